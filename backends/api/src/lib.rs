@@ -1,0 +1,12 @@
+//! The interface between omp-offload's runtime and its back ends.
+//!
+//! A [`Backend`] finds devices and compiles for architectures by name. An [`Adapter`] describes one
+//! device, and opens it as a [`Queue`], which holds memory and runs kernels.
+
+mod backend;
+mod error;
+mod queue;
+
+pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Vendor};
+pub use error::{Error, Result};
+pub use queue::{Allocation, Bytes, Launch, MAX_PARAMETERS, Pointer, Program, Queue};

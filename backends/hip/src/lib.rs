@@ -1,0 +1,1 @@
+//! The HIP back end of omp-offload.

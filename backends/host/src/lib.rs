@@ -1,0 +1,1 @@
+//! The host-thread back end of omp-offload.

@@ -1,0 +1,39 @@
+//! What a device's instructions can do.
+
+/// The parts of the IR that a target runs as they are. Lowering avoids or replaces the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Capabilities {
+    /// The type `F64`.
+    pub f64: bool,
+    /// Buffer accesses of 8 and 16 bits.
+    pub narrow_storage: bool,
+    /// [`Binary::FDiv`](crate::Binary::FDiv).
+    pub exact_division: bool,
+    /// [`Unary::Sqrt`](crate::Unary::Sqrt).
+    pub exact_sqrt: bool,
+    /// [`Fusion::Fused`](crate::Fusion::Fused).
+    pub fused_mul_add: bool,
+    /// [`Op::ShuffleXor`](crate::Op::ShuffleXor), and the queries about subgroups.
+    pub subgroups: bool,
+    /// The largest team size.
+    pub max_team_size: u32,
+    /// The bytes of all team arrays together.
+    pub team_memory: u32,
+    /// Some drivers silently end a thread's loops after this many iterations in all.
+    pub loop_budget: Option<u32>,
+}
+
+impl Capabilities {
+    /// The whole IR, with limits that every desktop GPU meets.
+    pub const FULL: Self = Self {
+        f64: true,
+        narrow_storage: true,
+        exact_division: true,
+        exact_sqrt: true,
+        fused_mul_add: true,
+        subgroups: true,
+        max_team_size: 1024,
+        team_memory: 32 << 10,
+        loop_budget: None,
+    };
+}

@@ -1,0 +1,20 @@
+//! The kernel IR of omp-offload and its passes.
+//!
+//! A [`Kernel`] is one function with structured control flow over five register types. All that is
+//! particular to Rust (narrow integers, saturating casts, checks, structs, calls) has been spelled
+//! out in these terms before a back end sees it, so an emitter is a thin printer.
+
+#![forbid(unsafe_code)]
+
+mod arena;
+mod builder;
+mod capabilities;
+mod kernel;
+mod op;
+pub mod passes;
+
+pub use arena::{Arena, Handle};
+pub use builder::Builder;
+pub use capabilities::Capabilities;
+pub use kernel::*;
+pub use op::*;

@@ -1,0 +1,1 @@
+//! Devices, data mapping and launches for omp-offload.

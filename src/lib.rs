@@ -1,0 +1,1 @@
+//! OpenMP-style offload for stable Rust.
