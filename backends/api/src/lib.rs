@@ -6,7 +6,9 @@
 mod backend;
 mod error;
 mod queue;
+mod staging;
 
 pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Vendor};
 pub use error::{Error, Result};
 pub use queue::{Allocation, Bytes, Launch, MAX_PARAMETERS, Pointer, Program, Queue};
+pub use staging::{Staging, Stream};

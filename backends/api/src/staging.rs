@@ -1,0 +1,219 @@
+//! Copies between the host and a device through a bounded amount of pinned memory.
+//!
+//! A copy engine reads and writes only pinned memory, and does so after the call that asked for it.
+//! Each direction therefore has two pinned buffers: the host works on one while the device works on
+//! the other.
+
+use crate::{Bytes, Result};
+use std::ptr::{self, NonNull};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A driver's in-order stream of work, as far as [`Staging`] needs it.
+///
+/// # Safety
+/// Each method does what it says here, and work takes effect in the order in which it was started.
+pub unsafe trait Stream {
+    /// The driver's handle of a mark in the stream.
+    type Event: Copy;
+
+    /// The size of each of the four pinned buffers: enough to hide the cost of a driver call, and
+    /// little enough that copies of a few megabytes overlap.
+    const BUFFER_BYTES: usize = 2 << 20;
+
+    /// Allocates `bytes` of pinned host memory.
+    fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>>;
+
+    /// Frees pinned memory.
+    ///
+    /// # Safety
+    /// `memory` is from `allocate_pinned`, and neither the host nor the stream uses it again.
+    unsafe fn free_pinned(&self, memory: NonNull<u8>);
+
+    /// Creates an event.
+    fn create_event(&self) -> Result<Self::Event>;
+
+    /// Destroys an event.
+    ///
+    /// # Safety
+    /// `event` is from `create_event`, and has not been destroyed.
+    unsafe fn destroy_event(&self, event: Self::Event);
+
+    /// Moves `event` to the end of the work started so far.
+    ///
+    /// # Safety
+    /// As for `destroy_event`.
+    unsafe fn record(&self, event: Self::Event) -> Result<()>;
+
+    /// Waits for the work before `event`, and reports its failure.
+    ///
+    /// # Safety
+    /// As for `destroy_event`.
+    unsafe fn wait_for(&self, event: Self::Event) -> Result<()>;
+
+    /// Starts a copy to the device address `to`.
+    ///
+    /// # Safety
+    /// Both ranges are live. `from` is pinned, and stays as it is until the copy is done.
+    unsafe fn start_upload(&self, to: u64, from: *const u8, len: usize) -> Result<()>;
+
+    /// Starts a copy from the device address `from`.
+    ///
+    /// # Safety
+    /// Both ranges are live. `to` is pinned, and the host leaves it alone until the copy is done.
+    unsafe fn start_download(&self, to: *mut u8, from: u64, len: usize) -> Result<()>;
+}
+
+/// [`Queue::upload`](crate::Queue::upload) and [`Queue::download`](crate::Queue::download) for a
+/// [`Stream`]. Each pinned buffer is allocated when it is first needed.
+///
+/// The directions share nothing, so a thread that waits in a download holds up no upload.
+pub struct Staging<S: Stream> {
+    stream: S,
+    uploads: Mutex<Uploads<S::Event>>,
+    downloads: Mutex<Pair<S::Event>>,
+}
+
+/// Pinned memory, and the event that tells when the stream is done with it.
+#[derive(Clone, Copy)]
+struct Buffer<E> {
+    memory: NonNull<u8>,
+    done: E,
+}
+
+// SAFETY: pinned memory and a driver's events belong to no thread.
+unsafe impl<E> Send for Buffer<E> {}
+
+type Pair<E> = [Option<Buffer<E>>; 2];
+
+/// Uploads are packed into one buffer until it is full, so a small one is a single driver call.
+struct Uploads<E> {
+    buffers: Pair<E>,
+    current: usize,
+    /// The bytes of the current buffer that the stream may still read.
+    used: usize,
+}
+
+/// Copy engines are fastest from aligned addresses.
+const ALIGNMENT: usize = 256;
+
+impl<S: Stream> Staging<S> {
+    /// Takes over `stream`, which is dropped after the pinned memory has been freed.
+    pub fn new(stream: S) -> Self {
+        let uploads = Uploads { buffers: [None; 2], current: 0, used: 0 };
+        Self { stream, uploads: Mutex::new(uploads), downloads: Mutex::new([None; 2]) }
+    }
+
+    /// The stream, for all other work.
+    pub fn stream(&self) -> &S {
+        &self.stream
+    }
+
+    /// Copies to the device address `to`. `from` is not read after the call returns, which waits
+    /// only if both buffers are full of earlier uploads.
+    ///
+    /// # Safety
+    /// The device range is live until the stream has made the copy.
+    pub unsafe fn upload(&self, to: u64, from: &Bytes) -> Result<()> {
+        let uploads = &mut *lock(&self.uploads);
+        for (piece, to) in from.chunks(S::BUFFER_BYTES).zip((to..).step_by(S::BUFFER_BYTES)) {
+            if uploads.used + piece.len() > S::BUFFER_BYTES {
+                self.switch(uploads)?;
+            }
+            let buffer = self.provide(&mut uploads.buffers[uploads.current])?;
+            let start = uploads.used;
+            uploads.used = (start + piece.len()).next_multiple_of(ALIGNMENT);
+            // SAFETY: the piece fits behind `start`, where the stream reads nothing, and stays
+            // there until `switch` has waited. The caller vouches for the device range.
+            unsafe {
+                let pinned = buffer.memory.as_ptr().add(start);
+                ptr::copy_nonoverlapping(piece.as_ptr(), pinned.cast(), piece.len());
+                self.stream.start_upload(to, pinned, piece.len())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies from the device address `from`, after all earlier work. After a failure, each byte of
+    /// `to` is either as it was or the device's.
+    ///
+    /// # Safety
+    /// The device range is live until the stream has made the copy.
+    pub unsafe fn download(&self, to: &mut Bytes, from: u64) -> Result<()> {
+        let buffers = &mut *lock(&self.downloads);
+        let mut under_way = None;
+        for (index, piece) in to.chunks_mut(S::BUFFER_BYTES).enumerate() {
+            let buffer = self.provide(&mut buffers[index % 2])?;
+            let from = from + (index * S::BUFFER_BYTES) as u64;
+            // SAFETY: the piece fits, and the host has collected what the buffer held. A copy that
+            // a failed download left behind comes earlier in the stream.
+            unsafe {
+                self.stream.start_download(buffer.memory.as_ptr(), from, piece.len())?;
+                self.stream.record(buffer.done)?;
+            }
+            if let Some((piece, buffer)) = under_way.replace((piece, buffer)) {
+                self.collect(piece, buffer)?;
+            }
+        }
+        under_way.map_or(Ok(()), |(piece, buffer)| self.collect(piece, buffer))
+    }
+
+    /// Waits for the download of `piece` into `buffer`, and copies it out.
+    fn collect(&self, piece: &mut Bytes, buffer: Buffer<S::Event>) -> Result<()> {
+        // SAFETY: the event is live, and follows the last copy into the buffer.
+        unsafe {
+            self.stream.wait_for(buffer.done)?;
+            let pinned = buffer.memory.as_ptr().cast_const();
+            ptr::copy_nonoverlapping(pinned.cast(), piece.as_mut_ptr(), piece.len());
+        }
+        Ok(())
+    }
+
+    /// Goes on to the other buffer, once the stream has read it. A failure changes nothing.
+    fn switch(&self, uploads: &mut Uploads<S::Event>) -> Result<()> {
+        let next = 1 - uploads.current;
+        if let Some(full) = uploads.buffers[uploads.current] {
+            // SAFETY: the event is live.
+            unsafe { self.stream.record(full.done)? };
+        }
+        if let Some(earlier) = uploads.buffers[next] {
+            // SAFETY: the event is live. It was recorded when that buffer was left.
+            unsafe { self.stream.wait_for(earlier.done)? };
+        }
+        (uploads.current, uploads.used) = (next, 0);
+        Ok(())
+    }
+
+    /// The buffer in `slot`, which is filled at first use.
+    fn provide(&self, slot: &mut Option<Buffer<S::Event>>) -> Result<Buffer<S::Event>> {
+        if let Some(buffer) = *slot {
+            return Ok(buffer);
+        }
+        let done = self.stream.create_event()?;
+        let memory = self.stream.allocate_pinned(S::BUFFER_BYTES).inspect_err(|_| {
+            // SAFETY: the event is new, and nothing else has it.
+            unsafe { self.stream.destroy_event(done) }
+        })?;
+        Ok(*slot.insert(Buffer { memory, done }))
+    }
+}
+
+impl<S: Stream> Drop for Staging<S> {
+    fn drop(&mut self) {
+        let pairs = [lock(&self.uploads).buffers, *lock(&self.downloads)];
+        for Buffer { memory, done } in pairs.into_iter().flatten().flatten() {
+            // SAFETY: the buffer is ours. Its memory is leaked unless the stream is known to be
+            // done with it.
+            unsafe {
+                if self.stream.record(done).and_then(|()| self.stream.wait_for(done)).is_ok() {
+                    self.stream.free_pinned(memory);
+                }
+                self.stream.destroy_event(done);
+            }
+        }
+    }
+}
+
+/// The state is consistent between any two driver calls, so a panic can't have spoiled it.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
