@@ -1,0 +1,21 @@
+//! What the test-only stand-ins for GPU drivers share: tracked [`Memory`], a [`Timeline`] of
+//! deferred work, injected [`Failures`], and a way to run a test against a [`DriverFolder`].
+
+#![cfg(unix)]
+
+mod child;
+mod failures;
+mod memory;
+mod timeline;
+
+pub use child::{DriverFolder, built_library, in_child};
+pub use failures::{FAIL_VARIABLE, Failures, LaunchFailure, UNKNOWN_ERROR};
+pub use memory::{BadAddress, GARBAGE, Memory};
+pub use timeline::{Mark, Timeline};
+
+/// Ends the process over a call that breaks the driver's rules. An error code could be ignored, or
+/// hidden by a fallback to the host.
+pub fn misuse(what: impl std::fmt::Display) -> ! {
+    eprintln!("stand-in driver: misuse: {what}");
+    std::process::abort()
+}
