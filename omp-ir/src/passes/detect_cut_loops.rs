@@ -1,0 +1,61 @@
+//! Finds out whether a driver has ended loops early.
+
+use crate::*;
+
+/// How many iterations the probe counts.
+const TURNS: u64 = 3;
+
+/// Makes a thread store the `I32` 1 at `offset` in the writable `buffer` if a driver with a
+/// [`loop_budget`](Capabilities::loop_budget) ended any of its loops. The launch's other results
+/// are then worthless.
+///
+/// A flag that is set at a loop's exits won't do, since the driver's optimizer proves it true. But
+/// once the budget is spent, every loop ends after one iteration. So each thread finishes with a
+/// short loop of its own, and counts. That costs the kernel's loops nothing, and also covers a
+/// budget that a whole subgroup draws on. A thread with only a few iterations to spare reports too.
+pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
+    if !has_loop(&kernel.body) {
+        return;
+    }
+    let mut b = Builder::resume(kernel.clone());
+    let (sum, turns) = (b.variable(Type::I64), b.variable(Type::I32));
+    // Only we know that the step is not zero, so the driver can't work out the count.
+    let teams = b.op(Op::Query(Query::Teams));
+    let step = b.convert(Convert::ZeroExtend, teams, Type::I64);
+    let last = b.binary_with(Binary::Mul, step, TURNS - 1);
+
+    let probe = b.label();
+    let body = b.block(|b| {
+        let so_far = b.get(sum);
+        let done = b.compare(Compare::LtU, last, so_far);
+        b.break_if(done, probe);
+        let next = b.binary(Binary::Add, so_far, step);
+        b.set(sum, next);
+        let count = b.get(turns);
+        let count = b.binary_with(Binary::Add, count, 1);
+        b.set(turns, count);
+    });
+    b.push(Statement::Loop(probe, body));
+
+    let count = b.get(turns);
+    let cut = b.compare_with(Compare::Ne, count, TURNS);
+    b.when(cut, |b| {
+        let (offset, one) = (b.i64(offset), b.i32(1));
+        // Many threads may report at once.
+        b.op(Op::Atomic(
+            Atomic::Exchange,
+            Address::Buffer { buffer, offset, cell: Cell::I32 },
+            one,
+        ));
+    });
+    *kernel = b.finish();
+}
+
+fn has_loop(block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Loop(..) => true,
+        Statement::If(_, then, otherwise) => has_loop(then) || has_loop(otherwise),
+        Statement::Block(_, body) => has_loop(body),
+        _ => false,
+    })
+}
