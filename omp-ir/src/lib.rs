@@ -9,12 +9,25 @@
 mod arena;
 mod builder;
 mod capabilities;
+mod evaluate;
+#[cfg(feature = "interpreter")]
+mod interpreter;
 mod kernel;
 mod op;
 pub mod passes;
+mod signature;
+mod text;
+mod validate;
+mod walk;
 
 pub use arena::{Arena, Handle};
 pub use builder::Builder;
 pub use capabilities::Capabilities;
+pub use evaluate::{Undefined, evaluate};
+#[cfg(feature = "interpreter")]
+pub use interpreter::{Grid, InterpretError, Memory, Violation, interpret};
 pub use kernel::*;
 pub use op::*;
+pub use text::ParseError;
+pub use validate::{ValidationError, validate};
+pub use walk::{visit, visit_mut};
