@@ -1,0 +1,62 @@
+//! A logical device.
+
+use crate::adapter::VulkanAdapter;
+use crate::error::During;
+use ash::{ext, vk};
+use omp_backend::Result;
+use std::sync::atomic::AtomicU32;
+
+/// Every object holds its device in an `Arc`, so the device is destroyed last.
+pub struct Device {
+    pub raw: ash::Device,
+    pub adapter: VulkanAdapter,
+    /// How many blocks of memory are live.
+    pub allocations: AtomicU32,
+}
+
+impl Device {
+    /// Creates a device with one queue, and the features that the adapter's target stands for.
+    pub fn create(adapter: &VulkanAdapter) -> Result<Self> {
+        let can = adapter.target.capabilities;
+        let features =
+            vk::PhysicalDeviceFeatures::default().shader_int64(true).shader_float64(can.f64);
+        let mut features11 = vk::PhysicalDeviceVulkan11Features::default()
+            .storage_buffer16_bit_access(can.narrow_storage);
+        let mut features12 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(true)
+            .timeline_semaphore(true)
+            .vulkan_memory_model(true)
+            .shader_buffer_int64_atomics(true)
+            .shader_shared_int64_atomics(adapter.target.team_atomics64)
+            .storage_buffer8_bit_access(can.narrow_storage);
+        let mut size_control =
+            vk::PhysicalDeviceSubgroupSizeControlFeatures::default().compute_full_subgroups(true);
+        let extensions = [ext::subgroup_size_control::NAME.as_ptr()];
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.family)
+            .queue_priorities(&[1.0])];
+
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_features(&features)
+            .push_next(&mut features11)
+            .push_next(&mut features12);
+        if can.subgroups {
+            info = info.push_next(&mut size_control);
+            if adapter.version < vk::API_VERSION_1_3 {
+                info = info.enabled_extension_names(&extensions);
+            }
+        }
+        // SAFETY: the physical device is the instance's, and has all that `info` asks for.
+        let raw = unsafe { adapter.instance.raw.create_device(adapter.physical, &info, None) }
+            .during("vkCreateDevice")?;
+        Ok(Self { raw, adapter: adapter.clone(), allocations: AtomicU32::new(0) })
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: all its objects are gone, since each held it.
+        unsafe { self.raw.destroy_device(None) }
+    }
+}

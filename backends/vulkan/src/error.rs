@@ -1,0 +1,48 @@
+//! Vulkan's result codes as errors that people can act on.
+
+use ash::prelude::VkResult;
+use ash::vk;
+use omp_backend::{Error, Result};
+
+/// Names the driver function that gave a result.
+pub trait During<T> {
+    fn during(self, call: &'static str) -> Result<T>;
+}
+
+impl<T> During<T> for VkResult<T> {
+    fn during(self, call: &'static str) -> Result<T> {
+        self.map_err(|code| Error::Driver { call, code: name(code), advice: advice(code).into() })
+    }
+}
+
+/// The code as the specification spells it, and its number.
+pub fn name(code: vk::Result) -> String {
+    format!("VK_{code:?} ({})", code.as_raw())
+}
+
+fn advice(code: vk::Result) -> &'static str {
+    match code {
+        vk::Result::ERROR_DEVICE_LOST => {
+            "the driver reset the device, as it does when a kernel runs for more than a few \
+             seconds; split the loop into shorter launches, and restart the program"
+        }
+        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+            "the device's memory is full; map less data at once, or close other programs that use it"
+        }
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_MEMORY_MAP_FAILED => {
+            "the host is short of memory or address space; free some, or raise the process's limits"
+        }
+        vk::Result::ERROR_INCOMPATIBLE_DRIVER => {
+            "the loader found no driver; install your GPU's Vulkan driver (mesa-vulkan-drivers for \
+             AMD and Intel on Debian), and check VK_ICD_FILENAMES if it is set"
+        }
+        vk::Result::ERROR_INITIALIZATION_FAILED => {
+            "no driver could start; check that there is a GPU, that this user may open it, and \
+             that `vulkaninfo` lists it"
+        }
+        vk::Result::ERROR_LAYER_NOT_PRESENT => {
+            "a layer that the environment asks for is missing; check VK_INSTANCE_LAYERS"
+        }
+        _ => "update the Vulkan driver, or choose another device with OMP_DEFAULT_DEVICE",
+    }
+}

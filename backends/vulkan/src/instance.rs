@@ -1,0 +1,47 @@
+//! The process's connection to the Vulkan loader.
+
+use crate::error::During;
+use ash::vk;
+use omp_backend::{Error, Result};
+use std::sync::OnceLock;
+
+/// The loader and an instance of it.
+pub struct Instance {
+    pub raw: ash::Instance,
+    /// The newest API version that we may use on any device.
+    pub version: u32,
+    _loader: ash::Entry,
+}
+
+impl Instance {
+    /// The one instance. It is never destroyed, since unloading a driver under its own threads and
+    /// exit handlers crashes.
+    pub fn get() -> Result<&'static Self> {
+        static INSTANCE: OnceLock<Result<Instance>> = OnceLock::new();
+        INSTANCE.get_or_init(Self::create).as_ref().map_err(Error::clone)
+    }
+
+    fn create() -> Result<Self> {
+        // SAFETY: the library of this name is the Vulkan loader, and outlives all that it creates.
+        let loader = unsafe { ash::Entry::load() }.map_err(|error| {
+            Error::Unavailable(format!(
+                "there is no Vulkan loader ({error}); install it (libvulkan1 on Debian) and your \
+                 GPU's Vulkan driver"
+            ))
+        })?;
+        // SAFETY: the call has no conditions.
+        let version = unsafe { loader.try_enumerate_instance_version() }
+            .during("vkEnumerateInstanceVersion")?
+            .filter(|&version| version >= vk::API_VERSION_1_2)
+            .ok_or_else(|| {
+                Error::Unavailable("the Vulkan loader is older than 1.2; update it".into())
+            })?
+            .min(vk::API_VERSION_1_3);
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"omp-offload").api_version(version);
+        let info = vk::InstanceCreateInfo::default().application_info(&application);
+        // SAFETY: `info` is valid, and asks for no layer or extension.
+        let raw = unsafe { loader.create_instance(&info, None) }.during("vkCreateInstance")?;
+        Ok(Self { raw, version, _loader: loader })
+    }
+}

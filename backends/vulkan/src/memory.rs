@@ -1,0 +1,147 @@
+//! Buffers, each with a block of memory of its own.
+
+use crate::device::Device;
+use crate::error::During;
+use ash::prelude::VkResult;
+use ash::vk::{self, MemoryPropertyFlags as Flags};
+use omp_backend::{Error, Result};
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// What [`Queue::allocate`](omp_backend::Queue::allocate) promises.
+pub const ALIGNMENT: u64 = 256;
+
+const COHERENT: Flags =
+    Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
+/// The host reads uncached memory many times slower.
+const CACHED: Flags = Flags::from_raw(COHERENT.as_raw() | Flags::HOST_CACHED.as_raw());
+const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL.as_raw());
+
+/// Who needs quick access to a buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placement {
+    Device,
+    /// The device, and also the host if the device has memory that suits both.
+    Unified,
+    Host,
+}
+
+impl Placement {
+    /// The acceptable kinds of memory, best first.
+    fn choices(self) -> &'static [Flags] {
+        match self {
+            Self::Device => &[Flags::DEVICE_LOCAL],
+            Self::Unified => &[UNIFIED, Flags::DEVICE_LOCAL],
+            Self::Host => &[CACHED, COHERENT],
+        }
+    }
+}
+
+/// Its owner drops it only when the device is done with it.
+pub struct Buffer {
+    device: Arc<Device>,
+    memory: vk::DeviceMemory,
+    pub raw: vk::Buffer,
+    /// Where kernels find it.
+    pub address: u64,
+    /// Where the host finds it, if it can.
+    pub mapped: Option<NonNull<u8>>,
+}
+
+// SAFETY: mapped memory belongs to no thread.
+unsafe impl Send for Buffer {}
+// SAFETY: a shared buffer only hands out its handles and addresses.
+unsafe impl Sync for Buffer {}
+
+impl Buffer {
+    pub fn new(device: &Arc<Device>, bytes: u64, placement: Placement) -> Result<Self> {
+        let earlier = device.allocations.fetch_add(1, Relaxed);
+        let mut buffer = Self {
+            device: Arc::clone(device),
+            memory: vk::DeviceMemory::null(),
+            raw: vk::Buffer::null(),
+            address: 0,
+            mapped: None,
+        };
+        if earlier >= device.adapter.max_allocations {
+            return Err(Error::OutOfMemory { bytes });
+        }
+        let raw = &device.raw;
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC
+            | vk::BufferUsageFlags::TRANSFER_DST
+            | vk::BufferUsageFlags::STORAGE_BUFFER
+            | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
+        // SAFETY: `info` is valid.
+        buffer.raw = room(unsafe { raw.create_buffer(&info, None) }, "vkCreateBuffer", bytes)?;
+        // SAFETY: the buffer is the device's.
+        let needs = unsafe { raw.get_buffer_memory_requirements(buffer.raw) };
+        let (index, flags) = memory_type(&device.adapter.memory, needs, placement)
+            .ok_or(Error::OutOfMemory { bytes })?;
+
+        let mut addressable =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let info = vk::MemoryAllocateInfo::default()
+            .allocation_size(needs.size)
+            .memory_type_index(index)
+            .push_next(&mut addressable);
+        let address = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw);
+        // SAFETY: the memory is new, fits its heap, and is of a size and type that suit the buffer.
+        unsafe {
+            buffer.memory = room(raw.allocate_memory(&info, None), "vkAllocateMemory", bytes)?;
+            room(
+                raw.bind_buffer_memory(buffer.raw, buffer.memory, 0),
+                "vkBindBufferMemory",
+                bytes,
+            )?;
+            buffer.address = raw.get_buffer_device_address(&address);
+        }
+        if flags.contains(COHERENT) {
+            // SAFETY: the memory is visible to the host, and not yet mapped.
+            let mapped = unsafe { raw.map_memory(buffer.memory, 0, bytes, Default::default()) };
+            buffer.mapped = NonNull::new(room(mapped, "vkMapMemory", bytes)?.cast());
+        }
+        Ok(buffer)
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: each handle is ours or null, and the device is done with them.
+        unsafe {
+            self.device.raw.destroy_buffer(self.raw, None);
+            self.device.raw.free_memory(self.memory, None);
+        }
+        self.device.allocations.fetch_sub(1, Relaxed);
+    }
+}
+
+/// The best type, and the choice that it meets. Drivers list the plainest and fastest types first.
+pub fn memory_type(
+    memory: &vk::PhysicalDeviceMemoryProperties,
+    needs: vk::MemoryRequirements,
+    placement: Placement,
+) -> Option<(u32, Flags)> {
+    placement.choices().iter().find_map(|&flags| {
+        let mut types = (0..).zip(memory.memory_types_as_slice());
+        let (index, _) = types.find(|&(index, ty)| {
+            needs.memory_type_bits >> index & 1 == 1
+                && ty.property_flags.contains(flags)
+                && memory.memory_heaps[ty.heap_index as usize].size >= needs.size
+        })?;
+        Some((index, flags))
+    })
+}
+
+/// Tells a lack of room, which the runtime can deal with, from other failures.
+fn room<T>(result: VkResult<T>, call: &'static str, bytes: u64) -> Result<T> {
+    match result {
+        Err(
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+            | vk::Result::ERROR_OUT_OF_HOST_MEMORY
+            | vk::Result::ERROR_MEMORY_MAP_FAILED,
+        ) => Err(Error::OutOfMemory { bytes }),
+        other => other.during(call),
+    }
+}

@@ -1,0 +1,113 @@
+//! Loaded kernels.
+
+use crate::device::Device;
+use crate::error::{self, During};
+use crate::parameters::PUSH_WORDS;
+use crate::transfers::lock;
+use crate::{ARCH, spirv};
+use ash::prelude::VkResult;
+use ash::vk;
+use omp_backend::{Error, Image, Result};
+use omp_ir::Kernel;
+use std::ffi::CString;
+use std::sync::{Arc, Mutex};
+
+/// A device's pipelines. Its owner drops it only when the device is done with them.
+pub struct Pipelines {
+    device: Arc<Device>,
+    /// The layout of them all: push constants and nothing else.
+    pub layout: vk::PipelineLayout,
+    cache: vk::PipelineCache,
+    loaded: Mutex<Vec<vk::Pipeline>>,
+}
+
+impl Pipelines {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let mut pipelines = Self {
+            device: Arc::clone(device),
+            layout: vk::PipelineLayout::null(),
+            cache: vk::PipelineCache::null(),
+            loaded: Mutex::default(),
+        };
+        let ranges = [vk::PushConstantRange::default()
+            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+            .size(8 * PUSH_WORDS as u32)];
+        let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
+        let raw = &device.raw;
+        // SAFETY: every device has this many push constants.
+        unsafe {
+            pipelines.layout =
+                raw.create_pipeline_layout(&layout, None).during("vkCreatePipelineLayout")?;
+            pipelines.cache = raw
+                .create_pipeline_cache(&Default::default(), None)
+                .during("vkCreatePipelineCache")?;
+        }
+        Ok(pipelines)
+    }
+
+    /// Builds the pipeline of `kernel`, holding no lock while the driver compiles.
+    ///
+    /// # Safety
+    /// If `image` is SPIR-V, it is what this crate compiled from `kernel`.
+    pub unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<vk::Pipeline> {
+        if image.arch != ARCH {
+            return Err(Error::Unsupported(format!(
+                "`{}` was compiled for {}, but a Vulkan device runs {ARCH}",
+                kernel.name, image.arch
+            )));
+        }
+        let words = spirv::words(&image.bytes);
+        let target = &self.device.adapter.target;
+        target.admit(kernel, &words)?;
+        let name = CString::new(&*kernel.name).expect("a kernel's name is an identifier");
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(vk::ShaderStageFlags::COMPUTE)
+            .name(&name);
+        // This also pins their size to the one that the device reports.
+        if spirv::uses_subgroups(&words) {
+            stage = stage.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
+        }
+
+        let raw = &self.device.raw;
+        let code = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: the code is valid, and the device has been found to have all that it needs.
+        let module = unsafe { raw.create_shader_module(&code, None) };
+        let module = accepted(module, "vkCreateShaderModule", kernel)?;
+        let info = vk::ComputePipelineCreateInfo::default()
+            .stage(stage.module(module))
+            .layout(self.layout);
+        // SAFETY: as above. The cache has a lock of its own, and a pipeline outlives its module.
+        let built = unsafe {
+            let built = raw.create_compute_pipelines(self.cache, &[info], None);
+            raw.destroy_shader_module(module, None);
+            built.map_err(|(_, code)| code)
+        };
+        let pipeline = accepted(built, "vkCreateComputePipelines", kernel)?[0];
+        lock(&self.loaded).push(pipeline);
+        Ok(pipeline)
+    }
+}
+
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        let raw = &self.device.raw;
+        // SAFETY: each handle is ours or null, and the device is done with them.
+        unsafe {
+            lock(&self.loaded).iter().for_each(|&pipeline| raw.destroy_pipeline(pipeline, None));
+            raw.destroy_pipeline_cache(self.cache, None);
+            raw.destroy_pipeline_layout(self.layout, None);
+        }
+    }
+}
+
+/// A driver that turns one kernel down can still run others.
+fn accepted<T>(result: VkResult<T>, call: &str, kernel: &Kernel) -> Result<T> {
+    result.map_err(|code| {
+        Error::Unsupported(format!(
+            "the Vulkan driver can't build `{}`: {call} failed with {}; a smaller loop body or a \
+             newer driver may help",
+            kernel.name,
+            error::name(code)
+        ))
+    })
+}

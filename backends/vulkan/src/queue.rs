@@ -1,0 +1,156 @@
+//! An open device.
+
+use crate::adapter::VulkanAdapter;
+use crate::device::Device;
+use crate::memory::{Buffer, Placement};
+use crate::parameters::{self, PUSH_WORDS};
+use crate::pipeline::Pipelines;
+use crate::spirv::{self, Target};
+use crate::timeline::Timeline;
+use crate::transfers::Transfers;
+use ash::vk::{self, Handle};
+use omp_backend::{
+    Allocation, Bytes, Image, Launch, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
+};
+use omp_ir::Kernel;
+use std::mem::MaybeUninit;
+use std::ptr;
+use std::sync::Arc;
+
+/// From this size on, waiting for a busy device costs less than a second copy.
+const WORTH_A_WAIT: usize = 256 << 10;
+
+/// An [`Allocation`] is its device address and a [`Program`] is its pipeline's handle, so a launch
+/// looks nothing up.
+pub struct VulkanQueue {
+    /// First, so that the device is idle before the rest is dropped.
+    staging: Staging<Transfers>,
+    pipelines: Pipelines,
+    /// The parameters that don't fit in push constants. Launches run in turn, so one will do.
+    spill: Buffer,
+    target: Target,
+}
+
+impl VulkanQueue {
+    pub fn open(adapter: &VulkanAdapter) -> Result<Self> {
+        let device = Arc::new(Device::create(adapter)?);
+        Ok(Self {
+            staging: Staging::new(Transfers::new(&device)?),
+            pipelines: Pipelines::new(&device)?,
+            spill: Buffer::new(&device, 8 * MAX_PARAMETERS as u64, Placement::Device)?,
+            target: adapter.target,
+        })
+    }
+
+    fn transfers(&self) -> &Transfers {
+        self.staging.stream()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.transfers().timeline
+    }
+}
+
+fn address(pointer: Pointer) -> u64 {
+    pointer.allocation.0.wrapping_add_signed(pointer.offset)
+}
+
+impl Queue for VulkanQueue {
+    fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        self.transfers().allocate(bytes).map(Allocation)
+    }
+
+    unsafe fn free(&self, allocation: Allocation) {
+        self.transfers().free(allocation.0);
+    }
+
+    unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
+        if let Some(mapped) = self.transfers().place(address(to)).mapped
+            && (from.len() >= WORTH_A_WAIT || self.timeline().is_idle()?)
+        {
+            self.wait()?;
+            // SAFETY: the caller vouches for the range, and earlier work is done with it.
+            unsafe { ptr::copy_nonoverlapping(from.as_ptr(), mapped.cast(), from.len()) };
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the range, and `free` waits for the copy.
+        unsafe { self.staging.upload(address(to), from) }
+    }
+
+    unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
+        let Some(mapped) = self.transfers().place(address(from)).mapped else {
+            // SAFETY: the caller vouches for the range.
+            return unsafe { self.staging.download(to, address(from)) };
+        };
+        self.wait()?;
+        // SAFETY: the caller vouches for the range, and earlier work is done with it.
+        unsafe { ptr::copy_nonoverlapping(mapped.cast(), to.as_mut_ptr(), to.len()) };
+        Ok(())
+    }
+
+    unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
+        // Vulkan fills whole words only, so the ends are uploaded.
+        let head = (address(to).wrapping_neg() % 4).min(len);
+        let words = (len - head) / 4 * 4;
+        for (start, end) in [(0, head), (head + words, len)] {
+            if start < end {
+                let bytes = &[MaybeUninit::new(byte); 3][..(end - start) as usize];
+                // SAFETY: this is a part of the caller's range.
+                unsafe { self.upload(to.offset_by(start as i64), bytes)? };
+            }
+        }
+        if words == 0 {
+            return Ok(());
+        }
+        let place = self.transfers().place(address(to) + head);
+        let word = u32::from_ne_bytes([byte; 4]);
+        self.timeline().record(|raw, commands| {
+            // SAFETY: this is an aligned part of the caller's range.
+            unsafe { raw.cmd_fill_buffer(commands, place.buffer, place.offset, words, word) }
+        })
+    }
+
+    unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
+        let [to, from] = [to, from].map(|pointer| self.transfers().place(address(pointer)));
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.transfers().copy(to, from, len) }
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<Image> {
+        spirv::compile(kernel, &self.target)
+    }
+
+    unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<Program> {
+        // SAFETY: the caller vouches for the image.
+        unsafe { self.pipelines.load(kernel, image) }.map(|pipeline| Program(pipeline.as_raw()))
+    }
+
+    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+        let buffers = launch.buffers.iter().copied().map(address);
+        let mut words = buffers.chain(launch.arguments.iter().copied()).map(u64::to_ne_bytes);
+        let count = parameters::pushed(launch.buffers.len() + launch.arguments.len());
+        let mut pushed = [self.spill.address.to_ne_bytes(); PUSH_WORDS];
+        pushed[..count].iter_mut().zip(&mut words).for_each(|(slot, word)| *slot = word);
+        let spilled: Vec<u8> = words.flatten().collect();
+
+        let pipeline = vk::Pipeline::from_raw(launch.program.0);
+        let (layout, stage) = (self.pipelines.layout, vk::ShaderStageFlags::COMPUTE);
+        self.timeline().record(|raw, commands| {
+            // SAFETY: the caller vouches for the program and its parameters. Barriers keep the
+            // spilled ones from the launches before and after.
+            unsafe {
+                if !spilled.is_empty() {
+                    raw.cmd_update_buffer(commands, self.spill.raw, 0, &spilled);
+                    self.timeline().barrier(commands);
+                }
+                raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+                raw.cmd_push_constants(commands, layout, stage, 0, pushed.as_flattened());
+                raw.cmd_dispatch(commands, launch.teams, 1, 1);
+            }
+        })
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.timeline().finish()
+    }
+}

@@ -1,0 +1,28 @@
+//! Where a driver is known to depart from the specification.
+
+use crate::spirv::Target;
+use crate::survey::Survey;
+use ash::vk;
+
+/// The oldest lavapipe that is known to run long loops and deep nests in full.
+const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
+
+/// Takes from `target` what the surveyed driver can't be trusted with.
+pub fn apply(survey: &Survey, target: &mut Target) {
+    if survey.properties12.driver_id != vk::DriverId::MESA_LLVMPIPE {
+        return;
+    }
+    // It folds `x * 0.0` and the like in spite of `SignedZeroInfNanPreserve`.
+    target.hide_floats = true;
+    // It ignores conditions past 80 levels, and its own passes add some.
+    target.max_nesting = 64;
+    if mesa_version(&survey.driver_info()).is_none_or(|version| version < SOUND_LAVAPIPE) {
+        target.capabilities.loop_budget = Some(65_535);
+    }
+}
+
+/// Reads `Mesa 22.3.6 (LLVM 15.0.6)`, since old lavapipe gives 0.0.1 as its version number.
+fn mesa_version(info: &str) -> Option<(u32, u32)> {
+    let mut numbers = info.strip_prefix("Mesa ")?.split('.').map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}

@@ -1,0 +1,89 @@
+//! Prints a kernel as SPIR-V 1.5, using only what the specifications define.
+//!
+//! Integers are unsigned types, since SPIR-V's operations carry the sign as the IR's do. Variables
+//! are loaded and stored, and the driver turns them into registers.
+
+mod access;
+mod arithmetic;
+mod control;
+mod module;
+mod target;
+
+pub use target::{FloatControls, Target};
+
+use module::Module;
+use omp_backend::{Image, Result};
+use omp_ir::{Array, Kernel, Value, Variable, passes};
+use rspirv::spirv::{self, Capability, Word};
+use std::collections::HashMap;
+
+/// Compiles a valid kernel, unless it needs more than `target` has.
+pub fn compile(kernel: &Kernel, target: &Target) -> Result<Image> {
+    let mut kernel = kernel.clone();
+    passes::flatten_exits(&mut kernel);
+    let mut emitter = Emitter::new(&kernel, target);
+    emitter.block(&kernel.body)?;
+    let words = emitter.module.finish(&kernel, target);
+    target.admit(&kernel, &words)?;
+    let bytes = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    Ok(Image { arch: crate::ARCH.into(), extension: "spv", bytes })
+}
+
+/// The words of an image.
+pub fn words(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+pub fn uses_subgroups(module: &[u32]) -> bool {
+    declares(module, Capability::GroupNonUniform)
+}
+
+/// A module's capabilities follow its five words of header, and take two words each.
+pub fn declares(module: &[u32], capability: Capability) -> bool {
+    let opening = 2 << 16 | spirv::Op::Capability as u32;
+    let mut declarations = module[5..].chunks(2).take_while(|words| words[0] == opening);
+    declarations.any(|words| words[1] == capability as u32)
+}
+
+struct Emitter<'a> {
+    kernel: &'a Kernel,
+    target: &'a Target,
+    module: Module,
+    values: HashMap<Value, Word>,
+    variables: HashMap<Variable, Word>,
+    arrays: HashMap<Array, Word>,
+    /// The buffers' addresses, then the arguments.
+    parameters: Vec<Word>,
+    /// Two `I32` zeros that the driver can't see through, if floats are to be hidden.
+    unknown_zeros: Option<[Word; 2]>,
+    /// Whether threads can see each other's plain accesses, which takes a barrier.
+    shares_memory: bool,
+    /// The merge block of each open loop.
+    loops: Vec<Word>,
+    nesting: usize,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(kernel: &'a Kernel, target: &'a Target) -> Self {
+        let mut emitter = Self {
+            kernel,
+            target,
+            module: Module::new(),
+            values: HashMap::new(),
+            variables: HashMap::new(),
+            arrays: HashMap::new(),
+            parameters: Vec::new(),
+            unknown_zeros: None,
+            shares_memory: control::has_barrier(&kernel.body),
+            loops: Vec::new(),
+            nesting: 0,
+        };
+        emitter.load_parameters();
+        if target.hide_floats {
+            // Launches have one dimension, but only we know that.
+            let zero = |axis| emitter.module.coordinate(spirv::BuiltIn::WorkgroupId, axis);
+            emitter.unknown_zeros = Some([1, 2].map(zero));
+        }
+        emitter
+    }
+}

@@ -1,0 +1,99 @@
+//! What a module may ask of the device that runs it.
+
+use super::declares;
+use omp_backend::{Error, MAX_PARAMETERS, Result};
+use omp_ir::{Capabilities, Kernel, Space, Type};
+use rspirv::spirv::Capability;
+
+/// All that the emitter knows of a device.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub capabilities: Capabilities,
+    pub subgroup_size: u32,
+    /// Atomics on the `I64` elements of team arrays.
+    pub team_atomics64: bool,
+    /// For `F32` and `F64`.
+    pub floats: [FloatControls; 2],
+    /// Whether the driver may fold floats as if they were real numbers, so that it must not see
+    /// where an operand comes from.
+    pub hide_floats: bool,
+    /// The deepest nest of `If`s and `Loop`s.
+    pub max_nesting: usize,
+}
+
+/// The execution modes that a device has for one float type.
+#[derive(Clone, Copy, Debug)]
+pub struct FloatControls {
+    /// `SignedZeroInfNanPreserve`.
+    pub special_values: bool,
+    /// `RoundingModeRTE`.
+    pub nearest_even: bool,
+    /// `DenormPreserve`.
+    pub subnormals: bool,
+}
+
+impl Target {
+    /// For a device that is not known. Its images need no float controls.
+    pub const PORTABLE: Self = Self {
+        // Vulkan allows division and square roots an error of a few ULP, and `Fma` two roundings.
+        capabilities: Capabilities {
+            exact_division: false,
+            exact_sqrt: false,
+            fused_mul_add: false,
+            ..Capabilities::FULL
+        },
+        subgroup_size: 1,
+        team_atomics64: true,
+        floats: [FloatControls { special_values: false, nearest_even: false, subnormals: false };
+            2],
+        hide_floats: true,
+        // SPIR-V's own limit.
+        max_nesting: 1023,
+    };
+
+    /// Checks that the device can run `module`, which was compiled from `kernel` for any target.
+    pub fn admit(&self, kernel: &Kernel, module: &[u32]) -> Result<()> {
+        let can = self.capabilities;
+        let optional = [
+            (Capability::Float64, can.f64, "f64"),
+            (Capability::StorageBuffer8BitAccess, can.narrow_storage, "8-bit storage"),
+            (Capability::StorageBuffer16BitAccess, can.narrow_storage, "16-bit storage"),
+            (Capability::GroupNonUniform, can.subgroups, "full subgroups"),
+        ];
+        for (capability, present, name) in optional {
+            if !present && declares(module, capability) {
+                return Err(lacks(kernel, name));
+            }
+        }
+        if super::uses_subgroups(module) && kernel.team_size < self.subgroup_size {
+            return Err(lacks(kernel, &format!("subgroups of at most {}", kernel.team_size)));
+        }
+        let arrays = kernel.arrays.iter().filter(|(_, array)| array.space == Space::Team);
+        let team_memory = arrays.map(|(_, array)| {
+            u64::from(array.len)
+                * if matches!(array.element, Type::I64 | Type::F64) { 8 } else { 4 }
+        });
+        let parameters = kernel.buffers.len() as u64 + u64::from(kernel.arguments);
+        within(kernel, "threads in a team", kernel.team_size.into(), can.max_team_size.into())?;
+        within(kernel, "bytes of team memory", team_memory.sum(), can.team_memory.into())?;
+        within(kernel, "parameters", parameters, MAX_PARAMETERS as u64)
+    }
+}
+
+pub fn lacks(kernel: &Kernel, feature: &str) -> Error {
+    Error::Unsupported(format!(
+        "`{}` needs {feature}, which this Vulkan device lacks; run it on another device",
+        kernel.name
+    ))
+}
+
+pub fn within(kernel: &Kernel, what: &str, needed: u64, limit: u64) -> Result<()> {
+    if needed <= limit {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!(
+        "`{}` needs {needed} {what}, but this Vulkan device allows {limit}; use fewer, or run it \
+         on another device",
+        kernel.name
+    )))
+}

@@ -1,0 +1,117 @@
+//! What a driver says about one physical device.
+
+use crate::error::During;
+use crate::instance::Instance;
+use ash::{amd, ext, nv, vk};
+use omp_backend::{Error, Result};
+use std::ffi::CStr;
+
+/// Properties and features as the driver gave them. What it doesn't know of is zero.
+#[derive(Clone, Default)]
+pub struct Survey {
+    pub properties: vk::PhysicalDeviceProperties,
+    pub properties11: vk::PhysicalDeviceVulkan11Properties<'static>,
+    pub properties12: vk::PhysicalDeviceVulkan12Properties<'static>,
+    pub maintenance4: vk::PhysicalDeviceMaintenance4Properties<'static>,
+    pub nvidia: vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV<'static>,
+    pub amd: vk::PhysicalDeviceShaderCoreProperties2AMD<'static>,
+    pub features: vk::PhysicalDeviceFeatures,
+    pub features11: vk::PhysicalDeviceVulkan11Features<'static>,
+    pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub size_control: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub families: Vec<vk::QueueFamilyProperties>,
+    /// The API version that both the instance and the device have.
+    pub version: u32,
+}
+
+impl Survey {
+    /// Asks about `physical`, which is one of the instance's devices.
+    pub fn take(instance: &Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+        let raw = &instance.raw;
+        let mut survey = Self::default();
+        // SAFETY: these queries need only a device of the instance.
+        let extensions = unsafe {
+            survey.properties = raw.get_physical_device_properties(physical);
+            survey.memory = raw.get_physical_device_memory_properties(physical);
+            survey.families = raw.get_physical_device_queue_family_properties(physical);
+            raw.enumerate_device_extension_properties(physical)
+        };
+        survey.version = survey.properties.api_version.min(instance.version);
+        if survey.version < vk::API_VERSION_1_2 {
+            return Ok(survey);
+        }
+        let extensions = extensions.during("vkEnumerateDeviceExtensionProperties")?;
+        let has = |name: &CStr| extensions.iter().any(|e| e.extension_name_as_c_str() == Ok(name));
+
+        let mut properties = vk::PhysicalDeviceProperties2::default()
+            .push_next(&mut survey.properties11)
+            .push_next(&mut survey.properties12);
+        let mut features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut survey.features11)
+            .push_next(&mut survey.features12);
+        if survey.version >= vk::API_VERSION_1_3 {
+            properties = properties.push_next(&mut survey.maintenance4);
+        }
+        if survey.version >= vk::API_VERSION_1_3 || has(ext::subgroup_size_control::NAME) {
+            features = features.push_next(&mut survey.size_control);
+        }
+        if has(nv::shader_sm_builtins::NAME) {
+            properties = properties.push_next(&mut survey.nvidia);
+        }
+        if has(amd::shader_core_properties2::NAME) {
+            properties = properties.push_next(&mut survey.amd);
+        }
+        // SAFETY: the device's version and extensions cover every structure in the chains.
+        unsafe {
+            raw.get_physical_device_properties2(physical, &mut properties);
+            raw.get_physical_device_features2(physical, &mut features);
+        }
+        survey.features = features.features;
+        Ok(survey)
+    }
+
+    /// The driver's name for the device.
+    pub fn name(&self) -> String {
+        text(self.properties.device_name_as_c_str().ok())
+    }
+
+    /// The driver's own account of its version.
+    pub fn driver_info(&self) -> String {
+        text(self.properties12.driver_info_as_c_str().ok())
+    }
+
+    /// Fails with all that the device lacks of what every kernel needs.
+    pub fn check_needs(&self) -> Result<()> {
+        let needs = [
+            ("shaderInt64", self.features.shader_int64),
+            ("shaderBufferInt64Atomics", self.features12.shader_buffer_int64_atomics),
+            ("bufferDeviceAddress", self.features12.buffer_device_address),
+            ("vulkanMemoryModel", self.features12.vulkan_memory_model),
+            ("timelineSemaphore", self.features12.timeline_semaphore),
+            ("a compute queue", self.compute_family().is_some().into()),
+        ];
+        let lacking: Vec<_> = if self.version < vk::API_VERSION_1_2 {
+            vec!["Vulkan 1.2"]
+        } else {
+            needs.iter().filter(|(_, has)| *has == vk::FALSE).map(|(need, _)| *need).collect()
+        };
+        if lacking.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Unavailable(format!("{} lacks {}", self.name(), lacking.join(", "))))
+    }
+
+    /// The queue family to use. One without graphics doesn't hold up the desktop.
+    pub fn compute_family(&self) -> Option<u32> {
+        (0..)
+            .zip(&self.families)
+            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+            .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .map(|(index, _)| index)
+    }
+}
+
+fn text(name: Option<&CStr>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
+}

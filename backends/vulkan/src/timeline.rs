@@ -1,0 +1,215 @@
+//! An in-order stream of commands, submitted in batches and as late as possible.
+//!
+//! Batches are numbered from 1, and each sets a timeline semaphore to its number when it ends. A
+//! few command buffers take turns, so memory is bounded however far the host runs ahead.
+
+use crate::device::Device;
+use crate::error::During;
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stages};
+use omp_backend::{DeviceKind, Error, Result};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// The most batches that are open or in flight.
+const BATCHES: u64 = 4;
+/// A batch this long is submitted without waiting to be asked.
+const BATCH_COMMANDS: u32 = 64;
+
+const WORK: Stages = Stages::from_raw(Stages::COMPUTE_SHADER.as_raw() | Stages::TRANSFER.as_raw());
+const WRITES: Access =
+    Access::from_raw(Access::SHADER_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw());
+
+pub struct Timeline {
+    device: Arc<Device>,
+    semaphore: vk::Semaphore,
+    /// Never held during a wait.
+    recorder: Mutex<Recorder>,
+    /// The last batch that is known to have ended.
+    completed: AtomicU64,
+    /// Once work is lost, no later result can be trusted.
+    failure: OnceLock<Error>,
+}
+
+/// All that Vulkan lets only one thread use at a time.
+#[derive(Default)]
+struct Recorder {
+    queue: vk::Queue,
+    pool: vk::CommandPool,
+    buffers: Vec<vk::CommandBuffer>,
+    submitted: u64,
+    /// The length of the open batch, or 0 if there is none.
+    commands: u32,
+}
+
+impl Recorder {
+    fn open_buffer(&self) -> vk::CommandBuffer {
+        self.buffers[(self.submitted % BATCHES) as usize]
+    }
+}
+
+impl Timeline {
+    /// Takes over the device's only queue.
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let mut timeline = Self {
+            device: Arc::clone(device),
+            semaphore: vk::Semaphore::null(),
+            recorder: Mutex::default(),
+            completed: AtomicU64::new(0),
+            failure: OnceLock::new(),
+        };
+        let (raw, family) = (&device.raw, device.adapter.family);
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let semaphore = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        let reusable = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER
+            | vk::CommandPoolCreateFlags::TRANSIENT;
+        let pool = vk::CommandPoolCreateInfo::default().flags(reusable).queue_family_index(family);
+        let buffers = vk::CommandBufferAllocateInfo::default().command_buffer_count(BATCHES as u32);
+        let recorder = timeline.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the device has timeline semaphores, and one queue of this family.
+        unsafe {
+            timeline.semaphore =
+                raw.create_semaphore(&semaphore, None).during("vkCreateSemaphore")?;
+            recorder.queue = raw.get_device_queue(family, 0);
+            recorder.pool = raw.create_command_pool(&pool, None).during("vkCreateCommandPool")?;
+            recorder.buffers = raw
+                .allocate_command_buffers(&buffers.command_pool(recorder.pool))
+                .during("vkAllocateCommandBuffers")?;
+        }
+        Ok(timeline)
+    }
+
+    /// Appends the commands that `write` records. They see all that earlier ones wrote.
+    pub fn record(&self, write: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
+        let mut recorder = self.open_batch()?;
+        self.barrier(recorder.open_buffer());
+        write(&self.device.raw, recorder.open_buffer());
+        recorder.commands += 1;
+        if recorder.commands == BATCH_COMMANDS {
+            self.submit_from(recorder)?;
+        }
+        Ok(())
+    }
+
+    /// Orders the commands that a caller of [`record`](Self::record) writes into `buffer`.
+    pub fn barrier(&self, buffer: vk::CommandBuffer) {
+        self.publish(buffer, WORK, WRITES | Access::SHADER_READ | Access::TRANSFER_READ);
+    }
+
+    /// Starts all recorded work, and gives the number of the batch that ends it.
+    pub fn submit(&self) -> Result<u64> {
+        self.submit_from(self.lock()?)
+    }
+
+    /// Waits for a submitted batch. The host then sees all that it wrote.
+    pub fn wait_for(&self, batch: u64) -> Result<()> {
+        if self.completed.load(Acquire) < batch {
+            let (semaphores, values) = ([self.semaphore], [batch]);
+            let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+            // SAFETY: the semaphore is a timeline, which any number of threads may wait on.
+            let result = unsafe { self.device.raw.wait_semaphores(&info, u64::MAX) };
+            self.remember(result.during("vkWaitSemaphores"))?;
+            self.completed.fetch_max(batch, Release);
+        }
+        Ok(())
+    }
+
+    /// Waits for all recorded work.
+    pub fn finish(&self) -> Result<()> {
+        self.wait_for(self.submit()?)
+    }
+
+    /// Whether all recorded work is known to have ended.
+    pub fn is_idle(&self) -> Result<bool> {
+        let recorder = self.lock()?;
+        Ok(recorder.commands == 0 && recorder.submitted == self.completed.load(Acquire))
+    }
+
+    fn lock(&self) -> Result<MutexGuard<'_, Recorder>> {
+        let recorder = self.recorder.lock().unwrap_or_else(PoisonError::into_inner);
+        self.failure.get().cloned().map_or(Ok(recorder), Err)
+    }
+
+    fn remember(&self, result: Result<()>) -> Result<()> {
+        result.map_err(|error| self.failure.get_or_init(|| error).clone())
+    }
+
+    fn open_batch(&self) -> Result<MutexGuard<'_, Recorder>> {
+        loop {
+            let recorder = self.lock()?;
+            if recorder.commands > 0 {
+                return Ok(recorder);
+            }
+            let last_user = (recorder.submitted + 1).saturating_sub(BATCHES);
+            if self.completed.load(Acquire) >= last_user {
+                let once = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT;
+                let info = vk::CommandBufferBeginInfo::default().flags(once);
+                // SAFETY: the buffer's last batch has ended, and we hold its pool.
+                unsafe { self.device.raw.begin_command_buffer(recorder.open_buffer(), &info) }
+                    .during("vkBeginCommandBuffer")?;
+                return Ok(recorder);
+            }
+            drop(recorder);
+            self.wait_for(last_user)?;
+        }
+    }
+
+    fn submit_from(&self, mut recorder: MutexGuard<'_, Recorder>) -> Result<u64> {
+        if recorder.commands > 0 {
+            self.remember(self.submit_open_batch(&recorder))?;
+            recorder.submitted += 1;
+            recorder.commands = 0;
+        }
+        let batch = recorder.submitted;
+        drop(recorder);
+        // A software driver compiles and runs on threads of this process, and crashes if the
+        // process exits under it. It has the host's cores, so little overlap is lost.
+        if self.device.adapter.info.kind == DeviceKind::Software {
+            self.wait_for(batch)?;
+        }
+        Ok(batch)
+    }
+
+    fn submit_open_batch(&self, recorder: &Recorder) -> Result<()> {
+        let buffers = [recorder.open_buffer()];
+        self.publish(buffers[0], Stages::HOST, Access::HOST_READ | Access::HOST_WRITE);
+        let (semaphores, values) = ([self.semaphore], [recorder.submitted + 1]);
+        let mut signal =
+            vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&values);
+        let info = vk::SubmitInfo::default()
+            .command_buffers(&buffers)
+            .signal_semaphores(&semaphores)
+            .push_next(&mut signal);
+        let raw = &self.device.raw;
+        // SAFETY: the buffer is being recorded, we hold its pool and the queue, and the semaphore's
+        // values rise.
+        unsafe {
+            raw.end_command_buffer(buffers[0]).during("vkEndCommandBuffer")?;
+            raw.queue_submit(recorder.queue, &[info], vk::Fence::null()).during("vkQueueSubmit")
+        }
+    }
+
+    /// Shows what all earlier commands wrote, in any batch, to later accesses in `stages`.
+    fn publish(&self, buffer: vk::CommandBuffer, stages: Stages, access: Access) {
+        let memory = [vk::MemoryBarrier::default().src_access_mask(WRITES).dst_access_mask(access)];
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: the buffer is being recorded, by the thread that holds its pool.
+        unsafe {
+            self.device.raw.cmd_pipeline_barrier(buffer, WORK, stages, flags, &memory, &[], &[]);
+        }
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        let recorder = self.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let raw = &self.device.raw;
+        // SAFETY: the handles are ours or null, and the device is idle or lost.
+        unsafe {
+            let _ = raw.device_wait_idle();
+            raw.destroy_command_pool(recorder.pool, None);
+            raw.destroy_semaphore(self.semaphore, None);
+        }
+    }
+}
