@@ -1,0 +1,106 @@
+//! Atomics, alone for their results and under contention for their indivisibility.
+
+use super::operands::edges;
+use crate::Case;
+use crate::author::{Author, cell, offset, team_size};
+use omp_ir::*;
+
+pub(super) fn cases(capabilities: &Capabilities) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for ty in [Type::I32, Type::I64] {
+        for (place, in_team) in [("buffer", false), ("team", true)] {
+            let mut k = Author::new(format!("atomics_{place}_{ty}"), team_size(capabilities), 3);
+            alone(&mut k, ty, in_team);
+            contended(&mut k, ty, in_team);
+            cases.push(k.finish());
+        }
+    }
+    cases
+}
+
+/// Each thread updates a place of its own, over pairs of edge values.
+fn alone(k: &mut Author, ty: Type, in_team: bool) {
+    let (edges, buffer) = (edges(ty), k.data("own places", true, Vec::new(), 0));
+    let [initial, operand] = [1, 18].map(|period| {
+        let address = k.column(buffer, ty, |thread| edges[thread / period % 18].bits);
+        k.op(Op::Load(address))
+    });
+    let address = if in_team {
+        let array = k.array(Space::Team, ty, k.kernel.team_size);
+        Address::Array { array, index: k.op(Op::Query(Query::Thread)) }
+    } else {
+        k.column(buffer, ty, |_| 0)
+    };
+    let new = k.constant(ty, 0x1234_5678_9abc_def0);
+    let updates = Atomic::ALL.iter().map(|&op| Op::Atomic(op, address, operand));
+    for op in updates.chain([Op::CompareExchange { address, expected: operand, new }]) {
+        k.store(address, initial);
+        k.record_op(format!("the result of {op}"), op);
+        k.record_op(format!("memory after {op}"), Op::Load(address));
+    }
+}
+
+/// All threads update the same places, in ways whose outcome does not depend on their order.
+fn contended(k: &mut Author, ty: Type, in_team: bool) {
+    let (id, thread) = (k.id, k.op(Op::Query(Query::Thread)));
+    let operand = k.scramble(id, 0, ty);
+    let mut places = Vec::new();
+    let mut place = |k: &mut Author, what: &str, initial: u64| {
+        let address = shared_place(k, what, Constant::new(ty, initial), in_team.then_some(thread));
+        places.push((what.to_owned(), address));
+        address
+    };
+    for &op in Atomic::ALL.iter().filter(|&&op| op != Atomic::Exchange) {
+        let address = place(k, &format!("contended {op}"), 0x5555_5555_5555_5555);
+        k.op(Op::Atomic(op, address, operand));
+    }
+
+    let (counter, one) = (place(k, "a ticket counter", 0), k.constant(ty, 1));
+    let mut ticket = k.op(Op::Atomic(Atomic::Add, counter, one));
+    if ty == Type::I64 {
+        ticket = k.convert(Convert::Truncate, ticket, Type::I32);
+    }
+    let (hash, sum) = (k.scramble(ticket, 0, ty), place(k, "the hash of all tickets", 0));
+    k.op(Op::Atomic(Atomic::Add, sum, hash));
+
+    // Every thread writes the same number, so exactly one sees the first.
+    let (flag, sum) = (place(k, "contended exchange", 1000), place(k, "the exchanged values", 0));
+    let old = k.op(Op::Atomic(Atomic::Exchange, flag, one));
+    k.op(Op::Atomic(Atomic::Add, sum, old));
+
+    let address = place(k, "a compare-exchange loop", 0);
+    add_by_compare_exchange(k, address, operand);
+
+    if in_team {
+        k.push(Statement::Barrier);
+        places.into_iter().for_each(|(what, address)| k.record_op(what, Op::Load(address)));
+    }
+}
+
+/// A place that starts as `initial`: in a team array if there is a `thread` number, else a buffer.
+fn shared_place(k: &mut Author, what: &str, initial: Constant, thread: Option<Value>) -> Address {
+    let zero = k.i32(0);
+    let Some(thread) = thread else {
+        let buffer = k.data(what, true, initial.bits.to_le_bytes().to_vec(), -3);
+        return Address::Buffer { buffer, offset: offset(k, zero, 1, 3), cell: cell(initial.ty) };
+    };
+    let address = Address::Array { array: k.array(Space::Team, initial.ty, 1), index: zero };
+    let (is_first, value) = (k.compare(Compare::Eq, thread, zero), k.op(Op::Constant(initial)));
+    k.only_if(is_first, |k| k.store(address, value));
+    k.push(Statement::Barrier);
+    address
+}
+
+fn add_by_compare_exchange(k: &mut Author, address: Address, addend: Value) {
+    let ty = k.kernel.type_of(addend);
+    let (guess, label) = (k.variable(ty), k.label());
+    let body = k.nested(|k| {
+        let expected = k.get(guess);
+        let new = k.binary(Binary::Add, expected, addend);
+        let old = k.op(Op::CompareExchange { address, expected, new });
+        let stored = k.compare(Compare::Eq, old, expected);
+        k.break_if(stored, label);
+        k.set(guess, old);
+    });
+    k.push(Statement::Loop(label, body));
+}
