@@ -1,1 +1,30 @@
 //! The device math library of omp-offload.
+//!
+//! - [`single`] and [`double`] have the elementary functions for `f32` and `f64`, under std's
+//!   names. Each is within 2 ULP over its whole domain and has the special cases of C99.
+//! - [`rounded`] has correctly rounded `/`, `sqrt` and `mul_add`, for devices that lack them.
+//!
+//! ```
+//! assert_eq!(omp_math::double::log10(1e22), 22.0);
+//! assert_eq!(omp_math::single::hypot(3.0, 4.0), 5.0);
+//! assert_eq!(omp_math::rounded::divide_f32(1.0, 3.0), 1.0 / 3.0);
+//! ```
+//!
+//! # How it is written
+//!
+//! Every function is inlined into kernels, so the code is plain: free functions over scalars and
+//! tuples, with no fused multiply-add, no `f64` in `single`, and no loop but the one in
+//! `remainder`. No normal result depends on a subnormal intermediate, which a device may flush.
+//!
+//! Each algorithm is written once, in `algorithms/`. That folder is compiled as a module of both
+//! `single` and `double`, which supply the number format, the constants and the polynomials. The
+//! last two come from `coefficients.py`.
+//!
+//! `cargo run --release -p omp-math --example accuracy` measures the errors.
+
+#![forbid(unsafe_code)]
+#![allow(clippy::duplicate_mod, reason = "`algorithms` is compiled once for each precision")]
+
+pub mod double;
+pub mod rounded;
+pub mod single;

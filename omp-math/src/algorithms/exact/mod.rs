@@ -1,0 +1,17 @@
+//! The steps of the correctly rounded operations.
+//!
+//! Nothing here divides floats or takes a root. Estimates come in as arguments, and integer
+//! residuals decide the last bit, so a result doesn't depend on the device's approximations.
+
+mod division;
+mod fused;
+mod rounding;
+mod square_root;
+#[cfg(test)]
+mod tests;
+
+use super::{encoding, format};
+
+pub use division::{corrected_quotient, division_operands};
+pub use fused::fused_multiply_add;
+pub use square_root::{corrected_root, radicand};
