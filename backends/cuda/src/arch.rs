@@ -1,0 +1,54 @@
+//! Architectures, and what they can do.
+
+use omp_backend::{Error, Result};
+use omp_ir::Capabilities;
+use std::fmt;
+
+/// The same on every architecture. More team memory would have to be dynamic, and asked for.
+pub const CAPABILITIES: Capabilities = Capabilities { team_memory: 48 << 10, ..Capabilities::FULL };
+
+/// A compute capability, as ten times its major number plus its minor number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Arch(u32);
+
+impl Arch {
+    const MAXWELL: Self = Self(50);
+    const VOLTA: Self = Self(70);
+
+    /// Any capability from Maxwell on, since the driver compiles for chips that we don't know.
+    pub fn new(number: u32) -> Result<Self> {
+        let arch = Self(number);
+        if arch < Self::MAXWELL {
+            return Err(Error::Unsupported(format!(
+                "{arch} is too old: the cuda back end needs {} (Maxwell) or later",
+                Self::MAXWELL
+            )));
+        }
+        Ok(arch)
+    }
+
+    /// Reads `sm_90`. The suffix of `sm_90a` or `sm_100f` allows instructions that we don't use.
+    pub fn parse(name: &str) -> Result<Self> {
+        let digits = name.strip_suffix(['a', 'f']).unwrap_or(name).strip_prefix("sm_");
+        let digits = digits.filter(|digits| digits.len() <= 3 && !digits.starts_with(['0', '+']));
+        Self::new(digits.and_then(|digits| digits.parse().ok()).ok_or_else(|| {
+            Error::Unsupported(format!(
+                "{name:?} is not an NVIDIA architecture: write `sm_` and the digits of the compute \
+                 capability, such as sm_75 for 7.5 or sm_120 for 12.0"
+            ))
+        })?)
+    }
+
+    /// The `.target` of PTX for this architecture. PTX runs on all later chips, and naming a new
+    /// one would take a PTX version that older drivers refuse. From Volta on, `barrier.sync` and
+    /// `shfl.sync` wait for lanes that have diverged, but only in code that targets Volta.
+    pub fn ptx_target(self) -> Self {
+        if self >= Self::VOLTA { Self::VOLTA } else { Self::MAXWELL }
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sm_{}", self.0)
+    }
+}

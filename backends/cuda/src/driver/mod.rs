@@ -1,0 +1,109 @@
+//! Loading the driver and calling it.
+//!
+//! `cudarc` panics if the library or a function is missing. So [`initialize`] looks for them all
+//! first, and `call!` reaches only the functions that it looked for.
+
+mod failure;
+
+pub use failure::Failure;
+
+use cudarc::driver::sys;
+use libloading::Library;
+use omp_backend::{Error, Result};
+use std::error::Error as _;
+use std::ffi::c_int;
+use std::sync::OnceLock;
+
+const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+
+/// CUDA 11.0, the first with all of [`functions`].
+const OLDEST_VERSION: c_int = 11_000;
+
+macro_rules! functions {
+    ($($name:ident)+) => {
+        /// The driver's functions that we use.
+        pub mod functions {
+            pub use cudarc::driver::sys::{$($name),+};
+            pub(super) const NAMES: &[&str] = &[$(stringify!($name)),+];
+        }
+    };
+}
+
+functions! {
+    cuInit cuDeviceGetCount cuDeviceGet cuDeviceGetName cuDeviceGetAttribute cuDeviceTotalMem_v2
+    cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxPushCurrent_v2 cuCtxPopCurrent_v2
+    cuStreamCreate cuStreamSynchronize cuStreamDestroy_v2
+    cuEventCreate cuEventRecord cuEventSynchronize cuEventDestroy_v2
+    cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemFreeHost
+    cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2 cuMemsetD8Async
+    cuModuleLoadDataEx cuModuleGetFunction cuModuleUnload cuLaunchKernel
+}
+
+/// Calls one of [`functions`], after [`initialize`], and gives a `Result<(), Failure>`. With
+/// `in context,` first, that context is current during the call.
+macro_rules! call {
+    (in $context:expr, $($call:tt)+) => {
+        $context.with_current(|| $crate::driver::call!($($call)+))
+    };
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        $crate::driver::Failure::check(
+            stringify!($name),
+            $crate::driver::functions::$name($($argument),*) as u32,
+        )
+    };
+}
+pub(crate) use call;
+
+/// Loads and starts the driver, once.
+pub fn initialize() -> Result<()> {
+    static OUTCOME: OnceLock<Result<()>> = OnceLock::new();
+    OUTCOME.get_or_init(load).clone()
+}
+
+fn load() -> Result<()> {
+    // SAFETY: the driver's initializers may run in any process.
+    let _present = unsafe { Library::new(LIBRARY) }.map_err(|error| {
+        let cause = error.source().map_or(error.to_string(), ToString::to_string);
+        Error::Unavailable(format!(
+            "the NVIDIA driver can't be loaded ({cause}): to use an NVIDIA GPU, install or repair \
+             the driver, which provides {LIBRARY}; in a container, pass the GPU in (--gpus all)"
+        ))
+    })?;
+    // SAFETY: as above. `cudarc` tries that name among others, so it finds a library.
+    let library = unsafe { sys::culib() };
+    check_version(library)?;
+    for name in functions::NAMES {
+        symbol::<unsafe extern "C" fn()>(library, name)?;
+    }
+    // SAFETY: the function is there, and its flags must be zero.
+    unsafe { call!(cuInit(0)) }.map_err(Failure::unavailable)
+}
+
+/// The first call bypasses `cudarc`, whose enum can't hold every number that a stub may return.
+fn check_version(library: &'static Library) -> Result<()> {
+    const NAME: &str = "cuDriverGetVersion";
+    let get_version = symbol::<unsafe extern "C" fn(*mut c_int) -> u32>(library, NAME)?;
+    let mut version = 0;
+    // SAFETY: this is the function's signature, and it may be called before `cuInit`.
+    Failure::check(NAME, unsafe { get_version(&mut version) }).map_err(Failure::unavailable)?;
+    if version < OLDEST_VERSION {
+        let spell = |version| format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
+        return Err(Error::Unavailable(format!(
+            "the NVIDIA driver is too old: it supports {}, and {} is needed; update the driver",
+            spell(version),
+            spell(OLDEST_VERSION)
+        )));
+    }
+    Ok(())
+}
+
+/// The function called `name`, as the function pointer type `F`. It stays loaded.
+fn symbol<F: Copy>(library: &'static Library, name: &str) -> Result<F> {
+    // SAFETY: `F` is an unsafe function pointer, so whoever calls it answers for its signature.
+    unsafe { library.get::<F>(name) }.map(|function| *function).map_err(|_| {
+        Error::Unavailable(format!(
+            "the NVIDIA driver's library has no function {name}: it is damaged, or another \
+             library of that name is found first; reinstall the driver, and check the library path"
+        ))
+    })
+}

@@ -1,0 +1,89 @@
+//! Declares memory, and prints accesses to it.
+
+use super::Emitter;
+use super::register::{Register, bits, element_bytes, signed, unsigned};
+use omp_ir::{Address, Atomic, Cell, Space};
+
+impl Emitter<'_> {
+    pub(super) fn declare_memory(&mut self) {
+        let kernel = self.kernel;
+        emit!(self, ".reg .u64 %address");
+        for (array, info) in kernel.arrays.iter() {
+            let (space, element) = (state_space(info.space), bits(info.element));
+            emit!(self, ".{space} .{element} $array{}[{}]", array.index(), info.len);
+        }
+        for (buffer, info) in kernel.buffers.iter() {
+            let index = buffer.index();
+            // PTX is ASCII, and a line break would end the comment.
+            self.line(format_args!("\t// \"{}\"", info.name.escape_default()));
+            emit!(self, ".reg .u64 %buffer{index}");
+            // What `cuMemAlloc` gives is already an address in the global space.
+            emit!(self, "ld.param.u64 %buffer{index}, [$words+{}]", 8 * index);
+        }
+    }
+
+    pub(super) fn load(&mut self, to: Register, address: Address) {
+        let space = self.locate(address);
+        // The non-coherent cache is only for bytes that nothing in the launch writes.
+        let read_only = matches!(address, Address::Buffer { buffer, .. }
+            if !self.kernel.buffers[buffer].writable);
+        let cache = if read_only { ".nc" } else { "" };
+        emit!(self, "ld.{space}{cache}.{} {to}, [%address]", stored_type(address, to));
+    }
+
+    pub(super) fn store(&mut self, address: Address, from: Register) {
+        let space = self.locate(address);
+        emit!(self, "st.{space}.{} [%address], {from}", stored_type(address, from));
+    }
+
+    /// `atom` is relaxed and device-wide unless it says otherwise.
+    pub(super) fn atomic(&mut self, old: Register, op: Atomic, address: Address, a: Register) {
+        let (name, ty) = match op {
+            Atomic::Add => ("add", unsigned(a.ty)),
+            Atomic::And => ("and", bits(a.ty)),
+            Atomic::Or => ("or", bits(a.ty)),
+            Atomic::Xor => ("xor", bits(a.ty)),
+            Atomic::MinU => ("min", unsigned(a.ty)),
+            Atomic::MaxU => ("max", unsigned(a.ty)),
+            Atomic::MinS => ("min", signed(a.ty)),
+            Atomic::MaxS => ("max", signed(a.ty)),
+            Atomic::Exchange => ("exch", bits(a.ty)),
+        };
+        let space = self.locate(address);
+        emit!(self, "atom.{space}.{name}.{ty} {old}, [%address], {a}");
+    }
+
+    /// Puts `address` in the register `%address`, and gives its state space.
+    pub(super) fn locate(&mut self, address: Address) -> &'static str {
+        let registers = self.registers;
+        match address {
+            Address::Buffer { buffer, offset, .. } => {
+                emit!(self, "add.u64 %address, %buffer{}, {}", buffer.index(), registers[offset]);
+                "global"
+            }
+            Address::Array { array, index } => {
+                let info = self.kernel.arrays[array];
+                let stride = element_bytes(info.element);
+                emit!(self, "mov.u64 %address, $array{}", array.index());
+                emit!(self, "mad.wide.u32 %address, {}, {stride}, %address", registers[index]);
+                state_space(info.space)
+            }
+        }
+    }
+}
+
+fn state_space(space: Space) -> &'static str {
+    match space {
+        Space::Private => "local",
+        Space::Team => "shared",
+    }
+}
+
+/// With a wider register, an unsigned load extends with zeros and a store truncates.
+fn stored_type(address: Address, register: Register) -> &'static str {
+    match address {
+        Address::Buffer { cell: Cell::U8, .. } => "u8",
+        Address::Buffer { cell: Cell::U16, .. } => "u16",
+        _ => unsigned(register.ty),
+    }
+}

@@ -1,0 +1,129 @@
+//! An open GPU.
+
+use crate::Cuda;
+use crate::arch::Arch;
+use crate::context::Context;
+use crate::driver::call;
+use crate::module::Module;
+use crate::stream::CudaStream;
+use cudarc::driver::sys::{CUdevice, CUresult};
+use omp_backend::{
+    Allocation, Backend, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result, Staging,
+};
+use omp_ir::Kernel;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// An [`Allocation`] is its device address, and a [`Program`] is an index into `modules`.
+pub struct CudaQueue {
+    arch: Arch,
+    modules: Mutex<Vec<Module>>,
+    staging: Staging<CudaStream>,
+}
+
+impl CudaQueue {
+    pub fn open(device: CUdevice, arch: Arch) -> Result<Self> {
+        let stream = CudaStream::new(Context::retain(device)?)?;
+        Ok(Self { arch, modules: Mutex::default(), staging: Staging::new(stream) })
+    }
+
+    fn stream(&self) -> &CudaStream {
+        self.staging.stream()
+    }
+
+    fn modules(&self) -> MutexGuard<'_, Vec<Module>> {
+        self.modules.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn address(pointer: Pointer) -> u64 {
+    pointer.allocation.0.wrapping_add_signed(pointer.offset)
+}
+
+impl Queue for CudaQueue {
+    fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        let size = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+        let mut address = 0;
+        // SAFETY: the driver writes one address.
+        match unsafe { call!(in self.stream().context, cuMemAlloc_v2(&mut address, size)) } {
+            Ok(()) => Ok(Allocation(address)),
+            Err(failure) if failure.is(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => {
+                Err(Error::OutOfMemory { bytes })
+            }
+            Err(failure) => Err(failure.into()),
+        }
+    }
+
+    unsafe fn free(&self, allocation: Allocation) {
+        // `cuMemFree` may wait for earlier work, but doesn't promise to. A kernel's failure is not
+        // lost here, since the driver repeats it to every later call.
+        if self.wait().is_ok() {
+            // SAFETY: neither the caller nor the stream uses the memory any more.
+            _ = unsafe { call!(in self.stream().context, cuMemFree_v2(allocation.0)) };
+        }
+    }
+
+    unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
+        // SAFETY: the range is live, and `free` waits for the stream.
+        unsafe { self.staging.upload(address(to), from) }
+    }
+
+    unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
+        // SAFETY: as in `upload`.
+        unsafe { self.staging.download(to, address(from)) }
+    }
+
+    unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
+        let CudaStream { handle, context } = self.stream();
+        // SAFETY: as in `upload`.
+        Ok(unsafe { call!(in context, cuMemsetD8Async(address(to), byte, len as usize, *handle)) }?)
+    }
+
+    unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
+        let CudaStream { handle, context } = self.stream();
+        let (to, from) = (address(to), address(from));
+        // SAFETY: as in `upload`, and the ranges don't overlap.
+        Ok(unsafe { call!(in context, cuMemcpyDtoDAsync_v2(to, from, len as usize, *handle)) }?)
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<Image> {
+        Cuda.compile(kernel, &self.arch.to_string())
+    }
+
+    unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<Program> {
+        if Arch::parse(&image.arch) != Ok(self.arch) {
+            return Err(Error::Unsupported(format!(
+                "{} was built for {}, but this GPU is {arch}; build it for {arch}",
+                kernel.name,
+                image.arch,
+                arch = self.arch
+            )));
+        }
+        let module = Module::load(&self.stream().context, kernel, &image.bytes)?;
+        let mut modules = self.modules();
+        modules.push(module);
+        Ok(Program(modules.len() as u64 - 1))
+    }
+
+    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+        let module = self.modules()[launch.program.0 as usize];
+        let buffers = launch.buffers.iter().copied().map(address);
+        let mut words: Vec<_> = buffers.chain(launch.arguments.iter().copied()).collect();
+        // SAFETY: the module is ours, and the caller vouches for the words.
+        unsafe { module.launch(self.stream(), launch.teams, &mut words) }
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.stream().synchronize()
+    }
+}
+
+impl Drop for CudaQueue {
+    fn drop(&mut self) {
+        if self.wait().is_ok() {
+            for module in self.modules().drain(..) {
+                // SAFETY: no kernel is running, and the queue is going away.
+                unsafe { module.unload(&self.stream().context) };
+            }
+        }
+    }
+}
