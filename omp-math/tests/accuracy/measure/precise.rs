@@ -118,6 +118,6 @@ impl Mul for Precise {
 impl Div for Precise {
     type Output = Self;
     fn div(self, other: Self) -> Self {
-        self * other.abs().inverse_root(1).with_sign_of(other)
+        self.mul(other.abs().inverse_root(1).with_sign_of(other))
     }
 }

@@ -89,7 +89,7 @@ pub fn sin(x: Precise, quarters: i32) -> Precise {
         (0, x)
     } else {
         let fixed = BigInt::from(x.units) << (x.scale + PLACES);
-        let turns: BigInt = ((&fixed << 1) / &*HALF_PI + 1) >> 1;
+        let turns: BigInt = (&fixed + (&*HALF_PI >> 1) * x.units.signum()) / &*HALF_PI;
         (i32::try_from(&turns % 4).unwrap(), from_fixed(&(fixed - turns * &*HALF_PI)))
     };
     let value = if (turns + quarters) & 1 == 0 {

@@ -26,11 +26,11 @@ impl Sampler {
     }
 
     /// Each bit pattern is as likely as any other.
-    pub fn any(&mut self) -> f64 {
-        match self.format {
-            Format::Single => f32::from_bits(self.rng.u32(..)).into(),
-            Format::Double => f64::from_bits(self.rng.u64(..)),
-        }
+    fn any(&mut self) -> f64 {
+        let bits = self.rng.u64(..);
+        let x = self.format.select(f32::from_bits(bits as u32).into(), f64::from_bits(bits));
+        // C99 leaves signalling NaNs open, and the host's `pow` treats them apart.
+        if x.is_nan() { f64::NAN } else { x }
     }
 
     /// Uniform from `-limit` to `limit`.
