@@ -1,0 +1,174 @@
+//! Host values that a kernel can be given.
+
+use crate::{DeviceCopy, DeviceType, MAX_BY_VALUE_BYTES};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+use std::{ptr, slice};
+
+/// A value from outside a kernel, which reaches it as words and arrays.
+///
+/// # Safety
+///
+/// `visit` gives exactly the words and arrays that the type's description calls for, in its order.
+/// No part that a kernel can reach changes behind `&`.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't capture a value of type `{Self}`",
+    label = "not available on a device",
+    note = "kernels capture `bool`, numbers of up to 64 bits, tuples, `Option`, and slices, vectors and arrays of plain values",
+    note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
+    note = "in place of a `Vec<Vec<T>>`, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
+    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
+)]
+pub unsafe trait Capture: DeviceType + Sync {
+    /// Hands over its words and arrays.
+    #[doc(hidden)]
+    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>);
+
+    /// Points its arrays at staging copies, for a loop that falls back to the host.
+    ///
+    /// # Safety
+    ///
+    /// `self` is a bitwise copy of a value that stays borrowed. It is never dropped, and is only
+    /// read, while the stager lives.
+    #[doc(hidden)]
+    unsafe fn restage(&mut self, stager: &mut impl Stager);
+
+    /// A restaged copy of `self`, to be read while `self` is borrowed and the stager lives.
+    #[doc(hidden)]
+    fn restaged(&self, stager: &mut impl Stager) -> *const Self
+    where
+        Self: Sized,
+    {
+        let copy = stager.reserve::<Self>().cast::<Self>();
+        // SAFETY: `copy` is fresh memory for a `Self`, which the stager frees without dropping.
+        unsafe {
+            ptr::copy_nonoverlapping(self, copy, 1);
+            (*copy).restage(stager);
+        }
+        copy
+    }
+}
+
+/// Receives the parts of a [`Capture`].
+pub trait Visitor<'a> {
+    /// Where values go.
+    fn words(&mut self) -> &mut Vec<u64>;
+
+    /// Takes an array.
+    fn array<T: DeviceCopy>(&mut self, array: &'a [T]);
+}
+
+/// Owns the copies that a restaged [`Capture`] points to.
+pub trait Stager {
+    /// The array as the device has it, allocated as a `Box<[T]>` is, or `None` if the host's own
+    /// is current.
+    fn stage<T: DeviceCopy>(&mut self, array: &[T]) -> Option<*mut [T]>;
+
+    /// Room for a `T`, which is freed and not dropped.
+    fn reserve<T>(&mut self) -> *mut MaybeUninit<T>;
+
+    /// Drops `owner` when the loop is done.
+    fn keep(&mut self, owner: impl Send + 'static);
+}
+
+/// `Capture::visit` for a `DeviceCopy` struct.
+pub fn visit_struct<'a, T: DeviceCopy>(value: &'a T, visitor: &mut impl Visitor<'a>) {
+    if size_of::<T>() <= MAX_BY_VALUE_BYTES {
+        value.to_words(visitor.words());
+    } else {
+        visitor.array(slice::from_ref(value));
+    }
+}
+
+/// Implements `Capture` for a type that dereferences to an array.
+macro_rules! arrays {
+    ($(impl[$($generics:tt)*] $ty:ty, |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
+        // SAFETY: it is described as one array, and gives that.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: DeviceCopy, $($generics)*> Capture for $ty {
+            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                visitor.array(&self[..]);
+            }
+
+            unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                if let Some($staged) = stager.stage(&self[..]) {
+                    let ($this, $stager) = (self, stager);
+                    // SAFETY: the staged array is as long as this one and outlives this copy, which
+                    // is overwritten without being dropped.
+                    unsafe { $restage }
+                }
+            }
+        }
+    )*};
+}
+
+arrays! {
+    impl[const N: usize] [T; N], |this, staged, _| this.copy_from_slice(&*staged);
+    impl[] &[T], |this, staged, _| *this = &*staged;
+    impl[] &mut [T], |this, staged, _| *this = &mut *staged;
+    impl[] Box<[T]>, |this, staged, _| ptr::write(this, Box::from_raw(staged));
+    impl[] Vec<T>, |this, staged, _| ptr::write(this, Box::from_raw(staged).into_vec());
+    impl[] Arc<[T]>, |this, staged, stager| {
+        let owner = Arc::<[T]>::from(&*staged);
+        ptr::copy_nonoverlapping(&owner, this, 1);
+        stager.keep(owner);
+    };
+}
+
+/// Implements `Capture` for a type that points to a `Capture`.
+macro_rules! pointers {
+    ($($ty:ty, |$copy:ident| $rebuild:expr;)*) => {$(
+        // SAFETY: it is described as a reference to a `T`, and gives what that gives.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: Capture> Capture for $ty {
+            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                T::visit(self, visitor);
+            }
+
+            unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                let $copy = T::restaged(self, stager).cast_mut();
+                // SAFETY: the pointee's copy outlives this one, which is overwritten without being
+                // dropped, and neither is written afterwards.
+                unsafe { ptr::write(self, $rebuild) }
+            }
+        }
+    )*};
+}
+
+pointers! {
+    &T, |copy| &*copy;
+    &mut T, |copy| &mut *copy;
+    Box<T>, |copy| Box::from_raw(copy);
+}
+
+// SAFETY: it is described as a reference to a `T`, which never changes once it is seen.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
+    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        T::visit(self, visitor);
+    }
+
+    unsafe fn restage(&mut self, stager: &mut impl Stager) {
+        let copy = T::restaged(self, stager).cast::<MaybeUninit<T>>();
+        // SAFETY: the owner holds a bitwise copy of a `T` and won't drop it. It outlives this
+        // `Arc`, which is never dropped.
+        unsafe {
+            let owner = Arc::new(copy.read());
+            ptr::write(self, Arc::from_raw(Arc::as_ptr(&owner).cast()));
+            stager.keep(owner);
+        }
+    }
+}
+
+// SAFETY: it gives a word for the variant, then the words of its payload or of a zeroed one.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: DeviceCopy> Capture for Option<T> {
+    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        // SAFETY: `DeviceCopy` types are valid when zeroed.
+        let payload = self.unwrap_or(unsafe { std::mem::zeroed() });
+        self.is_some().to_words(visitor.words());
+        payload.to_words(visitor.words());
+    }
+
+    unsafe fn restage(&mut self, _: &mut impl Stager) {}
+}

@@ -1,0 +1,105 @@
+//! All that is known of a kernel's function once rustc has filled its slots.
+
+use crate::{Capture, DeviceCopy, Type, Visitor, Words};
+use std::collections::HashSet;
+
+/// Gives a function's description. Different instantiations have different addresses, unless their
+/// descriptions are the same.
+pub type Describe = fn() -> Description;
+
+/// Formats a message from a kernel's words, and prints it or panics with it.
+pub type Reporter = fn(&mut Words<'_>);
+
+/// A function's syntax, and a fact for each of its slots.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// For a free function, its `type_name`, to compare with what the host calls.
+    pub identity: Option<&'static str>,
+    /// The user's file.
+    pub file: &'static str,
+    /// An encoded `omp_syntax::Function`.
+    pub syntax: &'static [u8],
+    /// Indexed by slot.
+    pub facts: Vec<Fact>,
+    /// Whether its crate was built with overflow checks.
+    pub overflow_checks: bool,
+    /// Whether it has a `println!` of its own.
+    pub prints: bool,
+    /// Panics with a message, as if from a line of the function.
+    pub raise: fn(u32, String) -> !,
+}
+
+impl Description {
+    /// Whether the function or any that it calls prints.
+    pub fn prints_anywhere(self) -> bool {
+        let mut seen = HashSet::new();
+        let mut pending = vec![self];
+        while let Some(description) = pending.pop() {
+            if description.prints {
+                return true;
+            }
+            for fact in description.facts {
+                if let Fact::Callee(Callee::Declared(describe)) = fact
+                    && seen.insert(describe as usize)
+                {
+                    pending.push(describe());
+                }
+            }
+        }
+        false
+    }
+}
+
+/// The content of a slot.
+#[derive(Clone, Copy, Debug)]
+pub enum Fact {
+    /// The type of an expression.
+    Type(fn() -> Type),
+    /// The value of a constant or a static.
+    Constant(fn() -> Constant),
+    /// What a call or an operator runs.
+    Callee(Callee),
+    /// The `type_name` of a function that is called by path.
+    Identity(&'static str),
+    /// The host's half of a `panic!` or a `println!`.
+    Reporter(Reporter),
+}
+
+/// What a call or an operator runs.
+#[derive(Clone, Copy, Debug)]
+pub enum Callee {
+    /// Something that lowering knows by name.
+    BuiltIn,
+    /// A `#[declare_target]` function.
+    Declared(Describe),
+    /// A provided method of a trait, for a type whose `impl` is not marked and may override it.
+    Unmarked,
+}
+
+/// A value that is known when the kernel is compiled.
+#[derive(Clone, Debug)]
+pub struct Constant {
+    /// Its type.
+    pub ty: Type,
+    /// Its words. An array is its length, then its elements' words.
+    pub words: Vec<u64>,
+}
+
+impl Constant {
+    pub(crate) fn of<T: Capture>(value: &T) -> Self {
+        let mut constant = Self { ty: T::device_type(), words: Vec::new() };
+        value.visit(&mut constant);
+        constant
+    }
+}
+
+impl Visitor<'_> for Constant {
+    fn words(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
+
+    fn array<T: DeviceCopy>(&mut self, array: &[T]) {
+        self.words.push(array.len() as u64);
+        array.iter().for_each(|element| element.to_words(&mut self.words));
+    }
+}

@@ -1,0 +1,69 @@
+//! The types that a kernel may mention.
+
+use crate::{DeviceCopy, Type};
+use std::sync::Arc;
+use std::{iter, ops, slice};
+
+/// A type that values in a kernel can have.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't use a value of type `{Self}`",
+    label = "not available on a device",
+    note = "kernels use `bool`, numbers of up to 64 bits, tuples, arrays, slices, references and `Option`",
+    note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
+    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
+)]
+pub trait DeviceType {
+    /// Its description.
+    #[doc(hidden)]
+    fn device_type() -> Type;
+}
+
+macro_rules! device_types {
+    ($(impl[$($generics:tt)*] $ty:ty => $description:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> DeviceType for $ty {
+            fn device_type() -> Type {
+                $description
+            }
+        }
+    )*};
+}
+
+fn of<T: DeviceType + ?Sized>() -> Arc<Type> {
+    Arc::new(T::device_type())
+}
+
+device_types! {
+    impl[T: DeviceType, const N: usize] [T; N] => Type::Array(of::<T>(), N);
+    impl[T: DeviceType] [T] => Type::Slice(of::<T>());
+    impl[T: DeviceCopy] Vec<T> => Type::Slice(of::<T>());
+    impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
+    impl[T: DeviceType + ?Sized] &mut T => Type::Reference(of::<T>());
+    impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
+    impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
+    impl[T: DeviceType] Option<T> => Type::Option(of::<T>());
+}
+
+/// Calls `$then!` with every iterator that kernels know.
+macro_rules! iterators {
+    ($then:ident) => {
+        $then! {
+            [T] ops::Range<T>, [T] ops::RangeInclusive<T>, [T] ops::RangeFrom<T>,
+            [T] slice::Iter<'_, T>, [T] slice::IterMut<'_, T>, [T] slice::Windows<'_, T>,
+            [T] slice::Chunks<'_, T>, [T] slice::ChunksMut<'_, T>,
+            [T] slice::ChunksExact<'_, T>, [T] slice::ChunksExactMut<'_, T>,
+            [T, const N: usize] std::array::IntoIter<T, N>,
+            [I] iter::Enumerate<I>, [I] iter::Rev<I>, [I] iter::StepBy<I>, [I] iter::Skip<I>,
+            [I] iter::Take<I>, [I] iter::Copied<I>, [I] iter::Cloned<I>,
+            [A, B] iter::Zip<A, B>, [I, F] iter::Map<I, F>, [I, F] iter::Filter<I, F>
+        }
+    };
+}
+pub(crate) use iterators;
+
+macro_rules! opaque {
+    ($([$($generics:tt)*] $ty:ty),*) => {
+        device_types! { $(impl[$($generics)*] $ty => Type::Opaque;)* }
+    };
+}
+iterators!(opaque);

@@ -1,0 +1,21 @@
+//! How generated code tells omp-offload the types and callees of a kernel.
+//!
+//! The macro writes the kernel a second time, as a [`witness`] that is type-checked and never run.
+//! Inference fills the witness's slots, and the traits here turn them into a [`Description`], or
+//! into a compile error at the user's expression.
+
+mod capture;
+mod description;
+mod device_copy;
+mod device_type;
+pub mod overload;
+pub mod receiver;
+pub mod report;
+mod types;
+pub mod witness;
+
+pub use capture::{Capture, Stager, Visitor, visit_struct};
+pub use description::{Callee, Constant, Describe, Description, Fact, Reporter};
+pub use device_copy::{DeviceCopy, Words};
+pub use device_type::DeviceType;
+pub use types::*;

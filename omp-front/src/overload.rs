@@ -1,0 +1,132 @@
+//! Which function an operator runs.
+//!
+//! An operator has no name to find a companion by, so `#[declare_target]` mirrors its `impl` as one
+//! of [`Overload`].
+
+use crate::receiver::Receiver;
+use crate::witness::{Slot, never};
+use crate::{Callee, DeviceCopy, Equality, Fact, Words};
+use std::marker::PhantomData;
+use std::ops;
+
+/// Says that kernels can apply `Operator` to `Self` and `Right`, which is `()` for a unary one.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't use this operator on `{Self}`",
+    label = "not built in, and not marked `#[declare_target]`",
+    note = "put `#[declare_target]` on the operator's `impl`",
+    note = "for a type parameter, use the bound `omp::Num`, `omp::Float` or `omp::Int`"
+)]
+pub trait Overload<Operator, Right: ?Sized> {
+    /// The operator's function.
+    fn callee() -> Callee {
+        Callee::BuiltIn
+    }
+}
+
+macro_rules! operators {
+    ($($name:ident)*) => {$(
+        #[doc = concat!("Stands for std's `", stringify!($name), "`.")]
+        pub struct $name;
+    )*};
+}
+
+operators! {
+    Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
+    AddAssign SubAssign MulAssign DivAssign RemAssign
+    BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
+    Index IndexMut From PartialEq PartialOrd
+}
+
+/// An operand of the built-in operators.
+pub trait Plain {}
+
+macro_rules! plain {
+    ($($ty:ty)*) => {$(impl Plain for $ty {})*};
+}
+
+plain!(() bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+impl<T: Plain> Plain for &T {}
+impl<T: Plain> Plain for &mut T {}
+impl<A: Plain, B: Plain> Plain for (A, B) {}
+impl<A: Plain, B: Plain, C: Plain> Plain for (A, B, C) {}
+
+#[diagnostic::do_not_recommend]
+impl<Operator, Left: Plain, Right: Plain> Overload<Operator, Right> for Left {}
+
+macro_rules! subscripts {
+    ($($index:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, Operator> Overload<Operator, $index> for [T] {}
+    )*};
+}
+
+subscripts! {
+    usize, ops::Range<usize>, ops::RangeInclusive<usize>, ops::RangeFrom<usize>,
+    ops::RangeTo<usize>, ops::RangeToInclusive<usize>, ops::RangeFull
+}
+
+/// The content of an operator's slot.
+pub struct Operands<Operator, Left: ?Sized, Right: ?Sized>(
+    PhantomData<(Operator, *const Left, *const Right)>,
+);
+
+/// Fills the slot with an operator and its operands' types.
+pub fn operands<O, L: ?Sized, R: ?Sized>(_: Slot<Operands<O, L, R>>, _: O, _: &L, _: &R) {}
+
+/// The fact of a slot that [`operands`] filled.
+#[inline(always)]
+pub fn overload_fact<O, L, R>(_: Slot<Operands<O, L, R>>) -> Fact
+where
+    L: Overload<O, R> + ?Sized,
+    R: ?Sized,
+{
+    Fact::Callee(L::callee())
+}
+
+/// Looks through references and vectors, as a subscript does.
+pub trait Indexed {
+    /// What is indexed in the end.
+    fn indexed_in_a_kernel(&self) -> &Self {
+        never()
+    }
+}
+
+impl<T: Receiver + ?Sized> Indexed for T {}
+
+/// Finds what `==` does on `T`: of the three traits below, a call on `&&&EqualityOf` picks the
+/// first that applies.
+pub struct EqualityOf<T>(pub PhantomData<T>);
+
+/// See [`EqualityOf`].
+pub trait DeclaredEquality {
+    /// The answer.
+    fn equality(&self) -> Equality;
+}
+
+impl<T: Overload<PartialEq, T>> DeclaredEquality for &&EqualityOf<T> {
+    fn equality(&self) -> Equality {
+        Equality::Declared(T::callee())
+    }
+}
+
+/// See [`EqualityOf`].
+pub trait HostEquality {
+    /// The answer.
+    fn equality(&self) -> Equality;
+}
+
+impl<T: DeviceCopy + std::cmp::PartialEq> HostEquality for &EqualityOf<T> {
+    fn equality(&self) -> Equality {
+        Equality::Host(|a, b| T::from_words(&mut Words(a)) == T::from_words(&mut Words(b)))
+    }
+}
+
+/// See [`EqualityOf`].
+pub trait UnknownEquality {
+    /// The answer.
+    fn equality(&self) -> Equality {
+        Equality::Unknown
+    }
+}
+
+impl<T> UnknownEquality for EqualityOf<T> {}

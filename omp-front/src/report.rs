@@ -1,0 +1,63 @@
+//! The arguments of a kernel's messages, rebuilt on the host so that std formats them.
+
+use crate::witness::Slot;
+use crate::{DeviceCopy, Words};
+
+/// A value that a kernel can put in a message.
+///
+/// `How` keeps the implementations apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't print a value of type `{Self}`",
+    label = "not a plain value",
+    note = "messages take numbers, `bool`, tuples, arrays, `Option` and `DeviceCopy` types",
+    note = "print a slice's elements one at a time"
+)]
+pub trait Printable<How> {
+    /// The value without its references, which prints the same.
+    type Owned;
+
+    /// Reads it back.
+    fn read(words: &mut Words<'_>) -> Self::Owned;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceCopy> Printable<()> for T {
+    type Owned = T;
+
+    fn read(words: &mut Words<'_>) -> T {
+        T::from_words(words)
+    }
+}
+
+macro_rules! references {
+    ($($ty:ty, $how:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<How, T: Printable<How>> Printable<$how> for $ty {
+            type Owned = T::Owned;
+
+            fn read(words: &mut Words<'_>) -> T::Owned {
+                T::read(words)
+            }
+        }
+    )*};
+}
+
+references! {
+    &T, (How,);
+    &mut T, [How; 1];
+}
+
+#[diagnostic::do_not_recommend]
+impl<How, T: Printable<How>> Printable<Option<How>> for Option<T> {
+    type Owned = Option<T::Owned>;
+
+    fn read(words: &mut Words<'_>) -> Self::Owned {
+        let present = bool::from_words(words);
+        Some(T::read(words)).filter(|_| present)
+    }
+}
+
+/// Reads the next argument, whose type is in the slot.
+pub fn argument<How, T: Printable<How>>(_: Slot<T>, words: &mut Words<'_>) -> T::Owned {
+    T::read(words)
+}

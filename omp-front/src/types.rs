@@ -1,0 +1,131 @@
+//! Rust's types, as data.
+
+use crate::Callee;
+use std::sync::Arc;
+
+/// The type of a value in a kernel.
+#[derive(Clone, Debug)]
+pub enum Type {
+    /// A `bool` or a number.
+    Primitive(Primitive),
+    /// A tuple, a struct, or a fieldless enum.
+    Record(Arc<Record>),
+    /// `[T; N]`.
+    Array(Arc<Type>, usize),
+    /// `[T]`, and what owns one, such as `Vec<T>`.
+    Slice(Arc<Type>),
+    /// A reference or a box.
+    Reference(Arc<Type>),
+    /// `Option<T>`.
+    Option(Arc<Type>),
+    /// An iterator or a range. Lowering follows its value, and needs nothing of its type.
+    Opaque,
+}
+
+/// A type that fits a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs)]
+pub enum Primitive {
+    Bool,
+    Int { bits: u32, signed: bool },
+    F32,
+    F64,
+}
+
+impl Primitive {
+    /// `usize`.
+    pub const USIZE: Self = Self::Int { bits: 64, signed: false };
+
+    /// Its size in memory.
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Bool => 1,
+            Self::Int { bits, .. } => bits as usize / 8,
+            Self::F32 => 4,
+            Self::F64 => 8,
+        }
+    }
+}
+
+/// A type with fields.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// As `type_name` gives it.
+    pub name: &'static str,
+    /// Its size in memory.
+    pub bytes: usize,
+    /// In the order of their declaration.
+    pub fields: Vec<Field>,
+    /// What sort of record it is.
+    pub kind: RecordKind,
+    /// What `==` does.
+    pub equality: Equality,
+}
+
+/// A field of a [`Record`].
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name, or its position in a tuple.
+    pub name: &'static str,
+    /// Bytes from the record's start.
+    pub offset: usize,
+    /// Its type.
+    pub ty: Type,
+}
+
+/// The sorts of [`Record`].
+#[derive(Clone, Debug)]
+pub enum RecordKind {
+    /// Captured field by field.
+    Tuple,
+    /// A `DeviceCopy` struct, captured as a whole.
+    Struct,
+    /// A `DeviceView` struct, captured field by field.
+    View,
+    /// A fieldless enum, whose only field is its discriminant. These are its valid words.
+    Enum(Vec<u64>),
+}
+
+/// The largest `DeviceCopy` struct that is passed in a launch's arguments. A larger one travels as
+/// an array of one element.
+pub const MAX_BY_VALUE_BYTES: usize = 128;
+
+/// What `==` does on a [`Record`].
+#[derive(Clone, Copy, Debug)]
+pub enum Equality {
+    /// Compares each field.
+    Fieldwise,
+    /// Calls a `#[declare_target]` implementation.
+    Declared(Callee),
+    /// Whatever this host function does to two values' words. It is usually derived.
+    Host(fn(&[u64], &[u64]) -> bool),
+    /// The type has none that a kernel can see.
+    Unknown,
+}
+
+impl Type {
+    /// Its size as an element of an array, which only `DeviceCopy` types can be.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Primitive(primitive) => primitive.bytes(),
+            Self::Record(record) => record.bytes,
+            Self::Array(element, len) => element.bytes() * len,
+            _ => 0,
+        }
+    }
+
+    /// The primitives of a `DeviceCopy` type with their offsets, in the order of its words.
+    pub fn leaves(&self) -> Vec<(usize, Primitive)> {
+        let moved = |ty: &Self, by: usize| ty.leaves().into_iter().map(move |(at, p)| (at + by, p));
+        match self {
+            Self::Primitive(primitive) => vec![(0, *primitive)],
+            Self::Record(record) => {
+                record.fields.iter().flat_map(|field| moved(&field.ty, field.offset)).collect()
+            }
+            Self::Array(element, len) => {
+                (0..*len).flat_map(|index| moved(element, index * element.bytes())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The table of std's and num-traits' functions that kernels can call.
+//!
+//! The macro accepts a call by this table, and `omp-lower` gives it its meaning by name.
+
+/// A set of the kinds of receiver below, as bits.
+pub type Receivers = u8;
+
+/// Integers, floats and `bool`.
+pub const NUMBER: Receivers = 1;
+/// Slices, and what dereferences to one.
+pub const SLICE: Receivers = 2;
+/// `Option`.
+pub const OPTION: Receivers = 4;
+/// Iterators and ranges.
+pub const ITERATOR: Receivers = 8;
+/// Tuples and the user's own types.
+pub const RECORD: Receivers = 16;
+
+/// What a method does to its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Reads it.
+    Reads,
+    /// May read and write it.
+    Updates,
+    /// Replaces all of it.
+    Overwrites,
+}
+
+/// How a method is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Origin {
+    Inherent,
+    Trait,
+}
+
+struct Row {
+    receivers: Receivers,
+    effect: Effect,
+    origin: Origin,
+    /// Separated by spaces.
+    names: &'static str,
+}
+
+const fn row(receivers: Receivers, effect: Effect, origin: Origin, names: &'static str) -> Row {
+    Row { receivers, effect, origin, names }
+}
+
+use Effect::{Overwrites, Reads, Updates};
+use Origin::{Inherent, Trait};
+
+const METHODS: &[Row] = &[
+    row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
+    row(NUMBER, Reads, Trait, "min max clamp is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32"),
+    row(NUMBER, Reads, Trait, "to_u64 to_usize accumulate_add accumulate_sub"),
+    row(NUMBER, Reads, Inherent, "abs signum div_euclid rem_euclid midpoint then then_some"),
+    // Integers.
+    row(NUMBER, Reads, Inherent, "pow isqrt ilog2 abs_diff unsigned_abs is_positive is_negative"),
+    row(NUMBER, Reads, Inherent, "div_ceil next_multiple_of is_multiple_of is_power_of_two"),
+    row(NUMBER, Reads, Inherent, "next_power_of_two cast_signed cast_unsigned"),
+    row(NUMBER, Reads, Inherent, "count_ones count_zeros leading_zeros leading_ones reverse_bits"),
+    row(
+        NUMBER,
+        Reads,
+        Inherent,
+        "trailing_zeros trailing_ones rotate_left rotate_right swap_bytes",
+    ),
+    // Floats.
+    row(NUMBER, Reads, Inherent, "sqrt cbrt recip mul_add copysign hypot powi powf abs_sub"),
+    row(NUMBER, Reads, Inherent, "floor ceil round round_ties_even trunc fract next_up next_down"),
+    row(NUMBER, Reads, Inherent, "exp exp2 exp_m1 ln log log2 log10 ln_1p to_degrees to_radians"),
+    row(NUMBER, Reads, Inherent, "sin cos tan sin_cos asin acos atan atan2"),
+    row(NUMBER, Reads, Inherent, "sinh cosh tanh asinh acosh atanh classify total_cmp"),
+    row(NUMBER, Reads, Inherent, "is_nan is_infinite is_finite is_normal is_subnormal"),
+    row(NUMBER, Reads, Inherent, "is_sign_positive is_sign_negative to_bits from_bits"),
+    row(NUMBER, Reads, Inherent, "to_le_bytes to_be_bytes to_ne_bytes"),
+    row(NUMBER, Reads, Inherent, "from_le_bytes from_be_bytes from_ne_bytes"),
+    // `Ordering`, which `total_cmp` gives.
+    row(NUMBER, Reads, Inherent, "is_lt is_le is_eq is_ne is_ge is_gt"),
+    row(SLICE, Reads, Inherent, "len is_empty get first last split_at contains as_slice"),
+    row(SLICE, Reads, Inherent, "iter chunks chunks_exact windows"),
+    row(SLICE, Updates, Inherent, "get_mut first_mut last_mut split_at_mut swap as_mut_slice"),
+    row(SLICE, Updates, Inherent, "iter_mut chunks_mut chunks_exact_mut"),
+    row(SLICE, Overwrites, Inherent, "fill copy_from_slice"),
+    row(SLICE | ITERATOR, Reads, Trait, "into_iter"),
+    row(SLICE | OPTION | ITERATOR, Reads, Trait, "map"),
+    row(OPTION | ITERATOR, Reads, Trait, "copied cloned filter"),
+    row(OPTION, Reads, Inherent, "is_some is_none is_some_and is_none_or and_then map_or or"),
+    row(OPTION, Reads, Inherent, "unwrap unwrap_or unwrap_or_else"),
+    row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip take contains"),
+    row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
+];
+
+/// Every `wrapping_`, `saturating_`, `checked_` and `overflowing_` method is one of these
+/// operations with a [`Policy`].
+const OVERFLOWING_OPERATIONS: &str = "add sub mul div rem neg abs pow shl shr div_euclid \
+    rem_euclid add_signed sub_signed add_unsigned sub_unsigned next_power_of_two \
+    next_multiple_of ilog2 isqrt";
+
+/// What an integer method does when its result doesn't fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs)]
+pub enum Policy {
+    Wrapping,
+    Saturating,
+    Checked,
+    Overflowing,
+}
+
+/// Splits a name such as `checked_add`.
+pub fn with_policy(name: &str) -> Option<(Policy, &str)> {
+    let (prefix, operation) = name.split_once('_')?;
+    let policy = match prefix {
+        "wrapping" => Policy::Wrapping,
+        "saturating" => Policy::Saturating,
+        "checked" => Policy::Checked,
+        "overflowing" => Policy::Overflowing,
+        _ => return None,
+    };
+    lists(OVERFLOWING_OPERATIONS, operation).then_some((policy, operation))
+}
+
+/// What the table says of a method name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Method {
+    /// What it can be called on.
+    pub receivers: Receivers,
+    /// What it does to its receiver.
+    pub effect: Effect,
+    /// Whether no trait of std provides it, so that any trait that does is taking the name over.
+    pub inherent: bool,
+}
+
+/// Looks a method up.
+pub fn method(name: &str) -> Option<Method> {
+    if with_policy(name).is_some() {
+        return Some(Method { receivers: NUMBER, effect: Reads, inherent: true });
+    }
+    METHODS
+        .iter()
+        .filter(|row| lists(row.names, name))
+        .map(|row| Method {
+            receivers: row.receivers,
+            effect: row.effect,
+            inherent: row.origin == Inherent,
+        })
+        .reduce(|a, b| Method {
+            receivers: a.receivers | b.receivers,
+            inherent: a.inherent && b.inherent,
+            ..a
+        })
+}
+
+/// The number of parameters of the closure that the built-in `name` takes last, if it takes one.
+pub fn closure_parameters(name: &str) -> Option<usize> {
+    const UNARY: &str = "map filter for_each any all position find is_some_and is_none_or \
+        and_then map_or from_fn";
+    match name {
+        "fold" => Some(2),
+        "then" | "unwrap_or_else" => Some(0),
+        _ => lists(UNARY, name).then_some(1),
+    }
+}
+
+/// Whether `Type::name()` is a constant, which the host evaluates when it compiles the kernel.
+pub fn is_constant(name: &str) -> bool {
+    lists("zero one neg_zero nan infinity neg_infinity epsilon min_value max_value", name)
+        || lists("min_positive_value default size_of", name)
+}
+
+/// Whether a free function called `name` may be a built-in one.
+pub fn is_function(name: &str) -> bool {
+    lists("swap replace min max from_fn is_initial_device", name)
+}
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}

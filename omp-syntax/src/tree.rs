@@ -1,0 +1,291 @@
+//! The syntax tree. Its nodes mean what they mean in Rust.
+
+#![expect(missing_docs, reason = "the variants are Rust's own expressions and patterns")]
+
+use nanoserde::{DeBin, SerBin};
+
+/// A position in the list of facts that rustc supplies for a function.
+pub type Slot = u32;
+/// A binding's number in its function.
+pub type Local = u32;
+/// The number of a loop or labelled block in its function.
+pub type Label = u32;
+/// A line of the user's file.
+pub type Line = u32;
+
+/// A `#[declare_target]` function, or a marked loop's body as a function of its loop variables.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Function {
+    pub parameters: Vec<Parameter>,
+    pub body: Expr,
+}
+
+impl Function {
+    /// The bytes that the macro stores.
+    pub fn encode(&self) -> Vec<u8> {
+        self.serialize_bin()
+    }
+
+    /// Reads what `encode` gave. Both sides are always the same version of this crate.
+    pub fn decode(bytes: &[u8]) -> Self {
+        Self::deserialize_bin(bytes).expect("the macro stored a whole function")
+    }
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Parameter {
+    pub pattern: Pattern,
+    /// The declared type, to which an argument is coerced.
+    pub ty: Option<Slot>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Expr {
+    Literal(Literal, Typing),
+    Local(Local),
+    /// A place outside the marked loop.
+    Capture(u32),
+    /// A `reduction` variable.
+    Accumulator(u32),
+    /// A constant, a static or a unit variant.
+    Constant(Slot),
+    Field(Box<Expr>, String),
+    Index(Box<Index>),
+    Deref(Box<Expr>),
+    Borrow(Box<Expr>),
+    Operation(Box<Operation>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Assign(Box<Expr>, Box<Expr>),
+    Cast(Box<Expr>, Slot),
+    Tuple(Vec<Expr>),
+    Array(Vec<Expr>),
+    /// `[value; _]`, with the array's type.
+    Repeat(Box<Expr>, Slot),
+    Struct(Box<Struct>),
+    Range(Box<Range>),
+    Some(Box<Expr>),
+    None(Slot),
+    Call(Box<Call>),
+    Closure(Box<Closure>),
+    CallClosure(Box<Expr>, Vec<Expr>),
+    Block(Box<Block>),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// `let pattern = value` in a condition.
+    Let(Box<Pattern>, Box<Expr>),
+    Match(Box<Expr>, Vec<Arm>),
+    /// A `while` is stored as a `loop`.
+    Loop(Label, Box<Expr>),
+    For(Box<For>),
+    Break(Label, Box<Expr>),
+    Continue(Label),
+    Return(Box<Expr>),
+    /// `option?`, with the type of the enclosing function's result.
+    Try(Box<Expr>, Slot),
+    /// Ends the iteration, and has the host call the slot's reporter with these values.
+    Panic(Slot, Vec<Expr>),
+    /// Has the host call the slot's reporter with these values, and goes on.
+    Print(Slot, Vec<Expr>),
+}
+
+impl Expr {
+    /// `()`.
+    pub const UNIT: Self = Self::Tuple(Vec::new());
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Literal {
+    Bool(bool),
+    /// In two's complement.
+    Int(u64),
+    /// As written, since rounding to `f64` first would round an `f32` twice.
+    Float(String),
+}
+
+/// Where a literal's type comes from.
+#[derive(Clone, Copy, Debug, SerBin, DeBin)]
+pub enum Typing {
+    /// The slot has it.
+    Exact(Slot),
+    /// The literal is cast to the slot's type. It has that type if it can, else the default one.
+    CastTo(Slot),
+    /// It is a `bool`.
+    Evident,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Index {
+    pub base: Expr,
+    pub index: Expr,
+    /// The callee, which is built in for arrays and slices.
+    pub overload: Slot,
+    pub planned: Planned,
+    pub line: Line,
+}
+
+/// Whether the launch's plan can do a subscript's bounds check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Planned {
+    No,
+    Conditional,
+    Unconditional,
+}
+
+/// An operator that can be overloaded.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Operation {
+    pub operator: Operator,
+    pub left: Expr,
+    /// `None` for a unary operator.
+    pub right: Option<Expr>,
+    /// Whether this is the `op=` form.
+    pub assigns: bool,
+    /// The callee. `==` and `!=` have none, as their operands' types describe them.
+    pub overload: Option<Slot>,
+    pub line: Line,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Operator {
+    Neg,
+    Not,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Struct {
+    pub ty: Slot,
+    pub fields: Vec<FieldValue>,
+    pub rest: Option<Expr>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct FieldValue {
+    pub name: String,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Range {
+    pub start: Option<Expr>,
+    pub end: Option<Expr>,
+    pub inclusive: bool,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Call {
+    pub name: String,
+    /// Whether the first argument is a method's receiver, which is borrowed or dereferenced to fit.
+    pub method: bool,
+    pub arguments: Vec<Expr>,
+    pub callee: Slot,
+    /// For a call by path, the name of the function that the host calls.
+    pub identity: Option<Slot>,
+    pub result: Slot,
+    pub line: Line,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Closure {
+    pub parameters: Vec<Pattern>,
+    pub body: Expr,
+    /// The bindings that a `move` closure copies.
+    pub moved: Vec<Local>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Block {
+    pub label: Option<Label>,
+    pub statements: Vec<Statement>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Statement {
+    Let(Box<Let>),
+    /// `let a;` or `let (a, b);`.
+    Declare(Vec<Local>),
+    Expr(Expr),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Let {
+    pub pattern: Pattern,
+    /// The declared type, to which the value is coerced.
+    pub ty: Option<Slot>,
+    pub value: Expr,
+    pub otherwise: Option<Expr>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct For {
+    pub label: Label,
+    pub pattern: Pattern,
+    pub items: Expr,
+    pub body: Expr,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Pattern {
+    Wild,
+    Bind(Local),
+    /// `ref name` or `ref mut name`.
+    BindRef(Local),
+    /// `name @ pattern`.
+    Both(Box<Pattern>, Box<Pattern>),
+    Equal(Bound),
+    /// With whether the upper bound is included.
+    Range(Option<Bound>, Option<Bound>, bool),
+    Deref(Box<Pattern>),
+    Some(Box<Pattern>),
+    None,
+    /// A tuple or a tuple struct.
+    Tuple(Box<Sequence>),
+    Struct(Vec<FieldPattern>),
+    Slice(Box<Sequence>),
+    Or(Vec<Pattern>),
+}
+
+/// A value in a pattern.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Bound {
+    /// It has the type of what it is matched with.
+    Literal(Literal),
+    Constant(Slot),
+}
+
+/// The patterns before and after a `..`.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Sequence {
+    pub front: Vec<Pattern>,
+    pub rest: Option<Pattern>,
+    pub back: Vec<Pattern>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct FieldPattern {
+    pub name: String,
+    pub pattern: Pattern,
+}
