@@ -11,7 +11,11 @@ pub trait During<T> {
 
 impl<T> During<T> for VkResult<T> {
     fn during(self, call: &'static str) -> Result<T> {
-        self.map_err(|code| Error::Driver { call, code: name(code), advice: advice(code).into() })
+        self.map_err(|code| Error::Driver {
+            call,
+            code: name(code),
+            advice: advice(call, code).into(),
+        })
     }
 }
 
@@ -20,8 +24,17 @@ pub fn name(code: vk::Result) -> String {
     format!("VK_{code:?} ({})", code.as_raw())
 }
 
-fn advice(code: vk::Result) -> &'static str {
+fn advice(call: &str, code: vk::Result) -> &'static str {
     match code {
+        vk::Result::ERROR_LAYER_NOT_PRESENT => {
+            "a layer that the environment asks for is missing; check VK_INSTANCE_LAYERS"
+        }
+        // The loader's codes mislead: a garbled manifest comes back as a lack of memory.
+        _ if matches!(call, "vkCreateInstance" | "vkEnumeratePhysicalDevices") => {
+            "no driver is installed or none could start; install your GPU's Vulkan driver \
+             (mesa-vulkan-drivers for AMD and Intel on Debian), and check that `vulkaninfo` lists \
+             the GPU"
+        }
         vk::Result::ERROR_DEVICE_LOST => {
             "the driver reset the device, as it does when a kernel runs for more than a few \
              seconds; split the loop into shorter launches, and restart the program"
@@ -31,17 +44,6 @@ fn advice(code: vk::Result) -> &'static str {
         }
         vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_MEMORY_MAP_FAILED => {
             "the host is short of memory or address space; free some, or raise the process's limits"
-        }
-        vk::Result::ERROR_INCOMPATIBLE_DRIVER => {
-            "the loader found no driver; install your GPU's Vulkan driver (mesa-vulkan-drivers for \
-             AMD and Intel on Debian), and check VK_ICD_FILENAMES if it is set"
-        }
-        vk::Result::ERROR_INITIALIZATION_FAILED => {
-            "no driver could start; check that there is a GPU, that this user may open it, and \
-             that `vulkaninfo` lists it"
-        }
-        vk::Result::ERROR_LAYER_NOT_PRESENT => {
-            "a layer that the environment asks for is missing; check VK_INSTANCE_LAYERS"
         }
         _ => "update the Vulkan driver, or choose another device with OMP_DEFAULT_DEVICE",
     }

@@ -15,6 +15,8 @@ mod queue;
 mod quirks;
 mod spirv;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod transfers;
 

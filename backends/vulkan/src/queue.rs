@@ -42,11 +42,11 @@ impl VulkanQueue {
         })
     }
 
-    fn transfers(&self) -> &Transfers {
+    pub fn transfers(&self) -> &Transfers {
         self.staging.stream()
     }
 
-    pub fn timeline(&self) -> &Timeline {
+    fn timeline(&self) -> &Timeline {
         &self.transfers().timeline
     }
 }

@@ -14,7 +14,9 @@ const TURNS: u64 = 3;
 /// short loop of its own, and counts. That costs the kernel's loops nothing, and also covers a
 /// budget that a whole subgroup draws on. A thread with only a few iterations to spare reports too.
 pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
-    if !has_loop(&kernel.body) {
+    let mut has_loop = false;
+    visit(&kernel.body, &mut |statement| has_loop |= matches!(statement, Statement::Loop(..)));
+    if !has_loop {
         return;
     }
     let mut b = Builder::resume(kernel.clone());
@@ -49,13 +51,4 @@ pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
         ));
     });
     *kernel = b.finish();
-}
-
-fn has_loop(block: &Block) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Loop(..) => true,
-        Statement::If(_, then, otherwise) => has_loop(then) || has_loop(otherwise),
-        Statement::Block(_, body) => has_loop(body),
-        _ => false,
-    })
 }

@@ -136,18 +136,19 @@ impl Flatten<'_> {
             let mut body = mem::take(&mut guarded[index].body);
             let mut copies = HashMap::new();
             let mut start = Block::new();
-            rewrite_uses(&mut body, &mut |value| {
-                let Some((home, source)) = homes.get_mut(value) else { return };
-                if !is_invariant(source) && carried.insert(*value) {
-                    let ty = self.kernel.type_of(*value);
+            let mut local_copy = |value| {
+                let Some((home, source)) = homes.get_mut(&value) else { return value };
+                if !is_invariant(source) && carried.insert(value) {
+                    let ty = self.kernel.type_of(value);
                     let variable = self.kernel.variables.push(VariableInfo(ty));
                     // Without this, the old contents would hold a register all around a loop.
                     self.assign(variable, 0, &mut guarded[*home].before);
-                    guarded[*home].body.push(Statement::Set(variable, *value));
+                    guarded[*home].body.push(Statement::Set(variable, value));
                     *source = Op::Get(variable);
                 }
-                *value = *copies.entry(*value).or_insert_with(|| self.define(*source, &mut start));
-            });
+                *copies.entry(value).or_insert_with(|| self.define(*source, &mut start))
+            };
+            visit_mut(&mut body, &mut |statement| statement.map_operands(&mut local_copy));
             for statement in &body {
                 if let Statement::Let(value, op) = *statement {
                     homes.insert(value, (index, op));
@@ -196,40 +197,5 @@ fn merge(set: &mut Vec<Label>, more: Vec<Label>) {
         if !set.contains(&label) {
             set.push(label);
         }
-    }
-}
-
-fn rewrite_uses(block: &mut Block, rewrite: &mut impl FnMut(&mut Value)) {
-    fn index(address: &mut Address) -> &mut Value {
-        let (Address::Buffer { offset: index, .. } | Address::Array { index, .. }) = address;
-        index
-    }
-    for statement in block {
-        let uses = match statement {
-            Statement::Let(_, op) => match op {
-                Op::Load(at) => vec![index(at)],
-                Op::Unary(_, a) | Op::Convert(_, a, _) | Op::ShuffleXor { value: a, .. } => vec![a],
-                Op::Binary(_, a, b) | Op::Compare(_, a, b) => vec![a, b],
-                Op::MulAdd(_, a, b, c) | Op::Select(a, b, c) => vec![a, b, c],
-                Op::Atomic(_, at, a) => vec![index(at), a],
-                Op::CompareExchange { address, expected, new } => {
-                    vec![index(address), expected, new]
-                }
-                _ => vec![],
-            },
-            Statement::Set(_, a) => vec![a],
-            Statement::Store(at, a) => vec![index(at), a],
-            Statement::If(condition, then, otherwise) => {
-                rewrite_uses(then, rewrite);
-                rewrite_uses(otherwise, rewrite);
-                vec![condition]
-            }
-            Statement::Loop(_, body) | Statement::Block(_, body) => {
-                rewrite_uses(body, rewrite);
-                vec![]
-            }
-            Statement::Break(_) | Statement::Barrier => vec![],
-        };
-        uses.into_iter().for_each(&mut *rewrite);
     }
 }

@@ -92,11 +92,3 @@ impl Emitter<'_> {
         self.module.effect(Op::ControlBarrier, ids(&[team, team, semantics]));
     }
 }
-
-pub fn has_barrier(block: &Block) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::If(_, then, otherwise) => has_barrier(then) || has_barrier(otherwise),
-        Statement::Loop(_, body) => has_barrier(body),
-        other => *other == Statement::Barrier,
-    })
-}

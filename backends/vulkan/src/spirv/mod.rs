@@ -13,7 +13,7 @@ pub use target::{FloatControls, Target};
 
 use module::Module;
 use omp_backend::{Image, Result};
-use omp_ir::{Array, Kernel, Value, Variable, passes};
+use omp_ir::{Array, Kernel, Statement, Value, Variable, passes, visit};
 use rspirv::spirv::{self, Capability, Word};
 use std::collections::HashMap;
 
@@ -65,6 +65,8 @@ struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     fn new(kernel: &'a Kernel, target: &'a Target) -> Self {
+        let mut shares_memory = false;
+        visit(&kernel.body, &mut |statement| shares_memory |= *statement == Statement::Barrier);
         let mut emitter = Self {
             kernel,
             target,
@@ -74,7 +76,7 @@ impl<'a> Emitter<'a> {
             arrays: HashMap::new(),
             parameters: Vec::new(),
             unknown_zeros: None,
-            shares_memory: control::has_barrier(&kernel.body),
+            shares_memory,
             loops: Vec::new(),
             nesting: 0,
         };
