@@ -1,0 +1,155 @@
+//! One present array, and which side has the newer values.
+
+use super::host_slice::Extent;
+use super::storage::Storage;
+use super::{HostSlice, HostSliceMut, Name};
+use crate::error::{Error, Result};
+use crate::mutex::Mutex;
+use crate::range_set::{RangeSet, encloses, intersection};
+use std::ops::Range;
+
+/// Once it is ready, the storage always holds valid values of the element type: zeros, the host's
+/// values, or what a kernel stored.
+pub(super) struct Entry {
+    pub(super) name: Name,
+    pub(super) extent: Extent,
+    pub(super) storage: Storage,
+    /// Locked during every copy, so other threads wait for the copy to end.
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Whether the first copy succeeded.
+    ready: bool,
+    /// What `Mapped::host_mut` lent out, and the device has not yet been given.
+    host_ahead: RangeSet,
+    /// What the device changed, and the host has not yet been given.
+    device_ahead: RangeSet,
+}
+
+impl Entry {
+    pub(super) fn new(name: Name, extent: Extent, storage: Storage) -> Self {
+        Self { name, extent, storage, state: Mutex::default() }
+    }
+
+    /// Fills the storage with `contents`, or else zeros. Threads that find the entry after
+    /// `publish` has run wait until that is done.
+    pub(super) fn initialize(
+        &self,
+        contents: Option<HostSlice<'_>>,
+        publish: impl FnOnce(),
+    ) -> Result<()> {
+        let mut state = self.state.lock();
+        publish();
+        match contents {
+            Some(slice) => self.storage.upload(slice, &self.extent.addresses())?,
+            None => self.storage.zero(&self.extent.addresses())?,
+        }
+        state.ready = true;
+        Ok(())
+    }
+
+    /// Waits for the first copy, and says whether it succeeded.
+    pub(super) fn wait_until_ready(&self) -> bool {
+        self.state.lock().ready
+    }
+
+    /// Checks that an array that overlaps this one lies wholly in it, and is of its type.
+    pub(super) fn check_holds(&self, name: Name, extent: Extent) -> Result<()> {
+        if !encloses(&self.extent.addresses(), &extent.addresses()) {
+            return Err(Error::PartialOverlap { name, present: self.name });
+        }
+        self.check_type(name, extent)
+    }
+
+    pub(super) fn check_type(&self, name: Name, extent: Extent) -> Result<()> {
+        if self.extent.lines_up_with(extent) {
+            return Ok(());
+        }
+        Err(Error::TypeMismatch {
+            name,
+            element: extent.type_name,
+            present: self.name,
+            present_element: self.extent.type_name,
+        })
+    }
+
+    /// The part of `addresses` that the entry has. The methods below ignore the rest.
+    pub(super) fn clip(&self, addresses: &Range<usize>) -> Range<usize> {
+        intersection(&self.extent.addresses(), addresses)
+    }
+
+    pub(super) fn upload(&self, from: HostSlice<'_>, addresses: &Range<usize>) -> Result<()> {
+        self.upload_locked(&mut self.state.lock(), from, self.clip(addresses))
+    }
+
+    /// Uploads the part of `from` that was lent out by `Mapped::host_mut`.
+    pub(super) fn upload_changes(&self, from: HostSlice<'_>) -> Result<()> {
+        let mut state = self.state.lock();
+        let changed = state.host_ahead.within(&from.extent().addresses());
+        changed.iter().try_for_each(|part| self.upload_locked(&mut state, from, part))
+    }
+
+    /// Downloads `addresses`, but for the parts where the host is ahead.
+    pub(super) fn download(
+        &self,
+        to: &mut HostSliceMut<'_>,
+        addresses: &Range<usize>,
+    ) -> Result<()> {
+        let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
+        self.read(to, &state.host_ahead.gaps(&addresses))?;
+        state.device_ahead.remove(addresses);
+        Ok(())
+    }
+
+    /// Downloads the part of `to` that the device has changed.
+    pub(super) fn download_changes(&self, to: &mut HostSliceMut<'_>) -> Result<()> {
+        let (mut state, addresses) = (self.state.lock(), to.extent().addresses());
+        self.read(to, &state.device_ahead.within(&addresses))?;
+        state.device_ahead.remove(addresses);
+        Ok(())
+    }
+
+    /// Downloads into a copy of the host's array, which leaves the array itself as stale as it was.
+    pub(super) fn download_to_copy(&self, copy: &mut HostSliceMut<'_>) -> Result<()> {
+        let state = self.state.lock();
+        self.read(copy, &state.host_ahead.gaps(&self.clip(&copy.extent().addresses())))
+    }
+
+    pub(super) fn note_device_write(&self, addresses: &Range<usize>) {
+        let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
+        state.host_ahead.remove(addresses.clone());
+        state.device_ahead.insert(addresses);
+    }
+
+    pub(super) fn note_host_write(&self, addresses: &Range<usize>) {
+        let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
+        state.device_ahead.remove(addresses.clone());
+        state.host_ahead.insert(addresses);
+    }
+
+    /// Whether the device has results that the host lacks.
+    pub(super) fn has_results(&self) -> bool {
+        !self.state.lock().device_ahead.is_empty()
+    }
+
+    fn upload_locked(
+        &self,
+        state: &mut State,
+        from: HostSlice<'_>,
+        addresses: Range<usize>,
+    ) -> Result<()> {
+        assert!(self.extent.lines_up_with(from.extent()));
+        self.storage.upload(from, &addresses)?;
+        state.host_ahead.remove(addresses.clone());
+        state.device_ahead.remove(addresses);
+        Ok(())
+    }
+
+    fn read(&self, to: &mut HostSliceMut<'_>, parts: &RangeSet) -> Result<()> {
+        assert!(self.extent.lines_up_with(to.extent()));
+        // SAFETY: the storage holds valid values of the entry's type, which lines up with `to`'s.
+        parts.iter().try_for_each(|part| unsafe { self.storage.download(to, &part) })
+    }
+}

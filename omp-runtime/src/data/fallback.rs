@@ -1,0 +1,57 @@
+//! Present data for a loop that falls back to the host.
+//!
+//! Such a loop must see the device's values and leave its results there, and it may hold only a
+//! shared borrow of the host's array. So it runs on a staging copy.
+
+use super::host_slice::Extent;
+use super::{HostSlice, HostSliceMut, Name};
+use crate::device::OpenDevice;
+use crate::error::Result;
+use crate::range_set::RangeSet;
+use std::ops::Range;
+
+impl OpenDevice {
+    /// Whether any of the array is present, so that it needs a staging copy.
+    pub(crate) fn holds_part_of(&self, array: Extent) -> bool {
+        !self.table.overlapping(array).is_empty()
+    }
+
+    /// Gives `staging`, which is a copy of the host's `array`, the values that are present.
+    pub(crate) fn download_to_staging(
+        &self,
+        name: &'static str,
+        array: Extent,
+        staging: HostSliceMut<'_>,
+    ) -> Result<()> {
+        let mut staging = staging.standing_for(array);
+        self.table.overlapping(array).iter().try_for_each(|entry| {
+            entry.check_type(Name::Variable(name), array)?;
+            entry.download_to_copy(&mut staging)
+        })
+    }
+
+    /// Stores the `written` elements of `staging`: on the device where they are present, and in
+    /// the host's `array` where they are not.
+    pub(crate) fn upload_from_staging(
+        &self,
+        name: &'static str,
+        array: &mut HostSliceMut<'_>,
+        staging: HostSlice<'_>,
+        written: &Range<usize>,
+    ) -> Result<()> {
+        let (staging, written) =
+            (staging.standing_for(array.extent()), array.extent().section(written));
+        let mut absent = RangeSet::from(written.addresses());
+        for entry in self.table.overlapping(written) {
+            entry.check_type(Name::Variable(name), written)?;
+            entry.upload(staging, &written.addresses())?;
+            entry.note_device_write(&written.addresses());
+            absent.remove(entry.extent.addresses());
+        }
+        for part in absent.iter() {
+            // SAFETY: these are whole values from an array of the same type and size.
+            unsafe { array.bytes_mut(&part) }.copy_from_slice(staging.bytes(&part));
+        }
+        Ok(())
+    }
+}

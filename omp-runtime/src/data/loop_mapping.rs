@@ -1,0 +1,226 @@
+//! The arrays of one launch, on the device.
+//!
+//! A present array is used where it is. An absent one gets storage that is private to the launch
+//! and never enters the present table, so threads may read overlapping slices at once.
+
+use super::entry::Entry;
+use super::loop_array::{Contents, HostArray, LoopArray};
+use super::storage::Storage;
+use super::{MapType, Name};
+use crate::device::OpenDevice;
+use crate::error::{Error, Result};
+use crate::memory::Buffer;
+use crate::range_set::hull;
+use omp_backend::Pointer;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Dropping it says that the kernel never ran: nothing is copied, and the arrays are as they were.
+pub(crate) struct LoopMapping<'m, 'a> {
+    device: &'static OpenDevice,
+    arrays: &'m mut [LoopArray<'a>],
+    places: Vec<Place>,
+    private: Vec<Storage>,
+}
+
+enum Place {
+    Present(Arc<Entry>),
+    /// An index into the private storage.
+    Private(usize),
+}
+
+/// Saved values of the present data that a launch writes.
+pub(crate) struct Snapshot(Vec<(Arc<Entry>, Range<usize>, Buffer)>);
+
+impl<'m, 'a> LoopMapping<'m, 'a> {
+    /// Puts the arrays on the device. After an error the loop can still run on the host.
+    ///
+    /// An array that is stranded on the host loses its clause, which would have copied nothing had
+    /// the array been present.
+    pub(crate) fn new(
+        device: &'static OpenDevice,
+        arrays: &'m mut [LoopArray<'a>],
+    ) -> Result<Self> {
+        let mut places = Vec::with_capacity(arrays.len());
+        for array in &mut *arrays {
+            places.push(find(device, array)?.map_or(Place::Private(0), Place::Present));
+        }
+        let mut mapping = Self { device, arrays, places, private: Vec::new() };
+        mapping.map_absent()?;
+        // Last, since only this changes what outlives the launch.
+        for (array, entry) in mapping.present() {
+            update_present(array, entry).map_err(|error| mapping.blame(array, error))?;
+        }
+        Ok(mapping)
+    }
+
+    /// Where element 0 of each array would be. Each points into a live allocation's address space,
+    /// even for an array that the loop doesn't touch.
+    pub(crate) fn pointers(&self) -> impl Iterator<Item = Pointer> {
+        self.arrays.iter().zip(&self.places).map(|(array, place)| match place {
+            Place::Present(entry) => entry.storage.pointer(array.extent().address),
+            Place::Private(index) if array.mapped().is_empty() => {
+                self.private[*index].buffer.pointer()
+            }
+            Place::Private(index) => self.private[*index].pointer(array.extent().address),
+        })
+    }
+
+    /// Whether no array needs private storage or a copy back, as `nowait` requires.
+    pub(crate) fn is_all_present(&self) -> bool {
+        self.arrays.iter().zip(&self.places).all(|(array, place)| match place {
+            Place::Present(_) => array.always_copied(MapType::copies_back).is_none(),
+            Place::Private(_) => array.mapped().is_empty(),
+        })
+    }
+
+    /// Saves the written ranges that are present. The host still has the former values of the rest.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot> {
+        let written = self.present().filter(|(array, _)| !array.written().is_empty());
+        let save = |(array, entry): (&LoopArray<'_>, &Arc<Entry>)| {
+            let offsets = entry.storage.offsets(&array.written().addresses());
+            let saved = self.device.pool.allocate(offsets.len())?;
+            saved.copy_from(0, &entry.storage.buffer, offsets.clone())?;
+            Ok((Arc::clone(entry), offsets, saved))
+        };
+        written.map(save).collect::<Result<_>>().map(Snapshot)
+    }
+
+    /// Ends a launch that ran, and copies its results back.
+    ///
+    /// # Safety
+    /// The kernel stored only valid values, and stored all of each `overwritten` range.
+    pub(crate) unsafe fn finish(self) -> Result<()> {
+        self.note_writes();
+        for (array, place) in self.arrays.iter_mut().zip(&self.places) {
+            let (always, results) = (array.always_copied(MapType::copies_back), array.results());
+            let HostArray::Mutable(slice) = &mut array.host else { continue };
+            match (place, always) {
+                (Place::Present(entry), Some(addresses)) => entry.download(slice, &addresses)?,
+                (Place::Present(_), None) => {}
+                // SAFETY: each result was uploaded, zeroed, or stored by the kernel.
+                (Place::Private(index), _) => unsafe {
+                    self.private[*index].download(slice, &results)?
+                },
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends a launch that stopped at a fault. Private storage may hold stale bytes where the kernel
+    /// didn't get to, so nothing is copied back.
+    pub(crate) fn finish_after_fault(self) {
+        self.note_writes();
+    }
+
+    fn note_writes(&self) {
+        for (array, entry) in self.present().filter(|(array, _)| !array.written().is_empty()) {
+            entry.note_device_write(&array.written().addresses());
+        }
+    }
+
+    /// Gives each run of overlapping absent arrays one storage. Only shared borrows can overlap.
+    fn map_absent(&mut self) -> Result<()> {
+        let absent =
+            (0..self.arrays.len()).filter(|&i| matches!(self.places[i], Place::Private(_)));
+        let addresses =
+            |i: usize| Some(self.arrays[i].mapped().addresses()).filter(|a| !a.is_empty());
+        // Those without bytes come first, and share the smallest storage that there is.
+        let mut absent: Vec<_> = absent.map(|i| (addresses(i).unwrap_or(0..1), i)).collect();
+        absent.sort_by_key(|(addresses, _)| addresses.start);
+
+        let mut rest = absent.as_slice();
+        while let [(first, blamed), ..] = rest {
+            let mut all = first.clone();
+            let overlaps = |(addresses, _): &&(Range<usize>, usize)| {
+                let overlaps = addresses.start < all.end;
+                if overlaps {
+                    all = hull(&all, addresses);
+                }
+                overlaps
+            };
+            let run;
+            (run, rest) = rest.split_at(rest.iter().take_while(overlaps).count());
+            let storage = self.fill(&all, run.iter().map(|&(_, i)| &self.arrays[i]));
+            let storage = storage.map_err(|error| self.blame(&self.arrays[*blamed], error))?;
+            run.iter().for_each(|&(_, i)| self.places[i] = Place::Private(self.private.len()));
+            self.private.push(storage);
+        }
+        Ok(())
+    }
+
+    /// Makes the storage of a run of arrays, sorted by address, and uploads each byte once.
+    fn fill<'r>(
+        &self,
+        all: &Range<usize>,
+        run: impl Iterator<Item = &'r LoopArray<'r>>,
+    ) -> Result<Storage> {
+        let storage = Storage::new(self.device, all)?;
+        let mut uploaded_to = 0;
+        for array in run.filter(|array| !array.mapped().is_empty()) {
+            let Range { start, end } = array.mapped().addresses();
+            let fresh = start.max(uploaded_to).min(end)..end;
+            match array.contents() {
+                Contents::Upload => {
+                    storage.upload(array.host.as_shared(), &fresh)?;
+                    uploaded_to = uploaded_to.max(end);
+                }
+                Contents::Zeros => storage.zero(&fresh)?,
+                Contents::Unspecified => {}
+            }
+        }
+        Ok(storage)
+    }
+
+    fn present(&self) -> impl Iterator<Item = (&LoopArray<'a>, &Arc<Entry>)> {
+        self.arrays.iter().zip(&self.places).filter_map(|(array, place)| match place {
+            Place::Present(entry) => Some((array, entry)),
+            Place::Private(_) => None,
+        })
+    }
+
+    fn blame(&self, array: &LoopArray<'_>, error: Error) -> Error {
+        error.while_mapping(Name::Variable(array.name), self.device.device)
+    }
+}
+
+impl Snapshot {
+    /// Puts the saved values back.
+    pub(crate) fn restore(&self) -> Result<()> {
+        self.0.iter().try_for_each(|(entry, offsets, saved)| {
+            entry.storage.buffer.copy_from(offsets.start, saved, 0..offsets.len())
+        })
+    }
+}
+
+/// The entry that holds what the loop touches, or `None` if all that it maps is absent.
+fn find(device: &OpenDevice, array: &mut LoopArray<'_>) -> Result<Option<Arc<Entry>>> {
+    let (name, touched, mapped) = (Name::Variable(array.name), array.touched(), array.mapped());
+    let entry = device.table.find(name, touched)?;
+    if entry.is_some() || array.clause.is_none() || mapped.is_empty() {
+        return Ok(entry);
+    }
+    let entry = if touched.is_empty() {
+        // With nothing touched, any present part shows that an enclosing region has the array.
+        let entry = device.table.overlapping(mapped).pop();
+        entry.map(|entry| entry.check_type(name, mapped).map(|()| entry)).transpose()?
+    } else {
+        device.table.find(name, mapped)?
+    };
+    if entry.is_none() {
+        if device.table.is_stranded(if touched.is_empty() { mapped } else { touched }) {
+            array.clause = None;
+        } else if array.requires_presence() {
+            return Err(Error::NotPresent { name, device: device.device });
+        }
+    }
+    Ok(entry)
+}
+
+fn update_present(array: &LoopArray<'_>, entry: &Entry) -> Result<()> {
+    let slice = array.host.as_shared();
+    if let Some(addresses) = array.always_copied(MapType::copies_in) {
+        entry.upload(slice, &addresses)?;
+    }
+    entry.upload_changes(slice)
+}

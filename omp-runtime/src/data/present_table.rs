@@ -1,0 +1,163 @@
+//! A device's present arrays, with OpenMP's reference counts.
+
+use super::entry::Entry;
+use super::host_slice::Extent;
+use super::storage::Storage;
+use super::{HostSlice, Name};
+use crate::device::OpenDevice;
+use crate::error::Result;
+use crate::mutex::Mutex;
+use crate::range_set::encloses;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Its lock is never held during a copy or an allocation. An array without bytes is never in it.
+#[derive(Default)]
+pub(crate) struct PresentTable {
+    slots: Mutex<Slots>,
+    /// The arrays that should be present, but that the device had no room for.
+    stranded: Mutex<Vec<Range<usize>>>,
+}
+
+/// Entries that don't overlap, by their first address.
+#[derive(Default)]
+struct Slots(BTreeMap<usize, Slot>);
+
+struct Slot {
+    entry: Arc<Entry>,
+    references: usize,
+}
+
+impl Slots {
+    fn overlapping(&mut self, extent: Extent) -> impl Iterator<Item = &mut Slot> {
+        let Range { start, end } = extent.addresses();
+        let before_end = self.0.range_mut(..end).rev().map(|(_, slot)| slot);
+        before_end.take_while(move |slot| start < end && start < slot.entry.extent.addresses().end)
+    }
+
+    /// The entry's slot, unless the entry was evicted.
+    fn of(&mut self, entry: &Arc<Entry>) -> Option<&mut Slot> {
+        self.0.get_mut(&entry.extent.address).filter(|slot| Arc::ptr_eq(&slot.entry, entry))
+    }
+}
+
+impl PresentTable {
+    /// The entries that share a byte with `extent`. Each stays allocated while it is held.
+    pub(super) fn overlapping(&self, extent: Extent) -> Vec<Arc<Entry>> {
+        let mut entries: Vec<_> =
+            self.slots.lock().overlapping(extent).map(|slot| Arc::clone(&slot.entry)).collect();
+        entries.retain(|entry| self.survives(entry));
+        entries
+    }
+
+    /// The entry that holds all of `extent`, or `None` if none holds any of it.
+    pub(super) fn find(&self, name: Name, extent: Extent) -> Result<Option<Arc<Entry>>> {
+        let entry = self.overlapping(extent).pop();
+        entry.map(|entry| entry.check_holds(name, extent).map(|()| entry)).transpose()
+    }
+
+    pub(crate) fn contains(&self, extent: Extent) -> bool {
+        matches!(self.find(Name::ArgumentOf("is_present"), extent), Ok(Some(_)))
+    }
+
+    /// Whether `extent` would be present, had the device had room. `map(present: ..)` accepts that.
+    pub(super) fn is_stranded(&self, extent: Extent) -> bool {
+        self.stranded.lock().iter().any(|stranded| encloses(stranded, &extent.addresses()))
+    }
+
+    /// Waits for an entry's first copy, and evicts the entry if that failed.
+    fn survives(&self, entry: &Arc<Entry>) -> bool {
+        let ready = entry.wait_until_ready();
+        if !ready {
+            let mut slots = self.slots.lock();
+            if slots.of(entry).is_some() {
+                slots.0.remove(&entry.extent.address);
+            }
+        }
+        ready
+    }
+}
+
+/// One count on an entry. Dropping the last removes the entry, and copies nothing.
+pub(super) struct Reference {
+    pub(super) device: &'static OpenDevice,
+    pub(super) entry: Arc<Entry>,
+}
+
+impl Reference {
+    /// Counts a reference to the entry that holds `extent`, if there is one.
+    pub(super) fn existing(
+        device: &'static OpenDevice,
+        name: Name,
+        extent: Extent,
+    ) -> Result<Option<Self>> {
+        while let Some(entry) = device.table.find(name, extent)? {
+            // Another thread may have dropped the last reference since.
+            if let Some(slot) = device.table.slots.lock().of(&entry) {
+                slot.references += 1;
+                return Ok(Some(Self { device, entry }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Makes a non-empty array present, with the host's values or else zeros. Gives `None` if
+    /// another thread has entered some of it first.
+    pub(super) fn create(
+        device: &'static OpenDevice,
+        name: Name,
+        slice: HostSlice<'_>,
+        upload: bool,
+    ) -> Result<Option<Self>> {
+        let extent = slice.extent();
+        let entry = Arc::new(Entry::new(name, extent, Storage::new(device, &extent.addresses())?));
+        let mut slots = device.table.slots.lock();
+        if slots.overlapping(extent).next().is_some() {
+            return Ok(None);
+        }
+        slots.0.insert(extent.address, Slot { entry: Arc::clone(&entry), references: 1 });
+        let reference = Self { device, entry };
+        reference.entry.initialize(upload.then_some(slice), || drop(slots))?;
+        Ok(Some(reference))
+    }
+
+    /// The entry's reference count.
+    pub(super) fn count(&self) -> usize {
+        self.device.table.slots.lock().of(&self.entry).map_or(0, |slot| slot.references)
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        let mut slots = self.device.table.slots.lock();
+        if let Some(slot) = slots.of(&self.entry) {
+            slot.references -= 1;
+            if slot.references == 0 {
+                slots.0.remove(&self.entry.extent.address);
+            }
+        }
+    }
+}
+
+/// Lists an array as stranded on the host until it is dropped.
+pub(super) struct Stranded {
+    table: &'static PresentTable,
+    addresses: Range<usize>,
+}
+
+impl Stranded {
+    pub(super) fn new(table: &'static PresentTable, extent: Extent) -> Self {
+        table.stranded.lock().push(extent.addresses());
+        Self { table, addresses: extent.addresses() }
+    }
+}
+
+impl Drop for Stranded {
+    fn drop(&mut self) {
+        let mut stranded = self.table.stranded.lock();
+        if let Some(index) = stranded.iter().position(|addresses| *addresses == self.addresses) {
+            stranded.swap_remove(index);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! OpenMP's `target update`.
+
+use super::entry::Entry;
+use super::host_slice::Extent;
+use super::{HostSlice, HostSliceMut, Name};
+use crate::device::current_device;
+use crate::error::{OrPanic, Result};
+use crate::runtime::Runtime;
+use omp_front::DeviceCopy;
+
+/// Copies an array, or part of one, from the device where it is present. The default device is
+/// tried first. Data that is present nowhere is left alone, and so are changes made through
+/// [`Mapped::host_mut`](crate::Mapped::host_mut) that the device has yet to see.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// let mut values = omp::Mapped::to(vec![1, 2, 3]);
+/// omp::update_host(&mut values[1..]);
+/// assert_eq!(*values, [1, 2, 3]);
+/// ```
+///
+/// # Panics
+/// If only part of `slice` is present, or if the device fails.
+#[track_caller]
+pub fn update_host<T: DeviceCopy>(slice: &mut [T]) {
+    let mut slice = HostSliceMut::from(slice);
+    let extent = slice.extent();
+    update("update_host", extent, |entry| entry.download(&mut slice, &extent.addresses()))
+        .or_panic();
+}
+
+/// Copies an array, or part of one, to the device where it is present. The default device is tried
+/// first. Data that is present nowhere is left alone.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// let mut values = omp::Mapped::to(vec![0; 1000]);
+/// values[7] = 1;
+/// omp::update_device(&values[7..8]);
+/// assert_eq!(values.host()[7], 1);
+/// ```
+///
+/// # Panics
+/// If only part of `slice` is present, or if the device fails.
+#[track_caller]
+pub fn update_device<T: DeviceCopy>(slice: &[T]) {
+    let slice = HostSlice::from(slice);
+    let extent = slice.extent();
+    update("update_device", extent, |entry| entry.upload(slice, &extent.addresses())).or_panic();
+}
+
+fn update(
+    function: &'static str,
+    extent: Extent,
+    copy: impl FnOnce(&Entry) -> Result<()>,
+) -> Result<()> {
+    let mut devices: Vec<_> = Runtime::get()?.registry.open_devices().collect();
+    if devices.len() > 1 {
+        let default = current_device().ok();
+        devices.sort_by_key(|open| Some(open.device) != default);
+    }
+    for open in devices {
+        if let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? {
+            copy(&entry)?;
+            return open.wait();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Each thread's default device.
+
+use super::Device;
+use crate::error::{OrPanic, Result};
+use crate::runtime::Runtime;
+use std::cell::Cell;
+use std::marker::PhantomData;
+
+thread_local! {
+    static INSTALLED: Cell<Option<Device>> = const { Cell::new(None) };
+}
+
+/// The device that the calling thread's marked loops run on.
+///
+/// That is the one given to the innermost [`Device::install`] or data region, or else the one that
+/// `OMP_DEFAULT_DEVICE` names, or else the best real GPU, or else the host.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// println!("running on {}", omp::default_device());
+/// ```
+///
+/// # Panics
+/// If an `OMP_` variable has a bad value, if the named device is missing, or if offload is
+/// mandatory and there is no GPU.
+#[must_use]
+#[track_caller]
+pub fn default_device() -> Device {
+    current_device().or_panic()
+}
+
+pub(crate) fn current_device() -> Result<Device> {
+    match INSTALLED.get() {
+        Some(device) => Ok(device),
+        None => Runtime::get()?.registry.default_device(),
+    }
+}
+
+/// Makes a device this thread's default until it is dropped.
+pub(crate) struct DefaultScope {
+    former: Option<Device>,
+    _on_this_thread: PhantomData<*const ()>,
+}
+
+impl DefaultScope {
+    pub(crate) fn new(device: Device) -> Self {
+        Self { former: INSTALLED.replace(Some(device)), _on_this_thread: PhantomData }
+    }
+}
+
+impl Drop for DefaultScope {
+    fn drop(&mut self) {
+        INSTALLED.set(self.former);
+    }
+}

@@ -1,0 +1,75 @@
+//! A device other than the host, before and after it is opened.
+
+use super::{Backend, Device};
+use crate::data::PresentTable;
+use crate::error::{Error, Result};
+use crate::memory::Pool;
+use omp_backend::{Adapter, DeviceInfo, Queue};
+use std::panic::RefUnwindSafe;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A device that a back end found. It lives as long as the process.
+pub(crate) struct Offload {
+    pub(super) id: usize,
+    pub(super) backend: Backend,
+    /// Its place among its back end's devices.
+    pub(super) index: usize,
+    adapter: Box<dyn Adapter>,
+    open: OnceLock<Result<OpenDevice>>,
+}
+
+/// A device's queue, memory and mapped data.
+pub(crate) struct OpenDevice {
+    pub(crate) device: Device,
+    pub(crate) pool: Pool,
+    pub(crate) table: PresentTable,
+}
+
+// Users catch a kernel's panic and go on using the device. No user code runs under its locks.
+impl RefUnwindSafe for Offload {}
+impl RefUnwindSafe for Pool {}
+
+impl Offload {
+    pub(super) fn register(backend: Backend, index: usize, adapter: Box<dyn Adapter>) -> Device {
+        // The host is 0.
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(1);
+
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let offload = Self { id, backend, index, adapter, open: OnceLock::new() };
+        Device(Some(Box::leak(Box::new(offload))))
+    }
+
+    pub(crate) fn info(&self) -> &DeviceInfo {
+        self.adapter.info()
+    }
+
+    /// Opens the device on first use. A failure is remembered, so falling back stays cheap.
+    pub(crate) fn open(&'static self) -> Result<&'static OpenDevice> {
+        let open = self.open.get_or_init(|| {
+            let device = Device(Some(self));
+            let queue = self.adapter.open().map_err(|cause| Error::Open { device, cause })?;
+            Ok(OpenDevice {
+                device,
+                pool: Pool::new(queue, self.info()),
+                table: PresentTable::default(),
+            })
+        });
+        open.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn if_open(&'static self) -> Option<&'static OpenDevice> {
+        self.open.get()?.as_ref().ok()
+    }
+}
+
+impl OpenDevice {
+    pub(crate) fn queue(&self) -> &dyn Queue {
+        self.pool.queue()
+    }
+
+    /// Waits for all earlier work, and reports its failure.
+    pub(crate) fn wait(&self) -> Result<()> {
+        Ok(self.queue().wait()?)
+    }
+}

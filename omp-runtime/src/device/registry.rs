@@ -1,0 +1,154 @@
+//! Finds and ranks devices, loading a driver only when its devices matter.
+
+use super::{Backend, Device, Offload, OpenDevice, Registration};
+use crate::error::{Error, Result};
+use crate::settings::{Family, OffloadPolicy, Selector};
+use omp_backend::{DeviceKind, Vendor};
+use std::sync::OnceLock;
+
+pub(crate) struct Registry {
+    drivers: Vec<Driver>,
+    selector: Option<Selector>,
+    policy: OffloadPolicy,
+    ranked: OnceLock<Vec<Device>>,
+    default: OnceLock<Result<Device>>,
+}
+
+/// A back end, and its devices once someone has asked.
+struct Driver {
+    backend: Backend,
+    interface: &'static dyn omp_backend::Backend,
+    found: OnceLock<omp_backend::Result<Vec<Device>>>,
+}
+
+impl Driver {
+    fn load(&self) -> &omp_backend::Result<Vec<Device>> {
+        self.found.get_or_init(|| {
+            let mut adapters = self.interface.adapters()?;
+            adapters.sort_by_key(|adapter| adapter.info().kind);
+            let register = |(index, adapter)| Offload::register(self.backend, index, adapter);
+            Ok(adapters.into_iter().enumerate().map(register).collect())
+        })
+    }
+
+    fn devices(&self) -> &[Device] {
+        self.load().as_deref().unwrap_or_default()
+    }
+
+    /// Why none of its devices is chosen automatically.
+    fn why_no_gpu(&self) -> String {
+        let backend = self.backend;
+        match self.load() {
+            Err(cause) => format!("\n  {backend}: {cause}"),
+            Ok(devices) => format!(
+                "\n  {backend}: only software devices, which OMP_DEFAULT_DEVICE={backend} asks for: {}",
+                list(devices)
+            ),
+        }
+    }
+}
+
+impl Registry {
+    pub(crate) fn new(
+        backends: &[Registration],
+        selector: Option<Selector>,
+        policy: OffloadPolicy,
+    ) -> Self {
+        let (backends, selector) = match policy {
+            OffloadPolicy::Disabled => (&[][..], Some(Selector::Host)),
+            OffloadPolicy::Default | OffloadPolicy::Mandatory => (backends, selector),
+        };
+        let drivers = backends
+            .iter()
+            .map(|&(backend, interface)| Driver { backend, interface, found: OnceLock::new() })
+            .collect();
+        Self { drivers, selector, policy, ranked: OnceLock::new(), default: OnceLock::new() }
+    }
+
+    /// All devices, best first.
+    pub(crate) fn devices(&self) -> &[Device] {
+        self.ranked.get_or_init(|| {
+            let mut devices: Vec<_> =
+                self.drivers.iter().flat_map(Driver::devices).copied().collect();
+            devices.sort_by_key(|&device| {
+                (!is_gpu(device), !device.backend().is_native(), kind(device))
+            });
+            devices
+        })
+    }
+
+    /// The devices in use. No driver is loaded for this.
+    pub(crate) fn open_devices(&self) -> impl Iterator<Item = &'static OpenDevice> {
+        let found = self.drivers.iter().filter_map(|driver| driver.found.get()?.as_ref().ok());
+        found.flatten().filter_map(|device| device.offload()?.if_open())
+    }
+
+    /// The default of a thread that has installed no device.
+    pub(crate) fn default_device(&self) -> Result<Device> {
+        let choose = || match self.selector {
+            None => self.best(),
+            Some(Selector::Host) => Ok(Device::host()),
+            Some(selector @ Selector::Offload { family, index }) => {
+                self.named(family, index).map_err(|cause| Error::MissingDevice {
+                    selector: selector.to_string(),
+                    cause,
+                    available: list(&[self.devices(), &[Device::host()]].concat()),
+                })
+            }
+        };
+        self.default.get_or_init(choose).clone()
+    }
+
+    fn best(&self) -> Result<Device> {
+        match self.devices().first() {
+            Some(&device) if is_gpu(device) => Ok(device),
+            _ if self.policy != OffloadPolicy::Mandatory => Ok(Device::host()),
+            _ if self.drivers.is_empty() => Err(Error::NoDevice {
+                causes: " this program was built without a back end.".into(),
+            }),
+            _ => Err(Error::NoDevice {
+                causes: self.drivers.iter().map(Driver::why_no_gpu).collect(),
+            }),
+        }
+    }
+
+    /// The device, or why it is missing.
+    fn named(&self, family: Family, index: usize) -> std::result::Result<Device, String> {
+        let members = match family {
+            Family::Any => self.devices().to_vec(),
+            Family::Vendor(_, wanted) => {
+                self.devices().iter().copied().filter(|&d| vendor(d) == Some(wanted)).collect()
+            }
+            Family::Backend(backend) => {
+                let driver = self.drivers.iter().find(|driver| driver.backend == backend);
+                let driver = driver.ok_or_else(|| {
+                    format!("this program was built without the {backend} back end")
+                })?;
+                driver.load().clone().map_err(|cause| cause.to_string())?
+            }
+        };
+        members.get(index).copied().ok_or_else(|| match members.len() {
+            0 => {
+                let failed = self.drivers.iter().filter(|driver| driver.load().is_err());
+                format!("none was found{}", failed.map(Driver::why_no_gpu).collect::<String>())
+            }
+            count => format!("numbers start at 0, and the last is {}", count - 1),
+        })
+    }
+}
+
+fn kind(device: Device) -> Option<DeviceKind> {
+    device.offload().map(|offload| offload.info().kind)
+}
+
+fn vendor(device: Device) -> Option<Vendor> {
+    device.offload().map(|offload| offload.info().vendor)
+}
+
+fn is_gpu(device: Device) -> bool {
+    kind(device).is_some_and(|kind| kind != DeviceKind::Software)
+}
+
+fn list(devices: &[Device]) -> String {
+    devices.iter().map(Device::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,42 @@
+//! Each thread's totals on each device.
+
+use std::cell::RefCell;
+
+/// What one thread has done on one device.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// let device = omp::default_device();
+/// let _values = omp::Mapped::to(vec![0u8; 100]);
+/// assert_eq!(device.stats().bytes_to_device, if device.is_host() { 0 } else { 100 });
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The marked loops that ran.
+    pub launches: u64,
+    /// The bytes of mapped arrays that were copied to the device.
+    pub bytes_to_device: u64,
+    /// The bytes of mapped arrays that were copied from the device.
+    pub bytes_to_host: u64,
+}
+
+thread_local! {
+    /// Indexed by device. It is gone while a thread's last destructors run, which then count nothing.
+    static TOTALS: RefCell<Vec<Stats>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) fn of(device: usize) -> Stats {
+    let totals = TOTALS.try_with(|totals| totals.borrow().get(device).copied());
+    totals.ok().flatten().unwrap_or_default()
+}
+
+pub(super) fn update(device: usize, update: impl FnOnce(&mut Stats)) {
+    let _ = TOTALS.try_with(|totals| {
+        let mut totals = totals.borrow_mut();
+        if totals.len() <= device {
+            totals.resize(device + 1, Stats::default());
+        }
+        update(&mut totals[device]);
+    });
+}

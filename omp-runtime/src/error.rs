@@ -1,0 +1,99 @@
+//! What can go wrong, and how it reaches the user.
+
+use crate::data::Name;
+use crate::device::Device;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{variable}={value:?} is not valid: {cause}")]
+    BadSetting { variable: &'static str, value: String, cause: String },
+    #[error(
+        "OMP_DEFAULT_DEVICE={selector} names a device that is missing: {cause}\n\
+         Set it to one that is available: {available}"
+    )]
+    MissingDevice { selector: String, cause: String, available: String },
+    #[error(
+        "OMP_TARGET_OFFLOAD=mandatory, but there is no GPU to offload to:{causes}\n\
+         Unset OMP_TARGET_OFFLOAD to run on the host."
+    )]
+    NoDevice { causes: String },
+    #[error("{device} can't be opened: {cause}")]
+    Open { device: Device, cause: omp_backend::Error },
+    #[error(transparent)]
+    Backend(#[from] omp_backend::Error),
+    #[error("{bytes} bytes are more than the device allows in one allocation ({limit} bytes)")]
+    TooLarge { bytes: u64, limit: u64 },
+    #[error("{name} can't be mapped on {device}: {cause}")]
+    Mapping { name: Name, device: Device, cause: Box<Error> },
+    #[error(
+        "{name} partly overlaps {present}, which is already present on the device. Map the whole \
+         array first, or use only the part that is mapped."
+    )]
+    PartialOverlap { name: Name, present: Name },
+    #[error(
+        "{name} (elements of `{element}`) lies in the memory of {present} (elements of \
+         `{present_element}`), which is present on the device, and their elements don't match. \
+         Use a mapped array only as its own element type, and don't free it while it is mapped."
+    )]
+    TypeMismatch { name: Name, element: &'static str, present: Name, present_element: &'static str },
+    #[error(
+        "{name} is mapped as `present`, but is not present on {device}. Map it in an enclosing \
+         `#[target_data]`, or keep it in a `Mapped`."
+    )]
+    NotPresent { name: Name, device: Device },
+    #[error(
+        "{name} was resized or moved while it was mapped. Change its size before or after it is \
+         mapped, and swap it only with another mapped array."
+    )]
+    Moved { name: Name },
+    #[error(
+        "a `#[target_data]` region was left without copying {name} back, so the device's results \
+         are lost. A `return`, `?`, `break` or `continue` inside a macro can't be seen: write it \
+         directly in the region."
+    )]
+    ResultsLost { name: Name },
+}
+
+impl Error {
+    /// Whether the device failed rather than the program, so that the host could do the work.
+    pub(crate) fn is_device_failure(&self) -> bool {
+        matches!(
+            self,
+            Self::Open { .. } | Self::Backend(_) | Self::TooLarge { .. } | Self::Mapping { .. }
+        )
+    }
+
+    /// Says which array a device's failure was about.
+    pub(crate) fn while_mapping(self, name: Name, device: Device) -> Self {
+        match self {
+            Self::Backend(_) | Self::TooLarge { .. } => {
+                Self::Mapping { name, device, cause: Box::new(self) }
+            }
+            other => other,
+        }
+    }
+
+    /// Panics at the user's call.
+    #[cold]
+    #[track_caller]
+    pub(crate) fn raise(self) -> ! {
+        panic!("omp: {self}")
+    }
+}
+
+pub(crate) trait OrPanic<T> {
+    /// The value, or a panic at the user's call.
+    #[track_caller]
+    fn or_panic(self) -> T;
+}
+
+impl<T> OrPanic<T> for Result<T> {
+    fn or_panic(self) -> T {
+        match self {
+            Ok(value) => value,
+            Err(error) => error.raise(),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeps the driver's slow allocator out of launches.
+//!
+//! Small requests share big blocks, and a large one has a block to itself. A block that nothing
+//! uses waits in a bounded cache for the next request of about its size.
+
+use super::Buffer;
+use crate::error::{Error, Result};
+use crate::mutex::Mutex;
+use crate::range_set::RangeSet;
+use omp_backend::{Allocation, DeviceInfo, Queue};
+use std::collections::VecDeque;
+use std::ops::Range;
+
+/// Every buffer starts and ends on a multiple of this, so a kernel that reaches a byte through the
+/// word around it stays inside the buffer.
+const GRANULE: usize = 256;
+const SHARED_BLOCK: usize = 4 << 20;
+/// A request is small if this many of its size fit a shared block.
+const SMALL_PER_BLOCK: usize = 8;
+/// The cache holds at most this many blocks, and this fraction of the device's memory.
+const CACHED_BLOCKS: usize = 64;
+const CACHED_FRACTION: u64 = 4;
+
+pub(crate) struct Pool {
+    queue: Box<dyn Queue>,
+    max_allocation: usize,
+    max_cached: usize,
+    blocks: Mutex<Blocks>,
+}
+
+#[derive(Default)]
+struct Blocks {
+    in_use: Vec<Block>,
+    /// Oldest first.
+    cached: VecDeque<Block>,
+}
+
+struct Block {
+    allocation: Allocation,
+    size: usize,
+    /// Whether small requests may use it.
+    shared: bool,
+    free: RangeSet,
+}
+
+impl Block {
+    fn take(&mut self, size: usize) -> Option<(Allocation, Range<usize>)> {
+        let start = self.free.iter().find(|gap| gap.len() >= size)?.start;
+        self.free.remove(start..start + size);
+        Some((self.allocation, start..start + size))
+    }
+}
+
+impl Pool {
+    pub(crate) fn new(queue: Box<dyn Queue>, info: &DeviceInfo) -> Self {
+        let saturate = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+        Self {
+            queue,
+            max_allocation: saturate(info.max_allocation) / GRANULE * GRANULE,
+            max_cached: saturate(info.memory / CACHED_FRACTION),
+            blocks: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn queue(&self) -> &dyn Queue {
+        &*self.queue
+    }
+
+    /// At least `bytes` of memory, and at least one word, with unspecified contents.
+    pub(crate) fn allocate(&'static self, bytes: usize) -> Result<Buffer> {
+        if bytes > self.max_allocation {
+            return Err(Error::TooLarge { bytes: bytes as u64, limit: self.max_allocation as u64 });
+        }
+        let size = bytes.max(1).next_multiple_of(GRANULE);
+        let shared_block = SHARED_BLOCK.min(self.max_allocation);
+        let shared = size <= shared_block / SMALL_PER_BLOCK;
+        let buffer = |(allocation, range)| Buffer { pool: self, allocation, range };
+
+        let mut blocks = self.blocks.lock();
+        let mut candidates = blocks.in_use.iter_mut().filter(|block| shared && block.shared);
+        if let Some(part) = candidates.find_map(|block| block.take(size)) {
+            return Ok(buffer(part));
+        }
+        let wanted = if shared { shared_block } else { size };
+        let mut block = match blocks.reuse(wanted) {
+            Some(block) => block,
+            None => self.new_block(&mut blocks, wanted, size)?,
+        };
+        block.shared = shared;
+        let part =
+            block.take(size).expect("an unused block holds the request that it was made for");
+        blocks.in_use.push(block);
+        Ok(buffer(part))
+    }
+
+    /// A block of `wanted` bytes or, when memory is short, of only the `needed` ones.
+    fn new_block(&self, blocks: &mut Blocks, wanted: usize, needed: usize) -> Result<Block> {
+        let allocate = |size: usize| {
+            let allocation = self.queue.allocate(size as u64)?;
+            Ok(Block { allocation, size, shared: false, free: RangeSet::from(0..size) })
+        };
+        match allocate(wanted) {
+            Err(Error::Backend(omp_backend::Error::OutOfMemory { .. })) => {
+                self.trim(blocks, 0);
+                // The driver gets memory back only once the work that used it is done.
+                self.queue.wait()?;
+                allocate(needed)
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn release(&self, allocation: Allocation, range: Range<usize>) {
+        let mut blocks = self.blocks.lock();
+        let index = blocks.in_use.iter().position(|block| block.allocation == allocation);
+        let index = index.expect("a buffer's block is in use");
+        let block = &mut blocks.in_use[index];
+        block.free.insert(range);
+        if block.free.covers(&(0..block.size)) {
+            let block = blocks.in_use.swap_remove(index);
+            if block.size > self.max_cached {
+                self.free(block);
+            } else {
+                blocks.cached.push_back(block);
+                self.trim(&mut blocks, self.max_cached);
+            }
+        }
+    }
+
+    /// Frees the oldest cached blocks until at most `limit` bytes are left.
+    fn trim(&self, blocks: &mut Blocks, limit: usize) {
+        let mut bytes: usize = blocks.cached.iter().map(|block| block.size).sum();
+        while (bytes > limit || blocks.cached.len() > CACHED_BLOCKS)
+            && let Some(block) = blocks.cached.pop_front()
+        {
+            bytes -= block.size;
+            self.free(block);
+        }
+    }
+
+    fn free(&self, unused: Block) {
+        // SAFETY: the block is this queue's, no buffer lies in it, and it is consumed here.
+        unsafe { self.queue.free(unused.allocation) }
+    }
+}
+
+impl Blocks {
+    /// The smallest cached block that holds `size` bytes and wastes at most a quarter as many.
+    fn reuse(&mut self, size: usize) -> Option<Block> {
+        let fits = |block: &Block| block.size >= size && block.size - size <= size / 4;
+        let fitting = self.cached.iter().enumerate().filter(|(_, block)| fits(block));
+        let (index, _) = fitting.min_by_key(|(_, block)| block.size)?;
+        self.cached.remove(index)
+    }
+}

@@ -1,0 +1,42 @@
+//! The state that all threads share.
+
+use crate::device::{Registration, Registry};
+use crate::error::Result;
+use crate::settings::{OffloadPolicy, Settings};
+
+/// The settings, and the devices that they allow.
+pub(crate) struct Runtime {
+    pub(crate) settings: Settings,
+    pub(crate) registry: Registry,
+}
+
+impl Runtime {
+    /// The process's runtime. The first call reads the environment, and loads no driver.
+    #[cfg(not(test))]
+    pub(crate) fn get() -> Result<&'static Self> {
+        static RUNTIME: std::sync::LazyLock<Result<Runtime>> = std::sync::LazyLock::new(|| {
+            Runtime::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)
+        });
+        RUNTIME.as_ref().map_err(Clone::clone)
+    }
+
+    /// Each test has a runtime of its own.
+    #[cfg(test)]
+    pub(crate) fn get() -> Result<&'static Self> {
+        Ok(crate::mock::runtime())
+    }
+
+    pub(crate) fn new(
+        environment: impl Fn(&str) -> Option<std::ffi::OsString>,
+        backends: &[Registration],
+    ) -> Result<Self> {
+        let settings = Settings::parse(environment, backends)?;
+        let registry = Registry::new(backends, settings.default_device, settings.offload);
+        Ok(Self { settings, registry })
+    }
+
+    /// Whether work that a device can't do goes to the host.
+    pub(crate) fn may_fall_back(&self) -> bool {
+        self.settings.offload != OffloadPolicy::Mandatory
+    }
+}

@@ -1,0 +1,105 @@
+//! The environment variables.
+
+mod architecture;
+mod selector;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use architecture::Architecture;
+pub(crate) use selector::{Family, Selector};
+
+use crate::device::Registration;
+use crate::error::{Error, Result};
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+/// More threads than any machine has, and few enough to start.
+const MAX_THREADS: usize = 4096;
+
+/// A value, or why the text is not one.
+type Parsed<T> = std::result::Result<T, String>;
+
+#[derive(Debug)]
+pub(crate) struct Settings {
+    /// `OMP_DEFAULT_DEVICE`.
+    pub(crate) default_device: Option<Selector>,
+    /// `OMP_TARGET_OFFLOAD`.
+    pub(crate) offload: OffloadPolicy,
+    /// `OMP_NUM_THREADS`, or else the machine's parallelism.
+    pub(crate) num_threads: NonZeroUsize,
+    /// `OMP_KEEP`.
+    pub(crate) keep: Option<PathBuf>,
+    /// `OMP_OFFLOAD_ARCH`, without repeats.
+    pub(crate) architectures: Vec<Architecture>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum OffloadPolicy {
+    #[default]
+    Default,
+    Mandatory,
+    Disabled,
+}
+
+impl Settings {
+    pub(crate) fn parse(
+        environment: impl Fn(&str) -> Option<OsString>,
+        backends: &[Registration],
+    ) -> Result<Self> {
+        let architectures = |list: &str| Architecture::parse_list(list, backends);
+        Ok(Self {
+            default_device: read(&environment, "OMP_DEFAULT_DEVICE", Selector::parse)?,
+            offload: read(&environment, "OMP_TARGET_OFFLOAD", policy)?.unwrap_or_default(),
+            num_threads: read(&environment, "OMP_NUM_THREADS", thread_count)?.unwrap_or_else(
+                || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            ),
+            keep: environment("OMP_KEEP").and_then(directory),
+            architectures: read(&environment, "OMP_OFFLOAD_ARCH", architectures)?
+                .unwrap_or_default(),
+        })
+    }
+}
+
+/// Hands `parse` the variable's value, trimmed and in lower case, unless it is unset or empty.
+fn read<T>(
+    environment: impl Fn(&str) -> Option<OsString>,
+    variable: &'static str,
+    parse: impl FnOnce(&str) -> Parsed<T>,
+) -> Result<Option<T>> {
+    let raw = environment(variable).unwrap_or_default();
+    let raw = raw.to_string_lossy();
+    match raw.trim() {
+        "" => Ok(None),
+        value => parse(&value.to_ascii_lowercase()).map(Some).map_err(|cause| Error::BadSetting {
+            variable,
+            value: value.to_owned(),
+            cause,
+        }),
+    }
+}
+
+fn policy(text: &str) -> Parsed<OffloadPolicy> {
+    match text {
+        "default" => Ok(OffloadPolicy::Default),
+        "mandatory" => Ok(OffloadPolicy::Mandatory),
+        "disabled" => Ok(OffloadPolicy::Disabled),
+        _ => Err("use default, mandatory or disabled".into()),
+    }
+}
+
+/// OpenMP lists a count for each level of nesting. Nested loops run inline, so the first decides.
+fn thread_count(list: &str) -> Parsed<NonZeroUsize> {
+    let count =
+        |text: &str| text.trim().parse().ok().filter(|n: &NonZeroUsize| n.get() <= MAX_THREADS);
+    let counts: Option<Vec<_>> = list.split_terminator(',').map(count).collect();
+    counts.and_then(|counts| counts.first().copied()).ok_or_else(|| {
+        format!("use a number from 1 to {MAX_THREADS}, or a list of them such as 8,1")
+    })
+}
+
+/// A path keeps its letter case, and need not be Unicode.
+fn directory(value: OsString) -> Option<PathBuf> {
+    let path = value.to_str().map_or(value.as_os_str(), |text| text.trim().as_ref());
+    (!path.is_empty()).then(|| path.into())
+}

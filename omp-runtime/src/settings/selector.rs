@@ -1,0 +1,71 @@
+//! The values of `OMP_DEFAULT_DEVICE`.
+
+use super::Parsed;
+use crate::device::Backend;
+use omp_backend::Vendor;
+use std::fmt;
+
+/// A device as the user names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selector {
+    Host,
+    /// The device at `index` among those of `family`, best first.
+    Offload {
+        family: Family,
+        index: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Any,
+    Backend(Backend),
+    Vendor(&'static str, Vendor),
+}
+
+const VENDORS: [(&str, Vendor); 5] = [
+    ("nvidia", Vendor::Nvidia),
+    ("amd", Vendor::Amd),
+    ("radeon", Vendor::Amd),
+    ("intel", Vendor::Intel),
+    ("apple", Vendor::Apple),
+];
+
+impl Selector {
+    pub(super) fn parse(text: &str) -> Parsed<Self> {
+        Self::recognize(text).ok_or_else(|| {
+            let backends = Backend::OFFLOAD.map(Backend::name).join(", ");
+            let vendors = VENDORS.map(|(name, _)| name).join(", ");
+            format!(
+                "use a device's number, host, a back end ({backends}) or a vendor ({vendors}); \
+                 add :N for the Nth device of a back end or vendor"
+            )
+        })
+    }
+
+    fn recognize(text: &str) -> Option<Self> {
+        if text == Backend::Host.name() {
+            return Some(Self::Host);
+        }
+        if let Ok(index) = text.parse() {
+            return Some(Self::Offload { family: Family::Any, index });
+        }
+        let (name, index) = text.split_once(':').unwrap_or((text, "0"));
+        let backends = Backend::OFFLOAD.map(|backend| (backend.name(), Family::Backend(backend)));
+        let vendors = VENDORS.map(|(name, vendor)| (name, Family::Vendor(name, vendor)));
+        let (_, family) = backends.into_iter().chain(vendors).find(|f| f.0 == name.trim())?;
+        Some(Self::Offload { family, index: index.trim().parse().ok()? })
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, index) = match *self {
+            Self::Host => (Backend::Host.name(), 0),
+            Self::Offload { family: Family::Any, index } => return write!(f, "{index}"),
+            Self::Offload { family: Family::Backend(backend), index } => (backend.name(), index),
+            Self::Offload { family: Family::Vendor(name, _), index } => (name, index),
+        };
+        if index == 0 { f.write_str(name) } else { write!(f, "{name}:{index}") }
+    }
+}
