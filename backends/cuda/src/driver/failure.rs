@@ -44,7 +44,7 @@ impl Failure {
     fn advice(self) -> &'static str {
         let known = ADVICE.iter().find(|(codes, _)| codes.iter().any(|&code| self.is(code)));
         match self.call {
-            "cuDriverGetVersion" => STUB,
+            "cuDriverGetVersion" if !self.is(CUDA_ERROR_UNKNOWN) => STUB,
             "cuMemHostAlloc" if self.is(CUDA_ERROR_OUT_OF_MEMORY) => {
                 "the host has no memory left to pin; close other programs"
             }

@@ -1,0 +1,74 @@
+//! Runs the CUDA back end on the stand-in, and checks the stand-in itself.
+//!
+//! Each test starts itself again in a child process that finds the stand-in as its driver.
+
+#![cfg(target_os = "linux")]
+
+mod api_rules;
+mod back_end;
+mod failures;
+mod ptx_rules;
+
+use omp_backend::{Adapter, Backend, Launch, Pointer, Program, Queue, Result};
+use omp_cuda::Cuda;
+use omp_ir::{Address, Atomic, Builder, Cell, Kernel, Op, Query};
+use omp_stand_in::{DriverFolder, built_library};
+use std::mem::MaybeUninit;
+
+fn driver() -> DriverFolder {
+    DriverFolder::new(&built_library("omp_cuda_stand_in"), &["libcuda.so", "libcuda.so.1"])
+}
+
+fn adapter() -> Result<Box<dyn Adapter>> {
+    let adapter = Cuda.adapters()?.remove(0);
+    assert!(adapter.info().name.contains("stand-in"));
+    Ok(adapter)
+}
+
+fn open() -> Box<dyn Queue> {
+    adapter().unwrap().open().unwrap()
+}
+
+/// Each of a team's 64 threads adds its number to the buffer's first word, 2,016 in all.
+fn sum_kernel() -> Kernel {
+    let mut builder = Builder::new("sum", 64);
+    let (buffer, offset) = (builder.buffer("total", true), builder.i64(0));
+    let thread = builder.op(Op::Query(Query::Thread));
+    builder.op(Op::Atomic(
+        Atomic::Add,
+        Address::Buffer { buffer, offset, cell: Cell::I32 },
+        thread,
+    ));
+    builder.finish()
+}
+
+fn load(queue: &dyn Queue, kernel: &Kernel) -> Result<Program> {
+    // SAFETY: the image is the kernel's.
+    unsafe { queue.load(kernel, &queue.compile(kernel)?) }
+}
+
+/// Runs a program whose only parameter is a buffer, which holds `words`. Gives what it leaves.
+fn run(queue: &dyn Queue, program: Program, teams: u32, words: &[u32]) -> Result<Vec<u32>> {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes());
+    let mut bytes: Vec<_> = bytes.map(MaybeUninit::new).collect();
+    let allocation = queue.allocate(bytes.len().next_multiple_of(256) as u64)?;
+    let buffer = Pointer { allocation, offset: 0 };
+    // SAFETY: the copies fit, all bytes are initialized, and the stand-in checks the kernel.
+    unsafe {
+        let outcome = queue
+            .upload(buffer, &bytes)
+            .and_then(|()| {
+                queue.launch(Launch { program, teams, buffers: &[buffer], arguments: &[] })
+            })
+            .and_then(|()| queue.download(&mut bytes, buffer));
+        queue.free(allocation);
+        let words = bytes.assume_init_ref().as_chunks().0.iter().copied().map(u32::from_le_bytes);
+        outcome.map(|()| words.collect())
+    }
+}
+
+#[track_caller]
+fn assert_mentions(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} are not all in: {text}");
+}
