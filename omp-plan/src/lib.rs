@@ -6,8 +6,38 @@
 
 #![forbid(unsafe_code)]
 
+mod bounds;
+mod coverage;
+mod dependence;
+mod footprint;
+mod form;
+mod inner_loops;
+mod interval;
+mod linearize;
 mod numbers;
+mod races;
+mod scope;
+mod subscript;
+mod symbolic;
 mod table;
 
+pub use bounds::{Checks, bounds};
+pub use footprint::{Footprint, footprint};
 pub use numbers::*;
+pub use races::{Conflict, races};
+pub use symbolic::{certain_conflict, certain_conflict_with_steps, is_affine};
 pub use table::*;
+
+/// What a launch must know before it runs a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    /// The answer of [`races()`].
+    pub conflict: Option<Conflict>,
+    /// The answer of [`bounds()`].
+    pub checks: Checks,
+}
+
+/// Checks a launch for races and bounds, without allocating.
+pub fn verdict(table: &Table<'_>, numbers: &Numbers<'_>) -> Verdict {
+    Verdict { conflict: races(table, numbers), checks: bounds(table, numbers) }
+}

@@ -100,6 +100,8 @@ pub enum Step<'a> {
     Chunk { start: NodeId, len: NodeId },
     /// `.name`. Different fields never overlap.
     Field(&'a str),
+    /// A subscript that is not a [`Node`], such as `[order[i]]`.
+    Unknown,
 }
 
 /// What an access does.

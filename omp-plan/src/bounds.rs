@@ -1,0 +1,66 @@
+//! Which bounds checks a launch can do without.
+
+use crate::interval::Interval;
+use crate::scope::{Gap, Known, Scope};
+use crate::{Access, IntType, NodeId, Numbers, Step, Table};
+
+/// The accesses that still need their bounds check.
+///
+/// This speaks only of the first step of a path, and only if that is a [`Step::Index`], a
+/// [`Step::Range`] or a [`Step::Chunk`]. Every other subscript always stays checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Checks {
+    /// Every such step is in bounds.
+    None,
+    /// Those of unconditional accesses are in bounds.
+    Conditional,
+    /// An unconditional access may be out of bounds.
+    All,
+}
+
+/// Finds out which accesses are in bounds in every iteration.
+pub fn bounds(table: &Table<'_>, numbers: &Numbers<'_>) -> Checks {
+    let mut checks = Checks::None;
+    if numbers.is_empty() {
+        return checks;
+    }
+    for access in table.accesses {
+        if access.conditional && checks == Checks::Conditional {
+            continue;
+        }
+        match Scope::new(table, numbers).is_in_bounds(access) {
+            Ok(true) | Err(Gap::Never) => {}
+            _ if access.conditional => checks = Checks::Conditional,
+            _ => return Checks::All,
+        }
+    }
+    checks
+}
+
+impl Scope<'_> {
+    #[inline]
+    fn is_in_bounds(&self, access: &Access<'_>) -> Known<bool> {
+        let length = self.numbers.shape(access.array).first().ok_or(Gap::Unknown);
+        let length = length.map(|&length| length as i128);
+        match access.path.first() {
+            Some(&(Step::Index(start) | Step::Chunk { start, .. })) => {
+                self.is_at_most(start, length? - 1)
+            }
+            Some(&Step::Range { start, end: None }) => self.is_at_most(start, length?),
+            Some(&Step::Range { start, end: Some(end) }) => {
+                Ok(self.is_at_most(end, length?)? && self.excess(start, end, IntType::USIZE)? <= 0)
+            }
+            Some(Step::Field(_) | Step::Unknown) | None => Ok(true),
+        }
+    }
+
+    #[inline]
+    fn is_at_most(&self, id: NodeId, limit: i128) -> Known<bool> {
+        let values = self.interval(id, IntType::USIZE)?;
+        Ok(values.high <= limit || self.tight_maximum(id, values)? <= limit)
+    }
+
+    fn tight_maximum(&self, id: NodeId, values: Interval) -> Known<i128> {
+        Ok(self.tight_range(&self.form_within(id, IntType::USIZE, values)?).high)
+    }
+}

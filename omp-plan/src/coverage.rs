@@ -1,0 +1,117 @@
+//! Whether a loop's writes leave no gap. Positions count the innermost elements of the array.
+
+use crate::form::{Form, Variable, product};
+use crate::interval::Interval;
+use crate::scope::{Gap, Known, Scope};
+use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
+
+/// A run of positions, repeated along each of `repeats`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Pattern {
+    /// A stride and the number of further copies, with the longest stride first.
+    repeats: Vec<(i128, u64)>,
+    start: i128,
+    end: i128,
+}
+
+/// Whether the unconditional `writes` replace all of the outermost `elements`.
+pub(crate) fn covers<'a>(
+    table: &Table<'_>,
+    numbers: &Numbers<'_>,
+    writes: impl Iterator<Item = &'a Access<'a>>,
+    shape: &[usize],
+    elements: Interval,
+) -> bool {
+    let Ok(size) = size_of_part(&shape[1..]) else { return false };
+    let patterns = writes.filter_map(|write| {
+        let mut scope = Scope::new(table, numbers);
+        scope.rectangular = true;
+        scope.pattern(write.path, shape).ok()
+    });
+    let mut patterns: Vec<_> = patterns.collect();
+    loop {
+        let before = patterns.len();
+        patterns.iter_mut().for_each(Pattern::absorb_repeats);
+        patterns.sort_unstable();
+        patterns.dedup_by(|next, run| {
+            let joins = run.repeats == next.repeats && next.start <= run.end;
+            if joins {
+                run.end = run.end.max(next.end);
+            }
+            joins
+        });
+        if patterns.len() == before {
+            break;
+        }
+    }
+    let (start, end) = (elements.low * size, (elements.high + 1) * size);
+    patterns.iter().any(|run| run.start <= start && end <= run.end)
+}
+
+impl Pattern {
+    /// Lengthens the run by the copies that touch it.
+    fn absorb_repeats(&mut self) {
+        while let Some((stride, copies)) =
+            self.repeats.pop_if(|&mut (stride, _)| stride <= self.end - self.start)
+        {
+            self.end += stride * i128::from(copies);
+        }
+    }
+}
+
+impl Scope<'_> {
+    fn pattern(&self, path: &[Step<'_>], shape: &[usize]) -> Known<Pattern> {
+        if path.is_empty() || path.len() > shape.len() {
+            return Err(Gap::Unknown);
+        }
+        let (mut first, mut run) = (Form::zero(), 0);
+        for (depth, (&step, &length)) in path.iter().zip(shape).enumerate() {
+            let (start, width) = self.start_and_width(step, length)?;
+            let start = self.form(start, IntType::USIZE)?;
+            // Only in the outermost dimension is there no next row for an overhang to land in.
+            let last = self.tight_range(&start).high + width - 1;
+            if width <= 0 || depth > 0 && last >= length as i128 {
+                return Err(Gap::Unknown);
+            }
+            let size = size_of_part(&shape[depth + 1..])?;
+            first.add(&start, size)?;
+            run = product(width.min(length as i128), size)?;
+        }
+        while self.descend(|| self.expand_innermost(&mut first))? {}
+        if first.terms().iter().any(|term| term.variable == Variable::Free) {
+            return Err(Gap::Unknown);
+        }
+        let repeats = first.terms().iter().map(|term| (term.coefficient.abs().into(), term.span));
+        let mut repeats: Vec<_> = repeats.collect();
+        repeats.sort_unstable_by(|left, right| right.cmp(left));
+        let start = first.range().low;
+        Ok(Pattern { repeats, start, end: start + run })
+    }
+
+    /// A step as a fixed number of elements, of which those past the end of the array don't count.
+    fn start_and_width(&self, step: Step<'_>, length: usize) -> Known<(NodeId, i128)> {
+        let constant = |id| self.interval(id, IntType::USIZE)?.as_point().ok_or(Gap::Unknown);
+        match step {
+            Step::Index(index) => Ok((index, 1)),
+            Step::Chunk { start, len } => Ok((start, constant(len)?)),
+            Step::Range { start, end: None } => Ok((start, length as i128 - constant(start)?)),
+            Step::Range { start, end: Some(mut end) } => {
+                if let Node::Binary(Operator::Min, left, right) = self.node(end) {
+                    let is_length = |id| constant(id) == Ok(length as i128);
+                    let sides = [(left, right), (right, left)];
+                    end = sides.iter().find(|side| is_length(side.1)).map_or(end, |side| side.0);
+                }
+                Ok((start, self.constant_distance(start, end, IntType::USIZE)?))
+            }
+            Step::Field(_) | Step::Unknown => Err(Gap::Unknown),
+        }
+    }
+}
+
+/// The number of innermost elements in a part with these lengths.
+fn size_of_part(lengths: &[usize]) -> Known<i128> {
+    let size = lengths.iter().try_fold(1i64, |size, &length| {
+        size.checked_mul(i64::try_from(length).ok()?).filter(|&size| size < 1 << 60)
+    });
+    size.map(i128::from).ok_or(Gap::Unknown)
+}

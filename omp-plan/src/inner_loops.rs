@@ -1,0 +1,102 @@
+//! What an inner loop's bounds say about its variable, when they depend on other variables.
+
+use crate::form::{Form, InnerTerm, Variable, product};
+use crate::interval::Interval;
+use crate::scope::{Gap, Known, Scope};
+use crate::{IntType, Node, NodeId, Operator};
+
+impl Scope<'_> {
+    /// The range of a form, knowing such things as `j <= i` in a triangular loop.
+    pub fn tight_range(&self, form: &Form) -> Interval {
+        let mut negated = Form::zero();
+        match negated.add(form, -1) {
+            Ok(()) => Interval::new(-self.maximum(&negated), self.maximum(form)),
+            Err(_) => form.range(),
+        }
+    }
+
+    fn maximum(&self, form: &Form) -> i128 {
+        let plain = form.range().high;
+        let mut rest = form.clone();
+        let Some(term) = rest.take_innermost(self.side) else { return plain };
+        let inner = self.inner_loop(term.position);
+        let bounded = if term.coefficient > 0 {
+            let beyond = if inner.inclusive { 0 } else { term.coefficient };
+            self.maximum_at(&rest, term, inner.end, Operator::Min).map(|high| high - beyond)
+        } else {
+            self.maximum_at(&rest, term, inner.start, Operator::Max)
+        };
+        bounded.map_or(plain, |bounded| bounded.min(plain))
+    }
+
+    /// The maximum of `rest + term` with the variable at `bound`, or at either operand of a bound
+    /// that is made with `tighten`.
+    fn maximum_at(
+        &self,
+        rest: &Form,
+        term: InnerTerm,
+        bound: NodeId,
+        tighten: Operator,
+    ) -> Known<i128> {
+        self.descend(|| match self.node(bound) {
+            Node::Binary(operator, left, right) if operator == tighten => {
+                let left = self.maximum_at(rest, term, left, tighten)?;
+                Ok(left.min(self.maximum_at(rest, term, right, tighten)?))
+            }
+            _ => {
+                let mut form = rest.clone();
+                self.substitute(&mut form, term, bound)?;
+                Ok(self.maximum(&form))
+            }
+        })
+    }
+
+    fn substitute(&self, form: &mut Form, term: InnerTerm, value: NodeId) -> Known<()> {
+        form.add_constant(self.inner_interval(term.position, term.ty)?.low, -term.coefficient)?;
+        form.add(&self.form(value, term.ty)?, term.coefficient)
+    }
+
+    /// Rewrites the innermost variable as `start + step * trips`, and says whether there was one.
+    pub fn expand_innermost(&self, form: &mut Form) -> Known<bool> {
+        let Some(term) = form.take_innermost(self.side) else { return Ok(false) };
+        let inner = self.inner_loop(term.position);
+        let start =
+            if inner.inclusive { inner.start } else { self.unclamp(inner.start, inner.end) };
+        let last = self.excess(inner.end, start, term.ty)? - i128::from(!inner.inclusive);
+        if last < 0 {
+            return Err(Gap::Never);
+        }
+        let step = self.step(inner).unwrap_or(1);
+        self.substitute(form, term, start)?;
+        let trips = (Variable::Trip(term.position), self.side);
+        form.add_variable(trips, Interval::new(0, last / step), product(step, term.coefficient)?)?;
+        Ok(true)
+    }
+
+    /// The start of `start..end` when that is not empty: `a`, for `a.min(n)..b.min(n)`.
+    pub fn unclamp(&self, start: NodeId, end: NodeId) -> NodeId {
+        let (Node::Binary(Operator::Min, a, b), Node::Binary(Operator::Min, c, d)) =
+            (self.node(start), self.node(end))
+        else {
+            return start;
+        };
+        let unclamped = [(a, b), (b, a)].into_iter().find(|&(_, limit)| limit == c || limit == d);
+        unclamped.map_or(start, |(value, _)| value)
+    }
+
+    /// An upper bound on `left - right`, without wrapping.
+    pub fn excess(&self, left: NodeId, right: NodeId, ty: IntType) -> Known<i128> {
+        let excess = |left, right| self.excess(left, right, ty);
+        self.descend(|| match (self.node(left), self.node(right)) {
+            (_, Node::Binary(Operator::Min, a, b)) => Ok(excess(left, a)?.max(excess(left, b)?)),
+            (Node::Binary(Operator::Max, a, b), _) => Ok(excess(a, right)?.max(excess(b, right)?)),
+            (Node::Binary(Operator::Min, a, b), _) => Ok(excess(a, right)?.min(excess(b, right)?)),
+            (_, Node::Binary(Operator::Max, a, b)) => Ok(excess(left, a)?.min(excess(left, b)?)),
+            _ => {
+                let plain = self.interval(left, ty)?.high - self.interval(right, ty)?.low;
+                let difference = self.difference(left, right, ty);
+                Ok(difference.map_or(plain, |form| self.maximum(&form).min(plain)))
+            }
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! The check at launch that iterations are independent.
+
+use crate::dependence::Dependence;
+use crate::form::Side;
+use crate::scope::Scope;
+use crate::{Access, AccessKind, Axis, Node, Numbers, Operator, Step, Table};
+
+/// The most axes that are split into their even and odd trips.
+const PARITY_AXES: usize = 3;
+
+/// Two accesses that may touch the same place from different iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    /// The position in [`Table::accesses`] of one that writes.
+    pub write: usize,
+    /// The position of the other, which is the same when a write conflicts with itself.
+    pub other: usize,
+}
+
+/// Gives `None` only if no iteration touches what another one writes.
+///
+/// The cost does not depend on the trip count.
+pub fn races(table: &Table<'_>, numbers: &Numbers<'_>) -> Option<Conflict> {
+    if numbers.is_empty() || numbers.axes.iter().all(|axis| axis.count == 1) {
+        return None;
+    }
+    table.find_conflict(|write, other| {
+        !are_indexed_by_axes(table, numbers, write, other) && may_meet(table, numbers, write, other)
+    })
+}
+
+impl Table<'_> {
+    /// The first write and access to the same array for which `conflicts` holds.
+    #[inline]
+    pub(crate) fn find_conflict(
+        &self,
+        conflicts: impl Fn(&Access<'_>, &Access<'_>) -> bool,
+    ) -> Option<Conflict> {
+        let writes = |access: &Access<'_>| access.kind != AccessKind::Read;
+        for (write, first) in self.accesses.iter().enumerate().filter(|(_, first)| writes(first)) {
+            for (other, second) in self.accesses.iter().enumerate() {
+                let seen = other < write && writes(second);
+                if first.array == second.array && !seen && conflicts(first, second) {
+                    return Some(Conflict { write, other });
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Whether both paths start alike with every axis as a subscript, as `a[i]` and `t[i][j]` do.
+#[inline]
+fn are_indexed_by_axes(
+    table: &Table<'_>,
+    numbers: &Numbers<'_>,
+    write: &Access<'_>,
+    other: &Access<'_>,
+) -> bool {
+    let mut pinned = 0u32;
+    for steps in write.path.iter().zip(other.path).take(numbers.shape(write.array).len()) {
+        let (&Step::Index(left), &Step::Index(right)) = steps else { break };
+        match table.nodes[usize::from(left)] {
+            Node::Axis(axis) if left == right => pinned |= 1 << axis,
+            _ => break,
+        }
+    }
+    pinned + 1 == 1 << numbers.axes.len()
+}
+
+#[inline(never)]
+fn may_meet(
+    table: &Table<'_>,
+    numbers: &Numbers<'_>,
+    write: &Access<'_>,
+    other: &Access<'_>,
+) -> bool {
+    let between = |left: &[Axis], right: &[Axis], same_iterations| {
+        let left = Scope::over(table, numbers, left, Side::Writer);
+        let right = Scope::over(table, numbers, right, Side::Other);
+        Dependence::new(left, right, same_iterations).is_possible(write, other)
+    };
+    if !between(numbers.axes, numbers.axes, true) {
+        return false;
+    }
+    // A red-black sweep starts each row at `(i + colour) % 2`, which is constant among even rows
+    // and among odd ones.
+    let rank = numbers.axes.len();
+    let is_remainder = |node: &Node| matches!(node, Node::Binary(Operator::Rem, ..));
+    if rank > PARITY_AXES || !table.nodes.iter().any(is_remainder) {
+        return true;
+    }
+    let classes = || (0..1 << rank).filter_map(|odd| Some((odd, parity_class(numbers.axes, odd)?)));
+    classes().any(|(left_odd, left)| {
+        classes().any(|(odd, right)| between(&left[..rank], &right[..rank], odd == left_odd))
+    })
+}
+
+/// The iterations whose trips are odd along the axes in the mask `odd`, if there are any.
+fn parity_class(axes: &[Axis], odd: u32) -> Option<[Axis; PARITY_AXES]> {
+    let mut class = [axes[0]; PARITY_AXES];
+    for (position, (half, axis)) in class.iter_mut().zip(axes).enumerate() {
+        let skip = odd >> position & 1;
+        *half = Axis {
+            start: axis.start.saturating_add(axis.step * i128::from(skip)),
+            step: axis.step.saturating_mul(2),
+            count: (axis.count - u64::from(skip)).div_ceil(2),
+        };
+    }
+    class.iter().all(|half| half.count > 0).then_some(class)
+}

@@ -1,0 +1,156 @@
+//! The values that index expressions take during one launch.
+
+use std::cell::Cell;
+
+use crate::form::Side;
+use crate::interval::{Interval, multiply};
+use crate::{Axis, InnerLoop, IntType, Node, NodeId, Numbers, Operator, Table};
+
+/// Shared nodes can stand for an exponentially large expression, so each question has a budget.
+const STEPS: u32 = 1 << 13;
+const DEPTH: u32 = 96;
+
+/// Why an expression has no description.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gap {
+    /// Nothing happens, as in an inner loop that is always empty.
+    Never,
+    /// It could be anything, and not even an integer.
+    Unknown,
+}
+
+pub(crate) type Known<T> = Result<T, Gap>;
+
+/// A set of iterations in which to evaluate the expressions of one access.
+pub(crate) struct Scope<'a> {
+    pub table: &'a Table<'a>,
+    pub numbers: &'a Numbers<'a>,
+    pub axes: &'a [Axis],
+    pub side: Side,
+    /// Refuses inner loops whose trip count varies, so that every value described is really taken.
+    pub rectangular: bool,
+    steps: Cell<u32>,
+    depth: Cell<u32>,
+}
+
+impl<'a> Scope<'a> {
+    /// All the iterations of a launch that has some.
+    pub fn new(table: &'a Table<'a>, numbers: &'a Numbers<'a>) -> Self {
+        Self::over(table, numbers, numbers.axes, Side::Writer)
+    }
+
+    pub fn over(
+        table: &'a Table<'a>,
+        numbers: &'a Numbers<'a>,
+        axes: &'a [Axis],
+        side: Side,
+    ) -> Self {
+        let (steps, depth) = (Cell::new(STEPS), Cell::new(DEPTH));
+        Self { table, numbers, axes, side, rectangular: false, steps, depth }
+    }
+
+    /// Takes one step of a recursion, if the budget allows it.
+    #[inline]
+    pub fn descend<T>(&self, step: impl FnOnce() -> Known<T>) -> Known<T> {
+        let depth = self.depth.get();
+        self.steps.set(self.steps.get().checked_sub(1).ok_or(Gap::Unknown)?);
+        self.depth.set(depth.checked_sub(1).ok_or(Gap::Unknown)?);
+        let result = step();
+        self.depth.set(depth);
+        result
+    }
+
+    pub fn node(&self, id: NodeId) -> Node {
+        self.table.nodes[usize::from(id)]
+    }
+
+    pub fn inner_loop(&self, position: u16) -> InnerLoop {
+        self.table.inner_loops[usize::from(position)]
+    }
+
+    /// Bounds on the value of a node of type `ty`, after any wrapping.
+    #[inline(always)]
+    pub fn interval(&self, id: NodeId, ty: IntType) -> Known<Interval> {
+        let values = match self.node(id) {
+            Node::Literal(_) | Node::Parameter(_) => Interval::point(self.leaf(id)?),
+            Node::Axis(axis) => values_of(self.axes[usize::from(axis)]).ok_or(Gap::Unknown)?,
+            node => return self.compound_interval(node, ty),
+        };
+        Interval::of_type(ty).contains(values).then_some(values).ok_or(Gap::Unknown)
+    }
+
+    fn compound_interval(&self, node: Node, ty: IntType) -> Known<Interval> {
+        self.descend(|| match node {
+            Node::Inner(position) => self.inner_interval(position, ty),
+            Node::Cast { operand, source } => match self.cast_source(source) {
+                Some(source) => Ok(self.interval(operand, source)?.wrap(ty)),
+                None => Ok(Interval::of_type(ty)),
+            },
+            Node::Binary(operator, left, right) => {
+                let right = match operator {
+                    Operator::Shl | Operator::Shr => Interval::point(self.leaf(right)?),
+                    _ => self.interval(right, ty)?,
+                };
+                Ok(self.interval(left, ty)?.apply(operator, right, ty))
+            }
+            Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => Err(Gap::Unknown),
+        })
+    }
+
+    pub fn inner_interval(&self, position: u16, ty: IntType) -> Known<Interval> {
+        let inner = self.inner_loop(position);
+        let start = self.interval(inner.start, ty)?;
+        let mut high = self.interval(inner.end, ty)?.high - i128::from(!inner.inclusive);
+        if high < start.low {
+            return Err(Gap::Never);
+        }
+        let step = self.step(inner);
+        if self.rectangular {
+            let length = self.constant_distance(inner.start, inner.end, ty)?;
+            if step.is_none() || length + i128::from(inner.inclusive) <= 0 {
+                return Err(Gap::Unknown);
+            }
+        }
+        if let (Some(start), Some(step @ 2..)) = (start.as_point(), step) {
+            high -= (high - start) % step;
+        }
+        Ok(Interval::new(start.low, high))
+    }
+
+    /// The step of an inner loop, if it is a positive constant.
+    pub fn step(&self, inner: InnerLoop) -> Option<i128> {
+        let Some(step) = inner.step else { return Some(1) };
+        self.interval(step, IntType::USIZE).ok()?.as_point().filter(|&step| step > 0)
+    }
+
+    pub fn cast_source(&self, position: u16) -> Option<IntType> {
+        self.numbers.cast_sources[usize::from(position)]
+    }
+
+    /// The value of a literal or a parameter, whatever its type.
+    #[inline]
+    pub fn leaf(&self, id: NodeId) -> Known<i128> {
+        match self.node(id) {
+            Node::Literal(value) => Ok(value),
+            Node::Parameter(at) => self.numbers.parameters[usize::from(at)].ok_or(Gap::Unknown),
+            _ => Err(Gap::Unknown),
+        }
+    }
+}
+
+#[inline]
+fn values_of(axis: Axis) -> Option<Interval> {
+    let last = axis.start.checked_add(multiply(axis.step, i128::from(axis.count) - 1)?)?;
+    Some(Interval::new(axis.start.min(last), axis.start.max(last)))
+}
+
+impl Numbers<'_> {
+    /// Whether the launch has no iteration.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.axes.iter().any(|axis| axis.count == 0)
+    }
+
+    pub(crate) fn shape(&self, array: u16) -> &[usize] {
+        self.shapes[usize::from(array)]
+    }
+}

@@ -1,0 +1,54 @@
+//! The positions that one step of a path can touch.
+
+use crate::form::{Form, Variable};
+use crate::interval::Interval;
+use crate::scope::{Gap, Known, Scope};
+use crate::{IntType, NodeId, Step};
+
+const USIZE: IntType = IntType::USIZE;
+
+/// Positions along one dimension. Those out of bounds are left out: they panic and touch nothing.
+pub(crate) struct Subscript {
+    pub hull: Interval,
+    /// Each position is a value of this form.
+    pub form: Form,
+}
+
+impl Scope<'_> {
+    pub fn subscript(&self, step: Step<'_>, length: usize) -> Known<Subscript> {
+        let (first, width) = match step {
+            Step::Index(index) => return self.element(index, length),
+            Step::Range { start, end: Some(end) } => {
+                let start = self.unclamp(start, end);
+                let mut first = self.element(start, length)?;
+                first.hull.high = self.interval(end, USIZE)?.high - 1;
+                (first, self.excess(end, start, USIZE)?)
+            }
+            Step::Range { start, end: None } => {
+                let mut first = self.element(start, length)?;
+                first.hull.high = length as i128;
+                (first, length as i128)
+            }
+            Step::Chunk { start, len } => {
+                let mut first = self.element(start, length)?;
+                let width = self.interval(len, USIZE)?.high;
+                first.hull.high += width - 1;
+                (first, width)
+            }
+            Step::Field(_) | Step::Unknown => return Err(Gap::Unknown),
+        };
+        let Subscript { hull, mut form } = first;
+        let hull =
+            hull.intersect(Interval::below(length)).filter(|_| width > 0).ok_or(Gap::Never)?;
+        let offsets = Interval::new(0, (width - 1).min(hull.high - hull.low));
+        form.add_variable((Variable::Free, self.side), offsets, 1)?;
+        Ok(Subscript { hull: hull.intersect(form.range()).ok_or(Gap::Never)?, form })
+    }
+
+    fn element(&self, index: NodeId, length: usize) -> Known<Subscript> {
+        let values = self.interval(index, USIZE)?;
+        let values = values.intersect(Interval::below(length)).ok_or(Gap::Never)?;
+        let form = self.form_within(index, USIZE, values)?;
+        Ok(Subscript { hull: values.intersect(form.range()).ok_or(Gap::Never)?, form })
+    }
+}
