@@ -1,0 +1,75 @@
+//! Compiling with a `clang` program, and the `ld.lld` that it finds.
+
+use super::Failure;
+use crate::library::installations;
+use crate::target_id::TargetId;
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::{fmt, thread};
+
+/// The versions to look for as `clang-N`: from the first with opaque pointers, to years ahead.
+const VERSIONS: RangeInclusive<u32> = 15..=32;
+
+#[derive(Clone)]
+pub struct Clang(PathBuf);
+
+impl Clang {
+    /// The programs to try, which need not exist: ROCm's own, and then those in `PATH`.
+    pub fn candidates() -> impl Iterator<Item = Self> {
+        let folder = if cfg!(windows) { "bin" } else { "llvm/bin" };
+        let rocm = installations().into_iter().map(move |root| root.join(folder).join("clang"));
+        let numbered = VERSIONS.rev().map(|version| format!("clang-{version}").into());
+        rocm.chain(["amdclang".into(), "clang".into()]).chain(numbered).map(Self)
+    }
+
+    pub fn build(
+        &self,
+        source: &str,
+        target: &TargetId,
+        options: &[&str],
+    ) -> Result<Vec<u8>, Failure> {
+        let mut command = Command::new(&self.0);
+        command.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={target}")]).args(options);
+        command.args(["-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"]);
+        match filter(&mut command, source) {
+            Ok(output) if output.status.success() && output.stdout.starts_with(b"\x7fELF") => {
+                Ok(output.stdout)
+            }
+            Ok(output) if String::from_utf8_lossy(&output.stderr).contains("invalid target ID") => {
+                Err(Failure::UnknownProcessor)
+            }
+            Ok(Output { status, stderr, .. }) => {
+                Err(Failure::from_log(&stderr, format_args!("no code object, {status}")))
+            }
+            Err(error) if is_missing(&error) => Err(Failure::Missing),
+            Err(error) => Err(Failure::Other(error.to_string())),
+        }
+    }
+}
+
+/// A folder in `PATH` that the user may not search makes every missing program look forbidden.
+fn is_missing(error: &io::Error) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
+}
+
+/// Runs `command` with `input` as its standard input.
+fn filter(command: &mut Command, input: &str) -> io::Result<Output> {
+    let (reader, mut writer) = io::pipe()?;
+    let child = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    // Our copy of the reading end would keep a write waiting after the child has gone.
+    command.stdin(Stdio::null());
+    thread::scope(|scope| {
+        // A child that stops reading says why in its output.
+        thread::Builder::new().spawn_scoped(scope, move || writer.write_all(input.as_bytes()))?;
+        child.wait_with_output()
+    })
+}
+
+impl fmt::Display for Clang {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}

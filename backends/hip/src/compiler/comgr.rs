@@ -1,0 +1,172 @@
+//! Compiling inside the process, with ROCm's code object manager.
+
+use super::Failure;
+use super::comgr_sys::*;
+use crate::emit::Pointers;
+use crate::library::{self, LoadError};
+use crate::lock;
+use crate::target_id::TargetId;
+use std::ffi::CString;
+use std::sync::{LazyLock, Mutex};
+use std::{fmt, ptr, thread};
+
+const NAME: &str = "libamd_comgr";
+
+/// LLVM recurses deeply, and counts on a main thread's stack.
+const STACK_BYTES: usize = 32 << 20;
+
+pub struct Comgr {
+    functions: Functions,
+    version: (usize, usize),
+    actions: Actions,
+    /// A build changes LLVM's global options.
+    turn: Mutex<()>,
+}
+
+/// Calls one of the library's functions.
+macro_rules! call {
+    ($comgr:expr, $name:ident($($argument:expr),*)) => {
+        match ($comgr.functions.$name)($($argument),*) {
+            AMD_COMGR_STATUS_SUCCESS => Ok(()),
+            status => Err(Failure::Other(format!("{} gave status {status}", stringify!($name)))),
+        }
+    };
+}
+
+/// An object that is released on drop.
+struct Owned {
+    handle: Handle,
+    release: unsafe extern "C" fn(Handle) -> amd_comgr_status_t,
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and `release` is the function for its kind.
+        unsafe { (self.release)(self.handle) };
+    }
+}
+
+/// Calls a function whose last parameter receives a new object, which `$release` frees.
+macro_rules! create {
+    ($comgr:expr, $name:ident($($argument:expr),*), $release:ident) => {{
+        let mut handle = Handle::default();
+        call!($comgr, $name($($argument,)* &mut handle))
+            .map(|()| Owned { handle, release: $comgr.functions.$release })
+    }};
+}
+
+impl Comgr {
+    pub fn get() -> Result<&'static Self, &'static LoadError> {
+        static COMGR: LazyLock<Result<Comgr, LoadError>> = LazyLock::new(Comgr::load);
+        COMGR.as_ref()
+    }
+
+    fn load() -> Result<Self, LoadError> {
+        // SAFETY: the declarations are tested against the header, and the library stays loaded.
+        let functions = library::load(NAME, FILES, |library| unsafe { Functions::bind(library) })?;
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: both pointers are valid.
+        unsafe { (functions.amd_comgr_get_version)(&mut major, &mut minor) };
+        let actions = Actions::of_version(major).ok_or_else(|| {
+            LoadError::Broken(NAME, format!("it has version {major}.{minor}, not 2 or 3"))
+        })?;
+        Ok(Self { functions, version: (major, minor), actions, turn: Mutex::new(()) })
+    }
+
+    /// The spelling that its LLVM is sure to read. AMD built early releases of 2.4 on LLVM 14.
+    pub fn pointers(&self) -> Pointers {
+        if self.version < (2, 5) { Pointers::Typed } else { Pointers::Opaque }
+    }
+
+    pub(super) fn build(
+        &self,
+        source: &str,
+        target: &TargetId,
+        options: &[&str],
+    ) -> Result<Vec<u8>, Failure> {
+        let _turn = lock(&self.turn);
+        let build = || {
+            let source = self.source_set(source)?;
+            let object =
+                self.run(self.actions.codegen_bc_to_relocatable, target, options, source)?;
+            let linked =
+                self.run(self.actions.link_relocatable_to_executable, target, &[], object)?;
+            self.read(&linked, AMD_COMGR_DATA_KIND_EXECUTABLE)
+        };
+        thread::scope(|scope| {
+            let builder = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, build);
+            let builder = builder.map_err(|error| Failure::Other(error.to_string()))?;
+            builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// LLVM reads text wherever it reads bitcode.
+    fn source_set(&self, source: &str) -> Result<Owned, Failure> {
+        // SAFETY: the handles are live, and the library copies the text and the name.
+        unsafe {
+            let kind = AMD_COMGR_DATA_KIND_BC;
+            let data = create!(self, amd_comgr_create_data(kind), amd_comgr_release_data)?;
+            call!(self, amd_comgr_set_data(data.handle, source.len(), source.as_ptr().cast()))?;
+            call!(self, amd_comgr_set_data_name(data.handle, c"kernel.bc".as_ptr()))?;
+            let set = create!(self, amd_comgr_create_data_set(), amd_comgr_destroy_data_set)?;
+            call!(self, amd_comgr_data_set_add(set.handle, data.handle))?;
+            Ok(set)
+        }
+    }
+
+    /// The set that `action` makes from the set `input`.
+    fn run(
+        &self,
+        action: amd_comgr_action_kind_t,
+        target: &TargetId,
+        options: &[&str],
+        input: Owned,
+    ) -> Result<Owned, Failure> {
+        let c_string = |text: &str| CString::new(text).expect("our options have no NUL");
+        let isa = c_string(&format!("amdgcn-amd-amdhsa--{target}"));
+        let options: Vec<_> = options.iter().copied().map(c_string).collect();
+        let mut options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let (count, options) = (options.len(), options.as_mut_ptr());
+        // SAFETY: the handles are live, and the library copies the strings.
+        unsafe {
+            let info =
+                create!(self, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;
+            call!(self, amd_comgr_action_info_set_isa_name(info.handle, isa.as_ptr()))
+                .map_err(|_| Failure::UnknownProcessor)?;
+            call!(self, amd_comgr_action_info_set_option_list(info.handle, options, count))?;
+            call!(self, amd_comgr_action_info_set_logging(info.handle, true))?;
+            let output = create!(self, amd_comgr_create_data_set(), amd_comgr_destroy_data_set)?;
+            let run = self.functions.amd_comgr_do_action;
+            match run(action, info.handle, input.handle, output.handle) {
+                AMD_COMGR_STATUS_SUCCESS => Ok(output),
+                status => {
+                    let log = self.read(&output, AMD_COMGR_DATA_KIND_LOG).unwrap_or_default();
+                    Err(Failure::from_log(&log, format_args!("status {status}")))
+                }
+            }
+        }
+    }
+
+    /// The bytes of the first object of a `kind` in `set`.
+    fn read(&self, set: &Owned, kind: amd_comgr_data_kind_t) -> Result<Vec<u8>, Failure> {
+        // SAFETY: the handles are live, and `bytes` has the size that the library asked for.
+        unsafe {
+            let data = create!(
+                self,
+                amd_comgr_action_data_get_data(set.handle, kind, 0),
+                amd_comgr_release_data
+            )?;
+            let mut size = 0;
+            call!(self, amd_comgr_get_data(data.handle, &mut size, ptr::null_mut()))?;
+            let mut bytes = vec![0_u8; size];
+            call!(self, amd_comgr_get_data(data.handle, &mut size, bytes.as_mut_ptr().cast()))?;
+            Ok(bytes)
+        }
+    }
+}
+
+impl fmt::Display for Comgr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{NAME} {}.{}", self.version.0, self.version.1)
+    }
+}

@@ -1,0 +1,135 @@
+//! Listing devices.
+
+use super::queue::HipQueue;
+use super::{Device, Failure, Runtime, advice, sys};
+use crate::compiler::{CodeObject, Compiler};
+use crate::target_id::TargetId;
+use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Queue, Result, Vendor};
+use std::ffi::c_int;
+
+struct HipAdapter {
+    device: Device,
+    compiler: Compiler,
+    info: DeviceInfo,
+}
+
+/// The devices that there is a compiler for.
+pub fn adapters() -> Result<Vec<Box<dyn Adapter>>> {
+    let runtime = Runtime::get()?;
+    let (major, count) = start(runtime).map_err(|failure| {
+        let advice = advice::for_startup(failure.status);
+        Error::Unavailable(failure.with_advice(advice).to_string())
+    })?;
+    let (mut adapters, mut reasons) = (Vec::<Box<dyn Adapter>>::new(), Vec::new());
+    for ordinal in 0..count {
+        match HipAdapter::new(Device { runtime, ordinal }, major) {
+            Ok(adapter) => adapters.push(Box::new(adapter)),
+            Err(error) => reasons.push(error.to_string()),
+        }
+    }
+    reasons.dedup();
+    if adapters.is_empty() { Err(Error::Unavailable(reasons.join("; "))) } else { Ok(adapters) }
+}
+
+/// The runtime's major version, and its number of devices, which is at least 1.
+fn start(runtime: &'static Runtime) -> std::result::Result<(c_int, c_int), Failure> {
+    let (mut version, mut count) = (0, 0);
+    // SAFETY: the flags must be 0, and the pointers are valid.
+    unsafe {
+        call!(runtime, hipInit(0))?;
+        call!(runtime, hipRuntimeGetVersion(&mut version))?;
+        call!(runtime, hipGetDeviceCount(&mut count))?;
+    }
+    if count < 1 {
+        runtime.check("hipGetDeviceCount", sys::hipErrorNoDevice)?;
+    }
+    Ok((version / sys::MAJOR_VERSION, count))
+}
+
+impl HipAdapter {
+    fn new(device: Device, major_version: c_int) -> Result<Self> {
+        let (layout, code_object) = match major_version {
+            ..=5 => (&sys::HIP_5, CodeObject::V4),
+            6.. => (&sys::HIP_6, CodeObject::V5),
+        };
+        let properties = Properties::of(device, layout)?;
+        let target = TargetId::of_device(&properties.text(layout.gcnArchName)).map_err(|error| {
+            Error::Unavailable(format!(
+                "the HIP runtime can't tell the architecture of device {}: {error}; update ROCm",
+                device.ordinal
+            ))
+        })?;
+        let compiler = Compiler::find(&target, code_object)?;
+
+        let mut capabilities = target.capabilities();
+        capabilities.max_team_size =
+            properties.int(layout.maxThreadsPerBlock).clamp(1, capabilities.max_team_size);
+        capabilities.team_memory =
+            properties.size(layout.sharedMemPerBlock).min(capabilities.team_memory.into()) as u32;
+        let memory = properties.size(layout.totalGlobalMem);
+        let name = properties.text(layout.name);
+        let info = DeviceInfo {
+            // The name comes from a list that a distribution may lack.
+            name: if name.is_empty() { format!("AMD {target}") } else { name },
+            vendor: Vendor::Amd,
+            kind: match properties.int(layout.integrated) {
+                0 => DeviceKind::Discrete,
+                _ => DeviceKind::Integrated,
+            },
+            arch: target.to_string(),
+            memory,
+            max_allocation: memory,
+            compute_units: properties.int(layout.multiProcessorCount).max(1),
+            // A dispatch counts the threads of the whole grid in 32 bits.
+            max_teams: (u32::MAX / capabilities.max_team_size).min(i32::MAX as u32),
+            capabilities,
+        };
+        Ok(Self { device, compiler, info })
+    }
+}
+
+impl Adapter for HipAdapter {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn open(&self) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(HipQueue::new(self.device, self.compiler.clone())?))
+    }
+}
+
+/// A `hipDeviceProp_t`, with room to spare for a release that has added fields.
+#[repr(align(8))]
+struct Properties([u8; 2 * sys::HIP_6.size]);
+
+impl Properties {
+    fn of(Device { runtime, ordinal }: Device, layout: &sys::Layout) -> Result<Self> {
+        let name = layout.function;
+        // SAFETY: both versions of the function have this type.
+        let get = unsafe { runtime.library.get::<sys::GetProperties>(name) }.map_err(|_| {
+            Error::Unavailable(format!("the HIP runtime has no {name}; install ROCm again"))
+        })?;
+        let mut properties = Self([0; _]);
+        // SAFETY: the bytes are aligned, and enough for either version's struct.
+        runtime.check(name, unsafe { get(properties.0.as_mut_ptr().cast(), ordinal) })?;
+        Ok(properties)
+    }
+
+    fn bytes<const N: usize>(&self, offset: usize) -> [u8; N] {
+        std::array::from_fn(|index| self.0[offset + index])
+    }
+
+    fn int(&self, offset: usize) -> u32 {
+        u32::from_ne_bytes(self.bytes(offset))
+    }
+
+    fn size(&self, offset: usize) -> u64 {
+        u64::from_ne_bytes(self.bytes(offset))
+    }
+
+    fn text(&self, offset: usize) -> String {
+        let bytes = self.bytes::<{ sys::NAME_BYTES }>(offset);
+        let len = bytes.iter().take_while(|&&byte| byte != 0).count();
+        String::from_utf8_lossy(&bytes[..len]).trim().into()
+    }
+}

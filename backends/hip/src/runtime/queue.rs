@@ -1,0 +1,143 @@
+//! An open device.
+
+use super::module::Module;
+use super::stream::{HipStream, device_pointer};
+use super::{Device, sys};
+use crate::compiler::Compiler;
+use crate::lock;
+use crate::target_id::TargetId;
+use omp_backend::{
+    Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result, Staging,
+};
+use omp_ir::Kernel;
+use std::collections::HashSet;
+use std::ffi::c_void;
+use std::sync::Mutex;
+use std::{mem, ptr};
+
+/// An [`Allocation`] is its device address, and a [`Program`] is an index into `modules`.
+pub struct HipQueue {
+    device: Device,
+    compiler: Compiler,
+    staging: Staging<HipStream>,
+    allocations: Mutex<HashSet<Allocation>>,
+    modules: Mutex<Vec<Module>>,
+}
+
+fn address(pointer: Pointer) -> u64 {
+    pointer.allocation.0.wrapping_add_signed(pointer.offset)
+}
+
+impl HipQueue {
+    pub(super) fn new(device: Device, compiler: Compiler) -> Result<Self> {
+        let staging = Staging::new(HipStream::new(device)?);
+        let (allocations, modules) = Default::default();
+        Ok(Self { device, compiler, staging, allocations, modules })
+    }
+}
+
+impl Queue for HipQueue {
+    fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
+        // SAFETY: the pointer is valid.
+        match unsafe { call!(runtime, hipMalloc(&mut memory, bytes as usize)) } {
+            Err(failure) if failure.status == sys::hipErrorOutOfMemory => {
+                return Err(Error::OutOfMemory { bytes });
+            }
+            result => result?,
+        }
+        let allocation = Allocation(memory.expose_provenance() as u64);
+        lock(&self.allocations).insert(allocation);
+        Ok(allocation)
+    }
+
+    unsafe fn free(&self, allocation: Allocation) {
+        lock(&self.allocations).remove(&allocation);
+        if let Ok(runtime) = self.device.select() {
+            // SAFETY: the caller gives the memory up, and the call waits for the device first.
+            _ = unsafe { call!(runtime, hipFree(device_pointer(allocation.0))) };
+        }
+    }
+
+    unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
+        // SAFETY: the caller vouches for the range, and `free` waits for the copy.
+        unsafe { self.staging.upload(address(to), from) }
+    }
+
+    unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
+        // SAFETY: as in `upload`.
+        unsafe { self.staging.download(to, address(from)) }
+    }
+
+    unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
+        let (runtime, stream) = (self.device.select()?, self.staging.stream().handle);
+        let to = device_pointer(address(to));
+        // SAFETY: as in `upload`.
+        Ok(unsafe { call!(runtime, hipMemsetAsync(to, byte.into(), len as usize, stream)) }?)
+    }
+
+    unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
+        let [to, from] = [to, from].map(address).map(device_pointer);
+        let kind = sys::hipMemcpyDeviceToDevice;
+        // SAFETY: as in `upload`.
+        unsafe { self.staging.stream().start_copy(to, from, len as usize, kind) }
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<Image> {
+        self.compiler.compile(kernel)
+    }
+
+    unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<Program> {
+        let target = self.compiler.target();
+        if !TargetId::parse(&image.arch).is_ok_and(|code| code.runs_on(target)) {
+            return Err(Error::Unsupported(format!(
+                "kernel {:?} was built for {}, but the device is {target}; build it for the device",
+                kernel.name, image.arch
+            )));
+        }
+        // SAFETY: the caller vouches for the image.
+        let module = unsafe { Module::load(self.device, kernel, image.bytes.clone()) }?;
+        let mut modules = lock(&self.modules);
+        modules.push(module);
+        Ok(Program(modules.len() as u64 - 1))
+    }
+
+    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+        let Launch { program, teams, buffers, arguments } = launch;
+        let function = lock(&self.modules)[program.0 as usize].function;
+        let buffers = buffers.iter().copied().map(address);
+        let mut words: Vec<_> =
+            buffers.chain(arguments.iter().copied()).chain([teams.into()]).collect();
+        let mut parameters: Vec<*mut c_void> =
+            words.iter_mut().map(|word| ptr::from_mut(word).cast()).collect();
+        let (runtime, stream) = (self.device.select()?, self.staging.stream().handle);
+        let (f, threads) = (function.handle, function.team_size);
+        let (parameters, extra) = (parameters.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: there is a word for each parameter, which the call copies. The caller vouches
+        // for what the kernel does with them.
+        Ok(unsafe {
+            call!(
+                runtime,
+                hipModuleLaunchKernel(f, teams, 1, 1, threads, 1, 1, 0, stream, parameters, extra)
+            )
+        }?)
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.staging.stream().synchronize()
+    }
+}
+
+impl Drop for HipQueue {
+    fn drop(&mut self) {
+        if self.wait().is_err() {
+            // Their code may still be running.
+            mem::forget(mem::take(&mut *lock(&self.modules)));
+        }
+        let allocations = mem::take(&mut *lock(&self.allocations));
+        for allocation in allocations {
+            // SAFETY: the allocation is live, and ends with its queue.
+            unsafe { self.free(allocation) };
+        }
+    }
+}
