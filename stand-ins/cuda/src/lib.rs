@@ -5,8 +5,8 @@
 //!
 //! # Use
 //!
-//! Link the library into a folder as both `libcuda.so` and `libcuda.so.1`, and put that folder first
-//! in `LD_LIBRARY_PATH`.
+//! Link the library into a folder as both `libcuda.so` and `libcuda.so.1`, and put that folder
+//! first in `LD_LIBRARY_PATH`.
 //!
 //! | Variable | Meaning |
 //! |---|---|

@@ -64,8 +64,8 @@ impl From<Failure> for Error {
 const STUB: &str = "the library that was found is the CUDA toolkit's stub, not the driver; take \
     the `stubs` folder out of LD_LIBRARY_PATH, or install the NVIDIA driver";
 
-const UNKNOWN: &str = "the driver or the GPU is in a bad state; check that `nvidia-smi` works, that \
-    the nvidia_uvm module is loaded, and what the system log says (look for Xid)";
+const UNKNOWN: &str = "the driver or the GPU is in a bad state; check that `nvidia-smi` works, \
+    that the nvidia_uvm module is loaded, and what the system log says (look for Xid)";
 
 const ADVICE: &[(&[CUresult], &str)] = &[
     (&[CUDA_ERROR_STUB_LIBRARY], STUB),

@@ -61,7 +61,9 @@ export! {
         bytes.set(MEMORY as usize)
     }
 
-    fn cuDeviceGetAttribute(_, value: Out<u32>, attribute: u32, device: c_int) needs Initialization {
+    fn cuDeviceGetAttribute(_, value: Out<u32>, attribute: u32, device: c_int)
+        needs Initialization
+    {
         check(device);
         value.set(match attribute {
             5 => MAX_BLOCKS,         // MAX_GRID_DIM_X

@@ -72,11 +72,15 @@ export! {
         freed(driver.current().pinned.free(address as u64))
     }
 
-    fn cuMemcpyHtoDAsync_v2(driver, to: u64, from: usize, len: usize, stream: Handle) needs Context {
+    fn cuMemcpyHtoDAsync_v2(driver, to: u64, from: usize, len: usize, stream: Handle)
+        needs Context
+    {
         driver.current().start_copy(Place::Device(to), Place::Pinned(from as u64), len, stream)
     }
 
-    fn cuMemcpyDtoHAsync_v2(driver, to: usize, from: u64, len: usize, stream: Handle) needs Context {
+    fn cuMemcpyDtoHAsync_v2(driver, to: usize, from: u64, len: usize, stream: Handle)
+        needs Context
+    {
         driver.current().start_copy(Place::Pinned(to as u64), Place::Device(from), len, stream)
     }
 

@@ -3,7 +3,10 @@
 /// Defines exported functions. Each body runs under the driver's lock, once what it `needs` has
 /// been checked, and gives an [`Outcome`].
 macro_rules! export {
-    ($(fn $name:ident($driver:pat $(, $parameter:ident: $ty:ty)* $(,)?) needs $needs:ident $body:block)+) => {$(
+    ($(
+        fn $name:ident($driver:pat $(, $parameter:ident: $ty:ty)* $(,)?)
+        needs $needs:ident $body:block
+    )+) => {$(
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($parameter: $ty),*) -> u32 {
             super::enter(stringify!($name), super::Needs::$needs, |$driver| $body)

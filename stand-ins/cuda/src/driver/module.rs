@@ -101,7 +101,8 @@ export! {
 
     fn cuModuleUnload(driver, module: Handle) needs Context {
         let context = driver.current();
-        for function in context.modules.remove(&module).unwrap_or_else(|| reject("it is not loaded")) {
+        let functions = context.modules.remove(&module);
+        for function in functions.unwrap_or_else(|| reject("it is not loaded")) {
             context.functions.remove(&function);
         }
         Ok(())
@@ -124,8 +125,9 @@ export! {
         let failure = driver.failures.launch();
         let context = driver.current();
         let entry = context.function(function);
+        let flat = [blocks_y, blocks_z, threads_y, threads_z] == [1; 4];
         require(
-            [blocks_y, blocks_z, threads_y, threads_z] == [1; 4] && dynamic_memory == 0 && extra == 0,
+            flat && dynamic_memory == 0 && extra == 0,
             "the stand-in knows only one dimension, static shared memory and `kernelParams`",
         );
         require((1..=device::MAX_BLOCKS).contains(&blocks), "the grid's size is out of range");

@@ -98,7 +98,9 @@ fn logic(stem: &str, ty: Type) -> Option<Operation> {
 
 fn float(stem: &str, ty: Type) -> Option<Operation> {
     macro_rules! exact {
-        (|$($source:ident),+| $body:expr) => { over!(ty, [F32 F64], op!($($source: T),+ => T, $body)) };
+        (|$($source:ident),+| $body:expr) => {
+            over!(ty, [F32 F64], op!($($source: T),+ => T, $body))
+        };
     }
     macro_rules! approximate {
         (|$($source:ident),+| $body:expr) => {
@@ -138,7 +140,9 @@ fn float(stem: &str, ty: Type) -> Option<Operation> {
 
 fn comparison(stem: &str, ty: Type) -> Option<Operation> {
     macro_rules! test {
-        ($types:tt, |$a:ident, $b:ident| $body:expr) => { over!(ty, $types, op!($a: T, $b: T => P, $body)) };
+        ($types:tt, |$a:ident, $b:ident| $body:expr) => {
+            over!(ty, $types, op!($a: T, $b: T => P, $body))
+        };
     }
     match stem.strip_prefix("setp.")? {
         "eq" => test!([B32 B64 U32 U64 S32 S64 F32 F64], |a, b| a == b),

@@ -4,7 +4,7 @@ use crate::*;
 use omp_backend::{Error, Image};
 use omp_stand_in::in_child;
 
-/// Runs `body` in one block of 64 threads. `%d0` points to `word`, and `%r1` is the thread's number.
+/// Runs `body` in a block of 64 threads. `%d0` points to `word`; `%r1` is the thread's number.
 fn execute(queue: &dyn Queue, body: &str, word: u32) -> Result<u32> {
     let text = format!(
         ".version 6.0\n.target sm_70\n.address_size 64
