@@ -11,9 +11,15 @@ use std::mem;
 const MAX_SPECULATED: usize = 8;
 
 impl Simplifier<'_> {
-    pub(super) fn branch(&mut self, condition: Value, mut arms: [Block; 2]) -> bool {
+    pub(super) fn branch(&mut self, mut condition: Value, mut arms: [Block; 2]) -> bool {
         if let Some(constant) = self.facts.constant(condition) {
             return self.statements(mem::take(&mut arms[usize::from(constant.bits == 0)]));
+        }
+        if let Op::Unary(Unary::Not, opposite) = self.facts.op(condition)
+            && !arms[1].is_empty()
+        {
+            arms.reverse();
+            condition = opposite;
         }
         // If the arm that goes first leaves, the other needs no block, and its values stay in scope.
         let leaves = |arm: &Block| matches!(arm.last(), Some(Statement::Break(_)));

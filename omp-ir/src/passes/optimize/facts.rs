@@ -1,14 +1,14 @@
 //! What is known at one point of a forward walk, with a log to forget it when a scope ends.
 
 use crate::*;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::mem;
 
 #[derive(Default)]
 pub(super) struct Facts {
     values: Vec<ValueFacts>,
     /// The latest value of each repeatable operation. It may have left scope.
-    computed: HashMap<Op, Value>,
+    computed: FxHashMap<Op, Value>,
     /// The value that each variable holds.
     contents: Vec<Option<Value>>,
     /// The variable of every `Set` so far, in order.

@@ -1,7 +1,7 @@
 //! Turns the elements of a private array into variables, if all its indices are constants.
 
 use crate::*;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Gives whether any access changed.
 pub(super) fn promote_arrays(kernel: &mut Kernel) -> bool {
@@ -20,7 +20,7 @@ pub(super) fn promote_arrays(kernel: &mut Kernel) -> bool {
         }
     });
 
-    let mut elements = HashMap::new();
+    let mut elements = FxHashMap::default();
     visit_mut(body, &mut |statement| {
         if let Some(Address::Array { array, index }) = statement.address()
             && promotable[array.index()]
