@@ -1,1 +1,39 @@
-//! The host-thread back end of omp-offload.
+//! The host-thread back end of omp-offload: runs a loop's body natively on a persistent team.
+//!
+//! ```
+//! use omp_host::{History, Launch, Mode, Sum};
+//!
+//! static HISTORY: History = History::new();
+//! let launch = Launch { counts: [3, 4], mode: Mode::Unchecked, threads: 2, history: &HISTORY };
+//! let (sum, ()) = omp_host::run::<2, (u64, ()), (Sum<true>, ()), _>(
+//!     launch,
+//!     #[inline(always)]
+//!     move |[i, j], (sum, ()), _checked| *sum += i * j,
+//! );
+//! assert_eq!(sum, 18);
+//! ```
+//!
+//! Only `launch` and `sweep` are compiled again for each loop. `schedule` decides between running
+//! inline and sharing, `job` divides the iterations, and `team` and `mailbox` hold the threads.
+
+mod clock;
+mod history;
+mod job;
+mod launch;
+mod level;
+mod mailbox;
+mod membership;
+mod numbers;
+mod operators;
+mod reducer;
+mod schedule;
+mod share;
+mod sweep;
+mod team;
+
+pub use history::History;
+pub use launch::{Launch, Mode, run};
+pub use membership::{num_threads, thread_num};
+pub use numbers::{Arithmetic, Bits, Ordered};
+pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
+pub use reducer::{Grouping, Reducer};

@@ -1,0 +1,142 @@
+//! One shared launch: how its iterations are divided, and what became of them.
+//!
+//! The iterations are cut into units, and each member starts with the same contiguous share at
+//! every launch. It claims a few units at a time, and then steals from the others.
+
+use std::any::Any;
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use crate::clock::{self, MICROSECOND, Ticks};
+use crate::membership::Membership;
+use crate::reducer::LANES;
+use crate::schedule::{Schedule, Work};
+use crate::share::{End, Share};
+
+const UNITS_PER_SHARE: u64 = 1024;
+/// A shorter claim is mostly overhead.
+const SHORTEST_CLAIM: Ticks = MICROSECOND / 2;
+/// A longer claim keeps work from idle threads, and saves nothing.
+const LONGEST_CLAIM: Ticks = 50 * MICROSECOND;
+
+type Payload = Box<dyn Any + Send>;
+
+pub(crate) struct Job<'a> {
+    work: &'a dyn Work,
+    iterations: Range<u64>,
+    /// The iterations in a unit.
+    grain: u64,
+    /// Whether each unit is a block with its own slot. If not, each member has one.
+    has_blocks: bool,
+    shortest_claim: u32,
+    longest_claim: u32,
+    threads: usize,
+    shares: &'a [Share],
+    /// The start of the lowest claim that has panicked. Only claims below it still matter.
+    failed: AtomicU64,
+    outcome: Outcome,
+}
+
+/// What members write, away from the cache lines that they read.
+#[derive(Default)]
+#[repr(align(128))]
+struct Outcome {
+    busy: AtomicU64,
+    panics: Mutex<Vec<(u64, Payload)>>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        work: &'a mut dyn Work,
+        iterations: Range<u64>,
+        schedule: &Schedule<'_>,
+        estimate: Option<Ticks>,
+        shares: &'a [Share],
+    ) -> Self {
+        let (count, members) = (iterations.end - iterations.start, shares.len() as u64);
+        let grain = schedule.block.unwrap_or_else(|| {
+            let grain = count.div_ceil(members * UNITS_PER_SHARE);
+            // Whole vectors, if that leaves enough units to balance.
+            let is_long = count / members >= 32 * LANES as u64;
+            if is_long { grain.next_multiple_of(LANES as u64) } else { grain }
+        });
+        let units = count.div_ceil(grain);
+        let boundary = |member: u64| (units * member / members) as u32;
+        for (member, share) in (0..).zip(shares) {
+            share.assign(boundary(member)..boundary(member + 1));
+        }
+        work.reserve(if schedule.block.is_some() { units as usize } else { shares.len() });
+        // However cheap the loop was before, half of a share stays open to thieves.
+        let half = (units / members / 2).max(1);
+        let units_in = |time: Ticks| {
+            estimate.map_or(1, |estimate| (units * time / estimate.max(1)).clamp(1, half) as u32)
+        };
+        Self {
+            work,
+            iterations,
+            grain,
+            has_blocks: schedule.block.is_some(),
+            shortest_claim: units_in(SHORTEST_CLAIM),
+            longest_claim: units_in(LONGEST_CLAIM),
+            threads: schedule.threads,
+            shares,
+            failed: AtomicU64::new(u64::MAX),
+            outcome: Outcome::default(),
+        }
+    }
+
+    /// Runs units until none is left to claim. It does not unwind.
+    ///
+    /// # Safety
+    ///
+    /// No two threads may take part as the same member.
+    pub unsafe fn take_part(&self, member: usize) {
+        let _membership = Membership::enter(member, self.threads);
+        let amount = |left: u32| (left / 2).clamp(self.shortest_claim, self.longest_claim);
+        let (before, from_own) = self.shares.split_at(member);
+        let (mut end, mut busy) = (End::Front, 0);
+        for share in from_own.iter().chain(before) {
+            while let Some(units) = share.claim(end, amount) {
+                let slot = 1 + if self.has_blocks { units.start as usize } else { member };
+                let start = clock::now();
+                // SAFETY: the slots go with the claimed units, or with this member.
+                unsafe { self.run(units, slot) };
+                busy += clock::since(start);
+            }
+            end = End::Back;
+        }
+        self.outcome.busy.fetch_add(busy, Relaxed);
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Work::run`].
+    unsafe fn run(&self, units: Range<u32>, slot: usize) {
+        let iteration = |unit: u32| {
+            let offset = self.grain.saturating_mul(unit.into());
+            self.iterations.start.saturating_add(offset).min(self.iterations.end)
+        };
+        let (start, end) = (iteration(units.start), iteration(units.end));
+        if start > self.failed.load(Relaxed) {
+            return;
+        }
+        // SAFETY: the contract is the same.
+        let run = AssertUnwindSafe(|| unsafe { self.work.run(start..end, slot) });
+        if let Err(payload) = panic::catch_unwind(run) {
+            self.failed.fetch_min(start, Relaxed);
+            let panics = self.outcome.panics.lock();
+            panics.unwrap_or_else(PoisonError::into_inner).push((start, payload));
+        }
+    }
+
+    /// Resumes the lowest iteration's panic, or gives the time that all members spent in the body.
+    pub fn finish(self) -> Ticks {
+        let panics = self.outcome.panics.into_inner().unwrap_or_else(PoisonError::into_inner);
+        match panics.into_iter().min_by_key(|&(start, _)| start) {
+            Some((_, payload)) => panic::resume_unwind(payload),
+            None => self.outcome.busy.into_inner(),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The entry point of generated code, and the typed half of a launch.
+
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::level::Level;
+use crate::reducer::block_size;
+use crate::schedule::{Schedule, Work};
+use crate::sweep::{Cursor, sweep};
+use crate::{Grouping, History, Reducer};
+
+/// One run of a loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Launch<'a, const N: usize> {
+    /// The trip count of each collapsed loop, outermost first.
+    pub counts: [u64; N],
+    /// Which variant of the body runs, and where.
+    pub mode: Mode,
+    /// The most threads that may take part, counting the caller.
+    pub threads: usize,
+    /// What earlier runs of this loop have cost.
+    pub history: &'a History,
+}
+
+/// What the plan has proven about a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// In parallel with `checked == false`, using the CPU's best vector instructions.
+    Unchecked,
+    /// In parallel with `checked == true`.
+    Checked,
+    /// In order on the calling thread, with `checked == true`.
+    Serial,
+}
+
+/// Calls `body(counters, accumulators, checked)` once for each iteration, and reduces.
+///
+/// The body should be an `#[inline(always)] move` closure. The result starts from `R::identity()`,
+/// and its bits depend on nothing in `launch` but the counts.
+///
+/// # Panics
+///
+/// With the payload of the lowest iteration that panics, once all threads have stopped. Also if
+/// there are more than `u64::MAX` iterations.
+#[inline]
+pub fn run<const N: usize, A, R, F>(launch: Launch<'_, N>, body: F) -> A
+where
+    A: Copy + Send,
+    R: Reducer<A>,
+    F: Fn([u64; N], &mut A, bool) + Sync + Copy,
+{
+    // SAFETY: the CPU has its own best level.
+    unsafe { run_at::<N, A, R, F>(Level::best(), launch, body) }
+}
+
+/// # Safety
+///
+/// The CPU must have `level`.
+#[inline]
+unsafe fn run_at<const N: usize, A, R, F>(level: Level, launch: Launch<'_, N>, body: F) -> A
+where
+    A: Copy + Send,
+    R: Reducer<A>,
+    F: Fn([u64; N], &mut A, bool) + Sync + Copy,
+{
+    let Launch { counts, mode, threads, history } = launch;
+    let iterations = count_iterations(&counts);
+    let block = if R::GROUPING == Grouping::Free { None } else { Some(block_size(iterations)) };
+    let results = Results::<A, R>::new();
+    let mut work = Loop { body, counts, mode, level, block: block.unwrap_or(u64::MAX), results };
+    let threads = if mode == Mode::Serial { 1 } else { threads };
+    Schedule { iterations, block, threads, history }.run(&mut work);
+    work.results.total()
+}
+
+#[inline]
+fn count_iterations(counts: &[u64]) -> u64 {
+    match counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count)) {
+        Some(iterations) => iterations,
+        None if counts.contains(&0) => 0,
+        None => panic!("the collapsed loops have 2^64 iterations or more; collapse fewer of them"),
+    }
+}
+
+/// Slot 0 has the iterations that ran before the loop was shared, and the partials have the rest.
+struct Results<A, R> {
+    first: UnsafeCell<A>,
+    partials: Vec<UnsafeCell<A>>,
+    reducer: PhantomData<fn() -> R>,
+}
+
+// SAFETY: `Work::run` gives each slot to one thread at a time.
+unsafe impl<A: Send, R> Sync for Results<A, R> {}
+
+impl<A: Copy, R: Reducer<A>> Results<A, R> {
+    fn new() -> Self {
+        Self { first: UnsafeCell::new(R::identity()), partials: Vec::new(), reducer: PhantomData }
+    }
+
+    fn reserve(&mut self, partials: usize) {
+        self.partials.resize_with(partials, || UnsafeCell::new(R::identity()));
+    }
+
+    /// # Safety
+    ///
+    /// No other thread may be using the slot.
+    #[inline]
+    unsafe fn add(&self, slot: usize, value: A) {
+        let slot = if slot == 0 { self.first.get() } else { self.partials[slot - 1].get() };
+        // SAFETY: the caller has the slot to itself.
+        unsafe { *slot = R::combine(*slot, value) };
+    }
+
+    fn total(self) -> A {
+        let partials = self.partials.into_iter().map(UnsafeCell::into_inner);
+        partials.fold(self.first.into_inner(), R::combine)
+    }
+}
+
+struct Loop<const N: usize, A, R, F> {
+    body: F,
+    counts: [u64; N],
+    mode: Mode,
+    level: Level,
+    block: u64,
+    results: Results<A, R>,
+}
+
+impl<const N: usize, A, R, F> Work for Loop<N, A, R, F>
+where
+    A: Copy + Send,
+    R: Reducer<A>,
+    F: Fn([u64; N], &mut A, bool) + Sync + Copy,
+{
+    fn reserve(&mut self, partials: usize) {
+        self.results.reserve(partials);
+    }
+
+    unsafe fn run(&self, iterations: Range<u64>, slot: usize) {
+        // A debug build would compile the other levels without vectorizing them.
+        #[cfg(target_arch = "x86_64")]
+        const VECTORIZES: bool = cfg!(any(test, not(debug_assertions)));
+        // SAFETY: the CPU has `self.level`, and the caller vouches for the slots.
+        unsafe {
+            if self.mode != Mode::Unchecked {
+                return self.run_baseline::<true>(iterations, slot);
+            }
+            #[cfg(target_arch = "x86_64")]
+            if VECTORIZES {
+                match self.level {
+                    Level::Avx512 => return self.run_avx512(iterations, slot),
+                    Level::Avx2 => return self.run_avx2(iterations, slot),
+                    Level::Baseline => {}
+                }
+            }
+            self.run_baseline::<false>(iterations, slot);
+        }
+    }
+}
+
+/// Each of these has the contract of [`Work::run`], and needs its own instructions.
+impl<const N: usize, A, R, F> Loop<N, A, R, F>
+where
+    A: Copy,
+    R: Reducer<A>,
+    F: Fn([u64; N], &mut A, bool) + Copy,
+{
+    #[inline(never)]
+    unsafe fn run_baseline<const CHECKED: bool>(&self, iterations: Range<u64>, slot: usize) {
+        // SAFETY: the contract is the same.
+        unsafe { self.run_blocks::<CHECKED>(iterations, slot) }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+    unsafe fn run_avx2(&self, iterations: Range<u64>, slot: usize) {
+        // SAFETY: the contract is the same.
+        unsafe { self.run_blocks::<false>(iterations, slot) }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,bmi1,bmi2,lzcnt,popcnt")]
+    unsafe fn run_avx512(&self, iterations: Range<u64>, slot: usize) {
+        // SAFETY: the contract is the same.
+        unsafe { self.run_blocks::<false>(iterations, slot) }
+    }
+
+    #[inline(always)]
+    unsafe fn run_blocks<const CHECKED: bool>(&self, iterations: Range<u64>, mut slot: usize) {
+        // In a copy, the captures stay in registers: no store of the body can change them.
+        let (body, block) = (self.body, self.block);
+        let mut cursor = Cursor::new(self.counts, iterations.start);
+        let mut left = iterations.end - iterations.start;
+        while left > 0 {
+            let is_last = const { matches!(R::GROUPING, Grouping::Free) } || left < block;
+            let length = if is_last { left } else { block };
+            let value = sweep::<N, CHECKED, A, R, F>(&body, &mut cursor, length);
+            // SAFETY: the caller has the slot of each of its blocks to itself.
+            unsafe { self.results.add(slot, value) };
+            slot += (slot > 0) as usize;
+            left -= length;
+        }
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+    use crate::Sum;
+
+    #[test]
+    fn every_cpu_level_gives_the_same_bits() {
+        let history = History::new();
+        let launch =
+            Launch { counts: [37, 301], mode: Mode::Unchecked, threads: 1, history: &history };
+        let body =
+            |[i, j]: [u64; 2], (sum, ()): &mut (f32, ()), _| *sum += 1.0 / (i + j + 1) as f32;
+        let expected = run::<2, _, (Sum<false>, ()), _>(launch, body).0;
+        for level in [Level::Baseline, Level::Avx2].map(|level| level.min(Level::best())) {
+            // SAFETY: the level is at most the CPU's best.
+            let (sum, ()) = unsafe { run_at::<2, _, (Sum<false>, ()), _>(level, launch, body) };
+            assert_eq!(sum.to_bits(), expected.to_bits());
+        }
+    }
+}

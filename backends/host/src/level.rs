@@ -1,0 +1,33 @@
+//! The sets of vector instructions that a loop is compiled for.
+
+/// What this CPU can run, at best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl Level {
+    #[inline]
+    pub fn best() -> Self {
+        static BEST: std::sync::LazyLock<Level> = std::sync::LazyLock::new(Level::detect);
+        *BEST
+    }
+
+    fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::is_x86_feature_detected as has;
+            let scalar = has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+            if scalar && has!("avx2") && has!("fma") {
+                let wide =
+                    has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
+                return if wide { Self::Avx512 } else { Self::Avx2 };
+            }
+        }
+        Self::Baseline
+    }
+}

@@ -1,0 +1,107 @@
+//! All the accumulators of a loop, as nested pairs.
+
+use crate::Operator;
+
+/// Several vectors of the widest kind, to hide the latency of adding. It is also too many for the
+/// compiler to unroll a body that stores, which would keep it from being vectorized.
+pub(crate) const LANES: usize = 64;
+
+/// How a reduction may be regrouped and still give the same bits on every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// In any way, as with integers.
+    Free,
+    /// Into fixed blocks of interleaved lanes. The operator commutes but rounds, as with floats.
+    Lanes,
+    /// Into fixed blocks, with all operands in order.
+    Blocks,
+}
+
+/// A list `(Op0, (Op1, ()))` of the operators of the accumulators `(T0, (T1, ()))`.
+pub trait Reducer<A> {
+    /// The strictest grouping among the operators.
+    const GROUPING: Grouping;
+
+    /// One array for each accumulator, so that neighbouring lanes fill a vector.
+    #[doc(hidden)]
+    type Lanes;
+
+    /// Every operator's identity.
+    fn identity() -> A;
+
+    /// Combines the results of earlier and later iterations.
+    fn combine(earlier: A, later: A) -> A;
+
+    #[doc(hidden)]
+    fn lanes() -> Self::Lanes;
+
+    #[doc(hidden)]
+    fn load(lanes: &Self::Lanes, lane: usize) -> A;
+
+    #[doc(hidden)]
+    fn store(lanes: &mut Self::Lanes, lane: usize, value: A);
+}
+
+impl Reducer<()> for () {
+    const GROUPING: Grouping = Grouping::Free;
+    type Lanes = ();
+
+    #[inline(always)]
+    fn identity() {}
+
+    #[inline(always)]
+    fn combine((): (), (): ()) {}
+
+    #[inline(always)]
+    fn lanes() {}
+
+    #[inline(always)]
+    fn load((): &(), _: usize) {}
+
+    #[inline(always)]
+    fn store((): &mut (), _: usize, (): ()) {}
+}
+
+impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
+    const GROUPING: Grouping =
+        if O::GROUPING as u8 > R::GROUPING as u8 { O::GROUPING } else { R::GROUPING };
+    type Lanes = ([T; LANES], R::Lanes);
+
+    #[inline(always)]
+    fn identity() -> (T, A) {
+        (O::identity(), R::identity())
+    }
+
+    #[inline(always)]
+    fn combine(earlier: (T, A), later: (T, A)) -> (T, A) {
+        (O::combine(earlier.0, later.0), R::combine(earlier.1, later.1))
+    }
+
+    #[inline(always)]
+    fn lanes() -> Self::Lanes {
+        ([O::identity(); LANES], R::lanes())
+    }
+
+    #[inline(always)]
+    fn load(lanes: &Self::Lanes, lane: usize) -> (T, A) {
+        (lanes.0[lane], R::load(&lanes.1, lane))
+    }
+
+    #[inline(always)]
+    fn store(lanes: &mut Self::Lanes, lane: usize, value: (T, A)) {
+        lanes.0[lane] = value.0;
+        R::store(&mut lanes.1, lane, value.1);
+    }
+}
+
+/// The iterations in each block of a reduction that can't be regrouped freely.
+///
+/// A block is the least that a thread can take, and each costs a fold of its lanes.
+#[inline]
+pub(crate) fn block_size(iterations: u64) -> u64 {
+    let size = match iterations {
+        ..=4096 => iterations.div_ceil(32),
+        _ => iterations.div_ceil(64).min(4096).max(iterations.div_ceil(1024)),
+    };
+    if size >= LANES as u64 / 2 { size.next_multiple_of(LANES as u64) } else { size }
+}
