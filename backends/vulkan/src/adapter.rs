@@ -128,7 +128,7 @@ fn target(survey: &Survey) -> Target {
         f64: survey.features.shader_float64 != 0,
         narrow_storage: features12.storage_buffer8_bit_access != 0
             && features11.storage_buffer16_bit_access != 0,
-        // Unless a pipeline asks for full subgroups, a driver may run narrower ones than it reports.
+        // Unless asked for full subgroups, a driver may run narrower ones than it reports.
         subgroups: size_control.compute_full_subgroups != 0
             && properties11.subgroup_supported_operations.contains(shuffles)
             && properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE),

@@ -40,7 +40,7 @@ fn advice(call: &str, code: vk::Result) -> &'static str {
              seconds; split the loop into shorter launches, and restart the program"
         }
         vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
-            "the device's memory is full; map less data at once, or close other programs that use it"
+            "the device's memory is full; map less data at once, or close programs that use it"
         }
         vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_MEMORY_MAP_FAILED => {
             "the host is short of memory or address space; free some, or raise the process's limits"

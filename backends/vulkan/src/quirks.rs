@@ -4,7 +4,7 @@ use crate::spirv::Target;
 use crate::survey::Survey;
 use ash::vk;
 
-/// The oldest lavapipe that is known to run long loops and deep nests in full.
+/// The oldest lavapipe that is known to run long loops in full.
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 
 /// Takes from `target` what the surveyed driver can't be trusted with.
@@ -14,8 +14,8 @@ pub fn apply(survey: &Survey, target: &mut Target) {
     }
     // It folds `x * 0.0` and the like in spite of `SignedZeroInfNanPreserve`.
     target.hide_floats = true;
-    // It ignores conditions past 80 levels, and its own passes add some.
-    target.max_nesting = 64;
+    // It silently ignores conditions past 80 levels, and its own lowering may add a few.
+    target.mask_levels = Some(72);
     if mesa_version(&survey.driver_info()).is_none_or(|version| version < SOUND_LAVAPIPE) {
         target.capabilities.loop_budget = Some(65_535);
     }

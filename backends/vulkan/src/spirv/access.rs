@@ -2,9 +2,7 @@
 
 use super::Emitter;
 use super::module::ids;
-use super::target::lacks;
 use crate::parameters::{self, PUSH_WORDS};
-use omp_backend::Result;
 use omp_ir::{Address, Array, ArrayInfo, Atomic, Cell, Space, Type, Variable};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass, Word};
@@ -70,13 +68,10 @@ impl Emitter<'_> {
     }
 
     /// Emits a relaxed atomic, whose last operands are `values`.
-    pub(super) fn atomic(&mut self, op: Op, address: Address, values: &[Word]) -> Result<Word> {
+    pub(super) fn atomic(&mut self, op: Op, address: Address, values: &[Word]) -> Word {
         let ty = self.kernel.type_at(address);
         let in_team = matches!(address, Address::Array { .. });
         if ty == Type::I64 {
-            if in_team && !self.target.team_atomics64 {
-                return Err(lacks(self.kernel, "64-bit atomics in team memory"));
-            }
             self.module.require(Capability::Int64Atomics);
         }
         // All launches share one queue, so its family is the whole device.
@@ -88,7 +83,7 @@ impl Emitter<'_> {
             operands.push(relaxed);
         }
         operands.extend(values);
-        Ok(self.module.op(op, ty, &operands))
+        self.module.op(op, ty, &operands)
     }
 
     fn read(&mut self, place: &Place) -> Word {

@@ -47,11 +47,11 @@ impl Emitter<'_> {
                 self.module.op(convert_opcode(op), ty, &operands)
             }
             ir::Op::Atomic(op, address, a) => {
-                self.atomic(atomic_opcode(op), address, &[self.values[&a]])?
+                self.atomic(atomic_opcode(op), address, &[self.values[&a]])
             }
             ir::Op::CompareExchange { address, expected, new } => {
                 let operands = self.operands([new, expected]);
-                self.atomic(Op::AtomicCompareExchange, address, &operands)?
+                self.atomic(Op::AtomicCompareExchange, address, &operands)
             }
             ir::Op::ShuffleXor { value, mask } => {
                 self.module.require(Capability::GroupNonUniform);

@@ -2,7 +2,6 @@
 
 use super::Emitter;
 use super::module::ids;
-use super::target::within;
 use omp_backend::Result;
 use omp_ir::{Block, Statement, Value};
 use rspirv::dr::Operand;
@@ -51,7 +50,10 @@ impl Emitter<'_> {
         let [header, start, again, merge] = [(); 4].map(|()| self.module.builder.id());
         self.branch(header);
         self.module.label(header);
-        let operands = vec![Operand::IdRef(merge), Operand::IdRef(again), LoopControl::NONE.into()];
+        // Unrolling nests each iteration inside the last one's exit test.
+        let shallow = self.target.mask_levels.is_some();
+        let control = if shallow { LoopControl::DONT_UNROLL } else { LoopControl::NONE };
+        let operands = vec![Operand::IdRef(merge), Operand::IdRef(again), control.into()];
         self.module.effect(Op::LoopMerge, operands);
         self.branch(start);
         self.loops.push(merge);
@@ -65,15 +67,11 @@ impl Emitter<'_> {
 
     /// Emits `block` under `label`, and goes on to `next` unless it ends in a `Break`.
     fn nested(&mut self, label: Word, block: &Block, next: Word) -> Result<()> {
-        self.nesting += 1;
-        let (depth, limit) = (self.nesting as u64, self.target.max_nesting as u64);
-        within(self.kernel, "or more nested branches and loops", depth, limit)?;
         self.module.label(label);
         self.block(block)?;
         if !matches!(block.last(), Some(Statement::Break(_))) {
             self.branch(next);
         }
-        self.nesting -= 1;
         Ok(())
     }
 

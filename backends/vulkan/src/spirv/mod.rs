@@ -7,20 +7,20 @@ mod access;
 mod arithmetic;
 mod control;
 mod module;
+mod nesting;
 mod target;
 
 pub use target::{FloatControls, Target};
 
 use module::Module;
 use omp_backend::{Image, Result};
-use omp_ir::{Array, Kernel, Statement, Value, Variable, passes, visit};
+use omp_ir::{Array, Kernel, Statement, Value, Variable, visit};
 use rspirv::spirv::{self, Capability, Word};
 use std::collections::HashMap;
 
 /// Compiles a valid kernel, unless it needs more than `target` has.
 pub fn compile(kernel: &Kernel, target: &Target) -> Result<Image> {
-    let mut kernel = kernel.clone();
-    passes::flatten_exits(&mut kernel);
+    let kernel = nesting::structure(kernel, target)?;
     let mut emitter = Emitter::new(&kernel, target);
     emitter.block(&kernel.body)?;
     let words = emitter.module.finish(&kernel, target);
@@ -60,7 +60,6 @@ struct Emitter<'a> {
     shares_memory: bool,
     /// The merge block of each open loop.
     loops: Vec<Word>,
-    nesting: usize,
 }
 
 impl<'a> Emitter<'a> {
@@ -78,7 +77,6 @@ impl<'a> Emitter<'a> {
             unknown_zeros: None,
             shares_memory,
             loops: Vec::new(),
-            nesting: 0,
         };
         emitter.load_parameters();
         if target.hide_floats {

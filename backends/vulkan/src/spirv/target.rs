@@ -2,7 +2,7 @@
 
 use super::declares;
 use omp_backend::{Error, MAX_PARAMETERS, Result};
-use omp_ir::{Capabilities, Kernel, Space, Type};
+use omp_ir::{Address, Capabilities, Kernel, Op, Space, Statement, Type, visit};
 use rspirv::spirv::Capability;
 
 /// All that the emitter knows of a device.
@@ -17,8 +17,8 @@ pub struct Target {
     /// Whether the driver may fold floats as if they were real numbers, so that it must not see
     /// where an operand comes from.
     pub hide_floats: bool,
-    /// The deepest nest of `If`s and `Loop`s.
-    pub max_nesting: usize,
+    /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
+    pub mask_levels: Option<u64>,
 }
 
 /// The execution modes that a device has for one float type.
@@ -47,8 +47,7 @@ impl Target {
         floats: [FloatControls { special_values: false, nearest_even: false, subnormals: false };
             2],
         hide_floats: true,
-        // SPIR-V's own limit.
-        max_nesting: 1023,
+        mask_levels: None,
     };
 
     /// Checks that the device can run `module`, which was compiled from `kernel` for any target.
@@ -68,16 +67,28 @@ impl Target {
         if super::uses_subgroups(module) && kernel.team_size < self.subgroup_size {
             return Err(lacks(kernel, &format!("subgroups of at most {}", kernel.team_size)));
         }
+        if !self.team_atomics64 && has_team_atomics64(kernel) {
+            return Err(lacks(kernel, "64-bit atomics in team memory"));
+        }
         let arrays = kernel.arrays.iter().filter(|(_, array)| array.space == Space::Team);
-        let team_memory = arrays.map(|(_, array)| {
-            u64::from(array.len)
-                * if matches!(array.element, Type::I64 | Type::F64) { 8 } else { 4 }
-        });
+        let team_memory = arrays.map(|(_, a)| u64::from(a.len) * u64::from(a.element.bits() / 8));
         let parameters = kernel.buffers.len() as u64 + u64::from(kernel.arguments);
         within(kernel, "threads in a team", kernel.team_size.into(), can.max_team_size.into())?;
         within(kernel, "bytes of team memory", team_memory.sum(), can.team_memory.into())?;
         within(kernel, "parameters", parameters, MAX_PARAMETERS as u64)
     }
+}
+
+fn has_team_atomics64(kernel: &Kernel) -> bool {
+    let mut found = false;
+    visit(&kernel.body, &mut |statement| {
+        if let Statement::Let(_, op @ (Op::Atomic(..) | Op::CompareExchange { .. })) = statement
+            && let Some(Address::Array { array, .. }) = op.address()
+        {
+            found |= kernel.arrays[array].element == Type::I64;
+        }
+    });
+    found
 }
 
 pub fn lacks(kernel: &Kernel, feature: &str) -> Error {

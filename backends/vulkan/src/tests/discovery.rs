@@ -7,7 +7,7 @@ use ash::vk::{self, MemoryPropertyFlags as Flags};
 use omp_backend::{Backend, Error};
 
 #[test]
-fn a_missing_or_broken_driver_is_unavailable() {
+fn a_missing_or_broken_loader_or_driver_is_unavailable() {
     if is_child() {
         let error = Vulkan.adapters().err().unwrap();
         return assert!(
@@ -22,8 +22,21 @@ fn a_missing_or_broken_driver_is_unavailable() {
     std::fs::write(path("broken.json"), manifest).unwrap();
     std::fs::write(path("driver.so"), "not a library").unwrap();
     std::fs::write(path("garbled.json"), "{").unwrap();
-    for manifest in ["missing.json", "broken.json", "garbled.json"].map(path) {
-        let output = rerun(&[("VK_ICD_FILENAMES", &manifest), ("VK_DRIVER_FILES", &manifest)]);
+    std::fs::create_dir(path("loader")).unwrap();
+    std::fs::write(path("loader/libvulkan.so.1"), "not a library").unwrap();
+    let machines = [
+        ("missing.json", "loader"),
+        ("missing.json", ""),
+        ("broken.json", ""),
+        ("garbled.json", ""),
+    ];
+    for (manifest, libraries) in machines {
+        let (manifest, libraries) = (path(manifest), path(libraries));
+        let output = rerun(&[
+            ("VK_ICD_FILENAMES", &manifest),
+            ("VK_DRIVER_FILES", &manifest),
+            ("LD_LIBRARY_PATH", &libraries),
+        ]);
         assert!(output.status.success() && output.stderr.is_empty(), "{}", printed(&output));
     }
 }

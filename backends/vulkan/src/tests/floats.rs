@@ -8,6 +8,8 @@ const SPECIAL: [f64; 8] = [0.0, -0.0, 1.0, -1.0, 2.0, f64::INFINITY, -f64::INFIN
 /// Each value comes with what the host makes of it, for every special `x`. All of these are exact
 /// in either type.
 type Tracked = (Value, [f64; 8]);
+type Arithmetic = fn(f64, f64) -> f64;
+type Relation = fn(&f64, &f64) -> bool;
 
 fn constant(b: &mut Builder, ty: Type, x: f64) -> Tracked {
     let bits = if ty == Type::F32 { (x as f32).to_bits().into() } else { x.to_bits() };
@@ -21,7 +23,7 @@ fn pairwise(a: Tracked, b: Tracked, host: impl Fn(f64, f64) -> f64) -> [f64; 8] 
 fn expressions(b: &mut Builder, ty: Type, x: Tracked, opponent: Tracked) -> Vec<(String, Tracked)> {
     let mut all = Vec::new();
     for (order, (left, right)) in [("x, y", (x, opponent)), ("y, x", (opponent, x))] {
-        let arithmetic: [(_, fn(f64, f64) -> f64); 4] = [
+        let arithmetic: [(_, Arithmetic); 4] = [
             (Binary::FAdd, |a, b| a + b),
             (Binary::FSub, |a, b| a - b),
             (Binary::FMul, |a, b| a * b),
@@ -31,7 +33,7 @@ fn expressions(b: &mut Builder, ty: Type, x: Tracked, opponent: Tracked) -> Vec<
             let value = b.binary(op, left.0, right.0);
             all.push((format!("{op} {order}"), (value, pairwise(left, right, host))));
         }
-        let comparisons: [(_, fn(&f64, &f64) -> bool); 4] = [
+        let comparisons: [(_, Relation); 4] = [
             (Compare::FEq, f64::eq),
             (Compare::FNe, f64::ne),
             (Compare::FLt, f64::lt),

@@ -27,8 +27,8 @@ fn count(b: &mut Builder, total: Variable) {
 }
 
 /// `shape` writes loops of `n` iterations that count in a variable, and `expected` gives a thread's
-/// count. Either all counts are right or the cut is reported, and a driver without a budget or a run
-/// well under it reports none.
+/// count. Either all counts are right or the cut is reported, and a driver without a budget or a
+/// run well under it reports none.
 fn check(shape: impl Fn(&mut Builder, Value, Variable), expected: impl Fn(u64, u64) -> u64) {
     on_devices(|adapter| {
         let mut b = Builder::new("loops", THREADS as u32);

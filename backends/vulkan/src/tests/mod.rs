@@ -54,10 +54,11 @@ fn pass_again(variables: &[(&str, &str)]) {
 
 /// Runs `test` on each device, and fails if the validation layer has anything to say.
 fn on_devices(test: impl Fn(&VulkanAdapter)) {
+    let Some(adapters) = require("a Vulkan device", adapter::enumerate()) else { return };
     if !is_child() {
         return pass_again(&VALIDATION);
     }
-    for adapter in require("a Vulkan device", adapter::enumerate()).unwrap_or_default() {
+    for adapter in adapters {
         println!("on {}", adapter.info.name);
         test(&adapter);
     }
