@@ -52,7 +52,7 @@ use Origin::{Inherent, Trait};
 const METHODS: &[Row] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
     row(NUMBER, Reads, Trait, "min max clamp is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32"),
-    row(NUMBER, Reads, Trait, "to_u64 to_usize accumulate_add accumulate_sub"),
+    row(NUMBER, Reads, Trait, "to_u64 to_usize"),
     row(NUMBER, Reads, Inherent, "abs signum div_euclid rem_euclid midpoint then then_some"),
     // Integers.
     row(NUMBER, Reads, Inherent, "pow isqrt ilog2 abs_diff unsigned_abs is_positive is_negative"),
@@ -170,7 +170,8 @@ pub fn is_constant(name: &str) -> bool {
 
 /// Whether a free function called `name` may be a built-in one.
 pub fn is_function(name: &str) -> bool {
-    lists("swap replace min max from_fn is_initial_device", name)
+    lists("swap replace min max from_fn", name)
+        || lists("is_initial_device team_num num_teams thread_num num_threads", name)
 }
 
 fn lists(names: &str, name: &str) -> bool {

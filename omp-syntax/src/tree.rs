@@ -17,7 +17,10 @@ pub type Line = u32;
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Function {
     pub parameters: Vec<Parameter>,
+    /// The declared result type, to which the body's value is coerced.
+    pub result: Option<Slot>,
     pub body: Expr,
+    pub line: Line,
 }
 
 impl Function {
@@ -202,7 +205,7 @@ pub struct Call {
 
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Closure {
-    pub parameters: Vec<Pattern>,
+    pub parameters: Vec<Parameter>,
     pub body: Expr,
     /// The bindings that a `move` closure copies.
     pub moved: Vec<Local>,

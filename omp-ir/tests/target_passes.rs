@@ -1,0 +1,109 @@
+//! The passes that fit a kernel to a target leave its results as they were.
+
+use omp_conformance::{cases, random_case};
+use omp_ir::passes::{detect_cut_loops, flatten_exits, widen_storage};
+use omp_ir::*;
+
+/// Runs `pass` over the conformance suite and `random` more kernels. Gives those that it changed.
+fn preserves_results(pass: fn(&mut Kernel), random: u64) -> Vec<(Kernel, Kernel)> {
+    let random = (1000..1000 + random).map(|seed| random_case(seed, &Capabilities::FULL));
+    let mut kernels = Vec::new();
+    for mut case in cases(&Capabilities::FULL).into_iter().chain(random) {
+        let mut after = case.kernel.clone();
+        pass(&mut after);
+        if after != case.kernel {
+            let expected = case.interpret(32).unwrap();
+            let before = std::mem::replace(&mut case.kernel, after);
+            let actual = case.interpret(32).unwrap();
+            assert_eq!(case.compare(&expected, &actual), Ok(()), "{before}");
+            kernels.push((before, case.kernel));
+        }
+    }
+    assert!(!kernels.is_empty(), "the pass had nothing to do");
+    kernels
+}
+
+/// The depth of a block, which must have only the exits that `flatten_exits` leaves.
+fn flat_depth(block: &Block, innermost: Option<Label>) -> usize {
+    let depth = |statement: &Statement| {
+        let innermost = match *statement {
+            Statement::Block(..) => panic!("a block is left"),
+            Statement::Break(label) if Some(label) != innermost => panic!("a far exit is left"),
+            Statement::Loop(label, _) => Some(label),
+            _ => innermost,
+        };
+        statement.blocks().map(|inner| 1 + flat_depth(inner, innermost)).max()
+    };
+    block.iter().filter_map(depth).max().unwrap_or(0)
+}
+
+fn loops(kernel: &Kernel) -> usize {
+    let mut count = 0;
+    visit(&kernel.body, &mut |s| count += usize::from(matches!(s, Statement::Loop(..))));
+    count
+}
+
+#[test]
+fn flattening_leaves_near_exits_and_adds_no_loop() {
+    for (before, after) in preserves_results(flatten_exits, 60) {
+        flat_depth(&after.body, None);
+        assert!(loops(&after) <= loops(&before), "{before}");
+    }
+}
+
+fn run(kernel: &Kernel, arguments: &[u64]) -> u64 {
+    let mut bytes = [0; 8];
+    let memory = &mut [Memory { bytes: &mut bytes, base: 0 }];
+    interpret(kernel, &Grid::new(3), memory, arguments).unwrap();
+    u64::from_le_bytes(bytes)
+}
+
+#[test]
+fn thousands_of_exits_neither_nest_nor_blow_up() {
+    const EXITS: u64 = 5000;
+    let mut b = Builder::new("exits", 1);
+    let (buffer, limit, label) = (b.buffer("out", true), b.argument(), b.label());
+    let out = Address::Buffer { buffer, offset: b.i64(0), cell: Cell::I64 };
+    let body = b.block(|b| {
+        let mut count = b.i64(0);
+        for _ in 0..EXITS {
+            let done = b.compare(Compare::Eq, count, limit);
+            b.break_if(done, label);
+            count = b.binary_with(Binary::Add, count, 1);
+            b.push(Statement::Store(out, count));
+        }
+    });
+    b.push(Statement::Block(label, body));
+    let mut kernel = b.finish();
+    let values = kernel.values.len();
+
+    flatten_exits(&mut kernel);
+    assert_eq!(flat_depth(&kernel.body, None), 2);
+    assert!(kernel.values.len() < 4 * values);
+    for limit in [0, 1, 2718, EXITS + 1] {
+        assert_eq!(run(&kernel, &[limit]), limit.min(EXITS));
+    }
+}
+
+#[test]
+fn widening_leaves_no_narrow_access() {
+    let wide = Capabilities { narrow_storage: false, ..Capabilities::FULL };
+    for (before, after) in preserves_results(widen_storage, 0) {
+        assert!(validate(&before, &wide).is_err(), "{before}");
+        assert_eq!(validate(&after, &wide), Ok(()), "{before}");
+    }
+}
+
+/// The Vulkan back end's tests have the other half: a driver that does cut loops.
+#[test]
+fn loops_that_run_in_full_are_not_reported() {
+    let mut b = Builder::new("loops", 4);
+    let (report, label) = (b.buffer("report", true), b.label());
+    let mut kernel = b.finish();
+    detect_cut_loops(&mut kernel, report, 4);
+    assert!(kernel.body.is_empty());
+
+    kernel.body.push(Statement::Loop(label, vec![Statement::Break(label)]));
+    detect_cut_loops(&mut kernel, report, 4);
+    assert_eq!((loops(&kernel), run(&kernel, &[])), (2, 0));
+}
