@@ -1,1 +1,19 @@
 //! OpenMP-style offload for stable Rust.
+
+pub use omp_runtime::{
+    Backend, Device, Mapped, Stats, default_device, devices, taskwait, update_device, update_host,
+};
+
+/// What most programs need.
+pub mod prelude {
+    pub use crate::{Mapped, taskwait, update_device, update_host};
+}
+
+/// What generated code calls. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use omp_front as front;
+    pub use omp_host as host;
+    pub use omp_plan as plan;
+    pub use omp_runtime as runtime;
+}

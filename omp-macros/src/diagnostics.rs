@@ -1,0 +1,31 @@
+//! Collects errors, so that one build reports them all.
+
+use quote::ToTokens;
+use std::fmt::Display;
+
+#[derive(Default)]
+pub struct Diagnostics(Option<syn::Error>);
+
+impl Diagnostics {
+    /// Records an error at the user's `tokens`.
+    pub fn error(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    pub fn push(&mut self, error: syn::Error) {
+        match &mut self.0 {
+            Some(errors) => errors.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+
+    /// The value, or `None` once its error is recorded.
+    pub fn check<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    /// `value`, unless there were errors.
+    pub fn finish<T>(self, value: T) -> syn::Result<T> {
+        self.0.map_or(Ok(value), Err)
+    }
+}
