@@ -1,0 +1,65 @@
+//! Why a loop has no kernel.
+
+use omp_ir::ValidationError;
+
+/// Why a loop can't run on a device.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause} (at {file}:{line})")]
+pub struct Unsupported {
+    /// What stands in the way.
+    pub cause: Cause,
+    /// The user's file.
+    pub file: &'static str,
+    /// The nearest line that is known.
+    pub line: u32,
+}
+
+/// The causes of [`Unsupported`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs)]
+pub enum Cause {
+    #[error("`{0}` calls itself, which a kernel can't do; write it as a loop")]
+    Recursion(String),
+    #[error(
+        "the kernel has more than {0} operations once its calls are inlined; \
+         split the loop, or make repeated calls from an inner loop"
+    )]
+    TooLarge(usize),
+    #[error("the kernel's calls nest more than {0} deep; merge some of the functions")]
+    TooDeep(usize),
+    #[error(
+        "the kernel captures {count} numbers and arrays, and the limit is {limit}; \
+         gather the numbers in an array"
+    )]
+    TooManyParameters { count: usize, limit: usize },
+    #[error(
+        "a local array has {count} numbers, and the limit is {limit}; \
+         use a part of a slice from outside the loop"
+    )]
+    LocalTooLarge { count: usize, limit: usize },
+    #[error("a message has more than {0} numbers in it; print fewer at a time")]
+    MessageTooLong(usize),
+    #[error("the kernel can panic or print in more than {0} places; split the loop")]
+    TooManyMessages(usize),
+    #[error(
+        "this call runs `{0}`, which is not the function that kernels know by that name; \
+         put `#[declare_target]` on it, or rename it"
+    )]
+    OtherFunction(String),
+    #[error(
+        "`{0}` comes from a trait whose `impl` for this type is not marked; \
+         put `#[declare_target]` on the `impl`"
+    )]
+    Unmarked(String),
+    #[error(
+        "a kernel can't tell what `==` does on `{0}`; \
+         derive `PartialEq`, or put `#[declare_target]` on its `impl`"
+    )]
+    Equality(&'static str),
+    #[error("a kernel can't call `{0}` on this type; write it out, or call it before the loop")]
+    Method(String),
+    #[error("a kernel can't {what}; {remedy}")]
+    Construct { what: &'static str, remedy: &'static str },
+    #[error(transparent)]
+    Device(ValidationError),
+}
