@@ -16,7 +16,6 @@ pub use cases::{cases, random_case};
 
 use omp_backend::Adapter;
 use omp_ir::{Capabilities, Kernel};
-use std::fmt::Display;
 
 /// What went wrong in one test, for people.
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -47,23 +46,4 @@ pub fn check(adapter: &dyn Adapter) {
     let (count, list) = (failures.len(), failures.join("\n"));
     assert!(failures.is_empty(), "{count} of {tests} tests failed on {name}:\n{list}");
     println!("{tests} conformance tests passed on {name} ({})", info.arch);
-}
-
-/// The device or tool that a test needs, or `None` after a line that says why the test is skipped.
-///
-/// # Panics
-/// If it is missing and `CI` is `true`.
-#[track_caller]
-pub fn require<T, E: Display>(what: &str, found: Result<T, E>) -> Option<T> {
-    let in_ci = std::env::var("CI").is_ok_and(|ci| ci.trim().eq_ignore_ascii_case("true"));
-    match found {
-        Ok(found) => Some(found),
-        Err(error) if in_ci => panic!("with CI=true, this test must have {what}: {error}"),
-        Err(error) => {
-            // The test harness would hide `eprintln!` for a test that passes.
-            let line = format!("skipped: this test needs {what}: {error}\n");
-            let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
-            None
-        }
-    }
 }

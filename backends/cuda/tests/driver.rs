@@ -4,7 +4,7 @@
 
 use omp_backend::{Backend, Error};
 use omp_cuda::Cuda;
-use omp_stand_in::{DriverFolder, in_child};
+use omp_test_tools::{assert_mentions, in_child, passes, rerun, search_first};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -26,19 +26,20 @@ fn assert_unavailable(reasons: &[&str], write: impl FnOnce(&Path)) {
     if in_child().is_some() {
         for _ in 0..2 {
             let Err(Error::Unavailable(why)) = Cuda.adapters() else { panic!("it was used") };
-            assert!(reasons.iter().all(|reason| why.contains(reason)), "{why}");
+            assert_mentions(why, reasons);
         }
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    let library = folder.path().join("library");
+    let library = folder.path().join("libcuda.so.1");
     write(&library);
-    DriverFolder::new(&library, &["libcuda.so", "libcuda.so.1"]).passes("", "");
+    std::os::unix::fs::symlink(library, folder.path().join("libcuda.so")).unwrap();
+    passes(search_first(&mut rerun(""), folder.path()));
 }
 
 /// Builds a library whose only function is a `cuDriverGetVersion` with this body.
 fn build(library: &Path, body: &str) {
-    let source = library.with_extension("rs");
+    let source = library.with_file_name("driver.rs");
     let function = "#[no_mangle] pub extern \"C\" fn cuDriverGetVersion(_version: &mut i32) -> i32";
     fs::write(&source, format!("{function} {{ {body} }}")).unwrap();
     let mut rustc = Command::new("rustc");

@@ -1,11 +1,11 @@
 //! Compiling with no driver. NVIDIA's assembler, `ptxas`, must be on `PATH` to check the result.
 
 use omp_backend::{Backend, Error};
-use omp_conformance::{kernels, require};
+use omp_conformance::kernels;
 use omp_cuda::Cuda;
 use omp_ir::{Address, ArrayInfo, Binary, Builder, Cell, Kernel, Op, Space, Statement, Type};
+use omp_test_tools::assemble_ptx;
 use std::fs;
-use std::process::Command;
 
 fn text(kernel: &Kernel, arch: &str) -> String {
     String::from_utf8(Cuda.compile(kernel, arch).unwrap().bytes).unwrap()
@@ -13,31 +13,15 @@ fn text(kernel: &Kernel, arch: &str) -> String {
 
 /// Assembles the kernels, and finds each exported. Gives the report on their resources.
 fn assemble(kernels: &[Kernel], arch: &str) -> Option<String> {
-    require("ptxas on PATH", Command::new("ptxas").arg("--version").output())?;
     let folder = tempfile::tempdir().unwrap();
-    let (source, cubin) = (folder.path().join("kernel.ptx"), folder.path().join("kernel.cubin"));
     let reports = kernels.iter().map(|kernel| {
+        let source = folder.path().join(format!("{}.ptx", kernel.name));
         fs::write(&source, text(kernel, arch)).unwrap();
-        let mut ptxas = Command::new("ptxas");
-        ptxas.args(["--warning-as-error", "--verbose", "--gpu-name", arch]);
-        let output = ptxas.arg("--output-file").args([&cubin, &source]).output().unwrap();
-        let report = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.success(), "{} for {arch}: {report}", kernel.name);
-        assert_eq!(exported_functions(&fs::read(&cubin).unwrap()), [kernel.name.as_str()]);
-        report
+        let assembled = assemble_ptx(&source, arch)?;
+        assert_eq!(assembled.symbols, [kernel.name.as_str()]);
+        Some(assembled.report)
     });
-    Some(reports.collect())
-}
-
-/// The global functions of an ELF file, without the assembler's weak routines for division.
-fn exported_functions(elf: &[u8]) -> Vec<String> {
-    use object::{Object, ObjectSymbol, SymbolKind};
-    let file = object::File::parse(elf).unwrap();
-    let exported = file
-        .symbols()
-        .filter(|symbol| symbol.is_global() && !symbol.is_weak() && symbol.is_definition());
-    let functions = exported.filter(|symbol| symbol.kind() == SymbolKind::Text);
-    functions.map(|symbol| symbol.name().unwrap().to_owned()).collect()
+    reports.collect()
 }
 
 fn assemble_the_suite(arch: &str) {

@@ -17,7 +17,7 @@ pub(crate) use constants;
 /// Checks that the header in `include` declares all `prototypes`, and makes all `facts` true.
 pub fn check_header(include: &str, prototypes: &[Prototype], facts: &[String]) {
     let include = format!("#include <stddef.h>\n{include}");
-    if omp_conformance::require("the header", compile(&include)).is_none() {
+    if omp_test_tools::require_ok("the header", compile(&include)).is_none() {
         return;
     }
     let signatures = prototypes.iter().map(|(name, result, parameters)| {

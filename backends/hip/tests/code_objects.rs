@@ -4,9 +4,10 @@ use object::elf::{EM_AMDGPU, ET_DYN};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{Endianness, LittleEndian, Object, ObjectSymbol};
 use omp_backend::{Backend, Error, Image, MAX_PARAMETERS};
-use omp_conformance::{kernels, require};
+use omp_conformance::kernels;
 use omp_hip::Hip;
 use omp_ir::{Address, ArrayInfo, Builder, Cell, Kernel, Op, Query, Space, Statement, Type, Unary};
+use omp_test_tools::require_ok;
 
 /// `EF_AMDGPU_FEATURE_XNACK_*_V4` and `EF_AMDGPU_FEATURE_SRAMECC_*_V4`.
 const XNACK_ANY: u32 = 0x100;
@@ -19,7 +20,7 @@ fn empty() -> Kernel {
 }
 
 fn has_compiler(arch: &str) -> bool {
-    require(&format!("a compiler for {arch}"), Hip.compile(&empty(), arch)).is_some()
+    require_ok(&format!("a compiler for {arch}"), Hip.compile(&empty(), arch)).is_some()
 }
 
 /// Checks that the image is for the chip with these ELF `flags`, and needs nothing from outside.

@@ -1,8 +1,8 @@
 //! The HIP runtime that is installed on this machine.
 
 use omp_backend::{Backend, Error};
-use omp_conformance::require;
 use omp_hip::Hip;
+use omp_test_tools::require_ok;
 use std::path::Path;
 
 #[test]
@@ -13,7 +13,7 @@ fn each_gpu_conforms_or_the_error_says_why_there_is_none() {
         Err(error) => panic!("{error:?} is not Unavailable"),
     };
     let installed = if message.starts_with("the HIP runtime lib") { Err(&message) } else { Ok(()) };
-    if require("the HIP runtime", installed).is_none() {
+    if require_ok("the HIP runtime", installed).is_none() {
         return;
     }
     println!("{message}");

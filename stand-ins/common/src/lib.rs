@@ -1,14 +1,12 @@
 //! What the test-only stand-ins for GPU drivers share: tracked [`Memory`], a [`Timeline`] of
-//! deferred work, injected [`Failures`], and a way to run a test against a [`DriverFolder`].
+//! deferred work, and injected [`Failures`].
 
 #![cfg(unix)]
 
-mod child;
 mod failures;
 mod memory;
 mod timeline;
 
-pub use child::{DriverFolder, built_library, in_child};
 pub use failures::{FAIL_VARIABLE, Failures, LaunchFailure, UNKNOWN_ERROR};
 pub use memory::{BadAddress, GARBAGE, Memory};
 pub use timeline::{Mark, Timeline};

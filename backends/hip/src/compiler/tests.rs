@@ -2,8 +2,8 @@
 
 use super::*;
 use object::{Object, ObjectSection, ObjectSymbol};
-use omp_conformance::require;
 use omp_ir::{Address, Atomic, Binary, Cell, Fusion, Op, Query, Statement, Type, Value};
+use omp_test_tools::{require, require_ok};
 use std::process::Command;
 
 /// Each tool, for a chip with waves of 64 and one with waves of 32.
@@ -18,8 +18,8 @@ fn compilers(version: CodeObject) -> Vec<Compiler> {
     let mut clangs = Clang::candidates().map(Tool::Clang);
     let clang = clangs.find(|tool| compiler(tool, &targets[0]).compile(&trial).is_ok());
     let tools = [
-        require("comgr", Comgr::get()).map(Tool::Comgr),
-        require("clang and lld", clang.ok_or("none builds for AMDGPU")),
+        require_ok("comgr", Comgr::get()).map(Tool::Comgr),
+        require_ok("clang and lld", clang.ok_or("none builds for AMDGPU")),
     ];
     tools.iter().flatten().flat_map(|tool| targets.each_ref().map(|t| compiler(tool, t))).collect()
 }
@@ -47,8 +47,8 @@ fn kernel(cell: Cell, compute: impl Fn(&mut Builder, Address, Value, Value) -> V
 fn disassemble(image: &Image) -> Option<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &image.bytes).unwrap();
-    let output = Command::new("llvm-objdump-22").arg("-d").arg(file.path()).output();
-    Some(String::from_utf8(require("llvm-objdump-22", output)?.stdout).unwrap())
+    let output = Command::new(require("llvm-objdump-22")?).arg("-d").arg(file.path()).output();
+    Some(String::from_utf8(output.unwrap().stdout).unwrap())
 }
 
 /// The 32-bit words of the kernel descriptor.

@@ -3,6 +3,7 @@
 use super::*;
 use crate::spirv::{self, FloatControls, Target};
 use omp_conformance::{check, kernels};
+use omp_test_tools::{exported_symbols, validate_spirv};
 
 #[test]
 fn each_device_conforms() {
@@ -16,19 +17,15 @@ fn each_device_conforms_with_staged_copies() {
 
 #[test]
 fn spirv_val_accepts_every_module() {
-    if require("spirv-val", Command::new("spirv-val").arg("--version").output()).is_none() {
-        return;
-    }
     let all = FloatControls { special_values: true, nearest_even: true, subnormals: true };
     let strict = Target { floats: [all; 2], hide_floats: false, ..Target::PORTABLE };
-    let file = tempfile::NamedTempFile::new().unwrap();
+    let folder = tempfile::tempdir().unwrap();
     for kernel in kernels(&strict.capabilities) {
+        let file = folder.path().join(&kernel.name);
         for target in [Target::PORTABLE, strict] {
             std::fs::write(&file, spirv::compile(&kernel, &target).unwrap().bytes).unwrap();
-            let mut spirv_val = Command::new("spirv-val");
-            spirv_val.args(["--target-env", "vulkan1.2"]).arg(file.path());
-            let output = spirv_val.output().unwrap();
-            assert!(output.status.success(), "{}: {}", kernel.name, printed(&output));
+            assert_eq!(exported_symbols(&file), [kernel.name.as_str()]);
+            let Some(()) = validate_spirv(&file) else { return };
         }
     }
 }

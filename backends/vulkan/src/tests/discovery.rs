@@ -5,10 +5,11 @@ use crate::Vulkan;
 use crate::survey::Survey;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
 use omp_backend::{Backend, Error};
+use omp_test_tools::printed;
 
 #[test]
 fn a_missing_or_broken_loader_or_driver_is_unavailable() {
-    if is_child() {
+    if in_child().is_some() {
         let error = Vulkan.adapters().err().unwrap();
         return assert!(
             matches!(&error, Error::Unavailable(why) if why.contains("install")),
@@ -32,11 +33,9 @@ fn a_missing_or_broken_loader_or_driver_is_unavailable() {
     ];
     for (manifest, libraries) in machines {
         let (manifest, libraries) = (path(manifest), path(libraries));
-        let output = rerun(&[
-            ("VK_ICD_FILENAMES", &manifest),
-            ("VK_DRIVER_FILES", &manifest),
-            ("LD_LIBRARY_PATH", &libraries),
-        ]);
+        let mut child = rerun("");
+        child.env("VK_ICD_FILENAMES", &manifest).env("VK_DRIVER_FILES", &manifest);
+        let output = child.env("LD_LIBRARY_PATH", &libraries).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{}", printed(&output));
     }
 }

@@ -13,50 +13,17 @@ mod queue;
 use crate::adapter::{self, VulkanAdapter};
 use crate::queue::VulkanQueue;
 use omp_backend::{DeviceKind, Launch, Pointer, Program, Queue};
-use omp_conformance::require;
 use omp_ir::{Address, Buffer, Builder, Cell, Convert, Kernel, Op, Query, Type, Value};
-use std::env;
+use omp_test_tools::{
+    assert_mentions, fails, in_child, passes, require_ok, rerun, vulkan_validation,
+};
 use std::mem::MaybeUninit;
-use std::process::{Command, Output};
-
-const CHILD: &str = "OMP_VULKAN_TEST_CHILD";
-const VALIDATION: [(&str, &str); 2] = [
-    ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
-    ("VK_LAYER_SETTINGS_PATH", concat!(env!("CARGO_MANIFEST_DIR"), "/vk_layer_settings.txt")),
-];
-
-fn is_child() -> bool {
-    env::var_os(CHILD).is_some()
-}
-
-/// Runs the calling test in a child process.
-fn rerun(variables: &[(&str, &str)]) -> Output {
-    let thread = std::thread::current();
-    Command::new(env::current_exe().unwrap())
-        .args([thread.name().unwrap(), "--exact", "--nocapture"])
-        .env(CHILD, "1")
-        .envs(variables.iter().copied())
-        .output()
-        .unwrap()
-}
-
-fn printed(output: &Output) -> String {
-    String::from_utf8_lossy(&[&*output.stdout, &output.stderr].concat()).into_owned()
-}
-
-/// Runs the calling test in a child process, which must pass.
-fn pass_again(variables: &[(&str, &str)]) {
-    let output = rerun(variables);
-    let text = printed(&output);
-    print!("{text}");
-    assert!(output.status.success() && text.contains("running 1 test"), "{}", output.status);
-}
 
 /// Runs `test` on each device, and fails if the validation layer has anything to say.
 fn on_devices(test: impl Fn(&VulkanAdapter)) {
-    let Some(adapters) = require("a Vulkan device", adapter::enumerate()) else { return };
-    if !is_child() {
-        return pass_again(&VALIDATION);
+    let Some(adapters) = require_ok("a Vulkan device", adapter::enumerate()) else { return };
+    if in_child().is_none() {
+        return print!("{}", passes(vulkan_validation(&mut rerun(""))));
     }
     for adapter in adapters {
         println!("on {}", adapter.info.name);
@@ -146,7 +113,7 @@ fn thread(b: &mut Builder) -> Value {
 
 #[test]
 fn the_validation_layer_stops_a_process_that_forgets_a_barrier() {
-    if is_child() {
+    if in_child().is_some() {
         let rig = Rig::new(&adapter::enumerate().unwrap()[0]);
         let place = rig.0.transfers().place(rig.zeroed(256).allocation.0);
         let fill_twice = |raw: &ash::Device, commands| {
@@ -157,7 +124,7 @@ fn the_validation_layer_stops_a_process_that_forgets_a_barrier() {
         };
         return rig.0.transfers().timeline.record(fill_twice).unwrap();
     }
-    if require("a Vulkan device", adapter::enumerate()).is_none() {
+    if require_ok("a Vulkan device", adapter::enumerate()).is_none() {
         return;
     }
     // SAFETY: the library is the Vulkan loader, and the query has no conditions.
@@ -165,9 +132,8 @@ fn the_validation_layer_stops_a_process_that_forgets_a_barrier() {
     let wanted = Some(c"VK_LAYER_KHRONOS_validation");
     let layer =
         layers.unwrap().into_iter().find(|layer| layer.layer_name_as_c_str().ok() == wanted);
-    if require("the validation layer", layer.ok_or("install vulkan-validationlayers")).is_some() {
-        let output = rerun(&VALIDATION);
-        let text = printed(&output);
-        assert!(!output.status.success() && text.contains("SYNC-HAZARD-WRITE"), "{text}");
+    if require_ok("the validation layer", layer.ok_or("install vulkan-validationlayers")).is_some()
+    {
+        assert_mentions(fails(vulkan_validation(&mut rerun(""))), &["SYNC-HAZARD-WRITE"]);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::*;
 use libloading::Library;
-use omp_stand_in::{GARBAGE, in_child};
+use omp_stand_in::GARBAGE;
 use std::os::unix::process::ExitStatusExt;
 use std::{ptr, thread};
 
@@ -49,7 +49,7 @@ impl Session {
 #[test]
 fn work_runs_only_as_far_as_it_is_waited_for() {
     if in_child().is_none() {
-        return drop(driver().passes("", ""));
+        return drop(passes(&mut child("", "")));
     }
     let session @ Session { stream, device, pinned, .. } = Session::new();
     // SAFETY: the pinned memory is live.
@@ -100,9 +100,8 @@ fn misuse_ends_the_process() {
     if let Some(case) = in_child() {
         return MISUSES.iter().find(|(message, _)| *message == case).unwrap().1(&Session::new());
     }
-    let driver = driver();
     for (message, _) in MISUSES {
-        let output = driver.command("", message).output().unwrap();
+        let output = child("", message).output().unwrap();
         assert_mentions(String::from_utf8_lossy(&output.stderr), &["misuse", message]);
         assert!(output.status.signal().is_some());
     }

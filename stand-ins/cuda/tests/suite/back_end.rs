@@ -3,16 +3,11 @@
 use crate::*;
 use omp_backend::{DeviceKind, Error, Image, Vendor};
 use omp_ir::{Binary, Compare, Statement, Type};
-use omp_stand_in::in_child;
 use std::thread;
 
 /// Runs the calling test on a device of this compute capability.
 fn on_device(capability: &str) {
-    let driver = driver();
-    let output =
-        driver.command("", capability).env("OMP_STAND_IN_SM", capability).output().unwrap();
-    let printed = [output.stdout, output.stderr].concat();
-    assert_mentions(String::from_utf8_lossy(&printed), &[" 1 passed;"]);
+    passes(child("", capability).env("OMP_STAND_IN_SM", capability));
 }
 
 #[test]

@@ -2,13 +2,12 @@
 
 use crate::*;
 use omp_backend::Error;
-use omp_stand_in::in_child;
 
 /// Whether this is the child, in which `failure` is injected.
 fn injecting(failure: &str) -> bool {
     let is_child = in_child().is_some();
     if !is_child {
-        driver().passes(failure, "");
+        passes(&mut child(failure, ""));
     }
     is_child
 }
@@ -71,7 +70,6 @@ fn each_cause_has_its_cure() {
     if let Some(cure) = in_child() {
         return assert_mentions(whole_job().unwrap_err(), &[&cure]);
     }
-    let driver = driver();
     for (failure, cure) in [
         ("cuInit=34", "`stubs` folder"),
         ("cuInit=803", "reboot"),
@@ -84,7 +82,7 @@ fn each_cause_has_its_cure() {
         ("cuModuleLoadDataEx=223", "CUDA_DISABLE_PTX_JIT"),
         ("cuEventSynchronize=702", "display"),
     ] {
-        driver.passes(failure, cure);
+        passes(&mut child(failure, cure));
     }
 }
 
@@ -103,8 +101,7 @@ fn any_call_may_fail() {
             }
         };
     }
-    let driver = driver();
-    let reported = |n| driver.passes(&format!("call:{n}"), "").contains("reported");
+    let reported = |n| passes(&mut child(&format!("call:{n}"), "")).contains("reported");
     let reported: Vec<_> = (1..=120).map(reported).collect();
     // The job makes fewer calls than that, and its last ones only clean up.
     assert!(reported[..15].iter().all(|&reported| reported) && !reported[70..].contains(&true));

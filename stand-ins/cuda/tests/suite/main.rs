@@ -12,11 +12,15 @@ mod ptx_rules;
 use omp_backend::{Adapter, Backend, Launch, Pointer, Program, Queue, Result};
 use omp_cuda::Cuda;
 use omp_ir::{Address, Atomic, Builder, Cell, Kernel, Op, Query};
-use omp_stand_in::{DriverFolder, built_library};
+use omp_test_tools::{assert_mentions, cuda_stand_in, in_child, inject, passes, rerun};
 use std::mem::MaybeUninit;
+use std::process::Command;
 
-fn driver() -> DriverFolder {
-    DriverFolder::new(&built_library("omp_cuda_stand_in"), &["libcuda.so", "libcuda.so.1"])
+/// The calling test again, on the stand-in.
+fn child(failures: &str, case: &str) -> Command {
+    let mut child = rerun(case);
+    inject(cuda_stand_in(&mut child), failures);
+    child
 }
 
 fn adapter() -> Result<Box<dyn Adapter>> {
@@ -65,10 +69,4 @@ fn run(queue: &dyn Queue, program: Program, teams: u32, words: &[u32]) -> Result
         let words = bytes.assume_init_ref().as_chunks().0.iter().copied().map(u32::from_le_bytes);
         outcome.map(|()| words.collect())
     }
-}
-
-#[track_caller]
-fn assert_mentions(text: impl ToString, parts: &[&str]) {
-    let text = text.to_string();
-    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} are not all in: {text}");
 }

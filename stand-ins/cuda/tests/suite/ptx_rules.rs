@@ -2,7 +2,6 @@
 
 use crate::*;
 use omp_backend::{Error, Image};
-use omp_stand_in::in_child;
 
 /// Runs `body` in a block of 64 threads. `%d0` points to `word`; `%r1` is the thread's number.
 fn execute(queue: &dyn Queue, body: &str, word: u32) -> Result<u32> {
@@ -23,7 +22,7 @@ fn execute(queue: &dyn Queue, body: &str, word: u32) -> Result<u32> {
 #[test]
 fn corner_cases_are_the_manuals() {
     if in_child().is_none() {
-        return drop(driver().passes("", ""));
+        return drop(passes(&mut child("", "")));
     }
     let queue = open();
     for (body, expected) in [
@@ -52,7 +51,7 @@ fn corner_cases_are_the_manuals() {
 #[test]
 fn bad_text_is_refused_with_the_compilers_log() {
     if in_child().is_none() {
-        return drop(driver().passes("", ""));
+        return drop(passes(&mut child("", "")));
     }
     let queue = open();
     for (body, log) in [
@@ -85,7 +84,6 @@ fn a_fault_loses_the_device_and_says_why() {
         println!("{}", execute(&*queue, &body, 0).unwrap_err());
         return assert!(queue.wait().is_err());
     }
-    let driver = driver();
     for (body, code, why) in [
         ("ld.global.u8 %r0, [%d0+256];", "(700)", "not inside a block"),
         ("st.global.u8 [%d0+-1], %r0;", "(700)", "not inside a block"),
@@ -103,6 +101,6 @@ fn a_fault_loses_the_device_and_says_why() {
             "shuffle",
         ),
     ] {
-        assert_mentions(driver.passes("", body), &["fault in sum", code, why]);
+        assert_mentions(passes(&mut child("", body)), &["fault in sum", code, why]);
     }
 }

@@ -2,14 +2,13 @@
 
 use crate::*;
 use omp_backend::{DeviceKind, Error, Vendor};
-use omp_stand_in::in_child;
 
 fn conforms(release: &str, arch: &str) {
     if in_child().is_some() {
         return omp_conformance::check(&*Hip.adapters().unwrap()[0]);
     }
-    let Some(folder) = stand_in() else { return };
-    let mut child = folder.command("", "");
+    let Some(child) = stand_in() else { return };
+    let mut child = child("", "");
     child.env("OMP_STAND_IN_HIP", release).env("OMP_STAND_IN_ARCH", arch);
     assert_prints(&mut child, &["conformance tests passed on HIP stand-in", arch]);
 }
@@ -38,9 +37,9 @@ fn each_release_describes_its_device() {
         assert_eq!(Hip.architecture(&arch), Some(Ok(info.capabilities)));
         return assert_eq!(run(&*adapter.open().unwrap(), &counter()), Ok(129));
     }
-    let Some(folder) = stand_in() else { return };
+    let Some(child) = stand_in() else { return };
     for (release, arch) in [("5", "gfx701"), ("6", "gfx942:sramecc+:xnack+"), ("7", "gfx1499")] {
-        let mut child = folder.command("", arch);
+        let mut child = child("", arch);
         assert_prints(child.env("OMP_STAND_IN_HIP", release).env("OMP_STAND_IN_ARCH", arch), &[]);
     }
 }
@@ -48,7 +47,7 @@ fn each_release_describes_its_device() {
 #[test]
 fn an_image_is_loaded_only_where_it_matches() {
     if in_child().is_none() {
-        return drop(stand_in().map(|folder| folder.passes("", "")));
+        return drop(stand_in().map(|child| passes(&mut child("", ""))));
     }
     let (queue, kernel) = (open().unwrap(), counter());
     // SAFETY: each image is compiled from the kernel.

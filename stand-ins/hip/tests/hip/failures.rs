@@ -2,7 +2,6 @@
 
 use crate::*;
 use omp_backend::Error;
-use omp_stand_in::in_child;
 
 /// Prints how each of two tries ends.
 fn try_twice() {
@@ -20,7 +19,7 @@ fn each_failure_has_its_call_code_and_advice() {
     if in_child().is_some() {
         return try_twice();
     }
-    let Some(folder) = stand_in() else { return };
+    let Some(child) = stand_in() else { return };
     let recovers = "second: gave 129";
     for (fail, parts) in [
         ("no-device", ["unavailable: hipInit failed with hipErrorNoDevice (100)", "no AMD GPU"]),
@@ -30,7 +29,7 @@ fn each_failure_has_its_call_code_and_advice() {
         ("launch", ["Kernel failed with hipErrorLaunchOutOfResources (701): the kernel", recovers]),
         ("lost", ["first: hipEventSynchronize failed with hipErrorLaunchFailure (719)", "dmesg"]),
     ] {
-        assert_prints(&mut folder.command(fail, ""), &parts);
+        assert_prints(&mut child(fail, ""), &parts);
     }
 }
 
@@ -38,7 +37,7 @@ fn each_failure_has_its_call_code_and_advice() {
 fn a_queue_outlives_a_failed_allocation_load_and_launch() {
     if in_child().is_none() {
         let fail = "hipMalloc=2, hipModuleGetFunction=500, launch";
-        return drop(stand_in().map(|folder| folder.passes(fail, "")));
+        return drop(stand_in().map(|child| passes(&mut child(fail, ""))));
     }
     let queue = open().unwrap();
     let results = [(); 4].map(|()| run(&*queue, &counter()));
@@ -60,8 +59,8 @@ fn any_one_call_may_fail() {
             Err(error) => println!("reported: {error}"),
         };
     }
-    let Some(folder) = stand_in() else { return };
-    let printed: Vec<_> = (1..=48).map(|n| folder.passes(&format!("call:{n}"), "")).collect();
+    let Some(child) = stand_in() else { return };
+    let printed: Vec<_> = (1..=48).map(|n| passes(&mut child(&format!("call:{n}"), ""))).collect();
     let reported = printed.iter().take_while(|printed| printed.contains("reported: ")).count();
     assert!(printed[..reported].iter().all(|printed| printed.contains("hipErrorUnknown (999)")));
     // Only the calls that clean up go unreported.

@@ -2,36 +2,23 @@
 
 use crate::*;
 use omp_backend::Error;
-use omp_stand_in::in_child;
+use omp_test_tools::{built_library, no_drivers, require_ok, search_first};
 use std::fs;
-use std::path::{Path, PathBuf};
-
-/// With this as `LD_AUDIT`, the loader finds no ROCm library outside the folder `VISIBLE`.
-const HIDER: &str = r#"
-    #include <stdint.h>
-    #include <string.h>
-    unsigned la_version(unsigned version) { return version; }
-    char *la_objsearch(char *path, uintptr_t *cookie, unsigned flags) {
-        return strstr(path, "/libamd") && !strstr(path, VISIBLE) ? 0 : path;
-    }
-"#;
+use std::path::Path;
 
 /// A machine whose only ROCm is what a test puts in it.
 struct Machine {
     root: tempfile::TempDir,
-    hider: PathBuf,
 }
 
 impl Machine {
+    /// A ROCm in its usual place would be reported as broken, and not as missing.
     fn new() -> Option<Self> {
-        let (clang, root) = (require("clang", host_compiler())?, tempfile::tempdir().unwrap());
+        let clear = if Path::new("/opt/rocm").exists() { Err("it exists") } else { Ok(()) };
+        require_ok("a machine without /opt/rocm", clear)?;
+        let root = tempfile::tempdir().unwrap();
         fs::create_dir(root.path().join("lib")).unwrap();
-        let (source, hider) = (root.path().join("hider.c"), root.path().join("hider.so"));
-        fs::write(&source, HIDER).unwrap();
-        let mut command = Command::new(clang);
-        command.arg(format!("-DVISIBLE={:?}", root.path())).args(["-shared", "-fPIC", "-o"]);
-        assert!(command.args([&hider, &source]).status().unwrap().success());
-        Some(Self { root, hider })
+        Some(Self { root })
     }
 
     fn install(&self, name: &str, library: &Path) {
@@ -40,11 +27,15 @@ impl Machine {
 
     /// The test again, with the machine's libraries in `LD_LIBRARY_PATH` and no programs.
     fn child(&self) -> Command {
-        let mut child = DriverFolder::new(&self.hider, &[]).command("", "");
-        child.env("LD_AUDIT", &self.hider).env("LD_LIBRARY_PATH", self.root.path().join("lib"));
-        child.env("PATH", self.root.path()).env_remove("ROCM_PATH").env_remove("HIP_PATH");
+        let (mut child, root) = (rerun(""), self.root.path());
+        search_first(no_drivers(&mut child), &root.join("lib")).env("PATH", root);
         child
     }
+}
+
+/// A library with none of ROCm's functions.
+fn another_library() -> std::path::PathBuf {
+    built_library("omp_cuda_stand_in")
 }
 
 fn print_devices() {
@@ -55,25 +46,19 @@ fn print_devices() {
     }
 }
 
-/// A ROCm in its usual place is found by its full path, and can't be hidden.
-fn bare_machine() -> Option<Machine> {
-    let usual = Path::new("/opt/rocm");
-    let hidden = if usual.exists() { Err("it exists") } else { Ok(()) };
-    require("a machine without /opt/rocm", hidden).and_then(|()| Machine::new())
-}
-
 #[test]
 fn a_bad_runtime_is_explained_or_passed_over() {
     if in_child().is_some() {
         return print_devices();
     }
-    let Some(machine) = bare_machine() else { return };
+    let Some(machine) = Machine::new() else { return };
     assert_prints(&mut machine.child(), &["libamdhip64 is not installed", "ROCM_PATH"]);
 
-    machine.install("libamdhip64.so.6", &machine.hider);
+    machine.install("libamdhip64.so.6", &another_library());
     assert_prints(&mut machine.child(), &["can't be used", "undefined symbol: hipInit"]);
 
-    machine.install("libamdhip64.so.7", &machine.root.path().join("hider.c"));
+    machine
+        .install("libamdhip64.so.7", Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")));
     assert_prints(&mut machine.child(), &["can't be used", "so.7: invalid ELF header"]);
 
     machine.install("libamdhip64.so.5", &built_library("omp_hip_stand_in"));
@@ -91,16 +76,17 @@ fn a_device_needs_comgr_or_clang() {
     if in_child().is_some() {
         return print_devices();
     }
-    let Some(machine) = bare_machine() else { return };
+    let Some(machine) = Machine::new() else { return };
     machine.install("libamdhip64.so.6", &built_library("omp_hip_stand_in"));
     let neither = ["for gfx90a", "libamd_comgr is not installed; clang is not installed"];
     assert_prints(&mut machine.child(), &neither);
 
-    machine.install("libamd_comgr.so.2", &machine.hider);
+    machine.install("libamd_comgr.so.2", &another_library());
     std::os::unix::fs::symlink("/bin/false", machine.root.path().join("clang")).unwrap();
     let both_broken = ["undefined symbol: amd_comgr_get_version", "clang failed (no code object"];
     assert_prints(&mut machine.child(), &both_broken);
 
+    let Some(_) = require_ok("clang", omp_hip_stand_in::host_compiler()) else { return };
     let path = std::env::var_os("PATH").unwrap();
     assert_prints(machine.child().env("PATH", path), &["found HIP stand-in"]);
 }

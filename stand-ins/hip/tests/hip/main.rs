@@ -9,32 +9,26 @@ mod libraries;
 mod strictness;
 
 use omp_backend::{Backend, Launch, Pointer, Queue, Result};
-use omp_conformance::require;
 use omp_hip::Hip;
-use omp_hip_stand_in::{FILES, host_compiler};
 use omp_ir::Kernel;
-use omp_stand_in::{DriverFolder, built_library};
+use omp_test_tools::{assert_mentions, hip_stand_in, in_child, inject, passes, rerun};
 use std::mem::MaybeUninit;
 use std::process::Command;
 
-/// The folder with the stand-in, if it can run here.
-fn stand_in() -> Option<DriverFolder> {
-    require("clang for the stand-in", host_compiler())?;
-    Some(DriverFolder::new(&built_library("omp_hip_stand_in"), &FILES))
-}
-
-/// Whether the child passed, and all that it printed.
-fn outcome(child: &mut Command) -> (bool, String) {
-    let output = child.output().unwrap();
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    (output.status.success() && printed.contains(" 1 passed;"), printed)
+/// If the stand-in can run here, what makes the calling test run on it, with failures and a case.
+fn stand_in() -> Option<impl Fn(&str, &str) -> Command> {
+    hip_stand_in(&mut rerun(""))?;
+    Some(|failures: &str, case: &str| {
+        let mut child = rerun(case);
+        hip_stand_in(inject(&mut child, failures));
+        child
+    })
 }
 
 /// Asserts that the child passes, and prints all of `parts`.
 #[track_caller]
 fn assert_prints(child: &mut Command, parts: &[&str]) {
-    let (passed, printed) = outcome(child);
-    assert!(passed && parts.iter().all(|part| printed.contains(part)), "{parts:?}: {printed}");
+    assert_mentions(passes(child), parts);
 }
 
 fn open() -> Result<Box<dyn Queue>> {

@@ -1,7 +1,8 @@
 //! The stand-in notices what a GPU might let pass.
 
 use crate::*;
-use omp_stand_in::{GARBAGE, in_child};
+use omp_stand_in::GARBAGE;
+use omp_test_tools::fails;
 
 /// What the stand-in says, and the statements that make it say so.
 const FAULTS: [(&str, &str); 6] = [
@@ -21,11 +22,9 @@ fn a_faulty_kernel_ends_the_process() {
     if let Some(body) = in_child() {
         return drop(run(&*open().unwrap(), &kernel("array a0: team i32[63]", &body)));
     }
-    let Some(folder) = stand_in() else { return };
+    let Some(child) = stand_in() else { return };
     for (message, body) in FAULTS {
-        let (passed, printed) = outcome(&mut folder.command("", body));
-        assert!(!passed && printed.contains("misuse: kernel sample"), "{message}: {printed}");
-        assert!(printed.contains(message), "{message}: {printed}");
+        assert_mentions(fails(&mut child("", body)), &["misuse: kernel sample", message]);
     }
 }
 
@@ -37,15 +36,14 @@ fn a_copy_past_the_end_ends_the_process() {
         // SAFETY: the stand-in ends the process before it writes.
         return drop(unsafe { queue.fill(buffer, 256, 0) });
     }
-    let Some(folder) = stand_in() else { return };
-    let (passed, printed) = outcome(&mut folder.command("", ""));
-    assert!(!passed && printed.contains("misuse: device memory: 256 bytes"), "{printed}");
+    let Some(child) = stand_in() else { return };
+    assert_mentions(fails(&mut child("", "")), &["misuse: device memory: 256 bytes"]);
 }
 
 #[test]
 fn fresh_memory_holds_garbage() {
     if in_child().is_none() {
-        return drop(stand_in().map(|folder| folder.passes("", "")));
+        return drop(stand_in().map(|child| passes(&mut child("", ""))));
     }
     let queue = open().unwrap();
     let body = "v1: i32 = load a0[v0]\nv2: i64 = const 0\nstore u8 b0[v2], v1";

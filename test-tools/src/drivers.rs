@@ -1,0 +1,84 @@
+//! Choosing the GPU drivers that a child process finds.
+
+use crate::require_ok;
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs, iter, process};
+
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
+
+/// Makes the stand-in that interprets PTX the process's CUDA driver.
+///
+/// `OMP_STAND_IN_SM` sets its compute capability.
+pub fn cuda_stand_in(command: &mut Command) -> &mut Command {
+    search_first(command, &aliases("omp_cuda_stand_in", &["libcuda.so", "libcuda.so.1"]))
+}
+
+/// Makes the stand-in that runs LLVM IR on the CPU the process's HIP runtime. It needs clang.
+///
+/// `OMP_STAND_IN_ARCH` sets its target ID, and `OMP_STAND_IN_HIP` its release.
+#[track_caller]
+pub fn hip_stand_in(command: &mut Command) -> Option<&mut Command> {
+    require_ok("clang for the HIP stand-in", omp_hip_stand_in::host_compiler())?;
+    Some(search_first(command, &aliases("omp_hip_stand_in", &omp_hip_stand_in::FILES)))
+}
+
+/// Makes a stand-in fail. [`omp_stand_in::Failures`] lists the `failures`, such as `lost:2`.
+pub fn inject<'a>(command: &'a mut Command, failures: &str) -> &'a mut Command {
+    command.env(omp_stand_in::FAIL_VARIABLE, failures)
+}
+
+/// Hides the machine's Vulkan loader, CUDA driver and ROCm. A stand-in may be added afterwards.
+pub fn no_drivers(command: &mut Command) -> &mut Command {
+    static HIDER: LazyLock<PathBuf> = LazyLock::new(build_hider);
+    command.env("LD_AUDIT", &*HIDER).env_remove(LIBRARY_PATH);
+    command.env_remove("ROCM_PATH").env_remove("HIP_PATH")
+}
+
+/// Puts `folder` first among those where the process looks for libraries.
+pub fn search_first<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Command {
+    let chosen = command.get_envs().find(|&(name, _)| name == LIBRARY_PATH);
+    let rest = chosen.map_or(env::var_os(LIBRARY_PATH), |(_, value)| value.map(OsString::from));
+    let folders = iter::once(folder.into()).chain(rest.iter().flat_map(env::split_paths));
+    command.env(LIBRARY_PATH, env::join_paths(folders).expect("no folder's name has a colon"))
+}
+
+/// The stand-in library called `name`, which cargo built beside the running test.
+pub fn built_library(name: &str) -> PathBuf {
+    let path = beside_the_test(&format!("lib{name}.so"));
+    assert!(path.exists(), "{} has not been built", path.display());
+    path
+}
+
+fn beside_the_test(name: &str) -> PathBuf {
+    env::current_exe().expect("the test has a path").with_file_name(name)
+}
+
+/// A folder in which each of `files` is the built library called `name`.
+fn aliases(name: &str, files: &[&str]) -> PathBuf {
+    let (library, folder) = (built_library(name), beside_the_test(&format!("{name}.aliases")));
+    let target = Path::new("..").join(library.file_name().expect("a library has a name"));
+    fs::create_dir_all(&folder).expect("the build folder can be written");
+    for file in files {
+        match symlink(&target, folder.join(file)) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => panic!("{file}: {error}"),
+            _ => {}
+        }
+    }
+    folder
+}
+
+fn build_hider() -> PathBuf {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/hide_drivers.c");
+    let hider = beside_the_test("hide_drivers.so");
+    // Other test programs may be using the last one.
+    let fresh = hider.with_extension(process::id().to_string());
+    let status = Command::new("cc").args(["-shared", "-fPIC", source, "-o"]).arg(&fresh).status();
+    assert!(status.expect("cc is installed, since it links Rust").success());
+    fs::rename(fresh, &hider).expect("the build folder can be written");
+    hider
+}
