@@ -1,0 +1,44 @@
+//! The host back end, through its public interface.
+
+mod iterations;
+mod panics;
+mod reductions;
+
+use omp_host::{History, Launch, Mode, Operator, run};
+
+/// From none, which means one, to more than there are cores or iterations.
+const THREADS: [usize; 6] = [0, 1, 2, 3, 8, 33];
+const MODES: [Mode; 3] = [Mode::Unchecked, Mode::Checked, Mode::Serial];
+
+/// Calls `test` with launches of each mode and number of threads. Each starts with no history,
+/// which shares the work, and is then repeated with what was learned.
+fn each_launch<const N: usize>(counts: [u64; N], mut test: impl FnMut(Launch<'_, N>)) {
+    for mode in MODES {
+        for threads in THREADS {
+            let history = History::new();
+            (0..2).for_each(|_| test(Launch { counts, mode, threads, history: &history }));
+        }
+    }
+}
+
+/// Runs a loop with no accumulator.
+fn for_each<const N: usize>(launch: Launch<'_, N>, body: impl Fn([u64; N]) + Sync) {
+    run::<N, (), (), _>(launch, |counters, (), _| body(counters));
+}
+
+/// Reduces the `term` of each iteration with `O`.
+fn reduce<const N: usize, T: Copy + Send, O: Operator<T>>(
+    launch: Launch<'_, N>,
+    term: impl Fn([u64; N]) -> T + Sync,
+) -> T {
+    let body = |at, (total, ()): &mut (T, ()), _| *total = O::combine(*total, term(at));
+    run::<N, _, (O, ()), _>(launch, body).0
+}
+
+/// The iteration's number in the serial order.
+fn position<const N: usize>(counts: [u64; N], counters: [u64; N]) -> u64 {
+    counts.into_iter().zip(counters).fold(0, |position, (count, counter)| {
+        assert!(counter < count, "{counters:?} is outside {counts:?}");
+        position * count + counter
+    })
+}
