@@ -51,8 +51,10 @@ unsafe impl Stream for HipStream {
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
         let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
+        // A wait for an event shows the host only coherent memory, which is not every release's
+        // default.
         // SAFETY: the pointer is valid.
-        unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, hipHostMallocDefault)) }?;
+        unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, hipHostMallocCoherent)) }?;
         let failure =
             super::Failure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
         Ok(NonNull::new(memory.cast()).ok_or(failure)?)

@@ -51,7 +51,7 @@ pub const hipMemcpyDeviceToHost: hipMemcpyKind = 2;
 pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
 
 pub const hipEventDisableTiming: c_uint = 2;
-pub const hipHostMallocDefault: c_uint = 0;
+pub const hipHostMallocCoherent: c_uint = 0x4000_0000;
 pub const hipStreamNonBlocking: c_uint = 1;
 
 /// What one major release adds to the runtime's version number.
@@ -195,7 +195,7 @@ mod tests {
             hipMemcpyDeviceToHost,
             hipMemcpyDeviceToDevice,
             hipEventDisableTiming,
-            hipHostMallocDefault,
+            hipHostMallocCoherent,
             hipStreamNonBlocking
         ];
         for handle in ["hipEvent_t", "hipFunction_t", "hipModule_t", "hipStream_t"] {

@@ -44,8 +44,9 @@ extern "C" fn hipFree(address: u64) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn hipHostMalloc(address: &mut u64, size: u64, flags: c_uint) -> Status {
     enter_on_device("hipHostMalloc", |state| {
-        if flags != 0 {
-            misuse("the stand-in knows only hipHostMallocDefault");
+        const COHERENT: c_uint = 0x4000_0000;
+        if flags != COHERENT {
+            misuse("without hipHostMallocCoherent, a wait for an event may leave memory stale");
         }
         *address = state.pinned.allocate(size).ok_or(OUT_OF_MEMORY)?;
         Ok(())
