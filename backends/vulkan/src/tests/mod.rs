@@ -134,6 +134,9 @@ fn the_validation_layer_stops_a_process_that_forgets_a_barrier() {
         layers.unwrap().into_iter().find(|layer| layer.layer_name_as_c_str().ok() == wanted);
     if require_ok("the validation layer", layer.ok_or("install vulkan-validationlayers")).is_some()
     {
-        assert_mentions(fails(vulkan_validation(&mut rerun(""))), &["SYNC-HAZARD-WRITE"]);
+        let printed = fails(vulkan_validation(&mut rerun("")));
+        assert_mentions(&printed, &["SYNC-HAZARD-WRITE"]);
+        let check = || omp_test_tools::assert_no_validation_messages(&printed);
+        assert!(std::panic::catch_unwind(check).is_err());
     }
 }

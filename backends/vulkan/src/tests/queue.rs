@@ -124,6 +124,6 @@ fn a_process_may_exit_with_work_under_way() {
         let rig = Rig::new(adapter);
         let (program, x) = (rig.load(&step()), rig.zeroed(8));
         (0..150).for_each(|argument| rig.launch(program, &[x], &[argument]));
-        std::process::exit(0);
+        std::mem::forget(rig);
     });
 }
