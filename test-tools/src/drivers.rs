@@ -24,6 +24,7 @@ pub fn cuda_stand_in(command: &mut Command) -> &mut Command {
 #[track_caller]
 pub fn hip_stand_in(command: &mut Command) -> Option<&mut Command> {
     require_ok("clang for the HIP stand-in", omp_hip_stand_in::host_compiler())?;
+    forget_chosen_rocm(command);
     Some(search_first(command, &aliases("omp_hip_stand_in", &omp_hip_stand_in::FILES)))
 }
 
@@ -35,7 +36,10 @@ pub fn inject<'a>(command: &'a mut Command, failures: &str) -> &'a mut Command {
 /// Hides the machine's Vulkan loader, CUDA driver and ROCm. A stand-in may be added afterwards.
 pub fn no_drivers(command: &mut Command) -> &mut Command {
     static HIDER: LazyLock<PathBuf> = LazyLock::new(build_hider);
-    command.env("LD_AUDIT", &*HIDER).env_remove(LIBRARY_PATH);
+    forget_chosen_rocm(command).env("LD_AUDIT", &*HIDER).env_remove(LIBRARY_PATH)
+}
+
+fn forget_chosen_rocm(command: &mut Command) -> &mut Command {
     command.env_remove("ROCM_PATH").env_remove("HIP_PATH")
 }
 

@@ -1,9 +1,9 @@
 //! The HIP back end of omp-offload, for AMD GPUs.
 //!
 //! A kernel is printed as LLVM IR, built into a code object by `libamd_comgr` or else by `clang`,
-//! and run through `libamdhip64` 5, 6 or 7. All three are found while the program runs, on the
-//! system's search paths or in `ROCM_PATH`, `HIP_PATH` and `/opt/rocm*`. No device library is used,
-//! so every chip that the installed compiler knows works.
+//! and run through `libamdhip64` 5, 6 or 7. All three are found while the program runs: in
+//! `ROCM_PATH` or `HIP_PATH`, else on the system's search paths or in `/opt/rocm*`. No device library
+//! is used, so every chip that the installed compiler knows works.
 
 mod compiler;
 mod emit;

@@ -40,10 +40,15 @@ pub enum LoadError {
     Broken(&'static str, String),
 }
 
+/// The folders that the user says ROCm is in.
+fn chosen() -> Vec<PathBuf> {
+    let chosen = ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(env::var_os);
+    chosen.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
+}
+
 /// The folders that ROCm may be installed in, the user's choice first and then the newest.
 pub fn installations() -> Vec<PathBuf> {
-    let chosen = ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(env::var_os);
-    let mut folders: Vec<_> = chosen.filter(|path| !path.is_empty()).map(PathBuf::from).collect();
+    let mut folders = chosen();
     if cfg!(unix) {
         let opt = fs::read_dir("/opt").into_iter().flatten().flatten();
         let mut versioned: Vec<_> = opt
@@ -60,8 +65,23 @@ pub fn installations() -> Vec<PathBuf> {
     folders
 }
 
-/// What `bind` makes of the first of `files` that it accepts. Each is looked for on the system's
-/// search path, and then in the [`installations`]. `name` is the library's name in messages.
+/// Where to look for `files`: in the folders that the user chose, and then for each in turn on the
+/// system's search path and in the [`installations`].
+fn candidates(files: &[&str]) -> Vec<PathBuf> {
+    let inside = |roots: &[PathBuf], file: &str| -> Vec<_> {
+        let folder = if cfg!(windows) { "bin" } else { "lib" };
+        roots.iter().map(|root| root.join(folder).join(file)).filter(|path| path.exists()).collect()
+    };
+    let (chosen, all) = (chosen(), installations());
+    let first = files.iter().flat_map(|file| inside(&chosen, file));
+    let usual = &all[chosen.len()..];
+    first
+        .chain(files.iter().flat_map(|file| iter::once(file.into()).chain(inside(usual, file))))
+        .collect()
+}
+
+/// What `bind` makes of the first of `files` that it accepts. `name` is the library's name in
+/// messages.
 ///
 /// No library is unloaded, since ROCm's leave threads and exit handlers behind.
 pub fn load<T>(
@@ -69,24 +89,19 @@ pub fn load<T>(
     files: &[&str],
     bind: impl Fn(&'static Library) -> Result<T, libloading::Error>,
 ) -> Result<T, LoadError> {
-    let folder = if cfg!(windows) { "bin" } else { "lib" };
-    let installations = installations();
     let mut error = LoadError::Missing(name);
-    for file in files {
-        let installed = installations.iter().map(|root| root.join(folder).join(file));
-        for path in iter::once(file.into()).chain(installed.filter(|path| path.exists())) {
-            // SAFETY: loading runs the library's initializers, which we trust as a driver's.
-            let failure = match unsafe { Library::new(&path) } {
-                Ok(library) => match bind(Box::leak(Box::new(library))) {
-                    Ok(bound) => return Ok(bound),
-                    Err(failure) => failure,
-                },
-                Err(failure) if is_absent(&path, &failure) => continue,
+    for path in candidates(files) {
+        // SAFETY: loading runs the library's initializers, which we trust as a driver's.
+        let failure = match unsafe { Library::new(&path) } {
+            Ok(library) => match bind(Box::leak(Box::new(library))) {
+                Ok(bound) => return Ok(bound),
                 Err(failure) => failure,
-            };
-            if let LoadError::Missing(_) = error {
-                error = LoadError::Broken(name, reason(&failure));
-            }
+            },
+            Err(failure) if is_absent(&path, &failure) => continue,
+            Err(failure) => failure,
+        };
+        if let LoadError::Missing(_) = error {
+            error = LoadError::Broken(name, reason(&failure));
         }
     }
     Err(error)

@@ -72,6 +72,28 @@ fn a_bad_runtime_is_explained_or_passed_over() {
 }
 
 #[test]
+fn the_chosen_installation_comes_before_a_newer_one() {
+    if let Some(chosen) = in_child() {
+        Hip.adapters().unwrap();
+        let loaded = fs::read_to_string("/proc/self/maps").unwrap();
+        let mut rocm = loaded.lines().filter(|line| line.contains("/libamd")).peekable();
+        return assert!(
+            rocm.peek().is_some() && rocm.all(|line| line.contains(&chosen)),
+            "{loaded}"
+        );
+    }
+    let (Some(usual), Some(chosen)) = (Machine::new(), Machine::new()) else { return };
+    for (machine, runtime) in [(&usual, "libamdhip64.so.7"), (&chosen, "libamdhip64.so.6")] {
+        machine.install(runtime, &built_library("omp_hip_stand_in"));
+        machine.install("libamd_comgr.so.2", &built_library("omp_hip_stand_in"));
+    }
+    let root = chosen.root.path().to_str().unwrap();
+    let mut child = rerun(root);
+    search_first(no_drivers(&mut child), &usual.root.path().join("lib"));
+    passes(child.env("ROCM_PATH", root));
+}
+
+#[test]
 fn a_device_needs_comgr_or_clang() {
     if in_child().is_some() {
         return print_devices();
