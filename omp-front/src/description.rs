@@ -13,7 +13,7 @@ pub type Reporter = fn(&mut Words<'_>);
 /// A function's syntax, and a fact for each of its slots.
 #[derive(Clone, Debug)]
 pub struct Description {
-    /// For a free function, its `type_name`, to compare with what the host calls.
+    /// For a function with a name, its `type_name`, to compare with what the host calls by path.
     pub identity: Option<&'static str>,
     /// The user's file.
     pub file: &'static str,

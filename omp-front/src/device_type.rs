@@ -10,6 +10,7 @@ use std::{iter, ops, slice};
     label = "not available on a device",
     note = "kernels use `bool`, numbers of up to 64 bits, tuples, arrays, slices, references and `Option`",
     note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
+    note = "for a type parameter, add the bound `omp::DeviceCopy`",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub trait DeviceType {

@@ -4,6 +4,7 @@
 //! Inference fills the witness's slots, and the traits here turn them into a [`Description`], or
 //! into a compile error at the user's expression.
 
+mod callee;
 mod capture;
 mod description;
 mod device_copy;
@@ -11,6 +12,7 @@ mod device_type;
 pub mod overload;
 pub mod receiver;
 pub mod report;
+mod skeleton;
 mod types;
 pub mod witness;
 

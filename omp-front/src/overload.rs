@@ -65,17 +65,26 @@ subscripts! {
     ops::RangeTo<usize>, ops::RangeToInclusive<usize>, ops::RangeFull
 }
 
+/// `NumCast::from`, and std's conversion of a value to `Some`.
+#[diagnostic::do_not_recommend]
+impl<T: Plain, Source: Plain> Overload<From, Source> for Option<T> {}
+
 /// The content of an operator's slot.
-pub struct Operands<Operator, Left: ?Sized, Right: ?Sized>(
-    PhantomData<(Operator, *const Left, *const Right)>,
-);
+pub struct Operands<Left: ?Sized, Right: ?Sized>(PhantomData<(*const Left, *const Right)>);
 
-/// Fills the slot with an operator and its operands' types.
-pub fn operands<O, L: ?Sized, R: ?Sized>(_: Slot<Operands<O, L, R>>, _: O, _: &L, _: &R) {}
+/// Fills half of the slot with the type of the left operand.
+pub fn left<L: ?Sized, R: ?Sized>(_: Slot<Operands<L, R>>, operand: &L) -> &L {
+    operand
+}
 
-/// The fact of a slot that [`operands`] filled.
+/// Fills half of the slot with the type of the right operand.
+pub fn right<L: ?Sized, R: ?Sized>(_: Slot<Operands<L, R>>, operand: &R) -> &R {
+    operand
+}
+
+/// The fact of a slot that [`left`] and [`right`] filled.
 #[inline(always)]
-pub fn overload_fact<O, L, R>(_: Slot<Operands<O, L, R>>) -> Fact
+pub fn overload_fact<O, L, R>(_: O, _: Slot<Operands<L, R>>) -> Fact
 where
     L: Overload<O, R> + ?Sized,
     R: ?Sized,

@@ -1,6 +1,8 @@
 //! What a method is called on, once references and vectors have been looked through.
 
 use crate::device_type::iterators;
+use crate::witness::{Slot, never};
+use std::marker::PhantomData;
 use std::{iter, ops, slice};
 
 /// A type at which the search for a method's companion ends.
@@ -35,11 +37,11 @@ macro_rules! among {
 }
 
 among! {
-    1: 1 3 5 7 9 11 13 15 31;
-    2: 2 3 6 7 10 11 14 15 31;
-    4: 4 5 6 7 12 13 14 15 31;
-    8: 8 9 10 11 12 13 14 15 31;
-    16: 31;
+    1: 1 3 5 7 9 11 13 15 17 19 21 23 25 27 29 31;
+    2: 2 3 6 7 10 11 14 15 18 19 22 23 26 27 30 31;
+    4: 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31;
+    8: 8 9 10 11 12 13 14 15 24 25 26 27 28 29 30 31;
+    16: 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31;
 }
 
 macro_rules! numbers {
@@ -74,14 +76,90 @@ impl Receiver for str {
 }
 
 /// The types on which a user's trait could take over the name of a built-in method.
-pub trait Standard {}
+pub trait Standard {
+    /// Which of the built-in methods it has.
+    type Kind;
+}
+
+/// A [`Standard`] type that is not a reference.
+pub trait Referent: Standard {}
 
 macro_rules! standard {
-    ($([$($generics:tt)*] $ty:ty),*) => {$(impl<$($generics)*> Standard for $ty {})*};
+    ($($kind:literal: $([$($generics:tt)*] $ty:ty),*;)*) => {$($(
+        impl<$($generics)*> Standard for $ty {
+            type Kind = Kind<$kind>;
+        }
+
+        impl<$($generics)*> Referent for $ty {}
+    )*)*};
 }
 
 standard! {
-    [] bool, [] u8, [] u16, [] u32, [] u64, [] usize, [] i8, [] i16, [] i32, [] i64, [] isize,
-    [] f32, [] f64, [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Option<T>,
-    [T: Standard + ?Sized] &T, [T: Standard + ?Sized] &mut T, [T: Standard + ?Sized] Box<T>
+    1: [] bool, [] u8, [] u16, [] u32, [] u64, [] usize, [] i8, [] i16, [] i32, [] i64, [] isize;
+    1: [] f32, [] f64;
+    2: [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Box<[T]>;
+    4: [T] Option<T>;
 }
+
+impl<T: Standard + ?Sized> Standard for &T {
+    type Kind = T::Kind;
+}
+
+impl<T: Standard + ?Sized> Standard for &mut T {
+    type Kind = T::Kind;
+}
+
+/// Chooses what a method's companion is looked for on. Of the three traits below, a call picks the
+/// first that applies.
+///
+/// Companions take `&self` and their stand-ins `&mut self`, so a companion wins wherever both
+/// exist, provided that the search doesn't start at a `&mut`.
+pub struct Probe<T: ?Sized, const RECEIVERS: u8, const BUILT_IN: bool>(PhantomData<T>);
+
+/// The probe for the receiver in a slot, and a name that may be built in for `RECEIVERS`.
+pub fn probe<const RECEIVERS: u8, const BUILT_IN: bool, T: ?Sized>(
+    _: Slot<T>,
+) -> Probe<T, RECEIVERS, BUILT_IN> {
+    never()
+}
+
+/// A receiver without companions.
+pub struct StdType<K>(PhantomData<K>);
+
+impl<K> Receiver for StdType<K> {
+    type Kind = K;
+}
+
+/// std's own method wins over that of a marked trait, as it does on the host.
+pub trait StandardReceiver<K>: Sized {
+    /// See [`Probe`].
+    fn receiver_in_a_kernel(self) -> StdType<K> {
+        never()
+    }
+}
+
+impl<T, const RECEIVERS: u8> StandardReceiver<T::Kind> for Probe<T, RECEIVERS, true> where
+    T: Standard<Kind: Among<RECEIVERS>> + ?Sized
+{
+}
+
+/// Turns `&mut` into `&`.
+pub trait MutableReceiver<T: ?Sized> {
+    /// See [`Probe`].
+    fn receiver_in_a_kernel(&self) -> &T {
+        never()
+    }
+}
+
+impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&mut T, R, B> {}
+impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&&mut T, R, B> {}
+
+/// Leaves any other receiver as it is.
+pub trait AnyReceiver<T: ?Sized> {
+    /// See [`Probe`].
+    fn receiver_in_a_kernel(&mut self) -> &T {
+        never()
+    }
+}
+
+impl<T: ?Sized, const R: u8, const B: bool> AnyReceiver<T> for Probe<T, R, B> {}

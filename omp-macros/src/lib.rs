@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 mod diagnostics;
+mod kernel;
 mod marker;
 mod profile;
 mod std_macro;

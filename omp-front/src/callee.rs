@@ -1,0 +1,77 @@
+//! How the witness learns which function a call runs.
+//!
+//! `#[declare_target]` gives each function a companion, which takes a slot with the types of the
+//! arguments and returns the result's type with one of the answers here.
+
+use crate::receiver::{Among, Receiver};
+use crate::witness::{Slot, conjure, never};
+use crate::{Callee, Fact};
+use std::marker::PhantomData;
+
+pub use crate::receiver::probe;
+
+/// Fills the slots with the result of the real call, and with the answer of its companion.
+pub fn call<R, C>(_: Slot<R>, _: Slot<C>, result: R, _companion: (R, C)) -> R {
+    result
+}
+
+/// A companion's answer, for a name that is built in for `RECEIVERS`.
+pub trait Resolved<const RECEIVERS: u8> {
+    /// The function to run.
+    fn callee() -> Callee {
+        Callee::BuiltIn
+    }
+}
+
+/// A `#[declare_target]` function, which the closure `F` gives.
+pub struct Declared<F>(pub F);
+
+/// A built-in method of `T`, if it has one of that name.
+pub struct BuiltIn<T: ?Sized>(PhantomData<T>);
+
+/// A function without a companion.
+pub struct Function;
+
+impl Function {
+    /// Stands in for the companion.
+    pub fn with_declare_target<A, R>(_arguments: Slot<A>) -> (R, Self) {
+        never()
+    }
+}
+
+impl<F: Fn() -> Callee + Copy, const RECEIVERS: u8> Resolved<RECEIVERS> for Declared<F> {
+    fn callee() -> Callee {
+        conjure::<F>()()
+    }
+}
+
+impl<T: Receiver + ?Sized, const RECEIVERS: u8> Resolved<RECEIVERS> for BuiltIn<T> where
+    T::Kind: Among<RECEIVERS>
+{
+}
+
+/// Lets a function without a companion pass only if its name is that of a built-in one.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't call this function",
+    label = "not marked `#[declare_target]`",
+    note = "put `#[declare_target]` on the function, or call it before the loop and use the result",
+    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
+)]
+pub trait CallableInKernels {}
+
+/// Whether a function's name is that of a built-in one.
+pub struct Listed<const LISTED: u8>;
+
+#[diagnostic::do_not_recommend]
+impl CallableInKernels for Listed<1> {}
+
+impl<const LISTED: u8> Resolved<LISTED> for Function where Listed<LISTED>: CallableInKernels {}
+
+/// The fact of the second slot that [`call`] filled.
+#[inline(always)]
+pub fn callee_fact<const RECEIVERS: u8, C: Resolved<RECEIVERS>>(_: Slot<C>) -> Fact {
+    Fact::Callee(C::callee())
+}
+
+/// The fact of an operator that can only be a built-in one.
+pub const BUILT_IN: Fact = Fact::Callee(Callee::BuiltIn);

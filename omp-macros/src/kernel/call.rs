@@ -1,0 +1,204 @@
+//! Calls. The witness makes the real call, and then calls the companion with the same types.
+
+use super::lookup::Companion;
+use super::translator::{Translated, Translator};
+use super::{OwnName, names, refusal};
+use crate::marker::Marker;
+use omp_syntax::{self as tree, builtin};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use std::borrow::Cow;
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member};
+
+/// A call's arguments.
+pub struct Arguments {
+    syntax: Vec<tree::Expr>,
+    witnesses: Vec<TokenStream>,
+    /// The slot with their types, as `(First, (Second, Third))`. A receiver is the first.
+    pub variable: Ident,
+    /// An expression of each written argument's type.
+    pub values: Vec<TokenStream>,
+}
+
+impl Translator {
+    pub fn call(&mut self, call: &ExprCall) -> Translated {
+        let path = match names::peel(&call.func) {
+            Expr::Path(path) if self.is_item(path) => path,
+            callee if Marker::read(callee).is_some() => {
+                return self.refuse(callee, refusal::CAPTURED_CLOSURE);
+            }
+            callee => {
+                let (closure, witness) = self.expr(callee);
+                let (arguments, witnesses) = self.list(&call.args);
+                let span = call.paren_token.span.join();
+                let witness = quote_spanned!(span=> (#witness)(#(#witnesses),*));
+                return (tree::Expr::CallClosure(closure.into(), arguments), witness);
+            }
+        };
+        let Some(name) = path.path.segments.last().map(|segment| &segment.ident) else {
+            return self.refuse(path, "expected the name of a function");
+        };
+        if let Some(message) = refusal::function(&path.path) {
+            return self.refuse(path, message);
+        }
+        let text = names::text(name);
+        match (call.args.first(), call.args.len()) {
+            (Some(payload), 1) if names::is_option(&path.path, "Some") => {
+                let (payload, witness) = self.expr(payload);
+                let span = name.span();
+                let some = quote_spanned!(span=> __omp_witness::slot(), #path(#witness));
+                (
+                    tree::Expr::Some(payload.into()),
+                    quote_spanned!(span=> __omp_witness::option(#some)),
+                )
+            }
+            _ if names::is_capitalized(name) => {
+                let member = |index| Member::Unnamed(syn::Index { index, span: name.span() });
+                self.record(path, (0..).map(member).zip(&call.args), None)
+            }
+            (None, _)
+                if builtin::is_constant(&text)
+                    && (path.path.segments.len() > 1 || text == "size_of") =>
+            {
+                let (slot, witness) = self.constant(name.span(), call);
+                (tree::Expr::Constant(slot), witness)
+            }
+            (Some(source), 1) if text == "from" && Companion::is_associated(path) => {
+                let (source, witness) = self.expr(source);
+                self.conversion(name, source, |overload| {
+                    let witness = overload.right(&witness);
+                    quote_spanned!(name.span()=> #path(#witness))
+                })
+            }
+            _ => self.function_call(call, path, name),
+        }
+    }
+
+    fn is_item(&self, path: &ExprPath) -> bool {
+        names::plain(path).is_none_or(|name| self.scopes.find(name).is_none())
+    }
+
+    fn function_call(&mut self, call: &ExprCall, path: &ExprPath, name: &Ident) -> Translated {
+        let recurses = match &self.own_name {
+            OwnName::Free(own) => {
+                path.path.segments.len() == 1 && path.qself.is_none() && own == name
+            }
+            OwnName::Inherent(own) => path.path.segments[0].ident == "Self" && own == name,
+            OwnName::Unknown => false,
+        };
+        if recurses {
+            return self.refuse(path, refusal::RECURSION);
+        }
+        let span = name.span();
+        let written = self.with_closures(name, &call.args);
+        let arguments = self.arguments(&written, false, span);
+        let function = self.slots.variable(span);
+        let identity = self.slots.fact(quote!(__omp_witness::identity_fact(#function)));
+        let companion = self.lookup.of_function(path, &arguments.variable);
+        let witnesses = &arguments.witnesses;
+        let real = quote_spanned!(span=> (*__omp_witness::is(#function, &#path))(#(#witnesses),*));
+        let result = self.slots.type_slot(span);
+        let (mut call, witness) = self.resolve(name, arguments.syntax, &real, &companion, result);
+        call.identity = Some(identity);
+        (tree::Expr::Call(call.into()), witness)
+    }
+
+    pub fn method_call(&mut self, call: &ExprMethodCall) -> Translated {
+        let ExprMethodCall { method, turbofish, .. } = call;
+        let span = method.span();
+        let updates = builtin::method(&names::text(method))
+            .is_some_and(|method| method.effect != builtin::Effect::Reads);
+        let (receiver, receiver_witness) = self.place(&call.receiver, updates);
+        if let Some(message) = refusal::method(method) {
+            return self.refuse(method, message);
+        }
+        if matches!(&self.own_name, OwnName::Inherent(own) if own == method)
+            && matches!(names::peel(&call.receiver), Expr::Path(path) if path.path.is_ident("self"))
+        {
+            return self.refuse(method, refusal::RECURSION);
+        }
+        if method == "into" && call.args.is_empty() {
+            return self.conversion(method, receiver, |overload| {
+                let witness = overload.right(&receiver_witness);
+                quote_spanned!(span=> #witness.#method())
+            });
+        }
+        let written = self.with_closures(method, &call.args);
+        let mut arguments = self.arguments(&written, true, span);
+        let (variable, result) = (self.slots.variable(span), self.slots.type_slot(span));
+        let companion = self.lookup.of_method(call, &variable, &arguments, &result.1);
+        let witnesses = &arguments.witnesses;
+        let real = quote_spanned!(span=>
+            (*__omp_witness::is(#variable, &#receiver_witness)).#method #turbofish(#(#witnesses),*)
+        );
+        arguments.syntax.insert(0, receiver);
+        let (mut call, witness) = self.resolve(method, arguments.syntax, &real, &companion, result);
+        call.method = true;
+        (tree::Expr::Call(call.into()), witness)
+    }
+
+    /// Each witness is a block that breaks with the argument. That leaves rustc's expectation of
+    /// it intact, which closures and coercions need, and still gives its type to the slot.
+    fn arguments(&mut self, written: &[Cow<'_, Expr>], receiver: bool, span: Span) -> Arguments {
+        let count = written.len() + usize::from(receiver);
+        let others = (1..count).map(|_| quote!(_));
+        let shape = if count == 0 { quote!(((), ())) } else { quote!((_, (#(#others,)*))) };
+        let variable = self.slots.shaped_variable(span, &shape);
+        let (syntax, witnesses) = self.list(written.iter().map(|argument| &**argument));
+        let positions = usize::from(receiver)..count;
+        let values: Vec<_> = positions.map(|position| argument(&variable, position)).collect();
+        let label = Lifetime::new("'__omp_argument", Span::mixed_site());
+        let witness = |(witness, value)| quote!(#label: { break #label #witness; #value });
+        let witnesses = witnesses.iter().zip(&values).map(witness).collect();
+        Arguments { syntax, witnesses, variable, values }
+    }
+
+    fn resolve(
+        &mut self,
+        name: &Ident,
+        arguments: Vec<tree::Expr>,
+        real: &TokenStream,
+        Companion { call, receivers }: &Companion,
+        (result, result_variable): (tree::Slot, Ident),
+    ) -> (tree::Call, TokenStream) {
+        let span = name.span();
+        let answer = self.slots.variable(span);
+        let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
+        let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
+        let name = names::text(name);
+        (
+            tree::Call { name, method: false, arguments, callee, identity: None, result, line },
+            quote_spanned!(span=> __omp_witness::call(#result_variable, #answer, #real, #call)),
+        )
+    }
+
+    /// `from` or `into`, which is an operator of the result's type.
+    fn conversion(
+        &mut self,
+        name: &Ident,
+        source: tree::Expr,
+        real: impl FnOnce(&super::operator::Overload) -> TokenStream,
+    ) -> Translated {
+        let overload = self.overload("From", false, name.span());
+        let (result, witness) = self.typed(name.span(), overload.left(&real(&overload)));
+        let call = tree::Call {
+            name: "from".into(),
+            method: false,
+            arguments: vec![source],
+            callee: overload.slot,
+            identity: None,
+            result,
+            line: self.slots.line(name.span()),
+        };
+        (tree::Expr::Call(call.into()), witness)
+    }
+}
+
+/// An expression with the type of one of the arguments in the slot `variable`.
+pub fn argument(variable: &Ident, position: usize) -> TokenStream {
+    let among_others = position.checked_sub(1).map(syn::Index::from);
+    match among_others {
+        None => quote!(__omp_witness::get(#variable).0),
+        Some(index) => quote!((__omp_witness::get(#variable).1).#index),
+    }
+}

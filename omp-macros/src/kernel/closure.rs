@@ -1,0 +1,73 @@
+//! Closures, and functions that are passed in place of one.
+
+use super::block::without_type;
+use super::names;
+use super::translator::{Translated, Translator};
+use omp_syntax::{self as tree, Local, builtin};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::mem;
+use syn::punctuated::Punctuated;
+use syn::{Expr, ExprClosure, Token, parse_quote};
+
+impl Translator {
+    pub fn closure(&mut self, closure: &ExprClosure) -> Translated {
+        if let Some(keyword) = closure.asyncness {
+            return self.refuse(keyword, super::refusal::ASYNC);
+        }
+        let (first_own, first_use) = (self.scopes.next_local(), self.scopes.uses.len());
+        let outer_targets = mem::take(&mut self.scopes.targets);
+        let (mut parameters, mut inputs) = (Vec::new(), Vec::new());
+        let mut bindings = TokenStream::new();
+        let (body, witness) = self.scoped(|this| {
+            for input in &closure.inputs {
+                let (pattern, declared) = without_type(input);
+                let span = names::span_of(declared.map_or(quote!(#pattern), |ty| quote!(#ty)));
+                let (name, annotation) = (this.temporary(span), declared.iter());
+                let (ty, value) = this.typed_if(declared.is_some(), span, quote!(#name));
+                let (pattern, pattern_witness) = this.pattern(pattern, false);
+                parameters.push(tree::Parameter { pattern, ty });
+                inputs.push(quote!(#name #(: #annotation)*));
+                bindings.extend(quote!(let #pattern_witness = #value;));
+            }
+            this.expr(&closure.body)
+        });
+        self.scopes.targets = outer_targets;
+
+        let used = self.scopes.uses[first_use..].iter().copied();
+        let moved: BTreeSet<Local> =
+            used.filter(|&local| closure.capture.is_some() && local < first_own).collect();
+        let syntax = tree::Closure { parameters, body, moved: moved.into_iter().collect() };
+        let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
+        // A closure is borrow-checked on its own, unless its body is dead code too.
+        let witness = quote!((#inputs_begin #(#inputs),* #inputs_end #output {
+            __omp_witness::never();
+            #bindings
+            #witness
+        }));
+        (tree::Expr::Closure(syntax.into()), witness)
+    }
+
+    /// The arguments of a call of `name`, with `map(f32::sqrt)` turned into `map(|x| f32::sqrt(x))`.
+    pub fn with_closures<'a>(
+        &mut self,
+        name: &Ident,
+        arguments: &'a Punctuated<Expr, Token![,]>,
+    ) -> Vec<Cow<'a, Expr>> {
+        let mut arguments: Vec<_> = arguments.iter().map(Cow::Borrowed).collect();
+        if let Some(count) = builtin::closure_parameters(&names::text(name))
+            && let Some(last) = arguments.last_mut()
+            && let Expr::Path(path) = names::peel(last)
+            && names::plain(path).is_none_or(|name| self.scopes.find(name).is_none())
+            && let Some(function) = path.path.segments.last().map(|segment| &segment.ident)
+            && names::text(function).contains(char::is_lowercase)
+        {
+            let inputs: Vec<_> = (0..count).map(|_| self.temporary(function.span())).collect();
+            let call = quote::quote_spanned!(function.span()=> #path(#(#inputs),*));
+            *last = Cow::Owned(parse_quote!(|#(#inputs),*| #call));
+        }
+        arguments
+    }
+}

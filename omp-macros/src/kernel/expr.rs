@@ -1,0 +1,153 @@
+//! The dispatch on expressions, and those that name or build a value.
+
+use super::names::{self, start};
+use super::refusal;
+use super::translator::{Translated, Translator};
+use crate::marker::Marker;
+use omp_syntax as tree;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprPath, ExprRange, ExprStruct, Member, RangeLimits};
+
+impl Translator {
+    pub fn expr(&mut self, expr: &Expr) -> Translated {
+        if let Some((marker, inner)) = Marker::read(expr) {
+            return match marker {
+                Marker::Capture(number) => (tree::Expr::Capture(number), quote!((#inner))),
+                Marker::Accumulator(number) => (tree::Expr::Accumulator(number), quote!((#inner))),
+                Marker::Subscript(_) | Marker::Access(_) => self.expr(inner),
+            };
+        }
+        match expr {
+            Expr::Paren(_) | Expr::Group(_) => self.expr(names::peel(expr)),
+            Expr::Lit(literal) => self.literal(&literal.lit, false, None),
+            Expr::Path(path) => self.path(path),
+            Expr::Const(block) => {
+                let (slot, witness) = self.constant(block.const_token.span, block);
+                (tree::Expr::Constant(slot), witness)
+            }
+            Expr::Field(_) | Expr::Index(_) => self.place(expr, false),
+            Expr::Reference(reference) => {
+                let (and, mutability) = (reference.and_token, reference.mutability);
+                let (place, witness) = self.place(&reference.expr, mutability.is_some());
+                (tree::Expr::Borrow(place.into()), quote!((#and #mutability #witness)))
+            }
+            Expr::Unary(unary) => self.unary(unary),
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assignment) => self.assign(assignment),
+            Expr::Cast(cast) => self.cast(cast),
+            Expr::Tuple(tuple) => {
+                let (fields, witnesses) = self.list(&tuple.elems);
+                let span = tuple.paren_token.span.join();
+                (tree::Expr::Tuple(fields), quote_spanned!(span=> (#(#witnesses,)*)))
+            }
+            Expr::Array(array) => {
+                let (elements, witnesses) = self.list(&array.elems);
+                let span = array.bracket_token.span.join();
+                (tree::Expr::Array(elements), quote_spanned!(span=> [#(#witnesses),*]))
+            }
+            Expr::Repeat(repeat) => {
+                let (value, witness) = self.expr(&repeat.expr);
+                let (span, len) = (repeat.bracket_token.span.join(), &repeat.len);
+                let (ty, witness) = self.typed(span, quote_spanned!(span=> [#witness; #len]));
+                (tree::Expr::Repeat(value.into(), ty), witness)
+            }
+            Expr::Struct(literal) => self.structure(literal),
+            Expr::Range(range) => self.range(range),
+            Expr::Call(call) => self.call(call),
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Block(block) => self.labelled_block(block),
+            Expr::If(branch) => self.branch(branch),
+            Expr::Match(choice) => self.choice(choice),
+            Expr::Loop(repeated) => self.endless_loop(repeated),
+            Expr::While(repeated) => self.while_loop(repeated),
+            Expr::ForLoop(repeated) => self.for_loop(repeated),
+            Expr::Break(exit) => self.break_out(exit),
+            Expr::Continue(exit) => self.continue_loop(exit),
+            Expr::Return(exit) => self.return_value(exit),
+            Expr::Try(attempt) => self.attempt(attempt),
+            _ => {
+                self.errors.push(refusal::expression(expr));
+                super::translator::unit()
+            }
+        }
+    }
+
+    /// An expression that is assigned or borrowed with `&mut` if `written`.
+    pub fn place(&mut self, expr: &Expr, written: bool) -> Translated {
+        match names::peel(expr) {
+            Expr::Field(field) => {
+                let ((base, witness), member) = (self.place(&field.base, written), &field.member);
+                (tree::Expr::Field(base.into(), names::field(member)), quote!(#witness.#member))
+            }
+            Expr::Index(index) => self.index(index, written),
+            other => self.expr(other),
+        }
+    }
+
+    fn path(&mut self, path: &ExprPath) -> Translated {
+        if let Some(name) = names::plain(path)
+            && let Some(local) = self.scopes.find(name)
+        {
+            self.scopes.uses.push(local);
+            let name = witness_name(name);
+            return (tree::Expr::Local(local), quote!(#name));
+        }
+        let span = path.path.segments.last().map_or_else(Span::call_site, |last| last.ident.span());
+        if names::is_option(&path.path, "None") {
+            let (ty, variable) = self.slots.type_slot(span);
+            let witness = quote_spanned!(span=> __omp_witness::option(#variable, #path));
+            return (tree::Expr::None(ty), witness);
+        }
+        let (slot, witness) = self.constant(span, path);
+        (tree::Expr::Constant(slot), witness)
+    }
+
+    fn structure(&mut self, literal: &ExprStruct) -> Translated {
+        let (qself, path) = (literal.qself.clone(), literal.path.clone());
+        let fields = literal.fields.iter().map(|field| (field.member.clone(), &field.expr));
+        self.record(&ExprPath { attrs: Vec::new(), qself, path }, fields, literal.rest.as_deref())
+    }
+
+    /// A value of the struct `path`.
+    pub fn record<'a>(
+        &mut self,
+        path: &ExprPath,
+        values: impl Iterator<Item = (Member, &'a Expr)>,
+        rest: Option<&Expr>,
+    ) -> Translated {
+        let (mut fields, mut witness) = (Vec::new(), TokenStream::new());
+        for (member, value) in values {
+            let (value, value_witness) = self.expr(value);
+            fields.push(tree::FieldValue { name: names::field(&member), value });
+            witness.extend(quote!(#member: #value_witness,));
+        }
+        let (rest, rest_witness) = self.optional(rest);
+        witness.extend(rest_witness.map(|rest| quote!(..#rest)));
+        let span = names::span_of(path);
+        let (ty, variable) = self.slots.type_slot(span);
+        let witness = quote_spanned!(span=> __omp_witness::of(#variable, #path { #witness }));
+        (tree::Expr::Struct(tree::Struct { ty, fields, rest }.into()), witness)
+    }
+
+    fn range(&mut self, range: &ExprRange) -> Translated {
+        let (from, from_witness) = self.optional(range.start.as_deref());
+        let (end, end_witness) = self.optional(range.end.as_deref());
+        let (limits, span) = (range.limits, range.start.as_deref().map(start));
+        let inclusive = matches!(limits, RangeLimits::Closed(_));
+        let span = span.unwrap_or_else(|| names::span_of(limits));
+        let witness = quote_spanned!(span=> (#from_witness #limits #end_witness));
+        (tree::Expr::Range(tree::Range { start: from, end, inclusive }.into()), witness)
+    }
+}
+
+/// A binding's name in the witness, which can't bind `self`.
+pub fn witness_name(name: &Ident) -> Ident {
+    if name == "self" {
+        Ident::new("__omp_self", Span::mixed_site().located_at(name.span()))
+    } else {
+        name.clone()
+    }
+}

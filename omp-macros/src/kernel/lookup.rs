@@ -1,0 +1,175 @@
+//! Finds a callee's companion, with a stand-in for callees that have none.
+
+use super::call::Arguments;
+use super::names;
+use omp_syntax::builtin::{self, Effect};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::{ExprMethodCall, ExprPath, PathArguments};
+
+/// The traits that a witness declares, which depend on the names that it calls.
+#[derive(Default)]
+pub struct Lookup {
+    /// The companions that are called as methods.
+    methods: BTreeSet<String>,
+    /// The companions with built-in names that are called through a type.
+    by_path: BTreeSet<String>,
+    /// By method name and number of arguments.
+    decoys: BTreeMap<(String, usize), TokenStream>,
+}
+
+pub struct Companion {
+    /// A call of it.
+    pub call: TokenStream,
+    /// What the name is built in for.
+    pub receivers: u8,
+}
+
+impl Companion {
+    /// Whether a path goes through a type or a trait, and not a module.
+    pub fn is_associated(path: &ExprPath) -> bool {
+        let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
+        path.qself.is_some()
+            || owner.is_some_and(|name| names::is_capitalized(name) || names::is_primitive(name))
+    }
+}
+
+impl Lookup {
+    /// The companion of the function `path`, for the types in the slot `arguments`.
+    pub fn of_function(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
+        let mut path = path.clone();
+        let associated = Companion::is_associated(&path);
+        let mut segments = path.path.segments.iter_mut().rev();
+        let last = segments.next().expect("a path has a segment");
+        let (name, span) = (names::text(&last.ident), last.ident.span());
+        let of_std = segments.next().is_some_and(|owner| {
+            names::is_primitive(&owner.ident) || owner.ident == "Ord" || owner.ident == "Option"
+        });
+        if !associated {
+            let listed = builtin::is_function(&name);
+            let turbofish = std::mem::take(&mut last.arguments);
+            let turbofish = (!listed).then_some(turbofish);
+            // A function without a companion leaves the type `__omp_function` as it was.
+            let call = quote_spanned!(span=> {
+                use __omp_witness::Function as __omp_function;
+                {
+                    use #path as __omp_function;
+                    __omp_function::with_declare_target #turbofish(#arguments)
+                }
+            });
+            return Companion { call, receivers: listed.into() };
+        }
+        let built_in = builtin::method(&name);
+        if built_in.is_some() && of_std {
+            // Lowering checks that the function's identity is std's.
+            let call = quote!(__omp_witness::Function::with_declare_target(#arguments));
+            return Companion { call, receivers: 1 };
+        }
+        last.ident = names::companion(&last.ident);
+        let stand_in = built_in.map(|_| {
+            last.arguments = PathArguments::None;
+            self.by_path.insert(last.ident.to_string());
+            quote!(
+                use __omp_lookup::StandInByPath as _;
+            )
+        });
+        let call = quote_spanned!(span=> { #stand_in #path(__omp_witness::any(), #arguments) });
+        Companion { call, receivers: built_in.map_or(0, |method| method.receivers) }
+    }
+
+    /// The companion of a method, for the types in the slots `receiver` and `result`.
+    pub fn of_method(
+        &mut self,
+        call: &ExprMethodCall,
+        receiver: &Ident,
+        arguments: &Arguments,
+        result: &Ident,
+    ) -> Companion {
+        let (method, span) = (&call.method, call.method.span());
+        let row = builtin::method(&names::text(method));
+        let (receivers, built_in) = (row.map_or(0, |row| row.receivers), row.is_some());
+        let mut checks = TokenStream::new();
+        if let Some(row) = row.filter(|row| row.inherent && call.turbofish.is_none()) {
+            let values = &arguments.values;
+            for decoy in self.decoys(method, values.len(), row.effect) {
+                checks.extend(quote_spanned!(span=> {
+                    use __omp_lookup::#decoy::BuiltIntoKernels;
+                    __omp_witness::of(#result, (*__omp_witness::get(#receiver)).#method(#(#values),*));
+                }));
+            }
+        }
+        let (name, variable) = (names::companion(method), &arguments.variable);
+        let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
+        self.methods.insert(name.to_string());
+        let call = quote_spanned!(span=> {
+            use __omp_lookup::StandIn as _;
+            #checks
+            __omp_witness::probe::<#receivers, #built_in, _>(#receiver)
+                .receiver_in_a_kernel()
+                .#name #turbofish(#variable)
+        });
+        Companion { call, receivers }
+    }
+
+    /// Modules with a trait that gives std's types a method of this name, one for each way to
+    /// receive it. Where a trait of the user's would take the call over, the two are ambiguous.
+    fn decoys(&mut self, method: &Ident, arguments: usize, effect: Effect) -> [Ident; 3] {
+        let name = names::text(method);
+        let modules =
+            ["value", "borrow", "reference"].map(|by| format_ident!("{name}_{arguments}_by_{by}"));
+        let method = Ident::new(&name, Span::call_site());
+        let mutability = (effect != Effect::Reads).then(|| quote!(mut));
+        let decoy = |receiver: TokenStream, bound: TokenStream, types: &[TokenStream]| {
+            let parameters = (0..arguments).map(|_| quote!(_: impl Sized));
+            let sized = (receiver.to_string() == "self").then(|| quote!(where Self: Sized));
+            quote! {
+                pub trait BuiltIntoKernels {
+                    fn #method<R>(#receiver #(, #parameters)*) -> R #sized { loop {} }
+                }
+                #(impl<T: ::omp::__private::front::receiver::#bound + ?Sized> BuiltIntoKernels for #types {})*
+            }
+        };
+        self.decoys.entry((name, arguments)).or_insert_with(|| {
+            let traits = [
+                decoy(quote!(self), quote!(Referent), &[quote!(T)]),
+                decoy(quote!(&#mutability self), quote!(Referent), &[quote!(T)]),
+                decoy(quote!(self), quote!(Standard), &[quote!(&T), quote!(&mut T)]),
+            ];
+            quote!(#(pub mod #modules { #traits })*)
+        });
+        modules
+    }
+}
+
+impl ToTokens for Lookup {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        // Nothing infers a receiver's place among the arguments, so a method's stand-in fixes it.
+        let methods = stand_ins(quote!(StandIn), &self.methods, quote!(((), A)));
+        let by_path = stand_ins(quote!(StandInByPath), &self.by_path, quote!(A));
+        let decoys = self.decoys.values();
+        if methods.is_some() || by_path.is_some() {
+            tokens.extend(quote!(mod __omp_lookup {
+                use ::omp::__private::front::{receiver::Receiver, witness::{BuiltIn, Slot}};
+                #methods
+                #by_path
+                #(#decoys)*
+            }));
+        }
+    }
+}
+
+/// A trait that answers for each of `companions` that it is built in.
+fn stand_ins(
+    name: TokenStream,
+    companions: &BTreeSet<String>,
+    arguments: TokenStream,
+) -> Option<TokenStream> {
+    let names = companions.iter().map(|name| format_ident!("{name}"));
+    (!companions.is_empty()).then(|| quote! {
+        pub trait #name {
+            #(fn #names<A, R>(&mut self, _: Slot<#arguments>) -> (R, BuiltIn<Self>) { loop {} })*
+        }
+        impl<T: Receiver + ?Sized> #name for T {}
+    })
+}

@@ -1,0 +1,166 @@
+//! Operators, subscripts and assignments.
+
+use super::names::{self, start};
+use super::translator::{Translated, Translator};
+use crate::marker::Marker;
+use omp_syntax::{self as tree, Operator, Planned, Slot};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{BinOp, Expr, ExprAssign, ExprBinary, ExprIndex, ExprUnary, UnOp, parse_quote};
+
+/// A slot for the function of an operator, which its operands' types decide.
+pub struct Overload {
+    pub slot: Slot,
+    variable: Ident,
+    span: Span,
+}
+
+impl Overload {
+    pub fn left(&self, operand: &TokenStream) -> TokenStream {
+        let variable = &self.variable;
+        quote_spanned!(self.span=> (*__omp_witness::left(#variable, &#operand)))
+    }
+
+    pub fn right(&self, operand: &TokenStream) -> TokenStream {
+        let variable = &self.variable;
+        quote_spanned!(self.span=> (*__omp_witness::right(#variable, &#operand)))
+    }
+}
+
+impl Translator {
+    /// `name` is that of the operator's trait.
+    pub fn overload(&mut self, name: &str, unary: bool, span: Span) -> Overload {
+        let shape =
+            if unary { quote!(__omp_witness::overload::Operands<_, ()>) } else { quote!(_) };
+        let (variable, name) = (self.slots.shaped_variable(span, &shape), Ident::new(name, span));
+        let fact = quote_spanned!(span=>
+            __omp_witness::overload_fact(__omp_witness::overload::#name, #variable)
+        );
+        Overload { slot: self.slots.fact(fact), variable, span }
+    }
+
+    pub fn unary(&mut self, unary: &ExprUnary) -> Translated {
+        let (token, span) = (unary.op, names::span_of(unary.op));
+        let operator = match (token, names::peel(&unary.expr)) {
+            (UnOp::Neg(_), Expr::Lit(literal)) => return self.literal(&literal.lit, true, None),
+            (UnOp::Neg(_), _) => Operator::Neg,
+            (UnOp::Not(_), _) => Operator::Not,
+            _ => {
+                let (pointer, witness) = self.expr(&unary.expr);
+                return (tree::Expr::Deref(pointer.into()), quote!((#token #witness)));
+            }
+        };
+        let (left, witness) = self.expr(&unary.expr);
+        let overload = self.overload(&format!("{operator:?}"), true, span);
+        let (witness, line) = (overload.left(&witness), self.slots.line(span));
+        let overload = Some(overload.slot);
+        let operation =
+            tree::Operation { operator, left, right: None, assigns: false, overload, line };
+        (tree::Expr::Operation(operation.into()), quote!((#token #witness)))
+    }
+
+    pub fn binary(&mut self, binary: &ExprBinary) -> Translated {
+        let token = binary.op;
+        let meaning = meaning(token);
+        let assigns = matches!(meaning, Some((_, true)));
+        let (left, mut left_witness) = self.place(&binary.left, assigns);
+        let (right, mut right_witness) = self.expr(&binary.right);
+        let syntax = match meaning {
+            None if matches!(token, BinOp::And(_)) => tree::Expr::And(left.into(), right.into()),
+            None => tree::Expr::Or(left.into(), right.into()),
+            Some((operator, _)) => {
+                let overload = trait_name(operator, assigns).map(|name| {
+                    let overload = self.overload(&name, false, names::span_of(token));
+                    left_witness = overload.left(&left_witness);
+                    right_witness = overload.right(&right_witness);
+                    overload.slot
+                });
+                let (right, line) = (Some(right), self.slots.line(start(&binary.left)));
+                let operation = tree::Operation { operator, left, right, assigns, overload, line };
+                tree::Expr::Operation(operation.into())
+            }
+        };
+        (syntax, quote!((#left_witness #token #right_witness)))
+    }
+
+    pub fn index(&mut self, subscript: &ExprIndex, written: bool) -> Translated {
+        let planned = match Marker::read(&subscript.index) {
+            Some((Marker::Subscript(planned), _)) => planned,
+            _ => Planned::No,
+        };
+        let (base, base_witness) = self.place(&subscript.expr, written);
+        let (index, index_witness) = self.expr(&subscript.index);
+        let span = subscript.bracket_token.span.join();
+        let overload = self.overload(if written { "IndexMut" } else { "Index" }, false, span);
+        let indexed = overload.left(&quote_spanned!(span=> *#base_witness.indexed_in_a_kernel()));
+        let index_witness = overload.right(&index_witness);
+        let line = self.slots.line(start(&subscript.expr));
+        let index = tree::Index { base, index, overload: overload.slot, planned, line };
+        (tree::Expr::Index(index.into()), quote_spanned!(span=> #indexed[#index_witness]))
+    }
+
+    pub fn assign(&mut self, assignment: &ExprAssign) -> Translated {
+        let ExprAssign { left, eq_token, right, .. } = assignment;
+        if let Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_) = names::peel(left) {
+            let mut parts = TokenStream::new();
+            let pattern = self.assignees(left, &mut parts);
+            return self.expr(&parse_quote!({ let #pattern = #right; #parts }));
+        }
+        let (place, place_witness) = self.place(left, true);
+        let (value, value_witness) = self.expr(right);
+        let syntax = tree::Expr::Assign(place.into(), value.into());
+        (syntax, quote!((#place_witness #eq_token #value_witness)))
+    }
+
+    /// The pattern that the left of a destructuring assignment stands for.
+    fn assignees(&mut self, left: &Expr, assignments: &mut TokenStream) -> TokenStream {
+        match names::peel(left) {
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => {
+                let parts = elems.iter().map(|part| self.assignees(part, assignments));
+                let parts = quote!(#(#parts,)*);
+                if matches!(names::peel(left), Expr::Tuple(_)) {
+                    quote!((#parts))
+                } else {
+                    quote!([#parts])
+                }
+            }
+            Expr::Infer(_) => quote!(_),
+            Expr::Range(range) if range.start.is_none() && range.end.is_none() => quote!(..),
+            place => {
+                let value = self.temporary(start(place));
+                assignments.extend(quote!((#place) = #value;));
+                quote!(#value)
+            }
+        }
+    }
+}
+
+/// `==` and `!=` need no trait, since their operands' types describe them.
+fn trait_name(operator: Operator, assigns: bool) -> Option<String> {
+    match operator {
+        Operator::Eq | Operator::Ne => None,
+        Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge => Some("PartialOrd".into()),
+        _ => Some(format!("{operator:?}{}", if assigns { "Assign" } else { "" })),
+    }
+}
+
+/// The operator and whether it assigns, or `None` for `&&` and `||`.
+fn meaning(token: BinOp) -> Option<(Operator, bool)> {
+    macro_rules! table {
+        ($($name:ident $(| $assigning:ident)?),*) => {
+            match token {
+                $(
+                    BinOp::$name(_) => Some((Operator::$name, false)),
+                    $(BinOp::$assigning(_) => Some((Operator::$name, true)),)?
+                )*
+                _ => None,
+            }
+        };
+    }
+    table! {
+        Add | AddAssign, Sub | SubAssign, Mul | MulAssign, Div | DivAssign, Rem | RemAssign,
+        BitAnd | BitAndAssign, BitOr | BitOrAssign, BitXor | BitXorAssign,
+        Shl | ShlAssign, Shr | ShrAssign, Eq, Ne, Lt, Le, Gt, Ge
+    }
+}

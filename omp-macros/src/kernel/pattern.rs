@@ -1,0 +1,159 @@
+//! Patterns. The witness keeps them as they are written, but for `self`, `Some` and `None`.
+
+use super::expr::witness_name;
+use super::translator::Translator;
+use super::{literal, names};
+use omp_syntax::{Bound, FieldPattern, Local, Pattern, Sequence};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Pat, PatIdent, RangeLimits, Token, UnOp, parse_quote_spanned};
+
+/// What the parts of one pattern share.
+#[derive(Clone, Copy)]
+struct Context {
+    refutable: bool,
+    /// Alternatives bind the same names, which are those from this number on.
+    first: Local,
+}
+
+impl Translator {
+    /// Binds the pattern's names in the current scope.
+    pub fn pattern(&mut self, pattern: &Pat, refutable: bool) -> (Pattern, TokenStream) {
+        let mut witness = pattern.clone();
+        let context = Context { refutable, first: self.scopes.next_local() };
+        let syntax = self.subpattern(&mut witness, context);
+        (syntax, if matches!(witness, Pat::Or(_)) { quote!((#witness)) } else { quote!(#witness) })
+    }
+
+    fn subpattern(&mut self, pattern: &mut Pat, context: Context) -> Pattern {
+        match pattern {
+            Pat::Wild(_) | Pat::Rest(_) => Pattern::Wild,
+            Pat::Paren(inner) => self.subpattern(&mut inner.pat, context),
+            Pat::Ident(name) if names::is_binding(name, context.refutable) => {
+                self.binding(name, context)
+            }
+            Pat::Ident(_) | Pat::Path(_) => self.named_value(pattern),
+            Pat::Lit(literal) => {
+                self.bound(&Expr::Lit(literal.clone())).map_or(Pattern::Wild, Pattern::Equal)
+            }
+            Pat::Range(range) => Pattern::Range(
+                range.start.as_deref().and_then(|start| self.bound(start)),
+                range.end.as_deref().and_then(|end| self.bound(end)),
+                matches!(range.limits, RangeLimits::Closed(_)),
+            ),
+            Pat::Reference(inner) => {
+                Pattern::Deref(self.subpattern(&mut inner.pat, context).into())
+            }
+            Pat::Or(cases) => Pattern::Or(
+                cases.cases.iter_mut().map(|case| self.subpattern(case, context)).collect(),
+            ),
+            Pat::TupleStruct(some) if names::is_option(&some.path, "Some") => {
+                let span = names::span_of(&some.path);
+                some.path = parse_quote_spanned!(span=> ::core::option::Option::Some);
+                let payload = some.elems.first_mut().map(|inner| self.subpattern(inner, context));
+                Pattern::Some(payload.unwrap_or(Pattern::Wild).into())
+            }
+            Pat::TupleStruct(tuple) => Pattern::Tuple(self.sequence(&mut tuple.elems, context)),
+            Pat::Tuple(tuple) => Pattern::Tuple(self.sequence(&mut tuple.elems, context)),
+            Pat::Slice(slice) => Pattern::Slice(self.sequence(&mut slice.elems, context)),
+            Pat::Struct(record) => {
+                let fields = record.fields.iter_mut().map(|field| FieldPattern {
+                    name: names::field(&field.member),
+                    pattern: self.subpattern(&mut field.pat, context),
+                });
+                Pattern::Struct(fields.collect())
+            }
+            _ => {
+                self.errors
+                    .error(pattern, "a kernel can't use this pattern; test the value with `if`");
+                Pattern::Wild
+            }
+        }
+    }
+
+    fn binding(&mut self, binding: &mut PatIdent, context: Context) -> Pattern {
+        let earlier = self.scopes.find(&binding.ident).filter(|&local| local >= context.first);
+        let local = earlier.unwrap_or_else(|| self.scopes.bind(&binding.ident));
+        binding.ident = witness_name(&binding.ident);
+        let bound =
+            if binding.by_ref.is_some() { Pattern::BindRef(local) } else { Pattern::Bind(local) };
+        match &mut binding.subpat {
+            Some((_, inner)) if !matches!(**inner, Pat::Rest(_)) => {
+                Pattern::Both(bound.into(), self.subpattern(inner, context).into())
+            }
+            _ => bound,
+        }
+    }
+
+    /// `None`, a constant or a unit variant.
+    fn named_value(&mut self, pattern: &mut Pat) -> Pattern {
+        let span = names::span_of(&pattern);
+        let path = syn::parse2::<syn::Path>(pattern.to_token_stream());
+        if path.is_ok_and(|path| names::is_option(&path, "None")) {
+            *pattern = Pat::Path(parse_quote_spanned!(span=> ::core::option::Option::None));
+            return Pattern::None;
+        }
+        Pattern::Equal(self.pattern_constant(pattern))
+    }
+
+    fn pattern_constant(&mut self, path: impl ToTokens) -> Bound {
+        let (slot, witness) = self.constant(names::span_of(&path), path);
+        self.pattern_constants.extend(quote!(#witness;));
+        Bound::Constant(slot)
+    }
+
+    fn bound(&mut self, value: &Expr) -> Option<Bound> {
+        let (negated, magnitude) = match names::peel(value) {
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => (true, &*unary.expr),
+            other => (false, other),
+        };
+        match names::peel(magnitude) {
+            Expr::Lit(number) => {
+                self.errors.check(literal::value(&number.lit, negated)).map(Bound::Literal)
+            }
+            _ => Some(self.pattern_constant(value)),
+        }
+    }
+
+    fn sequence(
+        &mut self,
+        parts: &mut Punctuated<Pat, Token![,]>,
+        context: Context,
+    ) -> Box<Sequence> {
+        let mut sequence = Sequence { front: Vec::new(), rest: None, back: Vec::new() };
+        for part in parts {
+            let is_rest = is_rest(part);
+            let part = self.subpattern(part, context);
+            match sequence.rest {
+                Some(_) => sequence.back.push(part),
+                None if is_rest => sequence.rest = Some(part),
+                None => sequence.front.push(part),
+            }
+        }
+        sequence.into()
+    }
+}
+
+fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
+        _ => matches!(pattern, Pat::Rest(_)),
+    }
+}
+
+/// Whether a name is bound inside an or-pattern, for each case of which Rust tries a guard again.
+pub fn binds_in_alternatives(pattern: &Pattern, inside: bool) -> bool {
+    let within = |part: &Pattern| binds_in_alternatives(part, inside);
+    match pattern {
+        Pattern::Bind(_) | Pattern::BindRef(_) => inside,
+        Pattern::Or(cases) => cases.iter().any(|case| binds_in_alternatives(case, true)),
+        Pattern::Both(name, inner) => within(name) || within(inner),
+        Pattern::Deref(inner) | Pattern::Some(inner) => within(inner),
+        Pattern::Tuple(parts) | Pattern::Slice(parts) => {
+            parts.front.iter().chain(&parts.rest).chain(&parts.back).any(within)
+        }
+        Pattern::Struct(fields) => fields.iter().any(|field| within(&field.pattern)),
+        Pattern::Wild | Pattern::Equal(_) | Pattern::Range(..) | Pattern::None => false,
+    }
+}

@@ -1,0 +1,115 @@
+//! What a kernel may not contain, and what to write instead.
+
+use super::names;
+use crate::diagnostics::Diagnostics;
+use proc_macro2::Ident;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Error, Expr, Item, Path, Type};
+
+pub const ASYNC: &str = "a kernel can't be asynchronous; await before the loop and use the result";
+pub const RECURSION: &str = "a kernel can't recurse, since a device has no call stack; \
+    use a loop, with a fixed-size array as its stack";
+pub const CAPTURED_CLOSURE: &str = "a kernel can't call a closure from outside the loop; \
+    define it in the loop's body, or make it a `#[declare_target]` function";
+const ALLOCATION: &str = "a kernel can't allocate; use a fixed-size array such as `[0.0; 8]`, \
+    or allocate before the loop and give each iteration a part";
+const POINTER: &str = "a kernel can't use raw pointers; use a slice and an index";
+
+/// The error for an expression that has no translation.
+pub fn expression(expr: &Expr) -> Error {
+    match expr {
+        Expr::Async(block) => Error::new_spanned(block.async_token, ASYNC),
+        Expr::Await(wait) => Error::new_spanned(wait.await_token, ASYNC),
+        Expr::RawAddr(address) => Error::new_spanned(address.raw, POINTER),
+        Expr::Unsafe(block) => Error::new_spanned(
+            block.unsafe_token,
+            "a kernel can't contain `unsafe`; index normally, since bounds checks that the launch \
+             can prove cost nothing, and write `unsafe(independent)` on the loop to scatter",
+        ),
+        _ => Error::new_spanned(
+            expr,
+            "a kernel can't contain this expression; compute it before the loop",
+        ),
+    }
+}
+
+/// The witness repeats a body's items, which only some can bear.
+pub fn item(item: &Item) -> Option<&'static str> {
+    match item {
+        Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_) | Item::Fn(_) => None,
+        Item::Struct(_) | Item::Enum(_) => None,
+        _ => Some("a kernel can't declare this; move it out of the function"),
+    }
+}
+
+pub fn function(path: &Path) -> Option<&'static str> {
+    let mut names = path.segments.iter().rev().map(|segment| names::text(&segment.ident));
+    let (name, owner) = (names.next()?, names.next().unwrap_or_default());
+    match (owner.as_str(), name.as_str()) {
+        ("Vec" | "Box" | "String" | "Rc" | "Arc" | "VecDeque" | "BinaryHeap", _)
+        | ("HashMap" | "HashSet" | "BTreeMap" | "BTreeSet", _) => Some(ALLOCATION),
+        ("ptr", _) => Some(POINTER),
+        ("" | "Result", "Ok" | "Err") => Some("a kernel can't use `Result`; use `Option`"),
+        _ => None,
+    }
+}
+
+pub fn method(name: &Ident) -> Option<&'static str> {
+    match names::text(name).as_str() {
+        "collect" | "to_vec" | "to_string" | "to_owned" => Some(ALLOCATION),
+        "as_ptr" | "as_mut_ptr" => Some(POINTER),
+        "expect" => Some(
+            "a kernel can't call `expect`; use `unwrap()`, or \
+             `let Some(x) = .. else { panic!(\"..\") };`",
+        ),
+        _ => None,
+    }
+}
+
+pub fn other_macro(path: &Path) -> String {
+    let name = path.segments.last().map(|segment| names::text(&segment.ident)).unwrap_or_default();
+    if name == "vec" || name == "format" {
+        return ALLOCATION.into();
+    }
+    format!(
+        "a kernel can't see inside `{name}!`; write its code out, or make it a `#[declare_target]` \
+         function. Kernels can use assertions, `panic!`, `unreachable!`, `matches!` and `println!`"
+    )
+}
+
+/// Finds the types and attributes that are refused wherever they stand.
+pub fn scan(body: &Expr, errors: &mut Diagnostics) {
+    Scan(errors).visit_expr(body);
+}
+
+/// [`scan`], for a type in a signature.
+pub fn scan_type(ty: &Type, errors: &mut Diagnostics) {
+    Scan(errors).visit_type(ty);
+}
+
+struct Scan<'a>(&'a mut Diagnostics);
+
+impl Visit<'_> for Scan<'_> {
+    fn visit_type(&mut self, ty: &Type) {
+        match ty {
+            Type::Ptr(_) => self.0.error(ty, POINTER),
+            Type::TraitObject(_) => self.0.error(
+                ty,
+                "a kernel can't use `dyn`; use a generic parameter, or `match` on an enum",
+            ),
+            Type::FnPtr(_) => self.0.error(
+                ty,
+                "a kernel can't use a function pointer; take `impl Fn(..)` and pass a closure",
+            ),
+            _ => visit::visit_type(self, ty),
+        }
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        if attribute.path().is_ident("cfg") {
+            self.0.error(attribute, "a kernel can't contain `#[cfg]`; write `if cfg!(..) { .. }`");
+        }
+    }
+
+    fn visit_item(&mut self, _: &Item) {}
+}

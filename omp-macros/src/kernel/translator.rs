@@ -1,0 +1,106 @@
+//! The state of the pass. The other files of this folder give it its methods.
+
+use super::OwnName;
+use super::lookup::Lookup;
+use super::scopes::Scopes;
+use super::slots::Slots;
+use crate::diagnostics::Diagnostics;
+use omp_syntax::{self as tree, Slot};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::fmt::Display;
+
+/// An expression's syntax and its witness. The witness can be any operator's operand as it is.
+pub type Translated = (tree::Expr, TokenStream);
+
+#[derive(Default)]
+pub struct Translator {
+    pub slots: Slots,
+    pub scopes: Scopes,
+    pub lookup: Lookup,
+    pub errors: Diagnostics,
+    /// Statements for the start of the current block, which fill the slots of its patterns.
+    pub pattern_constants: TokenStream,
+    pub prints: bool,
+    pub own_name: OwnName,
+    temporaries: u32,
+}
+
+impl Translator {
+    pub fn new(own_name: OwnName) -> Self {
+        Self { own_name, ..Self::default() }
+    }
+
+    /// Records an error, and gives an expression to go on with.
+    pub fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) -> Translated {
+        self.errors.error(tokens, message);
+        unit()
+    }
+
+    /// A name for a binding that the user didn't write.
+    pub fn temporary(&mut self, span: Span) -> Ident {
+        self.temporaries += 1;
+        let span = Span::mixed_site().located_at(span);
+        format_ident!("__omp_temporary_{}", self.temporaries, span = span)
+    }
+
+    /// Fills a slot with the type of `value`.
+    pub fn typed(&mut self, span: Span, value: TokenStream) -> (Slot, TokenStream) {
+        let (slot, variable) = self.slots.type_slot(span);
+        (slot, quote_spanned!(span=> (*__omp_witness::is(#variable, &#value))))
+    }
+
+    pub fn typed_if(
+        &mut self,
+        wanted: bool,
+        span: Span,
+        value: TokenStream,
+    ) -> (Option<Slot>, TokenStream) {
+        if !wanted {
+            return (None, value);
+        }
+        let (slot, value) = self.typed(span, quote!((#value)));
+        (Some(slot), value)
+    }
+
+    /// Fills a slot with `ty`, to which `value` is coerced.
+    pub fn coerced(&mut self, ty: &syn::Type, value: &TokenStream) -> (Slot, TokenStream) {
+        let span = super::names::span_of(ty);
+        let (slot, variable) = self.slots.type_slot(span);
+        (slot, quote_spanned!(span=> __omp_witness::of::<#ty>(#variable, #value)))
+    }
+
+    /// Fills a slot with the value of `item`, which the host evaluates.
+    pub fn constant(&mut self, span: Span, item: impl ToTokens) -> (Slot, TokenStream) {
+        let variable = self.slots.variable(span);
+        let slot = self.slots.fact(quote_spanned!(span=> __omp_witness::constant_fact(#variable)));
+        let show = Ident::new("__omp_show", Span::mixed_site());
+        (slot, quote_spanned!(span=> (*__omp_witness::constant(#variable, |#show| #show(&#item)))))
+    }
+
+    pub fn list<'a>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a syn::Expr>,
+    ) -> (Vec<tree::Expr>, Vec<TokenStream>) {
+        exprs.into_iter().map(|expr| self.expr(expr)).unzip()
+    }
+
+    pub fn optional(
+        &mut self,
+        expr: Option<&syn::Expr>,
+    ) -> (Option<tree::Expr>, Option<TokenStream>) {
+        expr.map(|expr| self.expr(expr)).unzip()
+    }
+
+    /// Runs `translate` in a scope of its own.
+    pub fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.scopes.depth();
+        let result = translate(self);
+        self.scopes.leave(depth);
+        result
+    }
+}
+
+pub fn unit() -> Translated {
+    (tree::Expr::UNIT, quote!(()))
+}
