@@ -1,10 +1,12 @@
 //! Outside checks of compiled kernels.
 
-use crate::{printed, require};
+use crate::{printed, require, require_ok};
 use object::{Object, ObjectSymbol, SymbolKind};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+
+const ANOTHER_RELEASE: &str = "the one in PATH doesn't know it; scripts/test installs one";
 
 /// What `ptxas` made of a file.
 #[derive(Debug)]
@@ -21,7 +23,10 @@ pub struct Assembled {
 /// On any error or warning.
 #[track_caller]
 pub fn assemble_ptx(path: &Path, arch: &str) -> Option<Assembled> {
-    let mut ptxas = Command::new(require("ptxas")?);
+    let program = require("ptxas")?;
+    let is_known = accepts(Command::new(&program).arg("--help")).contains(&format!("'{arch}'"));
+    require_ok(&format!("a ptxas for {arch}"), is_known.then_some(()).ok_or(ANOTHER_RELEASE))?;
+    let mut ptxas = Command::new(program);
     let cubin = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     ptxas.args(["--warning-as-error", "--verbose", "--gpu-name", arch, "--output-file"]);
     let report = accepts(ptxas.args([cubin.path(), path]));
