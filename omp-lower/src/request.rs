@@ -26,6 +26,13 @@ pub struct Request<'a> {
     pub library: fn(&str, Primitive) -> Option<Describe>,
 }
 
+impl Request<'_> {
+    /// The number of threads in a team: 256, or the most that the device allows if that is less.
+    pub(crate) fn team_size(&self) -> u32 {
+        1 << self.capabilities.max_team_size.min(256).ilog2()
+    }
+}
+
 /// What is known of one collapsed loop before any launch.
 #[derive(Clone, Copy, Debug)]
 pub struct AxisType {

@@ -1,0 +1,81 @@
+//! Built-in functions that have no receiver.
+
+use super::Method;
+use crate::code::{Flow, Stop};
+use crate::language::Frame;
+use crate::memory::{Place, Value};
+use crate::number::{Scalar, U32};
+use omp_front::{Primitive, Type};
+use omp_ir::{Op, Query};
+use omp_syntax::Call;
+
+/// Whether a `type_name` is that of a function from std, num-traits or this library.
+pub fn is_standard(identity: &str) -> bool {
+    // In `<T as Trait>::name`, it is the trait that says what the function does.
+    let owner = match identity.strip_prefix('<') {
+        Some(qualified) => qualified.split_once(" as ").map_or(qualified, |(_, owner)| owner),
+        None => identity,
+    };
+    let name = owner.split("::").next().unwrap_or_default();
+    matches!(name, "core" | "std" | "num_traits" | "omp" | "omp_front" | "omp_host" | "omp_runtime")
+}
+
+/// Whether a call by path is of a free function, and not of a method with its receiver first.
+pub fn is_free(call: &Call) -> bool {
+    matches!(
+        (call.name.as_str(), call.arguments.len()),
+        (_, 0)
+            | ("swap" | "replace" | "min" | "max", 2)
+            | ("from_fn" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1)
+    )
+}
+
+impl<'a> Frame<'a> {
+    pub(super) fn free_function(&self, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+        let code = self.code;
+        let query = |query| code.op(U32, Op::Query(query)).cast(Primitive::USIZE).into();
+        let target = |position| -> Flow<Place<'a>> {
+            let Value::Reference(place) = call.value(position)? else {
+                return Err(Stop::mismatch());
+            };
+            Ok(place)
+        };
+        Ok(match call.name {
+            "is_initial_device" => code.bool(false).into(),
+            "thread_num" => query(Query::Thread),
+            "team_num" => query(Query::Team),
+            "num_teams" => query(Query::Teams),
+            "num_threads" => code.usize(self.kernel.request.team_size() as usize).into(),
+            "swap" => target(0)?.swap(&target(1)?).map(|()| Value::UNIT)?,
+            "replace" => {
+                let old = target(0)?.load()?;
+                target(0)?.store(call.value(1)?).map(|()| old)?
+            }
+            "min" | "max" => self.extreme(call.name == "max", call.value(0)?, call.value(1)?)?,
+            "from_fn" if matches!(call.result, Type::Array(..)) => {
+                let element = call.value(0)?;
+                self.array(call.result.clone(), |index| self.apply(&element, vec![index.into()]))?
+            }
+            "from_le_bytes" | "from_be_bytes" | "from_ne_bytes" => {
+                let (ty, array) = (call.primitive_result()?, call.value(0)?.referent(code)?);
+                let byte = |index| array.element(code.usize(index)).load()?.scalar();
+                let mut bytes = (0..ty.bytes()).map(byte).collect::<Flow<Vec<_>>>()?;
+                if call.name == "from_be_bytes" {
+                    bytes.reverse();
+                }
+                Scalar::from_bytes(&bytes, ty).into()
+            }
+            _ => return Err(call.unknown()),
+        })
+    }
+
+    /// `a.max(b)` or `a.min(b)`. Of equals, the first is the least and the second the greatest.
+    pub(super) fn extreme(&self, greatest: bool, a: Value<'a>, b: Value<'a>) -> Flow<Value<'a>> {
+        if let (&Value::Scalar(a), &Value::Scalar(b)) = (&a, &b) {
+            return Ok(if greatest { a.max(b) } else { a.min(b) }.into());
+        }
+        let descending = self.precedes(b.clone(), a.clone(), false)?;
+        let (then, otherwise) = if greatest { (a, b) } else { (b, a) };
+        self.code.branch(descending, || Ok(then), || Ok(otherwise))
+    }
+}

@@ -1,0 +1,199 @@
+//! Iterators, as descriptions of their items. They have no state, and do nothing until traversed.
+
+use super::Method;
+use crate::code::{Flow, Stop};
+use crate::language::Frame;
+use crate::memory::{Shape, Value};
+use crate::number::{Scalar, U64};
+
+/// A sort of iterator. Its first part is the slice or the iterator that it draws on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Adapter {
+    Elements,
+    /// With a size, as are the next two.
+    Chunks,
+    ChunksExact,
+    Windows,
+    Copied,
+    Enumerate,
+    Rev,
+    /// With a number, as are the next two.
+    StepBy,
+    Skip,
+    Take,
+    /// With a second iterator.
+    Zip,
+    /// With a closure, as is `Filter`.
+    Map,
+    Filter,
+}
+
+impl Adapter {
+    pub fn over<'a, const N: usize>(self, parts: [Value<'a>; N]) -> Value<'a> {
+        Value::Record(Shape::Iterator(self), parts.into())
+    }
+}
+
+/// Whether an iterator can be used again after this method has taken items from it.
+pub fn leaves_a_rest(method: &str, borrowed: bool) -> bool {
+    matches!(method, "any" | "all" | "position" | "find")
+        || borrowed && !matches!(method, "contains" | "is_empty" | "len")
+}
+
+/// Whether an iterator has one of these adapters in it.
+pub fn involves(iterator: &Value<'_>, adapters: &[Adapter]) -> bool {
+    matches!(iterator, Value::Record(Shape::Iterator(adapter), parts)
+        if adapters.contains(adapter) || parts.iter().any(|part| involves(part, adapters)))
+}
+
+impl<'a> Frame<'a> {
+    /// `value.into_iter()`.
+    pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
+        match value {
+            Value::Record(Shape::Range { .. } | Shape::Iterator(_), _) => Ok(value),
+            Value::Array(_) | Value::Large(_) => {
+                Ok(Adapter::Copied.over([Adapter::Elements.over([value.borrowed(self.code)?])]))
+            }
+            Value::Reference(place) => match place.peeled() {
+                sequence if sequence.is_sequence() => {
+                    Ok(Adapter::Elements.over([Value::Reference(sequence)]))
+                }
+                borrowed => {
+                    let iterator = self.iterator(borrowed.load()?);
+                    borrowed.spend();
+                    iterator
+                }
+            },
+            _ => Err(Stop::construct(
+                "loop over this value",
+                "loop over a range, a slice or an array",
+            )),
+        }
+    }
+
+    pub(super) fn iterator_method(
+        &self,
+        items: Value<'a>,
+        call: &Method<'_, 'a>,
+    ) -> Flow<Value<'a>> {
+        let with_argument = |adapter: Adapter| Ok(adapter.over([items.clone(), call.value(0)?]));
+        match call.name {
+            "into_iter" => Ok(items),
+            "copied" | "cloned" => Ok(Adapter::Copied.over([items])),
+            "enumerate" => Ok(Adapter::Enumerate.over([items])),
+            "rev" => Ok(reversed(items)),
+            "zip" => Ok(Adapter::Zip.over([items, self.iterator(call.value(0)?)?])),
+            "step_by" => {
+                self.fail_if(call.scalar(0)?.equals(0), "assertion failed: step != 0", &[])?;
+                with_argument(Adapter::StepBy)
+            }
+            "skip" => with_argument(Adapter::Skip),
+            "take" => with_argument(Adapter::Take),
+            "map" => with_argument(Adapter::Map),
+            "filter" => with_argument(Adapter::Filter),
+            "contains" if let Value::Record(Shape::Range { inclusive }, bounds) = &items => {
+                Ok(call
+                    .scalar(0)?
+                    .is_within(bounds[0].bound(), bounds[1].bound(), *inclusive)
+                    .into())
+            }
+            "len" => self.length(&items).map(Value::from),
+            "is_empty" => Ok(self.length(&items)?.equals(0).into()),
+            _ => self.consume(&items, call),
+        }
+    }
+
+    /// The number of items of an iterator without a filter. An endless one has `usize::MAX`.
+    pub(super) fn length(&self, iterator: &Value<'a>) -> Flow<Scalar<'a>> {
+        let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
+        let adapter = match *shape {
+            Shape::Iterator(adapter) => adapter,
+            Shape::Range { inclusive } => {
+                let start = parts[0].clone().scalar()?;
+                let Some(end) = parts[1].bound() else { return Ok(self.code.usize(usize::MAX)) };
+                let span = (end - start).bits().cast(U64);
+                let count = if inclusive { span + span.differs(-1).cast(U64) } else { span };
+                return Ok(start.at_most(end).select(count, 0));
+            }
+            _ => return Err(Stop::mismatch()),
+        };
+        let inner = match &parts[0] {
+            Value::Reference(slice) => slice.len()?,
+            source => self.length(source)?,
+        };
+        let number = || parts[1].clone().scalar();
+        Ok(match adapter {
+            Adapter::Chunks | Adapter::StepBy => inner.div_ceil(number()?),
+            Adapter::ChunksExact => inner.divided_by(number()?).0,
+            Adapter::Windows => inner - inner.min(number()? - 1),
+            Adapter::Skip => inner - inner.min(number()?),
+            Adapter::Take => inner.min(number()?),
+            Adapter::Zip => inner.min(self.length(&parts[1])?),
+            Adapter::Filter => {
+                let what = "reverse or zip this filtered iterator";
+                return Err(Stop::construct(what, "filter it afterwards, or test inside a loop"));
+            }
+            _ => inner,
+        })
+    }
+
+    /// The item at an index below the iterator's length.
+    pub(super) fn item(&self, iterator: &Value<'a>, index: Scalar<'a>) -> Flow<Value<'a>> {
+        let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
+        let &Shape::Iterator(adapter) = shape else {
+            let start = parts[0].clone().scalar()?;
+            if parts[1].bound().is_none() && self.checks_overflow() {
+                let room = (start.greatest() - start).bits().cast(U64);
+                self.fail_if(index.at_least(room), "attempt to add with overflow", &[])?;
+            }
+            return Ok((start + index.cast(start.ty)).into());
+        };
+        let (source, number) = (&parts[0], || parts[1].clone().scalar());
+        if let Value::Reference(slice) = source {
+            return Ok(Value::Reference(match adapter {
+                Adapter::Elements => slice.element(index),
+                Adapter::Windows => slice.slice(index, number()?),
+                Adapter::ChunksExact => slice.slice(index * number()?, number()?),
+                _ => {
+                    let start = index * number()?;
+                    slice.slice(start, number()?.min(slice.len()? - start))
+                }
+            }));
+        }
+        match adapter {
+            // Its length may be one short, so this counts from the end itself.
+            Adapter::Rev
+                if let Value::Record(Shape::Range { inclusive: true }, bounds) = source =>
+            {
+                let last = bounds[1].clone().scalar()?;
+                Ok((last - index.cast(last.ty)).into())
+            }
+            Adapter::Rev => self.item(source, self.length(source)? - 1 - index),
+            Adapter::StepBy => self.item(source, index * number()?),
+            Adapter::Skip => self.item(source, index + number()?),
+            Adapter::Enumerate => Ok(Value::pair(index, self.item(source, index)?)),
+            Adapter::Zip => {
+                Ok(Value::pair(self.item(source, index)?, self.item(&parts[1], index)?))
+            }
+            Adapter::Map => self.apply(&parts[1], vec![self.item(source, index)?]),
+            Adapter::Copied => self.copied(self.item(source, index)?),
+            _ => self.item(source, index),
+        }
+    }
+
+    pub(super) fn copied(&self, reference: Value<'a>) -> Flow<Value<'a>> {
+        if let Value::Reference(place) = reference { place.load() } else { Err(Stop::mismatch()) }
+    }
+}
+
+/// `iterator.rev()`, moved inside the adapters that take items one by one.
+fn reversed(iterator: Value<'_>) -> Value<'_> {
+    use Adapter::{Copied, Filter, Map, Rev};
+    match iterator {
+        Value::Record(shape @ Shape::Iterator(Copied | Map | Filter), mut parts) => {
+            parts[0] = reversed(parts[0].clone());
+            Value::Record(shape, parts)
+        }
+        _ => Rev.over([iterator]),
+    }
+}

@@ -1,0 +1,81 @@
+//! The methods that all primitives share, and those of `bool`, tuples and `Ordering`.
+
+use super::Method;
+use crate::code::Flow;
+use crate::language::Frame;
+use crate::memory::Value;
+use crate::number::Scalar;
+use omp_front::{Primitive, Type};
+use omp_syntax::Operator;
+
+impl<'a> Frame<'a> {
+    pub(super) fn number_method(&self, x: Scalar<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+        let code = self.code;
+        match call.name {
+            "min" | "max" => self
+                .rebuild(self.extreme(call.name == "max", x.into(), call.scalar(0)?.into())?, call),
+            "clamp" => {
+                let (low, high) = (call.scalar(0)?, call.scalar(1)?);
+                let text = match x.is_float() {
+                    true => "min > max, or either was NaN. min = {}, max = {}",
+                    false => "min > max. min = {}, max = {}",
+                };
+                self.fail_if(!low.at_most(high), text, &[low, high])?;
+                self.rebuild(x.below(low).select(low, x.above(high).select(high, x)).into(), call)
+            }
+            "is_zero" => Ok(x.equals(0).into()),
+            "is_one" => Ok(x.equals(1).into()),
+            "from" | "into" | "to_f32" | "to_f64" | "to_i32" | "to_i64" | "to_u32" | "to_u64"
+            | "to_usize" => match &call.result {
+                Type::Primitive(to) => Ok(x.cast(*to).into()),
+                // As num-traits converts.
+                Type::Option(to) if let Type::Primitive(to) = **to => {
+                    Ok(Value::option(x.fits(to), x.cast(to)))
+                }
+                _ => Err(call.unknown()),
+            },
+            "to_le_bytes" | "to_ne_bytes" => {
+                Ok(Value::Array(x.bytes().into_iter().map(Value::from).collect()))
+            }
+            "to_be_bytes" => {
+                Ok(Value::Array(x.bytes().into_iter().rev().map(Value::from).collect()))
+            }
+            "then_some" => Ok(Value::option(x, call.value(0)?)),
+            "then" => {
+                let some = || Ok(Value::some(code, self.apply(&call.value(0)?, Vec::new())?));
+                code.branch(x, some, || Ok(Value::none(code)))
+            }
+            _ => match x.ty {
+                Primitive::Int { .. } => self.integer_method(x, call),
+                Primitive::F32 | Primitive::F64 => self.float_method(x, call),
+                Primitive::Bool => Err(call.unknown()),
+            },
+        }
+    }
+
+    /// `Ord`'s methods give a reference when they are called on references.
+    fn rebuild(&self, value: Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+        match call.result {
+            Type::Primitive(_) => Ok(value),
+            _ => self.adjust(value.temporary(self.code)?, &call.result),
+        }
+    }
+
+    pub(super) fn record_method(
+        &self,
+        record: Value<'a>,
+        call: &Method<'_, 'a>,
+    ) -> Flow<Value<'a>> {
+        let comparison = match call.name {
+            "min" | "max" => return self.extreme(call.name == "max", record, call.value(0)?),
+            "is_lt" => Operator::Lt,
+            "is_le" => Operator::Le,
+            "is_eq" => Operator::Eq,
+            "is_ne" => Operator::Ne,
+            "is_ge" => Operator::Ge,
+            "is_gt" => Operator::Gt,
+            _ => return Err(call.unknown()),
+        };
+        Ok(record.scalar()?.satisfies(comparison).into())
+    }
+}

@@ -1,0 +1,175 @@
+//! Branches, blocks and loops whose parts give values, or never end.
+
+use super::{Code, Register};
+use crate::Cause;
+use crate::memory::{Storage, Value};
+use crate::number::Scalar;
+use omp_ir::{Block, Label, Statement};
+
+/// How often a loop's body is lowered before we give up on its references.
+const MAX_PASSES: usize = 16;
+
+/// The result of lowering something that control may not get past.
+pub type Flow<T> = Result<T, Stop>;
+
+/// Why there is nothing more to lower in the current block.
+pub enum Stop {
+    /// Control never gets here.
+    Diverged,
+    /// There will be no kernel.
+    Refused(Box<Cause>),
+}
+
+impl From<Cause> for Stop {
+    fn from(cause: Cause) -> Self {
+        Self::Refused(Box::new(cause))
+    }
+}
+
+impl Stop {
+    pub fn construct(what: &'static str, remedy: &'static str) -> Self {
+        Cause::Construct { what, remedy }.into()
+    }
+
+    /// A value is not of the sort that its use calls for, as after a coercion that we don't know.
+    pub fn mismatch() -> Self {
+        Self::construct(
+            "follow the types in this expression",
+            "bind its parts with `let`, and write their types",
+        )
+    }
+}
+
+/// The end of a block, where paths meet with a value.
+#[derive(Clone)]
+pub struct Join<'a> {
+    code: &'a Code,
+    label: Label,
+    result: Storage<'a>,
+}
+
+impl<'a> Join<'a> {
+    /// Ends the block with `value`.
+    pub fn leave<T>(&self, value: Value<'a>) -> Flow<T> {
+        self.result.store(value)?;
+        self.code.leave(self.label)
+    }
+
+    /// Ends the block with `value` if `condition` holds.
+    pub fn leave_if(&self, condition: Scalar<'a>, value: Value<'a>) -> Flow<()> {
+        self.code.when(condition, || self.leave(value))
+    }
+}
+
+impl Code {
+    /// The block that `fill` writes, whether or not its end is reached.
+    fn nested(&self, fill: impl FnOnce() -> Flow<()>) -> Flow<Block> {
+        match self.block(fill) {
+            (block, Ok(()) | Err(Stop::Diverged)) => Ok(block),
+            (_, Err(refusal)) => Err(refusal),
+        }
+    }
+
+    pub fn leave<T>(&self, label: Label) -> Flow<T> {
+        self.push(Statement::Break(label));
+        Err(Stop::Diverged)
+    }
+
+    pub fn when(&self, condition: Scalar<'_>, then: impl FnOnce() -> Flow<()>) -> Flow<()> {
+        self.push(Statement::If(condition.id, self.nested(then)?, Block::new()));
+        Ok(())
+    }
+
+    pub fn branch<'a>(
+        &'a self,
+        condition: Scalar<'a>,
+        then: impl FnOnce() -> Flow<Value<'a>>,
+        otherwise: impl FnOnce() -> Flow<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        let result = Storage::new(self);
+        let then = self.nested(|| result.store(then()?))?;
+        let otherwise = self.nested(|| result.store(otherwise()?))?;
+        self.push(Statement::If(condition.id, then, otherwise));
+        result.into_value()
+    }
+
+    /// `first && second()`.
+    pub fn and<'a>(
+        &'a self,
+        first: Scalar<'a>,
+        second: impl FnOnce() -> Flow<Scalar<'a>>,
+    ) -> Flow<Scalar<'a>> {
+        let result = Register::holding(first);
+        self.when(first, || second().map(|second| result.set(second)))?;
+        Ok(result.get())
+    }
+
+    /// `first || second()`.
+    pub fn or<'a>(
+        &'a self,
+        first: Scalar<'a>,
+        second: impl FnOnce() -> Flow<Scalar<'a>>,
+    ) -> Flow<Scalar<'a>> {
+        let result = Register::holding(first);
+        self.when(!first, || second().map(|second| result.set(second)))?;
+        Ok(result.get())
+    }
+
+    /// A block that `body` can leave early.
+    pub fn labelled(&self, body: impl FnOnce(Label) -> Flow<()>) -> Flow<()> {
+        let label = self.label();
+        self.push(Statement::Block(label, self.nested(|| body(label))?));
+        Ok(())
+    }
+
+    /// A block that `body` can leave early with a value.
+    pub fn join<'a>(&'a self, body: impl FnOnce(&Join<'a>) -> Flow<Value<'a>>) -> Flow<Value<'a>> {
+        let result = Storage::new(self);
+        self.labelled(|label| {
+            result.store(body(&Join { code: self, label, result: result.clone() })?)
+        })?;
+        result.into_value()
+    }
+
+    /// A loop that ends when `body` leaves its label.
+    ///
+    /// A later iteration may read what an earlier one stored, so the body is lowered again for as
+    /// long as that changes the shape of storage from outside.
+    pub fn repeat(&self, body: impl Fn(Label) -> Flow<()>) -> Flow<()> {
+        self.loops.update(|loops| loops + 1);
+        let (age, label) = (self.loops(), self.label());
+        for _ in 0..MAX_PASSES {
+            let before = self.oldest_reshaped.replace(usize::MAX);
+            let block = self.nested(|| body(label))?;
+            let settled = self.oldest_reshaped.get() >= age;
+            self.note_reshaping(before);
+            if settled {
+                self.push(Statement::Loop(label, block));
+                return Ok(());
+            }
+        }
+        Err(Stop::construct(
+            "tell where a reference that changes in this loop points",
+            "keep an index or a copy of the value instead",
+        ))
+    }
+
+    /// Notes that storage of this age has changed shape after it was read.
+    pub fn note_reshaping(&self, age: usize) {
+        self.oldest_reshaped.update(|oldest| oldest.min(age));
+    }
+
+    /// `for index in start..end`.
+    pub fn count<'a>(
+        &'a self,
+        start: Scalar<'a>,
+        end: Scalar<'a>,
+        body: impl Fn(Scalar<'a>) -> Flow<()>,
+    ) -> Flow<()> {
+        let counter = Register::holding(start);
+        self.repeat(|done| {
+            self.when(end.at_most(counter.get()), || self.leave(done))?;
+            body(counter.advance())
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The kernel that is being written.
+
+mod flow;
+
+pub use flow::{Flow, Join, Stop};
+
+use crate::number::{Scalar, register_type};
+use omp_front::Primitive;
+use omp_ir::{self as ir, ArrayInfo, Block, Builder, Constant, Kernel, Op, Space, Statement};
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+/// An IR builder that values can share, so that arithmetic on them reads as arithmetic.
+pub struct Code {
+    builder: RefCell<Builder>,
+    /// Runs first, so its values are in scope everywhere.
+    prologue: RefCell<Block>,
+    constants: RefCell<HashMap<Constant, ir::Value>>,
+    /// How many loops have been begun.
+    loops: Cell<usize>,
+    /// The age of the oldest storage that has changed shape after it was read.
+    oldest_reshaped: Cell<usize>,
+}
+
+/// A mutable number of one thread.
+#[derive(Clone, Copy)]
+pub struct Register<'a> {
+    code: &'a Code,
+    ty: Primitive,
+    variable: ir::Variable,
+}
+
+impl Code {
+    pub fn new(name: &str, team_size: u32) -> Self {
+        Self {
+            builder: RefCell::new(Builder::new(name, team_size)),
+            prologue: RefCell::default(),
+            constants: RefCell::default(),
+            loops: Cell::new(0),
+            oldest_reshaped: Cell::new(usize::MAX),
+        }
+    }
+
+    pub fn finish(self) -> Kernel {
+        let mut kernel = self.builder.into_inner().finish();
+        kernel.body.splice(..0, self.prologue.into_inner());
+        kernel
+    }
+
+    /// A measure of the work done so far.
+    pub fn size(&self) -> usize {
+        let kernel = &self.builder.borrow().kernel;
+        kernel.values.len() + kernel.labels.len()
+    }
+
+    /// How many loops have been begun, which also serves as the age of new storage.
+    pub fn loops(&self) -> usize {
+        self.loops.get()
+    }
+
+    pub fn push(&self, statement: Statement) {
+        self.builder.borrow_mut().push(statement);
+    }
+
+    /// Appends `op`, whose result stands for a `ty`.
+    pub fn op(&self, ty: Primitive, op: Op) -> Scalar<'_> {
+        Scalar { code: self, ty, id: self.builder.borrow_mut().op(op) }
+    }
+
+    /// The `ty` with the low bits of `word`.
+    pub fn constant(&self, ty: Primitive, word: u64) -> Scalar<'_> {
+        let spare = 64 - 8 * ty.bytes() as u32;
+        let bits = match ty {
+            Primitive::Int { signed: true, .. } => ((word << spare) as i64 >> spare) as u64,
+            _ => word << spare >> spare,
+        };
+        let constant = Constant::new(register_type(ty), bits);
+        let id = *self.constants.borrow_mut().entry(constant).or_insert_with(|| {
+            let id = self.builder.borrow_mut().kernel.values.push(ir::ValueInfo(constant.ty));
+            self.prologue.borrow_mut().push(Statement::Let(id, Op::Constant(constant)));
+            id
+        });
+        Scalar { code: self, ty, id }
+    }
+
+    pub fn bool(&self, truth: bool) -> Scalar<'_> {
+        self.constant(Primitive::Bool, truth.into())
+    }
+
+    pub fn usize(&self, number: usize) -> Scalar<'_> {
+        self.constant(Primitive::USIZE, number as u64)
+    }
+
+    /// The bits of `scalar`, if it comes straight from a constant.
+    pub fn known(&self, scalar: Scalar<'_>) -> Option<u64> {
+        let constants = self.constants.borrow();
+        constants.iter().find(|&(_, &id)| id == scalar.id).map(|(constant, _)| constant.bits)
+    }
+
+    /// Has what `fill` writes run before all else.
+    pub fn in_prologue<T>(&self, fill: impl FnOnce() -> T) -> T {
+        let (mut block, result) = self.block(fill);
+        self.prologue.borrow_mut().append(&mut block);
+        result
+    }
+
+    fn block<T>(&self, fill: impl FnOnce() -> T) -> (Block, T) {
+        self.builder.borrow_mut().open();
+        let result = fill();
+        (self.builder.borrow_mut().close(), result)
+    }
+
+    pub fn label(&self) -> ir::Label {
+        self.builder.borrow_mut().label()
+    }
+
+    pub fn register(&self, ty: Primitive) -> Register<'_> {
+        Register { code: self, ty, variable: self.builder.borrow_mut().variable(register_type(ty)) }
+    }
+
+    pub fn buffer(&self, name: &str, writable: bool) -> ir::Buffer {
+        self.builder.borrow_mut().buffer(name, writable)
+    }
+
+    pub fn array(&self, space: Space, element: ir::Type, len: u32) -> ir::Array {
+        self.builder.borrow_mut().kernel.arrays.push(ArrayInfo { space, element, len })
+    }
+
+    /// Declares and reads the next word of the launch.
+    pub fn argument(&self) -> Scalar<'_> {
+        let id = self.in_prologue(|| self.builder.borrow_mut().argument());
+        Scalar { code: self, ty: Primitive::USIZE, id }
+    }
+}
+
+impl<'a> Register<'a> {
+    /// A new register that starts with `value`.
+    pub fn holding(value: Scalar<'a>) -> Self {
+        let register = value.code.register(value.ty);
+        register.set(value);
+        register
+    }
+
+    pub fn ty(self) -> Primitive {
+        self.ty
+    }
+
+    pub fn get(self) -> Scalar<'a> {
+        self.code.op(self.ty, Op::Get(self.variable))
+    }
+
+    pub fn set(self, value: Scalar<'a>) {
+        self.code.push(Statement::Set(self.variable, value.id));
+    }
+
+    /// Adds 1, and gives the value before.
+    pub fn advance(self) -> Scalar<'a> {
+        let before = self.get();
+        self.set(before + 1);
+        before
+    }
+}

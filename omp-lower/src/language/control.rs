@@ -1,0 +1,115 @@
+//! Blocks, loops, `match`, and the ways out of them.
+
+use super::Frame;
+use super::frame::Exits;
+use crate::code::{Flow, Join, Stop};
+use crate::memory::{Place, Value};
+use omp_syntax::{Arm, Block, Expr, For, Label, Let, Pattern, Statement};
+use std::slice;
+
+impl<'a> Frame<'a> {
+    pub fn block(&self, block: &Block) -> Flow<Value<'a>> {
+        let run = || {
+            for statement in &block.statements {
+                match statement {
+                    Statement::Let(binding) => self.let_statement(binding)?,
+                    Statement::Declare(locals) => locals.iter().for_each(|&it| self.declare(it)),
+                    Statement::Expr(expr) => drop(self.value(expr)?),
+                }
+            }
+            self.value(&block.value)
+        };
+        let Some(label) = block.label else { return run() };
+        self.code.join(|after| {
+            self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: None });
+            run()
+        })
+    }
+
+    fn let_statement(&self, binding: &Let) -> Flow<()> {
+        let Let { pattern, ty, value, otherwise } = binding;
+        let typed = || self.coerce_to(self.value(value)?, *ty);
+        let place = match (pattern, ty) {
+            (Pattern::Bind(local), _) => return self.define(*local, typed()?),
+            (_, Some(slot)) if matches!(self.ty(*slot), omp_front::Type::Reference(_)) => {
+                typed()?.temporary(self.code)?
+            }
+            _ => self.place(value)?,
+        };
+        if let Some(otherwise) = otherwise {
+            self.code.when(!self.matches(pattern, &place)?, || self.value(otherwise).map(drop))?;
+        }
+        self.bind(pattern, &place)
+    }
+
+    pub fn match_arms(&self, scrutinee: &Place<'a>, arms: &[Arm]) -> Flow<Value<'a>> {
+        let Some((last, others)) = arms.split_last() else { return Err(Stop::Diverged) };
+        self.code.join(|after| {
+            for Arm { pattern, guard, body } in others {
+                // A guard that fails is tried again with the next alternative's bindings.
+                let alternatives = match (pattern, guard) {
+                    (Pattern::Or(alternatives), Some(_)) => alternatives,
+                    _ => slice::from_ref(pattern),
+                };
+                self.declare_all(pattern);
+                let mut taken = self.code.bool(false);
+                for pattern in alternatives {
+                    taken = self.code.or(taken, || {
+                        self.code.and(self.matches(pattern, scrutinee)?, || {
+                            self.assign_bindings(pattern, scrutinee, false)?;
+                            guard.as_ref().map_or(Ok(self.code.bool(true)), |it| self.scalar(it))
+                        })
+                    })?;
+                }
+                self.code.when(taken, || after.leave(self.value(body)?))?;
+            }
+            // A `match` is exhaustive, so what is left needs no test.
+            self.bind(&last.pattern, scrutinee)?;
+            match &last.guard {
+                Some(guard) => {
+                    let body = || self.value(&last.body);
+                    self.code.branch(self.scalar(guard)?, body, || Err(Stop::Diverged))
+                }
+                None => self.value(&last.body),
+            }
+        })
+    }
+
+    pub fn endless_loop(&self, label: Label, body: &Expr) -> Flow<Value<'a>> {
+        self.code.join(|after| {
+            self.code.repeat(|_| self.iteration(label, after, body))?;
+            Err(Stop::Diverged)
+        })
+    }
+
+    pub fn for_loop(&self, looped: &For) -> Flow<Value<'a>> {
+        let items = self.iterator(self.value(&looped.items)?)?;
+        self.code.join(|after| {
+            self.traverse(&items, &|item| {
+                self.bind_value(&looped.pattern, item)?;
+                self.iteration(looped.label, after, &looped.body)
+            })?;
+            Ok(Value::UNIT)
+        })
+    }
+
+    fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
+        self.code.labelled(|next| {
+            self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: Some(next) });
+            self.value(body).map(drop)
+        })
+    }
+
+    pub fn break_with<T>(&self, label: Label, value: Value<'a>) -> Flow<T> {
+        self.exits.borrow()[&label].after.leave(value)
+    }
+
+    pub fn continue_loop<T>(&self, label: Label) -> Flow<T> {
+        self.code.leave(self.exits.borrow()[&label].next.expect("`continue` names a loop"))
+    }
+
+    pub fn return_with<T>(&self, value: Value<'a>) -> Flow<T> {
+        let (after, ty) = self.result.as_ref().expect("a body runs with somewhere to return to");
+        after.leave(self.coerce_to(value, *ty)?)
+    }
+}

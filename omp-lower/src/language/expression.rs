@@ -1,0 +1,160 @@
+//! The value or the place of each sort of expression.
+
+use super::Frame;
+use crate::code::{Flow, Stop};
+use crate::memory::{Memory, Place, Shape, Value};
+use crate::number::Scalar;
+use omp_front::Type;
+use omp_syntax::{Expr, Range, Struct};
+
+impl<'a> Frame<'a> {
+    pub fn value(&self, expr: &Expr) -> Flow<Value<'a>> {
+        let code = self.code;
+        match expr {
+            Expr::Literal(literal, typing) => self.literal(literal, *typing).map(Value::from),
+            Expr::Local(_)
+            | Expr::Capture(_)
+            | Expr::Accumulator(_)
+            | Expr::Constant(_)
+            | Expr::Field(..)
+            | Expr::Index(_)
+            | Expr::Deref(_) => self.place(expr)?.load(),
+            Expr::Borrow(inner) => self.place(inner).map(Value::Reference),
+            Expr::Operation(operation) => self.operation(operation),
+            Expr::And(a, b) => code.and(self.scalar(a)?, || self.scalar(b)).map(Value::from),
+            Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),
+            Expr::Assign(target, source) => self.assign(target, self.value(source)?),
+            Expr::Cast(inner, slot) => match self.ty(*slot) {
+                Type::Primitive(ty) => Ok(self.scalar(inner)?.cast(ty).into()),
+                ty => self.coerce(self.value(inner)?, &ty),
+            },
+            Expr::Tuple(fields) => Ok(Value::Record(Shape::Tuple, self.values(fields)?)),
+            Expr::Array(elements) => self.values(elements).map(Value::Array),
+            Expr::Repeat(element, slot) => {
+                let element = self.value(element)?;
+                self.array(self.ty(*slot), |_| Ok(element.clone()))
+            }
+            Expr::Struct(literal) => self.structure(literal),
+            Expr::Range(range) => self.range(range),
+            Expr::Some(payload) => Ok(Value::some(code, self.value(payload)?)),
+            Expr::None(slot) => Ok(self.none(*slot)),
+            Expr::Call(call) => self.call(call),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::CallClosure(closure, arguments) => {
+                self.apply(&self.value(closure)?, self.values(arguments)?)
+            }
+            Expr::Block(block) => self.block(block),
+            Expr::If(condition, then, otherwise) => {
+                code.branch(self.scalar(condition)?, || self.value(then), || self.value(otherwise))
+            }
+            Expr::Let(pattern, source) => {
+                self.try_bind(pattern, &self.place(source)?).map(Value::from)
+            }
+            Expr::Match(scrutinee, arms) => self.match_arms(&self.place(scrutinee)?, arms),
+            Expr::Loop(label, body) => self.endless_loop(*label, body),
+            Expr::For(looped) => self.for_loop(looped),
+            Expr::Break(label, value) => self.break_with(*label, self.value(value)?),
+            Expr::Continue(label) => self.continue_loop(*label),
+            Expr::Return(value) => self.return_with(self.value(value)?),
+            Expr::Try(option, slot) => {
+                let option = self.place(option)?;
+                code.when(!option.is_some()?, || self.return_with(self.none(*slot)))?;
+                option.payload().load()
+            }
+            Expr::Panic(slot, arguments) => self.panic(*slot, arguments),
+            Expr::Print(slot, arguments) => self.print(*slot, arguments),
+        }
+    }
+
+    pub fn values(&self, exprs: &[Expr]) -> Flow<Vec<Value<'a>>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub fn scalar(&self, expr: &Expr) -> Flow<Scalar<'a>> {
+        self.value(expr)?.scalar()
+    }
+
+    /// The place that `expr` names, or a temporary with its value.
+    pub fn place(&self, expr: &Expr) -> Flow<Place<'a>> {
+        match expr {
+            Expr::Local(local) => self.local(*local),
+            Expr::Capture(number) => Ok(self.kernel.captures[*number as usize].clone()),
+            Expr::Accumulator(number) => Ok(self.kernel.accumulators[*number as usize].clone()),
+            Expr::Constant(slot) => self.constant(*slot),
+            Expr::Field(base, name) => named_field(&self.place(base)?.peeled(), name),
+            Expr::Index(index) => self.subscript(index),
+            Expr::Deref(reference) => Ok(self.place(reference)?.dereferenced()),
+            _ => self.value(expr)?.temporary(self.code),
+        }
+    }
+
+    fn assign(&self, target: &Expr, value: Value<'a>) -> Flow<Value<'a>> {
+        match (target, value) {
+            (Expr::Tuple(targets), Value::Record(_, values))
+            | (Expr::Array(targets), Value::Array(values)) => {
+                for (target, value) in targets.iter().zip(values) {
+                    self.assign(target, value)?;
+                }
+            }
+            (Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_), _) => {
+                let what = "take this value apart in an assignment";
+                return Err(Stop::construct(what, "take it apart with `let`"));
+            }
+            (_, value) => self.place(target)?.store(value)?,
+        }
+        Ok(Value::UNIT)
+    }
+
+    /// An array of type `ty`, with what `element` gives for each index in turn.
+    pub fn array(
+        &self,
+        ty: Type,
+        element: impl Fn(Scalar<'a>) -> Flow<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        match ty {
+            _ if Memory::is_large(&ty) => {
+                let memory = Memory::private(self.code, ty)?;
+                let place = Place::Memory(memory.clone());
+                place.for_each_index(|index| place.element(index).store(element(index)?))?;
+                Ok(Value::Large(memory))
+            }
+            Type::Array(_, len) => {
+                let elements = (0..len).map(|index| {
+                    self.within_limits()?;
+                    element(self.code.usize(index))
+                });
+                elements.collect::<Flow<_>>().map(Value::Array)
+            }
+            _ => Err(Stop::mismatch()),
+        }
+    }
+
+    fn structure(&self, literal: &Struct) -> Flow<Value<'a>> {
+        let Type::Record(record) = self.ty(literal.ty) else { return Err(Stop::mismatch()) };
+        let shape = Shape::Described(record.clone());
+        let mut fields = vec![None; record.fields.len()];
+        for field in &literal.fields {
+            let position = shape.position(&field.name).ok_or_else(Stop::mismatch)?;
+            let ty = &record.fields[position].ty;
+            fields[position] = Some(self.coerce(self.value(&field.value)?, ty)?);
+        }
+        let rest = literal.rest.as_ref().map(|rest| self.place(rest)).transpose()?;
+        let fields = fields.into_iter().enumerate().map(|(position, field)| match field {
+            Some(value) => Ok(value),
+            None => rest.as_ref().ok_or_else(Stop::mismatch)?.field(position).load(),
+        });
+        Ok(Value::Record(shape, fields.collect::<Flow<_>>()?))
+    }
+
+    fn range(&self, range: &Range) -> Flow<Value<'a>> {
+        let bound =
+            |bound: &Option<Expr>| bound.as_ref().map_or(Ok(Value::UNIT), |it| self.value(it));
+        let bounds = vec![bound(&range.start)?, bound(&range.end)?];
+        Ok(Value::Record(Shape::Range { inclusive: range.inclusive }, bounds))
+    }
+}
+
+pub(super) fn named_field<'a>(record: &Place<'a>, name: &str) -> Flow<Place<'a>> {
+    let position = record.shape().and_then(|(shape, _)| shape.position(name));
+    Ok(record.field(position.ok_or_else(|| record.surprise())?))
+}

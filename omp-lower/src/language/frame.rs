@@ -1,0 +1,146 @@
+//! The state of lowering: of the whole kernel, and of one inlined call.
+
+use super::Reports;
+use crate::code::{Code, Flow, Join, Stop};
+use crate::memory::{Inputs, Place, Storage, Value};
+use crate::number::Scalar;
+use crate::{FloatMode, Request};
+use omp_front::{Callee, Describe, Description, Fact, Type};
+use omp_syntax::{Function, Label, Line, Local, Slot};
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// What all the frames of one kernel share.
+pub struct Lowering<'a> {
+    pub code: &'a Code,
+    pub request: &'a Request<'a>,
+    pub inputs: &'a Inputs<'a>,
+    pub reports: &'a Reports<'a>,
+    pub captures: Vec<Place<'a>>,
+    pub accumulators: Vec<Place<'a>>,
+    /// The latest place in the user's code, for a refusal.
+    pub position: &'a Cell<(&'static str, Line)>,
+    /// By the address of their `Describe`.
+    pub callables: RefCell<HashMap<usize, Rc<Callable<'a>>>>,
+    /// The factors of each float product that may be fused with a sum.
+    pub products: RefCell<HashMap<omp_ir::Value, [Scalar<'a>; 2]>>,
+}
+
+/// A function that has been decoded.
+pub struct Callable<'a> {
+    pub description: Description,
+    pub function: Function,
+    /// The constants that have been used.
+    pub constants: RefCell<HashMap<Slot, Place<'a>>>,
+}
+
+/// Whose code a frame runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    User,
+    /// The math library's, which has no checks and is never contracted.
+    Library,
+    /// The library's `divide` and `sqrt`, which refine the hardware's approximations.
+    Refinement,
+}
+
+/// Where `break` and `continue` go.
+#[derive(Clone)]
+pub struct Exits<'a> {
+    pub after: Join<'a>,
+    pub next: Option<omp_ir::Label>,
+}
+
+/// One inlined call of a function or a closure.
+#[derive(Clone)]
+pub struct Frame<'a> {
+    pub code: &'a Code,
+    pub kernel: Rc<Lowering<'a>>,
+    pub callable: Rc<Callable<'a>>,
+    pub origin: Origin,
+    /// The addresses of this function's `Describe` and of its callers'.
+    pub ancestry: Vec<usize>,
+    pub locals: RefCell<HashMap<Local, Storage<'a>>>,
+    pub exits: RefCell<HashMap<Label, Exits<'a>>>,
+    /// Where `return` goes, and the type that it coerces to.
+    pub result: Option<(Join<'a>, Option<Slot>)>,
+    pub line: Cell<Line>,
+}
+
+impl<'a> Lowering<'a> {
+    /// The frame for a call, before its parameters are bound.
+    pub fn frame(
+        self: &Rc<Self>,
+        describe: Describe,
+        origin: Origin,
+        callers: &[usize],
+    ) -> Frame<'a> {
+        let decode = || {
+            let description = describe();
+            let function = Function::decode(description.syntax);
+            Rc::new(Callable { description, function, constants: RefCell::default() })
+        };
+        let address = describe as usize;
+        let callable = self.callables.borrow_mut().entry(address).or_insert_with(decode).clone();
+        Frame {
+            code: self.code,
+            kernel: self.clone(),
+            line: Cell::new(callable.function.line),
+            callable,
+            origin,
+            ancestry: [callers, &[address]].concat(),
+            locals: RefCell::default(),
+            exits: RefCell::default(),
+            result: None,
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Says which line the next operation is on.
+    pub fn at(&self, line: Line) {
+        self.line.set(line);
+        if self.origin == Origin::User {
+            self.kernel.position.set((self.callable.description.file, line));
+        }
+    }
+
+    pub fn checks_overflow(&self) -> bool {
+        self.origin == Origin::User && self.callable.description.overflow_checks
+    }
+
+    pub fn floats(&self) -> FloatMode {
+        if self.origin == Origin::User { self.kernel.request.floats } else { FloatMode::Exact }
+    }
+
+    pub fn fact(&self, slot: Slot) -> Fact {
+        self.callable.description.facts[slot as usize]
+    }
+
+    pub fn ty(&self, slot: Slot) -> Type {
+        let Fact::Type(ty) = self.fact(slot) else { unreachable!("the slot holds a type") };
+        ty()
+    }
+
+    pub fn callee(&self, slot: Slot) -> Callee {
+        let Fact::Callee(callee) = self.fact(slot) else { unreachable!("the slot holds a callee") };
+        callee
+    }
+
+    /// Gives a binding storage with nothing in it.
+    pub fn declare(&self, local: Local) {
+        self.locals.borrow_mut().insert(local, Storage::new(self.code));
+    }
+
+    pub fn define(&self, local: Local, value: Value<'a>) -> Flow<()> {
+        let storage = Storage::holding(self.code, value)?;
+        self.locals.borrow_mut().insert(local, storage);
+        Ok(())
+    }
+
+    /// A binding is missing only if control never got past its `let`.
+    pub fn local(&self, local: Local) -> Flow<Place<'a>> {
+        self.locals.borrow().get(&local).cloned().map(Place::Local).ok_or(Stop::Diverged)
+    }
+}

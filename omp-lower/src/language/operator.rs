@@ -1,0 +1,131 @@
+//! Unary, binary and compound operators.
+
+use super::{Frame, Origin};
+use crate::Combiner;
+use crate::code::{Flow, Stop};
+use crate::memory::Value;
+use crate::number::{IntegerOp, Scalar};
+use omp_front::Describe;
+use omp_syntax::{Expr, Operation, Operator};
+
+impl<'a> Frame<'a> {
+    pub fn operation(&self, operation: &Operation) -> Flow<Value<'a>> {
+        let Operation { operator, ref left, ref right, assigns, overload, line } = *operation;
+        if let Some(slot) = overload {
+            self.at(line);
+            let name = format!("{operator:?}");
+            if let Some(describe) = self.declared(self.callee(slot), &name)? {
+                return self.overloaded(operation, describe, &name);
+            }
+        }
+        let Some(right) = right else { return self.unary(operation).map(Value::from) };
+        if assigns {
+            let (operand, target) = (self.scalar(right)?, self.place(left)?.peeled());
+            let result = self.numeric(operation, target.load()?.scalar()?, operand)?;
+            return target.store(result.into()).map(|()| Value::UNIT);
+        }
+        let (a, b) = (self.value(left)?, self.value(right)?);
+        self.at(line);
+        Ok(Value::Scalar(match operator {
+            Operator::Eq => self.equal(a, b)?,
+            Operator::Ne => !self.equal(a, b)?,
+            Operator::Lt | Operator::Le => self.precedes(a, b, operator == Operator::Le)?,
+            Operator::Gt | Operator::Ge => self.precedes(b, a, operator == Operator::Ge)?,
+            _ => self.numeric(operation, a.scalar()?, b.scalar()?)?,
+        }))
+    }
+
+    fn overloaded(&self, operation: &Operation, describe: Describe, name: &str) -> Flow<Value<'a>> {
+        use Operator::{Eq, Ge, Gt, Le, Lt, Ne};
+        let compares = matches!(operation.operator, Eq | Ne | Lt | Le | Gt | Ge);
+        let operand = |expr, borrowed| match borrowed {
+            true => self.place(expr).map(Value::Reference),
+            false => self.value(expr),
+        };
+        let mut arguments = vec![operand(&operation.left, compares || operation.assigns)?];
+        if let Some(right) = &operation.right {
+            arguments.push(operand(right, compares)?);
+        }
+        self.at(operation.line);
+        match self.enter(describe, self.origin, name)?.run(arguments)? {
+            // What `partial_cmp` gives.
+            Value::Option(present, ordering) if compares => {
+                let Some(ordering) = ordering else { return Ok(present.into()) };
+                Ok((present & ordering.scalar()?.satisfies(operation.operator)).into())
+            }
+            result => Ok(result),
+        }
+    }
+
+    fn unary(&self, operation: &Operation) -> Flow<Scalar<'a>> {
+        let operand = self.scalar(&operation.left)?;
+        self.at(operation.line);
+        match operation.operator {
+            Operator::Not => Ok(!operand),
+            // The literal in `-128i8` has already wrapped.
+            _ if operand.is_float() || matches!(operation.left, Expr::Literal(..)) => Ok(-operand),
+            _ => self.integer(IntegerOp::Neg, operand, operand),
+        }
+    }
+
+    fn numeric(&self, operation: &Operation, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
+        let wraps = |expr: &Expr| {
+            matches!(*expr, Expr::Accumulator(number)
+                if self.kernel.request.reductions[number as usize].combiner == Combiner::WrappingSum)
+        };
+        if !a.is_float() && (wraps(&operation.left) || operation.right.as_ref().is_some_and(wraps))
+        {
+            return Ok(if operation.operator == Operator::Sub { a - b } else { a + b });
+        }
+        self.at(operation.line);
+        self.arithmetic(operation.operator, a, b)
+    }
+
+    /// A binary operator that is not a comparison.
+    pub fn arithmetic(&self, operator: Operator, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
+        let op = match operator {
+            _ if a.is_float() => return self.float_arithmetic(operator, a, b),
+            Operator::BitAnd => return Ok(a & b),
+            Operator::BitOr => return Ok(a | b),
+            Operator::BitXor => return Ok(a ^ b),
+            Operator::Add => IntegerOp::Add,
+            Operator::Sub => IntegerOp::Sub,
+            Operator::Mul => IntegerOp::Mul,
+            Operator::Div => IntegerOp::Div,
+            Operator::Rem => IntegerOp::Rem,
+            Operator::Shl => IntegerOp::Shl,
+            Operator::Shr => IntegerOp::Shr,
+            _ => return Err(Stop::mismatch()),
+        };
+        self.integer(op, a, b)
+    }
+
+    /// An integer operation that panics where std's does in this function's build.
+    pub fn integer(&self, op: IntegerOp, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
+        self.check_divisor(op, b)?;
+        if !(self.checks_overflow() || op.is_always_checked() && self.origin == Origin::User) {
+            return op.wrapping(a, b);
+        }
+        let result = op.overflowing(a, b)?;
+        self.fail_if(result.overflows, op.overflow_message(), &[])?;
+        Ok(result.wrapped)
+    }
+
+    pub fn check_divisor(&self, op: IntegerOp, divisor: Scalar<'a>) -> Flow<()> {
+        op.zero_message().map_or(Ok(()), |text| self.fail_if(divisor.equals(0), text, &[]))
+    }
+}
+
+impl Scalar<'_> {
+    /// Whether a comparison holds, given the discriminant of its operands' `Ordering`.
+    pub fn satisfies(self, comparison: Operator) -> Self {
+        match comparison {
+            Operator::Lt => self.below(0),
+            Operator::Le => self.at_most(0),
+            Operator::Gt => self.above(0),
+            Operator::Ge => self.at_least(0),
+            Operator::Ne => self.differs(0),
+            _ => self.equals(0),
+        }
+    }
+}

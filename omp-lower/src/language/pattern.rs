@@ -1,0 +1,160 @@
+//! Whether a place matches a pattern, and what the pattern then binds.
+
+use super::Frame;
+use super::expression::named_field;
+use crate::code::Flow;
+use crate::memory::{Place, Value};
+use crate::number::Scalar;
+use omp_front::Type;
+use omp_syntax::{Bound, Pattern, Sequence};
+
+/// A pattern inside another, with the place that it is matched with.
+type Part<'p, 'a> = (&'p Pattern, Place<'a>);
+
+impl<'a> Frame<'a> {
+    /// Binds a pattern that is known to match.
+    pub fn bind(&self, pattern: &Pattern, place: &Place<'a>) -> Flow<()> {
+        self.declare_all(pattern);
+        self.assign_bindings(pattern, place, false)
+    }
+
+    pub fn bind_value(&self, pattern: &Pattern, value: Value<'a>) -> Flow<()> {
+        match pattern {
+            Pattern::Bind(local) => self.define(*local, value),
+            _ => self.bind(pattern, &value.temporary(self.code)?),
+        }
+    }
+
+    /// Binds a pattern if it matches, and gives whether it does.
+    pub fn try_bind(&self, pattern: &Pattern, place: &Place<'a>) -> Flow<Scalar<'a>> {
+        let matches = self.matches(pattern, place)?;
+        self.code.when(matches, || self.bind(pattern, place))?;
+        Ok(matches)
+    }
+
+    pub fn declare_all(&self, pattern: &Pattern) {
+        let all = |patterns: &[Pattern]| patterns.iter().for_each(|it| self.declare_all(it));
+        match pattern {
+            Pattern::Bind(local) | Pattern::BindRef(local) => self.declare(*local),
+            Pattern::Both(a, b) => [a, b].into_iter().for_each(|it| self.declare_all(it)),
+            Pattern::Deref(inner) | Pattern::Some(inner) => self.declare_all(inner),
+            Pattern::Tuple(sequence) | Pattern::Slice(sequence) => {
+                [&sequence.front, sequence.rest.as_slice(), &sequence.back]
+                    .into_iter()
+                    .for_each(all);
+            }
+            Pattern::Struct(fields) => fields.iter().for_each(|it| self.declare_all(&it.pattern)),
+            Pattern::Or(alternatives) => all(alternatives),
+            Pattern::Wild | Pattern::Equal(_) | Pattern::Range(..) | Pattern::None => {}
+        }
+    }
+
+    /// `borrows` is Rust's default binding mode.
+    pub fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
+        match pattern {
+            Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
+            Pattern::Bind(local) | Pattern::BindRef(local) => {
+                self.local(*local)?.store(Value::Reference(place.clone()))
+            }
+            Pattern::Both(a, b) => {
+                [a, b].into_iter().try_for_each(|it| self.assign_bindings(it, place, borrows))
+            }
+            Pattern::Deref(inner) => self.assign_bindings(inner, &place.dereferenced(), false),
+            Pattern::Or(alternatives) => self.code.labelled(|bound| {
+                alternatives.iter().try_for_each(|alternative| {
+                    self.code.when(self.matches(alternative, place)?, || {
+                        self.assign_bindings(alternative, place, borrows)?;
+                        self.code.leave(bound)
+                    })
+                })
+            }),
+            _ => {
+                let borrows = borrows || place.is_reference();
+                let parts = self.parts(pattern, &place.peeled())?;
+                parts.iter().try_for_each(|(it, place)| self.assign_bindings(it, place, borrows))
+            }
+        }
+    }
+
+    pub fn matches(&self, pattern: &Pattern, place: &Place<'a>) -> Flow<Scalar<'a>> {
+        let (code, place) = (self.code, place.peeled());
+        let outline = match pattern {
+            Pattern::Equal(Bound::Constant(slot)) => {
+                let constant = Value::Reference(self.constant(*slot)?);
+                return self.equal(Value::Reference(place), constant);
+            }
+            Pattern::Equal(bound) => {
+                let number = place.load()?.scalar()?;
+                return Ok(number.equals(self.bound(bound, number)?));
+            }
+            Pattern::Range(low, high, inclusive) => {
+                let number = place.load()?.scalar()?;
+                let bound =
+                    |it: &Option<_>| it.as_ref().map(|it| self.bound(it, number)).transpose();
+                return Ok(number.is_within(bound(low)?, bound(high)?, *inclusive));
+            }
+            Pattern::Or(alternatives) => {
+                let either = |found, it| code.or(found, || self.matches(it, &place));
+                return alternatives.iter().try_fold(code.bool(false), either);
+            }
+            Pattern::None => return Ok(!place.is_some()?),
+            Pattern::Some(_) => place.is_some()?,
+            Pattern::Slice(sequence) => {
+                let (len, named) =
+                    (place.len()?, (sequence.front.len() + sequence.back.len()) as i64);
+                if sequence.rest.is_some() { len.at_least(named) } else { len.equals(named) }
+            }
+            _ => code.bool(true),
+        };
+        let both =
+            |so_far, (it, place): &Part<'_, 'a>| code.and(so_far, || self.matches(it, place));
+        self.parts(pattern, &place)?.iter().try_fold(outline, both)
+    }
+
+    fn bound(&self, bound: &Bound, like: Scalar<'a>) -> Flow<Scalar<'a>> {
+        match bound {
+            Bound::Literal(literal) => self.literal_of(literal, like.ty),
+            Bound::Constant(slot) => self.constant(*slot)?.load()?.scalar(),
+        }
+    }
+
+    /// `place` is behind all references.
+    fn parts<'p>(&self, pattern: &'p Pattern, place: &Place<'a>) -> Flow<Vec<Part<'p, 'a>>> {
+        Ok(match pattern {
+            Pattern::Both(a, b) => vec![(a, place.clone()), (b, place.clone())],
+            Pattern::Deref(inner) => vec![(inner, place.clone())],
+            Pattern::Some(inner) => vec![(inner, place.payload())],
+            Pattern::Tuple(sequence) => {
+                let Sequence { front, back, .. } = &**sequence;
+                let (_, fields) = place.shape().ok_or_else(|| place.surprise())?;
+                let positions = (0..front.len()).chain(fields - back.len()..fields);
+                front.iter().chain(back).zip(positions.map(|it| place.field(it))).collect()
+            }
+            Pattern::Struct(fields) => fields
+                .iter()
+                .map(|field| Ok((&field.pattern, named_field(place, &field.name)?)))
+                .collect::<Flow<_>>()?,
+            Pattern::Slice(sequence) => self.slice_parts(sequence, place)?,
+            _ => Vec::new(),
+        })
+    }
+
+    fn slice_parts<'p>(
+        &self,
+        sequence: &'p Sequence,
+        place: &Place<'a>,
+    ) -> Flow<Vec<Part<'p, 'a>>> {
+        let Sequence { front, rest, back } = sequence;
+        let (len, named) = (place.len()?, front.len() + back.len());
+        let indices = (0..front.len()).map(|index| self.code.usize(index));
+        let indices = indices.chain((1..=back.len()).rev().map(|distance| len - distance as i64));
+        let middle = match place.array_type() {
+            Some(Type::Array(_, len)) if len >= named && !matches!(place, Place::Choice(..)) => {
+                place.subarray(front.len(), len - named)
+            }
+            _ => place.slice(self.code.usize(front.len()), len - named as i64),
+        };
+        let elements = front.iter().chain(back).zip(indices.map(|index| place.element(index)));
+        Ok(elements.chain(rest.iter().zip([middle])).collect())
+    }
+}

@@ -1,0 +1,80 @@
+//! `a[i]` and `a[i..j]`, with their bounds checks.
+
+use super::Frame;
+use crate::Checks;
+use crate::code::{Flow, Stop};
+use crate::memory::{Place, Shape, Value};
+use crate::number::Scalar;
+use omp_syntax::{Index, Planned};
+
+/// A way for a subscript to be out of bounds, with std's message and the numbers in it.
+pub struct Violation<'a> {
+    pub occurs: Scalar<'a>,
+    text: &'static str,
+    numbers: [Scalar<'a>; 2],
+}
+
+impl<'a> Frame<'a> {
+    pub fn subscript(&self, subscript: &Index) -> Flow<Place<'a>> {
+        let base = self.place(&subscript.base)?.peeled();
+        let index = self.value(&subscript.index)?;
+        self.at(subscript.line);
+        if let Some(describe) = self.declared(self.callee(subscript.overload), "index")? {
+            let callee = self.enter(describe, self.origin, "index")?;
+            let element = callee.run(vec![Value::Reference(base), index])?;
+            return Ok(element.temporary(self.code)?.dereferenced());
+        }
+        match (subscript.planned, self.kernel.request.variant.checks) {
+            (Planned::No, _) | (_, Checks::All) | (Planned::Conditional, Checks::Conditional) => {
+                self.index(&base, index)
+            }
+            _ => Ok(self.locate(&base, index)?.0),
+        }
+    }
+
+    /// `sequence[index]`, checked.
+    pub fn index(&self, sequence: &Place<'a>, index: Value<'a>) -> Flow<Place<'a>> {
+        let (place, violations) = self.locate(sequence, index)?;
+        for Violation { occurs, text, numbers } in violations {
+            self.fail_if(occurs, text, &numbers)?;
+        }
+        Ok(place)
+    }
+
+    /// `sequence[index]`, and what must not occur for that to exist, in the order of std's checks.
+    pub fn locate(
+        &self,
+        sequence: &Place<'a>,
+        index: Value<'a>,
+    ) -> Flow<(Place<'a>, Vec<Violation<'a>>)> {
+        let len = sequence.len()?;
+        let (inclusive, bounds) = match index {
+            Value::Scalar(index) => {
+                let text = "index out of bounds: the len is {} but the index is {}";
+                let violation =
+                    Violation { occurs: !index.below(len), text, numbers: [len, index] };
+                return Ok((sequence.element(index), vec![violation]));
+            }
+            Value::Record(Shape::Range { inclusive }, bounds) => (inclusive, bounds),
+            _ => return Err(Stop::mismatch()),
+        };
+        let start = bounds[0].bound().unwrap_or(len.like(0));
+        let written = bounds[1].bound().unwrap_or(len);
+        let (end, past) = match inclusive {
+            true => (written + 1, written.at_least(len)),
+            false => (written, written.above(len)),
+        };
+        let violations = [
+            (
+                start.above(len),
+                "range start index {} out of range for slice of length {}",
+                [start, len],
+            ),
+            (past, "range end index {} out of range for slice of length {}", [written, len]),
+            (start.above(end), "slice index starts at {} but ends at {}", [start, end]),
+        ];
+        let violations =
+            violations.map(|(occurs, text, numbers)| Violation { occurs, text, numbers });
+        Ok((sequence.slice(start, end - start), violations.into()))
+    }
+}

@@ -1,0 +1,168 @@
+//! Reading and writing places.
+
+use super::storage::Content;
+use super::{Memory, Place, Shape, Value};
+use crate::code::{Flow, Stop};
+use crate::number::Scalar;
+use omp_front::Type;
+
+type Action<'f, 'a, T> = &'f dyn Fn(&Place<'a>) -> Flow<T>;
+
+/// Runs `action` on the place at `selector - first`, found by halving.
+fn switch<'a>(
+    selector: Scalar<'a>,
+    first: usize,
+    places: &[Place<'a>],
+    action: Action<'_, 'a, Value<'a>>,
+) -> Flow<Value<'a>> {
+    match places {
+        [] => Err(Stop::Diverged),
+        [only] => action(only),
+        _ => {
+            let (low, high) = places.split_at(places.len() / 2);
+            let middle = first + low.len();
+            selector.code.branch(
+                selector.below(middle as i64),
+                || switch(selector, first, low, action),
+                || switch(selector, middle, high, action),
+            )
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    /// Runs `action` on whichever place this is at run time, as it stands.
+    pub(super) fn for_each_choice(&self, action: Action<'_, 'a, ()>) -> Flow<()> {
+        match self {
+            Self::Choice(_, places) if places.is_empty() => Ok(()),
+            Self::Choice(selector, places) => {
+                let each = |place: &Self| place.for_each_choice(action).map(|()| Value::UNIT);
+                switch(*selector, 0, places, &each).map(drop)
+            }
+            place => action(place),
+        }
+    }
+
+    /// Runs `action` on whichever place this is at run time, once resolved.
+    fn access(&self, action: Action<'_, 'a, Value<'a>>) -> Flow<Value<'a>> {
+        match self.resolved() {
+            Self::Choice(selector, places) => {
+                switch(selector, 0, &places, &|place| place.access(action))
+            }
+            place => action(&place),
+        }
+    }
+
+    /// The length of an array or a slice.
+    pub fn len(&self) -> Flow<Scalar<'a>> {
+        self.access(&|place| Ok(place.extent().ok_or_else(|| place.surprise())?.1.into()))?.scalar()
+    }
+
+    /// Whether an `Option` is `Some`.
+    pub fn is_some(&self) -> Flow<Scalar<'a>> {
+        let present = |place: &Self| match place {
+            Self::Local(storage) if let Content::Option(present, _) = storage.content() => {
+                Ok(present.get().into())
+            }
+            _ => Err(place.surprise()),
+        };
+        self.access(&present)?.scalar()
+    }
+
+    /// What follows when a place is not of the sort that its use calls for.
+    pub fn surprise(&self) -> Stop {
+        if self.is_vacant() { Stop::Diverged } else { Stop::mismatch() }
+    }
+
+    /// A slice has no size, so it gives a reference to itself.
+    pub fn load(&self) -> Flow<Value<'a>> {
+        self.access(&|place| match place {
+            Self::Local(storage) => storage.load(),
+            Self::Memory(memory) => place.load_memory(memory),
+            _ => Ok(Value::Reference(place.clone())),
+        })
+    }
+
+    /// Its value, or a reference if it is an array or a slice.
+    pub fn value_or_sequence(self) -> Flow<Value<'a>> {
+        if self.is_sequence() { Ok(Value::Reference(self)) } else { self.load() }
+    }
+
+    fn load_memory(&self, memory: &Memory<'a>) -> Flow<Value<'a>> {
+        let code = self.code();
+        Ok(match &memory.ty {
+            Type::Primitive(primitive) => memory.read(*primitive).into(),
+            Type::Record(record) => {
+                let fields = (0..record.fields.len()).map(|position| self.field(position).load());
+                Value::Record(Shape::Described(record.clone()), fields.collect::<Flow<_>>()?)
+            }
+            ty if Memory::is_large(ty) => {
+                let copy = Memory::private(code, ty.clone())?;
+                Self::Memory(copy.clone()).copy_elements(self)?;
+                Value::Large(copy)
+            }
+            Type::Array(_, len) => {
+                let elements = (0..*len).map(|index| self.element(code.usize(index)).load());
+                Value::Array(elements.collect::<Flow<_>>()?)
+            }
+            _ => return Err(Stop::mismatch()),
+        })
+    }
+
+    pub fn store(&self, value: Value<'a>) -> Flow<()> {
+        // Resolving would count as a read of the storage's shape.
+        if let Self::Local(storage) = self {
+            return storage.store(value);
+        }
+        self.access(&|place| place.store_resolved(value.clone()).map(|()| Value::UNIT)).map(drop)
+    }
+
+    fn store_resolved(&self, value: Value<'a>) -> Flow<()> {
+        match (self, value) {
+            (Self::Local(storage), value) => storage.store(value),
+            (
+                Self::Memory(memory @ Memory { ty: Type::Primitive(ty), .. }),
+                Value::Scalar(scalar),
+            ) if *ty == scalar.ty => {
+                memory.write(scalar);
+                Ok(())
+            }
+            (Self::Memory(Memory { ty: Type::Record(_), .. }), Value::Record(_, fields)) => {
+                (0..).zip(fields).try_for_each(|(position, it)| self.field(position).store(it))
+            }
+            (Self::Memory(Memory { ty: Type::Array(..), .. }), Value::Array(elements)) => (0..)
+                .zip(elements)
+                .try_for_each(|(index, it)| self.element(self.code().usize(index)).store(it)),
+            (Self::Memory(_), Value::Large(source)) => self.copy_elements(&Self::Memory(source)),
+            _ => Err(Stop::mismatch()),
+        }
+    }
+
+    /// Runs `body` for each index of an array or a slice.
+    pub fn for_each_index(&self, body: impl Fn(Scalar<'a>) -> Flow<()>) -> Flow<()> {
+        let code = self.code();
+        match self.array_type() {
+            // Constant indices let the array live in registers.
+            Some(ref ty @ Type::Array(_, len))
+                if !Memory::is_large(ty) && !matches!(self, Self::Choice(..)) =>
+            {
+                (0..len).try_for_each(|index| body(code.usize(index)))
+            }
+            _ => code.count(code.usize(0), self.len()?, body),
+        }
+    }
+
+    /// Copies from an array or a slice of the same length.
+    pub fn copy_elements(&self, source: &Self) -> Flow<()> {
+        self.for_each_index(|index| {
+            let (to, from) = (self.element(index), source.element(index));
+            if to.is_sequence() { to.copy_elements(&from) } else { to.store(from.load()?) }
+        })
+    }
+
+    pub fn swap(&self, other: &Self) -> Flow<()> {
+        let (mine, theirs) = (self.load()?, other.load()?);
+        self.store(theirs)?;
+        other.store(mine)
+    }
+}

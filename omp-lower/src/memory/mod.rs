@@ -1,0 +1,19 @@
+//! Values, and the places that hold them.
+//!
+//! Every binding gets [`Storage`], and the optimizer turns that back into plain values. The IR has
+//! no pointers, so a reference is the [`Place`] that it points to. One that may point to several
+//! carries a selector.
+
+mod access;
+mod input;
+mod place;
+mod region;
+mod storage;
+mod target;
+mod value;
+
+pub use input::Inputs;
+pub use place::Place;
+pub use region::{Memory, Region};
+pub use storage::Storage;
+pub use value::{Shape, Value};

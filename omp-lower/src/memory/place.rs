@@ -1,0 +1,171 @@
+//! Places, and the ways from one to another. None of these reads a buffer.
+
+use super::storage::Content;
+use super::target::pointee;
+use super::{Memory, Region, Shape, Storage};
+use crate::code::Code;
+use crate::number::Scalar;
+use omp_front::Type;
+
+/// What a place expression names, and what a reference points to.
+#[derive(Clone)]
+pub enum Place<'a> {
+    Local(Storage<'a>),
+    Memory(Memory<'a>),
+    /// Its first element and its length.
+    Slice(Memory<'a>, Scalar<'a>),
+    /// The place whose position the selector gives.
+    Choice(Scalar<'a>, Vec<Self>),
+}
+
+impl<'a> Place<'a> {
+    pub fn code(&self) -> &'a Code {
+        match self {
+            Self::Local(storage) => storage.code(),
+            Self::Memory(memory) | Self::Slice(memory, _) => memory.offset.code,
+            Self::Choice(selector, _) => selector.code,
+        }
+    }
+
+    /// The same place, seen through storage that is memory and memory that is storage.
+    pub(super) fn resolved(&self) -> Self {
+        match self {
+            Self::Local(storage) if let Content::Fixed(place) = storage.content() => place,
+            Self::Memory(Memory { region: Region::List(list), offset, ty: Type::Opaque }) => {
+                Self::Choice(*offset, list.iter().cloned().map(Self::Local).collect())
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Takes a step from each choice. Only a place that holds nothing can lack the step, and what
+    /// comes of that is never read.
+    fn project(&self, step: &dyn Fn(&Self) -> Option<Self>) -> Self {
+        match self.resolved() {
+            Self::Choice(selector, places) => {
+                Self::Choice(selector, places.iter().map(|place| place.project(step)).collect())
+            }
+            place => step(&place).unwrap_or_else(|| Self::Local(Storage::new(self.code()))),
+        }
+    }
+
+    /// The answer of the first choice that has one.
+    fn inspect<T>(&self, question: &dyn Fn(&Self) -> Option<T>) -> Option<T> {
+        match self.resolved() {
+            Self::Choice(_, places) => places.iter().find_map(|place| place.inspect(question)),
+            place => question(&place),
+        }
+    }
+
+    fn content(&self) -> Option<Content<'a>> {
+        if let Self::Local(storage) = self { Some(storage.content()) } else { None }
+    }
+
+    /// Whether nothing has been stored in it, so that code which uses it is never reached.
+    pub fn is_vacant(&self) -> bool {
+        self.inspect(&|place| (!matches!(place.content(), Some(Content::Empty))).then_some(()))
+            .is_none()
+    }
+
+    fn pointee(&self) -> Option<Self> {
+        let Content::Reference(selector, targets) = self.content()? else { return None };
+        Some(pointee(selector, &targets))
+    }
+
+    pub fn is_reference(&self) -> bool {
+        self.inspect(&|place| matches!(place.content()?, Content::Reference(..)).then_some(()))
+            .is_some()
+    }
+
+    /// `*self`. A `Vec` is its own slice.
+    pub fn dereferenced(&self) -> Self {
+        self.project(&|place| Some(place.pointee().unwrap_or_else(|| place.clone())))
+    }
+
+    /// The place behind all references.
+    pub fn peeled(&self) -> Self {
+        if self.is_reference() { self.dereferenced().peeled() } else { self.clone() }
+    }
+
+    /// How many references there are to go through.
+    pub fn indirection(&self) -> usize {
+        if self.is_reference() { 1 + self.dereferenced().indirection() } else { 0 }
+    }
+
+    /// A record's shape and its number of fields.
+    pub fn shape(&self) -> Option<(Shape, usize)> {
+        self.inspect(&|place| match (place, place.content()) {
+            (Self::Memory(Memory { ty: Type::Record(record), .. }), _) => {
+                Some((Shape::Described(record.clone()), record.fields.len()))
+            }
+            (_, Some(Content::Record(shape, fields))) => Some((shape, fields.len())),
+            _ => None,
+        })
+    }
+
+    pub fn field(&self, position: usize) -> Self {
+        self.project(&|place| match (place, place.content()) {
+            (Self::Memory(memory), _) => memory.field(position).map(Self::Memory),
+            (_, Some(Content::Record(_, fields))) => fields.get(position).cloned().map(Self::Local),
+            _ => None,
+        })
+    }
+
+    /// What an `Option` holds.
+    pub fn payload(&self) -> Self {
+        self.project(&|place| match place.content()? {
+            Content::Option(_, payload) => Some(Self::Local(payload)),
+            _ => None,
+        })
+    }
+
+    /// The first element and the length of an array or a slice that is not a choice.
+    pub(super) fn extent(&self) -> Option<(Memory<'a>, Scalar<'a>)> {
+        match self {
+            Self::Slice(first, len) => Some((first.clone(), *len)),
+            Self::Memory(memory @ Memory { ty: Type::Array(element, len), .. }) => Some((
+                Memory { ty: Type::clone(element), ..memory.clone() },
+                self.code().usize(*len),
+            )),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an array or a slice.
+    pub fn is_sequence(&self) -> bool {
+        self.inspect(&Self::extent).is_some()
+    }
+
+    /// The type of an array.
+    pub fn array_type(&self) -> Option<Type> {
+        self.inspect(&|place| match place {
+            Self::Memory(Memory { ty: ty @ Type::Array(..), .. }) => Some(ty.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn element(&self, index: Scalar<'a>) -> Self {
+        self.project(&|place| Some(Self::Memory(place.extent()?.0.advanced(index))))
+    }
+
+    pub fn slice(&self, start: Scalar<'a>, len: Scalar<'a>) -> Self {
+        self.project(&|place| Some(Self::Slice(place.extent()?.0.advanced(start), len)))
+    }
+
+    /// The `len` elements from `start`, as an array.
+    pub fn subarray(&self, start: usize, len: usize) -> Self {
+        self.project(&|place| {
+            let first = place.extent()?.0.advanced(self.code().usize(start));
+            Some(Self::Memory(Memory { ty: Type::Array(first.ty.into(), len), ..first }))
+        })
+    }
+
+    /// Makes reading the iterator in it an error.
+    pub fn spend(&self) {
+        match self.resolved() {
+            Self::Local(storage) => storage.spend(),
+            Self::Choice(_, places) => places.iter().for_each(Self::spend),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Memory that can be indexed at run time.
+
+use super::{Storage, Value};
+use crate::Cause;
+use crate::code::{Code, Flow};
+use crate::number::{Scalar, U32, register_type};
+use omp_front::{Primitive, Type};
+use omp_ir::{self as ir, Address, Cell, Op, Space, Statement};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// The most primitives in an array that is copied through registers, and not by a loop.
+const MAX_UNROLLED: usize = 64;
+/// The most primitives in a thread's own array.
+const MAX_PRIVATE: usize = 1 << 14;
+
+/// Where a [`Memory`] lies, and what its offset counts.
+#[derive(Clone)]
+pub enum Region<'a> {
+    /// Bytes, laid out as on the host.
+    Buffer(ir::Buffer),
+    /// Primitives. Each is in the array of its register type, at the same index.
+    Private(Rc<[(ir::Type, ir::Array)]>),
+    /// Elements that aren't plain, such as references. Their type is `Opaque`.
+    List(Rc<[Storage<'a>]>),
+}
+
+/// A sized place in a region.
+#[derive(Clone)]
+pub struct Memory<'a> {
+    pub region: Region<'a>,
+    pub offset: Scalar<'a>,
+    pub ty: Type,
+}
+
+impl PartialEq for Region<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Buffer(a), Self::Buffer(b)) => a == b,
+            (Self::Private(a), Self::Private(b)) => Rc::ptr_eq(a, b),
+            (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+/// The number of primitives in a plain type.
+pub fn primitives(ty: &Type) -> usize {
+    match ty {
+        Type::Record(record) => record.fields.iter().map(|field| primitives(&field.ty)).sum(),
+        Type::Array(element, len) => primitives(element).saturating_mul(*len),
+        _ => 1,
+    }
+}
+
+/// How a primitive is kept in a private array, which can't hold a `bool`.
+fn stored(primitive: Primitive) -> Primitive {
+    if primitive == Primitive::Bool { U32 } else { primitive }
+}
+
+fn gather_register_types(ty: &Type, found: &mut Vec<ir::Type>) {
+    match ty {
+        Type::Primitive(primitive) if !found.contains(&register_type(stored(*primitive))) => {
+            found.push(register_type(stored(*primitive)));
+        }
+        Type::Record(record) => {
+            record.fields.iter().for_each(|field| gather_register_types(&field.ty, found));
+        }
+        Type::Array(element, _) => gather_register_types(element, found),
+        _ => {}
+    }
+}
+
+impl<'a> Memory<'a> {
+    /// The start of a region.
+    pub fn start(code: &'a Code, region: Region<'a>, ty: Type) -> Self {
+        Self { region, offset: code.usize(0), ty }
+    }
+
+    /// New memory of one thread, for a plain type.
+    pub fn private(code: &'a Code, ty: Type) -> Flow<Self> {
+        let count = primitives(&ty);
+        if count > MAX_PRIVATE {
+            return Err(Cause::LocalTooLarge { count, limit: MAX_PRIVATE }.into());
+        }
+        let mut types = Vec::new();
+        gather_register_types(&ty, &mut types);
+        let array = |ty| (ty, code.array(Space::Private, ty, count.max(1) as u32));
+        Ok(Self::start(code, Region::Private(types.into_iter().map(array).collect()), ty))
+    }
+
+    /// New memory for an array like `elements`, whose own storage `new` makes.
+    pub fn for_array(
+        code: &'a Code,
+        elements: &[Value<'a>],
+        new: impl Fn() -> Storage<'a>,
+    ) -> Flow<Self> {
+        let array = |element| Type::Array(Arc::new(element), elements.len());
+        match elements.first().and_then(Value::plain_type) {
+            Some(element) => Self::private(code, array(element)),
+            None => {
+                let list = Region::List(elements.iter().map(|_| new()).collect());
+                Ok(Self::start(code, list, array(Type::Opaque)))
+            }
+        }
+    }
+
+    /// Whether `ty` is a plain array that is better copied by a loop.
+    pub fn is_large(ty: &Type) -> bool {
+        fn is_plain(ty: &Type) -> bool {
+            match ty {
+                Type::Primitive(_) => true,
+                Type::Record(record) => record.fields.iter().all(|field| is_plain(&field.ty)),
+                Type::Array(element, _) => is_plain(element),
+                _ => false,
+            }
+        }
+        matches!(ty, Type::Array(..)) && primitives(ty) > MAX_UNROLLED && is_plain(ty)
+    }
+
+    /// The place of the same type that is `count` of them further on.
+    pub fn advanced(&self, count: Scalar<'a>) -> Self {
+        let stride = match self.region {
+            Region::Buffer(_) => self.ty.bytes(),
+            _ => primitives(&self.ty),
+        };
+        Self { offset: self.offset + count * stride as i64, ..self.clone() }
+    }
+
+    pub fn field(&self, position: usize) -> Option<Self> {
+        let Type::Record(record) = &self.ty else { return None };
+        let field = record.fields.get(position)?;
+        let distance = match self.region {
+            Region::Buffer(_) => field.offset,
+            _ => record.fields[..position].iter().map(|field| primitives(&field.ty)).sum(),
+        };
+        let offset = self.offset + distance as i64;
+        Some(Self { region: self.region.clone(), offset, ty: field.ty.clone() })
+    }
+
+    fn address(&self, primitive: Primitive) -> Address {
+        match &self.region {
+            &Region::Buffer(buffer) => {
+                let cell = match (primitive, primitive.bytes()) {
+                    (Primitive::F32, _) => Cell::F32,
+                    (Primitive::F64, _) => Cell::F64,
+                    (_, 1) => Cell::U8,
+                    (_, 2) => Cell::U16,
+                    (_, 4) => Cell::I32,
+                    _ => Cell::I64,
+                };
+                Address::Buffer { buffer, offset: self.offset.id, cell }
+            }
+            Region::Private(arrays) => {
+                let wanted = register_type(stored(primitive));
+                let found = arrays.iter().find(|&&(ty, _)| ty == wanted);
+                let array = found.expect("there is an array for each primitive").1;
+                Address::Array { array, index: self.offset.cast(U32).id }
+            }
+            Region::List(_) => unreachable!("a list's elements are storage"),
+        }
+    }
+
+    pub fn read(&self, primitive: Primitive) -> Scalar<'a> {
+        let loaded = self.offset.code.op(stored(primitive), Op::Load(self.address(primitive)));
+        // A buffer's narrow cells are extended with zeros.
+        if loaded.is_signed() { loaded.wrapped() } else { loaded.cast(primitive) }
+    }
+
+    pub fn write(&self, value: Scalar<'a>) {
+        value.code.push(Statement::Store(self.address(value.ty), value.cast(stored(value.ty)).id));
+    }
+}

@@ -1,0 +1,186 @@
+//! The home of a binding or a temporary, which takes its shape from what is stored in it.
+
+use super::target::{Target, pointee};
+use super::{Memory, Place, Shape, Value};
+use crate::code::{Code, Flow, Register, Stop};
+use crate::language::Closure;
+use crate::number::U32;
+use omp_front::Primitive;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+/// A tree of IR variables and arrays.
+#[derive(Clone)]
+pub struct Storage<'a>(Rc<State<'a>>);
+
+struct State<'a> {
+    code: &'a Code,
+    /// The number of loops that were begun before it was made.
+    age: usize,
+    /// Whether code has been written that depends on its present shape.
+    observed: Cell<bool>,
+    content: RefCell<Content<'a>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Content<'a> {
+    /// Nothing has been stored, so code that reads it is never reached.
+    Empty,
+    /// An iterator that may be partly used up. Iterators have no state to say how far.
+    Spent,
+    Scalar(Register<'a>),
+    Record(Shape, Rc<[Storage<'a>]>),
+    Option(Register<'a>, Storage<'a>),
+    /// Memory that never moves.
+    Fixed(Place<'a>),
+    /// A selector, and each place that it has been pointed to.
+    Reference(Register<'a>, Vec<Target<'a>>),
+    Closure(Rc<Closure<'a>>),
+}
+
+impl<'a> Storage<'a> {
+    pub fn new(code: &'a Code) -> Self {
+        Self::aged(code, code.loops(), Content::Empty)
+    }
+
+    pub fn holding(code: &'a Code, value: Value<'a>) -> Flow<Self> {
+        if let Value::Large(memory) = value {
+            return Ok(Self::fixed(code, Place::Memory(memory)));
+        }
+        let storage = Self::new(code);
+        storage.store(value).map(|()| storage)
+    }
+
+    pub(super) fn fixed(code: &'a Code, place: Place<'a>) -> Self {
+        Self::aged(code, code.loops(), Content::Fixed(place))
+    }
+
+    pub(super) fn record(code: &'a Code, shape: Shape, fields: Vec<Self>) -> Self {
+        Self::aged(code, code.loops(), Content::Record(shape, fields.into()))
+    }
+
+    fn aged(code: &'a Code, age: usize, content: Content<'a>) -> Self {
+        Self(Rc::new(State { code, age, observed: Cell::new(false), content: content.into() }))
+    }
+
+    fn part(&self) -> Self {
+        Self::aged(self.0.code, self.0.age, Content::Empty)
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(super) fn code(&self) -> &'a Code {
+        self.0.code
+    }
+
+    pub(super) fn content(&self) -> Content<'a> {
+        self.0.observed.set(true);
+        self.0.content.borrow().clone()
+    }
+
+    fn reshape(&self, content: Content<'a>) {
+        if self.0.observed.replace(false) {
+            self.0.code.note_reshaping(self.0.age);
+        }
+        *self.0.content.borrow_mut() = content;
+    }
+
+    /// Makes reading the iterator in it an error.
+    pub(super) fn spend(&self) {
+        self.reshape(Content::Spent);
+    }
+
+    /// Its value, for storage that is not used again.
+    pub fn into_value(self) -> Flow<Value<'a>> {
+        match self.content() {
+            Content::Fixed(Place::Memory(memory)) if Memory::is_large(&memory.ty) => {
+                Ok(Value::Large(memory))
+            }
+            _ => self.load(),
+        }
+    }
+
+    pub fn load(&self) -> Flow<Value<'a>> {
+        Ok(match self.content() {
+            Content::Empty => return Err(Stop::Diverged),
+            Content::Spent => {
+                let what = "go on with an iterator that has been partly used";
+                return Err(Stop::construct(what, "make a new one, with `skip` if need be"));
+            }
+            Content::Scalar(register) => register.get().into(),
+            Content::Record(shape, fields) => {
+                Value::Record(shape, fields.iter().map(Self::load).collect::<Flow<_>>()?)
+            }
+            Content::Option(present, payload) => match payload.content() {
+                Content::Empty => Value::Option(present.get(), None),
+                _ => Value::option(present.get(), payload.load()?),
+            },
+            Content::Fixed(place) => place.load()?,
+            Content::Reference(selector, targets) => Value::Reference(pointee(selector, &targets)),
+            Content::Closure(closure) => Value::Closure(closure),
+        })
+    }
+
+    pub fn store(&self, value: Value<'a>) -> Flow<()> {
+        if matches!(*self.0.content.borrow(), Content::Empty | Content::Spent) {
+            self.reshape(self.content_for(&value)?);
+        }
+        let content = self.0.content.borrow().clone();
+        match (content, value) {
+            (Content::Scalar(register), Value::Scalar(scalar)) if register.ty() == scalar.ty => {
+                register.set(scalar);
+                Ok(())
+            }
+            (Content::Record(_, fields), Value::Record(_, values)) => {
+                fields.iter().zip(values).try_for_each(|(field, value)| field.store(value))
+            }
+            (Content::Option(flag, storage), Value::Option(present, payload)) => {
+                flag.set(present);
+                payload.map_or(Ok(()), |payload| storage.store(*payload))
+            }
+            (Content::Fixed(place), value) => place.store(value),
+            (Content::Reference(..), Value::Reference(place)) => {
+                place.for_each_choice(&|place| self.point_to(place))
+            }
+            (Content::Closure(held), Value::Closure(given)) if Rc::ptr_eq(&held, &given) => Ok(()),
+            (Content::Closure(_), _) => {
+                Err(Stop::construct("choose between closures", "call each in its own branch"))
+            }
+            _ => Err(Stop::mismatch()),
+        }
+    }
+
+    fn content_for(&self, value: &Value<'a>) -> Flow<Content<'a>> {
+        let code = self.0.code;
+        let fixed = |memory| Content::Fixed(Place::Memory(memory));
+        Ok(match value {
+            Value::Scalar(scalar) => Content::Scalar(code.register(scalar.ty)),
+            Value::Record(shape, fields) => {
+                Content::Record(shape.clone(), fields.iter().map(|_| self.part()).collect())
+            }
+            Value::Array(elements) => fixed(Memory::for_array(code, elements, || self.part())?),
+            Value::Large(memory) => fixed(Memory::private(code, memory.ty.clone())?),
+            Value::Option(..) => Content::Option(code.register(Primitive::Bool), self.part()),
+            Value::Reference(_) => Content::Reference(code.register(U32), Vec::new()),
+            Value::Closure(closure) => Content::Closure(closure.clone()),
+        })
+    }
+
+    /// Stores a reference to a place that is not a choice.
+    fn point_to(&self, place: &Place<'a>) -> Flow<()> {
+        let Content::Reference(selector, mut targets) = self.0.content.borrow().clone() else {
+            return Err(Stop::mismatch());
+        };
+        let known = targets.iter().position(|target| target.can_hold(place));
+        let number = known.unwrap_or_else(|| {
+            targets.push(Target::new(place));
+            self.reshape(Content::Reference(selector, targets.clone()));
+            targets.len() - 1
+        });
+        selector.set(self.0.code.constant(U32, number as u64));
+        targets[number].set(place);
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! What an expression gives.
+
+use super::{Memory, Place, Storage};
+use crate::builtin::Adapter;
+use crate::code::{Code, Flow, Stop};
+use crate::language::Closure;
+use crate::number::Scalar;
+use omp_front::{Equality, Field, Record, RecordKind, Type};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A tree of registers. It can be used only in the block that made it.
+#[derive(Clone)]
+pub enum Value<'a> {
+    Scalar(Scalar<'a>),
+    Record(Shape, Vec<Self>),
+    Array(Vec<Self>),
+    /// An array that is too large for registers, in memory of its own.
+    Large(Memory<'a>),
+    /// Whether it is `Some`, and the payload unless it never is.
+    Option(Scalar<'a>, Option<Box<Self>>),
+    Reference(Place<'a>),
+    Closure(Rc<Closure<'a>>),
+}
+
+/// What a list of fields stands for.
+#[derive(Clone)]
+pub enum Shape {
+    Tuple,
+    Described(Arc<Record>),
+    /// Its start and its end, either of which may be `()`.
+    Range {
+        inclusive: bool,
+    },
+    Iterator(Adapter),
+}
+
+const POSITIONS: [&str; 12] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
+
+impl Shape {
+    pub fn position(&self, name: &str) -> Option<usize> {
+        match self {
+            Self::Tuple => name.parse().ok(),
+            Self::Described(record) => record.fields.iter().position(|field| field.name == name),
+            Self::Range { .. } => ["start", "end"].iter().position(|&field| field == name),
+            Self::Iterator(_) => None,
+        }
+    }
+
+    pub fn is_tuple(&self) -> bool {
+        matches!(self, Self::Tuple)
+            || matches!(self, Self::Described(record) if matches!(record.kind, RecordKind::Tuple))
+    }
+}
+
+impl<'a> From<Scalar<'a>> for Value<'a> {
+    fn from(scalar: Scalar<'a>) -> Self {
+        Self::Scalar(scalar)
+    }
+}
+
+impl<'a> Value<'a> {
+    pub const UNIT: Self = Self::Record(Shape::Tuple, Vec::new());
+
+    pub fn pair(first: impl Into<Self>, second: impl Into<Self>) -> Self {
+        Self::Record(Shape::Tuple, vec![first.into(), second.into()])
+    }
+
+    /// `present.then_some(payload)`.
+    pub fn option(present: Scalar<'a>, payload: impl Into<Self>) -> Self {
+        Self::Option(present, Some(Box::new(payload.into())))
+    }
+
+    pub fn some(code: &'a Code, payload: Self) -> Self {
+        Self::option(code.bool(true), payload)
+    }
+
+    pub fn none(code: &'a Code) -> Self {
+        Self::Option(code.bool(false), None)
+    }
+
+    /// A value without references, from a word for each primitive, as `DeviceCopy::from_words`.
+    pub fn from_words(ty: &Type, word: &mut dyn FnMut() -> Scalar<'a>) -> Option<Self> {
+        Some(match ty {
+            Type::Primitive(primitive) => word().reinterpret(*primitive).into(),
+            Type::Record(record) => {
+                let fields = record.fields.iter().map(|field| Self::from_words(&field.ty, word));
+                Self::Record(Shape::Described(record.clone()), fields.collect::<Option<_>>()?)
+            }
+            Type::Array(element, len) => Self::Array(
+                (0..*len).map(|_| Self::from_words(element, word)).collect::<Option<_>>()?,
+            ),
+            Type::Option(payload) => {
+                Self::option(word().differs(0), Self::from_words(payload, word)?)
+            }
+            Type::Slice(_) | Type::Reference(_) | Type::Opaque => return None,
+        })
+    }
+
+    /// What it is behind any references. An array or a slice stays behind the last one.
+    pub fn direct(self) -> Flow<Self> {
+        match self {
+            Self::Reference(place) => place.peeled().value_or_sequence(),
+            value => Ok(value),
+        }
+    }
+
+    /// The number, `bool` or discriminant that it is or points to.
+    pub fn scalar(self) -> Flow<Scalar<'a>> {
+        match self.direct()? {
+            Self::Scalar(scalar) => Ok(scalar),
+            Self::Record(Shape::Described(record), mut fields)
+                if matches!(record.kind, RecordKind::Enum(_)) =>
+            {
+                fields.remove(0).scalar()
+            }
+            _ => Err(Stop::mismatch()),
+        }
+    }
+
+    /// A range's start or end, if it has that one.
+    pub fn bound(&self) -> Option<Scalar<'a>> {
+        self.clone().scalar().ok()
+    }
+
+    /// The place behind any references, or else a temporary.
+    pub fn referent(self, code: &'a Code) -> Flow<Place<'a>> {
+        match self {
+            Self::Reference(place) => Ok(place.peeled()),
+            value => value.temporary(code),
+        }
+    }
+
+    pub fn temporary(self, code: &'a Code) -> Flow<Place<'a>> {
+        Storage::holding(code, self).map(Place::Local)
+    }
+
+    /// A reference to a temporary.
+    pub fn borrowed(self, code: &'a Code) -> Flow<Self> {
+        self.temporary(code).map(Self::Reference)
+    }
+
+    /// Its type, if it is made of primitives alone. A tuple's has no layout in bytes.
+    pub fn plain_type(&self) -> Option<Type> {
+        match self {
+            Self::Scalar(scalar) => Some(Type::Primitive(scalar.ty)),
+            Self::Record(Shape::Described(record), fields) => fields
+                .iter()
+                .all(|field| field.plain_type().is_some())
+                .then(|| Type::Record(record.clone())),
+            Self::Record(Shape::Tuple, fields) => {
+                let field = |(position, value): (usize, &Self)| {
+                    Some(Field {
+                        name: POSITIONS.get(position)?,
+                        offset: 0,
+                        ty: value.plain_type()?,
+                    })
+                };
+                let fields = fields.iter().enumerate().map(field).collect::<Option<_>>()?;
+                Some(Type::record::<()>(RecordKind::Tuple, fields, Equality::Fieldwise))
+            }
+            Self::Array(elements) => {
+                Some(Type::Array(Arc::new(elements.first()?.plain_type()?), elements.len()))
+            }
+            Self::Large(memory) => Some(memory.ty.clone()),
+            _ => None,
+        }
+    }
+}
