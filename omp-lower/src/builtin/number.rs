@@ -25,7 +25,7 @@ impl<'a> Frame<'a> {
             }
             "is_zero" => Ok(x.equals(0).into()),
             "is_one" => Ok(x.equals(1).into()),
-            "from" | "into" | "to_f32" | "to_f64" | "to_i32" | "to_i64" | "to_u32" | "to_u64"
+            "from" | "to_f32" | "to_f64" | "to_i32" | "to_i64" | "to_u32" | "to_u64"
             | "to_usize" => match &call.result {
                 Type::Primitive(to) => Ok(x.cast(*to).into()),
                 // As num-traits converts.

@@ -27,9 +27,9 @@ fn indirection(ty: &Type) -> usize {
 impl<'a> Frame<'a> {
     pub fn call(&self, call: &Call) -> Flow<Value<'a>> {
         self.at(call.line);
-        let identity = call.identity.and_then(|slot| match self.fact(slot) {
-            Fact::Identity(name) => Some(name),
-            _ => None,
+        let identity = call.identity.map(|slot| match self.fact(slot) {
+            Fact::Identity(name) => name,
+            _ => unreachable!("the slot holds a function's name"),
         });
         let Some(describe) = self.declared(self.callee(call.callee), &call.name)? else {
             return self.call_built_in(call, identity);

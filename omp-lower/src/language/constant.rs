@@ -33,9 +33,8 @@ impl<'a> Frame<'a> {
         };
         let bits = match literal {
             Literal::Bool(truth) => Some(u64::from(*truth)),
-            Literal::Int(bits) if matches!(ty, Primitive::Int { .. }) => Some(*bits),
-            Literal::Int(bits) => float(&bits.cast_signed().to_string()),
-            Literal::Float(text) => float(&text.replace('_', "")),
+            Literal::Int(bits) => Some(*bits),
+            Literal::Float(text) => float(text),
         };
         Ok(self.code.constant(ty, bits.ok_or_else(Stop::mismatch)?))
     }

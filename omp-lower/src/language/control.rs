@@ -5,7 +5,6 @@ use super::frame::Exits;
 use crate::code::{Flow, Join, Stop};
 use crate::memory::{Place, Value};
 use omp_syntax::{Arm, Block, Expr, For, Label, Let, Pattern, Statement};
-use std::slice;
 
 impl<'a> Frame<'a> {
     pub fn block(&self, block: &Block) -> Flow<Value<'a>> {
@@ -46,21 +45,11 @@ impl<'a> Frame<'a> {
         let Some((last, others)) = arms.split_last() else { return Err(Stop::Diverged) };
         self.code.join(|after| {
             for Arm { pattern, guard, body } in others {
-                // A guard that fails is tried again with the next alternative's bindings.
-                let alternatives = match (pattern, guard) {
-                    (Pattern::Or(alternatives), Some(_)) => alternatives,
-                    _ => slice::from_ref(pattern),
+                let matches = self.try_bind(pattern, scrutinee)?;
+                let taken = match guard {
+                    Some(guard) => self.code.and(matches, || self.scalar(guard))?,
+                    None => matches,
                 };
-                self.declare_all(pattern);
-                let mut taken = self.code.bool(false);
-                for pattern in alternatives {
-                    taken = self.code.or(taken, || {
-                        self.code.and(self.matches(pattern, scrutinee)?, || {
-                            self.assign_bindings(pattern, scrutinee, false)?;
-                            guard.as_ref().map_or(Ok(self.code.bool(true)), |it| self.scalar(it))
-                        })
-                    })?;
-                }
                 self.code.when(taken, || after.leave(self.value(body)?))?;
             }
             // A `match` is exhaustive, so what is left needs no test.

@@ -23,7 +23,10 @@ impl<'a> Frame<'a> {
             Expr::Operation(operation) => self.operation(operation),
             Expr::And(a, b) => code.and(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),
-            Expr::Assign(target, source) => self.assign(target, self.value(source)?),
+            Expr::Assign(target, source) => {
+                let value = self.value(source)?;
+                self.place(target)?.store(value).map(|()| Value::UNIT)
+            }
             Expr::Cast(inner, slot) => match self.ty(*slot) {
                 Type::Primitive(ty) => Ok(self.scalar(inner)?.cast(ty).into()),
                 ty => self.coerce(self.value(inner)?, &ty),
@@ -86,23 +89,6 @@ impl<'a> Frame<'a> {
             Expr::Deref(reference) => Ok(self.place(reference)?.dereferenced()),
             _ => self.value(expr)?.temporary(self.code),
         }
-    }
-
-    fn assign(&self, target: &Expr, value: Value<'a>) -> Flow<Value<'a>> {
-        match (target, value) {
-            (Expr::Tuple(targets), Value::Record(_, values))
-            | (Expr::Array(targets), Value::Array(values)) => {
-                for (target, value) in targets.iter().zip(values) {
-                    self.assign(target, value)?;
-                }
-            }
-            (Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_), _) => {
-                let what = "take this value apart in an assignment";
-                return Err(Stop::construct(what, "take it apart with `let`"));
-            }
-            (_, value) => self.place(target)?.store(value)?,
-        }
-        Ok(Value::UNIT)
     }
 
     /// An array of type `ty`, with what `element` gives for each index in turn.

@@ -62,8 +62,7 @@ impl<'a> Frame<'a> {
         self.at(operation.line);
         match operation.operator {
             Operator::Not => Ok(!operand),
-            // The literal in `-128i8` has already wrapped.
-            _ if operand.is_float() || matches!(operation.left, Expr::Literal(..)) => Ok(-operand),
+            _ if operand.is_float() => Ok(-operand),
             _ => self.integer(IntegerOp::Neg, operand, operand),
         }
     }

@@ -32,7 +32,7 @@ impl<'a> Frame<'a> {
         Ok(matches)
     }
 
-    pub fn declare_all(&self, pattern: &Pattern) {
+    fn declare_all(&self, pattern: &Pattern) {
         let all = |patterns: &[Pattern]| patterns.iter().for_each(|it| self.declare_all(it));
         match pattern {
             Pattern::Bind(local) | Pattern::BindRef(local) => self.declare(*local),
@@ -50,7 +50,7 @@ impl<'a> Frame<'a> {
     }
 
     /// `borrows` is Rust's default binding mode.
-    pub fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
+    fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
         match pattern {
             Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
             Pattern::Bind(local) | Pattern::BindRef(local) => {
