@@ -144,7 +144,7 @@ def generate(module, p, exponent_bits):
     items.append(f"pub const TWO_OVER_PI_WORDS: [u{width}; {len(words)}] = [{', '.join(words)}];")
     write(folder / "constants.rs", f"Constants in `{ty}`.", items)
 
-    items = []
+    items = ["use omp_macros::declare_target;\n"]
     for name, formula, function, weight, low, high, bits in polynomials(p, exponent_bits):
         terms, error = fit(function, weight, mpf(low), mpf(high), mpf(2) ** -bits, p)
         steps = [f"p * x {'-' if c < 0 else '+'} {literal(abs(c), p)}" for c in terms[-2::-1]]
@@ -152,7 +152,8 @@ def generate(module, p, exponent_bits):
         body = "".join(f"let p = {step};\n" for step in steps[:-1]) + steps[-1]
         items.append(
             f"/// p in {formula}, on [{float(low):.3g}, {float(high):.3g}], with a relative error"
-            f" of 2^{float(mp.log(error, 2)):.1f}.\npub fn {name}(x: {ty}) -> {ty} {{\n{body}\n}}\n"
+            f" of 2^{float(mp.log(error, 2)):.1f}.\n#[declare_target]\n"
+            f"pub fn {name}(x: {ty}) -> {ty} {{\n{body}\n}}\n"
         )
     write(folder / "polynomials.rs", f"Polynomials in `{ty}`.", items)
 

@@ -1,11 +1,18 @@
 //! OpenMP-style offload for stable Rust.
 
+mod declarations;
+mod num;
+
+pub use declarations::{DeviceCopy, DeviceView, declare_target};
+pub use num::{Float, Int, Num};
+pub use omp_front::DeviceCopy;
 pub use omp_runtime::{
     Backend, Device, Mapped, Stats, default_device, devices, taskwait, update_device, update_host,
 };
 
 /// What most programs need.
 pub mod prelude {
+    pub use crate::{DeviceCopy, DeviceView, declare_target};
     pub use crate::{Mapped, taskwait, update_device, update_host};
 }
 

@@ -73,5 +73,10 @@ pub fn callee_fact<const RECEIVERS: u8, C: Resolved<RECEIVERS>>(_: Slot<C>) -> F
     Fact::Callee(C::callee())
 }
 
+/// The function that a free function's companion stands for.
+pub fn callee_of<A, R, F: Fn() -> Callee + Copy>(_: fn(Slot<A>) -> (R, Declared<F>)) -> Callee {
+    conjure::<F>()()
+}
+
 /// The fact of an operator that can only be a built-in one.
 pub const BUILT_IN: Fact = Fact::Callee(Callee::BuiltIn);

@@ -49,6 +49,12 @@ impl Words<'_> {
     }
 }
 
+/// The variant with this word, among a fieldless enum's.
+pub fn variant_of<T: Copy>(word: u64, variants: &[(u64, T)]) -> T {
+    let found = variants.iter().find(|(discriminant, _)| *discriminant == word);
+    found.expect("a kernel makes only valid values of an enum").1
+}
+
 macro_rules! primitives {
     ($($ty:ty: $primitive:expr, $to:expr, $from:expr;)*) => {$(
         impl DeviceType for $ty {

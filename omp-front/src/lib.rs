@@ -18,6 +18,6 @@ pub mod witness;
 
 pub use capture::{Capture, Stager, Visitor, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Reporter};
-pub use device_copy::{DeviceCopy, Words};
+pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::DeviceType;
 pub use types::*;

@@ -3,6 +3,7 @@
 //! - [`single`] and [`double`] have the elementary functions for `f32` and `f64`, under std's
 //!   names. Each is within 2 ULP over its whole domain and has the special cases of C99.
 //! - [`rounded`] has correctly rounded `/`, `sqrt` and `mul_add`, for devices that lack them.
+//! - [`describe`] gives any of them in the form that is inlined into kernels.
 //!
 //! ```
 //! assert_eq!(omp_math::double::log10(1e22), 22.0);
@@ -25,6 +26,16 @@
 #![forbid(unsafe_code)]
 #![allow(clippy::duplicate_mod, reason = "`algorithms` is compiled once for each precision")]
 
+extern crate self as omp;
+
 pub mod double;
+mod lookup;
 pub mod rounded;
 pub mod single;
+
+pub use lookup::describe;
+
+/// Where `#[declare_target]` looks for what it calls.
+mod __private {
+    pub use omp_front as front;
+}

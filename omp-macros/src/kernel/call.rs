@@ -52,16 +52,13 @@ impl Translator {
                     quote_spanned!(span=> __omp_witness::option(#some)),
                 )
             }
+            (None, _) if is_constant(path, name) => {
+                let (slot, witness) = self.constant(name.span(), call);
+                (tree::Expr::Constant(slot), witness)
+            }
             _ if names::is_capitalized(name) => {
                 let member = |index| Member::Unnamed(syn::Index { index, span: name.span() });
                 self.record(path, (0..).map(member).zip(&call.args), None)
-            }
-            (None, _)
-                if builtin::is_constant(&text)
-                    && (path.path.segments.len() > 1 || text == "size_of") =>
-            {
-                let (slot, witness) = self.constant(name.span(), call);
-                (tree::Expr::Constant(slot), witness)
             }
             (Some(source), 1) if text == "from" && Companion::is_associated(path) => {
                 let (source, witness) = self.expr(source);
@@ -147,7 +144,7 @@ impl Translator {
         let (syntax, witnesses) = self.list(written.iter().map(|argument| &**argument));
         let positions = usize::from(receiver)..count;
         let values: Vec<_> = positions.map(|position| argument(&variable, position)).collect();
-        let label = Lifetime::new("'__omp_argument", Span::mixed_site());
+        let label = Lifetime { apostrophe: variable.span(), ident: variable.clone() };
         let witness = |(witness, value)| quote!(#label: { break #label #witness; #value });
         let witnesses = witnesses.iter().zip(&values).map(witness).collect();
         Arguments { syntax, witnesses, variable, values }
@@ -192,6 +189,12 @@ impl Translator {
         };
         (tree::Expr::Call(call.into()), witness)
     }
+}
+
+/// Whether a call without arguments is one that the host makes once, as `T::zero()` or `T::PI()`.
+fn is_constant(path: &ExprPath, name: &Ident) -> bool {
+    let listed = builtin::is_constant(&names::text(name)) || names::is_capitalized(name);
+    name == "size_of" || listed && Companion::is_associated(path)
 }
 
 /// An expression with the type of one of the arguments in the slot `variable`.

@@ -14,12 +14,13 @@ mod message;
 pub mod names;
 mod operator;
 mod pattern;
-mod refusal;
+pub mod refusal;
 mod scopes;
 pub mod skeleton;
 mod slots;
 mod translator;
 
+pub use call::argument;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Type};

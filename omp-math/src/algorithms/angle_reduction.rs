@@ -9,6 +9,7 @@ use super::encoding::{
 };
 use super::format::{Float, PRECISION, SignedWord, WIDTH, Word, wide_product};
 use super::pair::{self, Pair};
+use omp_macros::declare_target;
 
 /// Below this, a count of quarter turns times the first parts of π/2 is exact.
 const SHORT_LIMIT: Float = 1.5 * (1 << (PRECISION - PRECISION / 2)) as Float;
@@ -17,6 +18,7 @@ const CANCELLATION: Float = 32.0 * EPSILON;
 
 /// `(n, r)` with `x = n π/2 + r` and `|r|` at most about π/4, for a finite `x >= 0`. Only the two
 /// low bits of `n` count.
+#[declare_target]
 pub fn reduce_angle(x: Float) -> (Word, Pair) {
     let (turns, quadrant) = nearest_integer(x * TWO_OVER_PI);
     let (high, low) = pair::ordered_sum(x - turns * HALF_PI_PART_1, -turns * HALF_PI_PART_2);
@@ -32,6 +34,7 @@ pub fn reduce_angle(x: Float) -> (Word, Pair) {
 /// The bits of 2/π before a window add whole turns, and those after it are negligible. Two words
 /// are enough for the product: no float comes within 2^-30 (`f32`) or 2^-62 (`f64`) of a multiple
 /// of π/2.
+#[declare_target]
 fn reduce_in_fixed_point(x: Float) -> (Word, Pair) {
     let (m, exponent) = decompose_normal(x);
     let units = to_units(m);
@@ -52,12 +55,14 @@ fn reduce_in_fixed_point(x: Float) -> (Word, Pair) {
 }
 
 /// One word of 2/π, from bit `shift` of the word at `index`.
+#[declare_target]
 fn window(index: usize, shift: u32) -> Word {
     let next = TWO_OVER_PI_WORDS[index + 1] >> 1;
     (TWO_OVER_PI_WORDS[index] << shift) | (next >> (WIDTH as u32 - 1 - shift))
 }
 
 /// A signed number of two words, with the point after its first `PRECISION` bits.
+#[declare_target]
 fn to_pair(high: Word, low: Word) -> Pair {
     let whole = (high as SignedWord >> EXPONENT_BITS) as Float;
     let middle = (((high << PRECISION) | (low >> EXPONENT_BITS)) >> EXPONENT_BITS) as Float;

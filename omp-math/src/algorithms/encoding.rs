@@ -1,6 +1,7 @@
 //! Taking floats apart and putting them together.
 
 use super::format::{Float, PRECISION, WIDTH, Word, from_bits};
+use omp_macros::declare_target;
 
 pub const FRACTION_BITS: i32 = PRECISION - 1;
 pub const EXPONENT_BITS: i32 = WIDTH - PRECISION;
@@ -22,27 +23,32 @@ pub const EPSILON: Float = Float::EPSILON;
 const SHIFTER: Float = 1.5 / EPSILON;
 
 /// The bits of `|x|`, which are ordered as the magnitudes are, with NaN last.
+#[declare_target]
 pub fn magnitude(x: Float) -> Word {
     x.to_bits() & !SIGN_BIT
 }
 
 /// Whether `x` is neither zero, infinite nor NaN.
+#[declare_target]
 pub fn is_ordinary(x: Float) -> bool {
     magnitude(x).wrapping_sub(1) < INFINITY_BITS - 1
 }
 
 /// Whether the sign bit is set, as it is in -0.
+#[declare_target]
 pub fn has_sign(x: Float) -> bool {
     x.to_bits() >= SIGN_BIT
 }
 
 /// `(m, e)` with `|x| = m 2^e` and `1 <= m < 2`, for a normal `x`.
+#[declare_target]
 pub fn decompose_normal(x: Float) -> (Float, i32) {
     let significand = from_bits((x.to_bits() & (IMPLICIT_BIT - 1)) | ONE_BITS);
     (significand, (magnitude(x) >> FRACTION_BITS) as i32 - BIAS)
 }
 
 /// [`decompose_normal`] for any `x`. Zero and infinity count as powers of two just out of range.
+#[declare_target]
 pub fn decompose(x: Float) -> (Float, i32) {
     let shift = (magnitude(x).leading_zeros() as i32 - EXPONENT_BITS).max(0);
     let (significand, exponent) = decompose_normal(from_bits(magnitude(x) << shift));
@@ -50,16 +56,19 @@ pub fn decompose(x: Float) -> (Float, i32) {
 }
 
 /// `m` in units of the last place, for `1 <= m <= 2`. Just outside that range it stays close.
+#[declare_target]
 pub fn to_units(m: Float) -> Word {
     m.to_bits().wrapping_sub(ONE_BITS - IMPLICIT_BIT)
 }
 
 /// `2^exponent`, which must be normal.
+#[declare_target]
 pub fn power_of_two(exponent: i32) -> Float {
     from_bits(((exponent + BIAS) as Word) << FRACTION_BITS)
 }
 
 /// `x 2^exponent`, for up to twice the normal range of exponents.
+#[declare_target]
 pub fn scale(x: Float, exponent: i32) -> Float {
     let half = exponent >> 1;
     x * power_of_two(half) * power_of_two(exponent - half)
@@ -68,6 +77,7 @@ pub fn scale(x: Float, exponent: i32) -> Float {
 /// The integer nearest to `x`, as a float and in two's complement, for `|x| < 2^(PRECISION - 2)`.
 ///
 /// One addition pushes the fraction out, which costs less than a saturating `as`.
+#[declare_target]
 pub fn nearest_integer(x: Float) -> (Float, Word) {
     let shifted = x + SHIFTER;
     (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()))

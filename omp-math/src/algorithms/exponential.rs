@@ -7,17 +7,20 @@ use super::encoding::{BIAS, EPSILON, nearest_integer, power_of_two, scale};
 use super::format::{Float, PRECISION};
 use super::pair::{self, Pair};
 use super::polynomials::{cosh_tail, sinh_tail};
+use omp_macros::declare_target;
 
 const EXP2_LIMIT: Float = EXP_LIMIT * LOG2_E_HIGH;
 /// Below this, e^x is negligible beside 1.
 const EXP_M1_FLOOR: Float = -PRECISION as Float;
 
 /// `e^x`.
+#[declare_target]
 pub fn exp(x: Float) -> Float {
     if x.is_nan() { x } else { exp_of_pair((x, 0.0)) }
 }
 
 /// `2^x`.
+#[declare_target]
 pub fn exp2(x: Float) -> Float {
     if x.is_nan() {
         return x;
@@ -30,6 +33,7 @@ pub fn exp2(x: Float) -> Float {
 }
 
 /// `e^x - 1`, accurate near zero.
+#[declare_target]
 pub fn exp_m1(x: Float) -> Float {
     if x.is_nan() || x.abs() < 0.25 * EPSILON {
         return x;
@@ -42,12 +46,14 @@ pub fn exp_m1(x: Float) -> Float {
 }
 
 /// `e^x`, for a pair that is not NaN.
+#[declare_target]
 pub fn exp_of_pair(x: Pair) -> Float {
     let (k, r) = reduce(x);
     reconstruct(k, r)
 }
 
 /// `(k, r)` with `x = k ln 2 + r`, after limiting `x` to where `e^x` is barely out of range.
+#[declare_target]
 pub fn reduce(x: Pair) -> (i32, Pair) {
     let (high, low) = if x.0.abs() < EXP_LIMIT { x } else { (EXP_LIMIT.copysign(x.0), 0.0) };
     let (whole, k) = nearest_integer(high * LOG2_E_HIGH);
@@ -55,12 +61,14 @@ pub fn reduce(x: Pair) -> (i32, Pair) {
 }
 
 /// `cosh(r) - 1` and `sinh(r) - r.0`, which add up to `e^r - 1 - r.0`.
+#[declare_target]
 pub fn tails(r: Pair) -> (Float, Float) {
     let z = r.0 * r.0;
     (0.5 * z + (z * z * cosh_tail(z) + r.0 * r.1), r.0 * z * sinh_tail(z) + r.1)
 }
 
 /// `2^k e^r`.
+#[declare_target]
 fn reconstruct(k: i32, r: Pair) -> Float {
     let (even, odd) = tails(r);
     let (high, low) = pair::ordered_sum(1.0, r.0);

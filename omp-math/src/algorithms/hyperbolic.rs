@@ -6,8 +6,10 @@ use super::exponential::{reduce, tails};
 use super::format::{Float, PRECISION};
 use super::logarithm::ln_of_pair;
 use super::pair::{self, Pair};
+use omp_macros::declare_target;
 
 /// The hyperbolic sine.
+#[declare_target]
 pub fn sinh(x: Float) -> Float {
     if x.is_nan() || x.abs() < TINY {
         return x;
@@ -17,6 +19,7 @@ pub fn sinh(x: Float) -> Float {
 }
 
 /// The hyperbolic cosine.
+#[declare_target]
 pub fn cosh(x: Float) -> Float {
     if x.is_nan() {
         return x;
@@ -26,6 +29,7 @@ pub fn cosh(x: Float) -> Float {
 }
 
 /// The hyperbolic tangent.
+#[declare_target]
 pub fn tanh(x: Float) -> Float {
     if x.is_nan() || x.abs() < TINY {
         return x;
@@ -35,11 +39,13 @@ pub fn tanh(x: Float) -> Float {
 }
 
 /// The inverse hyperbolic sine.
+#[declare_target]
 pub fn asinh(x: Float) -> Float {
     if !x.is_finite() || x.abs() < TINY { x } else { area(x.abs(), 1.0).copysign(x) }
 }
 
 /// The inverse hyperbolic cosine.
+#[declare_target]
 pub fn acosh(x: Float) -> Float {
     if x < 1.0 {
         NAN
@@ -51,6 +57,7 @@ pub fn acosh(x: Float) -> Float {
 }
 
 /// The inverse hyperbolic tangent.
+#[declare_target]
 pub fn atanh(x: Float) -> Float {
     let a = x.abs();
     if x.is_nan() || a < TINY {
@@ -66,6 +73,7 @@ pub fn atanh(x: Float) -> Float {
 /// `(e, sinh(x) / 2^e, cosh(x) / 2^e)`, for `x >= 0`.
 ///
 /// `e^r` and `e^-r` share their even and odd parts, so neither needs a division.
+#[declare_target]
 fn scaled_sinh_cosh(x: Float) -> (i32, Pair, Pair) {
     let (k, r) = reduce((x, 0.0));
     let (even, odd) = tails(r);
@@ -83,6 +91,7 @@ fn scaled_sinh_cosh(x: Float) -> (i32, Pair, Pair) {
 }
 
 /// `ln(x + √(x² + offset))`, for a finite `x > 0` and an offset of ±1.
+#[declare_target]
 fn area(x: Float, offset: Float) -> Float {
     let (argument, doublings) = if x * TINY > 2.0 {
         ((x, 0.0), 1)

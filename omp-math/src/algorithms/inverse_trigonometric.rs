@@ -5,10 +5,12 @@ use super::encoding::{NAN, decompose, has_sign, magnitude, power_of_two, scale};
 use super::format::{Float, PRECISION};
 use super::pair::{self, Pair};
 use super::polynomials::{asin_tail, atan_tail};
+use omp_macros::declare_target;
 
 const TAN_EIGHTH_PI: Float = SQRT_2 - 1.0;
 
 /// The arcsine, from -π/2 to π/2.
+#[declare_target]
 pub fn asin(x: Float) -> Float {
     if x.is_nan() || x.abs() > 1.0 {
         return NAN;
@@ -18,6 +20,7 @@ pub fn asin(x: Float) -> Float {
 }
 
 /// The arccosine, from 0 to π.
+#[declare_target]
 pub fn acos(x: Float) -> Float {
     if x.is_nan() || x.abs() > 1.0 {
         return NAN;
@@ -28,6 +31,7 @@ pub fn acos(x: Float) -> Float {
 }
 
 /// The arctangent, from -π/2 to π/2.
+#[declare_target]
 pub fn atan(x: Float) -> Float {
     let a = x.abs();
     if x.is_nan() || a < TINY {
@@ -39,6 +43,7 @@ pub fn atan(x: Float) -> Float {
 }
 
 /// The angle of the point `(x, y)`, from -π to π.
+#[declare_target]
 pub fn atan2(y: Float, x: Float) -> Float {
     if x.is_nan() || y.is_nan() {
         return NAN;
@@ -66,11 +71,13 @@ pub fn atan2(y: Float, x: Float) -> Float {
 }
 
 /// `quarters π/2 + angle`, for 0, 1 or 2 quarters.
+#[declare_target]
 fn add_quarter_turns(quarters: Float, angle: Pair) -> Float {
     pair::round(pair::add(pair::times((HALF_PI_HIGH, HALF_PI_LOW), quarters), angle))
 }
 
 /// `asin(x)` as quarter turns and an angle, for `0 <= x <= 1`.
+#[declare_target]
 fn arcsine(x: Float) -> (Float, Pair) {
     // Above 1/2, asin(x) = π/2 - 2 asin(√((1 - x) / 2)).
     let (quarters, factor, z, r) = if x > 0.5 {
@@ -83,6 +90,7 @@ fn arcsine(x: Float) -> (Float, Pair) {
 }
 
 /// `atan(rise / run)`, for `0 <= rise <= run`.
+#[declare_target]
 fn octant_angle(rise: Float, run: Float) -> Pair {
     // Above π/8, measure from the diagonal.
     let turn = if rise > TAN_EIGHTH_PI * run { 1.0 } else { 0.0 };

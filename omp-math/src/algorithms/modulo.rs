@@ -5,11 +5,13 @@ use super::encoding::{
     to_units,
 };
 use super::format::{Float, PRECISION, SignedWord, Word};
+use omp_macros::declare_target;
 
 /// The most quotient bits that a float estimates to within a quarter.
 const DIGIT_BITS: i32 = PRECISION - 3;
 
 /// `x % y`: exact, with the sign of `x`. Its loop runs at most 14 (`f32`) or 42 (`f64`) times.
+#[declare_target]
 pub fn remainder(x: Float, y: Float) -> Float {
     if !x.is_finite() || y.is_nan() || magnitude(y) == 0 {
         return NAN;

@@ -6,8 +6,10 @@ use super::exponential::exp_of_pair;
 use super::format::Float;
 use super::logarithm::extended_ln;
 use super::pair::{self, Pair};
+use omp_macros::declare_target;
 
 /// `x^y`.
+#[declare_target]
 pub fn powf(x: Float, y: Float) -> Float {
     if magnitude(y) == 0 || x == 1.0 {
         return 1.0;
@@ -22,6 +24,7 @@ pub fn powf(x: Float, y: Float) -> Float {
 }
 
 /// `x^n`. A constant `n` from 0 to 4 leaves only multiplications.
+#[declare_target]
 pub fn powi(x: Float, n: i32) -> Float {
     match n {
         0 => 1.0,
@@ -38,6 +41,7 @@ pub fn powi(x: Float, n: i32) -> Float {
 }
 
 /// `|x|^y` for a finite nonzero `y`, with the sign of `x` if `is_odd`.
+#[declare_target]
 fn signed_power(x: Float, y: Pair, is_odd: bool) -> Float {
     let size = if is_ordinary(x) {
         exp_of_pair(pair::multiply(y, extended_ln(x)))

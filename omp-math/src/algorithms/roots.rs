@@ -7,8 +7,10 @@ use super::encoding::{
 use super::format::{Float, PRECISION};
 use super::pair;
 use super::polynomials::inverse_cbrt;
+use omp_macros::declare_target;
 
 /// The cube root.
+#[declare_target]
 pub fn cbrt(x: Float) -> Float {
     if !is_ordinary(x) {
         return x;
@@ -35,6 +37,7 @@ pub fn cbrt(x: Float) -> Float {
 }
 
 /// `√(x² + y²)`, with no overflow or underflow on the way.
+#[declare_target]
 pub fn hypot(x: Float, y: Float) -> Float {
     if x.is_infinite() || y.is_infinite() {
         return INFINITY;

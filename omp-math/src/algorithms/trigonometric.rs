@@ -6,18 +6,22 @@ use super::encoding::{NAN, has_sign};
 use super::format::Float;
 use super::pair::{self, Pair};
 use super::polynomials::{cos_tail, sin_tail};
+use omp_macros::declare_target;
 
 /// The sine of `x` radians.
+#[declare_target]
 pub fn sin(x: Float) -> Float {
     sin_cos(x).0
 }
 
 /// The cosine of `x` radians.
+#[declare_target]
 pub fn cos(x: Float) -> Float {
     sin_cos(x).1
 }
 
 /// `(sin(x), cos(x))`, for the cost of one.
+#[declare_target]
 pub fn sin_cos(x: Float) -> (Float, Float) {
     if !x.is_finite() {
         return (NAN, NAN);
@@ -33,6 +37,7 @@ pub fn sin_cos(x: Float) -> (Float, Float) {
 }
 
 /// The tangent of `x` radians.
+#[declare_target]
 pub fn tan(x: Float) -> Float {
     if !x.is_finite() {
         return NAN;
@@ -48,11 +53,13 @@ pub fn tan(x: Float) -> Float {
     if is_odd != has_sign(x) { -ratio } else { ratio }
 }
 
+#[declare_target]
 fn reduced_sin(r: Pair) -> Pair {
     let z = r.0 * r.0;
     (r.0, r.0 * z * sin_tail(z) + r.1 * (1.0 - 0.5 * z))
 }
 
+#[declare_target]
 fn reduced_cos(r: Pair) -> Pair {
     // Half of r², as an exact part and a small one.
     let upper = pair::upper_half(r.0);

@@ -6,6 +6,7 @@ use super::encoding::{
 };
 use super::format::{Float, PRECISION, SignedWord, Word, from_bits};
 use super::rounding::round_to_bits;
+use omp_macros::declare_target;
 
 /// An exponent that is sure to overflow, and to underflow when negated.
 const OUT_OF_RANGE: i32 = 2 * BIAS;
@@ -13,6 +14,7 @@ const OUT_OF_RANGE: i32 = 2 * BIAS;
 /// Splits `a / b` into the result bits that are already known, two significands and an exponent.
 ///
 /// Zeros, infinities and NaN become exponents out of range, and need no further branch.
+#[declare_target]
 pub fn division_operands(a: Float, b: Float) -> (Word, Float, Float, i32) {
     let sign = (a.to_bits() ^ b.to_bits()) & SIGN_BIT;
     let (top, bottom) = (magnitude(a), magnitude(b));
@@ -31,6 +33,7 @@ pub fn division_operands(a: Float, b: Float) -> (Word, Float, Float, i32) {
 }
 
 /// The quotient of what [`division_operands`] gave, from an estimate of `1 / divisor`.
+#[declare_target]
 pub fn corrected_quotient(
     fixed: Word,
     dividend: Float,

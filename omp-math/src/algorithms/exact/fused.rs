@@ -3,11 +3,13 @@
 use super::encoding::{EXPONENT_BITS, SIGN_BIT, decompose, is_ordinary, magnitude, to_units};
 use super::format::{Float, WIDTH, Word, from_bits, wide_product};
 use super::rounding::{round_to_bits, sticky_shift};
+use omp_macros::declare_target;
 
 /// The high word and the low.
 type Wide = (Word, Word);
 
 /// `a * b + c`, rounded once.
+#[declare_target]
 pub fn fused_multiply_add(a: Float, b: Float, c: Float) -> Float {
     if !is_ordinary(a) || !is_ordinary(b) {
         return a * b + c;
@@ -42,16 +44,19 @@ pub fn fused_multiply_add(a: Float, b: Float, c: Float) -> Float {
     from_bits((sign ^ flip) | round_to_bits(significand, exponent + 3 - zeros))
 }
 
+#[declare_target]
 fn add(a: Wide, b: Wide) -> Wide {
     let low = a.1.wrapping_add(b.1);
     (a.0.wrapping_add(b.0).wrapping_add((low < a.1) as Word), low)
 }
 
+#[declare_target]
 fn negate(a: Wide) -> Wide {
     add((!a.0, !a.1), (0, 1))
 }
 
 /// `a >> count` with a sticky last bit, for any count.
+#[declare_target]
 fn align(a: Wide, count: i32) -> Wide {
     if count < WIDTH {
         (a.0 >> count, ((a.0 << 1) << (WIDTH - 1 - count)) | sticky_shift(a.1, count))
@@ -61,6 +66,7 @@ fn align(a: Wide, count: i32) -> Wide {
 }
 
 /// One word of a nonzero `a` from its leading bit on, with a sticky last bit, and the zeros before.
+#[declare_target]
 fn leading_word(a: Wide) -> (Word, i32) {
     let (high, low, skipped) = if a.0 == 0 { (a.1, 0, WIDTH) } else { (a.0, a.1, 0) };
     let zeros = high.leading_zeros() as i32;

@@ -5,14 +5,17 @@ use super::encoding::{
     nearest_integer, to_units,
 };
 use super::format::{Float, SignedWord, Word, from_bits};
+use omp_macros::declare_target;
 
 /// `|x|` times a power of four, from 1 to 4.
+#[declare_target]
 pub fn radicand(x: Float) -> Float {
     let (m, exponent) = decompose(x);
     if exponent & 1 == 0 { m } else { m + m }
 }
 
 /// `√x`, from an estimate of the root of [`radicand`] and an estimate of its reciprocal.
+#[declare_target]
 pub fn corrected_root(x: Float, estimate: Float, reciprocal: Float) -> Float {
     let slope = 0.5 * reciprocal;
     let mut root = estimate;
@@ -42,6 +45,7 @@ pub fn corrected_root(x: Float, estimate: Float, reciprocal: Float) -> Float {
 }
 
 /// `square - root²`, which fits in a word although neither term does.
+#[declare_target]
 fn residual(square: Word, root: Word) -> SignedWord {
     square.wrapping_sub(root.wrapping_mul(root)) as SignedWord
 }

@@ -1,0 +1,238 @@
+//! One function's companion.
+//!
+//! It has the function's generics, and takes a slot with the types of the arguments, so a witness
+//! that calls both infers the same instance of each. Its result names a closure that describes the
+//! function. A method's companion takes `&self` too, only to be found by method lookup.
+
+use super::bounds;
+use crate::diagnostics::Diagnostics;
+use crate::kernel::{self, Declaration, Kernel, OwnName, Parameter, names, refusal};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit_mut::VisitMut;
+use syn::{
+    Attribute, Block, Expr, FnArg, GenericParam, Pat, ReceiverKind, ReturnType, Safety, Signature,
+    Type, Visibility, parse_quote,
+};
+
+pub struct Function<'a> {
+    pub attributes: &'a [Attribute],
+    pub signature: &'a Signature,
+    pub body: &'a Block,
+}
+
+/// What a function is a part of.
+pub struct Owner {
+    /// What stands before the function's name in a path to it, if that is known.
+    pub prefix: Option<TokenStream>,
+    pub own_name: fn(Ident) -> OwnName,
+    /// The type parameters of the `impl` or trait that the companion may add bounds to.
+    pub parameters: Vec<Ident>,
+    /// For a trait's provided method, an expression that says whether the `impl` is marked.
+    pub is_marked: Option<TokenStream>,
+}
+
+impl Owner {
+    pub fn unknown() -> Self {
+        Self {
+            prefix: None,
+            own_name: |_| OwnName::Unknown,
+            parameters: Vec::new(),
+            is_marked: None,
+        }
+    }
+}
+
+impl Function<'_> {
+    pub fn free_companion(
+        &self,
+        visibility: &Visibility,
+        owner: &Owner,
+        errors: &mut Diagnostics,
+    ) -> TokenStream {
+        let head =
+            Head { attributes: self.attributes, signature: self.signature, visibility, owner };
+        head.around(&quote!(with_declare_target), None, &self.callee(owner, errors))
+    }
+
+    pub fn sibling(
+        &self,
+        visibility: &Visibility,
+        owner: &Owner,
+        errors: &mut Diagnostics,
+    ) -> TokenStream {
+        let head =
+            Head { attributes: self.attributes, signature: self.signature, visibility, owner };
+        head.sibling(&self.callee(owner, errors))
+    }
+
+    /// An expression of type `Callee`, for where the slot [`arguments`] is in scope.
+    pub fn callee(&self, owner: &Owner, errors: &mut Diagnostics) -> TokenStream {
+        let Self { signature, body, .. } = *self;
+        check(signature, errors);
+        let (closures, _) = bounds::split_closures(&signature.generics);
+        let parameter = |(position, (pattern, ty)): (usize, (Pat, Type))| {
+            let value = kernel::argument(&arguments(), position);
+            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures) }
+        };
+        let (name, result) = (&signature.ident, result(signature));
+        let generics = signature.generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Type(parameter) => Some(&parameter.ident),
+            GenericParam::Const(parameter) => Some(&parameter.ident),
+            GenericParam::Lifetime(_) => None,
+        });
+        let declaration = Declaration {
+            typed: !bounds::holds_closure(&result, &closures),
+            result,
+            path: owner.prefix.as_ref().map(|prefix| quote!(#prefix #name::<#(#generics),*>)),
+            own_name: (owner.own_name)(name.clone()),
+        };
+        let block = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
+        let describe = errors.check(kernel::describe(&Kernel {
+            parameters: inputs(signature).into_iter().enumerate().map(parameter).collect(),
+            body: &Expr::Block(block),
+            span: name.span(),
+            declaration: Some(declaration),
+        }));
+        let unmarked = unmarked();
+        let Some(describe) = describe.filter(|_| is_describable(signature)) else {
+            return unmarked;
+        };
+        let declared = quote!(::omp::__private::front::Callee::Declared(#describe));
+        match &owner.is_marked {
+            Some(is_marked) => quote!(if #is_marked { #declared } else { #unmarked }),
+            None => declared,
+        }
+    }
+}
+
+/// All of a companion but what it describes.
+pub struct Head<'a> {
+    pub attributes: &'a [Attribute],
+    pub signature: &'a Signature,
+    pub visibility: &'a Visibility,
+    pub owner: &'a Owner,
+}
+
+impl Head<'_> {
+    pub fn sibling(&self, callee: &TokenStream) -> TokenStream {
+        let mut name = names::companion(&self.signature.ident);
+        name.set_span(Span::call_site().located_at(name.span()));
+        self.around(&quote!(#name), Some(quote!(&self,)), callee)
+    }
+
+    fn around(
+        &self,
+        name: &TokenStream,
+        receiver: Option<TokenStream>,
+        callee: &TokenStream,
+    ) -> TokenStream {
+        let Self { signature, visibility, owner, .. } = *self;
+        let (mut types, result) = (argument_types(signature), result(signature));
+        bounds::AnonymousParameters.visit_type_mut(&mut types);
+        let mut generics = signature.generics.clone();
+        let used = quote!(#types #result);
+        let is_used = |name: &Ident| bounds::mentions(&used, &name.to_string());
+        let uses_self = bounds::mentions(&used, "Self");
+        let own = bounds::split_closures(&generics).1.into_iter().filter(is_used);
+        let outer = owner.parameters.iter().filter(|name| uses_self || is_used(name)).cloned();
+        bounds::require_device_types(&mut generics, own.chain(outer));
+        if owner.is_marked.is_some() {
+            // The trait can still be made into an object.
+            generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+            bounds::require_device_types(
+                &mut generics,
+                uses_self.then(|| Ident::new("Self", Span::call_site())),
+            );
+        }
+        let conditions =
+            self.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let (allow, arguments, clause) =
+            (kernel::allow_lints(), arguments(), &generics.where_clause);
+        let front = quote!(::omp::__private::front);
+        quote! {
+            #(#conditions)*
+            #[doc(hidden)]
+            #allow
+            #visibility fn #name #generics(#receiver #arguments: #front::witness::Slot<#types>)
+                -> (#result, #front::witness::Declared<impl Fn() -> #front::Callee + Copy>)
+            #clause
+            {
+                (#front::witness::any(), #front::witness::Declared(move || #callee))
+            }
+        }
+    }
+}
+
+pub fn unmarked() -> TokenStream {
+    quote!(::omp::__private::front::Callee::Unmarked)
+}
+
+/// The name of the slot with the types of the arguments.
+pub fn arguments() -> Ident {
+    Ident::new("__omp_arguments", Span::mixed_site())
+}
+
+/// As `(First, (Second, Third))`.
+pub fn argument_types(signature: &Signature) -> Type {
+    let mut types = inputs(signature).into_iter().map(|(_, ty)| ty);
+    let first = types.next().unwrap_or_else(|| parse_quote!(()));
+    parse_quote!((#first, (#(#types,)*)))
+}
+
+fn inputs(signature: &Signature) -> Vec<(Pat, Type)> {
+    let input = |input: &FnArg| match input {
+        FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
+        FnArg::Receiver(receiver) => {
+            let ty = match &receiver.kind {
+                ReceiverKind::Reference(_, lifetime, mutability) => {
+                    parse_quote!(&#lifetime #mutability Self)
+                }
+                ReceiverKind::Typed(_, ty) => (**ty).clone(),
+                _ => parse_quote!(Self),
+            };
+            let ident = Ident::new("self", receiver.self_token.span);
+            let pattern = syn::PatIdent {
+                attrs: Vec::new(),
+                by_ref: None,
+                mutability: None,
+                ident,
+                subpat: None,
+            };
+            (Pat::Ident(pattern), ty)
+        }
+    };
+    signature.inputs.iter().map(input).collect()
+}
+
+fn result(signature: &Signature) -> Type {
+    match &signature.output {
+        ReturnType::Type(_, ty) if is_describable(signature) => (**ty).clone(),
+        _ => parse_quote!(()),
+    }
+}
+
+/// Whether a companion can name the result's type.
+fn is_describable(signature: &Signature) -> bool {
+    let ReturnType::Type(_, ty) = &signature.output else { return true };
+    !matches!(**ty, Type::Never(_)) && !bounds::mentions(&ty.to_token_stream(), "impl")
+}
+
+fn check(signature: &Signature, errors: &mut Diagnostics) {
+    if let Some(keyword) = signature.asyncness {
+        errors.error(keyword, refusal::ASYNC);
+    }
+    if let Safety::Unsafe(keyword) = signature.safety {
+        errors.error(keyword, "a kernel can't call an `unsafe` function; make it a safe one");
+    }
+    if let ReturnType::Type(_, ty) = &signature.output
+        && !is_describable(signature)
+    {
+        errors.error(
+            ty,
+            "a function for kernels can't return `!` or `impl Trait`; name a type, or return `()`",
+        );
+    }
+    let types = inputs(signature).into_iter().map(|(_, ty)| ty).chain([result(signature)]);
+    types.for_each(|ty| refusal::scan_type(&ty, errors));
+}

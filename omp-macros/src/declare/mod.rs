@@ -1,0 +1,91 @@
+//! `#[declare_target]`: leaves an item as it is, and adds the companions through which kernels find
+//! its functions.
+
+mod bounds;
+mod companion;
+mod implementation;
+mod operator;
+
+use crate::diagnostics::Diagnostics;
+use crate::kernel::{self, OwnName, names};
+use companion::{Function, Owner};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Item, ItemFn};
+
+syn::custom_keyword!(module);
+
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Diagnostics::default();
+    let in_module = !arguments.is_empty();
+    if in_module && syn::parse2::<module>(arguments.clone()).is_err() {
+        errors.error(&arguments, "`#[declare_target]` takes no argument but `module`");
+    }
+    let mut tokens = match errors.check(syn::parse2(item.clone())) {
+        Some(Item::Fn(function)) => {
+            let companion = function_companion(&function, in_module, &mut errors);
+            quote!(#item #companion)
+        }
+        Some(Item::Impl(block)) if !in_module => implementation::of_impl(block, &mut errors),
+        Some(Item::Trait(declared)) if !in_module => {
+            implementation::of_trait(declared, &mut errors)
+        }
+        Some(Item::Impl(_) | Item::Trait(_)) => {
+            errors.error(arguments, "`module` applies only to a function");
+            item
+        }
+        Some(other) => {
+            errors.push(syn::Error::new(proc_macro2::Span::call_site(), misplaced(&other)));
+            item
+        }
+        None => item,
+    };
+    tokens.extend(errors.finish(()).err().map(syn::Error::into_compile_error));
+    tokens
+}
+
+fn misplaced(item: &Item) -> &'static str {
+    match item {
+        Item::Struct(_) | Item::Enum(_) => {
+            "a type doesn't take `#[declare_target]`; write `#[derive(DeviceCopy)]`, or \
+             `#[derive(DeviceView)]` if it holds vectors"
+        }
+        Item::Const(_) | Item::Static(_) => {
+            "kernels can use constants and immutable statics as they are; remove this attribute"
+        }
+        _ => "`#[declare_target]` goes on a function with a body, an `impl` or a trait",
+    }
+}
+
+/// A free function's companion is a struct of the same name, so that `use` imports both.
+fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) -> TokenStream {
+    let (name, visibility) = (&item.sig.ident, &item.vis);
+    let function = Function { attributes: &item.attrs, signature: &item.sig, body: &item.block };
+    if item.sig.receiver().is_some() || bounds::mentions(&item.sig.to_token_stream(), "Self") {
+        return function.sibling(visibility, &Owner::unknown(), errors);
+    }
+    if names::is_capitalized(name) {
+        errors.error(
+            name,
+            "kernels take a capitalized name for a struct's; start this one in lower case",
+        );
+    }
+    let owner = Owner { prefix: Some(quote!()), own_name: OwnName::Free, ..Owner::unknown() };
+    let companion = function.free_companion(visibility, &owner, errors);
+    if in_module {
+        return companion;
+    }
+    let allow = kernel::allow_lints();
+    let span = proc_macro2::Span::call_site().located_at(name.span());
+    quote_spanned! {span=>
+        #[doc(hidden)]
+        #allow
+        #[allow(missing_copy_implementations, missing_debug_implementations)]
+        #visibility struct #name {}
+
+        #allow
+        impl #name {
+            #companion
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! `#[declare_target]` on an operator. std's trait can't hold a sibling, so its `impl` is mirrored
+//! as one of `omp_front::overload::Overload`.
+
+use super::bounds;
+use super::companion::{self, Function, Owner};
+use crate::diagnostics::Diagnostics;
+use crate::kernel;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{ImplItem, ItemImpl, Path, PathArguments, Type, TypePath, parse_quote};
+
+const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
+const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd";
+/// The provided methods, which lowering derives from the required one.
+const PROVIDED: &str = "ne lt le gt ge";
+
+/// The mirror, if the trait at `path` is an operator.
+pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option<TokenStream> {
+    let last = path.segments.last()?;
+    let (operator, name) = (&last.ident, last.ident.to_string());
+    if !lists(OTHERS, &name) && !lists(BINARY, name.strip_suffix("Assign").unwrap_or(&name)) {
+        return None;
+    }
+    let mut required = None;
+    for item in &block.items {
+        match item {
+            ImplItem::Fn(method) if lists(PROVIDED, &method.sig.ident.to_string()) => errors.error(
+                &method.sig.ident,
+                "kernels compare by `eq` and `partial_cmp` alone; remove this method",
+            ),
+            ImplItem::Fn(method) => required = Some(method.clone()),
+            _ => {}
+        }
+    }
+    let Some(mut method) = required else { return Some(quote!()) };
+    let right = match &last.arguments {
+        PathArguments::AngleBracketed(generics) if !generics.args.is_empty() => {
+            let right = &generics.args[0];
+            quote!(#right)
+        }
+        _ if name == "Neg" || name == "Not" => quote!(()),
+        _ => quote!(Self),
+    };
+    let with_output =
+        if name == "IndexMut" { parse_quote!(::core::ops::Index<#right>) } else { path.clone() };
+    let output = block.items.iter().find_map(|item| match item {
+        ImplItem::Type(output) => Some(output.ty.clone()),
+        _ => None,
+    });
+    QualifyOutput { operator: with_output, output }.visit_impl_item_fn_mut(&mut method);
+
+    let function =
+        Function { attributes: &method.attrs, signature: &method.sig, body: &method.block };
+    let callee = function.callee(&Owner::unknown(), errors);
+    let (arguments, types) = (companion::arguments(), companion::argument_types(&method.sig));
+    let mut generics = block.generics.clone();
+    bounds::require_device_types(&mut generics, bounds::split_closures(&block.generics).1);
+    let (parameters, _, clause) = generics.split_for_impl();
+    let (allow, left, front) =
+        (kernel::allow_lints(), &block.self_ty, quote!(::omp::__private::front));
+    Some(quote! {
+        #allow
+        impl #parameters #front::overload::Overload<#front::overload::#operator, #right> for #left #clause {
+            fn callee() -> #front::Callee {
+                let #arguments = #front::witness::slot::<#types>();
+                #callee
+            }
+        }
+    })
+}
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+/// Says whose `Self::Output` is meant, which is not evident outside the operator's `impl`.
+struct QualifyOutput {
+    operator: Path,
+    output: Option<Type>,
+}
+
+impl VisitMut for QualifyOutput {
+    fn visit_type_path_mut(&mut self, ty: &mut TypePath) {
+        let mut names = ty.path.segments.iter().map(|segment| &segment.ident);
+        if let (Some(first), Some(second), None) = (names.next(), names.next(), names.next())
+            && first == "Self"
+            && second == "Output"
+        {
+            let operator = &self.operator;
+            *ty = parse_quote!(<Self as #operator>::Output);
+        } else {
+            visit_mut::visit_type_path_mut(self, ty);
+        }
+    }
+
+    fn visit_expr_path_mut(&mut self, path: &mut syn::ExprPath) {
+        let segments: Vec<_> = path.path.segments.iter().collect();
+        if let [first, second, item] = segments[..]
+            && first.ident == "Self"
+            && second.ident == "Output"
+        {
+            let operator = &self.operator;
+            *path = parse_quote!(<<Self as #operator>::Output>::#item);
+        } else {
+            visit_mut::visit_expr_path_mut(self, path);
+        }
+    }
+
+    /// A struct literal can't have a qualified path, so it gets the type itself.
+    fn visit_expr_struct_mut(&mut self, literal: &mut syn::ExprStruct) {
+        let names = literal.path.segments.iter().map(|segment| &segment.ident);
+        if let Some(Type::Path(output)) = &self.output
+            && names.eq(["Self", "Output"].iter())
+        {
+            literal.path = output.path.clone();
+        }
+        visit_mut::visit_expr_struct_mut(self, literal);
+    }
+}

@@ -1,0 +1,81 @@
+//! `#[derive(DeviceCopy)]`.
+
+use super::{Subject, enclose, enumeration};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Data, DeriveInput, Error, Fields};
+
+pub fn device_copy(input: TokenStream) -> TokenStream {
+    enclose(syn::parse2(input).and_then(|input: DeriveInput| match &input.data {
+        Data::Struct(data) => structure(&input, &data.fields),
+        Data::Enum(data) => enumeration::derive(&input, data),
+        Data::Union(data) => Err(Error::new_spanned(
+            data.union_token,
+            "a union can't be copied to a device; use a struct, or `to_bits` and `from_bits`",
+        )),
+    }))
+}
+
+fn structure(input: &DeriveInput, fields: &Fields) -> syn::Result<TokenStream> {
+    let is_packed = |attribute: &&syn::Attribute| {
+        attribute.path().is_ident("repr")
+            && attribute.to_token_stream().to_string().contains("packed")
+    };
+    if let Some(packed) = input.attrs.iter().find(is_packed) {
+        return Err(Error::new_spanned(packed, "a device needs aligned fields; remove `packed`"));
+    }
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        let message = "a struct that holds references can't be copied to a device; \
+                       write `#[derive(DeviceView)]`";
+        return Err(Error::new_spanned(lifetime, message));
+    }
+    let subject = Subject::new(input, fields, |_| true);
+    let members = subject.members();
+    let to_words = quote!(#(__omp::DeviceCopy::to_words(&self.#members, words);)*);
+    let from_words = quote!(Self { #(#members: __omp::DeviceCopy::from_words(words)),* });
+    let (checks, description) =
+        (subject.require(quote!(__omp::DeviceCopy)), subject.describe_struct(quote!(Struct)));
+    let plain = plain_value(&subject, &to_words, &from_words);
+    Ok(quote!(#checks #description #plain))
+}
+
+/// `Capture` and `DeviceCopy`, with the bodies of the latter's methods.
+///
+/// They are sound because each field is `DeviceCopy`, and all are listed in one order.
+pub fn plain_value(
+    subject: &Subject<'_>,
+    to_words: &TokenStream,
+    from_words: &TokenStream,
+) -> TokenStream {
+    let header = |implemented| {
+        let own = if subject.input.generics.params.is_empty() {
+            quote!()
+        } else {
+            quote!(Copy + Send + Sync + 'static)
+        };
+        subject.header(implemented, quote!(__omp::DeviceCopy), own)
+    };
+    let (capture, device_copy) =
+        (header(quote!(__omp::Capture)), header(quote!(__omp::DeviceCopy)));
+    quote! {
+        #[diagnostic::do_not_recommend]
+        unsafe #capture {
+            fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
+                __omp::visit_struct(self, visitor);
+            }
+
+            unsafe fn restage(&mut self, _: &mut impl __omp::Stager) {}
+        }
+
+        #[diagnostic::do_not_recommend]
+        unsafe #device_copy {
+            fn to_words(&self, words: &mut ::std::vec::Vec<u64>) {
+                #to_words
+            }
+
+            fn from_words(words: &mut __omp::Words<'_>) -> Self {
+                #from_words
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! `#[derive(DeviceCopy)]` on an enum, which a device sees as its discriminant.
+
+use super::Subject;
+use super::device_copy::plain_value;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{DataEnum, DeriveInput, Error, Fields};
+
+pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> {
+    if let Some(variant) =
+        data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit))
+    {
+        let message = "only an enum without fields can be copied to a device; \
+                       use a struct that holds such an enum beside the data";
+        return Err(Error::new_spanned(&variant.fields, message));
+    }
+    let name = &input.ident;
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    let no_zero =
+        format!("`{name}` needs a variant whose value is 0, since device memory starts as zeros");
+    let bad_size = format!("`{name}` needs a size of 1 to 8 bytes; give it `#[repr(u8)]` or wider");
+    let checks = quote_spanned!(name.span()=> const _: () = {
+        ::core::assert!(false #(|| #name::#variants as i128 == 0)*, #no_zero);
+        ::core::assert!(::core::matches!(::core::mem::size_of::<#name>(), 1..=8), #bad_size);
+    };);
+    let subject = Subject { input, fields: Vec::new() };
+    let description = subject.describe(&quote!(
+        __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], equality)
+    ));
+    let from_words = quote! {
+        let word = words.take();
+        __omp::variant_of(word, &[#((Self::#variants as u64, Self::#variants)),*])
+    };
+    let plain = plain_value(&subject, &quote!(words.push(*self as u64);), &from_words);
+    Ok(quote!(#checks #description #plain))
+}

@@ -1,0 +1,122 @@
+//! The derives that let a type of the user's into kernels.
+
+mod device_copy;
+mod device_view;
+mod enumeration;
+
+use crate::kernel::{self, names};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Fields, Member, Type};
+
+pub use device_copy::device_copy;
+pub use device_view::device_view;
+
+/// A field that kernels see.
+struct Field<'a> {
+    member: Member,
+    ty: &'a Type,
+}
+
+/// The type that is derived for.
+struct Subject<'a> {
+    input: &'a DeriveInput,
+    fields: Vec<Field<'a>>,
+}
+
+impl<'a> Subject<'a> {
+    fn new(input: &'a DeriveInput, fields: &'a Fields, keep: impl Fn(&syn::Field) -> bool) -> Self {
+        let kept = fields.members().zip(fields).filter(|(_, field)| keep(field));
+        Self {
+            input,
+            fields: kept.map(|(member, field)| Field { member, ty: &field.ty }).collect(),
+        }
+    }
+
+    fn members(&self) -> Vec<&Member> {
+        self.fields.iter().map(|field| &field.member).collect()
+    }
+
+    /// `impl Trait for Self where ..`, which holds if each field has `field_bound`, and `Self` has
+    /// `own_bound`.
+    fn header(
+        &self,
+        implemented: TokenStream,
+        field_bound: TokenStream,
+        own_bound: TokenStream,
+    ) -> TokenStream {
+        let (name, (parameters, arguments, clause)) =
+            (&self.input.ident, self.input.generics.split_for_impl());
+        let given = clause.iter().flat_map(|clause| &clause.predicates);
+        // With `for<>`, a bound that never holds is no error here. `require` reports it, once.
+        let fields =
+            self.fields.iter().map(|Field { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
+        quote! {
+            impl #parameters #implemented for #name #arguments
+            where #(#given,)* #(#fields,)* Self: #own_bound
+        }
+    }
+
+    /// An error at each field that lacks `bound`. A generic type's fields are checked where it is
+    /// used.
+    fn require(&self, bound: TokenStream) -> Option<TokenStream> {
+        let check = |Field { ty, .. }: &Field<'_>| quote_spanned!(ty.span()=> field::<#ty>(););
+        let checks = self.fields.iter().map(check);
+        self.input.generics.params.is_empty().then(|| {
+            quote!(const _: () = {
+                const fn field<T: #bound>() {}
+                #(#checks)*
+            };)
+        })
+    }
+
+    /// `DeviceType` and `Receiver`, with an expression of type `Type`.
+    fn describe(&self, description: &TokenStream) -> TokenStream {
+        let device_type =
+            self.header(quote!(__omp::DeviceType), quote!(__omp::DeviceType), quote!());
+        let receiver = self.header(quote!(__omp::receiver::Receiver), quote!(), quote!());
+        quote! {
+            #[diagnostic::do_not_recommend]
+            #device_type {
+                fn device_type() -> __omp::Type {
+                    use __omp::overload::{DeclaredEquality, EqualityOf, HostEquality, UnknownEquality};
+                    let equality = (&&&EqualityOf::<Self>(::core::marker::PhantomData)).equality();
+                    #description
+                }
+            }
+
+            #receiver {
+                type Kind = __omp::receiver::RecordKind;
+            }
+        }
+    }
+
+    /// [`Self::describe`], for a struct of this `RecordKind`.
+    fn describe_struct(&self, kind: TokenStream) -> TokenStream {
+        let fields = self.fields.iter().map(|Field { member, ty }| {
+            let name = names::field(member);
+            quote!(__omp::Field {
+                name: #name,
+                offset: ::core::mem::offset_of!(Self, #member),
+                ty: <#ty as __omp::DeviceType>::device_type(),
+            })
+        });
+        self.describe(&quote!(
+            __omp::Type::record::<Self>(__omp::RecordKind::#kind, ::std::vec![#(#fields),*], equality)
+        ))
+    }
+}
+
+/// Puts generated items where their imports and lints reach nothing else.
+fn enclose(items: syn::Result<TokenStream>) -> TokenStream {
+    let (items, allow) =
+        (items.unwrap_or_else(syn::Error::into_compile_error), kernel::allow_lints());
+    quote! {
+        #allow
+        const _: () = {
+            use ::omp::__private::front as __omp;
+            #items
+        };
+    }
+}

@@ -1,0 +1,100 @@
+//! The attributes and derives that make a program's own functions and types usable in kernels.
+
+/// Makes a function, an `impl` or a trait callable from kernels, in any module or crate.
+///
+/// The item stays ordinary Rust. Its bodies may contain what a kernel may, and may not recurse.
+///
+/// ```
+/// use omp::prelude::*;
+///
+/// #[declare_target]
+/// fn horner<const N: usize>(coefficients: &[f32; N], x: f32) -> f32 {
+///     coefficients.iter().rev().fold(0.0, |sum, c| sum * x + c)
+/// }
+///
+/// assert_eq!(horner(&[1.0, 2.0, 3.0], 2.0), 17.0);
+/// ```
+///
+/// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
+/// - Operators, `Index`, `From`, `PartialEq` and `PartialOrd` are marked on their `impl`.
+/// - For a trait of your own, mark both the trait and each `impl` that kernels use.
+/// - Operators on a type parameter need the bound [`Num`](crate::Num), [`Float`](crate::Float) or
+///   [`Int`](crate::Int).
+///
+/// # A function with the name of a module
+///
+/// A marked function also declares a hidden type of its own name, which can't stand beside a module
+/// of that name. Put the function in that module, write `#[declare_target(module)]`, and have
+/// kernels call it through the re-export:
+///
+/// ```
+/// mod smooth {
+///     #[omp::declare_target(module)]
+///     pub fn smooth(x: f32) -> f32 {
+///         x * x * (3.0 - 2.0 * x)
+///     }
+/// }
+/// use smooth::smooth;
+///
+/// #[omp::declare_target]
+/// fn twice(x: f32) -> f32 {
+///     smooth(smooth(x))
+/// }
+/// # fn main() { assert_eq!(twice(0.5), 0.5); }
+/// ```
+#[doc(inline)]
+pub use omp_macros::declare_target;
+
+/// Makes a `Copy` struct, or an enum without fields, a value and an array element in kernels.
+///
+/// The layout is Rust's own, so no `repr(C)` is needed. Every field must be `DeviceCopy`. An enum
+/// needs a variant whose value is 0, since device memory starts as zeros.
+///
+/// ```
+/// use omp::prelude::*;
+///
+/// #[derive(Clone, Copy, DeviceCopy)]
+/// enum Phase {
+///     Solid,
+///     Liquid,
+/// }
+///
+/// #[derive(Clone, Copy, DeviceCopy)]
+/// struct Cell {
+///     phase: Phase,
+///     velocity: [f64; 3],
+/// }
+///
+/// let cells = Mapped::to(vec![Cell { phase: Phase::Liquid, velocity: [0.0; 3] }; 100]);
+/// assert_eq!(cells.len(), 100);
+/// ```
+#[doc(inline)]
+pub use omp_macros::DeviceCopy;
+
+/// Lets kernels read a struct that holds vectors, through `&` and its `#[declare_target]` methods.
+///
+/// `#[omp(skip)]` keeps a field on the host. `map(to: mesh)` maps all the other arrays.
+///
+/// ```
+/// use omp::prelude::*;
+///
+/// #[derive(DeviceView)]
+/// struct Graph {
+///     starts: Vec<usize>,
+///     edges: Vec<u32>,
+///     #[omp(skip)]
+///     name: String,
+/// }
+///
+/// #[declare_target]
+/// impl Graph {
+///     fn neighbours(&self, node: usize) -> &[u32] {
+///         &self.edges[self.starts[node]..self.starts[node + 1]]
+///     }
+/// }
+///
+/// let graph = Graph { starts: vec![0, 1, 2], edges: vec![1, 0], name: "pair".into() };
+/// assert_eq!(graph.neighbours(0), [1], "in {}", graph.name);
+/// ```
+#[doc(inline)]
+pub use omp_macros::DeviceView;
