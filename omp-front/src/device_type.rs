@@ -1,6 +1,6 @@
 //! The types that a kernel may mention.
 
-use crate::{DeviceCopy, Type};
+use crate::Type;
 use std::sync::Arc;
 use std::{iter, ops, slice};
 
@@ -37,7 +37,7 @@ fn of<T: DeviceType + ?Sized>() -> Arc<Type> {
 device_types! {
     impl[T: DeviceType, const N: usize] [T; N] => Type::Array(of::<T>(), N);
     impl[T: DeviceType] [T] => Type::Slice(of::<T>());
-    impl[T: DeviceCopy] Vec<T> => Type::Slice(of::<T>());
+    impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
     impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
     impl[T: DeviceType + ?Sized] &mut T => Type::Reference(of::<T>());
     impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());

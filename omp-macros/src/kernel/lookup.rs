@@ -120,21 +120,21 @@ impl Lookup {
             ["value", "borrow", "reference"].map(|by| format_ident!("{name}_{arguments}_by_{by}"));
         let method = Ident::new(&name, Span::call_site());
         let mutability = (effect != Effect::Reads).then(|| quote!(mut));
-        let decoy = |receiver: TokenStream, bound: TokenStream, types: &[TokenStream]| {
+        let decoy = |borrow: TokenStream, bound: TokenStream, types: &[TokenStream]| {
+            let size = borrow.is_empty().then(|| quote!(Sized));
             let parameters = (0..arguments).map(|_| quote!(_: impl Sized));
-            let sized = (receiver.to_string() == "self").then(|| quote!(where Self: Sized));
             quote! {
-                pub trait BuiltIntoKernels {
-                    fn #method<R>(#receiver #(, #parameters)*) -> R #sized { loop {} }
+                pub trait BuiltIntoKernels: #size {
+                    fn #method<R>(#borrow self #(, #parameters)*) -> R { loop {} }
                 }
-                #(impl<T: ::omp::__private::front::receiver::#bound + ?Sized> BuiltIntoKernels for #types {})*
+                #(impl<T: ::omp::__private::front::receiver::#bound> BuiltIntoKernels for #types {})*
             }
         };
         self.decoys.entry((name, arguments)).or_insert_with(|| {
             let traits = [
-                decoy(quote!(self), quote!(Referent), &[quote!(T)]),
-                decoy(quote!(&#mutability self), quote!(Referent), &[quote!(T)]),
-                decoy(quote!(self), quote!(Standard), &[quote!(&T), quote!(&mut T)]),
+                decoy(quote!(), quote!(Referent), &[quote!(T)]),
+                decoy(quote!(&#mutability), quote!(Referent + ?Sized), &[quote!(T)]),
+                decoy(quote!(), quote!(Standard + ?Sized), &[quote!(&T), quote!(&mut T)]),
             ];
             quote!(#(pub mod #modules { #traits })*)
         });

@@ -22,7 +22,6 @@ impl Slots {
 
     /// The same, for a type of which the outline is known.
     pub fn shaped_variable(&mut self, span: Span, shape: &TokenStream) -> Ident {
-        let span = Span::mixed_site().located_at(span);
         let name = format_ident!("__omp_slot_{}", self.declarations.len(), span = span);
         self.declarations.push(quote_spanned!(span=> let #name = __omp_witness::slot::<#shape>();));
         name

@@ -40,7 +40,6 @@ impl Translator {
     /// A name for a binding that the user didn't write.
     pub fn temporary(&mut self, span: Span) -> Ident {
         self.temporaries += 1;
-        let span = Span::mixed_site().located_at(span);
         format_ident!("__omp_temporary_{}", self.temporaries, span = span)
     }
 
