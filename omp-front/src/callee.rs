@@ -5,7 +5,7 @@
 
 use crate::receiver::{Among, Receiver};
 use crate::witness::{Slot, conjure, never};
-use crate::{Callee, Fact};
+use crate::{Callee, Description, Fact};
 use std::marker::PhantomData;
 
 pub use crate::receiver::probe;
@@ -76,6 +76,16 @@ pub fn callee_fact<const RECEIVERS: u8, C: Resolved<RECEIVERS>>(_: Slot<C>) -> F
 /// The function that a free function's companion stands for.
 pub fn callee_of<A, R, F: Fn() -> Callee + Copy>(_: fn(Slot<A>) -> (R, Declared<F>)) -> Callee {
     conjure::<F>()()
+}
+
+/// [`callee_of`], for a function that runs in place of another crate's, whose name it doesn't have.
+pub fn in_place_of_foreign<A, R, F: Fn() -> Callee + Copy>(
+    _: fn(Slot<A>) -> (R, Declared<F>),
+) -> Callee {
+    Callee::Declared(|| match conjure::<F>()() {
+        Callee::Declared(describe) => Description { identity: None, ..describe() },
+        _ => unreachable!("a free function's companion describes it"),
+    })
 }
 
 /// The fact of an operator that can only be a built-in one.

@@ -4,8 +4,12 @@
 //! Inference fills the witness's slots, and the traits here turn them into a [`Description`], or
 //! into a compile error at the user's expression.
 
+extern crate self as omp;
+
 mod callee;
 mod capture;
+#[cfg(feature = "num-complex")]
+mod complex;
 mod description;
 mod device_copy;
 mod device_type;
@@ -21,3 +25,9 @@ pub use description::{Callee, Constant, Describe, Description, Fact, Reporter};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::DeviceType;
 pub use types::*;
+
+/// Where `#[declare_target]` looks for what it calls.
+#[cfg(feature = "num-complex")]
+mod __private {
+    pub use crate as front;
+}

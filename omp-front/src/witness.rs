@@ -15,7 +15,9 @@ pub use crate::skeleton::*;
 
 /// The traits whose methods the witness calls.
 pub mod methods {
-    pub use crate::overload::Indexed as _;
+    #[cfg(feature = "num-complex")]
+    pub use crate::complex::ComplexCompanions as _;
+    pub use crate::overload::{DeclaredComparison as _, Indexed as _, StructuralComparison as _};
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
 }
 

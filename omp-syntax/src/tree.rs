@@ -143,7 +143,7 @@ pub struct Operation {
     pub right: Option<Expr>,
     /// Whether this is the `op=` form.
     pub assigns: bool,
-    /// The callee. `==` and `!=` have none, as their operands' types describe them.
+    /// The callee. Where that of `==` or `!=` is built in, the operands' types describe it.
     pub overload: Option<Slot>,
     pub line: Line,
 }

@@ -5,6 +5,8 @@ mod bounds;
 mod companion;
 mod implementation;
 mod operator;
+#[cfg(test)]
+mod tests;
 
 use crate::diagnostics::Diagnostics;
 use crate::kernel::{self, OwnName, names};

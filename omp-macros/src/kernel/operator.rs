@@ -33,9 +33,11 @@ impl Translator {
         let shape =
             if unary { quote!(__omp_witness::overload::Operands<_, ()>) } else { quote!(_) };
         let (variable, name) = (self.slots.shaped_variable(span, &shape), Ident::new(name, span));
-        let fact = quote_spanned!(span=>
-            __omp_witness::overload_fact(__omp_witness::overload::#name, #variable)
-        );
+        let fact = if name == "PartialEq" {
+            quote!(#variable.equality_fact())
+        } else {
+            quote_spanned!(span=> __omp_witness::overload_fact(__omp_witness::overload::#name, #variable))
+        };
         Overload { slot: self.slots.fact(fact), variable, span }
     }
 
@@ -69,12 +71,11 @@ impl Translator {
             None if matches!(token, BinOp::And(_)) => tree::Expr::And(left.into(), right.into()),
             None => tree::Expr::Or(left.into(), right.into()),
             Some((operator, _)) => {
-                let overload = trait_name(operator, assigns).map(|name| {
-                    let overload = self.overload(&name, false, names::span_of(token));
-                    left_witness = overload.left(&left_witness);
-                    right_witness = overload.right(&right_witness);
-                    overload.slot
-                });
+                let name = trait_name(operator, assigns);
+                let overload = self.overload(&name, false, names::span_of(token));
+                left_witness = overload.left(&left_witness);
+                right_witness = overload.right(&right_witness);
+                let overload = Some(overload.slot);
                 let (right, line) = (Some(right), self.slots.line(start(&binary.left)));
                 let operation = tree::Operation { operator, left, right, assigns, overload, line };
                 tree::Expr::Operation(operation.into())
@@ -136,12 +137,11 @@ impl Translator {
     }
 }
 
-/// `==` and `!=` need no trait, since their operands' types describe them.
-fn trait_name(operator: Operator, assigns: bool) -> Option<String> {
+fn trait_name(operator: Operator, assigns: bool) -> String {
     match operator {
-        Operator::Eq | Operator::Ne => None,
-        Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge => Some("PartialOrd".into()),
-        _ => Some(format!("{operator:?}{}", if assigns { "Assign" } else { "" })),
+        Operator::Eq | Operator::Ne => "PartialEq".into(),
+        Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge => "PartialOrd".into(),
+        _ => format!("{operator:?}{}", if assigns { "Assign" } else { "" }),
     }
 }
 

@@ -1,0 +1,125 @@
+//! The operators, and the methods that need no more than them.
+
+use super::Part;
+use num_complex::Complex;
+use omp_macros::declare_target;
+use std::ops::Neg;
+
+#[declare_target]
+pub fn new<T: Part>(re: T, im: T) -> Complex<T> {
+    Complex { re, im }
+}
+
+#[declare_target]
+pub fn from_real<T: Part>(re: T) -> Complex<T> {
+    new(re, T::zero())
+}
+
+#[declare_target]
+pub fn imaginary_unit<T: Part>() -> Complex<T> {
+    new(T::zero(), T::one())
+}
+
+#[declare_target]
+pub fn add<T: Part>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    new(a.re + b.re, a.im + b.im)
+}
+
+#[declare_target]
+pub fn subtract<T: Part>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    new(a.re - b.re, a.im - b.im)
+}
+
+#[declare_target]
+pub fn multiply<T: Part>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    new(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re)
+}
+
+#[declare_target]
+pub fn divide<T: Part>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    divide_by_real(new(a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im), norm_sqr(b))
+}
+
+#[declare_target]
+pub fn add_real<T: Part>(a: Complex<T>, b: T) -> Complex<T> {
+    new(a.re + b, a.im)
+}
+
+#[declare_target]
+pub fn subtract_real<T: Part>(a: Complex<T>, b: T) -> Complex<T> {
+    new(a.re - b, a.im)
+}
+
+#[declare_target]
+pub fn multiply_by_real<T: Part>(a: Complex<T>, b: T) -> Complex<T> {
+    new(a.re * b, a.im * b)
+}
+
+#[declare_target]
+pub fn divide_by_real<T: Part>(a: Complex<T>, b: T) -> Complex<T> {
+    new(a.re / b, a.im / b)
+}
+
+#[declare_target]
+pub fn add_to_real<T: Part>(a: T, b: Complex<T>) -> Complex<T> {
+    add_real(b, a)
+}
+
+#[declare_target]
+pub fn subtract_from_real<T: Part>(a: T, b: Complex<T>) -> Complex<T> {
+    subtract(from_real(a), b)
+}
+
+#[declare_target]
+pub fn multiply_real<T: Part>(a: T, b: Complex<T>) -> Complex<T> {
+    multiply_by_real(b, a)
+}
+
+#[declare_target]
+pub fn divide_real<T: Part>(a: T, b: Complex<T>) -> Complex<T> {
+    let quotient = divide_by_real(multiply_by_real(b, a), norm_sqr(b));
+    new(quotient.re, T::zero() - quotient.im)
+}
+
+#[declare_target]
+pub fn negate<T: Part + Neg<Output = T>>(z: Complex<T>) -> Complex<T> {
+    new(-z.re, -z.im)
+}
+
+#[declare_target]
+pub fn norm_sqr<T: Part>(z: Complex<T>) -> T {
+    z.re * z.re + z.im * z.im
+}
+
+#[declare_target]
+pub fn conjugate<T: Part + Neg<Output = T>>(z: Complex<T>) -> Complex<T> {
+    new(z.re, -z.im)
+}
+
+#[declare_target]
+pub fn invert<T: Part + Neg<Output = T>>(z: Complex<T>) -> Complex<T> {
+    divide_by_real(conjugate(z), norm_sqr(z))
+}
+
+/// Multiplies the squares for the set bits, lowest first, and never by 1.
+#[declare_target]
+pub fn unsigned_power<T: Part>(z: Complex<T>, exponent: u32) -> Complex<T> {
+    let (mut product, mut square, mut bits) = (from_real(T::one()), z, exponent);
+    let mut started = false;
+    while bits != 0 {
+        if bits & 1 == 1 {
+            product = if started { multiply(product, square) } else { square };
+            started = true;
+        }
+        bits >>= 1;
+        if bits != 0 {
+            square = multiply(square, square);
+        }
+    }
+    product
+}
+
+#[declare_target]
+pub fn signed_power<T: Part + Neg<Output = T>>(z: Complex<T>, exponent: i32) -> Complex<T> {
+    unsigned_power(if exponent < 0 { invert(z) } else { z }, exponent.unsigned_abs())
+}

@@ -1,0 +1,58 @@
+//! `num_complex::Complex` in kernels.
+//!
+//! Its own code can't be marked, so kernels run the functions of `arithmetic` and `elementary`.
+//! They round in the same order, which makes the operators bit-identical to the host's.
+
+mod arithmetic;
+mod elementary;
+mod methods;
+mod operators;
+
+pub use methods::ComplexCompanions;
+
+use crate::overload::Plain;
+use crate::receiver::{self, NumberKind, Receiver};
+use crate::{Capture, DeviceCopy, DeviceType, Equality, Field, RecordKind, Stager, Type};
+use crate::{Visitor, Words, visit_struct};
+use num_complex::Complex;
+use std::mem::offset_of;
+
+/// The type of a complex number's parts.
+pub trait Part: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind> {}
+
+impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> Part for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType> DeviceType for Complex<T> {
+    fn device_type() -> Type {
+        let parts = [("re", offset_of!(Self, re)), ("im", offset_of!(Self, im))];
+        let fields = parts.map(|(name, offset)| Field { name, offset, ty: T::device_type() });
+        Type::record::<Self>(RecordKind::Struct, fields.into(), Equality::Fieldwise)
+    }
+}
+
+// SAFETY: it is described and visited as any `DeviceCopy` struct is.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: DeviceCopy> Capture for Complex<T> {
+    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        visit_struct(self, visitor);
+    }
+
+    unsafe fn restage(&mut self, _: &mut impl Stager) {}
+}
+
+// SAFETY: it is its two public fields, at the offsets that `offset_of!` gives.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: DeviceCopy> DeviceCopy for Complex<T> {
+    fn to_words(&self, words: &mut Vec<u64>) {
+        [self.re, self.im].to_words(words);
+    }
+
+    fn from_words(words: &mut Words<'_>) -> Self {
+        Self { re: T::from_words(words), im: T::from_words(words) }
+    }
+}
+
+impl<T> Receiver for Complex<T> {
+    type Kind = receiver::RecordKind;
+}
