@@ -52,7 +52,7 @@ use Origin::{Inherent, Trait};
 const METHODS: &[Row] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
     row(NUMBER, Reads, Trait, "min max clamp is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32"),
-    row(NUMBER, Reads, Trait, "to_u64 to_usize"),
+    row(NUMBER, Reads, Trait, "to_u64 to_usize cmp partial_cmp"),
     row(NUMBER, Reads, Inherent, "abs signum div_euclid rem_euclid midpoint then then_some"),
     // Integers.
     row(NUMBER, Reads, Inherent, "pow isqrt ilog2 abs_diff unsigned_abs is_positive is_negative"),
@@ -77,17 +77,23 @@ const METHODS: &[Row] = &[
     row(NUMBER, Reads, Inherent, "from_le_bytes from_be_bytes from_ne_bytes"),
     // `Ordering`, which `total_cmp` gives.
     row(NUMBER, Reads, Inherent, "is_lt is_le is_eq is_ne is_ge is_gt"),
-    row(SLICE, Reads, Inherent, "len is_empty get first last split_at contains as_slice"),
+    row(SLICE, Reads, Inherent, "get first last split_at contains as_slice"),
+    row(SLICE | ITERATOR, Reads, Inherent, "len is_empty"),
     row(SLICE, Reads, Inherent, "iter chunks chunks_exact windows"),
     row(SLICE, Updates, Inherent, "get_mut first_mut last_mut split_at_mut swap as_mut_slice"),
-    row(SLICE, Updates, Inherent, "iter_mut chunks_mut chunks_exact_mut"),
+    row(SLICE, Updates, Inherent, "iter_mut chunks_mut chunks_exact_mut reverse"),
     row(SLICE, Overwrites, Inherent, "fill copy_from_slice"),
     row(SLICE | ITERATOR, Reads, Trait, "into_iter"),
     row(SLICE | OPTION | ITERATOR, Reads, Trait, "map"),
     row(OPTION | ITERATOR, Reads, Trait, "copied cloned filter"),
     row(OPTION, Reads, Inherent, "is_some is_none is_some_and is_none_or and_then map_or or"),
     row(OPTION, Reads, Inherent, "unwrap unwrap_or unwrap_or_else"),
-    row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip take contains"),
+    row(
+        ITERATOR,
+        Reads,
+        Trait,
+        "zip enumerate rev step_by skip take contains reduce min_by max_by",
+    ),
     row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
 ];
 
@@ -156,7 +162,7 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
     const UNARY: &str = "map filter for_each any all position find is_some_and is_none_or \
         and_then map_or from_fn";
     match name {
-        "fold" => Some(2),
+        "fold" | "reduce" | "min_by" | "max_by" => Some(2),
         "then" | "unwrap_or_else" => Some(0),
         _ => lists(UNARY, name).then_some(1),
     }

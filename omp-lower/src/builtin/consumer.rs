@@ -30,15 +30,13 @@ impl<'a> Frame<'a> {
                     self.arithmetic(operator, so_far.scalar()?, item.scalar()?).map(Value::from)
                 })
             }
-            "min" | "max" => self.fold(items, Value::none(code), |so_far, item| {
-                let best = match so_far {
-                    Value::Option(present, Some(best)) => {
-                        let both = || self.extreme(call.name == "max", *best, item.clone());
-                        code.branch(present, both, || Ok(item.clone()))?
-                    }
-                    _ => item,
-                };
-                Ok(Value::some(code, best))
+            "reduce" => self.reduce(items, |a, b| self.apply(&call.value(0)?, vec![a, b])),
+            "min" | "max" => self.reduce(items, |a, b| self.extreme(call.name == "max", a, b)),
+            "min_by" | "max_by" => self.reduce(items, |a, b| {
+                let both = vec![a.clone().borrowed(code)?, b.clone().borrowed(code)?];
+                let descending = self.apply(&call.value(0)?, both)?.scalar()?.above(0);
+                let (then, otherwise) = if call.name == "max_by" { (a, b) } else { (b, a) };
+                code.branch(descending, || Ok(then), || Ok(otherwise))
             }),
             "any" | "all" => code.join(|decided| {
                 let any = code.bool(call.name == "any");
@@ -58,6 +56,24 @@ impl<'a> Frame<'a> {
             }),
             _ => Err(call.unknown()),
         }
+    }
+
+    fn reduce(
+        &self,
+        items: &Value<'a>,
+        step: impl Fn(Value<'a>, Value<'a>) -> Flow<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        self.fold(items, Value::none(self.code), |so_far, item| {
+            let next = match so_far {
+                Value::Option(present, Some(earlier)) => self.code.branch(
+                    present,
+                    || step(*earlier, item.clone()),
+                    || Ok(item.clone()),
+                )?,
+                _ => item,
+            };
+            Ok(Value::some(self.code, next))
+        })
     }
 
     fn fold(

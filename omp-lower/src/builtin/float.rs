@@ -60,10 +60,7 @@ impl<'a> Frame<'a> {
                 let others = [Nan, Infinite, Zero, Subnormal];
                 return call.variant(others.into_iter().fold(number(Normal), choose));
             }
-            "total_cmp" => {
-                let (a, b) = (x.rank(), y.rank());
-                return call.variant(a.above(b).cast(I32) - a.below(b).cast(I32));
-            }
+            "total_cmp" => return call.variant(x.rank().ordering(y.rank())),
             name => {
                 let arguments = if call.arguments.is_empty() { &[x][..] } else { &[x, y] };
                 return self.elementary(name, arguments);

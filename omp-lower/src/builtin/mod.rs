@@ -86,7 +86,7 @@ impl<'a> Frame<'a> {
                 }
                 self.iterator_method(receiver, &method)
             }
-            _ => self.record_method(receiver, &method),
+            _ => self.ordering_method(receiver, &method),
         }
     }
 }

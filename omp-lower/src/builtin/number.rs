@@ -1,4 +1,4 @@
-//! The methods that all primitives share, and those of `bool`, tuples and `Ordering`.
+//! The methods that all primitives share, and those of `bool` and `Ordering`.
 
 use super::Method;
 use crate::code::Flow;
@@ -22,6 +22,15 @@ impl<'a> Frame<'a> {
                 };
                 self.fail_if(!low.at_most(high), text, &[low, high])?;
                 self.rebuild(x.below(low).select(low, x.above(high).select(high, x)).into(), call)
+            }
+            "cmp" => call.variant(x.ordering(call.scalar(0)?)),
+            "partial_cmp" if let Type::Option(ordering) = &call.result => {
+                let y = call.scalar(0)?;
+                let ordering = Value::from_words(ordering, &mut || x.ordering(y));
+                Ok(Value::option(
+                    x.at_most(y) | x.above(y),
+                    ordering.ok_or_else(|| call.unknown())?,
+                ))
             }
             "is_zero" => Ok(x.equals(0).into()),
             "is_one" => Ok(x.equals(1).into()),
@@ -61,13 +70,12 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(super) fn record_method(
+    pub(super) fn ordering_method(
         &self,
-        record: Value<'a>,
+        ordering: Value<'a>,
         call: &Method<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let comparison = match call.name {
-            "min" | "max" => return self.extreme(call.name == "max", record, call.value(0)?),
             "is_lt" => Operator::Lt,
             "is_le" => Operator::Le,
             "is_eq" => Operator::Eq,
@@ -76,6 +84,6 @@ impl<'a> Frame<'a> {
             "is_gt" => Operator::Gt,
             _ => return Err(call.unknown()),
         };
-        Ok(record.scalar()?.satisfies(comparison).into())
+        Ok(ordering.scalar()?.satisfies(comparison).into())
     }
 }

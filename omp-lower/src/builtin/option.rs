@@ -41,7 +41,6 @@ impl<'a> Frame<'a> {
                 let kept = code.and(present, || self.apply(&call.value(0)?, borrowed)?.scalar())?;
                 code.branch(kept, || Ok(option), none)
             }
-            "min" | "max" => self.extreme(call.name == "max", option, call.value(0)?),
             _ => Err(call.unknown()),
         }
     }

@@ -45,6 +45,10 @@ impl<'a> Frame<'a> {
                 let first = self.index(slice, call.value(0)?)?;
                 first.swap(&self.index(slice, call.value(1)?)?).map(|()| Value::UNIT)?
             }
+            "reverse" => {
+                let mirror = |index| slice.element(index).swap(&slice.element(len - 1 - index));
+                code.count(len.like(0), len >> 1, mirror).map(|()| Value::UNIT)?
+            }
             "fill" => {
                 slice.for_each_index(|index| slice.element(index).store(call.value(0)?))?;
                 Value::UNIT

@@ -5,7 +5,7 @@ use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use omp_front::{Callee, Describe, Fact, Type};
-use omp_syntax::{Call, Expr, Parameter, Slot};
+use omp_syntax::{Call, Expr, Local, Parameter, Slot};
 use std::rc::Rc;
 
 /// The most IR operations that lowering writes, before the optimizer removes most of them.
@@ -109,9 +109,17 @@ impl<'a> Frame<'a> {
     pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
         let frame = self.clone();
         for &local in &syntax.moved {
-            frame.define(local, self.local(local)?.load()?)?;
+            frame.define(local, self.copy_of(local)?)?;
         }
         Ok(Value::Closure(Rc::new(Closure { syntax: syntax.clone(), frame })))
+    }
+
+    /// The value of a binding. The copy of a `move` closure has a state of its own.
+    pub fn copy_of(&self, local: Local) -> Flow<Value<'a>> {
+        match self.local(local)?.load()? {
+            Value::Closure(it) if !it.syntax.moved.is_empty() => it.frame.closure(&it.syntax),
+            value => Ok(value),
+        }
     }
 
     /// Inlines a closure.

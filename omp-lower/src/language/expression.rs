@@ -12,8 +12,8 @@ impl<'a> Frame<'a> {
         let code = self.code;
         match expr {
             Expr::Literal(literal, typing) => self.literal(literal, *typing).map(Value::from),
-            Expr::Local(_)
-            | Expr::Capture(_)
+            Expr::Local(local) => self.copy_of(*local),
+            Expr::Capture(_)
             | Expr::Accumulator(_)
             | Expr::Constant(_)
             | Expr::Field(..)
@@ -44,7 +44,7 @@ impl<'a> Frame<'a> {
             Expr::Call(call) => self.call(call),
             Expr::Closure(closure) => self.closure(closure),
             Expr::CallClosure(closure, arguments) => {
-                self.apply(&self.value(closure)?, self.values(arguments)?)
+                self.apply(&Value::Reference(self.place(closure)?), self.values(arguments)?)
             }
             Expr::Block(block) => self.block(block),
             Expr::If(condition, then, otherwise) => {

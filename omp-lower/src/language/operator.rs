@@ -4,7 +4,7 @@ use super::{Frame, Origin};
 use crate::Combiner;
 use crate::code::{Flow, Stop};
 use crate::memory::Value;
-use crate::number::{IntegerOp, Scalar};
+use crate::number::{I32, IntegerOp, Scalar};
 use omp_front::Describe;
 use omp_syntax::{Expr, Operation, Operator};
 
@@ -116,6 +116,11 @@ impl<'a> Frame<'a> {
 }
 
 impl Scalar<'_> {
+    /// The discriminant of the `Ordering` of two numbers.
+    pub fn ordering(self, other: Self) -> Self {
+        self.above(other).cast(I32) - self.below(other).cast(I32)
+    }
+
     /// Whether a comparison holds, given the discriminant of its operands' `Ordering`.
     pub fn satisfies(self, comparison: Operator) -> Self {
         match comparison {

@@ -6,8 +6,9 @@ use crate::code::{Code, Flow, Stop};
 use crate::lowered::Argument;
 use crate::number::{Scalar, U64};
 use crate::{BufferRole, Captured};
-use omp_front::{Constant, MAX_BY_VALUE_BYTES, RecordKind, Type, Words};
+use omp_front::{Constant, MAX_BY_VALUE_BYTES, Primitive, RecordKind, Type, Words};
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 /// The kernel's parameters so far, in their order.
@@ -18,6 +19,7 @@ pub struct Inputs<'a> {
     /// How many words and arrays the captures so far give.
     words: Cell<usize>,
     arrays: Cell<usize>,
+    small_tables: RefCell<HashMap<Vec<(Primitive, u64)>, Region<'a>>>,
 }
 
 /// Hands out words and arrays in the order of `Capture::visit`.
@@ -30,8 +32,8 @@ trait Source<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(code: &'a Code) -> Self {
-        let (buffers, arguments) = Default::default();
-        Self { code, buffers, arguments, words: Cell::new(0), arrays: Cell::new(0) }
+        let (buffers, arguments, words, arrays, small_tables) = Default::default();
+        Self { code, buffers, arguments, words, arrays, small_tables }
     }
 
     pub fn argument(&self, argument: Argument) -> Scalar<'a> {
@@ -58,6 +60,35 @@ impl<'a> Inputs<'a> {
     /// The place of a constant, whose arrays are tables if they have more than `small` primitives.
     pub fn constant(&self, constant: &Constant, small: usize) -> Flow<Place<'a>> {
         self.place(&constant.ty, &mut Known { inputs: self, words: Words(&constant.words), small })
+    }
+
+    /// A private array with these words, shared by all uses of one constant.
+    fn small_table(&self, ty: Type, words: &[u64]) -> Flow<Region<'a>> {
+        let key = ty.leaves().into_iter().map(|(_, primitive)| primitive).zip(words.to_vec());
+        let mut tables = self.small_tables.borrow_mut();
+        Ok(match tables.entry(key.collect()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let mut words = Words(words);
+                let value = Value::from_words(&ty, &mut || self.code.constant(U64, words.take()));
+                let memory = Memory::private(self.code, ty)?;
+                Place::Memory(memory.clone()).store(value.ok_or_else(Stop::mismatch)?)?;
+                new.insert(memory.region).clone()
+            }
+        })
+    }
+
+    /// A buffer with these elements, laid out as on the host.
+    fn large_table(&self, element: &Type, words: &[u64]) -> Region<'a> {
+        let leaves = element.leaves();
+        let mut bytes = vec![0; words.len() / leaves.len() * element.bytes()];
+        for (slot, words) in bytes.chunks_mut(element.bytes()).zip(words.chunks(leaves.len())) {
+            for (&(offset, primitive), word) in leaves.iter().zip(words) {
+                let size = primitive.bytes();
+                slot[offset..offset + size].copy_from_slice(&word.to_le_bytes()[..size]);
+            }
+        }
+        Region::Buffer(self.buffer(BufferRole::Constant(bytes.into()), "table", false))
     }
 
     fn place(&self, ty: &Type, source: &mut dyn Source<'a>) -> Flow<Place<'a>> {
@@ -133,20 +164,10 @@ impl<'a> Source<'a> for Known<'_, 'a> {
     fn array(&mut self, element: &Type) -> Flow<(Memory<'a>, Scalar<'a>)> {
         let (code, len) = (self.inputs.code, self.words.take() as usize);
         let ty = Type::Array(Arc::new(element.clone()), len);
-        let region = if primitives(&ty) <= self.small {
-            let value = Value::from_words(&ty, &mut || self.word()).ok_or_else(Stop::mismatch)?;
-            let memory = Memory::private(code, ty)?;
-            Place::Memory(memory.clone()).store(value)?;
-            memory.region
-        } else {
-            let (mut bytes, leaves) = (vec![0; ty.bytes()], element.leaves());
-            for slot in bytes.chunks_mut(element.bytes()) {
-                for &(offset, primitive) in &leaves {
-                    let (word, size) = (self.words.take().to_le_bytes(), primitive.bytes());
-                    slot[offset..offset + size].copy_from_slice(&word[..size]);
-                }
-            }
-            Region::Buffer(self.inputs.buffer(BufferRole::Constant(bytes.into()), "table", false))
+        let words = self.words.0.split_off(..primitives(&ty)).ok_or_else(Stop::mismatch)?;
+        let region = match words.len() <= self.small {
+            true => self.inputs.small_table(ty, words)?,
+            false => self.inputs.large_table(element, words),
         };
         Ok((Memory::start(code, region, element.clone()), code.usize(len)))
     }

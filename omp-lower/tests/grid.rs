@@ -1,0 +1,99 @@
+//! The code around a body, on shapes of device that the suite's drivers don't have.
+
+use omp_front::{Callee, Description, Fact, Primitive, Type};
+use omp_ir::{Capabilities, Grid, Memory, interpret};
+use omp_lower::*;
+use omp_syntax::{Expr, Function, Operation, Operator, Parameter, Pattern};
+
+const I16: Primitive = Primitive::Int { bits: 16, signed: true };
+const TEAMS: u32 = 2;
+
+/// `|a, b| total += a / b`, built with overflow checks.
+fn body() -> Description {
+    let operation = |operator, left, right, assigns| {
+        let (right, overload) = (Some(right), Some(0));
+        Expr::Operation(Operation { operator, left, right, assigns, overload, line: 7 }.into())
+    };
+    let quotient = operation(Operator::Div, Expr::Local(0), Expr::Local(1), false);
+    let function = Function {
+        parameters: [0, 1].map(|it| Parameter { pattern: Pattern::Bind(it), ty: None }).into(),
+        result: None,
+        body: operation(Operator::Add, Expr::Accumulator(0), quotient, true),
+        line: 6,
+    };
+    Description {
+        identity: None,
+        file: file!(),
+        syntax: function.encode().leak(),
+        facts: vec![Fact::Callee(Callee::BuiltIn)],
+        overflow_checks: true,
+        prints: false,
+        raise: |line, message| panic!("{line}: {message}"),
+    }
+}
+
+fn axis(start: i16, step: i16, count: u64) -> AxisValues {
+    AxisValues { start: start as u64, step: step as u64, count }
+}
+
+/// The sum of the teams' totals. The device has no subgroups if `subgroup_size` is `None`.
+fn launch(axes: [AxisValues; 2], subgroup_size: Option<u32>, short: bool) -> Result<i64, Failure> {
+    let lowered = lower(&Request {
+        name: "quotients",
+        body,
+        axes: &[AxisType { ty: I16, unit_step: false }; 2],
+        captures: &[],
+        reductions: &[Reduction { ty: Type::Primitive(I16), combiner: Combiner::Sum }],
+        floats: FloatMode::Exact,
+        variant: Variant { checks: Checks::All, short },
+        capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },
+        library: |_, _| None,
+    })
+    .unwrap();
+    assert_eq!(lowered.buffers, [BufferRole::Status, BufferRole::Partials]);
+    let mut buffers = [vec![0xff; lowered.status_bytes()], vec![0; 8 * TEAMS as usize]];
+    let grid = Grid { subgroup_size: subgroup_size.unwrap_or(1), ..Grid::new(TEAMS) };
+    let mut memories = buffers.each_mut().map(|bytes| Memory { bytes, base: 0 });
+    interpret(&lowered.kernel, &grid, &mut memories, &lowered.arguments(&axes, &[], &[])).unwrap();
+
+    let [status, partials]: [Vec<_>; 2] =
+        buffers.map(|bytes| bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect());
+    match lowered.outcome(&status) {
+        Outcome::Done => Ok(partials.into_iter().map(u64::cast_signed).sum()),
+        Outcome::Failed(failure) => Err(failure),
+        Outcome::Cut => panic!("the interpreter cuts no loop"),
+    }
+}
+
+fn shapes() -> impl Iterator<Item = (Option<u32>, bool)> {
+    [None, Some(1), Some(8), Some(128)].into_iter().zip([true, false].into_iter().cycle())
+}
+
+fn message(failure: Failure) -> String {
+    *std::panic::catch_unwind(|| failure.raise()).unwrap_err().downcast().unwrap()
+}
+
+#[test]
+fn each_iteration_counts_once() {
+    let expected: i64 = (0..45).flat_map(|a| (1..=31).map(move |b| (20 - 3 * a) / b)).sum();
+    for (size, short) in shapes() {
+        assert_eq!(launch([axis(20, -3, 45), axis(1, 1, 31)], size, short).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_lowest_fault_is_reported_after_the_barriers() {
+    for (size, short) in shapes() {
+        let failure = launch([axis(1, 1, 3), axis(-600, 1, 700)], size, short).unwrap_err();
+        assert_eq!(failure.iteration(), 600);
+        assert_eq!(message(failure), "7: attempt to divide by zero");
+    }
+}
+
+#[test]
+fn an_overflow_between_threads_is_a_failure() {
+    for (size, short) in shapes() {
+        let failure = launch([axis(200, 0, 256), axis(1, 1, 1)], size, short).unwrap_err();
+        assert_eq!(message(failure), "6: attempt to add with overflow");
+    }
+}
