@@ -2,10 +2,14 @@
 //!
 //! A marker is a call of a reserved name, so it survives being printed into a macro's arguments.
 
+use crate::std_macro::{Kind, StdMacro};
 use omp_syntax::Planned;
 use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, parse_quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprCall, parse_quote_spanned};
 
 /// What a wrapped expression is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +35,9 @@ impl Marker {
         };
         let span = expr.span();
         let name = Ident::new(&name, span);
-        parse_quote_spanned!(span=> #name(#expr))
+        let mut call: ExprCall = parse_quote_spanned!(span=> #name());
+        call.args.push(expr.clone());
+        Expr::Call(call)
     }
 
     /// The marker that `expr` is, and what it wraps.
@@ -52,5 +58,38 @@ impl Marker {
             _ => return None,
         };
         Some((marker, call.args.first()?))
+    }
+}
+
+/// Replaces each expression for which `replace` gives another, outer ones first, also in the
+/// arguments of macros.
+pub fn rewrite_markers(body: &mut Expr, replace: &mut dyn FnMut(&Expr) -> Option<Expr>) {
+    Rewriter(replace).visit_expr_mut(body);
+}
+
+struct Rewriter<'a>(&'a mut dyn FnMut(&Expr) -> Option<Expr>);
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        while let Some(replacement) = (self.0)(expr) {
+            *expr = replacement;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        if !call.tokens.to_string().contains("__omp_") {
+            return;
+        }
+        if let Some(Ok(mut known)) = StdMacro::parse(call) {
+            known.operands_mut().into_iter().for_each(|operand| self.visit_expr_mut(operand));
+            if let Kind::Matches { pattern, .. } = &mut known.kind {
+                self.visit_pat_mut(pattern);
+            }
+            *call = known.to_macro();
+        } else if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            call.tokens = arguments.into_token_stream();
+        }
     }
 }

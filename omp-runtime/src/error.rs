@@ -54,6 +54,25 @@ pub(crate) enum Error {
          directly in the region."
     )]
     ResultsLost { name: Name },
+    #[error(
+        "{at} may have a race: one iteration's {write} can touch the same element as another's \
+         {other}. Give each iteration elements of its own, or vouch for the loop with \
+         `unsafe(independent)`."
+    )]
+    Race { at: String, write: String, other: String },
+    #[error(transparent)]
+    Lowering(#[from] omp_lower::Unsupported),
+    #[error("a loop on a device has at most {0} iterations")]
+    TooManyIterations(u64),
+    #[error(
+        "its driver ends a thread's loops after {0} iterations in all, and this one needs more \
+         (a newer Mesa has no such limit)"
+    )]
+    LoopBudget(u32),
+    #[error("{at} can't run on {device}: {cause}")]
+    CannotRun { at: String, device: Device, cause: Box<Error> },
+    #[error("{at} failed on {device} once it had begun, so its results are lost: {cause}")]
+    Interrupted { at: String, device: Device, cause: Box<Error> },
 }
 
 impl Error {
@@ -61,8 +80,20 @@ impl Error {
     pub(crate) fn is_device_failure(&self) -> bool {
         matches!(
             self,
-            Self::Open { .. } | Self::Backend(_) | Self::TooLarge { .. } | Self::Mapping { .. }
+            Self::Open { .. }
+                | Self::Backend(_)
+                | Self::TooLarge { .. }
+                | Self::Mapping { .. }
+                | Self::Lowering(_)
+                | Self::TooManyIterations(_)
+                | Self::LoopBudget(_)
         )
+    }
+
+    /// Whether compiling the kernel again would fail again.
+    pub(crate) fn is_unsupported(&self) -> bool {
+        use omp_backend::Error::{Unavailable, Unsupported};
+        matches!(self, Self::Lowering(_) | Self::Backend(Unsupported(_) | Unavailable(_)))
     }
 
     /// Says which array a device's failure was about.

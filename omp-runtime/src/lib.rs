@@ -8,12 +8,13 @@
 //! | `device` | Finds, ranks, chooses and opens devices. |
 //! | `memory` | Pools each device's memory. |
 //! | `data` | Keeps the present table, and copies arrays for regions, updates and loops. |
-
-#![cfg_attr(not(test), expect(dead_code, reason = "launching is the caller of these items"))]
+//! | `view` | Holds what a loop's body captures. |
+//! | `launch` | Plans a loop, compiles and caches its kernel, and runs it or falls back. |
 
 mod data;
 mod device;
 mod error;
+mod launch;
 mod memory;
 #[cfg(test)]
 mod mock;
@@ -21,9 +22,30 @@ mod mutex;
 mod range_set;
 mod runtime;
 mod settings;
+mod view;
 mod warning;
 
-#[doc(hidden)]
-pub use data::{HostSlice, HostSliceMut, MapType, Region};
 pub use data::{Mapped, update_device, update_host};
 pub use device::{Backend, Device, Stats, default_device, devices, taskwait};
+
+/// What generated code calls.
+#[doc(hidden)]
+pub mod generated {
+    pub use crate::data::{MapType, Mappable, Region, branch};
+    pub use crate::launch::{Accumulators, Axis, CaptureSite, Launch, Site, SiteMemory};
+    pub use crate::launch::{EndOfIteration, accumulate, check_copy, skip_launch, slice_of};
+    pub use crate::launch::{ wrapping_add, wrapping_sub};
+    pub use crate::view::{Probe, Writable};
+    pub use omp_lower::{Combiner, FloatMode};
+}
+
+/// Whether the caller runs on the host. Kernels can call it too.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// assert!(omp::is_initial_device());
+/// ```
+#[must_use]
+pub fn is_initial_device() -> bool {
+    true
+}

@@ -122,6 +122,10 @@ impl<'a> HostSlice<'a> {
         self.extent
     }
 
+    pub(crate) fn all_bytes(self) -> &'a Bytes {
+        self.bytes
+    }
+
     pub(super) fn bytes(self, addresses: &Range<usize>) -> &'a Bytes {
         &self.bytes[self.extent.offsets(addresses)]
     }

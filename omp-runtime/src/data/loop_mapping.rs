@@ -4,9 +4,9 @@
 //! and never enters the present table, so threads may read overlapping slices at once.
 
 use super::entry::Entry;
-use super::loop_array::{Contents, HostArray, LoopArray};
+use super::loop_array::{HostArray, LoopArray};
 use super::storage::Storage;
-use super::{MapType, Name};
+use super::Name;
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
@@ -34,22 +34,20 @@ pub(crate) struct Snapshot(Vec<(Arc<Entry>, Range<usize>, Buffer)>);
 
 impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Puts the arrays on the device. After an error the loop can still run on the host.
-    ///
-    /// An array that is stranded on the host loses its clause, which would have copied nothing had
-    /// the array been present.
     pub(crate) fn new(
         device: &'static OpenDevice,
         arrays: &'m mut [LoopArray<'a>],
     ) -> Result<Self> {
         let mut places = Vec::with_capacity(arrays.len());
-        for array in &mut *arrays {
-            places.push(find(device, array)?.map_or(Place::Private(0), Place::Present));
+        for array in &*arrays {
+            let entry = device.table.find(Name::Variable(array.name), array.touched())?;
+            places.push(entry.map_or(Place::Private(0), Place::Present));
         }
         let mut mapping = Self { device, arrays, places, private: Vec::new() };
         mapping.map_absent()?;
         // Last, since only this changes what outlives the launch.
         for (array, entry) in mapping.present() {
-            update_present(array, entry).map_err(|error| mapping.blame(array, error))?;
+            entry.upload_changes(array.host.as_shared()).map_err(|error| mapping.blame(array, error))?;
         }
         Ok(mapping)
     }
@@ -59,19 +57,16 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     pub(crate) fn pointers(&self) -> impl Iterator<Item = Pointer> {
         self.arrays.iter().zip(&self.places).map(|(array, place)| match place {
             Place::Present(entry) => entry.storage.pointer(array.extent().address),
-            Place::Private(index) if array.mapped().is_empty() => {
+            Place::Private(index) if array.touched().is_empty() => {
                 self.private[*index].buffer.pointer()
             }
             Place::Private(index) => self.private[*index].pointer(array.extent().address),
         })
     }
 
-    /// Whether no array needs private storage or a copy back, as `nowait` requires.
-    pub(crate) fn is_all_present(&self) -> bool {
-        self.arrays.iter().zip(&self.places).all(|(array, place)| match place {
-            Place::Present(_) => array.always_copied(MapType::copies_back).is_none(),
-            Place::Private(_) => array.mapped().is_empty(),
-        })
+    /// Whether the launch changes anything that is present.
+    pub(crate) fn writes_present(&self) -> bool {
+        self.present().any(|(array, _)| !array.written().is_empty())
     }
 
     /// Saves the written ranges that are present. The host still has the former values of the rest.
@@ -93,15 +88,10 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     pub(crate) unsafe fn finish(self) -> Result<()> {
         self.note_writes();
         for (array, place) in self.arrays.iter_mut().zip(&self.places) {
-            let (always, results) = (array.always_copied(MapType::copies_back), array.results());
-            let HostArray::Mutable(slice) = &mut array.host else { continue };
-            match (place, always) {
-                (Place::Present(entry), Some(addresses)) => entry.download(slice, &addresses)?,
-                (Place::Present(_), None) => {}
-                // SAFETY: each result was uploaded, zeroed, or stored by the kernel.
-                (Place::Private(index), _) => unsafe {
-                    self.private[*index].download(slice, &results)?
-                },
+            let results = array.written().addresses();
+            if let (HostArray::Mutable(slice), Place::Private(index)) = (&mut array.host, place) {
+                // SAFETY: each result was uploaded, or stored by the kernel.
+                unsafe { self.private[*index].download(slice, &results) }?;
             }
         }
         Ok(())
@@ -124,7 +114,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         let absent =
             (0..self.arrays.len()).filter(|&i| matches!(self.places[i], Place::Private(_)));
         let addresses =
-            |i: usize| Some(self.arrays[i].mapped().addresses()).filter(|a| !a.is_empty());
+            |i: usize| Some(self.arrays[i].touched().addresses()).filter(|a| !a.is_empty());
         // Those without bytes come first, and share the smallest storage that there is.
         let mut absent: Vec<_> = absent.map(|i| (addresses(i).unwrap_or(0..1), i)).collect();
         absent.sort_by_key(|(addresses, _)| addresses.start);
@@ -157,16 +147,12 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     ) -> Result<Storage> {
         let storage = Storage::new(self.device, all)?;
         let mut uploaded_to = 0;
-        for array in run.filter(|array| !array.mapped().is_empty()) {
-            let Range { start, end } = array.mapped().addresses();
+        for array in run.filter(|array| !array.touched().is_empty()) {
+            let Range { start, end } = array.touched().addresses();
             let fresh = start.max(uploaded_to).min(end)..end;
-            match array.contents() {
-                Contents::Upload => {
-                    storage.upload(array.host.as_shared(), &fresh)?;
-                    uploaded_to = uploaded_to.max(end);
-                }
-                Contents::Zeros => storage.zero(&fresh)?,
-                Contents::Unspecified => {}
+            if !array.footprint.overwritten {
+                storage.upload(array.host.as_shared(), &fresh)?;
+                uploaded_to = uploaded_to.max(end);
             }
         }
         Ok(storage)
@@ -191,36 +177,4 @@ impl Snapshot {
             entry.storage.buffer.copy_from(offsets.start, saved, 0..offsets.len())
         })
     }
-}
-
-/// The entry that holds what the loop touches, or `None` if all that it maps is absent.
-fn find(device: &OpenDevice, array: &mut LoopArray<'_>) -> Result<Option<Arc<Entry>>> {
-    let (name, touched, mapped) = (Name::Variable(array.name), array.touched(), array.mapped());
-    let entry = device.table.find(name, touched)?;
-    if entry.is_some() || array.clause.is_none() || mapped.is_empty() {
-        return Ok(entry);
-    }
-    let entry = if touched.is_empty() {
-        // With nothing touched, any present part shows that an enclosing region has the array.
-        let entry = device.table.overlapping(mapped).pop();
-        entry.map(|entry| entry.check_type(name, mapped).map(|()| entry)).transpose()?
-    } else {
-        device.table.find(name, mapped)?
-    };
-    if entry.is_none() {
-        if device.table.is_stranded(if touched.is_empty() { mapped } else { touched }) {
-            array.clause = None;
-        } else if array.requires_presence() {
-            return Err(Error::NotPresent { name, device: device.device });
-        }
-    }
-    Ok(entry)
-}
-
-fn update_present(array: &LoopArray<'_>, entry: &Entry) -> Result<()> {
-    let slice = array.host.as_shared();
-    if let Some(addresses) = array.always_copied(MapType::copies_in) {
-        entry.upload(slice, &addresses)?;
-    }
-    entry.upload_changes(slice)
 }

@@ -5,8 +5,8 @@ use super::host_slice::Extent;
 use super::residence::Residence;
 use super::{HostSlice, MapType, Name};
 use crate::device::default_device;
-use crate::error::{Error, OrPanic};
-use omp_front::DeviceCopy;
+use crate::error::OrPanic;
+use omp_front::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location;
@@ -32,7 +32,6 @@ pub struct Mapped<T: DeviceCopy> {
     // Dropped first, so that the addresses are not present when another thread is given them.
     residence: Residence,
     values: Vec<T>,
-    name: Name,
     extent: Extent,
 }
 
@@ -74,9 +73,6 @@ impl<T: DeviceCopy> Mapped<T> {
     /// If the device fails.
     #[track_caller]
     pub fn host(&mut self) -> &[T] {
-        if !HostSlice::from(&*self.values).extent().is_same_storage(self.extent) {
-            Error::Moved { name: self.name }.raise();
-        }
         if let Some(reference) = self.residence.reference() {
             reference.entry.download_changes(&mut self.values.as_mut_slice().into()).or_panic();
         }
@@ -110,17 +106,11 @@ impl<T: DeviceCopy> Mapped<T> {
         self.values
     }
 
-    /// The host's vector as it is, for generated code that treats all arrays alike.
-    #[doc(hidden)]
-    pub fn __vec_mut(&mut self) -> &mut Vec<T> {
-        &mut self.values
-    }
-
     #[track_caller]
     fn enter(values: Vec<T>, map_type: MapType) -> Self {
         let (name, slice) = (Name::Mapped(Location::caller()), HostSlice::from(&*values));
         let residence = Residence::enter(default_device(), name, map_type, false, slice).or_panic();
-        Self { residence, extent: slice.extent(), values, name }
+        Self { residence, extent: slice.extent(), values }
     }
 
     fn entry(&self) -> Option<&Entry> {
@@ -139,6 +129,24 @@ impl<T: DeviceCopy> Deref for Mapped<T> {
 impl<T: DeviceCopy> DerefMut for Mapped<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.values
+    }
+}
+
+impl<T: DeviceCopy> DeviceType for Mapped<T> {
+    fn device_type() -> Type {
+        Vec::<T>::device_type()
+    }
+}
+
+// SAFETY: it is described as its vector, and gives what that gives.
+unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
+    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        self.values.visit(visitor);
+    }
+
+    unsafe fn restage(&mut self, stager: &mut impl Stager) {
+        // SAFETY: a field of a bitwise copy is a bitwise copy.
+        unsafe { self.values.restage(stager) };
     }
 }
 

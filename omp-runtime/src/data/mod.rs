@@ -3,12 +3,14 @@
 //! Arrays are known by their ranges of host addresses. An address is only ever a key: host memory
 //! is read and written through a live [`HostSlice`] or [`HostSliceMut`].
 
+mod branch;
 mod clause;
 mod entry;
 mod fallback;
 mod host_slice;
 mod loop_array;
 mod loop_mapping;
+mod mappable;
 mod mapped;
 mod name;
 mod present_table;
@@ -26,9 +28,7 @@ pub(crate) use name::Name;
 pub(crate) use present_table::PresentTable;
 pub use region::Region;
 pub use update::{update_device, update_host};
-#[cfg_attr(not(test), expect(unused_imports))]
-pub(crate) use {
-    clause::Clause,
-    loop_array::{HostArray, LoopArray},
-    loop_mapping::LoopMapping,
-};
+pub(crate) use loop_array::{HostArray, LoopArray};
+pub(crate) use loop_mapping::LoopMapping;
+pub use mappable::Mappable;
+pub use branch::branch;

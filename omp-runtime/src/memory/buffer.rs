@@ -34,6 +34,13 @@ impl Buffer {
         Ok(unsafe { self.pool.queue().download(to, from) }?)
     }
 
+    /// Reads the start of the buffer.
+    pub(crate) fn download_words(&self, words: &mut [u64]) -> Result<()> {
+        let len = size_of_val(words);
+        // SAFETY: the same memory under the same borrow, and any bytes make a `u64`.
+        self.download(0, unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), len) })
+    }
+
     pub(crate) fn fill(&self, offset: usize, len: usize, byte: u8) -> Result<()> {
         let Some(to) = self.locate(offset, len) else { return Ok(()) };
         // SAFETY: as in `upload`.

@@ -4,10 +4,12 @@ use super::*;
 fn only_the_touched_part_goes_up_and_the_written_part_back() {
     let machine = Machine::new();
     let mut a: Vec<u32> = (0..100).collect();
-    machine.increment_array(LoopArray { touched: 41..51, ..updates(&mut a, 43..45) });
+    let mut array = updates(&mut a, 43..45);
+    array.footprint.touched = 41..51;
+    machine.increment_array(array);
     assert_eq!((&a[42..46], machine.traffic()), (&[42, 44, 45, 45][..], (40, 8)));
 
-    let output = LoopArray { overwritten: true, ..updates(&mut a, 1..2) };
+    let output = overwrites(&mut a, 1..2);
     machine.launch([output], |[a]| machine.gpu.set(a, 1, 9));
     assert_eq!((&a[..3], machine.traffic()), (&[0, 9, 2][..], (40, 12)));
 }
@@ -49,53 +51,13 @@ fn overlapping_inputs_are_uploaded_once() {
 }
 
 #[test]
-fn a_clause_on_absent_data_acts_as_a_region() {
-    let cases = [
-        (To, None, [5, 5, 5, 5], (16, 0)),
-        (ToFrom, None, [5, 6, 5, 5], (16, 16)),
-        (From, None, [0, 1, 0, 0], (0, 16)),
-        (From, Some(2..3), [5, 1, 0, 5], (0, 8)),
-        (Alloc, None, [5, 5, 5, 5], (0, 0)),
-    ];
-    for (map_type, section, expected, traffic) in cases {
-        let machine = Machine::new();
-        let mut a = [5u32; 4];
-        machine.increment_array(with_clause(updates(&mut a, 1..2), map_type, false, section));
-        assert_eq!((a, machine.traffic()), (expected, traffic), "{map_type:?}");
-    }
-}
-
-#[test]
-fn present_data_is_copied_only_by_always() {
-    let machine = Machine::new();
-    let mut a = [5u32; 6];
-    let region = region("a", Alloc, &a[..4]);
-    let mut arrays = [with_clause(updates(&mut a, 0..4), ToFrom, false, None)];
-    assert!(LoopMapping::new(machine.open(), &mut arrays).unwrap().is_all_present());
-    machine.increment_array(with_clause(updates(&mut a, 0..4), ToFrom, false, None));
-    machine.increment_array(with_clause(updates(&mut a, 0..0), From, false, None));
-    assert_eq!(machine.traffic(), (0, 0));
-    machine.increment_array(with_clause(updates(&mut a, 0..4), To, true, Some(0..1)));
-    machine.increment_array(with_clause(updates(&mut a, 0..4), From, true, None));
-    assert_eq!((a, machine.traffic()), ([7, 3, 3, 3, 5, 5], (4, 16)));
-    end(region, Alloc, &mut a[..4]);
-}
-
-#[test]
-fn mistakes_are_not_device_failures() {
+fn partial_overlap_is_not_a_device_failure() {
     let machine = Machine::new();
     let a = [5u32; 6];
     let _region = region("part", To, &a[..4]);
-    let cases = [
-        (reads(&a, 3..5), "`input` partly overlaps `part`"),
-        (with_clause(reads(&a, 4..6), To, false, None), "`input` partly overlaps `part`"),
-        (with_clause(reads(&a[4..], 0..2), Present, false, None), "`input` is mapped as `present`"),
-    ];
-    for (array, message) in cases {
-        let error = machine.refusal(array);
-        assert_mentions(&error.to_string(), &[message]);
-        assert!(!error.is_device_failure());
-    }
+    let error = machine.refusal(reads(&a, 3..5));
+    assert_mentions(&error.to_string(), &["`input` partly overlaps `part`"]);
+    assert!(!error.is_device_failure());
 }
 
 #[test]
@@ -104,7 +66,7 @@ fn a_device_failure_changes_nothing() {
     let (mut a, b) = ([5u32; 4], [1u32; 4]);
     let _region = region("a", Alloc, &a);
     machine.gpu.fail_next("upload");
-    let mut arrays = [with_clause(updates(&mut a, 0..4), To, true, None), reads(&b, 0..4)];
+    let mut arrays = [updates(&mut a, 0..4), reads(&b, 0..4)];
     let error = LoopMapping::new(machine.open(), &mut arrays).err().unwrap();
     assert!(error.is_device_failure());
     assert_mentions(&error.to_string(), &["`input` can't be mapped"]);
@@ -116,11 +78,11 @@ fn a_fault_copies_no_stale_memory_to_the_host() {
     let machine = Machine::new();
     let (mut absent, mut present) = ([5u32; 4], Mapped::to(vec![5u32; 4]));
     let mut arrays = [
-        LoopArray { overwritten: true, ..updates(&mut absent, 0..4) },
+        overwrites(&mut absent, 0..4),
         updates(&mut present, 0..4),
     ];
     let mapping = LoopMapping::new(machine.open(), &mut arrays).unwrap();
-    assert!(!mapping.is_all_present());
+    assert!(mapping.writes_present());
     mapping.pointers().for_each(|array| machine.gpu.set(array, 0, 9));
     mapping.finish_after_fault();
     assert_eq!((absent, present.host()), ([5; 4], &[9, 5, 5, 5][..]));

@@ -70,16 +70,6 @@ fn it_behaves_as_a_plain_vector() {
 }
 
 #[test]
-fn a_resized_vector_panics_and_says_where_it_was_mapped() {
-    let machine = Machine::new();
-    for device in [machine.device, Device::host()] {
-        let mut values = device.install(|| Mapped::to(vec![1u32; 4]));
-        values.__vec_mut().pop();
-        assert_panics(&["`Mapped` made at", file!(), "resized"], || values.into_vec());
-    }
-}
-
-#[test]
 fn without_room_it_is_a_plain_vector() {
     let machine = Machine::with(&[], |info| info.memory = 1024);
     let mut values = Mapped::to(vec![1u32; 1000]);

@@ -10,25 +10,23 @@ use super::*;
 use crate::mock::{Machine, assert_mentions, assert_panics, warnings};
 use MapType::{Alloc, From, Present, To, ToFrom};
 use omp_backend::Pointer;
+use omp_plan::Footprint;
 use std::ops::Range;
 
 fn reads(values: &[u32], touched: Range<usize>) -> LoopArray<'_> {
-    let host = HostArray::Shared(values.into());
-    LoopArray { name: "input", host, touched, written: 0..0, overwritten: false, clause: None }
+    let footprint = Footprint { touched, ..Footprint::default() };
+    LoopArray { name: "input", host: HostArray::Shared(values.into()), footprint }
 }
 
 fn updates(values: &mut [u32], written: Range<usize>) -> LoopArray<'_> {
-    let (host, touched) = (HostArray::Mutable(values.into()), written.clone());
-    LoopArray { name: "output", host, touched, written, overwritten: false, clause: None }
+    let footprint = Footprint { touched: written.clone(), written, overwritten: false };
+    LoopArray { name: "output", host: HostArray::Mutable(values.into()), footprint }
 }
 
-fn with_clause(
-    array: LoopArray<'_>,
-    map_type: MapType,
-    always: bool,
-    section: Option<Range<usize>>,
-) -> LoopArray<'_> {
-    LoopArray { clause: Some(Clause { map_type, always, section }), ..array }
+fn overwrites(values: &mut [u32], written: Range<usize>) -> LoopArray<'_> {
+    let mut array = updates(values, written);
+    array.footprint.overwritten = true;
+    array
 }
 
 /// A region on the default device that maps one array.
@@ -58,7 +56,7 @@ impl Machine {
 
     /// A loop that adds 1 to the elements that it writes.
     fn increment_array(self, array: LoopArray<'_>) {
-        let written = array.written.clone();
+        let written = array.footprint.written.clone();
         self.launch([array], |[a]| {
             written.for_each(|i| self.gpu.set(a, i, self.gpu.get(a, i) + 1))
         });

@@ -60,10 +60,10 @@ impl Model {
         }
     }
 
-    fn increment(&mut self, part: &Range<usize>, map_type: MapType, always: bool) {
-        self.enter(part, map_type, always);
+    fn increment(&mut self, part: &Range<usize>) {
+        self.enter(part, ToFrom, false);
         self.device[part.clone()].iter_mut().for_each(|value| *value += 1);
-        self.exit(part, map_type, always);
+        self.exit(part, ToFrom, false);
     }
 }
 
@@ -112,14 +112,9 @@ impl Program {
                 update_device(&self.values[part.clone()]);
                 present.then(|| self.model.upload(&part));
             }
-            3 => {
+            3 | 4 => {
                 machine.increment_array(updates(&mut self.values, part.clone()));
-                self.model.increment(&part, ToFrom, false);
-            }
-            4 => {
-                let array = updates(&mut self.values, part.clone());
-                machine.increment_array(with_clause(array, map_type, always, Some(part.clone())));
-                self.model.increment(&part, map_type, always);
+                self.model.increment(&part);
             }
             _ if depth < 4 => {
                 let mut region = Region::new(None, true);

@@ -148,7 +148,7 @@ fn an_array_without_room_stays_on_the_host() {
         let outer = region("a", ToFrom, &a);
         end(region("a", Present, &a), Present, &mut a);
         let inner = region("part", From, &a[..10]);
-        machine.increment_array(with_clause(updates(&mut a, 0..10), Present, false, None));
+        machine.increment_array(updates(&mut a, 0..10));
         end(inner, From, &mut a[..10]);
         end(outer, ToFrom, &mut a);
     }

@@ -1,0 +1,124 @@
+//! The clauses of a directive.
+
+use super::{Map, Reduction};
+use omp_plan::MAX_AXES;
+use proc_macro2::{Ident, TokenStream};
+use syn::ext::IdentExt;
+use syn::parse::{ParseBuffer, ParseStream, Parser};
+use syn::{Error, Expr, LitInt, Token, parenthesized};
+
+#[derive(Clone, Default)]
+pub struct Clauses {
+    pub maps: Vec<Map>,
+    pub condition: Option<Expr>,
+    pub device: Option<Expr>,
+    pub reductions: Vec<Reduction>,
+    pub collapse: Option<(usize, LitInt)>,
+    pub floats: Floats,
+    /// The `unsafe` of `unsafe(independent)`.
+    pub independent: Option<Ident>,
+}
+
+/// As `omp_lower::FloatMode`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Floats {
+    #[default]
+    Exact,
+    Contract,
+    Fast,
+}
+
+/// Clauses of OpenMP and OpenACC that are spelled otherwise here.
+const FOREIGN: &[(&str, &str)] = &[
+    ("private", "declare the variable inside the loop"),
+    ("firstprivate", "captured values are passed by value already"),
+    ("shared", "captured arrays are shared already"),
+    ("simd", "marked loops are vectorized already"),
+    ("depend", "launches are ordered by the arrays that they touch"),
+    ("copy", "write `map(tofrom: ..)`"),
+    ("copyin", "write `map(to: ..)`"),
+    ("copyout", "write `map(from: ..)`"),
+    ("present", "write `map(present: ..)`"),
+    ("independent", "write `unsafe(independent)`"),
+];
+
+impl Clauses {
+    /// Parses the clauses of `#[directive(..)]`, which takes those in `allowed`.
+    pub fn parse(tokens: TokenStream, directive: &str, allowed: &[&str]) -> syn::Result<Self> {
+        let list = |input: ParseStream<'_>| {
+            let mut clauses = Self::default();
+            while !input.is_empty() {
+                let name = input.call(Ident::parse_any);
+                let name = name.map_err(|error| Error::new(error.span(), "expected a clause"))?;
+                if !allowed.contains(&name.to_string().as_str()) {
+                    return Err(unknown(&name, directive, allowed));
+                }
+                clauses.add(name, input)?;
+                input.parse::<Option<Token![,]>>()?;
+            }
+            Ok(clauses)
+        };
+        list.parse2(tokens)
+    }
+
+    fn add(&mut self, name: Ident, input: ParseStream<'_>) -> syn::Result<()> {
+        let arguments = |example| arguments(&name, example, input);
+        match name.to_string().as_str() {
+            "map" => self.maps.extend(Map::parse_clause(&arguments("to: a, b")?)?),
+            "create" => self.maps.extend(Map::parse_created(&arguments("a, b")?)?),
+            "reduction" => Reduction::parse_clause(&arguments("+: sum")?, &mut self.reductions)?,
+            "if" => once(&name, &mut self.condition, arguments("n > 1000")?.parse()?)?,
+            "device" => once(&name, &mut self.device, arguments("omp::Device::host()")?.parse()?)?,
+            "collapse" => once(&name, &mut self.collapse, depth(&arguments("2")?)?)?,
+            "contract" => self.floats = self.floats.max(Floats::Contract),
+            "fast_math" => self.floats = Floats::Fast,
+            _ => {
+                let claim = arguments("independent")?;
+                if !claim.parse::<Ident>().is_ok_and(|claim| claim == "independent") {
+                    return Err(Error::new(name.span(), "write `unsafe(independent)`"));
+                }
+                self.independent = Some(name);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn arguments<'a>(name: &Ident, example: &str, input: ParseStream<'a>) -> syn::Result<ParseBuffer<'a>> {
+    let missing = || Error::new(name.span(), format!("`{name}` needs a value, as in `{name}({example})`"));
+    if !input.peek(syn::token::Paren) {
+        return Err(missing());
+    }
+    let content;
+    parenthesized!(content in input);
+    if content.is_empty() { Err(missing()) } else { Ok(content) }
+}
+
+fn once<T>(name: &Ident, slot: &mut Option<T>, value: T) -> syn::Result<()> {
+    match slot.replace(value) {
+        None => Ok(()),
+        Some(_) => Err(Error::new(name.span(), format!("`{name}` is given twice; keep one"))),
+    }
+}
+
+fn depth(input: ParseStream<'_>) -> syn::Result<(usize, LitInt)> {
+    let message = format!("`collapse` takes a literal number of loops, from 1 to {MAX_AXES}");
+    let literal: LitInt = input.parse().map_err(|error| Error::new(error.span(), &message))?;
+    match literal.base10_parse() {
+        Ok(depth @ 1..=MAX_AXES) => Ok((depth, literal)),
+        _ => Err(Error::new(literal.span(), message)),
+    }
+}
+
+fn unknown(name: &Ident, directive: &str, allowed: &[&str]) -> Error {
+    let spell = |&clause: &&str| match clause {
+        "unsafe" => "`unsafe(independent)`".to_owned(),
+        _ => format!("`{clause}`"),
+    };
+    let advice = match FOREIGN.iter().find(|(foreign, _)| name == foreign) {
+        Some((_, advice)) => (*advice).to_owned(),
+        None if allowed.is_empty() => "it takes none".to_owned(),
+        None => format!("it takes {}", allowed.iter().map(spell).collect::<Vec<_>>().join(", ")),
+    };
+    Error::new(name.span(), format!("`#[{directive}]` has no clause `{name}`; {advice}"))
+}

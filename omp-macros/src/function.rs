@@ -1,0 +1,180 @@
+//! `#[target]` and `#[parallel]`: finds the directives in a function, and expands each.
+
+use crate::diagnostics::Diagnostics;
+use crate::directive::{Clauses, Directive, Floats, Kind};
+use crate::generated::label;
+use crate::variables::Variables;
+use crate::{kernels, marked_loop, region};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, Item, ItemFn, Label, Lifetime, Local};
+
+/// Where a function's marked loops run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// On the default device.
+    Target,
+    /// On host threads.
+    Parallel,
+}
+
+/// What a directive knows of the function around it.
+pub struct Function {
+    pub name: String,
+    pub mode: Mode,
+    pub floats: Floats,
+    pub variables: Variables,
+    /// How many data regions are around the directive.
+    pub regions: usize,
+    /// The label of each loop around the directive, if it has one.
+    loops: Vec<Option<Label>>,
+    diagnostics: Diagnostics,
+}
+
+pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStream {
+    let attribute = if mode == Mode::Target { "target" } else { "parallel" };
+    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+        let message = format!("`#[{attribute}]` must stand on a function or a method with a body");
+        return quote!(::core::compile_error!(#message); #item);
+    };
+    let mut diagnostics = Diagnostics::default();
+    let options = diagnostics.check(Clauses::parse(options, attribute, &["contract", "fast_math"]));
+    if let Some(constness) = function.sig.constness {
+        diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
+    }
+    let mut context = Function {
+        name: function.sig.ident.to_string(),
+        mode,
+        floats: options.unwrap_or_default().floats,
+        variables: Variables::of_parameters(&function.sig),
+        regions: 0,
+        loops: Vec::new(),
+        diagnostics,
+    };
+    context.visit_block_mut(&mut function.block);
+    let mut tokens = function.into_token_stream();
+    if let Err(errors) = context.diagnostics.finish(()) {
+        tokens.extend(errors.into_compile_error());
+    }
+    tokens
+}
+
+impl Function {
+    /// The label of the innermost loop, which gets one if it has none.
+    pub fn innermost_loop(&mut self) -> Option<Lifetime> {
+        let name = label(format!("loop_{}", self.loops.len()), proc_macro2::Span::call_site());
+        let label = self.loops.last_mut()?.get_or_insert(Label { name, colon_token: Default::default() });
+        Some(label.name.clone())
+    }
+
+    fn visit_unmarked(&mut self, expr: &mut Expr) {
+        fn loop_label(expr: &mut Expr) -> Option<&mut Option<Label>> {
+            match expr {
+                Expr::ForLoop(inner) => Some(&mut inner.label),
+                Expr::While(inner) => Some(&mut inner.label),
+                Expr::Loop(inner) => Some(&mut inner.label),
+                _ => None,
+            }
+        }
+        let outer = self.variables.mark();
+        if let Expr::ForLoop(inner) = expr {
+            self.variables.declare(&inner.pat, Some(&inner.expr));
+        }
+        self.loops.extend(loop_label(expr).cloned());
+        visit_mut::visit_expr_mut(self, expr);
+        if let Some(label) = loop_label(expr) {
+            *label = self.loops.pop().flatten();
+            self.variables.forget_since(outer);
+        }
+    }
+
+    /// Replaces `expr`, from which `directive` has been taken.
+    fn apply(&mut self, directive: &Directive, expr: &mut Expr) -> syn::Result<()> {
+        let clauses = directive.clauses()?;
+        let span = directive.attribute.path().span();
+        let another = Directive::take(&mut expr.clone());
+        *expr = match (directive.kind, &*expr) {
+            (Kind::TargetData, Expr::Block(_) | Expr::ForLoop(_)) => {
+                region::expand(self, &clauses, expr.clone(), span)?
+            }
+            _ if let Some(another) = another => {
+                let message = "a statement takes one directive, apart from a `#[target_data]` before it";
+                return Err(syn::Error::new_spanned(another.attribute, message));
+            }
+            (Kind::ParallelFor, Expr::ForLoop(marked)) => marked_loop::expand(self, &clauses, marked)?,
+            (Kind::Kernels, Expr::Block(block)) => {
+                let loops = kernels::desugar(self.mode, block)?;
+                region::expand(self, &clauses, loops, span)?
+            }
+            (kind, _) => return Err(syn::Error::new_spanned(&directive.attribute, kind.misplaced())),
+        };
+        Ok(())
+    }
+}
+
+impl VisitMut for Function {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let Some(directive) = Directive::take(expr) else {
+            return self.visit_unmarked(expr);
+        };
+        if let Err(error) = self.apply(&directive, expr) {
+            self.diagnostics.push(error);
+            // The serial code is left, so that no other error follows from this one.
+            StripDirectives.visit_expr_mut(expr);
+        }
+    }
+
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+        attributes.retain(|attribute| {
+            let kind = Kind::of(attribute);
+            kind.inspect(|kind| self.diagnostics.error(attribute, kind.misplaced())).is_none()
+        });
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let outer = self.variables.mark();
+        visit_mut::visit_block_mut(self, block);
+        self.variables.forget_since(outer);
+    }
+
+    fn visit_local_mut(&mut self, local: &mut Local) {
+        self.visit_attributes_mut(&mut local.attrs);
+        local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        self.variables.declare(&local.pat, local.init.as_ref().map(|init| &*init.expr));
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        let outer = self.variables.mark();
+        closure.inputs.iter().for_each(|input| self.variables.declare(input, None));
+        self.visit_expr_mut(&mut closure.body);
+        self.variables.forget_since(outer);
+    }
+
+    fn visit_expr_let_mut(&mut self, condition: &mut syn::ExprLet) {
+        self.visit_expr_mut(&mut condition.expr);
+        self.variables.declare(&condition.pat, Some(&condition.expr));
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        let outer = self.variables.mark();
+        self.variables.declare(&arm.pat, None);
+        visit_mut::visit_arm_mut(self, arm);
+        self.variables.forget_since(outer);
+    }
+
+    /// A nested function needs an attribute of its own.
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+/// Deletes the directives, which leaves the serial program.
+pub struct StripDirectives;
+
+impl VisitMut for StripDirectives {
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+        attributes.retain(|attribute| Kind::of(attribute).is_none());
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}

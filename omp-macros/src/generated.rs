@@ -1,0 +1,40 @@
+//! Small pieces of all code that the directives generate.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::fmt::{Debug, Display};
+use syn::Lifetime;
+use syn::spanned::Spanned;
+
+/// A name that the user's code can't see.
+pub fn hidden(name: impl Display) -> Ident {
+    Ident::new(&format!("__omp_{name}"), Span::mixed_site())
+}
+
+/// A label that the user's code can't see, shown by errors at `span`.
+pub fn label(name: impl Display, span: Span) -> Lifetime {
+    Lifetime::new(&format!("'__omp_{name}"), Span::mixed_site().located_at(span))
+}
+
+/// The line on which `tokens` start.
+pub fn line(tokens: &impl ToTokens) -> u32 {
+    tokens.span().start().line as u32
+}
+
+/// The path of the runtime's half of the directives. Errors about it are shown at `span`.
+pub fn runtime(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::omp::__private::runtime)
+}
+
+/// Plain data as Rust, which `Debug` already prints it as.
+pub fn literally(data: &impl Debug) -> TokenStream {
+    format!("{data:?}").parse().expect("`Debug` prints balanced tokens")
+}
+
+/// Silences a second copy of the user's code, whose first copy gets the warnings.
+pub fn quietly() -> TokenStream {
+    quote! {
+        #[allow(warnings, unused, dangerous_implicit_autorefs)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]
+    }
+}

@@ -1,0 +1,191 @@
+//! The body as a native closure, which reaches its captures through the runtime's views.
+
+use super::nest::Nest;
+use super::resolve::Resolved;
+use crate::generated::{hidden, runtime};
+use crate::marker::{Marker, rewrite_markers};
+use crate::place::peeled;
+use omp_plan::AccessKind;
+use omp_syntax::Planned;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr};
+
+/// The variable that holds a capture's view, before the loop and in it.
+pub fn view(capture: usize) -> Ident {
+    hidden(format!("view_{capture}"))
+}
+
+/// The variables of the accumulators, and the nested pairs that bind them.
+pub fn accumulators(prefix: &str, count: usize) -> (Vec<Ident>, TokenStream) {
+    let names: Vec<_> = (0..count).map(|number| hidden(format!("{prefix}_{number}"))).collect();
+    let pattern = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
+    (names, pattern)
+}
+
+/// The arguments of the runtime's `Placement::finish`.
+pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) -> TokenStream {
+    let (shares, share_pattern) = accumulators("share", reductions);
+    let mut rewriter = Rewriter { resolved, shares, subscripts: Vec::new() };
+    let mut body = nest.body.clone();
+    rewrite_markers(&mut body, &mut |expr| rewriter.rewrite(expr));
+
+    let handles = nest.axes.iter().map(|axis| axis.handle.clone());
+    let views: Vec<_> = handles.chain((0..resolved.captures.len()).map(view)).collect();
+    let counters: Vec<_> = (0..nest.axes.len()).map(|axis| hidden(format!("counter_{axis}"))).collect();
+    let variables = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
+        let (variable, handle) = (&axis.variable, &axis.handle);
+        let nth = if axis.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) };
+        quote!(let #variable = #handle.#nth(#counter);)
+    });
+    let subscripts = rewriter.subscripts.iter().map(|&(capture, planned)| {
+        let (name, view, checked) = (subscripts(capture, planned), view(capture), is_checked(planned));
+        quote!(let #name = unsafe { #view.subscripts(#checked) };)
+    });
+    let (checked, runtime) = (hidden("checked"), runtime(Span::call_site()));
+    quote! {
+        (#(#views,)*),
+        #[inline(always)]
+        |[#(#counters),*], (#(#views,)*), #share_pattern, #checked| {
+            #(#subscripts)*
+            #(#variables)*
+            #body;
+            #runtime::EndOfIteration
+        }
+    }
+}
+
+struct Rewriter<'a> {
+    resolved: &'a Resolved,
+    shares: Vec<Ident>,
+    /// The ways in which the body indexes arrays that it only reads.
+    subscripts: Vec<(usize, Planned)>,
+}
+
+impl Rewriter<'_> {
+    /// What replaces `expr`. The markers inside the result are replaced in turn.
+    fn rewrite(&mut self, expr: &Expr) -> Option<Expr> {
+        match (Marker::read(expr), expr) {
+            (Some((Marker::Capture(capture), place)), _) => {
+                let view = view(capture as usize);
+                Some(verbatim(place, quote!((*#view.get()))))
+            }
+            (Some((Marker::Accumulator(number), place)), _) => {
+                let share = &self.shares[number as usize];
+                Some(verbatim(place, quote!((*#share))))
+            }
+            (Some((Marker::Access(number), place)), _) => {
+                let access = &self.resolved.accesses[number as usize];
+                let is_written = self.resolved.is_written(access.capture);
+                Some(if is_written { written_place(place, access.kind) } else { place.clone() })
+            }
+            (Some((Marker::Subscript(planned), Expr::Index(index))), _) => self.read(index, planned),
+            (_, Expr::Index(index)) => self.read(index, Planned::No),
+            (_, Expr::MethodCall(call)) if call.method == "len" || call.method == "is_empty" => {
+                let mut call = call.clone();
+                *call.receiver = self.indexable(&call.receiver, Planned::No)?;
+                Some(Expr::MethodCall(call))
+            }
+            (_, Expr::Binary(update)) => {
+                let (Marker::Accumulator(number), _) = Marker::read(&update.left)? else { return None };
+                let function = match update.op {
+                    _ if !self.resolved.subtracted.contains(&(number as usize)) => return None,
+                    BinOp::SubAssign(_) => quote!(wrapping_sub),
+                    _ => quote!(wrapping_add),
+                };
+                let (share, term) = (&self.shares[number as usize], &update.right);
+                let runtime = runtime(update.op.span());
+                Some(syn::parse_quote!(#runtime::#function(#term, #share)))
+            }
+            _ => None,
+        }
+    }
+
+    fn read(&mut self, index: &syn::ExprIndex, planned: Planned) -> Option<Expr> {
+        let mut index = index.clone();
+        *index.expr = self.indexable(&index.expr, planned)?;
+        Some(Expr::Index(index))
+    }
+
+    /// What stands for a captured array under a subscript or `len`.
+    fn indexable(&mut self, array: &Expr, planned: Planned) -> Option<Expr> {
+        let (Marker::Capture(capture), place) = Marker::read(array)? else { return None };
+        let capture = capture as usize;
+        if !self.resolved.captures[capture].is_indexed {
+            return None;
+        }
+        let mut name = view(capture);
+        if !self.resolved.is_written(capture) {
+            name = subscripts(capture, planned);
+            if !self.subscripts.contains(&(capture, planned)) {
+                self.subscripts.push((capture, planned));
+            }
+        }
+        Some(verbatim(place, quote!(#name)))
+    }
+}
+
+/// A part of a written array. Only that part is borrowed, and the subscripts are evaluated outside
+/// the `unsafe` blocks.
+fn written_place(place: &Expr, kind: AccessKind) -> Expr {
+    let (mut statements, mut projections) = (Vec::new(), TokenStream::new());
+    locate(place, Planned::No, &mut statements, &mut projections);
+    let (element, mutability) = (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
+    let borrow = quote!(unsafe { &#mutability (*#element) #projections });
+    syn::parse_quote_spanned!(at(place)=> (*{ #(#statements)* #borrow }))
+}
+
+fn locate(place: &Expr, planned: Planned, statements: &mut Vec<TokenStream>, projections: &mut TokenStream) {
+    match (Marker::read(peeled(place)), peeled(place)) {
+        (Some((Marker::Subscript(planned), index)), _) => locate(index, planned, statements, projections),
+        (_, Expr::Field(field)) => {
+            locate(&field.base, planned, statements, projections);
+            let member = &field.member;
+            projections.extend(quote!(.#member));
+        }
+        (_, Expr::Index(index)) => {
+            let array = Marker::read(&index.expr).map(|(marker, _)| marker);
+            if !matches!(array, Some(Marker::Capture(_))) {
+                locate(&index.expr, Planned::No, statements, projections);
+            }
+            let (name, value) = (hidden(format!("subscript_{}", statements.len())), &index.index);
+            let span = index.bracket_token.span.join();
+            statements.push(quote!(let #name = #value;));
+            if let Some(Marker::Capture(capture)) = array {
+                let (element, view, checked) = (hidden("element"), view(capture as usize), is_checked(planned));
+                let call = quote_spanned!(span=> .at(#name, #checked));
+                statements.push(quote!(let #element = unsafe { #view #call };));
+            } else {
+                projections.extend(quote_spanned!(span=> [#name]));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn subscripts(capture: usize, planned: Planned) -> Ident {
+    hidden(format!("elements_{capture}_{}", planned as u32))
+}
+
+fn is_checked(planned: Planned) -> TokenStream {
+    let checked = hidden("checked");
+    match planned {
+        Planned::No => quote!(true),
+        Planned::Conditional => quote!(#checked.conditional),
+        Planned::Unconditional => quote!(#checked.unconditional),
+    }
+}
+
+fn at(place: &Expr) -> Span {
+    place.span()
+}
+
+/// Generated `tokens`, shown by errors and panics where `place` is.
+fn verbatim(place: &Expr, tokens: TokenStream) -> Expr {
+    let located = tokens.into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(at(place)));
+        token
+    });
+    Expr::Verbatim(located.collect())
+}

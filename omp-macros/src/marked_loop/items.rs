@@ -1,0 +1,280 @@
+//! Loops over slices, rewritten so that the body finds each item by its number.
+
+use crate::function::Function;
+use crate::generated::{hidden, runtime};
+use crate::place::{peeled, spelling};
+use crate::variables::Holding;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprMethodCall, Pat, Stmt, parse_quote, parse_quote_spanned};
+
+/// A slice that a loop runs over.
+pub struct Source {
+    /// The variable that holds it.
+    pub slice: Ident,
+    /// What the user calls it.
+    pub name: String,
+    /// The user's iterator.
+    pub written: Expr,
+    /// The variable that holds the size of its chunks, if the last one may be shorter.
+    pub chunk: Option<Ident>,
+}
+
+/// What is evaluated before the loop, for one axis.
+pub struct Prelude<'a> {
+    pub function: &'a Function,
+    pub number: usize,
+    pub lets: Vec<(Ident, TokenStream)>,
+    pub sources: &'a mut Vec<Source>,
+}
+
+/// An iterator whose items can be had in any order.
+pub struct Items {
+    /// The variable that holds their number.
+    pub len: Ident,
+    kind: Kind,
+}
+
+enum Kind {
+    Range { start: Ident },
+    Slice { slice: Ident, mutable: bool, cut: Cut, span: Span },
+    Zip(Box<Items>, Box<Items>),
+    Enumerate(Box<Items>),
+    Copied(Box<Items>),
+    Cloned(Box<Items>),
+    Rev(Box<Items>),
+    StepBy(Box<Items>, Ident),
+    Skip(Box<Items>, Ident),
+    Take(Box<Items>),
+}
+
+/// What a slice is cut into, with the variable that holds the size.
+enum Cut {
+    Elements,
+    Chunks(Ident),
+    ExactChunks(Ident),
+    Windows(Ident),
+}
+
+impl Prelude<'_> {
+    pub fn evaluate(&mut self, value: TokenStream) -> Ident {
+        let name = hidden(format!("axis_{}_{}", self.number, self.lets.len()));
+        self.lets.push((name.clone(), value));
+        name
+    }
+
+    /// Whether `items` is to be taken for a range. If it is none, rustc will say so.
+    pub fn is_range(&self, items: &Expr) -> bool {
+        match peeled(items) {
+            Expr::MethodCall(call) => !is_iterator_method(&call.method),
+            other => self.borrowed(other).is_none(),
+        }
+    }
+
+    /// The array behind `&a`, `&mut a` or a variable that is a reference, and whether it is mutable.
+    fn borrowed<'e>(&self, items: &'e Expr) -> Option<(&'e Expr, bool)> {
+        match items {
+            Expr::Reference(borrow) => Some((&borrow.expr, borrow.mutability.is_some())),
+            Expr::Path(path) => match self.function.variables.get(path.path.get_ident()?)? {
+                Holding::SharedReference => Some((items, false)),
+                Holding::MutableReference => Some((items, true)),
+                Holding::Other { .. } => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn size(&mut self, call: &ExprMethodCall) -> Ident {
+        let argument = &call.args;
+        self.evaluate(quote!(::core::convert::identity::<usize>(#argument)))
+    }
+
+    fn items(&mut self, len: TokenStream, kind: Kind) -> Items {
+        Items { len: self.evaluate(len), kind }
+    }
+}
+
+const ITERATOR_METHODS: &str = "iter iter_mut into_iter chunks chunks_mut chunks_exact \
+    chunks_exact_mut windows zip enumerate copied cloned rev step_by skip take map filter filter_map \
+    flat_map flatten chain cycle take_while skip_while scan rchunks rchunks_mut drain";
+
+fn is_iterator_method(method: &Ident) -> bool {
+    ITERATOR_METHODS.split(' ').any(|known| method == known)
+}
+
+impl Items {
+    /// Adds what `items` evaluates to the prelude, in the order of the source.
+    pub fn prepare(items: &Expr, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
+        let items = peeled(items);
+        if let Some((array, mutable)) = prelude.borrowed(items) {
+            return Ok(Self::slice(items, array, mutable, None, prelude));
+        }
+        let call = match items {
+            Expr::MethodCall(call) if is_iterator_method(&call.method) => call,
+            _ => return Ok(Self::range(items, prelude)),
+        };
+        let name = call.method.to_string();
+        match (name.trim_end_matches("_mut"), call.args.len()) {
+            ("iter", 0) | ("chunks" | "chunks_exact" | "windows", 1) => {
+                let cut = (!call.args.is_empty()).then_some(call);
+                Ok(Self::slice(items, &call.receiver, name.ends_with("_mut"), cut, prelude))
+            }
+            ("into_iter", 0) => Self::prepare(&call.receiver, prelude),
+            ("enumerate" | "copied" | "cloned" | "rev", 0) | ("zip" | "step_by" | "skip" | "take", 1) => {
+                Self::prepare(&call.receiver, prelude)?.adapt(call, prelude)
+            }
+            _ => {
+                let message = format!(
+                    "a marked loop can't run over `.{name}(..)`; it takes ranges, `iter`, `iter_mut`, \
+                     `chunks`, `chunks_mut`, `windows`, `zip` and `enumerate`. Do the rest in the body"
+                );
+                Err(Error::new(call.method.span(), message))
+            }
+        }
+    }
+
+    fn range(range: &Expr, prelude: &mut Prelude<'_>) -> Self {
+        if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) = range {
+            let start = prelude.evaluate(quote!(#start));
+            return prelude.items(quote!(usize::MAX), Kind::Range { start });
+        }
+        let runtime = runtime(range.span());
+        let axis = prelude.evaluate(quote_spanned!(range.span()=> #runtime::Axis::over(#range)));
+        let start = prelude.evaluate(quote!(#axis.nth(0)));
+        prelude.items(quote!(#axis.len()), Kind::Range { start })
+    }
+
+    fn slice(
+        written: &Expr,
+        array: &Expr,
+        mutable: bool,
+        cut: Option<&ExprMethodCall>,
+        prelude: &mut Prelude<'_>,
+    ) -> Self {
+        let (span, runtime) = (written.span(), runtime(written.span()));
+        let iterate = Ident::new(if mutable { "iter_mut" } else { "iter" }, span);
+        let slice = prelude.evaluate(quote_spanned!(span=> #runtime::slice_of((#array).#iterate())));
+        let (len, cut) = match cut {
+            None => (quote!(#slice.len()), Cut::Elements),
+            Some(call) => {
+                let (size, name) = (prelude.size(call), call.method.to_string());
+                let method = Ident::new(name.trim_end_matches("_mut"), call.method.span());
+                let len = quote!(::core::iter::ExactSizeIterator::len(&#slice.#method(#size)));
+                match method.to_string().as_str() {
+                    "chunks" => (len, Cut::Chunks(size)),
+                    "windows" => (len, Cut::Windows(size)),
+                    _ => (len, Cut::ExactChunks(size)),
+                }
+            }
+        };
+        let chunk = if let Cut::Chunks(size) = &cut { Some(size.clone()) } else { None };
+        let source = Source { slice: slice.clone(), name: spelling(array), written: written.clone(), chunk };
+        prelude.sources.push(source);
+        prelude.items(len, Kind::Slice { slice, mutable, cut, span })
+    }
+
+    fn adapt(self, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
+        let (len, inner, method) = (self.len.clone(), Box::new(self), &call.method);
+        let (len, kind) = match method.to_string().as_str() {
+            "enumerate" => (quote!(#len), Kind::Enumerate(inner)),
+            "copied" => (quote!(#len), Kind::Copied(inner)),
+            "cloned" => (quote!(#len), Kind::Cloned(inner)),
+            "rev" => (quote!(#len), Kind::Rev(inner)),
+            "zip" => {
+                let other = Self::prepare(&call.args[0], prelude)?;
+                let other_len = &other.len;
+                (quote!(usize::min(#len, #other_len)), Kind::Zip(inner, Box::new(other)))
+            }
+            name => {
+                let (size, runtime) = (prelude.size(call), runtime(method.span()));
+                let len = quote!(#runtime::Axis::over(0..#len).#method(#size).len());
+                match name {
+                    "step_by" => (len, Kind::StepBy(inner, size)),
+                    "skip" => (len, Kind::Skip(inner, size)),
+                    _ => (len, Kind::Take(inner)),
+                }
+            }
+        };
+        Ok(prelude.items(len, kind))
+    }
+
+    /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
+    /// own, so that the race check can follow it.
+    pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
+        let pair = match pattern {
+            Pat::Tuple(tuple) if tuple.elems.iter().all(|part| !matches!(part, Pat::Rest(_))) => {
+                <[&Pat; 2]>::try_from(tuple.elems.iter().collect::<Vec<_>>()).ok()
+            }
+            _ => None,
+        };
+        match (&self.kind, pair, self.renumbered(number)) {
+            (Kind::Zip(left, right), Some([first, second]), _) => {
+                left.bind(first, number, statements);
+                right.bind(second, number, statements);
+            }
+            (Kind::Enumerate(inner), Some([first, second]), _) => {
+                statements.push(parse_quote!(let #first = #number;));
+                inner.bind(second, number, statements);
+            }
+            (.., Some((inner, number))) => inner.bind(pattern, &number, statements),
+            _ => {
+                let item = self.item(number);
+                statements.push(parse_quote!(let #pattern = #item;));
+            }
+        }
+    }
+
+    /// For an adaptor that only picks items, the iterator under it and the item's number there.
+    fn renumbered(&self, number: &Expr) -> Option<(&Self, Expr)> {
+        let len = &self.len;
+        match &self.kind {
+            Kind::Rev(inner) => Some((inner, parse_quote!((#len - 1 - #number)))),
+            Kind::StepBy(inner, step) => Some((inner, parse_quote!((#number * #step)))),
+            Kind::Skip(inner, skipped) => Some((inner, parse_quote!((#number + #skipped)))),
+            Kind::Take(inner) => Some((inner, number.clone())),
+            _ => None,
+        }
+    }
+
+    fn item(&self, number: &Expr) -> Expr {
+        match &self.kind {
+            // The dead branch names the range's type.
+            Kind::Range { start } => parse_quote! {
+                if false { #start } else { (#start as i64).wrapping_add(#number as i64) as _ }
+            },
+            Kind::Slice { slice, mutable, cut, span } => {
+                let subscript = match cut {
+                    Cut::Elements => quote!(#number),
+                    Cut::Chunks(size) => quote! {
+                        #number * #size..#number * #size + #size.min(#slice.len() - #number * #size)
+                    },
+                    Cut::ExactChunks(size) => quote!(#number * #size..#number * #size + #size),
+                    Cut::Windows(size) => quote!(#number..#number + #size),
+                };
+                let mutability = mutable.then(|| quote!(mut));
+                parse_quote_spanned!(*span=> &#mutability #slice[#subscript])
+            }
+            Kind::Zip(left, right) => {
+                let (left, right) = (left.item(number), right.item(number));
+                parse_quote!((#left, #right))
+            }
+            Kind::Enumerate(inner) => {
+                let item = inner.item(number);
+                parse_quote!((#number, #item))
+            }
+            Kind::Copied(inner) => {
+                let item = inner.item(number);
+                parse_quote!(*#item)
+            }
+            Kind::Cloned(inner) => {
+                let item = inner.item(number);
+                parse_quote!((#item).clone())
+            }
+            Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(_) => {
+                let (inner, number) = self.renumbered(number).expect("these only pick items");
+                inner.item(&number)
+            }
+        }
+    }
+}

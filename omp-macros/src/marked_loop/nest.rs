@@ -1,0 +1,145 @@
+//! The normal form of a marked loop: a few integer axes, and one body.
+
+use super::items::{Items, Prelude, Source};
+use crate::diagnostics::Diagnostics;
+use crate::directive::Clauses;
+use crate::exits::for_each_exit;
+use crate::function::Function;
+use crate::generated::{hidden, label};
+use crate::place::{find_identifier, peeled};
+use crate::variables::bindings;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprForLoop, Pat, Stmt, parse_quote};
+
+pub struct Nest {
+    /// Outermost first.
+    pub axes: Vec<Axis>,
+    /// The slices that iterators run over. The body indexes them.
+    pub sources: Vec<Source>,
+    pub body: Expr,
+    /// That of the outermost `for`.
+    pub span: Span,
+}
+
+pub struct Axis {
+    /// Variables and their values, which are evaluated in order, once.
+    pub prelude: Vec<(Ident, TokenStream)>,
+    /// The last of them, which holds the runtime's `Axis`.
+    pub handle: Ident,
+    pub variable: Pat,
+    /// What the user's loop runs over.
+    pub written: Expr,
+    pub has_step: bool,
+    pub is_reversed: bool,
+}
+
+impl Axis {
+    pub fn has_unit_step(&self) -> bool {
+        !self.has_step && !self.is_reversed
+    }
+}
+
+impl Nest {
+    pub fn new(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> syn::Result<Self> {
+        let loops = collapsed(marked, clauses)?;
+        let (mut axes, mut sources, mut statements) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, each) in loops.iter().enumerate() {
+            let mut prelude = Prelude { function, number, lets: Vec::new(), sources: &mut sources };
+            axes.push(axis(each, &mut prelude, &mut statements)?);
+        }
+        let body = iteration(loops[loops.len() - 1])?;
+        let body = parse_quote!({ #(#statements)* #body; });
+        Ok(Self { axes, sources, body, span: marked.for_token.span })
+    }
+}
+
+/// The perfectly nested, rectangular loops that `collapse` names.
+fn collapsed<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<&'a ExprForLoop>> {
+    let mut loops = vec![marked];
+    let Some((depth, literal)) = &clauses.collapse else { return Ok(loops) };
+    while loops.len() < *depth {
+        let body = &loops[loops.len() - 1].body;
+        let inner = match &body.stmts[..] {
+            [Stmt::Expr(inner, _)] if let Expr::ForLoop(inner) = peeled(inner) => inner,
+            statements => {
+                let message = format!(
+                    "`collapse({depth})` needs {depth} `for` loops with nothing else between them; \
+                     move other statements into the innermost loop, or collapse fewer"
+                );
+                let stray = statements.iter().find(|each| !matches!(each, Stmt::Expr(Expr::ForLoop(_), _)));
+                return Err(Error::new(stray.map_or(literal.span(), Spanned::span), message));
+            }
+        };
+        let outer: Vec<_> = loops.iter().flat_map(|each| bindings(&each.pat)).collect();
+        let is_outer = |name: &Ident| outer.iter().any(|binding| binding.ident == *name);
+        if let Some(name) = find_identifier(inner.expr.to_token_stream(), &is_outer) {
+            let message = format!(
+                "collapsed loops must be rectangular, but this one depends on `{name}`; \
+                 collapse fewer loops, or run over the whole range and skip with `if`"
+            );
+            return Err(Error::new(name.span(), message));
+        }
+        loops.push(inner);
+    }
+    Ok(loops)
+}
+
+/// The axis of one loop. The statements that bind its items, if any, are added to `statements`.
+fn axis(each: &ExprForLoop, prelude: &mut Prelude<'_>, statements: &mut Vec<Stmt>) -> syn::Result<Axis> {
+    let (mut core, mut adaptors) = (peeled(&each.expr), Vec::new());
+    while let Expr::MethodCall(call) = core
+        && matches!(call.method.to_string().as_str(), "rev" | "step_by" | "skip" | "take")
+    {
+        adaptors.push(call);
+        core = peeled(&call.receiver);
+    }
+    let (range, variable) = if prelude.is_range(core) {
+        (core.to_token_stream(), (*each.pat).clone())
+    } else {
+        let (items, counter) = (Items::prepare(core, prelude)?, hidden(format!("item_{}", prelude.number)));
+        items.bind(&each.pat, &parse_quote!(#counter), statements);
+        let len = &items.len;
+        (quote!(0..#len), parse_quote!(#counter))
+    };
+    let runtime = crate::generated::runtime(core.span());
+    let mut values = quote_spanned!(core.span()=> #runtime::Axis::over(#range));
+    for call in adaptors.iter().rev() {
+        let (method, arguments) = (&call.method, &call.args);
+        values.extend(quote_spanned!(method.span()=> .#method(#arguments)));
+    }
+    let handle = prelude.evaluate(values);
+    Ok(Axis {
+        prelude: std::mem::take(&mut prelude.lets),
+        handle,
+        variable,
+        written: (*each.expr).clone(),
+        has_step: adaptors.iter().any(|call| call.method == "step_by"),
+        is_reversed: adaptors.iter().any(|call| call.method == "rev"),
+    })
+}
+
+/// The innermost loop's body, as a block that `continue` breaks out of.
+fn iteration(innermost: &ExprForLoop) -> syn::Result<Expr> {
+    let (mut body, mut diagnostics) = (innermost.body.clone(), Diagnostics::default());
+    let own_label = innermost.label.as_ref().map(|label| &label.name);
+    let (end, mut continues) = (label("iteration", Span::call_site()), false);
+    for_each_exit(&mut body, |exit| match exit {
+        Expr::Continue(next) if next.label.is_none() || next.label.as_ref() == own_label => {
+            continues = true;
+            *exit = parse_quote!(break #end);
+        }
+        Expr::Await(wait) => {
+            diagnostics.error(wait.await_token, "a marked loop can't `.await`; do that before the loop");
+        }
+        _ => {
+            let message = "iterations run in parallel, so none can leave the marked loop by `break`, \
+                           `return` or `?`; skip the rest of an iteration with `continue`, and report \
+                           a finding through `reduction(||: found)` or `reduction(min: first)`";
+            diagnostics.error(exit, message);
+        }
+    });
+    let label = continues.then(|| syn::Label { name: end, colon_token: Default::default() });
+    diagnostics.finish(Expr::Block(syn::ExprBlock { attrs: Vec::new(), label, block: body }))
+}

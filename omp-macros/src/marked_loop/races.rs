@@ -1,0 +1,169 @@
+//! The races that can be seen at compile time. The rest are found at launch.
+
+use super::nest::Nest;
+use super::resolve::Resolved;
+use super::table::{Access, Doubt, Step};
+use crate::diagnostics::Diagnostics;
+use crate::directive::Clauses;
+use crate::place::{Place, spelling};
+use omp_plan::{AccessKind, Conflict};
+use syn::visit::{self, Visit};
+use syn::{Error, Expr};
+
+const REMEDIES: &str = "Write to a second array, combine values with `reduction` or `#[atomic]`, \
+                        or vouch for the loop with `unsafe(independent)`";
+
+/// Decides which doubtful accesses write, and refuses a loop whose iterations conflict.
+pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
+    let is_vouched = clauses.independent.is_some();
+    for position in 0..resolved.accesses.len() {
+        if (Races { nest, resolved }).may_write(&resolved.accesses[position], is_vouched) {
+            resolved.accesses[position].kind = AccessKind::Update;
+        }
+    }
+    let (races, mut diagnostics) = (Races { nest, resolved }, Diagnostics::default());
+    let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
+    for capture in written.clone() {
+        let verdict = races.check_whole_uses(capture);
+        diagnostics.check(verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }));
+    }
+    let changed = written.map(|capture| &resolved.captures[capture].place);
+    let changed = changed.chain(clauses.reductions.iter().map(|reduction| &reduction.place)).collect();
+    let mut ranges = InnerRanges { changed, diagnostics };
+    nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
+    ranges.diagnostics.finish(())
+}
+
+struct Races<'a> {
+    nest: &'a Nest,
+    resolved: &'a Resolved,
+}
+
+impl Races<'_> {
+    /// Whether to lend the receiver of an unknown method mutably. If it isn't and the method needs
+    /// that, rustc says so.
+    fn may_write(&self, access: &Access, is_vouched: bool) -> bool {
+        let Some(doubt) = access.doubt.filter(|_| self.resolved.captures[access.capture].is_mutable) else {
+            return false;
+        };
+        let own = self.own_prefix(access);
+        let keeps_to = |own: &[Step], other: &Access| other.path.starts_with(own) || are_other_fields(access, other);
+        match doubt {
+            Doubt::LikelyWrites => own.is_some() || is_vouched,
+            Doubt::LikelyReads => own.is_some_and(|own| {
+                self.resolved.accesses_of(access.capture).all(|other| keeps_to(own, other))
+            }),
+        }
+    }
+
+    /// The shortest start of the path that is affine and mentions every axis.
+    fn own_prefix<'p>(&self, access: &'p Access) -> Option<&'p [Step]> {
+        let mut missing: Vec<_> = (0..self.nest.axes.len()).collect();
+        for (position, step) in access.path.iter().enumerate().take_while(|(_, step)| self.is_affine(step)) {
+            if let Step::Subscript(_, axes) = step {
+                missing.retain(|axis| !axes.contains(axis));
+            }
+            if missing.is_empty() {
+                return Some(&access.path[..=position]);
+            }
+        }
+        None
+    }
+
+    fn is_affine(&self, step: &Step) -> bool {
+        use omp_plan::Step::*;
+        self.resolved.nodes.inspect(self.nest.axes.len(), &[], |table| {
+            let affine = |node| omp_plan::is_affine(table, node);
+            match step.planned() {
+                Index(node) | Chunk { start: node, .. } => affine(node),
+                Range { start, end } => affine(start) && end.is_none_or(affine),
+                Field(_) => true,
+                Unknown => false,
+            }
+        })
+    }
+
+    /// A written array is reached only by subscripts, so that no thread borrows all of it.
+    fn check_whole_uses(&self, capture: usize) -> syn::Result<()> {
+        let written = &self.resolved.captures[capture];
+        let overlaps = |access: &&Access| match access.capture == capture {
+            true => access.path.is_empty(),
+            false => self.resolved.captures[access.capture].place.overlaps(&written.place),
+        };
+        let Some(whole) = self.resolved.accesses.iter().find(overlaps) else { return Ok(()) };
+        let write = self.resolved.accesses_of(capture).find(|access| access.kind != AccessKind::Read);
+        let (name, used) = (&written.name, spelling(&whole.written));
+        let message = format!(
+            "`{used}` can reach all of `{name}` while other iterations write to it, which is a race; \
+             pass only this iteration's part, as in `&{name}[start..end]`, or write to a second array"
+        );
+        Err(pointing_at_both(whole, message, write.unwrap_or(whole)))
+    }
+
+    fn check_array(&self, capture: usize) -> syn::Result<()> {
+        let accesses: Vec<_> = self.resolved.accesses_of(capture).collect();
+        let name = &self.resolved.captures[capture].name;
+        for write in accesses.iter().filter(|access| access.kind != AccessKind::Read) {
+            let is_unknown = |other: &&&Access| {
+                !are_other_fields(write, other)
+                    && self.own_prefix(other).is_none()
+                    && !other.path.iter().all(|step| self.is_affine(step))
+            };
+            if let Some(unknown) = accesses.iter().find(is_unknown) {
+                let message = format!(
+                    "`{}` could be an element that another iteration writes, which is a race; since the \
+                     loop writes `{name}`, index it only by sums of multiples of the loop variables, \
+                     such as `{name}[i * width + j]`. {REMEDIES}",
+                    spelling(&unknown.written)
+                );
+                return Err(pointing_at_both(unknown, message, write));
+            }
+        }
+        let stepped: Vec<_> = self.nest.axes.iter().map(|axis| axis.has_step).collect();
+        let conflict = self.resolved.nodes.inspect(stepped.len(), &accesses, |table| {
+            omp_plan::certain_conflict_with_steps(table, &stepped)
+        });
+        let Some(Conflict { write, other }) = conflict else { return Ok(()) };
+        let (written, touched) = (spelling(&accesses[write].written), spelling(&accesses[other].written));
+        let message = match written == touched {
+            true => format!("several iterations write the same element `{written}`, which is a race. {REMEDIES}"),
+            false => format!(
+                "`{touched}` is the element that another iteration writes as `{written}`, which is a race. {REMEDIES}"
+            ),
+        };
+        Err(pointing_at_both(accesses[other], message, accesses[write]))
+    }
+}
+
+fn pointing_at_both(access: &Access, message: String, write: &Access) -> Error {
+    let mut error = Error::new_spanned(&access.written, message);
+    if !std::ptr::eq(access, write) {
+        error.combine(Error::new_spanned(&write.written, "the write that it races with is here"));
+    }
+    error
+}
+
+fn are_other_fields(a: &Access, b: &Access) -> bool {
+    a.path.iter().zip(&b.path).any(|steps| matches!(steps, (Step::Field(a), Step::Field(b)) if a != b))
+}
+
+/// The ranges of collapsed loops are evaluated once, so they must not depend on what the body changes.
+struct InnerRanges<'a> {
+    changed: Vec<&'a Place>,
+    diagnostics: Diagnostics,
+}
+
+impl Visit<'_> for InnerRanges<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match (expr, Place::of(expr)) {
+            (Expr::MethodCall(call), _) if call.method == "len" => {}
+            (_, Some(place)) if self.changed.contains(&&place) => {
+                let message = "a collapsed loop's range can't depend on what the body changes; \
+                               compute the range before the loops";
+                self.diagnostics.error(expr, message);
+            }
+            (_, Some(_)) => {}
+            (_, None) => visit::visit_expr(self, expr),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Resolves the names of a loop's body, once.
+//!
+//! Each use of something outside the loop is wrapped in a [`Marker`](crate::marker::Marker), and
+//! each use of a captured array is listed as an [`Access`].
+
+mod accumulate;
+mod macros;
+mod place;
+mod subscript;
+mod walk;
+
+use super::items::Source;
+use super::nest::Nest;
+use super::table::{Access, Nodes};
+use super::term::{Kind, Term};
+use crate::diagnostics::Diagnostics;
+use crate::directive::{Clauses, Reduction};
+use crate::function::Function;
+use crate::place::Place;
+use crate::variables::bindings;
+use omp_plan::AccessKind;
+use proc_macro2::Ident;
+use std::rc::Rc;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, Pat};
+
+#[derive(Default)]
+pub struct Resolved {
+    pub captures: Vec<Capture>,
+    pub accesses: Vec<Access>,
+    pub nodes: Nodes,
+    /// The reductions that the body subtracts from.
+    pub subtracted: Vec<usize>,
+}
+
+/// A place outside the loop.
+pub struct Capture {
+    pub place: Place,
+    /// What the user calls it.
+    pub name: String,
+    /// Its first use, for errors.
+    pub written: Expr,
+    /// Whether the body indexes it or takes its length.
+    pub is_indexed: bool,
+    /// Whether its declaration lets it be written.
+    pub is_mutable: bool,
+}
+
+impl Resolved {
+    pub fn accesses_of(&self, capture: usize) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(move |access| access.capture == capture)
+    }
+
+    pub fn is_written(&self, capture: usize) -> bool {
+        self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
+    }
+}
+
+/// What is known of a variable of the body.
+#[derive(Clone)]
+enum Local {
+    Unknown,
+    Integer(Rc<Term>),
+    /// It is `&mut` this access.
+    Element(usize),
+}
+
+/// How the variable that borrows an access is used.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ElementUse {
+    Unused,
+    Overwritten,
+    Otherwise,
+}
+
+struct Resolver<'a> {
+    function: &'a Function,
+    reductions: &'a [Reduction],
+    sources: &'a [Source],
+    locals: Vec<(Ident, Local)>,
+    elements: Vec<(usize, ElementUse)>,
+    /// Whether the current code may be skipped, other than by an empty range of `inner_loops`.
+    conditional: bool,
+    /// The numbers of the `for` loops around the current code whose ranges are terms.
+    inner_loops: Vec<usize>,
+    inner_loops_seen: usize,
+    /// Whether a path may mean here what it can't mean before the loop.
+    has_own_items: bool,
+    resolved: Resolved,
+    diagnostics: Diagnostics,
+}
+
+pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::Result<Resolved> {
+    let mut resolver = Resolver {
+        function,
+        reductions: &clauses.reductions,
+        sources: &nest.sources,
+        locals: Vec::new(),
+        elements: Vec::new(),
+        conditional: false,
+        inner_loops: Vec::new(),
+        inner_loops_seen: 0,
+        has_own_items: false,
+        resolved: Resolved::default(),
+        diagnostics: Diagnostics::default(),
+    };
+    for (number, axis) in nest.axes.iter().enumerate() {
+        resolver.bind(&axis.variable, Term::new(Kind::Axis(number)).map(Local::Integer));
+    }
+    resolver.visit_expr_mut(&mut nest.body);
+    for (access, usage) in resolver.elements {
+        if usage == ElementUse::Overwritten {
+            resolver.resolved.accesses[access].kind = AccessKind::Write;
+        }
+    }
+    resolver.diagnostics.finish(resolver.resolved)
+}
+
+impl Resolver<'_> {
+    /// Declares the names of `pattern`. If it is one immutable name, `value` is what it holds.
+    fn bind(&mut self, pattern: &Pat, value: Option<Local>) {
+        match (plain_name(pattern), value) {
+            (Some(name), Some(value)) => {
+                if let Local::Element(access) = value {
+                    self.elements.push((access, ElementUse::Unused));
+                }
+                self.locals.push((name.clone(), value));
+            }
+            _ => {
+                let names = bindings(pattern).into_iter().map(|binding| binding.ident.clone());
+                self.locals.extend(names.map(|name| (name, Local::Unknown)));
+            }
+        }
+    }
+
+    fn local(&self, name: &Ident) -> Option<&Local> {
+        self.locals.iter().rev().find(|(declared, _)| declared == name).map(|(_, local)| local)
+    }
+
+    /// Forgets the names that `visit` declares.
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = (self.locals.len(), self.conditional, self.has_own_items);
+        visit(self);
+        self.locals.truncate(outer.0);
+        (self.conditional, self.has_own_items) = (outer.1, outer.2);
+    }
+
+    /// Visits code that may be skipped or repeated. Its names stay, as those of `a && let ..` do.
+    fn conditionally(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.conditional, true);
+        visit(self);
+        self.conditional = outer;
+    }
+}
+
+fn plain_name(pattern: &Pat) -> Option<&Ident> {
+    match pattern {
+        Pat::Ident(binding) => {
+            let is_plain = binding.by_ref.is_none() && binding.mutability.is_none();
+            (is_plain && binding.subpat.is_none()).then_some(&binding.ident)
+        }
+        Pat::Type(typed) => plain_name(&typed.pat),
+        Pat::Paren(paren) => plain_name(&paren.pat),
+        _ => None,
+    }
+}

@@ -1,0 +1,266 @@
+//! Places: which capture each one starts from, and which part of it is touched.
+
+use super::{Capture, ElementUse, Local, Resolver};
+use crate::function::Mode;
+use crate::marked_loop::table::{Access, Doubt, Step};
+use crate::marker::Marker;
+use crate::place::{Place, spelling};
+use omp_plan::AccessKind;
+use omp_syntax::Planned;
+use quote::ToTokens;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprIndex, UnOp};
+
+/// What is done with a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Usage {
+    Read,
+    Write,
+    Update,
+    /// `fill` or `copy_from_slice` is called on it.
+    Fill,
+    /// `len` or `is_empty` is called on it.
+    Length,
+    /// A method that we don't know is called on it.
+    Receiver(Doubt),
+}
+
+impl Usage {
+    /// What is done with a place when this is done with a part of it.
+    fn of_whole(self) -> Self {
+        match self {
+            Self::Write | Self::Fill => Self::Update,
+            Self::Length => Self::Read,
+            other => other,
+        }
+    }
+
+    fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Update | Self::Fill)
+    }
+}
+
+/// A place, as far as it has been followed from its root.
+enum Followed {
+    /// It is the body's own, or nothing more is to be done for it.
+    Inside,
+    /// A variable that borrows this access, perhaps dereferenced.
+    Element(usize),
+    /// It is outside the loop, and not yet marked.
+    Outside(Place),
+    /// It is a part of a captured array, and not yet listed.
+    Part(Part),
+}
+
+struct Part {
+    capture: usize,
+    path: Vec<Step>,
+    /// The inner loops that the path mentions.
+    inner_loops: Vec<usize>,
+    conditional: bool,
+}
+
+impl Part {
+    fn is_slice(&self) -> bool {
+        use omp_plan::Step::{Chunk, Range};
+        matches!(self.path.last(), Some(Step::Subscript(Range { .. } | Chunk { .. }, _)))
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn place(&mut self, expr: &mut Expr, usage: Usage) {
+        if !is_place(expr) {
+            return self.visit_expr_mut(expr);
+        }
+        let written = expr.clone();
+        let followed = self.follow(expr, usage, &written);
+        self.finish(expr, followed, usage, &written);
+    }
+
+    fn follow(&mut self, expr: &mut Expr, usage: Usage, written: &Expr) -> Followed {
+        match expr {
+            Expr::Paren(syn::ExprParen { attrs, expr, .. }) | Expr::Group(syn::ExprGroup { attrs, expr, .. }) => {
+                self.visit_attributes_mut(attrs);
+                self.follow(expr, usage, written)
+            }
+            Expr::Path(path) => {
+                self.visit_attributes_mut(&mut path.attrs);
+                path.path.get_ident().filter(|_| path.qself.is_none()).map_or(Followed::Inside, |name| {
+                    match self.local(name) {
+                        Some(&Local::Element(access)) => Followed::Element(access),
+                        None if self.is_variable(name, usage) => Followed::Outside(Place::variable(name)),
+                        _ => Followed::Inside,
+                    }
+                })
+            }
+            Expr::Field(field) => {
+                self.visit_attributes_mut(&mut field.attrs);
+                match self.follow(&mut field.base, usage, written) {
+                    Followed::Outside(place) => Followed::Outside(place.field(&field.member)),
+                    Followed::Part(mut part) => {
+                        let name = field.member.to_token_stream().to_string();
+                        part.path.push(Step::Field(name.trim_start_matches("r#").into()));
+                        Followed::Part(part)
+                    }
+                    other => self.finish(&mut field.base, other, usage.of_whole(), written),
+                }
+            }
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                self.visit_attributes_mut(&mut unary.attrs);
+                match self.follow(&mut unary.expr, usage, written) {
+                    whole @ (Followed::Outside(_) | Followed::Element(_)) => whole,
+                    other => self.finish(&mut unary.expr, other, usage.of_whole(), written),
+                }
+            }
+            Expr::Index(index) => {
+                self.visit_attributes_mut(&mut index.attrs);
+                let (part, planned) = self.index(index, usage, written);
+                if planned != Planned::No {
+                    *expr = Marker::Subscript(planned).wrap(expr);
+                }
+                part.map_or(Followed::Inside, Followed::Part)
+            }
+            _ => {
+                self.visit_expr_mut(expr);
+                Followed::Inside
+            }
+        }
+    }
+
+    fn index(&mut self, index: &mut ExprIndex, usage: Usage, written: &Expr) -> (Option<Part>, Planned) {
+        let part = match self.follow(&mut index.expr, usage, written) {
+            Followed::Outside(place) => self.capture(&place, &index.expr).map(|capture| {
+                self.resolved.captures[capture].is_indexed = true;
+                *index.expr = Marker::Capture(capture as u32).wrap(&place.to_expr());
+                Part { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
+            }),
+            Followed::Part(part) if !part.is_slice() => Some(part),
+            other => {
+                self.finish(&mut index.expr, other, usage.of_whole(), written);
+                None
+            }
+        };
+        self.visit_expr_mut(&mut index.index);
+        let Some(mut part) = part else { return (None, Planned::No) };
+        let is_first = part.path.is_empty();
+        let chunk = self.source_of(part.capture).and_then(|source| source.chunk.clone());
+        let step = self.subscript(&index.index, chunk, &mut part.inner_loops);
+        part.conditional = self.conditional || !self.inner_loops.iter().all(|each| part.inner_loops.contains(each));
+        let planned = match part.conditional {
+            _ if !is_first || step == Step::UNKNOWN => Planned::No,
+            true => Planned::Conditional,
+            false => Planned::Unconditional,
+        };
+        part.path.push(step);
+        (Some(part), planned)
+    }
+
+    /// Records what is done with `expr`, and marks it.
+    fn finish(&mut self, expr: &mut Expr, followed: Followed, usage: Usage, written: &Expr) -> Followed {
+        match followed {
+            Followed::Inside => {}
+            Followed::Element(access) => self.use_element(access, usage),
+            Followed::Outside(place) => self.use_whole(expr, &place, usage, written),
+            Followed::Part(part) => {
+                let kind = match usage {
+                    Usage::Write => AccessKind::Write,
+                    // On anything but a slice, it may be the user's own method.
+                    Usage::Fill if part.is_slice() => AccessKind::Write,
+                    Usage::Fill | Usage::Update => AccessKind::Update,
+                    Usage::Read | Usage::Length | Usage::Receiver(_) => AccessKind::Read,
+                };
+                let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
+                let Part { capture, path, conditional, .. } = part;
+                let written = self.source_of(capture).map_or(written, |source| &source.written).clone();
+                *expr = Marker::Access(self.resolved.accesses.len() as u32).wrap(expr);
+                self.resolved.accesses.push(Access { capture, path, kind, conditional, doubt, written });
+            }
+        }
+        Followed::Inside
+    }
+
+    fn use_element(&mut self, access: usize, usage: Usage) {
+        let path = self.resolved.accesses[access].path.clone();
+        let borrowed = Part { capture: 0, path, inner_loops: Vec::new(), conditional: false };
+        let overwrites = usage == Usage::Write || usage == Usage::Fill && borrowed.is_slice();
+        let usage = match overwrites && !self.conditional && self.inner_loops.is_empty() {
+            true => ElementUse::Overwritten,
+            false => ElementUse::Otherwise,
+        };
+        for (_, so_far) in self.elements.iter_mut().filter(|(borrowed, _)| *borrowed == access) {
+            *so_far = usage.max(*so_far);
+        }
+    }
+
+    fn use_whole(&mut self, expr: &mut Expr, place: &Place, usage: Usage, written: &Expr) {
+        let Some(capture) = self.capture(place, written) else { return };
+        if usage.writes() {
+            let name = spelling(place);
+            let message = format!(
+                "all iterations would change `{name}` at once, which is a race; combine values with \
+                 `reduction(+: {name})`, give each iteration its own element as in `{name}[i]`, or \
+                 declare a variable inside the loop"
+            );
+            return self.diagnostics.error(written, message);
+        }
+        let marked = Marker::Capture(capture as u32).wrap(&place.to_expr());
+        if usage == Usage::Length {
+            self.resolved.captures[capture].is_indexed = true;
+            return *expr = marked;
+        }
+        *behind_dereferences(expr) = marked;
+        let (path, kind, written) = (Vec::new(), AccessKind::Read, written.clone());
+        self.resolved.accesses.push(Access { capture, path, kind, conditional: true, doubt: None, written });
+    }
+
+    /// The number of the capture, or `None` for an accumulator, which is an error here.
+    fn capture(&mut self, place: &Place, written: &Expr) -> Option<usize> {
+        if let Some(reduction) = self.reductions.iter().find(|each| each.place.overlaps(place)) {
+            self.misused_accumulator(reduction, written);
+            return None;
+        }
+        let captures = &mut self.resolved.captures;
+        Some(captures.iter().position(|capture| capture.place == *place).unwrap_or_else(|| {
+            let source = self.sources.iter().find(|source| source.slice == place.root);
+            captures.push(Capture {
+                place: place.clone(),
+                name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
+                written: source.map_or(written, |source| &source.written).clone(),
+                is_indexed: false,
+                is_mutable: self.function.variables.get(&place.root).is_some_and(|held| held.is_writable()),
+            });
+            captures.len() - 1
+        }))
+    }
+
+    fn source_of(&self, capture: usize) -> Option<&crate::marked_loop::items::Source> {
+        self.sources.iter().find(|source| source.slice == self.resolved.captures[capture].place.root)
+    }
+
+    /// Whether a name that the body doesn't declare is a variable, and not an item.
+    fn is_variable(&self, name: &proc_macro2::Ident, usage: Usage) -> bool {
+        let text = name.to_string();
+        let is_constant = text.trim_start_matches('_').starts_with(char::is_uppercase);
+        let is_declared = self.function.variables.get(name).is_some() && text != "None";
+        // A macro may have declared it. On the host, the closure captures what is only read.
+        let is_needed = self.function.mode == Mode::Target || usage.writes();
+        is_declared || text.starts_with("__omp_") || !is_constant && is_needed
+    }
+}
+
+fn is_place(expr: &Expr) -> bool {
+    match crate::place::peeled(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+fn behind_dereferences(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. }) => behind_dereferences(expr),
+        _ => expr,
+    }
+}

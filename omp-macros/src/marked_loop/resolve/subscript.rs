@@ -1,0 +1,151 @@
+//! Reads resolved expressions as terms.
+
+use super::{Local, Resolver};
+use crate::marked_loop::table::Step;
+use crate::marked_loop::term::{self, InnerRange, Kind, Parameter, Term, Typing};
+use crate::marker::Marker;
+use crate::place::peeled;
+use omp_plan::Operator;
+use proc_macro2::Ident;
+use std::rc::Rc;
+use syn::{Expr, ExprMethodCall, ExprRange, Lit, RangeLimits, Stmt, Type, UnOp};
+
+const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
+
+impl Resolver<'_> {
+    /// The step of a subscript. `chunk` names the size, if the subscript is one of `chunks`.
+    pub(super) fn subscript(&mut self, index: &Expr, chunk: Option<Ident>, inner_loops: &mut Vec<usize>) -> Step {
+        let (mut axes, mut mentioned) = (Vec::new(), Vec::new());
+        let mut node = |this: &mut Self, term: Rc<Term>| {
+            term.variables(&mut axes, &mut mentioned);
+            this.resolved.nodes.intern(&term)
+        };
+        let mut step = || {
+            let Expr::Range(range) = peeled(index) else {
+                let term = self.term(index)?;
+                return node(self, term).map(omp_plan::Step::Index);
+            };
+            let start = range.start.as_ref().map_or_else(|| Term::new(Kind::Literal(0)), |start| self.term(start))?;
+            let start = node(self, start)?;
+            if let Some(size) = &chunk {
+                let size = self.resolved.captures.iter().position(|capture| capture.place.root == *size)?;
+                let len = node(self, Term::new(Kind::Parameter(Parameter::Capture(size)))?)?;
+                return Some(omp_plan::Step::Chunk { start, len });
+            }
+            let Some(end) = &range.end else { return Some(omp_plan::Step::Range { start, end: None }) };
+            let mut end = self.term(end)?;
+            if is_inclusive(range) {
+                end = Term::binary(Operator::Add, end, Term::new(Kind::Literal(1))?)?;
+            }
+            Some(omp_plan::Step::Range { start, end: Some(node(self, end)?) })
+        };
+        let Some(step) = step() else { return Step::UNKNOWN };
+        inner_loops.append(&mut mentioned);
+        Step::Subscript(step, axes)
+    }
+
+    /// The variable of a `for` over `items`, and whether it takes every value of that term.
+    pub(super) fn inner_range(&self, items: &Expr, number: usize) -> Option<(Rc<Term>, bool)> {
+        let (mut core, mut adaptors) = (peeled(items), Vec::new());
+        while let Expr::MethodCall(call) = core {
+            adaptors.push(call);
+            core = peeled(&call.receiver);
+        }
+        let Expr::Range(range) = core else { return None };
+        let (mut step, mut is_whole, mut is_reversed) = (None, true, false);
+        for call in adaptors.into_iter().rev() {
+            match (call.method.to_string().as_str(), call.args.first()) {
+                ("rev", None) => is_reversed = true,
+                ("step_by", Some(by)) if is_whole && !is_reversed && step.is_none() => {
+                    step = self.term(by);
+                    is_whole = step.is_some();
+                }
+                ("step_by" | "skip" | "take", Some(_)) => is_whole = false,
+                _ => return None,
+            }
+        }
+        let (start, end) = (self.term(range.start.as_ref()?)?, self.term(range.end.as_ref()?)?);
+        let range = InnerRange { number, start, end, inclusive: is_inclusive(range), step };
+        Some((Term::new(Kind::Inner(range))?, is_whole))
+    }
+
+    pub(super) fn term(&self, expr: &Expr) -> Option<Rc<Term>> {
+        let expr = peeled(expr);
+        if let Some((marker, _)) = Marker::read(expr) {
+            let Marker::Capture(capture) = marker else { return None };
+            return Term::new(Kind::Parameter(Parameter::Capture(capture as usize)));
+        }
+        match expr {
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => {
+                let ty = INTEGERS.contains(&literal.suffix()).then(|| syn::parse_str(literal.suffix()).ok());
+                let value = literal.base10_parse::<u64>().ok()?;
+                Term::typed(Kind::Literal(value.into()), ty.flatten().map(Typing::Named))
+            }
+            Expr::Path(path) => match path.path.get_ident().map(|name| (name, self.local(name))) {
+                Some((_, Some(Local::Integer(term)))) => Some(Rc::clone(term)),
+                Some((_, Some(_))) => None,
+                Some((name, None)) if name.to_string().starts_with(char::is_lowercase) => None,
+                _ if self.has_own_items => None,
+                _ => Term::new(Kind::Parameter(Parameter::Item(Box::new(expr.clone())))),
+            },
+            Expr::Unary(unary) => match (unary.op, self.term(&unary.expr)?) {
+                (UnOp::Deref(_), term) if matches!(term.kind, Kind::Parameter(_)) => Some(term),
+                (UnOp::Neg(_), term) => Term::binary(Operator::Sub, Term::new(Kind::Literal(0))?, term),
+                _ => None,
+            },
+            Expr::Binary(binary) => {
+                Term::binary(term::operator(&binary.op)?, self.term(&binary.left)?, self.term(&binary.right)?)
+            }
+            Expr::Cast(cast) => Term::typed(Kind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty)),
+            Expr::Call(call) => {
+                let Expr::Path(function) = &*call.func else { return None };
+                let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
+                if name.ident != "from" || !INTEGERS.iter().any(|integer| ty.ident == integer) {
+                    return None;
+                }
+                Term::typed(Kind::Cast(self.term(call.args.first()?)?), self.typing(&syn::parse_quote!(#ty)))
+            }
+            Expr::MethodCall(call) => self.method_term(call),
+            // The item of a range in a `zip`, whose dead branch names its type.
+            Expr::If(choice) if matches!(&*choice.cond, Expr::Lit(syn::ExprLit { lit: Lit::Bool(no), .. }) if !no.value) => {
+                let Expr::Block(otherwise) = &*choice.else_branch.as_ref()?.1 else { return None };
+                let ([Stmt::Expr(like, None)], [Stmt::Expr(Expr::Cast(cast), None)]) =
+                    (&choice.then_branch.stmts[..], &otherwise.block.stmts[..])
+                else {
+                    return None;
+                };
+                Term::typed(Kind::Cast(self.term(&cast.expr)?), self.term(like)?.ty.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn method_term(&self, call: &ExprMethodCall) -> Option<Rc<Term>> {
+        let operator = match (call.method.to_string().as_str(), peeled(&call.receiver)) {
+            ("len", receiver) if call.args.is_empty() => {
+                let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
+                return Term::new(Kind::Parameter(Parameter::Length(capture as usize)));
+            }
+            ("min", _) => Operator::Min,
+            ("max", _) => Operator::Max,
+            // A cast gives a primitive, on which no trait can take the name over.
+            ("wrapping_add", Expr::Cast(_)) => Operator::Add,
+            _ => return None,
+        };
+        Term::binary(operator, self.term(&call.receiver)?, self.term(call.args.first()?)?)
+    }
+
+    fn typing(&self, ty: &Type) -> Option<Typing> {
+        match ty {
+            Type::Group(group) => self.typing(&group.elem),
+            Type::Path(path) if !self.has_own_items || INTEGERS.iter().any(|name| path.path.is_ident(name)) => {
+                Some(Typing::Named(Box::new(ty.clone())))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn is_inclusive(range: &ExprRange) -> bool {
+    matches!(range.limits, RangeLimits::Closed(_))
+}

@@ -1,0 +1,270 @@
+//! Scopes, control flow, and what each expression does to its operands.
+
+use super::place::Usage;
+use super::{Local, Resolver};
+use crate::directive::Kind;
+use crate::exits::may_leave;
+use crate::function::Mode;
+use crate::marked_loop::table::Doubt;
+use crate::marker::Marker;
+use crate::place::{Place, peeled};
+use crate::variables::bindings;
+use omp_syntax::builtin::{self, Effect};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, ExprMethodCall, Item, Pat, Stmt};
+
+impl VisitMut for Resolver<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.accumulate(expr) {
+            return;
+        }
+        match expr {
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.place(expr, Usage::Read),
+            Expr::Reference(borrow) => self.place(&mut borrow.expr, Usage::borrow(borrow.mutability.is_some())),
+            Expr::RawAddr(borrow) => {
+                let mutable = matches!(borrow.mutability, syn::PointerMutability::Mut(_));
+                self.place(&mut borrow.expr, Usage::borrow(mutable));
+            }
+            Expr::Assign(assign) => {
+                self.visit_attributes_mut(&mut assign.attrs);
+                self.visit_expr_mut(&mut assign.right);
+                self.assignee(&mut assign.left);
+            }
+            Expr::Binary(binary) if is_assigning(&binary.op) => {
+                self.visit_expr_mut(&mut binary.right);
+                self.place(&mut binary.left, Usage::Update);
+            }
+            Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
+                self.visit_expr_mut(&mut binary.left);
+                self.conditionally(|this| this.visit_expr_mut(&mut binary.right));
+            }
+            Expr::MethodCall(call) => self.method_call(call, Doubt::LikelyReads),
+            Expr::Call(call) => {
+                self.callee(&mut call.func);
+                let takes_function = matches!(&*call.func, Expr::Path(function)
+                    if function.path.segments.last().is_some_and(|last| last.ident == "from_fn"));
+                self.arguments(call.args.iter_mut(), takes_function);
+            }
+            Expr::If(choice) => {
+                self.scoped(|this| {
+                    this.visit_expr_mut(&mut choice.cond);
+                    this.conditionally(|this| this.visit_block_mut(&mut choice.then_branch));
+                });
+                if let Some((_, otherwise)) = &mut choice.else_branch {
+                    self.conditionally(|this| this.visit_expr_mut(otherwise));
+                }
+            }
+            Expr::Let(test) => {
+                self.place(&mut test.expr, Usage::matched_by([&*test.pat]));
+                self.bind(&test.pat, None);
+            }
+            Expr::Match(choice) => {
+                self.place(&mut choice.expr, Usage::matched_by(choice.arms.iter().map(|arm| &arm.pat)));
+                for arm in &mut choice.arms {
+                    self.scoped(|this| {
+                        this.conditional = true;
+                        this.pattern(&mut arm.pat);
+                        this.visit_expr_mut(&mut arm.body);
+                    });
+                }
+            }
+            Expr::ForLoop(inner) => self.for_loop(inner),
+            Expr::While(_) | Expr::Loop(_) | Expr::Async(_) => self.scoped(|this| {
+                this.conditional = true;
+                visit_mut::visit_expr_mut(this, expr);
+            }),
+            Expr::Closure(closure) => self.scoped(|this| {
+                this.conditional = true;
+                closure.inputs.iter().for_each(|input| this.bind(input, None));
+                this.visit_expr_mut(&mut closure.body);
+            }),
+            Expr::Unsafe(block) => self.scoped(|this| {
+                this.has_own_items = true;
+                this.visit_block_mut(&mut block.block);
+            }),
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            Expr::Const(_) => {}
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.scoped(|this| {
+            block.stmts.iter().for_each(|statement| this.declare_item(statement));
+            let mut statements = Vec::with_capacity(block.stmts.len());
+            for mut statement in block.stmts.drain(..) {
+                this.conditional = this.conditional || may_leave(&mut statement);
+                match &mut statement {
+                    Stmt::Expr(Expr::MethodCall(call), Some(_)) => this.method_call(call, Doubt::LikelyWrites),
+                    other => this.visit_stmt_mut(other),
+                }
+                this.guard_names(statement, &mut statements);
+            }
+            block.stmts = statements;
+        });
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        self.visit_attributes_mut(&mut local.attrs);
+        let Some(init) = &mut local.init else { return self.bind(&local.pat, None) };
+        match Usage::matched_by([&local.pat]) {
+            Usage::Read => self.visit_expr_mut(&mut init.expr),
+            usage => self.place(&mut init.expr, usage),
+        }
+        if let Some((_, otherwise)) = &mut init.diverge {
+            self.conditionally(|this| this.visit_expr_mut(otherwise));
+        }
+        let value = match peeled(&init.expr) {
+            // `#[cfg]` may remove the statement.
+            _ if !local.attrs.iter().all(is_inert) => None,
+            Expr::Reference(borrow) if borrow.mutability.is_some() => match Marker::read(&borrow.expr) {
+                Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
+                _ => None,
+            },
+            value => self.term(value).map(Local::Integer),
+        };
+        self.bind(&local.pat, value);
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        self.visit_expr_mut(&mut field.expr);
+        if !matches!(field.expr, Expr::Path(_)) {
+            field.colon_token.get_or_insert_default();
+        }
+    }
+
+    /// A `#[parallel_for]` in a marked loop runs serially, as nested parallelism does in OpenMP.
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+        attributes.retain(|attribute| {
+            let Some(kind) = Kind::of(attribute) else { return true };
+            if kind != Kind::ParallelFor {
+                let message = format!("`#[{}]` can't stand inside a marked loop; put it around the loop", kind.name());
+                self.diagnostics.error(attribute, message);
+            }
+            false
+        });
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        self.macro_call(call);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+}
+
+impl Resolver<'_> {
+    /// Declares the names of an arm's pattern, and visits its guard.
+    pub(super) fn pattern(&mut self, pattern: &mut Pat) {
+        self.bind(pattern, None);
+        if let Pat::Guard(guarded) = pattern {
+            self.conditionally(|this| this.visit_expr_mut(&mut guarded.guard));
+        }
+    }
+
+    fn declare_item(&mut self, statement: &Stmt) {
+        let Stmt::Item(item) = statement else { return };
+        self.has_own_items = true;
+        let name = match item {
+            Item::Const(item) => &item.ident,
+            Item::Static(item) => &item.ident,
+            Item::Fn(item) => &item.sig.ident,
+            _ => return,
+        };
+        self.locals.push((name.clone(), Local::Unknown));
+    }
+
+    /// The left of `=`, which may destructure.
+    fn assignee(&mut self, left: &mut Expr) {
+        match left {
+            Expr::Tuple(tuple) => tuple.elems.iter_mut().for_each(|part| self.assignee(part)),
+            Expr::Array(array) => array.elems.iter_mut().for_each(|part| self.assignee(part)),
+            Expr::Call(call) => call.args.iter_mut().for_each(|part| self.assignee(part)),
+            Expr::Struct(record) => record.fields.iter_mut().for_each(|field| self.assignee(&mut field.expr)),
+            _ => self.place(left, Usage::Write),
+        }
+    }
+
+    fn method_call(&mut self, call: &mut ExprMethodCall, doubt: Doubt) {
+        self.visit_attributes_mut(&mut call.attrs);
+        let name = call.method.to_string();
+        let usage = match builtin::method(&name).map(|method| method.effect) {
+            _ if matches!(&*name, "len" | "is_empty") && call.args.is_empty() => Usage::Length,
+            Some(Effect::Updates) => Usage::Update,
+            Some(Effect::Overwrites) => Usage::Fill,
+            Some(Effect::Reads) if doubt == Doubt::LikelyReads => Usage::Read,
+            _ => Usage::Receiver(doubt),
+        };
+        self.place(&mut call.receiver, usage);
+        self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
+    }
+
+    /// With `takes_function`, the last argument may be a function's name.
+    fn arguments<'e>(&mut self, arguments: impl ExactSizeIterator<Item = &'e mut Expr>, takes_function: bool) {
+        let count = arguments.len();
+        for (position, argument) in arguments.enumerate() {
+            if takes_function && position + 1 == count {
+                self.callee(argument);
+            } else {
+                self.visit_expr_mut(argument);
+            }
+        }
+    }
+
+    fn callee(&mut self, callee: &mut Expr) {
+        let variable = Place::of(callee).filter(|place| self.local(&place.root).is_none());
+        match variable.map(|place| self.function.variables.get(&place.root)) {
+            Some(None) => {}
+            Some(Some(_)) if self.function.mode == Mode::Target => {
+                let message = "a kernel can't call a closure or a function pointer from outside the loop; \
+                               define the closure in the body, or write a `#[declare_target]` function";
+                self.diagnostics.error(callee, message);
+            }
+            _ => self.visit_expr_mut(callee),
+        }
+    }
+
+    fn for_loop(&mut self, inner: &mut ExprForLoop) {
+        self.visit_attributes_mut(&mut inner.attrs);
+        self.visit_expr_mut(&mut inner.expr);
+        let number = self.inner_loops_seen;
+        self.inner_loops_seen += 1;
+        let range = self.inner_range(&inner.expr, number);
+        let is_whole = range.as_ref().is_some_and(|&(_, is_whole)| is_whole)
+            && !inner.body.stmts.iter_mut().any(may_leave);
+        self.scoped(|this| {
+            this.conditional |= !is_whole;
+            this.bind(&inner.pat, range.map(|(term, _)| Local::Integer(term)));
+            this.inner_loops.push(number);
+            this.visit_block_mut(&mut inner.body);
+            this.inner_loops.pop();
+        });
+    }
+}
+
+impl Usage {
+    fn borrow(mutable: bool) -> Self {
+        if mutable { Self::Update } else { Self::Read }
+    }
+
+    fn matched_by<'p>(patterns: impl IntoIterator<Item = &'p Pat>) -> Self {
+        let mut all = patterns.into_iter().flat_map(bindings);
+        Self::borrow(all.any(|binding| binding.by_ref.is_some() && binding.mutability.is_some()))
+    }
+}
+
+fn is_inert(attribute: &Attribute) -> bool {
+    ["allow", "expect", "warn", "deny", "doc"].iter().any(|name| attribute.path().is_ident(name))
+}
+
+pub(super) fn is_assigning(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        op,
+        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_)
+            | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
+    )
+}

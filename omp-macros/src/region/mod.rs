@@ -1,0 +1,122 @@
+//! Data regions: `#[target_data]`, and the data clauses of other directives.
+
+mod redirect;
+
+use crate::directive::{Clauses, Map};
+use crate::function::{Function, Mode};
+use crate::generated::{hidden, label, literally, runtime};
+use crate::place::spelling;
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use redirect::{Exit, redirect_exits};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, Stmt, UnOp};
+
+/// Runs `body` in a region, and expands the directives in it. Panics are shown at `span`.
+pub fn expand(function: &mut Function, clauses: &Clauses, body: Expr, span: Span) -> syn::Result<Expr> {
+    let mode = function.mode;
+    let mut block = Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(body, None)] };
+    let redirected = match mode {
+        Mode::Target => redirect_exits(function, &clauses.maps, &mut block)?,
+        Mode::Parallel => Vec::new(),
+    };
+    let Some(Stmt::Expr(mut body, None)) = block.stmts.pop() else { unreachable!("it was put there") };
+    function.regions += 1;
+    function.visit_expr_mut(&mut body);
+    function.regions -= 1;
+    if mode == Mode::Parallel {
+        let mentions = mention(&clauses.maps, clauses.condition.iter().chain(&clauses.device));
+        return Ok(Expr::Verbatim(quote!({ #mentions #body })));
+    }
+
+    let (device, enabled) = placement(clauses);
+    let Region { begin, end } = Region::new(&clauses.maps, &device, &enabled, span);
+    let (value, done) = (hidden("value"), label("done", Span::call_site()));
+    let mut run = quote!({ let #value = #body; break #done #value; });
+    for Exit { label, pattern, resume } in redirected {
+        run = quote!({ let #pattern = #label: #run; #end #resume });
+    }
+    Ok(Expr::Verbatim(quote!({
+        #begin
+        #[allow(unreachable_code, unused_braces, clippy::diverging_sub_expression)]
+        let #value = #done: #run;
+        #end
+        #value
+    })))
+}
+
+/// Uses what the clauses name, in a function that has no device to map it on.
+pub fn mention<'a>(maps: &'a [Map], others: impl IntoIterator<Item = &'a Expr>) -> TokenStream {
+    let named = maps.iter().map(|map| &map.array).chain(others);
+    quote!(if false { #(let _ = &#named;)* })
+}
+
+/// The statements before and after a region's code.
+pub struct Region {
+    pub begin: TokenStream,
+    pub end: TokenStream,
+}
+
+impl Region {
+    pub fn new(maps: &[Map], device: &TokenStream, enabled: &TokenStream, span: Span) -> Self {
+        let (region, runtime) = (hidden("region"), runtime(span));
+        let mut begin = quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
+        let mut end = TokenStream::new();
+        for (number, map) in maps.iter().enumerate() {
+            let Map { map_type, always, array } = map;
+            let (name, span, map_type) = (spelling(array), array.span(), literally(map_type));
+            let array = with_fixed_subscripts(array, &number.to_string(), &mut begin);
+            let how = quote!(#name, #runtime::MapType::#map_type, #always);
+            let shared = quote!(&&#array);
+            let call = |method: &str, arguments: TokenStream| {
+                let method = syn::Ident::new(method, span);
+                quote!(.#method(#arguments);)
+            };
+            let enter = call("enter_all", quote!(#how, #shared));
+            begin.extend(quote!(#region #enter));
+            end.extend(if map.is_mutable() {
+                let exit = call("mutable_array_in_a_map_clause", quote!(&mut #region, #how));
+                quote!({ use #runtime::Mappable as _; #array #exit })
+            } else {
+                let exit = call("exit_all", quote!(#how, #shared));
+                quote!(#region #exit)
+            });
+        }
+        end.extend(quote_spanned!(span=> #region.finish();));
+        Self { begin, end }
+    }
+}
+
+/// The `device` clause as an `Option`, and the `if` clause.
+pub fn placement(clauses: &Clauses) -> (TokenStream, TokenStream) {
+    let device = match &clauses.device {
+        Some(device) => quote!(::core::option::Option::Some(#device)),
+        None => quote!(::core::option::Option::None),
+    };
+    (device, clauses.condition.as_ref().map_or_else(|| quote!(true), |condition| quote!(#condition)))
+}
+
+/// The array, with each subscript evaluated once in `begin`.
+fn with_fixed_subscripts(array: &Expr, name: &str, begin: &mut TokenStream) -> TokenStream {
+    match array {
+        Expr::Index(index) => {
+            let base = with_fixed_subscripts(&index.expr, &format!("{name}_"), begin);
+            let (fixed, subscript) = (hidden(format!("section_{name}")), &index.index);
+            begin.extend(quote!(let #fixed = #subscript;));
+            quote_spanned!(index.bracket_token.span.join()=> #base[::core::clone::Clone::clone(&#fixed)])
+        }
+        Expr::Field(field) => {
+            let (base, member) = (with_fixed_subscripts(&field.base, name, begin), &field.member);
+            quote!(#base.#member)
+        }
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+            let pointer = with_fixed_subscripts(&unary.expr, name, begin);
+            quote!((*#pointer))
+        }
+        Expr::Paren(paren) => with_fixed_subscripts(&paren.expr, name, begin),
+        Expr::Group(group) => with_fixed_subscripts(&group.expr, name, begin),
+        _ => quote!(#array),
+    }
+}
+

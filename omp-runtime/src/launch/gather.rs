@@ -1,0 +1,50 @@
+//! The words and arrays of a launch's captures.
+
+use super::Launch;
+use crate::data::{HostArray, LoopArray};
+use crate::view::Offloadable;
+use omp_front::{DeviceCopy, Visitor};
+use omp_plan::Footprint;
+
+/// In the order in which the captures give them, which is the order that lowering expects.
+#[derive(Default)]
+pub(crate) struct Gathered<'v> {
+    pub(super) words: Vec<u64>,
+    pub(super) arrays: Vec<LoopArray<'v>>,
+    /// Those of the capture that is being visited.
+    name: &'static str,
+    footprint: Option<Footprint>,
+}
+
+impl<'v> Gathered<'v> {
+    pub(super) fn new(launch: &Launch<'_>, views: &'v mut [Offloadable<'_>]) -> Self {
+        let mut gathered = Self::default();
+        for (capture, offloadable) in launch.site.captures.iter().zip(views) {
+            (gathered.name, gathered.footprint) = (capture.name, launch.footprint(capture));
+            offloadable.view.gather(&mut gathered);
+        }
+        gathered
+    }
+
+    pub(crate) fn written<T: DeviceCopy>(&mut self, array: &'v mut [T]) {
+        let all = 0..array.len();
+        let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
+        self.push(HostArray::Mutable(array.into()), whole);
+    }
+
+    fn push(&mut self, host: HostArray<'v>, whole: Footprint) {
+        let footprint = self.footprint.take().unwrap_or(whole);
+        self.arrays.push(LoopArray { name: self.name, host, footprint });
+    }
+}
+
+impl<'v> Visitor<'v> for Gathered<'v> {
+    fn words(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
+
+    fn array<T: DeviceCopy>(&mut self, array: &'v [T]) {
+        let whole = Footprint { touched: 0..array.len(), ..Footprint::default() };
+        self.push(HostArray::Shared(array.into()), whole);
+    }
+}

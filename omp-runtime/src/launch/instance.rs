@@ -1,0 +1,191 @@
+//! The kernel cache: each instantiation of a loop, and what has been compiled for it.
+
+use super::scratch::upload_constants;
+use super::{Launch, Plan, Site, keep, symbol};
+use crate::device::{Device, OpenDevice};
+use crate::error::Result;
+use crate::memory::Buffer;
+use crate::mutex::Mutex;
+use crate::runtime::Runtime;
+use crate::view::Offloadable;
+use omp_backend::Program;
+use omp_front::{Describe, Primitive, Type};
+use omp_ir::Capabilities;
+use omp_lower::{AxisType, Captured, Lowered, Reduction, Request, Variant};
+use omp_plan::{Checks, IntType};
+use std::ptr::fn_addr_eq;
+use std::sync::{Arc, OnceLock};
+
+/// The functions that describe a loop's body and its accumulators.
+#[derive(Clone, Copy)]
+pub(super) struct Signature {
+    pub(super) describe: Describe,
+    pub(super) accumulators: fn() -> Type,
+}
+
+/// A list that only grows, and is read without a lock.
+#[derive(Default)]
+pub(super) struct Instances(OnceLock<Box<Instance>>);
+
+/// A loop with one set of types.
+///
+/// It is known by the addresses of the functions that describe those types. Functions that share an
+/// address give the same answers, and one that has two only costs a second compilation.
+pub(super) struct Instance {
+    site: &'static Site,
+    signature: Signature,
+    captures: Vec<fn() -> Type>,
+    axes: Vec<IntType>,
+    pub(super) prints: bool,
+    names: Mutex<Vec<(Variant, Arc<str>)>>,
+    kernels: Mutex<Vec<(Device, Variant, Result<&'static Kernel>)>>,
+    /// The variants that `OMP_KEEP` has written.
+    pub(super) kept: Mutex<Vec<Variant>>,
+    next: Instances,
+}
+
+/// A kernel that is loaded on a device, for the rest of the process.
+pub(super) struct Kernel {
+    pub(super) lowered: Lowered,
+    pub(super) program: Program,
+    /// Its tables, in the order of its buffers.
+    pub(super) constants: Vec<Buffer>,
+}
+
+impl Instances {
+    pub(super) const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub(super) fn find(
+        &self,
+        launch: &Launch<'_>,
+        signature: Signature,
+        views: &[Offloadable<'_>],
+    ) -> &Instance {
+        let mut list = self;
+        loop {
+            let instance = list.0.get_or_init(|| Box::new(Instance::new(launch, signature, views)));
+            if fn_addr_eq(instance.signature.describe, signature.describe)
+                && fn_addr_eq(instance.signature.accumulators, signature.accumulators)
+                && instance.captures.iter().zip(views).all(|(&ty, view)| fn_addr_eq(ty, view.ty))
+                && instance.axes == launch.axis_types
+            {
+                return instance;
+            }
+            list = &instance.next;
+        }
+    }
+}
+
+impl Instance {
+    fn new(launch: &Launch<'_>, signature: Signature, views: &[Offloadable<'_>]) -> Self {
+        Self {
+            site: launch.site,
+            signature,
+            captures: views.iter().map(|view| view.ty).collect(),
+            axes: launch.axis_types.to_vec(),
+            prints: (signature.describe)().prints_anywhere(),
+            names: Mutex::default(),
+            kernels: Mutex::default(),
+            kept: Mutex::default(),
+            next: Instances::new(),
+        }
+    }
+
+    /// The kernel for a device, which is compiled on first use.
+    pub(super) fn kernel(
+        &self,
+        runtime: &Runtime,
+        open: &'static OpenDevice,
+        capabilities: Capabilities,
+        variant: Variant,
+    ) -> Result<&'static Kernel> {
+        let mut kernels = self.kernels.lock();
+        let known = kernels.iter().find(|known| (known.0, known.1) == (open.device, variant));
+        if let Some((.., kernel)) = known {
+            return kernel.clone();
+        }
+        let kernel = self.compile(runtime, open, capabilities, variant);
+        // A driver's failure may pass, but what the device can't express stays so.
+        if kernel.as_ref().err().is_none_or(|error| error.is_unsupported()) {
+            kernels.push((open.device, variant, kernel.clone()));
+        }
+        kernel
+    }
+
+    fn compile(
+        &self,
+        runtime: &Runtime,
+        open: &'static OpenDevice,
+        capabilities: Capabilities,
+        variant: Variant,
+    ) -> Result<&'static Kernel> {
+        let lowered = self.lower(capabilities, variant)?;
+        let image = open.queue().compile(&lowered.kernel)?;
+        keep::keep(runtime, &lowered.kernel, &image)?;
+        let constants = upload_constants(open, &lowered)?;
+        // SAFETY: this queue has just compiled the image from the kernel.
+        let program = unsafe { open.queue().load(&lowered.kernel, &image) }?;
+        Ok(Box::leak(Box::new(Kernel { lowered, program, constants })))
+    }
+
+    pub(super) fn lower(&self, capabilities: Capabilities, variant: Variant) -> Result<Lowered> {
+        let site = self.site;
+        let axis = |(&IntType { bits, signed }, &unit_step)| AxisType {
+            ty: Primitive::Int { bits, signed },
+            unit_step,
+        };
+        let axes: Vec<_> = self.axes.iter().zip(site.unit_steps).map(axis).collect();
+        let captures = site.captures.iter().zip(&self.captures);
+        let captures: Vec<_> = captures
+            .map(|(capture, ty)| Captured { name: capture.name, ty: ty(), writable: capture.written })
+            .collect();
+        let reductions = unnest((self.signature.accumulators)()).zip(site.combiners);
+        let reductions: Vec<_> =
+            reductions.map(|(ty, &combiner)| Reduction { ty, combiner }).collect();
+        Ok(omp_lower::lower(&Request {
+            name: &self.name(variant),
+            body: self.signature.describe,
+            axes: &axes,
+            captures: &captures,
+            reductions: &reductions,
+            floats: site.floats,
+            variant,
+            capabilities,
+            library: |_, _| None,
+        })?)
+    }
+
+    /// A variant has one name on all devices.
+    fn name(&self, variant: Variant) -> Arc<str> {
+        let mut names = self.names.lock();
+        if let Some((_, name)) = names.iter().find(|(known, _)| *known == variant) {
+            return Arc::clone(name);
+        }
+        let Site { module, function, line, .. } = *self.site;
+        let name = Arc::from(symbol::kernel_name(module, function, line));
+        names.push((variant, Arc::clone(&name)));
+        name
+    }
+}
+
+/// What a launch lets its kernel assume.
+pub(super) fn variant(launch: &Launch<'_>, plan: Plan) -> Variant {
+    let checks = match plan.checks {
+        Checks::None => omp_lower::Checks::None,
+        Checks::Conditional => omp_lower::Checks::Conditional,
+        Checks::All => omp_lower::Checks::All,
+    };
+    Variant { checks, short: launch.iterations() < 1 << 31 }
+}
+
+/// The members of `(T0, (T1, ()))`.
+fn unnest(mut pairs: Type) -> impl Iterator<Item = Type> {
+    std::iter::from_fn(move || {
+        let Type::Record(pair) = pairs.clone() else { return None };
+        let [first, rest] = &pair.fields[..] else { return None };
+        pairs = rest.ty.clone();
+        Some(first.ty.clone())
+    })
+}

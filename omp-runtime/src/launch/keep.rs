@@ -1,0 +1,81 @@
+//! `OMP_KEEP` and `OMP_OFFLOAD_ARCH`: writes each launched kernel's IR and code to files.
+
+use super::instance::{Instance, variant};
+use super::{Launch, Plan};
+use crate::error::{Error, Result};
+use crate::runtime::Runtime;
+use crate::warning::warn_once;
+use omp_backend::Image;
+use omp_ir::{Capabilities, Kernel};
+use std::fs;
+use std::path::Path;
+
+/// Keeps the code that a device is about to load.
+pub(super) fn keep(runtime: &Runtime, kernel: &Kernel, image: &Image) -> Result<()> {
+    let Some(directory) = &runtime.settings.keep else { return Ok(()) };
+    // Windows has no `:` in file names.
+    let arch = if cfg!(windows) { image.arch.replace(':', "@") } else { image.arch.clone() };
+    write(directory, &format!("{}.{arch}.ir", kernel.name), kernel.to_string().as_bytes())?;
+    write(directory, &format!("{}.{arch}.{}", kernel.name, image.extension), &image.bytes)
+}
+
+/// Keeps a loop's IR, and its code for the listed architectures, wherever the loop runs.
+#[inline]
+pub(super) fn keep_listed(
+    runtime: &Runtime,
+    launch: &Launch<'_>,
+    instance: &Instance,
+    plan: Plan,
+) -> Result<()> {
+    match &runtime.settings.keep {
+        Some(directory) => compile_listed(runtime, directory, launch, instance, plan),
+        None => Ok(()),
+    }
+}
+
+#[cold]
+fn compile_listed(
+    runtime: &Runtime,
+    directory: &Path,
+    launch: &Launch<'_>,
+    instance: &Instance,
+    plan: Plan,
+) -> Result<()> {
+    let (site, variant) = (launch.site, variant(launch, plan));
+    let mut kept = instance.kept.lock();
+    if kept.contains(&variant) {
+        return Ok(());
+    }
+    // The program can go on without a file that no device of this machine would load.
+    let tolerate = |what: &str, result: Result<()>| match result {
+        Err(error) if error.is_device_failure() => {
+            let message = format_args!("OMP_KEEP has no {what} for {site}: {error}");
+            warn_once((site.identity(), what), message);
+            Ok(())
+        }
+        other => other,
+    };
+    let portable = instance.lower(Capabilities::FULL, variant).and_then(|lowered| {
+        let kernel = &lowered.kernel;
+        write(directory, &format!("{}.ir", kernel.name), kernel.to_string().as_bytes())
+    });
+    tolerate("IR", portable)?;
+    for architecture in &runtime.settings.architectures {
+        let result = instance.lower(architecture.capabilities, variant).and_then(|lowered| {
+            let image = architecture.compiler.compile(&lowered.kernel, &architecture.name)?;
+            keep(runtime, &lowered.kernel, &Image { arch: architecture.name.clone(), ..image })
+        });
+        tolerate(&format!("{} code", architecture.name), result)?;
+    }
+    kept.push(variant);
+    Ok(())
+}
+
+fn write(directory: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let written = fs::create_dir_all(directory).and_then(|()| fs::write(directory.join(name), bytes));
+    written.map_err(|error| Error::BadSetting {
+        variable: "OMP_KEEP",
+        value: directory.display().to_string(),
+        cause: format!("{name} can't be written there: {error}"),
+    })
+}

@@ -1,0 +1,59 @@
+//! What is constant about a marked loop.
+
+use super::instance::Instances;
+use omp_host::History;
+use omp_lower::{Combiner, FloatMode};
+use omp_plan::Table;
+use std::fmt;
+
+/// A marked loop in the source. Generated code keeps one in a `static`.
+pub struct Site {
+    pub module: &'static str,
+    pub function: &'static str,
+    pub file: &'static str,
+    pub line: u32,
+    pub table: Table<'static>,
+    /// Whether the user vouches that iterations don't conflict.
+    pub independent: bool,
+    /// For each axis, whether its step is always 1.
+    pub unit_steps: &'static [bool],
+    pub captures: &'static [CaptureSite],
+    pub combiners: &'static [Combiner],
+    pub floats: FloatMode,
+    pub memory: SiteMemory,
+}
+
+/// A place that a marked loop captures.
+pub struct CaptureSite {
+    /// As the user wrote it.
+    pub name: &'static str,
+    /// Its number in the access table, if the loop indexes it.
+    pub array: Option<usize>,
+    pub written: bool,
+}
+
+/// What a loop remembers from one launch to the next.
+#[derive(Default)]
+pub struct SiteMemory {
+    pub(super) history: History,
+    pub(super) instances: Instances,
+}
+
+impl SiteMemory {
+    pub const fn new() -> Self {
+        Self { history: History::new(), instances: Instances::new() }
+    }
+}
+
+impl Site {
+    /// Tells this loop from all others, in warnings that are given once.
+    pub(super) fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the loop at {}:{}", self.file, self.line)
+    }
+}

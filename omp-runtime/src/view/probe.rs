@@ -1,0 +1,230 @@
+//! Questions about a type that need no bound on it.
+//!
+//! A method of a probe applies only to some types. For the rest, method lookup goes on through
+//! `Deref`, and finds a method of the same name that gives the general answer.
+
+use super::read::ReadArray;
+use super::value::{Borrowed, Copied};
+use crate::Mapped;
+use crate::launch::Counter;
+use omp_front::DeviceCopy;
+use omp_plan::IntType;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Chooses the view of a place that the loop only reads.
+pub struct Probe<'a, T: ?Sized>(AnyType<'a, T>);
+
+/// The general answers of a [`Probe`].
+pub struct AnyType<'a, T: ?Sized>(&'a T);
+
+impl<'a, T: ?Sized> Probe<'a, T> {
+    #[inline(always)]
+    pub fn new(place: &'a T) -> Self {
+        Self(AnyType(place))
+    }
+}
+
+impl<'a, T: ?Sized> Deref for Probe<'a, T> {
+    type Target = AnyType<'a, T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<'a, T: Copy> Probe<'a, T> {
+    #[inline(always)]
+    pub fn value(&self) -> Copied<'a, T> {
+        Copied::new(self.0.0)
+    }
+}
+
+impl<'a, T: AsSlice + ?Sized> Probe<'a, T> {
+    #[inline(always)]
+    pub fn indexed(&self) -> ReadArray<'a, T> {
+        ReadArray::new(self.0.0)
+    }
+}
+
+impl<T: Integer> Probe<'_, T> {
+    #[inline(always)]
+    pub fn integer(&self) -> Option<i128> {
+        Some(self.0.0.value())
+    }
+
+    #[inline(always)]
+    pub fn integer_type(&self) -> Option<IntType> {
+        Some(T::TYPE)
+    }
+}
+
+impl<'a, T: ?Sized> AnyType<'a, T> {
+    #[inline(always)]
+    pub fn value(&self) -> Borrowed<'a, T> {
+        Borrowed(self.0)
+    }
+
+    #[inline(always)]
+    pub fn indexed(&self) -> Borrowed<'a, T> {
+        Borrowed(self.0)
+    }
+
+    #[inline(always)]
+    pub fn integer(&self) -> Option<i128> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn integer_type(&self) -> Option<IntType> {
+        None
+    }
+}
+
+/// A primitive integer, or a reference to one.
+pub trait Integer {
+    const TYPE: IntType;
+
+    fn value(&self) -> i128;
+}
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        impl Integer for $ty {
+            const TYPE: IntType = IntType { bits: <$ty>::BITS, signed: <$ty>::MIN != 0 };
+
+            #[inline(always)]
+            fn value(&self) -> i128 {
+                *self as i128
+            }
+        }
+
+        impl Counter for $ty {
+            #[inline(always)]
+            fn truncate(bits: u64) -> Self {
+                bits as Self
+            }
+        }
+    )*};
+}
+
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+
+/// A type whose subscripts and `len` are those of a slice.
+pub trait AsSlice {
+    type Element;
+
+    fn elements(&self) -> &[Self::Element];
+}
+
+macro_rules! slices {
+    ($([$($generics:tt)*] $ty:ty => $element:ty, |$this:ident| $elements:expr;)*) => {$(
+        impl<$($generics)*> AsSlice for $ty {
+            type Element = $element;
+
+            #[inline(always)]
+            fn elements(&self) -> &[$element] {
+                let $this = self;
+                $elements
+            }
+        }
+    )*};
+}
+
+slices! {
+    [T] [T] => T, |slice| slice;
+    [T, const N: usize] [T; N] => T, |array| array;
+    [T] Vec<T> => T, |vector| vector;
+    [T: DeviceCopy] Mapped<T> => T, |mapped| mapped;
+    [P: AsSlice + ?Sized] &P => P::Element, |pointer| P::elements(pointer);
+    [P: AsSlice + ?Sized] &mut P => P::Element, |pointer| P::elements(pointer);
+    [P: AsSlice + ?Sized] Box<P> => P::Element, |pointer| P::elements(pointer);
+    [P: AsSlice + ?Sized] Arc<P> => P::Element, |pointer| P::elements(pointer);
+}
+
+macro_rules! references {
+    ($($ty:ty)*) => {$(
+        impl<T: Integer> Integer for $ty {
+            const TYPE: IntType = T::TYPE;
+
+            #[inline(always)]
+            fn value(&self) -> i128 {
+                T::value(self)
+            }
+        }
+    )*};
+}
+
+references!(&T &mut T);
+
+/// The elements at one depth of an array, with the lengths of the levels above them.
+pub struct Level<T>(AnyLevel, PhantomData<fn() -> T>);
+
+/// The general answers of a [`Level`].
+#[derive(Clone, Copy)]
+pub struct AnyLevel {
+    lengths: [usize; Level::MAX_DEPTH],
+    depth: usize,
+}
+
+impl Level<()> {
+    /// The plan treats subscripts below this depth as if they could be any.
+    const MAX_DEPTH: usize = 8;
+
+    /// That of something that is not an array.
+    pub(super) const NONE: Self =
+        Self(AnyLevel { lengths: [0; Self::MAX_DEPTH], depth: 0 }, PhantomData);
+}
+
+impl<T> Level<T> {
+    #[inline(always)]
+    pub(super) fn outermost(len: usize) -> Self {
+        Level::NONE.0.push(len)
+    }
+}
+
+impl<T> Deref for Level<T> {
+    type Target = AnyLevel;
+
+    #[inline(always)]
+    fn deref(&self) -> &AnyLevel {
+        &self.0
+    }
+}
+
+impl<T, const N: usize> Level<[T; N]> {
+    #[inline(always)]
+    pub fn inner(&self) -> Level<T> {
+        self.0.push(N)
+    }
+}
+
+impl AnyLevel {
+    #[inline(always)]
+    pub fn inner(&self) -> Level<()> {
+        Level(*self, PhantomData)
+    }
+
+    /// The lengths that are known, outermost first.
+    #[inline(always)]
+    pub fn lengths(&self) -> &[usize] {
+        &self.lengths[..self.depth]
+    }
+
+    /// The outermost length, as a parameter of the plan.
+    #[inline(always)]
+    pub fn length(&self) -> Option<i128> {
+        self.lengths().first().map(|&len| len as i128)
+    }
+
+    #[inline(always)]
+    fn push<T>(mut self, len: usize) -> Level<T> {
+        if let Some(slot) = self.lengths.get_mut(self.depth) {
+            *slot = len;
+            self.depth += 1;
+        }
+        Level(self, PhantomData)
+    }
+}

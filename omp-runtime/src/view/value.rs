@@ -1,0 +1,111 @@
+//! Captured places that the body uses as a whole.
+
+use super::{Level, Offloadable, View};
+use crate::launch::{Gathered, Staging};
+use omp_front::Capture;
+use std::mem::MaybeUninit;
+
+/// A place that is reached through a reference.
+pub struct Borrowed<'a, T: ?Sized>(pub(super) &'a T);
+
+impl<T: ?Sized> Clone for Borrowed<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Borrowed<'_, T> {}
+
+impl<'a, T: ?Sized> Borrowed<'a, T> {
+    #[inline(always)]
+    pub fn get(&self) -> &'a T {
+        self.0
+    }
+
+    /// What a subscript applies to. Its type does its own checking.
+    ///
+    /// # Safety
+    /// Nothing is asked here; it stands in for the method of an array.
+    #[inline(always)]
+    pub unsafe fn subscripts(&self, _checked: bool) -> &'a T {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> Level<()> {
+        Level::NONE
+    }
+}
+
+impl<T: Capture> View for Borrowed<'_, T> {
+    fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
+        self.0.visit(gathered);
+    }
+
+    unsafe fn restage(&mut self, staging: &mut Staging) {
+        // SAFETY: the copy lives as long as `staging`, and the caller stops using it before then.
+        self.0 = unsafe { &*self.0.restaged(staging) };
+    }
+}
+
+type Registers = MaybeUninit<[u64; 4]>;
+
+/// A `Copy` value, which is held in the view itself if it is small.
+#[derive(Clone, Copy)]
+pub struct Copied<'a, T> {
+    original: Borrowed<'a, T>,
+    copy: Registers,
+}
+
+impl<'a, T: Copy> Copied<'a, T> {
+    const FITS: bool =
+        size_of::<T>() <= size_of::<Registers>() && align_of::<T>() <= align_of::<Registers>();
+
+    #[inline(always)]
+    pub(super) fn new(original: &'a T) -> Self {
+        let mut copy = Registers::uninit();
+        if Self::FITS {
+            // SAFETY: there is aligned room for a `T`.
+            unsafe { copy.as_mut_ptr().cast::<T>().write(*original) };
+        }
+        Self { original: Borrowed(original), copy }
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> &T {
+        // SAFETY: `new` stored a `T` if one fits.
+        if Self::FITS { unsafe { &*self.copy.as_ptr().cast() } } else { self.original.0 }
+    }
+}
+
+impl<T: Capture + Copy> View for Copied<'_, T> {
+    fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
+        self.original.gather(gathered);
+    }
+
+    unsafe fn restage(&mut self, staging: &mut Staging) {
+        // SAFETY: the contract is the same.
+        unsafe { self.original.restage(staging) };
+        *self = Self::new(self.original.0);
+    }
+}
+
+impl<T> Borrowed<'_, T> {
+    #[inline(always)]
+    pub fn offloadable(&mut self) -> Offloadable<'_>
+    where
+        T: Capture,
+    {
+        Offloadable { ty: T::device_type, view: self }
+    }
+}
+
+impl<T: Copy> Copied<'_, T> {
+    #[inline(always)]
+    pub fn offloadable(&mut self) -> Offloadable<'_>
+    where
+        T: Capture,
+    {
+        Offloadable { ty: T::device_type, view: self }
+    }
+}

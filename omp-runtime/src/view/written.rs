@@ -1,0 +1,150 @@
+//! Arrays that the body writes.
+
+use super::{Level, Offloadable, View};
+use crate::launch::{Gathered, Staging};
+use omp_front::{DeviceCopy, DeviceType};
+use std::marker::PhantomData;
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ptr::{self, NonNull};
+use std::slice;
+
+/// Finds the slice behind a written place, through any references and vectors.
+pub trait Writable<T> {
+    /// The name is what rustc shows when the place is not an array.
+    fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T>;
+}
+
+impl<T> Writable<T> for [T] {
+    #[inline(always)]
+    fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T> {
+        WrittenArray { start: self.as_mut_ptr(), len: self.len(), borrow: PhantomData }
+    }
+}
+
+/// A mutable borrow that all iterations share. It gives raw pointers, so that an iteration makes a
+/// reference to no more than the part that is its own.
+pub struct WrittenArray<'a, T> {
+    start: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+impl<T> Clone for WrittenArray<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for WrittenArray<'_, T> {}
+
+// SAFETY: other threads write elements of their own, and may read the same ones.
+unsafe impl<T: Send + Sync> Sync for WrittenArray<'_, T> {}
+
+impl<T> WrittenArray<'_, T> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> Level<T> {
+        Level::outermost(self.len)
+    }
+
+    /// The address of `self[index]`.
+    ///
+    /// # Safety
+    /// Unless `checked`, the index is in bounds.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *mut I::Part {
+        // SAFETY: the index is checked, or the caller vouches for it.
+        unsafe { index.locate(self.start, self.len, checked) }
+    }
+
+    #[inline(always)]
+    pub fn offloadable(&mut self) -> Offloadable<'_>
+    where
+        T: DeviceCopy,
+    {
+        Offloadable { ty: <&mut [T]>::device_type, view: self }
+    }
+}
+
+impl<T: DeviceCopy> View for WrittenArray<'_, T> {
+    fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
+        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        gathered.written(unsafe { slice::from_raw_parts_mut(self.start, self.len) });
+    }
+
+    unsafe fn restage(&mut self, staging: &mut Staging) {
+        let array = ptr::slice_from_raw_parts_mut(self.start, self.len);
+        // SAFETY: the caller keeps the borrow for as long as `staging` lives.
+        self.start = unsafe { staging.stage_written(array) }.cast();
+    }
+}
+
+/// What a slice can be indexed by.
+#[diagnostic::on_unimplemented(message = "an array can't be indexed by `{Self}`; use `usize`")]
+pub trait Subscript<T> {
+    type Part: ?Sized;
+
+    /// # Safety
+    /// There are `len` elements at `start`. Unless `checked`, `self` is in bounds.
+    #[track_caller]
+    unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut Self::Part;
+}
+
+/// A slice with no bytes, for std to check a subscript against in its own words.
+#[inline(always)]
+fn units<'a>(len: usize) -> &'a [()] {
+    // SAFETY: any number of zero-sized values lie at any aligned address.
+    unsafe { slice::from_raw_parts(NonNull::dangling().as_ptr(), len) }
+}
+
+impl<T> Subscript<T> for usize {
+    type Part = T;
+
+    #[inline(always)]
+    unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut T {
+        if checked {
+            let () = units(len)[self];
+        }
+        debug_assert!(self < len, "the launch proved this subscript");
+        // SAFETY: it is in bounds.
+        unsafe { start.add(self) }
+    }
+}
+
+macro_rules! ranges {
+    ($($ty:ty, |$range:pat_param| $first:expr;)*) => {$(
+        impl<T> Subscript<T> for $ty {
+            type Part = [T];
+
+            #[inline(always)]
+            unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut [T] {
+                let $range = &self;
+                let first: usize = $first;
+                // SAFETY: the range is checked, or the caller vouches for it.
+                unsafe {
+                    let part = if checked { &units(len)[self] } else { units(len).get_unchecked(self) };
+                    ptr::slice_from_raw_parts_mut(start.add(first), part.len())
+                }
+            }
+        }
+    )*};
+}
+
+ranges! {
+    Range<usize>, |range| range.start;
+    RangeInclusive<usize>, |range| *range.start();
+    RangeFrom<usize>, |range| range.start;
+    RangeTo<usize>, |_| 0;
+    RangeToInclusive<usize>, |_| 0;
+    RangeFull, |_| 0;
+}
