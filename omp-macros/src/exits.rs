@@ -51,17 +51,23 @@ impl<F: FnMut(&mut Expr)> VisitMut for Exits<F> {
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {}
             Expr::ForLoop(inner) => {
                 self.visit_expr_mut(&mut inner.expr);
-                self.within(inner.label.as_ref(), true, |this| this.visit_block_mut(&mut inner.body));
+                self.within(inner.label.as_ref(), true, |this| {
+                    this.visit_block_mut(&mut inner.body)
+                });
             }
             Expr::While(inner) => self.within(inner.label.as_ref(), true, |this| {
                 this.visit_expr_mut(&mut inner.cond);
                 this.visit_block_mut(&mut inner.body);
             }),
             Expr::Loop(inner) => {
-                self.within(inner.label.as_ref(), true, |this| this.visit_block_mut(&mut inner.body));
+                self.within(inner.label.as_ref(), true, |this| {
+                    this.visit_block_mut(&mut inner.body)
+                });
             }
             Expr::Block(inner) => {
-                self.within(inner.label.as_ref(), false, |this| this.visit_block_mut(&mut inner.block));
+                self.within(inner.label.as_ref(), false, |this| {
+                    this.visit_block_mut(&mut inner.block)
+                });
             }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
@@ -79,7 +85,8 @@ impl<F: FnMut(&mut Expr)> VisitMut for Exits<F> {
 
     /// Most macros take expressions, as `println!("{}", read()?)` does.
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        let Ok(mut arguments) =
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
         else {
             return;
         };

@@ -65,7 +65,8 @@ impl Function {
     /// The label of the innermost loop, which gets one if it has none.
     pub fn innermost_loop(&mut self) -> Option<Lifetime> {
         let name = label(format!("loop_{}", self.loops.len()), proc_macro2::Span::call_site());
-        let label = self.loops.last_mut()?.get_or_insert(Label { name, colon_token: Default::default() });
+        let label =
+            self.loops.last_mut()?.get_or_insert(Label { name, colon_token: Default::default() });
         Some(label.name.clone())
     }
 
@@ -100,15 +101,20 @@ impl Function {
                 region::expand(self, &clauses, expr.clone(), span)?
             }
             _ if let Some(another) = another => {
-                let message = "a statement takes one directive, apart from a `#[target_data]` before it";
+                let message =
+                    "a statement takes one directive, apart from a `#[target_data]` before it";
                 return Err(syn::Error::new_spanned(another.attribute, message));
             }
-            (Kind::ParallelFor, Expr::ForLoop(marked)) => marked_loop::expand(self, &clauses, marked)?,
+            (Kind::ParallelFor, Expr::ForLoop(marked)) => {
+                marked_loop::expand(self, &clauses, marked)?
+            }
             (Kind::Kernels, Expr::Block(block)) => {
                 let loops = kernels::desugar(self.mode, block)?;
                 region::expand(self, &clauses, loops, span)?
             }
-            (kind, _) => return Err(syn::Error::new_spanned(&directive.attribute, kind.misplaced())),
+            (kind, _) => {
+                return Err(syn::Error::new_spanned(&directive.attribute, kind.misplaced()));
+            }
         };
         Ok(())
     }

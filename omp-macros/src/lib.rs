@@ -1,17 +1,38 @@
 //! The attributes and derives of omp-offload. Programs use them through the `omp` crate.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code)]
 
 mod declare;
 mod derive;
 mod diagnostics;
+mod directive;
+mod exits;
+mod function;
+mod generated;
 mod kernel;
+mod kernels;
+mod marked_loop;
 mod marker;
+mod place;
 mod profile;
+mod region;
 mod std_macro;
+mod variables;
 
+use function::Mode;
 use proc_macro::TokenStream;
+
+/// Its options are `contract` and `fast_math`.
+#[proc_macro_attribute]
+pub fn target(options: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(Mode::Target, options.into(), item.into()).into()
+}
+
+/// It takes the options of `#[target]`, so that one can replace the other.
+#[proc_macro_attribute]
+pub fn parallel(options: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(Mode::Parallel, options.into(), item.into()).into()
+}
 
 /// The item itself is left as it is.
 #[proc_macro_attribute]

@@ -87,7 +87,9 @@ impl VisitMut for Rewriter<'_> {
                 self.visit_pat_mut(pattern);
             }
             *call = known.to_macro();
-        } else if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+        } else if let Ok(mut arguments) =
+            call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated)
+        {
             arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             call.tokens = arguments.into_token_stream();
         }

@@ -70,9 +70,10 @@ pub fn spelling(tokens: impl ToTokens) -> String {
     let mut text = String::new();
     for token in tokens.into_token_stream() {
         let written = match &token {
-            TokenTree::Group(group) => group.span().source_text().filter(|text| {
-                text.starts_with(['(', '[']) && !text.contains(['$', '\n'])
-            }),
+            TokenTree::Group(group) => group
+                .span()
+                .source_text()
+                .filter(|text| text.starts_with(['(', '[']) && !text.contains(['$', '\n'])),
             _ => None,
         };
         let written = written.unwrap_or_else(|| token.to_string());
@@ -91,7 +92,9 @@ pub fn find_identifier(tokens: TokenStream, is_wanted: &impl Fn(&Ident) -> bool)
     let mut dots = 0;
     for token in tokens {
         match &token {
-            TokenTree::Ident(ident) if !follows_dot && is_wanted(ident) => return Some(ident.clone()),
+            TokenTree::Ident(ident) if !follows_dot && is_wanted(ident) => {
+                return Some(ident.clone());
+            }
             TokenTree::Group(group) => {
                 if let Some(found) = find_identifier(group.stream(), is_wanted) {
                     return Some(found);
@@ -100,7 +103,8 @@ pub fn find_identifier(tokens: TokenStream, is_wanted: &impl Fn(&Ident) -> bool)
             _ => {}
         }
         // A name after one dot is a field or a method, and one after two ends a range.
-        dots = if matches!(&token, TokenTree::Punct(p) if p.as_char() == '.') { dots + 1 } else { 0 };
+        dots =
+            if matches!(&token, TokenTree::Punct(p) if p.as_char() == '.') { dots + 1 } else { 0 };
         follows_dot = dots == 1;
     }
     None

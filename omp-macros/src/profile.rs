@@ -23,7 +23,7 @@ fn overflow_option(arguments: impl Iterator<Item = String>) -> Option<bool> {
         let option = argument.trim_start_matches("--codegen=").trim_start_matches("-C");
         let (name, value) = option.split_once('=').unwrap_or((option, "on"));
         (name.replace('_', "-") == "overflow-checks")
-            .then(|| matches!(value, "on" | "y" | "yes" | "true"))
+            .then_some(matches!(value, "on" | "y" | "yes" | "true"))
     };
     arguments.filter_map(setting).last()
 }

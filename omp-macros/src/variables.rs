@@ -77,9 +77,9 @@ impl Variables {
             Expr::MethodCall(call) if call.method.to_string().contains("_mut") => {
                 Some(Holding::MutableReference)
             }
-            Expr::Path(path) => {
-                self.get(path.path.get_ident()?).filter(|held| !matches!(held, Holding::Other { .. }))
-            }
+            Expr::Path(path) => self
+                .get(path.path.get_ident()?)
+                .filter(|held| !matches!(held, Holding::Other { .. })),
             _ => None,
         }
     }

@@ -84,8 +84,13 @@ impl Clauses {
     }
 }
 
-fn arguments<'a>(name: &Ident, example: &str, input: ParseStream<'a>) -> syn::Result<ParseBuffer<'a>> {
-    let missing = || Error::new(name.span(), format!("`{name}` needs a value, as in `{name}({example})`"));
+fn arguments<'a>(
+    name: &Ident,
+    example: &str,
+    input: ParseStream<'a>,
+) -> syn::Result<ParseBuffer<'a>> {
+    let missing =
+        || Error::new(name.span(), format!("`{name}` needs a value, as in `{name}({example})`"));
     if !input.peek(syn::token::Paren) {
         return Err(missing());
     }

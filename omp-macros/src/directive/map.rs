@@ -32,7 +32,8 @@ impl Map {
             input.parse::<Ident>()?;
             input.parse::<Option<Token![,]>>()?;
         }
-        let advice = "write a map type before the arrays: `to:`, `from:`, `tofrom:`, `alloc:` or `present:`";
+        let advice =
+            "write a map type before the arrays: `to:`, `from:`, `tofrom:`, `alloc:` or `present:`";
         let word: Ident = input.parse().map_err(|error| Error::new(error.span(), advice))?;
         let map_type = match word.to_string().as_str() {
             "to" => Some(MapType::To),
@@ -58,7 +59,8 @@ impl Map {
     }
 }
 
-const ADVICE: &str = "expected an array or a section of one, such as `a`, `self.grid` or `a[start..end]`";
+const ADVICE: &str =
+    "expected an array or a section of one, such as `a`, `self.grid` or `a[start..end]`";
 
 fn arrays(input: ParseStream<'_>, map_type: MapType, always: bool) -> syn::Result<Vec<Map>> {
     let listed = Punctuated::<Expr, Token![,]>::parse_terminated(input);

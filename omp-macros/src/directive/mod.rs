@@ -32,7 +32,14 @@ impl Kind {
     fn clauses(self) -> &'static [&'static str] {
         match self {
             Self::ParallelFor => &[
-                "map", "create", "if", "device", "reduction", "collapse", "contract", "fast_math",
+                "map",
+                "create",
+                "if",
+                "device",
+                "reduction",
+                "collapse",
+                "contract",
+                "fast_math",
                 "unsafe",
             ],
             Self::TargetData | Self::Kernels => &["map", "create", "if", "device"],

@@ -39,7 +39,9 @@ impl Operator {
     /// Whether `op` or `op=` updates an accumulator of this operator.
     pub fn is_applied_by(self, op: &BinOp) -> bool {
         match op {
-            BinOp::Add(_) | BinOp::AddAssign(_) | BinOp::Sub(_) | BinOp::SubAssign(_) => self == Self::Sum,
+            BinOp::Add(_) | BinOp::AddAssign(_) | BinOp::Sub(_) | BinOp::SubAssign(_) => {
+                self == Self::Sum
+            }
             BinOp::Mul(_) | BinOp::MulAssign(_) => self == Self::Product,
             BinOp::BitAnd(_) | BinOp::BitAndAssign(_) | BinOp::And(_) => {
                 matches!(self, Self::BitAnd | Self::All)

@@ -33,14 +33,16 @@ pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) ->
 
     let handles = nest.axes.iter().map(|axis| axis.handle.clone());
     let views: Vec<_> = handles.chain((0..resolved.captures.len()).map(view)).collect();
-    let counters: Vec<_> = (0..nest.axes.len()).map(|axis| hidden(format!("counter_{axis}"))).collect();
+    let counters: Vec<_> =
+        (0..nest.axes.len()).map(|axis| hidden(format!("counter_{axis}"))).collect();
     let variables = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
         let (variable, handle) = (&axis.variable, &axis.handle);
         let nth = if axis.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) };
         quote!(let #variable = #handle.#nth(#counter);)
     });
     let subscripts = rewriter.subscripts.iter().map(|&(capture, planned)| {
-        let (name, view, checked) = (subscripts(capture, planned), view(capture), is_checked(planned));
+        let (name, view, checked) =
+            (subscripts(capture, planned), view(capture), is_checked(planned));
         quote!(let #name = unsafe { #view.subscripts(#checked) };)
     });
     let (checked, runtime) = (hidden("checked"), runtime(Span::call_site()));
@@ -80,7 +82,9 @@ impl Rewriter<'_> {
                 let is_written = self.resolved.is_written(access.capture);
                 Some(if is_written { written_place(place, access.kind) } else { place.clone() })
             }
-            (Some((Marker::Subscript(planned), Expr::Index(index))), _) => self.read(index, planned),
+            (Some((Marker::Subscript(planned), Expr::Index(index))), _) => {
+                self.read(index, planned)
+            }
             (_, Expr::Index(index)) => self.read(index, Planned::No),
             (_, Expr::MethodCall(call)) if call.method == "len" || call.method == "is_empty" => {
                 let mut call = call.clone();
@@ -88,7 +92,9 @@ impl Rewriter<'_> {
                 Some(Expr::MethodCall(call))
             }
             (_, Expr::Binary(update)) => {
-                let (Marker::Accumulator(number), _) = Marker::read(&update.left)? else { return None };
+                let (Marker::Accumulator(number), _) = Marker::read(&update.left)? else {
+                    return None;
+                };
                 let function = match update.op {
                     _ if !self.resolved.subtracted.contains(&(number as usize)) => return None,
                     BinOp::SubAssign(_) => quote!(wrapping_sub),
@@ -131,14 +137,22 @@ impl Rewriter<'_> {
 fn written_place(place: &Expr, kind: AccessKind) -> Expr {
     let (mut statements, mut projections) = (Vec::new(), TokenStream::new());
     locate(place, Planned::No, &mut statements, &mut projections);
-    let (element, mutability) = (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
+    let (element, mutability) =
+        (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
     let borrow = quote!(unsafe { &#mutability (*#element) #projections });
     syn::parse_quote_spanned!(at(place)=> (*{ #(#statements)* #borrow }))
 }
 
-fn locate(place: &Expr, planned: Planned, statements: &mut Vec<TokenStream>, projections: &mut TokenStream) {
+fn locate(
+    place: &Expr,
+    planned: Planned,
+    statements: &mut Vec<TokenStream>,
+    projections: &mut TokenStream,
+) {
     match (Marker::read(peeled(place)), peeled(place)) {
-        (Some((Marker::Subscript(planned), index)), _) => locate(index, planned, statements, projections),
+        (Some((Marker::Subscript(planned), index)), _) => {
+            locate(index, planned, statements, projections)
+        }
         (_, Expr::Field(field)) => {
             locate(&field.base, planned, statements, projections);
             let member = &field.member;
@@ -153,7 +167,8 @@ fn locate(place: &Expr, planned: Planned, statements: &mut Vec<TokenStream>, pro
             let span = index.bracket_token.span.join();
             statements.push(quote!(let #name = #value;));
             if let Some(Marker::Capture(capture)) = array {
-                let (element, view, checked) = (hidden("element"), view(capture as usize), is_checked(planned));
+                let (element, view, checked) =
+                    (hidden("element"), view(capture as usize), is_checked(planned));
                 let call = quote_spanned!(span=> .at(#name, #checked));
                 statements.push(quote!(let #element = unsafe { #view #call };));
             } else {

@@ -121,7 +121,8 @@ impl Items {
                 Ok(Self::slice(items, &call.receiver, name.ends_with("_mut"), cut, prelude))
             }
             ("into_iter", 0) => Self::prepare(&call.receiver, prelude),
-            ("enumerate" | "copied" | "cloned" | "rev", 0) | ("zip" | "step_by" | "skip" | "take", 1) => {
+            ("enumerate" | "copied" | "cloned" | "rev", 0)
+            | ("zip" | "step_by" | "skip" | "take", 1) => {
                 Self::prepare(&call.receiver, prelude)?.adapt(call, prelude)
             }
             _ => {
@@ -154,7 +155,8 @@ impl Items {
     ) -> Self {
         let (span, runtime) = (written.span(), runtime(written.span()));
         let iterate = Ident::new(if mutable { "iter_mut" } else { "iter" }, span);
-        let slice = prelude.evaluate(quote_spanned!(span=> #runtime::slice_of((#array).#iterate())));
+        let slice =
+            prelude.evaluate(quote_spanned!(span=> #runtime::slice_of((#array).#iterate())));
         let (len, cut) = match cut {
             None => (quote!(#slice.len()), Cut::Elements),
             Some(call) => {
@@ -169,7 +171,8 @@ impl Items {
             }
         };
         let chunk = if let Cut::Chunks(size) = &cut { Some(size.clone()) } else { None };
-        let source = Source { slice: slice.clone(), name: spelling(array), written: written.clone(), chunk };
+        let source =
+            Source { slice: slice.clone(), name: spelling(array), written: written.clone(), chunk };
         prelude.sources.push(source);
         prelude.items(len, Kind::Slice { slice, mutable, cut, span })
     }

@@ -16,7 +16,12 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, parse_quote};
 
-pub fn generate(function: &Function, clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn::Result<TokenStream> {
+pub fn generate(
+    function: &Function,
+    clauses: &Clauses,
+    nest: &Nest,
+    resolved: &Resolved,
+) -> syn::Result<TokenStream> {
     let captures = 0..resolved.captures.len();
     let arrays = captures.filter(|&capture| resolved.captures[capture].is_indexed).collect();
     let launch = Launch { function, clauses, nest, resolved, arrays, runtime: runtime(nest.span) };
@@ -28,7 +33,8 @@ pub fn generate(function: &Function, clauses: &Clauses, nest: &Nest, resolved: &
         // The serial program evaluates an inner range only if the outer loop has an iteration.
         if number + 1 < nest.axes.len() {
             let handle = &axis.handle;
-            let skip = quote_spanned!(nest.span=> #runtime::skip_launch(#device, #enabled && #offloads));
+            let skip =
+                quote_spanned!(nest.span=> #runtime::skip_launch(#device, #enabled && #offloads));
             code = quote!(if #handle.is_empty() { #skip } else { #code });
         }
         // `match` keeps temporaries alive, as `for` does.
@@ -38,11 +44,13 @@ pub fn generate(function: &Function, clauses: &Clauses, nest: &Nest, resolved: &
     }
 
     let (device_clause, condition) = region::placement(clauses);
-    let vouching = clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
+    let vouching =
+        clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     if !offloads {
         code = [region::mention(&clauses.maps, None), code].into_iter().collect();
     } else if !clauses.maps.is_empty() {
-        let Region { begin, end } = Region::new(&clauses.maps, &quote!(#device), &quote!(#enabled), nest.span);
+        let Region { begin, end } =
+            Region::new(&clauses.maps, &quote!(#device), &quote!(#enabled), nest.span);
         code = quote!(#begin #code; #end);
     }
     Ok(quote! {
@@ -66,14 +74,16 @@ impl Launch<'_> {
     /// Runs the loop, once its axes are known.
     fn run(&self) -> syn::Result<TokenStream> {
         let Self { nest, resolved, runtime, .. } = self;
-        let [launch, describe, placement, erased] = ["launch", "describe", "placement", "erased"].map(hidden);
+        let [launch, describe, placement, erased] =
+            ["launch", "describe", "placement", "erased"].map(hidden);
         let reductions = &self.clauses.reductions;
         let (variables, _) = host::accumulators("variable", reductions.len());
         let (totals, total_pattern) = host::accumulators("total", reductions.len());
         let mut accumulators = quote!(#runtime::Accumulators::NONE);
         let (mut borrows, mut results) = (TokenStream::new(), TokenStream::new());
         for (number, reduction) in reductions.iter().enumerate().rev() {
-            let (variable, total, place) = (&variables[number], &totals[number], &reduction.variable);
+            let (variable, total, place) =
+                (&variables[number], &totals[number], &reduction.variable);
             let operator = self.host_operator(number);
             borrows.extend(quote_spanned!(place.span()=> let #variable = &mut #place;));
             accumulators.extend(quote_spanned!(place.span()=> .with::<#operator, _>(&*#variable)));
@@ -81,14 +91,17 @@ impl Launch<'_> {
         }
 
         let (kernel, place) = match self.function.mode {
-            Mode::Parallel => (None, quote_spanned!(nest.span=> let #placement = #launch.on_host(#accumulators);)),
+            Mode::Parallel => {
+                (None, quote_spanned!(nest.span=> let #placement = #launch.on_host(#accumulators);))
+            }
             Mode::Target => {
                 let views = resolved.captures.iter().enumerate().map(|(number, capture)| {
                     let (view, span) = (view(number), capture.written.span());
                     let view = Ident::new(&view.to_string(), view.span().located_at(span));
                     quote_spanned!(span=> #view.offloadable())
                 });
-                let call = quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
+                let call =
+                    quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
                 let description = self.description()?;
                 let place = quote!(let #erased = &mut [#(#views),*]; let #placement = unsafe { #launch #call };);
                 (Some(quote!(let #describe = #description;)), place)
@@ -114,7 +127,11 @@ impl Launch<'_> {
             let handle = &axis.handle;
             (axis.variable.clone(), parse_quote!(#handle.nth(0)))
         };
-        kernel::describe_loop(&self.nest.axes.iter().map(parameter).collect::<Vec<_>>(), &body, self.nest.span)
+        kernel::describe_loop(
+            &self.nest.axes.iter().map(parameter).collect::<Vec<_>>(),
+            &body,
+            self.nest.span,
+        )
     }
 
     /// Borrows each capture for the whole launch.
@@ -197,7 +214,11 @@ impl Launch<'_> {
             quote!(#runtime::CaptureSite { name: #name, array: ::core::option::Option::#array, written: #written })
         });
         let combiners = clauses.reductions.iter().enumerate().map(|(number, reduction)| {
-            if resolved.subtracted.contains(&number) { quote!(WrappingSum) } else { literally(&reduction.operator) }
+            if resolved.subtracted.contains(&number) {
+                quote!(WrappingSum)
+            } else {
+                literally(&reduction.operator)
+            }
         });
         let (name, independent) = (&function.name, clauses.independent.is_some());
         let unit_steps = nest.axes.iter().map(super::nest::Axis::has_unit_step);
@@ -224,8 +245,13 @@ impl Launch<'_> {
     fn host_operator(&self, number: usize) -> TokenStream {
         let operator = self.clauses.reductions[number].operator;
         let name = literally(&operator);
-        let checks = if self.resolved.subtracted.contains(&number) { quote!(false) } else { profile::overflow_checks() };
-        let checks = matches!(operator, Operator::Sum | Operator::Product).then(|| quote!(<{ #checks }>));
+        let checks = if self.resolved.subtracted.contains(&number) {
+            quote!(false)
+        } else {
+            profile::overflow_checks()
+        };
+        let checks =
+            matches!(operator, Operator::Sum | Operator::Product).then(|| quote!(<{ #checks }>));
         quote!(::omp::__private::host::#name #checks)
     }
 }

@@ -28,7 +28,7 @@ pub fn expand(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> s
     let launch = launch::generate(function, clauses, &nest, &resolved)?;
 
     // The serial loop never runs. It gets the user's warnings and type errors, and has rustc check
-    // the borrows that the views hide from it.
+    // the borrows that the views hide from it. The allowed lints would advise removing the loop.
     let mut serial = marked.clone();
     StripDirectives.visit_expr_for_loop_mut(&mut serial);
     let conditions = serial.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
@@ -37,7 +37,7 @@ pub fn expand(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> s
         #(#conditions)*
         {
             if false {
-                #[allow(clippy::needless_range_loop)]
+                #[allow(clippy::needless_range_loop, clippy::manual_memcpy, clippy::manual_slice_fill)]
                 #serial
             } else {
                 #quietly

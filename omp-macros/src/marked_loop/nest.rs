@@ -68,7 +68,8 @@ fn collapsed<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<
                     "`collapse({depth})` needs {depth} `for` loops with nothing else between them; \
                      move other statements into the innermost loop, or collapse fewer"
                 );
-                let stray = statements.iter().find(|each| !matches!(each, Stmt::Expr(Expr::ForLoop(_), _)));
+                let stray =
+                    statements.iter().find(|each| !matches!(each, Stmt::Expr(Expr::ForLoop(_), _)));
                 return Err(Error::new(stray.map_or(literal.span(), Spanned::span), message));
             }
         };
@@ -87,7 +88,11 @@ fn collapsed<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<
 }
 
 /// The axis of one loop. The statements that bind its items, if any, are added to `statements`.
-fn axis(each: &ExprForLoop, prelude: &mut Prelude<'_>, statements: &mut Vec<Stmt>) -> syn::Result<Axis> {
+fn axis(
+    each: &ExprForLoop,
+    prelude: &mut Prelude<'_>,
+    statements: &mut Vec<Stmt>,
+) -> syn::Result<Axis> {
     let (mut core, mut adaptors) = (peeled(&each.expr), Vec::new());
     while let Expr::MethodCall(call) = core
         && matches!(call.method.to_string().as_str(), "rev" | "step_by" | "skip" | "take")
@@ -98,7 +103,8 @@ fn axis(each: &ExprForLoop, prelude: &mut Prelude<'_>, statements: &mut Vec<Stmt
     let (range, variable) = if prelude.is_range(core) {
         (core.to_token_stream(), (*each.pat).clone())
     } else {
-        let (items, counter) = (Items::prepare(core, prelude)?, hidden(format!("item_{}", prelude.number)));
+        let (items, counter) =
+            (Items::prepare(core, prelude)?, hidden(format!("item_{}", prelude.number)));
         items.bind(&each.pat, &parse_quote!(#counter), statements);
         let len = &items.len;
         (quote!(0..#len), parse_quote!(#counter))
@@ -131,7 +137,8 @@ fn iteration(innermost: &ExprForLoop) -> syn::Result<Expr> {
             *exit = parse_quote!(break #end);
         }
         Expr::Await(wait) => {
-            diagnostics.error(wait.await_token, "a marked loop can't `.await`; do that before the loop");
+            diagnostics
+                .error(wait.await_token, "a marked loop can't `.await`; do that before the loop");
         }
         _ => {
             let message = "iterations run in parallel, so none can leave the marked loop by `break`, \

@@ -25,10 +25,13 @@ pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Re
     let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
     for capture in written.clone() {
         let verdict = races.check_whole_uses(capture);
-        diagnostics.check(verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }));
+        diagnostics.check(
+            verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }),
+        );
     }
     let changed = written.map(|capture| &resolved.captures[capture].place);
-    let changed = changed.chain(clauses.reductions.iter().map(|reduction| &reduction.place)).collect();
+    let changed =
+        changed.chain(clauses.reductions.iter().map(|reduction| &reduction.place)).collect();
     let mut ranges = InnerRanges { changed, diagnostics };
     nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
     ranges.diagnostics.finish(())
@@ -43,11 +46,15 @@ impl Races<'_> {
     /// Whether to lend the receiver of an unknown method mutably. If it isn't and the method needs
     /// that, rustc says so.
     fn may_write(&self, access: &Access, is_vouched: bool) -> bool {
-        let Some(doubt) = access.doubt.filter(|_| self.resolved.captures[access.capture].is_mutable) else {
+        let Some(doubt) =
+            access.doubt.filter(|_| self.resolved.captures[access.capture].is_mutable)
+        else {
             return false;
         };
         let own = self.own_prefix(access);
-        let keeps_to = |own: &[Step], other: &Access| other.path.starts_with(own) || are_other_fields(access, other);
+        let keeps_to = |own: &[Step], other: &Access| {
+            other.path.starts_with(own) || are_other_fields(access, other)
+        };
         match doubt {
             Doubt::LikelyWrites => own.is_some() || is_vouched,
             Doubt::LikelyReads => own.is_some_and(|own| {
@@ -59,7 +66,9 @@ impl Races<'_> {
     /// The shortest start of the path that is affine and mentions every axis.
     fn own_prefix<'p>(&self, access: &'p Access) -> Option<&'p [Step]> {
         let mut missing: Vec<_> = (0..self.nest.axes.len()).collect();
-        for (position, step) in access.path.iter().enumerate().take_while(|(_, step)| self.is_affine(step)) {
+        for (position, step) in
+            access.path.iter().enumerate().take_while(|(_, step)| self.is_affine(step))
+        {
             if let Step::Subscript(_, axes) = step {
                 missing.retain(|axis| !axes.contains(axis));
             }
@@ -91,7 +100,8 @@ impl Races<'_> {
             false => self.resolved.captures[access.capture].place.overlaps(&written.place),
         };
         let Some(whole) = self.resolved.accesses.iter().find(overlaps) else { return Ok(()) };
-        let write = self.resolved.accesses_of(capture).find(|access| access.kind != AccessKind::Read);
+        let write =
+            self.resolved.accesses_of(capture).find(|access| access.kind != AccessKind::Read);
         let (name, used) = (&written.name, spelling(&whole.written));
         let message = format!(
             "`{used}` can reach all of `{name}` while other iterations write to it, which is a race; \
@@ -124,9 +134,12 @@ impl Races<'_> {
             omp_plan::certain_conflict_with_steps(table, &stepped)
         });
         let Some(Conflict { write, other }) = conflict else { return Ok(()) };
-        let (written, touched) = (spelling(&accesses[write].written), spelling(&accesses[other].written));
+        let (written, touched) =
+            (spelling(&accesses[write].written), spelling(&accesses[other].written));
         let message = match written == touched {
-            true => format!("several iterations write the same element `{written}`, which is a race. {REMEDIES}"),
+            true => format!(
+                "several iterations write the same element `{written}`, which is a race. {REMEDIES}"
+            ),
             false => format!(
                 "`{touched}` is the element that another iteration writes as `{written}`, which is a race. {REMEDIES}"
             ),
@@ -144,7 +157,10 @@ fn pointing_at_both(access: &Access, message: String, write: &Access) -> Error {
 }
 
 fn are_other_fields(a: &Access, b: &Access) -> bool {
-    a.path.iter().zip(&b.path).any(|steps| matches!(steps, (Step::Field(a), Step::Field(b)) if a != b))
+    a.path
+        .iter()
+        .zip(&b.path)
+        .any(|steps| matches!(steps, (Step::Field(a), Step::Field(b)) if a != b))
 }
 
 /// The ranges of collapsed loops are evaluated once, so they must not depend on what the body changes.

@@ -98,7 +98,12 @@ impl Nodes {
     }
 
     /// Shows `inspect` the table of `accesses`, in which arrays have the numbers of their captures.
-    pub fn inspect<R>(&self, axes: usize, accesses: &[&Access], inspect: impl FnOnce(&Table<'_>) -> R) -> R {
+    pub fn inspect<R>(
+        &self,
+        axes: usize,
+        accesses: &[&Access],
+        inspect: impl FnOnce(&Table<'_>) -> R,
+    ) -> R {
         let paths: Vec<Vec<_>> =
             accesses.iter().map(|access| access.path.iter().map(Step::planned).collect()).collect();
         let accesses: Vec<_> = (accesses.iter().zip(&paths))
@@ -119,9 +124,14 @@ impl Nodes {
     pub fn generate(&self, axes: usize, accesses: &[Access], arrays: &[usize]) -> TokenStream {
         let mut distinct: Vec<(usize, &Access)> = Vec::new();
         for access in accesses {
-            let Some(array) = arrays.iter().position(|&capture| capture == access.capture) else { continue };
+            let Some(array) = arrays.iter().position(|&capture| capture == access.capture) else {
+                continue;
+            };
             let key = |access: &Access| (access.capture, access.kind, access.conditional);
-            if !distinct.iter().any(|(_, known)| key(known) == key(access) && known.path == access.path) {
+            if !distinct
+                .iter()
+                .any(|(_, known)| key(known) == key(access) && known.path == access.path)
+            {
                 distinct.push((array, access));
             }
         }
@@ -133,7 +143,8 @@ impl Nodes {
             quote!(Access { array: #array, path: &#path, kind: #kind, conditional: #conditional, text: #text, line: #line })
         });
         let nodes = literally(&self.nodes);
-        let inner_loops = literally(&self.inner_loops.iter().map(|(_, bounds)| bounds).collect::<Vec<_>>());
+        let inner_loops =
+            literally(&self.inner_loops.iter().map(|(_, bounds)| bounds).collect::<Vec<_>>());
         quote!({
             use ::omp::__private::table::*;
             Table { axes: #axes, nodes: &#nodes, inner_loops: &#inner_loops, accesses: &[#(#accesses),*] }
@@ -154,7 +165,8 @@ fn same_tokens(a: impl ToTokens, b: impl ToTokens) -> bool {
 
 fn same_parameter(a: &Parameter, b: &Parameter) -> bool {
     match (a, b) {
-        (Parameter::Capture(a), Parameter::Capture(b)) | (Parameter::Length(a), Parameter::Length(b)) => a == b,
+        (Parameter::Capture(a), Parameter::Capture(b))
+        | (Parameter::Length(a), Parameter::Length(b)) => a == b,
         (Parameter::Item(a), Parameter::Item(b)) => same_tokens(a, b),
         _ => false,
     }

@@ -14,14 +14,21 @@ use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Stmt, UnOp};
 
 /// Runs `body` in a region, and expands the directives in it. Panics are shown at `span`.
-pub fn expand(function: &mut Function, clauses: &Clauses, body: Expr, span: Span) -> syn::Result<Expr> {
+pub fn expand(
+    function: &mut Function,
+    clauses: &Clauses,
+    body: Expr,
+    span: Span,
+) -> syn::Result<Expr> {
     let mode = function.mode;
     let mut block = Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(body, None)] };
     let redirected = match mode {
         Mode::Target => redirect_exits(function, &clauses.maps, &mut block)?,
         Mode::Parallel => Vec::new(),
     };
-    let Some(Stmt::Expr(mut body, None)) = block.stmts.pop() else { unreachable!("it was put there") };
+    let Some(Stmt::Expr(mut body, None)) = block.stmts.pop() else {
+        unreachable!("it was put there")
+    };
     function.regions += 1;
     function.visit_expr_mut(&mut body);
     function.regions -= 1;
@@ -32,7 +39,8 @@ pub fn expand(function: &mut Function, clauses: &Clauses, body: Expr, span: Span
 
     let (device, enabled) = placement(clauses);
     let Region { begin, end } = Region::new(&clauses.maps, &device, &enabled, span);
-    let (value, done) = (hidden("value"), label("done", Span::call_site()));
+    let (value, done) =
+        (hidden("value"), label(format!("done_{}", function.regions), Span::call_site()));
     let mut run = quote!({ let #value = #body; break #done #value; });
     for Exit { label, pattern, resume } in redirected {
         run = quote!({ let #pattern = #label: #run; #end #resume });
@@ -61,7 +69,8 @@ pub struct Region {
 impl Region {
     pub fn new(maps: &[Map], device: &TokenStream, enabled: &TokenStream, span: Span) -> Self {
         let (region, runtime) = (hidden("region"), runtime(span));
-        let mut begin = quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
+        let mut begin =
+            quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
         let mut end = TokenStream::new();
         for (number, map) in maps.iter().enumerate() {
             let Map { map_type, always, array } = map;
@@ -94,7 +103,10 @@ pub fn placement(clauses: &Clauses) -> (TokenStream, TokenStream) {
         Some(device) => quote!(::core::option::Option::Some(#device)),
         None => quote!(::core::option::Option::None),
     };
-    (device, clauses.condition.as_ref().map_or_else(|| quote!(true), |condition| quote!(#condition)))
+    (
+        device,
+        clauses.condition.as_ref().map_or_else(|| quote!(true), |condition| quote!(#condition)),
+    )
 }
 
 /// The array, with each subscript evaluated once in `begin`.
@@ -119,4 +131,3 @@ fn with_fixed_subscripts(array: &Expr, name: &str, begin: &mut TokenStream) -> T
         _ => quote!(#array),
     }
 }
-

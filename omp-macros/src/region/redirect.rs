@@ -25,7 +25,11 @@ pub struct Exit {
     pub resume: TokenStream,
 }
 
-pub fn redirect_exits(function: &mut Function, maps: &[Map], block: &mut Block) -> syn::Result<Vec<Exit>> {
+pub fn redirect_exits(
+    function: &mut Function,
+    maps: &[Map],
+    block: &mut Block,
+) -> syn::Result<Vec<Exit>> {
     let (mut exits, mut diagnostics) = (Vec::new(), Diagnostics::default());
     let (value, runtime) = (hidden("value"), runtime(Span::call_site()));
     let owners = mapped_variables(maps, block);
@@ -85,14 +89,17 @@ impl Carried<'_> {
         let holds_owner = crate::place::find_identifier(quote!(#result), &is_owner).is_some();
         match result {
             Expr::Path(_) if holds_owner => {}
-            Expr::Tuple(tuple) if holds_owner => tuple.elems.iter_mut().for_each(|part| self.extract(part)),
+            Expr::Tuple(tuple) if holds_owner => {
+                tuple.elems.iter_mut().for_each(|part| self.extract(part))
+            }
             Expr::Call(call) if holds_owner && is_constructor(&call.func) => {
                 call.args.iter_mut().for_each(|part| self.extract(part));
             }
             Expr::Struct(record) if holds_owner && record.rest.is_none() => {
                 for field in &mut record.fields {
                     self.extract(&mut field.expr);
-                    if !matches!(&field.expr, Expr::Path(path) if self.owners.iter().any(|owner| path.path.is_ident(owner))) {
+                    if !matches!(&field.expr, Expr::Path(path) if self.owners.iter().any(|owner| path.path.is_ident(owner)))
+                    {
                         field.colon_token.get_or_insert_default();
                     }
                 }

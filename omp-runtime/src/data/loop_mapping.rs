@@ -3,10 +3,10 @@
 //! A present array is used where it is. An absent one gets storage that is private to the launch
 //! and never enters the present table, so threads may read overlapping slices at once.
 
+use super::Name;
 use super::entry::Entry;
 use super::loop_array::{HostArray, LoopArray};
 use super::storage::Storage;
-use super::Name;
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
@@ -47,7 +47,9 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         mapping.map_absent()?;
         // Last, since only this changes what outlives the launch.
         for (array, entry) in mapping.present() {
-            entry.upload_changes(array.host.as_shared()).map_err(|error| mapping.blame(array, error))?;
+            entry
+                .upload_changes(array.host.as_shared())
+                .map_err(|error| mapping.blame(array, error))?;
         }
         Ok(mapping)
     }

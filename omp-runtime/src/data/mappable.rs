@@ -32,7 +32,13 @@ impl<T: DeviceCopy> Mappable for [T] {
 impl Region {
     /// Enters each array that `value` holds.
     #[track_caller]
-    pub fn enter_all(&mut self, name: &'static str, map_type: MapType, always: bool, value: &impl Capture) {
+    pub fn enter_all(
+        &mut self,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+        value: &impl Capture,
+    ) {
         for slice in arrays_of(value) {
             self.enter(name, map_type, always, slice);
         }
@@ -40,7 +46,13 @@ impl Region {
 
     /// Exits each array that `value` holds, under a map type that copies nothing back.
     #[track_caller]
-    pub fn exit_all(&mut self, name: &'static str, map_type: MapType, always: bool, value: &impl Capture) {
+    pub fn exit_all(
+        &mut self,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+        value: &impl Capture,
+    ) {
         for slice in arrays_of(value) {
             self.exit(name, map_type, always, slice);
         }

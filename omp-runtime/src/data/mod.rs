@@ -21,14 +21,14 @@ mod storage;
 mod tests;
 mod update;
 
+pub use branch::branch;
 pub use clause::MapType;
 pub use host_slice::{HostSlice, HostSliceMut};
+pub(crate) use loop_array::{HostArray, LoopArray};
+pub(crate) use loop_mapping::LoopMapping;
+pub use mappable::Mappable;
 pub use mapped::Mapped;
 pub(crate) use name::Name;
 pub(crate) use present_table::PresentTable;
 pub use region::Region;
 pub use update::{update_device, update_host};
-pub(crate) use loop_array::{HostArray, LoopArray};
-pub(crate) use loop_mapping::LoopMapping;
-pub use mappable::Mappable;
-pub use branch::branch;

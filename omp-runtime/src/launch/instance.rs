@@ -139,7 +139,11 @@ impl Instance {
         let axes: Vec<_> = self.axes.iter().zip(site.unit_steps).map(axis).collect();
         let captures = site.captures.iter().zip(&self.captures);
         let captures: Vec<_> = captures
-            .map(|(capture, ty)| Captured { name: capture.name, ty: ty(), writable: capture.written })
+            .map(|(capture, ty)| Captured {
+                name: capture.name,
+                ty: ty(),
+                writable: capture.written,
+            })
             .collect();
         let reductions = unnest((self.signature.accumulators)()).zip(site.combiners);
         let reductions: Vec<_> =
@@ -153,7 +157,7 @@ impl Instance {
             floats: site.floats,
             variant,
             capabilities,
-            library: |_, _| None,
+            library: omp_math::describe,
         })?)
     }
 

@@ -72,7 +72,8 @@ fn compile_listed(
 }
 
 fn write(directory: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    let written = fs::create_dir_all(directory).and_then(|()| fs::write(directory.join(name), bytes));
+    let written =
+        fs::create_dir_all(directory).and_then(|()| fs::write(directory.join(name), bytes));
     written.map_err(|error| Error::BadSetting {
         variable: "OMP_KEEP",
         value: directory.display().to_string(),

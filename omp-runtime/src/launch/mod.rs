@@ -22,8 +22,8 @@ pub use accumulators::{Accumulators, accumulate, wrapping_add, wrapping_sub};
 pub use axis::{Axis, Counter};
 pub(crate) use gather::Gathered;
 pub use placement::{EndOfIteration, Placement};
-pub use source::{check_copy, slice_of};
 pub use site::{CaptureSite, Site, SiteMemory};
+pub use source::{check_copy, slice_of};
 pub(crate) use staging::Staging;
 
 use crate::device::{Device, current_device};
@@ -138,7 +138,8 @@ impl Launch<'_> {
             let access = &self.site.table.accesses[position];
             format!("`{}` (line {})", access.text, access.line)
         };
-        let error = Error::Race { at: self.site.to_string(), write: spell(write), other: spell(other) };
+        let error =
+            Error::Race { at: self.site.to_string(), write: spell(write), other: spell(other) };
         if !runtime.may_fall_back() {
             return Err(error);
         }

@@ -69,7 +69,8 @@ pub(super) unsafe fn run(
     };
     let reports = scratch.read().and_then(|reports| open.wait().map(|()| reports));
     // The host can start over only while it has the former values of all that is written.
-    let reports = reports.map_err(|error| if mapping.writes_present() { lost(error) } else { error })?;
+    let reports =
+        reports.map_err(|error| if mapping.writes_present() { lost(error) } else { error })?;
     match lowered.outcome(reports.status()) {
         Outcome::Done => {
             count_launch();

@@ -11,7 +11,10 @@ use omp_lower::{BufferRole, Lowered, PRINT_BUFFER_WORDS};
 const WORD: usize = size_of::<u64>();
 
 /// Puts a kernel's tables on the device, in the order of its buffers.
-pub(super) fn upload_constants(open: &'static OpenDevice, lowered: &Lowered) -> Result<Vec<Buffer>> {
+pub(super) fn upload_constants(
+    open: &'static OpenDevice,
+    lowered: &Lowered,
+) -> Result<Vec<Buffer>> {
     let upload = |table: &[u8]| {
         let buffer = open.pool.allocate(table.len())?;
         buffer.upload(0, HostSlice::from(table).all_bytes())?;

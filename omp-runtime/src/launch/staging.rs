@@ -72,7 +72,8 @@ impl Stager for Staging {
             return None;
         }
         let mut copy = Box::<[T]>::from(array);
-        if let Err(error) = self.device.download_to_staging(self.name, extent, (&mut *copy).into()) {
+        if let Err(error) = self.device.download_to_staging(self.name, extent, (&mut *copy).into())
+        {
             self.failure.get_or_insert(error);
         }
         let copy = Box::into_raw(copy);

@@ -92,7 +92,11 @@ impl<T, I: SliceIndex<[T]>> Index<I> for Subscripts<'_, T> {
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: I) -> &I::Output {
-        // SAFETY: whoever made `self` unchecked vouches for the bounds.
-        if self.checked { &self.elements[index] } else { unsafe { self.elements.get_unchecked(index) } }
+        if self.checked {
+            &self.elements[index]
+        } else {
+            // SAFETY: whoever made `self` unchecked vouches for the bounds.
+            unsafe { self.elements.get_unchecked(index) }
+        }
     }
 }

@@ -49,7 +49,13 @@ impl Resolver<'_> {
     }
 
     /// `s op= operand`, or `s = s op operand` for `&&` and `||`.
-    fn update(&mut self, number: usize, marked: &Expr, op: BinOp, mut operand: Expr) -> Option<Expr> {
+    fn update(
+        &mut self,
+        number: usize,
+        marked: &Expr,
+        op: BinOp,
+        mut operand: Expr,
+    ) -> Option<Expr> {
         if !self.reductions[number].operator.is_applied_by(&op) {
             return None;
         }
@@ -90,7 +96,8 @@ impl Resolver<'_> {
             Ok(binary) => self.update(number, marked, binary.op, (*binary.right).clone())?,
             Err(call) => {
                 let (method, operator) = (&call.method, self.reductions[number].operator);
-                if !matches!(operator, Operator::Min | Operator::Max) || method != operator.symbol() {
+                if !matches!(operator, Operator::Min | Operator::Max) || method != operator.symbol()
+                {
                     return None;
                 }
                 let mut operand = call.args[0].clone();

@@ -33,15 +33,23 @@ impl Resolver<'_> {
     }
 
     fn host_macro(&mut self, call: &mut Macro) {
-        let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) else {
+        let Ok(mut arguments) =
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        else {
             return;
         };
-        let writes = call.path.segments.iter().any(|name| name.ident.to_string().starts_with("write"));
+        let writes =
+            call.path.segments.iter().any(|name| name.ident.to_string().starts_with("write"));
         for (position, argument) in arguments.iter_mut().enumerate() {
             match argument {
                 Expr::Assign(named) => self.visit_expr_mut(&mut named.right),
                 _ if writes && position == 0 => {
-                    self.place(argument, super::place::Usage::Receiver(crate::marked_loop::table::Doubt::LikelyWrites));
+                    self.place(
+                        argument,
+                        super::place::Usage::Receiver(
+                            crate::marked_loop::table::Doubt::LikelyWrites,
+                        ),
+                    );
                 }
                 _ => self.visit_expr_mut(argument),
             }
@@ -62,7 +70,9 @@ impl Resolver<'_> {
             None => self.function.variables.get(name).is_some(),
         };
         if StdMacro::parse(call).is_none() && !is_host_macro(call) {
-            while let Some(name) = find_identifier(call.tokens.clone(), &|name| is_tracked(name) && !names.contains(name)) {
+            while let Some(name) = find_identifier(call.tokens.clone(), &|name| {
+                is_tracked(name) && !names.contains(name)
+            }) {
                 names.push(name);
             }
         }

@@ -79,19 +79,23 @@ impl Resolver<'_> {
 
     fn follow(&mut self, expr: &mut Expr, usage: Usage, written: &Expr) -> Followed {
         match expr {
-            Expr::Paren(syn::ExprParen { attrs, expr, .. }) | Expr::Group(syn::ExprGroup { attrs, expr, .. }) => {
+            Expr::Paren(syn::ExprParen { attrs, expr, .. })
+            | Expr::Group(syn::ExprGroup { attrs, expr, .. }) => {
                 self.visit_attributes_mut(attrs);
                 self.follow(expr, usage, written)
             }
             Expr::Path(path) => {
                 self.visit_attributes_mut(&mut path.attrs);
-                path.path.get_ident().filter(|_| path.qself.is_none()).map_or(Followed::Inside, |name| {
-                    match self.local(name) {
+                path.path.get_ident().filter(|_| path.qself.is_none()).map_or(
+                    Followed::Inside,
+                    |name| match self.local(name) {
                         Some(&Local::Element(access)) => Followed::Element(access),
-                        None if self.is_variable(name, usage) => Followed::Outside(Place::variable(name)),
+                        None if self.is_variable(name, usage) => {
+                            Followed::Outside(Place::variable(name))
+                        }
                         _ => Followed::Inside,
-                    }
-                })
+                    },
+                )
             }
             Expr::Field(field) => {
                 self.visit_attributes_mut(&mut field.attrs);
@@ -127,7 +131,12 @@ impl Resolver<'_> {
         }
     }
 
-    fn index(&mut self, index: &mut ExprIndex, usage: Usage, written: &Expr) -> (Option<Part>, Planned) {
+    fn index(
+        &mut self,
+        index: &mut ExprIndex,
+        usage: Usage,
+        written: &Expr,
+    ) -> (Option<Part>, Planned) {
         let part = match self.follow(&mut index.expr, usage, written) {
             Followed::Outside(place) => self.capture(&place, &index.expr).map(|capture| {
                 self.resolved.captures[capture].is_indexed = true;
@@ -145,7 +154,8 @@ impl Resolver<'_> {
         let is_first = part.path.is_empty();
         let chunk = self.source_of(part.capture).and_then(|source| source.chunk.clone());
         let step = self.subscript(&index.index, chunk, &mut part.inner_loops);
-        part.conditional = self.conditional || !self.inner_loops.iter().all(|each| part.inner_loops.contains(each));
+        part.conditional = self.conditional
+            || !self.inner_loops.iter().all(|each| part.inner_loops.contains(each));
         let planned = match part.conditional {
             _ if !is_first || step == Step::UNKNOWN => Planned::No,
             true => Planned::Conditional,
@@ -156,7 +166,13 @@ impl Resolver<'_> {
     }
 
     /// Records what is done with `expr`, and marks it.
-    fn finish(&mut self, expr: &mut Expr, followed: Followed, usage: Usage, written: &Expr) -> Followed {
+    fn finish(
+        &mut self,
+        expr: &mut Expr,
+        followed: Followed,
+        usage: Usage,
+        written: &Expr,
+    ) -> Followed {
         match followed {
             Followed::Inside => {}
             Followed::Element(access) => self.use_element(access, usage),
@@ -171,9 +187,17 @@ impl Resolver<'_> {
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
                 let Part { capture, path, conditional, .. } = part;
-                let written = self.source_of(capture).map_or(written, |source| &source.written).clone();
+                let written =
+                    self.source_of(capture).map_or(written, |source| &source.written).clone();
                 *expr = Marker::Access(self.resolved.accesses.len() as u32).wrap(expr);
-                self.resolved.accesses.push(Access { capture, path, kind, conditional, doubt, written });
+                self.resolved.accesses.push(Access {
+                    capture,
+                    path,
+                    kind,
+                    conditional,
+                    doubt,
+                    written,
+                });
             }
         }
         Followed::Inside
@@ -210,7 +234,14 @@ impl Resolver<'_> {
         }
         *behind_dereferences(expr) = marked;
         let (path, kind, written) = (Vec::new(), AccessKind::Read, written.clone());
-        self.resolved.accesses.push(Access { capture, path, kind, conditional: true, doubt: None, written });
+        self.resolved.accesses.push(Access {
+            capture,
+            path,
+            kind,
+            conditional: true,
+            doubt: None,
+            written,
+        });
     }
 
     /// The number of the capture, or `None` for an accumulator, which is an error here.
@@ -227,14 +258,20 @@ impl Resolver<'_> {
                 name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
-                is_mutable: self.function.variables.get(&place.root).is_some_and(|held| held.is_writable()),
+                is_mutable: self
+                    .function
+                    .variables
+                    .get(&place.root)
+                    .is_some_and(|held| held.is_writable()),
             });
             captures.len() - 1
         }))
     }
 
     fn source_of(&self, capture: usize) -> Option<&crate::marked_loop::items::Source> {
-        self.sources.iter().find(|source| source.slice == self.resolved.captures[capture].place.root)
+        self.sources
+            .iter()
+            .find(|source| source.slice == self.resolved.captures[capture].place.root)
     }
 
     /// Whether a name that the body doesn't declare is a variable, and not an item.

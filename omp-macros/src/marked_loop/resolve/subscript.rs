@@ -14,7 +14,12 @@ const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i3
 
 impl Resolver<'_> {
     /// The step of a subscript. `chunk` names the size, if the subscript is one of `chunks`.
-    pub(super) fn subscript(&mut self, index: &Expr, chunk: Option<Ident>, inner_loops: &mut Vec<usize>) -> Step {
+    pub(super) fn subscript(
+        &mut self,
+        index: &Expr,
+        chunk: Option<Ident>,
+        inner_loops: &mut Vec<usize>,
+    ) -> Step {
         let (mut axes, mut mentioned) = (Vec::new(), Vec::new());
         let mut node = |this: &mut Self, term: Rc<Term>| {
             term.variables(&mut axes, &mut mentioned);
@@ -25,14 +30,23 @@ impl Resolver<'_> {
                 let term = self.term(index)?;
                 return node(self, term).map(omp_plan::Step::Index);
             };
-            let start = range.start.as_ref().map_or_else(|| Term::new(Kind::Literal(0)), |start| self.term(start))?;
+            let start = range
+                .start
+                .as_ref()
+                .map_or_else(|| Term::new(Kind::Literal(0)), |start| self.term(start))?;
             let start = node(self, start)?;
             if let Some(size) = &chunk {
-                let size = self.resolved.captures.iter().position(|capture| capture.place.root == *size)?;
+                let size = self
+                    .resolved
+                    .captures
+                    .iter()
+                    .position(|capture| capture.place.root == *size)?;
                 let len = node(self, Term::new(Kind::Parameter(Parameter::Capture(size)))?)?;
                 return Some(omp_plan::Step::Chunk { start, len });
             }
-            let Some(end) = &range.end else { return Some(omp_plan::Step::Range { start, end: None }) };
+            let Some(end) = &range.end else {
+                return Some(omp_plan::Step::Range { start, end: None });
+            };
             let mut end = self.term(end)?;
             if is_inclusive(range) {
                 end = Term::binary(Operator::Add, end, Term::new(Kind::Literal(1))?)?;
@@ -77,7 +91,9 @@ impl Resolver<'_> {
         }
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => {
-                let ty = INTEGERS.contains(&literal.suffix()).then(|| syn::parse_str(literal.suffix()).ok());
+                let ty = INTEGERS
+                    .contains(&literal.suffix())
+                    .then(|| syn::parse_str(literal.suffix()).ok());
                 let value = literal.base10_parse::<u64>().ok()?;
                 Term::typed(Kind::Literal(value.into()), ty.flatten().map(Typing::Named))
             }
@@ -90,24 +106,36 @@ impl Resolver<'_> {
             },
             Expr::Unary(unary) => match (unary.op, self.term(&unary.expr)?) {
                 (UnOp::Deref(_), term) if matches!(term.kind, Kind::Parameter(_)) => Some(term),
-                (UnOp::Neg(_), term) => Term::binary(Operator::Sub, Term::new(Kind::Literal(0))?, term),
+                (UnOp::Neg(_), term) => {
+                    Term::binary(Operator::Sub, Term::new(Kind::Literal(0))?, term)
+                }
                 _ => None,
             },
-            Expr::Binary(binary) => {
-                Term::binary(term::operator(&binary.op)?, self.term(&binary.left)?, self.term(&binary.right)?)
+            Expr::Binary(binary) => Term::binary(
+                term::operator(&binary.op)?,
+                self.term(&binary.left)?,
+                self.term(&binary.right)?,
+            ),
+            Expr::Cast(cast) => {
+                Term::typed(Kind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty))
             }
-            Expr::Cast(cast) => Term::typed(Kind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty)),
             Expr::Call(call) => {
                 let Expr::Path(function) = &*call.func else { return None };
-                let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..] else { return None };
+                let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..] else {
+                    return None;
+                };
                 if name.ident != "from" || !INTEGERS.iter().any(|integer| ty.ident == integer) {
                     return None;
                 }
-                Term::typed(Kind::Cast(self.term(call.args.first()?)?), self.typing(&syn::parse_quote!(#ty)))
+                Term::typed(
+                    Kind::Cast(self.term(call.args.first()?)?),
+                    self.typing(&syn::parse_quote!(#ty)),
+                )
             }
             Expr::MethodCall(call) => self.method_term(call),
             // The item of a range in a `zip`, whose dead branch names its type.
-            Expr::If(choice) if matches!(&*choice.cond, Expr::Lit(syn::ExprLit { lit: Lit::Bool(no), .. }) if !no.value) => {
+            Expr::If(choice) if matches!(&*choice.cond, Expr::Lit(syn::ExprLit { lit: Lit::Bool(no), .. }) if !no.value) =>
+            {
                 let Expr::Block(otherwise) = &*choice.else_branch.as_ref()?.1 else { return None };
                 let ([Stmt::Expr(like, None)], [Stmt::Expr(Expr::Cast(cast), None)]) =
                     (&choice.then_branch.stmts[..], &otherwise.block.stmts[..])
@@ -138,7 +166,9 @@ impl Resolver<'_> {
     fn typing(&self, ty: &Type) -> Option<Typing> {
         match ty {
             Type::Group(group) => self.typing(&group.elem),
-            Type::Path(path) if !self.has_own_items || INTEGERS.iter().any(|name| path.path.is_ident(name)) => {
+            Type::Path(path)
+                if !self.has_own_items || INTEGERS.iter().any(|name| path.path.is_ident(name)) =>
+            {
                 Some(Typing::Named(Box::new(ty.clone())))
             }
             _ => None,

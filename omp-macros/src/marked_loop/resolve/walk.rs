@@ -20,7 +20,9 @@ impl VisitMut for Resolver<'_> {
         }
         match expr {
             Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.place(expr, Usage::Read),
-            Expr::Reference(borrow) => self.place(&mut borrow.expr, Usage::borrow(borrow.mutability.is_some())),
+            Expr::Reference(borrow) => {
+                self.place(&mut borrow.expr, Usage::borrow(borrow.mutability.is_some()))
+            }
             Expr::RawAddr(borrow) => {
                 let mutable = matches!(borrow.mutability, syn::PointerMutability::Mut(_));
                 self.place(&mut borrow.expr, Usage::borrow(mutable));
@@ -59,7 +61,10 @@ impl VisitMut for Resolver<'_> {
                 self.bind(&test.pat, None);
             }
             Expr::Match(choice) => {
-                self.place(&mut choice.expr, Usage::matched_by(choice.arms.iter().map(|arm| &arm.pat)));
+                self.place(
+                    &mut choice.expr,
+                    Usage::matched_by(choice.arms.iter().map(|arm| &arm.pat)),
+                );
                 for arm in &mut choice.arms {
                     self.scoped(|this| {
                         this.conditional = true;
@@ -95,7 +100,9 @@ impl VisitMut for Resolver<'_> {
             for mut statement in block.stmts.drain(..) {
                 this.conditional = this.conditional || may_leave(&mut statement);
                 match &mut statement {
-                    Stmt::Expr(Expr::MethodCall(call), Some(_)) => this.method_call(call, Doubt::LikelyWrites),
+                    Stmt::Expr(Expr::MethodCall(call), Some(_)) => {
+                        this.method_call(call, Doubt::LikelyWrites)
+                    }
                     other => this.visit_stmt_mut(other),
                 }
                 this.guard_names(statement, &mut statements);
@@ -117,10 +124,12 @@ impl VisitMut for Resolver<'_> {
         let value = match peeled(&init.expr) {
             // `#[cfg]` may remove the statement.
             _ if !local.attrs.iter().all(is_inert) => None,
-            Expr::Reference(borrow) if borrow.mutability.is_some() => match Marker::read(&borrow.expr) {
-                Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
-                _ => None,
-            },
+            Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                match Marker::read(&borrow.expr) {
+                    Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
+                    _ => None,
+                }
+            }
             value => self.term(value).map(Local::Integer),
         };
         self.bind(&local.pat, value);
@@ -138,7 +147,10 @@ impl VisitMut for Resolver<'_> {
         attributes.retain(|attribute| {
             let Some(kind) = Kind::of(attribute) else { return true };
             if kind != Kind::ParallelFor {
-                let message = format!("`#[{}]` can't stand inside a marked loop; put it around the loop", kind.name());
+                let message = format!(
+                    "`#[{}]` can't stand inside a marked loop; put it around the loop",
+                    kind.name()
+                );
                 self.diagnostics.error(attribute, message);
             }
             false
@@ -183,7 +195,9 @@ impl Resolver<'_> {
             Expr::Tuple(tuple) => tuple.elems.iter_mut().for_each(|part| self.assignee(part)),
             Expr::Array(array) => array.elems.iter_mut().for_each(|part| self.assignee(part)),
             Expr::Call(call) => call.args.iter_mut().for_each(|part| self.assignee(part)),
-            Expr::Struct(record) => record.fields.iter_mut().for_each(|field| self.assignee(&mut field.expr)),
+            Expr::Struct(record) => {
+                record.fields.iter_mut().for_each(|field| self.assignee(&mut field.expr))
+            }
             _ => self.place(left, Usage::Write),
         }
     }
@@ -203,7 +217,11 @@ impl Resolver<'_> {
     }
 
     /// With `takes_function`, the last argument may be a function's name.
-    fn arguments<'e>(&mut self, arguments: impl ExactSizeIterator<Item = &'e mut Expr>, takes_function: bool) {
+    fn arguments<'e>(
+        &mut self,
+        arguments: impl ExactSizeIterator<Item = &'e mut Expr>,
+        takes_function: bool,
+    ) {
         let count = arguments.len();
         for (position, argument) in arguments.enumerate() {
             if takes_function && position + 1 == count {
@@ -264,7 +282,15 @@ pub(super) fn is_assigning(op: &BinOp) -> bool {
     use BinOp::*;
     matches!(
         op,
-        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitXorAssign(_)
-            | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_)
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
     )
 }

@@ -77,10 +77,7 @@ fn a_device_failure_changes_nothing() {
 fn a_fault_copies_no_stale_memory_to_the_host() {
     let machine = Machine::new();
     let (mut absent, mut present) = ([5u32; 4], Mapped::to(vec![5u32; 4]));
-    let mut arrays = [
-        overwrites(&mut absent, 0..4),
-        updates(&mut present, 0..4),
-    ];
+    let mut arrays = [overwrites(&mut absent, 0..4), updates(&mut present, 0..4)];
     let mapping = LoopMapping::new(machine.open(), &mut arrays).unwrap();
     assert!(mapping.writes_present());
     mapping.pointers().for_each(|array| machine.gpu.set(array, 0, 9));

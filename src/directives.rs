@@ -1,0 +1,48 @@
+//! The attributes that turn directives on.
+
+/// Turns on the directives in a function or a method. Its marked loops run on the
+/// [default device](crate::default_device), and every other statement is ordinary host Rust.
+///
+/// ```
+/// use omp::prelude::*;
+///
+/// #[target]
+/// fn dot(a: &[f32], b: &[f32]) -> f32 {
+///     let mut sum = 0.0;
+///     #[parallel_for(reduction(+: sum))]
+///     for i in 0..a.len() {
+///         sum += a[i] * b[i];
+///     }
+///     sum
+/// }
+///
+/// assert_eq!(dot(&[1.0, 2.0], &[3.0, 4.0]), 11.0);
+/// ```
+///
+/// The [crate's documentation](crate) lists the directives and their clauses.
+///
+pub use omp_macros::target;
+
+/// Like [`target`], but marked loops run on host threads only. They may then hold any thread-safe
+/// Rust, over any element type.
+///
+/// ```
+/// use omp::prelude::*;
+///
+/// #[parallel]
+/// fn label(names: &mut [String]) {
+///     #[parallel_for]
+///     for (row, name) in names.iter_mut().enumerate() {
+///         *name = format!("row {row}");
+///     }
+/// }
+///
+/// let mut names = vec![String::new(); 3];
+/// label(&mut names);
+/// assert_eq!(names[2], "row 2");
+/// ```
+///
+/// There is no device here, so `map`, `device` and data regions do nothing, and `if(false)` runs a
+/// loop on the calling thread.
+///
+pub use omp_macros::parallel;

@@ -1,0 +1,3 @@
+//! The forms of marked loops, and their clauses.
+
+mod ranges;

@@ -1,0 +1,47 @@
+//! Runs the whole suite on each device.
+
+#![cfg(target_os = "linux")]
+
+use omp_test_tools as tools;
+use std::process::Command;
+
+fn suite(device: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_omp-suite"));
+    command.env("OMP_DEFAULT_DEVICE", device);
+    command
+}
+
+/// What the suite printed, once it has passed on a device of this back end.
+fn passes_on(backend: &str, command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let printed = tools::printed(&output);
+    assert!(output.status.success(), "{printed}");
+    assert!(printed.lines().any(|line| line.starts_with(backend) && line.ends_with(" 0 failed")));
+    printed
+}
+
+#[test]
+fn the_host_passes_with_no_driver() {
+    passes_on("host", tools::no_drivers(&mut suite("")));
+}
+
+#[test]
+fn vulkan_passes_under_the_validation_layer() {
+    let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
+    if tools::require_ok("a Vulkan device", found.ok_or("none is listed")).is_some() {
+        let printed = passes_on("vulkan", tools::vulkan_validation(&mut suite("vulkan")));
+        tools::assert_no_validation_messages(&printed);
+    }
+}
+
+#[test]
+fn the_cuda_stand_in_passes() {
+    passes_on("cuda", tools::cuda_stand_in(&mut suite("cuda")));
+}
+
+#[test]
+fn the_hip_stand_in_passes() {
+    if let Some(command) = tools::hip_stand_in(&mut suite("hip")) {
+        passes_on("hip", command);
+    }
+}
