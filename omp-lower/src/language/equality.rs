@@ -1,14 +1,12 @@
 //! `==` and `<` on values of any type.
 
 use super::Frame;
+use super::probe::is_fieldwise;
 use crate::Cause;
 use crate::code::{Flow, Register, Stop};
 use crate::memory::{Shape, Value};
 use crate::number::Scalar;
-use omp_front::{Equality, Primitive, RecordKind, Type};
-
-/// The most variants of an enum that are tried when the host's `==` is probed.
-const MAX_PROBED_VARIANTS: usize = 32;
+use omp_front::{Equality, Type};
 
 impl<'a> Frame<'a> {
     pub fn equal(&self, a: Value<'a>, b: Value<'a>) -> Flow<Scalar<'a>> {
@@ -94,51 +92,5 @@ impl<'a> Frame<'a> {
             }
             _ => Err(Stop::construct("order values of this type", "compare their parts")),
         }
-    }
-}
-
-/// Whether the host's `==` compares each primitive, judging by values that differ in one of them.
-fn is_fieldwise(ty: &Type, equal: fn(&[u64], &[u64]) -> bool) -> bool {
-    let mut leaves = Vec::new();
-    gather_samples(ty, &mut leaves);
-    let mut first: Vec<u64> = leaves.iter().map(|(_, samples)| samples[0]).collect();
-    let mut second = first.clone();
-    leaves.iter().enumerate().all(|(position, (primitive, samples))| {
-        // The last pair puts the first sample back.
-        let mut pairs = samples.iter().flat_map(|a| samples.iter().map(move |b| (*a, *b))).rev();
-        pairs.all(|(a, b)| {
-            (first[position], second[position]) = (a, b);
-            let expected = match primitive {
-                Primitive::F32 => f32::from_bits(a as u32) == f32::from_bits(b as u32),
-                Primitive::F64 => f64::from_bits(a) == f64::from_bits(b),
-                _ => a == b,
-            };
-            equal(&first, &second) == expected
-        })
-    })
-}
-
-/// Appends each primitive of `ty`, with words that it can have.
-fn gather_samples(ty: &Type, leaves: &mut Vec<(Primitive, Vec<u64>)>) {
-    const FLOATS: [f64; 6] = [0.0, -0.0, 1.0, -1.0, 1e-37, f64::NAN];
-    match ty {
-        Type::Primitive(primitive) => {
-            let samples = match *primitive {
-                Primitive::Bool => vec![0, 1],
-                Primitive::Int { bits, .. } => vec![0, 1, 2, 1 << (bits - 1), u64::MAX],
-                Primitive::F32 => FLOATS.map(|it| (it as f32).to_bits().into()).to_vec(),
-                Primitive::F64 => FLOATS.map(f64::to_bits).to_vec(),
-            };
-            leaves.push((*primitive, samples));
-        }
-        Type::Record(record) => match &record.kind {
-            RecordKind::Enum(variants) => {
-                let samples = variants.iter().copied().take(MAX_PROBED_VARIANTS).collect();
-                leaves.push((Primitive::USIZE, samples));
-            }
-            _ => record.fields.iter().for_each(|field| gather_samples(&field.ty, leaves)),
-        },
-        Type::Array(element, len) => (0..*len).for_each(|_| gather_samples(element, leaves)),
-        _ => {}
     }
 }

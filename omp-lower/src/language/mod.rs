@@ -11,6 +11,7 @@ mod expression;
 mod frame;
 mod operator;
 mod pattern;
+mod probe;
 mod report;
 mod subscript;
 
