@@ -17,6 +17,8 @@ pub mod overload;
 pub mod receiver;
 pub mod report;
 mod skeleton;
+#[cfg(feature = "ndarray")]
+pub mod strided;
 mod types;
 pub mod witness;
 
@@ -27,7 +29,7 @@ pub use device_type::DeviceType;
 pub use types::*;
 
 /// Where `#[declare_target]` looks for what it calls.
-#[cfg(feature = "num-complex")]
+#[cfg(any(feature = "ndarray", feature = "num-complex"))]
 mod __private {
     pub use crate as front;
 }

@@ -19,6 +19,8 @@ pub mod methods {
     pub use crate::complex::ComplexCompanions as _;
     pub use crate::overload::{DeclaredComparison as _, Indexed as _, StructuralComparison as _};
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
+    #[cfg(feature = "ndarray")]
+    pub use crate::strided::ArrayCompanions as _;
 }
 
 /// Holds a type for inference to fill in.

@@ -1,0 +1,84 @@
+//! How arrays, views and references to either reach a device.
+
+use super::Strided;
+use crate::receiver::{Receiver, RecordKind};
+use crate::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
+use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, Dim, Dimension};
+use ndarray::{ShapeBuilder, StrideShape};
+use std::ptr;
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType, const N: usize> DeviceType for ArrayRef<T, Dim<[usize; N]>> {
+    fn device_type() -> Type {
+        Strided::<T, N>::device_type()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Data<Elem: DeviceType>, const N: usize> DeviceType for ArrayBase<S, Dim<[usize; N]>> {
+    fn device_type() -> Type {
+        Strided::<S::Elem, N>::device_type()
+    }
+}
+
+impl<T, D> Receiver for ArrayRef<T, D> {
+    type Kind = RecordKind;
+}
+
+fn stride_shape<T, D: Dimension>(array: &ArrayRef<T, D>) -> StrideShape<D> {
+    let mut strides = array.raw_dim();
+    for (axis, &stride) in array.strides().iter().enumerate() {
+        // ndarray reads these back as signed.
+        strides[axis] = stride as usize;
+    }
+    array.raw_dim().strides(strides)
+}
+
+/// Moves `view` to memory that lasts as long as the stager.
+fn keep<V>(view: V, stager: &mut impl Stager) -> *mut V {
+    let room = stager.reserve::<V>().cast::<V>();
+    // SAFETY: it is fresh memory for a `V`.
+    unsafe { room.write(view) };
+    room
+}
+
+const SAME_SIZE: &str = "the staged elements are as many as the array's";
+
+macro_rules! captures {
+    ($($ty:ty, |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
+        // SAFETY: it is described as a `Strided` or a reference to one, and gives what that gives.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: DeviceCopy, const N: usize> Capture for $ty
+        where
+            Dim<[usize; N]>: Dimension,
+        {
+            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                let Strided { elements, layout } = Strided::of(self);
+                visitor.array(elements);
+                layout.to_words(visitor.words());
+            }
+
+            unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                if let Some($staged) = stager.stage(Strided::of(self).elements) {
+                    let ($shape, $stager) = (stride_shape(self), stager);
+                    // SAFETY: the staged elements are laid out as these are, and outlive this copy,
+                    // which is overwritten without being dropped.
+                    unsafe { ptr::write(self, $rebuild) }
+                }
+            }
+        }
+    )*};
+}
+
+captures! {
+    Array<T, Dim<[usize; N]>>, |shape, staged, _|
+        Array::from_shape_vec_unchecked(shape, Box::from_raw(staged).into_vec());
+    ArrayView<'_, T, Dim<[usize; N]>>, |shape, staged, _|
+        ArrayView::from_shape(shape, &*staged).expect(SAME_SIZE);
+    ArrayViewMut<'_, T, Dim<[usize; N]>>, |shape, staged, _|
+        ArrayViewMut::from_shape(shape, &mut *staged).expect(SAME_SIZE);
+    &ArrayRef<T, Dim<[usize; N]>>, |shape, staged, stager|
+        &**keep(ArrayView::from_shape(shape, &*staged).expect(SAME_SIZE), stager);
+    &mut ArrayRef<T, Dim<[usize; N]>>, |shape, staged, stager|
+        &mut **keep(ArrayViewMut::from_shape(shape, &mut *staged).expect(SAME_SIZE), stager);
+}
