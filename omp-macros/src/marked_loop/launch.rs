@@ -201,6 +201,7 @@ impl Launch<'_> {
                 axis_types: &[#(#handles.int_type()),*],
                 device: #device,
                 enabled: #enabled,
+ shape: ::core::default::Default::default(),
             };
         }
     }
@@ -211,7 +212,7 @@ impl Launch<'_> {
         let captures = resolved.captures.iter().enumerate().map(|(number, capture)| {
             let array = literally(&arrays.iter().position(|&array| array == number));
             let (name, written) = (&capture.name, resolved.is_written(number));
-            quote!(#runtime::CaptureSite { name: #name, array: ::core::option::Option::#array, written: #written })
+            quote!(#runtime::CaptureSite { name: #name, array: ::core::option::Option::#array, written: #written, reduced: ::core::option::Option::None })
         });
         let combiners = clauses.reductions.iter().enumerate().map(|(number, reduction)| {
             if resolved.subtracted.contains(&number) {
@@ -234,7 +235,8 @@ impl Launch<'_> {
                 independent: #independent,
                 unit_steps: &[#(#unit_steps),*],
                 captures: &[#(#captures),*],
-                combiners: &[#(#runtime::Combiner::#combiners),*],
+                accumulators: &[#(#runtime::AccumulatorSite { combiner: #runtime::Combiner::#combiners, scanned: false }),*],
+ teams: false, nowait: false,
                 floats: #runtime::FloatMode::#floats,
                 memory: #runtime::SiteMemory::new(),
             };

@@ -145,9 +145,9 @@ impl Instance {
                 writable: capture.written,
             })
             .collect();
-        let reductions = unnest((self.signature.accumulators)()).zip(site.combiners);
+        let reductions = unnest((self.signature.accumulators)()).zip(site.accumulators);
         let reductions: Vec<_> =
-            reductions.map(|(ty, &combiner)| Reduction { ty, combiner }).collect();
+            reductions.map(|(ty, site)| Reduction { ty, combiner: site.combiner }).collect();
         Ok(omp_lower::lower(&Request {
             name: &self.name(variant),
             body: self.signature.describe,

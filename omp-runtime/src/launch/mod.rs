@@ -22,7 +22,7 @@ pub use accumulators::{Accumulators, accumulate, wrapping_add, wrapping_sub};
 pub use axis::{Axis, Counter};
 pub(crate) use gather::Gathered;
 pub use placement::{EndOfIteration, Placement};
-pub use site::{CaptureSite, Site, SiteMemory};
+pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{check_copy, slice_of};
 pub(crate) use staging::Staging;
 
@@ -46,6 +46,15 @@ pub struct Launch<'a> {
     pub device: Option<Device>,
     /// The `if` clause.
     pub enabled: bool,
+    pub shape: Shape,
+}
+
+/// The clauses that shape the work.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub num_teams: Option<usize>,
+    pub thread_limit: Option<usize>,
+    pub num_threads: Option<usize>,
 }
 
 /// What the plan says of a launch.

@@ -18,7 +18,10 @@ pub struct Site {
     /// For each axis, whether its step is always 1.
     pub unit_steps: &'static [bool],
     pub captures: &'static [CaptureSite],
-    pub combiners: &'static [Combiner],
+    pub accumulators: &'static [AccumulatorSite],
+    /// Whether each iteration is a team's, as under `#[teams_distribute]`.
+    pub teams: bool,
+    pub nowait: bool,
     pub floats: FloatMode,
     pub memory: SiteMemory,
 }
@@ -30,6 +33,14 @@ pub struct CaptureSite {
     /// Its number in the access table, if the loop indexes it.
     pub array: Option<usize>,
     pub written: bool,
+    /// The operator, if it is an array in a `reduction` clause. It is then also written.
+    pub reduced: Option<Combiner>,
+}
+
+/// A scalar variable in a `reduction` or `scan` clause.
+pub struct AccumulatorSite {
+    pub combiner: Combiner,
+    pub scanned: bool,
 }
 
 /// What a loop remembers from one launch to the next.
