@@ -4,6 +4,7 @@
 
 mod case;
 mod data;
+mod language;
 mod loops;
 
 use case::Case;

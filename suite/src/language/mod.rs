@@ -1,0 +1,23 @@
+//! What a kernel may contain, and Rust's semantics on every device.
+
+#![expect(
+    clippy::manual_contains,
+    clippy::needless_borrow,
+    clippy::needless_late_init,
+    clippy::redundant_slicing,
+    clippy::unnecessary_cast,
+    reason = "the roundabout ways to write things must work too"
+)]
+
+#[macro_use]
+mod compare;
+
+mod buffers;
+mod control;
+mod floats;
+mod integers;
+mod iterators;
+mod printing;
+mod program;
+mod records;
+mod references;
