@@ -13,6 +13,7 @@ mod complex;
 mod description;
 mod device_copy;
 mod device_type;
+pub mod intrinsic;
 pub mod overload;
 pub mod receiver;
 pub mod report;

@@ -78,6 +78,8 @@ pub enum Combiner {
     BitXor,
     All,
     Any,
+    /// The type's own `Reduce::combine`.
+    User,
 }
 
 /// How freely floats may be rounded.

@@ -32,7 +32,9 @@ pub use device::{Backend, Device, Stats, default_device, devices, taskwait};
 #[doc(hidden)]
 pub mod generated {
     pub use crate::data::{MapType, Mappable, Region, branch};
-    pub use crate::launch::{AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory};
+    pub use crate::launch::{
+        AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
+    };
     pub use crate::launch::{EndOfIteration, accumulate, check_copy, skip_launch, slice_of};
     pub use crate::launch::{wrapping_add, wrapping_sub};
     pub use crate::view::{Probe, Writable};

@@ -163,6 +163,8 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
         and_then map_or from_fn";
     match name {
         "fold" | "reduce" | "min_by" | "max_by" => Some(2),
+        "team_total" | "team_prefix" => Some(2),
+        "atomic_update" => Some(1),
         "then" | "unwrap_or_else" => Some(0),
         _ => lists(UNARY, name).then_some(1),
     }
@@ -178,6 +180,15 @@ pub fn is_constant(name: &str) -> bool {
 pub fn is_function(name: &str) -> bool {
     lists("swap replace min max from_fn", name)
         || lists("is_initial_device team_num num_teams thread_num num_threads", name)
+        || is_intrinsic(name)
+}
+
+/// Whether `name` is that of a function in `omp_front::intrinsic`.
+pub fn is_intrinsic(name: &str) -> bool {
+    const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
+    name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
+        || lists("team_shared team_range team_chunk team_total team_prefix", name)
+        || lists("is_first_pass note_race", name)
 }
 
 fn lists(names: &str, name: &str) -> bool {

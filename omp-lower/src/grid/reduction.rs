@@ -29,7 +29,7 @@ fn identity(combiner: Combiner, zero: Scalar<'_>) -> Scalar<'_> {
         Combiner::Min => zero.greatest(),
         Combiner::Max => zero.least(),
         Combiner::BitAnd | Combiner::All => !zero,
-        Combiner::BitOr | Combiner::BitXor | Combiner::Any => zero,
+        Combiner::BitOr | Combiner::BitXor | Combiner::Any | Combiner::User => zero,
     }
 }
 
@@ -135,6 +135,7 @@ impl<'a> Team<'_, 'a> {
             Combiner::BitAnd | Combiner::All => mine & other,
             Combiner::BitOr | Combiner::Any => mine | other,
             Combiner::BitXor => mine ^ other,
+            Combiner::User => return Err(Stop::mismatch()),
         });
         Ok(())
     }

@@ -189,21 +189,21 @@ impl Launch<'_> {
         let handles: Vec<_> = self.nest.axes.iter().map(|axis| &axis.handle).collect();
         let (site, device, enabled) = (self.site(), hidden("device"), hidden("enabled"));
         quote! {
-            #(let #shapes = #levels;)*
-            let #launch = #runtime::Launch {
-                site: #site,
-                numbers: ::omp::__private::table::Numbers {
-                    axes: &[#(#handles.planned()),*],
-                    parameters: &[#(#parameters),*],
-                    cast_sources: &[#(#cast_sources),*],
-                    shapes: &[#(#shapes.lengths()),*],
-                },
-                axis_types: &[#(#handles.int_type()),*],
-                device: #device,
-                enabled: #enabled,
- shape: ::core::default::Default::default(),
-            };
-        }
+                   #(let #shapes = #levels;)*
+                   let #launch = #runtime::Launch {
+                       site: #site,
+                       numbers: ::omp::__private::table::Numbers {
+                           axes: &[#(#handles.planned()),*],
+                           parameters: &[#(#parameters),*],
+                           cast_sources: &[#(#cast_sources),*],
+                           shapes: &[#(#shapes.lengths()),*],
+                       },
+                       axis_types: &[#(#handles.int_type()),*],
+                       device: #device,
+                       enabled: #enabled,
+        shape: ::core::default::Default::default(),
+                   };
+               }
     }
 
     fn site(&self) -> TokenStream {
@@ -226,22 +226,22 @@ impl Launch<'_> {
         let floats = literally(&function.floats.max(clauses.floats));
         let (file, line) = (nest.span.file(), line(&syn::Token![for](nest.span)));
         quote!({
-            static __OMP_SITE: #runtime::Site = #runtime::Site {
-                module: ::core::module_path!(),
-                function: #name,
-                file: #file,
-                line: #line,
-                table: #table,
-                independent: #independent,
-                unit_steps: &[#(#unit_steps),*],
-                captures: &[#(#captures),*],
-                accumulators: &[#(#runtime::AccumulatorSite { combiner: #runtime::Combiner::#combiners, scanned: false }),*],
- teams: false, nowait: false,
-                floats: #runtime::FloatMode::#floats,
-                memory: #runtime::SiteMemory::new(),
-            };
-            &__OMP_SITE
-        })
+                   static __OMP_SITE: #runtime::Site = #runtime::Site {
+                       module: ::core::module_path!(),
+                       function: #name,
+                       file: #file,
+                       line: #line,
+                       table: #table,
+                       independent: #independent,
+                       unit_steps: &[#(#unit_steps),*],
+                       captures: &[#(#captures),*],
+                       accumulators: &[#(#runtime::AccumulatorSite { combiner: #runtime::Combiner::#combiners, scanned: false }),*],
+        teams: false, nowait: false,
+                       floats: #runtime::FloatMode::#floats,
+                       memory: #runtime::SiteMemory::new(),
+                   };
+                   &__OMP_SITE
+               })
     }
 
     fn host_operator(&self, number: usize) -> TokenStream {

@@ -21,6 +21,12 @@ use std::sync::{Arc, OnceLock};
 pub(super) struct Signature {
     pub(super) describe: Describe,
     pub(super) accumulators: fn() -> Type,
+    /// The words of all the accumulators' identities.
+    #[expect(dead_code)]
+    pub(super) identity: fn() -> Vec<u64>,
+    /// Combines two sets of accumulators, of which only those with a user's operator matter.
+    #[expect(dead_code)]
+    pub(super) combine: Option<Describe>,
 }
 
 /// A list that only grows, and is read without a lock.

@@ -90,7 +90,13 @@ impl Launch<'_> {
     ) -> Placement<A, R> {
         let mut total = R::identity();
         let mut fold = |words: &[u64]| total = R::combine(total, A::from_words(&mut Words(words)));
-        let signature = Signature { describe, accumulators: A::device_type };
+        let identity = || {
+            let mut words = Vec::new();
+            R::identity().to_words(&mut words);
+            words
+        };
+        let signature =
+            Signature { describe, accumulators: A::device_type, identity, combine: None };
         // SAFETY: the contract is the same.
         match unsafe { self.place(signature, views, &mut fold) }.or_panic() {
             Some(run) => Placement::host(run),
@@ -117,7 +123,8 @@ impl Launch<'_> {
 
         if plan.independent {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
-            match unsafe { offload::run(runtime, self, instance, plan, offload, views, fold) } {
+            match unsafe { offload::run(runtime, self, instance, plan, offload, views, &[], fold) }
+            {
                 Ok(()) => return Ok(None),
                 Err(error) => self.allow_fallback(runtime, device, error)?,
             }

@@ -19,6 +19,7 @@ const REDUCING_TEAMS_PER_UNIT: u32 = 8;
 ///
 /// # Safety
 /// The launch, the instance and the views are those of one loop, whose iterations are independent.
+#[expect(clippy::too_many_arguments)]
 pub(super) unsafe fn run(
     runtime: &Runtime,
     launch: &Launch<'_>,
@@ -26,6 +27,7 @@ pub(super) unsafe fn run(
     plan: Plan,
     offload: &'static Offload,
     views: &mut [Offloadable<'_>],
+    _originals: &[u64],
     fold: &mut dyn FnMut(&[u64]),
 ) -> Result<()> {
     let (open, info) = (offload.open()?, offload.info());
