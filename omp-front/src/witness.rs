@@ -57,6 +57,7 @@ pub fn is<T: ?Sized>(_: Slot<T>, value: &T) -> &T {
 }
 
 /// Fills the slot with the type that `value` is coerced to.
+#[inline(always)]
 pub fn of<T>(_: Slot<T>, value: T) -> T {
     value
 }

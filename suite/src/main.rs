@@ -4,6 +4,7 @@
 
 mod case;
 mod data;
+mod declared;
 mod language;
 mod loops;
 

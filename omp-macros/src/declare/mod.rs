@@ -72,6 +72,10 @@ fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) 
             "kernels take a capitalized name for a struct's; start this one in lower case",
         );
     }
+    if names::is_primitive(name) {
+        errors.error(name, "this function's name would hide the type of that name; rename it");
+        return TokenStream::new();
+    }
     let owner = Owner { prefix: Some(quote!()), own_name: OwnName::Free, ..Owner::unknown() };
     let companion = function.free_companion(visibility, &owner, errors);
     if in_module {

@@ -34,32 +34,42 @@ impl Translator {
         block: &Block,
         tail: impl FnOnce(&mut Self, &Expr) -> Translated,
     ) -> Translated {
-        let outer_constants = mem::take(&mut self.pattern_constants);
-        let (mut statements, mut witness) = (Vec::new(), TokenStream::new());
-        let value = self.scoped(|this| {
+        let (mut statements, mut witness, mut tail) = (Vec::new(), TokenStream::new(), Some(tail));
+        let mut value = tree::Expr::UNIT;
+        self.scoped(|this| {
             names::items(&block.stmts).for_each(|item| this.scopes.hide(item));
-            let (last, others) = block.stmts.split_last()?;
-            let mut add = |this: &mut Self, statement| {
-                let (statement, statement_witness) = this.statement(statement);
-                statements.extend(statement);
-                witness.extend(statement_witness);
-            };
-            others.iter().for_each(|statement| add(this, statement));
-            match last {
-                Stmt::Expr(value, None) => return Some(tail(this, value)),
-                Stmt::Macro(call) if call.semi_token.is_none() => {
-                    return Some(this.macro_call(&call.mac));
-                }
-                _ => add(this, last),
+            for (position, statement) in block.stmts.iter().enumerate() {
+                let tail = tail.take_if(|_| position + 1 == block.stmts.len());
+                witness.extend(this.with_preamble(|this| {
+                    let (last, witness) = match (statement, tail) {
+                        (Stmt::Expr(last, None), Some(tail)) => tail(this, last),
+                        (Stmt::Macro(last), Some(_)) if last.semi_token.is_none() => {
+                            this.macro_call(&last.mac)
+                        }
+                        _ => {
+                            let (statement, witness) = this.statement(statement);
+                            statements.extend(statement);
+                            return witness;
+                        }
+                    };
+                    value = last;
+                    witness
+                }));
             }
-            None
         });
-        let constants = mem::replace(&mut self.pattern_constants, outer_constants);
-        let (value, value_witness) = value.unzip();
-        let value = value.unwrap_or(tree::Expr::UNIT);
         let syntax = tree::Expr::Block(tree::Block { label: None, statements, value }.into());
         let span = block.brace_token.span.join();
-        (syntax, quote_spanned!(span=> { #constants #witness #value_witness }))
+        (syntax, quote_spanned!(span=> { #witness }))
+    }
+
+    /// Puts before a statement's witness the variables that it fills, and its patterns' constants.
+    fn with_preamble(&mut self, translate: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let (outer_slots, outer_constants) =
+            (self.slots.open_group(), mem::take(&mut self.pattern_constants));
+        let witness = translate(self);
+        let constants = mem::replace(&mut self.pattern_constants, outer_constants);
+        let variables = self.slots.close_group(outer_slots);
+        quote!(#variables #constants #witness)
     }
 
     fn statement(&mut self, statement: &Stmt) -> (Option<Statement>, TokenStream) {

@@ -21,6 +21,7 @@ mod slots;
 mod translator;
 
 pub use call::argument;
+use omp_syntax::Slot;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Type};
@@ -87,8 +88,7 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let own_name = kernel.declaration.as_ref().map(|declaration| declaration.own_name.clone());
     let mut translator = Translator::new(own_name.unwrap_or_default());
     refusal::scan(kernel.body, &mut translator.errors);
-    let mut parameters = Vec::new();
-    let mut bindings = TokenStream::new();
+    let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
     for Parameter { pattern, value, typed } in &kernel.parameters {
         let (ty, value) = translator.typed_if(*typed, names::span_of(pattern), value.clone());
         let (pattern, witness) = translator.pattern(pattern, false);
@@ -96,39 +96,54 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
         bindings.extend(quote!(let #witness = #value;));
     }
     let (body, witness) = translator.expr(kernel.body);
-    let constants = std::mem::take(&mut translator.pattern_constants);
-    let mut witness = quote!(#constants #bindings #witness);
-
-    let (mut result, mut identity) = (None, quote!(::core::option::Option::None));
-    if let Some(Declaration { result: ty, typed, path, .. }) = &kernel.declaration {
-        let called = quote!((|| -> #ty { __omp_witness::never(); #witness })());
-        (result, witness) = translator.typed_if(*typed, names::span_of(ty), called);
-        if let Some(path) = path {
-            let function = translator.slots.variable(kernel.span);
-            let values = kernel.parameters.iter().map(|parameter| &parameter.value);
-            witness = quote!(#witness; (*__omp_witness::is(#function, &#path))(#(#values),*));
-            identity = quote!(::core::option::Option::Some(__omp_witness::identity(#function)));
-        }
-        let patterns = kernel.parameters.iter().map(|parameter| &parameter.pattern);
-        let skeleton = skeleton::of(patterns, kernel.body);
-        witness = quote!(#witness; #skeleton);
+    let line = translator.slots.line(kernel.span);
+    let mut function = omp_syntax::Function { parameters, result: None, body, line };
+    let (mut witness, mut identity) = (quote!(#bindings #witness), None);
+    if let Some(declaration) = &kernel.declaration {
+        (function.result, witness) = declaration.enclose(&witness, &mut translator);
+        identity = declaration.path.as_ref().map(|_| translator.slots.variable(kernel.span));
+        witness.extend(declaration.checks(kernel, identity.as_ref()));
     }
 
-    let line = translator.slots.line(kernel.span);
-    let function = omp_syntax::Function { parameters, result, body, line };
-    let Translator { slots, lookup, errors, prints, .. } = translator;
-    let variables = slots.declarations();
-    let description = slots.description(&function, &identity, prints, kernel.span);
+    let Translator { mut slots, lookup, errors, prints, pattern_constants, .. } = translator;
+    let (own_variables, groups) = (slots.close_group(Vec::new()), slots.declarations());
+    let description = slots.description(&function, identity, prints, kernel.span);
     errors.finish(quote!({
         use ::omp::__private::front::witness::{self as __omp_witness, methods::*};
         #lookup
-        #variables
+        #groups
         if false {
             __omp_witness::never();
+            #own_variables
+            #pattern_constants
             #witness;
         }
         __omp_witness::erase(&move || #description)
     }))
+}
+
+impl Declaration {
+    /// Puts the body's witness in a closure, which its `return`s leave.
+    fn enclose(
+        &self,
+        body: &TokenStream,
+        translator: &mut Translator,
+    ) -> (Option<Slot>, TokenStream) {
+        let result = &self.result;
+        let called = quote!((|| -> #result { __omp_witness::never(); #body })());
+        let (slot, witness) = translator.typed_if(self.typed, names::span_of(result), called);
+        (slot, quote!(#witness;))
+    }
+
+    /// Fills `identity` with the function itself, and has rustc confirm its names.
+    fn checks(&self, kernel: &Kernel<'_>, identity: Option<&Ident>) -> TokenStream {
+        let values = kernel.parameters.iter().map(|parameter| &parameter.value);
+        let path = &self.path;
+        let call = identity.map(|slot| quote!((*__omp_witness::is(#slot, &#path))(#(#values),*);));
+        let patterns = kernel.parameters.iter().map(|parameter| &parameter.pattern);
+        let skeleton = skeleton::of(patterns, kernel.body);
+        quote!(#call #skeleton)
+    }
 }
 
 /// Silences the lints that a witness would trip.

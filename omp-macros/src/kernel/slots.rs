@@ -1,14 +1,22 @@
 //! The variables that the witness fills, and the description that is made of them.
+//!
+//! rustc revisits each variable whose type is open after every expression, which is quadratic. So a
+//! statement declares its own variables, and only one that holds them all is open from the start.
 
 use crate::profile;
 use omp_syntax::{Function, Line, Slot};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
+use std::mem;
 
 #[derive(Default)]
 pub struct Slots {
-    declarations: Vec<TokenStream>,
+    variables: usize,
+    /// The variables of the statement that is being translated, with the outlines of their types.
+    current: Vec<(Ident, TokenStream)>,
+    /// The variable of each finished statement, and what unpacks it.
+    groups: Vec<(Ident, TokenStream)>,
     facts: Vec<TokenStream>,
     /// A token on each line that a fault can be blamed on.
     lines: BTreeMap<Line, Span>,
@@ -22,9 +30,32 @@ impl Slots {
 
     /// The same, for a type of which the outline is known.
     pub fn shaped_variable(&mut self, span: Span, shape: &TokenStream) -> Ident {
-        let name = format_ident!("__omp_slot_{}", self.declarations.len(), span = span);
-        self.declarations.push(quote_spanned!(span=> let #name = __omp_witness::slot::<#shape>();));
+        self.variables += 1;
+        let name = format_ident!("__omp_slot_{}", self.variables, span = span);
+        self.current.push((name.clone(), shape.clone()));
         name
+    }
+
+    /// Sets the variables of the enclosing statement aside.
+    pub fn open_group(&mut self) -> Vec<(Ident, TokenStream)> {
+        mem::take(&mut self.current)
+    }
+
+    /// Gives the statement that declares the variables since `open_group`.
+    pub fn close_group(&mut self, outer: Vec<(Ident, TokenStream)>) -> TokenStream {
+        let (names, shapes): (Vec<_>, Vec<_>) =
+            mem::replace(&mut self.current, outer).into_iter().unzip();
+        if names.is_empty() {
+            return TokenStream::new();
+        }
+        let group = format_ident!("__omp_slots_{}", self.groups.len());
+        let slots = names
+            .iter()
+            .zip(shapes)
+            .map(|(name, shape)| quote_spanned!(name.span()=> __omp_witness::slot::<#shape>()));
+        let unpack = quote!(let (#(#names,)*) = __omp_witness::of(#group, (#(#slots,)*)););
+        self.groups.push((group, unpack.clone()));
+        unpack
     }
 
     /// Adds an expression of type `Fact`.
@@ -46,22 +77,30 @@ impl Slots {
     }
 
     pub fn declarations(&self) -> TokenStream {
-        self.declarations.iter().cloned().collect()
+        let groups = self.groups.iter().map(|(group, _)| group);
+        quote!(#(let #groups = __omp_witness::slot();)*)
     }
 
-    /// An expression of type `Description`.
+    /// An expression of type `Description`. `identity` is a variable that holds the function.
     pub fn description(
         &self,
         function: &Function,
-        identity: &TokenStream,
+        identity: Option<Ident>,
         prints: bool,
         span: Span,
     ) -> TokenStream {
+        let identity = match identity {
+            Some(function) => {
+                quote!(::core::option::Option::Some(__omp_witness::identity(#function)))
+            }
+            None => quote!(::core::option::Option::None),
+        };
         let file = quote_spanned!(span=> ::core::file!());
         let syntax = Literal::byte_string(&function.encode());
         let (facts, overflow_checks) = (&self.facts, profile::overflow_checks());
         let raise = self.raise(span);
-        quote!(::omp::__private::front::Description {
+        let unpack = self.groups.iter().map(|(_, unpack)| unpack);
+        quote!({ #(#unpack)* ::omp::__private::front::Description {
             identity: #identity,
             file: #file,
             syntax: #syntax,
@@ -69,7 +108,7 @@ impl Slots {
             overflow_checks: #overflow_checks,
             prints: #prints,
             raise: #raise,
-        })
+        }})
     }
 
     /// A panic's location can only come from a call's span, so each line has a call.

@@ -19,7 +19,7 @@ pub struct Translator {
     pub scopes: Scopes,
     pub lookup: Lookup,
     pub errors: Diagnostics,
-    /// Statements for the start of the current block, which fill the slots of its patterns.
+    /// What fills the slots of the current statement's patterns, and is put before it.
     pub pattern_constants: TokenStream,
     pub prints: bool,
     pub own_name: OwnName,

@@ -29,6 +29,22 @@ impl<T: DeviceCopy> Mappable for [T] {
     }
 }
 
+#[cfg(feature = "ndarray")]
+impl<T: DeviceCopy, D: ndarray::Dimension> Mappable for ndarray::ArrayRef<T, D> {
+    fn mutable_array_in_a_map_clause(
+        &mut self,
+        region: &mut Region,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+    ) {
+        let Some(elements) = self.as_slice_memory_order_mut() else {
+            omp_front::strided::not_contiguous()
+        };
+        elements.mutable_array_in_a_map_clause(region, name, map_type, always);
+    }
+}
+
 impl Region {
     /// Enters each array that `value` holds.
     #[track_caller]

@@ -32,6 +32,18 @@ impl<'v> Gathered<'v> {
         self.push(HostArray::Mutable(array.into()), whole);
     }
 
+    /// Says how many elements of the next array each outermost subscript stands for, if they are
+    /// side by side.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn scale_footprint(&mut self, row: Option<usize>) {
+        let scaled = |(Footprint { touched, written, overwritten }, row): (_, usize)| Footprint {
+            touched: touched.start * row..touched.end * row,
+            written: written.start * row..written.end * row,
+            overwritten,
+        };
+        self.footprint = self.footprint.take().zip(row).map(scaled);
+    }
+
     fn push(&mut self, host: HostArray<'v>, whole: Footprint) {
         let footprint = self.footprint.take().unwrap_or(whole);
         self.arrays.push(LoopArray { name: self.name, host, footprint });

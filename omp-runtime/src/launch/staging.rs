@@ -59,6 +59,13 @@ impl Staging {
         copy
     }
 
+    /// As [`Gathered::scale_footprint`](super::Gathered::scale_footprint).
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn scale_footprint(&mut self, row: Option<usize>) {
+        self.written =
+            self.written.take().zip(row).map(|(rows, row)| rows.start * row..rows.end * row);
+    }
+
     /// Stores the loop's results where its arrays are present.
     pub(super) fn write_back(mut self) -> Result<()> {
         self.write_backs.drain(..).try_for_each(|write_back| write_back())

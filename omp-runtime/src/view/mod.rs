@@ -8,6 +8,8 @@
 
 mod probe;
 mod read;
+#[cfg(feature = "ndarray")]
+mod strided;
 mod value;
 mod written;
 

@@ -9,12 +9,21 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 /// Finds the slice behind a written place, through any references and vectors.
-pub trait Writable<T> {
+pub trait Writable {
+    type View<'a>
+    where
+        Self: 'a;
+
     /// The name is what rustc shows when the place is not an array.
-    fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T>;
+    fn array_written_by_a_marked_loop(&mut self) -> Self::View<'_>;
 }
 
-impl<T> Writable<T> for [T] {
+impl<T> Writable for [T] {
+    type View<'a>
+        = WrittenArray<'a, T>
+    where
+        T: 'a;
+
     #[inline(always)]
     fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T> {
         WrittenArray { start: self.as_mut_ptr(), len: self.len(), borrow: PhantomData }

@@ -153,15 +153,18 @@ impl Resolver<'_> {
         let Some(mut part) = part else { return (None, Planned::No) };
         let is_first = part.path.is_empty();
         let chunk = self.source_of(part.capture).and_then(|source| source.chunk.clone());
-        let step = self.subscript(&index.index, chunk, &mut part.inner_loops);
+        let axes = axes(&index.index).filter(|_| is_first);
+        let steps: Vec<_> = (axes.clone().unwrap_or_else(|| vec![&index.index]).into_iter())
+            .map(|subscript| self.subscript(subscript, chunk.clone(), &mut part.inner_loops))
+            .collect();
         part.conditional = self.conditional
             || !self.inner_loops.iter().all(|each| part.inner_loops.contains(each));
         let planned = match part.conditional {
-            _ if !is_first || step == Step::UNKNOWN => Planned::No,
+            _ if !is_first || axes.is_some() || steps == [Step::UNKNOWN] => Planned::No,
             true => Planned::Conditional,
             false => Planned::Unconditional,
         };
-        part.path.push(step);
+        part.path.extend(steps);
         (Some(part), planned)
     }
 
@@ -299,5 +302,15 @@ fn behind_dereferences(expr: &mut Expr) -> &mut Expr {
         | Expr::Paren(syn::ExprParen { expr, .. })
         | Expr::Group(syn::ExprGroup { expr, .. }) => behind_dereferences(expr),
         _ => expr,
+    }
+}
+
+/// The parts of `[i, j]` or `(i, j)`, which the plan takes as it takes `[i][j]`.
+fn axes(subscript: &Expr) -> Option<Vec<&Expr>> {
+    match crate::place::peeled(subscript) {
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            (!elems.is_empty()).then(|| elems.iter().collect())
+        }
+        _ => None,
     }
 }

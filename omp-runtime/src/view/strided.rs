@@ -1,0 +1,168 @@
+//! `ndarray` arrays that the body writes.
+
+use super::{Offloadable, View, Writable};
+use crate::launch::{Gathered, Staging};
+use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
+use omp_front::strided::{Layout, Strided, not_contiguous};
+use omp_front::{DeviceCopy, DeviceType, Visitor};
+use std::marker::PhantomData;
+use std::ptr;
+
+impl<T, const N: usize> Writable for ArrayRef<T, Dim<[usize; N]>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    type View<'a>
+        = WrittenStrided<'a, T, N>
+    where
+        T: 'a;
+
+    #[inline(always)]
+    fn array_written_by_a_marked_loop(&mut self) -> WrittenStrided<'_, T, N> {
+        let (layout, len, in_rows) = (Layout::of(self), self.len(), self.is_standard_layout());
+        let whole = self.as_slice_memory_order_mut().map(<[T]>::as_mut_ptr);
+        let lowest = whole.unwrap_or_else(|| self.as_mut_ptr().wrapping_sub(layout.origin));
+        WrittenStrided {
+            lowest,
+            layout,
+            len,
+            contiguous: whole.is_some(),
+            in_rows,
+            borrow: PhantomData,
+        }
+    }
+}
+
+/// A mutable borrow that all iterations share, as `WrittenArray` is. Different subscripts of a
+/// mutable array are different elements, whatever its strides.
+pub struct WrittenStrided<'a, T, const N: usize> {
+    /// The element with the lowest address.
+    lowest: *mut T,
+    layout: Layout<N>,
+    len: usize,
+    contiguous: bool,
+    /// Whether the elements are in the order of their subscripts.
+    in_rows: bool,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+impl<T, const N: usize> Clone for WrittenStrided<'_, T, N> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const N: usize> Copy for WrittenStrided<'_, T, N> {}
+
+// SAFETY: other threads write elements of their own, and may read the same ones.
+unsafe impl<T: Send + Sync, const N: usize> Sync for WrittenStrided<'_, T, N> {}
+
+impl<T, const N: usize> WrittenStrided<'_, T, N> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> Shape<N> {
+        Shape { lengths: self.layout.shape, len: self.len }
+    }
+
+    /// The address of `self[index]`.
+    ///
+    /// # Safety
+    /// Nothing is asked here, since the index is always checked.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn at(&self, index: impl Position<N>, _checked: bool) -> *mut T {
+        let (index, Layout { origin, shape, strides }) = (index.axes(), self.layout);
+        assert!((0..N).all(|axis| index[axis] < shape[axis]), "ndarray: index out of bounds");
+        let offset: isize = (0..N).map(|axis| index[axis] as isize * strides[axis]).sum();
+        // SAFETY: each subscript is in bounds, so this is one of the array's elements.
+        unsafe { self.lowest.offset(origin as isize + offset) }
+    }
+
+    #[inline(always)]
+    pub fn offloadable(&mut self) -> Offloadable<'_>
+    where
+        T: DeviceCopy,
+    {
+        Offloadable { ty: Strided::<T, N>::device_type, view: self }
+    }
+
+    fn elements(&self) -> *mut [T] {
+        if !self.contiguous {
+            not_contiguous();
+        }
+        ptr::slice_from_raw_parts_mut(self.lowest, self.len)
+    }
+
+    /// How many elements each outermost subscript stands for, if they are side by side.
+    fn row(&self) -> Option<usize> {
+        self.in_rows.then(|| self.layout.shape.iter().skip(1).product())
+    }
+}
+
+impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
+    fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
+        gathered.scale_footprint(self.row());
+        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        gathered.written(unsafe { &mut *self.elements() });
+        self.layout.to_words(gathered.words());
+    }
+
+    unsafe fn restage(&mut self, staging: &mut Staging) {
+        staging.scale_footprint(self.row());
+        // SAFETY: the caller keeps the borrow for as long as `staging` lives.
+        self.lowest = unsafe { staging.stage_written(self.elements()) }.cast();
+    }
+}
+
+/// What an array of `N` dimensions can be indexed by.
+#[diagnostic::on_unimplemented(
+    message = "index this array with a `usize` for each axis, as in `a[[i, j]]`"
+)]
+pub trait Position<const N: usize> {
+    fn axes(self) -> [usize; N];
+}
+
+impl<I: IntoDimension<Dim = Dim<[usize; N]>>, const N: usize> Position<N> for I
+where
+    Dim<[usize; N]>: Dimension,
+{
+    #[inline(always)]
+    fn axes(self) -> [usize; N] {
+        let position = self.into_dimension();
+        std::array::from_fn(|axis| position[axis])
+    }
+}
+
+/// What the plan asks of an array, as a `Level` answers it.
+#[derive(Clone, Copy)]
+pub struct Shape<const N: usize> {
+    lengths: [usize; N],
+    len: usize,
+}
+
+impl<const N: usize> Shape<N> {
+    #[inline(always)]
+    pub fn inner(&self) -> Self {
+        *self
+    }
+
+    #[inline(always)]
+    pub fn lengths(&self) -> &[usize] {
+        &self.lengths
+    }
+
+    /// What `len()` gives.
+    #[inline(always)]
+    pub fn length(&self) -> Option<i128> {
+        Some(self.len as i128)
+    }
+}

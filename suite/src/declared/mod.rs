@@ -1,0 +1,26 @@
+//! The functions and types that programs declare for kernels, and those of other crates.
+
+mod arrays;
+mod complex;
+mod crates;
+mod functions;
+mod names;
+mod operators;
+mod traits;
+mod types;
+
+/// A case that collects the value of `$body` for each `$i` in `0..$count`.
+macro_rules! each {
+    ($(#[$case:meta] fn $name:ident($i:ident in $count:expr) -> $ty:ty $body:block)*) => {$(
+        #[$case]
+        fn $name() -> Vec<$ty> {
+            let mut results = vec![<$ty>::default(); $count];
+            #[parallel_for]
+            for $i in 0..results.len() {
+                results[$i] = $body;
+            }
+            results
+        }
+    )*};
+}
+use each;
