@@ -53,6 +53,7 @@ impl<'a> Frame<'a> {
                 let Some(ordering) = ordering else { return Ok(present.into()) };
                 Ok((present & ordering.scalar()?.satisfies(operation.operator)).into())
             }
+            result if operation.operator == Ne => Ok((!result.scalar()?).into()),
             result => Ok(result),
         }
     }

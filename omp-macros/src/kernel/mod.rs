@@ -106,12 +106,12 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     }
 
     let Translator { mut slots, lookup, errors, prints, pattern_constants, .. } = translator;
-    let (own_variables, groups) = (slots.close_group(Vec::new()), slots.declarations());
+    let (own_variables, variables) = (slots.close_group(Vec::new()), slots.declarations());
     let description = slots.description(&function, identity, prints, kernel.span);
     errors.finish(quote!({
         use ::omp::__private::front::witness::{self as __omp_witness, methods::*};
         #lookup
-        #groups
+        #variables
         if false {
             __omp_witness::never();
             #own_variables

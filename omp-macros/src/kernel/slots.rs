@@ -1,7 +1,8 @@
 //! The variables that the witness fills, and the description that is made of them.
 //!
-//! rustc revisits each variable whose type is open after every expression, which is quadratic. So a
-//! statement declares its own variables, and only one that holds them all is open from the start.
+//! rustc revisits each variable whose type is open after every expression, which is quadratic. So in
+//! a long function a statement declares its own variables, and only one that holds them all is open
+//! from the start.
 
 use crate::profile;
 use omp_syntax::{Function, Line, Slot};
@@ -10,13 +11,18 @@ use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
 use std::mem;
 
+/// How many variables are declared at the start, which is cheaper while they are few.
+const UNGROUPED: usize = 96;
+
 #[derive(Default)]
 pub struct Slots {
     variables: usize,
-    /// The variables of the statement that is being translated, with the outlines of their types.
+    /// The statements that declare the ungrouped variables, and those that hold groups.
+    declarations: TokenStream,
+    /// The variables of the statement that is being translated, with their values.
     current: Vec<(Ident, TokenStream)>,
-    /// The variable of each finished statement, and what unpacks it.
-    groups: Vec<(Ident, TokenStream)>,
+    /// The statements that unpack each finished group.
+    groups: Vec<TokenStream>,
     facts: Vec<TokenStream>,
     /// A token on each line that a fault can be blamed on.
     lines: BTreeMap<Line, Span>,
@@ -32,7 +38,12 @@ impl Slots {
     pub fn shaped_variable(&mut self, span: Span, shape: &TokenStream) -> Ident {
         self.variables += 1;
         let name = format_ident!("__omp_slot_{}", self.variables, span = span);
-        self.current.push((name.clone(), shape.clone()));
+        let slot = quote_spanned!(span=> __omp_witness::slot::<#shape>());
+        if self.variables <= UNGROUPED {
+            self.declarations.extend(quote!(let #name = #slot;));
+        } else {
+            self.current.push((name.clone(), slot));
+        }
         name
     }
 
@@ -43,18 +54,15 @@ impl Slots {
 
     /// Gives the statement that declares the variables since `open_group`.
     pub fn close_group(&mut self, outer: Vec<(Ident, TokenStream)>) -> TokenStream {
-        let (names, shapes): (Vec<_>, Vec<_>) =
+        let (names, slots): (Vec<_>, Vec<_>) =
             mem::replace(&mut self.current, outer).into_iter().unzip();
         if names.is_empty() {
             return TokenStream::new();
         }
         let group = format_ident!("__omp_slots_{}", self.groups.len());
-        let slots = names
-            .iter()
-            .zip(shapes)
-            .map(|(name, shape)| quote_spanned!(name.span()=> __omp_witness::slot::<#shape>()));
         let unpack = quote!(let (#(#names,)*) = __omp_witness::of(#group, (#(#slots,)*)););
-        self.groups.push((group, unpack.clone()));
+        self.declarations.extend(quote!(let #group = __omp_witness::slot();));
+        self.groups.push(unpack.clone());
         unpack
     }
 
@@ -77,8 +85,7 @@ impl Slots {
     }
 
     pub fn declarations(&self) -> TokenStream {
-        let groups = self.groups.iter().map(|(group, _)| group);
-        quote!(#(let #groups = __omp_witness::slot();)*)
+        self.declarations.clone()
     }
 
     /// An expression of type `Description`. `identity` is a variable that holds the function.
@@ -99,7 +106,7 @@ impl Slots {
         let syntax = Literal::byte_string(&function.encode());
         let (facts, overflow_checks) = (&self.facts, profile::overflow_checks());
         let raise = self.raise(span);
-        let unpack = self.groups.iter().map(|(_, unpack)| unpack);
+        let unpack = &self.groups;
         quote!({ #(#unpack)* ::omp::__private::front::Description {
             identity: #identity,
             file: #file,

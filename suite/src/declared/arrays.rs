@@ -90,6 +90,39 @@ fn only_the_written_rows_travel() {
     assert_eq!(array.iter().filter(|&&x| x == 0.0).count(), 31);
 }
 
+/// It recurses through `is_odd`, so a loop that calls it falls back to the host.
+#[declare_target]
+fn is_even(n: usize) -> bool {
+    n == 0 || is_odd(n - 1)
+}
+
+#[declare_target]
+fn is_odd(n: usize) -> bool {
+    n != 0 && is_even(n - 1)
+}
+
+#[scenario(uses_host)]
+fn a_fallback_to_the_host_sees_and_updates_present_arrays() {
+    let (mut input, mut output) = (reversed(table(5, 3), 0), Array2::<f32>::zeros((5, 3)));
+    #[target_data(map(to: input), map(tofrom: output))]
+    {
+        #[parallel_for]
+        for i in 0..5 {
+            input[[i, 0]] = i as f32;
+            output[[i, 0]] = 1.0;
+        }
+        let (view, borrowed) = (input.view(), &*input);
+        super::assert_runs_on_the_host(|| {
+            #[parallel_for]
+            for i in 2..4 {
+                let sum = input[[i, 0]] + view[[i, 0]] + borrowed[[i, 0]] + output[[i, 0]];
+                output[[i, 1]] = if is_even(i) { sum } else { -sum };
+            }
+        });
+    }
+    assert_eq!(output.column(1).to_vec(), [0.0, 0.0, 7.0, -10.0, 0.0]);
+}
+
 #[scenario]
 fn a_column_past_the_end_is_not_the_next_row() {
     let (input, mut output) = (table(4, 3), table(4, 3));

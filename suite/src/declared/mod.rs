@@ -24,3 +24,11 @@ macro_rules! each {
     )*};
 }
 use each;
+
+/// For one loop that no device may run, as it would call another function than the host does.
+#[track_caller]
+fn assert_runs_on_the_host(work: impl FnOnce()) {
+    let before = omp::Device::host().stats().launches;
+    work();
+    assert_eq!(omp::Device::host().stats().launches, before + 1);
+}

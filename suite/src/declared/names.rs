@@ -1,7 +1,6 @@
 //! Names that could mean one thing on the host and another on a device.
 
-use super::each;
-use crate::case::panic_of;
+use super::{assert_runs_on_the_host, each};
 use omp_suite_macros::{case, scenario};
 
 mod library {
@@ -29,19 +28,14 @@ fn a_local_function_shadows_a_glob_import() {
     for i in 0..3 {
         weights[i] = other(i);
     }
-    let mut shadowed = || {
+    assert_eq!(weights, [1, 2, 3]);
+    assert_runs_on_the_host(|| {
         #[parallel_for]
         for i in 0..3 {
             weights[i] = weight(i);
         }
-    };
-    if omp::default_device().is_host() {
-        shadowed();
-        assert_eq!(weights, [0, 10, 20]);
-    } else {
-        let message = panic_of(shadowed);
-        assert!(message.contains("names::weight"), "{message}");
-    }
+    });
+    assert_eq!(weights, [0, 10, 20]);
 }
 
 #[omp::declare_target]

@@ -1,7 +1,6 @@
 //! Methods and traits.
 
-use super::each;
-use crate::case::panic_of;
+use super::{assert_runs_on_the_host, each};
 use omp::prelude::*;
 use omp_suite_macros::{case, scenario};
 
@@ -140,16 +139,12 @@ fn an_unmarked_impl_is_never_run_as_the_provided_method() {
     for cost in &mut costs {
         *cost = Line.cost();
     }
-    let mut unmarked = || {
+    assert_eq!(costs, [0.25; 4]);
+    assert_runs_on_the_host(|| {
         #[parallel_for]
         for cost in &mut costs {
             *cost = 7u8.cost();
         }
-    };
-    if omp::default_device().is_host() {
-        unmarked();
-    } else {
-        let message = panic_of(unmarked);
-        assert!(message.contains("`cost`") && message.contains("declare_target"), "{message}");
-    }
+    });
+    assert_eq!(costs, [2.0; 4]);
 }
