@@ -18,13 +18,15 @@
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
 /// - Operators, `Index`, `From`, `PartialEq` and `PartialOrd` are marked on their `impl`.
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
+/// - If a type has an inherent method and a marked trait's method of one name, mark both. Kernels
+///   can't see an unmarked one, and would run the trait's.
 /// - Operators on a type parameter need the bound [`Num`](crate::Num), [`Float`](crate::Float) or
 ///   [`Int`](crate::Int).
 ///
 /// # A function with the name of a module
 ///
 /// A marked function also declares a hidden type of its own name, which can't stand beside a module
-/// of that name. Put the function in that module, write `#[declare_target(module)]`, and have
+/// or a crate of that name. For a module, put the function in that module, write `#[declare_target(module)]`, and have
 /// kernels call it through the re-export:
 ///
 /// ```

@@ -3,7 +3,7 @@
 //! `#[declare_target]` gives each function a companion, which takes a slot with the types of the
 //! arguments and returns the result's type with one of the answers here.
 
-use crate::receiver::{Among, Receiver};
+use crate::receiver::{Among, Kind, Receiver};
 use crate::witness::{Slot, conjure, never};
 use crate::{Callee, Description, Fact};
 use std::marker::PhantomData;
@@ -16,7 +16,14 @@ pub fn call<R, C>(_: Slot<R>, _: Slot<C>, result: R, _companion: (R, C)) -> R {
 }
 
 /// A companion's answer, for a name that is built in for `RECEIVERS`.
-pub trait Resolved<const RECEIVERS: u8> {
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't call this",
+    label = "not built in, and not marked `#[declare_target]`",
+    note = "put `#[declare_target]` on your function or its `impl`, or call it before the loop",
+    note = "what kernels can call of std is listed in omp-offload's `docs/kernels.md`",
+    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
+)]
+pub trait CallableInKernels<const RECEIVERS: u8> {
     /// The function to run.
     fn callee() -> Callee {
         Callee::BuiltIn
@@ -39,37 +46,26 @@ impl Function {
     }
 }
 
-impl<F: Fn() -> Callee + Copy, const RECEIVERS: u8> Resolved<RECEIVERS> for Declared<F> {
+#[diagnostic::do_not_recommend]
+impl<F: Fn() -> Callee + Copy, const RECEIVERS: u8> CallableInKernels<RECEIVERS> for Declared<F> {
     fn callee() -> Callee {
         conjure::<F>()()
     }
 }
 
-impl<T: Receiver + ?Sized, const RECEIVERS: u8> Resolved<RECEIVERS> for BuiltIn<T> where
+#[diagnostic::do_not_recommend]
+impl<T: Receiver + ?Sized, const RECEIVERS: u8> CallableInKernels<RECEIVERS> for BuiltIn<T> where
     T::Kind: Among<RECEIVERS>
 {
 }
 
-/// Lets a function without a companion pass only if its name is that of a built-in one.
-#[diagnostic::on_unimplemented(
-    message = "a kernel can't call this function",
-    label = "not marked `#[declare_target]`",
-    note = "put `#[declare_target]` on the function, or call it before the loop and use the result",
-    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
-)]
-pub trait CallableInKernels {}
-
-/// Whether a function's name is that of a built-in one.
-pub struct Listed<const LISTED: u8>;
-
+/// It passes only if its name is that of a built-in one.
 #[diagnostic::do_not_recommend]
-impl CallableInKernels for Listed<1> {}
-
-impl<const LISTED: u8> Resolved<LISTED> for Function where Listed<LISTED>: CallableInKernels {}
+impl<const LISTED: u8> CallableInKernels<LISTED> for Function where Kind<1>: Among<LISTED> {}
 
 /// The fact of the second slot that [`call`] filled.
 #[inline(always)]
-pub fn callee_fact<const RECEIVERS: u8, C: Resolved<RECEIVERS>>(_: Slot<C>) -> Fact {
+pub fn callee_fact<const RECEIVERS: u8, C: CallableInKernels<RECEIVERS>>(_: Slot<C>) -> Fact {
     Fact::Callee(C::callee())
 }
 

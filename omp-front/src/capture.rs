@@ -49,6 +49,19 @@ pub unsafe trait Capture: DeviceType + Sync {
     }
 }
 
+/// [`Capture`], with the advice that suits a field.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't see a field of type `{Self}`",
+    label = "not available on a device",
+    note = "write `#[omp(skip)]` on a field that only the host uses",
+    note = "the others hold plain values, or slices, vectors and arrays of them, or `DeviceView` structs",
+    note = "in place of a `Vec<Vec<T>>`, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`"
+)]
+pub trait ViewField {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Capture> ViewField for T {}
+
 /// Receives the parts of a [`Capture`].
 pub trait Visitor<'a> {
     /// Where values go.

@@ -23,7 +23,7 @@ pub mod strided;
 mod types;
 pub mod witness;
 
-pub use capture::{Capture, Stager, Visitor, visit_struct};
+pub use capture::{Capture, Stager, ViewField, Visitor, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Reporter};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::DeviceType;

@@ -20,18 +20,10 @@ pub type NumberKind = Kind<1>;
 pub type RecordKind = Kind<16>;
 
 /// Says that this kind is in a set of them.
-#[diagnostic::on_unimplemented(
-    message = "a kernel can't call this method",
-    label = "not built in, and not marked `#[declare_target]`",
-    note = "for a method of your own, put `#[declare_target]` on its `impl`",
-    note = "the methods of std that kernels can call are listed in omp-offload's `docs/kernels.md`",
-    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
-)]
 pub trait Among<const RECEIVERS: u8> {}
 
 macro_rules! among {
     ($($bit:literal: $($set:literal)*;)*) => {$($(
-        #[diagnostic::do_not_recommend]
         impl Among<$set> for Kind<$bit> {}
     )*)*};
 }

@@ -23,6 +23,13 @@ pub mod methods {
     pub use crate::strided::ArrayCompanions as _;
 }
 
+/// A glob import of these is ambiguous with any macro that shadows one.
+pub mod macros_that_kernels_run {
+    pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
+    pub use std::{eprint, eprintln, matches, panic, print, println};
+    pub use std::{todo, unimplemented, unreachable};
+}
+
 /// Holds a type for inference to fill in.
 pub struct Slot<T: ?Sized>(PhantomData<fn() -> *const T>);
 

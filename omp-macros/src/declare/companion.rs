@@ -69,7 +69,7 @@ impl Function<'_> {
     /// An expression of type `Callee`, for where the slot [`arguments`] is in scope.
     pub fn callee(&self, owner: &Owner, errors: &mut Diagnostics) -> TokenStream {
         let Self { signature, body, .. } = *self;
-        check(signature, errors);
+        let is_accepted = errors.check(check(signature)).is_some();
         let (closures, _) = bounds::split_closures(&signature.generics);
         let parameter = |(position, (pattern, ty)): (usize, (Pat, Type))| {
             let value = kernel::argument(&arguments(), position);
@@ -95,7 +95,7 @@ impl Function<'_> {
             declaration: Some(declaration),
         }));
         let unmarked = unmarked();
-        let Some(describe) = describe.filter(|_| is_describable(signature)) else {
+        let Some(describe) = describe.filter(|_| is_accepted) else {
             return unmarked;
         };
         let declared = quote!(::omp::__private::front::Callee::Declared(#describe));
@@ -218,7 +218,8 @@ fn is_describable(signature: &Signature) -> bool {
     !matches!(**ty, Type::Never(_)) && !bounds::mentions(&ty.to_token_stream(), "impl")
 }
 
-fn check(signature: &Signature, errors: &mut Diagnostics) {
+fn check(signature: &Signature) -> syn::Result<()> {
+    let mut errors = Diagnostics::default();
     if let Some(keyword) = signature.asyncness {
         errors.error(keyword, refusal::ASYNC);
     }
@@ -234,5 +235,6 @@ fn check(signature: &Signature, errors: &mut Diagnostics) {
         );
     }
     let types = inputs(signature).into_iter().map(|(_, ty)| ty).chain([result(signature)]);
-    types.for_each(|ty| refusal::scan_type(&ty, errors));
+    types.for_each(|ty| refusal::scan_type(&ty, &mut errors));
+    errors.finish(())
 }

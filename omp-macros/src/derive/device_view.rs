@@ -23,7 +23,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let subject = Subject::new(input, &data.fields, |field| options(field).next().is_none());
     let (checks, description) =
-        (subject.require(quote!(__omp::Capture)), subject.describe_struct(quote!(View)));
+        (subject.require(quote!(__omp::ViewField)), subject.describe_struct(quote!(View)));
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
     let members = subject.members();
     // Sound because the description lists these same fields in this order.

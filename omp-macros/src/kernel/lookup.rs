@@ -15,8 +15,8 @@ pub struct Lookup {
     methods: BTreeSet<String>,
     /// The companions with built-in names that are called through a type.
     by_path: BTreeSet<String>,
-    /// By method name and number of arguments.
-    decoys: BTreeMap<(String, usize), TokenStream>,
+    /// By the name of the first of each three.
+    decoys: BTreeMap<String, TokenStream>,
 }
 
 pub struct Companion {
@@ -94,7 +94,7 @@ impl Lookup {
             let values = &arguments.values;
             for decoy in self.decoys(method, values.len(), row.effect) {
                 checks.extend(quote_spanned!(span=> {
-                    use __omp_lookup::#decoy::BuiltIntoKernels;
+                    use __omp_lookup::#decoy;
                     __omp_witness::of(#result, (*__omp_witness::get(#receiver)).#method(#(#values),*));
                 }));
             }
@@ -112,33 +112,38 @@ impl Lookup {
         Companion { call, receivers }
     }
 
-    /// Modules with a trait that gives std's types a method of this name, one for each way to
-    /// receive it. Where a trait of the user's would take the call over, the two are ambiguous.
+    /// Traits that give std's types a method of this name, one for each way to receive it. Where a
+    /// trait of the user's would take the call over, the two are ambiguous, and rustc shows both names.
     fn decoys(&mut self, method: &Ident, arguments: usize, effect: Effect) -> [Ident; 3] {
-        let name = names::text(method);
-        let modules =
-            ["value", "borrow", "reference"].map(|by| format_ident!("{name}_{arguments}_by_{by}"));
-        let method = Ident::new(&name, Span::call_site());
-        let mutability = (effect != Effect::Reads).then(|| quote!(mut));
-        let decoy = |borrow: TokenStream, bound: TokenStream, types: &[TokenStream]| {
-            let size = borrow.is_empty().then(|| quote!(Sized));
-            let parameters = (0..arguments).map(|_| quote!(_: impl Sized));
-            quote! {
-                pub trait BuiltIntoKernels: #size {
-                    fn #method<R>(#borrow self #(, #parameters)*) -> R { loop {} }
-                }
-                #(impl<T: ::omp::__private::front::receiver::#bound> BuiltIntoKernels for #types {})*
-            }
-        };
-        self.decoys.entry((name, arguments)).or_insert_with(|| {
-            let traits = [
-                decoy(quote!(), quote!(Referent), &[quote!(T)]),
-                decoy(quote!(&#mutability), quote!(Referent + ?Sized), &[quote!(T)]),
-                decoy(quote!(), quote!(Standard + ?Sized), &[quote!(&T), quote!(&mut T)]),
-            ];
-            quote!(#(pub mod #modules { #traits })*)
+        let method = Ident::new(&names::text(method), Span::call_site());
+        let names = [1, 2, 3].map(|way| {
+            format_ident!("kernels_run_the_{method}_of_std_so_rename_yours_{}", 3 * arguments + way)
         });
-        modules
+        let decoy =
+            |name: &Ident, borrow: TokenStream, bound: TokenStream, types: &[TokenStream]| {
+                let size = borrow.is_empty().then(|| quote!(Sized));
+                let parameters = (0..arguments).map(|_| quote!(_: impl Sized));
+                quote! {
+                    pub trait #name: #size {
+                        fn #method<R>(#borrow self #(, #parameters)*) -> R { loop {} }
+                    }
+                    #(impl<T: #bound> #name for #types {})*
+                }
+            };
+        self.decoys.entry(names[0].to_string()).or_insert_with(|| {
+            let mutability = (effect != Effect::Reads).then(|| quote!(mut));
+            TokenStream::from_iter([
+                decoy(&names[0], quote!(), quote!(Referent), &[quote!(T)]),
+                decoy(&names[1], quote!(&#mutability), quote!(Referent + ?Sized), &[quote!(T)]),
+                decoy(
+                    &names[2],
+                    quote!(),
+                    quote!(Standard + ?Sized),
+                    &[quote!(&T), quote!(&mut T)],
+                ),
+            ])
+        });
+        names
     }
 }
 
@@ -150,7 +155,7 @@ impl ToTokens for Lookup {
         let decoys = self.decoys.values();
         if methods.is_some() || by_path.is_some() {
             tokens.extend(quote!(mod __omp_lookup {
-                use ::omp::__private::front::{receiver::Receiver, witness::{BuiltIn, Slot}};
+                use ::omp::__private::front::{receiver::{Receiver, Referent, Standard}, witness::{BuiltIn, Slot}};
                 #methods
                 #by_path
                 #(#decoys)*
