@@ -27,7 +27,7 @@ pub enum Effect {
     Overwrites,
 }
 
-/// How a method is found.
+/// How a method is found on a number, a slice or an `Option`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
     Inherent,
@@ -51,8 +51,14 @@ use Origin::{Inherent, Trait};
 
 const METHODS: &[Row] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
-    row(NUMBER, Reads, Trait, "min max clamp is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32"),
-    row(NUMBER, Reads, Trait, "to_u64 to_usize cmp partial_cmp"),
+    row(NUMBER, Reads, Trait, "min max clamp cmp partial_cmp"),
+    // num-traits', for type parameters.
+    row(
+        NUMBER,
+        Reads,
+        Inherent,
+        "is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32 to_u64 to_usize",
+    ),
     row(NUMBER, Reads, Inherent, "abs signum div_euclid rem_euclid midpoint then then_some"),
     // Integers.
     row(NUMBER, Reads, Inherent, "pow isqrt ilog2 abs_diff unsigned_abs is_positive is_negative"),
@@ -84,16 +90,12 @@ const METHODS: &[Row] = &[
     row(SLICE, Updates, Inherent, "iter_mut chunks_mut chunks_exact_mut reverse"),
     row(SLICE, Overwrites, Inherent, "fill copy_from_slice"),
     row(SLICE | ITERATOR, Reads, Trait, "into_iter"),
-    row(SLICE | OPTION | ITERATOR, Reads, Trait, "map"),
-    row(OPTION | ITERATOR, Reads, Trait, "copied cloned filter"),
+    row(SLICE | OPTION | ITERATOR, Reads, Inherent, "map"),
+    row(OPTION | ITERATOR, Reads, Inherent, "copied cloned filter"),
     row(OPTION, Reads, Inherent, "is_some is_none is_some_and is_none_or and_then map_or or"),
     row(OPTION, Reads, Inherent, "unwrap unwrap_or unwrap_or_else"),
-    row(
-        ITERATOR,
-        Reads,
-        Trait,
-        "zip enumerate rev step_by skip take contains reduce min_by max_by",
-    ),
+    row(ITERATOR, Reads, Inherent, "contains"),
+    row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip take reduce min_by max_by"),
     row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
 ];
 
@@ -133,7 +135,8 @@ pub struct Method {
     pub receivers: Receivers,
     /// What it does to its receiver.
     pub effect: Effect,
-    /// Whether no trait of std provides it, so that any trait that does is taking the name over.
+    /// Whether no trait of std provides it for a number, a slice or an `Option`, so that any trait
+    /// that does is taking the name over.
     pub inherent: bool,
 }
 

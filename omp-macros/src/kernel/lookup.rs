@@ -92,7 +92,7 @@ impl Lookup {
         let mut checks = TokenStream::new();
         if let Some(row) = row.filter(|row| row.inherent && call.turbofish.is_none()) {
             let values = &arguments.values;
-            for decoy in self.decoys(method, values.len(), row.effect) {
+            for decoy in self.decoys(method, values.len(), row) {
                 checks.extend(quote_spanned!(span=> {
                     use __omp_lookup::#decoy;
                     __omp_witness::of(#result, (*__omp_witness::get(#receiver)).#method(#(#values),*));
@@ -114,7 +114,7 @@ impl Lookup {
 
     /// Traits that give std's types a method of this name, one for each way to receive it. Where a
     /// trait of the user's would take the call over, the two are ambiguous, and rustc shows both names.
-    fn decoys(&mut self, method: &Ident, arguments: usize, effect: Effect) -> [Ident; 3] {
+    fn decoys(&mut self, method: &Ident, arguments: usize, row: builtin::Method) -> [Ident; 3] {
         let method = Ident::new(&names::text(method), Span::call_site());
         let names = [1, 2, 3].map(|way| {
             format_ident!("kernels_run_the_{method}_of_std_so_rename_yours_{}", 3 * arguments + way)
@@ -131,14 +131,21 @@ impl Lookup {
                 }
             };
         self.decoys.entry(names[0].to_string()).or_insert_with(|| {
-            let mutability = (effect != Effect::Reads).then(|| quote!(mut));
+            let receivers = row.receivers;
+            let kind = quote!(<Kind: Among<#receivers>>);
+            let mutability = (row.effect != Effect::Reads).then(|| quote!(mut));
             TokenStream::from_iter([
-                decoy(&names[0], quote!(), quote!(Referent), &[quote!(T)]),
-                decoy(&names[1], quote!(&#mutability), quote!(Referent + ?Sized), &[quote!(T)]),
+                decoy(&names[0], quote!(), quote!(Referent #kind), &[quote!(T)]),
+                decoy(
+                    &names[1],
+                    quote!(&#mutability),
+                    quote!(Referent #kind + ?Sized),
+                    &[quote!(T)],
+                ),
                 decoy(
                     &names[2],
                     quote!(),
-                    quote!(Standard + ?Sized),
+                    quote!(Standard #kind + ?Sized),
                     &[quote!(&T), quote!(&mut T)],
                 ),
             ])
@@ -155,7 +162,7 @@ impl ToTokens for Lookup {
         let decoys = self.decoys.values();
         if methods.is_some() || by_path.is_some() {
             tokens.extend(quote!(mod __omp_lookup {
-                use ::omp::__private::front::{receiver::{Receiver, Referent, Standard}, witness::{BuiltIn, Slot}};
+                use ::omp::__private::front::{receiver::{Among, Receiver, Referent, Standard}, witness::{BuiltIn, Slot}};
                 #methods
                 #by_path
                 #(#decoys)*

@@ -62,7 +62,9 @@ mod lenient {
 
     #[allow(unused_macros)]
     macro_rules! assert {
-        ($condition:expr) => {};
+        ($condition:expr) => {
+            let _ = $condition;
+        };
     }
 
     #[scenario]

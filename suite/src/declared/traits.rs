@@ -112,7 +112,30 @@ fn root<T: Root>(x: T) -> T {
     x.sqrt()
 }
 
+/// Built-in names, on types that don't have them.
+#[declare_target]
+trait Totals {
+    fn sum(&self) -> u8;
+    fn pow(&self) -> u8;
+}
+
+#[declare_target]
+impl Totals for [u8; 2] {
+    fn sum(&self) -> u8 {
+        self[0] + self[1] + 1
+    }
+
+    fn pow(&self) -> u8 {
+        self[0].pow(2)
+    }
+}
+
 each! {
+    #[case]
+    fn a_trait_gives_an_array_the_names_of_other_built_ins(i in 15) -> (u8, u8) {
+        ([i as u8, 2].sum(), [i as u8, 2].pow())
+    }
+
     #[case]
     fn every_kind_of_receiver(i in 20) -> (f32, f32) {
         let mut square = Square::new(-(i as f32));
