@@ -14,7 +14,7 @@ pub struct Binding<const NUMBER: u32>;
 pub trait SameVariable<const NUMBER: u32> {}
 
 #[diagnostic::do_not_recommend]
-impl<const NUMBER: u32> SameVariable<NUMBER> for Binding<NUMBER> {}
+impl<const NUMBER: u32> SameVariable<NUMBER> for &Binding<NUMBER> {}
 
 /// A use of a name in the skeleton.
 pub fn resolves_to<const NUMBER: u32>(_: &impl SameVariable<NUMBER>) {}

@@ -19,7 +19,7 @@ pub fn of<'a>(bound: impl IntoIterator<Item = &'a Pat>, body: &Expr) -> TokenStr
     let mut skeleton = Skeleton::default();
     bound.into_iter().for_each(|pattern| skeleton.bind(pattern, false));
     skeleton.visit_expr(body);
-    let statements = skeleton.statements;
+    let statements = (!skeleton.incomplete).then_some(skeleton.statements);
     quote!({
         use ::omp::__private::front::witness as __omp_skeleton;
         #statements
@@ -32,6 +32,8 @@ struct Skeleton {
     statements: TokenStream,
     /// Of the pattern that is being visited.
     refutable: bool,
+    /// Whether the body has an item that can't be repeated, which only `#[parallel]` allows.
+    incomplete: bool,
 }
 
 impl Skeleton {
@@ -80,7 +82,7 @@ impl Visit<'_> for Skeleton {
                 if let Some(name) = names::plain(path)
                     && let Some(number) = self.scopes.find(name)
                 {
-                    let check = quote_spanned!(name.span()=> resolves_to::<#number>(#name));
+                    let check = quote_spanned!(name.span()=> resolves_to::<#number>(&#name));
                     self.statements.extend(quote!(__omp_skeleton::#check;));
                 }
             }
@@ -149,9 +151,8 @@ impl Visit<'_> for Skeleton {
 
     /// An import can hide a binding, so it stays, and with it whatever it may import.
     fn visit_item(&mut self, item: &Item) {
-        if super::refusal::item(item).is_none() {
-            item.to_tokens(&mut self.statements);
-        }
+        self.incomplete |= super::refusal::item(item).is_some();
+        item.to_tokens(&mut self.statements);
     }
 
     fn visit_macro(&mut self, call: &Macro) {
