@@ -1,0 +1,49 @@
+use omp::prelude::*;
+
+#[target]
+fn guards(out: &mut [f32], pairs: &[(i32, i32)]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = match pairs[i] {
+            (x, _) | (_, x) if x > 0 => 1.0,
+            _ => 0.0,
+        };
+    }
+}
+
+#[target]
+fn expects(out: &mut [f32], table: &[f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = *table.get(i).expect("an entry");
+    }
+}
+
+#[target]
+fn fails(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        let result: Result<f32, ()> = Ok(1.0);
+        out[i] = result.unwrap();
+    }
+}
+
+#[target]
+fn waits(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        let _later = async { 1.0 };
+        out[i] = 0.0;
+    }
+}
+
+#[target]
+fn declares(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        trait Local {}
+        out[i] = 0.0;
+    }
+}
+
+fn main() {}

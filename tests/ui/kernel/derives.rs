@@ -1,0 +1,40 @@
+use omp::prelude::*;
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Labelled {
+    value: f32,
+    label: &'static str,
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Borrowing<'a>(&'a [f32]);
+
+#[derive(Clone, Copy, DeviceCopy)]
+#[repr(packed)]
+struct Packed(u8, u32);
+
+#[derive(Clone, Copy, DeviceCopy)]
+enum Shape {
+    Point,
+    Circle(f32),
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+enum Die {
+    One = 1,
+    Two,
+}
+
+#[derive(DeviceView)]
+struct Mesh {
+    cells: Vec<Vec<u32>>,
+    name: String,
+}
+
+#[derive(DeviceView)]
+struct Misspelled {
+    #[omp(skipped)]
+    name: String,
+}
+
+fn main() {}

@@ -1,0 +1,70 @@
+use omp::prelude::*;
+
+fn double(x: f32) -> f32 {
+    2.0 * x
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Length(f32);
+
+impl Length {
+    fn new(metres: f32) -> Self {
+        Self(metres)
+    }
+
+    fn feet(self) -> f32 {
+        self.0 / 0.3048
+    }
+}
+
+impl std::ops::Add for Length {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+#[target]
+fn function(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = double(1.0);
+    }
+}
+
+#[target]
+fn method(out: &mut [f32], length: Length) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = length.feet();
+    }
+}
+
+#[target]
+fn associated(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = Length::new(1.0).0;
+    }
+}
+
+#[target]
+fn operator(out: &mut [f32], length: Length) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        out[i] = (length + length).0;
+    }
+}
+
+#[target]
+fn of_std(out: &mut [f32]) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        let mut row = [2, 1];
+        row.sort();
+        out[i] = row[0] as f32;
+    }
+}
+
+fn main() {}
