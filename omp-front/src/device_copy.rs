@@ -3,6 +3,7 @@
 use crate::{Capture, DeviceType, Equality, Field, Primitive, Record, RecordKind, Stager};
 use crate::{Type, Visitor};
 use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::sync::Arc;
 
@@ -178,6 +179,31 @@ tuples! {
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J)
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K)
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> DeviceType for PhantomData<T> {
+    fn device_type() -> Type {
+        Type::record::<Self>(RecordKind::Struct, Vec::new(), Equality::Fieldwise)
+    }
+}
+
+// SAFETY: it has no bytes, and is described as having no fields.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Sync + ?Sized> Capture for PhantomData<T> {
+    fn visit<'a>(&'a self, _: &mut impl Visitor<'a>) {}
+
+    unsafe fn restage(&mut self, _: &mut impl Stager) {}
+}
+
+// SAFETY: as for `Capture`.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Send + Sync + ?Sized + 'static> DeviceCopy for PhantomData<T> {
+    fn to_words(&self, _: &mut Vec<u64>) {}
+
+    fn from_words(_: &mut Words<'_>) -> Self {
+        Self
+    }
 }
 
 impl Type {

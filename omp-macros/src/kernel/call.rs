@@ -8,7 +8,7 @@ use omp_syntax::{self as tree, builtin};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::borrow::Cow;
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member};
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member, parse_quote_spanned};
 
 /// A call's arguments.
 pub struct Arguments {
@@ -103,6 +103,10 @@ impl Translator {
     pub fn method_call(&mut self, call: &ExprMethodCall) -> Translated {
         let ExprMethodCall { method, turbofish, .. } = call;
         let span = method.span();
+        if let (Some(message), true) = (call.args.first(), method == "expect") {
+            let receiver = &call.receiver;
+            return self.expr(&parse_quote_spanned!(span=> (#receiver).unwrap_or_else(|| ::std::panic!("{}", #message))));
+        }
         let updates = builtin::method(&names::text(method))
             .is_some_and(|method| method.effect != builtin::Effect::Reads);
         let (receiver, receiver_witness) = self.place(&call.receiver, updates);

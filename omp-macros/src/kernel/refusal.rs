@@ -13,6 +13,8 @@ pub const CAPTURED_CLOSURE: &str = "a kernel can't call a closure from outside t
     define it in the loop's body, or make it a `#[declare_target]` function";
 const ALLOCATION: &str = "a kernel can't allocate; use a fixed-size array such as `[0.0; 8]`, \
     or allocate before the loop and give each iteration a part";
+const FALLIBLE: &str =
+    "a kernel can't use the `Result` of a conversion; compare with the limits, and use `as`";
 const POINTER: &str = "a kernel can't use raw pointers; use a slice and an index";
 
 /// The error for an expression that has no translation.
@@ -48,6 +50,7 @@ pub fn function(path: &Path) -> Option<&'static str> {
     match (owner.as_str(), name.as_str()) {
         ("Vec" | "Box" | "String" | "Rc" | "Arc" | "VecDeque" | "BinaryHeap", _)
         | ("HashMap" | "HashSet" | "BTreeMap" | "BTreeSet", _) => Some(ALLOCATION),
+        (_, "try_from") => Some(FALLIBLE),
         ("ptr", _) => Some(POINTER),
         ("" | "Result", "Ok" | "Err") => Some("a kernel can't use `Result`; use `Option`"),
         _ => None,
@@ -58,10 +61,7 @@ pub fn method(name: &Ident) -> Option<&'static str> {
     match names::text(name).as_str() {
         "collect" | "to_vec" | "to_string" | "to_owned" => Some(ALLOCATION),
         "as_ptr" | "as_mut_ptr" => Some(POINTER),
-        "expect" => Some(
-            "a kernel can't call `expect`; use `unwrap()`, or \
-             `let Some(x) = .. else { panic!(\"..\") };`",
-        ),
+        "try_into" => Some(FALLIBLE),
         _ => None,
     }
 }

@@ -91,6 +91,12 @@ each! {
         second(&[4, 5, 6][..i]).unwrap_or(99)
     }
 
+    #[case(panics)]
+    fn expect_panics_with_its_message(i in 4) -> u8 {
+        second(&[4, 5, 6][i..])
+            .expect("two {elements} are left")
+    }
+
     #[case]
     fn a_returned_reference_is_assigned(i in 40) -> [u32; 3] {
         let mut values = [20, i as u32, 10];

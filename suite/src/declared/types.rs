@@ -2,6 +2,7 @@
 
 use omp::prelude::*;
 use omp_suite_macros::case;
+use std::marker::PhantomData;
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 enum Charge {
@@ -61,6 +62,29 @@ fn nested_generics_as_elements_and_as_a_large_capture() -> Vec<Nested<Padded, 2>
         all[i] = Nested([parts[i % 9], Padded { code: 9, ..parts[8] }], (small, signed * i as i32));
     }
     all
+}
+
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+struct Quantity<Unit>(f32, PhantomData<Unit>);
+
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+struct Metres;
+
+#[declare_target]
+impl<Unit: DeviceCopy> Quantity<Unit> {
+    fn doubled(self) -> Self {
+        Self(2.0 * self.0, PhantomData)
+    }
+}
+
+#[case]
+fn a_type_parameter_that_is_only_a_tag() -> [Quantity<Metres>; 3] {
+    let mut lengths = [1.0, 2.5, -3.0].map(|length| Quantity(length, PhantomData));
+    #[parallel_for]
+    for length in &mut lengths {
+        *length = length.doubled();
+    }
+    lengths
 }
 
 #[derive(DeviceView)]

@@ -12,10 +12,10 @@ fn guards(out: &mut [f32], pairs: &[(i32, i32)]) {
 }
 
 #[target]
-fn expects(out: &mut [f32], table: &[f32]) {
+fn converts(out: &mut [f32], table: &[f32]) {
     #[parallel_for]
     for i in 0..out.len() {
-        out[i] = *table.get(i).expect("an entry");
+        out[i] = table[usize::try_from(i as i64 - 1).unwrap()];
     }
 }
 
