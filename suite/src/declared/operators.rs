@@ -102,7 +102,7 @@ each! {
     fn subscripts(i in 20) -> Pair<usize> {
         let mut pair: Pair<usize> = i.into();
         pair[i % 3 == 0] += 5;
-        pair[true] = pair[false] * pair[true];
+        pair[true] *= pair[false];
         pair
     }
 
