@@ -8,7 +8,7 @@ fn double(x: f32) -> f32 {
 struct Length(f32);
 
 impl Length {
-    fn new(metres: f32) -> Self {
+    fn from_a_length_in_metres(metres: f32) -> Self {
         Self(metres)
     }
 
@@ -45,7 +45,7 @@ fn method(out: &mut [f32], length: Length) {
 fn associated(out: &mut [f32]) {
     #[parallel_for]
     for i in 0..out.len() {
-        out[i] = Length::new(1.0).0;
+        out[i] = Length::from_a_length_in_metres(1.0).0;
     }
 }
 
