@@ -1,29 +1,46 @@
 //! OpenMP-style offload for stable Rust.
 
+// Generated code names this crate as `::omp`, here too.
+extern crate self as omp;
+
 mod declarations;
 mod directives;
 mod num;
+mod reduce;
+mod team;
 
 pub use declarations::{DeviceCopy, DeviceView, declare_target};
 pub use directives::{parallel, target};
+pub use reduce::Reduce;
 pub use num::{Float, Int, Num};
 pub use omp_front::DeviceCopy;
 pub use omp_runtime::{
-    Backend, Device, Mapped, Stats, default_device, devices, is_initial_device, taskwait,
+    Backend, Device, Mapped, Stats, default_device, devices, is_initial_device, num_teams, num_threads, team_num, thread_num, taskwait,
     update_device, update_host,
 };
 
 /// What most programs need.
 pub mod prelude {
     pub use crate::{DeviceCopy, DeviceView, declare_target, parallel, target};
-    pub use crate::{Mapped, taskwait, update_device, update_host};
+    pub use crate::{Mapped, Reduce, taskwait, update_device, update_host};
 }
 
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use omp_front as front;
-    pub use omp_host as host;
+
+    /// The operators of reductions.
+    pub mod operator {
+        pub use crate::reduce::User;
+        pub use omp_host::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
+    }
+
+    /// What the loops inside a team call.
+    pub mod team {
+        pub use crate::team::{Sweep, identity, pinned};
+    }
+
     pub use omp_runtime::generated as runtime;
 
     /// The names in an access table.

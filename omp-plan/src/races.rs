@@ -40,7 +40,8 @@ impl Table<'_> {
         for (write, first) in self.accesses.iter().enumerate().filter(|(_, first)| writes(first)) {
             for (other, second) in self.accesses.iter().enumerate() {
                 let seen = other < write && writes(second);
-                if first.array == second.array && !seen && conflicts(first, second) {
+                let atomic = [first.kind, second.kind] == [AccessKind::Atomic; 2];
+                if first.array == second.array && !seen && !atomic && conflicts(first, second) {
                     return Some(Conflict { write, other });
                 }
             }

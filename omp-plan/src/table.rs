@@ -113,4 +113,6 @@ pub enum AccessKind {
     Write,
     /// May read and may write, as `+=` and `&mut` do.
     Update,
+    /// Like `Update`, but it never conflicts with another of its kind, as under `#[atomic]`.
+    Atomic,
 }

@@ -19,6 +19,7 @@ mod memory;
 #[cfg(test)]
 mod mock;
 mod mutex;
+mod queries;
 mod range_set;
 mod runtime;
 mod settings;
@@ -27,6 +28,7 @@ mod warning;
 
 pub use data::{Mapped, update_device, update_host};
 pub use device::{Backend, Device, Stats, default_device, devices, taskwait};
+pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_num};
 
 /// What generated code calls.
 #[doc(hidden)]
@@ -35,19 +37,8 @@ pub mod generated {
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
-    pub use crate::launch::{EndOfIteration, accumulate, check_copy, skip_launch, slice_of};
+    pub use crate::launch::{EndOfIteration, Schedule, positive, check_copy, skip_launch, slice_of};
     pub use crate::launch::{wrapping_add, wrapping_sub};
-    pub use crate::view::{Probe, Writable};
+    pub use crate::view::{Probe, Writable, atomic};
     pub use omp_lower::{Combiner, FloatMode};
-}
-
-/// Whether the caller runs on the host. Kernels can call it too.
-///
-/// ```
-/// # use omp_runtime as omp;
-/// assert!(omp::is_initial_device());
-/// ```
-#[must_use]
-pub fn is_initial_device() -> bool {
-    true
 }

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use crate::clock::{self, MICROSECOND, Ticks};
+use crate::distribution::Dealer;
 use crate::membership::Membership;
 use crate::reducer::LANES;
 use crate::schedule::{Schedule, Work};
@@ -34,6 +35,8 @@ pub(crate) struct Job<'a> {
     longest_claim: u32,
     threads: usize,
     shares: &'a [Share],
+    /// Takes the place of the shares, under a `schedule` clause.
+    dealer: Option<Dealer>,
     /// The start of the lowest claim that has panicked. Only claims below it still matter.
     failed: AtomicU64,
     outcome: Outcome,
@@ -56,14 +59,16 @@ impl<'a> Job<'a> {
         shares: &'a [Share],
     ) -> Self {
         let (count, members) = (iterations.end - iterations.start, shares.len() as u64);
-        let grain = schedule.block.unwrap_or_else(|| {
+        let grain = schedule.block.or(schedule.distribution.map(|_| 1)).unwrap_or_else(|| {
             let grain = count.div_ceil(members * UNITS_PER_SHARE);
             // Whole vectors, if that leaves enough units to balance.
             let is_long = count / members >= 32 * LANES as u64;
             if is_long { grain.next_multiple_of(LANES as u64) } else { grain }
         });
         let units = count.div_ceil(grain);
-        let boundary = |member: u64| (units * member / members) as u32;
+        let dealer = schedule.distribution.map(|each| Dealer::new(each, grain, units, members));
+        let shared = if dealer.is_some() { 0 } else { units };
+        let boundary = |member: u64| (shared * member / members) as u32;
         for (member, share) in (0..).zip(shares) {
             share.assign(boundary(member)..boundary(member + 1));
         }
@@ -82,9 +87,15 @@ impl<'a> Job<'a> {
             longest_claim: units_in(LONGEST_CLAIM),
             threads: schedule.threads,
             shares,
+            dealer,
             failed: AtomicU64::new(u64::MAX),
             outcome: Outcome::default(),
         }
+    }
+
+    /// Whether a member that comes late still has work.
+    pub fn needs_everyone(&self) -> bool {
+        self.dealer.as_ref().is_some_and(Dealer::needs_everyone)
     }
 
     /// Runs units until none is left to claim. It does not unwind.
@@ -97,13 +108,19 @@ impl<'a> Job<'a> {
         let amount = |left: u32| (left / 2).clamp(self.shortest_claim, self.longest_claim);
         let (before, from_own) = self.shares.split_at(member);
         let (mut end, mut busy) = (End::Front, 0);
+        let mut run = |units: Range<u64>| {
+            let slot = 1 + if self.has_blocks { units.start as usize } else { member };
+            let start = clock::now();
+            // SAFETY: the slots go with the claimed units, or with this member.
+            unsafe { self.run(units, slot) };
+            busy += clock::since(start);
+        };
+        if let Some(dealer) = &self.dealer {
+            (0..).map_while(|turn| dealer.deal(member as u64, turn)).for_each(&mut run);
+        }
         for share in from_own.iter().chain(before) {
             while let Some(units) = share.claim(end, amount) {
-                let slot = 1 + if self.has_blocks { units.start as usize } else { member };
-                let start = clock::now();
-                // SAFETY: the slots go with the claimed units, or with this member.
-                unsafe { self.run(units, slot) };
-                busy += clock::since(start);
+                run(units.start.into()..units.end.into());
             }
             end = End::Back;
         }
@@ -113,9 +130,9 @@ impl<'a> Job<'a> {
     /// # Safety
     ///
     /// As for [`Work::run`].
-    unsafe fn run(&self, units: Range<u32>, slot: usize) {
-        let iteration = |unit: u32| {
-            let offset = self.grain.saturating_mul(unit.into());
+    unsafe fn run(&self, units: Range<u64>, slot: usize) {
+        let iteration = |unit: u64| {
+            let offset = self.grain.saturating_mul(unit);
             self.iterations.start.saturating_add(offset).min(self.iterations.end)
         };
         let (start, end) = (iteration(units.start), iteration(units.end));

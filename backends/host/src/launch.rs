@@ -8,7 +8,7 @@ use crate::level::Level;
 use crate::reducer::block_size;
 use crate::schedule::{Schedule, Work};
 use crate::sweep::{Cursor, sweep};
-use crate::{Grouping, History, Reducer};
+use crate::{Distribution, Grouping, History, Reducer};
 
 /// One run of a loop.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,8 @@ pub struct Launch<'a, const N: usize> {
     pub mode: Mode,
     /// The most threads that may take part, counting the caller.
     pub threads: usize,
+    /// The `schedule` clause. Without one, the loop's cost decides how many threads take part.
+    pub distribution: Option<Distribution>,
     /// What earlier runs of this loop have cost.
     pub history: &'a History,
 }
@@ -64,13 +66,13 @@ where
     R: Reducer<A>,
     F: Fn([u64; N], &mut A, bool) + Sync + Copy,
 {
-    let Launch { counts, mode, threads, history } = launch;
+    let Launch { counts, mode, threads, distribution, history } = launch;
     let iterations = count_iterations(&counts);
     let block = if R::GROUPING == Grouping::Free { None } else { Some(block_size(iterations)) };
     let results = Results::<A, R>::new();
     let mut work = Loop { body, counts, mode, level, block: block.unwrap_or(u64::MAX), results };
     let threads = if mode == Mode::Serial { 1 } else { threads };
-    Schedule { iterations, block, threads, history }.run(&mut work);
+    Schedule { iterations, block, threads, distribution, history }.run(&mut work);
     work.results.total()
 }
 
@@ -213,7 +215,7 @@ mod tests {
     fn every_cpu_level_gives_the_same_bits() {
         let history = History::new();
         let launch =
-            Launch { counts: [37, 301], mode: Mode::Unchecked, threads: 1, history: &history };
+            Launch { counts: [37, 301], mode: Mode::Unchecked, threads: 1, distribution: None, history: &history };
         let body =
             |[i, j]: [u64; 2], (sum, ()): &mut (f32, ()), _| *sum += 1.0 / (i + j + 1) as f32;
         let expected = run::<2, _, (Sum<false>, ()), _>(launch, body).0;

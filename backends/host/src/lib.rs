@@ -4,7 +4,8 @@
 //! use omp_host::{History, Launch, Mode, Sum};
 //!
 //! static HISTORY: History = History::new();
-//! let launch = Launch { counts: [3, 4], mode: Mode::Unchecked, threads: 2, history: &HISTORY };
+//! let (mode, history) = (Mode::Unchecked, &HISTORY);
+//! let launch = Launch { counts: [3, 4], mode, threads: 2, distribution: None, history };
 //! let (sum, ()) = omp_host::run::<2, (u64, ()), (Sum<true>, ()), _>(
 //!     launch,
 //!     #[inline(always)]
@@ -17,6 +18,7 @@
 //! inline and sharing, `job` divides the iterations, and `team` and `mailbox` hold the threads.
 
 mod clock;
+mod distribution;
 mod history;
 mod job;
 mod launch;
@@ -31,6 +33,7 @@ mod share;
 mod sweep;
 mod team;
 
+pub use distribution::Distribution;
 pub use history::History;
 pub use launch::{Launch, Mode, run};
 pub use membership::{num_threads, thread_num};

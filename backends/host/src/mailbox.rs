@@ -45,6 +45,13 @@ impl Mailbox {
         }
     }
 
+    /// Returns once the worker has taken the job that it was offered.
+    pub fn await_start(&self) {
+        while self.state.load(Acquire) == OFFERED {
+            thread::yield_now();
+        }
+    }
+
     /// Returns once the worker is done with the job, and at once if it hasn't started.
     pub fn withdraw(&self) {
         let is_done = || self.state.load(Acquire) < OFFERED;

@@ -12,7 +12,7 @@ pub trait Operator<T> {
     const GROUPING: Grouping = Grouping::Blocks;
 
     /// The value that changes nothing when combined with another.
-    fn identity() -> T;
+    const IDENTITY: T;
 
     /// Combines the results of earlier and later iterations.
     fn combine(earlier: T, later: T) -> T;
@@ -42,11 +42,7 @@ macro_rules! operators {
         |$a:ident, $b:ident| $combine:expr;)*) => {$(
         impl<$($generics)*> Operator<$ty> for $name {
             const GROUPING: Grouping = $grouping;
-
-            #[inline(always)]
-            fn identity() -> $ty {
-                $identity
-            }
+            const IDENTITY: $ty = $identity;
 
             #[inline(always)]
             fn combine($a: $ty, $b: $ty) -> $ty {

@@ -69,7 +69,7 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 
     #[inline(always)]
     fn identity() -> (T, A) {
-        (O::identity(), R::identity())
+        (O::IDENTITY, R::identity())
     }
 
     #[inline(always)]
@@ -79,7 +79,7 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 
     #[inline(always)]
     fn lanes() -> Self::Lanes {
-        ([O::identity(); LANES], R::lanes())
+        ([O::IDENTITY; LANES], R::lanes())
     }
 
     #[inline(always)]

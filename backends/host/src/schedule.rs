@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::History;
 use crate::clock::{self, MICROSECOND, Ticks};
 use crate::job::Job;
 use crate::membership::{Membership, is_in_loop};
 use crate::reducer::LANES;
 use crate::team::{self, Team};
+use crate::{Distribution, History};
 
 /// The least work that pays for handing it to a thread that is spinning.
 const WORTH_A_THREAD: Ticks = MICROSECOND;
@@ -36,6 +36,7 @@ pub(crate) struct Schedule<'a> {
     /// The size of a reduction's blocks, if it needs them to be reproducible.
     pub block: Option<u64>,
     pub threads: usize,
+    pub distribution: Option<Distribution>,
     pub history: &'a History,
 }
 
@@ -47,6 +48,7 @@ impl Schedule<'_> {
             return run_inline(work, 0..self.iterations);
         }
         match self.history.estimate(self.iterations) {
+            _ if self.distribution.is_some() => self.share(work, 0, None),
             Some(estimate) if estimate < 2 * WORTH_A_THREAD => self.probe(work),
             Some(estimate) if estimate < WORTH_WAKING && !team::is_in_demand() => self.probe(work),
             estimate => self.share(work, 0, estimate),

@@ -63,6 +63,9 @@ impl Team {
             workers.iter().for_each(|worker| worker.offer(job));
             job.take_part(0);
         }
+        if job.needs_everyone() {
+            workers.iter().for_each(|worker| worker.await_start());
+        }
         workers.iter().for_each(|worker| worker.withdraw());
     }
 }

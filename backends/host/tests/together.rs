@@ -30,7 +30,7 @@ impl Meeting {
 }
 
 fn launch(count: usize, threads: usize, history: &History) -> Launch<'_, 1> {
-    Launch { counts: [count as u64], mode: Mode::Checked, threads, history }
+    Launch { counts: [count as u64], mode: Mode::Checked, threads, distribution: None, history }
 }
 
 #[test]

@@ -90,6 +90,12 @@ impl Device {
         self.0.is_none()
     }
 
+    /// Whether this is a driver that runs on the CPU, which is never the default unless it is named.
+    #[must_use]
+    pub fn is_software(self) -> bool {
+        self.0.is_some_and(|offload| offload.info().kind == omp_backend::DeviceKind::Software)
+    }
+
     /// The driver's name for the device, or `host`.
     ///
     /// ```

@@ -103,6 +103,12 @@ impl<T: Counter> Axis<T> {
         T::truncate((self.start as u64).wrapping_add(counter.wrapping_mul(self.step as u64)))
     }
 
+    /// The value in the last iteration, if there is one.
+    #[inline(always)]
+    pub fn last(&self) -> T {
+        self.nth(self.count.wrapping_sub(1) as u64)
+    }
+
     /// [`nth`](Self::nth) for an axis whose step is 1, which the optimizer must see.
     #[inline(always)]
     pub fn nth_consecutive(&self, counter: u64) -> T {

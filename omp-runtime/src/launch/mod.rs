@@ -7,21 +7,25 @@
 
 mod accumulators;
 mod axis;
+mod blocks;
 mod gather;
 mod instance;
 mod keep;
 mod offload;
 mod placement;
+mod race;
 mod scratch;
+mod shape;
 mod site;
 mod source;
 mod staging;
 mod symbol;
 
-pub use accumulators::{Accumulators, accumulate, wrapping_add, wrapping_sub};
+pub use accumulators::{Accumulators, wrapping_add, wrapping_sub};
 pub use axis::{Axis, Counter};
 pub(crate) use gather::Gathered;
 pub use placement::{EndOfIteration, Placement};
+pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{check_copy, slice_of};
 pub(crate) use staging::Staging;
@@ -34,7 +38,7 @@ use crate::warning::warn_once;
 use instance::Signature;
 use omp_front::{Describe, DeviceCopy, Words};
 use omp_host::Reducer;
-use omp_plan::{Checks, Conflict, Footprint, IntType, Numbers};
+use omp_plan::{Checks, Footprint, IntType, Numbers};
 use placement::HostRun;
 
 /// A marked loop, with the numbers of one run.
@@ -49,14 +53,6 @@ pub struct Launch<'a> {
     pub shape: Shape,
 }
 
-/// The clauses that shape the work.
-#[derive(Clone, Copy, Default)]
-pub struct Shape {
-    pub num_teams: Option<usize>,
-    pub thread_limit: Option<usize>,
-    pub num_threads: Option<usize>,
-}
-
 /// What the plan says of a launch.
 #[derive(Clone, Copy)]
 struct Plan {
@@ -69,38 +65,33 @@ impl Launch<'_> {
     /// Places a loop of a `#[parallel]` function.
     #[inline]
     #[track_caller]
-    pub fn on_host<A, R>(self, _: Accumulators<A, R>) -> Placement<A, R> {
-        let runtime = Runtime::get().or_panic();
-        let plan = self.plan(runtime).or_panic();
-        Placement::host(HostRun::new(&self, runtime, plan, !self.enabled))
+    pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
+        let (runtime, plan) = self.plan().or_panic();
+        Placement::new(accumulators.0, Some(HostRun::new(&self, runtime, plan, !self.enabled)))
     }
 
-    /// Places a loop of a `#[target]` function, and runs it if that is on a device.
+    /// Places a loop of a `#[target]` function, and runs it if that is on a device. `combine`
+    /// describes how its accumulators are combined, if any is of a type of the user's.
     ///
     /// # Safety
-    /// The site, the numbers, `describe` and the views are those of one loop. The views are next
-    /// used to finish the result, and not after that.
+    /// The site, the numbers, the descriptions and the views are those of one loop. The views are
+    /// next used to finish the result, and not after that.
     #[inline]
     #[track_caller]
     pub unsafe fn on_target<A: DeviceCopy, R: Reducer<A>>(
-        self,
-        _: Accumulators<A, R>,
-        describe: Describe,
+        mut self,
+        accumulators: Accumulators<A, R>,
+        (describe, combine): (Describe, Option<Describe>),
         views: &mut [Offloadable<'_>],
     ) -> Placement<A, R> {
-        let mut total = R::identity();
+        let (originals, mut total) = (accumulators.0, R::identity());
         let mut fold = |words: &[u64]| total = R::combine(total, A::from_words(&mut Words(words)));
-        let identity = || {
-            let mut words = Vec::new();
-            R::identity().to_words(&mut words);
-            words
-        };
-        let signature =
-            Signature { describe, accumulators: A::device_type, identity, combine: None };
+        let identity = || words_of(R::identity());
+        let signature = Signature { describe, accumulators: A::device_type, identity, combine };
         // SAFETY: the contract is the same.
-        match unsafe { self.place(signature, views, &mut fold) }.or_panic() {
-            Some(run) => Placement::host(run),
-            None => Placement::done(total),
+        match unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }.or_panic() {
+            None => Placement::new(R::combine(originals, total), None),
+            host => Placement::new(originals, host),
         }
     }
 
@@ -109,13 +100,14 @@ impl Launch<'_> {
     /// # Safety
     /// As for [`on_target`](Self::on_target).
     unsafe fn place(
-        &self,
+        &mut self,
         signature: Signature,
         views: &mut [Offloadable<'_>],
+        originals: &dyn Fn() -> Vec<u64>,
         fold: &mut dyn FnMut(&[u64]),
     ) -> Result<Option<HostRun>> {
-        let (runtime, device) = (Runtime::get()?, chosen_device(self.device, self.enabled)?);
-        let plan = self.plan(runtime)?;
+        let device = chosen_device(self.device, self.enabled)?;
+        let (runtime, plan) = self.plan()?;
         let instance = self.site.memory.instances.find(self, signature, views);
         keep::keep_listed(runtime, self, instance, plan)?;
         let mut run = HostRun::new(self, runtime, plan, instance.prints);
@@ -123,7 +115,7 @@ impl Launch<'_> {
 
         if plan.independent {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
-            match unsafe { offload::run(runtime, self, instance, plan, offload, views, &[], fold) }
+            match unsafe { offload::run(runtime, self, instance, plan, offload, views, &originals(), fold) }
             {
                 Ok(()) => return Ok(None),
                 Err(error) => self.allow_fallback(runtime, device, error)?,
@@ -137,30 +129,19 @@ impl Launch<'_> {
     }
 
     #[inline]
-    fn plan(&self, runtime: &Runtime) -> Result<Plan> {
-        let table = &self.site.table;
+    fn plan(&mut self) -> Result<(&'static Runtime, Plan)> {
+        let (runtime, table) = (Runtime::get()?, &self.site.table);
+        self.shape = self.shape.or_settings(&runtime.settings);
         let checks = omp_plan::bounds(table, &self.numbers);
-        let conflict = (!self.site.independent).then(|| omp_plan::races(table, &self.numbers));
-        if let Some(Some(conflict)) = conflict {
-            self.report_race(runtime, conflict)?;
-            return Ok(Plan { checks, independent: false });
+        let conflict = if self.site.independent { None } else { omp_plan::races(table, &self.numbers) };
+        if let Some(conflict) = conflict {
+            self.site.report_race(runtime, conflict)?;
         }
-        Ok(Plan { checks, independent: true })
+        Ok((runtime, Plan { checks, independent: conflict.is_none() }))
     }
 
-    #[cold]
-    fn report_race(&self, runtime: &Runtime, Conflict { write, other }: Conflict) -> Result<()> {
-        let spell = |position: usize| {
-            let access = &self.site.table.accesses[position];
-            format!("`{}` (line {})", access.text, access.line)
-        };
-        let error =
-            Error::Race { at: self.site.to_string(), write: spell(write), other: spell(other) };
-        if !runtime.may_fall_back() {
-            return Err(error);
-        }
-        warn_once(("race", self.site.identity()), format_args!("{error} It runs serially."));
-        Ok(())
+    fn report_inner_race(&self, runtime: &Runtime, number: u32) -> Result<()> {
+        self.site.report_inner_race(runtime, number)
     }
 
     #[cold]
@@ -199,6 +180,12 @@ impl Launch<'_> {
 #[track_caller]
 pub fn skip_launch(device: Option<Device>, offloads: bool) {
     chosen_device(device, offloads).or_panic().count(|stats| stats.launches += 1);
+}
+
+fn words_of(values: impl DeviceCopy) -> Vec<u64> {
+    let mut words = Vec::new();
+    values.to_words(&mut words);
+    words
 }
 
 fn chosen_device(device: Option<Device>, offloads: bool) -> Result<Device> {

@@ -1,6 +1,7 @@
 //! What is constant about a marked loop.
 
 use super::instance::Instances;
+use super::race::Spelling;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
 use omp_plan::Table;
@@ -21,6 +22,8 @@ pub struct Site {
     pub accumulators: &'static [AccumulatorSite],
     /// Whether each iteration is a team's, as under `#[teams_distribute]`.
     pub teams: bool,
+    /// The pairs of accesses that the loops inside a team check for races.
+    pub inner_races: &'static [[Spelling; 2]],
     pub nowait: bool,
     pub floats: FloatMode,
     pub memory: SiteMemory,
@@ -57,6 +60,12 @@ impl SiteMemory {
 }
 
 impl Site {
+    /// Whether one array is all that the loop reduces.
+    pub(super) fn reduces_one_array(&self) -> bool {
+        let arrays = self.captures.iter().filter(|capture| capture.reduced.is_some());
+        arrays.count() == 1 && self.accumulators.is_empty()
+    }
+
     /// Tells this loop from all others, in warnings that are given once.
     pub(super) fn identity(&self) -> usize {
         std::ptr::from_ref(self).addr()

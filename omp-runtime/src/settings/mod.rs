@@ -10,6 +10,7 @@ pub(crate) use selector::{Family, Selector};
 
 use crate::device::Registration;
 use crate::error::{Error, Result};
+use omp_host::Distribution;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -28,6 +29,12 @@ pub(crate) struct Settings {
     pub(crate) offload: OffloadPolicy,
     /// `OMP_NUM_THREADS`, or else the machine's parallelism.
     pub(crate) num_threads: NonZeroUsize,
+    /// `OMP_NUM_TEAMS`.
+    pub(crate) num_teams: Option<usize>,
+    /// `OMP_TEAMS_THREAD_LIMIT`.
+    pub(crate) thread_limit: Option<usize>,
+    /// `OMP_SCHEDULE`, which `schedule(runtime)` follows.
+    pub(crate) schedule: Option<Distribution>,
     /// `OMP_KEEP`.
     pub(crate) keep: Option<PathBuf>,
     /// `OMP_OFFLOAD_ARCH`, without repeats.
@@ -54,6 +61,9 @@ impl Settings {
             num_threads: read(&environment, "OMP_NUM_THREADS", thread_count)?.unwrap_or_else(
                 || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             ),
+            num_teams: read(&environment, "OMP_NUM_TEAMS", positive)?,
+            thread_limit: read(&environment, "OMP_TEAMS_THREAD_LIMIT", positive)?,
+            schedule: read(&environment, "OMP_SCHEDULE", schedule)?.flatten(),
             keep: environment("OMP_KEEP").and_then(directory),
             architectures: read(&environment, "OMP_OFFLOAD_ARCH", architectures)?
                 .unwrap_or_default(),
@@ -96,6 +106,27 @@ fn thread_count(list: &str) -> Parsed<NonZeroUsize> {
     counts.and_then(|counts| counts.first().copied()).ok_or_else(|| {
         format!("use a number from 1 to {MAX_THREADS}, or a list of them such as 8,1")
     })
+}
+
+fn positive(text: &str) -> Parsed<usize> {
+    let number = text.trim().parse().ok().filter(|&number| number > 0);
+    number.ok_or_else(|| "use a whole number of 1 or more".into())
+}
+
+/// `[modifier:]kind[,chunk]`. Each thread's chunks are always in order, as either modifier allows.
+fn schedule(text: &str) -> Parsed<Option<Distribution>> {
+    let text = match text.split_once(':') {
+        Some((modifier, rest)) if matches!(modifier.trim(), "monotonic" | "nonmonotonic") => rest,
+        _ => text,
+    };
+    let (kind, chunk) = text.split_once(',').map_or((text, None), |(kind, chunk)| (kind, Some(chunk)));
+    match (kind.trim(), chunk.map(|chunk| positive(chunk).map(|chunk| chunk as u64)).transpose()) {
+        ("static", Ok(chunk)) => Ok(Some(Distribution::Static(chunk))),
+        ("dynamic", Ok(chunk)) => Ok(Some(Distribution::Dynamic(chunk.unwrap_or(1)))),
+        ("guided", Ok(chunk)) => Ok(Some(Distribution::Guided(chunk.unwrap_or(1)))),
+        ("auto", Ok(_)) => Ok(None),
+        _ => Err("use static, dynamic, guided or auto, perhaps with a chunk size, as in dynamic,64".into()),
+    }
 }
 
 /// A path keeps its letter case, and need not be Unicode.

@@ -6,8 +6,10 @@
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
+pub mod atomic;
 mod probe;
 mod read;
+mod reduced;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod value;
@@ -15,7 +17,9 @@ mod written;
 
 pub(crate) use probe::Integer;
 pub use probe::{Level, Probe};
+pub(crate) use reduced::Leaves;
 pub use written::Writable;
+pub(crate) use written::WrittenArray;
 
 use crate::launch::{Gathered, Staging};
 use omp_front::Type;

@@ -1,8 +1,10 @@
 //! Arrays that the body writes.
 
+use super::reduced::{self, Leaves};
 use super::{Level, Offloadable, View};
 use crate::launch::{Gathered, Staging};
 use omp_front::{DeviceCopy, DeviceType};
+use omp_host::Operator;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::ptr::{self, NonNull};
@@ -82,6 +84,33 @@ impl<T> WrittenArray<'_, T> {
         T: DeviceCopy,
     {
         Offloadable { ty: <&mut [T]>::device_type, view: self }
+    }
+}
+
+impl<T: Leaves> WrittenArray<'_, T> {
+    pub fn bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    /// Points at the first of `count` copies, and gives what merges them into the array.
+    ///
+    /// # Safety
+    /// The view is used only while the result lives, and the result is called within the borrow.
+    pub(crate) unsafe fn privatize<O: Operator<T::Leaf> + 'static>(&mut self, count: usize) -> Box<dyn FnOnce()> {
+        let merge;
+        // SAFETY: the contract is the same.
+        (self.start, merge) = unsafe { reduced::copies::<O, T>(self.start, self.len, count) };
+        merge
+    }
+
+    /// The copy with this number.
+    ///
+    /// # Safety
+    /// The view has been pointed at more copies than that.
+    #[inline(always)]
+    pub unsafe fn copy(&self, number: usize) -> Self {
+        // SAFETY: the copies lie side by side.
+        Self { start: unsafe { self.start.add(number * self.len) }, ..*self }
     }
 }
 

@@ -88,9 +88,7 @@ fn checked_overflow_panics_wherever_it_happens() {
 struct Compose;
 
 impl Operator<(u32, u32)> for Compose {
-    fn identity() -> (u32, u32) {
-        (1, 0)
-    }
+    const IDENTITY: (u32, u32) = (1, 0);
 
     fn combine((a, b): (u32, u32), (c, d): (u32, u32)) -> (u32, u32) {
         (a.wrapping_mul(c), b.wrapping_mul(c).wrapping_add(d))

@@ -1,0 +1,117 @@
+//! `#[atomic]` on the host. The functions have the names and meanings of `omp_front::intrinsic`.
+
+use omp_host::{Arithmetic, Bits, Ordered};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::{mem, ptr};
+
+/// A `bool` or a number.
+///
+/// # Safety
+/// It has 1, 2, 4 or 8 bytes, and no padding.
+#[diagnostic::on_unimplemented(
+    message = "`#[atomic]` can't apply to a `{Self}`",
+    label = "not a number or `bool`",
+    note = "make a statement atomic for each field"
+)]
+pub unsafe trait Primitive: Copy + PartialEq {
+    const IS_FLOAT: bool;
+}
+
+macro_rules! primitives {
+    ($is_float:literal: $($ty:ty)*) => {$(
+        // SAFETY: each is a primitive of up to 64 bits.
+        unsafe impl Primitive for $ty {
+            const IS_FLOAT: bool = $is_float;
+        }
+    )*};
+}
+
+primitives!(false: bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+primitives!(true: f32 f64);
+
+/// A primitive that several threads access at once.
+pub struct Location<T>(*mut T);
+
+impl<T: Primitive> Location<T> {
+    /// # Safety
+    /// `place` stays valid, and meanwhile is accessed only through a `Location`.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn new(place: *mut T) -> Self {
+        assert!(place.addr().is_multiple_of(size_of::<T>()), "an atomic access must be aligned");
+        Self(place)
+    }
+}
+
+/// Evaluates `$body` with `$cell` as the atomic integer of the location's size, `$bits` turning a
+/// value into that integer, and turns the result back.
+macro_rules! on_bits {
+    ($location:ident, |$cell:ident, $bits:ident| $body:expr) => {
+        match size_of::<T>() {
+            1 => on_bits!(AtomicU8, u8, $location, $cell, $bits, $body),
+            2 => on_bits!(AtomicU16, u16, $location, $cell, $bits, $body),
+            4 => on_bits!(AtomicU32, u32, $location, $cell, $bits, $body),
+            _ => on_bits!(AtomicU64, u64, $location, $cell, $bits, $body),
+        }
+    };
+    ($atomic:ty, $integer:ty, $location:ident, $cell:ident, $bits:ident, $body:expr) => {{
+        // SAFETY: the location is aligned, has this size, and is only accessed atomically.
+        let $cell = unsafe { <$atomic>::from_ptr($location.0.cast()) };
+        // SAFETY: a primitive has no padding.
+        let $bits = |value: T| unsafe { mem::transmute_copy::<T, $integer>(&value) };
+        let result: $integer = $body;
+        // SAFETY: the location only ever holds valid values.
+        unsafe { ptr::from_ref(&result).cast::<T>().read() }
+    }};
+}
+
+#[inline(always)]
+pub fn atomic_load<T: Primitive>(location: Location<T>) -> T {
+    on_bits!(location, |cell, _bits| cell.load(Relaxed))
+}
+
+#[inline(always)]
+pub fn atomic_update<T: Primitive>(location: Location<T>, new: impl Fn(T) -> T) -> T {
+    on_bits!(location, |cell, bits| {
+        // SAFETY: the location only ever holds valid values.
+        let new = |old| Some(bits(new(unsafe { mem::transmute_copy(&old) }))).filter(|&new| new != old);
+        cell.fetch_update(Relaxed, Relaxed, new).unwrap_or_else(|unchanged| unchanged)
+    })
+}
+
+macro_rules! operations {
+    ($($name:ident: $($bound:ident)?, $native:ident $(, $float:ident)?;)*) => {$(
+        #[inline(always)]
+        pub fn $name<T: Primitive $(+ $bound)?>(location: Location<T>, value: T) -> T {
+            $(if T::IS_FLOAT {
+                return atomic_update(location, |old| old.$float(value));
+            })?
+            on_bits!(location, |cell, bits| cell.$native(bits(value), Relaxed))
+        }
+    )*};
+}
+
+operations! {
+    atomic_swap: , swap;
+    atomic_add: Arithmetic, fetch_add, modular_add;
+    atomic_sub: Arithmetic, fetch_sub, modular_sub;
+    atomic_and: Bits, fetch_and;
+    atomic_or: Bits, fetch_or;
+    atomic_xor: Bits, fetch_xor;
+}
+
+#[inline(always)]
+pub fn atomic_min<T: Primitive + Ordered>(location: Location<T>, value: T) -> T {
+    atomic_update(location, |old| old.lesser_of(value))
+}
+
+#[inline(always)]
+pub fn atomic_max<T: Primitive + Ordered>(location: Location<T>, value: T) -> T {
+    atomic_update(location, |old| old.greater_of(value))
+}
+
+#[inline(always)]
+pub fn atomic_compare_exchange<T: Primitive>(location: Location<T>, expected: T, new: T) -> T {
+    atomic_update(location, |old| if old == expected { new } else { old })
+}

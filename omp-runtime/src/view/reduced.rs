@@ -1,0 +1,69 @@
+//! Arrays in a `reduction` clause. On the host, each block of iterations updates a copy of its own.
+
+use super::atomic::Primitive;
+use omp_host::Operator;
+use std::slice;
+
+/// A primitive, or nested arrays of one, which are reduced element by element.
+#[diagnostic::on_unimplemented(
+    message = "an array of `{Self}` can't be reduced",
+    note = "arrays in a `reduction` clause hold numbers, `bool`, or arrays of them"
+)]
+pub trait Leaves: Copy + 'static {
+    type Leaf: Copy;
+
+    fn splat(leaf: Self::Leaf) -> Self;
+
+    fn absorb<O: Operator<Self::Leaf>>(&mut self, later: &Self);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive + 'static> Leaves for T {
+    type Leaf = T;
+
+    fn splat(leaf: T) -> T {
+        leaf
+    }
+
+    #[inline]
+    fn absorb<O: Operator<T>>(&mut self, later: &T) {
+        *self = O::combine(*self, *later);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Leaves, const N: usize> Leaves for [T; N] {
+    type Leaf = T::Leaf;
+
+    fn splat(leaf: T::Leaf) -> Self {
+        [T::splat(leaf); N]
+    }
+
+    #[inline]
+    fn absorb<O: Operator<T::Leaf>>(&mut self, later: &Self) {
+        self.iter_mut().zip(later).for_each(|(element, later)| element.absorb::<O>(later));
+    }
+}
+
+/// Makes `count` copies of `len` identities, side by side. Gives their start, and what combines them
+/// into `original`, in order.
+///
+/// # Safety
+/// The copies are used only while the closure lives. When it is called, `original` has `len`
+/// elements that nothing else is using.
+pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Leaves>(
+    original: *mut T,
+    len: usize,
+    count: usize,
+) -> (*mut T, Box<dyn FnOnce()>) {
+    let mut copies = vec![T::splat(O::IDENTITY); count * len];
+    let start = copies.as_mut_ptr();
+    let merge = move || {
+        // SAFETY: the caller vouches for it.
+        let original = unsafe { slice::from_raw_parts_mut(original, len) };
+        for copy in copies.chunks(len.max(1)) {
+            original.iter_mut().zip(copy).for_each(|(element, later)| element.absorb::<O>(later));
+        }
+    };
+    (start, Box::new(merge))
+}
