@@ -11,13 +11,13 @@ mod team;
 
 pub use declarations::{DeviceCopy, DeviceView, declare_target};
 pub use directives::{parallel, target};
-pub use reduce::Reduce;
 pub use num::{Float, Int, Num};
 pub use omp_front::DeviceCopy;
 pub use omp_runtime::{
-    Backend, Device, Mapped, Stats, default_device, devices, is_initial_device, num_teams, num_threads, team_num, thread_num, taskwait,
-    update_device, update_host,
+    Backend, Device, Mapped, Stats, default_device, devices, is_initial_device, num_teams,
+    num_threads, taskwait, team_num, thread_num, update_device, update_host,
 };
+pub use reduce::Reduce;
 
 /// What most programs need.
 pub mod prelude {

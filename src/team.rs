@@ -30,7 +30,11 @@ const LIMIT: u64 = 1 << 56;
 /// A loop's trips are told apart if its step, and each larger one, exceeds all that the smaller
 /// steps can add up to.
 #[declare_target]
-pub fn pinned<const LOOPS: usize>(write: Sweep<LOOPS>, other: Sweep<LOOPS>, trips: [usize; LOOPS]) -> u32 {
+pub fn pinned<const LOOPS: usize>(
+    write: Sweep<LOOPS>,
+    other: Sweep<LOOPS>,
+    trips: [usize; LOOPS],
+) -> u32 {
     let extent = |step: usize, trips: usize| {
         (step as i64).unsigned_abs().saturating_mul(trips.saturating_sub(1) as u64).min(LIMIT)
     };
@@ -50,7 +54,8 @@ pub fn pinned<const LOOPS: usize>(write: Sweep<LOOPS>, other: Sweep<LOOPS>, trip
         }
         let falls = [(write.steps[d] as i64) < 0, (other.steps[d] as i64) < 0];
         low = low.wrapping_sub((u64::from(!falls[0]) * own + u64::from(falls[1]) * others) as i64);
-        high = high.wrapping_add((u64::from(falls[0]) * own + u64::from(!falls[1]) * others) as i64);
+        high =
+            high.wrapping_add((u64::from(falls[0]) * own + u64::from(!falls[1]) * others) as i64);
     }
     if largest >= LIMIT {
         return 0;
@@ -80,20 +85,25 @@ fn subscripts_that_meet_agree_in_the_pinned_loops() {
         let [write, other] = [(); 2].map(|()| Sweep {
             first: random.usize(0..20).pow(2) / 12,
             width: random.usize(1..3),
-            steps: shared.map(|step| if random.u8(..8) == 0 { random.isize(-3..3) as usize } else { step }),
+            steps: shared
+                .map(|step| if random.u8(..8) == 0 { random.isize(-3..3) as usize } else { step }),
         });
         let elements = |sweep: Sweep<3>| {
             (0..27 * sweep.width).filter_map(move |k| {
                 let at = [k % 3, k / 3 % 3, k / 9 % 3];
                 let moved = (0..3).map(|d| sweep.steps[d] as isize * at[d] as isize).sum::<isize>();
-                (0..3).all(|d| at[d] < trips[d]).then_some((at, (sweep.first + k / 27) as isize + moved))
+                (0..3)
+                    .all(|d| at[d] < trips[d])
+                    .then_some((at, (sweep.first + k / 27) as isize + moved))
             })
         };
         let bits = pinned(write, other, trips);
         proofs += usize::from(bits & 7 == 7);
         for (here, element) in elements(write) {
             for (there, _) in elements(other).filter(|&(_, other)| other == element) {
-                assert!(bits != u32::MAX && (0..3).all(|d| bits >> d & 1 == 0 || here[d] == there[d]));
+                assert!(
+                    bits != u32::MAX && (0..3).all(|d| bits >> d & 1 == 0 || here[d] == there[d])
+                );
             }
         }
     }

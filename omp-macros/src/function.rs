@@ -3,13 +3,14 @@
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, Floats, Kind};
 use crate::generated::label;
+use crate::marked_loop::{INNER_CLAUSES, Team};
 use crate::variables::Variables;
 use crate::{kernels, marked_loop, region};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, Item, ItemFn, Label, Lifetime, Local};
+use syn::{Attribute, Block, Expr, ExprForLoop, Item, ItemFn, Label, Lifetime, Local};
 
 /// Where a function's marked loops run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub struct Function {
     pub regions: usize,
     /// The label of each loop around the directive, if it has one.
     loops: Vec<Option<Label>>,
+    /// In the body of `#[teams_distribute]`, where its inner loops are gathered, if they are.
+    team: Option<Option<Team>>,
     diagnostics: Diagnostics,
 }
 
@@ -51,6 +54,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         variables: Variables::of_parameters(&function.sig),
         regions: 0,
         loops: Vec::new(),
+        team: None,
         diagnostics,
     };
     context.visit_block_mut(&mut function.block);
@@ -68,6 +72,45 @@ impl Function {
         let label =
             self.loops.last_mut()?.get_or_insert(Label { name, colon_token: Default::default() });
         Some(label.name.clone())
+    }
+
+    /// A team's loop with its inner loops added to `team`, or with no `team` expanded for the host.
+    pub fn visit_team(
+        &self,
+        marked: &ExprForLoop,
+        team: Option<Team>,
+    ) -> syn::Result<(ExprForLoop, Option<Team>)> {
+        let mut inside = Self {
+            name: self.name.clone(),
+            mode: Mode::Parallel,
+            floats: self.floats,
+            variables: self.variables.clone(),
+            regions: 0,
+            loops: Vec::new(),
+            team: Some(team),
+            diagnostics: Diagnostics::default(),
+        };
+        let mut marked = marked.clone();
+        inside.variables.declare(&marked.pat, Some(&marked.expr));
+        inside.visit_block_mut(&mut marked.body);
+        inside.diagnostics.finish((marked, inside.team.flatten()))
+    }
+
+    fn apply_in_team(&mut self, directive: &Directive, expr: &mut Expr) -> syn::Result<()> {
+        let (Kind::ParallelFor, Expr::ForLoop(marked)) = (directive.kind, &*expr) else {
+            let message =
+                "a team's body holds only `#[parallel_for]` loops and `#[atomic]` statements";
+            return Err(syn::Error::new_spanned(&directive.attribute, message));
+        };
+        let clauses = directive.clauses(INNER_CLAUSES)?;
+        let mut team = self.team.take().flatten();
+        let expanded = match &mut team {
+            Some(team) => team.add(self, &clauses, marked),
+            None => marked_loop::parallel_for(self, &clauses, marked),
+        };
+        self.team = Some(team);
+        *expr = expanded?;
+        Ok(())
     }
 
     fn visit_unmarked(&mut self, expr: &mut Expr) {
@@ -93,7 +136,10 @@ impl Function {
 
     /// Replaces `expr`, from which `directive` has been taken.
     fn apply(&mut self, directive: &Directive, expr: &mut Expr) -> syn::Result<()> {
-        let clauses = directive.clauses()?;
+        if self.team.is_some() {
+            return self.apply_in_team(directive, expr);
+        }
+        let clauses = directive.clauses(&directive.kind.clauses())?;
         let span = directive.attribute.path().span();
         let another = Directive::take(&mut expr.clone());
         *expr = match (directive.kind, &*expr) {
@@ -106,8 +152,12 @@ impl Function {
                 return Err(syn::Error::new_spanned(another.attribute, message));
             }
             (Kind::ParallelFor, Expr::ForLoop(marked)) => {
-                marked_loop::expand(self, &clauses, marked)?
+                marked_loop::parallel_for(self, &clauses, marked)?
             }
+            (Kind::TeamsDistribute, Expr::ForLoop(marked)) => {
+                marked_loop::teams_distribute(self, &clauses, marked)?
+            }
+            (Kind::Serial, Expr::Block(block)) => marked_loop::serial(self, &clauses, block)?,
             (Kind::Kernels, Expr::Block(block)) => {
                 let loops = kernels::desugar(self.mode, block)?;
                 region::expand(self, &clauses, loops, span)?
@@ -134,7 +184,8 @@ impl VisitMut for Function {
 
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
         attributes.retain(|attribute| {
-            let kind = Kind::of(attribute);
+            let kind =
+                Kind::of(attribute).filter(|&kind| kind != Kind::Atomic || self.team.is_none());
             kind.inspect(|kind| self.diagnostics.error(attribute, kind.misplaced())).is_none()
         });
     }

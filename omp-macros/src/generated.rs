@@ -11,6 +11,12 @@ pub fn hidden(name: impl Display) -> Ident {
     Ident::new(&format!("__omp_{name}"), Span::mixed_site())
 }
 
+/// A generated name, shown by errors and panics at `span`.
+pub fn located(mut name: Ident, span: Span) -> Ident {
+    name.set_span(name.span().located_at(span));
+    name
+}
+
 /// A label that the user's code can't see, shown by errors at `span`.
 pub fn label(name: impl Display, span: Span) -> Lifetime {
     Lifetime::new(&format!("'__omp_{name}"), Span::mixed_site().located_at(span))

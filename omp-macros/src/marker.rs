@@ -26,15 +26,18 @@ pub enum Marker {
 }
 
 impl Marker {
-    pub fn wrap(self, expr: &Expr) -> Expr {
-        let name = match self {
+    pub fn name(self) -> String {
+        match self {
             Self::Capture(number) => format!("__omp_capture_{number}"),
             Self::Accumulator(number) => format!("__omp_accumulator_{number}"),
             Self::Subscript(planned) => format!("__omp_subscript_{}", planned as u32),
             Self::Access(number) => format!("__omp_access_{number}"),
-        };
+        }
+    }
+
+    pub fn wrap(self, expr: &Expr) -> Expr {
         let span = expr.span();
-        let name = Ident::new(&name, span);
+        let name = Ident::new(&self.name(), span);
         let mut call: ExprCall = parse_quote_spanned!(span=> #name());
         call.args.push(expr.clone());
         Expr::Call(call)

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Expr, Member, UnOp};
+use syn::{BinOp, Expr, Member, UnOp};
 
 /// A variable and a path of fields in it.
 #[derive(Clone)]
@@ -86,26 +86,58 @@ pub fn spelling(tokens: impl ToTokens) -> String {
     text
 }
 
-/// The first identifier in `tokens`, at any depth, that `is_wanted` accepts.
-pub fn find_identifier(tokens: TokenStream, is_wanted: &impl Fn(&Ident) -> bool) -> Option<Ident> {
-    let mut follows_dot = false;
-    let mut dots = 0;
+/// The names in `tokens`, at any depth, apart from those of fields and methods.
+pub fn identifiers(tokens: TokenStream) -> Vec<Ident> {
+    let (mut names, mut dots) = (Vec::new(), 0);
     for token in tokens {
-        match &token {
-            TokenTree::Ident(ident) if !follows_dot && is_wanted(ident) => {
-                return Some(ident.clone());
-            }
-            TokenTree::Group(group) => {
-                if let Some(found) = find_identifier(group.stream(), is_wanted) {
-                    return Some(found);
-                }
-            }
+        let is_dot = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '.');
+        match token {
+            // A name after one dot is a field or a method, and one after two ends a range.
+            TokenTree::Ident(name) if dots != 1 => names.push(name),
+            TokenTree::Group(group) => names.extend(identifiers(group.stream())),
             _ => {}
         }
-        // A name after one dot is a field or a method, and one after two ends a range.
-        dots =
-            if matches!(&token, TokenTree::Punct(p) if p.as_char() == '.') { dots + 1 } else { 0 };
-        follows_dot = dots == 1;
+        dots = if is_dot { dots + 1 } else { 0 };
     }
-    None
+    names
+}
+
+pub fn same_tokens(a: impl ToTokens, b: impl ToTokens) -> bool {
+    a.into_token_stream().to_string() == b.into_token_stream().to_string()
+}
+
+pub fn is_place(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        _ => false,
+    }
+}
+
+/// The variable that a place is in.
+pub fn root_of(place: &Expr) -> Option<&Ident> {
+    match peeled(place) {
+        Expr::Path(path) => path.path.get_ident(),
+        Expr::Field(field) => root_of(&field.base),
+        Expr::Index(index) => root_of(&index.expr),
+        Expr::Unary(unary) => root_of(&unary.expr),
+        _ => None,
+    }
+}
+
+pub fn is_assigning(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        op,
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
+    )
 }

@@ -15,14 +15,16 @@ pub enum Holding {
     Other { mutable: bool },
 }
 
-impl Holding {
-    /// Whether what it holds may be written.
-    pub fn is_writable(self) -> bool {
-        matches!(self, Self::MutableReference | Self::Other { mutable: true })
-    }
+#[derive(Clone)]
+pub struct Variable {
+    name: Ident,
+    pub holding: Holding,
+    /// Whether it is evidently a slice, a vector or an array.
+    pub is_array: bool,
 }
 
-pub struct Variables(Vec<(Ident, Holding)>);
+#[derive(Clone)]
+pub struct Variables(Vec<Variable>);
 
 impl Variables {
     pub fn of_parameters(signature: &Signature) -> Self {
@@ -37,15 +39,25 @@ impl Variables {
                         ReceiverKind::Typed(_, ty) => of_type(ty).unwrap_or(owned),
                         _ => owned,
                     };
-                    variables.0.push((Ident::new("self", receiver.self_token.span), holding));
+                    let name = Ident::new("self", receiver.self_token.span);
+                    variables.0.push(Variable { name, holding, is_array: false });
                 }
             }
         }
         variables
     }
 
+    pub fn find(&self, name: &Ident) -> Option<&Variable> {
+        self.0.iter().rfind(|variable| variable.name == *name)
+    }
+
     pub fn get(&self, name: &Ident) -> Option<Holding> {
-        self.0.iter().rev().find(|(declared, _)| declared == name).map(|&(_, holding)| holding)
+        self.find(name).map(|variable| variable.holding)
+    }
+
+    /// Whether what the variable holds may be written.
+    pub fn is_writable(&self, name: &Ident) -> bool {
+        matches!(self.get(name), Some(Holding::MutableReference | Holding::Other { mutable: true }))
     }
 
     pub fn declare(&mut self, pattern: &Pat, value: Option<&Expr>) {
@@ -53,13 +65,18 @@ impl Variables {
             Pat::Type(typed) => of_type(&typed.ty),
             _ => value.and_then(|value| self.of_value(value)),
         };
+        let is_array = match (pattern, value.map(peeled)) {
+            (Pat::Type(typed), _) => is_array(&typed.ty),
+            (_, Some(Expr::Macro(call))) => call.mac.path.is_ident("vec"),
+            (_, value) => matches!(value, Some(Expr::Array(_) | Expr::Repeat(_))),
+        };
         for binding in bindings(pattern) {
             let mutable = binding.mutability.is_some();
             let holding = match binding.by_ref {
                 Some(_) => reference(mutable),
                 None => evident.unwrap_or(Holding::Other { mutable }),
             };
-            self.0.push((binding.ident.clone(), holding));
+            self.0.push(Variable { name: binding.ident.clone(), holding, is_array });
         }
     }
 
@@ -89,6 +106,19 @@ fn reference(mutable: bool) -> Holding {
     if mutable { Holding::MutableReference } else { Holding::SharedReference }
 }
 
+fn is_array(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(syn::TypeReference { elem, .. })
+        | Type::Group(syn::TypeGroup { elem, .. }) => is_array(elem),
+        Type::Path(path) => path
+            .path
+            .segments
+            .iter()
+            .any(|segment| segment.ident == "Vec" || segment.ident == "Mapped"),
+        other => matches!(other, Type::Slice(_) | Type::Array(_)),
+    }
+}
+
 fn of_type(ty: &Type) -> Option<Holding> {
     match ty {
         Type::Reference(borrow) => Some(reference(borrow.mutability.is_some())),
@@ -113,4 +143,20 @@ pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
     let mut found = Bindings(Vec::new());
     found.visit_pat(pattern);
     found.0
+}
+
+/// Whether some pattern in `code` may bind `name`.
+pub fn declares(code: &Expr, name: &Ident) -> bool {
+    struct Search<'a>(&'a Ident, bool);
+
+    impl Visit<'_> for Search<'_> {
+        fn visit_pat_ident(&mut self, binding: &PatIdent) {
+            self.1 |= binding.ident == *self.0;
+            visit::visit_pat_ident(self, binding);
+        }
+    }
+
+    let mut search = Search(name, false);
+    search.visit_expr(code);
+    search.1
 }

@@ -37,7 +37,9 @@ pub mod generated {
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
-    pub use crate::launch::{EndOfIteration, Schedule, positive, check_copy, skip_launch, slice_of};
+    pub use crate::launch::{
+        EndOfIteration, Schedule, check_copy, positive, skip_launch, slice_of,
+    };
     pub use crate::launch::{wrapping_add, wrapping_sub};
     pub use crate::view::{Probe, Writable, atomic};
     pub use omp_lower::{Combiner, FloatMode};

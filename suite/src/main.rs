@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod case;
+mod clauses;
 mod data;
 mod declared;
 mod language;

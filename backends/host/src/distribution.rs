@@ -56,7 +56,8 @@ impl Dealer {
 
     fn claim(&self, size: impl Fn(u64) -> u64) -> Option<(u64, u64)> {
         let left = |start: u64| self.units.saturating_sub(start);
-        let advance = |start: u64| (left(start) > 0).then(|| start.saturating_add(size(left(start))));
+        let advance =
+            |start: u64| (left(start) > 0).then(|| start.saturating_add(size(left(start))));
         let start = self.next.fetch_update(Relaxed, Relaxed, advance).ok()?;
         Some((start, size(left(start))))
     }

@@ -214,8 +214,13 @@ mod tests {
     #[test]
     fn every_cpu_level_gives_the_same_bits() {
         let history = History::new();
-        let launch =
-            Launch { counts: [37, 301], mode: Mode::Unchecked, threads: 1, distribution: None, history: &history };
+        let launch = Launch {
+            counts: [37, 301],
+            mode: Mode::Unchecked,
+            threads: 1,
+            distribution: None,
+            history: &history,
+        };
         let body =
             |[i, j]: [u64; 2], (sum, ()): &mut (f32, ()), _| *sum += 1.0 / (i + j + 1) as f32;
         let expected = run::<2, _, (Sum<false>, ()), _>(launch, body).0;

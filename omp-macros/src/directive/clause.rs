@@ -4,7 +4,7 @@ use super::{Map, Reduction};
 use omp_plan::MAX_AXES;
 use proc_macro2::{Ident, TokenStream};
 use syn::ext::IdentExt;
-use syn::parse::{ParseBuffer, ParseStream, Parser};
+use syn::parse::{Parse, ParseBuffer, ParseStream, Parser};
 use syn::{Error, Expr, LitInt, Token, parenthesized};
 
 #[derive(Clone, Default)]
@@ -14,9 +14,22 @@ pub struct Clauses {
     pub device: Option<Expr>,
     pub reductions: Vec<Reduction>,
     pub collapse: Option<(usize, LitInt)>,
+    pub lastprivate: Vec<Ident>,
+    pub num_teams: Option<Expr>,
+    pub thread_limit: Option<Expr>,
+    pub num_threads: Option<Expr>,
+    pub schedule: Option<Schedule>,
+    pub nowait: bool,
     pub floats: Floats,
     /// The `unsafe` of `unsafe(independent)`.
     pub independent: Option<Ident>,
+}
+
+#[derive(Clone)]
+pub struct Schedule {
+    /// The variant of the runtime's type of this name.
+    pub kind: Ident,
+    pub chunk: Option<Expr>,
 }
 
 /// As `omp_lower::FloatMode`.
@@ -66,7 +79,21 @@ impl Clauses {
         match name.to_string().as_str() {
             "map" => self.maps.extend(Map::parse_clause(&arguments("to: a, b")?)?),
             "create" => self.maps.extend(Map::parse_created(&arguments("a, b")?)?),
-            "reduction" => Reduction::parse_clause(&arguments("+: sum")?, &mut self.reductions)?,
+            "reduction" => {
+                Reduction::parse_clause(&arguments("+: sum")?, false, &mut self.reductions)?
+            }
+            "scan" => Reduction::parse_clause(&arguments("+: sum")?, true, &mut self.reductions)?,
+            "lastprivate" => {
+                let names = arguments("x")?.parse_terminated(Ident::parse, Token![,]);
+                self.lastprivate.extend(names.map_err(|error| {
+                    Error::new(error.span(), "`lastprivate` takes the names of variables")
+                })?);
+            }
+            "num_teams" => once(&name, &mut self.num_teams, arguments("8")?.parse()?)?,
+            "thread_limit" => once(&name, &mut self.thread_limit, arguments("128")?.parse()?)?,
+            "num_threads" => once(&name, &mut self.num_threads, arguments("4")?.parse()?)?,
+            "schedule" => once(&name, &mut self.schedule, schedule(&arguments("dynamic, 64")?)?)?,
+            "nowait" => self.nowait = true,
             "if" => once(&name, &mut self.condition, arguments("n > 1000")?.parse()?)?,
             "device" => once(&name, &mut self.device, arguments("omp::Device::host()")?.parse()?)?,
             "collapse" => once(&name, &mut self.collapse, depth(&arguments("2")?)?)?,
@@ -104,6 +131,24 @@ fn once<T>(name: &Ident, slot: &mut Option<T>, value: T) -> syn::Result<()> {
         None => Ok(()),
         Some(_) => Err(Error::new(name.span(), format!("`{name}` is given twice; keep one"))),
     }
+}
+
+fn schedule(input: ParseStream<'_>) -> syn::Result<Schedule> {
+    let span = input.span();
+    let kind = match input.call(Ident::parse_any).map(|kind| kind.to_string()).as_deref() {
+        Ok("static") => "Static",
+        Ok("dynamic") => "Dynamic",
+        Ok("guided") => "Guided",
+        Ok("runtime") if input.is_empty() => "Runtime",
+        _ => {
+            return Err(Error::new(
+                span,
+                "write `static`, `dynamic` or `guided`, perhaps with a chunk size after a comma, or `runtime`",
+            ));
+        }
+    };
+    let chunk = input.parse::<Option<Token![,]>>()?.map(|_| input.parse()).transpose()?;
+    Ok(Schedule { kind: Ident::new(kind, span), chunk })
 }
 
 fn depth(input: ParseStream<'_>) -> syn::Result<(usize, LitInt)> {

@@ -13,44 +13,63 @@ use syn::{Attribute, Expr, Meta};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     ParallelFor,
+    TeamsDistribute,
     TargetData,
     Kernels,
+    Serial,
+    Atomic,
 }
 
 impl Kind {
-    const ALL: [Self; 3] = [Self::ParallelFor, Self::TargetData, Self::Kernels];
+    const ALL: [Self; 6] = [
+        Self::ParallelFor,
+        Self::TeamsDistribute,
+        Self::TargetData,
+        Self::Kernels,
+        Self::Serial,
+        Self::Atomic,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::ParallelFor => "parallel_for",
+            Self::TeamsDistribute => "teams_distribute",
             Self::TargetData => "target_data",
             Self::Kernels => "kernels",
+            Self::Serial => "serial",
+            Self::Atomic => "atomic",
         }
     }
 
     /// The clauses that it takes.
-    fn clauses(self) -> &'static [&'static str] {
+    pub fn clauses(self) -> Vec<&'static str> {
+        const DATA: &[&str] = &["map", "create", "if", "device"];
+        const KERNEL: &[&str] = &["nowait", "contract", "fast_math"];
+        const LOOP: &[&str] = &[
+            "reduction",
+            "collapse",
+            "lastprivate",
+            "num_teams",
+            "thread_limit",
+            "num_threads",
+            "schedule",
+            "unsafe",
+        ];
         match self {
-            Self::ParallelFor => &[
-                "map",
-                "create",
-                "if",
-                "device",
-                "reduction",
-                "collapse",
-                "contract",
-                "fast_math",
-                "unsafe",
-            ],
-            Self::TargetData | Self::Kernels => &["map", "create", "if", "device"],
+            Self::ParallelFor => [DATA, LOOP, &["scan"], KERNEL].concat(),
+            Self::TeamsDistribute => [DATA, LOOP, KERNEL].concat(),
+            Self::TargetData | Self::Kernels => DATA.into(),
+            Self::Serial => [DATA, KERNEL].concat(),
+            Self::Atomic => Vec::new(),
         }
     }
 
     /// What it must stand on.
     pub fn misplaced(self) -> String {
         let statement = match self {
-            Self::ParallelFor => "a `for` loop",
-            Self::TargetData | Self::Kernels => "a block, `{ .. }`",
+            Self::ParallelFor | Self::TeamsDistribute => "a `for` loop",
+            Self::TargetData | Self::Kernels | Self::Serial => "a block, `{ .. }`",
+            Self::Atomic => "an assignment or a `let` inside a marked loop",
         };
         format!("`#[{}]` must stand on {statement}", self.name())
     }
@@ -77,16 +96,43 @@ impl Directive {
             Expr::Block(marked) => &mut marked.attrs,
             _ => return None,
         };
+        Self::take_from(attributes, |kind| kind != Kind::Atomic)
+    }
+
+    /// Removes `#[atomic]` from a statement's expression, where it is held by the leftmost operand.
+    pub fn take_atomic(expr: &mut Expr) -> Option<Self> {
+        let (attributes, leftmost) = match expr {
+            Expr::Assign(it) => (&mut it.attrs, Some(&mut it.left)),
+            Expr::Binary(it) => (&mut it.attrs, Some(&mut it.left)),
+            Expr::Field(it) => (&mut it.attrs, Some(&mut it.base)),
+            Expr::Index(it) => (&mut it.attrs, Some(&mut it.expr)),
+            Expr::MethodCall(it) => (&mut it.attrs, Some(&mut it.receiver)),
+            Expr::Group(it) => (&mut it.attrs, Some(&mut it.expr)),
+            Expr::Unary(it) => (&mut it.attrs, None),
+            Expr::Paren(it) => (&mut it.attrs, None),
+            Expr::Path(it) => (&mut it.attrs, None),
+            Expr::If(it) => (&mut it.attrs, None),
+            _ => return None,
+        };
+        Self::take_from(attributes, |kind| kind == Kind::Atomic)
+            .or_else(|| Self::take_atomic(leftmost?))
+    }
+
+    pub fn take_from(
+        attributes: &mut Vec<Attribute>,
+        is_wanted: impl Fn(Kind) -> bool,
+    ) -> Option<Self> {
+        let mut kinds = attributes.iter().map(Kind::of).enumerate();
         let (position, kind) =
-            attributes.iter().enumerate().find_map(|(at, each)| Some((at, Kind::of(each)?)))?;
+            kinds.find_map(|(at, kind)| Some((at, kind.filter(|&kind| is_wanted(kind))?)))?;
         Some(Self { kind, attribute: attributes.remove(position) })
     }
 
-    pub fn clauses(&self) -> syn::Result<Clauses> {
+    pub fn clauses(&self, allowed: &[&str]) -> syn::Result<Clauses> {
         let name = self.kind.name();
         match &self.attribute.meta {
             Meta::Path(_) => Ok(Clauses::default()),
-            Meta::List(list) => Clauses::parse(list.tokens.clone(), name, self.kind.clauses()),
+            Meta::List(list) => Clauses::parse(list.tokens.clone(), name, allowed),
             Meta::NameValue(pair) => {
                 Err(syn::Error::new_spanned(pair, format!("write clauses as `#[{name}(..)]`")))
             }

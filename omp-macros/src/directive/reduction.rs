@@ -1,9 +1,13 @@
-//! The `reduction` clause.
+//! The `reduction` and `scan` clauses.
 
+use super::Clauses;
+use crate::generated::literally;
 use crate::place::{Place, spelling};
-use proc_macro2::TokenTree;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
 use syn::{BinOp, Error, Expr, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +21,7 @@ pub enum Operator {
     BitXor,
     All,
     Any,
+    User,
 }
 
 const SYMBOLS: &[(&str, Operator)] = &[
@@ -29,6 +34,7 @@ const SYMBOLS: &[(&str, Operator)] = &[
     ("^", Operator::BitXor),
     ("&&", Operator::All),
     ("||", Operator::Any),
+    ("combine", Operator::User),
 ];
 
 impl Operator {
@@ -54,11 +60,29 @@ impl Operator {
         }
     }
 
+    /// Whether it is written as a method.
+    pub fn is_method(self) -> bool {
+        matches!(self, Self::Min | Self::Max | Self::User)
+    }
+
+    /// The operator on two values.
+    pub fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream {
+        let symbol: TokenStream = self.symbol().parse().expect("it is an operator or a name");
+        if self.is_method() { quote!(#a.#symbol(#b)) } else { quote!(#a #symbol #b) }
+    }
+
+    /// The type that stands for it. `checks` says whether overflow panics.
+    pub fn marker_type(self, checks: TokenStream) -> TokenStream {
+        let name = literally(&self);
+        let checks = matches!(self, Self::Sum | Self::Product).then(|| quote!(<{ #checks }>));
+        quote!(::omp::__private::operator::#name #checks)
+    }
+
     /// How to write an update of `variable`.
     pub fn example(self, variable: &str) -> String {
         let symbol = self.symbol();
         match self {
-            Self::Min | Self::Max => format!("`{variable} = {variable}.{symbol}(..)`"),
+            _ if self.is_method() => format!("`{variable} = {variable}.{symbol}(..)`"),
             Self::All | Self::Any => format!("`{variable} = {variable} {symbol} ..`"),
             _ => format!("`{variable} {symbol}= ..`"),
         }
@@ -72,11 +96,19 @@ pub struct Reduction {
     /// As the user wrote it, which may be `*total`.
     pub variable: Expr,
     pub place: Place,
+    /// Whether the clause is `scan`.
+    pub scanned: bool,
+    /// Whether the body indexes it.
+    pub is_array: bool,
 }
 
 impl Reduction {
     /// Adds the variables of one clause to those of the earlier ones.
-    pub(super) fn parse_clause(input: ParseStream<'_>, all: &mut Vec<Self>) -> syn::Result<()> {
+    pub(super) fn parse_clause(
+        input: ParseStream<'_>,
+        scanned: bool,
+        all: &mut Vec<Self>,
+    ) -> syn::Result<()> {
         let (span, mut symbol) = (input.span(), String::new());
         while !input.is_empty() && !input.peek(Token![:]) {
             symbol += &input.parse::<TokenTree>()?.to_string();
@@ -92,6 +124,11 @@ impl Reduction {
             return Err(Error::new(span, "name a variable after the colon, as in `+: sum`"));
         }
         for variable in Punctuated::<Expr, Token![,]>::parse_terminated(input)? {
+            // Elements that the loop doesn't update keep their values, so a section changes nothing.
+            let variable = match variable {
+                Expr::Index(section) if matches!(*section.index, Expr::Range(_)) => *section.expr,
+                whole => whole,
+            };
             let Some(place) = Place::of(&variable) else {
                 return Err(Error::new_spanned(variable, "expected a variable, or a field of one"));
             };
@@ -99,8 +136,45 @@ impl Reduction {
                 let message = format!("`{}` is named twice; keep one", spelling(&variable));
                 return Err(Error::new_spanned(variable, message));
             }
-            all.push(Self { operator, variable, place });
+            all.push(Self { operator, variable, place, scanned, is_array: false });
         }
         Ok(())
+    }
+}
+
+impl Clauses {
+    /// Notes which reductions are of arrays, and puts those last.
+    pub fn find_reduced_arrays(&mut self, body: &syn::Block) -> syn::Result<()> {
+        struct Indexed<'a>(&'a mut [Reduction]);
+
+        impl Visit<'_> for Indexed<'_> {
+            fn visit_expr_index(&mut self, index: &syn::ExprIndex) {
+                let place = Place::of(&index.expr);
+                self.0
+                    .iter_mut()
+                    .for_each(|each| each.is_array |= place.as_ref() == Some(&each.place));
+                visit::visit_expr_index(self, index);
+            }
+        }
+
+        Indexed(&mut self.reductions).visit_block(body);
+        self.reductions.sort_by_key(|each| each.is_array);
+        match self
+            .reductions
+            .iter()
+            .find(|each| each.is_array && (each.scanned || each.operator == Operator::User))
+        {
+            Some(array) => {
+                let message = "`scan` and `combine` take single values, not arrays; wrap the array in a \
+                               struct that implements `omp::Reduce`";
+                Err(Error::new_spanned(&array.variable, message))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The scalar variables of `reduction` and `scan`.
+    pub fn accumulators(&self) -> impl Iterator<Item = &Reduction> {
+        self.reductions.iter().filter(|each| !each.is_array)
     }
 }

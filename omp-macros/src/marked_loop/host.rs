@@ -1,5 +1,6 @@
 //! The body as a native closure, which reaches its captures through the runtime's views.
 
+use super::intrinsic::{self, INNER_LOOP};
 use super::nest::Nest;
 use super::resolve::Resolved;
 use crate::generated::{hidden, runtime};
@@ -10,7 +11,7 @@ use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr};
+use syn::{BinOp, Expr, ExprCall, parse_quote, parse_quote_spanned};
 
 /// The variable that holds a capture's view, before the loop and in it.
 pub fn view(capture: usize) -> Ident {
@@ -45,11 +46,15 @@ pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) ->
             (subscripts(capture, planned), view(capture), is_checked(planned));
         quote!(let #name = unsafe { #view.subscripts(#checked) };)
     });
-    let (checked, runtime) = (hidden("checked"), runtime(Span::call_site()));
+    let (checked, runtime) = (hidden("iteration"), runtime(Span::call_site()));
+    let reduced = (0..resolved.captures.len())
+        .filter(|&each| resolved.captures[each].reduction.is_some())
+        .map(view);
     quote! {
         (#(#views,)*),
         #[inline(always)]
         |[#(#counters),*], (#(#views,)*), #share_pattern, #checked| {
+            #(let #reduced = unsafe { #reduced.copy(#checked.copy) };)*
             #(#subscripts)*
             #(#variables)*
             #body;
@@ -80,29 +85,40 @@ impl Rewriter<'_> {
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];
                 let is_written = self.resolved.is_written(access.capture);
-                Some(if is_written { written_place(place, access.kind) } else { place.clone() })
+                Some(if is_written { borrowed(place, access.kind) } else { place.clone() })
             }
             (Some((Marker::Subscript(planned), Expr::Index(index))), _) => {
                 self.read(index, planned)
             }
             (_, Expr::Index(index)) => self.read(index, Planned::No),
+            (_, Expr::Call(call)) => {
+                intrinsic::name_of(call).map(|name| self::intrinsic(&name, call))
+            }
             (_, Expr::MethodCall(call)) if call.method == "len" || call.method == "is_empty" => {
                 let mut call = call.clone();
                 *call.receiver = self.indexable(&call.receiver, Planned::No)?;
                 Some(Expr::MethodCall(call))
             }
             (_, Expr::Binary(update)) => {
-                let (Marker::Accumulator(number), _) = Marker::read(&update.left)? else {
-                    return None;
+                let number = match Marker::read(&update.left)?.0 {
+                    _ if !matches!(update.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => {
+                        return None;
+                    }
+                    Marker::Accumulator(number) => number as usize,
+                    Marker::Access(access) => {
+                        self.resolved.captures[self.resolved.accesses[access as usize].capture]
+                            .reduction?
+                    }
+                    _ => return None,
                 };
                 let function = match update.op {
-                    _ if !self.resolved.subtracted.contains(&(number as usize)) => return None,
+                    _ if !self.resolved.subtracted.contains(&number) => return None,
                     BinOp::SubAssign(_) => quote!(wrapping_sub),
                     _ => quote!(wrapping_add),
                 };
-                let (share, term) = (&self.shares[number as usize], &update.right);
+                let (share, term) = (&update.left, &update.right);
                 let runtime = runtime(update.op.span());
-                Some(syn::parse_quote!(#runtime::#function(#term, #share)))
+                Some(parse_quote!(#runtime::#function(#term, &mut #share)))
             }
             _ => None,
         }
@@ -132,15 +148,42 @@ impl Rewriter<'_> {
     }
 }
 
-/// A part of a written array. Only that part is borrowed, and the subscripts are evaluated outside
-/// the `unsafe` blocks.
-fn written_place(place: &Expr, kind: AccessKind) -> Expr {
-    let (mut statements, mut projections) = (Vec::new(), TokenStream::new());
-    locate(place, Planned::No, &mut statements, &mut projections);
+/// The host's form of a call of an intrinsic.
+fn intrinsic(name: &Ident, call: &ExprCall) -> Expr {
+    let (span, iteration, mut arguments) = (name.span(), hidden("iteration"), call.args.iter());
+    match arguments.next() {
+        _ if name == INNER_LOOP => call.args[call.args.len() - 1].clone(),
+        Some(Expr::Reference(borrow)) if intrinsic::is_atomic(name) => {
+            let (runtime, element) = (runtime(span), hidden("element"));
+            let (statements, projections) = match Marker::read(&borrow.expr) {
+                Some((Marker::Access(_), place)) => parts(place),
+                // A team's local.
+                _ => (vec![quote!(let #element = ::core::ptr::from_mut(#borrow);)], quote!()),
+            };
+            let location = quote_spanned!(span=> #runtime::atomic::Location::new(&raw mut (*#element) #projections));
+            let location = quote!({ #(#statements)* unsafe { #location } });
+            parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
+        }
+        Some(argument) => parse_quote_spanned!(span=> #iteration.#name(#argument)),
+        None => parse_quote!(#iteration.#name),
+    }
+}
+
+/// A part of a written array. Only that part is borrowed.
+fn borrowed(place: &Expr, kind: AccessKind) -> Expr {
+    let (statements, projections) = parts(place);
     let (element, mutability) =
         (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
     let borrow = quote!(unsafe { &#mutability (*#element) #projections });
-    syn::parse_quote_spanned!(at(place)=> (*{ #(#statements)* #borrow }))
+    parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
+}
+
+/// Statements that evaluate the subscripts outside any `unsafe` block and find the element, and the
+/// way from there to `place`.
+fn parts(place: &Expr) -> (Vec<TokenStream>, TokenStream) {
+    let (mut statements, mut projections) = (Vec::new(), TokenStream::new());
+    locate(place, Planned::No, &mut statements, &mut projections);
+    (statements, projections)
 }
 
 fn locate(
@@ -184,7 +227,7 @@ fn subscripts(capture: usize, planned: Planned) -> Ident {
 }
 
 fn is_checked(planned: Planned) -> TokenStream {
-    let checked = hidden("checked");
+    let checked = hidden("iteration");
     match planned {
         Planned::No => quote!(true),
         Planned::Conditional => quote!(#checked.conditional),
@@ -192,14 +235,10 @@ fn is_checked(planned: Planned) -> TokenStream {
     }
 }
 
-fn at(place: &Expr) -> Span {
-    place.span()
-}
-
 /// Generated `tokens`, shown by errors and panics where `place` is.
 fn verbatim(place: &Expr, tokens: TokenStream) -> Expr {
     let located = tokens.into_iter().map(|mut token| {
-        token.set_span(token.span().located_at(at(place)));
+        token.set_span(token.span().located_at(place.span()));
         token
     });
     Expr::Verbatim(located.collect())

@@ -5,11 +5,11 @@ use crate::generated::{hidden, runtime};
 use crate::place::{peeled, spelling};
 use crate::variables::Holding;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprMethodCall, Pat, Stmt, parse_quote, parse_quote_spanned};
 
-/// A slice that a loop runs over.
+/// A slice that a loop runs over, or a scalar that it assigns.
 pub struct Source {
     /// The variable that holds it.
     pub slice: Ident,
@@ -19,6 +19,8 @@ pub struct Source {
     pub written: Expr,
     /// The variable that holds the size of its chunks, if the last one may be shorter.
     pub chunk: Option<Ident>,
+    /// Whether it is a `lastprivate` variable, which only the last iteration writes.
+    pub is_result: bool,
 }
 
 /// What is evaluated before the loop, for one axis.
@@ -171,8 +173,13 @@ impl Items {
             }
         };
         let chunk = if let Cut::Chunks(size) = &cut { Some(size.clone()) } else { None };
-        let source =
-            Source { slice: slice.clone(), name: spelling(array), written: written.clone(), chunk };
+        let source = Source {
+            slice: slice.clone(),
+            name: spelling(array),
+            written: written.clone(),
+            chunk,
+            is_result: false,
+        };
         prelude.sources.push(source);
         prelude.items(len, Kind::Slice { slice, mutable, cut, span })
     }
@@ -242,10 +249,7 @@ impl Items {
 
     fn item(&self, number: &Expr) -> Expr {
         match &self.kind {
-            // The dead branch names the range's type.
-            Kind::Range { start } => parse_quote! {
-                if false { #start } else { (#start as i64).wrapping_add(#number as i64) as _ }
-            },
+            Kind::Range { start } => nth_of_range(start, number),
             Kind::Slice { slice, mutable, cut, span } => {
                 let subscript = match cut {
                     Cut::Elements => quote!(#number),
@@ -280,4 +284,9 @@ impl Items {
             }
         }
     }
+}
+
+/// `start + number`, in the type of `start`, which the dead branch names.
+pub fn nth_of_range(start: &impl ToTokens, number: &impl ToTokens) -> Expr {
+    parse_quote!(if false { #start } else { (#start as i64).wrapping_add(#number as i64) as _ })
 }

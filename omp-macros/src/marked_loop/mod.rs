@@ -1,40 +1,113 @@
-//! `#[parallel_for]`.
+//! `#[parallel_for]`, `#[teams_distribute]` and `#[serial]`.
 //!
 //! `nest` brings the loops to one normal form, `resolve` marks what the body captures and lists its
 //! accesses, and `races` refuses what can't be parallel. From that one tree come the access table,
 //! the host's closure and the kernel, which `launch` puts together.
 
+mod atomic;
+mod contribution;
 mod host;
+mod intrinsic;
 mod items;
 mod launch;
 mod nest;
 mod races;
 mod resolve;
 mod table;
+mod team;
 mod term;
 
-use crate::directive::Clauses;
+pub use team::{INNER_CLAUSES, Team};
+
+use crate::directive::{Clauses, Kind};
 use crate::function::{Function, StripDirectives};
 use crate::generated::quietly;
 use crate::kernel;
+use crate::marker::Marker;
+use crate::place::Place;
 use nest::Nest;
 use proc_macro2::TokenStream;
 use quote::quote;
+use resolve::Resolved;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprForLoop, Pat, parse_quote};
+use syn::{Expr, ExprBlock, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
 
-pub fn expand(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> syn::Result<Expr> {
-    let mut nest = Nest::new(function, clauses, marked)?;
-    let mut resolved = resolve::resolve(function, clauses, &mut nest)?;
-    races::check(clauses, &nest, &mut resolved)?;
-    let launch = launch::generate(function, clauses, &nest, &resolved)?;
+/// A loop in its normal form, with its names resolved and its evident races ruled out.
+struct Analysis {
+    /// With the scalar reductions first, so that each has its number as an accumulator.
+    clauses: Clauses,
+    nest: Nest,
+    resolved: Resolved,
+}
 
-    // The serial loop never runs. It gets the user's warnings and type errors, and has rustc check
+pub fn parallel_for(
+    function: &Function,
+    clauses: &Clauses,
+    marked: &ExprForLoop,
+) -> syn::Result<Expr> {
+    let analysis = analyze(function, Kind::ParallelFor, clauses, marked)?;
+    expand(function, analysis, None, Expr::ForLoop(marked.clone()))
+}
+
+pub fn teams_distribute(
+    function: &mut Function,
+    clauses: &Clauses,
+    marked: &ExprForLoop,
+) -> syn::Result<Expr> {
+    // Expanded for host threads, the inner loops of the dead copy have their borrows checked too.
+    let (serial, _) = function.visit_team(marked, None)?;
+    let (marked, team) = function.visit_team(marked, Some(Team::default()))?;
+    let analysis = analyze(function, Kind::TeamsDistribute, clauses, &marked)?;
+    expand(function, analysis, team.as_ref(), Expr::ForLoop(serial))
+}
+
+pub fn serial(function: &Function, clauses: &Clauses, block: &ExprBlock) -> syn::Result<Expr> {
+    let once = parse_quote_spanned!(block.block.span()=> for _ in 0..1 { #block });
+    let one = Some(parse_quote!(1));
+    let clauses = Clauses { num_teams: one.clone(), thread_limit: one, ..clauses.clone() };
+    expand(
+        function,
+        analyze(function, Kind::Serial, &clauses, &once)?,
+        None,
+        Expr::Block(block.clone()),
+    )
+}
+
+fn analyze(
+    function: &Function,
+    kind: Kind,
+    clauses: &Clauses,
+    marked: &ExprForLoop,
+) -> syn::Result<Analysis> {
+    let mut clauses = clauses.clone();
+    clauses.find_reduced_arrays(&marked.body)?;
+    let mut nest = Nest::new(function, kind, &clauses, marked)?;
+    let mut resolved = resolve::resolve(function, &clauses, &mut nest)?;
+    races::check(&clauses, &nest, &mut resolved)?;
+    Ok(Analysis { clauses, nest, resolved })
+}
+
+fn expand(
+    function: &Function,
+    mut analysis: Analysis,
+    team: Option<&Team>,
+    mut serial: Expr,
+) -> syn::Result<Expr> {
+    add_first_pass(&mut analysis)?;
+    let launch = launch::generate(function, &analysis, team)?;
+
+    // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
     // the borrows that the views hide from it. The allowed lints would advise removing the loop.
-    let mut serial = marked.clone();
-    StripDirectives.visit_expr_for_loop_mut(&mut serial);
-    let conditions = serial.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    let (skeleton, quietly) = (skeleton(function, clauses, &resolved, &serial), quietly());
+    StripDirectives.visit_expr_mut(&mut serial);
+    let attributes = match &serial {
+        Expr::ForLoop(ExprForLoop { attrs, .. }) | Expr::Block(ExprBlock { attrs, .. }) => {
+            &attrs[..]
+        }
+        _ => &[],
+    };
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let (skeleton, quietly) = (skeleton(function, &analysis), quietly());
     Ok(Expr::Verbatim(quote!(
         #(#conditions)*
         {
@@ -51,16 +124,27 @@ pub fn expand(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> s
     )))
 }
 
+/// Lets a scan's body be asked for an iteration's contribution alone.
+fn add_first_pass(Analysis { clauses, nest, .. }: &mut Analysis) -> syn::Result<()> {
+    let names = |scanned: bool| -> Vec<_> {
+        let numbers = (0..).zip(clauses.accumulators()).filter(|(_, each)| each.scanned == scanned);
+        numbers.map(|(number, _)| Marker::Accumulator(number).name()).collect()
+    };
+    if !names(true).is_empty() {
+        let (body, first) =
+            (&nest.body, contribution::contribution(&nest.body, &names(true), &names(false))?);
+        let is_first = intrinsic::call("is_first_pass", nest.span, quote!());
+        nest.body = parse_quote!(if #is_first { #first } else { #body });
+    }
+    Ok(())
+}
+
 /// Has rustc confirm that each name means what it was taken for, and each capture one variable.
-fn skeleton(
-    function: &Function,
-    clauses: &Clauses,
-    resolved: &resolve::Resolved,
-    serial: &ExprForLoop,
-) -> TokenStream {
-    let captured = resolved.captures.iter().map(|capture| &capture.place.root);
-    let roots = captured.chain(clauses.reductions.iter().map(|reduction| &reduction.place.root));
-    let variables = roots.filter(|&root| root != "self" && function.variables.get(root).is_some());
-    let bound: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
-    kernel::skeleton::of(&bound, &Expr::ForLoop(serial.clone()))
+fn skeleton(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
+    let captured = resolved.captures.iter().map(|capture| &capture.place);
+    let assigned: Vec<_> = nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
+    let places = captured.chain(&assigned).chain(clauses.reductions.iter().map(|each| &each.place));
+    let variables = places.map(|place| &place.root).filter(|&root| root != "self" && function.variables.get(root).is_some());
+    let outside: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
+    kernel::skeleton::of(outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)), &nest.unresolved)
 }

@@ -2,16 +2,16 @@
 
 use super::items::{Items, Prelude, Source};
 use crate::diagnostics::Diagnostics;
-use crate::directive::Clauses;
+use crate::directive::{Clauses, Kind};
 use crate::exits::for_each_exit;
-use crate::function::Function;
+use crate::function::{Function, Mode};
 use crate::generated::{hidden, label};
-use crate::place::{find_identifier, peeled};
+use crate::place::{identifiers, peeled, spelling};
 use crate::variables::bindings;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprForLoop, Pat, Stmt, parse_quote};
+use syn::{Error, Expr, ExprForLoop, ExprMethodCall, Pat, Stmt, parse_quote};
 
 pub struct Nest {
     /// Outermost first.
@@ -19,6 +19,9 @@ pub struct Nest {
     /// The slices that iterators run over. The body indexes them.
     pub sources: Vec<Source>,
     pub body: Expr,
+    /// The body before its names were resolved.
+    pub unresolved: Expr,
+    pub kind: Kind,
     /// That of the outermost `for`.
     pub span: Span,
 }
@@ -31,6 +34,8 @@ pub struct Axis {
     pub variable: Pat,
     /// What the user's loop runs over.
     pub written: Expr,
+    /// Whether it runs over an iterator's items, and not over the user's range.
+    pub counts_items: bool,
     pub has_step: bool,
     pub is_reversed: bool,
 }
@@ -42,17 +47,82 @@ impl Axis {
 }
 
 impl Nest {
-    pub fn new(function: &Function, clauses: &Clauses, marked: &ExprForLoop) -> syn::Result<Self> {
+    pub fn new(
+        function: &Function,
+        kind: Kind,
+        clauses: &Clauses,
+        marked: &ExprForLoop,
+    ) -> syn::Result<Self> {
         let loops = collapsed(marked, clauses)?;
         let (mut axes, mut sources, mut statements) = (Vec::new(), Vec::new(), Vec::new());
         for (number, each) in loops.iter().enumerate() {
             let mut prelude = Prelude { function, number, lets: Vec::new(), sources: &mut sources };
             axes.push(axis(each, &mut prelude, &mut statements)?);
         }
-        let body = iteration(loops[loops.len() - 1])?;
-        let body = parse_quote!({ #(#statements)* #body; });
-        Ok(Self { axes, sources, body, span: marked.for_token.span })
+        let body = iteration(loops[loops.len() - 1], kind)?;
+        let body: Expr = parse_quote!({ #(#statements)* #body; });
+        let mut nest = Self {
+            axes,
+            sources,
+            unresolved: body.clone(),
+            body,
+            kind,
+            span: marked.for_token.span,
+        };
+        if !clauses.lastprivate.is_empty() {
+            nest.keep_last(function, &clauses.lastprivate);
+        }
+        nest.unresolved = nest.body.clone();
+        Ok(nest)
     }
+
+    /// Borrows a scalar as an array of one element, once the ranges are known.
+    pub fn add_cell(&mut self, scalar: &Expr, is_result: bool) -> Ident {
+        let slice = hidden(format!("cell_{}", self.sources.len()));
+        let value = quote_spanned!(scalar.span()=> ::core::slice::from_mut(&mut #scalar));
+        let innermost = self.axes.len() - 1;
+        self.axes[innermost].prelude.push((slice.clone(), value));
+        let (name, written) = (spelling(scalar), scalar.clone());
+        self.sources.push(Source { slice: slice.clone(), name, written, chunk: None, is_result });
+        slice
+    }
+
+    /// Makes `variables` private to each iteration, and has the last one store them.
+    fn keep_last(&mut self, function: &Function, variables: &[Ident]) {
+        let (mut before, mut is_last, mut stores) = (TokenStream::new(), Vec::new(), Vec::new());
+        for (number, axis) in self.axes.iter_mut().enumerate() {
+            let (value, last, handle) =
+                (hidden(format!("value_{number}")), hidden(format!("last_{number}")), &axis.handle);
+            let pattern = std::mem::replace(&mut axis.variable, parse_quote!(#value));
+            axis.prelude.push((last.clone(), quote!(#handle.last())));
+            before.extend(quote!(let #pattern = #value;));
+            is_last.push(quote!(#value == #last));
+        }
+        let mut declarations = TokenStream::new();
+        for variable in variables {
+            let cell = self.add_cell(&parse_quote!(#variable), true);
+            let copy = (function.mode == Mode::Parallel).then(|| quote!(.clone()));
+            // The dead branch names its type. rustc sees to it that each iteration assigns it first.
+            declarations
+                .extend(quote!(let mut #variable; if false { #variable = #cell[0] #copy; }));
+            stores.push(quote!(#cell[0] = #variable;));
+        }
+        let body = &self.body;
+        self.body =
+            parse_quote!({ #declarations { #before #body } if #(#is_last)&&* { #(#stores)* } });
+    }
+}
+
+/// What `items` runs over, and the adaptors on it that only pick items, innermost first.
+pub fn split_adaptors(items: &Expr) -> (&Expr, Vec<&ExprMethodCall>) {
+    let (mut core, mut adaptors) = (peeled(items), Vec::new());
+    while let Expr::MethodCall(call) = core
+        && matches!(call.method.to_string().as_str(), "rev" | "step_by" | "skip" | "take")
+    {
+        adaptors.insert(0, call);
+        core = peeled(&call.receiver);
+    }
+    (core, adaptors)
 }
 
 /// The perfectly nested, rectangular loops that `collapse` names.
@@ -75,7 +145,7 @@ fn collapsed<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<
         };
         let outer: Vec<_> = loops.iter().flat_map(|each| bindings(&each.pat)).collect();
         let is_outer = |name: &Ident| outer.iter().any(|binding| binding.ident == *name);
-        if let Some(name) = find_identifier(inner.expr.to_token_stream(), &is_outer) {
+        if let Some(name) = identifiers(inner.expr.to_token_stream()).into_iter().find(is_outer) {
             let message = format!(
                 "collapsed loops must be rectangular, but this one depends on `{name}`; \
                  collapse fewer loops, or run over the whole range and skip with `if`"
@@ -93,14 +163,9 @@ fn axis(
     prelude: &mut Prelude<'_>,
     statements: &mut Vec<Stmt>,
 ) -> syn::Result<Axis> {
-    let (mut core, mut adaptors) = (peeled(&each.expr), Vec::new());
-    while let Expr::MethodCall(call) = core
-        && matches!(call.method.to_string().as_str(), "rev" | "step_by" | "skip" | "take")
-    {
-        adaptors.push(call);
-        core = peeled(&call.receiver);
-    }
-    let (range, variable) = if prelude.is_range(core) {
+    let (core, adaptors) = split_adaptors(&each.expr);
+    let counts_items = !prelude.is_range(core);
+    let (range, variable) = if !counts_items {
         (core.to_token_stream(), (*each.pat).clone())
     } else {
         let (items, counter) =
@@ -111,7 +176,7 @@ fn axis(
     };
     let runtime = crate::generated::runtime(core.span());
     let mut values = quote_spanned!(core.span()=> #runtime::Axis::over(#range));
-    for call in adaptors.iter().rev() {
+    for call in &adaptors {
         let (method, arguments) = (&call.method, &call.args);
         values.extend(quote_spanned!(method.span()=> .#method(#arguments)));
     }
@@ -121,17 +186,22 @@ fn axis(
         handle,
         variable,
         written: (*each.expr).clone(),
+        counts_items,
         has_step: adaptors.iter().any(|call| call.method == "step_by"),
         is_reversed: adaptors.iter().any(|call| call.method == "rev"),
     })
 }
 
 /// The innermost loop's body, as a block that `continue` breaks out of.
-fn iteration(innermost: &ExprForLoop) -> syn::Result<Expr> {
+fn iteration(innermost: &ExprForLoop, kind: Kind) -> syn::Result<Expr> {
     let (mut body, mut diagnostics) = (innermost.body.clone(), Diagnostics::default());
     let own_label = innermost.label.as_ref().map(|label| &label.name);
     let (end, mut continues) = (label("iteration", Span::call_site()), false);
     for_each_exit(&mut body, |exit| match exit {
+        _ if kind == Kind::Serial => {
+            let message = "a `#[serial]` block runs on the device, so it can't be left early; set a variable in it, and test that afterwards";
+            diagnostics.error(exit, message);
+        }
         Expr::Continue(next) if next.label.is_none() || next.label.as_ref() == own_label => {
             continues = true;
             *exit = parse_quote!(break #end);

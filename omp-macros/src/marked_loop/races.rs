@@ -4,7 +4,7 @@ use super::nest::Nest;
 use super::resolve::Resolved;
 use super::table::{Access, Doubt, Step};
 use crate::diagnostics::Diagnostics;
-use crate::directive::Clauses;
+use crate::directive::{Clauses, Kind};
 use crate::place::{Place, spelling};
 use omp_plan::{AccessKind, Conflict};
 use syn::visit::{self, Visit};
@@ -15,7 +15,7 @@ const REMEDIES: &str = "Write to a second array, combine values with `reduction`
 
 /// Decides which doubtful accesses write, and refuses a loop whose iterations conflict.
 pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
-    let is_vouched = clauses.independent.is_some();
+    let is_vouched = clauses.independent.is_some() || nest.kind == Kind::Serial;
     for position in 0..resolved.accesses.len() {
         if (Races { nest, resolved }).may_write(&resolved.accesses[position], is_vouched) {
             resolved.accesses[position].kind = AccessKind::Update;
@@ -24,7 +24,7 @@ pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Re
     let (races, mut diagnostics) = (Races { nest, resolved }, Diagnostics::default());
     let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
     for capture in written.clone() {
-        let verdict = races.check_whole_uses(capture);
+        let verdict = races.check_whole_uses(capture).and_then(|()| races.check_atomics(capture));
         diagnostics.check(
             verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }),
         );
@@ -110,10 +110,33 @@ impl Races<'_> {
         Err(pointing_at_both(whole, message, write.unwrap_or(whole)))
     }
 
+    fn check_atomics(&self, capture: usize) -> syn::Result<()> {
+        let (atomic, plain): (Vec<_>, Vec<_>) = self
+            .resolved
+            .accesses_of(capture)
+            .partition(|access| access.kind == AccessKind::Atomic);
+        let mut pairs =
+            atomic.iter().flat_map(|atomic| plain.iter().map(move |plain| (atomic, plain)));
+        let Some((atomic, plain)) = pairs.find(|(atomic, plain)| !are_other_fields(atomic, plain))
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "`{}` is accessed under `#[atomic]` in this loop, so this plain access is a race; make it \
+             atomic too, as in `#[atomic] let value = {};`",
+            self.resolved.captures[capture].name,
+            spelling(&plain.written)
+        );
+        Err(pointing_at_both(plain, message, atomic))
+    }
+
     fn check_array(&self, capture: usize) -> syn::Result<()> {
         let accesses: Vec<_> = self.resolved.accesses_of(capture).collect();
         let name = &self.resolved.captures[capture].name;
-        for write in accesses.iter().filter(|access| access.kind != AccessKind::Read) {
+        for write in accesses
+            .iter()
+            .filter(|access| !matches!(access.kind, AccessKind::Read | AccessKind::Atomic))
+        {
             let is_unknown = |other: &&&Access| {
                 !are_other_fields(write, other)
                     && self.own_prefix(other).is_none()
@@ -156,7 +179,7 @@ fn pointing_at_both(access: &Access, message: String, write: &Access) -> Error {
     error
 }
 
-fn are_other_fields(a: &Access, b: &Access) -> bool {
+pub fn are_other_fields(a: &Access, b: &Access) -> bool {
     a.path
         .iter()
         .zip(&b.path)

@@ -2,9 +2,10 @@
 
 use super::term::{Kind, Parameter, Term, Typing};
 use crate::generated::literally;
+use crate::place::same_tokens;
 use omp_plan::{AccessKind, InnerLoop, Node, NodeId, Table};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::Expr;
 
 /// The index expressions of a loop. Equal ones are one node.
@@ -157,10 +158,6 @@ fn position<T>(list: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> 
     let position = known.unwrap_or(list.len()).try_into().ok()?;
     list.extend(known.is_none().then_some(item));
     Some(position)
-}
-
-fn same_tokens(a: impl ToTokens, b: impl ToTokens) -> bool {
-    a.into_token_stream().to_string() == b.into_token_stream().to_string()
 }
 
 fn same_parameter(a: &Parameter, b: &Parameter) -> bool {

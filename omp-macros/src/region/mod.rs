@@ -38,7 +38,8 @@ pub fn expand(
     }
 
     let (device, enabled) = placement(clauses);
-    let Region { begin, end } = Region::new(&clauses.maps, &device, &enabled, span);
+    let Region { begin, exits, wait } = Region::new(&clauses.maps, &device, &enabled, span);
+    let end = quote!(#exits #wait);
     let (value, done) =
         (hidden("value"), label(format!("done_{}", function.regions), Span::call_site()));
     let mut run = quote!({ let #value = #body; break #done #value; });
@@ -63,7 +64,9 @@ pub fn mention<'a>(maps: &'a [Map], others: impl IntoIterator<Item = &'a Expr>) 
 /// The statements before and after a region's code.
 pub struct Region {
     pub begin: TokenStream,
-    pub end: TokenStream,
+    pub exits: TokenStream,
+    /// Without this, the region ends when it is dropped.
+    pub wait: TokenStream,
 }
 
 impl Region {
@@ -71,7 +74,7 @@ impl Region {
         let (region, runtime) = (hidden("region"), runtime(span));
         let mut begin =
             quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
-        let mut end = TokenStream::new();
+        let mut exits = TokenStream::new();
         for (number, map) in maps.iter().enumerate() {
             let Map { map_type, always, array } = map;
             let (name, span, map_type) = (spelling(array), array.span(), literally(map_type));
@@ -84,7 +87,7 @@ impl Region {
             };
             let enter = call("enter_all", quote!(#how, #shared));
             begin.extend(quote!(#region #enter));
-            end.extend(if map.is_mutable() {
+            exits.extend(if map.is_mutable() {
                 let exit = call("mutable_array_in_a_map_clause", quote!(&mut #region, #how));
                 quote!({ use #runtime::Mappable as _; #array #exit })
             } else {
@@ -92,8 +95,7 @@ impl Region {
                 quote!(#region #exit)
             });
         }
-        end.extend(quote_spanned!(span=> #region.finish();));
-        Self { begin, end }
+        Self { begin, exits, wait: quote_spanned!(span=> #region.finish();) }
     }
 }
 

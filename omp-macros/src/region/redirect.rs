@@ -9,12 +9,12 @@ use crate::directive::Map;
 use crate::exits::for_each_exit;
 use crate::function::Function;
 use crate::generated::{hidden, label, runtime};
-use crate::variables::bindings;
+use crate::place::{identifiers, root_of};
+use crate::variables::declares;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
-use syn::{Block, Expr, Lifetime, Pat, parse_quote};
+use syn::{Block, Expr, Lifetime, parse_quote};
 
 /// One way out of a region.
 pub struct Exit {
@@ -32,7 +32,9 @@ pub fn redirect_exits(
 ) -> syn::Result<Vec<Exit>> {
     let (mut exits, mut diagnostics) = (Vec::new(), Diagnostics::default());
     let (value, runtime) = (hidden("value"), runtime(Span::call_site()));
-    let owners = mapped_variables(maps, block);
+    let code = parse_quote!(#block);
+    let roots = maps.iter().filter_map(|map| root_of(&map.array));
+    let owners: Vec<_> = roots.filter(|root| !declares(&code, root)).cloned().collect();
     for_each_exit(block, |expr| {
         let label = label(format!("exit_{}_{}", function.regions, exits.len()), expr.span());
         let mut carried = Carried { owners: &owners, names: Vec::new(), values: Vec::new() };
@@ -85,8 +87,8 @@ struct Carried<'a> {
 
 impl Carried<'_> {
     fn extract(&mut self, result: &mut Expr) {
-        let is_owner = |name: &Ident| self.owners.contains(name);
-        let holds_owner = crate::place::find_identifier(quote!(#result), &is_owner).is_some();
+        let holds_owner =
+            identifiers(quote!(#result)).iter().any(|name| self.owners.contains(name));
         match result {
             Expr::Path(_) if holds_owner => {}
             Expr::Tuple(tuple) if holds_owner => {
@@ -117,23 +119,4 @@ fn is_constructor(function: &Expr) -> bool {
     let Expr::Path(function) = function else { return false };
     let name = function.path.segments.last().map(|segment| segment.ident.to_string());
     name.is_some_and(|name| name.starts_with(char::is_uppercase))
-}
-
-/// The variables that hold the mapped arrays, unless the block has another of the same name.
-fn mapped_variables(maps: &[Map], block: &Block) -> Vec<Ident> {
-    struct Unshadowed(Vec<Ident>);
-
-    impl Visit<'_> for Unshadowed {
-        fn visit_pat(&mut self, pattern: &Pat) {
-            self.0.retain(|name| bindings(pattern).iter().all(|binding| binding.ident != *name));
-        }
-    }
-
-    let first_name = |map: &Map| {
-        let array = &map.array;
-        crate::place::find_identifier(quote!(#array), &|_| true)
-    };
-    let mut names = Unshadowed(maps.iter().filter_map(first_name).collect());
-    names.visit_block(block);
-    names.0
 }

@@ -36,15 +36,20 @@ where
     // Runs the first of `blocks` blocks, one for each of `starts`, and gives what they end with.
     let pass = |blocks: u64, starts: Vec<A>, is_first_pass: bool| {
         let (values, iteration) = (Mutex::new(starts), run.iteration());
-        let boundary = |block: u64| (u128::from(iterations) * u128::from(block) / u128::from(blocks)) as u64;
-        let launch = omp_host::Launch { distribution: None, ..run.launch([values.lock().len() as u64]) };
+        let boundary =
+            |block: u64| (u128::from(iterations) * u128::from(block) / u128::from(blocks)) as u64;
+        let launch =
+            omp_host::Launch { distribution: None, ..run.launch([values.lock().len() as u64]) };
         let values_of_blocks = &values;
         omp_host::run::<1, (), (), _>(
             launch,
             #[inline(always)]
             move |[block], (), checked| {
                 let copy = block as usize;
-                let (mut shares, iteration) = (values_of_blocks.lock()[copy], Iteration { copy, is_first_pass, ..iteration(checked) });
+                let (mut shares, iteration) = (
+                    values_of_blocks.lock()[copy],
+                    Iteration { copy, is_first_pass, ..iteration(checked) },
+                );
                 for_each_iteration(
                     counts,
                     boundary(block)..boundary(block + 1),
@@ -64,7 +69,9 @@ where
     if blocks > 1 && sites.iter().any(|site| site.scanned) {
         let first = || pass(blocks, vec![identity; blocks as usize - 1], true);
         match panic::catch_unwind(AssertUnwindSafe(first)) {
-            Ok(sums) => sums.into_iter().for_each(|sum| starts.push(R::combine(starts[starts.len() - 1], sum))),
+            Ok(sums) => sums
+                .into_iter()
+                .for_each(|sum| starts.push(R::combine(starts[starts.len() - 1], sum))),
             // The whole body may fail at an earlier iteration, which one pass in order finds.
             Err(_) => blocks = 1,
         }

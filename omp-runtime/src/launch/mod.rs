@@ -89,7 +89,8 @@ impl Launch<'_> {
         let identity = || words_of(R::identity());
         let signature = Signature { describe, accumulators: A::device_type, identity, combine };
         // SAFETY: the contract is the same.
-        match unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }.or_panic() {
+        match unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }.or_panic()
+        {
             None => Placement::new(R::combine(originals, total), None),
             host => Placement::new(originals, host),
         }
@@ -115,8 +116,9 @@ impl Launch<'_> {
 
         if plan.independent {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
-            match unsafe { offload::run(runtime, self, instance, plan, offload, views, &originals(), fold) }
-            {
+            match unsafe {
+                offload::run(runtime, self, instance, plan, offload, views, &originals(), fold)
+            } {
                 Ok(()) => return Ok(None),
                 Err(error) => self.allow_fallback(runtime, device, error)?,
             }
@@ -133,7 +135,8 @@ impl Launch<'_> {
         let (runtime, table) = (Runtime::get()?, &self.site.table);
         self.shape = self.shape.or_settings(&runtime.settings);
         let checks = omp_plan::bounds(table, &self.numbers);
-        let conflict = if self.site.independent { None } else { omp_plan::races(table, &self.numbers) };
+        let conflict =
+            if self.site.independent { None } else { omp_plan::races(table, &self.numbers) };
         if let Some(conflict) = conflict {
             self.site.report_race(runtime, conflict)?;
         }

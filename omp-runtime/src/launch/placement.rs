@@ -86,7 +86,8 @@ impl HostRun {
     }
 
     pub(super) fn iterations(&self) -> u64 {
-        let product = self.counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
+        let product =
+            self.counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
         let empty = self.counts.contains(&0).then_some(0);
         empty.or(product).expect("a marked loop has fewer than 2^64 iterations")
     }

@@ -12,7 +12,8 @@ pub type Spelling = (&'static str, u32);
 impl Site {
     #[cold]
     pub(super) fn report_race(&self, runtime: &Runtime, conflict: Conflict) -> Result<()> {
-        let accesses = [conflict.write, conflict.other].map(|position| &self.table.accesses[position]);
+        let accesses =
+            [conflict.write, conflict.other].map(|position| &self.table.accesses[position]);
         self.report(runtime, accesses.map(|access| (access.text, access.line)))
     }
 

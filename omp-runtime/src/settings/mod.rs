@@ -119,13 +119,17 @@ fn schedule(text: &str) -> Parsed<Option<Distribution>> {
         Some((modifier, rest)) if matches!(modifier.trim(), "monotonic" | "nonmonotonic") => rest,
         _ => text,
     };
-    let (kind, chunk) = text.split_once(',').map_or((text, None), |(kind, chunk)| (kind, Some(chunk)));
+    let (kind, chunk) =
+        text.split_once(',').map_or((text, None), |(kind, chunk)| (kind, Some(chunk)));
     match (kind.trim(), chunk.map(|chunk| positive(chunk).map(|chunk| chunk as u64)).transpose()) {
         ("static", Ok(chunk)) => Ok(Some(Distribution::Static(chunk))),
         ("dynamic", Ok(chunk)) => Ok(Some(Distribution::Dynamic(chunk.unwrap_or(1)))),
         ("guided", Ok(chunk)) => Ok(Some(Distribution::Guided(chunk.unwrap_or(1)))),
         ("auto", Ok(_)) => Ok(None),
-        _ => Err("use static, dynamic, guided or auto, perhaps with a chunk size, as in dynamic,64".into()),
+        _ => {
+            Err("use static, dynamic, guided or auto, perhaps with a chunk size, as in dynamic,64"
+                .into())
+        }
     }
 }
 

@@ -75,7 +75,8 @@ pub fn atomic_load<T: Primitive>(location: Location<T>) -> T {
 pub fn atomic_update<T: Primitive>(location: Location<T>, new: impl Fn(T) -> T) -> T {
     on_bits!(location, |cell, bits| {
         // SAFETY: the location only ever holds valid values.
-        let new = |old| Some(bits(new(unsafe { mem::transmute_copy(&old) }))).filter(|&new| new != old);
+        let new =
+            |old| Some(bits(new(unsafe { mem::transmute_copy(&old) }))).filter(|&new| new != old);
         cell.fetch_update(Relaxed, Relaxed, new).unwrap_or_else(|unchanged| unchanged)
     })
 }

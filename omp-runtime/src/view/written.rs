@@ -96,7 +96,10 @@ impl<T: Leaves> WrittenArray<'_, T> {
     ///
     /// # Safety
     /// The view is used only while the result lives, and the result is called within the borrow.
-    pub(crate) unsafe fn privatize<O: Operator<T::Leaf> + 'static>(&mut self, count: usize) -> Box<dyn FnOnce()> {
+    pub(crate) unsafe fn privatize<O: Operator<T::Leaf> + 'static>(
+        &mut self,
+        count: usize,
+    ) -> Box<dyn FnOnce()> {
         let merge;
         // SAFETY: the contract is the same.
         (self.start, merge) = unsafe { reduced::copies::<O, T>(self.start, self.len, count) };

@@ -43,7 +43,13 @@ fn each_iteration_of_collapsed_loops_runs_once() {
 fn too_many_iterations_are_refused_unless_one_loop_is_empty() {
     each_launch([1 << 40, 1 << 40, 0], |launch| for_each(launch, |_| unreachable!()));
     let history = History::new();
-    let launch = Launch { counts: [1 << 32; 2], mode: MODES[0], threads: 2, distribution: None, history: &history };
+    let launch = Launch {
+        counts: [1 << 32; 2],
+        mode: MODES[0],
+        threads: 2,
+        distribution: None,
+        history: &history,
+    };
     let payload = panics::payload(|| for_each(launch, |_| ()));
     assert!(payload.downcast_ref::<&str>().unwrap().contains("collapse fewer"));
 }
@@ -66,7 +72,8 @@ fn the_body_is_told_its_mode_and_its_thread() {
 #[test]
 fn a_serial_loop_keeps_its_order() {
     let (history, counts) = (History::new(), [13, 101]);
-    let launch = Launch { counts, mode: Mode::Serial, threads: 8, distribution: None, history: &history };
+    let launch =
+        Launch { counts, mode: Mode::Serial, threads: 8, distribution: None, history: &history };
     let order = Mutex::new(Vec::new());
     reduce::<2, f32, Sum<false>>(launch, |at| {
         order.lock().unwrap().push(position(counts, at));
@@ -80,7 +87,13 @@ fn a_nested_loop_runs_inline() {
     each_launch([12], |outer| {
         let total = reduce::<1, u64, Sum<true>>(outer, |[i]| {
             let (place, history) = ((thread_num(), num_threads()), History::new());
-            let inner = Launch { counts: [100], mode: MODES[0], threads: 4, distribution: None, history: &history };
+            let inner = Launch {
+                counts: [100],
+                mode: MODES[0],
+                threads: 4,
+                distribution: None,
+                history: &history,
+            };
             let runner = thread::current().id();
             let row = reduce::<1, u64, Sum<true>>(inner, |[j]| {
                 assert_eq!((thread::current().id(), thread_num(), num_threads()), (runner, 0, 1));
@@ -105,7 +118,13 @@ fn many_threads_launch_at_once() {
                     let (count, fresh) =
                         (1 + (launcher * 997 + round * 131) % 3000, History::new());
                     let history = if round % 2 == 0 { shared } else { &fresh };
-                    let launch = Launch { counts: [count], mode: MODES[0], threads: 3, distribution: None, history };
+                    let launch = Launch {
+                        counts: [count],
+                        mode: MODES[0],
+                        threads: 3,
+                        distribution: None,
+                        history,
+                    };
                     let total = reduce::<1, u64, Sum<true>>(launch, |[i]| i + launcher);
                     assert_eq!(total, (launcher..launcher + count).sum());
                 }

@@ -16,7 +16,9 @@ fn each_launch<const N: usize>(counts: [u64; N], mut test: impl FnMut(Launch<'_,
     for mode in MODES {
         for threads in THREADS {
             let history = History::new();
-            (0..2).for_each(|_| test(Launch { counts, mode, threads, distribution: None, history: &history }));
+            (0..2).for_each(|_| {
+                test(Launch { counts, mode, threads, distribution: None, history: &history })
+            });
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Local, Resolver};
 use crate::function::Mode;
 use crate::generated::hidden;
-use crate::place::find_identifier;
+use crate::place::identifiers;
 use crate::std_macro::{Kind, StdMacro};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
@@ -70,11 +70,7 @@ impl Resolver<'_> {
             None => self.function.variables.get(name).is_some(),
         };
         if StdMacro::parse(call).is_none() && !is_host_macro(call) {
-            while let Some(name) = find_identifier(call.tokens.clone(), &|name| {
-                is_tracked(name) && !names.contains(name)
-            }) {
-                names.push(name);
-            }
+            names.extend(identifiers(call.tokens.clone()).into_iter().filter(is_tracked));
         }
         if names.is_empty() {
             return statements.push(statement);

@@ -6,20 +6,22 @@
 mod accumulate;
 mod macros;
 mod place;
+mod shared;
 mod subscript;
 mod walk;
 
 use super::items::Source;
 use super::nest::Nest;
-use super::table::{Access, Nodes};
+use super::table::{Access, Doubt, Nodes};
 use super::term::{Kind, Term};
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Clauses, Reduction};
+use crate::directive::{self, Clauses, Reduction};
 use crate::function::Function;
 use crate::place::Place;
 use crate::variables::bindings;
 use omp_plan::AccessKind;
 use proc_macro2::Ident;
+use shared::{Cells, Changed};
 use std::rc::Rc;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat};
@@ -31,6 +33,7 @@ pub struct Resolved {
     pub nodes: Nodes,
     /// The reductions that the body subtracts from.
     pub subtracted: Vec<usize>,
+    changed: Changed,
 }
 
 /// A place outside the loop.
@@ -44,6 +47,8 @@ pub struct Capture {
     pub is_indexed: bool,
     /// Whether its declaration lets it be written.
     pub is_mutable: bool,
+    /// Its number among the reductions, if it is a reduced array.
+    pub reduction: Option<usize>,
 }
 
 impl Resolved {
@@ -77,7 +82,11 @@ struct Resolver<'a> {
     function: &'a Function,
     reductions: &'a [Reduction],
     sources: &'a [Source],
+    cells: &'a Cells,
+    kind: directive::Kind,
     locals: Vec<(Ident, Local)>,
+    /// In a team's inner loop, how many of the locals are the team's.
+    team_locals: Option<usize>,
     elements: Vec<(usize, ElementUse)>,
     /// Whether the current code may be skipped, other than by an empty range of `inner_loops`.
     conditional: bool,
@@ -91,11 +100,38 @@ struct Resolver<'a> {
 }
 
 pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::Result<Resolved> {
+    let mut resolved = pass(function, clauses, nest, &Cells::default())?;
+    if nest.kind == directive::Kind::Serial {
+        resolved.settle_serial();
+    }
+    if resolved.changed.scalars.is_empty() && resolved.changed.arrays.is_empty() {
+        return Ok(resolved);
+    }
+    let Changed { scalars, arrays } = resolved.changed;
+    let mut cells = Cells { scalars: Vec::new(), arrays };
+    for (place, scalar) in scalars.iter().filter_map(|scalar| Some((Place::of(scalar)?, scalar))) {
+        if cells.scalars.iter().all(|(known, _)| *known != place) {
+            cells.scalars.push((place, nest.add_cell(scalar, false)));
+        }
+    }
+    nest.body = nest.unresolved.clone();
+    pass(function, clauses, nest, &cells)
+}
+
+fn pass(
+    function: &Function,
+    clauses: &Clauses,
+    nest: &mut Nest,
+    cells: &Cells,
+) -> syn::Result<Resolved> {
     let mut resolver = Resolver {
         function,
         reductions: &clauses.reductions,
         sources: &nest.sources,
+        cells,
+        kind: nest.kind,
         locals: Vec::new(),
+        team_locals: None,
         elements: Vec::new(),
         conditional: false,
         inner_loops: Vec::new(),

@@ -4,7 +4,7 @@ use super::{Capture, ElementUse, Local, Resolver};
 use crate::function::Mode;
 use crate::marked_loop::table::{Access, Doubt, Step};
 use crate::marker::Marker;
-use crate::place::{Place, spelling};
+use crate::place::{Place, is_place, spelling};
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use quote::ToTokens;
@@ -14,9 +14,16 @@ use syn::{Expr, ExprIndex, UnOp};
 /// What is done with a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
+    /// It is copied, moved or borrowed again.
+    Value,
     Read,
     Write,
     Update,
+    Atomic,
+    /// It is an element of a reduced array, and is updated by the operator.
+    Reduce,
+    /// A slice's method that may write is called on it.
+    Rearrange,
     /// `fill` or `copy_from_slice` is called on it.
     Fill,
     /// `len` or `is_empty` is called on it.
@@ -30,13 +37,13 @@ impl Usage {
     fn of_whole(self) -> Self {
         match self {
             Self::Write | Self::Fill => Self::Update,
-            Self::Length => Self::Read,
+            Self::Length | Self::Value => Self::Read,
             other => other,
         }
     }
 
-    fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Update | Self::Fill)
+    pub(super) fn writes(self) -> bool {
+        !matches!(self, Self::Value | Self::Read | Self::Length | Self::Receiver(_))
     }
 }
 
@@ -73,11 +80,16 @@ impl Resolver<'_> {
             return self.visit_expr_mut(expr);
         }
         let written = expr.clone();
+        self.substitute(expr, usage != Usage::Length);
         let followed = self.follow(expr, usage, &written);
         self.finish(expr, followed, usage, &written);
     }
 
     fn follow(&mut self, expr: &mut Expr, usage: Usage, written: &Expr) -> Followed {
+        if self.read_scanned(expr, usage) {
+            return Followed::Inside;
+        }
+        self.substitute(expr, false);
         match expr {
             Expr::Paren(syn::ExprParen { attrs, expr, .. })
             | Expr::Group(syn::ExprGroup { attrs, expr, .. }) => {
@@ -138,7 +150,7 @@ impl Resolver<'_> {
         written: &Expr,
     ) -> (Option<Part>, Planned) {
         let part = match self.follow(&mut index.expr, usage, written) {
-            Followed::Outside(place) => self.capture(&place, &index.expr).map(|capture| {
+            Followed::Outside(place) => self.capture(&place, usage, &index.expr).map(|capture| {
                 self.resolved.captures[capture].is_indexed = true;
                 *index.expr = Marker::Capture(capture as u32).wrap(&place.to_expr());
                 Part { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
@@ -182,16 +194,24 @@ impl Resolver<'_> {
             Followed::Outside(place) => self.use_whole(expr, &place, usage, written),
             Followed::Part(part) => {
                 let kind = match usage {
+                    Usage::Atomic | Usage::Reduce => AccessKind::Atomic,
+                    _ if self.source_of(part.capture).is_some_and(|source| source.is_result) => {
+                        AccessKind::Atomic
+                    }
                     Usage::Write => AccessKind::Write,
                     // On anything but a slice, it may be the user's own method.
                     Usage::Fill if part.is_slice() => AccessKind::Write,
-                    Usage::Fill | Usage::Update => AccessKind::Update,
-                    Usage::Read | Usage::Length | Usage::Receiver(_) => AccessKind::Read,
+                    Usage::Fill | Usage::Update | Usage::Rearrange => AccessKind::Update,
+                    Usage::Value | Usage::Read | Usage::Length | Usage::Receiver(_) => {
+                        AccessKind::Read
+                    }
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
                 let Part { capture, path, conditional, .. } = part;
-                let written =
-                    self.source_of(capture).map_or(written, |source| &source.written).clone();
+                let is_generated = crate::place::root_of(written)
+                    .is_some_and(|root| root.to_string().starts_with("__omp_"));
+                let source = self.source_of(capture).filter(|_| is_generated);
+                let written = source.map_or(written, |source| &source.written).clone();
                 *expr = Marker::Access(self.resolved.accesses.len() as u32).wrap(expr);
                 self.resolved.accesses.push(Access {
                     capture,
@@ -220,12 +240,15 @@ impl Resolver<'_> {
     }
 
     fn use_whole(&mut self, expr: &mut Expr, place: &Place, usage: Usage, written: &Expr) {
-        let Some(capture) = self.capture(place, written) else { return };
+        let Some(capture) = self.capture(place, usage, written) else { return };
+        if self.change_whole(expr, place, usage) {
+            return;
+        }
         if usage.writes() {
             let name = spelling(place);
             let message = format!(
                 "all iterations would change `{name}` at once, which is a race; combine values with \
-                 `reduction(+: {name})`, give each iteration its own element as in `{name}[i]`, or \
+                 `reduction(+: {name})` or `#[atomic]`, give each iteration its own element as in `{name}[i]`, or \
                  declare a variable inside the loop"
             );
             return self.diagnostics.error(written, message);
@@ -248,9 +271,12 @@ impl Resolver<'_> {
     }
 
     /// The number of the capture, or `None` for an accumulator, which is an error here.
-    fn capture(&mut self, place: &Place, written: &Expr) -> Option<usize> {
-        if let Some(reduction) = self.reductions.iter().find(|each| each.place.overlaps(place)) {
-            self.misused_accumulator(reduction, written);
+    fn capture(&mut self, place: &Place, usage: Usage, written: &Expr) -> Option<usize> {
+        let reduction = self.reductions.iter().position(|each| each.place.overlaps(place));
+        if let Some(misused) = reduction.map(|number| &self.reductions[number])
+            && !(misused.is_array && matches!(usage, Usage::Reduce | Usage::Length))
+        {
+            self.misused_accumulator(misused, written);
             return None;
         }
         let captures = &mut self.resolved.captures;
@@ -261,11 +287,8 @@ impl Resolver<'_> {
                 name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
-                is_mutable: self
-                    .function
-                    .variables
-                    .get(&place.root)
-                    .is_some_and(|held| held.is_writable()),
+                is_mutable: self.function.variables.is_writable(&place.root),
+                reduction,
             });
             captures.len() - 1
         }))
@@ -285,14 +308,6 @@ impl Resolver<'_> {
         // A macro may have declared it. On the host, the closure captures what is only read.
         let is_needed = self.function.mode == Mode::Target || usage.writes();
         is_declared || text.starts_with("__omp_") || !is_constant && is_needed
-    }
-}
-
-fn is_place(expr: &Expr) -> bool {
-    match crate::place::peeled(expr) {
-        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-        _ => false,
     }
 }
 

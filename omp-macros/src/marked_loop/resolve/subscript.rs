@@ -1,6 +1,7 @@
 //! Reads resolved expressions as terms.
 
 use super::{Local, Resolver};
+use crate::marked_loop::nest::split_adaptors;
 use crate::marked_loop::table::Step;
 use crate::marked_loop::term::{self, InnerRange, Kind, Parameter, Term, Typing};
 use crate::marker::Marker;
@@ -60,14 +61,9 @@ impl Resolver<'_> {
 
     /// The variable of a `for` over `items`, and whether it takes every value of that term.
     pub(super) fn inner_range(&self, items: &Expr, number: usize) -> Option<(Rc<Term>, bool)> {
-        let (mut core, mut adaptors) = (peeled(items), Vec::new());
-        while let Expr::MethodCall(call) = core {
-            adaptors.push(call);
-            core = peeled(&call.receiver);
-        }
-        let Expr::Range(range) = core else { return None };
+        let (Expr::Range(range), adaptors) = split_adaptors(items) else { return None };
         let (mut step, mut is_whole, mut is_reversed) = (None, true, false);
-        for call in adaptors.into_iter().rev() {
+        for call in adaptors {
             match (call.method.to_string().as_str(), call.args.first()) {
                 ("rev", None) => is_reversed = true,
                 ("step_by", Some(by)) if is_whole && !is_reversed && step.is_none() => {

@@ -2,12 +2,13 @@
 
 use super::place::Usage;
 use super::{Local, Resolver};
-use crate::directive::Kind;
+use crate::directive::{Directive, Kind};
 use crate::exits::may_leave;
 use crate::function::Mode;
+use crate::marked_loop::intrinsic;
 use crate::marked_loop::table::Doubt;
 use crate::marker::Marker;
-use crate::place::{Place, peeled};
+use crate::place::{Place, is_assigning, is_place, peeled};
 use crate::variables::bindings;
 use omp_syntax::builtin::{self, Effect};
 use syn::visit_mut::{self, VisitMut};
@@ -15,11 +16,18 @@ use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, ExprMethodCall, Item, Pat,
 
 impl VisitMut for Resolver<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if self.accumulate(expr) {
+        if let Some(directive) = Directive::take_atomic(expr) {
+            self.diagnostics.check(directive.clauses(&[]));
+            return self.atomic(expr, false);
+        }
+        if self.accumulate(expr) || self.lend(expr) {
             return;
         }
         match expr {
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.place(expr, Usage::Read),
+            _ if is_place(expr) => self.place(expr, Usage::Value),
+            Expr::Call(call) if let Some(name) = intrinsic::name_of(call) => {
+                self.intrinsic(&name, call)
+            }
             Expr::Reference(borrow) => {
                 self.place(&mut borrow.expr, Usage::borrow(borrow.mutability.is_some()))
             }
@@ -112,9 +120,13 @@ impl VisitMut for Resolver<'_> {
     }
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        let atomic = Directive::take_from(&mut local.attrs, |kind| {
+            kind == Kind::Atomic && local.init.is_some()
+        });
         self.visit_attributes_mut(&mut local.attrs);
         let Some(init) = &mut local.init else { return self.bind(&local.pat, None) };
         match Usage::matched_by([&local.pat]) {
+            _ if atomic.is_some() => self.atomic(&mut init.expr, true),
             Usage::Read => self.visit_expr_mut(&mut init.expr),
             usage => self.place(&mut init.expr, usage),
         }
@@ -146,7 +158,9 @@ impl VisitMut for Resolver<'_> {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
         attributes.retain(|attribute| {
             let Some(kind) = Kind::of(attribute) else { return true };
-            if kind != Kind::ParallelFor {
+            if kind == Kind::Atomic {
+                self.diagnostics.error(attribute, kind.misplaced());
+            } else if kind != Kind::ParallelFor {
                 let message = format!(
                     "`#[{}]` can't stand inside a marked loop; put it around the loop",
                     kind.name()
@@ -207,7 +221,7 @@ impl Resolver<'_> {
         let name = call.method.to_string();
         let usage = match builtin::method(&name).map(|method| method.effect) {
             _ if matches!(&*name, "len" | "is_empty") && call.args.is_empty() => Usage::Length,
-            Some(Effect::Updates) => Usage::Update,
+            Some(Effect::Updates) => Usage::Rearrange,
             Some(Effect::Overwrites) => Usage::Fill,
             Some(Effect::Reads) if doubt == Doubt::LikelyReads => Usage::Read,
             _ => Usage::Receiver(doubt),
@@ -276,21 +290,4 @@ impl Usage {
 
 fn is_inert(attribute: &Attribute) -> bool {
     ["allow", "expect", "warn", "deny", "doc"].iter().any(|name| attribute.path().is_ident(name))
-}
-
-pub(super) fn is_assigning(op: &BinOp) -> bool {
-    use BinOp::*;
-    matches!(
-        op,
-        AddAssign(_)
-            | SubAssign(_)
-            | MulAssign(_)
-            | DivAssign(_)
-            | RemAssign(_)
-            | BitXorAssign(_)
-            | BitAndAssign(_)
-            | BitOrAssign(_)
-            | ShlAssign(_)
-            | ShrAssign(_)
-    )
 }

@@ -1,0 +1,49 @@
+//! What rustc is asked about a loop's body.
+
+use super::Launch;
+use crate::directive::Operator;
+use crate::kernel::describe_loop;
+use crate::marked_loop::host::accumulators;
+use crate::marked_loop::team::share_inner_loops;
+use crate::marker::{Marker, rewrite_markers};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::{Expr, parse_quote};
+
+impl Launch<'_> {
+    /// Describes the body, and how to combine the accumulators if a type of the user's is among them.
+    pub(super) fn descriptions(&self, values: &Ident) -> syn::Result<TokenStream> {
+        let mut body = self.nest.body.clone();
+        if let Some(team) = self.team {
+            share_inner_loops(&mut body, team)?;
+        }
+        rewrite_markers(&mut body, &mut |expr| match Marker::read(expr)? {
+            (Marker::Access(_), place) => Some(place.clone()),
+            _ => None,
+        });
+        let parameters = self.nest.axes.iter().map(|axis| -> (_, Expr) {
+            let handle = &axis.handle;
+            (axis.variable.clone(), parse_quote!(#handle.nth(0)))
+        });
+        let body = describe_loop(&parameters.collect::<Vec<_>>(), &body, self.nest.span)?;
+
+        let operators: Vec<_> = self.clauses.accumulators().map(|each| each.operator).collect();
+        if !operators.contains(&Operator::User) {
+            return Ok(quote!((#body, ::core::option::Option::None)));
+        }
+        let [(earlier, first), (later, second)] =
+            ["earlier", "later"].map(|prefix| accumulators(prefix, operators.len()));
+        let members = operators.iter().zip(earlier.iter().zip(&later)).map(|(operator, (a, b))| {
+            if *operator == Operator::User { operator.applied(a, b) } else { quote!(#a) }
+        });
+        let result = members.rfold(quote!(()), |rest, member| quote!((#member, #rest)));
+        let parameter =
+            |pattern: TokenStream| (parse_quote!(#pattern), parse_quote!(#values.values()));
+        let combine = describe_loop(
+            &[parameter(first), parameter(second)],
+            &parse_quote!(#result),
+            self.nest.span,
+        )?;
+        Ok(quote!((#body, ::core::option::Option::Some(#combine))))
+    }
+}

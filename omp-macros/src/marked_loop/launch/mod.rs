@@ -1,0 +1,176 @@
+//! The code that runs in place of a marked loop.
+
+mod description;
+mod numbers;
+mod site;
+
+use super::host::{self, view};
+use super::nest::Nest;
+use super::resolve::Resolved;
+use super::{Analysis, Team};
+use crate::directive::Clauses;
+use crate::function::{Function, Mode};
+use crate::generated::{hidden, located, runtime};
+use crate::profile;
+use crate::region::{self, Region};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+struct Launch<'a> {
+    function: &'a Function,
+    clauses: &'a Clauses,
+    nest: &'a Nest,
+    resolved: &'a Resolved,
+    team: Option<&'a Team>,
+    /// The captures that the access table numbers.
+    arrays: Vec<usize>,
+    runtime: TokenStream,
+}
+
+pub fn generate(
+    function: &Function,
+    analysis: &Analysis,
+    team: Option<&Team>,
+) -> syn::Result<TokenStream> {
+    let Analysis { clauses, nest, resolved } = analysis;
+    let captures = 0..resolved.captures.len();
+    let arrays = captures.filter(|&capture| resolved.captures[capture].is_indexed).collect();
+    let launch =
+        Launch { function, clauses, nest, resolved, team, arrays, runtime: runtime(nest.span) };
+    let mut code = launch.run()?;
+
+    let [device, enabled, shape] = ["device", "enabled", "shape"].map(hidden);
+    let (offloads, runtime) = (function.mode == Mode::Target, &launch.runtime);
+    for (number, axis) in nest.axes.iter().enumerate().rev() {
+        // The serial program evaluates an inner range only if the outer loop has an iteration.
+        if number + 1 < nest.axes.len() {
+            let handle = &axis.handle;
+            let skip =
+                quote_spanned!(nest.span=> #runtime::skip_launch(#device, #enabled && #offloads));
+            code = quote!(if #handle.is_empty() { #skip } else { #code });
+        }
+        // `match` keeps temporaries alive, as `for` does.
+        for (name, value) in axis.prelude.iter().rev() {
+            code = quote!(match (#value) { #name => { #code } });
+        }
+    }
+
+    if !offloads {
+        code = [region::mention(&clauses.maps, None), code].into_iter().collect();
+    } else if !clauses.maps.is_empty() {
+        let Region { begin, exits, wait } =
+            Region::new(&clauses.maps, &quote!(#device), &quote!(#enabled), nest.span);
+        let wait = (!clauses.nowait).then_some(wait);
+        code = quote!(#begin #code; #exits #wait);
+    }
+    let ((device_clause, condition), shape_clauses) = (region::placement(clauses), launch.shape());
+    let vouching =
+        clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
+    Ok(quote! {
+        #vouching
+        let #device: ::core::option::Option<::omp::Device> = #device_clause;
+        let #enabled: bool = #condition;
+        let #shape = #shape_clauses;
+        #code
+    })
+}
+
+impl Launch<'_> {
+    /// Runs the loop, once its axes are known.
+    fn run(&self) -> syn::Result<TokenStream> {
+        let Self { nest, resolved, runtime, clauses, .. } = self;
+        let [launch, describe, accumulators, placement, erased] =
+            ["launch", "describe", "accumulators", "placement", "erased"].map(hidden);
+        let count = clauses.accumulators().count();
+        let ((variables, _), (totals, total_pattern)) =
+            (host::accumulators("variable", count), host::accumulators("total", count));
+        let (mut originals, mut borrows) =
+            (quote!(#runtime::Accumulators::NONE), TokenStream::new());
+        for (number, reduction) in clauses.reductions[..count].iter().enumerate().rev() {
+            let (variable, place, operator) =
+                (&variables[number], &reduction.variable, self.host_operator(number));
+            originals.extend(quote_spanned!(place.span()=> .with::<#operator, _>(&#place)));
+            // While it is borrowed, no macro in the body can read it unseen.
+            borrows.extend(quote_spanned!(place.span()=> let #variable = &mut #place;));
+        }
+
+        let (kernel, place) = match self.function.mode {
+            Mode::Parallel => (
+                self.skeleton(),
+                quote_spanned!(nest.span=> let mut #placement = #launch.on_host(#accumulators);),
+            ),
+            Mode::Target => {
+                let views = resolved.captures.iter().enumerate().map(|(number, capture)| {
+                    let span = capture.written.span();
+                    let view = located(view(number), span);
+                    quote_spanned!(span=> #view.offloadable())
+                });
+                let call =
+                    quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
+                let (skeleton, descriptions) = (self.skeleton(), self.descriptions(&accumulators)?);
+                let place = quote!(let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call };);
+                (quote!(#skeleton let #describe = #descriptions;), place)
+            }
+        };
+        let (views, numbers, copies) =
+            (self.views(), self.numbers(&launch), self.copies(&placement));
+        let arguments = host::views_and_closure(nest, resolved, count);
+        let finish = match clauses.reductions.iter().any(|each| each.scanned || each.is_array) {
+            true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
+            false => quote_spanned!(nest.span=> .finish(#arguments)),
+        };
+        Ok(quote! {
+            let #accumulators = #originals;
+            #kernel #borrows #views #numbers #place #copies
+            let #total_pattern = #placement #finish;
+            #(*#variables = #totals;)*
+        })
+    }
+
+    /// Borrows each capture for the whole launch.
+    fn views(&self) -> TokenStream {
+        let views = self.resolved.captures.iter().enumerate().map(|(number, capture)| {
+            let (view, place, span) = (view(number), &capture.place, capture.written.span());
+            let runtime = runtime(span);
+            let value = if self.resolved.is_written(number) {
+                quote_spanned!(span=> { use #runtime::Writable as _; #place.array_written_by_a_marked_loop() })
+            } else if capture.is_indexed {
+                quote_spanned!(span=> #runtime::Probe::new(&#place).indexed())
+            } else {
+                quote_spanned!(span=> #runtime::Probe::new(&#place).value())
+            };
+            quote!(let mut #view = #value;)
+        });
+        views.collect()
+    }
+
+    /// Gives each reduced array its private copies, if the host runs the loop.
+    fn copies(&self, placement: &proc_macro2::Ident) -> TokenStream {
+        let captures = self.resolved.captures.iter().enumerate();
+        let reduced: Vec<_> = captures
+            .filter_map(|(number, capture)| Some((view(number), capture.reduction?)))
+            .collect();
+        let (bytes, views) = (hidden("bytes"), reduced.iter().map(|(view, _)| view));
+        let copies = reduced.iter().map(|(view, number)| {
+            let (operator, span) =
+                (self.host_operator(*number), self.clauses.reductions[*number].variable.span());
+            let call = quote_spanned!(span=> .privatize::<#operator, _>(&mut #view, #bytes));
+            quote!(unsafe { #placement #call };)
+        });
+        if reduced.is_empty() {
+            quote!()
+        } else {
+            quote!(let #bytes = #(#views.bytes())+*; #(#copies)*)
+        }
+    }
+
+    fn host_operator(&self, number: usize) -> TokenStream {
+        let checks = if self.resolved.subtracted.contains(&number) {
+            quote!(false)
+        } else {
+            profile::overflow_checks()
+        };
+        self.clauses.reductions[number].operator.marker_type(checks)
+    }
+}

@@ -1,0 +1,71 @@
+//! What is constant about a loop.
+
+use super::Launch;
+use crate::directive::Kind;
+use crate::generated::{line, literally};
+use crate::marked_loop::nest::Axis;
+use crate::place::spelling;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+impl Launch<'_> {
+    /// A reference to the runtime's `Site`.
+    pub(super) fn site(&self) -> TokenStream {
+        let Self { function, clauses, nest, resolved, arrays, runtime, team } = self;
+        let table = resolved.nodes.generate(nest.axes.len(), &resolved.accesses, arrays);
+        let captures = resolved.captures.iter().enumerate().map(|(number, capture)| {
+            let array = literally(&arrays.iter().position(|&array| array == number));
+            let (name, written) = (&capture.name, resolved.is_written(number));
+            let combiner = capture.reduction.map(|number| self.combiner(number));
+            let reduced = combiner.map_or(quote!(None), |combiner| quote!(Some(#combiner)));
+            quote!(#runtime::CaptureSite {
+                name: #name,
+                array: ::core::option::Option::#array,
+                written: #written,
+                reduced: ::core::option::Option::#reduced,
+            })
+        });
+        let accumulators = clauses.accumulators().enumerate().map(|(number, reduction)| {
+            let (combiner, scanned) = (self.combiner(number), reduction.scanned);
+            quote!(#runtime::AccumulatorSite { combiner: #combiner, scanned: #scanned })
+        });
+        let inner_races = team.iter().flat_map(|team| &team.races).map(|pair| {
+            let texts = pair.iter().map(|access| spelling(&access.written));
+            let lines = pair.iter().map(|access| line(&access.written));
+            quote!([#((#texts, #lines)),*])
+        });
+        let independent = clauses.independent.is_some() || nest.kind == Kind::Serial;
+        let (name, teams, nowait) = (&function.name, team.is_some(), clauses.nowait);
+        let unit_steps = nest.axes.iter().map(Axis::has_unit_step);
+        let floats = literally(&function.floats.max(clauses.floats));
+        let (file, line) = (nest.span.file(), line(&syn::Token![for](nest.span)));
+        quote!({
+            static __OMP_SITE: #runtime::Site = #runtime::Site {
+                module: ::core::module_path!(),
+                function: #name,
+                file: #file,
+                line: #line,
+                table: #table,
+                independent: #independent,
+                unit_steps: &[#(#unit_steps),*],
+                captures: &[#(#captures),*],
+                accumulators: &[#(#accumulators),*],
+                teams: #teams,
+                inner_races: &[#(#inner_races),*],
+                nowait: #nowait,
+                floats: #runtime::FloatMode::#floats,
+                memory: #runtime::SiteMemory::new(),
+            };
+            &__OMP_SITE
+        })
+    }
+
+    fn combiner(&self, number: usize) -> TokenStream {
+        let name = match self.resolved.subtracted.contains(&number) {
+            true => quote!(WrappingSum),
+            false => literally(&self.clauses.reductions[number].operator),
+        };
+        let runtime = &self.runtime;
+        quote!(#runtime::Combiner::#name)
+    }
+}

@@ -1,0 +1,150 @@
+//! What iterations share on purpose: atomic places, and the scalars that a body assigns.
+//!
+//! An assigned scalar is borrowed as an array of one element, its cell. A first pass over the body
+//! finds which scalars those are, and a second writes each use as `cell[0]`.
+
+use super::place::Usage;
+use super::{Resolved, Resolver};
+use crate::directive::Kind;
+use crate::marked_loop::{atomic, intrinsic};
+use crate::place::{Place, peeled, root_of};
+use crate::variables::Holding;
+use proc_macro2::Ident;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprCall, parse_quote_spanned};
+
+/// The places outside the loop that the body changes as a whole.
+#[derive(Default)]
+pub struct Changed {
+    /// As the user wrote them.
+    pub scalars: Vec<Expr>,
+    /// Only `#[serial]` may use all of an array that it writes.
+    pub arrays: Vec<Place>,
+}
+
+/// How the second pass spells them.
+#[derive(Default)]
+pub struct Cells {
+    pub scalars: Vec<(Place, Ident)>,
+    pub arrays: Vec<Place>,
+}
+
+impl Resolved {
+    /// Completes `changed` for a `#[serial]` block, once all its uses are known.
+    pub fn settle_serial(&mut self) {
+        let indexed = (0..self.captures.len()).filter(|&each| self.captures[each].is_indexed);
+        for capture in indexed.collect::<Vec<_>>() {
+            let place = &self.captures[capture].place;
+            let changes_all =
+                self.changed.scalars.iter().any(|each| Place::of(each).as_ref() == Some(place));
+            if changes_all || self.is_written(capture) {
+                self.changed.arrays.push(place.clone());
+            }
+        }
+        let Changed { scalars, arrays } = &mut self.changed;
+        scalars.retain(|scalar| Place::of(scalar).is_none_or(|place| !arrays.contains(&place)));
+        // A struct that is used whole and changed in part is one cell.
+        for scalar in scalars {
+            let Some(place) = Place::of(scalar) else { continue };
+            let holders = self.captures.iter().filter(|each| each.place.overlaps(&place));
+            if let Some(outer) = holders.min_by_key(|each| each.place.fields.len())
+                && outer.place.fields.len() < place.fields.len()
+            {
+                *scalar = outer.place.to_expr();
+            }
+        }
+    }
+}
+
+impl Resolver<'_> {
+    /// Resolves `expr` if `#[atomic]` stood on it, or on the `let` whose value it is.
+    pub(super) fn atomic(&mut self, expr: &mut Expr, is_value: bool) {
+        if let Some(atomic) = self.diagnostics.check(atomic::desugar(expr, is_value)) {
+            // An iteration's own variables have nobody to race with.
+            let own = &self.locals[self.team_locals.unwrap_or(0)..];
+            if root_of(&atomic.place).is_none_or(|root| own.iter().all(|(name, _)| name != root)) {
+                *expr = atomic.desugared;
+            }
+        }
+        self.visit_expr_mut(expr);
+    }
+
+    /// Resolves the arguments of an intrinsic.
+    pub(super) fn intrinsic(&mut self, name: &Ident, call: &mut ExprCall) {
+        let outer = self.team_locals;
+        if name == intrinsic::INNER_LOOP {
+            self.team_locals = Some(self.locals.len());
+        }
+        for (position, argument) in call.args.iter_mut().enumerate() {
+            match argument {
+                Expr::Reference(borrow) if position == 0 && intrinsic::is_atomic(name) => {
+                    self.place(&mut borrow.expr, Usage::Atomic);
+                }
+                _ => self.visit_expr_mut(argument),
+            }
+        }
+        self.team_locals = outer;
+    }
+
+    /// Notes a use of all of `place` that changes it, and says whether the directive allows that.
+    pub(super) fn change_whole(&mut self, expr: &Expr, place: &Place, usage: Usage) -> bool {
+        let is_variable = place.fields.is_empty() && matches!(peeled(expr), Expr::Path(_));
+        let variable = self.function.variables.find(&place.root).filter(|_| is_variable);
+        let is_reference = variable.is_some_and(|it| it.holding == Holding::MutableReference);
+        let changes = match usage {
+            Usage::Atomic => true,
+            _ if self.kind != Kind::Serial => false,
+            Usage::Value => is_reference && place.root != "self",
+            Usage::Receiver(doubt) => {
+                doubt == super::Doubt::LikelyWrites
+                    && self.function.variables.is_writable(&place.root)
+            }
+            other => other.writes(),
+        };
+        let changed = &mut self.resolved.changed;
+        if !changes {
+            return false;
+        } else if matches!(usage, Usage::Fill | Usage::Rearrange)
+            || variable.is_some_and(|it| it.is_array)
+        {
+            changed.arrays.push(place.clone());
+        } else {
+            changed.scalars.push(if is_reference {
+                syn::parse_quote!(*#expr)
+            } else {
+                expr.clone()
+            });
+        }
+        true
+    }
+
+    /// Rewrites `expr` if it is a cell, or with `is_whole` if it is all of a written array.
+    pub(super) fn substitute(&mut self, expr: &mut Expr, is_whole: bool) -> bool {
+        let Some(place) = Place::of(expr).filter(|place| self.local(&place.root).is_none()) else {
+            return false;
+        };
+        let span = expr.span();
+        *expr = match self.cells.scalars.iter().find(|(scalar, _)| *scalar == place) {
+            Some((_, cell)) => parse_quote_spanned!(span=> #cell[0]),
+            None if is_whole && self.cells.arrays.contains(&place) => {
+                parse_quote_spanned!(span=> #place[..])
+            }
+            None => return false,
+        };
+        true
+    }
+
+    /// Passes on a variable that is a mutable reference, as `f(a)` does.
+    pub(super) fn lend(&mut self, expr: &mut Expr) -> bool {
+        let is_reference = matches!(expr, Expr::Path(path) if path.path.get_ident().is_some_and(|name| {
+            self.function.variables.get(name) == Some(Holding::MutableReference)
+        }));
+        let lends = is_reference && self.kind == Kind::Serial && self.substitute(expr, true);
+        if lends {
+            self.place(expr, Usage::Update);
+            *expr = parse_quote_spanned!(expr.span()=> &mut #expr);
+        }
+        lends
+    }
+}

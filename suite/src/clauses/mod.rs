@@ -1,0 +1,4 @@
+//! How the macro reads the forms of `#[serial]`, `#[atomic]`, `scan`, `lastprivate` and teams.
+
+mod forms;
+mod teams;
