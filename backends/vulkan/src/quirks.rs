@@ -18,6 +18,8 @@ pub fn apply(survey: &Survey, target: &mut Target) {
     target.mask_levels = Some(72);
     if mesa_version(&survey.driver_info()).is_none_or(|version| version < SOUND_LAVAPIPE) {
         target.capabilities.loop_budget = Some(65_535);
+        // It takes `x as i64 < 0` for false, whatever the `i32` is.
+        target.hide_sign_extension = true;
     }
 }
 

@@ -42,6 +42,11 @@ impl Emitter<'_> {
             ir::Op::Convert(Convert::Bitcast, a, _) => {
                 self.module.op(Op::Bitcast, ty, &[self.values[&a]])
             }
+            ir::Op::Convert(Convert::SignExtend, a, _) if self.target.hide_sign_extension => {
+                let narrow = [self.values[&a], self.unknown_zeros.expect("the target hides")[0]];
+                let wide = narrow.map(|it| self.module.op(Op::SConvert, ty, &[it]));
+                self.module.op(Op::BitwiseXor, ty, &wide)
+            }
             ir::Op::Convert(op, a, _) => {
                 let operands = self.operands([a]);
                 self.module.op(convert_opcode(op), ty, &operands)

@@ -54,7 +54,7 @@ struct Emitter<'a> {
     arrays: HashMap<Array, Word>,
     /// The buffers' addresses, then the arguments.
     parameters: Vec<Word>,
-    /// Two `I32` zeros that the driver can't see through, if floats are to be hidden.
+    /// Two `I32` zeros that the driver can't see through, if anything is to be hidden.
     unknown_zeros: Option<[Word; 2]>,
     /// Whether threads can see each other's plain accesses, which takes a barrier.
     shares_memory: bool,
@@ -79,7 +79,7 @@ impl<'a> Emitter<'a> {
             loops: Vec::new(),
         };
         emitter.load_parameters();
-        if target.hide_floats {
+        if target.hide_floats || target.hide_sign_extension {
             // Launches have one dimension, but only we know that.
             let zero = |axis| emitter.module.coordinate(spirv::BuiltIn::WorkgroupId, axis);
             emitter.unknown_zeros = Some([1, 2].map(zero));

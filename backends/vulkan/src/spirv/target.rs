@@ -17,6 +17,8 @@ pub struct Target {
     /// Whether the driver may fold floats as if they were real numbers, so that it must not see
     /// where an operand comes from.
     pub hide_floats: bool,
+    /// Whether the driver must not see that a number has been sign-extended.
+    pub hide_sign_extension: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -47,6 +49,7 @@ impl Target {
         floats: [FloatControls { special_values: false, nearest_even: false, subnormals: false };
             2],
         hide_floats: true,
+        hide_sign_extension: false,
         mask_levels: None,
     };
 
