@@ -61,6 +61,9 @@ impl Variables {
     }
 
     pub fn declare(&mut self, pattern: &Pat, value: Option<&Expr>) {
+        if let Some(parts) = parts(pattern, value) {
+            return parts.iter().for_each(|(part, value)| self.declare(part, *value));
+        }
         let evident = match pattern {
             Pat::Type(typed) => of_type(&typed.ty),
             _ => value.and_then(|value| self.of_value(value)),
@@ -100,6 +103,29 @@ impl Variables {
             _ => None,
         }
     }
+}
+
+/// A tuple pattern's parts, each with what is evident of its type and its value.
+fn parts<'e>(pattern: &Pat, value: Option<&'e Expr>) -> Option<Vec<(Pat, Option<&'e Expr>)>> {
+    let (pattern, ty) = if let Pat::Type(typed) = pattern {
+        (&*typed.pat, Some(&*typed.ty))
+    } else {
+        (pattern, None)
+    };
+    let (Pat::Tuple(parts), Expr::Tuple(values)) = (pattern, peeled(value?)) else { return None };
+    let part = |(position, (part, value)): (usize, (&Pat, &'e Expr))| {
+        let ty = if let Some(Type::Tuple(types)) = ty { types.elems.get(position) } else { None };
+        let typed = ty
+            .filter(|ty| !matches!(ty, Type::Infer(_)))
+            .map(|ty| Pat::Type(syn::parse_quote!(#part: #ty)));
+        (typed.unwrap_or_else(|| part.clone()), Some(value))
+    };
+    let is_aligned = parts.elems.len() == values.elems.len()
+        && !parts
+            .elems
+            .iter()
+            .any(|part| matches!(part, Pat::Rest(_) | Pat::Or(_) | Pat::Guard(_)));
+    is_aligned.then(|| parts.elems.iter().zip(&values.elems).enumerate().map(part).collect())
 }
 
 fn reference(mutable: bool) -> Holding {

@@ -13,7 +13,7 @@ const DEPTH: u32 = 96;
 /// Why an expression has no description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
-    /// Nothing happens, as in an inner loop that is always empty.
+    /// Nothing happens, as in an inner loop that is always empty, or after a division by zero.
     Never,
     /// It could be anything, and not even an integer.
     Unknown,
@@ -91,6 +91,10 @@ impl<'a> Scope<'a> {
                     Operator::Shl | Operator::Shr => Interval::point(self.leaf(right)?),
                     _ => self.interval(right, ty)?,
                 };
+                if matches!(operator, Operator::Div | Operator::Rem) && right.as_point() == Some(0)
+                {
+                    return Err(Gap::Never);
+                }
                 Ok(self.interval(left, ty)?.apply(operator, right, ty))
             }
             Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => Err(Gap::Unknown),

@@ -55,11 +55,10 @@ pub(crate) enum Error {
     )]
     ResultsLost { name: Name },
     #[error(
-        "{at} may have a race: one iteration's {write} can touch the same element as another's \
-         {other}. Give each iteration elements of its own, or vouch for the loop with \
+        "{at} may have a race: {meeting}. Give each iteration elements of its own, or vouch for the loop with \
          `unsafe(independent)`."
     )]
-    Race { at: String, write: String, other: String },
+    Race { at: String, meeting: String },
     #[error(transparent)]
     Lowering(#[from] omp_lower::Unsupported),
     #[error("a loop on a device has at most {0} iterations")]

@@ -15,7 +15,8 @@ impl Translator {
             return match marker {
                 Marker::Capture(number) => (tree::Expr::Capture(number), quote!((#inner))),
                 Marker::Accumulator(number) => (tree::Expr::Accumulator(number), quote!((#inner))),
-                Marker::Subscript(_) | Marker::Access(_) => self.expr(inner),
+                Marker::Subscript(_) => self.place(expr, false),
+                Marker::Access(_) => self.expr(inner),
             };
         }
         match expr {
@@ -82,7 +83,13 @@ impl Translator {
                 let ((base, witness), member) = (self.place(&field.base, written), &field.member);
                 (tree::Expr::Field(base.into(), names::field(member)), quote!(#witness.#member))
             }
-            Expr::Index(index) => self.index(index, written),
+            Expr::Index(index) => self.index(index, tree::Planned::No, written),
+            marked if let Some((Marker::Subscript(planned), inner)) = Marker::read(marked) => {
+                match inner {
+                    Expr::Index(index) => self.index(index, planned, written),
+                    other => self.place(other, written),
+                }
+            }
             other => self.expr(other),
         }
     }

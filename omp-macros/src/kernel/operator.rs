@@ -2,7 +2,6 @@
 
 use super::names::{self, start};
 use super::translator::{Translated, Translator};
-use crate::marker::Marker;
 use omp_syntax::{self as tree, Operator, Planned, Slot};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -84,11 +83,7 @@ impl Translator {
         (syntax, quote!((#left_witness #token #right_witness)))
     }
 
-    pub fn index(&mut self, subscript: &ExprIndex, written: bool) -> Translated {
-        let planned = match Marker::read(&subscript.index) {
-            Some((Marker::Subscript(planned), _)) => planned,
-            _ => Planned::No,
-        };
+    pub fn index(&mut self, subscript: &ExprIndex, planned: Planned, written: bool) -> Translated {
         let (base, base_witness) = self.place(&subscript.expr, written);
         let (index, index_witness) = self.expr(&subscript.index);
         let span = subscript.bracket_token.span.join();

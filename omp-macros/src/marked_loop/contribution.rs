@@ -48,14 +48,7 @@ impl Slicer<'_> {
         match expr {
             Expr::Block(block) => self.block(&mut block.block, is_last),
             Expr::Group(group) => self.holder(&mut group.expr, is_last),
-            Expr::If(choice) => {
-                self.require(&choice.cond)?;
-                self.block(&mut choice.then_branch, is_last && choice.else_branch.is_none())?;
-                choice
-                    .else_branch
-                    .iter_mut()
-                    .try_for_each(|(_, otherwise)| self.holder(otherwise, is_last))
-            }
+            Expr::If(choice) => self.choice(choice, is_last),
             Expr::Binary(update) if is_assigning(&update.op) => self.require(&update.right),
             Expr::Assign(update) => match peeled(&update.right) {
                 Expr::Binary(binary) => self.require(&binary.right),
@@ -70,6 +63,12 @@ impl Slicer<'_> {
                 Err(Error::new_spanned(other, message))
             }
         }
+    }
+
+    fn choice(&mut self, choice: &mut syn::ExprIf, is_last: bool) -> syn::Result<()> {
+        self.require(&choice.cond)?;
+        self.block(&mut choice.then_branch, is_last && choice.else_branch.is_none())?;
+        choice.else_branch.iter_mut().try_for_each(|(_, otherwise)| self.holder(otherwise, is_last))
     }
 
     fn block(&mut self, block: &mut Block, is_last: bool) -> syn::Result<()> {
@@ -92,6 +91,10 @@ impl Slicer<'_> {
                     ));
                 };
                 self.holder(expr, is_last && Some(position) == last)?;
+            } else if may_leave(&mut statement)
+                && let Stmt::Expr(Expr::If(choice), _) = &mut statement
+            {
+                self.choice(choice, false)?;
             } else if !matches!(statement, Stmt::Item(_)) && !self.admit(&mut statement) {
                 continue;
             }

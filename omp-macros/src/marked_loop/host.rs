@@ -76,11 +76,11 @@ impl Rewriter<'_> {
         match (Marker::read(expr), expr) {
             (Some((Marker::Capture(capture), place)), _) => {
                 let view = view(capture as usize);
-                Some(verbatim(place, quote!((*#view.get()))))
+                Some(verbatim(place, quote!(*#view.get())))
             }
             (Some((Marker::Accumulator(number), place)), _) => {
                 let share = &self.shares[number as usize];
-                Some(verbatim(place, quote!((*#share))))
+                Some(verbatim(place, quote!(*#share)))
             }
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];
@@ -174,7 +174,9 @@ fn borrowed(place: &Expr, kind: AccessKind) -> Expr {
     let (statements, projections) = parts(place);
     let (element, mutability) =
         (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
-    let borrow = quote!(unsafe { &#mutability (*#element) #projections });
+    // A subscript's panic is on the line of these parentheses.
+    let element = quote_spanned!(place.span()=> (*#element));
+    let borrow = quote!(unsafe { &#mutability #element #projections });
     parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
 }
 
@@ -235,11 +237,12 @@ fn is_checked(planned: Planned) -> TokenStream {
     }
 }
 
-/// Generated `tokens`, shown by errors and panics where `place` is.
+/// Generated `tokens`, shown by errors and panics where `place` is. Without the parentheses, an
+/// expression that starts or ends with them would count as the attribute's, and panic on its line.
 fn verbatim(place: &Expr, tokens: TokenStream) -> Expr {
     let located = tokens.into_iter().map(|mut token| {
         token.set_span(token.span().located_at(place.span()));
         token
     });
-    Expr::Verbatim(located.collect())
+    Expr::Verbatim(quote_spanned!(place.span()=> (#(#located)*)))
 }

@@ -142,9 +142,15 @@ fn add_first_pass(Analysis { clauses, nest, .. }: &mut Analysis) -> syn::Result<
 /// Has rustc confirm that each name means what it was taken for, and each capture one variable.
 fn skeleton(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
     let captured = resolved.captures.iter().map(|capture| &capture.place);
-    let assigned: Vec<_> = nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
+    let assigned: Vec<_> =
+        nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
     let places = captured.chain(&assigned).chain(clauses.reductions.iter().map(|each| &each.place));
-    let variables = places.map(|place| &place.root).filter(|&root| root != "self" && function.variables.get(root).is_some());
+    let variables = places
+        .map(|place| &place.root)
+        .filter(|&root| root != "self" && function.variables.get(root).is_some());
     let outside: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
-    kernel::skeleton::of(outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)), &nest.unresolved)
+    kernel::skeleton::of(
+        outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)),
+        &nest.unresolved,
+    )
 }

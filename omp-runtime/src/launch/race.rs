@@ -25,7 +25,13 @@ impl Site {
 
     fn report(&self, runtime: &Runtime, accesses: [Spelling; 2]) -> Result<()> {
         let [write, other] = accesses.map(|(text, line)| format!("`{text}` (line {line})"));
-        let error = Error::Race { at: self.to_string(), write, other };
+        let meeting = match write == other {
+            true => format!("several iterations can write the same element as {write}"),
+            false => {
+                format!("one iteration's {write} can touch the same element as another's {other}")
+            }
+        };
+        let error = Error::Race { at: self.to_string(), meeting };
         if !runtime.may_fall_back() {
             return Err(error);
         }

@@ -27,7 +27,7 @@ impl Tally {
 }
 
 #[case]
-fn a_serial_block_uses_any_index_and_assigns_scalars() -> impl std::fmt::Debug {
+fn a_serial_block_uses_any_index_and_assigns_scalars() -> String {
     let (mut storage, order) = (vec![1u32; 12], [3usize, 0, 7]);
     let (mut steps, mut tally, mut weight) = (5u64, Tally { sum: 1, last: 0 }, 0);
     let mut scratch = [0u32; 4];
@@ -47,7 +47,7 @@ fn a_serial_block_uses_any_index_and_assigns_scalars() -> impl std::fmt::Debug {
         tally.last = 4;
         weight = tally.weight() + weight;
     }
-    (storage, steps, tally, weight, scratch)
+    format!("{:?}", (storage, steps, tally, weight, scratch))
 }
 
 #[case]
@@ -68,7 +68,7 @@ fn lastprivate_keeps_the_last_iteration() -> (usize, f32, u8) {
 }
 
 #[case]
-fn atomics_take_scalars_fields_and_references() -> impl std::fmt::Debug {
+fn atomics_take_scalars_fields_and_references() -> String {
     let (weights, mut bins) = ([1u32, 2, 3, 4, 5].repeat(60), [Tally { sum: 0, last: 0 }; 3]);
     let (mut product, mut tickets, mut owner, mut winners, mut ticket_sum) =
         (1u64, 0u32, 0i16, 0, 0);
@@ -98,11 +98,11 @@ fn atomics_take_scalars_fields_and_references() -> impl std::fmt::Debug {
         };
         winners += u32::from(won);
     }
-    (bins, product, tickets, owner, winners, ticket_sum)
+    format!("{:?}", (bins, product, tickets, owner, winners, ticket_sum))
 }
 
 #[case]
-fn scans_run_in_place_and_under_conditions() -> impl std::fmt::Debug {
+fn scans_run_in_place_and_under_conditions() -> String {
     let mut values: Vec<u32> = (0..40_000).map(|i| i * 7 % 10).collect();
     let (mut total, mut peak, mut odd) = (5, 0, 0u32);
     #[parallel_for(scan(+: total), reduction(max: peak))]
@@ -124,17 +124,17 @@ fn scans_run_in_place_and_under_conditions() -> impl std::fmt::Debug {
         }
         kept[i] = count;
     }
-    (values, total, peak, kept, count, odd)
+    format!("{:?}", (values, total, peak, kept, count, odd))
 }
 
 #[case]
-fn arrays_are_reduced_element_by_element() -> impl std::fmt::Debug {
+fn arrays_are_reduced_element_by_element() -> String {
     let (mut counts, mut grid, mut balance) = (vec![3u64; 7], [[i32::MIN; 3]; 2], [5000u32; 2]);
     #[parallel_for(reduction(+: counts, balance[..]), reduction(max: grid))]
     for i in 0..5000usize {
-        counts[i * i % counts.len()] += 2;
+        counts[i * i % 7] += 2;
         balance[i % 2] -= 1;
         grid[i % 2][i % 3] = grid[i % 2][i % 3].max(i as i32 % 97);
     }
-    (counts, grid, balance)
+    format!("{:?}", (counts, grid, balance))
 }

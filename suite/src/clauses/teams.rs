@@ -45,7 +45,7 @@ fn each_team_eliminates_in_its_own_matrix() -> Vec<f32> {
 }
 
 #[case]
-fn inner_loops_reduce_scan_and_count() -> impl std::fmt::Debug {
+fn inner_loops_reduce_scan_and_count() -> String {
     let (mut rows, mut totals, mut all) = (vec![[0u32; 300]; 4], [[0u32; 2]; 4], 0u64);
     #[teams_distribute(reduction(+: all))]
     for team in 0..4usize {
@@ -67,5 +67,5 @@ fn inner_loops_reduce_scan_and_count() -> impl std::fmt::Debug {
         totals[team] = [running + largest, seen[4]];
         all += 1;
     }
-    (rows, totals, all)
+    format!("{:?}", (rows, totals, all))
 }

@@ -97,7 +97,7 @@ impl Launch<'_> {
 
         let (kernel, place) = match self.function.mode {
             Mode::Parallel => (
-                self.skeleton(),
+                quote!(),
                 quote_spanned!(nest.span=> let mut #placement = #launch.on_host(#accumulators);),
             ),
             Mode::Target => {
@@ -108,9 +108,9 @@ impl Launch<'_> {
                 });
                 let call =
                     quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
-                let (skeleton, descriptions) = (self.skeleton(), self.descriptions(&accumulators)?);
+                let descriptions = self.descriptions(&accumulators)?;
                 let place = quote!(let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call };);
-                (quote!(#skeleton let #describe = #descriptions;), place)
+                (quote!(let #describe = #descriptions;), place)
             }
         };
         let (views, numbers, copies) =

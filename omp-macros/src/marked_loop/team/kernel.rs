@@ -86,7 +86,7 @@ fn shared_loop(clauses: &Clauses, parallel: &Expr, mut marked: ExprForLoop) -> s
     let counts: Vec<_> = (0..axes.len()).map(|axis| hidden(format!("count_{axis}"))).collect();
     let lengths = axes.iter().map(|(_, items)| length(items));
     let pass = |schedule, body: &Expr| {
-        let range = intrinsic::call(schedule, span, quote!(#(#counts)**, #parallel));
+        let range = intrinsic::call(schedule, span, quote!(1 #(* #counts)*, #parallel));
         iterate(&range, &axes, &counts, body)
     };
     let passes = if scanned.is_empty() {
