@@ -1,6 +1,6 @@
 //! What the witness calls.
 //!
-//! The witness is a copy of the kernel that stands after a call of [`never`], so it is type-checked
+//! The witness is a copy of the kernel that stands after a call of [`never()`], so it is type-checked
 //! but neither borrow-checked nor compiled. Each [`Slot`] is declared before it, gets its type from
 //! one use in it, and becomes a [`Fact`] through the function named for the fact.
 
