@@ -15,6 +15,12 @@ pub struct Capabilities {
     pub fused_mul_add: bool,
     /// [`Op::ShuffleXor`](crate::Op::ShuffleXor), and the queries about subgroups.
     pub subgroups: bool,
+    /// The least and the greatest number of lanes that a subgroup may turn out to have.
+    pub subgroup_sizes: [u32; 2],
+    /// [`Atomic::FAdd`](crate::Atomic::FAdd), for `F32` and for `F64`.
+    pub atomic_fadd: [bool; 2],
+    /// Atomics on the `I64` elements of team arrays.
+    pub team_atomics64: bool,
     /// The largest team size.
     pub max_team_size: u32,
     /// The bytes of all team arrays together.
@@ -32,6 +38,9 @@ impl Capabilities {
         exact_sqrt: true,
         fused_mul_add: true,
         subgroups: true,
+        subgroup_sizes: [1, 128],
+        atomic_fadd: [true; 2],
+        team_atomics64: true,
         max_team_size: 1024,
         team_memory: 32 << 10,
         loop_budget: None,

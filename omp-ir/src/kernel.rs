@@ -7,7 +7,7 @@ use crate::{Arena, Handle, Op};
 pub struct Kernel {
     /// The exported symbol: ASCII letters, digits and `_`.
     pub name: String,
-    /// Threads per team: a power of two, and at least the device's subgroup size.
+    /// Threads per team: a power of two, and no less than a subgroup if the kernel uses those.
     pub team_size: u32,
     /// How many 64-bit words a launch passes; see [`Op::Argument`].
     pub arguments: u32,

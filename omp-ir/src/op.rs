@@ -29,10 +29,11 @@ pub enum Op {
     Select(Value, Value, Value),
     /// A conversion to the given type.
     Convert(Convert, Value, Type),
-    /// Updates an `I32` or `I64` in a buffer or a team array, and gives the old value. It is
-    /// indivisible for the whole device, and orders nothing else.
+    /// Updates a number in a buffer or a team array, and gives the old value. It is indivisible for
+    /// the whole device, and orders nothing else.
     Atomic(Atomic, Address, Value),
-    /// Like `Atomic`: stores `new` if the old value equals `expected`. It never fails spuriously.
+    /// Like `Atomic`, on an integer: stores `new` if the old value equals `expected`. It never
+    /// fails spuriously.
     CompareExchange {
         address: Address,
         expected: Value,
@@ -191,7 +192,7 @@ pub enum Convert {
     Bitcast,
 }
 
-/// The update that [`Op::Atomic`] makes.
+/// The update that [`Op::Atomic`] makes. All but `FAdd` take an `I32` or an `I64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs)]
 pub enum Atomic {
@@ -204,4 +205,7 @@ pub enum Atomic {
     MinS,
     MaxS,
     Exchange,
+    /// On a float in a buffer. It may flush an `F32`'s subnormals, even where nothing else does.
+    /// Needs [`atomic_fadd`](crate::Capabilities::atomic_fadd).
+    FAdd,
 }

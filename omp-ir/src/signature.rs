@@ -79,6 +79,13 @@ impl Convert {
     }
 }
 
+impl Atomic {
+    /// Whether it takes an operand of this type.
+    pub fn accepts(self, ty: Type) -> bool {
+        if self == Self::FAdd { ty.is_float() } else { ty.is_integer() }
+    }
+}
+
 impl Op {
     /// Whether devices may differ in its result by more than the choice of a NaN or a zero.
     pub fn is_approximate(&self) -> bool {
@@ -99,6 +106,9 @@ impl Capabilities {
             Op::Binary(Binary::FDiv, ..) => (self.exact_division, "exact_division"),
             Op::Unary(Unary::Sqrt, _) => (self.exact_sqrt, "exact_sqrt"),
             Op::MulAdd(Fusion::Fused, ..) => (self.fused_mul_add, "fused_mul_add"),
+            Op::Atomic(Atomic::FAdd, Address::Buffer { cell, .. }, _) => {
+                (self.atomic_fadd[usize::from(*cell == Cell::F64)], "atomic_fadd")
+            }
             Op::ShuffleXor { .. }
             | Op::Query(Query::Lane | Query::Subgroup | Query::SubgroupSize) => {
                 (self.subgroups, "subgroups")

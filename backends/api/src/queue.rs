@@ -53,8 +53,8 @@ pub struct Launch<'a> {
 ///
 /// Operations take effect in the order of their calls, and each sees all that the earlier ones
 /// wrote. Only `download` and `wait` need to block, and they report the failure of earlier work.
-/// Work may not start before one of the two is called. Ranges may have any alignment and any length
-/// but zero.
+/// Work may not start before one of the two, or `flush`, is called. Ranges may have any alignment
+/// and any length but zero.
 pub trait Queue: Send + Sync {
     /// Allocates memory with unspecified contents, aligned to 256 bytes. `bytes` is a multiple of
     /// 256. This may be slow, since the runtime pools what it gets.
@@ -107,6 +107,11 @@ pub trait Queue: Send + Sync {
     /// The program is this queue's, the counts of buffers and arguments are the kernel's, and with
     /// them the kernel meets all that the IR needs, staying inside live allocations.
     unsafe fn launch(&self, launch: Launch<'_>) -> Result<()>;
+
+    /// Has all earlier operations get under way. Only a queue that holds work back needs to act.
+    fn flush(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Waits for all earlier operations.
     fn wait(&self) -> Result<()>;

@@ -1,6 +1,6 @@
 //! Finds and describes the GPUs.
 
-use crate::arch::{Arch, CAPABILITIES};
+use crate::arch::Arch;
 use crate::driver::{self, Failure, call};
 use crate::queue::CudaQueue;
 use cudarc::driver::sys::{CUcomputemode, CUdevice, CUdevice_attribute::*};
@@ -70,7 +70,7 @@ fn describe(ordinal: c_int) -> Result<CudaAdapter> {
         max_allocation: memory as u64,
         compute_units: attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
         max_teams: attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-        capabilities: CAPABILITIES,
+        capabilities: arch.capabilities(),
     };
     Ok(CudaAdapter { device, arch, info })
 }

@@ -4,8 +4,9 @@ use omp_backend::{Error, Result};
 use omp_ir::Capabilities;
 use std::fmt;
 
-/// The same on every architecture. More team memory would have to be dynamic, and asked for.
-pub const CAPABILITIES: Capabilities = Capabilities { team_memory: 48 << 10, ..Capabilities::FULL };
+/// Those of recent architectures. More team memory would have to be dynamic, and asked for.
+pub const CAPABILITIES: Capabilities =
+    Capabilities { team_memory: 48 << 10, subgroup_sizes: [32; 2], ..Capabilities::FULL };
 
 /// A compute capability, as ten times its major number plus its minor number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +38,11 @@ impl Arch {
                  capability, such as sm_75 for 7.5 or sm_120 for 12.0"
             ))
         })?)
+    }
+
+    /// PTX that targets Maxwell has no atomic addition of `f64`.
+    pub fn capabilities(self) -> Capabilities {
+        Capabilities { atomic_fadd: [true, self >= Self::VOLTA], ..CAPABILITIES }
     }
 
     /// The `.target` of PTX for this architecture. PTX runs on all later chips, and naming a new

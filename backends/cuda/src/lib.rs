@@ -32,7 +32,7 @@ impl Backend for Cuda {
     }
 
     fn architecture(&self, arch: &str) -> Option<Result<Capabilities>> {
-        arch.starts_with("sm").then(|| Arch::parse(arch).map(|_| arch::CAPABILITIES))
+        arch.starts_with("sm").then(|| Arch::parse(arch).map(Arch::capabilities))
     }
 
     fn compile(&self, kernel: &Kernel, arch: &str) -> Result<Image> {

@@ -105,6 +105,7 @@ impl TargetId {
             exact_sqrt: false,
             // `ds_bpermute_b32` came with GFX8.
             subgroups: self.generation >= 8,
+            subgroup_sizes: [self.wave_size(); 2],
             team_memory: if self.generation >= 7 { 64 << 10 } else { 32 << 10 },
             ..Capabilities::FULL
         }

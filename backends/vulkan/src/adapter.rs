@@ -132,6 +132,8 @@ fn target(survey: &Survey) -> Target {
         subgroups: size_control.compute_full_subgroups != 0
             && properties11.subgroup_supported_operations.contains(shuffles)
             && properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE),
+        subgroup_sizes: [properties11.subgroup_size.max(1); 2],
+        team_atomics64: features12.shader_shared_int64_atomics != 0,
         max_team_size: 1 << threads.max(1).ilog2(),
         team_memory: limits.max_compute_shared_memory_size,
         ..Target::PORTABLE.capabilities
@@ -139,7 +141,6 @@ fn target(survey: &Survey) -> Target {
     let mut target = Target {
         capabilities,
         subgroup_size: properties11.subgroup_size,
-        team_atomics64: features12.shader_shared_int64_atomics != 0,
         hide_floats: !floats[0].special_values || (capabilities.f64 && !floats[1].special_values),
         floats,
         ..Target::PORTABLE

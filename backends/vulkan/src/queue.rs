@@ -150,6 +150,10 @@ impl Queue for VulkanQueue {
         })
     }
 
+    fn flush(&self) -> Result<()> {
+        self.timeline().submit().map(drop)
+    }
+
     fn wait(&self) -> Result<()> {
         self.timeline().finish()
     }

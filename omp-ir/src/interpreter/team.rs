@@ -174,5 +174,9 @@ fn atomic(op: Atomic, old: u64, operand: Constant) -> u64 {
         Atomic::MinS => signed_old.min(operand.signed()).cast_unsigned(),
         Atomic::MaxS => signed_old.max(operand.signed()).cast_unsigned(),
         Atomic::Exchange => operand.bits,
+        Atomic::FAdd if operand.ty == Type::F32 => {
+            (f32::from_bits(old as u32) + f32::from_bits(operand.bits as u32)).to_bits().into()
+        }
+        Atomic::FAdd => (f64::from_bits(old) + f64::from_bits(operand.bits)).to_bits(),
     }
 }

@@ -4,10 +4,12 @@ mod detect_cut_loops;
 mod flatten_exits;
 mod optimize;
 mod prune_parameters;
+mod remove_idle_barriers;
 mod widen_storage;
 
 pub use detect_cut_loops::detect_cut_loops;
 pub use flatten_exits::flatten_exits;
 pub use optimize::optimize;
 pub use prune_parameters::{Retained, prune_parameters};
+pub use remove_idle_barriers::remove_idle_barriers;
 pub use widen_storage::widen_storage;

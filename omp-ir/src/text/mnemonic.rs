@@ -60,5 +60,6 @@ mnemonics! {
     Atomic {
         Add "add", And "and", Or "or", Xor "xor",
         MinU "min_u", MaxU "max_u", MinS "min_s", MaxS "max_s", Exchange "exchange",
+        FAdd "fadd",
     }
 }

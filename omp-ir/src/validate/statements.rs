@@ -74,6 +74,12 @@ impl Checker<'_> {
             (_, Some(Address::Buffer { cell: Cell::U8 | Cell::U16, .. })) => {
                 (!self.capabilities.narrow_storage).then_some("narrow_storage")
             }
+            (
+                Statement::Let(_, Op::Atomic(..) | Op::CompareExchange { .. }),
+                Some(Address::Array { array, .. }),
+            ) if self.kernel.arrays[array].element == Type::I64 => {
+                (!self.capabilities.team_atomics64).then_some("team_atomics64")
+            }
             (Statement::Let(_, op), _) => self.capabilities.missing_for(op),
             _ => None,
         }
@@ -139,6 +145,12 @@ impl Checker<'_> {
             Op::Convert(op, a, to) => {
                 let from = self.type_of(a)?;
                 ensure!(op.accepts(from, to), "the operation does not turn {from} into {to}")
+            }
+            Op::Atomic(Atomic::FAdd, address, a) => {
+                let ty = self.written(address)?;
+                let in_buffer = matches!(address, Address::Buffer { .. });
+                ensure!(in_buffer && ty.is_float(), "it takes a float in a buffer")?;
+                self.expect(a, ty)
             }
             Op::Atomic(_, address, a) => self.expect(a, self.updated(address)?),
             Op::CompareExchange { address, expected, new } => {

@@ -9,13 +9,35 @@ pub(super) fn cases(capabilities: &Capabilities) -> Vec<Case> {
     let mut cases = Vec::new();
     for ty in [Type::I32, Type::I64] {
         for (place, in_team) in [("buffer", false), ("team", true)] {
+            if in_team && ty == Type::I64 && !capabilities.team_atomics64 {
+                continue;
+            }
             let mut k = Author::new(format!("atomics_{place}_{ty}"), team_size(capabilities), 3);
             alone(&mut k, ty, in_team);
             contended(&mut k, ty, in_team);
             cases.push(k.finish());
         }
     }
+    for (ty, present) in [Type::F32, Type::F64].into_iter().zip(capabilities.atomic_fadd) {
+        if present {
+            cases.push(float_sum(ty, capabilities));
+        }
+    }
     cases
+}
+
+fn on_integers() -> impl Iterator<Item = Atomic> {
+    Atomic::ALL.iter().copied().filter(|op| op.accepts(Type::I32))
+}
+
+/// Every thread adds its number, and no sum on the way is rounded.
+fn float_sum(ty: Type, capabilities: &Capabilities) -> Case {
+    let mut k = Author::new(format!("atomics_buffer_{ty}"), team_size(capabilities), 3);
+    let address = shared_place(&mut k, "a sum", Constant::from_float(ty, 0.5), None);
+    let thread = k.op(Op::Query(Query::Thread));
+    let addend = k.convert(Convert::UnsignedToFloat, thread, ty);
+    k.op(Op::Atomic(Atomic::FAdd, address, addend));
+    k.finish()
 }
 
 /// Each thread updates a place of its own, over pairs of edge values.
@@ -32,7 +54,7 @@ fn alone(k: &mut Author, ty: Type, in_team: bool) {
         k.column(buffer, ty, |_| 0)
     };
     let new = k.constant(ty, 0x1234_5678_9abc_def0);
-    let updates = Atomic::ALL.iter().map(|&op| Op::Atomic(op, address, operand));
+    let updates = on_integers().map(|op| Op::Atomic(op, address, operand));
     for op in updates.chain([Op::CompareExchange { address, expected: operand, new }]) {
         k.store(address, initial);
         k.record_op(format!("the result of {op}"), op);
@@ -50,7 +72,7 @@ fn contended(k: &mut Author, ty: Type, in_team: bool) {
         places.push((what.to_owned(), address));
         address
     };
-    for &op in Atomic::ALL.iter().filter(|&&op| op != Atomic::Exchange) {
+    for op in on_integers().filter(|&op| op != Atomic::Exchange) {
         let address = place(k, &format!("contended {op}"), 0x5555_5555_5555_5555);
         k.op(Op::Atomic(op, address, operand));
     }

@@ -77,7 +77,8 @@ impl Generator {
                 self.k.store(address, value);
             }
             9 => {
-                let (op, value) = (self.pick(Atomic::ALL, |_| true), self.value(Type::I32, 1));
+                let (op, value) =
+                    (self.pick(Atomic::ALL, |op| op.accepts(Type::I32)), self.value(Type::I32, 1));
                 self.values.push(self.k.op(Op::Atomic(op, self.total, value)));
             }
             10 => {

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use super::register::{Register, bits, element_bytes, signed, unsigned};
-use omp_ir::{Address, Atomic, Cell, Space};
+use omp_ir::{Address, Atomic, Cell, Space, Type};
 
 impl Emitter<'_> {
     pub(super) fn declare_memory(&mut self) {
@@ -48,6 +48,7 @@ impl Emitter<'_> {
             Atomic::MinS => ("min", signed(a.ty)),
             Atomic::MaxS => ("max", signed(a.ty)),
             Atomic::Exchange => ("exch", bits(a.ty)),
+            Atomic::FAdd => ("add", if a.ty == Type::F32 { "f32" } else { "f64" }),
         };
         let space = self.locate(address);
         emit!(self, "atom.{space}.{name}.{ty} {old}, [%address], {a}");

@@ -116,6 +116,7 @@ impl Emitter<'_> {
             Atomic::MinS => "min",
             Atomic::MaxS => "max",
             Atomic::Exchange => "xchg",
+            Atomic::FAdd => "fadd",
         };
         let place = self.place(address);
         let suffix = place.atomic_suffix("monotonic");

@@ -165,5 +165,6 @@ pub fn atomic_opcode(atomic: Atomic) -> Op {
         Atomic::MinS => Op::AtomicSMin,
         Atomic::MaxS => Op::AtomicSMax,
         Atomic::Exchange => Op::AtomicExchange,
+        Atomic::FAdd => unreachable!("no target has the capability"),
     }
 }

@@ -10,8 +10,6 @@ use rspirv::spirv::Capability;
 pub struct Target {
     pub capabilities: Capabilities,
     pub subgroup_size: u32,
-    /// Atomics on the `I64` elements of team arrays.
-    pub team_atomics64: bool,
     /// For `F32` and `F64`.
     pub floats: [FloatControls; 2],
     /// Whether the driver may fold floats as if they were real numbers, so that it must not see
@@ -38,14 +36,15 @@ impl Target {
     /// For a device that is not known. Its images need no float controls.
     pub const PORTABLE: Self = Self {
         // Vulkan allows division and square roots an error of a few ULP, and `Fma` two roundings.
+        // It doesn't say how its optional float atomics round.
         capabilities: Capabilities {
             exact_division: false,
             exact_sqrt: false,
             fused_mul_add: false,
+            atomic_fadd: [false; 2],
             ..Capabilities::FULL
         },
         subgroup_size: 1,
-        team_atomics64: true,
         floats: [FloatControls { special_values: false, nearest_even: false, subnormals: false };
             2],
         hide_floats: true,
@@ -70,7 +69,7 @@ impl Target {
         if super::uses_subgroups(module) && kernel.team_size < self.subgroup_size {
             return Err(lacks(kernel, &format!("subgroups of at most {}", kernel.team_size)));
         }
-        if !self.team_atomics64 && has_team_atomics64(kernel) {
+        if !can.team_atomics64 && has_team_atomics64(kernel) {
             return Err(lacks(kernel, "64-bit atomics in team memory"));
         }
         let arrays = kernel.arrays.iter().filter(|(_, array)| array.space == Space::Team);

@@ -151,7 +151,7 @@ fn an_image_that_needs_more_than_the_device_has_is_refused() {
         let mut modest = adapter.clone();
         let can = &mut modest.target.capabilities;
         (can.f64, can.subgroups, can.max_team_size, can.team_memory) = (false, false, 64, 1024);
-        modest.target.team_atomics64 = false;
+        modest.target.capabilities.team_atomics64 = false;
         let rig = Rig::new(&modest);
         let refusal = |kernel: &Kernel, image: &Image| {
             // SAFETY: the image is the kernel's.

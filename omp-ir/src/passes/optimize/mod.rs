@@ -3,6 +3,7 @@
 //! Drivers optimize too. This pass makes their input small, makes kernels readable, and drops
 //! unused parameters and types before they cost a transfer or a fallback.
 
+mod constant_arrays;
 mod control;
 mod dead_code;
 mod dead_sets;
@@ -29,7 +30,8 @@ pub fn optimize(kernel: &mut Kernel) {
         let reshaped = simplify::simplify(kernel);
         dead_sets::remove_dead_sets(kernel);
         dead_code::remove_dead_code(kernel);
-        let promoted = promote::promote_arrays(kernel);
+        let promoted =
+            promote::promote_arrays(kernel) | constant_arrays::fold_constant_arrays(kernel);
         let before = std::mem::replace(&mut size, count_statements(kernel));
         if size == before && !reshaped && !promoted {
             break;

@@ -206,6 +206,12 @@ pub fn atomic(name: &str, ty: Type) -> Option<fn(u64, u64, u64) -> u64> {
         };
     }
     match name {
+        // In global memory, the hardware flushes its operands and its result.
+        "add" if ty == F32 => Some(|old, b, _| {
+            let flush = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
+            flush(flush(f32::decode(old)) + flush(f32::decode(b))).encode()
+        }),
+        "add" if ty == F64 => Some(|old, b, _| (f64::decode(old) + f64::decode(b)).encode()),
         "add" => update!([U32 S32 U64], T::wrapping_add),
         "min" => update!([U32 S32 U64 S64], T::min),
         "max" => update!([U32 S32 U64 S64], T::max),
