@@ -10,7 +10,8 @@
 //! | `memory` | Values, places, references, and what is captured. |
 //! | `language` | Expressions, patterns, calls and panics. |
 //! | `builtin` | The functions and methods of std. |
-//! | `grid` | The loop around the body, reductions, and the passes. |
+//! | `team` | What a team's threads do together: inner loops, shared locals, totals. |
+//! | `grid` | The loop around the body, reductions, scans, and the passes. |
 
 #![forbid(unsafe_code)]
 
@@ -24,20 +25,28 @@ mod memory;
 mod message;
 mod number;
 mod request;
+mod team;
 
 pub use error::{Cause, Unsupported};
-pub use lowered::{AxisValues, BufferRole, Lowered};
+pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, Stage, Workspace};
 pub use message::{Failure, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use request::*;
 
 use code::{Code, Stop};
+use grid::{Draft, Job, Part};
+use lowered::Purpose;
+use message::Messages;
+use omp_ir::ValidationError;
 use std::cell::Cell;
 use std::{panic, thread};
 
 /// Lowering recurses as deep as the inlined code nests, which the caller's stack may not allow.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The optimized and validated kernel of a loop.
+/// About the most team memory that totals and prefixes need beside the locals.
+const ROOM_STEP: usize = 9 << 10;
+
+/// The optimized and validated kernels of a loop.
 pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
@@ -49,13 +58,57 @@ pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
 }
 
 fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    let mut lowered = Lowered {
+        stages: Vec::new(),
+        iterations_per_team: grid::iterations_per_team(request),
+        prefers_few_teams: !request.reductions.is_empty(),
+        may_be_cut: false,
+        messages: Messages::default(),
+        partial_words: request.partial_words(),
+    };
+    let mut parts = Part::leading(request);
+    while let Some(&part) = parts.get(lowered.stages.len()) {
+        let (stage, draft) = fitted_stage(request, part, &lowered.messages)?;
+        let has_workspace = stage.buffers.iter().any(|it| matches!(it, BufferRole::Workspace(_)));
+        lowered.prefers_few_teams |= has_workspace || draft.reduces_arrays;
+        lowered.may_be_cut |= request.capabilities.loop_budget.is_some()
+            && draft.watched.is_some()
+            && stage.buffers.contains(&BufferRole::Status);
+        lowered.stages.push(stage);
+        lowered.messages = draft.messages;
+        parts.extend(draft.sequels);
+    }
+    Ok(lowered)
+}
+
+/// Writes a kernel, with less of its data in team memory each time that the device objects.
+fn fitted_stage(
+    request: &Request<'_>,
+    part: Part,
+    messages: &Messages,
+) -> Result<(Stage, Draft), Unsupported> {
     let body = (request.body)();
     let start = (body.file, omp_syntax::Function::decode(body.syntax).line);
     let refusal = |cause, (file, line)| Unsupported { cause, file, line };
-    let (code, position) = (Code::new(request.name, request.team_size()), Cell::new(start));
-    let draft = grid::write(&code, request, &position).map_err(|stop| match stop {
-        Stop::Refused(cause) => refusal(*cause, position.get()),
-        Stop::Diverged => unreachable!("every thread reaches the kernel's end"),
-    })?;
-    grid::finish(code.finish(), draft, request).map_err(|cause| refusal(cause, start))
+    let mut room = request.capabilities.team_memory as usize;
+    loop {
+        let code = Code::new(&part.symbol(request.name), request.team_size());
+        let position = &Cell::new(start);
+        let draft = grid::write(&code, Job { request, part, room, messages, position });
+        let draft = draft.map_err(|stop| match stop {
+            Stop::Refused(cause) => refusal(*cause, position.get()),
+            Stop::Diverged => unreachable!("every thread reaches the kernel's end"),
+        })?;
+        room = match grid::finish(code.finish(), &draft, &request.capabilities) {
+            Ok(stage) => return Ok((stage, draft)),
+            Err(Cause::Device(ValidationError::TeamMemory { .. })) if room > 0 => {
+                room.saturating_sub(ROOM_STEP)
+            }
+            Err(Cause::Device(ValidationError::MissingCapability {
+                capability: "team_atomics64",
+                ..
+            })) if room > 0 => 0,
+            Err(cause) => return Err(refusal(cause, start)),
+        };
+    }
 }

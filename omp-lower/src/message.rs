@@ -1,9 +1,10 @@
 //! The host's half of a kernel's panics and prints.
 //!
 //! A kernel reports a site's number and a payload of words. In the status buffer, word 0 says
-//! whether a loop was cut. Each other word is an iteration above 16 bits of its report, so that an
-//! atomic minimum on each keeps the whole report of the lowest iteration. In the print buffer, word
-//! 0 counts the words after it, and a record is an iteration above its site, then the payload.
+//! whether a loop was cut, and word 1 lacks a bit for each inner loop that failed its race check.
+//! Each other word is an iteration above 16 bits of its report, so that an atomic minimum on each
+//! keeps the whole report of the lowest iteration. In the print buffer, word 0 counts the words
+//! after it, and a record is an iteration above its site, then the payload.
 
 use omp_front::{Primitive, Reporter, Words};
 use std::sync::Once;
@@ -11,12 +12,15 @@ use std::sync::Once;
 /// The size of the buffer for one launch's `println!`s: 1 MiB.
 pub const PRINT_BUFFER_WORDS: usize = (1 << 20) / 8;
 
-/// The most iterations in one launch.
-pub const MAX_ITERATIONS: u64 = (u64::MAX >> CHUNK_BITS) - 1;
+/// The most iterations in one launch. The numbers above are for panics that come after them all.
+pub const MAX_ITERATIONS: u64 = 1 << (u64::BITS - CHUNK_BITS - 1);
+
+pub(crate) const RACES_WORD: usize = 1;
+pub(crate) const REPORT_WORD: usize = 2;
 
 /// The bits of a report that share a word with its iteration.
 pub(crate) const CHUNK_BITS: u32 = 16;
-pub(crate) const CHUNKS_PER_WORD: usize = (u64::BITS / CHUNK_BITS) as usize;
+const CHUNKS_PER_WORD: usize = (u64::BITS / CHUNK_BITS) as usize;
 
 /// How a launch ended.
 #[derive(Clone, Debug)]
@@ -46,12 +50,14 @@ pub(crate) enum Site {
     Macro { reporter: Reporter, words: usize },
 }
 
-/// The sites of one kernel.
+/// The sites of one loop's kernels.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Messages {
     pub sites: Vec<Site>,
     /// The longest payload of a panic.
     pub payload_words: usize,
+    pub kernels: u64,
+    pub notes_races: bool,
 }
 
 impl Failure {
@@ -93,13 +99,13 @@ fn split(word: u64) -> (u64, u64) {
 
 impl Messages {
     pub fn status_words(&self) -> usize {
-        2 + CHUNKS_PER_WORD * self.payload_words
+        REPORT_WORD + 1 + CHUNKS_PER_WORD * self.payload_words
     }
 
     pub fn outcome(&self, status: &[u64]) -> Outcome {
         match *status {
             [cut, ..] if cut != u64::MAX => Outcome::Cut,
-            [_, head, ref chunks @ ..] if head != u64::MAX => {
+            [_, _, head, ref chunks @ ..] if head != u64::MAX => {
                 let (iteration, site) = split(head);
                 let join = |chunks: &[u64]| {
                     chunks.iter().rfold(0, |word, &chunk| word << CHUNK_BITS | split(chunk).1)

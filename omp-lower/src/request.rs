@@ -1,5 +1,6 @@
 //! What lowering is told about a marked loop.
 
+use crate::memory::primitives;
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::Capabilities;
 
@@ -16,6 +17,10 @@ pub struct Request<'a> {
     pub captures: &'a [Captured],
     /// What `Expr::Accumulator` refers to.
     pub reductions: &'a [Reduction],
+    /// What is needed if a reduction's operator is [`Combiner::User`].
+    pub user: Option<UserOperators<'a>>,
+    /// Whether each iteration is a whole team's.
+    pub teams: bool,
     /// How freely floats may be rounded.
     pub floats: FloatMode,
     /// What this launch lets the kernel assume.
@@ -27,9 +32,22 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// The number of threads in a team: 256, or the most that the device allows if that is less.
+    /// How many threads of a team get work.
+    pub(crate) fn threads(&self) -> u32 {
+        self.variant.thread_limit.clamp(1, 1 << self.capabilities.max_team_size.ilog2())
+    }
+
+    /// How many threads of a team are launched.
     pub(crate) fn team_size(&self) -> u32 {
-        1 << self.capabilities.max_team_size.min(256).ilog2()
+        self.threads().next_power_of_two()
+    }
+
+    pub(crate) fn scans(&self) -> bool {
+        self.reductions.iter().any(|reduction| reduction.scanned)
+    }
+
+    pub(crate) fn partial_words(&self) -> usize {
+        self.reductions.iter().map(|reduction| primitives(&reduction.ty)).sum()
     }
 }
 
@@ -51,15 +69,28 @@ pub struct Captured {
     pub ty: Type,
     /// Whether the body may write to it. It is then one array, perhaps behind references.
     pub writable: bool,
+    /// Its operator, if it is an array in a `reduction` clause.
+    pub reduced: Option<Combiner>,
 }
 
-/// One variable of a `reduction` clause.
+/// One variable of a `reduction` or `scan` clause.
 #[derive(Clone, Debug)]
 pub struct Reduction {
     /// The variable's type.
     pub ty: Type,
     /// Its operator.
     pub combiner: Combiner,
+    /// Whether each iteration sees what the earlier ones left in it.
+    pub scanned: bool,
+}
+
+/// The operators that users have declared for their own types.
+#[derive(Clone, Copy, Debug)]
+pub struct UserOperators<'a> {
+    /// Combines two sets of accumulators, each as `(A0, (A1, ()))`.
+    pub combine: Describe,
+    /// The words of all the accumulators' identities.
+    pub identity: &'a [u64],
 }
 
 /// The operator of a [`Reduction`].
@@ -98,9 +129,15 @@ pub enum FloatMode {
 pub struct Variant {
     /// The planned subscripts that keep their bounds check.
     pub checks: Checks,
-    /// Whether there are fewer than 2^31 iterations, so that counters can have 32 bits.
+    /// Whether there are fewer than 2^31 iterations, and the user asks for fewer than 2^20 teams,
+    /// so that counters can have 32 bits.
     pub short: bool,
+    /// The most threads in a team, from 1 to [`MAX_THREADS`].
+    pub thread_limit: u32,
 }
+
+/// The threads in a team, where neither the user nor the device wants fewer.
+pub const MAX_THREADS: u32 = 256;
 
 /// Which of the subscripts that the launch's plan covers still need their bounds check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -43,18 +43,26 @@ fn launch(axes: [AxisValues; 2], subgroup_size: Option<u32>, short: bool) -> Res
         body,
         axes: &[AxisType { ty: I16, unit_step: false }; 2],
         captures: &[],
-        reductions: &[Reduction { ty: Type::Primitive(I16), combiner: Combiner::Sum }],
+        reductions: &[Reduction {
+            ty: Type::Primitive(I16),
+            combiner: Combiner::Sum,
+            scanned: false,
+        }],
+        user: None,
+        teams: false,
         floats: FloatMode::Exact,
-        variant: Variant { checks: Checks::All, short },
+        variant: Variant { checks: Checks::All, short, thread_limit: MAX_THREADS },
         capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },
         library: |_, _| None,
     })
     .unwrap();
-    assert_eq!(lowered.buffers, [BufferRole::Status, BufferRole::Partials]);
+    let [stage] = &lowered.stages[..] else { panic!("a reduction has one kernel") };
+    assert_eq!(stage.buffers, [BufferRole::Status, BufferRole::Partials]);
     let mut buffers = [vec![0xff; lowered.status_bytes()], vec![0; 8 * TEAMS as usize]];
     let grid = Grid { subgroup_size: subgroup_size.unwrap_or(1), ..Grid::new(TEAMS) };
     let mut memories = buffers.each_mut().map(|bytes| Memory { bytes, base: 0 });
-    interpret(&lowered.kernel, &grid, &mut memories, &lowered.arguments(&axes, &[], &[])).unwrap();
+    let numbers = Numbers { axes: &axes, words: &[], lengths: &[], originals: &[], teams: TEAMS };
+    interpret(&stage.kernel, &grid, &mut memories, &stage.arguments(&numbers)).unwrap();
 
     let [status, partials]: [Vec<_>; 2] =
         buffers.map(|bytes| bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect());

@@ -21,8 +21,10 @@ fn refusal(callee: Callee) -> Unsupported {
         axes: &[AxisType { ty: Primitive::Int { bits: 32, signed: false }, unit_step: true }],
         captures: &[],
         reductions: &[],
+        user: None,
+        teams: false,
         floats: FloatMode::Exact,
-        variant: Variant { checks: Checks::All, short: true },
+        variant: Variant { checks: Checks::All, short: true, thread_limit: MAX_THREADS },
         capabilities: Capabilities { f64: false, ..Capabilities::FULL },
         library: |_, _| None,
     };

@@ -2,6 +2,7 @@
 
 use crate::data::Name;
 use crate::device::Device;
+use crate::launch::Site;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -103,6 +104,11 @@ impl Error {
             }
             other => other,
         }
+    }
+
+    /// Says that a device failed while it ran a loop, which the host can't make up for.
+    pub(crate) fn interrupting(self, site: &Site, device: Device) -> Self {
+        Self::Interrupted { at: site.to_string(), device, cause: Box::new(self) }
     }
 
     /// Panics at the user's call.

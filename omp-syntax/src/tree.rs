@@ -271,6 +271,24 @@ pub enum Pattern {
     Or(Vec<Pattern>),
 }
 
+impl Pattern {
+    /// The locals that it binds.
+    pub fn bindings(&self) -> Vec<Local> {
+        let parts: Vec<&Self> = match self {
+            Self::Bind(local) | Self::BindRef(local) => return vec![*local],
+            Self::Both(a, b) => vec![a, b],
+            Self::Deref(inner) | Self::Some(inner) => vec![inner],
+            Self::Tuple(it) | Self::Slice(it) => {
+                it.front.iter().chain(&it.rest).chain(&it.back).collect()
+            }
+            Self::Struct(fields) => fields.iter().map(|field| &field.pattern).collect(),
+            Self::Or(alternatives) => alternatives.iter().collect(),
+            Self::Wild | Self::Equal(_) | Self::Range(..) | Self::None => Vec::new(),
+        };
+        parts.into_iter().flat_map(Self::bindings).collect()
+    }
+}
+
 /// A value in a pattern.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub enum Bound {

@@ -4,9 +4,9 @@ use super::Method;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
-use crate::number::{Scalar, U32};
+use crate::number::Scalar;
 use omp_front::{Primitive, Type};
-use omp_ir::{Op, Query};
+use omp_ir::Query;
 use omp_syntax::Call;
 
 /// Whether a `type_name` is that of a function from std, num-traits or this library.
@@ -33,7 +33,7 @@ pub fn is_free(call: &Call) -> bool {
 impl<'a> Frame<'a> {
     pub(super) fn free_function(&self, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
         let code = self.code;
-        let query = |query| code.op(U32, Op::Query(query)).cast(Primitive::USIZE).into();
+        let query = |query| code.query(query).cast(Primitive::USIZE).into();
         let target = |position| -> Flow<Place<'a>> {
             let Value::Reference(place) = call.value(position)? else {
                 return Err(Stop::mismatch());
@@ -42,10 +42,13 @@ impl<'a> Frame<'a> {
         };
         Ok(match call.name {
             "is_initial_device" => code.bool(false).into(),
+            // As in OpenMP, a team is one thread until it reaches a parallel loop.
+            "thread_num" if code.is_in_unison() => code.usize(0).into(),
+            "num_threads" if code.is_in_unison() => code.usize(1).into(),
             "thread_num" => query(Query::Thread),
             "team_num" => query(Query::Team),
             "num_teams" => query(Query::Teams),
-            "num_threads" => code.usize(self.kernel.request.team_size() as usize).into(),
+            "num_threads" => code.usize(self.kernel.team.threads as usize).into(),
             "swap" => target(0)?.swap(&target(1)?).map(|()| Value::UNIT)?,
             "replace" => {
                 let old = target(0)?.load()?;

@@ -1,8 +1,11 @@
 //! The kernel that is being written.
 
 mod flow;
+mod registers;
+mod unison;
 
 pub use flow::{Flow, Join, Stop};
+pub use registers::{Leaves, Registers};
 
 use crate::number::{Scalar, register_type};
 use omp_front::Primitive;
@@ -20,6 +23,8 @@ pub struct Code {
     loops: Cell<usize>,
     /// The age of the oldest storage that has changed shape after it was read.
     oldest_reshaped: Cell<usize>,
+    /// Whether a team's threads run the current block in unison.
+    unison: Cell<bool>,
 }
 
 /// A mutable number of one thread.
@@ -38,6 +43,7 @@ impl Code {
             constants: RefCell::default(),
             loops: Cell::new(0),
             oldest_reshaped: Cell::new(usize::MAX),
+            unison: Cell::new(false),
         }
     }
 
@@ -71,6 +77,7 @@ impl Code {
     pub fn constant(&self, ty: Primitive, word: u64) -> Scalar<'_> {
         let spare = 64 - 8 * ty.bytes() as u32;
         let bits = match ty {
+            Primitive::Bool => word & 1,
             Primitive::Int { signed: true, .. } => ((word << spare) as i64 >> spare) as u64,
             _ => word << spare >> spare,
         };
@@ -124,6 +131,12 @@ impl Code {
 
     pub fn array(&self, space: Space, element: ir::Type, len: u32) -> ir::Array {
         self.builder.borrow_mut().kernel.arrays.push(ArrayInfo { space, element, len })
+    }
+
+    /// Makes an array at least `len` long.
+    pub fn lengthen(&self, array: ir::Array, len: u32) {
+        let info = &mut self.builder.borrow_mut().kernel.arrays[array];
+        info.len = info.len.max(len);
     }
 
     /// Declares and reads the next word of the launch.

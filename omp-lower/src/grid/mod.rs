@@ -1,69 +1,194 @@
-//! The kernel around a loop's body: which thread runs which iterations, and what follows them.
+//! The kernels around a loop's body: which thread runs which iterations, and what precedes and
+//! follows them.
 
+mod accumulators;
 mod finish;
-mod reduction;
+mod reduced;
+mod scan;
 mod schedule;
 
+pub use accumulators::Accumulators;
 pub use finish::finish;
+pub use reduced::ReducedArray;
 
 use crate::code::{Code, Flow};
-use crate::language::{Lowering, Origin, Reports};
-use crate::lowered::Argument;
-use crate::memory::Inputs;
+use crate::language::{Frame, Lowering, Origin, Reports};
+use crate::lowered::{Argument, Teams};
+use crate::memory::{Inputs, Place};
 use crate::message::Messages;
+use crate::team::Team;
 use crate::{BufferRole, Request};
 use omp_syntax::Line;
+use scan::Scan;
 use schedule::Schedule;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+
+/// The part that a kernel plays in a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// The first two kernels of a scan.
+    Totals,
+    Carries,
+    Body,
+    /// Combines the threads' copies of the reduced array with this position among them.
+    Merge(usize),
+}
+
+/// One attempt to write a kernel.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub request: &'a Request<'a>,
+    pub part: Part,
+    /// The bytes of team memory that locals and caches may take.
+    pub room: usize,
+    /// Those of the loop's kernels that have been written.
+    pub messages: &'a Messages,
+    /// Kept at the user's code that lowering has got to.
+    pub position: &'a Cell<(&'static str, Line)>,
+}
 
 /// What is known of a kernel once it is written, before its parameters are pruned.
 pub struct Draft {
     buffers: Vec<BufferRole>,
     arguments: Vec<Argument>,
-    messages: Messages,
-    /// The status buffer, if the body has loops that a driver could cut.
-    watched: Option<omp_ir::Buffer>,
+    teams: Teams,
+    /// The status buffer, if there are loops that a driver could cut.
+    pub watched: Option<omp_ir::Buffer>,
+    pub messages: Messages,
+    pub reduces_arrays: bool,
+    /// The kernels that must follow this one.
+    pub sequels: Vec<Part>,
 }
 
-/// Writes the whole kernel, and keeps `position` at the user's code that it has got to.
-pub fn write(
-    code: &Code,
-    request: &Request<'_>,
-    position: &Cell<(&'static str, Line)>,
-) -> Flow<Draft> {
+impl Part {
+    /// The loop's kernels up to its body, in the order in which they run.
+    pub fn leading(request: &Request<'_>) -> Vec<Self> {
+        if request.scans() {
+            vec![Self::Totals, Self::Carries, Self::Body]
+        } else {
+            vec![Self::Body]
+        }
+    }
+
+    pub fn symbol(self, name: &str) -> String {
+        match self {
+            Self::Totals => format!("{name}_totals"),
+            Self::Carries => format!("{name}_carries"),
+            Self::Body => name.to_owned(),
+            Self::Merge(position) => format!("{name}_merge{position}"),
+        }
+    }
+}
+
+/// How many iterations keep all of a team's threads busy.
+pub fn iterations_per_team(request: &Request<'_>) -> u32 {
+    match (request.teams, request.scans()) {
+        (true, _) => 1,
+        (false, true) => request.threads() * scan::rows(request),
+        (false, false) => request.threads(),
+    }
+}
+
+/// Writes a whole kernel.
+pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
+    let Job { request, part, room, messages, position } = job;
     let inputs = Inputs::new(code);
-    let schedule = Schedule::new(code, &inputs, request);
-    let reports = Reports::new(code, &inputs, schedule.iteration);
+    let schedule = Schedule::new(&inputs, request);
+    let reports = Reports::new(&inputs, schedule.iteration, messages.clone());
+    let team = Team::new(&inputs, &reports, request, room);
+    let (captures, arrays) = captures(job, &inputs, &reports, &team)?;
     let kernel = Rc::new(Lowering {
         code,
         request,
         inputs: &inputs,
         reports: &reports,
-        captures: request.captures.iter().map(|it| inputs.capture(it)).collect::<Flow<_>>()?,
-        accumulators: reduction::accumulators(code, request)?,
+        team,
+        captures,
+        accumulators: Accumulators::new(code, request)?,
+        is_first_pass: Cell::new(false),
         position,
         callables: RefCell::default(),
         products: RefCell::default(),
     });
     let frame = kernel.frame(request.body, Origin::User, &[]);
 
-    // All of the reporting vanishes if nothing leaves `faulted`.
-    code.labelled(|done| {
-        code.labelled(|faulted| {
-            reports.faulted.get_or_init(|| faulted);
-            schedule.run(|axes| frame.clone().run(axes).map(drop))?;
-            code.leave(done)
-        })?;
-        reports.record_fault();
-        Ok(())
-    })?;
-    let watched = (code.loops() > 1).then_some(reports.status);
-    reduction::combine(&frame)?;
+    let (mut teams, mut may_be_long) = (Teams::Same, true);
+    match part {
+        Part::Totals => Scan::new(&frame, &schedule).total_runs()?,
+        Part::Carries => {
+            teams = Teams::One;
+            Scan::new(&frame, &schedule).carry_across_runs()?;
+        }
+        Part::Body => may_be_long = body(&frame, &schedule, &arrays)?,
+        Part::Merge(position) => {
+            let array = &arrays[position];
+            teams = Teams::PerPrimitive { array: array.number, per_element: array.per_element };
+            array.merge_copies(&frame)?;
+        }
+    }
+    reports.record_late_fault()?;
+    let merged = (0..arrays.len()).filter(|&it| part == Part::Body && arrays[it].has_copies());
     Ok(Draft {
         buffers: inputs.buffers.take(),
         arguments: inputs.arguments.take(),
+        teams,
+        watched: may_be_long.then_some(reports.status),
         messages: reports.messages(),
-        watched,
+        reduces_arrays: !arrays.is_empty(),
+        sequels: merged.map(Part::Merge).collect(),
     })
+}
+
+/// The places that the body sees, and the reduced arrays among them.
+fn captures<'a>(
+    Job { request, position, .. }: Job<'a>,
+    inputs: &Inputs<'a>,
+    reports: &'a Reports<'a>,
+    team: &Team<'a>,
+) -> Flow<(Vec<Place<'a>>, Vec<Rc<ReducedArray<'a>>>)> {
+    let (mut places, mut arrays) = (Vec::new(), Vec::new());
+    for captured in request.captures {
+        let mut place = inputs.capture(captured)?;
+        if let Some(combiner) = captured.reduced {
+            let (body, device) = ((request.body)(), &request.capabilities);
+            let raise = body.overflow_checks.then_some(body.raise);
+            let context = reduced::Context { reports, device, position, raise };
+            let array;
+            (array, place) = ReducedArray::new(&place, combiner, inputs, team, context)?;
+            arrays.push(array);
+        }
+        places.push(place);
+    }
+    Ok((places, arrays))
+}
+
+/// The kernel that runs the iterations. Gives whether it has loops besides the one over them and
+/// the short ones that combine accumulators.
+fn body<'a>(
+    frame: &Frame<'a>,
+    schedule: &Schedule<'a>,
+    arrays: &[Rc<ReducedArray<'a>>],
+) -> Flow<bool> {
+    let kernel = &frame.kernel;
+    arrays.iter().try_for_each(|array| array.clear_cache(&kernel.team))?;
+    if kernel.request.scans() {
+        Scan::new(frame, schedule).apply()?;
+    } else {
+        frame.record_faults(|| schedule.run(frame))?;
+    }
+    frame.at(frame.line.get());
+    arrays.iter().try_for_each(|array| array.flush_cache(&kernel.team))?;
+    let has_loops = frame.code.loops() > 1 || kernel.request.user.is_some();
+    frame.store_partials().map(|()| has_loops)
+}
+
+impl Frame<'_> {
+    /// Runs a thread's or a team's iterations up to the first that fails. All of the reporting
+    /// vanishes if none can.
+    fn record_faults(&self, iterations: impl FnOnce() -> Flow<()>) -> Flow<()> {
+        let Lowering { request, reports, team, .. } = &*self.kernel;
+        let record = || if request.teams { team.record_fault() } else { reports.record_fault() };
+        reports.catch(iterations, record)
+    }
 }

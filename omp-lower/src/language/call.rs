@@ -27,6 +27,9 @@ fn indirection(ty: &Type) -> usize {
 impl<'a> Frame<'a> {
     pub fn call(&self, call: &Call) -> Flow<Value<'a>> {
         self.at(call.line);
+        if self.is_intrinsic(call) {
+            return self.call_intrinsic(call);
+        }
         let identity = call.identity.map(|slot| match self.fact(slot) {
             Fact::Identity(name) => name,
             _ => unreachable!("the slot holds a function's name"),

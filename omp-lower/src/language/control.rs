@@ -25,8 +25,11 @@ impl<'a> Frame<'a> {
         })
     }
 
-    fn let_statement(&self, binding: &Let) -> Flow<()> {
+    pub fn let_statement(&self, binding: &Let) -> Flow<()> {
         let Let { pattern, ty, value, otherwise } = binding;
+        if let Some([value]) = self.intrinsic_arguments(value, "team_shared") {
+            return self.shared_let(binding, value);
+        }
         let typed = || self.coerce_to(self.value(value)?, *ty);
         let place = match (pattern, ty) {
             (Pattern::Bind(local), _) => return self.define(*local, typed()?),
@@ -72,6 +75,9 @@ impl<'a> Frame<'a> {
     }
 
     pub fn for_loop(&self, looped: &For) -> Flow<Value<'a>> {
+        if let Some(result) = self.shared_loop(looped) {
+            return result.map(|()| Value::UNIT);
+        }
         let items = self.iterator(self.value(&looped.items)?)?;
         self.code.join(|after| {
             self.traverse(&items, &|item| {
@@ -82,7 +88,7 @@ impl<'a> Frame<'a> {
         })
     }
 
-    fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
+    pub(super) fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
         self.code.labelled(|next| {
             self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: Some(next) });
             self.value(body).map(drop)

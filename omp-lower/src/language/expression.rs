@@ -47,6 +47,12 @@ impl<'a> Frame<'a> {
                 self.apply(&Value::Reference(self.place(closure)?), self.values(arguments)?)
             }
             Expr::Block(block) => self.block(block),
+            // Only the side that runs is lowered.
+            Expr::If(condition, slice, body)
+                if self.intrinsic_arguments(condition, "is_first_pass").is_some() =>
+            {
+                self.value(if self.kernel.is_first_pass.get() { slice } else { body })
+            }
             Expr::If(condition, then, otherwise) => {
                 code.branch(self.scalar(condition)?, || self.value(then), || self.value(otherwise))
             }
@@ -82,7 +88,7 @@ impl<'a> Frame<'a> {
         match expr {
             Expr::Local(local) => self.local(*local),
             Expr::Capture(number) => Ok(self.kernel.captures[*number as usize].clone()),
-            Expr::Accumulator(number) => Ok(self.kernel.accumulators[*number as usize].clone()),
+            Expr::Accumulator(number) => Ok(self.kernel.accumulators.place(*number as usize)),
             Expr::Constant(slot) => self.constant(*slot),
             Expr::Field(base, name) => named_field(&self.place(base)?.peeled(), name),
             Expr::Index(index) => self.subscript(index),

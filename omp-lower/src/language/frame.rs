@@ -2,8 +2,10 @@
 
 use super::Reports;
 use crate::code::{Code, Flow, Join, Stop};
+use crate::grid::Accumulators;
 use crate::memory::{Inputs, Place, Storage, Value};
 use crate::number::Scalar;
+use crate::team::Team;
 use crate::{FloatMode, Request};
 use omp_front::{Callee, Describe, Description, Fact, Type};
 use omp_syntax::{Function, Label, Line, Local, Slot};
@@ -17,8 +19,11 @@ pub struct Lowering<'a> {
     pub request: &'a Request<'a>,
     pub inputs: &'a Inputs<'a>,
     pub reports: &'a Reports<'a>,
+    pub team: Team<'a>,
     pub captures: Vec<Place<'a>>,
-    pub accumulators: Vec<Place<'a>>,
+    pub accumulators: Accumulators<'a>,
+    /// Whether a scan's body is only asked for its contribution.
+    pub is_first_pass: Cell<bool>,
     /// The latest place in the user's code, for a refusal.
     pub position: &'a Cell<(&'static str, Line)>,
     /// By the address of their `Describe`.

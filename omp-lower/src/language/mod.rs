@@ -9,6 +9,8 @@ mod control;
 mod equality;
 mod expression;
 mod frame;
+mod intrinsic;
+mod message;
 mod operator;
 mod pattern;
 mod probe;

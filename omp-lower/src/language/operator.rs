@@ -1,10 +1,10 @@
 //! Unary, binary and compound operators.
 
 use super::{Frame, Origin};
-use crate::Combiner;
 use crate::code::{Flow, Stop};
 use crate::memory::Value;
 use crate::number::{I32, IntegerOp, Scalar};
+use crate::{Combiner, Reduction};
 use omp_front::Describe;
 use omp_syntax::{Expr, Operation, Operator};
 
@@ -69,16 +69,35 @@ impl<'a> Frame<'a> {
     }
 
     fn numeric(&self, operation: &Operation, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
-        let wraps = |expr: &Expr| {
-            matches!(*expr, Expr::Accumulator(number)
-                if self.kernel.request.reductions[number as usize].combiner == Combiner::WrappingSum)
-        };
-        if !a.is_float() && (wraps(&operation.left) || operation.right.as_ref().is_some_and(wraps))
-        {
+        let is_sum = matches!(operation.operator, Operator::Add | Operator::Sub) && !a.is_float();
+        if is_sum && operation.right.iter().chain([&operation.left]).any(|it| self.is_share(it)) {
             return Ok(if operation.operator == Operator::Sub { a - b } else { a + b });
         }
         self.at(operation.line);
         self.arithmetic(operation.operator, a, b)
+    }
+
+    /// Whether `expr` is a part of a sum that may leave its type's range while the whole doesn't.
+    fn is_share(&self, expr: &Expr) -> bool {
+        let request = self.kernel.request;
+        let mut array = expr;
+        loop {
+            array = match array {
+                Expr::Index(index) => &index.base,
+                Expr::Deref(inner) => inner,
+                _ => break,
+            };
+        }
+        match (expr, array) {
+            (&Expr::Accumulator(number), _) => match request.reductions[number as usize] {
+                Reduction { scanned: true, .. } => self.kernel.is_first_pass.get(),
+                Reduction { combiner, .. } => combiner == Combiner::WrappingSum,
+            },
+            (_, &Expr::Capture(number)) => {
+                request.captures[number as usize].reduced == Some(Combiner::WrappingSum)
+            }
+            _ => false,
+        }
     }
 
     /// A binary operator that is not a comparison.

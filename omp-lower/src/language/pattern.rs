@@ -14,7 +14,7 @@ type Part<'p, 'a> = (&'p Pattern, Place<'a>);
 impl<'a> Frame<'a> {
     /// Binds a pattern that is known to match.
     pub fn bind(&self, pattern: &Pattern, place: &Place<'a>) -> Flow<()> {
-        self.declare_all(pattern);
+        pattern.bindings().into_iter().for_each(|local| self.declare(local));
         self.assign_bindings(pattern, place, false)
     }
 
@@ -30,23 +30,6 @@ impl<'a> Frame<'a> {
         let matches = self.matches(pattern, place)?;
         self.code.when(matches, || self.bind(pattern, place))?;
         Ok(matches)
-    }
-
-    fn declare_all(&self, pattern: &Pattern) {
-        let all = |patterns: &[Pattern]| patterns.iter().for_each(|it| self.declare_all(it));
-        match pattern {
-            Pattern::Bind(local) | Pattern::BindRef(local) => self.declare(*local),
-            Pattern::Both(a, b) => [a, b].into_iter().for_each(|it| self.declare_all(it)),
-            Pattern::Deref(inner) | Pattern::Some(inner) => self.declare_all(inner),
-            Pattern::Tuple(sequence) | Pattern::Slice(sequence) => {
-                [&sequence.front, sequence.rest.as_slice(), &sequence.back]
-                    .into_iter()
-                    .for_each(all);
-            }
-            Pattern::Struct(fields) => fields.iter().for_each(|it| self.declare_all(&it.pattern)),
-            Pattern::Or(alternatives) => all(alternatives),
-            Pattern::Wild | Pattern::Equal(_) | Pattern::Range(..) | Pattern::None => {}
-        }
     }
 
     /// `borrows` is Rust's default binding mode.

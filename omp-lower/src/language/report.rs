@@ -1,18 +1,14 @@
 //! The device's half of panics and prints. The `message` module has the layouts.
 
-use super::{Frame, Origin};
 use crate::code::{Code, Flow, Register, Stop};
-use crate::memory::{Inputs, Value};
-use crate::message::{CHUNK_BITS, CHUNKS_PER_WORD, Messages, Site};
+use crate::memory::Inputs;
+use crate::message::{CHUNK_BITS, Messages, RACES_WORD, REPORT_WORD, Site};
 use crate::number::{Scalar, U32, U64};
-use crate::{BufferRole, Cause, PRINT_BUFFER_WORDS};
-use omp_front::{Fact, Type};
-use omp_ir::{Address, Atomic, Buffer, Cell, Label, Op, Statement};
-use omp_syntax::{Expr, Slot};
-use std::cell::{OnceCell, RefCell};
+use crate::{BufferRole, Cause, MAX_ITERATIONS, PRINT_BUFFER_WORDS};
+use omp_front::Primitive;
+use omp_ir::{Address, Atomic, Buffer, Cell, Label, Op, Query, Statement};
+use std::cell::{self, RefCell};
 
-/// The most numbers in one message.
-const MAX_PAYLOAD_WORDS: usize = 256;
 /// The greatest chunk is left for a status word that nothing has written.
 const MAX_SITES: usize = (1 << CHUNK_BITS) - 1;
 
@@ -24,10 +20,15 @@ pub struct Reports<'a> {
     /// The number of the iteration that is running.
     pub iteration: Register<'a>,
     /// What a panic leaves, once it has filled `site` and `payload`.
-    pub faulted: OnceCell<Label>,
+    faulted: cell::Cell<Option<Label>>,
+    /// Whether the thread has panicked outside any iteration.
+    is_late: Register<'a>,
+    /// Whether the code is run more often than the serial loop runs it, and so must not print.
+    is_muted: cell::Cell<bool>,
+    print_sites: cell::Cell<usize>,
     site: Register<'a>,
     payload: RefCell<Vec<Register<'a>>>,
-    sites: RefCell<Vec<Site>>,
+    messages: RefCell<Messages>,
 }
 
 fn word_at(buffer: Buffer, position: Scalar<'_>) -> Address {
@@ -35,25 +36,32 @@ fn word_at(buffer: Buffer, position: Scalar<'_>) -> Address {
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(code: &'a Code, inputs: &Inputs<'a>, iteration: Register<'a>) -> Self {
+    /// `earlier` are the messages of the loop's other kernels.
+    pub fn new(inputs: &Inputs<'a>, iteration: Register<'a>, earlier: Messages) -> Self {
+        let code = inputs.code;
         Self {
             code,
             status: inputs.buffer(BufferRole::Status, "status", true),
             prints: inputs.buffer(BufferRole::Prints, "prints", true),
             iteration,
-            faulted: OnceCell::new(),
+            faulted: cell::Cell::new(None),
+            is_late: code.register(Primitive::Bool),
+            is_muted: cell::Cell::new(false),
+            print_sites: cell::Cell::new(0),
             site: code.register(U32),
             payload: RefCell::default(),
-            sites: RefCell::default(),
+            messages: RefCell::new(earlier),
         }
     }
 
     pub fn messages(&self) -> Messages {
-        Messages { sites: self.sites.take(), payload_words: self.payload.borrow().len() }
+        let Messages { sites, payload_words, kernels, notes_races } = self.messages.take();
+        let payload_words = payload_words.max(self.payload.borrow().len());
+        Messages { sites, payload_words, kernels: kernels + 1, notes_races }
     }
 
-    pub fn number(&self, site: Site) -> Flow<Scalar<'a>> {
-        let mut sites = self.sites.borrow_mut();
+    fn number(&self, site: Site) -> Flow<Scalar<'a>> {
+        let sites = &mut self.messages.borrow_mut().sites;
         if sites.len() == MAX_SITES {
             return Err(Cause::TooManyMessages(MAX_SITES).into());
         }
@@ -61,36 +69,114 @@ impl<'a> Reports<'a> {
         Ok(self.code.constant(U32, sites.len() as u64 - 1))
     }
 
-    fn fail<T>(&self, site: Site, words: &[Scalar<'a>]) -> Flow<T> {
+    pub fn fail<T>(&self, site: Site, words: &[Scalar<'a>]) -> Flow<T> {
         self.site.set(self.number(site)?);
         let mut payload = self.payload.borrow_mut();
         while payload.len() < words.len() {
             payload.push(self.code.register(U64));
         }
         payload.iter().zip(words).for_each(|(register, &word)| register.set(word));
-        self.code.leave(*self.faulted.get().expect("the body is inside the block for faults"))
+        self.resume()
     }
 
-    /// Reports the panic that left `faulted`.
-    pub fn record_fault(&self) {
-        let iteration = self.iteration.get();
-        self.record(0, iteration, self.site.get());
-        for (position, register) in self.payload.borrow().iter().enumerate() {
-            for part in 0..CHUNKS_PER_WORD {
-                let chunk = register.get() >> (part as i64 * i64::from(CHUNK_BITS));
-                let chunk = chunk & ((1 << CHUNK_BITS) - 1);
-                self.record(1 + position * CHUNKS_PER_WORD + part, iteration, chunk);
-            }
+    /// Goes to the innermost `catch`, with the panic that the thread has.
+    pub fn resume<T>(&self) -> Flow<T> {
+        self.code.leave(self.faulted.get().expect("what can panic is inside a `catch`"))
+    }
+
+    /// Runs `body`, and then `handler` if it panicked.
+    pub fn catch(
+        &self,
+        body: impl FnOnce() -> Flow<()>,
+        handler: impl FnOnce() -> Flow<()>,
+    ) -> Flow<()> {
+        let code = self.code;
+        code.labelled(|done| {
+            code.labelled(|faulted| {
+                let outer = self.faulted.replace(Some(faulted));
+                let result = body();
+                self.faulted.set(outer);
+                result.and_then(|()| code.leave(done))
+            })?;
+            handler()
+        })
+    }
+
+    /// Runs code that is part of no iteration, and leaves its panic for `record_late_fault`.
+    pub fn catch_late(&self, body: impl FnOnce() -> Flow<()>) -> Flow<()> {
+        let note = || {
+            self.is_late.set(self.code.bool(true));
+            Ok(())
+        };
+        self.catch(|| self.muted(body), note)
+    }
+
+    /// Drops the prints of what `fill` writes.
+    pub fn muted<T>(&self, fill: impl FnOnce() -> T) -> T {
+        let before = self.is_muted.replace(true);
+        let result = fill();
+        self.is_muted.set(before);
+        result
+    }
+
+    /// How many prints have been written.
+    pub fn print_sites(&self) -> usize {
+        self.print_sites.get()
+    }
+
+    /// Reports the thread's panic, as that of the iteration that is running.
+    pub fn record_fault(&self) -> Flow<()> {
+        self.record(self.iteration.get())
+    }
+
+    /// Ends a kernel. Each of the loop's threads has a number of its own past all iterations.
+    pub fn record_late_fault(&self) -> Flow<()> {
+        let code = self.code;
+        let [team, thread] = [Query::Team, Query::Thread].map(|it| code.query(it).cast(U64));
+        let kernel = code.constant(U64, self.messages.borrow().kernels.min(15));
+        let number = (kernel << 42 | team << 10 | thread) + MAX_ITERATIONS as i64;
+        code.when(self.is_late.get(), || self.record(number))
+    }
+
+    fn record(&self, iteration: Scalar<'a>) -> Flow<()> {
+        let chunks = |register: &Register<'a>| {
+            let word = register.get();
+            let shifts = (0..u64::BITS.into()).step_by(CHUNK_BITS as usize);
+            shifts.map(move |shift: i64| word >> shift & ((1 << CHUNK_BITS) - 1))
+        };
+        let payload = self.payload.borrow();
+        let report = [self.site.get()].into_iter().chain(payload.iter().flat_map(chunks));
+        for (position, chunk) in (REPORT_WORD..).zip(report) {
+            let address = word_at(self.status, self.code.usize(position));
+            self.code.op(U64, Op::Atomic(Atomic::MinU, address, tagged(iteration, chunk).id));
         }
+        Ok(())
     }
 
-    /// Offers one chunk of a report. The first is its site.
-    pub fn record(&self, position: usize, iteration: Scalar<'a>, chunk: Scalar<'a>) {
-        let address = word_at(self.status, self.code.usize(1 + position));
-        self.code.op(U64, Op::Atomic(Atomic::MinU, address, tagged(iteration, chunk).id));
+    /// Tells the host that an inner loop failed its race check.
+    pub fn note_race(&self, number: Scalar<'a>) -> Flow<()> {
+        let code = self.code;
+        if code.known(number).is_none_or(|number| number >= u64::BITS.into()) {
+            return Err(Stop::construct("check more than 64 inner loops", "split the loop"));
+        }
+        self.messages.borrow_mut().notes_races = true;
+        code.as_leader(|| {
+            let others = !(code.constant(U64, 1) << number);
+            let address = word_at(self.status, code.usize(RACES_WORD));
+            code.op(U64, Op::Atomic(Atomic::And, address, others.id));
+            Ok(())
+        })
     }
 
-    fn print(&self, site: Site, words: Vec<Scalar<'a>>) -> Flow<()> {
+    pub(super) fn print(&self, site: Site, words: Vec<Scalar<'a>>) -> Flow<()> {
+        if self.is_muted.get() {
+            return Ok(());
+        }
+        self.print_sites.update(|count| count + 1);
+        self.code.once(|| self.append(site, words))
+    }
+
+    fn append(&self, site: Site, words: Vec<Scalar<'a>>) -> Flow<()> {
         let code = self.code;
         let record = [vec![tagged(self.iteration.get(), self.number(site)?)], words].concat();
         let (counter, len) = (word_at(self.prints, code.usize(0)), code.usize(record.len()));
@@ -111,82 +197,4 @@ impl<'a> Reports<'a> {
 
 fn tagged<'a>(iteration: Scalar<'a>, chunk: Scalar<'a>) -> Scalar<'a> {
     iteration.cast(U64) << i64::from(CHUNK_BITS) | chunk.cast(U64)
-}
-
-impl<'a> Frame<'a> {
-    /// One of std's panics, on the current line.
-    pub fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> Site {
-        let types = numbers.iter().map(|number| number.ty).collect();
-        Site::Check { text, types, raise: self.callable.description.raise, line: self.line.get() }
-    }
-
-    /// Panics as std does if `condition` holds. Each `{}` in the text stands for a number.
-    pub fn fail_if(
-        &self,
-        condition: Scalar<'a>,
-        text: &'static str,
-        numbers: &[Scalar<'a>],
-    ) -> Flow<()> {
-        if self.origin != Origin::User {
-            return Ok(());
-        }
-        self.code.when(condition, || {
-            let words: Vec<_> = numbers.iter().map(|number| number.word()).collect();
-            self.kernel.reports.fail(self.site(text, numbers), &words)
-        })
-    }
-
-    pub fn panic<T>(&self, slot: Slot, arguments: &[Expr]) -> Flow<T> {
-        let (site, words) = self.message(slot, arguments)?;
-        self.kernel.reports.fail(site, &words)
-    }
-
-    pub fn print(&self, slot: Slot, arguments: &[Expr]) -> Flow<Value<'a>> {
-        let (site, words) = self.message(slot, arguments)?;
-        self.kernel.reports.print(site, words).map(|()| Value::UNIT)
-    }
-
-    fn message(&self, slot: Slot, arguments: &[Expr]) -> Flow<(Site, Vec<Scalar<'a>>)> {
-        let Fact::Reporter(reporter) = self.fact(slot) else {
-            unreachable!("the slot holds a reporter")
-        };
-        let mut words = Vec::new();
-        self.values(arguments)?.into_iter().try_for_each(|it| self.flatten(it, &mut words))?;
-        Ok((Site::Macro { reporter, words: words.len() }, words))
-    }
-
-    /// Appends the words that `Printable::read` takes.
-    fn flatten(&self, value: Value<'a>, words: &mut Vec<Scalar<'a>>) -> Flow<()> {
-        match value.direct()? {
-            Value::Scalar(_) if words.len() >= MAX_PAYLOAD_WORDS => {
-                return Err(Cause::MessageTooLong(MAX_PAYLOAD_WORDS).into());
-            }
-            Value::Scalar(scalar) => words.push(scalar.word()),
-            Value::Record(_, parts) | Value::Array(parts) => {
-                parts.into_iter().try_for_each(|part| self.flatten(part, words))?;
-            }
-            Value::Option(present, Some(payload)) => {
-                words.push(present.word());
-                // A reference in an absent payload points nowhere.
-                let mut registers = Vec::new();
-                self.code.when(present, || {
-                    let mut inner = Vec::new();
-                    self.flatten(*payload, &mut inner)?;
-                    registers.extend(inner.into_iter().map(Register::holding));
-                    Ok(())
-                })?;
-                words.extend(registers.into_iter().map(Register::get));
-            }
-            value => {
-                let array = value.referent(self.code)?;
-                let Some(Type::Array(_, len)) = array.array_type() else {
-                    return Err(Stop::construct("print this value", "print its parts"));
-                };
-                for index in 0..len {
-                    self.flatten(Value::Reference(array.element(self.code.usize(index))), words)?;
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -44,7 +44,7 @@ impl<'a> Place<'a> {
     }
 
     /// Runs `action` on whichever place this is at run time, once resolved.
-    fn access(&self, action: Action<'_, 'a, Value<'a>>) -> Flow<Value<'a>> {
+    pub(super) fn access(&self, action: Action<'_, 'a, Value<'a>>) -> Flow<Value<'a>> {
         match self.resolved() {
             Self::Choice(selector, places) => {
                 switch(selector, 0, &places, &|place| place.access(action))
@@ -123,10 +123,7 @@ impl<'a> Place<'a> {
             (
                 Self::Memory(memory @ Memory { ty: Type::Primitive(ty), .. }),
                 Value::Scalar(scalar),
-            ) if *ty == scalar.ty => {
-                memory.write(scalar);
-                Ok(())
-            }
+            ) if *ty == scalar.ty => memory.write(scalar),
             (Self::Memory(Memory { ty: Type::Record(_), .. }), Value::Record(_, fields)) => {
                 (0..).zip(fields).try_for_each(|(position, it)| self.field(position).store(it))
             }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// The kernel's parameters so far, in their order.
 pub struct Inputs<'a> {
-    code: &'a Code,
+    pub code: &'a Code,
     pub buffers: RefCell<Vec<BufferRole>>,
     pub arguments: RefCell<Vec<Argument>>,
     /// How many words and arrays the captures so far give.
@@ -50,6 +50,13 @@ impl<'a> Inputs<'a> {
                 self.code.buffer(name, writable)
             }
         }
+    }
+
+    /// The number of the launch's array that a region is.
+    pub fn array_number(&self, region: &Region<'a>) -> Option<usize> {
+        let Region::Buffer(buffer) = region else { return None };
+        let BufferRole::Array(number) = self.buffers.borrow()[buffer.index()] else { return None };
+        Some(number)
     }
 
     /// The place of the next capture.

@@ -5,15 +5,18 @@
 //! carries a selector.
 
 mod access;
+mod atomic;
 mod input;
 mod place;
 mod region;
+mod shared;
 mod storage;
 mod target;
 mod value;
 
+pub use atomic::Update;
 pub use input::Inputs;
 pub use place::Place;
-pub use region::{Memory, Region};
+pub use region::{Memory, Region, primitives};
 pub use storage::Storage;
 pub use value::{Shape, Value};

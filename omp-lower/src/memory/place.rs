@@ -136,6 +136,15 @@ impl<'a> Place<'a> {
         self.inspect(&Self::extent).is_some()
     }
 
+    /// Whether other threads see what is written to it.
+    pub fn is_shared(&self) -> bool {
+        let is_private = |place: &Self| match place {
+            Self::Memory(memory) | Self::Slice(memory, _) => !memory.is_shared(),
+            _ => true,
+        };
+        self.inspect(&|place| is_private(place).then_some(())).is_none()
+    }
+
     /// The type of an array.
     pub fn array_type(&self) -> Option<Type> {
         self.inspect(&|place| match place {

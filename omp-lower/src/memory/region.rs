@@ -1,9 +1,11 @@
 //! Memory that can be indexed at run time.
 
+use super::shared::{TeamRegion, word_for};
 use super::{Storage, Value};
 use crate::Cause;
-use crate::code::{Code, Flow};
-use crate::number::{Scalar, U32, register_type};
+use crate::code::{Code, Flow, Leaves};
+use crate::grid::ReducedArray;
+use crate::number::{Scalar, U32, U64, register_type};
 use omp_front::{Primitive, Type};
 use omp_ir::{self as ir, Address, Cell, Op, Space, Statement};
 use std::rc::Rc;
@@ -21,6 +23,10 @@ pub enum Region<'a> {
     Buffer(ir::Buffer),
     /// Primitives. Each is in the array of its register type, at the same index.
     Private(Rc<[(ir::Type, ir::Array)]>),
+    /// Primitives that a team shares.
+    Team(Rc<TeamRegion<'a>>),
+    /// The primitives of an array in a `reduction` clause, which can only be contributed to.
+    Reduced(Rc<ReducedArray<'a>>),
     /// Elements that aren't plain, such as references. Their type is `Opaque`.
     List(Rc<[Storage<'a>]>),
 }
@@ -38,6 +44,8 @@ impl PartialEq for Region<'_> {
         match (self, other) {
             (Self::Buffer(a), Self::Buffer(b)) => a == b,
             (Self::Private(a), Self::Private(b)) => Rc::ptr_eq(a, b),
+            (Self::Team(a), Self::Team(b)) => Rc::ptr_eq(a, b),
+            (Self::Reduced(a), Self::Reduced(b)) => Rc::ptr_eq(a, b),
             (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }
@@ -58,16 +66,13 @@ fn stored(primitive: Primitive) -> Primitive {
     if primitive == Primitive::Bool { U32 } else { primitive }
 }
 
-fn gather_register_types(ty: &Type, found: &mut Vec<ir::Type>) {
+/// Whether a plain type has a primitive that passes `test`.
+pub(super) fn any_primitive(ty: &Type, test: &dyn Fn(Primitive) -> bool) -> bool {
     match ty {
-        Type::Primitive(primitive) if !found.contains(&register_type(stored(*primitive))) => {
-            found.push(register_type(stored(*primitive)));
-        }
-        Type::Record(record) => {
-            record.fields.iter().for_each(|field| gather_register_types(&field.ty, found));
-        }
-        Type::Array(element, _) => gather_register_types(element, found),
-        _ => {}
+        Type::Primitive(primitive) => test(*primitive),
+        Type::Record(record) => record.fields.iter().any(|field| any_primitive(&field.ty, test)),
+        Type::Array(element, _) => any_primitive(element, test),
+        _ => false,
     }
 }
 
@@ -83,8 +88,9 @@ impl<'a> Memory<'a> {
         if count > MAX_PRIVATE {
             return Err(Cause::LocalTooLarge { count, limit: MAX_PRIVATE }.into());
         }
-        let mut types = Vec::new();
-        gather_register_types(&ty, &mut types);
+        let is_held =
+            |held: &&ir::Type| any_primitive(&ty, &|it| register_type(stored(it)) == **held);
+        let types: Vec<_> = ir::Type::ALL.iter().filter(is_held).copied().collect();
         let array = |ty| (ty, code.array(Space::Private, ty, count.max(1) as u32));
         Ok(Self::start(code, Region::Private(types.into_iter().map(array).collect()), ty))
     }
@@ -138,7 +144,12 @@ impl<'a> Memory<'a> {
         Some(Self { region: self.region.clone(), offset, ty: field.ty.clone() })
     }
 
-    fn address(&self, primitive: Primitive) -> Address {
+    /// Whether other threads can read it.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.region, Region::Buffer(_) | Region::Team(_))
+    }
+
+    pub(super) fn address(&self, primitive: Primitive) -> Address {
         match &self.region {
             &Region::Buffer(buffer) => {
                 let cell = match (primitive, primitive.bytes()) {
@@ -157,17 +168,46 @@ impl<'a> Memory<'a> {
                 let array = found.expect("there is an array for each primitive").1;
                 Address::Array { array, index: self.offset.cast(U32).id }
             }
-            Region::List(_) => unreachable!("a list's elements are storage"),
+            Region::Team(region) => region.address(self.offset, primitive),
+            Region::List(_) | Region::Reduced(_) => unreachable!("its elements are not in memory"),
         }
     }
 
     pub fn read(&self, primitive: Primitive) -> Scalar<'a> {
-        let loaded = self.offset.code.op(stored(primitive), Op::Load(self.address(primitive)));
-        // A buffer's narrow cells are extended with zeros.
-        if loaded.is_signed() { loaded.wrapped() } else { loaded.cast(primitive) }
+        let load = |ty| self.offset.code.op(ty, Op::Load(self.address(primitive)));
+        match &self.region {
+            Region::Reduced(array) => array.identity,
+            Region::Team(_) => load(word_for(primitive)).reinterpret(primitive),
+            _ => {
+                let loaded = load(stored(primitive));
+                // A buffer's narrow cells are extended with zeros.
+                if loaded.is_signed() { loaded.wrapped() } else { loaded.cast(primitive) }
+            }
+        }
     }
 
-    pub fn write(&self, value: Scalar<'a>) {
-        value.code.push(Statement::Store(self.address(value.ty), value.cast(stored(value.ty)).id));
+    pub fn write(&self, value: Scalar<'a>) -> Flow<()> {
+        let held = match &self.region {
+            Region::Reduced(array) => return array.contribute(self.offset, value),
+            Region::Team(_) => value.bits().cast(word_for(value.ty)),
+            _ => value.cast(stored(value.ty)),
+        };
+        let store = || {
+            value.code.push(Statement::Store(self.address(value.ty), held.id));
+            Ok(())
+        };
+        if self.is_shared() { value.code.once(store) } else { store() }
+    }
+
+    /// Reads a `u64` for each primitive of a value like `like`, from here on.
+    pub fn read_words(&self, like: &[Scalar<'a>]) -> Leaves<'a> {
+        let word = |position| self.advanced(self.offset.like(position)).read(U64);
+        (0..).zip(like).map(|(position, like)| word(position).reinterpret(like.ty)).collect()
+    }
+
+    /// The reverse of `read_words`.
+    pub fn write_words(&self, leaves: &[Scalar<'a>]) -> Flow<()> {
+        let word = |position| self.advanced(self.offset.like(position));
+        (0..).zip(leaves).try_for_each(|(position, leaf)| word(position).write(leaf.word()))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::{Memory, Place, Storage};
 use crate::builtin::Adapter;
-use crate::code::{Code, Flow, Stop};
+use crate::code::{Code, Flow, Leaves, Stop};
 use crate::language::Closure;
 use crate::number::Scalar;
-use omp_front::{Equality, Field, Record, RecordKind, Type};
+use omp_front::{Equality, Field, Primitive, Record, RecordKind, Type};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -81,20 +81,46 @@ impl<'a> Value<'a> {
 
     /// A value without references, from a word for each primitive, as `DeviceCopy::from_words`.
     pub fn from_words(ty: &Type, word: &mut dyn FnMut() -> Scalar<'a>) -> Option<Self> {
+        Self::build(ty, &mut |primitive| word().reinterpret(primitive))
+    }
+
+    /// The reverse of [`leaves`](Self::leaves).
+    pub fn from_leaves(ty: &Type, leaves: Leaves<'a>) -> Flow<Self> {
+        let mut leaves = leaves.into_iter();
+        let mut next = |_| leaves.next().expect("there is one for each primitive");
+        Self::build(ty, &mut next).ok_or_else(Stop::mismatch)
+    }
+
+    fn build(ty: &Type, leaf: &mut dyn FnMut(Primitive) -> Scalar<'a>) -> Option<Self> {
         Some(match ty {
-            Type::Primitive(primitive) => word().reinterpret(*primitive).into(),
+            Type::Primitive(primitive) => leaf(*primitive).into(),
             Type::Record(record) => {
-                let fields = record.fields.iter().map(|field| Self::from_words(&field.ty, word));
+                let fields = record.fields.iter().map(|field| Self::build(&field.ty, leaf));
                 Self::Record(Shape::Described(record.clone()), fields.collect::<Option<_>>()?)
             }
-            Type::Array(element, len) => Self::Array(
-                (0..*len).map(|_| Self::from_words(element, word)).collect::<Option<_>>()?,
-            ),
+            Type::Array(element, len) => {
+                Self::Array((0..*len).map(|_| Self::build(element, leaf)).collect::<Option<_>>()?)
+            }
             Type::Option(payload) => {
-                Self::option(word().differs(0), Self::from_words(payload, word)?)
+                Self::option(leaf(Primitive::Bool), Self::build(payload, leaf)?)
             }
             Type::Slice(_) | Type::Reference(_) | Type::Opaque => return None,
         })
+    }
+
+    /// The primitives of a plain value.
+    pub fn leaves(self) -> Flow<Leaves<'a>> {
+        let parts = match self {
+            Self::Scalar(scalar) => return Ok(vec![scalar]),
+            Self::Record(_, parts) | Self::Array(parts) => parts,
+            Self::Large(memory @ Memory { ty: Type::Array(_, len), .. }) => {
+                let array = Place::Memory(memory);
+                let element = |index| array.element(array.code().usize(index)).load();
+                (0..len).map(element).collect::<Flow<_>>()?
+            }
+            _ => return Err(Stop::mismatch()),
+        };
+        Ok(parts.into_iter().map(Self::leaves).collect::<Flow<Vec<_>>>()?.concat())
     }
 
     /// What it is behind any references. An array or a slice stays behind the last one.

@@ -66,6 +66,18 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         })
     }
 
+    /// Whether all that the launch touches is present.
+    pub(crate) fn is_all_present(&self) -> bool {
+        let mut arrays = self.arrays.iter().zip(&self.places);
+        arrays
+            .all(|(array, place)| matches!(place, Place::Present(_)) || array.touched().is_empty())
+    }
+
+    /// The host addresses that the launch may write to.
+    pub(crate) fn written(&self) -> impl Iterator<Item = Range<usize>> {
+        self.arrays.iter().map(|array| array.written().addresses()).filter(|it| !it.is_empty())
+    }
+
     /// Whether the launch changes anything that is present.
     pub(crate) fn writes_present(&self) -> bool {
         self.present().any(|(array, _)| !array.written().is_empty())
@@ -99,9 +111,9 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         Ok(())
     }
 
-    /// Ends a launch that stopped at a fault. Private storage may hold stale bytes where the kernel
-    /// didn't get to, so nothing is copied back.
-    pub(crate) fn finish_after_fault(self) {
+    /// Ends a launch that is still under way, or that stopped at a fault. Private storage may hold
+    /// stale bytes where the kernel didn't get to, so nothing is copied back.
+    pub(crate) fn finish_in_place(self) {
         self.note_writes();
     }
 

@@ -6,6 +6,7 @@ use super::residence::Residence;
 use super::{HostSlice, MapType, Name};
 use crate::device::default_device;
 use crate::error::OrPanic;
+use crate::launch::Besides;
 use omp_front::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -70,10 +71,11 @@ impl<T: DeviceCopy> Mapped<T> {
     /// The values, up to date. Only what the device has changed since the last call is copied.
     ///
     /// # Panics
-    /// If the device fails.
+    /// If the device fails, or an earlier `nowait` loop panicked.
     #[track_caller]
     pub fn host(&mut self) -> &[T] {
         if let Some(reference) = self.residence.reference() {
+            reference.device.report(&Besides::WritersOf(self.extent.addresses())).or_panic();
             reference.entry.download_changes(&mut self.values.as_mut_slice().into()).or_panic();
         }
         &self.values
@@ -85,7 +87,7 @@ impl<T: DeviceCopy> Mapped<T> {
     /// [`update_device`](crate::update_device) on them.
     ///
     /// # Panics
-    /// If the device fails.
+    /// If the device fails, or an earlier `nowait` loop panicked.
     #[track_caller]
     pub fn host_mut(&mut self) -> &mut [T] {
         self.host();
@@ -98,7 +100,7 @@ impl<T: DeviceCopy> Mapped<T> {
     /// Brings the values up to date, and releases the device's memory.
     ///
     /// # Panics
-    /// If the device fails.
+    /// If the device fails, or an earlier `nowait` loop panicked.
     #[must_use]
     #[track_caller]
     pub fn into_vec(mut self) -> Vec<T> {

@@ -5,6 +5,7 @@ use super::host_slice::Extent;
 use super::{HostSlice, HostSliceMut, Name};
 use crate::device::current_device;
 use crate::error::{OrPanic, Result};
+use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_front::DeviceCopy;
 
@@ -61,6 +62,7 @@ fn update(
     }
     for open in devices {
         if let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? {
+            open.report(&Besides::WritersOf(extent.addresses()))?;
             copy(&entry)?;
             return open.wait();
         }

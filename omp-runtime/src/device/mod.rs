@@ -20,6 +20,7 @@ pub use stats::Stats;
 
 use crate::data::HostSlice;
 use crate::error::OrPanic;
+use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_front::DeviceCopy;
 use std::fmt;
@@ -64,11 +65,11 @@ pub fn devices() -> &'static [Device] {
 /// ```
 ///
 /// # Panics
-/// If that work failed.
+/// As the first of the calling thread's loops that panicked did, or of a thread that has ended.
 #[track_caller]
 pub fn taskwait() {
     for device in Runtime::get().or_panic().registry.open_devices() {
-        device.wait().or_panic();
+        device.report(&Besides::Orphans).and_then(|()| device.wait()).or_panic();
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Backend, Device};
 use crate::data::PresentTable;
 use crate::error::{Error, Result};
+use crate::launch::{Besides, Unfinished};
 use crate::memory::Pool;
 use omp_backend::{Adapter, DeviceInfo, Queue};
 use std::panic::RefUnwindSafe;
@@ -24,6 +25,7 @@ pub(crate) struct OpenDevice {
     pub(crate) device: Device,
     pub(crate) pool: Pool,
     pub(crate) table: PresentTable,
+    pub(crate) unfinished: Unfinished,
 }
 
 // Users catch a kernel's panic and go on using the device. No user code runs under its locks.
@@ -53,6 +55,7 @@ impl Offload {
                 device,
                 pool: Pool::new(queue, self.info()),
                 table: PresentTable::default(),
+                unfinished: Unfinished::default(),
             })
         });
         open.as_ref().map_err(Clone::clone)
@@ -68,8 +71,14 @@ impl OpenDevice {
         self.pool.queue()
     }
 
+    /// Has the panics and prints of this thread's `nowait` loops surface, and those of `besides`.
+    pub(crate) fn report(&self, besides: &Besides) -> Result<()> {
+        self.unfinished.report(self, besides)
+    }
+
     /// Waits for all earlier work, and reports its failure.
     pub(crate) fn wait(&self) -> Result<()> {
+        self.report(&Besides::Nothing)?;
         Ok(self.queue().wait()?)
     }
 }

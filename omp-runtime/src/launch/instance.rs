@@ -1,17 +1,18 @@
 //! The kernel cache: each instantiation of a loop, and what has been compiled for it.
 
-use super::scratch::upload_constants;
-use super::{Launch, Plan, Site, keep, symbol};
+use super::scratch::Constants;
+use super::{Launch, Plan, Shape, Site, keep, symbol};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
-use crate::memory::Buffer;
 use crate::mutex::Mutex;
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
 use omp_backend::Program;
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::Capabilities;
-use omp_lower::{AxisType, Captured, Lowered, Reduction, Request, Variant};
+use omp_lower::{
+    AxisType, Captured, Lowered, MAX_THREADS, Reduction, Request, Stage, UserOperators, Variant,
+};
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
 use std::sync::{Arc, OnceLock};
@@ -22,10 +23,8 @@ pub(super) struct Signature {
     pub(super) describe: Describe,
     pub(super) accumulators: fn() -> Type,
     /// The words of all the accumulators' identities.
-    #[expect(dead_code)]
     pub(super) identity: fn() -> Vec<u64>,
     /// Combines two sets of accumulators, of which only those with a user's operator matter.
-    #[expect(dead_code)]
     pub(super) combine: Option<Describe>,
 }
 
@@ -50,12 +49,12 @@ pub(super) struct Instance {
     next: Instances,
 }
 
-/// A kernel that is loaded on a device, for the rest of the process.
+/// A loop's kernels, loaded on a device for the rest of the process.
 pub(super) struct Kernel {
     pub(super) lowered: Lowered,
-    pub(super) program: Program,
-    /// Its tables, in the order of its buffers.
-    pub(super) constants: Vec<Buffer>,
+    /// One for each stage.
+    pub(super) programs: Vec<Program>,
+    pub(super) constants: Constants,
 }
 
 impl Instances {
@@ -74,6 +73,9 @@ impl Instances {
             let instance = list.0.get_or_init(|| Box::new(Instance::new(launch, signature, views)));
             if fn_addr_eq(instance.signature.describe, signature.describe)
                 && fn_addr_eq(instance.signature.accumulators, signature.accumulators)
+                && fn_addr_eq(instance.signature.identity, signature.identity)
+                && instance.signature.combine.map(|it| it as usize)
+                    == signature.combine.map(|it| it as usize)
                 && instance.captures.iter().zip(views).all(|(&ty, view)| fn_addr_eq(ty, view.ty))
                 && instance.axes == launch.axis_types
             {
@@ -128,12 +130,15 @@ impl Instance {
         variant: Variant,
     ) -> Result<&'static Kernel> {
         let lowered = self.lower(capabilities, variant)?;
-        let image = open.queue().compile(&lowered.kernel)?;
-        keep::keep(runtime, &lowered.kernel, &image)?;
-        let constants = upload_constants(open, &lowered)?;
-        // SAFETY: this queue has just compiled the image from the kernel.
-        let program = unsafe { open.queue().load(&lowered.kernel, &image) }?;
-        Ok(Box::leak(Box::new(Kernel { lowered, program, constants })))
+        let load = |Stage { kernel, .. }: &Stage| {
+            let image = open.queue().compile(kernel)?;
+            keep::keep(runtime, kernel, &image)?;
+            // SAFETY: this queue has just compiled the image from the kernel.
+            Ok(unsafe { open.queue().load(kernel, &image) }?)
+        };
+        let constants = Constants::upload(open, &lowered)?;
+        let programs = lowered.stages.iter().map(load).collect::<Result<_>>()?;
+        Ok(Box::leak(Box::new(Kernel { lowered, programs, constants })))
     }
 
     pub(super) fn lower(&self, capabilities: Capabilities, variant: Variant) -> Result<Lowered> {
@@ -149,17 +154,22 @@ impl Instance {
                 name: capture.name,
                 ty: ty(),
                 writable: capture.written,
+                reduced: capture.reduced,
             })
             .collect();
         let reductions = unnest((self.signature.accumulators)()).zip(site.accumulators);
-        let reductions: Vec<_> =
-            reductions.map(|(ty, site)| Reduction { ty, combiner: site.combiner }).collect();
+        let reductions: Vec<_> = reductions
+            .map(|(ty, site)| Reduction { ty, combiner: site.combiner, scanned: site.scanned })
+            .collect();
+        let identity = &(self.signature.identity)();
         Ok(omp_lower::lower(&Request {
             name: &self.name(variant),
             body: self.signature.describe,
             axes: &axes,
             captures: &captures,
             reductions: &reductions,
+            user: self.signature.combine.map(|combine| UserOperators { combine, identity }),
+            teams: site.teams,
             floats: site.floats,
             variant,
             capabilities,
@@ -187,7 +197,12 @@ pub(super) fn variant(launch: &Launch<'_>, plan: Plan) -> Variant {
         Checks::Conditional => omp_lower::Checks::Conditional,
         Checks::All => omp_lower::Checks::All,
     };
-    Variant { checks, short: launch.iterations() < 1 << 31 }
+    let Shape { num_teams, thread_limit, .. } = launch.shape;
+    Variant {
+        checks,
+        short: launch.iterations() < 1 << 31 && num_teams.is_none_or(|teams| teams < 1 << 20),
+        thread_limit: thread_limit.map_or(MAX_THREADS, |it| it.min(MAX_THREADS as usize) as u32),
+    }
 }
 
 /// The members of `(T0, (T1, ()))`.

@@ -7,6 +7,7 @@ use crate::runtime::Runtime;
 use crate::warning::warn_once;
 use omp_backend::Image;
 use omp_ir::{Capabilities, Kernel};
+use omp_lower::Stage;
 use std::fs;
 use std::path::Path;
 
@@ -56,14 +57,17 @@ fn compile_listed(
         other => other,
     };
     let portable = instance.lower(Capabilities::FULL, variant).and_then(|lowered| {
-        let kernel = &lowered.kernel;
-        write(directory, &format!("{}.ir", kernel.name), kernel.to_string().as_bytes())
+        lowered.stages.iter().try_for_each(|Stage { kernel, .. }| {
+            write(directory, &format!("{}.ir", kernel.name), kernel.to_string().as_bytes())
+        })
     });
     tolerate("IR", portable)?;
     for architecture in &runtime.settings.architectures {
         let result = instance.lower(architecture.capabilities, variant).and_then(|lowered| {
-            let image = architecture.compiler.compile(&lowered.kernel, &architecture.name)?;
-            keep(runtime, &lowered.kernel, &Image { arch: architecture.name.clone(), ..image })
+            lowered.stages.iter().try_for_each(|Stage { kernel, .. }| {
+                let image = architecture.compiler.compile(kernel, &architecture.name)?;
+                keep(runtime, kernel, &Image { arch: architecture.name.clone(), ..image })
+            })
         });
         tolerate(&format!("{} code", architecture.name), result)?;
     }

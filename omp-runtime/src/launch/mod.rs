@@ -20,6 +20,8 @@ mod site;
 mod source;
 mod staging;
 mod symbol;
+mod teams;
+mod unfinished;
 
 pub use accumulators::{Accumulators, wrapping_add, wrapping_sub};
 pub use axis::{Axis, Counter};
@@ -29,6 +31,7 @@ pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{check_copy, slice_of};
 pub(crate) use staging::Staging;
+pub(crate) use unfinished::{Besides, Unfinished};
 
 use crate::device::{Device, current_device};
 use crate::error::{Error, OrPanic, Result};

@@ -1,25 +1,22 @@
 //! Runs a loop on a device.
 
-use super::instance::{Instance, variant};
-use super::scratch::Scratch;
-use super::{Gathered, Launch, Plan};
+use super::instance::{Instance, Kernel, variant};
+use super::scratch::{Scratch, Workspaces};
+use super::{Besides, Gathered, Launch, Plan, teams};
 use crate::data::LoopMapping;
-use crate::device::Offload;
+use crate::device::{Offload, OpenDevice};
 use crate::error::{Error, Result};
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
-use omp_backend::DeviceInfo;
-use omp_lower::{AxisValues, BufferRole, Lowered, MAX_ITERATIONS, Outcome};
+use omp_backend::{DeviceInfo, Pointer};
+use omp_lower::{AxisValues, BufferRole, Numbers, Outcome, Variant};
 use omp_plan::Footprint;
-
-/// Enough teams to keep a compute unit busy, and few enough for the host to combine their results.
-const REDUCING_TEAMS_PER_UNIT: u32 = 8;
 
 /// After an error that [is a device's failure](Error::is_device_failure), all data is as it was.
 ///
 /// # Safety
 /// The launch, the instance and the views are those of one loop, whose iterations are independent.
-#[expect(clippy::too_many_arguments)]
+#[expect(clippy::too_many_arguments, reason = "each is a part of the launch with its own lifetime")]
 pub(super) unsafe fn run(
     runtime: &Runtime,
     launch: &Launch<'_>,
@@ -27,7 +24,7 @@ pub(super) unsafe fn run(
     plan: Plan,
     offload: &'static Offload,
     views: &mut [Offloadable<'_>],
-    _originals: &[u64],
+    originals: &[u64],
     fold: &mut dyn FnMut(&[u64]),
 ) -> Result<()> {
     let (open, info) = (offload.open()?, offload.info());
@@ -36,55 +33,67 @@ pub(super) unsafe fn run(
         count_launch();
         return Ok(());
     }
-    let kernel = instance.kernel(runtime, open, info.capabilities, variant(launch, plan))?;
-    let lowered = &kernel.lowered;
-    let teams = teams(launch.iterations(), lowered, info)?;
-
     let Gathered { words, mut arrays, .. } = Gathered::new(launch, views);
+    let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
+    let variant = variant(launch, plan);
+    let mut kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
+    if let Some(limit) = teams::fewer_threads(variant.thread_limit, &kernel.lowered, &lengths, info)
+    {
+        let variant = Variant { thread_limit: limit, ..variant };
+        kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
+    }
+    let lowered = &kernel.lowered;
+    let teams = teams::count(launch, lowered, &lengths, info)?;
+    let axes = &axes(launch);
+    let numbers = Numbers { axes, words: &words, lengths: &lengths, originals, teams };
+
     for (number, array) in arrays.iter_mut().enumerate() {
-        if !lowered.buffers.contains(&BufferRole::Array(number)) {
+        if !lowered.uses(&BufferRole::Array(number)) {
             array.footprint = Footprint::default();
         }
     }
-    let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
-    let axis = |axis: &omp_plan::Axis| AxisValues {
-        start: axis.start as u64,
-        step: axis.step as u64,
-        count: axis.count,
-    };
-    let axes: Vec<_> = launch.numbers.axes.iter().map(axis).collect();
-    let arguments = &lowered.arguments(&axes, &words, &lengths);
-
     let mapping = LoopMapping::new(open, &mut arrays)?;
-    let may_be_cut = info.capabilities.loop_budget.is_some() && lowered.status_bytes() > 0;
-    let snapshot = may_be_cut.then(|| mapping.snapshot()).transpose()?;
-    let scratch = Scratch::new(open, lowered, teams)?;
-    let buffers = &scratch.pointers(kernel, &mapping.pointers().collect::<Vec<_>>());
-    let program = kernel.program;
-    // SAFETY: the kernel was lowered for this loop and this plan, which mapped all that it touches.
-    unsafe { open.queue().launch(omp_backend::Launch { program, teams, buffers, arguments }) }?;
+    let needs_answer = lowered.partial_words() > 0 || lowered.may_be_cut || lowered.checks_races();
+    let waits = !launch.site.nowait || needs_answer || !mapping.is_all_present();
+    if waits {
+        open.report(&Besides::Nothing)?;
+    } else if open.unfinished.is_full() {
+        open.report(&Besides::Orphans)?;
+    }
 
-    let lost = |cause| Error::Interrupted {
-        at: launch.site.to_string(),
-        device: open.device,
-        cause: Box::new(cause),
-    };
-    let reports = scratch.read().and_then(|reports| open.wait().map(|()| reports));
+    let snapshot = lowered.may_be_cut.then(|| mapping.snapshot()).transpose()?;
+    let scratch = Scratch::new(open, lowered, teams)?;
+    let lost = |cause: Error| cause.interrupting(launch.site, open.device);
     // The host can start over only while it has the former values of all that is written.
-    let reports =
-        reports.map_err(|error| if mapping.writes_present() { lost(error) } else { error })?;
+    let once_begun = |error| if mapping.writes_present() { lost(error) } else { error };
+    let pointers: Vec<_> = mapping.pointers().collect();
+    // SAFETY: the kernels were lowered for this loop and this plan, which mapped all they touch.
+    unsafe { start(open, info, kernel, &numbers, &pointers, &scratch, once_begun) }?;
+
+    if !waits {
+        open.queue().flush().map_err(|error| once_begun(error.into()))?;
+        count_launch();
+        if scratch.bytes() > 0 {
+            open.unfinished.add(launch.site, lowered, scratch, mapping.written().collect());
+        }
+        mapping.finish_in_place();
+        return Ok(());
+    }
+    let reports = scratch.read().and_then(|reports| open.wait().map(|()| reports));
+    let reports = reports.map_err(once_begun)?;
     match lowered.outcome(reports.status()) {
         Outcome::Done => {
             count_launch();
             lowered.print(reports.prints(), None);
             reports.partials().chunks(lowered.partial_words().max(1)).for_each(fold);
             // SAFETY: the kernel ran to its end, and does what the user's well-typed loop does.
-            unsafe { mapping.finish() }.map_err(lost)
+            unsafe { mapping.finish() }.map_err(lost)?;
+            lowered.races(reports.status()).try_for_each(|it| launch.report_inner_race(runtime, it))
         }
         Outcome::Failed(failure) => {
             count_launch();
             lowered.print(reports.prints(), Some(failure.iteration()));
-            mapping.finish_after_fault();
+            mapping.finish_in_place();
             failure.raise()
         }
         Outcome::Cut => {
@@ -94,23 +103,48 @@ pub(super) unsafe fn run(
     }
 }
 
-/// Each thread takes every so-many-th iteration, so any number of teams covers the loop.
-fn teams(iterations: u64, lowered: &Lowered, info: &DeviceInfo) -> Result<u32> {
-    if iterations > MAX_ITERATIONS {
-        return Err(Error::TooManyIterations(MAX_ITERATIONS));
-    }
-    let one_each = iterations.div_ceil(lowered.kernel.team_size.into());
-    let mut teams = match lowered.partial_words() {
-        0 => one_each,
-        _ => one_each.min((info.compute_units.max(1) * REDUCING_TEAMS_PER_UNIT).into()),
+fn axes(launch: &Launch<'_>) -> Vec<AxisValues> {
+    let axis = |axis: &omp_plan::Axis| AxisValues {
+        start: axis.start as u64,
+        step: axis.step as u64,
+        count: axis.count,
     };
-    if let Some(budget) = info.capabilities.loop_budget {
-        // A kernel that can tell when it is cut has loops of its own, which need the budget.
-        let trips = if lowered.status_bytes() > 0 { 1 } else { u64::from(budget / 4) };
-        teams = teams.max(one_each.div_ceil(trips));
-        if one_each.div_ceil(info.max_teams.into()) > u64::from(budget / 4) {
-            return Err(Error::LoopBudget(budget));
-        }
+    launch.numbers.axes.iter().map(axis).collect()
+}
+
+/// Queues a loop's kernels. `once_begun` describes an error that comes after the first of them.
+///
+/// # Safety
+/// The numbers are those of a launch that the kernels were lowered for, all that it touches is at
+/// `arrays`, and the scratch was made for it.
+unsafe fn start(
+    open: &'static OpenDevice,
+    info: &DeviceInfo,
+    kernel: &Kernel,
+    numbers: &Numbers<'_>,
+    arrays: &[Pointer],
+    scratch: &Scratch,
+    once_begun: impl Fn(Error) -> Error,
+) -> Result<()> {
+    let workspaces = Workspaces::new(open, &kernel.lowered, numbers)?;
+    let pointer = |role: &BufferRole| match role {
+        BufferRole::Array(number) => arrays[*number],
+        BufferRole::Constant(table) => kernel.constants.pointer(table),
+        BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
+        BufferRole::Status | BufferRole::Partials | BufferRole::Prints => scratch.pointer(role),
+    };
+    for (number, (stage, &program)) in
+        kernel.lowered.stages.iter().zip(&kernel.programs).enumerate()
+    {
+        let launch = omp_backend::Launch {
+            program,
+            teams: stage.teams(numbers).min(info.max_teams.into()) as u32,
+            buffers: &stage.buffers.iter().map(pointer).collect::<Vec<_>>(),
+            arguments: &stage.arguments(numbers),
+        };
+        // SAFETY: the caller vouches for the arrays and the scratch, and the rest was made for it.
+        let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
+        result.map_err(|error| if number > 0 { once_begun(error) } else { error })?;
     }
-    Ok(teams.min(info.max_teams.into()) as u32)
+    Ok(())
 }

@@ -1,30 +1,66 @@
 //! The buffers of a launch that hold none of the user's arrays.
 
-use super::instance::Kernel;
+use super::teams;
 use crate::data::HostSlice;
 use crate::device::OpenDevice;
 use crate::error::Result;
 use crate::memory::Buffer;
 use omp_backend::Pointer;
-use omp_lower::{BufferRole, Lowered, PRINT_BUFFER_WORDS};
+use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Workspace};
+use std::sync::Arc;
 
 const WORD: usize = size_of::<u64>();
 
-/// Puts a kernel's tables on the device, in the order of its buffers.
-pub(super) fn upload_constants(
-    open: &'static OpenDevice,
-    lowered: &Lowered,
-) -> Result<Vec<Buffer>> {
-    let upload = |table: &[u8]| {
-        let buffer = open.pool.allocate(table.len())?;
-        buffer.upload(0, HostSlice::from(table).all_bytes())?;
-        Ok(buffer)
-    };
-    let tables = lowered.buffers.iter().filter_map(|role| match role {
-        BufferRole::Constant(table) => Some(upload(table)),
-        _ => None,
-    });
-    tables.collect()
+/// The tables of a loop's kernels, on the device.
+pub(super) struct Constants(Vec<(Arc<[u8]>, Buffer)>);
+
+impl Constants {
+    pub(super) fn upload(open: &'static OpenDevice, lowered: &Lowered) -> Result<Self> {
+        let mut tables: Vec<(Arc<[u8]>, _)> = Vec::new();
+        for role in lowered.buffers() {
+            if let BufferRole::Constant(table) = role
+                && tables.iter().all(|(known, _)| known != table)
+            {
+                let buffer = open.pool.allocate(table.len())?;
+                buffer.upload(0, HostSlice::from(&**table).all_bytes())?;
+                tables.push((Arc::clone(table), buffer));
+            }
+        }
+        Ok(Self(tables))
+    }
+
+    pub(super) fn pointer(&self, table: &Arc<[u8]>) -> Pointer {
+        // Only a table that an earlier kernel of the loop also has needs its bytes compared.
+        let same = self.0.iter().find(|(known, _)| Arc::ptr_eq(known, table));
+        let found = same.or_else(|| self.0.iter().find(|(known, _)| known == table));
+        found.expect("each was uploaded").1.pointer()
+    }
+}
+
+/// The memory that only a launch's kernels use.
+pub(super) struct Workspaces(Vec<(Workspace, Buffer)>);
+
+impl Workspaces {
+    pub(super) fn new(
+        open: &'static OpenDevice,
+        lowered: &Lowered,
+        numbers: &Numbers<'_>,
+    ) -> Result<Self> {
+        let allocate = |workspace: Workspace| {
+            let bytes = workspace.bytes_per_team(numbers.lengths);
+            let bytes = bytes.saturating_mul(numbers.teams as usize);
+            let buffer = open.pool.allocate(bytes)?;
+            if workspace.is_per_thread() {
+                buffer.fill(0, bytes, 0)?;
+            }
+            Ok((workspace, buffer))
+        };
+        teams::workspaces(lowered).into_iter().map(allocate).collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn pointer(&self, workspace: Workspace) -> Pointer {
+        self.0.iter().find(|(known, _)| *known == workspace).expect("each has room").1.pointer()
+    }
 }
 
 /// What a kernel reports: its status, each team's accumulators, and its prints. They lie in one
@@ -52,7 +88,7 @@ impl Scratch {
     pub(super) fn new(open: &'static OpenDevice, lowered: &Lowered, teams: u32) -> Result<Self> {
         let status = lowered.status_bytes() / WORD;
         let partials = status + lowered.partial_words() * teams as usize;
-        let does_print = lowered.buffers.contains(&BufferRole::Prints);
+        let does_print = lowered.uses(&BufferRole::Prints);
         let prints = partials + if does_print { PRINT_BUFFER_WORDS } else { 0 };
         let buffer = (prints > 0).then(|| open.pool.allocate(prints * WORD)).transpose()?;
         if let Some(buffer) = &buffer {
@@ -62,21 +98,19 @@ impl Scratch {
         Ok(Self { buffer, sections: Sections { status, partials, prints } })
     }
 
-    /// The base of each of the kernel's buffers.
-    pub(super) fn pointers(&self, kernel: &Kernel, arrays: &[Pointer]) -> Vec<Pointer> {
-        let mut constants = kernel.constants.iter();
-        let section = |start: usize| {
-            let buffer = self.buffer.as_ref().expect("a kernel that reports has room for it");
-            buffer.pointer().offset_by((start * WORD) as i64)
+    /// Where the part with this role starts.
+    pub(super) fn pointer(&self, role: &BufferRole) -> Pointer {
+        let start = match role {
+            BufferRole::Partials => self.sections.status,
+            BufferRole::Prints => self.sections.partials,
+            _ => 0,
         };
-        let pointer = |role: &BufferRole| match role {
-            BufferRole::Array(number) => arrays[*number],
-            BufferRole::Constant(_) => constants.next().expect("each was uploaded").pointer(),
-            BufferRole::Status => section(0),
-            BufferRole::Partials => section(self.sections.status),
-            BufferRole::Prints => section(self.sections.partials),
-        };
-        kernel.lowered.buffers.iter().map(pointer).collect()
+        let buffer = self.buffer.as_ref().expect("a kernel that reports has room for it");
+        buffer.pointer().offset_by((start * WORD) as i64)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.sections.prints * WORD
     }
 
     /// Waits for the kernel if it reports anything.

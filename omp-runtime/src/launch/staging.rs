@@ -1,6 +1,6 @@
 //! Copies of present arrays, for a loop that falls back to the host.
 
-use super::Launch;
+use super::{Besides, Launch};
 use crate::data::HostSlice;
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
@@ -30,6 +30,7 @@ impl Staging {
         launch: &Launch<'_>,
         views: &mut [Offloadable<'_>],
     ) -> Result<Self> {
+        device.report(&Besides::Nothing)?;
         let (write_backs, releases) = (Vec::new(), Vec::new());
         let mut staging =
             Self { device, write_backs, releases, failure: None, name: "", written: None };

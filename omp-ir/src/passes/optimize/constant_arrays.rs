@@ -13,7 +13,7 @@ enum Contents {
 
 /// Gives whether any load changed.
 pub(super) fn fold_constant_arrays(kernel: &mut Kernel) -> bool {
-    if kernel.arrays.len() == 0 {
+    if kernel.arrays.is_empty() {
         return false;
     }
     let mut contents = vec![Contents::Unwritten; kernel.arrays.len()];

@@ -81,7 +81,7 @@ fn a_fault_copies_no_stale_memory_to_the_host() {
     let mapping = LoopMapping::new(machine.open(), &mut arrays).unwrap();
     assert!(mapping.writes_present());
     mapping.pointers().for_each(|array| machine.gpu.set(array, 0, 9));
-    mapping.finish_after_fault();
+    mapping.finish_in_place();
     assert_eq!((absent, present.host()), ([5; 4], &[9, 5, 5, 5][..]));
 }
 

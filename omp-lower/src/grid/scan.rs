@@ -1,0 +1,214 @@
+//! Prefix scans, in three kernels.
+//!
+//! The iterations are cut into one run for each *unit*: a subgroup, or a team where there are no
+//! subgroups or the iterations are the teams'. The first kernel stores each run's total. The second
+//! turns the totals into each run's starting value. In the third, a unit goes through its run a row
+//! at a time, and hands each iteration the value that it would start with in the serial loop.
+
+use super::Schedule;
+use crate::code::{Flow, Leaves, Register, Registers};
+use crate::language::Frame;
+use crate::lowered::Argument;
+use crate::memory::{Memory, Region};
+use crate::number::{Scalar, U64};
+use crate::team::{Lanes, Order};
+use crate::{BufferRole, Combiner, Purpose, Request, Workspace};
+use omp_front::Type;
+use omp_ir::Query;
+
+/// How many rows a unit reads before it combines any, so that enough loads are in flight.
+pub fn rows(request: &Request<'_>) -> u32 {
+    let is_cheap = request.reductions.iter().all(|it| it.combiner != Combiner::User);
+    if is_cheap && request.capabilities.subgroups && !request.teams { 4 } else { 1 }
+}
+
+/// All of a loop's scanned accumulators, as one list of primitives.
+pub struct Scan<'f, 'a> {
+    frame: &'f Frame<'a>,
+    schedule: &'f Schedule<'a>,
+    members: Vec<usize>,
+    identity: Leaves<'a>,
+    /// The threads of this unit, its number, and the number of units.
+    lanes: Lanes<'a>,
+    unit: Scalar<'a>,
+    units: Scalar<'a>,
+    /// The words of a value for each unit, and then of the grand total.
+    carries: Memory<'a>,
+}
+
+impl<'f, 'a> Scan<'f, 'a> {
+    pub fn new(frame: &'f Frame<'a>, schedule: &'f Schedule<'a>) -> Self {
+        let (code, kernel, counter) = (frame.code, &frame.kernel, schedule.total.ty);
+        let (team, reductions) = (&kernel.team, kernel.request.reductions);
+        let members: Vec<_> = (0..reductions.len()).filter(|&it| reductions[it].scanned).collect();
+        let identity: Leaves<'a> =
+            members.iter().flat_map(|&it| kernel.accumulators.identities[it].clone()).collect();
+
+        let bytes = 8 * identity.len() * (team.most_subgroups() as usize + 1);
+        let role = BufferRole::Workspace(Workspace { purpose: Purpose::Carries, bytes });
+        let region = Region::Buffer(kernel.inputs.buffer(role, "carries", true));
+        let carries = Memory::start(code, region, Type::Primitive(U64));
+
+        let (mut lanes, mut unit) = (team.all(), code.query(Query::Team).cast(counter));
+        let mut units = kernel.inputs.argument(Argument::Teams).cast(counter);
+        if let Some(subgroup) = team.subgroup().filter(|_| !kernel.request.teams) {
+            let per_team = lanes.width.divided_by(subgroup.width).0.cast(counter);
+            unit = unit * per_team + code.query(Query::Subgroup).cast(counter);
+            (lanes, units) = (subgroup, units * per_team);
+        }
+        Self { frame, schedule, members, identity, lanes, unit, units, carries }
+    }
+
+    /// The first kernel.
+    pub fn total_runs(&self) -> Flow<()> {
+        let (code, kernel) = (self.frame.code, &self.frame.kernel);
+        let ([start, end], total) = (self.run(), Registers::holding(&self.identity));
+        let absorb = |it| total.update(|total| self.combine(total, self.contribution(it)?));
+        if kernel.request.teams {
+            code.count(start, end, absorb)?;
+        } else {
+            // A user's operator may not commute.
+            let is_declared =
+                |&it: &usize| kernel.request.reductions[it].combiner == Combiner::User;
+            let in_order = self.members.iter().any(is_declared);
+            let order = if in_order { Order::Contiguous } else { Order::Interleaved };
+            self.lanes.share(end - start, order, |offset| absorb(start + offset))?;
+            total.update(|share| kernel.team.group_total(share, &|a, b| self.combine(a, b)))?;
+        }
+        code.when(self.lanes.rank.equals(0), || self.carry(self.unit).write_words(&total.get()))
+    }
+
+    /// The second kernel, which has one team.
+    pub fn carry_across_runs(&self) -> Flow<()> {
+        let (code, kernel) = (self.frame.code, &self.frame.kernel);
+        let (lanes, running) = (kernel.team.all(), Registers::holding(&self.identity));
+        let absorb = |unit| running.update(|it| self.combine(it, self.carried(unit)));
+        lanes.share(self.units, Order::Contiguous, absorb)?;
+        let combine = |a, b| self.combine(a, b);
+        running.update(|share| kernel.team.prefix(share, self.identity.clone(), &combine))?;
+
+        let originals = self.originals();
+        lanes.share(self.units, Order::Contiguous, |unit| {
+            let start = self.combine(originals.clone(), running.get())?;
+            absorb(unit)?;
+            self.carry(unit).write_words(&start)?;
+            let is_last = (unit + 1).equals(self.units);
+            code.when(is_last, || self.carry(self.units).write_words(&running.get()))
+        })
+    }
+
+    /// The third kernel. It leaves the grand total with the first team's accumulators.
+    pub fn apply(&self) -> Flow<()> {
+        let (code, [start, end]) = (self.frame.code, self.run());
+        if self.frame.kernel.request.teams {
+            self.set(self.carried(self.unit))?;
+            let run = || code.count(start, end, |it| self.schedule.iterate(self.frame, it));
+            self.frame.record_faults(run)?;
+        } else {
+            self.apply_by_rows(start, end)?;
+        }
+        self.set(self.identity.clone())?;
+        code.when(code.query(Query::Team).equals(0), || self.set(self.carried(self.units)))
+    }
+
+    fn apply_by_rows(&self, start: Scalar<'a>, end: Scalar<'a>) -> Flow<()> {
+        let (code, kernel) = (self.frame.code, &self.frame.kernel);
+        let (rows, width) = (i64::from(rows(kernel.request)), self.lanes.width.cast(end.ty));
+        let (base, carry) =
+            (Register::holding(start), Registers::holding(&self.carried(self.unit)));
+        // A thread that has failed still takes part in the shuffles.
+        let has_failed = Register::holding(code.bool(false));
+        let is_due = |it: Scalar<'a>| self.lanes.gets_work() & it.below(end);
+        code.repeat(|done| {
+            code.when(base.get().at_least(end), || code.leave(done))?;
+            let first = base.get() + self.lanes.rank.cast(end.ty);
+            let contribution = |row| {
+                let (it, value) = (first + width * row, Registers::holding(&self.identity));
+                code.when(is_due(it), || value.update(|_| self.contribution(it))).map(|()| value)
+            };
+            let values = (0..rows).map(contribution).collect::<Flow<Vec<_>>>()?;
+            for value in &values {
+                let combine = |a, b| self.combine(a, b);
+                let [before, total] = kernel.team.group_scan(value.get(), carry.get(), &combine)?;
+                value.set(&before);
+                carry.update(|carry| combine(carry, total))?;
+            }
+            // The rows move up through the registers, so that there is one copy of the body.
+            code.count(end.like(0), end.like(rows), |row| {
+                let it = first + width * row;
+                code.when(is_due(it) & !has_failed.get(), || {
+                    self.set(values[0].get())?;
+                    kernel.reports.catch(
+                        || self.schedule.iterate(self.frame, it),
+                        || kernel.reports.record_fault().map(|()| has_failed.set(code.bool(true))),
+                    )
+                })?;
+                values.windows(2).for_each(|pair| pair[0].set(&pair[1].get()));
+                Ok(())
+            })?;
+            base.set(base.get() + width * rows);
+            Ok(())
+        })
+    }
+
+    /// The first iteration of this unit's run, and the one after its last.
+    fn run(&self) -> [Scalar<'a>; 2] {
+        let (request, total) = (self.frame.kernel.request, self.schedule.total);
+        let mut each = total.div_ceil(self.units);
+        if !request.teams {
+            let tile = self.lanes.width.cast(total.ty) * i64::from(rows(request));
+            each = each.div_ceil(tile) * tile;
+        }
+        let start = (self.unit * each).min(total);
+        [start, start + each.min(total - start)]
+    }
+
+    /// What an iteration combines into the accumulators. If it fails, so does its real body.
+    fn contribution(&self, iteration: Scalar<'a>) -> Flow<Leaves<'a>> {
+        let kernel = &self.frame.kernel;
+        self.set(self.identity.clone())?;
+        kernel.is_first_pass.set(true);
+        let slice = || kernel.reports.muted(|| self.schedule.iterate(self.frame, iteration));
+        kernel.reports.catch(slice, || Ok(()))?;
+        kernel.is_first_pass.set(false);
+        let members = self.members.iter().map(|&it| kernel.accumulators.own[it].load()?.leaves());
+        Ok(members.collect::<Flow<Vec<_>>>()?.concat())
+    }
+
+    /// Each member, with its part of `leaves`.
+    fn split(&self, leaves: Leaves<'a>) -> impl Iterator<Item = (usize, Leaves<'a>)> {
+        let (mut leaves, all) = (leaves.into_iter(), &self.frame.kernel.accumulators.identities);
+        self.members.iter().map(move |&it| (it, leaves.by_ref().take(all[it].len()).collect()))
+    }
+
+    fn set(&self, leaves: Leaves<'a>) -> Flow<()> {
+        self.split(leaves).try_for_each(|(it, part)| self.frame.kernel.accumulators.set(it, part))
+    }
+
+    fn combine(&self, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
+        let pairs = self.split(a).zip(self.split(b));
+        let parts = pairs.map(|((member, a), (_, b))| self.frame.combine(member, a, b));
+        Ok(parts.collect::<Flow<Vec<_>>>()?.concat())
+    }
+
+    /// The variables' values before the loop.
+    fn originals(&self) -> Leaves<'a> {
+        let (kernel, mut position, mut leaves) = (&self.frame.kernel, 0, Vec::new());
+        for (member, identity) in kernel.accumulators.identities.iter().enumerate() {
+            let words = (position..).zip(identity).filter(|_| self.members.contains(&member));
+            leaves.extend(words.map(|(position, like)| {
+                kernel.inputs.argument(Argument::Original(position)).reinterpret(like.ty)
+            }));
+            position += identity.len();
+        }
+        leaves
+    }
+
+    fn carry(&self, unit: Scalar<'a>) -> Memory<'a> {
+        self.carries.advanced(unit.cast(U64) * self.identity.len() as i64)
+    }
+
+    fn carried(&self, unit: Scalar<'a>) -> Leaves<'a> {
+        self.carry(unit).read_words(&self.identity)
+    }
+}

@@ -1,0 +1,91 @@
+//! `panic!`, `println!` and std's checks.
+
+use super::{Frame, Origin};
+use crate::Cause;
+use crate::code::{Flow, Register, Stop};
+use crate::memory::Value;
+use crate::message::Site;
+use crate::number::Scalar;
+use omp_front::{Fact, Type};
+use omp_syntax::{Expr, Slot};
+
+/// The most numbers in one message.
+const MAX_PAYLOAD_WORDS: usize = 256;
+
+impl<'a> Frame<'a> {
+    /// One of std's panics, on the current line.
+    fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> Site {
+        let types = numbers.iter().map(|number| number.ty).collect();
+        Site::Check { text, types, raise: self.callable.description.raise, line: self.line.get() }
+    }
+
+    /// Panics as std does if `condition` holds. Each `{}` in the text stands for a number.
+    pub fn fail_if(
+        &self,
+        condition: Scalar<'a>,
+        text: &'static str,
+        numbers: &[Scalar<'a>],
+    ) -> Flow<()> {
+        if self.origin != Origin::User {
+            return Ok(());
+        }
+        self.code.when(condition, || {
+            let words: Vec<_> = numbers.iter().map(|number| number.word()).collect();
+            self.kernel.reports.fail(self.site(text, numbers), &words)
+        })
+    }
+
+    pub fn panic<T>(&self, slot: Slot, arguments: &[Expr]) -> Flow<T> {
+        let (site, words) = self.message(slot, arguments)?;
+        self.kernel.reports.fail(site, &words)
+    }
+
+    pub fn print(&self, slot: Slot, arguments: &[Expr]) -> Flow<Value<'a>> {
+        let (site, words) = self.message(slot, arguments)?;
+        self.kernel.reports.print(site, words).map(|()| Value::UNIT)
+    }
+
+    fn message(&self, slot: Slot, arguments: &[Expr]) -> Flow<(Site, Vec<Scalar<'a>>)> {
+        let Fact::Reporter(reporter) = self.fact(slot) else {
+            unreachable!("the slot holds a reporter")
+        };
+        let mut words = Vec::new();
+        self.values(arguments)?.into_iter().try_for_each(|it| self.flatten(it, &mut words))?;
+        Ok((Site::Macro { reporter, words: words.len() }, words))
+    }
+
+    /// Appends the words that `Printable::read` takes.
+    fn flatten(&self, value: Value<'a>, words: &mut Vec<Scalar<'a>>) -> Flow<()> {
+        match value.direct()? {
+            Value::Scalar(_) if words.len() >= MAX_PAYLOAD_WORDS => {
+                return Err(Cause::MessageTooLong(MAX_PAYLOAD_WORDS).into());
+            }
+            Value::Scalar(scalar) => words.push(scalar.word()),
+            Value::Record(_, parts) | Value::Array(parts) => {
+                parts.into_iter().try_for_each(|part| self.flatten(part, words))?;
+            }
+            Value::Option(present, Some(payload)) => {
+                words.push(present.word());
+                // A reference in an absent payload points nowhere.
+                let mut registers = Vec::new();
+                self.code.when(present, || {
+                    let mut inner = Vec::new();
+                    self.flatten(*payload, &mut inner)?;
+                    registers.extend(inner.into_iter().map(Register::holding));
+                    Ok(())
+                })?;
+                words.extend(registers.into_iter().map(Register::get));
+            }
+            value => {
+                let array = value.referent(self.code)?;
+                let Some(Type::Array(_, len)) = array.array_type() else {
+                    return Err(Stop::construct("print this value", "print its parts"));
+                };
+                for index in 0..len {
+                    self.flatten(Value::Reference(array.element(self.code.usize(index))), words)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

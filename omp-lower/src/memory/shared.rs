@@ -1,0 +1,70 @@
+//! Memory that the threads of one team share.
+
+use super::region::{any_primitive, primitives};
+use super::{Inputs, Memory, Region};
+use crate::code::Code;
+use crate::number::{Scalar, U32, U64};
+use crate::{BufferRole, Purpose, Workspace};
+use omp_front::{Primitive, Type};
+use omp_ir::{self as ir, Address, Cell, Query, Space};
+use std::rc::Rc;
+
+/// Each primitive is kept as the bits of a whole word, which the IR's atomics can update.
+pub enum TeamRegion<'a> {
+    /// The arrays for primitives of up to 32 bits and for those of 64, which share their indices.
+    Arrays([Option<ir::Array>; 2]),
+    /// The team's part of a buffer, for what doesn't fit in team memory.
+    Spilled { buffer: ir::Buffer, start: Scalar<'a>, stride: usize },
+}
+
+/// The word that holds a primitive.
+pub fn word_for(primitive: Primitive) -> Primitive {
+    if primitive.bytes() == 8 { U64 } else { U32 }
+}
+
+/// Which of the two sorts of word a plain type needs.
+fn words_in(ty: &Type) -> [Option<ir::Type>; 2] {
+    [(U32, ir::Type::I32), (U64, ir::Type::I64)]
+        .map(|(word, held)| any_primitive(ty, &|it| word_for(it) == word).then_some(held))
+}
+
+impl<'a> TeamRegion<'a> {
+    pub fn address(&self, position: Scalar<'a>, primitive: Primitive) -> Address {
+        let is_wide = word_for(primitive) == U64;
+        match *self {
+            Self::Arrays(arrays) => {
+                let array = arrays[usize::from(is_wide)].expect("each primitive has an array");
+                Address::Array { array, index: position.cast(U32).id }
+            }
+            Self::Spilled { buffer, start, stride } => {
+                let cell = if is_wide { Cell::I64 } else { Cell::I32 };
+                Address::Buffer { buffer, offset: (start + position * stride as i64).id, cell }
+            }
+        }
+    }
+}
+
+impl<'a> Memory<'a> {
+    /// How much team memory [`in_team`](Self::in_team) takes.
+    pub fn team_bytes(ty: &Type) -> usize {
+        let each: u32 = words_in(ty).iter().flatten().map(|word| word.bits() / 8).sum();
+        primitives(ty).max(1).saturating_mul(each as usize)
+    }
+
+    /// New team memory, for a plain type.
+    pub fn in_team(code: &'a Code, ty: Type) -> Self {
+        let array = |word| code.array(Space::Team, word, primitives(&ty).max(1) as u32);
+        let region = TeamRegion::Arrays(words_in(&ty).map(|word| word.map(array)));
+        Self::start(code, Region::Team(Rc::new(region)), ty)
+    }
+
+    /// Device memory that stands in for team memory.
+    pub fn spilled(inputs: &Inputs<'a>, purpose: Purpose, ty: Type) -> Self {
+        let (code, stride) = (inputs.code, if words_in(&ty)[1].is_some() { 8 } else { 4 });
+        let bytes = primitives(&ty).saturating_mul(stride);
+        let role = BufferRole::Workspace(Workspace { purpose, bytes });
+        let buffer = inputs.buffer(role, "team's local", true);
+        let start = code.in_prologue(|| code.query(Query::Team).cast(U64) * bytes as i64);
+        Self::start(code, Region::Team(Rc::new(TeamRegion::Spilled { buffer, start, stride })), ty)
+    }
+}

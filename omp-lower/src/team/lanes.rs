@@ -1,0 +1,55 @@
+//! Shares a count of iterations among a group of threads.
+
+use crate::code::{Flow, Register};
+use crate::number::Scalar;
+
+/// A group of threads, as one of them sees it.
+#[derive(Clone, Copy)]
+pub struct Lanes<'a> {
+    /// This thread's number in the group.
+    pub rank: Scalar<'a>,
+    /// How many threads get work.
+    pub width: Scalar<'a>,
+    /// Whether there are also threads that don't, with ranks from `width` on.
+    pub has_idlers: bool,
+}
+
+/// Which iterations a thread gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// Neighbours get neighbouring ones, so that their accesses merge.
+    Interleaved,
+    /// Each gets one run, and the runs are in the order of the ranks.
+    Contiguous,
+}
+
+impl<'a> Lanes<'a> {
+    pub fn gets_work(self) -> Scalar<'a> {
+        if self.has_idlers { self.rank.below(self.width) } else { self.rank.code.bool(true) }
+    }
+
+    /// Runs `body` on this thread's part of `0..count`, in ascending order.
+    pub fn share(
+        self,
+        count: Scalar<'a>,
+        order: Order,
+        body: impl Fn(Scalar<'a>) -> Flow<()>,
+    ) -> Flow<()> {
+        let (code, rank, width) = (count.code, self.rank.cast(count.ty), self.width.cast(count.ty));
+        if order == Order::Contiguous {
+            let each = count.div_ceil(width);
+            let start = (rank * each).min(count);
+            return code.count(start, (start + each).min(count), body);
+        }
+        // A constant count gives every thread the same constant number of rounds, and one round
+        // leaves no loop at all.
+        let base = Register::holding(count.like(0));
+        code.repeat(|done| {
+            let (number, next) = (base.get() + rank, base.get() + width);
+            code.when(self.gets_work() & number.below(count), || body(number))?;
+            code.when(count.at_most(width) | count.at_most(next), || code.leave(done))?;
+            base.set(next);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! The `nowait` loops whose panics and prints the host has yet to read.
+
+use super::Site;
+use super::scratch::Scratch;
+use crate::device::OpenDevice;
+use crate::error::Result;
+use crate::mutex::Mutex;
+use omp_lower::{Lowered, Outcome};
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+/// A launch waits rather than have a device hold more than this many reports, or bytes of them.
+const MAX_LOOPS: usize = 256;
+const MAX_BYTES: usize = 16 << 20;
+
+thread_local! {
+    /// Lives as long as its thread.
+    static THREAD: Arc<()> = Arc::new(());
+}
+
+/// Those of one device, oldest first.
+#[derive(Default)]
+pub(crate) struct Unfinished(Mutex<Vec<Started>>);
+
+struct Started {
+    thread: Weak<()>,
+    site: &'static Site,
+    lowered: &'static Lowered,
+    scratch: Scratch,
+    /// The host addresses of what it writes.
+    written: Vec<Range<usize>>,
+}
+
+/// Whose reports a wait reads, besides those of its own thread. Another thread's panic stays that
+/// thread's, unless its results are about to be used.
+#[derive(Clone)]
+pub(crate) enum Besides {
+    Nothing,
+    /// The loops that write to these addresses.
+    WritersOf(Range<usize>),
+    /// The loops of threads that have ended.
+    Orphans,
+}
+
+fn this_thread() -> Weak<()> {
+    THREAD.try_with(Arc::downgrade).unwrap_or_default()
+}
+
+impl Unfinished {
+    pub(super) fn is_full(&self) -> bool {
+        let (loops, thread) = (self.0.lock(), this_thread());
+        let own = || loops.iter().filter(|it| it.is_chosen(&thread, &Besides::Orphans));
+        own().count() >= MAX_LOOPS || own().map(|it| it.scratch.bytes()).sum::<usize>() >= MAX_BYTES
+    }
+
+    pub(super) fn add(
+        &self,
+        site: &'static Site,
+        lowered: &'static Lowered,
+        scratch: Scratch,
+        written: Vec<Range<usize>>,
+    ) {
+        self.0.lock().push(Started { thread: this_thread(), site, lowered, scratch, written });
+    }
+
+    /// Waits for loops, prints what they printed, and panics as the first that failed did. The
+    /// serial program would not have reached the ones after that, so they have nothing to say.
+    pub(crate) fn report(&self, device: &OpenDevice, besides: &Besides) -> Result<()> {
+        let chosen: Vec<_> = match &mut *self.0.lock() {
+            loops if loops.is_empty() => return Ok(()),
+            loops => {
+                let thread = this_thread();
+                loops.extract_if(.., |it| it.is_chosen(&thread, besides)).collect()
+            }
+        };
+        for Started { site, lowered, scratch, .. } in chosen {
+            let reports = scratch.read().map_err(|it| it.interrupting(site, device.device))?;
+            match lowered.outcome(reports.status()) {
+                Outcome::Done => lowered.print(reports.prints(), None),
+                Outcome::Failed(failure) => {
+                    lowered.print(reports.prints(), Some(failure.iteration()));
+                    failure.raise()
+                }
+                Outcome::Cut => unreachable!("a launch waits for a loop that may be cut"),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Started {
+    fn is_chosen(&self, thread: &Weak<()>, besides: &Besides) -> bool {
+        self.thread.ptr_eq(thread)
+            || match besides {
+                Besides::Nothing => false,
+                Besides::WritersOf(read) => {
+                    self.written.iter().any(|it| it.start < read.end && read.start < it.end)
+                }
+                Besides::Orphans => self.thread.strong_count() == 0,
+            }
+    }
+}
