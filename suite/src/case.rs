@@ -1,7 +1,7 @@
 //! One case of the suite, and how it is judged.
 
 use omp::Device;
-use std::fmt::{self, Debug};
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
@@ -10,7 +10,15 @@ pub struct Case {
     pub module: &'static str,
     pub name: &'static str,
     pub run: fn(),
-    pub uses_host: bool,
+    pub runs_on: RunsOn,
+}
+
+/// Where a case's loops are to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RunsOn {
+    Device,
+    Both,
+    Host,
 }
 
 inventory::collect!(Case);
@@ -23,18 +31,21 @@ impl Case {
         all
     }
 
-    /// It passes only if its loops ran on `device`, and nowhere else.
+    /// It passes only if its loops ran where they are meant to, and nowhere else.
     pub fn check(&self, device: Device) -> Result<(), String> {
         let launches = || [device, Device::host()].map(|each| each.stats().launches);
         let before = launches();
         catch(|| device.install(self.run)).map_err(|panic| panic.to_string())?;
-        match launches() {
-            [own, _] if own == before[0] => Err("no loop ran on the device".into()),
-            [_, host] if host > before[1] && !device.is_host() && !self.uses_host => {
-                Err("a loop fell back to the host".into())
-            }
-            _ => Ok(()),
-        }
+        let [on_device, on_host] = [0, 1].map(|place| launches()[place] > before[place]);
+        let mistake = match self.runs_on {
+            _ if !on_device && !on_host => "no loop ran",
+            _ if device.is_host() => return Ok(()),
+            RunsOn::Device if on_host => "a loop fell back to the host",
+            RunsOn::Both if !on_device => "no loop ran on the device",
+            RunsOn::Host if on_device => "a loop left the host",
+            _ => return Ok(()),
+        };
+        Err(mistake.into())
     }
 }
 
@@ -86,8 +97,8 @@ pub fn panic_of<R>(work: impl FnOnce() -> R) -> String {
 }
 
 /// The body of a `#[case]`.
-pub fn compare<R: Debug>(marked: fn() -> R, serial: fn() -> R, panics: bool) {
-    let [actual, expected] = [marked, serial].map(|run| catch(|| format!("{:?}", run())));
+pub fn compare(marked: fn() -> String, serial: fn() -> String, panics: bool) {
+    let [actual, expected] = [marked, serial].map(catch);
     assert!(expected.is_err() == panics, "the serial loop gives {:.300}", format!("{expected:?}"));
     let (actual, expected) = (format!("{actual:?}"), format!("{expected:?}"));
     let Some(same) = actual.chars().zip(expected.chars()).position(|(a, b)| a != b) else { return };
@@ -98,4 +109,11 @@ pub fn compare<R: Debug>(marked: fn() -> R, serial: fn() -> R, panics: bool) {
         around(&actual),
         around(&expected)
     );
+}
+
+/// Asserts that `work` panics with a message that contains all of `parts`.
+#[track_caller]
+pub fn assert_panics<R>(parts: &[&str], work: impl FnOnce() -> R) {
+    let message = panic_of(work);
+    assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} are not all in: {message}");
 }

@@ -1,28 +1,58 @@
-//! The device suite: `omp-suite [PART OF A NAME]..` runs the matching cases on the default device.
+//! The device suite and the benchmarks, as one program that needs no cargo.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod benchmarks;
 mod case;
 mod clauses;
 mod data;
 mod declared;
 mod language;
 mod loops;
+mod programs;
+mod report;
+mod run;
 
-use case::Case;
 use std::process::ExitCode;
 
+const USAGE: &str = "\
+omp-suite                  Tests and times every real device, within five minutes.
+omp-suite [run] [PART]..   Runs the cases with a PART in their names on the default device.
+    --verbose              Names each case before it runs.
+    --share=K/N            Runs only the Kth of every N cases.
+omp-suite bench [PART]..   Runs the benchmarks with a PART in their names on the default device.
+omp-suite devices          Lists the offload devices.
+
+OMP_DEFAULT_DEVICE chooses the default device, as in OMP_DEFAULT_DEVICE=cuda:1.";
+
 fn main() -> ExitCode {
-    let filters: Vec<_> = std::env::args().skip(1).collect();
-    let is_chosen = |case: &&Case| {
-        filters.is_empty() || filters.iter().any(|part| case.to_string().contains(part))
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let passed = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => Some(report::print()),
+        ["--help" | "-h"] => {
+            println!("{USAGE}");
+            Some(true)
+        }
+        ["devices"] => {
+            report::list_devices();
+            Some(true)
+        }
+        ["bench", ref parts @ ..] => Some(benchmarks::run(parts)),
+        ["run", ref options @ ..] | [ref options @ ..] => {
+            run::Options::parse(options).map(|options| options.run())
+        }
     };
-    let (device, cases): (_, Vec<_>) =
-        (omp::default_device(), Case::all().into_iter().filter(is_chosen).collect());
-    let fails = |case: &&&Case| {
-        case.check(device).inspect_err(|why| println!("FAILED {case}: {why}")).is_err()
-    };
-    let failed = cases.iter().filter(fails).count();
-    println!("{device}: {} passed, {failed} failed", cases.len() - failed);
-    if failed == 0 && !cases.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    match passed {
+        Some(true) => ExitCode::SUCCESS,
+        Some(false) => ExitCode::FAILURE,
+        None => {
+            eprintln!("{USAGE}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether the command line asks for `name`.
+fn is_chosen(name: &str, parts: &[&str]) -> bool {
+    parts.is_empty() || parts.iter().any(|part| name.contains(part))
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 
 fn suite(device: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_omp-suite"));
-    command.env("OMP_DEFAULT_DEVICE", device);
+    command.arg("run").env("OMP_DEFAULT_DEVICE", device);
     command
 }
 
@@ -29,8 +29,14 @@ fn the_host_passes_with_no_driver() {
 fn vulkan_passes_under_the_validation_layer() {
     let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
     if tools::require_ok("a Vulkan device", found.ok_or("none is listed")).is_some() {
-        let printed = passes_on("vulkan", tools::vulkan_validation(&mut suite("vulkan")));
-        tools::assert_no_validation_messages(&printed);
+        let (mut command, kept) = (suite("vulkan"), tempfile::tempdir().unwrap());
+        tools::vulkan_validation(&mut command).env("OMP_KEEP", kept.path());
+        tools::assert_no_validation_messages(&passes_on("vulkan", &mut command));
+
+        let files = kept.path().read_dir().unwrap().map(|file| file.unwrap().path());
+        let loaded: Vec<_> = files.filter(|path| path.extension().unwrap() == "spv").collect();
+        assert!(loaded.len() > 100);
+        loaded.iter().try_for_each(|module| tools::validate_spirv(module));
     }
 }
 

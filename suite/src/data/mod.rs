@@ -1,6 +1,13 @@
 //! What is copied to and from a device, and when.
 
+mod exits;
 mod inferred;
+mod map_types;
+mod mapped;
+mod mistakes;
+mod regions;
+
+use omp::prelude::*;
 
 /// The bytes that `work` copies to and from the default device.
 fn traffic(work: impl FnOnce()) -> (u64, u64) {
@@ -13,6 +20,33 @@ fn traffic(work: impl FnOnce()) -> (u64, u64) {
 /// Asserts what `work` copies to and from a device. The host must copy nothing.
 #[track_caller]
 fn assert_copies(to_device: u64, to_host: u64, work: impl FnOnce()) {
-    let expected = if omp::default_device().is_host() { (0, 0) } else { (to_device, to_host) };
-    assert_eq!(traffic(work), expected);
+    assert_eq!(traffic(work), either((to_device, to_host), (0, 0)));
+}
+
+/// What to expect where the explicit copies show.
+fn either<T>(on_a_device: T, on_the_host: T) -> T {
+    if omp::default_device().is_host() { on_the_host } else { on_a_device }
+}
+
+/// Whether the array takes up memory on a device.
+fn is_mapped(values: &[u32]) -> bool {
+    either(omp::default_device().is_present(values), false)
+}
+
+#[target]
+fn add(values: &mut [u32], term: u32) {
+    #[parallel_for]
+    for i in 0..values.len() {
+        values[i] += term;
+    }
+}
+
+#[target]
+fn sum(values: &[u32]) -> u32 {
+    let mut sum = 0;
+    #[parallel_for(reduction(+: sum))]
+    for i in 0..values.len() {
+        sum += values[i];
+    }
+    sum
 }

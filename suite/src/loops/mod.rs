@@ -1,3 +1,10 @@
 //! The forms of marked loops, and their clauses.
 
+mod captures;
+mod clauses;
+mod host;
+mod independent;
+mod iterators;
+mod panics;
 mod ranges;
+mod reductions;
