@@ -1,0 +1,39 @@
+use omp::prelude::*;
+
+#[target]
+fn conflicts(a: &mut [f32], places: &[usize], n: usize) {
+    #[parallel_for]
+    for i in 1..n {
+        a[i] = a[i - 1];
+    }
+    #[parallel_for]
+    for i in 0..n {
+        a[0] += i as f32;
+    }
+    #[parallel_for]
+    for i in 0..n {
+        a[places[i]] += 1.0;
+    }
+    #[parallel_for]
+    for i in 0..n {
+        a[i] = a[i * i % n];
+    }
+    #[parallel_for]
+    for i in 0..n {
+        let mut at = i;
+        at /= 2;
+        a[at] = 0.0;
+    }
+    #[parallel_for(collapse(2))]
+    for i in 0..n {
+        for j in 0..n {
+            a[i] += j as f32;
+        }
+    }
+    #[parallel_for]
+    for i in 0..n {
+        a[i] = a.iter().sum();
+    }
+}
+
+fn main() {}
