@@ -60,6 +60,12 @@ pub trait Queue: Send + Sync {
     /// 256. This may be slow, since the runtime pools what it gets.
     fn allocate(&self, bytes: u64) -> Result<Allocation>;
 
+    /// Whether an [`Allocation`] is its address on the device, and any address in live memory may
+    /// stand as one. Only then can other code share the device's memory.
+    fn allocations_are_addresses(&self) -> bool {
+        false
+    }
+
     /// Frees memory once earlier operations are done with it.
     ///
     /// # Safety

@@ -53,6 +53,10 @@ impl Queue for CudaQueue {
         }
     }
 
+    fn allocations_are_addresses(&self) -> bool {
+        true
+    }
+
     unsafe fn free(&self, allocation: Allocation) {
         // `cuMemFree` may wait for earlier work, but doesn't promise to. A kernel's failure is not
         // lost here, since the driver repeats it to every later call.

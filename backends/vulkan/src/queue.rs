@@ -60,6 +60,10 @@ impl Queue for VulkanQueue {
         self.transfers().allocate(bytes).map(Allocation)
     }
 
+    fn allocations_are_addresses(&self) -> bool {
+        true
+    }
+
     unsafe fn free(&self, allocation: Allocation) {
         self.transfers().free(allocation.0);
     }

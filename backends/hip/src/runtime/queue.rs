@@ -51,6 +51,10 @@ impl Queue for HipQueue {
         Ok(allocation)
     }
 
+    fn allocations_are_addresses(&self) -> bool {
+        true
+    }
+
     unsafe fn free(&self, allocation: Allocation) {
         lock(&self.allocations).remove(&allocation);
         if let Ok(runtime) = self.device.select() {
