@@ -10,6 +10,7 @@ mod declared;
 mod language;
 mod loops;
 mod programs;
+mod regressions;
 mod report;
 mod run;
 

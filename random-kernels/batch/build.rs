@@ -1,0 +1,40 @@
+//! Writes the kernels of the seeds in `SEEDS`: the even ones for the package with overflow checks,
+//! and the odd ones for the other.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::{env, fs};
+
+const DEFAULT_SEEDS: Range<u64> = 0..200;
+
+fn seeds(text: &str) -> Option<Range<u64>> {
+    let (start, end) = text.split_once("..")?;
+    Some(start.parse().ok()?..end.parse().ok()?)
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-env-changed=SEEDS");
+    let seeds = env::var("SEEDS").map_or(Some(DEFAULT_SEEDS), |text| seeds(&text));
+    let seeds = seeds.ok_or("SEEDS must be a range, such as 0..500")?;
+    let (folder, checked) = (env::var("OUT_DIR")?, env!("CARGO_PKG_NAME").contains("checked"));
+    fs::remove_dir_all(&folder)?;
+    fs::create_dir(&folder)?;
+
+    let (mut modules, mut list) = (String::new(), String::new());
+    for seed in seeds.filter(|seed| seed.is_multiple_of(2) == checked) {
+        let source = omp_kernel_generator::generate(seed);
+        let (marked, serial) =
+            (format!("{folder}/{seed}.rs"), format!("{folder}/{seed}_serial.rs"));
+        fs::write(&marked, source.marked)?;
+        fs::write(&serial, source.serial)?;
+        writeln!(
+            modules,
+            "mod k{seed} {{ include!({marked:?}); pub mod serial {{ include!({serial:?}); }} }}"
+        )?;
+        let functions = format!("marked: k{seed}::kernel, serial: k{seed}::serial::kernel");
+        writeln!(list, "Kernel {{ seed: {seed}, path: {marked:?}, {functions} }},")?;
+    }
+    let constants =
+        format!("pub const CHECKED: bool = {checked};\npub static ALL: &[Kernel] = &[\n{list}];");
+    Ok(fs::write(format!("{folder}/kernels.rs"), modules + &constants)?)
+}

@@ -1,0 +1,70 @@
+//! Runs a batch of random kernels on each device.
+
+#![cfg(target_os = "linux")]
+#![forbid(unsafe_code)]
+
+#[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
+mod kernels {
+    use omp::prelude::*;
+    use omp_random_kernels::*;
+
+    /// It is here because a generic operator checks overflow as the calling crate does.
+    #[declare_target]
+    fn polynomial<T: omp::Num>(x: T, y: T) -> T {
+        x * y + T::one()
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
+
+use omp_test_tools as tools;
+use std::hint::black_box;
+use std::process::Command;
+
+/// Runs the batch in a child process, whose drivers `prepare` chooses.
+fn passes_on(backend: &str, prepare: fn(&mut Command) -> Option<&mut Command>) {
+    if tools::in_child().is_some() {
+        let device = omp::default_device();
+        assert_eq!(device.backend().to_string(), backend);
+        let tally = omp_random_kernels::check_all(kernels::ALL, device);
+        println!("{backend}: {tally:?}");
+        assert_eq!(tally.failed, 0);
+    } else if let Some(child) = prepare(&mut tools::rerun("")) {
+        let offload = if backend == "host" { "default" } else { "mandatory" };
+        let printed = tools::passes(
+            child.env("OMP_DEFAULT_DEVICE", backend).env("OMP_TARGET_OFFLOAD", offload),
+        );
+        tools::assert_no_validation_messages(&printed);
+        println!("{}", printed.lines().find(|line| line.contains("Tally")).expect("it is printed"));
+    }
+}
+
+#[test]
+fn overflow_is_checked_in_one_package_only() {
+    let overflows = || black_box(u8::MAX) + 1;
+    assert_eq!(std::panic::catch_unwind(overflows).is_err(), kernels::CHECKED);
+}
+
+#[test]
+fn on_the_host() {
+    passes_on("host", |child| Some(child));
+}
+
+#[test]
+fn on_vulkan() {
+    passes_on("vulkan", |child| {
+        let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
+        tools::require_ok("a Vulkan device", found.ok_or("none is listed"))?;
+        Some(tools::vulkan_validation(child))
+    });
+}
+
+#[test]
+fn on_the_cuda_stand_in() {
+    passes_on("cuda", |child| Some(tools::cuda_stand_in(child)));
+}
+
+#[test]
+fn on_the_hip_stand_in() {
+    passes_on("hip", tools::hip_stand_in);
+}

@@ -1,0 +1,54 @@
+//! The grammar. A rule is Rust with holes, and starts with `?` if it is likely to panic.
+//!
+//! | Hole | Stands for |
+//! |---|---|
+//! | `$u32`, `$A` | an expression of that type |
+//! | `#A`, `#L` | the type's name; the length of the rule's arrays |
+//! | `#f`, `#l`, `#n` | a fresh name, the same throughout the rule |
+//! | `@A`, `@mut_A`, `@ref_A`, `@refmut_A` | a new variable; `#x` and `#y` repeat the first two |
+//! | `${a b}` | one of the words |
+//! | `$lit_A`, `$iter_A`, `$slice_A` | a literal, an iterator, a slice |
+//! | `$place_A`, `$borrow_A` | a mutable place; the second hides its variable from what follows |
+//! | `$stmts`, `$jump`, `$count` | statements; `break`, `continue` or `return`; a small `usize` |
+//!
+//! `T` is the result's type and `E` its element. Other letters are chosen once per rule, among all
+//! types (`A`, `B`), primitives (`P`), numbers (`N`), floats (`F`), integers (`I`, `J`), and the
+//! signed (`S`) and unsigned (`U`) ones. Prefixes such as `opt_` and `arr_` derive further types.
+//!
+//! The other holes write nothing, and change the scope until `$end` or the rule's end. `$bind`
+//! makes the new variables visible. So do `$loop` and `$labelled`, which start a body with the
+//! label `#l`, `$closure`, and `$item`, which starts a function's. `$freeze` forbids changes to the
+//! variables. Variables that the rule never made visible are left to the statements after it.
+
+mod control;
+mod numbers;
+mod sequences;
+
+use crate::types::Type;
+pub use control::{ANY, COMPOUND_STATEMENTS, STATEMENTS};
+pub use sequences::{COUNTS, SLICES, iterators};
+
+pub type Rules = &'static [&'static str];
+
+/// The rules for expressions of this type, apart from those for [`ANY`].
+pub fn expressions(ty: &Type) -> Vec<Rules> {
+    use numbers::*;
+    let holds_integer = |inner: &Type| inner.fits('I');
+    let sets = [
+        (ty.fits('N'), NUMBER),
+        (ty.fits('N'), sequences::NUMBER),
+        (ty.fits('I'), INTEGER),
+        (ty.fits('S'), SIGNED),
+        (ty.fits('U'), UNSIGNED),
+        (ty.fits('F'), FLOAT),
+        (ty.is_among(&["u32"]), U32),
+        (ty.is_among(&["usize"]), sequences::USIZE),
+        (ty.is_among(&["bool"]), BOOL),
+        (ty.is_among(&["bool"]), sequences::BOOL),
+        (matches!(ty, Type::Option(_)), sequences::OPTION),
+        (matches!(ty, Type::Option(inner) if holds_integer(inner)), CHECKED),
+        (matches!(ty, Type::Array(..)), sequences::ARRAY),
+        (*ty == Type::padded(), control::PADDED),
+    ];
+    sets.into_iter().filter_map(|(applies, rules)| applies.then_some(rules)).collect()
+}

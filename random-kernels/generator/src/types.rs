@@ -1,0 +1,126 @@
+//! The types of the generated code.
+
+use fastrand::Rng;
+use std::fmt;
+use std::rc::Rc;
+
+pub const SIGNED: [&str; 5] = ["i8", "i16", "i32", "i64", "isize"];
+pub const UNSIGNED: [&str; 5] = ["u8", "u16", "u32", "u64", "usize"];
+pub const FLOATS: [&str; 2] = ["f32", "f64"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Primitive(&'static str),
+    Tuple(Vec<Type>),
+    Array(Rc<Type>, usize),
+    Option(Rc<Type>),
+    Struct(String, Vec<(String, Type)>),
+    /// The enum of the same name.
+    Suit,
+}
+
+impl Type {
+    pub fn primitives() -> impl Iterator<Item = Self> {
+        SIGNED.into_iter().chain(UNSIGNED).chain(FLOATS).chain(["bool"]).map(Self::Primitive)
+    }
+
+    pub fn array(&self, len: usize) -> Self {
+        Self::Array(self.clone().into(), len)
+    }
+
+    /// The struct of the same name.
+    pub fn padded() -> Self {
+        let fields = [("tag", "u8"), ("wide", "i64"), ("flag", "bool"), ("real", "f32")];
+        let fields = fields.map(|(name, ty)| (name.into(), Self::Primitive(ty)));
+        Self::Struct("Padded".into(), fields.into())
+    }
+
+    /// The struct of the same name, without its notes.
+    pub fn row() -> Self {
+        let others = [
+            ("suit".into(), Self::Suit),
+            ("padded".into(), Self::padded()),
+            ("pair".into(), Self::Tuple(["i16", "f64"].map(Self::Primitive).into())),
+            ("grid".into(), Self::Primitive("u16").array(3).array(2)),
+        ];
+        let numbers = Self::primitives().map(|ty| (format!("{ty}s"), ty.array(2)));
+        Self::Struct("Row".into(), numbers.chain(others).collect())
+    }
+
+    /// A type that can be in a derived struct.
+    pub fn random_plain(rng: &mut Rng, depth: u32) -> Self {
+        let part = |rng: &mut Rng| Self::random_plain(rng, depth - 1);
+        match rng.u8(..if depth == 0 { 12 } else { 18 }) {
+            0 => Self::Suit,
+            12 => Self::padded(),
+            13 | 14 => Self::Tuple((0..rng.u8(2..4)).map(|_| part(rng)).collect()),
+            15.. => part(rng).array(rng.usize(1..5)),
+            _ => rng.choice(Self::primitives().collect::<Vec<_>>()).expect("there are some"),
+        }
+    }
+
+    pub fn is_among(&self, names: &[&str]) -> bool {
+        matches!(self, Self::Primitive(name) if names.contains(name))
+    }
+
+    /// Whether the letter that stands for a type in a rule can stand for this one.
+    pub fn fits(&self, letter: char) -> bool {
+        match letter {
+            'A' | 'B' => !matches!(self, Self::Struct(name, _) if name == "Row"),
+            'P' => matches!(self, Self::Primitive(_)),
+            'N' => self.fits('I') || self.fits('F'),
+            'I' | 'J' => self.fits('S') || self.fits('U'),
+            'S' => self.is_among(&SIGNED),
+            'U' => self.is_among(&UNSIGNED),
+            'F' => self.is_among(&FLOATS),
+            _ => unreachable!("no type is called {letter}"),
+        }
+    }
+
+    /// The bits of a number.
+    pub fn width(&self) -> u32 {
+        self.to_string()[1..].parse().unwrap_or(64)
+    }
+
+    /// The number of the same width in `family`.
+    pub fn twin(&self, family: &[&'static str]) -> Option<Self> {
+        let named = family.iter().find(|name| name[1..] == self.to_string()[1..]);
+        named.map(|name| Self::Primitive(name))
+    }
+
+    /// Each part that a place has, and how it is selected. An array's index is left as `[]`.
+    pub fn parts(&self) -> Vec<(String, Self)> {
+        match self {
+            Self::Tuple(parts) => parts
+                .iter()
+                .enumerate()
+                .map(|(at, part)| (format!(".{at}"), part.clone()))
+                .collect(),
+            Self::Struct(_, fields) => {
+                fields.iter().map(|(name, ty)| (format!(".{name}"), ty.clone())).collect()
+            }
+            Self::Array(element, _) => vec![("[]".into(), Self::clone(element))],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether this type or a part of it is `wanted`.
+    pub fn holds(&self, wanted: &dyn Fn(&Self) -> bool) -> bool {
+        wanted(self) || self.parts().iter().any(|(_, part)| part.holds(wanted))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Primitive(name) => f.write_str(name),
+            Self::Tuple(parts) => {
+                write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Array(element, len) => write!(f, "[{element}; {len}]"),
+            Self::Option(payload) => write!(f, "Option<{payload}>"),
+            Self::Struct(name, _) => f.write_str(name),
+            Self::Suit => f.write_str("Suit"),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What one run of a kernel gives, and when two runs agree.
+
+use crate::{Function, Row};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, Once};
+
+/// The arguments of a kernel.
+#[derive(Clone)]
+pub struct Arguments {
+    /// For each iteration, the row that it reads, and the first value of the one that it writes.
+    pub iterations: Vec<(Row, Row)>,
+    pub table: [Row; 2],
+    pub fixed: Row,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Panic {
+    message: String,
+    /// `None` in std, which gives some panics a line of its own.
+    pub line: Option<u32>,
+}
+
+/// The written rows and then `fixed`, or the panics that had the message that reached the caller.
+pub type Outcome = Result<Vec<Row>, Vec<Panic>>;
+
+/// A host loop panics on any of its threads, and only the payload reaches the caller.
+static PANICS: Mutex<Vec<Panic>> = Mutex::new(Vec::new());
+
+fn record_panics() {
+    panic::set_hook(Box::new(|info| {
+        let message = info.payload_as_str().unwrap_or_default().to_owned();
+        let location = info.location().filter(|at| !at.file().contains("/library/"));
+        PANICS.lock().unwrap().push(Panic { message, line: location.map(|at| at.line()) });
+    }));
+}
+
+impl Arguments {
+    pub fn pass_to(&self, function: Function) -> Outcome {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(record_panics);
+        let (rows, mut out): (Vec<_>, Vec<_>) = self.iterations.iter().copied().unzip();
+        let mut fixed = self.fixed;
+        let run = AssertUnwindSafe(|| function(&rows, &mut out, &self.table, &mut fixed));
+        let Err(payload) = panic::catch_unwind(run) else {
+            out.push(fixed);
+            return Ok(out);
+        };
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let message = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
+        Err(PANICS.lock().unwrap().drain(..).filter(|it| it.message == message).collect())
+    }
+
+    /// Says how `marked` differs from `serial`. `Debug` prints all NaNs alike, and tells zeros apart.
+    pub fn compare(&self, marked: &Outcome, serial: &Outcome) -> Result<(), String> {
+        match (marked, serial) {
+            (Ok(marked), Ok(serial)) => {
+                let differs =
+                    |&at: &usize| format!("{:?}", marked[at]) != format!("{:?}", serial[at]);
+                let Some(at) = (0..serial.len()).find(differs) else { return Ok(()) };
+                let [marked, serial] = [marked, serial].map(|rows| format!("{:?}", rows[at]));
+                let fields = marked.split("], ").zip(serial.split("], "));
+                let (marked, serial) = fields.into_iter().find(|(a, b)| a != b).unwrap_or_default();
+                Err(format!(
+                    "row {at} differs\n  marked: {marked}\n  serial: {serial}\n  \
+                     its iteration: {:?}\n  fixed: {:?}\n  table: {:?}",
+                    self.iterations.get(at),
+                    self.fixed,
+                    self.table
+                ))
+            }
+            (Err(marked), Err(serial)) if marked.iter().any(|it| it.agrees_with(&serial[0])) => {
+                Ok(())
+            }
+            _ => {
+                let [marked, serial] = [marked, serial].map(|it| it.as_ref().err());
+                Err(format!("the panics differ\n  marked: {marked:?}\n  serial: {serial:?}"))
+            }
+        }
+    }
+}
+
+impl Panic {
+    /// rustc breaks a long assertion's text into lines, so spaces don't count.
+    fn agrees_with(&self, serial: &Self) -> bool {
+        let [own, other] = [self, serial].map(|it| it.message.replace(char::is_whitespace, ""));
+        own == other && (serial.line.is_none() || self.line == serial.line)
+    }
+}

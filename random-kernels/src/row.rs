@@ -1,0 +1,77 @@
+//! The types and functions that all random kernels share. The generator's `Type` mirrors them.
+
+#![expect(missing_docs)]
+
+use omp::prelude::*;
+use std::ops::BitXor;
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+pub enum Suit {
+    Clubs = 0,
+    Hearts = 5,
+    Spades = -3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+pub struct Padded {
+    pub tag: u8,
+    pub wide: i64,
+    pub flag: bool,
+    pub real: f32,
+}
+
+/// What one iteration reads, or writes.
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct Row {
+    pub i8s: [i8; 2],
+    pub i16s: [i16; 2],
+    pub i32s: [i32; 2],
+    pub i64s: [i64; 2],
+    pub isizes: [isize; 2],
+    pub u8s: [u8; 2],
+    pub u16s: [u16; 2],
+    pub u32s: [u32; 2],
+    pub u64s: [u64; 2],
+    pub usizes: [usize; 2],
+    pub f32s: [f32; 2],
+    pub f64s: [f64; 2],
+    pub bools: [bool; 2],
+    pub suit: Suit,
+    pub padded: Padded,
+    pub pair: (i16, f64),
+    pub grid: [[u16; 3]; 2],
+    /// The last values of the kernel's variables.
+    pub notes: [u64; 8],
+}
+
+#[declare_target]
+impl Padded {
+    pub fn scaled(self, by: u8) -> Self {
+        Self { tag: self.tag * by, real: self.real * f32::from(by), ..self }
+    }
+
+    pub fn absorb(&mut self, other: i64) {
+        self.flag = self.wide < other;
+        self.wide = self.wide.wrapping_sub(other);
+    }
+}
+
+#[declare_target]
+impl BitXor for Padded {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self { tag: self.tag ^ other.tag, flag: self.flag ^ other.flag, ..other }
+    }
+}
+
+/// Hides a NaN's sign and payload, which may differ between devices.
+#[declare_target]
+pub fn not_nan<T: omp::Float>(x: T) -> T {
+    if x.is_nan() { T::one() } else { x }
+}
+
+#[declare_target]
+pub fn either<T: omp::DeviceCopy>(first: bool, a: T, b: T) -> T {
+    if first { a } else { b }
+}

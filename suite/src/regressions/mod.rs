@@ -1,0 +1,4 @@
+//! What random kernels have found, each in its smallest form.
+
+mod numbers;
+mod panics;
