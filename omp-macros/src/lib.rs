@@ -8,6 +8,8 @@ mod diagnostics;
 mod directive;
 mod exits;
 mod function;
+#[cfg(test)]
+mod fuzz;
 mod generated;
 mod kernel;
 mod kernels;
