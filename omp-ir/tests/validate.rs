@@ -95,6 +95,11 @@ fn missing_capabilities() {
         ("v4: f32 = fdiv v2, v2", "exact_division", Capabilities { exact_division: false, ..FULL }),
         ("v4: f32 = sqrt v2", "exact_sqrt", Capabilities { exact_sqrt: false, ..FULL }),
         ("v4: i32 = lane", "subgroups", Capabilities { subgroups: false, ..FULL }),
+        (
+            "v4: f32 = atomic fadd f32 b1[v1], v2",
+            "atomic_fadd",
+            Capabilities { atomic_fadd: [false, true], ..FULL },
+        ),
         ("store u16 b1[v1], v0", "narrow_storage", Capabilities { narrow_storage: false, ..FULL }),
         (
             "v4: f32 = fused_mul_add v2, v2, v2",

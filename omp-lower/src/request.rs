@@ -19,7 +19,7 @@ pub struct Request<'a> {
     pub reductions: &'a [Reduction],
     /// What is needed if a reduction's operator is [`Combiner::User`].
     pub user: Option<UserOperators<'a>>,
-    /// Whether each iteration is a whole team's.
+    /// Whether each iteration is a whole team's. Such a loop scans nothing.
     pub teams: bool,
     /// How freely floats may be rounded.
     pub floats: FloatMode,

@@ -5,6 +5,7 @@
 mod benchmarks;
 mod case;
 mod clauses;
+mod constructs;
 mod data;
 mod declared;
 mod language;

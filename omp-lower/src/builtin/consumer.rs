@@ -1,6 +1,7 @@
 //! The methods that run an iterator.
 
-use super::Method;
+use super::iterator::involves;
+use super::{Adapter, Method};
 use crate::code::{Flow, Register};
 use crate::language::Frame;
 use crate::memory::Value;
@@ -17,6 +18,9 @@ impl<'a> Frame<'a> {
             "fold" => self.fold(items, call.value(0)?, |so_far, item| {
                 self.apply(&call.value(1)?, vec![so_far, item])
             }),
+            "count" if !involves(items, &[Adapter::Map, Adapter::Filter]) => {
+                self.length(items).map(Value::from)
+            }
             "count" => {
                 self.fold(items, code.usize(0).into(), |count, _| Ok((count.scalar()? + 1).into()))
             }

@@ -92,8 +92,7 @@ impl<'a> Accumulators<'a> {
 
     pub fn place(&self, number: usize) -> Place<'a> {
         let own = &self.own[number];
-        let is_common = own.code().is_in_unison() && !self.request.reductions[number].scanned;
-        if is_common { &self.in_unison[number] } else { own }.clone()
+        if own.code().is_in_unison() { &self.in_unison[number] } else { own }.clone()
     }
 
     pub fn set(&self, number: usize, leaves: Leaves<'a>) -> Flow<()> {

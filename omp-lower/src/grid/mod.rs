@@ -175,20 +175,13 @@ fn body<'a>(
     if kernel.request.scans() {
         Scan::new(frame, schedule).apply()?;
     } else {
-        frame.record_faults(|| schedule.run(frame))?;
+        // All of the reporting vanishes if no iteration can fail.
+        let Lowering { request, reports, team, .. } = &**kernel;
+        let record = || if request.teams { team.record_fault() } else { reports.record_fault() };
+        reports.catch(|| schedule.run(frame), record)?;
     }
     frame.at(frame.line.get());
     arrays.iter().try_for_each(|array| array.flush_cache(&kernel.team))?;
     let has_loops = frame.code.loops() > 1 || kernel.request.user.is_some();
     frame.store_partials().map(|()| has_loops)
-}
-
-impl Frame<'_> {
-    /// Runs a thread's or a team's iterations up to the first that fails. All of the reporting
-    /// vanishes if none can.
-    fn record_faults(&self, iterations: impl FnOnce() -> Flow<()>) -> Flow<()> {
-        let Lowering { request, reports, team, .. } = &*self.kernel;
-        let record = || if request.teams { team.record_fault() } else { reports.record_fault() };
-        reports.catch(iterations, record)
-    }
 }

@@ -1,7 +1,7 @@
 //! Prefix scans, in three kernels.
 //!
 //! The iterations are cut into one run for each *unit*: a subgroup, or a team where there are no
-//! subgroups or the iterations are the teams'. The first kernel stores each run's total. The second
+//! subgroups. The first kernel stores each run's total. The second
 //! turns the totals into each run's starting value. In the third, a unit goes through its run a row
 //! at a time, and hands each iteration the value that it would start with in the serial loop.
 
@@ -19,7 +19,7 @@ use omp_ir::Query;
 /// How many rows a unit reads before it combines any, so that enough loads are in flight.
 pub fn rows(request: &Request<'_>) -> u32 {
     let is_cheap = request.reductions.iter().all(|it| it.combiner != Combiner::User);
-    if is_cheap && request.capabilities.subgroups && !request.teams { 4 } else { 1 }
+    if is_cheap && request.capabilities.subgroups { 4 } else { 1 }
 }
 
 /// All of a loop's scanned accumulators, as one list of primitives.
@@ -51,7 +51,7 @@ impl<'f, 'a> Scan<'f, 'a> {
 
         let (mut lanes, mut unit) = (team.all(), code.query(Query::Team).cast(counter));
         let mut units = kernel.inputs.argument(Argument::Teams).cast(counter);
-        if let Some(subgroup) = team.subgroup().filter(|_| !kernel.request.teams) {
+        if let Some(subgroup) = team.subgroup() {
             let per_team = lanes.width.divided_by(subgroup.width).0.cast(counter);
             unit = unit * per_team + code.query(Query::Subgroup).cast(counter);
             (lanes, units) = (subgroup, units * per_team);
@@ -63,18 +63,14 @@ impl<'f, 'a> Scan<'f, 'a> {
     pub fn total_runs(&self) -> Flow<()> {
         let (code, kernel) = (self.frame.code, &self.frame.kernel);
         let ([start, end], total) = (self.run(), Registers::holding(&self.identity));
-        let absorb = |it| total.update(|total| self.combine(total, self.contribution(it)?));
-        if kernel.request.teams {
-            code.count(start, end, absorb)?;
-        } else {
-            // A user's operator may not commute.
-            let is_declared =
-                |&it: &usize| kernel.request.reductions[it].combiner == Combiner::User;
-            let in_order = self.members.iter().any(is_declared);
-            let order = if in_order { Order::Contiguous } else { Order::Interleaved };
-            self.lanes.share(end - start, order, |offset| absorb(start + offset))?;
-            total.update(|share| kernel.team.group_total(share, &|a, b| self.combine(a, b)))?;
-        }
+        // A user's operator may not commute.
+        let is_declared = |&it: &usize| kernel.request.reductions[it].combiner == Combiner::User;
+        let in_order = self.members.iter().any(is_declared);
+        let order = if in_order { Order::Contiguous } else { Order::Interleaved };
+        self.lanes.share(end - start, order, |offset| {
+            total.update(|total| self.combine(total, self.contribution(start + offset)?))
+        })?;
+        total.update(|share| kernel.team.group_total(share, &|a, b| self.combine(a, b)))?;
         code.when(self.lanes.rank.equals(0), || self.carry(self.unit).write_words(&total.get()))
     }
 
@@ -100,13 +96,7 @@ impl<'f, 'a> Scan<'f, 'a> {
     /// The third kernel. It leaves the grand total with the first team's accumulators.
     pub fn apply(&self) -> Flow<()> {
         let (code, [start, end]) = (self.frame.code, self.run());
-        if self.frame.kernel.request.teams {
-            self.set(self.carried(self.unit))?;
-            let run = || code.count(start, end, |it| self.schedule.iterate(self.frame, it));
-            self.frame.record_faults(run)?;
-        } else {
-            self.apply_by_rows(start, end)?;
-        }
+        self.apply_by_rows(start, end)?;
         self.set(self.identity.clone())?;
         code.when(code.query(Query::Team).equals(0), || self.set(self.carried(self.units)))
     }
@@ -154,11 +144,8 @@ impl<'f, 'a> Scan<'f, 'a> {
     /// The first iteration of this unit's run, and the one after its last.
     fn run(&self) -> [Scalar<'a>; 2] {
         let (request, total) = (self.frame.kernel.request, self.schedule.total);
-        let mut each = total.div_ceil(self.units);
-        if !request.teams {
-            let tile = self.lanes.width.cast(total.ty) * i64::from(rows(request));
-            each = each.div_ceil(tile) * tile;
-        }
+        let tile = self.lanes.width.cast(total.ty) * i64::from(rows(request));
+        let each = total.div_ceil(self.units).div_ceil(tile) * tile;
         let start = (self.unit * each).min(total);
         [start, start + each.min(total - start)]
     }

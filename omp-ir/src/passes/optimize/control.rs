@@ -52,6 +52,10 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn repeat(&mut self, label: Label, body: Block) -> bool {
+        if let Some(turns) = self.unrolled(label, &body) {
+            self.reshaped = true;
+            return self.labelled(label, turns);
+        }
         visit(&body, &mut |statement| {
             if let Statement::Set(variable, _) = *statement {
                 self.facts.hold(variable, None);

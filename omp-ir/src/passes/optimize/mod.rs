@@ -13,11 +13,14 @@ mod identities;
 mod promote;
 mod renumber;
 mod simplify;
+mod unroll;
 
 use crate::{Kernel, visit};
 
 /// Each round can give the next more to do. Most kernels settle in three.
 const MAX_ROUNDS: usize = 8;
+/// The most statements that unrolling adds to a kernel.
+const MAX_GROWTH: usize = 4000;
 
 /// Simplifies a valid kernel, and numbers its values, variables, arrays and labels densely.
 ///
@@ -25,15 +28,17 @@ const MAX_ROUNDS: usize = 8;
 /// arguments keep their positions; see [`prune_parameters`](super::prune_parameters()). Constants move
 /// to the top. Time is linear in the number of statements, times at worst their nesting depth.
 pub fn optimize(kernel: &mut Kernel) {
-    let mut size = count_statements(kernel);
-    for _ in 0..MAX_ROUNDS {
-        let reshaped = simplify::simplify(kernel);
+    let (mut size, mut growth_left) = (count_statements(kernel), MAX_GROWTH);
+    for round in 0..MAX_ROUNDS {
+        // Before the first round, a loop's size says little.
+        let allowance = if round == 0 { &mut 0 } else { &mut growth_left };
+        let reshaped = simplify::simplify(kernel, allowance);
         dead_sets::remove_dead_sets(kernel);
         dead_code::remove_dead_code(kernel);
         let promoted =
             promote::promote_arrays(kernel) | constant_arrays::fold_constant_arrays(kernel);
         let before = std::mem::replace(&mut size, count_statements(kernel));
-        if size == before && !reshaped && !promoted {
+        if round > 0 && size == before && !reshaped && !promoted {
             break;
         }
     }

@@ -5,7 +5,7 @@ use crate::*;
 use std::mem;
 
 /// Gives whether control flow changed in a way that another walk can gain from.
-pub(super) fn simplify(kernel: &mut Kernel) -> bool {
+pub(super) fn simplify(kernel: &mut Kernel, growth_left: &mut usize) -> bool {
     let (body, old_values) = (mem::take(&mut kernel.body), mem::take(&mut kernel.values));
     let mut simplifier = Simplifier {
         renamed: vec![None; old_values.len()],
@@ -14,6 +14,7 @@ pub(super) fn simplify(kernel: &mut Kernel) -> bool {
         constants: Block::new(),
         out: Block::new(),
         reshaped: false,
+        growth_left,
         kernel,
     };
     let mut zeros = [None; Type::ALL.len()];
@@ -38,8 +39,10 @@ pub(super) struct Simplifier<'a> {
     /// How many of the `Break`s written so far leave each label.
     pub breaks: Vec<usize>,
     pub reshaped: bool,
+    /// How many statements unrolling may still add.
+    pub growth_left: &'a mut usize,
     /// The new value for each old one.
-    renamed: Vec<Option<Value>>,
+    pub renamed: Vec<Option<Value>>,
     /// They go first in the kernel, where they are in scope for all of it.
     constants: Block,
 }
