@@ -1,4 +1,4 @@
-//! The attributes that turn directives on.
+//! The directives, and the attributes that turn them on.
 
 /// Turns on the directives in a function or a method. Its marked loops run on the
 /// [default device](crate::default_device), and every other statement is ordinary host Rust.
@@ -46,3 +46,27 @@ pub use omp_macros::target;
 /// loop on the calling thread.
 ///
 pub use omp_macros::parallel;
+
+/// Runs the iterations of a `for` loop in parallel. See [the crate's documentation](crate#loops).
+///
+pub use omp_macros::parallel_for;
+
+/// Gives each iteration of a `for` loop to a team. See [the crate's documentation](crate#teams).
+///
+pub use omp_macros::teams_distribute;
+
+/// Keeps arrays on the device for a block. See [the crate's documentation](crate#data).
+///
+pub use omp_macros::target_data;
+
+/// Runs each statement of a block as a parallel loop. See [the crate's documentation](crate#data).
+///
+pub use omp_macros::kernels;
+
+/// Runs a block on one device thread. See [the crate's documentation](crate#data).
+///
+pub use omp_macros::serial;
+
+/// Makes a statement indivisible. See [the crate's documentation](crate#atomics).
+///
+pub use omp_macros::atomic;

@@ -1,4 +1,4 @@
-//! OpenMP-style offload for stable Rust.
+#![doc = include_str!("../docs/directives.md")]
 
 // Generated code names this crate as `::omp`, here too.
 extern crate self as omp;
@@ -10,7 +10,7 @@ mod reduce;
 mod team;
 
 pub use declarations::{DeviceCopy, DeviceView, declare_target};
-pub use directives::{parallel, target};
+pub use directives::*;
 pub use num::{Float, Int, Num};
 pub use omp_front::DeviceCopy;
 pub use omp_runtime::{
@@ -21,7 +21,8 @@ pub use reduce::Reduce;
 
 /// What most programs need.
 pub mod prelude {
-    pub use crate::{DeviceCopy, DeviceView, declare_target, parallel, target};
+    pub use crate::directives::*;
+    pub use crate::{DeviceCopy, DeviceView, declare_target};
     pub use crate::{Mapped, Reduce, taskwait, update_device, update_host};
 }
 

@@ -53,3 +53,16 @@ pub fn device_copy(item: TokenStream) -> TokenStream {
 pub fn device_view(item: TokenStream) -> TokenStream {
     derive::device_view(item.into()).into()
 }
+
+macro_rules! directives {
+    ($($name:ident)*) => {$(
+        /// It stands in a function that has `#[target]` or `#[parallel]`.
+        #[proc_macro_attribute]
+        pub fn $name(_: TokenStream, _: TokenStream) -> TokenStream {
+            directive::without_function(stringify!($name)).into()
+        }
+    )*};
+}
+
+// The function's attribute removes its directives, so these run only where there is none.
+directives!(parallel_for teams_distribute target_data kernels serial atomic);

@@ -41,6 +41,6 @@ pub mod generated {
         EndOfIteration, Schedule, check_copy, positive, skip_launch, slice_of,
     };
     pub use crate::launch::{wrapping_add, wrapping_sub};
-    pub use crate::view::{Probe, Writable, atomic};
+    pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};
     pub use omp_lower::{Combiner, FloatMode};
 }

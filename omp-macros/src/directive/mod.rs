@@ -139,3 +139,12 @@ impl Directive {
         }
     }
 }
+
+/// The error for a directive that no function's attribute has seen.
+pub fn without_function(name: &str) -> proc_macro2::TokenStream {
+    let message = format!(
+        "`#[{name}]` needs `#[target]` on its function, or `#[parallel]` for host threads only; it \
+         can't stand in a macro's arguments or a `#[declare_target]` function"
+    );
+    quote::quote!(::core::compile_error!(#message);)
+}

@@ -85,7 +85,11 @@ impl Rewriter<'_> {
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];
                 let is_written = self.resolved.is_written(access.capture);
-                Some(if is_written { borrowed(place, access.kind) } else { place.clone() })
+                Some(match access.kind {
+                    _ if !is_written => place.clone(),
+                    AccessKind::Update if self.resolved.is_lent(access.capture) => lent(place),
+                    kind => borrowed(place, kind),
+                })
             }
             (Some((Marker::Subscript(planned), Expr::Index(index))), _) => {
                 self.read(index, planned)
@@ -177,6 +181,14 @@ fn borrowed(place: &Expr, kind: AccessKind) -> Expr {
     // A subscript's panic is on the line of these parentheses.
     let element = quote_spanned!(place.span()=> (*#element));
     let borrow = quote!(unsafe { &#mutability #element #projections });
+    parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
+}
+
+/// An element of an array that may turn out to be immutable.
+fn lent(place: &Expr) -> Expr {
+    let ((statements, _), element, runtime) =
+        (parts(place), hidden("element"), runtime(Span::call_site()));
+    let borrow = quote!(unsafe { #runtime::Lend::lend(#element) });
     parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
 }
 

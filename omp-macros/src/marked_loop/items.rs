@@ -164,7 +164,7 @@ impl Items {
             Some(call) => {
                 let (size, name) = (prelude.size(call), call.method.to_string());
                 let method = Ident::new(name.trim_end_matches("_mut"), call.method.span());
-                let len = quote!(::core::iter::ExactSizeIterator::len(&#slice.#method(#size)));
+                let len = quote_spanned!(span=> ::core::iter::ExactSizeIterator::len(&(*#slice).#method(#size)));
                 match method.to_string().as_str() {
                     "chunks" => (len, Cut::Chunks(size)),
                     "windows" => (len, Cut::Windows(size)),

@@ -59,6 +59,7 @@ impl Races<'_> {
             Doubt::LikelyWrites => own.is_some() || is_vouched,
             Doubt::LikelyReads => own.is_some_and(|own| {
                 self.resolved.accesses_of(access.capture).all(|other| keeps_to(own, other))
+                    && self.check_whole_uses(access.capture).is_ok()
             }),
         }
     }
@@ -164,7 +165,7 @@ impl Races<'_> {
                 "several iterations write the same element `{written}`, which is a race. {REMEDIES}"
             ),
             false => format!(
-                "`{touched}` is the element that another iteration writes as `{written}`, which is a race. {REMEDIES}"
+                "`{touched}` can be the element that another iteration writes as `{written}`, which is a race. {REMEDIES}"
             ),
         };
         Err(pointing_at_both(accesses[other], message, accesses[write]))

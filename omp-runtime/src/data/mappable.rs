@@ -1,6 +1,7 @@
 //! The arrays that a name in a `map` clause stands for.
 
 use super::{HostSlice, MapType, Region};
+use crate::view::atomic::Primitive;
 use omp_front::{Capture, DeviceCopy, Visitor};
 
 /// Finds the slice behind a name whose map type may write it.
@@ -26,6 +27,18 @@ impl<T: DeviceCopy> Mappable for [T] {
         always: bool,
     ) {
         region.exit_mut(name, map_type, always, self.into());
+    }
+}
+
+/// OpenMP programs list their scalars too. Those are passed at each launch, so there is nothing to do.
+impl<T: Primitive> Mappable for T {
+    fn mutable_array_in_a_map_clause(
+        &mut self,
+        _: &mut Region,
+        _: &'static str,
+        _: MapType,
+        _: bool,
+    ) {
     }
 }
 

@@ -117,19 +117,24 @@ impl Launch<'_> {
         let mut run = HostRun::new(self, runtime, plan, instance.prints);
         let Some(offload) = device.offload() else { return Ok(Some(run)) };
 
+        let mut refusal = None;
         if plan.independent {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
             match unsafe {
                 offload::run(runtime, self, instance, plan, offload, views, &originals(), fold)
             } {
                 Ok(()) => return Ok(None),
-                Err(error) => self.allow_fallback(runtime, device, error)?,
+                Err(error) => refusal = Some(self.allow_fallback(runtime, device, error)?),
             }
         }
         if let Some(open) = offload.if_open() {
             // SAFETY: the caller uses the views only to finish the run, which owns the staging.
-            run.staging = Some(Box::new(unsafe { Staging::new(open, self, views) }?));
+            let staging = unsafe { Staging::new(open, self, views) };
+            // Without its present data the host can't take over, so the first failure stands.
+            run.staging =
+                Some(Box::new(staging.map_err(|error| refusal.clone().unwrap_or(error))?));
         }
+        refusal.inspect(|refusal| self.warn_of_fallback(device, refusal));
         Ok(Some(run))
     }
 
@@ -150,24 +155,26 @@ impl Launch<'_> {
         self.site.report_inner_race(runtime, number)
     }
 
+    /// Gives the reason for falling back, or fails with it.
     #[cold]
-    fn allow_fallback(&self, runtime: &Runtime, device: Device, cause: Error) -> Result<()> {
+    fn allow_fallback(&self, runtime: &Runtime, device: Device, cause: Error) -> Result<Error> {
         if !cause.is_device_failure() {
             return Err(cause);
         }
-        let is_closed = matches!(cause, Error::Open { .. });
         let error = Error::CannotRun { at: self.site.to_string(), device, cause: Box::new(cause) };
-        if !runtime.may_fall_back() {
-            return Err(error);
+        if runtime.may_fall_back() { Ok(error) } else { Err(error) }
+    }
+
+    #[cold]
+    fn warn_of_fallback(&self, device: Device, refusal: &Error) {
+        let message = format_args!("{refusal}; using the host instead");
+        match refusal {
+            // Every loop would say the same of a device that can't be opened.
+            Error::CannotRun { cause, .. } if matches!(**cause, Error::Open { .. }) => {
+                warn_once(device, message)
+            }
+            _ => warn_once((device, self.site.identity()), message),
         }
-        let message = format_args!("{error}; using the host instead");
-        // Every loop would say the same of a device that can't be opened.
-        if is_closed {
-            warn_once(device, message);
-        } else {
-            warn_once((device, self.site.identity()), message);
-        }
-        Ok(())
     }
 
     /// The footprint of a capture, if the access table knows it as an array.

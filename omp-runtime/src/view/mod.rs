@@ -7,6 +7,7 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 pub mod atomic;
+mod lent;
 mod probe;
 mod read;
 mod reduced;
@@ -15,11 +16,12 @@ mod strided;
 mod value;
 mod written;
 
+pub use lent::{Lend, Shared};
 pub(crate) use probe::Integer;
 pub use probe::{Level, Probe};
 pub(crate) use reduced::Leaves;
-pub use written::Writable;
 pub(crate) use written::WrittenArray;
+pub use written::{Writable, plainly_indexed};
 
 use crate::launch::{Gathered, Staging};
 use omp_front::Type;

@@ -32,6 +32,44 @@ impl<T> Writable for [T] {
     }
 }
 
+/// Refuses a place that reaches a slice through `DerefMut` but may index it in its own way.
+#[inline(always)]
+pub fn plainly_indexed<P: PlainlyIndexed + ?Sized>(_: &P) {}
+
+#[diagnostic::on_unimplemented(
+    message = "a marked loop can't write the elements of a `{Self}`",
+    label = "not a slice, a vector or an array",
+    note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`"
+)]
+pub trait PlainlyIndexed {}
+
+macro_rules! plainly_indexed {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> PlainlyIndexed for $ty {}
+    )*};
+}
+
+plainly_indexed! {
+    [T] [T];
+    [T, const N: usize] [T; N];
+    [T] Vec<T>;
+    [T: DeviceCopy] crate::Mapped<T>;
+    [P: PlainlyIndexed + ?Sized] &P;
+    [P: PlainlyIndexed + ?Sized] &mut P;
+    [P: PlainlyIndexed + ?Sized] Box<P>;
+    [P: PlainlyIndexed + ?Sized] std::sync::Arc<P>;
+    [P: PlainlyIndexed + ?Sized] std::cell::RefMut<'_, P>;
+    [P: PlainlyIndexed + ?Sized] std::sync::MutexGuard<'_, P>;
+    [P: PlainlyIndexed + ?Sized] std::sync::RwLockWriteGuard<'_, P>;
+}
+
+#[cfg(feature = "ndarray")]
+plainly_indexed! {
+    [T, D] ndarray::ArrayRef<T, D>;
+    [S: ndarray::RawData, D] ndarray::ArrayBase<S, D>;
+}
+
 /// A mutable borrow that all iterations share. It gives raw pointers, so that an iteration makes a
 /// reference to no more than the part that is its own.
 pub struct WrittenArray<'a, T> {

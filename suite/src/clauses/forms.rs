@@ -138,3 +138,27 @@ fn arrays_are_reduced_element_by_element() -> String {
     }
     format!("{:?}", (counts, grid, balance))
 }
+
+#[declare_target]
+impl Tally {
+    fn draw(&mut self) -> u32 {
+        self.sum = self.sum.wrapping_mul(69_069).wrapping_add(1);
+        self.sum >> 20
+    }
+}
+
+#[case]
+fn a_method_writes_its_element_only_if_it_can() -> (Vec<u32>, u32) {
+    struct Work<'a> {
+        fixed: &'a [Tally],
+        drawn: Vec<Tally>,
+    }
+    let fixed: Vec<_> = (0..50).map(|sum| Tally { sum, last: 2 }).collect();
+    let mut work = Work { fixed: &fixed, drawn: fixed.clone() };
+    let mut results = vec![0; 50];
+    #[parallel_for]
+    for i in 0..50 {
+        results[i] = work.fixed[i].weight() + work.drawn[i].draw();
+    }
+    (results, work.drawn[49].sum)
+}

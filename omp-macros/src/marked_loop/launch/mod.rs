@@ -134,7 +134,12 @@ impl Launch<'_> {
             let (view, place, span) = (view(number), &capture.place, capture.written.span());
             let runtime = runtime(span);
             let value = if self.resolved.is_written(number) {
-                quote_spanned!(span=> { use #runtime::Writable as _; #place.array_written_by_a_marked_loop() })
+                let shared = self.resolved.is_lent(number).then(|| quote!(Shared as _));
+                quote_spanned!(span=> {
+                    use #runtime::{Writable as _, #shared};
+                    #runtime::plainly_indexed(&#place);
+                    #place.array_written_by_a_marked_loop()
+                })
             } else if capture.is_indexed {
                 quote_spanned!(span=> #runtime::Probe::new(&#place).indexed())
             } else {

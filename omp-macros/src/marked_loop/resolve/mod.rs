@@ -56,6 +56,14 @@ impl Resolved {
         self.accesses.iter().filter(move |access| access.capture == capture)
     }
 
+    /// Whether it counts as written only because of methods that may not write, each of which is
+    /// called on an element that is the iteration's own.
+    pub fn is_lent(&self, capture: usize) -> bool {
+        let mut writes = self.accesses_of(capture).filter(|access| access.kind != AccessKind::Read);
+        let is_guess = |access: &Access| access.doubt.is_some() && access.path.len() == 1;
+        self.is_written(capture) && writes.all(is_guess)
+    }
+
     pub fn is_written(&self, capture: usize) -> bool {
         self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
     }
