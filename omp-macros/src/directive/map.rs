@@ -1,7 +1,7 @@
 //! The `map` and `create` clauses.
 
 use crate::place::peeled;
-use proc_macro2::Ident;
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Token, UnOp};
@@ -63,6 +63,9 @@ const ADVICE: &str =
     "expected an array or a section of one, such as `a`, `self.grid` or `a[start..end]`";
 
 fn arrays(input: ParseStream<'_>, map_type: MapType, always: bool) -> syn::Result<Vec<Map>> {
+    if let Some(section) = c_section(input.fork().parse()?) {
+        return Err(Error::new(section, "write a section as a range, `a[start..start + length]`"));
+    }
     let listed = Punctuated::<Expr, Token![,]>::parse_terminated(input);
     let listed = listed.map_err(|error| Error::new(error.span(), ADVICE))?;
     if listed.is_empty() {
@@ -73,6 +76,15 @@ fn arrays(input: ParseStream<'_>, map_type: MapType, always: bool) -> syn::Resul
         false => Err(Error::new_spanned(array, ADVICE)),
     };
     listed.into_iter().map(map).collect()
+}
+
+/// Finds OpenMP's own spelling of a section, `a[start:length]`.
+fn c_section(tokens: TokenStream) -> Option<Span> {
+    tokens.into_iter().find_map(|token| {
+        let TokenTree::Group(subscript) = token else { return None };
+        let has_colon = subscript.stream().to_string().replace("::", "").contains(':');
+        (subscript.delimiter() == Delimiter::Bracket && has_colon).then(|| subscript.span())
+    })
 }
 
 fn is_array(expr: &Expr) -> bool {

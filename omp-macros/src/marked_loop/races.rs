@@ -104,8 +104,10 @@ impl Races<'_> {
         let write =
             self.resolved.accesses_of(capture).find(|access| access.kind != AccessKind::Read);
         let (name, used) = (&written.name, spelling(&whole.written));
+        let subject =
+            if used == *name { "this uses".to_owned() } else { format!("`{used}` can reach") };
         let message = format!(
-            "`{used}` can reach all of `{name}` while other iterations write to it, which is a race; \
+            "{subject} all of `{name}` while other iterations write to it, which is a race; \
              pass only this iteration's part, as in `&{name}[start..end]`, or write to a second array"
         );
         Err(pointing_at_both(whole, message, write.unwrap_or(whole)))

@@ -246,10 +246,18 @@ impl Resolver<'_> {
         }
         if usage.writes() {
             let name = spelling(place);
+            let remedy = match usage {
+                Usage::Write => format!(
+                    "keep the last value with `lastprivate({name})`, combine values with `reduction`"
+                ),
+                Usage::Update => {
+                    format!("combine values with `reduction(+: {name})` or `#[atomic]`")
+                }
+                _ => "do this before or after the loop".to_owned(),
+            };
             let message = format!(
-                "all iterations would change `{name}` at once, which is a race; combine values with \
-                 `reduction(+: {name})` or `#[atomic]`, give each iteration its own element as in `{name}[i]`, or \
-                 declare a variable inside the loop"
+                "all iterations would change `{name}` at once, which is a race; {remedy}, give each \
+                 iteration its own element as in `{name}[i]`, or declare a variable inside the loop"
             );
             return self.diagnostics.error(written, message);
         }

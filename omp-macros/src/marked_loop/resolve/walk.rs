@@ -14,6 +14,9 @@ use omp_syntax::builtin::{self, Effect};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, ExprMethodCall, Item, Pat, Stmt};
 
+/// Methods of std's collections that a serial loop gathers results with.
+const RESIZES: &[&str] = &["push", "push_str", "push_back", "extend", "extend_from_slice"];
+
 impl VisitMut for Resolver<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Some(directive) = Directive::take_atomic(expr) {
@@ -221,6 +224,12 @@ impl Resolver<'_> {
         let name = call.method.to_string();
         let usage = match builtin::method(&name).map(|method| method.effect) {
             _ if matches!(&*name, "len" | "is_empty") && call.args.is_empty() => Usage::Length,
+            _ if RESIZES.contains(&&*name)
+                && Place::of(&call.receiver)
+                    .is_some_and(|place| self.function.variables.is_writable(&place.root)) =>
+            {
+                Usage::Rearrange
+            }
             Some(Effect::Updates) => Usage::Rearrange,
             Some(Effect::Overwrites) => Usage::Fill,
             Some(Effect::Reads) if doubt == Doubt::LikelyReads => Usage::Read,
