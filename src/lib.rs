@@ -51,3 +51,9 @@ pub mod __private {
         pub use std::option::Option::{None, Some};
     }
 }
+
+/// Has the snippets of the manual compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/kernels.md")]
+struct Manual;
