@@ -1,0 +1,15 @@
+//! Why a run stops.
+
+/// A failure of the benchmark.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("{contender} got {row} wrong: {cause}")]
+    Wrong { row: String, contender: String, cause: String },
+    #[error("the {peer} peer is not available: {cause}")]
+    Peer { peer: String, cause: String },
+    #[error("{path} can't be written: {cause}")]
+    Write { path: String, cause: std::io::Error },
+    #[error("{0}")]
+    Usage(String),
+}

@@ -1,0 +1,16 @@
+//! Times omp-offload beside its fastest peers, and checks every result.
+//!
+//! A [`Contest`] is one kernel at one size, with its contenders. Running it gives a [`Row`], and
+//! rows make a [`Report`]. [`host`] has the contests of the host.
+
+mod contest;
+mod error;
+pub mod host;
+mod quiet;
+mod report;
+mod selection;
+
+pub use contest::{Contest, Effort, OURS, Outputs};
+pub use error::Error;
+pub use report::{Report, Row};
+pub use selection::Selection;
