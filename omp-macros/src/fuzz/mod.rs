@@ -16,6 +16,7 @@ use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
+use syn::visit::Visit;
 
 type Macro = fn(TokenStream) -> TokenStream;
 
@@ -34,15 +35,20 @@ fn seeds() -> Range<u64> {
     range.expect("SEEDS must be a range, such as 0..500")
 }
 
-/// syn takes more than rustc does: a field called `_`, and some things that it can't print.
+/// syn takes more than rustc does: `_` as a name, and some things that it can't print.
 fn is_item(input: &TokenStream) -> bool {
-    let printed = syn::parse2(input.clone()).map(syn::Item::into_token_stream);
-    match printed.and_then(syn::parse2) {
-        Ok(syn::Item::Struct(record)) => {
-            !record.fields.iter().flat_map(|it| &it.ident).any(|it| it == "_")
+    struct AreNames(bool);
+    impl Visit<'_> for AreNames {
+        fn visit_ident(&mut self, name: &syn::Ident) {
+            self.0 &= name != "_";
         }
-        other => other.is_ok(),
     }
+    let printed = syn::parse2(input.clone()).map(syn::Item::into_token_stream);
+    printed.and_then(syn::parse2).is_ok_and(|item| {
+        let mut are_names = AreNames(true);
+        are_names.visit_item(&item);
+        are_names.0
+    })
 }
 
 fn judge(expand: Macro, input: &TokenStream) -> Result<Outcome, String> {
