@@ -118,6 +118,8 @@ impl<'a> Team<'a> {
                 } else if code.known(parallel) == Some(1) {
                     return Ok(());
                 }
+                // The remainder changes nothing, but shows the optimizer the number's range.
+                let body = |number: Scalar<'a>| body(number.divided_by(count).1);
                 code.when(!is_shared & lanes.rank.equals(0), || {
                     code.count(count.like(0), count, body)
                 })
