@@ -7,6 +7,8 @@ use omp_ir::{Address, Op, Query, Space, Statement, Type};
 
 /// The most words that each thread puts in the exchange at once.
 const WORDS_PER_THREAD: usize = 4;
+/// Each round of shuffles has its own copy of the operator, which is too much code for larger values.
+const MAX_SHUFFLED: usize = 16;
 
 /// Combines an earlier value with a later one. Every thread that enters it gets through.
 pub type Combine<'f, 'a> = &'f dyn Fn(Leaves<'a>, Leaves<'a>) -> Flow<Leaves<'a>>;
@@ -110,7 +112,9 @@ impl<'a> Team<'a> {
 
     fn can_exchange_by_subgroups(&self, words: usize) -> bool {
         let room = WORDS_PER_THREAD * self.size as usize;
-        self.subgroup_sizes.is_some() && words * self.most_subgroups() as usize <= room
+        self.subgroup_sizes.is_some()
+            && words <= MAX_SHUFFLED
+            && words * self.most_subgroups() as usize <= room
     }
 
     fn butterfly<'f>(
