@@ -1,9 +1,10 @@
 //! Times omp-offload beside its fastest peers, and checks every result.
 //!
 //! A [`Contest`] is one kernel at one size, with its contenders. Running it gives a [`Row`], and
-//! rows make a [`Report`]. [`host`] has the contests of the host.
+//! rows make a [`Report`]. [`host`] and [`device`] have the contests.
 
 mod contest;
+pub mod device;
 mod error;
 pub mod host;
 mod quiet;

@@ -1,11 +1,19 @@
 //! Runs the benchmark, and writes its tables and charts.
 
-use omp_benchmark::{Error, Selection, host};
+use omp_benchmark::device::{self, Sizes};
+use omp_benchmark::{Effort, Error, Selection, host};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: omp-benchmark [--out FOLDER] [WORD]...
-Runs the rows whose title contains one of the words, or all. The folder is target/benchmark unless given.";
+const USAGE: &str = "usage: omp-benchmark [--out FOLDER] [--host | --device] [WORD]...
+Runs the rows whose title contains one of the words, or all. The folder is target/benchmark unless given.
+The device is the default one, or else the first that there is.";
+
+#[derive(PartialEq)]
+enum Half {
+    Host,
+    Device,
+}
 
 fn main() -> ExitCode {
     run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
@@ -15,8 +23,20 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Error> {
-    let (folder, selection) = arguments().ok_or(Error::Usage(USAGE.into()))?;
-    let reports = [("host", host::run(&selection)?)];
+    let (folder, only, selection) = arguments().ok_or(Error::Usage(USAGE.into()))?;
+    let mut reports = Vec::new();
+    if only != Some(Half::Device) {
+        reports.push(("host", host::run(&selection)?));
+    }
+    if only != Some(Half::Host) {
+        let mut devices = [omp::default_device()].into_iter().chain(omp::devices().iter().copied());
+        if let Some(device) = devices.find(|device| !device.is_host()) {
+            let (depth, show) = ((Sizes::All, Effort::FULL), |row: &_| eprintln!("{row}"));
+            reports.push(("device", device::run(device, &selection, depth, show)?));
+        } else {
+            eprintln!("There is no device, so there are no device rows.");
+        }
+    }
     if reports.iter().all(|(_, report)| report.rows.is_empty()) {
         return Err(Error::Usage(format!("no row's title contains any of {:?}", selection.0)));
     }
@@ -27,15 +47,17 @@ fn run() -> Result<(), Error> {
     Ok(())
 }
 
-fn arguments() -> Option<(PathBuf, Selection)> {
-    let (mut folder, mut words) = (PathBuf::from("target/benchmark"), Vec::new());
+fn arguments() -> Option<(PathBuf, Option<Half>, Selection)> {
+    let (mut folder, mut only, mut words) = (PathBuf::from("target/benchmark"), None, Vec::new());
     let mut arguments = std::env::args_os().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.to_str()? {
             "--out" => folder = arguments.next()?.into(),
+            "--host" => only = Some(Half::Host),
+            "--device" => only = Some(Half::Device),
             option if option.starts_with('-') => return None,
             word => words.push(word.to_owned()),
         }
     }
-    Some((folder, Selection(words)))
+    Some((folder, only, Selection(words)))
 }

@@ -1,9 +1,9 @@
 //! The prices of European call options, which is mostly `exp` and `ln`.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 const RATE: f32 = 0.02;
 const VOLATILITY: f32 = 0.3;
@@ -41,8 +41,8 @@ unsafe impl Kernel for BlackScholes {
         self.spot.len()
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.spot), address(&self.strike), address(&self.years)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.spot, &self.strike, &self.years]
     }
 
     #[target(fast_math)]

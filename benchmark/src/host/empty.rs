@@ -1,9 +1,9 @@
 //! A loop with next to no work, which leaves the cost of launching it.
 
+use super::input::Input;
 use super::kernel::{Kernel, Size};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 pub struct Empty(usize);
 
@@ -24,7 +24,7 @@ unsafe impl Kernel for Empty {
         self.0
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
+    fn inputs(&self) -> Vec<&dyn Input> {
         Vec::new()
     }
 

@@ -1,9 +1,9 @@
 //! How often each byte occurs.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 const BINS: usize = 256;
 /// The bytes that rayon hands out at once.
@@ -30,8 +30,8 @@ unsafe impl Kernel for Histogram {
         BINS
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.bytes)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.bytes]
     }
 
     #[target]

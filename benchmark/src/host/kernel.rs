@@ -1,8 +1,8 @@
 //! What a kernel of the host benchmark provides, and the contest that is made of it.
 
 use super::c_peer::CPeer;
+use super::input::Input;
 use crate::{Contest, Effort, Error, OURS, Outputs, Row};
-use std::ffi::c_void;
 
 /// The number that a kernel is built from, and how the table shows it.
 pub type Size = (usize, &'static str);
@@ -23,7 +23,7 @@ pub unsafe trait Kernel: Sized {
     fn name() -> String;
     fn new(n: usize) -> Self;
     fn outputs(&self) -> usize;
-    fn inputs(&self) -> Vec<*const c_void>;
+    fn inputs(&self) -> Vec<&dyn Input>;
 
     fn ours(&self, out: &mut [Self::Output]);
     fn serial(&self, out: &mut [Self::Output]);
@@ -45,7 +45,7 @@ impl Entry {
 
 fn measure<K: Kernel>((n, size): Size, peers: &[CPeer], effort: Effort) -> Result<Row, Error> {
     let (name, kernel) = (K::name(), K::new(n));
-    let inputs = &kernel.inputs();
+    let inputs = &Vec::from_iter(kernel.inputs().iter().map(|it| it.bytes().as_ptr().cast()));
     let mut contest = Contest::new(&name, size, Compared::new(&kernel));
     contest.enter(OURS, |out| kernel.ours(&mut out.actual));
     contest.enter("serial Rust", |out| kernel.serial(&mut out.actual));
@@ -60,20 +60,40 @@ fn measure<K: Kernel>((n, size): Size, peers: &[CPeer], effort: Effort) -> Resul
     omp::Device::host().install(|| contest.run(effort))
 }
 
-/// Outputs that must match those of the serial contender.
+/// The serial contender's results.
+pub struct Expected<T> {
+    values: Vec<T>,
+    tolerance: f64,
+}
+
+impl<T: Copy + Into<f64> + From<u8>> Expected<T> {
+    pub fn of<K: Kernel<Output = T>>(kernel: &K) -> Self {
+        // What the kernel fails to overwrite then differs from a spoiled output.
+        let mut values = vec![T::from(0); kernel.outputs()];
+        kernel.serial(&mut values);
+        let largest = values.iter().map(|&value| value.into().abs()).fold(0.0, f64::max);
+        Self { values, tolerance: K::TOLERANCE * largest }
+    }
+
+    pub fn compare(&self, actual: &[T]) -> Result<(), String> {
+        let pairs = actual.iter().zip(&self.values).map(|(&a, &b)| (a.into(), b.into()));
+        let is_close = |(actual, expected): (f64, f64)| (actual - expected).abs() <= self.tolerance;
+        match pairs.enumerate().find(|&(_, pair)| !is_close(pair)) {
+            Some((at, (actual, expected))) => Err(format!("[{at}] is {actual}, not {expected}")),
+            None => Ok(()),
+        }
+    }
+}
+
 struct Compared<T> {
     actual: Vec<T>,
-    expected: Vec<T>,
-    tolerance: f64,
+    expected: Expected<T>,
 }
 
 impl<T: Copy + Into<f64> + From<u8>> Compared<T> {
     fn new<K: Kernel<Output = T>>(kernel: &K) -> Self {
-        // What the kernel fails to overwrite then differs from a spoiled output.
-        let mut expected = vec![T::from(0); kernel.outputs()];
-        kernel.serial(&mut expected);
-        let largest = expected.iter().map(|&value| value.into().abs()).fold(0.0, f64::max);
-        Self { actual: expected.clone(), expected, tolerance: K::TOLERANCE * largest }
+        let expected = Expected::of(kernel);
+        Self { actual: expected.values.clone(), expected }
     }
 }
 
@@ -83,12 +103,7 @@ impl<T: Copy + Into<f64> + From<u8>> Outputs for Compared<T> {
     }
 
     fn verify(&mut self) -> Result<(), String> {
-        let pairs = self.actual.iter().zip(&self.expected).map(|(&a, &b)| (a.into(), b.into()));
-        let is_close = |(actual, expected): (f64, f64)| (actual - expected).abs() <= self.tolerance;
-        match pairs.enumerate().find(|&(_, pair)| !is_close(pair)) {
-            Some((at, (actual, expected))) => Err(format!("[{at}] is {actual}, not {expected}")),
-            None => Ok(()),
-        }
+        self.expected.compare(&self.actual)
     }
 }
 
@@ -96,8 +111,4 @@ impl<T: Copy + Into<f64> + From<u8>> Outputs for Compared<T> {
 pub fn random<T>(len: usize, seed: u64, mut value: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
     let mut generator = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| value(&mut generator)).collect()
-}
-
-pub fn address<T>(array: &[T]) -> *const c_void {
-    array.as_ptr().cast()
 }

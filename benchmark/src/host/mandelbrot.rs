@@ -1,9 +1,9 @@
 //! The Mandelbrot set, whose rows differ much in cost.
 
+use super::input::Input;
 use super::kernel::{Kernel, Size};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 const MOST_STEPS: u32 = 64;
 
@@ -29,7 +29,7 @@ unsafe impl Kernel for Mandelbrot {
         self.n * self.n
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
+    fn inputs(&self) -> Vec<&dyn Input> {
         Vec::new()
     }
 

@@ -1,9 +1,9 @@
 //! A product of square matrices, with a tile of it in registers.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 /// A tile. Its sides divide every size.
 const ROWS: usize = 4;
@@ -14,9 +14,9 @@ const NARROW: usize = 8;
 const BAND: usize = 32;
 
 pub struct Matmul {
-    n: usize,
-    a: Vec<f32>,
-    b: Vec<f32>,
+    pub n: usize,
+    pub a: Vec<f32>,
+    pub b: Vec<f32>,
 }
 
 // SAFETY: the C function reads and writes `n²` elements of each matrix.
@@ -37,8 +37,8 @@ unsafe impl Kernel for Matmul {
         self.n * self.n
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.a), address(&self.b)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.a, &self.b]
     }
 
     #[target]

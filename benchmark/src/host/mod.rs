@@ -3,19 +3,20 @@
 //! Each kernel's file has its three Rust contenders. Serial Rust and rayon share the code for a
 //! piece of the work. The C contenders are in `c/`.
 
-mod black_scholes;
+pub(crate) mod black_scholes;
 mod c_peer;
-mod empty;
-mod histogram;
-mod kernel;
-mod mandelbrot;
-mod matmul;
-mod nbody;
-mod scan;
-mod spmv;
-mod stencil;
-mod streams;
-mod transpose;
+pub(crate) mod empty;
+pub(crate) mod histogram;
+pub(crate) mod input;
+pub(crate) mod kernel;
+pub(crate) mod mandelbrot;
+pub(crate) mod matmul;
+pub(crate) mod nbody;
+pub(crate) mod scan;
+pub(crate) mod spmv;
+pub(crate) mod stencil;
+pub(crate) mod streams;
+pub(crate) mod transpose;
 
 use crate::{Effort, Error, Report, Row, Selection};
 use c_peer::CPeer;

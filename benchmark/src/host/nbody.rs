@@ -1,9 +1,9 @@
 //! The pull of all bodies on some of them.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 const SOFTENING: f32 = 0.01;
 const MOST_PAIRS: usize = 64 << 20;
@@ -37,9 +37,8 @@ unsafe impl Kernel for NBody {
         3 * self.targets
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        let arrays = [&self.x, &self.y, &self.z, &self.mass].map(|array| address(array));
-        arrays.into_iter().chain([(&raw const self.targets).cast()]).collect()
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.x, &self.y, &self.z, &self.mass, &self.targets]
     }
 
     #[target]

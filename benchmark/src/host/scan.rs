@@ -1,9 +1,9 @@
 //! An exclusive prefix sum.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 /// The elements that rayon hands out at once.
 const PIECE: usize = 16 << 10;
@@ -29,8 +29,8 @@ unsafe impl Kernel for Scan {
         self.sizes.len()
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.sizes)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.sizes]
     }
 
     #[target]

@@ -1,9 +1,9 @@
 //! A sparse matrix in compressed rows, times a vector.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 const ROW_LENGTHS: std::ops::Range<usize> = 4..20;
 /// How far from the diagonal an entry may be.
@@ -46,8 +46,8 @@ unsafe impl Kernel for Spmv {
         self.x.len()
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.starts), address(&self.columns), address(&self.values), address(&self.x)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.starts, &self.columns, &self.values, &self.x]
     }
 
     #[target]

@@ -1,9 +1,9 @@
 //! A five-point stencil over a grid with a border.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 pub struct Stencil {
     n: usize,
@@ -27,8 +27,8 @@ unsafe impl Kernel for Stencil {
         self.n * self.n
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.grid)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.grid]
     }
 
     #[target]

@@ -1,9 +1,9 @@
 //! Copy, multiply, triad and dot, in both precisions.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 use std::iter::Sum;
 use std::marker::PhantomData;
 
@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 const PIECE: usize = 16 << 10;
 const LANES: usize = 32;
 
-pub trait Real: omp::Float + Into<f64> + From<u8> + Sum + Send + Sync {}
+pub trait Real: omp::Float + bytemuck::Pod + Into<f64> + From<u8> + Sum + Send + Sync {}
 
 impl Real for f32 {}
 impl Real for f64 {}
@@ -60,8 +60,8 @@ unsafe impl<T: Real, O: Operation<T>> Kernel for Stream<T, O> {
         if O::REDUCES { 1 } else { self.0[0].len() }
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        self.0.iter().map(|vector| address(vector)).collect()
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.0[0], &self.0[1]]
     }
 
     fn ours(&self, out: &mut [T]) {

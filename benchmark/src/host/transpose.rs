@@ -1,9 +1,9 @@
 //! A transpose, tile by tile.
 
-use super::kernel::{Kernel, Size, address, random};
+use super::input::Input;
+use super::kernel::{Kernel, Size, random};
 use omp::prelude::*;
 use rayon::prelude::*;
-use std::ffi::c_void;
 
 /// It divides every size.
 const TILE: usize = 16;
@@ -30,8 +30,8 @@ unsafe impl Kernel for Transpose {
         self.n * self.n
     }
 
-    fn inputs(&self) -> Vec<*const c_void> {
-        vec![address(&self.matrix)]
+    fn inputs(&self) -> Vec<&dyn Input> {
+        vec![&self.matrix]
     }
 
     #[target]
