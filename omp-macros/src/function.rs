@@ -42,6 +42,10 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         let message = format!("`#[{attribute}]` must stand on a function or a method with a body");
         return quote!(::core::compile_error!(#message); #item);
     };
+    if let Err(error) = crate::marker::refuse_forgeries(item) {
+        StripDirectives.visit_block_mut(&mut function.block);
+        return [function.into_token_stream(), error.into_compile_error()].into_iter().collect();
+    }
     let mut diagnostics = Diagnostics::default();
     let options = diagnostics.check(Clauses::parse(options, attribute, &["contract", "fast_math"]));
     if let Some(constness) = function.sig.constness {

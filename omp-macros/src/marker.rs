@@ -4,7 +4,7 @@
 
 use crate::std_macro::{Kind, StdMacro};
 use omp_syntax::Planned;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -47,10 +47,14 @@ impl Marker {
     pub fn read(expr: &Expr) -> Option<(Self, &Expr)> {
         let Expr::Call(call) = expr else { return None };
         let Expr::Path(function) = &*call.func else { return None };
-        let name = function.path.get_ident()?.to_string();
+        Some((Self::named(function.path.get_ident()?)?, call.args.first()?))
+    }
+
+    fn named(name: &Ident) -> Option<Self> {
+        let name = name.to_string();
         let (kind, number) = name.strip_prefix("__omp_")?.split_once('_')?;
         let number: u32 = number.parse().ok()?;
-        let marker = match kind {
+        Some(match kind {
             "capture" => Self::Capture(number),
             "accumulator" => Self::Accumulator(number),
             "subscript" => {
@@ -59,9 +63,20 @@ impl Marker {
             }
             "access" => Self::Access(number),
             _ => return None,
-        };
-        Some((marker, call.args.first()?))
+        })
     }
+}
+
+/// Refuses user code that could pass for a marker, and so for a checked access.
+pub fn refuse_forgeries(tokens: TokenStream) -> syn::Result<()> {
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) => refuse_forgeries(group.stream()),
+        TokenTree::Ident(name) if Marker::named(&name).is_some() => Err(syn::Error::new(
+            name.span(),
+            "names that start with `__omp_` are reserved; rename this",
+        )),
+        _ => Ok(()),
+    })
 }
 
 /// Replaces each expression for which `replace` gives another, outer ones first, also in the

@@ -19,6 +19,7 @@ syn::custom_keyword!(module);
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Diagnostics::default();
+    errors.check(crate::marker::refuse_forgeries(item.clone()));
     let in_module = !arguments.is_empty();
     if in_module && syn::parse2::<module>(arguments.clone()).is_err() {
         errors.error(&arguments, "`#[declare_target]` takes no argument but `module`");

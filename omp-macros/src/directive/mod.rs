@@ -5,7 +5,7 @@ mod map;
 mod reduction;
 
 pub use clause::{Clauses, Floats};
-pub use map::Map;
+pub use map::{Map, MapType};
 pub use reduction::{Operator, Reduction};
 
 use syn::{Attribute, Expr, Meta};
@@ -146,5 +146,5 @@ pub fn without_function(name: &str) -> proc_macro2::TokenStream {
         "`#[{name}]` needs `#[target]` on its function, or `#[parallel]` for host threads only; it \
          can't stand in a macro's arguments or a `#[declare_target]` function"
     );
-    quote::quote!(::core::compile_error!(#message);)
+    quote::quote!(::core::compile_error!(#message))
 }

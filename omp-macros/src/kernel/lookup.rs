@@ -31,6 +31,7 @@ impl Companion {
     pub fn is_associated(path: &ExprPath) -> bool {
         let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
         path.qself.is_some()
+            || path.path.segments.len() > 1 && path.path.segments[0].ident == "Self"
             || owner.is_some_and(|name| names::is_capitalized(name) || names::is_primitive(name))
     }
 }

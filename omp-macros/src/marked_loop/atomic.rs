@@ -90,7 +90,8 @@ fn applied(op: BinOp) -> TokenStream {
     let [old, value] = ["old", "operand"].map(|name| located(hidden(name), op.span()));
     let mut symbols: Vec<_> = op.to_token_stream().into_iter().collect();
     symbols.truncate(symbols.len() - usize::from(is_assigning(&op)));
-    quote!(#old #(#symbols)* #value)
+    // The parentheses have the user's span, so the whole expression has it.
+    quote_spanned!(op.span()=> (#old) #(#symbols)* (#value))
 }
 
 fn native(op: &BinOp) -> Option<&'static str> {

@@ -2,7 +2,7 @@
 
 mod redirect;
 
-use crate::directive::{Clauses, Map};
+use crate::directive::{Clauses, Map, MapType};
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, label, literally, runtime};
 use crate::place::spelling;
@@ -75,7 +75,10 @@ impl Region {
         let mut begin =
             quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
         let mut exits = TokenStream::new();
-        for (number, map) in maps.iter().enumerate() {
+        // `present` asks about the time before the region, so no other clause may come first.
+        let mut maps: Vec<_> = maps.iter().collect();
+        maps.sort_by_key(|map| map.map_type != MapType::Present);
+        for (number, map) in maps.into_iter().enumerate() {
             let Map { map_type, always, array } = map;
             let (name, span, map_type) = (spelling(array), array.span(), literally(map_type));
             let array = with_fixed_subscripts(array, &number.to_string(), &mut begin);

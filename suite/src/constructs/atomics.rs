@@ -253,16 +253,13 @@ fn an_overflow_follows_the_profile() -> Result<u8, String> {
     catch(run).map_err(|panic| panic.message)
 }
 
-#[case]
-fn an_update_can_fail() -> Result<[u32; 1], String> {
-    let run = || {
-        let mut x = [1 << 30];
-        #[parallel_for]
-        for i in 0..300u32 {
-            #[atomic]
-            x[0] /= u32::from(i != 290);
-        }
-        x
-    };
-    catch(run).map_err(|panic| panic.message)
+#[case(panics)]
+fn an_update_can_fail() -> [u32; 1] {
+    let mut x = [1 << 30];
+    #[parallel_for]
+    for i in 0..300u32 {
+        #[atomic]
+        x[0] /= u32::from(i != 290);
+    }
+    x
 }

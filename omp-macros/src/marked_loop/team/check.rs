@@ -150,7 +150,9 @@ impl Forms<'_> {
             if let (Step::Index(node), true) = (left, left == right) {
                 evident |= self.lone_axis(node).map_or(0, |axis| 1 << axis);
             }
-            sweeps.extend(self.sweep(left, &mut needs).zip(self.sweep(right, &mut needs)));
+            let [left, right] =
+                [left, right].map(|step| self.sweep(step, left == right, &mut needs));
+            sweeps.extend(left.zip(right));
         }
         let all = (1u32 << self.axes.len()) - 1;
         if evident == all {
@@ -186,7 +188,8 @@ impl Forms<'_> {
         }
     }
 
-    fn sweep(&self, step: Step<'_>, needs: &mut Needs) -> Option<TokenStream> {
+    /// Where a subscript starts doesn't matter if it is compared with itself.
+    fn sweep(&self, step: Step<'_>, with_itself: bool, needs: &mut Needs) -> Option<TokenStream> {
         let (Form { first, steps }, width) = match step {
             Step::Index(node) => (self.form(node, true, needs)?, Number::Literal(1)),
             Step::Range { start, end: Some(end) } => {
@@ -197,6 +200,7 @@ impl Forms<'_> {
             }
             _ => return None,
         };
+        let first = if with_itself { Number::Literal(0) } else { first };
         Some(
             quote!(::omp::__private::team::Sweep { first: #first, width: #width, steps: [#(#steps),*] }),
         )

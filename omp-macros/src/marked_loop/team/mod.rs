@@ -16,7 +16,8 @@ use super::{Analysis, analyze};
 use crate::directive::{Clauses, Kind};
 use crate::function::Function;
 use crate::generated::hidden;
-use crate::place::{identifiers, peeled};
+use crate::place::{Place, identifiers, peeled};
+use crate::variables::declares;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprForLoop, Stmt, parse_quote};
@@ -25,9 +26,12 @@ use syn::{Expr, ExprForLoop, Stmt, parse_quote};
 pub const INNER_CLAUSES: &[&str] = &["collapse", "reduction", "scan", "unsafe"];
 
 /// What is known of a team's inner loops.
-#[derive(Default)]
 pub struct Team {
-    loops: Vec<Clauses>,
+    pub loops: Vec<Clauses>,
+    /// The team's whole loop.
+    code: Expr,
+    /// The checks that are the same for all teams, which the host makes once.
+    pub prelude: Vec<(Ident, TokenStream)>,
     /// The names through which they write.
     written: Vec<Ident>,
     /// The pairs of accesses that they check for races.
@@ -35,6 +39,27 @@ pub struct Team {
 }
 
 impl Team {
+    pub fn new(marked: &ExprForLoop) -> Self {
+        let (code, prelude) = (Expr::ForLoop(marked.clone()), Vec::new());
+        Self { loops: Vec::new(), code, prelude, written: Vec::new(), races: Vec::new() }
+    }
+
+    /// Whether the host can evaluate `check` before the launch, with no panic and no stale data.
+    fn is_invariant(&self, bounds: &[(Ident, Expr)], check: &TokenStream) -> bool {
+        let is_variable = |name: &Ident| name.to_string().starts_with(char::is_lowercase);
+        let is_plain = |value: &Expr| {
+            Place::of(value).is_some() || !identifiers(quote!(#value)).iter().any(is_variable)
+        };
+        let is_item =
+            |word: &Ident| ["const", "static", "use", "type"].iter().any(|keyword| word == keyword);
+        let values = bounds.iter().map(|(_, value)| value);
+        values.clone().all(is_plain)
+            && !identifiers(self.code.to_token_stream()).iter().any(is_item)
+            && !identifiers(quote!(#check #(, #values)*))
+                .iter()
+                .any(|name| declares(&self.code, name))
+    }
+
     /// What replaces an inner loop, before the team's body is resolved.
     pub fn add(
         &mut self,
@@ -53,23 +78,30 @@ impl Team {
             }
         }
 
-        let (mut marked, mut lets) = (marked.clone(), TokenStream::new());
+        let (mut marked, mut bounds) = (marked.clone(), Vec::new());
         let mut each = &mut marked;
         let mut axes = Vec::new();
         for axis in &nest.axes {
-            axes.push(hoist(&mut each.expr, axis.counts_items, axes.len(), &mut lets));
+            axes.push(hoist(&mut each.expr, axis.counts_items, axes.len(), &mut bounds));
             if axes.len() < nest.axes.len() {
                 each = next_loop(each);
             }
         }
 
+        let lets: TokenStream =
+            bounds.iter().map(|(name, value)| quote!(let #name = #value;)).collect();
         let parallel = hidden("parallel");
         // An array would need a copy for each thread, so one thread reduces it.
         let may_share = !clauses.reductions.iter().any(|reduction| reduction.is_array);
         let mut checks = Vec::new();
         if may_share && clauses.independent.is_none() {
-            for (pair, is_apart) in check::conditions(&nest, &resolved, &axes) {
+            for (pair, mut is_apart) in check::conditions(&nest, &resolved, &axes) {
                 let number = self.races.len() as u32;
+                if self.is_invariant(&bounds, &is_apart) {
+                    let verdict = hidden(format!("apart_{number}"));
+                    self.prelude.push((verdict.clone(), quote!({ #lets #is_apart })));
+                    is_apart = quote!(#verdict);
+                }
                 let note = intrinsic::call("note_race", marked.for_token.span, quote!(#number));
                 checks.push(quote!(&& (#is_apart || { #note; false })));
                 self.races.push(pair);
@@ -90,17 +122,16 @@ struct Trips {
     trips: TokenStream,
 }
 
-/// Moves what `items` evaluates into `lets`, so that the check and the threads can name it again.
+/// Moves what `items` evaluates into `bounds`, so that the check and the threads can name it again.
 fn hoist(
     items: &mut Expr,
     counts_items: bool,
     axis: usize,
-    lets: &mut TokenStream,
+    bounds: &mut Vec<(Ident, Expr)>,
 ) -> Option<Trips> {
     let mut evaluate = |role: &str, value: &mut Expr| {
         let name = hidden(format!("{role}_{axis}"));
-        lets.extend(quote!(let #name = #value;));
-        *value = parse_quote!(#name);
+        bounds.push((name.clone(), std::mem::replace(value, parse_quote!(#name))));
         name
     };
     let (core, adaptors) = split_adaptors(items);
