@@ -56,6 +56,18 @@ pub(crate) enum Error {
     )]
     ResultsLost { name: Name },
     #[error(
+        "{name} has results on the device that would be lost. Call `update_host` on each array \
+         that loops wrote before `into_inner`, or drop it to discard them."
+    )]
+    ResultsUnread { name: Name },
+    #[error(
+        "{name} is already present on the device, as {present}. Associate an array that is not \
+         mapped."
+    )]
+    AlreadyPresent { name: Name, present: Name },
+    #[error("the memory of {device} has no addresses, so it can't be shared with other code")]
+    NoAddresses { device: Device },
+    #[error(
         "{at} may have a race: {meeting}. Give each iteration elements of its own, or vouch for the loop with \
          `unsafe(independent)`."
     )]

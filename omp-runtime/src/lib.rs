@@ -26,7 +26,9 @@ mod settings;
 mod view;
 mod warning;
 
-pub use data::{Mapped, update_device, update_host};
+pub use data::{
+    Mapped, Resident, update_device, update_device_nowait, update_host, update_host_during,
+};
 pub use device::{Backend, Device, Stats, default_device, devices, taskwait};
 pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_num};
 

@@ -33,6 +33,15 @@ impl Entry {
         Self { name, extent, storage, state: Mutex::default() }
     }
 
+    /// An entry whose storage has its values already, and newer ones than the host.
+    pub(super) fn filled(name: Name, extent: Extent, storage: Storage) -> Self {
+        let device_ahead = extent.addresses().into();
+        let state = State { ready: true, device_ahead, ..State::default() };
+        let entry = Self::new(name, extent, storage);
+        *entry.state.lock() = state;
+        entry
+    }
+
     /// Fills the storage with `contents`, or else zeros. Threads that find the entry after
     /// `publish` has run wait until that is done.
     pub(super) fn initialize(

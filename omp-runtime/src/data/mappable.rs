@@ -88,7 +88,7 @@ impl Region {
     }
 }
 
-fn arrays_of(value: &impl Capture) -> Vec<HostSlice<'_>> {
+pub(super) fn arrays_of(value: &impl Capture) -> Vec<HostSlice<'_>> {
     #[derive(Default)]
     struct Arrays<'a>(Vec<HostSlice<'a>>, Vec<u64>);
 

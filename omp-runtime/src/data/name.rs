@@ -9,6 +9,8 @@ pub(crate) enum Name {
     Variable(&'static str),
     /// A `Mapped`, by where it was made.
     Mapped(&'static Location<'static>),
+    /// A `Resident`, by where it was made.
+    Resident(&'static Location<'static>),
     /// The argument of this function.
     ArgumentOf(&'static str),
 }
@@ -18,6 +20,7 @@ impl fmt::Display for Name {
         match self {
             Self::Variable(name) => write!(f, "`{name}`"),
             Self::Mapped(location) => write!(f, "the `Mapped` made at {location}"),
+            Self::Resident(location) => write!(f, "an array of the `Resident` made at {location}"),
             Self::ArgumentOf(function) => write!(f, "the slice given to `{function}`"),
         }
     }

@@ -5,7 +5,7 @@ use super::host_slice::Extent;
 use super::storage::Storage;
 use super::{HostSlice, Name};
 use crate::device::OpenDevice;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::mutex::Mutex;
 use crate::range_set::encloses;
 use std::collections::BTreeMap;
@@ -70,12 +70,27 @@ impl PresentTable {
     fn survives(&self, entry: &Arc<Entry>) -> bool {
         let ready = entry.wait_until_ready();
         if !ready {
-            let mut slots = self.slots.lock();
-            if slots.of(entry).is_some() {
-                slots.0.remove(&entry.extent.address);
-            }
+            self.evict(entry);
         }
         ready
+    }
+
+    /// Adds an entry that stays until it is evicted, unless some of its array is present.
+    pub(super) fn pin(&self, entry: &Arc<Entry>) -> Result<()> {
+        let mut slots = self.slots.lock();
+        if let Some(slot) = slots.overlapping(entry.extent).next() {
+            return Err(Error::AlreadyPresent { name: entry.name, present: slot.entry.name });
+        }
+        slots.0.insert(entry.extent.address, Slot { entry: Arc::clone(entry), references: 1 });
+        Ok(())
+    }
+
+    /// Removes an entry, whatever its count.
+    pub(super) fn evict(&self, entry: &Arc<Entry>) {
+        let mut slots = self.slots.lock();
+        if slots.of(entry).is_some() {
+            slots.0.remove(&entry.extent.address);
+        }
     }
 }
 

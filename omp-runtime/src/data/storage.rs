@@ -26,6 +26,11 @@ impl Storage {
         Ok(Self { device: device.device, buffer, origin })
     }
 
+    /// Other code's memory. Its address is only as aligned as an element needs.
+    pub(super) fn foreign(device: Device, buffer: Buffer, addresses: &Range<usize>) -> Self {
+        Self { device, buffer, origin: addresses.start }
+    }
+
     /// Where a host address would be on the device, even one outside the storage.
     pub(super) fn pointer(&self, address: usize) -> Pointer {
         self.buffer.pointer().offset_by((address as i64).wrapping_sub(self.origin as i64))

@@ -3,11 +3,12 @@
 use super::entry::Entry;
 use super::host_slice::Extent;
 use super::{HostSlice, HostSliceMut, Name};
-use crate::device::current_device;
+use crate::device::{OpenDevice, current_device};
 use crate::error::{OrPanic, Result};
 use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_front::DeviceCopy;
+use std::sync::Arc;
 
 /// Copies an array, or part of one, from the device where it is present. The default device is
 /// tried first. Data that is present nowhere is left alone, and so are changes made through
@@ -55,6 +56,17 @@ fn update(
     extent: Extent,
     copy: impl FnOnce(&Entry) -> Result<()>,
 ) -> Result<()> {
+    let Some((open, entry)) = locate(function, extent)? else { return Ok(()) };
+    open.report(&Besides::WritersOf(extent.addresses()))?;
+    copy(&entry)?;
+    open.wait()
+}
+
+/// Where the argument of an update is present.
+pub(super) fn locate(
+    function: &'static str,
+    extent: Extent,
+) -> Result<Option<(&'static OpenDevice, Arc<Entry>)>> {
     let mut devices: Vec<_> = Runtime::get()?.registry.open_devices().collect();
     if devices.len() > 1 {
         let default = current_device().ok();
@@ -62,10 +74,8 @@ fn update(
     }
     for open in devices {
         if let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? {
-            open.report(&Besides::WritersOf(extent.addresses()))?;
-            copy(&entry)?;
-            return open.wait();
+            return Ok(Some((open, entry)));
         }
     }
-    Ok(())
+    Ok(None)
 }

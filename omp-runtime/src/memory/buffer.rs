@@ -14,10 +14,20 @@ pub(crate) struct Buffer {
     pub(super) allocation: Allocation,
     /// Its part of the allocation.
     pub(super) range: Range<usize>,
+    /// Whether the memory is the pool's, and not other code's.
+    pub(super) is_pooled: bool,
 }
 
 impl Buffer {
-    /// Its start, which is aligned to 256 bytes.
+    /// Memory of other code, which is not freed.
+    ///
+    /// # Safety
+    /// The queue's allocations are addresses, and these bytes are live while the buffer is used.
+    pub(crate) unsafe fn foreign(pool: &'static Pool, address: usize, len: usize) -> Self {
+        Self { pool, allocation: Allocation(address as u64), range: 0..len, is_pooled: false }
+    }
+
+    /// Its start, which is aligned to 256 bytes unless it is foreign.
     pub(crate) fn pointer(&self) -> Pointer {
         Pointer { allocation: self.allocation, offset: self.range.start as i64 }
     }
@@ -70,6 +80,8 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.pool.release(self.allocation, self.range.clone());
+        if self.is_pooled {
+            self.pool.release(self.allocation, self.range.clone());
+        }
     }
 }

@@ -74,7 +74,8 @@ impl Pool {
         let size = bytes.max(1).next_multiple_of(GRANULE);
         let shared_block = SHARED_BLOCK.min(self.max_allocation);
         let shared = size <= shared_block / SMALL_PER_BLOCK;
-        let buffer = |(allocation, range)| Buffer { pool: self, allocation, range };
+        let buffer =
+            |(allocation, range)| Buffer { pool: self, allocation, range, is_pooled: true };
 
         let mut blocks = self.blocks.lock();
         let mut candidates = blocks.in_use.iter_mut().filter(|block| shared && block.shared);

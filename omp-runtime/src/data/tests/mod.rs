@@ -3,7 +3,9 @@
 mod loops;
 mod mapped;
 mod model;
+mod nowait;
 mod regions;
+mod resident;
 mod threads;
 
 use super::*;

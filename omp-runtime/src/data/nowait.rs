@@ -1,0 +1,69 @@
+//! OpenMP's `target update nowait`.
+
+use super::update::locate;
+use super::{HostSlice, HostSliceMut};
+use crate::error::OrPanic;
+use crate::launch::Besides;
+use omp_front::DeviceCopy;
+use std::{panic, thread};
+
+/// [`update_device`](crate::update_device), without waiting for the device.
+///
+/// The values are taken before it returns, so the host may change them at once. They arrive after
+/// the loops that were started earlier, and before those that are started later. A large array may
+/// still have to wait, since the runtime buffers only a few megabytes.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// let mut values = omp::Mapped::to(vec![0; 1000]);
+/// values[7] = 1;
+/// omp::update_device_nowait(&values[7..8]);
+/// omp::taskwait();
+/// omp::update_host(&mut values);
+/// assert_eq!(values[7], 1);
+/// ```
+///
+/// # Panics
+/// If only part of `slice` is present, or if the device fails.
+#[track_caller]
+pub fn update_device_nowait<T: DeviceCopy>(slice: &[T]) {
+    let slice = HostSlice::from(slice);
+    if let Some((open, entry)) = locate("update_device_nowait", slice.extent()).or_panic() {
+        let upload = entry.upload(slice, &slice.extent().addresses());
+        upload.and_then(|()| Ok(open.queue().flush()?)).or_panic();
+    }
+}
+
+/// [`update_host`](crate::update_host), while the calling thread does other `work`.
+///
+/// Another thread waits for earlier `nowait` loops and copies the array, which stays borrowed until
+/// both it and `work` are done.
+///
+/// ```
+/// # use omp_runtime as omp;
+/// let mut values = omp::Mapped::to(vec![1, 2, 3]);
+/// let total = omp::update_host_during(&mut values, || (1..=100).sum::<u32>());
+/// assert_eq!((values[2], total), (3, 5050));
+/// ```
+///
+/// # Panics
+/// If only part of `slice` is present, if the device fails, or if an earlier `nowait` loop panicked.
+#[track_caller]
+pub fn update_host_during<T: DeviceCopy, R>(slice: &mut [T], work: impl FnOnce() -> R) -> R {
+    let mut slice = HostSliceMut::from(slice);
+    let extent = slice.extent();
+    let Some((open, entry)) = locate("update_host_during", extent).or_panic() else {
+        return work();
+    };
+    let (result, copied) = thread::scope(|scope| {
+        let copier = scope.spawn(|| {
+            let download = entry.download(&mut slice, &extent.addresses());
+            download.map(|()| open.device.stats().bytes_to_host)
+        });
+        (work(), copier.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    });
+    open.report(&Besides::WritersOf(extent.addresses())).or_panic();
+    let bytes = copied.or_panic();
+    open.device.count(|stats| stats.bytes_to_host += bytes);
+    result
+}

@@ -1,0 +1,169 @@
+//! Sharing device memory with other code: OpenMP's `use_device_ptr` and `is_device_ptr`.
+
+use super::entry::Entry;
+use super::storage::Storage;
+use super::{HostSlice, Name};
+use crate::device::{Device, OpenDevice};
+use crate::error::{Error, OrPanic, Result};
+use crate::launch::Besides;
+use crate::memory::Buffer;
+use omp_front::DeviceCopy;
+use std::ptr;
+use std::sync::Arc;
+
+impl Device {
+    /// Where a present array lies on this device, for other code to read. `None` if it is absent,
+    /// or is empty. On the host it is the slice's own address.
+    ///
+    /// This waits for earlier loops, so the values are current. As with `as_ptr`, it is using the
+    /// pointer that is `unsafe`: it is valid only on this device and while the array is present,
+    /// and the other code must finish before a loop or an update next writes the array. On CUDA it
+    /// belongs to the primary context, which cuBLAS uses too. On Vulkan it belongs to a logical
+    /// device that no other code has, so it serves only for [`associate`](Self::associate).
+    ///
+    /// ```
+    /// # use omp_runtime as omp;
+    /// let values = omp::Mapped::to(vec![1.0f32; 100]);
+    /// let start = omp::default_device().pointer(&values).unwrap();
+    /// assert_eq!(omp::default_device().pointer(&values[10..]), Some(start.wrapping_add(10)));
+    /// ```
+    ///
+    /// # Panics
+    /// If only part of `slice` is present, if the device fails, or if a `nowait` loop panicked.
+    #[must_use]
+    #[track_caller]
+    pub fn pointer<T: DeviceCopy>(self, slice: &[T]) -> Option<*const T> {
+        if self.is_host() {
+            return (!slice.is_empty()).then_some(slice.as_ptr());
+        }
+        self.share("pointer", slice.into())
+            .or_panic()
+            .map(|(_, at)| ptr::with_exposed_provenance(at))
+    }
+
+    /// [`pointer`](Self::pointer), for other code to write valid values through. It must finish
+    /// before the array's next use here.
+    ///
+    /// The array counts as changed on the device, so [`Mapped::host`](crate::Mapped::host) fetches
+    /// it. Take the pointer anew for each change.
+    ///
+    /// ```
+    /// # use omp_runtime as omp;
+    /// let mut values = [1, 2, 3];
+    /// let pointer = omp::Device::host().pointer_mut(&mut values).unwrap();
+    /// // SAFETY: the host's memory is the array itself.
+    /// unsafe { pointer.write(7) };
+    /// assert_eq!(values, [7, 2, 3]);
+    /// ```
+    ///
+    /// # Panics
+    /// As `pointer` does.
+    #[must_use]
+    #[track_caller]
+    pub fn pointer_mut<T: DeviceCopy>(self, slice: &mut [T]) -> Option<*mut T> {
+        if self.is_host() {
+            return (!slice.is_empty()).then_some(slice.as_mut_ptr());
+        }
+        let slice = HostSlice::from(&*slice);
+        let (entry, address) = self.share("pointer_mut", slice).or_panic()?;
+        entry.note_device_write(&slice.extent().addresses());
+        Some(ptr::with_exposed_provenance_mut(address))
+    }
+
+    /// Runs `work` with `memory` as this device's copy of `slice`, and this device as the default.
+    ///
+    /// Loops then read and write `memory` in place, and nothing is copied but by an update. They
+    /// have finished when this returns. The host keeps no copies, so there `slice` takes the values
+    /// of `memory` first, and `memory` those of `slice` afterwards.
+    ///
+    /// ```
+    /// # use omp_runtime as omp;
+    /// let device = omp::default_device();
+    /// // Another library's allocation would do as well.
+    /// let mut owner = omp::Mapped::to(vec![7u32; 100]);
+    /// let memory = device.pointer_mut(&mut owner).unwrap();
+    /// let mut values = vec![0; 100];
+    /// // SAFETY: `owner` keeps 100 values there, and is not used meanwhile.
+    /// unsafe { device.associate(&mut values, memory, omp::update_host) };
+    /// assert_eq!(values, [7; 100]);
+    /// ```
+    ///
+    /// # Safety
+    /// `memory` is aligned, lies in one allocation on this device, and holds `slice.len()` valid
+    /// values. Other code has finished with it, and leaves it and the rest of its first and last
+    /// four-byte words alone until this returns. On Vulkan it comes from
+    /// [`pointer_mut`](Self::pointer_mut).
+    ///
+    /// # Panics
+    /// If any of `slice` is present already, if the device fails, or if a `nowait` loop panicked.
+    #[track_caller]
+    pub unsafe fn associate<T: DeviceCopy, R>(
+        self,
+        slice: &mut [T],
+        memory: *mut T,
+        work: impl FnOnce(&mut [T]) -> R,
+    ) -> R {
+        let (len, extent) = (slice.len(), HostSlice::from(&*slice).extent());
+        if extent.is_empty() {
+            return self.install(|| work(slice));
+        }
+        let Some(offload) = self.offload() else {
+            // SAFETY: the caller vouches for `memory`, which is the host's.
+            unsafe { memory.copy_to(slice.as_mut_ptr(), len) };
+            let result = self.install(|| work(slice));
+            // SAFETY: as above.
+            unsafe { memory.copy_from(slice.as_ptr(), len) };
+            return result;
+        };
+        let open = offload.open().and_then(OpenDevice::with_addresses).or_panic();
+        let addresses = extent.addresses();
+        // SAFETY: the caller vouches for the memory until this returns, when the entry is evicted.
+        let buffer = unsafe { Buffer::foreign(&open.pool, memory.addr(), addresses.len()) };
+        let storage = Storage::foreign(self, buffer, &addresses);
+        let entry = Arc::new(Entry::filled(Name::ArgumentOf("associate"), extent, storage));
+        open.table.pin(&entry).or_panic();
+        let _association = Association { open, entry };
+        let result = self.install(|| work(slice));
+        open.report(&Besides::WritersOf(addresses)).and_then(|()| open.wait()).or_panic();
+        result
+    }
+
+    /// Brings a present array up to date on the device, and gives its entry and its address.
+    fn share(
+        self,
+        function: &'static str,
+        slice: HostSlice<'_>,
+    ) -> Result<Option<(Arc<Entry>, usize)>> {
+        let extent = slice.extent();
+        let Some(open) = self.offload().and_then(|it| it.if_open()) else { return Ok(None) };
+        let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? else {
+            return Ok(None);
+        };
+        open.with_addresses()?.report(&Besides::WritersOf(extent.addresses()))?;
+        entry.upload_changes(slice)?;
+        open.wait()?;
+        let pointer = entry.storage.pointer(extent.address);
+        Ok(Some((entry, pointer.allocation.0.wrapping_add_signed(pointer.offset) as usize)))
+    }
+}
+
+impl OpenDevice {
+    fn with_addresses(&self) -> Result<&Self> {
+        let fits = self.queue().allocations_are_addresses() && usize::BITS >= u64::BITS;
+        fits.then_some(self).ok_or(Error::NoAddresses { device: self.device })
+    }
+}
+
+/// Ends the use of foreign memory, even after a panic or when a reference to it was forgotten.
+struct Association {
+    open: &'static OpenDevice,
+    entry: Arc<Entry>,
+}
+
+impl Drop for Association {
+    fn drop(&mut self) {
+        self.open.table.evict(&self.entry);
+        // A device that has failed runs nothing more.
+        _ = self.open.queue().wait();
+    }
+}
