@@ -14,6 +14,7 @@ mod programs;
 mod regressions;
 mod report;
 mod run;
+mod validation;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ omp-suite [run] [PART]..   Runs the cases with a PART in their names on the defa
     --verbose              Names each case before it runs.
     --share=K/N            Runs only the Kth of every N cases.
 omp-suite bench [PART]..   Runs the benchmarks with a PART in their names on the default device.
+omp-suite score            Scores our tests of the OpenMP validation suite's behaviours on each device.
 omp-suite devices          Lists the offload devices.
 
 OMP_DEFAULT_DEVICE chooses the default device, as in OMP_DEFAULT_DEVICE=cuda:1.";
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
             report::list_devices();
             Some(true)
         }
+        ["score"] => Some(validation::score::print()),
         ["bench", ref parts @ ..] => Some(benchmarks::run(parts)),
         ["run", ref options @ ..] | [ref options @ ..] => {
             run::Options::parse(options).map(|options| options.run())

@@ -19,17 +19,17 @@ fn traffic(work: impl FnOnce()) -> (u64, u64) {
 
 /// Asserts what `work` copies to and from a device. The host must copy nothing.
 #[track_caller]
-fn assert_copies(to_device: u64, to_host: u64, work: impl FnOnce()) {
+pub fn assert_copies(to_device: u64, to_host: u64, work: impl FnOnce()) {
     assert_eq!(traffic(work), either((to_device, to_host), (0, 0)));
 }
 
 /// What to expect where the explicit copies show.
-fn either<T>(on_a_device: T, on_the_host: T) -> T {
+pub fn either<T>(on_a_device: T, on_the_host: T) -> T {
     if omp::default_device().is_host() { on_the_host } else { on_a_device }
 }
 
 /// Whether the array takes up memory on a device.
-fn is_mapped(values: &[u32]) -> bool {
+pub fn is_mapped(values: &[u32]) -> bool {
     either(omp::default_device().is_present(values), false)
 }
 

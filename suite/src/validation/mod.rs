@@ -1,0 +1,36 @@
+//! Our own tests of the behaviours that the OpenMP Validation & Verification suite names.
+//!
+//! Each is written from a test's name and the OpenMP specification. `table.tsv` says which name has
+//! which test, and why the others have none.
+
+mod applications;
+mod declared;
+mod dependences;
+mod entering;
+mod kernels;
+mod loops;
+mod maps;
+mod placement;
+mod pointers;
+mod reductions;
+mod regions;
+pub mod score;
+mod table;
+mod teams;
+mod updates;
+
+use omp::{Device, default_device};
+
+/// More iterations than one team has threads, and no multiple of that.
+const N: usize = 300;
+const BYTES: u64 = 4 * N as u64;
+
+/// `first`, `first + 1` and so on.
+fn counting(first: u32) -> Vec<u32> {
+    (first..).take(N).collect()
+}
+
+/// The device under test and the host, for the tests that choose between devices.
+fn both_devices() -> [Device; 2] {
+    [default_device(), Device::host()]
+}

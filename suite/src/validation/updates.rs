@@ -1,0 +1,79 @@
+//! `target update`.
+
+use super::kernels::{add, seen};
+use super::{BYTES, N, both_devices, counting};
+use crate::case::assert_panics;
+use crate::data::{assert_copies, either};
+use omp::prelude::*;
+use omp::{Device, default_device};
+use omp_suite_macros::scenario;
+
+#[scenario]
+fn to_the_device() {
+    let mut values = Mapped::to(vec![0; 4]);
+    values.fill(1);
+    update_device(&values[1..3]);
+    assert_eq!(seen(&values), either([0, 1, 1, 0], [1; 4]));
+}
+
+#[scenario]
+fn from_the_device() {
+    let mut values = Mapped::to(vec![0; 4]);
+    add(&mut values, 1);
+    update_host(&mut values[1..3]);
+    assert_eq!(*values, either([0, 1, 1, 0], [1; 4]));
+}
+
+#[scenario(uses_host)]
+fn on_the_device_that_has_the_data() {
+    for device in both_devices() {
+        let mut values = device.install(|| Mapped::to(vec![0; N]));
+        values.fill(1);
+        Device::host().install(|| update_device(&values));
+        device.install(|| add(&mut values, 1));
+        Device::host().install(|| update_host(&mut values));
+        assert_eq!(*values, [2; N]);
+    }
+}
+
+/// Updates both ways the one of two present arrays that `choose` gives, and not the other.
+fn check_choice(choose: fn(&mut [Mapped<u32>; 2]) -> &mut [u32]) {
+    let mut arrays = [(); 2].map(|()| Mapped::to(vec![0; N]));
+    arrays.iter_mut().for_each(|values| values.fill(1));
+    assert_copies(BYTES, 0, || update_device(choose(&mut arrays)));
+    arrays.iter_mut().for_each(|values| add(values, 1));
+    assert_copies(0, BYTES, || update_host(choose(&mut arrays)));
+    assert_eq!([arrays[0][0], arrays[1][0]], [either(1, 2), 2]);
+}
+
+#[scenario]
+fn of_what_a_function_returns() {
+    check_choice(|arrays| arrays.last_mut().unwrap());
+}
+
+#[scenario]
+fn of_what_a_reference_points_to() {
+    check_choice(|[_, second]| second);
+}
+
+#[scenario]
+fn of_what_a_condition_chooses() {
+    check_choice(|[first, second]| if first.is_empty() { first } else { second });
+}
+
+#[scenario]
+fn of_data_that_must_be_present() {
+    let update = |values: &[u32]| {
+        #[target_data(map(present: values))]
+        {
+            update_device(values);
+        }
+    };
+    let mut values = Mapped::to(vec![0; N]);
+    values.fill(1);
+    update(&values);
+    assert_eq!(seen(&values), [1; N]);
+    if !default_device().is_host() {
+        assert_panics(&["is not present"], || update(&counting(0)));
+    }
+}
