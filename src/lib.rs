@@ -57,4 +57,5 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/kernels.md")]
+#[doc = include_str!("../docs/openmp.md")]
 struct Manual;

@@ -26,13 +26,26 @@ fn assert_results<const ARRAYS: usize>(arrays: [Mapped<u32>; ARRAYS], expected: 
 }
 
 #[scenario]
-fn nowait_returns_before_the_loop_has_reported() {
-    let [mut a, b] = present([1, 2]);
-    start(&mut a, 10, &b);
-    taskwait();
-    assert_eq!(a.host(), [12; N]);
-    // A loop that waited would panic at once, as the host's does.
-    let started = catch(|| start(&mut a, 1, &b[1..]));
+fn taskwait_ends_teams_that_were_started() {
+    let [mut a, mut b, c] = present([1, 2, 3]);
+    assert_copies(0, 0, || {
+        start(&mut a, 10, &c);
+        start(&mut b, 100, &c);
+        taskwait();
+    });
+    assert_results([a, b], [13, 203]);
+}
+
+/// A loop that waited would panic at once, as the host's does.
+#[scenario]
+fn nowait_leaves_a_fault_to_taskwait() {
+    let [mut values] = present([0]);
+    let started = catch(|| {
+        #[parallel_for(nowait)]
+        for value in values.iter_mut() {
+            *value = 1 / *value;
+        }
+    });
     assert_eq!(started.is_err(), omp::default_device().is_host());
     assert_eq!(catch(taskwait).is_err(), started.is_ok());
 }

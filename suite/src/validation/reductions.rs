@@ -27,11 +27,11 @@ macro_rules! all_operators {
             let (mut and, mut or) = (true, false);
             let (mut bitand, mut bitor, mut bitxor, mut max, mut min) = (!1, 1, 1, -1000, 1000);
             #[$directive(
-                        reduction(+: add, subtract), reduction(*: multiply),
-                        reduction(&&: and), reduction(||: or),
-                        reduction(&: bitand), reduction(|: bitor), reduction(^: bitxor),
-                        reduction(max: max), reduction(min: min)
-                    )]
+                                reduction(+: add, subtract), reduction(*: multiply),
+                                reduction(&&: and), reduction(||: or),
+                                reduction(&: bitand), reduction(|: bitor), reduction(^: bitxor),
+                                reduction(max: max), reduction(min: min)
+                            )]
             for &value in values.iter() {
                 add += i64::from(value);
                 subtract -= i64::from(value);
