@@ -43,7 +43,7 @@ fn main() -> ExitCode {
         }
         ["score"] => Some(validation::score::print()),
         ["bench", ref parts @ ..] => Some(benchmarks::run(parts)),
-        ["run", ref options @ ..] | [ref options @ ..] => {
+        ["run", ref options @ ..] | ref options => {
             run::Options::parse(options).map(|options| options.run())
         }
     };
