@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::fmt::{Debug, Display};
-use syn::Lifetime;
 use syn::spanned::Spanned;
+use syn::{Lifetime, Pat, Stmt, parse_quote};
 
 /// A name that the user's code can't see.
 pub fn hidden(name: impl Display) -> Ident {
@@ -42,5 +42,13 @@ pub fn quietly() -> TokenStream {
     quote! {
         #[allow(warnings, unused, dangerous_implicit_autorefs)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]
+    }
+}
+
+/// `let`, for a `for` loop's pattern, whose alternatives need parentheses here.
+pub fn binding(pattern: &Pat, value: impl ToTokens) -> Stmt {
+    match pattern {
+        Pat::Or(_) => parse_quote!(let (#pattern) = #value;),
+        _ => parse_quote!(let #pattern = #value;),
     }
 }

@@ -3,7 +3,7 @@
 use super::intrinsic::{self, INNER_LOOP};
 use super::nest::Nest;
 use super::resolve::Resolved;
-use crate::generated::{hidden, runtime};
+use crate::generated::{binding, hidden, runtime};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
 use omp_plan::AccessKind;
@@ -39,7 +39,7 @@ pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) ->
     let variables = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
         let (variable, handle) = (&axis.variable, &axis.handle);
         let nth = if axis.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) };
-        quote!(let #variable = #handle.#nth(#counter);)
+        binding(variable, quote!(#handle.#nth(#counter)))
     });
     let subscripts = rewriter.subscripts.iter().map(|&(capture, planned)| {
         let (name, view, checked) =

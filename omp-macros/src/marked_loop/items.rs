@@ -1,7 +1,7 @@
 //! Loops over slices, rewritten so that the body finds each item by its number.
 
 use crate::function::Function;
-use crate::generated::{hidden, runtime};
+use crate::generated::{binding, hidden, runtime};
 use crate::place::{peeled, spelling};
 use crate::variables::Holding;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -224,13 +224,12 @@ impl Items {
                 right.bind(second, number, statements);
             }
             (Kind::Enumerate(inner), Some([first, second]), _) => {
-                statements.push(parse_quote!(let #first = #number;));
+                statements.push(binding(first, number));
                 inner.bind(second, number, statements);
             }
             (.., Some((inner, number))) => inner.bind(pattern, &number, statements),
             _ => {
-                let item = self.item(number);
-                statements.push(parse_quote!(let #pattern = #item;));
+                statements.push(binding(pattern, self.item(number)));
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Kind};
 use crate::exits::for_each_exit;
 use crate::function::{Function, Mode};
-use crate::generated::{hidden, label};
+use crate::generated::{binding, hidden, label};
 use crate::place::{identifiers, peeled, spelling};
 use crate::variables::bindings;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -95,7 +95,7 @@ impl Nest {
                 (hidden(format!("value_{number}")), hidden(format!("last_{number}")), &axis.handle);
             let pattern = std::mem::replace(&mut axis.variable, parse_quote!(#value));
             axis.prelude.push((last.clone(), quote!(#handle.last())));
-            before.extend(quote!(let #pattern = #value;));
+            before.extend(quote::ToTokens::into_token_stream(binding(&pattern, &value)));
             is_last.push(quote!(#value == #last));
         }
         let mut declarations = TokenStream::new();

@@ -4,7 +4,7 @@ use super::{Team, locals, next_loop};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Reduction};
 use crate::exits::for_each_exit;
-use crate::generated::{hidden, label, located};
+use crate::generated::{binding, hidden, label, located};
 use crate::marked_loop::contribution::contribution;
 use crate::marked_loop::intrinsic::{self, INNER_LOOP};
 use crate::marked_loop::items::nth_of_range;
@@ -117,8 +117,8 @@ fn iterate(range: &Expr, axes: &[(Pat, Expr)], counts: &[Ident], body: &Expr) ->
         rest = quote!((#rest / #count));
         code = match peeled(items) {
             Expr::Range(syn::ExprRange { start: Some(start), .. }) => {
-                let value = nth_of_range(start, &number);
-                quote!(let #pattern = #value; #code)
+                let variable = binding(pattern, nth_of_range(start, &number));
+                quote!(#variable #code)
             }
             _ => {
                 quote!(for #pattern in (#items).into_iter().skip(#number as usize).take(1) { #code })
