@@ -7,6 +7,7 @@ mod examples;
 mod fallback;
 mod keep;
 mod races;
+mod shape;
 mod vulkan;
 
 use omp::prelude::*;

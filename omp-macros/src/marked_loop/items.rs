@@ -70,14 +70,25 @@ impl Prelude<'_> {
     pub fn is_range(&self, items: &Expr) -> bool {
         match peeled(items) {
             Expr::MethodCall(call) => !is_iterator_method(&call.method),
-            other => self.borrowed(other).is_none(),
+            other => self.borrowed(other).is_none() && !self.is_owned_array(other),
         }
+    }
+
+    /// Whether `items` is a variable whose elements the loop takes by value.
+    fn is_owned_array(&self, items: &Expr) -> bool {
+        let Expr::Path(path) = items else { return false };
+        path.path
+            .get_ident()
+            .and_then(|name| self.function.variables.find(name))
+            .is_some_and(|it| it.is_array)
     }
 
     /// The array behind `&a`, `&mut a` or a variable that is a reference, and whether it is mutable.
     fn borrowed<'e>(&self, items: &'e Expr) -> Option<(&'e Expr, bool)> {
         match items {
             Expr::Reference(borrow) => Some((&borrow.expr, borrow.mutability.is_some())),
+            // A field can't be moved out of a borrow, so it is most likely a slice.
+            Expr::Field(_) => Some((items, false)),
             Expr::Path(path) => match self.function.variables.get(path.path.get_ident()?)? {
                 Holding::SharedReference => Some((items, false)),
                 Holding::MutableReference => Some((items, true)),
@@ -111,6 +122,10 @@ impl Items {
         let items = peeled(items);
         if let Some((array, mutable)) = prelude.borrowed(items) {
             return Ok(Self::slice(items, array, mutable, None, prelude));
+        }
+        if prelude.is_owned_array(items) {
+            let elements = Self::slice(items, items, false, None, prelude);
+            return Ok(Self { len: elements.len.clone(), kind: Kind::Cloned(Box::new(elements)) });
         }
         let call = match items {
             Expr::MethodCall(call) if is_iterator_method(&call.method) => call,

@@ -45,7 +45,7 @@ fn a_serial_block_uses_any_index_and_assigns_scalars() -> String {
         *counter *= 2;
         tally.sum += values.iter().sum::<u32>();
         tally.last = 4;
-        weight = tally.weight() + weight;
+        weight += tally.weight();
     }
     format!("{:?}", (storage, steps, tally, weight, scratch))
 }
@@ -119,7 +119,7 @@ fn scans_run_in_place_and_under_conditions() -> String {
             odd += 1;
             continue;
         }
-        if values[i] % 3 == 0 {
+        if values[i].is_multiple_of(3) {
             count += 1;
         }
         kept[i] = count;
@@ -161,4 +161,21 @@ fn a_method_writes_its_element_only_if_it_can() -> (Vec<u32>, u32) {
         results[i] = work.fixed[i].weight() + work.drawn[i].draw();
     }
     (results, work.drawn[49].sum)
+}
+
+#[case]
+fn subscripts_follow_tuples_and_constants() -> Vec<u32> {
+    struct Inputs<'a> {
+        weights: &'a [u32],
+    }
+    let (inputs, offsets) = (Inputs { weights: &[2, 3, 5, 7] }, [10u32, 20, 30, 40]);
+    let mut pairs = vec![0; 12];
+    #[parallel_for]
+    for (i, (offset, weight)) in offsets.into_iter().zip(inputs.weights).enumerate() {
+        const STRIDE: usize = 3;
+        let (first, last) = (STRIDE * i, STRIDE * i + 2);
+        pairs[first] = offset;
+        pairs[last] = offset * weight;
+    }
+    pairs
 }

@@ -59,7 +59,8 @@ fn count(values: &[u64]) -> usize {
 #[scenario]
 fn a_fault_surfaces_once_at_the_next_wait() {
     let device = omp::default_device();
-    let waits: [&dyn Fn(&mut Mapped<u64>); 6] = [
+    type Wait<'a> = &'a dyn Fn(&mut Mapped<u64>);
+    let waits: [Wait<'_>; 6] = [
         &|_| taskwait(),
         &|values| _ = values.host(),
         &|values| update_host(values),

@@ -89,7 +89,7 @@ fn a_guarded_index_is_no_fault() -> Vec<i32> {
         if i > 0 && i <= from.len() {
             to[i] = from[i - 1];
         }
-        if parts != 0 {
+        if parts > 1 {
             to[i] = from[20 / parts];
         }
     }

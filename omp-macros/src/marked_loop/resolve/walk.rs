@@ -106,7 +106,7 @@ impl VisitMut for Resolver<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         self.scoped(|this| {
-            block.stmts.iter().for_each(|statement| this.declare_item(statement));
+            this.declare_items(block);
             let mut statements = Vec::with_capacity(block.stmts.len());
             for mut statement in block.stmts.drain(..) {
                 this.conditional = this.conditional || may_leave(&mut statement);
@@ -136,18 +136,11 @@ impl VisitMut for Resolver<'_> {
         if let Some((_, otherwise)) = &mut init.diverge {
             self.conditionally(|this| this.visit_expr_mut(otherwise));
         }
-        let value = match peeled(&init.expr) {
-            // `#[cfg]` may remove the statement.
-            _ if !local.attrs.iter().all(is_inert) => None,
-            Expr::Reference(borrow) if borrow.mutability.is_some() => {
-                match Marker::read(&borrow.expr) {
-                    Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
-                    _ => None,
-                }
-            }
-            value => self.term(value).map(Local::Integer),
-        };
-        self.bind(&local.pat, value);
+        // `#[cfg]` may remove the statement.
+        let value = local.attrs.iter().all(is_inert).then_some(&*init.expr);
+        for (pattern, value) in self.values_of(&local.pat, value) {
+            self.bind(pattern, value);
+        }
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
@@ -194,16 +187,58 @@ impl Resolver<'_> {
         }
     }
 
-    fn declare_item(&mut self, statement: &Stmt) {
-        let Stmt::Item(item) = statement else { return };
-        self.has_own_items = true;
-        let name = match item {
-            Item::Const(item) => &item.ident,
-            Item::Static(item) => &item.ident,
-            Item::Fn(item) => &item.sig.ident,
-            _ => return,
+    /// The parts of a `let`'s pattern, each with what is known of its resolved value.
+    fn values_of<'p>(
+        &self,
+        pattern: &'p Pat,
+        value: Option<&Expr>,
+    ) -> Vec<(&'p Pat, Option<Local>)> {
+        let known = match (pattern, value.map(peeled)) {
+            (Pat::Type(typed), _) => return self.values_of(&typed.pat, value),
+            (Pat::Tuple(parts), Some(Expr::Tuple(values)))
+                if !parts.elems.iter().any(|part| matches!(part, Pat::Rest(_)))
+                    && parts.elems.len() == values.elems.len() =>
+            {
+                let parts = parts.elems.iter().zip(&values.elems);
+                return parts.flat_map(|(part, value)| self.values_of(part, Some(value))).collect();
+            }
+            (_, Some(Expr::Reference(borrow))) if borrow.mutability.is_some() => {
+                match Marker::read(&borrow.expr) {
+                    Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
+                    _ => None,
+                }
+            }
+            (_, value) => value.and_then(|value| self.term(value)).map(Local::Integer),
         };
-        self.locals.push((name.clone(), Local::Unknown));
+        vec![(pattern, known)]
+    }
+
+    /// A block's items are in scope all through it.
+    fn declare_items(&mut self, block: &Block) {
+        let items = || {
+            block
+                .stmts
+                .iter()
+                .filter_map(|each| if let Stmt::Item(item) = each { Some(item) } else { None })
+        };
+        for item in items() {
+            match item {
+                Item::Const(syn::ItemConst { ident, .. })
+                | Item::Static(syn::ItemStatic { ident, .. }) => {
+                    self.locals.push((ident.clone(), Local::Unknown))
+                }
+                Item::Fn(item) => self.locals.push((item.sig.ident.clone(), Local::Unknown)),
+                _ => self.has_own_items = true,
+            }
+        }
+        for item in items() {
+            if let Item::Const(constant) = item
+                && constant.attrs.iter().all(is_inert)
+                && let Some(term) = self.term(&constant.expr)
+            {
+                self.locals.push((constant.ident.clone(), Local::Integer(term)));
+            }
+        }
     }
 
     /// The left of `=`, which may destructure.
