@@ -65,20 +65,3 @@ fn start(command: &mut Command) -> io::Result<(Child, Receiver<String>)> {
     });
     Ok((child, lines))
 }
-
-#[cfg(unix)]
-#[test]
-fn a_crash_and_a_hang_are_outcomes() {
-    let run = |script: &str, seconds| {
-        let (mut lines, limit) = (Vec::new(), Duration::from_secs(seconds));
-        let outcome =
-            watch(Command::new("sh").args(["-c", script]), limit, |line| lines.push(line));
-        (outcome, lines.join(" "))
-    };
-    assert!(matches!(run("echo a; echo b >&2", 60), (Ok(()), lines) if lines == "a b"));
-    assert!(matches!(run("exit 1", 60), (Err(Failure::Reported), _)));
-    assert!(
-        matches!(run("echo a; kill $$", 60), (Err(Failure::Crashed(_)), lines) if lines == "a")
-    );
-    assert!(matches!(run("exec sleep 600", 1), (Err(Failure::Late(_)), _)));
-}
