@@ -13,7 +13,9 @@ mod footprint;
 mod form;
 mod inner_loops;
 mod interval;
+mod lattice;
 mod linearize;
+mod memo;
 mod numbers;
 mod races;
 mod scope;
@@ -23,6 +25,8 @@ mod table;
 
 pub use bounds::{Checks, bounds};
 pub use footprint::{Footprint, footprint};
+pub use lattice::{Lattice, lattice};
+pub use memo::Memo;
 pub use numbers::*;
 pub use races::{Conflict, races};
 pub use symbolic::{certain_conflict, certain_conflict_with_steps, is_affine};

@@ -40,7 +40,7 @@ pub mod generated {
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
     pub use crate::launch::{
-        EndOfIteration, Schedule, check_copy, positive, skip_launch, slice_of,
+        EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
     };
     pub use crate::launch::{wrapping_add, wrapping_sub};
     pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};

@@ -8,7 +8,7 @@ use crate::level::Level;
 use crate::reducer::block_size;
 use crate::schedule::{Schedule, Work};
 use crate::sweep::{Cursor, sweep};
-use crate::{Distribution, Grouping, History, Reducer};
+use crate::{Body, Distribution, Grouping, History, Reducer};
 
 /// One run of a loop.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,17 @@ where
     R: Reducer<A>,
     F: Fn([u64; N], &mut A, bool) + Sync + Copy,
 {
+    run_body::<N, A, R, F>(launch, body)
+}
+
+/// [`run`] for any [`Body`].
+#[inline]
+pub fn run_body<const N: usize, A, R, F>(launch: Launch<'_, N>, body: F) -> A
+where
+    A: Copy + Send,
+    R: Reducer<A>,
+    F: Body<N, A>,
+{
     // SAFETY: the CPU has its own best level.
     unsafe { run_at::<N, A, R, F>(Level::best(), launch, body) }
 }
@@ -64,15 +75,16 @@ unsafe fn run_at<const N: usize, A, R, F>(level: Level, launch: Launch<'_, N>, b
 where
     A: Copy + Send,
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool) + Sync + Copy,
+    F: Body<N, A>,
 {
     let Launch { counts, mode, threads, distribution, history } = launch;
     let iterations = count_iterations(&counts);
-    let block = if R::GROUPING == Grouping::Free { None } else { Some(block_size(iterations)) };
+    let is_steady = body.is_steady();
+    let block = (R::GROUPING != Grouping::Free).then(|| block_size(iterations, is_steady));
     let results = Results::<A, R>::new();
     let mut work = Loop { body, counts, mode, level, block: block.unwrap_or(u64::MAX), results };
     let threads = if mode == Mode::Serial { 1 } else { threads };
-    Schedule { iterations, block, threads, distribution, history }.run(&mut work);
+    Schedule { iterations, block, is_steady, threads, distribution, history }.run(&mut work);
     work.results.total()
 }
 
@@ -133,7 +145,7 @@ impl<const N: usize, A, R, F> Work for Loop<N, A, R, F>
 where
     A: Copy + Send,
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool) + Sync + Copy,
+    F: Body<N, A>,
 {
     fn reserve(&mut self, partials: usize) {
         self.results.reserve(partials);
@@ -166,7 +178,7 @@ impl<const N: usize, A, R, F> Loop<N, A, R, F>
 where
     A: Copy,
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool) + Copy,
+    F: Body<N, A>,
 {
     #[inline(never)]
     unsafe fn run_baseline<const CHECKED: bool>(&self, iterations: Range<u64>, slot: usize) {

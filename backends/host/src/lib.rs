@@ -17,6 +17,9 @@
 //! Only `launch` and `sweep` are compiled again for each loop. `schedule` decides between running
 //! inline and sharing, `job` divides the iterations, and `team` and `mailbox` hold the threads.
 
+mod approximate;
+mod body;
+mod bypass;
 mod clock;
 mod distribution;
 mod history;
@@ -33,9 +36,12 @@ mod share;
 mod sweep;
 mod team;
 
+pub use approximate::Approximate;
+pub use body::Body;
+pub use bypass::{Bypass, Fence, LINE};
 pub use distribution::Distribution;
 pub use history::History;
-pub use launch::{Launch, Mode, run};
+pub use launch::{Launch, Mode, run, run_body};
 pub use membership::{num_threads, thread_num};
 pub use numbers::{Arithmetic, Bits, Ordered};
 pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};

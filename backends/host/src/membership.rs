@@ -25,6 +25,7 @@ pub fn num_threads() -> usize {
     PLACE.get().threads.max(1)
 }
 
+#[inline]
 pub(crate) fn is_in_loop() -> bool {
     PLACE.get().threads > 0
 }
@@ -35,12 +36,14 @@ pub(crate) struct Membership {
 }
 
 impl Membership {
+    #[inline]
     pub fn enter(number: usize, threads: usize) -> Self {
         Self { outer: PLACE.replace(Place { number, threads }) }
     }
 }
 
 impl Drop for Membership {
+    #[inline]
     fn drop(&mut self) {
         PLACE.set(self.outer);
     }

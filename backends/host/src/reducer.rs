@@ -98,8 +98,9 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 ///
 /// A block is the least that a thread can take, and each costs a fold of its lanes.
 #[inline]
-pub(crate) fn block_size(iterations: u64) -> u64 {
+pub(crate) fn block_size(iterations: u64, is_steady: bool) -> u64 {
     let size = match iterations {
+        _ if is_steady => iterations.div_ceil(1024).max(4096),
         ..=4096 => iterations.div_ceil(32),
         _ => iterations.div_ceil(64).min(4096).max(iterations.div_ceil(1024)),
     };

@@ -35,19 +35,32 @@ pub(crate) struct Schedule<'a> {
     pub iterations: u64,
     /// The size of a reduction's blocks, if it needs them to be reproducible.
     pub block: Option<u64>,
+    /// As the body says.
+    pub is_steady: bool,
     pub threads: usize,
     pub distribution: Option<Distribution>,
     pub history: &'a History,
 }
 
 impl Schedule<'_> {
+    #[inline]
     pub fn run(&self, work: &mut dyn Work) {
         let threads = if is_in_loop() { 1 } else { self.threads.max(1) };
         let _membership = Membership::enter(0, threads);
         if threads == 1 || self.iterations <= 1 {
             return run_inline(work, 0..self.iterations);
         }
-        match self.history.estimate(self.iterations) {
+        let estimate = self.history.estimate(self.iterations);
+        let is_short =
+            self.distribution.is_none() && estimate.is_some_and(|it| it < 2 * WORTH_A_THREAD);
+        if is_short && self.is_steady && !self.history.is_due() {
+            return run_inline(work, 0..self.iterations);
+        }
+        self.choose(work, estimate);
+    }
+
+    fn choose(&self, work: &mut dyn Work, estimate: Option<Ticks>) {
+        match estimate {
             _ if self.distribution.is_some() => self.share(work, 0, None),
             Some(estimate) if estimate < 2 * WORTH_A_THREAD => self.probe(work),
             Some(estimate) if estimate < WORTH_WAKING && !team::is_in_demand() => self.probe(work),
@@ -59,14 +72,14 @@ impl Schedule<'_> {
     fn probe(&self, work: &mut dyn Work) {
         let eighth = self.iterations.div_ceil(8);
         let probed = match self.block {
-            Some(block) => eighth.next_multiple_of(block),
+            Some(block) => eighth.next_multiple_of(block).min(self.iterations),
             None if self.iterations >= 2 * LANES as u64 => eighth.next_multiple_of(LANES as u64),
             None => eighth,
         };
         let start = clock::now();
         run_inline(work, 0..probed);
         let elapsed = clock::since(start);
-        if elapsed > WORTH_WAKING / 4 {
+        if elapsed > WORTH_WAKING / 4 && probed < self.iterations {
             self.history.record(probed, elapsed);
             return self.share(work, probed, self.history.estimate(self.iterations - probed));
         }
@@ -88,7 +101,9 @@ impl Schedule<'_> {
         let pieces = (self.iterations - first).div_ceil(self.block.unwrap_or(1));
         let wanted = pieces.min(useful_threads(estimate)).min(self.threads as u64) as usize;
         let Some(mut team) = (wanted > 1).then(Team::acquire).flatten() else {
-            return run_inline(work, iterations);
+            let start = clock::now();
+            run_inline(work, iterations);
+            return self.history.record(self.iterations - first, clock::since(start));
         };
         let members = team.grow(wanted);
         let job = Job::new(work, iterations, self, estimate, team.shares(members));
@@ -97,6 +112,7 @@ impl Schedule<'_> {
     }
 }
 
+#[inline]
 fn run_inline(work: &mut dyn Work, iterations: Range<u64>) {
     // SAFETY: the work is borrowed exclusively.
     unsafe { work.run(iterations, 0) }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::reducer::LANES;
-use crate::{Grouping, Reducer};
+use crate::{Body, Grouping, Reducer};
 
 /// With no more lanes than this in use, folding them one by one beats folding all as a tree.
 const FEW_LANES: usize = 8;
@@ -56,19 +56,15 @@ pub(crate) fn sweep<const N: usize, const CHECKED: bool, A, R, F>(
 ) -> A
 where
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool),
+    F: Body<N, A>,
 {
     if const { matches!(R::GROUPING, Grouping::Lanes) } {
         return sweep_lanes::<N, CHECKED, A, R, F>(body, cursor, iterations);
     }
     let mut total = R::identity();
     while iterations > 0 {
-        let (mut counters, length) = cursor.take(iterations);
-        let end = counters[N - 1] + length;
-        while counters[N - 1] < end {
-            (*body)(counters, &mut total, CHECKED);
-            counters[N - 1] += 1;
-        }
+        let (counters, length) = cursor.take(iterations);
+        body.row(counters, length, &mut total, CHECKED);
         iterations -= length;
     }
     total
@@ -82,7 +78,7 @@ fn sweep_lanes<const N: usize, const CHECKED: bool, A, R, F>(
 ) -> A
 where
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool),
+    F: Body<N, A>,
 {
     let mut lanes = R::lanes();
     let few = iterations <= FEW_LANES as u64;
@@ -112,13 +108,13 @@ fn run_lanes<const N: usize, const CHECKED: bool, A, R, F>(
     Range { start: mut lane, end }: Range<usize>,
 ) where
     R: Reducer<A>,
-    F: Fn([u64; N], &mut A, bool),
+    F: Body<N, A>,
 {
     // SAFETY: both callers choose a range within the lanes.
     unsafe { std::hint::assert_unchecked(end <= LANES) };
     while lane < end {
         let mut value = R::load(lanes, lane);
-        (*body)(counters, &mut value, CHECKED);
+        body.iteration(counters, &mut value, CHECKED);
         R::store(lanes, lane, value);
         counters[N - 1] += 1;
         lane += 1;
@@ -135,7 +131,8 @@ fn fold_in_order<A, R: Reducer<A>>(lanes: &R::Lanes, used: usize) -> A {
     total
 }
 
-#[inline(always)]
+/// Inlined, it would be taken apart into scalars.
+#[inline(never)]
 fn fold_as_tree<A, R: Reducer<A>>(lanes: &mut R::Lanes) -> A {
     fold_halves::<{ LANES / 2 }, A, R>(lanes);
     fold_halves::<{ LANES / 4 }, A, R>(lanes);

@@ -1,104 +1,140 @@
 //! Host loops that run as fixed blocks of iterations, each in order on one thread.
 //!
 //! A scan takes two passes: the first sums each block's contributions, and the second starts each
-//! block from the sum of those before it. A reduced array has a copy for each block.
+//! block from the sum of those before it. A long scan goes in rounds, so that the second pass finds
+//! its data in the caches. A reduced array has a copy for each block.
 
 use super::accumulators::Pairs;
-use super::placement::{EndOfIteration, HostRun, Iteration};
+use super::native::{EndOfIteration, Iteration, Native};
+use super::placement::HostRun;
 use crate::mutex::Mutex;
-use omp_host::{Mode, Reducer};
+use omp_host::{Body, Mode, Reducer};
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
 const MOST_BLOCKS: u64 = 64;
 /// A scan of one block takes one pass.
 const LEAST_SCANNED_BLOCK: u64 = 16 << 10;
+const ROUND: u64 = MOST_BLOCKS * LEAST_SCANNED_BLOCK;
 const LEAST_REDUCED_BLOCK: u64 = 16;
+/// The same, if iterations are known to be cheap.
+const LEAST_STEADY_BLOCK: u64 = 4 << 10;
 const MOST_COPIED_BYTES: usize = 64 << 20;
 
 /// How many copies to make of reduced arrays that have `bytes` in all.
 pub(super) fn copies(run: &HostRun, bytes: usize, useful: u64) -> u64 {
     let affordable = (MOST_COPIED_BYTES / bytes.max(1)) as u64;
     let most = if run.mode == Mode::Serial { 1 } else { MOST_BLOCKS };
-    (run.iterations() / LEAST_REDUCED_BLOCK).min(affordable).min(useful).clamp(1, most)
+    // A cheap iteration takes about as long as clearing and merging a few words.
+    let steady = LEAST_STEADY_BLOCK.max(bytes as u64 / 16);
+    let least = if run.is_steady { steady } else { LEAST_REDUCED_BLOCK };
+    (run.iterations() / least).min(affordable).min(useful).clamp(1, most)
 }
 
-pub(super) fn run<const N: usize, A, R, V, F>(run: &HostRun, originals: A, views: V, body: F) -> A
+pub(super) fn run<const N: usize, const K: usize, A, R, V, F>(
+    run: &HostRun,
+    originals: A,
+    native: Native<'_, K, V, F>,
+) -> A
 where
     A: Pairs,
     R: Reducer<A>,
     V: Copy + Sync,
-    F: Fn([u64; N], &V, &mut A, Iteration) -> EndOfIteration + Copy + Sync,
+    F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
 {
-    let (sites, counts, iterations) = (run.site.accumulators, run.counts::<N>(), run.iterations());
-    let scanned = (iterations / LEAST_SCANNED_BLOCK).clamp(1, MOST_BLOCKS);
-    let mut blocks = if run.mode == Mode::Serial { 1 } else { run.copies.unwrap_or(scanned) };
-
-    // Runs the first of `blocks` blocks, one for each of `starts`, and gives what they end with.
-    let pass = |blocks: u64, starts: Vec<A>, is_first_pass: bool| {
-        let (values, iteration) = (Mutex::new(starts), run.iteration());
-        let boundary =
-            |block: u64| (u128::from(iterations) * u128::from(block) / u128::from(blocks)) as u64;
-        let launch =
-            omp_host::Launch { distribution: None, ..run.launch([values.lock().len() as u64]) };
-        let values_of_blocks = &values;
+    let (counts, iterations) = (run.counts::<N>(), run.iterations());
+    // Runs the first of `blocks` blocks, one for each of `values`, and leaves what they end with.
+    let pass = |range: Range<u64>, blocks: u64, values: &mut [A], is_first_pass: bool| {
+        let mut launch = run.launch([values.len() as u64]);
+        launch.distribution = None;
+        if is_first_pass {
+            launch.history = &run.site.memory.first_pass;
+        }
+        let (values, first, length) = (&Mutex::new(values), range.start, range.end - range.start);
+        let (size, longer) = (length / blocks, length % blocks);
+        let boundary = move |block: u64| first + size * block + longer.min(block);
         omp_host::run::<1, (), (), _>(
             launch,
             #[inline(always)]
             move |[block], (), checked| {
-                let copy = block as usize;
-                let (mut shares, iteration) = (
-                    values_of_blocks.lock()[copy],
-                    Iteration { copy, is_first_pass, ..iteration(checked) },
-                );
-                for_each_iteration(
-                    counts,
-                    boundary(block)..boundary(block + 1),
-                    #[inline(always)]
-                    |counters| {
-                        body(counters, &views, &mut shares, iteration);
-                    },
-                );
-                values_of_blocks.lock()[copy] = shares;
+                let (copy, iterations) = (block as usize, boundary(block)..boundary(block + 1));
+                let (mut shares, mut native) = (values.lock()[copy], native);
+                native.iteration.copy = copy;
+                // Each pass is compiled by itself, so that the first is vectorized.
+                if is_first_pass {
+                    (native.iteration.is_first_pass, native.streams) = (true, None);
+                    run_rows(&native, counts, iterations, &mut shares, checked);
+                } else {
+                    native.iteration.is_first_pass = false;
+                    run_rows(&native, counts, iterations, &mut shares, checked);
+                }
+                values.lock()[copy] = shares;
             },
         );
-        std::mem::take(&mut *values.lock())
     };
+    in_rounds::<A, R>(run, iterations, originals, &pass)
+}
 
-    let identity = R::identity();
-    let mut starts = vec![originals.scanned_or(identity, sites)];
-    if blocks > 1 && sites.iter().any(|site| site.scanned) {
-        let first = || pass(blocks, vec![identity; blocks as usize - 1], true);
-        match panic::catch_unwind(AssertUnwindSafe(first)) {
-            Ok(sums) => sums
-                .into_iter()
-                .for_each(|sum| starts.push(R::combine(starts[starts.len() - 1], sum))),
-            // The whole body may fail at an earlier iteration, which one pass in order finds.
-            Err(_) => blocks = 1,
+type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
+
+fn in_rounds<A: Pairs, R: Reducer<A>>(
+    run: &HostRun,
+    iterations: u64,
+    mut values: A,
+    pass: &Pass<'_, A>,
+) -> A {
+    let (sites, identity) = (run.site.accumulators, R::identity());
+    let scans = sites.iter().any(|site| site.scanned);
+    let in_order = |range: Range<u64>, values: A| {
+        let mut values = [values];
+        pass(range, 1, &mut values, false);
+        values[0]
+    };
+    let mut first = 0;
+    while first < iterations {
+        let length = if scans { ROUND.min(iterations - first) } else { iterations };
+        let blocks = run.copies.unwrap_or(length / LEAST_SCANNED_BLOCK);
+        if blocks <= 1 || run.mode == Mode::Serial {
+            return in_order(first..iterations, values);
         }
+        let (round, last) = (first..first + length, blocks as usize - 1);
+        let mut shares = [identity].repeat(blocks as usize);
+        shares[0] = values.scanned_or(identity, sites);
+        if scans {
+            let sum = || pass(round.clone(), blocks, &mut shares[1..], true);
+            if panic::catch_unwind(AssertUnwindSafe(sum)).is_err() {
+                // The whole body may fail at an earlier iteration, which one pass in order finds.
+                return in_order(first..iterations, values);
+            }
+            (0..last)
+                .for_each(|block| shares[block + 1] = R::combine(shares[block], shares[block + 1]));
+        }
+        pass(round, blocks, &mut shares, false);
+        let reduced = |values: A| identity.scanned_or(values, sites);
+        let total =
+            shares.iter().fold(reduced(values), |total, &end| R::combine(total, reduced(end)));
+        values = shares[last].scanned_or(total, sites);
+        first += length;
     }
-    starts.resize(blocks as usize, identity);
-    let ends = pass(blocks, starts, false);
-    let reduced = |values: A| identity.scanned_or(values, sites);
-    let total = ends.iter().fold(reduced(originals), |total, &end| R::combine(total, reduced(end)));
-    ends[ends.len() - 1].scanned_or(total, sites)
+    values
 }
 
 #[inline(always)]
-fn for_each_iteration<const N: usize>(
+fn run_rows<const N: usize, A>(
+    body: &impl Body<N, A>,
     counts: [u64; N],
-    mut iterations: std::ops::Range<u64>,
-    mut visit: impl FnMut([u64; N]),
+    mut iterations: Range<u64>,
+    shares: &mut A,
+    checked: bool,
 ) {
     while !iterations.is_empty() {
         let (mut counters, mut rest) = ([0; N], iterations.start);
-        for axis in (0..N).rev() {
+        for axis in (1..N).rev() {
             (counters[axis], rest) = (rest % counts[axis], rest / counts[axis]);
         }
-        let row = (counts[N - 1] - counters[N - 1]).min(iterations.end - iterations.start);
-        for _ in 0..row {
-            visit(counters);
-            counters[N - 1] += 1;
-        }
-        iterations.start += row;
+        counters[0] = rest;
+        let length = (counts[N - 1] - counters[N - 1]).min(iterations.end - iterations.start);
+        body.row(counters, length, shares, checked);
+        iterations.start += length;
     }
 }

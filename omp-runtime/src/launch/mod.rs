@@ -11,7 +11,10 @@ mod blocks;
 mod gather;
 mod instance;
 mod keep;
+mod lanes;
+mod native;
 mod offload;
+mod outputs;
 mod placement;
 mod race;
 mod scratch;
@@ -26,7 +29,10 @@ mod unfinished;
 pub use accumulators::{Accumulators, wrapping_add, wrapping_sub};
 pub use axis::{Axis, Counter};
 pub(crate) use gather::Gathered;
-pub use placement::{EndOfIteration, Placement};
+pub use lanes::Lanes;
+pub use native::EndOfIteration;
+pub(crate) use outputs::{Output, Window};
+pub use placement::Placement;
 pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{check_copy, slice_of};
@@ -41,7 +47,7 @@ use crate::warning::warn_once;
 use instance::Signature;
 use omp_front::{Describe, DeviceCopy, Words};
 use omp_host::Reducer;
-use omp_plan::{Checks, Footprint, IntType, Numbers};
+use omp_plan::{Checks, Footprint, IntType, Numbers, Verdict};
 use placement::HostRun;
 
 /// A marked loop, with the numbers of one run.
@@ -142,9 +148,8 @@ impl Launch<'_> {
     fn plan(&mut self) -> Result<(&'static Runtime, Plan)> {
         let (runtime, table) = (Runtime::get()?, &self.site.table);
         self.shape = self.shape.or_settings(&runtime.settings);
-        let checks = omp_plan::bounds(table, &self.numbers);
-        let conflict =
-            if self.site.independent { None } else { omp_plan::races(table, &self.numbers) };
+        let Verdict { conflict, checks } =
+            self.site.memory.plan.verdict(table, &self.numbers, self.site.independent);
         if let Some(conflict) = conflict {
             self.site.report_race(runtime, conflict)?;
         }

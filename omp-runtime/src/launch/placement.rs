@@ -1,6 +1,8 @@
 //! The end of a launch, which runs the native body unless a device has done the work.
 
 use super::accumulators::Pairs;
+use super::native::{EndOfIteration, Iteration, Native};
+use super::outputs::{self, Lattices, Output, Streams};
 use super::{Launch, Plan, Site, Staging, blocks};
 use crate::device::Device;
 use crate::error::OrPanic;
@@ -26,35 +28,15 @@ pub(super) struct HostRun {
     checks: Checks,
     threads: usize,
     distribution: Option<Distribution>,
+    /// Whether its iterations are known to be cheap.
+    pub(super) is_steady: bool,
+    /// Empty unless the loop is long enough to stream its outputs.
+    lattices: Lattices,
     /// How many blocks have copies of the reduced arrays, and what merges each array's copies.
     pub(super) copies: Option<u64>,
     merges: Vec<Box<dyn FnOnce()>>,
     /// The copies that a loop works on when it falls back from a device.
     pub(super) staging: Option<Box<Staging>>,
-}
-
-/// What the body is told of its run.
-#[derive(Clone, Copy)]
-pub struct Iteration {
-    pub(super) site: &'static Site,
-    /// Whether the unconditional and the conditional subscripts of the access table need checking.
-    pub unconditional: bool,
-    pub conditional: bool,
-    /// Which copy of the reduced arrays to update.
-    pub copy: usize,
-    /// Whether a scan only asks for the iteration's contribution.
-    pub is_first_pass: bool,
-}
-
-/// What a body gives, so that a `return` that is hidden in a macro doesn't compile.
-pub struct EndOfIteration;
-
-impl Iteration {
-    #[cold]
-    #[track_caller]
-    pub fn note_race(&self, number: u32) {
-        Runtime::get().and_then(|runtime| self.site.report_inner_race(runtime, number)).or_panic();
-    }
 }
 
 impl HostRun {
@@ -67,12 +49,17 @@ impl HostRun {
             Checks::All => Mode::Checked,
             Checks::None | Checks::Conditional => Mode::Unchecked,
         };
+        let threads = launch.shape.host_threads(&runtime.settings);
+        let may_stream =
+            mode == Mode::Unchecked && outputs::may_stream(launch.iterations(), threads);
         Self {
             site: launch.site,
             counts,
             mode,
             checks: plan.checks,
-            threads: launch.shape.host_threads(&runtime.settings),
+            threads,
+            is_steady: false,
+            lattices: if may_stream { lattices(launch) } else { Vec::new() },
             distribution: launch.shape.distribution(&runtime.settings),
             copies: None,
             merges: Vec::new(),
@@ -98,36 +85,57 @@ impl HostRun {
         omp_host::Launch { counts, mode, threads, distribution, history: &site.memory.history }
     }
 
-    /// With `checked` as the host's back end gives it to the body.
-    #[inline(always)]
-    pub(super) fn iteration(&self) -> impl Fn(bool) -> Iteration + Copy + use<> {
-        let (site, conditional) = (self.site, self.checks != Checks::None);
-        #[inline(always)]
-        move |checked| Iteration {
-            site,
-            unconditional: checked,
-            conditional: checked | conditional,
-            copy: 0,
-            is_first_pass: false,
-        }
-    }
-
+    /// Shows `run` the body, and then does what is left of the launch.
     #[inline]
     #[track_caller]
-    fn around<A>(self, run: impl FnOnce(&Self) -> A) -> A {
+    fn around<const K: usize, V, F, A>(
+        &mut self,
+        outputs: [Output; K],
+        (views, closure): (V, F),
+        run: impl FnOnce(&Self, Native<'_, K, V, F>) -> A,
+    ) -> A {
         Device::host().count(|stats| stats.launches += 1);
-        let values = run(&self);
-        self.merges.into_iter().for_each(|merge| merge());
-        if let Some(staging) = self.staging {
-            staging.write_back().or_panic();
+        let streams = if K > 0 && !self.lattices.is_empty() {
+            let counts = &self.counts[..self.site.table.axes];
+            Streams::new(&outputs, &self.lattices, counts, self.threads)
+        } else {
+            None
+        };
+        let iteration = Iteration::new(self.site, self.checks != Checks::None, outputs);
+        let (is_steady, streams) = (self.is_steady, streams.as_ref());
+        let values = run(self, Native { closure, views, iteration, is_steady, streams });
+        if !self.merges.is_empty() || self.staging.is_some() {
+            self.put_back();
         }
         values
     }
+
+    #[track_caller]
+    fn put_back(&mut self) {
+        self.merges.drain(..).for_each(|merge| merge());
+        if let Some(staging) = self.staging.take() {
+            staging.write_back().or_panic();
+        }
+    }
+}
+
+fn lattices(launch: &Launch<'_>) -> Lattices {
+    let Launch { site, numbers, .. } = launch;
+    let arrays = site.captures.iter().map(|capture| capture.array.filter(|_| capture.written));
+    arrays.map(|array| outputs::lattice(&site.table, numbers, array?)).collect()
 }
 
 impl<A, R> Placement<A, R> {
     pub(super) fn new(values: A, host: Option<HostRun>) -> Self {
         Self { values, host, reducer: PhantomData }
+    }
+
+    /// Notes that the body has no loop, and calls nothing that could have one.
+    #[inline]
+    pub fn is_straight(&mut self) {
+        if let Some(run) = &mut self.host {
+            run.is_steady = true;
+        }
     }
 
     /// Points the view of a reduced array at its copies. `bytes` counts all the reduced arrays.
@@ -146,44 +154,50 @@ impl<A, R> Placement<A, R> {
             blocks::copies(run, bytes, if regroups { 2 * run.threads as u64 } else { u64::MAX })
         });
         run.copies = Some(count);
-        // SAFETY: the run keeps the copies until the body is done, and then merges them.
-        run.merges.push(unsafe { view.privatize::<O>(count as usize) });
+        if count > 1 {
+            // SAFETY: the run keeps the copies until the body is done, and then merges them.
+            run.merges.push(unsafe { view.privatize::<O>(count as usize) });
+        }
     }
 
     /// Gives the accumulators' final values. `body` gets the counter of each axis, and the views.
     #[inline]
     #[track_caller]
-    pub fn finish<const N: usize, V, F>(self, views: V, body: F) -> A
+    pub fn finish<const N: usize, const K: usize, V, F>(
+        &mut self,
+        outputs: [Output; K],
+        views: V,
+        body: F,
+    ) -> A
     where
         A: Copy + Send,
         R: Reducer<A>,
         V: Copy + Sync,
-        F: Fn([u64; N], &V, &mut A, Iteration) -> EndOfIteration + Copy + Sync,
+        F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
     {
-        let Some(run) = self.host else { return self.values };
-        run.around(|run| {
-            let iteration = run.iteration();
-            let total = omp_host::run::<N, A, R, _>(
-                run.launch(run.counts()),
-                #[inline(always)]
-                move |counters, shares, checked| {
-                    body(counters, &views, shares, iteration(checked));
-                },
-            );
-            R::combine(self.values, total)
+        let (values, Some(run)) = (self.values, &mut self.host) else { return self.values };
+        run.around(outputs, (views, body), |run, native| {
+            R::combine(values, omp_host::run_body::<N, A, R, _>(run.launch(run.counts()), native))
         })
     }
 
     /// [`finish`](Self::finish) for a loop with a scan or a reduced array.
     #[track_caller]
-    pub fn finish_in_blocks<const N: usize, V, F>(self, views: V, body: F) -> A
+    pub fn finish_in_blocks<const N: usize, const K: usize, V, F>(
+        &mut self,
+        outputs: [Output; K],
+        views: V,
+        body: F,
+    ) -> A
     where
         A: Pairs,
         R: Reducer<A>,
         V: Copy + Sync,
-        F: Fn([u64; N], &V, &mut A, Iteration) -> EndOfIteration + Copy + Sync,
+        F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
     {
-        let Some(run) = self.host else { return self.values };
-        run.around(|run| blocks::run::<N, A, R, V, F>(run, self.values, views, body))
+        let (values, Some(run)) = (self.values, &mut self.host) else { return self.values };
+        run.around(outputs, (views, body), |run, native| {
+            blocks::run::<N, K, A, R, V, F>(run, values, native)
+        })
     }
 }

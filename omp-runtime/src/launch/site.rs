@@ -4,7 +4,7 @@ use super::instance::Instances;
 use super::race::Spelling;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
-use omp_plan::Table;
+use omp_plan::{Memo, Table};
 use std::fmt;
 
 /// A marked loop in the source. Generated code keeps one in a `static`.
@@ -49,13 +49,21 @@ pub struct AccumulatorSite {
 /// What a loop remembers from one launch to the next.
 #[derive(Default)]
 pub struct SiteMemory {
+    pub(super) plan: Memo,
     pub(super) history: History,
+    /// The history of a scan's first pass.
+    pub(super) first_pass: History,
     pub(super) instances: Instances,
 }
 
 impl SiteMemory {
     pub const fn new() -> Self {
-        Self { history: History::new(), instances: Instances::new() }
+        Self {
+            plan: Memo::new(),
+            history: History::new(),
+            first_pass: History::new(),
+            instances: Instances::new(),
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl<T> SharedArray<'_, T> {
     #[track_caller]
     pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *const I::Part {
         // SAFETY: the index is checked, or the caller vouches for it.
-        unsafe { index.locate(self.0.as_ptr().cast_mut(), self.0.len(), checked) }
+        unsafe { index.locate(self.0.as_ptr().cast_mut(), 0..self.0.len(), checked) }
     }
 
     #[inline(always)]

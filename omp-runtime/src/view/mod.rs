@@ -14,6 +14,7 @@ mod reduced;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod value;
+mod windowed;
 mod written;
 
 pub use lent::{Lend, Shared};

@@ -8,6 +8,7 @@ use super::value::{Borrowed, Copied};
 use crate::Mapped;
 use crate::launch::Counter;
 use omp_front::DeviceCopy;
+use omp_host::Approximate;
 use omp_plan::IntType;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -49,6 +50,13 @@ impl<'a, T: AsSlice + ?Sized> Probe<'a, T> {
     }
 }
 
+impl Probe<'_, f32> {
+    #[inline(always)]
+    pub fn approximate(&self) -> Approximate {
+        Approximate(*self.0.0)
+    }
+}
+
 impl<T: Integer> Probe<'_, T> {
     #[inline(always)]
     pub fn integer(&self) -> Option<i128> {
@@ -62,6 +70,12 @@ impl<T: Integer> Probe<'_, T> {
 }
 
 impl<'a, T: ?Sized> AnyType<'a, T> {
+    /// The receiver of a function that `fast_math` lets be approximate.
+    #[inline(always)]
+    pub fn approximate(&self) -> &'a T {
+        self.0
+    }
+
     #[inline(always)]
     pub fn value(&self) -> Borrowed<'a, T> {
         Borrowed(self.0)

@@ -5,6 +5,7 @@ use super::value::Borrowed;
 use super::{Level, Offloadable, View};
 use crate::launch::{Gathered, Staging};
 use omp_front::Capture;
+use std::mem;
 use std::ops::Index;
 use std::slice::SliceIndex;
 
@@ -94,6 +95,13 @@ impl<T, I: SliceIndex<[T]>> Index<I> for Subscripts<'_, T> {
     fn index(&self, index: I) -> &I::Output {
         if self.checked {
             &self.elements[index]
+        } else if const { size_of::<&I::Output>() == size_of::<&T>() } {
+            // `get_unchecked` tells the optimizer the bound, which then costs vector instructions.
+            // SAFETY: only a `usize` gives an element and no slice, and it is vouched for as below.
+            unsafe {
+                let element = self.elements.as_ptr().add(mem::transmute_copy(&index));
+                mem::transmute_copy::<&T, &I::Output>(&&*element)
+            }
         } else {
             // SAFETY: whoever made `self` unchecked vouches for the bounds.
             unsafe { self.elements.get_unchecked(index) }

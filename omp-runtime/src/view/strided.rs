@@ -1,7 +1,7 @@
 //! `ndarray` arrays that the body writes.
 
 use super::{Offloadable, View, Writable};
-use crate::launch::{Gathered, Staging};
+use crate::launch::{Gathered, Output, Staging, Window};
 use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
 use omp_front::strided::{Layout, Strided, not_contiguous};
 use omp_front::{DeviceCopy, DeviceType, Visitor};
@@ -85,6 +85,17 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         let offset: isize = (0..N).map(|axis| index[axis] as isize * strides[axis]).sum();
         // SAFETY: each subscript is in bounds, so this is one of the array's elements.
         unsafe { self.lowest.offset(origin as isize + offset) }
+    }
+
+    /// It is always written in place.
+    #[inline(always)]
+    pub fn output(&self, _capture: usize) -> Output {
+        Output::NONE
+    }
+
+    #[inline(always)]
+    pub fn through(&self, _: Window) -> &Self {
+        self
     }
 
     #[inline(always)]

@@ -1,8 +1,9 @@
 //! Arrays that the body writes.
 
 use super::reduced::{self, Leaves};
+use super::windowed::Windowed;
 use super::{Level, Offloadable, View};
-use crate::launch::{Gathered, Staging};
+use crate::launch::{Gathered, Output, Staging, Window};
 use omp_front::{DeviceCopy, DeviceType};
 use omp_host::Operator;
 use std::marker::PhantomData;
@@ -113,7 +114,18 @@ impl<T> WrittenArray<'_, T> {
     #[track_caller]
     pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *mut I::Part {
         // SAFETY: the index is checked, or the caller vouches for it.
-        unsafe { index.locate(self.start, self.len, checked) }
+        unsafe { index.locate(self.start, 0..self.len, checked) }
+    }
+
+    #[inline(always)]
+    pub fn output(&self, capture: usize) -> Output {
+        Output::new(self.start, capture)
+    }
+
+    /// The view for iterations that write to this window of the [`output`](Self::output).
+    #[inline(always)]
+    pub fn through(&self, window: Window) -> Windowed<T> {
+        Windowed::new(window, self.len)
     }
 
     #[inline(always)]
@@ -174,9 +186,10 @@ pub trait Subscript<T> {
     type Part: ?Sized;
 
     /// # Safety
-    /// There are `len` elements at `start`. Unless `checked`, `self` is in bounds.
+    /// The array ends with `held`, whose first element is at `start`. Unless `checked`, `self` is
+    /// in bounds. If it is, what it names lies after `start`, in the same allocation.
     #[track_caller]
-    unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut Self::Part;
+    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut Self::Part;
 }
 
 /// A slice with no bytes, for std to check a subscript against in its own words.
@@ -190,13 +203,14 @@ impl<T> Subscript<T> for usize {
     type Part = T;
 
     #[inline(always)]
-    unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut T {
+    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut T {
+        let len = held.end;
         if checked {
             let () = units(len)[self];
         }
         debug_assert!(self < len, "the launch proved this subscript");
         // SAFETY: it is in bounds.
-        unsafe { start.add(self) }
+        unsafe { start.add(self - held.start) }
     }
 }
 
@@ -206,13 +220,14 @@ macro_rules! ranges {
             type Part = [T];
 
             #[inline(always)]
-            unsafe fn locate(self, start: *mut T, len: usize, checked: bool) -> *mut [T] {
+            unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut [T] {
+                let len = held.end;
                 let $range = &self;
                 let first: usize = $first;
                 // SAFETY: the range is checked, or the caller vouches for it.
                 unsafe {
                     let part = if checked { &units(len)[self] } else { units(len).get_unchecked(self) };
-                    ptr::slice_from_raw_parts_mut(start.add(first), part.len())
+                    ptr::slice_from_raw_parts_mut(start.add(first - held.start), part.len())
                 }
             }
         }

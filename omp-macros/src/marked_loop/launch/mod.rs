@@ -115,14 +115,18 @@ impl Launch<'_> {
         };
         let (views, numbers, copies) =
             (self.views(), self.numbers(&launch), self.copies(&placement));
-        let arguments = host::views_and_closure(nest, resolved, count);
+        // Under `#[parallel]`, even an operator may be slow.
+        let straight = (self.function.mode == Mode::Target && host::is_straight(&nest.body))
+            .then(|| quote!(#placement.is_straight();));
+        let floats = self.function.floats.max(clauses.floats);
+        let arguments = host::views_and_closure(nest, resolved, count, floats, self.team);
         let finish = match clauses.reductions.iter().any(|each| each.scanned || each.is_array) {
             true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
             false => quote_spanned!(nest.span=> .finish(#arguments)),
         };
         Ok(quote! {
             let #accumulators = #originals;
-            #kernel #borrows #views #numbers #place #copies
+            #kernel #borrows #views #numbers #place #straight #copies
             let #total_pattern = #placement #finish;
             #(*#variables = #totals;)*
         })

@@ -1,9 +1,16 @@
 //! The body as a native closure, which reaches its captures through the runtime's views.
 
+mod lanes;
+mod outline;
+
+pub use outline::is_straight;
+
+use super::Team;
 use super::intrinsic::{self, INNER_LOOP};
 use super::nest::Nest;
 use super::resolve::Resolved;
 use crate::generated::{binding, hidden, runtime};
+use crate::directive::Floats;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
 use omp_plan::AccessKind;
@@ -11,7 +18,7 @@ use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprCall, parse_quote, parse_quote_spanned};
+use syn::{BinOp, Expr, ExprCall, ExprMethodCall, parse_quote, parse_quote_spanned};
 
 /// The variable that holds a capture's view, before the loop and in it.
 pub fn view(capture: usize) -> Ident {
@@ -26,9 +33,15 @@ pub fn accumulators(prefix: &str, count: usize) -> (Vec<Ident>, TokenStream) {
 }
 
 /// The arguments of the runtime's `Placement::finish`.
-pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) -> TokenStream {
+pub fn views_and_closure(
+    nest: &Nest,
+    resolved: &Resolved,
+    reductions: usize,
+    floats: Floats,
+    team: Option<&Team>,
+) -> TokenStream {
     let (shares, share_pattern) = accumulators("share", reductions);
-    let mut rewriter = Rewriter { resolved, shares, subscripts: Vec::new() };
+    let mut rewriter = Rewriter { resolved, floats, team, shares, subscripts: Vec::new() };
     let mut body = nest.body.clone();
     rewrite_markers(&mut body, &mut |expr| rewriter.rewrite(expr));
 
@@ -50,11 +63,16 @@ pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) ->
     let reduced = (0..resolved.captures.len())
         .filter(|&each| resolved.captures[each].reduction.is_some())
         .map(view);
+    let outputs = outline::outputs(resolved, nest.axes.len());
+    let (output_views, windows): (Vec<_>, Vec<_>) =
+        outputs.iter().map(|&each| view(each)).zip(0usize..).unzip();
     quote! {
+        [#(#output_views.output(#outputs)),*],
         (#(#views,)*),
         #[inline(always)]
         |[#(#counters),*], (#(#views,)*), #share_pattern, #checked| {
             #(let #reduced = unsafe { #reduced.copy(#checked.copy) };)*
+            #(let #output_views = #output_views.through(#checked.windows[#windows]);)*
             #(#subscripts)*
             #(#variables)*
             #body;
@@ -65,6 +83,8 @@ pub fn views_and_closure(nest: &Nest, resolved: &Resolved, reductions: usize) ->
 
 struct Rewriter<'a> {
     resolved: &'a Resolved,
+    floats: Floats,
+    team: Option<&'a Team>,
     shares: Vec<Ident>,
     /// The ways in which the body indexes arrays that it only reads.
     subscripts: Vec<(usize, Planned)>,
@@ -96,7 +116,17 @@ impl Rewriter<'_> {
             }
             (_, Expr::Index(index)) => self.read(index, Planned::No),
             (_, Expr::Call(call)) => {
-                intrinsic::name_of(call).map(|name| self::intrinsic(&name, call))
+                let name = intrinsic::name_of(call)?;
+                if name == INNER_LOOP {
+                    self.inner_loop(call)
+                } else {
+                    Some(self::intrinsic(&name, call))
+                }
+            }
+            (_, Expr::MethodCall(call)) if self.floats == Floats::Fast && is_approximate(call) => {
+                let (receiver, runtime) = (&call.receiver, runtime(call.method.span()));
+                let receiver = parse_quote!(#runtime::Probe::new(&#receiver).approximate());
+                Some(Expr::MethodCall(ExprMethodCall { receiver, ..call.clone() }))
             }
             (_, Expr::MethodCall(call)) if call.method == "len" || call.method == "is_empty" => {
                 let mut call = call.clone();
@@ -128,6 +158,14 @@ impl Rewriter<'_> {
         }
     }
 
+    fn inner_loop(&self, call: &ExprCall) -> Option<Expr> {
+        let (number, marked) = (call.args.first()?, call.args.last()?);
+        let number: syn::LitInt = parse_quote!(#number);
+        let clauses = &self.team?.loops[number.base10_parse::<usize>().ok()?];
+        let Expr::ForLoop(each) = marked else { return None };
+        Some(lanes::in_lanes(clauses, each).unwrap_or_else(|| marked.clone()))
+    }
+
     fn read(&mut self, index: &syn::ExprIndex, planned: Planned) -> Option<Expr> {
         let mut index = index.clone();
         *index.expr = self.indexable(&index.expr, planned)?;
@@ -152,11 +190,17 @@ impl Rewriter<'_> {
     }
 }
 
+/// Whether the host has an approximation of this method, and the call doesn't use it yet.
+fn is_approximate(call: &ExprMethodCall) -> bool {
+    let is_done =
+        matches!(&*call.receiver, Expr::MethodCall(inner) if inner.method == "approximate");
+    !is_done && ["exp", "exp2", "ln", "log2", "log10"].iter().any(|name| call.method == name)
+}
+
 /// The host's form of a call of an intrinsic.
 fn intrinsic(name: &Ident, call: &ExprCall) -> Expr {
     let (span, iteration, mut arguments) = (name.span(), hidden("iteration"), call.args.iter());
     match arguments.next() {
-        _ if name == INNER_LOOP => call.args[call.args.len() - 1].clone(),
         Some(Expr::Reference(borrow)) if intrinsic::is_atomic(name) => {
             let (runtime, element) = (runtime(span), hidden("element"));
             let (statements, projections) = match Marker::read(&borrow.expr) {

@@ -1,0 +1,60 @@
+//! A team's inner loop with its reductions spread over lanes, so that sums of floats vectorize.
+
+use crate::directive::{Clauses, Operator, Reduction};
+use crate::generated::{hidden, runtime};
+use crate::marker::{Marker, rewrite_markers};
+use crate::place::Place;
+use proc_macro2::Span;
+use quote::quote;
+use syn::{Expr, ExprForLoop, parse_quote};
+
+/// Gives `None` for a loop that is best left as it is.
+pub fn in_lanes(clauses: &Clauses, marked: &ExprForLoop) -> Option<Expr> {
+    let may_be_float = |each: &&Reduction| {
+        matches!(each.operator, Operator::Sum | Operator::Product | Operator::Min | Operator::Max)
+            && !each.scanned
+            && !is_the_teams(each, marked)
+    };
+    let spread: Vec<_> = clauses.accumulators().filter(may_be_float).collect();
+    let is_plain = clauses.collapse.is_none() && matches!(*marked.expr, Expr::Range(_));
+    if spread.is_empty() || !is_plain {
+        return None;
+    }
+    let [axis, done, width, lane] = ["inner_axis", "done", "width", "lane"].map(hidden);
+    let numbered = |name| (0..spread.len()).map(move |number| hidden(format!("{name}_{number}")));
+    let (lanes, originals): (Vec<_>, Vec<_>) = numbered("lanes").zip(numbered("original")).unzip();
+    let variables: Vec<_> = spread.iter().map(|each| &each.variable).collect();
+    let operators = spread.iter().map(|each| each.operator.marker_type(quote!(false)));
+    let (range, runtime) = (&marked.expr, runtime(Span::call_site()));
+    // It stays a loop, for `continue` to end.
+    let value = parse_quote!(::core::iter::once(#axis.nth_consecutive((#done + #lane) as u64)));
+    let iteration = ExprForLoop { expr: value, ..marked.clone() };
+    Some(parse_quote!({
+        let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
+        #(let #originals = #variables;)*
+        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#originals);)*
+        while #done < #axis.len() {
+            let #width = #axis.len() - #done;
+            #(let #width = #lanes.limit(#width);)*
+            for #lane in 0..#width {
+                #(#variables = *#lanes.at(#lane);)*
+                #iteration
+                #(*#lanes.at(#lane) = #variables;)*
+            }
+            #done += #width;
+        }
+        #(#variables = #lanes.total(#originals);)*
+    }))
+}
+
+/// Whether the variable is no local of the team, but is reduced over all teams or isn't used.
+fn is_the_teams(reduction: &Reduction, marked: &ExprForLoop) -> bool {
+    let (mut is_used, mut is_outer) = (false, false);
+    let is_it = |expr: &Expr| Place::of(expr).as_ref() == Some(&reduction.place);
+    rewrite_markers(&mut Expr::ForLoop(marked.clone()), &mut |expr| {
+        is_used |= is_it(expr);
+        is_outer |= Marker::read(expr).is_some_and(|(_, place)| is_it(place));
+        None
+    });
+    is_outer || !is_used
+}

@@ -1,0 +1,150 @@
+//! Arrays of which each iteration replaces one element, and that the loop uses in no other way.
+//!
+//! When they are too large for the caches, a run of iterations writes to small buffers, which are
+//! then stored past the caches. That spares reading the old values from memory.
+
+use omp_host::{Bypass, LINE};
+use omp_plan::{Lattice, Numbers, Step, Table};
+use std::mem::{self, MaybeUninit};
+
+/// A larger buffer would keep loads and stores from overlapping.
+const BUFFER_BYTES: usize = 1024;
+/// In a shorter row, too many lines are shared with other rows.
+const LEAST_ROW_BYTES: u64 = 2048;
+/// A CPU gathers only a few lines of such stores at a time.
+pub(super) const MOST_OUTPUTS: usize = 4;
+
+/// Where the body finds the elements of an output: the one with the subscript `origin` is at `start`.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub(crate) start: *mut u8,
+    pub(crate) origin: usize,
+}
+
+// SAFETY: it stands for a view, which is only shared if its elements allow it.
+unsafe impl Sync for Window {}
+
+/// An output, as its view describes it.
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub(super) whole: Window,
+    /// The size of an element, if its bytes can be stored without dropping the old ones.
+    size: Option<usize>,
+    /// Its number among the captures.
+    capture: usize,
+}
+
+impl Output {
+    #[inline(always)]
+    pub(crate) fn new<T>(start: *mut T, capture: usize) -> Self {
+        let is_plain = !mem::needs_drop::<T>() && (1..=LINE).contains(&size_of::<T>());
+        let whole = Window { start: start.cast(), origin: 0 };
+        Self { whole, size: is_plain.then_some(size_of::<T>()), capture }
+    }
+
+    /// For a view that ignores its window.
+    #[cfg(feature = "ndarray")]
+    pub(crate) const NONE: Self =
+        Self { whole: Window { start: std::ptr::null_mut(), origin: 0 }, size: None, capture: 0 };
+}
+
+/// For each capture that may be an output, where the iterations write it.
+pub(super) type Lattices = Vec<Option<Lattice>>;
+
+/// The lattice of an array whose subscript goes up by one along the last axis.
+pub(super) fn lattice(table: &Table<'_>, numbers: &Numbers<'_>, array: usize) -> Option<Lattice> {
+    let access = table.accesses.iter().find(|access| usize::from(access.array) == array)?;
+    let [Step::Index(subscript)] = *access.path else { return None };
+    omp_plan::lattice(table, numbers, subscript).filter(|it| it.strides[table.axes - 1] == 1)
+}
+
+/// Whether a loop with this many iterations could have outputs that are worth streaming.
+#[inline]
+pub(super) fn may_stream(iterations: u64, threads: usize) -> bool {
+    Bypass::pays(iterations.saturating_mul(LINE as u64), threads)
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Buffer(MaybeUninit<[u8; BUFFER_BYTES]>);
+
+impl Buffer {
+    pub(super) const EMPTY: Self = Self(MaybeUninit::uninit());
+}
+
+struct Stream {
+    whole: Window,
+    size: usize,
+    lattice: Lattice,
+}
+
+impl Stream {
+    fn address(&self, subscript: usize) -> *mut u8 {
+        self.whole.start.wrapping_add(subscript * self.size)
+    }
+}
+
+/// The outputs of a launch that streams them.
+pub(super) struct Streams {
+    bypass: Bypass,
+    streams: Vec<Stream>,
+    /// The iterations that fill a buffer.
+    most: usize,
+}
+
+impl Streams {
+    /// Gives `None` unless all of the outputs can be streamed, and that pays.
+    pub(super) fn new(
+        outputs: &[Output],
+        lattices: &Lattices,
+        counts: &[u64],
+        threads: usize,
+    ) -> Option<Self> {
+        let stream = |output: &Output| {
+            let (size, lattice) = (output.size?, lattices[output.capture]?);
+            Some(Stream { whole: output.whole, size, lattice })
+        };
+        let streams: Vec<_> = outputs.iter().map(stream).collect::<Option<_>>()?;
+        let sizes = || streams.iter().map(|stream| stream.size as u64);
+        let bytes = counts.iter().fold(sizes().sum(), |bytes: u64, &n| bytes.saturating_mul(n));
+        let row_bytes = counts.last()?.saturating_mul(sizes().min()?);
+        let pays = streams.len() <= MOST_OUTPUTS
+            && row_bytes >= LEAST_ROW_BYTES
+            && Bypass::pays(bytes, threads);
+        let most = BUFFER_BYTES / sizes().max()?.next_power_of_two() as usize;
+        pays.then_some(Self { bypass: Bypass::new()?, streams, most })
+    }
+
+    /// Points the windows at the buffers, and says how many of the `left` iterations from
+    /// `counters` on may write there. They end where a line of the first output does.
+    #[inline(never)]
+    pub(super) fn open(
+        &self,
+        counters: &[u64],
+        left: u64,
+        buffers: &mut [Buffer],
+        windows: &mut [Window],
+    ) -> u64 {
+        for ((stream, buffer), window) in self.streams.iter().zip(buffers).zip(&mut *windows) {
+            let origin = stream.lattice.at(counters);
+            *window = Window { start: buffer.0.as_mut_ptr().cast(), origin };
+        }
+        let first = &self.streams[0];
+        let excess = first.address(windows[0].origin).addr() % LINE;
+        left.min(if excess == 0 { self.most } else { self.most - excess / first.size } as u64)
+    }
+
+    /// Stores what the iterations have written.
+    ///
+    /// # Safety
+    /// The windows are from [`open`](Self::open), which gave `count`, and those iterations have
+    /// run. The thread drops a `Fence` before the loop ends.
+    #[inline(never)]
+    pub(super) unsafe fn close(&self, windows: &[Window], count: u64) {
+        for (stream, window) in self.streams.iter().zip(windows) {
+            let (target, bytes) = (stream.address(window.origin), count as usize * stream.size);
+            // SAFETY: the elements are in bounds and those iterations' own, which replaced them all.
+            unsafe { self.bypass.copy(window.start, target, bytes) };
+        }
+    }
+}
