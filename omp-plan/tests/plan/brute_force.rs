@@ -145,7 +145,7 @@ fn places(rows: Range<usize>, columns: Range<usize>, fields: &[&'static str]) ->
     cells.flat_map(|(row, column)| fields.iter().map(move |&field| (row, column, field))).collect()
 }
 
-fn trace(Loop { parts, shape, uses }: &Loop) -> Option<Trace> {
+fn trace(Loop { parts, shape, uses }: &Loop, lattices: &[(NodeId, Lattice)]) -> Option<Trace> {
     let inner = vec![None; parts.inner_loops.len()];
     let mut machine =
         Machine { parts, shape, iteration: 0, axes: Vec::new(), inner, trace: Trace::default() };
@@ -156,6 +156,14 @@ fn trace(Loop { parts, shape, uses }: &Loop) -> Option<Trace> {
             Some(axis.start + axis.step * i128::from(trips))
         });
         (machine.iteration, machine.axes) = (iteration as usize, values.collect());
+        let trips =
+            machine.axes.iter().zip(&parts.axes).map(|(at, axis)| (at - axis.start) / axis.step);
+        let trips: Vec<_> = trips.map(|trips| trips as u64).collect();
+        for &(subscript, lattice) in lattices {
+            if let Ok(value) = machine.value(subscript, USIZE) {
+                assert_eq!(lattice.at(&trips), value as usize, "{subscript} in {parts:?}");
+            }
+        }
         uses.iter().try_for_each(|access| machine.run(access))?;
     }
     Some(machine.trace)
@@ -166,7 +174,11 @@ fn check(case: &Loop) -> [bool; 3] {
     let Verdict { conflict, checks } = case.ask(verdict);
     let Footprint { touched, written, overwritten } =
         case.ask(|table, numbers| footprint(table, numbers, 0));
-    let Some(trace) = trace(case) else { return [false; 3] };
+    let lattices = case.uses.iter().filter_map(|access| {
+        let Step::Index(subscript) = *access.path.first()? else { return None };
+        Some((subscript, case.ask(|table, numbers| lattice(table, numbers, subscript))?))
+    });
+    let Some(trace) = trace(case, &lattices.collect::<Vec<_>>()) else { return [false; 3] };
     let mut writers = BTreeSet::<usize>::new();
     for (&(row, ..), (iterations, is_written)) in &trace.places {
         assert!(touched.contains(&row), "{row} is touched in {case:?}");

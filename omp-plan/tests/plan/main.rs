@@ -3,6 +3,7 @@
 mod bounds;
 mod brute_force;
 mod footprints;
+mod memo;
 mod model;
 mod races;
 mod random;

@@ -1,0 +1,66 @@
+//! A loop too small to share allocates nothing.
+
+use crate::on_host;
+use omp::prelude::*;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the contract is the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[target]
+fn small_loops(out: &mut [u32], a: &[u32]) -> (f32, u32, [u32; 2]) {
+    let (mut sum, mut total, mut bins) = (0.0, 0, [0; 2]);
+    #[parallel_for]
+    for i in 0..a.len() {
+        out[i] = a[i];
+    }
+    #[parallel_for(reduction(+: sum))]
+    for i in 0..a.len() {
+        sum += a[i] as f32;
+    }
+    #[parallel_for(scan(+: total))]
+    for i in 0..a.len() {
+        total += a[i];
+        out[i] = total;
+    }
+    #[parallel_for(reduction(+: bins))]
+    for i in 0..a.len() {
+        bins[a[i] as usize % 2] += 1;
+    }
+    (sum, total, bins)
+}
+
+#[test]
+fn after_its_first_launch() {
+    on_host(|| {
+        let (mut out, a) = ([0; 2], [3, 5]);
+        small_loops(&mut out, &a);
+        let before = ALLOCATIONS.get();
+        for _ in 0..100 {
+            assert_eq!(small_loops(&mut out, &a), (8.0, 8, [0, 2]));
+            assert_eq!(small_loops(&mut out, &a[..1]), (3.0, 3, [0, 1]));
+        }
+        assert_eq!(ALLOCATIONS.get(), before);
+    });
+}

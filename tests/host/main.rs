@@ -1,0 +1,10 @@
+//! The shortcuts that host threads take, which must not change a result.
+
+mod allocations;
+mod idling;
+mod lanes;
+mod streaming;
+
+fn on_host<R>(work: impl FnOnce() -> R) -> R {
+    omp::Device::host().install(work)
+}
