@@ -45,8 +45,9 @@ impl Memo {
         }
     }
 
-    #[inline]
-    fn recall(&self, numbers: &Numbers<'_>) -> Option<Checks> {
+    /// The checks of the last launch, if it had these numbers and no conflict.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn recall(&self, numbers: &Numbers<'_>) -> Option<Checks> {
         let version = self.version.load(Acquire);
         let mut known = self.words.iter();
         encode(numbers, |word| (known.next()?.load(Relaxed) == word).then_some(()))?;

@@ -13,6 +13,7 @@ pub(crate) struct Runtime {
 impl Runtime {
     /// The process's runtime. The first call reads the environment, and loads no driver.
     #[cfg(not(test))]
+    #[inline]
     pub(crate) fn get() -> Result<&'static Self> {
         static RUNTIME: std::sync::LazyLock<Result<Runtime>> = std::sync::LazyLock::new(|| {
             Runtime::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)

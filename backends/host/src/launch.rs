@@ -56,7 +56,7 @@ where
 }
 
 /// [`run`] for any [`Body`].
-#[inline]
+#[inline(always)]
 pub fn run_body<const N: usize, A, R, F>(launch: Launch<'_, N>, body: F) -> A
 where
     A: Copy + Send,
@@ -70,7 +70,7 @@ where
 /// # Safety
 ///
 /// The CPU must have `level`.
-#[inline]
+#[inline(always)]
 unsafe fn run_at<const N: usize, A, R, F>(level: Level, launch: Launch<'_, N>, body: F) -> A
 where
     A: Copy + Send,
@@ -126,9 +126,10 @@ impl<A: Copy, R: Reducer<A>> Results<A, R> {
         unsafe { *slot = R::combine(*slot, value) };
     }
 
-    fn total(self) -> A {
-        let partials = self.partials.into_iter().map(UnsafeCell::into_inner);
-        partials.fold(self.first.into_inner(), R::combine)
+    #[inline]
+    fn total(&mut self) -> A {
+        let partials = self.partials.iter_mut().map(|partial| *partial.get_mut());
+        partials.fold(*self.first.get_mut(), R::combine)
     }
 }
 

@@ -155,8 +155,8 @@ fn accesses_that_touch_nothing() {
 }
 
 #[test]
-fn division_by_zero_is_cautious() {
-    racy(&[9], &[write(&[at(axis(0..9) + parameter(4) / parameter(0))])]);
+fn nothing_is_written_after_a_division_by_zero() {
+    independent(&[9], &[write(&[at(axis(0..9) + parameter(4) / parameter(0))])]);
 }
 
 #[test]

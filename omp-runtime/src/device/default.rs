@@ -29,6 +29,7 @@ pub fn default_device() -> Device {
     current_device().or_panic()
 }
 
+#[inline]
 pub(crate) fn current_device() -> Result<Device> {
     match INSTALLED.get() {
         Some(device) => Ok(device),

@@ -1,6 +1,6 @@
 //! Each thread's totals on each device.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 /// What one thread has done on one device.
 ///
@@ -22,16 +22,27 @@ pub struct Stats {
 }
 
 thread_local! {
+    /// Those of device 0 have no destructor, which makes them quicker to reach.
+    static HOST: Cell<Stats> = const { Cell::new(Stats { launches: 0, bytes_to_device: 0, bytes_to_host: 0 }) };
     /// Indexed by device. It is gone while a thread's last destructors run, which then count nothing.
     static TOTALS: RefCell<Vec<Stats>> = const { RefCell::new(Vec::new()) };
 }
 
 pub(super) fn of(device: usize) -> Stats {
+    if device == 0 {
+        return HOST.get();
+    }
     let totals = TOTALS.try_with(|totals| totals.borrow().get(device).copied());
     totals.ok().flatten().unwrap_or_default()
 }
 
+#[inline(always)]
 pub(super) fn update(device: usize, update: impl FnOnce(&mut Stats)) {
+    if device == 0 {
+        let mut totals = HOST.get();
+        update(&mut totals);
+        return HOST.set(totals);
+    }
     let _ = TOTALS.try_with(|totals| {
         let mut totals = totals.borrow_mut();
         if totals.len() <= device {

@@ -7,7 +7,6 @@
 use super::accumulators::Pairs;
 use super::native::{EndOfIteration, Iteration, Native};
 use super::placement::HostRun;
-use crate::mutex::Mutex;
 use omp_host::{Body, Mode, Reducer};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -50,7 +49,8 @@ where
         if is_first_pass {
             launch.history = &run.site.memory.first_pass;
         }
-        let (values, first, length) = (&Mutex::new(values), range.start, range.end - range.start);
+        let (values, first, length) =
+            (&Slots(values.as_mut_ptr()), range.start, range.end - range.start);
         let (size, longer) = (length / blocks, length % blocks);
         let boundary = move |block: u64| first + size * block + longer.min(block);
         omp_host::run::<1, (), (), _>(
@@ -58,7 +58,9 @@ where
             #[inline(always)]
             move |[block], (), checked| {
                 let (copy, iterations) = (block as usize, boundary(block)..boundary(block + 1));
-                let (mut shares, mut native) = (values.lock()[copy], native);
+                // SAFETY: there is a slot for each block, and a block runs once.
+                let (slot, mut native) = (unsafe { &mut *values.of(copy) }, native);
+                let mut shares = *slot;
                 native.iteration.copy = copy;
                 // Each pass is compiled by itself, so that the first is vectorized.
                 if is_first_pass {
@@ -68,12 +70,24 @@ where
                     native.iteration.is_first_pass = false;
                     run_rows(&native, counts, iterations, &mut shares, checked);
                 }
-                values.lock()[copy] = shares;
+                *slot = shares;
             },
         );
     };
     in_rounds::<A, R>(run, iterations, originals, &pass)
 }
+
+/// The accumulators of each block.
+struct Slots<A>(*mut A);
+
+impl<A> Slots<A> {
+    fn of(&self, block: usize) -> *mut A {
+        self.0.wrapping_add(block)
+    }
+}
+
+// SAFETY: each thread uses slots of its own.
+unsafe impl<A: Send> Sync for Slots<A> {}
 
 type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
 

@@ -48,7 +48,8 @@ use instance::Signature;
 use omp_front::{Describe, DeviceCopy, Words};
 use omp_host::Reducer;
 use omp_plan::{Checks, Footprint, IntType, Numbers, Verdict};
-use placement::HostRun;
+use placement::{HostRun, OnHost};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A marked loop, with the numbers of one run.
 pub struct Launch<'a> {
@@ -72,11 +73,12 @@ struct Plan {
 
 impl Launch<'_> {
     /// Places a loop of a `#[parallel]` function.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
         let (runtime, plan) = self.plan().or_panic();
-        Placement::new(accumulators.0, Some(HostRun::new(&self, runtime, plan, !self.enabled)))
+        let settled = OnHost { runtime, plan, in_order: !self.enabled, staging: None };
+        Placement::new(accumulators.0, Some(HostRun::new(&self, settled)))
     }
 
     /// Places a loop of a `#[target]` function, and runs it if that is on a device. `combine`
@@ -85,7 +87,7 @@ impl Launch<'_> {
     /// # Safety
     /// The site, the numbers, the descriptions and the views are those of one loop. The views are
     /// next used to finish the result, and not after that.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub unsafe fn on_target<A: DeviceCopy, R: Reducer<A>>(
         mut self,
@@ -97,12 +99,29 @@ impl Launch<'_> {
         let mut fold = |words: &[u64]| total = R::combine(total, A::from_words(&mut Words(words)));
         let identity = || words_of(R::identity());
         let signature = Signature { describe, accumulators: A::device_type, identity, combine };
-        // SAFETY: the contract is the same.
-        match unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }.or_panic()
-        {
+        let settled = match self.as_before(describe) {
+            // SAFETY: the contract is the same.
+            None => unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }
+                .or_panic(),
+            settled => settled,
+        };
+        match settled {
             None => Placement::new(R::combine(originals, total), None),
-            host => Placement::new(originals, host),
+            Some(settled) => Placement::new(originals, Some(HostRun::new(&self, settled))),
         }
+    }
+
+    /// Settles a launch on the host that is like the last.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn as_before(&self, describe: Describe) -> Option<OnHost> {
+        let memory = &self.site.memory;
+        let is_plain = memory.plain_body.load(Relaxed) == describe as usize;
+        let is_host = !self.enabled || self.device.or_else(|| current_device().ok())?.is_host();
+        if !(is_plain && is_host) {
+            return None;
+        }
+        let plan = Plan { checks: memory.plan.recall(&self.numbers)?, independent: true };
+        Some(OnHost { runtime: Runtime::get().ok()?, plan, in_order: false, staging: None })
     }
 
     /// Gives `None` if the loop has run, after showing each team's accumulators to `fold`.
@@ -115,12 +134,15 @@ impl Launch<'_> {
         views: &mut [Offloadable<'_>],
         originals: &dyn Fn() -> Vec<u64>,
         fold: &mut dyn FnMut(&[u64]),
-    ) -> Result<Option<HostRun>> {
+    ) -> Result<Option<OnHost>> {
         let device = chosen_device(self.device, self.enabled)?;
         let (runtime, plan) = self.plan()?;
         let instance = self.site.memory.instances.find(self, signature, views);
         keep::keep_listed(runtime, self, instance, plan)?;
-        let mut run = HostRun::new(self, runtime, plan, instance.prints);
+        if !instance.prints && runtime.settings.keep.is_none() {
+            self.site.memory.plain_body.store(signature.describe as usize, Relaxed);
+        }
+        let mut run = OnHost { runtime, plan, in_order: instance.prints, staging: None };
         let Some(offload) = device.offload() else { return Ok(Some(run)) };
 
         let mut refusal = None;
@@ -189,6 +211,7 @@ impl Launch<'_> {
     }
 
     /// The number of iterations, or `u64::MAX` if there are more.
+    #[inline]
     fn iterations(&self) -> u64 {
         self.numbers.axes.iter().fold(1, |product: u64, axis| product.saturating_mul(axis.count))
     }

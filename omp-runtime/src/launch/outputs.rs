@@ -12,7 +12,7 @@ const BUFFER_BYTES: usize = 1024;
 /// In a shorter row, too many lines are shared with other rows.
 const LEAST_ROW_BYTES: u64 = 2048;
 /// A CPU gathers only a few lines of such stores at a time.
-pub(super) const MOST_OUTPUTS: usize = 4;
+const MOST_OUTPUTS: usize = 4;
 
 /// Where the body finds the elements of an output: the one with the subscript `origin` is at `start`.
 #[derive(Clone, Copy)]
@@ -99,9 +99,9 @@ impl Streams {
         lattices: &Lattices,
         counts: &[u64],
         threads: usize,
-    ) -> Option<Self> {
+    ) -> Option<Box<Self>> {
         let stream = |output: &Output| {
-            let (size, lattice) = (output.size?, lattices[output.capture]?);
+            let (size, lattice) = (output.size?, (*lattices.get(output.capture)?)?);
             Some(Stream { whole: output.whole, size, lattice })
         };
         let streams: Vec<_> = outputs.iter().map(stream).collect::<Option<_>>()?;
@@ -112,7 +112,8 @@ impl Streams {
             && row_bytes >= LEAST_ROW_BYTES
             && Bypass::pays(bytes, threads);
         let most = BUFFER_BYTES / sizes().max()?.next_power_of_two() as usize;
-        pays.then_some(Self { bypass: Bypass::new()?, streams, most })
+        let bypass = Bypass::new().filter(|_| pays)?;
+        Some(Box::new(Self { bypass, streams, most }))
     }
 
     /// Points the windows at the buffers, and says how many of the `left` iterations from

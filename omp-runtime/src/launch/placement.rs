@@ -3,7 +3,7 @@
 use super::accumulators::Pairs;
 use super::native::{EndOfIteration, Iteration, Native};
 use super::outputs::{self, Lattices, Output, Streams};
-use super::{Launch, Plan, Site, Staging, blocks};
+use super::{CaptureSite, Launch, Plan, Site, Staging, blocks};
 use crate::device::Device;
 use crate::error::OrPanic;
 use crate::runtime::Runtime;
@@ -30,18 +30,56 @@ pub(super) struct HostRun {
     distribution: Option<Distribution>,
     /// Whether its iterations are known to be cheap.
     pub(super) is_steady: bool,
+    /// How many blocks have copies of the reduced arrays.
+    pub(super) copies: Option<u64>,
+    extras: Option<Box<Extras>>,
+}
+
+/// What few launches need.
+#[derive(Default)]
+struct Extras {
     /// Empty unless the loop is long enough to stream its outputs.
     lattices: Lattices,
-    /// How many blocks have copies of the reduced arrays, and what merges each array's copies.
-    pub(super) copies: Option<u64>,
+    /// What merges the copies of each reduced array.
     merges: Vec<Box<dyn FnOnce()>>,
+    staging: Option<Box<Staging>>,
+}
+
+impl Extras {
+    #[inline(never)]
+    fn new(launch: &Launch<'_>, may_stream: bool, staging: Option<Box<Staging>>) -> Box<Self> {
+        let Launch { site, numbers, .. } = launch;
+        let lattice = |capture: &CaptureSite| {
+            outputs::lattice(&site.table, numbers, capture.array.filter(|_| capture.written)?)
+        };
+        let lattices = site.captures.iter().filter(|_| may_stream).map(lattice).collect();
+        Box::new(Self { lattices, merges: Vec::new(), staging })
+    }
+
+    #[track_caller]
+    fn put_back(self) {
+        self.merges.into_iter().for_each(|merge| merge());
+        if let Some(staging) = self.staging {
+            staging.write_back().or_panic();
+        }
+    }
+}
+
+/// What is settled about a launch that the host runs.
+pub(super) struct OnHost {
+    pub(super) runtime: &'static Runtime,
+    pub(super) plan: Plan,
+    pub(super) in_order: bool,
     /// The copies that a loop works on when it falls back from a device.
     pub(super) staging: Option<Box<Staging>>,
 }
 
 impl HostRun {
-    #[inline]
-    pub(super) fn new(launch: &Launch<'_>, runtime: &Runtime, plan: Plan, in_order: bool) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(
+        launch: &Launch<'_>,
+        OnHost { runtime, plan, in_order, staging }: OnHost,
+    ) -> Self {
         let mut counts = [1; MAX_AXES];
         counts.iter_mut().zip(launch.numbers.axes).for_each(|(count, axis)| *count = axis.count);
         let mode = match plan.checks {
@@ -59,11 +97,9 @@ impl HostRun {
             checks: plan.checks,
             threads,
             is_steady: false,
-            lattices: if may_stream { lattices(launch) } else { Vec::new() },
-            distribution: launch.shape.distribution(&runtime.settings),
             copies: None,
-            merges: Vec::new(),
-            staging: None,
+            extras: (may_stream || staging.is_some())
+                .then(|| Extras::new(launch, may_stream, staging)),
         }
     }
 
@@ -72,6 +108,7 @@ impl HostRun {
         *self.counts.first_chunk().expect("the macro limits `collapse`")
     }
 
+    #[inline]
     pub(super) fn iterations(&self) -> u64 {
         let product =
             self.counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
@@ -86,7 +123,7 @@ impl HostRun {
     }
 
     /// Shows `run` the body, and then does what is left of the launch.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn around<const K: usize, V, F, A>(
         &mut self,
@@ -95,37 +132,25 @@ impl HostRun {
         run: impl FnOnce(&Self, Native<'_, K, V, F>) -> A,
     ) -> A {
         Device::host().count(|stats| stats.launches += 1);
-        let streams = if K > 0 && !self.lattices.is_empty() {
-            let counts = &self.counts[..self.site.table.axes];
-            Streams::new(&outputs, &self.lattices, counts, self.threads)
-        } else {
-            None
+        let streams = match &self.extras {
+            Some(extras) if K > 0 => {
+                let counts = &{ self.counts }[..self.site.table.axes];
+                Streams::new(&{ outputs }, &extras.lattices, counts, self.threads)
+            }
+            _ => None,
         };
         let iteration = Iteration::new(self.site, self.checks != Checks::None, outputs);
-        let (is_steady, streams) = (self.is_steady, streams.as_ref());
+        let (is_steady, streams) = (self.is_steady, streams.as_deref());
         let values = run(self, Native { closure, views, iteration, is_steady, streams });
-        if !self.merges.is_empty() || self.staging.is_some() {
-            self.put_back();
+        if let Some(extras) = self.extras.take() {
+            extras.put_back();
         }
         values
     }
-
-    #[track_caller]
-    fn put_back(&mut self) {
-        self.merges.drain(..).for_each(|merge| merge());
-        if let Some(staging) = self.staging.take() {
-            staging.write_back().or_panic();
-        }
-    }
-}
-
-fn lattices(launch: &Launch<'_>) -> Lattices {
-    let Launch { site, numbers, .. } = launch;
-    let arrays = site.captures.iter().map(|capture| capture.array.filter(|_| capture.written));
-    arrays.map(|array| outputs::lattice(&site.table, numbers, array?)).collect()
 }
 
 impl<A, R> Placement<A, R> {
+    #[inline(always)]
     pub(super) fn new(values: A, host: Option<HostRun>) -> Self {
         Self { values, host, reducer: PhantomData }
     }
@@ -156,12 +181,15 @@ impl<A, R> Placement<A, R> {
         run.copies = Some(count);
         if count > 1 {
             // SAFETY: the run keeps the copies until the body is done, and then merges them.
-            run.merges.push(unsafe { view.privatize::<O>(count as usize) });
+            run.extras
+                .get_or_insert_default()
+                .merges
+                .push(unsafe { view.privatize::<O>(count as usize) });
         }
     }
 
     /// Gives the accumulators' final values. `body` gets the counter of each axis, and the views.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn finish<const N: usize, const K: usize, V, F>(
         &mut self,

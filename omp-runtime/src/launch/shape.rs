@@ -32,7 +32,7 @@ impl Shape {
     #[inline]
     pub(super) fn host_threads(&self, settings: &Settings) -> usize {
         let threads = self.num_threads.unwrap_or(settings.num_threads.get());
-        threads.min(self.thread_limit.unwrap_or(usize::MAX))
+        threads.min(self.thread_limit.or(settings.thread_limit).unwrap_or(usize::MAX))
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
 use omp_plan::{Memo, Table};
 use std::fmt;
+use std::sync::atomic::AtomicUsize;
 
 /// A marked loop in the source. Generated code keeps one in a `static`.
 pub struct Site {
@@ -50,6 +51,9 @@ pub struct AccumulatorSite {
 #[derive(Default)]
 pub struct SiteMemory {
     pub(super) plan: Memo,
+    /// The address of a description whose loop the host can just run: it doesn't print, and its
+    /// code isn't kept.
+    pub(super) plain_body: AtomicUsize,
     pub(super) history: History,
     /// The history of a scan's first pass.
     pub(super) first_pass: History,
@@ -60,6 +64,7 @@ impl SiteMemory {
     pub const fn new() -> Self {
         Self {
             plan: Memo::new(),
+            plain_body: AtomicUsize::new(0),
             history: History::new(),
             first_pass: History::new(),
             instances: Instances::new(),

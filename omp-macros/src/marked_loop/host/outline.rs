@@ -4,7 +4,7 @@ use crate::marked_loop::intrinsic;
 use crate::marked_loop::resolve::Resolved;
 use crate::marked_loop::table::Step;
 use crate::marker::Marker;
-use omp_plan::AccessKind;
+use omp_plan::{AccessKind, Node, NodeId};
 use omp_syntax::builtin;
 use syn::Expr;
 use syn::visit::{self, Visit};
@@ -13,12 +13,28 @@ use syn::visit::{self, Visit};
 pub fn outputs(resolved: &Resolved, axes: usize) -> Vec<usize> {
     let is_output = |&capture: &usize| {
         let [access] = resolved.accesses_of(capture).collect::<Vec<_>>()[..] else { return false };
-        let [Step::Subscript(omp_plan::Step::Index(_), used)] = &access.path[..] else {
+        let [Step::Subscript(omp_plan::Step::Index(index), used)] = &access.path[..] else {
             return false;
         };
-        access.kind == AccessKind::Write && !access.conditional && used.contains(&(axes - 1))
+        access.kind == AccessKind::Write
+            && !access.conditional
+            && used.contains(&(axes - 1))
+            && resolved.nodes.inspect(axes, &[], |table| !has_inner_variable(table.nodes, *index))
     };
     (0..resolved.captures.len()).filter(is_output).collect()
+}
+
+fn has_inner_variable(nodes: &[Node], root: NodeId) -> bool {
+    let mut has = Vec::new();
+    for node in nodes {
+        has.push(match *node {
+            Node::Inner(_) => true,
+            Node::Binary(_, left, right) => has[usize::from(left)] || has[usize::from(right)],
+            Node::Cast { operand, .. } => has[usize::from(operand)],
+            Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => false,
+        });
+    }
+    has[usize::from(root)]
 }
 
 /// Whether the body has no loop, and calls nothing that could have one.
