@@ -30,7 +30,6 @@ const LIMIT: u64 = 1 << 56;
 /// A loop's trips are told apart if its step, and each larger one, exceeds all that the smaller
 /// steps can add up to.
 #[declare_target]
-#[inline(always)]
 pub fn pinned<const LOOPS: usize>(
     write: Sweep<LOOPS>,
     other: Sweep<LOOPS>,

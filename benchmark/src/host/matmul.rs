@@ -49,16 +49,18 @@ unsafe impl Kernel for Matmul {
             for by in 0..n / ROWS {
                 let mut tile = [[0.0; COLUMNS]; ROWS];
                 for k in 0..n {
+                    let at = k * n + bx * COLUMNS;
+                    let row = &b[at..at + COLUMNS];
                     for y in 0..ROWS {
+                        let scale = a[(by * ROWS + y) * n + k];
                         for x in 0..COLUMNS {
-                            tile[y][x] += a[(by * ROWS + y) * n + k] * b[k * n + bx * COLUMNS + x];
+                            tile[y][x] += scale * row[x];
                         }
                     }
                 }
                 for y in 0..ROWS {
-                    for x in 0..COLUMNS {
-                        out[(by * ROWS + y) * n + bx * COLUMNS + x] = tile[y][x];
-                    }
+                    let at = (by * ROWS + y) * n + bx * COLUMNS;
+                    out[at..at + COLUMNS].copy_from_slice(&tile[y]);
                 }
             }
         }

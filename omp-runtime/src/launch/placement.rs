@@ -97,6 +97,7 @@ impl HostRun {
             checks: plan.checks,
             threads,
             is_steady: false,
+            distribution: launch.shape.distribution(&runtime.settings),
             copies: None,
             extras: (may_stream || staging.is_some())
                 .then(|| Extras::new(launch, may_stream, staging)),
