@@ -18,7 +18,7 @@ impl Approximate {
     pub fn exp(self) -> f32 {
         let x = self.0.clamp(-105.0, 90.0);
         let (whole, k) = nearest_integer(x * LOG2_E);
-        scaled_exp(x - whole * LN_2_HIGH - whole * LN_2_LOW, k)
+        scaled_exp(whole.mul_add(-LN_2_LOW, whole.mul_add(-LN_2_HIGH, x)), k)
     }
 
     #[inline(always)]
@@ -52,13 +52,21 @@ fn nearest_integer(x: f32) -> (f32, i32) {
     (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()) as i32)
 }
 
+/// The highest power's coefficient is first.
+#[inline(always)]
+fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
+    let (mut sum, mut next) = (coefficients[0], 1);
+    while next < N {
+        (sum, next) = (sum.mul_add(x, coefficients[next]), next + 1);
+    }
+    sum
+}
+
 /// `e^r 2^k` for `|r| <= ln(2) / 2`. Two factors reach both ends of the range.
 #[inline(always)]
 fn scaled_exp(r: f32, k: i32) -> f32 {
     let power = |k: i32| f32::from_bits((k.wrapping_add(127) as u32) << FRACTION_BITS);
-    let square = r * r;
-    let tail = (1.0 / 24.0 + r * (1.0 / 120.0)) + square * (1.0 / 720.0);
-    let series = 1.0 + (r + square * ((0.5 + r * (1.0 / 6.0)) + square * tail));
+    let series = polynomial(r, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
     series * power(k >> 1) * power(k - (k >> 1))
 }
 
@@ -72,8 +80,8 @@ fn logarithm(x: f32, of_2: f32, of_e: f32) -> f32 {
     // `ln(1 + f)` is `2 atanh(s)`, and `2 s` is `f - s f`.
     let s = f / (2.0 + f);
     let z = s * s;
-    let tail = z * (2.0 / 3.0 + z * (2.0 / 5.0 + z * (2.0 / 7.0 + z * (2.0 / 9.0))));
-    let ordinary = (k - shift) as f32 * of_2 + (f - s * (f - tail)) * of_e;
+    let tail = z * polynomial(z, [2.0 / 9.0, 2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0]);
+    let ordinary = ((k - shift) as f32).mul_add(of_2, s.mul_add(tail - f, f) * of_e);
     let not_positive = if x == 0.0 { f32::NEG_INFINITY } else { f32::NAN };
     let positive = if x < f32::INFINITY { ordinary } else { x };
     if x > 0.0 { positive } else { not_positive }

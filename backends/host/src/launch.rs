@@ -63,8 +63,12 @@ where
     R: Reducer<A>,
     F: Body<N, A>,
 {
-    // SAFETY: the CPU has its own best level.
-    unsafe { run_at::<N, A, R, F>(Level::best(), launch, body) }
+    // A cheap body waits for its loads and stores, and the widest of those mostly straddle two
+    // cache lines. Lanes need the wide registers, though.
+    let is_light = body.is_steady() && R::GROUPING == Grouping::Free;
+    let level = if is_light { Level::best().narrowed() } else { Level::best() };
+    // SAFETY: the level is at most the CPU's best.
+    unsafe { run_at::<N, A, R, F>(level, launch, body) }
 }
 
 /// # Safety

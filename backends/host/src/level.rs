@@ -17,6 +17,16 @@ impl Level {
         *BEST
     }
 
+    /// With vectors of at most half a cache line.
+    #[inline]
+    pub fn narrowed(self) -> Self {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => Self::Avx2,
+            level => level,
+        }
+    }
+
     fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         {

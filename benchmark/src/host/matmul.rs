@@ -49,8 +49,8 @@ unsafe impl Kernel for Matmul {
             for by in 0..n / ROWS {
                 let mut tile = [[0.0; COLUMNS]; ROWS];
                 for k in 0..n {
-                    let at = k * n + bx * COLUMNS;
-                    let row = &b[at..at + COLUMNS];
+                    let (at, mut row) = (k * n + bx * COLUMNS, [0.0; COLUMNS]);
+                    row.copy_from_slice(&b[at..at + COLUMNS]);
                     for y in 0..ROWS {
                         let scale = a[(by * ROWS + y) * n + k];
                         for x in 0..COLUMNS {

@@ -55,8 +55,9 @@ unsafe impl Kernel for Spmv {
         let Self { starts, columns, values, x } = self;
         #[parallel_for]
         for row in 0..out.len() {
-            let mut sum = 0.0;
-            for k in starts[row] as usize..starts[row + 1] as usize {
+            let (first, end) = (starts[row] as usize, starts[row + 1] as usize);
+            let (values, columns, mut sum) = (&values[first..end], &columns[first..end], 0.0);
+            for k in 0..values.len() {
                 sum += values[k] * x[columns[k] as usize];
             }
             out[row] = sum;
