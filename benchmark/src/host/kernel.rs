@@ -109,6 +109,7 @@ impl<T: Copy + Into<f64> + From<u8>> Outputs for Compared<T> {
 
 /// The same values on every run.
 pub fn random<T>(len: usize, seed: u64, mut value: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
-    let mut generator = fastrand::Rng::with_seed(seed);
+    // Neighbouring seeds would give related values.
+    let mut generator = fastrand::Rng::with_seed(seed).fork();
     (0..len).map(|_| value(&mut generator)).collect()
 }
