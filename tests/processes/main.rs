@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod cache;
 mod environment;
 mod examples;
 mod fallback;
@@ -27,7 +28,7 @@ fn forget_settings(command: &mut Command) -> &mut Command {
     for name in settings.filter(|name| name.as_encoded_bytes().starts_with(b"OMP_")) {
         command.env_remove(name);
     }
-    command
+    command.env("OMP_CACHE", "off")
 }
 
 /// The calling test again, on each stand-in that can run here.

@@ -4,11 +4,13 @@
 //! device, and opens it as a [`Queue`], which holds memory and runs kernels.
 
 mod backend;
+mod disk_cache;
 mod error;
 mod queue;
 mod staging;
 
 pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Vendor};
+pub use disk_cache::DiskCache;
 pub use error::{Error, Result};
 pub use queue::{Allocation, Bytes, Launch, MAX_PARAMETERS, Pointer, Program, Queue};
 pub use staging::{Staging, Stream};

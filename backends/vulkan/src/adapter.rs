@@ -21,6 +21,8 @@ pub struct VulkanAdapter {
     pub family: u32,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub max_allocations: u32,
+    /// Tells apart the devices and drivers whose compiled pipelines differ.
+    pub identity: String,
 }
 
 /// The usable devices. If there are none, the error has each device's reason.
@@ -103,6 +105,7 @@ pub fn describe(
         family: survey.compute_family().expect("it is among the needs"),
         memory: survey.memory,
         max_allocations: limits.max_memory_allocation_count,
+        identity: survey.identity(),
     })
 }
 

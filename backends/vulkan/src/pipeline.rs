@@ -7,7 +7,7 @@ use crate::transfers::lock;
 use crate::{ARCH, spirv};
 use ash::prelude::VkResult;
 use ash::vk;
-use omp_backend::{Error, Image, Result};
+use omp_backend::{DiskCache, Error, Image, Result};
 use omp_ir::Kernel;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
@@ -17,7 +17,6 @@ pub struct Pipelines {
     device: Arc<Device>,
     /// The layout of them all: push constants and nothing else.
     pub layout: vk::PipelineLayout,
-    cache: vk::PipelineCache,
     loaded: Mutex<Vec<vk::Pipeline>>,
 }
 
@@ -26,7 +25,6 @@ impl Pipelines {
         let mut pipelines = Self {
             device: Arc::clone(device),
             layout: vk::PipelineLayout::null(),
-            cache: vk::PipelineCache::null(),
             loaded: Mutex::default(),
         };
         let ranges = [vk::PushConstantRange::default()
@@ -38,9 +36,6 @@ impl Pipelines {
         unsafe {
             pipelines.layout =
                 raw.create_pipeline_layout(&layout, None).during("vkCreatePipelineLayout")?;
-            pipelines.cache = raw
-                .create_pipeline_cache(&Default::default(), None)
-                .during("vkCreatePipelineCache")?;
         }
         Ok(pipelines)
     }
@@ -76,15 +71,40 @@ impl Pipelines {
         let info = vk::ComputePipelineCreateInfo::default()
             .stage(stage.module(module))
             .layout(self.layout);
-        // SAFETY: as above. The cache has a lock of its own, and a pipeline outlives its module.
-        let built = unsafe {
-            let built = raw.create_compute_pipelines(self.cache, &[info], None);
+        // SAFETY: as above, and a pipeline outlives its module.
+        let built = self.with_cache(image, |cache| unsafe {
+            let built = raw.create_compute_pipelines(cache, &[info], None);
             raw.destroy_shader_module(module, None);
             built.map_err(|(_, code)| code)
-        };
+        });
         let pipeline = accepted(built, "vkCreateComputePipelines", kernel)?[0];
         lock(&self.loaded).push(pipeline);
         Ok(pipeline)
+    }
+
+    /// Lends `build` what the driver kept of `image` in an earlier run, or stores what it keeps now.
+    fn with_cache<T>(
+        &self,
+        image: &Image,
+        build: impl FnOnce(vk::PipelineCache) -> VkResult<T>,
+    ) -> VkResult<T> {
+        let Some(disk) = DiskCache::shared() else { return build(vk::PipelineCache::null()) };
+        let (raw, key) =
+            (&self.device.raw, [self.device.adapter.identity.as_bytes(), &image.bytes]);
+        let kept = disk.get(&key).unwrap_or_default();
+        let info = vk::PipelineCacheCreateInfo::default().initial_data(&kept);
+        // SAFETY: the data is empty, or is exactly what this driver gave.
+        let Ok(cache) = (unsafe { raw.create_pipeline_cache(&info, None) }) else {
+            return build(vk::PipelineCache::null());
+        };
+        let built = build(cache);
+        if built.is_ok() && kept.is_empty() {
+            // SAFETY: the cache is live.
+            _ = unsafe { raw.get_pipeline_cache_data(cache) }.map(|data| disk.put(&key, &data));
+        }
+        // SAFETY: a pipeline outlives its cache.
+        unsafe { raw.destroy_pipeline_cache(cache, None) };
+        built
     }
 }
 
@@ -94,7 +114,6 @@ impl Drop for Pipelines {
         // SAFETY: each handle is ours or null, and the device is done with them.
         unsafe {
             lock(&self.loaded).iter().for_each(|&pipeline| raw.destroy_pipeline(pipeline, None));
-            raw.destroy_pipeline_cache(self.cache, None);
             raw.destroy_pipeline_layout(self.layout, None);
         }
     }

@@ -81,6 +81,13 @@ impl Survey {
         text(self.properties12.driver_info_as_c_str().ok())
     }
 
+    /// The device, and the driver's build.
+    pub fn identity(&self) -> String {
+        let it = &self.properties;
+        let numbers = (it.vendor_id, it.device_id, it.driver_version, it.pipeline_cache_uuid);
+        format!("{} {} {numbers:x?}", self.name(), self.driver_info())
+    }
+
     /// Fails with all that the device lacks of what every kernel needs.
     pub fn check_needs(&self) -> Result<()> {
         let needs = [

@@ -11,7 +11,7 @@ use crate::lock;
 use crate::target_id::TargetId;
 use clang::Clang;
 use comgr::Comgr;
-use omp_backend::{Error, Image, Result};
+use omp_backend::{DiskCache, Error, Image, Result};
 use omp_ir::{Builder, Kernel};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -33,6 +33,8 @@ pub struct Compiler {
     tool: Tool,
     target: TargetId,
     version: CodeObject,
+    /// What it made of an empty kernel, which tells apart tools that have one name.
+    trial: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -79,9 +81,9 @@ impl Compiler {
         let trial = Builder::new("trial", 64).finish();
         let mut has_clang = false;
         for tool in comgr.into_iter().chain(Clang::candidates().map(Tool::Clang)) {
-            let compiler = Self { tool, target: target.clone(), version };
+            let compiler = Self { tool, target: target.clone(), version, trial: Vec::new() };
             match compiler.build(&compiler.source(&trial)?) {
-                Ok(_) => return Ok(compiler),
+                Ok(trial) => return Ok(Self { trial, ..compiler }),
                 Err(Failure::Missing) => continue,
                 Err(failure) => reasons.push(format!("{} {failure}", compiler.name())),
             }
@@ -104,7 +106,7 @@ impl Compiler {
 
     pub fn compile(&self, kernel: &Kernel) -> Result<Image> {
         let bytes = self
-            .build(&self.source(kernel)?)
+            .build_once(&self.source(kernel)?)
             .map_err(|failure| self.refuse(kernel, format!("{} {failure}", self.name())))?;
         Ok(Image { arch: self.target.to_string(), extension: "co", bytes })
     }
@@ -115,6 +117,14 @@ impl Compiler {
             Tool::Clang(_) => Pointers::Opaque,
         };
         emit(kernel, &self.target, pointers).map_err(|refusal| self.refuse(kernel, refusal))
+    }
+
+    fn build_once(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
+        let Some(cache) = DiskCache::shared() else { return self.build(source) };
+        let tool = format!("{} {} {:?}", self.name(), self.target, self.version);
+        let key = [tool.as_bytes(), &self.trial, source.as_bytes()];
+        let build = || self.build(source).inspect(|code| cache.put(&key, code));
+        cache.get(&key).map_or_else(build, Ok)
     }
 
     fn build(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
