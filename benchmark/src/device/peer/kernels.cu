@@ -180,7 +180,7 @@ DEVICE uint group_scan(uint value, uint &total) {
         before += THREAD & mask ? other : 0, value += other;
     }
     __syncthreads();
-    if (THREAD % WARP == 0) sums[THREAD / WARP] = value;
+    sums[THREAD / WARP] = value; // All lanes have the warp's sum.
     __syncthreads();
     for (uint warp = 0; warp < WARPS; warp++)
         before += warp < THREAD / WARP ? sums[warp] : 0, total += sums[warp];

@@ -38,7 +38,7 @@ impl<'a> Storage<'a> {
         lane: usize,
     ) -> Result<&'b mut [u8; N], Fault> {
         let address = base.wrapping_add_signed(access.offset.into());
-        if !address.is_multiple_of(N as u64) {
+        if address & (u64::from(access.alignment) - 1) != 0 {
             return Err(fault(FaultKind::MisalignedAddress, access, address));
         }
         let bytes = match access.space {

@@ -48,6 +48,16 @@ pub fn operation(stem: &str, ty: Type) -> Option<Operation> {
     [data, integer, logic, float, comparison, conversion].iter().find_map(|table| table(stem, ty))
 }
 
+/// `mov.b64` from a pair of registers.
+pub fn join_halves() -> Lanes {
+    op!(low: U32, high: U32 => U64, u64::from(high) << 32 | u64::from(low)).lanes
+}
+
+/// `mov.b64` to a pair of registers, the low one first.
+pub fn halves() -> [Lanes; 2] {
+    [op!(a: U64 => U32, a as u32).lanes, op!(a: U64 => U32, (a >> 32) as u32).lanes]
+}
+
 fn data(stem: &str, ty: Type) -> Option<Operation> {
     match stem {
         "mov" => over!(ty, [P B32 B64 U32 U64 S32 S64 F32 F64], op!(raw a: T => T, a)),
@@ -73,6 +83,16 @@ fn integer(stem: &str, ty: Type) -> Option<Operation> {
         // Dividing by zero gives an unspecified value, and no fault.
         "div" => binary!(|a, b| a.checked_div(b).unwrap_or(!0)),
         "rem" => over!(ty, [U32 U64], op!(a: T, b: T => T, a.checked_rem(b).unwrap_or(!0))),
+        "mad.lo" => {
+            over!(ty, [U32 S32], op!(a: T, b: T, c: T => T, a.wrapping_mul(b).wrapping_add(c)))
+        }
+        "mul.wide" => over!(ty, [U32], op!(a: T, b: T => U64, a as u64 * b as u64)),
+        "bfe" => over!(
+            ty,
+            [U32],
+            op!(a: T, start: T, len: T => T,
+            a.unbounded_shr(start & 0xFF) & !T::MAX.unbounded_shl(len & 0xFF))
+        ),
         "mad.wide" => {
             over!(ty, [U32], op!(a: T, b: T, c: U64 => U64, (a as u64 * b as u64).wrapping_add(c)))
         }
@@ -150,6 +170,7 @@ fn comparison(stem: &str, ty: Type) -> Option<Operation> {
         "ne" => test!([B32 B64 U32 U64 S32 S64], |a, b| a != b)
             .or(test!([F32 F64], |a, b| a != b && !a.is_nan() && !b.is_nan())),
         "neu" => test!([F32 F64], |a, b| a != b),
+        "gtu" => test!([F32 F64], |a, b| a > b || a.is_nan() || b.is_nan()),
         "lt" => test!([U32 U64 S32 S64 F32 F64], |a, b| a < b),
         "le" => test!([U32 U64 S32 S64 F32 F64], |a, b| a <= b),
         "gt" => test!([U32 U64 S32 S64 F32 F64], |a, b| a > b),

@@ -3,7 +3,7 @@
 use super::arithmetic;
 use super::scope::{Scope, Symbol};
 use super::tokens::{Parsed, Tokens};
-use super::types::{B32, P, Type, U32, U64};
+use super::types::{B32, B64, P, Type, U32, U64};
 use super::{Access, Action, Instruction, RowIndex, Space};
 
 pub struct Decoder<'a, 'b> {
@@ -12,7 +12,8 @@ pub struct Decoder<'a, 'b> {
 }
 
 impl Decoder<'_, '_> {
-    pub fn instruction(mut self) -> Parsed<Instruction> {
+    /// One on a vector becomes one for each element.
+    pub fn instruction(mut self) -> Parsed<Vec<Instruction>> {
         let mut guard = None;
         if self.tokens.accept("@") {
             let wanted = !self.tokens.accept("!");
@@ -20,9 +21,71 @@ impl Decoder<'_, '_> {
         }
         let name = self.tokens.next();
         let line = self.tokens.line;
-        let action = match name {
+        let actions =
+            self.on_vector(name)?.map_or_else(|| self.on_scalars(name).map(|it| vec![it]), Ok)?;
+        Ok(actions.into_iter().map(|action| Instruction { guard, action, line }).collect())
+    }
+
+    fn on_vector(&mut self, name: &str) -> Parsed<Option<Vec<Action>>> {
+        let Some((stem, Some(ty))) =
+            name.rsplit_once('.').map(|(stem, ty)| (stem, Type::parse(ty)))
+        else {
+            return Ok(None);
+        };
+        let count = if stem.ends_with(".v4") { 4 } else { 2 };
+        let elements = |first: Access| {
+            (0..count).map(move |at| Access {
+                offset: first.offset + i32::from(at * first.bytes),
+                alignment: if at == 0 { count * first.bytes } else { first.bytes },
+                ..first
+            })
+        };
+        Ok(Some(match stem {
+            "ld.global.v2" | "ld.global.v4" | "ld.global.nc.v2" | "ld.global.nc.v4" => {
+                let rows = self.vector(ty, count)?;
+                self.tokens.expect(",")?;
+                let accesses = elements(self.access(Space::Global, ty)?);
+                rows.into_iter().zip(accesses).map(|(to, at)| Action::Load(to, at)).collect()
+            }
+            "st.global.v2" | "st.global.v4" => {
+                let accesses = elements(self.access(Space::Global, ty)?);
+                self.tokens.expect(",")?;
+                let rows = self.vector(ty, count)?;
+                accesses.zip(rows).map(|(at, from)| Action::Store(at, from)).collect()
+            }
+            "mov" if ty == B64 && self.tokens.peek() == "{" => {
+                let (halves, mut whole) = (self.vector(B32, 2)?, [0]);
+                self.sources(&mut whole, &[ty])?;
+                let split = |(to, half)| Action::Compute(half, [to, whole[0], to, to]);
+                halves.into_iter().zip(arithmetic::halves()).map(split).collect()
+            }
+            "mov" if ty == B64 && self.is_from_vector() => {
+                let to = self.register(ty)?;
+                self.tokens.expect(",")?;
+                let halves = self.vector(B32, 2)?;
+                vec![Action::Compute(arithmetic::join_halves(), [to, halves[0], halves[1], to])]
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn is_from_vector(&self) -> bool {
+        let mut ahead = self.tokens.clone();
+        [ahead.next(), ahead.next(), ahead.next()][2] == "{"
+    }
+
+    /// Registers in braces.
+    fn vector(&mut self, ty: Type, count: u8) -> Parsed<Vec<RowIndex>> {
+        self.tokens.expect("{")?;
+        let mut rows = vec![self.register(ty)?; count.into()];
+        self.sources(&mut rows[1..], &[ty; 3])?;
+        self.tokens.expect("}").map(|()| rows)
+    }
+
+    fn on_scalars(&mut self, name: &str) -> Parsed<Action> {
+        Ok(match name {
             "ret" | "exit" => Action::Exit,
-            "bra" => {
+            "bra" | "bra.uni" => {
                 self.scope.branches.push((self.scope.entry.code.len(), self.tokens.identifier()?));
                 Action::Branch(0)
             }
@@ -36,8 +99,7 @@ impl Decoder<'_, '_> {
                 Action::Butterfly(rows)
             }
             _ => self.typed(name)?,
-        };
-        Ok(Instruction { guard, action, line })
+        })
     }
 
     /// An instruction whose name ends in a type.
@@ -63,8 +125,9 @@ impl Decoder<'_, '_> {
             }
             ["st", to @ ("global" | "shared" | "local")] => {
                 let access = self.access(space(to)?, ty)?;
-                self.tokens.expect(",")?;
-                Action::Store(access, self.register(held)?)
+                let mut from = [0];
+                self.sources(&mut from, &[held])?;
+                Action::Store(access, from[0])
             }
             ["atom", at @ ("global" | "shared"), op] => {
                 let update = arithmetic::atomic(op, ty).ok_or_else(unknown)?;
@@ -122,7 +185,8 @@ impl Decoder<'_, '_> {
     }
 
     fn literal(&mut self, ty: Type) -> Parsed<u64> {
-        let Type::Float(width) = ty else {
+        let is_float = self.tokens.peek().starts_with(if ty.bits() == 32 { "0f" } else { "0d" });
+        let ((Type::Float(width), _) | (Type::Bits(width), true)) = (ty, is_float) else {
             let value = self.tokens.integer()?;
             return Ok(if ty == P {
                 (value != 0).into()
@@ -149,6 +213,6 @@ impl Decoder<'_, '_> {
         let offset = if self.tokens.accept("+") { self.tokens.integer()? } else { 0 };
         let offset = i32::try_from(offset.cast_signed()).map_err(|_| "an offset has 32 bits")?;
         self.tokens.expect("]")?;
-        Ok(Access { space, bytes: ty.bits() / 8, base, offset })
+        Ok(Access { space, bytes: ty.bits() / 8, alignment: ty.bits() / 8, base, offset })
     }
 }

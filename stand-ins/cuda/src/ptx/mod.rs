@@ -90,6 +90,8 @@ pub enum Action {
 pub struct Access {
     pub space: Space,
     pub bytes: u8,
+    /// The size of the whole vector, for its first element.
+    pub alignment: u8,
     pub base: RowIndex,
     pub offset: i32,
 }

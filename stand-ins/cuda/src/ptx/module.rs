@@ -94,20 +94,27 @@ fn statement<'a>(tokens: &mut Tokens<'a>, scope: &mut Scope<'a>) -> Parsed<()> {
         } else {
             scope.declare(name, Symbol::Register(ty))?;
         }
+    } else if tokens.accept(".pragma") {
+        ["\"", "nounroll", "\""].into_iter().try_for_each(|token| tokens.expect(token))?;
     } else if tokens.accept(".shared") {
         variable(tokens, scope, Space::Shared)?;
     } else if tokens.accept(".local") {
         variable(tokens, scope, Space::Local)?;
     } else {
-        let instruction = Decoder { tokens, scope }.instruction()?;
-        scope.entry.code.push(instruction);
+        let instructions = Decoder { tokens, scope }.instruction()?;
+        scope.entry.code.extend(instructions);
     }
     tokens.expect(";")
 }
 
 fn variable<'a>(tokens: &mut Tokens<'a>, scope: &mut Scope<'a>, space: Space) -> Parsed<()> {
     let alignment = if tokens.accept(".align") { Some(tokens.count(1024)? as usize) } else { None };
-    let (ty, name) = (declared_type(tokens)?, tokens.identifier()?);
+    let ty = declared_type(tokens)?;
+    // This is about what a parameter points to.
+    if space == Space::Param && tokens.accept(".ptr") && tokens.accept(".align") {
+        tokens.count(1024)?;
+    }
+    let name = tokens.identifier()?;
     let element = usize::from(ty.bits() / 8);
     let alignment = alignment.unwrap_or(element);
     if element == 0 || !alignment.is_power_of_two() {
