@@ -14,7 +14,7 @@ fn suite() -> Command {
 #[test]
 fn with_no_gpu_it_says_so_and_tests_the_host() {
     let output = suite().output().unwrap();
-    let parts = ["no real GPU", " 0 failed", "dot, 64 Ki, data present", "All passed on host."];
+    let parts = ["no real GPU", " 0 failed", "18 rows on host", "All passed on host."];
     tools::assert_mentions(tools::printed(&output), &parts);
     assert!(output.status.success());
 }

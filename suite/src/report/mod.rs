@@ -4,7 +4,7 @@ mod child;
 
 use crate::run::RUNNING;
 use child::Failure;
-use omp_backend::{Backend, DeviceKind};
+use omp_benchmark::device::is_software;
 use std::env::{self, consts};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -19,11 +19,8 @@ const SOFTWARE: &str = "software device: ";
 
 /// `omp-suite devices`.
 pub fn list_devices() {
-    let mut software = omp_vulkan::Vulkan.adapters().unwrap_or_default();
-    software.retain(|adapter| adapter.info().kind == DeviceKind::Software);
-    for device in omp::devices() {
-        let is_software = software.iter().any(|adapter| adapter.info().name == device.name());
-        println!("{}{device}", if is_software { SOFTWARE } else { REAL });
+    for &device in omp::devices() {
+        println!("{}{device}", if is_software(device) { SOFTWARE } else { REAL });
     }
 }
 
@@ -72,7 +69,7 @@ pub fn print() -> bool {
 fn suite_on(device: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(env::current_exe().expect("the program has a path"));
     command.args(arguments).env("OMP_DEFAULT_DEVICE", device.split(' ').next().unwrap_or(device));
-    command.env_remove("OMP_TARGET_OFFLOAD");
+    command.env_remove("OMP_TARGET_OFFLOAD").env("OMP_CACHE", "off");
     command
 }
 
