@@ -1,0 +1,85 @@
+//! Memory stays flat however many loops are launched. `OMP_TEST_LAUNCHES` sets how many.
+
+#![cfg(target_os = "linux")]
+
+use omp::prelude::*;
+use omp_test_tools as tools;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{env, fs};
+
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE_BYTES.fetch_add(layout.size(), Relaxed);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: as above.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+const LOOPS_IN_A_ROUND: u64 = 4;
+
+/// Loops on absent and present data, one that isn't awaited, and a reduction.
+#[target]
+fn round(values: &mut [u32], step: u32) -> u32 {
+    let mut sum = 0;
+    #[parallel_for(thread_limit(4))]
+    for i in 0..values.len() {
+        values[i] = step;
+    }
+    #[target_data(map(tofrom: values))]
+    {
+        for _ in 0..2 {
+            #[parallel_for(nowait, thread_limit(4))]
+            for i in 0..values.len() {
+                values[i] /= step;
+            }
+        }
+        #[parallel_for(reduction(+: sum), thread_limit(4))]
+        for i in 0..values.len() {
+            sum += values[i] + 1;
+        }
+    }
+    sum
+}
+
+/// This includes what the driver holds.
+fn resident_kib() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    line.trim_end_matches("kB").trim().parse().unwrap()
+}
+
+#[test]
+fn launches_leave_nothing_behind() {
+    if tools::in_child().is_none() {
+        let mut command = tools::rerun("");
+        // The pool must get by on the first few blocks.
+        tools::inject(tools::cuda_stand_in(&mut command), "out-of-memory:4");
+        command.env("OMP_DEFAULT_DEVICE", "cuda").env("OMP_TARGET_OFFLOAD", "mandatory");
+        return print!("{}", tools::passes(&mut command));
+    }
+    let launches = env::var("OMP_TEST_LAUNCHES").map_or(4000, |count| count.parse().unwrap());
+    let run = |launches: u64| {
+        (0..launches / LOOPS_IN_A_ROUND).for_each(|_| assert_eq!(round(&mut [0; 4], 7), 4));
+        (LIVE_BYTES.load(Relaxed), resident_kib())
+    };
+    let (before, after) = (run(400), run(launches));
+    println!("heap bytes and resident KiB: {before:?}, and {after:?} after {launches} launches");
+    assert_eq!(omp::default_device().stats().launches, 400 + launches);
+    // The pinned buffers are touched bit by bit.
+    assert!(after.0 <= before.0 && after.1 <= before.1 + (8 << 10));
+}
