@@ -51,6 +51,11 @@ fn the_leader_keeps_its_own_order() {
 }
 
 #[test]
+fn a_thread_keeps_the_order_of_its_own_element() {
+    check("store a0[v0], v1; goes; v4: i32 = load a0[v0]; stays; store a0[v1], v4");
+}
+
+#[test]
 fn accesses_meet_across_turns_and_exits() {
     check("loop l0 {; stays; store a0[v0], v0; stays; v4: i32 = load a0[v1]; }");
     check("store a0[v0], v0; stays; loop l0 {; goes; v4: i32 = load a0[v1]; }");

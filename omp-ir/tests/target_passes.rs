@@ -1,7 +1,9 @@
 //! The passes that fit a kernel to a target leave its results as they were.
 
 use omp_conformance::{cases, random_case};
-use omp_ir::passes::{detect_cut_loops, flatten_exits, widen_storage};
+use omp_ir::passes::{
+    detect_cut_loops, flatten_exits, mark_read_only, narrow_offsets, widen_storage,
+};
 use omp_ir::*;
 
 /// Runs `pass` over the conformance suite and `random` more kernels. Gives those that it changed.
@@ -21,6 +23,46 @@ fn preserves_results(pass: fn(&mut Kernel), random: u64) -> Vec<(Kernel, Kernel)
     }
     assert!(!kernels.is_empty(), "the pass had nothing to do");
     kernels
+}
+
+#[test]
+fn only_a_buffer_that_nothing_changes_becomes_read_only() {
+    let mut kernel: Kernel = r#"kernel k team_size 1 arguments 1 {
+      buffer b0 "loaded" writable
+      buffer b1 "updated" writable
+      buffer b2 "stored" writable
+      v0: i64 = argument 0
+      v1: i32 = load i32 b0[v0]
+      v2: i32 = atomic add i32 b1[v0], v1
+      store i32 b2[v0], v2
+    }"#
+    .parse()
+    .unwrap();
+    mark_read_only(&mut kernel);
+    assert!(kernel.buffers.iter().map(|(_, buffer)| buffer.writable).eq([false, true, true]));
+}
+
+#[test]
+fn a_narrow_offset_is_right_though_its_operands_are_wide() {
+    let mut kernel: Kernel = r#"kernel k team_size 1 arguments 3 {
+      buffer b0 "out" writable
+      v0: i64 = argument 0
+      v1: i64 = argument 1
+      v2: i64 = argument 2
+      v3: i32 = const 1
+      v4: i64 = mul v0, v1
+      v5: i64 = sub v4, v2
+      v6: i64 = shl v5, v3
+      store u8 b0[v6], v3
+    }"#
+    .parse()
+    .unwrap();
+    assert!(!narrow_offsets(&mut kernel, |_| false) && narrow_offsets(&mut kernel, |_| true));
+    assert!(kernel.to_string().contains("i32 = mul"), "{kernel}");
+    let (mut bytes, large) = ([0; 8], (1 << 40) + u64::from(u32::MAX));
+    let memories = &mut [Memory { bytes: &mut bytes, base: 0 }];
+    interpret(&kernel, &Grid::new(1), memories, &[large, 5, 5 * large - 3]).unwrap();
+    assert_eq!(bytes, [0, 0, 0, 0, 0, 0, 1, 0]);
 }
 
 /// The depth of a block, which must have only the exits that `flatten_exits` leaves.

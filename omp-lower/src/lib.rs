@@ -33,7 +33,7 @@ pub use message::{Failure, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use request::*;
 
 use code::{Code, Stop};
-use grid::{Draft, Job, Part};
+use grid::{Draft, Job, Pace, Part};
 use lowered::Purpose;
 use message::Messages;
 use omp_ir::ValidationError;
@@ -74,6 +74,7 @@ fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         lowered.may_be_cut |= request.capabilities.loop_budget.is_some()
             && draft.watched.is_some()
             && stage.buffers.contains(&BufferRole::Status);
+        lowered.iterations_per_team *= draft.pace.batch();
         lowered.stages.push(stage);
         lowered.messages = draft.messages;
         parts.extend(draft.sequels);
@@ -81,7 +82,8 @@ fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
     Ok(lowered)
 }
 
-/// Writes a kernel, with less of its data in team memory each time that the device objects.
+/// Writes a kernel, again if another pace suits it better, and with less of its data in team memory
+/// each time that the device objects.
 fn fitted_stage(
     request: &Request<'_>,
     part: Part,
@@ -91,16 +93,23 @@ fn fitted_stage(
     let start = (body.file, omp_syntax::Function::decode(body.syntax).line);
     let refusal = |cause, (file, line)| Unsupported { cause, file, line };
     let mut room = request.capabilities.team_memory as usize;
+    let mut pace = Pace::first(request);
     loop {
         let code = Code::new(&part.symbol(request.name), request.team_size());
         let position = &Cell::new(start);
-        let draft = grid::write(&code, Job { request, part, room, messages, position });
+        let draft = grid::write(&code, Job { request, part, pace, room, messages, position });
         let draft = draft.map_err(|stop| match stop {
             Stop::Refused(cause) => refusal(*cause, position.get()),
             Stop::Diverged => unreachable!("every thread reaches the kernel's end"),
         })?;
-        room = match grid::finish(code.finish(), &draft, &request.capabilities) {
-            Ok(stage) => return Ok((stage, draft)),
+        room = match grid::finish(code.finish(), &draft, request) {
+            Ok(stage) => match pace.revised(request, &stage).filter(|_| part == Part::Body) {
+                Some(better) => {
+                    pace = better;
+                    continue;
+                }
+                None => return Ok((stage, draft)),
+            },
             Err(Cause::Device(ValidationError::TeamMemory { .. })) if room > 0 => {
                 room.saturating_sub(ROOM_STEP)
             }

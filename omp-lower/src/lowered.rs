@@ -167,6 +167,14 @@ impl Lowered {
         self.buffers().any(|used| used == role)
     }
 
+    /// Whether any of the kernels can change a buffer in this role.
+    pub fn writes(&self, role: &BufferRole) -> bool {
+        self.stages.iter().any(|stage| {
+            let mut buffers = stage.buffers.iter().zip(stage.kernel.buffers.iter());
+            buffers.any(|(used, (_, info))| used == role && info.writable)
+        })
+    }
+
     /// Whether [`races`](Self::races) can give any.
     pub fn checks_races(&self) -> bool {
         self.messages.notes_races

@@ -132,8 +132,23 @@ pub struct Variant {
     /// Whether there are fewer than 2^31 iterations, and the user asks for fewer than 2^20 teams,
     /// so that counters can have 32 bits.
     pub short: bool,
+    /// Whether no array has over 2^32 bytes, so that offsets can have 32 bits.
+    pub small_arrays: bool,
+    /// How many teams the launch can have.
+    pub supply: Supply,
     /// The most threads in a team, from 1 to [`MAX_THREADS`].
     pub thread_limit: u32,
+}
+
+/// How many teams a launch can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Supply {
+    /// The user has chosen the number of teams, or of their threads.
+    Chosen,
+    /// The number is up to us, but each may have to run several iterations.
+    Limited,
+    /// There can be a thread for each iteration, or a team if it is a team's.
+    Ample,
 }
 
 /// The threads in a team, where neither the user nor the device wants fewer.

@@ -51,7 +51,13 @@ fn launch(axes: [AxisValues; 2], subgroup_size: Option<u32>, short: bool) -> Res
         user: None,
         teams: false,
         floats: FloatMode::Exact,
-        variant: Variant { checks: Checks::All, short, thread_limit: MAX_THREADS },
+        variant: Variant {
+            checks: Checks::All,
+            short,
+            small_arrays: short,
+            supply: Supply::Chosen,
+            thread_limit: MAX_THREADS,
+        },
         capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },
         library: |_, _| None,
     })

@@ -24,7 +24,13 @@ fn refusal(callee: Callee) -> Unsupported {
         user: None,
         teams: false,
         floats: FloatMode::Exact,
-        variant: Variant { checks: Checks::All, short: true, thread_limit: MAX_THREADS },
+        variant: Variant {
+            checks: Checks::All,
+            short: true,
+            small_arrays: true,
+            supply: Supply::Ample,
+            thread_limit: MAX_THREADS,
+        },
         capabilities: Capabilities { f64: false, ..Capabilities::FULL },
         library: |_, _| None,
     };

@@ -2,6 +2,8 @@
 
 mod detect_cut_loops;
 mod flatten_exits;
+mod mark_read_only;
+mod narrow_offsets;
 mod optimize;
 mod prune_parameters;
 mod remove_idle_barriers;
@@ -9,6 +11,8 @@ mod widen_storage;
 
 pub use detect_cut_loops::detect_cut_loops;
 pub use flatten_exits::flatten_exits;
+pub use mark_read_only::mark_read_only;
+pub use narrow_offsets::narrow_offsets;
 pub use optimize::optimize;
 pub use prune_parameters::{Retained, prune_parameters};
 pub use remove_idle_barriers::remove_idle_barriers;

@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 ///
 /// A barrier stays if something that can run since the barrier before it, and something that can
 /// run before the next, use the same buffer or team array and not only to read it. Accesses that
-/// both stand under `thread == 0` are in order anyway. Barriers in loops are the first to go.
+/// both stand under `thread == 0`, or both have the index `thread`, are in order anyway. Barriers
+/// in loops are the first to go.
 pub fn remove_idle_barriers(kernel: &mut Kernel) {
     let mut graph = Graph::new(kernel);
     let mut by_depth = graph.barriers.clone();
@@ -42,6 +43,8 @@ struct Access {
     memory: Shared,
     writes: bool,
     by_leader: bool,
+    /// Whether each thread has an element to itself.
+    is_own: bool,
 }
 
 impl Access {
@@ -49,6 +52,7 @@ impl Access {
         self.memory == other.memory
             && (self.writes || other.writes)
             && !(self.by_leader && other.by_leader)
+            && !(self.is_own && other.is_own)
     }
 }
 
@@ -142,7 +146,9 @@ impl Graph {
                     self.link(end, if repeats { head } else { after });
                     after
                 }
-                _ => context.access(statement).map_or(last, |it| self.node(it, Some(last))),
+                _ => context
+                    .access(statement, &self.definitions)
+                    .map_or(last, |it| self.node(it, Some(last))),
             };
         }
         Some(last)
@@ -173,7 +179,7 @@ impl Graph {
 }
 
 impl Context<'_> {
-    fn access(self, statement: &Statement) -> Option<Step> {
+    fn access(self, statement: &Statement, definitions: &FxHashMap<Value, Op>) -> Option<Step> {
         let memory = match statement.address()? {
             Address::Buffer { buffer, .. } => {
                 self.kernel.buffers[buffer].writable.then_some(Shared::Buffer(buffer))?
@@ -183,6 +189,7 @@ impl Context<'_> {
             }
         };
         let writes = !matches!(statement, Statement::Let(_, Op::Load(_)));
-        Some(Step::Access(Access { memory, writes, by_leader: self.by_leader }))
+        let is_own = definitions[&statement.address()?.operand()] == Op::Query(Query::Thread);
+        Some(Step::Access(Access { memory, writes, by_leader: self.by_leader, is_own }))
     }
 }

@@ -1,13 +1,14 @@
 //! The passes between a written kernel and a back end.
 
 use super::Draft;
-use crate::{Cause, Stage};
-use omp_ir::{Capabilities, Kernel, ValidationError, passes, validate};
+use crate::{BufferRole, Cause, Request, Stage};
+use omp_ir::{Buffer, Capabilities, Kernel, ValidationError, passes, validate};
 
 /// The most buffers and argument words together. They fit the 4 KiB that every driver passes.
 const MAX_PARAMETERS: usize = 480;
 
-pub fn finish(mut kernel: Kernel, draft: &Draft, device: &Capabilities) -> Result<Stage, Cause> {
+pub fn finish(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<Stage, Cause> {
+    let device = &request.capabilities;
     if cfg!(debug_assertions)
         && let Err(error @ ValidationError::Malformed { .. }) =
             validate(&kernel, &Capabilities::FULL)
@@ -15,10 +16,15 @@ pub fn finish(mut kernel: Kernel, draft: &Draft, device: &Capabilities) -> Resul
         return Err(Cause::Device(error));
     }
     passes::optimize(&mut kernel);
+    let is_array = |buffer: Buffer| matches!(draft.buffers[buffer.index()], BufferRole::Array(_));
+    if request.variant.small_arrays && passes::narrow_offsets(&mut kernel, is_array) {
+        passes::optimize(&mut kernel);
+    }
     passes::remove_idle_barriers(&mut kernel);
     if let (Some(status), Some(_)) = (draft.watched, device.loop_budget) {
         passes::detect_cut_loops(&mut kernel, status, 0);
     }
+    passes::mark_read_only(&mut kernel);
     let retained = passes::prune_parameters(&mut kernel);
     let count = retained.buffers.len() + retained.arguments.len();
     if count > MAX_PARAMETERS {

@@ -3,12 +3,14 @@
 
 mod accumulators;
 mod finish;
+mod pace;
 mod reduced;
 mod scan;
 mod schedule;
 
 pub use accumulators::Accumulators;
 pub use finish::finish;
+pub use pace::Pace;
 pub use reduced::ReducedArray;
 
 use crate::code::{Code, Flow};
@@ -40,6 +42,7 @@ pub enum Part {
 pub struct Job<'a> {
     pub request: &'a Request<'a>,
     pub part: Part,
+    pub pace: Pace,
     /// The bytes of team memory that locals and caches may take.
     pub room: usize,
     /// Those of the loop's kernels that have been written.
@@ -57,6 +60,7 @@ pub struct Draft {
     pub watched: Option<omp_ir::Buffer>,
     pub messages: Messages,
     pub reduces_arrays: bool,
+    pub pace: Pace,
     /// The kernels that must follow this one.
     pub sequels: Vec<Part>,
 }
@@ -92,9 +96,9 @@ pub fn iterations_per_team(request: &Request<'_>) -> u32 {
 
 /// Writes a whole kernel.
 pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
-    let Job { request, part, room, messages, position } = job;
+    let Job { request, part, pace, room, messages, position } = job;
     let inputs = Inputs::new(code);
-    let schedule = Schedule::new(&inputs, request);
+    let schedule = Schedule::new(&inputs, request, pace);
     let reports = Reports::new(&inputs, schedule.iteration, messages.clone());
     let team = Team::new(&inputs, &reports, request, room);
     let (captures, arrays) = captures(job, &inputs, &reports, &team)?;
@@ -136,6 +140,7 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
         watched: may_be_long.then_some(reports.status),
         messages: reports.messages(),
         reduces_arrays: !arrays.is_empty(),
+        pace,
         sequels: merged.map(Part::Merge).collect(),
     })
 }
@@ -182,6 +187,6 @@ fn body<'a>(
     }
     frame.at(frame.line.get());
     arrays.iter().try_for_each(|array| array.flush_cache(&kernel.team))?;
-    let has_loops = frame.code.loops() > 1 || kernel.request.user.is_some();
+    let has_loops = frame.code.loops() > schedule.pace.loops() || kernel.request.user.is_some();
     frame.store_partials().map(|()| has_loops)
 }

@@ -1,5 +1,6 @@
 //! The grid-stride loop, in which neighbouring threads or teams run neighbouring iterations.
 
+use super::Pace;
 use crate::Request;
 use crate::code::{Code, Flow, Register};
 use crate::language::Frame;
@@ -13,6 +14,9 @@ pub struct Schedule<'a> {
     /// Counts through all the collapsed loops at once.
     pub iteration: Register<'a>,
     pub total: Scalar<'a>,
+    pub pace: Pace,
+    /// The distances between a thread's iterations within a batch, and between its batches.
+    spacing: i64,
     stride: Scalar<'a>,
     axes: Vec<Axis<'a>>,
 }
@@ -24,7 +28,7 @@ struct Axis<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(inputs: &Inputs<'a>, request: &Request<'_>) -> Self {
+    pub fn new(inputs: &Inputs<'a>, request: &Request<'_>, pace: Pace) -> Self {
         let code = inputs.code;
         let counter = if request.variant.short { U32 } else { U64 };
         let query = |query| code.query(query).cast(counter);
@@ -38,31 +42,63 @@ impl<'a> Schedule<'a> {
         });
         let (axes, total) = (axes.collect(), inputs.argument(Argument::Iterations).cast(counter));
         let (mut first, mut stride) = (query(Query::Team), query(Query::Teams));
+        let threads = i64::from(request.threads());
         if !request.teams {
-            let (thread, threads) = (query(Query::Thread), i64::from(request.threads()));
-            (first, stride) = (first * threads + thread, stride * threads);
+            let (thread, per_team) = (query(Query::Thread), threads * i64::from(pace.batch()));
+            (first, stride) = (first * per_team + thread, stride * per_team);
             if request.threads() < request.team_size() {
                 first = thread.below(threads).select(first, total);
             }
         }
-        Self { code, axes, iteration: Register::holding(first), total, stride }
+        Self {
+            code,
+            axes,
+            iteration: Register::holding(first),
+            total,
+            pace,
+            spacing: threads,
+            stride,
+        }
     }
 
     /// Runs each of this thread's iterations, or its team's, in ascending order.
     pub fn run(&self, frame: &Frame<'a>) -> Flow<()> {
-        let code = self.code;
-        code.repeat(|done| {
-            let iteration = self.iteration.get();
-            code.when(iteration.at_least(self.total), || code.leave(done))?;
-            self.iterate(frame, iteration)?;
-            self.iteration.set(iteration + self.stride);
-            Ok(())
+        match self.pace {
+            Pace::Once => {
+                let iteration = self.iteration.get();
+                let is_due =
+                    self.code.bool(frame.kernel.request.teams) | iteration.below(self.total);
+                self.code.when(is_due, || self.iterate(frame, iteration))
+            }
+            Pace::Strided => self.run_while_whole(frame, 1, self.stride),
+            Pace::Batched => {
+                self.run_while_whole(frame, self.pace.batch(), self.stride)?;
+                self.run_while_whole(frame, 1, self.stride.like(self.spacing))
+            }
+        }
+    }
+
+    /// Takes `batch` iterations at a time, and ends at the first of a batch that is not whole.
+    ///
+    /// The test comes last in the loop, since a driver that masks lanes runs all of its last turn.
+    fn run_while_whole(&self, frame: &Frame<'a>, batch: u32, stride: Scalar<'a>) -> Flow<()> {
+        let (code, last) = (self.code, i64::from(batch) - 1);
+        let is_whole = || (self.iteration.get() + last * self.spacing).below(self.total);
+        code.when(is_whole(), || {
+            code.repeat(|done| {
+                let first = self.iteration.get();
+                // In 64 bits, the spacing can become a part of each address.
+                let wide = if batch > 1 && self.axes.len() == 1 { first.cast(U64) } else { first };
+                (0..=last).try_for_each(|it| self.iterate(frame, wide + it * self.spacing))?;
+                self.iteration.set(first + stride);
+                code.when(!is_whole(), || code.leave(done))
+            })
         })
     }
 
     /// Runs the body on the axes' values for one iteration.
     pub fn iterate(&self, frame: &Frame<'a>, iteration: Scalar<'a>) -> Flow<()> {
-        self.iteration.set(iteration);
+        self.iteration.set(iteration.cast(self.total.ty));
         let run = || frame.clone().run(self.values(iteration)).map(drop);
         self.code.in_unison(frame.kernel.request.teams, run)
     }

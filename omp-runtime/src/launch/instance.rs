@@ -7,11 +7,12 @@ use crate::error::Result;
 use crate::mutex::Mutex;
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
-use omp_backend::Program;
+use omp_backend::{DeviceInfo, Program};
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::Capabilities;
 use omp_lower::{
-    AxisType, Captured, Lowered, MAX_THREADS, Reduction, Request, Stage, UserOperators, Variant,
+    AxisType, Captured, Lowered, MAX_THREADS, Reduction, Request, Stage, Supply, UserOperators,
+    Variant,
 };
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
@@ -190,17 +191,30 @@ impl Instance {
     }
 }
 
-/// What a launch lets its kernel assume.
-pub(super) fn variant(launch: &Launch<'_>, plan: Plan) -> Variant {
+/// What a launch lets its kernel assume, on a device or on any large one, if its arrays are small.
+pub(super) fn variant(launch: &Launch<'_>, plan: Plan, device: Option<&DeviceInfo>) -> Variant {
     let checks = match plan.checks {
         Checks::None => omp_lower::Checks::None,
         Checks::Conditional => omp_lower::Checks::Conditional,
         Checks::All => omp_lower::Checks::All,
     };
     let Shape { num_teams, thread_limit, .. } = launch.shape;
+    let room = device.map_or(u64::MAX, |device| {
+        let threads = MAX_THREADS.min(1 << device.capabilities.max_team_size.ilog2());
+        u64::from(device.max_teams) * if launch.site.teams { 1 } else { threads.into() }
+    });
+    let supply = match launch.iterations() <= room {
+        _ if num_teams.is_some() || (thread_limit.is_some() && !launch.site.teams) => {
+            Supply::Chosen
+        }
+        true => Supply::Ample,
+        false => Supply::Limited,
+    };
     Variant {
         checks,
         short: launch.iterations() < 1 << 31 && num_teams.is_none_or(|teams| teams < 1 << 20),
+        small_arrays: true,
+        supply,
         thread_limit: thread_limit.map_or(MAX_THREADS, |it| it.min(MAX_THREADS as usize) as u32),
     }
 }

@@ -8,6 +8,7 @@ use crate::warning::warn_once;
 use omp_backend::Image;
 use omp_ir::{Capabilities, Kernel};
 use omp_lower::Stage;
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -42,7 +43,7 @@ fn compile_listed(
     instance: &Instance,
     plan: Plan,
 ) -> Result<()> {
-    let (site, variant) = (launch.site, variant(launch, plan));
+    let (site, variant) = (launch.site, variant(launch, plan, None));
     let mut kept = instance.kept.lock();
     if kept.contains(&variant) {
         return Ok(());
@@ -56,14 +57,21 @@ fn compile_listed(
         }
         other => other,
     };
-    let portable = instance.lower(Capabilities::FULL, variant).and_then(|lowered| {
+    let mut lowerings = HashMap::new();
+    let mut lower = |capabilities| {
+        lowerings
+            .entry(capabilities)
+            .or_insert_with(|| instance.lower(capabilities, variant))
+            .clone()
+    };
+    let portable = lower(Capabilities::FULL).and_then(|lowered| {
         lowered.stages.iter().try_for_each(|Stage { kernel, .. }| {
             write(directory, &format!("{}.ir", kernel.name), kernel.to_string().as_bytes())
         })
     });
     tolerate("IR", portable)?;
     for architecture in &runtime.settings.architectures {
-        let result = instance.lower(architecture.capabilities, variant).and_then(|lowered| {
+        let result = lower(architecture.capabilities).and_then(|lowered| {
             lowered.stages.iter().try_for_each(|Stage { kernel, .. }| {
                 let image = architecture.compiler.compile(kernel, &architecture.name)?;
                 keep(runtime, kernel, &Image { arch: architecture.name.clone(), ..image })

@@ -6,6 +6,7 @@ use super::{Besides, Gathered, Launch, Plan, teams};
 use crate::data::LoopMapping;
 use crate::device::{Offload, OpenDevice};
 use crate::error::{Error, Result};
+use crate::range_set::hull;
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
 use omp_backend::{DeviceInfo, Pointer};
@@ -35,7 +36,9 @@ pub(super) unsafe fn run(
     }
     let Gathered { words, mut arrays, .. } = Gathered::new(launch, views);
     let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
-    let variant = variant(launch, plan);
+    let small_arrays =
+        arrays.iter().all(|it| it.host.as_shared().all_bytes().len() as u64 <= 1 << 32);
+    let variant = Variant { small_arrays, ..variant(launch, plan, Some(info)) };
     let mut kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
     if let Some(limit) = teams::fewer_threads(variant.thread_limit, &kernel.lowered, &lengths, info)
     {
@@ -48,8 +51,12 @@ pub(super) unsafe fn run(
     let numbers = Numbers { axes, words: &words, lengths: &lengths, originals, teams };
 
     for (number, array) in arrays.iter_mut().enumerate() {
-        if !lowered.uses(&BufferRole::Array(number)) {
+        let role = BufferRole::Array(number);
+        if !lowered.uses(&role) {
             array.footprint = Footprint::default();
+        } else if !lowered.writes(&role) {
+            let touched = hull(&array.footprint.touched, &array.footprint.written);
+            array.footprint = Footprint { touched, ..Footprint::default() };
         }
     }
     let mapping = LoopMapping::new(open, &mut arrays)?;

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod atomics;
+mod batches;
 mod combine;
 mod nowait;
 mod printing;

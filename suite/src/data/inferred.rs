@@ -88,3 +88,26 @@ fn an_inner_loop_can_overwrite_and_shared_inputs_go_up_once() {
     });
     assert_eq!(table, [4; 80]);
 }
+
+#[derive(Clone, Copy, omp::DeviceCopy)]
+struct Reading(u32);
+
+#[omp::declare_target]
+impl Reading {
+    fn value(&self) -> u32 {
+        self.0
+    }
+}
+
+#[scenario]
+fn an_array_whose_methods_only_read_is_not_copied_back() {
+    let (mut input, mut output) = (vec![Reading(0); 100], vec![0u32; 100]);
+    input.fill(Reading(3));
+    assert_copies(400, 400, || {
+        #[parallel_for]
+        for i in 0..100 {
+            output[i] = input[i].value();
+        }
+    });
+    assert_eq!(output, [3; 100]);
+}

@@ -20,6 +20,8 @@ struct ValueFacts {
     op: Op,
     /// No execution gives more, as an unsigned number.
     max: u64,
+    /// The same, by the branches taken. Only comparisons use it, since code may leave its branch.
+    max_here: u64,
     in_scope: bool,
     /// What the branches taken say of a `Bool`.
     truth: Option<bool>,
@@ -28,6 +30,8 @@ struct ValueFacts {
 enum Change {
     Defined(Value),
     Assumed(Value),
+    /// A value and its former `max_here`.
+    Bounded(Value, u64),
     /// A variable and what it held before.
     Held(Variable, Option<Value>),
 }
@@ -43,7 +47,7 @@ impl Facts {
     /// Notes the next value. A constant never leaves scope.
     pub fn define(&mut self, value: Value, op: Op, max: u64) {
         debug_assert_eq!(value.index(), self.values.len());
-        self.values.push(ValueFacts { op, max, in_scope: true, truth: None });
+        self.values.push(ValueFacts { op, max, max_here: max, in_scope: true, truth: None });
         if !matches!(op, Op::Constant(_)) {
             self.log.push(Change::Defined(value));
         }
@@ -64,6 +68,10 @@ impl Facts {
 
     pub fn max(&self, value: Value) -> u64 {
         self.values[value.index()].max
+    }
+
+    pub fn max_here(&self, value: Value) -> u64 {
+        self.values[value.index()].max_here
     }
 
     pub fn constant(&self, value: Value) -> Option<Constant> {
@@ -90,6 +98,13 @@ impl Facts {
             (Op::Binary(Binary::And, a, b), true) | (Op::Binary(Binary::Or, a, b), false) => {
                 self.assume_within(a, truth, levels - 1);
                 self.assume_within(b, truth, levels - 1);
+            }
+            (Op::Compare(Compare::LtU, less, greater), true)
+            | (Op::Compare(Compare::LeU, greater, less), false) => {
+                let (before, bound) =
+                    (self.max_here(less), self.max_here(greater).saturating_sub(1));
+                self.values[less.index()].max_here = before.min(bound);
+                self.log.push(Change::Bounded(less, before));
             }
             _ => {}
         }
@@ -126,6 +141,7 @@ impl Facts {
             match change {
                 Change::Defined(value) => self.values[value.index()].in_scope = false,
                 Change::Assumed(value) => self.values[value.index()].truth = None,
+                Change::Bounded(value, before) => self.values[value.index()].max_here = before,
                 Change::Held(variable, before) => self.contents[variable.index()] = before,
             }
         }

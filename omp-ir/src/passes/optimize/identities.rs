@@ -23,6 +23,9 @@ impl Simplifier<'_> {
             Op::Binary(Binary::Sub | Binary::Xor, a, b) if a == b => {
                 Some(self.constant(self.kernel.type_of(a), 0))
             }
+            Op::Binary(Binary::Add, a, b) if self.facts.constant(b).is_none() => {
+                self.rejoined(a, b).or_else(|| self.rejoined(b, a))
+            }
             Op::Binary(op, a, b) => match self.facts.constant(b)? {
                 b if b.ty.is_float() => self.float_with_constant(op, a, b),
                 b => self.with_constant(op, a, b).or_else(|| self.merge_constants(op, a, b)),
@@ -34,6 +37,15 @@ impl Simplifier<'_> {
             Op::Select(condition, a, b) => self.select(condition, a, b),
             _ => None,
         }
+    }
+
+    /// `(x >> n << n) + (x & mask)`, as when a collapsed loop indexes a tile of its own shape.
+    fn rejoined(&self, high: Value, low: Value) -> Option<Value> {
+        let Op::Binary(Binary::Shl, quotient, count) = self.facts.op(high) else { return None };
+        let Op::Binary(Binary::And, whole, mask) = self.facts.op(low) else { return None };
+        let fits = self.facts.constant(mask)?.bits.checked_add(1)?
+            == 1_u64.unbounded_shl(self.facts.constant(count)?.bits as u32);
+        (fits && self.facts.op(quotient) == Op::Binary(Binary::ShrU, whole, count)).then_some(whole)
     }
 
     fn binary_with(&mut self, op: Binary, a: Value, bits: u64) -> Value {
@@ -108,8 +120,8 @@ impl Simplifier<'_> {
     fn decide(&self, op: Compare, a: Value, b: Value) -> Option<bool> {
         use Compare::*;
         let min = |value| self.facts.constant(value).map_or(0, |constant| constant.bits);
-        let below = |a, b| self.facts.max(a) < min(b);
-        let at_most = |a, b| self.facts.max(a) <= min(b);
+        let below = |a, b| self.facts.max_here(a) < min(b);
+        let at_most = |a, b| self.facts.max_here(a) <= min(b);
         match op {
             Eq | LeU | LeS if a == b => Some(true),
             Ne | LtU | LtS if a == b => Some(false),

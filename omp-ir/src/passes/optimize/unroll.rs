@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 /// The most times that a loop is entered, which counts a last turn that only leaves it.
 const MAX_TURNS: usize = 9;
+/// The same for a loop with no branch but its exit, whose copies don't nest.
+const MAX_STRAIGHT_TURNS: usize = 17;
 /// The most statements in the copies of one loop.
 const MAX_UNROLLED: usize = 600;
 
@@ -14,7 +16,9 @@ impl Simplifier<'_> {
     pub(super) fn unrolled(&mut self, label: Label, body: &Block) -> Option<Block> {
         let mut size = 0;
         visit(body, &mut |_| size += 1);
-        let most = (MAX_UNROLLED.min(*self.growth_left) / size.max(1) + 1).min(MAX_TURNS);
+        let is_straight = size == body.len() + 1;
+        let limit = if is_straight { MAX_STRAIGHT_TURNS } else { MAX_TURNS };
+        let most = (MAX_UNROLLED.min(*self.growth_left) / size.max(1) + 1).min(limit);
         let turns = self.turns(label, body, most)?;
         *self.growth_left -= (turns - 1) * size;
         Some((0..turns).flat_map(|_| self.relabelled(body)).collect())

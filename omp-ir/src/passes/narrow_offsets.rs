@@ -1,0 +1,88 @@
+//! Computes offsets in 32 bits, where that saves a 64-bit product.
+
+use crate::*;
+use rustc_hash::FxHashMap;
+use std::mem;
+
+/// How far back from an access its arithmetic is followed.
+const DEPTH: u32 = 10;
+
+/// Narrows the offsets into the buffers that are `small`: every access to those that executes has
+/// an offset below 2^32. The low half of a sum or a product depends only on those of its operands,
+/// so it doesn't matter how large these get.
+///
+/// Gives whether anything changed. The wide values are left for [`optimize`](super::optimize()).
+pub fn narrow_offsets(kernel: &mut Kernel, small: impl Fn(Buffer) -> bool) -> bool {
+    let (mut body, before) = (mem::take(&mut kernel.body), kernel.values.len());
+    Narrower { kernel, small: &small, definitions: FxHashMap::default() }.block(&mut body);
+    kernel.body = body;
+    kernel.values.len() > before
+}
+
+struct Narrower<'a> {
+    kernel: &'a mut Kernel,
+    small: &'a dyn Fn(Buffer) -> bool,
+    definitions: FxHashMap<Value, Op>,
+}
+
+impl Narrower<'_> {
+    fn block(&mut self, block: &mut Block) {
+        for mut statement in mem::take(block) {
+            statement.blocks_mut().for_each(|inner| self.block(inner));
+            if let Statement::Let(value, op) = statement {
+                self.definitions.insert(value, op);
+            }
+            if let Some(Address::Buffer { buffer, offset, .. }) = statement.address_mut()
+                && (self.small)(*buffer)
+                && self.has_product(*offset, DEPTH)
+            {
+                let low = self.low_half(*offset, DEPTH, &mut FxHashMap::default(), block);
+                *offset = self.define(Op::Convert(Convert::ZeroExtend, low, Type::I64), block);
+            }
+            block.push(statement);
+        }
+    }
+
+    /// The operation that gives `value`, if it can be done on low halves.
+    fn narrowable(&self, value: Value, depth: u32) -> Option<(Binary, Value, Value)> {
+        let Op::Binary(op, a, b) = self.definitions[&value] else { return None };
+        let suits = match op {
+            Binary::Shl => matches!(self.definitions[&b], Op::Constant(count) if count.bits < 32),
+            _ => matches!(op, Binary::Add | Binary::Sub | Binary::Mul),
+        };
+        (suits && depth > 0).then_some((op, a, b))
+    }
+
+    fn has_product(&self, value: Value, depth: u32) -> bool {
+        self.narrowable(value, depth).is_some_and(|(op, a, b)| {
+            op == Binary::Mul || self.has_product(a, depth - 1) || self.has_product(b, depth - 1)
+        })
+    }
+
+    fn low_half(
+        &mut self,
+        value: Value,
+        depth: u32,
+        known: &mut FxHashMap<Value, Value>,
+        out: &mut Block,
+    ) -> Value {
+        if let Some(&low) = known.get(&value) {
+            return low;
+        }
+        let op = match self.narrowable(value, depth) {
+            Some((op, a, b)) => {
+                let a = self.low_half(a, depth - 1, known, out);
+                let b = if op == Binary::Shl { b } else { self.low_half(b, depth - 1, known, out) };
+                Op::Binary(op, a, b)
+            }
+            None => Op::Convert(Convert::Truncate, value, Type::I32),
+        };
+        *known.entry(value).or_insert(self.define(op, out))
+    }
+
+    fn define(&mut self, op: Op, out: &mut Block) -> Value {
+        let value = self.kernel.values.push(ValueInfo(self.kernel.result_type(&op)));
+        out.push(Statement::Let(value, op));
+        value
+    }
+}
