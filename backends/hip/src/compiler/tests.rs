@@ -10,6 +10,7 @@ use std::process::Command;
 fn compilers(version: CodeObject) -> Vec<Compiler> {
     let targets = ["gfx90a", "gfx1030"].map(|name| TargetId::parse(name).unwrap());
     let compiler = |tool: &Tool, target: &TargetId| Compiler {
+        trial: Vec::new(),
         tool: tool.clone(),
         target: target.clone(),
         version,
