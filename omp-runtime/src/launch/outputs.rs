@@ -8,7 +8,7 @@ use omp_plan::{Lattice, Numbers, Step, Table};
 use std::mem::{self, MaybeUninit};
 
 /// A larger buffer would keep loads and stores from overlapping.
-const BUFFER_BYTES: usize = 1024;
+const BUFFER_BYTES: usize = 512;
 /// In a shorter row, too many lines are shared with other rows.
 const LEAST_ROW_BYTES: u64 = 2048;
 /// A CPU gathers only a few lines of such stores at a time.
