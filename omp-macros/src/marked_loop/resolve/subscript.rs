@@ -86,7 +86,9 @@ impl Resolver<'_> {
             return Term::new(Kind::Parameter(Parameter::Capture(capture as usize)));
         }
         match expr {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) => {
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. })
+                if !literal.suffix().starts_with('f') =>
+            {
                 let ty = INTEGERS
                     .contains(&literal.suffix())
                     .then(|| syn::parse_str(literal.suffix()).ok());
