@@ -56,11 +56,13 @@ fn after_its_first_launch() {
     on_host(|| {
         let (mut out, a) = ([0; 2], [3, 5]);
         small_loops(&mut out, &a);
-        let before = ALLOCATIONS.get();
-        for _ in 0..100 {
+        let allocates = |_: &u32| {
+            let before = ALLOCATIONS.get();
             assert_eq!(small_loops(&mut out, &a), (8.0, 8, [0, 2]));
             assert_eq!(small_loops(&mut out, &a[..1]), (3.0, 3, [0, 1]));
-        }
-        assert_eq!(ALLOCATIONS.get(), before);
+            ALLOCATIONS.get() > before
+        };
+        // A launch that loses its core looks long, and the next may then start the team.
+        assert!((0..1000).filter(allocates).count() < 100);
     });
 }
