@@ -43,9 +43,12 @@ impl Emitter<'_> {
                 self.module.op(Op::Bitcast, ty, &[self.values[&a]])
             }
             ir::Op::Convert(Convert::SignExtend, a, _) if self.target.hide_sign_extension => {
-                let narrow = [self.values[&a], self.unknown_zeros.expect("the target hides")[0]];
-                let wide = narrow.map(|it| self.module.op(Op::SConvert, ty, &[it]));
-                self.module.op(Op::BitwiseXor, ty, &wide)
+                // Up and down again, by a count that the driver doesn't know to be 32.
+                let count = [self.module.i32(32), self.unknown_zeros.expect("the target hides")[0]];
+                let count = self.module.op(Op::BitwiseXor, Type::I32, &count);
+                let wide = self.module.op(Op::UConvert, ty, &[self.values[&a]]);
+                let high = self.module.op(Op::ShiftLeftLogical, ty, &[wide, count]);
+                self.module.op(Op::ShiftRightArithmetic, ty, &[high, count])
             }
             ir::Op::Convert(op, a, _) => {
                 let operands = self.operands([a]);
