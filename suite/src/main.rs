@@ -8,6 +8,7 @@ mod clauses;
 mod constructs;
 mod data;
 mod declared;
+mod faithful;
 mod language;
 mod loops;
 mod programs;
