@@ -40,7 +40,7 @@ pub mod __private {
 
     /// What the loops inside a team call.
     pub mod team {
-        pub use crate::team::{Sweep, identity, pinned};
+        pub use crate::team::identity;
     }
 
     pub use omp_runtime::generated as runtime;

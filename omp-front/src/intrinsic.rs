@@ -3,7 +3,6 @@
 //! Only witnesses call these functions. Lowering knows each by its name and gives it its meaning.
 
 use crate::witness::never;
-use std::ops::Range;
 
 macro_rules! atomic_operations {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
@@ -55,33 +54,21 @@ pub fn is_first_pass() -> bool {
     never()
 }
 
-/// The initializer of a team's local that an inner loop writes. A reference is left as it is.
-pub fn team_shared<T>(_value: T) -> T {
+/// The initializer of a thread's share of `variable`, for the [`team_loop`] that comes next. After
+/// that loop the share holds the variable's new value.
+pub fn team_share<T>(
+    _variable: T,
+    _identity: T,
+    _is_scanned: bool,
+    _subtracts: bool,
+    _is_ordered: bool,
+    _combine: impl Fn(T, T) -> T,
+) -> T {
     never()
 }
 
-/// What a `for` runs over to share `count` iterations among the team's threads. It ends in a
-/// barrier. Unless `parallel`, one thread runs them all in order.
-pub fn team_range(_count: u64, _parallel: bool) -> Range<u64> {
-    never()
-}
-
-/// As [`team_range`], but each thread runs a contiguous part, and the parts are in order.
-pub fn team_chunk(_count: u64, _parallel: bool) -> Range<u64> {
-    never()
-}
-
-/// Combines every thread's `share` in a fixed order, and gives all threads the result.
-pub fn team_total<T>(_share: T, _combine: impl Fn(T, T) -> T) -> T {
-    never()
-}
-
-/// Combines `start` with the shares of all lower-numbered threads, in order.
-pub fn team_prefix<T>(_share: T, _start: T, _combine: impl Fn(T, T) -> T) -> T {
-    never()
-}
-
-/// Tells the host that the inner loop with this number failed its race check.
-pub fn note_race(_number: u32) {
+/// What a team's inner loop runs over. The team's threads may share `depth` nested loops, if the
+/// user vouches for that or their iterations are found not to conflict. It ends in a barrier.
+pub fn team_loop<I>(_items: I, _number: u32, _depth: u32, _is_vouched: bool) -> I {
     never()
 }

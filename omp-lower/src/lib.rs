@@ -10,7 +10,7 @@
 //! | `memory` | Values, places, references, and what is captured. |
 //! | `language` | Expressions, patterns, calls and panics. |
 //! | `builtin` | The functions and methods of std. |
-//! | `team` | What a team's threads do together: inner loops, shared locals, totals. |
+//! | `team` | What a team's threads do together: inner loops, their race check, totals. |
 //! | `grid` | The loop around the body, reductions, scans, and the passes. |
 
 #![forbid(unsafe_code)]
@@ -34,11 +34,11 @@ pub use message::{Failure, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use remaining::RemainingCheck;
 pub use request::*;
 
-use code::{Code, Stop};
+use code::{Code, Flow, Stop};
 use grid::{Draft, Job, Pace, Part};
 use lowered::Purpose;
 use message::Messages;
-use omp_ir::ValidationError;
+use omp_ir::{Kernel, ValidationError};
 use std::cell::Cell;
 use std::{panic, thread};
 
@@ -97,14 +97,13 @@ fn fitted_stage(
     let mut room = request.capabilities.team_memory as usize;
     let mut pace = Pace::first(request);
     loop {
-        let code = Code::new(&part.symbol(request.name), request.team_size());
         let position = &Cell::new(start);
-        let draft = grid::write(&code, Job { request, part, pace, room, messages, position });
-        let draft = draft.map_err(|stop| match stop {
+        let written = write(Job { request, part, pace, room, messages, position });
+        let (kernel, draft) = written.map_err(|stop| match stop {
             Stop::Refused(cause) => refusal(*cause, position.get()),
             Stop::Diverged => unreachable!("every thread reaches the kernel's end"),
         })?;
-        room = match grid::finish(code.finish(), &draft, request) {
+        room = match grid::finish(kernel, &draft, request) {
             Ok(stage) => match pace.revised(request, &stage).filter(|_| part == Part::Body) {
                 Some(better) => {
                     pace = better;
@@ -121,5 +120,24 @@ fn fitted_stage(
             })) if room > 0 => 0,
             Err(cause) => return Err(refusal(cause, start)),
         };
+    }
+}
+
+/// Writes a kernel, and again if it turns out that a team must share some of its arrays.
+fn write(job: Job<'_>) -> Flow<(Kernel, Draft)> {
+    let mut shared = Vec::new();
+    loop {
+        let mut code = Code::new(&job.part.symbol(job.request.name), job.request.team_size());
+        code.sharing.want(&shared);
+        let draft = grid::write(&code, job)?;
+        let (sharing, kernel) = (std::mem::take(&mut code.sharing), code.finish());
+        match sharing.misplaced(&kernel) {
+            misplaced if misplaced.is_empty() => return Ok((kernel, draft)),
+            misplaced if shared.is_empty() => shared = misplaced,
+            _ => {
+                let remedy = "have the inner loop write to a named array of the team's";
+                return Err(Stop::construct("share this storage with its team", remedy));
+            }
+        }
     }
 }

@@ -177,7 +177,7 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
         max_by_key";
     match name {
         "fold" | "reduce" | "min_by" | "max_by" | "scan" => Some(2),
-        "team_total" | "team_prefix" => Some(2),
+        "team_share" => Some(2),
         "atomic_update" => Some(1),
         "then" | "unwrap_or_else" | "or_else" => Some(0),
         _ => lists(UNARY, name).then_some(1),
@@ -201,8 +201,8 @@ pub fn is_function(name: &str) -> bool {
 fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
-        || lists("team_shared team_range team_chunk team_total team_prefix", name)
-        || lists("is_first_pass note_race", name)
+        || lists("team_share team_loop", name)
+        || lists("is_first_pass", name)
 }
 
 /// Whether `name` is among `names`, which are separated by spaces.

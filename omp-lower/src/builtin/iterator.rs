@@ -133,8 +133,14 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Whether any item can be had without those before it, and with no closure.
+    pub fn is_indexable(items: &Value<'a>) -> bool {
+        matches!(items, Value::Record(Shape::Range { .. } | Shape::Iterator(_), _))
+            && !involves(items, Adapter::is_ordered)
+    }
+
     /// The number of items of an iterator that is not sequential. An endless one has `usize::MAX`.
-    pub(super) fn length(&self, iterator: &Value<'a>) -> Flow<Scalar<'a>> {
+    pub fn length(&self, iterator: &Value<'a>) -> Flow<Scalar<'a>> {
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
         let adapter = match *shape {
             Shape::Iterator(adapter) => adapter,
@@ -168,7 +174,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The item at an index below the iterator's length.
-    pub(super) fn item(&self, iterator: &Value<'a>, index: Scalar<'a>) -> Flow<Value<'a>> {
+    pub fn item(&self, iterator: &Value<'a>, index: Scalar<'a>) -> Flow<Value<'a>> {
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
         let &Shape::Iterator(adapter) = shape else {
             let start = parts[0].clone().scalar()?;

@@ -1,6 +1,6 @@
 //! Branches, blocks and loops whose parts give values, or never end.
 
-use super::{Code, Register};
+use super::{Code, Mark, Register};
 use crate::Cause;
 use crate::memory::{Storage, Value};
 use crate::number::Scalar;
@@ -63,7 +63,7 @@ impl<'a> Join<'a> {
 
 impl Code {
     /// The block that `fill` writes, whether or not its end is reached.
-    fn nested(&self, fill: impl FnOnce() -> Flow<()>) -> Flow<Block> {
+    pub fn nested(&self, fill: impl FnOnce() -> Flow<()>) -> Flow<Block> {
         match self.block(fill) {
             (block, Ok(()) | Err(Stop::Diverged)) => Ok(block),
             (_, Err(refusal)) => Err(refusal),
@@ -169,7 +169,8 @@ impl Code {
         let counter = Register::holding(start);
         self.repeat(|done| {
             self.when(end.at_most(counter.get()), || self.leave(done))?;
-            body(counter.advance())
+            let index = counter.advance();
+            body(self.mark(Mark::Counter, &[start, end]).map_or(index, |it| it.cast(index.ty)))
         })
     }
 }

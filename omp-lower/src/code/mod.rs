@@ -1,12 +1,15 @@
 //! The kernel that is being written.
 
 mod flow;
+mod marks;
 mod registers;
 mod unison;
 
 pub use flow::{Flow, Join, Stop};
+pub use marks::{Mark, Marks, MemoryId};
 pub use registers::{Leaves, Registers};
 
+use crate::memory::Sharing;
 use crate::number::{Scalar, register_type};
 use omp_front::Primitive;
 use omp_ir::{self as ir, ArrayInfo, Block, Builder, Constant, Kernel, Op, Space, Statement};
@@ -25,14 +28,17 @@ pub struct Code {
     oldest_reshaped: Cell<usize>,
     /// Whether a team's threads run the current block in unison.
     unison: Cell<bool>,
+    pub sharing: Sharing,
+    /// Present while code is written for the race check.
+    marks: Cell<Option<Marks>>,
 }
 
 /// A mutable number of one thread.
 #[derive(Clone, Copy)]
 pub struct Register<'a> {
-    code: &'a Code,
+    pub code: &'a Code,
     ty: Primitive,
-    variable: ir::Variable,
+    pub variable: ir::Variable,
 }
 
 impl Code {
@@ -44,6 +50,8 @@ impl Code {
             loops: Cell::new(0),
             oldest_reshaped: Cell::new(usize::MAX),
             unison: Cell::new(false),
+            sharing: Sharing::default(),
+            marks: Cell::new(None),
         }
     }
 
@@ -51,6 +59,12 @@ impl Code {
         let mut kernel = self.builder.into_inner().finish();
         kernel.body.splice(..0, self.prologue.into_inner());
         kernel
+    }
+
+    /// A kernel with all that has been declared so far, and no arguments or code.
+    pub fn declarations(&self) -> Kernel {
+        let kernel = &self.builder.borrow().kernel;
+        Kernel { arguments: 0, body: Block::new(), ..kernel.clone() }
     }
 
     /// A measure of the work done so far.
@@ -66,6 +80,10 @@ impl Code {
 
     pub fn push(&self, statement: Statement) {
         self.builder.borrow_mut().push(statement);
+    }
+
+    pub fn append(&self, block: Block) {
+        block.into_iter().for_each(|statement| self.push(statement));
     }
 
     /// Appends `op`, whose result stands for a `ty`.
@@ -100,18 +118,21 @@ impl Code {
 
     /// The bits of `scalar`, if it comes straight from a constant.
     pub fn known(&self, scalar: Scalar<'_>) -> Option<u64> {
-        let constants = self.constants.borrow();
-        constants.iter().find(|&(_, &id)| id == scalar.id).map(|(constant, _)| constant.bits)
+        self.constant_in(scalar.id).map(|constant| constant.bits)
+    }
+
+    pub fn constant_in(&self, value: ir::Value) -> Option<Constant> {
+        self.constants.borrow().iter().find(|&(_, &id)| id == value).map(|(constant, _)| *constant)
     }
 
     /// Has what `fill` writes run before all else.
     pub fn in_prologue<T>(&self, fill: impl FnOnce() -> T) -> T {
-        let (mut block, result) = self.block(fill);
+        let (mut block, result) = self.unmarked(|| self.block(fill));
         self.prologue.borrow_mut().append(&mut block);
         result
     }
 
-    fn block<T>(&self, fill: impl FnOnce() -> T) -> (Block, T) {
+    pub fn block<T>(&self, fill: impl FnOnce() -> T) -> (Block, T) {
         self.builder.borrow_mut().open();
         let result = fill();
         (self.builder.borrow_mut().close(), result)
@@ -154,15 +175,28 @@ impl<'a> Register<'a> {
         register
     }
 
+    pub fn existing(code: &'a Code, ty: Primitive, variable: ir::Variable) -> Self {
+        Self { code, ty, variable }
+    }
+
     pub fn ty(self) -> Primitive {
         self.ty
     }
 
     pub fn get(self) -> Scalar<'a> {
-        self.code.op(self.ty, Op::Get(self.variable))
+        match self.stand_in() {
+            Some(memory) => memory.read(self.ty),
+            None => self.code.op(self.ty, Op::Get(self.variable)),
+        }
     }
 
     pub fn set(self, value: Scalar<'a>) {
+        if let Some(memory) = self.stand_in() {
+            return memory.write_alone(value);
+        }
+        if !self.code.is_in_unison() {
+            self.code.sharing.note_change(self);
+        }
         self.code.push(Statement::Set(self.variable, value.id));
     }
 

@@ -6,6 +6,7 @@
 
 use super::{Code, Flow};
 use crate::number::{Scalar, U32, U64};
+use crate::team::{Lanes, Order};
 use omp_ir::{Address, Op, Query, Space, Statement, Type};
 
 impl Code {
@@ -41,6 +42,21 @@ impl Code {
         }
         self.barrier();
         self.as_leader(effect).map(|()| self.barrier())
+    }
+
+    /// Has the threads share `0..count` between two barriers, for work that can't fail.
+    pub fn together<'a>(
+        &'a self,
+        count: Scalar<'a>,
+        body: impl Fn(Scalar<'a>) -> Flow<()>,
+    ) -> Flow<()> {
+        let size = self.builder.borrow().kernel.team_size;
+        let width = self.constant(U32, size.into());
+        let lanes = Lanes { rank: self.query(Query::Thread), width, has_idlers: false };
+        self.barrier();
+        self.in_unison(false, || lanes.share(count, Order::Interleaved, body))?;
+        self.barrier();
+        Ok(())
     }
 
     /// As `once`, for an operation whose result every thread needs.

@@ -27,8 +27,8 @@ impl<'a> Frame<'a> {
 
     pub fn let_statement(&self, binding: &Let) -> Flow<()> {
         let Let { pattern, ty, value, otherwise } = binding;
-        if let Some([value]) = self.intrinsic_arguments(value, "team_shared") {
-            return self.shared_let(binding, value);
+        if let Some(arguments) = self.intrinsic_arguments(value, "team_share") {
+            return self.define_share(binding, arguments);
         }
         let typed = || self.coerce_to(self.value(value)?, *ty);
         let place = match (pattern, ty) {
@@ -75,8 +75,8 @@ impl<'a> Frame<'a> {
     }
 
     pub fn for_loop(&self, looped: &For) -> Flow<Value<'a>> {
-        if let Some(result) = self.shared_loop(looped) {
-            return result.map(|()| Value::UNIT);
+        if let Some(arguments) = self.intrinsic_arguments(&looped.items, "team_loop") {
+            return self.inner_loop(looped, arguments).map(|()| Value::UNIT);
         }
         let items = self.iterator(self.value(&looped.items)?)?;
         self.code.join(|after| {
@@ -88,7 +88,7 @@ impl<'a> Frame<'a> {
         })
     }
 
-    pub(super) fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
+    pub fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
         self.code.labelled(|next| {
             self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: Some(next) });
             self.value(body).map(drop)

@@ -33,6 +33,7 @@ impl<'a> Frame<'a> {
             },
             Expr::Tuple(fields) => Ok(Value::Record(Shape::Tuple, self.values(fields)?)),
             Expr::Array(elements) => self.values(elements).map(Value::Array),
+            Expr::Repeat(..) if let Some(array) = self.team_array(expr) => array,
             Expr::Repeat(element, slot) => {
                 let element = self.value(element)?;
                 self.array(self.ty(*slot), |_| Ok(element.clone()))

@@ -136,15 +136,6 @@ impl<'a> Place<'a> {
         self.inspect(&Self::extent).is_some()
     }
 
-    /// Whether other threads see what is written to it.
-    pub fn is_shared(&self) -> bool {
-        let is_private = |place: &Self| match place {
-            Self::Memory(memory) | Self::Slice(memory, _) => !memory.is_shared(),
-            _ => true,
-        };
-        self.inspect(&|place| is_private(place).then_some(())).is_none()
-    }
-
     /// The type of an array.
     pub fn array_type(&self) -> Option<Type> {
         self.inspect(&|place| match place {
@@ -153,18 +144,22 @@ impl<'a> Place<'a> {
         })
     }
 
+    fn indexed(&self, index: Scalar<'a>, is_slice: bool) -> Option<Memory<'a>> {
+        self.extent().map(|(first, len)| first.indexed(index, len, is_slice))
+    }
+
     pub fn element(&self, index: Scalar<'a>) -> Self {
-        self.project(&|place| Some(Self::Memory(place.extent()?.0.advanced(index))))
+        self.project(&|place| Some(Self::Memory(place.indexed(index, false)?)))
     }
 
     pub fn slice(&self, start: Scalar<'a>, len: Scalar<'a>) -> Self {
-        self.project(&|place| Some(Self::Slice(place.extent()?.0.advanced(start), len)))
+        self.project(&|place| Some(Self::Slice(place.indexed(start, true)?, len)))
     }
 
     /// The `len` elements from `start`, as an array.
     pub fn subarray(&self, start: usize, len: usize) -> Self {
         self.project(&|place| {
-            let first = place.extent()?.0.advanced(self.code().usize(start));
+            let first = place.indexed(self.code().usize(start), true)?;
             Some(Self::Memory(Memory { ty: Type::Array(first.ty.into(), len), ..first }))
         })
     }

@@ -3,11 +3,12 @@
 use super::shared::{TeamRegion, word_for};
 use super::{Storage, Value};
 use crate::Cause;
-use crate::code::{Code, Flow, Leaves};
+use crate::code::{Code, Flow, Leaves, Mark};
 use crate::grid::ReducedArray;
 use crate::number::{Scalar, U32, U64, register_type};
 use omp_front::{Primitive, Type};
 use omp_ir::{self as ir, Address, Cell, Op, Space, Statement};
+use omp_plan::AccessKind;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub enum Region<'a> {
     /// Primitives. Each is in the array of its register type, at the same index.
     Private(Rc<[(ir::Type, ir::Array)]>),
     /// Primitives that a team shares.
-    Team(Rc<TeamRegion<'a>>),
+    Team(Rc<TeamRegion>),
     /// The primitives of an array in a `reduction` clause, which can only be contributed to.
     Reduced(Rc<ReducedArray<'a>>),
     /// Elements that aren't plain, such as references. Their type is `Opaque`.
@@ -82,16 +83,28 @@ impl<'a> Memory<'a> {
         Self { region, offset: code.usize(0), ty }
     }
 
-    /// New memory of one thread, for a plain type.
+    /// New memory for a plain type. It is the thread's own, unless a team turns out to share it.
     pub fn private(code: &'a Code, ty: Type) -> Flow<Self> {
         let count = primitives(&ty);
-        if count > MAX_PRIVATE {
+        let of_team = match code.is_in_unison().then(|| code.sharing.next_array(&ty)) {
+            Some(Ok(region)) => return Ok(Self::start(code, Region::Team(region), ty)),
+            Some(Err(array)) => Some(array),
+            None => None,
+        };
+        if count > MAX_PRIVATE && of_team.is_none() {
             return Err(Cause::LocalTooLarge { count, limit: MAX_PRIVATE }.into());
         }
         let is_held =
             |held: &&ir::Type| any_primitive(&ty, &|it| register_type(stored(it)) == **held);
         let types: Vec<_> = ir::Type::ALL.iter().filter(is_held).copied().collect();
-        let array = |ty| (ty, code.array(Space::Private, ty, count.max(1) as u32));
+        let array = |ty| {
+            let part = code.array(Space::Private, ty, count.clamp(1, MAX_PRIVATE) as u32);
+            of_team.iter().for_each(|whole| code.sharing.note_private(part, whole));
+            if count > MAX_PRIVATE {
+                code.sharing.require_shared(part);
+            }
+            (ty, part)
+        };
         Ok(Self::start(code, Region::Private(types.into_iter().map(array).collect()), ty))
     }
 
@@ -126,11 +139,25 @@ impl<'a> Memory<'a> {
 
     /// The place of the same type that is `count` of them further on.
     pub fn advanced(&self, count: Scalar<'a>) -> Self {
-        let stride = match self.region {
-            Region::Buffer(_) => self.ty.bytes(),
-            _ => primitives(&self.ty),
-        };
-        Self { offset: self.offset + count * stride as i64, ..self.clone() }
+        Self { offset: self.offset + count * self.stride() as i64, ..self.clone() }
+    }
+
+    /// As `advanced`, to an element or a slice's start among `len`. Nothing is accessed there
+    /// unless `index` is below `len`.
+    pub(super) fn indexed(&self, index: Scalar<'a>, len: Scalar<'a>, is_slice: bool) -> Self {
+        let step = Mark::Step { stride: self.stride(), is_slice };
+        let marked = self.is_shared().then(|| index.code.mark(step, &[self.offset, index, len]));
+        marked
+            .flatten()
+            .map_or_else(|| self.advanced(index), |offset| Self { offset, ..self.clone() })
+    }
+
+    fn stride(&self) -> usize {
+        if matches!(self.region, Region::Buffer(_)) {
+            self.ty.bytes()
+        } else {
+            primitives(&self.ty)
+        }
     }
 
     pub fn field(&self, position: usize) -> Option<Self> {
@@ -174,6 +201,7 @@ impl<'a> Memory<'a> {
     }
 
     pub fn read(&self, primitive: Primitive) -> Scalar<'a> {
+        self.note_access(AccessKind::Read);
         let load = |ty| self.offset.code.op(ty, Op::Load(self.address(primitive)));
         match &self.region {
             Region::Reduced(array) => array.identity,
@@ -187,16 +215,30 @@ impl<'a> Memory<'a> {
     }
 
     pub fn write(&self, value: Scalar<'a>) -> Flow<()> {
+        let store = || {
+            self.write_alone(value);
+            Ok(())
+        };
+        match &self.region {
+            // No contribution races with another.
+            Region::Reduced(array) => value.code.unmarked(|| array.contribute(self.offset, value)),
+            _ if self.is_shared() => value.code.once(store),
+            _ => store(),
+        }
+    }
+
+    /// A write by each thread that gets here.
+    pub fn write_alone(&self, value: Scalar<'a>) {
+        let (code, address) = (value.code, self.address(value.ty));
         let held = match &self.region {
-            Region::Reduced(array) => return array.contribute(self.offset, value),
             Region::Team(_) => value.bits().cast(word_for(value.ty)),
             _ => value.cast(stored(value.ty)),
         };
-        let store = || {
-            value.code.push(Statement::Store(self.address(value.ty), held.id));
-            Ok(())
-        };
-        if self.is_shared() { value.code.once(store) } else { store() }
+        if let (Address::Array { array, .. }, false) = (address, code.is_in_unison()) {
+            code.sharing.require_shared(array);
+        }
+        self.note_access(AccessKind::Write);
+        code.push(Statement::Store(address, held.id));
     }
 
     /// Reads a `u64` for each primitive of a value like `like`, from here on.

@@ -1,20 +1,21 @@
 //! Memory that the threads of one team share.
 
 use super::region::{any_primitive, primitives};
-use super::{Inputs, Memory, Region};
-use crate::code::Code;
+use super::{Inputs, Memory, Place, Region, Value};
+use crate::code::{Code, Flow, Mark, MemoryId};
 use crate::number::{Scalar, U32, U64};
 use crate::{BufferRole, Purpose, Workspace};
 use omp_front::{Primitive, Type};
 use omp_ir::{self as ir, Address, Cell, Query, Space};
+use omp_plan::AccessKind;
 use std::rc::Rc;
 
 /// Each primitive is kept as the bits of a whole word, which the IR's atomics can update.
-pub enum TeamRegion<'a> {
+pub enum TeamRegion {
     /// The arrays for primitives of up to 32 bits and for those of 64, which share their indices.
     Arrays([Option<ir::Array>; 2]),
     /// The team's part of a buffer, for what doesn't fit in team memory.
-    Spilled { buffer: ir::Buffer, start: Scalar<'a>, stride: usize },
+    Spilled { buffer: ir::Buffer, start: ir::Value, stride: usize },
 }
 
 /// The word that holds a primitive.
@@ -28,8 +29,13 @@ fn words_in(ty: &Type) -> [Option<ir::Type>; 2] {
         .map(|(word, held)| any_primitive(ty, &|it| word_for(it) == word).then_some(held))
 }
 
-impl<'a> TeamRegion<'a> {
-    pub fn address(&self, position: Scalar<'a>, primitive: Primitive) -> Address {
+/// Whether team memory for one type can hold the other.
+pub fn has_same_layout(a: &Type, b: &Type) -> bool {
+    (primitives(a), words_in(a)) == (primitives(b), words_in(b))
+}
+
+impl TeamRegion {
+    pub fn address(&self, position: Scalar<'_>, primitive: Primitive) -> Address {
         let is_wide = word_for(primitive) == U64;
         match *self {
             Self::Arrays(arrays) => {
@@ -38,6 +44,7 @@ impl<'a> TeamRegion<'a> {
             }
             Self::Spilled { buffer, start, stride } => {
                 let cell = if is_wide { Cell::I64 } else { Cell::I32 };
+                let start = Scalar { ty: U64, id: start, ..position };
                 Address::Buffer { buffer, offset: (start + position * stride as i64).id, cell }
             }
         }
@@ -64,7 +71,52 @@ impl<'a> Memory<'a> {
         let bytes = primitives(&ty).saturating_mul(stride);
         let role = BufferRole::Workspace(Workspace { purpose, bytes });
         let buffer = inputs.buffer(role, "team's local", true);
-        let start = code.in_prologue(|| code.query(Query::Team).cast(U64) * bytes as i64);
+        let start = code.in_prologue(|| code.query(Query::Team).cast(U64) * bytes as i64).id;
         Self::start(code, Region::Team(Rc::new(TeamRegion::Spilled { buffer, start, stride })), ty)
+    }
+
+    pub(super) fn team_region(&self) -> Rc<TeamRegion> {
+        let Region::Team(region) = &self.region else { unreachable!("it is team memory") };
+        region.clone()
+    }
+
+    /// Tells the race check of an access to this primitive.
+    pub(super) fn note_access(&self, kind: AccessKind) {
+        let (memory, size) = match &self.region {
+            Region::Buffer(buffer) => (MemoryId::Buffer(*buffer), self.ty.bytes()),
+            Region::Team(region) => (MemoryId::Team(Rc::as_ptr(region).addr()), 1),
+            _ => return,
+        };
+        self.offset.code.mark(Mark::Access { memory, size, kind }, &[self.offset]);
+    }
+
+    /// Fills nested arrays with an element of type `ty`.
+    pub fn fill(&self, ty: &Type, element: &Value<'a>) -> Flow<()> {
+        let (code, first) = (self.offset.code, Self { ty: ty.clone(), ..self.clone() });
+        let count = code.usize(primitives(&self.ty).checked_div(primitives(ty)).unwrap_or(0));
+        let store = |index| Place::Memory(first.advanced(index)).store(element.clone());
+        if self.is_shared() {
+            code.together(count, store)
+        } else {
+            code.count(count.like(0), count, store)
+        }
+    }
+
+    /// Stores a whole array in unison, with all threads and two barriers where that is possible.
+    pub(super) fn store_together(&self, value: Value<'a>) -> Flow<()> {
+        let (code, place) = (self.offset.code, Place::Memory(self.clone()));
+        if let Value::Large(source) = value {
+            let source = Place::Memory(source);
+            let copy = |index| place.element(index).store(source.element(index).load()?);
+            return code.together(place.len()?, copy);
+        }
+        match value.clone().leaves()?[..] {
+            [first, ref rest @ ..]
+                if rest.iter().all(|it| (it.id, it.ty) == (first.id, first.ty)) =>
+            {
+                self.fill(&Type::Primitive(first.ty), &first.into())
+            }
+            _ => code.once(|| place.store(value)),
+        }
     }
 }

@@ -17,6 +17,8 @@ struct State<'a> {
     code: &'a Code,
     /// The number of loops that were begun before it was made.
     age: usize,
+    /// Whether a team made it in unison, so that all its threads must see one value.
+    is_common: bool,
     /// Whether code has been written that depends on its present shape.
     observed: Cell<bool>,
     content: RefCell<Content<'a>>,
@@ -60,14 +62,24 @@ impl<'a> Storage<'a> {
     }
 
     fn aged(code: &'a Code, age: usize, content: Content<'a>) -> Self {
-        Self(Rc::new(State { code, age, observed: Cell::new(false), content: content.into() }))
+        let (is_common, observed) = (code.is_in_unison(), Cell::new(false));
+        Self(Rc::new(State { code, age, is_common, observed, content: content.into() }))
     }
 
     fn part(&self) -> Self {
-        Self::aged(self.0.code, self.0.age, Content::Empty)
+        let State { code, age, is_common, .. } = *self.0;
+        code.in_unison(is_common, || Self::aged(code, age, Content::Empty))
     }
 
-    pub(super) fn is(&self, other: &Self) -> bool {
+    fn register(&self, ty: Primitive) -> Register<'a> {
+        let register = self.0.code.register(ty);
+        if self.0.is_common {
+            self.0.code.sharing.note_register(register);
+        }
+        register
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
@@ -125,7 +137,7 @@ impl<'a> Storage<'a> {
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
         if matches!(*self.0.content.borrow(), Content::Empty | Content::Spent) {
-            self.reshape(self.content_for(&value)?);
+            self.reshape(self.0.code.in_unison(self.0.is_common, || self.content_for(&value))?);
         }
         let content = self.0.content.borrow().clone();
         match (content, value) {
@@ -140,6 +152,10 @@ impl<'a> Storage<'a> {
                 flag.set(present);
                 payload.map_or(Ok(()), |payload| storage.store(*payload))
             }
+            (
+                Content::Fixed(Place::Memory(memory)),
+                value @ (Value::Array(_) | Value::Large(_)),
+            ) if memory.is_shared() && self.0.code.is_in_unison() => memory.store_together(value),
             (Content::Fixed(place), value) => place.store(value),
             (Content::Reference(..), Value::Reference(place)) => {
                 place.for_each_choice(&|place| self.point_to(place))
@@ -156,14 +172,14 @@ impl<'a> Storage<'a> {
         let code = self.0.code;
         let fixed = |memory| Content::Fixed(Place::Memory(memory));
         Ok(match value {
-            Value::Scalar(scalar) => Content::Scalar(code.register(scalar.ty)),
+            Value::Scalar(scalar) => Content::Scalar(self.register(scalar.ty)),
             Value::Record(shape, fields) => {
                 Content::Record(shape.clone(), fields.iter().map(|_| self.part()).collect())
             }
             Value::Array(elements) => fixed(Memory::for_array(code, elements, || self.part())?),
             Value::Large(memory) => fixed(Memory::private(code, memory.ty.clone())?),
-            Value::Option(..) => Content::Option(code.register(Primitive::Bool), self.part()),
-            Value::Reference(_) => Content::Reference(code.register(U32), Vec::new()),
+            Value::Option(..) => Content::Option(self.register(Primitive::Bool), self.part()),
+            Value::Reference(_) => Content::Reference(self.register(U32), Vec::new()),
             Value::Closure(closure) => Content::Closure(closure.clone()),
         })
     }
@@ -175,7 +191,7 @@ impl<'a> Storage<'a> {
         };
         let known = targets.iter().position(|target| target.can_hold(place));
         let number = known.unwrap_or_else(|| {
-            targets.push(Target::new(place));
+            targets.push(Target::new(place, || self.register(Primitive::USIZE)));
             self.reshape(Content::Reference(selector, targets.clone()));
             targets.len() - 1
         });

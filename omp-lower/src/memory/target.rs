@@ -2,7 +2,7 @@
 
 use super::{Memory, Place, Storage};
 use crate::code::Register;
-use omp_front::{Primitive, Type};
+use omp_front::Type;
 
 #[derive(Clone)]
 pub(super) enum Target<'a> {
@@ -24,12 +24,12 @@ pub(super) fn pointee<'a>(selector: Register<'a>, targets: &[Target<'a>]) -> Pla
 }
 
 impl<'a> Target<'a> {
-    pub fn new(place: &Place<'a>) -> Self {
+    /// `register` makes one for an offset or a length.
+    pub fn new(place: &Place<'a>, register: impl Fn() -> Register<'a>) -> Self {
         match place {
             Place::Local(storage) => Self::Local(storage.clone()),
             Place::Memory(memory) | Place::Slice(memory, _) => {
-                let register = || memory.offset.code.register(Primitive::USIZE);
-                let len = matches!(place, Place::Slice(..)).then(register);
+                let len = matches!(place, Place::Slice(..)).then(&register);
                 Self::Memory { like: memory.clone(), offset: register(), len }
             }
             Place::Choice(..) => unreachable!("a choice is stored one place at a time"),

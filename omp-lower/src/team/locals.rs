@@ -1,13 +1,17 @@
-//! The locals that a team's threads share.
+//! Team memory for the locals that a team's threads share.
 
-use super::{Order, Team};
+use super::Team;
 use crate::Purpose;
-use crate::code::{Flow, Stop};
+use crate::code::{Flow, Register};
 use crate::language::Frame;
-use crate::memory::{Memory, Place, Value, primitives};
+use crate::memory::{Memory, Value};
 use crate::number::Scalar;
 use omp_front::Type;
-use omp_syntax::{Expr, Let, Local, Pattern};
+use omp_ir::Block;
+use omp_syntax::Expr;
+
+/// A register, and the team memory that stands in for it during an inner loop.
+pub type Loan<'a> = (Register<'a>, Memory<'a>);
 
 impl<'a> Team<'a> {
     /// Team memory for a plain type, if there is room.
@@ -18,61 +22,56 @@ impl<'a> Team<'a> {
 
     /// Has the threads share `0..count` between two barriers, for work that can't fail.
     pub fn together(&self, count: Scalar<'a>, body: impl Fn(Scalar<'a>) -> Flow<()>) -> Flow<()> {
-        self.code.barrier();
-        self.code.in_unison(false, || self.by_number().share(count, Order::Interleaved, body))?;
-        self.code.barrier();
-        Ok(())
+        self.code.together(count, body)
     }
 
-    fn local(&self, binding: &Let, local: Local, ty: Type) -> Memory<'a> {
-        let mut locals = self.locals.borrow_mut();
-        let purpose = Purpose::Local(locals.len());
-        let new = || {
-            self.allocate(ty.clone()).unwrap_or_else(|| Memory::spilled(self.inputs, purpose, ty))
-        };
-        locals.entry((std::ptr::from_ref(binding).addr(), local)).or_insert_with(new).clone()
+    fn local(&self, ty: Type) -> Memory<'a> {
+        self.allocate(ty.clone()).unwrap_or_else(|| {
+            let purpose = Purpose::Local(self.spills.replace(self.spills.get() + 1));
+            Memory::spilled(self.inputs, purpose, ty)
+        })
     }
 
-    /// Fills nested arrays with an element.
-    fn fill(&self, memory: &Memory<'a>, ty: &Type, element: &Value<'a>) -> Flow<()> {
-        let first = Memory { ty: ty.clone(), ..memory.clone() };
-        let count = primitives(&memory.ty).checked_div(primitives(ty)).unwrap_or(0);
-        let store = |index| Place::Memory(first.advanced(index)).store(element.clone());
-        self.together(self.code.usize(count), store)
+    /// Finds memory for the arrays that an earlier draft has shown to be shared.
+    pub(super) fn place_arrays(&self) {
+        let sharing = &self.code.sharing;
+        sharing.wanted().iter().for_each(|it| sharing.place(it, &self.local(it.ty.clone())));
+    }
+
+    /// The block that `fill` writes, with team memory standing in for each of the team's registers
+    /// that it changes. That memory is filled here, and stands in until `end_loans`.
+    pub fn lend_registers(&self, fill: impl Fn() -> Flow<()>) -> Flow<(Block, Vec<Loan<'a>>)> {
+        let (code, mut loans) = (self.code, Vec::new());
+        loop {
+            let block = code.nested(&fill)?;
+            let changed = code.sharing.take_unlent(code);
+            if changed.is_empty() {
+                return Ok((block, loans));
+            }
+            for register in changed {
+                let memory = self.local(Type::Primitive(register.ty()));
+                memory.write(register.get())?;
+                code.sharing.lend(register, &memory);
+                loans.push((register, memory));
+            }
+        }
+    }
+
+    /// Gives each thread the registers' new values.
+    pub fn end_loans(&self, loans: &[Loan<'a>]) {
+        self.code.sharing.end_loans();
+        loans.iter().for_each(|(register, memory)| register.set(memory.read(register.ty())));
     }
 }
 
 impl<'a> Frame<'a> {
-    /// `let pattern = team_shared(value)`.
-    pub fn shared_let(&self, binding: &Let, value: &Expr) -> Flow<()> {
-        let team = &self.kernel.team;
-        // No thread needs a copy of its own of `[[element; M]; N]`, which may be large.
-        if let (&Pattern::Bind(local), Some((ty, element_ty, element))) =
-            (&binding.pattern, self.repeated(value))
-        {
-            let element = self.value(element)?;
-            if element.plain_type().is_some() {
-                let memory = team.local(binding, local, ty);
-                team.fill(&memory, &element_ty, &element)?;
-                return self.define(local, Value::Large(memory));
-            }
-            return Err(cannot_share());
-        }
-        self.let_statement(&Let { value: value.clone(), ..binding.clone() })?;
-        binding.pattern.bindings().into_iter().try_for_each(|local| {
-            let value = self.local(local)?.load()?;
-            let Some(ty) = value.plain_type() else {
-                return if points_to_shared(&value) { Ok(()) } else { Err(cannot_share()) };
-            };
-            let memory = team.local(binding, local, ty);
-            let shared = Place::Memory(memory.clone());
-            match value {
-                Value::Large(own) => team.together(shared.len()?, |index| {
-                    shared.element(index).store(Place::Memory(own.clone()).element(index).load()?)
-                })?,
-                value => shared.store(value)?,
-            }
-            self.define(local, Value::Large(memory))
+    /// A large `[[element; M]; N]` that a team makes in unison, or `None` for any other expression.
+    /// It is filled in one go, so that no thread needs a copy of its own of a row.
+    pub fn team_array(&self, expr: &Expr) -> Option<Flow<Value<'a>>> {
+        let (ty, element_ty, element) = self.repeated(expr)?;
+        (self.code.is_in_unison() && Memory::is_large(&ty)).then(|| {
+            let (element, memory) = (self.value(element)?, Memory::private(self.code, ty)?);
+            memory.fill(&element_ty, &element).map(|()| Value::Large(memory))
         })
     }
 
@@ -85,20 +84,4 @@ impl<'a> Frame<'a> {
         let (ty, element) = innermost.unwrap_or((Type::clone(ty), element));
         Some((whole, ty, element))
     }
-}
-
-/// Whether a value is made of references through which every thread sees the others' writes.
-fn points_to_shared(value: &Value<'_>) -> bool {
-    match value {
-        Value::Reference(place) => place.peeled().is_shared(),
-        Value::Record(_, parts) | Value::Array(parts) => parts.iter().all(points_to_shared),
-        _ => false,
-    }
-}
-
-fn cannot_share() -> Stop {
-    Stop::construct(
-        "share this local with its team",
-        "have the inner loop write to a named array of numbers or of `DeviceCopy` values",
-    )
 }

@@ -2,19 +2,22 @@
 
 mod collective;
 mod faults;
+mod independence;
+mod inner_loop;
 mod lanes;
 mod locals;
+mod shares;
 
 pub use lanes::{Lanes, Order};
 
 use crate::Request;
-use crate::code::{Code, Flow, Register};
+use crate::code::{Code, Register};
 use crate::language::Reports;
-use crate::memory::{Inputs, Memory};
-use crate::number::{Scalar, U32, U64};
+use crate::memory::Inputs;
+use crate::number::{U32, U64};
 use omp_ir::Query;
+use shares::Share;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
 
 pub struct Team<'a> {
     code: &'a Code,
@@ -30,8 +33,10 @@ pub struct Team<'a> {
     exchange: OnceCell<omp_ir::Array>,
     /// The bytes of team memory that are left for locals.
     room: Cell<usize>,
-    /// By the address of their `let`, which may be lowered more than once, and their binding.
-    locals: RefCell<HashMap<(usize, omp_syntax::Local), Memory<'a>>>,
+    /// How many locals have found no room.
+    spills: Cell<usize>,
+    /// Those of the inner loop that comes next.
+    shares: RefCell<Vec<Share<'a>>>,
     /// The iteration of an inner loop in which this thread failed, or else the greatest number.
     failed_at: Register<'a>,
 }
@@ -46,7 +51,7 @@ impl<'a> Team<'a> {
         let (code, size, threads) = (inputs.code, request.team_size(), request.threads());
         let sizes = request.capabilities.subgroup_sizes;
         let has_subgroups = request.capabilities.subgroups && threads == size && sizes[1] <= size;
-        Self {
+        let team = Self {
             code,
             inputs,
             reports,
@@ -55,9 +60,12 @@ impl<'a> Team<'a> {
             subgroup_sizes: has_subgroups.then_some(sizes),
             exchange: OnceCell::new(),
             room: Cell::new(room),
-            locals: RefCell::default(),
+            spills: Cell::new(0),
+            shares: RefCell::default(),
             failed_at: Register::holding(code.constant(U64, u64::MAX)),
-        }
+        };
+        team.place_arrays();
+        team
     }
 
     /// All the threads, in the order that the collective operations keep.
@@ -87,44 +95,5 @@ impl<'a> Team<'a> {
     /// The most subgroups that the team may turn out to have, or 1 if it uses none.
     pub fn most_subgroups(&self) -> u32 {
         self.subgroup_sizes.map_or(1, |[least, _]| self.size / least)
-    }
-
-    /// An inner parallel loop. Unless `parallel`, one thread runs all of it.
-    pub fn share_loop(
-        &self,
-        count: Scalar<'a>,
-        parallel: Scalar<'a>,
-        order: Order,
-        body: impl Fn(Scalar<'a>) -> Flow<()>,
-    ) -> Flow<()> {
-        let code = self.code;
-        let (iteration, prints) = (code.register(U64), code.register(parallel.ty));
-        let body = |number| {
-            iteration.set(number);
-            body(number)
-        };
-        let lanes = if order == Order::Contiguous { self.all() } else { self.by_number() };
-        let (printed_before, is_shared) = (self.reports.print_sites(), parallel & !prints.get());
-        let alarm = self.alarm()?;
-        code.barrier();
-        self.watch(
-            &alarm,
-            || iteration.get(),
-            || {
-                code.when(is_shared, || lanes.share(count, order, body))?;
-                let must_be_serial = self.reports.print_sites() > printed_before;
-                if must_be_serial {
-                    code.in_prologue(|| prints.set(code.bool(true)));
-                } else if code.known(parallel) == Some(1) {
-                    return Ok(());
-                }
-                // The remainder changes nothing, but shows the optimizer the number's range.
-                let body = |number: Scalar<'a>| body(number.divided_by(count).1);
-                code.when(!is_shared & lanes.rank.equals(0), || {
-                    code.count(count.like(0), count, body)
-                })
-            },
-        )?;
-        self.heed(&alarm)
     }
 }

@@ -5,7 +5,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, ExprCall, parse_quote_spanned};
 
-/// Not a function: it wraps a team's inner loop, with its number and whether it may run in parallel.
+/// Not a function: it wraps a team's inner loop, with its number.
 pub const INNER_LOOP: &str = "inner_loop";
 
 pub fn call(name: &str, span: Span, arguments: TokenStream) -> Expr {

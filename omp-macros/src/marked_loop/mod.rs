@@ -58,9 +58,8 @@ pub fn teams_distribute(
 ) -> syn::Result<Expr> {
     // Expanded for host threads, the inner loops of the dead copy have their borrows checked too.
     let (serial, _) = function.visit_team(marked, None)?;
-    let (marked, team) = function.visit_team(marked, Some(Team::new(marked)))?;
-    let mut analysis = analyze(function, Kind::TeamsDistribute, clauses, &marked)?;
-    analysis.nest.axes[0].prelude.splice(..0, team.iter().flat_map(|team| team.prelude.clone()));
+    let (marked, team) = function.visit_team(marked, Some(Team::default()))?;
+    let analysis = analyze(function, Kind::TeamsDistribute, clauses, &marked)?;
     expand(function, analysis, team.as_ref(), Expr::ForLoop(serial))
 }
 

@@ -1,15 +1,11 @@
 //! A loop's native body, in the form that host threads run.
 
-use super::Site;
 use super::outputs::{Buffer, Output, Streams, Window};
-use crate::error::OrPanic;
-use crate::runtime::Runtime;
 use omp_host::{Body, Fence};
 
 /// What the body is told of its run.
 #[derive(Clone, Copy)]
 pub struct Iteration<const K: usize> {
-    site: &'static Site,
     /// Whether the unconditional and the conditional subscripts of the access table need checking.
     pub unconditional: bool,
     pub conditional: bool,
@@ -26,23 +22,10 @@ pub struct EndOfIteration;
 
 impl<const K: usize> Iteration<K> {
     #[inline(always)]
-    pub(super) fn new(site: &'static Site, conditional: bool, outputs: [Output; K]) -> Self {
+    pub(super) fn new(conditional: bool, outputs: [Output; K]) -> Self {
         let windows = outputs.map(|output| output.whole);
-        Self { site, unconditional: false, conditional, copy: 0, is_first_pass: false, windows }
+        Self { unconditional: false, conditional, copy: 0, is_first_pass: false, windows }
     }
-
-    /// A call that took the address of `self` would keep all of the body's arguments in memory.
-    #[inline(always)]
-    #[track_caller]
-    pub fn note_race(self, number: u32) {
-        note_race(self.site, number);
-    }
-}
-
-#[cold]
-#[track_caller]
-fn note_race(site: &Site, number: u32) {
-    Runtime::get().and_then(|runtime| site.report_inner_race(runtime, number)).or_panic();
 }
 
 /// The generated closure, with all that it is given.

@@ -157,7 +157,7 @@ impl HostRun {
             }
             _ => None,
         };
-        let iteration = Iteration::new(self.site, self.checks != Checks::None, outputs);
+        let iteration = Iteration::new(self.checks != Checks::None, outputs);
         let (is_steady, streams) = (self.is_steady, streams.as_deref());
         let values = run(self, Native { closure, views, iteration, is_steady, streams });
         if let Some(extras) = self.extras.take() {

@@ -1,7 +1,7 @@
 //! What is constant about a marked loop.
 
 use super::instance::Instances;
-use super::race::Spelling;
+use super::race::InnerLoopSite;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
 use omp_plan::{Memo, Table};
@@ -23,8 +23,8 @@ pub struct Site {
     pub accumulators: &'static [AccumulatorSite],
     /// Whether each iteration is a team's, as under `#[teams_distribute]`.
     pub teams: bool,
-    /// The pairs of accesses that the loops inside a team check for races.
-    pub inner_races: &'static [[Spelling; 2]],
+    /// The loops inside a team.
+    pub inner_loops: &'static [InnerLoopSite],
     pub nowait: bool,
     pub floats: FloatMode,
     pub memory: SiteMemory,

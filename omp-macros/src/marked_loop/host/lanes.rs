@@ -1,7 +1,8 @@
 //! A team's inner loop with its reductions spread over lanes, so that sums of floats vectorize.
 
-use crate::directive::{Clauses, Operator, Reduction};
+use crate::directive::{Operator, Reduction};
 use crate::generated::{hidden, runtime};
+use crate::marked_loop::team::InnerLoop;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::Place;
 use proc_macro2::Span;
@@ -9,7 +10,7 @@ use quote::quote;
 use syn::{Expr, ExprForLoop, parse_quote};
 
 /// Gives `None` for a loop that is best left as it is.
-pub fn in_lanes(clauses: &Clauses, marked: &ExprForLoop) -> Option<Expr> {
+pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
     let may_be_float = |each: &&Reduction| {
         matches!(each.operator, Operator::Sum | Operator::Product | Operator::Min | Operator::Max)
             && !each.scanned

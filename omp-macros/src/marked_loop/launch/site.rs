@@ -4,7 +4,7 @@ use super::Launch;
 use crate::directive::Kind;
 use crate::generated::{line, literally};
 use crate::marked_loop::nest::Axis;
-use crate::place::spelling;
+use crate::marked_loop::team::InnerLoop;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -29,11 +29,7 @@ impl Launch<'_> {
             let (combiner, scanned) = (self.combiner(number), reduction.scanned);
             quote!(#runtime::AccumulatorSite { combiner: #combiner, scanned: #scanned })
         });
-        let inner_races = team.iter().flat_map(|team| &team.races).map(|pair| {
-            let texts = pair.iter().map(|access| spelling(&access.written));
-            let lines = pair.iter().map(|access| line(&access.written));
-            quote!([#((#texts, #lines)),*])
-        });
+        let inner_loops = team.iter().flat_map(|team| &team.loops).map(InnerLoop::site);
         let independent = clauses.independent.is_some() || nest.kind == Kind::Serial;
         let (name, teams, nowait) = (&function.name, team.is_some(), clauses.nowait);
         let unit_steps = nest.axes.iter().map(Axis::has_unit_step);
@@ -51,7 +47,7 @@ impl Launch<'_> {
                 captures: &[#(#captures),*],
                 accumulators: &[#(#accumulators),*],
                 teams: #teams,
-                inner_races: &[#(#inner_races),*],
+                inner_loops: &[#(#inner_loops),*],
                 nowait: #nowait,
                 floats: #runtime::FloatMode::#floats,
                 memory: #runtime::SiteMemory::new(),

@@ -1,0 +1,247 @@
+//! Follows the values of an iteration back to its counters, and to what the team has computed.
+
+use super::form::{Factor, Form, Polynomial};
+use super::iteration::Iteration;
+use crate::code::Mark;
+use omp_ir::{Binary, Compare, Convert, Op, Query, Value, Variable};
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+/// A value that depends on the path taken has a form for each, up to this many.
+const MAX_CHOICES: usize = 8;
+/// Each read of a variable is followed afresh, so this bounds the work.
+const MAX_VISITS: usize = 200_000;
+
+/// The forms of which a value has one, or `None` if it can be anything.
+type Choices = Option<Vec<Form>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    /// An access inside a part that all the axes have selected counts as one to all of that part.
+    Rows,
+    Elements,
+}
+
+/// How to compute a [`Factor::Symbol`].
+#[derive(PartialEq)]
+pub enum Symbol {
+    /// An operation of the iteration, with these for its operands.
+    Op(Op, Vec<Polynomial>),
+    PowerOfTwo(Polynomial),
+}
+
+pub struct Forms<'i, 'a> {
+    pub iteration: &'i Iteration<'i, 'a>,
+    pub axes: usize,
+    precision: Precision,
+    pub symbols: Vec<Symbol>,
+    /// What each counter after the axes is below.
+    pub limits: Vec<Polynomial>,
+    known: HashMap<Value, Choices>,
+    /// The variables whose assignments are being followed.
+    open: Vec<Variable>,
+    visits: usize,
+}
+
+/// The results for each pair of choices.
+fn pairs(
+    left: &[Form],
+    right: &[Form],
+    mut op: impl FnMut(&Form, &Form) -> Option<Form>,
+) -> Choices {
+    left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|(a, b)| op(a, b)).collect()
+}
+
+impl<'i, 'a> Forms<'i, 'a> {
+    pub fn new(iteration: &'i Iteration<'i, 'a>, axes: usize, precision: Precision) -> Self {
+        let (symbols, limits, known, open, visits) = Default::default();
+        Self { iteration, axes, precision, symbols, limits, known, open, visits }
+    }
+
+    pub fn of(&mut self, value: Value) -> Choices {
+        if let Some(known) = self.known.get(&value) {
+            return known.clone();
+        }
+        self.visits += 1;
+        let is_followed =
+            self.visits < MAX_VISITS && !self.iteration.kernel.type_of(value).is_float();
+        let choices = is_followed.then(|| self.follow(value)).flatten().and_then(|all| {
+            let mut distinct = Vec::new();
+            for form in all {
+                if !distinct.contains(&form) {
+                    distinct.push(form);
+                }
+            }
+            (distinct.len() <= MAX_CHOICES).then_some(distinct)
+        });
+        self.known.insert(value, choices.clone());
+        choices
+    }
+
+    fn follow(&mut self, value: Value) -> Choices {
+        let (iteration, op) = (self.iteration, self.iteration.op(value));
+        match iteration.mark(value) {
+            Some((Mark::Axis(axis), _)) => return Some(vec![Form::of(Factor::Counter(axis))]),
+            Some((Mark::Counter, [start, end, _])) => {
+                let (starts, ends) = (self.of(start)?, self.ceilings(end)?);
+                return pairs(&starts, &ends, |start, end| {
+                    start.plus(&self.counter(&end.plus(start, -1)?), 1)
+                });
+            }
+            Some((Mark::Step { stride, is_slice }, operands)) => {
+                return self.step(operands, stride, is_slice);
+            }
+            Some((Mark::Access { .. }, _)) | None => {}
+        }
+        match op {
+            Op::Constant(constant) => Some(vec![Form::constant(constant.signed())]),
+            Op::Get(variable) => self.contents(variable),
+            Op::Convert(Convert::Truncate, a, _) => self.of(a),
+            Op::Binary(Binary::Add, a, b) => pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, 1)),
+            Op::Binary(Binary::Sub, a, b) => {
+                pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, -1))
+            }
+            Op::Binary(Binary::Mul, a, b) => pairs(&self.of(a)?, &self.of(b)?, Form::times),
+            Op::Binary(Binary::Shl, a, b) => {
+                pairs(&self.of(a)?, &self.of(b)?, |a, count| a.times(&self.power_of_two(count)?))
+            }
+            _ if let Some(invariant) = self.invariant(op) => Some(invariant),
+            Op::Select(_, a, b) => Some([self.of(a)?, self.of(b)?].concat()),
+            _ => {
+                let (operand, range) = self.narrowing(op)?;
+                self.of(operand)?.iter().map(|form| form.within(range.clone())).collect()
+            }
+        }
+    }
+
+    /// An operation that can be made before the loop, on operands that are known then.
+    fn invariant(&mut self, op: Op) -> Choices {
+        let can_move = match op {
+            Op::Binary(Binary::DivS, _, divisor) => self.iteration.constant(divisor)? > 0,
+            Op::Argument(_) | Op::Query(Query::Team | Query::Teams) | Op::Select(..) => true,
+            Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert(..) => true,
+            _ => false,
+        };
+        let mut lists = can_move.then(|| vec![(Form::default(), Vec::new())])?;
+        for operand in op.operands() {
+            let (choices, earlier) = (self.of(operand)?, std::mem::take(&mut lists));
+            for ((claims, numbers), form) in
+                earlier.iter().flat_map(|it| choices.iter().map(move |form| (it, form)))
+            {
+                let number = Some(form.number.clone()).filter(Polynomial::is_invariant)?;
+                lists.push((
+                    claims.joined(form, Polynomial::default())?,
+                    [&numbers[..], &[number]].concat(),
+                ));
+            }
+        }
+        let result =
+            |(claims, numbers): (Form, _)| claims.plus(&self.symbol(Symbol::Op(op, numbers)), 1);
+        lists.into_iter().map(result).collect()
+    }
+
+    /// The operand of an operation that leaves it as it is if it lies in the range.
+    fn narrowing(&self, op: Op) -> Option<(Value, RangeInclusive<i64>)> {
+        let iteration = self.iteration;
+        match op {
+            Op::Convert(Convert::ZeroExtend, a, _) => Some((a, 0..=u32::MAX.into())),
+            Op::Convert(Convert::SignExtend, a, _) => Some((a, i32::MIN.into()..=i32::MAX.into())),
+            Op::Binary(Binary::And, a, mask) => {
+                let mask = iteration.constant(mask).filter(|&mask| mask >= 0)?;
+                (mask.cast_unsigned() + 1).is_power_of_two().then_some((a, 0..=mask))
+            }
+            Op::Binary(Binary::ShrS, shifted, count) => {
+                let Op::Binary(Binary::Shl, a, same) = iteration.op(shifted) else { return None };
+                let kept =
+                    i64::from(iteration.kernel.type_of(a).bits()) - iteration.constant(count)?;
+                let most = i64::MAX >> (64 - kept);
+                (same == count).then_some((a, !most..=most))
+            }
+            _ => None,
+        }
+    }
+
+    fn power_of_two(&mut self, count: &Form) -> Option<Form> {
+        let power = match count.number.as_constant() {
+            Some(count) => Form::constant(1i64.wrapping_shl(count as u32)),
+            None if count.number.is_invariant() => {
+                self.symbol(Symbol::PowerOfTwo(count.number.clone()))
+            }
+            None => return None,
+        };
+        count.joined(&power, power.number.clone())
+    }
+
+    fn symbol(&mut self, symbol: Symbol) -> Form {
+        let number = self.symbols.iter().position(|known| *known == symbol).unwrap_or_else(|| {
+            self.symbols.push(symbol);
+            self.symbols.len() - 1
+        });
+        Form::of(Factor::Symbol(number))
+    }
+
+    /// A new counter, which is below `limit`.
+    fn counter(&mut self, limit: &Form) -> Form {
+        self.limits.push(limit.number.clone());
+        Form {
+            fits: limit.fits.clone(),
+            ..Form::of(Factor::Counter(self.axes + self.limits.len() - 1))
+        }
+    }
+
+    /// A variable may have been assigned in an earlier trip of a loop, so it has counters of its own.
+    fn contents(&mut self, variable: Variable) -> Choices {
+        let assigned =
+            self.iteration.assignments(variable).filter(|_| !self.open.contains(&variable))?;
+        let outer = std::mem::take(&mut self.known);
+        self.open.push(variable);
+        let choices: Option<Vec<_>> = assigned.iter().map(|&value| self.of(value)).collect();
+        self.open.pop();
+        self.known = outer;
+        choices.map(|choices| choices.concat())
+    }
+
+    /// Numbers that `value` doesn't exceed. Of a minimum's operands, an invariant one serves best.
+    fn ceilings(&mut self, value: Value) -> Choices {
+        let terms = |choices: &Vec<Form>| {
+            let counters = choices.iter().map(|form| form.number.split().1.len());
+            (choices.len(), counters.sum::<usize>())
+        };
+        match self.iteration.op(value) {
+            Op::Select(test, a, b)
+                if self.iteration.op(test) == Op::Compare(Compare::LtU, a, b) =>
+            {
+                [self.of(value), self.ceilings(a), self.ceilings(b)]
+                    .into_iter()
+                    .flatten()
+                    .min_by_key(terms)
+            }
+            _ => self.of(value),
+        }
+    }
+
+    /// The offset of an element or a slice. An index that can't be followed is still in bounds.
+    fn step(&mut self, [first, index, len]: [Value; 3], stride: usize, is_slice: bool) -> Choices {
+        let (mut offsets, covers) = (Vec::new(), is_slice.then_some(stride));
+        for first in self.of(first)? {
+            if let Some(covered) = first.covers {
+                offsets.push((covered == stride).then_some(Form { covers, ..first })?);
+                continue;
+            }
+            let steps = first.number.split().1;
+            let is_row = (0..self.axes).all(|axis| steps.contains_key(&axis));
+            let moved = |index: &Form| first.plus(index, stride as i64);
+            match (self.of(index), self.ceilings(len)) {
+                (indices, Some(lens))
+                    if indices.is_none() || is_row && self.precision == Precision::Rows =>
+                {
+                    for len in lens {
+                        offsets.push(Form { covers, ..moved(&self.counter(&len))? });
+                    }
+                }
+                (indices, _) => offsets.extend(indices?.iter().map(moved).collect::<Choices>()?),
+            }
+        }
+        Some(offsets)
+    }
+}

@@ -1,0 +1,171 @@
+//! One iteration of an inner loop, optimized on its own, and its accesses to shared memory.
+
+use crate::code::{Code, Mark, Marks, MemoryId};
+use crate::number::{Scalar, U32, U64};
+use omp_front::Primitive;
+use omp_ir::{
+    Binary, Block, Builder, Compare, Convert, Kernel, Op, Statement, Type, Value, Variable,
+};
+use omp_ir::{passes, visit};
+use omp_plan::AccessKind;
+use std::collections::{HashMap, HashSet};
+
+pub struct Iteration<'m, 'a> {
+    pub kernel: Kernel,
+    marks: &'m Marks,
+    /// What the kernel's arguments are in the team's code. All threads have the same.
+    pub inputs: Vec<Scalar<'a>>,
+    definitions: HashMap<Value, Op>,
+    assignments: HashMap<Variable, Vec<Value>>,
+}
+
+pub struct Access {
+    pub offset: Value,
+    pub size: usize,
+    /// `Read`, `Write` or `Atomic`.
+    pub kind: AccessKind,
+    /// The conditions around it, and what each must be.
+    pub guards: Vec<(Value, bool)>,
+}
+
+impl<'m, 'a> Iteration<'m, 'a> {
+    pub fn new(code: &'a Code, block: Block, marks: &'m Marks) -> Self {
+        let (mut kernel, inputs) = on_its_own(code, block, marks);
+        passes::optimize(&mut kernel);
+        let (mut definitions, mut assignments) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        visit(&kernel.body, &mut |statement| match *statement {
+            Statement::Let(value, op) => _ = definitions.insert(value, op),
+            Statement::Set(variable, value) => assignments.entry(variable).or_default().push(value),
+            _ => {}
+        });
+        Self { kernel, marks, inputs, definitions, assignments }
+    }
+
+    pub fn op(&self, value: Value) -> Op {
+        self.definitions[&value]
+    }
+
+    pub fn constant(&self, value: Value) -> Option<i64> {
+        if let Op::Constant(constant) = self.op(value) { Some(constant.signed()) } else { None }
+    }
+
+    pub fn mark(&self, value: Value) -> Option<(Mark, [Value; 3])> {
+        self.marks.read(self.op(value), |value| self.op(value))
+    }
+
+    /// All that a variable can hold.
+    pub fn assignments(&self, variable: Variable) -> Option<&[Value]> {
+        self.assignments.get(&variable).map(Vec::as_slice)
+    }
+
+    pub fn accesses_by_memory(&self) -> impl Iterator<Item = Vec<Access>> {
+        let mut memories = Vec::new();
+        self.gather(&self.kernel.body, &[], &mut memories);
+        memories.into_iter().map(|(_, accesses)| accesses)
+    }
+
+    fn gather(
+        &self,
+        block: &Block,
+        guards: &[(Value, bool)],
+        memories: &mut Vec<(MemoryId, Vec<Access>)>,
+    ) {
+        for statement in block {
+            match *statement {
+                Statement::Let(value, _)
+                    if let Some((Mark::Access { memory, size, kind }, [offset, ..])) =
+                        self.mark(value) =>
+                {
+                    let access = Access { offset, size, kind, guards: guards.to_vec() };
+                    match memories.iter_mut().find(|(known, _)| *known == memory) {
+                        Some((_, accesses)) => accesses.push(access),
+                        None => memories.push((memory, vec![access])),
+                    }
+                }
+                Statement::If(condition, ..) => {
+                    for (arm, truth) in statement.blocks().zip([true, false]) {
+                        self.gather(arm, &[guards, &[(condition, truth)]].concat(), memories);
+                    }
+                }
+                _ => statement.blocks().for_each(|inner| self.gather(inner, guards, memories)),
+            }
+        }
+    }
+}
+
+/// A kernel that repeats `block`, and gets as arguments what that takes from the code around it.
+fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<Scalar<'a>>) {
+    let (mut known, mut outer_values) = (HashSet::new(), Vec::new());
+    let (mut read, mut assigned) = (Vec::new(), HashSet::new());
+    visit(&block, &mut |statement| {
+        statement.for_each_operand(|it| outer_values.extend(known.insert(it).then_some(it)));
+        match *statement {
+            Statement::Let(_, Op::Get(variable)) if marks.predates(variable) => read.push(variable),
+            Statement::Set(variable, _) => _ = assigned.insert(variable),
+            _ => {}
+        }
+        if let Statement::Let(value, _) = *statement {
+            known.insert(value);
+        }
+    });
+    read.sort_by_key(|variable| variable.index());
+    read.dedup();
+
+    let (mut builder, mut inputs) = (Builder::resume(code.declarations()), Vec::new());
+    let mut input = |builder: &mut Builder, id: Value, ty: Type| {
+        inputs.push(Scalar { code, ty: primitive_for(ty), id }.word());
+        let word = builder.argument();
+        from_word(builder, word, ty)
+    };
+    let unknown = |builder: &mut Builder, ty: Type| {
+        let offset = builder.i64(0);
+        let word = builder.op(Op::Load(marks.address(offset)));
+        from_word(builder, word, ty)
+    };
+    for value in outer_values {
+        let (ty, constant) = (builder.kernel.type_of(value), code.constant_in(value));
+        let op = constant.map_or_else(|| input(&mut builder, value, ty), Op::Constant);
+        builder.push(Statement::Let(value, op));
+    }
+    for variable in read {
+        let ty = builder.kernel.variables[variable].0;
+        // What an iteration changes is a thread's own, as an accumulator is.
+        let op = match assigned.contains(&variable) {
+            true => unknown(&mut builder, ty),
+            false => input(&mut builder, code.op(primitive_for(ty), Op::Get(variable)).id, ty),
+        };
+        let start = builder.op(op);
+        builder.set(variable, start);
+    }
+    // Outside a loop, the optimizer would drop the assignments of zero.
+    let label = builder.label();
+    let body = builder.block(|builder| {
+        block.into_iter().for_each(|statement| builder.push(statement));
+        let is_last = unknown(builder, Type::Bool);
+        let is_last = builder.op(is_last);
+        builder.break_if(is_last, label);
+    });
+    builder.push(Statement::Loop(label, body));
+    (builder.finish(), inputs)
+}
+
+/// A primitive that fills a register of this type.
+pub fn primitive_for(ty: Type) -> Primitive {
+    match ty {
+        Type::Bool => Primitive::Bool,
+        Type::I32 => U32,
+        Type::I64 => U64,
+        Type::F32 => Primitive::F32,
+        Type::F64 => Primitive::F64,
+    }
+}
+
+/// The reverse of `Scalar::word`, but for floats, whose values the check never uses.
+fn from_word(builder: &mut Builder, word: Value, ty: Type) -> Op {
+    match ty {
+        Type::Bool => Op::Compare(Compare::Ne, word, builder.i64(0)),
+        Type::I32 => Op::Convert(Convert::Truncate, word, ty),
+        Type::I64 => Op::Binary(Binary::Add, word, builder.i64(0)),
+        Type::F32 | Type::F64 => Op::Convert(Convert::UnsignedToFloat, word, ty),
+    }
+}

@@ -1,0 +1,83 @@
+//! The race check of a team's inner loop, which is made on its IR.
+//!
+//! Calls are inlined there and references are offsets, so it doesn't matter how an access is
+//! spelled. `iteration` lists the accesses, `forms` gives each offset as a polynomial, `sweep` sums
+//! up many of them in a few, and `apart` writes the test that two never meet. The numbers in that
+//! test may be anything that the team has computed, so it is code, and mostly folds to a constant.
+
+mod apart;
+mod form;
+mod forms;
+mod iteration;
+mod numbers;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use crate::code::{Code, Flow, Marks};
+use crate::number::Scalar;
+use forms::{Forms, Precision};
+use iteration::Iteration;
+use numbers::Numbers;
+use omp_ir::Block;
+use omp_plan::AccessKind;
+use sweep::Sweep;
+
+/// The most pairs of one memory's sweeps that are tested. With more, the loop runs in order.
+const MAX_PAIRS: usize = 64;
+
+/// Whether no iteration touches what another one writes. `block` is one iteration with its marks,
+/// and `counts` are the trips of the axes.
+pub fn are_independent<'a>(
+    code: &'a Code,
+    block: Block,
+    marks: &Marks,
+    counts: &[Scalar<'a>],
+) -> Flow<Scalar<'a>> {
+    let iteration = Iteration::new(code, block, marks);
+    let test = |accesses: &[_], precision| {
+        let mut forms = Forms::new(&iteration, counts.len(), precision);
+        match sweep::of_accesses(accesses, &mut forms) {
+            Some(sweeps) => are_apart(&sweeps, &Numbers::new(code, &forms, counts)),
+            None => Ok(code.bool(false)),
+        }
+    };
+    let mut verdict = code.bool(true);
+    for accesses in iteration.accesses_by_memory() {
+        let is_only = |kind| accesses.iter().all(|access| access.kind == kind);
+        if !is_only(AccessKind::Read) && !is_only(AccessKind::Atomic) {
+            let by_rows = test(&accesses, Precision::Rows)?;
+            verdict = verdict & code.or(by_rows, || test(&accesses, Precision::Elements))?;
+        }
+    }
+    Ok(counts.iter().fold(code.bool(true), |all, count| all & count.at_most(1)) | verdict)
+}
+
+/// Tests the hulls of one memory's sweeps, and if that fails the sweeps themselves.
+fn are_apart<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a>> {
+    let hulls = sweep::hulls(sweeps);
+    let verdict = test_pairs(&hulls, numbers)?;
+    if hulls.len() == sweeps.len() {
+        return Ok(verdict);
+    }
+    numbers.code.or(verdict, || test_pairs(sweeps, numbers))
+}
+
+fn test_pairs<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a>> {
+    let code = numbers.code;
+    let pairs = sweeps.iter().enumerate().flat_map(|(position, a)| {
+        let conflicts = move |b: &&Sweep| a.kind != b.kind || a.kind == AccessKind::Write;
+        sweeps[position..].iter().filter(conflicts).map(move |b| [a, b])
+    });
+    let pairs: Vec<_> = pairs.take(MAX_PAIRS + 1).collect();
+    if pairs.len() > MAX_PAIRS {
+        return Ok(code.bool(false));
+    }
+    pairs.into_iter().try_fold(code.bool(true), |verdict, pair| {
+        let guards = pair.iter().flat_map(|sweep| &sweep.guards);
+        let both_run = guards.fold(code.bool(true), |all, guard| all & numbers.holds(guard));
+        let fits = pair.iter().flat_map(|sweep| &sweep.fits);
+        let are_exact = fits.fold(code.bool(true), |all, fit| all & numbers.fits(fit));
+        Ok(verdict & (!both_run | are_exact & numbers.distance(pair).is_never_zero()?))
+    })
+}

@@ -1,0 +1,160 @@
+//! Computes the numbers of an iteration's forms in the team's code, before the loop.
+
+use super::apart::{Distance, HUGE, Motion, SIGNED, Span};
+use super::form::{Factor, Fit, Polynomial};
+use super::forms::{Forms, Symbol};
+use super::iteration::primitive_for;
+use super::sweep::{Guard, Sweep};
+use crate::code::Code;
+use crate::number::{I32, Scalar, U32, U64};
+use omp_ir::{Binary, Op, Type};
+
+/// No loop gets through this many trips, so a step up to `HUGE / MAX_TRIPS` never wraps.
+const MAX_TRIPS: i64 = 1 << 44;
+
+pub struct Numbers<'f, 'a> {
+    pub code: &'a Code,
+    forms: &'f Forms<'f, 'a>,
+    symbols: Vec<Scalar<'a>>,
+    /// The greatest value of each counter, or more than `HUGE` if that isn't known.
+    lasts: Vec<Scalar<'a>>,
+}
+
+impl<'f, 'a> Numbers<'f, 'a> {
+    pub fn new(code: &'a Code, forms: &'f Forms<'f, 'a>, counts: &[Scalar<'a>]) -> Self {
+        let last = |count: &Scalar<'a>| {
+            (count.max(count.like(1)).min(count.like(MAX_TRIPS)) - 1).cast(SIGNED)
+        };
+        let lasts = counts.iter().map(last).collect();
+        // Each of these is made of earlier ones.
+        let mut numbers = Self { code, forms, symbols: Vec::new(), lasts };
+        for symbol in &forms.symbols {
+            numbers.symbols.push(numbers.symbol(symbol));
+        }
+        for limit in &forms.limits {
+            numbers.lasts.push(numbers.last_below(limit));
+        }
+        numbers
+    }
+
+    fn constant(&self, number: i64) -> Scalar<'a> {
+        self.code.constant(SIGNED, number.cast_unsigned())
+    }
+
+    /// An invariant number.
+    fn value(&self, number: &Polynomial) -> Scalar<'a> {
+        let times = |product: Scalar<'a>, factor: &Factor| match *factor {
+            Factor::Symbol(symbol) => product * self.symbols[symbol],
+            Factor::Counter(_) => unreachable!("the number is invariant"),
+        };
+        let terms =
+            number.0.iter().map(|(factors, &it)| factors.iter().fold(self.constant(it), times));
+        terms.fold(self.constant(0), |sum, term| sum + term)
+    }
+
+    fn symbol(&self, symbol: &Symbol) -> Scalar<'a> {
+        let iteration = self.forms.iteration;
+        let (mut op, numbers) = match symbol {
+            Symbol::PowerOfTwo(count) => return self.constant(1) << self.value(count),
+            Symbol::Op(Op::Argument(number), _) => {
+                return iteration.inputs[*number as usize].cast(SIGNED);
+            }
+            Symbol::Op(op, numbers) => (*op, numbers),
+        };
+        let ty = iteration.kernel.result_type(&op);
+        let typed = |(operand, number)| {
+            self.value(number).cast(primitive_for(iteration.kernel.type_of(operand)))
+        };
+        let mut operands: Vec<_> = op.operands().zip(numbers).map(typed).collect();
+        // The iteration makes sure of what these need, but here they run in any case.
+        match op {
+            Op::Binary(Binary::DivU | Binary::RemU, ..) => {
+                operands[1] = operands[1].max(operands[1].like(1))
+            }
+            Op::Binary(Binary::ShrU | Binary::ShrS, ..) => {
+                operands[1] = operands[1].cast(U32) & i64::from(ty.bits() - 1);
+            }
+            _ => {}
+        }
+        let mut operands = operands.into_iter();
+        op.map_operands(|old| operands.next().map_or(old, |new| new.id));
+        let result = self.code.op(primitive_for(ty), op);
+        if ty == Type::I32 { result.cast(I32) } else { result }.cast(SIGNED)
+    }
+
+    /// `step` times a number in `-down..=up`.
+    fn motion(&self, step: &Polynomial, [down, up]: [Scalar<'a>; 2], is_axis: bool) -> Motion<'a> {
+        let (size, most) = (self.value(step).abs().cast(U64), down.max(up).cast(U64));
+        let is_under =
+            |a: Scalar<'a>, b: Scalar<'a>| a.at_most(a.like(HUGE).divided_by(b.max(b.like(1))).0);
+        // Where one is a constant, dividing by that one costs nothing.
+        let is_bounded = match step.as_constant() {
+            Some(step) if is_axis && step.unsigned_abs() <= (HUGE / MAX_TRIPS) as u64 => {
+                self.code.bool(true)
+            }
+            Some(_) => is_under(most, size),
+            None => is_under(size, most),
+        };
+        Motion::new(self.value(step), [down, up], is_bounded)
+    }
+
+    /// The values of `number` in the whole loop, and whether they are small enough to be right.
+    fn span(&self, number: &Polynomial) -> (Span<'a>, Scalar<'a>) {
+        let (base, steps) = number.split();
+        let (base, axes) = (self.value(&base), self.forms.axes);
+        let start = (Span::of(base), base.abs().cast(U64).at_most(HUGE));
+        steps.iter().fold(start, |(span, is_bounded), (&counter, step)| {
+            let motion = self.motion(step, [self.constant(0), self.lasts[counter]], counter < axes);
+            (span + motion.span, is_bounded & motion.is_bounded)
+        })
+    }
+
+    /// A limit that can be negative may really be one that has wrapped.
+    fn last_below(&self, limit: &Polynomial) -> Scalar<'a> {
+        let (Span { low, high }, is_bounded) = self.span(limit);
+        (is_bounded & low.at_least(0)).select(high.max(high.like(1)) - 1, HUGE + 1)
+    }
+
+    pub fn holds(&self, (condition, truth): &Guard) -> Scalar<'a> {
+        let holds = self.value(condition).differs(0);
+        if *truth { holds } else { !holds }
+    }
+
+    pub fn fits(&self, Fit { number, range }: &Fit) -> Scalar<'a> {
+        let (Span { low, high }, is_bounded) = self.span(number);
+        is_bounded & low.at_least(*range.start()) & high.at_most(*range.end())
+    }
+
+    /// How far a cell of `b` in one iteration is from a cell of `a` in another.
+    pub fn distance(&self, [a, b]: [&Sweep; 2]) -> Distance<'a> {
+        let (zero, mut motions, mut axes) = (self.constant(0), Vec::new(), Vec::new());
+        for ((own, others), &last) in a.axes.iter().zip(&b.axes).zip(&self.lasts) {
+            axes.push((last.equals(0), (own == others).then_some(motions.len())));
+            if own == others {
+                motions.push(self.motion(own, [last, last], true));
+            } else {
+                motions.extend([
+                    self.motion(own, [last, zero], true),
+                    self.motion(others, [zero, last], true),
+                ]);
+            }
+        }
+        // Counters with one step act as one.
+        let mut inner = Vec::<(&Polynomial, [Scalar<'a>; 2])>::new();
+        for (side, sweep) in [a, b].into_iter().enumerate() {
+            for [step, limit] in &sweep.inner {
+                let position =
+                    inner.iter().position(|(known, _)| *known == step).unwrap_or_else(|| {
+                        inner.push((step, [zero; 2]));
+                        inner.len() - 1
+                    });
+                let reach = &mut inner[position].1[side];
+                *reach = *reach + self.last_below(limit);
+            }
+        }
+        motions.extend(inner.into_iter().map(|(step, reach)| self.motion(step, reach, false)));
+        let offset = self.value(&b.base.clone().plus(&a.base, -1));
+        let cells = Span { low: self.constant(1 - a.size), high: self.constant(b.size - 1) };
+        Distance { offset, cells, motions, axes }
+    }
+}
