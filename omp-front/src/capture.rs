@@ -24,7 +24,12 @@ pub unsafe trait Capture: DeviceType + Sync {
     #[doc(hidden)]
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>);
 
-    /// Points its arrays at staging copies, for a loop that falls back to the host.
+    /// Hands over the arrays that can be written through `self`. `is_borrowed` says whether `self`
+    /// lies behind a reference.
+    #[doc(hidden)]
+    fn visit_mut<'a>(&'a mut self, _is_borrowed: bool, _visitor: &mut impl Visitor<'a>) {}
+
+    /// Points its arrays at staging copies, which have the values that the host's own lack.
     ///
     /// # Safety
     ///
@@ -69,44 +74,86 @@ pub trait Visitor<'a> {
 
     /// Takes an array.
     fn array<T: DeviceCopy>(&mut self, array: &'a [T]);
+
+    /// Takes a value that travels as its words.
+    fn value<T: DeviceCopy>(&mut self, value: &'a T) {
+        value.to_words(self.words());
+    }
+
+    /// Takes an array from `visit_mut`. One that is borrowed outlives what was visited.
+    fn array_mut<T: DeviceCopy>(&mut self, _array: &'a mut [T], _is_borrowed: bool) {}
+
+    /// Notes a field that kernels don't see. It may change behind `&`.
+    fn skipped_field(&mut self) {}
 }
 
 /// Owns the copies that a restaged [`Capture`] points to.
 pub trait Stager {
-    /// The array as the device has it, allocated as a `Box<[T]>` is, or `None` if the host's own
-    /// is current.
+    /// The array's current values, allocated as a `Box<[T]>` is, or `None` if the host's own are.
     fn stage<T: DeviceCopy>(&mut self, array: &[T]) -> Option<*mut [T]>;
 
     /// Room for a copy of `original`, which is freed and not dropped. An array that lies in the copy
     /// is staged as the original's is.
     fn reserve<T>(&mut self, original: &T) -> *mut MaybeUninit<T>;
 
-    /// Drops `owner` when the loop is done.
+    /// Drops `owner` when the copies are.
     fn keep(&mut self, owner: impl Send + 'static);
+
+    /// Whether shared pointers may be pointed at copies. If not, a pointer that is taken out of a
+    /// restaged value can outlive the stager.
+    fn follows_shared(&self) -> bool;
 }
 
 /// `Capture::visit` for a `DeviceCopy` struct.
 pub fn visit_struct<'a, T: DeviceCopy>(value: &'a T, visitor: &mut impl Visitor<'a>) {
     if size_of::<T>() <= MAX_BY_VALUE_BYTES {
-        value.to_words(visitor.words());
+        visitor.value(value);
     } else {
         visitor.array(slice::from_ref(value));
     }
 }
 
-/// `Capture::restage` for a `DeviceCopy` struct, which may be present if it travels as an array.
+/// `Capture::restage` for a `DeviceCopy` value, which may lie in a present array.
 pub fn restage_struct<T: DeviceCopy>(value: &mut T, stager: &mut impl Stager) {
-    if size_of::<T>() > MAX_BY_VALUE_BYTES
-        && let Some(staged) = stager.stage(slice::from_ref(value))
-    {
+    if let Some(staged) = stager.stage(slice::from_ref(value)) {
         // SAFETY: the staged array is as long as the one given, and lives as long as the stager.
         *value = unsafe { (*staged)[0] };
     }
 }
 
+/// `visit_mut` for each way of holding an array, and whether that way is shared.
+macro_rules! holding {
+    (owned, $visit:expr) => {
+        fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+            $visit(self, is_borrowed, visitor);
+        }
+    };
+    (borrowed, $visit:expr) => {
+        fn visit_mut<'a>(&'a mut self, _: bool, visitor: &mut impl Visitor<'a>) {
+            $visit(self, true, visitor);
+        }
+    };
+    (shared, $visit:expr) => {};
+    (is_shared shared) => {
+        true
+    };
+    (is_shared $other:ident) => {
+        false
+    };
+}
+
+fn visit_array<'a, T: DeviceCopy>(
+    array: &'a mut [T],
+    is_borrowed: bool,
+    visitor: &mut impl Visitor<'a>,
+) {
+    visitor.array_mut(array, is_borrowed);
+}
+
 /// Implements `Capture` for a type that dereferences to an array.
 macro_rules! arrays {
-    ($(impl[$($generics:tt)*] $ty:ty, |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
+    ($(impl[$($generics:tt)*] $ty:ty, $holding:ident,
+       |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
         // SAFETY: it is described as one array, and gives that.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, $($generics)*> Capture for $ty {
@@ -114,8 +161,12 @@ macro_rules! arrays {
                 visitor.array(&self[..]);
             }
 
+            holding!($holding, visit_array::<T>);
+
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
-                if let Some($staged) = stager.stage(&self[..]) {
+                if (!holding!(is_shared $holding) || stager.follows_shared())
+                    && let Some($staged) = stager.stage(&self[..])
+                {
                     let ($this, $stager) = (self, stager);
                     // SAFETY: the staged array is as long as this one and outlives this copy, which
                     // is overwritten without being dropped.
@@ -127,12 +178,12 @@ macro_rules! arrays {
 }
 
 arrays! {
-    impl[const N: usize] [T; N], |this, staged, _| this.copy_from_slice(&*staged);
-    impl[] &[T], |this, staged, _| *this = &*staged;
-    impl[] &mut [T], |this, staged, _| *this = &mut *staged;
-    impl[] Box<[T]>, |this, staged, _| ptr::write(this, Box::from_raw(staged));
-    impl[] Vec<T>, |this, staged, _| ptr::write(this, Box::from_raw(staged).into_vec());
-    impl[] Arc<[T]>, |this, staged, stager| {
+    impl[const N: usize] [T; N], owned, |this, staged, _| this.copy_from_slice(&*staged);
+    impl[] &[T], shared, |this, staged, _| *this = &*staged;
+    impl[] &mut [T], borrowed, |this, staged, _| *this = &mut *staged;
+    impl[] Box<[T]>, owned, |this, staged, _| ptr::write(this, Box::from_raw(staged));
+    impl[] Vec<T>, owned, |this, staged, _| ptr::write(this, Box::from_raw(staged).into_vec());
+    impl[] Arc<[T]>, shared, |this, staged, stager| {
         let owner = Arc::<[T]>::from(&*staged);
         ptr::copy_nonoverlapping(&owner, this, 1);
         stager.keep(owner);
@@ -141,7 +192,7 @@ arrays! {
 
 /// Implements `Capture` for a type that points to a `Capture`.
 macro_rules! pointers {
-    ($($ty:ty, |$copy:ident| $rebuild:expr;)*) => {$(
+    ($($ty:ty, $holding:ident, |$copy:ident| $rebuild:expr;)*) => {$(
         // SAFETY: it is described as a reference to a `T`, and gives what that gives.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Capture> Capture for $ty {
@@ -149,7 +200,12 @@ macro_rules! pointers {
                 T::visit(self, visitor);
             }
 
+            holding!($holding, T::visit_mut);
+
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                if holding!(is_shared $holding) && !stager.follows_shared() {
+                    return;
+                }
                 let $copy = T::restaged(self, stager).cast_mut();
                 // SAFETY: the pointee's copy outlives this one, which is overwritten without being
                 // dropped, and neither is written afterwards.
@@ -160,9 +216,9 @@ macro_rules! pointers {
 }
 
 pointers! {
-    &T, |copy| &*copy;
-    &mut T, |copy| &mut *copy;
-    Box<T>, |copy| Box::from_raw(copy);
+    &T, shared, |copy| &*copy;
+    &mut T, borrowed, |copy| &mut *copy;
+    Box<T>, owned, |copy| Box::from_raw(copy);
 }
 
 // SAFETY: it is described as a reference to a `T`, which never changes once it is seen.
@@ -173,6 +229,9 @@ unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
     }
 
     unsafe fn restage(&mut self, stager: &mut impl Stager) {
+        if !stager.follows_shared() {
+            return;
+        }
         let copy = T::restaged(self, stager).cast::<MaybeUninit<T>>();
         // SAFETY: the owner holds a bitwise copy of a `T` and won't drop it. It outlives this
         // `Arc`, which is never dropped.

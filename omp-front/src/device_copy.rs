@@ -65,10 +65,12 @@ macro_rules! primitives {
         // SAFETY: it has no interior, and is passed as its word.
         unsafe impl Capture for $ty {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                self.to_words(visitor.words());
+                visitor.value(self);
             }
 
-            unsafe fn restage(&mut self, _: &mut impl Stager) {}
+            unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                crate::restage_struct(self, stager);
+            }
         }
 
         // SAFETY: zero is valid for each primitive.

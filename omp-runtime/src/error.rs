@@ -51,8 +51,8 @@ pub(crate) enum Error {
     )]
     NotPresent { name: Name, device: Device },
     #[error(
-        "{name} was resized or moved while it was mapped. Change its size before or after it is \
-         mapped, and swap it only with another mapped array."
+        "{name} was resized or moved by other code while it was mapped. Change it directly in the \
+         region or outside it, and swap it only with another mapped array."
     )]
     Moved { name: Name },
     #[error(
@@ -62,10 +62,16 @@ pub(crate) enum Error {
     )]
     ResultsLost { name: Name },
     #[error(
-        "{name} has results on the device that would be lost. Call `update_host` on each array \
-         that loops wrote before `into_inner`, or drop it to discard them."
+        "{name} has results on the device that would be lost, since it is shared. Call \
+         `update_host` on it before `into_inner`, or drop it to discard them."
     )]
     ResultsUnread { name: Name },
+    #[error(
+        "this uses an array whose newest values are on a device, in a way that can't be given \
+         them. Call `update_host` on the array first, or name the array itself, as in `a[i]` or \
+         `a.iter()`."
+    )]
+    Stale,
     #[error(
         "{name} is already present on the device, as {present}. Associate an array that is not \
          mapped."
@@ -160,6 +166,7 @@ impl Error {
             | Self::Moved { .. }
             | Self::ResultsLost { .. }
             | Self::ResultsUnread { .. }
+            | Self::Stale
             | Self::AlreadyPresent { .. } => ErrorKind::Mapping,
             Self::Race { .. } => ErrorKind::Race,
             Self::Mapping { cause, .. } | Self::CannotRun { cause, .. } => cause.kind(),

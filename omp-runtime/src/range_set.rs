@@ -1,5 +1,6 @@
 //! Ranges of addresses, and sets of them.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The part that two ranges share, which may be empty.
@@ -21,9 +22,9 @@ pub(crate) fn encloses(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
-/// A set of numbers, as sorted ranges that are not empty and don't touch.
+/// A set of numbers, as ranges that are not empty and don't touch: the end of each, by its start.
 #[derive(Debug, Default)]
-pub(crate) struct RangeSet(Vec<Range<usize>>);
+pub(crate) struct RangeSet(BTreeMap<usize, usize>);
 
 impl RangeSet {
     pub(crate) fn is_empty(&self) -> bool {
@@ -31,49 +32,58 @@ impl RangeSet {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Range<usize>> {
-        self.0.iter().cloned()
+        self.0.iter().map(|(&start, &end)| start..end)
     }
 
     pub(crate) fn covers(&self, range: &Range<usize>) -> bool {
-        self.0[self.overlapping(range)].iter().any(|member| encloses(member, range))
+        self.overlapping(range).next().is_some_and(|member| encloses(&member, range))
+    }
+
+    pub(crate) fn meets(&self, range: &Range<usize>) -> bool {
+        self.overlapping(range).next().is_some()
     }
 
     /// The parts of `range` that are in the set.
     pub(crate) fn within(&self, range: &Range<usize>) -> Self {
-        Self(self.0[self.overlapping(range)].iter().map(|part| intersection(part, range)).collect())
+        let parts = self.overlapping(range).map(|member| intersection(&member, range));
+        Self(parts.map(|part| (part.start, part.end)).collect())
     }
 
     /// The parts of `range` that are not in the set.
     pub(crate) fn gaps(&self, range: &Range<usize>) -> Self {
         let mut gaps = Self::from(range.clone());
-        self.within(range).iter().for_each(|part| gaps.remove(part));
+        self.overlapping(range).for_each(|member| gaps.remove(member));
         gaps
     }
 
-    pub(crate) fn insert(&mut self, range: Range<usize>) {
-        if !range.is_empty() {
-            let touching =
-                self.overlapping(&(range.start.saturating_sub(1)..range.end.saturating_add(1)));
-            let merged = self.0[touching.clone()].iter().fold(range, |all, part| hull(&all, part));
-            self.0.splice(touching, [merged]);
+    pub(crate) fn insert(&mut self, mut range: Range<usize>) {
+        if range.is_empty() || self.covers(&range) {
+            return;
         }
+        let around = range.start.saturating_sub(1)..range.end.saturating_add(1);
+        while let Some(member) = self.take_overlapping(&around) {
+            range = hull(&range, &member);
+        }
+        self.0.insert(range.start, range.end);
     }
 
     pub(crate) fn remove(&mut self, range: Range<usize>) {
-        let hit = self.overlapping(&range);
-        if !hit.is_empty() {
-            let rests = [self.0[hit.start].start..range.start, range.end..self.0[hit.end - 1].end];
-            self.0.splice(hit, rests.into_iter().filter(|rest| !rest.is_empty()));
+        while let Some(member) = self.take_overlapping(&range) {
+            let rests = [(member.start, range.start), (range.end, member.end)];
+            self.0.extend(rests.into_iter().filter(|(start, end)| start < end));
         }
     }
 
-    /// The indices of the members that share a number with `range`.
-    fn overlapping(&self, range: &Range<usize>) -> Range<usize> {
-        if range.is_empty() {
-            return 0..0;
-        }
-        let first = self.0.partition_point(|member| member.end <= range.start);
-        first..self.0.partition_point(|member| member.start < range.end)
+    /// The members that share a number with `range`, highest first.
+    pub(crate) fn overlapping(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let below = self.0.range(..range.end).rev().map(|(&start, &end)| start..end);
+        below.take_while(|member| !range.is_empty() && range.start < member.end)
+    }
+
+    fn take_overlapping(&mut self, range: &Range<usize>) -> Option<Range<usize>> {
+        let member = self.overlapping(range).next()?;
+        self.0.remove(&member.start);
+        Some(member)
     }
 }
 
@@ -105,7 +115,7 @@ mod tests {
             }
 
             assert!(set.iter().all(|part| !part.is_empty()));
-            assert!(set.0.windows(2).all(|pair| pair[0].end < pair[1].start));
+            assert!(set.iter().zip(set.iter().skip(1)).all(|(low, high)| low.end < high.start));
             assert!(set.iter().flatten().eq((0..40).filter(|&i| flags[i])));
             assert!(set.within(&asked).iter().flatten().eq(asked.clone().filter(|&i| flags[i])));
             assert!(set.gaps(&asked).iter().flatten().eq(asked.clone().filter(|&i| !flags[i])));

@@ -45,7 +45,7 @@ fn keep<V>(view: V, stager: &mut impl Stager) -> *mut V {
 const SAME_SIZE: &str = "the staged elements are as many as the array's";
 
 macro_rules! captures {
-    ($($ty:ty, |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
+    ($($ty:ty, $is_shared:literal, $(mutable($is_borrowed:literal),)? |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
         // SAFETY: it is described as a `Strided` or a reference to one, and gives what that gives.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, const N: usize> Capture for $ty
@@ -58,8 +58,16 @@ macro_rules! captures {
                 layout.to_words(visitor.words());
             }
 
+            $(fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+                if let Some(elements) = self.as_slice_memory_order_mut() {
+                    visitor.array_mut(elements, is_borrowed || $is_borrowed);
+                }
+            })?
+
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
-                if let Some($staged) = stager.stage(Strided::of(self).elements) {
+                if (!$is_shared || stager.follows_shared())
+                    && let Some($staged) = stager.stage(Strided::of(self).elements)
+                {
                     let ($shape, $stager) = (stride_shape(self), stager);
                     // SAFETY: the staged elements are laid out as these are, and outlive this copy,
                     // which is overwritten without being dropped.
@@ -71,14 +79,14 @@ macro_rules! captures {
 }
 
 captures! {
-    Array<T, Dim<[usize; N]>>, |shape, staged, _|
+    Array<T, Dim<[usize; N]>>, false, mutable(false), |shape, staged, _|
         Array::from_shape_vec_unchecked(shape, Box::from_raw(staged).into_vec());
-    ArrayView<'_, T, Dim<[usize; N]>>, |shape, staged, _|
+    ArrayView<'_, T, Dim<[usize; N]>>, true, |shape, staged, _|
         ArrayView::from_shape(shape, &*staged).expect(SAME_SIZE);
-    ArrayViewMut<'_, T, Dim<[usize; N]>>, |shape, staged, _|
+    ArrayViewMut<'_, T, Dim<[usize; N]>>, false, mutable(true), |shape, staged, _|
         ArrayViewMut::from_shape(shape, &mut *staged).expect(SAME_SIZE);
-    &ArrayRef<T, Dim<[usize; N]>>, |shape, staged, stager|
+    &ArrayRef<T, Dim<[usize; N]>>, true, |shape, staged, stager|
         &**keep(ArrayView::from_shape(shape, &*staged).expect(SAME_SIZE), stager);
-    &mut ArrayRef<T, Dim<[usize; N]>>, |shape, staged, stager|
+    &mut ArrayRef<T, Dim<[usize; N]>>, false, mutable(true), |shape, staged, stager|
         &mut **keep(ArrayViewMut::from_shape(shape, &mut *staged).expect(SAME_SIZE), stager);
 }

@@ -101,6 +101,27 @@ impl Leaves {
         self.at(addresses).map(move |leaf| (leaf, unsafe { leaf.read(bytes, start) }))
     }
 
+    /// The value of each primitive of `slice`.
+    pub(crate) fn values(slice: HostSlice<'_>) -> Vec<u64> {
+        if slice.extent().is_empty() {
+            return Vec::new();
+        }
+        let leaves = Self::of(slice.extent());
+        leaves.read(slice, &slice.extent().addresses()).map(|(_, value)| value).collect()
+    }
+
+    /// Whether all those at `addresses` are zero in `slice`.
+    pub(crate) fn are_zero(&self, slice: HostSlice<'_>, addresses: &Range<usize>) -> bool {
+        if self.pattern.iter().map(|leaf| leaf.size).sum::<usize>() < self.stride {
+            return self.read(slice, addresses).all(|(_, value)| value == 0);
+        }
+        assert!(self.extent.lines_up_with(slice.extent()));
+        // SAFETY: the slice holds valid values of a type that has no padding.
+        let bytes = unsafe { slice.bytes(addresses).assume_init_ref() };
+        static ZEROS: [u8; 4096] = [0; 4096];
+        bytes.chunks(ZEROS.len()).all(|chunk| *chunk == ZEROS[..chunk.len()])
+    }
+
     /// Shows `new` each leaf at `addresses` and its value. A number takes the value that it gives.
     pub(super) fn update(
         &self,

@@ -2,33 +2,22 @@
 
 use super::Writer;
 use crate::data::Name;
-use crate::device::Device;
 use crate::launch::Site;
 use crate::observe::Place;
 use crate::warning::print_once;
 use std::fmt;
 
-/// Where an array is present, and what made it so.
+/// A present array, and what made it so.
 #[derive(Clone, Copy)]
 pub(crate) struct Mapping {
     pub(crate) name: Name,
     pub(crate) place: Place,
-    pub(crate) device: Device,
 }
 
 impl Mapping {
     pub(super) fn owns_the_array(self) -> bool {
         matches!(self.name, Name::Mapped(_))
     }
-}
-
-/// Why a value would be wrong to read.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Doubt {
-    ChangedOnHost,
-    Unwritten,
-    /// Another device than the one that reads has a newer value.
-    NewerElsewhere,
 }
 
 /// An element of one of a loop's arrays.
@@ -45,12 +34,10 @@ pub(crate) struct Touch {
 }
 
 pub(crate) enum Mistake {
-    /// The mapping is the one that the doubt is about.
+    /// Of an element that the host has changed unseen.
     Read {
         site: &'static Site,
-        on: Device,
         element: Element,
-        doubt: Doubt,
         mapping: Mapping,
     },
     Dropped {
@@ -69,12 +56,12 @@ pub(crate) enum Mistake {
 impl Mistake {
     /// Prints it, unless the loop has made such a mistake with this array before.
     pub(crate) fn report(&self) {
-        let (site, array, doubt) = match self {
-            Self::Read { site, element, doubt, .. } => (*site, element.array, Some(*doubt)),
-            Self::Dropped { writer, .. } => (writer.site, writer.name, None),
-            Self::Conflict { site, element, .. } => (*site, element.array, None),
+        let (site, array) = match self {
+            Self::Read { site, element, .. } => (*site, element.array),
+            Self::Dropped { writer, .. } => (writer.site, writer.name),
+            Self::Conflict { site, element, .. } => (*site, element.array),
         };
-        let subject = (std::mem::discriminant(self), std::ptr::from_ref(site), array, doubt);
+        let subject = (std::mem::discriminant(self), std::ptr::from_ref(site), array);
         print_once(subject, "check", self);
     }
 }
@@ -82,22 +69,10 @@ impl Mistake {
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Read { site, element, doubt: Doubt::ChangedOnHost, mapping, .. } => write!(
+            Self::Read { site, element, mapping } => write!(
                 f,
                 "{site} reads a stale {element}: the host changed it after it was copied to the \
                  device ({mapping}). Call `update_device` after the change."
-            ),
-            Self::Read { site, element, doubt: Doubt::Unwritten, mapping, .. } => write!(
-                f,
-                "{site} reads {element}, which nothing has written: its storage was created \
-                 without the host's values ({mapping}). Map it with `to` or `tofrom`, or write it \
-                 first."
-            ),
-            Self::Read { site, on, element, doubt: Doubt::NewerElsewhere, mapping } => write!(
-                f,
-                "{site} reads a stale {element} on {on}: a loop changed it on {} ({mapping}). Call \
-                 `update_host` first, and then `update_device` wherever else it is present.",
-                mapping.device
             ),
             Self::Dropped { writer: Writer { site, name }, mapping, overwritten_at } => {
                 write!(f, "the results that {site} left in `{name}` are dropped unread ")?;

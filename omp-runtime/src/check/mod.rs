@@ -13,6 +13,6 @@ mod shadow;
 
 pub(crate) use device::{InLoop, checking_device, is_in_loop};
 pub(crate) use leaves::Leaves;
-pub(crate) use mistake::{Doubt, Element, Mapping, Mistake, Touch};
+pub(crate) use mistake::{Element, Mapping, Mistake, Touch};
 pub(crate) use results::{Writer, note_delivery};
-pub(crate) use shadow::{Cell, Origin, Shadow};
+pub(crate) use shadow::{Origin, Shadow};

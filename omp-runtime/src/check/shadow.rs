@@ -13,8 +13,6 @@ const WIDE: usize = 4;
 /// Who wrote a primitive last.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Origin {
-    /// Nothing has written the device's copy.
-    Nothing,
     Host,
     Device,
 }
@@ -69,7 +67,7 @@ impl Shadow {
         };
         let cell = |(_, host)| match map_type.copies_in() {
             true => Cell::copied(host),
-            false => Cell { host, origin: Origin::Nothing, ..Cell::copied(0) },
+            false => Cell { host, ..Cell::copied(0) },
         };
         let (leaves, addresses) = (Leaves::of(slice.extent()), slice.extent().addresses());
         let cells = leaves.read(slice, &addresses).map(cell).collect();
@@ -140,9 +138,10 @@ impl Shadow {
         &mut self,
         slice: HostSlice<'_>,
         addresses: &Range<usize>,
+        is_update: bool,
     ) -> Option<Vec<MaybeUninit<u8>>> {
         self.look(slice, addresses);
-        if *addresses == self.addresses {
+        if is_update && *addresses == self.addresses {
             self.end_results(true);
         }
         let (cells, mut mended) = (&mut self.cells[self.leaves.numbers(addresses)], None);

@@ -1,10 +1,10 @@
-//! Present data for a loop that falls back to the host.
+//! Present data for a loop of the checking device.
 //!
-//! Such a loop must see the device's values and leave its results there, and it may hold only a
-//! shared borrow of the host's array. So it runs on a staging copy.
+//! Host threads run such a loop, but it must see the device's values and leave its results there.
+//! So it runs on a staging copy.
 
 use super::host_slice::Extent;
-use super::{HostSlice, HostSliceMut, Name};
+use super::{HostSlice, HostSliceMut, Name, coherence};
 use crate::device::OpenDevice;
 use crate::error::Result;
 use crate::observe;
@@ -14,7 +14,7 @@ use std::ops::Range;
 impl OpenDevice {
     /// Whether any of the array is present, so that it needs a staging copy.
     pub(crate) fn holds_part_of(&self, array: Extent) -> bool {
-        !self.table.overlapping(array).is_empty()
+        !self.table.overlapping(array.addresses()).is_empty()
     }
 
     /// Gives `staging`, which is a copy of the host's `array`, the values that are present.
@@ -26,14 +26,15 @@ impl OpenDevice {
     ) -> Result<()> {
         let mut staging = staging.standing_for(array);
         self.unfinished.adopt_writers_of(&array.addresses());
-        self.table.overlapping(array).iter().try_for_each(|entry| {
+        coherence::copy_results(&mut staging.part(), Some(self))?;
+        self.table.overlapping(array.addresses()).iter().try_for_each(|entry| {
             entry.check_type(Name::Variable(name), array)?;
             entry.download_to_copy(&mut staging)
         })
     }
 
     /// Stores the `written` elements of `staging`: on the device where they are present, and in
-    /// the host's `array` where they are not.
+    /// the host's `array` where they are not, or are lent.
     pub(crate) fn upload_from_staging(
         &self,
         name: &'static str,
@@ -44,14 +45,17 @@ impl OpenDevice {
         let (staging, written) =
             (staging.standing_for(array.extent()), array.extent().section(written));
         let mut absent = RangeSet::from(written.addresses());
-        for entry in self.table.overlapping(written) {
+        for entry in self.table.overlapping(written.addresses()) {
             entry.check_type(Name::Variable(name), written)?;
             entry.upload_from_copy(staging, &written.addresses())?;
-            absent.remove(entry.extent.addresses());
+            let part = entry.clip(&written.addresses());
+            coherence::note_write(&part, Some(&entry));
+            entry.lent_within(&part).gaps(&part).iter().for_each(|kept| absent.remove(kept));
         }
         for part in absent.iter() {
             // SAFETY: these are whole values from an array of the same type and size.
             unsafe { array.bytes_mut(&part) }.copy_from_slice(staging.bytes(&part));
+            coherence::note_write(&part, None);
         }
         if observe::checks() { self.review(array, written) } else { Ok(()) }
     }

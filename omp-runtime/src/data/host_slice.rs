@@ -1,5 +1,7 @@
 //! Borrows of host arrays, with the element type erased.
 
+use super::mirror;
+use super::part::{self, Part, PartMut};
 use omp_backend::Bytes;
 use omp_front::{DeviceCopy, Type};
 use std::any::{TypeId, type_name};
@@ -12,7 +14,8 @@ pub(crate) struct Extent {
     pub(crate) len: usize,
     pub(crate) element_size: usize,
     pub(crate) type_name: &'static str,
-    element: fn() -> Type,
+    pub(super) align: usize,
+    pub(super) element: fn() -> Type,
     /// The element's type without array nesting.
     innermost: TypeId,
 }
@@ -24,6 +27,7 @@ impl Extent {
             len: slice.len(),
             element_size: size_of::<T>(),
             type_name: type_name::<T>(),
+            align: align_of::<T>(),
             element: T::device_type,
             innermost: T::innermost(),
         }
@@ -52,6 +56,11 @@ impl Extent {
         }
     }
 
+    /// The bytes at `addresses`, taken as a part of this array or of one that goes on from it.
+    pub(super) fn at(self, addresses: &Range<usize>) -> Self {
+        Self { address: addresses.start, len: addresses.len(), element_size: 1, ..self }
+    }
+
     /// The element's type without array nesting.
     pub(crate) fn innermost_type(self) -> Type {
         let mut ty = (self.element)();
@@ -78,7 +87,16 @@ impl Extent {
         while rest != 0 {
             (common, rest) = (rest, common % rest);
         }
-        self.has_type_of(other) && self.address.abs_diff(other.address).is_multiple_of(common)
+        if self.has_type_of(other) {
+            return self.address.abs_diff(other.address).is_multiple_of(common);
+        }
+        self.has_field(other) || other.has_field(self)
+    }
+
+    /// Whether `other` is a field of one of the elements, or a part of such a field.
+    fn has_field(self, other: Self) -> bool {
+        let Some(offset) = other.address.checked_sub(self.address) else { return false };
+        part::holds(&self.innermost_type(), offset, other.addresses().len(), other.type_name)
     }
 
     /// Host addresses as offsets from the array's start.
@@ -93,7 +111,7 @@ impl Extent {
     }
 }
 
-/// A `&[T]`.
+/// A `&[T]`. One that lies in a mirror is known by the addresses of its original.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct HostSlice<'a> {
@@ -114,7 +132,8 @@ impl<'a, T: DeviceCopy> From<&'a [T]> for HostSlice<'a> {
         // `MaybeUninit<u8>`, and a `Copy` type has no interior mutability.
         let bytes =
             unsafe { std::slice::from_raw_parts(slice.as_ptr().cast(), size_of_val(slice)) };
-        Self { bytes, extent: Extent::of(slice) }
+        let extent = Extent::of(slice);
+        Self { bytes, extent: Extent { address: mirror::origin_of(extent.address), ..extent } }
     }
 }
 
@@ -129,14 +148,21 @@ impl<'a, T: DeviceCopy> From<&'a mut [T]> for HostSliceMut<'a> {
 }
 
 impl<'a> HostSlice<'a> {
-    /// A copy of the part of `array` that starts at `address`.
+    /// The part of `array` that starts at `address`, or a copy of it.
     ///
     /// # Safety
-    /// `bytes` are valid values of the type inside the elements' nesting of arrays.
+    /// `bytes` are valid as that part of such an array.
     pub(super) unsafe fn of_part(array: Extent, address: usize, bytes: &'a Bytes) -> Self {
-        let element_size = array.innermost_type().bytes();
-        let len = bytes.len() / element_size;
-        Self { bytes, extent: Extent { address, len, element_size, ..array } }
+        Self { bytes, extent: array.at(&(address..address + bytes.len())) }
+    }
+
+    pub(super) fn part(self) -> Part<'a> {
+        Part::of_array(self.extent, self.bytes)
+    }
+
+    /// Whether it is a copy that stands for an array at other addresses.
+    pub(super) fn is_stand_in(self) -> bool {
+        self.bytes.as_ptr().addr() != self.extent.address
     }
 
     pub(crate) fn extent(self) -> Extent {
@@ -157,7 +183,17 @@ impl<'a> HostSlice<'a> {
     }
 }
 
-impl HostSliceMut<'_> {
+impl<'a> HostSliceMut<'a> {
+    /// # Safety
+    /// Any valid values of that part of `array` may be written to `bytes`.
+    pub(super) unsafe fn of_part(array: Extent, address: usize, bytes: &'a mut Bytes) -> Self {
+        Self { extent: array.at(&(address..address + bytes.len())), bytes }
+    }
+
+    pub(super) fn part(&mut self) -> PartMut<'_> {
+        PartMut::of_array(self.extent, self.bytes)
+    }
+
     pub(crate) fn extent(&self) -> Extent {
         self.extent
     }

@@ -4,6 +4,7 @@ use super::host_slice::Extent;
 use super::{HostSlice, HostSliceMut};
 use crate::range_set::hull;
 use omp_plan::Footprint;
+use std::ops::Range;
 
 /// A loop's borrow of an array.
 pub(crate) enum HostArray<'a> {
@@ -38,6 +39,11 @@ impl LoopArray<'_> {
 
     pub(crate) fn touched(&self) -> Extent {
         self.extent().section(&hull(&self.footprint.touched, &self.footprint.written))
+    }
+
+    /// The addresses whose former values the loop needs.
+    pub(super) fn read(&self) -> Range<usize> {
+        if self.footprint.overwritten { 0..0 } else { self.touched().addresses() }
     }
 
     pub(crate) fn written(&self) -> Extent {

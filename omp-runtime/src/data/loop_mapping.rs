@@ -3,10 +3,10 @@
 //! A present array is used where it is. An absent one gets storage that is private to the launch
 //! and never enters the present table, so threads may read overlapping slices at once.
 
-use super::Name;
 use super::entry::Entry;
 use super::loop_array::{HostArray, LoopArray};
 use super::storage::{Storage, count_copy};
+use super::{Name, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::memory::Buffer;
@@ -52,8 +52,8 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         // Last, since only this changes what outlives the launch.
         for (array, entry) in mapping.present() {
             device.unfinished.adopt_writers_of(&array.touched().addresses());
-            entry
-                .upload_changes(array.host.as_shared())
+            entry.count_round_trip(array.host.as_shared(), &array.touched().addresses());
+            coherence::update_entry(entry, array.host.as_shared(), &array.read())
                 .map_err(|error| mapping.blame(array, error))?;
         }
         Ok(mapping)
@@ -71,11 +71,12 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         })
     }
 
-    /// Whether all that the launch touches is present.
+    /// Whether all that the launch touches is present, and its results may stay on the device.
     pub(crate) fn is_all_present(&self) -> bool {
-        let mut arrays = self.arrays.iter().zip(&self.places);
-        arrays
-            .all(|(array, place)| matches!(place, Place::Present(_)) || array.touched().is_empty())
+        self.arrays.iter().zip(&self.places).all(|(array, place)| match place {
+            Place::Present(entry) => entry.lent_within(&array.written().addresses()).is_empty(),
+            Place::Private(_) => array.touched().is_empty(),
+        })
     }
 
     /// The host addresses that the launch may write to.
@@ -108,9 +109,14 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         self.note_writes();
         for (array, place) in self.arrays.iter_mut().zip(&self.places) {
             let (name, results) = (Name::Variable(array.name), array.written().addresses());
-            if let (HostArray::Mutable(slice), Place::Private(index)) = (&mut array.host, place) {
-                // SAFETY: each result was uploaded, or stored by the kernel.
-                unsafe { self.private[*index].download(Some(name), slice, &results) }?;
+            let HostArray::Mutable(slice) = &mut array.host else { continue };
+            match place {
+                Place::Present(entry) => entry.download_lent(slice, &results)?,
+                Place::Private(index) => {
+                    // SAFETY: each result was uploaded, or stored by the kernel.
+                    unsafe { self.private[*index].download(Some(name), slice, &results) }?;
+                    coherence::note_write(&results, None);
+                }
             }
         }
         Ok(())
@@ -124,9 +130,16 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
 
     /// Ends a launch that host threads will run, and counts the copies that a kernel would end with.
     pub(crate) fn count_results(self) {
+        let count = |name, results: &Range<usize>| {
+            count_copy(self.device.device, name, results, Direction::ToHost, Stopwatch::start());
+        };
         for array in self.absent().filter(|array| !array.written().is_empty()) {
             let (name, results) = (Name::Variable(array.name), array.written().addresses());
-            count_copy(self.device.device, name, &results, Direction::ToHost, Stopwatch::start());
+            count(name, &results);
+        }
+        for (array, entry) in self.present() {
+            let lent = entry.lent_within(&array.written().addresses());
+            lent.iter().for_each(|part| count(entry.name, &part));
         }
     }
 
@@ -152,7 +165,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Notes that the device's values of what the launch writes are no longer the host's.
     pub(crate) fn note_writes(&self) {
         for (array, entry) in self.present().filter(|(array, _)| !array.written().is_empty()) {
-            entry.note_device_write(&array.written().addresses());
+            coherence::note_write(&array.written().addresses(), Some(entry));
         }
     }
 
@@ -198,7 +211,10 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
             let Range { start, end } = array.touched().addresses();
             let fresh = start.max(uploaded_to).min(end)..end;
             if !array.footprint.overwritten {
-                storage.upload(Some(Name::Variable(array.name)), array.host.as_shared(), &fresh)?;
+                let name = Some(Name::Variable(array.name));
+                coherence::with_current(array.host.as_shared(), &fresh, |values| {
+                    storage.upload(name, values, &fresh)
+                })?;
                 uploaded_to = uploaded_to.max(end);
             }
         }

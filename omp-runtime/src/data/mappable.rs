@@ -1,6 +1,6 @@
 //! The arrays that a name in a `map` clause stands for.
 
-use super::{HostSlice, MapType, Region};
+use super::{HostSlice, HostSliceMut, MapType, Mapped, Region, coherence};
 use crate::view::atomic::Primitive;
 use omp_front::{Capture, DeviceCopy, Visitor};
 
@@ -27,6 +27,18 @@ impl<T: DeviceCopy> Mappable for [T] {
         always: bool,
     ) {
         region.exit_mut(name, map_type, always, self.into());
+    }
+}
+
+impl<T: DeviceCopy> Mappable for Mapped<T> {
+    fn mutable_array_in_a_map_clause(
+        &mut self,
+        region: &mut Region,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+    ) {
+        self.device_mut().mutable_array_in_a_map_clause(region, name, map_type, always);
     }
 }
 
@@ -68,7 +80,7 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in arrays_of(value) {
+        for slice in Contents::of(value).arrays {
             self.enter(name, map_type, always, slice);
         }
     }
@@ -82,27 +94,63 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in arrays_of(value) {
+        for slice in Contents::of(value).arrays {
             self.exit(name, map_type, always, slice);
         }
     }
 }
 
-pub(super) fn arrays_of(value: &impl Capture) -> Vec<HostSlice<'_>> {
-    #[derive(Default)]
-    struct Arrays<'a>(Vec<HostSlice<'a>>, Vec<u64>);
+/// What a value holds.
+#[derive(Default)]
+pub(super) struct Contents<'a> {
+    pub(super) arrays: Vec<HostSlice<'a>>,
+    pub(super) values: Vec<HostSlice<'a>>,
+    /// Each with whether it is borrowed.
+    pub(super) mutable: Vec<(HostSliceMut<'a>, bool)>,
+    pub(super) skips_fields: bool,
+    pub(super) words: Vec<u64>,
+}
 
-    impl<'a> Visitor<'a> for Arrays<'a> {
-        fn words(&mut self) -> &mut Vec<u64> {
-            &mut self.1
-        }
-
-        fn array<T: DeviceCopy>(&mut self, array: &'a [T]) {
-            self.0.push(array.into());
-        }
+impl<'a> Contents<'a> {
+    pub(super) fn of(value: &'a impl Capture) -> Self {
+        let mut contents = Self::default();
+        value.visit(&mut contents);
+        contents
     }
 
-    let mut arrays = Arrays::default();
-    value.visit(&mut arrays);
-    arrays.0
+    pub(super) fn parts(&self) -> impl Iterator<Item = HostSlice<'a>> {
+        self.arrays.iter().chain(&self.values).copied()
+    }
+
+    pub(super) fn is_stale(&self) -> bool {
+        self.parts().any(|slice| coherence::is_stale(&slice.part()))
+    }
+
+    pub(super) fn mutable(value: &'a mut impl Capture) -> Vec<(HostSliceMut<'a>, bool)> {
+        let mut contents = Self::default();
+        value.visit_mut(false, &mut contents);
+        contents.mutable
+    }
+}
+
+impl<'a> Visitor<'a> for Contents<'a> {
+    fn words(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
+
+    fn array<T: DeviceCopy>(&mut self, array: &'a [T]) {
+        self.arrays.push(array.into());
+    }
+
+    fn value<T: DeviceCopy>(&mut self, value: &'a T) {
+        self.values.push(std::slice::from_ref(value).into());
+    }
+
+    fn array_mut<T: DeviceCopy>(&mut self, array: &'a mut [T], is_borrowed: bool) {
+        self.mutable.push((array.into(), is_borrowed));
+    }
+
+    fn skipped_field(&mut self) {
+        self.skips_fields = true;
+    }
 }

@@ -1,24 +1,25 @@
 //! OpenMP's `target enter data`, as an owner.
 
-use super::entry::Entry;
-use super::host_slice::Extent;
+use super::entry::revocations;
+use super::part::PartMut;
 use super::residence::Residence;
-use super::{HostSlice, MapType, Name};
+use super::{HostSlice, Lender, MapType, Name, activity, coherence, current};
 use crate::device::default_device;
 use crate::error::OrPanic;
 use crate::launch::Besides;
 use crate::observe::Scope;
 use omp_front::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
-use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::panic::Location;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::{fmt, mem, ptr, slice};
 
 /// A vector that stays present on a device, so that loops use it without copying.
 ///
-/// Pass it to `#[target]` functions as a slice. On the host, read it through [`host`](Self::host)
-/// and change it through [`host_mut`](Self::host_mut): `Deref` and `DerefMut` give the host's
-/// values as they are, which may be stale, and changes made through them stay on the host.
-/// Dropping it releases the device's memory and copies nothing.
+/// It dereferences to its current values, as a vector does. Pass [`device`](Self::device) or
+/// [`device_mut`](Self::device_mut) to `#[target]` functions: they copy nothing. Neither does a
+/// marked loop that names the `Mapped` itself. Dropping it releases the device's memory.
 ///
 /// If the device has no room or can't be opened, there is one warning and the vector stays on the
 /// host, unless offload is mandatory.
@@ -26,15 +27,25 @@ use std::panic::Location;
 /// ```
 /// # use omp_runtime::Mapped;
 /// let mut values = Mapped::to(vec![1.0f32; 1000]);
-/// values.host_mut()[0] = 2.0;
-/// assert_eq!(values.host()[..2], [2.0, 1.0]);
+/// values[0] = 2.0;
+/// assert_eq!(values[..2], [2.0, 1.0]);
 /// assert_eq!(values.into_vec().len(), 1000);
 /// ```
 pub struct Mapped<T: DeviceCopy> {
     // Dropped first, so that the addresses are not present when another thread is given them.
     residence: Residence,
     values: Vec<T>,
-    extent: Extent,
+    /// A restaged copy has none, since its values are current.
+    access: Option<Box<Access<T>>>,
+}
+
+/// What host code has been given since the last `&mut` method.
+struct Access<T> {
+    /// The current values, or null if they have not been asked for.
+    current: AtomicPtr<T>,
+    lender: Lender,
+    /// The number of revocations when the values were last lent.
+    lent_at: u64,
 }
 
 impl<T: DeviceCopy> Mapped<T> {
@@ -49,12 +60,12 @@ impl<T: DeviceCopy> Mapped<T> {
     }
 
     /// Makes room for `values` on the default device without copying them, for an array that loops
-    /// will fill. On a device it starts as zeros; on the host it keeps its values.
+    /// will fill. A loop that may read elements first has them copied then.
     ///
     /// ```
     /// # use omp_runtime::Mapped;
-    /// let mut scratch = Mapped::create(vec![0u32; 64]);
-    /// assert_eq!(scratch.host(), [0; 64]);
+    /// let scratch = Mapped::create(vec![0u32; 64]);
+    /// assert_eq!(*scratch, [0; 64]);
     /// ```
     ///
     /// # Panics
@@ -62,39 +73,77 @@ impl<T: DeviceCopy> Mapped<T> {
     #[must_use]
     #[track_caller]
     pub fn create(values: Vec<T>) -> Self {
-        let mapped = Self::enter("Mapped::create", values, MapType::Alloc);
-        if let Some(entry) = mapped.entry() {
-            entry.note_device_write(&mapped.extent.addresses());
-        }
-        mapped
+        Self::enter("Mapped::create", values, MapType::Alloc)
     }
 
-    /// The values, up to date. Only what the device has changed since the last call is copied.
+    /// The array for a `#[target]` function to read, with no copy.
+    ///
+    /// Marked loops find the current values by its address. A plain function sees the host's copy
+    /// as it is, which may be stale.
+    #[must_use]
+    pub fn device(&self) -> &[T] {
+        self.access.iter().for_each(|access| access.lender.take_all_back());
+        &self.values
+    }
+
+    /// The array for a `#[target]` function to change, with no copy.
+    ///
+    /// A plain function needs [`update_host`](crate::update_host) before it reads this, and
+    /// [`update_device`](crate::update_device) after it writes. That is also the way to move only a
+    /// few elements.
+    pub fn device_mut(&mut self) -> &mut [T] {
+        self.end_reads();
+        self.access.iter().for_each(|access| access.lender.take_all_back());
+        &mut self.values
+    }
+
+    /// The number of elements. It copies nothing.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Whether there are no elements.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The current values. Only what a device has changed since the last call is copied.
+    ///
+    /// Dereferencing gives the same, but has no `&mut`, so it keeps them in a second buffer.
     ///
     /// # Panics
     /// If the device fails, or an earlier `nowait` loop panicked.
     #[track_caller]
     pub fn host(&mut self) -> &[T] {
+        let _scope = Scope::of_call("Mapped::host");
         if let Some(reference) = self.residence.reference() {
-            let _scope = Scope::of_call("Mapped::host");
-            reference.device.report(&Besides::WritersOf(self.extent.addresses())).or_panic();
-            reference.entry.download_changes(&mut self.values.as_mut_slice().into()).or_panic();
+            let writers = Besides::WritersOf(reference.entry.extent.addresses());
+            reference.device.report(&writers).or_panic();
         }
+        coherence::fetch(&mut PartMut::of(self.device_mut())).or_panic();
         &self.values
     }
 
-    /// The values, up to date, for changing. They reach the device before a loop next uses them.
+    /// The current values, for changing, as `DerefMut` gives them.
     ///
-    /// That copies the whole array. To change a few elements, write through `DerefMut` and call
-    /// [`update_device`](crate::update_device) on them.
+    /// The whole array is copied to the device before a loop next reads it. A loop that is given the
+    /// result itself also copies back what it writes.
     ///
     /// # Panics
     /// If the device fails, or an earlier `nowait` loop panicked.
+    #[inline]
     #[track_caller]
     pub fn host_mut(&mut self) -> &mut [T] {
-        self.host();
-        if let Some(entry) = self.entry() {
-            entry.note_host_write(&self.extent.addresses());
+        self.end_reads();
+        if let Some(access) = &mut self.access
+            && !activity::is_idle()
+            && !(access.lender.has_loans() && access.lent_at == revocations())
+        {
+            let _scope = Scope::of_call("Mapped::host_mut");
+            access.lent_at = revocations();
+            access.lender.lend(&mut PartMut::of(&mut self.values[..])).or_panic();
         }
         &mut self.values
     }
@@ -107,7 +156,7 @@ impl<T: DeviceCopy> Mapped<T> {
     #[track_caller]
     pub fn into_vec(mut self) -> Vec<T> {
         self.host();
-        self.values
+        mem::take(&mut self.values)
     }
 
     #[track_caller]
@@ -115,25 +164,54 @@ impl<T: DeviceCopy> Mapped<T> {
         let (name, slice) = (Name::Mapped(Location::caller()), HostSlice::from(&*values));
         let (device, _scope) = (default_device(), Scope::of_call(function));
         let residence = Residence::enter(device, name, map_type, false, slice).or_panic();
-        Self { residence, extent: slice.extent(), values }
+        let access =
+            Access { current: AtomicPtr::default(), lender: Lender::default(), lent_at: 0 };
+        Self { residence, values, access: Some(Box::new(access)) }
     }
 
-    fn entry(&self) -> Option<&Entry> {
-        self.residence.reference().map(|reference| &*reference.entry)
+    /// Forgets the values that `Deref` gave, which nothing borrows any more.
+    #[inline]
+    fn end_reads(&mut self) {
+        let Some(access) = &mut self.access else { return };
+        let given = mem::take(access.current.get_mut());
+        if !given.is_null() && !ptr::eq(given, self.values.as_ptr()) {
+            coherence::note_exclusive(&HostSlice::from(&*self.values).extent().addresses());
+        }
     }
 }
 
 impl<T: DeviceCopy> Deref for Mapped<T> {
     type Target = [T];
 
+    #[inline]
+    #[track_caller]
     fn deref(&self) -> &[T] {
-        &self.values
+        let Some(access) = &self.access else { return &self.values };
+        let known = access.current.load(Acquire);
+        if known.is_null() {
+            let values = current(self.device());
+            access.current.store(values.as_ptr().cast_mut(), Release);
+            return values;
+        }
+        // SAFETY: `current` gave it, so it lasts until the vector is mutably borrowed, and each
+        // method that does so forgets it first.
+        unsafe { slice::from_raw_parts(known, self.values.len()) }
     }
 }
 
 impl<T: DeviceCopy> DerefMut for Mapped<T> {
+    #[inline]
+    #[track_caller]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.values
+        self.host_mut()
+    }
+}
+
+impl<T: DeviceCopy> Drop for Mapped<T> {
+    fn drop(&mut self) {
+        if !activity::is_idle() {
+            coherence::note_exclusive(&HostSlice::from(&*self.values).extent().addresses());
+        }
     }
 }
 
@@ -146,16 +224,23 @@ impl<T: DeviceCopy> DeviceType for Mapped<T> {
 // SAFETY: it is described as its vector, and gives what that gives.
 unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-        self.values.visit(visitor);
+        visitor.array(self.device());
+    }
+
+    fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+        visitor.array_mut(self.device_mut(), is_borrowed);
     }
 
     unsafe fn restage(&mut self, stager: &mut impl Stager) {
+        self.access.iter().for_each(|access| access.lender.take_all_back());
+        // The original owns it.
+        mem::forget(self.access.take());
         // SAFETY: a field of a bitwise copy is a bitwise copy.
         unsafe { self.values.restage(stager) };
     }
 }
 
-/// Leaves out the values, since the host's may be stale.
+/// Leaves out the values, so that it copies nothing.
 impl<T: DeviceCopy> fmt::Debug for Mapped<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let device = self.residence.reference().map(|reference| reference.device.device);

@@ -1,7 +1,7 @@
 //! OpenMP's `target update nowait`.
 
 use super::update::locate;
-use super::{HostSlice, HostSliceMut};
+use super::{HostSlice, HostSliceMut, coherence};
 use crate::error::OrPanic;
 use crate::launch::Besides;
 use crate::observe::{Cause, Scope};
@@ -17,10 +17,9 @@ use std::{panic, thread};
 /// ```
 /// # use omp_runtime as omp;
 /// let mut values = omp::Mapped::to(vec![0; 1000]);
-/// values[7] = 1;
-/// omp::update_device_nowait(&values[7..8]);
+/// values.device_mut()[7] = 1;
+/// omp::update_device_nowait(&values.device()[7..8]);
 /// omp::taskwait();
-/// omp::update_host(&mut values);
 /// assert_eq!(values[7], 1);
 /// ```
 ///
@@ -31,7 +30,7 @@ pub fn update_device_nowait<T: DeviceCopy>(slice: &[T]) {
     let slice = HostSlice::from(slice);
     if let Some((open, entry)) = locate("update_device_nowait", slice.extent()).or_panic() {
         let _scope = Scope::of_call("update_device_nowait");
-        let upload = entry.upload(slice, &slice.extent().addresses());
+        let upload = coherence::overwrite_entry(&entry, slice);
         upload.and_then(|()| Ok(open.queue().flush()?)).or_panic();
     }
 }
@@ -44,7 +43,7 @@ pub fn update_device_nowait<T: DeviceCopy>(slice: &[T]) {
 /// ```
 /// # use omp_runtime as omp;
 /// let mut values = omp::Mapped::to(vec![1, 2, 3]);
-/// let total = omp::update_host_during(&mut values, || (1..=100).sum::<u32>());
+/// let total = omp::update_host_during(values.device_mut(), || (1..=100).sum::<u32>());
 /// assert_eq!((values[2], total), (3, 5050));
 /// ```
 ///
@@ -68,6 +67,7 @@ pub fn update_host_during<T: DeviceCopy, R>(slice: &mut [T], work: impl FnOnce()
     });
     open.report(&Besides::WritersOf(extent.addresses())).or_panic();
     let bytes = copied.or_panic();
+    coherence::fetch(&mut slice.part()).or_panic();
     open.device.count(|stats| stats.bytes_to_host += bytes);
     result
 }

@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::storage::Storage;
-use super::{HostSlice, Name};
+use super::{HostSlice, Name, coherence};
 use crate::check::Origin;
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, OrPanic, Result};
@@ -26,8 +26,8 @@ impl Device {
     /// ```
     /// # use omp_runtime as omp;
     /// let values = omp::Mapped::to(vec![1.0f32; 100]);
-    /// let start = omp::default_device().pointer(&values).unwrap();
-    /// assert_eq!(omp::default_device().pointer(&values[10..]), Some(start.wrapping_add(10)));
+    /// let start = omp::default_device().pointer(values.device()).unwrap();
+    /// assert_eq!(omp::default_device().pointer(&values.device()[10..]), Some(start.wrapping_add(10)));
     /// ```
     ///
     /// # Panics
@@ -68,7 +68,8 @@ impl Device {
         }
         let slice = HostSlice::from(&*slice);
         let (entry, address) = self.share("pointer_mut", slice).or_panic()?;
-        entry.note_device_write(&slice.extent().addresses());
+        entry.revoke_loans(&slice.extent().addresses());
+        coherence::note_write(&slice.extent().addresses(), Some(&entry));
         entry.with_shadow(|shadow| shadow.note_write(&slice.extent().addresses(), Origin::Device));
         Some(ptr::with_exposed_provenance_mut(address))
     }
@@ -84,7 +85,7 @@ impl Device {
     /// let device = omp::default_device();
     /// // Another library's allocation would do as well.
     /// let mut owner = omp::Mapped::to(vec![7u32; 100]);
-    /// let memory = device.pointer_mut(&mut owner).unwrap();
+    /// let memory = device.pointer_mut(owner.device_mut()).unwrap();
     /// let mut values = vec![0; 100];
     /// // SAFETY: `owner` keeps 100 values there, and is not used meanwhile.
     /// unsafe { device.associate(&mut values, memory, omp::update_host) };
@@ -125,8 +126,9 @@ impl Device {
         let storage = Storage::foreign(open, buffer, &addresses);
         let entry = Arc::new(Entry::filled(Name::ArgumentOf("associate"), extent, storage));
         open.table.pin(&entry).or_panic();
-        let _association = Association { open, entry };
+        let association = Association { open, entry };
         let result = self.install(|| work(slice));
+        coherence::update_entry(&association.entry, (&*slice).into(), &addresses).or_panic();
         open.report(&Besides::WritersOf(addresses)).and_then(|()| open.wait()).or_panic();
         result
     }
@@ -145,7 +147,7 @@ impl Device {
         };
         open.with_addresses()?.report(&Besides::WritersOf(extent.addresses()))?;
         let _scope = Scope::of_call(function);
-        entry.upload_changes(slice)?;
+        coherence::update_entry(&entry, slice, &extent.addresses())?;
         entry.with_shadow(|shadow| shadow.note_use());
         open.wait()?;
         let pointer = entry.storage.pointer(extent.address);

@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::host_slice::Extent;
 use super::storage::Storage;
-use super::{HostSlice, MapType, Name};
+use super::{HostSlice, MapType, Name, activity, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::mutex::Mutex;
@@ -31,10 +31,15 @@ struct Slot {
 }
 
 impl Slots {
-    fn overlapping(&mut self, extent: Extent) -> impl Iterator<Item = &mut Slot> {
-        let Range { start, end } = extent.addresses();
+    fn overlapping(&mut self, addresses: Range<usize>) -> impl Iterator<Item = &mut Slot> {
+        let Range { start, end } = addresses;
         let before_end = self.0.range_mut(..end).rev().map(|(_, slot)| slot);
         before_end.take_while(move |slot| start < end && start < slot.entry.extent.addresses().end)
+    }
+
+    fn add(&mut self, entry: &Arc<Entry>) {
+        self.0.insert(entry.extent.address, Slot { entry: Arc::clone(entry), references: 1 });
+        activity::note_new_entry();
     }
 
     /// The entry's slot, unless the entry was evicted.
@@ -44,17 +49,25 @@ impl Slots {
 }
 
 impl PresentTable {
-    /// The entries that share a byte with `extent`. Each stays allocated while it is held.
-    pub(super) fn overlapping(&self, extent: Extent) -> Vec<Arc<Entry>> {
+    /// The entries that have any of these addresses. Each stays allocated while it is held.
+    pub(super) fn overlapping(&self, addresses: Range<usize>) -> Vec<Arc<Entry>> {
         let mut entries: Vec<_> =
-            self.slots.lock().overlapping(extent).map(|slot| Arc::clone(&slot.entry)).collect();
+            self.slots.lock().overlapping(addresses).map(|slot| Arc::clone(&slot.entry)).collect();
         entries.retain(|entry| self.survives(entry));
         entries
     }
 
+    /// The widest range around `address`, which no entry has, that lies between entries.
+    pub(super) fn gap_around(&self, address: usize) -> Range<usize> {
+        let slots = self.slots.lock();
+        let below = slots.0.range(..address).next_back();
+        let start = below.map_or(0, |(_, slot)| slot.entry.extent.addresses().end);
+        start..slots.0.range(address..).next().map_or(usize::MAX, |(&start, _)| start)
+    }
+
     /// The entry that holds all of `extent`, or `None` if none holds any of it.
     pub(super) fn find(&self, name: Name, extent: Extent) -> Result<Option<Arc<Entry>>> {
-        let entry = self.overlapping(extent).pop();
+        let entry = self.overlapping(extent.addresses()).pop();
         entry.map(|entry| entry.check_holds(name, extent).map(|()| entry)).transpose()
     }
 
@@ -79,10 +92,10 @@ impl PresentTable {
     /// Adds an entry that stays until it is evicted, unless some of its array is present.
     pub(super) fn pin(&self, entry: &Arc<Entry>) -> Result<()> {
         let mut slots = self.slots.lock();
-        if let Some(slot) = slots.overlapping(entry.extent).next() {
+        if let Some(slot) = slots.overlapping(entry.extent.addresses()).next() {
             return Err(Error::AlreadyPresent { name: entry.name, present: slot.entry.name });
         }
-        slots.0.insert(entry.extent.address, Slot { entry: Arc::clone(entry), references: 1 });
+        slots.add(entry);
         Ok(())
     }
 
@@ -130,8 +143,7 @@ impl Reference {
         Ok(None)
     }
 
-    /// Makes a non-empty array present, with the host's values or else zeros. Gives `None` if
-    /// another thread has entered some of it first.
+    /// Makes a non-empty array present. Gives `None` if another thread has entered some of it first.
     pub(super) fn create(
         device: &'static OpenDevice,
         name: Name,
@@ -140,15 +152,16 @@ impl Reference {
     ) -> Result<Option<Self>> {
         let extent = slice.extent();
         let entry = Arc::new(Entry::new(name, extent, Storage::new(device, &extent.addresses())?));
+        let elsewhere = coherence::results_in(&slice.part());
         let mut slots = device.table.slots.lock();
-        if slots.overlapping(extent).next().is_some() {
+        if slots.overlapping(extent.addresses()).next().is_some() {
             return Ok(None);
         }
         device.unfinished.forget_writes_to(&extent.addresses());
-        slots.0.insert(extent.address, Slot { entry: Arc::clone(&entry), references: 1 });
+        slots.add(&entry);
         let array = Array::whole(name, extent);
         let reference = Self { device, entry, array, cause: observe::cause() };
-        reference.entry.initialize(slice, map_type, || {
+        reference.entry.initialize(slice, map_type, elsewhere, || {
             drop(slots);
             observe::emit(device.device, || Kind::Mapped { array, references: 1 });
         })?;

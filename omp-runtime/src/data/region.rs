@@ -3,14 +3,15 @@
 use super::host_slice::Extent;
 use super::present_table::Reference;
 use super::residence::Residence;
-use super::{HostSlice, HostSliceMut, MapType, Name};
+use super::{HostSlice, HostSliceMut, MapType, Name, coherence};
 use crate::device::{DefaultScope, Device, default_device};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::{Cause, Scope};
-use crate::range_set::encloses;
+use crate::range_set::{encloses, intersection};
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::panic::Location;
 use std::sync::Arc;
 
@@ -37,8 +38,9 @@ struct Hold {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Entered,
+    /// The program has replaced the storage, so its name may end the region with any other.
+    Replaced,
     Exited,
-    CopiedBack,
 }
 
 /// One run of a data region: `enter` for each name, the block, `exit` or `exit_mut` for each name
@@ -116,14 +118,21 @@ impl Region {
         mut slice: HostSliceMut<'_>,
     ) {
         let _scope = Scope::new(Cause::region(self.location));
+        let addresses = slice.extent().addresses();
         let mut exit = |holds: &mut [Hold]| {
             let index = self.claim(holds, name, slice.extent())?;
-            if map_type.copies_back() {
-                self.copy_back(holds, index, always, &mut slice)
-            } else {
-                self.take_back_poison(holds, index, &mut slice);
-                Ok(())
+            coherence::note_exclusive(&addresses);
+            let hold = &holds[index];
+            // A name whose storage was replaced has nothing to copy back.
+            let same = |it: &&Reference| it.entry.check_holds(hold.name, slice.extent()).is_ok();
+            let Some(reference) = hold.residence.reference().filter(same) else { return Ok(()) };
+            let is_last = self.is_last(holds, reference);
+            if map_type.copies_back() && (always || is_last) {
+                reference.entry.download_changes(&mut slice)?;
+            } else if is_last && crate::observe::checks() {
+                reference.entry.with_shadow(|shadow| shadow.restore(&mut slice, &addresses));
             }
+            Ok(())
         };
         HOLDS.with_borrow_mut(|holds| exit(holds)).or_panic();
     }
@@ -156,7 +165,7 @@ impl Region {
             };
             let count = earlier().count();
             if count > 0 && count + 1 == reference.count() && !earlier().any(copied) {
-                reference.entry.upload(slice, &addresses)?;
+                coherence::update_entry(&reference.entry, slice, &addresses)?;
             }
         }
         holds.push(hold);
@@ -166,57 +175,27 @@ impl Region {
     /// Finds the hold on the storage that `name` has now, and marks it as exited.
     fn claim(&self, holds: &mut [Hold], name: &'static str, extent: Extent) -> Result<usize> {
         let name = Name::Variable(name);
-        let held =
-            |hold: &Hold| hold.stage == Stage::Entered && hold.extent.is_same_storage(extent);
+        let held = |hold: &Hold| hold.stage != Stage::Exited && hold.extent.is_same_storage(extent);
         let own = |hold: &Hold| hold.region == self.id;
         let index = holds.iter().position(|hold| own(hold) && held(hold));
-        let index = index.or_else(|| holds.iter().rposition(held)).ok_or(Error::Moved { name })?;
+        let replaced = |hold: &Hold| own(hold) && hold.stage == Stage::Replaced;
+        let index = index.or_else(|| holds.iter().rposition(held));
+        let index = index.or_else(|| holds.iter().position(replaced));
+        let index = index.ok_or(Error::Moved { name })?;
         if !own(&holds[index]) {
             // The name was swapped with one of an outer region, so the regions swap holds too. If
             // this region needs the one that it gives away, a later name claims it back.
-            let spare = holds.iter().position(|hold| own(hold) && hold.stage == Stage::Entered);
+            let spare = holds.iter().position(|hold| own(hold) && hold.stage != Stage::Exited);
             let spare = spare.ok_or(Error::Moved { name })?;
             let [outer, inner] =
                 holds.get_disjoint_mut([index, spare]).expect("their regions differ");
             std::mem::swap(&mut outer.extent, &mut inner.extent);
             std::mem::swap(&mut outer.residence, &mut inner.residence);
-            inner.stage = Stage::Exited;
+            outer.stage = std::mem::replace(&mut inner.stage, Stage::Exited);
             return Ok(spare);
         }
         holds[index].stage = Stage::Exited;
         Ok(index)
-    }
-
-    fn copy_back(
-        &self,
-        holds: &mut [Hold],
-        index: usize,
-        always: bool,
-        slice: &mut HostSliceMut<'_>,
-    ) -> Result<()> {
-        let Some(reference) = holds[index].residence.reference() else { return Ok(()) };
-        let addresses = slice.extent().addresses();
-        let copied = |other: &Hold| {
-            other.stage == Stage::CopiedBack && encloses(&other.extent.addresses(), &addresses)
-        };
-        if (always || self.is_last(holds, reference))
-            && !self.holds_on(holds, reference).any(copied)
-        {
-            reference.entry.download(slice, &addresses)?;
-            holds[index].stage = Stage::CopiedBack;
-        }
-        Ok(())
-    }
-
-    fn take_back_poison(&self, holds: &[Hold], index: usize, slice: &mut HostSliceMut<'_>) {
-        if let Some(reference) = holds[index].residence.reference()
-            && crate::observe::checks()
-            && self.is_last(holds, reference)
-        {
-            reference
-                .entry
-                .with_shadow(|shadow| shadow.restore(slice, &slice.extent().addresses()));
-        }
     }
 
     /// Takes the region's holds off the thread's list. It is an error if that loses results.
@@ -235,7 +214,7 @@ impl Region {
     /// been swapped, so the results may be in any of the region's arrays of its type.
     fn lost_results(&self, holds: &[Hold]) -> Option<Name> {
         let pending =
-            || holds.iter().filter(|hold| hold.region == self.id && hold.stage == Stage::Entered);
+            || holds.iter().filter(|hold| hold.region == self.id && hold.stage != Stage::Exited);
         let loses = |wanted: &Hold| {
             let alike = pending().filter(|hold| hold.extent.has_type_of(wanted.extent));
             alike.filter_map(|hold| hold.residence.reference()).any(|reference| {
@@ -261,6 +240,27 @@ impl Region {
             hold.region == self.id && hold.residence.reference().is_some_and(same)
         })
     }
+}
+
+/// Ends this thread's mappings of storage that is about to be freed or resized.
+pub(super) fn forget_storage(addresses: &Range<usize>) {
+    for_holds_on(addresses, |hold| {
+        (hold.stage, hold.residence) = (Stage::Replaced, Residence::Host)
+    });
+}
+
+/// Notes that mapped storage has been moved out of its name, and may or may not come back.
+pub(super) fn allow_replacing(addresses: &Range<usize>) {
+    for_holds_on(addresses, |hold| hold.stage = Stage::Replaced);
+}
+
+fn for_holds_on(addresses: &Range<usize>, change: impl Fn(&mut Hold)) {
+    let is_on = |hold: &&mut Hold| {
+        let held = hold.extent.addresses();
+        let are_empty = held.is_empty() && addresses.is_empty();
+        hold.stage != Stage::Exited && (are_empty || !intersection(&held, addresses).is_empty())
+    };
+    HOLDS.with_borrow_mut(|holds| holds.iter_mut().filter(is_on).for_each(change));
 }
 
 impl Drop for Region {

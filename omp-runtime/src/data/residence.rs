@@ -1,7 +1,7 @@
 //! Entering an array for a region or a `Mapped`.
 
 use super::present_table::{Reference, Stranded};
-use super::{HostSlice, MapType, Name};
+use super::{HostSlice, MapType, Name, coherence};
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, Result};
 use crate::observe::{self, Array, Kind};
@@ -57,12 +57,12 @@ impl Residence {
         loop {
             if let Some(reference) = Reference::existing(open, name, extent)? {
                 if always && map_type.copies_in() {
-                    let upload = reference.entry.upload(slice, &extent.addresses());
+                    let upload = coherence::overwrite_entry(&reference.entry, slice);
                     upload.map_err(|error| error.while_mapping(name, device))?;
                 }
                 return Ok(Self::Device(reference));
             }
-            // The host has a stranded array's only values, which an inner `from` must not clear.
+            // The device had no room for it before, and an outer mapping expects it on the host.
             if open.table.is_stranded(extent) {
                 return Ok(stranded());
             }

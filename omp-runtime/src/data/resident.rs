@@ -1,27 +1,34 @@
 //! OpenMP's `target enter data`, for a struct, a static or a borrowed array.
 
 use super::host_slice::Extent;
-use super::mappable::arrays_of;
+use super::mappable::Contents;
 use super::residence::Residence;
-use super::{MapType, Name};
-use crate::device::default_device;
+use super::stand_in::StandIn;
+use super::{Lender, MapType, Name, coherence};
+use crate::device::{Device, default_device};
 use crate::error::{Error, OrPanic, Result};
 use crate::launch::Besides;
+use crate::mutex::Mutex;
 use crate::observe::Scope;
+use crate::range_set::encloses;
 use omp_front::Capture;
 use std::fmt;
+use std::marker::PhantomData;
+use std::mem::{self, ManuallyDrop};
 use std::ops::{Deref, DerefMut};
-use std::panic::Location;
+use std::panic::{Location, RefUnwindSafe, UnwindSafe};
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
 
 /// Keeps all the arrays of a value present on a device, for as long as it lives.
 ///
 /// The value is a `DeviceView` struct, or a reference to one or to an array, such as a static.
-/// [`Mapped`](crate::Mapped) does more for a single vector.
+/// [`Mapped`](crate::Mapped) does the same for a single vector.
 ///
-/// `Deref` and `DerefMut` give the host's value as it is. Move an array's elements with
-/// [`update_host`](crate::update_host) and [`update_device`](crate::update_device), and don't
-/// resize it. Other fields are passed at each launch. Dropping it releases the device's memory and
-/// copies nothing.
+/// It dereferences to the value with its arrays current. Pass [`device`](Self::device) or
+/// [`device_mut`](Self::device_mut) to `#[target]` functions: they copy nothing. Other fields are
+/// passed at each launch. Dropping it releases the device's memory, and copies back only the arrays
+/// that it borrows mutably.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -31,12 +38,29 @@ use std::panic::Location;
 /// assert!(omp::default_device().is_present(&WEIGHTS));
 /// drop(weights);
 /// ```
-pub struct Resident<T> {
-    // Dropped first, so that the addresses are not present when another thread is given them.
-    arrays: Vec<(Extent, Residence)>,
-    /// Boxed, since an array that lies in the value must not move.
-    value: Box<T>,
+pub struct Resident<T: Capture> {
+    /// A box, since an array that lies in the value must not move.
+    value: NonNull<T>,
+    owns: PhantomData<T>,
+    /// Made by the first `Deref` after a `&mut` method, if the value was stale.
+    stand_in: OnceLock<Option<StandIn<T>>>,
+    /// Whether the value has a field that may change behind `&`, so that nothing can stand in for it.
+    skips_fields: bool,
+    arrays: Arrays,
+}
+
+// SAFETY: it owns the value as a box does.
+unsafe impl<T: Capture + Send> Send for Resident<T> {}
+// SAFETY: a `Capture` is `Sync`, and `&self` writes only plain arrays, before any `&T` is given out.
+unsafe impl<T: Capture> Sync for Resident<T> {}
+impl<T: Capture + RefUnwindSafe> RefUnwindSafe for Resident<T> {}
+impl<T: Capture + UnwindSafe> UnwindSafe for Resident<T> {}
+
+struct Arrays {
     name: Name,
+    device: Device,
+    lender: Lender,
+    held: Mutex<Vec<(Extent, Residence)>>,
 }
 
 impl<T: Capture> Resident<T> {
@@ -47,69 +71,183 @@ impl<T: Capture> Resident<T> {
     #[must_use]
     #[track_caller]
     pub fn to(value: T) -> Self {
-        let (value, name) = (Box::new(value), Name::Resident(Location::caller()));
-        let (device, _scope) = (default_device(), Scope::of_call("Resident::to"));
-        let arrays = arrays_of(&*value).into_iter().map(|array| {
-            Ok((array.extent(), Residence::enter(device, name, MapType::To, false, array)?))
-        });
-        Self { arrays: arrays.collect::<Result<_>>().or_panic(), value, name }
+        let (name, device) = (Name::Resident(Location::caller()), default_device());
+        let arrays = Arrays { name, device, lender: Lender::default(), held: Mutex::default() };
+        let skips_fields = Contents::of(&value).skips_fields;
+        let (value, stand_in) = (NonNull::from(Box::leak(Box::new(value))), OnceLock::new());
+        let this = Self { value, owns: PhantomData, stand_in, skips_fields, arrays };
+        let _scope = Scope::of_call("Resident::to");
+        this.arrays.follow(this.as_it_is()).or_panic();
+        this
     }
 
-    /// Releases the device's memory, and gives the value back. Only the caller can write to its
-    /// arrays, so first call [`update_host`](crate::update_host) on those that loops have written.
+    /// The value for a `#[target]` function to read, with no copy.
+    ///
+    /// Marked loops find the current values by their addresses. A plain function sees the host's
+    /// copies as they are, which may be stale. A value with an `#[omp(skip)]` field is brought up to
+    /// date all the same, if `device_mut` came before.
+    ///
+    /// # Panics
+    /// If the device fails.
+    #[must_use]
+    #[track_caller]
+    pub fn device(&self) -> &T {
+        if self.skips_fields {
+            return self;
+        }
+        if self.stand_in.get().is_none() {
+            let _scope = Scope::of_call("Resident::device");
+            self.arrays.follow(self.as_it_is()).or_panic();
+        }
+        self.as_it_is()
+    }
+
+    /// The value for a `#[target]` function to change, with no copy.
+    ///
+    /// A plain function needs [`update_host`](crate::update_host) before it reads an array of this,
+    /// and [`update_device`](crate::update_device) after it writes one.
+    ///
+    /// # Panics
+    /// If the device fails.
+    #[track_caller]
+    pub fn device_mut(&mut self) -> &mut T {
+        let _scope = Scope::of_call("Resident::device_mut");
+        self.arrays.follow(self.as_it_is()).or_panic();
+        self.as_it_is_mut()
+    }
+
+    /// Brings the value up to date, releases the device's memory, and gives the value back.
     ///
     /// ```
     /// # use omp_runtime as omp;
-    /// let mut values = omp::Resident::to([1, 2, 3]);
-    /// omp::update_host(&mut *values);
+    /// let values = omp::Resident::to([1, 2, 3]);
     /// assert_eq!(omp::Resident::into_inner(values), [1, 2, 3]);
     /// ```
     ///
     /// # Panics
-    /// If results would be lost, if an array was resized, or if an earlier `nowait` loop panicked.
+    /// If the device fails, if an earlier `nowait` loop panicked, or if results would be lost because
+    /// their array is shared.
     #[must_use]
     #[track_caller]
-    pub fn into_inner(this: Self) -> T {
-        this.check_nothing_is_lost().or_panic();
-        drop(this.arrays);
-        *this.value
+    pub fn into_inner(mut this: Self) -> T {
+        let _scope = Scope::of_call("Resident::into_inner");
+        fetch(this.device_mut(), |_| true).and_then(|()| this.arrays.check_fetched()).or_panic();
+        let this = ManuallyDrop::new(this);
+        // SAFETY: `this` is not used again, and `device_mut` has emptied its other field.
+        drop(unsafe { ptr::read(&this.arrays) });
+        // SAFETY: it came from a box, which nothing else frees.
+        *unsafe { Box::from_raw(this.value.as_ptr()) }
     }
 
-    fn check_nothing_is_lost(&self) -> Result<()> {
-        let (name, current) = (self.name, arrays_of(&*self.value));
-        let references = || self.arrays.iter().filter_map(|(_, residence)| residence.reference());
-        for (extent, residence) in &self.arrays {
-            if !current.iter().any(|array| array.extent().is_same_storage(*extent)) {
-                return Err(Error::Moved { name });
+    fn as_it_is(&self) -> &T {
+        // SAFETY: the box is live, and `deref` writes to it only before any other `&self` method.
+        unsafe { self.value.as_ref() }
+    }
+
+    fn as_it_is_mut(&mut self) -> &mut T {
+        self.stand_in.take();
+        // SAFETY: the box is live, and `self` is borrowed mutably.
+        unsafe { self.value.as_mut() }
+    }
+
+    fn make_current(&self) -> Result<Option<StandIn<T>>> {
+        self.arrays.follow(self.as_it_is())?;
+        if !self.skips_fields {
+            return StandIn::of(self.as_it_is(), false);
+        }
+        // SAFETY: for such a value each `&self` method waits for this, which runs once after each
+        // `&mut self` method. So nothing borrows the value.
+        fetch(unsafe { &mut *self.value.as_ptr() }, |_| true).map(|()| None)
+    }
+}
+
+/// Brings up to date the arrays that are chosen by whether they are borrowed.
+fn fetch(value: &mut impl Capture, is_chosen: fn(bool) -> bool) -> Result<()> {
+    let mut chosen =
+        Contents::mutable(value).into_iter().filter(|(_, borrowed)| is_chosen(*borrowed));
+    chosen.try_for_each(|(mut array, _)| coherence::fetch(&mut array.part()))
+}
+
+impl Arrays {
+    /// Ends the loans, and maps the arrays that the value has now, since any may have been replaced.
+    fn follow(&self, value: &impl Capture) -> Result<()> {
+        let (arrays, mut held) = (Contents::of(value).arrays, self.held.lock());
+        let has = |held: Extent, array: Extent| {
+            encloses(&held.addresses(), &array.addresses()) && held.has_type_of(array)
+        };
+        held.retain(|(held, _)| arrays.iter().any(|array| has(*held, array.extent())));
+        self.lender.take_all_back();
+        for array in arrays {
+            if !held.iter().any(|(held, _)| has(*held, array.extent())) {
+                let residence =
+                    Residence::enter(self.device, self.name, MapType::To, false, array)?;
+                held.push((array.extent(), residence));
             }
+        }
+        Ok(())
+    }
+
+    fn check_fetched(&self) -> Result<()> {
+        let held = self.held.lock();
+        for (extent, residence) in held.iter() {
             let Some(reference) = residence.reference() else { continue };
             reference.device.report(&Besides::WritersOf(extent.addresses()))?;
-            let own = references().filter(|it| std::ptr::eq(&*it.entry, &*reference.entry));
-            if reference.entry.has_results() && own.count() == reference.count() {
-                return Err(Error::ResultsUnread { name });
+            if reference.count() == 1 && reference.entry.has_results_in(&extent.addresses()) {
+                return Err(Error::ResultsUnread { name: self.name });
             }
         }
         Ok(())
     }
 }
 
-impl<T> Deref for Resident<T> {
+impl<T: Capture> Deref for Resident<T> {
     type Target = T;
 
+    #[track_caller]
     fn deref(&self) -> &T {
-        &self.value
+        let _scope = Scope::of_call("Resident::deref");
+        match self.stand_in.get_or_init(|| self.make_current().or_panic()) {
+            // SAFETY: each `&mut self` method drops the stand-in.
+            Some(stand_in) => unsafe { stand_in.get() },
+            None => self.as_it_is(),
+        }
     }
 }
 
-impl<T> DerefMut for Resident<T> {
+impl<T: Capture> DerefMut for Resident<T> {
+    #[track_caller]
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.value
+        let _scope = Scope::of_call("Resident::deref_mut");
+        self.device_mut();
+        // SAFETY: the box is live, and `self` is borrowed mutably.
+        let value = unsafe { self.value.as_mut() };
+        for (mut array, _) in Contents::mutable(value) {
+            self.arrays.lender.lend(&mut array.part()).or_panic();
+        }
+        value
     }
 }
 
-/// Leaves out the value, since the host's may be stale.
-impl<T> fmt::Debug for Resident<T> {
+impl<T: Capture> Drop for Resident<T> {
+    fn drop(&mut self) {
+        self.stand_in.take();
+        // SAFETY: it came from a box, and `self` is not used again.
+        let mut value = unsafe { Box::from_raw(self.value.as_ptr()) };
+        // Dropped before the value, whose addresses another thread may then be given.
+        let _held = mem::take(&mut *self.arrays.held.lock());
+        for (array, _) in Contents::mutable(&mut *value) {
+            coherence::note_exclusive(&array.extent().addresses());
+        }
+        if !std::thread::panicking() {
+            fetch(&mut *value, |is_borrowed| is_borrowed).or_panic();
+        }
+    }
+}
+
+/// Leaves out the value, so that it copies nothing.
+impl<T: Capture> fmt::Debug for Resident<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Resident").field("arrays", &self.arrays.len()).finish_non_exhaustive()
+        let arrays = self.arrays.held.lock().len();
+        f.debug_struct("Resident").field("arrays", &arrays).finish_non_exhaustive()
     }
 }

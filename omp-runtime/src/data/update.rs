@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::host_slice::Extent;
-use super::{HostSlice, HostSliceMut, Name};
+use super::{HostSlice, HostSliceMut, Name, coherence};
 use crate::device::{OpenDevice, current_device};
 use crate::error::{OrPanic, Result};
 use crate::launch::Besides;
@@ -12,14 +12,17 @@ use omp_front::DeviceCopy;
 use std::sync::Arc;
 
 /// Copies an array, or part of one, from the device where it is present. The default device is
-/// tried first. Data that is present nowhere is left alone, and so are changes made through
-/// [`Mapped::host_mut`](crate::Mapped::host_mut) that the device has yet to see.
+/// tried first. Data that is present nowhere is left alone, and so are the host's changes that the
+/// runtime has seen and the device has not.
+///
+/// It serves a plain function that is about to read the array.
 ///
 /// ```
 /// # use omp_runtime as omp;
 /// let mut values = omp::Mapped::to(vec![1, 2, 3]);
-/// omp::update_host(&mut values[1..]);
-/// assert_eq!(*values, [1, 2, 3]);
+/// let tail = &mut values.device_mut()[1..];
+/// omp::update_host(tail);
+/// assert_eq!(tail, [2, 3]);
 /// ```
 ///
 /// # Panics
@@ -28,18 +31,23 @@ use std::sync::Arc;
 pub fn update_host<T: DeviceCopy>(slice: &mut [T]) {
     let mut slice = HostSliceMut::from(slice);
     let extent = slice.extent();
-    update("update_host", extent, |entry| entry.download(&mut slice, &extent.addresses()))
-        .or_panic();
+    let download = |entry: &Entry| {
+        entry.download(&mut slice, &extent.addresses())?;
+        coherence::fetch(&mut slice.part())
+    };
+    update("update_host", extent, download).or_panic();
 }
 
 /// Copies an array, or part of one, to the device where it is present. The default device is tried
 /// first. Data that is present nowhere is left alone.
 ///
+/// It serves a plain function that has written the array, and replaces what loops have left there.
+///
 /// ```
 /// # use omp_runtime as omp;
 /// let mut values = omp::Mapped::to(vec![0; 1000]);
-/// values[7] = 1;
-/// omp::update_device(&values[7..8]);
+/// values.device_mut()[7] = 1;
+/// omp::update_device(&values.device()[7..8]);
 /// assert_eq!(values.host()[7], 1);
 /// ```
 ///
@@ -49,7 +57,7 @@ pub fn update_host<T: DeviceCopy>(slice: &mut [T]) {
 pub fn update_device<T: DeviceCopy>(slice: &[T]) {
     let slice = HostSlice::from(slice);
     let extent = slice.extent();
-    update("update_device", extent, |entry| entry.upload(slice, &extent.addresses())).or_panic();
+    update("update_device", extent, |entry| coherence::overwrite_entry(entry, slice)).or_panic();
 }
 
 #[track_caller]

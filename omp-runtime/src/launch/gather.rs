@@ -36,12 +36,7 @@ impl<'v> Gathered<'v> {
     /// side by side.
     #[cfg(feature = "ndarray")]
     pub(crate) fn scale_footprint(&mut self, row: Option<usize>) {
-        let scaled = |(Footprint { touched, written, overwritten }, row): (_, usize)| Footprint {
-            touched: touched.start * row..touched.end * row,
-            written: written.start * row..written.end * row,
-            overwritten,
-        };
-        self.footprint = self.footprint.take().zip(row).map(scaled);
+        self.footprint = scaled(self.footprint.take(), row);
     }
 
     fn push(&mut self, host: HostArray<'v>, whole: Footprint) {
@@ -50,9 +45,22 @@ impl<'v> Gathered<'v> {
     }
 }
 
+/// A footprint in rows as one in elements.
+#[cfg(feature = "ndarray")]
+pub(super) fn scaled(rows: Option<Footprint>, row: Option<usize>) -> Option<Footprint> {
+    let (Footprint { touched, written, overwritten }, row) = rows.zip(row)?;
+    let (touched, written) =
+        (touched.start * row..touched.end * row, written.start * row..written.end * row);
+    Some(Footprint { touched, written, overwritten })
+}
+
 impl<'v> Visitor<'v> for Gathered<'v> {
     fn words(&mut self) -> &mut Vec<u64> {
         &mut self.words
+    }
+
+    fn value<T: DeviceCopy>(&mut self, value: &'v T) {
+        crate::data::current(value).to_words(&mut self.words);
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &'v [T]) {

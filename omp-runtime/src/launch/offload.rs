@@ -2,7 +2,7 @@
 
 use super::instance::{Instance, Kernel, variant};
 use super::scratch::{Scratch, Workspaces};
-use super::{Besides, Gathered, Launch, Plan, teams};
+use super::{Besides, Gathered, Launch, Plan, teams, unfinished};
 use crate::data::{LoopArray, LoopMapping};
 use crate::device::{Offload, OpenDevice};
 use crate::error::{Error, Result};
@@ -41,6 +41,7 @@ pub(super) unsafe fn run(
         count_launch();
         return Ok(());
     }
+    unfinished::flush_prints(runtime, open.device)?;
     let Gathered { words, mut arrays, .. } = Gathered::new(launch, views);
     let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
     let small_arrays =

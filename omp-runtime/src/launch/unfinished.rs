@@ -2,11 +2,13 @@
 
 use super::Site;
 use super::scratch::Scratch;
-use crate::device::OpenDevice;
+use crate::data::Activity;
+use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::mutex::Mutex;
 use crate::range_set::intersection;
-use omp_lower::{Lowered, Outcome};
+use crate::runtime::Runtime;
+use omp_lower::{BufferRole, Lowered, Outcome};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
@@ -30,6 +32,7 @@ struct Started {
     scratch: Scratch,
     /// The host addresses of what it writes.
     written: Vec<Range<usize>>,
+    _activity: Activity,
 }
 
 /// Whose reports a wait reads, besides those of its own thread. Another thread's panic stays that
@@ -62,7 +65,13 @@ impl Unfinished {
         scratch: Scratch,
         written: Vec<Range<usize>>,
     ) {
-        self.0.lock().push(Started { thread: this_thread(), site, lowered, scratch, written });
+        let (thread, _activity) = (this_thread(), Activity::begin());
+        self.0.lock().push(Started { thread, site, lowered, scratch, written, _activity });
+    }
+
+    fn has_own_prints(&self) -> bool {
+        let prints = |it: &Started| it.lowered.uses(&BufferRole::Prints);
+        self.0.lock().iter().any(|it| prints(it) && it.thread.ptr_eq(&this_thread()))
     }
 
     /// Makes the loops that write to `addresses` this thread's, since it goes on with their results.
@@ -102,6 +111,15 @@ impl Unfinished {
         }
         Ok(())
     }
+}
+
+/// Has this thread's `nowait` loops print, before a loop that runs elsewhere than they do.
+pub(super) fn flush_prints(runtime: &Runtime, next: Device) -> Result<()> {
+    let mut others = runtime.registry.open_devices().filter(|open| open.device != next);
+    others.try_for_each(|open| match open.unfinished.has_own_prints() {
+        true => open.report(&Besides::Nothing),
+        false => Ok(()),
+    })
 }
 
 impl Started {

@@ -10,7 +10,7 @@ use crate::mutex::Mutex;
 use crate::range_set::RangeSet;
 use omp_backend::Error::OutOfMemory;
 use omp_backend::{Allocation, DeviceInfo, Queue};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 
 /// Every buffer starts and ends on a multiple of this, so a kernel that reaches a byte through the
@@ -33,7 +33,9 @@ pub(crate) struct Pool {
 
 #[derive(Default)]
 struct Blocks {
-    in_use: Vec<Block>,
+    in_use: BTreeMap<u64, Block>,
+    /// The free ranges of the shared blocks in use: each one's size, allocation and start.
+    holes: BTreeSet<(usize, u64, usize)>,
     /// Oldest first.
     cached: VecDeque<Block>,
 }
@@ -44,14 +46,6 @@ struct Block {
     /// Whether small requests may use it.
     shared: bool,
     free: RangeSet,
-}
-
-impl Block {
-    fn take(&mut self, size: usize) -> Option<(Allocation, Range<usize>)> {
-        let start = self.free.iter().find(|gap| gap.len() >= size)?.start;
-        self.free.remove(start..start + size);
-        Some((self.allocation, start..start + size))
-    }
 }
 
 impl Pool {
@@ -82,20 +76,17 @@ impl Pool {
             |(allocation, range)| Buffer { pool: self, allocation, range, is_pooled: true };
 
         let mut blocks = self.blocks.lock();
-        let mut candidates = blocks.in_use.iter_mut().filter(|block| shared && block.shared);
-        if let Some(part) = candidates.find_map(|block| block.take(size)) {
-            return Ok(buffer(part));
+        if shared && let Some(&(_, allocation, start)) = blocks.holes.range((size, 0, 0)..).next() {
+            return Ok(buffer(blocks.take(Allocation(allocation), start..start + size)));
         }
         let wanted = if shared { shared_block } else { size };
-        let mut block = match blocks.reuse(wanted) {
+        let block = match blocks.reuse(wanted) {
             Some(block) => block,
             None => self.new_block(&mut blocks, wanted, size)?,
         };
-        block.shared = shared;
-        let part =
-            block.take(size).expect("an unused block holds the request that it was made for");
-        blocks.in_use.push(block);
-        Ok(buffer(part))
+        let allocation = block.allocation;
+        blocks.in_use.insert(allocation.0, Block { shared, ..block });
+        Ok(buffer(blocks.take(allocation, 0..size)))
     }
 
     /// A block of `wanted` bytes or, when memory is short, of only the `needed` ones.
@@ -113,7 +104,7 @@ impl Pool {
         }
         block.map_err(|error| match error {
             OutOfMemory { bytes } => {
-                let used = blocks.in_use.iter().map(|block| block.size as u64).sum();
+                let used = blocks.in_use.values().map(|block| block.size as u64).sum();
                 Error::NoRoom { bytes, used, memory: self.memory }
             }
             other => other.into(),
@@ -122,12 +113,12 @@ impl Pool {
 
     pub(super) fn release(&self, allocation: Allocation, range: Range<usize>) {
         let mut blocks = self.blocks.lock();
-        let index = blocks.in_use.iter().position(|block| block.allocation == allocation);
-        let index = index.expect("a buffer's block is in use");
-        let block = &mut blocks.in_use[index];
-        block.free.insert(range);
-        if block.free.covers(&(0..block.size)) {
-            let block = blocks.in_use.swap_remove(index);
+        blocks.change(allocation, range, RangeSet::insert);
+        let block = &blocks.in_use[&allocation.0];
+        if block.free.covers(&(0..block.size))
+            && let Some(block) = blocks.in_use.remove(&allocation.0)
+        {
+            blocks.holes.remove(&(block.size, allocation.0, 0));
             if block.size > self.max_cached {
                 self.free(block);
             } else {
@@ -155,6 +146,28 @@ impl Pool {
 }
 
 impl Blocks {
+    fn take(&mut self, allocation: Allocation, range: Range<usize>) -> (Allocation, Range<usize>) {
+        self.change(allocation, range.clone(), RangeSet::remove);
+        (allocation, range)
+    }
+
+    /// Adds a range to a block's free ones or removes it, and lists the holes around it anew.
+    fn change(
+        &mut self,
+        allocation: Allocation,
+        range: Range<usize>,
+        change: fn(&mut RangeSet, Range<usize>),
+    ) {
+        let block = self.in_use.get_mut(&allocation.0).expect("a buffer's block is in use");
+        let around = range.start.saturating_sub(1)..range.end + 1;
+        let key = |hole: Range<usize>| (hole.len(), allocation.0, hole.start);
+        block.free.overlapping(&around).for_each(|hole| _ = self.holes.remove(&key(hole)));
+        change(&mut block.free, range);
+        if block.shared {
+            self.holes.extend(block.free.overlapping(&around).map(key));
+        }
+    }
+
     /// The smallest cached block that holds `size` bytes and wastes at most a quarter as many.
     fn reuse(&mut self, size: usize) -> Option<Block> {
         let fits = |block: &Block| block.size >= size && block.size - size <= size / 4;

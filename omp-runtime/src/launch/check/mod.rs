@@ -46,9 +46,7 @@ pub(super) fn before(
         // The native body will need no copy of what is absent, but a kernel would.
         LoopMapping::new(checking.open()?, &mut arrays)?.count_results();
     }
-    let audits = arrays.iter().map(|array| Audit::new(runtime, device, array));
-    // A device that has failed says so when the loop gets to it.
-    let Ok(audits) = audits.collect::<Result<Vec<_>>>() else { return Ok(false) };
+    let audits: Vec<_> = arrays.iter().map(|array| Audit::new(device, array)).collect();
     let audited =
         || arrays.iter().zip(&audits).filter_map(|(array, it)| Some((array, it.as_ref()?)));
 
@@ -58,7 +56,7 @@ pub(super) fn before(
     let precedent =
         (is_in_doubt && !may_conflict).then(|| Precedent::of(launch, audited())).flatten();
     if may_conflict || (is_in_doubt && !precedent.is_some_and(Precedent::is_harmless)) {
-        let rehearsal = Rehearsal { launch, device, words: &words, originals, may_conflict };
+        let rehearsal = Rehearsal { launch, words: &words, originals, may_conflict };
         match lowered.and_then(|lowered| rehearsal.run(lowered, &arrays, &audits)) {
             Ok(verdict) => {
                 conflicts = verdict.conflicts;

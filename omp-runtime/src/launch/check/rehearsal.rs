@@ -3,7 +3,6 @@
 use super::suspect::{Finding, Suspect};
 use crate::check::{Mistake, Touch};
 use crate::data::{Audit, LoopArray};
-use crate::device::Device;
 use crate::launch::{Launch, offload, teams};
 use omp_ir::{Access, Grid, Memory, interpret_watched};
 use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Stage};
@@ -14,7 +13,6 @@ const MAX_TEAM_BYTES: u64 = 1 << 30;
 
 pub(super) struct Rehearsal<'a> {
     pub(super) launch: &'a Launch<'a>,
-    pub(super) device: Device,
     pub(super) words: &'a [u64],
     pub(super) originals: &'a [u64],
     /// Whether to look for conflicts. Each iteration is then a team, so that an access tells its own.
@@ -92,9 +90,7 @@ impl Rehearsal<'_> {
     fn mistake(&self, finding: Finding) -> Mistake {
         let site = self.launch.site;
         match finding {
-            Finding::Read { element, doubt, mapping } => {
-                Mistake::Read { site, on: self.device, element, doubt, mapping }
-            }
+            Finding::Read { element, mapping } => Mistake::Read { site, element, mapping },
             Finding::Conflict { element, touches } => {
                 let [first, second] =
                     touches.map(|(team, writes)| Touch { iteration: self.values(team), writes });

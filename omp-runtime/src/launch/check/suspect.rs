@@ -1,6 +1,6 @@
 //! The accesses of a rehearsal to one array.
 
-use crate::check::{Doubt, Element, Mapping};
+use crate::check::{Element, Mapping};
 use crate::data::{Audit, LoopArray};
 use crate::error::Result;
 use omp_ir::{Access, Effect};
@@ -13,7 +13,6 @@ const NOBODY: u32 = u32::MAX;
 pub(super) enum Finding {
     Read {
         element: Element,
-        doubt: Doubt,
         mapping: Mapping,
     },
     /// Two teams, each with whether it writes.
@@ -91,8 +90,8 @@ impl<'a> Suspect<'a> {
                 *written |= effect != Effect::Load;
                 let doubt = self.audit.doubt(number);
                 self.touches_doubts |= doubt.is_some();
-                if is_first_read && let Some((doubt, mapping)) = doubt {
-                    self.note(Finding::Read { element: self.element(address), doubt, mapping });
+                if is_first_read && let Some(mapping) = doubt {
+                    self.note(Finding::Read { element: self.element(address), mapping });
                 }
             }
             if let (Some(visitors), Effect::Load | Effect::Store) =
@@ -126,10 +125,7 @@ impl<'a> Suspect<'a> {
     }
 
     fn note(&mut self, finding: Finding) {
-        let sort = |finding: &Finding| match finding {
-            Finding::Read { doubt, .. } => Some(*doubt),
-            Finding::Conflict { .. } => None,
-        };
+        let sort = std::mem::discriminant;
         if self.findings.iter().all(|known| sort(known) != sort(&finding)) {
             self.findings.push(finding);
         }

@@ -1,0 +1,69 @@
+//! The parts of an entry to which host code holds a `&mut`.
+//!
+//! Writes through it can't be seen. So a loop copies such a part in before it, and back after it.
+
+use super::Entry;
+use crate::data::{HostSlice, Name};
+use crate::range_set::RangeSet;
+use crate::warning::warn_once;
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The number of needless copies after which they count as repeated.
+const ROUND_TRIPS_BEFORE_WARNING: u32 = 4;
+
+static REVOCATIONS: AtomicU64 = AtomicU64::new(0);
+
+/// A loan still stands if this is as it was when the loan was made.
+#[inline]
+pub(in crate::data) fn revocations() -> u64 {
+    REVOCATIONS.load(Relaxed)
+}
+
+impl Entry {
+    /// Lends addresses at which the host has the current values. Gives those that were not lent yet.
+    pub(in crate::data) fn lend(&self, addresses: &Range<usize>) -> RangeSet {
+        let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
+        let new = state.lent.gaps(&addresses);
+        state.lent.insert(addresses.clone());
+        state.forget_values(&addresses);
+        state.fall_behind(addresses);
+        new
+    }
+
+    pub(in crate::data) fn end_loan(&self, addresses: Range<usize>) {
+        self.state.lock().lent.remove(addresses);
+    }
+
+    /// Ends loans without the lender's knowledge, since other code is to write the device's copy.
+    pub(in crate::data) fn revoke_loans(&self, addresses: &Range<usize>) {
+        self.end_loan(addresses.clone());
+        REVOCATIONS.fetch_add(1, Relaxed);
+    }
+
+    pub(in crate::data) fn lent_within(&self, addresses: &Range<usize>) -> RangeSet {
+        self.state.lock().lent.within(addresses)
+    }
+
+    /// Warns if loops keep getting an owner's array through `Deref` or `DerefMut`.
+    pub(in crate::data) fn count_round_trip(&self, given: HostSlice<'_>, used: &Range<usize>) {
+        if !matches!(self.name, Name::Mapped(_) | Name::Resident(_)) {
+            return;
+        }
+        let mut state = self.state.lock();
+        let was_fetched = given.is_stand_in() && std::mem::take(&mut state.reads) > 0;
+        if was_fetched || state.lent.meets(used) {
+            state.round_trips = state.round_trips.saturating_add(1);
+        }
+        if state.round_trips == ROUND_TRIPS_BEFORE_WARNING {
+            let message = format_args!(
+                "{} is copied again and again, because loops get it by dereferencing, which gives \
+                 the host its current values. Pass `device()` or `device_mut()` to `#[target]` \
+                 functions instead.",
+                self.name
+            );
+            warn_once("round trips", message);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The copies between an entry and the host.
+
+use super::{Entry, State};
+use crate::check::{Leaves, note_delivery};
+use crate::data::mirror::Mirror;
+use crate::data::{HostSlice, HostSliceMut, Name};
+use crate::error::Result;
+use crate::range_set::RangeSet;
+use std::ops::Range;
+
+/// The host gets just what it asks for this many times. After that it seems to be walking the
+/// array, and gets blocks that double in size.
+const EXACT_READS: u32 = 16;
+const FIRST_BLOCK: usize = 4096;
+const MOST_DOUBLINGS: u32 = 16;
+
+impl Entry {
+    /// Uploads the part of `addresses` that the device lacks. `from` has the current values.
+    /// `is_update` says whether the user has asked for the copy.
+    pub(in crate::data) fn upload_changes(
+        &self,
+        from: HostSlice<'_>,
+        addresses: &Range<usize>,
+        is_update: bool,
+    ) -> Result<()> {
+        assert!(self.extent.lines_up_with(from.extent()));
+        let state = &mut *self.state.lock();
+        for part in state.behind.within(addresses).iter() {
+            if !(state.blank.covers(&part) && self.is_zero(from, &part)) {
+                self.storage.upload(Some(self.name), from, &part)?;
+            }
+            let shadow = state.shadow.as_mut();
+            if let Some(mended) = shadow.and_then(|it| it.uploaded(from, &part, is_update)) {
+                self.storage.buffer.upload(self.storage.offsets(&part).start, &mended)?;
+            }
+            state.lent.gaps(&part).iter().for_each(|part| state.behind.remove(part));
+            state.blank.remove(part);
+        }
+        Ok(())
+    }
+
+    fn is_zero(&self, slice: HostSlice<'_>, addresses: &Range<usize>) -> bool {
+        Leaves::of(self.extent).are_zero(slice, addresses)
+    }
+
+    /// Downloads `addresses`, but for the parts where the device is behind.
+    pub(in crate::data) fn download(
+        &self,
+        to: &mut HostSliceMut<'_>,
+        addresses: &Range<usize>,
+    ) -> Result<()> {
+        let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
+        let parts = state.behind.gaps(&addresses);
+        self.download_locked(&mut state, to, &parts, addresses)
+    }
+
+    /// Downloads the part of `to` that the device has changed.
+    pub(in crate::data) fn download_changes(&self, to: &mut HostSliceMut<'_>) -> Result<()> {
+        let (mut state, addresses) = (self.state.lock(), self.clip(&to.extent().addresses()));
+        let parts = state.ahead.within(&addresses);
+        if !parts.is_empty() && addresses.len() < FIRST_BLOCK && state.reads >= EXACT_READS {
+            self.cache(&mut state, &addresses)?;
+        }
+        state.reads = state.reads.saturating_add(u32::from(state.reads < EXACT_READS));
+        self.download_locked(&mut state, to, &parts, addresses)
+    }
+
+    /// Downloads the part of a loop's results that is lent.
+    pub(in crate::data) fn download_lent(
+        &self,
+        to: &mut HostSliceMut<'_>,
+        written: &Range<usize>,
+    ) -> Result<()> {
+        let mut state = self.state.lock();
+        let parts = state.lent.within(written);
+        self.read(&state, Some(self.name), to, &parts)?;
+        if let Some(shadow) = &mut state.shadow {
+            parts.iter().for_each(|part| shadow.downloaded(to.as_shared(), &part));
+        }
+        Ok(())
+    }
+
+    /// Gives the device's results to a copy of the host's array, which itself stays as it was.
+    pub(in crate::data) fn copy_results(&self, copy: &mut HostSliceMut<'_>) -> Result<()> {
+        let (mut state, addresses) = (self.state.lock(), self.clip(&copy.extent().addresses()));
+        self.cache(&mut state, &addresses)?;
+        self.read(&state, Some(self.name), copy, &state.ahead.within(&addresses))
+    }
+
+    /// Where the mirror has the current values of `host`, which lies in the entry and for which no
+    /// other device has results. They stay there for as long as `host` is borrowed.
+    pub(in crate::data) fn expose(&self, host: HostSlice<'_>) -> Result<*const u8> {
+        let (state, addresses) = (&mut *self.state.lock(), host.extent().addresses());
+        self.cache(state, &addresses)?;
+        let mirror = state.mirror.as_mut().expect("caching makes the mirror");
+        for hidden in mirror.exposed.gaps(&addresses).iter() {
+            for part in state.ahead.gaps(&hidden).iter() {
+                // SAFETY: it is not exposed.
+                unsafe { mirror.replica.bytes_mut(&part) }.copy_from_slice(host.bytes(&part));
+            }
+        }
+        mirror.exposed.insert(addresses.clone());
+        Ok(mirror.replica.pointer(&addresses))
+    }
+
+    /// Downloads into the checking device's staging copy, which counts as no copy.
+    pub(in crate::data) fn download_to_copy(&self, copy: &mut HostSliceMut<'_>) -> Result<()> {
+        let state = self.state.lock();
+        let parts = state.behind.gaps(&self.clip(&copy.extent().addresses()));
+        self.read(&state, None, copy, &parts)
+    }
+
+    /// Uploads what a loop has written to such a copy.
+    pub(in crate::data) fn upload_from_copy(
+        &self,
+        copy: HostSlice<'_>,
+        addresses: &Range<usize>,
+    ) -> Result<()> {
+        assert!(self.extent.lines_up_with(copy.extent()));
+        let _state = self.state.lock();
+        self.storage.upload(None, copy, &self.clip(addresses))
+    }
+
+    /// Has the mirror hold the device's results at `addresses`, and perhaps some around them.
+    fn cache(&self, state: &mut State, addresses: &Range<usize>) -> Result<()> {
+        let new = || Mirror::new(self.extent.addresses(), self.extent.align);
+        let mirror = state.mirror.get_or_insert_with(new);
+        let missing = |mirror: &Mirror, addresses: &Range<usize>| -> Vec<_> {
+            let results = state.ahead.within(addresses);
+            results
+                .iter()
+                .flat_map(|part| Vec::from_iter(mirror.cached.gaps(&part).iter()))
+                .collect()
+        };
+        if missing(mirror, addresses).is_empty() {
+            return Ok(());
+        }
+        let doublings = state.reads.checked_sub(EXACT_READS);
+        let block = doublings.map_or(1, |doublings| FIRST_BLOCK << doublings.min(MOST_DOUBLINGS));
+        let around = addresses.start / block * block..addresses.end.next_multiple_of(block);
+        for part in missing(mirror, &around) {
+            // SAFETY: results that are exposed are cached, and these are not.
+            let bytes = unsafe { mirror.replica.bytes_mut(&part) };
+            // SAFETY: the mirror's bytes are never read as anything but the entry's.
+            let mut to = unsafe { HostSliceMut::of_part(self.extent, part.start, bytes) };
+            // SAFETY: as above.
+            unsafe { self.storage.download(Some(self.name), &mut to, &part) }?;
+            mirror.cached.insert(part);
+        }
+        state.reads = state.reads.saturating_add(1);
+        if let Some(shadow) = &mut state.shadow {
+            shadow.note_use();
+            note_delivery();
+        }
+        Ok(())
+    }
+
+    /// Downloads `parts`, after which the host lacks nothing of this entry's at `addresses`.
+    fn download_locked(
+        &self,
+        state: &mut State,
+        to: &mut HostSliceMut<'_>,
+        parts: &RangeSet,
+        addresses: Range<usize>,
+    ) -> Result<()> {
+        self.read(state, Some(self.name), to, parts)?;
+        if let Some(shadow) = &mut state.shadow {
+            parts.iter().for_each(|part| shadow.downloaded(to.as_shared(), &part));
+            shadow.tidy(to, &addresses);
+        }
+        state.forget_values(&addresses);
+        state.ahead.remove(addresses);
+        Ok(())
+    }
+
+    /// Copies the device's values, from the mirror where that has them.
+    fn read(
+        &self,
+        state: &State,
+        name: Option<Name>,
+        to: &mut HostSliceMut<'_>,
+        parts: &RangeSet,
+    ) -> Result<()> {
+        assert!(self.extent.lines_up_with(to.extent()));
+        for part in parts.iter() {
+            let mut missing = RangeSet::from(part.clone());
+            if let Some(Mirror { cached, replica, .. }) = &state.mirror {
+                for part in cached.within(&part).iter() {
+                    // SAFETY: these are the storage's bytes, as below.
+                    unsafe { to.bytes_mut(&part) }.copy_from_slice(replica.bytes(&part));
+                    missing.remove(part);
+                }
+            }
+            // SAFETY: the storage holds valid values of the entry's type, which lines up with `to`'s.
+            missing
+                .iter()
+                .try_for_each(|part| unsafe { self.storage.download(name, to, &part) })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,46 @@
+//! A subscript for which rustc decides whether the element is read or changed.
+
+use super::{changed, current};
+use std::ops::{Index, IndexMut};
+
+/// `a[At(i)]` is `a[i]`, up to date. It serves a method's receiver, which may be `&` or `&mut`.
+pub struct At<I>(pub I);
+
+macro_rules! containers {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(
+        impl<I, $($generics)*> Index<At<I>> for $ty
+        where
+            Self: Index<I>,
+        {
+            type Output = <Self as Index<I>>::Output;
+
+            #[inline(always)]
+            #[track_caller]
+            fn index(&self, At(index): At<I>) -> &Self::Output {
+                current(<Self as Index<I>>::index(self, index))
+            }
+        }
+
+        impl<I, $($generics)*> IndexMut<At<I>> for $ty
+        where
+            Self: IndexMut<I>,
+        {
+            #[inline(always)]
+            #[track_caller]
+            fn index_mut(&mut self, At(index): At<I>) -> &mut Self::Output {
+                changed(<Self as IndexMut<I>>::index_mut(self, index))
+            }
+        }
+    )*};
+}
+
+containers! {
+    [T] [T];
+    [T] Vec<T>;
+}
+
+#[cfg(feature = "ndarray")]
+containers! {
+    [T, D] ndarray::ArrayRef<T, D>;
+    [S: ndarray::RawData, D] ndarray::ArrayBase<S, D>;
+}

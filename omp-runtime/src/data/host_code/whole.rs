@@ -1,0 +1,261 @@
+//! Places that may hold arrays, as a vector does, and need not lie in one.
+//!
+//! An inherent method applies to the types that are known to hold arrays. For the rest, method
+//! lookup goes on to a trait's method of the same name.
+
+use super::{Lender, change, changed, current, for_host_code, replaced};
+use crate::data::mappable::Contents;
+use crate::data::part::{Part, PartMut};
+use crate::data::stand_in::StandIn;
+use crate::data::{HostSliceMut, activity, coherence, region};
+use crate::error::Error;
+use crate::range_set::encloses;
+use omp_front::Capture;
+use std::ops::Deref;
+use std::sync::Arc;
+
+pub struct Whole<'a, T: ?Sized>(pub &'a T);
+pub struct WholeMut<'a, T: ?Sized>(pub &'a mut T);
+
+/// A type whose methods are those of a slice. `Mapped` is none, since it looks after itself.
+pub trait Elements {
+    type Element;
+
+    fn elements(&self) -> &[Self::Element];
+
+    /// `None` if they are shared.
+    fn elements_mut(&mut self) -> Option<&mut [Self::Element]>;
+}
+
+macro_rules! elements {
+    ($([$($generics:tt)*] $ty:ty => $element:ty, |$this:ident| $shared:expr, $mutable:expr;)*) => {$(
+        impl<$($generics)*> Elements for $ty {
+            type Element = $element;
+
+            #[inline(always)]
+            fn elements(&self) -> &[$element] {
+                let $this = self;
+                $shared
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables, reason = "a shared pointer has no use for it")]
+            fn elements_mut(&mut self) -> Option<&mut [$element]> {
+                let $this = self;
+                $mutable
+            }
+        }
+    )*};
+}
+
+elements! {
+    [T] [T] => T, |it| it, Some(it);
+    [T, const N: usize] [T; N] => T, |it| it, Some(it);
+    [T] Vec<T> => T, |it| it, Some(it);
+    [P: Elements + ?Sized] &mut P => P::Element, |it| P::elements(it), P::elements_mut(it);
+    [P: Elements + ?Sized] Box<P> => P::Element, |it| P::elements(it), P::elements_mut(it);
+    [P: Elements + ?Sized] &P => P::Element, |it| P::elements(it), None;
+    [P: Elements + ?Sized] Arc<P> => P::Element, |it| P::elements(it), None;
+}
+
+impl<'a, P: Elements + ?Sized> Whole<'a, P> {
+    /// The receiver of a method that reads the elements.
+    #[inline(always)]
+    #[track_caller]
+    pub fn elements(self) -> &'a [P::Element] {
+        current(self.0.elements())
+    }
+
+    /// Ends the loans of the elements, which this borrow shows to be over.
+    #[inline(always)]
+    pub fn take_back(self, lender: &Lender) {
+        if lender.has_loans() {
+            lender.take_back(&Part::of(self.0.elements()).addresses);
+        }
+    }
+}
+
+impl<'a, T: Capture> Whole<'a, T> {
+    /// An operand that is only formatted or compared.
+    #[inline]
+    #[track_caller]
+    pub fn operand(self) -> Operand<'a, T> {
+        let is_active = !activity::is_idle();
+        Operand(self.0, if is_active { for_host_code(|| StandIn::of(self.0, true)) } else { None })
+    }
+
+    /// Refuses stale arrays, for a use that can't be given a copy.
+    #[inline]
+    #[track_caller]
+    pub fn require_current(self) {
+        if !activity::is_idle() && Contents::of(self.0).is_stale() {
+            Error::Stale.raise();
+        }
+    }
+}
+
+pub struct Operand<'a, T>(&'a T, Option<StandIn<T>>);
+
+impl<T> Deref for Operand<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        // SAFETY: the original is borrowed beside it.
+        self.1.as_ref().map_or(self.0, |stand_in| unsafe { stand_in.get() })
+    }
+}
+
+pub trait AnyWhole<'a, T: ?Sized> {
+    fn elements(self) -> &'a T;
+    fn take_back(self, lender: &Lender);
+    #[track_caller]
+    fn operand(self) -> &'a T;
+    #[track_caller]
+    fn require_current(self);
+}
+
+impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
+    #[inline(always)]
+    fn elements(self) -> &'a T {
+        self.0
+    }
+
+    #[inline(always)]
+    fn take_back(self, _: &Lender) {}
+
+    #[inline(always)]
+    fn operand(self) -> &'a T {
+        current(self.0)
+    }
+
+    #[inline(always)]
+    fn require_current(self) {
+        if !activity::is_idle() && coherence::is_stale(&Part::of(self.0)) {
+            Error::Stale.raise();
+        }
+    }
+}
+
+impl<P: Elements + ?Sized> WholeMut<'_, P> {
+    /// Lends the elements to code that may keep writing them.
+    #[inline(always)]
+    #[track_caller]
+    pub fn lend(self, lender: &Lender) {
+        self.0.elements_mut().map(|elements| lender.lent(elements));
+    }
+
+    /// The same, if all of them are about to be replaced.
+    #[inline(always)]
+    #[track_caller]
+    pub fn lend_to_replace(self, lender: &Lender) {
+        self.0.elements_mut().map(|elements| lender.lent(replaced(elements)));
+    }
+}
+
+impl<T> WholeMut<'_, Vec<T>> {
+    /// Ends the mapping of a vector whose length or place is about to change.
+    #[inline]
+    #[track_caller]
+    pub fn resize(self) {
+        region::forget_storage(&Part::of(changed(self.0.as_mut_slice())).addresses);
+    }
+}
+
+impl<'a, T: Capture> WholeMut<'a, T> {
+    /// For a place that is assigned, which frees the arrays that it owns.
+    #[inline]
+    #[track_caller]
+    pub fn assigned(self) -> &'a mut T {
+        for_each_own(replaced(self.0), |mut array, is_inline| {
+            coherence::note_host_write(array.part().as_shared());
+            if !is_inline {
+                region::forget_storage(&array.extent().addresses());
+            }
+        })
+    }
+
+    /// For a place that is swapped. An array behind a pointer stays where it is.
+    #[inline]
+    #[track_caller]
+    pub fn swapped(self) -> &'a mut T {
+        if activity::is_idle() {
+            return self.0;
+        }
+        for_each_own(changed(self.0), |mut array, is_inline| {
+            if is_inline {
+                change(&mut array.part());
+            }
+        })
+    }
+
+    /// For a place whose value is taken out and replaced.
+    #[inline]
+    #[track_caller]
+    pub fn emptied(self) -> &'a mut T {
+        for_each_own(changed(self.0), |mut array, is_inline| {
+            change(&mut array.part());
+            if !is_inline {
+                region::forget_storage(&array.extent().addresses());
+            }
+        })
+    }
+
+    /// Lends all the arrays to code that may do anything with them.
+    #[inline]
+    #[track_caller]
+    pub fn lend_all(self, lender: &Lender) {
+        if !activity::is_idle() {
+            for (mut array, _) in Contents::mutable(lender.lent(self.0)) {
+                for_host_code(|| lender.lend(&mut array.part()));
+            }
+            Whole(&*self.0).require_current();
+        }
+    }
+}
+
+/// Shows `visit` each array that `value` owns, and whether it lies in the value itself.
+#[inline]
+fn for_each_own<T: Capture>(
+    value: &mut T,
+    mut visit: impl FnMut(HostSliceMut<'_>, bool),
+) -> &mut T {
+    let inside = PartMut::of(value).as_shared().addresses.clone();
+    for (array, _) in Contents::mutable(value).into_iter().filter(|(_, is_borrowed)| !is_borrowed) {
+        let is_inline = encloses(&inside, &array.extent().addresses());
+        visit(array, is_inline);
+    }
+    value
+}
+
+pub trait AnyWholeMut<'a, T: ?Sized>: Sized {
+    fn lend(self, _: &Lender) {}
+    fn lend_to_replace(self, _: &Lender) {}
+    fn resize(self) {}
+    fn assigned(self) -> &'a mut T;
+    #[track_caller]
+    fn swapped(self) -> &'a mut T;
+    #[track_caller]
+    fn emptied(self) -> &'a mut T {
+        self.swapped()
+    }
+    #[track_caller]
+    fn lend_all(self, lender: &Lender);
+}
+
+impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
+    #[inline(always)]
+    fn assigned(self) -> &'a mut T {
+        replaced(self.0)
+    }
+
+    #[inline(always)]
+    fn swapped(self) -> &'a mut T {
+        changed(self.0)
+    }
+
+    #[inline(always)]
+    fn lend_all(self, lender: &Lender) {
+        lender.lent(self.0);
+    }
+}

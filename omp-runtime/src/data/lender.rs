@@ -1,0 +1,110 @@
+//! Keeps track of the `&mut` to present arrays that host code has been given.
+
+use super::entry::Entry;
+use super::part::{Part, PartMut};
+use super::{HostSliceMut, activity, coherence, mirror};
+use crate::error::{OrPanic, Result};
+use crate::mutex::Mutex;
+use crate::observe::Scope;
+use crate::range_set::{RangeSet, hull};
+use omp_plan::Footprint;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Weak};
+
+/// Its loans last until it takes them back, or is dropped. What another has lent stays lent.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Lender {
+    has_loans: AtomicBool,
+    loans: Mutex<Vec<(Weak<Entry>, RangeSet)>>,
+}
+
+impl Lender {
+    /// Brings `value` up to date, for host code that may keep writing it.
+    #[inline(always)]
+    #[track_caller]
+    pub fn lent<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
+        if !activity::is_idle() {
+            let _scope = Scope::of_call(super::HOST_CODE);
+            self.lend(&mut PartMut::of(value)).or_panic();
+        }
+        value
+    }
+
+    /// The same, unless `value` is an array, which a callee may use on a device.
+    #[inline(always)]
+    #[track_caller]
+    pub fn handed<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
+        if activity::is_idle() || Part::of(value).is_array() { value } else { self.lent(value) }
+    }
+
+    /// The same, unless `value` would reach a device as an array.
+    #[inline(always)]
+    #[track_caller]
+    pub fn scalar<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
+        if super::host_code::is_small(value) { self.handed(value) } else { value }
+    }
+
+    /// Brings up to date what a host loop reads of an array, and lends what it writes.
+    pub(crate) fn lend_to_loop(&self, mut array: HostSliceMut<'_>, used: &Footprint) -> Result<()> {
+        let [touched, written] = [&hull(&used.touched, &used.written), &used.written]
+            .map(|elements| array.extent().section(elements).addresses());
+        if used.overwritten {
+            coherence::note_write(&written, None);
+        }
+        coherence::fetch(&mut array.part().section(&touched))?;
+        self.lend(&mut array.part().section(&written))
+    }
+
+    #[inline(never)]
+    pub(super) fn lend(&self, part: &mut PartMut<'_>) -> Result<()> {
+        coherence::fetch(part)?;
+        let part = part.as_shared();
+        for entry in coherence::holders(part) {
+            let (new, entry) = (entry.lend(&part.addresses), Arc::downgrade(&entry));
+            let mut loans = self.loans.lock();
+            loans.retain(|(entry, _)| entry.strong_count() > 0);
+            match loans.iter_mut().find(|(known, _)| known.ptr_eq(&entry)) {
+                Some((_, lent)) => new.iter().for_each(|range| lent.insert(range)),
+                None => loans.push((entry, new)),
+            }
+            self.has_loans.store(true, Release);
+        }
+        mirror::release_retained(&part.addresses);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn has_loans(&self) -> bool {
+        self.has_loans.load(Acquire)
+    }
+
+    #[inline(always)]
+    pub(super) fn take_all_back(&self) {
+        if self.has_loans() {
+            self.take_back(&(0..usize::MAX));
+        }
+    }
+
+    /// Ends its loans of addresses to which no `&mut` is live any more.
+    #[inline(never)]
+    pub(super) fn take_back(&self, addresses: &Range<usize>) {
+        let mut loans = self.loans.lock();
+        loans.retain_mut(|(entry, lent)| {
+            let Some(entry) = entry.upgrade() else { return false };
+            lent.within(addresses).iter().for_each(|range| entry.end_loan(range));
+            lent.remove(addresses.clone());
+            !lent.is_empty()
+        });
+        self.has_loans.store(!loans.is_empty(), Release);
+    }
+}
+
+impl Drop for Lender {
+    #[inline]
+    fn drop(&mut self) {
+        self.take_all_back();
+    }
+}

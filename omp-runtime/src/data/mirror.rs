@@ -1,0 +1,181 @@
+//! Current values for host code that holds only a `&` to a stale array.
+//!
+//! Nothing may be written behind that `&`, so such code is given a reference into a copy instead.
+//! The reference lives as long as the borrow of the original. So the copy is freed only after a
+//! `&mut` to the original has shown that the borrow is over.
+
+use super::activity::Activity;
+use crate::mutex::Mutex;
+use crate::range_set::{RangeSet, encloses};
+use omp_backend::Bytes;
+use std::alloc::{self, Layout};
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::slice;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The original's addresses, by the first address of each copy.
+static ALIASES: Mutex<BTreeMap<usize, Range<usize>>> = Mutex::new(BTreeMap::new());
+static ALIAS_COUNT: AtomicUsize = AtomicUsize::new(0);
+static RETAINED: Mutex<Vec<Retained>> = Mutex::new(Vec::new());
+static RETAINED_COUNT: AtomicUsize = AtomicUsize::new(0);
+
+/// Memory for a copy of the host's bytes at some addresses.
+pub(super) struct Replica {
+    start: NonNull<u8>,
+    layout: Layout,
+    origin: usize,
+}
+
+// SAFETY: it owns plain bytes.
+unsafe impl Send for Replica {}
+
+impl Replica {
+    pub(super) fn new(addresses: &Range<usize>, align: usize) -> Self {
+        let layout = Layout::from_size_align(addresses.len().max(1), align);
+        let layout = layout.expect("the original has this layout");
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc(layout) });
+        let start = start.unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        Self { start, layout, origin: addresses.start }
+    }
+
+    /// Where the copy of these bytes starts.
+    pub(super) fn pointer(&self, addresses: &Range<usize>) -> *mut u8 {
+        assert!(encloses(&(self.origin..self.origin + self.layout.size()), addresses));
+        self.start.as_ptr().wrapping_add(addresses.start - self.origin)
+    }
+
+    pub(super) fn bytes(&self, addresses: &Range<usize>) -> &Bytes {
+        // SAFETY: `pointer` checks the range, and writing needs `&mut self`.
+        unsafe { slice::from_raw_parts(self.pointer(addresses).cast(), addresses.len()) }
+    }
+
+    /// # Safety
+    /// No reference to these bytes has been given out and may be live.
+    pub(super) unsafe fn bytes_mut(&mut self, addresses: &Range<usize>) -> &mut Bytes {
+        // SAFETY: `pointer` checks the range, and the caller vouches that it is unshared.
+        unsafe { slice::from_raw_parts_mut(self.pointer(addresses).cast(), addresses.len()) }
+    }
+}
+
+impl Drop for Replica {
+    fn drop(&mut self) {
+        // SAFETY: it was allocated with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// While it lives, a slice of a copy counts as present wherever its original is.
+pub(super) struct Alias(usize);
+
+impl Alias {
+    pub(super) fn new(copy: usize, original: Range<usize>) -> Self {
+        ALIASES.lock().insert(copy, original);
+        ALIAS_COUNT.fetch_add(1, Relaxed);
+        Self(copy)
+    }
+}
+
+impl Drop for Alias {
+    fn drop(&mut self) {
+        ALIASES.lock().remove(&self.0);
+        ALIAS_COUNT.fetch_sub(1, Relaxed);
+    }
+}
+
+/// The address that `address` stands for.
+#[inline]
+pub(super) fn origin_of(address: usize) -> usize {
+    if ALIAS_COUNT.load(Relaxed) == 0 {
+        return address;
+    }
+    match ALIASES.lock().range(..=address).next_back() {
+        Some((copy, original)) if address - copy < original.len() => {
+            original.start + address - copy
+        }
+        _ => address,
+    }
+}
+
+/// One entry's copy, which is filled piece by piece.
+pub(super) struct Mirror {
+    /// Where it has the device's results.
+    pub(super) cached: RangeSet,
+    /// What host code may hold references to. These bytes are current, and must not be written.
+    pub(super) exposed: RangeSet,
+    // Dropped before the memory, which another thread may then be given.
+    alias: Alias,
+    pub(super) replica: Replica,
+}
+
+impl Mirror {
+    pub(super) fn new(addresses: Range<usize>, align: usize) -> Self {
+        let replica = Replica::new(&addresses, align);
+        let alias = Alias::new(replica.pointer(&addresses).addr(), addresses);
+        Self { cached: RangeSet::default(), exposed: RangeSet::default(), alias, replica }
+    }
+
+    /// Frees it, at once or when the references to it are known to be gone.
+    pub(super) fn retire(self) {
+        drop(self.alias);
+        if !self.exposed.is_empty() {
+            retain(&mut RETAINED.lock(), self.exposed, None, Box::new(self.replica));
+        }
+    }
+}
+
+/// A copy that belongs to no entry, and that host code may still read.
+struct Retained {
+    exposed: RangeSet,
+    /// The original, if the copy was given out for one borrow of all of it.
+    whole: Option<Range<usize>>,
+    copy: Box<dyn Any + Send>,
+    _activity: Activity,
+}
+
+fn retain(
+    retained: &mut Vec<Retained>,
+    exposed: RangeSet,
+    whole: Option<Range<usize>>,
+    copy: Box<dyn Any + Send>,
+) {
+    retained.push(Retained { exposed, whole, copy, _activity: Activity::begin() });
+    RETAINED_COUNT.store(retained.len(), Relaxed);
+}
+
+/// Keeps a copy of `original` for as long as that is borrowed, unless an equal one is kept already.
+pub(super) fn retain_copy<C: Any + Send>(
+    original: Range<usize>,
+    copy: C,
+    are_equal: impl Fn(&C, &C) -> bool,
+) -> *const C {
+    let mut retained = RETAINED.lock();
+    let earlier = retained.iter().rev().filter(|it| it.whole.as_ref() == Some(&original));
+    if let Some(earlier) = earlier.filter_map(|it| it.copy.downcast_ref()).next()
+        && are_equal(earlier, &copy)
+    {
+        return earlier;
+    }
+    retain(&mut retained, RangeSet::default(), Some(original), Box::new(copy));
+    retained.last().and_then(|it| it.copy.downcast_ref::<C>()).expect("it was just added")
+}
+
+/// Frees the copies whose last borrow a `&mut` to these addresses has ended.
+pub(super) fn release_retained(addresses: &Range<usize>) {
+    if RETAINED_COUNT.load(Relaxed) == 0 {
+        return;
+    }
+    let mut retained = RETAINED.lock();
+    retained.retain_mut(|it| match &it.whole {
+        Some(whole) => crate::range_set::intersection(whole, addresses).is_empty(),
+        None => {
+            it.exposed.remove(addresses.clone());
+            !it.exposed.is_empty()
+        }
+    });
+    RETAINED_COUNT.store(retained.len(), Relaxed);
+}
