@@ -1,6 +1,6 @@
 //! Sums and products of complex numbers.
 
-use crate::{Arithmetic, Grouping};
+use crate::{Arithmetic, Grouping, Overflow};
 use num_complex::Complex;
 
 #[inline(always)]
@@ -19,6 +19,18 @@ impl<T: Arithmetic> Arithmetic for Complex<T> {
     const SUM_IDENTITY: Self = Self::new(T::SUM_IDENTITY, T::SUM_IDENTITY);
     const PRODUCT_IDENTITY: Self = Self::new(T::PRODUCT_IDENTITY, T::SUM_IDENTITY);
     const ARITHMETIC_GROUPING: Grouping = T::ARITHMETIC_GROUPING;
+    const OVERFLOW: Overflow = match T::OVERFLOW {
+        Overflow::Never => Overflow::Never,
+        _ => Overflow::Otherwise,
+    };
+
+    fn to_wide(self) -> i128 {
+        self.re.to_wide()
+    }
+
+    fn from_wide(wide: i128) -> Self {
+        Self::new(T::from_wide(wide), T::SUM_IDENTITY)
+    }
 
     #[inline(always)]
     fn modular_add(self, other: Self) -> Self {

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use crate::level::Level;
+use crate::membership::Membership;
 use crate::reducer::block_size;
 use crate::results::Results;
 use crate::schedule::{Schedule, Work};
-use crate::sweep::{Cursor, sweep};
+use crate::stack::fits_a_worker;
+use crate::sweep::{Cursor, sweep, sweep_rows};
 use crate::{Body, Distribution, Grouping, History, Reducer};
 
 /// One run of a loop.
@@ -70,6 +72,13 @@ where
     unsafe { run_at::<N, A, R, F>(level, launch, body) }
 }
 
+/// Runs all iterations on the calling thread as the serial loop would, on the true totals.
+#[inline(never)]
+pub fn run_in_order<const N: usize, A>(counts: [u64; N], body: &impl Body<N, A>, totals: &mut A) {
+    let _membership = Membership::enter(0, 1);
+    sweep_rows(body, &mut Cursor::new(counts, 0), count_iterations(&counts), totals, true);
+}
+
 /// # Safety
 ///
 /// The CPU must have `level`.
@@ -86,7 +95,7 @@ where
     let block = (R::GROUPING != Grouping::Free).then(|| block_size(iterations, is_steady));
     let results = Results::<A, R>::new();
     let mut work = Loop { body, counts, mode, level, block: block.unwrap_or(u64::MAX), results };
-    let threads = if mode == Mode::Serial { 1 } else { threads };
+    let threads = if mode == Mode::Serial || !fits_a_worker::<A>() { 1 } else { threads };
     Schedule { iterations, block, is_steady, threads, distribution, history }.run(&mut work);
     work.results.total()
 }

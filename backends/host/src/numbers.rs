@@ -2,6 +2,22 @@
 
 use crate::Grouping;
 
+/// How sums and products of a type overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// They don't.
+    Never,
+    /// Outside `least..=greatest`, which an `i128` holds with room for any sum of them.
+    Outside {
+        /// The type's `MIN`.
+        least: i128,
+        /// The type's `MAX`.
+        greatest: i128,
+    },
+    /// In a way that only the operations themselves can tell.
+    Otherwise,
+}
+
 /// A number that `+` and `*` can reduce.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `+` or `*`",
@@ -15,6 +31,13 @@ pub trait Arithmetic: Copy + Send {
     const PRODUCT_IDENTITY: Self;
     /// How sums and products may be regrouped.
     const ARITHMETIC_GROUPING: Grouping;
+    /// How they overflow.
+    const OVERFLOW: Overflow;
+
+    /// `self as i128`, for a type that overflows [`Outside`](Overflow::Outside) a range.
+    fn to_wide(self) -> i128;
+    /// The reverse.
+    fn from_wide(wide: i128) -> Self;
 
     /// `self + other`, wrapping integers.
     fn modular_add(self, other: Self) -> Self;
@@ -79,6 +102,20 @@ macro_rules! methods {
     )*};
 }
 
+macro_rules! casts {
+    () => {
+        #[inline(always)]
+        fn to_wide(self) -> i128 {
+            self as i128
+        }
+
+        #[inline(always)]
+        fn from_wide(wide: i128) -> Self {
+            wide as Self
+        }
+    };
+}
+
 macro_rules! bits {
     ($ty:ty, $zero:expr) => {
         impl Bits for $ty {
@@ -100,6 +137,12 @@ macro_rules! integers {
             const SUM_IDENTITY: Self = 0;
             const PRODUCT_IDENTITY: Self = 1;
             const ARITHMETIC_GROUPING: Grouping = Grouping::Free;
+            const OVERFLOW: Overflow = match Self::BITS {
+                ..=64 => Overflow::Outside { least: Self::MIN as i128, greatest: Self::MAX as i128 },
+                _ => Overflow::Otherwise,
+            };
+
+            casts!();
 
             methods! {
                 modular_add(a, b) = a.wrapping_add(b);
@@ -131,6 +174,9 @@ macro_rules! floats {
             const SUM_IDENTITY: Self = -0.0;
             const PRODUCT_IDENTITY: Self = 1.0;
             const ARITHMETIC_GROUPING: Grouping = Grouping::Lanes;
+            const OVERFLOW: Overflow = Overflow::Never;
+
+            casts!();
 
             methods! {
                 modular_add(a, b) = a + b;

@@ -6,6 +6,12 @@ use crate::Operator;
 /// compiler to unroll a body that stores, which would keep it from being vectorized.
 pub(crate) const LANES: usize = 64;
 
+/// The most blocks in a long reduction, and in a short one.
+const MOST_BLOCKS: u64 = 1024;
+const FEW_BLOCKS: u64 = 32;
+/// A block of this many cheap iterations costs much more than its fold.
+const AMPLE_BLOCK: u64 = 4096;
+
 /// How a reduction may be regrouped and still give the same bits on every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grouping {
@@ -67,12 +73,13 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
         if O::GROUPING as u8 > R::GROUPING as u8 { O::GROUPING } else { R::GROUPING };
     type Lanes = ([T; LANES], R::Lanes);
 
-    #[inline(always)]
+    // Without optimization, each inlined call has stack slots of its own for all its operands.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn identity() -> (T, A) {
         (O::IDENTITY, R::identity())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn combine(earlier: (T, A), later: (T, A)) -> (T, A) {
         (O::combine(earlier.0, later.0), R::combine(earlier.1, later.1))
     }
@@ -100,9 +107,12 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 #[inline]
 pub(crate) fn block_size(iterations: u64, is_steady: bool) -> u64 {
     let size = match iterations {
-        _ if is_steady => iterations.div_ceil(1024).max(4096),
-        ..=4096 => iterations.div_ceil(32),
-        _ => iterations.div_ceil(64).min(4096).max(iterations.div_ceil(1024)),
+        _ if is_steady => iterations.div_ceil(MOST_BLOCKS).max(AMPLE_BLOCK),
+        ..=AMPLE_BLOCK => iterations.div_ceil(FEW_BLOCKS),
+        _ => iterations
+            .div_ceil(2 * FEW_BLOCKS)
+            .min(AMPLE_BLOCK)
+            .max(iterations.div_ceil(MOST_BLOCKS)),
     };
     if size >= LANES as u64 / 2 { size.next_multiple_of(LANES as u64) } else { size }
 }

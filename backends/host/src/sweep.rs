@@ -52,7 +52,7 @@ impl<const N: usize> Cursor<N> {
 pub(crate) fn sweep<const N: usize, const CHECKED: bool, A, R, F>(
     body: &F,
     cursor: &mut Cursor<N>,
-    mut iterations: u64,
+    iterations: u64,
 ) -> A
 where
     R: Reducer<A>,
@@ -62,12 +62,24 @@ where
         return sweep_lanes::<N, CHECKED, A, R, F>(body, cursor, iterations);
     }
     let mut total = R::identity();
+    sweep_rows(body, cursor, iterations, &mut total, CHECKED);
+    total
+}
+
+/// Runs the next `iterations` in order.
+#[inline(always)]
+pub(crate) fn sweep_rows<const N: usize, A>(
+    body: &impl Body<N, A>,
+    cursor: &mut Cursor<N>,
+    mut iterations: u64,
+    total: &mut A,
+    checked: bool,
+) {
     while iterations > 0 {
         let (counters, length) = cursor.take(iterations);
-        body.row(counters, length, &mut total, CHECKED);
+        body.row(counters, length, total, checked);
         iterations -= length;
     }
-    total
 }
 
 #[inline(always)]
