@@ -3,6 +3,7 @@
 //! An entry is one file: a checksum, the whole key, and the value. It appears by a rename, so
 //! processes need no lock. Whatever goes wrong is a miss.
 
+use crate::switch;
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
 use std::hash::{BuildHasher, DefaultHasher, Hasher, RandomState};
@@ -46,10 +47,12 @@ impl DiskCache {
         let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
         let value = environment("OMP_CACHE").unwrap_or_default();
         let folder = match value.to_str().map(str::trim) {
-            Some(text) if text.eq_ignore_ascii_case("off") => return None,
-            Some("") => absolute(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" })
-                .or_else(|| Some(absolute("HOME")?.join(in_home)))?
-                .join("omp-offload"),
+            Some(text) if switch(text) == Some(false) => return None,
+            Some(text) if text.is_empty() || switch(text) == Some(true) => {
+                absolute(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" })
+                    .or_else(|| Some(absolute("HOME")?.join(in_home)))?
+                    .join("omp-offload")
+            }
             Some(text) => text.into(),
             None => value.into(),
         };

@@ -11,6 +11,7 @@ mod lock;
 mod queue;
 mod staging;
 mod stream;
+mod switch;
 
 pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Location, Vendor};
 pub use disk_cache::DiskCache;
@@ -20,3 +21,4 @@ pub use omp_ir::MAX_PARAMETERS;
 pub use queue::{Allocation, Bytes, Launch, Pointer, Program, Queue};
 pub use staging::Staging;
 pub use stream::Stream;
+pub use switch::switch;

@@ -98,7 +98,12 @@ fn the_environment_moves_it_or_turns_it_off() {
     let at = |folder: &str| Some(DiskCache::new(folder.into(), 256 << 20));
     let home = ("HOME", "/me");
     assert_eq!(chosen(&[]), None);
-    assert_eq!(chosen(&[home, ("OMP_CACHE", " Off ")]), None);
+    for off in [" Off ", "0", "NO", "\tfalse"] {
+        assert_eq!(chosen(&[home, ("OMP_CACHE", off)]), None);
+    }
+    for on in ["1", " On", "TRUE", "yes"] {
+        assert_eq!(chosen(&[home, ("OMP_CACHE", on)]), at("/me/.cache/omp-offload"));
+    }
     assert_eq!(chosen(&[home, ("OMP_CACHE", " /Some/Place ")]), at("/Some/Place"));
     assert_eq!(chosen(&[home, ("OMP_CACHE", "")]), at("/me/.cache/omp-offload"));
     assert_eq!(chosen(&[home, ("XDG_CACHE_HOME", "/caches")]), at("/caches/omp-offload"));

@@ -117,11 +117,7 @@ fn read<T>(
 }
 
 fn switch(text: &str) -> Parsed<bool> {
-    match text {
-        "1" | "on" | "true" | "yes" => Ok(true),
-        "0" | "off" | "false" | "no" => Ok(false),
-        _ => Err("use 1 or 0".into()),
-    }
+    omp_backend::switch(text).ok_or_else(|| "use 1 or 0".into())
 }
 
 /// `path` is the same value as it was typed.
