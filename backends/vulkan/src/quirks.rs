@@ -6,6 +6,8 @@ use ash::vk;
 
 /// The oldest lavapipe that is known to run long loops in full.
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
+/// The newest that is known to load only for active lanes.
+const MASKED_LAVAPIPE: (u32, u32) = (22, 3);
 
 /// Takes from `target` what the surveyed driver can't be trusted with.
 pub fn apply(survey: &Survey, target: &mut Target) {
@@ -16,7 +18,11 @@ pub fn apply(survey: &Survey, target: &mut Target) {
     target.hide_floats = true;
     // It silently ignores conditions past 80 levels, and its own lowering may add a few.
     target.mask_levels = Some(72);
-    if mesa_version(&survey.driver_info()).is_none_or(|version| version < SOUND_LAVAPIPE) {
+    let version = mesa_version(&survey.driver_info());
+    // It goes on through a branch or a loop's last trip with no lane active, and there still loads
+    // from an address that all lanes would share, which may by then be outside every buffer.
+    target.hide_uniform_loads = version.is_none_or(|version| version > MASKED_LAVAPIPE);
+    if version.is_none_or(|version| version < SOUND_LAVAPIPE) {
         target.capabilities.loop_budget = Some(65_535);
         // It takes `x as i64 < 0` for false, whatever the `i32` is.
         target.hide_sign_extension = true;

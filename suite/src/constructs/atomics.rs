@@ -96,7 +96,7 @@ macro_rules! floats {
     ($($in_array:ident $in_team:ident $ty:ty;)*) => {$(
         #[case]
         fn $in_array() -> ([$ty; 8], u32) {
-            let (nan, tiny, mut wins) = (<$ty>::NAN, <$ty>::from_bits(3), 0u32);
+            let (nan, tiny, mut wins) = (<$ty>::NAN, <$ty>::MIN_POSITIVE, 0u32);
             let mut x: [$ty; 8] = [0.5, 0.0, 3.0, <$ty>::NAN, -1e9, -0.0, <$ty>::NAN, 0.0];
             #[parallel_for(reduction(+: wins))]
             for i in 0..500 {
@@ -148,6 +148,20 @@ macro_rules! floats {
 floats! {
     on_f32 on_a_teams_f32 f32;
     on_f64 on_a_teams_f64 f64;
+}
+
+/// A device may flush subnormals, but an atomic may do so only where a plain sum does.
+#[scenario]
+fn subnormals_add_up_as_in_a_plain_sum() {
+    let (tiny, mut sums) = (std::hint::black_box(f32::from_bits(3)), [0.0f32; 2]);
+    let mut atomic = 0.0f32;
+    #[parallel_for]
+    for i in 0..2 {
+        sums[i] = tiny + tiny * i as f32;
+        #[atomic]
+        atomic += tiny;
+    }
+    assert_eq!(atomic.to_bits(), sums[1].to_bits());
 }
 
 #[case]

@@ -54,7 +54,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load(&mut self, address: Address) -> Word {
-        let place = self.place(address);
+        let place = match (address, self.varying_zero) {
+            (Address::Buffer { buffer, offset, cell }, Some(zero)) => {
+                let base =
+                    self.module.op(Op::IAdd, Type::I64, &[self.parameters[buffer.index()], zero]);
+                self.in_buffer(
+                    base,
+                    self.values[&offset],
+                    cell,
+                    self.kernel.buffers[buffer].writable,
+                )
+            }
+            _ => self.place(address),
+        };
         let value = self.read(&place);
         if is_narrow(address) { self.module.op(Op::UConvert, Type::I32, &[value]) } else { value }
     }

@@ -16,7 +16,7 @@ pub use target::{FloatControls, Target};
 
 use module::Module;
 use omp_backend::{Image, Result};
-use omp_ir::{Array, Kernel, Statement, Value, Variable, visit};
+use omp_ir::{Array, Kernel, Statement, Type, Value, Variable, visit};
 use rspirv::spirv::{self, Capability, Word};
 use std::collections::HashMap;
 
@@ -58,6 +58,8 @@ struct Emitter<'a> {
     parameters: Vec<Word>,
     /// Two `I32` zeros that the driver can't see through, if anything is to be hidden.
     unknown_zeros: Option<[Word; 2]>,
+    /// An `I64` zero that the driver takes to differ between lanes, if loads are to be hidden.
+    varying_zero: Option<Word>,
     /// Whether threads can see each other's plain accesses, which takes a barrier.
     shares_memory: bool,
     /// The merge block of each open loop.
@@ -77,6 +79,7 @@ impl<'a> Emitter<'a> {
             arrays: HashMap::new(),
             parameters: Vec::new(),
             unknown_zeros: None,
+            varying_zero: None,
             shares_memory,
             loops: Vec::new(),
         };
@@ -85,6 +88,13 @@ impl<'a> Emitter<'a> {
             // Launches have one dimension, but only we know that.
             let zero = |axis| emitter.module.coordinate(spirv::BuiltIn::WorkgroupId, axis);
             emitter.unknown_zeros = Some([1, 2].map(zero));
+        }
+        if target.hide_uniform_loads {
+            let module = &mut emitter.module;
+            let thread = module.coordinate(spirv::BuiltIn::LocalInvocationId, 0);
+            let zero = module.coordinate(spirv::BuiltIn::WorkgroupId, 1);
+            let zero = module.op(spirv::Op::BitwiseAnd, Type::I32, &[thread, zero]);
+            emitter.varying_zero = Some(module.op(spirv::Op::UConvert, Type::I64, &[zero]));
         }
         emitter
     }

@@ -17,6 +17,8 @@ pub struct Target {
     pub hide_floats: bool,
     /// Whether the driver must not see that a number has been sign-extended.
     pub hide_sign_extension: bool,
+    /// Whether the driver must not see that all lanes load from one address.
+    pub hide_uniform_loads: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -62,6 +64,7 @@ impl Target {
             2],
         hide_floats: true,
         hide_sign_extension: false,
+        hide_uniform_loads: false,
         mask_levels: None,
     };
 
