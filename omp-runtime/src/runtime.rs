@@ -15,10 +15,9 @@ impl Runtime {
     #[cfg(not(test))]
     #[inline]
     pub(crate) fn get() -> Result<&'static Self> {
-        static RUNTIME: std::sync::LazyLock<Result<Runtime>> = std::sync::LazyLock::new(|| {
-            Runtime::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)
-        });
-        RUNTIME.as_ref().map_err(Clone::clone)
+        static RUNTIME: std::sync::OnceLock<Result<Runtime>> = std::sync::OnceLock::new();
+        let new = || Runtime::new(|variable| std::env::var_os(variable), crate::device::BACKENDS);
+        crate::mutex::get_or_init(&RUNTIME, new).as_ref().map_err(Clone::clone)
     }
 
     /// Each test has a runtime of its own.

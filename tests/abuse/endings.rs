@@ -147,3 +147,19 @@ fn other_threads_may_be_compiling_and_launching() {
     assert_eq!(launched.iter().take(rounds).count(), rounds);
     leave(&case);
 }
+
+#[test]
+fn another_thread_may_be_loading_a_driver_or_compiling_its_first_kernel() {
+    let Some(case) = tools::in_child() else {
+        for milliseconds in [1, 10, 30, 60, 100, 150] {
+            if let Some(mut command) = on_vulkan(&milliseconds.to_string()) {
+                command.env("MESA_SHADER_CACHE_DISABLE", "true");
+                exits_quietly(command);
+            }
+        }
+        return;
+    };
+    atexit(linger);
+    thread::spawn(|| while sum(&[1; 500]) == 500 {});
+    thread::sleep(Duration::from_millis(case.parse().unwrap()));
+}

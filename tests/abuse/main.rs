@@ -7,6 +7,7 @@ mod aborting;
 mod endings;
 mod errors;
 mod failures;
+mod forks;
 mod growth;
 mod iterations;
 mod memcheck;

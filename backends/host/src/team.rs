@@ -1,9 +1,10 @@
 //! The persistent worker threads.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use crate::clock;
+use crate::fork::{Starting, forks};
 use crate::job::Job;
 use crate::mailbox::{LINGER, Mailbox};
 use crate::share::Share;
@@ -19,11 +20,13 @@ const STACK_SIZE: usize = 8 << 20;
 pub(crate) struct Team {
     workers: Vec<Arc<Mailbox>>,
     shares: Vec<Share>,
+    /// What [`forks`] gave when the workers were started.
+    forks: u64,
 }
 
 impl Team {
     pub const fn new() -> Self {
-        Self { workers: Vec::new(), shares: Vec::new() }
+        Self { workers: Vec::new(), shares: Vec::new(), forks: 0 }
     }
 
     /// The first team that is free, so that a lone launcher always meets the same threads.
@@ -39,12 +42,20 @@ impl Team {
 
     /// Starts the workers that are missing, and gives as many members as the system allows.
     pub fn grow(&mut self, members: usize) -> usize {
+        if std::mem::replace(&mut self.forks, forks()) != self.forks {
+            self.workers.clear();
+        }
         while self.workers.len() + 1 < members.min(MOST_MEMBERS) {
             let (member, mailbox) = (self.workers.len() + 1, Arc::<Mailbox>::default());
             self.workers.push(Arc::clone(&mailbox));
             let thread =
                 thread::Builder::new().name(format!("omp-{member}")).stack_size(STACK_SIZE);
-            if thread.spawn(move || mailbox.serve(member, member < cores())).is_err() {
+            let starting = Starting::new();
+            let work = move || {
+                drop(starting);
+                mailbox.serve(member, member < cores())
+            };
+            if thread.spawn(work).is_err() {
                 self.workers.pop();
                 break;
             }
@@ -84,7 +95,10 @@ pub(crate) fn is_in_demand() -> bool {
 
 /// The cores that this process may use, within its affinity mask and its container's quota.
 pub(crate) fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    *CORES
+    // A lock here could be held at a fork.
+    static CORES: AtomicU64 = AtomicU64::new(0);
+    if CORES.load(Relaxed) == 0 {
+        CORES.store(thread::available_parallelism().map_or(1, usize::from) as u64, Relaxed);
+    }
+    CORES.load(Relaxed) as usize
 }

@@ -1,10 +1,12 @@
 //! Each thread's default device.
 
-use super::Device;
+use super::{Device, fork};
 use crate::error::{OrPanic, Result};
 use crate::runtime::Runtime;
+use crate::warning::warn_once;
 use omp_host::DefaultDevice;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The device that the calling thread's marked loops run on.
 ///
@@ -30,9 +32,21 @@ pub fn default_device() -> Device {
 pub(crate) fn current_device() -> Result<Device> {
     match DefaultDevice::get() {
         DefaultDevice::Host => Ok(Device::host()),
+        _ if fork::is_severed() => host_after_fork(),
         DefaultDevice::Offload(offload) => Ok(Device(offload.downcast_ref())),
         DefaultDevice::Unset => Runtime::get()?.registry.default_device(),
     }
+}
+
+#[cold]
+fn host_after_fork() -> Result<Device> {
+    static HAS_LOOKED: AtomicBool = AtomicBool::new(false);
+    if !HAS_LOOKED.swap(true, Relaxed) && Runtime::get()?.registry.open_devices().next().is_some() {
+        let message = "this process was forked from one that uses a device, so its loops run on \
+                       the host; to offload in both, fork before the first loop";
+        warn_once("fork", message);
+    }
+    Ok(Device::host())
 }
 
 /// Makes a device this thread's default until it is dropped.

@@ -2,6 +2,7 @@
 
 mod backend;
 mod default;
+pub(crate) mod fork;
 mod offload;
 mod registry;
 mod stats;
@@ -45,7 +46,8 @@ pub struct Device(Option<&'static Offload>);
 ///
 /// Real GPUs come first, those of a vendor's own back end before the rest, and software devices
 /// last. A GPU that two back ends reach is listed twice. The first call loads the drivers, unless
-/// `OMP_TARGET_OFFLOAD` is `disabled`, which leaves the list empty.
+/// `OMP_TARGET_OFFLOAD` is `disabled`, which leaves the list empty. It is also empty in a process
+/// that was forked after that.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -155,9 +157,9 @@ impl Device {
         stats::update(self.id(), update);
     }
 
-    /// The offload device, or `None` for the host.
+    /// The offload device, or `None` if the host does its work.
     pub(crate) fn offload(self) -> Option<&'static Offload> {
-        self.0
+        self.0.filter(|_| !fork::is_severed())
     }
 
     /// A small number that no other device has.

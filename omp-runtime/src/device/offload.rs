@@ -3,7 +3,7 @@
 use super::{Backend, Device};
 use crate::data::PresentTable;
 use crate::error::{Error, Result};
-use crate::exit::Visit;
+use crate::exit::{Visit, expect_handlers};
 use crate::launch::{Besides, Unfinished};
 use crate::memory::Pool;
 use omp_backend::{Adapter, DeviceInfo, Queue};
@@ -51,7 +51,9 @@ impl Offload {
     pub(crate) fn open(&'static self) -> Result<&'static OpenDevice> {
         let open = self.open.get_or_init(|| {
             let device = Device(Some(self));
-            let queue = self.adapter.open().map_err(|cause| Error::Open { device, cause })?;
+            expect_handlers();
+            let queue =
+                Visit::to(&*self.adapter).open().map_err(|cause| Error::Open { device, cause })?;
             Ok(OpenDevice {
                 device,
                 pool: Pool::new(queue, self.info()),

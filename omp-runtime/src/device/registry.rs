@@ -1,7 +1,8 @@
 //! Finds and ranks devices, loading a driver only when its devices matter.
 
-use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility};
+use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility, fork};
 use crate::error::{Error, Result};
+use crate::exit::{Visit, expect_handlers};
 use crate::settings::{Family, OffloadPolicy, Selector, Settings};
 use omp_backend::{DeviceKind, Vendor};
 use std::sync::OnceLock;
@@ -27,8 +28,10 @@ struct Driver {
 
 impl Driver {
     fn load(&self) -> &omp_backend::Result<Vec<Device>> {
+        fork::note_drivers();
         self.found.get_or_init(|| {
-            let mut adapters = self.visibility.apply(self.interface.adapters()?)?;
+            expect_handlers();
+            let mut adapters = self.visibility.apply(Visit::to(self.interface).adapters()?)?;
             adapters.sort_by_key(|adapter| adapter.info().kind);
             let register = |(index, adapter)| Offload::register(self.backend, index, adapter);
             Ok(adapters.into_iter().enumerate().map(register).collect())
@@ -83,6 +86,10 @@ impl Registry {
 
     /// All devices, best first.
     pub(crate) fn devices(&self) -> &[Device] {
+        if fork::is_severed() {
+            return &[];
+        }
+        fork::note_drivers();
         self.ranked.get_or_init(|| {
             let mut devices: Vec<_> =
                 self.drivers.iter().flat_map(Driver::devices).copied().collect();
@@ -101,11 +108,22 @@ impl Registry {
     /// The devices in use. No driver is loaded for this.
     pub(crate) fn open_devices(&self) -> impl Iterator<Item = &'static OpenDevice> {
         let found = self.drivers.iter().filter_map(|driver| driver.found.get()?.as_ref().ok());
-        found.flatten().chain(&self.checking).filter_map(|device| device.offload()?.if_open())
+        found.flatten().chain(&self.checking).filter_map(|device| device.0?.if_open())
     }
 
     /// The default of a thread that has installed no device.
+    #[inline]
     pub(crate) fn default_device(&self) -> Result<Device> {
+        self.default.get().unwrap_or_else(|| self.choose_default()).clone()
+    }
+
+    #[cold]
+    fn choose_default(&self) -> &Result<Device> {
+        // A child either finds the choice made, or never asks.
+        let no_fork = matches!(self.selector, Some(Selector::Host)).then(fork::NoFork::new);
+        if no_fork.is_none() {
+            fork::note_drivers();
+        }
         let choose = || match self.selector {
             None => self.best(),
             Some(Selector::Host) => Ok(Device::host()),
@@ -118,7 +136,7 @@ impl Registry {
             }
         };
         let checked = |device: Device| self.checking.filter(|_| device.is_host()).unwrap_or(device);
-        self.default.get_or_init(|| choose().map(checked)).clone()
+        self.default.get_or_init(|| choose().map(checked))
     }
 
     fn best(&self) -> Result<Device> {

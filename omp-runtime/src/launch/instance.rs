@@ -4,7 +4,7 @@ use super::scratch::Constants;
 use super::{Launch, Plan, Shape, Site, embedded, keep, symbol, words_of};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
-use crate::mutex::Mutex;
+use crate::mutex::{Mutex, get_or_init};
 use crate::observe::{self, Kind, Stopwatch};
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
@@ -85,7 +85,7 @@ impl Instances {
     ) -> &Instance {
         let mut list = self;
         loop {
-            let instance = list.0.get_or_init(|| {
+            let instance = get_or_init(&list.0, || {
                 let captures = views.iter().map(|view| view.ty).collect();
                 Box::new(Instance::new(launch.site, signature, captures, launch.axis_types.into()))
             });
@@ -154,6 +154,7 @@ impl Instance {
     ) -> Result<&'static Kernel> {
         let stopwatch = Stopwatch::start();
         let lowered = self.lower(capabilities, variant)?;
+        crate::exit::expect_handlers();
         let mut is_embedded = true;
         let load = |Stage { kernel, .. }: &Stage| {
             if let Some((kernel, image, program)) = embedded::load(open, kernel) {

@@ -2,15 +2,23 @@
 //!
 //! A driver's exit handlers destroy its state, and a thread that is still in the driver then crashes.
 
+mod precedence;
+
+pub(crate) use precedence::expect_handlers;
+
+use crate::device::OpenDevice;
+use crate::device::fork::{Severed, is_severed};
 use crate::launch::Besides;
 use crate::runtime::Runtime;
+use omp_backend::Queue;
+use precedence::add_handler;
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
@@ -18,19 +26,17 @@ use std::{process, thread};
 const PANIC_STATUS: c_int = 101;
 /// Another thread's call that never returns must not keep the process alive.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Handlers run newest first, and a driver adds some when it first compiles. So ours is added again
-/// after each call that took long enough for that, up to a bound.
+/// A call that takes longer may have added exit handlers of the driver's.
 const LONG_CALL: Duration = Duration::from_millis(1);
-const MOST_HANDLERS: usize = 4096;
+const POLL: Duration = Duration::from_micros(100);
 
 unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn _exit(status: c_int) -> !;
 }
 
-/// The process that opened the devices. One that is forked from it can't use them.
-static OWNER: OnceLock<u32> = OnceLock::new();
-static HANDLERS: AtomicUsize = AtomicUsize::new(0);
+/// The process that loaded the drivers, or 0. One that is forked from it can't use them.
+static OWNER: AtomicU32 = AtomicU32::new(0);
 static VISITS: AtomicUsize = AtomicUsize::new(0);
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -44,13 +50,18 @@ pub(crate) struct Visit<'a, T: ?Sized> {
     start: Instant,
 }
 
+impl<'a> Visit<'a, dyn Queue> {
+    pub(crate) fn new(queue: &'a (dyn Queue + 'static)) -> Self {
+        Self::to(if is_severed() { &Severed } else { queue })
+    }
+}
+
 impl<'a, T: ?Sized> Visit<'a, T> {
     /// Never returns if another thread is ending the process.
-    pub(crate) fn new(driver: &'a T) -> Self {
-        OWNER.get_or_init(|| {
+    pub(crate) fn to(driver: &'a T) -> Self {
+        if OWNER.load(Relaxed) == 0 && OWNER.swap(process::id(), SeqCst) == 0 {
             add_handler();
-            process::id()
-        });
+        }
         VISITS.fetch_add(1, SeqCst);
         if IS_CLOSED.load(SeqCst) && !IS_EXITING.get() {
             VISITS.fetch_sub(1, SeqCst);
@@ -79,12 +90,6 @@ impl<T: ?Sized> Drop for Visit<'_, T> {
     }
 }
 
-fn add_handler() {
-    if !cfg!(test) && HANDLERS.fetch_add(1, Relaxed) < MOST_HANDLERS {
-        atexit(finish);
-    }
-}
-
 /// Has the exit print the profile. No device is open yet, so this handler runs after the others.
 pub(crate) fn summarize_at_exit() {
     static PROFILED: OnceLock<u32> = OnceLock::new();
@@ -101,7 +106,7 @@ pub(crate) fn summarize_at_exit() {
 }
 
 extern "C" fn finish() {
-    if IS_EXITING.replace(true) || OWNER.get() != Some(&process::id()) {
+    if OWNER.load(SeqCst) != process::id() || IS_EXITING.replace(true) {
         return;
     }
     // The serial program would have printed and panicked long ago.
@@ -114,14 +119,31 @@ extern "C" fn finish() {
     }
     IS_CLOSED.store(true, SeqCst);
     let start = Instant::now();
-    while VISITS.load(SeqCst) > 0 && start.elapsed() < PATIENCE {
-        thread::sleep(LONG_CALL);
+    let wait_while = |is_busy: &dyn Fn() -> bool| {
+        while is_busy() && start.elapsed() < PATIENCE {
+            thread::sleep(POLL);
+        }
+    };
+    wait_while(&|| VISITS.load(SeqCst) > 0);
+    // A driver's own threads may still be compiling or running what was queued.
+    if open_devices().next().is_some()
+        && let Ok(drain) = thread::Builder::new().spawn(drain)
+    {
+        wait_while(&|| !drain.is_finished());
     }
+}
+
+fn drain() {
+    IS_EXITING.set(true);
+    open_devices().for_each(|open| _ = open.queue().wait());
+}
+
+fn open_devices() -> impl Iterator<Item = &'static OpenDevice> {
+    Runtime::get().into_iter().flat_map(|runtime| runtime.registry.open_devices())
 }
 
 /// Reports loops. A device's failure doesn't count, since nobody will read the results.
 fn has_panicked(besides: &Besides) -> bool {
-    let devices = Runtime::get().into_iter().flat_map(|runtime| runtime.registry.open_devices());
-    let report = || devices.for_each(|open| _ = open.report(besides));
+    let report = || open_devices().for_each(|open| _ = open.report(besides));
     panic::catch_unwind(AssertUnwindSafe(report)).is_err()
 }
