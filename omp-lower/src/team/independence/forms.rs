@@ -17,7 +17,8 @@ type Choices = Option<Vec<Form>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
-    /// An access inside a part that all the axes have selected counts as one to all of that part.
+    /// An access inside a part that all the axes have selected counts as one to all of that part,
+    /// and a masked number as any that fits the mask.
     Rows,
     Elements,
 }
@@ -107,6 +108,12 @@ impl<'i, 'a> Forms<'i, 'a> {
             }
             _ if let Some(invariant) = self.invariant(op) => Some(invariant),
             Op::Select(_, a, b) => Some([self.of(a)?, self.of(b)?].concat()),
+            Op::Binary(Binary::And, _, mask)
+                if self.precision == Precision::Rows
+                    && let Some(mask) = iteration.constant(mask).filter(|&mask| mask >= 0) =>
+            {
+                Some(vec![self.counter(&Form::constant(mask.saturating_add(1)))])
+            }
             _ => {
                 let (operand, range) = self.narrowing(op)?;
                 self.of(operand)?.iter().map(|form| form.within(range.clone())).collect()
