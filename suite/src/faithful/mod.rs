@@ -1,1 +1,5 @@
 //! Programs whose spelling misleads, and which must give the serial answer all the same.
+mod idle_lanes;
+mod team_parallel;
+mod team_races;
+mod team_storage;
