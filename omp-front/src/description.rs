@@ -1,5 +1,6 @@
 //! All that is known of a kernel's function once rustc has filled its slots.
 
+use crate::dispatch::Rival;
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
 use std::collections::HashSet;
 
@@ -17,6 +18,8 @@ pub struct Description {
     pub identity: Option<&'static str>,
     /// The user's file.
     pub file: &'static str,
+    /// Its `module_path!`, which decides the fields that it can name.
+    pub module: &'static str,
     /// An encoded `omp_syntax::Function`.
     pub syntax: &'static [u8],
     /// Indexed by slot.
@@ -39,7 +42,8 @@ impl Description {
                 return true;
             }
             for fact in description.facts {
-                if let Fact::Callee(Callee::Declared(describe)) = fact
+                if let Fact::Callee(Callee::Declared(describe) | Callee::Contested(describe, _)) =
+                    fact
                     && seen.insert(describe as usize)
                 {
                     pending.push(describe());
@@ -54,7 +58,14 @@ impl Description {
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
     /// The type of an expression.
-    Type(fn() -> Type),
+    Type {
+        /// Gives its description.
+        describe: fn() -> Type,
+        /// See [`DeviceType::needs_drop`](crate::DeviceType::needs_drop).
+        needs_drop: bool,
+    },
+    /// Whether both operands of an `op=` are primitives where it is written.
+    PrimitiveOperands(bool),
     /// The value of a constant or a static.
     Constant(fn() -> Constant),
     /// What a call or an operator runs.
@@ -72,6 +83,10 @@ pub enum Callee {
     BuiltIn,
     /// A `#[declare_target]` function.
     Declared(Describe),
+    /// A marked trait's method, which the type may hide with one of its own.
+    Contested(Describe, Rival),
+    /// The same, called where the type's own method would win.
+    Hidden(Rival),
     /// A provided method of a trait, for a type whose `impl` is not marked and may override it.
     Unmarked,
 }
@@ -81,13 +96,16 @@ pub enum Callee {
 pub struct Constant {
     /// Its type.
     pub ty: Type,
+    /// Whether dropping it runs code.
+    pub needs_drop: bool,
     /// Its words. An array is its length, then its elements' words.
     pub words: Vec<u64>,
 }
 
 impl Constant {
     pub(crate) fn of<T: Capture>(value: &T) -> Self {
-        let mut constant = Self { ty: T::device_type(), words: Vec::new() };
+        let mut constant =
+            Self { ty: T::device_type(), needs_drop: T::needs_drop(), words: Vec::new() };
         value.visit(&mut constant);
         constant
     }
@@ -101,5 +119,15 @@ impl Visitor<'_> for Constant {
     fn array<T: DeviceCopy>(&mut self, array: &[T]) {
         self.words.push(array.len() as u64);
         array.iter().for_each(|element| element.to_words(&mut self.words));
+    }
+}
+
+impl Callee {
+    /// The method of a marked trait, with what its `impl` found out about the type's own methods.
+    pub fn contested_by(self, rival: Rival) -> Self {
+        match self {
+            Self::Declared(describe) if rival != Rival::Absent => Self::Contested(describe, rival),
+            _ => self,
+        }
     }
 }

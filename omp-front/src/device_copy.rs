@@ -1,6 +1,6 @@
 //! Plain values, whose bytes mean the same on the host and on a device.
 
-use crate::{Capture, DeviceType, Equality, Primitive, RecordKind, Stager, Type, Visitor};
+use crate::{Capture, DeviceType, Primitive, RecordKind, Stager, Traits, Type, Visitor};
 use std::any::TypeId;
 use std::marker::PhantomData;
 
@@ -121,7 +121,7 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
 #[diagnostic::do_not_recommend]
 impl<T: ?Sized> DeviceType for PhantomData<T> {
     fn device_type() -> Type {
-        Type::record::<Self>(RecordKind::Struct, Vec::new(), Equality::Fieldwise)
+        Type::record::<Self>(RecordKind::Struct, Vec::new(), Traits::STANDARD)
     }
 }
 
@@ -148,7 +148,7 @@ macro_rules! std_enums {
     ($($ty:ty: $($variant:ident)*;)*) => {$(
         impl DeviceType for $ty {
             fn device_type() -> Type {
-                Type::enumeration::<Self>(&[$(Self::$variant as i128),*], Equality::Fieldwise)
+                Type::enumeration::<Self>(&[$(Self::$variant as i128),*], Traits::STANDARD)
             }
         }
 

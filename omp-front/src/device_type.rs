@@ -18,6 +18,12 @@ pub trait DeviceType {
     /// Its description.
     #[doc(hidden)]
     fn device_type() -> Type;
+
+    /// Whether dropping it, or a clone that it yields, runs code.
+    #[doc(hidden)]
+    fn needs_drop() -> bool {
+        std::mem::needs_drop::<Self>()
+    }
 }
 
 /// An iterator that kernels know. `#[declare_target]` adds it to the bound `Iterator`.
@@ -57,7 +63,7 @@ device_types! {
     impl[T: DeviceType] Option<T> => Type::Option(of::<T>());
 }
 
-/// Calls `$then!` with every iterator that kernels know.
+/// Calls `$then!` with every iterator that kernels know, but for `Cloned`.
 macro_rules! iterators {
     ($then:ident) => {
         $then! {
@@ -67,7 +73,7 @@ macro_rules! iterators {
             [T] slice::ChunksExact<'_, T>, [T] slice::ChunksExactMut<'_, T>,
             [T, const N: usize] std::array::IntoIter<T, N>,
             [I] iter::Enumerate<I>, [I] iter::Rev<I>, [I] iter::StepBy<I>, [I] iter::Skip<I>,
-            [I] iter::Take<I>, [I] iter::Copied<I>, [I] iter::Cloned<I>,
+            [I] iter::Take<I>, [I] iter::Copied<I>,
             [A, B] iter::Zip<A, B>, [I, F] iter::Map<I, F>, [I, F] iter::Filter<I, F>,
             [A, B] iter::Chain<A, B>, [I, S, F] iter::Scan<I, S, F>,
             [I, F] iter::TakeWhile<I, F>, [I, F] iter::SkipWhile<I, F>,
@@ -79,8 +85,32 @@ macro_rules! iterators {
 pub(crate) use iterators;
 
 macro_rules! opaque {
-    ($([$($generics:tt)*] $ty:ty),*) => {
-        device_types! { $(impl[$($generics)*] $ty => Type::Opaque;)* }
-    };
+    ($([$($generics:tt)*] $ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> DeviceType for $ty {
+            fn device_type() -> Type {
+                Type::Opaque
+            }
+
+            // It holds only values that the kernel has been allowed to make.
+            fn needs_drop() -> bool {
+                false
+            }
+        }
+    )*};
 }
 iterators!(opaque);
+
+#[diagnostic::do_not_recommend]
+impl<I> DeviceType for iter::Cloned<I>
+where
+    Self: Iterator,
+{
+    fn device_type() -> Type {
+        Type::Opaque
+    }
+
+    fn needs_drop() -> bool {
+        std::mem::needs_drop::<<Self as Iterator>::Item>()
+    }
+}

@@ -10,9 +10,11 @@ mod callee;
 mod capture;
 #[cfg(feature = "num-complex")]
 mod complex;
+pub mod decoy;
 mod description;
 mod device_copy;
 mod device_type;
+pub mod dispatch;
 mod equality;
 pub mod intrinsic;
 pub mod overload;
@@ -22,6 +24,7 @@ mod skeleton;
 #[cfg(feature = "ndarray")]
 pub mod strided;
 mod total;
+pub mod traits;
 mod tuple;
 mod types;
 pub mod witness;
@@ -30,7 +33,7 @@ pub use capture::{Capture, Stager, ViewField, Visitor, restage_struct, visit_str
 pub use description::{Callee, Constant, Describe, Description, Fact, Reporter};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::{DeviceType, KernelIterator};
-pub use equality::{DeclaredEquality, EqualityOf, HostEquality, UnknownEquality};
+pub use traits::{Implementation, Traits};
 pub use types::*;
 
 /// Where `#[declare_target]` looks for what it calls.

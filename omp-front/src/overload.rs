@@ -34,14 +34,17 @@ operators! {
     Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
     AddAssign SubAssign MulAssign DivAssign RemAssign
     BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-    Index IndexMut From PartialEq PartialOrd Sum Product
+    Index IndexMut From PartialEq PartialOrd Sum Product Clone Default
 }
 
 /// An operand of the built-in operators.
 pub trait Plain {}
 
 macro_rules! plain {
-    ($($ty:ty)*) => {$(impl Plain for $ty {})*};
+    ($($ty:ty)*) => {$(
+        impl Plain for $ty {}
+        impl NamedPrimitive for $ty {}
+    )*};
 }
 
 plain!(() bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
@@ -91,6 +94,29 @@ where
 {
     Fact::Callee(L::callee())
 }
+
+/// A primitive that is named, and not a type parameter.
+pub trait NamedPrimitive {}
+
+/// Tells for an `op=` that Rust evaluates the right operand first.
+pub trait PrimitiveOperands: Sized {
+    /// The fact of a slot that [`left`] and [`right`] filled.
+    fn order_fact(self) -> Fact {
+        Fact::PrimitiveOperands(true)
+    }
+}
+
+impl<L: NamedPrimitive, R: NamedPrimitive> PrimitiveOperands for Slot<Operands<L, R>> {}
+
+/// What method lookup finds when [`PrimitiveOperands`] doesn't apply.
+pub trait OtherOperands {
+    /// The fact of a slot that [`left`] and [`right`] filled.
+    fn order_fact(&self) -> Fact {
+        Fact::PrimitiveOperands(false)
+    }
+}
+
+impl<T> OtherOperands for Slot<T> {}
 
 /// Looks through references and vectors, as a subscript does.
 pub trait Indexed {

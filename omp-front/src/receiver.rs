@@ -64,6 +64,7 @@ macro_rules! iterator_receivers {
     )*};
 }
 iterators!(iterator_receivers);
+iterator_receivers!([I] iter::Cloned<I>);
 
 impl Receiver for str {
     type Kind = Kind<0>;

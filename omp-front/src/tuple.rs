@@ -1,7 +1,7 @@
 //! Tuples, which have each trait that all their fields have.
 
 use crate::receiver::{self, Receiver};
-use crate::{Capture, DeviceCopy, DeviceType, Equality, Field, RecordKind, Stager, Type};
+use crate::{Capture, DeviceCopy, DeviceType, Field, RecordKind, Stager, Traits, Type};
 use crate::{Visitor, Words};
 use std::mem::offset_of;
 
@@ -10,12 +10,10 @@ macro_rules! tuples {
         #[diagnostic::do_not_recommend]
         impl<$($T: DeviceType),*> DeviceType for ($($T,)*) {
             fn device_type() -> Type {
-                let fields = vec![$(Field {
-                    name: stringify!($index),
-                    offset: offset_of!(Self, $index),
-                    ty: $T::device_type(),
-                }),*];
-                Type::record::<Self>(RecordKind::Tuple, fields, Equality::Fieldwise)
+                let fields = vec![$(
+                    Field::public(stringify!($index), offset_of!(Self, $index), $T::device_type())
+                ),*];
+                Type::record::<Self>(RecordKind::Tuple, fields, Traits::STANDARD)
             }
         }
 

@@ -1,6 +1,6 @@
 //! Rust's types, as data.
 
-use crate::Callee;
+use crate::Traits;
 use std::any::type_name;
 use std::sync::Arc;
 
@@ -59,8 +59,8 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// What sort of record it is.
     pub kind: RecordKind,
-    /// What `==` does.
-    pub equality: Equality,
+    /// What std's traits do on it.
+    pub traits: Traits,
 }
 
 /// A field of a [`Record`].
@@ -72,6 +72,46 @@ pub struct Field {
     pub offset: usize,
     /// Its type.
     pub ty: Type,
+    /// Where code can name it.
+    pub visibility: Visibility,
+}
+
+/// Where a [`Field`] can be named. Elsewhere its name means the field that `Deref` leads to.
+#[derive(Clone, Copy, Debug)]
+pub enum Visibility {
+    /// Everywhere.
+    Public,
+    /// As `pub(in path)` says.
+    Restricted {
+        /// The `module_path!` of the declaration.
+        module: &'static str,
+        /// The segments of the path, which starts with `self`, `super` or `crate`.
+        path: &'static [&'static str],
+    },
+}
+
+impl Visibility {
+    /// Whether it reaches the module with this `module_path!`.
+    pub fn reaches(self, user: &str) -> bool {
+        let Self::Restricted { module, path } = self else { return true };
+        let mut scope: Vec<_> = module.split("::").collect();
+        for &segment in path {
+            match segment {
+                "self" => {}
+                "super" => drop(scope.pop()),
+                "crate" => scope.truncate(1),
+                name => scope.push(name),
+            }
+        }
+        user.split("::").collect::<Vec<_>>().starts_with(&scope)
+    }
+}
+
+impl Field {
+    /// A field that all code can name.
+    pub fn public(name: &'static str, offset: usize, ty: Type) -> Self {
+        Self { name, offset, ty, visibility: Visibility::Public }
+    }
 }
 
 /// The sorts of [`Record`].
@@ -91,32 +131,19 @@ pub enum RecordKind {
 /// an array of one element.
 pub const MAX_BY_VALUE_BYTES: usize = 128;
 
-/// What `==` does on a [`Record`].
-#[derive(Clone, Copy, Debug)]
-pub enum Equality {
-    /// Compares each field.
-    Fieldwise,
-    /// Calls a `#[declare_target]` implementation.
-    Declared(Callee),
-    /// Whatever this host function does to two values' words. It is usually derived.
-    Host(fn(&[u64], &[u64]) -> bool),
-    /// The type has none that a kernel can see.
-    Unknown,
-}
-
 impl Type {
     /// Describes the record `T`.
-    pub fn record<T>(kind: RecordKind, fields: Vec<Field>, equality: Equality) -> Self {
+    pub fn record<T>(kind: RecordKind, fields: Vec<Field>, traits: Traits) -> Self {
         let (name, bytes) = (type_name::<T>(), size_of::<T>());
-        Self::Record(Arc::new(Record { name, bytes, fields, kind, equality }))
+        Self::Record(Arc::new(Record { name, bytes, fields, kind, traits }))
     }
 
     /// Describes the fieldless enum `T`, which is stored as its discriminant.
-    pub fn enumeration<T>(discriminants: &[i128], equality: Equality) -> Self {
+    pub fn enumeration<T>(discriminants: &[i128], traits: Traits) -> Self {
         let signed = discriminants.iter().any(|&discriminant| discriminant < 0);
         let ty = Self::Primitive(Primitive::Int { bits: size_of::<T>() as u32 * 8, signed });
         let kind = RecordKind::Enum(discriminants.iter().map(|&value| value as u64).collect());
-        Self::record::<T>(kind, vec![Field { name: "discriminant", offset: 0, ty }], equality)
+        Self::record::<T>(kind, vec![Field::public("discriminant", 0, ty)], traits)
     }
 
     /// Its size as an element of an array, which only `DeviceCopy` types can be.

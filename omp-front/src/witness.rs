@@ -9,16 +9,20 @@ use std::any::type_name;
 use std::marker::PhantomData;
 
 pub use crate::callee::*;
+pub use crate::dispatch::Receiving;
 pub use crate::overload::{self, left, overload_fact, right};
 pub use crate::report::argument;
 pub use crate::skeleton::*;
+pub use num_traits::Zero;
 
 /// The traits whose methods the witness calls.
 pub mod methods {
     #[cfg(feature = "num-complex")]
     pub use crate::complex::ComplexCompanions as _;
+    pub use crate::decoy::{ByMutableReference as _, ByReference as _, ByValue as _};
+    pub use crate::dispatch::{GenericReceiver as _, StandardTypeReceiver as _, UserReceiver as _};
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
-    pub use crate::overload::Indexed as _;
+    pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;
@@ -28,8 +32,15 @@ pub mod methods {
 /// A glob import of these is ambiguous with any macro that shadows one.
 pub mod macros_that_kernels_run {
     pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
-    pub use std::{eprint, eprintln, matches, panic, print, println};
+    pub use std::{cfg, eprint, eprintln, matches, panic, print, println};
     pub use std::{todo, unimplemented, unreachable};
+}
+
+/// A glob import of these is ambiguous with any derive that shadows one.
+pub mod derives_that_kernels_know {
+    pub use std::clone::Clone;
+    pub use std::cmp::PartialEq;
+    pub use std::default::Default;
 }
 
 /// Holds a type for inference to fill in.
@@ -120,7 +131,7 @@ pub fn erase<F: Fn() -> Description + Copy>(_closure: &F) -> crate::Describe {
 /// The fact of a slot that [`is`] filled.
 #[inline(always)]
 pub fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {
-    Fact::Type(T::device_type)
+    Fact::Type { describe: T::device_type, needs_drop: T::needs_drop() }
 }
 
 /// The fact of a slot that [`is`] filled with a function.

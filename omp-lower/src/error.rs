@@ -52,10 +52,35 @@ pub enum Cause {
     )]
     Unmarked(String),
     #[error(
-        "a kernel can't tell what `==` does on `{0}`; \
-         derive `PartialEq`, or put `#[declare_target]` on its `impl`"
+        "this type has an unmarked method `{0}` of its own, which hides the marked trait's; \
+         put `#[declare_target]` on it, or rename one"
     )]
-    Equality(&'static str),
+    Hidden(String),
+    #[error(
+        "a kernel can't tell whether this type has a method `{0}` of its own, which would hide the \
+         marked trait's; name the trait in the call, as `Trait::{0}(..)`"
+    )]
+    MaybeHidden(String),
+    #[error(
+        "a kernel can't tell what `{name}` does on `{ty}`; put `#[declare_target]` on the `impl`, \
+         or write `#[derive({name})]` after the attribute that derives `DeviceCopy` or `DeviceView`"
+    )]
+    Trait { name: &'static str, ty: &'static str },
+    #[error(
+        "a kernel can't run the `{name}` of `{ty}` from inside std's or a derived one; \
+         call it for each part"
+    )]
+    NestedTrait { name: &'static str, ty: &'static str },
+    #[error(
+        "a kernel can't make a value that owns memory or implements `Drop`; \
+         borrow it from outside the loop, or end its use with a marked method"
+    )]
+    Drop,
+    #[error(
+        "a kernel can't follow the `Deref` of `{0}`; \
+         name the field that it leads to, or call a marked method that gives it"
+    )]
+    Deref(&'static str),
     #[error("a kernel can't call `{0}` on this type; write it out, or call it before the loop")]
     Method(String),
     #[error("a kernel can't {what}; {remedy}")]

@@ -12,11 +12,24 @@ const TEAMS: u32 = 2;
 fn body() -> Description {
     let operation = |operator, left, right, assigns| {
         let (right, overload) = (Some(right), Some(0));
-        Expr::Operation(Operation { operator, left, right, assigns, overload, line: 7 }.into())
+        Expr::Operation(
+            Operation {
+                operator,
+                left,
+                right,
+                assigns,
+                overload,
+                primitive_operands: None,
+                line: 7,
+            }
+            .into(),
+        )
     };
     let quotient = operation(Operator::Div, Expr::Local(0), Expr::Local(1), false);
     let function = Function {
-        parameters: [0, 1].map(|it| Parameter { pattern: Pattern::Bind(it), ty: None }).into(),
+        parameters: [0, 1]
+            .map(|it| Parameter { pattern: Pattern::Bind(it), ty: None, is_shared: false })
+            .into(),
         result: None,
         body: operation(Operator::Add, Expr::Accumulator(0), quotient, true),
         line: 6,
@@ -24,6 +37,7 @@ fn body() -> Description {
     Description {
         identity: None,
         file: file!(),
+        module: module_path!(),
         syntax: function.encode().leak(),
         facts: vec![Fact::Callee(Callee::BuiltIn)],
         overflow_checks: true,

@@ -95,7 +95,9 @@ fn an_equality_that_only_the_host_has() {
     fn is_right(n: u32) -> bool {
         Angle(n) == Angle(90)
     }
-    assert!(matches!(refusal!(is_right).cause, Cause::Equality(name) if name.ends_with("Angle")));
+    assert!(
+        matches!(refusal!(is_right).cause, Cause::Trait { name: "PartialEq", ty } if ty.ends_with("Angle"))
+    );
 }
 
 #[test]

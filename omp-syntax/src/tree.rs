@@ -40,6 +40,8 @@ pub struct Parameter {
     pub pattern: Pattern,
     /// The declared type, to which an argument is coerced.
     pub ty: Option<Slot>,
+    /// Whether the type is written as a shared reference.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -56,6 +58,7 @@ pub enum Expr {
     Index(Box<Index>),
     Deref(Box<Expr>),
     Borrow(Box<Expr>),
+    BorrowMut(Box<Expr>),
     Operation(Box<Operation>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
@@ -145,6 +148,8 @@ pub struct Operation {
     pub assigns: bool,
     /// The callee. Where that of `==` or `!=` is built in, the operands' types describe it.
     pub overload: Option<Slot>,
+    /// For an `op=` whose place takes evaluating, whether its operands are primitives.
+    pub primitive_operands: Option<Slot>,
     pub line: Line,
 }
 
@@ -199,6 +204,8 @@ pub struct Call {
     pub callee: Slot,
     /// For a call by path, the name of the function that the host calls.
     pub identity: Option<Slot>,
+    /// For a call such as `T::zero()`, its value on the host.
+    pub constant: Option<Slot>,
     pub result: Slot,
     pub line: Line,
 }
@@ -207,8 +214,12 @@ pub struct Call {
 pub struct Closure {
     pub parameters: Vec<Parameter>,
     pub body: Expr,
+    /// The declared result type, to which the body's value is coerced.
+    pub result: Option<Slot>,
     /// The bindings that a `move` closure copies.
     pub moved: Vec<Local>,
+    /// The bindings that any other closure uses, and doesn't assign or borrow with `&mut`.
+    pub kept: Vec<Local>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -254,6 +265,8 @@ pub struct For {
 pub enum Pattern {
     Wild,
     Bind(Local),
+    /// `mut name` inside another pattern, which copies whatever the default binding mode is.
+    BindMut(Local),
     /// `ref name` or `ref mut name`.
     BindRef(Local),
     /// `name @ pattern`.
@@ -272,10 +285,9 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    /// The locals that it binds.
-    pub fn bindings(&self) -> Vec<Local> {
-        let parts: Vec<&Self> = match self {
-            Self::Bind(local) | Self::BindRef(local) => return vec![*local],
+    /// The patterns directly inside it.
+    fn parts(&self) -> Vec<&Self> {
+        match self {
             Self::Both(a, b) => vec![a, b],
             Self::Deref(inner) | Self::Some(inner) => vec![inner],
             Self::Tuple(it) | Self::Slice(it) => {
@@ -283,9 +295,22 @@ impl Pattern {
             }
             Self::Struct(fields) => fields.iter().map(|field| &field.pattern).collect(),
             Self::Or(alternatives) => alternatives.iter().collect(),
+            Self::Bind(_) | Self::BindMut(_) | Self::BindRef(_) => Vec::new(),
             Self::Wild | Self::Equal(_) | Self::Range(..) | Self::None => Vec::new(),
-        };
-        parts.into_iter().flat_map(Self::bindings).collect()
+        }
+    }
+
+    /// The locals that it binds.
+    pub fn bindings(&self) -> Vec<Local> {
+        match self {
+            Self::Bind(local) | Self::BindMut(local) | Self::BindRef(local) => vec![*local],
+            _ => self.parts().into_iter().flat_map(Self::bindings).collect(),
+        }
+    }
+
+    /// Whether it binds a name with `ref`.
+    pub fn has_ref(&self) -> bool {
+        matches!(self, Self::BindRef(_)) || self.parts().into_iter().any(Self::has_ref)
     }
 }
 

@@ -12,7 +12,7 @@ pub use methods::ComplexCompanions;
 
 use crate::overload::Plain;
 use crate::receiver::{self, NumberKind, Receiver};
-use crate::{Capture, DeviceCopy, DeviceType, Equality, Field, RecordKind, Stager, Type};
+use crate::{Capture, DeviceCopy, DeviceType, Field, RecordKind, Stager, Traits, Type};
 use crate::{Visitor, Words, visit_struct};
 use num_complex::Complex;
 use std::mem::offset_of;
@@ -26,8 +26,8 @@ impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> Part
 impl<T: DeviceType> DeviceType for Complex<T> {
     fn device_type() -> Type {
         let parts = [("re", offset_of!(Self, re)), ("im", offset_of!(Self, im))];
-        let fields = parts.map(|(name, offset)| Field { name, offset, ty: T::device_type() });
-        Type::record::<Self>(RecordKind::Struct, fields.into(), Equality::Fieldwise)
+        let fields = parts.map(|(name, offset)| Field::public(name, offset, T::device_type()));
+        Type::record::<Self>(RecordKind::Struct, fields.into(), Traits::STANDARD)
     }
 }
 

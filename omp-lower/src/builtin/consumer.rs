@@ -1,11 +1,17 @@
 //! The methods that run an iterator.
 
 use super::iterator::involves;
+use super::zip::has_open_range;
 use super::{Adapter, Method};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::Value;
 use omp_syntax::Operator;
+
+/// Whether making an iterator's items may do more than its length tells.
+fn makes_items_to_count(items: &Value<'_>) -> bool {
+    has_open_range(items) || involves(items, |it| it.is_ordered() || it == Adapter::Cloned)
+}
 
 impl<'a> Frame<'a> {
     pub(super) fn consume(&self, items: &Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
@@ -18,7 +24,12 @@ impl<'a> Frame<'a> {
             "fold" => self.fold(items, call.value(0)?, |so_far, item| {
                 self.apply(&call.value(1)?, vec![so_far, item])
             }),
-            "count" if !involves(items, Adapter::is_ordered) => self.length(items).map(Value::from),
+            "count" if !makes_items_to_count(items) => {
+                let extent = self.extent(items)?.ok_or_else(Stop::mismatch)?;
+                let overflows = extent.has_more.unwrap_or(code.bool(false));
+                self.fail_if(overflows, "count overflowed usize", &[])?;
+                Ok(extent.count.into())
+            }
             "count" => {
                 self.fold(items, code.usize(0).into(), |count, _| Ok((count.scalar()? + 1).into()))
             }
@@ -32,7 +43,7 @@ impl<'a> Frame<'a> {
                     self.arithmetic(operator, so_far.scalar()?, item.scalar()?).map(Value::from)
                 })
             }
-            "last" => self.reduce(items, Ok, |_, later| Ok(later)),
+            "last" => self.fold(items, Value::none(code), |_, later| Ok(Value::some(code, later))),
             "min_by_key" | "max_by_key" => self.extreme_by_key(items, call),
             "reduce" => self.reduce(items, Ok, |a, b| self.apply(&call.value(0)?, vec![a, b])),
             "min" | "max" => self.reduce(items, Ok, |a, b| self.extreme(call.name == "max", a, b)),
@@ -93,9 +104,13 @@ impl<'a> Frame<'a> {
         prepare: impl Fn(Value<'a>) -> Flow<Value<'a>>,
         step: impl Fn(Value<'a>, Value<'a>) -> Flow<Value<'a>>,
     ) -> Flow<Value<'a>> {
-        self.fold(items, Value::none(self.code), |so_far, item| {
+        let state = Value::none(self.code).temporary(self.code)?;
+        // std asks for the first item alone, and folds the rest.
+        let is_first = Register::holding(self.code.bool(true));
+        self.traverse_as(items, &|| is_first.get(), &|item| {
+            is_first.set(self.code.bool(false));
             let item = prepare(item)?;
-            let next = match so_far {
+            let next = match state.load()? {
                 Value::Option(present, Some(earlier)) => self.code.branch(
                     present,
                     || step(*earlier, item.clone()),
@@ -103,8 +118,9 @@ impl<'a> Frame<'a> {
                 )?,
                 _ => item,
             };
-            Ok(Value::some(self.code, next))
-        })
+            state.store(Value::some(self.code, next))
+        })?;
+        state.load()
     }
 
     fn fold(
@@ -114,7 +130,9 @@ impl<'a> Frame<'a> {
         step: impl Fn(Value<'a>, Value<'a>) -> Flow<Value<'a>>,
     ) -> Flow<Value<'a>> {
         let state = start.temporary(self.code)?;
-        self.traverse(items, &|item| state.store(step(state.load()?, item)?))?;
+        self.traverse_as(items, &|| self.code.bool(false), &|item| {
+            state.store(step(state.load()?, item)?)
+        })?;
         state.load()
     }
 }

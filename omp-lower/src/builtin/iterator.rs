@@ -1,6 +1,7 @@
 //! Iterators, as descriptions of their items. They have no state, and do nothing until traversed.
 
 use super::Method;
+use super::extent::unknown_length;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{Shape, Value};
@@ -10,11 +11,14 @@ use crate::number::{Scalar, U64};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Adapter {
     Elements,
+    /// Those of an array by value. It holds the array, or else a reference to a copy.
+    Owned,
     /// With a size, as are the next two.
     Chunks,
     ChunksExact,
     Windows,
     Copied,
+    Cloned,
     Enumerate,
     Rev,
     /// With a number, as are the next two.
@@ -69,9 +73,8 @@ impl<'a> Frame<'a> {
     pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
         match value {
             Value::Record(Shape::Range { .. } | Shape::Iterator(_), _) => Ok(value),
-            Value::Array(_) | Value::Large(_) => {
-                Ok(Adapter::Copied.over([Adapter::Elements.over([value.borrowed(self.code)?])]))
-            }
+            Value::Array(_) => Ok(Adapter::Owned.over([value])),
+            Value::Large(_) => Ok(Adapter::Owned.over([value.borrowed(self.code)?])),
             Value::Reference(place) => match place.peeled() {
                 sequence if sequence.is_sequence() => {
                     Ok(Adapter::Elements.over([Value::Reference(sequence)]))
@@ -98,7 +101,8 @@ impl<'a> Frame<'a> {
             |adapter: Adapter| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
         match call.name {
             "into_iter" => Ok(items),
-            "copied" | "cloned" => Ok(Adapter::Copied.over([items])),
+            "copied" => Ok(Adapter::Copied.over([items])),
+            "cloned" => Ok(Adapter::Cloned.over([items])),
             "enumerate" => Ok(Adapter::Enumerate.over([items])),
             "rev" => Ok(reversed(items)),
             "zip" => Ok(Adapter::Zip.over([items, self.iterator(call.value(0)?)?])),
@@ -139,40 +143,6 @@ impl<'a> Frame<'a> {
             && !involves(items, Adapter::is_ordered)
     }
 
-    /// The number of items of an iterator that is not sequential. An endless one has `usize::MAX`.
-    pub fn length(&self, iterator: &Value<'a>) -> Flow<Scalar<'a>> {
-        let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
-        let adapter = match *shape {
-            Shape::Iterator(adapter) => adapter,
-            Shape::Range { inclusive } => {
-                let start = parts[0].clone().scalar()?;
-                let Some(end) = parts[1].bound() else { return Ok(self.code.usize(usize::MAX)) };
-                let span = (end - start).bits().cast(U64);
-                let count = if inclusive { span + span.differs(-1).cast(U64) } else { span };
-                return Ok(start.at_most(end).select(count, 0));
-            }
-            _ => return Err(Stop::mismatch()),
-        };
-        let inner = match &parts[0] {
-            Value::Reference(slice) => slice.len()?,
-            source => self.length(source)?,
-        };
-        let number = || parts[1].clone().scalar();
-        Ok(match adapter {
-            Adapter::Chunks | Adapter::StepBy => inner.div_ceil(number()?),
-            Adapter::ChunksExact => inner.divided_by(number()?).0,
-            Adapter::Windows => inner - inner.min(number()? - 1),
-            Adapter::Skip => inner - inner.min(number()?),
-            Adapter::Take => inner.min(number()?),
-            Adapter::Zip => inner.min(self.length(&parts[1])?),
-            _ if adapter.is_sequential() => {
-                let what = "reverse or zip this iterator, whose length is not known";
-                return Err(Stop::construct(what, "do that before filtering, or write a loop"));
-            }
-            _ => inner,
-        })
-    }
-
     /// The item at an index below the iterator's length.
     pub fn item(&self, iterator: &Value<'a>, index: Scalar<'a>) -> Flow<Value<'a>> {
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
@@ -185,6 +155,9 @@ impl<'a> Frame<'a> {
             return Ok((start + index.cast(start.ty)).into());
         };
         let (source, number) = (&parts[0], || parts[1].clone().scalar());
+        if adapter == Adapter::Owned {
+            return source.clone().referent(self.code)?.element(index).load();
+        }
         if let Value::Reference(slice) = source {
             return Ok(Value::Reference(match adapter {
                 Adapter::Elements => slice.element(index),
@@ -197,14 +170,10 @@ impl<'a> Frame<'a> {
             }));
         }
         match adapter {
-            // Its length may be one short, so this counts from the end itself.
-            Adapter::Rev
-                if let Value::Record(Shape::Range { inclusive: true }, bounds) = source =>
-            {
-                let last = bounds[1].clone().scalar()?;
-                Ok((last - index.cast(last.ty)).into())
+            Adapter::Rev => {
+                let extent = self.extent(source)?.ok_or_else(Stop::mismatch)?;
+                self.item(source, extent.last() - index)
             }
-            Adapter::Rev => self.item(source, self.length(source)? - 1 - index),
             Adapter::StepBy => self.item(source, index * number()?),
             Adapter::Skip => self.item(source, index + number()?),
             Adapter::Enumerate => Ok(Value::pair(index, self.item(source, index)?)),
@@ -212,21 +181,28 @@ impl<'a> Frame<'a> {
                 Ok(Value::pair(self.item(source, index)?, self.item(&parts[1], index)?))
             }
             Adapter::Map => self.apply(&parts[1], vec![self.item(source, index)?]),
-            Adapter::Copied => self.copied(self.item(source, index)?),
+            Adapter::Copied | Adapter::Cloned => self.copied(adapter, self.item(source, index)?),
+            _ if adapter.is_sequential() => Err(unknown_length()),
             _ => self.item(source, index),
         }
     }
 
-    pub(super) fn copied(&self, reference: Value<'a>) -> Flow<Value<'a>> {
-        if let Value::Reference(place) = reference { place.load() } else { Err(Stop::mismatch()) }
+    /// The item of `copied` or `cloned`.
+    pub(super) fn copied(&self, adapter: Adapter, reference: Value<'a>) -> Flow<Value<'a>> {
+        let Value::Reference(place) = reference else { return Err(Stop::mismatch()) };
+        let value = place.load()?;
+        if adapter == Adapter::Cloned {
+            self.require_plain_clone(&value)?;
+        }
+        Ok(value)
     }
 }
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.
 fn reversed(iterator: Value<'_>) -> Value<'_> {
-    use Adapter::{Chain, Copied, Filter, Map, Rev};
+    use Adapter::{Chain, Cloned, Copied, Filter, Map, Rev};
     match iterator {
-        Value::Record(shape @ Shape::Iterator(Copied | Map | Filter), mut parts) => {
+        Value::Record(shape @ Shape::Iterator(Copied | Cloned | Map | Filter), mut parts) => {
             parts[0] = reversed(parts[0].clone());
             Value::Record(shape, parts)
         }

@@ -1,6 +1,8 @@
 //! The meaning of each name in `omp_syntax::builtin`.
 
 mod consumer;
+mod cursor;
+mod extent;
 mod float;
 mod function;
 mod integer;
@@ -10,16 +12,19 @@ mod number;
 mod option;
 mod slice;
 mod traversal;
+mod zip;
 
+pub use function::is_standard;
 pub use iterator::Adapter;
 
 use crate::Cause;
 use crate::code::{Flow, Stop};
-use crate::language::Frame;
+use crate::language::{Frame, Intent};
 use crate::memory::{Shape, Value};
 use crate::number::Scalar;
 use omp_front::{Primitive, Type};
-use omp_syntax::Call;
+use omp_syntax::builtin::{self, Effect};
+use omp_syntax::{Call, Expr};
 
 /// A call of a built-in method, but for its receiver.
 pub struct Method<'m, 'a> {
@@ -55,22 +60,35 @@ impl<'a> Frame<'a> {
     /// `identity` is the name of the function that the host calls, for a call by path.
     pub fn call_built_in(&self, call: &Call, identity: Option<&str>) -> Flow<Value<'a>> {
         let (name, result) = (call.name.as_str(), self.ty(call.result));
-        if let Some(identity) = identity.filter(|identity| !function::is_standard(identity)) {
+        if let Some(identity) = identity.filter(|identity| !is_standard(identity)) {
             return Err(Cause::OtherFunction(identity.to_owned()).into());
         }
+        if let Some(constant) = call.constant {
+            return self.constant_call(name, &result, constant);
+        }
+        if matches!(name, "clone" | "cloned") {
+            self.require_no_drop(call.result)?;
+        }
         if !call.method && function::is_free(call) {
-            let arguments = self.values(&call.arguments)?;
+            let arguments = self.built_in_arguments(name, &call.arguments, &result)?;
             self.at(call.line);
             return self.free_function(&Method { name, arguments, result });
         }
-        let place = self.place(&call.arguments[0])?;
+        let reads = builtin::effect(name, call.arguments.len() - 1) == Some(Effect::Reads);
+        let place = self.place_for(&call.arguments[0], Intent::changes_if(!reads))?;
         if name == "clone" {
             let original = if call.method { place } else { place.dereferenced() };
-            return self.adjust(original, &result);
+            return self.clone_of(self.adjust(original, &result)?);
+        }
+        if let ("min" | "max" | "clamp", Type::Reference(_)) = (name, &result) {
+            let receiver = self.adjust(place, &result)?;
+            let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
+            self.at(call.line);
+            return self.choose_reference(receiver, &Method { name, arguments, result });
         }
         let (borrowed, place) = (place.is_reference(), place.peeled());
         let receiver = place.clone().value_or_sequence()?;
-        let arguments = self.values(&call.arguments[1..])?;
+        let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
         self.at(call.line);
         let method = Method { name, arguments, result };
         match receiver {
@@ -91,5 +109,21 @@ impl<'a> Frame<'a> {
             }
             _ => self.ordering_method(receiver, &method),
         }
+    }
+
+    /// An adapter takes its closure along, and anything else calls it where it is.
+    fn built_in_arguments(
+        &self,
+        name: &str,
+        arguments: &[Expr],
+        result: &Type,
+    ) -> Flow<Vec<Value<'a>>> {
+        let argument = |expr| match (name, result) {
+            // `==` sees a mismatch of types for itself.
+            ("contains", _) => self.value(expr),
+            (_, Type::Opaque) => self.uncoerced(self.value(expr)?),
+            _ => self.pinned(self.uncoerced(self.value(expr)?)?),
+        };
+        arguments.iter().map(argument).collect()
     }
 }

@@ -12,8 +12,7 @@ impl<'a> Frame<'a> {
     pub(super) fn number_method(&self, x: Scalar<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
         let code = self.code;
         match call.name {
-            "min" | "max" => self
-                .rebuild(self.extreme(call.name == "max", x.into(), call.scalar(0)?.into())?, call),
+            "min" | "max" => self.extreme(call.name == "max", x.into(), call.scalar(0)?.into()),
             "clamp" => {
                 let (low, high) = (call.scalar(0)?, call.scalar(1)?);
                 let text = match x.is_float() {
@@ -21,7 +20,7 @@ impl<'a> Frame<'a> {
                     false => "min > max. min = {}, max = {}",
                 };
                 self.fail_if(!low.at_most(high), text, &[low, high])?;
-                self.rebuild(x.below(low).select(low, x.above(high).select(high, x)).into(), call)
+                Ok(x.below(low).select(low, x.above(high).select(high, x)).into())
             }
             "cmp" => call.variant(x.ordering(call.scalar(0)?)),
             "partial_cmp" if let Type::Option(ordering) = &call.result => {
@@ -62,12 +61,18 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// `Ord`'s methods give a reference when they are called on references.
-    fn rebuild(&self, value: Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
-        match call.result {
-            Type::Primitive(_) => Ok(value),
-            _ => self.adjust(value.temporary(self.code)?, &call.result),
+    /// `min`, `max` or `clamp` of references, which give one of those references.
+    pub(super) fn choose_reference(&self, x: Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+        let operand = |position| self.coerce(call.value(position)?, &call.result);
+        if call.name != "clamp" {
+            return self.extreme(call.name == "max", x, operand(0)?);
         }
+        let (code, low, high) = (self.code, operand(0)?, operand(1)?);
+        let text = "assertion failed: min <= max";
+        self.fail_if(!self.precedes(low.clone(), high.clone(), true)?, text, &[])?;
+        let is_high = self.precedes(high.clone(), x.clone(), false)?;
+        let is_low = self.precedes(x.clone(), low.clone(), false)?;
+        code.branch(is_low, || Ok(low), || code.branch(is_high, || Ok(high), || Ok(x)))
     }
 
     pub(super) fn ordering_method(

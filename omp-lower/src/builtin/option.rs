@@ -40,8 +40,9 @@ impl<'a> Frame<'a> {
             "map" => code.branch(present, || some(applied(0)?), none),
             "map_or" => code.branch(present, || applied(1), || call.value(0)),
             "and_then" => code.branch(present, || applied(0), none),
-            "copied" | "cloned" => {
-                code.branch(present, || some(payload.dereferenced().load()?), none)
+            "copied" => code.branch(present, || some(payload.dereferenced().load()?), none),
+            "cloned" => {
+                code.branch(present, || some(self.clone_of(payload.dereferenced().load()?)?), none)
             }
             "filter" => {
                 let borrowed = vec![Value::Reference(payload.clone())];

@@ -50,6 +50,7 @@ impl<'a> Frame<'a> {
                 code.count(len.like(0), len >> 1, mirror).map(|()| Value::UNIT)?
             }
             "fill" => {
+                self.require_plain_clone(&call.value(0)?)?;
                 slice.for_each_index(|index| slice.element(index).store(call.value(0)?))?;
                 Value::UNIT
             }

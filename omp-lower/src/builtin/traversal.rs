@@ -1,110 +1,163 @@
 //! The one loop that runs through a chain of iterators.
 
 use super::Adapter;
+use super::cursor::{End, skips_back_into_take};
 use super::iterator::involves;
+use super::zip::{Access, has_open_range};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{Shape, Value};
+use crate::number::Scalar;
 
 /// What is done with each item. It is lowered once for each loop.
-type Body<'f, 'a> = &'f dyn Fn(Value<'a>) -> Flow<()>;
+pub type Body<'f, 'a> = &'f dyn Fn(Value<'a>) -> Flow<()>;
+
+/// Whether std is asking for items one by one just now, and not folding all the rest.
+pub type Steps<'f, 'a> = &'f dyn Fn() -> Scalar<'a>;
 
 impl<'a> Frame<'a> {
+    /// Runs through an iterator as a `for` loop does.
     pub fn traverse(&self, iterator: &Value<'a>, body: Body<'_, 'a>) -> Flow<()> {
+        self.traverse_as(iterator, &|| self.code.bool(true), body)
+    }
+
+    pub(super) fn traverse_as(
+        &self,
+        iterator: &Value<'a>,
+        steps: Steps<'_, 'a>,
+        body: Body<'_, 'a>,
+    ) -> Flow<()> {
+        if skips_back_into_take(iterator, End::Front, false) {
+            let what = "skip items of a reversed `take` that follows a `map`";
+            return Err(Stop::construct(what, "put the `map` last"));
+        }
+        self.run_through(&self.started(iterator.clone())?, steps, body)
+    }
+
+    /// Gives an iterator's closures and arrays their places for one traversal.
+    fn started(&self, part: Value<'a>) -> Flow<Value<'a>> {
+        let Value::Record(shape @ Shape::Iterator(adapter), mut parts) = part else {
+            return self.pinned(part);
+        };
+        match (adapter, &parts[0]) {
+            (Adapter::Owned, array @ Value::Array(_)) => {
+                parts[0] = array.clone().borrowed(self.code)?
+            }
+            // The third part of a `scan` is the user's own value.
+            _ => {
+                for part in parts.iter_mut().take(2) {
+                    *part = self.started(part.clone())?;
+                }
+            }
+        }
+        Ok(Value::Record(shape, parts))
+    }
+
+    /// `iterator` has been started.
+    pub(super) fn run_through(
+        &self,
+        iterator: &Value<'a>,
+        steps: Steps<'_, 'a>,
+        body: Body<'_, 'a>,
+    ) -> Flow<()> {
         let code = self.code;
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
-        match (shape, parts.get(1).and_then(Value::bound)) {
-            (Shape::Range { inclusive: false }, Some(end)) => {
+        let may_overrun = self.checks_overflow()
+            && has_open_range(iterator)
+            && involves(iterator, |adapter| adapter == Adapter::Zip);
+        match *shape {
+            Shape::Range { inclusive: false } if let Some(end) = parts[1].bound() => {
                 code.count(parts[0].clone().scalar()?, end, |number| body(number.into()))
             }
             // Closures must see every item that std shows them, in order.
-            (&Shape::Iterator(adapter), _)
-                if adapter != Adapter::Rev && involves(iterator, Adapter::is_ordered) =>
-            {
-                self.traverse_in_order(adapter, parts, body)
+            Shape::Iterator(adapter) if may_overrun || involves(iterator, Adapter::is_ordered) => {
+                self.traverse_in_order(iterator, adapter, parts, steps, body)
             }
-            _ => code.count(code.usize(0), self.length(iterator)?, |index| {
-                body(self.item(iterator, index)?)
-            }),
+            _ => self.traverse_by_index(iterator, body),
         }
+    }
+
+    pub(super) fn traverse_by_index(&self, iterator: &Value<'a>, body: Body<'_, 'a>) -> Flow<()> {
+        let length = self.length(iterator)?;
+        self.code.count(length.like(0), length, |index| body(self.item(iterator, index)?))
     }
 
     fn traverse_in_order(
         &self,
+        iterator: &Value<'a>,
         adapter: Adapter,
         parts: &[Value<'a>],
+        steps: Steps<'_, 'a>,
         body: Body<'_, 'a>,
     ) -> Flow<()> {
         let (code, source) = (self.code, &parts[0]);
         let (seen, number) = (Register::holding(code.usize(0)), || parts[1].clone().scalar());
         let test =
             |item: &Value<'a>| self.apply(&parts[1], vec![item.clone().borrowed(code)?])?.scalar();
+        let each = |body: Body<'_, 'a>| self.run_through(source, steps, body);
+        let one_by_one = |body: Body<'_, 'a>| self.run_through(source, &|| code.bool(true), body);
         match adapter {
-            Adapter::Map => self.traverse(source, &|item| body(self.apply(&parts[1], vec![item])?)),
-            Adapter::Copied => self.traverse(source, &|item| body(self.copied(item)?)),
-            Adapter::Enumerate => {
-                self.traverse(source, &|item| body(Value::pair(seen.advance(), item)))
-            }
-            Adapter::Filter => {
-                self.traverse(source, &|item| code.when(test(&item)?, || body(item)))
-            }
+            Adapter::Map => each(&|item| body(self.apply(&parts[1], vec![item])?)),
+            Adapter::Copied | Adapter::Cloned => each(&|item| body(self.copied(adapter, item)?)),
+            Adapter::Enumerate => each(&|item| body(Value::pair(seen.advance(), item))),
+            Adapter::Filter => each(&|item| code.when(test(&item)?, || body(item))),
             Adapter::TakeWhile => code.labelled(|done| {
-                self.traverse(source, &|item| {
+                one_by_one(&|item| {
                     code.when(!test(&item)?, || code.leave(done))?;
                     body(item)
                 })
             }),
             Adapter::SkipWhile => {
                 let skips = Register::holding(code.bool(true));
-                self.traverse(source, &|item| {
+                self.run_through(source, &|| steps() | skips.get(), &|item| {
                     skips.set(code.and(skips.get(), || test(&item))?);
                     code.when(!skips.get(), || body(item))
                 })
             }
             Adapter::Scan => code.labelled(|done| {
                 let state = parts[2].clone().borrowed(code)?;
-                self.traverse(source, &|item| {
+                one_by_one(&|item| {
                     let next = self.apply(&parts[1], vec![state.clone(), item])?.temporary(code)?;
                     code.when(!next.is_some()?, || code.leave(done))?;
                     body(next.payload().load()?)
                 })
             }),
-            Adapter::Flatten => self.traverse(source, &|inner| match inner {
+            Adapter::Flatten => each(&|inner| match inner {
                 Value::Option(present, payload) => {
                     payload.map_or(Ok(()), |item| code.when(present, || body(*item)))
                 }
-                inner => self.traverse(&self.iterator(inner)?, body),
+                inner => self.traverse_as(&self.iterator(inner)?, steps, body),
             }),
-            Adapter::Chain => parts.iter().try_for_each(|part| self.traverse(part, body)),
-            Adapter::Skip => self.traverse(source, &|item| {
-                code.when(seen.advance().at_least(number()?), || body(item))
-            }),
-            Adapter::StepBy => self.traverse(source, &|item| {
+            Adapter::Chain => parts.iter().try_for_each(|part| self.run_through(part, steps, body)),
+            Adapter::Skip => {
+                let skipped = number()?;
+                self.run_through(source, &|| steps() | seen.get().below(skipped), &|item| {
+                    code.when(seen.advance().at_least(skipped), || body(item))
+                })
+            }
+            Adapter::StepBy => one_by_one(&|item| {
                 let phase = seen.get();
                 seen.set((phase + 1).equals(number()?).select(phase.like(0), phase + 1));
                 code.when(phase.equals(0), || body(item))
             }),
             Adapter::Take => code.labelled(|done| {
+                if Access::of(source) == Access::Random {
+                    // A fold goes by the length, and asks an empty source for nothing.
+                    code.when(!steps() & self.length(source)?.equals(0), || code.leave(done))?;
+                }
                 let stop_when_full =
                     || code.when(seen.get().equals(number()?), || code.leave(done));
                 stop_when_full()?;
-                self.traverse(source, &|item| {
+                one_by_one(&|item| {
                     seen.advance();
                     body(item)?;
                     stop_when_full()
                 })
             }),
-            Adapter::Zip => {
-                // One side leads, and the other is indexed.
-                let flipped = involves(&parts[1], Adapter::is_sequential);
-                let (leader, follower) =
-                    if flipped { (&parts[1], source) } else { (source, &parts[1]) };
-                let len = self.length(follower)?;
-                let leader = Adapter::Take.over([leader.clone(), len.into()]);
-                self.traverse(&leader, &|item| {
-                    let other = self.item(follower, seen.advance())?;
-                    body(if flipped { Value::pair(other, item) } else { Value::pair(item, other) })
-                })
+            Adapter::Zip => self.traverse_zip(iterator, [source, &parts[1]], steps, body),
+            Adapter::Rev => {
+                let cursor = self.cursor(source, false)?;
+                code.repeat(|done| body(self.pull(&cursor, End::Back, done)?))
             }
             _ => Err(Stop::mismatch()),
         }

@@ -1,28 +1,18 @@
-//! Inlining of functions and closures, and the coercions at their borders.
+//! Inlining of functions.
 
-use super::{Frame, Origin};
+use super::{Frame, Intent, Origin};
 use crate::Cause;
+use crate::builtin::is_standard;
 use crate::code::{Flow, Stop};
-use crate::memory::{Place, Value};
+use crate::memory::Value;
+use omp_front::dispatch::Rival;
 use omp_front::{Callee, Describe, Fact, Type};
-use omp_syntax::{Call, Expr, Local, Parameter, Slot};
-use std::rc::Rc;
+use omp_syntax::{Call, Expr, Parameter, Slot};
 
 /// The most IR operations that lowering writes, before the optimizer removes most of them.
 const MAX_OPERATIONS: usize = 1_000_000;
 /// The most calls inside one another.
 const MAX_DEPTH: usize = 128;
-
-/// A closure's code, with the bindings that it saw when it was made.
-pub struct Closure<'a> {
-    syntax: omp_syntax::Closure,
-    frame: Frame<'a>,
-}
-
-/// How many references a type starts with.
-fn indirection(ty: &Type) -> usize {
-    if let Type::Reference(pointee) = ty { 1 + indirection(pointee) } else { 0 }
-}
 
 impl<'a> Frame<'a> {
     pub fn call(&self, call: &Call) -> Flow<Value<'a>> {
@@ -38,16 +28,22 @@ impl<'a> Frame<'a> {
             return self.call_built_in(call, identity);
         };
         let callee = self.enter(describe, self.origin, &call.name)?;
-        if let (Some(called), Some(known)) = (identity, callee.callable.description.identity)
-            && called != known
+        // An operator has no name of its own, and must be called through std's trait.
+        let known = callee.callable.description.identity;
+        if let Some(called) = identity
+            && known.map_or(call.name == "from" && !is_standard(called), |known| called != known)
         {
             return Err(Cause::OtherFunction(called.to_owned()).into());
         }
-        let receiver = callee.callable.function.parameters.first().and_then(|it| it.ty);
+        let receiver = callee.callable.function.parameters.first();
         let arguments =
             call.arguments.iter().enumerate().map(|(position, argument)| match receiver {
-                Some(slot) if call.method && position == 0 => {
-                    self.adjust(self.place(argument)?, &callee.ty(slot))
+                Some(&Parameter { ty: Some(slot), is_shared, .. })
+                    if call.method && position == 0 =>
+                {
+                    let ty = callee.ty(slot);
+                    let may_change = !is_shared && matches!(ty, Type::Reference(_));
+                    self.adjust(self.place_for(argument, Intent::changes_if(may_change))?, &ty)
                 }
                 _ => self.value(argument),
             });
@@ -63,7 +59,9 @@ impl<'a> Frame<'a> {
     pub fn declared(&self, callee: Callee, name: &str) -> Flow<Option<Describe>> {
         match callee {
             Callee::BuiltIn => Ok(None),
-            Callee::Declared(describe) => Ok(Some(describe)),
+            Callee::Declared(describe) | Callee::Contested(describe, _) => Ok(Some(describe)),
+            Callee::Hidden(Rival::Unknown) => Err(Cause::MaybeHidden(name.to_owned()).into()),
+            Callee::Hidden(_) => Err(Cause::Hidden(name.to_owned()).into()),
             Callee::Unmarked => Err(Cause::Unmarked(name.to_owned()).into()),
         }
     }
@@ -93,7 +91,7 @@ impl<'a> Frame<'a> {
         self.run_body(&function.parameters, arguments, &function.body, function.result)
     }
 
-    fn run_body(
+    pub(super) fn run_body(
         mut self,
         parameters: &[Parameter],
         arguments: Vec<Value<'a>>,
@@ -107,59 +105,5 @@ impl<'a> Frame<'a> {
             self.result = Some((after.clone(), result));
             self.coerce_to(self.value(body)?, result)
         })
-    }
-
-    pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
-        let frame = self.clone();
-        for &local in &syntax.moved {
-            frame.define(local, self.copy_of(local)?)?;
-        }
-        Ok(Value::Closure(Rc::new(Closure { syntax: syntax.clone(), frame })))
-    }
-
-    /// The value of a binding. The copy of a `move` closure has a state of its own.
-    pub fn copy_of(&self, local: Local) -> Flow<Value<'a>> {
-        match self.local(local)?.load()? {
-            Value::Closure(it) if !it.syntax.moved.is_empty() => it.frame.closure(&it.syntax),
-            value => Ok(value),
-        }
-    }
-
-    /// Inlines a closure.
-    pub fn apply(&self, closure: &Value<'a>, arguments: Vec<Value<'a>>) -> Flow<Value<'a>> {
-        self.within_limits()?;
-        let Value::Closure(closure) = closure.clone().direct()? else {
-            return Err(Stop::mismatch());
-        };
-        let Closure { syntax, frame } = &*closure;
-        frame.clone().run_body(&syntax.parameters, arguments, &syntax.body, None)
-    }
-
-    /// Borrows or dereferences a method's receiver, to give a `ty`.
-    pub fn adjust(&self, mut place: Place<'a>, ty: &Type) -> Flow<Value<'a>> {
-        let (given, wanted) = (place.indirection(), indirection(ty));
-        if given < wanted {
-            return (given + 1..wanted)
-                .try_fold(Value::Reference(place), |it, _| it.borrowed(self.code));
-        }
-        for _ in wanted..given {
-            place = place.dereferenced();
-        }
-        place.load()
-    }
-
-    /// Drops the references that a `ty` doesn't have. An array can stand for a slice as it is.
-    pub fn coerce(&self, value: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
-        match (value, ty) {
-            (Value::Reference(place), Type::Reference(_)) => self.adjust(place, ty),
-            (value, _) => Ok(value),
-        }
-    }
-
-    pub fn coerce_to(&self, value: Value<'a>, slot: Option<Slot>) -> Flow<Value<'a>> {
-        match (&value, slot) {
-            (Value::Reference(_), Some(slot)) => self.coerce(value, &self.ty(slot)),
-            _ => Ok(value),
-        }
     }
 }

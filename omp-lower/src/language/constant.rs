@@ -1,6 +1,7 @@
 //! Literals, constants and statics.
 
 use super::{Frame, Origin};
+use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::{I32, Scalar};
@@ -52,7 +53,11 @@ impl<'a> Frame<'a> {
         };
         // The library indexes its tables on rare paths, so no thread should have to set them up.
         let small = if self.origin == Origin::User { MAX_IN_REGISTERS } else { 0 };
-        let place = self.kernel.inputs.constant(&evaluate(), small)?;
+        let constant = evaluate();
+        if constant.needs_drop {
+            return Err(Cause::Drop.into());
+        }
+        let place = self.kernel.inputs.constant(&constant, small)?;
         self.callable.constants.borrow_mut().insert(slot, place.clone());
         Ok(place)
     }

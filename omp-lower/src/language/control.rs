@@ -1,7 +1,8 @@
 //! Blocks, loops, `match`, and the ways out of them.
 
-use super::Frame;
+use super::coercion::require_type;
 use super::frame::Exits;
+use super::{Frame, Intent};
 use crate::code::{Flow, Join, Stop};
 use crate::memory::{Place, Value};
 use omp_syntax::{Arm, Block, Expr, For, Label, Let, Pattern, Statement};
@@ -36,7 +37,13 @@ impl<'a> Frame<'a> {
             (_, Some(slot)) if matches!(self.ty(*slot), omp_front::Type::Reference(_)) => {
                 typed()?.temporary(self.code)?
             }
-            _ => self.place(value)?,
+            _ => {
+                let place = self.place_for(value, Intent::of([pattern]))?;
+                if let Some(slot) = ty {
+                    require_type(&place.load()?, &self.ty(*slot))?;
+                }
+                place
+            }
         };
         if let Some(otherwise) = otherwise {
             self.code.when(!self.matches(pattern, &place)?, || self.value(otherwise).map(drop))?;

@@ -1,12 +1,10 @@
 //! `==` and `<` on values of any type.
 
 use super::Frame;
-use super::probe::is_fieldwise;
-use crate::Cause;
+use super::traits::EQUALITY;
 use crate::code::{Flow, Register, Stop};
-use crate::memory::{Shape, Value};
+use crate::memory::Value;
 use crate::number::Scalar;
-use omp_front::{Equality, Type};
 
 impl<'a> Frame<'a> {
     pub fn equal(&self, a: Value<'a>, b: Value<'a>) -> Flow<Scalar<'a>> {
@@ -20,27 +18,29 @@ impl<'a> Frame<'a> {
             let both = |so_far, (a, b)| code.and(so_far, || self.equal_as(a, b, fieldwise));
             a.into_iter().zip(b).try_fold(code.bool(true), both)
         };
-        match (a.direct()?, b.direct()?) {
-            (Value::Scalar(a), Value::Scalar(b)) => Ok(a.equals(b)),
-            (ref a @ Value::Record(Shape::Described(ref record), ref first), b) if !fieldwise => {
-                match (record.equality, b) {
-                    (Equality::Declared(callee), b)
-                        if let Some(describe) = self.declared(callee, "eq")? =>
-                    {
-                        let arguments = vec![a.clone().borrowed(code)?, b.borrowed(code)?];
-                        self.enter(describe, self.origin, "eq")?.run(arguments)?.scalar()
-                    }
-                    (Equality::Fieldwise | Equality::Declared(_), Value::Record(_, second)) => {
-                        all(first.clone(), second, false)
-                    }
-                    (Equality::Host(equal), Value::Record(_, second))
-                        if is_fieldwise(&Type::Record(record.clone()), equal) =>
-                    {
-                        all(first.clone(), second, true)
-                    }
-                    _ => Err(Cause::Equality(record.name).into()),
-                }
+        let depths = [&a, &b].map(|it| match it {
+            Value::Reference(place) => 1 + place.indirection(),
+            _ => 0,
+        });
+        let (a, b) = (a.direct()?, b.direct()?);
+        let types = [&a, &b].map(|it| match it {
+            Value::Record(shape, _) if !fieldwise => shape.user_type(),
+            _ => None,
+        });
+        if let Some(record) = types[0].or(types[1]) {
+            // Between two types, or a type and a reference to it, `==` is an `impl` of its own.
+            if types.iter().any(|it| it.is_none_or(|it| it.name != record.name))
+                || depths[0] != depths[1]
+            {
+                return Err(EQUALITY.unknown_for(record));
             }
+            if let Some(eq) = self.marked(EQUALITY, record)? {
+                let arguments = vec![a.borrowed(code)?, b.borrowed(code)?];
+                return self.enter(eq, self.origin, "eq")?.run(arguments)?.scalar();
+            }
+        }
+        match (a, b) {
+            (Value::Scalar(a), Value::Scalar(b)) => Ok(a.equals(b)),
             (Value::Record(_, a), Value::Record(_, b)) | (Value::Array(a), Value::Array(b)) => {
                 all(a, b, fieldwise)
             }

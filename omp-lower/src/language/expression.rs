@@ -1,6 +1,6 @@
-//! The value or the place of each sort of expression.
+//! The value of each sort of expression.
 
-use super::Frame;
+use super::{Frame, Intent};
 use crate::code::{Flow, Stop};
 use crate::memory::{Memory, Place, Shape, Value};
 use crate::number::Scalar;
@@ -12,27 +12,28 @@ impl<'a> Frame<'a> {
         let code = self.code;
         match expr {
             Expr::Literal(literal, typing) => self.literal(literal, *typing).map(Value::from),
-            Expr::Local(local) => self.copy_of(*local),
-            Expr::Capture(_)
+            Expr::Local(_)
+            | Expr::Capture(_)
             | Expr::Accumulator(_)
             | Expr::Constant(_)
             | Expr::Field(..)
             | Expr::Index(_)
             | Expr::Deref(_) => self.place(expr)?.load(),
             Expr::Borrow(inner) => self.place(inner).map(Value::Reference),
+            Expr::BorrowMut(inner) => self.place_for(inner, Intent::Change).map(Value::Reference),
             Expr::Operation(operation) => self.operation(operation),
             Expr::And(a, b) => code.and(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Assign(target, source) => {
-                let value = self.value(source)?;
-                self.place(target)?.store(value).map(|()| Value::UNIT)
+                let value = self.uncoerced(self.value(source)?)?;
+                self.place_for(target, Intent::Change)?.store(value).map(|()| Value::UNIT)
             }
             Expr::Cast(inner, slot) => match self.ty(*slot) {
                 Type::Primitive(ty) => Ok(self.scalar(inner)?.cast(ty).into()),
                 ty => self.coerce(self.value(inner)?, &ty),
             },
             Expr::Tuple(fields) => Ok(Value::Record(Shape::Tuple, self.values(fields)?)),
-            Expr::Array(elements) => self.values(elements).map(Value::Array),
+            Expr::Array(elements) => self.uncoerced(Value::Array(self.values(elements)?)),
             Expr::Repeat(..) if let Some(array) = self.team_array(expr) => array,
             Expr::Repeat(element, slot) => {
                 let element = self.value(element)?;
@@ -45,7 +46,9 @@ impl<'a> Frame<'a> {
             Expr::Call(call) => self.call(call),
             Expr::Closure(closure) => self.closure(closure),
             Expr::CallClosure(closure, arguments) => {
-                self.apply(&Value::Reference(self.place(closure)?), self.values(arguments)?)
+                let closure = Value::Reference(self.place(closure)?);
+                let arguments = arguments.iter().map(|it| self.uncoerced(self.value(it)?));
+                self.apply(&closure, arguments.collect::<Flow<_>>()?)
             }
             Expr::Block(block) => self.block(block),
             // Only the side that runs is lowered.
@@ -55,15 +58,25 @@ impl<'a> Frame<'a> {
                 self.value(if self.kernel.is_first_pass.get() { slice } else { body })
             }
             Expr::If(condition, then, otherwise) => {
-                code.branch(self.scalar(condition)?, || self.value(then), || self.value(otherwise))
+                let condition = self.scalar(condition)?;
+                self.uncoerced(code.branch(
+                    condition,
+                    || self.value(then),
+                    || self.value(otherwise),
+                )?)
             }
-            Expr::Let(pattern, source) => {
-                self.try_bind(pattern, &self.place(source)?).map(Value::from)
+            Expr::Let(pattern, source) => self
+                .try_bind(pattern, &self.place_for(source, Intent::of([&**pattern]))?)
+                .map(Value::from),
+            Expr::Match(scrutinee, arms) => {
+                let intent = Intent::of(arms.iter().map(|arm| &arm.pattern));
+                self.uncoerced(self.match_arms(&self.place_for(scrutinee, intent)?, arms)?)
             }
-            Expr::Match(scrutinee, arms) => self.match_arms(&self.place(scrutinee)?, arms),
             Expr::Loop(label, body) => self.endless_loop(*label, body),
             Expr::For(looped) => self.for_loop(looped),
-            Expr::Break(label, value) => self.break_with(*label, self.value(value)?),
+            Expr::Break(label, value) => {
+                self.break_with(*label, self.uncoerced(self.value(value)?)?)
+            }
             Expr::Continue(label) => self.continue_loop(*label),
             Expr::Return(value) => self.return_with(self.value(value)?),
             Expr::Try(option, slot) => {
@@ -82,20 +95,6 @@ impl<'a> Frame<'a> {
 
     pub fn scalar(&self, expr: &Expr) -> Flow<Scalar<'a>> {
         self.value(expr)?.scalar()
-    }
-
-    /// The place that `expr` names, or a temporary with its value.
-    pub fn place(&self, expr: &Expr) -> Flow<Place<'a>> {
-        match expr {
-            Expr::Local(local) => self.local(*local),
-            Expr::Capture(number) => Ok(self.kernel.captures[*number as usize].clone()),
-            Expr::Accumulator(number) => Ok(self.kernel.accumulators.place(*number as usize)),
-            Expr::Constant(slot) => self.constant(*slot),
-            Expr::Field(base, name) => named_field(&self.place(base)?.peeled(), name),
-            Expr::Index(index) => self.subscript(index),
-            Expr::Deref(reference) => Ok(self.place(reference)?.dereferenced()),
-            _ => self.value(expr)?.temporary(self.code),
-        }
     }
 
     /// An array of type `ty`, with what `element` gives for each index in turn.
@@ -124,6 +123,7 @@ impl<'a> Frame<'a> {
 
     fn structure(&self, literal: &Struct) -> Flow<Value<'a>> {
         let Type::Record(record) = self.ty(literal.ty) else { return Err(Stop::mismatch()) };
+        self.require_no_drop(literal.ty)?;
         let shape = Shape::Described(record.clone());
         let mut fields = vec![None; record.fields.len()];
         for field in &literal.fields {
@@ -145,9 +145,4 @@ impl<'a> Frame<'a> {
         let bounds = vec![bound(&range.start)?, bound(&range.end)?];
         Ok(Value::Record(Shape::Range { inclusive: range.inclusive }, bounds))
     }
-}
-
-pub(super) fn named_field<'a>(record: &Place<'a>, name: &str) -> Flow<Place<'a>> {
-    let position = record.shape().and_then(|(shape, _)| shape.position(name));
-    Ok(record.field(position.ok_or_else(|| record.surprise())?))
 }

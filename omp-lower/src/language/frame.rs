@@ -124,8 +124,10 @@ impl<'a> Frame<'a> {
     }
 
     pub fn ty(&self, slot: Slot) -> Type {
-        let Fact::Type(ty) = self.fact(slot) else { unreachable!("the slot holds a type") };
-        ty()
+        let Fact::Type { describe, .. } = self.fact(slot) else {
+            unreachable!("the slot holds a type")
+        };
+        describe()
     }
 
     pub fn callee(&self, slot: Slot) -> Callee {

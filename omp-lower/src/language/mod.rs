@@ -4,6 +4,8 @@
 //! their uses need.
 
 mod call;
+mod closure;
+mod coercion;
 mod constant;
 mod control;
 mod equality;
@@ -13,10 +15,12 @@ mod intrinsic;
 mod message;
 mod operator;
 mod pattern;
-mod probe;
+mod place;
 mod report;
 mod subscript;
+mod traits;
 
-pub use call::Closure;
+pub use closure::Closure;
 pub use frame::{Frame, Lowering, Origin};
+pub use place::Intent;
 pub use report::Reports;

@@ -1,16 +1,16 @@
 //! Unary, binary and compound operators.
 
-use super::{Frame, Origin};
+use super::{Frame, Intent, Origin};
 use crate::code::{Flow, Stop};
-use crate::memory::Value;
+use crate::memory::{Place, Value};
 use crate::number::{I32, IntegerOp, Scalar};
 use crate::{Combiner, Reduction};
-use omp_front::Describe;
+use omp_front::{Describe, Fact};
 use omp_syntax::{Expr, Operation, Operator};
 
 impl<'a> Frame<'a> {
     pub fn operation(&self, operation: &Operation) -> Flow<Value<'a>> {
-        let Operation { operator, ref left, ref right, assigns, overload, line } = *operation;
+        let Operation { operator, ref left, ref right, assigns, overload, line, .. } = *operation;
         if let Some(slot) = overload {
             self.at(line);
             let name = format!("{operator:?}");
@@ -20,7 +20,7 @@ impl<'a> Frame<'a> {
         }
         let Some(right) = right else { return self.unary(operation).map(Value::from) };
         if assigns {
-            let (operand, target) = (self.scalar(right)?, self.place(left)?.peeled());
+            let (target, operand) = self.operands_of_assignment(operation, right)?;
             let result = self.numeric(operation, target.load()?.scalar()?, operand)?;
             return target.store(result.into()).map(|()| Value::UNIT);
         }
@@ -35,11 +35,29 @@ impl<'a> Frame<'a> {
         }))
     }
 
+    /// Rust evaluates the place first, unless both operands are primitives.
+    fn operands_of_assignment(
+        &self,
+        operation: &Operation,
+        right: &Expr,
+    ) -> Flow<(Place<'a>, Scalar<'a>)> {
+        let target = || Flow::Ok(self.place_for(&operation.left, Intent::Change)?.peeled());
+        if let Some(Fact::PrimitiveOperands(false)) =
+            operation.primitive_operands.map(|slot| self.fact(slot))
+        {
+            return Ok((target()?, self.scalar(right)?));
+        }
+        let operand = self.scalar(right)?;
+        Ok((target()?, operand))
+    }
+
     fn overloaded(&self, operation: &Operation, describe: Describe, name: &str) -> Flow<Value<'a>> {
         use Operator::{Eq, Ge, Gt, Le, Lt, Ne};
         let compares = matches!(operation.operator, Eq | Ne | Lt | Le | Gt | Ge);
         let operand = |expr, borrowed| match borrowed {
-            true => self.place(expr).map(Value::Reference),
+            true => {
+                self.place_for(expr, Intent::changes_if(operation.assigns)).map(Value::Reference)
+            }
             false => self.value(expr),
         };
         let mut arguments = vec![operand(&operation.left, compares || operation.assigns)?];

@@ -1,15 +1,19 @@
 //! Whether a place matches a pattern, and what the pattern then binds.
 
 use super::Frame;
-use super::expression::named_field;
-use crate::code::Flow;
+use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::Scalar;
-use omp_front::Type;
+use omp_front::{Record, RecordKind, Type};
 use omp_syntax::{Bound, Pattern, Sequence};
 
 /// A pattern inside another, with the place that it is matched with.
 type Part<'p, 'a> = (&'p Pattern, Place<'a>);
+
+fn is_struct(place: &Place<'_>) -> bool {
+    let is_enum = |record: &Record| matches!(record.kind, RecordKind::Enum(_));
+    place.shape().is_some_and(|(shape, _)| !shape.user_type().is_some_and(is_enum))
+}
 
 impl<'a> Frame<'a> {
     /// Binds a pattern that is known to match.
@@ -36,6 +40,7 @@ impl<'a> Frame<'a> {
     fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
         match pattern {
             Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
+            Pattern::BindMut(local) => self.local(*local)?.store(place.load()?),
             Pattern::Bind(local) | Pattern::BindRef(local) => {
                 self.local(*local)?.store(Value::Reference(place.clone()))
             }
@@ -114,9 +119,12 @@ impl<'a> Frame<'a> {
                 let positions = (0..front.len()).chain(fields - back.len()..fields);
                 front.iter().chain(back).zip(positions.map(|it| place.field(it))).collect()
             }
+            Pattern::Struct(_) if !place.is_vacant() && !is_struct(place) => {
+                return Err(Stop::construct("match a variant with braces", "leave them out"));
+            }
             Pattern::Struct(fields) => fields
                 .iter()
-                .map(|field| Ok((&field.pattern, named_field(place, &field.name)?)))
+                .map(|field| Ok((&field.pattern, self.field(place, &field.name)?)))
                 .collect::<Flow<_>>()?,
             Pattern::Slice(sequence) => self.slice_parts(sequence, place)?,
             _ => Vec::new(),

@@ -1,6 +1,6 @@
 //! `a[i]` and `a[i..j]`, with their bounds checks.
 
-use super::Frame;
+use super::{Frame, Intent};
 use crate::Checks;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Shape, Value};
@@ -15,8 +15,8 @@ pub struct Violation<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn subscript(&self, subscript: &Index) -> Flow<Place<'a>> {
-        let base = self.place(&subscript.base)?.peeled();
+    pub fn subscript(&self, subscript: &Index, intent: Intent) -> Flow<Place<'a>> {
+        let base = self.place_for(&subscript.base, intent)?.peeled();
         let index = self.value(&subscript.index)?;
         self.at(subscript.line);
         if let Some(describe) = self.declared(self.callee(subscript.overload), "index")? {

@@ -5,7 +5,7 @@ use crate::builtin::Adapter;
 use crate::code::{Code, Flow, Leaves, Stop};
 use crate::language::Closure;
 use crate::number::Scalar;
-use omp_front::{Equality, Field, Primitive, Record, RecordKind, Type};
+use omp_front::{Field, Primitive, Record, RecordKind, Traits, Type};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,6 +33,8 @@ pub enum Shape {
         inclusive: bool,
     },
     Iterator(Adapter),
+    /// A [`Value::Closure`], and then what a `move` closure holds.
+    Closure,
 }
 
 const POSITIONS: [&str; 12] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
@@ -43,7 +45,18 @@ impl Shape {
             Self::Tuple => name.parse().ok(),
             Self::Described(record) => record.fields.iter().position(|field| field.name == name),
             Self::Range { .. } => ["start", "end"].iter().position(|&field| field == name),
-            Self::Iterator(_) => None,
+            Self::Iterator(_) | Self::Closure => None,
+        }
+    }
+
+    /// The struct or enum that it is.
+    pub fn user_type(&self) -> Option<&Record> {
+        if let Self::Described(record) = self
+            && !self.is_tuple()
+        {
+            Some(record)
+        } else {
+            None
         }
     }
 
@@ -176,14 +189,10 @@ impl<'a> Value<'a> {
                 .then(|| Type::Record(record.clone())),
             Self::Record(Shape::Tuple, fields) => {
                 let field = |(position, value): (usize, &Self)| {
-                    Some(Field {
-                        name: POSITIONS.get(position)?,
-                        offset: 0,
-                        ty: value.plain_type()?,
-                    })
+                    Some(Field::public(POSITIONS.get(position)?, 0, value.plain_type()?))
                 };
                 let fields = fields.iter().enumerate().map(field).collect::<Option<_>>()?;
-                Some(Type::record::<()>(RecordKind::Tuple, fields, Equality::Fieldwise))
+                Some(Type::record::<()>(RecordKind::Tuple, fields, Traits::STANDARD))
             }
             Self::Array(elements) => {
                 Some(Type::Array(Arc::new(elements.first()?.plain_type()?), elements.len()))

@@ -62,7 +62,24 @@ impl Function<'_> {
         owner: &Owner,
         errors: &mut Diagnostics,
     ) -> TokenStream {
-        self.head(visibility, owner).sibling(&self.callee(owner, errors))
+        let (conditions, allow) = (conditions(self.attributes), quietly());
+        let mark = names::own_method_mark(&self.signature.ident);
+        let companion = self.head(visibility, owner).sibling(&self.callee(owner, errors));
+        quote!(#companion #conditions #[doc(hidden)] #allow #visibility fn #mark(&self) {})
+    }
+
+    /// The sibling of a trait's method. `rival` is an expression of type `Rival`.
+    pub fn trait_sibling(
+        &self,
+        owner: &Owner,
+        rival: &TokenStream,
+        errors: &mut Diagnostics,
+    ) -> TokenStream {
+        let mut callee = self.callee(owner, errors);
+        if self.signature.receiver().is_some() {
+            callee = quote!((#callee).contested_by(#rival));
+        }
+        self.head(&Visibility::Inherited, owner).sibling(&callee)
     }
 
     fn head<'a>(&'a self, visibility: &'a Visibility, owner: &'a Owner) -> Head<'a> {
@@ -76,7 +93,8 @@ impl Function<'_> {
         let (closures, _) = bounds::split_closures(&signature.generics);
         let parameter = |(position, (pattern, ty)): (usize, (Pat, Type))| {
             let value = kernel::argument(&arguments(), position);
-            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures) }
+            let is_shared = matches!(&ty, Type::Reference(it) if it.mutability.is_none());
+            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures), is_shared }
         };
         let (name, result) = (&signature.ident, result(signature));
         let generics = parameters(signature);
@@ -152,12 +170,11 @@ impl Head<'_> {
                 uses_self.then(|| Ident::new("Self", Span::call_site())),
             );
         }
-        let conditions =
-            self.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+        let conditions = conditions(self.attributes);
         let (allow, arguments, clause) = (quietly(), arguments(), &generics.where_clause);
         let front = front();
         quote! {
-            #(#conditions)*
+            #conditions
             #[doc(hidden)]
             #allow
             #visibility fn #name #generics(#receiver #arguments: #front::witness::Slot<#types>)
@@ -168,6 +185,11 @@ impl Head<'_> {
             }
         }
     }
+}
+
+fn conditions(attributes: &[Attribute]) -> TokenStream {
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    quote!(#(#conditions)*)
 }
 
 pub fn unmarked() -> TokenStream {

@@ -4,14 +4,14 @@ use super::companion::{self, Function, Head, Owner};
 use super::{bounds, iterator, operator, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
-use crate::kernel::{OwnName, names};
+use crate::kernel::{OwnName, names, source};
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Attribute, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 /// std's traits that can't be marked, and whose methods kernels never call.
-const HOST_TRAITS: &str = "Clone Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
+const HOST_TRAITS: &str = "Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
 
 pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     for item in &mut block.items {
@@ -29,24 +29,23 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
             is_marked: None,
         },
         Some((path, _)) => {
-            if let Some(mirror) = operator::mirror(&block, path, errors) {
+            let name_in_std = path.segments.last().map(|last| &last.ident);
+            let name_in_std =
+                name_in_std.filter(|name| !source::declares(&["trait"], name)).map(names::text);
+            if name_in_std.is_some()
+                && let Some(mirror) = operator::mirror(&block, path, errors)
+            {
                 return quote!(#block #mirror);
             }
-            let name =
-                path.segments.last().map(|last| names::text(&last.ident)).unwrap_or_default();
-            let on_host = lists(HOST_TRAITS, &name);
-            if on_host {
+            if let Some(name) = name_in_std.filter(|name| lists(HOST_TRAITS, name)) {
                 let message = format!(
                     "kernels can't call your `{name}`; remove `#[declare_target]` here, and give \
                      them a method in a marked `impl` of the type"
                 );
                 errors.error(path, message);
-            }
-            // The host evaluates `default()`, as it does a constant.
-            if on_host || name == "Default" {
                 return block.into_token_stream();
             }
-            additions.push(marker(true));
+            additions.extend([marker(true), shadowing::rivals_of_provided(&block, path)]);
             Owner { prefix: Some(quote!(<Self as #path>::)), ..Owner::unknown() }
         }
     };
@@ -54,12 +53,16 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
         if let ImplItem::Fn(method) = item {
             let function =
                 Function { attributes: &method.attrs, signature: &method.sig, body: &method.block };
-            additions.push(function.sibling(&method.vis, &owner, errors));
+            if let Some((path, _)) = &block.trait_ {
+                let rival = shadowing::rival(&block, path, &method.sig);
+                additions.push(function.trait_sibling(&owner, &rival, errors));
+            } else {
+                additions.push(function.sibling(&method.vis, &owner, errors));
+            }
         }
     }
-    let check = block.trait_.as_ref().and_then(|_| shadowing::check(&block));
     block.items.extend(additions.into_iter().map(ImplItem::Verbatim));
-    quote!(#block #check)
+    block.into_token_stream()
 }
 
 /// A provided method describes the trait's body only for a marked `impl`, since any other may have
@@ -69,11 +72,12 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
     let prefix = quote!(<Self as #name #arguments>::);
     let owner = Owner {
         is_marked: Some(quote!(#prefix needs_declare_target_on_the_trait())),
-        prefix: Some(prefix),
+        prefix: Some(prefix.clone()),
         parameters: bounds::split_closures(&declared.generics).1,
         ..Owner::unknown()
     };
-    let mut additions = vec![marker(false)];
+    let mut additions = vec![marker(false), shadowing::unknown_rivals()];
+    let list = shadowing::list_provided(&declared);
     for item in &mut declared.items {
         let TraitItem::Fn(method) = item else { continue };
         unmark(&mut method.attrs);
@@ -82,14 +86,15 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
             (&method.attrs, &method.sig, &Visibility::Inherited);
         additions.push(match &method.default {
             Some(body) => {
-                Function { attributes, signature, body }.sibling(visibility, &owner, errors)
+                let rival = shadowing::rival_of_provided(&prefix, signature);
+                Function { attributes, signature, body }.trait_sibling(&owner, &rival, errors)
             }
             None => Head { attributes, signature, visibility, owner: &owner }
                 .sibling(&companion::unmarked()),
         });
     }
     declared.items.extend(additions.into_iter().map(TraitItem::Verbatim));
-    declared.into_token_stream()
+    quote!(#declared #list)
 }
 
 /// Says whether an `impl` is marked. Its name is the advice that rustc prints if the trait isn't.

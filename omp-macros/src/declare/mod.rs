@@ -3,6 +3,7 @@
 mod bounds;
 mod companion;
 mod implementation;
+mod instances;
 mod iterator;
 mod operator;
 mod shadowing;

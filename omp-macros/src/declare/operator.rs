@@ -6,13 +6,13 @@ use super::{bounds, signature};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, quietly};
 use omp_syntax::builtin::lists;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, ImplItem, ItemImpl, Path, PathArguments, Type, TypePath, parse_quote};
 
 const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
-const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd Sum Product";
+const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd Sum Product Clone Default";
 /// The provided methods, which lowering derives from the required one.
 const PROVIDED: &str = "ne lt le gt ge";
 
@@ -30,6 +30,8 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
                 &method.sig.ident,
                 "kernels compare by `eq` and `partial_cmp` alone; remove this method",
             ),
+            // Nothing that kernels know calls it.
+            ImplItem::Fn(method) if method.sig.ident == "clone_from" => {}
             ImplItem::Fn(method) => required = Some(method.clone()),
             _ => {}
         }
@@ -40,7 +42,7 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
             let right = &generics.args[0];
             quote!(#right)
         }
-        _ if name == "Neg" || name == "Not" => quote!(()),
+        _ if lists("Neg Not Clone Default", &name) => quote!(()),
         _ => quote!(Self),
     };
     if let ("Sum" | "Product", Some(FnArg::Typed(items))) = (&*name, method.sig.inputs.first_mut())
@@ -63,16 +65,36 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
     let mut generics = block.generics.clone();
     bounds::require_device_types(&mut generics, bounds::split_closures(&block.generics).1);
     let (parameters, _, clause) = generics.split_for_impl();
+    let check = is_of_std(path, &method.sig.ident);
     let (allow, left, front) = (quietly(), &block.self_ty, front());
     Some(quote! {
         #allow
         impl #parameters #front::overload::Overload<#front::overload::#operator, #right> for #left #clause {
             fn callee() -> #front::Callee {
                 let #arguments = #front::witness::slot::<#types>();
+                #check
                 #callee
             }
         }
     })
+}
+
+/// A statement that compiles only if the trait at `path` is std's, and not another of its name.
+fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
+    let last = path.segments.last()?;
+    let (module, instance) = match last.ident.to_string().as_str() {
+        "From" => (quote!(convert), None),
+        "PartialEq" | "PartialOrd" => (quote!(cmp), None),
+        "Clone" => (quote!(clone), None),
+        "Default" => (quote!(default), None),
+        "Sum" | "Product" => (quote!(iter), Some(quote!(::<::core::iter::Empty<_>>))),
+        _ => (quote!(ops), None),
+    };
+    let front = front();
+    Some(quote!(#front::witness::same_function(
+        &<Self as #path>::#function #instance,
+        &<Self as ::core::#module::#last>::#function #instance,
+    );))
 }
 
 /// Says whose `Self::Output` is meant, which is not evident outside the operator's `impl`.

@@ -1,113 +1,194 @@
-//! Refuses a trait's method that an unmarked, inherent one shadows.
+//! Finds out whether a type hides a marked trait's method with an unmarked one of its own.
 //!
-//! The host would call the inherent method, while a kernel finds only the trait's companion. A call
-//! can't tell which of the two it gets, but a module with no trait in scope sees the inherent ones
-//! alone. There a stand-in with a size answers for each name that the type lacks, and functions
-//! have none.
+//! The host would call the type's method, while a kernel finds only the trait's companion. A call
+//! can't tell which of the two it gets, but the trait's `impl` can name the type, and a module with no
+//! trait in scope sees the type's own methods alone. There a stand-in with a size answers for each
+//! name that the type lacks, and functions have none.
 
 use super::bounds;
-use crate::generated::quietly;
+use super::instances::{self, Instances};
+use crate::generated::{front, quietly};
 use crate::kernel::names;
-use omp_syntax::builtin::lists;
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{GenericParam, ImplItem, ItemImpl, Signature, TypeParamBound};
+use omp_syntax::builtin;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use syn::{
+    GenericParam, ItemImpl, ItemTrait, Path, PathArguments, Signature, TraitItem, Visibility,
+};
 
-/// The bounds that `f32` meets. `i32` meets all but the first, and `Int`.
-const BOUNDS: &str = "Float Num DeviceCopy Copy Clone Default Debug PartialEq PartialOrd Send Sync";
+/// A trait's method, as tokens that may be a macro's variables.
+struct Method {
+    name: TokenStream,
+    /// See [`names::own_method_mark`].
+    mark: TokenStream,
+    is_built_in: TokenStream,
+    /// Whether its name alone says which instance is meant.
+    can_be_named: bool,
+}
 
-/// The check for a trait's `impl`, if an instance of its type can be named.
-pub fn check(block: &ItemImpl) -> Option<TokenStream> {
-    let ty = &block.self_ty;
-    if block.generics.where_clause.is_some()
-        || ty.to_token_stream().to_string().contains(['&', '\''])
-    {
-        return None;
+impl Method {
+    fn of(signature: &Signature) -> Self {
+        let (name, parameters) = (&signature.ident, &signature.generics.params);
+        let is_generic = parameters.iter().any(|it| !matches!(it, GenericParam::Lifetime(_)));
+        Self {
+            name: name.to_token_stream(),
+            mark: names::own_method_mark(name).to_token_stream(),
+            is_built_in: builtin::method(&names::text(name)).is_some().to_token_stream(),
+            can_be_named: !is_generic
+                && !bounds::mentions(&signature.inputs.to_token_stream(), "impl"),
+        }
     }
-    let instance = block.generics.params.iter().map(example).collect::<Option<TokenStream>>()?;
-    let methods = block.items.iter().filter_map(|item| match item {
-        ImplItem::Fn(method) if can_be_named(&method.sig) => Some(&method.sig.ident),
-        _ => None,
-    });
-    let mut methods: Vec<_> = methods.collect();
-    // `cfg` may choose between several.
-    methods.sort();
-    methods.dedup();
-    let companions: Vec<_> = methods.iter().copied().map(names::companion).collect();
-    let checks = methods.iter().zip(&companions).map(|(method, companion)| {
-        let message = format!(
-            "this type also has an unmarked method `{method}` of its own, which the host would call \
-             where a kernel calls this one; put `#[declare_target]` on that too, or rename one"
-        );
-        quote_spanned!(method.span()=> const _: () = ::core::assert!(
-            size_of_val(&Checked::#method) > 0 || size_of_val(&Checked::#companion) == 0,
-            #message
-        );)
-    });
-    let quietly = quietly();
-    (!methods.is_empty()).then(|| quote! {
-        #quietly
-        const _: () = {
-            #instance
-            impl __omp_inherent::Names for __omp_inherent::Given {
-                type Type = #ty;
-            }
+}
 
-            #[no_implicit_prelude]
-            mod __omp_inherent {
-                use ::core::{marker::Sized, mem::size_of_val};
+/// An expression of type `Rival`, for a method that `block` implements for the trait at `path`.
+pub fn rival(block: &ItemImpl, path: &Path, signature: &Signature) -> TokenStream {
+    search(block, path, &Method::of(signature))
+}
 
-                pub(super) struct Given;
-                pub(super) trait Names {
-                    type Type: ?Sized;
-                }
-
-                trait StandIn {
-                    const __OMP_IS_OF_THIS_CRATE: bool = false;
-                    #(const #methods: u8 = 0; const #companions: u8 = 0;)*
-                }
-                impl<T: ?Sized> StandIn for T {}
-
-                // The methods of another crate's type can't be marked.
-                struct IfOwn<const IS_OWN: bool>;
-                impl Names for IfOwn<false> {
-                    type Type = ();
-                }
-                impl Names for IfOwn<true> {
-                    type Type = <Given as Names>::Type;
-                }
-                type Checked = <IfOwn<{ <Given as Names>::Type::__OMP_IS_OF_THIS_CRATE }> as Names>::Type;
-                #(#checks)*
-            }
-        };
+fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
+    let Instances { ty, aliases, are_typical, is_blanket } = instances::of(block);
+    let (front, Method { name, mark, .. }) = (front(), method);
+    let rival = quote!(#front::dispatch::Rival);
+    let in_instances = aliases.iter().map(|aliases| search_instance(aliases, &ty, method));
+    let in_instances = quote!(false #(|| #in_instances)*);
+    if are_typical {
+        return quote!(#rival::found(#in_instances));
+    }
+    let is_plain_trait = path.segments.iter().all(|it| it.arguments.is_none());
+    if is_blanket || !is_plain_trait || !method.can_be_named {
+        return quote!(if #in_instances { #rival::Present } else { #rival::Unknown });
+    }
+    // A path prefers the type's own method too, and works with any bounds.
+    quote!({
+        use ::core::{any::type_name_of_val, mem::size_of_val};
+        trait StandIn {
+            const #mark: u8 = 0;
+        }
+        impl<T: ?Sized> StandIn for T {}
+        #rival::found(
+            type_name_of_val(&Self::#name) != type_name_of_val(&<Self as #path>::#name)
+                && size_of_val(&Self::#mark) > 0,
+        )
     })
 }
 
-/// Whether it is a method, and its name alone says which instance is meant.
-fn can_be_named(signature: &Signature) -> bool {
-    let is_generic =
-        signature.generics.params.iter().any(|it| !matches!(it, GenericParam::Lifetime(_)));
-    signature.receiver().is_some()
-        && !is_generic
-        && !bounds::mentions(&signature.to_token_stream(), "impl")
+/// An expression that says whether `ty` has the method, unmarked.
+fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &Method) -> TokenStream {
+    let Method { name, mark, is_built_in, .. } = method;
+    quote!({
+        #aliases
+        impl __omp_inherent::Names for __omp_inherent::Given {
+            type Type = #ty;
+        }
+
+        #[no_implicit_prelude]
+        mod __omp_inherent {
+            use ::core::{marker::Sized, mem::size_of_val};
+
+            pub(super) struct Given;
+            pub(super) trait Names {
+                type Type: ?Sized;
+            }
+            type Subject = <Given as Names>::Type;
+
+            trait StandIn {
+                const #name: u8 = 0;
+                const #mark: u8 = 0;
+                const __OMP_IS_DERIVED_FOR: bool = false;
+            }
+            impl<T: ?Sized> StandIn for T {}
+
+            struct Unless<const IS_KNOWN: bool>;
+            impl Names for Unless<true> {
+                type Type = ();
+            }
+            impl Names for Unless<false> {
+                type Type = Subject;
+            }
+
+            // The trait that is being implemented stays in scope up to the next `impl`.
+            impl Given {
+                // A generic method can't be named alone, so none is looked for that kernels would run.
+                const IS_KNOWN: bool =
+                    size_of_val(&Subject::#mark) == 0 || #is_built_in && !Subject::__OMP_IS_DERIVED_FOR;
+                pub(super) const IS_FOUND: bool =
+                    size_of_val(&<Unless<{ Given::IS_KNOWN }> as Names>::Type::#name) == 0;
+            }
+        }
+        __omp_inherent::Given::IS_FOUND
+    })
 }
 
-/// An item with the parameter's name that meets its bounds.
-fn example(parameter: &GenericParam) -> Option<TokenStream> {
-    match parameter {
-        GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
-            let name = |bound: &TypeParamBound| match bound {
-                TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
-                _ => None,
-            };
-            let names = bounds.iter().map(name).collect::<Option<Vec<_>>>()?;
-            let ty = if names.iter().any(|name| name == "Int") { quote!(i32) } else { quote!(f32) };
-            let is_met = names.iter().all(|name| name == "Int" || lists(BOUNDS, name));
-            is_met.then(|| quote!(type #ident = #ty;))
-        }
-        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-            (ty.to_token_stream().to_string() == "usize").then(|| quote!(const #ident: usize = 1;))
-        }
-        GenericParam::Lifetime(_) => None,
+/// The trait's hidden function that gives the `Rival` of a provided method, with `body`.
+fn rivals(clause: Option<TokenStream>, body: &TokenStream) -> TokenStream {
+    let (allow, front) = (quietly(), front());
+    quote! {
+        #[doc(hidden)]
+        #allow
+        fn rival_with_declare_target(method: &str) -> #front::dispatch::Rival #clause { #body }
     }
+}
+
+/// That function in the trait itself.
+pub fn unknown_rivals() -> TokenStream {
+    let front = front();
+    rivals(Some(quote!(where Self: Sized)), &quote!(#front::dispatch::Rival::Unknown))
+}
+
+/// A call of that function.
+pub fn rival_of_provided(prefix: &TokenStream, signature: &Signature) -> TokenStream {
+    let name = names::text(&signature.ident);
+    quote!(#prefix rival_with_declare_target(#name))
+}
+
+/// That function in an `impl`, which gets the names from [`list_provided`].
+pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
+    let [named, generic] = [true, false].map(|can_be_named| {
+        let (name, mark, is_built_in) = (quote!($name), quote!($mark), quote!($is_built_in));
+        search(block, path, &Method { name, mark, is_built_in, can_be_named })
+    });
+    let (mut list, front) = (path.clone(), front());
+    list.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    let body = quote! {
+        macro_rules! __omp_rival {
+            (true $name:ident $mark:ident $is_built_in:tt) => { #named };
+            (false $name:ident $mark:ident $is_built_in:tt) => { #generic };
+        }
+        #list!(method, __omp_rival, #front::dispatch::Rival::Unknown)
+    };
+    rivals(None, &body)
+}
+
+/// A macro with the trait's name, so that `use` imports both. It matches a string with the names of
+/// the provided methods, and calls another macro for each.
+pub fn list_provided(declared: &ItemTrait) -> TokenStream {
+    let arms = declared.items.iter().filter_map(|item| {
+        let TraitItem::Fn(method) = item else { return None };
+        method.default.as_ref().and(method.sig.receiver())?;
+        let Method { name, mark, is_built_in, can_be_named } = Method::of(&method.sig);
+        let text = names::text(&method.sig.ident);
+        Some(quote!(#text => $each!(#can_be_named #name #mark #is_built_in),))
+    });
+    let (name, visibility) = (&declared.ident, &declared.vis);
+    let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let (unique, allow) = (unique_name(name), quietly());
+    quote! {
+        #[doc(hidden)]
+        #allow
+        #export
+        macro_rules! #unique {
+            ($method:expr, $each:ident, $other:expr) => { match $method { #(#arms)* _ => $other } };
+        }
+
+        #[doc(hidden)]
+        #allow
+        #visibility use #unique as #name;
+    }
+}
+
+/// A name that no other macro of the crate has, since exported ones share its root.
+fn unique_name(name: &Ident) -> Ident {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    format_ident!("__omp_provided_by_{}_{}", name, COUNT.fetch_add(1, Ordering::Relaxed))
 }

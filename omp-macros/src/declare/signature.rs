@@ -89,6 +89,7 @@ pub fn check(signature: &Signature) -> syn::Result<()> {
                        `impl Iterator<Item = ..>`; name a type, or return `()`";
         errors.error(ty, message);
     }
+    signature.inputs.iter().for_each(|parameter| refusal::scan_parameter(parameter, &mut errors));
     let types = inputs(signature).into_iter().map(|(_, ty)| ty).chain([result(signature)]);
     types.for_each(|ty| refusal::scan_type(&ty, &mut errors));
     errors.finish(())

@@ -23,9 +23,9 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
         ::core::assert!(false #(|| #name::#variants as i128 == 0)*, #no_zero);
         ::core::assert!(::core::matches!(::core::mem::size_of::<#name>(), 1..=8), #bad_size);
     };);
-    let subject = Subject { input, fields: Vec::new() };
+    let subject = Subject { input, fields: Vec::new(), is_whole: true };
     let description = subject.describe(&quote!(
-        __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], equality)
+        __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], traits)
     ));
     let from_words = quote! {
         let word = words.take();

@@ -3,13 +3,14 @@
 mod device_copy;
 mod device_view;
 mod enumeration;
+mod traits;
 
 use crate::generated::quietly;
 use crate::kernel::names;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Fields, Member, Type};
+use syn::{DeriveInput, Fields, Member, Type, Visibility};
 
 pub use device_copy::device_copy;
 pub use device_view::device_view;
@@ -18,21 +19,23 @@ pub use device_view::device_view;
 struct Field<'a> {
     member: Member,
     ty: &'a Type,
+    visibility: &'a Visibility,
 }
 
 /// The type that is derived for.
 struct Subject<'a> {
     input: &'a DeriveInput,
     fields: Vec<Field<'a>>,
+    /// Whether these are all of its fields.
+    is_whole: bool,
 }
 
 impl<'a> Subject<'a> {
     fn new(input: &'a DeriveInput, fields: &'a Fields, keep: impl Fn(&syn::Field) -> bool) -> Self {
         let kept = fields.members().zip(fields).filter(|(_, field)| keep(field));
-        Self {
-            input,
-            fields: kept.map(|(member, field)| Field { member, ty: &field.ty }).collect(),
-        }
+        let kept =
+            kept.map(|(member, field)| Field { member, ty: &field.ty, visibility: &field.vis });
+        Self { input, fields: kept.collect(), is_whole: fields.iter().all(&keep) }
     }
 
     fn members(&self) -> Vec<&Member> {
@@ -72,24 +75,26 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// `DeviceType`, `Receiver` and the mark that `declare::shadowing` looks for, with an expression of type `Type`.
+    /// `DeviceType`, with an expression of type `Type`, and the traits that method calls need.
     fn describe(&self, description: &TokenStream) -> TokenStream {
         let device_type =
             self.header(quote!(__omp::DeviceType), quote!(__omp::DeviceType), quote!());
         let receiver = self.header(quote!(__omp::receiver::Receiver), quote!(), quote!());
         let (name, (parameters, arguments, clause)) =
             (&self.input.ident, self.input.generics.split_for_impl());
+        let traits = traits::describe(self.input, self.is_whole);
         quote! {
             impl #parameters #name #arguments #clause {
                 #[doc(hidden)]
-                pub(crate) const __OMP_IS_OF_THIS_CRATE: bool = true;
+                pub const __OMP_IS_DERIVED_FOR: bool = true;
             }
+
+            impl #parameters __omp::dispatch::UserType for #name #arguments #clause {}
 
             #[diagnostic::do_not_recommend]
             #device_type {
                 fn device_type() -> __omp::Type {
-                    use __omp::{DeclaredEquality, EqualityOf, HostEquality, UnknownEquality};
-                    let equality = (&&&EqualityOf::<Self>(::core::marker::PhantomData)).equality();
+                    let traits = #traits;
                     #description
                 }
             }
@@ -102,18 +107,31 @@ impl<'a> Subject<'a> {
 
     /// [`Self::describe`], for a struct of this `RecordKind`.
     fn describe_struct(&self, kind: TokenStream) -> TokenStream {
-        let fields = self.fields.iter().map(|Field { member, ty }| {
-            let name = names::field(member);
+        let fields = self.fields.iter().map(|Field { member, ty, visibility }| {
+            let (name, visibility) = (names::field(member), describe_visibility(visibility));
             quote!(__omp::Field {
                 name: #name,
                 offset: ::core::mem::offset_of!(Self, #member),
                 ty: <#ty as __omp::DeviceType>::device_type(),
+                visibility: #visibility,
             })
         });
         self.describe(&quote!(
-            __omp::Type::record::<Self>(__omp::RecordKind::#kind, ::std::vec![#(#fields),*], equality)
+            __omp::Type::record::<Self>(__omp::RecordKind::#kind, ::std::vec![#(#fields),*], traits)
         ))
     }
+}
+
+/// An expression of type `omp_front::Visibility`.
+fn describe_visibility(visibility: &Visibility) -> TokenStream {
+    let path: Vec<_> = match visibility {
+        Visibility::Public(_) => return quote!(__omp::Visibility::Public),
+        Visibility::Restricted(to) => {
+            to.path.segments.iter().map(|it| it.ident.to_string()).collect()
+        }
+        Visibility::Inherited => Vec::new(),
+    };
+    quote!(__omp::Visibility::Restricted { module: ::core::module_path!(), path: &[#(#path),*] })
 }
 
 /// Puts generated items where their imports and lints reach nothing else.

@@ -53,19 +53,17 @@ impl Translator {
                     quote_spanned!(span=> __omp_witness::option(#some)),
                 )
             }
-            (None, _) if is_constant(path, name) => {
-                let (slot, witness) = self.constant(name.span(), call);
-                (tree::Expr::Constant(slot), witness)
-            }
+            (None, _) if is_constant(path, name) => self.constant_call(call, path, name),
             _ if names::is_capitalized(name) => {
                 let member = |index| Member::Unnamed(syn::Index { index, span: name.span() });
                 self.record(path, (0..).map(member).zip(&call.args), None)
             }
             (Some(source), 1) if text == "from" && Companion::is_associated(path) => {
                 let (source, witness) = self.expr(source);
-                self.conversion(name, source, |overload| {
+                let (identity, function) = self.identified(path, name.span());
+                self.conversion(name, source, Some(identity), |overload| {
                     let witness = overload.right(&witness);
-                    quote_spanned!(name.span()=> #path(#witness))
+                    quote_spanned!(name.span()=> #function(#witness))
                 })
             }
             (Some(left), 2) if let Some(operator) = operator::named(path) => {
@@ -93,14 +91,33 @@ impl Translator {
         let span = name.span();
         let written = self.with_closures(name, &call.args);
         let arguments = self.arguments(&written, false, span);
-        let function = self.slots.variable(span);
-        let identity = self.slots.fact(quote!(__omp_witness::identity_fact(#function)));
+        let (identity, function) = self.identified(path, span);
         let companion = self.lookup.of_function(path, &arguments.variable);
         let witnesses = &arguments.witnesses;
-        let real = quote_spanned!(span=> (*__omp_witness::is(#function, &#path))(#(#witnesses),*));
+        let real = quote_spanned!(span=> #function(#(#witnesses),*));
         let result = self.slots.type_slot(span);
         let (mut call, witness) = self.resolve(name, arguments.syntax, &real, &companion, result);
         call.identity = Some(identity);
+        (tree::Expr::Call(call.into()), witness)
+    }
+
+    /// Fills a slot with the name of the function that `path` is.
+    fn identified(&mut self, path: &ExprPath, span: Span) -> (tree::Slot, TokenStream) {
+        let function = self.slots.variable(span);
+        let identity = self.slots.fact(quote!(__omp_witness::identity_fact(#function)));
+        (identity, quote_spanned!(span=> (*__omp_witness::is(#function, &#path))))
+    }
+
+    /// A call such as `T::zero()`. Lowering takes the host's value if the function is std's.
+    fn constant_call(&mut self, call: &ExprCall, path: &ExprPath, name: &Ident) -> Translated {
+        let span = name.span();
+        let arguments = self.arguments(&[], false, span);
+        let (identity, function) = self.identified(path, span);
+        let companion = self.lookup.of_constant(path, &arguments.variable);
+        let ((constant, value), result) = (self.constant(span, call), self.slots.type_slot(span));
+        let real = quote_spanned!(span=> [#function(), #value][0]);
+        let (call, witness) = self.resolve(name, Vec::new(), &real, &companion, result);
+        let call = tree::Call { identity: Some(identity), constant: Some(constant), ..call };
         (tree::Expr::Call(call.into()), witness)
     }
 
@@ -114,6 +131,9 @@ impl Translator {
         let updates = builtin::effect(&names::text(method), call.args.len())
             .is_some_and(|effect| effect != builtin::Effect::Reads);
         let (receiver, receiver_witness) = self.place(&call.receiver, updates);
+        if builtin::method(&names::text(method)).is_none() {
+            self.scopes.note_change(&receiver);
+        }
         if let Some(message) = refusal::method(method) {
             return self.refuse(method, message);
         }
@@ -123,7 +143,7 @@ impl Translator {
             return self.refuse(method, refusal::RECURSION);
         }
         if method == "into" && call.args.is_empty() {
-            return self.conversion(method, receiver, |overload| {
+            return self.conversion(method, receiver, None, |overload| {
                 let witness = overload.right(&receiver_witness);
                 quote_spanned!(span=> #witness.#method())
             });
@@ -140,6 +160,9 @@ impl Translator {
         let total = result.1.clone();
         let (mut call, witness) = self.resolve(method, arguments.syntax, &real, &companion, result);
         call.method = true;
+        self.slots.refine(call.callee, |fact| {
+            quote_spanned!(span=> (&&&__omp_witness::Receiving(#variable)).dispatch_fact(#fact))
+        });
         if let Some(operator) = ["Sum", "Product"].iter().find(|it| it.to_lowercase() == call.name)
         {
             let operator = Ident::new(operator, span);
@@ -180,7 +203,16 @@ impl Translator {
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);
         (
-            tree::Call { name, method: false, arguments, callee, identity: None, result, line },
+            tree::Call {
+                name,
+                method: false,
+                arguments,
+                callee,
+                identity: None,
+                constant: None,
+                result,
+                line,
+            },
             quote_spanned!(span=> __omp_witness::call(#result_variable, #answer, #real, #call)),
         )
     }
@@ -190,6 +222,7 @@ impl Translator {
         &mut self,
         name: &Ident,
         source: tree::Expr,
+        identity: Option<tree::Slot>,
         real: impl FnOnce(&operator::Overload) -> TokenStream,
     ) -> Translated {
         let overload = self.overload("From", false, name.span());
@@ -199,7 +232,8 @@ impl Translator {
             method: false,
             arguments: vec![source],
             callee: overload.slot,
-            identity: None,
+            identity,
+            constant: None,
             result,
             line: self.slots.line(name.span()),
         };
@@ -207,7 +241,7 @@ impl Translator {
     }
 }
 
-/// Whether a call without arguments is one that the host makes once, as `T::zero()` or `T::PI()`.
+/// Whether a call without arguments may be one that the host makes once, as `T::zero()` or `T::PI()`.
 fn is_constant(path: &ExprPath, name: &Ident) -> bool {
     let listed = builtin::is_constant(&names::text(name)) || names::is_capitalized(name);
     name == "size_of" || listed && Companion::is_associated(path)

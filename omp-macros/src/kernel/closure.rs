@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprClosure, Token, parse_quote};
+use syn::{Expr, ExprClosure, ReturnType, Token, Type, parse_quote};
 
 impl Translator {
     pub fn closure(&mut self, closure: &ExprClosure) -> Translated {
@@ -19,6 +19,7 @@ impl Translator {
             return self.refuse(keyword, super::refusal::ASYNC);
         }
         let (first_own, first_use) = (self.scopes.next_local(), self.scopes.uses.len());
+        let first_change = self.scopes.changes.len();
         let outer_targets = mem::take(&mut self.scopes.targets);
         let (mut parameters, mut inputs) = (Vec::new(), Vec::new());
         let mut bindings = TokenStream::new();
@@ -29,18 +30,30 @@ impl Translator {
                 let (name, annotation) = (this.temporary(span), declared.iter());
                 let (ty, value) = this.typed_if(declared.is_some(), span, quote!(#name));
                 let (pattern, pattern_witness) = this.pattern(pattern, false);
-                parameters.push(tree::Parameter { pattern, ty });
+                parameters.push(tree::Parameter { pattern, ty, is_shared: false });
                 inputs.push(quote!(#name #(: #annotation)*));
                 bindings.extend(quote!(let #pattern_witness = #value;));
             }
             this.expr(&closure.body)
         });
+        let result = match &closure.output {
+            ReturnType::Type(_, ty) if matches!(**ty, Type::Reference(_)) => {
+                let (slot, witness) = self.coerced(ty, &quote!(__omp_witness::any()));
+                bindings.extend(quote!(if false { return #witness; }));
+                Some(slot)
+            }
+            _ => None,
+        };
         self.scopes.targets = outer_targets;
 
         let used = self.scopes.uses[first_use..].iter().copied();
-        let moved: BTreeSet<Local> =
-            used.filter(|&local| closure.capture.is_some() && local < first_own).collect();
-        let syntax = tree::Closure { parameters, body, moved: moved.into_iter().collect() };
+        let used: BTreeSet<Local> = used.filter(|&local| local < first_own).collect();
+        let is_kept = |local: &Local| !self.scopes.changes[first_change..].contains(local);
+        let (moved, kept) = match closure.capture {
+            Some(_) => (used.into_iter().collect(), Vec::new()),
+            None => (Vec::new(), used.into_iter().filter(is_kept).collect()),
+        };
+        let syntax = tree::Closure { parameters, body, result, moved, kept };
         let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
         // A closure is borrow-checked on its own, unless its body is dead code too.
         let witness = quote!((#inputs_begin #(#inputs),* #inputs_end #output {

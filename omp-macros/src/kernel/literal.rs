@@ -59,6 +59,7 @@ impl Translator {
                     right: None,
                     assigns: false,
                     overload: Some(self.slots.fact(quote!(__omp_witness::BUILT_IN))),
+                    primitive_operands: None,
                     line: self.slots.line(names::span_of(token)),
                 };
                 (tree::Expr::Operation(operation.into()), quote!((#token #witness)))

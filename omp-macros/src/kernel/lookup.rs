@@ -1,12 +1,16 @@
 //! Finds a callee's companion, with a stand-in for callees that have none.
 
 use super::call::Arguments;
-use super::names;
-use omp_syntax::builtin::{self, Effect};
-use proc_macro2::{Ident, Span, TokenStream};
+use super::decoys::Decoys;
+use super::{names, source};
+use omp_syntax::builtin;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{ExprMethodCall, ExprPath, PathArguments};
+
+/// The traits of std and num-traits whose functions are constants.
+const CONSTANT_TRAITS: &str = "Default Zero One Bounded Float FloatCore FloatConst Real";
 
 /// The traits that a witness declares, which depend on the names that it calls.
 #[derive(Default)]
@@ -15,8 +19,9 @@ pub struct Lookup {
     methods: BTreeSet<String>,
     /// The companions with built-in names that are called through a type.
     by_path: BTreeSet<String>,
-    /// By the name of the first of each three.
-    decoys: BTreeMap<String, TokenStream>,
+    /// The companions of functions such as `zero`, with the trait that gives std's types one.
+    constants: BTreeMap<String, TokenStream>,
+    decoys: Decoys,
 }
 
 pub struct Companion {
@@ -27,12 +32,20 @@ pub struct Companion {
 }
 
 impl Companion {
+    /// Lowering checks that the function's identity is std's.
+    fn of_std(arguments: &Ident) -> Self {
+        Self {
+            call: quote!(__omp_witness::Function::with_declare_target(#arguments)),
+            receivers: 1,
+        }
+    }
+
     /// Whether a path goes through a type or a trait, and not a module.
     pub fn is_associated(path: &ExprPath) -> bool {
         let owner = path.path.segments.iter().rev().nth(1).map(|segment| &segment.ident);
         path.qself.is_some()
             || path.path.segments.len() > 1 && path.path.segments[0].ident == "Self"
-            || owner.is_some_and(|name| names::is_capitalized(name) || names::is_primitive(name))
+            || owner.is_some_and(names::is_type)
     }
 }
 
@@ -45,10 +58,12 @@ impl Lookup {
         let last = segments.next().expect("a path has a segment");
         let (name, span) = (names::text(&last.ident), last.ident.span());
         let of_std = segments.next().is_some_and(|owner| {
-            names::is_primitive(&owner.ident) || owner.ident == "Ord" || owner.ident == "Option"
+            let owner = &owner.ident;
+            (names::is_primitive(owner) || owner == "Ord" || owner == "Option")
+                && !source::declares_type(owner)
         });
         if !associated {
-            let listed = builtin::is_function(&name);
+            let listed = builtin::is_function(&name) || name == "size_of";
             let turbofish = std::mem::take(&mut last.arguments);
             let turbofish = (!listed).then_some(turbofish);
             // A function without a companion leaves the type `__omp_function` as it was.
@@ -63,9 +78,7 @@ impl Lookup {
         }
         let built_in = builtin::method(&name);
         if built_in.is_some() && of_std {
-            // Lowering checks that the function's identity is std's.
-            let call = quote!(__omp_witness::Function::with_declare_target(#arguments));
-            return Companion { call, receivers: 1 };
+            return Companion::of_std(arguments);
         }
         last.ident = names::companion(&last.ident);
         let stand_in = built_in.map(|_| {
@@ -79,6 +92,34 @@ impl Lookup {
         Companion { call, receivers: built_in.map_or(0, |method| method.receivers) }
     }
 
+    /// The companion of a function that std has under this name as a constant, as `T::zero`.
+    pub fn of_constant(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
+        if !Companion::is_associated(path) {
+            return self.of_function(path, arguments);
+        }
+        let mut path = path.clone();
+        let mut segments = path.path.segments.iter_mut().rev();
+        let last = segments.next().expect("a path has a segment");
+        if segments.next().is_some_and(|owner| {
+            builtin::lists(CONSTANT_TRAITS, &names::text(&owner.ident))
+                && !source::declares(&["trait", "struct", "enum"], &owner.ident)
+        }) {
+            return Companion::of_std(arguments);
+        }
+        let provider = match last.ident == "default" {
+            true => quote!(::core::default::Default),
+            false => quote!(Zero),
+        };
+        let (span, name) = (last.ident.span(), names::companion(&last.ident));
+        self.constants.insert(name.to_string(), provider);
+        last.ident = name.clone();
+        let call = quote_spanned!(span=> {
+            use __omp_lookup::#name as _;
+            #path(__omp_witness::any(), #arguments)
+        });
+        Companion { call, receivers: 1 }
+    }
+
     /// The companion of a method, for the types in the slots `receiver` and `result`.
     pub fn of_method(
         &mut self,
@@ -90,68 +131,22 @@ impl Lookup {
         let (method, span) = (&call.method, call.method.span());
         let row = builtin::method(&names::text(method));
         let (receivers, built_in) = (row.map_or(0, |row| row.receivers), row.is_some());
-        let mut checks = TokenStream::new();
-        if let Some(row) = row.filter(|row| row.inherent && call.turbofish.is_none()) {
-            let values = &arguments.values;
-            for decoy in self.decoys(method, values.len(), row) {
-                checks.extend(quote_spanned!(span=> {
-                    use __omp_lookup::#decoy;
-                    __omp_witness::of(#result, (*__omp_witness::get(#receiver)).#method(#(#values),*));
-                }));
-            }
-        }
+        let checks = call
+            .turbofish
+            .is_none()
+            .then(|| self.decoys.calls(method, receiver, arguments, result));
         let (name, variable) = (names::companion(method), &arguments.variable);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
         self.methods.insert(name.to_string());
         let call = quote_spanned!(span=> {
             use __omp_lookup::StandIn as _;
-            #checks
-            __omp_witness::probe::<#receivers, #built_in, _>(#receiver)
+            let __omp_answer = __omp_witness::probe::<#receivers, #built_in, _>(#receiver)
                 .receiver_in_a_kernel()
-                .#name #turbofish(#variable)
+                .#name #turbofish(#variable);
+            #checks
+            __omp_answer
         });
         Companion { call, receivers }
-    }
-
-    /// Traits that give std's types a method of this name, one for each way to receive it. Where a
-    /// trait of the user's would take the call over, the two are ambiguous, and rustc shows both names.
-    fn decoys(&mut self, method: &Ident, arguments: usize, row: builtin::Method) -> [Ident; 3] {
-        let method = Ident::new(&names::text(method), Span::call_site());
-        let names = [1, 2, 3].map(|way| {
-            format_ident!("kernels_run_the_{method}_of_std_so_rename_yours_{}", 3 * arguments + way)
-        });
-        let decoy =
-            |name: &Ident, borrow: TokenStream, bound: TokenStream, types: &[TokenStream]| {
-                let size = borrow.is_empty().then(|| quote!(Sized));
-                let parameters = (0..arguments).map(|_| quote!(_: impl Sized));
-                quote! {
-                    pub trait #name: #size {
-                        fn #method<R>(#borrow self #(, #parameters)*) -> R { loop {} }
-                    }
-                    #(impl<T: #bound> #name for #types {})*
-                }
-            };
-        self.decoys.entry(names[0].to_string()).or_insert_with(|| {
-            let receivers = row.receivers;
-            let kind = quote!(<Kind: Among<#receivers>>);
-            let mutability = (row.effect != Effect::Reads).then(|| quote!(mut));
-            TokenStream::from_iter([
-                decoy(&names[0], quote!(), quote!(Referent #kind), &[quote!(T)]),
-                decoy(
-                    &names[1],
-                    quote!(&#mutability),
-                    quote!(Referent #kind + ?Sized),
-                    &[quote!(T)],
-                ),
-                decoy(
-                    &names[2],
-                    quote!(),
-                    quote!(Standard #kind + ?Sized),
-                    &[quote!(&T), quote!(&mut T)],
-                ),
-            ])
-        });
-        names
     }
 }
 
@@ -160,13 +155,27 @@ impl ToTokens for Lookup {
         // Nothing infers a receiver's place among the arguments, so a method's stand-in fixes it.
         let methods = stand_ins(quote!(StandIn), &self.methods, quote!(((), A)));
         let by_path = stand_ins(quote!(StandInByPath), &self.by_path, quote!(A));
-        let decoys = self.decoys.values();
-        if methods.is_some() || by_path.is_some() {
+        let constants = self.constants.iter().map(|(name, provider)| {
+            let name = format_ident!("{name}");
+            quote! {
+                pub trait #name {
+                    fn #name<A, R>(&self, _: Slot<A>) -> (R, Function) { loop {} }
+                }
+                impl<T: #provider> #name for T {}
+            }
+        });
+        let decoys = &self.decoys;
+        if methods.is_some() || by_path.is_some() || !self.constants.is_empty() {
             tokens.extend(quote!(mod __omp_lookup {
-                use ::omp::__private::front::{receiver::{Among, Receiver, Referent, Standard}, witness::{BuiltIn, Slot}};
+                use ::omp::__private::front::{
+                    decoy::OwnExtremes,
+                    receiver::{Among, Receiver, Referent, Standard},
+                    witness::{BuiltIn, Function, Slot, Zero},
+                };
                 #methods
                 #by_path
-                #(#decoys)*
+                #(#constants)*
+                #decoys
             }));
         }
     }

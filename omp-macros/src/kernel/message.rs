@@ -12,17 +12,6 @@ use syn::{Expr, Macro, parse_quote};
 
 impl Translator {
     pub fn macro_call(&mut self, call: &Macro) -> Translated {
-        let (syntax, witness) = self.std_macro(call);
-        match call.path.get_ident() {
-            Some(name) if name != "cfg" => {
-                let check = is_not_shadowed(name);
-                (syntax, quote!(({ #check #witness })))
-            }
-            _ => (syntax, witness),
-        }
-    }
-
-    fn std_macro(&mut self, call: &Macro) -> Translated {
         let span = names::span_of(&call.path);
         if call.path.is_ident("cfg") {
             let (slot, witness) = self.constant(span, call);
@@ -156,18 +145,4 @@ impl Translator {
 fn unless((condition, test): Translated, (failure, witness): Translated) -> Translated {
     let syntax = tree::Expr::If(condition.into(), tree::Expr::UNIT.into(), failure.into());
     (syntax, quote!((if #test {} else { #witness })))
-}
-
-/// A statement that is ambiguous if `name!` is not std's macro, which is what a device would run.
-fn is_not_shadowed(name: &Ident) -> TokenStream {
-    let arguments = match name.to_string().trim_start_matches("debug_") {
-        "assert" => quote!(true),
-        "assert_eq" | "assert_ne" => quote!(0, 0),
-        "matches" => quote!(0, _),
-        _ => quote!(""),
-    };
-    quote!(if false {
-        use __omp_witness::macros_that_kernels_run::*;
-        #name!(#arguments);
-    })
 }

@@ -7,6 +7,7 @@ mod block;
 mod call;
 mod closure;
 mod control;
+mod decoys;
 mod expr;
 mod literal;
 mod lookup;
@@ -18,6 +19,7 @@ pub mod refusal;
 mod scopes;
 pub mod skeleton;
 mod slots;
+pub mod source;
 mod translator;
 
 pub use call::argument;
@@ -41,6 +43,8 @@ pub struct Parameter {
     pub value: TokenStream,
     /// Whether arguments are coerced to that type. A closure's type has no description.
     pub typed: bool,
+    /// Whether that type is written as a shared reference.
+    pub is_shared: bool,
 }
 
 /// What a function has and a loop's body hasn't.
@@ -86,6 +90,7 @@ pub fn describe_loop(
         pattern: pattern.clone(),
         value: value.to_token_stream(),
         typed: true,
+        is_shared: false,
     };
     let parameters = parameters.iter().map(parameter).collect();
     describe(&Kernel { parameters, body, span, declaration: None })
@@ -97,10 +102,10 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let mut translator = Translator::new(own_name.unwrap_or_default());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
-    for Parameter { pattern, value, typed } in &kernel.parameters {
+    for Parameter { pattern, value, typed, is_shared } in &kernel.parameters {
         let (ty, value) = translator.typed_if(*typed, names::span_of(pattern), value.clone());
         let (pattern, witness) = translator.pattern(pattern, false);
-        parameters.push(omp_syntax::Parameter { pattern, ty });
+        parameters.push(omp_syntax::Parameter { pattern, ty, is_shared: *is_shared });
         bindings.extend(quote!(let #witness = #value;));
     }
     let (body, witness) = translator.expr(kernel.body);

@@ -1,5 +1,6 @@
 //! What can be told from a name alone. The witness fails to compile wherever a guess is wrong.
 
+use super::source;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, format_ident};
@@ -23,6 +24,11 @@ pub fn companion(method: &Ident) -> Ident {
     format_ident!("{}_with_declare_target", method, span = method.span())
 }
 
+/// The hidden sibling that only a type's own marked method has.
+pub fn own_method_mark(method: &Ident) -> Ident {
+    format_ident!("{}_has_declare_target", method)
+}
+
 pub fn is_capitalized(name: &Ident) -> bool {
     text(name).trim_start_matches('_').starts_with(char::is_uppercase)
 }
@@ -30,6 +36,17 @@ pub fn is_capitalized(name: &Ident) -> bool {
 pub fn is_primitive(name: &Ident) -> bool {
     let names = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 char str";
     lists(names, &text(name))
+}
+
+/// Whether the name before a function's is that of a type or a trait, and not of a module.
+pub fn is_type(name: &Ident) -> bool {
+    if is_capitalized(name) || is_primitive(name) {
+        return true;
+    }
+    let text = text(name);
+    let width = ["f", "bf", "i", "u", "c"].iter().filter_map(|kind| text.strip_prefix(kind));
+    let names_a_number = width.into_iter().any(|width| width.parse::<u16>().is_ok());
+    (names_a_number || source::declares_type(name)) && !source::declares(&["mod"], name)
 }
 
 /// Whether a name in a pattern is a new binding, and not a constant or a variant.

@@ -16,6 +16,26 @@ pub struct Overload {
 }
 
 impl Overload {
+    /// An operation that doesn't assign.
+    fn operation(
+        &self,
+        operator: Operator,
+        left: tree::Expr,
+        right: Option<tree::Expr>,
+        line: tree::Line,
+    ) -> tree::Operation {
+        let (overload, primitive_operands) = (Some(self.slot), None);
+        tree::Operation {
+            operator,
+            left,
+            right,
+            assigns: false,
+            overload,
+            primitive_operands,
+            line,
+        }
+    }
+
     pub fn left(&self, operand: &TokenStream) -> TokenStream {
         let variable = &self.variable;
         quote_spanned!(self.span=> (*__omp_witness::left(#variable, &#operand)))
@@ -55,9 +75,7 @@ impl Translator {
         let (left, witness) = self.expr(&unary.expr);
         let overload = self.overload(&format!("{operator:?}"), true, span);
         let (witness, line) = (overload.left(&witness), self.slots.line(span));
-        let overload = Some(overload.slot);
-        let operation =
-            tree::Operation { operator, left, right: None, assigns: false, overload, line };
+        let operation = overload.operation(operator, left, None, line);
         (tree::Expr::Operation(operation.into()), quote!((#token #witness)))
     }
 
@@ -75,9 +93,12 @@ impl Translator {
                 let overload = self.overload(&name, false, names::span_of(token));
                 left_witness = overload.left(&left_witness);
                 right_witness = overload.right(&right_witness);
-                let overload = Some(overload.slot);
-                let (right, line) = (Some(right), self.slots.line(start(&binary.left)));
-                let operation = tree::Operation { operator, left, right, assigns, overload, line };
+                let variable = &overload.variable;
+                let primitive_operands = (assigns && !matches!(left, tree::Expr::Local(_)))
+                    .then(|| self.slots.fact(quote!(#variable.order_fact())));
+                let line = self.slots.line(start(&binary.left));
+                let operation = overload.operation(operator, left, Some(right), line);
+                let operation = tree::Operation { assigns, primitive_operands, ..operation };
                 tree::Expr::Operation(operation.into())
             }
         };
@@ -99,8 +120,7 @@ impl Translator {
         let witness = quote_spanned!(span=>
             (*__omp_witness::same_function(&#path, &::core::ops::#owner::#method))(#(#operands),*)
         );
-        let (right, overload, line) = (Some(right), Some(overload.slot), self.slots.line(span));
-        let operation = tree::Operation { operator, left, right, assigns: false, overload, line };
+        let operation = overload.operation(operator, left, Some(right), self.slots.line(span));
         (tree::Expr::Operation(operation.into()), witness)
     }
 
@@ -124,6 +144,7 @@ impl Translator {
             return self.expr(&parse_quote!({ let #pattern = #right; #parts }));
         }
         let (place, place_witness) = self.place(left, true);
+        self.scopes.note_change(&place);
         let (value, value_witness) = self.expr(right);
         let syntax = tree::Expr::Assign(place.into(), value.into());
         (syntax, quote!((#place_witness #eq_token #value_witness)))

@@ -23,7 +23,10 @@ impl Translator {
     pub fn pattern(&mut self, pattern: &Pat, refutable: bool) -> (Pattern, TokenStream) {
         let mut witness = pattern.clone();
         let context = Context { refutable, first: self.scopes.next_local() };
-        let syntax = self.subpattern(&mut witness, context);
+        let syntax = match self.subpattern(&mut witness, context) {
+            Pattern::BindMut(local) => Pattern::Bind(local),
+            other => other,
+        };
         (syntax, if matches!(witness, Pat::Or(_)) { quote!((#witness)) } else { quote!(#witness) })
     }
 
@@ -77,8 +80,11 @@ impl Translator {
         let earlier = self.scopes.find(&binding.ident).filter(|&local| local >= context.first);
         let local = earlier.unwrap_or_else(|| self.scopes.bind(&binding.ident));
         binding.ident = witness_name(&binding.ident);
-        let bound =
-            if binding.by_ref.is_some() { Pattern::BindRef(local) } else { Pattern::Bind(local) };
+        let bound = match (binding.by_ref, binding.mutability) {
+            (Some(_), _) => Pattern::BindRef(local),
+            (None, Some(_)) => Pattern::BindMut(local),
+            (None, None) => Pattern::Bind(local),
+        };
         match &mut binding.subpat {
             Some((_, inner)) if !matches!(**inner, Pat::Rest(_)) => {
                 Pattern::Both(bound.into(), self.subpattern(inner, context).into())
@@ -147,7 +153,7 @@ fn is_rest(pattern: &Pat) -> bool {
 pub fn binds_in_alternatives(pattern: &Pattern, inside: bool) -> bool {
     let within = |part: &Pattern| binds_in_alternatives(part, inside);
     match pattern {
-        Pattern::Bind(_) | Pattern::BindRef(_) => inside,
+        Pattern::Bind(_) | Pattern::BindMut(_) | Pattern::BindRef(_) => inside,
         Pattern::Or(cases) => cases.iter().any(|case| binds_in_alternatives(case, true)),
         Pattern::Both(name, inner) => within(name) || within(inner),
         Pattern::Deref(inner) | Pattern::Some(inner) => within(inner),

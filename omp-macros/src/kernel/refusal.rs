@@ -1,10 +1,11 @@
 //! What a kernel may not contain, and what to write instead.
 
-use super::names;
+use super::{names, source};
 use crate::diagnostics::Diagnostics;
+use crate::std_macro::{Kind, StdMacro};
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Error, Expr, Item, Path, Type};
+use syn::{Attribute, Error, Expr, FnArg, Item, Macro, MetaList, Path, Type};
 
 pub const ASYNC: &str = "a kernel can't be asynchronous; await before the loop and use the result";
 pub const RECURSION: &str = "a kernel can't recurse, since a device has no call stack; \
@@ -49,7 +50,7 @@ pub fn item(item: &Item) -> Option<&'static str> {
 pub fn function(path: &Path) -> Option<&'static str> {
     let mut names = path.segments.iter().rev().map(|segment| names::text(&segment.ident));
     let (name, owner) = (names.next()?, names.next().unwrap_or_default());
-    match (owner.as_str(), name.as_str()) {
+    let refusal = match (owner.as_str(), name.as_str()) {
         ("Vec" | "Box" | "String" | "Rc" | "Arc" | "VecDeque" | "BinaryHeap", _)
         | ("HashMap" | "HashSet" | "BTreeMap" | "BTreeSet", _) => Some(ALLOCATION),
         (_, "try_from") => Some(FALLIBLE),
@@ -57,7 +58,9 @@ pub fn function(path: &Path) -> Option<&'static str> {
         ("ptr", _) => Some(POINTER),
         ("" | "Result", "Ok" | "Err") => Some("a kernel can't use `Result`; use `Option`"),
         _ => None,
-    }
+    };
+    let owner = path.segments.iter().rev().nth(1);
+    refusal.filter(|_| !owner.is_some_and(|owner| source::declares_type(&owner.ident)))
 }
 
 pub fn method(name: &Ident) -> Option<&'static str> {
@@ -90,6 +93,15 @@ pub fn scan_type(ty: &Type, errors: &mut Diagnostics) {
     Scan(errors).visit_type(ty);
 }
 
+/// [`scan`], for the attributes of a function's parameter.
+pub fn scan_parameter(parameter: &FnArg, errors: &mut Diagnostics) {
+    let attributes = match parameter {
+        FnArg::Receiver(receiver) => &receiver.attrs,
+        FnArg::Typed(typed) => &typed.attrs,
+    };
+    attributes.iter().for_each(|attribute| Scan(errors).visit_attribute(attribute));
+}
+
 struct Scan<'a>(&'a mut Diagnostics);
 
 impl Visit<'_> for Scan<'_> {
@@ -112,8 +124,18 @@ impl Visit<'_> for Scan<'_> {
     }
 
     fn visit_attribute(&mut self, attribute: &Attribute) {
-        if attribute.path().is_ident("cfg") {
+        let (name, arguments) = (attribute.path(), attribute.meta.require_list());
+        let gives_cfg = |list: &MetaList| list.tokens.to_string().replace(' ', "").contains("cfg(");
+        if name.is_ident("cfg") || name.is_ident("cfg_attr") && arguments.is_ok_and(gives_cfg) {
             self.0.error(attribute, "a kernel can't contain `#[cfg]`; write `if cfg!(..) { .. }`");
+        }
+    }
+
+    fn visit_macro(&mut self, call: &Macro) {
+        let Some(Ok(mut call)) = StdMacro::parse(call) else { return };
+        call.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
+        if let Kind::Matches { pattern, .. } = &call.kind {
+            self.visit_pat(pattern);
         }
     }
 

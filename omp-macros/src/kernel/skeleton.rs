@@ -11,7 +11,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use std::mem;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Item, Label, Lifetime, Local, Macro, Pat, PatIdent};
+use syn::{Block, Expr, Item, Label, Lifetime, Local, Macro, Pat, PatIdent, Path};
 
 /// A block that compiles only if the names in `body` mean what they seem to, with `bound` in scope.
 /// It is for code that is never run.
@@ -151,15 +151,37 @@ impl Visit<'_> for Skeleton {
 
     /// An import can hide a binding, so it stays, and with it whatever it may import.
     fn visit_item(&mut self, item: &Item) {
-        self.incomplete |= super::refusal::item(item).is_some();
+        let defines_a_macro =
+            matches!(item, Item::Macro(it) if it.ident.is_some() && it.attrs.is_empty());
+        self.incomplete |= super::refusal::item(item).is_some() && !defines_a_macro;
         item.to_tokens(&mut self.statements);
     }
 
     fn visit_macro(&mut self, call: &Macro) {
-        let Some(Ok(mut call)) = StdMacro::parse(call) else { return };
+        let parsed = StdMacro::parse(call);
+        if parsed.is_some() || call.path.is_ident("cfg") {
+            self.statements.extend(is_not_shadowed(&call.path));
+        }
+        let Some(Ok(mut call)) = parsed else { return };
         call.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
         if let Kind::Matches { pattern, .. } = &call.kind {
             self.nested(None, |this| this.bind(pattern, true));
         }
     }
+}
+
+/// A statement that is ambiguous if `path` is a macro of the user's with the name of one of std's,
+/// which is what a marked loop would run.
+fn is_not_shadowed(path: &Path) -> Option<TokenStream> {
+    let name = path.get_ident()?;
+    let arguments = match names::text(name).trim_start_matches("debug_") {
+        "assert" | "cfg" => quote!(true),
+        "assert_eq" | "assert_ne" => quote!(0, 0),
+        "matches" => quote!(0, _),
+        _ => quote!(""),
+    };
+    Some(quote!(if false {
+        use __omp_skeleton::macros_that_kernels_run::*;
+        #name!(#arguments);
+    }))
 }

@@ -117,6 +117,7 @@ impl Slots {
         quote!({ #(#unpack)* ::omp::__private::front::Description {
             identity: #identity,
             file: #file,
+            module: ::core::module_path!(),
             syntax: #syntax,
             facts: ::std::vec::Vec::from(&[#(#facts),*][..]),
             overflow_checks: #overflow_checks,

@@ -56,29 +56,6 @@ fn scopes(x: u32) -> u32 {
     offset(inner) * x
 }
 
-/// A loop's body gets std's macros on the host too.
-mod lenient {
-    use omp_suite_macros::scenario;
-
-    #[allow(unused_macros)]
-    macro_rules! assert {
-        ($condition:expr) => {
-            let _ = $condition;
-        };
-    }
-
-    #[scenario]
-    fn a_loop_asserts_as_std_does_on_host_and_device_alike() {
-        let message = crate::case::panic_of(|| {
-            #[parallel_for]
-            for i in 0..4 {
-                assert!(i < 3);
-            }
-        });
-        assert_eq!(message, "assertion failed: i < 3");
-    }
-}
-
 macro_rules! polynomial {
     ($name:ident($x:ident) = $value:expr) => {
         #[omp::declare_target]

@@ -3,3 +3,5 @@ mod idle_lanes;
 mod team_parallel;
 mod team_races;
 mod team_storage;
+
+mod kernel;

@@ -1,0 +1,110 @@
+//! How many items an iterator has.
+
+use super::Adapter;
+use crate::code::{Flow, Stop};
+use crate::language::Frame;
+use crate::memory::{Shape, Value};
+use crate::number::{Scalar, U64};
+
+/// A number of items. An inclusive range can have one more than `usize::MAX`.
+#[derive(Clone, Copy)]
+pub struct Extent<'a> {
+    /// The number, or `usize::MAX`.
+    pub count: Scalar<'a>,
+    /// Whether there is one more, unless there can't be.
+    pub has_more: Option<Scalar<'a>>,
+}
+
+impl<'a> Extent<'a> {
+    fn exactly(count: Scalar<'a>) -> Self {
+        Self { count, has_more: None }
+    }
+
+    /// The index of the last item.
+    pub fn last(self) -> Scalar<'a> {
+        self.has_more.map_or(self.count, |more| self.count + more.cast(U64)) - 1
+    }
+
+    /// `count` items. Where `self` has one more, so does the result, which is exact unless `is_whole`.
+    fn thinned(self, count: Scalar<'a>, is_whole: Scalar<'a>) -> Self {
+        match self.has_more {
+            None => Self::exactly(count),
+            Some(more) => Self {
+                count: count + (more & !is_whole).cast(U64),
+                has_more: Some(more & is_whole),
+            },
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// The number of items, or `usize::MAX` for more than that.
+    pub fn length(&self, iterator: &Value<'a>) -> Flow<Scalar<'a>> {
+        Ok(self.extent(iterator)?.map_or(self.code.usize(usize::MAX), |extent| extent.count))
+    }
+
+    /// `None` for an endless iterator.
+    pub(super) fn extent(&self, iterator: &Value<'a>) -> Flow<Option<Extent<'a>>> {
+        let (adapter, parts) = match iterator {
+            Value::Reference(slice) => return Ok(Some(Extent::exactly(slice.len()?))),
+            Value::Array(elements) => {
+                return Ok(Some(Extent::exactly(self.code.usize(elements.len()))));
+            }
+            Value::Record(Shape::Range { inclusive }, bounds) => {
+                let start = bounds[0].clone().scalar()?;
+                return Ok(bounds[1].bound().map(|end| of_range(start, end, *inclusive)));
+            }
+            Value::Record(Shape::Iterator(adapter), parts) => (*adapter, parts),
+            _ => return Err(Stop::mismatch()),
+        };
+        let (inner, number) = (self.extent(&parts[0])?, || parts[1].clone().scalar());
+        match (adapter, inner) {
+            (Adapter::Zip, _) => {
+                Ok(inner.into_iter().chain(self.extent(&parts[1])?).reduce(shorter))
+            }
+            (Adapter::Chain, _) => Ok(inner
+                .zip(self.extent(&parts[1])?)
+                .map(|(a, b)| Extent::exactly(a.count + b.count.min(!a.count)))),
+            _ if adapter.is_sequential() => Err(unknown_length()),
+            (Adapter::Take, _) => {
+                let most = number()?;
+                Ok(Some(Extent::exactly(inner.map_or(most, |inner| inner.count.min(most)))))
+            }
+            (_, None) => Ok(None),
+            (_, Some(inner @ Extent { count, .. })) => Ok(Some(match adapter {
+                Adapter::Chunks => Extent::exactly(count.div_ceil(number()?)),
+                Adapter::ChunksExact => Extent::exactly(count.divided_by(number()?).0),
+                Adapter::Windows => Extent::exactly(count - count.min(number()? - 1)),
+                Adapter::Skip => inner.thinned(count - count.min(number()?), number()?.equals(0)),
+                Adapter::StepBy => {
+                    let (step, steps) = (number()?, count.div_ceil(number()?));
+                    // The item past `count` is taken only if a step lands on it.
+                    let has_more =
+                        inner.has_more.map(|more| more & count.divided_by(step).1.equals(0));
+                    Extent { has_more, ..inner }.thinned(steps, step.equals(1))
+                }
+                _ => inner,
+            })),
+        }
+    }
+}
+
+pub fn unknown_length() -> Stop {
+    let what = "reverse or zip this iterator, whose length is not known";
+    Stop::construct(what, "do that before filtering, or write a loop")
+}
+
+fn of_range<'a>(start: Scalar<'a>, end: Scalar<'a>, inclusive: bool) -> Extent<'a> {
+    let (span, ascends) = ((end - start).bits().cast(U64), start.at_most(end));
+    if !inclusive {
+        return Extent::exactly(ascends.select(span, 0));
+    }
+    Extent {
+        count: ascends.select(span + span.differs(-1).cast(U64), 0),
+        has_more: (start.width() == 64).then(|| ascends & span.equals(-1)),
+    }
+}
+
+fn shorter<'a>(a: Extent<'a>, b: Extent<'a>) -> Extent<'a> {
+    Extent { count: a.count.min(b.count), has_more: a.has_more.zip(b.has_more).map(|(a, b)| a & b) }
+}

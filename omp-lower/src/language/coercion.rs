@@ -1,0 +1,98 @@
+//! The references that rustc adds and removes unasked.
+//!
+//! It may also call a `Deref` of the user's, which a kernel can't. Where the resulting type is known
+//! that shows as a mismatch, and elsewhere a reference to such a type is refused.
+
+use super::Frame;
+use crate::Cause;
+use crate::code::Flow;
+use crate::memory::{Place, Shape, Value};
+use omp_front::Type;
+use omp_syntax::Slot;
+
+/// How many references a type starts with.
+fn indirection(ty: &Type) -> usize {
+    if let Type::Reference(pointee) = ty { 1 + indirection(pointee) } else { 0 }
+}
+
+/// Refuses a type with `Deref` in any of the places that `place` may be.
+fn refuse_deref(place: &Place<'_>) -> Flow<()> {
+    match place {
+        Place::Choice(_, places) => places.iter().try_for_each(refuse_deref),
+        _ => match place.shape().as_ref().and_then(|(shape, _)| shape.user_type()) {
+            Some(record) if record.traits.dereferences => Err(Cause::Deref(record.name).into()),
+            _ => Ok(()),
+        },
+    }
+}
+
+/// Refuses a value that only `Deref` can have turned into a `ty`.
+pub fn require_type(value: &Value<'_>, ty: &Type) -> Flow<()> {
+    let require = |shape: &Shape, ty: &Type| match (shape.user_type(), ty) {
+        (Some(found), Type::Record(wanted)) if found.name == wanted.name => Ok(()),
+        (Some(found), _) => Err(Cause::Deref(found.name).into()),
+        (None, _) => Ok(()),
+    };
+    match (value, ty) {
+        (_, Type::Reference(pointee)) => require_type(value, pointee),
+        (Value::Reference(place), _) => {
+            place.peeled().shape().map_or(Ok(()), |(shape, _)| require(&shape, ty))
+        }
+        (Value::Option(_, Some(payload)), Type::Option(ty)) => require_type(payload, ty),
+        (Value::Array(elements), Type::Array(ty, _)) => {
+            elements.iter().try_for_each(|element| require_type(element, ty))
+        }
+        (Value::Record(Shape::Tuple, fields), Type::Record(record)) => fields
+            .iter()
+            .zip(&record.fields)
+            .try_for_each(|(it, field)| require_type(it, &field.ty)),
+        (Value::Record(shape, _), _) => require(shape, ty),
+        _ => Ok(()),
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Borrows or dereferences a method's receiver, to give a `ty`.
+    pub fn adjust(&self, mut place: Place<'a>, ty: &Type) -> Flow<Value<'a>> {
+        require_type(&Value::Reference(place.clone()), ty)?;
+        let (given, wanted) = (place.indirection(), indirection(ty));
+        if given < wanted {
+            return (given + 1..wanted)
+                .try_fold(Value::Reference(place), |it, _| it.borrowed(self.code));
+        }
+        for _ in wanted..given {
+            place = place.dereferenced();
+        }
+        place.load()
+    }
+
+    /// Drops the references that a `ty` doesn't have. An array can stand for a slice as it is.
+    pub fn coerce(&self, value: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
+        match (value, ty) {
+            (Value::Reference(place), Type::Reference(_)) => self.adjust(place, ty),
+            (value, _) => require_type(&value, ty).map(|()| value),
+        }
+    }
+
+    pub fn coerce_to(&self, value: Value<'a>, slot: Option<Slot>) -> Flow<Value<'a>> {
+        match (&value, slot) {
+            (Value::Scalar(_), _) | (_, None) => Ok(value),
+            (_, Some(slot)) => self.coerce(value, &self.ty(slot)),
+        }
+    }
+
+    /// A value at a point where rustc may coerce it to a type that we don't know.
+    pub fn uncoerced(&self, value: Value<'a>) -> Flow<Value<'a>> {
+        fn check(value: &Value<'_>) -> Flow<()> {
+            match value {
+                Value::Reference(place) => refuse_deref(&place.peeled()),
+                Value::Option(_, Some(payload)) => check(payload),
+                Value::Record(Shape::Tuple, parts) | Value::Array(parts) => {
+                    parts.iter().try_for_each(check)
+                }
+                _ => Ok(()),
+            }
+        }
+        check(&value).map(|()| value)
+    }
+}

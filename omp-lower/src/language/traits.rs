@@ -1,0 +1,117 @@
+//! `Clone`, `Default` and `Drop`, which run the user's code for a type that has its own.
+
+use super::Frame;
+use crate::Cause;
+use crate::code::{Flow, Stop};
+use crate::memory::{Shape, Value};
+use omp_front::{Describe, Fact, Implementation, Record, Traits, Type};
+use omp_syntax::Slot;
+
+/// One of std's traits that work field by field where they are derived.
+#[derive(Clone, Copy)]
+pub struct Derivable {
+    name: &'static str,
+    of: fn(&Traits) -> Implementation,
+}
+
+pub const CLONE: Derivable = Derivable { name: "Clone", of: |traits| traits.clone };
+pub const DEFAULT: Derivable = Derivable { name: "Default", of: |traits| traits.default };
+pub const EQUALITY: Derivable = Derivable { name: "PartialEq", of: |traits| traits.equality };
+
+impl Derivable {
+    pub fn unknown_for(self, record: &Record) -> Stop {
+        Cause::Trait { name: self.name, ty: record.name }.into()
+    }
+
+    /// Refuses a type for which the trait runs any code of the user's.
+    pub fn require_derived(self, ty: &Type) -> Flow<()> {
+        match ty {
+            Type::Record(record) => match (self.of)(&record.traits) {
+                Implementation::Derived => {
+                    record.fields.iter().try_for_each(|field| self.require_derived(&field.ty))
+                }
+                Implementation::Declared(_) => {
+                    Err(Cause::NestedTrait { name: self.name, ty: record.name }.into())
+                }
+                Implementation::Unknown => Err(self.unknown_for(record)),
+            },
+            Type::Array(inner, _) | Type::Option(inner) => self.require_derived(inner),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// The trait's function, if the record's `impl` is marked.
+    pub(super) fn marked(&self, of: Derivable, record: &Record) -> Flow<Option<Describe>> {
+        match (of.of)(&record.traits) {
+            Implementation::Declared(callee) => self.declared(callee, of.name),
+            Implementation::Derived => Ok(None),
+            Implementation::Unknown => Err(of.unknown_for(record)),
+        }
+    }
+
+    /// `value.clone()`.
+    pub fn clone_of(&self, value: Value<'a>) -> Flow<Value<'a>> {
+        let code = self.code;
+        let each =
+            |parts: Vec<_>| parts.into_iter().map(|it| self.clone_of(it)).collect::<Flow<_>>();
+        match value {
+            Value::Record(ref shape @ Shape::Described(ref record), _) if !shape.is_tuple() => {
+                match self.marked(CLONE, record)? {
+                    Some(clone) => {
+                        self.enter(clone, self.origin, "clone")?.run(vec![value.borrowed(code)?])
+                    }
+                    None => CLONE.require_derived(&Type::Record(record.clone())).map(|()| value),
+                }
+            }
+            Value::Record(shape, fields) => Ok(Value::Record(shape, each(fields)?)),
+            Value::Array(elements) => each(elements).map(Value::Array),
+            Value::Large(ref memory) => CLONE.require_derived(&memory.ty).map(|()| value),
+            Value::Option(present, Some(payload)) => {
+                let some = || Ok(Value::some(code, self.clone_of(*payload)?));
+                code.branch(present, some, || Ok(Value::none(code)))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// Refuses a value whose clone may not be a copy, where std clones in a way of its own.
+    pub fn require_plain_clone(&self, value: &Value<'a>) -> Flow<()> {
+        match value {
+            Value::Record(Shape::Described(record), _) => {
+                CLONE.require_derived(&Type::Record(record.clone()))
+            }
+            Value::Record(_, parts) | Value::Array(parts) => {
+                parts.iter().try_for_each(|part| self.require_plain_clone(part))
+            }
+            Value::Large(memory) => CLONE.require_derived(&memory.ty),
+            Value::Option(_, Some(payload)) => self.require_plain_clone(payload),
+            _ => Ok(()),
+        }
+    }
+
+    /// A call of std's or num-traits' such as `T::zero()`, whose value on the host is in `constant`.
+    pub fn constant_call(&self, name: &str, ty: &Type, constant: Slot) -> Flow<Value<'a>> {
+        match (name, ty) {
+            ("default", Type::Record(record))
+                if let Some(default) = self.marked(DEFAULT, record)? =>
+            {
+                return self.enter(default, self.origin, name)?.run(Vec::new());
+            }
+            ("default", Type::Option(_)) | (_, Type::Primitive(_)) => {}
+            ("default", _) => DEFAULT.require_derived(ty)?,
+            (_, Type::Record(record)) if record.name.starts_with("num_complex::") => {}
+            _ => return Err(Cause::Method(name.to_owned()).into()),
+        }
+        self.constant(constant)?.load()
+    }
+
+    /// Refuses to make a value of the slot's type if Rust would run code to drop it.
+    pub fn require_no_drop(&self, slot: Slot) -> Flow<()> {
+        match self.fact(slot) {
+            Fact::Type { needs_drop: true, .. } => Err(Cause::Drop.into()),
+            _ => Ok(()),
+        }
+    }
+}

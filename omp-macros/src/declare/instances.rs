@@ -1,0 +1,88 @@
+//! Names for the types that a generic `impl` covers.
+
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::VisitMut;
+use syn::{GenericParam, ItemImpl, Lifetime, Type, TypeParam, TypeParamBound, parse_quote};
+
+const FLOATS: &str = "f32 f64";
+const INTEGERS: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize";
+/// The bounds that every number meets.
+const BOUNDS: &str = "Num DeviceCopy Copy Clone Default Debug PartialEq PartialOrd Send Sync";
+
+pub struct Instances {
+    /// The type of the `impl` behind any references, with `'static` for its lifetimes.
+    pub ty: Type,
+    /// For each instance, items with the names of the parameters.
+    pub aliases: Vec<TokenStream>,
+    /// Whether the instances have the methods that all the others have.
+    pub are_typical: bool,
+    /// Whether the type is a parameter.
+    pub is_blanket: bool,
+}
+
+/// An instance for each primitive number that can stand for the type parameters.
+pub fn of(block: &ItemImpl) -> Instances {
+    let (generics, mut ty) = (&block.generics, (*block.self_ty).clone());
+    while let Type::Reference(syn::TypeReference { elem, .. })
+    | Type::Group(syn::TypeGroup { elem, .. }) = ty
+    {
+        ty = *elem;
+    }
+    StaticLifetimes.visit_type_mut(&mut ty);
+    let blanket = generics.type_params().find(|it| it.ident == ty.to_token_stream().to_string());
+    let is_generic = generics.type_params().next().is_some();
+    let numbers = FLOATS.split(' ').chain(INTEGERS.split(' '));
+    let instance = |number| generics.params.iter().map(|it| alias(it, number)).collect();
+    let mut aliases: Vec<TokenStream> = numbers.filter_map(instance).collect();
+    aliases.dedup_by_key(|aliases| aliases.to_string());
+    if is_generic && generics.where_clause.is_some() {
+        aliases.clear();
+    }
+    let are_typical = !aliases.is_empty() && blanket.is_none_or(is_number);
+    Instances { aliases, are_typical, is_blanket: blanket.is_some(), ty }
+}
+
+fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = String> {
+    parameter.bounds.iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
+        _ => None,
+    })
+}
+
+fn is_number(parameter: &TypeParam) -> bool {
+    bound_names(parameter).any(|name| lists("Num Float Int", &name))
+}
+
+/// An item with the parameter's name, if `number` or a length meets its bounds.
+fn alias(parameter: &GenericParam, number: &str) -> Option<TokenStream> {
+    match parameter {
+        GenericParam::Type(parameter) => {
+            let is_met = bound_names(parameter).all(|bound| match bound.as_str() {
+                "Float" => lists(FLOATS, number),
+                "Int" => lists(INTEGERS, number),
+                other => lists(BOUNDS, other),
+            });
+            let (name, number): (_, Ident) = (&parameter.ident, format_ident!("{number}"));
+            is_met.then(|| quote!(type #name = ::core::primitive::#number;))
+        }
+        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+            (ty.to_token_stream().to_string() == "usize").then(|| quote!(const #ident: usize = 1;))
+        }
+        GenericParam::Lifetime(_) => Some(quote!()),
+    }
+}
+
+struct StaticLifetimes;
+
+impl VisitMut for StaticLifetimes {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        *lifetime = parse_quote!('static);
+    }
+
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime = Some(parse_quote!('static));
+        self.visit_type_mut(&mut reference.elem);
+    }
+}

@@ -1,0 +1,29 @@
+//! The text of the user's file, for what rustc doesn't hand to a macro.
+
+use super::names;
+use proc_macro2::{Ident, Span};
+
+/// The file that `span` is in, and the position in it where `span` starts.
+pub fn around(span: Span) -> Option<(String, usize)> {
+    let (text, start) = (std::fs::read_to_string(span.local_file()?).ok()?, span.start());
+    let lines = text.split_inclusive('\n').take(start.line.checked_sub(1)?);
+    let line: usize = lines.map(str::len).sum();
+    let (column, _) = text[line..].char_indices().nth(start.column)?;
+    Some((text, line + column))
+}
+
+/// Whether `name` follows one of `keywords` somewhere in its file. This is a hint, to choose between
+/// expansions of which the wrong one doesn't compile.
+pub fn declares(keywords: &[&str], name: &Ident) -> bool {
+    let Some((text, _)) = around(name.span()) else { return false };
+    let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
+    let words = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let (words, name): (Vec<_>, _) =
+        (words.filter(|word| !word.is_empty()).collect(), names::text(name));
+    words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
+}
+
+/// Whether the file of `name` declares a type of that name.
+pub fn declares_type(name: &Ident) -> bool {
+    declares(&["struct", "enum", "type"], name)
+}

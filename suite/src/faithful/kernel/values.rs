@@ -1,0 +1,99 @@
+//! What is copied and what is shared, and the order in which operands run.
+
+#![allow(const_item_mutation, reason = "that is what is tested")]
+
+use super::each;
+use omp::prelude::*;
+use omp_suite_macros::case;
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Counter(u32);
+
+#[declare_target]
+impl Counter {
+    fn next(&mut self) -> u32 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+const START: Counter = Counter(5);
+const TABLE: [u32; 3] = [1, 2, 3];
+
+#[declare_target]
+fn add_to_the_first<T: omp::Num>(pair: &mut [T; 2], value: T) {
+    let mut k = 0;
+    pair[k] += {
+        k += 1;
+        value
+    };
+    assert_eq!(k, 1);
+}
+
+each! {
+    #[case]
+    fn each_copy_of_a_closure_has_its_own_state(i in 2) -> [usize; 5] {
+        let mut n = i;
+        let mut counter = move || {
+            n += 1;
+            n
+        };
+        let (mut pair, borrowed) = ((counter, Some(counter)), &counter);
+        let mut copy = *borrowed;
+        let first = [copy() + copy(), pair.0(), pair.1.map_or(0, |mut inner| inner())];
+        [first[0], first[1], first[2], counter(), counter()]
+    }
+
+    #[case]
+    fn each_clone_of_an_iterator_has_its_own_state(i in 3) -> [usize; 2] {
+        let mut total = i;
+        let running = (1..4).map(move |k| {
+            total += k;
+            total
+        });
+        [running.clone().sum(), running.sum()]
+    }
+
+    #[case]
+    fn a_closure_keeps_what_a_reference_pointed_to(i in 2) -> usize {
+        let (first, second) = ([i, 1], [10, 20]);
+        let mut chosen = &first;
+        let total = || chosen[0] + chosen[1];
+        chosen = &second;
+        total() + chosen[0]
+    }
+
+    #[case]
+    fn each_use_of_a_constant_is_a_fresh_copy(i in 3) -> [u32; 3] {
+        let changed = &mut TABLE;
+        changed[i] = 50;
+        TABLE.reverse();
+        let [ref mut first, ..] = TABLE;
+        *first += 7;
+        [changed[0] + TABLE[i], START.next() + START.next(), *first]
+    }
+
+    #[case]
+    fn the_place_comes_first_unless_the_operands_are_primitives(i in 2) -> [[u32; 2]; 3] {
+        let (mut results, mut k, value) = ([[0; 2]; 3], 0, i as u32 + 1);
+        add_to_the_first(&mut results[0], value);
+        results[1][k] += {
+            k += 1;
+            &value
+        };
+        results[2][k] += {
+            k -= 1;
+            value
+        };
+        results
+    }
+
+    #[case]
+    fn extremes_of_references_are_those_references(i in 5) -> [usize; 3] {
+        let [mut a, mut b, mut c] = [i, 1, 3];
+        *(&mut a).clamp(&mut b, &mut c) += 10;
+        *(&mut a).min(&mut c) += 100;
+        *Ord::max(&mut b, &mut c) += 1000;
+        [a, b, c]
+    }
+}
