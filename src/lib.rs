@@ -5,6 +5,7 @@ extern crate self as omp;
 
 mod declarations;
 mod directives;
+mod items;
 mod num;
 mod reduce;
 mod team;
@@ -31,6 +32,11 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use omp_front as front;
+
+    /// What a loop runs over when only its type can tell.
+    pub mod items {
+        pub use crate::items::{Repeatable, Source};
+    }
 
     /// The operators of reductions.
     pub mod operator {

@@ -41,6 +41,7 @@ pub struct Function {
 
 pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStream {
     let attribute = if mode == Mode::Target { "target" } else { "parallel" };
+    let item = crate::raw_names::normalize(item);
     let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
         let message = format!("`#[{attribute}]` must stand on a function or a method with a body");
         return quote!(::core::compile_error!(#message); #item);
@@ -101,7 +102,7 @@ impl Function {
             diagnostics: Diagnostics::default(),
         };
         let mut marked = marked.clone();
-        inside.variables.declare(&marked.pat, Some(&marked.expr));
+        inside.variables.declare_item(&marked.pat, &marked.expr);
         inside.visit_block_mut(&mut marked.body);
         inside.diagnostics.finish((marked, inside.team.flatten()))
     }
@@ -134,7 +135,7 @@ impl Function {
         }
         let outer = self.variables.mark();
         if let Expr::ForLoop(inner) = expr {
-            self.variables.declare(&inner.pat, Some(&inner.expr));
+            self.variables.declare_item(&inner.pat, &inner.expr);
         }
         self.loops.extend(loop_label(expr).cloned());
         visit_mut::visit_expr_mut(self, expr);

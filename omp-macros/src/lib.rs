@@ -18,6 +18,7 @@ mod marker;
 mod place;
 mod precedence;
 mod profile;
+mod raw_names;
 mod region;
 mod std_macro;
 mod variables;

@@ -7,6 +7,7 @@ use crate::std_macro::{Kind, StdMacro};
 use omp_syntax::Planned;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::parse::Parse;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
@@ -21,8 +22,8 @@ pub enum Marker {
     Accumulator(u32),
     /// An index expression whose bounds the launch may have checked.
     Subscript(Planned),
-    /// An access to a captured array, with its position among the loop's accesses. Kernels never
-    /// see this one.
+    /// An access to a captured array, with its position among the loop's accesses. It also marks
+    /// `*x = ..` where `x` borrows that access. Kernels never see this one.
     Access(u32),
 }
 
@@ -105,12 +106,25 @@ impl VisitMut for Rewriter<'_> {
             if let Kind::Matches { pattern, .. } = &mut known.kind {
                 self.visit_pat_mut(pattern);
             }
-            *call = known.to_macro();
-        } else if let Ok(mut arguments) =
-            call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated)
-        {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
+            call.tokens = known.to_macro().tokens;
+        } else {
+            change_arguments(call, |_, argument| self.visit_expr_mut(argument));
         }
     }
+}
+
+/// Shows `change` each argument of a macro with its position, and says whether they are
+/// expressions: a list, or `value; length`.
+pub fn change_arguments(call: &mut syn::Macro, mut change: impl FnMut(usize, &mut Expr)) -> bool {
+    fn list<Separator: Parse + ToTokens>(
+        call: &mut syn::Macro,
+        change: &mut impl FnMut(usize, &mut Expr),
+    ) -> bool {
+        let parsed = call.parse_body_with(Punctuated::<Expr, Separator>::parse_terminated);
+        let Ok(mut arguments) = parsed else { return false };
+        arguments.iter_mut().enumerate().for_each(|(position, it)| change(position, it));
+        call.tokens = arguments.into_token_stream();
+        true
+    }
+    list::<syn::Token![,]>(call, &mut change) || list::<syn::Token![;]>(call, &mut change)
 }

@@ -1,7 +1,7 @@
 //! Names of storage, such as `self.grid`, and how messages spell expressions.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{BinOp, Expr, Member, UnOp};
 
 /// A variable and a path of fields in it.
@@ -9,19 +9,23 @@ use syn::{BinOp, Expr, Member, UnOp};
 pub struct Place {
     pub root: Ident,
     pub fields: Vec<Member>,
+    /// For each explicit `*`, how many of the fields come before it.
+    derefs: Vec<usize>,
 }
 
 impl Place {
     pub fn variable(root: &Ident) -> Self {
-        Self { root: root.clone(), fields: Vec::new() }
+        Self { root: root.clone(), fields: Vec::new(), derefs: Vec::new() }
     }
 
-    /// The place that `expr` is, looking through dereferences.
+    /// The place that `expr` is, or that it dereferences.
     pub fn of(expr: &Expr) -> Option<Self> {
         match peeled(expr) {
             Expr::Path(path) if path.qself.is_none() => path.path.get_ident().map(Self::variable),
             Expr::Field(field) => Some(Self::of(&field.base)?.field(&field.member)),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => Self::of(&unary.expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                Self::of(&unary.expr).map(Self::dereferenced)
+            }
             _ => None,
         }
     }
@@ -31,11 +35,35 @@ impl Place {
         self
     }
 
+    pub fn dereferenced(mut self) -> Self {
+        self.derefs.push(self.fields.len());
+        self
+    }
+
+    /// How many `*`s follow the last field. They are no part of the place.
+    pub fn last_derefs(&self) -> usize {
+        self.derefs.len() - self.inner_derefs().len()
+    }
+
+    fn inner_derefs(&self) -> &[usize] {
+        &self.derefs[..self.derefs.partition_point(|&at| at < self.fields.len())]
+    }
+
     pub fn to_expr(&self) -> Expr {
         syn::parse_quote!(#self)
     }
 
-    /// Whether one holds the other.
+    /// The place behind so many `*`s.
+    pub fn behind(&self, derefs: usize) -> Expr {
+        let tokens = (0..derefs).fold(quote!(#self), |tokens, _| self.deref_of(&tokens));
+        syn::parse_quote!(#tokens)
+    }
+
+    fn deref_of(&self, tokens: &TokenStream) -> TokenStream {
+        quote_spanned!(self.root.span()=> (*#tokens))
+    }
+
+    /// Whether one may hold the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.root == other.root && self.fields.iter().zip(&other.fields).all(|(a, b)| a == b)
     }
@@ -43,14 +71,22 @@ impl Place {
 
 impl PartialEq for Place {
     fn eq(&self, other: &Self) -> bool {
-        self.overlaps(other) && self.fields.len() == other.fields.len()
+        self.overlaps(other)
+            && self.fields.len() == other.fields.len()
+            && self.inner_derefs() == other.inner_derefs()
     }
 }
 
 impl ToTokens for Place {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { root, fields } = self;
-        tokens.extend(quote!(#root #(.#fields)*));
+        let mut place = self.root.to_token_stream();
+        for (position, field) in self.fields.iter().enumerate() {
+            for _ in self.derefs.iter().filter(|&&at| at == position) {
+                place = self.deref_of(&place);
+            }
+            place.extend(quote!(.#field));
+        }
+        tokens.extend(place);
     }
 }
 
@@ -62,6 +98,15 @@ pub fn peeled(mut expr: &Expr) -> &Expr {
             Expr::Group(group) => expr = &group.expr,
             _ => return expr,
         }
+    }
+}
+
+pub fn peeled_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            peeled_mut(expr)
+        }
+        _ => expr,
     }
 }
 

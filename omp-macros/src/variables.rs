@@ -19,8 +19,23 @@ pub enum Holding {
 pub struct Variable {
     name: Ident,
     pub holding: Holding,
-    /// Whether it is evidently a slice, a vector or an array.
-    pub is_array: bool,
+    pub collection: Option<Collection>,
+}
+
+/// What a variable evidently holds or borrows, if that has items.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collection {
+    Range,
+    /// `[T; N]`.
+    Array,
+    /// A slice or a vector.
+    Slice,
+}
+
+impl Variable {
+    pub fn is_array(&self) -> bool {
+        matches!(self.collection, Some(Collection::Array | Collection::Slice))
+    }
 }
 
 #[derive(Clone)]
@@ -40,7 +55,7 @@ impl Variables {
                         _ => owned,
                     };
                     let name = Ident::new("self", receiver.self_token.span);
-                    variables.0.push(Variable { name, holding, is_array: false });
+                    variables.0.push(Variable { name, holding, collection: None });
                 }
             }
         }
@@ -68,18 +83,37 @@ impl Variables {
             Pat::Type(typed) => of_type(&typed.ty),
             _ => value.and_then(|value| self.of_value(value)),
         };
-        let is_array = match (pattern, value.map(peeled)) {
-            (Pat::Type(typed), _) => is_array(&typed.ty),
-            (_, Some(Expr::Macro(call))) => call.mac.path.is_ident("vec"),
-            (_, value) => matches!(value, Some(Expr::Array(_) | Expr::Repeat(_))),
+        let collection = match (pattern, value.map(peeled)) {
+            (Pat::Type(typed), _) if matches!(*typed.pat, Pat::Ident(_)) => collection(&typed.ty),
+            (Pat::Ident(_), Some(Expr::Macro(call))) if call.mac.path.is_ident("vec") => {
+                Some(Collection::Slice)
+            }
+            (Pat::Ident(_), Some(Expr::Array(_) | Expr::Repeat(_))) => Some(Collection::Array),
+            (Pat::Ident(_), Some(Expr::Range(range))) if range.end.is_some() => {
+                Some(Collection::Range)
+            }
+            _ => None,
         };
+        self.push(pattern, evident, collection);
+    }
+
+    /// Declares the variables of a `for` over `items`.
+    pub fn declare_item(&mut self, pattern: &Pat, items: &Expr) {
+        let holding = match peeled(items) {
+            Expr::MethodCall(call) if is_mutable_iterator(call) => Some(Holding::MutableReference),
+            other => self.of_value(other),
+        };
+        self.push(pattern, holding, None);
+    }
+
+    fn push(&mut self, pattern: &Pat, evident: Option<Holding>, collection: Option<Collection>) {
         for binding in bindings(pattern) {
             let mutable = binding.mutability.is_some();
             let holding = match binding.by_ref {
                 Some(_) => reference(mutable),
                 None => evident.unwrap_or(Holding::Other { mutable }),
             };
-            self.0.push(Variable { name: binding.ident.clone(), holding, is_array });
+            self.0.push(Variable { name: binding.ident.clone(), holding, collection });
         }
     }
 
@@ -94,6 +128,9 @@ impl Variables {
     fn of_value(&self, value: &Expr) -> Option<Holding> {
         match peeled(value) {
             Expr::Reference(borrow) => Some(reference(borrow.mutability.is_some())),
+            Expr::MethodCall(call) if is_mutable_iterator(call) => {
+                Some(Holding::Other { mutable: true })
+            }
             Expr::MethodCall(call) if call.method.to_string().contains("_mut") => {
                 Some(Holding::MutableReference)
             }
@@ -132,16 +169,22 @@ fn reference(mutable: bool) -> Holding {
     if mutable { Holding::MutableReference } else { Holding::SharedReference }
 }
 
-fn is_array(ty: &Type) -> bool {
+fn is_mutable_iterator(call: &syn::ExprMethodCall) -> bool {
+    ["iter_mut", "chunks_mut", "chunks_exact_mut"].iter().any(|name| call.method == name)
+}
+
+fn collection(ty: &Type) -> Option<Collection> {
     match ty {
         Type::Reference(syn::TypeReference { elem, .. })
-        | Type::Group(syn::TypeGroup { elem, .. }) => is_array(elem),
-        Type::Path(path) => path
-            .path
-            .segments
-            .iter()
-            .any(|segment| segment.ident == "Vec" || segment.ident == "Mapped"),
-        other => matches!(other, Type::Slice(_) | Type::Array(_)),
+        | Type::Group(syn::TypeGroup { elem, .. }) => collection(elem),
+        Type::Path(path) => match path.path.segments.last()?.ident.to_string().as_str() {
+            "Vec" | "Mapped" => Some(Collection::Slice),
+            "Range" | "RangeInclusive" => Some(Collection::Range),
+            _ => None,
+        },
+        Type::Slice(_) => Some(Collection::Slice),
+        Type::Array(_) => Some(Collection::Array),
+        _ => None,
     }
 }
 

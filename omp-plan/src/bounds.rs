@@ -2,7 +2,7 @@
 
 use crate::interval::Interval;
 use crate::scope::{Gap, Known, Scope};
-use crate::{Access, IntType, NodeId, Numbers, Step, Table};
+use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
 
 /// The accesses that still need their bounds check.
 ///
@@ -47,11 +47,21 @@ impl Scope<'_> {
                 self.is_at_most(start, length? - 1)
             }
             Some(&Step::Range { start, end: None }) => self.is_at_most(start, length?),
-            Some(&Step::Range { start, end: Some(end) }) => {
-                Ok(self.is_at_most(end, length?)? && self.excess(start, end, IntType::USIZE)? <= 0)
-            }
+            Some(&Step::Range { start, end: Some(end) }) => Ok(self.is_at_most(end, length?)?
+                && self.excess(start, end, IntType::USIZE)? <= 0
+                && !self.may_include_the_maximum(end)?),
             Some(Step::Field(_) | Step::Unknown) | None => Ok(true),
         }
+    }
+
+    /// `..=usize::MAX` is out of bounds, although its `end` wraps to zero.
+    fn may_include_the_maximum(&self, end: NodeId) -> Known<bool> {
+        Ok(match self.node(end) {
+            Node::Binary(Operator::Add, _, one) if self.node(one) == Node::Literal(1) => {
+                self.interval(end, IntType::USIZE)?.low == 0
+            }
+            _ => false,
+        })
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 use crate::form::{Form, Side, Term, Variable};
 use crate::interval::Interval;
 use crate::scope::{Gap, Known, Scope};
+use crate::subscript::Subscript;
 use crate::{Access, Step};
 
 /// The most equations that one pair of accesses may be taken apart into.
@@ -32,9 +33,19 @@ impl<'a> Dependence<'a> {
     }
 
     pub fn is_possible(&mut self, write: &Access<'_>, other: &Access<'_>) -> bool {
+        self.survives(|this| this.compare_paths(write, other))
+    }
+
+    /// The same question, of two sets of positions.
+    pub fn can_overlap(&mut self, left: &Subscript, right: &Subscript) -> bool {
+        self.survives(|this| this.compare_positions(left, right))
+    }
+
+    /// Repeats `compare` for as long as it pins more axes.
+    fn survives(&mut self, compare: impl Fn(&mut Self) -> Known<()>) -> bool {
         while !self.is_one_iteration() {
             let pinned = self.pinned;
-            if self.compare_paths(write, other) == Err(Gap::Never) {
+            if compare(self) == Err(Gap::Never) {
                 return false;
             }
             if self.pinned == pinned {
@@ -55,7 +66,7 @@ impl<'a> Dependence<'a> {
         for depth in 0..write.path.len().max(other.path.len()) {
             let steps = [write, other].map(|access| access.path.get(depth).copied());
             if let [Some(Step::Field(left)), Some(Step::Field(right))] = steps {
-                if left != right {
+                if left != right && !self.writer.numbers.is_opaque(write.array) {
                     return Err(Gap::Never);
                 }
                 lengths = &[];
@@ -82,11 +93,14 @@ impl<'a> Dependence<'a> {
         } else {
             Some(self.other.subscript(other, length))
         };
-        let (left, right) = match (&left, right.as_ref().unwrap_or(&left)) {
-            (Ok(left), Ok(right)) => (left, right),
-            (Err(Gap::Never), _) | (_, Err(Gap::Never)) => return Err(Gap::Never),
-            _ => return Err(Gap::Unknown),
-        };
+        match (&left, right.as_ref().unwrap_or(&left)) {
+            (Ok(left), Ok(right)) => self.compare_positions(left, right),
+            (Err(Gap::Never), _) | (_, Err(Gap::Never)) => Err(Gap::Never),
+            _ => Err(Gap::Unknown),
+        }
+    }
+
+    fn compare_positions(&mut self, left: &Subscript, right: &Subscript) -> Known<()> {
         left.hull.intersect(right.hull).ok_or(Gap::Never)?;
         let mut equation = left.form.clone();
         equation.add_constant(right.form.constant(), -1)?;

@@ -30,7 +30,7 @@ pub(crate) enum Variable {
 }
 
 /// `coefficient * variable`, with the variable in `0..=span`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Term {
     pub coefficient: i64,
     pub span: u64,

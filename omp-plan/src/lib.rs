@@ -9,6 +9,7 @@
 mod bounds;
 mod coverage;
 mod dependence;
+mod envelope;
 mod footprint;
 mod form;
 mod inner_loops;
@@ -29,5 +30,5 @@ pub use lattice::{Lattice, lattice};
 pub use memo::{Memo, Verdict};
 pub use numbers::*;
 pub use races::{Conflict, races};
-pub use symbolic::{certain_conflict, is_affine};
+pub use symbolic::{affine_nodes, certain_conflict};
 pub use table::*;

@@ -53,10 +53,9 @@ impl Scope<'_> {
                 let linear = self.accumulate_binary(operator, [left, right], ty, scale, form)?;
                 linear.map_or_else(|| self.accumulate_opaque(id, ty, scale, form), Ok)
             }
-            Node::Cast { operand, source } => match self.cast_source(source) {
-                Some(source) => self.accumulate_cast(operand, source, scale, form),
-                None => self.accumulate_opaque(id, ty, scale, form),
-            },
+            Node::Cast { operand, source } => {
+                self.accumulate_cast(operand, self.cast_source(source)?, scale, form)
+            }
             Node::Literal(_) | Node::Parameter(_) => {
                 form.add_constant(self.leaf(id)?, scale).map(|()| ALL_BITS)
             }

@@ -1,12 +1,14 @@
-//! A loop's last verdict, which most launches can use again.
+//! A loop's last verdicts, which most launches can use again.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU64, fence};
+use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use crate::{Checks, Conflict, Numbers, Table, bounds, races};
 
 /// Launches with more numbers than fit are checked each time.
 const WORDS: usize = 48;
+/// Enough for a loop that alternates between a few lengths, as the levels of a grid do.
+const ENTRIES: usize = 4;
 const CHECKS: [Checks; 3] = [Checks::None, Checks::Conditional, Checks::All];
 
 /// What a launch must know before it runs a loop.
@@ -18,12 +20,18 @@ pub struct Verdict {
     pub checks: Checks,
 }
 
-/// Remembers the numbers of the last launch of one table that had no conflict.
-///
+/// Remembers the numbers of the last few launches of one table that had no conflict.
+#[derive(Debug)]
+pub struct Memo {
+    entries: [Entry; ENTRIES],
+    /// Counts the verdicts learnt, and so names the entry to replace.
+    learnt: AtomicUsize,
+}
+
 /// Threads share it without waiting: a reader trusts what it saw only if the version is even and
 /// hasn't changed.
 #[derive(Debug)]
-pub struct Memo {
+struct Entry {
     /// Zero at first, and odd during a write.
     version: AtomicU64,
     /// A position in `CHECKS`.
@@ -40,12 +48,11 @@ impl Default for Memo {
 impl Memo {
     /// One that remembers nothing.
     pub const fn new() -> Self {
-        let words = [const { AtomicU64::new(0) }; WORDS];
-        Self { version: AtomicU64::new(0), checks: AtomicU64::new(0), words }
+        Self { entries: [const { Entry::new() }; ENTRIES], learnt: AtomicUsize::new(0) }
     }
 
-    /// Checks a launch for bounds, and for races unless the loop is `independent`, without
-    /// allocating. Only the numbers may differ between calls.
+    /// Checks a launch for bounds, and for races unless the loop is `independent`.
+    /// Only the numbers may differ between calls.
     #[inline]
     pub fn verdict(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
         match self.recall(numbers) {
@@ -54,9 +61,37 @@ impl Memo {
         }
     }
 
-    /// The checks of the last launch, if it had these numbers and no conflict.
+    /// The checks of a recent launch that had these numbers and no conflict.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn recall(&self, numbers: &Numbers<'_>) -> Option<Checks> {
+        // An iterator's method would be a call, which would keep the numbers in memory.
+        for entry in &self.entries {
+            if let Some(checks) = entry.recall(numbers) {
+                return Some(checks);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn learn(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
+        let conflict = if independent { None } else { races(table, numbers) };
+        let checks = bounds(table, numbers);
+        if conflict.is_none() {
+            self.entries[self.learnt.fetch_add(1, Relaxed) % ENTRIES].store(numbers, checks);
+        }
+        Verdict { conflict, checks }
+    }
+}
+
+impl Entry {
+    const fn new() -> Self {
+        let words = [const { AtomicU64::new(0) }; WORDS];
+        Self { version: AtomicU64::new(0), checks: AtomicU64::new(0), words }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn recall(&self, numbers: &Numbers<'_>) -> Option<Checks> {
         let version = self.version.load(Acquire);
         let mut known = self.words.iter();
         encode(numbers, |word| (known.next()?.load(Relaxed) == word).then_some(()))?;
@@ -66,23 +101,18 @@ impl Memo {
         (version > 0 && is_whole).then_some(checks)
     }
 
-    #[inline(never)]
-    fn learn(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
-        let conflict = if independent { None } else { races(table, numbers) };
-        let verdict = Verdict { conflict, checks: bounds(table, numbers) };
+    /// Does nothing while another thread stores.
+    fn store(&self, numbers: &Numbers<'_>, checks: Checks) {
         let even = self.version.load(Relaxed) & !1;
-        if verdict.conflict.is_none()
-            && self.version.compare_exchange(even, even + 1, Acquire, Relaxed).is_ok()
-        {
+        if self.version.compare_exchange(even, even + 1, Acquire, Relaxed).is_ok() {
             fence(Release);
             // Numbers that are cut short are never recalled, since their end can't be compared.
             let mut known = self.words.iter();
             encode(numbers, |word| known.next().map(|known| known.store(word, Relaxed)));
-            let position = CHECKS.iter().position(|&checks| checks == verdict.checks);
+            let position = CHECKS.iter().position(|&known| known == checks);
             self.checks.store(position.unwrap_or(CHECKS.len() - 1) as u64, Relaxed);
             self.version.store(even + 2, Release);
         }
-        verdict
     }
 }
 
@@ -104,8 +134,8 @@ fn encode(numbers: &Numbers<'_>, mut put: impl FnMut(u64) -> Option<()>) -> Opti
     for source in numbers.cast_sources {
         put(source.map_or(0, |ty| u64::from(ty.bits) << 1 | u64::from(ty.signed)))?;
     }
-    for shape in numbers.shapes {
-        put(shape.len() as u64)?;
+    for (shape, &opaque) in numbers.shapes.iter().zip(numbers.opaque) {
+        put((shape.len() as u64) << 1 | u64::from(opaque))?;
         for &length in *shape {
             put(length as u64)?;
         }

@@ -12,12 +12,19 @@ pub struct Numbers<'a> {
     /// The lengths of each array, outermost first, as far as they are known. They are empty for
     /// something that can be indexed but is not an array.
     pub shapes: &'a [&'a [usize]],
+    /// For each array, whether the way to a part of an element may run the program's own `Deref` or
+    /// `Index`, or cross a union. Fields then don't count apart, and atomic accesses can conflict.
+    pub opaque: &'a [bool],
 }
 
 impl Numbers<'_> {
     /// Whether the launch has no iteration.
     pub(crate) fn is_empty(&self) -> bool {
         self.axes.iter().any(|axis| axis.count == 0)
+    }
+
+    pub(crate) fn is_opaque(&self, array: u16) -> bool {
+        self.opaque[usize::from(array)]
     }
 
     pub(crate) fn shape(&self, array: u16) -> &[usize] {

@@ -1,12 +1,16 @@
 //! The check at launch that iterations are independent.
 
 use crate::dependence::Dependence;
+use crate::envelope::Search;
 use crate::form::Side;
 use crate::scope::Scope;
 use crate::{Access, AccessKind, Axis, Node, Numbers, Operator, Step, Table};
 
 /// The most axes that are split into their even and odd trips.
 const PARITY_AXES: usize = 3;
+
+/// Up to this many accesses are compared pair by pair, which needs no allocation.
+const MOST_PAIRED: usize = 16;
 
 /// Two accesses that may touch the same place from different iterations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,9 +28,22 @@ pub fn races(table: &Table<'_>, numbers: &Numbers<'_>) -> Option<Conflict> {
     if numbers.is_empty() || numbers.axes.iter().all(|axis| axis.count == 1) {
         return None;
     }
-    table.find_conflict(|write, other| {
-        !are_indexed_by_axes(table, numbers, write, other) && may_meet(table, numbers, write, other)
-    })
+    let conflicts = |write: &Access<'_>, other: &Access<'_>| {
+        (!write.is_atomic_with(other) || numbers.is_opaque(write.array))
+            && !are_indexed_by_axes(table, numbers, write, other)
+            && may_meet(table, numbers, write, other)
+    };
+    if table.accesses.len() <= MOST_PAIRED {
+        table.find_conflict(conflicts)
+    } else {
+        Search { table, numbers, conflicts }.run()
+    }
+}
+
+impl Access<'_> {
+    pub(crate) fn is_atomic_with(&self, other: &Access<'_>) -> bool {
+        [self.kind, other.kind] == [AccessKind::Atomic; 2]
+    }
 }
 
 impl Table<'_> {
@@ -40,8 +57,7 @@ impl Table<'_> {
         for (write, first) in self.accesses.iter().enumerate().filter(|(_, first)| writes(first)) {
             for (other, second) in self.accesses.iter().enumerate() {
                 let seen = other < write && writes(second);
-                let atomic = [first.kind, second.kind] == [AccessKind::Atomic; 2];
-                if first.array == second.array && !seen && !atomic && conflicts(first, second) {
+                if first.array == second.array && !seen && conflicts(first, second) {
                     return Some(Conflict { write, other });
                 }
             }

@@ -82,10 +82,9 @@ impl<'a> Scope<'a> {
     fn compound_interval(&self, node: Node, ty: IntType) -> Known<Interval> {
         self.descend(|| match node {
             Node::Inner(position) => self.inner_interval(position, ty),
-            Node::Cast { operand, source } => match self.cast_source(source) {
-                Some(source) => Ok(self.interval(operand, source)?.wrap(ty)),
-                None => Ok(Interval::of_type(ty)),
-            },
+            Node::Cast { operand, source } => {
+                Ok(self.interval(operand, self.cast_source(source)?)?.wrap(ty))
+            }
             Node::Binary(operator, left, right) => {
                 let right = match operator {
                     Operator::Shl | Operator::Shr => Interval::point(self.leaf(right)?),
@@ -127,8 +126,8 @@ impl<'a> Scope<'a> {
         self.interval(step, IntType::USIZE).ok()?.as_point().filter(|&step| step > 0)
     }
 
-    pub fn cast_source(&self, position: u16) -> Option<IntType> {
-        self.numbers.cast_sources[usize::from(position)]
+    pub fn cast_source(&self, position: u16) -> Known<IntType> {
+        self.numbers.cast_sources[usize::from(position)].ok_or(Gap::Unknown)
     }
 
     /// The value of a literal or a parameter, whatever its type.

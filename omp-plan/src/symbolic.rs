@@ -11,10 +11,11 @@ enum Degree {
     Higher,
 }
 
-/// Whether a node is affine in the axes and inner variables, with loop-invariant coefficients.
-pub fn is_affine(table: &Table<'_>, node: NodeId) -> bool {
+/// For each node, whether it is affine in the axes and inner variables, with loop-invariant
+/// coefficients.
+pub fn affine_nodes(table: &Table<'_>) -> Vec<bool> {
     let mut degrees: Vec<Degree> = Vec::new();
-    for &node in &table.nodes[..=usize::from(node)] {
+    for &node in table.nodes {
         let of = |id: NodeId| degrees[usize::from(id)];
         degrees.push(match node {
             Node::Literal(_) | Node::Parameter(_) => Degree::Invariant,
@@ -29,7 +30,7 @@ pub fn is_affine(table: &Table<'_>, node: NodeId) -> bool {
             },
         });
     }
-    degrees[usize::from(node)] != Degree::Higher
+    degrees.into_iter().map(|degree| degree != Degree::Higher).collect()
 }
 
 /// Finds two accesses that meet in neighbouring iterations, whatever the numbers turn out to be.
@@ -48,7 +49,10 @@ pub fn certain_conflict(table: &Table<'_>, stepped: &[bool]) -> Option<Conflict>
             let same = |a: NodeId, b: NodeId| here[usize::from(a)] == there[usize::from(b)];
             write.path.iter().zip(other.path).all(|(&left, &right)| same_step(left, right, same))
         };
-        !write.path.is_empty() && !other.path.is_empty() && neighbours.iter().any(meets)
+        !write.is_atomic_with(other)
+            && !write.path.is_empty()
+            && !other.path.is_empty()
+            && neighbours.iter().any(meets)
     })
 }
 

@@ -94,11 +94,11 @@ pub struct Access<'a> {
 pub enum Step<'a> {
     /// `[index]`.
     Index(NodeId),
-    /// `[start..end]`, or `[start..]`.
+    /// `[start..end]`, or `[start..]`. For `[start..=last]`, `end` is the node `last + 1`.
     Range { start: NodeId, end: Option<NodeId> },
     /// At most `len` elements from `start`, ending with the array, as `chunks` gives them.
     Chunk { start: NodeId, len: NodeId },
-    /// `.name`. Different fields never overlap.
+    /// `.name`. Different fields overlap only in an array that [`Numbers`](crate::Numbers) calls opaque.
     Field(&'a str),
     /// A subscript that is not a [`Node`], such as `[order[i]]`.
     Unknown,

@@ -48,10 +48,12 @@ pub mod generated {
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
+    pub use crate::launch::{Bounds, Counter, Pieces, cut, holds_elements};
     pub use crate::launch::{
         EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
     };
     pub use crate::launch::{inspect, wrapping_add, wrapping_sub};
+    pub use crate::view::{Integer, OwnSubscript, Predicted, Prediction, route};
     pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};
     pub use omp_lower::{Combiner, FloatMode};
 }

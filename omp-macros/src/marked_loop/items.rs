@@ -1,8 +1,9 @@
 //! Loops over slices, rewritten so that the body finds each item by its number.
 
-use super::prelude::{Prelude, Source, is_iterator_method, zipped};
+use super::prelude::{Guess, Iterable, Prelude, Source};
+use crate::function::Mode;
 use crate::generated::{binding, runtime};
-use crate::place::{peeled, spelling};
+use crate::place::{Place, peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -16,12 +17,25 @@ pub struct Items {
 }
 
 enum Kind {
-    Range { start: Ident },
-    Slice { slice: Ident, mutable: bool, cut: Cut, span: Span },
+    /// An open range also has the number of its greatest value, and that value.
+    Range {
+        start: Ident,
+        limit: Option<(Ident, Ident, Span)>,
+    },
+    Opened {
+        start: Ident,
+        items: Opened,
+    },
+    Slice {
+        slice: Ident,
+        mutable: bool,
+        cut: Cut,
+        span: Span,
+    },
     Zip(Box<Items>, Box<Items>),
     Enumerate(Box<Items>),
     Copied(Box<Items>),
-    Cloned(Box<Items>),
+    Cloned(Box<Items>, Mode),
     Rev(Box<Items>),
     StepBy(Box<Items>, Ident),
     Skip(Box<Items>, Ident),
@@ -42,97 +56,147 @@ impl Items {
     }
 
     /// Adds what `items` evaluates to the prelude, in the order of the source.
-    pub fn prepare(items: &Expr, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
-        let items = peeled(items);
-        if let Some((array, mutable)) = prelude.borrowed(items) {
-            return Ok(Self::slice(items, array, mutable, None, prelude));
-        }
-        if prelude.is_owned_array(items) {
-            let elements = Self::slice(items, items, false, None, prelude);
-            return Ok(Self { len: elements.len.clone(), kind: Kind::Cloned(Box::new(elements)) });
-        }
-        if let Some((function, [left, right])) = zipped(items) {
-            prelude.evaluate(quote_spanned!(function.span()=> if false {
-                ::omp::__private::front::witness::same_function(&#function, &::core::iter::zip)(0..0, 0..0);
-            }));
-            return Self::prepare(left, prelude)?.zip(right, prelude);
-        }
-        let call = match items {
-            Expr::MethodCall(call) if is_iterator_method(&call.method) => call,
-            _ => return Ok(Self::range(items, prelude)),
-        };
-        let name = call.method.to_string();
-        match (name.trim_end_matches("_mut"), call.args.len()) {
-            ("iter", 0) | ("chunks" | "chunks_exact" | "windows", 1) => {
-                let cut = (!call.args.is_empty()).then_some(call);
-                Ok(Self::slice(items, &call.receiver, name.ends_with("_mut"), cut, prelude))
+    pub fn prepare(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
+        let expr = peeled(items.expr);
+        let (span, runtime) = (expr.span(), runtime(expr.span()));
+        Ok(match prelude.guess(items) {
+            Guess::Range => {
+                let axis = prelude.evaluate(quote_spanned!(span=> #runtime::Axis::over(#expr)));
+                let start = prelude.evaluate(quote!(#axis.nth(0)));
+                Self::new(prelude, quote!(#axis.len()), Kind::Range { start, limit: None })
             }
-            ("into_iter", 0) => Self::prepare(&call.receiver, prelude),
-            ("zip", 1) => Self::prepare(&call.receiver, prelude)?.zip(&call.args[0], prelude),
+            Guess::Open(start) => {
+                let start = prelude.evaluate(quote!(#start));
+                let axis =
+                    prelude.evaluate(quote_spanned!(span=> #runtime::Axis::to_the_end(#start)));
+                let limit = [quote!(#axis.last_count()), quote!(#axis.last())];
+                let [last, greatest] = limit.map(|value| prelude.evaluate(value));
+                let limit = Some((last, greatest, span));
+                Self::new(prelude, quote!(usize::MAX), Kind::Range { start, limit })
+            }
+            Guess::Borrowed { array, reference, mutable } => {
+                let iterator =
+                    quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#reference));
+                Self::elements(expr, array, &iterator, mutable, prelude)
+            }
+            Guess::Owned => {
+                let elements = Self::elements(
+                    expr,
+                    expr,
+                    &quote_spanned!(span=> #expr.iter()),
+                    false,
+                    prelude,
+                );
+                let slice = &prelude.sources[prelude.sources.len() - 1].slice;
+                prelude.evaluate(quote_spanned!(span=> #runtime::holds_elements(&#expr, #slice)));
+                Self { len: elements.len.clone(), kind: Kind::Copied(Box::new(elements)) }
+            }
+            Guess::Zip(function, [left, right]) => {
+                prelude.evaluate(quote_spanned!(function.span()=> if false {
+                    ::omp::__private::front::witness::same_function(&#function, &::core::iter::zip)(0..0, 0..0);
+                }));
+                Self::prepare(Iterable { expr: left, is_converted: true }, prelude)?
+                    .zip(right, prelude)?
+            }
+            Guess::Method(call) => Self::method(expr, call, prelude)?,
+            Guess::Unknown => Self::opened(items, prelude),
+        })
+    }
+
+    fn method(expr: &Expr, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
+        let (name, receiver) =
+            (call.method.to_string(), Iterable { expr: &call.receiver, is_converted: false });
+        let (mutable, converted) =
+            (name.ends_with("_mut"), Iterable { is_converted: true, ..receiver });
+        Ok(match (name.trim_end_matches("_mut"), call.args.len()) {
+            ("iter", 0) => Self::elements(expr, &call.receiver, &quote!(#call), mutable, prelude),
+            ("chunks" | "chunks_exact" | "windows", 1) => {
+                Self::pieces(expr, call, mutable, prelude)
+            }
+            ("into_iter", 0) => match prelude.guess(converted) {
+                Guess::Borrowed { array, reference, mutable } => {
+                    let method = &call.method;
+                    Self::elements(expr, array, &quote!((#reference).#method()), mutable, prelude)
+                }
+                Guess::Unknown => Self::opened(Iterable { expr, is_converted: false }, prelude),
+                _ => Self::prepare(converted, prelude)?,
+            },
+            ("zip", 1) => Self::prepare(receiver, prelude)?.zip(&call.args[0], prelude)?,
             ("enumerate" | "copied" | "cloned" | "rev", 0) | ("step_by" | "skip" | "take", 1) => {
-                Ok(Self::prepare(&call.receiver, prelude)?.adapt(call, prelude))
+                Self::prepare(receiver, prelude)?.adapt(call, prelude)
             }
             _ => {
                 let message = format!(
                     "a marked loop can't run over `.{name}(..)`; it takes ranges, `iter`, `iter_mut`, \
                      `chunks`, `chunks_mut`, `windows`, `zip` and `enumerate`. Do the rest in the body"
                 );
-                Err(Error::new(call.method.span(), message))
+                return Err(Error::new(call.method.span(), message));
             }
-        }
+        })
     }
 
-    fn range(range: &Expr, prelude: &mut Prelude<'_>) -> Self {
-        if let Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) = range {
-            let start = prelude.evaluate(quote!(#start));
-            return Self::new(prelude, quote!(usize::MAX), Kind::Range { start });
-        }
-        let runtime = runtime(range.span());
-        let axis = prelude.evaluate(quote_spanned!(range.span()=> #runtime::Axis::over(#range)));
+    fn opened(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> Self {
+        let (axis, items) = Opened::prepare(items, prelude);
         let start = prelude.evaluate(quote!(#axis.nth(0)));
-        Self::new(prelude, quote!(#axis.len()), Kind::Range { start })
+        Self::new(prelude, quote!(#axis.len()), Kind::Opened { start, items })
     }
 
-    fn slice(
+    /// The items of `iterator`, which rustc confirms to be a slice's.
+    fn elements(
         written: &Expr,
         array: &Expr,
+        iterator: &TokenStream,
         mutable: bool,
-        cut: Option<&ExprMethodCall>,
         prelude: &mut Prelude<'_>,
     ) -> Self {
         let (span, runtime) = (written.span(), runtime(written.span()));
-        let iterate = Ident::new(if mutable { "iter_mut" } else { "iter" }, span);
-        let slice =
-            prelude.evaluate(quote_spanned!(span=> #runtime::slice_of((#array).#iterate())));
-        let (len, cut) = match cut {
-            None => (quote!(#slice.len()), Cut::Elements),
-            Some(call) => {
-                let (size, name) = (prelude.size(call), call.method.to_string());
-                let method = Ident::new(name.trim_end_matches("_mut"), call.method.span());
-                let len = quote_spanned!(span=> ::core::iter::ExactSizeIterator::len(&(*#slice).#method(#size)));
-                match method.to_string().as_str() {
-                    "chunks" => (len, Cut::Chunks(size)),
-                    "windows" => (len, Cut::Windows(size)),
-                    _ => (len, Cut::ExactChunks(size)),
-                }
-            }
+        let slice = prelude.evaluate(quote_spanned!(span=> #runtime::slice_of(#iterator)));
+        prelude.sources.push(source(&slice, array, written, None));
+        Self::new(
+            prelude,
+            quote!(#slice.len()),
+            Kind::Slice { slice, mutable, cut: Cut::Elements, span },
+        )
+    }
+
+    /// Makes the user's own call, and finds the pieces that it gives among the receiver's elements.
+    fn pieces(
+        written: &Expr,
+        call: &ExprMethodCall,
+        mutable: bool,
+        prelude: &mut Prelude<'_>,
+    ) -> Self {
+        let (span, runtime, array) = (written.span(), runtime(written.span()), &*call.receiver);
+        let mutability = mutable.then(|| quote!(mut));
+        let receiver = if Place::of(array).is_some() {
+            quote!((#array))
+        } else {
+            let borrow = prelude.evaluate(quote_spanned!(span=> &#mutability (#array)));
+            quote_spanned!(span=> (*#borrow))
         };
-        let chunk = if let Cut::Chunks(size) = &cut { Some(size.clone()) } else { None };
-        let source = Source {
-            slice: slice.clone(),
-            name: spelling(array),
-            written: written.clone(),
-            chunk,
-            is_result: false,
+        let (method, arguments) = (&call.method, &call.args);
+        let pieces = prelude.evaluate(quote_spanned!(span=>
+            #runtime::Pieces::of(#runtime::cut::#method, #receiver.#method(#arguments))
+        ));
+        let [within, iter] = ["within", "iter"]
+            .map(|name| Ident::new(&format!("{name}{}", if mutable { "_mut" } else { "" }), span));
+        let slice = prelude.evaluate(
+            quote_spanned!(span=> #pieces.#within(#runtime::slice_of(#receiver.#iter()))),
+        );
+        let size = prelude.evaluate(quote!(#pieces.size));
+        let (cut, chunk) = match method.to_string().trim_end_matches("_mut") {
+            "chunks" => (Cut::Chunks(size.clone()), Some(size)),
+            "windows" => (Cut::Windows(size), None),
+            _ => (Cut::ExactChunks(size), None),
         };
-        prelude.sources.push(source);
-        Self::new(prelude, len, Kind::Slice { slice, mutable, cut, span })
+        prelude.sources.push(source(&slice, array, written, chunk));
+        Self::new(prelude, quote!(#pieces.count), Kind::Slice { slice, mutable, cut, span })
     }
 
     fn zip(self, other: &Expr, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
-        let other = Self::prepare(other, prelude)?;
+        let other = Self::prepare(Iterable { expr: other, is_converted: true }, prelude)?;
         let lens = [&self.len, &other.len];
-        let len = quote!(usize::min(#(#lens),*));
+        let len = quote!(::core::cmp::min(#(#lens),*));
         Ok(Self::new(prelude, len, Kind::Zip(Box::new(self), Box::new(other))))
     }
 
@@ -141,7 +205,7 @@ impl Items {
         let (len, kind) = match method.to_string().as_str() {
             "enumerate" => (quote!(#len), Kind::Enumerate(inner)),
             "copied" => (quote!(#len), Kind::Copied(inner)),
-            "cloned" => (quote!(#len), Kind::Cloned(inner)),
+            "cloned" => (quote!(#len), Kind::Cloned(inner, prelude.function.mode)),
             "rev" => (quote!(#len), Kind::Rev(inner)),
             name => {
                 let (size, runtime) = (prelude.size(call), runtime(method.span()));
@@ -159,6 +223,28 @@ impl Items {
     /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
     /// own, so that the race check can follow it.
     pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
+        self.step_open_ranges(number, statements);
+        self.bind_parts(pattern, number, statements);
+    }
+
+    /// An open range computes the value after each that it gives, which can overflow.
+    fn step_open_ranges(&self, number: &Expr, statements: &mut Vec<Stmt>) {
+        match (&self.kind, self.renumbered(number)) {
+            (Kind::Range { limit: Some((last, greatest, span)), .. }, _) => {
+                let next = quote_spanned!(*span=> (#greatest) + 1);
+                statements.push(parse_quote!(if #number >= #last { let _ = #next; }));
+            }
+            (Kind::Zip(left, right), _) => {
+                left.step_open_ranges(number, statements);
+                right.step_open_ranges(number, statements);
+            }
+            (Kind::Enumerate(inner), _) => inner.step_open_ranges(number, statements),
+            (_, Some((inner, number))) => inner.step_open_ranges(&number, statements),
+            _ => {}
+        }
+    }
+
+    fn bind_parts(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
         let pair = match pattern {
             Pat::Tuple(tuple) if tuple.elems.iter().all(|part| !matches!(part, Pat::Rest(_))) => {
                 <[&Pat; 2]>::try_from(tuple.elems.iter().collect::<Vec<_>>()).ok()
@@ -167,14 +253,14 @@ impl Items {
         };
         match (&self.kind, pair, self.renumbered(number)) {
             (Kind::Zip(left, right), Some([first, second]), _) => {
-                left.bind(first, number, statements);
-                right.bind(second, number, statements);
+                left.bind_parts(first, number, statements);
+                right.bind_parts(second, number, statements);
             }
             (Kind::Enumerate(inner), Some([first, second]), _) => {
                 statements.push(binding(first, number));
-                inner.bind(second, number, statements);
+                inner.bind_parts(second, number, statements);
             }
-            (.., Some((inner, number))) => inner.bind(pattern, &number, statements),
+            (.., Some((inner, number))) => inner.bind_parts(pattern, &number, statements),
             _ => {
                 statements.push(binding(pattern, self.item(number)));
             }
@@ -195,7 +281,8 @@ impl Items {
 
     fn item(&self, number: &Expr) -> Expr {
         match &self.kind {
-            Kind::Range { start } => nth_of_range(start, number),
+            Kind::Range { start, .. } => nth_of_range(start, number),
+            Kind::Opened { start, items } => items.item(&nth_of_range(start, number)),
             Kind::Slice { slice, mutable, cut, span } => {
                 let subscript = match cut {
                     Cut::Elements => quote!(#number),
@@ -220,14 +307,60 @@ impl Items {
                 let item = inner.item(number);
                 parse_quote!(*#item)
             }
-            Kind::Cloned(inner) => {
+            Kind::Cloned(inner, mode) => {
                 let item = inner.item(number);
-                parse_quote!((#item).clone())
+                match mode {
+                    Mode::Target => parse_quote!((#item).clone()),
+                    Mode::Parallel => parse_quote!(::core::clone::Clone::clone(#item)),
+                }
             }
             Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(_) => {
                 let (inner, number) = self.renumbered(number).expect("these only pick items");
                 inner.item(&number)
             }
+        }
+    }
+}
+
+fn source(slice: &Ident, array: &Expr, written: &Expr, chunk: Option<Ident>) -> Source {
+    let (slice, name, written) = (slice.clone(), spelling(array), written.clone());
+    Source { slice, name, written, chunk, is_result: false }
+}
+
+/// A range, a slice or owned items, whichever the type turns out to be. See `items` in the facade.
+pub struct Opened {
+    items: Ident,
+    is_shared: bool,
+}
+
+impl Opened {
+    /// Also gives the variable that holds the runtime's `Axis` of its counts.
+    pub fn prepare(
+        Iterable { expr, is_converted }: Iterable<'_>,
+        prelude: &mut Prelude<'_>,
+    ) -> (Ident, Self) {
+        let (span, is_shared) = (expr.span(), prelude.repeats_items);
+        let iterator = match is_converted {
+            true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#expr)),
+            false => quote!(#expr),
+        };
+        let module = quote_spanned!(span=> ::omp::__private::items);
+        let opened = prelude.evaluate(quote_spanned!(span=> #module::Source::open(#iterator)));
+        let axis = prelude.evaluate(quote!(#opened.0));
+        let items = prelude.evaluate(match is_shared {
+            true => quote_spanned!(span=> #module::Repeatable::share(&#opened.1)),
+            false => quote!(#opened.1),
+        });
+        prelude.sources.push(source(&items, expr, expr, None));
+        (axis, Self { items, is_shared })
+    }
+
+    /// The item for a count, which each iteration asks for once.
+    pub fn item(&self, count: &impl ToTokens) -> Expr {
+        let items = &self.items;
+        match self.is_shared {
+            true => parse_quote!(#items.shared_item(#count)),
+            false => parse_quote!(unsafe { #items.sole_item(#count) }),
         }
     }
 }

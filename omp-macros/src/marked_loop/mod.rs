@@ -5,8 +5,10 @@
 //! the host's closure and the kernel, which `launch` puts together.
 
 mod atomic;
+mod collapse;
 mod contribution;
 mod host;
+mod hygiene;
 mod intrinsic;
 mod items;
 mod launch;
@@ -23,16 +25,13 @@ pub use team::{INNER_CLAUSES, Team};
 use crate::directive::{Clauses, Kind, StripDirectives};
 use crate::function::Function;
 use crate::generated::quietly;
-use crate::kernel;
 use crate::marker::Marker;
-use crate::place::Place;
 use nest::Nest;
-use proc_macro2::TokenStream;
 use quote::quote;
 use resolve::Resolved;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprBlock, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprBlock, ExprForLoop, parse_quote, parse_quote_spanned};
 
 /// A loop in its normal form, with its names resolved and its evident races ruled out.
 struct Analysis {
@@ -108,7 +107,7 @@ fn expand(
         _ => &[],
     };
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    let (skeleton, quietly) = (skeleton(function, &analysis), quietly());
+    let (skeleton, quietly) = (hygiene::check(function, &analysis), quietly());
     Ok(Expr::Verbatim(quote!(
         #(#conditions)*
         {
@@ -138,20 +137,4 @@ fn add_first_pass(Analysis { clauses, nest, .. }: &mut Analysis) -> syn::Result<
         nest.body = parse_quote!(if #is_first { #first } else { #body });
     }
     Ok(())
-}
-
-/// Has rustc confirm that each name means what it was taken for, and each capture one variable.
-fn skeleton(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
-    let captured = resolved.captures.iter().map(|capture| &capture.place);
-    let assigned: Vec<_> =
-        nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
-    let places = captured.chain(&assigned).chain(clauses.reductions.iter().map(|each| &each.place));
-    let variables = places
-        .map(|place| &place.root)
-        .filter(|&root| root != "self" && function.variables.get(root).is_some());
-    let outside: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
-    kernel::skeleton::of(
-        outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)),
-        &nest.unresolved,
-    )
 }

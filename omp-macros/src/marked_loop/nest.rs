@@ -1,18 +1,17 @@
 //! The normal form of a marked loop: a few integer axes, and one body.
 
-use super::items::Items;
-use super::prelude::{Prelude, Source};
+use super::items::{Items, Opened};
+use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Kind};
 use crate::exits::for_each_exit;
 use crate::function::{Function, Mode};
 use crate::generated::{binding, hidden, label, runtime};
-use crate::place::{identifiers, peeled, spelling};
-use crate::variables::bindings;
+use crate::place::{peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprForLoop, ExprMethodCall, Pat, Stmt, parse_quote};
+use syn::{Expr, ExprForLoop, ExprMethodCall, Pat, Stmt, parse_quote};
 
 pub struct Nest {
     /// Outermost first.
@@ -35,8 +34,6 @@ pub struct Axis {
     pub variable: Pat,
     /// What the user's loop runs over.
     pub written: Expr,
-    /// Whether it runs over an iterator's items, and not over the user's range.
-    pub counts_items: bool,
     pub has_step: bool,
     pub is_reversed: bool,
 }
@@ -54,10 +51,12 @@ impl Nest {
         clauses: &Clauses,
         marked: &ExprForLoop,
     ) -> syn::Result<Self> {
-        let loops = collapsed(marked, clauses)?;
+        let loops = super::collapse::loops(marked, clauses)?;
         let (mut axes, mut sources, mut statements) = (Vec::new(), Vec::new(), Vec::new());
         for (number, each) in loops.iter().enumerate() {
-            let mut prelude = Prelude { function, number, lets: Vec::new(), sources: &mut sources };
+            let repeats_items = loops.len() > 1 || function.mode == Mode::Target;
+            let (lets, sources) = (Vec::new(), &mut sources);
+            let mut prelude = Prelude { function, number, repeats_items, lets, sources };
             axes.push(axis(each, &mut prelude, &mut statements)?);
         }
         let body = iteration(loops[loops.len() - 1], kind)?;
@@ -120,38 +119,6 @@ pub fn split_adaptors(items: &Expr) -> (&Expr, Vec<&ExprMethodCall>) {
     (core, adaptors)
 }
 
-/// The perfectly nested, rectangular loops that `collapse` names.
-fn collapsed<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<&'a ExprForLoop>> {
-    let mut loops = vec![marked];
-    let Some((depth, literal)) = &clauses.collapse else { return Ok(loops) };
-    while loops.len() < *depth {
-        let body = &loops[loops.len() - 1].body;
-        let inner = match &body.stmts[..] {
-            [Stmt::Expr(inner, _)] if let Expr::ForLoop(inner) = peeled(inner) => inner,
-            statements => {
-                let message = format!(
-                    "`collapse({depth})` needs {depth} `for` loops with nothing else between them; \
-                     move other statements into the innermost loop, or collapse fewer"
-                );
-                let stray =
-                    statements.iter().find(|each| !matches!(each, Stmt::Expr(Expr::ForLoop(_), _)));
-                return Err(Error::new(stray.map_or(literal.span(), Spanned::span), message));
-            }
-        };
-        let outer: Vec<_> = loops.iter().flat_map(|each| bindings(&each.pat)).collect();
-        let is_outer = |name: &Ident| outer.iter().any(|binding| binding.ident == *name);
-        if let Some(name) = identifiers(inner.expr.to_token_stream()).into_iter().find(is_outer) {
-            let message = format!(
-                "collapsed loops must be rectangular, but this one depends on `{name}`; \
-                 collapse fewer loops, or run over the whole range and skip with `if`"
-            );
-            return Err(Error::new(name.span(), message));
-        }
-        loops.push(inner);
-    }
-    Ok(loops)
-}
-
 /// The axis of one loop. The statements that bind its items, if any, are added to `statements`.
 fn axis(
     each: &ExprForLoop,
@@ -159,18 +126,27 @@ fn axis(
     statements: &mut Vec<Stmt>,
 ) -> syn::Result<Axis> {
     let (core, adaptors) = split_adaptors(&each.expr);
-    let counts_items = !prelude.is_range(core);
-    let (range, variable) = if !counts_items {
-        (core.to_token_stream(), (*each.pat).clone())
-    } else {
-        let (items, counter) =
-            (Items::prepare(core, prelude)?, hidden(format!("item_{}", prelude.number)));
-        items.bind(&each.pat, &parse_quote!(#counter), statements);
-        let len = &items.len;
-        (quote!(0..#len), parse_quote!(#counter))
+    let (items, counter) = (
+        Iterable { expr: core, is_converted: adaptors.is_empty() },
+        hidden(format!("item_{}", prelude.number)),
+    );
+    let (guess, runtime) = (prelude.guess(items), runtime(core.span()));
+    let (mut values, variable) = match guess {
+        Guess::Range => {
+            (quote_spanned!(core.span()=> #runtime::Axis::over(#core)), (*each.pat).clone())
+        }
+        Guess::Unknown => {
+            let (axis, items) = Opened::prepare(items, prelude);
+            statements.push(binding(&each.pat, items.item(&counter)));
+            (axis.into_token_stream(), parse_quote!(#counter))
+        }
+        _ => {
+            let items = Items::prepare(items, prelude)?;
+            items.bind(&each.pat, &parse_quote!(#counter), statements);
+            let len = &items.len;
+            (quote!(#runtime::Axis::over(0..#len)), parse_quote!(#counter))
+        }
     };
-    let runtime = runtime(core.span());
-    let mut values = quote_spanned!(core.span()=> #runtime::Axis::over(#range));
     for call in &adaptors {
         let (method, arguments) = (&call.method, &call.args);
         values.extend(quote_spanned!(method.span()=> .#method(#arguments)));
@@ -181,7 +157,6 @@ fn axis(
         handle,
         variable,
         written: (*each.expr).clone(),
-        counts_items,
         has_step: adaptors.iter().any(|call| call.method == "step_by"),
         is_reversed: adaptors.iter().any(|call| call.method == "rev"),
     })

@@ -1,12 +1,16 @@
-//! What a loop evaluates before it starts, and what its `for` evidently runs over.
+//! What a loop evaluates before it starts, and what its `for` seems to run over.
+//!
+//! Spelling only picks the fastest normal form. Each form has rustc confirm the type that it needs,
+//! and one of them takes a range, a slice or owned items alike.
 
-use crate::function::Function;
+use crate::function::{Function, Mode};
 use crate::generated::hidden;
 use crate::place::peeled;
-use crate::variables::Holding;
+use crate::variables::{Collection, Holding};
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ExprPath};
 
 /// A slice that a loop runs over, or a scalar that it assigns.
@@ -27,8 +31,38 @@ pub struct Source {
 pub struct Prelude<'a> {
     pub function: &'a Function,
     pub number: usize,
+    /// Whether an item is needed more than once, or on a device.
+    pub repeats_items: bool,
     pub lets: Vec<(Ident, TokenStream)>,
     pub sources: &'a mut Vec<Source>,
+}
+
+/// An expression that `for` or `zip` turns into an iterator, or that an adaptor is called on.
+#[derive(Clone, Copy)]
+pub struct Iterable<'e> {
+    pub expr: &'e Expr,
+    pub is_converted: bool,
+}
+
+/// What an [`Iterable`] seems to be.
+pub enum Guess<'e> {
+    /// A range with both its ends.
+    Range,
+    /// `start..`.
+    Open(&'e Expr),
+    /// A reference to an array. The tokens borrow it as the expression does.
+    Borrowed {
+        array: &'e Expr,
+        reference: TokenStream,
+        mutable: bool,
+    },
+    /// A vector or an array by value, in a kernel, whose elements are all `Copy`.
+    Owned,
+    /// `zip(a, b)`.
+    Zip(&'e ExprPath, [&'e Expr; 2]),
+    /// A method of slices or of iterators.
+    Method(&'e ExprMethodCall),
+    Unknown,
 }
 
 impl Prelude<'_> {
@@ -38,42 +72,41 @@ impl Prelude<'_> {
         name
     }
 
-    /// Whether `items` is to be taken for a range. If it is none, rustc will say so.
-    pub fn is_range(&self, items: &Expr) -> bool {
-        match peeled(items) {
-            Expr::MethodCall(call) => !is_iterator_method(&call.method),
-            other if zipped(other).is_some() => false,
-            other => self.borrowed(other).is_none() && !self.is_owned_array(other),
-        }
-    }
-
-    /// Whether `items` is a variable whose elements the loop takes by value.
-    pub fn is_owned_array(&self, items: &Expr) -> bool {
-        let Expr::Path(path) = items else { return false };
-        path.path
-            .get_ident()
-            .and_then(|name| self.function.variables.find(name))
-            .is_some_and(|it| it.is_array)
-    }
-
-    /// The array behind `&a`, `&mut a` or a variable that is a reference, and whether it is mutable.
-    pub fn borrowed<'e>(&self, items: &'e Expr) -> Option<(&'e Expr, bool)> {
-        match items {
-            Expr::Reference(borrow) => Some((&borrow.expr, borrow.mutability.is_some())),
-            // A field can't be moved out of a borrow, so it is most likely a slice.
-            Expr::Field(_) => Some((items, false)),
-            Expr::Path(path) => match self.function.variables.get(path.path.get_ident()?)? {
-                Holding::SharedReference => Some((items, false)),
-                Holding::MutableReference => Some((items, true)),
-                Holding::Other { .. } => None,
-            },
-            _ => None,
-        }
-    }
-
     pub fn size(&mut self, call: &ExprMethodCall) -> Ident {
         let argument = &call.args;
         self.evaluate(quote!(::core::convert::identity::<usize>(#argument)))
+    }
+
+    pub fn guess<'e>(&self, items: Iterable<'e>) -> Guess<'e> {
+        match peeled(items.expr) {
+            Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
+            Expr::Range(_) => Guess::Range,
+            Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
+            Expr::Call(call) => zipped(call).unwrap_or(Guess::Unknown),
+            Expr::Reference(borrow) if items.is_converted => {
+                let (array, mutable) = (&*borrow.expr, borrow.mutability.is_some());
+                Guess::Borrowed { array, reference: borrow.to_token_stream(), mutable }
+            }
+            array @ Expr::Path(path) => {
+                let variable =
+                    path.path.get_ident().and_then(|it| self.function.variables.find(it));
+                match variable.map(|variable| (variable.holding, variable.collection)) {
+                    Some((Holding::Other { .. }, Some(Collection::Range))) => Guess::Range,
+                    _ if !items.is_converted => Guess::Unknown,
+                    Some((Holding::SharedReference, _)) => {
+                        Guess::Borrowed { array, reference: quote!(#array), mutable: false }
+                    }
+                    // A `map` clause needs the variable again after the loop.
+                    Some((Holding::MutableReference, _)) => {
+                        let reference = quote_spanned!(array.span()=> &mut *#array);
+                        Guess::Borrowed { array, reference, mutable: true }
+                    }
+                    Some((_, Some(_))) if self.function.mode == Mode::Target => Guess::Owned,
+                    _ => Guess::Unknown,
+                }
+            }
+            _ => Guess::Unknown,
+        }
     }
 }
 
@@ -85,10 +118,8 @@ pub fn is_iterator_method(method: &Ident) -> bool {
     lists(ITERATOR_METHODS, &method.to_string())
 }
 
-/// The function and the arguments of `zip(a, b)`.
-pub fn zipped(items: &Expr) -> Option<(&ExprPath, [&Expr; 2])> {
-    let Expr::Call(call) = items else { return None };
+fn zipped(call: &syn::ExprCall) -> Option<Guess<'_>> {
     let Expr::Path(function) = peeled(&call.func) else { return None };
     let arguments = call.args.iter().collect::<Vec<_>>().try_into().ok()?;
-    (function.path.segments.last()?.ident == "zip").then_some((function, arguments))
+    (function.path.segments.last()?.ident == "zip").then_some(Guess::Zip(function, arguments))
 }

@@ -5,7 +5,7 @@ use super::resolve::Resolved;
 use super::table::{Access, Doubt, Step};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Kind};
-use crate::place::{Place, identifiers, peeled, spelling};
+use crate::place::{identifiers, peeled, spelling};
 use omp_plan::{AccessKind, Conflict};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -17,30 +17,29 @@ const REMEDIES: &str = "Write to a second array, combine values with `reduction`
 /// Decides which doubtful accesses write, and refuses a loop whose iterations conflict.
 pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
     let is_vouched = clauses.independent.is_some() || nest.kind == Kind::Serial;
+    let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
     for position in 0..resolved.accesses.len() {
-        if (Races { nest, resolved }).may_write(&resolved.accesses[position], is_vouched) {
+        if (Races { nest, resolved, affine }).may_write(&resolved.accesses[position], is_vouched) {
             resolved.accesses[position].kind = AccessKind::Update;
         }
     }
-    let (races, mut diagnostics) = (Races { nest, resolved }, Diagnostics::default());
+    let (races, mut diagnostics) = (Races { nest, resolved, affine }, Diagnostics::default());
     let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
-    for capture in written.clone() {
+    for capture in written {
         let verdict = races.check_whole_uses(capture).and_then(|()| races.check_atomics(capture));
         diagnostics.check(
             verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }),
         );
     }
-    let changed = written.map(|capture| &resolved.captures[capture].place);
-    let changed =
-        changed.chain(clauses.reductions.iter().map(|reduction| &reduction.place)).collect();
-    let mut ranges = InnerRanges { changed, diagnostics };
-    nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
-    ranges.diagnostics.finish(())
+    diagnostics.check(super::collapse::check_ranges(clauses, nest, resolved));
+    diagnostics.finish(())
 }
 
 struct Races<'a> {
     nest: &'a Nest,
     resolved: &'a Resolved,
+    /// For each node, whether it is affine.
+    affine: &'a [bool],
 }
 
 impl Races<'_> {
@@ -83,15 +82,13 @@ impl Races<'_> {
 
     fn is_affine(&self, step: &Step) -> bool {
         use omp_plan::Step::*;
-        self.resolved.nodes.inspect(self.nest.axes.len(), &[], |table| {
-            let affine = |node| omp_plan::is_affine(table, node);
-            match step.planned() {
-                Index(node) | Chunk { start: node, .. } => affine(node),
-                Range { start, end } => affine(start) && end.is_none_or(affine),
-                Field(_) => true,
-                Unknown => false,
-            }
-        })
+        let affine = |node| self.affine[usize::from(node)];
+        match step.planned() {
+            Index(node) | Chunk { start: node, .. } => affine(node),
+            Range { start, end } => affine(start) && end.is_none_or(affine),
+            Field(_) => true,
+            Unknown => false,
+        }
     }
 
     /// A written array is reached only by subscripts, so that no thread borrows all of it.
@@ -137,16 +134,15 @@ impl Races<'_> {
     fn check_array(&self, capture: usize) -> syn::Result<()> {
         let accesses: Vec<_> = self.resolved.accesses_of(capture).collect();
         let name = &self.resolved.captures[capture].name;
+        let is_unknown = |other: &&&Access| {
+            self.own_prefix(other).is_none() && !other.path.iter().all(|step| self.is_affine(step))
+        };
+        let unknown: Vec<_> = accesses.iter().filter(is_unknown).collect();
         for write in accesses
             .iter()
             .filter(|access| !matches!(access.kind, AccessKind::Read | AccessKind::Atomic))
         {
-            let is_unknown = |other: &&&Access| {
-                !are_other_fields(write, other)
-                    && self.own_prefix(other).is_none()
-                    && !other.path.iter().all(|step| self.is_affine(step))
-            };
-            if let Some(unknown) = accesses.iter().find(is_unknown) {
+            if let Some(unknown) = unknown.iter().find(|other| !are_other_fields(write, other)) {
                 if let Some(counter) = enumerated(&self.nest.unresolved, &unknown.written) {
                     let message = format!(
                         "the race check of `{name}` needs to know how far `{counter}` counts, and \
@@ -218,25 +214,4 @@ pub fn are_other_fields(a: &Access, b: &Access) -> bool {
         .iter()
         .zip(&b.path)
         .any(|steps| matches!(steps, (Step::Field(a), Step::Field(b)) if a != b))
-}
-
-/// The ranges of collapsed loops are evaluated once, so they must not depend on what the body changes.
-struct InnerRanges<'a> {
-    changed: Vec<&'a Place>,
-    diagnostics: Diagnostics,
-}
-
-impl Visit<'_> for InnerRanges<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        match (expr, Place::of(expr)) {
-            (Expr::MethodCall(call), _) if call.method == "len" => {}
-            (_, Some(place)) if self.changed.contains(&&place) => {
-                let message = "a collapsed loop's range can't depend on what the body changes; \
-                               compute the range before the loops";
-                self.diagnostics.error(expr, message);
-            }
-            (_, Some(_)) => {}
-            (_, None) => visit::visit_expr(self, expr),
-        }
-    }
 }

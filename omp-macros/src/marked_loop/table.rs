@@ -1,12 +1,13 @@
 //! The access table of `omp-plan`, while it is built and as generated code.
 
 use super::term::{Kind, Parameter, Term, Typing};
-use crate::generated::literally;
+use crate::generated::{hidden, literally};
 use crate::place::same_tokens;
 use omp_plan::{AccessKind, InnerLoop, Node, NodeId, Table};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::Expr;
+use std::collections::{HashMap, HashSet};
+use syn::{Expr, ExprForLoop, LitInt, parse_quote};
 
 /// The index expressions of a loop. Equal ones are one node.
 #[derive(Default)]
@@ -15,6 +16,9 @@ pub struct Nodes {
     inner_loops: Vec<(usize, InnerLoop)>,
     pub parameters: Vec<Parameter>,
     pub cast_sources: Vec<CastSource>,
+    /// The integer types whose `from` was taken for a cast, as the user wrote them.
+    pub conversions: Vec<Ident>,
+    ids: HashMap<Node, NodeId>,
 }
 
 /// What is known of the type of a cast's operand.
@@ -32,6 +36,8 @@ pub struct Access {
     pub path: Vec<Step>,
     pub kind: AccessKind,
     pub conditional: bool,
+    /// Whether a `#[cfg]` may take it out of the body.
+    pub may_be_removed: bool,
     /// Set for the receiver of a method that may or may not take `&mut self`.
     pub doubt: Option<Doubt>,
     /// As the user wrote it.
@@ -45,7 +51,7 @@ pub enum Doubt {
     LikelyReads,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     /// With the axes that it depends on.
     Subscript(omp_plan::Step<'static>, Vec<usize>),
@@ -85,7 +91,10 @@ impl Nodes {
             Kind::Binary(operator, left, right) => {
                 Node::Binary(*operator, self.intern(left)?, self.intern(right)?)
             }
-            Kind::Cast(operand) => {
+            Kind::Cast(operand) | Kind::From(operand, _) => {
+                if let Kind::From(_, ty) = &term.kind {
+                    position(&mut self.conversions, ty.clone(), PartialEq::eq)?;
+                }
                 let source = match &operand.ty {
                     Some(typing) => CastSource::Like(typing.clone()),
                     None if operand.is_literal_range() => CastSource::Literal,
@@ -95,7 +104,23 @@ impl Nodes {
                 Node::Cast { operand: self.intern(operand)?, source }
             }
         };
-        position(&mut self.nodes, node, PartialEq::eq)
+        if let Some(&id) = self.ids.get(&node) {
+            return Some(id);
+        }
+        let id = self.nodes.len().try_into().ok()?;
+        self.ids.insert(node, id);
+        self.nodes.push(node);
+        Some(id)
+    }
+
+    pub fn get(&self, id: NodeId) -> Node {
+        self.nodes[usize::from(id)]
+    }
+
+    /// The position and the bounds of the `for` with this number, if a subscript uses its variable.
+    pub fn inner_loop(&self, number: usize) -> Option<(usize, InnerLoop)> {
+        let position = self.inner_loops.iter().position(|&(known, _)| known == number)?;
+        Some((position, self.inner_loops[position].1))
     }
 
     /// Shows `inspect` the table of `accesses`, in which arrays have the numbers of their captures.
@@ -123,20 +148,13 @@ impl Nodes {
 
     /// The table as a constant expression. `arrays` lists the captures that it numbers.
     pub fn generate(&self, axes: usize, accesses: &[Access], arrays: &[usize]) -> TokenStream {
-        let mut distinct: Vec<(usize, &Access)> = Vec::new();
-        for access in accesses {
-            let Some(array) = arrays.iter().position(|&capture| capture == access.capture) else {
-                continue;
-            };
-            let key = |access: &Access| (access.capture, access.kind, access.conditional);
-            if !distinct
-                .iter()
-                .any(|(_, known)| key(known) == key(access) && known.path == access.path)
-            {
-                distinct.push((array, access));
-            }
-        }
-        let accesses = distinct.into_iter().map(|(array, access)| {
+        let mut seen = HashSet::new();
+        let distinct = accesses.iter().filter_map(|access| {
+            let array = arrays.iter().position(|&capture| capture == access.capture)?;
+            let key = format!("{:?}", (array, access.kind, access.conditional, &access.path));
+            seen.insert(key).then_some((array, access))
+        });
+        let accesses = distinct.map(|(array, access)| {
             let Access { conditional, written, .. } = access;
             let path = literally(&access.path.iter().map(Step::planned).collect::<Vec<_>>());
             let (array, kind) = (array as u16, literally(&access.kind));
@@ -151,6 +169,21 @@ impl Nodes {
             Table { axes: #axes, nodes: &#nodes, inner_loops: &#inner_loops, accesses: &[#(#accesses),*] }
         })
     }
+}
+
+/// Notes on an inner loop that its variable is the [`Kind::Inner`] with this number.
+pub fn number_inner_loop(inner: &mut ExprForLoop, number: usize) {
+    let name = hidden("inner_loop");
+    inner.attrs.push(parse_quote!(#[#name(#number)]));
+}
+
+/// That number, and the loop without the note.
+pub fn inner_loop_number(inner: &ExprForLoop) -> Option<(usize, ExprForLoop)> {
+    let note = inner.attrs.last().filter(|it| it.path().is_ident(&hidden("inner_loop")))?;
+    let (number, mut inner) =
+        (note.parse_args::<LitInt>().ok()?.base10_parse().ok()?, inner.clone());
+    inner.attrs.pop();
+    Some((number, inner))
 }
 
 fn position<T>(list: &mut Vec<T>, item: T, is_same: impl Fn(&T, &T) -> bool) -> Option<u16> {

@@ -2,7 +2,7 @@
 
 use omp_plan::Operator;
 use std::rc::Rc;
-use syn::{BinOp, Expr, Type};
+use syn::{BinOp, Expr, Ident, Type};
 
 /// Substituting `let`s can double a term at each one, so larger terms count as unknown.
 const MAX_SIZE: usize = 400;
@@ -21,6 +21,8 @@ pub enum Kind {
     Inner(InnerRange),
     Binary(Operator, Rc<Term>, Rc<Term>),
     Cast(Rc<Term>),
+    /// `usize::from(..)` or its like, with the name of the type.
+    From(Rc<Term>, Ident),
 }
 
 /// A number that is the same in all iterations.
@@ -54,7 +56,7 @@ pub enum Typing {
 impl Term {
     pub fn new(kind: Kind) -> Option<Rc<Self>> {
         let ty = match &kind {
-            Kind::Literal(_) | Kind::Cast(_) => None,
+            Kind::Literal(_) | Kind::Cast(_) | Kind::From(..) => None,
             Kind::Parameter(parameter) => Some(Typing::Parameter(parameter.clone())),
             Kind::Axis(axis) => Some(Typing::Axis(*axis)),
             Kind::Inner(range) => range.start.ty.clone().or_else(|| range.end.ty.clone()),
@@ -101,7 +103,7 @@ impl Kind {
             Self::Literal(_) | Self::Parameter(_) | Self::Axis(_) => [None; 3],
             Self::Inner(range) => [Some(&range.start), Some(&range.end), range.step.as_ref()],
             Self::Binary(_, left, right) => [Some(left), Some(right), None],
-            Self::Cast(operand) => [Some(operand), None, None],
+            Self::Cast(operand) | Self::From(operand, _) => [Some(operand), None, None],
         };
         operands.into_iter().flatten()
     }

@@ -60,3 +60,11 @@ fn conditions() {
 fn only_arrays_are_proven() {
     assert_eq!(Loop::new(&[], &[read(&[at(axis(0..9))])]).ask(bounds), Checks::All);
 }
+
+#[test]
+fn an_inclusive_end_that_wraps_is_checked() {
+    for (last, checks) in [(2, omp_plan::Checks::None), (u64::MAX.into(), omp_plan::Checks::All)] {
+        let (_, last) = (axis(0..3), parameter(last));
+        assert_eq!(Loop::new(&[3], &[read(&[range(0, last + 1)])]).ask(omp_plan::bounds), checks);
+    }
+}

@@ -1,8 +1,8 @@
 //! A memo gives what a fresh check would, whichever number has changed.
 
-use omp_plan::{Memo, Numbers, Verdict, bounds, races};
+use omp_plan::{Checks, Memo, Numbers, Verdict, bounds, races};
 
-use crate::model::U8;
+use crate::model::{Loop, U8, at, axis, write};
 use crate::random::random_loop;
 
 #[test]
@@ -25,7 +25,13 @@ fn a_remembered_verdict_is_the_fresh_one() {
                     _ => {}
                 }
                 let (axes, parameters, cast_sources) = (&*axes, &*parameters, &*sources);
-                let numbers = Numbers { axes, parameters, cast_sources, shapes: &[&shape] };
+                let numbers = Numbers {
+                    axes,
+                    parameters,
+                    cast_sources,
+                    shapes: &[&shape],
+                    opaque: &[random.u8(..9) == 0],
+                };
                 recalled += u32::from(memo.recall(&numbers).is_some());
                 let (conflict, checks) = (races(table, &numbers), bounds(table, &numbers));
                 assert_eq!(memo.verdict(table, &numbers, false), Verdict { conflict, checks });
@@ -33,4 +39,16 @@ fn a_remembered_verdict_is_the_fresh_one() {
         });
     }
     assert!(recalled > 1000, "only {recalled} verdicts were remembered");
+}
+
+#[test]
+fn lengths_that_alternate_are_both_remembered() {
+    let i = axis(0..9);
+    Loop::new(&[9], &[write(&[at(i)])]).ask(|table, numbers| {
+        let memo = Memo::new();
+        let launches = [numbers, &Numbers { shapes: &[&[8]], ..*numbers }];
+        let checks = launches.map(|numbers| Some(memo.verdict(table, numbers, false).checks));
+        assert_eq!(checks, [Some(Checks::None), Some(Checks::All)]);
+        assert_eq!(launches.map(|numbers| memo.recall(numbers)), checks);
+    });
 }

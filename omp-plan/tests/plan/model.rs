@@ -154,6 +154,7 @@ impl Loop {
         });
         let accesses: Vec<_> = accesses.collect();
         let table = Table { axes: axes.len(), nodes, inner_loops, accesses: &accesses };
-        question(&table, &Numbers { axes, parameters, cast_sources, shapes: &[&self.shape] })
+        let (shapes, opaque) = (&[&*self.shape], &[false]);
+        question(&table, &Numbers { axes, parameters, cast_sources, shapes, opaque })
     }
 }

@@ -1,6 +1,6 @@
 //! Shapes that must run in parallel, and their near misses.
 
-use omp_plan::{Conflict, Step};
+use omp_plan::{AccessKind, Conflict, Numbers, Step, Table};
 
 use crate::model::*;
 
@@ -166,4 +166,62 @@ fn large_tables() {
     independent(&[200_000], &uses);
     let doubled = (0..5000).fold(axis(0..2), |sum, _| sum + sum);
     racy(&[9], &[write(&[at(doubled)])]);
+}
+
+#[test]
+fn opaque_fields_and_atomics_conflict() {
+    let fields = || {
+        let i = axis(1..9);
+        vec![write(&[at(i), Step::Field("x")]), read(&[at(i - 1), Step::Field("y")])]
+    };
+    let atomic = || vec![Use { kind: AccessKind::Atomic, ..write(&[at(axis(0..9) % 2)]) }];
+    for uses in [fields as fn() -> _, atomic] {
+        Loop::new(&[9], &uses()).ask(|table, numbers| {
+            assert_eq!(omp_plan::races(table, numbers), None);
+            assert!(omp_plan::races(table, &Numbers { opaque: &[true], ..*numbers }).is_some());
+        });
+    }
+}
+
+/// Pair by pair, each of these would take minutes.
+#[test]
+fn thousands_of_accesses() {
+    const COUNT: i128 = 5000;
+    let layouts: [fn(Expr, i128) -> Expr; 2] = [|i, k| i * COUNT + k, |i, k| i + k * 100];
+    for layout in layouts {
+        for (trips, last) in [(100, COUNT - 1), (101, COUNT)] {
+            let i = axis(0..trips);
+            let uses: Vec<_> = (0..=last).map(|k| write(&[at(layout(i, k))])).collect();
+            assert_eq!(conflict(&[1 << 20], &uses).is_some(), last == COUNT);
+        }
+    }
+}
+
+#[test]
+fn many_accesses_conflict_only_if_a_pair_does() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut found = 0;
+    for _ in 0..300 {
+        let (i, j) = (axis(0..random.i128(2..6)), inner(0, random.i128(1..3)));
+        let (stride, rows) = (random.i128(20..60), random.bool());
+        let uses: Vec<_> = (0..random.usize(17..30))
+            .map(|_| {
+                let column = j * random.i128(0..3) + random.i128(0..36);
+                let row = i + i128::from(random.u8(..60) == 0);
+                let path =
+                    if rows { vec![at(row), at(column)] } else { vec![at(row * stride + column)] };
+                if random.bool() { write(&path) } else { read(&path) }
+            })
+            .collect();
+        Loop::new(if rows { &[9, 40] } else { &[400] }, &uses).ask(|table, numbers| {
+            let pairs =
+                table.accesses.iter().flat_map(|a| table.accesses.iter().map(move |b| [*a, *b]));
+            let conflicts =
+                |pair: [_; 2]| omp_plan::races(&Table { accesses: &pair, ..*table }, numbers);
+            let expected = pairs.filter_map(conflicts).next().is_some();
+            assert_eq!(omp_plan::races(table, numbers).is_some(), expected);
+            found += u32::from(expected);
+        });
+    }
+    assert!((50..250).contains(&found), "{found} of the loops have a conflict");
 }

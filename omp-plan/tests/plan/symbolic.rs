@@ -1,6 +1,6 @@
 //! The verdicts that become compile errors.
 
-use omp_plan::{Step, Table, certain_conflict, is_affine};
+use omp_plan::{Step, Table, affine_nodes, certain_conflict};
 
 use crate::model::*;
 
@@ -21,8 +21,8 @@ fn affine_expressions() {
     let affine = [i, (i * n + j) * 3, (i + n / 2).cast_from(None) * (n % 4), n.min(3)];
     let others = [i * j, i / 2, i % n, n / i, i.min(n), (i * i).cast_from(None) + 1];
     Loop::new(&[], &[]).ask(|table, _| {
-        assert!(affine.iter().all(|index| is_affine(table, index.0)));
-        assert!(!others.iter().any(|index| is_affine(table, index.0)));
+        assert!(affine.iter().all(|index| affine_nodes(table)[usize::from(index.0)]));
+        assert!(!others.iter().any(|index| affine_nodes(table)[usize::from(index.0)]));
     });
 }
 

@@ -61,6 +61,24 @@ impl<T: Counter> Axis<T> {
         Self { start, step: 1, count: (end - start).max(0) as u128, counter: PhantomData }
     }
 
+    /// The values of `start..` up to the greatest of their type.
+    #[inline(always)]
+    pub fn to_the_end(start: T) -> Self {
+        let count = (T::TYPE.max() - start.value()) as u128 + 1;
+        Self { start: start.value(), step: 1, count, counter: PhantomData }
+    }
+
+    /// Panics unless a collapsed loop's range, evaluated for another row, is what it was at first.
+    #[inline(always)]
+    #[track_caller]
+    pub fn confirm_same(self, again: Self) {
+        assert!(
+            self.count == again.count
+                && (self.is_empty() || (self.start, self.step) == (again.start, again.step)),
+            "omp: the range of this collapsed loop differs between rows; collapse fewer loops"
+        );
+    }
+
     #[inline(always)]
     pub fn rev(self) -> Self {
         Self { start: self.at(self.count.saturating_sub(1)), step: -self.step, ..self }
@@ -107,6 +125,12 @@ impl<T: Counter> Axis<T> {
     #[inline(always)]
     pub fn last(&self) -> T {
         self.nth(self.count.wrapping_sub(1) as u64)
+    }
+
+    /// The number of the last iteration, if there is one.
+    #[inline(always)]
+    pub fn last_count(&self) -> usize {
+        self.count.wrapping_sub(1).try_into().unwrap_or(usize::MAX)
     }
 
     /// [`nth`](Self::nth) for an axis whose step is 1, which the optimizer must see.

@@ -31,7 +31,7 @@ mod turn;
 mod unfinished;
 
 pub use accumulators::{Accumulators, wrapping_add, wrapping_sub};
-pub use axis::{Axis, Counter};
+pub use axis::{Axis, Bounds, Counter};
 pub(crate) use gather::Gathered;
 pub use lanes::Lanes;
 pub use native::EndOfIteration;
@@ -39,7 +39,7 @@ pub(crate) use outputs::{Output, Window};
 pub use placement::Placement;
 pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
-pub use source::{check_copy, slice_of};
+pub use source::{Pieces, check_copy, cut, holds_elements, slice_of};
 pub(crate) use staging::Staging;
 pub(crate) use unfinished::{Besides, Unfinished};
 

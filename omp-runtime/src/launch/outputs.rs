@@ -144,7 +144,8 @@ impl Streams {
     pub(super) unsafe fn close(&self, windows: &[Window], count: u64) {
         for (stream, window) in self.streams.iter().zip(windows) {
             let (target, bytes) = (stream.address(window.origin), count as usize * stream.size);
-            // SAFETY: the elements are in bounds and those iterations' own, which replaced them all.
+            // SAFETY: the elements are in bounds and those iterations' own, each of which has
+            // confirmed that it stored one.
             unsafe { self.bypass.copy(window.start, target, bytes) };
         }
     }

@@ -3,8 +3,9 @@
 //! The macro can't tell, so it asks for a mutable view. Behind a shared reference there is none to
 //! be had, and the method can only be one that reads.
 
+use super::prediction::Prediction;
 use super::probe::AsSlice;
-use super::written::Subscript;
+use super::subscript::Subscript;
 use super::{Level, Offloadable, View};
 use crate::launch::{Gathered, Staging};
 use omp_front::{DeviceCopy, DeviceType, Stager, Visitor};
@@ -58,13 +59,22 @@ impl<T> SharedArray<'_, T> {
         Level::outermost(self.0.len())
     }
 
+    /// Its elements are shared in any case.
+    #[inline(always)]
+    pub fn share_elements(&self) {}
+
     /// # Safety
-    /// Unless `checked`, the index is in bounds. Nothing is written through the result.
+    /// Unless `checked`, the predicted index is in bounds. Nothing is written through the result.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *const I::Part {
-        // SAFETY: the index is checked, or the caller vouches for it.
-        unsafe { index.locate(self.0.as_ptr().cast_mut(), 0..self.0.len(), checked) }
+    pub unsafe fn at<I: Subscript<T>>(
+        &self,
+        index: I,
+        checked: bool,
+        [predicted]: [Prediction; 1],
+    ) -> *const I::Part {
+        // SAFETY: the view borrows all of the array, and the caller vouches for the prediction.
+        unsafe { index.claim(self.0.as_ptr().cast_mut(), 0..self.0.len(), checked, predicted) }
     }
 
     #[inline(always)]

@@ -8,19 +8,23 @@
 
 pub mod atomic;
 mod lent;
+mod prediction;
 mod probe;
 mod read;
 mod reduced;
+pub mod route;
 #[cfg(feature = "ndarray")]
 mod strided;
+mod subscript;
 mod typed;
 mod value;
 mod windowed;
 mod written;
 
 pub use lent::{Lend, Shared};
-pub(crate) use probe::Integer;
-pub use probe::{Level, Probe};
+pub use prediction::{Predicted, Prediction};
+pub use probe::{Integer, Level, Probe};
+pub use read::OwnSubscript;
 pub(crate) use reduced::Leaves;
 pub(crate) use typed::Typed;
 pub(crate) use written::WrittenArray;

@@ -126,37 +126,54 @@ macro_rules! integers {
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
-/// A type whose subscripts and `len` are those of a slice.
+/// A type that holds a slice, and is indexed as that is.
 pub trait AsSlice {
     type Element;
+    /// What finds the same `len` as `Self`. An array has none of its own, so a trait's would win.
+    type Measured: ?Sized;
 
     fn elements(&self) -> &[Self::Element];
+
+    fn measured<'a>(&'a self, elements: &'a [Self::Element]) -> &'a Self::Measured;
 }
 
 macro_rules! slices {
-    ($([$($generics:tt)*] $ty:ty => $element:ty, |$this:ident| $elements:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $element:ty, $measured:ty,
+        |$this:ident, $all:pat_param| $elements:expr, $receiver:expr;)*) => {$(
         impl<$($generics)*> AsSlice for $ty {
             type Element = $element;
+            type Measured = $measured;
 
             #[inline(always)]
             fn elements(&self) -> &[$element] {
                 let $this = self;
                 $elements
             }
+
+            #[inline(always)]
+            fn measured<'a>(&'a self, $all: &'a [$element]) -> &'a $measured {
+                let $this = self;
+                $receiver
+            }
         }
     )*};
 }
 
 slices! {
-    [T] [T] => T, |slice| slice;
-    [T, const N: usize] [T; N] => T, |array| array;
-    [T] Vec<T> => T, |vector| vector;
-    [T: DeviceCopy] Mapped<T> => T, |mapped| mapped;
-    [P: AsSlice + ?Sized] &P => P::Element, |pointer| P::elements(pointer);
-    [P: AsSlice + ?Sized] &mut P => P::Element, |pointer| P::elements(pointer);
-    [P: AsSlice + ?Sized] Box<P> => P::Element, |pointer| P::elements(pointer);
-    [P: AsSlice + ?Sized] Arc<P> => P::Element, |pointer| P::elements(pointer);
+    [T] [T] => T, [T], |_slice, all| _slice, all;
+    [T, const N: usize] [T; N] => T, [T; N], |array, _| array, array;
+    [T] Vec<T> => T, [T], |_vector, all| _vector, all;
+    [T: DeviceCopy] Mapped<T> => T, [T], |_mapped, all| _mapped, all;
 }
+
+macro_rules! pointers {
+    ($($ty:ty)*) => {slices! {$(
+        [P: AsSlice + ?Sized] $ty => P::Element, P::Measured,
+            |pointer, all| P::elements(pointer), P::measured(pointer, all);
+    )*}};
+}
+
+pointers!(&P &mut P Box<P> Arc<P>);
 
 macro_rules! references {
     ($($ty:ty)*) => {$(

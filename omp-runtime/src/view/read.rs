@@ -1,13 +1,13 @@
 //! Arrays that the body indexes and doesn't write.
 
+use super::prediction::{Agreement, Prediction};
 use super::probe::AsSlice;
+use super::subscript::Subscript;
 use super::value::Borrowed;
 use super::{Level, Offloadable, View};
 use crate::launch::{Gathered, Staging};
 use omp_front::Capture;
-use std::mem;
 use std::ops::Index;
-use std::slice::SliceIndex;
 
 /// A slice, a vector or the like, with its elements at hand.
 pub struct ReadArray<'a, P: AsSlice + ?Sized> {
@@ -34,13 +34,19 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
         self.whole.0
     }
 
+    /// What `len` and `is_empty` are called on.
+    #[inline(always)]
+    pub fn measured(&self) -> &'a P::Measured {
+        self.whole.0.measured(self.elements)
+    }
+
     /// What a subscript applies to.
     ///
     /// # Safety
-    /// Unless `checked`, each subscript of the result is in bounds.
+    /// Unless `checked`, each prediction that the result is given is in bounds.
     #[inline(always)]
-    pub unsafe fn subscripts(&self, checked: bool) -> Subscripts<'a, P::Element> {
-        Subscripts { elements: self.elements, checked }
+    pub unsafe fn subscripts(&self, checked: bool) -> Subscripts<'a, P> {
+        Subscripts { array: *self, checked }
     }
 
     #[inline(always)]
@@ -69,42 +75,76 @@ impl<P: AsSlice + Capture> View for ReadArray<'_, P> {
     }
 }
 
-/// A slice whose bounds checks may have been done by the launch.
-pub struct Subscripts<'a, T> {
-    elements: &'a [T],
+/// An array whose bounds checks may have been done by the launch.
+pub struct Subscripts<'a, P: AsSlice + ?Sized> {
+    array: ReadArray<'a, P>,
     checked: bool,
 }
 
-impl<T> Subscripts<'_, T> {
+impl<'a, P: AsSlice + ?Sized> Subscripts<'a, P> {
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.elements.len()
-    }
-
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.elements.is_empty()
+    pub fn at<I>(&self, index: I) -> Subscripted<'a, P, I> {
+        Subscripted { array: self.array, checked: self.checked, index }
     }
 }
 
-impl<T, I: SliceIndex<[T]>> Index<I> for Subscripts<'_, T> {
-    type Output = I::Output;
+/// An array and its subscript. `resolve` gives a pair to index in their place, so that a subscript
+/// of the program's own type still reaches its `Index`.
+pub struct Subscripted<'a, P: AsSlice + ?Sized, I> {
+    array: ReadArray<'a, P>,
+    checked: bool,
+    index: I,
+}
 
+impl<'a, P: AsSlice + ?Sized, I: Subscript<P::Element>> Subscripted<'a, P, I> {
     #[inline(always)]
     #[track_caller]
-    fn index(&self, index: I) -> &I::Output {
-        if self.checked {
-            &self.elements[index]
-        } else if const { size_of::<&I::Output>() == size_of::<&T>() } {
-            // `get_unchecked` tells the optimizer the bound, which then costs vector instructions.
-            // SAFETY: only a `usize` gives an element and no slice, and it is vouched for as below.
-            unsafe {
-                let element = self.elements.as_ptr().add(mem::transmute_copy(&index));
-                mem::transmute_copy::<&T, &I::Output>(&&*element)
-            }
-        } else {
-            // SAFETY: whoever made `self` unchecked vouches for the bounds.
-            unsafe { self.elements.get_unchecked(index) }
-        }
+    pub fn resolve(self, predicted: Prediction) -> (&'a Found<I::Part>, ()) {
+        let elements = self.array.elements;
+        let is_proven = matches!(predicted.compare(self.index.span()), Agreement::Confirmed);
+        let (start, checked) = (elements.as_ptr().cast_mut(), self.checked || !is_proven);
+        // SAFETY: the index is checked, or is one that whoever made the `Subscripts` vouches for.
+        let part = unsafe { self.index.locate(start, 0..elements.len(), checked) };
+        // SAFETY: the part is in the borrowed array, and `Found` is transparent.
+        (unsafe { &*(part as *const Found<I::Part>) }, ())
+    }
+}
+
+/// Method lookup reaches this for a subscript that is not a slice's.
+pub trait OwnSubscript {
+    type Pair;
+
+    fn resolve(self, predicted: Prediction) -> Self::Pair;
+}
+
+impl<'a, P: AsSlice + ?Sized, I> OwnSubscript for Subscripted<'a, P, I> {
+    type Pair = (&'a P, I);
+
+    #[inline(always)]
+    fn resolve(self, _: Prediction) -> (&'a P, I) {
+        (self.array.get(), self.index)
+    }
+}
+
+/// What is not an array does its own indexing.
+impl<T: ?Sized, I> OwnSubscript for (&T, I) {
+    type Pair = Self;
+
+    #[inline(always)]
+    fn resolve(self, _: Prediction) -> Self {
+        self
+    }
+}
+
+/// The part that a subscript has led to.
+#[repr(transparent)]
+pub struct Found<T: ?Sized>(T);
+
+impl<T: ?Sized> Index<()> for Found<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, (): ()) -> &T {
+        &self.0
     }
 }

@@ -1,5 +1,7 @@
 //! `ndarray` arrays that the body writes.
 
+use super::prediction::{Agreement, Prediction, Span, misread};
+use super::windowed::Replaced;
 use super::{Offloadable, View, Writable};
 use crate::launch::{Gathered, Output, Staging, Window};
 use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
@@ -73,15 +75,29 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         Shape { lengths: self.layout.shape, len: self.len }
     }
 
+    /// Its elements must be `Sync` in any case.
+    #[inline(always)]
+    pub fn share_elements(&self) {}
+
     /// The address of `self[index]`.
     ///
     /// # Safety
     /// Nothing is asked here, since the index is always checked.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at(&self, index: impl Position<N>, _checked: bool) -> *mut T {
+    pub unsafe fn at<const STEPS: usize>(
+        &self,
+        index: impl Position<N>,
+        _checked: bool,
+        predicted: [Prediction; STEPS],
+    ) -> *mut T {
         let (index, Layout { origin, shape, strides }) = (index.axes(), self.layout);
         assert!((0..N).all(|axis| index[axis] < shape[axis]), "ndarray: index out of bounds");
+        for axis in 0..N.min(STEPS) {
+            if let Agreement::Contradicted = predicted[axis].compare(Span::Index(index[axis])) {
+                misread();
+            }
+        }
         let offset: isize = (0..N).map(|axis| index[axis] as isize * strides[axis]).sum();
         // SAFETY: each subscript is in bounds, so this is one of the array's elements.
         unsafe { self.lowest.offset(origin as isize + offset) }
@@ -94,8 +110,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
     }
 
     #[inline(always)]
-    pub fn through(&self, _: Window) -> &Self {
-        self
+    pub fn through(&self, _: Window) -> Replaced<Self, T> {
+        Replaced::new(*self)
     }
 
     #[inline(always)]

@@ -27,7 +27,18 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
     /// # Safety
     /// Nothing is asked here; it stands in for the method of an array.
     #[inline(always)]
-    pub unsafe fn subscripts(&self, _checked: bool) -> &'a T {
+    pub unsafe fn subscripts(&self, _checked: bool) -> Self {
+        *self
+    }
+
+    #[inline(always)]
+    pub fn at<I>(&self, index: I) -> (&'a T, I) {
+        (self.0, index)
+    }
+
+    /// What `len` and `is_empty` are called on.
+    #[inline(always)]
+    pub fn measured(&self) -> &'a T {
         self.0
     }
 

@@ -1,7 +1,14 @@
-//! An output, which the body may be writing to a buffer.
+//! An output, which the body may be writing to a buffer that holds nothing yet.
+//!
+//! The body gets no reference to an element, only a [`Slot`] to store a whole one in. So it can't
+//! read the buffer, and an iteration that stores nothing panics before the buffer is copied out.
 
-use super::written::Subscript;
+use super::prediction::Prediction;
+use super::subscript::Subscript;
 use crate::launch::Window;
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Deref;
 
 /// The part of a [`WrittenArray`](super::WrittenArray) that the running iterations write.
 pub struct Windowed<T> {
@@ -29,11 +36,70 @@ impl<T> Windowed<T> {
     /// The address of `self[index]`.
     ///
     /// # Safety
-    /// The index is this iteration's. Unless `checked`, it is in bounds.
+    /// The predicted index is this iteration's. Unless `checked`, it is in bounds.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *mut I::Part {
+    pub unsafe fn at<I>(&self, index: I, checked: bool, [predicted]: [Prediction; 1]) -> *mut T
+    where
+        I: Subscript<T, Part = T>,
+    {
         // SAFETY: a window holds the element of each iteration that is given it.
-        unsafe { index.locate(self.start, self.origin..self.len, checked) }
+        unsafe { index.claim(self.start, self.origin..self.len, checked, predicted) }
+    }
+}
+
+/// One iteration's hold on the view `V` of an output of `T`s.
+pub struct Replaced<V, T> {
+    view: V,
+    is_stored: Cell<bool>,
+    element: PhantomData<T>,
+}
+
+impl<V, T> Replaced<V, T> {
+    #[inline(always)]
+    pub(super) fn new(view: V) -> Self {
+        Self { view, is_stored: Cell::new(false), element: PhantomData }
+    }
+
+    /// Gives `value` the type of an element, as the left of an assignment would.
+    #[inline(always)]
+    pub fn typed(&self, value: T) -> T {
+        value
+    }
+
+    /// # Safety
+    /// `element` is the iteration's own. It is initialized if its type has a destructor.
+    #[inline(always)]
+    pub unsafe fn slot(&self, element: *mut T) -> Slot<'_, T> {
+        Slot { element, is_stored: &self.is_stored }
+    }
+
+    #[inline(always)]
+    pub fn confirm_stored(&self) {
+        assert!(self.is_stored.get(), "omp: an iteration skipped a store that it seemed to make");
+    }
+}
+
+impl<V, T> Deref for Replaced<V, T> {
+    type Target = V;
+
+    #[inline(always)]
+    fn deref(&self) -> &V {
+        &self.view
+    }
+}
+
+/// An element that can only be replaced.
+pub struct Slot<'a, T> {
+    element: *mut T,
+    is_stored: &'a Cell<bool>,
+}
+
+impl<T> Slot<'_, T> {
+    #[inline(always)]
+    pub fn store(&self, value: T) {
+        // SAFETY: the element is this iteration's, and is only read if it has to be dropped.
+        unsafe { *self.element = value };
+        self.is_stored.set(true);
     }
 }

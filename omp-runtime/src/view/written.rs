@@ -1,15 +1,15 @@
 //! Arrays that the body writes.
 
+use super::prediction::Prediction;
 use super::reduced::{self, Leaves};
-use super::windowed::Windowed;
+use super::subscript::Subscript;
+use super::windowed::{Replaced, Windowed};
 use super::{Level, Offloadable, View};
 use crate::launch::{Gathered, Output, Staging, Window};
 use omp_front::{DeviceCopy, DeviceType};
 use omp_host::Operator;
 use std::marker::PhantomData;
-use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
-use std::ptr::{self, NonNull};
-use std::slice;
+use std::{ptr, slice};
 
 /// Finds the slice behind a written place, through any references and vectors.
 pub trait Writable {
@@ -87,8 +87,8 @@ impl<T> Clone for WrittenArray<'_, T> {
 
 impl<T> Copy for WrittenArray<'_, T> {}
 
-// SAFETY: other threads write elements of their own, and may read the same ones.
-unsafe impl<T: Send + Sync> Sync for WrittenArray<'_, T> {}
+// SAFETY: each thread touches elements of its own, unless `share_elements` has been called.
+unsafe impl<T: Send> Sync for WrittenArray<'_, T> {}
 
 impl<T> WrittenArray<'_, T> {
     #[inline(always)]
@@ -106,15 +106,29 @@ impl<T> WrittenArray<'_, T> {
         Level::outermost(self.len)
     }
 
+    /// Compiles only if several iterations may touch one element.
+    #[inline(always)]
+    pub fn share_elements(&self)
+    where
+        T: Sync,
+    {
+    }
+
     /// The address of `self[index]`.
     ///
     /// # Safety
-    /// Unless `checked`, the index is in bounds.
+    /// Unless `checked`, the predicted index is in bounds. No other thread touches the element,
+    /// unless [`share_elements`](Self::share_elements) has been called.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at<I: Subscript<T>>(&self, index: I, checked: bool) -> *mut I::Part {
-        // SAFETY: the index is checked, or the caller vouches for it.
-        unsafe { index.locate(self.start, 0..self.len, checked) }
+    pub unsafe fn at<I: Subscript<T>>(
+        &self,
+        index: I,
+        checked: bool,
+        [predicted]: [Prediction; 1],
+    ) -> *mut I::Part {
+        // SAFETY: the view borrows all of the array, and the caller vouches for the prediction.
+        unsafe { index.claim(self.start, 0..self.len, checked, predicted) }
     }
 
     #[inline(always)]
@@ -124,8 +138,8 @@ impl<T> WrittenArray<'_, T> {
 
     /// The view for iterations that write to this window of the [`output`](Self::output).
     #[inline(always)]
-    pub fn through(&self, window: Window) -> Windowed<T> {
-        Windowed::new(window, self.len)
+    pub fn through(&self, window: Window) -> Replaced<Windowed<T>, T> {
+        Replaced::new(Windowed::new(window, self.len))
     }
 
     #[inline(always)]
@@ -178,67 +192,4 @@ impl<T: DeviceCopy> View for WrittenArray<'_, T> {
         // SAFETY: the caller keeps the borrow for as long as `staging` lives.
         self.start = unsafe { staging.stage_written(array) }.cast();
     }
-}
-
-/// What a slice can be indexed by.
-#[diagnostic::on_unimplemented(message = "an array can't be indexed by `{Self}`; use `usize`")]
-pub trait Subscript<T> {
-    type Part: ?Sized;
-
-    /// # Safety
-    /// The array ends with `held`, whose first element is at `start`. Unless `checked`, `self` is
-    /// in bounds. If it is, what it names lies after `start`, in the same allocation.
-    #[track_caller]
-    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut Self::Part;
-}
-
-/// A slice with no bytes, for std to check a subscript against in its own words.
-#[inline(always)]
-fn units<'a>(len: usize) -> &'a [()] {
-    // SAFETY: any number of zero-sized values lie at any aligned address.
-    unsafe { slice::from_raw_parts(NonNull::dangling().as_ptr(), len) }
-}
-
-impl<T> Subscript<T> for usize {
-    type Part = T;
-
-    #[inline(always)]
-    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut T {
-        let len = held.end;
-        if checked {
-            let () = units(len)[self];
-        }
-        debug_assert!(self < len, "the launch proved this subscript");
-        // SAFETY: it is in bounds.
-        unsafe { start.add(self - held.start) }
-    }
-}
-
-macro_rules! ranges {
-    ($($ty:ty, |$range:pat_param| $first:expr;)*) => {$(
-        impl<T> Subscript<T> for $ty {
-            type Part = [T];
-
-            #[inline(always)]
-            unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut [T] {
-                let len = held.end;
-                let $range = &self;
-                let first: usize = $first;
-                // SAFETY: the range is checked, or the caller vouches for it.
-                unsafe {
-                    let part = if checked { &units(len)[self] } else { units(len).get_unchecked(self) };
-                    ptr::slice_from_raw_parts_mut(start.add(first - held.start), part.len())
-                }
-            }
-        }
-    )*};
-}
-
-ranges! {
-    Range<usize>, |range| range.start;
-    RangeInclusive<usize>, |range| *range.start();
-    RangeFrom<usize>, |range| range.start;
-    RangeTo<usize>, |_| 0;
-    RangeToInclusive<usize>, |_| 0;
-    RangeFull, |_| 0;
 }

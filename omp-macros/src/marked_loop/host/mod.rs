@@ -1,7 +1,10 @@
 //! The body as a native closure, which reaches its captures through the runtime's views.
 
+mod access;
 mod lanes;
 mod outline;
+mod output;
+pub mod prediction;
 
 pub use outline::is_straight;
 
@@ -13,7 +16,7 @@ use crate::directive::Floats;
 use crate::generated::{binding, hidden, runtime};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
-use omp_plan::AccessKind;
+use access::Accesses;
 use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -32,52 +35,73 @@ pub fn accumulators(prefix: &str, count: usize) -> (Vec<Ident>, TokenStream) {
     (names, pattern)
 }
 
-/// The arguments of the runtime's `Placement::finish`.
-pub fn views_and_closure(
+/// The body, ready for the runtime.
+pub struct Native {
+    /// What the launch declares before it plans.
+    pub declarations: TokenStream,
+    /// For each capture, whether the plan must distrust the paths into its elements.
+    pub opaque: Vec<TokenStream>,
+    /// The arguments of the runtime's `Placement::finish`.
+    pub arguments: TokenStream,
+}
+
+pub fn native(
     nest: &Nest,
     resolved: &Resolved,
     reductions: usize,
     floats: Floats,
     team: Option<&Team>,
-) -> TokenStream {
+) -> Native {
     let (shares, share_pattern) = accumulators("share", reductions);
-    let mut rewriter = Rewriter { resolved, floats, team, shares, subscripts: Vec::new() };
     let mut body = nest.body.clone();
+    prediction::confirm_inner_loops(&mut body, resolved);
+    let (outputs, accesses) =
+        (&output::outputs(&body, resolved, nest.axes.len()), Accesses::new(resolved));
+    let mut rewriter = Rewriter { resolved, floats, team, shares, outputs, accesses };
     rewrite_markers(&mut body, &mut |expr| rewriter.rewrite(expr));
 
-    let handles = nest.axes.iter().map(|axis| axis.handle.clone());
-    let views: Vec<_> = handles.chain((0..resolved.captures.len()).map(view)).collect();
-    let counters: Vec<_> =
-        (0..nest.axes.len()).map(|axis| hidden(format!("counter_{axis}"))).collect();
-    let variables = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
-        let (variable, handle) = (&axis.variable, &axis.handle);
+    let (accesses, captures) = (rewriter.accesses, 0..resolved.captures.len());
+    let (handles, routes) = (nest.axes.iter().map(|axis| axis.handle.clone()), accesses.routes());
+    let views: Vec<_> = handles.chain(captures.clone().map(view)).chain(routes.clone()).collect();
+    let numbered = |name| {
+        (0..nest.axes.len()).map(|axis| hidden(format!("{name}_{axis}"))).collect::<Vec<_>>()
+    };
+    let (counters, values) = (numbered("counter"), numbered("axis_value"));
+    let nth = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
         let nth = if axis.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) };
-        binding(variable, quote!(#handle.#nth(#counter)))
+        let handle = &axis.handle;
+        quote!(#handle.#nth(#counter))
     });
-    let subscripts = rewriter.subscripts.iter().map(|&(capture, planned)| {
-        let (name, view, checked) =
-            (subscripts(capture, planned), view(capture), is_checked(planned));
-        quote!(let #name = unsafe { #view.subscripts(#checked) };)
-    });
-    let (checked, runtime) = (hidden("iteration"), runtime(Span::call_site()));
-    let reduced = (0..resolved.captures.len())
-        .filter(|&each| resolved.captures[each].reduction.is_some())
-        .map(view);
-    let outputs = outline::outputs(resolved, nest.axes.len());
+    let variables =
+        nest.axes.iter().zip(&values).map(|(axis, value)| binding(&axis.variable, value));
+    let (leaves, declarations) =
+        (prediction::leaves(nest, resolved, &values), accesses.declarations());
+    let (iteration, runtime) = (hidden("iteration"), runtime(Span::call_site()));
+    let reduced =
+        captures.clone().filter(|&each| resolved.captures[each].reduction.is_some()).map(view);
     let (output_views, windows): (Vec<_>, Vec<_>) =
         outputs.iter().map(|&each| view(each)).zip(0usize..).unzip();
-    quote! {
+    let arguments = quote! {
         [#(#output_views.output(#outputs)),*],
         (#(#views,)*),
         #[inline(always)]
-        |[#(#counters),*], (#(#views,)*), #share_pattern, #checked| {
-            #(let #reduced = unsafe { #reduced.copy(#checked.copy) };)*
-            #(let #output_views = #output_views.through(#checked.windows[#windows]);)*
-            #(#subscripts)*
+        |[#(#counters),*], (#(#views,)*), #share_pattern, #iteration| {
+            #(let #values = #nth;)*
+            #leaves
+            #(let #reduced = unsafe { #reduced.copy(#iteration.copy) };)*
+            #(let #output_views = #output_views.through(#iteration.windows[#windows]);)*
+            #declarations
             #(#variables)*
             #body;
+            #(if !#iteration.is_first_pass { #output_views.confirm_stored() })*
             #runtime::EndOfIteration
         }
+    };
+    let declarations = quote!(#(let #routes = #runtime::route::Route::NEW;)*);
+    Native {
+        declarations,
+        opaque: captures.map(|each| accesses.is_opaque(each)).collect(),
+        arguments,
     }
 }
 
@@ -86,13 +110,17 @@ struct Rewriter<'a> {
     floats: Floats,
     team: Option<&'a Team>,
     shares: Vec<Ident>,
-    /// The ways in which the body indexes arrays that it only reads.
-    subscripts: Vec<(usize, Planned)>,
+    outputs: &'a [usize],
+    accesses: Accesses<'a>,
 }
 
 impl Rewriter<'_> {
     /// What replaces `expr`. The markers inside the result are replaced in turn.
     fn rewrite(&mut self, expr: &Expr) -> Option<Expr> {
+        if let Some(store) = output::rewrite(expr, self.outputs, self.resolved, &mut self.accesses)
+        {
+            return Some(store);
+        }
         match (Marker::read(expr), expr) {
             (Some((Marker::Capture(capture), place)), _) => {
                 let view = view(capture as usize);
@@ -104,23 +132,20 @@ impl Rewriter<'_> {
             }
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];
-                let is_written = self.resolved.is_written(access.capture);
-                Some(match access.kind {
-                    _ if !is_written => place.clone(),
-                    AccessKind::Update if self.resolved.is_lent(access.capture) => lent(place),
-                    kind => borrowed(place, kind),
+                Some(match peeled(place) {
+                    Expr::Unary(_) => place.clone(),
+                    _ if self.resolved.is_written(access.capture) => {
+                        self.accesses.borrowed(access, place)
+                    }
+                    _ => self.accesses.read(access, place),
                 })
             }
-            (Some((Marker::Subscript(planned), Expr::Index(index))), _) => {
-                self.read(index, planned)
-            }
-            (_, Expr::Index(index)) => self.read(index, Planned::No),
             (_, Expr::Call(call)) => {
                 let name = intrinsic::name_of(call)?;
                 if name == INNER_LOOP {
                     self.inner_loop(call)
                 } else {
-                    Some(self::intrinsic(&name, call))
+                    Some(self.intrinsic(&name, call))
                 }
             }
             (_, Expr::MethodCall(call)) if self.floats == Floats::Fast && is_approximate(call) => {
@@ -130,7 +155,7 @@ impl Rewriter<'_> {
             }
             (_, Expr::MethodCall(call)) if call.method == "len" || call.method == "is_empty" => {
                 let mut call = call.clone();
-                *call.receiver = self.indexable(&call.receiver, Planned::No)?;
+                *call.receiver = self.measured(&call.receiver)?;
                 Some(Expr::MethodCall(call))
             }
             (_, Expr::Binary(update)) => {
@@ -166,27 +191,38 @@ impl Rewriter<'_> {
         Some(lanes::in_lanes(clauses, each).unwrap_or_else(|| marked.clone()))
     }
 
-    fn read(&mut self, index: &syn::ExprIndex, planned: Planned) -> Option<Expr> {
-        let mut index = index.clone();
-        *index.expr = self.indexable(&index.expr, planned)?;
-        Some(Expr::Index(index))
+    /// What stands for a captured array under `len`.
+    fn measured(&self, array: &Expr) -> Option<Expr> {
+        let (Marker::Capture(capture), place) = Marker::read(array)? else { return None };
+        let (capture, view) = (capture as usize, view(capture as usize));
+        let receiver = if self.resolved.is_written(capture) {
+            quote!(#view)
+        } else {
+            quote!(*#view.measured())
+        };
+        self.resolved.captures[capture].is_indexed.then(|| verbatim(place, receiver))
     }
 
-    /// What stands for a captured array under a subscript or `len`.
-    fn indexable(&mut self, array: &Expr, planned: Planned) -> Option<Expr> {
-        let (Marker::Capture(capture), place) = Marker::read(array)? else { return None };
-        let capture = capture as usize;
-        if !self.resolved.captures[capture].is_indexed {
-            return None;
-        }
-        let mut name = view(capture);
-        if !self.resolved.is_written(capture) {
-            name = subscripts(capture, planned);
-            if !self.subscripts.contains(&(capture, planned)) {
-                self.subscripts.push((capture, planned));
+    /// The host's form of a call of an intrinsic.
+    fn intrinsic(&mut self, name: &Ident, call: &ExprCall) -> Expr {
+        let (span, iteration, mut arguments) = (name.span(), hidden("iteration"), call.args.iter());
+        match arguments.next() {
+            Some(Expr::Reference(borrow)) if intrinsic::is_atomic(name) => {
+                let (runtime, element) = (runtime(span), hidden("element"));
+                let pointer = match Marker::read(&borrow.expr) {
+                    Some((Marker::Access(number), place)) => {
+                        self.accesses.pointer(&self.resolved.accesses[number as usize], place)
+                    }
+                    // A team's local.
+                    _ => quote!(let #element = ::core::ptr::from_mut(#borrow);),
+                };
+                let location = quote_spanned!(span=> #runtime::atomic::Location::new(#element));
+                let location = quote!({ #pointer unsafe { #location } });
+                parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
             }
+            Some(argument) => parse_quote_spanned!(span=> #iteration.#name(#argument)),
+            None => parse_quote!(#iteration.#name),
         }
-        Some(verbatim(place, quote!(#name)))
     }
 }
 
@@ -195,93 +231,6 @@ fn is_approximate(call: &ExprMethodCall) -> bool {
     let is_done =
         matches!(&*call.receiver, Expr::MethodCall(inner) if inner.method == "approximate");
     !is_done && ["exp", "exp2", "ln", "log2", "log10"].iter().any(|name| call.method == name)
-}
-
-/// The host's form of a call of an intrinsic.
-fn intrinsic(name: &Ident, call: &ExprCall) -> Expr {
-    let (span, iteration, mut arguments) = (name.span(), hidden("iteration"), call.args.iter());
-    match arguments.next() {
-        Some(Expr::Reference(borrow)) if intrinsic::is_atomic(name) => {
-            let (runtime, element) = (runtime(span), hidden("element"));
-            let (statements, projections) = match Marker::read(&borrow.expr) {
-                Some((Marker::Access(_), place)) => parts(place),
-                // A team's local.
-                _ => (vec![quote!(let #element = ::core::ptr::from_mut(#borrow);)], quote!()),
-            };
-            let location = quote_spanned!(span=> #runtime::atomic::Location::new(&raw mut (*#element) #projections));
-            let location = quote!({ #(#statements)* unsafe { #location } });
-            parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
-        }
-        Some(argument) => parse_quote_spanned!(span=> #iteration.#name(#argument)),
-        None => parse_quote!(#iteration.#name),
-    }
-}
-
-/// A part of a written array. Only that part is borrowed.
-fn borrowed(place: &Expr, kind: AccessKind) -> Expr {
-    let (statements, projections) = parts(place);
-    let (element, mutability) =
-        (hidden("element"), (kind != AccessKind::Read).then(|| quote!(mut)));
-    // A subscript's panic is on the line of these parentheses.
-    let element = quote_spanned!(place.span()=> (*#element));
-    let borrow = quote!(unsafe { &#mutability #element #projections });
-    parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
-}
-
-/// An element of an array that may turn out to be immutable.
-fn lent(place: &Expr) -> Expr {
-    let ((statements, _), element, runtime) =
-        (parts(place), hidden("element"), runtime(Span::call_site()));
-    let borrow = quote!(unsafe { #runtime::Lend::lend(#element) });
-    parse_quote_spanned!(place.span()=> (*{ #(#statements)* #borrow }))
-}
-
-/// Statements that evaluate the subscripts outside any `unsafe` block and find the element, and the
-/// way from there to `place`.
-fn parts(place: &Expr) -> (Vec<TokenStream>, TokenStream) {
-    let (mut statements, mut projections) = (Vec::new(), TokenStream::new());
-    locate(place, Planned::No, &mut statements, &mut projections);
-    (statements, projections)
-}
-
-fn locate(
-    place: &Expr,
-    planned: Planned,
-    statements: &mut Vec<TokenStream>,
-    projections: &mut TokenStream,
-) {
-    match (Marker::read(peeled(place)), peeled(place)) {
-        (Some((Marker::Subscript(planned), index)), _) => {
-            locate(index, planned, statements, projections)
-        }
-        (_, Expr::Field(field)) => {
-            locate(&field.base, planned, statements, projections);
-            let member = &field.member;
-            projections.extend(quote!(.#member));
-        }
-        (_, Expr::Index(index)) => {
-            let array = Marker::read(&index.expr).map(|(marker, _)| marker);
-            if !matches!(array, Some(Marker::Capture(_))) {
-                locate(&index.expr, Planned::No, statements, projections);
-            }
-            let (name, value) = (hidden(format!("subscript_{}", statements.len())), &index.index);
-            let span = index.bracket_token.span.join();
-            statements.push(quote!(let #name = #value;));
-            if let Some(Marker::Capture(capture)) = array {
-                let (element, view, checked) =
-                    (hidden("element"), view(capture as usize), is_checked(planned));
-                let call = quote_spanned!(span=> .at(#name, #checked));
-                statements.push(quote!(let #element = unsafe { #view #call };));
-            } else {
-                projections.extend(quote_spanned!(span=> [#name]));
-            }
-        }
-        _ => {}
-    }
-}
-
-fn subscripts(capture: usize, planned: Planned) -> Ident {
-    hidden(format!("elements_{capture}_{}", planned as u32))
 }
 
 fn is_checked(planned: Planned) -> TokenStream {

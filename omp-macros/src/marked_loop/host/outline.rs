@@ -1,41 +1,10 @@
 //! What the host may assume of a body.
 
 use crate::marked_loop::intrinsic;
-use crate::marked_loop::resolve::Resolved;
-use crate::marked_loop::table::Step;
 use crate::marker::Marker;
-use omp_plan::{AccessKind, Node, NodeId};
 use omp_syntax::builtin;
 use syn::Expr;
 use syn::visit::{self, Visit};
-
-/// The captures of which each iteration replaces one element, and that it uses in no other way.
-pub fn outputs(resolved: &Resolved, axes: usize) -> Vec<usize> {
-    let is_output = |&capture: &usize| {
-        let [access] = resolved.accesses_of(capture).collect::<Vec<_>>()[..] else { return false };
-        let [Step::Subscript(omp_plan::Step::Index(index), used)] = &access.path[..] else {
-            return false;
-        };
-        access.kind == AccessKind::Write
-            && !access.conditional
-            && used.contains(&(axes - 1))
-            && resolved.nodes.inspect(axes, &[], |table| !has_inner_variable(table.nodes, *index))
-    };
-    (0..resolved.captures.len()).filter(is_output).collect()
-}
-
-fn has_inner_variable(nodes: &[Node], root: NodeId) -> bool {
-    let mut has = Vec::new();
-    for node in nodes {
-        has.push(match *node {
-            Node::Inner(_) => true,
-            Node::Binary(_, left, right) => has[usize::from(left)] || has[usize::from(right)],
-            Node::Cast { operand, .. } => has[usize::from(operand)],
-            Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => false,
-        });
-    }
-    has[usize::from(root)]
-}
 
 /// Whether the body has no loop, and calls nothing that could have one.
 pub fn is_straight(body: &Expr) -> bool {
@@ -55,7 +24,9 @@ impl Visit<'_> for Straight {
                 let is_of_numbers = |it: builtin::Method| it.receivers & builtin::NUMBER != 0;
                 // On an iterator, `min` and `max` take no argument.
                 let consumes = call.args.is_empty() && (name == "min" || name == "max");
-                name == "len" || !consumes && builtin::method(&name).is_some_and(is_of_numbers)
+                name == "len"
+                    || name == "shared_item"
+                    || !consumes && builtin::method(&name).is_some_and(is_of_numbers)
             }
             Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) => false,
             _ => true,

@@ -4,6 +4,7 @@ use super::{Launch, inspection};
 use crate::directive::Operator;
 use crate::kernel::describe_loop;
 use crate::marked_loop::host::accumulators;
+use crate::marked_loop::table::inner_loop_number;
 use crate::marked_loop::team::share_inner_loops;
 use crate::marker::{Marker, rewrite_markers};
 use proc_macro2::{Ident, TokenStream};
@@ -28,6 +29,10 @@ impl Launch<'_> {
 
     fn describe_body(&self) -> syn::Result<TokenStream> {
         let mut body = self.nest.body.clone();
+        rewrite_markers(&mut body, &mut |expr| match expr {
+            Expr::ForLoop(inner) => inner_loop_number(inner).map(|(_, inner)| Expr::ForLoop(inner)),
+            _ => None,
+        });
         if let Some(team) = self.team {
             share_inner_loops(&mut body, team)?;
         }

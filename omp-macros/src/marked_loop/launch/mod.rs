@@ -52,10 +52,7 @@ pub fn generate(
                 quote_spanned!(nest.span=> #runtime::skip_launch(#device, #enabled && #offloads));
             code = quote!(if #handle.is_empty() { #skip } else { #code });
         }
-        // `match` keeps temporaries alive, as `for` does.
-        for (name, value) in axis.prelude.iter().rev() {
-            code = quote!(match (#value) { #name => { #code } });
-        }
+        code = super::collapse::evaluate(&nest.axes[..=number], code);
     }
 
     if !offloads {
@@ -115,13 +112,14 @@ impl Launch<'_> {
                 (descriptions, place)
             }
         };
+        let floats = self.function.floats.max(clauses.floats);
+        let native = host::native(nest, resolved, count, floats, self.team);
         let (views, numbers, copies) =
-            (self.views(), self.numbers(&launch), self.copies(&placement));
+            (self.views(), self.numbers(&launch, &native), self.copies(&placement));
         // Under `#[parallel]`, even an operator may be slow.
         let straight = (self.function.mode == Mode::Target && host::is_straight(&nest.body))
             .then(|| quote!(#placement.is_straight();));
-        let floats = self.function.floats.max(clauses.floats);
-        let arguments = host::views_and_closure(nest, resolved, count, floats, self.team);
+        let arguments = native.arguments;
         let finish = match clauses.reductions.iter().any(|each| each.scanned || each.is_array) {
             true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
             false => quote_spanned!(nest.span=> .finish(#arguments)),
@@ -138,21 +136,29 @@ impl Launch<'_> {
     /// Borrows each capture for the whole launch.
     fn views(&self) -> TokenStream {
         let views = self.resolved.captures.iter().enumerate().map(|(number, capture)| {
-            let (view, place, span) = (view(number), &capture.place, capture.written.span());
-            let runtime = runtime(span);
-            let value = if self.resolved.is_written(number) {
+            let (view, span) = (view(number), capture.written.span());
+            let (runtime, place) = (runtime(span), capture.place.behind(capture.derefs[0]));
+            if self.resolved.is_written(number) {
                 let shared = self.resolved.is_lent(number).then(|| quote!(Shared as _));
-                quote_spanned!(span=> {
+                let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
+                let value = quote_spanned!(span=> {
                     use #runtime::{Writable as _, #shared};
-                    #runtime::plainly_indexed(&#place);
+                    #(#runtime::plainly_indexed(&#spellings);)*
                     #place.array_written_by_a_marked_loop()
-                })
-            } else if capture.is_indexed {
-                quote_spanned!(span=> #runtime::Probe::new(&#place).indexed())
-            } else {
-                quote_spanned!(span=> #runtime::Probe::new(&#place).value())
-            };
-            quote!(let mut #view = #value;)
+                });
+                let sharing = (!self.resolved.is_exclusive(number)).then(|| {
+                    let view = located(view.clone(), span);
+                    quote_spanned!(span=> #view.share_elements();)
+                });
+                return quote!(let mut #view = #value; #sharing);
+            }
+            let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
+            if capture.derefs == [0] {
+                let value = quote_spanned!(span=> #runtime::Probe::new(&#place).#method());
+                return quote!(let mut #view = #value;);
+            }
+            // What a `*` leads to may have no size.
+            quote!(let #view = &#place; let mut #view = #runtime::Probe::new(&#view).#method();)
         });
         views.collect()
     }

@@ -2,17 +2,16 @@
 
 use super::Launch;
 use crate::generated::{hidden, runtime};
-use crate::marked_loop::host::view;
-use crate::marked_loop::table::{Access, CastSource, Step};
-use crate::marked_loop::term::{Parameter, Typing};
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::marked_loop::host::{Native, prediction, view};
+use crate::marked_loop::table::{Access, Step};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
 impl Launch<'_> {
     /// Declares `launch`, the runtime's `Launch`.
-    pub(super) fn numbers(&self, launch: &Ident) -> TokenStream {
+    pub(super) fn numbers(&self, launch: &Ident, native: &Native) -> TokenStream {
         let (runtime, nodes) = (&self.runtime, &self.resolved.nodes);
         let shapes: Vec<_> = self.arrays.iter().map(|&capture| shape(capture)).collect();
         let levels = self.arrays.iter().map(|&capture| {
@@ -23,33 +22,19 @@ impl Launch<'_> {
             let (view, inner) = (view(capture), (1..depth).map(|_| quote!(.inner())));
             quote!(#view.shape() #(#inner)*)
         });
-        let parameters = nodes.parameters.iter().map(|parameter| match parameter {
-            Parameter::Length(capture) => {
-                let shape = shape(*capture);
-                quote!(#shape.length())
-            }
-            other => {
-                let probe = probe(other);
-                quote!(#probe.integer())
-            }
-        });
-        let cast_sources = nodes.cast_sources.iter().map(|source| {
-            let probe = match source {
-                CastSource::Unknown => return quote!(::core::option::Option::None),
-                CastSource::Literal => quote!(#runtime::Probe::new(&0i64)),
-                CastSource::Like(Typing::Parameter(parameter)) => probe(parameter),
-                CastSource::Like(Typing::Named(ty)) => quote!(#runtime::Probe::new(&(0 as #ty))),
-                CastSource::Like(Typing::Axis(axis)) => {
-                    let handle = &self.nest.axes[*axis].handle;
-                    quote!(#runtime::Probe::new(&#handle.nth(0)))
-                }
-            };
-            quote!(#probe.integer_type())
-        });
+        let parameters = prediction::parameters(self.resolved);
+        let cast_sources = prediction::cast_sources(self.nest, self.resolved);
+        let opaque = self.arrays.iter().map(|&capture| &native.opaque[capture]);
+        let (declarations, conversions) = (&native.declarations, &nodes.conversions);
         let handles: Vec<_> = self.nest.axes.iter().map(|axis| &axis.handle).collect();
         let (site, [device, enabled, shape]) =
             (self.site(), ["device", "enabled", "shape"].map(hidden));
         quote! {
+            #(if false {
+                let of_std = &<::core::primitive::#conversions as ::core::convert::From<_>>::from;
+                ::omp::__private::front::witness::same_function(&#conversions::from, of_std)(false);
+            })*
+            #declarations
             #(let #shapes = #levels;)*
             let #launch = #runtime::Launch {
                 site: #site,
@@ -58,6 +43,7 @@ impl Launch<'_> {
                     parameters: &[#(#parameters),*],
                     cast_sources: &[#(#cast_sources),*],
                     shapes: &[#(#shapes.lengths()),*],
+                    opaque: &[#(#opaque),*],
                 },
                 axis_types: &[#(#handles.int_type()),*],
                 device: #device,
@@ -96,17 +82,4 @@ impl Launch<'_> {
 
 fn shape(capture: usize) -> Ident {
     hidden(format!("shape_{capture}"))
-}
-
-/// The runtime's `Probe` of a parameter, or of a value of its type.
-fn probe(parameter: &Parameter) -> TokenStream {
-    let runtime = runtime(Span::call_site());
-    match parameter {
-        Parameter::Capture(capture) => {
-            let view = view(*capture);
-            quote!(#runtime::Probe::new(#view.get()))
-        }
-        Parameter::Length(_) => quote!(#runtime::Probe::new(&0usize)),
-        Parameter::Item(path) => quote!(#runtime::Probe::new(&#path)),
-    }
 }

@@ -36,6 +36,9 @@ impl Resolver<'_> {
             Some(Effect::Reads) if doubt == Doubt::LikelyReads => Usage::Read,
             _ => Usage::Receiver(doubt),
         };
+        if name == "into_iter" {
+            self.refuse_sliced_iterator(&call.receiver);
+        }
         self.place(&mut call.receiver, usage);
         self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
     }

@@ -5,15 +5,18 @@
 
 mod accumulate;
 mod call;
+mod closure;
 mod macros;
 mod place;
 mod shared;
 mod subscript;
 mod walk;
 
+pub use macros::is_host_macro;
+
 use super::nest::Nest;
 use super::prelude::Source;
-use super::table::{Access, Doubt, Nodes};
+use super::table::{Access, Doubt, Nodes, Step};
 use super::term::{Kind, Term};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
@@ -40,6 +43,8 @@ pub struct Resolved {
 /// A place outside the loop.
 pub struct Capture {
     pub place: Place,
+    /// The `*`s between the place and its subscripts, for each way in which the body spells them.
+    pub derefs: Vec<usize>,
     /// What the user calls it.
     pub name: String,
     /// Its first use, for errors.
@@ -67,6 +72,41 @@ impl Resolved {
 
     pub fn is_written(&self, capture: usize) -> bool {
         self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
+    }
+
+    /// Whether the plan's verdict on a written array leaves each element to one iteration, so that
+    /// they needn't be `Sync`.
+    pub fn is_exclusive(&self, capture: usize) -> bool {
+        let owns = |access: &Access| {
+            access.path.len() == 1 && matches!(access.kind, AccessKind::Write | AccessKind::Update)
+        };
+        let Some(owner) = self.accesses_of(capture).find(|access| owns(access)) else {
+            return false;
+        };
+        self.accesses_of(capture).all(|access| owns(access) || access.path.starts_with(&owner.path))
+    }
+
+    /// Whether it is under `#[atomic]`, and not an update of a reduced array's private copy.
+    pub fn is_atomic(&self, access: &Access) -> bool {
+        access.kind == AccessKind::Atomic && self.captures[access.capture].reduction.is_none()
+    }
+
+    /// How many steps of a written array's access the plan may rely on to tell iterations apart.
+    pub fn plain_steps(&self, access: &Access) -> usize {
+        let is_field = |step: &&Step| matches!(step, Step::Field(_));
+        let subscripts = access.path.iter().take_while(|step| !is_field(step)).count();
+        let fields = || access.path[subscripts..].iter().take_while(is_field);
+        if self.is_atomic(access) {
+            return access.path.len();
+        } else if fields().next().is_none() {
+            return subscripts;
+        }
+        let first_difference = |other: &Access| {
+            let others = other.path.get(subscripts..)?.iter().take_while(is_field);
+            fields().zip(others).position(|(own, other)| own != other)
+        };
+        let last = self.accesses_of(access.capture).filter_map(first_difference).max();
+        subscripts + last.map_or(0, |position| position + 1)
     }
 }
 
@@ -104,6 +144,10 @@ struct Resolver<'a> {
     inner_loops_seen: usize,
     /// Whether a path may mean here what it can't mean before the loop.
     has_own_items: bool,
+    /// Whether a `#[cfg]` may take the current code out.
+    is_removable: bool,
+    /// Whether the current code is in a `move` closure.
+    is_moving: bool,
     resolved: Resolved,
     diagnostics: Diagnostics,
 }
@@ -111,13 +155,21 @@ struct Resolver<'a> {
 pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::Result<Resolved> {
     let mut resolved = pass(function, clauses, nest, &Cells::default())?;
     if nest.kind == directive::Kind::Serial {
-        resolved.settle_serial();
+        resolved.settle_serial(&function.variables);
     }
-    if resolved.changed.scalars.is_empty() && resolved.changed.arrays.is_empty() {
+    let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
+    let mut changed: Vec<_> =
+        written.map(|capture| resolved.captures[capture].place.clone()).collect();
+    let spellings =
+        |place: &Place| resolved.captures.iter().filter(|it| it.place == *place).count();
+    let is_respelled = changed.iter().any(|place| spellings(place) > 1);
+    let Changed { scalars, arrays, copies, is_moved } = std::mem::take(&mut resolved.changed);
+    if scalars.is_empty() && arrays.is_empty() && !is_moved && !is_respelled {
         return Ok(resolved);
     }
-    let Changed { scalars, arrays } = resolved.changed;
-    let mut cells = Cells { scalars: Vec::new(), arrays };
+    changed.extend(scalars.iter().filter_map(Place::of).chain(arrays.clone()).chain(copies));
+    changed.extend(clauses.reductions.iter().map(|reduction| reduction.place.clone()));
+    let mut cells = Cells { scalars: Vec::new(), arrays, changed, is_complete: true };
     for (place, scalar) in scalars.iter().filter_map(|scalar| Some((Place::of(scalar)?, scalar))) {
         if cells.scalars.iter().all(|(known, _)| *known != place) {
             cells.scalars.push((place, nest.add_cell(scalar, false)));
@@ -146,6 +198,8 @@ fn pass(
         inner_loops: Vec::new(),
         inner_loops_seen: 0,
         has_own_items: false,
+        is_removable: false,
+        is_moving: false,
         resolved: Resolved::default(),
         diagnostics: Diagnostics::default(),
     };
@@ -184,10 +238,10 @@ impl Resolver<'_> {
 
     /// Forgets the names that `visit` declares.
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = (self.locals.len(), self.conditional, self.has_own_items);
+        let outer = (self.locals.len(), self.conditional, self.has_own_items, self.is_removable);
         visit(self);
         self.locals.truncate(outer.0);
-        (self.conditional, self.has_own_items) = (outer.1, outer.2);
+        (_, self.conditional, self.has_own_items, self.is_removable) = outer;
     }
 
     /// Visits code that may be skipped or repeated. Its names stay, as those of `a && let ..` do.

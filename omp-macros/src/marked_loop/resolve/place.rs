@@ -53,8 +53,8 @@ impl Usage {
 enum Followed {
     /// It is the body's own, or nothing more is to be done for it.
     Inside,
-    /// A variable that borrows this access, perhaps dereferenced.
-    Element(usize),
+    /// A variable that borrows this access, behind so many `*`s.
+    Element(usize, usize),
     /// It is outside the loop, and not yet marked.
     Outside(Place),
     /// It is a part of a captured array, and not yet listed.
@@ -103,7 +103,7 @@ impl Resolver<'_> {
                 path.path.get_ident().filter(|_| path.qself.is_none()).map_or(
                     Followed::Inside,
                     |name| match self.local(name) {
-                        Some(&Local::Element(access)) => Followed::Element(access),
+                        Some(&Local::Element(access)) => Followed::Element(access, 0),
                         None if self.is_variable(name, usage) => {
                             Followed::Outside(Place::variable(name))
                         }
@@ -126,7 +126,8 @@ impl Resolver<'_> {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                 self.visit_attributes_mut(&mut unary.attrs);
                 match self.follow(&mut unary.expr, usage, written) {
-                    whole @ (Followed::Outside(_) | Followed::Element(_)) => whole,
+                    Followed::Outside(place) => Followed::Outside(place.dereferenced()),
+                    Followed::Element(access, derefs) => Followed::Element(access, derefs + 1),
                     other => self.finish(&mut unary.expr, other, usage.of_whole(), written),
                 }
             }
@@ -152,9 +153,7 @@ impl Resolver<'_> {
         written: &Expr,
     ) -> (Option<Part>, Planned) {
         let part = match self.follow(&mut index.expr, usage, written) {
-            Followed::Outside(place) => self.capture(&place, usage, &index.expr).map(|capture| {
-                self.resolved.captures[capture].is_indexed = true;
-                *index.expr = Marker::Capture(capture as u32).wrap(&place.to_expr());
+            Followed::Outside(place) => self.array(&place, usage, &mut index.expr).map(|capture| {
                 Part { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
             }),
             Followed::Part(part) if !part.is_slice() => Some(part),
@@ -192,7 +191,7 @@ impl Resolver<'_> {
     ) -> Followed {
         match followed {
             Followed::Inside => {}
-            Followed::Element(access) => self.use_element(access, usage),
+            Followed::Element(access, derefs) => self.use_element(expr, access, derefs, usage),
             Followed::Outside(place) => self.use_whole(expr, &place, usage, written),
             Followed::Part(part) => {
                 let kind = match usage {
@@ -219,6 +218,7 @@ impl Resolver<'_> {
                     path,
                     kind,
                     conditional,
+                    may_be_removed: self.is_removable,
                     doubt,
                     written,
                 });
@@ -227,10 +227,14 @@ impl Resolver<'_> {
         Followed::Inside
     }
 
-    fn use_element(&mut self, access: usize, usage: Usage) {
+    fn use_element(&mut self, expr: &mut Expr, access: usize, derefs: usize, usage: Usage) {
         let path = self.resolved.accesses[access].path.clone();
         let borrowed = Part { capture: 0, path, inner_loops: Vec::new(), conditional: false };
-        let overwrites = usage == Usage::Write || usage == Usage::Fill && borrowed.is_slice();
+        let is_store = usage == Usage::Write && derefs == 1;
+        if is_store {
+            *expr = Marker::Access(access as u32).wrap(expr);
+        }
+        let overwrites = is_store || usage == Usage::Fill && derefs <= 1 && borrowed.is_slice();
         let usage = match overwrites && !self.conditional && self.inner_loops.is_empty() {
             true => ElementUse::Overwritten,
             false => ElementUse::Otherwise,
@@ -241,7 +245,11 @@ impl Resolver<'_> {
     }
 
     fn use_whole(&mut self, expr: &mut Expr, place: &Place, usage: Usage, written: &Expr) {
-        let Some(capture) = self.capture(place, usage, written) else { return };
+        if usage == Usage::Length {
+            self.array(place, usage, expr);
+            return;
+        }
+        let Some(capture) = self.capture(place, 0, usage, written) else { return };
         if self.change_whole(expr, place, usage) {
             return;
         }
@@ -262,25 +270,35 @@ impl Resolver<'_> {
             );
             return self.diagnostics.error(written, message);
         }
-        let marked = Marker::Capture(capture as u32).wrap(&place.to_expr());
-        if usage == Usage::Length {
-            self.resolved.captures[capture].is_indexed = true;
-            return *expr = marked;
-        }
-        *behind_dereferences(expr) = marked;
+        *behind_dereferences(expr) = Marker::Capture(capture as u32).wrap(&place.to_expr());
         let (path, kind, written) = (Vec::new(), AccessKind::Read, written.clone());
         self.resolved.accesses.push(Access {
             capture,
             path,
             kind,
             conditional: true,
+            may_be_removed: self.is_removable,
             doubt: None,
             written,
         });
     }
 
+    /// Captures and marks `expr`, which is indexed or measured. Its `*`s are a part of the capture.
+    fn array(&mut self, place: &Place, usage: Usage, expr: &mut Expr) -> Option<usize> {
+        let capture = self.capture(place, place.last_derefs(), usage, expr)?;
+        self.resolved.captures[capture].is_indexed = true;
+        *expr = Marker::Capture(capture as u32).wrap(&place.behind(place.last_derefs()));
+        Some(capture)
+    }
+
     /// The number of the capture, or `None` for an accumulator, which is an error here.
-    fn capture(&mut self, place: &Place, usage: Usage, written: &Expr) -> Option<usize> {
+    fn capture(
+        &mut self,
+        place: &Place,
+        derefs: usize,
+        usage: Usage,
+        written: &Expr,
+    ) -> Option<usize> {
         let reduction = self.reductions.iter().position(|each| each.place.overlaps(place));
         if let Some(misused) = reduction.map(|number| &self.reductions[number])
             && !(misused.is_array && matches!(usage, Usage::Reduce | Usage::Length))
@@ -289,10 +307,14 @@ impl Resolver<'_> {
             return None;
         }
         let captures = &mut self.resolved.captures;
-        Some(captures.iter().position(|capture| capture.place == *place).unwrap_or_else(|| {
+        // A `*` may lead to other elements. For a written array, rustc confirms that it doesn't.
+        let is_one_array = self.cells.changed.contains(place);
+        let is_it = |it: &Capture| it.place == *place && (is_one_array || it.derefs == [derefs]);
+        let number = captures.iter().position(is_it).unwrap_or_else(|| {
             let source = self.sources.iter().find(|source| source.slice == place.root);
             captures.push(Capture {
                 place: place.clone(),
+                derefs: Vec::new(),
                 name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
@@ -300,7 +322,11 @@ impl Resolver<'_> {
                 reduction,
             });
             captures.len() - 1
-        }))
+        });
+        if !captures[number].derefs.contains(&derefs) {
+            captures[number].derefs.push(derefs);
+        }
+        Some(number)
     }
 
     fn source_of(&self, capture: usize) -> Option<&Source> {

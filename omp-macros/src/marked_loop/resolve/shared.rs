@@ -8,7 +8,7 @@ use super::{Resolved, Resolver};
 use crate::directive::Kind;
 use crate::marked_loop::{atomic, intrinsic};
 use crate::place::{Place, peeled, root_of};
-use crate::variables::Holding;
+use crate::variables::{Collection, Holding, Variables};
 use proc_macro2::Ident;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -21,6 +21,10 @@ pub struct Changed {
     pub scalars: Vec<Expr>,
     /// Only `#[serial]` may use all of an array that it writes.
     pub arrays: Vec<Place>,
+    /// Those of which a `move` closure may change its own copy.
+    pub copies: Vec<Place>,
+    /// Whether a `move` closure names anything outside the loop.
+    pub is_moved: bool,
 }
 
 /// How the second pass spells them.
@@ -28,11 +32,15 @@ pub struct Changed {
 pub struct Cells {
     pub scalars: Vec<(Place, Ident)>,
     pub arrays: Vec<Place>,
+    /// Every place that the body changes in any way.
+    pub changed: Vec<Place>,
+    /// False in the first pass.
+    pub is_complete: bool,
 }
 
 impl Resolved {
     /// Completes `changed` for a `#[serial]` block, once all its uses are known.
-    pub fn settle_serial(&mut self) {
+    pub fn settle_serial(&mut self, variables: &Variables) {
         let indexed = (0..self.captures.len()).filter(|&each| self.captures[each].is_indexed);
         for capture in indexed.collect::<Vec<_>>() {
             let place = &self.captures[capture].place;
@@ -42,8 +50,17 @@ impl Resolved {
                 self.changed.arrays.push(place.clone());
             }
         }
-        let Changed { scalars, arrays } = &mut self.changed;
+        let Changed { scalars, arrays, .. } = &mut self.changed;
         scalars.retain(|scalar| Place::of(scalar).is_none_or(|place| !arrays.contains(&place)));
+        // As a cell, an array stays an array. The rest are reached as slices.
+        let is_fixed = |place: &mut Place| {
+            let variable = variables.find(&place.root).filter(|_| place.fields.is_empty());
+            variable.is_some_and(|it| {
+                it.collection == Some(Collection::Array)
+                    && matches!(it.holding, Holding::Other { .. })
+            })
+        };
+        scalars.extend(arrays.extract_if(.., is_fixed).map(|array| array.to_expr()));
         // A struct that is used whole and changed in part is one cell.
         for scalar in scalars {
             let Some(place) = Place::of(scalar) else { continue };
@@ -92,6 +109,15 @@ impl Resolver<'_> {
         let is_variable = place.fields.is_empty() && matches!(peeled(expr), Expr::Path(_));
         let variable = self.function.variables.find(&place.root).filter(|_| is_variable);
         let is_reference = variable.is_some_and(|it| it.holding == Holding::MutableReference);
+        let may_change = usage.writes() || matches!(usage, Usage::Receiver(_));
+        if self.is_moving
+            && may_change
+            && is_variable
+            && self.function.variables.is_writable(&place.root)
+        {
+            self.resolved.changed.copies.push(place.clone());
+            return true;
+        }
         let changes = match usage {
             Usage::Atomic => true,
             _ if self.kind != Kind::Serial => false,
@@ -106,7 +132,7 @@ impl Resolver<'_> {
         if !changes {
             return false;
         } else if matches!(usage, Usage::Fill | Usage::Rearrange)
-            || variable.is_some_and(|it| it.is_array)
+            || variable.is_some_and(|it| it.is_array())
         {
             changed.arrays.push(place.clone());
         } else {
@@ -134,6 +160,16 @@ impl Resolver<'_> {
             None => return false,
         };
         true
+    }
+
+    /// Refuses `into_iter` on what is reached as a slice, since an array's would run over a copy.
+    pub(super) fn refuse_sliced_iterator(&mut self, receiver: &Expr) {
+        let place = Place::of(receiver).filter(|place| self.local(&place.root).is_none());
+        if place.is_some_and(|place| self.cells.arrays.contains(&place)) {
+            let message = "this block changes the array, so say how to run over it: `.iter()` or \
+                           `.iter_mut()`. To run over a copy, make one before the block";
+            self.diagnostics.error(receiver, message);
+        }
     }
 
     /// Passes on a variable that is a mutable reference, as `f(a)` does.

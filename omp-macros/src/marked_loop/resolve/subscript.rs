@@ -1,11 +1,12 @@
 //! Reads resolved expressions as terms.
 
 use super::{Local, Resolver};
+use crate::generated::is_hidden;
 use crate::marked_loop::nest::split_adaptors;
 use crate::marked_loop::table::Step;
 use crate::marked_loop::term::{self, InnerRange, Kind, Parameter, Term, Typing};
 use crate::marker::Marker;
-use crate::place::peeled;
+use crate::place::{peeled, root_of};
 use omp_plan::Operator;
 use proc_macro2::Ident;
 use std::rc::Rc;
@@ -122,13 +123,15 @@ impl Resolver<'_> {
                 let [ty, name] = &function.path.segments.iter().collect::<Vec<_>>()[..] else {
                     return None;
                 };
-                if name.ident != "from" || !INTEGERS.iter().any(|integer| ty.ident == integer) {
+                let is_integer = INTEGERS.iter().any(|integer| ty.ident == integer);
+                if name.ident != "from" || !is_integer || call.args.len() != 1 {
                     return None;
                 }
-                Term::typed(
-                    Kind::Cast(self.term(call.args.first()?)?),
-                    self.typing(&syn::parse_quote!(#ty)),
-                )
+                let operand = Kind::From(self.term(&call.args[0])?, ty.ident.clone());
+                Term::typed(operand, Some(self.typing(&syn::parse_quote!(#ty))?))
+            }
+            Expr::Unsafe(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
+                self.term(value)
             }
             Expr::MethodCall(call) => self.method_term(call),
             // The item of a range in a `zip`, whose dead branch names its type.
@@ -152,6 +155,15 @@ impl Resolver<'_> {
                 let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
                 return Term::new(Kind::Parameter(Parameter::Length(capture as usize)));
             }
+            _ if call.args.len() != 1 => return None,
+            // The item is the count plus what the runtime takes these items for: zero or no number.
+            ("sole_item" | "shared_item", receiver) if self.is_generated(receiver) => {
+                return Term::binary(
+                    Operator::Add,
+                    self.term(&call.args[0])?,
+                    self.term(receiver)?,
+                );
+            }
             ("min", _) => Operator::Min,
             ("max", _) => Operator::Max,
             // A cast gives a primitive, on which no trait can take the name over.
@@ -161,14 +173,14 @@ impl Resolver<'_> {
         Term::binary(operator, self.term(&call.receiver)?, self.term(call.args.first()?)?)
     }
 
+    fn is_generated(&self, capture: &Expr) -> bool {
+        Marker::read(capture).and_then(|(_, place)| root_of(place)).is_some_and(is_hidden)
+    }
+
     fn typing(&self, ty: &Type) -> Option<Typing> {
         match ty {
             Type::Group(group) => self.typing(&group.elem),
-            Type::Path(path)
-                if !self.has_own_items || INTEGERS.iter().any(|name| path.path.is_ident(name)) =>
-            {
-                Some(Typing::Named(Box::new(ty.clone())))
-            }
+            Type::Path(_) if !self.has_own_items => Some(Typing::Named(Box::new(ty.clone()))),
             _ => None,
         }
     }

@@ -5,10 +5,11 @@ use super::{Local, Resolver};
 use crate::directive::{Directive, Kind};
 use crate::exits::may_leave;
 use crate::marked_loop::intrinsic;
-use crate::marked_loop::table::Doubt;
+use crate::marked_loop::table::{Doubt, number_inner_loop};
 use crate::marker::Marker;
 use crate::place::{is_assigning, is_place, peeled};
 use crate::variables::bindings;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, Item, Pat, Stmt};
 
@@ -69,21 +70,18 @@ impl VisitMut for Resolver<'_> {
                 for arm in &mut choice.arms {
                     self.scoped(|this| {
                         this.conditional = true;
+                        this.is_removable |= !arm.attrs.iter().all(is_inert);
                         this.pattern(&mut arm.pat);
                         this.visit_expr_mut(&mut arm.body);
                     });
                 }
             }
             Expr::ForLoop(inner) => self.for_loop(inner),
-            Expr::While(_) | Expr::Loop(_) | Expr::Async(_) => self.scoped(|this| {
+            Expr::While(_) | Expr::Loop(_) => self.scoped(|this| {
                 this.conditional = true;
                 visit_mut::visit_expr_mut(this, expr);
             }),
-            Expr::Closure(closure) => self.scoped(|this| {
-                this.conditional = true;
-                closure.inputs.iter().for_each(|input| this.bind(input, None));
-                this.visit_expr_mut(&mut closure.body);
-            }),
+            Expr::Closure(_) | Expr::Async(_) => self.closure(expr),
             Expr::Unsafe(block) => self.scoped(|this| {
                 this.has_own_items = true;
                 this.visit_block_mut(&mut block.block);
@@ -100,12 +98,17 @@ impl VisitMut for Resolver<'_> {
             let mut statements = Vec::with_capacity(block.stmts.len());
             for mut statement in block.stmts.drain(..) {
                 this.conditional = this.conditional || may_leave(&mut statement);
+                let outer = (this.conditional, this.is_removable);
+                if has_condition(&statement) {
+                    (this.conditional, this.is_removable) = (true, true);
+                }
                 match &mut statement {
                     Stmt::Expr(Expr::MethodCall(call), Some(_)) => {
                         this.method_call(call, Doubt::LikelyWrites)
                     }
                     other => this.visit_stmt_mut(other),
                 }
+                (this.conditional, this.is_removable) = outer;
                 this.guard_names(statement, &mut statements);
             }
             block.stmts = statements;
@@ -184,6 +187,18 @@ impl Resolver<'_> {
         value: Option<&Expr>,
     ) -> Vec<(&'p Pat, Option<Local>)> {
         let known = match (pattern, value.map(peeled)) {
+            // A declared type may coerce the borrow to a part of the element.
+            (Pat::Type(typed), Some(Expr::Reference(_))) => {
+                return self.values_of(&typed.pat, None);
+            }
+            (Pat::Type(typed), Some(Expr::Tuple(values)))
+                if values
+                    .elems
+                    .iter()
+                    .any(|it| matches!(peeled(it), Expr::Reference(_) | Expr::Tuple(_))) =>
+            {
+                return self.values_of(&typed.pat, None);
+            }
             (Pat::Type(typed), _) => return self.values_of(&typed.pat, value),
             (Pat::Tuple(parts), Some(Expr::Tuple(values)))
                 if !parts.elems.iter().any(|part| matches!(part, Pat::Rest(_)))
@@ -259,6 +274,7 @@ impl Resolver<'_> {
             (pattern, items) => (pattern, items, None),
         };
         let range = self.inner_range(counted, number);
+        let is_term = range.is_some();
         let is_whole = item.is_none()
             && range.as_ref().is_some_and(|&(_, is_whole)| is_whole)
             && !inner.body.stmts.iter_mut().any(may_leave);
@@ -270,6 +286,9 @@ impl Resolver<'_> {
             this.visit_block_mut(&mut inner.body);
             this.inner_loops.pop();
         });
+        if is_term {
+            number_inner_loop(inner, number);
+        }
     }
 }
 
@@ -286,4 +305,23 @@ impl Usage {
 
 fn is_inert(attribute: &Attribute) -> bool {
     ["allow", "expect", "warn", "deny", "doc"].iter().any(|name| attribute.path().is_ident(name))
+}
+
+/// Whether `#[cfg]` stands on `statement`, or on a part of it outside its blocks and arms.
+fn has_condition(statement: &Stmt) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_attribute(&mut self, attribute: &Attribute) {
+            self.0 |= attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
+        }
+
+        fn visit_block(&mut self, _: &Block) {}
+
+        fn visit_arm(&mut self, _: &syn::Arm) {}
+    }
+
+    let mut search = Search(false);
+    visit::visit_stmt(&mut search, statement);
+    search.0
 }

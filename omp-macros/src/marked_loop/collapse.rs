@@ -1,0 +1,147 @@
+//! `collapse`: which loops it fuses, and the checks that their ranges are the same in every row.
+
+use super::nest::{Axis, Nest};
+use super::prelude::is_iterator_method;
+use super::resolve::Resolved;
+use crate::diagnostics::Diagnostics;
+use crate::directive::Clauses;
+use crate::generated::{hidden, runtime};
+use crate::place::{Place, identifiers, peeled};
+use crate::variables::bindings;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Error, Expr, ExprForLoop, Stmt};
+
+/// The perfectly nested, rectangular loops that `collapse` names.
+pub fn loops<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<&'a ExprForLoop>> {
+    let mut loops = vec![marked];
+    let Some((depth, literal)) = &clauses.collapse else { return Ok(loops) };
+    while loops.len() < *depth {
+        let body = &loops[loops.len() - 1].body;
+        let inner = match &body.stmts[..] {
+            [Stmt::Expr(inner, _)] if let Expr::ForLoop(inner) = peeled(inner) => inner,
+            statements => {
+                let message = format!(
+                    "`collapse({depth})` needs {depth} `for` loops with nothing else between them; \
+                     move other statements into the innermost loop, or collapse fewer"
+                );
+                let stray =
+                    statements.iter().find(|each| !matches!(each, Stmt::Expr(Expr::ForLoop(_), _)));
+                return Err(Error::new(stray.map_or(literal.span(), Spanned::span), message));
+            }
+        };
+        if let Some(condition) = inner.attrs.iter().find(|it| it.path().is_ident("cfg")) {
+            let message = "a collapsed loop can't have `#[cfg]`; put it on the outermost loop";
+            return Err(Error::new_spanned(condition, message));
+        }
+        let outer: Vec<_> = loops.iter().flat_map(|each| bindings(&each.pat)).collect();
+        if let Some(changing) = outer.iter().find(|binding| binding.mutability.is_some()) {
+            let message = "the inner loop's iterations would all change this variable; remove \
+                           `mut` and copy it in the body, or collapse fewer loops";
+            return Err(Error::new_spanned(changing, message));
+        }
+        let is_outer = |name: &Ident| outer.iter().any(|binding| binding.ident == *name);
+        if let Some(name) = identifiers(inner.expr.to_token_stream()).into_iter().find(is_outer) {
+            let message = format!(
+                "collapsed loops must be rectangular, but this one depends on `{name}`; \
+                 collapse fewer loops, or run over the whole range and skip with `if`"
+            );
+            return Err(Error::new(name.span(), message));
+        }
+        loops.push(inner);
+    }
+    Ok(loops)
+}
+
+/// Refuses an inner range that can see what the body changes.
+pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn::Result<()> {
+    let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
+    let written: Vec<_> = written.map(|capture| &resolved.captures[capture].place).collect();
+    let cells =
+        nest.sources.iter().filter(|source| written.iter().any(|it| it.root == source.slice));
+    let reduced = clauses.accumulators().map(|reduction| reduction.place.clone());
+    let scalars = reduced.chain(cells.filter_map(|cell| Place::of(&cell.written))).collect();
+    let mut ranges = InnerRanges { arrays: written, scalars, diagnostics: Diagnostics::default() };
+    nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
+    ranges.diagnostics.finish(())
+}
+
+struct InnerRanges<'a> {
+    /// A method of what holds one of these usually reads a length, so [`evaluate`] watches that.
+    arrays: Vec<&'a Place>,
+    scalars: Vec<Place>,
+    diagnostics: Diagnostics,
+}
+
+impl Visit<'_> for InnerRanges<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let is_changed = |place: &Place| {
+            self.arrays.contains(&place) || self.scalars.iter().any(|it| it.overlaps(place))
+        };
+        match (expr, Place::of(expr)) {
+            (Expr::MethodCall(call), _) if call.method == "len" => {}
+            (_, Some(place)) if is_changed(&place) => {
+                let message = "a collapsed loop's range can't depend on what the body changes; \
+                               compute the range before the loops";
+                self.diagnostics.error(expr, message);
+            }
+            (_, Some(_)) => {}
+            (_, None) => visit::visit_expr(self, expr),
+        }
+    }
+}
+
+/// Evaluates the last of `axes`, and then runs `code`.
+///
+/// The serial program evaluates an inner range for each row. Unless that evidently changes nothing,
+/// the remaining evaluations follow the loop, and each must give the range that it ran over.
+pub fn evaluate(axes: &[Axis], code: TokenStream) -> TokenStream {
+    let (axis, outer) = axes.split_last().expect("a loop has an axis");
+    // `match` keeps temporaries alive, as `for` does.
+    let with_prelude = |code| {
+        let steps = axis.prelude.iter();
+        steps.rfold(code, |code, (name, value)| quote!(match (#value) { #name => { #code } }))
+    };
+    if outer.is_empty() || is_inert(&axis.written) {
+        return with_prelude(code);
+    }
+    let (handle, first, rows) =
+        (&axis.handle, hidden("first_range"), outer.iter().map(|it| &it.handle));
+    let runtime = runtime(axis.written.span());
+    let run = with_prelude(quote!({ #code }; #handle));
+    let confirm = with_prelude(
+        quote_spanned!(axis.written.span()=> #runtime::Axis::confirm_same(#first, #handle)),
+    );
+    quote!({
+        let #first = #run;
+        for _ in 1..1u128 #(* #rows.len() as u128)* {
+            #confirm;
+        }
+    })
+}
+
+/// Whether evaluating `range` runs none of the program's own functions, going by an allow-list.
+fn is_inert(range: &Expr) -> bool {
+    match peeled(range) {
+        Expr::Lit(_) | Expr::Path(_) => true,
+        Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => is_inert(expr),
+        Expr::Binary(binary) => {
+            !crate::place::is_assigning(&binary.op)
+                && is_inert(&binary.left)
+                && is_inert(&binary.right)
+        }
+        Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| is_inert(bound)),
+        Expr::MethodCall(call) => {
+            let is_known = ["len", "min", "max"].iter().any(|name| call.method == name);
+            (is_known || is_iterator_method(&call.method))
+                && is_inert(&call.receiver)
+                && call.args.iter().all(is_inert)
+        }
+        _ => false,
+    }
+}

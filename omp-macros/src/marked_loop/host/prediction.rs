@@ -1,0 +1,189 @@
+//! The access table's forms as code, which each access compares with the subscript that it runs.
+
+use super::view;
+use crate::generated::{hidden, is_hidden, literally, runtime};
+use crate::marked_loop::nest::{Nest, split_adaptors};
+use crate::marked_loop::resolve::Resolved;
+use crate::marked_loop::table::{Access, CastSource, Step, inner_loop_number};
+use crate::marked_loop::term::{Parameter, Typing};
+use crate::marker::rewrite_markers;
+use crate::place::{peeled, peeled_mut};
+use omp_plan::{Node, NodeId};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
+
+/// The table's parameters, each as an `Option<i128>`, from the views.
+pub fn parameters(resolved: &Resolved) -> impl Iterator<Item = TokenStream> {
+    resolved.nodes.parameters.iter().map(|parameter| match parameter {
+        Parameter::Length(capture) => {
+            let view = view(*capture);
+            quote!(#view.shape().length())
+        }
+        other => {
+            let probe = probe(other);
+            quote!(#probe.integer())
+        }
+    })
+}
+
+/// The types of its casts' operands, each as an `Option<IntType>`.
+pub fn cast_sources(nest: &Nest, resolved: &Resolved) -> impl Iterator<Item = TokenStream> {
+    let runtime = runtime(Span::call_site());
+    resolved.nodes.cast_sources.iter().map(move |source| {
+        let probe = match source {
+            CastSource::Unknown => return quote!(::core::option::Option::None),
+            CastSource::Literal => quote!(#runtime::Probe::new(&0i64)),
+            CastSource::Like(Typing::Parameter(parameter)) => probe(parameter),
+            CastSource::Like(Typing::Named(ty)) => quote!(#runtime::Probe::new(&(0 as #ty))),
+            CastSource::Like(Typing::Axis(axis)) => {
+                let handle = &nest.axes[*axis].handle;
+                quote!(#runtime::Probe::new(&#handle.nth(0)))
+            }
+        };
+        quote!(#probe.integer_type())
+    })
+}
+
+/// The runtime's `Probe` of a parameter, or of a value of its type.
+fn probe(parameter: &Parameter) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    match parameter {
+        Parameter::Capture(capture) => {
+            let view = view(*capture);
+            quote!(#runtime::Probe::new(#view.get()))
+        }
+        Parameter::Length(_) => quote!(#runtime::Probe::new(&0usize)),
+        Parameter::Item(path) => quote!(#runtime::Probe::new(&#path)),
+    }
+}
+
+/// Declares the leaves of the forms, where none of the body's names are in scope yet. `values`
+/// hold those of the axes.
+pub fn leaves(nest: &Nest, resolved: &Resolved, values: &[Ident]) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    let axes = values.iter().map(|value| quote!(#runtime::Probe::new(&#value).integer()));
+    let axes = axes.enumerate().map(|(number, value)| (leaf("axis", number), value));
+    let parameters =
+        parameters(resolved).enumerate().map(|(number, value)| (leaf("parameter", number), value));
+    let (names, values): (Vec<_>, Vec<_>) = axes.chain(parameters).unzip();
+    let (types, sources) = ((0..).map(|number| leaf("type", number)), cast_sources(nest, resolved));
+    quote! {
+        #(let #names = #runtime::Predicted::of(#values);)*
+        #(let #types = #sources;)*
+    }
+}
+
+fn leaf(kind: &str, number: usize) -> Ident {
+    hidden(format!("predicted_{kind}_{number}"))
+}
+
+/// The runtime's `Prediction` for a step of `access`.
+pub fn of_step(resolved: &Resolved, access: &Access, position: usize) -> TokenStream {
+    let of = |node| of_node(resolved, node, None);
+    let prediction = match access.path.get(position).map(Step::planned) {
+        _ if position == 0 && is_hidden(&resolved.captures[access.capture].place.root) => {
+            quote!(Generated)
+        }
+        Some(omp_plan::Step::Index(index)) => {
+            let index = of(index);
+            quote!(Index(#index))
+        }
+        Some(omp_plan::Step::Range { start, end }) => {
+            let (start, end) =
+                (of(start), end.map(of).map_or(quote!(None), |it| quote!(Some(#it))));
+            quote!(Range(#start, ::core::option::Option::#end))
+        }
+        _ => quote!(Unknown),
+    };
+    let runtime = runtime(Span::call_site());
+    quote!(#runtime::Prediction::#prediction)
+}
+
+/// The runtime's `Predicted`, in the type that `ty` holds, or else in `usize`.
+fn of_node(resolved: &Resolved, node: NodeId, ty: Option<&Ident>) -> TokenStream {
+    let (runtime, table) = (runtime(Span::call_site()), quote!(::omp::__private::table));
+    match resolved.nodes.get(node) {
+        Node::Literal(value) => {
+            let value = value as u64;
+            quote!(#runtime::Predicted::Value(#value))
+        }
+        Node::Parameter(number) => leaf("parameter", number.into()).into_token_stream(),
+        Node::Axis(number) => leaf("axis", number.into()).into_token_stream(),
+        Node::Inner(number) => leaf("inner", number.into()).into_token_stream(),
+        Node::Binary(operator, left, right) => {
+            let [left, right] = [left, right].map(|operand| of_node(resolved, operand, ty));
+            let operator = literally(&operator);
+            match ty {
+                Some(ty) => quote!(#left.apply_in(#ty, #table::#operator, #right)),
+                None => quote!(#left.apply(#table::#operator, #right)),
+            }
+        }
+        Node::Cast { operand, source } => {
+            let source = leaf("type", source.into());
+            let operand = of_node(resolved, operand, Some(&source));
+            let usize = quote!(#runtime::Probe::new(&0usize).integer_type());
+            let target = ty.map_or(usize, ToTokens::to_token_stream);
+            quote!(#operand.cast(#source, #target))
+        }
+    }
+}
+
+/// Has each inner loop that the table knows confirm its bounds, and declare its leaf.
+pub fn confirm_inner_loops(body: &mut Expr, resolved: &Resolved) {
+    rewrite_markers(body, &mut |expr| {
+        let Expr::ForLoop(inner) = expr else { return None };
+        let (number, mut inner) = inner_loop_number(inner)?;
+        if let Some((position, bounds)) = resolved.nodes.inner_loop(number) {
+            confirm(&mut inner, resolved, position, bounds);
+        }
+        Some(Expr::ForLoop(inner))
+    });
+}
+
+fn confirm(
+    inner: &mut ExprForLoop,
+    resolved: &Resolved,
+    position: usize,
+    bounds: omp_plan::InnerLoop,
+) {
+    let (runtime, [value, ty]) = (runtime(Span::call_site()), ["bound", "bound_type"].map(hidden));
+    let confirm = |bound: &mut Expr, node| {
+        let predicted = of_node(resolved, node, Some(&ty));
+        let check =
+            quote_spanned!(bound.span()=> .confirm_bound(#runtime::Probe::new(&#value).integer()));
+        *bound = parse_quote_spanned!(bound.span()=> (match #bound { #value => {
+            let #ty = #runtime::Probe::new(&#value).integer_type();
+            #predicted #check;
+            #value
+        }}));
+    };
+    let (counter, mut items) = match (&*inner.pat, peeled_mut(&mut inner.expr)) {
+        (Pat::Tuple(pair), Expr::MethodCall(zip)) => (&pair.elems[0], &mut *zip.receiver),
+        (pattern, items) => (pattern, items),
+    };
+    // The table's step is that of the first adaptor.
+    let mut adaptors = split_adaptors(items).1.len();
+    while adaptors > 0 {
+        let Expr::MethodCall(call) = peeled_mut(items) else { unreachable!("they were counted") };
+        adaptors -= 1;
+        if let (0, Some(step), Some(argument)) = (adaptors, bounds.step, call.args.first_mut()) {
+            confirm(argument, step);
+        }
+        items = &mut call.receiver;
+    }
+    debug_assert!(matches!(peeled(items), Expr::Range(_)));
+    if let Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), .. }) =
+        peeled_mut(items)
+    {
+        confirm(start, bounds.start);
+        confirm(end, bounds.end);
+    }
+    let (leaf, counter) = (leaf("inner", position), &crate::variables::bindings(counter)[0].ident);
+    let block = &inner.body;
+    inner.body = parse_quote!({
+        let #leaf = #runtime::Predicted::of(#runtime::Probe::new(&#counter).integer());
+        #block
+    });
+}

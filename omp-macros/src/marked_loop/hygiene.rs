@@ -1,0 +1,64 @@
+//! Has rustc confirm that each name in a loop means what it was taken for.
+
+use super::Analysis;
+use super::resolve::is_host_macro;
+use crate::function::{Function, Mode};
+use crate::kernel;
+use crate::marker::change_arguments;
+use crate::place::Place;
+use proc_macro2::TokenStream;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, Macro, Pat, Stmt, parse_quote};
+
+/// A block that is never run, and compiles only if each capture is one variable.
+pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
+    let captured = resolved.captures.iter().map(|capture| &capture.place);
+    let assigned: Vec<_> =
+        nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
+    let places = captured.chain(&assigned).chain(clauses.reductions.iter().map(|each| &each.place));
+    let variables = places
+        .map(|place| &place.root)
+        .filter(|&root| root != "self" && function.variables.get(root).is_some());
+    let outside: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
+    let mut body = nest.unresolved.clone();
+    if function.mode == Mode::Parallel {
+        AsInAKernel.visit_expr_mut(&mut body);
+    }
+    kernel::skeleton::of(outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)), &body)
+}
+
+/// Drops the items, which the skeleton couldn't repeat, and bares the arguments of host macros.
+struct AsInAKernel;
+
+impl VisitMut for AsInAKernel {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        block.stmts.retain(|statement| !matches!(statement, Stmt::Item(_)));
+        for statement in &mut block.stmts {
+            if let Stmt::Macro(call) = statement
+                && let Some(arguments) = arguments(&mut call.mac)
+            {
+                *statement = parse_quote!(#arguments;);
+            }
+        }
+        visit_mut::visit_block_mut(self, block);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(call) = expr
+            && let Some(arguments) = arguments(&mut call.mac)
+        {
+            *expr = arguments;
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
+fn arguments(call: &mut Macro) -> Option<Expr> {
+    let mut values = Vec::new();
+    let mut gather = |_, argument: &mut Expr| match argument {
+        Expr::Assign(named) => values.push((*named.right).clone()),
+        _ => values.push(argument.clone()),
+    };
+    (is_host_macro(call) && change_arguments(call, &mut gather))
+        .then(|| parse_quote!((#(#values,)*)))
+}

@@ -1,0 +1,35 @@
+//! Gives each name one spelling, since `r#i` and `i` are the same name to rustc.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+
+pub fn normalize(tokens: TokenStream) -> TokenStream {
+    let text = tokens.to_string();
+    if text.contains("r#") { respell(tokens, text.contains("r#gen")) } else { tokens }
+}
+
+/// `gen` is a keyword only in some editions, so where both spellings stand, the raw one is kept.
+fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
+    let token = |token| match token {
+        TokenTree::Group(group) if group.to_string().contains("r#") || has_raw_gen => {
+            let mut respelled = Group::new(group.delimiter(), respell(group.stream(), has_raw_gen));
+            respelled.set_span(group.span());
+            respelled.into()
+        }
+        TokenTree::Ident(name) => match name.unraw() {
+            plain if plain == "gen" && has_raw_gen => Ident::new_raw("gen", name.span()).into(),
+            plain if syn::parse2::<Ident>(TokenTree::from(plain.clone()).into()).is_ok() => {
+                plain.into()
+            }
+            _ => name.into(),
+        },
+        other => other,
+    };
+    tokens.into_iter().map(token).collect()
+}
+
+#[test]
+fn only_keywords_stay_raw() {
+    let spelled = |text: &str| normalize(text.parse().unwrap()).to_string();
+    assert_eq!(spelled("r#i [i r#type type] r#gen (gen)"), "i [i r#type type] r#gen (r#gen)");
+}

@@ -1,0 +1,157 @@
+//! The race check of a loop with many accesses, which would take too long pair by pair.
+//!
+//! An envelope is one linear form that covers several accesses. They are sorted by position and
+//! halved into a tree, and only groups whose envelopes can meet are compared further.
+
+use crate::dependence::Dependence;
+use crate::form::{Form, Side, Term, Variable, product};
+use crate::interval::Interval;
+use crate::scope::{Gap, Known, Scope};
+use crate::subscript::Subscript;
+use crate::{Access, AccessKind, Conflict, Numbers, Step, Table};
+
+/// Some accesses of one array.
+struct Group {
+    /// Positions count the innermost elements. `None` if nothing is known of them.
+    envelope: Option<Subscript>,
+    writes: bool,
+    members: Members,
+}
+
+enum Members {
+    /// A position in the table.
+    One(usize),
+    Halves(Box<[Group; 2]>),
+}
+
+/// A search of a launch for a write and another access for which `conflicts` holds.
+pub(crate) struct Search<'a, F> {
+    pub table: &'a Table<'a>,
+    pub numbers: &'a Numbers<'a>,
+    pub conflicts: F,
+}
+
+impl<F: Fn(&Access<'_>, &Access<'_>) -> bool> Search<'_, F> {
+    pub fn run(&self) -> Option<Conflict> {
+        let mut arrays: Vec<Vec<Group>> = self.numbers.shapes.iter().map(|_| Vec::new()).collect();
+        for (position, access) in self.table.accesses.iter().enumerate() {
+            let envelope = match Scope::new(self.table, self.numbers).flattened(access) {
+                Err(Gap::Never) => continue,
+                known => known.ok(),
+            };
+            let (writes, members) = (access.kind != AccessKind::Read, Members::One(position));
+            arrays[usize::from(access.array)].push(Group { envelope, writes, members });
+        }
+        arrays.into_iter().find_map(|mut groups| {
+            groups.sort_by_key(|group| group.envelope.as_ref().map(|it| it.form.constant()));
+            self.within(&Group::tree(&mut groups.into_iter(), usize::MAX)?)
+        })
+    }
+
+    fn within(&self, group: &Group) -> Option<Conflict> {
+        match &group.members {
+            _ if !self.may_meet(group, group) => None,
+            &Members::One(position) => self.pair(position, position),
+            Members::Halves(halves) => (halves.iter().find_map(|half| self.within(half)))
+                .or_else(|| self.between(&halves[0], &halves[1])),
+        }
+    }
+
+    fn between(&self, left: &Group, right: &Group) -> Option<Conflict> {
+        match (&left.members, &right.members) {
+            _ if !self.may_meet(left, right) => None,
+            (&Members::One(left), &Members::One(right)) => self.pair(left, right),
+            // The sides take turns at being halved.
+            (Members::Halves(halves), _) => halves.iter().find_map(|it| self.between(right, it)),
+            (Members::One(_), Members::Halves(_)) => self.between(right, left),
+        }
+    }
+
+    fn pair(&self, left: usize, right: usize) -> Option<Conflict> {
+        let accesses = self.table.accesses;
+        let reads = accesses[left].kind == AccessKind::Read;
+        let (write, other) = if reads { (right, left) } else { (left, right) };
+        (self.conflicts)(&accesses[write], &accesses[other]).then_some(Conflict { write, other })
+    }
+
+    fn may_meet(&self, left: &Group, right: &Group) -> bool {
+        let scope = |side| Scope::over(self.table, self.numbers, self.numbers.axes, side);
+        let meet = |(left, right)| {
+            Dependence::new(scope(Side::Writer), scope(Side::Other), true).can_overlap(left, right)
+        };
+        (left.writes || right.writes)
+            && left.envelope.as_ref().zip(right.envelope.as_ref()).is_none_or(meet)
+    }
+}
+
+impl Group {
+    /// A balanced tree of the next `most` of `leaves`, or of all that are left.
+    fn tree(leaves: &mut impl ExactSizeIterator<Item = Self>, most: usize) -> Option<Self> {
+        let count = most.min(leaves.len());
+        if count <= 1 {
+            return leaves.next();
+        }
+        let halves = [Self::tree(leaves, count / 2)?, Self::tree(leaves, count - count / 2)?];
+        let envelopes = halves[0].envelope.as_ref().zip(halves[1].envelope.as_ref());
+        Some(Self {
+            envelope: envelopes.and_then(|(left, right)| merged(left, right).ok()),
+            writes: halves[0].writes || halves[1].writes,
+            members: Members::Halves(halves.into()),
+        })
+    }
+}
+
+/// A subscript that takes every position of both: the terms that they share, plus a free offset.
+fn merged(left: &Subscript, right: &Subscript) -> Known<Subscript> {
+    let is_shared = |term: &Term| {
+        let has = |form: &Form| form.terms().contains(term);
+        term.variable != Variable::Free && has(&left.form) && has(&right.form)
+    };
+    let only = |form: &Form, constant, shared: bool| {
+        form.map(
+            constant,
+            |term| if is_shared(&term) == shared { term } else { Term { span: 0, ..term } },
+        )
+    };
+    let offsets = |form: &Form| only(form, form.constant(), false).map(|rest| rest.range());
+    let mut form = only(&left.form, 0, true)?;
+    let offsets = offsets(&left.form)?.hull(offsets(&right.form)?);
+    form.add_variable((Variable::Free, Side::Writer), offsets, 1)?;
+    Ok(Subscript { hull: left.hull.hull(right.hull), form })
+}
+
+impl Scope<'_> {
+    /// The innermost elements that an access can touch.
+    fn flattened(&self, access: &Access<'_>) -> Known<Subscript> {
+        let mut flat: Option<Subscript> = None;
+        // An unknown subscript may be a range, after which the dimensions no longer line up.
+        let mut steps = access.path.iter().copied();
+        for &length in self.numbers.shape(access.array) {
+            let next = match self.subscript(steps.next().unwrap_or(Step::Unknown), length) {
+                Err(Gap::Unknown) if length > 0 => {
+                    steps = [].iter().copied();
+                    let (hull, mut form) = (Interval::below(length), Form::zero());
+                    form.add_variable((Variable::Free, self.side), hull, 1)?;
+                    Subscript { hull, form }
+                }
+                known => known?,
+            };
+            flat = Some(match flat {
+                None => next,
+                Some(outer) => next.inside(&outer, length as i128)?,
+            });
+        }
+        flat.ok_or(Gap::Unknown)
+    }
+}
+
+impl Subscript {
+    /// This subscript of a row of `length` elements, as a position among those of all `rows`.
+    fn inside(mut self, rows: &Self, length: i128) -> Known<Self> {
+        self.form.add(&rows.form, length)?;
+        let end = |row, column| product(row, length)?.checked_add(column).ok_or(Gap::Unknown);
+        let hull =
+            Interval::new(end(rows.hull.low, self.hull.low)?, end(rows.hull.high, self.hull.high)?);
+        Ok(Self { hull, form: self.form })
+    }
+}

@@ -1,0 +1,121 @@
+//! Finds a part of an array without making a reference to the rest.
+
+use super::prediction::{Agreement, Prediction, Span, misread};
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ptr::{self, NonNull};
+use std::slice;
+
+/// What a slice can be indexed by.
+#[diagnostic::on_unimplemented(message = "an array can't be indexed by `{Self}`; use `usize`")]
+pub trait Subscript<T>: Sized {
+    type Part: ?Sized;
+
+    fn span(&self) -> Span;
+
+    /// # Safety
+    /// The array ends with `held`, whose first element is at `start`. Unless `checked`, `self` is
+    /// in bounds. If it is, what it names lies after `start`, in the same allocation.
+    #[track_caller]
+    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut Self::Part;
+
+    /// Panics in std's words if `self` is out of bounds.
+    #[track_caller]
+    fn check(self, len: usize);
+
+    /// [`locate`](Self::locate) in an array that other iterations write.
+    ///
+    /// # Safety
+    /// As for `locate`, but the claims are about the subscript that is `predicted`.
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn claim(
+        self,
+        start: *mut T,
+        held: Range<usize>,
+        checked: bool,
+        predicted: Prediction,
+    ) -> *mut Self::Part {
+        let checked = match predicted.compare(self.span()) {
+            Agreement::Confirmed => checked,
+            Agreement::Unknown => true,
+            Agreement::Contradicted => {
+                self.check(held.end);
+                misread()
+            }
+        };
+        // SAFETY: it is checked, or is the subscript that the caller vouches for.
+        unsafe { self.locate(start, held, checked) }
+    }
+}
+
+/// A slice with no bytes, for std to check a subscript against in its own words.
+#[inline(always)]
+fn units<'a>(len: usize) -> &'a [()] {
+    // SAFETY: any number of zero-sized values lie at any aligned address.
+    unsafe { slice::from_raw_parts(NonNull::dangling().as_ptr(), len) }
+}
+
+impl<T> Subscript<T> for usize {
+    type Part = T;
+
+    #[inline(always)]
+    fn span(&self) -> Span {
+        Span::Index(*self)
+    }
+
+    /// `get_unchecked` would tell the optimizer the bound, which then costs vector instructions.
+    #[inline(always)]
+    unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut T {
+        if checked {
+            let () = units(held.end)[self];
+        }
+        debug_assert!(self < held.end, "the launch proved this subscript");
+        // SAFETY: it is in bounds.
+        unsafe { start.add(self - held.start) }
+    }
+
+    #[inline(always)]
+    fn check(self, len: usize) {
+        let () = units(len)[self];
+    }
+}
+
+macro_rules! ranges {
+    ($($ty:ty, |$range:pat_param| $first:expr, $end:expr;)*) => {$(
+        impl<T> Subscript<T> for $ty {
+            type Part = [T];
+
+            #[inline(always)]
+            fn span(&self) -> Span {
+                let $range = self;
+                Span::Range($first, $end)
+            }
+
+            #[inline(always)]
+            unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut [T] {
+                let len = held.end;
+                let $range = &self;
+                let first: usize = $first;
+                // SAFETY: the range is checked, or the caller vouches for it.
+                unsafe {
+                    let part = if checked { &units(len)[self] } else { units(len).get_unchecked(self) };
+                    ptr::slice_from_raw_parts_mut(start.add(first - held.start), part.len())
+                }
+            }
+
+            #[inline(always)]
+            fn check(self, len: usize) {
+                let _ = &units(len)[self];
+            }
+        }
+    )*};
+}
+
+ranges! {
+    Range<usize>, |range| range.start, Some(range.end);
+    RangeInclusive<usize>, |range| *range.start(), Some(range.end().wrapping_add(1));
+    RangeFrom<usize>, |range| range.start, None;
+    RangeTo<usize>, |_range| 0, Some(_range.end);
+    RangeToInclusive<usize>, |_range| 0, Some(_range.end.wrapping_add(1));
+    RangeFull, |_| 0, None;
+}

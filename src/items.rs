@@ -1,0 +1,244 @@
+//! What a marked loop runs over when only its type can tell: a range, a slice, or owned items.
+//!
+//! The loop counts along an [`Axis`], and each iteration turns its count into an item. A range
+//! counts through its own values, so that its items can still be subscripts of a written array.
+
+#![expect(missing_docs, reason = "only generated code names these items")]
+
+use crate::{DeviceCopy, DeviceView, declare_target};
+use omp_plan::IntType;
+use omp_runtime::generated::{Axis, Bounds, Counter, Integer};
+use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{array, mem, slice, vec};
+
+/// An iterator whose items can be had in any order.
+#[diagnostic::on_unimplemented(
+    message = "a marked loop can't run over `{Self}`",
+    label = "not a range of integers, a slice, a vector or an array",
+    note = "write adaptors such as `zip` and `enumerate` in the `for` itself, and collect any other items into a `Vec` first"
+)]
+pub trait Source {
+    type Counter: Counter;
+    type Items;
+
+    fn open(self) -> (Axis<Self::Counter>, Self::Items);
+}
+
+macro_rules! ranges {
+    ($($range:ident)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Counter> Source for $range<T> where Self: Bounds<Counter = T> {
+            type Counter = T;
+            type Items = Counted;
+
+            #[inline(always)]
+            fn open(self) -> (Axis<T>, Counted) {
+                (Axis::over(self), Counted(false))
+            }
+        }
+    )*};
+}
+
+ranges!(Range RangeInclusive);
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $iterator:ty => $items:ty, $open:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Source for $iterator {
+            type Counter = usize;
+            type Items = $items;
+
+            #[inline(always)]
+            fn open(self) -> (Axis<usize>, $items) {
+                (Axis::over(0..self.len()), $open(self))
+            }
+        }
+    )*};
+}
+
+sequences! {
+    ['a, T] slice::Iter<'a, T> => Referenced<'a, T>, |items: Self| Referenced(items.as_slice());
+    ['a, T] slice::IterMut<'a, T> => Lent<'a, T>,
+        |items: Self| Lent(items.into_slice().as_mut_ptr(), PhantomData);
+    [T] vec::IntoIter<T> => Moved<T>, Moved::new;
+    [T, const N: usize] array::IntoIter<T, N> => Moved<T>, Moved::new;
+}
+
+/// Items that can be had more than once, as a kernel and `collapse` need.
+#[diagnostic::on_unimplemented(
+    message = "this loop can't take these items, which aren't `Copy`",
+    note = "write `.iter()` or `.iter_mut()` in the `for`"
+)]
+pub trait Repeatable {
+    type Shared<'a>
+    where
+        Self: 'a;
+
+    fn share(&self) -> Self::Shared<'_>;
+}
+
+/// The items of a range, which are the counts themselves. A kernel's values need a field.
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct Counted(bool);
+
+/// The access table adds this to the count. Other items are not integers, so their sum is unknown.
+impl Integer for Counted {
+    const TYPE: IntType = IntType::USIZE;
+
+    #[inline(always)]
+    fn value(&self) -> i128 {
+        0
+    }
+}
+
+#[declare_target]
+impl Counted {
+    #[inline(always)]
+    pub fn shared_item<T>(&self, count: T) -> T {
+        count
+    }
+}
+
+impl Counted {
+    /// # Safety
+    /// Nothing is asked here; it stands in for the method of owned items.
+    #[inline(always)]
+    pub unsafe fn sole_item<T>(&self, count: T) -> T {
+        count
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Repeatable for Counted {
+    type Shared<'a> = Self;
+
+    #[inline(always)]
+    fn share(&self) -> Self {
+        *self
+    }
+}
+
+/// References to the elements of a slice.
+#[derive(DeviceView)]
+pub struct Referenced<'a, T>(&'a [T]);
+
+#[declare_target]
+impl<'a, T> Referenced<'a, T> {
+    #[inline(always)]
+    pub fn shared_item(&self, count: usize) -> &'a T {
+        &self.0[count]
+    }
+}
+
+impl<'a, T> Referenced<'a, T> {
+    /// # Safety
+    /// `count` is on the axis.
+    #[inline(always)]
+    pub unsafe fn sole_item(&self, count: usize) -> &'a T {
+        // SAFETY: the axis has a count for each element.
+        unsafe { &*self.0.as_ptr().add(count) }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'s, T> Repeatable for Referenced<'s, T> {
+    type Shared<'a>
+        = Referenced<'s, T>
+    where
+        Self: 'a;
+
+    #[inline(always)]
+    fn share(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+/// Copies of the elements of a slice.
+#[derive(DeviceView)]
+pub struct Duplicated<'a, T>(&'a [T]);
+
+#[declare_target]
+impl<T: Copy> Duplicated<'_, T> {
+    #[inline(always)]
+    pub fn shared_item(&self, count: usize) -> T {
+        self.0[count]
+    }
+}
+
+/// Mutable references to the elements of a slice.
+pub struct Lent<'a, T>(*mut T, PhantomData<&'a mut [T]>);
+
+// SAFETY: each element is lent to one thread.
+unsafe impl<T: Send> Sync for Lent<'_, T> {}
+
+impl<'a, T> Lent<'a, T> {
+    /// # Safety
+    /// `count` is on the axis, and is given once.
+    #[inline(always)]
+    pub unsafe fn sole_item(&self, count: usize) -> &'a mut T {
+        // SAFETY: the element is in the borrowed slice, and no other reference to it is made.
+        unsafe { &mut *self.0.add(count) }
+    }
+}
+
+/// Owned items. Those that no iteration takes are dropped with this.
+pub struct Moved<T> {
+    /// Its length is zero, so it only frees the room of the items.
+    room: Vec<T>,
+    len: usize,
+    /// Empty unless the items have a destructor.
+    is_taken: Vec<AtomicBool>,
+}
+
+// SAFETY: each item is moved to one thread, or is shared only by copying it.
+unsafe impl<T: Send> Sync for Moved<T> {}
+
+impl<T> Moved<T> {
+    /// A vector's own iterator gives its storage back with no copy.
+    fn new(items: impl Iterator<Item = T>) -> Self {
+        let mut room: Vec<T> = items.collect();
+        let len = room.len();
+        // SAFETY: the items now belong to the result.
+        unsafe { room.set_len(0) };
+        let flags = if mem::needs_drop::<T>() { len } else { 0 };
+        Self { room, len, is_taken: (0..flags).map(|_| AtomicBool::new(false)).collect() }
+    }
+
+    /// # Safety
+    /// `count` is on the axis, and is given once.
+    #[inline(always)]
+    pub unsafe fn sole_item(&self, count: usize) -> T {
+        if mem::needs_drop::<T>() {
+            self.is_taken[count].store(true, Relaxed);
+        }
+        // SAFETY: the item is in the room, and has not been moved out before.
+        unsafe { self.room.as_ptr().add(count).read() }
+    }
+}
+
+impl<T> Drop for Moved<T> {
+    fn drop(&mut self) {
+        for (count, is_taken) in self.is_taken.iter_mut().enumerate() {
+            if !*is_taken.get_mut() {
+                // SAFETY: the item is in the room, and no iteration has moved it out.
+                unsafe { self.room.as_mut_ptr().add(count).drop_in_place() };
+            }
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Repeatable for Moved<T> {
+    type Shared<'a>
+        = Duplicated<'a, T>
+    where
+        T: 'a;
+
+    #[inline(always)]
+    fn share(&self) -> Duplicated<'_, T> {
+        // SAFETY: the room holds `len` items, which stay valid when they are copied out.
+        Duplicated(unsafe { slice::from_raw_parts(self.room.as_ptr(), self.len) })
+    }
+}
