@@ -126,6 +126,7 @@ impl Emitter<'_> {
             Unary::FAbs => self.module.glsl(Glsl::FAbs, ty, &a),
             Unary::Floor => self.module.glsl(Glsl::Floor, ty, &a),
             Unary::Ceil => self.module.glsl(Glsl::Ceil, ty, &a),
+            Unary::Trunc | Unary::RoundEven if ty == Type::F64 => self.round_double(op, a[0]),
             Unary::Trunc => self.module.glsl(Glsl::Trunc, ty, &a),
             Unary::RoundEven => self.module.glsl(Glsl::RoundEven, ty, &a),
             Unary::Sqrt => return Err(lacks(self.kernel, "an exact square root")),
@@ -135,6 +136,26 @@ impl Emitter<'_> {
             Unary::ApproxSin => self.module.glsl(Glsl::Sin, ty, &a),
             Unary::ApproxCos => self.module.glsl(Glsl::Cos, ty, &a),
         })
+    }
+
+    /// `Trunc` or `RoundEven`, as a choice between the floor and the ceiling. Without AVX-512,
+    /// lavapipe 22.3 rounds a double through a 32-bit integer.
+    fn round_double(&mut self, op: Unary, x: Word) -> Word {
+        let [zero, half] = [0.0, 0.5].map(|it: f64| self.module.constant(Type::F64, it.to_bits()));
+        let [floor, ceiling] =
+            [Glsl::Floor, Glsl::Ceil].map(|it| self.module.glsl(it, Type::F64, &[x]));
+        let goes_up = if op == Unary::Trunc {
+            self.module.op(Op::FOrdLessThan, Type::Bool, &[x, zero])
+        } else {
+            let fraction = self.exact(Op::FSub, Type::F64, &[x, floor]);
+            let halved = self.exact(Op::FMul, Type::F64, &[floor, half]);
+            let whole_halves = self.module.glsl(Glsl::Floor, Type::F64, &[halved]);
+            let is_odd = self.module.op(Op::FOrdLessThan, Type::Bool, &[whole_halves, halved]);
+            let [from_half, past_half] = [Op::FOrdLessThanEqual, Op::FOrdLessThan]
+                .map(|test| self.module.op(test, Type::Bool, &[half, fraction]));
+            self.module.op(Op::Select, Type::Bool, &[is_odd, from_half, past_half])
+        };
+        self.module.op(Op::Select, Type::F64, &[goes_up, ceiling, floor])
     }
 
     fn binary(&mut self, op: Binary, ty: Type, a: Value, b: Value) -> Result<Word> {
