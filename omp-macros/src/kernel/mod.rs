@@ -161,7 +161,7 @@ impl Declaration {
         let path = &self.path;
         let call = identity.map(|slot| quote!((*__omp_witness::is(#slot, &#path))(#(#values),*);));
         let patterns = kernel.parameters.iter().map(|parameter| &parameter.pattern);
-        let skeleton = skeleton::of(patterns, kernel.body);
+        let skeleton = skeleton::of(patterns, kernel.body, true);
         quote!(#call #skeleton)
     }
 }

@@ -14,12 +14,16 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Label, Lifetime, Local, Macro, Pat, PatIdent, Path};
 
 /// A block that compiles only if the names in `body` mean what they seem to, with `bound` in scope.
-/// It is for code that is never run.
-pub fn of<'a>(bound: impl IntoIterator<Item = &'a Pat>, body: &Expr) -> TokenStream {
-    let mut skeleton = Skeleton::default();
+/// In a kernel that includes the names of std's macros. It is for code that is never run.
+pub fn of<'a>(
+    bound: impl IntoIterator<Item = &'a Pat>,
+    body: &Expr,
+    is_kernel: bool,
+) -> TokenStream {
+    let mut skeleton = Skeleton { is_kernel, ..Skeleton::default() };
     bound.into_iter().for_each(|pattern| skeleton.bind(pattern, false));
     skeleton.visit_expr(body);
-    let statements = (!skeleton.incomplete).then_some(skeleton.statements);
+    let statements = skeleton.statements;
     quote!({
         use ::omp::__private::front::witness as __omp_skeleton;
         #statements
@@ -32,8 +36,7 @@ struct Skeleton {
     statements: TokenStream,
     /// Of the pattern that is being visited.
     refutable: bool,
-    /// Whether the body has an item that can't be repeated, which only `#[parallel]` allows.
-    incomplete: bool,
+    is_kernel: bool,
 }
 
 impl Skeleton {
@@ -151,15 +154,14 @@ impl Visit<'_> for Skeleton {
 
     /// An import can hide a binding, so it stays, and with it whatever it may import.
     fn visit_item(&mut self, item: &Item) {
-        let defines_a_macro =
-            matches!(item, Item::Macro(it) if it.ident.is_some() && it.attrs.is_empty());
-        self.incomplete |= super::refusal::item(item).is_some() && !defines_a_macro;
-        item.to_tokens(&mut self.statements);
+        if super::refusal::item(item).is_none() {
+            item.to_tokens(&mut self.statements);
+        }
     }
 
     fn visit_macro(&mut self, call: &Macro) {
         let parsed = StdMacro::parse(call);
-        if parsed.is_some() || call.path.is_ident("cfg") {
+        if self.is_kernel && (parsed.is_some() || call.path.is_ident("cfg")) {
             self.statements.extend(is_not_shadowed(&call.path));
         }
         let Some(Ok(mut call)) = parsed else { return };
@@ -171,7 +173,7 @@ impl Visit<'_> for Skeleton {
 }
 
 /// A statement that is ambiguous if `path` is a macro of the user's with the name of one of std's,
-/// which is what a marked loop would run.
+/// which is what a kernel would run.
 fn is_not_shadowed(path: &Path) -> Option<TokenStream> {
     let name = path.get_ident()?;
     let arguments = match names::text(name).trim_start_matches("debug_") {

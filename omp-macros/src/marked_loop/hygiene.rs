@@ -24,7 +24,8 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     if function.mode == Mode::Parallel {
         AsInAKernel.visit_expr_mut(&mut body);
     }
-    kernel::skeleton::of(outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable)), &body)
+    let bound = outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable));
+    kernel::skeleton::of(bound, &body, function.mode == Mode::Target)
 }
 
 /// Drops the items, which the skeleton couldn't repeat, and bares the arguments of host macros.
