@@ -199,7 +199,7 @@ impl<'i, 'a> Forms<'i, 'a> {
     /// A variable may have been assigned in an earlier trip of a loop, so it has counters of its own.
     fn contents(&mut self, variable: Variable) -> Choices {
         let assigned =
-            self.iteration.assignments(variable).filter(|_| !self.open.contains(&variable))?;
+            self.iteration.sources(variable).filter(|_| !self.open.contains(&variable))?;
         let outer = std::mem::take(&mut self.known);
         self.open.push(variable);
         let choices: Option<Vec<_>> = assigned.iter().map(|&value| self.of(value)).collect();

@@ -53,9 +53,19 @@ impl<'m, 'a> Iteration<'m, 'a> {
         self.marks.read(self.op(value), |value| self.op(value))
     }
 
-    /// All that a variable can hold.
-    pub fn assignments(&self, variable: Variable) -> Option<&[Value]> {
-        self.assignments.get(&variable).map(Vec::as_slice)
+    /// The values that can get into `variable`, by any copies and choices.
+    pub fn sources(&self, variable: Variable) -> Option<Vec<Value>> {
+        let (mut sources, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = self.assignments.get(&variable)?.clone();
+        while let Some(value) = pending.pop() {
+            match self.op(value) {
+                _ if !seen.insert(value) => {}
+                Op::Get(other) => pending.extend(self.assignments.get(&other)?),
+                Op::Select(_, a, b) => pending.extend([a, b]),
+                _ => sources.push(value),
+            }
+        }
+        Some(sources)
     }
 
     pub fn accesses_by_memory(&self) -> impl Iterator<Item = Vec<Access>> {
