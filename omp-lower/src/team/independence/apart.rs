@@ -89,6 +89,41 @@ impl<'a> Distance<'a> {
         Ok(is_bounded & code.or(by_size, by_remainder)?)
     }
 
+    /// As `is_never_zero` for a sweep and itself, which is the usual case and takes far less code.
+    /// The offset is then zero, and each span has zero in its middle.
+    pub fn is_never_zero_by_symmetry(&self) -> Scalar<'a> {
+        let (code, motions) = (self.offset.code, &self.motions);
+        if motions.len() > MAX_MOTIONS {
+            return code.bool(false);
+        }
+        let outweighs = |(position, motion): (usize, &Motion<'a>)| {
+            let others = motions.iter().enumerate().filter(|&(it, _)| it != position);
+            let smaller =
+                others.map(|(_, it)| it.size.at_most(motion.size).select(it.span.high, 0));
+            motion.is_still | motion.size.above(smaller.fold(self.cells.high, Add::add))
+        };
+        let cannot_lead: Vec<_> = motions.iter().enumerate().map(outweighs).collect();
+        let at_rest = self.at_rest(&cannot_lead, &vec![code.bool(true); motions.len()]);
+        motions.iter().fold(self.is_one_iteration(&at_rest), |all, it| all & it.is_bounded)
+    }
+
+    /// Which of the `active` motions can take no step, given which can't take the largest one.
+    fn at_rest(&self, cannot_lead: &[Scalar<'a>], active: &[Scalar<'a>]) -> Vec<Scalar<'a>> {
+        let is_at_rest = |(motion, &is_active): (&Motion<'a>, &Scalar<'a>)| {
+            let others = self.motions.iter().zip(cannot_lead);
+            others.fold(is_active, |all, (other, &cannot)| {
+                all & (cannot | other.size.below(motion.size))
+            })
+        };
+        self.motions.iter().zip(active).map(is_at_rest).collect()
+    }
+
+    fn is_one_iteration(&self, at_rest: &[Scalar<'a>]) -> Scalar<'a> {
+        self.axes.iter().fold(self.offset.code.bool(true), |all, &(is_single, motion)| {
+            all & motion.map_or(is_single, |it| is_single | at_rest[it])
+        })
+    }
+
     /// `offset`, the cells, and each motion for which `counts` holds.
     fn span(&self, offset: Scalar<'a>, counts: impl Fn(usize) -> Scalar<'a>) -> Span<'a> {
         let motions = self.motions.iter().enumerate();
@@ -111,20 +146,9 @@ impl<'a> Distance<'a> {
             !active[position] | motion.is_still | motion.size.above(rest.high.max(-rest.low))
         };
         let cannot_lead: Vec<_> = motions.iter().enumerate().map(outweighs).collect();
-        let is_at_rest = |(motion, &is_active): (&Motion<'a>, &Scalar<'a>)| {
-            let others = motions.iter().zip(&cannot_lead);
-            others.fold(is_active, |all, (other, &cannot)| {
-                all & (cannot | other.size.below(motion.size))
-            })
-        };
-        let at_rest: Vec<_> = motions.iter().zip(active).map(is_at_rest).collect();
-
-        let is_one_iteration =
-            self.axes.iter().fold(code.bool(true), |all, &(is_single, motion)| {
-                all & motion.map_or(is_single, |it| is_single | at_rest[it])
-            });
+        let at_rest = self.at_rest(&cannot_lead, active);
         let left = self.span(offset, |it| active[it] & !at_rest[it]);
-        is_one_iteration | left.low.above(0) | left.high.below(0)
+        self.is_one_iteration(&at_rest) | left.low.above(0) | left.high.below(0)
     }
 
     /// The test for what is left without the multiples of `modulus`, such as the fields of a struct.

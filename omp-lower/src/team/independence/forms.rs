@@ -35,6 +35,8 @@ pub struct Forms<'i, 'a> {
     pub iteration: &'i Iteration<'i, 'a>,
     pub axes: usize,
     precision: Precision,
+    /// Whether `Precision::Elements` could give other forms.
+    pub is_coarse: bool,
     pub symbols: Vec<Symbol>,
     /// What each counter after the axes is below.
     pub limits: Vec<Polynomial>,
@@ -56,7 +58,7 @@ fn pairs(
 impl<'i, 'a> Forms<'i, 'a> {
     pub fn new(iteration: &'i Iteration<'i, 'a>, axes: usize, precision: Precision) -> Self {
         let (symbols, limits, known, open, visits) = Default::default();
-        Self { iteration, axes, precision, symbols, limits, known, open, visits }
+        Self { iteration, axes, precision, is_coarse: false, symbols, limits, known, open, visits }
     }
 
     pub fn of(&mut self, value: Value) -> Choices {
@@ -112,6 +114,7 @@ impl<'i, 'a> Forms<'i, 'a> {
                 if self.precision == Precision::Rows
                     && let Some(mask) = iteration.constant(mask).filter(|&mask| mask >= 0) =>
             {
+                self.is_coarse = true;
                 Some(vec![self.counter(&Form::constant(mask.saturating_add(1)))])
             }
             _ => {
@@ -242,6 +245,7 @@ impl<'i, 'a> Forms<'i, 'a> {
                 (indices, Some(lens))
                     if indices.is_none() || is_row && self.precision == Precision::Rows =>
                 {
+                    self.is_coarse |= indices.is_some();
                     for len in lens {
                         offsets.push(Form { covers, ..moved(&self.counter(&len))? });
                     }

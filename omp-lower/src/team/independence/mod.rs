@@ -35,19 +35,22 @@ pub fn are_independent<'a>(
     counts: &[Scalar<'a>],
 ) -> Flow<Scalar<'a>> {
     let iteration = Iteration::new(code, block, marks);
+    // The verdict, and whether more precision could change it.
     let test = |accesses: &[_], precision| {
         let mut forms = Forms::new(&iteration, counts.len(), precision);
-        match sweep::of_accesses(accesses, &mut forms) {
-            Some(sweeps) => are_apart(&sweeps, &Numbers::new(code, &forms, counts)),
-            None => Ok(code.bool(false)),
-        }
+        let verdict = match sweep::of_accesses(accesses, &mut forms) {
+            Some(sweeps) => are_apart(&sweeps, &Numbers::new(code, &forms, counts))?,
+            None => code.bool(false),
+        };
+        Flow::Ok((verdict, forms.is_coarse))
     };
     let mut verdict = code.bool(true);
     for accesses in iteration.accesses_by_memory() {
         let is_only = |kind| accesses.iter().all(|access| access.kind == kind);
         if !is_only(AccessKind::Read) && !is_only(AccessKind::Atomic) {
-            let by_rows = test(&accesses, Precision::Rows)?;
-            verdict = verdict & code.or(by_rows, || test(&accesses, Precision::Elements))?;
+            let (by_rows, is_coarse) = test(&accesses, Precision::Rows)?;
+            let by_elements = || Ok(test(&accesses, Precision::Elements)?.0);
+            verdict = verdict & if is_coarse { code.or(by_rows, by_elements)? } else { by_rows };
         }
     }
     Ok(counts.iter().fold(code.bool(true), |all, count| all & count.at_most(1)) | verdict)
@@ -78,6 +81,13 @@ fn test_pairs<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a
         let both_run = guards.fold(code.bool(true), |all, guard| all & numbers.holds(guard));
         let fits = pair.iter().flat_map(|sweep| &sweep.fits);
         let are_exact = fits.fold(code.bool(true), |all, fit| all & numbers.fits(fit));
-        Ok(verdict & (!both_run | are_exact & numbers.distance(pair).is_never_zero()?))
+        let distance = numbers.distance(pair);
+        let is_alone = std::ptr::eq(pair[0], pair[1]);
+        let are_apart = if is_alone {
+            distance.is_never_zero_by_symmetry()
+        } else {
+            distance.is_never_zero()?
+        };
+        Ok(verdict & (!both_run | are_exact & are_apart))
     })
 }

@@ -20,7 +20,10 @@ fn is_proved_apart(offset: i64, size: i64, motions: &[Moves]) -> bool {
         motions: motions.iter().map(motion).collect(),
         axes: (0..2).map(|axis| (code.bool(motions[axis][1] == 0), Some(axis))).collect(),
     };
-    let Ok(verdict) = distance.is_never_zero() else { panic!("the test is refused") };
+    let Ok(mut verdict) = distance.is_never_zero() else { panic!("the test is refused") };
+    if offset == 0 && motions.iter().all(|it| it[1] == it[2]) {
+        verdict = verdict | distance.is_never_zero_by_symmetry();
+    }
     let (buffer, offset) = (code.buffer("verdict", true), code.usize(0).id);
     code.push(Statement::Store(
         Address::Buffer { buffer, offset, cell: Cell::I32 },
