@@ -16,10 +16,11 @@
 /// ```
 ///
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
-/// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq` and `PartialOrd` are marked on their `impl`.
+/// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and `Default` are
+///   marked on their `impl`.
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
-/// - If a type has an inherent method and a marked trait's method of one name, mark both. Kernels
-///   can't see an unmarked one, and only the common cases of that are a compile error.
+/// - If a type has an inherent method and a marked trait's method of one name, mark both. A loop
+///   that calls an unmarked one stays on the host.
 /// - Operators on a type parameter need the bound [`Num`](crate::Num), [`Float`](crate::Float) or
 ///   [`Int`](crate::Int).
 ///

@@ -42,11 +42,17 @@ impl Description {
                 return true;
             }
             for fact in description.facts {
-                if let Fact::Callee(Callee::Declared(describe) | Callee::Contested(describe, _)) =
-                    fact
-                    && seen.insert(describe as usize)
-                {
-                    pending.push(describe());
+                let callees = match fact {
+                    Fact::Callee(callee) => vec![callee],
+                    Fact::Type { describe, .. } => describe().marked_traits(),
+                    _ => continue,
+                };
+                for callee in callees {
+                    if let Callee::Declared(describe) | Callee::Contested(describe, _) = callee
+                        && seen.insert(describe as usize)
+                    {
+                        pending.push(describe());
+                    }
                 }
             }
         }

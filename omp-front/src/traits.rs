@@ -1,8 +1,8 @@
 //! What std's traits do on a record, which lowering needs wherever std would call them.
 
-use crate::Callee;
 use crate::overload::Overload;
 use crate::witness::Slot;
+use crate::{Callee, Type};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -27,6 +27,27 @@ impl Traits {
         default: Implementation::Derived,
         dereferences: false,
     };
+}
+
+impl Type {
+    /// The marked implementations that std's traits may run on it.
+    pub(crate) fn marked_traits(&self) -> Vec<Callee> {
+        match self {
+            Self::Record(record) => {
+                let Traits { equality, clone, default, .. } = record.traits;
+                let own = [equality, clone, default].into_iter().filter_map(|it| match it {
+                    Implementation::Declared(callee) => Some(callee),
+                    _ => None,
+                });
+                own.chain(record.fields.iter().flat_map(|field| field.ty.marked_traits())).collect()
+            }
+            Self::Array(inner, _)
+            | Self::Slice(inner)
+            | Self::Reference(inner)
+            | Self::Option(inner) => inner.marked_traits(),
+            Self::Primitive(_) | Self::Opaque => Vec::new(),
+        }
+    }
 }
 
 /// Where a type's implementation of a trait comes from.

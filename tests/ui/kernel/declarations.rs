@@ -23,10 +23,17 @@ fn evens<const N: usize>() -> impl Iterator<Item = usize> {
 }
 
 #[declare_target]
-impl Clone for Point {
-    fn clone(&self) -> Self {
-        Self
-    }
+impl Drop for Point {
+    fn drop(&mut self) {}
+}
+
+#[declare_target]
+fn configured(#[cfg(unix)] x: u32) {
+    assert!(match x {
+        #[cfg(windows)]
+        0 => false,
+        _ => true,
+    });
 }
 
 fn main() {}

@@ -11,4 +11,16 @@ fn lenient(x: u32) {
     assert!(x > 0);
 }
 
+macro_rules! println {
+    ($($ignored:tt)*) => {};
+}
+
+#[target]
+fn quiet(values: &[u32]) {
+    #[parallel_for]
+    for value in values {
+        println!("{value}");
+    }
+}
+
 fn main() {}

@@ -1,40 +1,46 @@
 use omp::prelude::*;
 
-#[declare_target]
-trait Shape {
-    fn area(&self) -> f32;
-}
-
 #[derive(Clone, Copy, DeviceCopy)]
 struct Square(f32);
 
+#[declare_target]
 impl Square {
-    fn area(&self) -> f32 {
-        self.0 * self.0
+    fn side(&self) -> f32 {
+        self.0
     }
 }
 
 #[declare_target]
-impl Shape for Square {
-    fn area(&self) -> f32 {
-        0.0
-    }
-}
-
-#[derive(DeviceView)]
-struct Polygon<T: omp::Float, const N: usize>([[T; 2]; N]);
-
-impl<T: omp::Float, const N: usize> Polygon<T, N> {
+trait Shape {
     fn area(&self) -> f32 {
         1.0
     }
 }
 
 #[declare_target]
-impl<T: omp::Float, const N: usize> Shape for Polygon<T, N> {
-    fn area(&self) -> f32 {
+impl Shape for Square {}
+
+/// Its methods come first, since they take `self` by value.
+trait Unmarked: Sized {
+    fn side(self) -> f32 {
         0.0
     }
+
+    fn area(self) -> f32 {
+        0.0
+    }
+
+    fn any(self, _: impl Fn(u32) -> bool) -> bool {
+        true
+    }
+}
+
+impl Unmarked for Square {}
+impl Unmarked for std::ops::Range<u32> {}
+
+#[declare_target]
+fn measure(square: Square) -> (f32, f32, bool) {
+    (square.side(), square.area(), (0..4u32).any(|_| false))
 }
 
 fn main() {}
