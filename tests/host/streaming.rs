@@ -2,6 +2,7 @@
 
 use crate::on_host;
 use omp::prelude::*;
+use std::ops::{Deref, DerefMut};
 
 const BYTES: usize = 144 << 20;
 
@@ -47,4 +48,50 @@ fn a_scan_of_several_rounds() {
     let (mut out, before) = (vec![[0; 8]; len], |i: usize| 5 + (i * i - i) as u64 / 2);
     assert_eq!(on_host(|| running_totals(&mut out)), (before(len), len as u64 + 2));
     assert_eq!((0..len).find(|&i| out[i] != [before(i); 8]), None);
+}
+
+/// An element whose `Deref` reaches only a part of it, and that points at something.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: u64,
+    rest: [&'a u64; 7],
+}
+
+impl Deref for Line<'_> {
+    type Target = u64;
+
+    fn deref(&self) -> &u64 {
+        &self.number
+    }
+}
+
+impl DerefMut for Line<'_> {
+    fn deref_mut(&mut self) -> &mut u64 {
+        &mut self.number
+    }
+}
+
+#[test]
+#[parallel]
+fn an_element_that_is_read_or_partly_replaced_keeps_its_value() {
+    macro_rules! successor {
+        ($line:expr) => {
+            Line { number: $line.number + 1, ..$line }
+        };
+    }
+    let mut lines = vec![Line { number: 0, rest: [&7; 7] }; BYTES / 64];
+    #[parallel_for(num_threads(2))]
+    for i in 0..lines.len() {
+        let number: &mut u64 = &mut lines[i];
+        *number = 1;
+    }
+    #[parallel_for(num_threads(2))]
+    for line in lines.iter_mut() {
+        **line = 2;
+    }
+    #[parallel_for(num_threads(2))]
+    for line in lines.iter_mut() {
+        *line = successor!(*line);
+    }
+    assert!(lines.iter().all(|line| line.number == 3 && line.rest == [&7; 7]));
 }

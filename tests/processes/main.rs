@@ -7,6 +7,7 @@ mod environment;
 mod examples;
 mod fallback;
 mod keep;
+mod opaque;
 mod races;
 mod several;
 mod shape;

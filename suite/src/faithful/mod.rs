@@ -4,4 +4,7 @@ mod team_parallel;
 mod team_races;
 mod team_storage;
 
+mod captures;
+mod items;
 mod kernel;
+mod subscripts;

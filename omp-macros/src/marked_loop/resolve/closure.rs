@@ -19,7 +19,7 @@ impl Resolver<'_> {
         let moves = matches!(closure, Expr::Closure(syn::ExprClosure { capture: Some(_), .. }))
             || matches!(closure, Expr::Async(syn::ExprAsync { capture: Some(_), .. }));
         let named = if moves { self.outside_places(closure) } else { Vec::new() };
-        self.resolved.changed.is_moved |= !named.is_empty();
+        self.resolved.changed.moved.extend(named.iter().cloned());
         let mut copied: Vec<&Ident> = Vec::new();
         for place in named.iter().filter(|it| self.cells.changed.iter().any(|at| at.overlaps(it))) {
             if !copied.contains(&&place.root) {

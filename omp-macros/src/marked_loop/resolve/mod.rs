@@ -163,8 +163,8 @@ pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::
     let spellings =
         |place: &Place| resolved.captures.iter().filter(|it| it.place == *place).count();
     let is_respelled = changed.iter().any(|place| spellings(place) > 1);
-    let Changed { scalars, arrays, copies, is_moved } = std::mem::take(&mut resolved.changed);
-    if scalars.is_empty() && arrays.is_empty() && !is_moved && !is_respelled {
+    let Changed { scalars, arrays, copies, moved } = std::mem::take(&mut resolved.changed);
+    if scalars.is_empty() && arrays.is_empty() && moved.is_empty() && !is_respelled {
         return Ok(resolved);
     }
     changed.extend(scalars.iter().filter_map(Place::of).chain(arrays.clone()).chain(copies));

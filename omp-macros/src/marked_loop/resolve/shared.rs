@@ -23,8 +23,8 @@ pub struct Changed {
     pub arrays: Vec<Place>,
     /// Those of which a `move` closure may change its own copy.
     pub copies: Vec<Place>,
-    /// Whether a `move` closure names anything outside the loop.
-    pub is_moved: bool,
+    /// All that `move` closures name, changed or not.
+    pub moved: Vec<Place>,
 }
 
 /// How the second pass spells them.
@@ -50,7 +50,7 @@ impl Resolved {
                 self.changed.arrays.push(place.clone());
             }
         }
-        let Changed { scalars, arrays, .. } = &mut self.changed;
+        let Changed { scalars, arrays, moved, .. } = &mut self.changed;
         scalars.retain(|scalar| Place::of(scalar).is_none_or(|place| !arrays.contains(&place)));
         // As a cell, an array stays an array. The rest are reached as slices.
         let is_fixed = |place: &mut Place| {
@@ -64,6 +64,10 @@ impl Resolved {
         // A struct that is used whole and changed in part is one cell.
         for scalar in scalars {
             let Some(place) = Place::of(scalar) else { continue };
+            if !place.fields.is_empty() && moved.iter().any(|moved| moved.overlaps(&place)) {
+                *scalar = Place::variable(&place.root).to_expr();
+                continue;
+            }
             let holders = self.captures.iter().filter(|each| each.place.overlaps(&place));
             if let Some(outer) = holders.min_by_key(|each| each.place.fields.len())
                 && outer.place.fields.len() < place.fields.len()
