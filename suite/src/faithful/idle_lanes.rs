@@ -42,3 +42,14 @@ fn after_a_failed_bounds_check() -> [u32; 4] {
     }
     out
 }
+
+#[case]
+fn on_a_single_thread() -> u32 {
+    let (digits, index, mut sum) = (vec![3u32; 8], black_box(FAR), 0);
+    #[serial]
+    {
+        sum += digits.iter().rev().fold(0, |sum, &digit| sum * 2 + digit);
+        sum += digits.get(index).map_or(1, |&digit| digit);
+    }
+    sum
+}

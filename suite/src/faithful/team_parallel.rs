@@ -44,6 +44,10 @@ fn rows_with_any_index_inside() -> Vec<u32> {
             }
         }
         #[parallel_for]
+        for t in -20..20i16 {
+            block[(t + 20) as usize] += 1;
+        }
+        #[parallel_for]
         for t in 0..10u32 {
             for k in (t as usize * width..(t as usize + 1) * width).step_by(2) {
                 block[k] += t;

@@ -55,7 +55,9 @@ impl Emitter<'_> {
 
     pub(super) fn load(&mut self, address: Address) -> Word {
         let place = match (address, self.varying_zero) {
-            (Address::Buffer { buffer, offset, cell }, Some(zero)) => {
+            (Address::Buffer { buffer, offset, cell }, Some(zero))
+                if self.hidden_offsets.contains(&offset) =>
+            {
                 let base =
                     self.module.op(Op::IAdd, Type::I64, &[self.parameters[buffer.index()], zero]);
                 self.in_buffer(

@@ -1,8 +1,9 @@
 //! Fits a module that was compiled for [`Target::PORTABLE`] to a device.
 
+use super::varying::uniform_offsets;
 use super::{Target, nesting, words};
 use omp_backend::Image;
-use omp_ir::{Address, Convert, Kernel, Op, Statement, Type, visit};
+use omp_ir::{Convert, Kernel, Op, Statement, Type, visit};
 use rspirv::spirv::{self, Capability, ExecutionMode, LoopControl};
 
 const HEADER_WORDS: usize = 5;
@@ -43,18 +44,17 @@ pub fn adopt(kernel: &Kernel, image: Image, target: &Target) -> Option<Image> {
 }
 
 fn has_the_same_code(kernel: &Kernel, target: &Target) -> bool {
-    let (mut extends_signs, mut loads) = (false, false);
+    let mut extends_signs = false;
     visit(&kernel.body, &mut |statement| {
         extends_signs |=
             matches!(statement, Statement::Let(_, Op::Convert(Convert::SignExtend, ..)));
-        loads |= matches!(statement, Statement::Let(_, Op::Load(Address::Buffer { .. })));
     });
     let has_floats = kernel.values.iter().any(|(_, it)| matches!(it.0, Type::F32 | Type::F64));
     // Portable code hides its floats, which would slow down a device that has no need of that.
     let hides_floats = target.hide_floats || target.hide_sign_extension;
     (hides_floats || !has_floats)
         && !(target.hide_sign_extension && extends_signs)
-        && !(target.hide_uniform_loads && loads)
+        && (!target.hide_uniform_loads || uniform_offsets(kernel).is_empty())
         && nesting::structure(kernel, target) == nesting::structure(kernel, &Target::PORTABLE)
 }
 

@@ -10,15 +10,16 @@ mod control;
 mod module;
 mod nesting;
 mod target;
+mod varying;
 
 pub use adopt::adopt;
 pub use target::{FloatControls, Target};
 
 use module::Module;
 use omp_backend::{Image, Result};
-use omp_ir::{Array, Kernel, Statement, Type, Value, Variable, visit};
+use omp_ir::{Array, Kernel, Statement, Value, Variable, visit};
 use rspirv::spirv::{self, Capability, Word};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// Compiles a valid kernel, unless it needs more than `target` has.
 pub fn compile(kernel: &Kernel, target: &Target) -> Result<Image> {
@@ -58,7 +59,9 @@ struct Emitter<'a> {
     parameters: Vec<Word>,
     /// Two `I32` zeros that the driver can't see through, if anything is to be hidden.
     unknown_zeros: Option<[Word; 2]>,
-    /// An `I64` zero that the driver takes to differ between lanes, if loads are to be hidden.
+    /// The offsets of the loads that are to be hidden, and an `I64` zero that the driver takes to
+    /// differ between lanes.
+    hidden_offsets: HashSet<Value>,
     varying_zero: Option<Word>,
     /// Whether threads can see each other's plain accesses, which takes a barrier.
     shares_memory: bool,
@@ -79,6 +82,7 @@ impl<'a> Emitter<'a> {
             arrays: HashMap::new(),
             parameters: Vec::new(),
             unknown_zeros: None,
+            hidden_offsets: HashSet::new(),
             varying_zero: None,
             shares_memory,
             loops: Vec::new(),
@@ -90,11 +94,10 @@ impl<'a> Emitter<'a> {
             emitter.unknown_zeros = Some([1, 2].map(zero));
         }
         if target.hide_uniform_loads {
-            let module = &mut emitter.module;
-            let thread = module.coordinate(spirv::BuiltIn::LocalInvocationId, 0);
-            let zero = module.coordinate(spirv::BuiltIn::WorkgroupId, 1);
-            let zero = module.op(spirv::Op::BitwiseAnd, Type::I32, &[thread, zero]);
-            emitter.varying_zero = Some(module.op(spirv::Op::UConvert, Type::I64, &[zero]));
+            emitter.hidden_offsets = varying::uniform_offsets(kernel);
+        }
+        if !emitter.hidden_offsets.is_empty() {
+            emitter.varying_zero = Some(emitter.hidden_zero());
         }
         emitter
     }

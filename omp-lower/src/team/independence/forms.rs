@@ -99,7 +99,7 @@ impl<'i, 'a> Forms<'i, 'a> {
         match op {
             Op::Constant(constant) => Some(vec![Form::constant(constant.signed())]),
             Op::Get(variable) => self.contents(variable),
-            Op::Convert(Convert::Truncate, a, _) => self.of(a),
+            Op::Convert(Convert::Truncate, a, _) => self.invariant(op).or_else(|| self.of(a)),
             Op::Binary(Binary::Add, a, b) => pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, 1)),
             Op::Binary(Binary::Sub, a, b) => {
                 pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, -1))
