@@ -116,7 +116,13 @@ fn compare(group: &mut BenchmarkGroup<'_, WallTime>, kernel: &Kernel, (n, size):
     for (number, device) in devices() {
         on_device(*device, || {
             let [mut p, a, b] = [vec![0.0; n], a.clone(), b.clone()].map(Mapped::to);
-            time(&name(number, device, "data present"), kernel.marked, &mut p, &a, &b);
+            time(
+                &name(number, device, "data present"),
+                kernel.marked,
+                p.device_mut(),
+                a.device(),
+                b.device(),
+            );
             assert!(p.host() == expected, "{device}");
         });
     }

@@ -52,7 +52,9 @@ fn main() {
             check(&format!("{device}, with transfers"));
             let (v1, v2) = (Mapped::to(v1.clone()), Mapped::to(v2.clone()));
             let mut p = Mapped::create(vec![f32::NAN; N]);
-            time(&format!("{device}, data present"), || vec_mult(&mut p, &v1, &v2));
+            time(&format!("{device}, data present"), || {
+                vec_mult(p.device_mut(), v1.device(), v2.device())
+            });
             assert!(p.host() == expected, "wrong product on {device}");
         });
     }

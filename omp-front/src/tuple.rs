@@ -25,6 +25,10 @@ macro_rules! tuples {
                 $(self.$index.visit(visitor);)*
             }
 
+            fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+                $(self.$index.visit_mut(is_borrowed, visitor);)*
+            }
+
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
                 // SAFETY: a field of a bitwise copy is a bitwise copy.
                 $(unsafe { self.$index.restage(stager) };)*

@@ -56,6 +56,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
+    crate::host_code::rewrite(&mut function);
     let mut context = Function {
         name: function.sig.ident.to_string(),
         mode,

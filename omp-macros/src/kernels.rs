@@ -4,6 +4,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::Kind;
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
+use crate::host_code::launch;
 use crate::place::peeled;
 use proc_macro2::{Ident, Span};
 use quote::{quote, quote_spanned};
@@ -55,10 +56,18 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
     let from = Some(name_after(argument, "source")).filter(|from| *from != to);
     let from = from.unwrap_or_else(|| Ident::new(&format!("other_{to}"), Span::mixed_site()));
     let check = quote_spanned!(call.method.span()=> #runtime::check_copy(#to, #from););
+    let source = match argument {
+        Expr::Reference(borrow) if borrow.mutability.is_none() => {
+            let source = launch::source(&borrow.expr, false);
+            quote!(&#source)
+        }
+        other => quote!(#other),
+    };
+    let destination = launch::source(array, true);
     (call.method == "copy_from_slice").then(|| {
         parse_quote_spanned!(span=> {
-            let #from: &[_] = #argument;
-            let #to = #runtime::slice_of(#array.iter_mut());
+            let #from: &[_] = #source;
+            let #to = #runtime::slice_of(#destination.iter_mut());
             #check
             #[parallel_for]
             for (#element, #value) in #to.iter_mut().zip(#from.iter()) {

@@ -44,7 +44,7 @@ pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_nu
 /// What generated code calls.
 #[doc(hidden)]
 pub mod generated {
-    pub use crate::data::{MapType, Mappable, Region, branch};
+    pub use crate::data::{MapType, Mappable, Region, branch, host_code};
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };

@@ -13,11 +13,11 @@ fn check(values: &mut [u32], forbidden: u32) {
 
 pub fn main() {
     let mut values = Mapped::to((0..64).collect());
-    check(&mut values, 64);
+    check(values.device_mut(), 64);
     eprintln!("the last is {}, on {}", values.host()[63], omp::default_device());
     match std::env::args().nth(1).as_deref() {
         Some("absent") => check(&mut [1, 2, 163], 163),
-        _ => check(&mut values, 163),
+        _ => check(values.device_mut(), 163),
     }
     taskwait();
 }

@@ -78,7 +78,7 @@ fn loops_that_nobody_waited_for_still_print_and_panic() {
         return;
     };
     let mut values = Mapped::to(vec![7]);
-    announce(&mut values, u32::from(!case.contains("fail")));
+    announce(values.device_mut(), u32::from(!case.contains("fail")));
     leave(&case);
 }
 
@@ -137,7 +137,7 @@ fn other_threads_may_be_compiling_and_launching() {
         thread::spawn(move || {
             let mut present = Mapped::to(vec![1; 500]);
             for round in 0.. {
-                compile_and_launch(&mut present, 1 << ((3 * round + number) % 9));
+                compile_and_launch(present.device_mut(), 1 << ((3 * round + number) % 9));
                 compile_and_launch(&mut [1; 500], 1);
                 _ = progress.send(());
             }

@@ -35,8 +35,8 @@ fn work(arrays: &mut Arrays) -> [u32; 2] {
     }
     let kept = kept.insert(Mapped::to(multiples(1)));
     kept.host_mut().iter_mut().for_each(|value| *value *= 5);
-    add(kept, output);
-    add(output, kept);
+    add(kept.device_mut(), output);
+    add(output, kept.device());
     kept.host();
     #[target_data(map(tofrom: large))]
     {}
@@ -169,6 +169,9 @@ fn a_loop_that_was_interrupted_leaves_the_host_and_the_device_agreed() {
         return;
     }
     let mut values = Mapped::to(vec![1; LEN]);
-    assert_mentions(omp::catch(|| add(&mut values, &[1; LEN])).unwrap_err(), &["results are lost"]);
-    assert_eq!(sum(&values), values.host().iter().sum());
+    assert_mentions(
+        omp::catch(|| add(values.device_mut(), &[1; LEN])).unwrap_err(),
+        &["results are lost"],
+    );
+    assert_eq!(sum(values.device()), values.host().iter().sum());
 }

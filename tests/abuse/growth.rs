@@ -14,20 +14,20 @@ fn elements(scale: usize) {
 
 fn arrays(scale: usize) {
     let mut arrays: Vec<_> = (0..20 * scale).map(|_| Mapped::to(vec![2; 8])).collect();
-    arrays.iter_mut().for_each(|array| divide(array, 2));
+    arrays.iter_mut().for_each(|array| divide(array.device_mut(), 2));
     arrays.into_iter().for_each(|array| assert_eq!(array.into_vec(), [1; 8]));
 }
 
 fn loops(scale: usize) {
     let (mut values, ones) = (Mapped::to(vec![0; 8]), Mapped::to(vec![1; 8]));
-    (0..40 * scale).for_each(|_| add(&mut values, &ones));
+    (0..40 * scale).for_each(|_| add(values.device_mut(), ones.device()));
     assert_eq!(values.host(), [40 * scale as u32; 8]);
 }
 
 fn threads(scale: usize) {
     let ones = Mapped::to(vec![1; 8]);
     thread::scope(|scope| {
-        (0..3 * scale).for_each(|_| _ = scope.spawn(|| assert_eq!(sum(&ones), 8)));
+        (0..3 * scale).for_each(|_| _ = scope.spawn(|| assert_eq!(sum(ones.device()), 8)));
     });
 }
 

@@ -48,8 +48,13 @@ fn views(len: usize) {
         (vec![edge; len], vec![0; 3], (2.0 * len as f32, len as u32 / 2));
     assert_eq!(weigh(&graph, &mut nodes, &mut bins), expected);
     let (graph, mut nodes) = (omp::Resident::to(graph), Mapped::create(nodes));
-    assert_eq!(weigh(&graph, &mut nodes, &mut bins), expected);
-    assert_eq!(weigh(&graph, &mut nodes[..1], &mut bins), (2.0, 0), "{}", graph.name);
+    assert_eq!(weigh(graph.device(), nodes.device_mut(), &mut bins), expected);
+    assert_eq!(
+        weigh(graph.device(), &mut nodes.device_mut()[..1], &mut bins),
+        (2.0, 0),
+        "{}",
+        graph.name
+    );
     assert_eq!(nodes.host()[len - 1], Padded { tag: (len - 1) as u8, weight: 2 });
     assert_eq!(bins.iter().sum::<u32>(), 4 * len as u32 + 2);
 }
@@ -61,13 +66,15 @@ fn copies() {
     #[target_data(map(tofrom: large[1..]))]
     {
         values.host_mut()[32] = 8;
-        divide(&mut values[1..], 2);
-        omp::update_host_during(&mut values[30..], || omp::update_device_nowait(&large[5..9]));
+        divide(&mut values.device_mut()[1..], 2);
+        omp::update_host_during(&mut values.device_mut()[30..], || {
+            omp::update_device_nowait(&large[5..9])
+        });
     }
     assert_eq!((&values[30..], large[4 << 20]), (&[2, 2, 4][..], 1));
-    assert_panics(DIVISION, || (divide(&mut values, 0), taskwait()));
+    assert_panics(DIVISION, || (divide(values.device_mut(), 0), taskwait()));
     let (device, mut owner, mut guest) = (omp::default_device(), Mapped::to(vec![6; 5]), [0; 5]);
-    let memory = device.pointer_mut(&mut owner).unwrap();
+    let memory = device.pointer_mut(owner.device_mut()).unwrap();
     // SAFETY: `owner` keeps five values there, and is not used meanwhile.
     unsafe { device.associate(&mut guest, memory, |guest| divide(guest, 3)) };
     assert_eq!(owner.host(), [2; 5]);

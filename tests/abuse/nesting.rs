@@ -54,8 +54,8 @@ fn the_threads_of_a_loop_inherit_the_default_device() {
     for device in [omp::devices()[0], Device::host()] {
         let values = device.install(|| {
             let mut values = Mapped::to(vec![0; ROW * ROWS]);
-            for_each_row(&mut values, |row| add(row, &[1; ROW]));
-            for_each_row(&mut values, |_| assert_eq!(omp::default_device(), device));
+            for_each_row(values.device_mut(), |row| add(row, &[1; ROW]));
+            for_each_row(values.device_mut(), |_| assert_eq!(omp::default_device(), device));
             values.into_vec()
         });
         assert_eq!(values, [1; ROW * ROWS]);
@@ -68,11 +68,14 @@ fn rayon_calls_loops_that_call_rayon() {
     check_everywhere(|| {
         let (pool, mut values) = (pool(), Mapped::to(vec![0; ROW * ROWS]));
         pool.install(|| {
-            values.par_chunks_mut(4 * ROW).for_each(|rows| {
+            values.device_mut().par_chunks_mut(4 * ROW).for_each(|rows| {
                 add(rows, &[1; 4 * ROW]);
                 for_each_row(rows, |row| row.par_chunks_mut(4).for_each(|it| add(it, &[2; 4])));
             });
-            assert_eq!(values.par_chunks(ROW).map(sum).sum::<u32>(), 3 * (ROW * ROWS) as u32);
+            assert_eq!(
+                values.device().par_chunks(ROW).map(sum).sum::<u32>(),
+                3 * (ROW * ROWS) as u32
+            );
         });
         assert_eq!(values.host(), [3; ROW * ROWS]);
     });
@@ -98,12 +101,12 @@ fn a_fault_on_a_pooled_thread_reaches_whoever_uses_the_results() {
         });
         let (mut first, mut second) = (Mapped::to(vec![1; ROW]), Mapped::to(vec![1; ROW]));
         assert_panics(DIVISION, || {
-            spoil(&mut first);
-            sum(&first)
+            spoil(first.device_mut());
+            sum(first.device())
         });
         assert_panics(DIVISION, || {
-            spoil(&mut first);
-            add(&mut second, &first);
+            spoil(first.device_mut());
+            add(second.device_mut(), first.device());
             second.host()[0]
         });
         pool.broadcast(|_| taskwait());

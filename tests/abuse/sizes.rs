@@ -32,12 +32,12 @@ fn no_element_and_one() {
         for (len, expected) in [(0, (10, 0, [5, 5])), (1, (13, 1, [5, 6]))] {
             let (mut absent, mut present) = (vec![3; len], Mapped::to(vec![3; len]));
             assert_eq!(
-                [every_construct(&mut absent), every_construct(&mut present)],
+                [every_construct(&mut absent), every_construct(present.device_mut())],
                 [expected; 2]
             );
-            add(&mut present, &absent);
-            add(&mut absent, &present);
-            assert_eq!([sum(&absent), sum(&present)], [39 * len as u32, 26 * len as u32]);
+            add(present.device_mut(), &absent);
+            add(&mut absent, present.device());
+            assert_eq!([sum(&absent), sum(present.device())], [39 * len as u32, 26 * len as u32]);
             assert_eq!((absent, present.into_vec()), (vec![39; len], vec![26; len]));
         }
         assert_eq!(launches(), 16);
@@ -155,8 +155,10 @@ fn forty_arrays_in_one_loop() {
     check_everywhere(|| {
         let mut absent: Vec<_> = (0..21).map(|n| vec![n; 10]).collect();
         let mut present: Vec<_> = (21..40).map(|n| Mapped::to(vec![n; 10])).collect();
-        let all =
-            absent.iter_mut().map(|it| &mut it[..]).chain(present.iter_mut().map(|it| &mut it[..]));
+        let all = absent
+            .iter_mut()
+            .map(|it| &mut it[..])
+            .chain(present.iter_mut().map(Mapped::device_mut));
         add_pairs(all.collect::<Vec<_>>().try_into().unwrap());
         for (n, array) in
             (0..).zip(absent.into_iter().chain(present.into_iter().map(Mapped::into_vec)))

@@ -49,7 +49,7 @@ fn act(action: u8, mark: u32, ones: &[u32]) {
         }
         2 => {
             let mut mapped = Mapped::to(own);
-            add(&mut mapped, ones);
+            add(mapped.device_mut(), ones);
             own = mapped.into_vec();
         }
         3 => {
@@ -95,7 +95,7 @@ fn each_gets_its_own_results_and_its_own_panics() {
         together(|number| {
             let mut random = fastrand::Rng::with_seed(number.into());
             for round in 0..30 {
-                let ones = if random.bool() { &absent } else { &*present };
+                let ones = if random.bool() { &absent } else { present.device() };
                 act(random.u8(..6), 100 * number + round, ones);
             }
             taskwait();
@@ -119,7 +119,7 @@ fn neighbouring_bytes_of_a_present_array_belong_to_different_threads() {
     check_everywhere(|| {
         let mut bytes = Mapped::to(vec![0u8; 3 * THREADS as usize]);
         thread::scope(|scope| {
-            for part in bytes.chunks_mut(3) {
+            for part in bytes.device_mut().chunks_mut(3) {
                 scope.spawn(move || {
                     for round in 0..10 {
                         increment(part);
@@ -158,8 +158,8 @@ fn the_destructor_of_a_thread_local_may_map_and_launch() {
     impl Drop for Last {
         fn drop(&mut self) {
             let mut values = [6; LEN];
-            omp::catch(|| divide_in_a_region(&mut values, 2, &self.0)).unwrap();
-            add(&mut self.0, &values);
+            omp::catch(|| divide_in_a_region(&mut values, 2, self.0.device())).unwrap();
+            add(self.0.device_mut(), &values);
             TOTAL.store(self.0.host().iter().sum(), Relaxed);
         }
     }

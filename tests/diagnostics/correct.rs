@@ -8,7 +8,7 @@ use std::panic::{self, AssertUnwindSafe};
 fn stale_elements_that_no_iteration_reads() {
     check(&[], || {
         let (mut values, wanted, mut total) = (Mapped::to(vec![1u32; 10]), [0, 9, 4], 0);
-        (values[3], values[5]) = (50, 50);
+        (values.device_mut()[3], values.device_mut()[5]) = (50, 50);
         #[parallel_for(reduction(+: total))]
         for i in 0..5 {
             total += values[2 * i] + values[wanted[i % 3]];
@@ -103,7 +103,7 @@ fn mapped_vectors_and_nowait() {
             }
             values.host_mut()[step] = 0;
         }
-        assert_eq!(sum(&values), 38);
+        assert_eq!(sum(values.device()), 38);
         assert_eq!(values.into_vec()[..4], [2, 1, 0, 5]);
     });
 }
@@ -112,9 +112,9 @@ fn mapped_vectors_and_nowait() {
 fn both_sides_compute_the_same_values() {
     check(&[], || {
         let mut values = Mapped::to(vec![1; 10]);
-        fill(&mut values, 4);
-        values.fill(4);
-        assert_eq!(sum(&values), 40);
+        fill(values.device_mut(), 4);
+        values.device_mut().fill(4);
+        assert_eq!(sum(values.device()), 40);
     });
 }
 
@@ -123,7 +123,7 @@ fn both_sides_compute_the_same_values() {
 fn padding_and_nans_are_no_changes() {
     check(&[], || {
         let (mut pairs, mut count) = (Mapped::to(vec![(1u8, f64::NAN); 4]), 0);
-        for pair in pairs.iter_mut() {
+        for pair in Mapped::device_mut(&mut pairs) {
             // SAFETY: any bytes are valid for these fields, and for the padding between them.
             unsafe { std::ptr::from_mut(pair).write_bytes(0x55, 1) };
             (pair.0, pair.1) = (1, f64::NAN);
@@ -184,8 +184,8 @@ fn a_large_struct_is_read_where_it_is_present() {
     }
     check(&[], || {
         let (mut tables, mut total) = (Mapped::to(vec![Table { entries: [1; 64] }; 2]), 0);
-        fill(&mut tables, Table { entries: [2; 64] });
-        let table = &tables[1];
+        fill(tables.device_mut(), Table { entries: [2; 64] });
+        let table = &tables.device()[1];
         #[parallel_for(reduction(+: total))]
         for i in 0..64 {
             total += table.entry(i);
@@ -202,13 +202,29 @@ fn a_large_struct_is_read_where_it_is_present() {
 }
 
 #[test]
+#[target]
+fn host_statements_and_storage_that_nothing_wrote() {
+    check(&[], || {
+        let mut values = vec![1; 10];
+        #[target_data(map(from: values))]
+        {
+            add(&mut values[..5], &[1; 5]);
+            values[7] = values[0] + 1;
+            values[1] += 1;
+            assert_eq!((sum(&values), values.iter().sum()), (18, 18));
+        }
+        assert_eq!(values[..2], [2, 3]);
+    });
+}
+
+#[test]
 fn a_fallback_keeps_the_books() {
     if tools::in_child().is_none() {
         let printed = messages(tools::inject(&mut on_cuda("OMP_CHECK", "1"), "launch:2"));
         return assert!(matches!(&printed[..], [only] if only.ends_with("using the host instead")));
     }
     let mut values = Mapped::to(vec![1; 10]);
-    (0..3).for_each(|_| add(&mut values, &[1; 10]));
+    (0..3).for_each(|_| add(values.device_mut(), &[1; 10]));
     assert_eq!((Device::host().stats().launches, values.into_vec()), (1, vec![4; 10]));
 }
 
@@ -222,7 +238,7 @@ fn the_checking_device_answers_as_a_device_does() {
             on_host[i] = omp::is_initial_device();
         }
         assert!(!device.is_host() && omp::is_initial_device() && on_host == [false; 100]);
-        add(&mut Mapped::to(vec![0; 10]), &[0; 10]);
+        add(Mapped::to(vec![0; 10]).device_mut(), &[0; 10]);
         let stats = device.stats();
         assert_eq!((stats.launches, stats.bytes_to_device, stats.bytes_to_host), (2, 80, 100));
     });

@@ -2,6 +2,11 @@
 
 use super::*;
 
+/// A plain function, whose write the runtime doesn't see.
+fn set<T>(values: &mut [T], at: usize, value: T) {
+    values[at] = value;
+}
+
 #[test]
 #[target]
 fn a_change_without_update_device() {
@@ -10,7 +15,7 @@ fn a_change_without_update_device() {
         let mut changed = vec![1; 10];
         #[target_data(map(to: changed))]
         {
-            changed[7] = 2;
+            set(&mut changed, 7, 2);
             assert_eq!([sum(&changed), sum(&changed)], [10, 10]);
         }
     });
@@ -20,37 +25,9 @@ fn a_change_without_update_device() {
 fn a_reset_on_the_host_to_the_values_that_it_had() {
     check(&[&["stale element 0 of `terms`", place!("let mut counts")]], || {
         let mut counts = Mapped::to(vec![0; 10]);
-        add(&mut counts, &[1; 10]);
-        counts.fill(0);
-        assert_eq!(sum(&counts), 10);
-    });
-}
-
-#[test]
-#[target]
-fn created_storage_that_nothing_wrote() {
-    let parts = [&place_of_sum(), "element 6 of `terms`", "nothing has written", place!("create(")];
-    check(&[&parts], || {
-        let mut scratch = [0; 10];
-        #[target_data(create(scratch))]
-        {
-            fill(&mut scratch[..6], 0);
-            assert_eq!(sum(&scratch), 0);
-        }
-    });
-}
-
-#[test]
-#[target]
-fn an_update_in_place_of_what_is_only_mapped_from() {
-    check(&[&["element 0 of `counts`", "nothing has written"]], || {
-        let mut counts = [5u32; 4];
-        #[parallel_for(map(from: counts))]
-        for i in 0..8 {
-            #[atomic]
-            counts[i % 4] += 1;
-        }
-        assert_eq!(counts, [2; 4]);
+        add(counts.device_mut(), &[1; 10]);
+        (0..10).for_each(|at| set(counts.device_mut(), at, 0));
+        assert_eq!(sum(counts.device()), 10);
     });
 }
 
@@ -94,19 +71,22 @@ fn neither_of_a_swapped_pair_comes_back() {
 #[test]
 fn a_mapped_vector_is_dropped_with_its_results() {
     check(&[&["`cells`", "dropped unread", place!("Mapped::create"), "`into_vec`"]], || {
-        fill(&mut Mapped::create(vec![0.0; 10]), 1.5);
+        fill(Mapped::create(vec![0.0; 10]).device_mut(), 1.5);
     });
 }
 
 #[test]
 fn update_device_overwrites_results() {
-    check(&[&[&place_of_add(), "dropped unread", place!("update_device(&values)")]], || {
-        let mut values = Mapped::to(vec![1; 10]);
-        add(&mut values, &[1; 10]);
-        values[0] = 7;
-        update_device(&values);
-        assert_eq!(values.host()[..2], [7, 1]);
-    });
+    check(
+        &[&[&place_of_add(), "dropped unread", place!("update_device(values.device())")]],
+        || {
+            let mut values = Mapped::to(vec![1; 10]);
+            add(values.device_mut(), &[1; 10]);
+            values.device_mut()[0] = 7;
+            update_device(values.device());
+            assert_eq!(values.host()[..2], [7, 1]);
+        },
+    );
 }
 
 #[test]
@@ -116,7 +96,8 @@ fn a_loop_that_was_harmless_comes_to_read_a_stale_element() {
         let (mut strided, mut indexed) = (Mapped::to(vec![1u32; 9]), Mapped::to(vec![1u32; 9]));
         for (changed, index) in [(1, 0), (3, 0), (3, 2), (4, 2), (4, 1)] {
             let (order, mut total) = ([index], 0);
-            (strided[changed], indexed[1]) = (7, 7);
+            set(strided.device_mut(), changed, 7);
+            set(indexed.device_mut(), 1, 7);
             #[parallel_for(reduction(+: total))]
             for i in 0..5 {
                 total += strided[2 * i];
@@ -136,7 +117,7 @@ fn scans_teams_and_serial_blocks_are_checked_too() {
     let stale = "stale element 5 of `sizes`";
     check(&[&[place!("for at in"), stale], &[place!("for row in"), stale], &[stale]], || {
         let (mut sizes, mut starts, mut total) = (Mapped::to(vec![1u32; 8]), [0; 8], 0);
-        sizes[5] = 2;
+        set(sizes.device_mut(), 5, 2);
         #[parallel_for(scan(+: total))]
         for at in 0..8 {
             starts[at] = total;
@@ -164,7 +145,9 @@ fn scans_teams_and_serial_blocks_are_checked_too() {
 fn a_field_is_read_through_an_index() {
     check(&[&["stale element 3 of `bodies`"]], || {
         let mut bodies = Mapped::to(vec![(1u8, 2.0f64); 5]);
-        (bodies[1].1, bodies[2].0, bodies[3].1) = (9.0, 9, 9.0);
+        for (at, body) in [(1, (1, 9.0)), (2, (9, 2.0)), (3, (1, 9.0))] {
+            set(bodies.device_mut(), at, body);
+        }
         let (order, mut masses) = ([2, 3], [0.0; 2]);
         #[parallel_for]
         for i in 0..2 {

@@ -2,6 +2,11 @@
 
 use super::*;
 
+/// A plain function, which is given the host's copy as it is.
+fn as_it_is<T: Copy>(values: &[T]) -> Vec<T> {
+    values.to_vec()
+}
+
 const POISON: u32 = 0xDEAD_0C0C;
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
@@ -32,6 +37,7 @@ fn numbers_that_a_loop_changed_are_poisoned_and_nothing_else() {
             for i in 0..2 {
                 cells[2 * i] = warm;
             }
+            let cells = as_it_is(&cells);
             assert!(cells[2].heat.is_nan());
             assert_eq!(
                 [Cell { heat: 0.0, ..cells[2] }, cells[1]],
@@ -51,7 +57,7 @@ fn a_region_leaves_the_host_with_what_it_would_have_had() {
         {
             fill(&mut to, 5);
             fill(&mut created, 6);
-            assert_eq!((to, created), ([1; 4], [POISON; 4]));
+            assert_eq!([as_it_is(&to), as_it_is(&created)], [[1; 4], [POISON; 4]]);
             assert_eq!(sum(&to) + sum(&created), 44);
             created[0] = 3;
         }
@@ -63,10 +69,10 @@ fn a_region_leaves_the_host_with_what_it_would_have_had() {
 fn poison_never_reaches_the_device() {
     check(&[], || {
         let mut values = Mapped::to(vec![1; 4]);
-        fill(&mut values, 5);
-        assert_eq!((sum(&values), values[0]), (20, POISON));
-        update_device(&values);
-        assert_eq!(sum(&values), 4);
+        fill(values.device_mut(), 5);
+        assert_eq!((sum(values.device()), values.device()[0]), (20, POISON));
+        update_device(values.device());
+        assert_eq!(sum(values.device()), 4);
         assert_eq!(values.into_vec(), [1; 4]);
     });
 }
@@ -75,8 +81,8 @@ fn poison_never_reaches_the_device() {
 fn a_value_that_changes_back_is_stale_no_more() {
     check(&[], || {
         let mut values = Mapped::to(vec![1.0; 4]);
-        fill(&mut values, 5.0);
-        fill(&mut values, 1.0);
-        assert_eq!(*values, [1.0; 4]);
+        fill(values.device_mut(), 5.0);
+        fill(values.device_mut(), 1.0);
+        assert_eq!(values.device(), [1.0; 4]);
     });
 }

@@ -25,28 +25,20 @@ fn while_present(device: Device, values: &mut [u32], work: impl FnOnce(&mut [u32
 }
 
 #[test]
-fn a_loop_on_another_device_reads_stale_values() {
-    let parts = [&place_of_sum(), "stale element 2 of `terms` on cuda:0", "changed it on vulkan:0"];
-    check_on_two(&[&parts], |vulkan, cuda| {
+fn a_loop_on_another_device_reads_current_values() {
+    check_on_two(&[], |vulkan, cuda| {
         let mut values = vulkan.install(|| Mapped::to(vec![1; 4]));
-        vulkan.install(|| fill(&mut values[2..], 5));
-        assert_eq!(cuda.install(|| sum(&values[..2])), 2);
-        assert_ne!(cuda.install(|| sum(&values)), 12);
-        assert_eq!(cuda.install(|| sum(values.host())), 12);
+        vulkan.install(|| fill(&mut values.device_mut()[2..], 5));
+        assert_eq!(cuda.install(|| sum(values.device())), 12);
     });
 }
 
 #[test]
-fn data_on_both_needs_both_updates() {
-    let elsewhere = [&place_of_sum(), "on cuda:0", "changed it on vulkan:0"];
-    check_on_two(&[&elsewhere, &[&place_of_sum(), "the host changed it"]], |vulkan, cuda| {
+fn data_on_both_needs_no_update() {
+    check_on_two(&[], |vulkan, cuda| {
         while_present(vulkan, &mut [1; 4], |values| {
             while_present(cuda, values, |values| {
                 vulkan.install(|| fill(values, 5));
-                assert_eq!(sum(values), 4);
-                vulkan.install(|| update_host(values));
-                assert_eq!(sum(values), 4);
-                update_device(values);
                 assert_eq!(sum(values), 20);
             });
         });
@@ -70,24 +62,12 @@ fn each_device_may_have_its_own_part_or_its_own_scratch() {
 }
 
 #[test]
-fn a_loop_on_the_host_reads_stale_values() {
-    check(&[&[&place_of_sum(), "stale element 0 of `terms` on host:", "update_host"]], || {
-        let (mut values, host) = (Mapped::to(vec![1; 4]), Device::host());
-        assert_eq!(host.install(|| sum(&values)), 4);
-        fill(&mut values, 5);
-        assert_ne!(host.install(|| sum(&values)), 20);
-        update_host(&mut values);
-    });
-}
-
-#[test]
-fn the_host_takes_a_turn_between_updates() {
+fn the_host_takes_a_turn() {
     check(&[], || {
-        let mut values = Mapped::to(vec![1; 4]);
-        add(&mut values, &[1; 4]);
-        update_host(&mut values);
-        Device::host().install(|| add(&mut values, &[1; 4]));
-        update_device(&values);
-        assert_eq!(sum(&values), 12);
+        let (mut values, host) = (Mapped::to(vec![1; 4]), Device::host());
+        add(values.device_mut(), &[1; 4]);
+        assert_eq!(host.install(|| sum(values.device())), 8);
+        host.install(|| add(values.device_mut(), &[1; 4]));
+        assert_eq!(sum(values.device()), 12);
     });
 }

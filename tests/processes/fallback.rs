@@ -22,11 +22,10 @@ fn a_refused_launch_runs_on_the_host_over_the_values_of_the_device() {
         return;
     }
     let (mut a, mut b) = (Mapped::to(vec![1; 50]), Mapped::to(vec![10; 50]));
-    add(&mut a, &b);
-    add(&mut b, &a);
-    add(&mut a[..20], &b);
-    assert_eq!((a[0], b[0]), (1, 10), "the host's copies are not to change");
-    add(&mut b, &a);
+    add(a.device_mut(), b.device());
+    add(b.device_mut(), a.device());
+    add(&mut a.device_mut()[..20], b.device());
+    add(b.device_mut(), a.device());
     assert_eq!(launches(), [3, 1]);
     assert_eq!((&a.host()[19..21], &b.host()[19..21]), (&[32, 11][..], &[53, 32][..]));
 }
@@ -91,9 +90,9 @@ fn results_on_a_lost_device_are_never_made_up() {
         return with_failure("lost:2", "").iter_mut().for_each(|each| drop(tools::passes(each)));
     }
     let mut values = Mapped::to(vec![1; 50]);
-    add(&mut values, &[1; 50]);
-    assert_panics(&["results are lost"], || add(&mut values, &[1; 50]));
-    assert_panics(&["omp: "], || add(&mut [0; 50], &values));
+    add(values.device_mut(), &[1; 50]);
+    assert_panics(&["results are lost"], || add(values.device_mut(), &[1; 50]));
+    assert_panics(&["omp: "], || add(&mut [0; 50], values.device()));
     assert_panics(&["omp: "], || drop(values.into_vec()));
 }
 

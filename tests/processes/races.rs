@@ -30,7 +30,7 @@ fn a_race_runs_serially_with_one_warning() {
     let shift = if case == "target" { shift } else { shift_on_the_host };
     let (mut values, mut expected) = (Mapped::to(vec![1; 200]), vec![1; 200]);
     for by in [100, 1, 0, 7, 100] {
-        shift(&mut values, by);
+        shift(values.device_mut(), by);
         (0..100).for_each(|i| expected[i + by] += expected[i]);
     }
     assert_eq!(values.into_vec(), expected);
@@ -44,9 +44,9 @@ fn a_race_panics_before_writing_when_offload_is_mandatory() {
     }
     let (mut absent, mut present) = (vec![1; 200], Mapped::to(vec![1; 200]));
     assert_panics(RACE, || shift(&mut absent, 99));
-    assert_panics(RACE, || shift(&mut present, 1));
+    assert_panics(RACE, || shift(present.device_mut(), 1));
     assert_eq!(launches(), [0, 0]);
-    update_host(&mut present);
+    update_host(present.device_mut());
     assert!(absent == [1; 200] && *present == [1; 200]);
 }
 

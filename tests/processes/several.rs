@@ -59,7 +59,7 @@ fn threads_drive_the_devices_at_once_each_with_its_own_table() {
 }
 
 #[test]
-fn data_goes_from_one_device_to_another_only_through_the_host() {
+fn data_goes_from_one_device_to_another_as_loops_need_it() {
     let Some(devices) = one_of_each() else { return };
     let pairs = devices.iter().flat_map(|&home| devices.iter().map(move |&other| (home, other)));
     for (home, other) in pairs.filter(|(home, other)| home != other) {
@@ -73,18 +73,17 @@ fn data_goes_from_one_device_to_another_only_through_the_host() {
         home.install(|| {
             while_present(&ones, &mut values, |values| {
                 add(values, &ones);
-                assert_eq!(seen_by_other(values), [10; LENGTH], "{other} gets the host's copy");
-                update_host(values);
-                assert_eq!(seen_by_other(values), [11; LENGTH]);
+                let fetched = home.stats().bytes_to_host;
+                assert_eq!([seen_by_other(values), seen_by_other(values)], [[11; LENGTH]; 2]);
+                assert_eq!(home.stats().bytes_to_host - fetched, BYTES, "from {home}");
 
-                other.install(|| add(values, &[100; LENGTH]));
-                assert_eq!(values, [111; LENGTH]);
-                // An update finds the data where it is present, whichever device is the default.
-                other.install(|| update_device(&values[..1]));
+                other.install(|| add(&mut values[..1], &[100]));
+                let sent = home.stats().bytes_to_device;
                 add(values, &ones);
+                assert_eq!(home.stats().bytes_to_device - sent, 4, "to {home}");
             });
         });
-        assert_eq!(values[..3], [112, 12, 12], "{home} saw only what was sent to it");
+        assert_eq!(values[..3], [112, 12, 12], "on {home} and {other}");
     }
 }
 

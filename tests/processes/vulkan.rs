@@ -30,7 +30,7 @@ fn a_loop_that_the_driver_cuts_is_run_again_on_the_host() {
     let (mut expected, mut absent, mut present) = (vec![1; 9], vec![1; 9], Mapped::to(vec![1; 9]));
     for steps in [5, STEPS, 5] {
         let sum = omp::Device::host().install(|| stir(&mut expected, steps));
-        assert_eq!([stir(&mut absent, steps), stir(&mut present, steps)], [sum; 2]);
+        assert_eq!([stir(&mut absent, steps), stir(present.device_mut(), steps)], [sum; 2]);
     }
     assert!(absent == expected && present.into_vec() == expected);
     let [on_device, on_host] = launches();

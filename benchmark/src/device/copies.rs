@@ -48,21 +48,21 @@ impl<'p, T: DeviceCopy + Pod> Copies<'p, T> {
     pub fn host(&mut self) -> &mut [T] {
         match &mut self.peer {
             Some((peer, _)) if self.is_peers => {
-                bytemuck::cast_slice_mut(peer.pinned(size_of_val(&*self.ours)))
+                bytemuck::cast_slice_mut(peer.pinned(size_of_val(self.ours.device())))
             }
-            _ => &mut self.ours,
+            _ => self.ours.device_mut(),
         }
     }
 
     /// Copies all of it, and waits.
     pub fn copy(&mut self, direction: Direction) {
-        let bytes = size_of_val(&*self.ours);
+        let bytes = size_of_val(self.ours.device());
         match (self.peer(), direction) {
             // SAFETY: `new` made room on both sides.
             (Some((peer, address)), _) => unsafe { peer.copy(direction, address, bytes) },
-            (None, Direction::ToHost) => update_host(&mut self.ours),
+            (None, Direction::ToHost) => update_host(self.ours.device_mut()),
             (None, Direction::ToDevice) => {
-                update_device(&self.ours);
+                update_device(self.ours.device());
                 taskwait();
             }
         }

@@ -26,6 +26,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         (subject.require(quote!(__omp::ViewField)), subject.describe_struct(quote!(View)));
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
     let members = subject.members();
+    let skips = (members.len() < data.fields.len()).then(|| quote!(visitor.skipped_field();));
     // Sound because the description lists these same fields in this order.
     Ok(quote! {
         #checks
@@ -35,6 +36,15 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         unsafe #capture {
             fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
                 #(__omp::Capture::visit(&self.#members, visitor);)*
+                #skips
+            }
+
+            fn visit_mut<'__a>(
+                &'__a mut self,
+                is_borrowed: bool,
+                visitor: &mut impl __omp::Visitor<'__a>,
+            ) {
+                #(__omp::Capture::visit_mut(&mut self.#members, is_borrowed, visitor);)*
             }
 
             unsafe fn restage(&mut self, stager: &mut impl __omp::Stager) {

@@ -3,6 +3,7 @@
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::function::Mode;
 use crate::generated::{binding, runtime};
+use crate::host_code::launch;
 use crate::place::{Place, peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -75,6 +76,7 @@ impl Items {
                 Self::new(prelude, quote!(usize::MAX), Kind::Range { start, limit })
             }
             Guess::Borrowed { array, reference, mutable } => {
+                let reference = launch::borrowed_source(array, mutable, reference);
                 let iterator =
                     quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#reference));
                 Self::elements(expr, array, &iterator, mutable, prelude)
@@ -109,7 +111,11 @@ impl Items {
         let (mutable, converted) =
             (name.ends_with("_mut"), Iterable { is_converted: true, ..receiver });
         Ok(match (name.trim_end_matches("_mut"), call.args.len()) {
-            ("iter", 0) => Self::elements(expr, &call.receiver, &quote!(#call), mutable, prelude),
+            ("iter", 0) => {
+                let (array, method) = (launch::source(&call.receiver, mutable), &call.method);
+                let iterator = quote_spanned!(method.span()=> #array.#method());
+                Self::elements(expr, &call.receiver, &iterator, mutable, prelude)
+            }
             ("chunks" | "chunks_exact" | "windows", 1) => {
                 Self::pieces(expr, call, mutable, prelude)
             }
@@ -169,9 +175,10 @@ impl Items {
         let (span, runtime, array) = (written.span(), runtime(written.span()), &*call.receiver);
         let mutability = mutable.then(|| quote!(mut));
         let receiver = if Place::of(array).is_some() {
-            quote!((#array))
+            launch::source(array, mutable)
         } else {
-            let borrow = prelude.evaluate(quote_spanned!(span=> &#mutability (#array)));
+            let source = launch::source(array, mutable);
+            let borrow = prelude.evaluate(quote_spanned!(span=> &#mutability #source));
             quote_spanned!(span=> (*#borrow))
         };
         let (method, arguments) = (&call.method, &call.args);
@@ -340,10 +347,7 @@ impl Opened {
         prelude: &mut Prelude<'_>,
     ) -> (Ident, Self) {
         let (span, is_shared) = (expr.span(), prelude.repeats_items);
-        let iterator = match is_converted {
-            true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#expr)),
-            false => quote!(#expr),
-        };
+        let iterator = launch::items(prelude.function, expr, is_converted);
         let module = quote_spanned!(span=> ::omp::__private::items);
         let opened = prelude.evaluate(quote_spanned!(span=> #module::Source::open(#iterator)));
         let axis = prelude.evaluate(quote!(#opened.0));

@@ -8,6 +8,7 @@ use crate::generated::{hidden, label, literally, runtime};
 use crate::place::spelling;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
+pub use redirect::is_constructor;
 use redirect::{Exit, redirect_exits};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;

@@ -115,7 +115,7 @@ impl Carried<'_> {
     }
 }
 
-fn is_constructor(function: &Expr) -> bool {
+pub fn is_constructor(function: &Expr) -> bool {
     let Expr::Path(function) = function else { return false };
     let name = function.path.segments.last().map(|segment| segment.ident.to_string());
     name.is_some_and(|name| name.starts_with(char::is_uppercase))

@@ -22,6 +22,11 @@ pub struct Lender {
 }
 
 impl Lender {
+    #[inline(always)]
+    pub const fn new() -> Self {
+        Self { has_loans: AtomicBool::new(false), loans: Mutex::new(Vec::new()) }
+    }
+
     /// Brings `value` up to date, for host code that may keep writing it.
     #[inline(always)]
     #[track_caller]

@@ -159,6 +159,16 @@ impl<T: DeviceCopy> Mapped<T> {
         mem::take(&mut self.values)
     }
 
+    #[doc(hidden)]
+    pub fn __omp_source(&self) -> &[T] {
+        self.device()
+    }
+
+    #[doc(hidden)]
+    pub fn __omp_source_mut(&mut self) -> &mut [T] {
+        self.device_mut()
+    }
+
     #[track_caller]
     fn enter(function: &'static str, values: Vec<T>, map_type: MapType) -> Self {
         let (name, slice) = (Name::Mapped(Location::caller()), HostSlice::from(&*values));

@@ -13,7 +13,6 @@ mod clause;
 mod coherence;
 mod entry;
 mod fallback;
-#[allow(dead_code, unused_imports, unfulfilled_lint_expectations)]
 pub mod host_code;
 mod host_slice;
 mod lender;
@@ -36,7 +35,7 @@ mod storage;
 mod tests;
 mod update;
 
-pub(crate) use activity::Activity;
+pub(crate) use activity::{Activity, is_idle};
 pub(crate) use audit::Audit;
 pub use branch::branch;
 pub use clause::MapType;

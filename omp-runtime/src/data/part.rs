@@ -116,6 +116,11 @@ impl<'a> PartMut<'a> {
         Self::of_array(array, bytes)
     }
 
+    /// This, known by the addresses of the value that it is a copy of.
+    pub(super) fn copied_from(self, origin: usize) -> Self {
+        Self(Part { addresses: origin..origin + self.0.addresses.len(), ..self.0 })
+    }
+
     pub(super) fn as_shared(&self) -> &Part<'_> {
         &self.0
     }

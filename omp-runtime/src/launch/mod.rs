@@ -43,6 +43,7 @@ pub use source::{Pieces, check_copy, cut, holds_elements, slice_of};
 pub(crate) use staging::Staging;
 pub(crate) use unfinished::{Besides, Unfinished};
 
+use crate::data;
 use crate::device::{Device, current_device};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::{self, Cause, Kind, Scope};
@@ -82,6 +83,9 @@ impl Launch<'_> {
     #[track_caller]
     pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
         let (runtime, plan) = self.plan().or_panic();
+        if !data::is_idle() {
+            unfinished::flush_prints(runtime, Device::host()).or_panic();
+        }
         let extras = Extras::if_observed(&self, Device::host());
         let settled = OnHost { runtime, plan, in_order: !self.enabled, extras };
         Placement::new(accumulators.0, Some(HostRun::new(&self, settled)))
@@ -122,7 +126,7 @@ impl Launch<'_> {
         let memory = &self.site.memory;
         let is_plain = memory.plain_body.load(Relaxed) == describe as usize;
         let is_host = !self.enabled || self.device.or_else(|| current_device().ok())?.is_host();
-        if !(is_plain && is_host) {
+        if !(is_plain && is_host && data::is_idle()) {
             return None;
         }
         let plan = Plan { checks: memory.plan.recall(&self.numbers)?, independent: true };
@@ -155,10 +159,11 @@ impl Launch<'_> {
             if device.is_checking() && plan.independent { device } else { Device::host() },
         );
         let mut run = OnHost { runtime, plan, in_order: instance.prints || conflicts, extras };
-        let Some(offload) = device.offload() else { return Ok(Some(run)) };
 
         let mut refusal = None;
-        if plan.independent && !device.is_checking() {
+        if let Some(offload) =
+            device.offload().filter(|_| plan.independent && !device.is_checking())
+        {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
             match unsafe {
                 offload::run(runtime, self, instance, plan, offload, views, &originals(), fold)
@@ -170,9 +175,11 @@ impl Launch<'_> {
                 Err(error) => refusal = Some(self.allow_fallback(runtime, device, error)?),
             }
         }
-        if let Some(open) = offload.if_open() {
+        if !data::is_idle() {
+            let checking =
+                device.offload().filter(|_| device.is_checking()).and_then(|it| it.if_open());
             // SAFETY: the caller uses the views only to finish the run, which owns the staging.
-            let staging = unsafe { Staging::new(open, self, views) };
+            let staging = unsafe { Staging::new(runtime, checking, self, views) };
             // Without its present data the host can't take over, so the first failure stands.
             let staging = staging.map_err(|error| refusal.clone().unwrap_or(error))?;
             run.extras.get_or_insert_default().staging = Some(staging);

@@ -28,12 +28,12 @@ impl Staging {
     /// # Safety
     /// The views are not used once the result is gone, and their borrows outlast it.
     pub(super) unsafe fn new(
-        open: &'static OpenDevice,
+        runtime: &Runtime,
+        checking: Option<&'static OpenDevice>,
         launch: &Launch<'_>,
         views: &mut [Offloadable<'_>],
     ) -> Result<Self> {
-        let checking = Some(open).filter(|open| open.device.is_checking());
-        unfinished::flush_prints(Runtime::get()?, Device::host())?;
+        unfinished::flush_prints(runtime, Device::host())?;
         let (write_backs, copies, lender) = Default::default();
         let mut staging = Self { write_backs, copies, lender, footprint: None };
         staging.copies.device = checking;

@@ -1,13 +1,12 @@
 //! A device whose memory is on the host. It panics when the queue's contract is broken.
 
-use crate::mutex::Mutex;
+use crate::mutex::{Guard, Mutex};
 use omp_backend::{
     Adapter, Allocation, Bytes, DeviceInfo, Error, Image, Launch, Pointer, Program, Queue, Result,
 };
 use omp_ir::Kernel;
 use std::collections::HashMap;
 use std::mem::MaybeUninit;
-use std::sync::MutexGuard;
 use std::time::Duration;
 
 pub(crate) struct Gpu {
@@ -53,7 +52,7 @@ impl Gpu {
         Box::leak(Box::new(Self { info, state: Mutex::default() }))
     }
 
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> Guard<'_, State> {
         self.state.lock()
     }
 

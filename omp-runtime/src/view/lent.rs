@@ -7,6 +7,7 @@ use super::prediction::Prediction;
 use super::probe::AsSlice;
 use super::subscript::Subscript;
 use super::{Level, Offloadable, View};
+use crate::data::{Lender, current};
 use crate::launch::{Gathered, Staging};
 use omp_front::{DeviceCopy, DeviceType, Stager, Visitor};
 use std::sync::Arc;
@@ -54,6 +55,13 @@ impl<T> std::ops::Deref for SharedArray<'_, T> {
 }
 
 impl<T> SharedArray<'_, T> {
+    /// Points at the current values, for a loop of a `#[parallel]` function.
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(&mut self, _: &Lender) {
+        self.0 = current(self.0);
+    }
+
     #[inline(always)]
     pub fn shape(&self) -> Level<T> {
         Level::outermost(self.0.len())

@@ -163,7 +163,7 @@ slices! {
     [T] [T] => T, [T], |_slice, all| _slice, all;
     [T, const N: usize] [T; N] => T, [T; N], |array, _| array, array;
     [T] Vec<T> => T, [T], |_vector, all| _vector, all;
-    [T: DeviceCopy] Mapped<T> => T, [T], |_mapped, all| _mapped, all;
+    [T: DeviceCopy] Mapped<T> => T, [T], |_mapped, all| _mapped.device(), all;
 }
 
 macro_rules! pointers {
@@ -182,7 +182,8 @@ macro_rules! references {
 
             #[inline(always)]
             fn value(&self) -> i128 {
-                T::value(self)
+                // A kernel gets the current value, so the plan must too.
+                T::value(crate::data::current(&**self))
             }
         }
     )*};

@@ -5,6 +5,7 @@ use super::probe::AsSlice;
 use super::subscript::Subscript;
 use super::value::Borrowed;
 use super::{Level, Offloadable, View};
+use crate::data::{Lender, current};
 use crate::launch::{Gathered, Staging};
 use omp_front::Capture;
 use std::ops::Index;
@@ -47,6 +48,13 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
     #[inline(always)]
     pub unsafe fn subscripts(&self, checked: bool) -> Subscripts<'a, P> {
         Subscripts { array: *self, checked }
+    }
+
+    /// Points at the current values, for a loop of a `#[parallel]` function.
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(&mut self, _: &Lender) {
+        self.elements = current(self.elements);
     }
 
     #[inline(always)]

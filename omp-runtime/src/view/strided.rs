@@ -3,6 +3,7 @@
 use super::prediction::{Agreement, Prediction, Span, misread};
 use super::windowed::Replaced;
 use super::{Offloadable, View, Writable};
+use crate::data::Lender;
 use crate::launch::{Gathered, Output, Staging, Window};
 use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
 use omp_front::strided::{Layout, Strided, not_contiguous};
@@ -60,6 +61,29 @@ impl<T, const N: usize> Copy for WrittenStrided<'_, T, N> {}
 unsafe impl<T: Send + Sync, const N: usize> Sync for WrittenStrided<'_, T, N> {}
 
 impl<T, const N: usize> WrittenStrided<'_, T, N> {
+    /// Brings the array up to date, for a loop of a `#[parallel]` function.
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(&mut self, lender: &Lender) {
+        if self.contiguous {
+            // SAFETY: this is the borrow that the view holds, and no iteration is running.
+            lender.lent(unsafe { &mut *self.elements() });
+        } else if !crate::data::is_idle() {
+            for number in 0..self.len {
+                let (mut rest, mut index) = (number, [0; N]);
+                for (at, len) in index.iter_mut().zip(self.layout.shape) {
+                    (*at, rest) = (rest % len, rest / len);
+                }
+                let offset: isize =
+                    (0..N).map(|axis| index[axis] as isize * self.layout.strides[axis]).sum();
+                // SAFETY: it is one of the borrowed elements, and no iteration is running.
+                lender.lent(unsafe {
+                    &mut *self.lowest.offset(self.layout.origin as isize + offset)
+                });
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len

@@ -42,6 +42,10 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
         self.0
     }
 
+    /// Stands in for the method of an array.
+    #[inline(always)]
+    pub fn on_host(&mut self, _: &crate::data::Lender) {}
+
     #[inline(always)]
     pub fn shape(&self) -> Level<()> {
         Level::NONE

@@ -5,6 +5,7 @@ use super::reduced::{self, Leaves};
 use super::subscript::Subscript;
 use super::windowed::{Replaced, Windowed};
 use super::{Level, Offloadable, View};
+use crate::data::Lender;
 use crate::launch::{Gathered, Output, Staging, Window};
 use omp_front::{DeviceCopy, DeviceType};
 use omp_host::Operator;
@@ -30,6 +31,16 @@ impl<T> Writable for [T] {
     #[inline(always)]
     fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T> {
         WrittenArray { start: self.as_mut_ptr(), len: self.len(), borrow: PhantomData }
+    }
+}
+
+/// Comes before `DerefMut`, which would copy the array to the host.
+impl<T: DeviceCopy> Writable for crate::Mapped<T> {
+    type View<'a> = WrittenArray<'a, T>;
+
+    #[inline(always)]
+    fn array_written_by_a_marked_loop(&mut self) -> WrittenArray<'_, T> {
+        self.device_mut().array_written_by_a_marked_loop()
     }
 }
 
@@ -91,6 +102,14 @@ impl<T> Copy for WrittenArray<'_, T> {}
 unsafe impl<T: Send> Sync for WrittenArray<'_, T> {}
 
 impl<T> WrittenArray<'_, T> {
+    /// Brings the array up to date, for a loop of a `#[parallel]` function.
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(&mut self, lender: &Lender) {
+        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        lender.lent(unsafe { slice::from_raw_parts_mut(self.start, self.len) });
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len

@@ -110,7 +110,7 @@ fn rounded_floats_have_the_same_bits_on_every_run_and_may_be_present() {
     assert!(first.iter().zip(expected).all(|(&sum, exact)| (f64::from(sum) - exact).abs() < 1e-3));
     for _ in 0..3 {
         let mut again = Mapped::to(vec![1.0; 8]);
-        spread(&mut again[1..7], &values);
+        spread(&mut again.device_mut()[1..7], &values);
         assert_eq!(again.host(), [&[1.0][..], &first, &[1.0]].concat());
     }
 }

@@ -26,10 +26,10 @@ fn add(to: &mut [u64], from: &[u64]) {
 fn more_loops_than_are_kept_waiting_run_in_order() {
     let (mut a, mut b) = (Mapped::to(vec![1u64; 50]), Mapped::to(vec![0u64; 50]));
     for _ in 0..300 {
-        add(&mut b, &a);
-        divide(&mut b, 1);
+        add(b.device_mut(), a.device());
+        divide(b.device_mut(), 1);
     }
-    add(&mut a, &b);
+    add(a.device_mut(), b.device());
     assert_eq!(a.host(), [301; 50]);
 }
 
@@ -60,12 +60,13 @@ fn count(values: &[u64]) -> usize {
 fn a_fault_surfaces_once_at_the_next_wait() {
     let device = omp::default_device();
     type Wait<'a> = &'a dyn Fn(&mut Mapped<u64>);
-    let waits: [Wait<'_>; 6] = [
+    let waits: [Wait<'_>; 7] = [
         &|_| taskwait(),
         &|values| _ = values.host(),
-        &|values| update_host(values),
-        &|values| update_device(values),
-        &|values| _ = count(values),
+        &|values| _ = values[0],
+        &|values| update_host(values.device_mut()),
+        &|values| update_device(values.device()),
+        &|values| _ = count(values.device()),
         &|values| {
             #[target_data(map(to: values))]
             {}
@@ -73,7 +74,7 @@ fn a_fault_surfaces_once_at_the_next_wait() {
     ];
     for wait in waits {
         let mut values = Mapped::to(vec![8; 100]);
-        let started = catch(|| divide(&mut values, 0));
+        let started = catch(|| divide(values.device_mut(), 0));
         // Not waiting is only a permission, and the host never takes it.
         assert_eq!(started.is_err(), device.is_host());
         let fault = started.and_then(|()| catch(|| wait(&mut values))).unwrap_err();
@@ -86,7 +87,7 @@ fn a_fault_surfaces_once_at_the_next_wait() {
 #[scenario]
 fn a_fault_reaches_the_thread_that_reads_the_results_and_no_bystander() {
     let mut values = Mapped::to(vec![8; 100]);
-    if catch(|| divide(&mut values, 0)).is_ok() {
+    if catch(|| divide(values.device_mut(), 0)).is_ok() {
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 taskwait();

@@ -1,6 +1,6 @@
 //! Each map type, on whole arrays and on sections.
 
-use super::{add, assert_copies, either, is_mapped, sum};
+use super::{add, assert_copies, either, fill_unseen, is_mapped, sum};
 use omp::prelude::*;
 use omp_suite_macros::scenario;
 
@@ -8,25 +8,25 @@ use omp_suite_macros::scenario;
 fn each_type_copies_its_own_way() {
     let [mut to, mut from, mut both, mut scratch, mut created] =
         [1, 2, 4, 8, 16].map(|n| vec![5; n]);
-    assert_copies(4 * (1 + 4), 4 * (2 + 4), || {
+    // The loops read their arrays, so each has to go in after all.
+    assert_copies(4 * 31, 4 * (2 + 4), || {
         #[target_data(map(to: to), map(from: from), map(tofrom: both), map(alloc: scratch), create(created))]
         {
             for values in [&mut to, &mut from, &mut both, &mut scratch, &mut created] {
                 add(values, 1);
             }
-            // Storage that nothing had written was zero.
-            assert_eq!([sum(&scratch), sum(&created)], either([8, 16], [48, 96]));
+            assert_eq!([sum(&scratch), sum(&created)], [48, 96]);
         }
     });
     let all = [to, from, both, scratch, created];
     assert!(!all.iter().any(|values| is_mapped(values)));
-    assert_eq!(all.map(|values| values[0]), either([5, 1, 6, 5, 5], [6; 5]));
+    assert_eq!(all.map(|values| values[0]), either([5, 6, 6, 5, 5], [6; 5]));
 }
 
 #[scenario]
 fn clauses_on_a_loop_replace_the_inferred_copies() {
     let (input, mut output, mut scratch) = ([3u32; 10], [9u32; 20], [9u32; 40]);
-    assert_copies(40 + 80, 80, || {
+    assert_copies(40 + 80 + 20, 20, || {
         #[parallel_for(map(to: input), map(tofrom: output), create(scratch))]
         for i in 0..5 {
             scratch[i] = input[i] + 1;
@@ -43,7 +43,7 @@ fn sections_and_fields() {
         rows: [[u32; 4]; 3],
     }
     let (mut fields, mut start) = (Fields { long: vec![0; 100], rows: [[0; 4]; 3] }, 10);
-    assert_copies(80 + 16, 80 + 16, || {
+    assert_copies(80 + 16, 68 + 16, || {
         #[target_data(map(tofrom: fields.long[start..start + 20], fields.rows[1]))]
         {
             start += 5;
@@ -66,7 +66,7 @@ fn always_copies_present_data_and_present_copies_nothing() {
     let mut values = vec![1; 10];
     #[target_data(map(to: values))]
     {
-        values.fill(2);
+        fill_unseen(&mut values, 2);
         assert_copies(0, 0, || {
             #[target_data(map(present: values), map(tofrom: values[2..4]))]
             {
@@ -90,8 +90,8 @@ fn updates_copy_what_they_are_given() {
     {
         add(&mut values, 1);
         assert_copies(0, 12, || update_host(&mut values[2..5]));
-        assert_eq!(values[1..6], either([1, 2, 2, 2, 1], [2; 5]));
-        values[9] = 100;
+        assert_copies(0, 8, || assert_eq!(values[1..6], [2; 5]));
+        fill_unseen(&mut values[9..], 100);
         assert_copies(4, 0, || update_device(&values[9..]));
         assert_eq!(sum(&values), 118);
         assert_copies(0, 0, || {

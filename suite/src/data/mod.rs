@@ -33,6 +33,11 @@ pub fn is_mapped(values: &[u32]) -> bool {
     either(omp::default_device().is_present(values), false)
 }
 
+/// A plain function, whose writes the runtime knows nothing of.
+pub fn fill_unseen(values: &mut [u32], value: u32) {
+    values.fill(value);
+}
+
 #[target]
 pub fn add(values: &mut [u32], term: u32) {
     #[parallel_for]
@@ -42,7 +47,7 @@ pub fn add(values: &mut [u32], term: u32) {
 }
 
 #[target]
-fn sum(values: &[u32]) -> u32 {
+pub fn sum(values: &[u32]) -> u32 {
     let mut sum = 0;
     #[parallel_for(reduction(+: sum))]
     for i in 0..values.len() {

@@ -1,6 +1,6 @@
 //! Reference counts, swaps and threads.
 
-use super::{add, assert_copies, either, is_mapped, sum};
+use super::{add, assert_copies, is_mapped, sum};
 use omp::prelude::*;
 use omp_suite_macros::scenario;
 use std::{mem, thread};
@@ -21,7 +21,7 @@ fn only_the_outermost_region_copies() {
         {
             add_in_a_region(&mut values, 1);
             add_in_a_region(&mut values[5..], 1);
-            assert_eq!((values[9], sum(&values)), (either(0, 2), 15));
+            assert_eq!((values[9], sum(&values)), (2, 15));
         }
     });
     assert_eq!(values[4..6], [1, 2]);
@@ -44,7 +44,9 @@ fn a_map_type_follows_its_name_through_swaps() {
                         mem::swap(&mut a, &mut b);
                         mem::swap(&mut c, &mut d);
                         mem::swap(&mut e, &mut f);
-                        [&mut a, &mut *c, &mut *e].into_iter().for_each(|each| add(each, 1));
+                        for each in [&mut a, &mut *c, &mut *e] {
+                            add(each, 1);
+                        }
                     }
                 }
             }

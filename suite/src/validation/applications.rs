@@ -38,7 +38,7 @@ fn check_gemv(matrices: usize) {
     let (all, x) = (numbers(matrices * ORDER * ORDER), Mapped::to(numbers(ORDER)));
     for a in all.chunks(ORDER * ORDER) {
         let mut y = [0.0; ORDER];
-        gemv(&mut y, a, &x);
+        gemv(&mut y, a, x.device());
         assert!(a.chunks(ORDER).map(|row| dot(row, &x)).eq(y));
     }
 }

@@ -29,8 +29,8 @@ fn assert_results<const ARRAYS: usize>(arrays: [Mapped<u32>; ARRAYS], expected: 
 fn taskwait_ends_teams_that_were_started() {
     let [mut a, mut b, c] = present([1, 2, 3]);
     assert_copies(0, 0, || {
-        start(&mut a, 10, &c);
-        start(&mut b, 100, &c);
+        start(a.device_mut(), 10, c.device());
+        start(b.device_mut(), 100, c.device());
         taskwait();
     });
     assert_results([a, b], [13, 203]);
@@ -53,57 +53,57 @@ fn nowait_leaves_a_fault_to_taskwait() {
 #[scenario]
 fn a_read_follows_a_write() {
     let [mut a, mut b, c] = present([1, 2, 3]);
-    start(&mut a, 10, &c);
-    start(&mut b, 100, &a);
+    start(a.device_mut(), 10, c.device());
+    start(b.device_mut(), 100, a.device());
     assert_results([a, b], [13, 213]);
 }
 
 #[scenario]
 fn a_write_follows_a_read() {
     let [mut a, mut b, c] = present([1, 2, 3]);
-    start(&mut b, 10, &a);
-    start(&mut a, 10, &c);
+    start(b.device_mut(), 10, a.device());
+    start(a.device_mut(), 10, c.device());
     assert_results([a, b], [13, 21]);
 }
 
 #[scenario]
 fn a_write_follows_a_write() {
     let [mut a, b, c] = present([1, 2, 3]);
-    start(&mut a, 10, &b);
-    start(&mut a, 10, &c);
+    start(a.device_mut(), 10, b.device());
+    start(a.device_mut(), 10, c.device());
     assert_results([a], [123]);
 }
 
 #[scenario]
 fn two_loops_read_one_array() {
     let [mut a, mut b, c] = present([1, 2, 3]);
-    start(&mut a, 10, &c);
-    start(&mut b, 10, &c);
+    start(a.device_mut(), 10, c.device());
+    start(b.device_mut(), 10, c.device());
     assert_results([a, b, c], [13, 23, 3]);
 }
 
 #[scenario]
 fn a_loop_follows_the_writers_of_all_its_arrays() {
     let [mut a, mut b, c] = present([1, 2, 3]);
-    start(&mut a, 10, &c);
-    start(&mut b, 10, &c);
-    start(&mut a, 100, &b);
+    start(a.device_mut(), 10, c.device());
+    start(b.device_mut(), 10, c.device());
+    start(a.device_mut(), 100, b.device());
     assert_results([a], [1323]);
 }
 
 #[scenario]
 fn overlapping_sections_are_ordered() {
     let [mut a, b, c] = present([1, 2, 3]);
-    start(&mut a[..2], 10, &b);
-    start(&mut a[1..3], 10, &c);
+    start(&mut a.device_mut()[..2], 10, b.device());
+    start(&mut a.device_mut()[1..3], 10, c.device());
     assert_eq!(a.host()[..4], [12, 123, 13, 1]);
 }
 
 #[scenario]
 fn disjoint_sections_leave_each_other_alone() {
     let [mut a, b, c] = present([1, 2, 3]);
-    start(&mut a[..2], 10, &b);
-    start(&mut a[2..4], 10, &c);
+    start(&mut a.device_mut()[..2], 10, b.device());
+    start(&mut a.device_mut()[2..4], 10, c.device());
     assert_eq!(a.host()[..5], [12, 12, 13, 13, 1]);
 }
 
@@ -122,7 +122,7 @@ fn serial_blocks_are_ordered() {
 #[scenario]
 fn a_loop_follows_entering() {
     let (mut a, b) = (Mapped::to(vec![5; N]), Mapped::to(counting(0)));
-    assert_copies(0, 0, || start(&mut a, 1, &b));
+    assert_copies(0, 0, || start(a.device_mut(), 1, b.device()));
     taskwait();
     assert_eq!(a.host(), counting(5));
 }
@@ -130,7 +130,7 @@ fn a_loop_follows_entering() {
 #[scenario]
 fn leaving_follows_a_loop() {
     let [mut a, b] = present([1, 2]);
-    start(&mut a, 10, &b);
+    start(a.device_mut(), 10, b.device());
     drop(b);
     let _in_its_place = present([9]);
     assert_eq!(a.into_vec(), [12; N]);
@@ -140,11 +140,11 @@ fn leaving_follows_a_loop() {
 fn updates_take_their_place_among_loops() {
     let [mut a, mut b] = present([1, 2]);
     assert_copies(BYTES, BYTES, || {
-        start(&mut a, 10, &b);
-        b.fill(3);
-        omp::update_device_nowait(&b);
-        start(&mut a, 10, &b);
-        omp::update_host_during(&mut a, || b.fill(4));
+        start(a.device_mut(), 10, b.device());
+        b.device_mut().fill(3);
+        omp::update_device_nowait(b.device());
+        start(a.device_mut(), 10, b.device());
+        omp::update_host_during(a.device_mut(), || b.device_mut().fill(4));
     });
     assert_eq!(*a, [123; N]);
 }

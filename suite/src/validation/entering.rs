@@ -3,7 +3,7 @@
 use super::kernels::{add, seen};
 use super::{BYTES, N, both_devices, counting};
 use crate::case::assert_panics;
-use crate::data::{assert_copies, either, is_mapped};
+use crate::data::{assert_copies, is_mapped};
 use omp::prelude::*;
 use omp::{Device, Resident, default_device};
 use omp_suite_macros::scenario;
@@ -59,15 +59,14 @@ struct Nested<T: DeviceCopy> {
 
 #[scenario]
 fn a_vector_enters() {
-    let mut values = Mapped::to(counting(0));
-    values.fill(9);
-    assert_eq!(seen(&values), either(counting(0), vec![9; N]));
+    let values = Mapped::to(counting(0));
+    assert_copies(0, BYTES, || assert_eq!(seen(values.device()), counting(0)));
 }
 
 #[scenario]
 fn a_vector_enters_and_leaves() {
     let mut values = Mapped::to(counting(0));
-    assert_copies(0, 0, || add(&mut values, 1));
+    assert_copies(0, 0, || add(values.device_mut(), 1));
     let values = values.into_vec();
     assert!(!is_mapped(&values));
     assert_eq!(values, counting(1));
@@ -76,7 +75,7 @@ fn a_vector_enters_and_leaves() {
 #[scenario]
 fn a_slice_finds_entered_data() {
     let mut values = Mapped::to(vec![0; N]);
-    assert_copies(0, 0, || add(&mut values[7..9], 1));
+    assert_copies(0, 0, || add(&mut values.device_mut()[7..9], 1));
     assert_eq!(values.into_vec()[6..10], [0, 1, 1, 0]);
 }
 
@@ -84,9 +83,8 @@ fn a_slice_finds_entered_data() {
 fn a_global_enters() {
     let mut global = GLOBAL.lock().unwrap();
     global.fill(1);
-    let mut resident = Resident::to(&mut *global);
-    resident.fill(9);
-    assert_eq!(seen(*resident), [either(1, 9); N]);
+    let resident = Resident::to(&mut *global);
+    assert_copies(0, BYTES, || assert_eq!(seen(*resident.device()), [1; N]));
 }
 
 #[scenario]
@@ -94,26 +92,22 @@ fn a_global_enters_and_leaves() {
     let mut global = GLOBAL.lock().unwrap();
     global.fill(1);
     let mut resident = Resident::to(&mut *global);
-    assert_copies(0, 0, || add(*resident, 1));
-    update_host(*resident);
-    drop(resident);
+    assert_copies(0, 0, || add(*resident.device_mut(), 1));
+    assert_copies(0, BYTES, || drop(resident));
     assert!(!is_mapped(&*global));
     assert_eq!(*global, [2; N]);
 }
 
 #[scenario]
 fn a_struct_enters() {
-    let mut table = Resident::to(Table::new());
-    table.values.fill(9);
-    table.inline.fill(0);
-    assert_eq!(table.read(), either(counting(2), vec![9; N]));
+    let table = Resident::to(Table::new());
+    assert_copies(0, BYTES, || assert_eq!(table.device().read(), counting(2)));
 }
 
 #[scenario]
 fn a_struct_enters_and_leaves() {
     let mut table = Resident::to(Table::new());
-    assert_copies(0, 0, || table.advance());
-    update_host(&mut table.values);
+    assert_copies(0, 0, || table.device_mut().advance());
     let table = Resident::into_inner(table);
     assert!(!is_mapped(&table.values));
     assert_eq!(table.values, counting(1));
@@ -123,11 +117,9 @@ fn a_struct_enters_and_leaves() {
 fn nested_generic_structs_enter_and_leave() {
     let mut nested = Resident::to(Nested { table: Table::new(), extra: counting(5) });
     assert_copies(0, 0, || {
-        nested.table.advance();
-        add(&mut nested.extra, 1);
+        nested.device_mut().table.advance();
+        add(&mut nested.device_mut().extra, 1);
     });
-    update_host(&mut nested.table.values);
-    update_host(&mut nested.extra);
     let nested = Resident::into_inner(nested);
     assert_eq!((nested.table.values, nested.extra), (counting(1), counting(6)));
 }
@@ -139,8 +131,8 @@ fn entering_can_be_conditional() {
         let device = if condition { default_device() } else { Device::host() };
         let mut resident = device.install(|| Resident::to(&mut values));
         let bytes = if condition { 0 } else { BYTES };
-        assert_copies(bytes, bytes, || add(&mut resident, 1));
-        assert_copies(0, BYTES - bytes, || update_host(&mut resident));
+        assert_copies(bytes, bytes, || add(resident.device_mut(), 1));
+        assert_copies(0, BYTES - bytes, || update_host(resident.device_mut()));
         drop(resident);
         assert_eq!(values, counting(1));
     }
@@ -151,8 +143,8 @@ fn data_enters_and_leaves_a_chosen_device() {
     let [tested, _] = both_devices();
     for device in both_devices() {
         let mut values = device.install(|| Mapped::to(counting(0)));
-        assert_eq!(tested.is_present(&values), device == tested);
-        device.install(|| add(&mut values, 1));
+        assert_eq!(tested.is_present(values.device()), device == tested);
+        device.install(|| add(values.device_mut(), 1));
         assert_eq!(values.into_vec(), counting(1));
     }
 }

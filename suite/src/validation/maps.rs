@@ -28,7 +28,7 @@ fn a_slice_goes_both_ways_by_default() {
     assert_eq!(values, counting(1));
 }
 
-/// Explicit `tofrom` copies all of an array, though the block touches one element.
+/// Explicit `tofrom` copies all of an array in, though the block touches one element.
 #[target]
 fn increment_last(values: &mut [u32]) {
     let last = values.len() - 1;
@@ -41,7 +41,7 @@ fn increment_last(values: &mut [u32]) {
 #[scenario]
 fn a_local_array_is_mapped() {
     let mut local = [4; N];
-    assert_copies(BYTES, BYTES, || increment_last(&mut local));
+    assert_copies(BYTES, 4, || increment_last(&mut local));
     assert_eq!(local[N - 2..], [4, 5]);
 }
 
@@ -50,14 +50,14 @@ fn a_global_array_is_mapped() {
     static GLOBAL: Mutex<[u32; N]> = Mutex::new([0; N]);
     let mut global = GLOBAL.lock().unwrap();
     global.fill(4);
-    assert_copies(BYTES, BYTES, || increment_last(&mut *global));
+    assert_copies(BYTES, 4, || increment_last(&mut *global));
     assert_eq!(global[N - 2..], [4, 5]);
 }
 
 #[scenario]
 fn part_of_an_array_is_mapped_through_a_slice() {
     let mut values = counting(0);
-    assert_copies(40, 40, || increment_last(&mut values[10..20]));
+    assert_copies(40, 4, || increment_last(&mut values[10..20]));
     assert_eq!(values[18..21], [18, 20, 20]);
 }
 
@@ -122,19 +122,19 @@ fn a_loop_maps_to() {
 #[scenario]
 fn a_loop_maps_from() {
     let mut values = vec![9; N];
-    assert_copies(0, BYTES, || {
+    assert_copies(0, BYTES - 4, || {
         #[parallel_for(map(from: values))]
         for i in 1..N {
             values[i] = i as u32;
         }
     });
-    assert_eq!((values[0], &values[1..]), (either(0, 9), &counting(0)[1..]));
+    assert_eq!((values[0], &values[1..]), (9, &counting(0)[1..]));
 }
 
 #[scenario]
 fn a_loop_maps_tofrom() {
     let mut values = counting(0);
-    assert_copies(BYTES, BYTES, || {
+    assert_copies(BYTES, 8, || {
         #[parallel_for(map(tofrom: values))]
         for i in 0..2 {
             values[i] += 7;
@@ -146,7 +146,7 @@ fn a_loop_maps_tofrom() {
 #[scenario]
 fn teams_take_every_map_type() {
     let (input, mut scratch, mut output, mut both) =
-        (counting(1), vec![9; N], vec![9; N], counting(0));
+        (counting(1), vec![0; N], vec![9; N], counting(0));
     assert_copies(2 * BYTES, 2 * BYTES, || {
         #[teams_distribute(map(to: input), map(alloc: scratch), map(from: output), map(tofrom: both))]
         for i in 0..N {
@@ -156,7 +156,7 @@ fn teams_take_every_map_type() {
         }
     });
     assert_eq!((output, both), (counting(2), counting(5)));
-    assert_eq!(scratch, either(vec![9; N], input));
+    assert_eq!(scratch, either(vec![0; N], input));
 }
 
 #[scenario]
@@ -192,9 +192,8 @@ fn seen_if_present(values: &[u32]) -> Vec<u32> {
 
 #[scenario]
 fn present_demands_mapped_data() {
-    let mut values = Mapped::to(counting(0));
-    values.fill(9);
-    assert_eq!(seen_if_present(&values), either(counting(0), vec![9; N]));
+    let values = Mapped::to(counting(0));
+    assert_copies(0, BYTES, || assert_eq!(seen_if_present(values.device()), counting(0)));
     if !omp::default_device().is_host() {
         assert_panics(&["is not present"], || seen_if_present(&counting(0)));
     }

@@ -21,8 +21,11 @@ fn through_a_pointer(owner: &mut [u32], work: impl FnOnce(&mut [u32])) {
 
 fn check_construct(add: fn(&mut [u32], u32)) {
     let mut owner = Mapped::to(counting(0));
-    assert_copies(0, 0, || through_a_pointer(&mut owner, |values| add(values, 1)));
+    assert_copies(0, 0, || through_a_pointer(owner.device_mut(), |values| add(values, 1)));
     assert_eq!(owner.host(), counting(1));
+    through_a_pointer(&mut owner, |values| add(values, 1));
+    owner[0] += 5;
+    assert_eq!(owner[..2], [7, 3]);
 }
 
 #[scenario]
@@ -55,18 +58,18 @@ fn only_present_data_has_one() {
     let (device, absent) = (default_device(), counting(0));
     assert_eq!(device.pointer(&absent), either(None, Some(absent.as_ptr())));
     let mut values = Mapped::to(absent);
-    let start = device.pointer(&values).unwrap();
+    let start = device.pointer(values.device()).unwrap();
     assert_eq!(start == values.as_ptr(), device.is_host());
-    assert_eq!(device.pointer(&values[5..]), Some(start.wrapping_add(5)));
+    assert_eq!(device.pointer(&values.device()[5..]), Some(start.wrapping_add(5)));
     values.host_mut()[0] = 7;
-    through_a_pointer(&mut values, |values| add(values, 1));
+    through_a_pointer(values.device_mut(), |values| add(values, 1));
     assert_eq!(values.host()[..2], [8, 2]);
 }
 
 #[scenario]
 fn copies_to_and_from_one_do_not_wait() {
     let mut owner = Mapped::to(vec![0; N]);
-    through_a_pointer(&mut owner, |values| {
+    through_a_pointer(owner.device_mut(), |values| {
         assert_copies(BYTES, BYTES, || {
             values.fill(1);
             omp::update_device_nowait(values);
@@ -81,15 +84,15 @@ fn copies_to_and_from_one_do_not_wait() {
 #[scenario]
 fn an_association_ends_whatever_holds_on_to_it() {
     let mut owner = Mapped::to(counting(0));
-    through_a_pointer(&mut owner, |values| {
+    through_a_pointer(owner.device_mut(), |values| {
         add(values, 1);
         std::mem::forget(Resident::to(values));
     });
     if !default_device().is_host() {
         let (device, mut taken) = (default_device(), Mapped::to(counting(0)));
-        let memory = device.pointer_mut(&mut owner).unwrap();
+        let memory = device.pointer_mut(owner.device_mut()).unwrap();
         // SAFETY: `owner` is present, and is not used meanwhile.
-        let associate = || unsafe { device.associate(&mut taken, memory, |_| ()) };
+        let associate = || unsafe { device.associate(taken.device_mut(), memory, |_| ()) };
         assert_panics(&["already present"], associate);
     }
     assert_eq!(owner.host(), counting(1));

@@ -11,27 +11,27 @@ use omp_suite_macros::scenario;
 #[scenario]
 fn to_the_device() {
     let mut values = Mapped::to(vec![0; 4]);
-    values.fill(1);
-    update_device(&values[1..3]);
-    assert_eq!(seen(&values), either([0, 1, 1, 0], [1; 4]));
+    values.device_mut().fill(1);
+    update_device(&values.device()[1..3]);
+    assert_eq!(seen(values.device()), either([0, 1, 1, 0], [1; 4]));
 }
 
 #[scenario]
 fn from_the_device() {
     let mut values = Mapped::to(vec![0; 4]);
-    add(&mut values, 1);
-    update_host(&mut values[1..3]);
-    assert_eq!(*values, either([0, 1, 1, 0], [1; 4]));
+    add(values.device_mut(), 1);
+    update_host(&mut values.device_mut()[1..3]);
+    assert_eq!(values.device(), either([0, 1, 1, 0], [1; 4]));
 }
 
 #[scenario(uses_host)]
 fn on_the_device_that_has_the_data() {
     for device in both_devices() {
         let mut values = device.install(|| Mapped::to(vec![0; N]));
-        values.fill(1);
-        Device::host().install(|| update_device(&values));
-        device.install(|| add(&mut values, 1));
-        Device::host().install(|| update_host(&mut values));
+        values.device_mut().fill(1);
+        Device::host().install(|| update_device(values.device()));
+        device.install(|| add(values.device_mut(), 1));
+        Device::host().install(|| update_host(values.device_mut()));
         assert_eq!(*values, [2; N]);
     }
 }
@@ -39,26 +39,26 @@ fn on_the_device_that_has_the_data() {
 /// Updates both ways the one of two present arrays that `choose` gives, and not the other.
 fn check_choice(choose: fn(&mut [Mapped<u32>; 2]) -> &mut [u32]) {
     let mut arrays = [(); 2].map(|()| Mapped::to(vec![0; N]));
-    arrays.iter_mut().for_each(|values| values.fill(1));
+    arrays.iter_mut().for_each(|values| values.device_mut().fill(1));
     assert_copies(BYTES, 0, || update_device(choose(&mut arrays)));
-    arrays.iter_mut().for_each(|values| add(values, 1));
+    arrays.iter_mut().for_each(|values| add(values.device_mut(), 1));
     assert_copies(0, BYTES, || update_host(choose(&mut arrays)));
-    assert_eq!([arrays[0][0], arrays[1][0]], [either(1, 2), 2]);
+    assert_eq!(arrays.each_ref().map(|values| values.device()[0]), [either(1, 2), 2]);
 }
 
 #[scenario]
 fn of_what_a_function_returns() {
-    check_choice(|arrays| arrays.last_mut().unwrap());
+    check_choice(|arrays| arrays.last_mut().unwrap().device_mut());
 }
 
 #[scenario]
 fn of_what_a_reference_points_to() {
-    check_choice(|[_, second]| second);
+    check_choice(|[_, second]| second.device_mut());
 }
 
 #[scenario]
 fn of_what_a_condition_chooses() {
-    check_choice(|[first, second]| if first.is_empty() { first } else { second });
+    check_choice(|[first, second]| if first.is_empty() { first } else { second }.device_mut());
 }
 
 #[scenario]
@@ -70,9 +70,9 @@ fn of_data_that_must_be_present() {
         }
     };
     let mut values = Mapped::to(vec![0; N]);
-    values.fill(1);
-    update(&values);
-    assert_eq!(seen(&values), [1; N]);
+    values.device_mut().fill(1);
+    update(values.device());
+    assert_eq!(seen(values.device()), [1; N]);
     if !default_device().is_host() {
         assert_panics(&["is not present"], || update(&counting(0)));
     }

@@ -13,8 +13,8 @@ use super::{Analysis, Team};
 use crate::directive::Clauses;
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, located, runtime};
-use crate::profile;
 use crate::region::{self, Region};
+use crate::{host_code, profile};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -66,7 +66,9 @@ pub fn generate(
     let ((device_clause, condition), shape_clauses) = (region::placement(clauses), launch.shape());
     let vouching =
         clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
+    let prologue = host_code::launch::prologue(function);
     Ok(quote! {
+        #prologue
         #vouching
         let #device: ::core::option::Option<::omp::Device> = #device_clause;
         let #enabled: bool = #condition;
@@ -138,6 +140,7 @@ impl Launch<'_> {
         let views = self.resolved.captures.iter().enumerate().map(|(number, capture)| {
             let (view, span) = (view(number), capture.written.span());
             let (runtime, place) = (runtime(span), capture.place.behind(capture.derefs[0]));
+            let on_host = host_code::launch::array(self.function, &view);
             if self.resolved.is_written(number) {
                 let shared = self.resolved.is_lent(number).then(|| quote!(Shared as _));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
@@ -150,15 +153,15 @@ impl Launch<'_> {
                     let view = located(view.clone(), span);
                     quote_spanned!(span=> #view.share_elements();)
                 });
-                return quote!(let mut #view = #value; #sharing);
+                return quote!(let mut #view = #value; #sharing #on_host);
             }
             let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
-            if capture.derefs == [0] {
-                let value = quote_spanned!(span=> #runtime::Probe::new(&#place).#method());
-                return quote!(let mut #view = #value;);
-            }
+            let borrow = host_code::launch::read(self.function, &view, &place);
+            let (on_host, view) = (on_host.filter(|_| capture.is_indexed), located(view, span));
             // What a `*` leads to may have no size.
-            quote!(let #view = &#place; let mut #view = #runtime::Probe::new(&#view).#method();)
+            let reference = (capture.derefs != [0]).then(|| quote!(&));
+            let value = quote_spanned!(span=> #runtime::Probe::new(#reference #view).#method());
+            quote!(#borrow let mut #view = #value; #on_host)
         });
         views.collect()
     }

@@ -11,13 +11,15 @@ mod whole;
 
 pub use super::Lender;
 pub use subscript::At;
-pub use values::{Captured, Escaping, Item, Taken};
+pub use values::{Captured, Escaping, Item, Items, Taken};
 pub use whole::{Whole, WholeMut};
 
 /// The methods of all types, and those that a probe has for the types that it doesn't know.
 pub mod methods {
     pub use super::Reborrow as _;
-    pub use super::values::{AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyTaken as _};
+    pub use super::values::{
+        AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyTaken as _,
+    };
     pub use super::whole::{AnyWhole as _, AnyWholeMut as _};
 }
 
@@ -26,7 +28,6 @@ use super::{HOST_CODE, activity, coherence};
 use crate::error::{OrPanic, Result};
 use crate::observe::Scope;
 use std::ptr;
-use std::sync::LazyLock;
 
 /// The current value, for as long as `value` is borrowed.
 #[inline(always)]
@@ -68,7 +69,7 @@ pub fn scalar<T: ?Sized>(value: &T) -> &T {
     if is_small(value) { handed(value) } else { value }
 }
 
-/// [`changed`], unless `value` would reach a device as an array.
+/// [`changed`], unless `value` is an array.
 #[inline(always)]
 #[track_caller]
 pub fn changed_scalar<T: ?Sized>(value: &mut T) {
@@ -108,16 +109,26 @@ pub fn replaced<T: ?Sized>(value: &mut T) -> &mut T {
     value
 }
 
+#[inline(always)]
+pub fn address<T: ?Sized>(place: &T) -> usize {
+    ptr::from_ref(place).addr()
+}
+
+/// Brings up to date a value that was copied from the address `origin`.
+#[inline(always)]
+#[track_caller]
+pub fn copied<T>(origin: usize, mut value: T) -> T {
+    if !activity::is_idle() {
+        let mut copy = PartMut::of(&mut value).copied_from(origin);
+        for_host_code(|| coherence::copy_results(&mut copy, None));
+    }
+    value
+}
+
 /// Gives `value`, which was evaluated after `_first`. Unlike a block, it keeps temporaries alive.
 #[inline(always)]
 pub fn after<F, T>(_first: F, value: T) -> T {
     value
-}
-
-/// The lender of code that may outlive its function. Its loans end with their mappings.
-pub fn lasting_lender() -> &'static Lender {
-    static LENDER: LazyLock<Lender> = LazyLock::new(Lender::default);
-    &LENDER
 }
 
 #[track_caller]
@@ -135,6 +146,17 @@ pub trait Reborrow {
 
     #[inline(always)]
     fn __omp_mutable(&mut self) -> &mut Self {
+        self
+    }
+
+    /// What a marked loop runs over. `Mapped` has methods of its own with these two names.
+    #[inline(always)]
+    fn __omp_source(&self) -> &Self {
+        self
+    }
+
+    #[inline(always)]
+    fn __omp_source_mut(&mut self) -> &mut Self {
         self
     }
 

@@ -1,12 +1,12 @@
 //! Values that leave a place, and that the macro can't follow any further.
 
-use super::{Lender, current, for_host_code, scalar};
+use super::{Lender, current, for_host_code};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
 use crate::data::{activity, coherence, region, stand_in};
 use crate::range_set::encloses;
 use omp_front::Capture;
-use std::ptr;
+use std::{ptr, slice};
 
 /// A value that has been moved or copied, and the address that it had.
 pub struct Taken<T>(usize, T);
@@ -18,23 +18,29 @@ impl<T> Taken<T> {
     }
 }
 
-impl Taken<()> {
-    #[inline(always)]
-    pub fn address<T: ?Sized>(place: &T) -> usize {
-        ptr::from_ref(place).addr()
-    }
-}
-
 impl<T: Capture> Taken<T> {
     /// Brings up to date what was copied, and lends what it points to.
     #[inline]
     #[track_caller]
     pub fn get(self, lender: &Lender) -> T {
+        self.take(lender, true)
+    }
+
+    /// The same, for an argument of a call. What it only borrows is handed on as it is.
+    #[inline]
+    #[track_caller]
+    pub fn handed(self, lender: &Lender) -> T {
+        self.take(lender, false)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn take(self, lender: &Lender, lends_borrows: bool) -> T {
         let Self(origin, mut value) = self;
         let inside = Part::of(&value).addresses;
         for (mut array, is_borrowed) in Contents::mutable(&mut value) {
             let addresses = array.extent().addresses();
-            if !encloses(&inside, &addresses) {
+            if !encloses(&inside, &addresses) && (lends_borrows || !is_borrowed) {
                 for_host_code(|| lender.lend(&mut array.part()));
                 if !is_borrowed {
                     region::allow_replacing(&addresses);
@@ -57,9 +63,13 @@ impl<T: Capture> Taken<T> {
     }
 }
 
-pub trait AnyTaken<T> {
-    #[track_caller]
+pub trait AnyTaken<T>: Sized {
     fn get(self, lender: &Lender) -> T;
+
+    #[inline(always)]
+    fn handed(self, lender: &Lender) -> T {
+        self.get(lender)
+    }
 }
 
 impl<T> AnyTaken<T> for Taken<T> {
@@ -129,25 +139,67 @@ impl<T> AnyItem<T> for Item<T> {
     }
 }
 
-/// A place that a loop captures and only reads. A reference in it is replaced by one in a `slot`.
+/// A place that a loop of a `#[parallel]` function only reads. A reference in it is replaced by one
+/// that is kept in a `slot`.
 pub struct Captured<'a, T: ?Sized>(pub &'a T);
 
 impl<'a, 'r, T: ?Sized> Captured<'a, &'r T> {
     #[inline(always)]
     #[track_caller]
-    pub fn scalar(self, slot: &'a mut Option<&'r T>) -> &'a &'r T {
-        slot.insert(scalar(*self.0))
+    pub fn on_host(self, slot: &'a mut Option<&'r T>) -> &'a &'r T {
+        slot.insert(current(*self.0))
+    }
+}
+
+impl<'a, 'r, T: ?Sized> Captured<'a, &'r mut T> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(self, slot: &'a mut Option<&'a T>) -> &'a &'r mut T {
+        let shared: &'a &'a T = slot.insert(current(&**self.0));
+        // SAFETY: the two have one layout, and behind `&` a `&mut` allows only what a `&` does, and
+        // for no longer than `'a`.
+        unsafe { &*ptr::from_ref(shared).cast() }
     }
 }
 
 pub trait AnyCaptured<'a, T: ?Sized> {
     #[track_caller]
-    fn scalar(self, slot: &mut Option<()>) -> &'a T;
+    fn on_host(self, slot: &mut Option<()>) -> &'a T;
 }
 
 impl<'a, T: ?Sized> AnyCaptured<'a, T> for Captured<'a, T> {
     #[inline(always)]
-    fn scalar(self, _: &mut Option<()>) -> &'a T {
-        scalar(self.0)
+    fn on_host(self, _: &mut Option<()>) -> &'a T {
+        current(self.0)
+    }
+}
+
+/// The iterator of a loop of a `#[parallel]` function, whose type only rustc knows.
+pub struct Items<I>(pub I);
+
+impl<'a, T> Items<slice::Iter<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(self, _: &Lender) -> slice::Iter<'a, T> {
+        current(self.0.as_slice()).iter()
+    }
+}
+
+impl<'a, T> Items<slice::IterMut<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(self, lender: &Lender) -> slice::IterMut<'a, T> {
+        lender.lent(self.0.into_slice()).iter_mut()
+    }
+}
+
+pub trait AnyItems<I> {
+    fn on_host(self, lender: &Lender) -> I;
+}
+
+impl<I> AnyItems<I> for Items<I> {
+    #[inline(always)]
+    fn on_host(self, _: &Lender) -> I {
+        self.0
     }
 }

@@ -84,6 +84,15 @@ impl<'a, T: Capture> Whole<'a, T> {
         Operand(self.0, if is_active { for_host_code(|| StandIn::of(self.0, true)) } else { None })
     }
 
+    /// Ends the loans of its arrays, which this borrow shows to be over.
+    #[inline(always)]
+    pub fn take_all_back(self, lender: &Lender) {
+        if lender.has_loans() {
+            let arrays = Contents::of(self.0).arrays;
+            arrays.iter().for_each(|array| lender.take_back(&array.extent().addresses()));
+        }
+    }
+
     /// Refuses stale arrays, for a use that can't be given a copy.
     #[inline]
     #[track_caller]
@@ -106,9 +115,11 @@ impl<T> Deref for Operand<'_, T> {
     }
 }
 
-pub trait AnyWhole<'a, T: ?Sized> {
+pub trait AnyWhole<'a, T: ?Sized>: Sized {
+    #[track_caller]
     fn elements(self) -> &'a T;
-    fn take_back(self, lender: &Lender);
+    fn take_back(self, _: &Lender) {}
+    fn take_all_back(self, _: &Lender) {}
     #[track_caller]
     fn operand(self) -> &'a T;
     #[track_caller]
@@ -118,11 +129,8 @@ pub trait AnyWhole<'a, T: ?Sized> {
 impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
     #[inline(always)]
     fn elements(self) -> &'a T {
-        self.0
+        super::scalar(self.0)
     }
-
-    #[inline(always)]
-    fn take_back(self, _: &Lender) {}
 
     #[inline(always)]
     fn operand(self) -> &'a T {
@@ -137,19 +145,24 @@ impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
     }
 }
 
-impl<P: Elements + ?Sized> WholeMut<'_, P> {
+impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
     /// Lends the elements to code that may keep writing them.
     #[inline(always)]
     #[track_caller]
-    pub fn lend(self, lender: &Lender) {
-        self.0.elements_mut().map(|elements| lender.lent(elements));
+    pub fn lend(self, lender: &Lender) -> &'a mut P {
+        if let Some(elements) = self.0.elements_mut() {
+            lender.lent(elements);
+        }
+        self.0
     }
 
     /// The same, if all of them are about to be replaced.
     #[inline(always)]
     #[track_caller]
     pub fn lend_to_replace(self, lender: &Lender) {
-        self.0.elements_mut().map(|elements| lender.lent(replaced(elements)));
+        if let Some(elements) = self.0.elements_mut() {
+            lender.lent(replaced(elements));
+        }
     }
 }
 
@@ -204,10 +217,23 @@ impl<'a, T: Capture> WholeMut<'a, T> {
     /// Lends all the arrays to code that may do anything with them.
     #[inline]
     #[track_caller]
-    pub fn lend_all(self, lender: &Lender) {
+    pub fn lend_all(self, lender: &Lender) -> &'a mut T {
         if !activity::is_idle() {
             for (mut array, _) in Contents::mutable(lender.lent(self.0)) {
                 for_host_code(|| lender.lend(&mut array.part()));
+            }
+            Whole(&*self.0).require_current();
+        }
+        self.0
+    }
+
+    /// Brings all the arrays up to date, for code that reads them through something else.
+    #[inline]
+    #[track_caller]
+    pub fn fetch(self) {
+        if !activity::is_idle() {
+            for (mut array, _) in Contents::mutable(self.0) {
+                for_host_code(|| coherence::fetch(&mut array.part()));
             }
             Whole(&*self.0).require_current();
         }
@@ -229,7 +255,7 @@ fn for_each_own<T: Capture>(
 }
 
 pub trait AnyWholeMut<'a, T: ?Sized>: Sized {
-    fn lend(self, _: &Lender) {}
+    fn lend(self, _: &Lender) -> &'a mut T;
     fn lend_to_replace(self, _: &Lender) {}
     fn resize(self) {}
     fn assigned(self) -> &'a mut T;
@@ -240,7 +266,9 @@ pub trait AnyWholeMut<'a, T: ?Sized>: Sized {
         self.swapped()
     }
     #[track_caller]
-    fn lend_all(self, lender: &Lender);
+    fn lend_all(self, lender: &Lender) -> &'a mut T;
+    #[track_caller]
+    fn fetch(self);
 }
 
 impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
@@ -255,7 +283,17 @@ impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
     }
 
     #[inline(always)]
-    fn lend_all(self, lender: &Lender) {
-        lender.lent(self.0);
+    fn lend(self, _: &Lender) -> &'a mut T {
+        self.0
+    }
+
+    #[inline(always)]
+    fn lend_all(self, lender: &Lender) -> &'a mut T {
+        lender.lent(self.0)
+    }
+
+    #[inline(always)]
+    fn fetch(self) {
+        for_host_code(|| coherence::fetch(&mut PartMut::of(self.0)));
     }
 }

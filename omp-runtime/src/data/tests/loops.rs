@@ -64,20 +64,20 @@ fn partial_overlap_is_not_a_device_failure() {
 fn a_device_failure_changes_nothing() {
     let machine = Machine::new();
     let (mut a, b) = ([5u32; 4], [1u32; 4]);
-    let _region = region("a", Alloc, &a);
+    let _region = region("a", To, &a);
     machine.gpu.fail_next("upload");
     let mut arrays = [updates(&mut a, 0..4), reads(&b, 0..4)];
     let error = LoopMapping::new(machine.open(), &mut arrays).err().unwrap();
     assert!(error.is_device_failure());
     assert_mentions(&error.to_string(), &["`input` can't be mapped"]);
-    assert_eq!(machine.read(&a), [0; 4]);
+    assert_eq!(machine.read(&a), [5; 4]);
 }
 
 #[test]
 fn a_fault_copies_no_stale_memory_to_the_host() {
     let machine = Machine::new();
     let (mut absent, mut present) = ([5u32; 4], Mapped::to(vec![5u32; 4]));
-    let mut arrays = [overwrites(&mut absent, 0..4), updates(&mut present, 0..4)];
+    let mut arrays = [overwrites(&mut absent, 0..4), updates(present.device_mut(), 0..4)];
     let mapping = LoopMapping::new(machine.open(), &mut arrays).unwrap();
     assert!(mapping.writes_present());
     mapping.pointers().for_each(|array| machine.gpu.set(array, 0, 9));
@@ -89,17 +89,17 @@ fn a_fault_copies_no_stale_memory_to_the_host() {
 fn a_snapshot_undoes_a_launch() {
     let machine = Machine::new();
     let mut a = Mapped::to(vec![1u32, 2, 3, 4]);
-    let mut arrays = [updates(&mut a[1..], 1..3)];
+    let mut arrays = [updates(&mut a.device_mut()[1..], 1..3)];
     let mapping = LoopMapping::new(machine.open(), &mut arrays).unwrap();
     let snapshot = mapping.snapshot().unwrap();
     mapping.pointers().for_each(|a| (1..3).for_each(|i| machine.gpu.set(a, i, 9)));
     snapshot.restore().unwrap();
     drop(mapping);
-    assert_eq!((machine.read(&a), machine.traffic()), (vec![1, 2, 3, 4], (16, 0)));
+    assert_eq!((machine.read(a.device()), machine.traffic()), (vec![1, 2, 3, 4], (16, 0)));
 }
 
 #[test]
-fn a_fallback_keeps_present_data_coherent() {
+fn the_checking_device_keeps_present_data_coherent() {
     let machine = Machine::new();
     let mut a = [10u32; 6];
     let region = region("a", ToFrom, &a[1..4]);

@@ -9,9 +9,9 @@ fn it_crosses_threads_and_caught_panics() {
     }
     let machine = Machine::new();
     let (device, mut values) = shared((machine.device, Mapped::to(vec![1u32; 2])));
-    machine.increment(&mut values);
-    let on_other_thread = move || (values.into_vec(), device.stats().bytes_to_host);
-    assert_eq!(std::thread::spawn(on_other_thread).join().unwrap(), (vec![2, 2], 8));
+    machine.increment(values.device_mut());
+    machine
+        .on_threads(1, |_| assert_eq!((&*values, device.stats().bytes_to_host), (&[2, 2][..], 8)));
 }
 
 #[test]
@@ -19,9 +19,9 @@ fn host_copies_only_what_changed() {
     let machine = Machine::new();
     let mut values = Mapped::to(vec![1u32; 4]);
     values.host();
-    machine.increment(&mut values[1..3]);
-    assert_eq!(*values, [1; 4]);
-    values.host();
+    machine.increment(&mut values.device_mut()[1..3]);
+    let stale = values.device();
+    assert_eq!((&*values, stale), (&[1, 2, 2, 1][..], &[1; 4][..]));
     assert_eq!(values.host(), [1, 2, 2, 1]);
     let values = values.into_vec();
     assert_eq!(machine.traffic(), (16, 8));
@@ -32,15 +32,15 @@ fn host_copies_only_what_changed() {
 fn host_changes_go_up_with_the_next_loop_that_borrows_them() {
     let machine = Machine::new();
     let mut values = Mapped::create(vec![7u32; 4]);
-    assert_eq!(values.host(), [0; 4]);
+    assert_eq!(values.host(), [7; 4]);
     values.host_mut().fill(10);
-    machine.increment(&mut values[..1]);
-    assert_eq!(machine.traffic(), (4, 16));
-    update_host(&mut values);
+    machine.increment(&mut values.device_mut()[..1]);
+    assert_eq!(machine.traffic(), (4, 0));
+    update_host(values.device_mut());
     assert_eq!(values.host(), [11, 10, 10, 10]);
-    assert_eq!(machine.read(&values), [11, 10, 10, 10]);
+    assert_eq!(machine.read(values.device()), [11, 10, 10, 10]);
     drop(values);
-    assert_eq!(machine.traffic(), (16, 20));
+    assert_eq!(machine.traffic(), (16, 4));
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn it_behaves_as_a_plain_vector() {
     let (mut mapped, mut plain) = (Mapped::to(vec![0u32; 24]), vec![0u32; 24]);
     for step in 0..3000 {
         let part = random_range(&mut rng, 24);
-        match rng.u8(..6) {
+        match rng.u8(..8) {
             0 => {
                 [mapped.host_mut(), &mut plain].into_iter().for_each(|a| a[part.clone()].fill(step))
             }
@@ -60,13 +60,41 @@ fn it_behaves_as_a_plain_vector() {
                 update_host(&mut mapped[part.clone()]);
                 assert_eq!(mapped[part.clone()], plain[part]);
             }
-            _ => {
-                machine.increment(&mut mapped[part.clone()]);
+            4 => assert_eq!(*mapped, plain),
+            way => {
+                let values = if way == 5 { &mut *mapped } else { mapped.device_mut() };
+                machine.increment(&mut values[part.clone()]);
                 plain[part].iter_mut().for_each(|value| *value += 1);
             }
         }
     }
     assert_eq!(mapped.into_vec(), plain);
+}
+
+#[test]
+fn a_walk_over_results_copies_ever_larger_blocks() {
+    let machine = Machine::new();
+    let mut values = Mapped::to(vec![1u32; 100_000]);
+    machine.increment(values.device_mut());
+    assert!(values.device().iter().all(|value| *current(value) == 2));
+    assert_eq!(machine.traffic().1, 400_000);
+    assert!(machine.gpu.calls("download") < 40);
+}
+
+#[test]
+fn loops_that_keep_getting_it_by_dereferencing_cost_one_warning() {
+    let machine = Machine::new();
+    let mut values = Mapped::to(vec![0u32; 4]);
+    for step in 0..10 {
+        values[0] = step;
+        machine.increment(values.device_mut());
+        assert_eq!(values[0], step + 1);
+    }
+    machine.increment(&mut values);
+    assert!(warnings().is_empty());
+    (0..10).for_each(|_| machine.increment(&mut values));
+    let [warning] = &warnings()[..] else { panic!("not one warning") };
+    assert_mentions(warning, &["`Mapped` made at", "again and again", "`device_mut()`"]);
 }
 
 #[test]
@@ -84,10 +112,10 @@ fn an_update_finds_the_device_and_prefers_the_default() {
     let [first, second] = *devices() else { panic!("not two devices") };
     let downloaded = || [first, second].map(|device| device.stats().bytes_to_host);
     let mut values = second.install(|| Mapped::to(vec![1u32; 4]));
-    Device::host().install(|| update_host(&mut values[..1]));
+    Device::host().install(|| update_host(&mut values.device_mut()[..1]));
     assert_eq!(downloaded(), [0, 4]);
-    let _region = region("values", To, &values);
-    update_host(&mut values[..2]);
-    second.install(|| update_host(&mut values[..3]));
+    let _region = region("values", To, values.device());
+    update_host(&mut values.device_mut()[..2]);
+    second.install(|| update_host(&mut values.device_mut()[..3]));
     assert_eq!(downloaded(), [8, 16]);
 }

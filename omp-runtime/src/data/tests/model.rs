@@ -1,4 +1,4 @@
-//! Random programs, against OpenMP's [`Rules`].
+//! Random programs, against the [`Rules`].
 
 use super::rules::{Clause, LEN, Presence, Rules};
 use super::*;
@@ -150,7 +150,7 @@ impl Program<'_> {
 }
 
 #[test]
-fn regions_loops_updates_and_mistakes_follow_openmp() {
+fn regions_loops_updates_and_mistakes_follow_the_rules() {
     let seen = &mut HashSet::new();
     for seed in 0..600 {
         let machine = Machine::with(&[], |info| info.max_allocation = 4096);

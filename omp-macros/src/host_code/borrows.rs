@@ -1,0 +1,262 @@
+//! Borrows of a place.
+//!
+//! One that goes straight to a call or a variable moves nothing: the callee or the variable's uses
+//! see to that. One that goes anywhere else may be used at any time, so it is brought up to date.
+
+use super::calls::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
+use super::names::{Alias, Base, Mention};
+use super::places::Hoisted;
+use super::{Rewriter, support};
+use crate::place::peeled;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, Stmt};
+
+const ADAPTORS: &str = "enumerate rev skip step_by take zip";
+
+fn either(one: Option<Alias>, other: Option<Alias>) -> Option<Alias> {
+    match (one, other) {
+        (Some(one), Some(other)) => Some(Alias {
+            is_array: one.is_array && other.is_array,
+            reference: one.reference.filter(|_| one.reference == other.reference),
+        }),
+        _ => one.or(other).map(|alias| Alias { reference: None, ..alias }),
+    }
+}
+
+impl Rewriter {
+    pub(super) fn escaping_borrow(&mut self, expr: &mut Expr) {
+        let Expr::Reference(borrow) = expr else { return };
+        let Some(mention) = self.place(&mut borrow.expr) else { return };
+        if borrow.mutability.is_some() {
+            return self.lend_borrow(expr, &mention);
+        }
+        if mention.is_indexed && !mention.is_mapped {
+            self.read(&mut borrow.expr);
+        } else {
+            self.read_whole(&mut borrow.expr, &Mention { reference: None, ..mention });
+        }
+    }
+
+    /// Lends what a `&mut` points to.
+    pub(super) fn lend_borrow(&mut self, expr: &mut Expr, mention: &Mention) {
+        let ((support, span), lender) = (support(expr.span()), self.lend(mention));
+        let lent = match mention.is_mapped {
+            true => quote_spanned!(span=> #support::WholeMut(#expr).lend_all(#lender)),
+            false if mention.is_indexed => {
+                quote_spanned!(span=> #support::Lender::lent(#lender, #expr))
+            }
+            false => quote_spanned!(span=> #support::WholeMut(#expr).lend(#lender)),
+        };
+        self.replace(expr, quote_spanned!(span=> &mut *#lent));
+    }
+
+    /// The value of a `let`. Gives what the variables are, if they may borrow a present array.
+    pub(super) fn alias(&mut self, expr: &mut Expr) -> Option<Alias> {
+        let outer = self.handed.len();
+        let alias = self.hand(expr, CUTS);
+        let handed = self.handed.split_off(outer);
+        if let Expr::Reference(borrow) = expr
+            && let effect = self.take_back(&handed)
+            && !effect.is_empty()
+        {
+            let ((support, _), mutability) = (support(borrow.span()), borrow.mutability);
+            self.replace(expr, quote!(&#mutability *#support::after({ #effect }, #expr)));
+        }
+        alias
+    }
+
+    /// What a host `for` runs over. Gives what its variables are, as `alias` does.
+    pub(super) fn items(&mut self, expr: &mut Expr) -> Option<Alias> {
+        let outer = self.handed.len();
+        let alias = self.hand_items(expr);
+        let handed = self.handed.split_off(outer);
+        let effect = self.take_back(&handed);
+        self.precede(expr, &effect);
+        alias.map(|alias| Alias { reference: None, ..alias })
+    }
+
+    fn hand_items(&mut self, expr: &mut Expr) -> Option<Alias> {
+        match expr {
+            Expr::Array(_) => self.hand(expr, ""),
+            Expr::MethodCall(call) if is_named(ITERATOR_CUTS, call) => {
+                self.hand(expr, ITERATOR_CUTS)
+            }
+            Expr::MethodCall(call)
+                if is_named(ADAPTORS, call) && self.names.mention(&call.receiver).is_none() =>
+            {
+                let own = self.hand_items(&mut call.receiver);
+                let is_zip = call.method == "zip";
+                call.args.iter_mut().fold(own, |alias, argument| match self.hand_items(argument) {
+                    None if is_zip => alias.map(|_| Alias::default()),
+                    other if alias.is_none() => other.map(|_| Alias::default()),
+                    other => either(alias, other),
+                })
+            }
+            _ => {
+                self.visit_expr_mut(expr);
+                None
+            }
+        }
+    }
+
+    /// An expression whose value is handed on. `cuts` are the methods that only cut it in pieces.
+    pub(super) fn hand(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+        if let Some(mention) = self.names.mention(expr) {
+            return self.hand_value(expr, mention);
+        }
+        if self.directed(expr) {
+            return None;
+        }
+        let mut all = |parts: &mut dyn Iterator<Item = &mut Expr>| {
+            let aliases: Vec<_> = parts.map(|part| self.hand(part, cuts)).collect();
+            aliases.into_iter().reduce(either).flatten().map(|it| Alias { reference: None, ..it })
+        };
+        match expr {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                self.hand(expr, cuts)
+            }
+            Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+                let len = elems.len();
+                let aliases: Vec<_> =
+                    elems.iter_mut().filter_map(|it| self.hand(it, cuts)).collect();
+                let is_array = aliases.len() == len && aliases.iter().all(|it| it.is_array);
+                (!aliases.is_empty()).then_some(Alias { is_array, reference: None })
+            }
+            Expr::Array(array) => all(&mut array.elems.iter_mut()),
+            Expr::Struct(_) => {
+                let before = self.handed.len();
+                self.arguments(expr);
+                (self.handed.len() > before).then(Alias::default)
+            }
+            Expr::Reference(_) => self.hand_borrow(expr, cuts),
+            Expr::MethodCall(call) if is_named(VIEWS, call) || is_named(cuts, call) => {
+                let mention = self.place(&mut call.receiver);
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                self.handed.extend(mention.iter().map(|it| it.base.clone()));
+                let is_owners = is_named("device device_mut", call);
+                let is_array = mention.as_ref().is_some_and(|it| it.is_array && !is_owners);
+                (mention.is_some() || is_owners).then_some(Alias { is_array, reference: None })
+            }
+            Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
+            Expr::If(branch) => {
+                let mut alias = None;
+                self.scoped(|this| {
+                    this.visit_expr_mut(&mut branch.cond);
+                    alias = this.hand_block(&mut branch.then_branch, cuts);
+                });
+                let (_, other) = branch.else_branch.as_mut()?;
+                either(alias, self.hand_apart(other, cuts))
+            }
+            Expr::Match(choice) => {
+                let mut aliases = Vec::new();
+                self.arms(choice, |this, body| aliases.push(this.hand_apart(body, cuts)));
+                aliases.into_iter().reduce(either).flatten()
+            }
+            _ => {
+                self.plain(expr);
+                None
+            }
+        }
+    }
+
+    /// For a part that may not run, so that its borrows show nothing about the time before it.
+    fn hand_apart(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+        let outer = self.handed.len();
+        let alias = self.hand(expr, cuts);
+        self.handed.truncate(outer);
+        alias
+    }
+
+    fn hand_block(&mut self, block: &mut Block, cuts: &str) -> Option<Alias> {
+        let (mut alias, last) = (None, block.stmts.len().wrapping_sub(1));
+        self.scoped(|this| {
+            for (position, statement) in block.stmts.iter_mut().enumerate() {
+                match statement {
+                    Stmt::Expr(tail, None) if position == last => {
+                        alias = this.hand_apart(tail, cuts)
+                    }
+                    _ => this.visit_stmt_mut(statement),
+                }
+            }
+        });
+        alias
+    }
+
+    fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<Alias> {
+        let (support, span) = support(place.span());
+        let is_deref = matches!(peeled(place), Expr::Unary(_));
+        if mention.is_indexed && !mention.is_mapped && mention.is_writable != Some(false) {
+            // The element may be a `&mut`, which can't be reborrowed through a `&`.
+            self.subscripts(place);
+            let mut hoisted = Hoisted::default();
+            hoisted.fix(place);
+            let copy = quote_spanned!(span=> #support::copied(#support::address(&#place), (#place).__omp_value()));
+            self.replace(place, copy);
+            hoisted.before(place);
+            return None;
+        } else if mention.is_indexed || (is_deref && mention.is_array) {
+            self.value(place);
+            return None;
+        }
+        self.handed.push(mention.base.clone());
+        let is_owned = mention.reference.is_none() && !self.is_in_header;
+        if is_owned && (mention.is_mapped || !mention.holds.is_empty()) {
+            let (taken, lender) = (self.taken(place, &mention), self.lend(&mention));
+            self.replace(place, quote_spanned!(span=> #taken.handed(#lender)));
+        }
+        Some(Alias {
+            is_array: mention.is_array && !mention.is_mapped,
+            reference: mention.reference,
+        })
+    }
+
+    fn hand_borrow(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+        let Expr::Reference(borrow) = expr else { return None };
+        let is_mutable = borrow.mutability.is_some();
+        let Some(mention) = self.names.mention(&borrow.expr) else {
+            return self.hand(&mut borrow.expr, cuts).map(|_| Alias::default());
+        };
+        self.subscripts(&mut borrow.expr);
+        self.handed.push(mention.base.clone());
+        let is_whole = !mention.is_indexed || mention.is_section;
+        if !is_whole {
+            let (support, span) = support(expr.span());
+            let handed = match is_mutable.then(|| self.lend(&mention)) {
+                Some(lender) => {
+                    quote_spanned!(span=> &mut *#support::Lender::handed(#lender, #expr))
+                }
+                None => quote_spanned!(span=> &*#support::handed(#expr)),
+            };
+            self.replace(expr, handed);
+        }
+        let is_array = mention.is_section || (mention.is_array && !mention.is_indexed);
+        Some(Alias { is_array, reference: Some(is_mutable) })
+    }
+
+    /// Ends the loans of places that are about to be borrowed, which shows that those are over.
+    pub(super) fn take_back(&mut self, borrowed: &[Base]) -> TokenStream {
+        if self.known_loans.is_empty() {
+            return TokenStream::new();
+        }
+        let inside =
+            self.known_loans.iter().filter(|lent| borrowed.iter().any(|it| it.holds(lent)));
+        let mut places: Vec<Base> = Vec::new();
+        for base in borrowed.iter().chain(inside) {
+            if !places.iter().any(|known| known.holds(base) && base.holds(known)) {
+                places.push(base.clone());
+            }
+        }
+        let take_back = |Base { expr: place, .. }: &Base| {
+            let ((support, span), lender) = (support(place.span()), self.lender());
+            self.changes += 1;
+            quote_spanned!(span=>
+                #support::Whole((#place).__omp_shared()).take_back(#lender);
+                #support::Whole(&#place).take_all_back(#lender);
+            )
+        };
+        places.iter().map(take_back).collect()
+    }
+}

@@ -1,0 +1,101 @@
+//! What a marked loop borrows, as its launch must see it.
+
+use super::support;
+use crate::function::{Function, Mode};
+use crate::generated::hidden;
+use crate::place::{Place, is_place, peeled, root_of};
+use crate::variables::Holding;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use syn::spanned::Spanned;
+
+/// The array that a loop runs over, without the copy that dereferencing a `Mapped` would make.
+pub fn source(array: &Expr, is_mutable: bool) -> TokenStream {
+    let (support, span) = support(array.span());
+    match peeled(array) {
+        Expr::Index(index) if root_of(array).is_some() => {
+            let (base, subscript) = (source(&index.expr, is_mutable), &index.index);
+            quote_spanned!(index.bracket_token.span.join()=> #base[#subscript])
+        }
+        place if Place::of(place).is_some() => {
+            let method = if is_mutable { "__omp_source_mut" } else { "__omp_source" };
+            let method = Ident::new(method, span);
+            quote_spanned!(span=> (*{ use #support::methods::*; (#place).#method() }))
+        }
+        _ => quote!((#array)),
+    }
+}
+
+/// The same for `&a[..]`. Any other borrow is of a type that has its own iterator.
+pub fn borrowed_source(array: &Expr, is_mutable: bool, borrow: TokenStream) -> TokenStream {
+    let (source, mutability) = (source(array, is_mutable), is_mutable.then(|| quote!(mut)));
+    match (peeled(array), borrow.to_string().starts_with('&')) {
+        (Expr::Index(_), true) => quote_spanned!(array.span()=> &#mutability #source),
+        _ => borrow,
+    }
+}
+
+/// What a loop takes by value, which may be a copy of a present array.
+pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStream {
+    let (support, span) = support(items.span());
+    let items = match Place::of(items) {
+        Some(_) => quote_spanned!(span=> #support::copied(#support::address(&#items), #items)),
+        None if is_place(items) && root_of(items).is_some() => {
+            quote_spanned!(span=> *#support::current(&#items))
+        }
+        None => quote!(#items),
+    };
+    let iterator = match is_converted {
+        true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#items)),
+        false => items,
+    };
+    let lender = hidden("loop_lender");
+    match function.mode {
+        Mode::Target => iterator,
+        Mode::Parallel => quote_spanned!(span=> #support::Items(#iterator).on_host(&#lender)),
+    }
+}
+
+/// What comes before the rest of a launch.
+pub fn prologue(function: &Function) -> Option<TokenStream> {
+    let (lender, (support, _)) = (hidden("loop_lender"), support(Span::call_site()));
+    (function.mode == Mode::Parallel)
+        .then(|| quote!(use #support::methods::*; let #lender = #support::Lender::new();))
+}
+
+/// Declares `view` as a reference to the current value of a place that the loop only reads.
+///
+/// The launch of a `#[target]` loop knows all its types, and sees to the arrays itself.
+pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
+    let (support, span) = support(place.span());
+    if function.mode == Mode::Target {
+        return match peeled(place) {
+            Expr::Path(_) => quote!(let #view = &#place;),
+            _ => quote_spanned!(span=> let #view = #support::scalar(&#place);),
+        };
+    }
+    let holding = root_of(place).and_then(|root| function.variables.get(root));
+    let (slot, is_variable) = (hidden("slot"), matches!(peeled(place), Expr::Path(_)));
+    // Only what lies behind a reference can be a caller's, and its type is known by now.
+    let whole = match holding {
+        Some(Holding::SharedReference) if is_variable => {
+            quote_spanned!(span=> let #view = &#support::Escaping(*#view).get();)
+        }
+        Some(Holding::SharedReference | Holding::MutableReference) => {
+            quote_spanned!(span=> let #view = #support::Escaping(#view).get();)
+        }
+        _ => quote!(),
+    };
+    quote_spanned!(span=>
+        let mut #slot = ::core::option::Option::None;
+        let #view = #support::Captured(&#place).on_host(&mut #slot);
+        #whole
+    )
+}
+
+/// Brings the view of an array up to date.
+pub fn array(function: &Function, view: &Ident) -> Option<TokenStream> {
+    let lender = hidden("loop_lender");
+    (function.mode == Mode::Parallel).then(|| quote!(#view.on_host(&#lender);))
+}

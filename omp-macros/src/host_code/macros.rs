@@ -1,0 +1,141 @@
+//! Macro calls that name a place.
+
+use super::{Rewriter, support};
+use crate::place::identifiers;
+use crate::std_macro::{Kind, Message, StdMacro};
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::ParseStream;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, LitStr, Macro, Token, parse_quote};
+
+/// These evaluate none of their arguments.
+const INERT: &str = "stringify concat cfg env option_env include_str include_bytes compile_error";
+
+impl Rewriter {
+    /// Rewrites the arguments of a macro that is known. For any other, gives what must come first.
+    pub(super) fn macro_call(&mut self, call: &mut Macro) -> TokenStream {
+        let before = self.changes;
+        match self.known_macro(call) {
+            Some(tokens) if self.changes > before => call.tokens = tokens,
+            Some(_) => {}
+            None => return self.unknown_macro(call),
+        }
+        TokenStream::new()
+    }
+
+    fn known_macro(&mut self, call: &Macro) -> Option<TokenStream> {
+        let name = &call.path.segments.last()?.ident;
+        if self.local_macros.iter().any(|(local, _)| local == name) {
+            return None;
+        }
+        if let Some(Ok(mut known)) = StdMacro::parse(call) {
+            if let Kind::Matches { value, pattern } = &mut known.kind {
+                self.matched(value, &[pattern]);
+                if let syn::Pat::Guard(guarded) = &mut **pattern {
+                    self.scoped(|this| {
+                        this.names.declare(&guarded.pat, None);
+                        this.visit_expr_mut(&mut guarded.guard);
+                    });
+                }
+            } else {
+                known.operands_mut().into_iter().for_each(|operand| self.operand(operand));
+            }
+            return Some(known.to_macro().tokens);
+        }
+        match name.to_string().as_str() {
+            inert if lists(INERT, inert) => Some(TokenStream::new()),
+            "vec" => {
+                let elements = &call.tokens;
+                let mut array: Expr = syn::parse2(quote!([#elements])).ok()?;
+                match &mut array {
+                    Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.len),
+                    Expr::Array(_) => {}
+                    _ => return None,
+                }
+                self.visit_expr_mut(&mut array);
+                let Some(TokenTree::Group(group)) = array.into_token_stream().into_iter().next()
+                else {
+                    return None;
+                };
+                Some(group.stream())
+            }
+            "write" | "writeln" => {
+                let parse = |input: ParseStream<'_>| {
+                    Ok((
+                        input.parse::<Expr>()?,
+                        input.parse::<Token![,]>()?,
+                        input.parse::<Message>()?,
+                    ))
+                };
+                let (to, _, mut message) = call.parse_body_with(parse).ok()?;
+                self.message(&mut message);
+                Some(quote!(#to, #message))
+            }
+            // `format!`, and the macros of logging crates.
+            "format" | "format_args" | "error" | "warn" | "info" | "debug" | "trace" => {
+                let mut message: Message = call.parse_body().ok()?;
+                syn::parse2::<LitStr>(message.format.to_token_stream()).ok()?;
+                self.message(&mut message);
+                Some(message.into_token_stream())
+            }
+            _ => None,
+        }
+    }
+
+    fn message(&mut self, message: &mut Message) {
+        message.arguments.iter_mut().for_each(|(_, value)| self.operand(value));
+    }
+
+    /// The macro may do anything with the arrays that it names, so they are lent to it.
+    fn unknown_macro(&mut self, call: &Macro) -> TokenStream {
+        let mut tokens = call.tokens.clone();
+        let mut called = identifiers(call.to_token_stream());
+        for (name, definition) in self.local_macros.iter().rev() {
+            if called.contains(name) {
+                called.extend(identifiers(definition.clone()));
+                tokens.extend(definition.clone());
+            }
+        }
+        let (mut effect, mut seen) = (TokenStream::new(), Vec::new());
+        for name in identifiers(tokens.clone()).into_iter().chain(in_format_strings(tokens)) {
+            let is_new = !seen.contains(&name)
+                && (name == "self" || syn::parse2::<Ident>(quote!(#name)).is_ok());
+            seen.push(name.clone());
+            let Some(mention) = is_new.then(|| self.names.mention(&parse_quote!(#name))).flatten()
+            else {
+                continue;
+            };
+            let mut places = mention.holds.clone();
+            if mention.is_array || mention.is_mapped {
+                places.push((mention.base.clone(), mention.is_writable == Some(true)));
+            }
+            for (base, is_writable) in places {
+                let ((support, span), place) = (support(name.span()), &base.expr);
+                self.changes += 1;
+                effect.extend(if is_writable {
+                    let lender = self.lender();
+                    self.loans.push(base.clone());
+                    quote_spanned!(span=> #support::WholeMut((#place).__omp_mutable()).lend_all(#lender);)
+                } else {
+                    quote_spanned!(span=> #support::Whole(&#place).require_current();)
+                });
+            }
+        }
+        effect
+    }
+}
+
+/// The names that the string literals in `tokens` would capture as format strings.
+fn in_format_strings(tokens: TokenStream) -> Vec<Ident> {
+    let names = |token| match token {
+        TokenTree::Group(group) => in_format_strings(group.stream()),
+        TokenTree::Literal(literal) => {
+            let message = syn::parse2::<Message>(literal.into_token_stream());
+            message.into_iter().flat_map(|it| it.arguments).filter_map(|(name, _)| name).collect()
+        }
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(names).collect()
+}

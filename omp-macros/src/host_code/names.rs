@@ -1,0 +1,242 @@
+//! Which places may be present, and what their declarations show of them.
+
+use crate::directive::Map;
+use crate::place::{peeled, root_of};
+use crate::variables::bindings;
+use omp_syntax::builtin::lists;
+use proc_macro2::Ident;
+use syn::{Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
+
+const NUMBERS: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
+
+/// What is known of a variable that may point into a present array.
+#[derive(Clone, Copy, Default)]
+pub struct Alias {
+    /// Whether it is evidently a slice, a vector or an array.
+    pub is_array: bool,
+    /// Whether it is evidently a reference, and then whether a mutable one.
+    pub reference: Option<bool>,
+}
+
+struct Variable {
+    name: Ident,
+    /// Tells it from the others of its name, in each pass.
+    number: usize,
+    alias: Option<Alias>,
+    is_mutable: bool,
+    was_moved: bool,
+}
+
+/// The part of a place that comes before its first subscript.
+#[derive(Clone)]
+pub struct Base {
+    pub expr: Expr,
+    variable: usize,
+    fields: Vec<Member>,
+}
+
+impl Base {
+    /// Whether `other` is this or lies in it.
+    pub fn holds(&self, other: &Self) -> bool {
+        self.variable == other.variable && other.fields.starts_with(&self.fields)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.fields.len()
+    }
+}
+
+/// One use of a place that may be present.
+pub struct Mention {
+    pub base: Base,
+    pub root: Ident,
+    pub is_indexed: bool,
+    /// Whether it ends in a subscript that is written as a range.
+    pub is_section: bool,
+    /// Whether a region maps its base, or something that holds that.
+    pub is_mapped: bool,
+    /// Whether its base is evidently an array, or is named by a region.
+    pub is_array: bool,
+    /// If it is a variable that is evidently a reference, whether that is mutable.
+    pub reference: Option<bool>,
+    /// `None` if it can't be told.
+    pub is_writable: Option<bool>,
+    /// Whether its variable points to what it holds, so that no part can have been moved out.
+    pub is_behind_reference: bool,
+    pub was_moved: bool,
+    /// The mapped places that lie in it, each with whether it may be written.
+    pub holds: Vec<(Base, bool)>,
+}
+
+#[derive(Default)]
+pub struct Names {
+    variables: Vec<Variable>,
+    declared: usize,
+    /// With whether the map type may write it.
+    mapped: Vec<(Base, bool)>,
+}
+
+impl Names {
+    /// Gives those that are references to something other than an array, with their mutability.
+    pub fn declare_parameters(&mut self, signature: &Signature) -> Vec<(Ident, bool)> {
+        for parameter in &signature.inputs {
+            match parameter {
+                FnArg::Typed(typed) => self.declare(&typed.pat, of_type(&typed.ty, &typed.pat)),
+                FnArg::Receiver(receiver) => {
+                    let reference = match &receiver.kind {
+                        ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
+                        _ => None,
+                    };
+                    let alias = Some(Alias { is_array: false, reference });
+                    let name = Ident::new("self", receiver.self_token.span);
+                    self.push(name, alias, receiver.mutability.is_some());
+                }
+            }
+        }
+        let scalar = |variable: &Variable| {
+            let alias = variable.alias.filter(|alias| !alias.is_array && !variable.is_mutable)?;
+            Some((variable.name.clone(), alias.reference?))
+        };
+        self.variables.iter().filter_map(scalar).collect()
+    }
+
+    pub fn declare(&mut self, pattern: &Pat, alias: Option<Alias>) {
+        let is_whole = is_plain_name(pattern);
+        for binding in bindings(pattern) {
+            let alias =
+                alias.map(|it| Alias { reference: it.reference.filter(|_| is_whole), ..it });
+            self.push(binding.ident.clone(), alias, binding.mutability.is_some());
+        }
+    }
+
+    fn push(&mut self, name: Ident, alias: Option<Alias>, is_mutable: bool) {
+        self.declared += 1;
+        let number = self.declared;
+        self.variables.push(Variable { name, number, alias, is_mutable, was_moved: false });
+    }
+
+    pub fn map(&mut self, maps: &[Map]) {
+        for map in maps {
+            // It may be a static, or have been declared by a macro.
+            if let Some(root) = root_of(&map.array).filter(|root| self.find(root).is_none()) {
+                self.push(root.clone(), None, false);
+            }
+            self.mapped.extend(self.base(&map.array).map(|base| (base, map.is_mutable())));
+        }
+    }
+
+    pub fn mark(&self) -> (usize, usize) {
+        (self.variables.len(), self.mapped.len())
+    }
+
+    pub fn forget_since(&mut self, (variables, mapped): (usize, usize)) {
+        self.variables.truncate(variables);
+        self.mapped.truncate(mapped);
+    }
+
+    pub fn note_move(&mut self, root: &Ident) {
+        if let Some(variable) = self.variables.iter_mut().rfind(|it| it.name == *root) {
+            variable.was_moved = true;
+        }
+    }
+
+    fn find(&self, name: &Ident) -> Option<&Variable> {
+        self.variables.iter().rfind(|variable| variable.name == *name)
+    }
+
+    fn base(&self, place: &Expr) -> Option<Base> {
+        let extend = |inner: &Expr, field: Option<&Member>| {
+            let mut base = self.base(inner)?;
+            if !is_indexed(inner) {
+                base.expr = peeled(place).clone();
+                base.fields.extend(field.cloned());
+            }
+            Some(base)
+        };
+        match peeled(place) {
+            Expr::Path(path) if path.qself.is_none() => {
+                let variable = self.find(path.path.get_ident()?)?.number;
+                Some(Base { expr: peeled(place).clone(), variable, fields: Vec::new() })
+            }
+            Expr::Field(field) => extend(&field.base, Some(&field.member)),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => extend(&unary.expr, None),
+            Expr::Index(index) => self.base(&index.expr),
+            _ => None,
+        }
+    }
+
+    /// Gives `None` unless `place` is one that may be present.
+    pub fn mention(&self, place: &Expr) -> Option<Mention> {
+        let (root, base) = (root_of(place)?, self.base(place)?);
+        let variable = self.find(root)?;
+        let around = || self.mapped.iter().filter(|(mapped, _)| mapped.holds(&base));
+        let inside = |(mapped, _): &&(Base, bool)| base.holds(mapped) && !mapped.holds(&base);
+        let alias = variable.alias.unwrap_or_default();
+        let is_writable = match alias.reference {
+            _ if around().any(|&(_, is_mutable)| is_mutable) => Some(true),
+            None if variable.is_mutable && variable.alias.is_none() => Some(true),
+            evident => evident,
+        };
+        let holds: Vec<_> = (self.mapped.iter().filter(inside))
+            .map(|(mapped, is_mutable)| (mapped.clone(), *is_mutable || is_writable == Some(true)))
+            .collect();
+        let is_mapped = around().next().is_some();
+        (variable.alias.is_some() || is_mapped || !holds.is_empty()).then(|| Mention {
+            root: root.clone(),
+            is_indexed: is_indexed(place),
+            is_section: matches!(peeled(place), Expr::Index(it) if matches!(peeled(&it.index), Expr::Range(_))),
+            is_mapped,
+            is_array: (alias.is_array && base.fields.is_empty())
+                || around().any(|(mapped, _)| base.holds(mapped)),
+            reference: alias.reference.filter(|_| matches!(peeled(place), Expr::Path(_))),
+            is_writable,
+            is_behind_reference: alias.reference.is_some(),
+            was_moved: variable.was_moved,
+            holds,
+            base: base.clone(),
+        })
+    }
+}
+
+fn is_indexed(place: &Expr) -> bool {
+    match peeled(place) {
+        Expr::Field(field) => is_indexed(&field.base),
+        Expr::Unary(unary) => is_indexed(&unary.expr),
+        other => matches!(other, Expr::Index(_)),
+    }
+}
+
+/// Whether the pattern binds the whole value, by value.
+pub fn is_plain_name(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Type(typed) => is_plain_name(&typed.pat),
+        Pat::Ident(binding) => binding.by_ref.is_none() && binding.subpat.is_none(),
+        _ => false,
+    }
+}
+
+/// Gives `None` for a parameter that can't point into a present array.
+fn of_type(ty: &Type, pattern: &Pat) -> Option<Alias> {
+    match ty {
+        Type::Group(group) => of_type(&group.elem, pattern),
+        Type::Reference(borrow) if is_plain_name(pattern) => {
+            let reference = Some(borrow.mutability.is_some());
+            Some(Alias { is_array: is_array(&borrow.elem), reference })
+        }
+        Type::Path(path)
+            if path.path.get_ident().is_some_and(|it| lists(NUMBERS, &it.to_string())) =>
+        {
+            None
+        }
+        Type::Path(_) if is_array(ty) => None,
+        _ => Some(Alias::default()),
+    }
+}
+
+fn is_array(ty: &Type) -> bool {
+    match ty {
+        Type::Group(group) => is_array(&group.elem),
+        Type::Path(path) => path.path.segments.last().is_some_and(|it| it.ident == "Vec"),
+        other => matches!(other, Type::Slice(_) | Type::Array(_)),
+    }
+}
