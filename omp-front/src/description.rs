@@ -69,6 +69,8 @@ pub enum Fact {
         describe: fn() -> Type,
         /// See [`DeviceType::needs_drop`](crate::DeviceType::needs_drop).
         needs_drop: bool,
+        /// Whether it is `&mut`, which its description doesn't tell from `&`.
+        is_mutable_reference: bool,
     },
     /// Whether both operands of an `op=` are primitives where it is written.
     PrimitiveOperands(bool),

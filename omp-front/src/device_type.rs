@@ -15,6 +15,10 @@ use std::{iter, ops, slice};
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub trait DeviceType {
+    /// Whether it is `&mut`.
+    #[doc(hidden)]
+    const IS_MUTABLE_REFERENCE: bool = false;
+
     /// Its description.
     #[doc(hidden)]
     fn device_type() -> Type;
@@ -57,10 +61,18 @@ device_types! {
     impl[T: DeviceType] [T] => Type::Slice(of::<T>());
     impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
     impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
-    impl[T: DeviceType + ?Sized] &mut T => Type::Reference(of::<T>());
     impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
     impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
     impl[T: DeviceType] Option<T> => Type::Option(of::<T>());
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType + ?Sized> DeviceType for &mut T {
+    const IS_MUTABLE_REFERENCE: bool = true;
+
+    fn device_type() -> Type {
+        <&T>::device_type()
+    }
 }
 
 /// Calls `$then!` with every iterator that kernels know, but for `Cloned`.

@@ -95,6 +95,38 @@ where
     Fact::Callee(L::callee())
 }
 
+/// An operator that a kernel may turn out not to need. Method lookup prefers [`MarkedOperator`] where
+/// that applies.
+pub struct Optional<Operator, Operands>(PhantomData<(Operator, Operands)>);
+
+/// The operator `O` on the operands in a slot.
+#[inline(always)]
+pub fn optional<O, T>(_: O, _: Slot<T>) -> Optional<O, T> {
+    Optional(PhantomData)
+}
+
+/// See [`Optional`].
+pub trait MarkedOperator {
+    /// Its function.
+    fn optional_fact(self) -> Fact;
+}
+
+impl<O, L: Overload<O, R> + ?Sized, R: ?Sized> MarkedOperator for Optional<O, Operands<L, R>> {
+    fn optional_fact(self) -> Fact {
+        Fact::Callee(L::callee())
+    }
+}
+
+/// See [`Optional`].
+pub trait UnmarkedOperator {
+    /// Says that it has none.
+    fn optional_fact(&self) -> Fact {
+        Fact::Callee(Callee::Unmarked)
+    }
+}
+
+impl<O, T> UnmarkedOperator for Optional<O, T> {}
+
 /// A primitive that is named, and not a type parameter.
 pub trait NamedPrimitive {}
 

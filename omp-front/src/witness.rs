@@ -23,6 +23,7 @@ pub mod methods {
     pub use crate::dispatch::{GenericReceiver as _, StandardTypeReceiver as _, UserReceiver as _};
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
+    pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;
@@ -131,7 +132,11 @@ pub fn erase<F: Fn() -> Description + Copy>(_closure: &F) -> crate::Describe {
 /// The fact of a slot that [`is`] filled.
 #[inline(always)]
 pub fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {
-    Fact::Type { describe: T::device_type, needs_drop: T::needs_drop() }
+    Fact::Type {
+        describe: T::device_type,
+        needs_drop: T::needs_drop(),
+        is_mutable_reference: T::IS_MUTABLE_REFERENCE,
+    }
 }
 
 /// The fact of a slot that [`is`] filled with a function.

@@ -7,6 +7,8 @@
 #![forbid(unsafe_code)]
 
 pub mod builtin;
+mod pattern;
 mod tree;
 
+pub use pattern::*;
 pub use tree::*;

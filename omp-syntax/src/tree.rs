@@ -1,7 +1,8 @@
 //! The syntax tree. Its nodes mean what they mean in Rust.
 
-#![expect(missing_docs, reason = "the variants are Rust's own expressions and patterns")]
+#![expect(missing_docs, reason = "the variants are Rust's own expressions")]
 
+use crate::Pattern;
 use nanoserde::{DeBin, SerBin};
 
 /// A position in the list of facts that rustc supplies for a function.
@@ -40,8 +41,6 @@ pub struct Parameter {
     pub pattern: Pattern,
     /// The declared type, to which an argument is coerced.
     pub ty: Option<Slot>,
-    /// Whether the type is written as a shared reference.
-    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -123,8 +122,10 @@ pub enum Typing {
 pub struct Index {
     pub base: Expr,
     pub index: Expr,
-    /// The callee, which is built in for arrays and slices.
-    pub overload: Slot,
+    /// The callee of `Index`, which is built in for arrays and slices.
+    pub shared: Slot,
+    /// That of `IndexMut`.
+    pub mutable: Slot,
     pub planned: Planned,
     pub line: Line,
 }
@@ -218,7 +219,9 @@ pub struct Closure {
     pub result: Option<Slot>,
     /// The bindings that a `move` closure copies.
     pub moved: Vec<Local>,
-    /// The bindings that any other closure uses, and doesn't assign or borrow with `&mut`.
+    /// The bindings that any other closure uses.
+    pub borrowed: Vec<Local>,
+    /// Those of them that it doesn't assign or borrow with `&mut`.
     pub kept: Vec<Local>,
 }
 
@@ -259,79 +262,4 @@ pub struct For {
     pub pattern: Pattern,
     pub items: Expr,
     pub body: Expr,
-}
-
-#[derive(Clone, Debug, SerBin, DeBin)]
-pub enum Pattern {
-    Wild,
-    Bind(Local),
-    /// `mut name` inside another pattern, which copies whatever the default binding mode is.
-    BindMut(Local),
-    /// `ref name` or `ref mut name`.
-    BindRef(Local),
-    /// `name @ pattern`.
-    Both(Box<Pattern>, Box<Pattern>),
-    Equal(Bound),
-    /// With whether the upper bound is included.
-    Range(Option<Bound>, Option<Bound>, bool),
-    Deref(Box<Pattern>),
-    Some(Box<Pattern>),
-    None,
-    /// A tuple or a tuple struct.
-    Tuple(Box<Sequence>),
-    Struct(Vec<FieldPattern>),
-    Slice(Box<Sequence>),
-    Or(Vec<Pattern>),
-}
-
-impl Pattern {
-    /// The patterns directly inside it.
-    fn parts(&self) -> Vec<&Self> {
-        match self {
-            Self::Both(a, b) => vec![a, b],
-            Self::Deref(inner) | Self::Some(inner) => vec![inner],
-            Self::Tuple(it) | Self::Slice(it) => {
-                it.front.iter().chain(&it.rest).chain(&it.back).collect()
-            }
-            Self::Struct(fields) => fields.iter().map(|field| &field.pattern).collect(),
-            Self::Or(alternatives) => alternatives.iter().collect(),
-            Self::Bind(_) | Self::BindMut(_) | Self::BindRef(_) => Vec::new(),
-            Self::Wild | Self::Equal(_) | Self::Range(..) | Self::None => Vec::new(),
-        }
-    }
-
-    /// The locals that it binds.
-    pub fn bindings(&self) -> Vec<Local> {
-        match self {
-            Self::Bind(local) | Self::BindMut(local) | Self::BindRef(local) => vec![*local],
-            _ => self.parts().into_iter().flat_map(Self::bindings).collect(),
-        }
-    }
-
-    /// Whether it binds a name with `ref`.
-    pub fn has_ref(&self) -> bool {
-        matches!(self, Self::BindRef(_)) || self.parts().into_iter().any(Self::has_ref)
-    }
-}
-
-/// A value in a pattern.
-#[derive(Clone, Debug, SerBin, DeBin)]
-pub enum Bound {
-    /// It has the type of what it is matched with.
-    Literal(Literal),
-    Constant(Slot),
-}
-
-/// The patterns before and after a `..`.
-#[derive(Clone, Debug, SerBin, DeBin)]
-pub struct Sequence {
-    pub front: Vec<Pattern>,
-    pub rest: Option<Pattern>,
-    pub back: Vec<Pattern>,
-}
-
-#[derive(Clone, Debug, SerBin, DeBin)]
-pub struct FieldPattern {
-    pub name: String,
-    pub pattern: Pattern,
 }

@@ -5,7 +5,7 @@ use super::zip::has_open_range;
 use super::{Adapter, Method};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
-use crate::memory::Value;
+use crate::memory::{Shape, Value};
 use omp_syntax::Operator;
 
 /// Whether making an iterator's items may do more than its length tells.
@@ -42,6 +42,13 @@ impl<'a> Frame<'a> {
                 self.fold(items, start.into(), |so_far, item| {
                     self.arithmetic(operator, so_far.scalar()?, item.scalar()?).map(Value::from)
                 })
+            }
+            "last" | "min" | "max"
+                if let Value::Record(Shape::Range { .. }, _) = items
+                    && let Some(extent) = self.extent(items)? =>
+            {
+                let index = if call.name == "min" { code.usize(0) } else { extent.last() };
+                Ok(Value::option(extent.count.differs(0), self.item(items, index)?))
             }
             "last" => self.fold(items, Value::none(code), |_, later| Ok(Value::some(code, later))),
             "min_by_key" | "max_by_key" => self.extreme_by_key(items, call),

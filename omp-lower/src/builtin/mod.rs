@@ -74,8 +74,9 @@ impl<'a> Frame<'a> {
             self.at(call.line);
             return self.free_function(&Method { name, arguments, result });
         }
-        let reads = builtin::effect(name, call.arguments.len() - 1) == Some(Effect::Reads);
-        let place = self.place_for(&call.arguments[0], Intent::changes_if(!reads))?;
+        let effect = builtin::effect(name, call.arguments.len() - 1);
+        let changes = call.method && effect != Some(Effect::Reads);
+        let place = self.place_for(&call.arguments[0], Intent::changes_if(changes))?;
         if name == "clone" {
             let original = if call.method { place } else { place.dereferenced() };
             return self.clone_of(self.adjust(original, &result)?);

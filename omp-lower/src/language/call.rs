@@ -6,7 +6,7 @@ use crate::builtin::is_standard;
 use crate::code::{Flow, Stop};
 use crate::memory::Value;
 use omp_front::dispatch::Rival;
-use omp_front::{Callee, Describe, Fact, Type};
+use omp_front::{Callee, Describe, Fact};
 use omp_syntax::{Call, Expr, Parameter, Slot};
 
 /// The most IR operations that lowering writes, before the optimizer removes most of them.
@@ -35,15 +35,16 @@ impl<'a> Frame<'a> {
         {
             return Err(Cause::OtherFunction(called.to_owned()).into());
         }
-        let receiver = callee.callable.function.parameters.first();
+        let receiver = callee.callable.function.parameters.first().and_then(|it| it.ty);
         let arguments =
             call.arguments.iter().enumerate().map(|(position, argument)| match receiver {
-                Some(&Parameter { ty: Some(slot), is_shared, .. })
-                    if call.method && position == 0 =>
-                {
-                    let ty = callee.ty(slot);
-                    let may_change = !is_shared && matches!(ty, Type::Reference(_));
-                    self.adjust(self.place_for(argument, Intent::changes_if(may_change))?, &ty)
+                Some(slot) if call.method && position == 0 => {
+                    let changes =
+                        matches!(callee.fact(slot), Fact::Type { is_mutable_reference: true, .. });
+                    self.adjust(
+                        self.place_for(argument, Intent::changes_if(changes))?,
+                        &callee.ty(slot),
+                    )
                 }
                 _ => self.value(argument),
             });

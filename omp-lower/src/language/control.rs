@@ -52,25 +52,17 @@ impl<'a> Frame<'a> {
     }
 
     pub fn match_arms(&self, scrutinee: &Place<'a>, arms: &[Arm]) -> Flow<Value<'a>> {
-        let Some((last, others)) = arms.split_last() else { return Err(Stop::Diverged) };
         self.code.join(|after| {
-            for Arm { pattern, guard, body } in others {
-                let matches = self.try_bind(pattern, scrutinee)?;
+            for (position, Arm { pattern, guard, body }) in arms.iter().enumerate() {
                 let taken = match guard {
-                    Some(guard) => self.code.and(matches, || self.scalar(guard))?,
-                    None => matches,
+                    Some(guard) => self.try_bind_if(pattern, scrutinee, guard)?,
+                    None if position + 1 < arms.len() => self.try_bind(pattern, scrutinee)?,
+                    // A `match` is exhaustive, so what is left needs no test.
+                    None => return self.bind(pattern, scrutinee).and_then(|()| self.value(body)),
                 };
                 self.code.when(taken, || after.leave(self.value(body)?))?;
             }
-            // A `match` is exhaustive, so what is left needs no test.
-            self.bind(&last.pattern, scrutinee)?;
-            match &last.guard {
-                Some(guard) => {
-                    let body = || self.value(&last.body);
-                    self.code.branch(self.scalar(guard)?, body, || Err(Stop::Diverged))
-                }
-                None => self.value(&last.body),
-            }
+            Err(Stop::Diverged)
         })
     }
 

@@ -67,6 +67,8 @@ pub struct Frame<'a> {
     /// The addresses of this function's `Describe` and of its callers'.
     pub ancestry: Vec<usize>,
     pub locals: RefCell<HashMap<Local, Storage<'a>>>,
+    /// The bindings so far that have been assigned a value that a closure could have moved.
+    pub replaced: Rc<RefCell<Vec<Local>>>,
     pub exits: RefCell<HashMap<Label, Exits<'a>>>,
     /// Where `return` goes, and the type that it coerces to.
     pub result: Option<(Join<'a>, Option<Slot>)>,
@@ -96,6 +98,7 @@ impl<'a> Lowering<'a> {
             origin,
             ancestry: [callers, &[address]].concat(),
             locals: RefCell::default(),
+            replaced: Rc::default(),
             exits: RefCell::default(),
             result: None,
         }

@@ -5,7 +5,7 @@ use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::Scalar;
 use omp_front::{Record, RecordKind, Type};
-use omp_syntax::{Bound, Pattern, Sequence};
+use omp_syntax::{Bound, Expr, Pattern, Sequence};
 
 /// A pattern inside another, with the place that it is matched with.
 type Part<'p, 'a> = (&'p Pattern, Place<'a>);
@@ -36,12 +36,31 @@ impl<'a> Frame<'a> {
         Ok(matches)
     }
 
+    /// The same with a guard, which Rust tries again for each alternative that matches.
+    pub fn try_bind_if(
+        &self,
+        pattern: &Pattern,
+        place: &Place<'a>,
+        guard: &Expr,
+    ) -> Flow<Scalar<'a>> {
+        pattern.bindings().into_iter().for_each(|local| self.declare(local));
+        let attempt = |pattern: &Pattern| {
+            self.within_limits()?;
+            self.code.and(self.matches(pattern, place)?, || {
+                self.assign_bindings(pattern, place, false)?;
+                self.scalar(guard)
+            })
+        };
+        let either = |taken, pattern| self.code.or(taken, || attempt(pattern));
+        pattern.alternatives().iter().try_fold(self.code.bool(false), either)
+    }
+
     /// `borrows` is Rust's default binding mode.
     fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
         match pattern {
             Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
             Pattern::BindMut(local) => self.local(*local)?.store(place.load()?),
-            Pattern::Bind(local) | Pattern::BindRef(local) => {
+            Pattern::Bind(local) | Pattern::BindRef(local, _) => {
                 self.local(*local)?.store(Value::Reference(place.clone()))
             }
             Pattern::Both(a, b) => {

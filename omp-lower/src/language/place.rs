@@ -10,7 +10,7 @@ use omp_syntax::{Expr, Pattern};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
     Read,
-    /// A constant is then a fresh copy, as it is in Rust. Reads can share one.
+    /// A subscript then calls `IndexMut`, and a constant is a fresh copy. Reads can share one.
     Change,
 }
 
@@ -21,7 +21,7 @@ impl Intent {
 
     /// That of matching with any of `patterns`.
     pub fn of<'p>(patterns: impl IntoIterator<Item = &'p Pattern>) -> Self {
-        Self::changes_if(patterns.into_iter().any(Pattern::has_ref))
+        Self::changes_if(patterns.into_iter().any(Pattern::has_ref_mut))
     }
 }
 
@@ -41,7 +41,7 @@ impl<'a> Frame<'a> {
             Expr::Field(base, name) => self.field(&self.place_for(base, intent)?.peeled(), name),
             Expr::Index(index) => self.subscript(index, intent),
             Expr::Deref(pointer) => {
-                let pointer = self.place(pointer)?;
+                let pointer = self.place_for(pointer, intent)?;
                 match pointer.shape().as_ref().and_then(|(shape, _)| shape.user_type()) {
                     // What stands in for another crate's array is also its own target.
                     Some(record) if !record.name.starts_with("omp_front::") => {

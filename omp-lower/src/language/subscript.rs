@@ -19,8 +19,12 @@ impl<'a> Frame<'a> {
         let base = self.place_for(&subscript.base, intent)?.peeled();
         let index = self.value(&subscript.index)?;
         self.at(subscript.line);
-        if let Some(describe) = self.declared(self.callee(subscript.overload), "index")? {
-            let callee = self.enter(describe, self.origin, "index")?;
+        let (slot, name) = match intent {
+            Intent::Read => (subscript.shared, "index"),
+            Intent::Change => (subscript.mutable, "index_mut"),
+        };
+        if let Some(describe) = self.declared(self.callee(slot), name)? {
+            let callee = self.enter(describe, self.origin, name)?;
             let element = callee.run(vec![Value::Reference(base), index])?;
             return Ok(element.temporary(self.code)?.dereferenced());
         }

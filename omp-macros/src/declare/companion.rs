@@ -65,6 +65,11 @@ impl Function<'_> {
         let (conditions, allow) = (conditions(self.attributes), quietly());
         let mark = names::own_method_mark(&self.signature.ident);
         let companion = self.head(visibility, owner).sibling(&self.callee(owner, errors));
+        // rustc refuses this in a trait, where an `impl` could override the method unseen.
+        let visibility = match visibility {
+            Visibility::Inherited => quote!(pub(self)),
+            _ => quote!(#visibility),
+        };
         quote!(#companion #conditions #[doc(hidden)] #allow #visibility fn #mark(&self) {})
     }
 
@@ -93,8 +98,7 @@ impl Function<'_> {
         let (closures, _) = bounds::split_closures(&signature.generics);
         let parameter = |(position, (pattern, ty)): (usize, (Pat, Type))| {
             let value = kernel::argument(&arguments(), position);
-            let is_shared = matches!(&ty, Type::Reference(it) if it.mutability.is_none());
-            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures), is_shared }
+            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures) }
         };
         let (name, result) = (&signature.ident, result(signature));
         let generics = parameters(signature);
@@ -187,7 +191,8 @@ impl Head<'_> {
     }
 }
 
-fn conditions(attributes: &[Attribute]) -> TokenStream {
+/// The `cfg` attributes among these.
+pub fn conditions(attributes: &[Attribute]) -> TokenStream {
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote!(#(#conditions)*)
 }

@@ -45,7 +45,12 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
                 errors.error(path, message);
                 return block.into_token_stream();
             }
-            additions.extend([marker(true), shadowing::rivals_of_provided(&block, path)]);
+            // A macro could override a provided method unseen.
+            let is_visible = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
+            additions.extend([
+                marker(quote!(#is_visible), None),
+                shadowing::rivals_of_provided(&block, path),
+            ]);
             Owner { prefix: Some(quote!(<Self as #path>::)), ..Owner::unknown() }
         }
     };
@@ -76,7 +81,8 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         parameters: bounds::split_closures(&declared.generics).1,
         ..Owner::unknown()
     };
-    let mut additions = vec![marker(false), shadowing::unknown_rivals()];
+    let mut additions =
+        vec![marker(quote!(false), Some(quote!(where Self: Sized))), shadowing::unknown_rivals()];
     let list = shadowing::list_provided(&declared);
     for item in &mut declared.items {
         let TraitItem::Fn(method) = item else { continue };
@@ -98,8 +104,7 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
 }
 
 /// Says whether an `impl` is marked. Its name is the advice that rustc prints if the trait isn't.
-fn marker(marked: bool) -> TokenStream {
-    let sized = (!marked).then(|| quote!(where Self: Sized));
+fn marker(marked: TokenStream, sized: Option<TokenStream>) -> TokenStream {
     let allow = quietly();
     quote! {
         #[doc(hidden)]

@@ -16,10 +16,11 @@ use crate::generated::quietly;
 use crate::kernel::{OwnName, names};
 use crate::precedence::KeepPrecedence;
 use companion::{Function, Owner};
+use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Item, ItemFn};
+use syn::{Attribute, Item, ItemFn};
 
 syn::custom_keyword!(module);
 
@@ -35,6 +36,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = match parsed {
         Some(Item::Fn(mut function)) => {
             iterator::reveal(&mut function.sig);
+            function.attrs.iter().filter(|it| may_rewrite(it)).for_each(|attribute| {
+                let message = "this attribute may change the function after kernels have read it; \
+                               put it above `#[declare_target]`";
+                errors.error(attribute, message);
+            });
             let companion = function_companion(&function, in_module, &mut errors);
             quote!(#function #companion)
         }
@@ -54,6 +60,14 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     };
     tokens.extend(errors.finish(()).err().map(syn::Error::into_compile_error));
     tokens
+}
+
+/// Whether an attribute is a macro, and not one of rustc's, a tool's or ours.
+fn may_rewrite(attribute: &Attribute) -> bool {
+    const INERT: &str = "doc inline cold must_use deprecated track_caller allow expect warn deny forbid \
+        cfg cfg_attr unsafe no_mangle export_name link_section target_feature \
+        rustfmt clippy diagnostic omp target parallel";
+    attribute.path().segments.first().is_none_or(|first| !lists(INERT, &names::text(&first.ident)))
 }
 
 fn misplaced(item: &Item) -> &'static str {

@@ -9,7 +9,9 @@ use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{FnArg, ImplItem, ItemImpl, Path, PathArguments, Type, TypePath, parse_quote};
+use syn::{
+    FnArg, ImplItem, ImplItemFn, ItemImpl, Path, PathArguments, Type, TypePath, parse_quote,
+};
 
 const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
 const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd Sum Product Clone Default";
@@ -18,12 +20,11 @@ const PROVIDED: &str = "ne lt le gt ge";
 
 /// The mirror, if the trait at `path` is an operator.
 pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option<TokenStream> {
-    let last = path.segments.last()?;
-    let (operator, name) = (&last.ident, last.ident.to_string());
+    let name = path.segments.last()?.ident.to_string();
     if !lists(OTHERS, &name) && !lists(BINARY, name.strip_suffix("Assign").unwrap_or(&name)) {
         return None;
     }
-    let mut required = None;
+    let mut mirrors = TokenStream::new();
     for item in &block.items {
         match item {
             ImplItem::Fn(method) if lists(PROVIDED, &method.sig.ident.to_string()) => errors.error(
@@ -32,11 +33,26 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
             ),
             // Nothing that kernels know calls it.
             ImplItem::Fn(method) if method.sig.ident == "clone_from" => {}
-            ImplItem::Fn(method) => required = Some(method.clone()),
+            // `cfg` may choose between several.
+            ImplItem::Fn(method) => mirrors.extend(mirror_of(method.clone(), block, path, errors)),
+            ImplItem::Macro(call) => errors.error(
+                &call.mac.path,
+                "kernels can't see inside this macro; write its methods out",
+            ),
             _ => {}
         }
     }
-    let Some(mut method) = required else { return Some(quote!()) };
+    Some(mirrors)
+}
+
+fn mirror_of(
+    mut method: ImplItemFn,
+    block: &ItemImpl,
+    path: &Path,
+    errors: &mut Diagnostics,
+) -> Option<TokenStream> {
+    let last = path.segments.last()?;
+    let (operator, name) = (&last.ident, last.ident.to_string());
     let right = match &last.arguments {
         PathArguments::AngleBracketed(generics) if !generics.args.is_empty() => {
             let right = &generics.args[0];
@@ -67,7 +83,9 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
     let (parameters, _, clause) = generics.split_for_impl();
     let check = is_of_std(path, &method.sig.ident);
     let (allow, left, front) = (quietly(), &block.self_ty, front());
+    let conditions = companion::conditions(&method.attrs);
     Some(quote! {
+        #conditions
         #allow
         impl #parameters #front::overload::Overload<#front::overload::#operator, #right> for #left #clause {
             fn callee() -> #front::Callee {

@@ -30,7 +30,7 @@ impl Translator {
                 let (name, annotation) = (this.temporary(span), declared.iter());
                 let (ty, value) = this.typed_if(declared.is_some(), span, quote!(#name));
                 let (pattern, pattern_witness) = this.pattern(pattern, false);
-                parameters.push(tree::Parameter { pattern, ty, is_shared: false });
+                parameters.push(tree::Parameter { pattern, ty });
                 inputs.push(quote!(#name #(: #annotation)*));
                 bindings.extend(quote!(let #pattern_witness = #value;));
             }
@@ -49,11 +49,10 @@ impl Translator {
         let used = self.scopes.uses[first_use..].iter().copied();
         let used: BTreeSet<Local> = used.filter(|&local| local < first_own).collect();
         let is_kept = |local: &Local| !self.scopes.changes[first_change..].contains(local);
-        let (moved, kept) = match closure.capture {
-            Some(_) => (used.into_iter().collect(), Vec::new()),
-            None => (Vec::new(), used.into_iter().filter(is_kept).collect()),
-        };
-        let syntax = tree::Closure { parameters, body, result, moved, kept };
+        let (moved, borrowed): (_, Vec<_>) =
+            used.into_iter().partition(|_| closure.capture.is_some());
+        let kept = borrowed.iter().copied().filter(is_kept).collect();
+        let syntax = tree::Closure { parameters, body, result, moved, borrowed, kept };
         let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
         // A closure is borrow-checked on its own, unless its body is dead code too.
         let witness = quote!((#inputs_begin #(#inputs),* #inputs_end #output {

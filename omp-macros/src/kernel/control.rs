@@ -56,11 +56,6 @@ impl Translator {
         };
         self.scoped(|this| {
             let (pattern, mut witness) = this.pattern(written, true);
-            if guard.is_some() && super::pattern::binds_in_alternatives(&pattern, false) {
-                let message = "in a kernel, a guard can't follow alternatives that bind names; \
-                               give each alternative an arm of its own";
-                this.errors.error(written, message);
-            }
             let (guard, test) = guard.map(|guard| this.condition(guard)).unzip();
             witness.extend(test.map(|test| quote!(if #test)));
             let (body, value) = this.expr(body);

@@ -43,8 +43,6 @@ pub struct Parameter {
     pub value: TokenStream,
     /// Whether arguments are coerced to that type. A closure's type has no description.
     pub typed: bool,
-    /// Whether that type is written as a shared reference.
-    pub is_shared: bool,
 }
 
 /// What a function has and a loop's body hasn't.
@@ -90,7 +88,6 @@ pub fn describe_loop(
         pattern: pattern.clone(),
         value: value.to_token_stream(),
         typed: true,
-        is_shared: false,
     };
     let parameters = parameters.iter().map(parameter).collect();
     describe(&Kernel { parameters, body, span, declaration: None })
@@ -102,10 +99,10 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let mut translator = Translator::new(own_name.unwrap_or_default());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
-    for Parameter { pattern, value, typed, is_shared } in &kernel.parameters {
+    for Parameter { pattern, value, typed } in &kernel.parameters {
         let (ty, value) = translator.typed_if(*typed, names::span_of(pattern), value.clone());
         let (pattern, witness) = translator.pattern(pattern, false);
-        parameters.push(omp_syntax::Parameter { pattern, ty, is_shared: *is_shared });
+        parameters.push(omp_syntax::Parameter { pattern, ty });
         bindings.extend(quote!(let #witness = #value;));
     }
     let (body, witness) = translator.expr(kernel.body);

@@ -132,7 +132,13 @@ impl Translator {
         let indexed = overload.left(&quote_spanned!(span=> *#base_witness.indexed_in_a_kernel()));
         let index_witness = overload.right(&index_witness);
         let line = self.slots.line(start(&subscript.expr));
-        let index = tree::Index { base, index, overload: overload.slot, planned, line };
+        // Only lowering knows whether a method or a pattern borrows the element with `&mut`.
+        let (variable, other) =
+            (&overload.variable, if written { quote!(Index) } else { quote!(IndexMut) });
+        let other = self.slots.fact(quote!(__omp_witness::overload::optional(__omp_witness::overload::#other, #variable).optional_fact()));
+        let (shared, mutable) =
+            if written { (other, overload.slot) } else { (overload.slot, other) };
+        let index = tree::Index { base, index, shared, mutable, planned, line };
         (tree::Expr::Index(index.into()), quote_spanned!(span=> #indexed[#index_witness]))
     }
 

@@ -81,7 +81,7 @@ impl Translator {
         let local = earlier.unwrap_or_else(|| self.scopes.bind(&binding.ident));
         binding.ident = witness_name(&binding.ident);
         let bound = match (binding.by_ref, binding.mutability) {
-            (Some(_), _) => Pattern::BindRef(local),
+            (Some(_), mutability) => Pattern::BindRef(local, mutability.is_some()),
             (None, Some(_)) => Pattern::BindMut(local),
             (None, None) => Pattern::Bind(local),
         };
@@ -146,21 +146,5 @@ fn is_rest(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(name) => name.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner)),
         _ => matches!(pattern, Pat::Rest(_)),
-    }
-}
-
-/// Whether a name is bound inside an or-pattern, for each case of which Rust tries a guard again.
-pub fn binds_in_alternatives(pattern: &Pattern, inside: bool) -> bool {
-    let within = |part: &Pattern| binds_in_alternatives(part, inside);
-    match pattern {
-        Pattern::Bind(_) | Pattern::BindMut(_) | Pattern::BindRef(_) => inside,
-        Pattern::Or(cases) => cases.iter().any(|case| binds_in_alternatives(case, true)),
-        Pattern::Both(name, inner) => within(name) || within(inner),
-        Pattern::Deref(inner) | Pattern::Some(inner) => within(inner),
-        Pattern::Tuple(parts) | Pattern::Slice(parts) => {
-            parts.front.iter().chain(&parts.rest).chain(&parts.back).any(within)
-        }
-        Pattern::Struct(fields) => fields.iter().any(|field| within(&field.pattern)),
-        Pattern::Wild | Pattern::Equal(_) | Pattern::Range(..) | Pattern::None => false,
     }
 }

@@ -53,9 +53,10 @@ logged! {
 
 each! {
     #[case]
-    fn a_full_range_has_one_item_more_than_the_greatest_count(i in 3) -> [u64; 3] {
+    fn a_full_range_has_one_item_more_than_the_greatest_count(i in 3) -> [u64; 4] {
         let all = 0..=u64::MAX;
         [
+            all.clone().last().unwrap() - all.clone().min().unwrap(),
             all.clone().skip(usize::MAX - i).count() as u64,
             all.clone().step_by(usize::MAX / (i + 1)).last().unwrap(),
             all.rev().skip(usize::MAX - i).sum(),

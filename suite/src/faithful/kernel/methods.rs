@@ -130,7 +130,44 @@ impl Box {
     }
 }
 
+macro_rules! override_provided {
+    () => {
+        fn provided(&self) -> u32 {
+            2
+        }
+    };
+}
+
+#[declare_target]
+impl Score for Box {
+    override_provided!();
+
+    fn required(&self) -> u32 {
+        1
+    }
+}
+
+#[declare_target]
+impl std::ops::Not for Box {
+    type Output = u32;
+
+    #[cfg(true)]
+    fn not(self) -> u32 {
+        self.0
+    }
+
+    #[cfg(false)]
+    fn not(self) -> u32 {
+        0
+    }
+}
+
 each! {
+    #[case]
+    fn cfg_chooses_an_operators_method(i in 2) -> u32 {
+        !Box(i as u32)
+    }
+
     #[case]
     fn what_nothing_hides_runs_on_the_device(i in 1) -> [u32; 4] {
         [
@@ -148,6 +185,7 @@ each! {
 }
 
 refused! {
+    an_override_that_a_macro_writes: Box(0).provided() => 2;
     a_provided_method: Plain.provided() => 2;
     a_method_of_one_instance: Number(1.0f64).required() => 2;
     an_impl_with_bounds_of_its_own: Wrapper(Plain).provided() => 2;

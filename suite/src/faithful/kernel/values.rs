@@ -2,9 +2,10 @@
 
 #![allow(const_item_mutation, reason = "that is what is tested")]
 
-use super::each;
+use super::{each, refused};
 use omp::prelude::*;
 use omp_suite_macros::case;
+use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, DeviceCopy)]
 struct Counter(u32);
@@ -30,7 +31,48 @@ fn add_to_the_first<T: omp::Num>(pair: &mut [T; 2], value: T) {
     assert_eq!(k, 1);
 }
 
+/// Counts how often it is borrowed with `&mut`.
+#[derive(Clone, Copy, DeviceCopy)]
+struct Tracked(Counter, u32);
+
+#[declare_target]
+impl Index<usize> for Tracked {
+    type Output = Counter;
+
+    fn index(&self, _: usize) -> &Counter {
+        &self.0
+    }
+}
+
+#[declare_target]
+impl IndexMut<usize> for Tracked {
+    fn index_mut(&mut self, _: usize) -> &mut Counter {
+        self.1 += 1;
+        &mut self.0
+    }
+}
+
 each! {
+    #[case]
+    fn a_subscript_is_mutable_where_its_use_is(i in 2) -> (u32, u32) {
+        let mut tracked = Tracked(Counter(i as u32), 0);
+        let first = tracked[0].next() + tracked[0].0;
+        let Counter(ref mut count) = tracked[0];
+        *count += first;
+        let Counter(ref count) = tracked[0];
+        (*count, tracked.1)
+    }
+
+    #[case]
+    fn a_guard_runs_for_each_alternative_that_matches(i in 4) -> (usize, usize) {
+        let mut tries = 0;
+        let chosen = match ((i, 1), i) {
+            ((x, _) | (_, x), 0..=2 | 1..=3) if { tries = 10 * tries + x + 1; x == 1 } => x,
+            _ => 9,
+        };
+        (chosen, tries)
+    }
+
     #[case]
     fn each_copy_of_a_closure_has_its_own_state(i in 2) -> [usize; 5] {
         let mut n = i;
@@ -96,4 +138,13 @@ each! {
         *Ord::max(&mut b, &mut c) += 1000;
         [a, b, c]
     }
+}
+
+refused! {
+    a_variable_that_a_closure_has_moved: {
+        let mut range = 0..5u32;
+        let total = || range.sum::<u32>();
+        range = 0..3;
+        total() + range.sum::<u32>()
+    } => 13;
 }
