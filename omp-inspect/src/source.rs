@@ -42,6 +42,10 @@ pub struct Map {
     pub copies_out: bool,
     /// Whether the array has to be on the device already.
     pub is_present: bool,
+    /// Whether it maps all of the variable, and not a section.
+    pub is_whole: bool,
+    /// Whether the variable is sure to name the mapped array in the loop, on the loop's device.
+    pub is_lasting: bool,
     /// The line of its region, unless the clause is the loop's own.
     pub region: Option<u32>,
 }

@@ -1,7 +1,7 @@
 //! `#[target]` and `#[parallel]`: finds the directives in a function, and expands each.
 
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Clauses, Directive, Floats, Kind, Map, StripDirectives};
+use crate::directive::{Clauses, Directive, Floats, Kind, Mapping, StripDirectives};
 use crate::generated::label;
 use crate::marked_loop::{INNER_CLAUSES, Team};
 use crate::precedence::KeepPrecedence;
@@ -30,8 +30,8 @@ pub struct Function {
     pub variables: Variables,
     /// How many data regions are around the directive.
     pub regions: usize,
-    /// What they map, outermost first, each with its region's line.
-    pub mapped: Vec<(u32, Map)>,
+    /// What they map, outermost first.
+    pub mapped: Vec<Mapping>,
     /// The label of each loop around the directive, if it has one.
     loops: Vec<Option<Label>>,
     /// In the body of `#[teams_distribute]`, where its inner loops are gathered, if they are.
@@ -148,7 +148,7 @@ impl Function {
 
     fn region(&mut self, clauses: &Clauses, body: Expr, span: Span) -> syn::Result<Expr> {
         let outer = self.mapped.len();
-        self.mapped.extend(clauses.maps.iter().map(|map| (span.start().line as u32, map.clone())));
+        self.mapped.extend(Mapping::all(clauses, &body, span.start().line as u32));
         let region = region::expand(self, clauses, body, span);
         self.mapped.truncate(outer);
         region

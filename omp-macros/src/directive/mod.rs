@@ -2,10 +2,12 @@
 
 mod clause;
 mod map;
+mod mapping;
 mod reduction;
 
 pub use clause::{Clauses, Floats};
 pub use map::{Map, MapType};
+pub use mapping::Mapping;
 pub use reduction::{Operator, Reduction};
 
 use syn::visit_mut::VisitMut;

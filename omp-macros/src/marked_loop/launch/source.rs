@@ -5,7 +5,7 @@ use crate::directive::{Floats, Map, MapType};
 use crate::function::Mode;
 use crate::generated::line;
 use crate::marked_loop::table::{Access, Step};
-use crate::place::{peeled, spelling};
+use crate::place::{Place, peeled, spelling};
 use omp_inspect::{Effect, Source};
 use omp_plan::{AccessKind, Node};
 use proc_macro2::{TokenStream, TokenTree};
@@ -15,8 +15,10 @@ use syn::Expr;
 impl Launch<'_> {
     pub(super) fn source(&self) -> Source {
         let Self { function, clauses, nest, resolved, .. } = self;
-        let own = clauses.maps.iter().map(|map| (None, map));
-        let around = function.mapped.iter().rev().map(|(line, map)| (Some(*line), map));
+        let own = clauses.maps.iter().map(|each| map(each, None, true));
+        let may_move = clauses.device.is_some() || clauses.condition.is_some();
+        let around = function.mapped.iter().rev();
+        let around = around.map(|it| map(&it.map, Some(it.line), it.is_lasting && !may_move));
         let reductions = clauses.reductions.iter().map(|reduction| omp_inspect::Reduction {
             variable: spelling(&reduction.variable),
             operator: reduction.operator.symbol().into(),
@@ -37,7 +39,7 @@ impl Launch<'_> {
             offloads: function.mode == Mode::Target,
             axes: nest.axes.iter().map(|axis| spelling(&axis.written)).collect(),
             clauses: self.shaping_clauses(),
-            maps: own.chain(around).map(|(region, each)| map(each, region)).collect(),
+            maps: own.chain(around).collect(),
             reductions: reductions.collect(),
             captures: captures.collect(),
         }
@@ -105,7 +107,11 @@ impl Launch<'_> {
     }
 }
 
-fn map(Map { map_type, always, array }: &Map, region: Option<u32>) -> omp_inspect::Map {
+fn map(
+    Map { map_type, always, array }: &Map,
+    region: Option<u32>,
+    is_lasting: bool,
+) -> omp_inspect::Map {
     let (word, always) =
         (format!("{map_type:?}").to_lowercase(), if *always { "always, " } else { "" });
     omp_inspect::Map {
@@ -114,6 +120,8 @@ fn map(Map { map_type, always, array }: &Map, region: Option<u32>) -> omp_inspec
         copies_in: matches!(map_type, MapType::To | MapType::ToFrom),
         copies_out: matches!(map_type, MapType::From | MapType::ToFrom),
         is_present: *map_type == MapType::Present,
+        is_whole: Place::of(array).is_some(),
+        is_lasting,
         region,
     }
 }
