@@ -27,7 +27,7 @@ pub struct Accesses<'a> {
 pub struct Way {
     /// They evaluate the subscripts outside any `unsafe` block, and point `element` along the path.
     pub statements: TokenStream,
-    /// The rest of the path, on which the plan relies for nothing.
+    /// The rest of the path.
     projections: TokenStream,
     steps: usize,
 }
@@ -152,7 +152,7 @@ impl<'a> Accesses<'a> {
         way
     }
 
-    /// Each of the first `plain` steps gets a statement of its own.
+    /// Each of the first `plain` steps gets a route.
     fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, way: &mut Way) {
         let (element, runtime) = (hidden("element"), runtime(Span::call_site()));
         let constness = if access.kind == AccessKind::Read { quote!(const) } else { quote!(mut) };
@@ -176,20 +176,21 @@ impl<'a> Accesses<'a> {
                 let member = &field.member;
                 if way.steps < plain && !access.may_be_removed {
                     let route = self.route(access, way.steps);
-                    way.statements.extend(quote!(let #element = unsafe {
-                        #runtime::route::Record::at(#element).route(#route, |#element| &raw const (*#element).#member);
-                        &raw #constness (*#element).#member
-                    };));
-                } else {
-                    way.projections.extend(quote!(.#member));
+                    let (record, field) = (&way.projections, quote!(|#element| &raw const (*#element).#member));
+                    way.statements.extend(quote!(if false {
+                        unsafe { #runtime::route::Record::at(&raw const (*#element) #record).route(#route, #field) }
+                    }));
                 }
+                // Only a borrow of the whole path lets rustc refuse a packed struct's field.
+                way.projections.extend(quote!(.#member));
             }
             Expr::Index(index) => {
                 self.follow(access, plain, &index.expr, way);
                 let (name, value) = (hidden(format!("subscript_{}", way.steps)), &index.index);
                 let span = index.bracket_token.span.join();
                 way.statements.extend(quote!(let #name = #value;));
-                if way.steps < plain && way.projections.is_empty() {
+                if way.steps < plain {
+                    let row = std::mem::take(&mut way.projections);
                     let route = match access.may_be_removed {
                         true => quote!(#runtime::route::Route::NEW),
                         false => self.route(access, way.steps),
@@ -199,7 +200,7 @@ impl<'a> Accesses<'a> {
                     let own = quote_spanned!(place.span()=> (*#element)[#name]);
                     let call = quote_spanned!(span=> .follow(#route, #predicted, |#element, #name| &raw #constness #own));
                     way.statements.extend(quote!(let #element = unsafe {
-                        #runtime::route::Nested::<_, _, #is_atomic>(#element, #name) #call
+                        #runtime::route::Nested::<_, _, #is_atomic>(&raw #constness (*#element) #row, #name) #call
                     };));
                 } else {
                     way.projections.extend(quote_spanned!(span=> [#name]));
