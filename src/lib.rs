@@ -3,6 +3,7 @@
 // Generated code names this crate as `::omp`, here too.
 extern crate self as omp;
 
+mod claim;
 mod declarations;
 mod directives;
 mod items;
@@ -36,6 +37,11 @@ pub mod __private {
     /// What a loop runs over when only its type can tell.
     pub mod items {
         pub use crate::items::{Repeatable, Source};
+    }
+
+    /// What rustc is asked before the host splits a loop.
+    pub mod claim {
+        pub use crate::claim::{Ask, Claim, If, Tie, holds};
     }
 
     /// The operators of reductions.

@@ -4,8 +4,10 @@ use crate::declare_target;
 
 /// An operation for `reduction(combine: ..)` and `scan(combine: ..)`.
 ///
-/// It must be associative, and for a reduction also commutative: a device combines iterations in a
-/// fixed order, but not in theirs. For kernels, mark the `impl` with `#[declare_target]`.
+/// It must be associative, and have no effect but its result: it is also called on the results of
+/// parts of the loop. It need not commute, since operands keep the order of their iterations, so an
+/// operation that prefers `self` in a tie finds the first. For kernels, mark the `impl` with
+/// `#[declare_target]`.
 ///
 /// ```
 /// use omp::prelude::*;

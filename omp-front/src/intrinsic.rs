@@ -1,4 +1,4 @@
-//! What the macro rewrites atomics, scans and teams into.
+//! What the macro rewrites atomics and teams into.
 //!
 //! Only witnesses call these functions. Lowering knows each by its name and gives it its meaning.
 
@@ -49,9 +49,33 @@ pub fn atomic_compare_exchange<T>(_place: &mut T, _expected: T, _new: T) -> T {
     never()
 }
 
-/// Whether a scan's body is only asked for this iteration's contribution.
-pub fn is_first_pass() -> bool {
+/// The new value of a compare-and-swap, which is evaluated even if another thread then wins.
+pub fn speculative<T>(_value: T) -> T {
     never()
+}
+
+/// The right operand of an atomic operator, by value.
+pub fn operand<T: Operand<Passing>, Passing>(_operand: T) -> T::Value {
+    never()
+}
+
+/// The same, where it can't be a reference.
+pub fn primitive<T>(_operand: T) -> T {
+    never()
+}
+
+/// A plain value if `Passing` is `()`, and otherwise a reference to one.
+pub trait Operand<Passing> {
+    /// The plain value's type.
+    type Value;
+}
+
+impl<T: crate::DeviceCopy> Operand<()> for T {
+    type Value = T;
+}
+
+impl<T: crate::DeviceCopy> Operand<&()> for &T {
+    type Value = T;
 }
 
 /// The initializer of a thread's share of `variable`, for the [`team_loop`] that comes next. After
@@ -59,9 +83,8 @@ pub fn is_first_pass() -> bool {
 pub fn team_share<T>(
     _variable: T,
     _identity: T,
+    _operator: u32,
     _is_scanned: bool,
-    _subtracts: bool,
-    _is_ordered: bool,
     _combine: impl Fn(T, T) -> T,
 ) -> T {
     never()

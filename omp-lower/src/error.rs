@@ -85,6 +85,9 @@ pub enum Cause {
     Method(String),
     #[error("a kernel can't {what}; {remedy}")]
     Construct { what: &'static str, remedy: &'static str },
+    /// It never leaves [`lower`](crate::lower()), which then writes a kernel for one thread.
+    #[error(transparent)]
+    NeedsOrder(crate::Dependence),
     #[error(transparent)]
     Device(ValidationError),
 }

@@ -17,6 +17,7 @@
 
 mod builtin;
 mod code;
+mod dependence;
 mod error;
 mod grid;
 mod language;
@@ -28,6 +29,7 @@ mod remaining;
 mod request;
 mod team;
 
+pub use dependence::Dependence;
 pub use error::{Cause, Unsupported};
 pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, Stage, Workspace};
 pub use message::{Failure, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
@@ -60,13 +62,34 @@ pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
 }
 
 fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    // A scan's threads take turns, so an operator that may not commute has to be scanned too.
+    let beside_scans = |it: &Reduction| Reduction {
+        scanned: it.scanned || request.scans() && it.combiner == Combiner::User,
+        ..it.clone()
+    };
+    let reductions: Vec<_> = request.reductions.iter().map(beside_scans).collect();
+    match stages(&Request { reductions: &reductions, ..*request }) {
+        Err(Unsupported { cause: Cause::NeedsOrder(dependence), .. }) => {
+            let variant = Variant { supply: Supply::InOrder, ..request.variant };
+            let lowered = stages(&Request { variant, ..*request })?;
+            Ok(Lowered { dependence: Some(dependence), ..lowered })
+        }
+        result => result,
+    }
+}
+
+fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
     let mut lowered = Lowered {
         stages: Vec::new(),
         iterations_per_team: grid::iterations_per_team(request),
         prefers_few_teams: !request.reductions.is_empty(),
         may_be_cut: false,
         messages: Messages::new(request),
-        partial_words: request.partial_words(),
+        dependence: None,
+        skips_panics: false,
+        may_demand_order: false,
+        accumulator_words: request.partial_words(),
+        excursions: Vec::new(),
     };
     let mut parts = Part::leading(request);
     while let Some(&part) = parts.get(lowered.stages.len()) {
@@ -77,6 +100,9 @@ fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
             && draft.watched.is_some()
             && stage.buffers.contains(&BufferRole::Status);
         lowered.iterations_per_team *= draft.pace.batch();
+        lowered.skips_panics |= draft.skips_panics;
+        lowered.may_demand_order |= draft.may_demand_order;
+        lowered.excursions = draft.excursions;
         lowered.stages.push(stage);
         lowered.messages = draft.messages;
         parts.extend(draft.sequels);

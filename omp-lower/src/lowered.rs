@@ -1,6 +1,8 @@
 //! A loop's finished kernels, and how to launch them.
 
-use crate::message::{Messages, Outcome, RACES_WORD};
+use crate::Dependence;
+use crate::grid::{EXCURSION_WORDS, Watched};
+use crate::message::{Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
 use std::sync::Arc;
 
@@ -15,8 +17,15 @@ pub struct Lowered {
     pub prefers_few_teams: bool,
     /// Whether a driver with a loop budget may cut the kernels short. They then say so.
     pub may_be_cut: bool,
+    /// Why one thread runs all iterations, though the request was for more.
+    pub dependence: Option<Dependence>,
+    /// Whether an operand of `&&` or `||` that the serial loop may skip can panic.
+    pub skips_panics: bool,
+    /// Whether [`demands_order`](Self::demands_order) can hold.
+    pub may_demand_order: bool,
     pub(crate) messages: Messages,
-    pub(crate) partial_words: usize,
+    pub(crate) accumulator_words: usize,
+    pub(crate) excursions: Vec<Watched>,
 }
 
 /// One kernel of a loop.
@@ -35,7 +44,12 @@ pub struct Stage {
 pub(crate) enum Teams {
     Same,
     One,
-    PerPrimitive { array: usize, per_element: usize },
+    /// One, launched again for each so many iterations.
+    InPieces(u64),
+    PerPrimitive {
+        array: usize,
+        per_element: usize,
+    },
 }
 
 /// The numbers of one launch.
@@ -47,7 +61,7 @@ pub struct Numbers<'a> {
     pub words: &'a [u64],
     /// The lengths of the arrays that it gave.
     pub lengths: &'a [usize],
-    /// The words of all the accumulators' variables before the loop, if any is scanned.
+    /// The words of all the accumulators' variables before the loop.
     pub originals: &'a [u64],
     /// How many teams share the iterations.
     pub teams: u32,
@@ -87,6 +101,8 @@ pub(crate) enum Purpose {
     Carries,
     /// Each thread's copy of the array with this number.
     Copies(usize),
+    /// How many iterations the earlier pieces have run.
+    Progress,
 }
 
 impl Workspace {
@@ -96,7 +112,12 @@ impl Workspace {
         self.bytes.saturating_mul(lengths[array])
     }
 
-    /// Whether it holds something for each thread, which must start as zeros.
+    /// Whether it must start as zeros.
+    pub fn is_zeroed(self) -> bool {
+        matches!(self.purpose, Purpose::Copies(_) | Purpose::Progress)
+    }
+
+    /// Whether it holds something for each thread.
     pub fn is_per_thread(self) -> bool {
         matches!(self.purpose, Purpose::Copies(_))
     }
@@ -130,11 +151,17 @@ impl Stage {
     pub fn teams(&self, numbers: &Numbers<'_>) -> u64 {
         match self.teams {
             Teams::Same => numbers.teams.into(),
-            Teams::One => 1,
+            Teams::One | Teams::InPieces(_) => 1,
             Teams::PerPrimitive { array, per_element } => {
                 (numbers.lengths[array] * per_element).max(1) as u64
             }
         }
+    }
+
+    /// How many times in a row to launch the kernel.
+    pub fn launches(&self, numbers: &Numbers<'_>) -> u64 {
+        let Teams::InPieces(piece) = self.teams else { return 1 };
+        numbers.axes.iter().map(|axis| axis.count).product::<u64>().div_ceil(piece)
     }
 
     /// The kernel's argument words.
@@ -197,10 +224,27 @@ impl Lowered {
         self.messages.outcome(status)
     }
 
-    /// How many words each team stores at `team * partial_words`: its accumulators in order, as
-    /// `DeviceCopy::to_words` gives them.
+    /// How many words each team stores at `team * partial_words`. They start with its accumulators
+    /// in order, as `DeviceCopy::to_words` gives them.
     pub fn partial_words(&self) -> usize {
-        self.partial_words
+        self.accumulator_words + EXCURSION_WORDS * self.excursions.len()
+    }
+
+    /// Whether one thread runs all iterations. It then stores the accumulators' final values, and
+    /// not shares of them.
+    pub fn is_in_order(&self) -> bool {
+        self.stages.iter().any(|stage| matches!(stage.teams, Teams::InPieces(_)))
+    }
+
+    /// Whether a launch has to be undone and run in order, since it can't tell whether the serial
+    /// loop panics.
+    pub fn demands_order(&self, status: &[u64], partials: &[u64]) -> bool {
+        let is_doubtful = |(position, total): (usize, &Watched)| {
+            let start = self.accumulator_words + EXCURSION_WORDS * position;
+            total.is_doubtful(partials.chunks(self.partial_words()).map(|team| &team[start..]))
+        };
+        status.first().is_some_and(|flags| (flags >> (8 * RERUN_BYTE)) as u32 != u32::MAX)
+            || self.excursions.iter().enumerate().any(is_doubtful)
     }
 
     /// Prints what a launch left in its print buffer, in the order of the iterations, and for none

@@ -1,7 +1,7 @@
 //! The host's half of a kernel's panics and prints.
 //!
-//! A kernel reports a site's number and a payload of words. In the status buffer, word 0 says
-//! whether a loop was cut, and word 1 lacks a bit for each inner loop that failed its race check.
+//! A kernel reports a site's number and a payload of words. In the status buffer, the halves of
+//! word 0 say whether a loop was cut and whether it must run in order, and word 1 lacks a bit for each inner loop that failed its race check.
 //! Each other word is an iteration above 16 bits of its report, so that an atomic minimum on each
 //! keeps the whole report of the lowest iteration. In the print buffer, word 0 counts the words
 //! after it, and a record is an iteration above its site, then the payload.
@@ -20,6 +20,7 @@ pub const PRINT_BUFFER_WORDS: usize = (1 << 20) / 8;
 /// The most iterations in one launch. The numbers above are for panics that come after them all.
 pub const MAX_ITERATIONS: u64 = 1 << (u64::BITS - CHUNK_BITS - 1);
 
+pub(crate) const RERUN_BYTE: usize = 4;
 pub(crate) const RACES_WORD: usize = 1;
 pub(crate) const REPORT_WORD: usize = 2;
 
@@ -124,7 +125,7 @@ impl Messages {
 
     pub fn outcome(&self, status: &[u64]) -> Outcome {
         match *status {
-            [cut, ..] if cut != u64::MAX => Outcome::Cut,
+            [flags, ..] if flags as u32 != u32::MAX => Outcome::Cut,
             [_, _, head, ref bits @ ..] if head != u64::MAX && self.is_narrow => {
                 let lowest = head as u32;
                 let join = |words: &[u64]| {

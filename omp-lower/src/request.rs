@@ -35,7 +35,9 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// How many threads of a team get work.
     pub(crate) fn threads(&self) -> u32 {
-        self.variant.thread_limit.clamp(1, 1 << self.capabilities.max_team_size.ilog2())
+        let most =
+            if self.is_in_order() { 1 } else { 1 << self.capabilities.max_team_size.ilog2() };
+        self.variant.thread_limit.clamp(1, most)
     }
 
     /// How many threads of a team are launched.
@@ -44,7 +46,16 @@ impl Request<'_> {
     }
 
     pub(crate) fn scans(&self) -> bool {
-        self.reductions.iter().any(|reduction| reduction.scanned)
+        !self.is_in_order() && self.reductions.iter().any(|reduction| reduction.scanned)
+    }
+
+    pub(crate) fn is_in_order(&self) -> bool {
+        self.variant.supply == Supply::InOrder
+    }
+
+    /// Whether the operands of a reduction must keep their order. A user's operator may not commute.
+    pub(crate) fn keeps_order(&self) -> bool {
+        self.reductions.iter().any(|reduction| reduction.combiner == Combiner::User)
     }
 
     pub(crate) fn partial_words(&self) -> usize {
@@ -99,9 +110,6 @@ pub struct UserOperators<'a> {
 #[expect(missing_docs)]
 pub enum Combiner {
     Sum,
-    /// A sum in a loop that also subtracts. A thread's share may leave the type's range while the
-    /// total doesn't, so every update of it wraps.
-    WrappingSum,
     Product,
     Min,
     Max,
@@ -150,6 +158,8 @@ pub enum Supply {
     Limited,
     /// There can be a thread for each iteration, or a team if it is a team's.
     Ample,
+    /// One thread runs all iterations in order, from the accumulators' original values.
+    InOrder,
 }
 
 /// The threads in a team, where neither the user nor the device wants fewer.

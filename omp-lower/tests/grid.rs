@@ -27,9 +27,7 @@ fn body() -> Description {
     };
     let quotient = operation(Operator::Div, Expr::Local(0), Expr::Local(1), false);
     let function = Function {
-        parameters: [0, 1]
-            .map(|it| Parameter { pattern: Pattern::Bind(it), ty: None, is_shared: false })
-            .into(),
+        parameters: [0, 1].map(|it| Parameter { pattern: Pattern::Bind(it), ty: None }).into(),
         result: None,
         body: operation(Operator::Add, Expr::Accumulator(0), quotient, true),
         line: 6,
@@ -50,8 +48,12 @@ fn axis(start: i16, step: i16, count: u64) -> AxisValues {
     AxisValues { start: start as u64, step: step as u64, count }
 }
 
-/// The sum of the teams' totals. The device has no subgroups if `subgroup_size` is `None`.
-fn launch(axes: [AxisValues; 2], subgroup_size: Option<u32>, short: bool) -> Result<i64, Failure> {
+/// The sum of the teams' totals, if they can be trusted. The device has no subgroups if `subgroup_size` is `None`.
+fn launch(
+    axes: [AxisValues; 2],
+    subgroup_size: Option<u32>,
+    short: bool,
+) -> Result<Option<i64>, Failure> {
     let lowered = lower(&Request {
         name: "quotients",
         body,
@@ -78,16 +80,20 @@ fn launch(axes: [AxisValues; 2], subgroup_size: Option<u32>, short: bool) -> Res
     .unwrap();
     let [stage] = &lowered.stages[..] else { panic!("a reduction has one kernel") };
     assert_eq!(stage.buffers, [BufferRole::Status, BufferRole::Partials]);
-    let mut buffers = [vec![0xff; lowered.status_bytes()], vec![0; 8 * TEAMS as usize]];
+    let mut buffers =
+        [vec![0xff; lowered.status_bytes()], vec![0; 8 * lowered.partial_words() * TEAMS as usize]];
     let grid = Grid { subgroup_size: subgroup_size.unwrap_or(1), ..Grid::new(TEAMS) };
     let mut memories = buffers.each_mut().map(|bytes| Memory { bytes, base: 0 });
-    let numbers = Numbers { axes: &axes, words: &[], lengths: &[], originals: &[], teams: TEAMS };
+    let numbers = Numbers { axes: &axes, words: &[], lengths: &[], originals: &[0], teams: TEAMS };
     interpret(&stage.kernel, &grid, &mut memories, &stage.arguments(&numbers)).unwrap();
 
     let [status, partials]: [Vec<_>; 2] =
         buffers.map(|bytes| bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect());
     match lowered.outcome(&status) {
-        Outcome::Done => Ok(partials.into_iter().map(u64::cast_signed).sum()),
+        Outcome::Done if lowered.demands_order(&status, &partials) => Ok(None),
+        Outcome::Done => {
+            Ok(Some(partials.chunks(lowered.partial_words()).map(|it| it[0].cast_signed()).sum()))
+        }
         Outcome::Failed(failure) => Err(failure),
         Outcome::Cut => panic!("the interpreter cuts no loop"),
     }
@@ -105,7 +111,10 @@ fn message(failure: Failure) -> String {
 fn each_iteration_counts_once() {
     let expected: i64 = (0..45).flat_map(|a| (1..=31).map(move |b| (20 - 3 * a) / b)).sum();
     for (size, short) in shapes() {
-        assert_eq!(launch([axis(20, -3, 45), axis(1, 1, 31)], size, short).unwrap(), expected);
+        assert_eq!(
+            launch([axis(20, -3, 45), axis(1, 1, 31)], size, short).unwrap(),
+            Some(expected)
+        );
     }
 }
 
@@ -119,9 +128,8 @@ fn the_lowest_fault_is_reported_after_the_barriers() {
 }
 
 #[test]
-fn an_overflow_between_threads_is_a_failure() {
+fn a_possible_overflow_between_threads_asks_for_a_run_in_order() {
     for (size, short) in shapes() {
-        let failure = launch([axis(200, 0, 256), axis(1, 1, 1)], size, short).unwrap_err();
-        assert_eq!(message(failure), "6: attempt to add with overflow");
+        assert_eq!(launch([axis(200, 0, 256), axis(1, 1, 1)], size, short).unwrap(), None);
     }
 }

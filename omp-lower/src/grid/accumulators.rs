@@ -1,12 +1,15 @@
 //! The scalar variables of `reduction` and `scan` clauses. Each thread has its own.
 
-use crate::code::{Code, Flow, Leaves, Registers, Stop};
+use super::{Name, Share, Shares};
+use crate::code::{Flow, Leaves, Registers, Stop};
 use crate::language::{Frame, Origin};
-use crate::memory::{Memory, Place, Region, Value, primitives};
-use crate::number::{IntegerOp, Scalar, U64};
+use crate::lowered::Argument;
+use crate::memory::{Inputs, Memory, Place, Region, Value, primitives};
+use crate::number::{Scalar, U64};
 use crate::{BufferRole, Combiner, Request};
 use omp_front::{Type, Words};
 use omp_ir::Query;
+use std::rc::Rc;
 
 /// The most primitives in all of a loop's accumulators, which pass through registers.
 const MAX_PRIMITIVES: usize = 1024;
@@ -17,13 +20,21 @@ pub struct Accumulators<'a> {
     pub own: Vec<Place<'a>>,
     /// Those that a team updates in unison, so that only one thread's count.
     in_unison: Vec<Place<'a>>,
+    /// Theirs first, then those of the reduced arrays, then those of an inner loop.
+    pub shares: Shares<'a>,
 }
 
 impl Combiner {
+    /// In the order by which the macro numbers them for a team's inner loop.
+    pub(crate) const ALL: [Self; 10] = {
+        use Combiner::*;
+        [Sum, Product, Min, Max, BitAnd, BitOr, BitXor, All, Any, User]
+    };
+
     /// The value that changes nothing, of the type of `zero`.
     pub(crate) fn identity(self, zero: Scalar<'_>) -> Scalar<'_> {
         let bits = match self {
-            Self::Sum | Self::WrappingSum if zero.is_float() => return zero.float(-0.0),
+            Self::Sum if zero.is_float() => return zero.float(-0.0),
             Self::Product => return zero.like(1),
             Self::Min | Self::Max if zero.is_float() => return zero.float(f64::NAN),
             Self::Min => return zero.greatest(),
@@ -37,7 +48,7 @@ impl Combiner {
     /// The built-in operator, which wraps.
     pub(crate) fn apply<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a> {
         match self {
-            Self::Sum | Self::WrappingSum => a + b,
+            Self::Sum => a + b,
             Self::Product => a * b,
             Self::Min => a.min(b),
             Self::Max => a.max(b),
@@ -48,19 +59,22 @@ impl Combiner {
         }
     }
 
-    /// The operation whose overflow is a panic in a build that checks for it.
-    pub(crate) fn checked(self, operand: Scalar<'_>) -> Option<IntegerOp> {
-        match self {
-            _ if operand.is_float() => None,
-            Self::Sum => Some(IntegerOp::Add),
-            Self::Product => Some(IntegerOp::Mul),
-            _ => None,
+    /// The same, on a number or a complex one.
+    pub(crate) fn apply_to_leaves<'a>(self, a: Leaves<'a>, b: Leaves<'a>) -> Leaves<'a> {
+        match (self, &a[..], &b[..]) {
+            (Self::Product, &[p, q], &[r, s]) => vec![p * r - q * s, p * s + q * r],
+            _ => a.into_iter().zip(b).map(|(a, b)| self.apply(a, b)).collect(),
         }
     }
 }
 
 impl<'a> Accumulators<'a> {
-    pub fn new(code: &'a Code, request: &'a Request<'a>) -> Flow<Self> {
+    pub fn new(
+        inputs: &Inputs<'a>,
+        request: &'a Request<'a>,
+        arrays: impl Iterator<Item = Rc<Share<'a>>>,
+    ) -> Flow<Self> {
+        let code = inputs.code;
         if request.partial_words() > MAX_PRIMITIVES {
             let remedy = "keep them in an array, and name that in the `reduction`";
             return Err(Stop::construct("combine values with over 1024 numbers in them", remedy));
@@ -89,13 +103,52 @@ impl<'a> Accumulators<'a> {
             let pairs = request.reductions.iter().zip(identities.clone());
             pairs.map(|(it, leaves)| Value::from_leaves(&it.ty, leaves)?.temporary(code)).collect()
         };
-        let in_unison = if request.teams { places()? } else { Vec::new() };
-        Ok(Self { request, own: places()?, in_unison, identities })
+        let in_unison =
+            if request.teams && !request.is_in_order() { places()? } else { Vec::new() };
+        let (own, shares) = (places()?, Shares::default());
+        let accumulators = Self { request, own, in_unison, identities, shares };
+        for (number, original) in accumulators.originals(inputs).into_iter().enumerate() {
+            let name = Name::Accumulator(number, accumulators.own[number].clone());
+            let (clause, identity) =
+                (&request.reductions[number], &accumulators.identities[number]);
+            let operator = (clause.combiner, clause.scanned);
+            let share = Share::new(code, request, name, operator, identity.clone())?;
+            share.excursion.iter().for_each(|excursion| _ = excursion.note_value(original[0]));
+            accumulators.shares.known.borrow_mut().push(share);
+        }
+        accumulators.shares.known.borrow_mut().extend(arrays);
+        Ok(accumulators)
     }
 
     pub fn place(&self, number: usize) -> Place<'a> {
         let own = &self.own[number];
-        if own.code().is_in_unison() { &self.in_unison[number] } else { own }.clone()
+        self.in_unison.get(number).filter(|_| own.code().is_in_unison()).unwrap_or(own).clone()
+    }
+
+    /// The variables' values before the loop.
+    pub fn originals(&self, inputs: &Inputs<'a>) -> Vec<Leaves<'a>> {
+        let mut positions = 0..;
+        let original = |identity: &Leaves<'a>| {
+            let word = |position| inputs.argument(Argument::Original(position));
+            identity
+                .iter()
+                .zip(&mut positions)
+                .map(|(like, it)| word(it).reinterpret(like.ty))
+                .collect()
+        };
+        self.identities.iter().map(original).collect()
+    }
+
+    pub fn load_all(&self) -> Flow<Leaves<'a>> {
+        let each = self.own.iter().map(|place| place.load()?.leaves());
+        Ok(each.collect::<Flow<Vec<_>>>()?.concat())
+    }
+
+    pub fn set_all(&self, leaves: Leaves<'a>) -> Flow<()> {
+        let (mut leaves, mut all) = (leaves.into_iter(), self.identities.iter().enumerate());
+        all.try_for_each(|(number, like)| {
+            self.set(number, leaves.by_ref().take(like.len()).collect())
+        })
     }
 
     pub fn set(&self, number: usize, leaves: Leaves<'a>) -> Flow<()> {
@@ -117,26 +170,16 @@ impl<'a> Accumulators<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Combines two values of an accumulator outside any iteration. After a panic, which counts as
-    /// later than all iterations, the thread goes on to its barriers.
-    ///
-    /// A scan's operator wraps here, since the iteration that overflows finds that out itself.
+    /// Combines two values of an accumulator outside any iteration, and wraps. After a panic of the
+    /// user's operator, which counts as later than all iterations, the thread goes on to its barriers.
     pub fn combine(&self, number: usize, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
-        let (result, reduction) = (Registers::holding(&a), &self.kernel.request.reductions[number]);
-        let apply = |combiner: Combiner, a, b| match combiner.checked(a) {
-            Some(op) if !reduction.scanned => self.integer(op, a, b),
-            _ => Ok(combiner.apply(a, b)),
-        };
-        let combine = |a: Leaves<'a>| match reduction.combiner {
-            Combiner::User => self.combine_as_declared(number, a, b),
-            Combiner::Product if let (&[p, q], &[r, s]) = (&a[..], &b[..]) => {
-                let times = |a, b| apply(Combiner::Product, a, b);
-                let im = apply(Combiner::Sum, times(p, s)?, times(q, r)?)?;
-                Ok(vec![times(p, r)? - times(q, s)?, im])
-            }
-            combiner => a.into_iter().zip(b).map(|(a, b)| apply(combiner, a, b)).collect(),
-        };
-        self.kernel.reports.catch_late(|| result.update(combine)).map(|()| result.get())
+        let combiner = self.kernel.request.reductions[number].combiner;
+        if combiner != Combiner::User {
+            return Ok(combiner.apply_to_leaves(a, b));
+        }
+        let result = Registers::holding(&a);
+        let combine = || result.update(|a| self.combine_as_declared(number, a, b));
+        self.kernel.reports.catch_late(combine).map(|()| result.get())
     }
 
     fn combine_as_declared(&self, number: usize, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
@@ -149,10 +192,12 @@ impl<'a> Frame<'a> {
     }
 
     /// Has each team store its accumulators, all but the scanned ones combined over its threads.
-    /// Every thread gets here, even after a fault.
+    /// Their excursions follow. Every thread gets here, even after a fault.
     pub fn store_partials(&self) -> Flow<()> {
         let (code, kernel) = (self.code, &self.kernel);
-        if kernel.request.reductions.is_empty() {
+        let shares = kernel.accumulators.shares.known.borrow().clone();
+        let excursions: Vec<_> = shares.iter().filter_map(|it| it.excursion.as_ref()).collect();
+        if kernel.request.reductions.is_empty() && excursions.is_empty() {
             return Ok(());
         }
         let region = Region::Buffer(kernel.inputs.buffer(BufferRole::Partials, "partials", true));
@@ -168,6 +213,10 @@ impl<'a> Frame<'a> {
                 code.as_leader(|| share.update(|own| combine(own, common.load()?.leaves()?)))?;
             }
             totals.extend(kernel.team.leader_total(share.get(), &combine)?);
+        }
+        for excursion in excursions {
+            let combine = |a, b| excursion.combine(a, b);
+            totals.extend(kernel.team.leader_total(excursion.words(), &combine)?);
         }
         let first = code.query(Query::Team).cast(U64) * totals.len() as i64;
         let partials = Memory::start(code, region, Type::Primitive(U64)).advanced(first);

@@ -2,16 +2,24 @@
 //! follows them.
 
 mod accumulators;
+mod ahead;
+mod excursion;
 mod finish;
+pub mod in_order;
 mod pace;
 mod reduced;
 mod scan;
 mod schedule;
+mod share;
+mod slice;
+mod update;
 
 pub use accumulators::Accumulators;
+pub use excursion::{Excursion, WORDS as EXCURSION_WORDS, Watched};
 pub use finish::finish;
 pub use pace::Pace;
 pub use reduced::ReducedArray;
+pub use share::{Name, Share, Shares};
 
 use crate::code::{Code, Flow};
 use crate::language::{Frame, Lowering, Origin, Reports};
@@ -19,7 +27,7 @@ use crate::lowered::{Argument, Teams};
 use crate::memory::{Inputs, Place};
 use crate::message::Messages;
 use crate::team::Team;
-use crate::{BufferRole, Request};
+use crate::{BufferRole, Combiner, Request};
 use omp_syntax::Line;
 use scan::Scan;
 use schedule::Schedule;
@@ -61,6 +69,11 @@ pub struct Draft {
     pub messages: Messages,
     pub reduces_arrays: bool,
     pub pace: Pace,
+    /// The totals whose excursions follow the accumulators.
+    pub excursions: Vec<Watched>,
+    pub skips_panics: bool,
+    /// Whether the kernel may ask for a run in order.
+    pub may_demand_order: bool,
     /// The kernels that must follow this one.
     pub sequels: Vec<Part>,
 }
@@ -109,8 +122,11 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
         reports: &reports,
         team,
         captures,
-        accumulators: Accumulators::new(code, request)?,
-        is_first_pass: Cell::new(false),
+        accumulators: Accumulators::new(
+            &inputs,
+            request,
+            arrays.iter().map(|it| it.share.clone()),
+        )?,
         position,
         callables: RefCell::default(),
         products: RefCell::default(),
@@ -124,6 +140,11 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
             teams = Teams::One;
             Scan::new(&frame, &schedule).carry_across_runs()?;
         }
+        Part::Body if request.is_in_order() => {
+            let piece;
+            (piece, may_be_long) = in_order::run(&frame, &schedule)?;
+            teams = Teams::InPieces(piece);
+        }
         Part::Body => may_be_long = body(&frame, &schedule, &arrays)?,
         Part::Merge(position) => {
             let array = &arrays[position];
@@ -133,7 +154,19 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
     }
     reports.record_late_fault()?;
     let merged = (0..arrays.len()).filter(|&it| part == Part::Body && arrays[it].has_copies());
+    let shares = &kernel.accumulators.shares;
+    let watched = |share: &Rc<Share<'_>>| {
+        let is_array = matches!(share.name, Name::Array(_));
+        share
+            .excursion
+            .as_ref()
+            .map(|_| Watched { is_product: share.combiner == Combiner::Product, is_array })
+    };
+    let excursions = shares.known.borrow().iter().filter_map(watched).collect();
     Ok(Draft {
+        excursions,
+        skips_panics: shares.skips_panics.get(),
+        may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
         buffers: inputs.buffers.take(),
         arguments: inputs.arguments.take(),
         teams,
@@ -147,18 +180,16 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
 
 /// The places that the body sees, and the reduced arrays among them.
 fn captures<'a>(
-    Job { request, position, .. }: Job<'a>,
+    Job { request, .. }: Job<'a>,
     inputs: &Inputs<'a>,
     reports: &'a Reports<'a>,
     team: &Team<'a>,
 ) -> Flow<(Vec<Place<'a>>, Vec<Rc<ReducedArray<'a>>>)> {
     let (mut places, mut arrays) = (Vec::new(), Vec::new());
-    for captured in request.captures {
+    for (capture, captured) in request.captures.iter().enumerate() {
         let mut place = inputs.capture(captured)?;
-        if let Some(combiner) = captured.reduced {
-            let (body, device) = ((request.body)(), &request.capabilities);
-            let raise = body.overflow_checks.then_some(body.raise);
-            let context = reduced::Context { reports, device, position, raise };
+        if let Some(combiner) = captured.reduced.filter(|_| !request.is_in_order()) {
+            let context = reduced::Context { reports, request, capture };
             let array;
             (array, place) = ReducedArray::new(&place, combiner, inputs, team, context)?;
             arrays.push(array);

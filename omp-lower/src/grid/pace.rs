@@ -36,6 +36,7 @@ impl Pace {
         let may_batch = self != Self::Batched
             && request.variant.supply != Supply::Chosen
             && !request.teams
+            && !request.keeps_order()
             && !reduces_arrays(request)
             // No load could start before the checks of earlier iterations.
             && !has(|it| matches!(it, BufferRole::Status | BufferRole::Prints));

@@ -5,18 +5,16 @@
 //! memory. Sums and products of floats go to a copy for each thread, and a second kernel combines
 //! the copies in a fixed order.
 
+use super::{Name, Share, in_order};
 use crate::code::{Flow, Leaves, Register, Stop};
 use crate::language::{Frame, Reports};
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Memory, Place, Region, Update, Value, primitives};
-use crate::message::Site;
 use crate::number::{Scalar, U64};
 use crate::team::{Order, Team};
-use crate::{BufferRole, Combiner, Purpose, Workspace};
+use crate::{BufferRole, Combiner, Purpose, Request, Workspace};
 use omp_front::{Primitive, Type};
-use omp_ir::{Capabilities, Query};
-use omp_syntax::Line;
-use std::cell::Cell;
+use omp_ir::Query;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -26,6 +24,7 @@ const CACHED: usize = 2048;
 pub struct ReducedArray<'a> {
     pub combiner: Combiner,
     pub identity: Scalar<'a>,
+    pub share: Rc<Share<'a>>,
     /// Its number among the launch's arrays.
     pub number: usize,
     /// The array's first primitive, and how many there are in each element and in all.
@@ -45,14 +44,13 @@ enum Home<'a> {
     Copies { first: Memory<'a>, count: Scalar<'a>, own: Scalar<'a> },
 }
 
-/// What an update needs in order to panic.
+/// What an update needs of its kernel.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub reports: &'a Reports<'a>,
-    pub device: &'a Capabilities,
-    pub position: &'a Cell<(&'static str, Line)>,
-    /// How the body panics, if it was built with overflow checks.
-    pub raise: Option<fn(u32, String) -> !>,
+    pub request: &'a Request<'a>,
+    /// The array's number among the captures.
+    pub capture: usize,
 }
 
 fn innermost(ty: &Type) -> Option<Primitive> {
@@ -81,6 +79,9 @@ impl<'a> ReducedArray<'a> {
         let (identity, per_element) =
             (combiner.identity(code.constant(ty, 0)), primitives(&element.ty));
 
+        let name = Name::Array(context.capture);
+        let share = Share::new(code, context.request, name, (combiner, false), vec![identity])?;
+
         let home = if identity.is_float() && !matches!(combiner, Combiner::Min | Combiner::Max) {
             let bytes = team.threads as usize * element.ty.bytes();
             let role = BufferRole::Workspace(Workspace { purpose: Purpose::Copies(number), bytes });
@@ -89,7 +90,11 @@ impl<'a> ReducedArray<'a> {
             let threads = i64::from(team.threads);
             let own = code.query(Query::Team).cast(U64) * threads + team.by_number().rank.cast(U64);
             Home::Copies { first, count: inputs.argument(Argument::Teams) * threads, own }
-        } else if team.threads > 1 && (ty.bytes() < 8 || context.device.team_atomics64) {
+        } else if team.threads > 1
+            && (ty.bytes() < 8 || context.request.capabilities.team_atomics64)
+            // An update is checked against the element's true value.
+            && share.excursion.is_none()
+        {
             let cache = team.allocate(Type::Array(Arc::new(Type::Primitive(ty)), CACHED));
             Home::Atomic(cache.map(|cache| Memory { ty: Type::Primitive(ty), ..cache }))
         } else {
@@ -97,8 +102,17 @@ impl<'a> ReducedArray<'a> {
         };
         let first = Memory { ty: Type::Primitive(ty), ..element.clone() };
         let len = array.len()? * per_element as i64;
-        let reduced =
-            Rc::new(Self { combiner, identity, number, first, per_element, len, home, context });
+        let reduced = Rc::new(Self {
+            combiner,
+            identity,
+            share,
+            number,
+            first,
+            per_element,
+            len,
+            home,
+            context,
+        });
 
         let start = Memory::start(code, Region::Reduced(reduced.clone()), element.ty);
         let borrow = |place, _| Value::Reference(place).temporary(code);
@@ -144,7 +158,7 @@ impl<'a> ReducedArray<'a> {
         };
         let update = match self.combiner {
             _ if value.is_float() => Update::With(&emulated),
-            Combiner::Sum | Combiner::WrappingSum => Update::Add(value),
+            Combiner::Sum => Update::Add(value),
             Combiner::Min => Update::Min(value),
             Combiner::Max => Update::Max(value),
             Combiner::BitAnd | Combiner::All => Update::And(value),
@@ -152,12 +166,11 @@ impl<'a> ReducedArray<'a> {
             Combiner::BitXor => Update::Xor(value),
             Combiner::Product | Combiner::User => Update::With(&emulated),
         };
-        let Context { reports, device, position, raise } = self.context;
-        let old = Place::Memory(target).atomically(update, device)?;
-        let Some((op, raise)) = self.combiner.checked(value).zip(raise) else { return Ok(()) };
-        let (text, line) = (op.overflow_message(), position.get().1);
-        let fail = || reports.fail(Site::Check { text, types: Vec::new(), raise, line }, &[]);
-        value.code.when(op.overflowing(old, value)?.overflows, fail)
+        let old = Place::Memory(target).atomically(update, &self.context.request.capabilities)?;
+        let Some(excursion) = &self.share.excursion else { return Ok(()) };
+        // A factor of zero may come before an overflow that the serial loop has first.
+        let erases = value.equals(0) & value.code.bool(self.combiner == Combiner::Product);
+        in_order::demand(self.context.reports, excursion.note_value(old) | erases)
     }
 
     /// Runs `body` on the index and the memory of each primitive in the team's cache.
@@ -180,8 +193,7 @@ impl<'a> ReducedArray<'a> {
     pub fn flush_cache(&self, team: &Team<'a>) -> Flow<()> {
         self.for_each_cached(team, |index, cached| {
             let total = cached.read(self.identity.ty);
-            let flush = || self.update(self.first.advanced(index), total);
-            self.unless_identity(total, || self.context.reports.catch_late(flush))
+            self.unless_identity(total, || self.update(self.first.advanced(index), total))
         })
     }
 

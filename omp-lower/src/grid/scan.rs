@@ -152,14 +152,10 @@ impl<'f, 'a> Scan<'f, 'a> {
 
     /// What an iteration combines into the accumulators. If it fails, so does its real body.
     fn contribution(&self, iteration: Scalar<'a>) -> Flow<Leaves<'a>> {
-        let kernel = &self.frame.kernel;
-        self.set(self.identity.clone())?;
-        kernel.is_first_pass.set(true);
-        let slice = || kernel.reports.muted(|| self.schedule.iterate(self.frame, iteration));
-        kernel.reports.catch(slice, || Ok(()))?;
-        kernel.is_first_pass.set(false);
-        let members = self.members.iter().map(|&it| kernel.accumulators.own[it].load()?.leaves());
-        Ok(members.collect::<Flow<Vec<_>>>()?.concat())
+        let known = self.frame.kernel.accumulators.shares.known.borrow().clone();
+        let shares: Vec<_> = self.members.iter().map(|&it| known[it].clone()).collect();
+        let iterate = || self.schedule.iterate(self.frame, iteration);
+        Ok(self.frame.first_pass(&shares, iterate)?.concat())
     }
 
     /// Each member, with its part of `leaves`.
@@ -180,15 +176,8 @@ impl<'f, 'a> Scan<'f, 'a> {
 
     /// The variables' values before the loop.
     fn originals(&self) -> Leaves<'a> {
-        let (kernel, mut position, mut leaves) = (&self.frame.kernel, 0, Vec::new());
-        for (member, identity) in kernel.accumulators.identities.iter().enumerate() {
-            let words = (position..).zip(identity).filter(|_| self.members.contains(&member));
-            leaves.extend(words.map(|(position, like)| {
-                kernel.inputs.argument(Argument::Original(position)).reinterpret(like.ty)
-            }));
-            position += identity.len();
-        }
-        leaves
+        let all = self.frame.kernel.accumulators.originals(self.frame.kernel.inputs);
+        self.members.iter().flat_map(|&it| all[it].clone()).collect()
     }
 
     fn carry(&self, unit: Scalar<'a>) -> Memory<'a> {

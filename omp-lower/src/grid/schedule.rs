@@ -7,6 +7,7 @@ use crate::language::Frame;
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Value};
 use crate::number::{Scalar, U32, U64};
+use crate::team::Order;
 use omp_ir::Query;
 
 pub struct Schedule<'a> {
@@ -64,6 +65,7 @@ impl<'a> Schedule<'a> {
     /// Runs each of this thread's iterations, or its team's, in ascending order.
     pub fn run(&self, frame: &Frame<'a>) -> Flow<()> {
         match self.pace {
+            _ if frame.kernel.request.keeps_order() => self.run_contiguous(frame),
             Pace::Once => {
                 let iteration = self.iteration.get();
                 let is_due =
@@ -75,6 +77,20 @@ impl<'a> Schedule<'a> {
                 self.run_while_whole(frame, self.pace.batch(), self.stride)?;
                 self.run_while_whole(frame, 1, self.stride.like(self.spacing))
             }
+        }
+    }
+
+    /// Gives each team one run of the iterations, and each thread one run of those, so that their
+    /// shares can be combined in the order of the iterations.
+    fn run_contiguous(&self, frame: &Frame<'a>) -> Flow<()> {
+        let [team, teams] =
+            [Query::Team, Query::Teams].map(|it| self.code.query(it).cast(self.total.ty));
+        let each = self.total.div_ceil(teams);
+        let start = (team * each).min(self.total);
+        let (count, iterate) = (each.min(self.total - start), |it| self.iterate(frame, start + it));
+        match frame.kernel.request.teams {
+            true => self.code.count(count.like(0), count, iterate),
+            false => frame.kernel.team.all().share(count, Order::Contiguous, iterate),
         }
     }
 

@@ -9,6 +9,9 @@ use omp_syntax::{Expr, Range, Struct};
 
 impl<'a> Frame<'a> {
     pub fn value(&self, expr: &Expr) -> Flow<Value<'a>> {
+        if let Some(done) = self.accumulation(expr) {
+            return done;
+        }
         let code = self.code;
         match expr {
             Expr::Literal(literal, typing) => self.literal(literal, *typing).map(Value::from),
@@ -52,12 +55,6 @@ impl<'a> Frame<'a> {
                 self.apply(&closure, arguments.collect::<Flow<_>>()?)
             }
             Expr::Block(block) => self.block(block),
-            // Only the side that runs is lowered.
-            Expr::If(condition, slice, body)
-                if self.intrinsic_arguments(condition, "is_first_pass").is_some() =>
-            {
-                self.value(if self.kernel.is_first_pass.get() { slice } else { body })
-            }
             Expr::If(condition, then, otherwise) => {
                 let condition = self.scalar(condition)?;
                 self.uncoerced(code.branch(

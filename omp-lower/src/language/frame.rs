@@ -22,8 +22,6 @@ pub struct Lowering<'a> {
     pub team: Team<'a>,
     pub captures: Vec<Place<'a>>,
     pub accumulators: Accumulators<'a>,
-    /// Whether a scan's body is only asked for its contribution.
-    pub is_first_pass: Cell<bool>,
     /// The latest place in the user's code, for a refusal.
     pub position: &'a Cell<(&'static str, Line)>,
     /// By the address of their `Describe`.

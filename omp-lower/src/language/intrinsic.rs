@@ -1,6 +1,7 @@
-//! The meaning of `omp_front::intrinsic`, which the macro rewrites atomics, scans and teams into.
+//! The meaning of `omp_front::intrinsic`, which the macro rewrites atomics and teams into.
 
 use super::Frame;
+use crate::Dependence;
 use crate::code::{Flow, Stop};
 use crate::memory::{Update, Value};
 use crate::number::Scalar;
@@ -22,13 +23,16 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn call_intrinsic(&self, call: &Call) -> Flow<Value<'a>> {
+        if let ("speculative", [value]) = (call.name.as_str(), &call.arguments[..]) {
+            return self.without_effects(Dependence::Swap, || self.value(value)).0;
+        }
         let arguments = self.values(&call.arguments)?;
         self.at(call.line);
         if let Some(operation) = call.name.strip_prefix("atomic_") {
             return self.atomic(operation, &arguments).map(Value::from);
         }
         match (call.name.as_str(), &arguments[..]) {
-            ("is_first_pass", []) => Ok(self.code.bool(self.kernel.is_first_pass.get()).into()),
+            ("operand" | "primitive", [operand]) => operand.clone().scalar().map(Value::from),
             _ => Err(Stop::mismatch()),
         }
     }

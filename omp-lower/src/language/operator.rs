@@ -4,7 +4,6 @@ use super::{Frame, Intent, Origin};
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::{I32, IntegerOp, Scalar};
-use crate::{Combiner, Reduction};
 use omp_front::{Describe, Fact};
 use omp_syntax::{Expr, Operation, Operator};
 
@@ -87,35 +86,8 @@ impl<'a> Frame<'a> {
     }
 
     fn numeric(&self, operation: &Operation, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
-        let is_sum = matches!(operation.operator, Operator::Add | Operator::Sub) && !a.is_float();
-        if is_sum && operation.right.iter().chain([&operation.left]).any(|it| self.is_share(it)) {
-            return Ok(if operation.operator == Operator::Sub { a - b } else { a + b });
-        }
         self.at(operation.line);
         self.arithmetic(operation.operator, a, b)
-    }
-
-    /// Whether `expr` is a part of a sum that may leave its type's range while the whole doesn't.
-    fn is_share(&self, expr: &Expr) -> bool {
-        let request = self.kernel.request;
-        let mut array = expr;
-        loop {
-            array = match array {
-                Expr::Index(index) => &index.base,
-                Expr::Deref(inner) => inner,
-                _ => break,
-            };
-        }
-        match (expr, array) {
-            (&Expr::Accumulator(number), _) => match request.reductions[number as usize] {
-                Reduction { scanned: true, .. } => self.kernel.is_first_pass.get(),
-                Reduction { combiner, .. } => combiner == Combiner::WrappingSum,
-            },
-            (_, &Expr::Capture(number)) => {
-                request.captures[number as usize].reduced == Some(Combiner::WrappingSum)
-            }
-            _ => false,
-        }
     }
 
     /// A binary operator that is not a comparison.

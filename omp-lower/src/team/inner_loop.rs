@@ -3,10 +3,10 @@
 //! The kernel has it twice. One thread can run it as it is written, which is always right. The
 //! team's threads share its iterations instead if its code is seen to allow that.
 
-use super::Order;
 use super::faults::Alarm;
 use super::independence::are_independent;
-use super::shares::Share;
+use super::shares::InnerShare;
+use crate::Cause;
 use crate::code::{Flow, Mark, Marks, Register, Stop};
 use crate::language::Frame;
 use crate::memory::Value;
@@ -36,7 +36,7 @@ struct InnerLoop<'f, 'a> {
     options: Options,
     /// The fused loops, outermost first.
     nest: Vec<&'f For>,
-    shares: &'f [Share<'a>],
+    shares: &'f [InnerShare<'a>],
     alarm: Alarm<'a>,
 }
 
@@ -60,10 +60,13 @@ impl<'a> Frame<'a> {
         let (in_order, loans) = team.lend_registers(|| inner.in_order(&items))?;
         let may_share = inner.nest.len() == options.depth
             && reports.print_sites() == printed_before
-            && shares.iter().all(|share| share.can_split);
+            && !self.kernel.request.is_in_order();
         code.labelled(|done| {
             if may_share {
-                code.labelled(|give_up| inner.try_in_parallel(items, done, give_up))?;
+                match code.labelled(|give_up| inner.try_in_parallel(items, done, give_up)) {
+                    Err(Stop::Refused(cause)) if matches!(*cause, Cause::NeedsOrder(_)) => {}
+                    other => other?,
+                }
             }
             code.append(in_order);
             Ok(())
@@ -125,17 +128,15 @@ impl<'a> InnerLoop<'_, 'a> {
     /// Has the threads share the iterations with the numbers below `count`.
     fn in_parallel(&self, count: Scalar<'a>, iterate: &dyn Fn(Scalar<'a>) -> Flow<()>) -> Flow<()> {
         let (code, team) = (self.frame.code, &self.frame.kernel.team);
-        let (lanes, order) = match self.shares.iter().any(|share| share.is_ordered) {
-            true => (team.all(), Order::Contiguous),
-            false => (team.by_number(), Order::Interleaved),
-        };
         let current: Register<'a> = code.register(U64);
         let run = |number| {
             current.set(number);
             iterate(number)
         };
         code.barrier();
-        team.watch(&self.alarm, || current.get(), || lanes.share(count, order, run))
+        self.frame.share_iterations((self.shares, &self.alarm), count, iterate, |lanes, order| {
+            team.watch(&self.alarm, || current.get(), || lanes.share(count, order, run))
+        })
     }
 
     /// Evaluates what the fused loops run over, unless that has an effect or their items can only

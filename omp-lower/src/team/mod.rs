@@ -16,7 +16,7 @@ use crate::language::Reports;
 use crate::memory::Inputs;
 use crate::number::{U32, U64};
 use omp_ir::Query;
-use shares::Share;
+use shares::InnerShare;
 use std::cell::{Cell, OnceCell, RefCell};
 
 pub struct Team<'a> {
@@ -36,7 +36,7 @@ pub struct Team<'a> {
     /// How many locals have found no room.
     spills: Cell<usize>,
     /// Those of the inner loop that comes next.
-    shares: RefCell<Vec<Share<'a>>>,
+    shares: RefCell<Vec<InnerShare<'a>>>,
     /// The iteration of an inner loop in which this thread failed, or else the greatest number.
     failed_at: Register<'a>,
 }

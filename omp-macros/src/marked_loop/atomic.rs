@@ -1,12 +1,24 @@
-//! The forms of `#[atomic]`, each as one call that gives the old value.
+//! The forms of `#[atomic]`, each as one call that gives the old value. Operands and subscripts are
+//! evaluated before it, in Rust's order and as often.
 
 use super::intrinsic;
+use super::same_place::{SamePlace, may_name};
 use crate::generated::{hidden, located};
-use crate::place::{is_assigning, is_place, peeled, same_tokens};
-use proc_macro2::{Span, TokenStream};
+use crate::place::{is_assigning, is_place, peeled, root_of, same_tokens};
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Block, Error, Expr, ExprIf, Lit, Stmt, parse_quote};
+use syn::visit::Visit;
+use syn::{BinOp, Block, Error, Expr, ExprIf, Lit, Pat, Stmt, parse_quote};
+
+/// Wraps the new value of a compare-and-swap. Another thread may win while it is being evaluated,
+/// so if it has an effect the loop runs in order.
+pub const SPECULATIVE: &str = "speculative";
+/// Wraps the right operand of an operator, and gives it as a primitive.
+pub const OPERAND: &str = "operand";
+/// The same, where it must not be a reference.
+pub const PRIMITIVE: &str = "primitive";
 
 /// An atomic statement, taken apart.
 pub struct Atomic {
@@ -18,71 +30,143 @@ pub struct Atomic {
 const FORMS: &str = "`#[atomic]` takes `x op= v;`, `x = v;`, `let v = x;`, `x = x.min(v);`, `x = x.max(v);`, \
     `let old = { let old = x; x += v; old };` and `let won = if x == old { x = new; true } else { false };`";
 
+/// The methods that may be called again, if another thread gets in between.
+const METHODS: &str = "min max wrapping_add wrapping_sub wrapping_mul \
+    saturating_add saturating_sub saturating_mul";
+
 /// For the expression of a statement, or with `is_value` for the value of a `let`.
 pub fn desugar(expr: &Expr, is_value: bool) -> syn::Result<Atomic> {
+    let mut attributes = FirstAttribute(None);
+    attributes.visit_expr(expr);
+    if let Some(span) = attributes.0 {
+        let message = "an atomic statement can't have an attribute inside it; evaluate this part in a \
+                       `let` before the statement";
+        return Err(Error::new(span, message));
+    }
     let atomic = match peeled(expr) {
         Expr::If(choice) => compare_exchange(choice),
-        Expr::Block(block) => capture(&block.block),
+        Expr::Block(block) => capture(&block.block)?,
         place if is_value && is_place(place) => {
             let desugared = operation("atomic_load", place, quote!());
             Some(Atomic { place: place.clone(), desugared })
         }
-        statement => update(statement).map(|Update { place, statements, .. }| Atomic {
-            place,
-            desugared: parse_quote!({ #statements }),
-        }),
+        statement => Update::of(statement).and_then(|update| update.desugared(Reading::None)),
     };
     atomic.ok_or_else(|| Error::new_spanned(expr, FORMS))
 }
 
-/// Statements that change `place`, and leave its former value in the hidden variable `old`.
-struct Update {
-    place: Expr,
-    statements: TokenStream,
-    /// The value that was stored.
-    new: TokenStream,
+/// One that removes code, or that makes a part of the statement atomic by itself.
+struct FirstAttribute(Option<Span>);
+
+impl Visit<'_> for FirstAttribute {
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        let name = attribute.path().segments.last().map(|segment| segment.ident.to_string());
+        if name.is_some_and(|name| lists("cfg cfg_attr atomic", &name)) {
+            self.0.get_or_insert(attribute.span());
+        }
+    }
 }
 
-fn update(statement: &Expr) -> Option<Update> {
-    let [old, value] = ["old", "operand"].map(hidden);
-    let (place, operand, new, native) = match peeled(statement) {
-        Expr::Binary(binary) if is_assigning(&binary.op) => {
-            (&binary.left, &*binary.right, applied(binary.op), native(&binary.op))
-        }
-        Expr::Assign(assign) => match peeled(&assign.right) {
-            Expr::Binary(binary) if same_tokens(&binary.left, &assign.left) => {
-                (&assign.left, &*binary.right, applied(binary.op), native(&binary.op))
+/// A statement that changes `place`.
+struct Update<'e> {
+    place: &'e Expr,
+    operand: &'e Expr,
+    /// Whether the right side spells the place too.
+    repeats_place: bool,
+    is_operator: bool,
+    /// The value to store, in terms of the hidden variables `old` and `operand`.
+    new: TokenStream,
+    native: Option<&'static str>,
+}
+
+/// When a capture reads the place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    None,
+    Before,
+    After,
+}
+
+impl<'e> Update<'e> {
+    fn of(statement: &'e Expr) -> Option<Self> {
+        let [old, value] = ["old", "operand"].map(hidden);
+        let operator = |place, binary: &'e syn::ExprBinary, repeats_place| {
+            let (operand, new, native) = (&*binary.right, applied(binary.op), native(&binary.op));
+            let update = Self { place, operand, repeats_place, is_operator: true, new, native };
+            (!matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) || is_inert(operand))
+                .then_some(update)
+        };
+        let assign = match peeled(statement) {
+            Expr::Binary(binary) if is_assigning(&binary.op) => {
+                return operator(&binary.left, binary, false);
+            }
+            Expr::Assign(assign) => assign,
+            _ => return None,
+        };
+        let place = &*assign.left;
+        let (operand, repeats_place, new, native) = match peeled(&assign.right) {
+            Expr::Binary(binary) if same_tokens(&binary.left, place) => {
+                return operator(place, binary, true);
             }
             Expr::MethodCall(call)
-                if same_tokens(&call.receiver, &assign.left) && call.args.len() == 1 =>
+                if same_tokens(&call.receiver, place) && call.args.len() == 1 =>
             {
                 let method = &call.method;
-                let native = [("min", "atomic_min"), ("max", "atomic_max")]
-                    .into_iter()
-                    .find(|(name, _)| method == name);
-                (
-                    &assign.left,
-                    &call.args[0],
-                    quote!(#old.#method(#value)),
-                    native.map(|(_, native)| native),
-                )
+                let native = match method.to_string().as_str() {
+                    "min" => Some("atomic_min"),
+                    "max" => Some("atomic_max"),
+                    name => lists(METHODS, name).then_some(None)?,
+                };
+                (&call.args[0], true, quote!(#old.#method(#value)), native)
             }
-            _ => (&assign.left, &*assign.right, quote!(#value), Some("atomic_swap")),
-        },
-        _ => return None,
-    };
-    let call = match native {
-        Some(native) => operation(native, place, quote!(#value)),
-        None => operation("atomic_update", place, quote!(|#old| #new)),
-    };
-    // The operators also take a reference, as an iterator gives one.
-    let is_name = matches!(peeled(operand), Expr::Path(_))
-        && native.is_some_and(|name| name != "atomic_swap");
-    let copy = is_name.then(|| quote_spanned!(operand.span()=> .clone()));
-    let overflow_check =
-        matches!(native, Some("atomic_add" | "atomic_sub")).then(|| quote!(let _ = #new;));
-    let statements = quote!(let #value = #operand #copy; let #old = #call; #overflow_check);
-    is_place(place).then(|| Update { place: (**place).clone(), statements, new })
+            _ => (&*assign.right, false, quote!(#value), Some("atomic_swap")),
+        };
+        Some(Self { place, operand, repeats_place, is_operator: false, new, native })
+    }
+
+    fn desugared(&self, reading: Reading) -> Option<Atomic> {
+        let Self { place: written, operand, new, native, .. } = self;
+        let [old, value] = ["old", "operand"].map(hidden);
+        // How often Rust finds the place before it evaluates the operand, and after.
+        let before = usize::from(self.repeats_place) + usize::from(reading == Reading::Before);
+        let after = 1 + usize::from(reading == Reading::After);
+        let same = SamePlace::new(written, &operand.to_token_stream());
+        let (place, mut steps) = match before + after {
+            1 => (*written, vec![quote!()]),
+            count => (&same.place, [vec![same.first()], vec![same.again(); count - 1]].concat()),
+        };
+        // In `x[k] += v`, Rust evaluates `k` first if `v` is a reference.
+        let is_order_moot = self.repeats_place
+            || same.is_evident()
+            || is_inert(operand)
+                && root_of(operand).is_none_or(|it| !may_name(written.to_token_stream(), it, true));
+        let operand = match (self.is_operator, is_order_moot) {
+            (true, true) => intrinsic::call(OPERAND, operand.span(), quote!(#operand)),
+            (true, false) => intrinsic::call(PRIMITIVE, operand.span(), quote!(#operand)),
+            (false, _) => (*operand).clone(),
+        };
+        steps.insert(before, quote!(let #value = #operand;));
+
+        let call = match native {
+            Some(native) => operation(native, place, quote!(#value)),
+            None => operation("atomic_update", place, quote!(|#old| #new)),
+        };
+        let overflow_check =
+            matches!(native, Some("atomic_add" | "atomic_sub")).then(|| quote!(let _ = #new;));
+        let result = match reading {
+            Reading::None => quote!(),
+            Reading::Before => quote!(#old),
+            Reading::After => new.clone(),
+        };
+        let desugared = parse_quote!({ #(#steps)* let #old = #call; #overflow_check #result });
+        let is_one_place = is_place(written) && (before + after == 1 || root_of(written).is_some());
+        is_one_place.then(|| Atomic { place: (*written).clone(), desugared })
+    }
+}
+
+/// Whether nobody can tell if it has been evaluated.
+fn is_inert(operand: &Expr) -> bool {
+    matches!(peeled(operand), Expr::Lit(_) | Expr::Path(_))
 }
 
 /// `old op operand`, for `op` or `op=`, with panics shown at the user's operator.
@@ -106,23 +190,34 @@ fn native(op: &BinOp) -> Option<&'static str> {
 }
 
 /// `{ let old = x; x += v; old }`, or `{ x += v; x }`.
-fn capture(block: &Block) -> Option<Atomic> {
-    let (Update { place, statements, .. }, result) = match &block.stmts[..] {
-        [Stmt::Local(old), Stmt::Expr(statement, Some(_)), Stmt::Expr(result, None)] => {
-            let update = update(statement)?;
-            let is_old = same_tokens(&old.init.as_ref()?.expr, &update.place)
-                && same_tokens(&old.pat, result);
-            let name = hidden("old");
-            is_old.then_some((update, quote!(#name)))?
+fn capture(block: &Block) -> syn::Result<Option<Atomic>> {
+    let (read, statement, reading) = match &block.stmts[..] {
+        [Stmt::Local(old), Stmt::Expr(statement, Some(_)), Stmt::Expr(result, None)]
+            if let (Pat::Ident(binding), Some(init)) = (&old.pat, &old.init)
+                && same_tokens(binding, result)
+                && init.diverge.is_none() =>
+        {
+            refuse_uses(&binding.ident, statement)?;
+            (&*init.expr, statement, Reading::Before)
         }
         [Stmt::Expr(statement, Some(_)), Stmt::Expr(result, None)] => {
-            let update = update(statement).filter(|update| same_tokens(&update.place, result))?;
-            let new = update.new.clone();
-            (update, new)
+            (result, statement, Reading::After)
         }
-        _ => return None,
+        _ => return Ok(None),
     };
-    Some(Atomic { place, desugared: parse_quote!({ #statements #result }) })
+    let update = Update::of(statement).filter(|update| same_tokens(update.place, read));
+    Ok(update.and_then(|update| update.desugared(reading)))
+}
+
+fn refuse_uses(old: &Ident, statement: &Expr) -> syn::Result<()> {
+    if !may_name(statement.to_token_stream(), old, false) {
+        return Ok(());
+    }
+    let message = format!(
+        "`{old}` is known only once the atomic update has happened, so the update can't use that \
+         name; rename it, or read the value with `#[atomic] let` and store it with a compare-and-swap"
+    );
+    Err(Error::new_spanned(statement, message))
 }
 
 /// `if x == old { x = new; true } else { false }`, or the same without a value.
@@ -133,24 +228,36 @@ fn compare_exchange(choice: &ExprIf) -> Option<Atomic> {
     else {
         return None;
     };
-    let expected = match test.op {
-        BinOp::Eq(_) if same_tokens(&test.left, &store.left) => &test.right,
-        BinOp::Eq(_) if same_tokens(&test.right, &store.left) => &test.left,
-        _ => return None,
-    };
-    let (wanted, new) = (hidden("expected"), &store.right);
-    let call = operation("atomic_compare_exchange", &store.left, quote!(#wanted, #new));
-    let result = match choice.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
+    let end = match choice.else_branch.as_ref().map(|(_, otherwise)| &**otherwise) {
         None if rest.is_empty() => quote!(;),
-        Some(Expr::Block(otherwise))
-            if is_just(rest, true) && is_just(&otherwise.block.stmts, false) =>
-        {
-            quote!(== #wanted)
-        }
+        Some(Expr::Block(it)) if is_just(rest, true) && is_just(&it.block.stmts, false) => quote!(),
         _ => return None,
     };
-    let desugared = parse_quote!({ let #wanted = #expected; #call #result });
-    is_place(&store.left).then(|| Atomic { place: (*store.left).clone(), desugared })
+    let (written, new, [wanted, value]) =
+        (&*store.left, &*store.right, ["expected", "operand"].map(hidden));
+    let is_left = same_tokens(&test.left, written);
+    let expected = match test.op {
+        BinOp::Eq(_) if is_left => &test.right,
+        BinOp::Eq(_) if same_tokens(&test.right, written) => &test.left,
+        _ => return None,
+    };
+    let same = SamePlace::new(written, &quote!(#expected #new));
+    let mut operands = [same.first(), quote!(let #wanted = #expected;)];
+    operands.rotate_left(usize::from(!is_left));
+
+    let swap = |new| operation("atomic_compare_exchange", &same.place, quote!(#wanted, #new));
+    let outcome = if is_inert(new) && same.is_evident() {
+        let swap = swap(new.to_token_stream());
+        quote!(#swap == #wanted)
+    } else {
+        let (load, again) = (operation("atomic_load", &same.place, quote!()), same.again());
+        let new = intrinsic::call(SPECULATIVE, new.span(), quote!(#new));
+        let swap = swap(quote!(#value));
+        quote!(#load == #wanted && { let #value = #new; #again #swap == #wanted })
+    };
+    let won = hidden("won");
+    let desugared = parse_quote!({ #(#operands)* let #won = #outcome; #won #end });
+    root_of(written).map(|_| Atomic { place: written.clone(), desugared })
 }
 
 fn operation(name: &str, place: &Expr, operands: TokenStream) -> Expr {

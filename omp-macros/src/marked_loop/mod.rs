@@ -6,7 +6,6 @@
 
 mod atomic;
 mod collapse;
-mod contribution;
 mod host;
 mod hygiene;
 mod intrinsic;
@@ -16,16 +15,18 @@ mod nest;
 mod prelude;
 mod races;
 mod resolve;
+mod same_place;
+mod split;
 mod table;
 mod team;
 mod term;
+mod update;
 
 pub use team::{INNER_CLAUSES, Team};
 
 use crate::directive::{Clauses, Kind, StripDirectives};
 use crate::function::Function;
 use crate::generated::quietly;
-use crate::marker::Marker;
 use nest::Nest;
 use quote::quote;
 use resolve::Resolved;
@@ -90,11 +91,10 @@ fn analyze(
 
 fn expand(
     function: &Function,
-    mut analysis: Analysis,
+    analysis: Analysis,
     team: Option<&Team>,
     mut serial: Expr,
 ) -> syn::Result<Expr> {
-    add_first_pass(&mut analysis)?;
     let launch = launch::generate(function, &analysis, team)?;
 
     // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
@@ -122,19 +122,4 @@ fn expand(
             }
         }
     )))
-}
-
-/// Lets a scan's body be asked for an iteration's contribution alone.
-fn add_first_pass(Analysis { clauses, nest, .. }: &mut Analysis) -> syn::Result<()> {
-    let names = |scanned: bool| -> Vec<_> {
-        let numbers = (0..).zip(clauses.accumulators()).filter(|(_, each)| each.scanned == scanned);
-        numbers.map(|(number, _)| Marker::Accumulator(number).name()).collect()
-    };
-    if !names(true).is_empty() {
-        let (body, first) =
-            (&nest.body, contribution::contribution(&nest.body, &names(true), &names(false))?);
-        let is_first = intrinsic::call("is_first_pass", nest.span, quote!());
-        nest.body = parse_quote!(if #is_first { #first } else { #body });
-    }
-    Ok(())
 }

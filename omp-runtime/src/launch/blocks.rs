@@ -4,10 +4,11 @@
 //! block from the sum of those before it. A long scan goes in rounds, so that the second pass finds
 //! its data in the caches. A reduced array has a copy for each block.
 
+use super::Site;
 use super::accumulators::Pairs;
 use super::native::{EndOfIteration, Iteration, Native};
 use super::placement::HostRun;
-use omp_host::{Body, Mode, Reducer};
+use omp_host::{Body, Launch, Mode, Reducer};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
@@ -32,22 +33,22 @@ pub(super) fn copies(run: &HostRun, bytes: usize, useful: u64) -> u64 {
 
 pub(super) fn run<const N: usize, const K: usize, A, R, V, F>(
     run: &HostRun,
-    originals: A,
+    values: &mut A,
     native: Native<'_, K, V, F>,
-) -> A
-where
+) where
     A: Pairs,
     R: Reducer<A>,
     V: Copy + Sync,
     F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
 {
-    let (counts, iterations) = (run.counts::<N>(), run.iterations());
+    let (counts, launch) = (run.counts::<N>(), Launch { distribution: None, ..run.launch([0]) });
+    let (site, iterations) = (run.site, run.iterations());
+    let layout = Layout { site, iterations, copies: run.copies, mode: run.mode };
     // Runs the first of `blocks` blocks, one for each of `values`, and leaves what they end with.
     let pass = |range: Range<u64>, blocks: u64, values: &mut [A], is_first_pass: bool| {
-        let mut launch = run.launch([values.len() as u64]);
-        launch.distribution = None;
+        let mut launch = Launch { counts: [values.len() as u64], ..launch };
         if is_first_pass {
-            launch.history = &run.site.memory.first_pass;
+            launch.history = &site.memory.first_pass;
         }
         let (values, first, length) =
             (&Slots(values.as_mut_ptr()), range.start, range.end - range.start);
@@ -74,7 +75,16 @@ where
             },
         );
     };
-    in_rounds::<A, R>(run, iterations, originals, &pass)
+    omp_host::with_stack_for::<A>(|| *values = in_rounds::<A, R>(layout, *values, &pass));
+}
+
+/// What decides the rounds and the blocks.
+#[derive(Clone, Copy)]
+struct Layout {
+    site: &'static Site,
+    iterations: u64,
+    copies: Option<u64>,
+    mode: Mode,
 }
 
 /// The accumulators of each block.
@@ -92,12 +102,11 @@ unsafe impl<A: Send> Sync for Slots<A> {}
 type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
 
 fn in_rounds<A: Pairs, R: Reducer<A>>(
-    run: &HostRun,
-    iterations: u64,
+    Layout { site, iterations, copies, mode }: Layout,
     mut values: A,
     pass: &Pass<'_, A>,
 ) -> A {
-    let (sites, identity) = (run.site.accumulators, R::identity());
+    let (sites, identity) = (site.accumulators, R::identity());
     let scans = sites.iter().any(|site| site.scanned);
     let in_order = |range: Range<u64>, values: A| {
         let mut values = [values];
@@ -107,8 +116,8 @@ fn in_rounds<A: Pairs, R: Reducer<A>>(
     let mut first = 0;
     while first < iterations {
         let length = if scans { ROUND.min(iterations - first) } else { iterations };
-        let blocks = run.copies.unwrap_or(length / LEAST_SCANNED_BLOCK);
-        if blocks <= 1 || run.mode == Mode::Serial {
+        let blocks = copies.unwrap_or(length / LEAST_SCANNED_BLOCK);
+        if blocks <= 1 || mode == Mode::Serial {
             return in_order(first..iterations, values);
         }
         let (round, last) = (first..first + length, blocks as usize - 1);

@@ -61,6 +61,8 @@ pub(super) struct Instance {
     kernels: Mutex<Vec<(Device, Variant, Result<&'static Kernel>)>>,
     /// The variants that `OMP_KEEP` has written.
     pub(super) kept: Mutex<Vec<Variant>>,
+    /// For each of [`Checks`], whether the host may split the loop as a device would.
+    vouches: [OnceLock<bool>; 3],
     next: Instances,
 }
 
@@ -75,6 +77,19 @@ pub(super) struct Kernel {
 impl Instances {
     pub(super) const fn new() -> Self {
         Self(OnceLock::new())
+    }
+
+    /// Whether the loop has a kernel whose threads share it, and that evaluates no operand ahead of
+    /// time which could panic.
+    pub(super) fn vouch(&self, describe: Describe, checks: Checks) -> bool {
+        let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
+        all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).is_some_and(|it| {
+            *it.vouches[checks as usize].get_or_init(|| {
+                let variant = usual_variant(it.site, Shape::default(), checks, false);
+                let lowered = it.lower_as("vouched", Capabilities::FULL, variant);
+                lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.skips_panics)
+            })
+        })
     }
 
     pub(super) fn find(
@@ -120,6 +135,7 @@ impl Instance {
             names: Mutex::default(),
             kernels: Mutex::default(),
             kept: Mutex::default(),
+            vouches: Default::default(),
             next: Instances::new(),
         }
     }

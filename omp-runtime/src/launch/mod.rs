@@ -24,13 +24,14 @@ mod scratch;
 mod shape;
 mod site;
 mod source;
+mod split;
 mod staging;
 mod symbol;
 mod teams;
 mod turn;
 mod unfinished;
 
-pub use accumulators::{Accumulators, wrapping_add, wrapping_sub};
+pub use accumulators::{Accumulators, as_term, term, wrapping};
 pub use axis::{Axis, Bounds, Counter};
 pub(crate) use gather::Gathered;
 pub use lanes::Lanes;
@@ -40,6 +41,7 @@ pub use placement::Placement;
 pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{Pieces, check_copy, cut, holds_elements, slice_of};
+pub use split::{can_tally, overflows_alike};
 pub(crate) use staging::Staging;
 pub(crate) use unfinished::{Besides, Unfinished};
 
@@ -79,7 +81,7 @@ struct Plan {
 
 impl Launch<'_> {
     /// Places a loop of a `#[parallel]` function.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
         let (runtime, plan) = self.plan().or_panic();
@@ -97,7 +99,7 @@ impl Launch<'_> {
     /// # Safety
     /// The site, the numbers, the descriptions and the views are those of one loop. The views are
     /// next used to finish the result, and not after that.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub unsafe fn on_target<A: DeviceCopy, R: Reducer<A>>(
         mut self,
@@ -105,8 +107,11 @@ impl Launch<'_> {
         (describe, combine): (Describe, Option<Describe>),
         views: &mut [Offloadable<'_>],
     ) -> Placement<A, R> {
-        let (originals, mut total) = (accumulators.0, R::identity());
-        let mut fold = |words: &[u64]| total = R::combine(total, A::from_words(&mut Words(words)));
+        let (originals, mut total) = (accumulators.0, accumulators.0);
+        let mut fold = |words: &[u64], is_final: bool| {
+            let part = A::from_words(&mut Words(words));
+            total = if is_final { part } else { R::combine(total, part) };
+        };
         let signature = Signature::new::<A, R>(describe, combine);
         let settled = match self.as_before(describe) {
             // SAFETY: the contract is the same.
@@ -115,7 +120,7 @@ impl Launch<'_> {
             settled => settled,
         };
         match settled {
-            None => Placement::new(R::combine(originals, total), None),
+            None => Placement::new(total, None),
             Some(settled) => Placement::new(originals, Some(HostRun::new(&self, settled))),
         }
     }
@@ -142,7 +147,7 @@ impl Launch<'_> {
         signature: Signature,
         views: &mut [Offloadable<'_>],
         originals: &dyn Fn() -> Vec<u64>,
-        fold: &mut dyn FnMut(&[u64]),
+        fold: &mut offload::Fold<'_>,
     ) -> Result<Option<OnHost>> {
         let device = chosen_device(self.device, self.enabled)?;
         let (runtime, plan) = self.plan()?;
@@ -166,7 +171,16 @@ impl Launch<'_> {
         {
             // SAFETY: the caller vouches for the loop, and the plan for its iterations.
             match unsafe {
-                offload::run(runtime, self, instance, plan, offload, views, &originals(), fold)
+                offload::run(
+                    runtime,
+                    self,
+                    instance,
+                    (plan, None),
+                    offload,
+                    views,
+                    &originals(),
+                    fold,
+                )
             } {
                 Ok(()) if observe::checks() => {
                     return check::after(self, offload.open()?, views).map(|()| None);

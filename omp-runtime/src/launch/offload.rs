@@ -10,9 +10,16 @@ use crate::observe::{self, Kind, Stopwatch};
 use crate::range_set::hull;
 use crate::runtime::Runtime;
 use crate::view::Offloadable;
+use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
-use omp_lower::{AxisValues, BufferRole, Lowered, Numbers, Outcome, Variant};
+use omp_lower::{AxisValues, BufferRole, Lowered, Numbers, Outcome, Supply, Variant};
 use omp_plan::Footprint;
+
+/// One thread runs so many iterations about as soon as many would.
+const FEW_IN_ORDER: u64 = 256;
+
+/// Takes each team's shares of the accumulators in turn, or with `true` their final values.
+pub(super) type Fold<'a> = dyn FnMut(&[u64], bool) + 'a;
 
 /// After an error that [is a device's failure](Error::is_device_failure), all data is as it was.
 ///
@@ -23,11 +30,11 @@ pub(super) unsafe fn run(
     runtime: &Runtime,
     launch: &Launch<'_>,
     instance: &Instance,
-    plan: Plan,
+    (plan, supply): (Plan, Option<Supply>),
     offload: &'static Offload,
     views: &mut [Offloadable<'_>],
     originals: &[u64],
-    fold: &mut dyn FnMut(&[u64]),
+    fold: &mut Fold<'_>,
 ) -> Result<()> {
     let (open, info) = (offload.open()?, offload.info());
     let count_launch = || open.device.count(|stats| stats.launches += 1);
@@ -46,7 +53,8 @@ pub(super) unsafe fn run(
     let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
     let small_arrays =
         arrays.iter().all(|it| it.host.as_shared().all_bytes().len() as u64 <= 1 << 32);
-    let variant = Variant { small_arrays, ..variant(launch, plan, Some(info)) };
+    let usual = variant(launch, plan, Some(info));
+    let variant = Variant { small_arrays, supply: supply.unwrap_or(usual.supply), ..usual };
     let mut kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
     if let Some(limit) = teams::fewer_threads(variant.thread_limit, &kernel.lowered, &lengths, info)
     {
@@ -54,13 +62,19 @@ pub(super) unsafe fn run(
         kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
     }
     let lowered = &kernel.lowered;
+    if let Some(dependence) = lowered.dependence.filter(|_| iterations > FEW_IN_ORDER) {
+        let message =
+            format_args!("{} runs in order on one thread, because {dependence}", launch.site);
+        warn_once((launch.site.identity(), "dependence"), message);
+    }
     let teams = teams::count(launch, lowered, &lengths, info)?;
     let axes = &axes(launch);
     let numbers = Numbers { axes, words: &words, lengths: &lengths, originals, teams };
 
     narrow_footprints(lowered, &mut arrays);
     let mapping = LoopMapping::new(open, &mut arrays)?;
-    let needs_answer = lowered.partial_words() > 0 || lowered.may_be_cut || lowered.checks_races();
+    let may_be_undone = lowered.may_be_cut || lowered.may_demand_order;
+    let needs_answer = lowered.partial_words() > 0 || may_be_undone || lowered.checks_races();
     let waits = !launch.site.nowait || needs_answer || !mapping.is_all_present();
     if waits {
         open.report(&Besides::Nothing)?;
@@ -68,7 +82,7 @@ pub(super) unsafe fn run(
         open.report(&Besides::Orphans)?;
     }
 
-    let snapshot = lowered.may_be_cut.then(|| mapping.snapshot()).transpose()?;
+    let snapshot = may_be_undone.then(|| mapping.snapshot()).transpose()?;
     let scratch = Scratch::new(open, lowered, teams)?;
     let lost = |cause: Error| cause.interrupting(launch.site, open.device);
     // The host can start over only while it has the former values of all that is written.
@@ -96,11 +110,24 @@ pub(super) unsafe fn run(
     }
     let reports = scratch.read().and_then(|reports| open.wait().map(|()| reports));
     let reports = reports.map_err(once_begun)?;
+    let undo = || snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.restore()).map_err(lost);
     match lowered.outcome(reports.status()) {
+        Outcome::Cut => {
+            undo()?;
+            Err(Error::LoopBudget(info.capabilities.loop_budget.unwrap_or(u32::MAX)))
+        }
+        _ if lowered.demands_order(reports.status(), reports.partials()) => {
+            undo()?;
+            drop((snapshot, mapping));
+            let plan = (plan, Some(Supply::InOrder));
+            // SAFETY: the loop is the same, and its data is as it was.
+            unsafe { run(runtime, launch, instance, plan, offload, views, originals, fold) }
+        }
         Outcome::Done => {
             count_launch();
             lowered.print(reports.prints(), None);
-            reports.partials().chunks(lowered.partial_words().max(1)).for_each(fold);
+            let partials = reports.partials().chunks(lowered.partial_words().max(1));
+            partials.for_each(|words| fold(words, lowered.is_in_order()));
             // SAFETY: the kernel ran to its end, and does what the user's well-typed loop does.
             unsafe { mapping.finish() }.map_err(lost)?;
             lowered
@@ -112,10 +139,6 @@ pub(super) unsafe fn run(
             lowered.print(reports.prints(), Some(failure.iteration()));
             mapping.finish_in_place();
             failure.raise()
-        }
-        Outcome::Cut => {
-            snapshot.map_or(Ok(()), |snapshot| snapshot.restore()).map_err(lost)?;
-            Err(Error::LoopBudget(info.capabilities.loop_budget.unwrap_or(u32::MAX)))
         }
     }
 }
@@ -166,15 +189,16 @@ unsafe fn start(
     for (number, (stage, &program)) in
         kernel.lowered.stages.iter().zip(&kernel.programs).enumerate()
     {
-        let launch = omp_backend::Launch {
-            program,
-            teams: stage.teams(numbers).min(info.max_teams.into()) as u32,
-            buffers: &stage.buffers.iter().map(pointer).collect::<Vec<_>>(),
-            arguments: &stage.arguments(numbers),
-        };
-        // SAFETY: the caller vouches for the arrays and the scratch, and the rest was made for it.
-        let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
-        result.map_err(|error| if number > 0 { once_begun(error) } else { error })?;
+        let buffers = &stage.buffers.iter().map(pointer).collect::<Vec<_>>();
+        let teams = stage.teams(numbers).min(info.max_teams.into()) as u32;
+        let arguments = &stage.arguments(numbers);
+        for piece in 0..stage.launches(numbers) {
+            let launch = omp_backend::Launch { program, teams, buffers, arguments };
+            // SAFETY: the caller vouches for the arrays and the scratch, and the rest was made for it.
+            let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
+            result
+                .map_err(|error| if number > 0 || piece > 0 { once_begun(error) } else { error })?;
+        }
     }
     Ok(())
 }

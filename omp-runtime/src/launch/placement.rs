@@ -17,8 +17,8 @@ use std::marker::PhantomData;
 /// Where a loop runs. `A` and `R` are those of its [`Accumulators`](super::Accumulators).
 pub struct Placement<A, R> {
     /// The accumulators before the host runs the loop, or after a device has.
-    values: A,
-    host: Option<HostRun>,
+    pub(super) values: A,
+    pub(super) host: Option<HostRun>,
     reducer: PhantomData<R>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct HostRun {
     pub(super) site: &'static Site,
     counts: [u64; MAX_AXES],
     pub(super) mode: Mode,
-    checks: Checks,
+    pub(super) checks: Checks,
     threads: usize,
     distribution: Option<Distribution>,
     /// Whether its iterations are known to be cheap.
@@ -140,12 +140,12 @@ impl HostRun {
     /// Shows `run` the body, and then does what is left of the launch.
     #[inline(always)]
     #[track_caller]
-    fn around<const K: usize, V, F, A>(
+    fn around<const K: usize, V, F>(
         &mut self,
         outputs: [Output; K],
         (views, closure): (V, F),
-        run: impl FnOnce(&Self, Native<'_, K, V, F>) -> A,
-    ) -> A {
+        run: impl FnOnce(&Self, Native<'_, K, V, F>),
+    ) {
         match self.extras.as_mut().and_then(|extras| extras.turn.as_mut()) {
             None => Device::host().count(|stats| stats.launches += 1),
             Some(turn) => turn.begin(),
@@ -159,11 +159,10 @@ impl HostRun {
         };
         let iteration = Iteration::new(self.checks != Checks::None, outputs);
         let (is_steady, streams) = (self.is_steady, streams.as_deref());
-        let values = run(self, Native { closure, views, iteration, is_steady, streams });
+        run(self, Native { closure, views, iteration, is_steady, streams });
         if let Some(extras) = self.extras.take() {
             extras.put_back();
         }
-        values
     }
 }
 
@@ -221,10 +220,20 @@ impl<A, R> Placement<A, R> {
         V: Copy + Sync,
         F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
     {
-        let (values, Some(run)) = (self.values, &mut self.host) else { return self.values };
+        let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
         run.around(outputs, (views, body), |run, native| {
-            R::combine(values, omp_host::run_body::<N, A, R, _>(run.launch(run.counts()), native))
-        })
+            let launch = run.launch(run.counts());
+            omp_host::with_stack_for::<A>(
+                #[inline(always)]
+                || {
+                    if const { size_of::<A>() > 0 } && launch.mode == Mode::Serial {
+                        return omp_host::run_in_order(launch.counts, &{ native }, values);
+                    }
+                    *values = R::combine(*values, omp_host::run_body::<N, A, R, _>(launch, native));
+                },
+            );
+        });
+        self.values
     }
 
     /// [`finish`](Self::finish) for a loop with a scan or a reduced array.
@@ -241,9 +250,10 @@ impl<A, R> Placement<A, R> {
         V: Copy + Sync,
         F: Fn([u64; N], &V, &mut A, Iteration<K>) -> EndOfIteration + Copy + Sync,
     {
-        let (values, Some(run)) = (self.values, &mut self.host) else { return self.values };
+        let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
         run.around(outputs, (views, body), |run, native| {
-            blocks::run::<N, K, A, R, V, F>(run, values, native)
-        })
+            blocks::run::<N, K, A, R, V, F>(run, values, native);
+        });
+        self.values
     }
 }

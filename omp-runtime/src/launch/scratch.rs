@@ -50,7 +50,7 @@ impl Workspaces {
             let bytes = workspace.bytes_per_team(numbers.lengths);
             let bytes = bytes.saturating_mul(numbers.teams as usize);
             let buffer = open.pool.allocate(bytes)?;
-            if workspace.is_per_thread() {
+            if workspace.is_zeroed() {
                 buffer.fill(0, bytes, 0)?;
             }
             Ok((workspace, buffer))

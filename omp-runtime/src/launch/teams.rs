@@ -59,6 +59,9 @@ pub(super) fn count(
     if launch.iterations() > MAX_ITERATIONS {
         return Err(Error::TooManyIterations(MAX_ITERATIONS));
     }
+    if lowered.is_in_order() {
+        return Ok(1);
+    }
     let one_each = launch.iterations().div_ceil(lowered.iterations_per_team.into());
     let mut teams = one_each;
     if lowered.prefers_few_teams {

@@ -30,6 +30,49 @@ macro_rules! primitives {
 primitives!(false: bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 primitives!(true: f32 f64);
 
+/// The right operand of an atomic operator, which is then std's own. `Passing` tells a value from a
+/// reference.
+#[diagnostic::on_unimplemented(
+    message = "`#[atomic]` can't apply an operator to a `{Self}`",
+    label = "not a number or `bool`",
+    note = "convert it to a number in a statement before"
+)]
+pub trait Operand<Passing> {
+    type Value;
+
+    fn value(self) -> Self::Value;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Operand<()> for T {
+    type Value = T;
+
+    #[inline(always)]
+    fn value(self) -> T {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> Operand<&()> for &T {
+    type Value = T;
+
+    #[inline(always)]
+    fn value(self) -> T {
+        *self
+    }
+}
+
+#[inline(always)]
+pub fn operand<E: Operand<Passing>, Passing>(operand: E) -> E::Value {
+    operand.value()
+}
+
+#[inline(always)]
+pub fn primitive<E: Operand<()>>(operand: E) -> E::Value {
+    operand.value()
+}
+
 /// A primitive that several threads access at once.
 pub struct Location<T>(*mut T);
 

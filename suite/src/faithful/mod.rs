@@ -4,7 +4,10 @@ mod team_parallel;
 mod team_races;
 mod team_storage;
 
+mod atomics;
 mod captures;
 mod items;
 mod kernel;
+mod scans;
 mod subscripts;
+mod totals;

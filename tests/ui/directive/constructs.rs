@@ -20,21 +20,6 @@ fn atomics(a: &mut [u32], mut count: u32) {
 }
 
 #[target]
-fn scans(a: &mut [u32], mut total: u32) {
-    #[parallel_for(scan(+: total))]
-    for i in 0..a.len() {
-        a[i] = total;
-        total += a[i];
-    }
-    #[parallel_for(scan(+: total))]
-    for i in 0..a.len() {
-        for _ in 0..a[i] {
-            total += 1;
-        }
-    }
-}
-
-#[target]
 fn teams(a: &mut [u32]) {
     #[teams_distribute]
     for row in a.chunks_mut(64) {

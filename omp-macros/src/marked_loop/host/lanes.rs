@@ -2,11 +2,14 @@
 
 use crate::directive::{Operator, Reduction};
 use crate::generated::{hidden, runtime};
+use crate::marked_loop::split::{claim, updates::as_term};
 use crate::marked_loop::team::InnerLoop;
+use crate::marked_loop::update::{Step, Update};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::Place;
 use proc_macro2::Span;
 use quote::quote;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, parse_quote};
 
 /// Gives `None` for a loop that is best left as it is.
@@ -29,11 +32,19 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     let (range, runtime) = (&marked.expr, runtime(Span::call_site()));
     // It stays a loop, for `continue` to end.
     let value = parse_quote!(::core::iter::once(#axis.nth_consecutive((#done + #lane) as u64)));
-    let iteration = ExprForLoop { expr: value, ..marked.clone() };
+    let mut iteration = ExprForLoop { expr: value, ..marked.clone() };
+    Terms(&spread).visit_block_mut(&mut iteration.body);
+    let claim = claim();
+    let are_std =
+        originals.iter().map(|it| quote!(#claim::holds(#claim::Ask::about(&#it).has_std_min())));
+    let are_std = spread
+        .iter()
+        .zip(are_std)
+        .map(|(each, is_std)| if each.operator.is_method() { is_std } else { quote!(true) });
     Some(parse_quote!({
         let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
         #(let #originals = #variables;)*
-        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#originals);)*
+        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#originals, #are_std);)*
         while #done < #axis.len() {
             let #width = #axis.len() - #done;
             #(let #width = #lanes.limit(#width);)*
@@ -46,6 +57,22 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
         }
         #(#variables = #lanes.total(#originals);)*
     }))
+}
+
+/// Has rustc confirm that the operators on these variables are std's, which join the lanes.
+struct Terms<'a>(&'a [&'a Reduction]);
+
+impl VisitMut for Terms<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        let Some(Update { target, steps, .. }) = Update::of(expr) else { return };
+        let is_target = |each: &&&Reduction| Place::of(target).as_ref() == Some(&each.place);
+        let Some(reduction) = self.0.iter().find(is_target) else { return };
+        for (_, operand) in steps.into_iter().filter(|(step, _)| matches!(step, Step::Operator(_)))
+        {
+            *operand = as_term(reduction, operand);
+        }
+    }
 }
 
 /// Whether the variable is no local of the team, but is reduced over all teams or isn't used.

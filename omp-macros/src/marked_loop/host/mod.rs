@@ -21,7 +21,7 @@ use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprCall, ExprMethodCall, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprCall, ExprMethodCall, parse_quote, parse_quote_spanned};
 
 /// The variable that holds a capture's view, before the loop and in it.
 pub fn view(capture: usize) -> Ident {
@@ -47,13 +47,13 @@ pub struct Native {
 
 pub fn native(
     nest: &Nest,
+    mut body: Expr,
     resolved: &Resolved,
     reductions: usize,
     floats: Floats,
     team: Option<&Team>,
 ) -> Native {
     let (shares, share_pattern) = accumulators("share", reductions);
-    let mut body = nest.body.clone();
     prediction::confirm_inner_loops(&mut body, resolved);
     let (outputs, accesses) =
         (&output::outputs(&body, resolved, nest.axes.len()), Accesses::new(resolved));
@@ -158,27 +158,6 @@ impl Rewriter<'_> {
                 *call.receiver = self.measured(&call.receiver)?;
                 Some(Expr::MethodCall(call))
             }
-            (_, Expr::Binary(update)) => {
-                let number = match Marker::read(&update.left)?.0 {
-                    _ if !matches!(update.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)) => {
-                        return None;
-                    }
-                    Marker::Accumulator(number) => number as usize,
-                    Marker::Access(access) => {
-                        self.resolved.captures[self.resolved.accesses[access as usize].capture]
-                            .reduction?
-                    }
-                    _ => return None,
-                };
-                let function = match update.op {
-                    _ if !self.resolved.subtracted.contains(&number) => return None,
-                    BinOp::SubAssign(_) => quote!(wrapping_sub),
-                    _ => quote!(wrapping_add),
-                };
-                let (share, term) = (&update.left, &update.right);
-                let runtime = runtime(update.op.span());
-                Some(parse_quote!(#runtime::#function(#term, &mut #share)))
-            }
             _ => None,
         }
     }
@@ -205,7 +184,7 @@ impl Rewriter<'_> {
 
     /// The host's form of a call of an intrinsic.
     fn intrinsic(&mut self, name: &Ident, call: &ExprCall) -> Expr {
-        let (span, iteration, mut arguments) = (name.span(), hidden("iteration"), call.args.iter());
+        let (span, mut arguments) = (name.span(), call.args.iter());
         match arguments.next() {
             Some(Expr::Reference(borrow)) if intrinsic::is_atomic(name) => {
                 let (runtime, element) = (runtime(span), hidden("element"));
@@ -220,8 +199,7 @@ impl Rewriter<'_> {
                 let location = quote!({ #pointer unsafe { #location } });
                 parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
             }
-            Some(argument) => parse_quote_spanned!(span=> #iteration.#name(#argument)),
-            None => parse_quote!(#iteration.#name),
+            _ => unreachable!("the host has no other intrinsic"),
         }
     }
 }

@@ -9,8 +9,9 @@ mod source;
 use super::host::{self, view};
 use super::nest::Nest;
 use super::resolve::Resolved;
+use super::split::Split;
 use super::{Analysis, Team};
-use crate::directive::Clauses;
+use crate::directive::{Clauses, Operator};
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, located, runtime};
 use crate::region::{self, Region};
@@ -40,7 +41,7 @@ pub fn generate(
     let arrays = captures.filter(|&capture| resolved.captures[capture].is_indexed).collect();
     let launch =
         Launch { function, clauses, nest, resolved, team, arrays, runtime: runtime(nest.span) };
-    let mut code = launch.run()?;
+    let mut code = launch.run(analysis)?;
 
     let [device, enabled, shape] = ["device", "enabled", "shape"].map(hidden);
     let (offloads, runtime) = (function.mode == Mode::Target, &launch.runtime);
@@ -79,19 +80,28 @@ pub fn generate(
 
 impl Launch<'_> {
     /// Runs the loop, once its axes are known.
-    fn run(&self) -> syn::Result<TokenStream> {
+    fn run(&self, analysis: &Analysis) -> syn::Result<TokenStream> {
         let Self { nest, resolved, runtime, clauses, .. } = self;
         let [launch, describe, accumulators, placement, erased] =
             ["launch", "describe", "accumulators", "placement", "erased"].map(hidden);
         let count = clauses.accumulators().count();
-        let ((variables, _), (totals, total_pattern)) =
-            (host::accumulators("variable", count), host::accumulators("total", count));
+        let (variables, _) = host::accumulators("variable", count);
+        let split = Split::new(self.function, analysis, &variables, [&placement, &describe]);
+        let shares = split.tallied.len() + count;
+        let (totals, total_pattern) = host::accumulators("total", shares);
         let (mut originals, mut borrows) =
             (quote!(#runtime::Accumulators::NONE), TokenStream::new());
         for (number, reduction) in clauses.reductions[..count].iter().enumerate().rev() {
-            let (variable, place, operator) =
-                (&variables[number], &reduction.variable, self.host_operator(number));
-            originals.extend(quote_spanned!(place.span()=> .with::<#operator, _>(&#place)));
+            let (variable, place) = (&variables[number], &reduction.variable);
+            let operator = reduction.operator.marker_type(quote!(false));
+            originals.extend(match reduction.operator {
+                // An inherent `combine` comes before the trait's, in the body and so here too.
+                Operator::User => {
+                    let [a, b] = ["earlier", "later"].map(hidden);
+                    quote_spanned!(place.span()=> .with_method::<#operator, _, _>(&#place, |#a, #b| #a.combine(#b)))
+                }
+                _ => quote_spanned!(place.span()=> .with::<#operator, _>(&#place)),
+            });
             // While it is borrowed, no macro in the body can read it unseen.
             borrows.extend(quote_spanned!(place.span()=> let #variable = &mut #place;));
         }
@@ -115,7 +125,8 @@ impl Launch<'_> {
             }
         };
         let floats = self.function.floats.max(clauses.floats);
-        let native = host::native(nest, resolved, count, floats, self.team);
+        let (setup, store) = (&split.setup, split.store(analysis, &variables, &totals));
+        let native = host::native(nest, split.body, resolved, shares, floats, self.team);
         let (views, numbers, copies) =
             (self.views(), self.numbers(&launch, &native), self.copies(&placement));
         // Under `#[parallel]`, even an operator may be slow.
@@ -129,9 +140,9 @@ impl Launch<'_> {
         let record = inspection::is_inspected().then(|| self.record(&accumulators));
         Ok(quote! {
             let #accumulators = #originals;
-            #kernel #borrows #views #record #numbers #place #straight #copies
+            #kernel #borrows #views #record #numbers #place #straight #setup #copies
             let #total_pattern = #placement #finish;
-            #(*#variables = #totals;)*
+            #store
         })
     }
 
@@ -174,8 +185,9 @@ impl Launch<'_> {
             .collect();
         let (bytes, views) = (hidden("bytes"), reduced.iter().map(|(view, _)| view));
         let copies = reduced.iter().map(|(view, number)| {
-            let (operator, span) =
-                (self.host_operator(*number), self.clauses.reductions[*number].variable.span());
+            let reduction = &self.clauses.reductions[*number];
+            let operator = reduction.operator.marker_type(profile::overflow_checks());
+            let span = reduction.variable.span();
             let call = quote_spanned!(span=> .privatize::<#operator, _>(&mut #view, #bytes));
             quote!(unsafe { #placement #call };)
         });
@@ -184,14 +196,5 @@ impl Launch<'_> {
         } else {
             quote!(let #bytes = #(#views.bytes())+*; #(#copies)*)
         }
-    }
-
-    fn host_operator(&self, number: usize) -> TokenStream {
-        let checks = if self.resolved.subtracted.contains(&number) {
-            quote!(false)
-        } else {
-            profile::overflow_checks()
-        };
-        self.clauses.reductions[number].operator.marker_type(checks)
     }
 }

@@ -61,10 +61,7 @@ impl Launch<'_> {
     }
 
     fn combiner(&self, number: usize) -> TokenStream {
-        let name = match self.resolved.subtracted.contains(&number) {
-            true => quote!(WrappingSum),
-            false => literally(&self.clauses.reductions[number].operator),
-        };
+        let name = literally(&self.clauses.reductions[number].operator);
         let runtime = &self.runtime;
         quote!(#runtime::Combiner::#name)
     }

@@ -3,47 +3,91 @@
 use super::Resolver;
 use super::place::Usage;
 use crate::directive::Reduction;
-use crate::marker::Marker;
+use crate::marked_loop::same_place::SamePlace;
+use crate::marked_loop::update::{Step, Update};
+use crate::marker::{Marker, rewrite_markers};
 use crate::place::{Place, is_assigning, peeled, same_tokens, spelling};
-use quote::{ToTokens, quote};
-use syn::spanned::Spanned;
+use quote::ToTokens;
 use syn::visit_mut::VisitMut;
-use syn::{BinOp, Expr, parse_quote};
-
-/// An accumulator, or an element of a reduced array, that is being updated.
-struct Target {
-    number: usize,
-    written: Expr,
-    marked: Expr,
-}
+use syn::{Expr, parse_quote};
 
 impl Resolver<'_> {
-    /// Resolves `expr` if it assigns an accumulator, and says whether it does.
+    /// Resolves `expr` if it assigns an accumulator, and says whether it does. The update keeps the
+    /// form that the user gave it.
     pub(super) fn accumulate(&mut self, expr: &mut Expr) -> bool {
-        let written = match &*expr {
-            Expr::Assign(assign) => (*assign.left).clone(),
-            Expr::Binary(binary) if is_assigning(&binary.op) => (*binary.left).clone(),
-            _ => return false,
-        };
-        let Some(number) = self.accumulator(&written) else { return false };
-        let reduction = &self.reductions[number];
-        let mut marked = written.clone();
-        if reduction.is_array {
-            self.place(&mut marked, Usage::Reduce);
-        } else {
-            marked = Marker::Accumulator(number as u32).wrap(peeled(&written));
+        let Some(number) = self.assigned_accumulator(expr) else { return false };
+        let (reduction, written) = (&self.reductions[number], expr.clone());
+        let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
+        if !self.is_update(number, target, first.as_deref(), &steps) {
+            self.misused_accumulator(reduction, written);
+            return true;
         }
-        let target = Target { number, written, marked };
-        let update = match expr.clone() {
-            Expr::Assign(assign) => self.assignment(&target, &assign.right),
-            Expr::Binary(binary) => self.update(&target, binary.op, *binary.right),
-            _ => None,
-        };
-        match update {
-            Some(update) => *expr = update,
-            None => self.misused_accumulator(reduction, expr),
+        if let Some(first) = first.as_deref_mut().filter(|_| reduction.is_array) {
+            let operands = steps.iter().map(|(_, operand)| operand.to_token_stream()).collect();
+            let same = SamePlace::new(target, &operands);
+            if !same.is_evident() {
+                (*first, *target) = (same.place.clone(), same.place.clone());
+                let (before, after) = (same.first(), same.again());
+                *expr = parse_quote!({ #before #expr; #after });
+                self.visit_expr_mut(expr);
+                return true;
+            }
+        }
+        let marked = Marker::Accumulator(number as u32).wrap(peeled(target));
+        for place in first.into_iter().chain([target]) {
+            if reduction.is_array {
+                self.place(place, Usage::Reduce)
+            } else {
+                *place = marked.clone()
+            }
+        }
+        for (step, operand) in steps {
+            self.resolved.subtracted.extend(step.subtracts().then_some(number));
+            match step.may_skip() {
+                true => self.conditionally(|this| this.visit_expr_mut(operand)),
+                false => self.visit_expr_mut(operand),
+            }
         }
         true
+    }
+
+    fn assigned_accumulator(&self, expr: &Expr) -> Option<usize> {
+        match expr {
+            Expr::Assign(assign) => self.accumulator(&assign.left),
+            Expr::Binary(binary) if is_assigning(&binary.op) => self.accumulator(&binary.left),
+            _ => None,
+        }
+    }
+
+    /// Whether an assignment of this accumulator only applies its operator to it.
+    fn is_update(
+        &self,
+        number: usize,
+        target: &Expr,
+        first: Option<&Expr>,
+        steps: &[(Step, &mut Expr)],
+    ) -> bool {
+        let Reduction { operator, is_array, .. } = self.reductions[number];
+        let applies = |(step, _): &(Step, _)| match step {
+            Step::Operator(op) => operator.is_applied_by(op),
+            Step::Method(name) => operator.is_method() && name == operator.symbol(),
+        };
+        // The assignment would overwrite what an operand has added.
+        let mut loses_an_update = false;
+        for (_, operand) in steps.iter().filter(|_| first.is_some()) {
+            rewrite_markers(&mut (**operand).clone(), &mut |inner| {
+                loses_an_update |= self.assigned_accumulator(inner) == Some(number);
+                None
+            });
+        }
+        let is_target = |first: &Expr| {
+            self.accumulator(first) == Some(number)
+                && (!is_array || same_tokens(first, peeled(target)))
+        };
+        !steps.is_empty()
+            && steps.iter().all(applies)
+            && first.is_none_or(is_target)
+            && !loses_an_update
     }
 
     /// Marks `expr` if it is a `scan` variable, which the body may also read.
@@ -77,60 +121,5 @@ impl Resolver<'_> {
         }
         let place = Place::of(base).filter(|place| self.local(&place.root).is_none())?;
         self.reductions.iter().position(|each| each.place == place && each.is_array == is_element)
-    }
-
-    /// `s op= operand`, or `s = s op operand` for `&&` and `||`.
-    fn update(&mut self, target: &Target, op: BinOp, mut operand: Expr) -> Option<Expr> {
-        let Target { number, marked, .. } = target;
-        if !self.reductions[*number].operator.is_applied_by(&op) {
-            return None;
-        }
-        if let BinOp::And(_) | BinOp::Or(_) = op {
-            self.conditionally(|this| this.visit_expr_mut(&mut operand));
-            return Some(parse_quote!(#marked = #marked #op (#operand)));
-        }
-        self.visit_expr_mut(&mut operand);
-        let span = op.span();
-        let op = match op {
-            BinOp::Add(_) => BinOp::AddAssign(syn::Token![+=](span)),
-            BinOp::Sub(_) => BinOp::SubAssign(syn::Token![-=](span)),
-            BinOp::Mul(_) => BinOp::MulAssign(syn::Token![*=](span)),
-            BinOp::BitAnd(_) => BinOp::BitAndAssign(syn::Token![&=](span)),
-            BinOp::BitOr(_) => BinOp::BitOrAssign(syn::Token![|=](span)),
-            BinOp::BitXor(_) => BinOp::BitXorAssign(syn::Token![^=](span)),
-            assigning => assigning,
-        };
-        if matches!(op, BinOp::SubAssign(_)) {
-            self.resolved.subtracted.push(*number);
-        }
-        let (left, right) = (Box::new(marked.clone()), Box::new(operand));
-        Some(Expr::Binary(syn::ExprBinary { attrs: Vec::new(), left, op, right }))
-    }
-
-    /// `s = value`, where `value` applies the operator to `s` once or more.
-    fn assignment(&mut self, target: &Target, value: &Expr) -> Option<Expr> {
-        let inner = match peeled(value) {
-            Expr::Binary(binary) if !is_assigning(&binary.op) => &binary.left,
-            Expr::MethodCall(call) if call.args.len() == 1 => &call.receiver,
-            _ => return None,
-        };
-        let reduction = &self.reductions[target.number];
-        let is_target = self.accumulator(inner) == Some(target.number)
-            && (!reduction.is_array || same_tokens(peeled(inner), peeled(&target.written)));
-        let earlier = if is_target { None } else { Some(self.assignment(target, inner)?) };
-        let update = match peeled(value) {
-            Expr::Binary(binary) => self.update(target, binary.op, (*binary.right).clone())?,
-            Expr::MethodCall(call)
-                if reduction.operator.is_method() && call.method == reduction.operator.symbol() =>
-            {
-                let (marked, method, mut operand) =
-                    (&target.marked, &call.method, call.args[0].clone());
-                self.visit_expr_mut(&mut operand);
-                parse_quote!(#marked = #marked.#method(#operand))
-            }
-            _ => return None,
-        };
-        let earlier = earlier.map(|earlier| quote!(#earlier;));
-        Some(if earlier.is_some() { parse_quote!({ #earlier #update }) } else { update })
     }
 }

@@ -34,11 +34,8 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
     let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
     for (position, reduction) in clauses.accumulators().enumerate() {
         let share = hidden(format!("inner_share_{position}"));
-        // With no use of its own, it is an accumulator of the team's loop, which any thread updates.
-        if replace_uses(&mut body, reduction, &share)? {
-            let arguments = share_arguments(reduction, inner.subtracted.contains(&position));
-            let (start, variable) =
-                (intrinsic::call("team_share", span, arguments), &reduction.variable);
+        if let Some(variable) = replace_uses(&mut body, reduction, &share)? {
+            let start = intrinsic::call("team_share", span, share_arguments(reduction, &variable));
             before.extend(quote!(let mut #share = #start;));
             after.extend(quote!(#variable = #share;));
         }
@@ -57,36 +54,45 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
     Ok(parse_quote!(match (#written) { #items => { #before #marked #after } }))
 }
 
-fn share_arguments(reduction: &Reduction, subtracts: bool) -> TokenStream {
-    let Reduction { variable, operator, scanned, .. } = reduction;
-    let (marker, is_ordered) = (operator.marker_type(quote!(false)), *operator == Operator::User);
+fn share_arguments(reduction: &Reduction, variable: &Expr) -> TokenStream {
+    let Reduction { operator, scanned, .. } = reduction;
+    let (marker, number) = (operator.marker_type(quote!(false)), *operator as u32);
     let [a, b] = ["earlier", "later"].map(hidden);
     let combined = operator.applied(&a, &b);
     quote! {
         #variable,
         ::omp::__private::team::identity::<#marker, _>(#variable),
+        #number,
         #scanned,
-        #subtracts,
-        #is_ordered,
         |#a, #b| #combined
     }
 }
 
-/// Has the body update `share` in place of the variable, and says whether it does.
-fn replace_uses(body: &mut Expr, reduction: &Reduction, share: &Ident) -> syn::Result<bool> {
+/// Has the body update `share` in place of the variable, and gives the variable if it does. Any
+/// thread may update an accumulator of the team's loop directly, if its operator commutes.
+fn replace_uses(
+    body: &mut Expr,
+    reduction: &Reduction,
+    share: &Ident,
+) -> syn::Result<Option<Expr>> {
     let is_shadowed = crate::variables::declares(body, &reduction.place.root);
-    let (mut is_used, mut is_outer) = (false, false);
+    let (mut variable, mut is_outer) = (None, false);
+    let is_it = |expr: &Expr| Place::of(expr).as_ref() == Some(&reduction.place);
     rewrite_markers(body, &mut |expr| {
-        if let Some((Marker::Accumulator(_), variable)) = Marker::read(expr) {
-            is_outer |= Place::of(variable).as_ref() == Some(&reduction.place);
+        match Marker::read(expr) {
+            Some((Marker::Accumulator(_), outer)) if is_it(outer) => {
+                is_outer = true;
+                (reduction.operator == Operator::User).then(|| variable = Some(expr.clone()))?;
+            }
+            _ if !is_outer && is_it(expr) => variable = Some(reduction.variable.clone()),
+            _ => return None,
         }
-        let is_use = !is_outer && Place::of(expr).as_ref() == Some(&reduction.place);
-        is_used |= is_use;
-        is_use.then(|| located(share.clone(), expr.span())).map(|share| parse_quote!(#share))
+        let share = located(share.clone(), expr.span());
+        Some(parse_quote!(#share))
     });
-    if is_used && is_shadowed {
+    if variable.is_some() && !is_outer && is_shadowed {
         let message = "the loop declares another variable with this name; rename one";
         return Err(syn::Error::new_spanned(reduction.variable.to_token_stream(), message));
     }
-    Ok(is_used)
+    Ok(variable)
 }

@@ -33,8 +33,6 @@ pub struct Team {
 
 pub struct InnerLoop {
     pub clauses: Clauses,
-    /// The reductions that it subtracts from.
-    subtracted: Vec<usize>,
     line: u32,
     /// Its plain accesses to the arrays that it writes, as the user wrote them.
     suspects: Vec<String>,
@@ -60,7 +58,7 @@ impl Team {
             }
         }
         let (number, line) = (self.loops.len(), line(&marked.for_token));
-        self.loops.push(InnerLoop { clauses, subtracted: resolved.subtracted, line, suspects });
+        self.loops.push(InnerLoop { clauses, line, suspects });
         let wrapped = intrinsic::call(INNER_LOOP, marked.for_token.span, quote!(#number, #marked));
         Ok(parse_quote!({ #wrapped; }))
     }

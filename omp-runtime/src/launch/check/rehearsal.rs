@@ -55,7 +55,8 @@ impl Rehearsal<'_> {
             }
         }
         // The first two kernels of a scan run only a part of the body, which the third runs again.
-        let scans = self.launch.site.accumulators.iter().any(|it| it.scanned);
+        let scans =
+            self.launch.site.accumulators.iter().any(|it| it.scanned) && !lowered.is_in_order();
         for (position, stage) in lowered.stages.iter().enumerate() {
             let is_watched = !scans || position >= 2;
             run_stage(stage, &numbers, &mut buffers, &mut |access| {

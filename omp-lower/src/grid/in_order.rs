@@ -1,0 +1,61 @@
+//! The kernel for iterations that can't be split: one thread runs them as the serial loop does.
+//!
+//! Where a driver has a loop budget, it is launched once for each piece of the iterations.
+
+use super::Schedule;
+use crate::code::{Flow, Register};
+use crate::language::{Frame, Reports};
+use crate::memory::{Memory, Region};
+use crate::message::RERUN_BYTE;
+use crate::number::{Scalar, U32, U64};
+use crate::{BufferRole, MAX_ITERATIONS, Purpose, Workspace};
+use omp_front::Type;
+use omp_ir::{Address, Cell, Statement};
+
+/// The iterations in a piece if each has loops of its own, which need most of the budget.
+const SHORT_PIECE: u64 = 16;
+
+/// Tells the host, if `condition` holds, that only a run in order can give this launch's answer.
+pub fn demand(reports: &Reports<'_>, condition: Scalar<'_>) -> Flow<()> {
+    let code = condition.code;
+    code.when(condition, || {
+        let offset = code.usize(RERUN_BYTE).id;
+        let address = Address::Buffer { buffer: reports.status, offset, cell: Cell::I32 };
+        code.push(Statement::Store(address, code.constant(U32, 0).id));
+        Ok(())
+    })
+}
+
+/// Writes the kernel. Gives the iterations in a piece, and whether they have loops.
+pub fn run<'a>(frame: &Frame<'a>, schedule: &Schedule<'a>) -> Flow<(u64, bool)> {
+    let (code, kernel) = (frame.code, &frame.kernel);
+    let words = |role, name| {
+        let region = Region::Buffer(kernel.inputs.buffer(role, name, true));
+        Memory::start(code, region, Type::Primitive(U64))
+    };
+    let workspace = Workspace { purpose: Purpose::Progress, bytes: size_of::<u64>() };
+    let progress = words(BufferRole::Workspace(workspace), "progress");
+    let (totals, accumulators) = (words(BufferRole::Partials, "partials"), &kernel.accumulators);
+
+    let (first, total, piece) = (progress.read(U64), schedule.total.cast(U64), code.register(U64));
+    let originals = accumulators.originals(kernel.inputs).concat();
+    accumulators.set_all(originals.clone())?;
+    code.when(first.differs(0), || accumulators.set_all(totals.read_words(&originals)))?;
+
+    let (end, loops) = (Register::holding(total.min(first + piece.get())), code.loops());
+    let iterate = |number: Scalar<'a>| schedule.iterate(frame, number.cast(schedule.total.ty));
+    // A panic leaves nothing for the later pieces.
+    let stop = || kernel.reports.record_fault().map(|()| end.set(total));
+    kernel.reports.catch(|| code.count(first, end.get(), iterate), stop)?;
+    progress.write(end.get())?;
+    totals.write_words(&accumulators.load_all()?)?;
+
+    let has_loops = code.loops() > loops + 1 + kernel.reports.loops.get();
+    let length = match kernel.request.capabilities.loop_budget {
+        Some(_) if has_loops => SHORT_PIECE,
+        Some(budget) => u64::from(budget / 4).max(1),
+        None => MAX_ITERATIONS,
+    };
+    code.in_prologue(|| piece.set(code.constant(U64, length)));
+    Ok((length, has_loops))
+}

@@ -1,0 +1,198 @@
+//! The statements that update a share. They stay as the user wrote them, and are known by their
+//! target.
+
+use super::{Name, Share};
+use crate::code::{Flow, Stop};
+use crate::language::{Frame, Origin};
+use crate::memory::{Place, Value};
+use crate::number::Scalar;
+use crate::{Cause, Combiner, Dependence};
+use omp_front::{Callee, Fact};
+use omp_syntax::{Call, Expr, Operation, Operator};
+use std::rc::Rc;
+
+/// `target op= operand`, or `target = first op operand op ..`.
+struct Update<'e> {
+    target: &'e Expr,
+    first: Option<&'e Expr>,
+    steps: Vec<(Step<'e>, &'e Expr)>,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'e> {
+    Operation(&'e Operation),
+    Method(&'e Call),
+    ShortCircuit,
+}
+
+impl Step<'_> {
+    fn subtracts(self) -> bool {
+        matches!(self, Self::Operation(operation) if operation.operator == Operator::Sub)
+    }
+}
+
+impl<'e> Update<'e> {
+    fn of(expr: &'e Expr) -> Option<Self> {
+        let (target, mut first) = match expr {
+            Expr::Assign(target, source) => (&**target, &**source),
+            Expr::Operation(it) if it.assigns => {
+                let steps = vec![(Step::Operation(it), it.right.as_ref()?)];
+                return Some(Self { target: &it.left, first: None, steps });
+            }
+            _ => return None,
+        };
+        let mut steps = Vec::new();
+        loop {
+            let (step, left, right) = match first {
+                Expr::Operation(it) => (Step::Operation(it), &it.left, it.right.as_ref()?),
+                Expr::Call(it) if let [left, right] = &it.arguments[..] => {
+                    (Step::Method(it), left, right)
+                }
+                Expr::And(left, right) | Expr::Or(left, right) => {
+                    (Step::ShortCircuit, &**left, &**right)
+                }
+                _ => return Some(Self { target, first: Some(first), steps }),
+            };
+            steps.insert(0, (step, right));
+            first = left;
+        }
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Lowers `expr` if a thread that has only a share can't run it as it is written.
+    pub fn accumulation(&self, expr: &Expr) -> Option<Flow<Value<'a>>> {
+        let shares = &self.kernel.accumulators.shares;
+        if shares.known.borrow().is_empty() {
+            return None;
+        }
+        if matches!(expr, Expr::Loop(..)) && self.origin == Origin::User {
+            shares.open_loops.update(|count| count + 1);
+        }
+        if shares.is_first_pass() && is_captured_element(expr) {
+            return Some(self.place(expr).and_then(|place| self.self_checked(|| place.load())));
+        }
+        let update = Update::of(expr)?;
+        let share = self.share_at(update.target).filter(|_| self.runs_in_parts())?;
+        let is_foreign =
+            |&(step, _): &(Step<'_>, _)| !matches!(self.step_callee(step), Callee::BuiltIn);
+        let is_number = share.combiner != Combiner::User && share.identity.len() == 1;
+        let skips = update.steps.iter().any(|(step, _)| matches!(step, Step::ShortCircuit));
+        let done = if is_number && update.steps.iter().any(is_foreign) {
+            Err(Cause::NeedsOrder(Dependence::Operator).into())
+        } else if share.scanned {
+            shares.is_first_pass().then(|| self.contribute(&share, &update))?
+        } else {
+            (skips || share.excursion.is_some()).then(|| self.update_share(&share, &update))?
+        };
+        Some(done.map(|()| Value::UNIT))
+    }
+
+    fn share_at(&self, target: &Expr) -> Option<Rc<Share<'a>>> {
+        let mut root = target;
+        while let Expr::Index(index) = root {
+            root = &index.base;
+        }
+        let known = self.kernel.accumulators.shares.known.borrow();
+        let is_named = |share: &&Rc<Share<'a>>| match (&share.name, root) {
+            (&Name::Accumulator(own, _), &Expr::Accumulator(number)) => own == number as usize,
+            (&Name::Array(own), &Expr::Capture(number)) => own == number as usize,
+            (Name::Local(Place::Local(own)), &Expr::Local(local)) => {
+                matches!(self.local(local), Ok(Place::Local(storage)) if storage.is(own))
+            }
+            _ => false,
+        };
+        known.iter().rfind(is_named).cloned()
+    }
+
+    fn step_callee(&self, step: Step<'_>) -> Callee {
+        match step {
+            Step::Operation(&Operation { overload: Some(slot), .. })
+            | Step::Method(&Call { callee: slot, .. }) => self.callee(slot),
+            _ => Callee::BuiltIn,
+        }
+    }
+
+    /// One step on a number, which wraps. `terms` gets what it adds or multiplies by.
+    fn step(
+        &self,
+        combiner: Combiner,
+        (step, operand): (Step<'_>, &Expr),
+        total: Scalar<'a>,
+        terms: &mut Vec<(Operator, Scalar<'a>)>,
+    ) -> Flow<Scalar<'a>> {
+        let Step::ShortCircuit = step else {
+            let term = self.scalar(operand)?;
+            if let Step::Operation(operation) = step {
+                terms.push((operation.operator, term));
+            }
+            return Ok(if step.subtracts() { total - term } else { combiner.apply(total, term) });
+        };
+        let operand = || self.skippable(|| self.scalar(operand));
+        match combiner {
+            Combiner::All | Combiner::BitAnd => self.code.and(total, operand),
+            _ => self.code.or(total, operand),
+        }
+    }
+
+    fn update_share(&self, share: &Share<'a>, update: &Update<'_>) -> Flow<()> {
+        // Rust finds the place of `op=` first, unless both operands are primitives.
+        let finds_place_first = matches!(update.steps[..], [(Step::Operation(it), _)] if it.assigns
+            && matches!(it.primitive_operands.map(|slot| self.fact(slot)), Some(Fact::PrimitiveOperands(false))));
+        let find = || Flow::Ok(self.place(update.target)?.peeled());
+        let (early, mut terms) = (finds_place_first.then(find).transpose()?, Vec::new());
+        let first = update.first.map_or(Ok(share.identity[0]), |first| self.scalar(first))?;
+        let steps = |total, &step| self.step(share.combiner, step, total, &mut terms);
+        let mut total = update.steps.iter().try_fold(first, steps)?;
+        let target = early.map_or_else(find, Ok)?;
+        if update.first.is_none() {
+            total = share.combiner.apply(target.load()?.scalar()?, total);
+        }
+        if let Some(excursion) = &share.excursion {
+            self.kernel.accumulators.shares.watches_overflow.set(true);
+            excursion.note(&terms)?;
+        }
+        target.store(total.into())
+    }
+
+    /// An update in a first pass, which leaves the running total alone. The contribution changes
+    /// last, since an operand may leave the iteration.
+    fn contribute(&self, share: &Share<'a>, update: &Update<'_>) -> Flow<()> {
+        let Share { combiner, ref identity, ref contribution, .. } = *share;
+        if let (Combiner::User, Some(&(Step::Method(call), _))) = (combiner, update.steps.first()) {
+            let operands = update.steps.iter().map(|(_, operand)| self.value(operand));
+            let combine = self.declared(self.callee(call.callee), &call.name)?;
+            let combine = combine.ok_or_else(Stop::mismatch)?;
+            return operands.collect::<Flow<Vec<_>>>()?.into_iter().try_for_each(|operand| {
+                contribution.update(|total| {
+                    let total = Value::from_leaves(&self.ty(call.result), total)?;
+                    self.enter(combine, Origin::User, &call.name)?
+                        .run(vec![total, operand])?
+                        .leaves()
+                })
+            });
+        }
+        let own = update.steps.iter().try_fold(identity.clone(), |total, &(step, operand)| {
+            if let [total] = total[..] {
+                return Ok(vec![self.step(combiner, (step, operand), total, &mut Vec::new())?]);
+            }
+            let mut term = self.value(operand)?.direct()?.leaves()?;
+            // A real operand of a complex total has no imaginary part.
+            term.extend(identity.get(term.len()));
+            if step.subtracts() {
+                term.iter_mut().for_each(|part| *part = -*part);
+            }
+            Flow::Ok(combiner.apply_to_leaves(total, term))
+        })?;
+        contribution.update(|earlier| Ok(combiner.apply_to_leaves(earlier, own)))
+    }
+}
+
+/// Whether it is `array[k]` or a field of that, whose check depends on `k` alone.
+fn is_captured_element(expr: &Expr) -> bool {
+    match expr {
+        Expr::Field(base, _) => is_captured_element(base),
+        Expr::Index(index) => matches!(index.base, Expr::Capture(_)),
+        _ => false,
+    }
+}

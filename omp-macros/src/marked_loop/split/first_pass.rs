@@ -1,0 +1,298 @@
+//! The first pass of a scan on the host: the statements that an iteration's contribution needs.
+//!
+//! They are found backwards from the last update. A statement stays if it declares a name that is
+//! needed, or could change one. All that stay must be on the allow-list, so none has an effect, and
+//! none of the others can reach what they read.
+
+use super::pure::{self, Checker, Claims};
+use super::updates::{reduction_at, term};
+use crate::directive::Operator;
+use crate::exits::may_leave;
+use crate::generated::{hidden, runtime};
+use crate::marked_loop::Analysis;
+use crate::marked_loop::update::Update;
+use crate::marker::{Marker, rewrite_markers};
+use crate::place::{identifiers, peeled};
+use crate::std_macro::StdMacro;
+use crate::variables::bindings;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, Pat, Stmt, parse_quote};
+
+type Names = BTreeSet<String>;
+
+/// Gives `None` if `body` doesn't show that there is one.
+pub fn of(body: &mut Expr, analysis: &Analysis, claims: &mut Claims) -> Option<Expr> {
+    let mut survey =
+        Survey { analysis, changeable: Names::new(), borrows: BTreeMap::new(), is_clear: true };
+    survey.visit_expr(body);
+    analysis.nest.axes.iter().for_each(|axis| survey.visit_pat(&axis.variable));
+    let Survey { changeable, borrows, is_clear, .. } = survey;
+
+    let (mut tied, mut own) = (body.clone(), claims.clone());
+    let (needed, is_needed) = (Names::new(), false);
+    let mut slicer = Slicer { analysis, claims: &mut own, changeable, borrows, needed, is_needed };
+    let first = is_clear.then(|| slicer.holder(&mut tied))??;
+    (*body, *claims) = (tied, own);
+    Some(first)
+}
+
+fn text(name: &Ident) -> String {
+    name.unraw().to_string()
+}
+
+/// What a body's names stand for.
+struct Survey<'a> {
+    analysis: &'a Analysis,
+    /// The variables and captures that a statement can change by naming them.
+    changeable: Names,
+    /// The variables that borrow a part of a written array, with the captures that they may borrow.
+    borrows: BTreeMap<String, Names>,
+    /// Whether the syntax shows all that the body declares, and all its exits.
+    is_clear: bool,
+}
+
+/// The variable and the place, if it is `let v = &mut a[k];`.
+fn element_borrow(local: &syn::Local) -> Option<(&Ident, u32, &Expr)> {
+    let (Pat::Ident(binding), Some(init)) = (&local.pat, &local.init) else { return None };
+    let Expr::Reference(syn::ExprReference { mutability: Some(_), expr, .. }) = peeled(&init.expr)
+    else {
+        return None;
+    };
+    let (Marker::Access(access), place) = Marker::read(expr)? else { return None };
+    (binding.subpat.is_none() && binding.by_ref.is_none()).then_some((
+        &binding.ident,
+        access,
+        place,
+    ))
+}
+
+impl Visit<'_> for Survey<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        if let Some((marker @ Marker::Capture(capture), _)) = Marker::read(expr)
+            && self.analysis.resolved.is_written(capture as usize)
+        {
+            self.changeable.insert(marker.name());
+        }
+        self.is_clear &= !matches!(expr, Expr::Unsafe(_) | Expr::Verbatim(_));
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        if let Some((name, access, _)) = element_borrow(local) {
+            let capture = self.analysis.resolved.accesses[access as usize].capture;
+            self.borrows
+                .entry(text(name))
+                .or_default()
+                .insert(Marker::Capture(capture as u32).name());
+        }
+        if local.init.is_none() {
+            self.changeable.extend(bindings(&local.pat).iter().map(|it| text(&it.ident)));
+        }
+        visit::visit_local(self, local);
+    }
+
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.changeable.extend(binding.mutability.map(|_| text(&binding.ident)));
+        visit::visit_pat_ident(self, binding);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match StdMacro::parse(call) {
+            Some(Ok(mut known)) => {
+                known.operands_mut().into_iter().for_each(|it| self.visit_expr(it))
+            }
+            _ => self.is_clear = false,
+        }
+    }
+
+    fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+        self.is_clear &= pure::is_inert(attribute);
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        self.is_clear &= matches!(item, syn::Item::Const(_));
+    }
+}
+
+struct Slicer<'a> {
+    analysis: &'a Analysis,
+    claims: &'a mut Claims,
+    changeable: Names,
+    borrows: BTreeMap<String, Names>,
+    /// What the statements that have been kept so far name.
+    needed: Names,
+    /// Whether an update may follow.
+    is_needed: bool,
+}
+
+impl Slicer<'_> {
+    /// The names in `code`, and the captures that those borrow.
+    fn names(&self, code: &impl ToTokens) -> Names {
+        let mut names: Names = identifiers(code.to_token_stream()).iter().map(text).collect();
+        let borrowed = names.iter().filter_map(|name| self.borrows.get(name)).flatten();
+        names.extend(borrowed.cloned().collect::<Vec<_>>());
+        names
+    }
+
+    fn is_scanned(&self, target: &Expr) -> bool {
+        let reductions = &self.analysis.clauses.reductions;
+        reduction_at(target, self.analysis).is_some_and(|number| reductions[number].scanned)
+    }
+
+    fn updates(&self, statement: &Stmt) -> bool {
+        let mut updates = false;
+        rewrite_markers(&mut parse_quote!({ #statement }), &mut |expr| {
+            if let Expr::Assign(_) | Expr::Binary(_) = expr {
+                updates |=
+                    Update::of(&mut expr.clone()).is_some_and(|it| self.is_scanned(it.target));
+            }
+            None
+        });
+        updates
+    }
+
+    /// Keeps `visit`'s code if it is on the allow-list, and gives the dead code to put before it.
+    fn keep(&mut self, names: Names, visit: impl FnOnce(&mut Checker<'_>)) -> Option<Option<Stmt>> {
+        self.needed.extend(names);
+        let borrows: Vec<_> = self.borrows.keys().cloned().collect();
+        let mut checker = Checker::new(self.analysis, self.claims, &borrows);
+        checker.is_whole_pass = true;
+        visit(&mut checker);
+        checker.is_listed.then(|| checker.take_questions())
+    }
+
+    /// The slice of an expression with an update or an exit in it.
+    fn holder(&mut self, expr: &mut Expr) -> Option<Expr> {
+        match expr {
+            Expr::Block(syn::ExprBlock { label, block, .. }) => {
+                let block = self.block(block)?;
+                Some(parse_quote!(#label #block))
+            }
+            Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) => {
+                self.holder(expr)
+            }
+            Expr::If(choice) if !pure::has_let(&choice.cond) => {
+                let is_needed = self.is_needed;
+                let otherwise = match &mut choice.else_branch {
+                    Some((_, otherwise)) => Some(self.holder(otherwise)?),
+                    None => None,
+                };
+                let is_needed = std::mem::replace(&mut self.is_needed, is_needed);
+                let (then, mut condition) =
+                    (self.block(&mut choice.then_branch)?, choice.cond.clone());
+                self.is_needed |= is_needed;
+                let questions =
+                    self.keep(self.names(&condition), |it| it.visit_expr_mut(&mut condition))?;
+                Some(parse_quote!({ #questions if (#condition) #then else { #otherwise; } }))
+            }
+            Expr::Break(syn::ExprBreak { expr: None, .. }) => Some(expr.clone()),
+            _ => self.update(expr.clone()),
+        }
+    }
+
+    fn block(&mut self, block: &mut Block) -> Option<Block> {
+        let mut kept = Vec::new();
+        for position in (0..block.stmts.len()).rev() {
+            let statement = &mut block.stmts[position];
+            if self.updates(statement) || self.is_needed && may_leave(statement) {
+                let Stmt::Expr(expr, _) = statement else { return None };
+                kept.push(Stmt::Expr(self.holder(expr)?, Some(Default::default())));
+            } else if matches!(statement, Stmt::Item(_)) {
+                kept.push(statement.clone());
+            } else if self.is_needed && self.matters(statement) {
+                let (ties, mut copy) = (self.ties(statement)?, statement.clone());
+                let questions = self.keep(self.names(&copy), |it| check(it, &mut copy))?;
+                if let Stmt::Expr(_, semicolon) = &mut copy {
+                    semicolon.get_or_insert_default();
+                }
+                kept.extend(ties.clone().into_iter().chain([copy]).chain(questions));
+                block.stmts.splice(position + 1..position + 1, ties);
+            }
+        }
+        kept.reverse();
+        Some(Block { stmts: kept, ..*block })
+    }
+
+    /// Dead code to put after a `let` in both passes, which gives its variables the same types in
+    /// each. What decides them may not be in the first. Two copies of a closure differ in type.
+    fn ties(&mut self, statement: &Stmt) -> Option<Vec<Stmt>> {
+        let Stmt::Local(local) = statement else { return Some(Vec::new()) };
+        let mut has_closure = false;
+        if let Some(init) = &local.init {
+            rewrite_markers(&mut (*init.expr).clone(), &mut |expr| {
+                has_closure |= matches!(expr, Expr::Closure(_));
+                None
+            });
+        }
+        let tie = |binding: &&syn::PatIdent| {
+            let (slot, name) = (hidden(format!("tie_{}", self.claims.ties.len())), &binding.ident);
+            self.claims.ties.push(slot.clone());
+            parse_quote!(if false { loop {} #slot.bind(&#name); })
+        };
+        match &local.pat {
+            Pat::Type(typed) if has_closure => {
+                matches!(*typed.ty, syn::Type::Path(_)).then(Vec::new)
+            }
+            pattern => (!has_closure).then(|| bindings(pattern).iter().map(tie).collect()),
+        }
+    }
+
+    fn matters(&self, statement: &Stmt) -> bool {
+        if let Stmt::Local(local) = statement {
+            let is_needed = |binding: &&syn::PatIdent| self.needed.contains(&text(&binding.ident));
+            if bindings(&local.pat).iter().any(is_needed) {
+                return true;
+            }
+        }
+        self.names(statement)
+            .iter()
+            .any(|it| self.changeable.contains(it) && self.needed.contains(it))
+    }
+
+    /// Evaluates all operands, and then has the share wrap.
+    fn update(&mut self, mut expr: Expr) -> Option<Expr> {
+        let span = expr.span();
+        let Update { target, steps, .. } =
+            Update::of(&mut expr).filter(|it| self.is_scanned(it.target))?;
+        let reduction = &self.analysis.clauses.reductions[reduction_at(target, self.analysis)?];
+        let [mut before, mut wrapping] = [TokenStream::new(), TokenStream::new()];
+        self.is_needed = true;
+        for (position, (step, operand)) in steps.into_iter().enumerate() {
+            before.extend(
+                self.keep(self.names(operand), |it| it.visit_expr_mut(operand))?.to_token_stream(),
+            );
+            let function = match reduction.operator {
+                Operator::Product => quote!(multiply),
+                Operator::Sum if step.subtracts() => quote!(subtract),
+                Operator::Sum => quote!(add),
+                _ => continue,
+            };
+            let (name, runtime, term) =
+                (hidden(format!("term_{position}")), runtime(span), term(reduction, operand));
+            before.extend(quote!(let #name = #term;));
+            wrapping.extend(quote!(#runtime::wrapping::#function(&mut #target, #name);));
+            *operand = parse_quote!(#name);
+        }
+        // The dead update gives the terms their types.
+        Some(match wrapping.is_empty() {
+            true => parse_quote!({ #before #expr; }),
+            false => parse_quote!({ #before if false { #expr; } #wrapping }),
+        })
+    }
+}
+
+/// Taking a borrow changes nothing yet.
+fn check(checker: &mut Checker<'_>, statement: &mut Stmt) {
+    match statement {
+        Stmt::Local(local) if let Some((_, _, place)) = element_borrow(local) => {
+            checker.visit_borrowed(place);
+        }
+        _ => checker.visit_stmt_mut(statement),
+    }
+}

@@ -1,0 +1,149 @@
+//! What the host needs in order to run a loop in parts, each with its own shares of the totals.
+//!
+//! It may only if that can't be seen: if a scan's first pass, and each operand that the serial loop
+//! might skip, has no effect. The body must show that by syntax on an allow-list and by what rustc
+//! says of its types, or under `#[target]` by its IR. Otherwise the loop runs in order.
+
+mod first_pass;
+mod pure;
+pub(super) mod updates;
+
+use super::Analysis;
+use super::host::view;
+use crate::directive::{Operator, Reduction};
+use crate::function::{Function, Mode};
+use crate::generated::{hidden, runtime};
+use crate::profile;
+use proc_macro2::{Ident, Span, TokenStream};
+use pure::Claims;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, parse_quote};
+
+pub struct Split {
+    /// The host's body. Its accumulators are numbered after the tallies.
+    pub body: Expr,
+    /// The numbers of the sums and products that have a tally, in the order of the tallies.
+    pub tallied: Vec<usize>,
+    /// Statements that tell `placement` what the body needs.
+    pub setup: TokenStream,
+}
+
+/// The path of `omp`'s questions about types.
+pub(super) fn claim() -> TokenStream {
+    quote!(::omp::__private::claim)
+}
+
+fn may_overflow(reduction: &Reduction) -> bool {
+    matches!(reduction.operator, Operator::Sum | Operator::Product)
+}
+
+impl Split {
+    /// `variables` borrow the accumulators' variables, and `describe` holds the kernel.
+    pub fn new(
+        function: &Function,
+        analysis: &Analysis,
+        variables: &[Ident],
+        [placement, describe]: [&Ident; 2],
+    ) -> Self {
+        let Analysis { clauses, nest, resolved } = analysis;
+        let accumulators: Vec<_> = clauses.accumulators().collect();
+        let has_tally =
+            |&number: &usize| may_overflow(accumulators[number]) && !accumulators[number].scanned;
+        let tallied: Vec<_> = (0..accumulators.len()).filter(has_tally).collect();
+
+        let (mut claims, mut conditions) = (Claims::default(), Vec::new());
+        let mut body = nest.body.clone();
+        let scans = accumulators.iter().any(|each| each.scanned);
+        let first = scans.then(|| first_pass::of(&mut body, analysis, &mut claims));
+        updates::rewrite(&mut body, analysis, &tallied, &mut claims);
+        match first {
+            Some(Some(first)) => {
+                let iteration = hidden("iteration");
+                body = parse_quote!(if #iteration.is_first_pass { #first } else { #body });
+            }
+            Some(None) => conditions.push(quote!(false)),
+            None => {}
+        }
+        updates::renumber(&mut body, tallied.len());
+
+        let (claim, checks, mut setup) = (claim(), profile::overflow_checks(), TokenStream::new());
+        let Claims { mut slots, ties, arrays, needs_kernel, needs_bounds } = claims;
+        setup.extend(quote!(#(let #ties = #claim::Tie::OPEN;)*));
+        let mut questions = TokenStream::new();
+        for place in arrays.iter().map(|&capture| &resolved.captures[capture].place) {
+            let slot = hidden(format!("claim_{}", slots.len()));
+            questions.extend(
+                quote!(#slot.settle(#claim::Ask::about(&#place).referent().referent().is_slice());),
+            );
+            slots.push(slot);
+        }
+        if needs_kernel || !slots.is_empty() {
+            setup.extend(
+                quote!(#(let #slots = #claim::Claim::OPEN;)* if false { loop {} #questions }),
+            );
+            let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));
+            let kernel = (function.mode == Mode::Target)
+                .then(|| quote!(|| #placement.is_vouched_for(#describe.0)));
+            conditions.push(quote!((!#needs_kernel #(&& #slots.holds())* #bounds #kernel)));
+        }
+        for (reduction, variable) in accumulators.iter().zip(variables) {
+            let runtime = runtime(reduction.variable.span());
+            conditions.extend(match reduction.operator {
+                Operator::Min | Operator::Max => {
+                    Some(quote!(#claim::holds(#claim::Ask::about(&*#variable).has_std_min())))
+                }
+                _ if may_overflow(reduction) && !reduction.scanned => Some(
+                    quote_spanned!(reduction.variable.span()=> (!#checks || #runtime::can_tally(&*#variable))),
+                ),
+                _ => None,
+            });
+        }
+        for (capture, each) in resolved.captures.iter().enumerate() {
+            let Some(number) = each.reduction.filter(|&it| may_overflow(&clauses.reductions[it]))
+            else {
+                continue;
+            };
+            let only_adds = clauses.reductions[number].operator == Operator::Sum
+                && !resolved.subtracted.contains(&number);
+            let (view, span) = (view(capture), clauses.reductions[number].variable.span());
+            let runtime = runtime(span);
+            conditions.push(
+                quote_spanned!(span=> (!#checks || #runtime::overflows_alike(&#view, #only_adds))),
+            );
+        }
+        if !conditions.is_empty() {
+            let may_split = hidden("may_split");
+            setup.extend(
+                quote!(let #may_split = #(#conditions)&&*; #placement.splits_only_if(#may_split);),
+            );
+        }
+        for &number in tallied.iter().rev() {
+            let (variable, is_product) =
+                (&variables[number], accumulators[number].operator == Operator::Product);
+            let span = Span::call_site().located_at(accumulators[number].variable.span());
+            let call = quote_spanned!(span=> .tallied::<{ #checks as usize }, #is_product, _>(&*#variable));
+            setup.extend(quote!(let mut #placement = #placement #call;));
+        }
+        Self { body, tallied, setup }
+    }
+
+    /// Stores the loop's `results`, the tallies first, in `variables`.
+    pub fn store(
+        &self,
+        analysis: &Analysis,
+        variables: &[Ident],
+        results: &[Ident],
+    ) -> TokenStream {
+        let (tallies, totals) = results.split_at(self.tallied.len());
+        let store = |(number, (variable, total)): (usize, (&Ident, &Ident))| {
+            let Some(tally) = self.tallied.iter().position(|&each| each == number) else {
+                return quote!(*#variable = #total;);
+            };
+            let (tally, operator) = (&tallies[tally], analysis.clauses.reductions[number].operator);
+            let is_product = operator == Operator::Product;
+            quote!(*#variable = #tally.settle(#is_product, #total);)
+        };
+        variables.iter().zip(totals).enumerate().map(store).collect()
+    }
+}

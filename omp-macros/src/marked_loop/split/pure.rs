@@ -1,0 +1,343 @@
+//! The allow-list of code that has no effect, and what rustc must confirm about its types.
+//!
+//! Each claim is asked in dead code beside the statement that relies on it. A call has no such
+//! claim, but the loop's kernel can vouch for it: a kernel's callees change nothing that they
+//! aren't lent.
+
+use super::claim;
+use crate::generated::{hidden, is_hidden};
+use crate::marked_loop::Analysis;
+use crate::marker::Marker;
+use crate::place::{is_assigning, peeled, root_of};
+use crate::profile;
+use omp_plan::AccessKind;
+use omp_syntax::Planned;
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Block, Expr, Lit, Pat, Stmt, UnOp, parse_quote};
+
+const PRIMITIVES: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64";
+/// Inherent methods, which no trait can take over, and which can't panic.
+const OF_INTEGERS: &str = "count_ones leading_zeros trailing_zeros abs_diff is_multiple_of \
+    wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul";
+const OF_FLOATS: &str = "abs sqrt floor ceil round trunc is_nan is_finite is_infinite to_bits";
+const OF_INTEGERS_PANICKING: &str = "pow div_ceil next_multiple_of next_power_of_two";
+
+/// What must hold for the host to split a loop, unless its kernel vouches for it.
+#[derive(Clone, Default)]
+pub struct Claims {
+    /// The variables that hold rustc's answers.
+    pub slots: Vec<Ident>,
+    /// The variables that give a local one type in both passes of a scan.
+    pub ties: Vec<Ident>,
+    /// The captures that must be indexed as slices are.
+    pub arrays: Vec<usize>,
+    /// Whether there is code that only the kernel can vouch for.
+    pub needs_kernel: bool,
+    /// Whether the launch must have proved its planned subscripts in bounds.
+    pub needs_bounds: bool,
+}
+
+/// `operand`, with the claims under which it can neither have an effect nor panic.
+pub fn harmless(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
+    Checker { may_panic: false, ..Checker::new(analysis, claims, &[]) }.operand(operand)
+}
+
+/// `operand`, with the claims under which it has no effect.
+pub fn without_effects(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
+    Checker::new(analysis, claims, &[]).operand(operand)
+}
+
+pub struct Checker<'a> {
+    analysis: &'a Analysis,
+    claims: &'a mut Claims,
+    /// The variables that borrow a part of an array mutably. They may only be read through.
+    borrows: &'a [String],
+    may_panic: bool,
+    /// Whether the code may assign variables, and leave blocks.
+    pub is_whole_pass: bool,
+    /// The questions about the current statement.
+    questions: Vec<TokenStream>,
+    /// Whether all the code so far is on the list.
+    pub is_listed: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(analysis: &'a Analysis, claims: &'a mut Claims, borrows: &'a [String]) -> Self {
+        let questions = Vec::new();
+        Self {
+            analysis,
+            claims,
+            borrows,
+            may_panic: true,
+            is_whole_pass: false,
+            questions,
+            is_listed: true,
+        }
+    }
+
+    /// The kernel judges an operand by itself, whatever its syntax.
+    fn operand(mut self, operand: &Expr) -> Expr {
+        let (mut checked, slots) = (operand.clone(), self.claims.slots.len());
+        self.visit_expr_mut(&mut checked);
+        if !self.is_listed {
+            self.claims.slots.truncate(slots);
+            self.claims.needs_kernel = true;
+            return operand.clone();
+        }
+        let questions = self.take_questions();
+        parse_quote!(({ #questions #checked }))
+    }
+
+    /// The dead code that asks them. rustc doesn't check its borrows and moves.
+    pub fn take_questions(&mut self) -> Option<Stmt> {
+        let all = self.questions.drain(..).reduce(|all, next| quote!((#all, #next)))?;
+        let slot = hidden(format!("claim_{}", self.claims.slots.len()));
+        self.claims.slots.push(slot.clone());
+        Some(parse_quote!(if false { loop {} #slot.settle(#all); };))
+    }
+
+    fn question(subject: &Expr, references: usize, question: &str) -> TokenStream {
+        let (claim, question) = (claim(), Ident::new(question, Span::call_site()));
+        let referents = (0..references).map(|_| quote!(.referent()));
+        quote!(#claim::Ask::about(&(#subject)) #(#referents)* .#question())
+    }
+
+    fn ask(&mut self, subject: &Expr, references: usize, question: &str) {
+        self.questions.push(Self::question(subject, references, question));
+    }
+
+    /// What std's operators give is a number again.
+    fn ask_number(&mut self, operand: &Expr) {
+        if !matches!(peeled(operand), Expr::Binary(_) | Expr::Cast(_)) {
+            self.ask(operand, 0, "is_number");
+        }
+    }
+
+    fn ask_slice(&mut self, base: &Expr) {
+        match Marker::read(peeled(base)) {
+            Some((Marker::Capture(capture), _)) => {
+                let capture = capture as usize;
+                if !self.claims.arrays.contains(&capture) {
+                    self.claims.arrays.push(capture);
+                }
+            }
+            _ => self.ask(base, 1, "is_slice"),
+        }
+    }
+
+    fn ask_never_overflows(&mut self, operand: &Expr) {
+        if !self.may_panic {
+            let (claim, checks) = (claim(), profile::overflow_checks());
+            let is_float = Self::question(operand, 1, "is_float");
+            self.questions.push(quote!(#claim::If::<{ #checks }, _>(#is_float)));
+        }
+    }
+
+    fn is_borrow(&self, place: &Expr) -> bool {
+        root_of(place).is_some_and(|name| self.borrows.contains(&name.unraw().to_string()))
+    }
+
+    /// Code with variables of its own, which no question beside the statement can name.
+    fn visit_for_the_kernel(&mut self, expr: &mut Expr) {
+        let asked = self.questions.len();
+        visit_mut::visit_expr_mut(self, expr);
+        self.questions.truncate(asked);
+        self.claims.needs_kernel = true;
+    }
+
+    /// The place of a `let` that borrows an element, which stays as it is.
+    pub fn visit_borrowed(&mut self, place: &Expr) {
+        let slots = self.claims.slots.len();
+        self.visit_expr_mut(&mut place.clone());
+        self.is_listed &= self.claims.slots.len() == slots;
+    }
+
+    /// The base of a field, a subscript or a `*`, which may be a borrow.
+    fn visit_base(&mut self, base: &mut Expr) {
+        if !(matches!(peeled(base), Expr::Path(_)) && self.is_borrow(base)) {
+            self.visit_expr_mut(base);
+        }
+    }
+
+    fn visit_marked(&mut self, marker: Marker, inner: &mut Expr) {
+        match (marker, inner) {
+            (Marker::Capture(_), _) => {}
+            (Marker::Access(number), place) => {
+                let access = &self.analysis.resolved.accesses[number as usize];
+                self.is_listed &= access.kind == AccessKind::Read;
+                self.visit_expr_mut(place);
+            }
+            (Marker::Subscript(planned), Expr::Index(index)) => self.visit_index(index, planned),
+            _ => self.is_listed = false,
+        }
+    }
+
+    fn visit_index(&mut self, index: &mut syn::ExprIndex, planned: Planned) {
+        self.ask_slice(&index.expr);
+        self.is_listed &= self.may_panic || planned != Planned::No;
+        self.claims.needs_bounds |= !self.may_panic;
+        // A slice takes only std's kinds of subscript.
+        self.visit_base(&mut index.expr);
+        self.visit_expr_mut(&mut index.index);
+    }
+
+    fn visit_binary(&mut self, binary: &mut syn::ExprBinary) {
+        use BinOp::*;
+        self.ask_number(&binary.left);
+        self.ask_number(&binary.right);
+        match binary.op {
+            Add(_) | Sub(_) | Mul(_) | Shl(_) | Shr(_) => self.ask_never_overflows(&binary.left),
+            Div(_) | Rem(_) if !self.may_panic && !is_nonzero(&binary.right) => {
+                self.ask(&binary.left, 1, "is_float");
+            }
+            op if is_assigning(&op) => self.check_assignee(&binary.left),
+            _ => {}
+        }
+        self.visit_expr_mut(&mut binary.left);
+        self.visit_expr_mut(&mut binary.right);
+    }
+
+    /// Only the pass's own variables can be assigned, since the closure borrows all others shared.
+    fn check_assignee(&mut self, left: &Expr) {
+        self.is_listed &= self.is_whole_pass && root_of(left).is_some() && !self.is_borrow(left);
+    }
+
+    fn visit_method(&mut self, call: &mut syn::ExprMethodCall) {
+        let (name, receiver) = (call.method.to_string(), &call.receiver);
+        self.is_listed &= !self.is_borrow(receiver);
+        match name.as_str() {
+            "len" | "is_empty" => self.ask_slice(receiver),
+            "min" | "max" => self.ask(receiver, 0, "has_std_min"),
+            _ if lists(OF_FLOATS, &name) => self.ask(receiver, 0, "is_float"),
+            _ if lists(OF_INTEGERS, &name)
+                || self.may_panic && lists(OF_INTEGERS_PANICKING, &name) =>
+            {
+                self.ask(receiver, 0, "is_integer");
+            }
+            _ => self.claims.needs_kernel = true,
+        }
+        visit_mut::visit_expr_method_call_mut(self, call);
+    }
+}
+
+impl VisitMut for Checker<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let (Some((marker, _)), Expr::Call(call)) = (Marker::read(&expr.clone()), &mut *expr) {
+            return self.visit_marked(marker, &mut call.args[0]);
+        }
+        let whole = &expr.clone();
+        match expr {
+            Expr::Binary(binary) => return self.visit_binary(binary),
+            Expr::MethodCall(call) => return self.visit_method(call),
+            Expr::Index(index) => return self.visit_index(index, Planned::No),
+            Expr::Field(field) => {
+                self.ask(&field.base, 2, "has_own_fields");
+                return self.visit_base(&mut field.base);
+            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr: pointer, .. }) => {
+                self.ask(pointer, 0, "is_reference");
+                return self.visit_base(pointer);
+            }
+            Expr::Unary(unary) if !matches!(peeled(&unary.expr), Expr::Lit(_)) => {
+                self.ask_number(&unary.expr);
+                if matches!(unary.op, UnOp::Neg(_)) {
+                    self.ask_never_overflows(&unary.expr);
+                }
+            }
+            // A constant is a new value each time, which may have a destructor.
+            Expr::Path(_) | Expr::Struct(_) => {
+                self.is_listed &= !self.is_borrow(whole);
+                self.ask(whole, 0, "is_copy");
+            }
+            Expr::Call(call) => {
+                match (is_conversion(&call.func), call.args.first()) {
+                    (true, Some(source)) => self.ask_number(source),
+                    _ => self.claims.needs_kernel = true,
+                }
+                self.is_listed &= matches!(peeled(&call.func), Expr::Path(_))
+                    && crate::marked_loop::intrinsic::name_of(call).is_none();
+                return call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            }
+            Expr::Assign(assign) => self.check_assignee(&assign.left),
+            Expr::Reference(borrow) => self.is_listed &= borrow.mutability.is_none(),
+            Expr::ForLoop(inner) if self.is_whole_pass => match peeled(&inner.expr) {
+                Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }) => {}
+                _ => self.claims.needs_kernel = true,
+            },
+            Expr::Break(_) | Expr::Continue(_) => self.is_listed &= self.is_whole_pass,
+            Expr::If(choice) if has_let(&choice.cond) => return self.visit_for_the_kernel(expr),
+            Expr::Closure(_) | Expr::Match(_) => return self.visit_for_the_kernel(expr),
+            Expr::Lit(_) | Expr::Unary(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Cast(_) => {}
+            Expr::If(_)
+            | Expr::Let(_)
+            | Expr::Block(_)
+            | Expr::Tuple(_)
+            | Expr::Array(_)
+            | Expr::Range(_) => {}
+            _ => self.is_listed = false,
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let outer = std::mem::take(&mut self.questions);
+        for mut statement in std::mem::take(&mut block.stmts) {
+            self.visit_stmt_mut(&mut statement);
+            block.stmts.extend(self.take_questions().into_iter().chain([statement]));
+        }
+        self.questions = outer;
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        self.visit_expr_mut(&mut field.expr);
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        self.is_listed &= !matches!(pattern, Pat::Ident(binding) if binding.by_ref.is_some());
+        visit_mut::visit_pat_mut(self, pattern);
+    }
+
+    fn visit_attribute_mut(&mut self, attribute: &mut syn::Attribute) {
+        self.is_listed &= is_inert(attribute);
+    }
+
+    fn visit_macro_mut(&mut self, _: &mut syn::Macro) {
+        self.is_listed = false;
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+}
+
+pub fn is_inert(attribute: &syn::Attribute) -> bool {
+    attribute
+        .path()
+        .get_ident()
+        .is_some_and(|name| name == "allow" || name == "expect" || is_hidden(name))
+}
+
+fn is_nonzero(divisor: &Expr) -> bool {
+    matches!(peeled(divisor), Expr::Lit(syn::ExprLit { lit: Lit::Int(it), .. }) if it.base10_digits() != "0")
+}
+
+/// Whether it is `u32::from` or the like.
+fn is_conversion(function: &Expr) -> bool {
+    let Expr::Path(syn::ExprPath { qself: None, path, .. }) = function else { return false };
+    let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    matches!(&names[..], [owner, name] if name == "from" && lists(PRIMITIVES, owner))
+}
+
+pub fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Let(_) => true,
+        Expr::Binary(chain) => has_let(&chain.left) || has_let(&chain.right),
+        _ => false,
+    }
+}
