@@ -17,7 +17,13 @@ impl Rewriter {
     /// Rewrites the arguments of a macro that is known. For any other, gives what must come first.
     pub(super) fn macro_call(&mut self, call: &mut Macro) -> TokenStream {
         let before = self.changes;
-        match self.known_macro(call) {
+        let mut spelled_out = call.clone();
+        if let Some(this) = self_in_format_string(call.tokens.clone()) {
+            let ends_in_comma = call.tokens.to_string().ends_with(',');
+            let comma = (!ends_in_comma).then(|| quote!(,));
+            spelled_out.tokens.extend(quote!(#comma #this = #this));
+        }
+        match self.known_macro(&spelled_out) {
             Some(tokens) if self.changes > before => call.tokens = tokens,
             Some(_) => {}
             None => return self.unknown_macro(call),
@@ -132,10 +138,18 @@ fn in_format_strings(tokens: TokenStream) -> Vec<Ident> {
     let names = |token| match token {
         TokenTree::Group(group) => in_format_strings(group.stream()),
         TokenTree::Literal(literal) => {
-            let message = syn::parse2::<Message>(literal.into_token_stream());
-            message.into_iter().flat_map(|it| it.arguments).filter_map(|(name, _)| name).collect()
+            let message = syn::parse2::<Message>(literal.to_token_stream());
+            let names = message.into_iter().flat_map(|it| it.arguments).filter_map(|(name, _)| name);
+            names.chain(self_in_format_string(literal.into_token_stream())).collect()
         }
         _ => Vec::new(),
     };
     tokens.into_iter().flat_map(names).collect()
+}
+
+/// The `self` that a format string among `tokens` captures.
+fn self_in_format_string(tokens: TokenStream) -> Option<Ident> {
+    let literal = tokens.into_iter().find(|token| matches!(token, TokenTree::Literal(_)))?;
+    let text = literal.to_string().replace("{{", "");
+    (text.contains("{self}") || text.contains("{self:")).then(|| Ident::new("self", literal.span()))
 }

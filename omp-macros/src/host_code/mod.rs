@@ -119,9 +119,10 @@ impl Rewriter {
     }
 
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = self.names.mark();
+        let (outer, moves) = (self.names.mark(), self.names.moves());
         visit(self);
         self.names.forget_since(outer);
+        self.names.keep_moves(moves);
     }
 
     fn loop_body(&mut self, body: &mut Block) {

@@ -134,10 +134,20 @@ impl Names {
         self.mapped.truncate(mapped);
     }
 
-    pub fn note_move(&mut self, root: &Ident) {
+    /// Notes whether a variable may have been moved out of.
+    pub fn set_moved(&mut self, root: &Ident, was_moved: bool) {
         if let Some(variable) = self.variables.iter_mut().rfind(|it| it.name == *root) {
-            variable.was_moved = true;
+            variable.was_moved = was_moved;
         }
+    }
+
+    pub fn moves(&self) -> Vec<bool> {
+        self.variables.iter().map(|variable| variable.was_moved).collect()
+    }
+
+    /// Ends code that may not have run, so that the `earlier` moves may still stand.
+    pub fn keep_moves(&mut self, earlier: Vec<bool>) {
+        self.variables.iter_mut().zip(earlier).for_each(|(it, was_moved)| it.was_moved |= was_moved);
     }
 
     fn find(&self, name: &Ident) -> Option<&Variable> {

@@ -128,7 +128,7 @@ impl Rewriter {
 
     /// The runtime's `Taken` of a place with no subscripts.
     pub(super) fn taken(&mut self, place: &Expr, mention: &Mention) -> TokenStream {
-        self.names.note_move(&mention.root);
+        self.names.set_moved(&mention.root, true);
         let (support, span) = support(place.span());
         quote_spanned!(span=> #support::Taken::new(#support::address(&#place), (#place).__omp_value()))
     }
@@ -241,6 +241,7 @@ impl Rewriter {
         } else if is_in_region {
             // It may hold no value to borrow until it has been assigned.
             afterwards.extend(quote_spanned!(span=> #support::replaced(&mut #place);));
+            self.names.set_moved(&mention.root, !is_variable);
         }
     }
 
