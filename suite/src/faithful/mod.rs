@@ -1,5 +1,7 @@
 //! Programs whose spelling misleads, and which must give the serial answer all the same.
+mod host_statements;
 mod idle_lanes;
+mod present_loops;
 mod team_parallel;
 mod team_races;
 mod team_storage;
