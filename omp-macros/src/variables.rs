@@ -99,6 +99,27 @@ impl Variables {
 
     /// Declares the variables of a `for` over `items`.
     pub fn declare_item(&mut self, pattern: &Pat, items: &Expr) {
+        if let Expr::MethodCall(call) = peeled(items) {
+            let pair = if let Pat::Tuple(pair) = pattern {
+                Vec::from_iter(&pair.elems)
+            } else {
+                Vec::new()
+            };
+            match (call.method.to_string().as_str(), &pair[..], call.args.first()) {
+                ("zip", [left, right], Some(other)) => {
+                    self.declare_item(left, &call.receiver);
+                    return self.declare_item(right, other);
+                }
+                ("enumerate", [count, item], None) => {
+                    self.push(count, None, None);
+                    return self.declare_item(item, &call.receiver);
+                }
+                ("rev" | "skip" | "take" | "step_by", ..) => {
+                    return self.declare_item(pattern, &call.receiver);
+                }
+                _ => {}
+            }
+        }
         let holding = match peeled(items) {
             Expr::MethodCall(call) if is_mutable_iterator(call) => Some(Holding::MutableReference),
             other => self.of_value(other),

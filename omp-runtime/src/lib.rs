@@ -45,6 +45,7 @@ pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_nu
 #[doc(hidden)]
 pub mod generated {
     pub use crate::data::{MapType, Mappable, Region, branch, host_code};
+    pub use crate::device::Device;
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
@@ -53,7 +54,7 @@ pub mod generated {
         EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
     };
     pub use crate::launch::{as_term, can_tally, inspect, overflows_alike, term, wrapping};
-    pub use crate::view::{Integer, OwnSubscript, Predicted, Prediction, route};
+    pub use crate::view::{Integer, OwnSubscript, Predicted, Prediction, StandIn, route};
     pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};
     pub use omp_host::Tally;
     pub use omp_lower::{Combiner, FloatMode};

@@ -5,7 +5,7 @@ use super::prelude::is_iterator_method;
 use super::resolve::Resolved;
 use crate::diagnostics::Diagnostics;
 use crate::directive::Clauses;
-use crate::generated::{hidden, runtime};
+use crate::generated::{hidden, is_hidden, runtime};
 use crate::place::{Place, identifiers, peeled};
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
@@ -97,7 +97,7 @@ impl Visit<'_> for InnerRanges<'_> {
 ///
 /// The serial program evaluates an inner range for each row. Unless that evidently changes nothing,
 /// the remaining evaluations follow the loop, and each must give the range that it ran over.
-pub fn evaluate(axes: &[Axis], code: TokenStream) -> TokenStream {
+pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenStream {
     let (axis, outer) = axes.split_last().expect("a loop has an axis");
     // `match` keeps temporaries alive, as `for` does.
     let with_prelude = |code| {
@@ -114,7 +114,16 @@ pub fn evaluate(axes: &[Axis], code: TokenStream) -> TokenStream {
     let confirm = with_prelude(
         quote_spanned!(axis.written.span()=> #runtime::Axis::confirm_same(#first, #handle)),
     );
+    let (range, in_use) = (&axis.written, hidden("read_by_the_body"));
+    let read = (0..resolved.captures.len()).filter(|&capture| !resolved.is_written(capture));
+    let read =
+        read.map(|capture| &resolved.captures[capture].place).filter(|it| !is_hidden(&it.root));
     quote!({
+        // rustc refuses a range that changes what the body reads.
+        if false {
+            let #in_use = (#(&#read,)*);
+            let _ = (#range, #in_use);
+        }
         let #first = #run;
         for _ in 1..1u128 #(* #rows.len() as u128)* {
             #confirm;

@@ -8,6 +8,10 @@ use syn::{Expr, ExprCall, parse_quote_spanned};
 /// Not a function: it wraps a team's inner loop, with its number.
 pub const INNER_LOOP: &str = "inner_loop";
 
+/// Not a function: it holds a macro's call, or `()` before a statement that is one, and the
+/// accesses that its arguments show.
+pub const IN_MACRO: &str = "in_macro";
+
 pub fn call(name: &str, span: Span, arguments: TokenStream) -> Expr {
     let name = Ident::new(name, span);
     parse_quote_spanned!(span=> ::omp::__private::front::intrinsic::#name(#arguments))

@@ -2,7 +2,7 @@
 
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::function::Mode;
-use crate::generated::{binding, runtime};
+use crate::generated::{binding, hidden, runtime};
 use crate::host_code::launch;
 use crate::place::{Place, peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -268,9 +268,19 @@ impl Items {
                 inner.bind_parts(second, number, statements);
             }
             (.., Some((inner, number))) => inner.bind_parts(pattern, &number, statements),
-            _ => {
-                statements.push(binding(pattern, self.item(number)));
-            }
+            _ if self.may_own() => bind_owned(pattern, self.item(number), statements),
+            _ => statements.push(binding(pattern, self.item(number))),
+        }
+    }
+
+    /// Whether an item may have a destructor.
+    fn may_own(&self) -> bool {
+        match &self.kind {
+            Kind::Range { .. } | Kind::Slice { .. } | Kind::Copied(_) => false,
+            Kind::Opened { .. } | Kind::Cloned(..) => true,
+            Kind::Zip(left, right) => left.may_own() || right.may_own(),
+            Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner) => inner.may_own(),
+            Kind::StepBy(inner, _) | Kind::Skip(inner, _) => inner.may_own(),
         }
     }
 
@@ -327,6 +337,15 @@ impl Items {
             }
         }
     }
+}
+
+/// What `pattern` doesn't take of an item lives to the end of the iteration, as it does in a `for`.
+pub fn bind_owned(pattern: &Pat, item: Expr, statements: &mut Vec<Stmt>) {
+    if matches!(pattern, Pat::Ident(_)) {
+        return statements.push(binding(pattern, item));
+    }
+    let whole = hidden(format!("whole_item_{}", statements.len()));
+    statements.extend([parse_quote!(let mut #whole = #item;), binding(pattern, whole)]);
 }
 
 fn source(slice: &Ident, array: &Expr, written: &Expr, chunk: Option<Ident>) -> Source {

@@ -1,6 +1,6 @@
 //! The normal form of a marked loop: a few integer axes, and one body.
 
-use super::items::{Items, Opened};
+use super::items::{Items, Opened, bind_owned};
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Kind};
@@ -137,7 +137,7 @@ fn axis(
         }
         Guess::Unknown => {
             let (axis, items) = Opened::prepare(items, prelude);
-            statements.push(binding(&each.pat, items.item(&counter)));
+            bind_owned(&each.pat, items.item(&counter), statements);
             (axis.into_token_stream(), parse_quote!(#counter))
         }
         _ => {

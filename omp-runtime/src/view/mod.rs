@@ -13,6 +13,7 @@ mod probe;
 mod read;
 mod reduced;
 pub mod route;
+mod stand_in;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod subscript;
@@ -26,6 +27,7 @@ pub use prediction::{Predicted, Prediction};
 pub use probe::{Integer, Level, Probe};
 pub use read::OwnSubscript;
 pub(crate) use reduced::Leaves;
+pub use stand_in::StandIn;
 pub(crate) use typed::Typed;
 pub(crate) use written::WrittenArray;
 pub use written::{Writable, plainly_indexed};

@@ -64,6 +64,11 @@ impl<T: Integer> Probe<'_, T> {
     }
 
     #[inline(always)]
+    pub fn current_integer(&self) -> Option<i128> {
+        Some(self.0.0.current_value())
+    }
+
+    #[inline(always)]
     pub fn integer_type(&self) -> Option<IntType> {
         Some(T::TYPE)
     }
@@ -92,6 +97,11 @@ impl<'a, T: ?Sized> AnyType<'a, T> {
     }
 
     #[inline(always)]
+    pub fn current_integer(&self) -> Option<i128> {
+        None
+    }
+
+    #[inline(always)]
     pub fn integer_type(&self) -> Option<IntType> {
         None
     }
@@ -102,6 +112,12 @@ pub trait Integer {
     const TYPE: IntType;
 
     fn value(&self) -> i128;
+
+    /// The value that a kernel would get, which for a reference may lie on a device.
+    #[inline(always)]
+    fn current_value(&self) -> i128 {
+        self.value()
+    }
 }
 
 macro_rules! integers {
@@ -182,8 +198,12 @@ macro_rules! references {
 
             #[inline(always)]
             fn value(&self) -> i128 {
-                // A kernel gets the current value, so the plan must too.
-                T::value(crate::data::current(&**self))
+                T::value(self)
+            }
+
+            #[inline(always)]
+            fn current_value(&self) -> i128 {
+                T::current_value(crate::data::current(&**self))
             }
         }
     )*};

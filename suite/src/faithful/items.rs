@@ -172,3 +172,13 @@ fn a_collapsed_range_that_changes_is_refused() {
         }
     });
 }
+
+#[case(parallel)]
+fn an_unbound_item_lives_through_its_iteration() -> Vec<usize> {
+    let (shared, counts) = (Arc::new(()), std::sync::Mutex::new(Vec::new()));
+    #[parallel_for(if(false))]
+    for _ in vec![Arc::clone(&shared); 3] {
+        counts.lock().unwrap().push(Arc::strong_count(&shared));
+    }
+    counts.into_inner().unwrap()
+}

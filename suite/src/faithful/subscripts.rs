@@ -200,3 +200,40 @@ fn macros_read_a_written_array() -> impl Debug {
     }
     rows
 }
+
+#[case(parallel)]
+fn the_programs_macros_read_and_write_an_array() -> impl Debug {
+    macro_rules! larger {
+        ($left:expr, $right:expr) => {
+            if $left > $right { $left } else { $right }
+        };
+    }
+    macro_rules! note {
+        ($place:expr => $value:expr) => {
+            $place = format!("{} is {}", stringify!($value), $value)
+        };
+    }
+    let (mut a, mut notes) = ([3, 1, 4, 1, 5, 2], vec![String::new(); 3]);
+    #[parallel_for]
+    for i in 0..3 {
+        a[i] = larger!(a[i], a[i + 3]) + larger!(a.len() - a[i], a[3 + i]);
+        note!(notes[i] => a[i] + 1);
+    }
+    (a, notes)
+}
+
+#[scenario(parallel)]
+fn a_macro_reaches_only_the_elements_that_it_shows() {
+    macro_rules! clear_next {
+        ($array:ident[$index:expr]) => {
+            $array[$index + 1] = 0
+        };
+    }
+    let mut a = [1; 9];
+    assert_panics(&["omp: ", "race check assumed"], || {
+        #[parallel_for]
+        for i in 0..8 {
+            clear_next!(a[i]);
+        }
+    });
+}

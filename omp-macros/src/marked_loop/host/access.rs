@@ -176,7 +176,8 @@ impl<'a> Accesses<'a> {
                 let member = &field.member;
                 if way.steps < plain && !access.may_be_removed {
                     let route = self.route(access, way.steps);
-                    let (record, field) = (&way.projections, quote!(|#element| &raw const (*#element).#member));
+                    let (record, field) =
+                        (&way.projections, quote!(|#element| &raw const (*#element).#member));
                     way.statements.extend(quote!(if false {
                         unsafe { #runtime::route::Record::at(&raw const (*#element) #record).route(#route, #field) }
                     }));

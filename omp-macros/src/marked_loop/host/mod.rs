@@ -5,11 +5,12 @@ mod lanes;
 mod outline;
 mod output;
 pub mod prediction;
+mod stand_in;
 
 pub use outline::is_straight;
 
 use super::Team;
-use super::intrinsic::{self, INNER_LOOP};
+use super::intrinsic::{self, IN_MACRO, INNER_LOOP};
 use super::nest::Nest;
 use super::resolve::Resolved;
 use crate::directive::Floats;
@@ -144,6 +145,8 @@ impl Rewriter<'_> {
                 let name = intrinsic::name_of(call)?;
                 if name == INNER_LOOP {
                     self.inner_loop(call)
+                } else if name == IN_MACRO {
+                    Some(stand_in::declare(call, self.resolved))
                 } else {
                     Some(self.intrinsic(&name, call))
                 }

@@ -14,16 +14,16 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
 
-/// The table's parameters, each as an `Option<i128>`, from the views.
-pub fn parameters(resolved: &Resolved) -> impl Iterator<Item = TokenStream> {
-    resolved.nodes.parameters.iter().map(|parameter| match parameter {
+/// The table's parameters, each as an `Option<i128>`, from the views and this `method` of `Probe`.
+pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Item = TokenStream> {
+    resolved.nodes.parameters.iter().map(move |parameter| match parameter {
         Parameter::Length(capture) => {
             let view = view(*capture);
             quote!(#view.shape().length())
         }
         other => {
             let probe = probe(other);
-            quote!(#probe.integer())
+            quote!(#probe.#method())
         }
     })
 }
@@ -65,8 +65,9 @@ pub fn leaves(nest: &Nest, resolved: &Resolved, values: &[Ident]) -> TokenStream
     let runtime = runtime(Span::call_site());
     let axes = values.iter().map(|value| quote!(#runtime::Probe::new(&#value).integer()));
     let axes = axes.enumerate().map(|(number, value)| (leaf("axis", number), value));
-    let parameters =
-        parameters(resolved).enumerate().map(|(number, value)| (leaf("parameter", number), value));
+    let parameters = parameters(resolved, quote!(integer))
+        .enumerate()
+        .map(|(number, value)| (leaf("parameter", number), value));
     let (names, values): (Vec<_>, Vec<_>) = axes.chain(parameters).unzip();
     let (types, sources) = ((0..).map(|number| leaf("type", number)), cast_sources(nest, resolved));
     quote! {

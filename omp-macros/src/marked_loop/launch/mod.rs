@@ -53,7 +53,7 @@ pub fn generate(
                 quote_spanned!(nest.span=> #runtime::skip_launch(#device, #enabled && #offloads));
             code = quote!(if #handle.is_empty() { #skip } else { #code });
         }
-        code = super::collapse::evaluate(&nest.axes[..=number], code);
+        code = super::collapse::evaluate(&nest.axes[..=number], resolved, code);
     }
 
     if !offloads {
@@ -71,7 +71,7 @@ pub fn generate(
     Ok(quote! {
         #prologue
         #vouching
-        let #device: ::core::option::Option<::omp::Device> = #device_clause;
+        let #device: ::core::option::Option<#runtime::Device> = #device_clause;
         let #enabled: bool = #condition;
         let #shape = #shape_clauses;
         #code

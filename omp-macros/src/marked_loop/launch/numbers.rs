@@ -22,7 +22,7 @@ impl Launch<'_> {
             let (view, inner) = (view(capture), (1..depth).map(|_| quote!(.inner())));
             quote!(#view.shape() #(#inner)*)
         });
-        let parameters = prediction::parameters(self.resolved);
+        let parameters = prediction::parameters(self.resolved, quote!(current_integer));
         let cast_sources = prediction::cast_sources(self.nest, self.resolved);
         let opaque = self.arrays.iter().map(|&capture| &native.opaque[capture]);
         let (declarations, conversions) = (&native.declarations, &nodes.conversions);

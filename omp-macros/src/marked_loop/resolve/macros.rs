@@ -4,9 +4,12 @@ use super::place::Usage;
 use super::{Doubt, ElementUse, Resolver};
 use crate::function::Mode;
 use crate::generated::{PREFIX, hidden};
+use crate::marked_loop::intrinsic::{self, IN_MACRO};
 use crate::marker::change_arguments;
 use crate::place::identifiers;
 use crate::std_macro::{Kind, StdMacro};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Macro, Stmt, parse_quote};
 
@@ -15,7 +18,7 @@ const HOST_MACROS: &[&str] = &["format", "vec", "write", "writeln"];
 
 impl Resolver<'_> {
     /// Resolves the arguments of a macro that we know. Any other reads what it names through the
-    /// closure, which rustc refuses for a written array or an accumulator.
+    /// closure, which rustc refuses for an accumulator, or a written array with no stand-in.
     pub(super) fn macro_call(&mut self, call: &mut Macro) {
         self.scoped(|this| {
             this.conditional = true;
@@ -56,6 +59,37 @@ impl Resolver<'_> {
         });
     }
 
+    /// Lists the accesses in the arguments of a macro that we can't see into, and gives a call of
+    /// [`IN_MACRO`] with `value` and them.
+    pub(super) fn accesses_in(&mut self, call: &Macro, value: impl ToTokens) -> Option<Expr> {
+        let is_known = is_host_macro(call) || matches!(StdMacro::parse(call), Some(Ok(_)));
+        if is_known || self.function.mode == Mode::Target {
+            return None;
+        }
+        let mut uses = Vec::new();
+        find_uses(call.tokens.clone(), &mut uses);
+        let mut accesses = Vec::new();
+        for (name, subscript) in &uses {
+            let variable =
+                self.function.variables.find(name).filter(|_| self.local(name).is_none());
+            let is_only_indexed = uses.iter().all(|(other, it)| other != name || it.is_some());
+            let is_reduced = self.reductions.iter().any(|each| each.place.root == *name);
+            let (Some(variable), Some(subscript)) = (variable, subscript) else { continue };
+            if is_only_indexed && !is_reduced && self.function.variables.is_writable(name) {
+                let usage = if variable.is_array() {
+                    Usage::Receiver(Doubt::LikelyReads)
+                } else {
+                    Usage::Read
+                };
+                let mut access = parse_quote!(#name #subscript);
+                self.conditionally(|this| this.place(&mut access, usage));
+                accesses.push(access);
+            }
+        }
+        let arguments = quote!(#value #(, #accesses)*);
+        (!accesses.is_empty()).then(|| intrinsic::call(IN_MACRO, Span::call_site(), arguments))
+    }
+
     /// A macro that we can't see into may read through any borrow that is in scope.
     fn forget_elements(&mut self) {
         self.elements.iter_mut().for_each(|(_, usage)| *usage = ElementUse::Otherwise);
@@ -84,6 +118,30 @@ impl Resolver<'_> {
         statements.push(parse_quote!(let #before = #addresses;));
         statements.push(statement);
         statements.push(parse_quote!(::core::assert!(#before == #addresses, #message);));
+    }
+}
+
+/// Each name in `tokens` with the subscript that follows it, if any. `name.len()` is left out.
+fn find_uses(tokens: TokenStream, uses: &mut Vec<(Ident, Option<Group>)>) {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let is = |position: Option<usize>, text: &str| {
+        position.and_then(|at| tokens.get(at)).is_some_and(|token| token.to_string() == text)
+    };
+    for (at, token) in tokens.iter().enumerate() {
+        let is_member = is(at.checked_sub(1), ".") && !is(at.checked_sub(2), ".");
+        match (token, tokens.get(at + 1)) {
+            (TokenTree::Group(group), _) => find_uses(group.stream(), uses),
+            (TokenTree::Ident(_), _)
+                if is_member || is(Some(at + 1), ".") && is(Some(at + 2), "len") => {}
+            (TokenTree::Ident(name), Some(TokenTree::Group(subscript)))
+                if subscript.delimiter() == Delimiter::Bracket
+                    && syn::parse2::<Expr>(subscript.stream()).is_ok() =>
+            {
+                uses.push((name.clone(), Some(subscript.clone())));
+            }
+            (TokenTree::Ident(name), _) => uses.push((name.clone(), None)),
+            _ => {}
+        }
     }
 }
 

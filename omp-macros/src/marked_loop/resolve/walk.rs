@@ -88,6 +88,12 @@ impl VisitMut for Resolver<'_> {
             }),
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             Expr::Const(_) => {}
+            Expr::Macro(call) => {
+                self.macro_call(&mut call.mac);
+                if let Some(wrapped) = self.accesses_in(&call.mac, &*call) {
+                    *expr = wrapped;
+                }
+            }
             _ => visit_mut::visit_expr_mut(self, expr),
         }
     }
@@ -107,6 +113,11 @@ impl VisitMut for Resolver<'_> {
                         this.method_call(call, Doubt::LikelyWrites)
                     }
                     other => this.visit_stmt_mut(other),
+                }
+                if let Stmt::Macro(call) = &statement
+                    && let Some(stand_ins) = this.accesses_in(&call.mac, quote::quote!(()))
+                {
+                    statements.push(Stmt::Expr(stand_ins, Some(Default::default())));
                 }
                 (this.conditional, this.is_removable) = outer;
                 this.guard_names(statement, &mut statements);
