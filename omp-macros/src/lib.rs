@@ -14,6 +14,7 @@ mod generated;
 mod host_code;
 mod kernel;
 mod kernels;
+mod library;
 mod marked_loop;
 mod marker;
 mod place;
@@ -30,31 +31,31 @@ use proc_macro::TokenStream;
 /// Its options are `contract` and `fast_math`.
 #[proc_macro_attribute]
 pub fn target(options: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Mode::Target, options.into(), item.into()).into()
+    library::respelled(function::expand(Mode::Target, options.into(), item.into())).into()
 }
 
 /// It takes the options of `#[target]`, so that one can replace the other.
 #[proc_macro_attribute]
 pub fn parallel(options: TokenStream, item: TokenStream) -> TokenStream {
-    function::expand(Mode::Parallel, options.into(), item.into()).into()
+    library::respelled(function::expand(Mode::Parallel, options.into(), item.into())).into()
 }
 
 /// Its one option is `module`.
 #[proc_macro_attribute]
 pub fn declare_target(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    declare::expand(arguments.into(), item.into()).into()
+    library::respelled(declare::expand(arguments.into(), item.into())).into()
 }
 
 /// It implements the trait `DeviceCopy`.
 #[proc_macro_derive(DeviceCopy)]
 pub fn device_copy(item: TokenStream) -> TokenStream {
-    derive::device_copy(item.into()).into()
+    library::respelled(derive::device_copy(item.into())).into()
 }
 
 /// Its one option is `#[omp(skip)]`.
 #[proc_macro_derive(DeviceView, attributes(omp))]
 pub fn device_view(item: TokenStream) -> TokenStream {
-    derive::device_view(item.into()).into()
+    library::respelled(derive::device_view(item.into())).into()
 }
 
 macro_rules! directives {

@@ -10,6 +10,7 @@ pub use map::{Map, MapType};
 pub use mapping::Mapping;
 pub use reduction::{Operator, Reduction};
 
+use crate::library;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Item, Local, Meta};
 
@@ -82,7 +83,10 @@ impl Kind {
     pub fn of(attribute: &Attribute) -> Option<Self> {
         let mut path = attribute.path().segments.iter().rev().map(|segment| &segment.ident);
         let name = path.next()?;
-        let is_ours = path.all(|module| module == "omp" || module == "prelude");
+        let is_library = |module: &syn::Ident| {
+            module == "omp" || library::renamed().is_some_and(|it| *module == it)
+        };
+        let is_ours = path.all(|module| module == "prelude" || is_library(module));
         Self::ALL.into_iter().find(|kind| is_ours && name == kind.name())
     }
 }

@@ -1,0 +1,41 @@
+//! The name under which the crate that is being compiled knows the library.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+
+/// The name that `Cargo.toml` gives the dependency, if it renames it.
+pub fn renamed() -> Option<String> {
+    match crate_name("omp-offload") {
+        // That is the package's own name, under which its library is `omp`.
+        Ok(FoundCrate::Name(name)) if name != "omp_offload" && name != "omp" => Some(name),
+        _ => None,
+    }
+}
+
+/// Generated code, with each `omp::__private` spelled as this crate must.
+pub fn respelled(code: TokenStream) -> TokenStream {
+    match renamed() {
+        Some(name) => rename(code, &name),
+        None => code,
+    }
+}
+
+fn rename(code: TokenStream, name: &str) -> TokenStream {
+    let mut tokens: Vec<_> = code.into_iter().collect();
+    for position in 0..tokens.len() {
+        tokens[position] = match &tokens[position..] {
+            [TokenTree::Ident(library), _, _, TokenTree::Ident(module), ..]
+                if library == "omp" && module == "__private" =>
+            {
+                Ident::new(name, library.span()).into()
+            }
+            [TokenTree::Group(group), ..] if group.to_string().contains("__private") => {
+                let mut renamed = Group::new(group.delimiter(), rename(group.stream(), name));
+                renamed.set_span(group.span());
+                renamed.into()
+            }
+            _ => continue,
+        };
+    }
+    tokens.into_iter().collect()
+}
