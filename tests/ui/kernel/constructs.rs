@@ -1,17 +1,6 @@
 use omp::prelude::*;
 
 #[target]
-fn guards(out: &mut [f32], pairs: &[(i32, i32)]) {
-    #[parallel_for]
-    for i in 0..out.len() {
-        out[i] = match pairs[i] {
-            (x, _) | (_, x) if x > 0 => 1.0,
-            _ => 0.0,
-        };
-    }
-}
-
-#[target]
 fn converts(out: &mut [f32], table: &[f32]) {
     #[parallel_for]
     for i in 0..out.len() {

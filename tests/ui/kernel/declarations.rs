@@ -36,4 +36,13 @@ fn configured(#[cfg(unix)] x: u32) {
     });
 }
 
+#[declare_target]
+#[test]
+fn rewritten() {}
+
+trait Unmarked {
+    #[declare_target]
+    fn provided(&self) {}
+}
+
 fn main() {}
