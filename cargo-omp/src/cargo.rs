@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 #[derive(Default)]
 pub struct Built {
     pub executables: Vec<Executable>,
-    /// Where build scripts have put libraries.
+    /// Where the shared libraries of crates and build scripts are.
     pub library_folders: Vec<PathBuf>,
 }
 
@@ -76,6 +76,10 @@ impl Built {
     fn note(&mut self, message: Message) {
         match message {
             Message::CompilerArtifact(artifact) => {
+                if artifact.target.is_dylib() {
+                    let folders = artifact.filenames.iter().filter_map(|file| file.parent());
+                    self.library_folders.extend(folders.map(PathBuf::from));
+                }
                 let target = Target {
                     is_test: artifact.profile.test
                         || artifact.target.is_test()

@@ -1,8 +1,8 @@
 //! Where `cargo omp build` has left its executables, found without building.
 
-use crate::cargo;
 use crate::error::{Error, Result};
 use crate::selection::Selection;
+use crate::{cargo, configuration};
 use cargo_metadata::{Package, Target};
 use std::path::{Path, PathBuf};
 
@@ -24,19 +24,23 @@ pub fn selected(selection: &Selection) -> Result<Vec<PathBuf>> {
     });
     packages.retain(|it| !is_among(it, &selection.exclude));
 
-    let mut folder = metadata.target_directory.clone().into_std_path_buf();
-    folder.extend(&selection.target);
-    folder.push(match selection.profile() {
+    let profile = match selection.profile() {
         "dev" | "test" => "debug",
         "bench" => "release",
         other => other,
-    });
-    let built = metadata.build_directory.as_ref().and_then(|build| {
-        Some(build.as_std_path().join(folder.strip_prefix(&metadata.target_directory).ok()?))
-    });
-    let deps = built.as_ref().unwrap_or(&folder).join("deps");
-    let targets = packages.iter().flat_map(|package| &package.targets);
-    let mut paths: Vec<_> = targets.flat_map(|it| files(it, selection, &folder, &deps)).collect();
+    };
+    let mut machines = configuration::target_folders(selection)?;
+    if machines.is_empty() {
+        machines.push(String::new());
+    }
+    let (delivered, mut paths) = (&metadata.target_directory, Vec::new());
+    for machine in machines {
+        let folder = delivered.join(&machine).join(profile).into_std_path_buf();
+        let built = metadata.build_directory.as_ref().unwrap_or(delivered);
+        let deps = built.join(machine).join(profile).join("deps").into_std_path_buf();
+        let targets = packages.iter().flat_map(|package| &package.targets);
+        paths.extend(targets.flat_map(|it| files(it, selection, &folder, &deps)));
+    }
     paths.retain(|path| path.is_file());
     paths.sort();
     paths.dedup();

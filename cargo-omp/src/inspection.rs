@@ -1,10 +1,10 @@
 //! Builds a copy of the program that describes itself, and asks it.
 
 use crate::cargo::{self, Built, Executable, Target};
-use crate::elf;
 use crate::error::{Error, Result};
 use crate::output::Output;
 use crate::selection::{Selection, valued};
+use crate::{configuration, elf};
 use cargo_metadata::Metadata;
 use omp_inspect::{Answer, BUILD_VARIABLE, FILE_VARIABLE, HOOK_SECTION, SOURCES_SECTION};
 use omp_inspect::{Instance, Request, Source};
@@ -77,7 +77,8 @@ impl<'a> Inspector<'a> {
 
     fn inspect(&self, build: &mut Command, architectures: &[String]) -> Result<Vec<Program>> {
         self.output.progress("Preparing", "a copy of the program that describes its loops");
-        let Built { executables, library_folders } = cargo::run(build)?;
+        let Built { executables, mut library_folders } = cargo::run(build)?;
+        library_folders.extend(configuration::std_folder()?);
         let request =
             Request { architectures: architectures.into(), shows_progress: !self.output.quiet };
         let inspect = |executable: Executable| {

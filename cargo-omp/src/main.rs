@@ -7,6 +7,7 @@
 
 mod architecture;
 mod cargo;
+mod configuration;
 mod delivered;
 mod disassembly;
 mod elf;

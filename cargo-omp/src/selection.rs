@@ -74,7 +74,7 @@ pub struct Selection {
     jobs: Option<String>,
     /// Set a value of cargo's configuration
     #[arg(long, value_name = "KEY=VALUE")]
-    config: Vec<String>,
+    pub config: Vec<String>,
     /// Leave Cargo.lock as it is
     #[arg(long)]
     locked: bool,

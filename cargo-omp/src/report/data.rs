@@ -28,7 +28,8 @@ pub enum Transfer {
 pub fn items(source: &Source, instance: Option<&Instance>) -> Vec<Item> {
     let parts = instance.map_or_else(|| untyped_parts(source), |instance| instance.parts.clone());
     let item = |part: &Part| {
-        let (transfer, reason) = decide(source, part, instance.is_some());
+        let (transfer, mut reason) = decide(source, part, instance.is_some());
+        reason.extend(proviso(source, part, transfer));
         Item {
             name: part.name.clone(),
             r#type: instance.map(|_| part.ty.clone()),
@@ -65,7 +66,9 @@ fn untyped_parts(source: &Source) -> Vec<Part> {
 
 fn decide(source: &Source, part: &Part, is_typed: bool) -> (Transfer, String) {
     let accesses = &source.captures[part.capture].accesses;
-    let maps: Vec<_> = source.maps.iter().filter(|map| covers(map, &part.name)).collect();
+    let holds_it = |map: &Map| map.region.is_none() || map.is_whole && map.is_lasting;
+    let maps: Vec<_> =
+        source.maps.iter().filter(|map| holds_it(map) && covers(map, &part.name)).collect();
     // Inner clauses only count a reference to what an outer one has mapped.
     let map = maps
         .iter()
@@ -87,6 +90,23 @@ fn decide(source: &Source, part: &Part, is_typed: bool) -> (Transfer, String) {
         _ if !part.is_written => (Transfer::In, "only read".into()),
         (_, Some(reduction)) => (Transfer::InOut, format!("reduced with `{}`", reduction.operator)),
         _ => by_writes(accesses),
+    }
+}
+
+/// What only a launch can tell: whether an array that would travel is present already.
+fn proviso(source: &Source, part: &Part, transfer: Transfer) -> Option<String> {
+    use Transfer::{In, InOut, Out, OutAndMaybeIn};
+    let is_section = |map: &Map| map.region.is_none() && !map.is_whole && covers(map, &part.name);
+    if source.offloads && transfer != Transfer::Present && source.maps.iter().any(is_section) {
+        return Some("; any other part that the loop touches follows its use".into());
+    }
+    let regions = || source.maps.iter().filter_map(|map| Some((map, map.region?)));
+    match regions().find(|(map, _)| covers(map, &part.name)) {
+        _ if ![In, Out, InOut, OutAndMaybeIn].contains(&transfer) => None,
+        Some((map, line)) => {
+            Some(format!("; unless it lies in what `{}` at line {line} has mapped", map.clause))
+        }
+        None => regions().next().map(|_| "; unless it lies in what a region has mapped".into()),
     }
 }
 

@@ -31,6 +31,7 @@ fn images_are_embedded_and_listed() {
         assert!(ours >= 2 && theirs.matches(&entry).count() == ours, "{entry}: {theirs}");
     }
     code_is_printed(&fixture);
+    the_configured_target_is_listed(&fixture);
 
     let first = fs::read(built("app")).unwrap();
     stdout(&mut fixture.omp(build));
@@ -107,4 +108,16 @@ fn a_bad_architecture_is_refused_at_once() {
         let mut command = cargo_omp(&format!("build --offload-arch={list}"));
         tools::assert_mentions(tools::fails(tools::no_drivers(&mut command)), &[advice]);
     }
+}
+
+/// Nothing has been built for that target, so the executable for this machine must not stand in.
+fn the_configured_target_is_listed(fixture: &Fixture) {
+    const TARGET: &str = "riscv64gc-unknown-linux-gnu";
+    let is_missing = |command: &mut Command| {
+        tools::assert_mentions(tools::fails(command), &["no selected executable"]);
+    };
+    is_missing(&mut fixture.omp(&format!("images --bin app --config=build.target='{TARGET}'")));
+    fixture.write(".cargo/config.toml", &format!("build.target = '{TARGET}'"));
+    is_missing(&mut fixture.omp("images --bin app"));
+    fixture.write(".cargo/config.toml", "");
 }

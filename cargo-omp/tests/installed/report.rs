@@ -51,6 +51,11 @@ fn transfers_follow_use_and_clauses(report: &Value) {
     assert_eq!(data("größen", 0), "to out, table.values in, table.unused none, table.offset value");
     assert_eq!(data("smooth", 0), "u present, next present");
     tools::assert_mentions(&loops(report, "smooth")[0]["data"], &["`map(alloc: next)` at line 27"]);
+    assert_eq!([data("elsewhere", 0), data("elsewhere", 1)], ["a in_out", "b in_out"]);
+    tools::assert_mentions(
+        &loops(report, "elsewhere")[0]["data"],
+        &["unless", "`map(to: a[..1])`"],
+    );
     assert_eq!(data("lengths", 0), "words none, to none");
 
     let types =
@@ -87,4 +92,18 @@ fn reductions_and_shapes_are_told(report: &Value) {
     );
     let host = loops(report, "lengths")[0];
     assert!(host["host_only"] == true && host["clauses"][0] == "schedule(dynamic, 8)", "{host}");
+}
+
+#[test]
+fn a_program_that_links_std_dynamically_is_reported() {
+    let fixture = Fixture::new();
+    let manifest = fs::read_to_string(fixture.folder.path().join("Cargo.toml")).unwrap();
+    let dependencies = "[dependencies]\nshared = { path = \"shared\" }\n";
+    fixture.write("Cargo.toml", &manifest.replace("[dependencies]\n", dependencies));
+    let package = "[package]\nname = \"shared\"\nedition = \"2024\"\n";
+    fixture.write("shared/Cargo.toml", &format!("{package}[lib]\ncrate-type = [\"dylib\"]\n"));
+    fixture.write("shared/src/lib.rs", "pub fn linked() {}");
+    fixture.write("src/main.rs", &MAIN.replace("fn main() {", "fn main() { shared::linked();"));
+    let report = json(fixture.omp("report --bin app").env_remove("LD_LIBRARY_PATH"));
+    assert_eq!(digest(&loops(&report, "vec_mult")[0]["data"], &["type"]), "[f32], [f32], [f32]");
 }
