@@ -62,11 +62,11 @@ impl Marks {
         Some((*meaning, [address.operand(), expected, third]))
     }
 
-    /// Whether any of them is a write to shared memory.
-    pub fn has_writes(&self) -> bool {
-        let writes =
-            |it: &Mark| matches!(it, Mark::Access { kind, .. } if *kind != AccessKind::Read);
-        self.meanings.iter().any(writes)
+    /// The kinds of the accesses to shared memory among them.
+    pub fn accesses(&self) -> impl Iterator<Item = AccessKind> {
+        let kind =
+            |mark: &Mark| if let Mark::Access { kind, .. } = *mark { Some(kind) } else { None };
+        self.meanings.iter().filter_map(kind)
     }
 }
 

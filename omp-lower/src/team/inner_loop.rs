@@ -12,6 +12,7 @@ use crate::language::Frame;
 use crate::memory::Value;
 use crate::number::{Scalar, U64};
 use omp_ir::{Block, Label};
+use omp_plan::AccessKind;
 use omp_syntax::{Expr, For, Statement};
 
 /// What the directive says of an inner loop.
@@ -90,8 +91,11 @@ impl<'a> Frame<'a> {
 
 impl<'a> InnerLoop<'_, 'a> {
     fn in_order(&self, items: &Value<'a>) -> Flow<()> {
-        let (frame, code, team) = (self.frame, self.frame.code, &self.frame.kernel.team);
-        let run = || frame.traverse(items, &|item| self.run_body(self.nest[0], item));
+        self.on_one_thread(|| self.frame.traverse(items, &|item| self.run_body(self.nest[0], item)))
+    }
+
+    fn on_one_thread(&self, run: impl FnOnce() -> Flow<()>) -> Flow<()> {
+        let (code, team) = (self.frame.code, &self.frame.kernel.team);
         code.barrier();
         team.watch(&self.alarm, || code.usize(0), || code.when(team.all().rank.equals(0), run))
     }
@@ -106,7 +110,9 @@ impl<'a> InnerLoop<'_, 'a> {
     /// Leaves `done` once the loop has run. Otherwise it has had no effect.
     fn try_in_parallel(&self, items: Value<'a>, done: Label, give_up: Label) -> Flow<()> {
         let (frame, code) = (self.frame, self.frame.code);
-        let Some(axes) = self.axes(items, done)? else { return Ok(()) };
+        let Some((axes, are_fixed)) = self.axes(items, done)? else { return Ok(()) };
+        let count = axes.iter().fold(code.usize(1), |count, axis| count * axis.count);
+        let iterate = |number| self.iterate(&axes, &trips(&axes, number));
         if !self.options.is_vouched {
             let counts: Vec<_> = axes.iter().map(|axis| axis.count).collect();
             let (iteration, marks) = self.probe(|| {
@@ -117,11 +123,17 @@ impl<'a> InnerLoop<'_, 'a> {
             })?;
             code.when(!are_independent(code, iteration, &marks, &counts)?, || {
                 frame.kernel.reports.note_race(code.constant(U64, self.options.number.min(63)))?;
-                code.leave(give_up)
+                if !are_fixed {
+                    return code.leave(give_up);
+                }
+                // One flat loop isn't unrolled, which counts where a driver runs both arms under
+                // masks. The remainder changes nothing, but shows the optimizer the number's range.
+                let iterate = |number: Scalar<'a>| iterate(number.divided_by(count).1);
+                self.on_one_thread(|| code.count(count.like(0), count, iterate))?;
+                code.leave(done)
             })?;
         }
-        let count = axes.iter().fold(code.usize(1), |count, axis| count * axis.count);
-        self.in_parallel(count, &|number| self.iterate(&axes, &trips(&axes, number)))?;
+        self.in_parallel(count, &iterate)?;
         code.leave(done)
     }
 
@@ -141,7 +153,8 @@ impl<'a> InnerLoop<'_, 'a> {
 
     /// Evaluates what the fused loops run over, unless that has an effect or their items can only
     /// be had in turn. It leaves `done` where the serial loops would never get to the next one.
-    fn axes(&self, items: Value<'a>, done: Label) -> Flow<Option<Vec<Axis<'a>>>> {
+    /// The flag says that the inner ones read no shared memory, so no iteration can change them.
+    fn axes(&self, items: Value<'a>, done: Label) -> Flow<Option<(Vec<Axis<'a>>, bool)>> {
         let (frame, code) = (self.frame, self.frame.code);
         let evaluate = |looped: &For| frame.iterator(frame.value(&looped.items)?);
         let (printed_before, mut are_indexable) =
@@ -152,7 +165,7 @@ impl<'a> InnerLoop<'_, 'a> {
             })
         })?;
         let prints = frame.kernel.reports.print_sites() > printed_before;
-        if !are_indexable || prints || marks.has_writes() {
+        if !are_indexable || prints || marks.accesses().any(|kind| kind != AccessKind::Read) {
             return Ok(None);
         }
         let mut axes = vec![Axis { count: frame.length(&items)?, items }];
@@ -161,7 +174,7 @@ impl<'a> InnerLoop<'_, 'a> {
             let items = evaluate(looped)?;
             axes.push(Axis { count: frame.length(&items)?, items });
         }
-        Ok(Some(axes))
+        Ok(Some((axes, marks.accesses().next().is_none())))
     }
 
     /// One iteration, given its trip of each axis.
