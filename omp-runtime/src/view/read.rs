@@ -89,6 +89,15 @@ pub struct Subscripts<'a, P: AsSlice + ?Sized> {
     checked: bool,
 }
 
+impl<P: AsSlice + ?Sized> Clone for Subscripts<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// A `move` closure copies it, as it would the reference that it stands for.
+impl<P: AsSlice + ?Sized> Copy for Subscripts<'_, P> {}
+
 impl<'a, P: AsSlice + ?Sized> Subscripts<'a, P> {
     #[inline(always)]
     pub fn at<I>(&self, index: I) -> Subscripted<'a, P, I> {

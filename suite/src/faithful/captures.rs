@@ -100,6 +100,17 @@ fn a_move_closure_changes_its_own_copy() -> impl Debug {
     (count, table, out)
 }
 
+#[case]
+fn a_move_closure_leaves_a_slice_to_the_rest_of_the_body() -> [u32; 2] {
+    let (values, mut out) = (&[3, 4][..], [0; 2]);
+    #[parallel_for]
+    for i in 0..2 {
+        let own = move || values[i];
+        out[i] = own() * 10 + values[i];
+    }
+    out
+}
+
 #[case(parallel)]
 fn a_move_closure_outlives_the_loop() -> Vec<usize> {
     let (offset, mut made) = (10, Vec::<Box<dyn Fn() -> usize + Send>>::new());
