@@ -72,6 +72,20 @@ fn a_local_whose_type_only_a_store_decides() -> (Vec<u8>, Vec<u32>) {
 }
 
 #[case]
+fn contributions_from_parts_of_elements() -> (Vec<([u32; 2], u32)>, u32, bool) {
+    let given: Vec<_> = sizes().into_iter().map(|size| ([size, 1], size > 9)).collect();
+    let (mut cells, mut total, mut seen) = (vec![([2, 3], 0); LONG], 0, false);
+    #[parallel_for(scan(+: total), reduction(||: seen))]
+    for i in 0..LONG {
+        let before = total;
+        total += given[i].0[i % 2] + cells[i].0[1];
+        seen = seen || given[i].1;
+        cells[i].1 = before;
+    }
+    (cells, total, seen)
+}
+
+#[case]
 fn a_contribution_that_the_iteration_has_written() -> (Vec<u32>, Vec<u32>, u32) {
     let (mut values, mut starts, mut total) = (sizes(), vec![0; LONG], 0);
     #[parallel_for(scan(+: total))]

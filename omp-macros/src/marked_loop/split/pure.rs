@@ -59,6 +59,8 @@ pub struct Checker<'a> {
     may_panic: bool,
     /// Whether the code may assign variables, and leave blocks.
     pub is_whole_pass: bool,
+    /// The innermost access around the code that is being visited.
+    access: Option<u32>,
     /// The questions about the current statement.
     questions: Vec<TokenStream>,
     /// Whether all the code so far is on the list.
@@ -74,6 +76,7 @@ impl<'a> Checker<'a> {
             borrows,
             may_panic: true,
             is_whole_pass: false,
+            access: None,
             questions,
             is_listed: true,
         }
@@ -107,7 +110,14 @@ impl<'a> Checker<'a> {
     }
 
     fn ask(&mut self, subject: &Expr, references: usize, question: &str) {
-        self.questions.push(Self::question(subject, references, question));
+        // An element is only reached through an access, also where a field of it is meant.
+        let access = self.access.filter(|_| starts_an_access(subject));
+        let marked = access.map(|number| Marker::Access(number).wrap(subject));
+        self.questions.push(Self::question(
+            marked.as_ref().unwrap_or(subject),
+            references,
+            question,
+        ));
     }
 
     /// What std's operators give is a number again.
@@ -169,7 +179,9 @@ impl<'a> Checker<'a> {
             (Marker::Access(number), place) => {
                 let access = &self.analysis.resolved.accesses[number as usize];
                 self.is_listed &= access.kind == AccessKind::Read;
+                let outer = self.access.replace(number);
                 self.visit_expr_mut(place);
+                self.access = outer;
             }
             (Marker::Subscript(planned), Expr::Index(index)) => self.visit_index(index, planned),
             _ => self.is_listed = false,
@@ -314,6 +326,19 @@ impl VisitMut for Checker<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+}
+
+/// Whether `place` is an element of a captured array or a part of one, without an access's marker.
+fn starts_an_access(place: &Expr) -> bool {
+    match (Marker::read(peeled(place)), peeled(place)) {
+        (Some((Marker::Subscript(_), index)), _) => starts_an_access(index),
+        (_, Expr::Field(field)) => starts_an_access(&field.base),
+        (_, Expr::Index(index)) => {
+            matches!(Marker::read(&index.expr), Some((Marker::Capture(_), _)))
+                || starts_an_access(&index.expr)
+        }
+        _ => false,
+    }
 }
 
 pub fn is_inert(attribute: &syn::Attribute) -> bool {
