@@ -1,5 +1,7 @@
 //! Stores that bypass the caches. An ordinary store first reads its cache line from memory.
 
+use crate::thresholds::{Crossing, Threshold};
+
 /// The size of a cache line, which is the unit of these stores.
 pub const LINE: usize = 64;
 
@@ -17,8 +19,9 @@ impl Bypass {
     #[inline]
     pub fn pays(bytes: u64, threads: usize) -> bool {
         /// No last-level cache is smaller, and most launches are spared the question.
-        const LEAST: u64 = 2 << 20;
-        bytes >= LEAST && crate::cache::bytes(threads).is_some_and(|cache| bytes >= cache)
+        const LEAST: Threshold = Threshold { real: 2 << 20, lowered: 0 };
+        let exceeds = |cache| bytes >= Threshold { real: cache, lowered: 0 }.get();
+        bytes >= LEAST.get() && crate::cache::bytes(threads).is_some_and(exceeds)
     }
 
     /// Copies bytes, which need not be initialized.
@@ -31,6 +34,7 @@ impl Bypass {
     pub unsafe fn copy(self, source: *const u8, target: *mut u8, bytes: usize) {
         let head = (target.addr().wrapping_neg() % LINE).min(bytes);
         let tail = head + (bytes - head) / LINE * LINE;
+        Crossing::Streamed.note(head < tail);
         // SAFETY: the three parts make up the bytes, and the second is whole lines.
         unsafe {
             if head > 0 {

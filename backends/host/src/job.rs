@@ -17,6 +17,7 @@ use crate::reducer::LANES;
 use crate::schedule::{Schedule, Work};
 use crate::share::{End, Share};
 use crate::sync::{AtomicU64, Mutex};
+use crate::thresholds::Crossing;
 
 const UNITS_PER_SHARE: u64 = 1024;
 /// A shorter claim is mostly overhead.
@@ -119,6 +120,7 @@ impl<'a> Job<'a> {
             // SAFETY: the slots go with the claimed units, or with this member.
             unsafe { self.run(units, slot) };
             busy += clock::since(start);
+            Crossing::Helped.note(member > 0);
         };
         if let Some(dealer) = &self.dealer {
             let dealt = (0..).map_while(|turn| dealer.deal(member as u64, turn));

@@ -44,6 +44,7 @@ mod sweep;
 mod sync;
 mod tally;
 mod team;
+pub mod thresholds;
 
 pub use approximate::Approximate;
 pub use body::Body;

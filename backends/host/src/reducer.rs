@@ -1,16 +1,17 @@
 //! All the accumulators of a loop, as nested pairs.
 
 use crate::Operator;
+use crate::thresholds::{Crossing, Threshold};
 
 /// Several vectors of the widest kind, to hide the latency of adding. It is also too many for the
 /// compiler to unroll a body that stores, which would keep it from being vectorized.
 pub(crate) const LANES: usize = 64;
 
 /// The most blocks in a long reduction, and in a short one.
-const MOST_BLOCKS: u64 = 1024;
-const FEW_BLOCKS: u64 = 32;
+const MOST_BLOCKS: Threshold = Threshold { real: 1024, lowered: 16 };
+const FEW_BLOCKS: Threshold = Threshold { real: 32, lowered: 4 };
 /// A block of this many cheap iterations costs much more than its fold.
-const AMPLE_BLOCK: u64 = 4096;
+const AMPLE_BLOCK: Threshold = Threshold { real: 4096, lowered: 8 };
 
 /// How a reduction may be regrouped and still give the same bits on every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,12 +108,13 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 #[inline]
 pub(crate) fn block_size(iterations: u64, is_steady: bool) -> u64 {
     let size = match iterations {
-        _ if is_steady => iterations.div_ceil(MOST_BLOCKS).max(AMPLE_BLOCK),
-        ..=AMPLE_BLOCK => iterations.div_ceil(FEW_BLOCKS),
+        _ if is_steady => iterations.div_ceil(MOST_BLOCKS.get()).max(AMPLE_BLOCK.get()),
+        _ if iterations <= AMPLE_BLOCK.get() => iterations.div_ceil(FEW_BLOCKS.get()),
         _ => iterations
-            .div_ceil(2 * FEW_BLOCKS)
-            .min(AMPLE_BLOCK)
-            .max(iterations.div_ceil(MOST_BLOCKS)),
+            .div_ceil(2 * FEW_BLOCKS.get())
+            .min(AMPLE_BLOCK.get())
+            .max(iterations.div_ceil(MOST_BLOCKS.get())),
     };
+    Crossing::ReducedBlocks.note(is_steady && iterations > size);
     if size >= LANES as u64 / 2 { size.next_multiple_of(LANES as u64) } else { size }
 }

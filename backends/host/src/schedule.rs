@@ -7,14 +7,17 @@ use crate::job::Job;
 use crate::membership::{Membership, is_in_loop};
 use crate::reducer::LANES;
 use crate::team::{self, Team};
+use crate::thresholds::{Crossing, Threshold};
 use crate::{Distribution, History};
 
 /// The least work that pays for handing it to a thread that is spinning.
-const WORTH_A_THREAD: Ticks = MICROSECOND;
+const WORTH_A_THREAD: Threshold = Threshold { real: MICROSECOND, lowered: 1 };
 /// The least work that pays for waking threads.
 const WORTH_WAKING: Ticks = 40 * MICROSECOND;
+/// A start that takes this long shows that a loop has become dear.
+const LONG_PROBE: Threshold = Threshold { real: WORTH_WAKING / 4, lowered: 0 };
 /// The least work that pays for threads that must take turns on the cores.
-const WORTH_SWITCHING: Ticks = 1000 * MICROSECOND;
+const WORTH_SWITCHING: Threshold = Threshold { real: 1000 * MICROSECOND, lowered: 0 };
 
 /// A loop with its types erased. Results gather in numbered slots, which are combined in order.
 pub(crate) trait Work: Sync {
@@ -52,7 +55,7 @@ impl Schedule<'_> {
         }
         let estimate = self.history.estimate(self.iterations);
         let is_short =
-            self.distribution.is_none() && estimate.is_some_and(|it| it < 2 * WORTH_A_THREAD);
+            self.distribution.is_none() && estimate.is_some_and(|it| it < 2 * WORTH_A_THREAD.get());
         if is_short && self.is_steady && !self.history.is_due() {
             return run_inline(work, 0..self.iterations);
         }
@@ -62,7 +65,7 @@ impl Schedule<'_> {
     fn choose(&self, work: &mut dyn Work, estimate: Option<Ticks>) {
         match estimate {
             _ if self.distribution.is_some() => self.share(work, 0, None),
-            Some(estimate) if estimate < 2 * WORTH_A_THREAD => self.probe(work),
+            Some(estimate) if estimate < 2 * WORTH_A_THREAD.get() => self.probe(work),
             Some(estimate) if estimate < WORTH_WAKING && !team::is_in_demand() => self.probe(work),
             estimate => self.share(work, 0, estimate),
         }
@@ -79,7 +82,7 @@ impl Schedule<'_> {
         let start = clock::now();
         run_inline(work, 0..probed);
         let elapsed = clock::since(start);
-        if elapsed > WORTH_WAKING / 4 && probed < self.iterations {
+        if elapsed > LONG_PROBE.get() && probed < self.iterations {
             self.history.record(probed, elapsed);
             return self.share(work, probed, self.history.estimate(self.iterations - probed));
         }
@@ -88,7 +91,7 @@ impl Schedule<'_> {
         // short time is mostly overhead, and would mislead a longer launch.
         if (start >> 8).is_multiple_of(8) {
             let elapsed = clock::since(start);
-            if elapsed > WORTH_A_THREAD / 2 {
+            if elapsed > WORTH_A_THREAD.get() / 2 {
                 self.history.record(self.iterations, elapsed);
             }
         }
@@ -106,6 +109,7 @@ impl Schedule<'_> {
             return self.history.record(self.iterations - first, clock::since(start));
         };
         let members = team.grow(wanted);
+        Crossing::Shared.note(self.distribution.is_none() && estimate.is_some());
         let job = Job::new(work, iterations, self, estimate, team.shares(members));
         team.run(members, &job);
         self.history.record(self.iterations - first, job.finish());
@@ -121,8 +125,8 @@ fn run_inline(work: &mut dyn Work, iterations: Range<u64>) {
 fn useful_threads(estimate: Option<Ticks>) -> u64 {
     match estimate {
         // A power of two seldom changes between launches, so data stays on its core.
-        Some(estimate @ ..WORTH_SWITCHING) => {
-            (1 << (estimate / WORTH_A_THREAD).max(1).ilog2()).min(team::cores() as u64)
+        Some(estimate) if estimate < WORTH_SWITCHING.get() => {
+            (1 << (estimate / WORTH_A_THREAD.get()).max(1).ilog2()).min(team::cores() as u64)
         }
         _ => u64::MAX,
     }

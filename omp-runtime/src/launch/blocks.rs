@@ -8,26 +8,26 @@ use super::Site;
 use super::accumulators::Pairs;
 use super::native::{EndOfIteration, Iteration, Native};
 use super::placement::HostRun;
+use omp_host::thresholds::{Crossing, Threshold};
 use omp_host::{Body, Launch, Mode, Reducer};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
-const MOST_BLOCKS: u64 = 64;
+const MOST_BLOCKS: Threshold = Threshold { real: 64, lowered: 5 };
 /// A scan of one block takes one pass.
-const LEAST_SCANNED_BLOCK: u64 = 16 << 10;
-const ROUND: u64 = MOST_BLOCKS * LEAST_SCANNED_BLOCK;
-const LEAST_REDUCED_BLOCK: u64 = 16;
+const LEAST_SCANNED_BLOCK: Threshold = Threshold { real: 16 << 10, lowered: 3 };
+const LEAST_REDUCED_BLOCK: Threshold = Threshold { real: 16, lowered: 2 };
 /// The same, if iterations are known to be cheap.
-const LEAST_STEADY_BLOCK: u64 = 4 << 10;
+const LEAST_STEADY_BLOCK: Threshold = Threshold { real: 4 << 10, lowered: 2 };
 const MOST_COPIED_BYTES: usize = 64 << 20;
 
 /// How many copies to make of reduced arrays that have `bytes` in all.
 pub(super) fn copies(run: &HostRun, bytes: usize, useful: u64) -> u64 {
     let affordable = (MOST_COPIED_BYTES / bytes.max(1)) as u64;
-    let most = if run.mode == Mode::Serial { 1 } else { MOST_BLOCKS };
+    let most = if run.mode == Mode::Serial { 1 } else { MOST_BLOCKS.get() };
     // A cheap iteration takes about as long as clearing and merging a few words.
-    let steady = LEAST_STEADY_BLOCK.max(bytes as u64 / 16);
-    let least = if run.is_steady { steady } else { LEAST_REDUCED_BLOCK };
+    let steady = LEAST_STEADY_BLOCK.get().max(bytes as u64 / 16);
+    let least = if run.is_steady { steady } else { LEAST_REDUCED_BLOCK.get() };
     (run.iterations() / least).min(affordable).min(useful).clamp(1, most)
 }
 
@@ -113,13 +113,16 @@ fn in_rounds<A: Pairs, R: Reducer<A>>(
         pass(range, 1, &mut values, false);
         values[0]
     };
-    let mut first = 0;
+    let (mut first, longest) = (0, MOST_BLOCKS.get() * LEAST_SCANNED_BLOCK.get());
     while first < iterations {
-        let length = if scans { ROUND.min(iterations - first) } else { iterations };
-        let blocks = copies.unwrap_or(length / LEAST_SCANNED_BLOCK);
+        let length = if scans { longest.min(iterations - first) } else { iterations };
+        let blocks = copies.unwrap_or(length / LEAST_SCANNED_BLOCK.get());
         if blocks <= 1 || mode == Mode::Serial {
             return in_order(first..iterations, values);
         }
+        Crossing::Copies.note(copies.is_some());
+        Crossing::ScannedBlocks.note(scans);
+        Crossing::Rounds.note(first > 0);
         let (round, last) = (first..first + length, blocks as usize - 1);
         let mut shares = [identity].repeat(blocks as usize);
         shares[0] = values.scanned_or(identity, sites);

@@ -3,6 +3,7 @@
 //! When they are too large for the caches, a run of iterations writes to small buffers, which are
 //! then stored past the caches. That spares reading the old values from memory.
 
+use omp_host::thresholds::Threshold;
 use omp_host::{Bypass, LINE};
 use omp_plan::{Lattice, Numbers, Step, Table};
 use std::mem::{self, MaybeUninit};
@@ -10,7 +11,7 @@ use std::mem::{self, MaybeUninit};
 /// A larger buffer would keep loads and stores from overlapping.
 const BUFFER_BYTES: usize = 512;
 /// In a shorter row, too many lines are shared with other rows.
-const LEAST_ROW_BYTES: u64 = 2048;
+const LEAST_ROW_BYTES: Threshold = Threshold { real: 2048, lowered: 1 };
 /// A CPU gathers only a few lines of such stores at a time.
 const MOST_OUTPUTS: usize = 4;
 
@@ -109,7 +110,7 @@ impl Streams {
         let bytes = counts.iter().fold(sizes().sum(), |bytes: u64, &n| bytes.saturating_mul(n));
         let row_bytes = counts.last()?.saturating_mul(sizes().min()?);
         let pays = streams.len() <= MOST_OUTPUTS
-            && row_bytes >= LEAST_ROW_BYTES
+            && row_bytes >= LEAST_ROW_BYTES.get()
             && Bypass::pays(bytes, threads);
         let most = BUFFER_BYTES / sizes().max()?.next_power_of_two() as usize;
         let bypass = Bypass::new().filter(|_| pays)?;

@@ -3,13 +3,14 @@
 use super::Launch;
 use crate::error::{Error, Result};
 use omp_backend::DeviceInfo;
+use omp_host::thresholds::{Crossing, Threshold};
 use omp_lower::{BufferRole, Lowered, MAX_ITERATIONS, Workspace};
 
 /// Enough teams to keep a compute unit busy, and few enough for the host to combine their results.
 const FEW_TEAMS_PER_UNIT: u32 = 8;
 /// A launch's workspaces take at most this much, and this fraction of the device's memory, unless
 /// one thread or one team's locals need more.
-const MAX_WORKSPACE: u64 = 256 << 20;
+const MAX_WORKSPACE: Threshold = Threshold { real: 256 << 20, lowered: 4 << 10 };
 const WORKSPACE_FRACTION: u64 = 8;
 
 /// The distinct workspaces of a loop's kernels.
@@ -26,7 +27,7 @@ pub(super) fn workspaces(lowered: &Lowered) -> Vec<Workspace> {
 }
 
 fn workspace_budget(info: &DeviceInfo) -> u64 {
-    MAX_WORKSPACE.min(info.memory / WORKSPACE_FRACTION).min(info.max_allocation)
+    MAX_WORKSPACE.get().min(info.memory / WORKSPACE_FRACTION).min(info.max_allocation)
 }
 
 pub(super) fn bytes_per_team(
@@ -65,7 +66,8 @@ pub(super) fn count(
     let one_each = launch.iterations().div_ceil(lowered.iterations_per_team.into());
     let mut teams = one_each;
     if lowered.prefers_few_teams {
-        teams = teams.min((info.compute_units.max(1) * FEW_TEAMS_PER_UNIT).into());
+        let real = (info.compute_units.max(1) * FEW_TEAMS_PER_UNIT).into();
+        teams = teams.min(Threshold { real, lowered: 3 }.get());
     }
     let budget = info.capabilities.loop_budget;
     if let Some(budget) = budget {
@@ -77,6 +79,7 @@ pub(super) fn count(
     let room = workspace_budget(info).checked_div(bytes).unwrap_or(u64::MAX).max(1);
     let wanted = launch.shape.num_teams.map_or(teams, |given| given as u64);
     let teams = wanted.min(room).min(info.max_teams.into());
+    Crossing::FewTeams.note(launch.shape.num_teams.is_none() && teams < one_each);
     match budget {
         Some(budget) if one_each.div_ceil(teams) > u64::from(budget / 2) => {
             Err(Error::LoopBudget(budget))

@@ -23,6 +23,8 @@ mod schedule;
 mod share;
 #[path = "../../src/team.rs"]
 mod team;
+#[path = "../../src/thresholds.rs"]
+mod thresholds;
 
 mod clock;
 mod launches;
