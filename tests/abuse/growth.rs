@@ -100,3 +100,43 @@ fn in_elements_arrays_loops_and_threads() {
         }
     }
 }
+
+/// Updates every other element, from the first or from the last.
+fn updates(is_awkward: bool) {
+    const COUNT: usize = 150_000;
+    let mut values = Mapped::to(vec![2; 2 * COUNT]);
+    divide(values.device_mut(), 2);
+    for number in 0..COUNT {
+        let at = 2 * if is_awkward { COUNT - 1 - number } else { number };
+        update_host(&mut values.device_mut()[at..=at]);
+    }
+    assert_eq!(values.device()[..4], [1, 2, 1, 2]);
+}
+
+/// Frees every other small array, and maps arrays that fit the holes or don't.
+fn holes(is_awkward: bool) {
+    const COUNT: usize = 20_000;
+    let mut small: Vec<_> = (0..2 * COUNT).map(|_| Some(Mapped::to(vec![0u32; 64]))).collect();
+    small.iter_mut().step_by(2).for_each(|it| *it = None);
+    let len = if is_awkward { 128 } else { 64 };
+    let later: Vec<_> = (0..COUNT).map(|_| Mapped::to(vec![0u32; len])).collect();
+    assert!(omp::default_device().is_present(later[COUNT - 1].device()));
+}
+
+#[test]
+fn the_order_of_updates_and_the_size_of_holes_do_not_matter() {
+    if tools::in_child().is_none() {
+        let mut child = tools::without_drivers("");
+        return drop(tools::passes(
+            tools::cuda_stand_in(&mut child).env("OMP_DEFAULT_DEVICE", "cuda"),
+        ));
+    }
+    for workload in [updates, holes] {
+        let [plain, awkward] = [false, true].map(|is_awkward| {
+            let before = processor_time();
+            workload(is_awkward);
+            processor_time() - before
+        });
+        assert!(awkward <= 2 * plain + 30, "{awkward} hundredths of a second, against {plain}");
+    }
+}

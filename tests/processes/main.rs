@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod cache;
+mod data;
 mod environment;
 mod examples;
 mod fallback;

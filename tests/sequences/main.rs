@@ -32,10 +32,7 @@ fn compare(seeds: Range<u64>, devices: &[Device]) {
     for seed in seeds.clone() {
         let script = script::generate(seed, devices);
         let marked = panic::catch_unwind(|| owners::run_marked(&script));
-        assert!(
-            marked.ok() == Some(owners::run_serial(&script)),
-            "seed {seed} differs: {script:#?}"
-        );
+        assert_eq!(marked.ok(), Some(owners::run_serial(&script)), "seed {seed}: {script:?}");
     }
     for device in devices {
         println!("{device}: {:?} in {} sequences", device.stats(), seeds.clone().count());

@@ -3,11 +3,11 @@
 //! One that goes straight to a call or a variable moves nothing: the callee or the variable's uses
 //! see to that. One that goes anywhere else may be used at any time, so it is brought up to date.
 
-use super::calls::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
+use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Alias, Base, Mention};
 use super::places::Hoisted;
 use super::{Rewriter, support};
-use crate::place::peeled;
+use crate::place::{peeled, spelling};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -59,7 +59,7 @@ impl Rewriter {
         let alias = self.hand(expr, CUTS);
         let handed = self.handed.split_off(outer);
         if let Expr::Reference(borrow) = expr
-            && let effect = self.take_back(&handed)
+            && let effect = self.before_handing(&handed)
             && !effect.is_empty()
         {
             let ((support, _), mutability) = (support(borrow.span()), borrow.mutability);
@@ -73,7 +73,7 @@ impl Rewriter {
         let outer = self.handed.len();
         let alias = self.hand_items(expr);
         let handed = self.handed.split_off(outer);
-        let effect = self.take_back(&handed);
+        let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
         alias.map(|alias| Alias { reference: None, ..alias })
     }
@@ -96,7 +96,14 @@ impl Rewriter {
                 })
             }
             _ => {
+                let is_field = matches!(expr, Expr::Field(_));
+                let is_unseen =
+                    self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
                 self.visit_expr_mut(expr);
+                if is_unseen {
+                    let (support, span) = support(expr.span());
+                    self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
+                }
                 None
             }
         }
@@ -186,15 +193,14 @@ impl Rewriter {
     }
 
     fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<Alias> {
-        let (support, span) = support(place.span());
+        let (_, span) = support(place.span());
         let is_deref = matches!(peeled(place), Expr::Unary(_));
         if mention.is_indexed && !mention.is_mapped && mention.is_writable != Some(false) {
             // The element may be a `&mut`, which can't be reborrowed through a `&`.
             self.subscripts(place);
             let mut hoisted = Hoisted::default();
             hoisted.fix(place);
-            let copy = quote_spanned!(span=> #support::copied(#support::address(&#place), (#place).__omp_value()));
-            self.replace(place, copy);
+            self.copy(place);
             hoisted.before(place);
             return None;
         } else if mention.is_indexed || (is_deref && mention.is_array) {
@@ -203,9 +209,12 @@ impl Rewriter {
         }
         self.handed.push(mention.base.clone());
         let is_owned = mention.reference.is_none() && !self.is_in_header;
-        if is_owned && (mention.is_mapped || !mention.holds.is_empty()) {
+        let is_held = !mention.holds.is_empty() && !mention.is_behind_reference;
+        if is_owned && (mention.is_mapped || is_held) {
             let (taken, lender) = (self.taken(place, &mention), self.lend(&mention));
             self.replace(place, quote_spanned!(span=> #taken.handed(#lender)));
+        } else {
+            self.field(place, &mention);
         }
         Some(Alias {
             is_array: mention.is_array && !mention.is_mapped,
@@ -236,8 +245,23 @@ impl Rewriter {
         Some(Alias { is_array, reference: Some(is_mutable) })
     }
 
+    /// What must come before places are handed to a call or a loop.
+    pub(super) fn before_handing(&mut self, borrowed: &[Base]) -> TokenStream {
+        let mut effect = self.take_back(borrowed);
+        // Code that can't be seen may have given one new storage, whose old addresses are then free.
+        for Base { expr: place, .. } in self.names.whole_maps_in(borrowed) {
+            if self.loops_in_region.is_some() {
+                let ((support, span), name) = (support(place.span()), spelling(&place));
+                self.changes += 1;
+                effect
+                    .extend(quote_spanned!(span=> #support::Whole(&#place).require_mapped(#name);));
+            }
+        }
+        effect
+    }
+
     /// Ends the loans of places that are about to be borrowed, which shows that those are over.
-    pub(super) fn take_back(&mut self, borrowed: &[Base]) -> TokenStream {
+    fn take_back(&mut self, borrowed: &[Base]) -> TokenStream {
         if self.known_loans.is_empty() {
             return TokenStream::new();
         }

@@ -1,8 +1,8 @@
 //! Calls that are given a place, or are methods of one.
 //!
-//! The functions and methods of std that are listed here use the elements on the host. Any other
-//! callee is handed the array.
+//! Those that `methods` lists use the elements on the host. Any other callee is handed the array.
 
+use super::methods::*;
 use super::names::Mention;
 use super::places::{Hoisted, names, subscripts_of};
 use super::{Rewriter, support};
@@ -11,63 +11,32 @@ use crate::place::peeled;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprMethodCall, parse_quote};
+use syn::{Expr, parse_quote};
 
-/// These give the same elements again, or pieces of them.
-pub const VIEWS: &str =
-    "as_slice as_mut_slice as_flattened as_flattened_mut as_ref as_mut device device_mut";
-pub const CUTS: &str = "split_at split_at_mut";
-pub const ITERATOR_CUTS: &str = "chunks chunks_mut chunks_exact chunks_exact_mut rchunks \
-    rchunks_mut rchunks_exact rchunks_exact_mut windows";
+/// The names in the path of the function, which are never none.
+fn path_of(call: &syn::ExprCall) -> Vec<String> {
+    match peeled(&call.func) {
+        Expr::Path(path) => path.path.segments.iter().map(|it| it.ident.to_string()).collect(),
+        _ => vec![String::new()],
+    }
+}
 
-const NEUTRAL: &str = "len is_empty capacity as_ptr as_mut_ptr as_ptr_range as_mut_ptr_range";
-const READING: &str = "iter to_vec contains windows chunks chunks_exact rchunks rchunks_exact \
-    chunk_by split_at split_at_checked split_first split_last binary_search binary_search_by \
-    binary_search_by_key partition_point is_sorted is_sorted_by is_sorted_by_key starts_with \
-    ends_with as_chunks as_rchunks first_chunk last_chunk split_first_chunk split_last_chunk \
-    as_slice as_flattened array_windows";
-/// Other types have methods of these names that take more than `&self`.
-const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rsplitn split_inclusive \
-    strip_prefix strip_suffix get_unchecked align_to is_ascii";
-const READING_WHOLE: &str = "clone to_owned eq ne partial_cmp lt le gt ge each_ref hash as_ref";
-const CONSUMING: &str = "into_iter into_boxed_slice into_vec into map cmp";
-const PICKING: &str = "get first last get_mut first_mut last_mut";
-const REPLACING: &str = "fill fill_with copy_from_slice clone_from_slice";
-const CHANGING: &str = "swap reverse sort sort_by sort_by_key sort_by_cached_key sort_unstable \
-    sort_unstable_by sort_unstable_by_key rotate_left rotate_right copy_within swap_with_slice";
-const LENDING: &str = "iter_mut chunks_mut chunks_exact_mut rchunks_mut rchunks_exact_mut \
-    chunk_by_mut split_at_mut split_at_mut_checked split_first_mut split_last_mut split_mut \
-    splitn_mut rsplit_mut split_inclusive_mut as_chunks_mut as_rchunks_mut first_chunk_mut \
-    last_chunk_mut get_disjoint_mut get_unchecked_mut each_mut as_mut as_mut_slice as_flattened_mut \
-    select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key";
-const RESIZING: &str = "push pop insert remove swap_remove clear truncate resize resize_with extend \
-    extend_from_slice extend_from_within append retain retain_mut drain splice split_off dedup \
-    dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from";
-/// These read their arguments, or keep them.
-const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
-    extend_from_slice append clone_from zip chain eq ne cmp partial_cmp starts_with ends_with \
-    contains write_all push insert";
-/// These take an element by value or by `&`.
-const ON_NUMBERS: &str = "abs sqrt cbrt powi powf exp ln log2 log10 sin cos tan floor ceil round \
-    trunc min max clamp pow signum recip hypot mul_add to_bits to_string is_nan is_finite abs_diff \
-    total_cmp cmp into rotate_left rotate_right count_ones rem_euclid div_ceil wrapping_add \
-    wrapping_sub wrapping_mul saturating_add saturating_sub checked_add checked_sub checked_mul";
-/// Functions under these paths are std's.
-const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip";
-const NOT_READING: &str = "size_of_val align_of_val from_ref from_mut addr_eq black_box drop";
-
-pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {
-    lists(list, &call.method.to_string())
+fn is_of_mem(path: &[String]) -> bool {
+    path.len() == 1 || path[path.len() - 2] == "mem"
 }
 
 impl Rewriter {
     pub(super) fn call(&mut self, expr: &mut Expr) {
+        if let Expr::Call(call) = expr
+            && let Some(effect) = self.swap_call(call)
+        {
+            return self.precede(expr, &effect);
+        }
         let outer = self.handed.len();
         self.arguments(expr);
         let handed = self.handed.split_off(outer);
-        let effect = self.take_back(&handed);
+        let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
     }
 
@@ -94,21 +63,18 @@ impl Rewriter {
     }
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
-        let path: Vec<_> = match peeled(&call.func) {
-            Expr::Path(path) => path.path.segments.iter().map(|it| it.ident.to_string()).collect(),
-            _ => vec![String::new()],
-        };
+        let path = path_of(call);
         self.subscripts(&mut call.func);
         let (first, last) = (&path[0], &path[path.len() - 1]);
-        let is_of_mem = path.len() == 1 || path[path.len() - 2] == "mem";
+        let is_of_std = lists(OF_STD, first) || lists(CONVERTING, last);
         for position in 0..call.args.len() {
             let argument = &mut call.args[position];
             match (last.as_str(), position) {
-                ("swap", 0 | 1) if is_of_mem => self.exchanged(argument, quote!(swapped)),
-                ("replace" | "take", 0) if is_of_mem => self.exchanged(argument, quote!(emptied)),
-                _ if lists(OF_STD, first) && !lists(NOT_READING, last) => {
-                    self.visit_expr_mut(argument)
+                ("swap", 0 | 1) if is_of_mem(&path) => self.exchanged(argument, quote!(swapped)),
+                ("replace" | "take", 0) if is_of_mem(&path) => {
+                    self.exchanged(argument, quote!(emptied))
                 }
+                _ if is_of_std && !lists(NOT_READING, last) => self.visit_expr_mut(argument),
                 _ => self.hand_argument(&mut call.args, position),
             }
         }
@@ -130,19 +96,33 @@ impl Rewriter {
 
     /// An argument of `mem::swap` and the like. `how` is the runtime's method.
     fn exchanged(&mut self, argument: &mut Expr, how: TokenStream) {
-        let (support, span) = support(argument.span());
-        let borrow = match argument {
+        let (mention, borrow) = match argument {
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
-                self.place(&mut borrow.expr).map(|_| quote!(#borrow))
+                (self.place(&mut borrow.expr), quote!(#borrow))
             }
-            _ if self.names.mention(argument).is_some_and(|it| it.reference == Some(true)) => {
-                Some(quote!(&mut *#argument))
-            }
-            _ => self.hand(argument, "").and(None),
+            _ => match self.names.mention(argument).filter(|it| it.reference == Some(true)) {
+                None => {
+                    self.hand(argument, "");
+                    return;
+                }
+                mention => (mention, quote!(&mut *#argument)),
+            },
         };
-        if let Some(borrow) = borrow {
-            self.replace(argument, quote_spanned!(span=> #support::WholeMut(#borrow).#how()));
+        if let Some(mention) = mention {
+            self.replace(argument, Self::about_to_be(&how, &borrow, &mention));
         }
+    }
+
+    /// What must come first, if `call` is a `mem::swap` of two whole places.
+    fn swap_call(&mut self, call: &syn::ExprCall) -> Option<TokenStream> {
+        let pointee = |argument: &Expr| match argument {
+            Expr::Reference(borrow) => borrow.mutability.map(|_| (*borrow.expr).clone()),
+            _ => (self.names.mention(argument)?.reference?).then(|| parse_quote!((*#argument))),
+        };
+        let path = path_of(call);
+        let is_swap = call.args.len() == 2 && is_of_mem(&path) && path[path.len() - 1] == "swap";
+        let places = call.args.iter().map(pointee).collect::<Option<Vec<_>>>();
+        self.swap(&places.filter(|_| is_swap)?)
     }
 
     fn method_call(&mut self, expr: &mut Expr) {
@@ -169,6 +149,7 @@ impl Rewriter {
             self.read(&mut call.receiver);
         } else if is_named(READING, call)
             || (is_evident && !is_element && is_named(READING_IF_ARRAY, call))
+            || (mention.is_mapped && !mention.is_indexed && is_named(READING_IF_MAPPED, call))
         {
             let borrow = match mention.reference {
                 Some(_) => quote_spanned!(span=> &*#receiver),

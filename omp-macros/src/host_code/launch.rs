@@ -40,7 +40,9 @@ pub fn borrowed_source(array: &Expr, is_mutable: bool, borrow: TokenStream) -> T
 pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStream {
     let (support, span) = support(items.span());
     let items = match Place::of(items) {
-        Some(_) => quote_spanned!(span=> #support::copied(#support::address(&#items), #items)),
+        Some(_) => {
+            quote_spanned!(span=> #support::copied(#support::address(&raw const #items), #items))
+        }
         None if is_place(items) && root_of(items).is_some() => {
             quote_spanned!(span=> *#support::current(&#items))
         }

@@ -1,6 +1,6 @@
 //! The host's part of a directive: its clauses, and what its loops run over.
 
-use super::calls::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
+use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Base, Names};
 use super::{Rewriter, support};
 use crate::directive::{Clauses, Directive, Kind};
@@ -78,11 +78,12 @@ impl Rewriter {
             }
             _ => {}
         }
-        if !is_region {
-            effects.extend(self.take_back(&used_by(&self.names, expr)));
-        }
+        // The effects come before the statement's own regions.
         self.names.forget_since(outer);
         self.loops_in_region = loops;
+        if !is_region {
+            effects.extend(self.before_handing(&used_by(&self.names, expr)));
+        }
     }
 
     fn kernels_statement(&mut self, statement: &mut Stmt, effects: &mut TokenStream) {

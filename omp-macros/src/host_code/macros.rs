@@ -139,7 +139,8 @@ fn in_format_strings(tokens: TokenStream) -> Vec<Ident> {
         TokenTree::Group(group) => in_format_strings(group.stream()),
         TokenTree::Literal(literal) => {
             let message = syn::parse2::<Message>(literal.to_token_stream());
-            let names = message.into_iter().flat_map(|it| it.arguments).filter_map(|(name, _)| name);
+            let names =
+                message.into_iter().flat_map(|it| it.arguments).filter_map(|(name, _)| name);
             names.chain(self_in_format_string(literal.into_token_stream())).collect()
         }
         _ => Vec::new(),

@@ -5,11 +5,13 @@
 //! the runtime, which takes any type and decides by address. So a wrong guess here costs a load, and
 //! changes no result. Handing an array to a call is left free, since the callee may launch loops.
 
+mod assignments;
 mod borrows;
 mod calls;
 pub mod launch;
 mod loops;
 mod macros;
+mod methods;
 mod names;
 mod places;
 
@@ -21,7 +23,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, Item, ItemFn, Stmt, parse_quote};
+use syn::{Attribute, BinOp, Block, Expr, Item, ItemFn, Lit, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn) {
@@ -142,11 +144,11 @@ impl Rewriter {
             Expr::RawAddr(raw) => self.subscripts(&mut raw.expr),
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(binary) if is_assigning(&binary.op) => self.compound_assignment(expr),
-            Expr::Binary(binary) if matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_)) => {
+            Expr::Binary(binary) if is_equality(binary) => {
                 self.operand(&mut binary.left);
                 self.operand(&mut binary.right);
             }
-            Expr::Binary(binary) if is_ordering(&binary.op) => {
+            Expr::Binary(binary) if is_comparison(&binary.op) => {
                 self.ordered(&mut binary.left);
                 self.ordered(&mut binary.right);
             }
@@ -213,8 +215,20 @@ impl Rewriter {
     }
 }
 
-fn is_ordering(op: &BinOp) -> bool {
-    matches!(op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+/// Whether it is `==` or `!=` of what may be arrays.
+fn is_equality(binary: &syn::ExprBinary) -> bool {
+    let is_number =
+        |it: &Expr| matches!(it, Expr::Lit(it) if matches!(it.lit, Lit::Int(_) | Lit::Float(_)));
+    matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_))
+        && !is_number(&binary.left)
+        && !is_number(&binary.right)
+}
+
+fn is_comparison(op: &BinOp) -> bool {
+    matches!(
+        op,
+        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
+    )
 }
 
 impl VisitMut for Rewriter {

@@ -74,6 +74,8 @@ pub struct Names {
     declared: usize,
     /// With whether the map type may write it.
     mapped: Vec<(Base, bool)>,
+    /// The positions among them of those that are no sections.
+    whole: Vec<usize>,
 }
 
 impl Names {
@@ -121,8 +123,17 @@ impl Names {
             if let Some(root) = root_of(&map.array).filter(|root| self.find(root).is_none()) {
                 self.push(root.clone(), None, false);
             }
+            if !is_indexed(&map.array) && self.base(&map.array).is_some() {
+                self.whole.push(self.mapped.len());
+            }
             self.mapped.extend(self.base(&map.array).map(|base| (base, map.is_mutable())));
         }
+    }
+
+    /// The places that are mapped whole, and that lie in any of these.
+    pub fn whole_maps_in(&self, places: &[Base]) -> Vec<Base> {
+        let whole = self.whole.iter().map(|&position| &self.mapped[position].0);
+        whole.filter(|mapped| places.iter().any(|place| place.holds(mapped))).cloned().collect()
     }
 
     pub fn mark(&self) -> (usize, usize) {
@@ -132,6 +143,7 @@ impl Names {
     pub fn forget_since(&mut self, (variables, mapped): (usize, usize)) {
         self.variables.truncate(variables);
         self.mapped.truncate(mapped);
+        self.whole.retain(|&position| position < mapped);
     }
 
     /// Notes whether a variable may have been moved out of.
@@ -147,7 +159,10 @@ impl Names {
 
     /// Ends code that may not have run, so that the `earlier` moves may still stand.
     pub fn keep_moves(&mut self, earlier: Vec<bool>) {
-        self.variables.iter_mut().zip(earlier).for_each(|(it, was_moved)| it.was_moved |= was_moved);
+        self.variables
+            .iter_mut()
+            .zip(earlier)
+            .for_each(|(it, was_moved)| it.was_moved |= was_moved);
     }
 
     fn find(&self, name: &Ident) -> Option<&Variable> {

@@ -1,12 +1,12 @@
-//! Reads and assignments of a place.
+//! Reads of a place.
 
 use super::names::{Alias, Mention, is_plain_name};
 use super::{Rewriter, support};
 use crate::generated::hidden;
-use crate::place::{identifiers, peeled, same_tokens};
+use crate::place::{identifiers, peeled};
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, UnOp, parse_quote};
@@ -123,14 +123,38 @@ impl Rewriter {
                 place,
                 quote_spanned!(span=> #support::Escaping(#taken.get(#lender)).get()),
             );
+        } else {
+            self.field(place, &mention);
         }
+    }
+
+    /// The value of a field behind a reference, which may be a copy of a present array.
+    pub(super) fn field(&mut self, place: &mut Expr, mention: &Mention) {
+        if !self.is_in_header
+            && mention.is_behind_reference
+            && !matches!(peeled(place), Expr::Path(_))
+        {
+            self.copy(place);
+        }
+    }
+
+    /// Brings up to date the copy that is made of `place`, which can be evaluated twice.
+    pub(super) fn copy(&mut self, place: &mut Expr) {
+        let (support, span) = support(place.span());
+        let address = quote_spanned!(span=> #support::address(&raw const #place));
+        self.replace(
+            place,
+            quote_spanned!(span=> #support::copied(#address, (#place).__omp_value())),
+        );
     }
 
     /// The runtime's `Taken` of a place with no subscripts.
     pub(super) fn taken(&mut self, place: &Expr, mention: &Mention) -> TokenStream {
         self.names.set_moved(&mention.root, true);
         let (support, span) = support(place.span());
-        quote_spanned!(span=> #support::Taken::new(#support::address(&#place), (#place).__omp_value()))
+        let fetch = self.fetch_held(mention);
+        let address = quote_spanned!(span=> { #fetch #support::address(&raw const #place) });
+        quote_spanned!(span=> #support::Taken::new(#address, (#place).__omp_value()))
     }
 
     /// The lender, for a loan that lasts until the place is next handed on.
@@ -157,10 +181,11 @@ impl Rewriter {
         }
     }
 
-    /// An operand of `<` and the like, which is an array only if that is evident.
+    /// An operand of any other comparison, which is an array only if that is evident.
     pub(super) fn ordered(&mut self, expr: &mut Expr) {
         match self.names.mention(expr) {
             Some(mention) if mention.is_array || mention.is_mapped => self.operand(expr),
+            Some(mention) if !mention.is_indexed => {}
             _ => self.visit_expr_mut(expr),
         }
     }
@@ -195,71 +220,6 @@ impl Rewriter {
             self.read_whole(expr, &mention);
         }
         None
-    }
-
-    pub(super) fn assignment(&mut self, expr: &mut Expr) {
-        let Expr::Assign(assign) = expr else { return };
-        if let (Expr::Tuple(left), Expr::Tuple(right)) = (&*assign.left, &*assign.right)
-            && left.elems.iter().all(|place| right.elems.iter().any(|it| same_tokens(it, place)))
-            && let Some(mentions) =
-                left.elems.iter().map(|it| self.names.mention(it)).collect::<Option<Vec<_>>>()
-            && mentions.iter().all(|mention| !mention.is_indexed)
-        {
-            let (support, places) =
-                (support(expr.span()).0, mentions.iter().map(|it| &it.base.expr));
-            return self.precede(expr, &quote!(#(#support::WholeMut(&mut #places).swapped();)*));
-        }
-        self.visit_expr_mut(&mut assign.right);
-        let mut afterwards = TokenStream::new();
-        self.assignee(&mut assign.left, &mut afterwards);
-        if !afterwards.is_empty() {
-            self.replace(expr, quote!({ #expr; #afterwards }));
-        }
-    }
-
-    fn assignee(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
-        let parts: Vec<&mut Expr> = match place {
-            Expr::Tuple(syn::ExprTuple { elems, .. })
-            | Expr::Array(syn::ExprArray { elems, .. })
-            | Expr::Call(syn::ExprCall { args: elems, .. }) => elems.iter_mut().collect(),
-            Expr::Struct(record) => record.fields.iter_mut().map(|it| &mut it.expr).collect(),
-            _ => return self.assigned(place, afterwards),
-        };
-        parts.into_iter().for_each(|part| self.assignee(part, afterwards));
-    }
-
-    fn assigned(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
-        let Some(mention) = self.place(place) else { return };
-        let (support, span) = support(place.span());
-        let is_variable = matches!(peeled(place), Expr::Path(_));
-        let is_in_region = mention.is_mapped || !mention.holds.is_empty();
-        let is_pointee = mention.is_behind_reference && !is_variable;
-        if mention.is_indexed && !mention.is_mapped {
-            self.replace(place, quote_spanned!(span=> *#support::replaced(&mut #place)));
-        } else if mention.is_indexed || is_pointee || (is_in_region && !mention.was_moved) {
-            self.replace(place, quote_spanned!(span=> *#support::WholeMut(&mut #place).assigned()));
-        } else if is_in_region {
-            // It may hold no value to borrow until it has been assigned.
-            afterwards.extend(quote_spanned!(span=> #support::replaced(&mut #place);));
-            self.names.set_moved(&mention.root, !is_variable);
-        }
-    }
-
-    pub(super) fn compound_assignment(&mut self, expr: &mut Expr) {
-        let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr else { return };
-        self.visit_expr_mut(right);
-        let Some(mention) = self.place(left) else { return };
-        let is_pointee = mention.is_behind_reference && !matches!(peeled(left), Expr::Path(_));
-        if mention.is_indexed || is_pointee || mention.is_mapped {
-            let mut hoisted = Hoisted::default();
-            // The new borrow would begin too soon for it.
-            if names(&right, &mention.root) {
-                hoisted.take(right);
-            }
-            let (support, span) = support(left.span());
-            self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
-            hoisted.before(expr);
-        }
     }
 
     /// What `return` or `break` carries. A region moves its own variables only after its copies.

@@ -50,7 +50,9 @@ impl OpenDevice {
             entry.upload_from_copy(staging, &written.addresses())?;
             let part = entry.clip(&written.addresses());
             coherence::note_write(&part, Some(&entry));
-            entry.lent_within(&part).gaps(&part).iter().for_each(|kept| absent.remove(kept));
+            let lent = entry.lent_within(&part);
+            lent.gaps(&part).iter().for_each(|kept| absent.remove(kept));
+            entry.with_shadow(|shadow| lent.iter().for_each(|it| shadow.downloaded(staging, &it)));
         }
         for part in absent.iter() {
             // SAFETY: these are whole values from an array of the same type and size.

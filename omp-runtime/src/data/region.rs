@@ -254,6 +254,19 @@ pub(super) fn allow_replacing(addresses: &Range<usize>) {
     for_holds_on(addresses, |hold| hold.stage = Stage::Replaced);
 }
 
+/// Whether one of this thread's regions maps some of these addresses.
+pub(super) fn is_held(addresses: &Range<usize>) -> bool {
+    let has = |hold: &Hold| !intersection(&hold.extent.addresses(), addresses).is_empty();
+    HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage != Stage::Exited && has(hold)))
+}
+
+/// Whether a mapped name can have this storage without having been given it unseen.
+pub(super) fn may_be_held(addresses: &Range<usize>) -> bool {
+    addresses.is_empty()
+        || is_held(addresses)
+        || HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage == Stage::Replaced))
+}
+
 fn for_holds_on(addresses: &Range<usize>, change: impl Fn(&mut Hold)) {
     let is_on = |hold: &&mut Hold| {
         let held = hold.extent.addresses();

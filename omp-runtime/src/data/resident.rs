@@ -175,7 +175,13 @@ impl Arrays {
         let has = |held: Extent, array: Extent| {
             encloses(&held.addresses(), &array.addresses()) && held.has_type_of(array)
         };
-        held.retain(|(held, _)| arrays.iter().any(|array| has(*held, array.extent())));
+        let is_gone = |held: Extent| !arrays.iter().any(|array| has(held, array.extent()));
+        let gone: Vec<_> = held.extract_if(.., |(held, _)| is_gone(*held)).collect();
+        let mut references = gone.iter().filter_map(|(_, residence)| residence.reference());
+        if references.any(|it| it.count() == 1 && it.entry.has_results()) {
+            return Err(Error::Moved { name: self.name });
+        }
+        drop(gone);
         self.lender.take_all_back();
         for array in arrays {
             if !held.iter().any(|(held, _)| has(*held, array.extent())) {

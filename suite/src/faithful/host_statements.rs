@@ -210,6 +210,89 @@ fn arrays_are_swapped_replaced_and_resized() -> impl Debug {
     (sums, a, b, x[0], y[0], y.len())
 }
 
+#[case]
+fn a_callee_swaps_in_a_vector_of_its_own() -> impl Debug {
+    #[target]
+    fn step(cells: &mut Vec<u32>) {
+        let mut next = cells.clone();
+        add(&mut next, sum(cells) % 7 + 1);
+        mem::swap(cells, &mut next);
+    }
+    let mut cells = vec![1; 500];
+    #[target_data(map(tofrom: cells))]
+    for _ in 0..4 {
+        add(&mut cells, 1);
+        step(&mut cells);
+    }
+    cells[0]
+}
+
+#[scenario]
+fn a_plain_function_that_replaces_a_vector_is_caught_before_its_address_is_used_again() {
+    fn refill(cells: &mut Vec<u32>, value: u32) {
+        *cells = vec![value; 500];
+    }
+    let (mut cells, mut sums) = (vec![0; 500], Vec::new());
+    let outcome = omp::catch(|| {
+        #[target_data(map(to: cells))]
+        for step in 1..5 {
+            refill(&mut cells, step);
+            sums.push(sum(&cells));
+        }
+    });
+    assert!([500, 1000, 1500, 2000].starts_with(&sums), "{sums:?}");
+    assert!(outcome.map_or_else(|it| it.to_string().contains("`cells`"), |()| sums.len() == 4));
+    add(&mut cells, 1);
+}
+
+#[case]
+fn a_struct_is_copied_and_replaced_with_its_mapped_field() -> impl Debug {
+    #[derive(Clone, Copy, Debug)]
+    #[allow(dead_code)]
+    struct Named {
+        name: &'static str,
+        cells: [u32; 3],
+    }
+    #[target]
+    fn cells_of(named: &Named) -> [u32; 3] {
+        named.cells
+    }
+    let (mut one, mut other) =
+        (Named { name: "one", cells: [1; 3] }, Named { name: "other", cells: [5; 3] });
+    let mut seen = Vec::new();
+    #[target_data(map(tofrom: one.cells))]
+    for step in 0..4 {
+        add(&mut one.cells, 1);
+        match step {
+            0 => seen.push(one),
+            1 => mem::swap(&mut one, &mut other),
+            2 => other.cells = cells_of(&one),
+            _ => one = seen[0],
+        }
+    }
+    (one, other, seen)
+}
+
+#[case]
+fn methods_of_an_ndarray() -> impl Debug {
+    let (mut grid, mut seen) = (ndarray::Array2::<u32>::zeros((2, 3)), Vec::new());
+    #[target_data(map(tofrom: grid))]
+    for step in 0..5 {
+        #[parallel_for]
+        for y in 0..2 {
+            grid[[y, 1]] += step + 1;
+        }
+        match step {
+            0 => seen.push(grid.sum() + grid[[1, 1]].pow(2)),
+            1 => grid.row_mut(0).fill(9),
+            2 => grid.mapv_inplace(|value| value * 2),
+            3 => grid[[0, 1]] += 1,
+            _ => seen.extend(grid.iter()),
+        }
+    }
+    (grid.into_raw_vec_and_offset(), seen)
+}
+
 /// Each of these has a name or a shape that a present array could have.
 #[case]
 fn other_types_are_left_as_they_are() -> impl Debug {

@@ -5,6 +5,8 @@
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
+#[cfg(feature = "ndarray")]
+mod strided;
 mod subscript;
 mod values;
 mod whole;
@@ -110,8 +112,13 @@ pub fn replaced<T: ?Sized>(value: &mut T) -> &mut T {
 }
 
 #[inline(always)]
-pub fn address<T: ?Sized>(place: &T) -> usize {
-    ptr::from_ref(place).addr()
+pub fn address<T: ?Sized>(place: *const T) -> usize {
+    place.addr()
+}
+
+#[inline(always)]
+pub fn are_alike<const N: usize>(answers: [bool; N]) -> bool {
+    answers == [true; N] || answers == [false; N]
 }
 
 /// Brings up to date a value that was copied from the address `origin`.

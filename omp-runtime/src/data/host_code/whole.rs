@@ -7,7 +7,7 @@ use super::{Lender, change, changed, current, for_host_code, replaced};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
 use crate::data::stand_in::StandIn;
-use crate::data::{HostSliceMut, activity, coherence, region};
+use crate::data::{HostSliceMut, Name, activity, coherence, region};
 use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
@@ -66,6 +66,15 @@ impl<'a, P: Elements + ?Sized> Whole<'a, P> {
         current(self.0.elements())
     }
 
+    /// Refuses a mapped name that code which can't be seen has given other storage.
+    #[inline]
+    #[track_caller]
+    pub fn require_mapped(self, name: &'static str) {
+        if !activity::is_idle() && !region::may_be_held(&Part::of(self.0.elements()).addresses) {
+            Error::Moved { name: Name::Variable(name) }.raise();
+        }
+    }
+
     /// Ends the loans of the elements, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_back(self, lender: &Lender) {
@@ -91,6 +100,17 @@ impl<'a, T: Capture> Whole<'a, T> {
             let arrays = Contents::of(self.0).arrays;
             arrays.iter().for_each(|array| lender.take_back(&array.extent().addresses()));
         }
+    }
+
+    /// Whether any of its arrays that a swap would leave in place is mapped.
+    #[inline]
+    pub fn is_mapped(self) -> bool {
+        let inside = Part::of(self.0).addresses;
+        Contents::of(self.0).arrays.iter().any(|array| {
+            let addresses = array.extent().addresses();
+            !encloses(&inside, &addresses)
+                && (region::is_held(&addresses) || !coherence::holders(&array.part()).is_empty())
+        })
     }
 
     /// Refuses stale arrays, for a use that can't be given a copy.
@@ -120,6 +140,10 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn elements(self) -> &'a T;
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
+    fn require_mapped(self, _name: &'static str) {}
+    fn is_mapped(self) -> bool {
+        false
+    }
     #[track_caller]
     fn operand(self) -> &'a T;
     #[track_caller]

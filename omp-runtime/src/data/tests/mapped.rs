@@ -82,22 +82,6 @@ fn a_walk_over_results_copies_ever_larger_blocks() {
 }
 
 #[test]
-fn loops_that_keep_getting_it_by_dereferencing_cost_one_warning() {
-    let machine = Machine::new();
-    let mut values = Mapped::to(vec![0u32; 4]);
-    for step in 0..10 {
-        values[0] = step;
-        machine.increment(values.device_mut());
-        assert_eq!(values[0], step + 1);
-    }
-    machine.increment(&mut values);
-    assert!(warnings().is_empty());
-    (0..10).for_each(|_| machine.increment(&mut values));
-    let [warning] = &warnings()[..] else { panic!("not one warning") };
-    assert_mentions(warning, &["`Mapped` made at", "again and again", "`device_mut()`"]);
-}
-
-#[test]
 fn without_room_it_is_a_plain_vector() {
     let machine = Machine::with(&[], |info| info.memory = 1024);
     let mut values = Mapped::to(vec![1u32; 1000]);

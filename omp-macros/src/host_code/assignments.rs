@@ -1,0 +1,115 @@
+//! Assignments to a place, and swaps.
+
+use super::names::Mention;
+use super::places::{Hoisted, names};
+use super::{Rewriter, support};
+use crate::place::{Place, peeled, same_tokens};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+
+impl Rewriter {
+    pub(super) fn assignment(&mut self, expr: &mut Expr) {
+        let Expr::Assign(assign) = expr else { return };
+        if let (Expr::Tuple(left), Expr::Tuple(right)) = (&*assign.left, &*assign.right)
+            && left.elems.iter().all(|place| right.elems.iter().any(|it| same_tokens(it, place)))
+            && let Some(effect) = self.swap(&left.elems.iter().cloned().collect::<Vec<_>>())
+        {
+            return self.precede(expr, &effect);
+        }
+        match *assign.left {
+            Expr::Infer(_) => self.subscripts(&mut assign.right),
+            _ => self.visit_expr_mut(&mut assign.right),
+        }
+        let mut afterwards = TokenStream::new();
+        self.assignee(&mut assign.left, &mut afterwards);
+        if !afterwards.is_empty() {
+            self.replace(expr, quote!({ #expr; #afterwards }));
+        }
+    }
+
+    /// What must come before places swap their values, if they have no subscripts and any may be
+    /// present. Vectors stay mapped if all are, and else are brought back.
+    pub(super) fn swap(&mut self, places: &[Expr]) -> Option<TokenStream> {
+        let mentions: Vec<_> = places.iter().filter_map(|it| self.names.mention(it)).collect();
+        if mentions.is_empty() || places.iter().any(|it| Place::of(it).is_none()) {
+            return None;
+        }
+        let (support, _) = support(Span::call_site());
+        let held = mentions.iter().flat_map(|it| &it.holds).map(|(base, _)| &base.expr);
+        Some(quote! {
+            #(#support::WholeMut(&mut #held).swapped();)*
+            if #support::are_alike([#(#support::Whole(&#places).is_mapped()),*]) {
+                #(#support::WholeMut(&mut #places).swapped();)*
+            } else {
+                #(#support::WholeMut(&mut #places).emptied();)*
+            }
+        })
+    }
+
+    /// `borrow` of a place, once the runtime's method `how` has seen it and the mapped places in it.
+    pub(super) fn about_to_be(
+        how: &TokenStream,
+        borrow: &TokenStream,
+        mention: &Mention,
+    ) -> TokenStream {
+        let (support, span) = support(borrow.span());
+        let held = mention.holds.iter().map(|(base, _)| &base.expr);
+        let whole = quote_spanned!(span=> #support::WholeMut(#borrow).#how());
+        match mention.holds.is_empty() {
+            true => whole,
+            false => {
+                quote!(#support::after({ #(#support::WholeMut(&mut #held).#how();)* }, #whole))
+            }
+        }
+    }
+
+    fn assignee(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
+        let parts: Vec<&mut Expr> = match place {
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. })
+            | Expr::Call(syn::ExprCall { args: elems, .. }) => elems.iter_mut().collect(),
+            Expr::Struct(record) => record.fields.iter_mut().map(|it| &mut it.expr).collect(),
+            _ => return self.assigned(place, afterwards),
+        };
+        parts.into_iter().for_each(|part| self.assignee(part, afterwards));
+    }
+
+    fn assigned(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
+        let Some(mention) = self.place(place) else { return };
+        let (support, span) = support(place.span());
+        let is_variable = matches!(peeled(place), Expr::Path(_));
+        let is_in_region = mention.is_mapped || !mention.holds.is_empty();
+        let is_pointee = mention.is_behind_reference && !is_variable;
+        if mention.is_indexed && !mention.is_mapped {
+            self.replace(place, quote_spanned!(span=> *#support::replaced(&mut #place)));
+        } else if mention.is_indexed || is_pointee || (is_in_region && !mention.was_moved) {
+            let assigned =
+                Self::about_to_be(&quote!(assigned), &quote_spanned!(span=> &mut #place), &mention);
+            self.replace(place, quote_spanned!(span=> *#assigned));
+        } else if is_in_region {
+            // It may hold no value to borrow until it has been assigned.
+            afterwards.extend(quote_spanned!(span=> #support::replaced(&mut #place);));
+            self.names.set_moved(&mention.root, !is_variable);
+        }
+    }
+
+    pub(super) fn compound_assignment(&mut self, expr: &mut Expr) {
+        let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr else { return };
+        self.visit_expr_mut(right);
+        let Some(mention) = self.place(left) else { return };
+        let is_pointee = mention.is_behind_reference && !matches!(peeled(left), Expr::Path(_));
+        if mention.is_indexed || is_pointee || mention.is_mapped {
+            let mut hoisted = Hoisted::default();
+            // The new borrow would begin too soon for it.
+            if names(&right, &mention.root) {
+                hoisted.take(right);
+            }
+            let (support, span) = support(left.span());
+            self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
+            hoisted.before(expr);
+        }
+    }
+}

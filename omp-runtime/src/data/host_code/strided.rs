@@ -1,0 +1,36 @@
+//! The receivers of `ndarray`'s methods.
+
+use super::{Lender, Whole, WholeMut, for_host_code};
+use crate::data::{activity, stand_in};
+use ndarray::{ArrayBase, DataMut, Dimension, RawData};
+use omp_front::Capture;
+
+impl<'a, S: RawData, D> Whole<'a, ArrayBase<S, D>>
+where
+    ArrayBase<S, D>: Capture,
+{
+    #[inline]
+    #[track_caller]
+    pub fn elements(self) -> &'a ArrayBase<S, D> {
+        if activity::is_idle() { self.0 } else { for_host_code(|| stand_in::lasting(self.0)) }
+    }
+}
+
+impl<'a, S: DataMut, D: Dimension> WholeMut<'a, ArrayBase<S, D>> {
+    #[inline]
+    #[track_caller]
+    pub fn lend(self, lender: &Lender) -> &'a mut ArrayBase<S, D> {
+        match self.0.as_slice_memory_order_mut() {
+            _ if activity::is_idle() => {}
+            Some(elements) => _ = lender.lent(elements),
+            None => self.0.iter_mut().for_each(|element| _ = lender.lent(element)),
+        }
+        self.0
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn lend_to_replace(self, lender: &Lender) {
+        self.lend(lender);
+    }
+}
