@@ -55,3 +55,11 @@ fn a_device_warns_once_of_a_race_in_an_inner_loop() {
     assert_eq!(printed.matches("may have a race").count(), 1, "{printed}");
     tools::assert_mentions(printed, &["`chain[i + distance]`", "`chain[i]`"]);
 }
+
+#[test]
+fn a_device_shares_the_inner_loops_that_it_can_tell_apart() {
+    for filter in ["team_parallel", "tiles_that_are_swapped", "constructs::teams::a_"] {
+        let printed = passes(tools::cuda_stand_in(&mut suite("cuda", &[filter])));
+        assert!(!printed.contains("may have a race"), "{printed}");
+    }
+}

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::exit::{Visit, expect_handlers};
 use crate::launch::{Besides, Unfinished};
 use crate::memory::Pool;
+use crate::mutex::get_or_init;
 use omp_backend::{Adapter, DeviceInfo, Queue};
 use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;
@@ -49,7 +50,7 @@ impl Offload {
 
     /// Opens the device on first use. A failure is remembered, so falling back stays cheap.
     pub(crate) fn open(&'static self) -> Result<&'static OpenDevice> {
-        let open = self.open.get_or_init(|| {
+        let open = get_or_init(&self.open, || {
             let device = Device(Some(self));
             expect_handlers();
             let queue =

@@ -3,6 +3,7 @@
 use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility, fork};
 use crate::error::{Error, Result};
 use crate::exit::{Visit, expect_handlers};
+use crate::mutex::get_or_init;
 use crate::settings::{Family, OffloadPolicy, Selector, Settings};
 use omp_backend::{DeviceKind, Vendor};
 use std::sync::OnceLock;
@@ -29,7 +30,7 @@ struct Driver {
 impl Driver {
     fn load(&self) -> &omp_backend::Result<Vec<Device>> {
         fork::note_drivers();
-        self.found.get_or_init(|| {
+        get_or_init(&self.found, || {
             expect_handlers();
             let mut adapters = self.visibility.apply(Visit::to(self.interface).adapters()?)?;
             adapters.sort_by_key(|adapter| adapter.info().kind);

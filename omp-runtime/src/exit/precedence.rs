@@ -5,6 +5,7 @@
 //! an exit on another thread, our handler is added again and again while drivers add theirs.
 
 use super::{VISITS, atexit, finish};
+use crate::device::fork::NoFork;
 use crate::mutex::get_or_init;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,8 +26,14 @@ const AFTERMATH: Duration = Duration::from_millis(200);
 pub(super) fn add_handler() {
     static HANDLERS: AtomicUsize = AtomicUsize::new(0);
     if !cfg!(test) && HANDLERS.fetch_add(1, Relaxed) < MOST_HANDLERS {
-        atexit(finish);
+        register();
     }
+}
+
+/// A child that was forked under the C library's lock on the handlers could never exit.
+fn register() -> bool {
+    let _no_fork = NoFork::new();
+    atexit(finish) == 0
 }
 
 /// Comes before a driver is loaded or opened, or compiles a kernel.
@@ -46,7 +53,7 @@ fn start_ticker() -> Option<Thread> {
     let tick = move || {
         _ = started.send(());
         let mut ticks = 0..MOST_TICKS;
-        let mut add = || ticks.next().is_some() && atexit(finish) == 0;
+        let mut add = || ticks.next().is_some() && register();
         loop {
             thread::park();
             let start = Instant::now();
