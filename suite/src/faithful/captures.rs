@@ -87,17 +87,18 @@ fn a_move_closure_keeps_the_value_that_it_was_made_with() -> impl Debug {
 
 #[case]
 fn a_move_closure_changes_its_own_copy() -> impl Debug {
-    let (mut count, mut table, mut out) = (5u32, [1u32, 2], [0; 4]);
+    let (mut count, mut table, mut pair, mut out) = (5u32, [1u32, 2], (3u32, 4u32), [0; 4]);
     #[parallel_for]
     for i in 0..4 {
         let mut next = move || {
             count += 1;
-            table[0] += count;
+            pair.0 += count;
+            table[0] += pair.0 + pair.1;
             table[0]
         };
         out[i] = next() + next();
     }
-    (count, table, out)
+    (count, table, pair, out)
 }
 
 #[case]

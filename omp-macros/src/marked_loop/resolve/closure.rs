@@ -7,7 +7,7 @@ use super::{Local, Resolver};
 use crate::function::Mode;
 use crate::place::Place;
 use crate::std_macro::StdMacro;
-use crate::variables::bindings;
+use crate::variables::{Holding, bindings};
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
@@ -22,7 +22,13 @@ impl Resolver<'_> {
         self.resolved.changed.moved.extend(named.iter().cloned());
         let mut copied: Vec<&Ident> = Vec::new();
         for place in named.iter().filter(|it| self.cells.changed.iter().any(|at| at.overlaps(it))) {
-            if !copied.contains(&&place.root) {
+            // A reference that is moved still points at the original.
+            if !matches!(self.function.variables.get(&place.root), Some(Holding::Other { .. })) {
+                continue;
+            } else if place.root == "self" {
+                let message = "this `move` closure copies `self`, which the loop changes; copy what it needs with a `let`, and remove `move`";
+                self.diagnostics.error(&place.root, message);
+            } else if !copied.contains(&&place.root) {
                 copied.push(&place.root);
             }
         }

@@ -113,12 +113,10 @@ impl Resolver<'_> {
         let is_variable = place.fields.is_empty() && matches!(peeled(expr), Expr::Path(_));
         let variable = self.function.variables.find(&place.root).filter(|_| is_variable);
         let is_reference = variable.is_some_and(|it| it.holding == Holding::MutableReference);
-        let may_change = usage.writes() || matches!(usage, Usage::Receiver(_));
-        if self.is_moving
-            && may_change
-            && is_variable
-            && self.function.variables.is_writable(&place.root)
-        {
+        let may_change = usage.writes() || is_variable && matches!(usage, Usage::Receiver(_));
+        let is_owned =
+            self.function.variables.get(&place.root) == Some(Holding::Other { mutable: true });
+        if self.is_moving && may_change && is_owned {
             self.resolved.changed.copies.push(place.clone());
             return true;
         }
