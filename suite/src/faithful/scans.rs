@@ -58,6 +58,33 @@ fn a_contribution_from_calls_loops_and_a_value_that_is_then_replaced() -> (Vec<u
     (values, total)
 }
 
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+struct Item {
+    start: u32,
+    sizes: [u32; 2],
+}
+
+#[case]
+fn a_contribution_from_deep_in_the_elements() -> (Vec<Item>, bool) {
+    let given: Vec<_> = sizes().iter().map(|&it| Item { start: it, sizes: [1, it] }).collect();
+    let (mut items, mut total, mut found) = (given.clone(), 0, false);
+    #[parallel_for(scan(+: total), reduction(||: found))]
+    for i in 0..LONG {
+        let own = &mut items[i].sizes;
+        let size = own[1] + given[i].sizes[i % 2];
+        own[0] = 0;
+        found = found || given[i].start == 10;
+        items[i].start = total;
+        total += size;
+    }
+    #[parallel_for(scan(+: total))]
+    for i in 0..LONG {
+        total += items[i].sizes[1];
+        items[i].sizes[0] = total;
+    }
+    (items, found)
+}
+
 #[case]
 fn a_local_whose_type_only_a_store_decides() -> (Vec<u8>, Vec<u32>) {
     let (mut masks, mut starts, mut total) = (vec![0u8; LONG], vec![0; LONG], 0);
