@@ -205,7 +205,7 @@ fn a_plain_search_keeps_its_threads() {
         let (mut found, mut threads) = (false, 0);
         #[parallel_for(reduction(||: found), reduction(max: threads), num_threads(2))]
         for i in 0..values.len() {
-            found = found || values[i] == wanted;
+            found = found || values[i] == wanted || values[i] > 3_000_000_000;
             threads = threads.max(omp::num_threads());
         }
         (found, threads)

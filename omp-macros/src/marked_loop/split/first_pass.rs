@@ -4,7 +4,8 @@
 //! needed, or could change one. All that stay must be on the allow-list, so none has an effect, and
 //! none of the others can reach what they read.
 
-use super::pure::{self, Checker, Claims};
+use super::claims::Claims;
+use super::pure::{self, Checker};
 use super::updates::{reduction_at, term};
 use crate::directive::Operator;
 use crate::exits::may_leave;
@@ -290,8 +291,8 @@ impl Slicer<'_> {
 /// Taking a borrow changes nothing yet.
 fn check(checker: &mut Checker<'_>, statement: &mut Stmt) {
     match statement {
-        Stmt::Local(local) if let Some((_, _, place)) = element_borrow(local) => {
-            checker.visit_borrowed(place);
+        Stmt::Local(local) if let Some((_, access, place)) = element_borrow(local) => {
+            checker.visit_borrowed(access, place);
         }
         _ => checker.visit_stmt_mut(statement),
     }

@@ -4,6 +4,7 @@
 //! might skip, has no effect. The body must show that by syntax on an allow-list and by what rustc
 //! says of its types, or under `#[target]` by its IR. Otherwise the loop runs in order.
 
+mod claims;
 mod first_pass;
 mod pure;
 pub(super) mod updates;
@@ -14,8 +15,8 @@ use crate::directive::{Operator, Reduction};
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, runtime};
 use crate::profile;
+use claims::Claims;
 use proc_macro2::{Ident, Span, TokenStream};
-use pure::Claims;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, parse_quote};
@@ -68,20 +69,14 @@ impl Split {
         updates::renumber(&mut body, tallied.len());
 
         let (claim, checks, mut setup) = (claim(), profile::overflow_checks(), TokenStream::new());
-        let Claims { mut slots, ties, arrays, needs_kernel, needs_bounds } = claims;
+        let is_slice = |&capture: &usize| {
+            claims::question(&resolved.captures[capture].place.to_expr(), None, 2, "is_slice")
+        };
+        let questions = claims.ask(claims.arrays.iter().map(is_slice).collect());
+        let Claims { slots, ties, needs_kernel, needs_bounds, .. } = claims;
         setup.extend(quote!(#(let #ties = #claim::Tie::OPEN;)*));
-        let mut questions = TokenStream::new();
-        for place in arrays.iter().map(|&capture| &resolved.captures[capture].place) {
-            let slot = hidden(format!("claim_{}", slots.len()));
-            questions.extend(
-                quote!(#slot.settle(#claim::Ask::about(&#place).referent().referent().is_slice());),
-            );
-            slots.push(slot);
-        }
         if needs_kernel || !slots.is_empty() {
-            setup.extend(
-                quote!(#(let #slots = #claim::Claim::OPEN;)* if false { loop {} #questions }),
-            );
+            setup.extend(quote!(#(let #slots = #claim::Claim::OPEN;)* #questions));
             let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));
             let kernel = (function.mode == Mode::Target)
                 .then(|| quote!(|| #placement.is_vouched_for(#describe.0)));

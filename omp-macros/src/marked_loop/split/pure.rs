@@ -5,7 +5,8 @@
 //! aren't lent.
 
 use super::claim;
-use crate::generated::{hidden, is_hidden};
+use super::claims::{Claims, question};
+use crate::generated::is_hidden;
 use crate::marked_loop::Analysis;
 use crate::marker::Marker;
 use crate::place::{is_assigning, peeled, root_of};
@@ -13,7 +14,7 @@ use crate::profile;
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use omp_syntax::builtin::lists;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
@@ -25,21 +26,6 @@ const OF_INTEGERS: &str = "count_ones leading_zeros trailing_zeros abs_diff is_m
     wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul";
 const OF_FLOATS: &str = "abs sqrt floor ceil round trunc is_nan is_finite is_infinite to_bits";
 const OF_INTEGERS_PANICKING: &str = "pow div_ceil next_multiple_of next_power_of_two";
-
-/// What must hold for the host to split a loop, unless its kernel vouches for it.
-#[derive(Clone, Default)]
-pub struct Claims {
-    /// The variables that hold rustc's answers.
-    pub slots: Vec<Ident>,
-    /// The variables that give a local one type in both passes of a scan.
-    pub ties: Vec<Ident>,
-    /// The captures that must be indexed as slices are.
-    pub arrays: Vec<usize>,
-    /// Whether there is code that only the kernel can vouch for.
-    pub needs_kernel: bool,
-    /// Whether the launch must have proved its planned subscripts in bounds.
-    pub needs_bounds: bool,
-}
 
 /// `operand`, with the claims under which it can neither have an effect nor panic.
 pub fn harmless(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
@@ -95,29 +81,12 @@ impl<'a> Checker<'a> {
         parse_quote!(({ #questions #checked }))
     }
 
-    /// The dead code that asks them. rustc doesn't check its borrows and moves.
     pub fn take_questions(&mut self) -> Option<Stmt> {
-        let all = self.questions.drain(..).reduce(|all, next| quote!((#all, #next)))?;
-        let slot = hidden(format!("claim_{}", self.claims.slots.len()));
-        self.claims.slots.push(slot.clone());
-        Some(parse_quote!(if false { loop {} #slot.settle(#all); };))
+        self.claims.ask(std::mem::take(&mut self.questions))
     }
 
-    fn question(subject: &Expr, references: usize, question: &str) -> TokenStream {
-        let (claim, question) = (claim(), Ident::new(question, Span::call_site()));
-        let referents = (0..references).map(|_| quote!(.referent()));
-        quote!(#claim::Ask::about(&(#subject)) #(#referents)* .#question())
-    }
-
-    fn ask(&mut self, subject: &Expr, references: usize, question: &str) {
-        // An element is only reached through an access, also where a field of it is meant.
-        let access = self.access.filter(|_| starts_an_access(subject));
-        let marked = access.map(|number| Marker::Access(number).wrap(subject));
-        self.questions.push(Self::question(
-            marked.as_ref().unwrap_or(subject),
-            references,
-            question,
-        ));
+    fn ask(&mut self, subject: &Expr, references: usize, name: &str) {
+        self.questions.push(question(subject, self.access, references, name));
     }
 
     /// What std's operators give is a number again.
@@ -142,7 +111,7 @@ impl<'a> Checker<'a> {
     fn ask_never_overflows(&mut self, operand: &Expr) {
         if !self.may_panic {
             let (claim, checks) = (claim(), profile::overflow_checks());
-            let is_float = Self::question(operand, 1, "is_float");
+            let is_float = question(operand, self.access, 1, "is_float");
             self.questions.push(quote!(#claim::If::<{ #checks }, _>(#is_float)));
         }
     }
@@ -160,7 +129,8 @@ impl<'a> Checker<'a> {
     }
 
     /// The place of a `let` that borrows an element, which stays as it is.
-    pub fn visit_borrowed(&mut self, place: &Expr) {
+    pub fn visit_borrowed(&mut self, access: u32, place: &Expr) {
+        self.access = Some(access);
         let slots = self.claims.slots.len();
         self.visit_expr_mut(&mut place.clone());
         self.is_listed &= self.claims.slots.len() == slots;
@@ -326,19 +296,6 @@ impl VisitMut for Checker<'_> {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
-}
-
-/// Whether `place` is an element of a captured array or a part of one, without an access's marker.
-fn starts_an_access(place: &Expr) -> bool {
-    match (Marker::read(peeled(place)), peeled(place)) {
-        (Some((Marker::Subscript(_), index)), _) => starts_an_access(index),
-        (_, Expr::Field(field)) => starts_an_access(&field.base),
-        (_, Expr::Index(index)) => {
-            matches!(Marker::read(&index.expr), Some((Marker::Capture(_), _)))
-                || starts_an_access(&index.expr)
-        }
-        _ => false,
-    }
 }
 
 pub fn is_inert(attribute: &syn::Attribute) -> bool {

@@ -1,6 +1,7 @@
 //! The host's form of the updates of accumulators, and of the operands of atomics.
 
-use super::pure::{self, Claims};
+use super::claims::Claims;
+use super::pure;
 use crate::directive::{Operator, Reduction};
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};

@@ -1,0 +1,58 @@
+//! Questions about the types in a body, which rustc answers through the facade's `claim`.
+
+use super::claim;
+use crate::generated::hidden;
+use crate::marker::Marker;
+use crate::place::peeled;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::{Expr, Stmt, parse_quote};
+
+/// What must hold for the host to split a loop, unless its kernel vouches for it.
+#[derive(Clone, Default)]
+pub struct Claims {
+    /// The variables that hold rustc's answers.
+    pub slots: Vec<Ident>,
+    /// The variables that give a local one type in both passes of a scan.
+    pub ties: Vec<Ident>,
+    /// The captures that must be indexed as slices are.
+    pub arrays: Vec<usize>,
+    /// Whether there is code that only the kernel can vouch for.
+    pub needs_kernel: bool,
+    /// Whether the launch must have proved its planned subscripts in bounds.
+    pub needs_bounds: bool,
+}
+
+impl Claims {
+    /// The dead code that asks `questions`. rustc doesn't check its borrows and moves, and a
+    /// literal in it may lack the type that it has in the body.
+    pub fn ask(&mut self, questions: Vec<TokenStream>) -> Option<Stmt> {
+        let all = questions.into_iter().reduce(|all, next| quote!((#all, #next)))?;
+        let slot = hidden(format!("claim_{}", self.slots.len()));
+        self.slots.push(slot.clone());
+        Some(parse_quote!(#[allow(overflowing_literals)] if false { loop {} #slot.settle(#all); };))
+    }
+}
+
+/// Asks about `subject`, behind up to so many `references`. `access` is the one around it, if any.
+pub fn question(subject: &Expr, access: Option<u32>, references: usize, name: &str) -> TokenStream {
+    // An element is only reached through an access, also where a field of it is meant.
+    let access = access.filter(|_| starts_an_access(subject));
+    let subject = access.map_or(subject.clone(), |number| Marker::Access(number).wrap(subject));
+    let (claim, name) = (claim(), Ident::new(name, Span::call_site()));
+    let referents = (0..references).map(|_| quote!(.referent()));
+    quote!(#claim::Ask::about(&(#subject)) #(#referents)* .#name())
+}
+
+/// Whether `place` is an element of a captured array or a part of one, without an access's marker.
+fn starts_an_access(place: &Expr) -> bool {
+    match (Marker::read(peeled(place)), peeled(place)) {
+        (Some((Marker::Subscript(_), index)), _) => starts_an_access(index),
+        (_, Expr::Field(field)) => starts_an_access(&field.base),
+        (_, Expr::Index(index)) => {
+            matches!(Marker::read(&index.expr), Some((Marker::Capture(_), _)))
+                || starts_an_access(&index.expr)
+        }
+        _ => false,
+    }
+}
