@@ -55,7 +55,7 @@ fn attempt() -> Result<(), omp::Error> {
     };
     let outcome = omp::catch(|| work(&mut arrays));
     let Arrays { input, updated, output, kept, large } = arrays;
-    let kept = kept.as_deref().unwrap_or_default();
+    let kept = kept.as_ref().map(Mapped::device).unwrap_or_default();
     assert!(input == multiples(1) && large == vec![9; LARGE]);
     for array in [&updated, &output, kept] {
         let is_valid = |(&value, step): (&u32, u32)| value % step == 0 && value / step < 20;

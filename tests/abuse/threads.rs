@@ -137,16 +137,18 @@ fn neighbouring_bytes_of_a_present_array_belong_to_different_threads() {
 }
 
 #[test]
+#[target]
 fn a_fault_does_not_pass_to_the_next_array_at_its_address() {
     if tools::in_child().is_none() {
         return on_stand_ins("").iter_mut().for_each(|command| assert_silent(mandatory(command)));
     }
     let mut memory = [4; LEN];
-    let mut first = omp::Resident::to(&mut memory[..]);
-    divide(&mut first, 0);
-    drop(first);
+    #[parallel_for(nowait, map(to: memory))]
+    for value in memory.iter_mut() {
+        *value /= *value - 4;
+    }
     let mut next = omp::Resident::to(&mut memory[..]);
-    thread::scope(|scope| _ = scope.spawn(|| update_host(&mut next)));
+    thread::scope(|scope| _ = scope.spawn(|| update_host(next.device_mut())));
     assert_eq!(*next, [4; LEN]);
     assert_panics(DIVISION, taskwait);
 }

@@ -46,7 +46,7 @@ fn data_on_both_needs_no_update() {
 }
 
 #[test]
-fn each_device_may_have_its_own_part_or_its_own_scratch() {
+fn each_device_may_write_its_own_part_or_all() {
     check_on_two(&[], |vulkan, cuda| {
         while_present(vulkan, &mut [1; 4], |values| {
             while_present(cuda, values, |values| {
@@ -55,7 +55,7 @@ fn each_device_may_have_its_own_part_or_its_own_scratch() {
                 assert_eq!([vulkan.install(|| sum(&values[..2])), sum(&values[2..])], [4, 6]);
                 vulkan.install(|| fill(values, 1));
                 fill(values, 9);
-                assert_eq!([vulkan.install(|| sum(values)), sum(values)], [4, 36]);
+                assert_eq!([vulkan.install(|| sum(values)), sum(values)], [36, 36]);
             });
         });
     });

@@ -67,7 +67,7 @@ fn a_loop_with_no_room_keeps_present_data_coherent() {
         add(&mut values[..9], &large);
         add(&mut values[..3], &large);
     }
-    assert_eq!(values[..10], [11, 11, 11, 6, 6, 6, 6, 6, 6, 1]);
+    assert_eq!(values[..10], [110, 110, 110, 105, 105, 105, 105, 105, 105, 100]);
     assert_eq!(launches(), [0, 2]);
 }
 

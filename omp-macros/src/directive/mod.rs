@@ -153,7 +153,7 @@ impl Directive {
 }
 
 /// Those of a loop or a block.
-fn attributes_of(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+pub fn attributes_of(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     match expr {
         Expr::ForLoop(marked) => Some(&mut marked.attrs),
         Expr::While(marked) => Some(&mut marked.attrs),

@@ -147,6 +147,9 @@ impl Rewriter {
                 let is_array = mention.as_ref().is_some_and(|it| it.is_array && !is_owners);
                 (mention.is_some() || is_owners).then_some(Alias { is_array, reference: None })
             }
+            // The result may borrow what the callee was handed.
+            Expr::Call(_) | Expr::MethodCall(_) => self.call(expr).then(Alias::default),
+            Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| Alias::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
             Expr::If(branch) => {
                 let mut alias = None;

@@ -27,17 +27,20 @@ fn is_of_mem(path: &[String]) -> bool {
 }
 
 impl Rewriter {
-    pub(super) fn call(&mut self, expr: &mut Expr) {
+    /// Says whether the callee is handed anything that may be present.
+    pub(super) fn call(&mut self, expr: &mut Expr) -> bool {
         if let Expr::Call(call) = expr
             && let Some(effect) = self.swap_call(call)
         {
-            return self.precede(expr, &effect);
+            self.precede(expr, &effect);
+            return false;
         }
         let outer = self.handed.len();
         self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
+        !handed.is_empty()
     }
 
     pub(super) fn arguments(&mut self, expr: &mut Expr) {

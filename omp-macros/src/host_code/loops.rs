@@ -3,7 +3,7 @@
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Base, Names};
 use super::{Rewriter, support};
-use crate::directive::{Clauses, Directive, Kind};
+use crate::directive::{Clauses, Directive, Kind, attributes_of};
 use crate::place::{peeled, root_of};
 use crate::variables::declares;
 use omp_syntax::builtin::lists;
@@ -20,28 +20,17 @@ const EXPRESSION_CLAUSES: &str = "if device num_teams thread_limit num_threads s
 const ITERATORS: &str =
     "iter iter_mut into_iter zip enumerate copied cloned rev step_by skip take clone";
 
-/// Those of a loop or a block.
-fn attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
-    match expr {
-        Expr::ForLoop(marked) => Some(&mut marked.attrs),
-        Expr::While(marked) => Some(&mut marked.attrs),
-        Expr::Loop(marked) => Some(&mut marked.attrs),
-        Expr::Block(marked) => Some(&mut marked.attrs),
-        _ => None,
-    }
-}
-
 impl Rewriter {
     /// Rewrites `expr` if it has a directive, and says whether it has.
     pub(super) fn directed(&mut self, expr: &mut Expr) -> bool {
         let is_directive = |it: &Attribute| Kind::of(it).is_some_and(|kind| kind != Kind::Atomic);
-        if !attributes(expr).is_some_and(|all| all.iter().any(is_directive)) {
+        if !attributes_of(expr).is_some_and(|all| all.iter().any(is_directive)) {
             return false;
         }
         let mut effects = TokenStream::new();
         self.directives(expr, &mut effects);
         if !effects.is_empty() {
-            let all = attributes(expr).into_iter().flatten();
+            let all = attributes_of(expr).into_iter().flatten();
             let conditions: Vec<_> =
                 all.filter(|it| it.path().is_ident("cfg")).map(|it| it.clone()).collect();
             self.replace(expr, quote!(#(#conditions)* { #effects #expr }));
@@ -53,7 +42,7 @@ impl Rewriter {
     fn directives(&mut self, expr: &mut Expr, effects: &mut TokenStream) {
         let (outer, loops) = (self.names.mark(), self.loops_in_region);
         let mut last = None;
-        for attribute in attributes(expr).into_iter().flatten() {
+        for attribute in attributes_of(expr).into_iter().flatten() {
             let Some(kind) = Kind::of(attribute) else { continue };
             // A mistake in them is reported when the directive is expanded.
             let clauses = Directive { kind, attribute: attribute.clone() }.clauses(&kind.clauses());

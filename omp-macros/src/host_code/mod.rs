@@ -152,7 +152,7 @@ impl Rewriter {
                 self.ordered(&mut binary.left);
                 self.ordered(&mut binary.right);
             }
-            Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => _ = self.call(expr),
             Expr::Macro(call) => {
                 let effect = self.macro_call(&mut call.mac);
                 self.precede(expr, &effect);

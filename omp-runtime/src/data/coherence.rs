@@ -83,7 +83,11 @@ pub(super) fn is_stale(part: &Part<'_>) -> bool {
 
 /// Brings the host's values up to date.
 pub(super) fn fetch(part: &mut PartMut<'_>) -> Result<()> {
-    let sources = sources(part.as_shared(), None)?;
+    let mut sources = sources(part.as_shared(), None)?;
+    // Poison may be left where a device has no results.
+    if crate::observe::checks() {
+        sources = holders(part.as_shared());
+    }
     sources.iter().try_for_each(|entry| entry.download_changes(&mut part.within(entry)))
 }
 

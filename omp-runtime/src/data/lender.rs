@@ -17,6 +17,8 @@ use std::sync::{Arc, Weak};
 #[doc(hidden)]
 #[derive(Default)]
 pub struct Lender {
+    /// Whether it is that of a `Mapped` or a `Resident`.
+    is_owners: bool,
     has_loans: AtomicBool,
     loans: Mutex<Vec<(Weak<Entry>, RangeSet)>>,
 }
@@ -24,7 +26,13 @@ pub struct Lender {
 impl Lender {
     #[inline(always)]
     pub const fn new() -> Self {
-        Self { has_loans: AtomicBool::new(false), loans: Mutex::new(Vec::new()) }
+        Self { is_owners: false, has_loans: AtomicBool::new(false), loans: Mutex::new(Vec::new()) }
+    }
+
+    pub(super) fn of_owner() -> Self {
+        let mut lender = Self::new();
+        lender.is_owners = true;
+        lender
     }
 
     /// Brings `value` up to date, for host code that may keep writing it.
@@ -68,7 +76,8 @@ impl Lender {
         coherence::fetch(part)?;
         let part = part.as_shared();
         for entry in coherence::holders(part) {
-            let (new, entry) = (entry.lend(&part.addresses), Arc::downgrade(&entry));
+            let (new, entry) =
+                (entry.lend(&part.addresses, self.is_owners), Arc::downgrade(&entry));
             let mut loans = self.loans.lock();
             loans.retain(|(entry, _)| entry.strong_count() > 0);
             match loans.iter_mut().find(|(known, _)| known.ptr_eq(&entry)) {

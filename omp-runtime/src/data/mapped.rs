@@ -175,7 +175,7 @@ impl<T: DeviceCopy> Mapped<T> {
         let (device, _scope) = (default_device(), Scope::of_call(function));
         let residence = Residence::enter(device, name, map_type, false, slice).or_panic();
         let access =
-            Access { current: AtomicPtr::default(), lender: Lender::default(), lent_at: 0 };
+            Access { current: AtomicPtr::default(), lender: Lender::of_owner(), lent_at: 0 };
         Self { residence, values, access: Some(Box::new(access)) }
     }
 

@@ -72,7 +72,7 @@ impl<T: Capture> Resident<T> {
     #[track_caller]
     pub fn to(value: T) -> Self {
         let (name, device) = (Name::Resident(Location::caller()), default_device());
-        let arrays = Arrays { name, device, lender: Lender::default(), held: Mutex::default() };
+        let arrays = Arrays { name, device, lender: Lender::of_owner(), held: Mutex::default() };
         let skips_fields = Contents::of(&value).skips_fields;
         let (value, stand_in) = (NonNull::from(Box::leak(Box::new(value))), OnceLock::new());
         let this = Self { value, owns: PhantomData, stand_in, skips_fields, arrays };

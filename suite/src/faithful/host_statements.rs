@@ -293,6 +293,22 @@ fn methods_of_an_ndarray() -> impl Debug {
     (grid.into_raw_vec_and_offset(), seen)
 }
 
+#[case]
+fn through_borrows_that_a_call_gives_back() -> impl Debug {
+    fn halves(values: &mut [u32]) -> (&mut [u32], &mut [u32]) {
+        values.split_at_mut(values.len() / 2)
+    }
+    let mut values = [1, 2, 3, 4];
+    #[target_data(map(tofrom: values))]
+    {
+        let (low, high) = halves(&mut values);
+        add(low, 1);
+        high[0] += low[0];
+        add(high, 1);
+    }
+    values
+}
+
 /// Each of these has a name or a shape that a present array could have.
 #[case]
 fn other_types_are_left_as_they_are() -> impl Debug {

@@ -23,9 +23,10 @@ pub(in crate::data) fn revocations() -> u64 {
 
 impl Entry {
     /// Lends addresses at which the host has the current values. Gives those that were not lent yet.
-    pub(in crate::data) fn lend(&self, addresses: &Range<usize>) -> RangeSet {
+    pub(in crate::data) fn lend(&self, addresses: &Range<usize>, is_by_owner: bool) -> RangeSet {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
         let new = state.lent.gaps(&addresses);
+        state.is_lent_by_owner |= is_by_owner;
         state.lent.insert(addresses.clone());
         state.forget_values(&addresses);
         state.fall_behind(addresses);
@@ -33,7 +34,9 @@ impl Entry {
     }
 
     pub(in crate::data) fn end_loan(&self, addresses: Range<usize>) {
-        self.state.lock().lent.remove(addresses);
+        let mut state = self.state.lock();
+        state.lent.remove(addresses);
+        state.is_lent_by_owner &= !state.lent.is_empty();
     }
 
     /// Ends loans without the lender's knowledge, since other code is to write the device's copy.
@@ -53,7 +56,7 @@ impl Entry {
         }
         let mut state = self.state.lock();
         let was_fetched = given.is_stand_in() && std::mem::take(&mut state.reads) > 0;
-        if was_fetched || state.lent.meets(used) {
+        if was_fetched || (state.is_lent_by_owner && state.lent.meets(used)) {
             state.round_trips = state.round_trips.saturating_add(1);
         }
         if state.round_trips == ROUND_TRIPS_BEFORE_WARNING {

@@ -40,6 +40,8 @@ struct State {
     ahead: RangeSet,
     /// The part of `behind` that host code may write at any time, through a `&mut` that it holds.
     lent: RangeSet,
+    /// Whether its `Mapped` or `Resident` has lent it.
+    is_lent_by_owner: bool,
     /// The part of `behind` that still has the zeros which it began with.
     blank: RangeSet,
     mirror: Option<Mirror>,
