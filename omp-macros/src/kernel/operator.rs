@@ -2,6 +2,7 @@
 
 use super::names::{self, start};
 use super::translator::{Translated, Translator};
+use crate::marker::Marker;
 use crate::place::peeled;
 use omp_syntax::{self as tree, Operator, Planned, Slot};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -144,7 +145,7 @@ impl Translator {
 
     pub fn assign(&mut self, assignment: &ExprAssign) -> Translated {
         let ExprAssign { left, eq_token, right, .. } = assignment;
-        if let Expr::Tuple(_) | Expr::Array(_) | Expr::Infer(_) = peeled(left) {
+        if destructures(peeled(left)) {
             let mut parts = TokenStream::new();
             let pattern = self.assignees(left, &mut parts);
             return self.expr(&parse_quote!({ let #pattern = #right; #parts }));
@@ -169,6 +170,16 @@ impl Translator {
                     quote!([#parts])
                 }
             }
+            Expr::Struct(syn::ExprStruct { path, fields, dot2_token, .. }) => {
+                let parts: Vec<_> =
+                    fields.iter().map(|it| self.assignees(&it.expr, assignments)).collect();
+                let members = fields.iter().map(|field| &field.member);
+                quote!(#path { #(#members: #parts,)* #dot2_token })
+            }
+            call @ Expr::Call(syn::ExprCall { func, args, .. }) if destructures(call) => {
+                let parts = args.iter().map(|part| self.assignees(part, assignments));
+                quote!(#func(#(#parts),*))
+            }
             Expr::Infer(_) => quote!(_),
             Expr::Range(range) if range.start.is_none() && range.end.is_none() => quote!(..),
             place => {
@@ -177,6 +188,14 @@ impl Translator {
                 quote!(#value)
             }
         }
+    }
+}
+
+/// Whether the left of an assignment stands for a pattern. No call is a place, but a marker may be.
+fn destructures(left: &Expr) -> bool {
+    match left {
+        Expr::Call(_) => Marker::read(left).is_none(),
+        _ => matches!(left, Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Infer(_)),
     }
 }
 

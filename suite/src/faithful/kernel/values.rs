@@ -54,6 +54,14 @@ impl IndexMut<usize> for Tracked {
 
 each! {
     #[case]
+    fn an_assignment_takes_a_struct_apart(i in 2) -> (u32, u32) {
+        let (count, borrows);
+        Tracked(Counter(count), ..) = Tracked(Counter(i as u32), 7);
+        Tracked { 1: borrows, .. } = Tracked(START, count + 3);
+        (count, borrows)
+    }
+
+    #[case]
     fn a_subscript_is_mutable_where_its_use_is(i in 2) -> (u32, u32) {
         let mut tracked = Tracked(Counter(i as u32), 0);
         let first = tracked[0].next() + tracked[0].0;
