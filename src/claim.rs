@@ -45,6 +45,15 @@ pub fn holds<V: Verdict>(_: V) -> bool {
 /// Carries a verdict, by type inference, from dead code in the body to the launch before it.
 pub struct Claim<V>(PhantomData<fn() -> V>);
 
+impl<V> Clone for Claim<V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// A `move` closure of the body may hold the dead code.
+impl<V> Copy for Claim<V> {}
+
 impl<V: Verdict> Claim<V> {
     pub const OPEN: Self = Self(PhantomData);
 
@@ -58,6 +67,14 @@ impl<V: Verdict> Claim<V> {
 
 /// Makes two variables' types the same.
 pub struct Tie<T>(PhantomData<fn() -> T>);
+
+impl<T> Clone for Tie<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Tie<T> {}
 
 impl<T> Tie<T> {
     pub const OPEN: Self = Self(PhantomData);

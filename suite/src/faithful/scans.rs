@@ -113,6 +113,21 @@ fn contributions_from_parts_of_elements() -> (Vec<([u32; 2], u32)>, u32, bool) {
 }
 
 #[case]
+fn a_contribution_from_a_move_closure() -> (Vec<u32>, u32) {
+    let (sizes, mut starts, mut total) = (&sizes()[..], vec![0; LONG], 0);
+    #[parallel_for(scan(+: total))]
+    for i in 0..LONG {
+        starts[i] = total;
+        let size = move || {
+            let own = sizes[i];
+            own + 1
+        };
+        total += size();
+    }
+    (starts, total)
+}
+
+#[case]
 fn a_contribution_that_the_iteration_has_written() -> (Vec<u32>, Vec<u32>, u32) {
     let (mut values, mut starts, mut total) = (sizes(), vec![0; LONG], 0);
     #[parallel_for(scan(+: total))]
