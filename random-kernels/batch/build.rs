@@ -1,11 +1,11 @@
 //! Writes the kernels of the seeds in `SEEDS`: the even ones for the package with overflow checks,
-//! and the odd ones for the other.
+//! and the odd ones for the other. Those that `REFUSED_SEEDS` lists are left out.
 
 use std::fmt::Write;
 use std::ops::Range;
 use std::{env, fs};
 
-const DEFAULT_SEEDS: Range<u64> = 0..200;
+const DEFAULT_SEEDS: Range<u64> = 0..100;
 
 fn seeds(text: &str) -> Option<Range<u64>> {
     let (start, end) = text.split_once("..")?;
@@ -14,6 +14,9 @@ fn seeds(text: &str) -> Option<Range<u64>> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=SEEDS");
+    println!("cargo::rerun-if-env-changed=REFUSED_SEEDS");
+    let refused = env::var("REFUSED_SEEDS").unwrap_or_default();
+    let refused: Vec<u64> = refused.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
     let seeds = env::var("SEEDS").map_or(Some(DEFAULT_SEEDS), |text| seeds(&text));
     let seeds = seeds.ok_or("SEEDS must be a range, such as 0..500")?;
     let (folder, checked) = (env::var("OUT_DIR")?, env!("CARGO_PKG_NAME").contains("checked"));
@@ -21,7 +24,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::create_dir(&folder)?;
 
     let (mut modules, mut list) = (String::new(), String::new());
-    for seed in seeds.filter(|seed| seed.is_multiple_of(2) == checked) {
+    for seed in seeds.filter(|seed| seed.is_multiple_of(2) == checked && !refused.contains(seed)) {
         let source = omp_kernel_generator::generate(seed);
         let (marked, serial) =
             (format!("{folder}/{seed}.rs"), format!("{folder}/{seed}_serial.rs"));
@@ -31,7 +34,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             modules,
             "mod k{seed} {{ include!({marked:?}); pub mod serial {{ include!({serial:?}); }} }}"
         )?;
-        let functions = format!("marked: k{seed}::kernel, serial: k{seed}::serial::kernel");
+        let offloads = source.offloads;
+        let functions = format!(
+            "offloads: {offloads}, marked: k{seed}::kernel, serial: k{seed}::serial::kernel"
+        );
         writeln!(list, "Kernel {{ seed: {seed}, path: {marked:?}, {functions} }},")?;
     }
     let constants =

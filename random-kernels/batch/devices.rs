@@ -7,6 +7,7 @@
 mod kernels {
     use omp::prelude::*;
     use omp_random_kernels::*;
+    use std::fmt::Write;
 
     /// It is here because a generic operator checks overflow as the calling crate does.
     #[declare_target]
@@ -32,7 +33,10 @@ fn passes_on(backend: &str, prepare: fn(&mut Command) -> Option<&mut Command>) {
     } else if let Some(child) = prepare(&mut tools::rerun("")) {
         let offload = if backend == "host" { "default" } else { "mandatory" };
         let printed = tools::passes(
-            child.env("OMP_DEFAULT_DEVICE", backend).env("OMP_TARGET_OFFLOAD", offload),
+            child
+                .env("OMP_NUM_THREADS", "3")
+                .env("OMP_DEFAULT_DEVICE", backend)
+                .env("OMP_TARGET_OFFLOAD", offload),
         );
         tools::assert_no_validation_messages(&printed);
         println!("{}", printed.lines().find(|line| line.contains("Tally")).expect("it is printed"));

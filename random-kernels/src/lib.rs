@@ -2,13 +2,18 @@
 
 #![forbid(unsafe_code)]
 
+mod host_only;
 mod inputs;
+mod operators;
 mod outcome;
 mod row;
 
 use fastrand::Rng;
+pub use host_only::*;
 use omp::Device;
-use outcome::Arguments;
+use omp_host::thresholds::{self, Crossing};
+pub use operators::*;
+use outcome::{Arguments, Outcome, Panic};
 pub use row::*;
 use std::array;
 
@@ -16,9 +21,11 @@ use std::array;
 const ROUNDS: usize = 3;
 /// How many rows each round starts with.
 const ROWS: usize = 40;
+/// How many rows one more run has: enough for several teams of the usual size, and for a batch.
+const MANY_ROWS: usize = 1100;
 
 /// A generated function: `rows`, `out`, `table` and `fixed`.
-pub type Function = fn(&[Row], &mut [Row], &[Row], &mut Row);
+pub type Function = fn(&[Row], &mut [Row], &[Row], &mut Row) -> String;
 
 /// A generated kernel.
 pub struct Kernel {
@@ -26,6 +33,8 @@ pub struct Kernel {
     pub seed: u64,
     /// The file that has its source.
     pub path: &'static str,
+    /// Whether it is for a device, and not only for host threads.
+    pub offloads: bool,
     /// With its directives.
     pub marked: Function,
     /// Without them.
@@ -43,22 +52,35 @@ pub struct Tally {
     pub with_panics: usize,
     /// The kernels that did not agree.
     pub failed: usize,
+    /// The host's runs in which a total overflowed, and a later panic was reported in its place.
+    pub later_panics: usize,
+    /// The runs of many rows that were refused because the driver limits a thread's loops.
+    pub too_long: usize,
+    /// How often each of the lowered thresholds was crossed, if it was.
+    pub crossed: Vec<(Crossing, u64)>,
 }
 
-/// Runs the kernels on `device`, and prints each difference with the kernel's source.
+/// Runs the kernels on `device` with all thresholds lowered, and prints each difference with the
+/// kernel's source.
 pub fn check_all(kernels: &[Kernel], device: Device) -> Tally {
+    thresholds::lower();
     let mut tally = Tally::default();
-    for kernel in kernels {
+    for kernel in kernels.iter().filter(|kernel| kernel.offloads || device.is_host()) {
         // If a driver crashes, this tells on what.
         eprint!("{} ", kernel.seed);
         if let Err(difference) = kernel.check(device, &mut tally) {
-            let source = std::fs::read_to_string(kernel.path).unwrap_or_default();
+            let source = kernel.source();
             println!("\nFAILED seed {} on {}: {difference}", kernel.seed, device.backend());
             source.lines().zip(1..).for_each(|(line, number)| println!("{number:3} {line}"));
             tally.failed += 1;
         }
     }
-    tally
+    Tally { crossed: thresholds::crossings(), ..tally }
+}
+
+fn is_too_long(outcome: &Outcome) -> bool {
+    let says_so = |panic: &Panic| panic.message.contains("its driver ends a thread's loops");
+    outcome.as_ref().is_err_and(|panics| panics.iter().any(says_so))
 }
 
 impl Kernel {
@@ -83,13 +105,18 @@ impl Kernel {
                 }
             }
             for iteration in faulty {
-                self.compare(device, &with(vec![iteration]))?;
+                self.compare(device, &with(vec![iteration]), tally)?;
             }
             if sound.len() < ROWS {
-                self.compare(device, &with(all))?;
+                self.compare(device, &with(all), tally)?;
             }
             if !sound.is_empty() {
-                self.compare(device, &with(sound))?;
+                let many = sound.iter().copied().cycle().take(MANY_ROWS);
+                let many = (!has_results).then(|| many.collect());
+                [sound]
+                    .into_iter()
+                    .chain(many)
+                    .try_for_each(|rows| self.compare(device, &with(rows), tally))?;
                 has_results = true;
             }
         }
@@ -99,11 +126,40 @@ impl Kernel {
         Ok(())
     }
 
-    fn compare(&self, device: Device, arguments: &Arguments) -> Result<(), String> {
+    fn compare(
+        &self,
+        device: Device,
+        arguments: &Arguments,
+        tally: &mut Tally,
+    ) -> Result<(), String> {
         let launches = device.stats().launches;
         let marked = device.install(|| arguments.pass_to(self.marked));
-        arguments.compare(&marked, &arguments.pass_to(self.serial))?;
-        let ran = device.stats().launches == launches + 1;
+        let serial = arguments.pass_to(self.serial);
+        match arguments.compare(&marked, &serial) {
+            Ok(()) => {}
+            Err(_) if device.is_host() && marked.is_err() && self.is_total_overflow(&serial) => {
+                tally.later_panics += 1;
+            }
+            Err(_) if arguments.iterations.len() == MANY_ROWS && is_too_long(&marked) => {
+                tally.too_long += 1;
+                return Ok(());
+            }
+            Err(how) => return Err(format!("of {} rows, {how}", arguments.iterations.len())),
+        }
+        let ran = device.stats().launches > launches;
         ran.then_some(()).ok_or_else(|| "it did not run on the device".into())
+    }
+
+    /// Whether it is a panic on the line of an effect's update, for an overflow.
+    fn is_total_overflow(&self, outcome: &Outcome) -> bool {
+        let Err(panics) = outcome else { return false };
+        let line = panics[0].line.filter(|_| panics[0].message.ends_with("with overflow"));
+        let source = self.source();
+        let text = line.and_then(|line| source.lines().nth(line as usize - 1));
+        text.is_some_and(|text| text.trim().starts_with("e_"))
+    }
+
+    fn source(&self) -> String {
+        std::fs::read_to_string(self.path).unwrap_or_default()
     }
 }

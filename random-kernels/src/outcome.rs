@@ -1,6 +1,7 @@
 //! What one run of a kernel gives, and when two runs agree.
 
 use crate::{Function, Row};
+use std::iter;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, Once};
 
@@ -15,13 +16,13 @@ pub struct Arguments {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Panic {
-    message: String,
+    pub message: String,
     /// `None` in std, which gives some panics a line of its own.
     pub line: Option<u32>,
 }
 
-/// The written rows and then `fixed`, or the panics that had the message that reached the caller.
-pub type Outcome = Result<Vec<Row>, Vec<Panic>>;
+/// The written rows and what the function gave, or the panics with the message that reached it.
+pub type Outcome = Result<(Vec<Row>, String), Vec<Panic>>;
 
 /// A host loop panics on any of its threads, and only the payload reaches the caller.
 static PANICS: Mutex<Vec<Panic>> = Mutex::new(Vec::new());
@@ -41,9 +42,9 @@ impl Arguments {
         let (rows, mut out): (Vec<_>, Vec<_>) = self.iterations.iter().copied().unzip();
         let mut fixed = self.fixed;
         let run = AssertUnwindSafe(|| function(&rows, &mut out, &self.table, &mut fixed));
-        let Err(payload) = panic::catch_unwind(run) else {
-            out.push(fixed);
-            return Ok(out);
+        let payload = match panic::catch_unwind(run) {
+            Ok(results) => return Ok((out, results)),
+            Err(payload) => payload,
         };
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
@@ -53,9 +54,14 @@ impl Arguments {
     /// Says how `marked` differs from `serial`. `Debug` prints all NaNs alike, and tells zeros apart.
     pub fn compare(&self, marked: &Outcome, serial: &Outcome) -> Result<(), String> {
         match (marked, serial) {
-            (Ok(marked), Ok(serial)) => {
-                let differs =
-                    |&at: &usize| format!("{:?}", marked[at]) != format!("{:?}", serial[at]);
+            (Ok((_, marked)), Ok((_, serial))) if marked != serial => {
+                let same = iter::zip(marked.bytes(), serial.bytes()).take_while(|(a, b)| a == b);
+                let start = same.count().saturating_sub(100);
+                let [marked, serial] = [marked, serial].map(|text| &text[start..]);
+                Err(format!("the results differ\n  marked: {marked:.200}\n  serial: {serial:.200}"))
+            }
+            (Ok((marked, _)), Ok((serial, _))) => {
+                let differs = |&at: &usize| !marked[at].is_same(serial[at]);
                 let Some(at) = (0..serial.len()).find(differs) else { return Ok(()) };
                 let [marked, serial] = [marked, serial].map(|rows| format!("{:?}", rows[at]));
                 let fields = marked.split("], ").zip(serial.split("], "));
@@ -63,9 +69,7 @@ impl Arguments {
                 Err(format!(
                     "row {at} differs\n  marked: {marked}\n  serial: {serial}\n  \
                      its iteration: {:?}\n  fixed: {:?}\n  table: {:?}",
-                    self.iterations.get(at),
-                    self.fixed,
-                    self.table
+                    self.iterations[at], self.fixed, self.table
                 ))
             }
             (Err(marked), Err(serial)) if marked.iter().any(|it| it.agrees_with(&serial[0])) => {

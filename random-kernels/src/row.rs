@@ -3,7 +3,7 @@
 #![expect(missing_docs)]
 
 use omp::prelude::*;
-use std::ops::BitXor;
+use std::mem::take;
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 pub enum Suit {
@@ -21,7 +21,7 @@ pub struct Padded {
 }
 
 /// What one iteration reads, or writes.
-#[derive(Clone, Copy, Debug, DeviceCopy)]
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 pub struct Row {
     pub i8s: [i8; 2],
     pub i16s: [i16; 2],
@@ -44,6 +44,20 @@ pub struct Row {
     pub notes: [u64; 8],
 }
 
+impl Row {
+    /// Like `==`, but all NaNs are alike, and zeros differ by their sign.
+    pub(crate) fn is_same(mut self, mut other: Self) -> bool {
+        self.take_floats() == other.take_floats() && self == other
+    }
+
+    fn take_floats(&mut self) -> [Option<u64>; 6] {
+        let ([a, b], [c, d]) = (take(&mut self.f32s), take(&mut self.f64s));
+        let all =
+            [a.into(), b.into(), c, d, take(&mut self.padded.real).into(), take(&mut self.pair.1)];
+        all.map(|float: f64| (!float.is_nan()).then_some(float.to_bits()))
+    }
+}
+
 #[declare_target]
 impl Padded {
     pub fn scaled(self, by: u8) -> Self {
@@ -53,15 +67,6 @@ impl Padded {
     pub fn absorb(&mut self, other: i64) {
         self.flag = self.wide < other;
         self.wide = self.wide.wrapping_sub(other);
-    }
-}
-
-#[declare_target]
-impl BitXor for Padded {
-    type Output = Self;
-
-    fn bitxor(self, other: Self) -> Self {
-        Self { tag: self.tag ^ other.tag, flag: self.flag ^ other.flag, ..other }
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::grammar;
 use crate::literal::{literal, word};
 use crate::types::{FLOATS, SIGNED, Type, UNSIGNED};
-use crate::writer::{Scope, Variable, Writer};
+use crate::writer::{SPARE, Scope, Variable, Writer};
 use std::collections::HashMap;
 
 pub struct Expansion<'a> {
@@ -59,6 +59,10 @@ impl<'a> Expansion<'a> {
                     let words;
                     (words, rule) = list.split_once('}').expect("the list ends");
                     word(&mut self.writer.rng, words).to_owned()
+                }
+                "$" if let Some(rest) = rest.strip_prefix('$') => {
+                    rule = rest;
+                    sigil.to_owned()
                 }
                 _ if hole.is_empty() => sigil.to_owned(),
                 "$" => self.fill(hole)?,
@@ -181,9 +185,16 @@ impl<'a> Expansion<'a> {
             "labelled" => allow(&["break '#l $T"]),
             "bind" => {}
             "closure" => scope.jumps.clear(),
-            "item" => {
-                *scope = Scope { variables: Vec::new(), jumps: vec![("return $T".into(), result)] };
-                self.in_item = true;
+            "returning" => scope.jumps = vec![("return $T".into(), result)],
+            "moved" => {
+                scope.jumps = vec![("return $T".into(), result)];
+                scope.variables.retain(Variable::is_copied);
+                scope.variables.iter_mut().for_each(|it| it.mutable |= it.name == SPARE);
+            }
+            "item" | "inner" => {
+                let jumps = vec![("return $T".into(), result)];
+                self.in_item = hole == "item";
+                *scope = Scope { variables: Vec::new(), jumps, on_host: !self.in_item };
             }
             "freeze" => {
                 scope.variables.iter_mut().for_each(|variable| variable.mutable = false);

@@ -14,12 +14,28 @@ pub struct Variable {
     pub mutable: bool,
 }
 
+impl Variable {
+    pub fn new(name: &str, ty: Type, mutable: bool) -> Self {
+        Self { name: name.into(), ty, mutable }
+    }
+
+    /// Whether a `move` closure leaves it to the code around it.
+    pub fn is_copied(&self) -> bool {
+        ["v_", "rows[", "(*row)", SPARE].iter().any(|start| self.name.starts_with(start))
+    }
+}
+
+/// A variable from outside the loop that is declared `mut`, for `move` closures to change copies of.
+pub const SPARE: &str = "spare";
+
 /// What the code at some point may use.
 #[derive(Clone, Default)]
 pub struct Scope {
     pub variables: Vec<Variable>,
     /// The statements that leave from here, as rules, each with the type of its value.
     pub jumps: Vec<(String, Type)>,
+    /// Whether any Rust will do, since no kernel is made of it.
+    pub on_host: bool,
 }
 
 pub struct Writer {
@@ -102,7 +118,7 @@ impl Writer {
         match self.rng.u8(..10) {
             0 | 1 if !ty.fits('P') => self.construct(ty, depth - 1),
             3.. if !own.is_empty() => self.choose(&own, ty, depth),
-            _ => self.choose(grammar::ANY, ty, depth),
+            _ => self.choose(&grammar::any(self.scope.on_host), ty, depth),
         }
     }
 
@@ -195,8 +211,10 @@ impl Writer {
 
     pub fn statement(&mut self, depth: u32) -> String {
         match self.fuel > 0 && depth > 0 && self.rng.u8(..5) < 2 {
-            true => self.choose(grammar::COMPOUND_STATEMENTS, &Type::Suit, depth),
-            false => self.choose(grammar::STATEMENTS, &Type::Suit, depth.max(1)),
+            true => {
+                self.choose(&grammar::compound_statements(self.scope.on_host), &Type::Suit, depth)
+            }
+            false => self.choose(&[grammar::STATEMENTS], &Type::Suit, depth.max(1)),
         }
     }
 }

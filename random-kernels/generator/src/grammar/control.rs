@@ -3,7 +3,7 @@
 use super::Rules;
 
 /// Expressions of any type.
-pub const ANY: &[Rules] = &[&[
+pub const ANY: Rules = &[
     "(if $bool {\n$T\n} else {\n$T\n})",
     "(if $bool { $T } else { $T })",
     "(if $bool {\n$jump\n} else {\n$T\n})",
@@ -29,7 +29,7 @@ pub const ANY: &[Rules] = &[&[
     "fn #f(@refmut_A: &mut #A, @I: #I) -> #T {\n$item$stmts\n$T\n}$end#f(&mut $borrow_A, $I)",
     "fn #f(@ref_A: &#A, #n: &[#B]) -> #T {\n$item for &@B in #n {\n$bind if $bool {\nreturn $T;\n}\n}\n$lit_T\n}$end$freeze#f(&$A, $slice_B)",
     "(*&$T)",
-]];
+];
 
 pub const PADDED: Rules = &[
     "either($bool, $T, $T)",
@@ -38,7 +38,7 @@ pub const PADDED: Rules = &[
     "?$Padded.scaled($u8)",
 ];
 
-pub const STATEMENTS: &[Rules] = &[&[
+pub const STATEMENTS: Rules = &[
     "$place_A = $A;",
     "$place_N = $N;",
     "($place_A, _, $place_P) = ($A, $N, $P);",
@@ -63,9 +63,9 @@ pub const STATEMENTS: &[Rules] = &[&[
     "?$freeze assert_eq!($I & 4, $I & 4, \"at {}\", $N);",
     "?if $bool && $bool {\n${panic unreachable}!(\"with {}\", $freeze$P);\n}",
     "let @mut_A = $A;",
-]];
+];
 
-pub const COMPOUND_STATEMENTS: &[Rules] = &[&[
+pub const COMPOUND_STATEMENTS: Rules = &[
     "if $bool {\n$stmts$end\n} else if $bool {\n$stmts\n}",
     "if let Some(@A) = $opt_A && $bind$bool {\n$stmts\n}",
     "match $I {\n..=1 => {\n$stmts$end\n}\n@I if $bind$freeze$bool$end => {\n$stmts\n}\n_ => {}\n}",
@@ -80,4 +80,4 @@ pub const COMPOUND_STATEMENTS: &[Rules] = &[&[
     "{\nlet @refmut_A = if $bool { &mut $borrow_A } else { &mut $borrow_A };\n$bind$stmts\n}",
     "if let Some(@refmut_A) = $borrow_arr_A.get_mut($count) {\n$bind$stmts\n}",
     "if $bool {\n$stmts\n}",
-]];
+];

@@ -6,7 +6,7 @@
 //! | `#A`, `#L` | the type's name; the length of the rule's arrays |
 //! | `#f`, `#l`, `#n` | a fresh name, the same throughout the rule |
 //! | `@A`, `@mut_A`, `@ref_A`, `@refmut_A` | a new variable; `#x` repeats the first |
-//! | `${a b}` | one of the words |
+//! | `${a b}`, `$$` | one of the words; a dollar sign |
 //! | `$lit_A`, `$iter_A`, `$slice_A` | a literal, an iterator, a slice |
 //! | `$place_A`, `$borrow_A` | a mutable place; the second hides its variable from what follows |
 //! | `$stmts`, `$jump`, `$count` | statements; `break`, `continue` or `return`; a small `usize` |
@@ -17,24 +17,42 @@
 //!
 //! The other holes write nothing, and change the scope until `$end` or the rule's end. `$bind`
 //! makes the new variables visible. So do `$loop` and `$labelled`, which start a body with the
-//! label `#l`, `$closure`, and `$item`, which starts a function's. `$freeze` forbids changes to the
-//! variables. Variables that the rule never made visible are left to the statements after it.
+//! label `#l`; `$closure`, `$returning` and `$moved`, which start a closure's; and `$item` and
+//! `$inner`, which start that of a marked function and of a local one. `$freeze` forbids changes to
+//! the variables. Variables that the rule never made visible are left to the statements after it.
 
 mod control;
+mod disguises;
+pub mod effects;
+mod host;
 mod numbers;
 mod sequences;
 
 use crate::types::Type;
-pub use control::{ANY, COMPOUND_STATEMENTS, STATEMENTS};
+pub use control::STATEMENTS;
 pub use sequences::{COUNTS, SLICES, iterators};
 
 pub type Rules = &'static [&'static str];
 
-/// The rules for expressions of this type, apart from those for [`ANY`].
+/// The rules for expressions of any type.
+pub fn any(on_host: bool) -> [Rules; 3] {
+    [if on_host { host::ANY } else { &[] }, disguises::ANY, control::ANY]
+}
+
+/// The rules for statements that hold others.
+pub fn compound_statements(on_host: bool) -> [Rules; 3] {
+    let host = if on_host { host::STATEMENTS } else { &[] };
+    [host, disguises::STATEMENTS, control::COMPOUND_STATEMENTS]
+}
+
+/// The rules for expressions of this type, apart from those for [`any`].
 pub fn expressions(ty: &Type) -> Vec<Rules> {
     use numbers::*;
     let holds_integer = |inner: &Type| inner.fits('I');
     let sets = [
+        (ty.fits('N'), disguises::NUMBER),
+        (ty.is_among(&["u32"]), disguises::U32),
+        (ty.is_among(&["bool"]), disguises::BOOL),
         (ty.fits('N'), NUMBER),
         (ty.fits('N'), sequences::NUMBER),
         (ty.fits('I'), INTEGER),
