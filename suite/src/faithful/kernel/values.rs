@@ -75,7 +75,7 @@ each! {
     fn a_guard_runs_for_each_alternative_that_matches(i in 4) -> (usize, usize) {
         let mut tries = 0;
         let chosen = match ((i, 1), i) {
-            ((x, _) | (_, x), 0..=2 | 1..=3) if { tries = 10 * tries + x + 1; x == 1 } => x,
+            ((x, _) | (_, x), 0..=2 | 1..) if { tries = 10 * tries + x + 1; x == 1 } => x,
             _ => 9,
         };
         (chosen, tries)
