@@ -23,8 +23,6 @@ mod schedule;
 mod share;
 #[path = "../../src/team.rs"]
 mod team;
-#[path = "../../src/thresholds.rs"]
-mod thresholds;
 
 mod clock;
 mod launches;
@@ -37,3 +35,4 @@ mod reducer {
 
 use distribution::Distribution;
 use history::History;
+use omp_host::thresholds;
