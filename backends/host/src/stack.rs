@@ -6,9 +6,8 @@ use std::thread;
 
 use crate::DefaultDevice;
 use crate::membership::{Membership, is_in_loop};
+use crate::team::STACK_SIZE;
 
-/// A worker's is that of a main thread, so that a body which fits in the serial loop fits there.
-pub(crate) const STACK_SIZE: usize = 8 << 20;
 /// The most bytes of accumulators for which the caller's own stack will do.
 const SMALL: usize = 8 << 10;
 /// More than the copies that a launch has on the stack of its first thread, and on a worker's.

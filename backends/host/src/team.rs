@@ -14,7 +14,7 @@ use crate::sync::thread;
 const TEAMS: usize = 8;
 const MOST_MEMBERS: usize = 1024;
 /// That of a main thread, so that a body which fits in the serial loop fits on a worker.
-const STACK_SIZE: usize = 8 << 20;
+pub(crate) const STACK_SIZE: usize = 8 << 20;
 
 /// Workers that serve one launching thread at a time. That thread is member 0.
 pub(crate) struct Team {

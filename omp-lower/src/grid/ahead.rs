@@ -146,7 +146,7 @@ impl<'a> Frame<'a> {
         let give_up = || {
             // The second pass knows whether the operand is due.
             if !shares.is_first_pass() {
-                super::in_order::demand(&kernel.reports, self.code.bool(true))?;
+                super::in_order::demand(kernel.reports, self.code.bool(true))?;
                 return kernel.reports.resume();
             }
             Ok(())
