@@ -40,7 +40,8 @@ pub fn run<'a>(frame: &Frame<'a>, schedule: &Schedule<'a>) -> Flow<(u64, bool)> 
     let (first, total, piece) = (progress.read(U64), schedule.total.cast(U64), code.register(U64));
     let originals = accumulators.originals(kernel.inputs).concat();
     let starts = originals.iter().zip(totals.read_words(&originals));
-    accumulators.set_all(starts.map(|(&it, so_far)| first.equals(0).select(it, so_far)).collect())?;
+    accumulators
+        .set_all(starts.map(|(&it, so_far)| first.equals(0).select(it, so_far)).collect())?;
 
     let (end, loops) = (Register::holding(total.min(first + piece.get())), code.loops());
     let iterate = |number: Scalar<'a>| schedule.iterate(frame, number.cast(schedule.total.ty));
