@@ -41,7 +41,7 @@ impl Rewriter {
         let held = mentions.iter().flat_map(|it| &it.holds).map(|(base, _)| &base.expr);
         Some(quote! {
             #(#support::WholeMut(&mut #held).swapped();)*
-            if #support::are_alike([#(#support::Whole(&#places).is_mapped()),*]) {
+            if #support::are_alike([#(#support::Whole(&#places).holds_mapped()),*]) {
                 #(#support::WholeMut(&mut #places).swapped();)*
             } else {
                 #(#support::WholeMut(&mut #places).emptied();)*
@@ -91,7 +91,9 @@ impl Rewriter {
             self.replace(place, quote_spanned!(span=> *#assigned));
         } else if is_in_region {
             // It may hold no value to borrow until it has been assigned.
-            afterwards.extend(quote_spanned!(span=> #support::replaced(&mut #place);));
+            let held = mention.holds.iter().map(|(base, _)| &base.expr);
+            let places = held.chain([&*place]);
+            afterwards.extend(quote_spanned!(span=> #(#support::replaced(&mut #places);)*));
             self.names.set_moved(&mention.root, !is_variable);
         }
     }

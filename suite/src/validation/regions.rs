@@ -131,7 +131,7 @@ fn device_decides_where_to_map() {
             {
                 assert!(device.is_present(&values));
                 add(&mut values, 1);
-                assert_eq!(values, counting(device.is_host().into()));
+                assert_copies(0, BYTES, || assert_eq!(values, counting(1)));
             }
         });
         assert_eq!(values, counting(1));

@@ -191,10 +191,10 @@ impl Entry {
                     missing.remove(part);
                 }
             }
-            // SAFETY: the storage holds valid values of the entry's type, which lines up with `to`'s.
-            missing
-                .iter()
-                .try_for_each(|part| unsafe { self.storage.download(name, to, &part) })?;
+            for part in missing.iter() {
+                // SAFETY: the storage holds valid values of the entry's type, as `to` does.
+                unsafe { self.storage.download(name, to, &part) }?;
+            }
         }
         Ok(())
     }

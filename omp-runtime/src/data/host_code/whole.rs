@@ -104,7 +104,7 @@ impl<'a, T: Capture> Whole<'a, T> {
 
     /// Whether any of its arrays that a swap would leave in place is mapped.
     #[inline]
-    pub fn is_mapped(self) -> bool {
+    pub fn holds_mapped(self) -> bool {
         let inside = Part::of(self.0).addresses;
         Contents::of(self.0).arrays.iter().any(|array| {
             let addresses = array.extent().addresses();
@@ -141,7 +141,7 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
     fn require_mapped(self, _name: &'static str) {}
-    fn is_mapped(self) -> bool {
+    fn holds_mapped(self) -> bool {
         false
     }
     #[track_caller]
