@@ -23,6 +23,7 @@ impl Deref for Derived {
 }
 
 #[case]
+#[expect(clippy::explicit_auto_deref, reason = "the `*` is what is tested")]
 fn a_star_chooses_the_field() -> [u32; 3] {
     let derived = Derived { scale: 1, base: Base { scale: 2, table: vec![3, 4, 5] } };
     let mut out = [0; 3];

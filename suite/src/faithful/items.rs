@@ -39,7 +39,7 @@ fn ranges_and_slices_come_from_any_expression() -> impl Debug {
         }
     }
     #[parallel_for(reduction(+: sum))]
-    for value in plan.weights.to_vec() {
+    for value in plan.weights.repeat(2) {
         sum += value;
     }
     (out, sum)
@@ -84,7 +84,7 @@ fn elements_need_only_be_send() -> impl Debug {
     for i in 0..50 {
         cells[i] = Cell::new(cells[i].get() * i);
     }
-    for (_, half) in cells.chunks_mut(25).enumerate() {
+    for half in Vec::from_iter(cells.chunks_mut(25)) {
         #[parallel_for]
         for cell in half {
             *cell.get_mut() += 1;
