@@ -1,14 +1,20 @@
 //! Loops over slices, rewritten so that the body finds each item by its number.
 
+mod bind;
+mod opened;
+
+pub use bind::bind_owned;
+pub use opened::Opened;
+
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::function::Mode;
-use crate::generated::{binding, hidden, runtime};
+use crate::generated::runtime;
 use crate::host_code::launch;
 use crate::place::{Place, peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprMethodCall, Pat, Stmt, parse_quote, parse_quote_spanned};
+use syn::{Error, Expr, ExprMethodCall};
 
 /// An iterator whose items can be had in any order.
 pub struct Items {
@@ -226,169 +232,9 @@ impl Items {
         };
         Self::new(prelude, len, kind)
     }
-
-    /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
-    /// own, so that the race check can follow it.
-    pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
-        self.step_open_ranges(number, statements);
-        self.bind_parts(pattern, number, statements);
-    }
-
-    /// An open range computes the value after each that it gives, which can overflow.
-    fn step_open_ranges(&self, number: &Expr, statements: &mut Vec<Stmt>) {
-        match (&self.kind, self.renumbered(number)) {
-            (Kind::Range { limit: Some((last, greatest, span)), .. }, _) => {
-                let next = quote_spanned!(*span=> (#greatest) + 1);
-                statements.push(parse_quote!(if #number >= #last { let _ = #next; }));
-            }
-            (Kind::Zip(left, right), _) => {
-                left.step_open_ranges(number, statements);
-                right.step_open_ranges(number, statements);
-            }
-            (Kind::Enumerate(inner), _) => inner.step_open_ranges(number, statements),
-            (_, Some((inner, number))) => inner.step_open_ranges(&number, statements),
-            _ => {}
-        }
-    }
-
-    fn bind_parts(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
-        let pair = match pattern {
-            Pat::Tuple(tuple) if tuple.elems.iter().all(|part| !matches!(part, Pat::Rest(_))) => {
-                <[&Pat; 2]>::try_from(tuple.elems.iter().collect::<Vec<_>>()).ok()
-            }
-            _ => None,
-        };
-        match (&self.kind, pair, self.renumbered(number)) {
-            (Kind::Zip(left, right), Some([first, second]), _) => {
-                left.bind_parts(first, number, statements);
-                right.bind_parts(second, number, statements);
-            }
-            (Kind::Enumerate(inner), Some([first, second]), _) => {
-                statements.push(binding(first, number));
-                inner.bind_parts(second, number, statements);
-            }
-            (.., Some((inner, number))) => inner.bind_parts(pattern, &number, statements),
-            _ if self.may_own() => bind_owned(pattern, self.item(number), statements),
-            _ => statements.push(binding(pattern, self.item(number))),
-        }
-    }
-
-    /// Whether an item may have a destructor.
-    fn may_own(&self) -> bool {
-        match &self.kind {
-            Kind::Range { .. } | Kind::Slice { .. } | Kind::Copied(_) => false,
-            Kind::Opened { .. } | Kind::Cloned(..) => true,
-            Kind::Zip(left, right) => left.may_own() || right.may_own(),
-            Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner) => inner.may_own(),
-            Kind::StepBy(inner, _) | Kind::Skip(inner, _) => inner.may_own(),
-        }
-    }
-
-    /// For an adaptor that only picks items, the iterator under it and the item's number there.
-    fn renumbered(&self, number: &Expr) -> Option<(&Self, Expr)> {
-        let len = &self.len;
-        match &self.kind {
-            Kind::Rev(inner) => Some((inner, parse_quote!((#len - 1 - #number)))),
-            Kind::StepBy(inner, step) => Some((inner, parse_quote!((#number * #step)))),
-            Kind::Skip(inner, skipped) => Some((inner, parse_quote!((#number + #skipped)))),
-            Kind::Take(inner) => Some((inner, number.clone())),
-            _ => None,
-        }
-    }
-
-    fn item(&self, number: &Expr) -> Expr {
-        match &self.kind {
-            Kind::Range { start, .. } => nth_of_range(start, number),
-            Kind::Opened { start, items } => items.item(&nth_of_range(start, number)),
-            Kind::Slice { slice, mutable, cut, span } => {
-                let subscript = match cut {
-                    Cut::Elements => quote!(#number),
-                    Cut::Chunks(size) => quote! {
-                        #number * #size..#number * #size + #size.min(#slice.len() - #number * #size)
-                    },
-                    Cut::ExactChunks(size) => quote!(#number * #size..#number * #size + #size),
-                    Cut::Windows(size) => quote!(#number..#number + #size),
-                };
-                let mutability = mutable.then(|| quote!(mut));
-                parse_quote_spanned!(*span=> &#mutability #slice[#subscript])
-            }
-            Kind::Zip(left, right) => {
-                let (left, right) = (left.item(number), right.item(number));
-                parse_quote!((#left, #right))
-            }
-            Kind::Enumerate(inner) => {
-                let item = inner.item(number);
-                parse_quote!((#number, #item))
-            }
-            Kind::Copied(inner) => {
-                let item = inner.item(number);
-                parse_quote!(*#item)
-            }
-            Kind::Cloned(inner, mode) => {
-                let item = inner.item(number);
-                match mode {
-                    Mode::Target => parse_quote!((#item).clone()),
-                    Mode::Parallel => parse_quote!(::core::clone::Clone::clone(#item)),
-                }
-            }
-            Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(_) => {
-                let (inner, number) = self.renumbered(number).expect("these only pick items");
-                inner.item(&number)
-            }
-        }
-    }
-}
-
-/// What `pattern` doesn't take of an item lives to the end of the iteration, as it does in a `for`.
-pub fn bind_owned(pattern: &Pat, item: Expr, statements: &mut Vec<Stmt>) {
-    if matches!(pattern, Pat::Ident(_)) {
-        return statements.push(binding(pattern, item));
-    }
-    let whole = hidden(format!("whole_item_{}", statements.len()));
-    statements.extend([parse_quote!(let mut #whole = #item;), binding(pattern, whole)]);
 }
 
 fn source(slice: &Ident, array: &Expr, written: &Expr, chunk: Option<Ident>) -> Source {
     let (slice, name, written) = (slice.clone(), spelling(array), written.clone());
     Source { slice, name, written, chunk, is_result: false }
-}
-
-/// A range, a slice or owned items, whichever the type turns out to be. See `items` in the facade.
-pub struct Opened {
-    items: Ident,
-    is_shared: bool,
-}
-
-impl Opened {
-    /// Also gives the variable that holds the runtime's `Axis` of its counts.
-    pub fn prepare(
-        Iterable { expr, is_converted }: Iterable<'_>,
-        prelude: &mut Prelude<'_>,
-    ) -> (Ident, Self) {
-        let (span, is_shared) = (expr.span(), prelude.repeats_items);
-        let iterator = launch::items(prelude.function, expr, is_converted);
-        let module = quote_spanned!(span=> ::omp::__private::items);
-        let opened = prelude.evaluate(quote_spanned!(span=> #module::Source::open(#iterator)));
-        let axis = prelude.evaluate(quote!(#opened.0));
-        let items = prelude.evaluate(match is_shared {
-            true => quote_spanned!(span=> #module::Repeatable::share(&#opened.1)),
-            false => quote!(#opened.1),
-        });
-        prelude.sources.push(source(&items, expr, expr, None));
-        (axis, Self { items, is_shared })
-    }
-
-    /// The item for a count, which each iteration asks for once.
-    pub fn item(&self, count: &impl ToTokens) -> Expr {
-        let items = &self.items;
-        match self.is_shared {
-            true => parse_quote!(#items.shared_item(#count)),
-            false => parse_quote!(unsafe { #items.sole_item(#count) }),
-        }
-    }
-}
-
-/// `start + number`, in the type of `start`, which the dead branch names.
-pub fn nth_of_range(start: &impl ToTokens, number: &impl ToTokens) -> Expr {
-    parse_quote!(if false { #start } else { (#start as i64).wrapping_add(#number as i64) as _ })
 }

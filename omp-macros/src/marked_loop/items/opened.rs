@@ -1,0 +1,44 @@
+//! Items of which only the type can tell what they are.
+
+use super::source;
+use crate::host_code::launch;
+use crate::marked_loop::prelude::{Iterable, Prelude};
+use proc_macro2::Ident;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, parse_quote};
+
+/// A range, a slice or owned items, whichever the type turns out to be. See `items` in the facade.
+pub struct Opened {
+    items: Ident,
+    is_shared: bool,
+}
+
+impl Opened {
+    /// Also gives the variable that holds the runtime's `Axis` of its counts.
+    pub fn prepare(
+        Iterable { expr, is_converted }: Iterable<'_>,
+        prelude: &mut Prelude<'_>,
+    ) -> (Ident, Self) {
+        let (span, is_shared) = (expr.span(), prelude.repeats_items);
+        let iterator = launch::items(prelude.function, expr, is_converted);
+        let module = quote_spanned!(span=> ::omp::__private::items);
+        let opened = prelude.evaluate(quote_spanned!(span=> #module::Source::open(#iterator)));
+        let axis = prelude.evaluate(quote!(#opened.0));
+        let items = prelude.evaluate(match is_shared {
+            true => quote_spanned!(span=> #module::Repeatable::share(&#opened.1)),
+            false => quote!(#opened.1),
+        });
+        prelude.sources.push(source(&items, expr, expr, None));
+        (axis, Self { items, is_shared })
+    }
+
+    /// The item for a count, which each iteration asks for once.
+    pub fn item(&self, count: &impl ToTokens) -> Expr {
+        let items = &self.items;
+        match self.is_shared {
+            true => parse_quote!(#items.shared_item(#count)),
+            false => parse_quote!(unsafe { #items.sole_item(#count) }),
+        }
+    }
+}
