@@ -3,8 +3,9 @@
 use super::Adapter;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
-use crate::memory::{Shape, Value};
+use crate::memory::{Memory, Shape, Value};
 use crate::number::{Scalar, U64};
+use omp_front::Type;
 
 /// A number of items. An inclusive range can have one more than `usize::MAX`.
 #[derive(Clone, Copy)]
@@ -49,6 +50,9 @@ impl<'a> Frame<'a> {
             Value::Reference(slice) => return Ok(Some(Extent::exactly(slice.len()?))),
             Value::Array(elements) => {
                 return Ok(Some(Extent::exactly(self.code.usize(elements.len()))));
+            }
+            Value::Large(Memory { ty: Type::Array(_, len), .. }) => {
+                return Ok(Some(Extent::exactly(self.code.usize(*len))));
             }
             Value::Record(Shape::Range { inclusive }, bounds) => {
                 let start = bounds[0].clone().scalar()?;

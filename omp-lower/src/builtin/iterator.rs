@@ -73,8 +73,7 @@ impl<'a> Frame<'a> {
     pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
         match value {
             Value::Record(Shape::Range { .. } | Shape::Iterator(_), _) => Ok(value),
-            Value::Array(_) => Ok(Adapter::Owned.over([value])),
-            Value::Large(_) => Ok(Adapter::Owned.over([value.borrowed(self.code)?])),
+            Value::Array(_) | Value::Large(_) => Ok(Adapter::Owned.over([value])),
             Value::Reference(place) => match place.peeled() {
                 sequence if sequence.is_sequence() => {
                     Ok(Adapter::Elements.over([Value::Reference(sequence)]))

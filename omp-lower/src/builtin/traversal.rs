@@ -40,7 +40,7 @@ impl<'a> Frame<'a> {
             return self.pinned(part);
         };
         match (adapter, &parts[0]) {
-            (Adapter::Owned, array @ Value::Array(_)) => {
+            (Adapter::Owned, array @ (Value::Array(_) | Value::Large(_))) => {
                 parts[0] = array.clone().borrowed(self.code)?
             }
             // The third part of a `scan` is the user's own value.

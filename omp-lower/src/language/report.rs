@@ -1,6 +1,6 @@
 //! The device's half of panics and prints. The `message` module has the layouts.
 
-use crate::code::{Code, Flow, Register, Stop};
+use crate::code::{Code, Flow, Register};
 use crate::memory::Inputs;
 use crate::message::{
     CHUNK_BITS, Messages, RACES_WORD, REPORT_WORD, SHORT_ITERATIONS, SPREAD_WORDS, Site,
@@ -191,15 +191,12 @@ impl<'a> Reports<'a> {
         })
     }
 
-    /// Tells the host that an inner loop failed its race check.
-    pub fn note_race(&self, number: Scalar<'a>) -> Flow<()> {
+    /// Tells the host that an inner loop failed its race check. Those from the 64th on share a bit.
+    pub fn note_race(&self, number: u64) -> Flow<()> {
         let code = self.code;
-        if code.known(number).is_none_or(|number| number >= u64::BITS.into()) {
-            return Err(Stop::construct("check more than 64 inner loops", "split the loop"));
-        }
         self.messages.borrow_mut().notes_races = true;
         code.as_leader(|| {
-            let others = !(code.constant(U64, 1) << number);
+            let others = code.constant(U64, !(1 << number.min(63)));
             let address = word_at(self.status, code.usize(RACES_WORD));
             code.op(U64, Op::Atomic(Atomic::And, address, others.id));
             Ok(())

@@ -122,7 +122,7 @@ impl<'a> InnerLoop<'_, 'a> {
                 self.iterate(&axes, &trips.collect::<Vec<_>>())
             })?;
             code.when(!are_independent(code, iteration, &marks, &counts)?, || {
-                frame.kernel.reports.note_race(code.constant(U64, self.options.number.min(63)))?;
+                frame.kernel.reports.note_race(self.options.number)?;
                 if !are_fixed {
                     return code.leave(give_up);
                 }

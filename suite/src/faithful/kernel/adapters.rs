@@ -24,6 +24,18 @@ macro_rules! logged {
             }
 
             each! {
+    #[case]
+    fn an_iterator_keeps_its_own_large_array(i in 2) -> u32 {
+        let mut kept = [0u32; 300].into_iter();
+        for round in 0..3 {
+            let items = [round + i as u32; 300].into_iter();
+            if round == 1 {
+                kept = items;
+            }
+        }
+        kept.sum()
+    }
+
                 #[case]
                 fn $name(i in 49) -> [u32; 4] {
                     let (a, b, mut logs) = (i / 7, i % 7, [0; 4]);
