@@ -5,7 +5,7 @@ use super::intrinsic;
 use super::same_place::{SamePlace, may_name};
 use crate::generated::{hidden, located};
 use crate::place::{is_assigning, is_place, peeled, root_of, same_tokens};
-use omp_syntax::builtin::lists;
+use omp_syntax::builtin::{self, Effect, lists};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -136,10 +136,16 @@ impl<'e> Update<'e> {
             count => (&same.place, [vec![same.first()], vec![same.again(); count - 1]].concat()),
         };
         // In `x[k] += v`, Rust evaluates `k` first if `v` is a reference.
-        let is_order_moot = self.repeats_place
-            || same.is_evident()
-            || is_inert(operand)
-                && root_of(operand).is_none_or(|it| !may_name(written.to_token_stream(), it, true));
+        let is_ordered = self.is_operator && !self.repeats_place && !same.is_evident();
+        let variable = root_of(operand).filter(|_| is_inert(operand));
+        let is_order_moot =
+            !is_ordered || is_inert(operand) && variable.is_none_or(|it| !may_change(written, it));
+        // A borrow has rustc confirm that the subscripts leave the variable alone.
+        let (held, is_named) = (hidden("held"), |it| may_name(written.to_token_stream(), it, true));
+        let (hold, release) = variable
+            .filter(|&it| is_ordered && is_order_moot && is_named(it))
+            .map(|it| (quote!(let #held = &#it;), quote!(let _ = &*#held;)))
+            .unzip();
         let operand = match (self.is_operator, is_order_moot) {
             (true, true) => intrinsic::call(OPERAND, operand.span(), quote!(#operand)),
             (true, false) => intrinsic::call(PRIMITIVE, operand.span(), quote!(#operand)),
@@ -158,7 +164,8 @@ impl<'e> Update<'e> {
             Reading::Before => quote!(#old),
             Reading::After => new.clone(),
         };
-        let desugared = parse_quote!({ #(#steps)* let #old = #call; #overflow_check #result });
+        let desugared =
+            parse_quote!({ #hold #(#steps)* let #old = #call; #release #overflow_check #result });
         let is_one_place = is_place(written) && (before + after == 1 || root_of(written).is_some());
         is_one_place.then(|| Atomic { place: (*written).clone(), desugared })
     }
@@ -167,6 +174,29 @@ impl<'e> Update<'e> {
 /// Whether nobody can tell if it has been evaluated.
 fn is_inert(operand: &Expr) -> bool {
     matches!(peeled(operand), Expr::Lit(_) | Expr::Path(_))
+}
+
+/// Whether `code` seems able to give `variable` another value.
+fn may_change(code: &Expr, variable: &Ident) -> bool {
+    let either = |a, b| may_change(a, variable) || may_change(b, variable);
+    match peeled(code) {
+        Expr::Path(_) => false,
+        Expr::Binary(binary) if !is_assigning(&binary.op) => either(&binary.left, &binary.right),
+        Expr::Index(index) => either(&index.expr, &index.index),
+        Expr::Call(call) => {
+            call.args.iter().chain([&*call.func]).any(|part| may_change(part, variable))
+        }
+        Expr::MethodCall(call)
+            if builtin::effect(&call.method.to_string(), call.args.len())
+                == Some(Effect::Reads) =>
+        {
+            call.args.iter().chain([&*call.receiver]).any(|part| may_change(part, variable))
+        }
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Field(syn::ExprField { base: expr, .. }) => may_change(expr, variable),
+        other => may_name(other.to_token_stream(), variable, true),
+    }
 }
 
 /// `old op operand`, for `op` or `op=`, with panics shown at the user's operator.

@@ -35,7 +35,7 @@ primitives!(true: f32 f64);
 #[diagnostic::on_unimplemented(
     message = "`#[atomic]` can't apply an operator to a `{Self}`",
     label = "not a number or `bool`",
-    note = "convert it to a number in a statement before"
+    note = "write `*` before a reference, or convert it to a number in a statement before"
 )]
 pub trait Operand<Passing> {
     type Value;

@@ -90,3 +90,16 @@ fn spellings_of_different_elements_are_refused() {
         }
     });
 }
+
+#[case]
+fn a_reference_may_be_both_operand_and_subscript() -> [u32; 3] {
+    let (mut sums, values) = ([0u32; 3], [4u32, 7, 2, 9]);
+    #[parallel_for]
+    for value in &values {
+        #[atomic]
+        sums[(value % 3) as usize] += value;
+        #[atomic]
+        sums[value.count_ones() as usize - 1] += value;
+    }
+    sums
+}
