@@ -3,6 +3,7 @@
 mod device_copy;
 mod device_view;
 mod enumeration;
+mod siblings;
 mod traits;
 
 use crate::generated::quietly;

@@ -45,6 +45,31 @@ impl Marked {
 #[derive(Copy, DeviceCopy, Clone, Default)]
 struct Holder(Marked);
 
+macro_rules! identifier {
+    ($(#[$attribute:meta])* struct $name:ident) => {
+        #[derive(Clone, Copy)]
+        $(#[$attribute])*
+        #[derive(DeviceCopy)]
+        struct $name(u32);
+    };
+}
+
+identifier! {
+    #[derive(PartialEq)]
+    #[cfg_attr(true, derive(Default))]
+    struct Generated
+}
+
+#[cfg_attr(false, derive(Default))]
+#[derive(Clone, Copy, DeviceCopy)]
+struct Configured(u32);
+
+impl Default for Configured {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
 /// The same as `Marked`, for the host alone.
 #[derive(Copy, DeviceCopy)]
 struct Unmarked(u32, u32);
@@ -123,6 +148,11 @@ fn len_of(inner: &Inner) -> u32 {
 
 each! {
     #[case]
+    fn a_macro_may_be_given_derives(i in 2) -> bool {
+        Generated(i as u32).clone() == Generated::default()
+    }
+
+    #[case]
     fn marked_traits_run(i in 3) -> (u32, u32, bool) {
         let value = Marked(i as u32, 5);
         let clones = value.clone().0 + (1, Some(value)).clone().1.unwrap().0 + Some(&value).cloned().unwrap().0;
@@ -142,6 +172,7 @@ refused! {
     an_unmarked_equality: u32::from(Unmarked(10, 20) == Unmarked(20, 10)) => 1;
     an_equality_with_another_type: u32::from(Holder(Marked(1, 2)) == Marked(3, 4)) => 1;
     an_unmarked_default: Unmarked::default().0 => 1;
+    a_derive_that_is_turned_off: Configured::default().0 => 1;
     a_default_inside_a_derived_one: Holder::default().0.0 => 1;
     a_destructor: { let mut drops = 0; { let _guard = Guard(&mut drops); } drops } => 1;
     a_private_field: OUTER.len => 2;
