@@ -59,6 +59,15 @@ fn ordered<T: omp::Num>(a: T, b: T) -> (T, T) {
     }
 }
 
+/// The sum of a pair, made in a copy: before edition 2024, `mut` binds by value behind a reference.
+#[declare_target]
+pub fn sum_in_a_copy(pair: &mut (u32, u32)) -> u32 {
+    let (mut sum, other) = pair;
+    sum += *other;
+    *other = 0;
+    sum
+}
+
 /// The elements from the first that is not zero.
 ///
 /// # Panics

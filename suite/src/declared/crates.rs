@@ -1,7 +1,7 @@
 //! Kernels that call into another crate.
 
 use super::each;
-use omp_suite_library::{Interval, Measure, significant as without_zeros};
+use omp_suite_library::{Interval, Measure, significant as without_zeros, sum_in_a_copy};
 use omp_suite_macros::case;
 
 each! {
@@ -16,6 +16,12 @@ each! {
     fn a_function_by_path_and_renamed(i in 50) -> (usize, u8) {
         let digits = [i as u8 / 10, i as u8 % 10, 7];
         (without_zeros(&digits).len(), omp_suite_library::significant(&digits)[0])
+    }
+
+    #[case]
+    fn an_older_editions_binding_modes(i in 3) -> (u32, (u32, u32)) {
+        let mut pair = (i as u32, 10);
+        (sum_in_a_copy(&mut pair), pair)
     }
 
     #[case(panics)]
