@@ -26,6 +26,16 @@ impl Rival {
     }
 }
 
+/// Stands in for the macro that lists a marked trait's provided methods.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! no_provided_methods {
+    ($method:expr, $each:ident, $other:expr) => {
+        $other
+    };
+}
+pub use no_provided_methods;
+
 /// A type with one of our derives, or a pointer to one.
 pub trait UserType {}
 

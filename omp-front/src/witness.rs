@@ -9,6 +9,7 @@ use std::any::type_name;
 use std::marker::PhantomData;
 
 pub use crate::callee::*;
+pub use crate::decoy::is_into_of_std;
 pub use crate::dispatch::Receiving;
 pub use crate::overload::{self, left, overload_fact, right};
 pub use crate::report::argument;
@@ -20,6 +21,7 @@ pub mod methods {
     #[cfg(feature = "num-complex")]
     pub use crate::complex::ComplexCompanions as _;
     pub use crate::decoy::{ByMutableReference as _, ByReference as _, ByValue as _};
+    pub use crate::decoy::{HasIntoOfStd as _, MayHideInto as _};
     pub use crate::dispatch::{GenericReceiver as _, StandardTypeReceiver as _, UserReceiver as _};
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};

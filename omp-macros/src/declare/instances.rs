@@ -1,5 +1,6 @@
 //! Names for the types that a generic `impl` covers.
 
+use crate::kernel::source;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -44,25 +45,30 @@ pub fn of(block: &ItemImpl) -> Instances {
     Instances { aliases, are_typical, is_blanket: blanket.is_some(), ty }
 }
 
-fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = String> {
-    parameter.bounds.iter().filter_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => Some(bound.path.segments.last()?.ident.to_string()),
+/// A trait of the user's own has no name here, even if it is spelled like one of ours.
+fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = Option<String>> {
+    let name = |it: &Ident| (!source::declares(&["trait"], it)).then(|| it.to_string());
+    parameter.bounds.iter().filter_map(move |bound| match bound {
+        TypeParamBound::Trait(bound) if let Some(plain) = bound.path.get_ident() => {
+            Some(name(plain))
+        }
+        TypeParamBound::Trait(bound) => Some(Some(bound.path.segments.last()?.ident.to_string())),
         _ => None,
     })
 }
 
 fn is_number(parameter: &TypeParam) -> bool {
-    bound_names(parameter).any(|name| lists("Num Float Int", &name))
+    bound_names(parameter).flatten().any(|name| lists("Num Float Int", &name))
 }
 
 /// An item with the parameter's name, if `number` or a length meets its bounds.
 fn alias(parameter: &GenericParam, number: &str) -> Option<TokenStream> {
     match parameter {
         GenericParam::Type(parameter) => {
-            let is_met = bound_names(parameter).all(|bound| match bound.as_str() {
-                "Float" => lists(FLOATS, number),
-                "Int" => lists(INTEGERS, number),
-                other => lists(BOUNDS, other),
+            let is_met = bound_names(parameter).all(|bound| match bound.as_deref() {
+                Some("Float") => lists(FLOATS, number),
+                Some("Int") => lists(INTEGERS, number),
+                other => other.is_some_and(|other| lists(BOUNDS, other)),
             });
             let (name, number): (_, Ident) = (&parameter.ident, format_ident!("{number}"));
             is_met.then(|| quote!(type #name = ::core::primitive::#number;))

@@ -150,18 +150,31 @@ pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
     });
     let (mut list, front) = (path.clone(), front());
     list.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
+    let arguments = quote!((method, __omp_rival, #front::dispatch::Rival::Unknown));
+    let call = match path.get_ident().is_some_and(is_in_prelude) {
+        true => quote!(#list! #arguments),
+        // A trait without the macro leaves the name `__omp_list` as it was.
+        false => quote! {
+            use #front::dispatch::no_provided_methods as __omp_list;
+            {
+                use #list as __omp_list;
+                __omp_list! #arguments
+            }
+        },
+    };
     let body = quote! {
         macro_rules! __omp_rival {
             (true $name:ident $mark:ident $is_built_in:tt) => { #named };
             (false $name:ident $mark:ident $is_built_in:tt) => { #generic };
         }
-        #list!(method, __omp_rival, #front::dispatch::Rival::Unknown)
+        #call
     };
     rivals(None, &body)
 }
 
 /// A macro with the trait's name, so that `use` imports both. It matches a string with the names of
-/// the provided methods, and calls another macro for each.
+/// the provided methods, and calls another macro for each. A trait that provides none has no such
+/// macro, which leaves the name to a derive.
 pub fn list_provided(declared: &ItemTrait) -> TokenStream {
     let arms = declared.items.iter().filter_map(|item| {
         let TraitItem::Fn(method) = item else { return None };
@@ -170,6 +183,10 @@ pub fn list_provided(declared: &ItemTrait) -> TokenStream {
         let text = names::text(&method.sig.ident);
         Some(quote!(#text => $each!(#can_be_named #name #mark #is_built_in),))
     });
+    let arms: Vec<_> = arms.collect();
+    if arms.is_empty() && !is_in_prelude(&declared.ident) {
+        return TokenStream::new();
+    }
     let (name, visibility) = (&declared.ident, &declared.vis);
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     let (unique, allow) = (unique_name(name), quietly());
@@ -185,6 +202,13 @@ pub fn list_provided(declared: &ItemTrait) -> TokenStream {
         #allow
         #visibility use #unique as #name;
     }
+}
+
+/// Whether `use` would find a trait of this name ambiguous with one of std's.
+fn is_in_prelude(name: &Ident) -> bool {
+    const TRAITS: &str = "AsMut AsRef Clone Copy Debug Default Drop Eq Extend From Future Hash Into \
+        IntoIterator Iterator Ord PartialEq PartialOrd Send Sized Sync ToOwned ToString TryFrom TryInto";
+    builtin::lists(TRAITS, &names::text(name))
 }
 
 /// A name that no other macro of the crate has, since exported ones share its root.

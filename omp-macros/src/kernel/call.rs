@@ -143,9 +143,13 @@ impl Translator {
             return self.refuse(method, refusal::RECURSION);
         }
         if method == "into" && call.args.is_empty() {
+            let source = self.slots.variable(span);
             return self.conversion(method, receiver, None, |overload| {
                 let witness = overload.right(&receiver_witness);
-                quote_spanned!(span=> #witness.#method())
+                quote_spanned!(span=> (
+                    (*__omp_witness::is(#source, &#witness)).#method(),
+                    __omp_witness::is_into_of_std((*#source.receiver_of_into()).#method()),
+                ).0)
             });
         }
         let written = self.with_closures(method, &call.args);

@@ -6,7 +6,7 @@
 
 use super::call::Arguments;
 use super::names;
-use omp_syntax::builtin::{self, Effect, ITERATOR, Method, NUMBER, OPTION, SLICE, lists};
+use omp_syntax::builtin::{self, Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
@@ -80,14 +80,19 @@ impl Decoys {
         let of_std = of_std.chain(before_borrowing(&name, values.len()));
         let mut ways: Vec<_> =
             of_std.map(|way| (way, quote_spanned!(span=> __omp_witness::get(#receiver)))).collect();
-        if row.is_none() || lists("min max clamp", &name) {
-            let bound = if row.is_none() { quote!(Receiver) } else { quote!(OwnExtremes) };
+        // The receivers on which a kernel runs a marked method of this name.
+        let marked = match row {
+            None => Some(quote!(Receiver)),
+            Some(_) if lists("min max clamp", &name) => Some(quote!(OwnExtremes)),
+            Some(row) => (row.receivers & RECORD == 0).then(|| quote!(OwnMethods)),
+        };
+        if let Some(bound) = marked {
             ways.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
                 |(ty, index)| {
                     let index = syn::Index { index, span };
                     (
                         Way::by_value(bound.clone(), ty),
-                        quote_spanned!(span=> #variable.decoy_receivers(#receiver).#index),
+                        quote_spanned!(span=> (&&&#variable).decoy_receivers(#receiver).#index),
                     )
                 },
             ));

@@ -168,7 +168,7 @@ impl ToTokens for Lookup {
         if methods.is_some() || by_path.is_some() || !self.constants.is_empty() {
             tokens.extend(quote!(mod __omp_lookup {
                 use ::omp::__private::front::{
-                    decoy::OwnExtremes,
+                    decoy::{OwnExtremes, OwnMethods},
                     receiver::{Among, Receiver, Referent, Standard},
                     witness::{BuiltIn, Function, Slot, Zero},
                 };

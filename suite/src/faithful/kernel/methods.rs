@@ -26,6 +26,14 @@ struct Number<T: omp::Float>(T);
 #[derive(Clone, Copy, DeviceCopy)]
 struct Wrapper<T>(T);
 
+/// Not `omp::Num`, which integers have too.
+trait Num: omp::Float {}
+
+impl Num for f32 {}
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Real<T: Num>(T);
+
 #[derive(DeviceView)]
 struct Borrower<'a>(&'a u32);
 
@@ -44,6 +52,7 @@ scores! {
     [] Plain;
     [T: omp::Float] Number<T>;
     [T: Score + DeviceCopy] Wrapper<T>;
+    [T: Num] Real<T>;
     ['a] Borrower<'a>;
 }
 
@@ -92,6 +101,12 @@ impl<T: Score + DeviceCopy> Twice for T {
 }
 
 hide!([] Plain: twice;);
+
+// A derive may have the name of a trait that provides no method.
+use std::prelude::v1::Debug as Twice;
+
+#[derive(Twice)]
+struct _Derived;
 
 #[expect(non_camel_case_types)]
 #[derive(Clone, Copy, DeviceCopy)]
@@ -174,7 +189,7 @@ each! {
             Plain.required() + Plain.generic(i) + Score::provided(&Plain),
             Wrapper(Plain).required() + Number(1.0f32).provided() + Borrower(&1).provided(),
             through_a_bound(&Plain) + through_a_bound(&Wrapper(Plain)),
-            Twice::twice(&Plain),
+            Twice::twice(&Plain) + Real(1.0f32).required(),
         ]
     }
 
