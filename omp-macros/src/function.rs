@@ -3,6 +3,7 @@
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, Floats, Kind, Mapping, StripDirectives};
 use crate::generated::label;
+use crate::host_code::Originals;
 use crate::marked_loop::{INNER_CLAUSES, Team};
 use crate::precedence::KeepPrecedence;
 use crate::variables::Variables;
@@ -28,6 +29,7 @@ pub struct Function {
     pub mode: Mode,
     pub floats: Floats,
     pub variables: Variables,
+    originals: Originals,
     /// How many data regions are around the directive.
     pub regions: usize,
     /// What they map, outermost first.
@@ -56,12 +58,13 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
-    crate::host_code::rewrite(&mut function);
+    let originals = crate::host_code::rewrite(&mut function);
     let mut context = Function {
         name: function.sig.ident.to_string(),
         mode,
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig),
+        originals,
         regions: 0,
         mapped: Vec::new(),
         loops: Vec::new(),
@@ -96,6 +99,7 @@ impl Function {
             mode: Mode::Parallel,
             floats: self.floats,
             variables: self.variables.clone(),
+            originals: Originals::default(),
             regions: 0,
             mapped: Vec::new(),
             loops: Vec::new(),
@@ -136,7 +140,7 @@ impl Function {
         }
         let outer = self.variables.mark();
         if let Expr::ForLoop(inner) = expr {
-            self.variables.declare_item(&inner.pat, &inner.expr);
+            self.variables.declare_item(&inner.pat, self.originals.of(&inner.expr));
         }
         self.loops.extend(loop_label(expr).cloned());
         visit_mut::visit_expr_mut(self, expr);
@@ -218,7 +222,8 @@ impl VisitMut for Function {
         Directive::move_to_value(local);
         self.visit_attributes_mut(&mut local.attrs);
         local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
-        self.variables.declare(&local.pat, local.init.as_ref().map(|init| &*init.expr));
+        self.variables
+            .declare(&local.pat, local.init.as_ref().map(|init| self.originals.of(&init.expr)));
     }
 
     fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
@@ -230,7 +235,7 @@ impl VisitMut for Function {
 
     fn visit_expr_let_mut(&mut self, condition: &mut syn::ExprLet) {
         self.visit_expr_mut(&mut condition.expr);
-        self.variables.declare(&condition.pat, Some(&condition.expr));
+        self.variables.declare(&condition.pat, Some(self.originals.of(&condition.expr)));
     }
 
     fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {

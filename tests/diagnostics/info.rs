@@ -42,7 +42,7 @@ fn each_mapping_copy_and_launch_has_a_line() {
         format!("{looped}: unmap `from` on cuda: 20 bytes, reference count 0"),
         format!("{inner}: unmap `values[..5]` on cuda: 20 bytes, reference count 1"),
         format!("{}: copy `values` from cuda: 8 bytes", place!("update_host(")),
-        format!("{outer}: copy `values` from cuda: 12 bytes"),
+        format!("{outer}: copy `values` from cuda: 40 bytes"),
         format!("{outer}: unmap `values` on cuda: 40 bytes, reference count 0"),
     ];
     assert_eq!(log(&mut on_cuda("OMP_INFO", "1")), expected.map(|line| format!("info: {line}")));

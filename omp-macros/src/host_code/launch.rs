@@ -39,7 +39,12 @@ pub fn borrowed_source(array: &Expr, is_mutable: bool, borrow: TokenStream) -> T
 /// What a loop takes by value, which may be a copy of a present array.
 pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStream {
     let (support, span) = support(items.span());
+    let is_constant = |root: &Ident| {
+        function.variables.get(root).is_none() && !root.to_string().contains(char::is_lowercase)
+    };
     let items = match Place::of(items) {
+        // It has no address.
+        Some(place) if is_constant(&place.root) => quote!(#items),
         Some(_) => {
             quote_spanned!(span=> #support::copied(#support::address(&raw const #items), #items))
         }

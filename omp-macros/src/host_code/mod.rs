@@ -8,12 +8,16 @@
 mod assignments;
 mod borrows;
 mod calls;
+mod direct;
 pub mod launch;
 mod loops;
 mod macros;
 mod methods;
 mod names;
+mod originals;
 mod places;
+
+pub use originals::Originals;
 
 use crate::directive::Kind;
 use crate::generated::{hidden, runtime};
@@ -26,14 +30,15 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, Item, ItemFn, Lit, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
-pub fn rewrite(function: &mut ItemFn) {
+pub fn rewrite(function: &mut ItemFn) -> Originals {
     let original = function.clone();
-    let lent = Rewriter::default().function(function);
+    let mut done = Rewriter::default().function(function);
     // A loan may come later in the text than the use that ends it.
-    if !lent.is_empty() {
+    if !done.loans.is_empty() {
         *function = original;
-        Rewriter { known_loans: lent, ..Rewriter::default() }.function(function);
+        done = Rewriter { known_loans: done.loans, ..Rewriter::default() }.function(function);
     }
+    done.originals
 }
 
 #[derive(Default)]
@@ -50,6 +55,7 @@ struct Rewriter {
     loops_in_region: Option<usize>,
     is_in_header: bool,
     uses_lender: bool,
+    originals: Originals,
     changes: usize,
 }
 
@@ -61,7 +67,7 @@ fn support(span: Span) -> (TokenStream, Span) {
 }
 
 impl Rewriter {
-    fn function(mut self, function: &mut ItemFn) -> Vec<Base> {
+    fn function(mut self, function: &mut ItemFn) -> Self {
         let mentioned = identifiers(function.block.to_token_stream());
         let mut prologue: Vec<Stmt> = Vec::new();
         // A reference to a number may point into a present array.
@@ -83,7 +89,7 @@ impl Rewriter {
             prologue.insert(0, parse_quote!(#[allow(unused_imports)] use #support::methods::*;));
         }
         function.block.stmts.splice(..0, prologue);
-        self.loans
+        self
     }
 
     /// A reference to the lender of the function or closure.
@@ -120,6 +126,16 @@ impl Rewriter {
         }
     }
 
+    /// Rewrites the value that a pattern takes apart.
+    fn bound<R>(&mut self, value: &mut Expr, rewrite: impl FnOnce(&mut Self, &mut Expr) -> R) -> R {
+        let (original, before) = (value.clone(), self.changes);
+        let result = rewrite(self, value);
+        if self.changes > before {
+            self.originals.note(value, original);
+        }
+        result
+    }
+
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let (outer, moves) = (self.names.mark(), self.names.moves());
         visit(self);
@@ -138,6 +154,8 @@ impl Rewriter {
     fn plain(&mut self, expr: &mut Expr) {
         if self.names.mention(expr).is_some() {
             return self.value(expr);
+        } else if self.names.is_direct(expr) {
+            return places::subscripts_of(expr).into_iter().for_each(|it| self.visit_expr_mut(it));
         }
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
@@ -158,7 +176,7 @@ impl Rewriter {
                 self.precede(expr, &effect);
             }
             Expr::ForLoop(inner) => self.scoped(|this| {
-                let alias = this.items(&mut inner.expr);
+                let alias = this.bound(&mut inner.expr, Self::items);
                 this.names.declare(&inner.pat, alias);
                 this.loop_body(&mut inner.body);
             }),
@@ -175,7 +193,8 @@ impl Rewriter {
                 branch.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
             }
             Expr::Let(condition) => {
-                let alias = self.matched(&mut condition.expr, &[&condition.pat]);
+                let alias =
+                    self.bound(&mut condition.expr, |this, it| this.matched(it, &[&condition.pat]));
                 self.names.declare(&condition.pat, alias);
             }
             Expr::Match(choice) => self.arms(choice, Self::visit_expr_mut),
@@ -233,7 +252,7 @@ fn is_comparison(op: &BinOp) -> bool {
 
 impl VisitMut for Rewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if !self.directed(expr) {
+        if !self.directed(expr) && !self.two_versions(expr) {
             self.plain(expr);
         }
     }
@@ -248,7 +267,7 @@ impl VisitMut for Rewriter {
                 crate::directive::Directive::move_to_value(local);
                 let alias = local.init.as_mut().and_then(|init| {
                     init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
-                    self.matched(&mut init.expr, &[&local.pat])
+                    self.bound(&mut init.expr, |this, it| this.matched(it, &[&local.pat]))
                 });
                 self.names.declare(&local.pat, alias);
             }

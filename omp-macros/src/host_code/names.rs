@@ -18,6 +18,7 @@ pub struct Alias {
     pub reference: Option<bool>,
 }
 
+#[derive(Clone)]
 struct Variable {
     name: Ident,
     /// Tells it from the others of its name, in each pass.
@@ -39,6 +40,10 @@ impl Base {
     /// Whether `other` is this or lies in it.
     pub fn holds(&self, other: &Self) -> bool {
         self.variable == other.variable && other.fields.starts_with(&self.fields)
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.holds(other) && other.holds(self)
     }
 
     pub fn depth(&self) -> usize {
@@ -68,7 +73,7 @@ pub struct Mention {
     pub holds: Vec<(Base, bool)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     variables: Vec<Variable>,
     declared: usize,
@@ -76,6 +81,8 @@ pub struct Names {
     mapped: Vec<(Base, bool)>,
     /// The positions among them of those that are no sections.
     whole: Vec<usize>,
+    /// The places that were found to need no care, each with whether that is so of its elements.
+    pub direct: Vec<(Base, bool)>,
 }
 
 impl Names {
@@ -190,9 +197,18 @@ impl Names {
         }
     }
 
+    pub fn is_direct(&self, place: &Expr) -> bool {
+        self.direct.iter().any(|(direct, of_elements)| {
+            *of_elements == is_indexed(place) && self.base(place).is_some_and(|it| it.is(direct))
+        })
+    }
+
     /// Gives `None` unless `place` is one that may be present.
     pub fn mention(&self, place: &Expr) -> Option<Mention> {
         let (root, base) = (root_of(place)?, self.base(place)?);
+        if self.is_direct(place) {
+            return None;
+        }
         let variable = self.find(root)?;
         let around = || self.mapped.iter().filter(|(mapped, _)| mapped.holds(&base));
         let inside = |(mapped, _): &&(Base, bool)| base.holds(mapped) && !mapped.holds(&base);

@@ -49,6 +49,10 @@ fn entries(addresses: &Range<usize>) -> Vec<Arc<Entry>> {
     entries
 }
 
+pub(super) fn is_absent(addresses: &Range<usize>) -> bool {
+    entries(addresses).is_empty()
+}
+
 /// The entries that have a copy of some of `part`.
 pub(super) fn holders(part: &Part<'_>) -> Vec<Arc<Entry>> {
     let mut entries = entries(&part.addresses);

@@ -128,7 +128,11 @@ impl Region {
             let Some(reference) = hold.residence.reference().filter(same) else { return Ok(()) };
             let is_last = self.is_last(holds, reference);
             if map_type.copies_back() && (always || is_last) {
-                reference.entry.download_changes(&mut slice)?;
+                // As in OpenMP, `tofrom` brings an array back whole.
+                match map_type.copies_in() && reference.entry.has_results_in(&addresses) {
+                    true => reference.entry.download(&mut slice, &addresses)?,
+                    false => reference.entry.download_changes(&mut slice)?,
+                }
             } else if is_last && crate::observe::checks() {
                 reference.entry.with_shadow(|shadow| shadow.restore(&mut slice, &addresses));
             }
@@ -258,6 +262,12 @@ pub(super) fn allow_replacing(addresses: &Range<usize>) {
 pub(super) fn is_held(addresses: &Range<usize>) -> bool {
     let has = |hold: &Hold| !intersection(&hold.extent.addresses(), addresses).is_empty();
     HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage != Stage::Exited && has(hold)))
+}
+
+/// Whether this thread is in no region.
+#[inline]
+pub(super) fn holds_nothing() -> bool {
+    HOLDS.with_borrow(|holds| holds.is_empty())
 }
 
 /// Whether a mapped name can have this storage without having been given it unseen.

@@ -26,7 +26,7 @@ fn each_type_copies_its_own_way() {
 #[scenario]
 fn clauses_on_a_loop_replace_the_inferred_copies() {
     let (input, mut output, mut scratch) = ([3u32; 10], [9u32; 20], [9u32; 40]);
-    assert_copies(40 + 80 + 20, 20, || {
+    assert_copies(40 + 80 + 20, 80, || {
         #[parallel_for(map(to: input), map(tofrom: output), create(scratch))]
         for i in 0..5 {
             scratch[i] = input[i] + 1;
@@ -43,7 +43,7 @@ fn sections_and_fields() {
         rows: [[u32; 4]; 3],
     }
     let (mut fields, mut start) = (Fields { long: vec![0; 100], rows: [[0; 4]; 3] }, 10);
-    assert_copies(80 + 16, 68 + 16, || {
+    assert_copies(80 + 16, 80 + 16, || {
         #[target_data(map(tofrom: fields.long[start..start + 20], fields.rows[1]))]
         {
             start += 5;

@@ -1,4 +1,5 @@
 //! Programs whose spelling misleads, and which must give the serial answer all the same.
+mod host_loops;
 mod host_statements;
 mod idle_lanes;
 mod present_loops;

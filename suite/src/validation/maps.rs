@@ -28,7 +28,7 @@ fn a_slice_goes_both_ways_by_default() {
     assert_eq!(values, counting(1));
 }
 
-/// Explicit `tofrom` copies all of an array in, though the block touches one element.
+/// Explicit `tofrom` copies all of an array, though the block touches one element.
 #[target]
 fn increment_last(values: &mut [u32]) {
     let last = values.len() - 1;
@@ -41,7 +41,7 @@ fn increment_last(values: &mut [u32]) {
 #[scenario]
 fn a_local_array_is_mapped() {
     let mut local = [4; N];
-    assert_copies(BYTES, 4, || increment_last(&mut local));
+    assert_copies(BYTES, BYTES, || increment_last(&mut local));
     assert_eq!(local[N - 2..], [4, 5]);
 }
 
@@ -50,14 +50,14 @@ fn a_global_array_is_mapped() {
     static GLOBAL: Mutex<[u32; N]> = Mutex::new([0; N]);
     let mut global = GLOBAL.lock().unwrap();
     global.fill(4);
-    assert_copies(BYTES, 4, || increment_last(&mut *global));
+    assert_copies(BYTES, BYTES, || increment_last(&mut *global));
     assert_eq!(global[N - 2..], [4, 5]);
 }
 
 #[scenario]
 fn part_of_an_array_is_mapped_through_a_slice() {
     let mut values = counting(0);
-    assert_copies(40, 4, || increment_last(&mut values[10..20]));
+    assert_copies(40, 40, || increment_last(&mut values[10..20]));
     assert_eq!(values[18..21], [18, 20, 20]);
 }
 
@@ -134,7 +134,7 @@ fn a_loop_maps_from() {
 #[scenario]
 fn a_loop_maps_tofrom() {
     let mut values = counting(0);
-    assert_copies(BYTES, 8, || {
+    assert_copies(BYTES, BYTES, || {
         #[parallel_for(map(tofrom: values))]
         for i in 0..2 {
             values[i] += 7;

@@ -69,7 +69,7 @@ fn alloc_copies_nothing() {
 #[scenario]
 fn sections_map_only_their_elements() {
     let (mut line, mut grid) = (counting(0), [[1u32; 5]; 4]);
-    assert_copies(40 + 40, 40 + 20, || {
+    assert_copies(40 + 40, 40 + 40, || {
         #[target_data(map(tofrom: line[10..20], grid[1..3]))]
         {
             assert!(!is_mapped(&line[..10]) && !is_mapped(&grid[3]));

@@ -5,6 +5,7 @@
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
+mod direct;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod subscript;
@@ -12,6 +13,7 @@ mod values;
 mod whole;
 
 pub use super::Lender;
+pub use direct::{Indexed, Value};
 pub use subscript::At;
 pub use values::{Captured, Escaping, Item, Items, Taken};
 pub use whole::{Whole, WholeMut};
@@ -19,6 +21,7 @@ pub use whole::{Whole, WholeMut};
 /// The methods of all types, and those that a probe has for the types that it doesn't know.
 pub mod methods {
     pub use super::Reborrow as _;
+    pub use super::direct::AnyDirect as _;
     pub use super::values::{
         AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyTaken as _,
     };

@@ -113,7 +113,11 @@ impl Rules {
         let is_last = self.release(&clauses[0].part);
         let copies = |it: &&Clause| matches!(it.map_type, From | ToFrom) && (is_last || it.always);
         for clause in clauses.iter().filter(copies) {
-            self.download_if(&clause.part, |newer| newer == Newer::Device);
+            let has_results = self.sides[clause.part.clone()].contains(&Newer::Device);
+            match clause.map_type {
+                ToFrom if has_results => self.download(&clause.part),
+                _ => self.download_if(&clause.part, |newer| newer == Newer::Device),
+            }
         }
     }
 
