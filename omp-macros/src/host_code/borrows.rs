@@ -99,7 +99,7 @@ impl Rewriter {
                 let is_field = matches!(expr, Expr::Field(_));
                 let is_unseen =
                     self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
-                self.visit_expr_mut(expr);
+                self.iterated(expr);
                 if is_unseen {
                     let (support, span) = support(expr.span());
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));

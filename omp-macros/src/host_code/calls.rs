@@ -3,7 +3,7 @@
 //! Those that `methods` lists use the elements on the host. Any other callee is handed the array.
 
 use super::methods::*;
-use super::names::Mention;
+use super::names::{Mention, is_array};
 use super::places::{Hoisted, names, subscripts_of};
 use super::{Rewriter, support};
 use crate::generated::hidden;
@@ -69,7 +69,9 @@ impl Rewriter {
         let path = path_of(call);
         self.subscripts(&mut call.func);
         let (first, last) = (&path[0], &path[path.len() - 1]);
-        let is_of_std = lists(OF_STD, first) || lists(CONVERTING, last);
+        let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
+            if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));
+        let is_of_std = is_of_array || lists(OF_STD, first) || lists(CONVERTING, last);
         for position in 0..call.args.len() {
             let argument = &mut call.args[position];
             match (last.as_str(), position) {
@@ -77,6 +79,7 @@ impl Rewriter {
                 ("replace" | "take", 0) if is_of_mem(&path) => {
                     self.exchanged(argument, quote!(emptied))
                 }
+                ("zip", _) if is_of_std => self.iterated(argument),
                 _ if is_of_std && !lists(NOT_READING, last) => self.visit_expr_mut(argument),
                 _ => self.hand_argument(&mut call.args, position),
             }
@@ -136,6 +139,9 @@ impl Rewriter {
         let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
         for position in 0..call.args.len() {
             match is_named(USING_ARGUMENTS, call) {
+                true if is_named(ITERATING_ARGUMENTS, call) => {
+                    self.iterated(&mut call.args[position])
+                }
                 true => self.visit_expr_mut(&mut call.args[position]),
                 false => self.hand_argument(&mut call.args, position),
             }
@@ -145,6 +151,9 @@ impl Rewriter {
         let is_element = mention.is_indexed && !mention.is_section;
         let (support, span) = support(call.method.span());
         let (receiver, is_evident) = (&call.receiver, mention.is_array || mention.is_section);
+        let may_be_iterator = !is_evident && !mention.is_mapped && !mention.is_behind_reference;
+        let reads_whole = is_named(READING_WHOLE, call)
+            || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
         if is_element
             && is_named(ON_NUMBERS, call)
             && !(is_named(CHANGING, call) && mention.is_writable == Some(true))
@@ -162,9 +171,9 @@ impl Rewriter {
                 &mut call.receiver,
                 quote_spanned!(span=> #support::Whole(#borrow).elements()),
             );
-        } else if is_named(READING_WHOLE, call) && is_element && !mention.is_mapped {
+        } else if reads_whole && is_element && !mention.is_mapped {
             self.read(&mut call.receiver);
-        } else if is_named(READING_WHOLE, call) {
+        } else if reads_whole {
             self.read_whole(&mut call.receiver, &mention);
         } else if is_named(PICKING, call) {
             let is_mutable = call.method.to_string().ends_with("_mut");
@@ -185,7 +194,7 @@ impl Rewriter {
                 mention.is_writable == Some(true) && (mention.is_mapped || call.method != "swap")
             }
             Some(false) => false,
-            _ if mention.is_array || mention.is_section => true,
+            _ if mention.is_array || mention.is_section || is_named(SURELY_MUTABLE, call) => true,
             writable => writable.is_some() && (mention.is_mapped || mention.base.depth() <= 1),
         };
         let is_resizing = is_named(RESIZING, call) && (!mention.is_indexed || mention.is_mapped);

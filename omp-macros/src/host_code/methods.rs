@@ -15,7 +15,7 @@ pub const READING: &str = "iter to_vec contains windows chunks chunks_exact rchu
     chunk_by split_at split_at_checked split_first split_last binary_search binary_search_by \
     binary_search_by_key partition_point is_sorted is_sorted_by is_sorted_by_key starts_with \
     ends_with as_chunks as_rchunks first_chunk last_chunk split_first_chunk split_last_chunk \
-    as_slice as_flattened array_windows";
+    as_flattened array_windows index";
 /// Other types have methods of these names that take more than `&self`.
 pub const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rsplitn split_inclusive \
     strip_prefix strip_suffix get_unchecked align_to is_ascii \
@@ -23,9 +23,11 @@ pub const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rspli
 /// Those of `ndarray`. A mapped struct's methods of these names are handed it all the same.
 pub const READING_IF_MAPPED: &str = "view t sum product mean dot fold for_each mapv row column rows \
     columns lanes outer_iter axis_iter indexed_iter index_axis slice diag sum_axis mean_axis";
-pub const READING_WHOLE: &str = "clone to_owned eq ne partial_cmp lt le gt ge each_ref hash as_ref";
-pub const CONSUMING: &str = "into_iter into_boxed_slice into_vec into try_into map cmp";
-pub const PICKING: &str = "get first last get_mut first_mut last_mut";
+pub const READING_WHOLE: &str = "clone to_owned clone_into each_ref hash as_ref";
+/// These borrow an array, but consume an iterator.
+pub const COMPARING: &str = "eq ne cmp partial_cmp lt le gt ge";
+pub const CONSUMING: &str = "into_iter into_boxed_slice into_vec into try_into map";
+pub const PICKING: &str = "as_slice get first last get_mut first_mut last_mut";
 pub const REPLACING: &str = "fill fill_with copy_from_slice clone_from_slice";
 pub const CHANGING: &str = "swap reverse sort sort_by sort_by_key sort_by_cached_key sort_unstable \
     sort_unstable_by sort_unstable_by_key rotate_left rotate_right copy_within swap_with_slice \
@@ -37,7 +39,11 @@ pub const LENDING: &str = "par_iter_mut par_chunks_mut par_chunks_exact_mut view
     chunk_by_mut split_at_mut split_at_mut_checked split_first_mut split_last_mut split_mut \
     splitn_mut rsplit_mut split_inclusive_mut as_chunks_mut as_rchunks_mut first_chunk_mut \
     last_chunk_mut get_disjoint_mut get_unchecked_mut each_mut as_mut as_mut_slice as_flattened_mut \
-    select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key";
+    select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key index_mut";
+/// Of those that change an array, the ones that take `&mut self` on other types too.
+pub const SURELY_MUTABLE: &str = "fill fill_with copy_from_slice clone_from_slice copy_within \
+    sort sort_by sort_by_key sort_unstable sort_unstable_by sort_unstable_by_key iter_mut chunks_mut \
+    chunks_exact_mut par_iter_mut par_chunks_mut";
 pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate resize resize_with extend \
     extend_from_slice extend_from_within append retain retain_mut drain splice split_off dedup \
     dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from";
@@ -45,6 +51,9 @@ pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate re
 pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
     extend_from_slice append clone_from zip chain eq ne cmp partial_cmp starts_with ends_with \
     contains write_all push insert";
+/// Of those, the ones that go through an argument's items.
+pub const ITERATING_ARGUMENTS: &str =
+    "copy_from_slice clone_from_slice extend extend_from_slice zip chain";
 /// These take an element by value or by `&`.
 pub const ON_NUMBERS: &str = "abs sqrt cbrt powi powf exp ln log2 log10 sin cos tan floor ceil round \
     trunc min max clamp pow signum recip hypot mul_add to_bits to_string is_nan is_finite abs_diff \

@@ -203,7 +203,7 @@ impl Rewriter {
                 leave.expr.iter_mut().for_each(|it| self.result(it));
             }
             Expr::Closure(closure) => self.scoped(|this| {
-                closure.inputs.iter().for_each(|input| this.names.declare(input, None));
+                closure.inputs.iter().for_each(|input| this.names.declare_input(input));
                 let body = &mut *closure.body;
                 if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
                     *body = parse_quote!({ #lender #[allow(unused_braces)] #body });

@@ -118,6 +118,13 @@ impl Names {
         }
     }
 
+    /// Only a written type shows that a closure's parameter is an array.
+    pub fn declare_input(&mut self, input: &Pat) {
+        let alias =
+            if let Pat::Type(typed) = input { of_type(&typed.ty, &typed.pat) } else { None };
+        self.declare(input, alias.filter(|alias| alias.is_array));
+    }
+
     fn push(&mut self, name: Ident, alias: Option<Alias>, is_mutable: bool) {
         self.declared += 1;
         let number = self.declared;
@@ -274,7 +281,7 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<Alias> {
     }
 }
 
-fn is_array(ty: &Type) -> bool {
+pub fn is_array(ty: &Type) -> bool {
     match ty {
         Type::Group(group) => is_array(&group.elem),
         Type::Path(path) => path.path.segments.last().is_some_and(|it| it.ident == "Vec"),

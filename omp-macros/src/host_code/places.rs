@@ -117,15 +117,26 @@ impl Rewriter {
         }
         let is_held = !mention.holds.is_empty() && !mention.is_behind_reference;
         if !self.is_in_header && (mention.is_mapped || mention.is_array || is_held) {
-            let (support, span) = support(place.span());
-            let (taken, lender) = (self.taken(place, &mention), self.lend(&mention));
-            self.replace(
-                place,
-                quote_spanned!(span=> #support::Escaping(#taken.get(#lender)).get()),
-            );
+            self.escaping_value(place, &mention);
         } else {
             self.field(place, &mention);
         }
+    }
+
+    /// What is turned into an iterator, and so may well be an array though that isn't evident.
+    pub(super) fn iterated(&mut self, items: &mut Expr) {
+        match self.names.mention(items) {
+            Some(mention) if !self.is_in_header && matches!(items, Expr::Path(_)) => {
+                self.escaping_value(items, &mention);
+            }
+            _ => self.visit_expr_mut(items),
+        }
+    }
+
+    fn escaping_value(&mut self, place: &mut Expr, mention: &Mention) {
+        let (support, span) = support(place.span());
+        let (taken, lender) = (self.taken(place, mention), self.lend(mention));
+        self.replace(place, quote_spanned!(span=> #support::Escaping(#taken.get(#lender)).get()));
     }
 
     /// The value of a field behind a reference, which may be a copy of a present array.

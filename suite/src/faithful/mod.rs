@@ -1,5 +1,6 @@
 //! Programs whose spelling misleads, and which must give the serial answer all the same.
 mod host_loops;
+mod host_spellings;
 mod host_statements;
 mod idle_lanes;
 mod present_loops;

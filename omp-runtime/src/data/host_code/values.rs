@@ -37,6 +37,9 @@ impl<T: Capture> Taken<T> {
     #[track_caller]
     fn take(self, lender: &Lender, lends_borrows: bool) -> T {
         let Self(origin, mut value) = self;
+        if activity::is_idle() && region::holds_nothing() {
+            return value;
+        }
         let inside = Part::of(&value).addresses;
         for (mut array, is_borrowed) in Contents::mutable(&mut value) {
             let addresses = array.extent().addresses();
@@ -111,6 +114,14 @@ impl<T> AnyEscaping<T> for Escaping<T> {
 
 /// What `get`, `first_mut` and the like give.
 pub struct Item<T>(pub T);
+
+impl<'a, T> Item<&'a [T]> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, _: &Lender) -> &'a [T] {
+        current(self.0)
+    }
+}
 
 impl<'a, T: ?Sized> Item<Option<&'a T>> {
     #[inline(always)]
