@@ -138,6 +138,12 @@ impl Rewriter {
         // The arguments come after the loan has begun, and must not end it.
         let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
         for position in 0..call.args.len() {
+            let argument = &call.args[position];
+            if is_named(SHARING_ARGUMENTS, call)
+                && self.names.mention(argument).is_some_and(|it| it.reference == Some(true))
+            {
+                call.args[position] = parse_quote!(&*#argument);
+            }
             match is_named(USING_ARGUMENTS, call) {
                 true if is_named(ITERATING_ARGUMENTS, call) => {
                     self.iterated(&mut call.args[position])

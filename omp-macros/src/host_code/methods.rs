@@ -54,6 +54,8 @@ pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_sl
 /// Of those, the ones that go through an argument's items.
 pub const ITERATING_ARGUMENTS: &str =
     "copy_from_slice clone_from_slice extend extend_from_slice zip chain";
+/// And the ones that take a `&`, which a `&mut` becomes.
+pub const SHARING_ARGUMENTS: &str = "copy_from_slice clone_from_slice extend_from_slice write_all";
 /// These take an element by value or by `&`.
 pub const ON_NUMBERS: &str = "abs sqrt cbrt powi powf exp ln log2 log10 sin cos tan floor ceil round \
     trunc min max clamp pow signum recip hypot mul_add to_bits to_string is_nan is_finite abs_diff \

@@ -160,6 +160,20 @@ impl Rewriter {
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
             Expr::RawAddr(raw) => self.subscripts(&mut raw.expr),
+            // A cast reborrows a `&mut`, though it expects no type of it.
+            Expr::Cast(cast)
+                if matches!((&*cast.expr, &*cast.ty), (Expr::Field(_), syn::Type::Ptr(_))) =>
+            {
+                self.subscripts(&mut cast.expr)
+            }
+            Expr::Unary(unary) if matches!(peeled(&unary.expr), Expr::Field(_)) => {
+                let (operand, before) = (&mut *unary.expr, self.changes);
+                self.visit_expr_mut(operand);
+                // The result's type must not be expected of the operand, which may be a reference.
+                if self.changes > before && !matches!(unary.op, syn::UnOp::Deref(_)) {
+                    *operand = parse_quote!((#operand,).0);
+                }
+            }
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(binary) if is_assigning(&binary.op) => self.compound_assignment(expr),
             Expr::Binary(binary) if is_equality(binary) => {

@@ -149,14 +149,12 @@ impl Rewriter {
         }
     }
 
-    /// Brings up to date the copy that is made of `place`, which can be evaluated twice.
+    /// Brings up to date the copy that is made of `place`, which can be evaluated twice. The type that
+    /// is expected of the call reborrows a `&mut`, as it did the place.
     pub(super) fn copy(&mut self, place: &mut Expr) {
         let (support, span) = support(place.span());
         let address = quote_spanned!(span=> #support::address(&raw const #place));
-        self.replace(
-            place,
-            quote_spanned!(span=> #support::copied(#address, (#place).__omp_value())),
-        );
+        self.replace(place, quote_spanned!(span=> #support::copied(#address, #place)));
     }
 
     /// The runtime's `Taken` of a place with no subscripts.

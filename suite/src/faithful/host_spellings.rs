@@ -1,6 +1,6 @@
 //! Host code gets and gives current values under its less evident spellings.
 
-use crate::data::add;
+use crate::data::{add, sum};
 use omp::prelude::*;
 use omp_suite_macros::case;
 use std::fmt::Debug;
@@ -42,6 +42,20 @@ fn fields_that_are_taken_apart_or_lie_deep() -> impl Debug {
     seen
 }
 
+struct View<'a>(&'a mut [u32]);
+
+#[target]
+fn total(view: &View<'_>) -> u32 {
+    sum(view.0)
+}
+
+#[target]
+fn copy_while_borrowed(from: &mut [u32]) -> u32 {
+    let (first, mut copy) = (&from[0], [0; 2]);
+    copy.copy_from_slice(from);
+    first + copy[1]
+}
+
 #[target]
 fn are_equal(items: impl Iterator<Item = u32>, values: &[u32]) -> bool {
     items.eq(values.iter().copied())
@@ -52,13 +66,15 @@ fn views_paths_comparisons_and_closures() -> impl Debug {
     let (mut values, mut seen) = (vec![1u32, 2], Vec::new());
     let first = |values: &[u32]| values[0];
     #[target_data(map(tofrom: values))]
-    for round in 0..5 {
+    for round in 0..7 {
         add(&mut values, 1);
         seen.push(match round {
             0 => values.as_slice().iter().sum(),
             1 => <[u32]>::to_vec(&values)[0],
             2 => u32::from(values.cmp(&vec![4, 5]).is_eq()),
             3 => u32::from(are_equal(5..7, &values)),
+            4 => total(&View(&mut values)),
+            5 => copy_while_borrowed(&mut values),
             _ => first(&values),
         });
     }
