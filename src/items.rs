@@ -26,6 +26,16 @@ pub trait Source {
     fn open(self) -> (Axis<Self::Counter>, Self::Items);
 }
 
+/// [`Source::open`] as a method. After a missing method, rustc reports nothing further.
+pub trait Open: Source + Sized {
+    #[inline(always)]
+    fn in_a_marked_loop(self) -> (Axis<Self::Counter>, Self::Items) {
+        self.open()
+    }
+}
+
+impl<I: Source> Open for I {}
+
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         #[diagnostic::do_not_recommend]

@@ -1,11 +1,19 @@
 use omp::prelude::*;
-use std::ops::AddAssign;
+use std::ops::{Add, AddAssign};
 
 struct Doubling;
 
 impl AddAssign<Doubling> for u32 {
     fn add_assign(&mut self, _: Doubling) {
         *self *= 2;
+    }
+}
+
+impl Add<Doubling> for u32 {
+    type Output = u32;
+
+    fn add(self, _: Doubling) -> u32 {
+        self * 2
     }
 }
 

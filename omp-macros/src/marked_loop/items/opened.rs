@@ -23,7 +23,7 @@ impl Opened {
         let (span, is_shared) = (expr.span(), prelude.repeats_items);
         let iterator = launch::items(prelude.function, expr, is_converted);
         let module = quote_spanned!(span=> ::omp::__private::items);
-        let opened = prelude.evaluate(quote_spanned!(span=> #module::Source::open(#iterator)));
+        let opened = prelude.evaluate(quote_spanned!(span=> (#iterator).in_a_marked_loop()));
         let axis = prelude.evaluate(quote!(#opened.0));
         let items = prelude.evaluate(match is_shared {
             true => quote_spanned!(span=> #module::Repeatable::share(&#opened.1)),
