@@ -19,9 +19,11 @@ pub fn source(array: &Expr, is_mutable: bool) -> TokenStream {
             quote_spanned!(index.bracket_token.span.join()=> #base[#subscript])
         }
         place if Place::of(place).is_some() => {
-            let method = if is_mutable { "__omp_source_mut" } else { "__omp_source" };
-            let method = Ident::new(method, span);
-            quote_spanned!(span=> (*{ use #support::methods::*; (#place).#method() }))
+            let array = match is_mutable {
+                true => quote_spanned!(span=> (#place).__omp_source_mut()),
+                false => quote_spanned!(span=> #support::Source(&#place).__omp_source()),
+            };
+            quote_spanned!(span=> (*{ use #support::methods::*; #array }))
         }
         _ => quote!((#array)),
     }

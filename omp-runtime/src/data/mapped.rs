@@ -160,11 +160,6 @@ impl<T: DeviceCopy> Mapped<T> {
     }
 
     #[doc(hidden)]
-    pub fn __omp_source(&self) -> &[T] {
-        self.device()
-    }
-
-    #[doc(hidden)]
     pub fn __omp_source_mut(&mut self) -> &mut [T] {
         self.device_mut()
     }

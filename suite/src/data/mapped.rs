@@ -56,3 +56,17 @@ fn it_can_be_swapped_and_sent_to_another_thread() {
     let sent = std::thread::spawn(move || b.into_vec()).join().unwrap();
     assert_eq!((a.host()[0], sent[0]), (2, 11));
 }
+
+#[scenario]
+fn a_loop_runs_over_a_borrow_of_it_with_no_copy() {
+    let mut owners = (Mapped::to(vec![1u32; 100]), Mapped::to(vec![0; 100]));
+    assert_copies(0, 0, || {
+        let (terms, sums) = &mut owners;
+        add(terms.device_mut(), 1);
+        #[parallel_for]
+        for (sum, term) in sums.iter_mut().zip(terms.iter()) {
+            *sum += term;
+        }
+    });
+    assert_eq!(owners.1[99], 2);
+}

@@ -6,6 +6,7 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 mod direct;
+mod source;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod subscript;
@@ -14,6 +15,7 @@ mod whole;
 
 pub use super::Lender;
 pub use direct::{Indexed, Value};
+pub use source::Source;
 pub use subscript::At;
 pub use values::{Captured, Escaping, Item, Items, Taken};
 pub use whole::{Whole, WholeMut};
@@ -22,6 +24,7 @@ pub use whole::{Whole, WholeMut};
 pub mod methods {
     pub use super::Reborrow as _;
     pub use super::direct::AnyDirect as _;
+    pub use super::source::AnySource as _;
     pub use super::values::{
         AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyTaken as _,
     };
@@ -159,12 +162,7 @@ pub trait Reborrow {
         self
     }
 
-    /// What a marked loop runs over. `Mapped` has methods of its own with these two names.
-    #[inline(always)]
-    fn __omp_source(&self) -> &Self {
-        self
-    }
-
+    /// What a marked loop runs over and writes. `Mapped` has a method of its own with this name.
     #[inline(always)]
     fn __omp_source_mut(&mut self) -> &mut Self {
         self
