@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+mod common;
+
 use omp_test_tools as tools;
 use std::path::Path;
 use std::process::Command;
@@ -19,9 +21,6 @@ const AMD: [&str; 9] = [
     "gfx1100",
     "gfx1201",
 ];
-
-/// Why some cases have a loop that is no kernel on any device. They test just that.
-const REFUSALS: [&str; 3] = ["calls itself", "that kernels know by that name", "is not marked"];
 
 /// How many kernels one run of `ptxas` takes.
 const BATCH: usize = 64;
@@ -58,7 +57,7 @@ fn keep(folder: &Path, share: &str, amd: &[&str]) -> Vec<String> {
     let printed = tools::printed(&output);
     assert!(output.status.success(), "{printed}");
     for warning in printed.lines().filter(|line| line.contains("OMP_KEEP has no")) {
-        assert!(REFUSALS.iter().any(|cause| warning.contains(cause)), "{warning}");
+        assert!(common::is_meant_to_be_refused(warning), "{warning}");
     }
 
     let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().file_name());

@@ -3,6 +3,9 @@
 #![cfg(target_os = "linux")]
 
 #[cfg(feature = "wgpu")]
+#[path = "../common/mod.rs"]
+mod common;
+#[cfg(feature = "wgpu")]
 mod translate;
 #[cfg(feature = "wgpu")]
 mod wgpu;

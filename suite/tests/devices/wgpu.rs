@@ -1,6 +1,6 @@
 //! The suite on wgpu: as the adapter is, and masked as lesser ones.
 
-use super::{suite, tools, translate};
+use super::{common, suite, tools, translate};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::process::Command;
@@ -8,8 +8,6 @@ use tempfile::TempDir;
 
 const F64: &str = "uses `f64`";
 const ATOMICS: &str = "needs 64-bit atomics";
-/// Why some cases have a loop that is no kernel on any device. They test just that.
-const NO_KERNEL: [&str; 3] = ["calls itself", "that kernels know by that name", "is not marked"];
 
 /// What a warning says of a loop that falls back.
 const FALLS_BACK: &str = "can't run on";
@@ -62,7 +60,7 @@ impl Run {
     fn count_causes(&self, subject: &str, causes: &[&str]) -> usize {
         let mut counts = BTreeMap::new();
         for warning in self.printed.lines().filter(|line| line.contains(subject)) {
-            if !NO_KERNEL.iter().any(|cause| warning.contains(cause)) {
+            if !common::is_meant_to_be_refused(warning) {
                 let cause = causes.iter().find(|cause| warning.contains(**cause));
                 *counts.entry(cause.unwrap_or_else(|| panic!("{warning}"))).or_insert(0) += 1;
             }
