@@ -42,8 +42,15 @@ fn signed_like_$float(rounded: $float, a: $bits) -> $bits {
 }
 fn floor_$float(a: $bits) -> $bits { return signed_like_$float(floor(first_$float(a)), a); }
 fn ceil_$float(a: $bits) -> $bits { return signed_like_$float(ceil(first_$float(a)), a); }
-fn trunc_$float(a: $bits) -> $bits { return signed_like_$float(trunc(first_$float(a)), a); }
-fn round_even_$float(a: $bits) -> $bits { return signed_like_$float(round(first_$float(a)), a); }
+// Without AVX-512, lavapipe 22.3 gets `trunc` and `round` of a double wrong.
+fn trunc_$float(a: $bits) -> $bits { return signed_like_$float(floor(abs(first_$float(a))), a); }
+fn round_even_$float(a: $bits) -> $bits {
+    let x = abs(first_$float(a));
+    let low = floor(x);
+    let is_odd = floor(low * 0.5) < low * 0.5;
+    let goes_up = (x - low > 0.5) | (is_odd & (x - low == 0.5));
+    return signed_like_$float(select(low, ceil(x), goes_up), a);
+}
 
 // The hardware's comparisons count only once the bits have shown that there is no NaN.
 fn ordered_$float(a: $bits, b: $bits) -> bool {
