@@ -28,7 +28,9 @@ impl Rewriter {
             return false;
         }
         let mut effects = TokenStream::new();
-        self.directives(expr, &mut effects);
+        if !self.directives(expr, &mut effects) {
+            effects.extend(self.before_handing(&used_by(&self.names, expr)));
+        }
         if !effects.is_empty() {
             let all = attributes_of(expr).into_iter().flatten();
             let conditions: Vec<_> =
@@ -38,8 +40,8 @@ impl Rewriter {
         true
     }
 
-    /// `effects` gets what must come before the whole statement.
-    fn directives(&mut self, expr: &mut Expr, effects: &mut TokenStream) {
+    /// `effects` gets what must come before the whole statement. Gives whether it is host code.
+    fn directives(&mut self, expr: &mut Expr, effects: &mut TokenStream) -> bool {
         let (outer, loops) = (self.names.mark(), self.loops_in_region);
         let mut last = None;
         for attribute in attributes_of(expr).into_iter().flatten() {
@@ -70,9 +72,7 @@ impl Rewriter {
         // The effects come before the statement's own regions.
         self.names.forget_since(outer);
         self.loops_in_region = loops;
-        if !is_region {
-            effects.extend(self.before_handing(&used_by(&self.names, expr)));
-        }
+        is_region
     }
 
     fn kernels_statement(&mut self, statement: &mut Stmt, effects: &mut TokenStream) {
@@ -82,7 +82,7 @@ impl Rewriter {
             {
                 self.marked_loop(marked, &Clauses::default(), effects);
             }
-            Stmt::Expr(marked @ Expr::ForLoop(_), _) => self.directives(marked, effects),
+            Stmt::Expr(marked @ Expr::ForLoop(_), _) => _ = self.directives(marked, effects),
             Stmt::Expr(Expr::MethodCall(call), _) => {
                 self.source(&mut call.receiver);
                 for argument in &mut call.args {

@@ -8,7 +8,6 @@ use std::mem;
 use std::ops::Range;
 
 #[target]
-#[expect(clippy::needless_range_loop, reason = "the subscripts are what is tested")]
 fn accumulate(totals: &mut [u32], terms: &[u32]) {
     for i in 0..totals.len() {
         totals[i] += terms[i];

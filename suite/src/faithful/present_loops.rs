@@ -100,6 +100,20 @@ fn in_bounds_clauses_and_operands() {
     assert_eq!(out, [4, 14, 14, 0, 5, 5]);
 }
 
+#[scenario]
+fn marked_loops_in_kernels_while_other_data_is_present() {
+    let (mut other, mut out) = (results(&[1, 2]), vec![0u32; 2]);
+    add(other.device_mut(), 1, true);
+    #[kernels(map(tofrom: out))]
+    {
+        #[parallel_for]
+        for i in 0..2 {
+            out[i] += 10;
+        }
+    }
+    assert_eq!((&*other, &*out), (&[2, 3][..], &[10, 10][..]));
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 struct Window {
     start: usize,
