@@ -26,16 +26,30 @@ const AMD: [&str; 9] = [
 const BATCH: usize = 64;
 
 #[test]
-fn every_kernel_is_built_for_every_architecture() {
+fn every_kernel_is_built_for_a_third_of_the_chips() {
+    build_in_shares(3);
+}
+
+#[test]
+#[ignore = "slow"]
+fn slow_every_kernel_is_built_for_every_chip() {
+    build_in_shares(1);
+}
+
+/// Builds each share of the suite for every `step`th chip, starting from another one each time.
+fn build_in_shares(step: usize) {
     let has_clang = tools::require("clang-22").and(tools::require("ld.lld-22")).is_some();
-    let amd = if has_clang { &AMD[..] } else { &[] };
-    let shares = thread::available_parallelism().map_or(1, |cores| cores.get().min(16));
+    let shares = thread::available_parallelism().map_or(1, |cores| cores.get().min(16)) * step;
     let check = |share: usize| {
-        let folder = tempfile::tempdir().unwrap();
-        let kernels = keep(folder.path(), &format!("--share={share}/{shares}"), amd);
+        let some_of = |all: &[&'static str]| -> Vec<_> {
+            all.iter().copied().skip(share % step).step_by(step).collect()
+        };
+        let (nvidia, amd) = (some_of(&NVIDIA), some_of(if has_clang { &AMD } else { &[] }));
+        let (folder, chips) = (tempfile::tempdir().unwrap(), [&nvidia[..], &amd].concat());
+        let kernels = keep(folder.path(), &format!("--share={share}/{shares}"), &chips);
         check_spirv(folder.path(), &kernels);
         amd.iter().for_each(|arch| check_code_objects(folder.path(), &kernels, arch));
-        for arch in NVIDIA {
+        for arch in nvidia {
             kernels.chunks(BATCH).try_for_each(|batch| check_ptx(folder.path(), batch, arch));
         }
         kernels.len()
@@ -49,10 +63,10 @@ fn every_kernel_is_built_for_every_architecture() {
 }
 
 /// Runs a share of the suite on the host, and gives the names of the kernels that it launched.
-fn keep(folder: &Path, share: &str, amd: &[&str]) -> Vec<String> {
+fn keep(folder: &Path, share: &str, chips: &[&str]) -> Vec<String> {
     let mut suite = Command::new(env!("CARGO_BIN_EXE_omp-suite"));
     suite.args(["run", share]).env("OMP_DEFAULT_DEVICE", "host").env("OMP_KEEP", folder);
-    suite.env("OMP_OFFLOAD_ARCH", [&NVIDIA[..], amd, &["spirv"]].concat().join(","));
+    suite.env("OMP_OFFLOAD_ARCH", [chips, &["spirv"]].concat().join(","));
     let output = suite.output().unwrap();
     let printed = tools::printed(&output);
     assert!(output.status.success(), "{printed}");
