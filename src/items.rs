@@ -26,7 +26,7 @@ pub trait Source {
     fn open(self) -> (Axis<Self::Counter>, Self::Items);
 }
 
-/// [`Source::open`] as a method. After a missing method, rustc reports nothing further.
+/// `Source::open` as a method. After a missing method, rustc reports nothing further.
 pub trait Open: Source + Sized {
     #[inline(always)]
     fn in_a_marked_loop(self) -> (Axis<Self::Counter>, Self::Items) {
