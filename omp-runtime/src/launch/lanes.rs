@@ -7,18 +7,24 @@ const LANES: usize = 32;
 
 /// One variable's value in each of the iterations that are vectorized together. Only a float needs
 /// more than one: the compiler regroups the other types by itself, or must not.
-pub struct Lanes<O, T> {
-    values: [T; LANES],
+pub struct Lanes<'a, O, T> {
+    /// They stay in memory. In one object with them, `is_spread` would not fold to a constant.
+    values: &'a mut [T; LANES],
     is_spread: bool,
     operator: PhantomData<O>,
 }
 
-impl<O: Operator<T>, T: Copy> Lanes<O, T> {
+impl<'a, O: Operator<T>, T: Copy> Lanes<'a, O, T> {
+    /// The argument only gives the type.
+    #[inline(always)]
+    pub fn storage(_original: T) -> [T; LANES] {
+        [O::IDENTITY; LANES]
+    }
+
     /// `is_std` says whether the body's operation is `O`.
     #[inline(always)]
-    pub fn new(original: T, is_std: bool) -> Self {
+    pub fn new(values: &'a mut [T; LANES], original: T, is_std: bool) -> Self {
         let is_spread = is_std && matches!(O::GROUPING, Grouping::Lanes);
-        let mut values = [O::IDENTITY; LANES];
         if !is_spread {
             values[0] = original;
         }
@@ -37,15 +43,15 @@ impl<O: Operator<T>, T: Copy> Lanes<O, T> {
     }
 
     #[inline(always)]
-    pub fn total(mut self, original: T) -> T {
-        if self.is_spread { O::combine(original, self.fold()) } else { self.values[0] }
+    pub fn total(self, original: T) -> T {
+        if self.is_spread { O::combine(original, Self::fold(self.values)) } else { self.values[0] }
     }
 
     /// Inlined, it would be taken apart into scalars.
     #[inline(never)]
-    fn fold(&mut self) -> T {
+    fn fold(values: &mut [T; LANES]) -> T {
         let mut sums = [O::IDENTITY; 4];
-        for lanes in self.values.as_chunks::<4>().0 {
+        for lanes in values.as_chunks::<4>().0 {
             (0..4).for_each(|lane| sums[lane] = O::combine(sums[lane], lanes[lane]));
         }
         O::combine(O::combine(sums[0], sums[2]), O::combine(sums[1], sums[3]))

@@ -28,7 +28,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     let numbered = |name| (0..spread.len()).map(move |number| hidden(format!("{name}_{number}")));
     let (lanes, originals): (Vec<_>, Vec<_>) = numbered("lanes").zip(numbered("original")).unzip();
     let variables: Vec<_> = spread.iter().map(|each| &each.variable).collect();
-    let operators = spread.iter().map(|each| each.operator.marker_type(quote!(false)));
+    let operators: Vec<_> =
+        spread.iter().map(|each| each.operator.marker_type(quote!(false))).collect();
     let (range, runtime) = (&marked.expr, runtime(Span::call_site()));
     // It stays a loop, for `continue` to end.
     let value = parse_quote!(::core::iter::once(#axis.nth_consecutive((#done + #lane) as u64)));
@@ -44,7 +45,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     Some(parse_quote!({
         let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
         #(let #originals = #variables;)*
-        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#originals, #are_std);)*
+        #(let #lanes = &mut #runtime::Lanes::<#operators, _>::storage(#originals);)*
+        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#lanes, #originals, #are_std);)*
         while #done < #axis.len() {
             let #width = #axis.len() - #done;
             #(let #width = #lanes.limit(#width);)*
