@@ -61,8 +61,10 @@ pub fn compare<I: Copy + Debug, O: Clone + Debug + Default>(
     let mut seen = HashSet::new();
     for (input, expected) in &failing {
         if seen.insert((expected.message.replace(char::is_numeric, ""), &expected.location)) {
-            // A later iteration fails too, and must not be the one that is reported.
-            let inputs = [passing[0], *input, failing[0].0];
+            // A later iteration fails too, and must not be the one that is reported. Its message
+            // differs, since that is all that tells `catch` which thread's panic it has.
+            let later = failing.iter().find(|(_, other)| other.message != expected.message);
+            let inputs = [passing[0], *input, later.map_or(*input, |(later, _)| *later)];
             let found = catch(|| offloaded(&inputs, &mut vec![O::default(); inputs.len()]));
             let found = found.err().unwrap_or_else(|| panic!("no panic for {input:?}"));
             assert_eq!(found.message, expected.message, "for {input:?}");
