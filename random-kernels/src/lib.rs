@@ -11,7 +11,7 @@ mod row;
 use fastrand::Rng;
 pub use host_only::*;
 use omp::Device;
-use omp_host::thresholds::{self, Crossing};
+use omp_backend::thresholds::{self, Crossing};
 pub use operators::*;
 use outcome::{Arguments, Outcome, Panic};
 pub use row::*;

@@ -4,7 +4,7 @@
 #![forbid(unsafe_code)]
 
 use omp::prelude::*;
-use omp_host::thresholds::{self, Crossing};
+use omp_backend::thresholds::{self, Crossing};
 use omp_test_tools as tools;
 use std::time::{Duration, Instant};
 
@@ -68,7 +68,7 @@ fn a_thousand_iterations_cross_those_of_a_device() {
         return;
     }
     thresholds::lower();
-    assert_crosses(1100, &[Crossing::FewTeams]);
+    assert_crosses(1100, &[Crossing::FewTeams, Crossing::Pieces]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod owners;
 mod script;
 
 use omp::Device;
+use omp_backend::thresholds::{self, Crossing};
 use omp_test_tools as tools;
 use std::ops::Range;
 use std::panic;
@@ -43,7 +44,9 @@ fn compare(seeds: Range<u64>, devices: &[Device]) {
 fn on_several_devices() {
     if let Some(seeds) = tools::in_child() {
         let devices = [omp::devices(), &[Device::host()]].concat();
+        thresholds::lower();
         compare(parse(&seeds), &devices);
+        assert!(thresholds::crossings().iter().any(|&(it, _)| it == Crossing::ReadAhead));
         return assert!(devices.len() > 2 && devices.iter().all(|it| it.stats().launches > 0));
     }
     let mut child = tools::rerun(&seeds_to_run());

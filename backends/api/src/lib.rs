@@ -12,6 +12,7 @@ mod queue;
 mod staging;
 mod stream;
 mod switch;
+pub mod thresholds;
 
 pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Location, Vendor};
 pub use disk_cache::DiskCache;

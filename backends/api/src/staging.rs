@@ -4,6 +4,7 @@
 //! Each direction therefore has two pinned buffers: the host works on one while the device works on
 //! the other.
 
+use crate::thresholds::{Crossing, Threshold};
 use crate::{Bytes, Result, Stream, lock};
 use std::ptr::{self, NonNull};
 use std::sync::Mutex;
@@ -60,8 +61,9 @@ impl<S: Stream> Staging<S> {
     /// The device range is live until the stream has made the copy.
     pub unsafe fn upload(&self, to: u64, from: &Bytes) -> Result<()> {
         let uploads = &mut *lock(&self.uploads);
-        for (piece, to) in from.chunks(S::BUFFER_BYTES).zip((to..).step_by(S::BUFFER_BYTES)) {
-            if uploads.used + piece.len() > S::BUFFER_BYTES {
+        let room = Self::room_for(from);
+        for (piece, to) in from.chunks(room).zip((to..).step_by(room)) {
+            if uploads.used + piece.len() > room {
                 self.switch(uploads)?;
             }
             let buffer = self.provide(&mut uploads.buffers[uploads.current])?;
@@ -85,10 +87,10 @@ impl<S: Stream> Staging<S> {
     /// The device range is live until the stream has made the copy.
     pub unsafe fn download(&self, to: &mut Bytes, from: u64) -> Result<()> {
         let buffers = &mut *lock(&self.downloads);
-        let mut under_way = None;
-        for (index, piece) in to.chunks_mut(S::BUFFER_BYTES).enumerate() {
+        let (room, mut under_way) = (Self::room_for(to), None);
+        for (index, piece) in to.chunks_mut(room).enumerate() {
             let buffer = self.provide(&mut buffers[index % 2])?;
-            let from = from + (index * S::BUFFER_BYTES) as u64;
+            let from = from + (index * room) as u64;
             // SAFETY: the piece fits, and the host has collected what the buffer held. A copy that
             // a failed download left behind comes earlier in the stream.
             unsafe {
@@ -100,6 +102,14 @@ impl<S: Stream> Staging<S> {
             }
         }
         under_way.map_or(Ok(()), |(piece, buffer)| self.collect(piece, buffer))
+    }
+
+    /// How many bytes of a pinned buffer the pieces of `copy` may fill.
+    fn room_for(copy: &Bytes) -> usize {
+        let real = S::BUFFER_BYTES as u64;
+        let room = Threshold { real, lowered: real.min(8 << 10) }.bytes();
+        Crossing::Pieces.note(copy.len() > room);
+        room
     }
 
     /// Waits for the download of `piece` into `buffer`, and copies it out.

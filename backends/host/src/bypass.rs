@@ -1,6 +1,6 @@
 //! Stores that bypass the caches. An ordinary store first reads its cache line from memory.
 
-use crate::thresholds::{Crossing, Threshold};
+use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The size of a cache line, which is the unit of these stores.
 pub const LINE: usize = 64;

@@ -17,7 +17,7 @@ use crate::reducer::LANES;
 use crate::schedule::{Schedule, Work};
 use crate::share::{End, Share};
 use crate::sync::{AtomicU64, Mutex};
-use crate::thresholds::Crossing;
+use omp_backend::thresholds::Crossing;
 
 const UNITS_PER_SHARE: u64 = 1024;
 /// A shorter claim is mostly overhead.

@@ -44,7 +44,6 @@ mod sweep;
 mod sync;
 mod tally;
 mod team;
-pub mod thresholds;
 
 pub use approximate::Approximate;
 pub use body::Body;

@@ -1,7 +1,7 @@
 //! All the accumulators of a loop, as nested pairs.
 
 use crate::Operator;
-use crate::thresholds::{Crossing, Threshold};
+use omp_backend::thresholds::{Crossing, Threshold};
 
 /// Several vectors of the widest kind, to hide the latency of adding. It is also too many for the
 /// compiler to unroll a body that stores, which would keep it from being vectorized.

@@ -7,8 +7,8 @@ use crate::job::Job;
 use crate::membership::{Membership, is_in_loop};
 use crate::reducer::LANES;
 use crate::team::{self, Team};
-use crate::thresholds::{Crossing, Threshold};
 use crate::{Distribution, History};
+use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The least work that pays for handing it to a thread that is spinning.
 const WORTH_A_THREAD: Threshold = Threshold { real: MICROSECOND, lowered: 1 };

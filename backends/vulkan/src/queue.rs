@@ -9,6 +9,7 @@ use crate::spirv::{self, Target};
 use crate::timeline::Timeline;
 use crate::transfers::Transfers;
 use ash::vk::{self, Handle};
+use omp_backend::thresholds::Threshold;
 use omp_backend::{
     Allocation, Bytes, Image, Launch, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
 };
@@ -18,7 +19,7 @@ use std::ptr;
 use std::sync::Arc;
 
 /// From this size on, waiting for a busy device costs less than a second copy.
-const WORTH_A_WAIT: usize = 256 << 10;
+const WORTH_A_WAIT: Threshold = Threshold { real: 256 << 10, lowered: 64 << 10 };
 
 /// An [`Allocation`] is its device address and a [`Program`] is its pipeline's handle, so a launch
 /// looks nothing up.
@@ -66,7 +67,7 @@ impl Queue for VulkanQueue {
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
         if let Some(mapped) = self.transfers().place(to.address()).mapped
-            && (from.len() >= WORTH_A_WAIT || self.timeline().is_idle()?)
+            && (from.len() >= WORTH_A_WAIT.bytes() || self.timeline().is_idle()?)
         {
             self.wait()?;
             // SAFETY: the caller vouches for the range, and earlier work is done with it.

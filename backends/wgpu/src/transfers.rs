@@ -3,14 +3,15 @@
 use crate::device::Device;
 use crate::pipeline::Pipeline;
 use crate::recorder::Recorder;
+use omp_backend::thresholds::{Crossing, Threshold};
 use omp_backend::{Bytes, Error, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 use wgpu::{Buffer, BufferSize, BufferUsages, MapMode};
 
 /// The most bytes that are staged in one piece, and the most that wait to be uploaded.
-const CHUNK: usize = 16 << 20;
-const MOST_STAGED: usize = 4 * CHUNK;
+const CHUNK: Threshold = Threshold { real: 16 << 20, lowered: 8 << 10 };
+const MOST_STAGED: Threshold = Threshold { real: 64 << 20, lowered: 128 << 10 };
 /// A download has the count of receipts before its data.
 const HEADER: u64 = 8;
 
@@ -58,10 +59,12 @@ impl Transfers {
     pub fn upload(&self, to: &Place, from: &Bytes) -> Result<()> {
         let head = (to.offset.wrapping_neg() as usize % 4).min(from.len());
         let tail = from.len() - (from.len() - head) % 4;
-        for start in (head..tail).step_by(CHUNK) {
-            let chunk = &from[start..tail.min(start + CHUNK)];
+        let most = CHUNK.bytes();
+        Crossing::Pieces.note(tail - head > most);
+        for start in (head..tail).step_by(most) {
+            let chunk = &from[start..tail.min(start + most)];
             self.write(&mut lock(&self.recorder), &to.after(start), chunk)?;
-            if self.staged.fetch_add(chunk.len(), Ordering::Relaxed) >= MOST_STAGED {
+            if self.staged.fetch_add(chunk.len(), Ordering::Relaxed) >= MOST_STAGED.bytes() {
                 self.wait()?;
             }
         }
@@ -91,8 +94,8 @@ impl Transfers {
 
     pub fn download(&self, to: &mut Bytes, from: &Place) -> Result<()> {
         (0..)
-            .step_by(CHUNK)
-            .zip(to.chunks_mut(CHUNK))
+            .step_by(CHUNK.bytes())
+            .zip(to.chunks_mut(CHUNK.bytes()))
             .try_for_each(|(start, chunk)| self.read(chunk, &from.after(start)))
     }
 
@@ -186,6 +189,6 @@ enum Source<'a> {
 
 /// Room for a download of `bytes`, and for somewhat larger ones.
 fn readback(device: &Device, bytes: u64) -> Result<Buffer> {
-    let room = bytes.next_power_of_two().min(CHUNK as u64 + 4);
+    let room = bytes.next_power_of_two().min(CHUNK.get() + 4);
     device.buffer(HEADER + room, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
 }

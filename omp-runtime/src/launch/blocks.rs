@@ -8,7 +8,7 @@ use super::Site;
 use super::accumulators::Pairs;
 use super::native::{EndOfIteration, Iteration, Native};
 use super::placement::HostRun;
-use omp_host::thresholds::{Crossing, Threshold};
+use omp_backend::thresholds::{Crossing, Threshold};
 use omp_host::{Body, Launch, Mode, Reducer};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -19,11 +19,11 @@ const LEAST_SCANNED_BLOCK: Threshold = Threshold { real: 16 << 10, lowered: 3 };
 const LEAST_REDUCED_BLOCK: Threshold = Threshold { real: 16, lowered: 2 };
 /// The same, if iterations are known to be cheap.
 const LEAST_STEADY_BLOCK: Threshold = Threshold { real: 4 << 10, lowered: 2 };
-const MOST_COPIED_BYTES: usize = 64 << 20;
+const MOST_COPIED_BYTES: Threshold = Threshold { real: 64 << 20, lowered: 16 << 10 };
 
 /// How many copies to make of reduced arrays that have `bytes` in all.
 pub(super) fn copies(run: &HostRun, bytes: usize, useful: u64) -> u64 {
-    let affordable = (MOST_COPIED_BYTES / bytes.max(1)) as u64;
+    let affordable = MOST_COPIED_BYTES.get() / bytes.max(1) as u64;
     let most = if run.mode == Mode::Serial { 1 } else { MOST_BLOCKS.get() };
     // A cheap iteration takes about as long as clearing and merging a few words.
     let steady = LEAST_STEADY_BLOCK.get().max(bytes as u64 / 16);

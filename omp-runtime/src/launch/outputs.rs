@@ -3,7 +3,7 @@
 //! When they are too large for the caches, a run of iterations writes to small buffers, which are
 //! then stored past the caches. That spares reading the old values from memory.
 
-use omp_host::thresholds::Threshold;
+use omp_backend::thresholds::Threshold;
 use omp_host::{Bypass, LINE};
 use omp_plan::{Lattice, Numbers, Step, Table};
 use std::mem::{self, MaybeUninit};

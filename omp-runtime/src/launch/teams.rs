@@ -3,7 +3,7 @@
 use super::Launch;
 use crate::error::{Error, Result};
 use omp_backend::DeviceInfo;
-use omp_host::thresholds::{Crossing, Threshold};
+use omp_backend::thresholds::{Crossing, Threshold};
 use omp_lower::{BufferRole, Lowered, MAX_ITERATIONS, Workspace};
 
 /// Enough teams to keep a compute unit busy, and few enough for the host to combine their results.

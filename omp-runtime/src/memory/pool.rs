@@ -9,6 +9,7 @@ use crate::exit::Visit;
 use crate::mutex::Mutex;
 use crate::range_set::RangeSet;
 use omp_backend::Error::OutOfMemory;
+use omp_backend::thresholds::Threshold;
 use omp_backend::{Allocation, DeviceInfo, Queue};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
@@ -16,7 +17,7 @@ use std::ops::Range;
 /// Every buffer starts and ends on a multiple of this, so a kernel that reaches a byte through the
 /// word around it stays inside the buffer.
 const GRANULE: usize = 256;
-const SHARED_BLOCK: usize = 4 << 20;
+const SHARED_BLOCK: Threshold = Threshold { real: 4 << 20, lowered: 16 << 10 };
 /// A request is small if this many of its size fit a shared block.
 const SMALL_PER_BLOCK: usize = 8;
 /// The cache holds at most this many blocks, and this fraction of the device's memory.
@@ -70,7 +71,7 @@ impl Pool {
             return Err(Error::TooLarge { bytes: bytes as u64, limit: self.max_allocation as u64 });
         }
         let size = bytes.max(1).next_multiple_of(GRANULE);
-        let shared_block = SHARED_BLOCK.min(self.max_allocation);
+        let shared_block = SHARED_BLOCK.bytes().min(self.max_allocation);
         let shared = size <= shared_block / SMALL_PER_BLOCK;
         let buffer =
             |(allocation, range)| Buffer { pool: self, allocation, range, is_pooled: true };

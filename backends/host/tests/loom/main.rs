@@ -35,4 +35,3 @@ mod reducer {
 
 use distribution::Distribution;
 use history::History;
-use omp_host::thresholds;

@@ -46,7 +46,7 @@ struct State {
     blank: RangeSet,
     mirror: Option<Mirror>,
     /// How often the host has asked for results since a loop last wrote any.
-    reads: u32,
+    reads: u64,
     /// How often a loop has come straight after a copy that it didn't need.
     round_trips: u32,
     /// Under `OMP_CHECK`, unless the memory is other code's.

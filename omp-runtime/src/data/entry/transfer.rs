@@ -6,13 +6,14 @@ use crate::data::mirror::Mirror;
 use crate::data::{HostSlice, HostSliceMut, Name};
 use crate::error::Result;
 use crate::range_set::RangeSet;
+use omp_backend::thresholds::{Crossing, Threshold};
 use std::ops::Range;
 
 /// The host gets just what it asks for this many times. After that it seems to be walking the
 /// array, and gets blocks that double in size.
-const EXACT_READS: u32 = 16;
-const FIRST_BLOCK: usize = 4096;
-const MOST_DOUBLINGS: u32 = 16;
+const EXACT_READS: Threshold = Threshold { real: 16, lowered: 1 };
+const FIRST_BLOCK: Threshold = Threshold { real: 4096, lowered: 16 };
+const MOST_DOUBLINGS: u64 = 16;
 
 impl Entry {
     /// Uploads the part of `addresses` that the device lacks. `from` has the current values.
@@ -58,10 +59,11 @@ impl Entry {
     pub(in crate::data) fn download_changes(&self, to: &mut HostSliceMut<'_>) -> Result<()> {
         let (mut state, addresses) = (self.state.lock(), self.clip(&to.extent().addresses()));
         let parts = state.ahead.within(&addresses);
-        if !parts.is_empty() && addresses.len() < FIRST_BLOCK && state.reads >= EXACT_READS {
+        let is_walking = state.reads >= EXACT_READS.get();
+        if !parts.is_empty() && addresses.len() < FIRST_BLOCK.bytes() && is_walking {
             self.cache(&mut state, &addresses)?;
         }
-        state.reads = state.reads.saturating_add(u32::from(state.reads < EXACT_READS));
+        state.reads += u64::from(!is_walking);
         self.download_locked(&mut state, to, &parts, addresses)
     }
 
@@ -135,8 +137,9 @@ impl Entry {
         if missing(mirror, addresses).is_empty() {
             return Ok(());
         }
-        let doublings = state.reads.checked_sub(EXACT_READS);
-        let block = doublings.map_or(1, |doublings| FIRST_BLOCK << doublings.min(MOST_DOUBLINGS));
+        let doublings = state.reads.checked_sub(EXACT_READS.get());
+        Crossing::ReadAhead.note(doublings.is_some());
+        let block = doublings.map_or(1, |times| FIRST_BLOCK.bytes() << times.min(MOST_DOUBLINGS));
         let around = addresses.start / block * block..addresses.end.next_multiple_of(block);
         for part in missing(mirror, &around) {
             // SAFETY: results that are exposed are cached, and these are not.
@@ -147,7 +150,7 @@ impl Entry {
             unsafe { self.storage.download(Some(self.name), &mut to, &part) }?;
             mirror.cached.insert(part);
         }
-        state.reads = state.reads.saturating_add(1);
+        state.reads += 1;
         if let Some(shadow) = &mut state.shadow {
             shadow.note_use();
             note_delivery();

@@ -22,6 +22,10 @@ pub enum Crossing {
     Streamed,
     /// A device's teams were fewer than one for each team's worth of iterations.
     FewTeams,
+    /// A copy between the host and a device was made in several pieces.
+    Pieces,
+    /// Host code was given more of a device's results than it asked for.
+    ReadAhead,
 }
 
 #[cfg(feature = "lowered-thresholds")]
@@ -81,6 +85,12 @@ impl Threshold {
     #[inline(always)]
     pub fn get(self) -> u64 {
         if switch::is_lowered() { self.lowered } else { self.real }
+    }
+
+    /// The same, for a size in the host's memory.
+    #[inline(always)]
+    pub fn bytes(self) -> usize {
+        self.get() as usize
     }
 }
 
