@@ -8,6 +8,9 @@
 use crate::{DeviceCopy, DeviceView, declare_target};
 use omp_plan::IntType;
 use omp_runtime::generated::{Axis, Bounds, Counter, Integer};
+use std::collections::{
+    binary_heap, btree_map, btree_set, hash_map, hash_set, linked_list, vec_deque,
+};
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,7 +19,7 @@ use std::{array, mem, slice, vec};
 /// An iterator whose items can be had in any order.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't run over `{Self}`",
-    label = "not a range of integers, a slice, a vector or an array",
+    label = "not a range of integers, a slice, or a collection of std",
     note = "write adaptors such as `zip` and `enumerate` in the `for` itself, and collect any other items into a `Vec` first"
 )]
 pub trait Source {
@@ -72,8 +75,29 @@ sequences! {
     ['a, T] slice::Iter<'a, T> => Referenced<'a, T>, |items: Self| Referenced(items.as_slice());
     ['a, T] slice::IterMut<'a, T> => Lent<'a, T>,
         |items: Self| Lent(items.into_slice().as_mut_ptr(), PhantomData);
-    [T] vec::IntoIter<T> => Moved<T>, Moved::new;
     [T, const N: usize] array::IntoIter<T, N> => Moved<T>, Moved::new;
+}
+
+/// These run none of the program's code, so their items may be gathered ahead of time.
+macro_rules! gathered {
+    ($($generics:tt $($iterator:ty),*;)*) => {
+        sequences! { $($($generics $iterator => Moved<<Self as Iterator>::Item>, Moved::new;)*)* }
+    };
+}
+
+gathered! {
+    [T] vec::IntoIter<T>, vec::Drain<'_, T>;
+    [T] vec_deque::IntoIter<T>, vec_deque::Drain<'_, T>;
+    [T] vec_deque::Iter<'_, T>, vec_deque::IterMut<'_, T>;
+    [T] linked_list::IntoIter<T>, linked_list::Iter<'_, T>, linked_list::IterMut<'_, T>;
+    [T] binary_heap::IntoIter<T>, binary_heap::Iter<'_, T>;
+    [T] hash_set::IntoIter<T>, hash_set::Iter<'_, T>, hash_set::Drain<'_, T>;
+    [T] btree_set::IntoIter<T>, btree_set::Iter<'_, T>;
+    [K, V] hash_map::IntoIter<K, V>, hash_map::Iter<'_, K, V>, hash_map::IterMut<'_, K, V>;
+    [K, V] hash_map::Keys<'_, K, V>, hash_map::Values<'_, K, V>, hash_map::ValuesMut<'_, K, V>;
+    [K, V] hash_map::Drain<'_, K, V>;
+    [K, V] btree_map::IntoIter<K, V>, btree_map::Iter<'_, K, V>, btree_map::IterMut<'_, K, V>;
+    [K, V] btree_map::Keys<'_, K, V>, btree_map::Values<'_, K, V>, btree_map::ValuesMut<'_, K, V>;
 }
 
 /// Items that can be had more than once, as a kernel and `collapse` need.

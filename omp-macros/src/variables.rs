@@ -30,6 +30,8 @@ pub enum Collection {
     Array,
     /// A slice or a vector.
     Slice,
+    /// Another collection of std, whose items lie in no slice.
+    Scattered,
 }
 
 impl Variable {
@@ -91,6 +93,10 @@ impl Variables {
             (Pat::Ident(_), Some(Expr::Array(_) | Expr::Repeat(_))) => Some(Collection::Array),
             (Pat::Ident(_), Some(Expr::Range(range))) if range.end.is_some() => {
                 Some(Collection::Range)
+            }
+            (Pat::Ident(_), Some(Expr::Call(call))) if let Expr::Path(function) = &*call.func => {
+                let mut names = function.path.segments.iter().map(|it| named_collection(&it.ident));
+                names.nth_back(1).flatten().filter(|&it| it == Collection::Scattered)
             }
             _ => None,
         };
@@ -198,13 +204,19 @@ fn collection(ty: &Type) -> Option<Collection> {
     match ty {
         Type::Reference(syn::TypeReference { elem, .. })
         | Type::Group(syn::TypeGroup { elem, .. }) => collection(elem),
-        Type::Path(path) => match path.path.segments.last()?.ident.to_string().as_str() {
-            "Vec" | "Mapped" => Some(Collection::Slice),
-            "Range" | "RangeInclusive" => Some(Collection::Range),
-            _ => None,
-        },
+        Type::Path(path) => named_collection(&path.path.segments.last()?.ident),
         Type::Slice(_) => Some(Collection::Slice),
         Type::Array(_) => Some(Collection::Array),
+        _ => None,
+    }
+}
+
+fn named_collection(name: &Ident) -> Option<Collection> {
+    match name.to_string().as_str() {
+        "Vec" | "Mapped" => Some(Collection::Slice),
+        "Range" | "RangeInclusive" => Some(Collection::Range),
+        "VecDeque" | "LinkedList" | "BinaryHeap" | "HashMap" | "HashSet" | "BTreeMap"
+        | "BTreeSet" => Some(Collection::Scattered),
         _ => None,
     }
 }

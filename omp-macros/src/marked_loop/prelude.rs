@@ -79,6 +79,7 @@ impl Prelude<'_> {
 
     pub fn guess<'e>(&self, items: Iterable<'e>) -> Guess<'e> {
         match peeled(items.expr) {
+            other if self.is_scattered(other) => Guess::Unknown,
             Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
             Expr::Range(_) => Guess::Range,
             Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
@@ -108,11 +109,25 @@ impl Prelude<'_> {
             _ => Guess::Unknown,
         }
     }
+
+    /// Whether `items` are evidently those of a collection that is no slice.
+    fn is_scattered(&self, items: &Expr) -> bool {
+        match peeled(items) {
+            Expr::Reference(borrow) => self.is_scattered(&borrow.expr),
+            Expr::MethodCall(call) if lists("iter iter_mut", &call.method.to_string()) => {
+                self.is_scattered(&call.receiver)
+            }
+            Expr::Path(path) => (path.path.get_ident())
+                .and_then(|name| self.function.variables.find(name))
+                .is_some_and(|variable| variable.collection == Some(Collection::Scattered)),
+            _ => false,
+        }
+    }
 }
 
 const ITERATOR_METHODS: &str = "iter iter_mut into_iter chunks chunks_mut chunks_exact \
     chunks_exact_mut windows zip enumerate copied cloned rev step_by skip take map filter filter_map \
-    flat_map flatten chain cycle take_while skip_while scan rchunks rchunks_mut drain";
+    flat_map flatten chain cycle take_while skip_while scan rchunks rchunks_mut";
 
 pub fn is_iterator_method(method: &Ident) -> bool {
     lists(ITERATOR_METHODS, &method.to_string())

@@ -44,12 +44,14 @@ impl<'a, O: Operator<T>, T: Copy> Lanes<'a, O, T> {
 
     #[inline(always)]
     pub fn total(self, original: T) -> T {
-        if self.is_spread { O::combine(original, Self::fold(self.values)) } else { self.values[0] }
+        // The call gets a copy. If the lanes' address escaped, each round would test it for overlap.
+        let values = *self.values;
+        if self.is_spread { O::combine(original, Self::fold(&values)) } else { values[0] }
     }
 
     /// Inlined, it would be taken apart into scalars.
     #[inline(never)]
-    fn fold(values: &mut [T; LANES]) -> T {
+    fn fold(values: &[T; LANES]) -> T {
         let mut sums = [O::IDENTITY; 4];
         for lanes in values.as_chunks::<4>().0 {
             (0..4).for_each(|lane| sums[lane] = O::combine(sums[lane], lanes[lane]));

@@ -35,6 +35,11 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
         self.whole.0
     }
 
+    #[inline(always)]
+    pub fn original(&self) -> &'a P {
+        self.whole.0
+    }
+
     /// What `len` and `is_empty` are called on.
     #[inline(always)]
     pub fn measured(&self) -> &'a P::Measured {

@@ -22,6 +22,11 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
         self.0
     }
 
+    #[inline(always)]
+    pub fn original(&self) -> &'a T {
+        self.0
+    }
+
     /// What a subscript applies to. Its type does its own checking.
     ///
     /// # Safety
@@ -90,6 +95,11 @@ impl<'a, T: Copy> Copied<'a, T> {
     pub fn get(&self) -> &T {
         // SAFETY: `new` stored a `T` if one fits.
         if Self::FITS { unsafe { &*self.copy.as_ptr().cast() } } else { self.original.0 }
+    }
+
+    #[inline(always)]
+    pub fn original(&self) -> &'a T {
+        self.original.0
     }
 }
 

@@ -156,3 +156,17 @@ fn a_macro_of_the_programs_runs_in_place_of_stds() -> [u32; 3] {
     }
     out
 }
+
+#[case(parallel)]
+fn a_borrow_of_a_small_value_is_of_the_original() -> impl Debug {
+    let (first, second) = (7, 7);
+    let (mut chosen, mut is_first) = ([&second; 6], [false; 6]);
+    #[parallel_for]
+    for i in 0..6 {
+        if i % 2 == 0 {
+            chosen[i] = &first;
+        }
+        is_first[i] = std::ptr::eq(chosen[i], &first);
+    }
+    (is_first, chosen.map(|it| std::ptr::eq(it, &first)))
+}

@@ -182,3 +182,35 @@ fn an_unbound_item_lives_through_its_iteration() -> Vec<usize> {
     }
     counts.into_inner().unwrap()
 }
+
+#[case(parallel)]
+fn other_collections_give_their_items() -> impl Debug {
+    use std::collections::{BTreeMap, VecDeque};
+    let mut queue = VecDeque::from([2, 3, 4]);
+    queue.push_front(1);
+    let mut names: BTreeMap<usize, String> = (0..50).map(|k| (k, k.to_string())).collect();
+    let (mut words, mut sum) = (vec![String::from("ab"); 9], 0);
+    #[parallel_for]
+    for (k, item) in queue.iter_mut().rev().enumerate() {
+        *item *= k;
+    }
+    #[parallel_for]
+    for (key, name) in &mut names {
+        name.push_str(&"!".repeat(key % 3));
+    }
+    #[parallel_for(reduction(+: sum))]
+    for (word, name) in words.drain(2..7).zip(names.values().skip(8)) {
+        sum += (word + name).len();
+    }
+    (queue, names, words, sum)
+}
+
+#[case]
+fn a_kernel_drains_a_vector() -> impl Debug {
+    let (mut values, mut sum) = (Vec::from_iter(0..20u32), 0);
+    #[parallel_for(reduction(+: sum))]
+    for value in values.drain(5..15) {
+        sum += value;
+    }
+    (values, sum)
+}

@@ -219,6 +219,11 @@ fn the_programs_macros_read_and_write_an_array() -> impl Debug {
         a[i] = larger!(a[i], a[i + 3]) + larger!(a.len() - a[i], a[3 + i]);
         note!(notes[i] => a[i] + 1);
     }
+    let borrowed = &mut a[..];
+    #[parallel_for]
+    for i in 0..6 {
+        (*borrowed)[i] = larger!((*borrowed)[i], borrowed[i] / 2 + 3);
+    }
     (a, notes)
 }
 

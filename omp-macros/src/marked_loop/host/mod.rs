@@ -14,6 +14,7 @@ use super::intrinsic::{self, IN_MACRO, INNER_LOOP};
 use super::nest::Nest;
 use super::resolve::Resolved;
 use crate::directive::Floats;
+use crate::function::Mode;
 use crate::generated::{binding, hidden, runtime};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
@@ -51,14 +52,14 @@ pub fn native(
     mut body: Expr,
     resolved: &Resolved,
     reductions: usize,
-    floats: Floats,
+    (mode, floats): (Mode, Floats),
     team: Option<&Team>,
 ) -> Native {
     let (shares, share_pattern) = accumulators("share", reductions);
     prediction::confirm_inner_loops(&mut body, resolved);
     let (outputs, accesses) =
         (&output::outputs(&body, resolved, nest.axes.len()), Accesses::new(resolved));
-    let mut rewriter = Rewriter { resolved, floats, team, shares, outputs, accesses };
+    let mut rewriter = Rewriter { resolved, mode, floats, team, shares, outputs, accesses };
     rewrite_markers(&mut body, &mut |expr| rewriter.rewrite(expr));
 
     let (accesses, captures) = (rewriter.accesses, 0..resolved.captures.len());
@@ -108,6 +109,7 @@ pub fn native(
 
 struct Rewriter<'a> {
     resolved: &'a Resolved,
+    mode: Mode,
     floats: Floats,
     team: Option<&'a Team>,
     shares: Vec<Ident>,
@@ -126,6 +128,16 @@ impl Rewriter<'_> {
             (Some((Marker::Capture(capture), place)), _) => {
                 let view = view(capture as usize);
                 Some(verbatim(place, quote!(*#view.get())))
+            }
+            // A view's own copy has another address and a shorter life, which no kernel can tell.
+            (_, Expr::Reference(borrow))
+                if self.mode == Mode::Parallel
+                    && let Some((Marker::Capture(capture), place)) =
+                        Marker::read(peeled(&borrow.expr)) =>
+            {
+                let view = view(capture as usize);
+                let expr = Box::new(verbatim(place, quote!(*#view.original())));
+                Some(Expr::Reference(syn::ExprReference { expr, ..borrow.clone() }))
             }
             (Some((Marker::Accumulator(number), place)), _) => {
                 let share = &self.shares[number as usize];

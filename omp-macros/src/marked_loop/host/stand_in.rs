@@ -29,7 +29,8 @@ pub fn declare(call: &ExprCall, resolved: &Resolved) -> Expr {
         let (name, view) = (&resolved.captures[capture].place.root, view(capture));
         lets.extend((!allowed.is_empty()).then(|| {
             let elements = quote!(#view.at(.., true, [#runtime::Prediction::Unknown]));
-            quote!(let mut #name = unsafe { #runtime::StandIn::new(#elements, [#(#allowed),*]) };)
+            // As a reference, it serves `(*a)[i]` too.
+            quote!(let #name = &mut unsafe { #runtime::StandIn::new(#elements, [#(#allowed),*]) };)
         }));
     }
     match &call.args[0] {

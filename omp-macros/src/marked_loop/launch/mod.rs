@@ -127,11 +127,12 @@ impl Launch<'_> {
         };
         let floats = self.function.floats.max(clauses.floats);
         let (setup, store) = (&split.setup, split.store(analysis, &variables, &totals));
-        let native = host::native(nest, split.body, resolved, shares, floats, self.team);
+        let mode = self.function.mode;
+        let native = host::native(nest, split.body, resolved, shares, (mode, floats), self.team);
         let (views, numbers, copies) =
             (self.views(), self.numbers(&launch, &native), self.copies(&placement));
         // Under `#[parallel]`, even an operator may be slow.
-        let straight = (self.function.mode == Mode::Target && host::is_straight(&nest.body))
+        let straight = (mode == Mode::Target && host::is_straight(&nest.body))
             .then(|| quote!(#placement.is_straight();));
         let arguments = native.arguments;
         let finish = match clauses.reductions.iter().any(|each| each.scanned || each.is_array) {

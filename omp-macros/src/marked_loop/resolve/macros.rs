@@ -123,7 +123,7 @@ impl Resolver<'_> {
 
 /// Each name in `tokens` with the subscript that follows it, if any. `name.len()` is left out.
 fn find_uses(tokens: TokenStream, uses: &mut Vec<(Ident, Option<Group>)>) {
-    let tokens: Vec<_> = tokens.into_iter().collect();
+    let tokens: Vec<_> = tokens.into_iter().map(without_dereference).collect();
     let is = |position: Option<usize>, text: &str| {
         position.and_then(|at| tokens.get(at)).is_some_and(|token| token.to_string() == text)
     };
@@ -142,6 +142,19 @@ fn find_uses(tokens: TokenStream, uses: &mut Vec<(Ident, Option<Group>)>) {
             (TokenTree::Ident(name), _) => uses.push((name.clone(), None)),
             _ => {}
         }
+    }
+}
+
+/// `name` for `(*name)`.
+fn without_dereference(token: TokenTree) -> TokenTree {
+    let TokenTree::Group(group) = &token else { return token };
+    match &Vec::from_iter(group.stream())[..] {
+        [TokenTree::Punct(star), name @ TokenTree::Ident(_)]
+            if star.as_char() == '*' && group.delimiter() == Delimiter::Parenthesis =>
+        {
+            name.clone()
+        }
+        _ => token,
     }
 }
 
