@@ -8,6 +8,22 @@ pub fn normalize(tokens: TokenStream) -> TokenStream {
     if text.contains("r#") { respell(tokens, text.contains("r#gen")) } else { tokens }
 }
 
+/// The same for source text.
+pub fn normalize_text(text: &str) -> String {
+    let is_in_name = |it: char| it.is_alphanumeric() || "_#".contains(it);
+    let words =
+        text.split_inclusive(|it| !is_in_name(it)).map(|word| match word.strip_prefix("r#") {
+            Some(plain)
+                if syn::parse_str::<Ident>(plain.trim_end_matches(|it| !is_in_name(it)))
+                    .is_ok() =>
+            {
+                plain
+            }
+            _ => word,
+        });
+    words.collect()
+}
+
 /// `gen` is a keyword only in some editions, so where both spellings stand, the raw one is kept.
 fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
     let token = |token| match token {
@@ -32,4 +48,5 @@ fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
 fn only_keywords_stay_raw() {
     let spelled = |text: &str| normalize(text.parse().unwrap()).to_string();
     assert_eq!(spelled("r#i [i r#type type] r#gen (gen)"), "i [i r#type type] r#gen (r#gen)");
+    assert_eq!(normalize_text(r##"r#i[r#type] == r#"a"#.r#n"##), r##"i[r#type] == r#"a"#.n"##);
 }

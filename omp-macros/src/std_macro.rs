@@ -1,5 +1,6 @@
 //! The macros of std that a kernel may use, with their arguments parsed.
 
+use crate::raw_names;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -162,12 +163,14 @@ fn parse_matches(input: ParseStream<'_>) -> syn::Result<Kind> {
     Ok(Kind::Matches { value, pattern })
 }
 
+/// Only a failing `assert!` has rustc print a condition from its syntax tree, and no macro is handed that
+/// text. The source is the same where it is formatted and fits a line.
 fn failed_assertion(call: &Macro, condition: &Expr) -> Message {
     let span = call.delimiter.span().join();
     // The source of a `macro_rules!` template still has its `$name`s.
     let written = span.source_text().filter(|text| !text.contains('$')).and_then(|text| {
         let inside = text.strip_prefix('(')?.strip_suffix(')')?.trim().trim_end_matches(',');
-        Some(inside.split_whitespace().collect::<Vec<_>>().join(" "))
+        Some(raw_names::normalize_text(&inside.split_whitespace().collect::<Vec<_>>().join(" ")))
     });
     let text = written.unwrap_or_else(|| condition.to_token_stream().to_string());
     let text = format!("assertion failed: {text}").replace('{', "{{").replace('}', "}}");

@@ -21,7 +21,7 @@ fn up_to_a_panic() {
         #[parallel_for]
         for i in -2..600 {
             println!("> before {i}");
-            assert!(i != 0);
+            assert!(r#i != 0);
         }
     });
     assert_eq!(message, "assertion failed: i != 0");
