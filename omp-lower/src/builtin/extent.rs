@@ -69,6 +69,12 @@ impl<'a> Frame<'a> {
             (Adapter::Chain, _) => Ok(inner
                 .zip(self.extent(&parts[1])?)
                 .map(|(a, b)| Extent::exactly(a.count + b.count.min(!a.count)))),
+            (Adapter::Flatten, _) if parts.len() == 2 => {
+                let (each, most) = (number()?, self.code.usize(usize::MAX));
+                let count = inner.map_or(most, |inner| inner.count);
+                let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
+                Ok(Some(Extent::exactly(fits.select(count * each, most))))
+            }
             _ if adapter.is_sequential() => Err(unknown_length()),
             (Adapter::Take, _) => {
                 let most = number()?;

@@ -35,7 +35,7 @@ pub enum Adapter {
     SkipWhile,
     /// With a closure and a state.
     Scan,
-    /// Its items are iterators or options.
+    /// Its items are iterators or options. Under a running `zip`, it has the length of those that are arrays.
     Flatten,
 }
 

@@ -50,7 +50,8 @@ impl<'a> Frame<'a> {
                 }
             }
         }
-        Ok(Value::Record(shape, parts))
+        let started = Value::Record(shape, parts);
+        if adapter == Adapter::Zip { self.measured(started) } else { Ok(started) }
     }
 
     /// `iterator` has been started.
@@ -64,7 +65,7 @@ impl<'a> Frame<'a> {
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
         let may_overrun = self.checks_overflow()
             && has_open_range(iterator)
-            && involves(iterator, |adapter| adapter == Adapter::Zip);
+            && involves(iterator, |adapter| matches!(adapter, Adapter::Zip | Adapter::Take));
         match *shape {
             Shape::Range { inclusive: false } if let Some(end) = parts[1].bound() => {
                 code.count(parts[0].clone().scalar()?, end, |number| body(number.into()))

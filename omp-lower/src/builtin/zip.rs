@@ -10,6 +10,8 @@ use super::traversal::{Body, Steps};
 use crate::code::{Flow, Register};
 use crate::language::Frame;
 use crate::memory::{Shape, Storage, Value};
+use omp_front::Type;
+use std::cell::Cell;
 
 /// How much std knows of an iterator, which decides how it runs it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +43,7 @@ impl Access {
             Zip => of(0).min(of(1)),
             Rev | Take => of(0).min(Self::Counted),
             Chain => of(0).min(of(1)).min(Self::Counted),
+            Flatten if parts.len() == 2 => of(0).min(Self::Counted),
             Skip if of(0) >= Self::RandomInFolds => of(0),
             StepBy if of(0) == Self::Random => Self::Counted,
             Skip | StepBy | Filter | TakeWhile | SkipWhile | Scan | Flatten => Self::Sequential,
@@ -59,6 +62,31 @@ pub fn has_open_range(iterator: &Value<'_>) -> bool {
 }
 
 impl<'a> Frame<'a> {
+    /// Gives each `flatten` of arrays in a started iterator their length, since std then trusts its own.
+    pub(super) fn measured(&self, iterator: Value<'a>) -> Flow<Value<'a>> {
+        let Value::Record(shape @ Shape::Iterator(adapter), mut parts) = iterator else {
+            return Ok(iterator);
+        };
+        for part in parts.iter_mut().take(2) {
+            *part = self.measured(part.clone())?;
+        }
+        if adapter == Adapter::Flatten && parts.len() == 1 {
+            // Only lowering an item shows its type, so that is done once for nothing.
+            let length = Cell::new(None);
+            self.code.nested(|| {
+                self.run_through(&parts[0], &|| self.code.bool(true), &|item| {
+                    let place = item.referent(self.code)?;
+                    if let Some(Type::Array(_, len)) = place.array_type() {
+                        length.set(Some(len));
+                    }
+                    Ok(())
+                })
+            })?;
+            parts.extend(length.get().map(|length| self.code.usize(length).into()));
+        }
+        Ok(Value::Record(shape, parts))
+    }
+
     pub(super) fn traverse_zip(
         &self,
         zip: &Value<'a>,

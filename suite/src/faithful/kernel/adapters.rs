@@ -24,18 +24,6 @@ macro_rules! logged {
             }
 
             each! {
-    #[case]
-    fn an_iterator_keeps_its_own_large_array(i in 2) -> u32 {
-        let mut kept = [0u32; 300].into_iter();
-        for round in 0..3 {
-            let items = [round + i as u32; 300].into_iter();
-            if round == 1 {
-                kept = items;
-            }
-        }
-        kept.sum()
-    }
-
                 #[case]
                 fn $name(i in 49) -> [u32; 4] {
                     let (a, b, mut logs) = (i / 7, i % 7, [0; 4]);
@@ -58,12 +46,26 @@ logged! {
     zip_of_trusted_lengths: |mapped, a, b| mapped.zip((0..b as u32).rev()).map(|(x, y)| x * y).skip(2);
     zip_with_an_array: |mapped, a, b| mapped.skip(b).zip([2, 3]).map(|(x, y)| x * y);
     zip_with_a_filter: |mapped, a, b| mapped.zip((0..b as u32).filter(|x| x % 2 == 0)).map(|(x, y)| x * y);
+    zip_of_flattened_arrays: |mapped, a, b| mapped.flat_map(|x| [x, 2]).zip(0..b as u32).map(|(x, y)| x * y);
+    zip_with_flattened_arrays: |mapped, a, b| mapped.zip([[1, 2]; 3][..b / 2].iter().flatten()).map(|(x, y)| x * y);
     take_of_nothing: |mapped, a, b| mapped.skip(b).take(2);
     reversed_steps_and_take: |mapped, a, b| mapped.step_by(2).enumerate().take(b).rev().map(|(k, x)| k as u32 + x);
     reversed_zip: |mapped, a, b| mapped.skip(1).zip(0..b as u32).rev().map(|(x, y)| x * y);
 }
 
 each! {
+    #[case]
+    fn an_iterator_keeps_its_own_large_array(i in 2) -> u32 {
+        let mut kept = [0u32; 300].into_iter();
+        for round in 0..3 {
+            let items = [round + i as u32; 300].into_iter();
+            if round == 1 {
+                kept = items;
+            }
+        }
+        kept.sum()
+    }
+
     #[case]
     fn a_full_range_has_one_item_more_than_the_greatest_count(i in 3) -> [u64; 4] {
         let all = 0..=u64::MAX;
