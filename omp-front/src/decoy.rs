@@ -1,4 +1,4 @@
-//! What the decoys of a marked method are tried on.
+//! What the decoys of a marked method with a built-in name are tried on.
 //!
 //! A method is received by value, by `&` or by `&mut`. The decoy for the way that the companion has
 //! would be ambiguous with the marked method itself, so it gets a [`Nothing`] as its receiver.

@@ -1,6 +1,6 @@
 //! All that is known of a kernel's function once rustc has filled its slots.
 
-use crate::dispatch::Rival;
+use crate::dispatch::{Rival, Rivals};
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
 use std::collections::HashSet;
 
@@ -92,7 +92,7 @@ pub enum Callee {
     /// A `#[declare_target]` function.
     Declared(Describe),
     /// A marked trait's method, which the type may hide with one of its own.
-    Contested(Describe, Rival),
+    Contested(Describe, Rivals),
     /// The same, called where the type's own method would win.
     Hidden(Rival),
     /// A provided method of a trait, for a type whose `impl` is not marked and may override it.
@@ -131,10 +131,10 @@ impl Visitor<'_> for Constant {
 }
 
 impl Callee {
-    /// The method of a marked trait, with what its `impl` found out about the type's own methods.
-    pub fn contested_by(self, rival: Rival) -> Self {
+    /// The method of a marked trait, with what is known of types' own methods of its name.
+    pub fn contested_by(self, rivals: Rivals) -> Self {
         match self {
-            Self::Declared(describe) if rival != Rival::Absent => Self::Contested(describe, rival),
+            Self::Declared(describe) => Self::Contested(describe, rivals),
             _ => self,
         }
     }

@@ -1,21 +1,19 @@
-//! Whether Rust's method lookup can end elsewhere than that of the method's companion.
+//! Whether a type's own, unmarked method hides the marked trait's that a call's companion describes.
 //!
-//! A type's own method hides a trait's wherever the type is named, and not where it is a parameter.
+//! It does so wherever the type is named, and not where it is a parameter.
 
-use crate::receiver::Standard;
 use crate::witness::Slot;
 use crate::{Callee, Fact};
 use std::sync::Arc;
 
-/// Whether the type that a trait is implemented for has an unmarked method with the name of one of
-/// the trait's.
+/// Whether a type has an unmarked method with the name of a trait's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rival {
     /// It has none.
     Absent,
     /// It has one.
     Present,
-    /// The `impl` is for types that it doesn't name.
+    /// That couldn't be found out.
     Unknown,
 }
 
@@ -24,6 +22,25 @@ impl Rival {
     pub const fn found(is_found: bool) -> Self {
         if is_found { Self::Present } else { Self::Absent }
     }
+
+    /// The result of looking for `name` among `methods`, which are separated by spaces.
+    pub fn among(methods: &str, name: &str, are_all: bool) -> Self {
+        match methods.split(' ').any(|method| method == name) {
+            false if !are_all => Self::Unknown,
+            is_found => Self::found(is_found),
+        }
+    }
+}
+
+/// What rustc has said of the methods that have the name of a marked trait's.
+#[derive(Clone, Copy, Debug)]
+pub struct Rivals {
+    /// That name.
+    pub name: &'static str,
+    /// The [`StdOwner::BIT`]s of the types that have one.
+    pub of_std: u32,
+    /// That of the type that the `impl` names, as far as it is visible there.
+    pub of_implementer: Rival,
 }
 
 /// Stands in for the macro that lists a marked trait's provided methods.
@@ -36,46 +53,102 @@ macro_rules! no_provided_methods {
 }
 pub use no_provided_methods;
 
+/// A type of std's with methods of its own, or a reference to one.
+pub trait StdOwner {
+    /// Its bit, which all instances of a generic type share.
+    const BIT: u32;
+}
+
+macro_rules! std_owners {
+    ($bit:expr;) => {};
+    ($bit:expr; [$($generics:tt)*] $ty:ty, $($rest:tt)*) => {
+        impl<$($generics)*> StdOwner for $ty {
+            const BIT: u32 = $bit;
+        }
+        std_owners!($bit << 1; $($rest)*);
+    };
+}
+
+std_owners! {
+    1;
+    [] bool, [] f32, [] f64, [] u8, [] u16, [] u32, [] u64, [] usize,
+    [] i8, [] i16, [] i32, [] i64, [] isize,
+    [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Option<T>,
+    [] std::cmp::Ordering, [T] std::ops::RangeInclusive<T>, [T] std::slice::Iter<'_, T>,
+    [T] std::slice::ChunksExact<'_, T>,
+}
+
+impl<T: StdOwner + ?Sized> StdOwner for &T {
+    const BIT: u32 = T::BIT;
+}
+
+impl<T: StdOwner + ?Sized> StdOwner for &mut T {
+    const BIT: u32 = T::BIT;
+}
+
+/// Any other type with methods of its own, or a pointer to one.
+pub trait Owner {
+    /// Whether its source gives it an unmarked method `name`.
+    fn rival(name: &str) -> Rival;
+}
+
 /// A type with one of our derives, or a pointer to one.
 pub trait UserType {}
 
-impl<T: UserType> UserType for &T {}
-impl<T: UserType> UserType for &mut T {}
-impl<T: UserType> UserType for Box<T> {}
-impl<T: UserType> UserType for Arc<T> {}
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: UserType> UserType for $pointer {}
 
-/// The receiver of a method call. Of the three traits below, a call on `&&&Receiving` picks the first
-/// that applies.
-pub struct Receiving<T: ?Sized>(pub Slot<T>);
-
-fn refused_if(callee: Fact, is_hidden: fn(Rival) -> bool) -> Fact {
-    match callee {
-        Fact::Callee(Callee::Contested(_, rival)) if is_hidden(rival) => {
-            Fact::Callee(Callee::Hidden(rival))
+        impl<T: Owner + ?Sized> Owner for $pointer {
+            fn rival(name: &str) -> Rival {
+                T::rival(name)
+            }
         }
-        other => other,
+    )*};
+}
+
+pointers!(&T, &mut T, Box<T>, Arc<T>);
+
+/// The arguments of a method call, of which the receiver is the first. Of the three traits below, a call
+/// on `&&&Receiving` picks the first that applies.
+pub struct Receiving<T>(pub Slot<T>);
+
+fn refused_unless_absent(callee: Fact, rival: impl FnOnce(Rivals) -> Rival) -> Fact {
+    let Fact::Callee(Callee::Contested(describe, rivals)) = callee else { return callee };
+    Fact::Callee(match rival(rivals) {
+        Rival::Absent => Callee::Declared(describe),
+        other => Callee::Hidden(other),
+    })
+}
+
+/// See [`Receiving`].
+pub trait OwnerReceiver {
+    /// The fact of the call, given that of its companion.
+    fn dispatch_fact(&self, callee: Fact) -> Fact;
+}
+
+impl<T: Owner, Others> OwnerReceiver for &&Receiving<(T, Others)> {
+    fn dispatch_fact(&self, callee: Fact) -> Fact {
+        refused_unless_absent(callee, |rivals| {
+            match (T::rival(rivals.name), rivals.of_implementer) {
+                (_, Rival::Present) => Rival::Present,
+                (Rival::Unknown, answer) | (answer, _) => answer,
+            }
+        })
     }
 }
 
 /// See [`Receiving`].
-pub trait UserReceiver {
+pub trait StdOwnerReceiver {
     /// The fact of the call, given that of its companion.
-    fn dispatch_fact(&self, callee: Fact) -> Fact {
-        refused_if(callee, |rival| rival != Rival::Absent)
-    }
+    fn dispatch_fact(&self, callee: Fact) -> Fact;
 }
 
-impl<T: UserType> UserReceiver for &&Receiving<T> {}
-
-/// See [`Receiving`].
-pub trait StandardTypeReceiver {
-    /// The fact of the call, given that of its companion.
+impl<T: StdOwner, Others> StdOwnerReceiver for &Receiving<(T, Others)> {
     fn dispatch_fact(&self, callee: Fact) -> Fact {
-        refused_if(callee, |rival| rival == Rival::Present)
+        refused_unless_absent(callee, |rivals| Rival::found(rivals.of_std & T::BIT != 0))
     }
 }
-
-impl<T: Standard + ?Sized> StandardTypeReceiver for &Receiving<T> {}
 
 /// See [`Receiving`].
 pub trait GenericReceiver {
@@ -85,4 +158,4 @@ pub trait GenericReceiver {
     }
 }
 
-impl<T: ?Sized> GenericReceiver for Receiving<T> {}
+impl<T> GenericReceiver for Receiving<T> {}

@@ -17,6 +17,7 @@ mod device_type;
 pub mod dispatch;
 mod equality;
 pub mod intrinsic;
+pub mod lookup;
 pub mod overload;
 pub mod receiver;
 pub mod report;

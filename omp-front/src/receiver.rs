@@ -107,8 +107,8 @@ impl<T: Standard + ?Sized> Standard for &mut T {
 /// Chooses what a method's companion is looked for on. Of the three traits below, a call picks the
 /// first that applies.
 ///
-/// Companions take `&self` and their stand-ins `&mut self`, so a companion wins wherever both
-/// exist, provided that the search doesn't start at a `&mut`.
+/// Companions take `self` or `&self` and their stand-ins `&mut self`, so a companion wins wherever
+/// both exist, provided that the search doesn't start at a `&mut`.
 pub struct Probe<T: ?Sized, const RECEIVERS: u8, const BUILT_IN: bool>(PhantomData<T>);
 
 /// The probe for the receiver in a slot, and a name that may be built in for `RECEIVERS`.
@@ -128,7 +128,7 @@ impl<K> Receiver for StdType<K> {
 /// std's own method wins over that of a marked trait, as it does on the host.
 pub trait StandardReceiver<K>: Sized {
     /// See [`Probe`].
-    fn receiver_in_a_kernel(self) -> StdType<K> {
+    fn receiver_in_a_kernel<'a>(self) -> &'a StdType<K> {
         never()
     }
 }
@@ -141,7 +141,7 @@ impl<T, const RECEIVERS: u8> StandardReceiver<T::Kind> for Probe<T, RECEIVERS, t
 /// Turns `&mut` into `&`.
 pub trait MutableReceiver<T: ?Sized> {
     /// See [`Probe`].
-    fn receiver_in_a_kernel(&self) -> &T {
+    fn receiver_in_a_kernel(&self) -> &&T {
         never()
     }
 }

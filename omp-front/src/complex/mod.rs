@@ -10,6 +10,7 @@ mod operators;
 
 pub use methods::ComplexCompanions;
 
+use crate::dispatch::{Owner, Rival};
 use crate::overload::Plain;
 use crate::receiver::{self, NumberKind, Receiver};
 use crate::{Capture, DeviceCopy, DeviceType, Field, RecordKind, Stager, Traits, Type};
@@ -55,4 +56,13 @@ unsafe impl<T: DeviceCopy> DeviceCopy for Complex<T> {
 
 impl<T> Receiver for Complex<T> {
     type Kind = receiver::RecordKind;
+}
+
+impl<T> Owner for Complex<T> {
+    fn rival(name: &str) -> Rival {
+        const METHODS: &str = "norm_sqr scale unscale powu conj inv powi l1_norm norm arg to_polar \
+            exp ln sqrt cbrt powf log powc expf sin cos tan asin acos atan sinh cosh tanh asinh acosh \
+            atanh finv fdiv exp2 log2 log10 is_nan is_infinite is_finite is_normal";
+        Rival::among(METHODS, name, true)
+    }
 }

@@ -1,10 +1,11 @@
 //! How arrays, views and references to either reach a device.
 
 use super::Strided;
+use crate::dispatch::{Owner, Rival};
 use crate::receiver::{Receiver, RecordKind};
 use crate::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
 use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, Dim, Dimension};
-use ndarray::{ShapeBuilder, StrideShape};
+use ndarray::{RawData, ShapeBuilder, StrideShape};
 use std::ptr;
 
 #[diagnostic::do_not_recommend]
@@ -18,6 +19,23 @@ impl<T: DeviceType, const N: usize> DeviceType for ArrayRef<T, Dim<[usize; N]>> 
 impl<S: Data<Elem: DeviceType>, const N: usize> DeviceType for ArrayBase<S, Dim<[usize; N]>> {
     fn device_type() -> Type {
         Strided::<S::Elem, N>::device_type()
+    }
+}
+
+impl<T, D> Owner for ArrayRef<T, D> {
+    /// A trait's `impl` can ask rustc for any name but those that are built in for std's types.
+    fn rival(name: &str) -> Rival {
+        const METHODS: &str = "abs cbrt ceil clamp cos exp exp2 exp_m1 fill first first_mut flatten \
+            floor fold for_each fract get get_mut hypot is_empty is_infinite is_nan iter iter_mut last \
+            last_mut len ln ln_1p log log10 log2 map powf powi product recip round signum sin sqrt sum \
+            swap tan to_degrees to_radians trunc windows as_slice";
+        Rival::among(METHODS, name, false)
+    }
+}
+
+impl<S: RawData, D> Owner for ArrayBase<S, D> {
+    fn rival(name: &str) -> Rival {
+        ArrayRef::<S::Elem, D>::rival(name)
     }
 }
 

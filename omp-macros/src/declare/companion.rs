@@ -2,15 +2,15 @@
 //!
 //! It has the function's generics, and takes a slot with the types of the arguments, so a witness
 //! that calls both infers the same instance of each. Its result names a closure that describes the
-//! function. A method's companion takes `&self` too, only to be found by method lookup.
+//! function. A method's companion has a receiver too, only to be found by method lookup.
 
 use super::signature::{argument_types, check, inputs, parameters, result};
-use super::{bounds, iterator};
+use super::{bounds, iterator, std_rivals};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, hidden, quietly};
 use crate::kernel::{self, Declaration, Kernel, OwnName, Parameter, Returns, names};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, Pat, Signature, Type, Visibility, parse_quote};
 
@@ -82,7 +82,11 @@ impl Function<'_> {
     ) -> TokenStream {
         let mut callee = self.callee(owner, errors);
         if self.signature.receiver().is_some() {
-            callee = quote!((#callee).contested_by(#rival));
+            let (front, name) = (front(), &self.signature.ident);
+            let (text, of_std) = (names::text(name), std_rivals::owners(name));
+            callee = quote!((#callee).contested_by(
+                #front::dispatch::Rivals { name: #text, of_std: #of_std, of_implementer: #rival }
+            ));
         }
         self.head(&Visibility::Inherited, owner).sibling(&callee)
     }
@@ -142,7 +146,14 @@ impl Head<'_> {
     pub fn sibling(&self, callee: &TokenStream) -> TokenStream {
         let mut name = names::companion(&self.signature.ident);
         name.set_span(Span::call_site().located_at(name.span()));
-        self.around(&quote!(#name), Some(quote!(&self,)), callee)
+        // Where both a type and a reference to it have the method, its receiver decides between them.
+        let by_value = self.signature.receiver().is_some()
+            && inputs(self.signature)[0].1.to_token_stream().to_string() == "Self";
+        self.around(
+            &quote!(#name),
+            Some(if by_value { quote!(self,) } else { quote!(&self,) }),
+            callee,
+        )
     }
 
     fn around(

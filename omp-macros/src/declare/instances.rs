@@ -17,14 +17,11 @@ pub struct Instances {
     pub ty: Type,
     /// For each instance, items with the names of the parameters.
     pub aliases: Vec<TokenStream>,
-    /// Whether the instances have the methods that all the others have.
-    pub are_typical: bool,
-    /// Whether the type is a parameter.
-    pub is_blanket: bool,
 }
 
-/// An instance for each primitive number that can stand for the type parameters.
-pub fn of(block: &ItemImpl) -> Instances {
+/// An instance for each primitive number that can stand for the type parameters, or `None` if
+/// the type itself is one.
+pub fn of(block: &ItemImpl) -> Option<Instances> {
     let (generics, mut ty) = (&block.generics, (*block.self_ty).clone());
     while let Type::Reference(syn::TypeReference { elem, .. })
     | Type::Group(syn::TypeGroup { elem, .. }) = ty
@@ -32,7 +29,9 @@ pub fn of(block: &ItemImpl) -> Instances {
         ty = *elem;
     }
     StaticLifetimes.visit_type_mut(&mut ty);
-    let blanket = generics.type_params().find(|it| it.ident == ty.to_token_stream().to_string());
+    if generics.type_params().any(|it| it.ident == ty.to_token_stream().to_string()) {
+        return None;
+    }
     let is_generic = generics.type_params().next().is_some();
     let numbers = FLOATS.split(' ').chain(INTEGERS.split(' '));
     let instance = |number| generics.params.iter().map(|it| alias(it, number)).collect();
@@ -41,8 +40,7 @@ pub fn of(block: &ItemImpl) -> Instances {
     if is_generic && generics.where_clause.is_some() {
         aliases.clear();
     }
-    let are_typical = !aliases.is_empty() && blanket.is_none_or(is_number);
-    Instances { aliases, are_typical, is_blanket: blanket.is_some(), ty }
+    Some(Instances { aliases, ty })
 }
 
 /// A trait of the user's own has no name here, even if it is spelled like one of ours.
@@ -55,10 +53,6 @@ fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = Option<String>> {
         TypeParamBound::Trait(bound) => Some(Some(bound.path.segments.last()?.ident.to_string())),
         _ => None,
     })
-}
-
-fn is_number(parameter: &TypeParam) -> bool {
-    bound_names(parameter).flatten().any(|name| lists("Num Float Int", &name))
 }
 
 /// An item with the parameter's name, if `number` or a length meets its bounds.

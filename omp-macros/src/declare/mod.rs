@@ -8,6 +8,7 @@ mod iterator;
 mod operator;
 mod shadowing;
 mod signature;
+mod std_rivals;
 #[cfg(test)]
 mod tests;
 

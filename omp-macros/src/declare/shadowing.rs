@@ -3,10 +3,11 @@
 //! The host would call the type's method, while a kernel finds only the trait's companion. A call
 //! can't tell which of the two it gets, but the trait's `impl` can name the type, and a module with no
 //! trait in scope sees the type's own methods alone. There a stand-in with a size answers for each
-//! name that the type lacks, and functions have none.
+//! name that the type lacks, and functions have none. What that can't see, the type's derive finds in
+//! its crate's source. std's types are left to `std_rivals`.
 
-use super::bounds;
 use super::instances::{self, Instances};
+use super::{bounds, std_rivals};
 use crate::generated::{front, quietly};
 use crate::kernel::names;
 use omp_syntax::builtin;
@@ -22,7 +23,8 @@ struct Method {
     name: TokenStream,
     /// See [`names::own_method_mark`].
     mark: TokenStream,
-    is_built_in: TokenStream,
+    /// Whether std may have a method of this name that a path can't name.
+    is_of_std: TokenStream,
     /// Whether its name alone says which instance is meant.
     can_be_named: bool,
 }
@@ -31,11 +33,14 @@ impl Method {
     fn of(signature: &Signature) -> Self {
         let (name, parameters) = (&signature.ident, &signature.generics.params);
         let is_generic = parameters.iter().any(|it| !matches!(it, GenericParam::Lifetime(_)));
+        let is_of_std =
+            builtin::method(&names::text(name)).is_some() || std_rivals::is_unnameable(name);
         Self {
             name: name.to_token_stream(),
             mark: names::own_method_mark(name).to_token_stream(),
-            is_built_in: builtin::method(&names::text(name)).is_some().to_token_stream(),
+            is_of_std: is_of_std.to_token_stream(),
             can_be_named: !is_generic
+                && !std_rivals::is_unnameable(name)
                 && !bounds::mentions(&signature.inputs.to_token_stream(), "impl"),
         }
     }
@@ -47,17 +52,17 @@ pub fn rival(block: &ItemImpl, path: &Path, signature: &Signature) -> TokenStrea
 }
 
 fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
-    let Instances { ty, aliases, are_typical, is_blanket } = instances::of(block);
     let (front, Method { name, mark, .. }) = (front(), method);
     let rival = quote!(#front::dispatch::Rival);
-    let in_instances = aliases.iter().map(|aliases| search_instance(aliases, &ty, method));
-    let in_instances = quote!(false #(|| #in_instances)*);
-    if are_typical {
-        return quote!(#rival::found(#in_instances));
+    let Some(Instances { ty, aliases }) = instances::of(block) else {
+        return quote!(#rival::Unknown);
+    };
+    if !aliases.is_empty() {
+        let in_instances = aliases.iter().map(|aliases| search_instance(aliases, &ty, method));
+        return quote!(#rival::found(#(#in_instances)||*));
     }
-    let is_plain_trait = path.segments.iter().all(|it| it.arguments.is_none());
-    if is_blanket || !is_plain_trait || !method.can_be_named {
-        return quote!(if #in_instances { #rival::Present } else { #rival::Unknown });
+    if path.segments.iter().any(|it| !it.arguments.is_none()) || !method.can_be_named {
+        return quote!(#rival::Unknown);
     }
     // A path prefers the type's own method too, and works with any bounds.
     quote!({
@@ -75,7 +80,7 @@ fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
 
 /// An expression that says whether `ty` has the method, unmarked.
 fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &Method) -> TokenStream {
-    let Method { name, mark, is_built_in, .. } = method;
+    let Method { name, mark, is_of_std, .. } = method;
     quote!({
         #aliases
         impl __omp_inherent::Names for __omp_inherent::Given {
@@ -111,7 +116,7 @@ fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &Method) -> To
             impl Given {
                 // A generic method can't be named alone, so none is looked for that kernels would run.
                 const IS_KNOWN: bool =
-                    size_of_val(&Subject::#mark) == 0 || #is_built_in && !Subject::__OMP_IS_DERIVED_FOR;
+                    size_of_val(&Subject::#mark) == 0 || #is_of_std && !Subject::__OMP_IS_DERIVED_FOR;
                 pub(super) const IS_FOUND: bool =
                     size_of_val(&<Unless<{ Given::IS_KNOWN }> as Names>::Type::#name) == 0;
             }
@@ -145,8 +150,8 @@ pub fn rival_of_provided(prefix: &TokenStream, signature: &Signature) -> TokenSt
 /// That function in an `impl`, which gets the names from [`list_provided`].
 pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
     let [named, generic] = [true, false].map(|can_be_named| {
-        let (name, mark, is_built_in) = (quote!($name), quote!($mark), quote!($is_built_in));
-        search(block, path, &Method { name, mark, is_built_in, can_be_named })
+        let (name, mark, is_of_std) = (quote!($name), quote!($mark), quote!($is_of_std));
+        search(block, path, &Method { name, mark, is_of_std, can_be_named })
     });
     let (mut list, front) = (path.clone(), front());
     list.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
@@ -164,8 +169,8 @@ pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
     };
     let body = quote! {
         macro_rules! __omp_rival {
-            (true $name:ident $mark:ident $is_built_in:tt) => { #named };
-            (false $name:ident $mark:ident $is_built_in:tt) => { #generic };
+            (true $name:ident $mark:ident $is_of_std:tt) => { #named };
+            (false $name:ident $mark:ident $is_of_std:tt) => { #generic };
         }
         #call
     };
@@ -179,9 +184,9 @@ pub fn list_provided(declared: &ItemTrait) -> TokenStream {
     let arms = declared.items.iter().filter_map(|item| {
         let TraitItem::Fn(method) = item else { return None };
         method.default.as_ref().and(method.sig.receiver())?;
-        let Method { name, mark, is_built_in, can_be_named } = Method::of(&method.sig);
+        let Method { name, mark, is_of_std, can_be_named } = Method::of(&method.sig);
         let text = names::text(&method.sig.ident);
-        Some(quote!(#text => $each!(#can_be_named #name #mark #is_built_in),))
+        Some(quote!(#text => $each!(#can_be_named #name #mark #is_of_std),))
     });
     let arms: Vec<_> = arms.collect();
     if arms.is_empty() && !is_in_prelude(&declared.ident) {

@@ -4,6 +4,7 @@ mod device_copy;
 mod device_view;
 mod enumeration;
 mod siblings;
+mod survey;
 mod traits;
 
 use crate::generated::quietly;
@@ -83,7 +84,9 @@ impl<'a> Subject<'a> {
         let receiver = self.header(quote!(__omp::receiver::Receiver), quote!(), quote!());
         let (name, (parameters, arguments, clause)) =
             (&self.input.ident, self.input.generics.split_for_impl());
-        let traits = traits::describe(self.input, self.is_whole);
+        let survey = survey::of(name);
+        let traits = traits::describe(self.input, self.is_whole, &survey);
+        let (methods, are_all) = (Vec::from_iter(survey.methods).join(" "), survey.is_complete);
         quote! {
             impl #parameters #name #arguments #clause {
                 #[doc(hidden)]
@@ -91,6 +94,12 @@ impl<'a> Subject<'a> {
             }
 
             impl #parameters __omp::dispatch::UserType for #name #arguments #clause {}
+
+            impl #parameters __omp::dispatch::Owner for #name #arguments #clause {
+                fn rival(name: &::core::primitive::str) -> __omp::dispatch::Rival {
+                    __omp::dispatch::Rival::among(#methods, name, #are_all)
+                }
+            }
 
             #[diagnostic::do_not_recommend]
             #device_type {

@@ -1,14 +1,27 @@
 //! Which of std's traits a type derives. No stable bound tells a derived `impl` from a written one.
 
-use super::siblings;
+use super::siblings::{self, Sibling};
+use super::survey::Survey;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{DeriveInput, Path};
 
 /// An expression of type `Traits`. `is_whole` says that kernels see all the fields.
-pub fn describe(input: &DeriveInput, is_whole: bool) -> TokenStream {
-    let derives = siblings::of(input);
+pub fn describe(input: &DeriveInput, is_whole: bool, survey: &Survey) -> TokenStream {
+    let mut derives = siblings::of(input);
+    let is_surely_clone = derives.iter().any(|it| is_of_std(&it.path, "Clone"));
+    // A macro may have assembled the list from its arguments.
+    for name in ["Clone", "Default", "PartialEq"] {
+        if survey.derives.contains(name)
+            && !derives
+                .iter()
+                .any(|it| it.path.segments.last().is_some_and(|last| last.ident == name))
+        {
+            let path = syn::Ident::new(name, Span::call_site()).into();
+            derives.push(Sibling { path, condition: quote!(all()) });
+        }
+    }
     let implementation = |name: &str, right: TokenStream| {
         let operator = syn::Ident::new(name, Span::call_site());
         let listed = || derives.iter().filter(|it| is_of_std(&it.path, name));
@@ -37,9 +50,8 @@ pub fn describe(input: &DeriveInput, is_whole: bool) -> TokenStream {
     let equality = implementation("PartialEq", quote!(Self));
     let [clone, default] = ["Clone", "Default"].map(|name| implementation(name, quote!(())));
     // `x.clone()` would call the type's own method of that name.
-    let clone = match derives.iter().any(|it| is_of_std(&it.path, "Clone"))
-        && input.generics.type_params().next().is_none()
-    {
+    let clone = match is_surely_clone && input.generics.type_params().next().is_none() {
+        _ if survey.methods.contains("clone") => quote!(__omp::Implementation::Unknown),
         true => quote!({
             use ::core::{any::type_name_of_val, clone::Clone};
             match type_name_of_val(&Self::clone) == type_name_of_val(&<Self as Clone>::clone) {

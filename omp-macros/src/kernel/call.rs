@@ -164,8 +164,9 @@ impl Translator {
         let total = result.1.clone();
         let (mut call, witness) = self.resolve(method, arguments.syntax, &real, &companion, result);
         call.method = true;
+        let types = &arguments.variable;
         self.slots.refine(call.callee, |fact| {
-            quote_spanned!(span=> (&&&__omp_witness::Receiving(#variable)).dispatch_fact(#fact))
+            quote_spanned!(span=> (&&&__omp_witness::Receiving(#types)).dispatch_fact(#fact))
         });
         if let Some(operator) = ["Sum", "Product"].iter().find(|it| it.to_lowercase() == call.name)
         {

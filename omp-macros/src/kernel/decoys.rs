@@ -6,10 +6,14 @@
 
 use super::call::Arguments;
 use super::names;
-use omp_syntax::builtin::{self, Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists};
+use crate::generated::hidden;
+use omp_syntax::builtin::{Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
+
+/// How many types of a receiver's chain of pointers are tried, as in `&Vec<T>`, `Vec<T>` and `[T]`.
+const LEVELS: usize = 3;
 
 /// The decoys of a witness, by name.
 #[derive(Default)]
@@ -65,26 +69,69 @@ fn before_borrowing(name: &str, arguments: usize) -> Option<Way> {
 }
 
 impl Decoys {
-    /// Statements that try a method's decoys, once its companion has filled the slots.
-    pub fn calls(
+    /// Statements that try a decoy on each receiver that comes before a marked method's, once its
+    /// companion has filled the slots. They never reach that method, so they need no turbofish.
+    pub fn for_marked(
         &mut self,
         method: &Ident,
+        receiver: &Ident,
+        arguments: &Arguments,
+    ) -> TokenStream {
+        let (name, span) = (names::text(method), method.span());
+        let Arguments { variable, values, .. } = arguments;
+        let decoy =
+            format_ident!("kernels_run_the_{name}_that_is_marked_so_rename_yours_{}", values.len());
+        let idle = format_ident!("Idle_{name}_{}", values.len());
+        self.0.entry(decoy.to_string()).or_insert_with(|| {
+            let mut method = method.clone();
+            method.set_span(Span::call_site());
+            let parameters = values.iter().map(|_| quote!(_: impl Sized));
+            let function = quote!(fn #method(self #(, #parameters)*) -> Decoy { Decoy });
+            quote! {
+                pub trait #decoy: Sized { #function }
+                impl<T> #decoy for T {}
+                pub struct #idle;
+                impl #idle { pub #function }
+            }
+        });
+        let step = hidden("step");
+        let ways =
+            [quote!(#step), quote!(#step.by_reference()), quote!(#step.by_mutable_reference())];
+        let tries = ways.map(|way| {
+            quote_spanned!(span=>
+                let #step = (&&&&#way).unless_wanted();
+                __omp_witness::is_decoy((*#step.tried()).#method(#(#values),*));
+            )
+        });
+        let levels = std::iter::repeat_n(quote!(#(#tries)*), LEVELS);
+        let next = quote!(let #step = (&&#step).dereferenced(););
+        quote_spanned!(span=> {
+            use __omp_lookup::#decoy;
+            let #step = __omp_witness::first_step::<__omp_lookup::#idle, _, _, _>(#receiver, #variable);
+            #(#levels #next)*
+        })
+    }
+
+    /// Statements that try the decoys of a name in std's table, likewise. Such calls are many, so they
+    /// try only the ways of the type that has the method.
+    pub fn for_built_in(
+        &mut self,
+        method: &Ident,
+        row: Method,
         receiver: &Ident,
         arguments: &Arguments,
         result: &Ident,
     ) -> TokenStream {
         let (name, span) = (names::text(method), method.span());
         let Arguments { variable, values, .. } = arguments;
-        let row = builtin::method(&name);
-        let of_std = row.filter(|row| row.inherent).into_iter().flat_map(before_inherent);
+        let of_std = row.inherent.then_some(row).into_iter().flat_map(before_inherent);
         let of_std = of_std.chain(before_borrowing(&name, values.len()));
         let mut ways: Vec<_> =
             of_std.map(|way| (way, quote_spanned!(span=> __omp_witness::get(#receiver)))).collect();
         // The receivers on which a kernel runs a marked method of this name.
-        let marked = match row {
-            None => Some(quote!(Receiver)),
-            Some(_) if lists("min max clamp", &name) => Some(quote!(OwnExtremes)),
-            Some(row) => (row.receivers & RECORD == 0).then(|| quote!(OwnMethods)),
+        let marked = match lists("min max clamp", &name) {
+            true => Some(quote!(OwnExtremes)),
+            false => (row.receivers & RECORD == 0).then(|| quote!(OwnMethods)),
         };
         if let Some(bound) = marked {
             ways.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
@@ -97,10 +144,9 @@ impl Decoys {
                 },
             ));
         }
-        let owner = if row.is_some() { "of_std" } else { "that_is_marked" };
         let call = |(number, (way, receiver))| {
             let decoy = format_ident!(
-                "kernels_run_the_{name}_{owner}_so_rename_yours_{}",
+                "kernels_run_the_{name}_of_std_so_rename_yours_{}",
                 4 * values.len() + number
             );
             self.0

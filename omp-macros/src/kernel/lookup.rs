@@ -131,17 +131,17 @@ impl Lookup {
         let (method, span) = (&call.method, call.method.span());
         let row = builtin::method(&names::text(method));
         let (receivers, built_in) = (row.map_or(0, |row| row.receivers), row.is_some());
-        let checks = call
-            .turbofish
-            .is_none()
-            .then(|| self.decoys.calls(method, receiver, arguments, result));
+        let checks = match row {
+            Some(row) => self.decoys.for_built_in(method, row, receiver, arguments, result),
+            None => self.decoys.for_marked(method, receiver, arguments),
+        };
         let (name, variable) = (names::companion(method), &arguments.variable);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
         self.methods.insert(name.to_string());
         let call = quote_spanned!(span=> {
             use __omp_lookup::StandIn as _;
-            let __omp_answer = __omp_witness::probe::<#receivers, #built_in, _>(#receiver)
-                .receiver_in_a_kernel()
+            let __omp_answer = (*__omp_witness::probe::<#receivers, #built_in, _>(#receiver)
+                .receiver_in_a_kernel())
                 .#name #turbofish(#variable);
             #checks
             __omp_answer
@@ -169,6 +169,7 @@ impl ToTokens for Lookup {
             tokens.extend(quote!(mod __omp_lookup {
                 use ::omp::__private::front::{
                     decoy::{OwnExtremes, OwnMethods},
+                    lookup::Decoy,
                     receiver::{Among, Receiver, Referent, Standard},
                     witness::{BuiltIn, Function, Slot, Zero},
                 };

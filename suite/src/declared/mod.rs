@@ -23,7 +23,7 @@ macro_rules! each {
         }
     )*};
 }
-use each;
+pub(crate) use each;
 
 /// For one loop that no device may run, as it would call another function than the host does.
 #[track_caller]

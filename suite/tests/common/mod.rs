@@ -4,5 +4,5 @@
 pub fn is_meant_to_be_refused(warning: &str) -> bool {
     let causes = ["calls itself", "that kernels know by that name", "is not marked"];
     causes.iter().any(|cause| warning.contains(cause))
-        || warning.contains("the loop at suite/src/faithful/kernel/mod.rs")
+        || warning.contains("the loop at suite/src/faithful/kernel/refused.rs")
 }

@@ -43,4 +43,37 @@ fn measure(square: Square) -> (f32, f32, bool) {
     (square.side(), square.area(), (0..4u32).any(|_| false))
 }
 
+#[declare_target]
+trait Total {
+    fn total<const SCALE: u32>(&self) -> u32 {
+        SCALE
+    }
+
+    fn capacity(&self) -> usize {
+        0
+    }
+}
+
+#[declare_target]
+impl Total for Square {}
+
+trait Generic: Sized {
+    fn total<const SCALE: u32>(self) -> u32 {
+        0
+    }
+}
+
+impl Generic for Square {}
+
+impl Square {
+    fn capacity(self) -> usize {
+        1
+    }
+}
+
+#[declare_target]
+fn count(square: Square) -> (u32, usize) {
+    (square.total::<2>(), square.capacity())
+}
+
 fn main() {}

@@ -66,12 +66,8 @@ macro_rules! hide {
     )*};
 }
 
-hide! {
-    [] Plain: provided;
-    [] Number<f64>: required;
-    [T] Wrapper<T>: provided;
-    [] Borrower<'_>: required;
-}
+hide!([] Plain: provided; [T] Wrapper<T>: provided;);
+hide!([] Number<f64>: required; [] Borrower<'_>: required;);
 
 #[declare_target]
 fn through_a_bound(score: &impl Score) -> u32 {

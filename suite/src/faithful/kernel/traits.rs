@@ -60,6 +60,24 @@ identifier! {
     struct Generated
 }
 
+macro_rules! listed {
+    ($($name:ident: $($derive:ident),*;)*) => {$(
+        #[derive($($derive,)* DeviceCopy)]
+        struct $name(u32);
+    )*};
+}
+
+listed! {
+    Listed: Clone, Copy, Default, PartialEq;
+    HalfListed: Clone, Copy;
+}
+
+impl PartialEq for HalfListed {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 #[cfg_attr(false, derive(Default))]
 #[derive(Clone, Copy, DeviceCopy)]
 struct Configured(u32);
@@ -149,7 +167,7 @@ fn len_of(inner: &Inner) -> u32 {
 each! {
     #[case]
     fn a_macro_may_be_given_derives(i in 2) -> bool {
-        Generated(i as u32).clone() == Generated::default()
+        Generated(i as u32).clone() == Generated::default() && Listed(i as u32).clone() == Listed::default()
     }
 
     #[case]
@@ -171,6 +189,7 @@ refused! {
     a_clone_inside_fill: { let mut all = [Marked(0, 0); 2]; all.fill(Marked(1, 0)); all[0].0 } => 2;
     an_unmarked_equality: u32::from(Unmarked(10, 20) == Unmarked(20, 10)) => 1;
     an_equality_with_another_type: u32::from(Holder(Marked(1, 2)) == Marked(3, 4)) => 1;
+    an_equality_that_a_macro_is_not_given: u32::from(HalfListed(1) == HalfListed(2)) => 1;
     an_unmarked_default: Unmarked::default().0 => 1;
     a_derive_that_is_turned_off: Configured::default().0 => 1;
     a_default_inside_a_derived_one: Holder::default().0.0 => 1;

@@ -1,0 +1,275 @@
+//! Finds what a crate's files and macros say about its types.
+
+use super::tokens::{self, Token, VARIABLE, Words, header, words};
+use omp_syntax::builtin::lists;
+use proc_macro2::Delimiter;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// In a macro's definition, the type in whose `impl` it is called.
+pub const ENCLOSING: &str = "$Self";
+
+/// The derives, attributes and macros that add no method. Keywords can stand before `!(..)`.
+const HARMLESS: &str = "$ std core omp serde bytemuck \
+    Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd DeviceCopy DeviceView \
+    Serialize Deserialize Pod Zeroable \
+    allow cfg declare_target deny deprecated doc expect must_use non_exhaustive repr rustfmt warn \
+    assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint eprintln \
+    format format_args matches panic print println stringify thread_local todo unimplemented \
+    unreachable vec write writeln \
+    if in match return while";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    /// An unmarked method of the type's own.
+    Method,
+    /// A trait with a written `impl`.
+    Implemented,
+    Derived,
+    Alias,
+    /// A macro that we can't read is given the type.
+    Unreadable,
+}
+
+/// Says that each of `types` may have this relation to each of `names`.
+#[derive(Clone)]
+pub struct Fact {
+    pub types: Words,
+    pub relation: Relation,
+    pub names: Words,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct MacroCall {
+    pub name: String,
+    pub arguments: Words,
+    /// The type in whose own `impl` it stands.
+    pub enclosing: Words,
+}
+
+/// What a macro's definition says, or all the code outside of definitions.
+#[derive(Default)]
+pub struct Findings {
+    pub facts: Vec<Fact>,
+    pub calls: Vec<MacroCall>,
+}
+
+#[derive(Default)]
+pub struct Reader {
+    pub findings: Findings,
+    pub macros: HashMap<String, Findings>,
+    pub files: Vec<PathBuf>,
+    /// Whether it includes code that wasn't found.
+    pub has_gaps: bool,
+}
+
+/// Where some tokens are.
+#[derive(Clone, Default)]
+pub struct Context {
+    /// That of the file.
+    folder: PathBuf,
+    /// That of the module's children.
+    children: PathBuf,
+    enclosing: Words,
+    is_marked: bool,
+}
+
+impl Context {
+    fn within(&self, enclosing: Words, is_marked: bool) -> Self {
+        Self { enclosing, is_marked, ..self.clone() }
+    }
+}
+
+impl Reader {
+    /// Reads a file and its modules, which are beside it or else in `children`.
+    pub fn file(&mut self, path: &Path, children: Option<PathBuf>) -> Option<()> {
+        let canonical = path.canonicalize().ok()?;
+        if !self.files.contains(&canonical) {
+            self.files.push(canonical);
+            let folder = path.parent()?.to_owned();
+            let children = children.unwrap_or_else(|| folder.clone());
+            self.read(&tokens::of_file(path)?, &Context { folder, children, ..Context::default() });
+        }
+        Some(())
+    }
+
+    pub fn read(&mut self, mut rest: &[Token], context: &Context) {
+        let mut attributes = Vec::new();
+        while let [first, after @ ..] = rest {
+            let taken = match (first, after) {
+                (Token::Mark('#'), [Token::Group(_, attribute), ..]) => {
+                    attributes.push(attribute.as_slice());
+                    1
+                }
+                (Token::Word(word), _) => self.item(word, after, &attributes, context),
+                (Token::Group(_, inside), _) => {
+                    self.read(inside, context);
+                    0
+                }
+                _ => 0,
+            };
+            if matches!(rest[taken], Token::Mark(';' | ',') | Token::Group(Delimiter::Brace, _)) {
+                attributes.clear();
+            }
+            rest = &after[taken..];
+        }
+    }
+
+    /// Reads what `word` starts, and gives how many of the tokens `after` it are done with.
+    fn item(
+        &mut self,
+        word: &str,
+        after: &[Token],
+        attributes: &[&[Token]],
+        context: &Context,
+    ) -> usize {
+        use Token::{Group, Mark, Word};
+        match (word, after) {
+            ("macro_rules", [Mark('!'), Word(name), Group(_, rules), ..]) => {
+                let definition = self.macros.remove(name).unwrap_or_default();
+                let outer = std::mem::replace(&mut self.findings, definition);
+                self.read(rules, &context.within([ENCLOSING.into()].into(), false));
+                self.macros.insert(name.clone(), std::mem::replace(&mut self.findings, outer));
+                return 3;
+            }
+            ("include", [Mark('!'), Group(_, path), ..]) => {
+                let path = text(path).map(|path| context.folder.join(path));
+                self.has_gaps |= path.and_then(|path| self.file(&path, None)).is_none();
+            }
+            (name, [Mark('!'), Group(_, arguments), ..]) => self.findings.calls.push(MacroCall {
+                name: name.into(),
+                arguments: words(arguments),
+                enclosing: context.enclosing.clone(),
+            }),
+            ("mod", [Word(name), body, ..]) => return self.module(name, body, attributes, context),
+            ("struct" | "enum", [name @ Word(_), ..]) => {
+                self.attributes(attributes, &words([name]))
+            }
+            ("type", [name @ Word(_), rest @ ..]) => {
+                self.note(words(header(rest).0), Relation::Alias, words([name]));
+            }
+            (original, [Word(keyword), name @ Word(_), rest @ ..])
+                if keyword == "as" && matches!(rest, [] | [Mark(',' | ';'), ..]) =>
+            {
+                self.note([original.into()].into(), Relation::Alias, words([name]));
+            }
+            ("fn" | "impl" | "trait", _) => {
+                return self.with_body(word, after, attributes, context);
+            }
+            _ => {}
+        }
+        0
+    }
+
+    fn with_body(
+        &mut self,
+        keyword: &str,
+        after: &[Token],
+        attributes: &[&[Token]],
+        context: &Context,
+    ) -> usize {
+        let (mut header, length) = header(after);
+        let Some(Token::Group(_, body)) = after.get(length) else { return 0 };
+        let position =
+            |header: &[&Token], word| header.iter().position(|it| it.word() == Some(word));
+        header.truncate(position(&header, "where").unwrap_or(header.len()));
+        let is_marked = attributes.iter().any(|attribute| {
+            attribute.last().is_some_and(|last| last.word() == Some("declare_target"))
+        });
+        let mut enclosing = Words::new();
+        match (keyword, position(&header, "for")) {
+            ("fn", _) if !is_marked && !context.is_marked && has_receiver(&header) => {
+                // Another crate's macro may paste a name together from several words.
+                let names = words(header.first().copied());
+                self.note(context.enclosing.clone(), Relation::Method, names);
+            }
+            ("impl", Some(at)) => {
+                let [implemented, ty] = [&header[..at], &header[at..]].map(|it| words(it.to_vec()));
+                self.note(ty, Relation::Implemented, implemented);
+            }
+            ("impl", None) => {
+                enclosing = words(header);
+                self.attributes(attributes, &enclosing);
+            }
+            _ => {}
+        }
+        self.read(body, &context.within(enclosing, is_marked));
+        length + 1
+    }
+
+    fn module(
+        &mut self,
+        name: &str,
+        body: &Token,
+        attributes: &[&[Token]],
+        context: &Context,
+    ) -> usize {
+        let path = attributes.iter().find_map(|attribute| match attribute {
+            [Token::Word(key), Token::Mark('='), path @ ..] if key == "path" => text(path),
+            _ => None,
+        });
+        let children = context.children.join(path.unwrap_or(name));
+        if let Token::Group(_, body) = body {
+            self.read(body, &Context { folder: children.clone(), children, ..Context::default() });
+            return 2;
+        }
+        let found = match path {
+            Some(path) => self.file(&context.folder.join(path), None),
+            None => self
+                .file(&children.with_extension("rs"), Some(children.clone()))
+                .or_else(|| self.file(&children.join("mod.rs"), None)),
+        };
+        self.has_gaps |= found.is_none();
+        2
+    }
+
+    /// Those of a type, or of its own `impl`.
+    fn attributes(&mut self, attributes: &[&[Token]], types: &Words) {
+        for attribute in attributes {
+            let macros = match attribute {
+                [Token::Word(name), Token::Group(_, list)] if name == "derive" => {
+                    self.note(types.clone(), Relation::Derived, words(list));
+                    list.split(|it| it.is_mark(',')).filter_map(<[_]>::first).collect()
+                }
+                [Token::Word(name), Token::Group(_, list)] if name == "cfg_attr" => {
+                    let conditional: Vec<_> = list.split(|it| it.is_mark(',')).skip(1).collect();
+                    let before = self.findings.facts.len();
+                    self.attributes(&conditional, types);
+                    // The condition may be false.
+                    let mut added = self.findings.facts.split_off(before);
+                    added.retain(|fact| fact.relation != Relation::Derived);
+                    self.findings.facts.append(&mut added);
+                    Vec::new()
+                }
+                _ => Vec::from_iter(attribute.first()),
+            };
+            if !macros.iter().all(|name| name.word().is_some_and(is_harmless)) {
+                self.note(types.clone(), Relation::Unreadable, Words::new());
+            }
+        }
+    }
+
+    fn note(&mut self, types: Words, relation: Relation, names: Words) {
+        if !types.is_empty() {
+            self.findings.facts.push(Fact { types, relation, names });
+        }
+    }
+}
+
+pub fn is_harmless(name: &str) -> bool {
+    lists(HARMLESS, name)
+}
+
+/// Whether a function, from its name on, may take `self`.
+fn has_receiver(header: &[&Token]) -> bool {
+    header.iter().any(|token| {
+        matches!(token, Token::Group(Delimiter::Parenthesis, parameters)
+            if parameters.iter().take(5).any(|it| matches!(it.word(), Some("self" | VARIABLE))))
+    })
+}
+
+/// The content of a lone string literal.
+fn text(tokens: &[Token]) -> Option<&str> {
+    let [Token::Literal(literal)] = tokens else { return None };
+    literal.strip_prefix('"')?.strip_suffix('"')
+}
