@@ -125,7 +125,7 @@ fn axis(
     prelude: &mut Prelude<'_>,
     statements: &mut Vec<Stmt>,
 ) -> syn::Result<Axis> {
-    let (core, adaptors) = split_adaptors(&each.expr);
+    let (core, mut adaptors) = split_adaptors(&each.expr);
     let (items, counter) = (
         Iterable { expr: core, is_converted: adaptors.is_empty() },
         hidden(format!("item_{}", prelude.number)),
@@ -141,10 +141,14 @@ fn axis(
             (axis.into_token_stream(), parse_quote!(#counter))
         }
         _ => {
-            let items = Items::prepare(items, prelude)?;
+            let mut items = Items::prepare(items, prelude)?;
+            // These decide how far such a range is run.
+            if items.has_open_range() {
+                items = adaptors.drain(..).fold(items, |items, call| items.adapt(call, prelude));
+            }
             items.bind(&each.pat, &parse_quote!(#counter), statements);
-            let len = &items.len;
-            (quote!(#runtime::Axis::over(0..#len)), parse_quote!(#counter))
+            let trips = items.trips();
+            (quote!(#runtime::Axis::over(0..#trips)), parse_quote!(#counter))
         }
     };
     for call in &adaptors {

@@ -146,6 +146,22 @@ fn an_open_range_overflows_as_the_profile_says() {
     }
 }
 
+#[scenario]
+fn an_open_range_on_the_left_makes_one_item_more() {
+    let mut out = [0; 255];
+    let mut number = |most: usize| {
+        #[parallel_for]
+        for (k, out) in (0u8..).zip(&mut out).step_by(2).take(most) {
+            *out = k;
+        }
+        out[254]
+    };
+    assert_eq!(number(128), 254);
+    if cfg!(debug_assertions) {
+        assert_panics(&["attempt to add with overflow"], || number(129));
+    }
+}
+
 #[case]
 fn a_collapsed_range_is_evaluated_for_each_row() -> impl Debug {
     let (calls, mut out) = (Cell::new(0), [0; 12]);

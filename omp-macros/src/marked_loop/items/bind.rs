@@ -3,32 +3,15 @@
 use super::{Cut, Items, Kind};
 use crate::function::Mode;
 use crate::generated::{binding, hidden};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::{Expr, Pat, Stmt, parse_quote, parse_quote_spanned};
 
 impl Items {
     /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
     /// own, so that the race check can follow it.
     pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
-        self.step_open_ranges(number, statements);
+        statements.extend(self.step_open_ranges(number));
         self.bind_parts(pattern, number, statements);
-    }
-
-    /// An open range computes the value after each that it gives, which can overflow.
-    fn step_open_ranges(&self, number: &Expr, statements: &mut Vec<Stmt>) {
-        match (&self.kind, self.renumbered(number)) {
-            (Kind::Range { limit: Some((last, greatest, span)), .. }, _) => {
-                let next = quote_spanned!(*span=> (#greatest) + 1);
-                statements.push(parse_quote!(if #number >= #last { let _ = #next; }));
-            }
-            (Kind::Zip(left, right), _) => {
-                left.step_open_ranges(number, statements);
-                right.step_open_ranges(number, statements);
-            }
-            (Kind::Enumerate(inner), _) => inner.step_open_ranges(number, statements),
-            (_, Some((inner, number))) => inner.step_open_ranges(&number, statements),
-            _ => {}
-        }
     }
 
     fn bind_parts(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
@@ -59,19 +42,19 @@ impl Items {
             Kind::Range { .. } | Kind::Slice { .. } | Kind::Copied(_) => false,
             Kind::Opened { .. } | Kind::Cloned(..) => true,
             Kind::Zip(left, right) => left.may_own() || right.may_own(),
-            Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner) => inner.may_own(),
+            Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner, _) => inner.may_own(),
             Kind::StepBy(inner, _) | Kind::Skip(inner, _) => inner.may_own(),
         }
     }
 
     /// For an adaptor that only picks items, the iterator under it and the item's number there.
-    fn renumbered(&self, number: &Expr) -> Option<(&Self, Expr)> {
+    pub(super) fn renumbered(&self, number: &Expr) -> Option<(&Self, Expr)> {
         let len = &self.len;
         match &self.kind {
             Kind::Rev(inner) => Some((inner, parse_quote!((#len - 1 - #number)))),
             Kind::StepBy(inner, step) => Some((inner, parse_quote!((#number * #step)))),
             Kind::Skip(inner, skipped) => Some((inner, parse_quote!((#number + #skipped)))),
-            Kind::Take(inner) => Some((inner, number.clone())),
+            Kind::Take(inner, _) => Some((inner, number.clone())),
             _ => None,
         }
     }
@@ -111,7 +94,7 @@ impl Items {
                     Mode::Parallel => parse_quote!(::core::clone::Clone::clone(#item)),
                 }
             }
-            Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(_) => {
+            Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(..) => {
                 let (inner, number) = self.renumbered(number).expect("these only pick items");
                 inner.item(&number)
             }

@@ -1,6 +1,7 @@
 //! Loops over slices, rewritten so that the body finds each item by its number.
 
 mod bind;
+mod open_range;
 mod opened;
 
 pub use bind::bind_owned;
@@ -24,21 +25,9 @@ pub struct Items {
 }
 
 enum Kind {
-    /// An open range also has the number of its greatest value, and that value.
-    Range {
-        start: Ident,
-        limit: Option<(Ident, Ident, Span)>,
-    },
-    Opened {
-        start: Ident,
-        items: Opened,
-    },
-    Slice {
-        slice: Ident,
-        mutable: bool,
-        cut: Cut,
-        span: Span,
-    },
+    Range { start: Ident, limit: Option<open_range::Limit> },
+    Opened { start: Ident, items: Opened },
+    Slice { slice: Ident, mutable: bool, cut: Cut, span: Span },
     Zip(Box<Items>, Box<Items>),
     Enumerate(Box<Items>),
     Copied(Box<Items>),
@@ -46,7 +35,7 @@ enum Kind {
     Rev(Box<Items>),
     StepBy(Box<Items>, Ident),
     Skip(Box<Items>, Ident),
-    Take(Box<Items>),
+    Take(Box<Items>, Ident),
 }
 
 /// What a slice is cut into, with the variable that holds the size.
@@ -213,7 +202,7 @@ impl Items {
         Ok(Self::new(prelude, len, Kind::Zip(Box::new(self), Box::new(other))))
     }
 
-    fn adapt(self, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> Self {
+    pub fn adapt(self, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> Self {
         let (len, inner, method) = (self.len.clone(), Box::new(self), &call.method);
         let (len, kind) = match method.to_string().as_str() {
             "enumerate" => (quote!(#len), Kind::Enumerate(inner)),
@@ -226,7 +215,7 @@ impl Items {
                 match name {
                     "step_by" => (len, Kind::StepBy(inner, size)),
                     "skip" => (len, Kind::Skip(inner, size)),
-                    _ => (len, Kind::Take(inner)),
+                    _ => (len, Kind::Take(inner, size)),
                 }
             }
         };
