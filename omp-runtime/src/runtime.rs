@@ -16,8 +16,14 @@ impl Runtime {
     #[inline]
     pub(crate) fn get() -> Result<&'static Self> {
         static RUNTIME: std::sync::OnceLock<Result<Runtime>> = std::sync::OnceLock::new();
-        let new = || Runtime::new(|variable| std::env::var_os(variable), crate::device::BACKENDS);
-        crate::mutex::get_or_init(&RUNTIME, new).as_ref().map_err(Clone::clone)
+        crate::mutex::get_or_init(&RUNTIME, Self::of_process).as_ref().map_err(Clone::clone)
+    }
+
+    /// Apart from `get`, so that it isn't compiled again in each crate that has a loop.
+    #[cfg(not(test))]
+    #[cold]
+    fn of_process() -> Result<Self> {
+        Self::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)
     }
 
     /// Each test has a runtime of its own.

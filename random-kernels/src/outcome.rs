@@ -85,8 +85,11 @@ impl Arguments {
 
 impl Panic {
     /// rustc lays out a long assertion's text in lines, which adds spaces and a struct's last comma.
+    /// It keeps the `r#` of a name only in a macro's arguments.
     fn agrees_with(&self, serial: &Self) -> bool {
-        let words = |it: &Self| it.message.replace(char::is_whitespace, "").replace(",}", "}");
+        let words = |it: &Self| {
+            it.message.replace(char::is_whitespace, "").replace(",}", "}").replace("r#", "")
+        };
         words(self) == words(serial) && (serial.line.is_none() || self.line == serial.line)
     }
 }

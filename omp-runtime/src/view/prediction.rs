@@ -7,34 +7,35 @@
 use omp_plan::{IntType, Operator};
 
 /// The value of a node of the access table in one iteration.
+///
+/// It is no enum, since matching one hides the value from the optimizer until after its loop passes.
 #[derive(Clone, Copy)]
-pub enum Predicted {
+pub struct Predicted {
     /// Extended to 64 bits as its type is.
-    Value(u64),
-    /// An operand is not an integer, so the plan assumed nothing.
-    Unknown,
-    /// The plan assumed that a division by zero stops the iteration first.
-    Unreachable,
+    value: u64,
+    /// False if an operand is not an integer, so that the plan assumed nothing.
+    is_known: bool,
+    /// False if the plan assumed that a division by zero stops the iteration first.
+    is_reached: bool,
 }
 
 macro_rules! arithmetic {
     ($($name:ident: $ty:ty),*) => {$(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        fn $name(operator: Operator, left: u64, right: u64) -> Predicted {
+        fn $name(operator: Operator, left: u64, right: u64) -> u64 {
             let (left, count, right) = (left as $ty, right as u32, right as $ty);
             let value = match operator {
-                Operator::Div | Operator::Rem if right == 0 => return Predicted::Unreachable,
                 Operator::Add => left.wrapping_add(right),
                 Operator::Sub => left.wrapping_sub(right),
                 Operator::Mul => left.wrapping_mul(right),
-                Operator::Div => left.wrapping_div(right),
-                Operator::Rem => left.wrapping_rem(right),
+                Operator::Div => left.wrapping_div(right | <$ty>::from(right == 0)),
+                Operator::Rem => left.wrapping_rem(right | <$ty>::from(right == 0)),
                 Operator::Shl => left.wrapping_shl(count),
                 Operator::Shr => left.wrapping_shr(count),
                 Operator::Min => left.min(right),
                 Operator::Max => left.max(right),
             };
-            Predicted::Value(value as u64)
+            value as u64
         }
     )*};
 }
@@ -44,40 +45,51 @@ arithmetic!(in_i8: i8, in_i16: i16, in_i32: i32, in_i64: i64);
 
 impl Predicted {
     #[inline(always)]
+    pub fn literal(value: u64) -> Self {
+        Self { value, is_known: true, is_reached: true }
+    }
+
+    #[inline(always)]
     pub fn of(value: Option<i128>) -> Self {
-        match value {
-            Some(value) => Self::Value(value as u64),
-            None => Self::Unknown,
-        }
+        Self { is_known: value.is_some(), ..Self::literal(value.unwrap_or(0) as u64) }
     }
 
     /// `self operator right`, in `usize`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn apply(self, operator: Operator, right: Self) -> Self {
-        match (self, right) {
-            (Self::Value(left), Self::Value(right)) => in_usize(operator, left, right),
-            (Self::Unreachable, _) | (_, Self::Unreachable) => Self::Unreachable,
-            _ => Self::Unknown,
-        }
+        self.joined(operator, right, in_usize(operator, self.value, right.value))
     }
 
     /// The same in `ty`, which is `None` if it is not an integer type.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn apply_in(self, ty: Option<IntType>, operator: Operator, right: Self) -> Self {
-        let (left, right, ty) = match (self, right, ty) {
-            (Self::Value(left), Self::Value(right), Some(ty)) => (left, right, ty),
-            (Self::Unreachable, ..) | (_, Self::Unreachable, _) => return Self::Unreachable,
-            _ => return Self::Unknown,
+    pub fn apply_in(mut self, ty: Option<IntType>, operator: Operator, right: Self) -> Self {
+        self.is_known &= ty.is_some();
+        let IntType { bits, signed } = ty.unwrap_or(IntType::USIZE);
+        let (left_value, right_value) = (self.value, right.value);
+        let value = match (bits, signed) {
+            (8, false) => in_u8(operator, left_value, right_value),
+            (16, false) => in_u16(operator, left_value, right_value),
+            (32, false) => in_u32(operator, left_value, right_value),
+            (_, false) => in_u64(operator, left_value, right_value),
+            (8, true) => in_i8(operator, left_value, right_value),
+            (16, true) => in_i16(operator, left_value, right_value),
+            (32, true) => in_i32(operator, left_value, right_value),
+            (_, true) => in_i64(operator, left_value, right_value),
         };
-        match (ty.bits, ty.signed) {
-            (8, false) => in_u8(operator, left, right),
-            (16, false) => in_u16(operator, left, right),
-            (32, false) => in_u32(operator, left, right),
-            (_, false) => in_u64(operator, left, right),
-            (8, true) => in_i8(operator, left, right),
-            (16, true) => in_i16(operator, left, right),
-            (32, true) => in_i32(operator, left, right),
-            (_, true) => in_i64(operator, left, right),
+        // Only the type's own bits tell whether a divisor is zero.
+        let right = Self { value: right_value << (u64::BITS - bits), ..right };
+        self.joined(operator, right, value)
+    }
+
+    /// What is known of the `value` that `self operator right` has.
+    #[inline(always)]
+    fn joined(self, operator: Operator, right: Self, value: u64) -> Self {
+        let is_known = self.is_known & right.is_known;
+        let stops = matches!(operator, Operator::Div | Operator::Rem) & (right.value == 0);
+        Self {
+            value,
+            is_known,
+            is_reached: self.is_reached & right.is_reached & !(is_known & stops),
         }
     }
 
@@ -85,8 +97,8 @@ impl Predicted {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cast(self, source: Option<IntType>, target: Option<IntType>) -> Self {
         match source {
-            Some(_) => self.apply_in(target, Operator::Add, Self::Value(0)),
-            None => Self::Unknown,
+            Some(_) => self.apply_in(target, Operator::Add, Self::literal(0)),
+            None => Self::of(None),
         }
     }
 
@@ -103,10 +115,10 @@ impl Predicted {
 
     #[inline(always)]
     fn compare(self, actual: u64) -> Agreement {
-        match self {
-            Self::Value(value) if value == actual => Agreement::Confirmed,
-            Self::Value(_) | Self::Unreachable => Agreement::Contradicted,
-            Self::Unknown => Agreement::Unknown,
+        match (self.is_reached, self.is_known) {
+            (true, true) if self.value == actual => Agreement::Confirmed,
+            (true, false) => Agreement::Unknown,
+            _ => Agreement::Contradicted,
         }
     }
 }
@@ -145,7 +157,8 @@ impl Prediction {
         use Agreement::{Confirmed, Contradicted, Unknown};
         match (self, actual) {
             (Self::Generated, _) => Confirmed,
-            (Self::Unknown | Self::Index(Predicted::Unknown), _) => Unknown,
+            (Self::Unknown, _) => Unknown,
+            (Self::Index(Predicted { is_known: false, is_reached: true, .. }), _) => Unknown,
             (Self::Index(first), Span::Index(actual))
             | (Self::Range(first, None), Span::Range(actual, None)) => first.compare(actual as u64),
             (Self::Range(start, Some(end)), Span::Range(actual_start, Some(actual_end))) => {

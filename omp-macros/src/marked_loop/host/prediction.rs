@@ -108,7 +108,7 @@ fn of_node(resolved: &Resolved, node: NodeId, ty: Option<&Ident>) -> TokenStream
     match resolved.nodes.get(node) {
         Node::Literal(value) => {
             let value = value as u64;
-            quote!(#runtime::Predicted::Value(#value))
+            quote!(#runtime::Predicted::literal(#value))
         }
         Node::Parameter(number) => leaf("parameter", number.into()).into_token_stream(),
         Node::Axis(number) => leaf("axis", number.into()).into_token_stream(),
