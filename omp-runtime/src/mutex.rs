@@ -1,8 +1,8 @@
 //! Locks that a panic doesn't poison, and that no other thread holds at a fork.
 
-use crate::device::fork::NoFork;
+use omp_backend::fork::NoFork;
 use std::ops::{Deref, DerefMut};
-use std::sync::{MutexGuard, OnceLock, PoisonError};
+use std::sync::{MutexGuard, PoisonError};
 
 /// Regions and buffers take locks as a panic drops them, where a second panic would abort.
 #[derive(Default)]
@@ -36,15 +36,4 @@ impl<T> DerefMut for Guard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut self.guard
     }
-}
-
-/// [`OnceLock::get_or_init`], which a fork would leave under way in the child for ever.
-#[inline]
-pub(crate) fn get_or_init<T>(cell: &OnceLock<T>, new: impl FnOnce() -> T) -> &T {
-    #[cold]
-    fn initialize<T>(cell: &OnceLock<T>, new: impl FnOnce() -> T) -> &T {
-        let _no_fork = NoFork::new();
-        cell.get_or_init(new)
-    }
-    cell.get().unwrap_or_else(|| initialize(cell, new))
 }

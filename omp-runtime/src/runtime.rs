@@ -16,7 +16,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn get() -> Result<&'static Self> {
         static RUNTIME: std::sync::OnceLock<Result<Runtime>> = std::sync::OnceLock::new();
-        crate::mutex::get_or_init(&RUNTIME, Self::of_process).as_ref().map_err(Clone::clone)
+        omp_backend::fork::get_or_init(&RUNTIME, Self::of_process).as_ref().map_err(Clone::clone)
     }
 
     /// Apart from `get`, so that it isn't compiled again in each crate that has a loop.

@@ -7,6 +7,7 @@ mod backend;
 mod disk_cache;
 pub mod embedded;
 mod error;
+pub mod fork;
 mod lock;
 mod queue;
 mod staging;

@@ -1,11 +1,13 @@
 //! The size of the CPU's caches.
 
-use std::sync::LazyLock;
+use omp_backend::fork::get_or_init;
+use std::sync::OnceLock;
 
 /// The last-level caches that this many threads have among them.
 pub(crate) fn bytes(threads: usize) -> Option<u64> {
-    static LAST: LazyLock<Option<(u64, usize)>> = LazyLock::new(last_cache);
-    LAST.map(|(bytes, sharers)| bytes.saturating_mul(threads.div_ceil(sharers) as u64))
+    static LAST: OnceLock<Option<(u64, usize)>> = OnceLock::new();
+    get_or_init(&LAST, last_cache)
+        .map(|(bytes, sharers)| bytes.saturating_mul(threads.div_ceil(sharers) as u64))
 }
 
 /// The size of the largest cache, and how many threads share it. Intel and AMD describe their

@@ -16,9 +16,9 @@ pub(crate) fn now() -> Ticks {
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) fn now() -> Ticks {
-    use std::{sync::LazyLock, time::Instant};
-    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
-    ORIGIN.elapsed().as_nanos() as Ticks
+    use std::{sync::OnceLock, time::Instant};
+    static ORIGIN: OnceLock<Instant> = OnceLock::new();
+    omp_backend::fork::get_or_init(&ORIGIN, Instant::now).elapsed().as_nanos() as Ticks
 }
 
 /// Zero if the thread has moved to a core whose counter is behind.

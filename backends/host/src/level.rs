@@ -1,5 +1,8 @@
 //! The sets of vector instructions that a loop is compiled for.
 
+use omp_backend::fork::get_or_init;
+use std::sync::OnceLock;
+
 /// What this CPU can run, at best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Level {
@@ -13,8 +16,8 @@ pub(crate) enum Level {
 impl Level {
     #[inline]
     pub fn best() -> Self {
-        static BEST: std::sync::LazyLock<Level> = std::sync::LazyLock::new(Level::detect);
-        *BEST
+        static BEST: OnceLock<Level> = OnceLock::new();
+        *get_or_init(&BEST, Level::detect)
     }
 
     /// With vectors of at most half a cache line.

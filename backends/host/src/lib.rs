@@ -26,7 +26,6 @@ mod clock;
 mod complex;
 mod default_device;
 mod distribution;
-mod fork;
 mod history;
 mod job;
 mod launch;

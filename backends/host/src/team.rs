@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use crate::clock;
-use crate::fork::{Starting, forks};
 use crate::job::Job;
 use crate::mailbox::{LINGER, Mailbox};
 use crate::share::Share;
 use crate::sync::thread;
+use omp_backend::fork::{Starting, forks, get_or_init};
 
 /// Each thread that launches at the same moment has its own team, and further ones run inline.
 const TEAMS: usize = 8;
@@ -50,7 +50,7 @@ impl Team {
             self.workers.push(Arc::clone(&mailbox));
             let thread =
                 thread::Builder::new().name(format!("omp-{member}")).stack_size(STACK_SIZE);
-            let starting = Starting::new();
+            let starting = Starting::soon();
             let work = move || {
                 drop(starting);
                 mailbox.serve(member, member < cores())
@@ -95,10 +95,6 @@ pub(crate) fn is_in_demand() -> bool {
 
 /// The cores that this process may use, within its affinity mask and its container's quota.
 pub(crate) fn cores() -> usize {
-    // A lock here could be held at a fork.
-    static CORES: AtomicU64 = AtomicU64::new(0);
-    if CORES.load(Relaxed) == 0 {
-        CORES.store(thread::available_parallelism().map_or(1, usize::from) as u64, Relaxed);
-    }
-    CORES.load(Relaxed) as usize
+    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *get_or_init(&CORES, || thread::available_parallelism().map_or(1, usize::from))
 }

@@ -1,9 +1,10 @@
 //! Each thread's default device.
 
-use super::{Device, fork};
+use super::Device;
 use crate::error::{OrPanic, Result};
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
+use omp_backend::fork;
 use omp_host::DefaultDevice;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -2,9 +2,9 @@
 
 mod backend;
 mod default;
-pub(crate) mod fork;
 mod offload;
 mod registry;
+pub(crate) mod severed;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -25,6 +25,7 @@ use crate::data::HostSlice;
 use crate::error::OrPanic;
 use crate::launch::Besides;
 use crate::runtime::Runtime;
+use omp_backend::fork;
 use omp_front::DeviceCopy;
 use std::fmt;
 use std::hash::{Hash, Hasher};

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::exit::{Visit, expect_handlers};
 use crate::launch::{Besides, Unfinished};
 use crate::memory::Pool;
-use crate::mutex::get_or_init;
+use omp_backend::fork::get_or_init;
 use omp_backend::{Adapter, DeviceInfo, Queue};
 use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;

@@ -1,10 +1,10 @@
 //! Finds and ranks devices, loading a driver only when its devices matter.
 
-use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility, fork};
+use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility};
 use crate::error::{Error, Result};
 use crate::exit::{Visit, expect_handlers};
-use crate::mutex::get_or_init;
 use crate::settings::{Family, OffloadPolicy, Selector, Settings};
+use omp_backend::fork::{self, get_or_init};
 use omp_backend::{DeviceKind, Vendor};
 use std::sync::OnceLock;
 

@@ -7,10 +7,11 @@ mod precedence;
 pub(crate) use precedence::expect_handlers;
 
 use crate::device::OpenDevice;
-use crate::device::fork::{Severed, is_severed};
+use crate::device::severed::Severed;
 use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_backend::Queue;
+use omp_backend::fork::is_severed;
 use precedence::add_handler;
 use std::cell::Cell;
 use std::ffi::c_int;

@@ -5,8 +5,8 @@
 //! an exit on another thread, our handler is added again and again while drivers add theirs.
 
 use super::{VISITS, atexit, finish};
-use crate::device::fork::NoFork;
-use crate::mutex::get_or_init;
+use omp_backend::fork::NoFork;
+use omp_backend::fork::get_or_init;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{OnceLock, mpsc};

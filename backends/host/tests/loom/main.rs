@@ -7,8 +7,6 @@
 mod default_device;
 #[path = "../../src/distribution.rs"]
 mod distribution;
-#[path = "../../src/fork.rs"]
-mod fork;
 #[path = "../../src/history.rs"]
 mod history;
 #[path = "../../src/job.rs"]

@@ -1,14 +1,13 @@
-//! A process that is forked from one which has loaded a driver.
+//! What a fork means for the library's threads, locks and drivers.
 //!
-//! The driver's threads are not in the child, and its devices belong to the parent. So the child has
-//! no devices, and runs its loops on the host.
+//! No other thread is in the child, so none may hold a lock at the fork. A driver's devices belong
+//! to the parent, so a child of a process that has loaded one runs its loops on the host.
 
-use omp_backend::{Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result};
-use omp_ir::Kernel;
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,7 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 static USES_DRIVERS: AtomicBool = AtomicBool::new(false);
 static IS_SEVERED: AtomicBool = AtomicBool::new(false);
-/// The threads that have a [`NoFork`], and those that are about to fork.
+static FORKS: AtomicU64 = AtomicU64::new(0);
+/// The threads that have a [`NoFork`] or are [`Starting`], and those that are about to fork.
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 static FORKING: AtomicUsize = AtomicUsize::new(0);
 
@@ -27,21 +27,29 @@ thread_local! {
 
 /// Whether the drivers that this process has loaded are those of one that it was forked from.
 #[inline]
-pub(crate) fn is_severed() -> bool {
+pub fn is_severed() -> bool {
     IS_SEVERED.load(Relaxed)
 }
 
+/// A number that is another in a child than it was in its parent, once a thread has been [`Starting`].
+#[inline]
+pub fn forks() -> u64 {
+    FORKS.load(SeqCst)
+}
+
 /// Comes before anything that may load a driver.
-pub(super) fn note_drivers() {
+pub fn note_drivers() {
     let _no_fork = NoFork::new();
     USES_DRIVERS.store(true, SeqCst);
 }
 
 /// Has other threads' forks wait, since a child could never take a lock that this thread holds.
-pub(crate) struct NoFork(PhantomData<*const ()>);
+pub struct NoFork(PhantomData<*const ()>);
 
 impl NoFork {
-    pub(crate) fn new() -> Self {
+    /// Waits for the forks that are under way.
+    #[expect(clippy::new_without_default, reason = "it waits, and is no mere value")]
+    pub fn new() -> Self {
         #[cfg(unix)]
         watch_forks();
         if DEPTH.replace(DEPTH.get() + 1) == 0 {
@@ -62,6 +70,36 @@ impl Drop for NoFork {
             BUSY.fetch_sub(1, SeqCst);
         }
     }
+}
+
+/// A thread that has not got to its own code yet. It may hold a lock of std's that a child needs in
+/// order to start threads or to exit, so a fork waits for it.
+pub struct Starting(());
+
+impl Starting {
+    /// Made by the thread that spawns, and dropped by the new one.
+    pub fn soon() -> Self {
+        let _no_fork = NoFork::new();
+        BUSY.fetch_add(1, SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Starting {
+    fn drop(&mut self) {
+        BUSY.fetch_sub(1, SeqCst);
+    }
+}
+
+/// [`OnceLock::get_or_init`], which a fork would leave under way in the child for ever.
+#[inline]
+pub fn get_or_init<T>(cell: &OnceLock<T>, new: impl FnOnce() -> T) -> &T {
+    #[cold]
+    fn initialize<T>(cell: &OnceLock<T>, new: impl FnOnce() -> T) -> &T {
+        let _no_fork = NoFork::new();
+        cell.get_or_init(new)
+    }
+    cell.get().unwrap_or_else(|| initialize(cell, new))
 }
 
 fn wait_until(is_ready: impl Fn() -> bool) {
@@ -88,6 +126,7 @@ fn watch_forks() {
         FORKING.fetch_sub(1, SeqCst);
     }
     extern "C" fn in_child() {
+        FORKS.fetch_add(1, SeqCst);
         FORKING.store(0, SeqCst);
         BUSY.store(own(), SeqCst);
         IS_SEVERED.store(USES_DRIVERS.load(SeqCst), SeqCst);
@@ -96,57 +135,5 @@ fn watch_forks() {
     static IS_WATCHING: AtomicBool = AtomicBool::new(false);
     if !IS_WATCHING.load(Relaxed) && !IS_WATCHING.swap(true, SeqCst) {
         pthread_atfork(before, in_parent, in_child);
-    }
-}
-
-/// What stands in the child for each of the parent's queues.
-pub(crate) struct Severed;
-
-fn unreachable_device<T>() -> Result<T> {
-    Err(Error::Unavailable(
-        "this process was forked from the one that opened the device, so it can't reach the data \
-         there; bring that to the host before the fork, as with `update_host`"
-            .into(),
-    ))
-}
-
-impl Queue for Severed {
-    fn allocate(&self, _: u64) -> Result<Allocation> {
-        unreachable_device()
-    }
-
-    unsafe fn free(&self, _: Allocation) {}
-
-    /// Nothing here can read the device's copy, so it needs no update.
-    unsafe fn upload(&self, _: Pointer, _: &Bytes) -> Result<()> {
-        Ok(())
-    }
-
-    unsafe fn download(&self, _: &mut Bytes, _: Pointer) -> Result<()> {
-        unreachable_device()
-    }
-
-    unsafe fn fill(&self, _: Pointer, _: u64, _: u8) -> Result<()> {
-        unreachable_device()
-    }
-
-    unsafe fn copy(&self, _: Pointer, _: Pointer, _: u64) -> Result<()> {
-        unreachable_device()
-    }
-
-    fn compile(&self, _: &Kernel) -> Result<Image> {
-        unreachable_device()
-    }
-
-    unsafe fn load(&self, _: &Kernel, _: &Image) -> Result<Program> {
-        unreachable_device()
-    }
-
-    unsafe fn launch(&self, _: Launch<'_>) -> Result<()> {
-        unreachable_device()
-    }
-
-    fn wait(&self) -> Result<()> {
-        Ok(())
     }
 }

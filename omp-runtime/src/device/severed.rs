@@ -1,0 +1,56 @@
+//! The queue of a device that belongs to the process that this one was forked from.
+
+use omp_backend::{Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result};
+use omp_ir::Kernel;
+
+/// What stands in the child for each of the parent's queues.
+pub(crate) struct Severed;
+
+fn unreachable_device<T>() -> Result<T> {
+    Err(Error::Unavailable(
+        "this process was forked from the one that opened the device, so it can't reach the data \
+         there; bring that to the host before the fork, as with `update_host`"
+            .into(),
+    ))
+}
+
+impl Queue for Severed {
+    fn allocate(&self, _: u64) -> Result<Allocation> {
+        unreachable_device()
+    }
+
+    unsafe fn free(&self, _: Allocation) {}
+
+    /// Nothing here can read the device's copy, so it needs no update.
+    unsafe fn upload(&self, _: Pointer, _: &Bytes) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn download(&self, _: &mut Bytes, _: Pointer) -> Result<()> {
+        unreachable_device()
+    }
+
+    unsafe fn fill(&self, _: Pointer, _: u64, _: u8) -> Result<()> {
+        unreachable_device()
+    }
+
+    unsafe fn copy(&self, _: Pointer, _: Pointer, _: u64) -> Result<()> {
+        unreachable_device()
+    }
+
+    fn compile(&self, _: &Kernel) -> Result<Image> {
+        unreachable_device()
+    }
+
+    unsafe fn load(&self, _: &Kernel, _: &Image) -> Result<Program> {
+        unreachable_device()
+    }
+
+    unsafe fn launch(&self, _: Launch<'_>) -> Result<()> {
+        unreachable_device()
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
