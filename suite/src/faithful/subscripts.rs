@@ -242,3 +242,17 @@ fn a_macro_reaches_only_the_elements_that_it_shows() {
         }
     });
 }
+
+#[case(parallel, panics)]
+fn a_panic_after_a_macro_is_on_its_line() {
+    macro_rules! same {
+        ($value:expr) => {
+            $value
+        };
+    }
+    let mut a = [0; 4];
+    #[parallel_for]
+    for i in 0..4 {
+        a[i] = same!(a[i]) % a[i];
+    }
+}

@@ -8,7 +8,8 @@ use crate::marker::Marker;
 use omp_plan::AccessKind;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Expr, ExprCall, parse_quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprCall, parse_quote_spanned};
 
 /// What replaces a call of [`IN_MACRO`](crate::marked_loop::intrinsic::IN_MACRO).
 pub fn declare(call: &ExprCall, resolved: &Resolved) -> Expr {
@@ -35,7 +36,7 @@ pub fn declare(call: &ExprCall, resolved: &Resolved) -> Expr {
     }
     match &call.args[0] {
         value @ Expr::Macro(_) if lets.is_empty() => value.clone(),
-        value @ Expr::Macro(_) => parse_quote!(({ #lets #value })),
+        value @ Expr::Macro(_) => parse_quote_spanned!(value.span()=> ({ #lets #value })),
         // A statement's macro follows in the same block, where it may declare variables.
         _ => Expr::Verbatim(quote!(#lets ())),
     }
