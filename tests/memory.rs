@@ -62,4 +62,35 @@ fn launches_leave_nothing_behind() {
     assert_eq!(omp::default_device().stats().launches, 400 + launches);
     // The pinned buffers are touched bit by bit.
     assert!(after.0 <= before.0 && after.1 <= before.1 + (8 << 10));
+    previews_leave_nothing_behind();
+}
+
+struct Scratch(Vec<u32>);
+
+impl Scratch {
+    /// The host reads results that the region then discards.
+    #[target]
+    fn preview(&mut self, other: &mut [u32]) -> u32 {
+        let mut own = other.to_vec();
+        #[target_data(map(to: self.0, other[1..], own))]
+        {
+            #[parallel_for(thread_limit(4))]
+            for i in 1..3 {
+                (self.0[i], other[i], own[i]) = (1, 2, 3);
+            }
+            self.0[1] + other[1] + own[1]
+        }
+    }
+}
+
+/// It runs in the other test's child, since the heap is the whole process's.
+fn previews_leave_nothing_behind() {
+    let run = |count: usize| {
+        let mut all: Vec<_> = (0..count).map(|_| (Scratch(vec![0; 500]), vec![0; 500])).collect();
+        all.iter_mut().for_each(|(scratch, other)| assert_eq!(scratch.preview(other), 6));
+        drop(all);
+        Heap::live_bytes()
+    };
+    let (before, after) = (run(4), run(100));
+    assert!(after <= before, "{before} bytes became {after}");
 }

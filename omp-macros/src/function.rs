@@ -58,7 +58,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
-    let originals = crate::host_code::rewrite(&mut function);
+    let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
         name: function.sig.ident.to_string(),
         mode,

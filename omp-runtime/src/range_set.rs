@@ -56,6 +56,22 @@ impl RangeSet {
         gaps
     }
 
+    /// The member that holds all of `range`.
+    pub(crate) fn around(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        self.overlapping(range).next().filter(|member| encloses(member, range))
+    }
+
+    /// The widest part of `bounds` that holds all of `range`, and nothing of the set.
+    pub(crate) fn gap_around(
+        &self,
+        range: &Range<usize>,
+        bounds: &Range<usize>,
+    ) -> Option<Range<usize>> {
+        let start = self.0.range(..range.end).next_back().map_or(0, |(_, &end)| end);
+        let end = self.0.range(range.end..).next().map_or(usize::MAX, |(&start, _)| start);
+        Some(intersection(&(start..end), bounds)).filter(|gap| encloses(gap, range))
+    }
+
     pub(crate) fn insert(&mut self, mut range: Range<usize>) {
         if range.is_empty() || self.covers(&range) {
             return;

@@ -2,13 +2,20 @@
 
 use super::names::Mention;
 use super::places::{Hoisted, names};
-use super::{Rewriter, support};
+use super::{Rewriter, fields, support};
 use crate::place::{Place, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
+
+/// What must come just before an assignment, and after it.
+#[derive(Default)]
+struct Effects {
+    beforehand: TokenStream,
+    afterwards: TokenStream,
+}
 
 impl Rewriter {
     pub(super) fn assignment(&mut self, expr: &mut Expr) {
@@ -19,12 +26,21 @@ impl Rewriter {
         {
             return self.precede(expr, &effect);
         }
+        let mut is_borrow = false;
         match *assign.left {
             Expr::Infer(_) => self.subscripts(&mut assign.right),
-            _ => self.visit_expr_mut(&mut assign.right),
+            _ => is_borrow = !self.borrowing(&mut assign.right).is_empty(),
         }
-        let mut afterwards = TokenStream::new();
-        self.assignee(&mut assign.left, &mut afterwards);
+        let (mut effects, assignee) = (Effects::default(), assign.left.clone());
+        self.assignee(&mut assign.left, &mut effects);
+        if is_borrow && matches!(*assignee, Expr::Path(_)) {
+            self.names.note_borrower(&assignee);
+        }
+        let Effects { beforehand, afterwards } = effects;
+        if !beforehand.is_empty() {
+            let (value, (support, span)) = (&mut *assign.right, support(assign.left.span()));
+            self.replace(value, quote_spanned!(span=> #support::before(#value, { #beforehand })));
+        }
         if !afterwards.is_empty() {
             self.replace(expr, quote!({ #expr; #afterwards }));
         }
@@ -66,24 +82,29 @@ impl Rewriter {
         }
     }
 
-    fn assignee(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
+    fn assignee(&mut self, place: &mut Expr, effects: &mut Effects) {
         let parts: Vec<&mut Expr> = match place {
             Expr::Tuple(syn::ExprTuple { elems, .. })
             | Expr::Array(syn::ExprArray { elems, .. })
             | Expr::Call(syn::ExprCall { args: elems, .. }) => elems.iter_mut().collect(),
             Expr::Struct(record) => record.fields.iter_mut().map(|it| &mut it.expr).collect(),
-            _ => return self.assigned(place, afterwards),
+            _ => return self.assigned(place, effects),
         };
-        parts.into_iter().for_each(|part| self.assignee(part, afterwards));
+        parts.into_iter().for_each(|part| self.assignee(part, effects));
     }
 
-    fn assigned(&mut self, place: &mut Expr, afterwards: &mut TokenStream) {
+    fn assigned(&mut self, place: &mut Expr, effects: &mut Effects) {
         let Some(mention) = self.place(place) else { return };
         let (support, span) = support(place.span());
         let is_variable = matches!(peeled(place), Expr::Path(_));
         let is_in_region = mention.is_mapped || !mention.holds.is_empty();
         let is_pointee = mention.is_behind_reference && !is_variable;
-        if mention.is_indexed && !mention.is_mapped {
+        if fields::is_field(place, &mention) {
+            let effect = fields::writing(place, |whole| quote_spanned!(span=> #whole.assigned()));
+            effects.beforehand.extend(quote!(#effect;));
+        } else if let Some(element) = self.element(place) {
+            self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
+        } else if mention.is_indexed && !mention.is_mapped {
             self.replace(place, quote_spanned!(span=> *#support::replaced(&mut #place)));
         } else if mention.is_indexed || is_pointee || (is_in_region && !mention.was_moved) {
             let assigned =
@@ -93,7 +114,9 @@ impl Rewriter {
             // It may hold no value to borrow until it has been assigned.
             let held = mention.holds.iter().map(|(base, _)| &base.expr);
             let places = held.chain([&*place]);
-            afterwards.extend(quote_spanned!(span=> #(#support::replaced(&mut #places);)*));
+            effects
+                .afterwards
+                .extend(quote_spanned!(span=> #(#support::WholeMut(&mut #places).arrived();)*));
             self.names.set_moved(&mention.root, !is_variable);
         }
     }
@@ -110,7 +133,15 @@ impl Rewriter {
                 hoisted.take(right);
             }
             let (support, span) = support(left.span());
-            self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
+            if fields::is_field(left, &mention) {
+                let effect =
+                    fields::writing(left, |it| quote_spanned!(span=> #support::changed(#it.0)));
+                self.precede(expr, &effect);
+            } else if let Some(element) = self.element(left) {
+                self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
+            } else {
+                self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
+            }
             hoisted.before(expr);
         }
     }

@@ -6,7 +6,7 @@
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Alias, Base, Mention};
 use super::places::Hoisted;
-use super::{Rewriter, support};
+use super::{Rewriter, fields, support};
 use crate::place::{peeled, spelling};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -99,12 +99,16 @@ impl Rewriter {
                 let is_field = matches!(expr, Expr::Field(_));
                 let is_unseen =
                     self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
+                if self.names.mention(expr).is_none() {
+                    return (!self.used_result(expr, true).is_empty()).then(Alias::default);
+                }
+                let has_sequences = self.names.mention(expr).is_some_and(|it| it.has_sequences);
                 self.iterated(expr);
                 if is_unseen {
                     let (support, span) = support(expr.span());
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
                 }
-                None
+                has_sequences.then(Alias::default)
             }
         }
     }
@@ -148,17 +152,19 @@ impl Rewriter {
                 (mention.is_some() || is_owners).then_some(Alias { is_array, reference: None })
             }
             // The result may borrow what the callee was handed.
-            Expr::Call(_) | Expr::MethodCall(_) => self.call(expr).then(Alias::default),
+            Expr::Call(_) | Expr::MethodCall(_) => {
+                (!self.call(expr).is_empty()).then(Alias::default)
+            }
             Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| Alias::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
             Expr::If(branch) => {
-                let mut alias = None;
-                self.scoped(|this| {
-                    this.visit_expr_mut(&mut branch.cond);
-                    alias = this.hand_block(&mut branch.then_branch, cuts);
-                });
-                let (_, other) = branch.else_branch.as_mut()?;
-                either(alias, self.hand_apart(other, cuts))
+                let (mut one, mut other) = (None, None);
+                self.branches(
+                    branch,
+                    |this, block| one = this.hand_block(block, cuts),
+                    |this, rest| other = this.hand_apart(rest, cuts),
+                );
+                either(one, other)
             }
             Expr::Match(choice) => {
                 let mut aliases = Vec::new();
@@ -166,7 +172,7 @@ impl Rewriter {
                 aliases.into_iter().reduce(either).flatten()
             }
             _ => {
-                self.plain(expr);
+                self.visit_expr_mut(expr);
                 None
             }
         }
@@ -279,10 +285,14 @@ impl Rewriter {
         let take_back = |Base { expr: place, .. }: &Base| {
             let ((support, span), lender) = (support(place.span()), self.lender());
             self.changes += 1;
-            quote_spanned!(span=>
+            let place = match peeled(place) {
+                Expr::Field(_) => fields::aligned(place),
+                _ => quote!(#place),
+            };
+            quote_spanned!(span=> if #support::Lender::has_loans(#lender) {
                 #support::Whole((#place).__omp_shared()).take_back(#lender);
                 #support::Whole(&#place).take_all_back(#lender);
-            )
+            })
         };
         places.iter().map(take_back).collect()
     }

@@ -1,16 +1,16 @@
-//! Calls that are given a place, or are methods of one.
-//!
-//! Those that `methods` lists use the elements on the host. Any other callee is handed the array.
+//! Calls that are given a place. Std's functions use it on the host, and any other is handed it.
 
 use super::methods::*;
-use super::names::{Mention, is_array};
-use super::places::{Hoisted, names, subscripts_of};
+use super::names::Base;
+use super::places::names;
+use super::shapes::{NUMBERS, is_array};
 use super::{Rewriter, support};
-use crate::generated::hidden;
-use crate::place::peeled;
+use crate::place::{peeled, peeled_mut};
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, parse_quote};
 
@@ -27,26 +27,56 @@ fn is_of_mem(path: &[String]) -> bool {
 }
 
 impl Rewriter {
-    /// Says whether the callee is handed anything that may be present.
-    pub(super) fn call(&mut self, expr: &mut Expr) -> bool {
+    /// Gives the places that may be present, and that the result may borrow.
+    pub(super) fn call(&mut self, expr: &mut Expr) -> Vec<Base> {
+        if self.two_versions_of_chain(expr) { Vec::new() } else { self.one_call(expr) }
+    }
+
+    /// The same for any expression.
+    pub(super) fn borrowing(&mut self, expr: &mut Expr) -> Vec<Base> {
+        match peeled_mut(expr) {
+            call @ (Expr::Call(_) | Expr::MethodCall(_)) => self.call(call),
+            Expr::Try(attempt) => self.borrowing(&mut attempt.expr),
+            _ => {
+                self.visit_expr_mut(expr);
+                Vec::new()
+            }
+        }
+    }
+
+    /// The same for a value whose elements are used on the spot, as in `self.row(y)[x]`.
+    pub(super) fn used_result(&mut self, expr: &mut Expr, may_write: bool) -> Vec<Base> {
+        let borrowed = self.borrowing(expr);
+        if !borrowed.is_empty() {
+            self.loans.extend(borrowed.iter().filter(|_| may_write).cloned());
+            let ((support, span), lender) = (support(expr.span()), self.lender());
+            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
+        }
+        borrowed
+    }
+
+    pub(super) fn one_call(&mut self, expr: &mut Expr) -> Vec<Base> {
         if let Expr::Call(call) = expr
             && let Some(effect) = self.swap_call(call)
         {
             self.precede(expr, &effect);
-            return false;
+            return Vec::new();
         }
         let outer = self.handed.len();
-        self.arguments(expr);
+        let is_owning = matches!(expr, Expr::MethodCall(call) if is_named(OWNING, call));
+        let mut borrowed = self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        !handed.is_empty()
+        borrowed.extend(handed);
+        if is_owning { Vec::new() } else { borrowed }
     }
 
-    pub(super) fn arguments(&mut self, expr: &mut Expr) {
+    /// Gives what a method's receiver may borrow.
+    pub(super) fn arguments(&mut self, expr: &mut Expr) -> Vec<Base> {
         match expr {
             Expr::Call(call) => self.function_call(call),
-            Expr::MethodCall(_) => self.method_call(expr),
+            Expr::MethodCall(_) => return self.method_call(expr),
             Expr::Struct(record) => {
                 for field in &mut record.fields {
                     self.hand(&mut field.expr, "");
@@ -63,6 +93,20 @@ impl Rewriter {
             }
             _ => {}
         }
+        Vec::new()
+    }
+
+    /// Rewrites the closures among a call's arguments, whose parameters `may_borrow` the others.
+    pub(super) fn closures(
+        &mut self,
+        arguments: &mut Punctuated<Expr, syn::Token![,]>,
+        may_borrow: bool,
+    ) {
+        for argument in arguments {
+            if let Expr::Closure(closure) = argument {
+                self.closure(closure, may_borrow);
+            }
+        }
     }
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
@@ -72,25 +116,32 @@ impl Rewriter {
         let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
             if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));
         let is_of_std = is_of_array || lists(OF_STD, first) || lists(CONVERTING, last);
+        let is_blind = self.names.shape_of(&call.func).is_untyped_closure;
+        let before = self.handed.len();
         for position in 0..call.args.len() {
             let argument = &mut call.args[position];
             match (last.as_str(), position) {
+                _ if matches!(argument, Expr::Closure(_)) => {}
+                _ if is_blind => self.visit_expr_mut(argument),
                 ("swap", 0 | 1) if is_of_mem(&path) => self.exchanged(argument, quote!(swapped)),
                 ("replace" | "take", 0) if is_of_mem(&path) => {
                     self.exchanged(argument, quote!(emptied))
                 }
+                ("from_mut", _) if path.iter().any(|it| it == "Cell") => {
+                    self.visit_expr_mut(argument)
+                }
                 ("zip", _) if is_of_std => self.iterated(argument),
+                _ if lists(CONVERTING, last) && !path.iter().any(|it| lists(NUMBERS, it)) => {
+                    self.iterated(argument)
+                }
                 _ if is_of_std && !lists(NOT_READING, last) => self.visit_expr_mut(argument),
                 _ => self.hand_argument(&mut call.args, position),
             }
         }
+        self.closures(&mut call.args, self.handed.len() > before);
     }
 
-    fn hand_argument(
-        &mut self,
-        all: &mut syn::punctuated::Punctuated<Expr, syn::Token![,]>,
-        at: usize,
-    ) {
+    pub(super) fn hand_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {
         // A variable that is a `&mut` may be read again in the same call, but only as it stands.
         if let Some(mention) = self.names.mention(&all[at]).filter(|it| !it.is_indexed)
             && all.iter().skip(at + 1).any(|other| names(other, &mention.root))
@@ -129,134 +180,5 @@ impl Rewriter {
         let is_swap = call.args.len() == 2 && is_of_mem(&path) && path[path.len() - 1] == "swap";
         let places = call.args.iter().map(pointee).collect::<Option<Vec<_>>>();
         self.swap(&places.filter(|_| is_swap)?)
-    }
-
-    fn method_call(&mut self, expr: &mut Expr) {
-        let Expr::MethodCall(call) = expr else { return };
-        let mention = self.place(&mut call.receiver);
-        let is_lending = mention.is_some() && is_named(LENDING, call);
-        // The arguments come after the loan has begun, and must not end it.
-        let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
-        for position in 0..call.args.len() {
-            let argument = &call.args[position];
-            if is_named(SHARING_ARGUMENTS, call)
-                && self.names.mention(argument).is_some_and(|it| it.reference == Some(true))
-            {
-                call.args[position] = parse_quote!(&*#argument);
-            }
-            match is_named(USING_ARGUMENTS, call) {
-                true if is_named(ITERATING_ARGUMENTS, call) => {
-                    self.iterated(&mut call.args[position])
-                }
-                true => self.visit_expr_mut(&mut call.args[position]),
-                false => self.hand_argument(&mut call.args, position),
-            }
-        }
-        self.known_loans.extend(known_loans.into_iter().flatten());
-        let Some(mention) = mention.filter(|_| !is_named(NEUTRAL, call)) else { return };
-        let is_element = mention.is_indexed && !mention.is_section;
-        let (support, span) = support(call.method.span());
-        let (receiver, is_evident) = (&call.receiver, mention.is_array || mention.is_section);
-        let may_be_iterator = !is_evident && !mention.is_mapped && !mention.is_behind_reference;
-        let reads_whole = is_named(READING_WHOLE, call)
-            || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
-        if is_element
-            && is_named(ON_NUMBERS, call)
-            && !(is_named(CHANGING, call) && mention.is_writable == Some(true))
-        {
-            self.read(&mut call.receiver);
-        } else if is_named(READING, call)
-            || (is_evident && !is_element && is_named(READING_IF_ARRAY, call))
-            || (mention.is_mapped && !mention.is_indexed && is_named(READING_IF_MAPPED, call))
-        {
-            let borrow = match mention.reference {
-                Some(_) => quote_spanned!(span=> &*#receiver),
-                None => quote_spanned!(span=> (#receiver).__omp_shared()),
-            };
-            self.replace(
-                &mut call.receiver,
-                quote_spanned!(span=> #support::Whole(#borrow).elements()),
-            );
-        } else if reads_whole && is_element && !mention.is_mapped {
-            self.read(&mut call.receiver);
-        } else if reads_whole {
-            self.read_whole(&mut call.receiver, &mention);
-        } else if is_named(PICKING, call) {
-            let is_mutable = call.method.to_string().ends_with("_mut");
-            let lender = if is_mutable { self.lend(&mention) } else { self.lender() };
-            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
-        } else if !self.changing_call(expr, &mention) {
-            self.other_call(expr, mention);
-        }
-    }
-
-    /// Says whether it is a method that changes an array.
-    fn changing_call(&mut self, expr: &mut Expr, mention: &Mention) -> bool {
-        let Expr::MethodCall(call) = expr else { return false };
-        let is_element = mention.is_indexed && !mention.is_section;
-        // Anything else may have such a method that takes `&self`.
-        let is_mutable = match mention.is_writable {
-            _ if is_element => {
-                mention.is_writable == Some(true) && (mention.is_mapped || call.method != "swap")
-            }
-            Some(false) => false,
-            _ if mention.is_array || mention.is_section || is_named(SURELY_MUTABLE, call) => true,
-            writable => writable.is_some() && (mention.is_mapped || mention.base.depth() <= 1),
-        };
-        let is_resizing = is_named(RESIZING, call) && (!mention.is_indexed || mention.is_mapped);
-        let is_changing = is_named(REPLACING, call) || is_named(CHANGING, call);
-        if !is_mutable || !(is_changing || is_resizing || is_named(LENDING, call)) {
-            return false;
-        }
-        let mut hoisted = Hoisted::default();
-        hoisted.fix(&mut call.receiver);
-        let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
-        let whole = quote_spanned!(span=> #support::WholeMut((#receiver).__omp_mutable()));
-        let effect = if is_resizing {
-            quote_spanned!(span=> #whole.resize())
-        } else if is_changing {
-            let is_replaced = is_named(REPLACING, call) && !names(&call.args, &mention.root);
-            let (how, lender) = (
-                if is_replaced { quote!(lend_to_replace) } else { quote!(lend) },
-                hidden("for_call"),
-            );
-            quote_spanned!(span=> let #lender = #support::Lender::new(); #whole.#how(&#lender); #lender)
-        } else {
-            let lender = self.lend(mention);
-            quote_spanned!(span=> #whole.lend(#lender);)
-        };
-        self.precede(expr, &effect);
-        hoisted.before(expr);
-        true
-    }
-
-    /// A method that may be anyone's.
-    fn other_call(&mut self, expr: &mut Expr, mention: Mention) {
-        let Expr::MethodCall(call) = expr else { return };
-        if !mention.is_indexed && mention.is_array && is_named(CONSUMING, call) {
-            return self.value(&mut call.receiver);
-        } else if mention.is_section && is_named(CONSUMING, call) {
-            return self.read(&mut call.receiver);
-        } else if !mention.is_indexed || mention.is_section {
-            return self.handed.push(mention.base);
-        } else if mention.is_writable == Some(false) {
-            return self.read(&mut call.receiver);
-        }
-        let mut hoisted = Hoisted::default();
-        let mut subscripts = subscripts_of(&mut call.receiver);
-        if !mention.is_array || matches!(peeled(subscripts[0]), Expr::Tuple(_)) {
-            return;
-        }
-        // Such a subscript may borrow the array before they are evaluated.
-        let is_closure = |argument: &&mut Expr| matches!(argument, Expr::Closure(_));
-        if subscripts.iter().any(|it| names(it, &mention.root)) || names(&call.args, &mention.root)
-        {
-            subscripts.iter_mut().for_each(|subscript| hoisted.take(subscript));
-            call.args.iter_mut().filter(|it| !is_closure(it)).for_each(|it| hoisted.take(it));
-        }
-        let (first, (support, _)) = (&mut *subscripts[0], support(call.method.span()));
-        *first = parse_quote!(#support::At(#first));
-        self.changes += 1;
-        hoisted.before(expr);
     }
 }

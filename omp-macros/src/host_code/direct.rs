@@ -1,214 +1,274 @@
-//! Gives an innermost unmarked loop a second version, whose subscripts are left as they are.
+//! Gives an unmarked loop a second version, which checks no element.
 //!
-//! A check for each element keeps a loop from being vectorized, and is slow while anything is present.
-//! So one check before the loop asks whether its arrays need any. That holds throughout only for a
-//! place that the loop uses in ways that are listed here, and none of those replaces it or hands it on.
+//! A check for each element keeps a loop from being vectorized. But it moves only what is used, so a
+//! loop whose arrays are present begins with checks, and changes over once it has shown that it
+//! uses much of them.
 
-use super::methods::{CHANGING, ON_NUMBERS, is_named};
-use super::names::{Base, Mention, Names};
-use super::places::subscripts_of;
+use super::guard::Guard;
+use super::methods::{ITERATING, ITERATOR_CUTS, is_named};
+use super::names::Alias;
+use super::uses::{Use, Uses};
 use super::{Rewriter, support};
-use crate::place::{is_assigning, peeled};
-use crate::variables::declares;
-use omp_syntax::builtin::lists;
+use crate::generated::{hidden, label};
+use crate::place::{Place, is_place, peeled, peeled_mut};
+use crate::variables::bindings;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, Stmt, Token};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprForLoop, ExprMethodCall, parse_quote};
 
-/// These may be written twice, since they declare nothing.
-const PLAIN_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
-    print println eprint eprintln panic unreachable";
+type Visitor<'a, 'f> = Uses<'a, &'f mut dyn FnMut(Use, &mut Expr)>;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
-    Read,
-    Assigned,
-    /// It may be borrowed mutably or moved.
-    Other,
+/// Shows the parts of a loop that each iteration runs.
+fn iteration(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
+    match code {
+        Expr::ForLoop(inner) => {
+            uses.visit_pat_mut(&mut inner.pat);
+            uses.visit_block_mut(&mut inner.body);
+        }
+        Expr::While(inner) => uses.visit_expr_while_mut(inner),
+        Expr::Loop(inner) => uses.visit_expr_loop_mut(inner),
+        _ => uses.spent(code),
+    }
 }
 
-struct Use {
-    mention: Mention,
-    way: Way,
-    /// Whether another iteration may follow it, which shows that no older `&mut` to it is live.
-    is_repeated: bool,
-}
-
-struct Uses<'a> {
-    names: &'a Names,
-    all: Vec<Use>,
-    is_leaving: bool,
-    /// Whether the loop holds anything that can't be written twice, or whose places can't be named
-    /// before it.
-    is_unfit: bool,
+/// The same, with what a `for` runs over.
+fn with_header(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
+    if let Expr::ForLoop(inner) = code {
+        uses.spent(&mut inner.expr);
+    }
+    iteration(uses, code);
 }
 
 impl Rewriter {
-    /// Rewrites `expr` if it is such a loop, and says whether it is.
+    /// Rewrites `expr` if it is a loop that gains by it, and says whether it is.
     pub(super) fn two_versions(&mut self, expr: &mut Expr) -> bool {
-        let mut uses =
-            Uses { names: &self.names, all: Vec::new(), is_leaving: false, is_unfit: false };
-        match &*expr {
-            Expr::ForLoop(inner) => uses.visit_expr_for_loop(inner),
-            Expr::While(inner) => uses.visit_expr_while(inner),
-            _ => return false,
-        }
-        if uses.is_unfit || has_attributes(expr) {
-            return false;
-        }
-        let (mut places, mut checks) = (Vec::<(Base, bool)>::new(), Vec::new());
-        for Use { mention, .. } in uses.all.iter().filter(|it| it.is_repeated) {
-            let (base, is_indexed) = (&mention.base, mention.is_indexed);
-            let is_value = mention.is_behind_reference && !matches!(base.expr, Expr::Path(_));
-            if !(is_indexed || is_value)
-                || declares(expr, &mention.root)
-                || places.iter().any(|(known, _)| known.is(base))
-            {
-                continue;
+        match expr {
+            Expr::ForLoop(inner) if inner.attrs.is_empty() => {
+                self.over_pieces(expr) || self.changing_over(expr)
             }
-            let Some(is_written) = uses.is_written(mention) else { continue };
-            let ((support, span), place) = (support(mention.root.span()), &base.expr);
-            checks.push(match is_indexed {
-                true => quote_spanned!(span=> #support::Indexed(&#place, #is_written).is_direct()),
-                false => quote_spanned!(span=> #support::Value(&raw const #place).is_direct()),
-            });
-            places.push((base.clone(), is_indexed));
+            Expr::While(_) | Expr::Loop(_) => self.changing_over(expr),
+            _ => false,
         }
-        if places.is_empty() {
+    }
+
+    /// The guard of `code`, and a copy of it that needs no checks once that has passed.
+    fn direct_version(
+        &self,
+        code: &Expr,
+        visit: fn(&mut Visitor<'_, '_>, &mut Expr),
+        pieces: Option<&syn::Pat>,
+    ) -> Option<(Guard, Expr)> {
+        let (mut all, mut direct) = (Vec::new(), code.clone());
+        let mut note = |it, _: &mut Expr| all.push(it);
+        let mut uses: Visitor<'_, '_> = Uses::new(&self.names, &mut note);
+        visit(&mut uses, &mut direct);
+        // A callee that is handed a piece may launch loops on it.
+        let mut variables = pieces.into_iter().flat_map(bindings);
+        let hands_pieces = variables.any(|it| uses.passed.contains(&it.ident));
+        // Only the outermost and the innermost loops are copied, which bounds the code's growth.
+        if uses.is_unfit
+            || self.is_unsafe
+            || hands_pieces
+            || (self.copied.is_some() && uses.has_loops)
+        {
+            return None;
+        }
+        let guard = Guard::new(&self.names, code, &all, pieces.is_some(), self.copies)?;
+        guard.apply(&self.names, |uses| visit(uses, &mut direct));
+        Some((guard, direct))
+    }
+
+    fn copy_of_loop(&mut self, guard: &Guard, rewrite: impl FnOnce(&mut Self)) {
+        self.copies += 1;
+        let outer = self.copied.replace(guard.hands_nothing());
+        rewrite(self);
+        self.copied = outer;
+    }
+
+    /// That of the loop around, unless launches may come between its iterations.
+    fn outer_pace(&self) -> TokenStream {
+        let (pace, (support, _)) = (hidden("pace"), support(Span::call_site()));
+        if self.copied == Some(true) { quote!(#pace) } else { quote!(#support::Pace::ONCE) }
+    }
+
+    fn changing_over(&mut self, expr: &mut Expr) -> bool {
+        let Some((guard, mut direct)) = self.direct_version(expr, iteration, None) else {
             return false;
+        };
+        let (items, pace, span) = (hidden("items"), hidden("pace"), Span::call_site());
+        let mut source = None;
+        if let (Expr::ForLoop(checked), Expr::ForLoop(direct)) = (&mut *expr, &mut direct) {
+            let alias = self.bound(&mut checked.expr, Self::items);
+            source = Some(std::mem::replace(&mut checked.expr, parse_quote!(#items)));
+            *direct.expr = parse_quote!(#items);
+            self.copy_of_loop(&guard, |this| {
+                [checked, direct].into_iter().for_each(|it| this.for_body(it, alias))
+            });
+        } else {
+            self.copy_of_loop(&guard, |this| {
+                [&mut *expr, &mut direct].into_iter().for_each(|it| this.plain(it))
+            });
         }
-        let mut direct = expr.clone();
-        let before = self.names.clone();
-        self.names.direct = places;
-        self.plain(&mut direct);
-        self.names = before;
-        self.plain(expr);
-        self.replace(expr, quote!(if #(#checks)&&* { #direct } else { #expr }));
+        let [done, over] =
+            ["done", "over"].map(|it| label(format!("{it}_at_{}", self.changes), span));
+        let (name, remaining, step) = match &*expr {
+            Expr::ForLoop(ExprForLoop { label, pat, body, .. }) => (
+                label,
+                quote!(::core::iter::Iterator::size_hint(&#items).0),
+                quote!(match ::core::iter::Iterator::next(&mut #items) {
+                    ::core::option::Option::Some(#pat) => #body,
+                    ::core::option::Option::None => break,
+                }),
+            ),
+            // The keyword's edition decides what the condition may be.
+            Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
+                let keyword = syn::Token![if](while_token.span);
+                (label, quote!(0), quote!(#keyword #cond #body else { break }))
+            }
+            Expr::Loop(syn::ExprLoop { label, body, .. }) => (label, quote!(0), quote!(#body)),
+            _ => unreachable!("it is a loop"),
+        };
+        let outer = self.outer_pace();
+        let (condition, claims) = (guard.condition(&pace), self.claims(&guard));
+        let both = quote!({
+            let mut #pace = #outer.inner();
+            #[allow(unreachable_code, clippy::diverging_sub_expression)]
+            #done: {
+                #over: {
+                    break #done (#name loop {
+                        if #pace.is_due(|| #remaining) && #condition {
+                            break #over;
+                        }
+                        #step
+                    })
+                }
+                #claims
+                #direct
+            }
+        });
+        let both = match source {
+            Some(source) => {
+                quote!({ match ::core::iter::IntoIterator::into_iter(#source) { mut #items => #both }; })
+            }
+            None => both,
+        };
+        self.replace(expr, both);
         true
     }
-}
 
-impl Uses<'_> {
-    /// Gives `None` unless all that touches the place reads or assigns it in the form of `mention`.
-    fn is_written(&self, mention: &Mention) -> Option<bool> {
-        let base = &mention.base;
-        let touches = |it: &&Use| it.mention.base.holds(base) || base.holds(&it.mention.base);
-        self.all.iter().filter(touches).try_fold(false, |is_written, other| {
-            let is_alike = other.mention.base.is(base)
-                && other.mention.is_indexed == mention.is_indexed
-                && (mention.is_indexed || !matches!(other.mention.base.expr, Expr::Path(_)));
-            (is_alike && other.way != Way::Other).then_some(is_written || other.way != Way::Read)
+    /// A loop over all the chunks or windows of an array, which is borrowed once it has begun.
+    fn over_pieces(&mut self, expr: &mut Expr) -> bool {
+        let Expr::ForLoop(inner) = &*expr else { return false };
+        let Some(array) = cut_array(&inner.expr).and_then(|it| self.names.mention(it)) else {
+            return false;
+        };
+        let Some((guard, mut direct)) = self.direct_version(expr, with_header, Some(&inner.pat))
+        else {
+            return false;
+        };
+        let ((support, span), place) = (support(array.root.span()), &array.base.expr);
+        let expected = match array.is_indexed {
+            true => quote!(0),
+            false => quote_spanned!(span=> #support::Indexed(&#place).length()),
+        };
+        self.copy_of_loop(&guard, |this| {
+            [&mut *expr, &mut direct].into_iter().for_each(|it| this.plain(it))
+        });
+        let both = self.either_version(&guard, &expected, &direct, expr);
+        self.replace(expr, both);
+        true
+    }
+
+    /// Rewrites `expr` if it uses up an iterator whose closures gain by it, and says whether it does.
+    pub(super) fn two_versions_of_chain(&mut self, expr: &mut Expr) -> bool {
+        // A stream's methods and rayon's `fold` give something that holds their closures.
+        let is_lazy = |call: &ExprMethodCall| {
+            self.is_async || (call.args.len() == 2 && matches!(call.args[0], Expr::Closure(_)))
+        };
+        if !matches!(expr, Expr::MethodCall(call) if is_named(ITERATING, call) && !is_lazy(call)) {
+            return false;
+        }
+        // A sort looks at each item many times.
+        let is_sort =
+            matches!(expr, Expr::MethodCall(it) if it.method.to_string().starts_with("sort"));
+        let times = is_sort.then(|| quote!(.saturating_mul(16)));
+        let (mut checked, items) = (expr.clone(), hidden("items"));
+        let Some(start) = start_of_chain(&mut checked) else { return false };
+        let (support, span) = support(Span::call_site());
+        let calls = |it| quote_spanned!(span=> #support::Calls(#it).most_calls() #times);
+        // A variable keeps the source's temporaries, which the result may borrow.
+        let (expected, source) = match Place::of(start) {
+            Some(_) => (calls(quote!((#start).__omp_shared())), None),
+            None if is_place(start) => (quote!(0), None),
+            None => (calls(quote!(&#items)), Some(std::mem::replace(start, parse_quote!(#items)))),
+        };
+        let Some((guard, mut direct)) = self.direct_version(&checked, iteration, None) else {
+            return false;
+        };
+        let mut source = source.map(|it| peeled(&it).clone());
+        let outer = self.names.mark();
+        let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
+        self.names.declare(&parse_quote!(#items), (!borrowed.is_empty()).then(Alias::default));
+        self.copy_of_loop(&guard, |this| {
+            [&mut checked, &mut direct].into_iter().for_each(|it| _ = this.one_call(it))
+        });
+        self.names.forget_since(outer);
+        let both = self.either_version(&guard, &expected, &direct, &checked);
+        let both = match source {
+            Some(source) => {
+                quote!((match (#source,) { #[allow(unused_mut)] (mut #items,) => #both }))
+            }
+            None => quote!((#both)),
+        };
+        self.replace(expr, both);
+        true
+    }
+
+    fn either_version(
+        &mut self,
+        guard: &Guard,
+        expected: &TokenStream,
+        direct: &Expr,
+        checked: &Expr,
+    ) -> TokenStream {
+        let (pace, outer) = (hidden("pace"), self.outer_pace());
+        let (condition, claims) = (guard.condition(&pace), self.claims(guard));
+        quote!({
+            let #pace = #outer.expecting(#expected);
+            if #condition { #claims #direct } else { #checked }
         })
     }
+}
 
-    fn place(&mut self, place: &Expr, way: Way) {
-        let Some(mention) = self.names.mention(place) else { return self.inside(place, way) };
-        self.all.push(Use { mention, way, is_repeated: !self.is_leaving });
-        subscripts_of(&mut place.clone()).into_iter().for_each(|it| self.visit_expr(it));
-    }
-
-    /// An expression that is no place which may be present.
-    fn inside(&mut self, expr: &Expr, way: Way) {
-        match peeled(expr) {
-            Expr::Tuple(parts) => parts.elems.iter().for_each(|part| self.place(part, way)),
-            Expr::Array(_) | Expr::Call(_) | Expr::Struct(_) if way == Way::Assigned => {
-                self.is_unfit = true;
-            }
-            Expr::Assign(assign) => {
-                self.place(&assign.left, Way::Assigned);
-                self.visit_expr(&assign.right);
-            }
-            Expr::Binary(binary) if is_assigning(&binary.op) => {
-                self.place(&binary.left, Way::Assigned);
-                self.visit_expr(&binary.right);
-            }
-            Expr::Reference(syn::ExprReference { expr, .. })
-            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => self.place(expr, Way::Other),
-            Expr::MethodCall(call) => {
-                match self.names.mention(&call.receiver) {
-                    Some(it) if !it.is_indexed && is_named("len is_empty", call) => {}
-                    // A type of the program's own may have such a method that takes `&mut self`.
-                    Some(it) if !it.is_section && is_on_number(call) => {
-                        self.place(&call.receiver, Way::Assigned);
-                    }
-                    _ => self.place(&call.receiver, Way::Other),
-                }
-                call.args.iter().for_each(|argument| self.visit_expr(argument));
-            }
-            Expr::Return(_) | Expr::Break(_) => self.leaving(|this| visit::visit_expr(this, expr)),
-            Expr::ForLoop(_)
-            | Expr::While(_)
-            | Expr::Loop(_)
-            | Expr::Closure(_)
-            | Expr::Async(_)
-            | Expr::Const(_)
-            | Expr::Unsafe(_)
-            | Expr::Verbatim(_) => self.is_unfit = true,
-            _ => visit::visit_expr(self, expr),
+/// The array of `a.chunks(n).enumerate()` and the like.
+fn cut_array(items: &Expr) -> Option<&Expr> {
+    let Expr::MethodCall(call) = peeled(items) else { return None };
+    match () {
+        _ if is_named(ITERATOR_CUTS, call) => Some(&call.receiver),
+        _ if is_named("enumerate rev skip zip", call) => {
+            cut_array(&call.receiver).or_else(|| call.args.iter().find_map(cut_array))
         }
-    }
-
-    fn leaving(&mut self, visit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.is_leaving, true);
-        visit(self);
-        self.is_leaving = outer;
+        _ => None,
     }
 }
 
-/// A directive may launch a loop, and `cfg` may remove a name.
-fn has_attributes(code: &Expr) -> bool {
-    struct Search(bool);
-
-    impl Visit<'_> for Search {
-        fn visit_attribute(&mut self, _: &syn::Attribute) {
-            self.0 = true;
-        }
+/// The receiver of the first method that takes a closure, unless a later one has temporaries.
+fn start_of_chain(chain: &mut Expr) -> Option<&mut Expr> {
+    fn has_closure(call: &ExprMethodCall) -> bool {
+        call.args.iter().any(|it| matches!(it, Expr::Closure(_)))
     }
-
-    let mut search = Search(false);
-    search.visit_expr(code);
-    search.0
-}
-
-fn is_on_number(call: &syn::ExprMethodCall) -> bool {
-    is_named(ON_NUMBERS, call) && !is_named(CHANGING, call)
-}
-
-impl Visit<'_> for Uses<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        self.place(expr, Way::Read);
+    fn holds_closure(expr: &Expr) -> bool {
+        matches!(peeled(expr), Expr::MethodCall(call) if has_closure(call) || holds_closure(&call.receiver))
     }
-
-    fn visit_block(&mut self, block: &Block) {
-        let leaves = |statement: &Stmt| match statement {
-            Stmt::Expr(Expr::Return(_) | Expr::Break(_), _) => true,
-            Stmt::Expr(Expr::Continue(next), _) => next.label.is_some(),
-            _ => false,
-        };
-        match block.stmts.iter().any(leaves) {
-            true => self.leaving(|this| visit::visit_block(this, block)),
-            false => visit::visit_block(self, block),
-        }
+    let Expr::MethodCall(call) = peeled_mut(chain) else { return None };
+    if call.method == "extend" && Place::of(&call.receiver).is_some() {
+        return start_of_chain(call.args.first_mut()?);
+    } else if !holds_closure(&call.receiver) {
+        return has_closure(call).then_some(&mut call.receiver);
     }
-
-    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-        self.is_unfit |= binding.by_ref.is_some();
-        visit::visit_pat_ident(self, binding);
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let name = call.path.get_ident().map(ToString::to_string).unwrap_or_default();
-        self.is_unfit |= !lists(PLAIN_MACROS, &name);
-        match call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
-            Ok(arguments) => {
-                self.leaving(|this| arguments.iter().for_each(|it| this.visit_expr(it)))
-            }
-            Err(_) => self.is_unfit = true,
-        }
-    }
-
-    fn visit_item(&mut self, _: &syn::Item) {
-        self.is_unfit = true;
-    }
+    let Expr::MethodCall(earlier) = peeled(&call.receiver) else { return None };
+    let is_lasting = |it: &Expr| matches!(it, Expr::Closure(_) | Expr::Lit(_)) || is_place(it);
+    let is_lazy = !is_named(ITERATING, earlier) && earlier.args.iter().all(is_lasting);
+    is_lazy.then(|| start_of_chain(&mut call.receiver))?
 }

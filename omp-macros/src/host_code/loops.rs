@@ -52,6 +52,9 @@ impl Rewriter {
             if let Meta::List(list) = &mut attribute.meta {
                 list.tokens = self.clauses(list.tokens.clone());
             }
+            if kind == Kind::TargetData && last.is_none() {
+                effects.extend(self.watches(&clauses.maps));
+            }
             if matches!(kind, Kind::TargetData | Kind::Kernels) {
                 self.names.map(&clauses.maps);
                 self.loops_in_region = Some(0);

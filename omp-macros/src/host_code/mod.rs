@@ -9,6 +9,10 @@ mod assignments;
 mod borrows;
 mod calls;
 mod direct;
+mod fields;
+mod flow;
+mod guard;
+mod keepers;
 pub mod launch;
 mod loops;
 mod macros;
@@ -16,27 +20,32 @@ mod methods;
 mod names;
 mod originals;
 mod places;
+mod receivers;
+mod shapes;
+mod statements;
+mod uses;
 
 pub use originals::Originals;
 
-use crate::directive::Kind;
+use crate::function::Mode;
 use crate::generated::{hidden, runtime};
-use crate::place::{identifiers, is_assigning, peeled};
+use crate::place::{Place, identifiers, is_assigning, peeled};
 use names::{Base, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, Item, ItemFn, Lit, Stmt, parse_quote};
+use syn::{BinOp, Expr, ItemFn, Lit, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
-pub fn rewrite(function: &mut ItemFn) -> Originals {
+pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
+    let new = || Rewriter { has_device: mode == Mode::Target, ..Rewriter::default() };
     let original = function.clone();
-    let mut done = Rewriter::default().function(function);
-    // A loan may come later in the text than the use that ends it.
-    if !done.loans.is_empty() {
+    let mut done = new().function(function);
+    // A loan may come later in the text than the use that ends it, and a region than its keeper.
+    if !done.loans.is_empty() || !done.kept.is_empty() {
         *function = original;
-        done = Rewriter { known_loans: done.loans, ..Rewriter::default() }.function(function);
+        done =
+            Rewriter { known_loans: done.loans, known_kept: done.kept, ..new() }.function(function);
     }
     done.originals
 }
@@ -47,12 +56,22 @@ struct Rewriter {
     /// The places that are lent for as long as a borrow may last, and those of an earlier pass.
     loans: Vec<Base>,
     known_loans: Vec<Base>,
+    /// The numbers of the variables that need a keeper, and those of an earlier pass.
+    kept: Vec<usize>,
+    known_kept: Vec<usize>,
     /// What the call that is being rewritten is handed.
     handed: Vec<Base>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
     loops_in_region: Option<usize>,
+    has_device: bool,
+    /// If a loop around the expression has two versions, whether it is sure to launch nothing.
+    copied: Option<bool>,
+    copies: usize,
+    /// Whether a place may be invalid to name before its use.
+    is_unsafe: bool,
+    is_async: bool,
     is_in_header: bool,
     uses_lender: bool,
     originals: Originals,
@@ -82,7 +101,12 @@ impl Rewriter {
                 prologue.push(parse_quote!(let #name = &*#support::scalar(#name);));
             }
         }
+        self.is_unsafe =
+            function.sig.to_token_stream().into_iter().any(|it| it.to_string() == "unsafe");
+        self.is_async = function.sig.asyncness.is_some();
+        let keepers = self.keepers_of_parameters(&function.sig);
         self.visit_block_mut(&mut function.block);
+        keepers::surround(function, &keepers);
         prologue.splice(..0, self.lender_declaration());
         if self.changes > 0 {
             let (support, _) = support(Span::call_site());
@@ -107,7 +131,10 @@ impl Rewriter {
     /// Code that may outlive the function has a lender of its own.
     fn with_own_lender(&mut self, visit: impl FnOnce(&mut Self)) -> Option<Stmt> {
         let outer = (std::mem::take(&mut self.uses_lender), self.loops_in_region.take());
+        let declared = self.names.mark().0;
+        let captured = std::mem::replace(&mut self.names.captured, declared);
         visit(self);
+        self.names.captured = captured;
         let declaration = self.lender_declaration();
         (self.uses_lender, self.loops_in_region) = outer;
         declaration
@@ -136,26 +163,10 @@ impl Rewriter {
         result
     }
 
-    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
-        let (outer, moves) = (self.names.mark(), self.names.moves());
-        visit(self);
-        self.names.forget_since(outer);
-        self.names.keep_moves(moves);
-    }
-
-    fn loop_body(&mut self, body: &mut Block) {
-        let outer = self.loops_in_region;
-        self.loops_in_region = outer.map(|loops| loops + 1);
-        self.visit_block_mut(body);
-        self.loops_in_region = outer;
-    }
-
     /// An expression that has no directive, or whose directives have been seen to.
     fn plain(&mut self, expr: &mut Expr) {
         if self.names.mention(expr).is_some() {
             return self.value(expr);
-        } else if self.names.is_direct(expr) {
-            return places::subscripts_of(expr).into_iter().for_each(|it| self.visit_expr_mut(it));
         }
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
@@ -177,35 +188,41 @@ impl Rewriter {
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(binary) if is_assigning(&binary.op) => self.compound_assignment(expr),
             Expr::Binary(binary) if is_equality(binary) => {
-                self.operand(&mut binary.left);
-                self.operand(&mut binary.right);
+                let is_last = Place::of(&binary.right).is_some()
+                    || matches!(peeled(&binary.right), Expr::Path(_) | Expr::Lit(_));
+                self.compared(&mut binary.left, is_last);
+                self.compared(&mut binary.right, true);
             }
             Expr::Binary(binary) if is_comparison(&binary.op) => {
                 self.ordered(&mut binary.left);
                 self.ordered(&mut binary.right);
             }
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => _ = self.call(expr),
+            // Another field of its struct may be mapped.
+            Expr::Field(_) if Place::of(expr).is_some() => {}
+            Expr::Index(index) => {
+                self.used_result(&mut index.expr, true);
+                self.visit_expr_mut(&mut index.index);
+            }
+            Expr::Unsafe(inner) => {
+                let outer = std::mem::replace(&mut self.is_unsafe, true);
+                self.visit_block_mut(&mut inner.block);
+                self.is_unsafe = outer;
+            }
             Expr::Macro(call) => {
                 let effect = self.macro_call(&mut call.mac);
                 self.precede(expr, &effect);
             }
-            Expr::ForLoop(inner) => self.scoped(|this| {
-                let alias = this.bound(&mut inner.expr, Self::items);
-                this.names.declare(&inner.pat, alias);
-                this.loop_body(&mut inner.body);
-            }),
+            Expr::ForLoop(inner) => {
+                let alias = self.bound(&mut inner.expr, Self::items);
+                self.for_body(inner, alias);
+            }
             Expr::While(inner) => self.scoped(|this| {
                 this.visit_expr_mut(&mut inner.cond);
                 this.loop_body(&mut inner.body);
             }),
             Expr::Loop(inner) => self.loop_body(&mut inner.body),
-            Expr::If(branch) => {
-                self.scoped(|this| {
-                    this.visit_expr_mut(&mut branch.cond);
-                    this.visit_block_mut(&mut branch.then_branch);
-                });
-                branch.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
-            }
+            Expr::If(branch) => self.branches(branch, Self::visit_block_mut, Self::visit_expr_mut),
             Expr::Let(condition) => {
                 let alias =
                     self.bound(&mut condition.expr, |this, it| this.matched(it, &[&condition.pat]));
@@ -216,34 +233,20 @@ impl Rewriter {
             Expr::Break(leave) if leave.label.is_some() || self.loops_in_region == Some(0) => {
                 leave.expr.iter_mut().for_each(|it| self.result(it));
             }
-            Expr::Closure(closure) => self.scoped(|this| {
-                closure.inputs.iter().for_each(|input| this.names.declare_input(input));
-                let body = &mut *closure.body;
-                if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
-                    *body = parse_quote!({ #lender #[allow(unused_braces)] #body });
-                }
-            }),
+            Expr::Closure(closure) => self.closure(closure, false),
             Expr::Async(task) => {
+                let outer = std::mem::replace(&mut self.is_async, true);
                 let lender = self.with_own_lender(|this| this.visit_block_mut(&mut task.block));
+                self.is_async = outer;
                 task.block.stmts.splice(..0, lender);
+            }
+            // A `break` may skip any of it.
+            Expr::Block(inner) if inner.label.is_some() => {
+                self.perhaps(|this| this.visit_block_mut(&mut inner.block));
             }
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),
-        }
-    }
-
-    fn arms(&mut self, choice: &mut syn::ExprMatch, mut body: impl FnMut(&mut Self, &mut Expr)) {
-        let patterns: Vec<_> = choice.arms.iter().map(|arm| &arm.pat).collect();
-        let alias = self.matched(&mut choice.expr, &patterns);
-        for arm in &mut choice.arms {
-            self.scoped(|this| {
-                this.names.declare(&arm.pat, alias);
-                if let syn::Pat::Guard(guarded) = &mut arm.pat {
-                    this.visit_expr_mut(&mut guarded.guard);
-                }
-                body(this, &mut arm.body);
-            });
         }
     }
 }
@@ -262,78 +265,4 @@ fn is_comparison(op: &BinOp) -> bool {
         op,
         BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
     )
-}
-
-impl VisitMut for Rewriter {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if !self.directed(expr) && !self.two_versions(expr) {
-            self.plain(expr);
-        }
-    }
-
-    fn visit_block_mut(&mut self, block: &mut Block) {
-        self.scoped(|this| visit_mut::visit_block_mut(this, block));
-    }
-
-    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        match statement {
-            Stmt::Local(local) => {
-                crate::directive::Directive::move_to_value(local);
-                let alias = local.init.as_mut().and_then(|init| {
-                    init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
-                    self.bound(&mut init.expr, |this, it| this.matched(it, &[&local.pat]))
-                });
-                self.names.declare(&local.pat, alias);
-            }
-            Stmt::Macro(call) => {
-                let effect = self.macro_call(&mut call.mac);
-                // The macro may declare variables, so it can't go in a block.
-                if !effect.is_empty() {
-                    let conditions = call.attrs.iter().filter(|it| it.path().is_ident("cfg"));
-                    let both = quote!(#(#conditions)* { #effect }; #call);
-                    *statement = Stmt::Expr(Expr::Verbatim(both), None);
-                }
-            }
-            Stmt::Item(Item::Macro(definition)) => {
-                let name = definition.ident.clone();
-                self.local_macros.extend(name.map(|name| (name, definition.mac.tokens.clone())));
-            }
-            Stmt::Item(_) => {}
-            Stmt::Expr(expr, semicolon) => match split_attributes(expr) {
-                // Only a block is sure to take the attributes, whatever the expression becomes.
-                Some((attributes, mut bare)) => {
-                    let before = self.changes;
-                    self.visit_expr_mut(&mut bare);
-                    if self.changes > before {
-                        *expr = parse_quote!(#(#attributes)* { #bare #semicolon });
-                    }
-                }
-                None => self.visit_expr_mut(expr),
-            },
-        }
-    }
-
-    /// These hold only constants.
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
-
-    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
-}
-
-/// The attributes of a statement that is a call or an assignment, and the rest of it.
-fn split_attributes(expr: &Expr) -> Option<(Vec<Attribute>, Expr)> {
-    if !matches!(
-        peeled(expr),
-        Expr::Assign(_) | Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)
-    ) {
-        return None;
-    }
-    let split = |input: ParseStream<'_>| {
-        let attributes = Attribute::parse_outer(input)?;
-        Ok((attributes, input.parse::<TokenStream>()?))
-    };
-    let (attributes, rest) = split.parse2(expr.to_token_stream()).ok()?;
-    let are_plain = !attributes.is_empty() && attributes.iter().all(|it| Kind::of(it).is_none());
-    are_plain.then(|| Some((attributes, syn::parse2(rest).ok()?)))?
 }

@@ -1,13 +1,12 @@
 //! Which places may be present, and what their declarations show of them.
 
+use super::fields::is_in_field_of_element;
+use super::shapes::{Shape, is_array, is_number, is_one_of, pointee};
 use crate::directive::Map;
 use crate::place::{peeled, root_of};
 use crate::variables::bindings;
-use omp_syntax::builtin::lists;
 use proc_macro2::Ident;
 use syn::{Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
-
-const NUMBERS: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
 /// What is known of a variable that may point into a present array.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +23,11 @@ struct Variable {
     /// Tells it from the others of its name, in each pass.
     number: usize,
     alias: Option<Alias>,
+    shape: Shape,
+    may_have_keeper: bool,
     is_mutable: bool,
+    /// Whether it was declared with a value that borrows nothing present.
+    is_owner: bool,
     was_moved: bool,
 }
 
@@ -52,6 +55,7 @@ impl Base {
 }
 
 /// One use of a place that may be present.
+#[derive(Clone)]
 pub struct Mention {
     pub base: Base,
     pub root: Ident,
@@ -62,6 +66,11 @@ pub struct Mention {
     pub is_mapped: bool,
     /// Whether its base is evidently an array, or is named by a region.
     pub is_array: bool,
+    /// What is evident of its base's type, as in `Shape`.
+    pub is_sequence: bool,
+    pub has_numbers: bool,
+    pub has_sequences: bool,
+    pub is_variable_mutable: bool,
     /// If it is a variable that is evidently a reference, whether that is mutable.
     pub reference: Option<bool>,
     /// `None` if it can't be told.
@@ -81,8 +90,10 @@ pub struct Names {
     mapped: Vec<(Base, bool)>,
     /// The positions among them of those that are no sections.
     whole: Vec<usize>,
-    /// The places that were found to need no care, each with whether that is so of its elements.
-    pub direct: Vec<(Base, bool)>,
+    /// The arrays of whose elements a field may be borrowed.
+    borrowed_fields: Vec<Ident>,
+    /// How many of the variables are declared outside the innermost closure.
+    pub captured: usize,
 }
 
 impl Names {
@@ -90,7 +101,10 @@ impl Names {
     pub fn declare_parameters(&mut self, signature: &Signature) -> Vec<(Ident, bool)> {
         for parameter in &signature.inputs {
             match parameter {
-                FnArg::Typed(typed) => self.declare(&typed.pat, of_type(&typed.ty, &typed.pat)),
+                FnArg::Typed(typed) => {
+                    self.declare(&typed.pat, of_type(&typed.ty, &typed.pat));
+                    self.note_type(&typed.pat, &typed.ty);
+                }
                 FnArg::Receiver(receiver) => {
                     let reference = match &receiver.kind {
                         ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
@@ -116,19 +130,96 @@ impl Names {
                 alias.map(|it| Alias { reference: it.reference.filter(|_| is_whole), ..it });
             self.push(binding.ident.clone(), alias, binding.mutability.is_some());
         }
+        if let Pat::Type(typed) = pattern {
+            self.note_type(&typed.pat, &typed.ty);
+        }
     }
 
-    /// Only a written type shows that a closure's parameter is an array.
-    pub fn declare_input(&mut self, input: &Pat) {
-        let alias =
-            if let Pat::Type(typed) = input { of_type(&typed.ty, &typed.pat) } else { None };
-        self.declare(input, alias.filter(|alias| alias.is_array));
+    fn note_type(&mut self, pattern: &Pat, ty: &Type) {
+        if let Pat::Ident(binding) = pattern {
+            self.note_shape(&binding.ident, Shape::of_type(ty));
+        }
+    }
+
+    pub fn note_shape(&mut self, name: &Ident, shape: Shape) {
+        if let Some(variable) = self.variables.iter_mut().rfind(|it| it.name == *name) {
+            variable.shape = shape;
+        }
+    }
+
+    /// Notes that a variable has been given something that may borrow a present array.
+    pub fn note_borrower(&mut self, place: &Expr) {
+        let variable =
+            root_of(place).and_then(|root| self.variables.iter_mut().rfind(|it| it.name == *root));
+        if let Some(variable) = variable {
+            variable.alias.get_or_insert_default();
+        }
+    }
+
+    pub fn shape_of(&self, expr: &Expr) -> Shape {
+        let Expr::Path(variable) = peeled(expr) else { return Shape::default() };
+        self.named(&variable.path).map(|it| it.shape).unwrap_or_default()
+    }
+
+    /// `may_borrow` says whether the closure's caller has been handed anything that may be present.
+    pub fn declare_input(&mut self, input: &Pat, may_borrow: bool) {
+        let alias = match input {
+            Pat::Type(typed) if is_number(pointee(&typed.ty)) => None,
+            Pat::Type(typed) => of_type(&typed.ty, &typed.pat),
+            _ => may_borrow.then(Alias::default),
+        };
+        self.declare(input, alias);
     }
 
     fn push(&mut self, name: Ident, alias: Option<Alias>, is_mutable: bool) {
         self.declared += 1;
-        let number = self.declared;
-        self.variables.push(Variable { name, number, alias, is_mutable, was_moved: false });
+        let (number, shape) = (self.declared, Shape::default());
+        let variable = Variable {
+            name,
+            number,
+            alias,
+            shape,
+            may_have_keeper: false,
+            is_mutable,
+            is_owner: alias.is_none(),
+            was_moved: false,
+        };
+        self.variables.push(variable);
+    }
+
+    fn named(&self, path: &syn::Path) -> Option<&Variable> {
+        self.find(path.get_ident()?)
+    }
+
+    pub fn is_declared(&self, path: &syn::Path) -> bool {
+        self.named(path).is_some()
+    }
+
+    /// Gives the variable's number.
+    pub fn allow_keeper(&mut self, name: &Ident) -> Option<usize> {
+        let variable = self.variables.iter_mut().rfind(|it| it.name == *name)?;
+        variable.may_have_keeper = true;
+        Some(variable.number)
+    }
+
+    pub fn keeper_of(&self, name: &Ident) -> Option<usize> {
+        let variable = self.variables[self.captured..].iter().rfind(|it| it.name == *name)?;
+        variable.may_have_keeper.then_some(variable.number)
+    }
+
+    /// Gives what `keep_borrowed_fields` takes to forget them.
+    pub fn note_borrowed_fields(&mut self, arrays: Vec<Ident>) -> usize {
+        let before = self.borrowed_fields.len();
+        self.borrowed_fields.extend(arrays);
+        before
+    }
+
+    pub fn keep_borrowed_fields(&mut self, count: usize) {
+        self.borrowed_fields.truncate(count);
+    }
+
+    pub fn has_borrowed_field(&self, array: &Ident) -> bool {
+        self.borrowed_fields.contains(array)
     }
 
     pub fn map(&mut self, maps: &[Map]) {
@@ -136,6 +227,16 @@ impl Names {
             // It may be a static, or have been declared by a macro.
             if let Some(root) = root_of(&map.array).filter(|root| self.find(root).is_none()) {
                 self.push(root.clone(), None, false);
+            }
+            if let Expr::Index(row) = peeled(&map.array)
+                && let Expr::Path(rows) = peeled(&row.expr)
+                && !matches!(peeled(&row.index), Expr::Range(_))
+                && let Some(rows) = rows.path.get_ident()
+            {
+                self.note_shape(rows, Shape { has_sequences: true, ..self.shape_of(&row.expr) });
+            }
+            if is_in_field_of_element(&map.array) {
+                self.borrowed_fields.extend(root_of(&map.array).cloned());
             }
             if !is_indexed(&map.array) && self.base(&map.array).is_some() {
                 self.whole.push(self.mapped.len());
@@ -150,12 +251,13 @@ impl Names {
         whole.filter(|mapped| places.iter().any(|place| place.holds(mapped))).cloned().collect()
     }
 
-    pub fn mark(&self) -> (usize, usize) {
-        (self.variables.len(), self.mapped.len())
+    pub fn mark(&self) -> (usize, usize, usize) {
+        (self.variables.len(), self.mapped.len(), self.borrowed_fields.len())
     }
 
-    pub fn forget_since(&mut self, (variables, mapped): (usize, usize)) {
+    pub fn forget_since(&mut self, (variables, mapped, borrowed): (usize, usize, usize)) {
         self.variables.truncate(variables);
+        self.borrowed_fields.truncate(borrowed);
         self.mapped.truncate(mapped);
         self.whole.retain(|&position| position < mapped);
     }
@@ -171,12 +273,13 @@ impl Names {
         self.variables.iter().map(|variable| variable.was_moved).collect()
     }
 
-    /// Ends code that may not have run, so that the `earlier` moves may still stand.
-    pub fn keep_moves(&mut self, earlier: Vec<bool>) {
-        self.variables
-            .iter_mut()
-            .zip(earlier)
-            .for_each(|(it, was_moved)| it.was_moved |= was_moved);
+    /// Joins another path, on which the `other` moves stand.
+    pub fn keep_moves(&mut self, other: &[bool]) {
+        self.variables.iter_mut().zip(other).for_each(|(it, was_moved)| it.was_moved |= was_moved);
+    }
+
+    pub fn set_moves(&mut self, moves: &[bool]) {
+        self.variables.iter_mut().zip(moves).for_each(|(it, &was_moved)| it.was_moved = was_moved);
     }
 
     fn find(&self, name: &Ident) -> Option<&Variable> {
@@ -204,31 +307,23 @@ impl Names {
         }
     }
 
-    pub fn is_direct(&self, place: &Expr) -> bool {
-        self.direct.iter().any(|(direct, of_elements)| {
-            *of_elements == is_indexed(place) && self.base(place).is_some_and(|it| it.is(direct))
-        })
-    }
-
     /// Gives `None` unless `place` is one that may be present.
     pub fn mention(&self, place: &Expr) -> Option<Mention> {
         let (root, base) = (root_of(place)?, self.base(place)?);
-        if self.is_direct(place) {
-            return None;
-        }
         let variable = self.find(root)?;
         let around = || self.mapped.iter().filter(|(mapped, _)| mapped.holds(&base));
         let inside = |(mapped, _): &&(Base, bool)| base.holds(mapped) && !mapped.holds(&base);
         let alias = variable.alias.unwrap_or_default();
         let is_writable = match alias.reference {
             _ if around().any(|&(_, is_mutable)| is_mutable) => Some(true),
-            None if variable.is_mutable && variable.alias.is_none() => Some(true),
+            None if variable.is_mutable && variable.is_owner => Some(true),
             evident => evident,
         };
         let holds: Vec<_> = (self.mapped.iter().filter(inside))
             .map(|(mapped, is_mutable)| (mapped.clone(), *is_mutable || is_writable == Some(true)))
             .collect();
         let is_mapped = around().next().is_some();
+        let shape = if base.fields.is_empty() { variable.shape } else { Shape::default() };
         (variable.alias.is_some() || is_mapped || !holds.is_empty()).then(|| Mention {
             root: root.clone(),
             is_indexed: is_indexed(place),
@@ -236,6 +331,10 @@ impl Names {
             is_mapped,
             is_array: (alias.is_array && base.fields.is_empty())
                 || around().any(|(mapped, _)| base.holds(mapped)),
+            is_sequence: shape.is_sequence,
+            has_numbers: shape.has_numbers,
+            has_sequences: shape.has_sequences,
+            is_variable_mutable: variable.is_mutable,
             reference: alias.reference.filter(|_| matches!(peeled(place), Expr::Path(_))),
             is_writable,
             is_behind_reference: alias.reference.is_some(),
@@ -246,7 +345,7 @@ impl Names {
     }
 }
 
-fn is_indexed(place: &Expr) -> bool {
+pub fn is_indexed(place: &Expr) -> bool {
     match peeled(place) {
         Expr::Field(field) => is_indexed(&field.base),
         Expr::Unary(unary) => is_indexed(&unary.expr),
@@ -267,24 +366,12 @@ pub fn is_plain_name(pattern: &Pat) -> bool {
 fn of_type(ty: &Type, pattern: &Pat) -> Option<Alias> {
     match ty {
         Type::Group(group) => of_type(&group.elem, pattern),
+        _ if is_number(ty) || is_one_of("str String", pointee(ty)) => None,
         Type::Reference(borrow) if is_plain_name(pattern) => {
             let reference = Some(borrow.mutability.is_some());
             Some(Alias { is_array: is_array(&borrow.elem), reference })
         }
-        Type::Path(path)
-            if path.path.get_ident().is_some_and(|it| lists(NUMBERS, &it.to_string())) =>
-        {
-            None
-        }
         Type::Path(_) if is_array(ty) => None,
         _ => Some(Alias::default()),
-    }
-}
-
-pub fn is_array(ty: &Type) -> bool {
-    match ty {
-        Type::Group(group) => is_array(&group.elem),
-        Type::Path(path) => path.path.segments.last().is_some_and(|it| it.ident == "Vec"),
-        other => matches!(other, Type::Slice(_) | Type::Array(_)),
     }
 }

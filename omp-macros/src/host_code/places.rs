@@ -1,7 +1,8 @@
 //! Reads of a place.
 
 use super::names::{Alias, Mention, is_plain_name};
-use super::{Rewriter, support};
+use super::shapes::pointee;
+use super::{Rewriter, fields, support};
 use crate::generated::hidden;
 use crate::place::{identifiers, peeled};
 use crate::variables::bindings;
@@ -29,6 +30,12 @@ pub fn subscripts_of(place: &mut Expr) -> Vec<&mut Expr> {
 
 pub fn names(tokens: impl ToTokens, root: &Ident) -> bool {
     identifiers(tokens.into_token_stream()).contains(root)
+}
+
+/// Refuses an array of vectors that has a stale one, since nothing can stand in for it.
+pub fn current_rows(rows: &Mention) -> TokenStream {
+    let ((support, span), place) = (support(rows.root.span()), &rows.base.expr);
+    quote_spanned!(span=> #support::Whole(&#place).require_current_rows();)
 }
 
 /// Operands that are evaluated before the expression that they were taken from.
@@ -76,6 +83,9 @@ impl Rewriter {
 
     /// Makes `place` one with the current value, if it lies in a present array.
     pub(super) fn read(&mut self, place: &mut Expr) {
+        if let Some(element) = self.element(place) {
+            return self.read(element);
+        }
         let (support, span) = support(place.span());
         self.replace(place, quote_spanned!(span=> (*#support::current(&#place))));
     }
@@ -129,7 +139,8 @@ impl Rewriter {
             Some(mention) if !self.is_in_header && matches!(items, Expr::Path(_)) => {
                 self.escaping_value(items, &mention);
             }
-            _ => self.visit_expr_mut(items),
+            Some(_) => self.visit_expr_mut(items),
+            None => _ = self.used_result(items, true),
         }
     }
 
@@ -179,14 +190,34 @@ impl Rewriter {
         {
             return self.operand(&mut borrow.expr);
         }
+        if self.names.mention(expr).is_none() {
+            _ = self.used_result(expr, false);
+            return;
+        }
         let Some(mention) = self.place(expr) else { return };
         let (support, span) = support(expr.span());
         if !mention.holds.is_empty() {
             self.read_whole(expr, &mention);
-        } else if mention.is_indexed && !mention.is_mapped {
+        } else if mention.has_sequences && !mention.is_indexed {
+            let rows = current_rows(&mention);
+            self.replace(expr, quote_spanned!(span=> (*#support::after({ #rows }, &#expr))));
+        } else if (mention.is_indexed && !mention.is_mapped && !mention.has_sequences)
+            || self.element(expr).is_some()
+        {
             self.read(expr);
         } else {
             self.replace(expr, quote_spanned!(span=> (*#support::Whole(&#expr).operand())));
+        }
+    }
+
+    /// An operand of `==`. `is_last` says whether nothing runs between it and the comparison.
+    pub(super) fn compared(&mut self, expr: &mut Expr, is_last: bool) {
+        match self.names.mention(expr) {
+            Some(mention) if is_last && fields::is_field(expr, &mention) && !mention.is_array => {
+                let ((support, span), field) = (support(expr.span()), fields::aligned(expr));
+                self.replace(expr, quote_spanned!(span=> (*#support::Whole(&#field).operand())));
+            }
+            _ => self.operand(expr),
         }
     }
 
@@ -202,12 +233,21 @@ impl Rewriter {
     /// What patterns are matched against. Gives what their bindings are, if they may be borrows of it.
     pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<Alias> {
         let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
+        let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
         if patterns.iter().any(|pattern| reads_elements(pattern)) {
-            if self.names.mention(expr).is_none_or(|mention| mention.reference.is_some()) {
-                self.visit_expr_mut(expr);
-                return None;
+            match self.names.mention(expr) {
+                None if patterns.iter().any(|it| matches!(it, Pat::Slice(_))) => {
+                    self.used_result(expr, true);
+                    return None;
+                }
+                Some(Mention { reference: None, .. }) => {}
+                _ => {
+                    self.visit_expr_mut(expr);
+                    return None;
+                }
             }
-        } else if is_name && matches!(peeled(expr), Expr::Tuple(_) | Expr::Array(_)) {
+        } else if is_name && (is_erased || matches!(peeled(expr), Expr::Tuple(_) | Expr::Array(_)))
+        {
             self.visit_expr_mut(expr);
             return None;
         } else if is_name || self.names.mention(expr).is_none() {

@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 static ACTIVITIES: AtomicUsize = AtomicUsize::new(0);
-static ENTRIES_MADE: AtomicU64 = AtomicU64::new(0);
+static CHANGES: AtomicU64 = AtomicU64::new(0);
 
-/// Counts for as long as an array is present or mirrored, or a `nowait` loop is unfinished.
+/// Counts for as long as an array is present, or a `nowait` loop is unfinished.
 pub(crate) struct Activity(());
 
 impl Activity {
@@ -28,11 +28,12 @@ pub(crate) fn is_idle() -> bool {
     ACTIVITIES.load(Relaxed) == 0
 }
 
-pub(super) fn note_new_entry() {
-    ENTRIES_MADE.fetch_add(1, Release);
+/// Ends all threads' shortcuts. The lock of what changes must be held.
+pub(super) fn note_change() {
+    CHANGES.fetch_add(1, Release);
 }
 
-/// Addresses that were absent stay so for as long as this is unchanged.
-pub(super) fn entries_made() -> u64 {
-    ENTRIES_MADE.load(Acquire)
+#[inline]
+pub(super) fn changes() -> u64 {
+    CHANGES.load(Acquire)
 }

@@ -6,6 +6,7 @@
 use super::entry::Entry;
 use super::mirror::{self, Replica};
 use super::part::{Part, PartMut};
+use super::shortcut::{self, Shortcut, Standing};
 use super::{HostSlice, activity};
 use crate::check::Leaves;
 use crate::device::OpenDevice;
@@ -13,40 +14,48 @@ use crate::error::Result;
 use crate::launch::Besides;
 use crate::range_set::{RangeSet, hull, intersection};
 use crate::runtime::Runtime;
-use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-thread_local! {
-    /// Ranges that no device had, each with the number of entries made by then. They spare host
-    /// code that walks an absent array the tables' locks.
-    static ABSENT: Cell<[(u64, usize, usize); 4]> = const { Cell::new([(0, 0, 0); 4]) };
-}
-
 /// The entries of all devices that have any of these addresses.
 fn entries(addresses: &Range<usize>) -> Vec<Arc<Entry>> {
-    if addresses.is_empty() || activity::is_idle() {
+    if addresses.is_empty()
+        || activity::is_idle()
+        || shortcut::is_known(addresses, Standing::Absent)
+    {
         return Vec::new();
     }
-    let (made, mut absent) = (activity::entries_made(), ABSENT.get());
-    let is_known = |&(at, start, end): &(u64, usize, usize)| {
-        at == made && start <= addresses.start && addresses.end <= end
-    };
-    if absent.iter().any(is_known) {
-        return Vec::new();
-    }
+    let changes = activity::changes();
     // Nothing is present without a runtime.
     let tables = || Runtime::get().into_iter().flat_map(|it| it.registry.open_devices());
     let entries: Vec<_> = tables().flat_map(|it| it.table.overlapping(addresses.clone())).collect();
     if entries.is_empty() {
         let gaps = tables().map(|open| open.table.gap_around(addresses.start));
         let gap = gaps.fold(0..usize::MAX, |all, gap| intersection(&all, &gap));
-        absent.rotate_right(1);
-        absent[0] = (made, gap.start, gap.end);
-        ABSENT.set(absent);
+        Shortcut::new(gap, Standing::Absent).remember(changes);
     }
     entries
+}
+
+/// Remembers what `find` says of the one entry that has `part`, unless another has some of that too.
+pub(super) fn learn(part: &Part<'_>, find: impl FnOnce(&Entry) -> Option<Shortcut>) {
+    let changes = activity::changes();
+    if let [entry] = &holders(part)[..]
+        && !crate::observe::checks()
+        && let Some(found) = find(entry)
+        && entries(&found.addresses()).len() == 1
+    {
+        found.remember(changes);
+    }
+}
+
+/// Notes that host code has been served `part`, so that its neighbours may be served faster.
+pub(super) fn note_step(part: &Part<'_>, is_write: bool) {
+    if !is_absent(&part.addresses) {
+        shortcut::note_detour();
+        learn(part, |entry| entry.step(part, is_write));
+    }
 }
 
 pub(super) fn is_absent(addresses: &Range<usize>) -> bool {
@@ -186,7 +195,11 @@ pub(super) fn note_write(addresses: &Range<usize>, writer: Option<&Entry>) {
 /// Notes that the host writes `part`, through a `&mut`.
 #[inline(never)]
 pub(super) fn note_host_write(part: &Part<'_>) {
+    if shortcut::is_known(&part.addresses, Standing::Newer) {
+        return;
+    }
     holders(part).iter().for_each(|entry| entry.note_other_write(&part.addresses));
+    note_step(part, true);
     mirror::release_retained(&part.addresses);
 }
 

@@ -40,10 +40,19 @@ impl Lender {
     #[track_caller]
     pub fn lent<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
         if !activity::is_idle() {
-            let _scope = Scope::of_call(super::HOST_CODE);
-            self.lend(&mut PartMut::of(value)).or_panic();
+            self.lend_to_host_code(&mut PartMut::of(value));
         }
         value
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn lend_to_host_code(&self, part: &mut PartMut<'_>) {
+        if !coherence::is_absent(&part.as_shared().addresses) {
+            let _scope = Scope::of_call(super::HOST_CODE);
+            self.lend(part).or_panic();
+            coherence::note_step(part.as_shared(), false);
+        }
     }
 
     /// The same, unless `value` is an array, which a callee may use on a device.
@@ -91,7 +100,7 @@ impl Lender {
     }
 
     #[inline(always)]
-    pub(super) fn has_loans(&self) -> bool {
+    pub fn has_loans(&self) -> bool {
         self.has_loans.load(Acquire)
     }
 

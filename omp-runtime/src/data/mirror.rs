@@ -4,7 +4,7 @@
 //! The reference lives as long as the borrow of the original. So the copy is freed only after a
 //! `&mut` to the original has shown that the borrow is over.
 
-use super::activity::Activity;
+use super::activity;
 use crate::mutex::Mutex;
 use crate::range_set::{RangeSet, encloses};
 use omp_backend::Bytes;
@@ -119,8 +119,17 @@ impl Mirror {
         Self { cached: RangeSet::default(), exposed: RangeSet::default(), alias, replica }
     }
 
+    /// Notes that these addresses are no longer borrowed.
+    pub(super) fn hide(&mut self, addresses: &Range<usize>) {
+        if self.exposed.meets(addresses) {
+            self.exposed.remove(addresses.clone());
+            activity::note_change();
+        }
+    }
+
     /// Frees it, at once or when the references to it are known to be gone.
     pub(super) fn retire(self) {
+        activity::note_change();
         drop(self.alias);
         if !self.exposed.is_empty() {
             retain(&mut RETAINED.lock(), self.exposed, None, Box::new(self.replica));
@@ -134,7 +143,8 @@ struct Retained {
     /// The original, if the copy was given out for one borrow of all of it.
     whole: Option<Range<usize>>,
     copy: Box<dyn Any + Send>,
-    _activity: Activity,
+    /// Which keeper frees it, if none of its addresses is borrowed mutably before.
+    keeper: Option<u64>,
 }
 
 fn retain(
@@ -143,7 +153,7 @@ fn retain(
     whole: Option<Range<usize>>,
     copy: Box<dyn Any + Send>,
 ) {
-    retained.push(Retained { exposed, whole, copy, _activity: Activity::begin() });
+    retained.push(Retained { exposed, whole, copy, keeper: None });
     RETAINED_COUNT.store(retained.len(), Relaxed);
 }
 
@@ -154,7 +164,9 @@ pub(super) fn retain_copy<C: Any + Send>(
     are_equal: impl Fn(&C, &C) -> bool,
 ) -> *const C {
     let mut retained = RETAINED.lock();
-    let earlier = retained.iter().rev().filter(|it| it.whole.as_ref() == Some(&original));
+    // One that has a keeper may be freed sooner than this borrow ends.
+    let is_alike = |it: &&Retained| it.whole.as_ref() == Some(&original) && it.keeper.is_none();
+    let earlier = retained.iter().rev().filter(is_alike);
     if let Some(earlier) = earlier.filter_map(|it| it.copy.downcast_ref()).next()
         && are_equal(earlier, &copy)
     {
@@ -162,6 +174,26 @@ pub(super) fn retain_copy<C: Any + Send>(
     }
     retain(&mut retained, RangeSet::default(), Some(original), Box::new(copy));
     retained.last().and_then(|it| it.copy.downcast_ref::<C>()).expect("it was just added")
+}
+
+/// Leaves the copies of what lies in these addresses to a keeper.
+pub(super) fn leave_to(keeper: u64, addresses: &Range<usize>) -> bool {
+    if RETAINED_COUNT.load(Relaxed) == 0 {
+        return false;
+    }
+    let mut retained = RETAINED.lock();
+    let lies_inside = |it: &&mut Retained| {
+        it.exposed.iter().chain(it.whole.clone()).all(|part| encloses(addresses, &part))
+    };
+    retained.iter_mut().filter(lies_inside).map(|it| it.keeper = Some(keeper)).count() > 0
+}
+
+/// # Safety
+/// Nothing borrows the copies that were left to this keeper.
+pub(super) unsafe fn release_kept(keeper: u64) {
+    let mut retained = RETAINED.lock();
+    retained.retain(|it| it.keeper != Some(keeper));
+    RETAINED_COUNT.store(retained.len(), Relaxed);
 }
 
 /// Frees the copies whose last borrow a `&mut` to these addresses has ended.

@@ -29,6 +29,7 @@ mod present_table;
 mod region;
 mod residence;
 mod resident;
+mod shortcut;
 mod stand_in;
 mod storage;
 #[cfg(test)]

@@ -21,7 +21,7 @@ pub(super) struct Part<'a> {
     pub(super) addresses: Range<usize>,
     pub(super) align: usize,
     start: *mut u8,
-    type_name: &'static str,
+    pub(super) type_name: &'static str,
     /// The array that it is cut from, if the type is known to be plain.
     array: Option<Extent>,
     borrow: PhantomData<&'a ()>,
@@ -51,6 +51,7 @@ impl<'a> Part<'a> {
         Self { addresses, start, ..self.clone() }
     }
 
+    #[inline]
     pub(super) fn is_array(&self) -> bool {
         self.type_name.starts_with('[')
     }
@@ -102,6 +103,14 @@ impl<'a> PartMut<'a> {
         Self(Part { addresses, align, start, type_name, array: None, borrow: PhantomData })
     }
 
+    /// # Safety
+    /// Nothing else uses the value for `'a`.
+    pub(super) unsafe fn of_unaligned<T>(value: *mut T) -> Self {
+        let (start, addresses) = (value.cast(), value.addr()..value.addr() + size_of::<T>());
+        let (align, type_name) = (1, type_name::<T>());
+        Self(Part { addresses, align, start, type_name, array: None, borrow: PhantomData })
+    }
+
     pub(super) fn of_array(array: Extent, bytes: &'a mut Bytes) -> Self {
         let Self(Part { start, borrow, .. }) = Self::of(bytes);
         let (Extent { align, type_name, .. }, addresses) = (array, array.addresses());
@@ -121,6 +130,7 @@ impl<'a> PartMut<'a> {
         Self(Part { addresses: origin..origin + self.0.addresses.len(), ..self.0 })
     }
 
+    #[inline]
     pub(super) fn as_shared(&self) -> &Part<'_> {
         &self.0
     }

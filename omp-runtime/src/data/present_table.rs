@@ -39,7 +39,7 @@ impl Slots {
 
     fn add(&mut self, entry: &Arc<Entry>) {
         self.0.insert(entry.extent.address, Slot { entry: Arc::clone(entry), references: 1 });
-        activity::note_new_entry();
+        activity::note_change();
     }
 
     /// The entry's slot, unless the entry was evicted.

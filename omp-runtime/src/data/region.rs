@@ -21,6 +21,8 @@ thread_local! {
     /// ends.
     static HOLDS: RefCell<ManuallyDrop<Vec<Hold>>> =
         const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    /// How many names have ended a region with other storage than they began it with, or not at all.
+    static STRAYS: Cell<u64> = const { Cell::new(0) };
     static NEXT_REGION: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -33,6 +35,15 @@ struct Hold {
     extent: Extent,
     residence: Residence,
     stage: Stage,
+}
+
+impl Hold {
+    #[inline]
+    fn is_on(&self, addresses: &Range<usize>) -> bool {
+        let held = self.extent.addresses();
+        let are_empty = held.is_empty() && addresses.is_empty();
+        self.stage != Stage::Exited && (are_empty || !intersection(&held, addresses).is_empty())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -182,6 +193,9 @@ impl Region {
         let held = |hold: &Hold| hold.stage != Stage::Exited && hold.extent.is_same_storage(extent);
         let own = |hold: &Hold| hold.region == self.id;
         let index = holds.iter().position(|hold| own(hold) && held(hold));
+        if index.is_none_or(|index| holds[index].name != name) {
+            STRAYS.set(STRAYS.get() + 1);
+        }
         let replaced = |hold: &Hold| own(hold) && hold.stage == Stage::Replaced;
         let index = index.or_else(|| holds.iter().rposition(held));
         let index = index.or_else(|| holds.iter().position(replaced));
@@ -206,7 +220,10 @@ impl Region {
     fn release(&self) -> Result<Vec<Hold>> {
         HOLDS.with_borrow_mut(|holds| {
             let lost = self.lost_results(holds);
-            let released = holds.extract_if(.., |hold| hold.region == self.id).collect();
+            let released: Vec<_> = holds.extract_if(.., |hold| hold.region == self.id).collect();
+            if released.iter().any(|hold| hold.stage != Stage::Exited) {
+                STRAYS.set(STRAYS.get() + 1);
+            }
             if holds.is_empty() {
                 holds.shrink_to_fit();
             }
@@ -264,6 +281,17 @@ pub(super) fn is_held(addresses: &Range<usize>) -> bool {
     HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage != Stage::Exited && has(hold)))
 }
 
+/// Whether replacing this storage would concern one of this thread's regions.
+#[inline]
+pub(super) fn is_on(addresses: &Range<usize>) -> bool {
+    HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.is_on(addresses)))
+}
+
+/// Each name has kept its storage in the regions that end while this stays the same.
+pub(super) fn strays() -> u64 {
+    STRAYS.get()
+}
+
 /// Whether this thread is in no region.
 #[inline]
 pub(super) fn holds_nothing() -> bool {
@@ -278,11 +306,7 @@ pub(super) fn may_be_held(addresses: &Range<usize>) -> bool {
 }
 
 fn for_holds_on(addresses: &Range<usize>, change: impl Fn(&mut Hold)) {
-    let is_on = |hold: &&mut Hold| {
-        let held = hold.extent.addresses();
-        let are_empty = held.is_empty() && addresses.is_empty();
-        hold.stage != Stage::Exited && (are_empty || !intersection(&held, addresses).is_empty())
-    };
+    let is_on = |hold: &&mut Hold| hold.is_on(addresses);
     HOLDS.with_borrow_mut(|holds| holds.iter_mut().filter(is_on).for_each(change));
 }
 

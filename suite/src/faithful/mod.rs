@@ -2,6 +2,7 @@
 mod host_loops;
 mod host_spellings;
 mod host_statements;
+mod host_walks;
 mod idle_lanes;
 mod present_loops;
 mod team_parallel;

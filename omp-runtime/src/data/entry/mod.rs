@@ -2,10 +2,11 @@
 
 mod loans;
 mod transfer;
+mod walks;
 
 pub(super) use loans::revocations;
 
-use super::activity::Activity;
+use super::activity::{self, Activity};
 use super::host_slice::Extent;
 use super::mirror::Mirror;
 use super::storage::Storage;
@@ -47,6 +48,8 @@ struct State {
     mirror: Option<Mirror>,
     /// How often the host has asked for results since a loop last wrote any.
     reads: u64,
+    /// How often host code has used a part since the device last used any.
+    steps: u64,
     /// How often a loop has come straight after a copy that it didn't need.
     round_trips: u32,
     /// Under `OMP_CHECK`, unless the memory is other code's.
@@ -156,7 +159,8 @@ impl Entry {
             state.ahead.insert(part);
         }
         state.blank.remove(addresses);
-        state.reads = 0;
+        (state.reads, state.steps) = (0, 0);
+        activity::note_change();
     }
 
     /// Notes that the host or another device has written, through a `&mut`.
@@ -183,7 +187,7 @@ impl Entry {
     /// Notes a `&mut` to these addresses, which ends all shared borrows of them.
     pub(super) fn note_exclusive(&self, addresses: &Range<usize>) {
         if let Some(mirror) = &mut self.state.lock().mirror {
-            mirror.exposed.remove(addresses.clone());
+            mirror.hide(addresses);
         }
     }
 
@@ -210,7 +214,7 @@ impl State {
     fn forget_values(&mut self, addresses: &Range<usize>) {
         if let Some(mirror) = &mut self.mirror {
             mirror.cached.remove(addresses.clone());
-            mirror.exposed.remove(addresses.clone());
+            mirror.hide(addresses);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Entry, State};
 use crate::check::{Leaves, note_delivery};
 use crate::data::mirror::Mirror;
-use crate::data::{HostSlice, HostSliceMut, Name};
+use crate::data::{HostSlice, HostSliceMut, Name, activity};
 use crate::error::Result;
 use crate::range_set::RangeSet;
 use omp_backend::thresholds::{Crossing, Threshold};
@@ -36,6 +36,8 @@ impl Entry {
             }
             state.lent.gaps(&part).iter().for_each(|part| state.behind.remove(part));
             state.blank.remove(part);
+            state.steps = 0;
+            activity::note_change();
         }
         Ok(())
     }
@@ -99,6 +101,7 @@ impl Entry {
             for part in state.ahead.gaps(&hidden).iter() {
                 // SAFETY: it is not exposed.
                 unsafe { mirror.replica.bytes_mut(&part) }.copy_from_slice(host.bytes(&part));
+                activity::note_change();
             }
         }
         mirror.exposed.insert(addresses.clone());

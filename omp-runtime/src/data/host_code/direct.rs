@@ -1,22 +1,222 @@
-//! Whether an unmarked loop may use a place as it stands, with no check for each element.
+//! Whether an unmarked loop may go on in its direct version, which checks no element.
 
-use super::whole::Elements;
+use super::elements::Elements;
+use super::{Lender, changed};
+use crate::Mapped;
 use crate::data::part::Part;
+use crate::data::shortcut::{self, Standing};
 use crate::data::{activity, coherence, region};
+use omp_backend::thresholds::Threshold;
 use omp_front::DeviceCopy;
 
-/// A place that the loop only subscripts, and whether it writes any element.
-pub struct Indexed<'a, T: ?Sized>(pub &'a T, pub bool);
+/// A loop's first uses move only their own elements, and show how many more will follow.
+const SAMPLE: Threshold = Threshold { real: 16, lowered: 2 };
+/// An array moves whole for a loop that is expected to use one in so many of its elements.
+const SHARE: usize = 4;
+
+/// What the direct version needs of an array.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// It reads the array through [`Indexed::view`].
+    View,
+    /// It reads the array in place.
+    Current,
+    /// It writes the array after [`Claimed::changed`].
+    Change,
+    /// It borrows parts of it mutably, after [`Claimed::lent`].
+    Loan,
+    /// It may hand parts to a marked loop.
+    Absent,
+    /// It may resize it.
+    Unmapped,
+    /// It hands it to a callee, which may give a vector other storage.
+    Kept,
+    /// It may come to mean any other array.
+    Idle,
+}
+
+/// How far a loop has come in its checked version.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    iterations: usize,
+    detours_before: u64,
+    /// How often the loops around it will run it, and how often it will run its body.
+    runs: usize,
+    repeats: usize,
+    /// How many more elements it is expected to use.
+    expected: usize,
+}
+
+impl Pace {
+    /// Stands for the loops around one that has none.
+    pub const ONCE: Self =
+        Self { iterations: 0, detours_before: 0, runs: 1, repeats: 1, expected: 0 };
+
+    /// For a loop in this one.
+    #[inline(always)]
+    pub fn inner(self) -> Self {
+        Self { runs: self.repeats, repeats: self.repeats, ..Self::ONCE }
+    }
+
+    /// For code in this loop that can't change versions once it has begun.
+    #[inline(always)]
+    pub fn expecting(self, elements: usize) -> Self {
+        let repeats = self.repeats.saturating_mul(elements.max(1));
+        let is_many = elements > 0 && repeats as u64 >= 2 * SAMPLE.get();
+        Self { repeats, expected: if is_many { repeats } else { 0 }, ..self.inner() }
+    }
+
+    /// Whether to ask again before this iteration. `remaining` gives a lower bound of their number.
+    #[inline(always)]
+    pub fn is_due(&mut self, remaining: impl FnOnce() -> usize) -> bool {
+        let done = self.iterations;
+        self.iterations = done.wrapping_add(1);
+        let is_due = done & done.wrapping_sub(1) == 0;
+        if is_due && !activity::is_idle() {
+            let detours = shortcut::detours();
+            if done == 0 {
+                self.detours_before = detours;
+            }
+            self.repeats = remaining().max(1).saturating_mul(self.runs);
+            let uses = detours.wrapping_sub(self.detours_before);
+            if uses >= SAMPLE.get() {
+                self.expected = (uses as usize).saturating_mul(self.repeats) / done;
+            }
+        }
+        is_due
+    }
+}
+
+/// The receiver of a method that is given a closure, which tells how often that will be called.
+pub struct Calls<'a, T: ?Sized>(pub &'a T);
+
+impl<T: Iterator + ?Sized> Calls<'_, T> {
+    #[inline(always)]
+    pub fn most_calls(self) -> usize {
+        if activity::is_idle() { 0 } else { self.0.size_hint().1.unwrap_or(0) }
+    }
+}
+
+pub trait ArrayCalls {
+    fn most_calls(self) -> usize;
+}
+
+impl<P: Elements + ?Sized> ArrayCalls for Calls<'_, P> {
+    #[inline(always)]
+    fn most_calls(self) -> usize {
+        self.0.elements().len()
+    }
+}
+
+/// Method lookup reaches this last, since it borrows.
+pub trait AnyCalls {
+    #[inline(always)]
+    fn most_calls(&self) -> usize {
+        0
+    }
+}
+
+impl<T: ?Sized> AnyCalls for Calls<'_, T> {}
+
+/// A place whose elements the loop uses.
+pub struct Indexed<'a, T: ?Sized>(pub &'a T);
 
 impl<P: Elements<Element: DeviceCopy> + ?Sized> Indexed<'_, P> {
-    #[inline]
-    pub fn is_direct(self) -> bool {
-        let elements = Part::of(self.0.elements());
-        match self.1 {
+    #[inline(always)]
+    pub fn allows(self, need: Need, pace: &Pace) -> bool {
+        Flat(self.0).allows(need, pace)
+    }
+}
+
+/// The same, if the loop doesn't look into the elements, so that they may own arrays.
+pub struct Flat<'a, T: ?Sized>(pub &'a T);
+
+impl<P: Elements + ?Sized> Flat<'_, P> {
+    #[inline(always)]
+    pub fn allows(self, need: Need, pace: &Pace) -> bool {
+        let elements = self.0.elements();
+        match need {
+            Need::Idle => is_all_idle(),
+            Need::Kept if !P::IS_FIXED => is_all_idle(),
+            Need::Unmapped if region::is_on(&Part::of(elements).addresses) => false,
             _ if activity::is_idle() => true,
-            true => coherence::holders(&elements).is_empty(),
-            false => !coherence::is_stale(&elements),
+            _ => {
+                allows(&Part::of(elements), need, pace.expected >= (elements.len() / SHARE).max(1))
+            }
         }
+    }
+}
+
+impl<'a, P: Elements + ?Sized> Indexed<'a, P> {
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        self.0.elements().len()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn view(self) -> &'a P::Array {
+        self.0.current()
+    }
+}
+
+#[inline(never)]
+fn allows(elements: &Part<'_>, need: Need, is_long: bool) -> bool {
+    let standing = match need {
+        Need::View | Need::Current => Standing::Current,
+        Need::Change => Standing::Newer,
+        _ => Standing::Absent,
+    };
+    if shortcut::is_known(&elements.addresses, standing) {
+        return true;
+    }
+    let holders = coherence::holders(elements);
+    // The checker must be told of each element.
+    if holders.is_empty() || crate::observe::checks() {
+        return holders.is_empty();
+    }
+    coherence::learn(elements, |entry| entry.shortcut(elements, need == Need::Change));
+    let only = holders.first().filter(|it| holders.len() == 1 && elements.lies_in(it));
+    let is_worth_moving = is_long || only.is_some_and(|entry| entry.is_walked());
+    match need {
+        Need::View if is_worth_moving => true,
+        Need::View if only.is_some_and(|entry| entry.is_cached(&elements.addresses)) => true,
+        Need::View | Need::Current => !coherence::is_stale(elements),
+        Need::Change => is_worth_moving || shortcut::is_known(&elements.addresses, standing),
+        Need::Loan => is_worth_moving,
+        _ => false,
+    }
+}
+
+/// It looks after itself.
+impl<T: DeviceCopy> Indexed<'_, Mapped<T>> {
+    #[inline(always)]
+    pub fn allows(self, _: Need, _: &Pace) -> bool {
+        true
+    }
+}
+
+impl<T: DeviceCopy> Flat<'_, Mapped<T>> {
+    #[inline(always)]
+    pub fn allows(self, _: Need, _: &Pace) -> bool {
+        true
+    }
+}
+
+/// A place whose elements the loop writes, once it has been allowed to.
+pub struct Claimed<'a, T: ?Sized>(pub &'a mut T);
+
+impl<P: Elements + ?Sized> Claimed<'_, P> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn changed(self) {
+        self.0.elements_mut().map(changed);
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn lent(self, lender: &Lender) {
+        self.0.elements_mut().map(|elements| lender.lent(elements));
     }
 }
 
@@ -24,21 +224,57 @@ impl<P: Elements<Element: DeviceCopy> + ?Sized> Indexed<'_, P> {
 pub struct Value<T: ?Sized>(pub *const T);
 
 impl<T: DeviceCopy> Value<T> {
-    #[inline]
-    pub fn is_direct(self) -> bool {
-        activity::is_idle()
-            || coherence::is_absent(&(self.0.addr()..self.0.addr() + size_of::<T>()))
+    #[inline(always)]
+    pub fn allows(self, need: Need, _: &Pace) -> bool {
+        let addresses = self.0.addr()..self.0.addr() + size_of::<T>();
+        activity::is_idle() || (need != Need::Idle && coherence::is_absent(&addresses))
     }
+}
+
+#[inline(always)]
+fn is_all_idle() -> bool {
+    activity::is_idle() && region::holds_nothing()
 }
 
 /// Any other type may own arrays, which could be anywhere.
 pub trait AnyDirect: Sized {
-    #[inline]
-    #[expect(clippy::wrong_self_convention, reason = "it must match the inherent methods")]
-    fn is_direct(self) -> bool {
-        activity::is_idle() && region::holds_nothing()
+    #[inline(always)]
+    fn allows(self, need: Need, _: &Pace) -> bool {
+        if matches!(need, Need::View | Need::Current) { activity::is_idle() } else { is_all_idle() }
     }
+    #[inline(always)]
+    fn length(self) -> usize {
+        0
+    }
+    #[inline(always)]
+    fn changed(self) {}
+    #[inline(always)]
+    fn lent(self, _: &Lender) {}
 }
 
 impl<T: ?Sized> AnyDirect for Indexed<'_, T> {}
-impl<T: ?Sized> AnyDirect for Value<T> {}
+impl<T: ?Sized> AnyDirect for Flat<'_, T> {}
+impl<T: ?Sized> AnyDirect for Claimed<'_, T> {}
+
+impl<T: ?Sized> AnyDirect for Value<T> {
+    /// A copy takes only the value's own bytes, which lie in a present array if the first does.
+    #[inline(always)]
+    fn allows(self, need: Need, _: &Pace) -> bool {
+        let first = self.0.addr()..self.0.addr() + 1;
+        match need {
+            Need::Current => activity::is_idle() || coherence::is_absent(&first),
+            _ => is_all_idle(),
+        }
+    }
+}
+
+pub trait AnyView<'a, T: ?Sized> {
+    fn view(self) -> &'a T;
+}
+
+impl<'a, T: ?Sized> AnyView<'a, T> for Indexed<'a, T> {
+    #[inline(always)]
+    fn view(self) -> &'a T {
+        self.0
+    }
+}

@@ -6,25 +6,38 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 mod direct;
+mod elements;
+mod fields;
+mod keeper;
+mod near;
 mod source;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod subscript;
+mod unknown;
 mod values;
 mod whole;
 
 pub use super::Lender;
-pub use direct::{Indexed, Value};
+pub use direct::{Calls, Claimed, Flat, Indexed, Need, Pace, Value};
+pub use fields::{Field, writing};
+pub use keeper::{Keeper, Owner};
+pub use near::Near;
 pub use source::Source;
 pub use subscript::At;
+pub use unknown::{All, Receiver, called};
 pub use values::{Captured, Escaping, Item, Items, Taken};
 pub use whole::{Whole, WholeMut};
 
 /// The methods of all types, and those that a probe has for the types that it doesn't know.
 pub mod methods {
     pub use super::Reborrow as _;
-    pub use super::direct::AnyDirect as _;
+    pub use super::direct::{AnyCalls as _, AnyDirect as _, AnyView as _, ArrayCalls as _};
+    pub use super::fields::AnyField as _;
+    pub use super::keeper::AnyOwner as _;
+    pub use super::near::{AnyNear as _, AnyNearField as _};
     pub use super::source::AnySource as _;
+    pub use super::unknown::AnyReceiver as _;
     pub use super::values::{
         AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyTaken as _,
     };
@@ -32,16 +45,18 @@ pub mod methods {
 }
 
 use super::part::{Part, PartMut};
+use super::shortcut::{self, Standing};
 use super::{HOST_CODE, activity, coherence};
 use crate::error::{OrPanic, Result};
 use crate::observe::Scope;
+use std::any::type_name;
 use std::ptr;
 
 /// The current value, for as long as `value` is borrowed.
 #[inline(always)]
 #[track_caller]
 pub fn current<T: ?Sized>(value: &T) -> &T {
-    if activity::is_idle() {
+    if activity::is_idle() || is_current(ptr::from_ref(value).addr(), size_of_val(value)) {
         return value;
     }
     let Some(copy) = mirrored(&Part::of(value)) else { return value };
@@ -60,7 +75,15 @@ pub fn current<T: ?Sized>(value: &T) -> &T {
 #[inline(never)]
 #[track_caller]
 fn mirrored(part: &Part<'_>) -> Option<*const u8> {
-    for_host_code(|| coherence::current(part))
+    shortcut::reflection_of(&part.addresses, part.type_name).or_else(|| look_up(part))
+}
+
+#[cold]
+#[track_caller]
+fn look_up(part: &Part<'_>) -> Option<*const u8> {
+    let copy = for_host_code(|| coherence::current(part));
+    coherence::note_step(part, false);
+    copy
 }
 
 /// [`current`], unless `value` is an array, which a callee may use on a device.
@@ -104,8 +127,10 @@ pub fn changed<T: ?Sized>(value: &mut T) -> &mut T {
 #[inline(never)]
 #[track_caller]
 fn change(part: &mut PartMut<'_>) {
-    for_host_code(|| coherence::fetch(part));
-    coherence::note_host_write(part.as_shared());
+    if !shortcut::is_known(&part.as_shared().addresses, Standing::Newer) {
+        for_host_code(|| coherence::fetch(part));
+        coherence::note_host_write(part.as_shared());
+    }
 }
 
 /// For a place that is assigned.
@@ -131,16 +156,42 @@ pub fn are_alike<const N: usize>(answers: [bool; N]) -> bool {
 #[inline(always)]
 #[track_caller]
 pub fn copied<T>(origin: usize, mut value: T) -> T {
-    if !activity::is_idle() {
-        let mut copy = PartMut::of(&mut value).copied_from(origin);
-        for_host_code(|| coherence::copy_results(&mut copy, None));
+    if !activity::is_idle() && !is_current(origin, size_of::<T>()) {
+        match mirror_of(origin, size_of::<T>(), type_name::<T>()) {
+            // SAFETY: the mirror has a valid `T` there, which is plain data.
+            Some(copy) => unsafe { (&raw mut value).write(copy.cast::<T>().read_unaligned()) },
+            None => update_copy(&mut PartMut::of(&mut value).copied_from(origin)),
+        }
     }
     value
+}
+
+#[inline(never)]
+fn is_current(address: usize, len: usize) -> bool {
+    shortcut::is_known(&(address..address + len), Standing::Current)
+}
+
+#[inline(never)]
+fn mirror_of(address: usize, len: usize, type_name: &'static str) -> Option<*const u8> {
+    shortcut::reflection_of(&(address..address + len), type_name)
+}
+
+#[cold]
+#[track_caller]
+fn update_copy(copy: &mut PartMut<'_>) {
+    for_host_code(|| coherence::copy_results(copy, None));
+    coherence::note_step(copy.as_shared(), false);
 }
 
 /// Gives `value`, which was evaluated after `_first`. Unlike a block, it keeps temporaries alive.
 #[inline(always)]
 pub fn after<F, T>(_first: F, value: T) -> T {
+    value
+}
+
+/// Gives `value`, which was evaluated before `_second`.
+#[inline(always)]
+pub fn before<T>(value: T, _second: ()) -> T {
     value
 }
 

@@ -1,5 +1,6 @@
 //! Values that leave a place, and that the macro can't follow any further.
 
+use super::elements::Elements;
 use super::{Lender, current, for_host_code};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
@@ -112,7 +113,7 @@ impl<T> AnyEscaping<T> for Escaping<T> {
     }
 }
 
-/// What `get`, `first_mut` and the like give.
+/// What `get`, `first_mut` and the like give, or a callee that was handed an array.
 pub struct Item<T>(pub T);
 
 impl<'a, T> Item<&'a [T]> {
@@ -120,6 +121,31 @@ impl<'a, T> Item<&'a [T]> {
     #[track_caller]
     pub fn get(self, _: &Lender) -> &'a [T] {
         current(self.0)
+    }
+}
+
+impl<'a, T> Item<&'a Vec<T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, _: &Lender) -> &'a Vec<T> {
+        self.0.current()
+    }
+}
+
+impl<'a, T> Item<&'a mut [T]> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, lender: &Lender) -> &'a mut [T] {
+        lender.lent(self.0)
+    }
+}
+
+impl<'a, T> Item<&'a mut Vec<T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, lender: &Lender) -> &'a mut Vec<T> {
+        lender.lent(self.0.as_mut_slice());
+        self.0
     }
 }
 

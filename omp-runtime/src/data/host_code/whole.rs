@@ -3,6 +3,7 @@
 //! An inherent method applies to the types that are known to hold arrays. For the rest, method
 //! lookup goes on to a trait's method of the same name.
 
+use super::elements::Elements;
 use super::{Lender, change, changed, current, for_host_code, replaced};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
@@ -12,51 +13,9 @@ use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
 use std::ops::Deref;
-use std::sync::Arc;
 
 pub struct Whole<'a, T: ?Sized>(pub &'a T);
 pub struct WholeMut<'a, T: ?Sized>(pub &'a mut T);
-
-/// A type whose methods are those of a slice. `Mapped` is none, since it looks after itself.
-pub trait Elements {
-    type Element;
-
-    fn elements(&self) -> &[Self::Element];
-
-    /// `None` if they are shared.
-    fn elements_mut(&mut self) -> Option<&mut [Self::Element]>;
-}
-
-macro_rules! elements {
-    ($([$($generics:tt)*] $ty:ty => $element:ty, |$this:ident| $shared:expr, $mutable:expr;)*) => {$(
-        impl<$($generics)*> Elements for $ty {
-            type Element = $element;
-
-            #[inline(always)]
-            fn elements(&self) -> &[$element] {
-                let $this = self;
-                $shared
-            }
-
-            #[inline(always)]
-            #[allow(unused_variables, reason = "a shared pointer has no use for it")]
-            fn elements_mut(&mut self) -> Option<&mut [$element]> {
-                let $this = self;
-                $mutable
-            }
-        }
-    )*};
-}
-
-elements! {
-    [T] [T] => T, |it| it, Some(it);
-    [T, const N: usize] [T; N] => T, |it| it, Some(it);
-    [T] Vec<T> => T, |it| it, Some(it);
-    [P: Elements + ?Sized] &mut P => P::Element, |it| P::elements(it), P::elements_mut(it);
-    [P: Elements + ?Sized] Box<P> => P::Element, |it| P::elements(it), P::elements_mut(it);
-    [P: Elements + ?Sized] &P => P::Element, |it| P::elements(it), None;
-    [P: Elements + ?Sized] Arc<P> => P::Element, |it| P::elements(it), None;
-}
 
 impl<'a, P: Elements + ?Sized> Whole<'a, P> {
     /// The receiver of a method that reads the elements.
@@ -78,8 +37,17 @@ impl<'a, P: Elements + ?Sized> Whole<'a, P> {
     /// Ends the loans of the elements, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_back(self, lender: &Lender) {
-        if lender.has_loans() {
-            lender.take_back(&Part::of(self.0.elements()).addresses);
+        lender.take_back(&Part::of(self.0.elements()).addresses);
+    }
+}
+
+impl<P: Elements<Element: Elements> + ?Sized> Whole<'_, P> {
+    #[inline]
+    #[track_caller]
+    pub fn require_current_rows(self) {
+        let is_stale = |row: &P::Element| coherence::is_stale(&Part::of(row.elements()));
+        if !activity::is_idle() && self.0.elements().iter().any(is_stale) {
+            Error::Stale.raise();
         }
     }
 }
@@ -96,10 +64,8 @@ impl<'a, T: Capture> Whole<'a, T> {
     /// Ends the loans of its arrays, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_all_back(self, lender: &Lender) {
-        if lender.has_loans() {
-            let arrays = Contents::of(self.0).arrays;
-            arrays.iter().for_each(|array| lender.take_back(&array.extent().addresses()));
-        }
+        let arrays = Contents::of(self.0).arrays;
+        arrays.iter().for_each(|array| lender.take_back(&array.extent().addresses()));
     }
 
     /// Whether any of its arrays that a swap would leave in place is mapped.
@@ -140,6 +106,7 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn elements(self) -> &'a T;
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
+    fn require_current_rows(self) {}
     fn require_mapped(self, _name: &'static str) {}
     fn holds_mapped(self) -> bool {
         false
@@ -195,7 +162,10 @@ impl<T> WholeMut<'_, Vec<T>> {
     #[inline]
     #[track_caller]
     pub fn resize(self) {
-        region::forget_storage(&Part::of(changed(self.0.as_mut_slice())).addresses);
+        let addresses = Part::of(changed(self.0.as_mut_slice())).addresses;
+        if region::is_on(&addresses) {
+            region::forget_storage(&addresses);
+        }
     }
 }
 
@@ -210,6 +180,17 @@ impl<'a, T: Capture> WholeMut<'a, T> {
                 region::forget_storage(&array.extent().addresses());
             }
         })
+    }
+
+    /// For a place that has been assigned, and that may have held nothing before. Its arrays may lie
+    /// where freed ones did.
+    #[inline]
+    pub fn arrived(self) {
+        if !activity::is_idle() {
+            for_each_own(replaced(self.0), |mut array, _| {
+                coherence::note_host_write(array.part().as_shared());
+            });
+        }
     }
 
     /// For a place that is swapped. An array behind a pointer stays where it is.
@@ -278,11 +259,14 @@ fn for_each_own<T: Capture>(
     value
 }
 
-pub trait AnyWholeMut<'a, T: ?Sized>: Sized {
+pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
     fn lend(self, _: &Lender) -> &'a mut T;
     fn lend_to_replace(self, _: &Lender) {}
     fn resize(self) {}
     fn assigned(self) -> &'a mut T;
+    fn arrived(self) {
+        self.assigned();
+    }
     #[track_caller]
     fn swapped(self) -> &'a mut T;
     #[track_caller]

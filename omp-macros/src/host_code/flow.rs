@@ -1,0 +1,101 @@
+//! Scopes, branches and loops, and which variables may have been moved out of after them.
+
+use super::Rewriter;
+use super::names::Alias;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, parse_quote};
+
+impl Rewriter {
+    pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.names.mark();
+        visit(self);
+        self.names.forget_since(outer);
+    }
+
+    /// Code that may not run.
+    pub(super) fn perhaps(&mut self, visit: impl FnOnce(&mut Self)) {
+        let moves = self.names.moves();
+        self.scoped(visit);
+        self.names.keep_moves(&moves);
+    }
+
+    /// Visits pieces of code of which exactly one runs.
+    fn one_of<T>(
+        &mut self,
+        paths: impl IntoIterator<Item = T>,
+        mut visit: impl FnMut(&mut Self, T),
+    ) {
+        let (before, mut joined) = (self.names.moves(), Vec::new());
+        for path in paths {
+            self.names.set_moves(&before);
+            self.scoped(|this| visit(this, path));
+            self.names.keep_moves(&joined);
+            joined = self.names.moves();
+        }
+    }
+
+    pub(super) fn for_body(&mut self, inner: &mut syn::ExprForLoop, alias: Option<Alias>) {
+        self.scoped(|this| {
+            this.names.declare(&inner.pat, alias);
+            this.loop_body(&mut inner.body);
+        });
+    }
+
+    pub(super) fn closure(&mut self, closure: &mut syn::ExprClosure, may_borrow: bool) {
+        self.perhaps(|this| {
+            closure.inputs.iter().for_each(|input| this.names.declare_input(input, may_borrow));
+            let body = &mut *closure.body;
+            if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
+                match body {
+                    Expr::Block(block) if block.label.is_none() => {
+                        block.block.stmts.insert(0, lender)
+                    }
+                    _ => *body = parse_quote!({ #lender #body }),
+                }
+            }
+        });
+    }
+
+    pub(super) fn loop_body(&mut self, body: &mut Block) {
+        let outer = self.loops_in_region;
+        self.loops_in_region = outer.map(|loops| loops + 1);
+        self.perhaps(|this| this.visit_block_mut(body));
+        self.loops_in_region = outer;
+    }
+
+    pub(super) fn branches(
+        &mut self,
+        branch: &mut syn::ExprIf,
+        then: impl FnOnce(&mut Self, &mut Block),
+        otherwise: impl FnOnce(&mut Self, &mut Expr),
+    ) {
+        let mut before = Vec::new();
+        self.scoped(|this| {
+            this.visit_expr_mut(&mut branch.cond);
+            before = this.names.moves();
+            then(this, &mut branch.then_branch);
+        });
+        let after = self.names.moves();
+        self.names.set_moves(&before);
+        if let Some((_, other)) = &mut branch.else_branch {
+            otherwise(self, other);
+        }
+        self.names.keep_moves(&after);
+    }
+
+    pub(super) fn arms(
+        &mut self,
+        choice: &mut syn::ExprMatch,
+        mut body: impl FnMut(&mut Self, &mut Expr),
+    ) {
+        let patterns: Vec<_> = choice.arms.iter().map(|arm| &arm.pat).collect();
+        let alias = self.matched(&mut choice.expr, &patterns);
+        self.one_of(&mut choice.arms, |this, arm| {
+            this.names.declare(&arm.pat, alias);
+            if let syn::Pat::Guard(guarded) = &mut arm.pat {
+                this.visit_expr_mut(&mut guarded.guard);
+            }
+            body(this, &mut arm.body);
+        });
+    }
+}

@@ -1,0 +1,124 @@
+//! Frees the second buffers that host code has read a `to` array's results from.
+//!
+//! Such a region ends with only a `&`, so references into them may live on. None outlives the
+//! variable that owns the array, and a keeper is declared beside that.
+
+use super::names::is_plain_name;
+use super::shapes::NUMBERS;
+use super::{Rewriter, support};
+use crate::directive::Map;
+use crate::generated::hidden;
+use crate::place::{Place, identifiers, peeled};
+use crate::variables::bindings;
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{
+    Expr, FnArg, ItemFn, Local, ReceiverKind, ReturnType, Signature, Stmt, Type, parse_quote,
+};
+
+const CONTAINERS: &str = "Vec Option Result String Box";
+
+impl Rewriter {
+    /// Lets a variable have a keeper, and gives that if it needs one. `is_borrow` says that it is a
+    /// `&mut` whose lifetime nothing outside the function can name.
+    fn keeper(&mut self, name: &Ident, is_borrow: bool) -> Option<Stmt> {
+        let number = self.names.allow_keeper(name).filter(|it| self.known_kept.contains(it))?;
+        let (keeper, (support, _)) =
+            (hidden(format!("keeper_{number}")), support(Span::call_site()));
+        let star = is_borrow.then(|| quote!(*));
+        Some(parse_quote!(let #keeper = #support::Keeper::of(&#star #name);))
+    }
+
+    pub(super) fn keeper_after(&mut self, local: &Local) -> Option<Stmt> {
+        let is_plain = local.init.is_some() && local.attrs.is_empty() && is_plain_name(&local.pat);
+        self.keeper(&bindings(&local.pat).pop().filter(|_| is_plain)?.ident, false)
+    }
+
+    pub(super) fn keepers_of_parameters(&mut self, signature: &Signature) -> Vec<Stmt> {
+        let keeper = |parameter: &FnArg| {
+            let (name, reference) = match parameter {
+                FnArg::Receiver(receiver) => {
+                    let reference = match &receiver.kind {
+                        ReceiverKind::Reference(_, lifetime, mutability) => {
+                            Some((lifetime, mutability))
+                        }
+                        _ => None,
+                    };
+                    (Ident::new("self", receiver.self_token.span), reference)
+                }
+                FnArg::Typed(typed) if typed.attrs.is_empty() && is_plain_name(&typed.pat) => {
+                    let reference = match &*typed.ty {
+                        Type::Reference(it) => Some((&it.lifetime, &it.mutability)),
+                        _ => None,
+                    };
+                    (bindings(&typed.pat).pop()?.ident.clone(), reference)
+                }
+                FnArg::Typed(_) => return None,
+            };
+            match reference {
+                None => self.keeper(&name, false),
+                Some((None, Some(_))) if returns_no_borrow(signature) => self.keeper(&name, true),
+                Some(_) => None,
+            }
+        };
+        signature.inputs.iter().filter_map(keeper).collect()
+    }
+
+    /// What must come before a region with these maps.
+    pub(super) fn watches(&mut self, maps: &[Map]) -> TokenStream {
+        let mut watches = TokenStream::new();
+        for map in maps.iter().filter(|it| !it.is_mutable() && self.has_device) {
+            let array = match peeled(&map.array) {
+                Expr::Index(section) if matches!(peeled(&section.index), Expr::Range(_)) => {
+                    &section.expr
+                }
+                whole => whole,
+            };
+            let Some(number) = Place::of(array).and_then(|it| self.names.keeper_of(&it.root))
+            else {
+                continue;
+            };
+            self.kept.push(number);
+            self.changes += 1;
+            let [keeper, watch] = ["keeper", "watch"].map(|it| hidden(format!("{it}_{number}")));
+            let (support, _) = support(Span::call_site());
+            let is_reference = self.names.mention(array).is_some_and(|it| it.reference.is_some());
+            let star = is_reference.then(|| quote!(*));
+            watches.extend(quote! {
+                let #watch = #support::Owner(&#star #array);
+                let #watch = unsafe { #watch.watch(&#keeper) };
+            });
+        }
+        watches
+    }
+}
+
+fn returns_no_borrow(signature: &Signature) -> bool {
+    let result = signature.output.to_token_stream();
+    !result.to_string().contains(['&', '!'])
+        && identifiers(result)
+            .iter()
+            .all(|it| [NUMBERS, CONTAINERS].iter().any(|list| lists(list, &it.to_string())))
+}
+
+/// Puts the parameters' keepers around the body, and its temporaries.
+pub fn surround(function: &mut ItemFn, keepers: &[Stmt]) {
+    if keepers.is_empty() {
+        return;
+    }
+    // rustc refuses this if a type's name hides a lifetime.
+    let claim = match &function.sig.output {
+        ReturnType::Type(_, ty) if returns_no_borrow(&function.sig) => {
+            Some(quote!(let _: fn() -> #ty;))
+        }
+        _ => None,
+    };
+    let body = &function.block;
+    *function.block = parse_quote!({
+        #claim
+        #(#keepers)*
+        #[allow(unreachable_code, unused_braces, clippy::needless_return)]
+        return #body;
+    });
+}

@@ -1,0 +1,223 @@
+//! Method calls.
+//!
+//! Those that `methods` lists use the elements on the host, and so does any other of a slice or a
+//! vector. A method of anything else is handed its receiver.
+
+use super::methods::*;
+use super::names::{Base, Mention};
+use super::places::{Hoisted, current_rows, names, subscripts_of};
+use super::{Rewriter, fields, support};
+use crate::generated::hidden;
+use crate::place::peeled;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprMethodCall, parse_quote};
+
+impl Rewriter {
+    /// Gives what the receiver may borrow, apart from what the call is handed.
+    pub(super) fn method_call(&mut self, expr: &mut Expr) -> Vec<Base> {
+        let Expr::MethodCall(call) = expr else { return Vec::new() };
+        let mention = self.names.mention(&call.receiver);
+        let rows = self.rows_used_by(call);
+        let is_any = |lists: &[&str]| lists.iter().any(|list| is_named(list, call));
+        let reads = is_any(&[READING, READING_WHOLE, READING_IF_ARRAY]);
+        let writes = is_any(&[PICKING, REPLACING, CHANGING, LENDING]);
+        let borrowed = match &mention {
+            Some(mention) => {
+                self.subscripts(&mut call.receiver);
+                let has_rows = mention.has_sequences && (!mention.is_indexed || mention.is_section);
+                Vec::from_iter(has_rows.then(|| mention.base.clone()))
+            }
+            None if is_named("concat join", call)
+                && let Expr::Array(parts) = &mut *call.receiver =>
+            {
+                parts.elems.iter_mut().for_each(|part| self.iterated(part));
+                Vec::new()
+            }
+            None if reads || writes => self.used_result(&mut call.receiver, writes),
+            None => self.borrowing(&mut call.receiver),
+        };
+        let before = self.handed.len();
+        self.method_arguments(call, mention.as_ref());
+        let is_handed = mention.as_ref().is_some_and(|it| !it.is_indexed && !it.is_sequence);
+        let may_borrow = (is_handed && !reads && !writes) || !borrowed.is_empty();
+        self.closures(&mut call.args, may_borrow || self.handed.len() > before);
+        if let Some(mention) = mention.filter(|_| !is_named(NEUTRAL, call)) {
+            self.method_of_place(expr, mention);
+        }
+        self.precede(expr, &rows);
+        borrowed
+    }
+
+    /// What must come before a call that reads all the rows of an array of vectors.
+    fn rows_used_by(&mut self, call: &ExprMethodCall) -> TokenStream {
+        let (rows, has_rows) = match peeled(&call.receiver) {
+            Expr::MethodCall(items)
+                if is_named("flatten", call) && is_named("iter iter_mut", items) =>
+            {
+                (&*items.receiver, true)
+            }
+            rows if is_named("concat join to_vec to_owned clone", call) => {
+                (rows, is_named("concat", call))
+            }
+            _ => return TokenStream::new(),
+        };
+        let mention = self.names.mention(rows).filter(|it| has_rows || it.has_sequences);
+        mention.filter(|it| !it.is_indexed).map(|it| current_rows(&it)).unwrap_or_default()
+    }
+
+    fn method_arguments(&mut self, call: &mut ExprMethodCall, mention: Option<&Mention>) {
+        let is_lending = mention.is_some() && is_named(LENDING, call);
+        // The arguments come after the loan has begun, and must not end it.
+        let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
+        for position in 0..call.args.len() {
+            let argument = &call.args[position];
+            if matches!(argument, Expr::Closure(_)) {
+                continue;
+            } else if is_named(SHARING_ARGUMENTS, call)
+                && self.names.mention(argument).is_some_and(|it| it.reference == Some(true))
+            {
+                call.args[position] = parse_quote!(&*#argument);
+            }
+            match is_named(USING_ARGUMENTS, call) {
+                true if is_named(ITERATING_ARGUMENTS, call) => {
+                    self.iterated(&mut call.args[position])
+                }
+                true => {
+                    let is_borrow = !self.borrowing(&mut call.args[position]).is_empty();
+                    if is_borrow && is_named("push insert", call) && mention.is_none() {
+                        self.names.note_borrower(&call.receiver);
+                    }
+                }
+                false => self.hand_argument(&mut call.args, position),
+            }
+        }
+        self.known_loans.extend(known_loans.into_iter().flatten());
+    }
+
+    fn method_of_place(&mut self, expr: &mut Expr, mention: Mention) {
+        let Expr::MethodCall(call) = expr else { return };
+        let is_element = mention.is_indexed && !mention.is_section;
+        let (support, span) = support(call.method.span());
+        let (receiver, is_evident) = (&call.receiver, mention.is_array || mention.is_section);
+        let may_be_iterator = !is_evident && !mention.is_mapped && !mention.is_behind_reference;
+        let reads_whole = is_named(READING_WHOLE, call)
+            || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
+        if is_element
+            && is_named(ON_NUMBERS, call)
+            && !(is_named(CHANGING, call) && mention.is_writable == Some(true))
+        {
+            self.read(&mut call.receiver);
+        } else if is_named(READING, call)
+            || (is_evident && !is_element && is_named(READING_IF_ARRAY, call))
+            || (mention.is_mapped && !mention.is_indexed && is_named(READING_IF_MAPPED, call))
+        {
+            let borrow = match mention.reference {
+                Some(_) => quote_spanned!(span=> &*#receiver),
+                None => quote_spanned!(span=> (#receiver).__omp_shared()),
+            };
+            self.replace(
+                &mut call.receiver,
+                quote_spanned!(span=> #support::Whole(#borrow).elements()),
+            );
+        } else if reads_whole && is_element && !mention.is_mapped && !mention.has_sequences {
+            self.read(&mut call.receiver);
+        } else if reads_whole {
+            self.read_whole(&mut call.receiver, &mention);
+        } else if is_named(PICKING, call) {
+            let is_mutable = call.method.to_string().ends_with("_mut");
+            let lender = if is_mutable { self.lend(&mention) } else { self.lender() };
+            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
+        } else if !self.changing_call(expr, &mention) {
+            self.other_call(expr, mention);
+        }
+    }
+
+    /// Says whether it is a method that changes an array.
+    fn changing_call(&mut self, expr: &mut Expr, mention: &Mention) -> bool {
+        let Expr::MethodCall(call) = expr else { return false };
+        let is_mutable = takes_mutable(call, mention);
+        let is_resizing = is_named(RESIZING, call) && (!mention.is_indexed || mention.is_mapped);
+        let is_changing = is_named(REPLACING, call) || is_named(CHANGING, call);
+        if !is_mutable || !(is_changing || is_resizing || is_named(LENDING, call)) {
+            return false;
+        }
+        let mut hoisted = Hoisted::default();
+        hoisted.fix(&mut call.receiver);
+        let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
+        let whole = quote_spanned!(span=> #support::WholeMut((#receiver).__omp_mutable()));
+        let effect = if is_resizing {
+            quote_spanned!(span=> #whole.resize())
+        } else if is_changing {
+            let is_replaced = is_named(REPLACING, call) && !names(&call.args, &mention.root);
+            let (how, lender) = (
+                if is_replaced { quote!(lend_to_replace) } else { quote!(lend) },
+                hidden("for_call"),
+            );
+            quote_spanned!(span=> let #lender = #support::Lender::new(); #whole.#how(&#lender); #lender)
+        } else {
+            let lender = self.lend(mention);
+            quote_spanned!(span=> #whole.lend(#lender);)
+        };
+        self.precede(expr, &effect);
+        hoisted.before(expr);
+        true
+    }
+
+    /// A method that may be anyone's.
+    fn other_call(&mut self, expr: &mut Expr, mention: Mention) {
+        let Expr::MethodCall(call) = expr else { return };
+        if !mention.is_indexed && mention.is_array && is_named(CONSUMING, call) {
+            return self.value(&mut call.receiver);
+        } else if mention.is_section && is_named(CONSUMING, call) {
+            return self.read(&mut call.receiver);
+        } else if !mention.is_indexed {
+            return self.call_on_whole(expr, mention);
+        } else if mention.is_writable == Some(false) {
+            return self.read(&mut call.receiver);
+        } else if mention.is_section {
+            self.handed.push(mention.base.clone());
+        }
+        let mut hoisted = Hoisted::default();
+        let mut subscripts = subscripts_of(&mut call.receiver);
+        if !mention.is_array || matches!(peeled(subscripts[0]), Expr::Tuple(_)) {
+            return;
+        }
+        // Such a subscript may borrow the array before they are evaluated.
+        let is_closure = |argument: &&mut Expr| matches!(argument, Expr::Closure(_));
+        if subscripts.iter().any(|it| names(it, &mention.root)) || names(&call.args, &mention.root)
+        {
+            subscripts.iter_mut().for_each(|subscript| hoisted.take(subscript));
+            call.args.iter_mut().filter(|it| !is_closure(it)).for_each(|it| hoisted.take(it));
+        }
+        let (first, (support, _)) = (&mut *subscripts[0], support(call.method.span()));
+        *first = parse_quote!(#support::At(#first));
+        self.changes += 1;
+        hoisted.before(expr);
+    }
+
+    fn call_on_whole(&mut self, expr: &mut Expr, mention: Mention) {
+        let Expr::MethodCall(call) = expr else { return };
+        let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
+        let is_path = matches!(peeled(receiver), Expr::Path(_));
+        // A method of `&[u8]` may advance the variable, and one of a vector consume it.
+        let is_kept = !(mention.is_variable_mutable && mention.reference.is_some())
+            && (mention.is_mapped || mention.reference.is_some());
+        if mention.is_sequence && mention.is_array && is_kept {
+            let mut hoisted = Hoisted::default();
+            if names(&call.args, &mention.root) {
+                let operands = call.args.iter_mut().filter(|it| !matches!(it, Expr::Closure(_)));
+                operands.for_each(|it| hoisted.take(it));
+            }
+            let all = quote_spanned!(span=> (#receiver)[#support::All]);
+            self.replace(&mut call.receiver, all);
+            hoisted.before(expr);
+        } else if mention.is_array || !(is_path && mention.is_behind_reference) {
+            let may_write = mention.is_writable != Some(false);
+            let begin = |it: &_| quote_spanned!(span=> #support::Receiver(#it).call(#may_write));
+            let begin = fields::with_address(receiver, false, begin);
+            self.replace(expr, quote_spanned!(span=> #support::called(#begin, #expr)));
+        }
+        self.handed.push(mention.base);
+    }
+}

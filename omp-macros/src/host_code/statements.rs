@@ -1,0 +1,102 @@
+//! Blocks and their statements.
+
+use super::{Rewriter, fields, shapes};
+use crate::directive::Kind;
+use crate::place::peeled;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, Expr, Item, Stmt, parse_quote};
+
+impl VisitMut for Rewriter {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if !self.directed(expr) && !self.two_versions(expr) {
+            self.plain(expr);
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        self.scoped(|this| {
+            for mut statement in std::mem::take(&mut block.stmts) {
+                this.visit_stmt_mut(&mut statement);
+                let keeper =
+                    if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
+                block.stmts.extend([statement].into_iter().chain(keeper));
+            }
+        });
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        let borrowed = self.names.note_borrowed_fields(fields::with_borrowed_fields(statement));
+        match statement {
+            Stmt::Local(local) => {
+                crate::directive::Directive::move_to_value(local);
+                let shapes = local
+                    .init
+                    .as_ref()
+                    .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
+                let alias = local.init.as_mut().and_then(|init| {
+                    init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
+                    self.bound(&mut init.expr, |this, it| this.matched(it, &[&local.pat]))
+                });
+                self.names.declare(&local.pat, alias);
+                shapes
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(name, shape)| self.names.note_shape(name, shape));
+                return;
+            }
+            Stmt::Macro(call) => {
+                let effect = self.macro_call(&mut call.mac);
+                // The macro may declare variables, so it can't go in a block.
+                if !effect.is_empty() {
+                    let conditions = call.attrs.iter().filter(|it| it.path().is_ident("cfg"));
+                    let both = quote!(#(#conditions)* { #effect }; #call);
+                    *statement = Stmt::Expr(Expr::Verbatim(both), None);
+                }
+            }
+            Stmt::Item(Item::Macro(definition)) => {
+                let name = definition.ident.clone();
+                self.local_macros.extend(name.map(|name| (name, definition.mac.tokens.clone())));
+            }
+            Stmt::Item(_) => {}
+            Stmt::Expr(expr, semicolon) => match split_attributes(expr) {
+                // Only a block is sure to take the attributes, whatever the expression becomes.
+                Some((attributes, mut bare)) => {
+                    let before = self.changes;
+                    self.visit_expr_mut(&mut bare);
+                    if self.changes > before {
+                        *expr = parse_quote!(#(#attributes)* { #bare #semicolon });
+                    }
+                }
+                None => self.visit_expr_mut(expr),
+            },
+        }
+        self.names.keep_borrowed_fields(borrowed);
+    }
+
+    /// These hold only constants.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+}
+
+/// The attributes of a statement that is a call or an assignment, and the rest of it.
+fn split_attributes(expr: &Expr) -> Option<(Vec<Attribute>, Expr)> {
+    if !matches!(
+        peeled(expr),
+        Expr::Assign(_) | Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_)
+    ) {
+        return None;
+    }
+    let split = |input: ParseStream<'_>| {
+        let attributes = Attribute::parse_outer(input)?;
+        Ok((attributes, input.parse::<TokenStream>()?))
+    };
+    let (attributes, rest) = split.parse2(expr.to_token_stream()).ok()?;
+    let are_plain = !attributes.is_empty() && attributes.iter().all(|it| Kind::of(it).is_none());
+    are_plain.then(|| Some((attributes, syn::parse2(rest).ok()?)))?
+}
