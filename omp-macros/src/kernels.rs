@@ -3,11 +3,11 @@
 use crate::diagnostics::Diagnostics;
 use crate::directive::Kind;
 use crate::function::Mode;
-use crate::generated::{hidden, runtime};
+use crate::generated::{hidden, quietly, runtime};
 use crate::host_code::launch;
-use crate::place::peeled;
+use crate::place::{Place, identifiers, peeled, root_of};
 use proc_macro2::{Ident, Span};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprBlock, ExprMethodCall, Member, Stmt, parse_quote, parse_quote_spanned};
 
 pub fn desugar(mode: Mode, block: &ExprBlock) -> syn::Result<Expr> {
@@ -39,42 +39,75 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
     let (array, [argument]) = (&call.receiver, &call.args.iter().collect::<Vec<_>>()[..]) else {
         return None;
     };
-    let (element, value) = (hidden("element"), hidden("value"));
-    let span = Span::call_site().located_at(call.method.span());
-    if call.method == "fill" {
+    let (element, value, method) = (hidden("element"), hidden("value"), &call.method);
+    let (span, runtime) = (Span::call_site().located_at(method.span()), runtime(method.span()));
+    // The variables are named after the user's, since messages show their names.
+    let to = name_after(array, "destination");
+    let destination = launch::source(array, true);
+    let destination = quote_spanned!(span=> #runtime::slice_of(#destination.iter_mut()));
+    let destination = (to.clone(), destination);
+    let is_ordered = must_keep_order(array, argument);
+    let (mut steps, code) = if method == "fill" {
         let copy = (mode == Mode::Parallel).then(|| quote!(.clone()));
-        return Some(parse_quote_spanned!(span=> {
-            let #value = #argument;
+        let array = if is_ordered { to.to_token_stream() } else { array.to_token_stream() };
+        let code = quote_spanned!(span=>
             #[parallel_for]
             for #element in #array.iter_mut() {
                 *#element = #value #copy;
             }
-        }));
-    }
-    // The variables are named after the user's, since messages show their names.
-    let (to, runtime) = (name_after(array, "destination"), runtime(call.method.span()));
-    let from = Some(name_after(argument, "source")).filter(|from| *from != to);
-    let from = from.unwrap_or_else(|| Ident::new(&format!("other_{to}"), Span::mixed_site()));
-    let check = quote_spanned!(call.method.span()=> #runtime::check_copy(#to, #from););
-    let source = match argument {
-        Expr::Reference(borrow) if borrow.mutability.is_none() => {
-            let source = launch::source(&borrow.expr, false);
-            quote!(&#source)
-        }
-        other => quote!(#other),
-    };
-    let destination = launch::source(array, true);
-    (call.method == "copy_from_slice").then(|| {
-        parse_quote_spanned!(span=> {
-            let #from: &[_] = #source;
-            let #to = #runtime::slice_of(#destination.iter_mut());
+        );
+        let steps = [(value.clone(), quote!(#argument))].into_iter();
+        (steps.chain(is_ordered.then_some(destination)).collect(), code)
+    } else if method == "copy_from_slice" {
+        let from = Some(name_after(argument, "source")).filter(|from| *from != to);
+        let from = from.unwrap_or_else(|| Ident::new(&format!("other_{to}"), Span::mixed_site()));
+        let check = quote_spanned!(method.span()=> #runtime::check_copy(#to, #from););
+        let source = match argument {
+            Expr::Reference(borrow) if borrow.mutability.is_none() => {
+                let source = launch::source(&borrow.expr, false);
+                quote!(&#source)
+            }
+            other => quote!(#other),
+        };
+        let code = quote_spanned!(span=>
             #check
             #[parallel_for]
             for (#element, #value) in #to.iter_mut().zip(#from.iter()) {
                 *#element = *#value;
             }
-        })
-    })
+        );
+        (vec![(from, quote!(::core::convert::identity::<&[_]>(#source))), destination], code)
+    } else {
+        return None;
+    };
+    if is_ordered {
+        steps.reverse();
+    }
+    // `match` keeps temporaries alive, as the call does.
+    let code = steps.into_iter().rfold(
+        code,
+        |code, (name, value)| quote_spanned!(span=> match (#value,) { (#name,) => { #code } }),
+    );
+    let (attributes, quietly) = (&call.attrs, quietly());
+    let claims = quote_spanned!(method.span()=> match &#array {
+        #value => #runtime::are_of_slices((#value.iter_mut(), #value.#method(loop {}))),
+    });
+    Some(parse_quote_spanned!(span=> #(#attributes)* {
+        #quietly
+        if false {
+            use #runtime::SliceMethods as _;
+            #claims
+        }
+        #code
+    }))
+}
+
+/// Whether the array must be found before the argument, as Rust does it. Otherwise the argument is
+/// first, so that it may name the array, as in `a.fill(a[0])`.
+fn must_keep_order(array: &Expr, argument: &Expr) -> bool {
+    let names = identifiers(argument.to_token_stream());
+    let is_plain = |expr| Place::of(expr).is_some() || matches!(peeled(expr), Expr::Lit(_));
+    !is_plain(array) && !is_plain(argument) && root_of(array).is_none_or(|it| !names.contains(it))
 }
 
 fn name_after(array: &Expr, otherwise: &str) -> Ident {

@@ -3,10 +3,11 @@
 //! rustc ignores the invisible parentheses around `$sum` once an attribute has printed them again.
 //! Without them, syn prints real ones where they are needed.
 
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::punctuated::Punctuated;
+use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Macro, Token};
+use syn::{Expr, Macro, MetaList};
 
 #[derive(Default)]
 pub struct KeepPrecedence {
@@ -18,7 +19,7 @@ impl VisitMut for KeepPrecedence {
         visit_mut::visit_expr_mut(self, expr);
         if let Expr::Group(group) = expr
             && group.attrs.is_empty()
-            && has_an_operator(&group.expr)
+            && can_be_regrouped(&group.expr)
         {
             *expr = std::mem::replace(&mut group.expr, Expr::PLACEHOLDER);
             self.changes += 1;
@@ -26,24 +27,74 @@ impl VisitMut for KeepPrecedence {
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
-        // The arguments of other macros are never printed again.
-        let before = self.changes;
-        if let Ok(mut arguments) =
-            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-        {
-            // A whole argument needs no parentheses, and may be matched as a literal.
-            arguments.iter_mut().for_each(|argument| visit_mut::visit_expr_mut(self, argument));
-            if self.changes > before {
-                call.tokens = arguments.into_token_stream();
-            }
-        }
+        self.visit_tokens(&mut call.tokens);
+    }
+
+    fn visit_meta_list_mut(&mut self, clauses: &mut MetaList) {
+        self.visit_tokens(&mut clauses.tokens);
     }
 }
 
-fn has_an_operator(expr: &Expr) -> bool {
-    use Expr::{Assign, Binary, Cast, Closure, Range, Reference, Unary};
+impl KeepPrecedence {
+    /// Visits the expressions among tokens of any syntax, such as `[2 * $sum; n]`.
+    fn visit_tokens(&mut self, tokens: &mut TokenStream) {
+        let before = self.changes;
+        if has_invisible_group(tokens.clone())
+            && let Ok(visited) =
+                (|input: ParseStream<'_>| self.pieces(input)).parse2(tokens.clone())
+            && self.changes > before
+        {
+            *tokens = visited;
+        }
+    }
+
+    fn pieces(&mut self, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+        let mut visited = TokenStream::new();
+        while !input.is_empty() {
+            if let Some(expr) = self.changed_expression(input)? {
+                expr.to_tokens(&mut visited);
+                continue;
+            }
+            let mut token = input.parse()?;
+            if let TokenTree::Group(group) = &mut token {
+                let (mut inside, span) = (group.stream(), group.span());
+                self.visit_tokens(&mut inside);
+                *group = Group::new(group.delimiter(), inside);
+                group.set_span(span);
+            }
+            visited.extend([token]);
+        }
+        Ok(visited)
+    }
+
+    /// Takes the expression that `input` starts with, if an operand of it needs a change.
+    fn changed_expression(&mut self, input: ParseStream<'_>) -> syn::Result<Option<Expr>> {
+        let (before, Ok(mut expr)) = (self.changes, input.fork().parse()) else { return Ok(None) };
+        // A whole argument needs no parentheses, and may be matched as a literal.
+        visit_mut::visit_expr_mut(self, &mut expr);
+        (self.changes > before).then(|| input.parse::<Expr>().map(|_| expr)).transpose()
+    }
+}
+
+fn has_invisible_group(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| {
+        matches!(token, TokenTree::Group(group)
+            if group.delimiter() == Delimiter::None || has_invisible_group(group.stream()))
+    })
+}
+
+/// Whether the tokens around `expr` could take a part of it. `$field()` would be a method's call.
+fn can_be_regrouped(expr: &Expr) -> bool {
+    use Expr::{Assign, Binary, Cast, Closure, Field, Range, Reference, Unary};
     matches!(
         expr,
-        Assign(_) | Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_)
+        Assign(_)
+            | Binary(_)
+            | Cast(_)
+            | Closure(_)
+            | Field(_)
+            | Range(_)
+            | Reference(_)
+            | Unary(_)
     )
 }

@@ -86,6 +86,8 @@ impl<'a> Scope<'a> {
                 Ok(self.interval(operand, self.cast_source(source)?)?.wrap(ty))
             }
             Node::Binary(operator, left, right) => {
+                // Only the division of an integer by zero is sure to stop the iteration.
+                let left = self.interval(left, ty)?;
                 let right = match operator {
                     Operator::Shl | Operator::Shr => Interval::point(self.leaf(right)?),
                     _ => self.interval(right, ty)?,
@@ -94,7 +96,7 @@ impl<'a> Scope<'a> {
                 {
                     return Err(Gap::Never);
                 }
-                Ok(self.interval(left, ty)?.apply(operator, right, ty))
+                Ok(left.apply(operator, right, ty))
             }
             Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => Err(Gap::Unknown),
         })

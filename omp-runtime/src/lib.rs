@@ -49,7 +49,9 @@ pub mod generated {
     pub use crate::launch::{
         AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
     };
-    pub use crate::launch::{Bounds, Counter, Pieces, cut, holds_elements};
+    pub use crate::launch::{
+        Bounds, Counter, Pieces, SliceMethods, are_of_slices, cut, held_elements,
+    };
     pub use crate::launch::{
         EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
     };

@@ -154,7 +154,7 @@ impl Visit<'_> for Skeleton {
 
     /// An import can hide a binding, so it stays, and with it whatever it may import.
     fn visit_item(&mut self, item: &Item) {
-        if super::refusal::item(item).is_none() {
+        if !self.is_kernel || super::refusal::item(item).is_none() {
             item.to_tokens(&mut self.statements);
         }
     }

@@ -1,7 +1,6 @@
 //! `collapse`: which loops it fuses, and the checks that their ranges are the same in every row.
 
 use super::nest::{Axis, Nest};
-use super::prelude::is_iterator_method;
 use super::resolve::Resolved;
 use crate::diagnostics::Diagnostics;
 use crate::directive::Clauses;
@@ -32,7 +31,7 @@ pub fn loops<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<
                 return Err(Error::new(stray.map_or(literal.span(), Spanned::span), message));
             }
         };
-        if let Some(condition) = inner.attrs.iter().find(|it| it.path().is_ident("cfg")) {
+        if let Some(condition) = inner.attrs.iter().find(|it| super::may_remove(it)) {
             let message = "a collapsed loop can't have `#[cfg]`; put it on the outermost loop";
             return Err(Error::new_spanned(condition, message));
         }
@@ -132,25 +131,14 @@ pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenS
 }
 
 /// Whether evaluating `range` runs none of the program's own functions, going by an allow-list.
+/// An operator or a `len` may be the program's. Where it is std's, the optimizer drops the repeats.
 fn is_inert(range: &Expr) -> bool {
     match peeled(range) {
         Expr::Lit(_) | Expr::Path(_) => true,
         Expr::Field(syn::ExprField { base: expr, .. })
         | Expr::Cast(syn::ExprCast { expr, .. })
-        | Expr::Reference(syn::ExprReference { expr, .. })
-        | Expr::Unary(syn::ExprUnary { expr, .. }) => is_inert(expr),
-        Expr::Binary(binary) => {
-            !crate::place::is_assigning(&binary.op)
-                && is_inert(&binary.left)
-                && is_inert(&binary.right)
-        }
+        | Expr::Reference(syn::ExprReference { expr, .. }) => is_inert(expr),
         Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| is_inert(bound)),
-        Expr::MethodCall(call) => {
-            let is_known = ["len", "min", "max"].iter().any(|name| call.method == name);
-            (is_known || is_iterator_method(&call.method))
-                && is_inert(&call.receiver)
-                && call.args.iter().all(is_inert)
-        }
         _ => false,
     }
 }

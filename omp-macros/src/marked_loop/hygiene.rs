@@ -5,8 +5,9 @@ use super::resolve::is_host_macro;
 use crate::function::{Function, Mode};
 use crate::kernel;
 use crate::marker::change_arguments;
-use crate::place::Place;
+use crate::place::{Place, identifiers};
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Macro, Pat, Stmt, parse_quote};
 
@@ -22,18 +23,23 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     let outside: Vec<Pat> = variables.map(|root| parse_quote!(#root)).collect();
     let mut body = nest.unresolved.clone();
     if function.mode == Mode::Parallel {
-        AsInAKernel.visit_expr_mut(&mut body);
+        let has_import = identifiers(body.to_token_stream()).iter().any(|name| name == "use");
+        AsInAKernel { has_import }.visit_expr_mut(&mut body);
     }
     let bound = outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable));
     kernel::skeleton::of(bound, &body, function.mode == Mode::Target)
 }
 
-/// Drops the items, which the skeleton couldn't repeat, and bares the arguments of host macros.
-struct AsInAKernel;
+/// Drops the items, which may need what the skeleton doesn't repeat, and bares the arguments of
+/// host macros.
+struct AsInAKernel {
+    /// An import can hide a variable, so then the items stay.
+    has_import: bool,
+}
 
 impl VisitMut for AsInAKernel {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        block.stmts.retain(|statement| !matches!(statement, Stmt::Item(_)));
+        block.stmts.retain(|statement| self.has_import || !matches!(statement, Stmt::Item(_)));
         for statement in &mut block.stmts {
             if let Stmt::Macro(call) = statement
                 && let Some(arguments) = arguments(&mut call.mac)

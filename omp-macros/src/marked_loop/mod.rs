@@ -27,12 +27,13 @@ pub use team::{INNER_CLAUSES, Team};
 use crate::directive::{Clauses, Kind, StripDirectives};
 use crate::function::Function;
 use crate::generated::quietly;
+use crate::place::identifiers;
 use nest::Nest;
-use quote::quote;
+use quote::{ToTokens, quote};
 use resolve::Resolved;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprBlock, ExprForLoop, parse_quote, parse_quote_spanned};
+use syn::{Attribute, Expr, ExprBlock, ExprForLoop, parse_quote, parse_quote_spanned};
 
 /// A loop in its normal form, with its names resolved and its evident races ruled out.
 struct Analysis {
@@ -106,7 +107,7 @@ fn expand(
         }
         _ => &[],
     };
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions = attributes.iter().filter(|attribute| may_remove(attribute));
     let (skeleton, quietly) = (hygiene::check(function, &analysis), quietly());
     Ok(Expr::Verbatim(quote!(
         #(#conditions)*
@@ -122,4 +123,9 @@ fn expand(
             }
         }
     )))
+}
+
+/// Whether `attribute` is a `cfg`, or a `cfg_attr` that holds one.
+fn may_remove(attribute: &Attribute) -> bool {
+    identifiers(attribute.meta.to_token_stream()).iter().any(|name| name == "cfg")
 }

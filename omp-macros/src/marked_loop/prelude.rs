@@ -97,9 +97,9 @@ impl Prelude<'_> {
                     Some((Holding::SharedReference, _)) => {
                         Guess::Borrowed { array, reference: quote!(#array), mutable: false }
                     }
-                    // A `map` clause needs the variable again after the loop.
+                    // A `map` clause needs the variable again after the loop, so it is reborrowed.
                     Some((Holding::MutableReference, _)) => {
-                        let reference = quote_spanned!(array.span()=> &mut *#array);
+                        let reference = quote_spanned!(array.span()=> ::core::convert::identity::<&mut _>(#array));
                         Guess::Borrowed { array, reference, mutable: true }
                     }
                     Some((_, Some(_))) if self.function.mode == Mode::Target => Guess::Owned,
@@ -129,7 +129,7 @@ const ITERATOR_METHODS: &str = "iter iter_mut into_iter chunks chunks_mut chunks
     chunks_exact_mut windows zip enumerate copied cloned rev step_by skip take map filter filter_map \
     flat_map flatten chain cycle take_while skip_while scan rchunks rchunks_mut";
 
-pub fn is_iterator_method(method: &Ident) -> bool {
+fn is_iterator_method(method: &Ident) -> bool {
     lists(ITERATOR_METHODS, &method.to_string())
 }
 

@@ -30,6 +30,7 @@ mod symbol;
 mod teams;
 mod turn;
 mod unfinished;
+mod whole_array;
 
 pub use accumulators::{Accumulators, as_term, term, wrapping};
 pub use axis::{Axis, Bounds, Counter};
@@ -40,10 +41,11 @@ pub(crate) use outputs::{Output, Window};
 pub use placement::Placement;
 pub use shape::{Schedule, Shape, positive};
 pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
-pub use source::{Pieces, check_copy, cut, holds_elements, slice_of};
+pub use source::{Pieces, cut, held_elements, slice_of};
 pub use split::{can_tally, overflows_alike};
 pub(crate) use staging::Staging;
 pub(crate) use unfinished::{Besides, Unfinished};
+pub use whole_array::{SliceMethods, are_of_slices, check_copy};
 
 use crate::data;
 use crate::device::{Device, current_device};

@@ -38,15 +38,17 @@ impl<'a, T> SliceIterator for IterMut<'a, T> {
     }
 }
 
-/// Says that a variable gives the elements of `slice` by value.
+/// The elements that a variable gives by value.
 #[inline(always)]
-pub fn holds_elements<T>(_variable: &impl Elements<T>, _slice: &[T]) {}
+pub fn held_elements<T>(variable: &impl Elements<T>) -> Iter<'_, T> {
+    variable.as_ref().iter()
+}
 
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't take the items of `{Self}`",
     note = "a marked loop runs over ranges, slices, vectors and arrays; collect the items into a `Vec` first"
 )]
-pub trait Elements<T> {}
+pub trait Elements<T>: AsRef<[T]> {}
 
 impl<T> Elements<T> for Vec<T> {}
 impl<T, const N: usize> Elements<T> for [T; N] {}
@@ -138,14 +140,5 @@ impl Pieces {
             "omp: these pieces are not among the elements that `iter` gives; cut a slice instead"
         );
         start..start + self.len
-    }
-}
-
-/// Panics as `copy_from_slice` does if the lengths differ, and copies nothing.
-#[inline]
-#[track_caller]
-pub fn check_copy<T: Copy>(to: &mut [T], from: &[T]) {
-    if to.len() != from.len() {
-        to.copy_from_slice(from);
     }
 }

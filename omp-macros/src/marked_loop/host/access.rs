@@ -24,12 +24,36 @@ pub struct Accesses<'a> {
 
 /// The way to a part of a written array.
 #[derive(Default)]
-pub struct Way {
-    /// They evaluate the subscripts outside any `unsafe` block, and point `element` along the path.
-    pub statements: TokenStream,
-    /// The rest of the path.
-    projections: TokenStream,
+struct Way {
+    /// The address that the last subscript leads to. Each subscript is evaluated in its turn, outside
+    /// any `unsafe` block, and as a `match`'s scrutinee, whose temporaries live as long as in the source.
+    pointer: TokenStream,
+    /// The fields that follow, and the statements that fill their routes.
+    fields: TokenStream,
+    routes: TokenStream,
     steps: usize,
+}
+
+impl Way {
+    /// `then`, in which the hidden variable `element` holds the pointer.
+    fn with_element(&self, then: TokenStream) -> TokenStream {
+        let (Self { pointer, routes, .. }, element) = (self, hidden("element"));
+        quote!(match #pointer { #element => { #routes #then } })
+    }
+
+    /// The address of the part that has been reached.
+    fn address(&self, access: &Access, span: Span) -> TokenStream {
+        if self.fields.is_empty() {
+            return self.pointer.clone();
+        }
+        let (element, fields, constness) = (hidden("element"), &self.fields, constness(access));
+        let part = quote_spanned!(span=> (*#element) #fields);
+        // The dead borrow has rustc refuse a packed struct's field.
+        self.with_element(quote!(unsafe {
+            if false { let _ = &#part; }
+            &raw #constness #part
+        }))
+    }
 }
 
 impl<'a> Accesses<'a> {
@@ -121,29 +145,23 @@ impl<'a> Accesses<'a> {
 
     /// A part of a written array. Only that part is borrowed.
     pub fn borrowed(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        let Way { statements, projections, .. } = self.way(access, place);
-        let element = hidden("element");
+        let (way, element) = (self.way(access, place), hidden("element"));
         let borrow = if access.kind == AccessKind::Update && self.resolved.is_lent(access.capture) {
             // The array may turn out to be immutable.
             let runtime = runtime(Span::call_site());
             quote!(unsafe { #runtime::Lend::lend(#element) })
         } else {
             let mutability = (access.kind != AccessKind::Read).then(|| quote!(mut));
-            // A subscript's panic is on the line of these parentheses.
-            let element = quote_spanned!(place.span()=> (*#element));
-            quote!(unsafe { &#mutability #element #projections })
+            let (element, fields) = (quote_spanned!(place.span()=> (*#element)), &way.fields);
+            quote!(unsafe { &#mutability #element #fields })
         };
-        parse_quote_spanned!(place.span()=> (*{ #statements #borrow }))
+        let borrow = way.with_element(borrow);
+        parse_quote_spanned!(place.span()=> (*#borrow))
     }
 
-    /// Statements that point the hidden variable `element` at `place`.
+    /// The address of `place`.
     pub fn pointer(&mut self, access: &'a Access, place: &Expr) -> TokenStream {
-        let (Way { statements, projections, .. }, element) =
-            (self.way(access, place), hidden("element"));
-        let pointee = quote_spanned!(place.span()=> (*#element));
-        let rest = (!projections.is_empty())
-            .then(|| quote!(let #element = unsafe { &raw mut #pointee #projections };));
-        quote!(#statements #rest)
+        self.way(access, place).address(access, place.span())
     }
 
     fn way(&mut self, access: &'a Access, place: &Expr) -> Way {
@@ -155,7 +173,6 @@ impl<'a> Accesses<'a> {
     /// Each of the first `plain` steps gets a route.
     fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, way: &mut Way) {
         let (element, runtime) = (hidden("element"), runtime(Span::call_site()));
-        let constness = if access.kind == AccessKind::Read { quote!(const) } else { quote!(mut) };
         if let Some((index, planned)) = first_subscript(place) {
             way.steps = match peeled(&index.index) {
                 Expr::Array(syn::ExprArray { elems, .. })
@@ -167,7 +184,7 @@ impl<'a> Accesses<'a> {
                 (0..way.steps).map(|step| prediction::of_step(self.resolved, access, step));
             let (span, checked) = (index.bracket_token.span.join(), is_checked(planned));
             let call = quote_spanned!(span=> .at(#name, #checked, [#(#predicted),*]));
-            way.statements = quote!(let #name = #value; let #element = unsafe { #view #call };);
+            way.pointer = quote!(match (#value,) { (#name,) => unsafe { #view #call } });
             return;
         }
         match peeled(place) {
@@ -177,35 +194,37 @@ impl<'a> Accesses<'a> {
                 if way.steps < plain && !access.may_be_removed {
                     let route = self.route(access, way.steps);
                     let (record, field) =
-                        (&way.projections, quote!(|#element| &raw const (*#element).#member));
-                    way.statements.extend(quote!(if false {
+                        (&way.fields, quote!(|#element| &raw const (*#element).#member));
+                    way.routes.extend(quote!(if false {
                         unsafe { #runtime::route::Record::at(&raw const (*#element) #record).route(#route, #field) }
                     }));
                 }
-                // Only a borrow of the whole path lets rustc refuse a packed struct's field.
-                way.projections.extend(quote!(.#member));
+                way.fields.extend(quote!(.#member));
             }
             Expr::Index(index) => {
                 self.follow(access, plain, &index.expr, way);
                 let (name, value) = (hidden(format!("subscript_{}", way.steps)), &index.index);
                 let span = index.bracket_token.span.join();
-                way.statements.extend(quote!(let #name = #value;));
+                let constness = constness(access);
+                // A subscript's panic is on the line of these parentheses.
+                let own = quote_spanned!(place.span()=> (*#element)[#name]);
+                let mut next = quote!(&raw #constness #own);
                 if way.steps < plain {
-                    let row = std::mem::take(&mut way.projections);
                     let route = match access.may_be_removed {
                         true => quote!(#runtime::route::Route::NEW),
                         false => self.route(access, way.steps),
                     };
                     let predicted = prediction::of_step(self.resolved, access, way.steps);
                     let is_atomic = self.resolved.is_atomic(access);
-                    let own = quote_spanned!(place.span()=> (*#element)[#name]);
-                    let call = quote_spanned!(span=> .follow(#route, #predicted, |#element, #name| &raw #constness #own));
-                    way.statements.extend(quote!(let #element = unsafe {
-                        #runtime::route::Nested::<_, _, #is_atomic>(&raw #constness (*#element) #row, #name) #call
-                    };));
-                } else {
-                    way.projections.extend(quote_spanned!(span=> [#name]));
+                    let call =
+                        quote_spanned!(span=> .follow(#route, #predicted, |#element, #name| #next));
+                    next =
+                        quote!(#runtime::route::Nested::<_, _, #is_atomic>(#element, #name) #call);
                 }
+                let row = way.address(access, place.span());
+                let pointer =
+                    quote!(match (#row, #value) { (#element, #name) => unsafe { #next } });
+                *way = Way { pointer, steps: way.steps, ..Way::default() };
             }
             _ => unreachable!("an access starts with a subscript"),
         }
@@ -217,6 +236,10 @@ impl<'a> Accesses<'a> {
         let name = route_name(self.routes.len() - 1);
         quote!(*#name)
     }
+}
+
+fn constness(access: &Access) -> TokenStream {
+    if access.kind == AccessKind::Read { quote!(const) } else { quote!(mut) }
 }
 
 /// `place`, if it is a subscript of the captured array itself.

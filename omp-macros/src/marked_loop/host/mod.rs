@@ -126,18 +126,13 @@ impl Rewriter<'_> {
         }
         match (Marker::read(expr), expr) {
             (Some((Marker::Capture(capture), place)), _) => {
-                let view = view(capture as usize);
-                Some(verbatim(place, quote!(*#view.get())))
-            }
-            // A view's own copy has another address and a shorter life, which no kernel can tell.
-            (_, Expr::Reference(borrow))
-                if self.mode == Mode::Parallel
-                    && let Some((Marker::Capture(capture), place)) =
-                        Marker::read(peeled(&borrow.expr)) =>
-            {
-                let view = view(capture as usize);
-                let expr = Box::new(verbatim(place, quote!(*#view.original())));
-                Some(Expr::Reference(syn::ExprReference { expr, ..borrow.clone() }))
+                let (view, capture) =
+                    (view(capture as usize), &self.resolved.captures[capture as usize]);
+                // A view's own copy has another address and a shorter life, which no kernel can tell.
+                Some(match self.mode == Mode::Parallel && capture.is_borrowed {
+                    true => verbatim(place, quote!(*#view.original())),
+                    false => verbatim(place, quote!(*#view.get())),
+                })
             }
             (Some((Marker::Accumulator(number), place)), _) => {
                 let share = &self.shares[number as usize];
@@ -208,10 +203,10 @@ impl Rewriter<'_> {
                         self.accesses.pointer(&self.resolved.accesses[number as usize], place)
                     }
                     // A team's local.
-                    _ => quote!(let #element = ::core::ptr::from_mut(#borrow);),
+                    _ => quote!(::core::ptr::from_mut(#borrow)),
                 };
                 let location = quote_spanned!(span=> #runtime::atomic::Location::new(#element));
-                let location = quote!({ #pointer unsafe { #location } });
+                let location = quote!(match #pointer { #element => unsafe { #location } });
                 parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
             }
             _ => unreachable!("the host has no other intrinsic"),

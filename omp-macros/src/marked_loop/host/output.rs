@@ -67,7 +67,7 @@ pub fn rewrite<'a>(
     }
     let (view, [element, stored]) = (view(access.capture), ["element", "stored"].map(hidden));
     let pointer = accesses.pointer(access, place);
-    let slot = quote!(({ #pointer unsafe { #view.slot(#element) } }));
+    let slot = quote!((match #pointer { #element => unsafe { #view.slot(#element) } }));
     let Some(value) = value else { return Some(parse_quote!(#slot)) };
     let typed = quote_spanned!(value.span()=> .typed(#value));
     Some(parse_quote!((match #view #typed { #stored => #slot.store(#stored) })))

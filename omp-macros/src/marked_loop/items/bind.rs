@@ -4,17 +4,17 @@ use super::{Cut, Items, Kind};
 use crate::function::Mode;
 use crate::generated::{binding, hidden};
 use quote::{ToTokens, quote};
-use syn::{Expr, Pat, Stmt, parse_quote, parse_quote_spanned};
+use syn::{Expr, Pat, PatIdent, Stmt, parse_quote, parse_quote_spanned};
 
 impl Items {
     /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
     /// own, so that the race check can follow it.
     pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
         statements.extend(self.step_open_ranges(number));
-        self.bind_parts(pattern, number, statements);
+        bind_all(self.parts(pattern, number), statements);
     }
 
-    fn bind_parts(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
+    fn parts<'p>(&self, pattern: &'p Pat, number: &Expr) -> Vec<Part<'p>> {
         let pair = match pattern {
             Pat::Tuple(tuple) if tuple.elems.iter().all(|part| !matches!(part, Pat::Rest(_))) => {
                 <[&Pat; 2]>::try_from(tuple.elems.iter().collect::<Vec<_>>()).ok()
@@ -23,16 +23,14 @@ impl Items {
         };
         match (&self.kind, pair, self.renumbered(number)) {
             (Kind::Zip(left, right), Some([first, second]), _) => {
-                left.bind_parts(first, number, statements);
-                right.bind_parts(second, number, statements);
+                [left.parts(first, number), right.parts(second, number)].concat()
             }
             (Kind::Enumerate(inner), Some([first, second]), _) => {
-                statements.push(binding(first, number));
-                inner.bind_parts(second, number, statements);
+                let count = Part { pattern: first, value: number.clone(), may_own: false };
+                [vec![count], inner.parts(second, number)].concat()
             }
-            (.., Some((inner, number))) => inner.bind_parts(pattern, &number, statements),
-            _ if self.may_own() => bind_owned(pattern, self.item(number), statements),
-            _ => statements.push(binding(pattern, self.item(number))),
+            (.., Some((inner, number))) => inner.parts(pattern, &number),
+            _ => vec![Part { pattern, value: self.item(number), may_own: self.may_own() }],
         }
     }
 
@@ -102,13 +100,29 @@ impl Items {
     }
 }
 
-/// What `pattern` doesn't take of an item lives to the end of the iteration, as it does in a `for`.
-pub fn bind_owned(pattern: &Pat, item: Expr, statements: &mut Vec<Stmt>) {
-    if matches!(pattern, Pat::Ident(_)) {
-        return statements.push(binding(pattern, item));
+/// A part of an item, with its part of the pattern.
+#[derive(Clone)]
+struct Part<'p> {
+    pattern: &'p Pat,
+    value: Expr,
+    may_own: bool,
+}
+
+pub fn bind_owned(pattern: &Pat, value: Expr, statements: &mut Vec<Stmt>) {
+    bind_all(vec![Part { pattern, value, may_own: true }], statements);
+}
+
+/// What the patterns don't take of an item is dropped last and from the left, as it is in a `for`.
+fn bind_all(mut parts: Vec<Part<'_>>, statements: &mut Vec<Stmt>) {
+    let (whole, mut kept) = (hidden(format!("whole_item_{}", statements.len())), Vec::new());
+    for part in parts.iter_mut().filter(|part| part.may_own) {
+        if !matches!(part.pattern, Pat::Ident(PatIdent { by_ref: None, subpat: None, .. })) {
+            let position = syn::Index::from(kept.len());
+            kept.push(std::mem::replace(&mut part.value, parse_quote!(#whole.#position)));
+        }
     }
-    let whole = hidden(format!("whole_item_{}", statements.len()));
-    statements.extend([parse_quote!(let mut #whole = #item;), binding(pattern, whole)]);
+    statements.extend((!kept.is_empty()).then(|| parse_quote!(let mut #whole = (#(#kept,)*);)));
+    statements.extend(parts.into_iter().map(|part| binding(part.pattern, part.value)));
 }
 
 /// `start + number`, in the type of `start`, which the dead branch names.

@@ -77,15 +77,8 @@ impl Items {
                 Self::elements(expr, array, &iterator, mutable, prelude)
             }
             Guess::Owned => {
-                let elements = Self::elements(
-                    expr,
-                    expr,
-                    &quote_spanned!(span=> #expr.iter()),
-                    false,
-                    prelude,
-                );
-                let slice = &prelude.sources[prelude.sources.len() - 1].slice;
-                prelude.evaluate(quote_spanned!(span=> #runtime::holds_elements(&#expr, #slice)));
+                let iterator = quote_spanned!(span=> #runtime::held_elements(&#expr));
+                let elements = Self::elements(expr, expr, &iterator, false, prelude);
                 Self { len: elements.len.clone(), kind: Kind::Copied(Box::new(elements)) }
             }
             Guess::Zip(function, [left, right]) => {

@@ -33,7 +33,14 @@ impl Resolver<'_> {
             }
             Some(Effect::Updates) => Usage::Rearrange,
             Some(Effect::Overwrites) => Usage::Fill,
-            Some(Effect::Reads) if doubt == Doubt::LikelyReads => Usage::Read,
+            Some(Effect::Reads) if doubt == Doubt::LikelyReads => {
+                let is_of_numbers = |it: builtin::Method| it.receivers & builtin::NUMBER != 0;
+                if builtin::method(&name).is_some_and(is_of_numbers) {
+                    Usage::Operand
+                } else {
+                    Usage::Read
+                }
+            }
             _ => Usage::Receiver(doubt),
         };
         if name == "into_iter" {

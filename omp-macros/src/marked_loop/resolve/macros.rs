@@ -11,7 +11,7 @@ use crate::std_macro::{Kind, StdMacro};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Macro, Stmt, parse_quote};
+use syn::{Block, Expr, Macro, Stmt, parse_quote};
 
 /// Further macros of std whose arguments are plain expressions. Only the host can run them.
 const HOST_MACROS: &[&str] = &["format", "vec", "write", "writeln"];
@@ -95,19 +95,36 @@ impl Resolver<'_> {
         self.elements.iter_mut().for_each(|(_, usage)| *usage = ElementUse::Otherwise);
     }
 
+    /// A statement that doesn't compile if a macro in `block` declares a constant or a static with
+    /// the name of a variable from outside, which it would hide all through the block.
+    pub(super) fn guard_block(&self, block: &Block) -> Option<Stmt> {
+        block.stmts.iter().find(|statement| self.unknown_macro(statement).is_some())?;
+        let mut names = identifiers(block.to_token_stream());
+        names.retain(|name| {
+            self.is_tracked(name)
+                && name != "self"
+                && !name.to_string().starts_with(char::is_uppercase)
+        });
+        names.sort();
+        names.dedup();
+        Some(parse_quote!({ #(let ref #names = ();)* }))
+    }
+
+    fn unknown_macro<'s>(&self, statement: &'s Stmt) -> Option<&'s Macro> {
+        let Stmt::Macro(syn::StmtMacro { mac, .. }) = statement else { return None };
+        let is_known = StdMacro::parse(mac).is_some() || is_host_macro(mac);
+        (self.function.mode == Mode::Parallel && !is_known).then_some(mac)
+    }
+
+    fn is_tracked(&self, name: &Ident) -> bool {
+        self.local(name).is_none() && self.function.variables.get(name).is_some()
+    }
+
     /// Adds `statement` to `statements`. An unknown macro could declare a name that it is given, and
     /// so hide a variable that later code reaches through a view. That is checked by address, at no cost once optimized.
     pub(super) fn guard_names(&self, statement: Stmt, statements: &mut Vec<Stmt>) {
-        let call = match &statement {
-            Stmt::Macro(call) if self.function.mode == Mode::Parallel => &call.mac,
-            _ => return statements.push(statement),
-        };
-        let mut names = Vec::new();
-        let is_tracked =
-            |name: &_| self.local(name).is_none() && self.function.variables.get(name).is_some();
-        if StdMacro::parse(call).is_none() && !is_host_macro(call) {
-            names.extend(identifiers(call.tokens.clone()).into_iter().filter(is_tracked));
-        }
+        let given = self.unknown_macro(&statement).map(|call| identifiers(call.tokens.clone()));
+        let names: Vec<_> = given.into_iter().flatten().filter(|it| self.is_tracked(it)).collect();
         if names.is_empty() {
             return statements.push(statement);
         }

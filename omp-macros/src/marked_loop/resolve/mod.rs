@@ -51,6 +51,8 @@ pub struct Capture {
     pub written: Expr,
     /// Whether the body indexes it or takes its length.
     pub is_indexed: bool,
+    /// Whether the body may see its address.
+    pub is_borrowed: bool,
     /// Whether its declaration lets it be written.
     pub is_mutable: bool,
     /// Its number among the reductions, if it is a reduced array.

@@ -18,6 +18,8 @@ use syn::{Expr, ExprIndex, UnOp};
 pub(super) enum Usage {
     /// It is copied, moved or borrowed again.
     Value,
+    /// A method of numbers is called on it.
+    Operand,
     Read,
     Write,
     Update,
@@ -39,13 +41,13 @@ impl Usage {
     fn of_whole(self) -> Self {
         match self {
             Self::Write | Self::Fill => Self::Update,
-            Self::Length | Self::Value => Self::Read,
+            Self::Length | Self::Value | Self::Operand => Self::Read,
             other => other,
         }
     }
 
     pub(super) fn writes(self) -> bool {
-        !matches!(self, Self::Value | Self::Read | Self::Length | Self::Receiver(_))
+        !matches!(self, Self::Value | Self::Operand | Self::Read | Self::Length | Self::Receiver(_))
     }
 }
 
@@ -203,9 +205,11 @@ impl Resolver<'_> {
                     // On anything but a slice, it may be the user's own method.
                     Usage::Fill if part.is_slice() => AccessKind::Write,
                     Usage::Fill | Usage::Update | Usage::Rearrange => AccessKind::Update,
-                    Usage::Value | Usage::Read | Usage::Length | Usage::Receiver(_) => {
-                        AccessKind::Read
-                    }
+                    Usage::Value
+                    | Usage::Operand
+                    | Usage::Read
+                    | Usage::Length
+                    | Usage::Receiver(_) => AccessKind::Read,
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
                 let Part { capture, path, conditional, .. } = part;
@@ -250,6 +254,8 @@ impl Resolver<'_> {
             return;
         }
         let Some(capture) = self.capture(place, 0, usage, written) else { return };
+        self.resolved.captures[capture].is_borrowed |=
+            !matches!(usage, Usage::Value | Usage::Operand);
         if self.change_whole(expr, place, usage) {
             return;
         }
@@ -318,6 +324,7 @@ impl Resolver<'_> {
                 name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
+                is_borrowed: false,
                 is_mutable: self.function.variables.is_writable(&place.root),
                 reduction,
             });

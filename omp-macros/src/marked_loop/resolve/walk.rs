@@ -101,7 +101,7 @@ impl VisitMut for Resolver<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
         self.scoped(|this| {
             this.declare_items(block);
-            let mut statements = Vec::with_capacity(block.stmts.len());
+            let mut statements = Vec::from_iter(this.guard_block(block));
             for mut statement in block.stmts.drain(..) {
                 this.conditional = this.conditional || may_leave(&mut statement);
                 let outer = (this.conditional, this.is_removable);
@@ -134,7 +134,9 @@ impl VisitMut for Resolver<'_> {
         let Some(init) = &mut local.init else { return self.bind(&local.pat, None) };
         match Usage::matched_by([&local.pat]) {
             _ if atomic.is_some() => self.atomic(&mut init.expr, true),
-            Usage::Read => self.visit_expr_mut(&mut init.expr),
+            Usage::Read if bindings(&local.pat).iter().all(|it| it.by_ref.is_none()) => {
+                self.visit_expr_mut(&mut init.expr)
+            }
             usage => self.place(&mut init.expr, usage),
         }
         if let Some((_, otherwise)) = &mut init.diverge {
