@@ -82,6 +82,17 @@ impl<T> Tie<T> {
     pub fn bind(&self, _: &T) {}
 }
 
+/// A pointer that has no operators or methods to hide those of its total.
+#[diagnostic::on_unimplemented(
+    message = "this is a `{Self}`, and not the total; write the `*` that the clause has"
+)]
+pub trait Pointer {}
+
+impl<T> Pointer for &mut T {}
+impl<T> Pointer for Box<T> {}
+
+pub fn only_points<P: Pointer>(_: &P) {}
+
 /// Asks about `T`.
 pub struct Ask<T: ?Sized>(Again<T>);
 pub struct Again<T: ?Sized>(Otherwise<T>);
@@ -141,10 +152,12 @@ questions! {
     /// Whether the operators on it are std's.
     is_number: Plain => Yes, else No;
     is_integer: Integer => Yes, else No;
+    is_unsigned: Unsigned => Yes, else No;
     is_float: Real => Yes, else No;
     /// Whether `min` and `max` are std's. A second trait that has them would be ambiguous.
     has_std_min: StdOrd | StdFloat => Yes, else No;
     is_reference: Reference => Yes, else No;
+    is_value: Reference => No, else Yes;
     /// Whether its subscripts and its `len` are a slice's.
     is_slice: Slice => Yes, else No;
     /// Whether dropping it does nothing.
@@ -172,6 +185,7 @@ impl<T: ?Sized> Otherwise<T> {
 }
 
 pub trait Integer {}
+pub trait Unsigned {}
 pub trait Real {}
 pub trait StdOrd {}
 pub trait StdFloat {}
@@ -183,6 +197,7 @@ macro_rules! implement {
 }
 
 implement!(Integer: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+implement!(Unsigned: u8 u16 u32 u64 u128 usize);
 implement!(Real: f32 f64);
 implement!(Slice: str String);
 impl<T: Ord + omp_host::Ordered> StdOrd for T {}

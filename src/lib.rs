@@ -41,7 +41,7 @@ pub mod __private {
 
     /// What rustc is asked before the host splits a loop.
     pub mod claim {
-        pub use crate::claim::{Ask, Claim, If, Tie, holds};
+        pub use crate::claim::{Ask, Claim, If, Tie, holds, only_points};
     }
 
     /// The operators of reductions.

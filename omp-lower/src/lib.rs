@@ -86,7 +86,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         may_be_cut: false,
         messages: Messages::new(request),
         dependence: None,
-        skips_panics: false,
+        may_fail_ahead: false,
         may_demand_order: false,
         accumulator_words: request.partial_words(),
         excursions: Vec::new(),
@@ -100,7 +100,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
             && draft.watched.is_some()
             && stage.buffers.contains(&BufferRole::Status);
         lowered.iterations_per_team *= draft.pace.batch();
-        lowered.skips_panics |= draft.skips_panics;
+        lowered.may_fail_ahead |= draft.may_fail_ahead;
         lowered.may_demand_order |= draft.may_demand_order;
         lowered.excursions = draft.excursions;
         lowered.stages.push(stage);

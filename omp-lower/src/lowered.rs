@@ -19,8 +19,9 @@ pub struct Lowered {
     pub may_be_cut: bool,
     /// Why one thread runs all iterations, though the request was for more.
     pub dependence: Option<Dependence>,
-    /// Whether an operand of `&&` or `||` that the serial loop may skip can panic.
-    pub skips_panics: bool,
+    /// Whether an operand of `&&` or `||` that the serial loop may skip can panic, or a scan's first
+    /// pass has a loop that may not end without the checks before it.
+    pub may_fail_ahead: bool,
     /// Whether [`demands_order`](Self::demands_order) can hold.
     pub may_demand_order: bool,
     pub(crate) messages: Messages,

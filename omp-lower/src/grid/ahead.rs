@@ -82,6 +82,7 @@ impl<'a> Frame<'a> {
         let slice = || {
             let boundary = Boundary::here(code);
             all.first_pass.replace(Some(HashSet::new()));
+            all.loops_before_first_pass.set(all.open_loops.get());
             let (body, end) = code.block(|| kernel.reports.muted(iterate));
             let self_checked = &all.first_pass.take().unwrap_or_default();
             if let Err(refusal @ Stop::Refused(_)) = end {

@@ -71,7 +71,7 @@ pub struct Draft {
     pub pace: Pace,
     /// The totals whose excursions follow the accumulators.
     pub excursions: Vec<Watched>,
-    pub skips_panics: bool,
+    pub may_fail_ahead: bool,
     /// Whether the kernel may ask for a run in order.
     pub may_demand_order: bool,
     /// The kernels that must follow this one.
@@ -165,7 +165,7 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
     let excursions = shares.known.borrow().iter().filter_map(watched).collect();
     Ok(Draft {
         excursions,
-        skips_panics: shares.skips_panics.get(),
+        may_fail_ahead: shares.skips_panics.get() || shares.loops_in_first_pass.get(),
         may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
         buffers: inputs.buffers.take(),
         arguments: inputs.arguments.take(),

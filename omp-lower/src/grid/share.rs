@@ -38,6 +38,9 @@ pub struct Shares<'a> {
     pub skips_panics: Cell<bool>,
     /// How many of the user's `loop`s and `while`s have been met.
     pub open_loops: Cell<usize>,
+    /// That number when the first pass began, and whether a contribution has come after more.
+    pub loops_before_first_pass: Cell<usize>,
+    pub loops_in_first_pass: Cell<bool>,
     /// Whether any share has had an excursion.
     pub watches_overflow: Cell<bool>,
 }

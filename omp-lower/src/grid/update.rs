@@ -81,7 +81,10 @@ impl<'a> Frame<'a> {
         let done = if is_number && update.steps.iter().any(is_foreign) {
             Err(Cause::NeedsOrder(Dependence::Operator).into())
         } else if share.scanned {
-            shares.is_first_pass().then(|| self.contribute(&share, &update))?
+            let done = shares.is_first_pass().then(|| self.contribute(&share, &update))?;
+            let has_looped = shares.open_loops.get() > shares.loops_before_first_pass.get();
+            shares.loops_in_first_pass.update(|loops| loops || has_looped);
+            done
         } else {
             (skips || share.excursion.is_some()).then(|| self.update_share(&share, &update))?
         };

@@ -3,7 +3,7 @@
 
 use super::intrinsic;
 use super::same_place::{SamePlace, may_name};
-use crate::generated::{hidden, located};
+use crate::generated::{hidden, label, located};
 use crate::place::{is_assigning, is_place, peeled, root_of, same_tokens};
 use omp_syntax::builtin::{self, Effect, lists};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -12,7 +12,7 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{BinOp, Block, Error, Expr, ExprIf, Lit, Pat, Stmt, parse_quote};
 
-/// Wraps the new value of a compare-and-swap. Another thread may win while it is being evaluated,
+/// Wraps the new value of a compare-and-swap, or the operand of `&&` or `||`. Another thread may win while it is being evaluated,
 /// so if it has an effect the loop runs in order.
 pub const SPECULATIVE: &str = "speculative";
 /// Wraps the right operand of an operator, and gives it as a primitive.
@@ -73,7 +73,7 @@ struct Update<'e> {
     operand: &'e Expr,
     /// Whether the right side spells the place too.
     repeats_place: bool,
-    is_operator: bool,
+    operator: Option<BinOp>,
     /// The value to store, in terms of the hidden variables `old` and `operand`.
     new: TokenStream,
     native: Option<&'static str>,
@@ -92,9 +92,7 @@ impl<'e> Update<'e> {
         let [old, value] = ["old", "operand"].map(hidden);
         let operator = |place, binary: &'e syn::ExprBinary, repeats_place| {
             let (operand, new, native) = (&*binary.right, applied(binary.op), native(&binary.op));
-            let update = Self { place, operand, repeats_place, is_operator: true, new, native };
-            (!matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) || is_inert(operand))
-                .then_some(update)
+            Some(Self { place, operand, repeats_place, operator: Some(binary.op), new, native })
         };
         let assign = match peeled(statement) {
             Expr::Binary(binary) if is_assigning(&binary.op) => {
@@ -121,7 +119,7 @@ impl<'e> Update<'e> {
             }
             _ => (&*assign.right, false, quote!(#value), Some("atomic_swap")),
         };
-        Some(Self { place, operand, repeats_place, is_operator: false, new, native })
+        Some(Self { place, operand, repeats_place, operator: None, new, native })
     }
 
     fn desugared(&self, reading: Reading) -> Option<Atomic> {
@@ -131,12 +129,13 @@ impl<'e> Update<'e> {
         let before = usize::from(self.repeats_place) + usize::from(reading == Reading::Before);
         let after = 1 + usize::from(reading == Reading::After);
         let same = SamePlace::new(written, &operand.to_token_stream());
+        // In `x[k] += v`, Rust evaluates `k` first if `v` is a reference.
+        let is_ordered = self.operator.is_some() && !self.repeats_place && !same.is_evident();
+        let is_borrowed = is_ordered && matches!(peeled(operand), Expr::Reference(_));
         let (place, mut steps) = match before + after {
-            1 => (*written, vec![quote!()]),
+            1 if !is_borrowed => (*written, vec![quote!()]),
             count => (&same.place, [vec![same.first()], vec![same.again(); count - 1]].concat()),
         };
-        // In `x[k] += v`, Rust evaluates `k` first if `v` is a reference.
-        let is_ordered = self.is_operator && !self.repeats_place && !same.is_evident();
         let variable = root_of(operand).filter(|_| is_inert(operand));
         let is_order_moot =
             !is_ordered || is_inert(operand) && variable.is_none_or(|it| !may_change(written, it));
@@ -146,12 +145,25 @@ impl<'e> Update<'e> {
             .filter(|&it| is_ordered && is_order_moot && is_named(it))
             .map(|it| (quote!(let #held = &#it;), quote!(let _ = &*#held;)))
             .unzip();
-        let operand = match (self.is_operator, is_order_moot) {
-            (true, true) => intrinsic::call(OPERAND, operand.span(), quote!(#operand)),
-            (true, false) => intrinsic::call(PRIMITIVE, operand.span(), quote!(#operand)),
-            (false, _) => (*operand).clone(),
+        let wrapped = |name| intrinsic::call(name, operand.span(), quote!(#operand));
+        let operand = match self.operator {
+            None => (*operand).clone(),
+            // Where Rust skips the operand, the update is one that changes nothing.
+            Some(op @ (BinOp::And(_) | BinOp::Or(_))) if !is_inert(operand) => {
+                let (load, operand) =
+                    (operation("atomic_load", place, quote!()), wrapped(SPECULATIVE));
+                match op {
+                    _ if reading != Reading::None => return None,
+                    BinOp::And(_) => parse_quote!(!#load || #operand),
+                    _ => parse_quote!(!#load && #operand),
+                }
+            }
+            Some(_) if is_order_moot || is_borrowed => wrapped(OPERAND),
+            Some(_) => wrapped(PRIMITIVE),
         };
-        steps.insert(before, quote!(let #value = #operand;));
+        let before = before + usize::from(is_borrowed);
+        let bounds = (before > 0).then(|| bounds_check(place, self.operand));
+        steps.insert(before, quote!(#bounds let #value = #operand;));
 
         let call = match native {
             Some(native) => operation(native, place, quote!(#value)),
@@ -166,7 +178,8 @@ impl<'e> Update<'e> {
         };
         let desugared =
             parse_quote!({ #hold #(#steps)* let #old = #call; #release #overflow_check #result });
-        let is_one_place = is_place(written) && (before + after == 1 || root_of(written).is_some());
+        let is_one_place = is_place(written)
+            && (before + after == 1 && !is_borrowed || root_of(written).is_some());
         is_one_place.then(|| Atomic { place: (*written).clone(), desugared })
     }
 }
@@ -272,7 +285,8 @@ fn compare_exchange(choice: &ExprIf) -> Option<Atomic> {
         _ => return None,
     };
     let same = SamePlace::new(written, &quote!(#expected #new));
-    let mut operands = [same.first(), quote!(let #wanted = #expected;)];
+    let bounds = is_left.then(|| bounds_check(&same.place, expected));
+    let mut operands = [same.first(), quote!(#bounds let #wanted = #expected;)];
     operands.rotate_left(usize::from(!is_left));
 
     let swap = |new| operation("atomic_compare_exchange", &same.place, quote!(#wanted, #new));
@@ -288,6 +302,17 @@ fn compare_exchange(choice: &ExprIf) -> Option<Atomic> {
     let won = hidden("won");
     let desugared = parse_quote!({ #(#operands)* let #won = #outcome; #won #end });
     root_of(written).map(|_| Atomic { place: written.clone(), desugared })
+}
+
+/// Panics if `place` is out of bounds, as Rust does before it gets to `operand`. It leaves the call
+/// once the element is found, since even an atomic load has a cost.
+fn bounds_check(place: &Expr, operand: &Expr) -> TokenStream {
+    if is_inert(operand) {
+        return quote!();
+    }
+    let found = label("found", Span::call_site());
+    let call = operation("atomic_swap", place, quote!(break #found));
+    quote!(#found: { #call; };)
 }
 
 fn operation(name: &str, place: &Expr, operands: TokenStream) -> Expr {

@@ -95,10 +95,12 @@ impl Nest {
         let mut declarations = TokenStream::new();
         for variable in variables {
             let cell = self.add_cell(&parse_quote!(#variable), true);
-            let copy = (function.mode == Mode::Parallel).then(|| quote!(.clone()));
+            let copy = match function.mode {
+                Mode::Parallel => quote!(::core::clone::Clone::clone(&#cell[0])),
+                Mode::Target => quote!(#cell[0]),
+            };
             // The dead branch names its type. rustc sees to it that each iteration assigns it first.
-            declarations
-                .extend(quote!(let mut #variable; if false { #variable = #cell[0] #copy; }));
+            declarations.extend(quote!(let mut #variable; if false { #variable = #copy; }));
             stores.push(quote!(#cell[0] = #variable;));
         }
         let body = &self.body;

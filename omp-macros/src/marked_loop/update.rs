@@ -1,6 +1,7 @@
 //! The statements that update an accumulator, taken apart where they stand.
 
-use crate::place::is_assigning;
+use crate::directive::Reduction;
+use crate::place::{Place, is_assigning};
 use proc_macro2::Ident;
 use syn::{BinOp, Expr};
 
@@ -43,6 +44,11 @@ impl<'e> Update<'e> {
             _ => None,
         }
     }
+}
+
+/// Whether `place` is the single value that the clause names, or a pointer on the way to it.
+pub fn leads_to(place: &Place, reduction: &Reduction) -> bool {
+    *place == reduction.place && place.last_derefs() <= reduction.place.last_derefs()
 }
 
 /// The leftmost operand of `chain`. The others are added to `steps`.

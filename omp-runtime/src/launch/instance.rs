@@ -88,7 +88,7 @@ impl Instances {
             *it.vouches[checks as usize].get_or_init(|| {
                 let variant = usual_variant(it.site, Shape::default(), checks, false);
                 let lowered = it.lower_as("vouched", Capabilities::FULL, variant);
-                lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.skips_panics)
+                lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.may_fail_ahead)
             })
         })
     }

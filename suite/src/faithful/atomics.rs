@@ -103,3 +103,58 @@ fn a_reference_may_be_both_operand_and_subscript() -> [u32; 3] {
     }
     sums
 }
+
+#[case]
+fn a_borrowed_operand_comes_after_its_subscript() -> ([u32; 2], [u64; 1]) {
+    let (mut x, mut traces) = ([5u32, 0], [0]);
+    #[parallel_for]
+    for trace in traces.iter_mut() {
+        #[atomic]
+        x[traced(trace, 1, 1)] += &traced(trace, 2, 3);
+    }
+    (x, traces)
+}
+
+#[case]
+fn a_settled_flag_skips_its_operand() -> ([bool; 4], [u64; 1]) {
+    let (mut flags, mut traces) = ([true, false, true, false], [0]);
+    #[parallel_for]
+    for trace in traces.iter_mut() {
+        #[atomic]
+        flags[0] = flags[0] || 1 / *trace > 0;
+        #[atomic]
+        flags[1] = flags[1] && 1 / *trace > 0;
+        #[atomic]
+        flags[2] = flags[2] && *trace > 0;
+        #[atomic]
+        flags[3] = flags[3] || *trace == 0;
+    }
+    (flags, traces)
+}
+
+#[scenario]
+#[allow(clippy::assign_op_pattern)]
+fn an_element_that_is_read_first_fails_before_the_operand() {
+    #[target]
+    fn update(x: &mut [u32], forms: &[u32]) {
+        #[parallel_for]
+        for &form in forms {
+            let k = form as usize;
+            if form == 1 {
+                #[atomic]
+                x[k] = x[k] + 1 / (form - 1);
+            } else if form == 2 {
+                #[atomic]
+                x[k + 1] += &(1 / (form - 2));
+            } else {
+                #[atomic]
+                if x[k] == 1 / (form - 3) {
+                    x[k] = 1;
+                }
+            }
+        }
+    }
+    for form in 1..=3 {
+        assert_panics(&["out of bounds"], || update(&mut [0], &[form]));
+    }
+}

@@ -9,6 +9,7 @@ mod team_parallel;
 mod team_races;
 mod team_storage;
 
+mod ahead_of_time;
 mod atomics;
 mod captures;
 mod items;

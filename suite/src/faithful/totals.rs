@@ -336,3 +336,49 @@ fn a_large_accumulator_fits_a_spawned_threads_stack() {
     assert_eq!(thread.unwrap().join().unwrap(), [40, 40]);
     assert_eq!(count(), [40, 40]);
 }
+
+#[scenario(parallel)]
+fn the_last_value_may_be_a_reference() {
+    #[parallel]
+    fn last(values: Vec<u32>) -> u32 {
+        let mut last = &0;
+        #[parallel_for(lastprivate(last))]
+        for i in 0..values.len() {
+            last = &values[values.len() - 1 - i];
+        }
+        *last
+    }
+    assert_eq!(last(vec![4, 5, 6]), 4);
+}
+
+#[scenario(parallel)]
+fn an_inner_loop_that_is_configured_out_evaluates_no_range() {
+    #[parallel]
+    fn divisions(divisors: &mut [u32]) {
+        #[teams_distribute]
+        for divisor in divisors.iter_mut() {
+            let mut sum = 1.0;
+            #[cfg(false)]
+            #[parallel_for(reduction(+: sum))]
+            for _ in 0..1 / *divisor {
+                sum += 1.0;
+            }
+            sum += 1.0;
+            *divisor = sum as u32;
+        }
+    }
+    let mut divisors = [0];
+    divisions(&mut divisors);
+    assert_eq!(divisors, [2]);
+}
+
+#[case]
+fn a_method_reaches_a_total_through_its_reference() -> f32 {
+    let mut largest = 0f32;
+    let so_far = &mut largest;
+    #[parallel_for(reduction(max: *so_far))]
+    for i in 0..100 {
+        *so_far = so_far.max(i as f32);
+    }
+    largest
+}

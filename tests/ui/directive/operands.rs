@@ -52,7 +52,10 @@ fn atomics(a: &mut [u32], flags: &mut [bool], old: u32) {
             old
         };
         #[atomic]
-        flags[0] = flags[0] || 4 / i > 1;
+        let _after = {
+            flags[0] = flags[0] || 4 / i > 1;
+            flags[0]
+        };
         #[atomic]
         a[1] = a[1] + {
             #[atomic]

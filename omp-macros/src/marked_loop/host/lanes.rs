@@ -21,7 +21,9 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     };
     let spread: Vec<_> = clauses.accumulators().filter(may_be_float).collect();
     let is_plain = clauses.collapse.is_none() && matches!(*marked.expr, Expr::Range(_));
-    if spread.is_empty() || !is_plain {
+    let may_be_removed =
+        marked.attrs.iter().any(|it| it.path().is_ident("cfg") || it.path().is_ident("cfg_attr"));
+    if spread.is_empty() || !is_plain || may_be_removed {
         return None;
     }
     let [axis, done, width, lane] = ["inner_axis", "done", "width", "lane"].map(hidden);

@@ -4,12 +4,13 @@ use super::Resolver;
 use super::place::Usage;
 use crate::directive::Reduction;
 use crate::marked_loop::same_place::SamePlace;
-use crate::marked_loop::update::{Step, Update};
+use crate::marked_loop::update::{Step, Update, leads_to};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{Place, is_assigning, peeled, same_tokens, spelling};
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, parse_quote};
+use syn::{Expr, parse_quote, parse_quote_spanned};
 
 impl Resolver<'_> {
     /// Resolves `expr` if it assigns an accumulator, and says whether it does. The update keeps the
@@ -90,11 +91,13 @@ impl Resolver<'_> {
             && !loses_an_update
     }
 
-    /// Marks `expr` if it is a `scan` variable, which the body may also read.
+    /// Marks `expr` if it is a `scan` variable, which the body may also read. Behind a `&`, rustc
+    /// refuses a method that would change it.
     pub(super) fn read_scanned(&mut self, expr: &mut Expr, usage: Usage) -> bool {
         let number = self.accumulator(expr).filter(|&number| self.reductions[number].scanned);
         let Some(number) = number.filter(|_| !usage.writes()) else { return false };
-        *expr = Marker::Accumulator(number as u32).wrap(peeled(expr));
+        let total = Marker::Accumulator(number as u32).wrap(peeled(expr));
+        *expr = parse_quote_spanned!(expr.span()=> (*&#total));
         true
     }
 
@@ -120,6 +123,9 @@ impl Resolver<'_> {
             (base, is_element) = (peeled(&index.expr), true);
         }
         let place = Place::of(base).filter(|place| self.local(&place.root).is_none())?;
-        self.reductions.iter().position(|each| each.place == place && each.is_array == is_element)
+        self.reductions.iter().position(|each| match is_element {
+            true => each.is_array && each.place == place,
+            false => !each.is_array && leads_to(&place, each),
+        })
     }
 }

@@ -2,10 +2,12 @@
 
 use super::claim;
 use crate::generated::hidden;
-use crate::marker::Marker;
-use crate::place::peeled;
+use crate::marked_loop::Analysis;
+use crate::marker::{Marker, rewrite_markers};
+use crate::place::{Place, peeled};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Expr, Stmt, parse_quote};
 
 /// What must hold for the host to split a loop, unless its kernel vouches for it.
@@ -13,6 +15,8 @@ use syn::{Expr, Stmt, parse_quote};
 pub struct Claims {
     /// The variables that hold rustc's answers.
     pub slots: Vec<Ident>,
+    /// Those that must hold for the kernel's word to count, or `None` if there is no kernel.
+    pub kernel_slots: Option<Vec<Ident>>,
     /// The variables that give a local one type in both passes of a scan.
     pub ties: Vec<Ident>,
     /// The captures that must be indexed as slices are.
@@ -24,14 +28,41 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// The dead code that asks `questions`. rustc doesn't check its borrows and moves, and a
-    /// literal in it may lack the type that it has in the body.
+    /// The dead code that asks `questions`, unless the kernel is needed anyway.
     pub fn ask(&mut self, questions: Vec<TokenStream>) -> Option<Stmt> {
-        let all = questions.into_iter().reduce(|all, next| quote!((#all, #next)))?;
-        let slot = hidden(format!("claim_{}", self.slots.len()));
-        self.slots.push(slot.clone());
-        Some(parse_quote!(#[allow(overflowing_literals)] if false { loop {} #slot.settle(#all); };))
+        (!self.needs_kernel).then(|| settle(&mut self.slots, "claim", questions))?
     }
+
+    /// The same, for what the kernel can't vouch for.
+    pub fn ask_beside_kernel(&mut self, questions: Vec<TokenStream>) -> Option<Stmt> {
+        settle(self.kernel_slots.as_mut()?, "kernel_claim", questions)
+    }
+}
+
+/// rustc doesn't check the borrows and moves of this dead code, and a literal in it may lack the
+/// type that it has in the body.
+fn settle(slots: &mut Vec<Ident>, prefix: &str, questions: Vec<TokenStream>) -> Option<Stmt> {
+    let all = questions.into_iter().reduce(|all, next| quote!((#all, #next)))?;
+    let slot = hidden(format!("{prefix}_{}", slots.len()));
+    slots.push(slot.clone());
+    Some(parse_quote!(#[allow(overflowing_literals)] if false { loop {} #slot.settle(#all); };))
+}
+
+/// Dead code that refuses a use of an accumulator without a `*` that its clause has, unless that
+/// makes no difference. The loop runs on what the clause names.
+pub fn confirm_pointers(analysis: &Analysis) -> Option<TokenStream> {
+    let (mut checks, claim) = (TokenStream::new(), claim());
+    rewrite_markers(&mut analysis.nest.body.clone(), &mut |expr| {
+        let (Marker::Accumulator(number), written) = Marker::read(expr)? else { return None };
+        let named = &analysis.clauses.reductions[number as usize].place;
+        let place = Place::of(written)?;
+        for derefs in place.last_derefs()..named.last_derefs() {
+            let pointer = place.behind(derefs);
+            checks.extend(quote_spanned!(written.span()=> #claim::only_points(&#pointer);));
+        }
+        None
+    });
+    (!checks.is_empty()).then(|| quote!(if false { loop {} #checks }))
 }
 
 /// Asks about `subject`, behind up to so many `references`. `access` is the one around it, if any.

@@ -4,7 +4,8 @@
 //! needed, or could change one. All that stay must be on the allow-list, so none has an effect, and
 //! none of the others can reach what they read.
 
-use super::claims::Claims;
+use super::claim;
+use super::claims::{Claims, question};
 use super::pure::{self, Checker};
 use super::updates::{reduction_at, term};
 use crate::directive::Operator;
@@ -212,6 +213,7 @@ impl Slicer<'_> {
                 if let Stmt::Expr(_, semicolon) = &mut copy {
                     semicolon.get_or_insert_default();
                 }
+                kept.extend(self.confirm_no_alias(statement));
                 kept.extend(ties.clone().into_iter().chain([copy]).chain(questions));
                 block.stmts.splice(position + 1..position + 1, ties);
             }
@@ -242,6 +244,22 @@ impl Slicer<'_> {
             }
             pattern => (!has_closure).then(|| bindings(pattern).iter().map(tie).collect()),
         }
+    }
+
+    /// A method may hand out a `&mut` to its receiver, through which a statement that doesn't name
+    /// the receiver changes it. A variable that is `Copy` holds none.
+    fn confirm_no_alias(&mut self, statement: &Stmt) -> Option<Stmt> {
+        let Stmt::Local(local) = statement else { return None };
+        let is_copy = |binding: &&syn::PatIdent| {
+            let (name, claim) = (&binding.ident, claim());
+            match local.init {
+                Some(_) => question(&parse_quote!(#name), None, 0, "is_copy"),
+                // Its type isn't known yet.
+                None => quote!(#claim::No),
+            }
+        };
+        let questions = bindings(&local.pat).iter().map(is_copy).collect();
+        element_borrow(local).is_none().then(|| self.claims.ask_beside_kernel(questions))?
     }
 
     fn matters(&self, statement: &Stmt) -> bool {

@@ -39,6 +39,20 @@ fn may_overflow(reduction: &Reduction) -> bool {
     matches!(reduction.operator, Operator::Sum | Operator::Product)
 }
 
+/// The body, and whether it has each pass that its scans need.
+fn host_body(analysis: &Analysis, tallied: &[usize], claims: &mut Claims) -> (Expr, bool) {
+    let mut body = analysis.nest.body.clone();
+    let scans = analysis.clauses.accumulators().any(|each| each.scanned);
+    let first = scans.then(|| first_pass::of(&mut body, analysis, claims)).flatten();
+    updates::rewrite(&mut body, analysis, tallied, claims);
+    if let Some(first) = &first {
+        let iteration = hidden("iteration");
+        body = parse_quote!(if #iteration.is_first_pass { #first } else { #body });
+    }
+    updates::renumber(&mut body, tallied.len());
+    (body, !scans || first.is_some())
+}
+
 impl Split {
     /// `variables` borrow the accumulators' variables, and `describe` holds the kernel.
     pub fn new(
@@ -47,39 +61,46 @@ impl Split {
         variables: &[Ident],
         [placement, describe]: [&Ident; 2],
     ) -> Self {
-        let Analysis { clauses, nest, resolved } = analysis;
+        let Analysis { clauses, resolved, .. } = analysis;
         let accumulators: Vec<_> = clauses.accumulators().collect();
         let has_tally =
             |&number: &usize| may_overflow(accumulators[number]) && !accumulators[number].scanned;
         let tallied: Vec<_> = (0..accumulators.len()).filter(has_tally).collect();
 
-        let (mut claims, mut conditions) = (Claims::default(), Vec::new());
-        let mut body = nest.body.clone();
-        let scans = accumulators.iter().any(|each| each.scanned);
-        let first = scans.then(|| first_pass::of(&mut body, analysis, &mut claims));
-        updates::rewrite(&mut body, analysis, &tallied, &mut claims);
-        match first {
-            Some(Some(first)) => {
-                let iteration = hidden("iteration");
-                body = parse_quote!(if #iteration.is_first_pass { #first } else { #body });
-            }
-            Some(None) => conditions.push(quote!(false)),
-            None => {}
+        let kernel_slots = (function.mode == Mode::Target).then(Vec::new);
+        let blank = |needs_kernel| Claims {
+            kernel_slots: kernel_slots.clone(),
+            needs_kernel,
+            ..Claims::default()
+        };
+        let mut claims = blank(false);
+        let (mut body, mut has_passes) = host_body(analysis, &tallied, &mut claims);
+        // No answer matters then, and a subject such as `x.into()` has no type outside its statement.
+        if claims.needs_kernel {
+            claims = blank(true);
+            (body, has_passes) = host_body(analysis, &tallied, &mut claims);
         }
-        updates::renumber(&mut body, tallied.len());
+        let mut conditions = Vec::from_iter((!has_passes).then(|| quote!(false)));
 
         let (claim, checks, mut setup) = (claim(), profile::overflow_checks(), TokenStream::new());
         let is_slice = |&capture: &usize| {
             claims::question(&resolved.captures[capture].place.to_expr(), None, 2, "is_slice")
         };
         let questions = claims.ask(claims.arrays.iter().map(is_slice).collect());
-        let Claims { slots, ties, needs_kernel, needs_bounds, .. } = claims;
-        setup.extend(quote!(#(let #ties = #claim::Tie::OPEN;)*));
+        let Claims { slots, kernel_slots, ties, needs_kernel, needs_bounds, .. } = claims;
+        let pointers = claims::confirm_pointers(analysis);
+        let all_slots = slots.iter().chain(kernel_slots.iter().flatten());
+        setup.extend(quote! {
+            #(let #ties = #claim::Tie::OPEN;)*
+            #(let #all_slots = #claim::Claim::OPEN;)*
+            #questions
+            #pointers
+        });
         if needs_kernel || !slots.is_empty() {
-            setup.extend(quote!(#(let #slots = #claim::Claim::OPEN;)* #questions));
             let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));
-            let kernel = (function.mode == Mode::Target)
-                .then(|| quote!(|| #placement.is_vouched_for(#describe.0)));
+            let kernel = kernel_slots.map(
+                |slots| quote!(|| #(#slots.holds() &&)* #placement.is_vouched_for(#describe.0)),
+            );
             conditions.push(quote!((!#needs_kernel #(&& #slots.holds())* #bounds #kernel)));
         }
         for (reduction, variable) in accumulators.iter().zip(variables) {

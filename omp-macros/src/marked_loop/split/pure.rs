@@ -9,7 +9,7 @@ use super::claims::{Claims, question};
 use crate::generated::is_hidden;
 use crate::marked_loop::Analysis;
 use crate::marker::Marker;
-use crate::place::{is_assigning, peeled, root_of};
+use crate::place::{is_assigning, is_place, peeled, root_of};
 use crate::profile;
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
@@ -18,14 +18,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, Lit, Pat, Stmt, UnOp, parse_quote};
+use syn::{BinOp, Block, Expr, Lit, Pat, Stmt, Type, UnOp, parse_quote};
 
 const PRIMITIVES: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64";
 /// Inherent methods, which no trait can take over, and which can't panic.
-const OF_INTEGERS: &str = "count_ones leading_zeros trailing_zeros abs_diff is_multiple_of \
+const OF_INTEGERS: &str = "count_ones leading_zeros trailing_zeros abs_diff \
     wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul";
 const OF_FLOATS: &str = "abs sqrt floor ceil round trunc is_nan is_finite is_infinite to_bits";
-const OF_INTEGERS_PANICKING: &str = "pow div_ceil next_multiple_of next_power_of_two";
+/// Signed integers lack these, so a trait may supply them.
+const OF_UNSIGNED_PANICKING: &str = "div_ceil next_multiple_of next_power_of_two";
 
 /// `operand`, with the claims under which it can neither have an effect nor panic.
 pub fn harmless(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
@@ -91,8 +92,19 @@ impl<'a> Checker<'a> {
 
     /// What std's operators give is a number again.
     fn ask_number(&mut self, operand: &Expr) {
-        if !matches!(peeled(operand), Expr::Binary(_) | Expr::Cast(_)) {
-            self.ask(operand, 0, "is_number");
+        match peeled(operand) {
+            Expr::Binary(_) | Expr::Lit(syn::ExprLit { lit: Lit::Int(_), .. }) => {}
+            Expr::Cast(cast) if is_primitive(&cast.ty) || matches!(*cast.ty, Type::Infer(_)) => {}
+            _ => self.ask(operand, 0, "is_number"),
+        }
+    }
+
+    /// Where Rust may coerce `value`, a reference may go through its referent's `Deref`. Other
+    /// expressions than these give no reference, or have their parts checked.
+    fn ask_uncoerced(&mut self, value: &Expr) {
+        let value = peeled(value);
+        if is_place(value) || Marker::read(value).is_some() || matches!(value, Expr::Reference(_)) {
+            self.ask(value, 0, "is_value");
         }
     }
 
@@ -120,12 +132,10 @@ impl<'a> Checker<'a> {
         root_of(place).is_some_and(|name| self.borrows.contains(&name.unraw().to_string()))
     }
 
-    /// Code with variables of its own, which no question beside the statement can name.
+    /// Code with variables of its own, which no question beside the statement could name.
     fn visit_for_the_kernel(&mut self, expr: &mut Expr) {
-        let asked = self.questions.len();
-        visit_mut::visit_expr_mut(self, expr);
-        self.questions.truncate(asked);
         self.claims.needs_kernel = true;
+        visit_mut::visit_expr_mut(self, expr);
     }
 
     /// The place of a `let` that borrows an element, which stays as it is.
@@ -162,7 +172,10 @@ impl<'a> Checker<'a> {
         self.ask_slice(&index.expr);
         self.is_listed &= self.may_panic || planned != Planned::No;
         self.claims.needs_bounds |= !self.may_panic;
-        // A slice takes only std's kinds of subscript.
+        // A program may implement `Index` for a subscript of its own type.
+        if !matches!(peeled(&index.index), Expr::Range(_)) {
+            self.ask_number(&index.index);
+        }
         self.visit_base(&mut index.expr);
         self.visit_expr_mut(&mut index.index);
     }
@@ -195,10 +208,13 @@ impl<'a> Checker<'a> {
             "len" | "is_empty" => self.ask_slice(receiver),
             "min" | "max" => self.ask(receiver, 0, "has_std_min"),
             _ if lists(OF_FLOATS, &name) => self.ask(receiver, 0, "is_float"),
-            _ if lists(OF_INTEGERS, &name)
-                || self.may_panic && lists(OF_INTEGERS_PANICKING, &name) =>
-            {
+            _ if lists(OF_INTEGERS, &name) || self.may_panic && name == "pow" => {
                 self.ask(receiver, 0, "is_integer");
+            }
+            _ if name == "is_multiple_of"
+                || self.may_panic && lists(OF_UNSIGNED_PANICKING, &name) =>
+            {
+                self.ask(receiver, 0, "is_unsigned");
             }
             _ => self.claims.needs_kernel = true,
         }
@@ -212,6 +228,7 @@ impl VisitMut for Checker<'_> {
             return self.visit_marked(marker, &mut call.args[0]);
         }
         let whole = &expr.clone();
+        coercible_parts(whole).into_iter().for_each(|part| self.ask_uncoerced(part));
         match expr {
             Expr::Binary(binary) => return self.visit_binary(binary),
             Expr::MethodCall(call) => return self.visit_method(call),
@@ -230,6 +247,10 @@ impl VisitMut for Checker<'_> {
                     self.ask_never_overflows(&unary.expr);
                 }
             }
+            // It has no type outside its statement.
+            Expr::Path(path) if path.path.segments.last().is_some_and(|it| it.ident == "None") => {
+                self.claims.needs_kernel = true;
+            }
             // A constant is a new value each time, which may have a destructor.
             Expr::Path(_) | Expr::Struct(_) => {
                 self.is_listed &= !self.is_borrow(whole);
@@ -244,7 +265,13 @@ impl VisitMut for Checker<'_> {
                     && crate::marked_loop::intrinsic::name_of(call).is_none();
                 return call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             }
-            Expr::Assign(assign) => self.check_assignee(&assign.left),
+            Expr::Assign(assign) => {
+                self.check_assignee(&assign.left);
+                // A variable may get its type only here.
+                if matches!(*assign.left, Expr::Path(_)) {
+                    return self.visit_expr_mut(&mut assign.right);
+                }
+            }
             Expr::Reference(borrow) => self.is_listed &= borrow.mutability.is_none(),
             Expr::ForLoop(inner) if self.is_whole_pass => match peeled(&inner.expr) {
                 Expr::Range(syn::ExprRange { start: Some(_), end: Some(_), .. }) => {}
@@ -272,6 +299,19 @@ impl VisitMut for Checker<'_> {
             block.stmts.extend(self.take_questions().into_iter().chain([statement]));
         }
         self.questions = outer;
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        match &*statement {
+            Stmt::Local(syn::Local { pat: Pat::Type(typed), init: Some(init), .. })
+                if !is_primitive(&typed.ty) =>
+            {
+                self.ask_uncoerced(&init.expr);
+            }
+            Stmt::Expr(value, None) => self.ask_uncoerced(value),
+            _ => {}
+        }
+        visit_mut::visit_stmt_mut(self, statement);
     }
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
@@ -303,6 +343,24 @@ pub fn is_inert(attribute: &syn::Attribute) -> bool {
         .path()
         .get_ident()
         .is_some_and(|name| name == "allow" || name == "expect" || is_hidden(name))
+}
+
+/// The operands of `expr` that Rust may coerce to another type.
+fn coercible_parts(expr: &Expr) -> Vec<&Expr> {
+    match expr {
+        Expr::Assign(assign) => vec![&assign.right],
+        Expr::Cast(cast) if !is_primitive(&cast.ty) => vec![&cast.expr],
+        Expr::Break(exit) => exit.expr.as_deref().into_iter().collect(),
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().collect()
+        }
+        Expr::Struct(record) => record.fields.iter().map(|field| &field.expr).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn is_primitive(ty: &Type) -> bool {
+    lists(PRIMITIVES, &quote!(#ty).to_string())
 }
 
 fn is_nonzero(divisor: &Expr) -> bool {
