@@ -2,6 +2,7 @@
 
 use crate::dispatch::{Rival, Rivals};
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
+use std::any::TypeId;
 use std::collections::HashSet;
 
 /// Gives a function's description. Different instantiations have different addresses, unless their
@@ -11,11 +12,20 @@ pub type Describe = fn() -> Description;
 /// Formats a message from a kernel's words, and prints it or panics with it.
 pub type Reporter = fn(&mut Words<'_>);
 
+/// One instance of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// Its `type_name`, which functions in two blocks of one function share.
+    pub name: &'static str,
+    /// That of its type, without lifetimes.
+    pub id: TypeId,
+}
+
 /// A function's syntax, and a fact for each of its slots.
 #[derive(Clone, Debug)]
 pub struct Description {
-    /// For a function with a name, its `type_name`, to compare with what the host calls by path.
-    pub identity: Option<&'static str>,
+    /// For a function with a name, which it is, to compare with what the host calls by path.
+    pub identity: Option<Identity>,
     /// The user's file.
     pub file: &'static str,
     /// Its `module_path!`, which decides the fields that it can name.
@@ -78,8 +88,8 @@ pub enum Fact {
     Constant(fn() -> Constant),
     /// What a call or an operator runs.
     Callee(Callee),
-    /// The `type_name` of a function that is called by path.
-    Identity(&'static str),
+    /// A function that is called by path.
+    Identity(Identity),
     /// The host's half of a `panic!` or a `println!`.
     Reporter(Reporter),
 }

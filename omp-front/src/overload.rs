@@ -60,6 +60,9 @@ macro_rules! subscripts {
     ($($index:ty),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T, Operator> Overload<Operator, $index> for [T] {}
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Operator> Overload<Operator, $index> for Vec<T> {}
     )*};
 }
 
@@ -150,7 +153,7 @@ pub trait OtherOperands {
 
 impl<T> OtherOperands for Slot<T> {}
 
-/// Looks through references and vectors, as a subscript does.
+/// Looks through references, as a subscript does.
 pub trait Indexed {
     /// What is indexed in the end.
     fn indexed_in_a_kernel(&self) -> &Self {
@@ -159,3 +162,6 @@ pub trait Indexed {
 }
 
 impl<T: Receiver + ?Sized> Indexed for T {}
+
+/// A vector's `Index` need not be its slice's.
+impl<T> Indexed for Vec<T> {}

@@ -4,7 +4,7 @@
 //! but neither borrow-checked nor compiled. Each [`Slot`] is declared before it, gets its type from
 //! one use in it, and becomes a [`Fact`] through the function named for the fact.
 
-use crate::{Capture, Constant, Description, DeviceType, Fact, Words};
+use crate::{Capture, Constant, Description, DeviceType, Fact, Identity, Words};
 use std::any::type_name;
 use std::marker::PhantomData;
 
@@ -150,9 +150,9 @@ pub fn identity_fact<F>(function: Slot<F>) -> Fact {
     Fact::Identity(identity(function))
 }
 
-/// The name of the function in a slot.
-pub fn identity<F>(_: Slot<F>) -> &'static str {
-    type_name::<F>()
+/// The function in a slot.
+pub fn identity<F>(_: Slot<F>) -> Identity {
+    Identity { name: type_name::<F>(), id: typeid::of::<F>() }
 }
 
 /// The fact of a slot that [`constant`] filled.

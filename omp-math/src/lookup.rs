@@ -35,7 +35,8 @@ pub fn describe(name: &str, ty: Primitive) -> Option<Describe> {
 
 #[test]
 fn each_precision_has_its_own_function() {
-    let identity = |name, ty| describe(name, ty).and_then(|describe| describe().identity);
+    let identity =
+        |name, ty| describe(name, ty).and_then(|describe| Some(describe().identity?.name));
     assert_eq!(identity("divide", Primitive::F64), Some("omp_math::rounded::divide_f64"));
     let sine = identity("sin", Primitive::F32);
     assert_eq!(sine, Some("omp_math::single::algorithms::trigonometric::sin"));

@@ -20,6 +20,11 @@ pub fn is_standard(identity: &str) -> bool {
     matches!(name, "core" | "std" | "num_traits" | "omp" | "omp_front" | "omp_host" | "omp_runtime")
 }
 
+/// Whether a `type_name` is that of a function `name`, and not of one that `use` has given that name.
+pub fn is_named(identity: &str, name: &str) -> bool {
+    identity.split("::").skip(1).any(|segment| segment.split('<').next() == Some(name))
+}
+
 /// Whether a call by path is of a free function, and not of a method with its receiver first.
 pub fn is_free(call: &Call) -> bool {
     matches!(

@@ -119,6 +119,15 @@ impl<'a> Frame<'a> {
             "scan" => Ok(Adapter::Scan.over([items, call.value(1)?, call.value(0)?])),
             "flatten" => Ok(Adapter::Flatten.over([items])),
             "filter_map" | "flat_map" => Ok(Adapter::Flatten.over([with_argument(Adapter::Map)?])),
+            "contains" | "is_empty"
+                if let Value::Record(Shape::Range { .. }, bounds) = &items
+                    && bounds.iter().any(is_of_user) =>
+            {
+                Err(Stop::construct(
+                    "order values of this type in a range",
+                    "compare them with `<`",
+                ))
+            }
             "contains" if let Value::Record(Shape::Range { inclusive }, bounds) = &items => {
                 Ok(call
                     .scalar(0)?
@@ -195,6 +204,11 @@ impl<'a> Frame<'a> {
         }
         Ok(value)
     }
+}
+
+/// Whether a range's bound is ordered by a `PartialOrd` that may be the user's.
+fn is_of_user(bound: &Value<'_>) -> bool {
+    matches!(bound.clone().direct(), Ok(Value::Record(shape, _)) if shape.user_type().is_some())
 }
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.

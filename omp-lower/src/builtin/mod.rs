@@ -60,7 +60,8 @@ impl<'a> Frame<'a> {
     /// `identity` is the name of the function that the host calls, for a call by path.
     pub fn call_built_in(&self, call: &Call, identity: Option<&str>) -> Flow<Value<'a>> {
         let (name, result) = (call.name.as_str(), self.ty(call.result));
-        if let Some(identity) = identity.filter(|identity| !is_standard(identity)) {
+        let is_renamed = |identity| call.constant.is_none() && !function::is_named(identity, name);
+        if let Some(identity) = identity.filter(|it| !is_standard(it) || is_renamed(it)) {
             return Err(Cause::OtherFunction(identity.to_owned()).into());
         }
         if let Some(constant) = call.constant {

@@ -21,19 +21,20 @@ impl<'a> Frame<'a> {
             return self.call_intrinsic(call);
         }
         let identity = call.identity.map(|slot| match self.fact(slot) {
-            Fact::Identity(name) => name,
+            Fact::Identity(identity) => identity,
             _ => unreachable!("the slot holds a function's name"),
         });
         let Some(describe) = self.declared(self.callee(call.callee), &call.name)? else {
-            return self.call_built_in(call, identity);
+            return self.call_built_in(call, identity.map(|it| it.name));
         };
         let callee = self.enter(describe, self.origin, &call.name)?;
         // An operator has no name of its own, and must be called through std's trait.
         let known = callee.callable.description.identity;
         if let Some(called) = identity
-            && known.map_or(call.name == "from" && !is_standard(called), |known| called != known)
+            && known
+                .map_or(call.name == "from" && !is_standard(called.name), |known| called != known)
         {
-            return Err(Cause::OtherFunction(called.to_owned()).into());
+            return Err(Cause::OtherFunction(called.name.to_owned()).into());
         }
         let receiver = callee.callable.function.parameters.first().and_then(|it| it.ty);
         let arguments =

@@ -66,10 +66,17 @@ impl<'a> Frame<'a> {
         place.load()
     }
 
-    /// Drops the references that a `ty` doesn't have. An array can stand for a slice as it is.
+    /// Drops the references that a `ty` doesn't have, and makes an array the slice that it asks for.
     pub fn coerce(&self, value: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
         match (value, ty) {
-            (Value::Reference(place), Type::Reference(_)) => self.adjust(place, ty),
+            (Value::Reference(place), Type::Reference(pointee)) => {
+                match (self.adjust(place, ty)?, &**pointee) {
+                    (Value::Reference(array), Type::Slice(_)) if array.array_type().is_some() => {
+                        Ok(Value::Reference(array.slice(self.code.usize(0), array.len()?)))
+                    }
+                    (value, _) => Ok(value),
+                }
+            }
             (value, _) => require_type(&value, ty).map(|()| value),
         }
     }

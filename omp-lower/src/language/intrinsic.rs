@@ -13,7 +13,7 @@ const MODULE: &str = "omp_front::intrinsic::";
 impl<'a> Frame<'a> {
     pub(super) fn is_intrinsic(&self, call: &Call) -> bool {
         let identity = call.identity.map(|slot| self.fact(slot));
-        matches!(identity, Some(Fact::Identity(name)) if name.starts_with(MODULE))
+        matches!(identity, Some(Fact::Identity(function)) if function.name.starts_with(MODULE))
     }
 
     /// The arguments, if `expr` is a call of this intrinsic.

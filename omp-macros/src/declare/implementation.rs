@@ -1,7 +1,7 @@
 //! `#[declare_target]` on an `impl` or a trait, whose methods each get a sibling.
 
 use super::companion::{self, Function, Head, Owner};
-use super::{bounds, iterator, operator, shadowing};
+use super::{bounds, iterator, operator, refuse_rewriting, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
 use crate::kernel::{OwnName, names, source};
@@ -14,9 +14,10 @@ use syn::{Attribute, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 const HOST_TRAITS: &str = "Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
 
 pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
+    refuse_rewriting(&block.attrs, "put it above `#[declare_target]`", errors);
     for item in &mut block.items {
         if let ImplItem::Fn(method) = item {
-            unmark(&mut method.attrs);
+            unmark(&mut method.attrs, errors);
             iterator::reveal(&mut method.sig);
         }
     }
@@ -81,12 +82,13 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         parameters: bounds::split_closures(&declared.generics).1,
         ..Owner::unknown()
     };
+    refuse_rewriting(&declared.attrs, "put it above `#[declare_target]`", errors);
     let mut additions =
         vec![marker(quote!(false), Some(quote!(where Self: Sized))), shadowing::unknown_rivals()];
     let list = shadowing::list_provided(&declared);
     for item in &mut declared.items {
         let TraitItem::Fn(method) = item else { continue };
-        unmark(&mut method.attrs);
+        unmark(&mut method.attrs, errors);
         iterator::reveal(&mut method.sig);
         let (attributes, signature, visibility) =
             (&method.attrs, &method.sig, &Visibility::Inherited);
@@ -113,9 +115,10 @@ fn marker(marked: TokenStream, sized: Option<TokenStream>) -> TokenStream {
     }
 }
 
-/// A method's own attribute would add its sibling a second time.
-fn unmark(attributes: &mut Vec<Attribute>) {
+/// A method's own attribute would add its sibling a second time. Any other macro would run too late.
+fn unmark(attributes: &mut Vec<Attribute>, errors: &mut Diagnostics) {
     attributes.retain(|attribute| {
         attribute.path().segments.last().is_none_or(|last| last.ident != "declare_target")
     });
+    refuse_rewriting(attributes, "move it to a marked function that the method calls", errors);
 }

@@ -37,11 +37,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = match parsed {
         Some(Item::Fn(mut function)) => {
             iterator::reveal(&mut function.sig);
-            function.attrs.iter().filter(|it| may_rewrite(it)).for_each(|attribute| {
-                let message = "this attribute may change the function after kernels have read it; \
-                               put it above `#[declare_target]`";
-                errors.error(attribute, message);
-            });
+            refuse_rewriting(&function.attrs, "put it above `#[declare_target]`", &mut errors);
             let companion = function_companion(&function, in_module, &mut errors);
             quote!(#function #companion)
         }
@@ -63,11 +59,18 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     tokens
 }
 
+fn refuse_rewriting(attributes: &[Attribute], remedy: &str, errors: &mut Diagnostics) {
+    for attribute in attributes.iter().filter(|it| may_rewrite(it)) {
+        let message = "this attribute may change the function after kernels have read it";
+        errors.error(attribute, format!("{message}; {remedy}"));
+    }
+}
+
 /// Whether an attribute is a macro, and not one of rustc's, a tool's or ours.
 fn may_rewrite(attribute: &Attribute) -> bool {
     const INERT: &str = "doc inline cold must_use deprecated track_caller allow expect warn deny forbid \
         cfg cfg_attr unsafe no_mangle export_name link_section target_feature \
-        rustfmt clippy diagnostic omp target parallel";
+        rustfmt clippy diagnostic omp target parallel declare_target automatically_derived";
     attribute.path().segments.first().is_none_or(|first| !lists(INERT, &names::text(&first.ident)))
 }
 

@@ -122,12 +122,21 @@ impl Translator {
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall) -> Translated {
+        match (call.args.first(), &call.receiver, call.method.span()) {
+            (Some(message), receiver, span) if call.method == "expect" => {
+                let unwrap = parse_quote_spanned!(span=>
+                    (#receiver).unwrap_or_else(|| ::std::panic!("{}", #message))
+                );
+                self.method_call_for(&unwrap, Some(&call.method))
+            }
+            _ => self.method_call_for(call, None),
+        }
+    }
+
+    /// `expect` is the method that the user wrote, if the call stands for that.
+    fn method_call_for(&mut self, call: &ExprMethodCall, expect: Option<&Ident>) -> Translated {
         let ExprMethodCall { method, turbofish, .. } = call;
         let span = method.span();
-        if let (Some(message), true) = (call.args.first(), method == "expect") {
-            let receiver = &call.receiver;
-            return self.expr(&parse_quote_spanned!(span=> (#receiver).unwrap_or_else(|| ::std::panic!("{}", #message))));
-        }
         let updates = builtin::effect(&names::text(method), call.args.len())
             .is_some_and(|effect| effect != builtin::Effect::Reads);
         let (receiver, receiver_witness) = self.place(&call.receiver, updates);
@@ -155,7 +164,7 @@ impl Translator {
         let written = self.with_closures(method, &call.args);
         let mut arguments = self.arguments(&written, true, span);
         let (variable, result) = (self.slots.variable(span), self.slots.type_slot(span));
-        let companion = self.lookup.of_method(call, &variable, &arguments, &result.1);
+        let companion = self.lookup.of_method(call, expect, &variable, &arguments, &result.1);
         let witnesses = &arguments.witnesses;
         let real = quote_spanned!(span=>
             (*__omp_witness::is(#variable, &#receiver_witness)).#method #turbofish(#(#witnesses),*)

@@ -119,11 +119,10 @@ impl Decoys {
         method: &Ident,
         row: Method,
         receiver: &Ident,
-        arguments: &Arguments,
+        (variable, values): (&Ident, &[TokenStream]),
         result: &Ident,
     ) -> TokenStream {
         let (name, span) = (names::text(method), method.span());
-        let Arguments { variable, values, .. } = arguments;
         let of_std = row.inherent.then_some(row).into_iter().flat_map(before_inherent);
         let of_std = of_std.chain(before_borrowing(&name, values.len()));
         let mut ways: Vec<_> =
@@ -134,6 +133,10 @@ impl Decoys {
             false => (row.receivers & RECORD == 0).then(|| quote!(OwnMethods)),
         };
         if let Some(bound) = marked {
+            // A companion is never looked for on a `&mut` itself.
+            let of_mutable =
+                Way { borrow: quote!(&), bound: bound.clone(), types: vec![quote!(&mut T)] };
+            ways.push((of_mutable, quote_spanned!(span=> __omp_witness::get(#receiver))));
             ways.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
                 |(ty, index)| {
                     let index = syn::Index { index, span };

@@ -59,7 +59,7 @@ impl Lookup {
         let (name, span) = (names::text(&last.ident), last.ident.span());
         let of_std = segments.next().is_some_and(|owner| {
             let owner = &owner.ident;
-            (names::is_primitive(owner) || owner == "Ord" || owner == "Option")
+            (names::is_primitive(owner) || builtin::lists("Clone Ord Option", &names::text(owner)))
                 && !source::declares_type(owner)
         });
         if !associated {
@@ -120,10 +120,12 @@ impl Lookup {
         Companion { call, receivers: 1 }
     }
 
-    /// The companion of a method, for the types in the slots `receiver` and `result`.
+    /// The companion of a method, for the types in the slots `receiver` and `result`. `expect` is
+    /// the name to guard instead, which takes a string.
     pub fn of_method(
         &mut self,
         call: &ExprMethodCall,
+        expect: Option<&Ident>,
         receiver: &Ident,
         arguments: &Arguments,
         result: &Ident,
@@ -131,11 +133,16 @@ impl Lookup {
         let (method, span) = (&call.method, call.method.span());
         let row = builtin::method(&names::text(method));
         let (receivers, built_in) = (row.map_or(0, |row| row.receivers), row.is_some());
+        let Arguments { variable, values, .. } = arguments;
         let checks = match row {
-            Some(row) => self.decoys.for_built_in(method, row, receiver, arguments, result),
+            Some(row) => {
+                let message = [quote!("")];
+                let (method, values) = expect.map_or((method, &values[..]), |it| (it, &message));
+                self.decoys.for_built_in(method, row, receiver, (variable, values), result)
+            }
             None => self.decoys.for_marked(method, receiver, arguments),
         };
-        let (name, variable) = (names::companion(method), &arguments.variable);
+        let name = names::companion(method);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
         self.methods.insert(name.to_string());
         let call = quote_spanned!(span=> {

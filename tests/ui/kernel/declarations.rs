@@ -45,4 +45,12 @@ trait Unmarked {
     fn provided(&self) {}
 }
 
+struct Timed;
+
+#[declare_target]
+impl Timed {
+    #[test]
+    fn rewritten() {}
+}
+
 fn main() {}

@@ -51,4 +51,19 @@ fn brighten(out: &mut [f32], pixels: &[u8]) {
     }
 }
 
+trait Lenient {
+    fn expect(self, _: &str) -> u32;
+}
+
+impl Lenient for &Option<u32> {
+    fn expect(self, _: &str) -> u32 {
+        self.unwrap_or(0)
+    }
+}
+
+#[declare_target]
+fn content(option: &Option<u32>) -> u32 {
+    option.expect("a number")
+}
+
 fn main() {}

@@ -156,6 +156,9 @@ impl Reader {
             ("fn" | "impl" | "trait", _) => {
                 return self.with_body(word, after, attributes, context);
             }
+            (VARIABLE, _) if after.first().and_then(Token::word) != Some("fn") => {
+                self.given_items(context)
+            }
             _ => {}
         }
         0
@@ -169,7 +172,6 @@ impl Reader {
         context: &Context,
     ) -> usize {
         let (mut header, length) = header(after);
-        let Some(Token::Group(_, body)) = after.get(length) else { return 0 };
         let position =
             |header: &[&Token], word| header.iter().position(|it| it.word() == Some(word));
         header.truncate(position(&header, "where").unwrap_or(header.len()));
@@ -179,7 +181,6 @@ impl Reader {
         let mut enclosing = Words::new();
         match (keyword, position(&header, "for")) {
             ("fn", _) if !is_marked && !context.is_marked && has_receiver(&header) => {
-                // Another crate's macro may paste a name together from several words.
                 let names = words(header.first().copied());
                 self.note(context.enclosing.clone(), Relation::Method, names);
             }
@@ -193,8 +194,22 @@ impl Reader {
             }
             _ => {}
         }
-        self.read(body, &context.within(enclosing, is_marked));
+        let inside = context.within(enclosing, is_marked);
+        let Some(Token::Group(_, body)) = after.get(length) else {
+            if after[..length].last().is_some_and(|last| last.word() == Some(VARIABLE)) {
+                self.given_items(&inside);
+            }
+            return 0;
+        };
+        self.read(body, &inside);
         length + 1
+    }
+
+    /// A macro's variable stands where methods may.
+    fn given_items(&mut self, context: &Context) {
+        if !context.is_marked {
+            self.note(context.enclosing.clone(), Relation::Method, [VARIABLE.into()].into());
+        }
     }
 
     fn module(

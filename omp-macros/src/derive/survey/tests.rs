@@ -19,6 +19,9 @@ fn an_unmarked_method_is_found_however_it_is_written() {
         "macro_rules! m { ($n:ident) => { fn $n(&self) {} } } impl V { m!(own); }",
         "macro_rules! a { ($t:ty) => { b!($t); } } a!(V);
          macro_rules! b { ($t:ty) => { impl $t { fn own(self) {} } b!(); } }",
+        "macro_rules! m { ($t:ty: $($i:tt)*) => { impl $t { $($i)* } } } m!(V: fn own(self) {});",
+        "macro_rules! m { ($t:ty, $body:tt) => { impl $t $body } } m!(V, { fn own(self) {} });",
+        "macro_rules! m { ($b:block) => { impl V { fn f(self) $b fn own(self) $b } } } m!({});",
         "other! { impl V { fn own(self) {} } }",
     ] {
         assert!(survey(code).methods.contains("own"), "{code}");

@@ -78,13 +78,15 @@ pub fn words<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Words {
     found
 }
 
-/// The tokens outside angle brackets up to an item's body or `;`, and how many tokens that took.
+/// The tokens outside angle brackets up to an item's body, its `;` or the next item, and how many tokens that took.
 pub fn header(tokens: &[Token]) -> (Vec<&Token>, usize) {
     let (mut outside, mut depth) = (Vec::new(), 0usize);
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Mark(';') => return (outside, at),
             Token::Group(Delimiter::Brace, _) if depth == 0 => return (outside, at),
+            // A macro's variable was the body.
+            Token::Word(word) if is_next_item(word, &tokens[at + 1..]) => return (outside, at),
             Token::Mark('<') => depth += 1,
             Token::Mark('>') => depth = depth.saturating_sub(1),
             _ if depth == 0 => outside.push(token),
@@ -92,4 +94,8 @@ pub fn header(tokens: &[Token]) -> (Vec<&Token>, usize) {
         }
     }
     (outside, tokens.len())
+}
+
+fn is_next_item(word: &str, after: &[Token]) -> bool {
+    word == "fn" && after.first().is_some_and(|name| name.word().is_some())
 }

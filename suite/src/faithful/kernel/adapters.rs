@@ -48,9 +48,27 @@ logged! {
     zip_with_a_filter: |mapped, a, b| mapped.zip((0..b as u32).filter(|x| x % 2 == 0)).map(|(x, y)| x * y);
     zip_of_flattened_arrays: |mapped, a, b| mapped.flat_map(|x| [x, 2]).zip(0..b as u32).map(|(x, y)| x * y);
     zip_with_flattened_arrays: |mapped, a, b| mapped.zip([[1, 2]; 3][..b / 2].iter().flatten()).map(|(x, y)| x * y);
+    zip_with_flattened_slices: |mapped, a, b| mapped.zip([[1u32, 2]; 3][..b / 2].iter().flat_map(|row| row as &[u32])).map(|(x, y)| x * y);
     take_of_nothing: |mapped, a, b| mapped.skip(b).take(2);
     reversed_steps_and_take: |mapped, a, b| mapped.step_by(2).enumerate().take(b).rev().map(|(k, x)| k as u32 + x);
     reversed_zip: |mapped, a, b| mapped.skip(1).zip(0..b as u32).rev().map(|(x, y)| x * y);
+}
+
+#[omp_suite_macros::scenario]
+fn skipping_through_an_open_range_overflows_it() {
+    let mut counts = [0];
+    let mut count = |taken: usize| {
+        #[parallel_for]
+        for count in &mut counts {
+            for _ in (0u8..).take(taken).step_by(100) {
+                *count += 1;
+            }
+        }
+    };
+    count(255);
+    if cfg!(debug_assertions) {
+        crate::case::assert_panics(&["attempt to add with overflow"], || count(256));
+    }
 }
 
 each! {

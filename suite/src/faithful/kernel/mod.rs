@@ -2,6 +2,7 @@
 
 mod adapters;
 mod methods;
+mod names;
 mod refused;
 mod rivals;
 mod traits;
