@@ -221,8 +221,6 @@ pub struct Closure {
     pub moved: Vec<Local>,
     /// The bindings that any other closure uses.
     pub borrowed: Vec<Local>,
-    /// Those of them that it doesn't assign or borrow with `&mut`.
-    pub kept: Vec<Local>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]

@@ -2,41 +2,24 @@
 
 use super::Frame;
 use crate::code::{Flow, Stop};
-use crate::memory::{Place, Shape, Value};
-use omp_front::{RecordKind, Type};
-use omp_syntax::{Expr, Local};
+use crate::memory::{Captured, Place, Shape, Value};
+use omp_syntax::Local;
 use std::rc::Rc;
 
 /// A closure's code, with the bindings that it saw when it was made.
 pub struct Closure<'a> {
     syntax: omp_syntax::Closure,
     frame: Frame<'a>,
-    /// The bindings that it shares with the code around it.
-    shared: Vec<Local>,
-    /// The length of the frame's `replaced` when it was made.
-    since: usize,
-}
-
-fn is_view(ty: &Type) -> bool {
-    matches!(ty, Type::Record(record) if matches!(record.kind, RecordKind::View))
+    /// The bindings that it uses without `move`.
+    captured: Vec<(Local, Captured<'a>)>,
 }
 
 impl<'a> Frame<'a> {
     pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
-        let frame = self.clone();
-        let mut shared = Vec::new();
-        for &local in &syntax.borrowed {
-            // A closure borrows through a reference, which may then be pointed elsewhere.
-            let place = self.local(local)?;
-            if place.is_reference() && syntax.kept.contains(&local) {
-                frame.define(local, place.load()?)?;
-            } else {
-                shared.push(local);
-            }
-        }
-        let since = self.replaced.borrow().len();
-        let closure =
-            Value::Closure(Rc::new(Closure { syntax: syntax.clone(), frame, shared, since }));
+        let capture = |&local| Ok((local, Captured::new(self.storage(local)?)));
+        let captured = syntax.borrowed.iter().map(capture).collect::<Flow<_>>()?;
+        let closure = Closure { syntax: syntax.clone(), frame: self.clone(), captured };
+        let closure = Value::Closure(Rc::new(closure));
         let moved = syntax.moved.iter().map(|&local| self.local(local)?.load());
         let fields = [Ok(closure)].into_iter().chain(moved).collect::<Flow<_>>()?;
         Ok(Value::Record(Shape::Closure, fields))
@@ -47,12 +30,9 @@ impl<'a> Frame<'a> {
         self.within_limits()?;
         let place = closure.clone().referent(self.code)?;
         let Value::Closure(closure) = place.field(0).load()? else { return Err(Stop::mismatch()) };
-        let Closure { syntax, frame, shared, since } = &*closure;
-        if frame.replaced.borrow()[*since..].iter().any(|local| shared.contains(local)) {
-            let what = "call a closure after a variable that it took has been assigned again";
-            return Err(Stop::construct(what, "write `move` before the closure"));
-        }
-        let frame = Frame { replaced: Rc::default(), ..frame.clone() };
+        let Closure { syntax, frame, captured } = &*closure;
+        let frame = frame.clone();
+        frame.locals.borrow_mut().extend(captured.iter().map(|(local, it)| (*local, it.enter())));
         for (position, &local) in (1..).zip(&syntax.moved) {
             let Place::Local(storage) = place.field(position) else {
                 return Err(Stop::construct(
@@ -62,17 +42,12 @@ impl<'a> Frame<'a> {
             };
             frame.locals.borrow_mut().insert(local, storage);
         }
-        let result = frame.run_body(&syntax.parameters, arguments, &syntax.body, syntax.result)?;
-        if syntax.result.is_some() { Ok(result) } else { self.uncoerced(result) }
-    }
-
-    /// A variable that a live closure uses can be assigned only if the closure has moved its value.
-    pub(super) fn note_assignment(&self, target: &Expr, value: &Value<'a>) {
-        if let Expr::Local(local) = target
-            && value.plain_type().is_none_or(|ty| is_view(&ty))
-        {
-            self.replaced.borrow_mut().push(*local);
+        let result = frame.run_body(&syntax.parameters, arguments, &syntax.body, syntax.result);
+        if captured.iter().filter(|(_, captured)| !captured.leave()).count() > 0 {
+            let what = "call a closure after a variable that it took has been assigned again";
+            return Err(Stop::construct(what, "assign to a new variable instead"));
         }
+        if syntax.result.is_some() { result } else { self.uncoerced(result?) }
     }
 
     /// Gives a closure a place in which its state lasts from call to call. Any other value stays.

@@ -29,7 +29,6 @@ impl<'a> Frame<'a> {
             Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Assign(target, source) => {
                 let value = self.uncoerced(self.value(source)?)?;
-                self.note_assignment(target, &value);
                 self.place_for(target, Intent::Change)?.store(value).map(|()| Value::UNIT)
             }
             Expr::Cast(inner, slot) => match self.ty(*slot) {

@@ -65,8 +65,6 @@ pub struct Frame<'a> {
     /// The addresses of this function's `Describe` and of its callers'.
     pub ancestry: Vec<usize>,
     pub locals: RefCell<HashMap<Local, Storage<'a>>>,
-    /// The bindings so far that have been assigned a value that a closure could have moved.
-    pub replaced: Rc<RefCell<Vec<Local>>>,
     pub exits: RefCell<HashMap<Label, Exits<'a>>>,
     /// Where `return` goes, and the type that it coerces to.
     pub result: Option<(Join<'a>, Option<Slot>)>,
@@ -96,7 +94,6 @@ impl<'a> Lowering<'a> {
             origin,
             ancestry: [callers, &[address]].concat(),
             locals: RefCell::default(),
-            replaced: Rc::default(),
             exits: RefCell::default(),
             result: None,
         }
@@ -147,8 +144,12 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    /// A binding is missing only if control never got past its `let`.
     pub fn local(&self, local: Local) -> Flow<Place<'a>> {
-        self.locals.borrow().get(&local).cloned().map(Place::Local).ok_or(Stop::Diverged)
+        self.storage(local).map(Place::Local)
+    }
+
+    /// A binding is missing only if control never got past its `let`.
+    pub(super) fn storage(&self, local: Local) -> Flow<Storage<'a>> {
+        self.locals.borrow().get(&local).cloned().ok_or(Stop::Diverged)
     }
 }

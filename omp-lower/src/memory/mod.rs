@@ -6,6 +6,7 @@
 
 mod access;
 mod atomic;
+mod captured;
 mod input;
 mod place;
 mod region;
@@ -16,6 +17,7 @@ mod target;
 mod value;
 
 pub use atomic::Update;
+pub use captured::Captured;
 pub use input::Inputs;
 pub use place::Place;
 pub use region::{Memory, Region, primitives};

@@ -1,5 +1,6 @@
 //! The home of a binding or a temporary, which takes its shape from what is stored in it.
 
+use super::captured::Watch;
 use super::target::{Target, pointee};
 use super::{Memory, Place, Shape, Value};
 use crate::code::{Code, Flow, Register, Stop};
@@ -7,7 +8,7 @@ use crate::language::Closure;
 use crate::number::U32;
 use omp_front::Primitive;
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 /// A tree of IR variables and arrays.
 #[derive(Clone)]
@@ -22,6 +23,8 @@ struct State<'a> {
     /// Whether code has been written that depends on its present shape.
     observed: Cell<bool>,
     content: RefCell<Content<'a>>,
+    /// Those of the closures that use it.
+    watches: RefCell<Vec<Weak<Watch>>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +66,14 @@ impl<'a> Storage<'a> {
 
     fn aged(code: &'a Code, age: usize, content: Content<'a>) -> Self {
         let (is_common, observed) = (code.is_in_unison(), Cell::new(false));
-        Self(Rc::new(State { code, age, is_common, observed, content: content.into() }))
+        Self(Rc::new(State {
+            code,
+            age,
+            is_common,
+            observed,
+            content: content.into(),
+            watches: RefCell::default(),
+        }))
     }
 
     fn part(&self) -> Self {
@@ -99,8 +109,44 @@ impl<'a> Storage<'a> {
         *self.0.content.borrow_mut() = content;
     }
 
+    fn parts(&self) -> Vec<Self> {
+        match self.content() {
+            Content::Record(_, fields) => fields.to_vec(),
+            Content::Option(_, payload) => vec![payload],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it or anything in it is such.
+    pub(super) fn has_part(&self, is_such: &dyn Fn(&Content<'a>) -> bool) -> bool {
+        is_such(&self.content()) || self.parts().iter().any(|part| part.has_part(is_such))
+    }
+
+    /// Whether nothing has read or written it.
+    pub(super) fn is_untouched(&self) -> bool {
+        !self.0.observed.get() && matches!(*self.0.content.borrow(), Content::Empty)
+    }
+
+    /// A watch on it and all that is in it.
+    pub(super) fn watch(&self) -> Rc<Watch> {
+        let (watch, mut pending) = (Rc::default(), vec![self.clone()]);
+        while let Some(storage) = pending.pop() {
+            let mut watches = storage.0.watches.borrow_mut();
+            watches.retain(|other| other.strong_count() > 0);
+            watches.push(Rc::downgrade(&watch));
+            pending.extend(storage.parts());
+        }
+        watch
+    }
+
+    fn tell_watches(&self) {
+        let watches = self.0.watches.borrow();
+        watches.iter().filter_map(Weak::upgrade).for_each(|watch| watch.notice_store(self.0.code));
+    }
+
     /// Makes reading the iterator in it an error.
     pub(super) fn spend(&self) {
+        self.tell_watches();
         self.reshape(Content::Spent);
     }
 
@@ -136,6 +182,7 @@ impl<'a> Storage<'a> {
     }
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
+        self.tell_watches();
         if matches!(*self.0.content.borrow(), Content::Empty | Content::Spent) {
             self.reshape(self.0.code.in_unison(self.0.is_common, || self.content_for(&value))?);
         }

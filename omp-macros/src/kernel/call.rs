@@ -140,9 +140,6 @@ impl Translator {
         let updates = builtin::effect(&names::text(method), call.args.len())
             .is_some_and(|effect| effect != builtin::Effect::Reads);
         let (receiver, receiver_witness) = self.place(&call.receiver, updates);
-        if builtin::method(&names::text(method)).is_none() {
-            self.scopes.note_change(&receiver);
-        }
         if let Some(message) = refusal::method(method) {
             return self.refuse(method, message);
         }

@@ -19,7 +19,6 @@ impl Translator {
             return self.refuse(keyword, super::refusal::ASYNC);
         }
         let (first_own, first_use) = (self.scopes.next_local(), self.scopes.uses.len());
-        let first_change = self.scopes.changes.len();
         let outer_targets = mem::take(&mut self.scopes.targets);
         let (mut parameters, mut inputs) = (Vec::new(), Vec::new());
         let mut bindings = TokenStream::new();
@@ -48,11 +47,8 @@ impl Translator {
 
         let used = self.scopes.uses[first_use..].iter().copied();
         let used: BTreeSet<Local> = used.filter(|&local| local < first_own).collect();
-        let is_kept = |local: &Local| !self.scopes.changes[first_change..].contains(local);
-        let (moved, borrowed): (_, Vec<_>) =
-            used.into_iter().partition(|_| closure.capture.is_some());
-        let kept = borrowed.iter().copied().filter(is_kept).collect();
-        let syntax = tree::Closure { parameters, body, result, moved, borrowed, kept };
+        let (moved, borrowed) = used.into_iter().partition(|_| closure.capture.is_some());
+        let syntax = tree::Closure { parameters, body, result, moved, borrowed };
         let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
         // A closure is borrow-checked on its own, unless its body is dead code too.
         let witness = quote!((#inputs_begin #(#inputs),* #inputs_end #output {

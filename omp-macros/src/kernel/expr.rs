@@ -33,9 +33,6 @@ impl Translator {
             Expr::Reference(reference) => {
                 let (and, mutability) = (reference.and_token, reference.mutability);
                 let (place, witness) = self.place(&reference.expr, mutability.is_some());
-                if mutability.is_some() {
-                    self.scopes.note_change(&place);
-                }
                 let borrow =
                     if mutability.is_some() { tree::Expr::BorrowMut } else { tree::Expr::Borrow };
                 (borrow(place.into()), quote!((#and #mutability #witness)))

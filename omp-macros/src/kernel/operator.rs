@@ -151,7 +151,6 @@ impl Translator {
             return self.expr(&parse_quote!({ let #pattern = #right; #parts }));
         }
         let (place, place_witness) = self.place(left, true);
-        self.scopes.note_change(&place);
         let (value, value_witness) = self.expr(right);
         let syntax = tree::Expr::Assign(place.into(), value.into());
         (syntax, quote!((#place_witness #eq_token #value_witness)))

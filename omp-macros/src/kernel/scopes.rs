@@ -2,7 +2,7 @@
 
 use super::names::text;
 use crate::generated;
-use omp_syntax::{Expr, Label, Local};
+use omp_syntax::{Label, Local};
 use proc_macro2::{Ident, Span};
 use syn::Lifetime;
 
@@ -13,8 +13,6 @@ pub struct Scopes {
     locals: Local,
     /// Every use of a binding so far.
     pub uses: Vec<Local>,
-    /// Every binding so far that is assigned or borrowed with `&mut` as a whole.
-    pub changes: Vec<Local>,
     /// The loops and labelled blocks around, up to the nearest closure.
     pub targets: Vec<Target>,
     labels: Label,
@@ -53,12 +51,6 @@ impl Scopes {
     pub fn find(&self, name: &Ident) -> Option<Local> {
         let name = text(name);
         self.names.iter().rfind(|(bound, _)| *bound == name)?.1
-    }
-
-    pub fn note_change(&mut self, place: &Expr) {
-        if let Expr::Local(local) = place {
-            self.changes.push(*local);
-        }
     }
 
     pub fn enter_target(&mut self, label: Option<&syn::Label>, is_loop: bool) -> Label {

@@ -148,11 +148,54 @@ each! {
     }
 }
 
+#[derive(DeviceView)]
+struct Token<T>(T);
+
+#[declare_target]
+impl<T> Token<T> {
+    fn spend(self) -> T {
+        self.0
+    }
+}
+
+each! {
+    #[case]
+    fn a_closure_keeps_what_it_has_moved(i in 2) -> u32 {
+        let (mut range, mut pair) = (0..5u32, (Token(i as u32), 1));
+        let total = || range.sum::<u32>() + 100 * pair.0.spend();
+        (range, pair.0) = (0..3, Token(7));
+        total() + range.sum::<u32>() + pair.0.spend()
+    }
+
+    #[case]
+    fn a_closure_keeps_what_it_has_borrowed_through(i in 3) -> u32 {
+        let (mut pair, mut seen) = ((&1, &2), 0);
+        let first = || *pair.0;
+        for _ in 0..i {
+            seen = 10 * seen + first();
+            std::mem::swap(&mut pair.0, &mut pair.1);
+        }
+        seen + 100 * pair.0
+    }
+
+    #[case]
+    fn a_closure_may_point_a_reference_elsewhere(i in 3) -> usize {
+        let numbers = [i, 5];
+        let mut rest = &numbers[..];
+        let mut advance = || match rest {
+            ref mut all if all.len() > 1 => *all = &all[1..],
+            _ => {}
+        };
+        advance();
+        rest[0]
+    }
+}
+
 refused! {
-    a_variable_that_a_closure_has_moved: {
-        let mut range = 0..5u32;
-        let total = || range.sum::<u32>();
-        range = 0..3;
-        total() + range.sum::<u32>()
-    } => 13;
+    an_array_that_a_closure_has_moved: {
+        let mut token = Token([1, 2]);
+        let first = || token.spend()[0];
+        token = Token([3, 4]);
+        first() + token.spend()[0]
+    } => 4;
 }
