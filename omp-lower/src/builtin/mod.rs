@@ -89,6 +89,11 @@ impl<'a> Frame<'a> {
             return self.choose_reference(receiver, &Method { name, arguments, result });
         }
         let (borrowed, place) = (place.is_reference(), place.peeled());
+        // An array's `map` takes a copy, which its argument or its closure can't change.
+        let place = match name == "map" && place.is_sequence() {
+            true => place.load()?.referent(self.code)?,
+            false => place,
+        };
         let receiver = place.clone().value_or_sequence()?;
         let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
         self.at(call.line);

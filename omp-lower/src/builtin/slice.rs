@@ -63,9 +63,8 @@ impl<'a> Frame<'a> {
                 slice.copy_elements(&source).map(|()| Value::UNIT)?
             }
             "map" => {
-                // The closure may change the array that was mapped.
-                let (copy, function) = (slice.load()?.referent(code)?, call.value(0)?);
-                let mapped = |index| self.apply(&function, vec![copy.element(index).load()?]);
+                let function = call.value(0)?;
+                let mapped = |index| self.apply(&function, vec![slice.element(index).load()?]);
                 self.array(call.result.clone(), mapped)?
             }
             "iter" | "iter_mut" | "into_iter" => Adapter::Elements.over([whole()]),

@@ -139,6 +139,14 @@ impl<'a> Storage<'a> {
         watch
     }
 
+    /// Counts as a store for the closures that use it, since one may be given the `&mut` and store itself.
+    pub fn lend(&self) {
+        self.tell_watches();
+        if let Content::Record(_, fields) = &*self.0.content.borrow() {
+            fields.iter().for_each(Self::lend);
+        }
+    }
+
     fn tell_watches(&self) {
         let watches = self.0.watches.borrow();
         watches.iter().filter_map(Weak::upgrade).for_each(|watch| watch.notice_store(self.0.code));

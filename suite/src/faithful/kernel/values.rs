@@ -179,6 +179,25 @@ each! {
     }
 
     #[case]
+    fn a_closure_may_be_lent_what_it_has_borrowed_through(i in 2) -> usize {
+        let mut number = &1;
+        let swap = |slot: &mut &usize| {
+            *slot = &7;
+            *number + i
+        };
+        swap(&mut number) + 10 * number
+    }
+
+    #[case]
+    fn map_copies_its_array_before_its_argument_is_made(i in 2) -> [usize; 2] {
+        let mut pair = [i, 2];
+        pair.map({
+            pair[0] = 9;
+            |number| number + pair[0]
+        })
+    }
+
+    #[case]
     fn a_closure_may_point_a_reference_elsewhere(i in 3) -> usize {
         let numbers = [i, 5];
         let mut rest = &numbers[..];
