@@ -89,7 +89,10 @@ pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
     // Only what lies behind a reference can be a caller's, and its type is known by now.
     let whole = match holding {
         Some(Holding::SharedReference) if is_variable => {
-            quote_spanned!(span=> let #view = &#support::Escaping(*#view).get();)
+            quote_spanned!(span=>
+                let #view = &#support::Escaping(*#view).get();
+                let #view = #support::Rebound(&#place, #view).get();
+            )
         }
         Some(Holding::SharedReference | Holding::MutableReference) => {
             quote_spanned!(span=> let #view = #support::Escaping(#view).get();)

@@ -303,3 +303,22 @@ fn fields_of_packed_structs() -> impl Debug {
     }
     grow(&mut Record::default(), &mut [Record { tag: 0, size: sum(&[1, 2]) }; 2])
 }
+
+#[scenario]
+fn a_parallel_loop_hands_out_borrows_of_a_stale_slice() {
+    #[parallel]
+    fn reversed(values: &[u32]) -> Vec<u32> {
+        let mut borrows = vec![&0; values.len()];
+        #[parallel_for]
+        for i in 0..values.len() {
+            borrows[i] = &values[values.len() - 1 - i];
+        }
+        borrows.into_iter().copied().collect()
+    }
+    let mut values = vec![1, 2, 3];
+    #[target_data(map(tofrom: values))]
+    {
+        add(&mut values, 1);
+        assert_eq!(reversed(&values), [4, 3, 2]);
+    }
+}

@@ -102,16 +102,21 @@ fn vector_of<'a, T>(original: &'a [T], elements: &'a [T]) -> &'a Vec<T> {
     let (start, len) = (elements.as_ptr().cast_mut(), elements.len());
     // SAFETY: it is only read, and never dropped.
     let vector = ManuallyDrop::new(unsafe { Vec::from_raw_parts(start, len, len) });
-    const { assert!(size_of::<Vec<T>>() == size_of::<Words>()) };
+    kept::<_, ManuallyDrop<Vec<T>>>(original, vector)
+}
+
+/// Keeps a pointer to a copy of `original` for as long as that is borrowed. It is never dropped.
+pub(super) fn kept<T, P>(original: &[T], pointer: P) -> &P {
+    const { assert!(size_of::<P>() <= size_of::<Words>() && align_of::<P>() == align_of::<Words>()) };
     let mut words = Words([ptr::null(); 3]);
-    // SAFETY: the two have one size, and pointers may hold any of a vector's words.
-    unsafe { (&raw mut words).cast::<ManuallyDrop<Vec<T>>>().write(vector) };
+    // SAFETY: it fits, and raw pointers may hold any of a reference's or a vector's words.
+    unsafe { (&raw mut words).cast::<P>().write(pointer) };
     let kept = mirror::retain_copy(Part::of(original).addresses, words, |a, b| a.0 == b.0);
-    // SAFETY: they are that vector's words, and are kept for as long as `original` is borrowed.
+    // SAFETY: they are that pointer's words, and last as long as the borrow of `original`.
     unsafe { &*kept.cast() }
 }
 
-/// A vector whose type, which may have lifetimes, has been erased.
+/// A pointer whose type, which may have lifetimes, has been erased.
 #[repr(transparent)]
 struct Words([*const (); 3]);
 

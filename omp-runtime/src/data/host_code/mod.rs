@@ -26,7 +26,7 @@ pub use near::Near;
 pub use source::Source;
 pub use subscript::At;
 pub use unknown::{All, Receiver, called};
-pub use values::{Captured, Escaping, Item, Items, Taken};
+pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
 pub use whole::{Whole, WholeMut};
 
 /// The methods of all types, and those that a probe has for the types that it doesn't know.
@@ -39,7 +39,8 @@ pub mod methods {
     pub use super::source::AnySource as _;
     pub use super::unknown::AnyReceiver as _;
     pub use super::values::{
-        AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyTaken as _,
+        AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyRebound as _,
+        AnyTaken as _,
     };
     pub use super::whole::{AnyWhole as _, AnyWholeMut as _};
 }

@@ -1,6 +1,6 @@
 //! Values that leave a place, and that the macro can't follow any further.
 
-use super::elements::Elements;
+use super::elements::{Elements, kept};
 use super::{Lender, current, for_host_code};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
@@ -208,6 +208,28 @@ impl<'a, T: ?Sized> AnyCaptured<'a, T> for Captured<'a, T> {
     #[inline(always)]
     fn on_host(self, _: &mut Option<()>) -> &'a T {
         current(self.0)
+    }
+}
+
+/// A variable that is a `&`, and a local that points at its current values.
+pub struct Rebound<'v, 'l, T>(pub &'v T, pub &'l T);
+
+/// A loop may hand out borrows of an array's elements, which must outlast the local.
+impl<'v, 'r, P: Elements + ?Sized> Rebound<'v, '_, &'r P> {
+    #[inline(always)]
+    pub fn get(self) -> &'v &'r P {
+        if ptr::addr_eq(*self.0, *self.1) { self.0 } else { kept(P::elements(self.0), *self.1) }
+    }
+}
+
+pub trait AnyRebound<'l, T> {
+    fn get(self) -> &'l T;
+}
+
+impl<'l, T> AnyRebound<'l, T> for Rebound<'_, 'l, T> {
+    #[inline(always)]
+    fn get(self) -> &'l T {
+        self.1
     }
 }
 
