@@ -304,7 +304,7 @@ fn fields_of_packed_structs() -> impl Debug {
     grow(&mut Record::default(), &mut [Record { tag: 0, size: sum(&[1, 2]) }; 2])
 }
 
-#[scenario]
+#[scenario(uses_host)]
 fn a_parallel_loop_hands_out_borrows_of_a_stale_slice() {
     #[parallel]
     fn reversed(values: &[u32]) -> Vec<u32> {
