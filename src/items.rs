@@ -113,6 +113,21 @@ pub trait Repeatable {
     fn share(&self) -> Self::Shared<'_>;
 }
 
+/// The clone of an outer item, which each iteration of a collapsed loop makes anew.
+#[inline(always)]
+pub fn repeated_clone<T: RepeatedClone>(item: &T) -> T {
+    item.clone()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`collapse` would clone this `{Self}` in each iteration of the inner loop",
+    note = "remove `.cloned()`, or collapse fewer loops"
+)]
+pub trait RepeatedClone: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> RepeatedClone for T {}
+
 /// The items of a range, which are the counts themselves. A kernel's values need a field.
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Counted(bool);

@@ -36,7 +36,7 @@ pub mod __private {
 
     /// What a loop runs over when only its type can tell.
     pub mod items {
-        pub use crate::items::{Open, Repeatable};
+        pub use crate::items::{Open, Repeatable, repeated_clone};
     }
 
     /// What rustc is asked before the host splits a loop.

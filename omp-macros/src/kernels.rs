@@ -48,12 +48,15 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
     let destination = (to.clone(), destination);
     let is_ordered = must_keep_order(array, argument);
     let (mut steps, code) = if method == "fill" {
-        let copy = (mode == Mode::Parallel).then(|| quote!(.clone()));
+        let copy = match mode {
+            Mode::Parallel => quote!(::core::clone::Clone::clone(&#value)),
+            Mode::Target => quote!(#value),
+        };
         let array = if is_ordered { to.to_token_stream() } else { array.to_token_stream() };
         let code = quote_spanned!(span=>
             #[parallel_for]
             for #element in #array.iter_mut() {
-                *#element = #value #copy;
+                *#element = #copy;
             }
         );
         let steps = [(value.clone(), quote!(#argument))].into_iter();

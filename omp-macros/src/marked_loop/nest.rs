@@ -56,7 +56,8 @@ impl Nest {
         for (number, each) in loops.iter().enumerate() {
             let repeats_items = loops.len() > 1 || function.mode == Mode::Target;
             let (lets, sources) = (Vec::new(), &mut sources);
-            let mut prelude = Prelude { function, number, repeats_items, lets, sources };
+            let is_outer = number + 1 < loops.len();
+            let mut prelude = Prelude { function, number, is_outer, repeats_items, lets, sources };
             axes.push(axis(each, &mut prelude, &mut statements)?);
         }
         let body = iteration(loops[loops.len() - 1], kind)?;
@@ -135,7 +136,13 @@ fn axis(
     let (guess, runtime) = (prelude.guess(items), runtime(core.span()));
     let (mut values, variable) = match guess {
         Guess::Range => {
-            (quote_spanned!(core.span()=> #runtime::Axis::over(#core)), (*each.pat).clone())
+            let mut variable = (*each.pat).clone();
+            // It may hide a name of an outer loop's item, so it is bound after those.
+            if !statements.is_empty() {
+                statements.push(binding(&variable, &counter));
+                variable = parse_quote!(#counter);
+            }
+            (quote_spanned!(core.span()=> #runtime::Axis::over(#core)), variable)
         }
         Guess::Unknown => {
             let (axis, items) = Opened::prepare(items, prelude);

@@ -31,6 +31,8 @@ pub struct Source {
 pub struct Prelude<'a> {
     pub function: &'a Function,
     pub number: usize,
+    /// Whether another loop is collapsed into this one.
+    pub is_outer: bool,
     /// Whether an item is needed more than once, or on a device.
     pub repeats_items: bool,
     pub lets: Vec<(Ident, TokenStream)>,

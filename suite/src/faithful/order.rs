@@ -142,3 +142,26 @@ fn cfg_takes_out_loops_and_whole_array_statements() -> impl Debug {
     }
     values
 }
+
+#[case(parallel)]
+fn a_method_that_only_reads_is_reached_through_index() -> impl Debug {
+    let log = Log::default();
+    let mut rows = [(Table(&log, [[1, 2]; 2]), None)];
+    #[parallel_for]
+    for i in 0..1 {
+        rows[i].1 = rows[i].0[0].binary_search(&2).ok().or(rows[i].0[1].to_vec().pop());
+    }
+    format!("{log:?} {:?}", rows[0].1)
+}
+
+#[case]
+fn a_collapsed_counter_hides_the_outer_item() -> impl Debug {
+    let (items, mut sum) = ([70usize, 80], 0);
+    #[parallel_for(collapse(2), reduction(+: sum))]
+    for (i, &_k) in items.iter().enumerate() {
+        for _k in 0..3usize {
+            sum += i + _k;
+        }
+    }
+    sum
+}

@@ -64,4 +64,14 @@ fn unaligned_atomic(counts: &mut [Packed]) {
     }
 }
 
+#[parallel]
+fn cloned_in_each_inner_iteration(names: &[String]) {
+    #[parallel_for(collapse(2))]
+    for name in names.iter().cloned() {
+        for k in 0..2 {
+            println!("{name} {k}");
+        }
+    }
+}
+
 fn main() {}

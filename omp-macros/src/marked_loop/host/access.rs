@@ -69,7 +69,12 @@ impl<'a> Accesses<'a> {
             quote!(let #name = unsafe { #view.subscripts(#checked) };)
         });
         let runtime = runtime(Span::call_site());
-        quote!(use #runtime::{OwnSubscript as _, route::{OwnNested as _, PlainRecord as _}}; #(#reads)*)
+        quote!(
+            // Even with no prelude, no other trait can then take an inner range's `rev` or `zip`.
+            use ::core::iter::Iterator as _;
+            use #runtime::{OwnSubscript as _, route::{OwnNested as _, PlainRecord as _}};
+            #(#reads)*
+        )
     }
 
     /// The variables of the routes, which the launch declares and the body fills.
@@ -114,11 +119,7 @@ impl<'a> Accesses<'a> {
         let mut place = place.clone();
         let mut first = &mut place;
         while first_subscript(first).is_none() {
-            first = match peeled_mut(first) {
-                Expr::Field(field) => &mut field.base,
-                Expr::Index(index) => &mut index.expr,
-                _ => unreachable!("an access starts with a subscript"),
-            };
+            first = base(first);
         }
         let (index, planned) = first_subscript(first).expect("the search has ended");
         if !self.reads.contains(&(access.capture, planned)) {
@@ -145,6 +146,17 @@ impl<'a> Accesses<'a> {
 
     /// A part of a written array. Only that part is borrowed.
     pub fn borrowed(&mut self, access: &'a Access, place: &Expr) -> Expr {
+        // A method that may only read has rustc choose between `Deref` and `DerefMut`, or `Index`
+        // and `IndexMut`, for the steps that the plan doesn't rely on.
+        let is_doubtful = access.doubt.is_some() && access.kind == AccessKind::Update;
+        let left = access.path.len() - self.resolved.plain_steps(access);
+        let mut place = place.clone();
+        let start = (0..if is_doubtful { left } else { 0 }).fold(&mut place, |it, _| base(it));
+        *start = self.borrow(access, start);
+        place
+    }
+
+    fn borrow(&mut self, access: &'a Access, place: &Expr) -> Expr {
         let (way, element) = (self.way(access, place), hidden("element"));
         let borrow = if access.kind == AccessKind::Update && self.resolved.is_lent(access.capture) {
             // The array may turn out to be immutable.
@@ -235,6 +247,15 @@ impl<'a> Accesses<'a> {
         self.routes.push((access, position));
         let name = route_name(self.routes.len() - 1);
         quote!(*#name)
+    }
+}
+
+/// `place` without its last step.
+fn base(place: &mut Expr) -> &mut Expr {
+    match peeled_mut(place) {
+        Expr::Field(field) => &mut field.base,
+        Expr::Index(index) => &mut index.expr,
+        _ => unreachable!("an access starts with a subscript"),
     }
 }
 

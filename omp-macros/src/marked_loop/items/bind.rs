@@ -38,7 +38,7 @@ impl Items {
     fn may_own(&self) -> bool {
         match &self.kind {
             Kind::Range { .. } | Kind::Slice { .. } | Kind::Copied(_) => false,
-            Kind::Opened { .. } | Kind::Cloned(..) => true,
+            Kind::Opened { .. } | Kind::Cloned { .. } => true,
             Kind::Zip(left, right) => left.may_own() || right.may_own(),
             Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner, _) => inner.may_own(),
             Kind::StepBy(inner, _) | Kind::Skip(inner, _) => inner.may_own(),
@@ -85,10 +85,13 @@ impl Items {
                 let item = inner.item(number);
                 parse_quote!(*#item)
             }
-            Kind::Cloned(inner, mode) => {
+            Kind::Cloned { inner, mode, is_repeated, span } => {
                 let item = inner.item(number);
                 match mode {
                     Mode::Target => parse_quote!((#item).clone()),
+                    Mode::Parallel if *is_repeated => {
+                        parse_quote_spanned!(*span=> ::omp::__private::items::repeated_clone((#item)))
+                    }
                     Mode::Parallel => parse_quote!(::core::clone::Clone::clone(#item)),
                 }
             }

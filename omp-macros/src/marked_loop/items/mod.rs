@@ -31,7 +31,7 @@ enum Kind {
     Zip(Box<Items>, Box<Items>),
     Enumerate(Box<Items>),
     Copied(Box<Items>),
-    Cloned(Box<Items>, Mode),
+    Cloned { inner: Box<Items>, mode: Mode, is_repeated: bool, span: Span },
     Rev(Box<Items>),
     StepBy(Box<Items>, Ident),
     Skip(Box<Items>, Ident),
@@ -200,7 +200,10 @@ impl Items {
         let (len, kind) = match method.to_string().as_str() {
             "enumerate" => (quote!(#len), Kind::Enumerate(inner)),
             "copied" => (quote!(#len), Kind::Copied(inner)),
-            "cloned" => (quote!(#len), Kind::Cloned(inner, prelude.function.mode)),
+            "cloned" => {
+                let (mode, is_repeated) = (prelude.function.mode, prelude.is_outer);
+                (quote!(#len), Kind::Cloned { inner, mode, is_repeated, span: method.span() })
+            }
             "rev" => (quote!(#len), Kind::Rev(inner)),
             name => {
                 let (size, runtime) = (prelude.size(call), runtime(method.span()));

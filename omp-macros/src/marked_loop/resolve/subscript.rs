@@ -90,9 +90,9 @@ impl Resolver<'_> {
             Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. })
                 if !literal.suffix().starts_with('f') =>
             {
-                let ty = INTEGERS
-                    .contains(&literal.suffix())
-                    .then(|| syn::parse_str(literal.suffix()).ok());
+                let ty = INTEGERS.contains(&literal.suffix()).then(|| {
+                    syn::parse_str(&format!("::core::primitive::{}", literal.suffix())).ok()
+                });
                 let value = literal.base10_parse::<u64>().ok()?;
                 Term::typed(Kind::Literal(value.into()), ty.flatten().map(Typing::Named))
             }
