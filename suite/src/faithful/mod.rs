@@ -14,6 +14,8 @@ mod atomics;
 mod captures;
 mod items;
 mod kernel;
+mod lookalikes;
+mod order;
 mod scans;
 mod subscripts;
 mod totals;
