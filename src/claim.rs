@@ -84,7 +84,7 @@ impl<T> Tie<T> {
 
 /// A pointer that has no operators or methods to hide those of its total.
 #[diagnostic::on_unimplemented(
-    message = "this is a `{Self}`, and not the total; write the `*` that the clause has"
+    message = "this is a `{Self}`, and not the value that the loop changes; write the `*` before it"
 )]
 pub trait Pointer {}
 

@@ -2,12 +2,14 @@
 
 use super::Analysis;
 use super::resolve::is_host_macro;
+use super::split::claim;
 use crate::function::{Function, Mode};
 use crate::kernel;
 use crate::marker::change_arguments;
 use crate::place::{Place, identifiers};
 use proc_macro2::TokenStream;
-use quote::ToTokens;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Macro, Pat, Stmt, parse_quote};
 
@@ -27,7 +29,11 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
         AsInAKernel { has_import }.visit_expr_mut(&mut body);
     }
     let bound = outside.iter().chain(nest.axes.iter().map(|axis| &axis.variable));
-    kernel::skeleton::of(bound, &body, function.mode == Mode::Target)
+    let skeleton = kernel::skeleton::of(bound, &body, function.mode == Mode::Target);
+    let claim = claim();
+    let pointers =
+        resolved.pointers.iter().map(|it| quote_spanned!(it.span()=> #claim::only_points(&#it);));
+    quote!({ #(#pointers)* #skeleton })
 }
 
 /// Drops the items, which may need what the skeleton doesn't repeat, and bares the arguments of

@@ -27,6 +27,35 @@ fn a_types_own_division_by_zero_need_not_panic() -> impl Debug {
     output
 }
 
+#[declare_target]
+impl Extent {
+    fn grow(&mut self) {
+        self.0 += 1;
+    }
+}
+
+#[case]
+fn a_serial_block_changes_a_struct_through_its_method() -> impl Debug {
+    let (mut owned, borrowed) = (Extent(1), &mut Extent(5));
+    #[serial]
+    {
+        owned.grow();
+        borrowed.grow();
+    }
+    (owned.0, borrowed.0)
+}
+
+#[case(parallel)]
+fn a_star_applies_to_a_reference_that_a_serial_block_assigns() -> impl Debug {
+    let (mut chosen, other, mut size) = (&1u8, &2u8, 0);
+    #[serial]
+    {
+        chosen = other;
+        size += size_of_val(&*chosen);
+    }
+    (chosen, size)
+}
+
 mod tail {
     use super::*;
 

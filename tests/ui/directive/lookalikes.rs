@@ -74,4 +74,14 @@ fn cloned_in_each_inner_iteration(names: &[String]) {
     }
 }
 
+#[parallel]
+fn pointer_with_methods_of_its_own(count: &std::cell::RefCell<u32>) {
+    let mut count = count.borrow_mut();
+    #[serial]
+    {
+        *count += 1;
+        println!("{}", size_of_val(&count));
+    }
+}
+
 fn main() {}

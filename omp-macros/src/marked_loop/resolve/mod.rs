@@ -37,6 +37,8 @@ pub struct Resolved {
     pub nodes: Nodes,
     /// The reductions that the body subtracts from.
     pub subtracted: Vec<usize>,
+    /// What the body names without a `*`, and was taken for the scalar that it points to.
+    pub pointers: Vec<Expr>,
     changed: Changed,
 }
 

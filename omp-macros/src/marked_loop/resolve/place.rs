@@ -325,7 +325,8 @@ impl Resolver<'_> {
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
                 is_borrowed: false,
-                is_mutable: self.function.variables.is_writable(&place.root),
+                is_mutable: self.function.variables.is_writable(&place.root)
+                    || self.cells.scalars.iter().any(|(_, cell)| *cell == place.root),
                 reduction,
             });
             captures.len() - 1

@@ -154,8 +154,14 @@ impl Resolver<'_> {
         };
         let span = expr.span();
         *expr = match self.cells.scalars.iter().find(|(scalar, _)| *scalar == place) {
-            // A panic has the line of its expression's first token, which must be the user's.
-            Some((_, cell)) => parse_quote_spanned!(span=> (#cell[0])),
+            // The further `*`s stay, and apply to the cell.
+            Some((scalar, _)) if place.last_derefs() > scalar.last_derefs() => return false,
+            Some((scalar, cell)) => {
+                let left_out = place.last_derefs()..scalar.last_derefs();
+                self.resolved.pointers.extend(left_out.map(|derefs| place.behind(derefs)));
+                // A panic has the line of its expression's first token, which must be the user's.
+                parse_quote_spanned!(span=> (#cell[0]))
+            }
             None if is_whole && self.cells.arrays.contains(&place) => {
                 parse_quote_spanned!(span=> #place[..])
             }
