@@ -17,7 +17,7 @@ use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, ExprMethodCall, parse_quote};
 
-type Visitor<'a, 'f> = Uses<'a, &'f mut dyn FnMut(Use, &mut Expr)>;
+pub type Visitor<'a, 'f> = Uses<'a, &'f mut dyn FnMut(Use, &mut Expr)>;
 
 /// Shows the parts of a loop that each iteration runs.
 fn iteration(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
@@ -53,7 +53,7 @@ impl Rewriter {
     }
 
     /// The guard of `code`, and a copy of it that needs no checks once that has passed.
-    fn direct_version(
+    pub(super) fn direct_version(
         &self,
         code: &Expr,
         visit: fn(&mut Visitor<'_, '_>, &mut Expr),

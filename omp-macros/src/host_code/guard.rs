@@ -77,10 +77,17 @@ impl Guard {
                 continue;
             }
             let need = if is_array { array_need(mention, all) } else { value_need(mention, all) };
-            let Some(need) = need else { continue };
+            // A closure runs long after its check, when nothing could be claimed for it.
+            let is_late = matches!(code, Expr::Closure(_));
+            let need = match need {
+                Some(Need::View) if is_late => Need::Current,
+                Some(Need::Change | Need::Loan) if is_late => Need::Absent,
+                Some(need) => need,
+                None => continue,
+            };
             let [view, near] =
                 ["view", "near"].map(|it| hidden(format!("{it}_{number}_{}", places.len())));
-            let near = may_be_near(mention, is_array, need, all).then_some(near);
+            let near = (!is_late && may_be_near(mention, is_array, need, all)).then_some(near);
             let looks_inside =
                 |it: &Use| it.subscripts > 1 || matches!(it.way, Way::Borrowed(_) | Way::Unknown);
             let is_flat = !mention.is_mapped

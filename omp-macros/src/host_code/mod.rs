@@ -8,6 +8,7 @@
 mod assignments;
 mod borrows;
 mod calls;
+mod closures;
 mod direct;
 mod fields;
 mod flow;

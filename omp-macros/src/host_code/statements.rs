@@ -18,7 +18,9 @@ impl VisitMut for Rewriter {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         self.scoped(|this| {
-            for mut statement in std::mem::take(&mut block.stmts) {
+            let mut rest = std::mem::take(&mut block.stmts).into_iter();
+            while let Some(mut statement) = rest.next() {
+                block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
                 this.visit_stmt_mut(&mut statement);
                 let keeper =
                     if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };

@@ -1,0 +1,75 @@
+//! Gives a local closure a second body, which checks no element.
+//!
+//! The closure borrows its arrays for as long as it lives, so one check before it is enough.
+
+use super::Rewriter;
+use super::direct::Visitor;
+use crate::generated::hidden;
+use crate::place::identifiers;
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use quote::quote;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Expr, Pat, Stmt, parse_quote};
+
+impl Rewriter {
+    /// Gives the check, if `statement` declares a closure that the `rest` of its block only calls.
+    pub(super) fn two_bodies(&mut self, statement: &mut Stmt, rest: &[Stmt]) -> Option<Stmt> {
+        let Stmt::Local(local) = statement else { return None };
+        let (Pat::Ident(name), Some(init)) = (&local.pat, &mut local.init) else { return None };
+        let Expr::Closure(closure) = &*init.expr else { return None };
+        // It then borrows the check's result too, and so must stay in the block.
+        let (rest, is_plain) =
+            (quote!(#(#rest)*), closure.capture.is_none() && closure.asyncness.is_none());
+        let may_leave = identifiers(rest.clone()).iter().any(|it| it == "move" || it == "async");
+        if !is_plain || !local.attrs.is_empty() || may_leave || !is_only_called(&name.ident, rest) {
+            return None;
+        }
+        let (guard, direct) = self.direct_version(&init.expr, body, None)?;
+        let (Expr::Closure(closure), Expr::Closure(direct)) = (&mut *init.expr, direct) else {
+            return None;
+        };
+        self.copies += 1;
+        let (is_direct, pace) = (hidden(format!("is_direct_{}", self.copies)), hidden("pace"));
+        // Parsing the direct body again would undo what hides its places.
+        let block = |body| match body {
+            Expr::Block(inner) if inner.label.is_none() => inner.block,
+            _ => Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(body, None)] },
+        };
+        let braced = |body| {
+            Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: block(body) })
+        };
+        let mut either: syn::ExprIf = parse_quote!(if #is_direct {});
+        either.then_branch = block(*direct.body);
+        either.else_branch = Some((Default::default(), Box::new(braced((*closure.body).clone()))));
+        *closure.body = braced(Expr::If(either));
+        let (condition, (support, _)) = (guard.condition(&pace), super::support(name.ident.span()));
+        self.changes += 1;
+        Some(parse_quote!(let #is_direct = { let #pace = #support::Pace::ONCE; #condition };))
+    }
+}
+
+fn body(uses: &mut Visitor<'_, '_>, closure: &mut Expr) {
+    if let Expr::Closure(closure) = closure {
+        closure.inputs.iter_mut().for_each(|input| uses.visit_pat_mut(input));
+        uses.visit_expr_mut(&mut closure.body);
+        // Those have versions of their own.
+        uses.is_unfit |= uses.has_loops;
+    }
+}
+
+fn is_only_called(name: &Ident, tokens: TokenStream) -> bool {
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let is_fine = match token {
+            TokenTree::Group(group) => is_only_called(name, group.stream()),
+            TokenTree::Ident(it) if it == *name => {
+                matches!(tokens.peek(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Parenthesis)
+            }
+            _ => true,
+        };
+        if !is_fine {
+            return false;
+        }
+    }
+    true
+}
