@@ -26,7 +26,15 @@ pub fn normalize_text(text: &str) -> String {
 
 /// `gen` is a keyword only in some editions, so where both spellings stand, the raw one is kept.
 fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
+    let mut earlier = [String::new(), String::new()];
+    let mut is_quoted = |token: &TokenTree| {
+        let text = if let TokenTree::Group(_) = token { String::new() } else { token.to_string() };
+        let is_quoted = earlier == ["stringify", "!"];
+        earlier = [std::mem::take(&mut earlier[1]), text];
+        is_quoted
+    };
     let token = |token| match token {
+        quoted if is_quoted(&quoted) => quoted,
         TokenTree::Group(group) if group.to_string().contains("r#") || has_raw_gen => {
             let mut respelled = Group::new(group.delimiter(), respell(group.stream(), has_raw_gen));
             respelled.set_span(group.span());
@@ -48,5 +56,6 @@ fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
 fn only_keywords_stay_raw() {
     let spelled = |text: &str| normalize(text.parse().unwrap()).to_string();
     assert_eq!(spelled("r#i [i r#type type] r#gen (gen)"), "i [i r#type type] r#gen (r#gen)");
+    assert_eq!(spelled("stringify!(r#i), r#i"), "stringify ! (r#i) , i");
     assert_eq!(normalize_text(r##"r#i[r#type] == r#"a"#.r#n"##), r##"i[r#type] == r#"a"#.n"##);
 }

@@ -2,7 +2,7 @@
 
 use super::names::Mention;
 use super::places::{Hoisted, names};
-use super::{Rewriter, fields, support};
+use super::{Rewriter, fields, lines, support};
 use crate::place::{Place, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -122,27 +122,33 @@ impl Rewriter {
     }
 
     pub(super) fn compound_assignment(&mut self, expr: &mut Expr) {
+        let before = (lines::start_of(expr), self.changes);
         let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr else { return };
+        let (mut hoisted, mut effect) = (Hoisted::default(), TokenStream::new());
         self.visit_expr_mut(right);
-        let Some(mention) = self.place(left) else { return };
-        let is_pointee = mention.is_behind_reference && !matches!(peeled(left), Expr::Path(_));
-        if mention.is_indexed || is_pointee || mention.is_mapped {
-            let mut hoisted = Hoisted::default();
+        let is_variable = matches!(peeled(left), Expr::Path(_));
+        if let Some(mention) = self.place(left)
+            && (mention.is_indexed
+                || mention.is_mapped
+                || mention.is_behind_reference && !is_variable)
+        {
             // The new borrow would begin too soon for it.
             if names(&right, &mention.root) {
                 hoisted.take(right);
             }
             let (support, span) = support(left.span());
             if fields::is_field(left, &mention) {
-                let effect =
+                effect =
                     fields::writing(left, |it| quote_spanned!(span=> #support::changed(#it.0)));
-                self.precede(expr, &effect);
+                self.changes += 1;
             } else if let Some(element) = self.element(left) {
                 self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
             } else {
                 self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
             }
-            hoisted.before(expr);
         }
+        self.keep_line(expr, before);
+        self.precede(expr, &effect);
+        hoisted.before(expr);
     }
 }

@@ -15,6 +15,7 @@ mod flow;
 mod guard;
 mod keepers;
 pub mod launch;
+mod lines;
 mod loops;
 mod macros;
 mod methods;
@@ -169,6 +170,25 @@ impl Rewriter {
         if self.names.mention(expr).is_some() {
             return self.value(expr);
         }
+        if matches!(expr, Expr::Binary(binary) if is_assigning(&binary.op)) {
+            return self.compound_assignment(expr);
+        }
+        let before = (lines::start_of(expr), self.changes);
+        self.operands(expr);
+        self.keep_line(expr, before);
+    }
+
+    /// Takes the start that `expr` had, and the changes by then. A region rewrites each `?`, and the
+    /// copy of a loop has been rewritten already.
+    fn keep_line(&self, expr: &mut Expr, (start, changes): (Option<Span>, usize)) {
+        if let Some(start) = start
+            && (self.changes > changes || self.loops_in_region.is_some() || self.copied.is_some())
+        {
+            lines::keep(expr, start);
+        }
+    }
+
+    fn operands(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
             Expr::RawAddr(raw) => self.subscripts(&mut raw.expr),
@@ -187,7 +207,6 @@ impl Rewriter {
                 }
             }
             Expr::Assign(_) => self.assignment(expr),
-            Expr::Binary(binary) if is_assigning(&binary.op) => self.compound_assignment(expr),
             Expr::Binary(binary) if is_equality(binary) => {
                 let is_last = Place::of(&binary.right).is_some()
                     || matches!(peeled(&binary.right), Expr::Path(_) | Expr::Lit(_));

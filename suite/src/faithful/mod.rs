@@ -1,21 +1,22 @@
 //! Programs whose spelling misleads, and which must give the serial answer all the same.
-mod host_loops;
-mod host_spellings;
-mod host_statements;
-mod host_walks;
-mod idle_lanes;
-mod present_loops;
-mod team_parallel;
-mod team_races;
-mod team_storage;
 
 mod ahead_of_time;
 mod atomics;
 mod captures;
+mod host_loops;
+mod host_panics;
+mod host_spellings;
+mod host_statements;
+mod host_walks;
+mod idle_lanes;
 mod items;
 mod kernel;
 mod lookalikes;
 mod order;
+mod present_loops;
 mod scans;
 mod subscripts;
+mod team_parallel;
+mod team_races;
+mod team_storage;
 mod totals;
