@@ -116,11 +116,12 @@ impl Guard {
             };
             let is_read = matches!(it.way, Way::Read | Way::Counted | Way::Measured);
             let (view, base) = (&direct.view, base_of(place));
+            let (_, span) = support(it.mention.root.span());
             *base = Expr::Verbatim(match (direct.need, &direct.near) {
                 _ if !is_covered => return,
-                (Need::View, Some(near)) if is_read => quote!((*#near)),
-                (Need::View, _) | (Need::Change, Some(_)) => quote!((*#view)),
-                (_, Some(near)) if it.way == Way::Counted => quote!((*#near)),
+                (Need::View, Some(near)) if is_read => quote_spanned!(span=> (*#near)),
+                (Need::View, _) | (Need::Change, Some(_)) => quote_spanned!(span=> (*#view)),
+                (_, Some(near)) if it.way == Way::Counted => quote_spanned!(span=> (*#near)),
                 _ => quote!(#base),
             });
         };
