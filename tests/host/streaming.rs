@@ -31,6 +31,25 @@ fn two_outputs_with_gaps_between_their_rows() {
 }
 
 #[target]
+fn fill_narrow_and_wide(narrow: &mut [u8], wide: &mut [[u64; 8]]) {
+    #[parallel_for(num_threads(2))]
+    for i in 0..wide.len() {
+        narrow[i] = i as u8;
+        wide[i] = [i as u64; 8];
+    }
+}
+
+/// A buffer of the second output holds fewer elements than a cache line of the first.
+#[test]
+fn a_narrow_output_before_a_wide_one() {
+    let len = BYTES / 64;
+    let (mut narrow, mut wide) = (vec![0; len + 64], vec![[0; 8]; len]);
+    let start = narrow.as_ptr().align_offset(64).wrapping_add(41) % 64;
+    on_host(|| fill_narrow_and_wide(&mut narrow[start..], &mut wide));
+    assert!((0..len).all(|i| narrow[start + i] == i as u8 && wide[i] == [i as u64; 8]));
+}
+
+#[target]
 fn running_totals(out: &mut [[u64; 8]]) -> (u64, u64) {
     let (mut total, mut count) = (5, 2);
     #[parallel_for(scan(+: total), reduction(+: count), num_threads(2))]

@@ -125,7 +125,7 @@ fn in_locals(
         callee(log, &mut vector, &mut array[..len], outer, steps);
         std::mem::swap(&mut vector, &mut spare);
         std::mem::swap(&mut array, &mut other);
-        if outer.number % 2 == 0 {
+        if outer.number.is_multiple_of(2) {
             vector = spare.clone();
         } else {
             vector.copy_from_slice(&spare);

@@ -118,7 +118,8 @@ impl Streams {
     }
 
     /// Points the windows at the buffers, and says how many of the `left` iterations from
-    /// `counters` on may write there. They end where a line of the first output does.
+    /// `counters` on may write there. If they are enough, they end where a line of the first
+    /// output does.
     #[inline(never)]
     pub(super) fn open(
         &self,
@@ -133,7 +134,7 @@ impl Streams {
         }
         let first = &self.streams[0];
         let excess = first.address(windows[0].origin).addr() % LINE;
-        left.min(if excess == 0 { self.most } else { self.most - excess / first.size } as u64)
+        left.min((self.most - excess / first.size % self.most) as u64)
     }
 
     /// Stores what the iterations have written.

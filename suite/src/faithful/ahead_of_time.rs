@@ -90,6 +90,7 @@ impl Deref for Counted<'_> {
 }
 
 trait Multiple {
+    #[expect(clippy::wrong_self_convention, reason = "it looks like std's method")]
     fn is_multiple_of(self, divisor: Counted<'_>) -> bool;
 }
 

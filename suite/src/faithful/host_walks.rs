@@ -60,7 +60,7 @@ fn walk(a: &mut [u32], way: usize) -> u32 {
             for start in (0..a.len()).step_by(1024) {
                 let row = &mut a[start..start + 1024];
                 for x in 0..row.len() {
-                    row[x] += x as u32;
+                    row[x] += row[0] % 2 + x as u32;
                 }
                 add(row, 1);
             }

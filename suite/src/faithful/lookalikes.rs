@@ -13,7 +13,7 @@ impl Div<usize> for Extent {
     type Output = usize;
 
     fn div(self, parts: usize) -> usize {
-        if parts == 0 { 0 } else { self.0 / parts }
+        self.0.checked_div(parts).unwrap_or(0)
     }
 }
 
@@ -46,6 +46,7 @@ fn a_serial_block_changes_a_struct_through_its_method() -> impl Debug {
 }
 
 #[case(parallel)]
+#[allow(clippy::borrow_deref_ref, reason = "the star is what is tested")]
 fn a_star_applies_to_a_reference_that_a_serial_block_assigns() -> impl Debug {
     let (mut chosen, other, mut size) = (&1u8, &2u8, 0);
     #[serial]

@@ -90,3 +90,18 @@ fn other_fields_colours_and_an_elimination() -> (Vec<Node>, Vec<u32>) {
     }
     (nodes, cells)
 }
+
+#[case(panics)]
+fn a_panic_at_an_inner_total_is_on_its_line() -> [u32; 8] {
+    let mut out = [1; 8];
+    #[teams_distribute]
+    for part in out.chunks_mut(4) {
+        let mut total = 0;
+        #[parallel_for(scan(+: total))]
+        for k in 0..4 {
+            part[k] = 8 / total;
+            total += 1;
+        }
+    }
+    out
+}

@@ -11,7 +11,7 @@ use crate::place::Place;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprBlock, ExprForLoop, parse_quote};
+use syn::{Expr, ExprBlock, ExprForLoop, parse_quote, parse_quote_spanned};
 
 pub fn share_inner_loops(body: &mut Expr, team: &Team) -> syn::Result<()> {
     let mut diagnostics = Diagnostics::default();
@@ -88,8 +88,9 @@ fn replace_uses(
             _ if !is_outer && is_it(expr) => variable = Some(reduction.variable.clone()),
             _ => return None,
         }
+        // The parentheses keep a panic on the user's line.
         let share = located(share.clone(), expr.span());
-        Some(parse_quote!(#share))
+        Some(parse_quote_spanned!(expr.span()=> (#share)))
     });
     if variable.is_some() && !is_outer && is_shadowed {
         let message = "the loop declares another variable with this name; rename one";

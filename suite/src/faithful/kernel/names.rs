@@ -37,7 +37,6 @@ impl Index<Rank> for Vec<u32> {
 }
 
 #[declare_target]
-#[expect(clippy::ptr_arg)]
 fn firsts(numbers: &Vec<u32>) -> [u32; 2] {
     [numbers[Rank::First], numbers.as_slice()[Rank::First]]
 }
