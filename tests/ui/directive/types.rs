@@ -1,10 +1,10 @@
 use omp::prelude::*;
-use std::collections::HashSet;
+use std::str::Chars;
 
 #[target]
-fn not_a_range(set: HashSet<u32>) {
+fn not_a_range(letters: Chars<'_>) {
     #[parallel_for]
-    for _ in set {}
+    for _ in letters {}
 }
 
 #[target]
