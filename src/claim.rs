@@ -10,6 +10,7 @@ use num_traits::Float;
 use omp_front::overload::Plain;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Arc;
 
 /// An answer, or a list of answers that must all be yes.
 pub trait Verdict {
@@ -158,8 +159,10 @@ questions! {
     has_std_min: StdOrd | StdFloat => Yes, else No;
     is_reference: Reference => Yes, else No;
     is_value: Reference => No, else Yes;
-    /// Whether its subscripts and its `len` are a slice's.
+    /// Whether its subscripts are a slice's.
     is_slice: Slice => Yes, else No;
+    /// Whether it is what [`LenOfStd`] gives.
+    is_len_of_std: IsLenOfStd => Yes, else No;
     /// Whether dropping it does nothing.
     is_copy: Copy => Yes, else No;
     has_own_fields: Deref => No, else Yes;
@@ -183,6 +186,60 @@ impl<T: ?Sized> Otherwise<T> {
         Ask::new()
     }
 }
+
+/// Wins a call of `len` on a type that only has a slice's, unless a trait of the program's takes it.
+pub trait LenOfStd {
+    fn len(&mut self) -> Yes {
+        Yes
+    }
+
+    fn is_empty(&mut self) -> Yes {
+        Yes
+    }
+}
+
+impl<T, const N: usize> LenOfStd for [T; N] {}
+impl<T> LenOfStd for Box<[T]> {}
+impl<T> LenOfStd for Arc<[T]> {}
+impl LenOfStd for Yes {}
+
+impl<T: LenOfStd> Ask<T> {
+    /// What to try `len` on.
+    pub fn measured(&self) -> &mut T {
+        unreachable!("only dead code asks")
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> {
+    /// Any other type has its own `len`, or is no slice.
+    pub fn measured(&self) -> &mut Yes {
+        unreachable!("only dead code asks")
+    }
+}
+
+impl<T, const N: usize> Ask<[T; N]> {
+    pub fn unless_array(&self) -> Ask<()> {
+        Ask::new()
+    }
+}
+
+impl<T: ?Sized> Otherwise<T> {
+    /// Leaves out an array, whose own `len` is called where the loop only reads it.
+    pub fn unless_array(&self) -> Ask<T> {
+        Ask::new()
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a marked loop takes this array's length from std, but a trait has a method of that name",
+    note = "call the trait's method before the loop, or rename it"
+)]
+pub trait IsLenOfStd {}
+
+#[diagnostic::do_not_recommend]
+impl IsLenOfStd for Yes {}
+
+pub fn require_len_of_std(_: impl IsLenOfStd) {}
 
 pub trait Integer {}
 pub trait Unsigned {}
@@ -208,4 +265,4 @@ impl<T> Slice for [T] {}
 impl<T, const N: usize> Slice for [T; N] {}
 impl<T> Slice for Vec<T> {}
 impl<T> Slice for Box<[T]> {}
-impl<T> Slice for std::sync::Arc<[T]> {}
+impl<T> Slice for Arc<[T]> {}

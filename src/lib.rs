@@ -41,7 +41,8 @@ pub mod __private {
 
     /// What rustc is asked before the host splits a loop.
     pub mod claim {
-        pub use crate::claim::{Ask, Claim, If, Tie, holds, only_points};
+        pub use crate::claim::{Ask, Claim, If, LenOfStd, No, Tie};
+        pub use crate::claim::{holds, only_points, require_len_of_std};
     }
 
     /// The operators of reductions.

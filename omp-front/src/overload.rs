@@ -63,6 +63,9 @@ macro_rules! subscripts {
 
         #[diagnostic::do_not_recommend]
         impl<T, Operator> Overload<Operator, $index> for Vec<T> {}
+
+        #[diagnostic::do_not_recommend]
+        impl<T, Operator> Overload<Operator, $index> for Box<[T]> {}
     )*};
 }
 
@@ -163,5 +166,6 @@ pub trait Indexed {
 
 impl<T: Receiver + ?Sized> Indexed for T {}
 
-/// A vector's `Index` need not be its slice's.
+/// A vector's or a box's `Index` need not be its slice's.
 impl<T> Indexed for Vec<T> {}
+impl<T> Indexed for Box<[T]> {}

@@ -55,7 +55,9 @@ pub mod generated {
     pub use crate::launch::{
         EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
     };
-    pub use crate::launch::{as_term, can_tally, inspect, overflows_alike, term, wrapping};
+    pub use crate::launch::{
+        abandon_first_pass, as_term, can_tally, inspect, overflows_alike, term, wrapping,
+    };
     pub use crate::view::{Integer, OwnSubscript, Predicted, Prediction, StandIn, route};
     pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};
     pub use omp_host::Tally;

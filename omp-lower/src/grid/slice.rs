@@ -64,6 +64,8 @@ struct Exits {
     labels: HashSet<Label>,
     /// Whether a check is missing. A later load may rely on it.
     lacks_check: bool,
+    /// The loops around the current code.
+    depth: usize,
 }
 
 impl Slicer<'_> {
@@ -114,7 +116,11 @@ impl Slicer<'_> {
                 Statement::Block(*label, body)
             }
             Statement::Loop(label, body) => {
+                // A missing check may be what keeps it from running for ever.
+                is_unknown |= exits.lacks_check && exits.depth == 0;
+                exits.depth += 1;
                 let body = self.loop_body(body, is_unknown, exits);
+                exits.depth -= 1;
                 is_unknown |= !exits.labels.is_empty();
                 exits.labels.remove(label);
                 Statement::Loop(*label, body)

@@ -42,10 +42,11 @@ impl<'a> Frame<'a> {
                 Some(slot) if call.method && position == 0 => {
                     let changes =
                         matches!(callee.fact(slot), Fact::Type { is_mutable_reference: true, .. });
-                    self.adjust(
-                        self.place_for(argument, Intent::changes_if(changes))?,
-                        &callee.ty(slot),
-                    )
+                    let place = self.place_for(argument, Intent::changes_if(changes))?;
+                    Ok(match self.adjust(place, &callee.ty(slot))? {
+                        Value::Reference(place) if changes => place.lent(),
+                        receiver => receiver,
+                    })
                 }
                 _ => self.value(argument),
             });

@@ -23,13 +23,7 @@ impl<'a> Frame<'a> {
             | Expr::Index(_)
             | Expr::Deref(_) => self.place(expr)?.load(),
             Expr::Borrow(inner) => self.place(inner).map(Value::Reference),
-            Expr::BorrowMut(inner) => {
-                let place = self.place_for(inner, Intent::Change)?;
-                if let Place::Local(storage) = &place {
-                    storage.lend();
-                }
-                Ok(Value::Reference(place))
-            }
+            Expr::BorrowMut(inner) => self.place_for(inner, Intent::Change).map(Place::lent),
             Expr::Operation(operation) => self.operation(operation),
             Expr::And(a, b) => code.and(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),

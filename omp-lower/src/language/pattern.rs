@@ -60,7 +60,8 @@ impl<'a> Frame<'a> {
         match pattern {
             Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
             Pattern::BindMut(local) => self.local(*local)?.store(place.load()?),
-            Pattern::Bind(local) | Pattern::BindRef(local, _) => {
+            Pattern::BindRef(local, true) => self.local(*local)?.store(place.clone().lent()),
+            Pattern::Bind(local) | Pattern::BindRef(local, false) => {
                 self.local(*local)?.store(Value::Reference(place.clone()))
             }
             Pattern::Both(a, b) => {

@@ -2,7 +2,7 @@
 
 use super::storage::Content;
 use super::target::pointee;
-use super::{Memory, Region, Shape, Storage};
+use super::{Memory, Region, Shape, Storage, Value};
 use crate::code::Code;
 use crate::number::Scalar;
 use omp_front::Type;
@@ -19,6 +19,14 @@ pub enum Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    /// A `&mut` to it, whether that is written or rustc adds it.
+    pub fn lent(self) -> Value<'a> {
+        if let Self::Local(storage) = &self {
+            storage.lend();
+        }
+        Value::Reference(self)
+    }
+
     pub fn code(&self) -> &'a Code {
         match self {
             Self::Local(storage) => storage.code(),

@@ -173,7 +173,10 @@ impl<'a> Storage<'a> {
             Content::Empty => return Err(Stop::Diverged),
             Content::Spent => {
                 let what = "go on with an iterator that has been partly used";
-                return Err(Stop::construct(what, "make a new one, with `skip` if need be"));
+                return Err(Stop::construct(
+                    what,
+                    "make a new one in a new variable, with `skip` if need be",
+                ));
             }
             Content::Scalar(register) => register.get().into(),
             Content::Record(shape, fields) => {
@@ -191,11 +194,13 @@ impl<'a> Storage<'a> {
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
         self.tell_watches();
-        if matches!(*self.0.content.borrow(), Content::Empty | Content::Spent) {
+        if matches!(*self.0.content.borrow(), Content::Empty) {
             self.reshape(self.0.code.in_unison(self.0.is_common, || self.content_for(&value))?);
         }
         let content = self.0.content.borrow().clone();
         match (content, value) {
+            // The store may be on another path than a later read.
+            (Content::Spent, _) => Ok(()),
             (Content::Scalar(register), Value::Scalar(scalar)) if register.ty() == scalar.ty => {
                 register.set(scalar);
                 Ok(())

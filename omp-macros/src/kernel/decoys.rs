@@ -147,6 +147,11 @@ impl Decoys {
                 },
             ));
         }
+        if name == "clone" {
+            let bound = quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR }>>);
+            let receiver = quote_spanned!(span=> __omp_witness::get(#receiver));
+            ways.push((Way::by_value(bound, quote!(T)), receiver));
+        }
         let call = |(number, (way, receiver))| {
             let decoy = format_ident!(
                 "kernels_run_the_{name}_of_std_so_rename_yours_{}",

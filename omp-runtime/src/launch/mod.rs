@@ -36,7 +36,7 @@ pub use accumulators::{Accumulators, as_term, term, wrapping};
 pub use axis::{Axis, Bounds, Counter};
 pub(crate) use gather::Gathered;
 pub use lanes::Lanes;
-pub use native::EndOfIteration;
+pub use native::{EndOfIteration, abandon_first_pass};
 pub(crate) use outputs::{Output, Window};
 pub use placement::Placement;
 pub use shape::{Schedule, Shape, positive};

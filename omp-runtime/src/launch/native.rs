@@ -20,6 +20,16 @@ pub struct Iteration<const K: usize> {
 /// What a body gives, so that a `return` that is hidden in a macro doesn't compile.
 pub struct EndOfIteration;
 
+/// Ends a scan's first pass as a panic would, but with no message. The loop then runs in order.
+#[cold]
+pub fn abandon_first_pass() -> EndOfIteration {
+    if cfg!(panic = "unwind") {
+        std::panic::resume_unwind(Box::new(()));
+    }
+    // The second pass ends the process at this iteration.
+    EndOfIteration
+}
+
 impl<const K: usize> Iteration<K> {
     #[inline(always)]
     pub(super) fn new(conditional: bool, outputs: [Output; K]) -> Self {

@@ -15,7 +15,7 @@ pub struct Predicted {
     value: u64,
     /// False if an operand is not an integer, so that the plan assumed nothing.
     is_known: bool,
-    /// False if the plan assumed that a division by zero stops the iteration first.
+    /// False if the plan assumed that a division by zero stops the iteration first, or a wrong type.
     is_reached: bool,
 }
 
@@ -100,6 +100,13 @@ impl Predicted {
             Some(_) => self.apply_in(target, Operator::Add, Self::literal(0)),
             None => Self::of(None),
         }
+    }
+
+    /// The same, if the plan has `assumed` the `actual` type of an inner loop's variable in it.
+    #[inline(always)]
+    pub fn if_same_type(self, actual: Option<IntType>, assumed: Option<IntType>) -> Self {
+        let is_misread = actual.is_some() & assumed.is_some() & (actual != assumed);
+        Self { is_reached: self.is_reached & !is_misread, ..self }
     }
 
     /// Panics if a bound of an inner loop, whose variable a subscript uses, is not this value.

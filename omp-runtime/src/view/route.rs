@@ -8,7 +8,7 @@
 use super::prediction::Prediction;
 use super::subscript::Subscript;
 use std::marker::PhantomData;
-use std::ops::{Deref, Range};
+use std::ops::{Deref, Index, IndexMut, Range};
 use std::{mem, ptr};
 
 /// One step, whose kind `K` inference fills in.
@@ -191,5 +191,38 @@ impl<R: ?Sized, I, const ATOMIC: bool> OwnNested<R, I> for Nested<R, I, ATOMIC> 
         index: impl FnOnce(*mut R, I) -> *const U,
     ) -> *mut U {
         index(self.0.cast_mut(), self.1).cast_mut()
+    }
+}
+
+/// Lends a method its receiver. rustc picks `Index` or `IndexMut` by how the method takes that, and
+/// the subscript is a closure that finds the receiver in the same way.
+pub struct OnDemand(());
+
+impl OnDemand {
+    /// # Safety
+    /// Each subscript gives an address that may be borrowed while its result is in use, and mutably
+    /// if the subscript is given `true`.
+    #[inline(always)]
+    pub unsafe fn lender<'a>() -> &'a mut Self {
+        // It has no size, so nothing is allocated.
+        Box::leak(Box::new(Self(())))
+    }
+}
+
+impl<T: ?Sized, F: FnOnce(bool) -> *mut T> Index<F> for OnDemand {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, find: F) -> &T {
+        // SAFETY: whoever made the lender vouches for the address.
+        unsafe { &*find(false) }
+    }
+}
+
+impl<T: ?Sized, F: FnOnce(bool) -> *mut T> IndexMut<F> for OnDemand {
+    #[inline(always)]
+    fn index_mut(&mut self, find: F) -> &mut T {
+        // SAFETY: whoever made the lender vouches for the address.
+        unsafe { &mut *find(true) }
     }
 }

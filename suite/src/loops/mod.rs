@@ -8,3 +8,4 @@ mod iterators;
 mod panics;
 mod ranges;
 mod reductions;
+mod rewriting;

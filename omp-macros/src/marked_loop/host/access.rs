@@ -1,6 +1,7 @@
 //! An access to a captured array, through its view.
 
 use super::{is_checked, prediction, verbatim, view};
+use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::resolve::Resolved;
 use crate::marked_loop::table::{Access, Step};
@@ -11,7 +12,7 @@ use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprIndex, parse_quote_spanned};
+use syn::{Expr, ExprIndex, parse_quote, parse_quote_spanned};
 
 /// Rewrites accesses, and gathers what they need declared.
 pub struct Accesses<'a> {
@@ -32,9 +33,23 @@ struct Way {
     fields: TokenStream,
     routes: TokenStream,
     steps: usize,
+    /// Whether the hidden variable `is_mutable` says how each step borrows.
+    is_undecided: bool,
 }
 
 impl Way {
+    /// The address of `part`.
+    fn raw(&self, access: &Access, part: &TokenStream) -> TokenStream {
+        if self.is_undecided {
+            let is_mutable = hidden("is_mutable");
+            quote!(if #is_mutable { &raw mut #part } else { (&raw const #part).cast_mut() })
+        } else if access.kind == AccessKind::Read {
+            quote!(&raw const #part)
+        } else {
+            quote!(&raw mut #part)
+        }
+    }
+
     /// `then`, in which the hidden variable `element` holds the pointer.
     fn with_element(&self, then: TokenStream) -> TokenStream {
         let (Self { pointer, routes, .. }, element) = (self, hidden("element"));
@@ -46,12 +61,13 @@ impl Way {
         if self.fields.is_empty() {
             return self.pointer.clone();
         }
-        let (element, fields, constness) = (hidden("element"), &self.fields, constness(access));
+        let (element, fields) = (hidden("element"), &self.fields);
         let part = quote_spanned!(span=> (*#element) #fields);
+        let address = self.raw(access, &part);
         // The dead borrow has rustc refuse a packed struct's field.
         self.with_element(quote!(unsafe {
             if false { let _ = &#part; }
-            &raw #constness #part
+            #address
         }))
     }
 }
@@ -152,8 +168,25 @@ impl<'a> Accesses<'a> {
         let left = access.path.len() - self.resolved.plain_steps(access);
         let mut place = place.clone();
         let start = (0..if is_doubtful { left } else { 0 }).fold(&mut place, |it, _| base(it));
-        *start = self.borrow(access, start);
+        let has_steps = first_subscript(start).is_none();
+        // The subscripts can't leave a closure.
+        *start = match is_doubtful && has_steps && !may_leave(&mut parse_quote!(#start;)) {
+            true => self.borrow_on_demand(access, start),
+            false => self.borrow(access, start),
+        };
         place
+    }
+
+    /// Has rustc make that choice for the other steps too, as it does for a subscript of its own.
+    fn borrow_on_demand(&mut self, access: &'a Access, place: &Expr) -> Expr {
+        let mut way = Way { is_undecided: true, ..Way::default() };
+        self.follow(access, self.resolved.plain_steps(access), place, &mut way);
+        let (address, runtime) = (way.address(access, place.span()), runtime(Span::call_site()));
+        let (lender, is_mutable) =
+            (quote!(unsafe { #runtime::route::OnDemand::lender() }), hidden("is_mutable"));
+        // Only in a tuple can the closure have an attribute.
+        let find = quote!((#[inline(always)] |#is_mutable: ::core::primitive::bool| #address,).0);
+        parse_quote_spanned!(place.span()=> ((*#lender)[#find]))
     }
 
     fn borrow(&mut self, access: &'a Access, place: &Expr) -> Expr {
@@ -217,10 +250,9 @@ impl<'a> Accesses<'a> {
                 self.follow(access, plain, &index.expr, way);
                 let (name, value) = (hidden(format!("subscript_{}", way.steps)), &index.index);
                 let span = index.bracket_token.span.join();
-                let constness = constness(access);
                 // A subscript's panic is on the line of these parentheses.
                 let own = quote_spanned!(place.span()=> (*#element)[#name]);
-                let mut next = quote!(&raw #constness #own);
+                let mut next = way.raw(access, &own);
                 if way.steps < plain {
                     let route = match access.may_be_removed {
                         true => quote!(#runtime::route::Route::NEW),
@@ -236,7 +268,7 @@ impl<'a> Accesses<'a> {
                 let row = way.address(access, place.span());
                 let pointer =
                     quote!(match (#row, #value) { (#element, #name) => unsafe { #next } });
-                *way = Way { pointer, steps: way.steps, ..Way::default() };
+                *way = Way { pointer, fields: quote!(), routes: quote!(), ..*way };
             }
             _ => unreachable!("an access starts with a subscript"),
         }
@@ -257,10 +289,6 @@ fn base(place: &mut Expr) -> &mut Expr {
         Expr::Index(index) => &mut index.expr,
         _ => unreachable!("an access starts with a subscript"),
     }
-}
-
-fn constness(access: &Access) -> TokenStream {
-    if access.kind == AccessKind::Read { quote!(const) } else { quote!(mut) }
 }
 
 /// `place`, if it is a subscript of the captured array itself.

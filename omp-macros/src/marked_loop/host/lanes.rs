@@ -6,7 +6,7 @@ use crate::marked_loop::split::{claim, updates::as_term};
 use crate::marked_loop::team::InnerLoop;
 use crate::marked_loop::update::{Step, Update};
 use crate::marker::{Marker, rewrite_markers};
-use crate::place::Place;
+use crate::place::{Place, peeled};
 use proc_macro2::Span;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -17,6 +17,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     let may_be_float = |each: &&Reduction| {
         matches!(each.operator, Operator::Sum | Operator::Product | Operator::Min | Operator::Max)
             && !each.scanned
+            // A field or a `*` may call `DerefMut`, and the lanes name the variable again.
+            && matches!(peeled(&each.variable), Expr::Path(_))
             && !is_the_teams(each, marked)
     };
     let spread: Vec<_> = clauses.accumulators().filter(may_be_float).collect();

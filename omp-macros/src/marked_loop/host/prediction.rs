@@ -122,12 +122,30 @@ fn of_node(resolved: &Resolved, node: NodeId, ty: Option<&Ident>) -> TokenStream
             }
         }
         Node::Cast { operand, source } => {
+            // The name of a type may mean another one in the body, where an inner loop counts in that.
+            let is_named = matches!(
+                resolved.nodes.cast_sources[usize::from(source)],
+                CastSource::Like(Typing::Named(_))
+            );
+            let counters = if is_named { counter_types(resolved, operand) } else { Vec::new() };
             let source = leaf("type", source.into());
             let operand = of_node(resolved, operand, Some(&source));
+            let operand = quote!(#operand #(.if_same_type(#counters, #source))*);
             let usize = quote!(#runtime::Probe::new(&0usize).integer_type());
             let target = ty.map_or(usize, ToTokens::to_token_stream);
             quote!(#operand.cast(#source, #target))
         }
+    }
+}
+
+/// The types of the inner loops' variables that `node` computes with.
+fn counter_types(resolved: &Resolved, node: NodeId) -> Vec<Ident> {
+    match resolved.nodes.get(node) {
+        Node::Inner(number) => vec![leaf("inner_type", number.into())],
+        Node::Binary(_, left, right) => {
+            [left, right].map(|operand| counter_types(resolved, operand)).concat()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -181,10 +199,11 @@ fn confirm(
         confirm(start, bounds.start);
         confirm(end, bounds.end);
     }
-    let (leaf, counter) = (leaf("inner", position), &crate::variables::bindings(counter)[0].ident);
-    let block = &inner.body;
+    let [leaf, leaf_type] = ["inner", "inner_type"].map(|kind| leaf(kind, position));
+    let (counter, block) = (&crate::variables::bindings(counter)[0].ident, &inner.body);
     inner.body = parse_quote!({
         let #leaf = #runtime::Predicted::of(#runtime::Probe::new(&#counter).integer());
+        let #leaf_type = #runtime::Probe::new(&#counter).integer_type();
         #block
     });
 }

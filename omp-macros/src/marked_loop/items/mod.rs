@@ -56,11 +56,7 @@ impl Items {
         let expr = peeled(items.expr);
         let (span, runtime) = (expr.span(), runtime(expr.span()));
         Ok(match prelude.guess(items) {
-            Guess::Range => {
-                let axis = prelude.evaluate(quote_spanned!(span=> #runtime::Axis::over(#expr)));
-                let start = prelude.evaluate(quote!(#axis.nth(0)));
-                Self::new(prelude, quote!(#axis.len()), Kind::Range { start, limit: None })
-            }
+            Guess::Range => Self::range(expr, quote!(), prelude),
             Guess::Open(start) => {
                 let start = prelude.evaluate(quote!(#start));
                 let axis =
@@ -85,12 +81,27 @@ impl Items {
                 prelude.evaluate(quote_spanned!(function.span()=> if false {
                     ::omp::__private::front::witness::same_function(&#function, &::core::iter::zip)(0..0, 0..0);
                 }));
-                Self::prepare(Iterable { expr: left, is_converted: true }, prelude)?
+                Self::zipped(Iterable { expr: left, is_converted: true }, prelude)?
                     .zip(right, prelude)?
             }
             Guess::Method(call) => Self::method(expr, call, prelude)?,
             Guess::Unknown => Self::opened(items, prelude),
         })
+    }
+
+    /// One side of a `zip`, which may be a range with one more item than a `usize` can count.
+    fn zipped(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
+        match prelude.guess(items) {
+            Guess::Range => Ok(Self::range(peeled(items.expr), quote!(.take(usize::MAX)), prelude)),
+            _ => Self::prepare(items, prelude),
+        }
+    }
+
+    fn range(range: &Expr, adaptor: TokenStream, prelude: &mut Prelude<'_>) -> Self {
+        let (span, runtime) = (range.span(), runtime(range.span()));
+        let axis = prelude.evaluate(quote_spanned!(span=> #runtime::Axis::over(#range) #adaptor));
+        let start = prelude.evaluate(quote!(#axis.nth(0)));
+        Self::new(prelude, quote!(#axis.len()), Kind::Range { start, limit: None })
     }
 
     fn method(expr: &Expr, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
@@ -115,7 +126,7 @@ impl Items {
                 Guess::Unknown => Self::opened(Iterable { expr, is_converted: false }, prelude),
                 _ => Self::prepare(converted, prelude)?,
             },
-            ("zip", 1) => Self::prepare(receiver, prelude)?.zip(&call.args[0], prelude)?,
+            ("zip", 1) => Self::zipped(receiver, prelude)?.zip(&call.args[0], prelude)?,
             ("enumerate" | "copied" | "cloned" | "rev", 0) | ("step_by" | "skip" | "take", 1) => {
                 Self::prepare(receiver, prelude)?.adapt(call, prelude)
             }
@@ -189,7 +200,7 @@ impl Items {
     }
 
     fn zip(self, other: &Expr, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
-        let other = Self::prepare(Iterable { expr: other, is_converted: true }, prelude)?;
+        let other = Self::zipped(Iterable { expr: other, is_converted: true }, prelude)?;
         let lens = [&self.len, &other.len];
         let len = quote!(::core::cmp::min(#(#lens),*));
         Ok(Self::new(prelude, len, Kind::Zip(Box::new(self), Box::new(other))))

@@ -43,7 +43,11 @@ impl Resolver<'_> {
             }
             _ => Usage::Receiver(doubt),
         };
-        if name == "into_iter" {
+        if name == "into_iter" && self.lend(&mut call.receiver) {
+            let borrow = &call.receiver;
+            *call.receiver = syn::parse_quote!((#borrow));
+            return self.arguments(call.args.iter_mut(), false);
+        } else if name == "into_iter" {
             self.refuse_sliced_iterator(&call.receiver);
         }
         self.place(&mut call.receiver, usage);

@@ -41,6 +41,9 @@ pub struct Cells {
 impl Resolved {
     /// Completes `changed` for a `#[serial]` block, once all its uses are known.
     pub fn settle_serial(&mut self, variables: &Variables) {
+        let unindexed = self.accesses.iter().filter(|access| access.path.is_empty());
+        let mut whole = self.changed.arrays.clone();
+        whole.extend(unindexed.map(|access| self.captures[access.capture].place.clone()));
         let indexed = (0..self.captures.len()).filter(|&each| self.captures[each].is_indexed);
         for capture in indexed.collect::<Vec<_>>() {
             let place = &self.captures[capture].place;
@@ -52,15 +55,18 @@ impl Resolved {
         }
         let Changed { scalars, arrays, moved, .. } = &mut self.changed;
         scalars.retain(|scalar| Place::of(scalar).is_none_or(|place| !arrays.contains(&place)));
-        // As a cell, an array stays an array. The rest are reached as slices.
+        // As a cell, an array stays an array. The rest are reached as slices, and so is a borrowed
+        // array that is only indexed, of which just a part may be mapped.
         let is_fixed = |place: &mut Place| {
             let variable = variables.find(&place.root).filter(|_| place.fields.is_empty());
             variable.is_some_and(|it| {
                 it.collection == Some(Collection::Array)
-                    && matches!(it.holding, Holding::Other { .. })
+                    && (matches!(it.holding, Holding::Other { .. }) || whole.contains(place))
             })
         };
-        scalars.extend(arrays.extract_if(.., is_fixed).map(|array| array.to_expr()));
+        scalars.extend(arrays.extract_if(.., is_fixed).map(|array| {
+            array.behind(usize::from(variables.get(&array.root) == Some(Holding::MutableReference)))
+        }));
         // A struct that is used whole and changed in part is one cell.
         for scalar in scalars {
             let Some(place) = Place::of(scalar) else { continue };

@@ -1,14 +1,15 @@
 //! Questions about the types in a body, which rustc answers through the facade's `claim`.
 
 use super::claim;
-use crate::generated::hidden;
+use crate::generated::{hidden, is_hidden};
 use crate::marked_loop::Analysis;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{Place, peeled};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use std::collections::BTreeSet;
 use syn::spanned::Spanned;
-use syn::{Expr, Stmt, parse_quote};
+use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
 
 /// What must hold for the host to split a loop, unless its kernel vouches for it.
 #[derive(Clone, Default)]
@@ -67,12 +68,48 @@ pub fn confirm_pointers(analysis: &Analysis) -> Option<TokenStream> {
 
 /// Asks about `subject`, behind up to so many `references`. `access` is the one around it, if any.
 pub fn question(subject: &Expr, access: Option<u32>, references: usize, name: &str) -> TokenStream {
+    let (asking, name) = (asking(subject, access, references), Ident::new(name, Span::call_site()));
+    quote!(#asking.#name())
+}
+
+/// Asks whether `method`, which is `len` or `is_empty`, is no trait's if `subject` is an array.
+pub fn question_of_len(subject: &Expr, access: Option<u32>, method: &Ident) -> TokenStream {
+    let (claim, answer) = (claim(), try_len(&asking(subject, access, 2), method));
+    quote!(#claim::Ask::about(&#answer).is_len_of_std())
+}
+
+/// Dead code that refuses a trait's `len` or `is_empty` on a capture whose view answers in its place.
+pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<TokenStream> {
+    let (mut checks, mut seen, claim) = (TokenStream::new(), BTreeSet::new(), claim());
+    rewrite_markers(&mut nest.body.clone(), &mut |expr| {
+        let Expr::MethodCall(ExprMethodCall { receiver, method, args, .. }) = expr else {
+            return None;
+        };
+        let (Marker::Capture(capture), place) = Marker::read(receiver)? else { return None };
+        let is_length = (method == "len" || method == "is_empty") && args.is_empty();
+        let is_named = !is_hidden(&resolved.captures[capture as usize].place.root);
+        if is_length && is_named && seen.insert((capture, method.clone())) {
+            let array = (!resolved.is_written(capture as usize)).then(|| quote!(.unless_array()));
+            let asking = asking(place, None, 2);
+            let answer = try_len(&quote!(#asking #array), method);
+            checks.extend(quote_spanned!(method.span()=> #claim::require_len_of_std(#answer);));
+        }
+        None
+    });
+    (!checks.is_empty()).then(|| quote!(if false { loop {} #checks }))
+}
+
+fn try_len(asking: &TokenStream, method: &Ident) -> TokenStream {
+    let claim = claim();
+    quote_spanned!(method.span()=> { use #claim::LenOfStd as _; (*#asking.measured()).#method() })
+}
+
+fn asking(subject: &Expr, access: Option<u32>, references: usize) -> TokenStream {
     // An element is only reached through an access, also where a field of it is meant.
     let access = access.filter(|_| starts_an_access(subject));
     let subject = access.map_or(subject.clone(), |number| Marker::Access(number).wrap(subject));
-    let (claim, name) = (claim(), Ident::new(name, Span::call_site()));
-    let referents = (0..references).map(|_| quote!(.referent()));
-    quote!(#claim::Ask::about(&(#subject)) #(#referents)* .#name())
+    let (claim, referents) = (claim(), (0..references).map(|_| quote!(.referent())));
+    quote!(#claim::Ask::about(&(#subject)) #(#referents)*)
 }
 
 /// Whether `place` is an element of a captured array or a part of one, without an access's marker.

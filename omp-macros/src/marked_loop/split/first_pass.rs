@@ -2,7 +2,8 @@
 //!
 //! They are found backwards from the last update. A statement stays if it declares a name that is
 //! needed, or could change one. All that stay must be on the allow-list, so none has an effect, and
-//! none of the others can reach what they read.
+//! none of the others can reach what they read. The condition of an assertion stays too if a loop
+//! follows, which it may keep from running for ever.
 
 use super::claim;
 use super::claims::{Claims, question};
@@ -15,7 +16,7 @@ use crate::marked_loop::Analysis;
 use crate::marked_loop::update::Update;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{identifiers, peeled};
-use crate::std_macro::StdMacro;
+use crate::std_macro::{Kind, StdMacro};
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -37,8 +38,9 @@ pub fn of(body: &mut Expr, analysis: &Analysis, claims: &mut Claims) -> Option<E
     let Survey { changeable, borrows, is_clear, .. } = survey;
 
     let (mut tied, mut own) = (body.clone(), claims.clone());
-    let (needed, is_needed) = (Names::new(), false);
-    let mut slicer = Slicer { analysis, claims: &mut own, changeable, borrows, needed, is_needed };
+    let (needed, is_needed, may_run_long) = (Names::new(), false, false);
+    let mut slicer =
+        Slicer { analysis, claims: &mut own, changeable, borrows, needed, is_needed, may_run_long };
     let first = is_clear.then(|| slicer.holder(&mut tied))??;
     (*body, *claims) = (tied, own);
     Some(first)
@@ -131,6 +133,8 @@ struct Slicer<'a> {
     needed: Names,
     /// Whether an update may follow.
     is_needed: bool,
+    /// Whether a loop may follow.
+    may_run_long: bool,
 }
 
 impl Slicer<'_> {
@@ -166,6 +170,7 @@ impl Slicer<'_> {
         let mut checker = Checker::new(self.analysis, self.claims, &borrows);
         checker.is_whole_pass = true;
         visit(&mut checker);
+        self.may_run_long |= checker.may_run_long;
         checker.is_listed.then(|| checker.take_questions())
     }
 
@@ -194,15 +199,33 @@ impl Slicer<'_> {
                 Some(parse_quote!({ #questions if (#condition) #then else { #otherwise; } }))
             }
             Expr::Break(syn::ExprBreak { expr: None, .. }) => Some(expr.clone()),
+            Expr::Macro(call) => self.assertion(&call.mac),
             _ => self.update(expr.clone()),
         }
+    }
+
+    /// Where the macro would panic, the pass gives up, and the loop then runs in order.
+    fn assertion(&mut self, call: &syn::Macro) -> Option<Expr> {
+        let mut holds = condition(call)?;
+        let questions = self.keep(self.names(&holds), |it| it.visit_expr_mut(&mut holds))?;
+        let runtime = runtime(call.span());
+        let is_due = (StdMacro::parse(call)?.ok()?.is_debug())
+            .then(|| quote!(::core::cfg!(debug_assertions) &&));
+        Some(parse_quote!({
+            #questions
+            if #is_due !(#holds) { return #runtime::abandon_first_pass(); }
+        }))
     }
 
     fn block(&mut self, block: &mut Block) -> Option<Block> {
         let mut kept = Vec::new();
         for position in (0..block.stmts.len()).rev() {
             let statement = &mut block.stmts[position];
-            if self.updates(statement) || self.is_needed && may_leave(statement) {
+            let is_guard = self.may_run_long && asserts(statement);
+            if is_guard && let Stmt::Macro(call) = statement {
+                kept.push(Stmt::Expr(self.assertion(&call.mac)?, Some(Default::default())));
+            } else if is_guard || self.updates(statement) || self.is_needed && may_leave(statement)
+            {
                 let Stmt::Expr(expr, _) = statement else { return None };
                 kept.push(Stmt::Expr(self.holder(expr)?, Some(Default::default())));
             } else if matches!(statement, Stmt::Item(_)) {
@@ -304,6 +327,35 @@ impl Slicer<'_> {
             false => parse_quote!({ #before if false { #expr; } #wrapping }),
         })
     }
+}
+
+/// What must hold for a macro of std's not to panic, if it is one that may.
+fn condition(call: &syn::Macro) -> Option<Expr> {
+    let known = StdMacro::parse(call)?.ok()?;
+    match known.kind {
+        Kind::Assert { condition, .. } => Some(*condition),
+        Kind::Compare { equal: true, left, right, .. } => Some(parse_quote!((#left) == (#right))),
+        Kind::Compare { left, right, .. } => Some(parse_quote!((#left) != (#right))),
+        Kind::Panic(_) => Some(parse_quote!(false)),
+        Kind::Print(_) | Kind::Matches { .. } => None,
+    }
+}
+
+/// Whether there is such a macro in `statement`.
+fn asserts(statement: &Stmt) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            self.0 |= condition(call).is_some();
+        }
+
+        fn visit_item(&mut self, _: &syn::Item) {}
+    }
+
+    let mut search = Search(false);
+    search.visit_stmt(statement);
+    search.0
 }
 
 /// Taking a borrow changes nothing yet.

@@ -88,13 +88,15 @@ impl Split {
         };
         let questions = claims.ask(claims.arrays.iter().map(is_slice).collect());
         let Claims { slots, kernel_slots, ties, needs_kernel, needs_bounds, .. } = claims;
-        let pointers = claims::confirm_pointers(analysis);
+        let (pointers, lengths) =
+            (claims::confirm_pointers(analysis), claims::confirm_lengths(analysis));
         let all_slots = slots.iter().chain(kernel_slots.iter().flatten());
         setup.extend(quote! {
             #(let #ties = #claim::Tie::OPEN;)*
             #(let #all_slots = #claim::Claim::OPEN;)*
             #questions
             #pointers
+            #lengths
         });
         if needs_kernel || !slots.is_empty() {
             let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));

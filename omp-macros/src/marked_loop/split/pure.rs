@@ -5,7 +5,7 @@
 //! aren't lent.
 
 use super::claim;
-use super::claims::{Claims, question};
+use super::claims::{Claims, question, question_of_len};
 use crate::generated::is_hidden;
 use crate::marked_loop::Analysis;
 use crate::marker::Marker;
@@ -52,6 +52,8 @@ pub struct Checker<'a> {
     questions: Vec<TokenStream>,
     /// Whether all the code so far is on the list.
     pub is_listed: bool,
+    /// Whether it has a loop, or a call that may hold one.
+    pub may_run_long: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -66,6 +68,7 @@ impl<'a> Checker<'a> {
             access: None,
             questions,
             is_listed: true,
+            may_run_long: false,
         }
     }
 
@@ -205,7 +208,15 @@ impl<'a> Checker<'a> {
         let (name, receiver) = (call.method.to_string(), &call.receiver);
         self.is_listed &= !self.is_borrow(receiver);
         match name.as_str() {
-            "len" | "is_empty" => self.ask_slice(receiver),
+            "len" | "is_empty" => {
+                self.ask_slice(receiver);
+                // A written array has a check of its own, and no value in the body.
+                let is_written = matches!(Marker::read(peeled(receiver)), Some((Marker::Capture(it), _))
+                    if self.analysis.resolved.is_written(it as usize));
+                if !is_written {
+                    self.questions.push(question_of_len(receiver, self.access, &call.method));
+                }
+            }
             "min" | "max" => self.ask(receiver, 0, "has_std_min"),
             _ if lists(OF_FLOATS, &name) => self.ask(receiver, 0, "is_float"),
             _ if lists(OF_INTEGERS, &name) || self.may_panic && name == "pow" => {
@@ -216,7 +227,7 @@ impl<'a> Checker<'a> {
             {
                 self.ask(receiver, 0, "is_unsigned");
             }
-            _ => self.claims.needs_kernel = true,
+            _ => (self.claims.needs_kernel, self.may_run_long) = (true, true),
         }
         visit_mut::visit_expr_method_call_mut(self, call);
     }
@@ -228,6 +239,7 @@ impl VisitMut for Checker<'_> {
             return self.visit_marked(marker, &mut call.args[0]);
         }
         let whole = &expr.clone();
+        self.may_run_long |= matches!(whole, Expr::ForLoop(_));
         coercible_parts(whole).into_iter().for_each(|part| self.ask_uncoerced(part));
         match expr {
             Expr::Binary(binary) => return self.visit_binary(binary),
@@ -259,7 +271,7 @@ impl VisitMut for Checker<'_> {
             Expr::Call(call) => {
                 match (is_conversion(&call.func), call.args.first()) {
                     (true, Some(source)) => self.ask_number(source),
-                    _ => self.claims.needs_kernel = true,
+                    _ => (self.claims.needs_kernel, self.may_run_long) = (true, true),
                 }
                 self.is_listed &= matches!(peeled(&call.func), Expr::Path(_))
                     && crate::marked_loop::intrinsic::name_of(call).is_none();

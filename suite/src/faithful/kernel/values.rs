@@ -208,9 +208,46 @@ each! {
         advance();
         rest[0]
     }
+
+    #[case]
+    fn a_closure_keeps_a_reference_that_it_is_lent_without_an_ampersand(i in 3) -> [usize; 2] {
+        let mut cursor = (&i, 0);
+        let redirect = |lent: &mut (&usize, u32)| {
+            lent.0 = &7;
+            *cursor.0
+        };
+        let by_method = redirect(cursor.itself());
+        let mut pointer = &i;
+        let redirect = |lent: &mut &usize| {
+            *lent = &7;
+            *pointer
+        };
+        match pointer {
+            ref mut lent => [by_method, redirect(lent)],
+        }
+    }
+}
+
+#[declare_target]
+trait Itself {
+    fn itself(&mut self) -> &mut Self;
+}
+
+#[declare_target]
+impl Itself for (&usize, u32) {
+    fn itself(&mut self) -> &mut Self {
+        self
+    }
 }
 
 refused! {
+    an_iterator_that_is_renewed_on_another_path: {
+        let mut rest = 0..3u32;
+        if rest.any(|number| number == 9) {
+            rest = 0..7;
+        }
+        rest.sum::<u32>()
+    } => 0;
     an_array_that_a_closure_has_moved: {
         let mut token = Token([1, 2]);
         let first = || token.spend()[0];
