@@ -156,7 +156,9 @@ impl Kernel {
         let line = panics[0].line.filter(|_| panics[0].message.ends_with("with overflow"));
         let source = self.source();
         let text = line.and_then(|line| source.lines().nth(line as usize - 1));
-        text.is_some_and(|text| text.trim().starts_with("e_"))
+        // All of a function that a macro writes is on the line of its call.
+        let has_total = ["reduction(+:", "reduction(*:"].iter().any(|it| source.contains(it));
+        has_total && text.is_some_and(|it| it.trim().starts_with("e_") || it.starts_with("define!"))
     }
 
     fn source(&self) -> String {

@@ -256,3 +256,18 @@ fn a_panic_after_a_macro_is_on_its_line() {
         a[i] = same!(a[i]) % a[i];
     }
 }
+
+#[case(parallel)]
+fn a_macro_may_reuse_the_name_of_what_the_loop_runs_over() -> impl Debug {
+    macro_rules! store {
+        ($place:expr, $value:expr) => {
+            $place = $value
+        };
+    }
+    let mut a = [1; 4];
+    #[parallel_for]
+    for (i, slot) in a.iter_mut().enumerate() {
+        store!(*slot, [i, 2].iter().map(|a| a * a).sum());
+    }
+    a
+}

@@ -10,6 +10,7 @@ use crate::place::identifiers;
 use crate::std_macro::{Kind, StdMacro};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Macro, Stmt, parse_quote};
 
@@ -121,10 +122,18 @@ impl Resolver<'_> {
     }
 
     /// Adds `statement` to `statements`. An unknown macro could declare a name that it is given, and
-    /// so hide a variable that later code reaches through a view. That is checked by address, at no cost once optimized.
-    pub(super) fn guard_names(&self, statement: Stmt, statements: &mut Vec<Stmt>) {
+    /// so hide a variable that `later` code reaches through a view. That is checked by address, at no
+    /// cost once optimized.
+    pub(super) fn guard_names(&self, statement: Stmt, later: &[Stmt], statements: &mut Vec<Stmt>) {
         let given = self.unknown_macro(&statement).map(|call| identifiers(call.tokens.clone()));
-        let names: Vec<_> = given.into_iter().flatten().filter(|it| self.is_tracked(it)).collect();
+        let mut names: Vec<_> =
+            given.into_iter().flatten().filter(|it| self.is_tracked(it)).collect();
+        if !names.is_empty() {
+            // As text, since a format string may name it.
+            let later = quote!(#(#later)*).to_string();
+            let words = || later.split(|it: char| !it.is_alphanumeric() && it != '_');
+            names.retain(|name| words().any(|word| name.unraw() == word));
+        }
         if names.is_empty() {
             return statements.push(statement);
         }

@@ -102,7 +102,8 @@ impl VisitMut for Resolver<'_> {
         self.scoped(|this| {
             this.declare_items(block);
             let mut statements = Vec::from_iter(this.guard_block(block));
-            for mut statement in block.stmts.drain(..) {
+            let mut later = std::mem::take(&mut block.stmts).into_iter();
+            while let Some(mut statement) = later.next() {
                 this.conditional = this.conditional || may_leave(&mut statement);
                 let outer = (this.conditional, this.is_removable);
                 if has_condition(&statement) {
@@ -120,7 +121,7 @@ impl VisitMut for Resolver<'_> {
                     statements.push(Stmt::Expr(stand_ins, Some(Default::default())));
                 }
                 (this.conditional, this.is_removable) = outer;
-                this.guard_names(statement, &mut statements);
+                this.guard_names(statement, later.as_slice(), &mut statements);
             }
             block.stmts = statements;
         });
