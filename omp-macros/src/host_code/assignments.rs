@@ -33,7 +33,7 @@ impl Rewriter {
         }
         let (mut effects, assignee) = (Effects::default(), assign.left.clone());
         self.assignee(&mut assign.left, &mut effects);
-        if is_borrow && matches!(*assignee, Expr::Path(_)) {
+        if is_borrow && Place::of(&assignee).is_some() {
             self.names.note_borrower(&assignee);
         }
         let Effects { beforehand, afterwards } = effects;

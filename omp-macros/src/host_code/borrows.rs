@@ -153,7 +153,9 @@ impl Rewriter {
             }
             // The result may borrow what the callee was handed.
             Expr::Call(_) | Expr::MethodCall(_) => {
-                (!self.call(expr).is_empty()).then(Alias::default)
+                let before = self.carried.len();
+                self.call(expr);
+                (self.carried.len() > before).then(Alias::default)
             }
             Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| Alias::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
@@ -276,8 +278,15 @@ impl Rewriter {
         }
         let inside =
             self.known_loans.iter().filter(|lent| borrowed.iter().any(|it| it.holds(lent)));
+        // rustc may not know the type of any other variable yet.
+        let is_evident = |base: &&Base| {
+            let mention = self.names.mention(&base.expr);
+            base.depth() > 0
+                || mention
+                    .is_none_or(|it| it.is_behind_reference || it.is_array || !it.holds.is_empty())
+        };
         let mut places: Vec<Base> = Vec::new();
-        for base in borrowed.iter().chain(inside) {
+        for base in borrowed.iter().filter(is_evident).chain(inside) {
             if !places.iter().any(|known| known.holds(base) && base.holds(known)) {
                 places.push(base.clone());
             }

@@ -1,16 +1,15 @@
 //! Calls that are given a place. Std's functions use it on the host, and any other is handed it.
 
+use super::Rewriter;
 use super::methods::*;
 use super::names::Base;
 use super::places::names;
 use super::shapes::{NUMBERS, is_array};
-use super::{Rewriter, support};
-use crate::place::{peeled, peeled_mut};
+use crate::place::peeled;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, parse_quote};
 
@@ -26,50 +25,40 @@ fn is_of_mem(path: &[String]) -> bool {
     path.len() == 1 || path[path.len() - 2] == "mem"
 }
 
+pub fn is_collect(expr: &Expr) -> bool {
+    matches!(expr, Expr::MethodCall(call) if call.method == "collect")
+}
+
 impl Rewriter {
-    /// Gives the places that may be present, and that the result may borrow.
-    pub(super) fn call(&mut self, expr: &mut Expr) -> Vec<Base> {
-        if self.two_versions_of_chain(expr) { Vec::new() } else { self.one_call(expr) }
-    }
-
-    /// The same for any expression.
-    pub(super) fn borrowing(&mut self, expr: &mut Expr) -> Vec<Base> {
-        match peeled_mut(expr) {
-            call @ (Expr::Call(_) | Expr::MethodCall(_)) => self.call(call),
-            Expr::Try(attempt) => self.borrowing(&mut attempt.expr),
-            _ => {
-                self.visit_expr_mut(expr);
-                Vec::new()
-            }
+    /// Notes what the result may borrow.
+    pub(super) fn call(&mut self, expr: &mut Expr) {
+        if !self.two_versions_of_chain(expr) {
+            self.one_call(expr);
         }
     }
 
-    /// The same for a value whose elements are used on the spot, as in `self.row(y)[x]`.
-    pub(super) fn used_result(&mut self, expr: &mut Expr, may_write: bool) -> Vec<Base> {
-        let borrowed = self.borrowing(expr);
-        if !borrowed.is_empty() {
-            self.loans.extend(borrowed.iter().filter(|_| may_write).cloned());
-            let ((support, span), lender) = (support(expr.span()), self.lender());
-            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
-        }
-        borrowed
-    }
-
-    pub(super) fn one_call(&mut self, expr: &mut Expr) -> Vec<Base> {
+    pub(super) fn one_call(&mut self, expr: &mut Expr) {
         if let Expr::Call(call) = expr
             && let Some(effect) = self.swap_call(call)
         {
-            self.precede(expr, &effect);
-            return Vec::new();
+            return self.precede(expr, &effect);
         }
-        let outer = self.handed.len();
-        let is_owning = matches!(expr, Expr::MethodCall(call) if is_named(OWNING, call));
-        let mut borrowed = self.arguments(expr);
+        let (outer, carried) = (self.handed.len(), self.carried.len());
+        let is_owning = match &*expr {
+            Expr::MethodCall(call) => is_named(OWNING, call),
+            Expr::Call(call) => path_of(call).pop().is_some_and(|it| it == "with_capacity"),
+            _ => false,
+        };
+        let is_collect = is_collect(expr);
+        let borrowed = self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        borrowed.extend(handed);
-        if is_owning { Vec::new() } else { borrowed }
+        self.carried.extend(borrowed.into_iter().chain(handed));
+        if is_owning {
+            self.has_collected_borrows = is_collect && self.carried.len() > carried;
+            self.carried.truncate(carried);
+        }
     }
 
     /// Gives what a method's receiver may borrow.
@@ -111,7 +100,8 @@ impl Rewriter {
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
         let path = path_of(call);
-        self.subscripts(&mut call.func);
+        let closure = self.place(&mut call.func);
+        self.carried.extend(closure.map(|it| it.base));
         let (first, last) = (&path[0], &path[path.len() - 1]);
         let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
             if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));

@@ -211,7 +211,7 @@ impl Rewriter {
         let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
         self.names.declare(&parse_quote!(#items), (!borrowed.is_empty()).then(Alias::default));
         self.copy_of_loop(&guard, |this| {
-            [&mut checked, &mut direct].into_iter().for_each(|it| _ = this.one_call(it))
+            [&mut checked, &mut direct].into_iter().for_each(|it| this.one_call(it))
         });
         self.names.forget_since(outer);
         let both = self.either_version(&guard, &expected, &direct, &checked);

@@ -71,7 +71,7 @@ impl Rewriter {
     ) {
         let mut before = Vec::new();
         self.scoped(|this| {
-            this.visit_expr_mut(&mut branch.cond);
+            this.borrowing(&mut branch.cond);
             before = this.names.moves();
             then(this, &mut branch.then_branch);
         });

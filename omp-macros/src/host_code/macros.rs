@@ -56,7 +56,7 @@ impl Rewriter {
                 let elements = &call.tokens;
                 let mut array: Expr = syn::parse2(quote!([#elements])).ok()?;
                 match &mut array {
-                    Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.len),
+                    Expr::Repeat(repeat) => _ = self.borrowing(&mut repeat.len),
                     Expr::Array(_) => {}
                     _ => return None,
                 }

@@ -51,7 +51,7 @@ pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate re
 /// These read their arguments, or keep them.
 pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
     extend_from_slice append clone_from zip chain eq ne cmp partial_cmp starts_with ends_with \
-    contains write_all push insert";
+    contains write_all push push_back push_front insert";
 /// Of those, the ones that go through an argument's items.
 pub const ITERATING_ARGUMENTS: &str =
     "copy_from_slice clone_from_slice extend extend_from_slice zip chain";

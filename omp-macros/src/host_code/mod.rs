@@ -23,6 +23,7 @@ mod names;
 mod originals;
 mod places;
 mod receivers;
+mod results;
 mod shapes;
 mod statements;
 mod uses;
@@ -63,6 +64,10 @@ struct Rewriter {
     known_kept: Vec<usize>,
     /// What the call that is being rewritten is handed.
     handed: Vec<Base>,
+    /// What the values of the expressions that are being rewritten may borrow.
+    carried: Vec<Base>,
+    /// Whether the items of the last `collect` may borrow such a place.
+    has_collected_borrows: bool,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
@@ -217,9 +222,13 @@ impl Rewriter {
                 self.ordered(&mut binary.left);
                 self.ordered(&mut binary.right);
             }
-            Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => _ = self.call(expr),
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
             // Another field of its struct may be mapped.
             Expr::Field(_) if Place::of(expr).is_some() => {}
+            Expr::Field(syn::ExprField { base: pointer, .. })
+            | Expr::Unary(syn::ExprUnary { expr: pointer, op: syn::UnOp::Deref(_), .. }) => {
+                self.pointer(pointer)
+            }
             Expr::Index(index) => {
                 self.used_result(&mut index.expr, true);
                 self.visit_expr_mut(&mut index.index);

@@ -156,6 +156,14 @@ impl Names {
         }
     }
 
+    /// The same for a new variable that such things are collected in.
+    pub fn note_collection(&mut self, pattern: &Pat) {
+        let variable = self.variables.last_mut().filter(|_| is_plain_name(pattern));
+        if let Some(variable) = variable.filter(|it| !it.shape.has_numbers) {
+            variable.alias.get_or_insert_default();
+        }
+    }
+
     pub fn shape_of(&self, expr: &Expr) -> Shape {
         let Expr::Path(variable) = peeled(expr) else { return Shape::default() };
         self.named(&variable.path).map(|it| it.shape).unwrap_or_default()

@@ -71,7 +71,7 @@ impl Rewriter {
         if self.names.mention(place).is_none() {
             return self.visit_expr_mut(place);
         }
-        subscripts_of(place).into_iter().for_each(|subscript| self.visit_expr_mut(subscript));
+        subscripts_of(place).into_iter().for_each(|subscript| _ = self.borrowing(subscript));
     }
 
     /// The mention that `place` is, with its subscripts rewritten. Anything else is rewritten whole.
@@ -232,6 +232,13 @@ impl Rewriter {
 
     /// What patterns are matched against. Gives what their bindings are, if they may be borrows of it.
     pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<Alias> {
+        let outer = self.carried.len();
+        let alias = self.taken_apart(expr, patterns);
+        let has_results = !self.carried.split_off(outer).is_empty();
+        alias.or(has_results.then(Alias::default))
+    }
+
+    fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<Alias> {
         let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
         let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
         if patterns.iter().any(|pattern| reads_elements(pattern)) {

@@ -8,10 +8,15 @@ use super::names::{Base, Mention};
 use super::places::{Hoisted, current_rows, names, subscripts_of};
 use super::{Rewriter, fields, support};
 use crate::generated::hidden;
-use crate::place::peeled;
+use crate::place::{Place, peeled};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote};
+
+/// Such a `get` is no array's, and only its use may show the type of its result.
+fn has_key(call: &ExprMethodCall) -> bool {
+    call.args.iter().any(|it| matches!(it, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
+}
 
 impl Rewriter {
     /// Gives what the receiver may borrow, apart from what the call is handed.
@@ -35,6 +40,10 @@ impl Rewriter {
                 Vec::new()
             }
             None if reads || writes => self.used_result(&mut call.receiver, writes),
+            None if is_named(ON_NUMBERS, call) => {
+                self.pointer(&mut call.receiver);
+                Vec::new()
+            }
             None => self.borrowing(&mut call.receiver),
         };
         let before = self.handed.len();
@@ -85,7 +94,10 @@ impl Rewriter {
                 }
                 true => {
                     let is_borrow = !self.borrowing(&mut call.args[position]).is_empty();
-                    if is_borrow && is_named("push insert", call) && mention.is_none() {
+                    if is_borrow
+                        && is_named("push push_back push_front insert", call)
+                        && mention.is_none()
+                    {
                         self.names.note_borrower(&call.receiver);
                     }
                 }
@@ -124,7 +136,7 @@ impl Rewriter {
             self.read(&mut call.receiver);
         } else if reads_whole {
             self.read_whole(&mut call.receiver, &mention);
-        } else if is_named(PICKING, call) {
+        } else if is_named(PICKING, call) && !has_key(call) {
             let is_mutable = call.method.to_string().ends_with("_mut");
             let lender = if is_mutable { self.lend(&mention) } else { self.lender() };
             self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
@@ -144,9 +156,17 @@ impl Rewriter {
         }
         let mut hoisted = Hoisted::default();
         hoisted.fix(&mut call.receiver);
+        let is_swap = call.method == "swap" && call.args.len() == 2;
+        // A variable may be a `&mut`, which must not be moved.
+        if is_swap && call.args.iter().any(|it| Place::of(it).is_none()) {
+            call.args.iter_mut().for_each(|position| hoisted.take(position));
+        }
         let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
         let whole = quote_spanned!(span=> #support::WholeMut((#receiver).__omp_mutable()));
-        let effect = if is_resizing {
+        let effect = if is_swap {
+            let positions = call.args.iter();
+            quote_spanned!(span=> #whole.swap(#(&#positions),*))
+        } else if is_resizing {
             quote_spanned!(span=> #whole.resize())
         } else if is_changing {
             let is_replaced = is_named(REPLACING, call) && !names(&call.args, &mention.root);

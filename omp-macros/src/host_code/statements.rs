@@ -1,6 +1,7 @@
 //! Blocks and their statements.
 
-use super::{Rewriter, fields, shapes};
+use super::names::Alias;
+use super::{Rewriter, calls, fields, results, shapes};
 use crate::directive::Kind;
 use crate::place::peeled;
 use proc_macro2::TokenStream;
@@ -11,8 +12,12 @@ use syn::{Attribute, Block, Expr, Item, Stmt, parse_quote};
 
 impl VisitMut for Rewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let (outer, carries) = (self.carried.len(), results::carries(expr));
         if !self.directed(expr) && !self.two_versions(expr) {
             self.plain(expr);
+        }
+        if !carries {
+            self.carried.truncate(outer);
         }
     }
 
@@ -21,7 +26,7 @@ impl VisitMut for Rewriter {
             let mut rest = std::mem::take(&mut block.stmts).into_iter();
             while let Some(mut statement) = rest.next() {
                 block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
-                this.visit_stmt_mut(&mut statement);
+                this.statement(&mut statement, rest.as_slice());
                 let keeper =
                     if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
                 block.stmts.extend([statement].into_iter().chain(keeper));
@@ -30,6 +35,21 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        self.statement(statement, &[]);
+    }
+
+    /// These hold only constants.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+
+    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
+
+    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
+}
+
+impl Rewriter {
+    fn statement(&mut self, statement: &mut Stmt, rest: &[Stmt]) {
+        let has_value = matches!(statement, Stmt::Expr(_, None) | Stmt::Expr(Expr::Break(_), _));
+        let carried = self.carried.len();
         let borrowed = self.names.note_borrowed_fields(fields::with_borrowed_fields(statement));
         match statement {
             Stmt::Local(local) => {
@@ -38,15 +58,25 @@ impl VisitMut for Rewriter {
                     .init
                     .as_ref()
                     .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
+                let is_collect = local.init.as_ref().is_some_and(|it| calls::is_collect(&it.expr));
                 let alias = local.init.as_mut().and_then(|init| {
                     init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
-                    self.bound(&mut init.expr, |this, it| this.matched(it, &[&local.pat]))
+                    self.bound(&mut init.expr, |this, value| {
+                        if !results::is_pointer(&local.pat, value, rest) {
+                            return this.matched(value, &[&local.pat]);
+                        }
+                        this.pointer(value);
+                        (!this.carried.split_off(carried).is_empty()).then(Alias::default)
+                    })
                 });
                 self.names.declare(&local.pat, alias);
                 shapes
                     .into_iter()
                     .flatten()
                     .for_each(|(name, shape)| self.names.note_shape(name, shape));
+                if is_collect && self.has_collected_borrows {
+                    self.names.note_collection(&local.pat);
+                }
                 return;
             }
             Stmt::Macro(call) => {
@@ -76,14 +106,10 @@ impl VisitMut for Rewriter {
             },
         }
         self.names.keep_borrowed_fields(borrowed);
+        if !has_value {
+            self.carried.truncate(carried);
+        }
     }
-
-    /// These hold only constants.
-    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-
-    fn visit_path_mut(&mut self, _: &mut syn::Path) {}
-
-    fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
 }
 
 /// The attributes of a statement that is a call or an assignment, and the rest of it.

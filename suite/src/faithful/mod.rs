@@ -5,6 +5,7 @@ mod atomics;
 mod captures;
 mod host_loops;
 mod host_panics;
+mod host_results;
 mod host_spellings;
 mod host_statements;
 mod host_walks;

@@ -33,4 +33,10 @@ impl<'a, S: DataMut, D: Dimension> WholeMut<'a, ArrayBase<S, D>> {
     pub fn lend_to_replace(self, lender: &Lender) {
         self.lend(lender);
     }
+
+    #[inline]
+    #[track_caller]
+    pub fn swap<I, J>(self, _: &I, _: &J) {
+        self.lend(&Lender::new());
+    }
 }

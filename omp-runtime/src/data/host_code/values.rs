@@ -1,7 +1,7 @@
 //! Values that leave a place, and that the macro can't follow any further.
 
 use super::elements::{Elements, kept};
-use super::{Lender, current, for_host_code};
+use super::{Lender, current, for_host_code, is_small};
 use crate::data::mappable::Contents;
 use crate::data::part::{Part, PartMut};
 use crate::data::{activity, coherence, region, stand_in};
@@ -165,8 +165,30 @@ impl<'a, T: ?Sized> Item<Option<&'a mut T>> {
     }
 }
 
-pub trait AnyItem<T> {
+/// Anything larger than an element may hold arrays that are only being handed on.
+impl<'a, T> Item<&'a T> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn element(self, _: &Lender) -> &'a T {
+        if is_small(self.0) { current(self.0) } else { self.0 }
+    }
+}
+
+impl<'a, T> Item<&'a mut T> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn element(self, lender: &Lender) -> &'a mut T {
+        if is_small(self.0) { lender.lent(self.0) } else { self.0 }
+    }
+}
+
+pub trait AnyItem<T>: Sized {
     fn get(self, lender: &Lender) -> T;
+
+    #[inline(always)]
+    fn element(self, lender: &Lender) -> T {
+        self.get(lender)
+    }
 }
 
 impl<T> AnyItem<T> for Item<T> {

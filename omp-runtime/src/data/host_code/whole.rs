@@ -155,6 +155,16 @@ impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
             lender.lent(replaced(elements));
         }
     }
+
+    /// For two elements that are about to be swapped. The swap itself checks the positions.
+    #[inline(always)]
+    #[track_caller]
+    pub fn swap(self, one: &usize, other: &usize) {
+        if let Some(elements) = self.0.elements_mut() {
+            elements.get_mut(*one).map(changed);
+            elements.get_mut(*other).map(changed);
+        }
+    }
 }
 
 impl<T> WholeMut<'_, Vec<T>> {
@@ -262,6 +272,7 @@ fn for_each_own<T: Capture>(
 pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
     fn lend(self, _: &Lender) -> &'a mut T;
     fn lend_to_replace(self, _: &Lender) {}
+    fn swap<I, J>(self, _: &I, _: &J) {}
     fn resize(self) {}
     fn assigned(self) -> &'a mut T;
     fn arrived(self) {

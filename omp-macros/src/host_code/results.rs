@@ -1,0 +1,94 @@
+//! Results of calls, which may borrow what the callee was handed.
+//!
+//! A variable that is given one is followed. One that is used on the spot is brought up to date.
+
+use super::names::Base;
+use super::{Rewriter, support};
+use crate::place::peeled;
+use crate::region::is_constructor;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, Pat, Stmt, UnOp};
+
+/// Whether its value may hold those of its parts.
+pub fn carries(expr: &Expr) -> bool {
+    use Expr::*;
+    matches!(expr, Call(_) | MethodCall(_) | Struct(_) | Tuple(_) | Array(_) | Macro(_))
+        || matches!(expr, If(_) | Match(_) | Block(_) | Unsafe(_) | Loop(_) | Break(_) | Try(_))
+        || matches!(expr, Paren(_) | Group(_) | Reference(_) | Closure(_))
+        || is_part(expr)
+}
+
+fn is_part(expr: &Expr) -> bool {
+    matches!(expr, Expr::Field(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }))
+}
+
+impl Rewriter {
+    /// Rewrites `expr`, and gives the places that may be present, and that its value may borrow.
+    pub(super) fn borrowing(&mut self, expr: &mut Expr) -> Vec<Base> {
+        let outer = self.carried.len();
+        self.visit_expr_mut(expr);
+        self.carried.split_off(outer)
+    }
+
+    /// The same for a value whose elements are used on the spot, as in `self.row(y)[x]`.
+    pub(super) fn used_result(&mut self, expr: &mut Expr, may_write: bool) -> Vec<Base> {
+        let may_move = !is_part(peeled(expr)) && !matches!(peeled(expr), Expr::Macro(_));
+        let borrowed = self.borrowing(expr);
+        if may_move && !borrowed.is_empty() {
+            self.serve(expr, "get", if may_write { &borrowed } else { &[] });
+            self.serve(expr, "element", &[]);
+        }
+        borrowed
+    }
+
+    /// What may be a reference to one element, as in `*self.at(i)` and `self.at(i).x`.
+    pub(super) fn pointer(&mut self, expr: &mut Expr) {
+        let is_call = is_call(expr);
+        let borrowed = self.borrowing(expr);
+        if is_call && !borrowed.is_empty() {
+            self.serve(expr, "element", &borrowed);
+        }
+        self.carried.extend(borrowed);
+    }
+
+    /// Passes `value` through a method of the runtime's `Item`, which may lend these places.
+    fn serve(&mut self, value: &mut Expr, method: &str, places: &[Base]) {
+        self.loans.extend_from_slice(places);
+        let ((support, span), lender) = (support(value.span()), self.lender());
+        let method = Ident::new(method, span);
+        self.replace(value, quote_spanned!(span=> #support::Item(#value).#method(#lender)));
+    }
+}
+
+/// A constructor is none, since a `let` keeps the temporaries of its arguments.
+fn is_call(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Call(call) => !is_constructor(&call.func),
+        other => matches!(other, Expr::MethodCall(_) | Expr::Try(_)),
+    }
+}
+
+/// Whether a `let` names a call's result, which the `rest` of its block first uses as `*name` or
+/// `name.`. That shows that rustc knows its type by then, as [`Rewriter::pointer`] needs.
+pub fn is_pointer(pattern: &Pat, value: &Expr, rest: &[Stmt]) -> bool {
+    let Pat::Ident(name) = pattern else { return false };
+    let first_use = |statement: &Stmt| looks_into(&name.ident, statement.to_token_stream());
+    // The result of such a method is followed with what is known of its receiver.
+    let is_of_slice = matches!(value, Expr::MethodCall(it) if super::methods::may_borrow(it));
+    is_call(value) && !is_of_slice && rest.iter().find_map(first_use) == Some(true)
+}
+
+fn looks_into(name: &Ident, tokens: TokenStream) -> Option<bool> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let is_at = |position: usize, sign| matches!(tokens.get(position), Some(TokenTree::Punct(it)) if it.as_char() == sign);
+    tokens.iter().enumerate().find_map(|(position, token)| match token {
+        TokenTree::Group(group) => looks_into(name, group.stream()),
+        TokenTree::Ident(it) if it == name && !is_at(position.wrapping_sub(1), '.') => {
+            Some(is_at(position.wrapping_sub(1), '*') || is_at(position + 1, '.'))
+        }
+        _ => None,
+    })
+}
