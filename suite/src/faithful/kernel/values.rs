@@ -223,7 +223,8 @@ each! {
             *pointer
         };
         match pointer {
-            ref mut lent => [by_method, redirect(lent)],
+            ref mut lent if by_method < 9 => [by_method, redirect(lent)],
+            _ => [0; 2],
         }
     }
 }
