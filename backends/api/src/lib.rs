@@ -20,7 +20,7 @@ pub use disk_cache::DiskCache;
 pub use error::{Error, Result};
 pub use lock::lock;
 pub use omp_ir::MAX_PARAMETERS;
-pub use queue::{Allocation, Bytes, Launch, Pointer, Program, Queue};
+pub use queue::{Allocation, Bytes, Dispatch, Pointer, Program, Queue};
 pub use staging::Staging;
 pub use stream::Stream;
 pub use switch::switch;

@@ -40,7 +40,7 @@ impl Pointer {
 
 /// One run of a kernel.
 #[derive(Clone, Copy, Debug)]
-pub struct Launch<'a> {
+pub struct Dispatch<'a> {
     /// The kernel.
     pub program: Program,
     /// From 1 to the device's `max_teams`.
@@ -120,7 +120,7 @@ pub trait Queue: Send + Sync {
     /// # Safety
     /// The program is this queue's, the counts of buffers and arguments are the kernel's, and with
     /// them the kernel meets all that the IR needs, staying inside live allocations.
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()>;
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()>;
 
     /// Has all earlier operations get under way. Only a queue that holds work back needs to act.
     fn flush(&self) -> Result<()> {

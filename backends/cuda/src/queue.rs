@@ -8,7 +8,7 @@ use crate::module::Module;
 use crate::stream::CudaStream;
 use cudarc::driver::sys::{CUdevice, CUresult};
 use omp_backend::{
-    Allocation, Backend, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result, Staging,
+    Allocation, Backend, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, Staging,
     lock,
 };
 use omp_ir::Kernel;
@@ -108,7 +108,7 @@ impl Queue for CudaQueue {
         Ok(Program(modules.len() as u64 - 1))
     }
 
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
         let module = lock(&self.modules)[launch.program.0 as usize];
         let buffers = launch.buffers.iter().copied().map(Pointer::address);
         let mut words: Vec<_> = buffers.chain(launch.arguments.iter().copied()).collect();

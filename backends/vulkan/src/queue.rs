@@ -11,7 +11,7 @@ use crate::transfers::Transfers;
 use ash::vk::{self, Handle};
 use omp_backend::thresholds::Threshold;
 use omp_backend::{
-    Allocation, Bytes, Image, Launch, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
+    Allocation, Bytes, Dispatch, Image, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
 };
 use omp_ir::Kernel;
 use std::mem::MaybeUninit;
@@ -130,7 +130,7 @@ impl Queue for VulkanQueue {
         unsafe { self.pipelines.load(kernel, image) }.map(|pipeline| Program(pipeline.as_raw()))
     }
 
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
         let buffers = launch.buffers.iter().copied().map(Pointer::address);
         let mut words = buffers.chain(launch.arguments.iter().copied()).map(u64::to_ne_bytes);
         let count = parameters::pushed(launch.buffers.len() + launch.arguments.len());

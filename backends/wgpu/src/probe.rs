@@ -5,7 +5,7 @@
 
 use crate::queue::WgpuQueue;
 use crate::wgsl;
-use omp_backend::{Launch, Pointer, Queue, Result};
+use omp_backend::{Dispatch, Pointer, Queue, Result};
 use omp_ir::*;
 use std::mem::MaybeUninit;
 
@@ -43,7 +43,7 @@ fn run(queue: &WgpuQueue, name: &str, source: &str, count: usize) -> Result<Vec<
         (Pointer { allocation, offset: 0 }, vec![MaybeUninit::new(0); 8 * count]);
     // SAFETY: it stores within the allocation, which wgpu has zeroed and nothing else knows.
     let bytes = unsafe {
-        let launch = Launch { program, teams: 1, buffers: &[start], arguments: &[] };
+        let launch = Dispatch { program, teams: 1, buffers: &[start], arguments: &[] };
         let result = queue.launch(launch).and_then(|()| queue.download(&mut bytes, start));
         queue.free(allocation);
         result.map(|()| bytes.assume_init_ref())?

@@ -6,7 +6,9 @@ use crate::pipeline::Pipeline;
 use crate::target::{Target, lacks};
 use crate::transfers::{Place, Transfers};
 use crate::{ARCH, probe, wgsl};
-use omp_backend::{Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result, lock};
+use omp_backend::{
+    Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, lock,
+};
 use omp_ir::Kernel;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -109,7 +111,7 @@ impl Queue for WgpuQueue {
         unsafe { self.load_source(&kernel.name, &String::from_utf8_lossy(&image.bytes)) }
     }
 
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
         let Transfers { device, recorder, .. } = &self.transfers;
         let pipeline = Arc::clone(&lock(&self.programs)[launch.program.0 as usize]);
         let places: Vec<_> = launch.buffers.iter().map(|&pointer| self.place(pointer)).collect();

@@ -70,7 +70,7 @@ fn lower_here(request: &Request<'_>) -> Result<Lowered, Unsupported> {
     let reductions: Vec<_> = request.reductions.iter().map(beside_scans).collect();
     match stages(&Request { reductions: &reductions, ..*request }) {
         Err(Unsupported { cause: Cause::NeedsOrder(dependence), .. }) => {
-            let variant = Variant { supply: Supply::InOrder, ..request.variant };
+            let variant = Variant { grid_size: GridSize::InOrder, ..request.variant };
             let lowered = stages(&Request { variant, ..*request })?;
             Ok(Lowered { dependence: Some(dependence), ..lowered })
         }

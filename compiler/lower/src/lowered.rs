@@ -185,6 +185,19 @@ impl Stage {
 }
 
 impl Lowered {
+    /// The distinct workspaces of the loop's kernels.
+    pub fn workspaces(&self) -> Vec<Workspace> {
+        let mut distinct = Vec::new();
+        for role in self.buffers() {
+            if let BufferRole::Workspace(workspace) = *role
+                && !distinct.contains(&workspace)
+            {
+                distinct.push(workspace);
+            }
+        }
+        distinct
+    }
+
     /// The roles of all the kernels' buffers. A role comes once for each kernel that uses it.
     pub fn buffers(&self) -> impl Iterator<Item = &BufferRole> {
         self.stages.iter().flat_map(|stage| &stage.buffers)

@@ -4,6 +4,7 @@ use crate::memory::primitives;
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::Capabilities;
 pub use omp_plan::Checks;
+pub use omp_syntax::Combiner;
 
 /// A marked loop, and the device that it is for.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +51,7 @@ impl Request<'_> {
     }
 
     pub(crate) fn is_in_order(&self) -> bool {
-        self.variant.supply == Supply::InOrder
+        self.variant.grid_size == GridSize::InOrder
     }
 
     /// Whether the operands of a reduction must keep their order. A user's operator may not commute.
@@ -105,23 +106,6 @@ pub struct UserOperators<'a> {
     pub identity: &'a [u64],
 }
 
-/// The operator of a [`Reduction`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs)]
-pub enum Combiner {
-    Sum,
-    Product,
-    Min,
-    Max,
-    BitAnd,
-    BitOr,
-    BitXor,
-    All,
-    Any,
-    /// The type's own `Reduce::combine`.
-    User,
-}
-
 /// How freely floats may be rounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatMode {
@@ -144,20 +128,20 @@ pub struct Variant {
     /// Whether no array has over 2^32 bytes, so that offsets can have 32 bits.
     pub small_arrays: bool,
     /// How many teams the launch can have.
-    pub supply: Supply,
+    pub grid_size: GridSize,
     /// The most threads in a team, from 1 to [`MAX_THREADS`].
     pub thread_limit: u32,
 }
 
 /// How many teams a launch can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Supply {
+pub enum GridSize {
     /// The user has chosen the number of teams, or of their threads.
     Chosen,
     /// The number is up to us, but each may have to run several iterations.
     Limited,
     /// There can be a thread for each iteration, or a team if it is a team's.
-    Ample,
+    Full,
     /// One thread runs all iterations in order, from the accumulators' original values.
     InOrder,
 }

@@ -71,7 +71,7 @@ fn launch(
             checks: Checks::All,
             short,
             small_arrays: short,
-            supply: Supply::Chosen,
+            grid_size: GridSize::Chosen,
             thread_limit: MAX_THREADS,
         },
         capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },

@@ -28,7 +28,7 @@ fn refusal(callee: Callee) -> Unsupported {
             checks: Checks::All,
             short: true,
             small_arrays: true,
-            supply: Supply::Ample,
+            grid_size: GridSize::Full,
             thread_limit: MAX_THREADS,
         },
         capabilities: Capabilities { f64: false, ..Capabilities::FULL },

@@ -7,8 +7,10 @@
 #![forbid(unsafe_code)]
 
 pub mod builtin;
+mod combiner;
 mod pattern;
 mod tree;
 
+pub use combiner::Combiner;
 pub use pattern::*;
 pub use tree::*;

@@ -8,7 +8,7 @@ mod reduction;
 pub use clause::{Clauses, Floats};
 pub use map::{Map, MapType};
 pub use mapping::Mapping;
-pub use reduction::{Operator, Reduction};
+pub use reduction::{CombinerSyntax, Reduction};
 
 use crate::library;
 use syn::visit_mut::VisitMut;

@@ -3,6 +3,7 @@
 use super::Clauses;
 use crate::generated::literally;
 use crate::place::{Place, spelling};
+use omp_syntax::Combiner;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
@@ -10,77 +11,51 @@ use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Error, Expr, Token};
 
-/// In the order of lowering's `Combiner`, which gets an inner loop's by its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Sum,
-    Product,
-    Min,
-    Max,
-    BitAnd,
-    BitOr,
-    BitXor,
-    All,
-    Any,
-    User,
+/// How the source and the generated code write a [`Combiner`].
+pub trait CombinerSyntax {
+    /// Whether `op` or `op=` updates an accumulator of this operator.
+    fn is_applied_by(&self, op: &BinOp) -> bool;
+
+    /// The operator on two values.
+    fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream;
+
+    /// The type that stands for it. `checks` says whether overflow panics.
+    fn marker_type(self, checks: TokenStream) -> TokenStream;
+
+    /// How to write an update of `variable`.
+    fn example(self, variable: &str) -> String;
 }
 
-const SYMBOLS: &[(&str, Operator)] = &[
-    ("+", Operator::Sum),
-    ("*", Operator::Product),
-    ("min", Operator::Min),
-    ("max", Operator::Max),
-    ("&", Operator::BitAnd),
-    ("|", Operator::BitOr),
-    ("^", Operator::BitXor),
-    ("&&", Operator::All),
-    ("||", Operator::Any),
-    ("combine", Operator::User),
-];
-
-impl Operator {
-    pub fn symbol(self) -> &'static str {
-        SYMBOLS.iter().find(|(_, operator)| *operator == self).map_or("", |(symbol, _)| symbol)
-    }
-
-    /// Whether `op` or `op=` updates an accumulator of this operator.
-    pub fn is_applied_by(self, op: &BinOp) -> bool {
+impl CombinerSyntax for Combiner {
+    fn is_applied_by(&self, op: &BinOp) -> bool {
         match op {
             BinOp::Add(_) | BinOp::AddAssign(_) | BinOp::Sub(_) | BinOp::SubAssign(_) => {
-                self == Self::Sum
+                *self == Self::Sum
             }
-            BinOp::Mul(_) | BinOp::MulAssign(_) => self == Self::Product,
+            BinOp::Mul(_) | BinOp::MulAssign(_) => *self == Self::Product,
             BinOp::BitAnd(_) | BinOp::BitAndAssign(_) | BinOp::And(_) => {
                 matches!(self, Self::BitAnd | Self::All)
             }
             BinOp::BitOr(_) | BinOp::BitOrAssign(_) | BinOp::Or(_) => {
                 matches!(self, Self::BitOr | Self::Any)
             }
-            BinOp::BitXor(_) | BinOp::BitXorAssign(_) => self == Self::BitXor,
+            BinOp::BitXor(_) | BinOp::BitXorAssign(_) => *self == Self::BitXor,
             _ => false,
         }
     }
 
-    /// Whether it is written as a method.
-    pub fn is_method(self) -> bool {
-        matches!(self, Self::Min | Self::Max | Self::User)
-    }
-
-    /// The operator on two values.
-    pub fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream {
+    fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream {
         let symbol: TokenStream = self.symbol().parse().expect("it is an operator or a name");
         if self.is_method() { quote!(#a.#symbol(#b)) } else { quote!(#a #symbol #b) }
     }
 
-    /// The type that stands for it. `checks` says whether overflow panics.
-    pub fn marker_type(self, checks: TokenStream) -> TokenStream {
+    fn marker_type(self, checks: TokenStream) -> TokenStream {
         let name = literally(&self);
         let checks = matches!(self, Self::Sum | Self::Product).then(|| quote!(<{ #checks }>));
         quote!(::omp::__private::operator::#name #checks)
     }
 
-    /// How to write an update of `variable`.
-    pub fn example(self, variable: &str) -> String {
+    fn example(self, variable: &str) -> String {
         let symbol = self.symbol();
         match self {
             _ if self.is_method() => format!("`{variable} = {variable}.{symbol}(..)`"),
@@ -93,7 +68,7 @@ impl Operator {
 /// One variable of a clause.
 #[derive(Clone)]
 pub struct Reduction {
-    pub operator: Operator,
+    pub operator: Combiner,
     /// As the user wrote it, which may be `*total`.
     pub variable: Expr,
     pub place: Place,
@@ -114,10 +89,9 @@ impl Reduction {
         while !input.is_empty() && !input.peek(Token![:]) {
             symbol += &input.parse::<TokenTree>()?.to_string();
         }
-        let operator = SYMBOLS.iter().find(|(known, _)| *known == symbol);
-        let (Some(&(_, operator)), Ok(_)) = (operator, input.parse::<Token![:]>()) else {
-            let known: Vec<_> = SYMBOLS.iter().map(|(symbol, _)| format!("`{symbol}`")).collect();
-            let known = known.join(", ");
+        let operator = Combiner::ALL.into_iter().find(|known| known.symbol() == symbol);
+        let (Some(operator), Ok(_)) = (operator, input.parse::<Token![:]>()) else {
+            let known = Combiner::ALL.map(|known| format!("`{}`", known.symbol())).join(", ");
             let message = format!("write one of the operators {known} and a colon, as in `+: sum`");
             return Err(Error::new(span, message));
         };
@@ -163,7 +137,7 @@ impl Clauses {
         match self
             .reductions
             .iter()
-            .find(|each| each.is_array && (each.scanned || each.operator == Operator::User))
+            .find(|each| each.is_array && (each.scanned || each.operator == Combiner::User))
         {
             Some(array) => {
                 let message = "`scan` and `combine` take single values, not arrays; wrap the array in a \

@@ -5,7 +5,7 @@
 use crate::device::{Backend, Device, Offload};
 use crate::mutex::Mutex;
 use omp_backend::{
-    Adapter, Allocation, Bytes, DeviceInfo, DeviceKind, Error, Image, Launch, Pointer, Program,
+    Adapter, Allocation, Bytes, DeviceInfo, DeviceKind, Dispatch, Error, Image, Pointer, Program,
     Queue, Result, Vendor,
 };
 use omp_host::DefaultDevice;
@@ -156,7 +156,7 @@ impl Queue for Heap {
         Err(no_kernels())
     }
 
-    unsafe fn launch(&self, _: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, _: Dispatch<'_>) -> Result<()> {
         Err(no_kernels())
     }
 

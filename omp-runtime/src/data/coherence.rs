@@ -10,8 +10,8 @@ use super::shortcut::{self, Shortcut, Standing};
 use super::{HostSlice, activity};
 use crate::check::Leaves;
 use crate::device::OpenDevice;
+use crate::device::WaitFor;
 use crate::error::Result;
-use crate::launch::Besides;
 use crate::range_set::{RangeSet, hull, intersection};
 use crate::runtime::Runtime;
 use std::ops::Range;
@@ -76,7 +76,7 @@ fn sources(part: &Part<'_>, except: Option<&OpenDevice>) -> Result<Vec<Arc<Entry
         entry.has_results_in(&part.addresses)
             && except.is_none_or(|open| !ptr::eq(open, entry.storage.open))
     });
-    let writers = Besides::WritersOf(part.addresses.clone());
+    let writers = WaitFor::WritersOf(part.addresses.clone());
     entries.iter().try_for_each(|entry| entry.storage.open.report(&writers))?;
     Ok(entries)
 }

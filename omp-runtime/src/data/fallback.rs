@@ -25,7 +25,7 @@ impl OpenDevice {
         staging: HostSliceMut<'_>,
     ) -> Result<()> {
         let mut staging = staging.standing_for(array);
-        self.unfinished.adopt_writers_of(&array.addresses());
+        self.pending.adopt_writers_of(&array.addresses());
         coherence::copy_results(&mut staging.part(), Some(self))?;
         self.table.overlapping(array.addresses()).iter().try_for_each(|entry| {
             entry.check_type(Name::Variable(name), array)?;

@@ -51,7 +51,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         mapping.map_absent()?;
         // Last, since only this changes what outlives the launch.
         for (array, entry) in mapping.present() {
-            device.unfinished.adopt_writers_of(&array.touched().addresses());
+            device.pending.adopt_writers_of(&array.touched().addresses());
             entry.count_round_trip(array.host.as_shared(), &array.touched().addresses());
             coherence::update_entry(entry, array.host.as_shared(), &array.read())
                 .map_err(|error| mapping.blame(array, error))?;

@@ -4,9 +4,9 @@ use super::entry::revocations;
 use super::part::PartMut;
 use super::residence::Residence;
 use super::{HostSlice, Lender, MapType, Name, activity, coherence, current};
+use crate::device::WaitFor;
 use crate::device::default_device;
 use crate::error::OrPanic;
-use crate::launch::Besides;
 use crate::observe::Scope;
 use omp_front::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
 use std::ops::{Deref, DerefMut};
@@ -119,7 +119,7 @@ impl<T: DeviceCopy> Mapped<T> {
     pub fn host(&mut self) -> &[T] {
         let _scope = Scope::of_call("Mapped::host");
         if let Some(reference) = self.residence.reference() {
-            let writers = Besides::WritersOf(reference.entry.extent.addresses());
+            let writers = WaitFor::WritersOf(reference.entry.extent.addresses());
             reference.device.report(&writers).or_panic();
         }
         coherence::fetch(&mut PartMut::of(self.device_mut())).or_panic();

@@ -2,8 +2,8 @@
 
 use super::update::locate;
 use super::{HostSlice, HostSliceMut, coherence};
+use crate::device::WaitFor;
 use crate::error::OrPanic;
-use crate::launch::Besides;
 use crate::observe::{Cause, Scope};
 use omp_front::DeviceCopy;
 use std::{panic, thread};
@@ -65,7 +65,7 @@ pub fn update_host_during<T: DeviceCopy, R>(slice: &mut [T], work: impl FnOnce()
         });
         (work(), copier.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     });
-    open.report(&Besides::WritersOf(extent.addresses())).or_panic();
+    open.report(&WaitFor::WritersOf(extent.addresses())).or_panic();
     let bytes = copied.or_panic();
     coherence::fetch(&mut slice.part()).or_panic();
     open.device.count(|stats| stats.bytes_to_host += bytes);

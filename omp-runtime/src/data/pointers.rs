@@ -4,9 +4,9 @@ use super::entry::Entry;
 use super::storage::Storage;
 use super::{HostSlice, Name, coherence};
 use crate::check::Origin;
+use crate::device::WaitFor;
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, OrPanic, Result};
-use crate::launch::Besides;
 use crate::memory::Buffer;
 use crate::observe::Scope;
 use omp_front::DeviceCopy;
@@ -129,7 +129,7 @@ impl Device {
         let association = Association { open, entry };
         let result = self.install(|| work(slice));
         coherence::update_entry(&association.entry, (&*slice).into(), &addresses).or_panic();
-        open.report(&Besides::WritersOf(addresses)).and_then(|()| open.wait()).or_panic();
+        open.report(&WaitFor::WritersOf(addresses)).and_then(|()| open.wait()).or_panic();
         result
     }
 
@@ -145,7 +145,7 @@ impl Device {
         let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? else {
             return Ok(None);
         };
-        open.with_addresses()?.report(&Besides::WritersOf(extent.addresses()))?;
+        open.with_addresses()?.report(&WaitFor::WritersOf(extent.addresses()))?;
         let _scope = Scope::of_call(function);
         coherence::update_entry(&entry, slice, &extent.addresses())?;
         entry.with_shadow(|shadow| shadow.note_use());

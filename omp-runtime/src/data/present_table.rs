@@ -157,7 +157,7 @@ impl Reference {
         if slots.overlapping(extent.addresses()).next().is_some() {
             return Ok(None);
         }
-        device.unfinished.forget_writes_to(&extent.addresses());
+        device.pending.forget_writes_to(&extent.addresses());
         slots.add(&entry);
         let array = Array::whole(name, extent);
         let reference = Self { device, entry, array, cause: observe::cause() };

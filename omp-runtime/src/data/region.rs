@@ -158,7 +158,7 @@ impl Region {
         let holds = self.release().or_panic();
         let adopt = |hold: &Hold| {
             let device = hold.residence.reference()?.device;
-            device.unfinished.adopt_writers_of(&hold.extent.addresses());
+            device.pending.adopt_writers_of(&hold.extent.addresses());
             Some(device)
         };
         let mut devices: Vec<_> = holds.iter().filter_map(adopt).collect();

@@ -5,9 +5,9 @@ use super::mappable::Contents;
 use super::residence::Residence;
 use super::stand_in::StandIn;
 use super::{Lender, MapType, Name, coherence};
+use crate::device::WaitFor;
 use crate::device::{Device, default_device};
 use crate::error::{Error, OrPanic, Result};
-use crate::launch::Besides;
 use crate::mutex::Mutex;
 use crate::observe::Scope;
 use crate::range_set::encloses;
@@ -197,7 +197,7 @@ impl Arrays {
         let held = self.held.lock();
         for (extent, residence) in held.iter() {
             let Some(reference) = residence.reference() else { continue };
-            reference.device.report(&Besides::WritersOf(extent.addresses()))?;
+            reference.device.report(&WaitFor::WritersOf(extent.addresses()))?;
             if reference.count() == 1 && reference.entry.has_results_in(&extent.addresses()) {
                 return Err(Error::ResultsUnread { name: self.name });
             }

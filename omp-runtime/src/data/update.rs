@@ -3,9 +3,9 @@
 use super::entry::Entry;
 use super::host_slice::Extent;
 use super::{HostSlice, HostSliceMut, Name, coherence};
+use crate::device::WaitFor;
 use crate::device::{OpenDevice, current_device};
 use crate::error::{OrPanic, Result};
-use crate::launch::Besides;
 use crate::observe::Scope;
 use crate::runtime::Runtime;
 use omp_front::DeviceCopy;
@@ -68,7 +68,7 @@ fn update(
 ) -> Result<()> {
     let Some((open, entry)) = locate(function, extent)? else { return Ok(()) };
     let _scope = Scope::of_call(function);
-    open.report(&Besides::WritersOf(extent.addresses()))?;
+    open.report(&WaitFor::WritersOf(extent.addresses()))?;
     copy(&entry)?;
     open.wait()
 }

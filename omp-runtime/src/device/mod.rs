@@ -3,7 +3,9 @@
 mod backend;
 mod default;
 mod offload;
+mod pending;
 mod registry;
+pub(crate) mod scratch;
 pub(crate) mod severed;
 mod stats;
 #[cfg(test)]
@@ -17,13 +19,13 @@ pub(crate) use backend::Registration;
 pub use default::default_device;
 pub(crate) use default::{DefaultScope, current_device};
 pub(crate) use offload::{Offload, OpenDevice};
+pub(crate) use pending::{PendingLoops, WaitFor, flush_prints};
 pub(crate) use registry::Registry;
 pub use stats::Stats;
 pub(crate) use visibility::Visibility;
 
 use crate::data::HostSlice;
 use crate::error::OrPanic;
-use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_backend::fork;
 use omp_front::DeviceCopy;
@@ -74,7 +76,7 @@ pub fn devices() -> &'static [Device] {
 #[track_caller]
 pub fn taskwait() {
     for device in Runtime::get().or_panic().registry.open_devices() {
-        device.report(&Besides::Orphans).and_then(|()| device.wait()).or_panic();
+        device.report(&WaitFor::Orphans).and_then(|()| device.wait()).or_panic();
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::{Backend, Device};
 use crate::data::PresentTable;
+use crate::device::{PendingLoops, WaitFor};
 use crate::error::{Error, Result};
 use crate::exit::{Visit, expect_handlers};
-use crate::launch::{Besides, Unfinished};
 use crate::memory::Pool;
 use omp_backend::fork::get_or_init;
 use omp_backend::{Adapter, DeviceInfo, Queue};
@@ -27,7 +27,7 @@ pub(crate) struct OpenDevice {
     pub(crate) device: Device,
     pub(crate) pool: Pool,
     pub(crate) table: PresentTable,
-    pub(crate) unfinished: Unfinished,
+    pub(crate) pending: PendingLoops,
 }
 
 // Users catch a kernel's panic and go on using the device. No user code runs under its locks.
@@ -59,7 +59,7 @@ impl Offload {
                 device,
                 pool: Pool::new(queue, self.info()),
                 table: PresentTable::default(),
-                unfinished: Unfinished::default(),
+                pending: PendingLoops::default(),
             })
         });
         open.as_ref().map_err(Clone::clone)
@@ -76,13 +76,13 @@ impl OpenDevice {
     }
 
     /// Has the panics and prints of this thread's `nowait` loops surface, and those of `besides`.
-    pub(crate) fn report(&self, besides: &Besides) -> Result<()> {
-        self.unfinished.report(self, besides)
+    pub(crate) fn report(&self, awaited: &WaitFor) -> Result<()> {
+        self.pending.report(self, awaited)
     }
 
     /// Waits for all earlier work, and reports its failure.
     pub(crate) fn wait(&self) -> Result<()> {
-        self.report(&Besides::Nothing)?;
+        self.report(&WaitFor::OwnLoops)?;
         Ok(self.queue().wait()?)
     }
 }

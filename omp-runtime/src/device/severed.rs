@@ -1,6 +1,6 @@
 //! The queue of a device that belongs to the process that this one was forked from.
 
-use omp_backend::{Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result};
+use omp_backend::{Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result};
 use omp_ir::Kernel;
 
 /// What stands in the child for each of the parent's queues.
@@ -46,7 +46,7 @@ impl Queue for Severed {
         unreachable_device()
     }
 
-    unsafe fn launch(&self, _: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, _: Dispatch<'_>) -> Result<()> {
         unreachable_device()
     }
 

@@ -7,8 +7,8 @@ mod precedence;
 pub(crate) use precedence::expect_handlers;
 
 use crate::device::OpenDevice;
+use crate::device::WaitFor;
 use crate::device::severed::Severed;
-use crate::launch::Besides;
 use crate::runtime::Runtime;
 use omp_backend::Queue;
 use omp_backend::fork::is_severed;
@@ -111,9 +111,9 @@ extern "C" fn finish() {
         return;
     }
     // The serial program would have printed and panicked long ago.
-    let failed = has_panicked(&Besides::Orphans);
+    let failed = has_panicked(&WaitFor::Orphans);
     // A thread that is still running could have caught its own panic.
-    has_panicked(&Besides::Everyone);
+    has_panicked(&WaitFor::AllLoops);
     if failed {
         crate::observe::summarize();
         _exit(PANIC_STATUS);
@@ -144,7 +144,7 @@ fn open_devices() -> impl Iterator<Item = &'static OpenDevice> {
 }
 
 /// Reports loops. A device's failure doesn't count, since nobody will read the results.
-fn has_panicked(besides: &Besides) -> bool {
-    let report = || open_devices().for_each(|open| _ = open.report(besides));
+fn has_panicked(awaited: &WaitFor) -> bool {
+    let report = || open_devices().for_each(|open| _ = open.report(awaited));
     panic::catch_unwind(AssertUnwindSafe(report)).is_err()
 }

@@ -1,7 +1,7 @@
 //! The kernel cache: each instantiation of a loop, and what has been compiled for it.
 
-use super::scratch::Constants;
 use super::{Launch, Plan, Shape, Site, embedded, keep, symbol, words_of};
+use crate::device::scratch::Constants;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::mutex::Mutex;
@@ -14,7 +14,7 @@ use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
 use omp_lower::{
-    AxisType, Captured, Lowered, MAX_THREADS, Reduction, Request, Stage, Supply, UserOperators,
+    AxisType, Captured, GridSize, Lowered, MAX_THREADS, Reduction, Request, Stage, UserOperators,
     Variant,
 };
 use omp_plan::{Checks, IntType};
@@ -278,16 +278,16 @@ pub(super) fn usual_variant(
     checks: Checks,
     has_room: bool,
 ) -> Variant {
-    let supply = match has_room {
-        _ if num_teams.is_some() || (thread_limit.is_some() && !site.teams) => Supply::Chosen,
-        true => Supply::Ample,
-        false => Supply::Limited,
+    let grid_size = match has_room {
+        _ if num_teams.is_some() || (thread_limit.is_some() && !site.teams) => GridSize::Chosen,
+        true => GridSize::Full,
+        false => GridSize::Limited,
     };
     Variant {
         checks,
         short: true,
         small_arrays: true,
-        supply,
+        grid_size,
         thread_limit: thread_limit.map_or(MAX_THREADS, |it| it.min(MAX_THREADS as usize) as u32),
     }
 }

@@ -20,7 +20,6 @@ mod offload;
 mod outputs;
 mod placement;
 mod race;
-mod scratch;
 mod shape;
 mod site;
 mod source;
@@ -29,7 +28,6 @@ mod staging;
 mod symbol;
 mod teams;
 mod turn;
-mod unfinished;
 mod whole_array;
 
 pub use accumulators::{Accumulators, as_term, term, wrapping};
@@ -44,11 +42,10 @@ pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
 pub use source::{Pieces, cut, held_elements, slice_of};
 pub use split::{can_tally, overflows_alike};
 pub(crate) use staging::Staging;
-pub(crate) use unfinished::{Besides, Unfinished};
 pub use whole_array::{SliceMethods, are_of_slices, check_copy};
 
 use crate::data;
-use crate::device::{Device, current_device};
+use crate::device::{Device, current_device, flush_prints};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::{self, Cause, Kind, Scope};
 use crate::runtime::Runtime;
@@ -88,7 +85,7 @@ impl Launch<'_> {
     pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
         let (runtime, plan) = self.plan().or_panic();
         if !data::is_idle() {
-            unfinished::flush_prints(runtime, Device::host()).or_panic();
+            flush_prints(runtime, Device::host()).or_panic();
         }
         let extras = Extras::if_observed(&self, Device::host());
         let settled = OnHost { runtime, plan, in_order: !self.enabled, extras };

@@ -1,10 +1,11 @@
 //! Runs a loop on a device.
 
 use super::instance::{Instance, Kernel, variant};
-use super::scratch::{Scratch, Workspaces};
-use super::{Besides, Gathered, Launch, Plan, teams, unfinished};
+use super::{Gathered, Launch, Plan, teams};
 use crate::data::{LoopArray, LoopMapping};
+use crate::device::scratch::{Scratch, Workspaces};
 use crate::device::{Offload, OpenDevice};
+use crate::device::{WaitFor, flush_prints};
 use crate::error::{Error, Result};
 use crate::observe::{self, Kind, Stopwatch};
 use crate::range_set::hull;
@@ -12,7 +13,7 @@ use crate::runtime::Runtime;
 use crate::view::Offloadable;
 use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
-use omp_lower::{AxisValues, BufferRole, Lowered, Numbers, Outcome, Supply, Variant};
+use omp_lower::{AxisValues, BufferRole, GridSize, Lowered, Numbers, Outcome, Variant};
 use omp_plan::Footprint;
 
 /// One thread runs so many iterations about as soon as many would.
@@ -30,7 +31,7 @@ pub(super) unsafe fn run(
     runtime: &Runtime,
     launch: &Launch<'_>,
     instance: &Instance,
-    (plan, supply): (Plan, Option<Supply>),
+    (plan, grid_size): (Plan, Option<GridSize>),
     offload: &'static Offload,
     views: &mut [Offloadable<'_>],
     originals: &[u64],
@@ -48,13 +49,14 @@ pub(super) unsafe fn run(
         count_launch();
         return Ok(());
     }
-    unfinished::flush_prints(runtime, open.device)?;
+    flush_prints(runtime, open.device)?;
     let Gathered { words, mut arrays, .. } = Gathered::new(launch, views);
     let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
     let small_arrays =
         arrays.iter().all(|it| it.host.as_shared().all_bytes().len() as u64 <= 1 << 32);
     let usual = variant(launch, plan, Some(info));
-    let variant = Variant { small_arrays, supply: supply.unwrap_or(usual.supply), ..usual };
+    let variant =
+        Variant { small_arrays, grid_size: grid_size.unwrap_or(usual.grid_size), ..usual };
     let mut kernel = instance.kernel(runtime, open, info.capabilities, variant)?;
     if let Some(limit) = teams::fewer_threads(variant.thread_limit, &kernel.lowered, &lengths, info)
     {
@@ -77,9 +79,9 @@ pub(super) unsafe fn run(
     let needs_answer = lowered.partial_words() > 0 || may_be_undone || lowered.checks_races();
     let waits = !launch.site.nowait || needs_answer || !mapping.is_all_present();
     if waits {
-        open.report(&Besides::Nothing)?;
-    } else if open.unfinished.is_full() {
-        open.report(&Besides::Orphans)?;
+        open.report(&WaitFor::OwnLoops)?;
+    } else if open.pending.is_full() {
+        open.report(&WaitFor::Orphans)?;
     }
 
     let snapshot = may_be_undone.then(|| mapping.snapshot()).transpose()?;
@@ -103,7 +105,7 @@ pub(super) unsafe fn run(
         open.queue().flush().map_err(|error| once_begun(error.into()))?;
         count_launch();
         if scratch.bytes() > 0 {
-            open.unfinished.add(launch.site, lowered, scratch, mapping.written().collect());
+            open.pending.add(launch.site, lowered, scratch, mapping.written().collect());
         }
         mapping.finish_in_place();
         return Ok(());
@@ -119,7 +121,7 @@ pub(super) unsafe fn run(
         _ if lowered.demands_order(reports.status(), reports.partials()) => {
             undo()?;
             drop((snapshot, mapping));
-            let plan = (plan, Some(Supply::InOrder));
+            let plan = (plan, Some(GridSize::InOrder));
             // SAFETY: the loop is the same, and its data is as it was.
             unsafe { run(runtime, launch, instance, plan, offload, views, originals, fold) }
         }
@@ -193,7 +195,7 @@ unsafe fn start(
         let teams = stage.teams(numbers).min(info.max_teams.into()) as u32;
         let arguments = &stage.arguments(numbers);
         for piece in 0..stage.launches(numbers) {
-            let launch = omp_backend::Launch { program, teams, buffers, arguments };
+            let launch = omp_backend::Dispatch { program, teams, buffers, arguments };
             // SAFETY: the caller vouches for the arrays and the scratch, and the rest was made for it.
             let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
             result

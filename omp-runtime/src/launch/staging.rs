@@ -1,7 +1,8 @@
 //! Current values for a loop that host threads run while arrays are present.
 
-use super::{Launch, unfinished};
+use super::Launch;
 use crate::data::{Copies, HostSlice, Lender};
+use crate::device::flush_prints;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::runtime::Runtime;
@@ -33,7 +34,7 @@ impl Staging {
         launch: &Launch<'_>,
         views: &mut [Offloadable<'_>],
     ) -> Result<Self> {
-        unfinished::flush_prints(runtime, Device::host())?;
+        flush_prints(runtime, Device::host())?;
         let (write_backs, copies, lender) = Default::default();
         let mut staging = Self { write_backs, copies, lender, footprint: None };
         staging.copies.device = checking;

@@ -4,7 +4,7 @@ use super::Launch;
 use crate::error::{Error, Result};
 use omp_backend::DeviceInfo;
 use omp_backend::thresholds::{Crossing, Threshold};
-use omp_lower::{BufferRole, Lowered, MAX_ITERATIONS, Workspace};
+use omp_lower::{Lowered, MAX_ITERATIONS, Workspace};
 
 /// Enough teams to keep a compute unit busy, and few enough for the host to combine their results.
 const FEW_TEAMS_PER_UNIT: u32 = 8;
@@ -12,19 +12,6 @@ const FEW_TEAMS_PER_UNIT: u32 = 8;
 /// one thread or one team's locals need more.
 const MAX_WORKSPACE: Threshold = Threshold { real: 256 << 20, lowered: 4 << 10 };
 const WORKSPACE_FRACTION: u64 = 8;
-
-/// The distinct workspaces of a loop's kernels.
-pub(super) fn workspaces(lowered: &Lowered) -> Vec<Workspace> {
-    let mut distinct = Vec::new();
-    for role in lowered.buffers() {
-        if let BufferRole::Workspace(workspace) = *role
-            && !distinct.contains(&workspace)
-        {
-            distinct.push(workspace);
-        }
-    }
-    distinct
-}
 
 fn workspace_budget(info: &DeviceInfo) -> u64 {
     MAX_WORKSPACE.get().min(info.memory / WORKSPACE_FRACTION).min(info.max_allocation)
@@ -44,7 +31,7 @@ pub(super) fn fewer_threads(
     lengths: &[usize],
     info: &DeviceInfo,
 ) -> Option<u32> {
-    let copies = workspaces(lowered).into_iter().filter(|it| it.is_per_thread());
+    let copies = lowered.workspaces().into_iter().filter(|it| it.is_per_thread());
     let (bytes, budget) = (bytes_per_team(copies, lengths), workspace_budget(info));
     (bytes > budget && threads > 1)
         .then(|| 1 << (u64::from(threads) * budget / bytes).max(1).ilog2())
@@ -75,7 +62,7 @@ pub(super) fn count(
         let trips = if lowered.may_be_cut { 1 } else { u64::from(budget / 4) };
         teams = teams.max(one_each.div_ceil(trips));
     }
-    let bytes = bytes_per_team(workspaces(lowered).into_iter(), lengths);
+    let bytes = bytes_per_team(lowered.workspaces().into_iter(), lengths);
     let room = workspace_budget(info).checked_div(bytes).unwrap_or(u64::MAX).max(1);
     let wanted = launch.shape.num_teams.map_or(teams, |given| given as u64);
     let teams = wanted.min(room).min(info.max_teams.into());

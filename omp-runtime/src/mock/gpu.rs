@@ -2,7 +2,7 @@
 
 use crate::mutex::{Guard, Mutex};
 use omp_backend::{
-    Adapter, Allocation, Bytes, DeviceInfo, Error, Image, Launch, Pointer, Program, Queue, Result,
+    Adapter, Allocation, Bytes, DeviceInfo, Dispatch, Error, Image, Pointer, Program, Queue, Result,
 };
 use omp_ir::Kernel;
 use std::collections::HashMap;
@@ -144,7 +144,7 @@ impl Queue for &'static Gpu {
         Err(no_kernels())
     }
 
-    unsafe fn launch(&self, _: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, _: Dispatch<'_>) -> Result<()> {
         Err(no_kernels())
     }
 

@@ -2,7 +2,7 @@
 
 use crate::author::GRANULE;
 use crate::{Case, Outcome};
-use omp_backend::{Allocation, DeviceInfo, Error, Launch, Pointer, Program, Queue};
+use omp_backend::{Allocation, DeviceInfo, Dispatch, Error, Pointer, Program, Queue};
 use omp_ir::Kernel;
 use std::mem::MaybeUninit;
 
@@ -48,7 +48,7 @@ impl<'a> Device<'a> {
         let buffers: Vec<_> =
             bases.map(|(memory, data)| memory.at(0, 0).offset_by(data.base)).collect();
         let launch =
-            Launch { program, teams: case.teams, buffers: &buffers, arguments: &case.arguments };
+            Dispatch { program, teams: case.teams, buffers: &buffers, arguments: &case.arguments };
         // SAFETY: the interpreter found this launch defined, over memory of the same sizes.
         unsafe { self.queue.launch(launch) }?;
         self.queue.wait()?;

@@ -5,7 +5,7 @@ use crate::author::{offset, team_size};
 use crate::case::compare_bytes;
 use crate::device::Device;
 use fastrand::Rng;
-use omp_backend::{Launch, Program};
+use omp_backend::{Dispatch, Program};
 use omp_ir::*;
 
 type Test = fn(Device<'_>) -> Outcome;
@@ -107,7 +107,7 @@ fn random_operations(device: Device<'_>, program: Program, seed: u64, count: u32
                 }
                 let (buffers, arguments) = (&[memory.at(start, len)], &[addend]);
                 // SAFETY: the program is `kernel`, which stays in this aligned and checked range.
-                unsafe { device.queue.launch(Launch { program, teams: 1, buffers, arguments }) }?;
+                unsafe { device.queue.launch(Dispatch { program, teams: 1, buffers, arguments }) }?;
             }
         }
         if step <= 10 || step % 200 == 0 || step == count {

@@ -102,7 +102,7 @@ impl Queue for InterpretedQueue {
         Ok(Program(programs.len() as u64 - 1))
     }
 
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
         let State { allocations, programs, .. } = &mut *self.0.lock().unwrap();
         let mut free: HashMap<_, _> = allocations.iter_mut().collect();
         let mut memory: Vec<_> = (launch.buffers.iter())

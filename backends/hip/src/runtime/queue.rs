@@ -6,7 +6,7 @@ use super::{Device, sys};
 use crate::compiler::Compiler;
 use crate::target_id::TargetId;
 use omp_backend::{
-    Allocation, Bytes, Error, Image, Launch, Pointer, Program, Queue, Result, Staging, lock,
+    Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, Staging, lock,
 };
 use omp_ir::Kernel;
 use std::collections::HashSet;
@@ -111,8 +111,8 @@ impl Queue for HipQueue {
         Ok(Program(modules.len() as u64 - 1))
     }
 
-    unsafe fn launch(&self, launch: Launch<'_>) -> Result<()> {
-        let Launch { program, teams, buffers, arguments } = launch;
+    unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
+        let Dispatch { program, teams, buffers, arguments } = launch;
         let function = lock(&self.modules)[program.0 as usize].function;
         let buffers = buffers.iter().copied().map(Pointer::address);
         let mut words: Vec<_> =

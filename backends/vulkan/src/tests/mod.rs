@@ -12,7 +12,7 @@ mod queue;
 
 use crate::adapter::{self, VulkanAdapter};
 use crate::queue::VulkanQueue;
-use omp_backend::{DeviceKind, Launch, Pointer, Program, Queue};
+use omp_backend::{DeviceKind, Dispatch, Pointer, Program, Queue};
 use omp_ir::{Address, Buffer, Builder, Cell, Convert, Kernel, Op, Query, Type, Value};
 use omp_test_tools::{
     assert_mentions, fails, in_child, passes, require_ok, rerun, vulkan_validation,
@@ -89,7 +89,7 @@ impl Rig {
 
     fn launch(&self, program: Program, buffers: &[Pointer], arguments: &[u64]) {
         // SAFETY: the test passes what its kernel takes.
-        unsafe { self.0.launch(Launch { program, teams: 1, buffers, arguments }).unwrap() }
+        unsafe { self.0.launch(Dispatch { program, teams: 1, buffers, arguments }).unwrap() }
     }
 
     /// Runs one team of a kernel whose only buffer is `count` zeroed words, and gives them.

@@ -7,7 +7,7 @@ mod kernels;
 use crate::adapter::{self, WgpuAdapter};
 use crate::mask::Mask;
 use crate::queue::WgpuQueue;
-use omp_backend::{Launch, Pointer, Queue, Result};
+use omp_backend::{Dispatch, Pointer, Queue, Result};
 use omp_ir::Kernel;
 use std::mem::MaybeUninit;
 
@@ -32,7 +32,7 @@ fn run(queue: &WgpuQueue, kernel: &Kernel, words: &[u64]) -> Result<Vec<u64>> {
     let bytes = unsafe {
         let program = queue.load(kernel, &image)?;
         queue.upload(start, &bytes)?;
-        queue.launch(Launch { program, teams: 1, buffers: &[start], arguments: &[] })?;
+        queue.launch(Dispatch { program, teams: 1, buffers: &[start], arguments: &[] })?;
         queue.download(&mut bytes, start)?;
         bytes.assume_init_ref()
     };

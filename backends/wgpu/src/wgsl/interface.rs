@@ -6,7 +6,7 @@
 
 use super::bits_type;
 use crate::target::{Target, WideAtomics, lacks, within};
-use omp_backend::{Launch, Result};
+use omp_backend::{Dispatch, Result};
 use omp_ir::{
     Address, Array, ArrayInfo, Atomic, Buffer, Kernel, Op, Space, Statement, Type, Value, visit,
 };
@@ -15,7 +15,7 @@ use std::collections::HashSet;
 const BINDING: &str = "@group(0) @binding(";
 
 /// The words of the struct `Parameters`.
-pub fn parameters(launch: &Launch<'_>) -> Vec<u32> {
+pub fn parameters(launch: &Dispatch<'_>) -> Vec<u32> {
     let arguments = launch.arguments.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
     let bases = launch.buffers.iter().map(|pointer| pointer.offset as u32);
     [0, 0].into_iter().chain(arguments).chain(bases).collect()

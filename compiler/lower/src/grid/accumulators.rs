@@ -5,7 +5,7 @@ use crate::code::{Flow, Leaves, Registers, Stop};
 use crate::language::{Frame, Origin};
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Memory, Place, Region, Value, primitives};
-use crate::number::{Scalar, U64};
+use crate::number::{Combine, U64};
 use crate::{BufferRole, Combiner, Request};
 use omp_front::{Type, Words};
 use omp_ir::Query;
@@ -22,50 +22,6 @@ pub struct Accumulators<'a> {
     in_unison: Vec<Place<'a>>,
     /// Theirs first, then those of the reduced arrays, then those of an inner loop.
     pub shares: Shares<'a>,
-}
-
-impl Combiner {
-    /// In the order by which the macro numbers them for a team's inner loop.
-    pub(crate) const ALL: [Self; 10] = {
-        use Combiner::*;
-        [Sum, Product, Min, Max, BitAnd, BitOr, BitXor, All, Any, User]
-    };
-
-    /// The value that changes nothing, of the type of `zero`.
-    pub(crate) fn identity(self, zero: Scalar<'_>) -> Scalar<'_> {
-        let bits = match self {
-            Self::Sum if zero.is_float() => return zero.float(-0.0),
-            Self::Product => return zero.like(1),
-            Self::Min | Self::Max if zero.is_float() => return zero.float(f64::NAN),
-            Self::Min => return zero.greatest(),
-            Self::Max => return zero.least(),
-            Self::BitAnd | Self::All => u64::MAX,
-            _ => 0,
-        };
-        zero.with_bits(bits)
-    }
-
-    /// The built-in operator, which wraps.
-    pub(crate) fn apply<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a> {
-        match self {
-            Self::Sum => a + b,
-            Self::Product => a * b,
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
-            Self::BitAnd | Self::All => a & b,
-            Self::BitOr | Self::Any => a | b,
-            Self::BitXor => a ^ b,
-            Self::User => unreachable!("it has a function of its own"),
-        }
-    }
-
-    /// The same, on a number or a complex one.
-    pub(crate) fn apply_to_leaves<'a>(self, a: Leaves<'a>, b: Leaves<'a>) -> Leaves<'a> {
-        match (self, &a[..], &b[..]) {
-            (Self::Product, &[p, q], &[r, s]) => vec![p * r - q * s, p * s + q * r],
-            _ => a.into_iter().zip(b).map(|(a, b)| self.apply(a, b)).collect(),
-        }
-    }
 }
 
 impl<'a> Accumulators<'a> {

@@ -1,6 +1,6 @@
 //! How many iterations a thread or a team takes at a time.
 
-use crate::{BufferRole, Request, Stage, Supply};
+use crate::{BufferRole, GridSize, Request, Stage};
 use omp_ir::{Op, Statement, visit};
 
 /// The iterations in a batch. Their loads are in flight together, as those of a 16-byte access are.
@@ -23,7 +23,11 @@ impl Pace {
     /// The one to try first.
     pub fn first(request: &Request<'_>) -> Self {
         let reduces = !request.reductions.is_empty() || reduces_arrays(request);
-        if request.variant.supply == Supply::Ample && !reduces { Self::Once } else { Self::Strided }
+        if request.variant.grid_size == GridSize::Full && !reduces {
+            Self::Once
+        } else {
+            Self::Strided
+        }
     }
 
     /// A better one, now that this one has given the body's kernel.
@@ -34,7 +38,7 @@ impl Pace {
             return (self == Self::Once).then_some(Self::Strided);
         }
         let may_batch = self != Self::Batched
-            && request.variant.supply != Supply::Chosen
+            && request.variant.grid_size != GridSize::Chosen
             && !request.teams
             && !request.keeps_order()
             && !reduces_arrays(request)

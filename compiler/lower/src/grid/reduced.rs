@@ -10,6 +10,7 @@ use crate::code::{Flow, Leaves, Register, Stop};
 use crate::language::{Frame, Reports};
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Memory, Place, Region, Update, Value, primitives};
+use crate::number::Combine;
 use crate::number::{Scalar, U64};
 use crate::team::{Order, Team};
 use crate::{BufferRole, Combiner, Purpose, Request, Workspace};

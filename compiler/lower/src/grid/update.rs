@@ -5,6 +5,7 @@ use super::{Name, Share};
 use crate::code::{Flow, Stop};
 use crate::language::{Frame, Origin};
 use crate::memory::{Place, Value};
+use crate::number::Combine;
 use crate::number::Scalar;
 use crate::{Cause, Combiner, Dependence};
 use omp_front::{Callee, Fact};

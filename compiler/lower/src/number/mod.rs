@@ -2,10 +2,12 @@
 
 mod bits;
 mod cast;
+mod combine;
 mod float;
 mod integer;
 mod scalar;
 
+pub use combine::Combine;
 pub use integer::{IntegerOp, Overflowed};
 pub use scalar::Scalar;
 

@@ -10,6 +10,7 @@ use crate::code::{Flow, Leaves, Registers, Stop};
 use crate::grid::{Excursion, Name, Share, in_order};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
+use crate::number::Combine;
 use crate::number::Scalar;
 use omp_front::Type;
 use omp_syntax::{Expr, Let, Pattern};

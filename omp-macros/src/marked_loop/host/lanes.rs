@@ -1,12 +1,14 @@
 //! A team's inner loop with its reductions spread over lanes, so that sums of floats vectorize.
 
-use crate::directive::{Operator, Reduction};
+use crate::directive::CombinerSyntax;
+use crate::directive::Reduction;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::split::{claim, updates::as_term};
 use crate::marked_loop::team::InnerLoop;
 use crate::marked_loop::update::{Step, Update};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{Place, peeled};
+use omp_syntax::Combiner;
 use proc_macro2::Span;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -15,7 +17,7 @@ use syn::{Expr, ExprForLoop, parse_quote};
 /// Gives `None` for a loop that is best left as it is.
 pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
     let may_be_float = |each: &&Reduction| {
-        matches!(each.operator, Operator::Sum | Operator::Product | Operator::Min | Operator::Max)
+        matches!(each.operator, Combiner::Sum | Combiner::Product | Combiner::Min | Combiner::Max)
             && !each.scanned
             // A field or a `*` may call `DerefMut`, and the lanes name the variable again.
             && matches!(peeled(&each.variable), Expr::Path(_))

@@ -1,12 +1,13 @@
 //! What rustc is asked about a loop's body.
 
 use super::{Launch, inspection};
-use crate::directive::Operator;
+use crate::directive::CombinerSyntax;
 use crate::kernel::describe_loop;
 use crate::marked_loop::host::accumulators;
 use crate::marked_loop::table::inner_loop_number;
 use crate::marked_loop::team::share_inner_loops;
 use crate::marker::{Marker, rewrite_markers};
+use omp_syntax::Combiner;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Expr, parse_quote};
@@ -49,13 +50,13 @@ impl Launch<'_> {
 
     fn describe_operators(&self, values: &Ident) -> syn::Result<Option<TokenStream>> {
         let operators: Vec<_> = self.clauses.accumulators().map(|each| each.operator).collect();
-        if !operators.contains(&Operator::User) {
+        if !operators.contains(&Combiner::User) {
             return Ok(None);
         }
         let [(earlier, first), (later, second)] =
             ["earlier", "later"].map(|prefix| accumulators(prefix, operators.len()));
         let members = operators.iter().zip(earlier.iter().zip(&later)).map(|(operator, (a, b))| {
-            if *operator == Operator::User { operator.applied(a, b) } else { quote!(#a) }
+            if *operator == Combiner::User { operator.applied(a, b) } else { quote!(#a) }
         });
         let result = members.rfold(quote!(()), |rest, member| quote!((#member, #rest)));
         let parameter =

@@ -11,11 +11,13 @@ use super::nest::Nest;
 use super::resolve::Resolved;
 use super::split::Split;
 use super::{Analysis, Team};
-use crate::directive::{Clauses, Operator};
+use crate::directive::Clauses;
+use crate::directive::CombinerSyntax;
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, located, runtime};
 use crate::region::{self, Region};
 use crate::{host_code, profile};
+use omp_syntax::Combiner;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -97,7 +99,7 @@ impl Launch<'_> {
             let operator = reduction.operator.marker_type(quote!(false));
             originals.extend(match reduction.operator {
                 // An inherent `combine` comes before the trait's, in the body and so here too.
-                Operator::User => {
+                Combiner::User => {
                     let [a, b] = ["earlier", "later"].map(hidden);
                     quote_spanned!(place.span()=> .with_method::<#operator, _, _>(&#place, |#a, #b| #a.combine(#b)))
                 }

@@ -2,6 +2,7 @@
 
 use super::Resolver;
 use super::place::Usage;
+use crate::directive::CombinerSyntax;
 use crate::directive::Reduction;
 use crate::marked_loop::same_place::SamePlace;
 use crate::marked_loop::update::{Step, Update, leads_to};

@@ -9,7 +9,6 @@ use super::claim;
 use super::claims::{Claims, question};
 use super::pure::{self, Checker};
 use super::updates::{reduction_at, term};
-use crate::directive::Operator;
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::Analysis;
@@ -18,6 +17,7 @@ use crate::marker::{Marker, rewrite_markers};
 use crate::place::{identifiers, peeled};
 use crate::std_macro::{Kind, StdMacro};
 use crate::variables::bindings;
+use omp_syntax::Combiner;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
@@ -310,9 +310,9 @@ impl Slicer<'_> {
                 self.keep(self.names(operand), |it| it.visit_expr_mut(operand))?.to_token_stream(),
             );
             let function = match reduction.operator {
-                Operator::Product => quote!(multiply),
-                Operator::Sum if step.subtracts() => quote!(subtract),
-                Operator::Sum => quote!(add),
+                Combiner::Product => quote!(multiply),
+                Combiner::Sum if step.subtracts() => quote!(subtract),
+                Combiner::Sum => quote!(add),
                 _ => continue,
             };
             let (name, runtime, term) =

@@ -11,11 +11,12 @@ pub(super) mod updates;
 
 use super::Analysis;
 use super::host::view;
-use crate::directive::{Operator, Reduction};
+use crate::directive::Reduction;
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, runtime};
 use crate::profile;
 use claims::Claims;
+use omp_syntax::Combiner;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -36,7 +37,7 @@ pub(super) fn claim() -> TokenStream {
 }
 
 fn may_overflow(reduction: &Reduction) -> bool {
-    matches!(reduction.operator, Operator::Sum | Operator::Product)
+    matches!(reduction.operator, Combiner::Sum | Combiner::Product)
 }
 
 /// The body, and whether it has each pass that its scans need.
@@ -108,7 +109,7 @@ impl Split {
         for (reduction, variable) in accumulators.iter().zip(variables) {
             let runtime = runtime(reduction.variable.span());
             conditions.extend(match reduction.operator {
-                Operator::Min | Operator::Max => {
+                Combiner::Min | Combiner::Max => {
                     Some(quote!(#claim::holds(#claim::Ask::about(&*#variable).has_std_min())))
                 }
                 _ if may_overflow(reduction) && !reduction.scanned => Some(
@@ -122,7 +123,7 @@ impl Split {
             else {
                 continue;
             };
-            let only_adds = clauses.reductions[number].operator == Operator::Sum
+            let only_adds = clauses.reductions[number].operator == Combiner::Sum
                 && !resolved.subtracted.contains(&number);
             let (view, span) = (view(capture), clauses.reductions[number].variable.span());
             let runtime = runtime(span);
@@ -138,7 +139,7 @@ impl Split {
         }
         for &number in tallied.iter().rev() {
             let (variable, is_product) =
-                (&variables[number], accumulators[number].operator == Operator::Product);
+                (&variables[number], accumulators[number].operator == Combiner::Product);
             let span = Span::call_site().located_at(accumulators[number].variable.span());
             let call = quote_spanned!(span=> .tallied::<{ #checks as usize }, #is_product, _>(&*#variable));
             setup.extend(quote!(let mut #placement = #placement #call;));
@@ -159,7 +160,7 @@ impl Split {
                 return quote!(*#variable = #total;);
             };
             let (tally, operator) = (&tallies[tally], analysis.clauses.reductions[number].operator);
-            let is_product = operator == Operator::Product;
+            let is_product = operator == Combiner::Product;
             quote!(*#variable = #tally.settle(#is_product, #total);)
         };
         variables.iter().zip(totals).enumerate().map(store).collect()

@@ -2,7 +2,8 @@
 
 use super::claims::Claims;
 use super::pure;
-use crate::directive::{Operator, Reduction};
+use crate::directive::CombinerSyntax;
+use crate::directive::Reduction;
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::atomic::{OPERAND, PRIMITIVE, SPECULATIVE};
@@ -10,6 +11,7 @@ use crate::marked_loop::update::{Step, Update};
 use crate::marked_loop::{Analysis, intrinsic};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
+use omp_syntax::Combiner;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned;
@@ -153,7 +155,7 @@ impl Rewriter<'_> {
                 *operand = parse_quote!(#name);
             }
             let verb = match reduction.operator {
-                Operator::Product => "multiply",
+                Combiner::Product => "multiply",
                 _ if step.subtracts() => "subtract",
                 _ => "add",
             };

@@ -2,12 +2,14 @@
 
 use super::{InnerLoop, Team};
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Operator, Reduction};
+use crate::directive::CombinerSyntax;
+use crate::directive::Reduction;
 use crate::generated::{hidden, located};
 use crate::marked_loop::intrinsic::{self, INNER_LOOP};
 use crate::marked_loop::update::leads_to;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::Place;
+use omp_syntax::Combiner;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -57,7 +59,7 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
 
 fn share_arguments(reduction: &Reduction, variable: &Expr) -> TokenStream {
     let Reduction { operator, scanned, .. } = reduction;
-    let (marker, number) = (operator.marker_type(quote!(false)), *operator as u32);
+    let (marker, number) = (operator.marker_type(quote!(false)), operator.number() as u32);
     let [a, b] = ["earlier", "later"].map(hidden);
     let combined = operator.applied(&a, &b);
     quote! {
@@ -83,7 +85,7 @@ fn replace_uses(
         match Marker::read(expr) {
             Some((Marker::Accumulator(_), outer)) if is_it(outer) => {
                 is_outer = true;
-                (reduction.operator == Operator::User).then(|| variable = Some(expr.clone()))?;
+                (reduction.operator == Combiner::User).then(|| variable = Some(expr.clone()))?;
             }
             _ if !is_outer && is_it(expr) => variable = Some(reduction.variable.clone()),
             _ => return None,

@@ -15,7 +15,7 @@ use crate::runtime::Runtime;
 use crate::view::Offloadable;
 use crate::warning::warn_once;
 use omp_ir::Capabilities;
-use omp_lower::{Lowered, Supply, Variant};
+use omp_lower::{GridSize, Lowered, Variant};
 use omp_plan::{Access, AccessKind};
 use precedent::Precedent;
 use rehearsal::Rehearsal;
@@ -128,8 +128,9 @@ type Kernels = std::result::Result<&'static Lowered, String>;
 fn lowered(launch: &Launch<'_>, instance: &Instance, plan: Plan) -> Kernels {
     static KNOWN: Mutex<Vec<((usize, Variant), Kernels)>> = Mutex::new(Vec::new());
 
-    let (supply, usual) = (Supply::Chosen, variant(launch, plan, None));
-    let variant = Variant { short: false, small_arrays: false, supply, thread_limit: 1, ..usual };
+    let (grid_size, usual) = (GridSize::Chosen, variant(launch, plan, None));
+    let variant =
+        Variant { short: false, small_arrays: false, grid_size, thread_limit: 1, ..usual };
     let (key, mut known) = ((std::ptr::from_ref(instance).addr(), variant), KNOWN.lock());
     if let Some((_, kernels)) = known.iter().find(|(known, _)| *known == key) {
         return kernels.clone();

@@ -81,7 +81,7 @@ impl Rehearsal<'_> {
         if !self.may_conflict {
             return Ok(1);
         }
-        let workspaces = teams::bytes_per_team(teams::workspaces(lowered).into_iter(), lengths);
+        let workspaces = teams::bytes_per_team(lowered.workspaces().into_iter(), lengths);
         let each = workspaces.saturating_add((lowered.partial_words() * WORD) as u64);
         let teams = u32::try_from(self.launch.iterations()).ok();
         let teams = teams.filter(|&teams| each.saturating_mul(teams.into()) <= MAX_TEAM_BYTES);

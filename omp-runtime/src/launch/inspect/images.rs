@@ -7,7 +7,7 @@ use crate::settings::Architecture;
 use omp_backend::embedded::{self, Embedded};
 use omp_inspect::{Instance, Omission};
 use omp_ir::Kernel;
-use omp_lower::{Checks, Supply, Variant};
+use omp_lower::{Checks, GridSize, Variant};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::thread;
@@ -116,6 +116,6 @@ fn describe(variant: Variant) -> String {
         Checks::Conditional => "checked under conditions",
         Checks::All => "checked",
     };
-    let size = if variant.supply == Supply::Limited { ", large" } else { "" };
+    let size = if variant.grid_size == GridSize::Limited { ", large" } else { "" };
     format!("{checks}{size}")
 }

@@ -9,7 +9,7 @@ use omp_backend::embedded;
 use omp_front::{Callee, Describe, Description, Fact};
 use omp_inspect::{Check, Instance, Kernel, Part};
 use omp_ir::{Capabilities, Space};
-use omp_lower::{BufferRole, Checks, Lowered, Supply, Variant};
+use omp_lower::{BufferRole, Checks, GridSize, Lowered, Variant};
 use omp_plan::Step;
 use std::collections::HashSet;
 use std::ptr::fn_addr_eq;
@@ -77,7 +77,7 @@ impl Recorded {
         let checks = if is_planned { Checks::None } else { Checks::All };
         let variant = self.variant(checks, true);
         let lowered = self.preview(variant)?;
-        let looping = self.preview(Variant { supply: Supply::Chosen, ..variant })?;
+        let looping = self.preview(Variant { grid_size: GridSize::Chosen, ..variant })?;
 
         let functions = functions(self.instance.descriptions());
         let check = |check: omp_lower::RemainingCheck| {

@@ -94,7 +94,7 @@ fn a_kernel_may_have_no_parameters() {
     let program = load(&*queue, &Builder::new("empty", 32).finish()).unwrap();
     // SAFETY: the kernel does nothing.
     let launched =
-        unsafe { queue.launch(Launch { program, teams: 1, buffers: &[], arguments: &[] }) };
+        unsafe { queue.launch(Dispatch { program, teams: 1, buffers: &[], arguments: &[] }) };
     assert_eq!(launched.and_then(|()| queue.wait()), Ok(()));
 }
 

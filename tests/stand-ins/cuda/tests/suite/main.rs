@@ -9,7 +9,7 @@ mod back_end;
 mod failures;
 mod ptx_rules;
 
-use omp_backend::{Adapter, Backend, Launch, Pointer, Program, Queue, Result};
+use omp_backend::{Adapter, Backend, Dispatch, Pointer, Program, Queue, Result};
 use omp_cuda::Cuda;
 use omp_ir::{Address, Atomic, Builder, Cell, Kernel, Op, Query};
 use omp_test_tools::{assert_mentions, cuda_stand_in, in_child, inject, passes, rerun};
@@ -62,7 +62,7 @@ fn run(queue: &dyn Queue, program: Program, teams: u32, words: &[u32]) -> Result
         let outcome = queue
             .upload(buffer, &bytes)
             .and_then(|()| {
-                queue.launch(Launch { program, teams, buffers: &[buffer], arguments: &[] })
+                queue.launch(Dispatch { program, teams, buffers: &[buffer], arguments: &[] })
             })
             .and_then(|()| queue.download(&mut bytes, buffer));
         queue.free(allocation);

@@ -8,7 +8,7 @@ mod failures;
 mod libraries;
 mod strictness;
 
-use omp_backend::{Backend, Launch, Pointer, Queue, Result};
+use omp_backend::{Backend, Dispatch, Pointer, Queue, Result};
 use omp_hip::Hip;
 use omp_ir::Kernel;
 use omp_test_tools::{assert_mentions, hip_stand_in, in_child, inject, passes, rerun};
@@ -50,7 +50,7 @@ fn run(queue: &dyn Queue, kernel: &Kernel) -> Result<u8> {
         queue.fill(buffer, 256, 1)?;
         queue.upload(buffer, &[MaybeUninit::new(1)])?;
         let program = queue.load(kernel, &queue.compile(kernel)?)?;
-        queue.launch(Launch { program, teams: 1, buffers: &[buffer], arguments: &[] })?;
+        queue.launch(Dispatch { program, teams: 1, buffers: &[buffer], arguments: &[] })?;
         queue.download(&mut first, buffer)?;
         queue.free(buffer.allocation);
         Ok(first[0].assume_init())

@@ -1,6 +1,5 @@
 //! The buffers of a launch that hold none of the user's arrays.
 
-use super::teams;
 use crate::data::HostSlice;
 use crate::device::OpenDevice;
 use crate::error::Result;
@@ -12,10 +11,10 @@ use std::sync::Arc;
 const WORD: usize = size_of::<u64>();
 
 /// The tables of a loop's kernels, on the device.
-pub(super) struct Constants(Vec<(Arc<[u8]>, Buffer)>);
+pub(crate) struct Constants(Vec<(Arc<[u8]>, Buffer)>);
 
 impl Constants {
-    pub(super) fn upload(open: &'static OpenDevice, lowered: &Lowered) -> Result<Self> {
+    pub(crate) fn upload(open: &'static OpenDevice, lowered: &Lowered) -> Result<Self> {
         let mut tables: Vec<(Arc<[u8]>, _)> = Vec::new();
         for role in lowered.buffers() {
             if let BufferRole::Constant(table) = role
@@ -29,7 +28,7 @@ impl Constants {
         Ok(Self(tables))
     }
 
-    pub(super) fn pointer(&self, table: &Arc<[u8]>) -> Pointer {
+    pub(crate) fn pointer(&self, table: &Arc<[u8]>) -> Pointer {
         // Only a table that an earlier kernel of the loop also has needs its bytes compared.
         let same = self.0.iter().find(|(known, _)| Arc::ptr_eq(known, table));
         let found = same.or_else(|| self.0.iter().find(|(known, _)| known == table));
@@ -38,10 +37,10 @@ impl Constants {
 }
 
 /// The memory that only a launch's kernels use.
-pub(super) struct Workspaces(Vec<(Workspace, Buffer)>);
+pub(crate) struct Workspaces(Vec<(Workspace, Buffer)>);
 
 impl Workspaces {
-    pub(super) fn new(
+    pub(crate) fn new(
         open: &'static OpenDevice,
         lowered: &Lowered,
         numbers: &Numbers<'_>,
@@ -55,17 +54,17 @@ impl Workspaces {
             }
             Ok((workspace, buffer))
         };
-        teams::workspaces(lowered).into_iter().map(allocate).collect::<Result<_>>().map(Self)
+        lowered.workspaces().into_iter().map(allocate).collect::<Result<_>>().map(Self)
     }
 
-    pub(super) fn pointer(&self, workspace: Workspace) -> Pointer {
+    pub(crate) fn pointer(&self, workspace: Workspace) -> Pointer {
         self.0.iter().find(|(known, _)| *known == workspace).expect("each has room").1.pointer()
     }
 }
 
 /// What a kernel reports: its status, each team's accumulators, and its prints. They lie in one
 /// buffer, so that one copy brings all of them back.
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     buffer: Option<Buffer>,
     sections: Sections,
 }
@@ -79,13 +78,13 @@ struct Sections {
 }
 
 /// The contents of a [`Scratch`] after its launch.
-pub(super) struct Reports {
+pub(crate) struct Reports {
     words: Vec<u64>,
     sections: Sections,
 }
 
 impl Scratch {
-    pub(super) fn new(open: &'static OpenDevice, lowered: &Lowered, teams: u32) -> Result<Self> {
+    pub(crate) fn new(open: &'static OpenDevice, lowered: &Lowered, teams: u32) -> Result<Self> {
         let status = lowered.status_bytes() / WORD;
         let partials = status + lowered.partial_words() * teams as usize;
         let does_print = lowered.uses(&BufferRole::Prints);
@@ -99,7 +98,7 @@ impl Scratch {
     }
 
     /// Where the part with this role starts.
-    pub(super) fn pointer(&self, role: &BufferRole) -> Pointer {
+    pub(crate) fn pointer(&self, role: &BufferRole) -> Pointer {
         let start = match role {
             BufferRole::Partials => self.sections.status,
             BufferRole::Prints => self.sections.partials,
@@ -109,12 +108,12 @@ impl Scratch {
         buffer.pointer().offset_by((start * WORD) as i64)
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.sections.prints * WORD
     }
 
     /// Waits for the kernel if it reports anything.
-    pub(super) fn read(self) -> Result<Reports> {
+    pub(crate) fn read(self) -> Result<Reports> {
         let mut words = vec![0; self.sections.prints];
         if let Some(buffer) = &self.buffer {
             buffer.download_words(&mut words)?;
@@ -124,15 +123,15 @@ impl Scratch {
 }
 
 impl Reports {
-    pub(super) fn status(&self) -> &[u64] {
+    pub(crate) fn status(&self) -> &[u64] {
         &self.words[..self.sections.status]
     }
 
-    pub(super) fn partials(&self) -> &[u64] {
+    pub(crate) fn partials(&self) -> &[u64] {
         &self.words[self.sections.status..self.sections.partials]
     }
 
-    pub(super) fn prints(&self) -> &[u64] {
+    pub(crate) fn prints(&self) -> &[u64] {
         &self.words[self.sections.partials..]
     }
 }

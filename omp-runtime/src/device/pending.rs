@@ -1,10 +1,10 @@
 //! The `nowait` loops whose panics and prints the host has yet to read.
 
-use super::Site;
 use super::scratch::Scratch;
 use crate::data::Activity;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
+use crate::launch::Site;
 use crate::mutex::Mutex;
 use crate::range_set::intersection;
 use crate::runtime::Runtime;
@@ -23,7 +23,7 @@ thread_local! {
 
 /// Those of one device, oldest first.
 #[derive(Default)]
-pub(crate) struct Unfinished(Mutex<Vec<Started>>);
+pub(crate) struct PendingLoops(Mutex<Vec<Started>>);
 
 struct Started {
     thread: Weak<()>,
@@ -38,27 +38,27 @@ struct Started {
 /// Whose reports a wait reads, besides those of its own thread. Another thread's panic stays that
 /// thread's, unless its results are about to be used.
 #[derive(Clone)]
-pub(crate) enum Besides {
-    Nothing,
+pub(crate) enum WaitFor {
+    OwnLoops,
     /// The loops that write to these addresses.
     WritersOf(Range<usize>),
     /// The loops of threads that have ended.
     Orphans,
-    Everyone,
+    AllLoops,
 }
 
 fn this_thread() -> Weak<()> {
     THREAD.try_with(Arc::downgrade).unwrap_or_default()
 }
 
-impl Unfinished {
-    pub(super) fn is_full(&self) -> bool {
+impl PendingLoops {
+    pub(crate) fn is_full(&self) -> bool {
         let (loops, thread) = (self.0.lock(), this_thread());
-        let own = || loops.iter().filter(|it| it.is_chosen(&thread, &Besides::Orphans));
+        let own = || loops.iter().filter(|it| it.is_chosen(&thread, &WaitFor::Orphans));
         own().count() >= MAX_LOOPS || own().map(|it| it.scratch.bytes()).sum::<usize>() >= MAX_BYTES
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &self,
         site: &'static Site,
         lowered: &'static Lowered,
@@ -90,12 +90,12 @@ impl Unfinished {
 
     /// Waits for loops, prints what they printed, and panics as the first that failed did. The
     /// serial program would not have reached the ones after that, so they have nothing to say.
-    pub(crate) fn report(&self, device: &OpenDevice, besides: &Besides) -> Result<()> {
+    pub(crate) fn report(&self, device: &OpenDevice, awaited: &WaitFor) -> Result<()> {
         let chosen: Vec<_> = match &mut *self.0.lock() {
             loops if loops.is_empty() => return Ok(()),
             loops => {
                 let thread = this_thread();
-                loops.extract_if(.., |it| it.is_chosen(&thread, besides)).collect()
+                loops.extract_if(.., |it| it.is_chosen(&thread, awaited)).collect()
             }
         };
         for Started { site, lowered, scratch, .. } in chosen {
@@ -114,22 +114,22 @@ impl Unfinished {
 }
 
 /// Has this thread's `nowait` loops print, before a loop that runs elsewhere than they do.
-pub(super) fn flush_prints(runtime: &Runtime, next: Device) -> Result<()> {
+pub(crate) fn flush_prints(runtime: &Runtime, next: Device) -> Result<()> {
     let mut others = runtime.registry.open_devices().filter(|open| open.device != next);
-    others.try_for_each(|open| match open.unfinished.has_own_prints() {
-        true => open.report(&Besides::Nothing),
+    others.try_for_each(|open| match open.pending.has_own_prints() {
+        true => open.report(&WaitFor::OwnLoops),
         false => Ok(()),
     })
 }
 
 impl Started {
-    fn is_chosen(&self, thread: &Weak<()>, besides: &Besides) -> bool {
+    fn is_chosen(&self, thread: &Weak<()>, awaited: &WaitFor) -> bool {
         self.thread.ptr_eq(thread)
-            || match besides {
-                Besides::Nothing => false,
-                Besides::WritersOf(read) => self.writes(read),
-                Besides::Orphans => self.thread.strong_count() == 0,
-                Besides::Everyone => true,
+            || match awaited {
+                WaitFor::OwnLoops => false,
+                WaitFor::WritersOf(read) => self.writes(read),
+                WaitFor::Orphans => self.thread.strong_count() == 0,
+                WaitFor::AllLoops => true,
             }
     }
 
