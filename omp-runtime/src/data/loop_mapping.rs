@@ -9,7 +9,7 @@ use super::storage::{Storage, count_copy};
 use super::{Name, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
-use crate::memory::Buffer;
+use crate::memory::DeviceBuffer;
 use crate::observe::{self, Array, Direction, Kind, Stopwatch};
 use crate::range_set::hull;
 use omp_backend::Pointer;
@@ -31,7 +31,7 @@ enum Place {
 }
 
 /// Saved values of the present data that a launch writes.
-pub(crate) struct Snapshot(Vec<(Arc<Entry>, Range<usize>, Buffer)>);
+pub(crate) struct Snapshot(Vec<(Arc<Entry>, Range<usize>, DeviceBuffer)>);
 
 impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Puts the arrays on the device. After an error the loop can still run on the host.

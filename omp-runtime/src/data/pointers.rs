@@ -7,7 +7,7 @@ use crate::check::Origin;
 use crate::device::WaitFor;
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, OrPanic, Result};
-use crate::memory::Buffer;
+use crate::memory::DeviceBuffer;
 use crate::observe::Scope;
 use omp_front::DeviceCopy;
 use std::ptr;
@@ -122,7 +122,7 @@ impl Device {
         let open = offload.open().and_then(OpenDevice::with_addresses).or_panic();
         let addresses = extent.addresses();
         // SAFETY: the caller vouches for the memory until this returns, when the entry is evicted.
-        let buffer = unsafe { Buffer::foreign(&open.pool, memory.addr(), addresses.len()) };
+        let buffer = unsafe { DeviceBuffer::foreign(&open.pool, memory.addr(), addresses.len()) };
         let storage = Storage::foreign(open, buffer, &addresses);
         let entry = Arc::new(Entry::filled(Name::ArgumentOf("associate"), extent, storage));
         open.table.pin(&entry).or_panic();

@@ -3,7 +3,7 @@
 use super::{HostSlice, HostSliceMut, Name};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
-use crate::memory::Buffer;
+use crate::memory::DeviceBuffer;
 use crate::observe::{self, Array, Direction, Kind, Stopwatch};
 use omp_backend::Pointer;
 use std::ops::Range;
@@ -14,7 +14,7 @@ const ALIGNMENT: usize = 16;
 
 pub(super) struct Storage {
     pub(super) open: &'static OpenDevice,
-    pub(super) buffer: Buffer,
+    pub(super) buffer: DeviceBuffer,
     /// The host address that the buffer's first byte stands for.
     origin: usize,
 }
@@ -30,7 +30,7 @@ impl Storage {
     /// Other code's memory. Its address is only as aligned as an element needs.
     pub(super) fn foreign(
         open: &'static OpenDevice,
-        buffer: Buffer,
+        buffer: DeviceBuffer,
         addresses: &Range<usize>,
     ) -> Self {
         Self { open, buffer, origin: addresses.start }

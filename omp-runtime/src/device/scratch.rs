@@ -3,7 +3,7 @@
 use crate::data::HostSlice;
 use crate::device::OpenDevice;
 use crate::error::Result;
-use crate::memory::Buffer;
+use crate::memory::DeviceBuffer;
 use omp_backend::Pointer;
 use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Workspace};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 const WORD: usize = size_of::<u64>();
 
 /// The tables of a loop's kernels, on the device.
-pub(crate) struct Constants(Vec<(Arc<[u8]>, Buffer)>);
+pub(crate) struct Constants(Vec<(Arc<[u8]>, DeviceBuffer)>);
 
 impl Constants {
     pub(crate) fn upload(open: &'static OpenDevice, lowered: &Lowered) -> Result<Self> {
@@ -37,7 +37,7 @@ impl Constants {
 }
 
 /// The memory that only a launch's kernels use.
-pub(crate) struct Workspaces(Vec<(Workspace, Buffer)>);
+pub(crate) struct Workspaces(Vec<(Workspace, DeviceBuffer)>);
 
 impl Workspaces {
     pub(crate) fn new(
@@ -65,7 +65,7 @@ impl Workspaces {
 /// What a kernel reports: its status, each team's accumulators, and its prints. They lie in one
 /// buffer, so that one copy brings all of them back.
 pub(crate) struct Scratch {
-    buffer: Option<Buffer>,
+    buffer: Option<DeviceBuffer>,
     sections: Sections,
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 /// that is safe while work on the memory is still under way.
 ///
 /// Offsets count bytes from the buffer's start. Transfers add nothing to a device's stats.
-pub(crate) struct Buffer {
+pub(crate) struct DeviceBuffer {
     pub(super) pool: &'static Pool,
     pub(super) allocation: Allocation,
     /// Its part of the allocation.
@@ -18,7 +18,7 @@ pub(crate) struct Buffer {
     pub(super) is_pooled: bool,
 }
 
-impl Buffer {
+impl DeviceBuffer {
     /// Memory of other code, which is not freed.
     ///
     /// # Safety
@@ -78,7 +78,7 @@ impl Buffer {
     }
 }
 
-impl Drop for Buffer {
+impl Drop for DeviceBuffer {
     fn drop(&mut self) {
         if self.is_pooled {
             self.pool.release(self.allocation, self.range.clone());

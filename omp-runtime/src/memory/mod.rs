@@ -5,5 +5,5 @@ mod pool;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::DeviceBuffer;
 pub(crate) use pool::Pool;

@@ -3,7 +3,7 @@
 //! Small requests share big blocks, and a large one has a block to itself. A block that nothing
 //! uses waits in a bounded cache for the next request of about its size.
 
-use super::Buffer;
+use super::DeviceBuffer;
 use crate::error::{Error, Result};
 use crate::exit::Visit;
 use crate::mutex::Mutex;
@@ -66,7 +66,7 @@ impl Pool {
     }
 
     /// At least `bytes` of memory, and at least one word, with unspecified contents.
-    pub(crate) fn allocate(&'static self, bytes: usize) -> Result<Buffer> {
+    pub(crate) fn allocate(&'static self, bytes: usize) -> Result<DeviceBuffer> {
         if bytes > self.max_allocation {
             return Err(Error::TooLarge { bytes: bytes as u64, limit: self.max_allocation as u64 });
         }
@@ -74,7 +74,7 @@ impl Pool {
         let shared_block = SHARED_BLOCK.bytes().min(self.max_allocation);
         let shared = size <= shared_block / SMALL_PER_BLOCK;
         let buffer =
-            |(allocation, range)| Buffer { pool: self, allocation, range, is_pooled: true };
+            |(allocation, range)| DeviceBuffer { pool: self, allocation, range, is_pooled: true };
 
         let mut blocks = self.blocks.lock();
         if shared && let Some(&(_, allocation, start)) = blocks.holes.range((size, 0, 0)..).next() {

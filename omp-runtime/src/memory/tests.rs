@@ -1,4 +1,4 @@
-use super::Buffer;
+use super::DeviceBuffer;
 use crate::error::Error;
 use crate::mock::Machine;
 
@@ -57,7 +57,7 @@ fn buffers_of_many_threads_are_padded_and_disjoint() {
     let machine = Machine::with(&[], |info| info.max_allocation = 16 << 10);
     machine.on_threads(6, |thread| {
         let mut rng = fastrand::Rng::with_seed(thread as u64);
-        let mut live: Vec<(Buffer, usize, u8)> = Vec::new();
+        let mut live: Vec<(DeviceBuffer, usize, u8)> = Vec::new();
         for _ in 0..500 {
             let (bytes, mark) = (rng.usize(1..3000), rng.u8(..));
             let buffer = machine.open().pool.allocate(bytes).unwrap();
