@@ -5,7 +5,7 @@ use crate::directive::Kind;
 use crate::function::Mode;
 use crate::generated::{hidden, quietly, runtime};
 use crate::host_code::launch;
-use crate::place::{Place, identifiers, peeled, root_of};
+use crate::place::{FieldPath, identifiers, peeled, root_of};
 use proc_macro2::{Ident, Span};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprBlock, ExprMethodCall, Member, Stmt, parse_quote, parse_quote_spanned};
@@ -109,7 +109,7 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
 /// first, so that it may name the array, as in `a.fill(a[0])`.
 fn must_keep_order(array: &Expr, argument: &Expr) -> bool {
     let names = identifiers(argument.to_token_stream());
-    let is_plain = |expr| Place::of(expr).is_some() || matches!(peeled(expr), Expr::Lit(_));
+    let is_plain = |expr| FieldPath::of(expr).is_some() || matches!(peeled(expr), Expr::Lit(_));
     !is_plain(array) && !is_plain(argument) && root_of(array).is_none_or(|it| !names.contains(it))
 }
 

@@ -6,14 +6,14 @@ use syn::{BinOp, Expr, Member, UnOp};
 
 /// A variable and a path of fields in it.
 #[derive(Clone)]
-pub struct Place {
+pub struct FieldPath {
     pub root: Ident,
     pub fields: Vec<Member>,
     /// For each explicit `*`, how many of the fields come before it.
     derefs: Vec<usize>,
 }
 
-impl Place {
+impl FieldPath {
     pub fn variable(root: &Ident) -> Self {
         Self { root: root.clone(), fields: Vec::new(), derefs: Vec::new() }
     }
@@ -69,7 +69,7 @@ impl Place {
     }
 }
 
-impl PartialEq for Place {
+impl PartialEq for FieldPath {
     fn eq(&self, other: &Self) -> bool {
         self.overlaps(other)
             && self.fields.len() == other.fields.len()
@@ -77,7 +77,7 @@ impl PartialEq for Place {
     }
 }
 
-impl ToTokens for Place {
+impl ToTokens for FieldPath {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let mut place = self.root.to_token_stream();
         for (position, field) in self.fields.iter().enumerate() {

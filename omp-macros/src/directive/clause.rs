@@ -18,7 +18,7 @@ pub struct Clauses {
     pub num_teams: Option<Expr>,
     pub thread_limit: Option<Expr>,
     pub num_threads: Option<Expr>,
-    pub schedule: Option<Schedule>,
+    pub schedule: Option<ScheduleClause>,
     pub nowait: bool,
     pub floats: Floats,
     /// The `unsafe` of `unsafe(independent)`.
@@ -26,7 +26,7 @@ pub struct Clauses {
 }
 
 #[derive(Clone)]
-pub struct Schedule {
+pub struct ScheduleClause {
     /// The variant of the runtime's type of this name.
     pub kind: Ident,
     pub chunk: Option<Expr>,
@@ -133,7 +133,7 @@ fn once<T>(name: &Ident, slot: &mut Option<T>, value: T) -> syn::Result<()> {
     }
 }
 
-fn schedule(input: ParseStream<'_>) -> syn::Result<Schedule> {
+fn schedule(input: ParseStream<'_>) -> syn::Result<ScheduleClause> {
     let span = input.span();
     let kind = match input.call(Ident::parse_any).map(|kind| kind.to_string()).as_deref() {
         Ok("static") => "Static",
@@ -148,7 +148,7 @@ fn schedule(input: ParseStream<'_>) -> syn::Result<Schedule> {
         }
     };
     let chunk = input.parse::<Option<Token![,]>>()?.map(|_| input.parse()).transpose()?;
-    Ok(Schedule { kind: Ident::new(kind, span), chunk })
+    Ok(ScheduleClause { kind: Ident::new(kind, span), chunk })
 }
 
 fn depth(input: ParseStream<'_>) -> syn::Result<(usize, LitInt)> {

@@ -1,7 +1,7 @@
 //! Whether a region's `map` clause is sure to serve the loops in it, which only the report asks.
 
 use super::{Clauses, Directive, Kind, Map};
-use crate::place::{Place, identifiers, peeled};
+use crate::place::{FieldPath, identifiers, peeled};
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::ext::IdentExt;
@@ -19,7 +19,7 @@ pub struct Mapping {
 impl Mapping {
     pub fn all(clauses: &Clauses, body: &Expr, line: u32) -> impl Iterator<Item = Self> {
         clauses.maps.iter().map(move |map| {
-            let is_lasting = Place::of(&map.array).is_some_and(|place| {
+            let is_lasting = FieldPath::of(&map.array).is_some_and(|place| {
                 let mut uses = Uses { name: place.root.unraw(), may_change: false };
                 uses.visit_expr(body);
                 clauses.condition.is_none() && !uses.may_change
@@ -40,7 +40,7 @@ impl Uses {
         match peeled(expr) {
             Expr::Tuple(parts) => parts.elems.iter().any(|part| self.is_named(part)),
             Expr::Array(parts) => parts.elems.iter().any(|part| self.is_named(part)),
-            other => Place::of(other).is_some_and(|place| place.root.unraw() == self.name),
+            other => FieldPath::of(other).is_some_and(|place| place.root.unraw() == self.name),
         }
     }
 

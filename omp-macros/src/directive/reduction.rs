@@ -2,7 +2,7 @@
 
 use super::Clauses;
 use crate::generated::literally;
-use crate::place::{Place, spelling};
+use crate::place::{FieldPath, spelling};
 use omp_syntax::Combiner;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -71,7 +71,7 @@ pub struct Reduction {
     pub operator: Combiner,
     /// As the user wrote it, which may be `*total`.
     pub variable: Expr,
-    pub place: Place,
+    pub place: FieldPath,
     /// Whether the clause is `scan`.
     pub scanned: bool,
     /// Whether the body indexes it.
@@ -104,7 +104,7 @@ impl Reduction {
                 Expr::Index(section) if matches!(*section.index, Expr::Range(_)) => *section.expr,
                 whole => whole,
             };
-            let Some(place) = Place::of(&variable) else {
+            let Some(place) = FieldPath::of(&variable) else {
                 return Err(Error::new_spanned(variable, "expected a variable, or a field of one"));
             };
             if all.iter().any(|earlier| earlier.place.overlaps(&place)) {
@@ -124,7 +124,7 @@ impl Clauses {
 
         impl Visit<'_> for Indexed<'_> {
             fn visit_expr_index(&mut self, index: &syn::ExprIndex) {
-                let place = Place::of(&index.expr);
+                let place = FieldPath::of(&index.expr);
                 self.0
                     .iter_mut()
                     .for_each(|each| each.is_array |= place.as_ref() == Some(&each.place));

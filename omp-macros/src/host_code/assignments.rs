@@ -3,7 +3,7 @@
 use super::names::Mention;
 use super::places::{Hoisted, names};
 use super::{Rewriter, fields, lines, support};
-use crate::place::{Place, peeled, same_tokens};
+use crate::place::{FieldPath, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -33,7 +33,7 @@ impl Rewriter {
         }
         let (mut effects, assignee) = (Effects::default(), assign.left.clone());
         self.assignee(&mut assign.left, &mut effects);
-        if is_borrow && Place::of(&assignee).is_some() {
+        if is_borrow && FieldPath::of(&assignee).is_some() {
             self.names.note_borrower(&assignee);
         }
         let Effects { beforehand, afterwards } = effects;
@@ -50,7 +50,7 @@ impl Rewriter {
     /// present. Vectors stay mapped if all are, and else are brought back.
     pub(super) fn swap(&mut self, places: &[Expr]) -> Option<TokenStream> {
         let mentions: Vec<_> = places.iter().filter_map(|it| self.names.mention(it)).collect();
-        if mentions.is_empty() || places.iter().any(|it| Place::of(it).is_none()) {
+        if mentions.is_empty() || places.iter().any(|it| FieldPath::of(it).is_none()) {
             return None;
         }
         let (support, _) = support(Span::call_site());

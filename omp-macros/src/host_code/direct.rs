@@ -10,7 +10,7 @@ use super::names::Alias;
 use super::uses::{Use, Uses};
 use super::{Rewriter, support};
 use crate::generated::{hidden, label};
-use crate::place::{Place, is_place, peeled, peeled_mut};
+use crate::place::{FieldPath, is_place, peeled, peeled_mut};
 use crate::variables::bindings;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -198,7 +198,7 @@ impl Rewriter {
         let (support, span) = support(Span::call_site());
         let calls = |it| quote_spanned!(span=> #support::Calls(#it).most_calls() #times);
         // A variable keeps the source's temporaries, which the result may borrow.
-        let (expected, source) = match Place::of(start) {
+        let (expected, source) = match FieldPath::of(start) {
             Some(_) => (calls(quote!((#start).__omp_shared())), None),
             None if is_place(start) => (quote!(0), None),
             None => (calls(quote!(&#items)), Some(std::mem::replace(start, parse_quote!(#items)))),
@@ -262,7 +262,7 @@ fn start_of_chain(chain: &mut Expr) -> Option<&mut Expr> {
         matches!(peeled(expr), Expr::MethodCall(call) if has_closure(call) || holds_closure(&call.receiver))
     }
     let Expr::MethodCall(call) = peeled_mut(chain) else { return None };
-    if call.method == "extend" && Place::of(&call.receiver).is_some() {
+    if call.method == "extend" && FieldPath::of(&call.receiver).is_some() {
         return start_of_chain(call.args.first_mut()?);
     } else if !holds_closure(&call.receiver) {
         return has_closure(call).then_some(&mut call.receiver);

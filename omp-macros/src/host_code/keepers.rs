@@ -8,7 +8,7 @@ use super::shapes::NUMBERS;
 use super::{Rewriter, support};
 use crate::directive::Map;
 use crate::generated::hidden;
-use crate::place::{Place, identifiers, peeled};
+use crate::place::{FieldPath, identifiers, peeled};
 use crate::variables::bindings;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -75,7 +75,7 @@ impl Rewriter {
                 }
                 whole => whole,
             };
-            let Some(number) = Place::of(array).and_then(|it| self.names.keeper_of(&it.root))
+            let Some(number) = FieldPath::of(array).and_then(|it| self.names.keeper_of(&it.root))
             else {
                 continue;
             };

@@ -3,7 +3,7 @@
 use super::support;
 use crate::function::{Function, Mode};
 use crate::generated::hidden;
-use crate::place::{Place, is_place, peeled, root_of};
+use crate::place::{FieldPath, is_place, peeled, root_of};
 use crate::variables::Holding;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -18,7 +18,7 @@ pub fn source(array: &Expr, is_mutable: bool) -> TokenStream {
             let (base, subscript) = (source(&index.expr, is_mutable), &index.index);
             quote_spanned!(index.bracket_token.span.join()=> #base[#subscript])
         }
-        place if Place::of(place).is_some() => {
+        place if FieldPath::of(place).is_some() => {
             let array = match is_mutable {
                 true => quote_spanned!(span=> (#place).__omp_source_mut()),
                 false => quote_spanned!(span=> #support::Source(&#place).__omp_source()),
@@ -44,7 +44,7 @@ pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStre
     let is_constant = |root: &Ident| {
         function.variables.get(root).is_none() && !root.to_string().contains(char::is_lowercase)
     };
-    let items = match Place::of(items) {
+    let items = match FieldPath::of(items) {
         // It has no address.
         Some(place) if is_constant(&place.root) => quote!(#items),
         Some(_) => {

@@ -32,7 +32,7 @@ pub use originals::Originals;
 
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
-use crate::place::{Place, identifiers, is_assigning, peeled};
+use crate::place::{FieldPath, identifiers, is_assigning, peeled};
 use names::{Base, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -213,7 +213,7 @@ impl Rewriter {
             }
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(binary) if is_equality(binary) => {
-                let is_last = Place::of(&binary.right).is_some()
+                let is_last = FieldPath::of(&binary.right).is_some()
                     || matches!(peeled(&binary.right), Expr::Path(_) | Expr::Lit(_));
                 self.compared(&mut binary.left, is_last);
                 self.compared(&mut binary.right, true);
@@ -224,7 +224,7 @@ impl Rewriter {
             }
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
             // Another field of its struct may be mapped.
-            Expr::Field(_) if Place::of(expr).is_some() => {}
+            Expr::Field(_) if FieldPath::of(expr).is_some() => {}
             Expr::Field(syn::ExprField { base: pointer, .. })
             | Expr::Unary(syn::ExprUnary { expr: pointer, op: syn::UnOp::Deref(_), .. }) => {
                 self.pointer(pointer)

@@ -8,7 +8,7 @@ use super::names::{Base, Mention};
 use super::places::{Hoisted, current_rows, names, subscripts_of};
 use super::{Rewriter, fields, support};
 use crate::generated::hidden;
-use crate::place::{Place, peeled};
+use crate::place::{FieldPath, peeled};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote};
@@ -158,7 +158,7 @@ impl Rewriter {
         hoisted.fix(&mut call.receiver);
         let is_swap = call.method == "swap" && call.args.len() == 2;
         // A variable may be a `&mut`, which must not be moved.
-        if is_swap && call.args.iter().any(|it| Place::of(it).is_none()) {
+        if is_swap && call.args.iter().any(|it| FieldPath::of(it).is_none()) {
             call.args.iter_mut().for_each(|position| hoisted.take(position));
         }
         let ((support, span), receiver) = (support(call.method.span()), &call.receiver);

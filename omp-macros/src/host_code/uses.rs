@@ -3,7 +3,7 @@
 use super::methods::*;
 use super::names::{Mention, Names};
 use super::places::subscripts_of;
-use crate::place::{Place, is_assigning, is_place, peeled, peeled_mut, root_of};
+use crate::place::{FieldPath, is_assigning, is_place, peeled, peeled_mut, root_of};
 use omp_syntax::builtin::lists;
 use proc_macro2::Ident;
 use quote::quote;
@@ -119,7 +119,7 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
 
     /// An expression that is no place which may be present.
     fn inside(&mut self, expr: &mut Expr, way: Way) {
-        if Place::of(expr).is_some() {
+        if FieldPath::of(expr).is_some() {
             return;
         }
         match peeled_mut(expr) {

@@ -5,7 +5,7 @@ use super::resolve::Resolved;
 use crate::diagnostics::Diagnostics;
 use crate::directive::Clauses;
 use crate::generated::{hidden, is_hidden, runtime};
-use crate::place::{Place, identifiers, peeled};
+use crate::place::{FieldPath, identifiers, peeled};
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -61,7 +61,7 @@ pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn:
     let cells =
         nest.sources.iter().filter(|source| written.iter().any(|it| it.root == source.slice));
     let reduced = clauses.accumulators().map(|reduction| reduction.place.clone());
-    let scalars = reduced.chain(cells.filter_map(|cell| Place::of(&cell.written))).collect();
+    let scalars = reduced.chain(cells.filter_map(|cell| FieldPath::of(&cell.written))).collect();
     let mut ranges = InnerRanges { arrays: written, scalars, diagnostics: Diagnostics::default() };
     nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
     ranges.diagnostics.finish(())
@@ -69,17 +69,17 @@ pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn:
 
 struct InnerRanges<'a> {
     /// A method of what holds one of these usually reads a length, so [`evaluate`] watches that.
-    arrays: Vec<&'a Place>,
-    scalars: Vec<Place>,
+    arrays: Vec<&'a FieldPath>,
+    scalars: Vec<FieldPath>,
     diagnostics: Diagnostics,
 }
 
 impl Visit<'_> for InnerRanges<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
-        let is_changed = |place: &Place| {
+        let is_changed = |place: &FieldPath| {
             self.arrays.contains(&place) || self.scalars.iter().any(|it| it.overlaps(place))
         };
-        match (expr, Place::of(expr)) {
+        match (expr, FieldPath::of(expr)) {
             (Expr::MethodCall(call), _) if call.method == "len" => {}
             (_, Some(place)) if is_changed(&place) => {
                 let message = "a collapsed loop's range can't depend on what the body changes; \

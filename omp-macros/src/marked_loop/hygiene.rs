@@ -6,7 +6,7 @@ use super::split::claim;
 use crate::function::{Function, Mode};
 use crate::kernel;
 use crate::marker::change_arguments;
-use crate::place::{Place, identifiers};
+use crate::place::{FieldPath, identifiers};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -17,7 +17,7 @@ use syn::{Block, Expr, Macro, Pat, Stmt, parse_quote};
 pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
     let captured = resolved.captures.iter().map(|capture| &capture.place);
     let assigned: Vec<_> =
-        nest.sources.iter().filter_map(|cell| Place::of(&cell.written)).collect();
+        nest.sources.iter().filter_map(|cell| FieldPath::of(&cell.written)).collect();
     let places = captured.chain(&assigned).chain(clauses.reductions.iter().map(|each| &each.place));
     let variables = places
         .map(|place| &place.root)

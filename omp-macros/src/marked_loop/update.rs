@@ -1,7 +1,7 @@
 //! The statements that update an accumulator, taken apart where they stand.
 
 use crate::directive::Reduction;
-use crate::place::{Place, is_assigning};
+use crate::place::{FieldPath, is_assigning};
 use proc_macro2::Ident;
 use syn::{BinOp, Expr};
 
@@ -47,7 +47,7 @@ impl<'e> Update<'e> {
 }
 
 /// Whether `place` is the single value that the clause names, or a pointer on the way to it.
-pub fn leads_to(place: &Place, reduction: &Reduction) -> bool {
+pub fn leads_to(place: &FieldPath, reduction: &Reduction) -> bool {
     *place == reduction.place && place.last_derefs() <= reduction.place.last_derefs()
 }
 

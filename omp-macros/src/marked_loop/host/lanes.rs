@@ -7,7 +7,7 @@ use crate::marked_loop::split::{claim, updates::as_term};
 use crate::marked_loop::team::InnerLoop;
 use crate::marked_loop::update::{Step, Update};
 use crate::marker::{Marker, rewrite_markers};
-use crate::place::{Place, peeled};
+use crate::place::{FieldPath, peeled};
 use omp_syntax::Combiner;
 use proc_macro2::Span;
 use quote::quote;
@@ -74,7 +74,7 @@ impl VisitMut for Terms<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         visit_mut::visit_expr_mut(self, expr);
         let Some(Update { target, steps, .. }) = Update::of(expr) else { return };
-        let is_target = |each: &&&Reduction| Place::of(target).as_ref() == Some(&each.place);
+        let is_target = |each: &&&Reduction| FieldPath::of(target).as_ref() == Some(&each.place);
         let Some(reduction) = self.0.iter().find(is_target) else { return };
         for (_, operand) in steps.into_iter().filter(|(step, _)| matches!(step, Step::Operator(_)))
         {
@@ -86,7 +86,7 @@ impl VisitMut for Terms<'_> {
 /// Whether the variable is no local of the team, but is reduced over all teams or isn't used.
 fn is_the_teams(reduction: &Reduction, marked: &ExprForLoop) -> bool {
     let (mut is_used, mut is_outer) = (false, false);
-    let is_it = |expr: &Expr| Place::of(expr).as_ref() == Some(&reduction.place);
+    let is_it = |expr: &Expr| FieldPath::of(expr).as_ref() == Some(&reduction.place);
     rewrite_markers(&mut Expr::ForLoop(marked.clone()), &mut |expr| {
         is_used |= is_it(expr);
         is_outer |= Marker::read(expr).is_some_and(|(_, place)| is_it(place));

@@ -11,7 +11,7 @@ use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::function::Mode;
 use crate::generated::runtime;
 use crate::host_code::launch;
-use crate::place::{Place, peeled, spelling};
+use crate::place::{FieldPath, peeled, spelling};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -173,7 +173,7 @@ impl Items {
     ) -> Self {
         let (span, runtime, array) = (written.span(), runtime(written.span()), &*call.receiver);
         let mutability = mutable.then(|| quote!(mut));
-        let receiver = if Place::of(array).is_some() {
+        let receiver = if FieldPath::of(array).is_some() {
             launch::source(array, mutable)
         } else {
             let source = launch::source(array, mutable);

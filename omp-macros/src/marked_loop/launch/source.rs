@@ -5,7 +5,7 @@ use crate::directive::{Floats, Map, MapType};
 use crate::function::Mode;
 use crate::generated::line;
 use crate::marked_loop::table::{Access, Step};
-use crate::place::{Place, peeled, spelling};
+use crate::place::{FieldPath, peeled, spelling};
 use omp_inspect::{Effect, Source};
 use omp_plan::{AccessKind, Node};
 use proc_macro2::{TokenStream, TokenTree};
@@ -120,7 +120,7 @@ fn map(
         copies_in: matches!(map_type, MapType::To | MapType::ToFrom),
         copies_out: matches!(map_type, MapType::From | MapType::ToFrom),
         is_present: *map_type == MapType::Present,
-        is_whole: Place::of(array).is_some(),
+        is_whole: FieldPath::of(array).is_some(),
         is_lasting,
         region,
     }

@@ -7,7 +7,7 @@ use crate::directive::Reduction;
 use crate::marked_loop::same_place::SamePlace;
 use crate::marked_loop::update::{Step, Update, leads_to};
 use crate::marker::{Marker, rewrite_markers};
-use crate::place::{Place, is_assigning, peeled, same_tokens, spelling};
+use crate::place::{FieldPath, is_assigning, peeled, same_tokens, spelling};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -123,7 +123,7 @@ impl Resolver<'_> {
         while let Expr::Index(index) = base {
             (base, is_element) = (peeled(&index.expr), true);
         }
-        let place = Place::of(base).filter(|place| self.local(&place.root).is_none())?;
+        let place = FieldPath::of(base).filter(|place| self.local(&place.root).is_none())?;
         self.reductions.iter().position(|each| match is_element {
             true => each.is_array && each.place == place,
             false => !each.is_array && leads_to(&place, each),

@@ -4,7 +4,7 @@ use super::Resolver;
 use super::place::Usage;
 use crate::function::Mode;
 use crate::marked_loop::table::Doubt;
-use crate::place::Place;
+use crate::place::FieldPath;
 use omp_syntax::builtin::{self, Effect};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprCall, ExprMethodCall};
@@ -26,7 +26,7 @@ impl Resolver<'_> {
         let usage = match builtin::effect(&name, call.args.len()) {
             _ if matches!(&*name, "len" | "is_empty") && call.args.is_empty() => Usage::Length,
             _ if RESIZES.contains(&&*name)
-                && Place::of(&call.receiver)
+                && FieldPath::of(&call.receiver)
                     .is_some_and(|place| self.function.variables.is_writable(&place.root)) =>
             {
                 Usage::Rearrange
@@ -71,7 +71,7 @@ impl Resolver<'_> {
     }
 
     fn callee(&mut self, callee: &mut Expr) {
-        let variable = Place::of(callee).filter(|place| self.local(&place.root).is_none());
+        let variable = FieldPath::of(callee).filter(|place| self.local(&place.root).is_none());
         match variable.map(|place| self.function.variables.get(&place.root)) {
             Some(None) => {}
             Some(Some(_)) if self.function.mode == Mode::Target => {

@@ -5,7 +5,7 @@
 
 use super::{Local, Resolver};
 use crate::function::Mode;
-use crate::place::Place;
+use crate::place::FieldPath;
 use crate::std_macro::StdMacro;
 use crate::variables::{Holding, bindings};
 use proc_macro2::Ident;
@@ -61,13 +61,13 @@ impl Resolver<'_> {
     }
 
     /// The places outside the loop that `closure` may name.
-    fn outside_places(&self, closure: &Expr) -> Vec<Place> {
+    fn outside_places(&self, closure: &Expr) -> Vec<FieldPath> {
         let mut places = Places(Vec::new());
         places.visit_expr(closure);
         let inputs =
             if let Expr::Closure(closure) = closure { Some(&closure.inputs) } else { None };
         let own: Vec<_> = inputs.into_iter().flatten().flat_map(bindings).collect();
-        places.0.retain(|Place { root, .. }| {
+        places.0.retain(|FieldPath { root, .. }| {
             self.local(root).is_none()
                 && self.function.variables.get(root).is_some()
                 && own.iter().all(|binding| binding.ident != *root)
@@ -76,11 +76,11 @@ impl Resolver<'_> {
     }
 }
 
-struct Places(Vec<Place>);
+struct Places(Vec<FieldPath>);
 
 impl Visit<'_> for Places {
     fn visit_expr(&mut self, expr: &Expr) {
-        match Place::of(expr) {
+        match FieldPath::of(expr) {
             Some(place) => self.0.push(place),
             None => visit::visit_expr(self, expr),
         }
@@ -91,7 +91,7 @@ impl Visit<'_> for Places {
             known.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
         } else {
             let names = crate::place::identifiers(call.tokens.clone());
-            self.0.extend(names.iter().map(Place::variable));
+            self.0.extend(names.iter().map(FieldPath::variable));
         }
     }
 }

@@ -21,7 +21,7 @@ use super::term::{Kind, Term};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
 use crate::function::Function;
-use crate::place::Place;
+use crate::place::FieldPath;
 use crate::variables::bindings;
 use omp_plan::AccessKind;
 use proc_macro2::Ident;
@@ -44,7 +44,7 @@ pub struct Resolved {
 
 /// A place outside the loop.
 pub struct Capture {
-    pub place: Place,
+    pub place: FieldPath,
     /// The `*`s between the place and its subscripts, for each way in which the body spells them.
     pub derefs: Vec<usize>,
     /// What the user calls it.
@@ -165,16 +165,18 @@ pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::
     let mut changed: Vec<_> =
         written.map(|capture| resolved.captures[capture].place.clone()).collect();
     let spellings =
-        |place: &Place| resolved.captures.iter().filter(|it| it.place == *place).count();
+        |place: &FieldPath| resolved.captures.iter().filter(|it| it.place == *place).count();
     let is_respelled = changed.iter().any(|place| spellings(place) > 1);
     let Changed { scalars, arrays, copies, moved } = std::mem::take(&mut resolved.changed);
     if scalars.is_empty() && arrays.is_empty() && moved.is_empty() && !is_respelled {
         return Ok(resolved);
     }
-    changed.extend(scalars.iter().filter_map(Place::of).chain(arrays.clone()).chain(copies));
+    changed.extend(scalars.iter().filter_map(FieldPath::of).chain(arrays.clone()).chain(copies));
     changed.extend(clauses.reductions.iter().map(|reduction| reduction.place.clone()));
     let mut cells = Cells { scalars: Vec::new(), arrays, changed, is_complete: true };
-    for (place, scalar) in scalars.iter().filter_map(|scalar| Some((Place::of(scalar)?, scalar))) {
+    for (place, scalar) in
+        scalars.iter().filter_map(|scalar| Some((FieldPath::of(scalar)?, scalar)))
+    {
         if cells.scalars.iter().all(|(known, _)| *known != place) {
             cells.scalars.push((place, nest.add_cell(scalar, false)));
         }

@@ -6,7 +6,7 @@ use crate::generated::is_hidden;
 use crate::marked_loop::prelude::Source;
 use crate::marked_loop::table::{Access, Doubt, Step};
 use crate::marker::Marker;
-use crate::place::{Place, is_place, peeled, root_of, spelling};
+use crate::place::{FieldPath, is_place, peeled, root_of, spelling};
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use quote::ToTokens;
@@ -58,7 +58,7 @@ enum Followed {
     /// A variable that borrows this access, behind so many `*`s.
     Element(usize, usize),
     /// It is outside the loop, and not yet marked.
-    Outside(Place),
+    Outside(FieldPath),
     /// It is a part of a captured array, and not yet listed.
     Part(Part),
 }
@@ -107,7 +107,7 @@ impl Resolver<'_> {
                     |name| match self.local(name) {
                         Some(&Local::Element(access)) => Followed::Element(access, 0),
                         None if self.is_variable(name, usage) => {
-                            Followed::Outside(Place::variable(name))
+                            Followed::Outside(FieldPath::variable(name))
                         }
                         _ => Followed::Inside,
                     },
@@ -248,7 +248,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn use_whole(&mut self, expr: &mut Expr, place: &Place, usage: Usage, written: &Expr) {
+    fn use_whole(&mut self, expr: &mut Expr, place: &FieldPath, usage: Usage, written: &Expr) {
         if usage == Usage::Length {
             self.array(place, usage, expr);
             return;
@@ -290,7 +290,7 @@ impl Resolver<'_> {
     }
 
     /// Captures and marks `expr`, which is indexed or measured. Its `*`s are a part of the capture.
-    fn array(&mut self, place: &Place, usage: Usage, expr: &mut Expr) -> Option<usize> {
+    fn array(&mut self, place: &FieldPath, usage: Usage, expr: &mut Expr) -> Option<usize> {
         let capture = self.capture(place, place.last_derefs(), usage, expr)?;
         self.resolved.captures[capture].is_indexed = true;
         *expr = Marker::Capture(capture as u32).wrap(&place.behind(place.last_derefs()));
@@ -300,7 +300,7 @@ impl Resolver<'_> {
     /// The number of the capture, or `None` for an accumulator, which is an error here.
     fn capture(
         &mut self,
-        place: &Place,
+        place: &FieldPath,
         derefs: usize,
         usage: Usage,
         written: &Expr,

@@ -7,7 +7,7 @@ use super::place::Usage;
 use super::{Resolved, Resolver};
 use crate::directive::Kind;
 use crate::marked_loop::{atomic, intrinsic};
-use crate::place::{Place, peeled, root_of};
+use crate::place::{FieldPath, peeled, root_of};
 use crate::variables::{Collection, Holding, Variables};
 use proc_macro2::Ident;
 use syn::spanned::Spanned;
@@ -20,20 +20,20 @@ pub struct Changed {
     /// As the user wrote them.
     pub scalars: Vec<Expr>,
     /// Only `#[serial]` may use all of an array that it writes.
-    pub arrays: Vec<Place>,
+    pub arrays: Vec<FieldPath>,
     /// Those of which a `move` closure may change its own copy.
-    pub copies: Vec<Place>,
+    pub copies: Vec<FieldPath>,
     /// All that `move` closures name, changed or not.
-    pub moved: Vec<Place>,
+    pub moved: Vec<FieldPath>,
 }
 
 /// How the second pass spells them.
 #[derive(Default)]
 pub struct Cells {
-    pub scalars: Vec<(Place, Ident)>,
-    pub arrays: Vec<Place>,
+    pub scalars: Vec<(FieldPath, Ident)>,
+    pub arrays: Vec<FieldPath>,
     /// Every place that the body changes in any way.
-    pub changed: Vec<Place>,
+    pub changed: Vec<FieldPath>,
     /// False in the first pass.
     pub is_complete: bool,
 }
@@ -48,16 +48,16 @@ impl Resolved {
         for capture in indexed.collect::<Vec<_>>() {
             let place = &self.captures[capture].place;
             let changes_all =
-                self.changed.scalars.iter().any(|each| Place::of(each).as_ref() == Some(place));
+                self.changed.scalars.iter().any(|each| FieldPath::of(each).as_ref() == Some(place));
             if changes_all || self.is_written(capture) {
                 self.changed.arrays.push(place.clone());
             }
         }
         let Changed { scalars, arrays, moved, .. } = &mut self.changed;
-        scalars.retain(|scalar| Place::of(scalar).is_none_or(|place| !arrays.contains(&place)));
+        scalars.retain(|scalar| FieldPath::of(scalar).is_none_or(|place| !arrays.contains(&place)));
         // As a cell, an array stays an array. The rest are reached as slices, and so is a borrowed
         // array that is only indexed, of which just a part may be mapped.
-        let is_fixed = |place: &mut Place| {
+        let is_fixed = |place: &mut FieldPath| {
             let variable = variables.find(&place.root).filter(|_| place.fields.is_empty());
             variable.is_some_and(|it| {
                 it.collection == Some(Collection::Array)
@@ -69,9 +69,9 @@ impl Resolved {
         }));
         // A struct that is used whole and changed in part is one cell.
         for scalar in scalars {
-            let Some(place) = Place::of(scalar) else { continue };
+            let Some(place) = FieldPath::of(scalar) else { continue };
             if !place.fields.is_empty() && moved.iter().any(|moved| moved.overlaps(&place)) {
-                *scalar = Place::variable(&place.root).to_expr();
+                *scalar = FieldPath::variable(&place.root).to_expr();
                 continue;
             }
             let holders = self.captures.iter().filter(|each| each.place.overlaps(&place));
@@ -115,7 +115,7 @@ impl Resolver<'_> {
     }
 
     /// Notes a use of all of `place` that changes it, and says whether the directive allows that.
-    pub(super) fn change_whole(&mut self, expr: &Expr, place: &Place, usage: Usage) -> bool {
+    pub(super) fn change_whole(&mut self, expr: &Expr, place: &FieldPath, usage: Usage) -> bool {
         let is_variable = place.fields.is_empty() && matches!(peeled(expr), Expr::Path(_));
         let variable = self.function.variables.find(&place.root).filter(|_| is_variable);
         let is_reference = variable.is_some_and(|it| it.holding == Holding::MutableReference);
@@ -155,7 +155,8 @@ impl Resolver<'_> {
 
     /// Rewrites `expr` if it is a cell, or with `is_whole` if it is all of a written array.
     pub(super) fn substitute(&mut self, expr: &mut Expr, is_whole: bool) -> bool {
-        let Some(place) = Place::of(expr).filter(|place| self.local(&place.root).is_none()) else {
+        let Some(place) = FieldPath::of(expr).filter(|place| self.local(&place.root).is_none())
+        else {
             return false;
         };
         let span = expr.span();
@@ -178,7 +179,7 @@ impl Resolver<'_> {
 
     /// Refuses `into_iter` on what is reached as a slice, since an array's would run over a copy.
     pub(super) fn refuse_sliced_iterator(&mut self, receiver: &Expr) {
-        let place = Place::of(receiver).filter(|place| self.local(&place.root).is_none());
+        let place = FieldPath::of(receiver).filter(|place| self.local(&place.root).is_none());
         if place.is_some_and(|place| self.cells.arrays.contains(&place)) {
             let message = "this block changes the array, so say how to run over it: `.iter()` or \
                            `.iter_mut()`. To run over a copy, make one before the block";

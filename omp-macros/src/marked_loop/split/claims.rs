@@ -4,7 +4,7 @@ use super::claim;
 use crate::generated::{hidden, is_hidden};
 use crate::marked_loop::Analysis;
 use crate::marker::{Marker, rewrite_markers};
-use crate::place::{Place, peeled};
+use crate::place::{FieldPath, peeled};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -56,7 +56,7 @@ pub fn confirm_pointers(analysis: &Analysis) -> Option<TokenStream> {
     rewrite_markers(&mut analysis.nest.body.clone(), &mut |expr| {
         let (Marker::Accumulator(number), written) = Marker::read(expr)? else { return None };
         let named = &analysis.clauses.reductions[number as usize].place;
-        let place = Place::of(written)?;
+        let place = FieldPath::of(written)?;
         for derefs in place.last_derefs()..named.last_derefs() {
             let pointer = place.behind(derefs);
             checks.extend(quote_spanned!(written.span()=> #claim::only_points(&#pointer);));

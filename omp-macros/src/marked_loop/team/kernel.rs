@@ -8,7 +8,7 @@ use crate::generated::{hidden, located};
 use crate::marked_loop::intrinsic::{self, INNER_LOOP};
 use crate::marked_loop::update::leads_to;
 use crate::marker::{Marker, rewrite_markers};
-use crate::place::Place;
+use crate::place::FieldPath;
 use omp_syntax::Combiner;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -80,7 +80,7 @@ fn replace_uses(
 ) -> syn::Result<Option<Expr>> {
     let is_shadowed = crate::variables::declares(body, &reduction.place.root);
     let (mut variable, mut is_outer) = (None, false);
-    let is_it = |expr: &Expr| Place::of(expr).is_some_and(|place| leads_to(&place, reduction));
+    let is_it = |expr: &Expr| FieldPath::of(expr).is_some_and(|place| leads_to(&place, reduction));
     rewrite_markers(body, &mut |expr| {
         match Marker::read(expr) {
             Some((Marker::Accumulator(_), outer)) if is_it(outer) => {
