@@ -3,8 +3,8 @@
 //! An error travels as a panic whose payload is its message, whether or not [`catch`] is waiting.
 //! So it crosses threads and other libraries as any panic does, and is known again by its text.
 
-use crate::mutex::Mutex;
 use crate::warning::warn_once;
+use omp_backend::Mutex;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

@@ -1,6 +1,6 @@
 //! Warnings on standard error.
 
-use crate::mutex::Mutex;
+use omp_backend::Mutex;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -18,7 +18,7 @@ pub mod thresholds;
 pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Location, Vendor};
 pub use disk_cache::DiskCache;
 pub use error::{Error, Result};
-pub use lock::lock;
+pub use lock::{Mutex, MutexGuard, lock};
 pub use omp_ir::MAX_PARAMETERS;
 pub use queue::{Allocation, Bytes, Dispatch, Pointer, Program, Queue};
 pub use staging::Staging;

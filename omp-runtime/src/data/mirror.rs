@@ -5,9 +5,9 @@
 //! `&mut` to the original has shown that the borrow is over.
 
 use super::activity;
-use crate::mutex::Mutex;
 use crate::range_set::{RangeSet, encloses};
 use omp_backend::Bytes;
+use omp_backend::Mutex;
 use std::alloc::{self, Layout};
 use std::any::Any;
 use std::collections::BTreeMap;

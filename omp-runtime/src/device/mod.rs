@@ -2,6 +2,7 @@
 
 mod backend;
 mod default;
+mod host_queue;
 mod offload;
 mod pending;
 mod registry;
@@ -18,6 +19,7 @@ pub use backend::Backend;
 pub(crate) use backend::Registration;
 pub use default::default_device;
 pub(crate) use default::{DefaultScope, current_device};
+pub(crate) use host_queue::HostQueue;
 pub(crate) use offload::{Offload, OpenDevice};
 pub(crate) use pending::{PendingLoops, WaitFor, flush_prints};
 pub(crate) use registry::Registry;

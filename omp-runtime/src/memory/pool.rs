@@ -6,9 +6,9 @@
 use super::DeviceBuffer;
 use crate::error::{Error, Result};
 use crate::exit::Visit;
-use crate::mutex::Mutex;
 use crate::range_set::RangeSet;
 use omp_backend::Error::OutOfMemory;
+use omp_backend::Mutex;
 use omp_backend::thresholds::Threshold;
 use omp_backend::{Allocation, DeviceInfo, Queue};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};

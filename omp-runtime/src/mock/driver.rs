@@ -1,6 +1,6 @@
 //! A back end that finds the devices that a test describes.
 
-use super::Gpu;
+use super::MockGpu;
 use crate::device::Backend;
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Image, Result, Vendor};
 use omp_ir::{Capabilities, Kernel};
@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) struct Driver {
     pub(super) backend: Backend,
-    pub(crate) gpus: Vec<&'static Gpu>,
+    pub(crate) gpus: Vec<&'static MockGpu>,
     loads: AtomicUsize,
 }
 
@@ -31,7 +31,7 @@ impl Driver {
         backend: Backend,
         devices: impl IntoIterator<Item = DeviceInfo>,
     ) -> &'static Self {
-        let gpus = devices.into_iter().map(Gpu::new).collect();
+        let gpus = devices.into_iter().map(MockGpu::new).collect();
         Box::leak(Box::new(Self { backend, gpus, loads: AtomicUsize::new(0) }))
     }
 
@@ -64,6 +64,6 @@ impl omp_backend::Backend for Driver {
     }
 
     fn compile(&self, _: &Kernel, _: &str) -> Result<Image> {
-        Err(super::gpu::no_kernels())
+        Err(Error::Unsupported("the mock runs no kernels".into()))
     }
 }

@@ -1,22 +1,26 @@
-//! A device whose memory is on the host. It panics when the queue's contract is broken.
+//! A mock GPU: a [`HostQueue`] behind a layer that counts calls, injects failures, and panics when
+//! the runtime breaks the contract of [`Queue`].
 
-use crate::mutex::{Guard, Mutex};
+use crate::device::HostQueue;
 use omp_backend::{
-    Adapter, Allocation, Bytes, DeviceInfo, Dispatch, Error, Image, Pointer, Program, Queue, Result,
+    Adapter, Allocation, Bytes, DeviceInfo, Dispatch, Error, Image, Mutex, MutexGuard, Pointer,
+    Program, Queue, Result,
 };
 use omp_ir::Kernel;
 use std::collections::HashMap;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-pub(crate) struct Gpu {
+pub(crate) struct MockGpu {
     info: DeviceInfo,
-    state: Mutex<State>,
+    queue: HostQueue,
+    state: Mutex<MockState>,
 }
 
 #[derive(Default)]
-pub(crate) struct State {
-    memory: HashMap<Allocation, Vec<MaybeUninit<u8>>>,
+pub(crate) struct MockState {
+    /// The bytes of each live allocation.
+    sizes: HashMap<Allocation, u64>,
     /// How often each call was made.
     calls: HashMap<&'static str, usize>,
     /// The calls that fail the next time.
@@ -25,34 +29,25 @@ pub(crate) struct State {
     pub(crate) upload_delay: Duration,
 }
 
-impl State {
-    fn call(&mut self, call: &'static str) -> Result<()> {
-        *self.calls.entry(call).or_default() += 1;
-        let Some(index) = self.failures.iter().position(|&failing| failing == call) else {
-            return Ok(());
-        };
-        self.failures.remove(index);
-        Err(Error::Driver { call, code: "MOCK (1)".into(), advice: "the test asked for it".into() })
-    }
-
-    fn at(&mut self, pointer: Pointer, len: usize) -> &mut Bytes {
-        assert!(len > 0);
-        let block = self.memory.get_mut(&pointer.allocation).expect("a live allocation");
-        &mut block[usize::try_from(pointer.offset).unwrap()..][..len]
+impl MockState {
+    /// Panics unless `len` bytes from `start` are a non-empty range of a live allocation.
+    fn assert_live(&self, start: Pointer, len: u64) {
+        let size = self.sizes.get(&start.allocation).expect("a live allocation");
+        assert!(len > 0 && u64::try_from(start.offset).unwrap() + len <= *size);
     }
 
     /// The bytes that are allocated.
     pub(crate) fn used(&self) -> usize {
-        self.memory.values().map(Vec::len).sum()
+        self.sizes.values().sum::<u64>() as usize
     }
 }
 
-impl Gpu {
+impl MockGpu {
     pub(super) fn new(info: DeviceInfo) -> &'static Self {
-        Box::leak(Box::new(Self { info, state: Mutex::default() }))
+        Box::leak(Box::new(Self { info, queue: HostQueue::default(), state: Mutex::default() }))
     }
 
-    pub(crate) fn state(&self) -> Guard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, MockState> {
         self.state.lock()
     }
 
@@ -64,91 +59,117 @@ impl Gpu {
         self.state().failures.push(call);
     }
 
+    /// Counts a call, checks the `len` bytes at each of `starts`, and fails if the test asked for
+    /// that. No allocation is freed while the result is held.
+    fn begin(
+        &self,
+        call: &'static str,
+        starts: &[Pointer],
+        len: u64,
+    ) -> Result<MutexGuard<'_, MockState>> {
+        let mut state = self.state();
+        *state.calls.entry(call).or_default() += 1;
+        starts.iter().for_each(|&start| state.assert_live(start, len));
+        let Some(index) = state.failures.iter().position(|&failing| failing == call) else {
+            return Ok(state);
+        };
+        state.failures.remove(index);
+        Err(Error::Driver { call, code: "MOCK (1)".into(), advice: "the test asked for it".into() })
+    }
+
     /// Reads element `index` of an array of `u32`, as a kernel would.
     pub(crate) fn get(&self, array: Pointer, index: usize) -> u32 {
-        let mut state = self.state();
-        let bytes = state.at(array.offset_by(4 * index as i64), 4);
-        // SAFETY: allocations start initialized, and tests use this only on types without padding.
-        u32::from_ne_bytes(unsafe { bytes.assume_init_ref() }.try_into().unwrap())
+        let (element, mut bytes) = (array.offset_by(4 * index as i64), [MaybeUninit::new(0); 4]);
+        let _live = self.begin("get", &[element], 4).unwrap();
+        // SAFETY: `begin` checked the range. Allocations start initialized, and tests call this
+        // only for types without padding.
+        unsafe {
+            self.queue.download(&mut bytes, element).unwrap();
+            u32::from_ne_bytes(bytes.map(|byte| byte.assume_init()))
+        }
     }
 
+    /// Writes element `index` of an array of `u32`, as a kernel would.
     pub(crate) fn set(&self, array: Pointer, index: usize, value: u32) {
-        self.state()
-            .at(array.offset_by(4 * index as i64), 4)
-            .write_copy_of_slice(&value.to_ne_bytes());
+        let element = array.offset_by(4 * index as i64);
+        let _live = self.begin("set", &[element], 4).unwrap();
+        // SAFETY: `begin` checked the range.
+        unsafe { self.queue.upload(element, &value.to_ne_bytes().map(MaybeUninit::new)) }.unwrap();
     }
 }
 
-pub(super) fn no_kernels() -> Error {
-    Error::Unsupported("the mock runs no kernels".into())
-}
-
-impl Adapter for &'static Gpu {
+impl Adapter for &'static MockGpu {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }
 
     fn open(&self) -> Result<Box<dyn Queue>> {
-        self.state().call("open")?;
+        self.begin("open", &[], 0)?;
         Ok(Box::new(*self))
     }
 }
 
-impl Queue for &'static Gpu {
+impl Queue for &'static MockGpu {
     fn allocate(&self, bytes: u64) -> Result<Allocation> {
         assert!(bytes > 0 && bytes.is_multiple_of(256) && bytes <= self.info.max_allocation);
-        let mut state = self.state();
-        state.call("allocate")?;
+        let mut state = self.begin("allocate", &[], 0)?;
         if state.used() as u64 + bytes > self.info.memory {
             return Err(Error::OutOfMemory { bytes });
         }
-        let allocation = Allocation(state.calls["allocate"] as u64);
-        // Not zeros, which the runtime must supply itself.
-        state.memory.insert(allocation, [MaybeUninit::new(0xA5)].repeat(bytes as usize));
+        let allocation = self.queue.allocate(bytes)?;
+        state.sizes.insert(allocation, bytes);
+        // Garbage, so that a test notices if the runtime relies on zeros that it didn't write.
+        // SAFETY: the range is the whole of the new allocation.
+        unsafe { self.queue.fill(Pointer { allocation, offset: 0 }, bytes, 0xA5)? };
         Ok(allocation)
     }
 
     unsafe fn free(&self, allocation: Allocation) {
-        self.state().memory.remove(&allocation).expect("a live allocation");
+        self.state().sizes.remove(&allocation).expect("a live allocation");
+        // SAFETY: the allocation was live, and `begin` refuses any later use of it.
+        unsafe { self.queue.free(allocation) }
     }
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
         let delay = self.state().upload_delay;
         std::thread::sleep(delay);
-        let mut state = self.state();
-        state.call("upload").map(|()| state.at(to, from.len()).copy_from_slice(from))
+        let _live = self.begin("upload", &[to], from.len() as u64)?;
+        // SAFETY: `begin` checked the range.
+        unsafe { self.queue.upload(to, from) }
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
-        let mut state = self.state();
-        state.call("download").map(|()| to.copy_from_slice(state.at(from, to.len())))
+        let _live = self.begin("download", &[from], to.len() as u64)?;
+        // SAFETY: `begin` checked the range.
+        unsafe { self.queue.download(to, from) }
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
-        let mut state = self.state();
-        state.call("fill").map(|()| state.at(to, len as usize).fill(MaybeUninit::new(byte)))
+        let _live = self.begin("fill", &[to], len)?;
+        // SAFETY: `begin` checked the range.
+        unsafe { self.queue.fill(to, len, byte) }
     }
 
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
         assert!(to.allocation != from.allocation || to.offset.abs_diff(from.offset) >= len);
-        let mut state = self.state();
-        let bytes = state.at(from, len as usize).to_vec();
-        state.call("copy").map(|()| state.at(to, bytes.len()).copy_from_slice(&bytes))
+        let _live = self.begin("copy", &[to, from], len)?;
+        // SAFETY: `begin` checked both ranges, and the assertion that they don't overlap.
+        unsafe { self.queue.copy(to, from, len) }
     }
 
-    fn compile(&self, _: &Kernel) -> Result<Image> {
-        Err(no_kernels())
+    fn compile(&self, kernel: &Kernel) -> Result<Image> {
+        self.queue.compile(kernel)
     }
 
     unsafe fn load(&self, _: &Kernel, _: &Image) -> Result<Program> {
-        Err(no_kernels())
+        unreachable!("no kernel compiles for the mock")
     }
 
     unsafe fn launch(&self, _: Dispatch<'_>) -> Result<()> {
-        Err(no_kernels())
+        unreachable!("no kernel compiles for the mock")
     }
 
     fn wait(&self) -> Result<()> {
-        self.state().call("wait")
+        self.begin("wait", &[], 0).map(drop)
     }
 }

@@ -4,7 +4,7 @@ mod driver;
 mod gpu;
 
 pub(crate) use driver::{Driver, info};
-pub(crate) use gpu::Gpu;
+pub(crate) use gpu::MockGpu;
 
 use crate::device::{Backend, Device, OpenDevice, Registration};
 use crate::runtime::Runtime;
@@ -41,7 +41,7 @@ pub(crate) fn start(variables: &[(&str, &str)], drivers: &[&'static Driver]) {
 #[derive(Clone, Copy)]
 pub(crate) struct Machine {
     runtime: &'static Runtime,
-    pub(crate) gpu: &'static Gpu,
+    pub(crate) gpu: &'static MockGpu,
     pub(crate) device: Device,
 }
 

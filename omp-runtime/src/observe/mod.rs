@@ -13,10 +13,10 @@ pub(crate) use event::{Array, Cause, Direction, Kind, Place};
 
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
-use crate::mutex::Mutex;
 use crate::settings::{Profiling, Settings};
 use crate::warning;
 use event::{Event, Span};
+use omp_backend::Mutex;
 use profile::Profile;
 use std::cell::Cell;
 use std::sync::OnceLock;

@@ -13,9 +13,9 @@ use super::storage::Storage;
 use super::{HostSlice, MapType, Name};
 use crate::check::{Mapping, Origin, Shadow};
 use crate::error::{Error, Result};
-use crate::mutex::Mutex;
 use crate::observe;
 use crate::range_set::{RangeSet, encloses, intersection};
+use omp_backend::Mutex;
 use omp_front::Type;
 use std::ops::Range;
 
