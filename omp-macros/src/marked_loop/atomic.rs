@@ -1,5 +1,7 @@
-//! The forms of `#[atomic]`, each as one call that gives the old value. Operands and subscripts are
-//! evaluated before it, in Rust's order and as often.
+//! Desugars each form of `#[atomic]` to one intrinsic call that returns the old value.
+//!
+//! Operands and subscripts are evaluated before the call, in Rust's order and as many times as Rust
+//! evaluates them.
 
 use super::intrinsic;
 use super::same_place::{SamePlace, may_name};
@@ -12,30 +14,32 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{BinOp, Block, Error, Expr, ExprIf, Lit, Pat, Stmt, parse_quote};
 
-/// Wraps the new value of a compare-and-swap, or the operand of `&&` or `||`. Another thread may win while it is being evaluated,
-/// so if it has an effect the loop runs in order.
+/// The intrinsic that wraps the new value of a compare-and-swap, or the right operand of `&&` or
+/// `||`. Another thread may change the place while that code runs, so if the code has a side
+/// effect, the loop runs in order.
 pub const SPECULATIVE: &str = "speculative";
-/// Wraps the right operand of an operator, and gives it as a primitive.
+/// The intrinsic that wraps an operator's right operand, a primitive or a reference to one, and
+/// returns the primitive.
 pub const OPERAND: &str = "operand";
-/// The same, where it must not be a reference.
+/// Like [`OPERAND`], but refuses a reference, for which Rust would evaluate in another order.
 pub const PRIMITIVE: &str = "primitive";
 
-/// An atomic statement, taken apart.
-pub struct Atomic {
+/// A desugared `#[atomic]` statement.
+pub struct AtomicStatement {
     pub place: Expr,
-    /// An expression with the same effect and value.
+    /// An expression with the statement's effect and value, in terms of the atomic intrinsics.
     pub desugared: Expr,
 }
 
 const FORMS: &str = "`#[atomic]` takes `x op= v;`, `x = v;`, `let v = x;`, `x = x.min(v);`, `x = x.max(v);`, \
     `let old = { let old = x; x += v; old };` and `let won = if x == old { x = new; true } else { false };`";
 
-/// The methods that may be called again, if another thread gets in between.
+/// The methods without side effects, which a compare-and-swap loop may safely call again.
 const METHODS: &str = "min max wrapping_add wrapping_sub wrapping_mul \
     saturating_add saturating_sub saturating_mul";
 
-/// For the expression of a statement, or with `is_value` for the value of a `let`.
-pub fn desugar(expr: &Expr, is_value: bool) -> syn::Result<Atomic> {
+/// Desugars an expression statement, or with `is_value` the initializer of a `let`.
+pub fn desugar(expr: &Expr, is_value: bool) -> syn::Result<AtomicStatement> {
     let mut attributes = FirstAttribute(None);
     attributes.visit_expr(expr);
     if let Some(span) = attributes.0 {
@@ -48,14 +52,16 @@ pub fn desugar(expr: &Expr, is_value: bool) -> syn::Result<Atomic> {
         Expr::Block(block) => capture(&block.block)?,
         place if is_value && is_place(place) => {
             let desugared = operation("atomic_load", place, quote!());
-            Some(Atomic { place: place.clone(), desugared })
+            Some(AtomicStatement { place: place.clone(), desugared })
         }
-        statement => Update::of(statement).and_then(|update| update.desugared(Reading::None)),
+        statement => {
+            AtomicUpdate::of(statement).and_then(|update| update.desugared(CapturedValue::None))
+        }
     };
     atomic.ok_or_else(|| Error::new_spanned(expr, FORMS))
 }
 
-/// One that removes code, or that makes a part of the statement atomic by itself.
+/// Finds the first `cfg`, `cfg_attr` or nested `atomic` attribute in a statement.
 struct FirstAttribute(Option<Span>);
 
 impl Visit<'_> for FirstAttribute {
@@ -68,10 +74,10 @@ impl Visit<'_> for FirstAttribute {
 }
 
 /// A statement that changes `place`.
-struct Update<'e> {
+struct AtomicUpdate<'e> {
     place: &'e Expr,
     operand: &'e Expr,
-    /// Whether the right side spells the place too.
+    /// Whether the right side repeats the place, as in `x = x + v`.
     repeats_place: bool,
     operator: Option<BinOp>,
     /// The value to store, in terms of the hidden variables `old` and `operand`.
@@ -79,15 +85,15 @@ struct Update<'e> {
     native: Option<&'static str>,
 }
 
-/// When a capture reads the place.
+/// When a capturing form reads the place, relative to the update.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reading {
+enum CapturedValue {
     None,
     Before,
     After,
 }
 
-impl<'e> Update<'e> {
+impl<'e> AtomicUpdate<'e> {
     fn of(statement: &'e Expr) -> Option<Self> {
         let [old, value] = ["old", "operand"].map(hidden);
         let operator = |place, binary: &'e syn::ExprBinary, repeats_place| {
@@ -122,12 +128,13 @@ impl<'e> Update<'e> {
         Some(Self { place, operand, repeats_place, operator: None, new, native })
     }
 
-    fn desugared(&self, reading: Reading) -> Option<Atomic> {
+    fn desugared(&self, reading: CapturedValue) -> Option<AtomicStatement> {
         let Self { place: written, operand, new, native, .. } = self;
         let [old, value] = ["old", "operand"].map(hidden);
-        // How often Rust finds the place before it evaluates the operand, and after.
-        let before = usize::from(self.repeats_place) + usize::from(reading == Reading::Before);
-        let after = 1 + usize::from(reading == Reading::After);
+        // How many times Rust evaluates the place before the operand, and how many times after.
+        let before =
+            usize::from(self.repeats_place) + usize::from(reading == CapturedValue::Before);
+        let after = 1 + usize::from(reading == CapturedValue::After);
         let same = SamePlace::new(written, &operand.to_token_stream());
         // In `x[k] += v`, Rust evaluates `k` first if `v` is a reference.
         let is_ordered = self.operator.is_some() && !self.repeats_place && !same.is_evident();
@@ -139,7 +146,7 @@ impl<'e> Update<'e> {
         let variable = root_of(operand).filter(|_| is_inert(operand));
         let is_order_moot =
             !is_ordered || is_inert(operand) && variable.is_none_or(|it| !may_change(written, it));
-        // A borrow has rustc confirm that the subscripts leave the variable alone.
+        // Borrowing the operand's variable has rustc confirm that the subscripts don't change it.
         let (held, is_named) = (hidden("held"), |it| may_name(written.to_token_stream(), it, true));
         let (hold, release) = variable
             .filter(|&it| is_ordered && is_order_moot && is_named(it))
@@ -148,12 +155,12 @@ impl<'e> Update<'e> {
         let wrapped = |name| intrinsic::call(name, operand.span(), quote!(#operand));
         let operand = match self.operator {
             None => (*operand).clone(),
-            // Where Rust skips the operand, the update is one that changes nothing.
+            // Where Rust would short-circuit, the operand becomes the operator's identity.
             Some(op @ (BinOp::And(_) | BinOp::Or(_))) if !is_inert(operand) => {
                 let (load, operand) =
                     (operation("atomic_load", place, quote!()), wrapped(SPECULATIVE));
                 match op {
-                    _ if reading != Reading::None => return None,
+                    _ if reading != CapturedValue::None => return None,
                     BinOp::And(_) => parse_quote!(!#load || #operand),
                     _ => parse_quote!(!#load && #operand),
                 }
@@ -172,19 +179,19 @@ impl<'e> Update<'e> {
         let overflow_check =
             matches!(native, Some("atomic_add" | "atomic_sub")).then(|| quote!(let _ = #new;));
         let result = match reading {
-            Reading::None => quote!(),
-            Reading::Before => quote!(#old),
-            Reading::After => new.clone(),
+            CapturedValue::None => quote!(),
+            CapturedValue::Before => quote!(#old),
+            CapturedValue::After => new.clone(),
         };
         let desugared =
             parse_quote!({ #hold #(#steps)* let #old = #call; #release #overflow_check #result });
         let is_one_place = is_place(written)
             && (before + after == 1 && !is_borrowed || root_of(written).is_some());
-        is_one_place.then(|| Atomic { place: (*written).clone(), desugared })
+        is_one_place.then(|| AtomicStatement { place: (*written).clone(), desugared })
     }
 }
 
-/// Whether nobody can tell if it has been evaluated.
+/// Whether `operand` is a literal or a path, whose evaluation has no side effect.
 fn is_inert(operand: &Expr) -> bool {
     matches!(peeled(operand), Expr::Lit(_) | Expr::Path(_))
 }
@@ -217,7 +224,7 @@ fn applied(op: BinOp) -> TokenStream {
     let [old, value] = ["old", "operand"].map(|name| located(hidden(name), op.span()));
     let mut symbols: Vec<_> = op.to_token_stream().into_iter().collect();
     symbols.truncate(symbols.len() - usize::from(is_assigning(&op)));
-    // The parentheses have the user's span, so the whole expression has it.
+    // The parentheses carry the operator's span, which a panic takes as its location.
     quote_spanned!(op.span()=> (#old) #(#symbols)* (#value))
 }
 
@@ -232,8 +239,8 @@ fn native(op: &BinOp) -> Option<&'static str> {
     })
 }
 
-/// `{ let old = x; x += v; old }`, or `{ x += v; x }`.
-fn capture(block: &Block) -> syn::Result<Option<Atomic>> {
+/// Desugars a capture: `{ let old = x; x += v; old }` or `{ x += v; x }`.
+fn capture(block: &Block) -> syn::Result<Option<AtomicStatement>> {
     let (read, statement, reading) = match &block.stmts[..] {
         [Stmt::Local(old), Stmt::Expr(statement, Some(_)), Stmt::Expr(result, None)]
             if let (Pat::Ident(binding), Some(init)) = (&old.pat, &old.init)
@@ -241,14 +248,14 @@ fn capture(block: &Block) -> syn::Result<Option<Atomic>> {
                 && init.diverge.is_none() =>
         {
             refuse_uses(&binding.ident, statement)?;
-            (&*init.expr, statement, Reading::Before)
+            (&*init.expr, statement, CapturedValue::Before)
         }
         [Stmt::Expr(statement, Some(_)), Stmt::Expr(result, None)] => {
-            (result, statement, Reading::After)
+            (result, statement, CapturedValue::After)
         }
         _ => return Ok(None),
     };
-    let update = Update::of(statement).filter(|update| same_tokens(update.place, read));
+    let update = AtomicUpdate::of(statement).filter(|update| same_tokens(update.place, read));
     Ok(update.and_then(|update| update.desugared(reading)))
 }
 
@@ -263,8 +270,8 @@ fn refuse_uses(old: &Ident, statement: &Expr) -> syn::Result<()> {
     Err(Error::new_spanned(statement, message))
 }
 
-/// `if x == old { x = new; true } else { false }`, or the same without a value.
-fn compare_exchange(choice: &ExprIf) -> Option<Atomic> {
+/// Desugars `if x == old { x = new; true } else { false }` or `if x == old { x = new; }`.
+fn compare_exchange(choice: &ExprIf) -> Option<AtomicStatement> {
     let is_just = |statements: &[Stmt], value: bool| matches!(statements, [Stmt::Expr(Expr::Lit(syn::ExprLit { lit: Lit::Bool(given), .. }), None)] if given.value == value);
     let (Expr::Binary(test), [Stmt::Expr(Expr::Assign(store), _), rest @ ..]) =
         (peeled(&choice.cond), &choice.then_branch.stmts[..])
@@ -301,11 +308,13 @@ fn compare_exchange(choice: &ExprIf) -> Option<Atomic> {
     };
     let won = hidden("won");
     let desugared = parse_quote!({ #(#operands)* let #won = #outcome; #won #end });
-    root_of(written).map(|_| Atomic { place: written.clone(), desugared })
+    root_of(written).map(|_| AtomicStatement { place: written.clone(), desugared })
 }
 
-/// Panics if `place` is out of bounds, as Rust does before it gets to `operand`. It leaves the call
-/// once the element is found, since even an atomic load has a cost.
+/// Code that panics if `place` is out of bounds, as Rust does before it evaluates `operand`.
+///
+/// The code breaks out of an atomic call once the element is found, since even an atomic load has a
+/// cost.
 fn bounds_check(place: &Expr, operand: &Expr) -> TokenStream {
     if is_inert(operand) {
         return quote!();

@@ -68,7 +68,8 @@ pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn:
 }
 
 struct InnerRanges<'a> {
-    /// A method of what holds one of these usually reads a length, so [`evaluate`] watches that.
+    /// The written arrays. A range may call a method of a struct that holds one, since that usually
+    /// reads a length. [`evaluate`] checks at run time that such a range stays the same.
     arrays: Vec<&'a FieldPath>,
     scalars: Vec<FieldPath>,
     diagnostics: Diagnostics,
@@ -92,10 +93,10 @@ impl Visit<'_> for InnerRanges<'_> {
     }
 }
 
-/// Evaluates the last of `axes`, and then runs `code`.
+/// Code that evaluates the range of the last of `axes`, and then runs `code`.
 ///
-/// The serial program evaluates an inner range for each row. Unless that evidently changes nothing,
-/// the remaining evaluations follow the loop, and each must give the range that it ran over.
+/// The serial program evaluates an inner range once per row. Unless the range is inert, the
+/// remaining evaluations run after the loop, and each must equal the first.
 pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenStream {
     let (axis, outer) = axes.split_last().expect("a loop has an axis");
     // `match` keeps temporaries alive, as `for` does.
@@ -130,8 +131,10 @@ pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenS
     })
 }
 
-/// Whether evaluating `range` runs none of the program's own functions, going by an allow-list.
-/// An operator or a `len` may be the program's. Where it is std's, the optimizer drops the repeats.
+/// Whether evaluating `range` calls no user code, going by an allow-list.
+///
+/// An operator or `len` may be user code. Where it is std's, the optimizer removes the repeated
+/// evaluations.
 fn is_inert(range: &Expr) -> bool {
     match peeled(range) {
         Expr::Lit(_) | Expr::Path(_) => true,

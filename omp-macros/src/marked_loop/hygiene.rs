@@ -1,4 +1,4 @@
-//! Has rustc confirm that each name in a loop means what it was taken for.
+//! Has rustc confirm that macro hygiene resolves each name in a loop as `resolve` did.
 
 use super::Analysis;
 use super::resolve::is_host_macro;
@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Macro, Pat, Stmt, parse_quote};
 
-/// A block that is never run, and compiles only if each capture is one variable.
+/// A block that never runs, and compiles only if all uses of a captured name mean one variable.
 pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysis) -> TokenStream {
     let captured = resolved.captures.iter().map(|capture| &capture.place);
     let assigned: Vec<_> =
@@ -36,10 +36,10 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     quote!({ #(#pointers)* #skeleton })
 }
 
-/// Drops the items, which may need what the skeleton doesn't repeat, and bares the arguments of
-/// host macros.
+/// Prepares a `#[parallel]` body for the skeleton: drops its items, which may need declarations
+/// that the skeleton lacks, and replaces each host macro by a tuple of its arguments.
 struct AsInAKernel {
-    /// An import can hide a variable, so then the items stay.
+    /// A `use` can shadow a variable, so the items of a body with one are kept.
     has_import: bool,
 }
 

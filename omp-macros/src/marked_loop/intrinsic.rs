@@ -1,15 +1,15 @@
-//! Calls of `omp_front::intrinsic`, in which atomics, scans and teams are spelled out.
+//! Calls of the intrinsics that atomics and teams desugar to.
 //!
-//! A kernel keeps them, and the host's closure replaces each by the runtime's counterpart.
+//! A kernel keeps these calls, and the host closure replaces each by the runtime's counterpart.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::{Expr, ExprCall, parse_quote_spanned};
 
-/// Not a function: it wraps a team's inner loop, with its number.
+/// A pseudo-intrinsic, `inner_loop(number, for ..)`, that wraps an inner loop of a team.
 pub const INNER_LOOP: &str = "inner_loop";
 
-/// Not a function: it holds a macro's call, or `()` before a statement that is one, and the
-/// accesses that its arguments show.
+/// A pseudo-intrinsic, `in_macro(call, accesses..)`, that lists the array accesses in an unknown
+/// macro's arguments. For a macro statement it comes first, with `()` for `call`.
 pub const IN_MACRO: &str = "in_macro";
 
 pub fn call(name: &str, span: Span, arguments: TokenStream) -> Expr {

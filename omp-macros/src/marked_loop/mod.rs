@@ -1,8 +1,8 @@
-//! `#[parallel_for]`, `#[teams_distribute]` and `#[serial]`.
+//! Expands `#[parallel_for]`, `#[teams_distribute]` and `#[serial]`.
 //!
 //! `nest` brings the loops to one normal form, `resolve` marks what the body captures and lists its
-//! accesses, and `races` refuses what can't be parallel. From that one tree come the access table,
-//! the host's closure and the kernel, which `launch` puts together.
+//! accesses, and `races` refuses what can't be parallel. The access table, the host closure and the
+//! kernel are all generated from that marked body, and `launch` puts them together.
 
 mod atomic;
 mod collapse;
@@ -37,7 +37,7 @@ use syn::{Attribute, Expr, ExprBlock, ExprForLoop, parse_quote, parse_quote_span
 
 /// A loop in its normal form, with its names resolved and its evident races ruled out.
 struct Analysis {
-    /// With the scalar reductions first, so that each has its number as an accumulator.
+    /// Scalar reductions come first, so a reduction's position is also its accumulator number.
     clauses: Clauses,
     nest: Nest,
     resolved: Resolved,
@@ -57,7 +57,8 @@ pub fn teams_distribute(
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
-    // Expanded for host threads, the inner loops of the dead copy have their borrows checked too.
+    // The `if false` copy has its inner loops expanded for host threads, so that rustc checks their
+    // borrows too.
     let (serial, _) = function.visit_team(marked, None)?;
     let (marked, team) = function.visit_team(marked, Some(Team::default()))?;
     let analysis = analyze(function, Kind::TeamsDistribute, clauses, &marked)?;

@@ -1,6 +1,6 @@
 //! The normal form of a marked loop: a few integer axes, and one body.
 
-use super::items::{Items, Opened, bind_owned};
+use super::items::{IndexedItems, Opened, bind_owned};
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Kind};
@@ -22,14 +22,14 @@ pub struct Nest {
     /// The body before its names were resolved.
     pub unresolved: Expr,
     pub kind: Kind,
-    /// That of the outermost `for`.
+    /// The span of the outermost `for` keyword.
     pub span: Span,
 }
 
 pub struct Axis {
-    /// Variables and their values, which are evaluated in order, once.
+    /// The variables to bind before the loop, with their values. Each is evaluated once, in order.
     pub prelude: Vec<(Ident, TokenStream)>,
-    /// The last of them, which holds the runtime's `Axis`.
+    /// The prelude variable that holds the runtime's `Axis`.
     pub handle: Ident,
     pub variable: Pat,
     /// What the user's loop runs over.
@@ -71,7 +71,8 @@ impl Nest {
         Ok(nest)
     }
 
-    /// Borrows a scalar as an array of one element, once the ranges are known.
+    /// Borrows `scalar` as a slice of one element, after the ranges have been evaluated. Returns
+    /// the variable that holds the slice.
     pub fn add_cell(&mut self, scalar: &Expr, is_result: bool) -> Ident {
         let slice = hidden(format!("cell_{}", self.sources.len()));
         let value = quote_spanned!(scalar.span()=> ::core::slice::from_mut(&mut #scalar));
@@ -82,7 +83,8 @@ impl Nest {
         slice
     }
 
-    /// Makes `variables` private to each iteration, and has the last one store them.
+    /// Implements `lastprivate`: each iteration gets its own `variables`, and the last iteration
+    /// stores its values.
     fn keep_last(&mut self, function: &Function, variables: &[Ident]) {
         let (mut before, mut is_last, mut stores) = (TokenStream::new(), Vec::new(), Vec::new());
         for (number, axis) in self.axes.iter_mut().enumerate() {
@@ -100,7 +102,8 @@ impl Nest {
                 Mode::Parallel => quote!(::core::clone::Clone::clone(&#cell[0])),
                 Mode::Target => quote!(#cell[0]),
             };
-            // The dead branch names its type. rustc sees to it that each iteration assigns it first.
+            // The dead branch fixes the copy's type. rustc checks that each iteration assigns the
+            // copy before reading it.
             declarations.extend(quote!(let mut #variable; if false { #variable = #copy; }));
             stores.push(quote!(#cell[0] = #variable;));
         }
@@ -110,7 +113,8 @@ impl Nest {
     }
 }
 
-/// What `items` runs over, and the adaptors on it that only pick items, innermost first.
+/// Splits `items` into a base iterator and its `rev`, `step_by`, `skip` and `take` calls, innermost
+/// first.
 pub fn split_adaptors(items: &Expr) -> (&Expr, Vec<&ExprMethodCall>) {
     let (mut core, mut adaptors) = (peeled(items), Vec::new());
     while let Expr::MethodCall(call) = core
@@ -137,7 +141,7 @@ fn axis(
     let (mut values, variable) = match guess {
         Guess::Range => {
             let mut variable = (*each.pat).clone();
-            // It may hide a name of an outer loop's item, so it is bound after those.
+            // The variable may shadow a name in an outer loop's pattern, so it is bound afterwards.
             if !statements.is_empty() {
                 statements.push(binding(&variable, &counter));
                 variable = parse_quote!(#counter);
@@ -150,8 +154,8 @@ fn axis(
             (axis.into_token_stream(), parse_quote!(#counter))
         }
         _ => {
-            let mut items = Items::prepare(items, prelude)?;
-            // These decide how far such a range is run.
+            let mut items = IndexedItems::prepare(items, prelude)?;
+            // The adaptors decide how far an open range advances, and so whether it overflows.
             if items.has_open_range() {
                 items = adaptors.drain(..).fold(items, |items, call| items.adapt(call, prelude));
             }

@@ -1,7 +1,7 @@
-//! What a loop evaluates before it starts, and what its `for` seems to run over.
+//! The values that a loop evaluates before it starts, and a guess at what its `for` iterates over.
 //!
-//! Spelling only picks the fastest normal form. Each form has rustc confirm the type that it needs,
-//! and one of them takes a range, a slice or owned items alike.
+//! The guess, made from syntax, only picks the fastest normal form. Each form has rustc confirm the
+//! type that it needs, and the fallback accepts a range, a slice or owned items alike.
 
 use crate::function::{Function, Mode};
 use crate::generated::hidden;
@@ -15,31 +15,32 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 
 /// A slice that a loop runs over, or a scalar that it assigns.
 pub struct Source {
-    /// The variable that holds it.
+    /// The hidden variable that holds the slice.
     pub slice: Ident,
-    /// What the user calls it.
+    /// The name that messages use.
     pub name: String,
-    /// The user's iterator.
+    /// The user's iterator expression, or the scalar.
     pub written: Expr,
-    /// The variable that holds the size of its chunks, if the last one may be shorter.
+    /// The variable that holds the chunk size, if the last chunk may be shorter.
     pub chunk: Option<Ident>,
     /// Whether it is a `lastprivate` variable, which only the last iteration writes.
     pub is_result: bool,
 }
 
-/// What is evaluated before the loop, for one axis.
+/// Collects the bindings that one axis evaluates before the loop.
 pub struct Prelude<'a> {
     pub function: &'a Function,
     pub number: usize,
     /// Whether another loop is collapsed into this one.
     pub is_outer: bool,
-    /// Whether an item is needed more than once, or on a device.
+    /// Whether an item may be fetched more than once, or by a device.
     pub repeats_items: bool,
     pub lets: Vec<(Ident, TokenStream)>,
     pub sources: &'a mut Vec<Source>,
 }
 
-/// An expression that `for` or `zip` turns into an iterator, or that an adaptor is called on.
+/// An expression that `for` or `zip` passes to `into_iter` (`is_converted`), or that is already an
+/// iterator because an adaptor is called on it.
 #[derive(Clone, Copy)]
 pub struct Iterable<'e> {
     pub expr: &'e Expr,
@@ -52,7 +53,7 @@ pub enum Guess<'e> {
     Range,
     /// `start..`.
     Open(&'e Expr),
-    /// A reference to an array. The tokens borrow it as the expression does.
+    /// A reference to an array. `reference` borrows `array` as the user's expression does.
     Borrowed {
         array: &'e Expr,
         reference: TokenStream,
@@ -81,7 +82,7 @@ impl Prelude<'_> {
 
     pub fn guess<'e>(&self, items: Iterable<'e>) -> Guess<'e> {
         match peeled(items.expr) {
-            other if self.is_scattered(other) => Guess::Unknown,
+            other if self.is_noncontiguous(other) => Guess::Unknown,
             Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
             Expr::Range(_) => Guess::Range,
             Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
@@ -112,16 +113,16 @@ impl Prelude<'_> {
         }
     }
 
-    /// Whether `items` are evidently those of a collection that is no slice.
-    fn is_scattered(&self, items: &Expr) -> bool {
+    /// Whether `items` names a collection whose declaration shows that it is not contiguous.
+    fn is_noncontiguous(&self, items: &Expr) -> bool {
         match peeled(items) {
-            Expr::Reference(borrow) => self.is_scattered(&borrow.expr),
+            Expr::Reference(borrow) => self.is_noncontiguous(&borrow.expr),
             Expr::MethodCall(call) if lists("iter iter_mut", &call.method.to_string()) => {
-                self.is_scattered(&call.receiver)
+                self.is_noncontiguous(&call.receiver)
             }
             Expr::Path(path) => (path.path.get_ident())
                 .and_then(|name| self.function.variables.find(name))
-                .is_some_and(|variable| variable.collection == Some(Collection::Scattered)),
+                .is_some_and(|variable| variable.collection == Some(Collection::Noncontiguous)),
             _ => false,
         }
     }

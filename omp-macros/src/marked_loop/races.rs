@@ -1,4 +1,4 @@
-//! The races that can be seen at compile time. The rest are found at launch.
+//! Refuses the races that can be seen at compile time. The plan finds the rest at launch.
 
 use super::nest::Nest;
 use super::resolve::Resolved;
@@ -14,7 +14,8 @@ use syn::{Error, Expr, ExprForLoop, Ident, Pat};
 const REMEDIES: &str = "Write to a second array, combine values with `reduction` or `#[atomic]`, \
                         or vouch for the loop with `unsafe(independent)`";
 
-/// Decides which doubtful accesses write, and refuses a loop whose iterations conflict.
+/// Decides which calls of unknown methods count as writes, and refuses a loop whose iterations
+/// conflict.
 pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
     let is_vouched = clauses.independent.is_some() || nest.kind == Kind::Serial;
     let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
@@ -43,8 +44,8 @@ struct Races<'a> {
 }
 
 impl Races<'_> {
-    /// Whether to lend the receiver of an unknown method mutably. If it isn't and the method needs
-    /// that, rustc says so.
+    /// Whether to borrow the receiver of an unknown method mutably. If we answer no and the method
+    /// takes `&mut self`, rustc reports an error.
     fn may_write(&self, access: &Access, is_vouched: bool) -> bool {
         let Some(doubt) =
             access.doubt.filter(|_| self.resolved.captures[access.capture].is_mutable)
@@ -64,7 +65,7 @@ impl Races<'_> {
         }
     }
 
-    /// The shortest start of the path that is affine and mentions every axis.
+    /// The shortest prefix of the access's path that is affine and mentions every axis.
     fn own_prefix<'p>(&self, access: &'p Access) -> Option<&'p [Step]> {
         let mut missing: Vec<_> = (0..self.nest.axes.len()).collect();
         for (position, step) in
@@ -91,7 +92,8 @@ impl Races<'_> {
         }
     }
 
-    /// A written array is reached only by subscripts, so that no thread borrows all of it.
+    /// Refuses a use of a written array without a subscript, which would borrow all of it while
+    /// other threads write.
     fn check_whole_uses(&self, capture: usize) -> syn::Result<()> {
         let written = &self.resolved.captures[capture];
         let overlaps = |access: &&Access| match access.capture == capture {
@@ -180,7 +182,8 @@ impl Races<'_> {
     }
 }
 
-/// A name in `access` that an inner loop of `body` takes from `enumerate`.
+/// The variable in `access`, if any, that an inner loop of `body` binds to the count of
+/// `enumerate`.
 fn enumerated(body: &Expr, access: &Expr) -> Option<Ident> {
     struct Counters(Vec<Ident>);
 

@@ -1,7 +1,8 @@
-//! An element that one update spells several times, as in `h[f()] = h[f()] + 1`.
+//! Checks that an update names one element each time it repeats a place, as in
+//! `h[f()] = h[f()] + 1`.
 //!
-//! Equal tokens need not be one element. So each spelling's subscripts are evaluated when Rust
-//! would evaluate them, and compared with the first's.
+//! Equal tokens need not mean the same element. So the subscripts of each occurrence are evaluated
+//! when Rust would evaluate them, and compared with those of the first.
 
 use crate::generated::{hidden, is_hidden};
 use crate::place::peeled;
@@ -15,13 +16,13 @@ const DIFFERENT: &str = "omp: the two sides of this update are different element
     subscript once, as in `let k = ..;`, and write `k` on both";
 
 pub struct SamePlace {
-    /// With a variable for each subscript that may change.
+    /// The place, with a hidden variable for each subscript whose value may change.
     pub place: Expr,
     subscripts: Vec<(Ident, Expr)>,
 }
 
 impl SamePlace {
-    /// `between` is the code that runs between the spellings.
+    /// `between` is the code that runs between the occurrences of `written`.
     pub fn new(written: &Expr, between: &TokenStream) -> Self {
         let mut this = Self { place: Expr::PLACEHOLDER, subscripts: Vec::new() };
         let mut place = written.clone();
@@ -33,12 +34,12 @@ impl SamePlace {
         self.subscripts.is_empty()
     }
 
-    /// The statements that stand for the first spelling.
+    /// The statements that evaluate the subscripts of the first occurrence.
     pub fn first(&self) -> TokenStream {
         self.subscripts.iter().map(|(name, value)| quote!(let #name = #value;)).collect()
     }
 
-    /// The statements that stand for a later one.
+    /// The statements that evaluate a later occurrence's subscripts, and panic if they differ.
     pub fn again(&self) -> TokenStream {
         let check = |(name, value): &(Ident, Expr)| quote_spanned!(value.span()=> ::core::assert!((#value) == #name, #DIFFERENT););
         self.subscripts.iter().map(check).collect()
@@ -80,7 +81,8 @@ impl SamePlace {
     }
 }
 
-/// Whether `code` spells `name`, if only in a format string. With `in_definitions`, any macro may.
+/// Whether `code` mentions `name`, even in a format string. With `in_definitions`, any macro call
+/// counts as a mention, since the macro's definition may hold the name.
 pub fn may_name(code: TokenStream, name: &Ident, in_definitions: bool) -> bool {
     code.into_iter().any(|token| match token {
         TokenTree::Group(group) => may_name(group.stream(), name, in_definitions),

@@ -1,6 +1,6 @@
-//! The access table of `omp-plan`, while it is built and as generated code.
+//! Builds a loop's access table, which `omp-plan` reads, and emits it as a constant.
 
-use super::term::{Kind, Parameter, Term, Typing};
+use super::term::{IndexTerm, Parameter, TermKind, Typing};
 use crate::generated::{hidden, literally};
 use crate::place::same_tokens;
 use omp_plan::{AccessKind, InnerLoop, Node, NodeId, Table};
@@ -9,7 +9,7 @@ use quote::quote;
 use std::collections::{HashMap, HashSet};
 use syn::{Expr, ExprForLoop, LitInt, parse_quote};
 
-/// The index expressions of a loop. Equal ones are one node.
+/// The interned index expressions of a loop. Equal expressions share a node.
 #[derive(Default)]
 pub struct Nodes {
     nodes: Vec<Node>,
@@ -24,7 +24,7 @@ pub struct Nodes {
 /// What is known of the type of a cast's operand.
 pub enum CastSource {
     Like(Typing),
-    /// Nothing, but its values fit.
+    /// The type is unknown, but the operand's values lie between literals, so they fit it.
     Literal,
     Unknown,
 }
@@ -36,14 +36,15 @@ pub struct Access {
     pub path: Vec<Step>,
     pub kind: AccessKind,
     pub conditional: bool,
-    /// Whether a `#[cfg]` may take it out of the body.
+    /// Whether a `#[cfg]` may remove the access from the body.
     pub may_be_removed: bool,
     /// Set for the receiver of a method that may or may not take `&mut self`.
     pub doubt: Option<Doubt>,
-    /// As the user wrote it.
+    /// The access as the user wrote it.
     pub written: Expr,
 }
 
+/// A guess at whether an unknown method changes its receiver.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Doubt {
     /// The call is a statement, so it is there for its effect.
@@ -53,7 +54,7 @@ pub enum Doubt {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
-    /// With the axes that it depends on.
+    /// A subscript, and the axes that it depends on.
     Subscript(omp_plan::Step<'static>, Vec<usize>),
     Field(String),
 }
@@ -70,15 +71,15 @@ impl Step {
 }
 
 impl Nodes {
-    /// Gives `None` once the table is full.
-    pub fn intern(&mut self, term: &Term) -> Option<NodeId> {
+    /// The node for `term`, or `None` if the table is full.
+    pub fn intern(&mut self, term: &IndexTerm) -> Option<NodeId> {
         let node = match &term.kind {
-            Kind::Literal(value) => Node::Literal(*value),
-            Kind::Axis(axis) => Node::Axis(*axis as u8),
-            Kind::Parameter(parameter) => {
+            TermKind::Literal(value) => Node::Literal(*value),
+            TermKind::Axis(axis) => Node::Axis(*axis as u8),
+            TermKind::Parameter(parameter) => {
                 Node::Parameter(position(&mut self.parameters, parameter.clone(), same_parameter)?)
             }
-            Kind::Inner(range) => {
+            TermKind::Inner(range) => {
                 let step = range.step.as_ref().map(|step| self.intern(step));
                 let bounds = InnerLoop {
                     start: self.intern(&range.start)?,
@@ -88,11 +89,11 @@ impl Nodes {
                 };
                 Node::Inner(position(&mut self.inner_loops, (range.number, bounds), PartialEq::eq)?)
             }
-            Kind::Binary(operator, left, right) => {
+            TermKind::Binary(operator, left, right) => {
                 Node::Binary(*operator, self.intern(left)?, self.intern(right)?)
             }
-            Kind::Cast(operand) | Kind::From(operand, _) => {
-                if let Kind::From(_, ty) = &term.kind {
+            TermKind::Cast(operand) | TermKind::From(operand, _) => {
+                if let TermKind::From(_, ty) = &term.kind {
                     position(&mut self.conversions, ty.clone(), PartialEq::eq)?;
                 }
                 let source = match &operand.ty {
@@ -123,7 +124,8 @@ impl Nodes {
         Some((position, self.inner_loops[position].1))
     }
 
-    /// Shows `inspect` the table of `accesses`, in which arrays have the numbers of their captures.
+    /// Calls `inspect` with a table of `accesses`, in which an array's number is its capture
+    /// number.
     pub fn inspect<R>(
         &self,
         axes: usize,
@@ -146,7 +148,7 @@ impl Nodes {
         inspect(&Table { axes, nodes: &self.nodes, inner_loops: &inner_loops, accesses: &accesses })
     }
 
-    /// The table as a constant expression. `arrays` lists the captures that it numbers.
+    /// The table as a constant expression. An array's number is its capture's position in `arrays`.
     pub fn generate(&self, axes: usize, accesses: &[Access], arrays: &[usize]) -> TokenStream {
         let mut seen = HashSet::new();
         let distinct = accesses.iter().filter_map(|access| {
@@ -171,13 +173,14 @@ impl Nodes {
     }
 }
 
-/// Notes on an inner loop that its variable is the [`Kind::Inner`] with this number.
+/// Tags an inner loop with a hidden attribute, which says that its variable is the
+/// [`TermKind::Inner`] with this number.
 pub fn number_inner_loop(inner: &mut ExprForLoop, number: usize) {
     let name = hidden("inner_loop");
     inner.attrs.push(parse_quote!(#[#name(#number)]));
 }
 
-/// That number, and the loop without the note.
+/// The number that [`number_inner_loop`] gave `inner`, and the loop without that attribute.
 pub fn inner_loop_number(inner: &ExprForLoop) -> Option<(usize, ExprForLoop)> {
     let note = inner.attrs.last().filter(|it| it.path().is_ident(&hidden("inner_loop")))?;
     let (number, mut inner) =

@@ -7,22 +7,22 @@ use syn::{BinOp, Expr, Ident, Type};
 /// Substituting `let`s can double a term at each one, so larger terms count as unknown.
 const MAX_SIZE: usize = 400;
 
-pub struct Term {
-    pub kind: Kind,
-    /// Where its type can be found, if anywhere.
+pub struct IndexTerm {
+    pub kind: TermKind,
+    /// Where generated code can find the term's type, if anywhere.
     pub ty: Option<Typing>,
     size: usize,
 }
 
-pub enum Kind {
+pub enum TermKind {
     Literal(i128),
     Parameter(Parameter),
     Axis(usize),
     Inner(InnerRange),
-    Binary(Operator, Rc<Term>, Rc<Term>),
-    Cast(Rc<Term>),
+    Binary(Operator, Rc<IndexTerm>, Rc<IndexTerm>),
+    Cast(Rc<IndexTerm>),
     /// `usize::from(..)` or its like, with the name of the type.
-    From(Rc<Term>, Ident),
+    From(Rc<IndexTerm>, Ident),
 }
 
 /// A number that is the same in all iterations.
@@ -39,10 +39,10 @@ pub enum Parameter {
 pub struct InnerRange {
     /// Tells loops with the same bounds apart.
     pub number: usize,
-    pub start: Rc<Term>,
-    pub end: Rc<Term>,
+    pub start: Rc<IndexTerm>,
+    pub end: Rc<IndexTerm>,
     pub inclusive: bool,
-    pub step: Option<Rc<Term>>,
+    pub step: Option<Rc<IndexTerm>>,
 }
 
 /// Something of the same type as a term.
@@ -53,52 +53,53 @@ pub enum Typing {
     Named(Box<Type>),
 }
 
-impl Term {
-    pub fn new(kind: Kind) -> Option<Rc<Self>> {
+impl IndexTerm {
+    pub fn new(kind: TermKind) -> Option<Rc<Self>> {
         let ty = match &kind {
-            Kind::Literal(_) | Kind::Cast(_) | Kind::From(..) => None,
-            Kind::Parameter(parameter) => Some(Typing::Parameter(parameter.clone())),
-            Kind::Axis(axis) => Some(Typing::Axis(*axis)),
-            Kind::Inner(range) => range.start.ty.clone().or_else(|| range.end.ty.clone()),
-            Kind::Binary(Operator::Shl | Operator::Shr, left, _) => left.ty.clone(),
-            Kind::Binary(_, left, right) => left.ty.clone().or_else(|| right.ty.clone()),
+            TermKind::Literal(_) | TermKind::Cast(_) | TermKind::From(..) => None,
+            TermKind::Parameter(parameter) => Some(Typing::Parameter(parameter.clone())),
+            TermKind::Axis(axis) => Some(Typing::Axis(*axis)),
+            TermKind::Inner(range) => range.start.ty.clone().or_else(|| range.end.ty.clone()),
+            TermKind::Binary(Operator::Shl | Operator::Shr, left, _) => left.ty.clone(),
+            TermKind::Binary(_, left, right) => left.ty.clone().or_else(|| right.ty.clone()),
         };
         Self::typed(kind, ty)
     }
 
-    pub fn typed(kind: Kind, ty: Option<Typing>) -> Option<Rc<Self>> {
+    pub fn typed(kind: TermKind, ty: Option<Typing>) -> Option<Rc<Self>> {
         let size = 1 + kind.operands().map(|operand| operand.size).sum::<usize>();
         (size <= MAX_SIZE).then(|| Rc::new(Self { kind, ty, size }))
     }
 
     pub fn binary(operator: Operator, left: Rc<Self>, right: Rc<Self>) -> Option<Rc<Self>> {
         let is_shift = matches!(operator, Operator::Shl | Operator::Shr);
-        if is_shift && !matches!(right.kind, Kind::Literal(_) | Kind::Parameter(_)) {
+        if is_shift && !matches!(right.kind, TermKind::Literal(_) | TermKind::Parameter(_)) {
             return None;
         }
-        Self::new(Kind::Binary(operator, left, right))
+        Self::new(TermKind::Binary(operator, left, right))
     }
 
-    /// Whether its values are literals or lie between two, and so fit whatever type it has.
+    /// Whether the term is a literal or a counter between two literals, whose values fit its type
+    /// whatever that is.
     pub fn is_literal_range(&self) -> bool {
-        let is_literal = |term: &Self| matches!(term.kind, Kind::Literal(_));
+        let is_literal = |term: &Self| matches!(term.kind, TermKind::Literal(_));
         is_literal(self)
-            || matches!(&self.kind, Kind::Inner(range) if is_literal(&range.start) && is_literal(&range.end))
+            || matches!(&self.kind, TermKind::Inner(range) if is_literal(&range.start) && is_literal(&range.end))
     }
 
-    /// The axes and the inner loops that its value depends on.
+    /// Appends the axes and the inner loops that the term depends on.
     pub fn variables(&self, axes: &mut Vec<usize>, inner_loops: &mut Vec<usize>) {
         match &self.kind {
-            Kind::Axis(axis) => axes.push(*axis),
-            Kind::Inner(range) => inner_loops.push(range.number),
+            TermKind::Axis(axis) => axes.push(*axis),
+            TermKind::Inner(range) => inner_loops.push(range.number),
             _ => {}
         }
         self.kind.operands().for_each(|operand| operand.variables(axes, inner_loops));
     }
 }
 
-impl Kind {
-    fn operands(&self) -> impl Iterator<Item = &Rc<Term>> {
+impl TermKind {
+    fn operands(&self) -> impl Iterator<Item = &Rc<IndexTerm>> {
         let operands = match self {
             Self::Literal(_) | Self::Parameter(_) | Self::Axis(_) => [None; 3],
             Self::Inner(range) => [Some(&range.start), Some(&range.end), range.step.as_ref()],

@@ -1,4 +1,4 @@
-//! The statements that update an accumulator, taken apart where they stand.
+//! A mutable view of the parts of an assignment, for rewriting an accumulator's update in place.
 
 use crate::directive::Reduction;
 use crate::place::{FieldPath, is_assigning};
@@ -29,7 +29,7 @@ impl Step {
 }
 
 impl<'e> Update<'e> {
-    /// Any assignment has this form, if only with no step.
+    /// Splits any assignment. One whose right side is no chain of operators has no steps.
     pub fn of(expr: &'e mut Expr) -> Option<Self> {
         match expr {
             Expr::Assign(assign) => {
@@ -46,7 +46,7 @@ impl<'e> Update<'e> {
     }
 }
 
-/// Whether `place` is the single value that the clause names, or a pointer on the way to it.
+/// Whether `place` is the scalar that the reduction clause names, or a pointer to that scalar.
 pub fn leads_to(place: &FieldPath, reduction: &Reduction) -> bool {
     *place == reduction.place && place.last_derefs() <= reduction.place.last_derefs()
 }

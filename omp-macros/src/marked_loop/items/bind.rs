@@ -1,20 +1,20 @@
-//! The statements with which an iteration finds its item.
+//! Generates the statements that bind a loop's pattern to one iteration's item.
 
-use super::{Cut, Items, Kind};
+use super::{IndexedItems, ItemsKind, SliceCut};
 use crate::function::Mode;
 use crate::generated::{binding, hidden};
 use quote::{ToTokens, quote};
 use syn::{Expr, Pat, PatIdent, Stmt, parse_quote, parse_quote_spanned};
 
-impl Items {
-    /// Binds `pattern` to the item with this number. Where it can, each part gets a `let` of its
-    /// own, so that the race check can follow it.
+impl IndexedItems {
+    /// Binds `pattern` to the item with this number. Each part of a tuple gets its own `let` where
+    /// possible, so that the race check can track it.
     pub fn bind(&self, pattern: &Pat, number: &Expr, statements: &mut Vec<Stmt>) {
         statements.extend(self.step_open_ranges(number));
         bind_all(self.parts(pattern, number), statements);
     }
 
-    fn parts<'p>(&self, pattern: &'p Pat, number: &Expr) -> Vec<Part<'p>> {
+    fn parts<'p>(&self, pattern: &'p Pat, number: &Expr) -> Vec<ItemPart<'p>> {
         let pair = match pattern {
             Pat::Tuple(tuple) if tuple.elems.iter().all(|part| !matches!(part, Pat::Rest(_))) => {
                 <[&Pat; 2]>::try_from(tuple.elems.iter().collect::<Vec<_>>()).ok()
@@ -22,70 +22,73 @@ impl Items {
             _ => None,
         };
         match (&self.kind, pair, self.renumbered(number)) {
-            (Kind::Zip(left, right), Some([first, second]), _) => {
+            (ItemsKind::Zip(left, right), Some([first, second]), _) => {
                 [left.parts(first, number), right.parts(second, number)].concat()
             }
-            (Kind::Enumerate(inner), Some([first, second]), _) => {
-                let count = Part { pattern: first, value: number.clone(), may_own: false };
+            (ItemsKind::Enumerate(inner), Some([first, second]), _) => {
+                let count = ItemPart { pattern: first, value: number.clone(), may_own: false };
                 [vec![count], inner.parts(second, number)].concat()
             }
             (.., Some((inner, number))) => inner.parts(pattern, &number),
-            _ => vec![Part { pattern, value: self.item(number), may_own: self.may_own() }],
+            _ => vec![ItemPart { pattern, value: self.item(number), may_own: self.may_own() }],
         }
     }
 
     /// Whether an item may have a destructor.
     fn may_own(&self) -> bool {
         match &self.kind {
-            Kind::Range { .. } | Kind::Slice { .. } | Kind::Copied(_) => false,
-            Kind::Opened { .. } | Kind::Cloned { .. } => true,
-            Kind::Zip(left, right) => left.may_own() || right.may_own(),
-            Kind::Enumerate(inner) | Kind::Rev(inner) | Kind::Take(inner, _) => inner.may_own(),
-            Kind::StepBy(inner, _) | Kind::Skip(inner, _) => inner.may_own(),
+            ItemsKind::Range { .. } | ItemsKind::Slice { .. } | ItemsKind::Copied(_) => false,
+            ItemsKind::Opened { .. } | ItemsKind::Cloned { .. } => true,
+            ItemsKind::Zip(left, right) => left.may_own() || right.may_own(),
+            ItemsKind::Enumerate(inner) | ItemsKind::Rev(inner) | ItemsKind::Take(inner, _) => {
+                inner.may_own()
+            }
+            ItemsKind::StepBy(inner, _) | ItemsKind::Skip(inner, _) => inner.may_own(),
         }
     }
 
-    /// For an adaptor that only picks items, the iterator under it and the item's number there.
+    /// For `rev`, `step_by`, `skip` and `take`: the underlying iterator, and the item's index in
+    /// it.
     pub(super) fn renumbered(&self, number: &Expr) -> Option<(&Self, Expr)> {
         let len = &self.len;
         match &self.kind {
-            Kind::Rev(inner) => Some((inner, parse_quote!((#len - 1 - #number)))),
-            Kind::StepBy(inner, step) => Some((inner, parse_quote!((#number * #step)))),
-            Kind::Skip(inner, skipped) => Some((inner, parse_quote!((#number + #skipped)))),
-            Kind::Take(inner, _) => Some((inner, number.clone())),
+            ItemsKind::Rev(inner) => Some((inner, parse_quote!((#len - 1 - #number)))),
+            ItemsKind::StepBy(inner, step) => Some((inner, parse_quote!((#number * #step)))),
+            ItemsKind::Skip(inner, skipped) => Some((inner, parse_quote!((#number + #skipped)))),
+            ItemsKind::Take(inner, _) => Some((inner, number.clone())),
             _ => None,
         }
     }
 
     fn item(&self, number: &Expr) -> Expr {
         match &self.kind {
-            Kind::Range { start, .. } => nth_of_range(start, number),
-            Kind::Opened { start, items } => items.item(&nth_of_range(start, number)),
-            Kind::Slice { slice, mutable, cut, span } => {
+            ItemsKind::Range { start, .. } => nth_of_range(start, number),
+            ItemsKind::Opened { start, items } => items.item(&nth_of_range(start, number)),
+            ItemsKind::Slice { slice, mutable, cut, span } => {
                 let subscript = match cut {
-                    Cut::Elements => quote!(#number),
-                    Cut::Chunks(size) => quote! {
+                    SliceCut::Elements => quote!(#number),
+                    SliceCut::Chunks(size) => quote! {
                         #number * #size..#number * #size + #size.min(#slice.len() - #number * #size)
                     },
-                    Cut::ExactChunks(size) => quote!(#number * #size..#number * #size + #size),
-                    Cut::Windows(size) => quote!(#number..#number + #size),
+                    SliceCut::ExactChunks(size) => quote!(#number * #size..#number * #size + #size),
+                    SliceCut::Windows(size) => quote!(#number..#number + #size),
                 };
                 let mutability = mutable.then(|| quote!(mut));
                 parse_quote_spanned!(*span=> &#mutability #slice[#subscript])
             }
-            Kind::Zip(left, right) => {
+            ItemsKind::Zip(left, right) => {
                 let (left, right) = (left.item(number), right.item(number));
                 parse_quote!((#left, #right))
             }
-            Kind::Enumerate(inner) => {
+            ItemsKind::Enumerate(inner) => {
                 let item = inner.item(number);
                 parse_quote!((#number, #item))
             }
-            Kind::Copied(inner) => {
+            ItemsKind::Copied(inner) => {
                 let item = inner.item(number);
                 parse_quote!(*#item)
             }
-            Kind::Cloned { inner, mode, is_repeated, span } => {
+            ItemsKind::Cloned { inner, mode, is_repeated, span } => {
                 let item = inner.item(number);
                 match mode {
                     Mode::Target => parse_quote!((#item).clone()),
@@ -95,7 +98,10 @@ impl Items {
                     Mode::Parallel => parse_quote!(::core::clone::Clone::clone(#item)),
                 }
             }
-            Kind::Rev(_) | Kind::StepBy(..) | Kind::Skip(..) | Kind::Take(..) => {
+            ItemsKind::Rev(_)
+            | ItemsKind::StepBy(..)
+            | ItemsKind::Skip(..)
+            | ItemsKind::Take(..) => {
                 let (inner, number) = self.renumbered(number).expect("these only pick items");
                 inner.item(&number)
             }
@@ -105,18 +111,19 @@ impl Items {
 
 /// A part of an item, with its part of the pattern.
 #[derive(Clone)]
-struct Part<'p> {
+struct ItemPart<'p> {
     pattern: &'p Pat,
     value: Expr,
     may_own: bool,
 }
 
 pub fn bind_owned(pattern: &Pat, value: Expr, statements: &mut Vec<Stmt>) {
-    bind_all(vec![Part { pattern, value, may_own: true }], statements);
+    bind_all(vec![ItemPart { pattern, value, may_own: true }], statements);
 }
 
-/// What the patterns don't take of an item is dropped last and from the left, as it is in a `for`.
-fn bind_all(mut parts: Vec<Part<'_>>, statements: &mut Vec<Stmt>) {
+/// Binds each part. Values that the patterns don't move are kept in one tuple, so that they drop
+/// last and from left to right, as in a `for`.
+fn bind_all(mut parts: Vec<ItemPart<'_>>, statements: &mut Vec<Stmt>) {
     let (whole, mut kept) = (hidden(format!("whole_item_{}", statements.len())), Vec::new());
     for part in parts.iter_mut().filter(|part| part.may_own) {
         if !matches!(part.pattern, Pat::Ident(PatIdent { by_ref: None, subpat: None, .. })) {

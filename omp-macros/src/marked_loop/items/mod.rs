@@ -1,4 +1,4 @@
-//! Loops over slices, rewritten so that the body finds each item by its number.
+//! Rewrites iterators over slices and ranges, so that an iteration finds its item by index.
 
 mod bind;
 mod open_range;
@@ -17,41 +17,41 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprMethodCall};
 
-/// An iterator whose items can be had in any order.
-pub struct Items {
-    /// The variable that holds their number.
+/// An iterator whose items can be computed from their index, in any order.
+pub struct IndexedItems {
+    /// The variable that holds the number of items.
     pub len: Ident,
-    kind: Kind,
+    kind: ItemsKind,
 }
 
-enum Kind {
-    Range { start: Ident, limit: Option<open_range::Limit> },
+enum ItemsKind {
+    Range { start: Ident, limit: Option<open_range::OverflowLimit> },
     Opened { start: Ident, items: Opened },
-    Slice { slice: Ident, mutable: bool, cut: Cut, span: Span },
-    Zip(Box<Items>, Box<Items>),
-    Enumerate(Box<Items>),
-    Copied(Box<Items>),
-    Cloned { inner: Box<Items>, mode: Mode, is_repeated: bool, span: Span },
-    Rev(Box<Items>),
-    StepBy(Box<Items>, Ident),
-    Skip(Box<Items>, Ident),
-    Take(Box<Items>, Ident),
+    Slice { slice: Ident, mutable: bool, cut: SliceCut, span: Span },
+    Zip(Box<IndexedItems>, Box<IndexedItems>),
+    Enumerate(Box<IndexedItems>),
+    Copied(Box<IndexedItems>),
+    Cloned { inner: Box<IndexedItems>, mode: Mode, is_repeated: bool, span: Span },
+    Rev(Box<IndexedItems>),
+    StepBy(Box<IndexedItems>, Ident),
+    Skip(Box<IndexedItems>, Ident),
+    Take(Box<IndexedItems>, Ident),
 }
 
 /// What a slice is cut into, with the variable that holds the size.
-enum Cut {
+enum SliceCut {
     Elements,
     Chunks(Ident),
     ExactChunks(Ident),
     Windows(Ident),
 }
 
-impl Items {
-    fn new(prelude: &mut Prelude<'_>, len: TokenStream, kind: Kind) -> Self {
+impl IndexedItems {
+    fn new(prelude: &mut Prelude<'_>, len: TokenStream, kind: ItemsKind) -> Self {
         Self { len: prelude.evaluate(len), kind }
     }
 
-    /// Adds what `items` evaluates to the prelude, in the order of the source.
+    /// Analyzes `items`, and adds its operands to the prelude in source order.
     pub fn prepare(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
         let expr = peeled(items.expr);
         let (span, runtime) = (expr.span(), runtime(expr.span()));
@@ -64,7 +64,7 @@ impl Items {
                 let limit = [quote!(#axis.last_count()), quote!(#axis.last())];
                 let [last, greatest] = limit.map(|value| prelude.evaluate(value));
                 let limit = Some((last, greatest, span));
-                Self::new(prelude, quote!(usize::MAX), Kind::Range { start, limit })
+                Self::new(prelude, quote!(usize::MAX), ItemsKind::Range { start, limit })
             }
             Guess::Borrowed { array, reference, mutable } => {
                 let reference = launch::borrowed_source(array, mutable, reference);
@@ -75,7 +75,7 @@ impl Items {
             Guess::Owned => {
                 let iterator = quote_spanned!(span=> #runtime::held_elements(&#expr));
                 let elements = Self::elements(expr, expr, &iterator, false, prelude);
-                Self { len: elements.len.clone(), kind: Kind::Copied(Box::new(elements)) }
+                Self { len: elements.len.clone(), kind: ItemsKind::Copied(Box::new(elements)) }
             }
             Guess::Zip(function, [left, right]) => {
                 prelude.evaluate(quote_spanned!(function.span()=> if false {
@@ -101,7 +101,7 @@ impl Items {
         let (span, runtime) = (range.span(), runtime(range.span()));
         let axis = prelude.evaluate(quote_spanned!(span=> #runtime::Axis::over(#range) #adaptor));
         let start = prelude.evaluate(quote!(#axis.nth(0)));
-        Self::new(prelude, quote!(#axis.len()), Kind::Range { start, limit: None })
+        Self::new(prelude, quote!(#axis.len()), ItemsKind::Range { start, limit: None })
     }
 
     fn method(expr: &Expr, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
@@ -143,10 +143,10 @@ impl Items {
     fn opened(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> Self {
         let (axis, items) = Opened::prepare(items, prelude);
         let start = prelude.evaluate(quote!(#axis.nth(0)));
-        Self::new(prelude, quote!(#axis.len()), Kind::Opened { start, items })
+        Self::new(prelude, quote!(#axis.len()), ItemsKind::Opened { start, items })
     }
 
-    /// The items of `iterator`, which rustc confirms to be a slice's.
+    /// The elements that `iterator` yields. rustc confirms that it is a slice iterator.
     fn elements(
         written: &Expr,
         array: &Expr,
@@ -160,11 +160,12 @@ impl Items {
         Self::new(
             prelude,
             quote!(#slice.len()),
-            Kind::Slice { slice, mutable, cut: Cut::Elements, span },
+            ItemsKind::Slice { slice, mutable, cut: SliceCut::Elements, span },
         )
     }
 
-    /// Makes the user's own call, and finds the pieces that it gives among the receiver's elements.
+    /// Chunks or windows. The prelude makes the user's own call, and then locates the resulting
+    /// pieces among the receiver's elements.
     fn pieces(
         written: &Expr,
         call: &ExprMethodCall,
@@ -191,38 +192,38 @@ impl Items {
         );
         let size = prelude.evaluate(quote!(#pieces.size));
         let (cut, chunk) = match method.to_string().trim_end_matches("_mut") {
-            "chunks" => (Cut::Chunks(size.clone()), Some(size)),
-            "windows" => (Cut::Windows(size), None),
-            _ => (Cut::ExactChunks(size), None),
+            "chunks" => (SliceCut::Chunks(size.clone()), Some(size)),
+            "windows" => (SliceCut::Windows(size), None),
+            _ => (SliceCut::ExactChunks(size), None),
         };
         prelude.sources.push(source(&slice, array, written, chunk));
-        Self::new(prelude, quote!(#pieces.count), Kind::Slice { slice, mutable, cut, span })
+        Self::new(prelude, quote!(#pieces.count), ItemsKind::Slice { slice, mutable, cut, span })
     }
 
     fn zip(self, other: &Expr, prelude: &mut Prelude<'_>) -> syn::Result<Self> {
         let other = Self::zipped(Iterable { expr: other, is_converted: true }, prelude)?;
         let lens = [&self.len, &other.len];
         let len = quote!(::core::cmp::min(#(#lens),*));
-        Ok(Self::new(prelude, len, Kind::Zip(Box::new(self), Box::new(other))))
+        Ok(Self::new(prelude, len, ItemsKind::Zip(Box::new(self), Box::new(other))))
     }
 
     pub fn adapt(self, call: &ExprMethodCall, prelude: &mut Prelude<'_>) -> Self {
         let (len, inner, method) = (self.len.clone(), Box::new(self), &call.method);
         let (len, kind) = match method.to_string().as_str() {
-            "enumerate" => (quote!(#len), Kind::Enumerate(inner)),
-            "copied" => (quote!(#len), Kind::Copied(inner)),
+            "enumerate" => (quote!(#len), ItemsKind::Enumerate(inner)),
+            "copied" => (quote!(#len), ItemsKind::Copied(inner)),
             "cloned" => {
                 let (mode, is_repeated) = (prelude.function.mode, prelude.is_outer);
-                (quote!(#len), Kind::Cloned { inner, mode, is_repeated, span: method.span() })
+                (quote!(#len), ItemsKind::Cloned { inner, mode, is_repeated, span: method.span() })
             }
-            "rev" => (quote!(#len), Kind::Rev(inner)),
+            "rev" => (quote!(#len), ItemsKind::Rev(inner)),
             name => {
                 let (size, runtime) = (prelude.size(call), runtime(method.span()));
                 let len = quote!(#runtime::Axis::over(0..#len).#method(#size).len());
                 match name {
-                    "step_by" => (len, Kind::StepBy(inner, size)),
-                    "skip" => (len, Kind::Skip(inner, size)),
-                    _ => (len, Kind::Take(inner, size)),
+                    "step_by" => (len, ItemsKind::StepBy(inner, size)),
+                    "skip" => (len, ItemsKind::Skip(inner, size)),
+                    _ => (len, ItemsKind::Take(inner, size)),
                 }
             }
         };

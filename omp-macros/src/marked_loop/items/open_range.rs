@@ -1,20 +1,23 @@
-//! An open range computes the value after each that it gives, which can overflow.
+//! Reproduces the overflow panic of `start..`, which computes the next value whenever it yields
+//! one.
 
-use super::{Items, Kind};
+use super::{IndexedItems, ItemsKind};
 use crate::profile;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, Stmt, parse_quote};
 
-/// The number at which an open range overflows, and its greatest value.
-pub type Limit = (Ident, Ident, Span);
+/// The variables that hold the index at which an open range overflows and its greatest value, and
+/// the range's span.
+pub type OverflowLimit = (Ident, Ident, Span);
 
-impl Items {
+impl IndexedItems {
     pub fn has_open_range(&self) -> bool {
         !self.open_ranges(&parse_quote!(0)).is_empty()
     }
 
-    /// The statements that overflow where making the item with this number does.
+    /// Statements that overflow if producing the item with this number would overflow an open
+    /// range.
     pub(super) fn step_open_ranges(&self, number: &Expr) -> impl Iterator<Item = Stmt> {
         self.open_ranges(number).into_iter().map(|((last, greatest, span), number)| {
             let next = quote_spanned!(*span=> (#greatest) + 1);
@@ -22,7 +25,8 @@ impl Items {
         })
     }
 
-    /// The number of iterations. Where finding that no item is left overflows, one more is there to panic.
+    /// The trip count. If the final call of `next` would overflow, one extra iteration runs to
+    /// panic.
     pub fn trips(&self) -> TokenStream {
         let (len, checks) = (&self.len, profile::overflow_checks());
         if !self.has_open_range() {
@@ -32,45 +36,45 @@ impl Items {
         quote!(#len.saturating_add((#checks && (#overflows)) as usize))
     }
 
-    /// Each open range, with the number there of the item with this one.
-    fn open_ranges(&self, number: &Expr) -> Vec<(&Limit, Expr)> {
+    /// Each open range under this iterator, with the index in it that item `number` comes from.
+    fn open_ranges(&self, number: &Expr) -> Vec<(&OverflowLimit, Expr)> {
         match (&self.kind, self.renumbered(number)) {
-            (Kind::Range { limit: Some(limit), .. }, _) => vec![(limit, number.clone())],
-            (Kind::Zip(left, right), _) => {
+            (ItemsKind::Range { limit: Some(limit), .. }, _) => vec![(limit, number.clone())],
+            (ItemsKind::Zip(left, right), _) => {
                 [left, right].into_iter().flat_map(|side| side.open_ranges(number)).collect()
             }
-            (Kind::Enumerate(inner), _) => inner.open_ranges(number),
+            (ItemsKind::Enumerate(inner), _) => inner.open_ranges(number),
             (_, Some((inner, number))) => inner.open_ranges(&number),
             _ => Vec::new(),
         }
     }
 
-    /// Whether making the first `count` items overflows.
+    /// An expression for whether producing the first `count` items overflows.
     fn overflows_within(&self, count: TokenStream) -> TokenStream {
         let ranges = self.open_ranges(&parse_quote!((#count - 1)));
         let tests = ranges.iter().map(|((last, ..), number)| quote!(#number >= #last));
         quote!((#count > 0 && (false #(|| #tests)*)))
     }
 
-    /// Whether asking for items until there is none overflows.
+    /// An expression for whether calling `next` until it returns `None` overflows.
     fn overflows_at_end(&self) -> TokenStream {
         let len = &self.len;
         match &self.kind {
-            // The left is asked first, so it makes one more than the right has.
-            Kind::Zip(left, right) => {
+            // `zip` advances its left side first, so a longer left side produces one extra item.
+            ItemsKind::Zip(left, right) => {
                 let (lefts, ends) = (&left.len, [left, right].map(|side| side.overflows_at_end()));
                 let [left_end, right_end] = ends;
                 let left_over = left.overflows_within(quote!((#len + 1)));
                 let right_paired = right.overflows_within(quote!(#len));
                 quote!((if #lefts > #len { #left_over || #right_end } else { #left_end || #right_paired }))
             }
-            Kind::Take(inner, most) => {
+            ItemsKind::Take(inner, most) => {
                 let (taken, end) = (inner.overflows_within(quote!(#len)), inner.overflows_at_end());
                 quote!((if #most > #len { #end } else { #taken }))
             }
-            Kind::Enumerate(inner) | Kind::Skip(inner, _) | Kind::StepBy(inner, _) => {
-                inner.overflows_at_end()
-            }
+            ItemsKind::Enumerate(inner)
+            | ItemsKind::Skip(inner, _)
+            | ItemsKind::StepBy(inner, _) => inner.overflows_at_end(),
             _ => quote!(false),
         }
     }

@@ -1,4 +1,4 @@
-//! Items of which only the type can tell what they are.
+//! The fallback for an iterator whose syntax doesn't show what it is, so that its type must decide.
 
 use super::source;
 use crate::host_code::launch;
@@ -15,7 +15,7 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// Also gives the variable that holds the runtime's `Axis` of its counts.
+    /// Adds the iterator to the prelude. Also returns the variable that holds its runtime `Axis`.
     pub fn prepare(
         Iterable { expr, is_converted }: Iterable<'_>,
         prelude: &mut Prelude<'_>,
@@ -33,7 +33,8 @@ impl Opened {
         (axis, Self { items, is_shared })
     }
 
-    /// The item for a count, which each iteration asks for once.
+    /// The expression that fetches the item for `count`. `sole_item` moves the item out, so each
+    /// count must be fetched only once: here by its own iteration.
     pub fn item(&self, count: &impl ToTokens) -> Expr {
         let items = &self.items;
         match self.is_shared {

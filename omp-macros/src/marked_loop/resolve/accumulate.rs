@@ -1,4 +1,4 @@
-//! The updates of `reduction` and `scan` variables.
+//! Resolves the updates of `reduction` and `scan` variables, and refuses their other uses.
 
 use super::Resolver;
 use super::place::Usage;
@@ -61,7 +61,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Whether an assignment of this accumulator only applies its operator to it.
+    /// Whether an assignment to the accumulator does nothing but apply the reduction's operator.
     fn is_update(
         &self,
         number: usize,
@@ -74,7 +74,7 @@ impl Resolver<'_> {
             Step::Operator(op) => operator.is_applied_by(op),
             Step::Method(name) => operator.is_method() && name == operator.symbol(),
         };
-        // The assignment would overwrite what an operand has added.
+        // In `x = x + { x += 1; 2 }`, the outer assignment would overwrite the inner update.
         let mut loses_an_update = false;
         for (_, operand) in steps.iter().filter(|_| first.is_some()) {
             rewrite_markers(&mut (**operand).clone(), &mut |inner| {
@@ -92,8 +92,8 @@ impl Resolver<'_> {
             && !loses_an_update
     }
 
-    /// Marks `expr` if it is a `scan` variable, which the body may also read. Behind a `&`, rustc
-    /// refuses a method that would change it.
+    /// Marks `expr` if it reads a `scan` variable. The read goes through a `&`, so rustc refuses a
+    /// method that would change the variable.
     pub(super) fn read_scanned(&mut self, expr: &mut Expr, usage: Usage) -> bool {
         let number = self.accumulator(expr).filter(|&number| self.reductions[number].scanned);
         let Some(number) = number.filter(|_| !usage.writes()) else { return false };

@@ -1,4 +1,4 @@
-//! Calls: what a method may do to its receiver, and which names are those of functions.
+//! Resolves calls: what a method may do to its receiver, and which names are functions.
 
 use super::Resolver;
 use super::place::Usage;
@@ -9,7 +9,7 @@ use omp_syntax::builtin::{self, Effect};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprCall, ExprMethodCall};
 
-/// Methods of std's collections that a serial loop gathers results with.
+/// Methods that grow one of std's collections, with which serial loops often gather results.
 const RESIZES: &[&str] = &["push", "push_str", "push_back", "extend", "extend_from_slice"];
 
 impl Resolver<'_> {

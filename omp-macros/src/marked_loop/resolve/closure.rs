@@ -1,9 +1,9 @@
-//! `move` closures and `async move` blocks, which copy the variables that they name.
+//! Resolves closures and `async` blocks. With `move`, they copy the variables that they name.
 //!
-//! In the loop, a variable from outside is reached through a view, and moving that would copy only
-//! a reference. So one that the loop or the closure changes is first copied into a local.
+//! The body reaches an outside variable through a view, and moving the view would copy only a
+//! reference. So a variable that the loop or the closure changes is first copied into a local.
 
-use super::{Local, Resolver};
+use super::{LocalValue, Resolver};
 use crate::function::Mode;
 use crate::place::FieldPath;
 use crate::std_macro::StdMacro;
@@ -39,13 +39,14 @@ impl Resolver<'_> {
         self.is_moving |= moves;
         self.scoped(|this| {
             this.conditional = true;
-            // Host threads can leave the rest to rustc, so that the closure may outlive the loop.
+            // Under `#[parallel]`, the other variables stay unmarked too. rustc then captures them,
+            // and the closure may outlive the loop.
             let is_left = |root: &&Ident| {
                 copied.contains(root)
                     || this.function.mode == Mode::Parallel && this.cells.is_complete
             };
             let left: Vec<_> = named.iter().map(|place| &place.root).filter(is_left).collect();
-            this.locals.extend(left.into_iter().map(|name| (name.clone(), Local::Unknown)));
+            this.locals.extend(left.into_iter().map(|name| (name.clone(), LocalValue::Unknown)));
             match &mut *closure {
                 Expr::Closure(closure) => {
                     closure.inputs.iter().for_each(|input| this.bind(input, None));

@@ -1,4 +1,4 @@
-//! Macros in a loop's body.
+//! Resolves macro calls in a loop's body, and guards against what an unknown macro could declare.
 
 use super::place::Usage;
 use super::{Doubt, ElementUse, Resolver};
@@ -14,17 +14,18 @@ use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Macro, Stmt, parse_quote};
 
-/// Further macros of std whose arguments are plain expressions. Only the host can run them.
+/// Macros of std, beyond `StdMacro`'s, whose arguments are plain expressions. Only the host can run
+/// them.
 const HOST_MACROS: &[&str] = &["format", "vec", "write", "writeln"];
 
 impl Resolver<'_> {
-    /// Resolves the arguments of a macro that we know. Any other reads what it names through the
-    /// closure, which rustc refuses for an accumulator, or a written array with no stand-in.
+    /// Resolves the arguments of a known macro. An unknown macro uses the host closure's own
+    /// captures, which rustc refuses for an accumulator, or for a written array with no stand-in.
     pub(super) fn macro_call(&mut self, call: &mut Macro) {
         self.scoped(|this| {
             this.conditional = true;
             if let Some(known) = StdMacro::parse(call) {
-                // The name may be that of a macro of the user's, with other arguments.
+                // A user's macro may have the same name and take other arguments.
                 if known.is_err() && this.function.mode == Mode::Parallel {
                     return this.forget_elements();
                 }
@@ -60,8 +61,8 @@ impl Resolver<'_> {
         });
     }
 
-    /// Lists the accesses in the arguments of a macro that we can't see into, and gives a call of
-    /// [`IN_MACRO`] with `value` and them.
+    /// Records the array accesses in an unknown macro's arguments. If there are any, returns an
+    /// [`IN_MACRO`] call of `value` and those accesses.
     pub(super) fn accesses_in(&mut self, call: &Macro, value: impl ToTokens) -> Option<Expr> {
         let is_known = is_host_macro(call) || matches!(StdMacro::parse(call), Some(Ok(_)));
         if is_known || self.function.mode == Mode::Target {
@@ -91,13 +92,13 @@ impl Resolver<'_> {
         (!accesses.is_empty()).then(|| intrinsic::call(IN_MACRO, Span::call_site(), arguments))
     }
 
-    /// A macro that we can't see into may read through any borrow that is in scope.
+    /// Marks every element borrow as read, since an unknown macro may read through any of them.
     fn forget_elements(&mut self) {
         self.elements.iter_mut().for_each(|(_, usage)| *usage = ElementUse::Otherwise);
     }
 
-    /// A statement that doesn't compile if a macro in `block` declares a constant or a static with
-    /// the name of a variable from outside, which it would hide all through the block.
+    /// A statement that fails to compile if a macro in `block` declares a constant or a static
+    /// named like a captured variable. Such an item would shadow the variable throughout the block.
     pub(super) fn guard_block(&self, block: &Block) -> Option<Stmt> {
         block.stmts.iter().find(|statement| self.unknown_macro(statement).is_some())?;
         let mut names = identifiers(block.to_token_stream());
@@ -121,15 +122,15 @@ impl Resolver<'_> {
         self.local(name).is_none() && self.function.variables.get(name).is_some()
     }
 
-    /// Adds `statement` to `statements`. An unknown macro could declare a name that it is given, and
-    /// so hide a variable that `later` code reaches through a view. That is checked by address, at no
-    /// cost once optimized.
+    /// Appends `statement` to `statements`. An unknown macro could declare a name that it is
+    /// passed, and so shadow a variable that `later` code reaches through a view. So the variable's
+    /// address is compared before and after the macro, which costs nothing once optimized.
     pub(super) fn guard_names(&self, statement: Stmt, later: &[Stmt], statements: &mut Vec<Stmt>) {
         let given = self.unknown_macro(&statement).map(|call| identifiers(call.tokens.clone()));
         let mut names: Vec<_> =
             given.into_iter().flatten().filter(|it| self.is_tracked(it)).collect();
         if !names.is_empty() {
-            // As text, since a format string may name it.
+            // Searched as text, since a format string may name the variable.
             let later = quote!(#(#later)*).to_string();
             let words = || later.split(|it: char| !it.is_alphanumeric() && it != '_');
             names.retain(|name| words().any(|word| name.unraw() == word));
@@ -171,7 +172,7 @@ fn find_uses(tokens: TokenStream, uses: &mut Vec<(Ident, Option<Group>)>) {
     }
 }
 
-/// `name` for `(*name)`.
+/// Turns `(*name)` into `name`, and leaves other tokens alone.
 fn without_dereference(token: TokenTree) -> TokenTree {
     let TokenTree::Group(group) = &token else { return token };
     match &Vec::from_iter(group.stream())[..] {

@@ -17,7 +17,7 @@ pub use macros::is_host_macro;
 use super::nest::Nest;
 use super::prelude::Source;
 use super::table::{Access, Doubt, Nodes, Step};
-use super::term::{Kind, Term};
+use super::term::{IndexTerm, TermKind};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
 use crate::function::Function;
@@ -35,19 +35,20 @@ pub struct Resolved {
     pub captures: Vec<Capture>,
     pub accesses: Vec<Access>,
     pub nodes: Nodes,
-    /// The reductions that the body subtracts from.
+    /// The numbers of the reductions that the body subtracts from.
     pub subtracted: Vec<usize>,
-    /// What the body names without a `*`, and was taken for the scalar that it points to.
+    /// The pointers that the body uses without a `*` where we took them for the scalar behind them.
+    /// `hygiene` has rustc confirm that each is a `&mut` or a `Box`.
     pub pointers: Vec<Expr>,
     changed: Changed,
 }
 
-/// A place outside the loop.
+/// A variable or field from outside the loop that the body uses.
 pub struct Capture {
     pub place: FieldPath,
-    /// The `*`s between the place and its subscripts, for each way in which the body spells them.
+    /// The number of `*`s between the place and its subscripts, for each spelling in the body.
     pub derefs: Vec<usize>,
-    /// What the user calls it.
+    /// The name that messages use.
     pub name: String,
     /// Its first use, for errors.
     pub written: Expr,
@@ -66,8 +67,8 @@ impl Resolved {
         self.accesses.iter().filter(move |access| access.capture == capture)
     }
 
-    /// Whether it counts as written only because of methods that may not write, each of which is
-    /// called on an element that is the iteration's own.
+    /// Whether the capture counts as written only because unknown methods, which may not write, are
+    /// called on an iteration's own element.
     pub fn is_lent(&self, capture: usize) -> bool {
         let mut writes = self.accesses_of(capture).filter(|access| access.kind != AccessKind::Read);
         let is_guess = |access: &Access| access.doubt.is_some() && access.path.len() == 1;
@@ -78,8 +79,8 @@ impl Resolved {
         self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
     }
 
-    /// Whether the plan's verdict on a written array leaves each element to one iteration, so that
-    /// they needn't be `Sync`.
+    /// Whether the plan's race check gives each element of a written array to one iteration, so
+    /// that the elements needn't be `Sync`.
     pub fn is_exclusive(&self, capture: usize) -> bool {
         let owns = |access: &Access| {
             access.path.len() == 1 && matches!(access.kind, AccessKind::Write | AccessKind::Update)
@@ -90,12 +91,13 @@ impl Resolved {
         self.accesses_of(capture).all(|access| owns(access) || access.path.starts_with(&owner.path))
     }
 
-    /// Whether it is under `#[atomic]`, and not an update of a reduced array's private copy.
+    /// Whether `access` is under `#[atomic]`. Updates of a reduced array have the same kind, but go
+    /// to a private copy.
     pub fn is_atomic(&self, access: &Access) -> bool {
         access.kind == AccessKind::Atomic && self.captures[access.capture].reduction.is_none()
     }
 
-    /// How many steps of a written array's access the plan may rely on to tell iterations apart.
+    /// How many leading steps of the access's path the plan may rely on to tell iterations apart.
     pub fn plain_steps(&self, access: &Access) -> usize {
         let is_field = |step: &&Step| matches!(step, Step::Field(_));
         let subscripts = access.path.iter().take_while(|step| !is_field(step)).count();
@@ -116,14 +118,14 @@ impl Resolved {
 
 /// What is known of a variable of the body.
 #[derive(Clone)]
-enum Local {
+enum LocalValue {
     Unknown,
-    Integer(Rc<Term>),
-    /// It is `&mut` this access.
+    Integer(Rc<IndexTerm>),
+    /// A `&mut` borrow of the access with this number.
     Element(usize),
 }
 
-/// How the variable that borrows an access is used.
+/// How the body uses a variable that mutably borrows an element.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ElementUse {
     Unused,
@@ -137,8 +139,8 @@ struct Resolver<'a> {
     sources: &'a [Source],
     cells: &'a Cells,
     kind: directive::Kind,
-    locals: Vec<(Ident, Local)>,
-    /// In a team's inner loop, how many of the locals are the team's.
+    locals: Vec<(Ident, LocalValue)>,
+    /// In a team's inner loop, how many of `locals` were declared by the team outside that loop.
     team_locals: Option<usize>,
     elements: Vec<(usize, ElementUse)>,
     /// Whether the current code may be skipped, other than by an empty range of `inner_loops`.
@@ -146,9 +148,10 @@ struct Resolver<'a> {
     /// The numbers of the `for` loops around the current code whose ranges are terms.
     inner_loops: Vec<usize>,
     inner_loops_seen: usize,
-    /// Whether a path may mean here what it can't mean before the loop.
+    /// Whether the body declares items here, so that a path may resolve differently than before the
+    /// loop.
     has_own_items: bool,
-    /// Whether a `#[cfg]` may take the current code out.
+    /// Whether a `#[cfg]` may remove the current code.
     is_removable: bool,
     /// Whether the current code is in a `move` closure.
     is_moving: bool,
@@ -210,7 +213,8 @@ fn pass(
         diagnostics: Diagnostics::default(),
     };
     for (number, axis) in nest.axes.iter().enumerate() {
-        resolver.bind(&axis.variable, Term::new(Kind::Axis(number)).map(Local::Integer));
+        resolver
+            .bind(&axis.variable, IndexTerm::new(TermKind::Axis(number)).map(LocalValue::Integer));
     }
     resolver.visit_expr_mut(&mut nest.body);
     for (access, usage) in resolver.elements {
@@ -223,26 +227,26 @@ fn pass(
 
 impl Resolver<'_> {
     /// Declares the names of `pattern`. If it is one immutable name, `value` is what it holds.
-    fn bind(&mut self, pattern: &Pat, value: Option<Local>) {
+    fn bind(&mut self, pattern: &Pat, value: Option<LocalValue>) {
         match (plain_name(pattern), value) {
             (Some(name), Some(value)) => {
-                if let Local::Element(access) = value {
+                if let LocalValue::Element(access) = value {
                     self.elements.push((access, ElementUse::Unused));
                 }
                 self.locals.push((name.clone(), value));
             }
             _ => {
                 let names = bindings(pattern).into_iter().map(|binding| binding.ident.clone());
-                self.locals.extend(names.map(|name| (name, Local::Unknown)));
+                self.locals.extend(names.map(|name| (name, LocalValue::Unknown)));
             }
         }
     }
 
-    fn local(&self, name: &Ident) -> Option<&Local> {
+    fn local(&self, name: &Ident) -> Option<&LocalValue> {
         self.locals.iter().rev().find(|(declared, _)| declared == name).map(|(_, local)| local)
     }
 
-    /// Forgets the names that `visit` declares.
+    /// Runs `visit` in a new scope, whose names and flags are dropped afterwards.
     fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = (self.locals.len(), self.conditional, self.has_own_items, self.is_removable);
         visit(self);
@@ -250,7 +254,8 @@ impl Resolver<'_> {
         (_, self.conditional, self.has_own_items, self.is_removable) = outer;
     }
 
-    /// Visits code that may be skipped or repeated. Its names stay, as those of `a && let ..` do.
+    /// Visits code that may be skipped or repeated. Names that it declares stay in scope, as in
+    /// `a && let ..`.
     fn conditionally(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.conditional, true);
         visit(self);

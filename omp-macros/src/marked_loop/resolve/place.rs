@@ -1,6 +1,6 @@
-//! Places: which capture each one starts from, and which part of it is touched.
+//! Resolves place expressions: which capture each starts from, and which part of it is touched.
 
-use super::{Capture, ElementUse, Local, Resolver};
+use super::{Capture, ElementUse, LocalValue, Resolver};
 use crate::function::Mode;
 use crate::generated::is_hidden;
 use crate::marked_loop::prelude::Source;
@@ -37,7 +37,7 @@ pub(super) enum Usage {
 }
 
 impl Usage {
-    /// What is done with a place when this is done with a part of it.
+    /// The usage of a whole place, given this usage of one of its parts.
     fn of_whole(self) -> Self {
         match self {
             Self::Write | Self::Fill => Self::Update,
@@ -51,19 +51,19 @@ impl Usage {
     }
 }
 
-/// A place, as far as it has been followed from its root.
+/// The state of a place expression while it is resolved from its root outwards.
 enum Followed {
-    /// It is the body's own, or nothing more is to be done for it.
+    /// A local of the body, or a place that needs no more work.
     Inside,
-    /// A variable that borrows this access, behind so many `*`s.
+    /// A variable that borrows this access, followed by this many `*`s.
     Element(usize, usize),
-    /// It is outside the loop, and not yet marked.
+    /// A place outside the loop, not yet marked.
     Outside(FieldPath),
-    /// It is a part of a captured array, and not yet listed.
-    Part(Part),
+    /// A part of a captured array, not yet recorded as an access.
+    Part(ArrayPart),
 }
 
-struct Part {
+struct ArrayPart {
     capture: usize,
     path: Vec<Step>,
     /// The inner loops that the path mentions.
@@ -71,7 +71,7 @@ struct Part {
     conditional: bool,
 }
 
-impl Part {
+impl ArrayPart {
     fn is_slice(&self) -> bool {
         use omp_plan::Step::{Chunk, Range};
         matches!(self.path.last(), Some(Step::Subscript(Range { .. } | Chunk { .. }, _)))
@@ -105,7 +105,7 @@ impl Resolver<'_> {
                 path.path.get_ident().filter(|_| path.qself.is_none()).map_or(
                     Followed::Inside,
                     |name| match self.local(name) {
-                        Some(&Local::Element(access)) => Followed::Element(access, 0),
+                        Some(&LocalValue::Element(access)) => Followed::Element(access, 0),
                         None if self.is_variable(name, usage) => {
                             Followed::Outside(FieldPath::variable(name))
                         }
@@ -153,10 +153,10 @@ impl Resolver<'_> {
         index: &mut ExprIndex,
         usage: Usage,
         written: &Expr,
-    ) -> (Option<Part>, Planned) {
+    ) -> (Option<ArrayPart>, Planned) {
         let part = match self.follow(&mut index.expr, usage, written) {
             Followed::Outside(place) => self.array(&place, usage, &mut index.expr).map(|capture| {
-                Part { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
+                ArrayPart { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
             }),
             Followed::Part(part) if !part.is_slice() => Some(part),
             other => {
@@ -202,7 +202,7 @@ impl Resolver<'_> {
                         AccessKind::Atomic
                     }
                     Usage::Write => AccessKind::Write,
-                    // On anything but a slice, it may be the user's own method.
+                    // On anything but a slice, `fill` may be a user's method that also reads.
                     Usage::Fill if part.is_slice() => AccessKind::Write,
                     Usage::Fill | Usage::Update | Usage::Rearrange => AccessKind::Update,
                     Usage::Value
@@ -212,7 +212,7 @@ impl Resolver<'_> {
                     | Usage::Receiver(_) => AccessKind::Read,
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
-                let Part { capture, path, conditional, .. } = part;
+                let ArrayPart { capture, path, conditional, .. } = part;
                 let is_generated = root_of(written).is_some_and(is_hidden);
                 let source = self.source_of(capture).filter(|_| is_generated);
                 let written = source.map_or(written, |source| &source.written).clone();
@@ -233,7 +233,7 @@ impl Resolver<'_> {
 
     fn use_element(&mut self, expr: &mut Expr, access: usize, derefs: usize, usage: Usage) {
         let path = self.resolved.accesses[access].path.clone();
-        let borrowed = Part { capture: 0, path, inner_loops: Vec::new(), conditional: false };
+        let borrowed = ArrayPart { capture: 0, path, inner_loops: Vec::new(), conditional: false };
         let is_store = usage == Usage::Write && derefs == 1;
         if is_store {
             *expr = Marker::Access(access as u32).wrap(expr);
@@ -289,7 +289,8 @@ impl Resolver<'_> {
         });
     }
 
-    /// Captures and marks `expr`, which is indexed or measured. Its `*`s are a part of the capture.
+    /// Captures and marks `expr`, an array that is indexed or whose length is taken. Its `*`s are
+    /// part of the capture.
     fn array(&mut self, place: &FieldPath, usage: Usage, expr: &mut Expr) -> Option<usize> {
         let capture = self.capture(place, place.last_derefs(), usage, expr)?;
         self.resolved.captures[capture].is_indexed = true;
@@ -297,7 +298,8 @@ impl Resolver<'_> {
         Some(capture)
     }
 
-    /// The number of the capture, or `None` for an accumulator, which is an error here.
+    /// The number of the capture of `place`. Reports an error and returns `None` for an
+    /// accumulator.
     fn capture(
         &mut self,
         place: &FieldPath,
@@ -313,7 +315,8 @@ impl Resolver<'_> {
             return None;
         }
         let captures = &mut self.resolved.captures;
-        // A `*` may lead to other elements. For a written array, rustc confirms that it doesn't.
+        // A `*` may lead to other elements, so each spelling is its own capture. A written array
+        // has one capture, and rustc confirms that its spellings agree.
         let is_one_array = self.cells.changed.contains(place);
         let is_it = |it: &Capture| it.place == *place && (is_one_array || it.derefs == [derefs]);
         let number = captures.iter().position(is_it).unwrap_or_else(|| {
@@ -348,7 +351,8 @@ impl Resolver<'_> {
         let text = name.to_string();
         let is_constant = text.trim_start_matches('_').starts_with(char::is_uppercase);
         let is_declared = self.function.variables.get(name).is_some() && text != "None";
-        // A macro may have declared it. On the host, the closure captures what is only read.
+        // A macro may have declared the variable. On the host, a read needs no marker, since the
+        // closure captures the variable itself.
         let is_needed = self.function.mode == Mode::Target || usage.writes();
         is_declared || is_hidden(name) || !is_constant && is_needed
     }

@@ -1,7 +1,7 @@
-//! What iterations share on purpose: atomic places, and the scalars that a body assigns.
+//! Resolves what iterations share on purpose: atomic places, and the scalars that a body assigns.
 //!
 //! An assigned scalar is borrowed as an array of one element, its cell. A first pass over the body
-//! finds which scalars those are, and a second writes each use as `cell[0]`.
+//! finds those scalars, and a second rewrites each use as `cell[0]`.
 
 use super::place::Usage;
 use super::{Resolved, Resolver};
@@ -17,17 +17,17 @@ use syn::{Expr, ExprCall, parse_quote_spanned};
 /// The places outside the loop that the body changes as a whole.
 #[derive(Default)]
 pub struct Changed {
-    /// As the user wrote them.
+    /// The assigned scalars, as the user wrote them.
     pub scalars: Vec<Expr>,
-    /// Only `#[serial]` may use all of an array that it writes.
+    /// The written arrays that are also used whole, which only `#[serial]` allows.
     pub arrays: Vec<FieldPath>,
-    /// Those of which a `move` closure may change its own copy.
+    /// The places of which a `move` closure may change its own copy.
     pub copies: Vec<FieldPath>,
-    /// All that `move` closures name, changed or not.
+    /// Every place that a `move` closure names, changed or not.
     pub moved: Vec<FieldPath>,
 }
 
-/// How the second pass spells them.
+/// What the first pass found, which tells the second how to rewrite each changed place.
 #[derive(Default)]
 pub struct Cells {
     pub scalars: Vec<(FieldPath, Ident)>,
@@ -55,8 +55,8 @@ impl Resolved {
         }
         let Changed { scalars, arrays, moved, .. } = &mut self.changed;
         scalars.retain(|scalar| FieldPath::of(scalar).is_none_or(|place| !arrays.contains(&place)));
-        // As a cell, an array stays an array. The rest are reached as slices, and so is a borrowed
-        // array that is only indexed, of which just a part may be mapped.
+        // A fixed-size array becomes a cell, so that it keeps its type. Other arrays are reached as
+        // slices. So is a borrowed array that is only indexed, since just a part may be mapped.
         let is_fixed = |place: &mut FieldPath| {
             let variable = variables.find(&place.root).filter(|_| place.fields.is_empty());
             variable.is_some_and(|it| {
@@ -88,7 +88,7 @@ impl Resolver<'_> {
     /// Resolves `expr` if `#[atomic]` stood on it, or on the `let` whose value it is.
     pub(super) fn atomic(&mut self, expr: &mut Expr, is_value: bool) {
         if let Some(atomic) = self.diagnostics.check(atomic::desugar(expr, is_value)) {
-            // An iteration's own variables have nobody to race with.
+            // An iteration's own variables can't race, so their updates stay plain.
             let own = &self.locals[self.team_locals.unwrap_or(0)..];
             if root_of(&atomic.place).is_none_or(|root| own.iter().all(|(name, _)| name != root)) {
                 *expr = atomic.desugared;
@@ -114,7 +114,8 @@ impl Resolver<'_> {
         self.team_locals = outer;
     }
 
-    /// Notes a use of all of `place` that changes it, and says whether the directive allows that.
+    /// Records a use that changes all of `place`. Returns false if the use changes nothing, or if
+    /// the directive doesn't allow the change.
     pub(super) fn change_whole(&mut self, expr: &Expr, place: &FieldPath, usage: Usage) -> bool {
         let is_variable = place.fields.is_empty() && matches!(peeled(expr), Expr::Path(_));
         let variable = self.function.variables.find(&place.root).filter(|_| is_variable);
@@ -153,7 +154,8 @@ impl Resolver<'_> {
         true
     }
 
-    /// Rewrites `expr` if it is a cell, or with `is_whole` if it is all of a written array.
+    /// Rewrites a scalar with a cell as `cell[0]`, and with `is_whole` a written array as
+    /// `array[..]`. Returns whether `expr` changed.
     pub(super) fn substitute(&mut self, expr: &mut Expr, is_whole: bool) -> bool {
         let Some(place) = FieldPath::of(expr).filter(|place| self.local(&place.root).is_none())
         else {
@@ -161,12 +163,13 @@ impl Resolver<'_> {
         };
         let span = expr.span();
         *expr = match self.cells.scalars.iter().find(|(scalar, _)| *scalar == place) {
-            // The further `*`s stay, and apply to the cell.
+            // Extra `*`s stay in place, and will apply to the cell.
             Some((scalar, _)) if place.last_derefs() > scalar.last_derefs() => return false,
             Some((scalar, cell)) => {
                 let left_out = place.last_derefs()..scalar.last_derefs();
                 self.resolved.pointers.extend(left_out.map(|derefs| place.behind(derefs)));
-                // A panic has the line of its expression's first token, which must be the user's.
+                // A panic reports the line of its expression's first token, so keep the user's
+                // span.
                 parse_quote_spanned!(span=> (#cell[0]))
             }
             None if is_whole && self.cells.arrays.contains(&place) => {
@@ -177,7 +180,8 @@ impl Resolver<'_> {
         true
     }
 
-    /// Refuses `into_iter` on what is reached as a slice, since an array's would run over a copy.
+    /// Refuses `into_iter` on an array that is reached as a slice: the slice would yield references
+    /// where the array yields copies.
     pub(super) fn refuse_sliced_iterator(&mut self, receiver: &Expr) {
         let place = FieldPath::of(receiver).filter(|place| self.local(&place.root).is_none());
         if place.is_some_and(|place| self.cells.arrays.contains(&place)) {
@@ -187,7 +191,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// Passes on a variable that is a mutable reference, as `f(a)` does.
+    /// In `#[serial]`, turns a by-value use of a `&mut` variable, as in `f(a)`, into an explicit
+    /// reborrow. Returns whether `expr` changed.
     pub(super) fn lend(&mut self, expr: &mut Expr) -> bool {
         let is_reference = matches!(expr, Expr::Path(path) if path.path.get_ident().is_some_and(|name| {
             self.function.variables.get(name) == Some(Holding::MutableReference)

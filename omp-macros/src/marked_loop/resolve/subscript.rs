@@ -1,10 +1,10 @@
-//! Reads resolved expressions as terms.
+//! Translates resolved subscripts and inner ranges into the access table's terms.
 
-use super::{Local, Resolver};
+use super::{LocalValue, Resolver};
 use crate::generated::is_hidden;
 use crate::marked_loop::nest::split_adaptors;
 use crate::marked_loop::table::Step;
-use crate::marked_loop::term::{self, InnerRange, Kind, Parameter, Term, Typing};
+use crate::marked_loop::term::{self, IndexTerm, InnerRange, Parameter, TermKind, Typing};
 use crate::marker::Marker;
 use crate::place::{peeled, root_of};
 use omp_plan::Operator;
@@ -15,7 +15,8 @@ use syn::{Expr, ExprMethodCall, ExprRange, Lit, RangeLimits, Stmt, Type, UnOp};
 const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 
 impl Resolver<'_> {
-    /// The step of a subscript. `chunk` names the size, if the subscript is one of `chunks`.
+    /// The access table's step for a subscript. `chunk` names the size, if `chunks` generated the
+    /// subscript.
     pub(super) fn subscript(
         &mut self,
         index: &Expr,
@@ -23,7 +24,7 @@ impl Resolver<'_> {
         inner_loops: &mut Vec<usize>,
     ) -> Step {
         let (mut axes, mut mentioned) = (Vec::new(), Vec::new());
-        let mut node = |this: &mut Self, term: Rc<Term>| {
+        let mut node = |this: &mut Self, term: Rc<IndexTerm>| {
             term.variables(&mut axes, &mut mentioned);
             this.resolved.nodes.intern(&term)
         };
@@ -35,7 +36,7 @@ impl Resolver<'_> {
             let start = range
                 .start
                 .as_ref()
-                .map_or_else(|| Term::new(Kind::Literal(0)), |start| self.term(start))?;
+                .map_or_else(|| IndexTerm::new(TermKind::Literal(0)), |start| self.term(start))?;
             let start = node(self, start)?;
             if let Some(size) = &chunk {
                 let size = self
@@ -43,7 +44,8 @@ impl Resolver<'_> {
                     .captures
                     .iter()
                     .position(|capture| capture.place.root == *size)?;
-                let len = node(self, Term::new(Kind::Parameter(Parameter::Capture(size)))?)?;
+                let len =
+                    node(self, IndexTerm::new(TermKind::Parameter(Parameter::Capture(size)))?)?;
                 return Some(omp_plan::Step::Chunk { start, len });
             }
             let Some(end) = &range.end else {
@@ -51,7 +53,7 @@ impl Resolver<'_> {
             };
             let mut end = self.term(end)?;
             if is_inclusive(range) {
-                end = Term::binary(Operator::Add, end, Term::new(Kind::Literal(1))?)?;
+                end = IndexTerm::binary(Operator::Add, end, IndexTerm::new(TermKind::Literal(1))?)?;
             }
             Some(omp_plan::Step::Range { start, end: Some(node(self, end)?) })
         };
@@ -60,8 +62,9 @@ impl Resolver<'_> {
         Step::Subscript(step, axes)
     }
 
-    /// The variable of a `for` over `items`, and whether it takes every value of that term.
-    pub(super) fn inner_range(&self, items: &Expr, number: usize) -> Option<(Rc<Term>, bool)> {
+    /// The term for the variable of a `for` over `items`, and whether the loop visits all of the
+    /// term's values.
+    pub(super) fn inner_range(&self, items: &Expr, number: usize) -> Option<(Rc<IndexTerm>, bool)> {
         let (Expr::Range(range), adaptors) = split_adaptors(items) else { return None };
         let (mut step, mut is_whole, mut is_reversed) = (None, true, false);
         for call in adaptors {
@@ -77,14 +80,14 @@ impl Resolver<'_> {
         }
         let (start, end) = (self.term(range.start.as_ref()?)?, self.term(range.end.as_ref()?)?);
         let range = InnerRange { number, start, end, inclusive: is_inclusive(range), step };
-        Some((Term::new(Kind::Inner(range))?, is_whole))
+        Some((IndexTerm::new(TermKind::Inner(range))?, is_whole))
     }
 
-    pub(super) fn term(&self, expr: &Expr) -> Option<Rc<Term>> {
+    pub(super) fn term(&self, expr: &Expr) -> Option<Rc<IndexTerm>> {
         let expr = peeled(expr);
         if let Some((marker, _)) = Marker::read(expr) {
             let Marker::Capture(capture) = marker else { return None };
-            return Term::new(Kind::Parameter(Parameter::Capture(capture as usize)));
+            return IndexTerm::new(TermKind::Parameter(Parameter::Capture(capture as usize)));
         }
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. })
@@ -94,29 +97,29 @@ impl Resolver<'_> {
                     syn::parse_str(&format!("::core::primitive::{}", literal.suffix())).ok()
                 });
                 let value = literal.base10_parse::<u64>().ok()?;
-                Term::typed(Kind::Literal(value.into()), ty.flatten().map(Typing::Named))
+                IndexTerm::typed(TermKind::Literal(value.into()), ty.flatten().map(Typing::Named))
             }
             Expr::Path(path) => match path.path.get_ident().map(|name| (name, self.local(name))) {
-                Some((_, Some(Local::Integer(term)))) => Some(Rc::clone(term)),
+                Some((_, Some(LocalValue::Integer(term)))) => Some(Rc::clone(term)),
                 Some((_, Some(_))) => None,
                 Some((name, None)) if name.to_string().starts_with(char::is_lowercase) => None,
                 _ if self.has_own_items => None,
-                _ => Term::new(Kind::Parameter(Parameter::Item(Box::new(expr.clone())))),
+                _ => IndexTerm::new(TermKind::Parameter(Parameter::Item(Box::new(expr.clone())))),
             },
             Expr::Unary(unary) => match (unary.op, self.term(&unary.expr)?) {
-                (UnOp::Deref(_), term) if matches!(term.kind, Kind::Parameter(_)) => Some(term),
+                (UnOp::Deref(_), term) if matches!(term.kind, TermKind::Parameter(_)) => Some(term),
                 (UnOp::Neg(_), term) => {
-                    Term::binary(Operator::Sub, Term::new(Kind::Literal(0))?, term)
+                    IndexTerm::binary(Operator::Sub, IndexTerm::new(TermKind::Literal(0))?, term)
                 }
                 _ => None,
             },
-            Expr::Binary(binary) => Term::binary(
+            Expr::Binary(binary) => IndexTerm::binary(
                 term::operator(&binary.op)?,
                 self.term(&binary.left)?,
                 self.term(&binary.right)?,
             ),
             Expr::Cast(cast) => {
-                Term::typed(Kind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty))
+                IndexTerm::typed(TermKind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty))
             }
             Expr::Call(call) => {
                 let Expr::Path(function) = &*call.func else { return None };
@@ -127,14 +130,14 @@ impl Resolver<'_> {
                 if name.ident != "from" || !is_integer || call.args.len() != 1 {
                     return None;
                 }
-                let operand = Kind::From(self.term(&call.args[0])?, ty.ident.clone());
-                Term::typed(operand, Some(self.typing(&syn::parse_quote!(#ty))?))
+                let operand = TermKind::From(self.term(&call.args[0])?, ty.ident.clone());
+                IndexTerm::typed(operand, Some(self.typing(&syn::parse_quote!(#ty))?))
             }
             Expr::Unsafe(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
                 self.term(value)
             }
             Expr::MethodCall(call) => self.method_term(call),
-            // The item of a range in a `zip`, whose dead branch names its type.
+            // The form that `items` generates for a range's item, whose dead branch gives the type.
             Expr::If(choice) if matches!(&*choice.cond, Expr::Lit(syn::ExprLit { lit: Lit::Bool(no), .. }) if !no.value) =>
             {
                 let Expr::Block(otherwise) = &*choice.else_branch.as_ref()?.1 else { return None };
@@ -143,22 +146,26 @@ impl Resolver<'_> {
                 else {
                     return None;
                 };
-                Term::typed(Kind::Cast(self.term(&cast.expr)?), self.term(like)?.ty.clone())
+                IndexTerm::typed(
+                    TermKind::Cast(self.term(&cast.expr)?),
+                    self.term(like)?.ty.clone(),
+                )
             }
             _ => None,
         }
     }
 
-    fn method_term(&self, call: &ExprMethodCall) -> Option<Rc<Term>> {
+    fn method_term(&self, call: &ExprMethodCall) -> Option<Rc<IndexTerm>> {
         let operator = match (call.method.to_string().as_str(), peeled(&call.receiver)) {
             ("len", receiver) if call.args.is_empty() => {
                 let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
-                return Term::new(Kind::Parameter(Parameter::Length(capture as usize)));
+                return IndexTerm::new(TermKind::Parameter(Parameter::Length(capture as usize)));
             }
             _ if call.args.len() != 1 => return None,
-            // The item is the count plus what the runtime takes these items for: zero or no number.
+            // The item is the count plus the receiver's value as a launch parameter. That is zero
+            // for a range, and not a number for other items.
             ("sole_item" | "shared_item", receiver) if self.is_generated(receiver) => {
-                return Term::binary(
+                return IndexTerm::binary(
                     Operator::Add,
                     self.term(&call.args[0])?,
                     self.term(receiver)?,
@@ -166,11 +173,11 @@ impl Resolver<'_> {
             }
             ("min", _) => Operator::Min,
             ("max", _) => Operator::Max,
-            // A cast gives a primitive, on which no trait can take the name over.
+            // The receiver is a primitive, whose inherent method wins over any trait's.
             ("wrapping_add", Expr::Cast(_)) => Operator::Add,
             _ => return None,
         };
-        Term::binary(operator, self.term(&call.receiver)?, self.term(call.args.first()?)?)
+        IndexTerm::binary(operator, self.term(&call.receiver)?, self.term(call.args.first()?)?)
     }
 
     fn is_generated(&self, capture: &Expr) -> bool {

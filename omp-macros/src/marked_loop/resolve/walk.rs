@@ -1,7 +1,8 @@
-//! Scopes, control flow, and what each expression does to its operands.
+//! The resolver's walk over the body: scopes, control flow, and how each expression uses its
+//! operands.
 
 use super::place::Usage;
-use super::{Local, Resolver};
+use super::{LocalValue, Resolver};
 use crate::directive::{Directive, Kind};
 use crate::exits::may_leave;
 use crate::marked_loop::intrinsic;
@@ -143,7 +144,7 @@ impl VisitMut for Resolver<'_> {
         if let Some((_, otherwise)) = &mut init.diverge {
             self.conditionally(|this| this.visit_expr_mut(otherwise));
         }
-        // `#[cfg]` may remove the statement.
+        // If a `#[cfg]` may remove the statement, its value can't be relied on.
         let value = local.attrs.iter().all(is_inert).then_some(&*init.expr);
         for (pattern, value) in self.values_of(&local.pat, value) {
             self.bind(pattern, value);
@@ -199,7 +200,7 @@ impl Resolver<'_> {
         &self,
         pattern: &'p Pat,
         value: Option<&Expr>,
-    ) -> Vec<(&'p Pat, Option<Local>)> {
+    ) -> Vec<(&'p Pat, Option<LocalValue>)> {
         let known = match (pattern, value.map(peeled)) {
             // A declared type may coerce the borrow to a part of the element.
             (Pat::Type(typed), Some(Expr::Reference(_))) => {
@@ -223,16 +224,16 @@ impl Resolver<'_> {
             }
             (_, Some(Expr::Reference(borrow))) if borrow.mutability.is_some() => {
                 match Marker::read(&borrow.expr) {
-                    Some((Marker::Access(access), _)) => Some(Local::Element(access as usize)),
+                    Some((Marker::Access(access), _)) => Some(LocalValue::Element(access as usize)),
                     _ => None,
                 }
             }
-            (_, value) => value.and_then(|value| self.term(value)).map(Local::Integer),
+            (_, value) => value.and_then(|value| self.term(value)).map(LocalValue::Integer),
         };
         vec![(pattern, known)]
     }
 
-    /// A block's items are in scope all through it.
+    /// Declares the items of `block`, which are in scope throughout it.
     fn declare_items(&mut self, block: &Block) {
         let items = || {
             block
@@ -244,9 +245,9 @@ impl Resolver<'_> {
             match item {
                 Item::Const(syn::ItemConst { ident, .. })
                 | Item::Static(syn::ItemStatic { ident, .. }) => {
-                    self.locals.push((ident.clone(), Local::Unknown))
+                    self.locals.push((ident.clone(), LocalValue::Unknown))
                 }
-                Item::Fn(item) => self.locals.push((item.sig.ident.clone(), Local::Unknown)),
+                Item::Fn(item) => self.locals.push((item.sig.ident.clone(), LocalValue::Unknown)),
                 _ => self.has_own_items = true,
             }
         }
@@ -255,12 +256,12 @@ impl Resolver<'_> {
                 && constant.attrs.iter().all(is_inert)
                 && let Some(term) = self.term(&constant.expr)
             {
-                self.locals.push((constant.ident.clone(), Local::Integer(term)));
+                self.locals.push((constant.ident.clone(), LocalValue::Integer(term)));
             }
         }
     }
 
-    /// The left of `=`, which may destructure.
+    /// Resolves the left side of `=`, which may destructure.
     fn assignee(&mut self, left: &mut Expr) {
         match left {
             Expr::Tuple(tuple) => tuple.elems.iter_mut().for_each(|part| self.assignee(part)),
@@ -294,7 +295,7 @@ impl Resolver<'_> {
             && !inner.body.stmts.iter_mut().any(may_leave);
         self.scoped(|this| {
             this.conditional |= !is_whole;
-            this.bind(counter, range.map(|(term, _)| Local::Integer(term)));
+            this.bind(counter, range.map(|(term, _)| LocalValue::Integer(term)));
             item.iter().for_each(|item| this.bind(item, None));
             this.inner_loops.push(number);
             this.visit_block_mut(&mut inner.body);

@@ -11,18 +11,19 @@ use std::collections::BTreeSet;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
 
-/// What must hold for the host to split a loop, unless its kernel vouches for it.
+/// What must hold for the host to split a loop, unless the kernel's IR shows that splitting is
+/// safe.
 #[derive(Clone, Default)]
 pub struct Claims {
     /// The variables that hold rustc's answers.
     pub slots: Vec<Ident>,
-    /// Those that must hold for the kernel's word to count, or `None` if there is no kernel.
+    /// The answers that must hold even if the IR allows splitting. `None` if there is no kernel.
     pub kernel_slots: Option<Vec<Ident>>,
     /// The variables that give a local one type in both passes of a scan.
     pub ties: Vec<Ident>,
-    /// The captures that must be indexed as slices are.
+    /// The captures that must use the built-in indexing of slices.
     pub arrays: Vec<usize>,
-    /// Whether there is code that only the kernel can vouch for.
+    /// Whether the body has code that only the kernel's IR can show to be free of side effects.
     pub needs_kernel: bool,
     /// Whether the launch must have proved its planned subscripts in bounds.
     pub needs_bounds: bool,
@@ -34,14 +35,17 @@ impl Claims {
         (!self.needs_kernel).then(|| settle(&mut self.slots, "claim", questions))?
     }
 
-    /// The same, for what the kernel can't vouch for.
+    /// The dead code that asks `questions` which the kernel's IR can't answer, if there is a
+    /// kernel.
     pub fn ask_beside_kernel(&mut self, questions: Vec<TokenStream>) -> Option<Stmt> {
         settle(self.kernel_slots.as_mut()?, "kernel_claim", questions)
     }
 }
 
-/// rustc doesn't check the borrows and moves of this dead code, and a literal in it may lack the
-/// type that it has in the body.
+/// Dead code that stores the answers to `questions` in a new slot.
+///
+/// After `loop {}`, rustc checks no borrows or moves. A literal there may lack the type that it has
+/// in the body, so the lint on overflowing literals is off.
 fn settle(slots: &mut Vec<Ident>, prefix: &str, questions: Vec<TokenStream>) -> Option<Stmt> {
     let all = questions.into_iter().reduce(|all, next| quote!((#all, #next)))?;
     let slot = hidden(format!("{prefix}_{}", slots.len()));
@@ -49,8 +53,8 @@ fn settle(slots: &mut Vec<Ident>, prefix: &str, questions: Vec<TokenStream>) -> 
     Some(parse_quote!(#[allow(overflowing_literals)] if false { loop {} #slot.settle(#all); };))
 }
 
-/// Dead code that refuses a use of an accumulator without a `*` that its clause has, unless that
-/// makes no difference. The loop runs on what the clause names.
+/// Dead code that refuses a use of an accumulator with fewer `*`s than its clause has, unless the
+/// pointer is a `&mut` or a `Box`. The loop reduces into the place that the clause names.
 pub fn confirm_pointers(analysis: &Analysis) -> Option<TokenStream> {
     let (mut checks, claim) = (TokenStream::new(), claim());
     rewrite_markers(&mut analysis.nest.body.clone(), &mut |expr| {
@@ -66,19 +70,22 @@ pub fn confirm_pointers(analysis: &Analysis) -> Option<TokenStream> {
     (!checks.is_empty()).then(|| quote!(if false { loop {} #checks }))
 }
 
-/// Asks about `subject`, behind up to so many `references`. `access` is the one around it, if any.
+/// The question `name` about the type of `subject`, looking through up to `references` references.
+/// `access` is the number of the enclosing access, if any.
 pub fn question(subject: &Expr, access: Option<u32>, references: usize, name: &str) -> TokenStream {
     let (asking, name) = (asking(subject, access, references), Ident::new(name, Span::call_site()));
     quote!(#asking.#name())
 }
 
-/// Asks whether `method`, which is `len` or `is_empty`, is no trait's if `subject` is an array.
+/// The question whether `method`, which is `len` or `is_empty`, resolves to std's on `subject` and
+/// not to a trait's.
 pub fn question_of_len(subject: &Expr, access: Option<u32>, method: &Ident) -> TokenStream {
     let (claim, answer) = (claim(), try_len(&asking(subject, access, 2), method));
     quote!(#claim::Ask::about(&#answer).is_len_of_std())
 }
 
-/// Dead code that refuses a trait's `len` or `is_empty` on a capture whose view answers in its place.
+/// Dead code that refuses a trait's `len` or `is_empty` on a capture, since the host closure would
+/// call the view's method in its place.
 pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<TokenStream> {
     let (mut checks, mut seen, claim) = (TokenStream::new(), BTreeSet::new(), claim());
     rewrite_markers(&mut nest.body.clone(), &mut |expr| {
@@ -105,7 +112,7 @@ fn try_len(asking: &TokenStream, method: &Ident) -> TokenStream {
 }
 
 fn asking(subject: &Expr, access: Option<u32>, references: usize) -> TokenStream {
-    // An element is only reached through an access, also where a field of it is meant.
+    // The host closure reaches an element only through an access marker, even to ask about a field.
     let access = access.filter(|_| starts_an_access(subject));
     let subject = access.map_or(subject.clone(), |number| Marker::Access(number).wrap(subject));
     let (claim, referents) = (claim(), (0..references).map(|_| quote!(.referent())));

@@ -1,13 +1,14 @@
-//! The first pass of a scan on the host: the statements that an iteration's contribution needs.
+//! Slices the host's first pass of a scan out of the body: just the statements that compute an
+//! iteration's contribution.
 //!
-//! They are found backwards from the last update. A statement stays if it declares a name that is
-//! needed, or could change one. All that stay must be on the allow-list, so none has an effect, and
-//! none of the others can reach what they read. The condition of an assertion stays too if a loop
-//! follows, which it may keep from running for ever.
+//! The slice is found backwards from the last update. A statement is kept if it declares a needed
+//! name or could change one. Every kept statement must be on the allow-list of `pure`, so none has
+//! a side effect, and no dropped statement can change what they read. An assertion's condition is
+//! also kept if a loop follows, since it may be what keeps that loop finite.
 
 use super::claim;
 use super::claims::{Claims, question};
-use super::pure::{self, Checker};
+use super::pure::{self, PurityChecker};
 use super::updates::{reduction_at, term};
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
@@ -27,21 +28,33 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Pat, Stmt, parse_quote};
 
-type Names = BTreeSet<String>;
+type NameSet = BTreeSet<String>;
 
-/// Gives `None` if `body` doesn't show that there is one.
+/// The first pass of `body`, or `None` if the syntax doesn't show a safe one. On success, `body`
+/// gains the dead code that ties its locals' types to the first pass's.
 pub fn of(body: &mut Expr, analysis: &Analysis, claims: &mut Claims) -> Option<Expr> {
-    let mut survey =
-        Survey { analysis, changeable: Names::new(), borrows: BTreeMap::new(), is_clear: true };
+    let mut survey = NameSurvey {
+        analysis,
+        changeable: NameSet::new(),
+        borrows: BTreeMap::new(),
+        is_clear: true,
+    };
     survey.visit_expr(body);
     analysis.nest.axes.iter().for_each(|axis| survey.visit_pat(&axis.variable));
-    let Survey { changeable, borrows, is_clear, .. } = survey;
+    let NameSurvey { changeable, borrows, is_clear, .. } = survey;
 
     let (mut tied, mut own) = (body.clone(), claims.clone());
-    let (needed, is_needed, may_run_long) = (Names::new(), false, false);
-    let mut slicer =
-        Slicer { analysis, claims: &mut own, changeable, borrows, needed, is_needed, may_run_long };
-    let first = is_clear.then(|| slicer.holder(&mut tied))??;
+    let (needed, is_needed, may_run_long) = (NameSet::new(), false, false);
+    let mut slicer = FirstPassSlicer {
+        analysis,
+        claims: &mut own,
+        changeable,
+        borrows,
+        needed,
+        is_needed,
+        may_run_long,
+    };
+    let first = is_clear.then(|| slicer.slice_expr(&mut tied))??;
     (*body, *claims) = (tied, own);
     Some(first)
 }
@@ -50,18 +63,18 @@ fn text(name: &Ident) -> String {
     name.unraw().to_string()
 }
 
-/// What a body's names stand for.
-struct Survey<'a> {
+/// Finds which names in a body can be changed, and which borrow array elements.
+struct NameSurvey<'a> {
     analysis: &'a Analysis,
     /// The variables and captures that a statement can change by naming them.
-    changeable: Names,
+    changeable: NameSet,
     /// The variables that borrow a part of a written array, with the captures that they may borrow.
-    borrows: BTreeMap<String, Names>,
+    borrows: BTreeMap<String, NameSet>,
     /// Whether the syntax shows all that the body declares, and all its exits.
     is_clear: bool,
 }
 
-/// The variable and the place, if it is `let v = &mut a[k];`.
+/// For `let v = &mut a[k];`: the variable, the access's number and the place.
 fn element_borrow(local: &syn::Local) -> Option<(&Ident, u32, &Expr)> {
     let (Pat::Ident(binding), Some(init)) = (&local.pat, &local.init) else { return None };
     let Expr::Reference(syn::ExprReference { mutability: Some(_), expr, .. }) = peeled(&init.expr)
@@ -76,7 +89,7 @@ fn element_borrow(local: &syn::Local) -> Option<(&Ident, u32, &Expr)> {
     ))
 }
 
-impl Visit<'_> for Survey<'_> {
+impl Visit<'_> for NameSurvey<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         if let Some((marker @ Marker::Capture(capture), _)) = Marker::read(expr)
             && self.analysis.resolved.is_written(capture as usize)
@@ -124,23 +137,23 @@ impl Visit<'_> for Survey<'_> {
     }
 }
 
-struct Slicer<'a> {
+struct FirstPassSlicer<'a> {
     analysis: &'a Analysis,
     claims: &'a mut Claims,
-    changeable: Names,
-    borrows: BTreeMap<String, Names>,
-    /// What the statements that have been kept so far name.
-    needed: Names,
-    /// Whether an update may follow.
+    changeable: NameSet,
+    borrows: BTreeMap<String, NameSet>,
+    /// The names that the statements kept so far use.
+    needed: NameSet,
+    /// Whether an update of a scan variable may follow the current statement.
     is_needed: bool,
     /// Whether a loop may follow.
     may_run_long: bool,
 }
 
-impl Slicer<'_> {
+impl FirstPassSlicer<'_> {
     /// The names in `code`, and the captures that those borrow.
-    fn names(&self, code: &impl ToTokens) -> Names {
-        let mut names: Names = identifiers(code.to_token_stream()).iter().map(text).collect();
+    fn names(&self, code: &impl ToTokens) -> NameSet {
+        let mut names: NameSet = identifiers(code.to_token_stream()).iter().map(text).collect();
         let borrowed = names.iter().filter_map(|name| self.borrows.get(name)).flatten();
         names.extend(borrowed.cloned().collect::<Vec<_>>());
         names
@@ -163,11 +176,16 @@ impl Slicer<'_> {
         updates
     }
 
-    /// Keeps `visit`'s code if it is on the allow-list, and gives the dead code to put before it.
-    fn keep(&mut self, names: Names, visit: impl FnOnce(&mut Checker<'_>)) -> Option<Option<Stmt>> {
+    /// Keeps the code that `visit` checks, which uses `names`. Returns `None` if the code is not on
+    /// the allow-list, and otherwise the dead code, if any, to put before it.
+    fn keep(
+        &mut self,
+        names: NameSet,
+        visit: impl FnOnce(&mut PurityChecker<'_>),
+    ) -> Option<Option<Stmt>> {
         self.needed.extend(names);
         let borrows: Vec<_> = self.borrows.keys().cloned().collect();
-        let mut checker = Checker::new(self.analysis, self.claims, &borrows);
+        let mut checker = PurityChecker::new(self.analysis, self.claims, &borrows);
         checker.is_whole_pass = true;
         visit(&mut checker);
         self.may_run_long |= checker.may_run_long;
@@ -175,19 +193,19 @@ impl Slicer<'_> {
     }
 
     /// The slice of an expression with an update or an exit in it.
-    fn holder(&mut self, expr: &mut Expr) -> Option<Expr> {
+    fn slice_expr(&mut self, expr: &mut Expr) -> Option<Expr> {
         match expr {
             Expr::Block(syn::ExprBlock { label, block, .. }) => {
                 let block = self.block(block)?;
                 Some(parse_quote!(#label #block))
             }
             Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) => {
-                self.holder(expr)
+                self.slice_expr(expr)
             }
             Expr::If(choice) if !pure::has_let(&choice.cond) => {
                 let is_needed = self.is_needed;
                 let otherwise = match &mut choice.else_branch {
-                    Some((_, otherwise)) => Some(self.holder(otherwise)?),
+                    Some((_, otherwise)) => Some(self.slice_expr(otherwise)?),
                     None => None,
                 };
                 let is_needed = std::mem::replace(&mut self.is_needed, is_needed);
@@ -204,7 +222,8 @@ impl Slicer<'_> {
         }
     }
 
-    /// Where the macro would panic, the pass gives up, and the loop then runs in order.
+    /// Slices an assertion. Where it would panic, the first pass gives up and the loop runs in
+    /// order.
     fn assertion(&mut self, call: &syn::Macro) -> Option<Expr> {
         let mut holds = condition(call)?;
         let questions = self.keep(self.names(&holds), |it| it.visit_expr_mut(&mut holds))?;
@@ -227,7 +246,7 @@ impl Slicer<'_> {
             } else if is_guard || self.updates(statement) || self.is_needed && may_leave(statement)
             {
                 let Stmt::Expr(expr, _) = statement else { return None };
-                kept.push(Stmt::Expr(self.holder(expr)?, Some(Default::default())));
+                kept.push(Stmt::Expr(self.slice_expr(expr)?, Some(Default::default())));
             } else if matches!(statement, Stmt::Item(_)) {
                 kept.push(statement.clone());
             } else if self.is_needed && self.matters(statement) {
@@ -246,7 +265,8 @@ impl Slicer<'_> {
     }
 
     /// Dead code to put after a `let` in both passes, which gives its variables the same types in
-    /// each. What decides them may not be in the first. Two copies of a closure differ in type.
+    /// each. The code that decides those types may be missing from the first pass. Two copies of a
+    /// closure differ in type, so a `let` with one needs a declared type.
     fn ties(&mut self, statement: &Stmt) -> Option<Vec<Stmt>> {
         let Stmt::Local(local) = statement else { return Some(Vec::new()) };
         let mut has_closure = false;
@@ -269,15 +289,15 @@ impl Slicer<'_> {
         }
     }
 
-    /// A method may hand out a `&mut` to its receiver, through which a statement that doesn't name
-    /// the receiver changes it. A variable that is `Copy` holds none.
+    /// Asks that a `let`'s variables be `Copy`, and so hold no `&mut`. A method may return a `&mut`
+    /// into its receiver, through which a statement could change the receiver without naming it.
     fn confirm_no_alias(&mut self, statement: &Stmt) -> Option<Stmt> {
         let Stmt::Local(local) = statement else { return None };
         let is_copy = |binding: &&syn::PatIdent| {
             let (name, claim) = (&binding.ident, claim());
             match local.init {
                 Some(_) => question(&parse_quote!(#name), None, 0, "is_copy"),
-                // Its type isn't known yet.
+                // The type of a variable without an initializer isn't known yet.
                 None => quote!(#claim::No),
             }
         };
@@ -297,7 +317,8 @@ impl Slicer<'_> {
             .any(|it| self.changeable.contains(it) && self.needed.contains(it))
     }
 
-    /// Evaluates all operands, and then has the share wrap.
+    /// Slices an update: evaluates all operands, then applies them to the partial total with
+    /// wrapping arithmetic.
     fn update(&mut self, mut expr: Expr) -> Option<Expr> {
         let span = expr.span();
         let Update { target, steps, .. } =
@@ -329,7 +350,8 @@ impl Slicer<'_> {
     }
 }
 
-/// What must hold for a macro of std's not to panic, if it is one that may.
+/// The condition under which one of std's macros doesn't panic. `None` if `call` never panics or is
+/// unknown.
 fn condition(call: &syn::Macro) -> Option<Expr> {
     let known = StdMacro::parse(call)?.ok()?;
     match known.kind {
@@ -341,7 +363,7 @@ fn condition(call: &syn::Macro) -> Option<Expr> {
     }
 }
 
-/// Whether there is such a macro in `statement`.
+/// Whether `statement` holds one of std's assertion or panic macros.
 fn asserts(statement: &Stmt) -> bool {
     struct Search(bool);
 
@@ -358,8 +380,9 @@ fn asserts(statement: &Stmt) -> bool {
     search.0
 }
 
-/// Taking a borrow changes nothing yet.
-fn check(checker: &mut Checker<'_>, statement: &mut Stmt) {
+/// Checks `statement` against the allow-list, which accepts `let v = &mut a[k];` since the borrow
+/// itself changes nothing.
+fn check(checker: &mut PurityChecker<'_>, statement: &mut Stmt) {
     match statement {
         Stmt::Local(local) if let Some((_, access, place)) = element_borrow(local) => {
             checker.visit_borrowed(access, place);

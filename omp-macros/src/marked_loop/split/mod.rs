@@ -1,8 +1,9 @@
-//! What the host needs in order to run a loop in parts, each with its own shares of the totals.
+//! Decides whether the host may split a loop among threads, each with partial totals of its own.
 //!
-//! It may only if that can't be seen: if a scan's first pass, and each operand that the serial loop
-//! might skip, has no effect. The body must show that by syntax on an allow-list and by what rustc
-//! says of its types, or under `#[target]` by its IR. Otherwise the loop runs in order.
+//! Splitting must be unobservable: a scan's first pass, and each operand that the serial loop might
+//! skip, must have no side effect. The body shows that by syntax on an allow-list together with
+//! rustc's answers about its types, or under `#[target]` by its IR. Otherwise the loop runs in
+//! order.
 
 mod claims;
 mod first_pass;
@@ -23,15 +24,17 @@ use syn::spanned::Spanned;
 use syn::{Expr, parse_quote};
 
 pub struct Split {
-    /// The host's body. Its accumulators are numbered after the tallies.
+    /// The body of the host closure. Its accumulators are numbered after the tallies.
     pub body: Expr,
-    /// The numbers of the sums and products that have a tally, in the order of the tallies.
+    /// The numbers of the sums and products that have a tally, which detects overflow, in the order
+    /// of the tallies.
     pub tallied: Vec<usize>,
-    /// Statements that tell `placement` what the body needs.
+    /// Statements that tell the runtime's `placement` whether the loop may be split, and what to
+    /// tally.
     pub setup: TokenStream,
 }
 
-/// The path of `omp`'s questions about types.
+/// The path of the facade's `claim` module, which asks rustc about types.
 pub(super) fn claim() -> TokenStream {
     quote!(::omp::__private::claim)
 }
@@ -40,7 +43,7 @@ fn may_overflow(reduction: &Reduction) -> bool {
     matches!(reduction.operator, Combiner::Sum | Combiner::Product)
 }
 
-/// The body, and whether it has each pass that its scans need.
+/// The host closure's body, and false if it has a scan for which no first pass was found.
 fn host_body(analysis: &Analysis, tallied: &[usize], claims: &mut Claims) -> (Expr, bool) {
     let mut body = analysis.nest.body.clone();
     let scans = analysis.clauses.accumulators().any(|each| each.scanned);
@@ -55,7 +58,8 @@ fn host_body(analysis: &Analysis, tallied: &[usize], claims: &mut Claims) -> (Ex
 }
 
 impl Split {
-    /// `variables` borrow the accumulators' variables, and `describe` holds the kernel.
+    /// `variables` hold references to the accumulators' variables. `placement` and `describe` name
+    /// the generated variables that hold the runtime's placement and the kernel's description.
     pub fn new(
         function: &Function,
         analysis: &Analysis,
@@ -76,7 +80,8 @@ impl Split {
         };
         let mut claims = blank(false);
         let (mut body, mut has_passes) = host_body(analysis, &tallied, &mut claims);
-        // No answer matters then, and a subject such as `x.into()` has no type outside its statement.
+        // If the kernel must decide anyway, start again without questions: no answer matters, and a
+        // subject such as `x.into()` has no type outside its statement.
         if claims.needs_kernel {
             claims = blank(true);
             (body, has_passes) = host_body(analysis, &tallied, &mut claims);

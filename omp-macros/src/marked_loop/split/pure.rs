@@ -1,8 +1,8 @@
-//! The allow-list of code that has no effect, and what rustc must confirm about its types.
+//! The allow-list of code without side effects, and what rustc must confirm about its types.
 //!
-//! Each claim is asked in dead code beside the statement that relies on it. A call has no such
-//! claim, but the loop's kernel can vouch for it: a kernel's callees change nothing that they
-//! aren't lent.
+//! Each claim about a type is asked in dead code beside the statement that relies on it. No claim
+//! covers a call, but the kernel's IR can: a kernel's callees change only what they are passed by
+//! `&mut`.
 
 use super::claim;
 use super::claims::{Claims, question, question_of_len};
@@ -21,42 +21,44 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, Lit, Pat, Stmt, Type, UnOp, parse_quote};
 
 const PRIMITIVES: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64";
-/// Inherent methods, which no trait can take over, and which can't panic.
+/// Inherent methods of integers, which win over any trait's and can't panic.
 const OF_INTEGERS: &str = "count_ones leading_zeros trailing_zeros abs_diff \
     wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul";
 const OF_FLOATS: &str = "abs sqrt floor ceil round trunc is_nan is_finite is_infinite to_bits";
-/// Signed integers lack these, so a trait may supply them.
+/// Inherent methods of unsigned integers that may panic. On a signed integer, a trait may supply
+/// the name.
 const OF_UNSIGNED_PANICKING: &str = "div_ceil next_multiple_of next_power_of_two";
 
-/// `operand`, with the claims under which it can neither have an effect nor panic.
+/// Returns `operand`, and adds the claims under which it neither has a side effect nor panics.
 pub fn harmless(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
-    Checker { may_panic: false, ..Checker::new(analysis, claims, &[]) }.operand(operand)
+    PurityChecker { may_panic: false, ..PurityChecker::new(analysis, claims, &[]) }.operand(operand)
 }
 
-/// `operand`, with the claims under which it has no effect.
+/// Returns `operand`, and adds the claims under which it has no side effect.
 pub fn without_effects(operand: &Expr, analysis: &Analysis, claims: &mut Claims) -> Expr {
-    Checker::new(analysis, claims, &[]).operand(operand)
+    PurityChecker::new(analysis, claims, &[]).operand(operand)
 }
 
-pub struct Checker<'a> {
+pub struct PurityChecker<'a> {
     analysis: &'a Analysis,
     claims: &'a mut Claims,
     /// The variables that borrow a part of an array mutably. They may only be read through.
     borrows: &'a [String],
     may_panic: bool,
-    /// Whether the code may assign variables, and leave blocks.
+    /// Whether the code is a scan's first pass, which may assign its own variables and leave
+    /// blocks.
     pub is_whole_pass: bool,
     /// The innermost access around the code that is being visited.
     access: Option<u32>,
     /// The questions about the current statement.
     questions: Vec<TokenStream>,
-    /// Whether all the code so far is on the list.
+    /// Whether all the code so far is on the allow-list.
     pub is_listed: bool,
-    /// Whether it has a loop, or a call that may hold one.
+    /// Whether the code has a loop, or a call that may hold one.
     pub may_run_long: bool,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> PurityChecker<'a> {
     pub fn new(analysis: &'a Analysis, claims: &'a mut Claims, borrows: &'a [String]) -> Self {
         let questions = Vec::new();
         Self {
@@ -72,7 +74,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The kernel judges an operand by itself, whatever its syntax.
+    /// Checks one operand. If its syntax is off the allow-list, the kernel's IR decides.
     fn operand(mut self, operand: &Expr) -> Expr {
         let (mut checked, slots) = (operand.clone(), self.claims.slots.len());
         self.visit_expr_mut(&mut checked);
@@ -93,7 +95,8 @@ impl<'a> Checker<'a> {
         self.questions.push(question(subject, self.access, references, name));
     }
 
-    /// What std's operators give is a number again.
+    /// Asks that `operand` be a number. Binary operators are skipped, since their own operands are
+    /// asked about, and std's operators on numbers return numbers.
     fn ask_number(&mut self, operand: &Expr) {
         match peeled(operand) {
             Expr::Binary(_) | Expr::Lit(syn::ExprLit { lit: Lit::Int(_), .. }) => {}
@@ -102,8 +105,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Where Rust may coerce `value`, a reference may go through its referent's `Deref`. Other
-    /// expressions than these give no reference, or have their parts checked.
+    /// Asks that `value` be no reference, since a coercion could call its referent's `Deref`. Only
+    /// places and borrows are asked about: other expressions give no reference, or have their parts
+    /// checked.
     fn ask_uncoerced(&mut self, value: &Expr) {
         let value = peeled(value);
         if is_place(value) || Marker::read(value).is_some() || matches!(value, Expr::Reference(_)) {
@@ -135,13 +139,14 @@ impl<'a> Checker<'a> {
         root_of(place).is_some_and(|name| self.borrows.contains(&name.unraw().to_string()))
     }
 
-    /// Code with variables of its own, which no question beside the statement could name.
+    /// Leaves `expr` to the kernel's IR. It binds variables that a question beside the statement
+    /// couldn't name.
     fn visit_for_the_kernel(&mut self, expr: &mut Expr) {
         self.claims.needs_kernel = true;
         visit_mut::visit_expr_mut(self, expr);
     }
 
-    /// The place of a `let` that borrows an element, which stays as it is.
+    /// Checks the place in a `let` that borrows an element, without rewriting it.
     pub fn visit_borrowed(&mut self, access: u32, place: &Expr) {
         self.access = Some(access);
         let slots = self.claims.slots.len();
@@ -149,7 +154,7 @@ impl<'a> Checker<'a> {
         self.is_listed &= self.claims.slots.len() == slots;
     }
 
-    /// The base of a field, a subscript or a `*`, which may be a borrow.
+    /// Checks the base of a field, a subscript or a `*`, where an element borrow is allowed.
     fn visit_base(&mut self, base: &mut Expr) {
         if !(matches!(peeled(base), Expr::Path(_)) && self.is_borrow(base)) {
             self.visit_expr_mut(base);
@@ -199,7 +204,8 @@ impl<'a> Checker<'a> {
         self.visit_expr_mut(&mut binary.right);
     }
 
-    /// Only the pass's own variables can be assigned, since the closure borrows all others shared.
+    /// Allows an assignment only in a first pass. It can only hit that pass's own variables, since
+    /// the closure borrows all others immutably.
     fn check_assignee(&mut self, left: &Expr) {
         self.is_listed &= self.is_whole_pass && root_of(left).is_some() && !self.is_borrow(left);
     }
@@ -210,7 +216,7 @@ impl<'a> Checker<'a> {
         match name.as_str() {
             "len" | "is_empty" => {
                 self.ask_slice(receiver);
-                // A written array has a check of its own, and no value in the body.
+                // A written array has no value to ask about here. `confirm_lengths` checks it.
                 let is_written = matches!(Marker::read(peeled(receiver)), Some((Marker::Capture(it), _))
                     if self.analysis.resolved.is_written(it as usize));
                 if !is_written {
@@ -233,7 +239,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-impl VisitMut for Checker<'_> {
+impl VisitMut for PurityChecker<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let (Some((marker, _)), Expr::Call(call)) = (Marker::read(&expr.clone()), &mut *expr) {
             return self.visit_marked(marker, &mut call.args[0]);
@@ -259,7 +265,7 @@ impl VisitMut for Checker<'_> {
                     self.ask_never_overflows(&unary.expr);
                 }
             }
-            // It has no type outside its statement.
+            // `None` has no type outside its statement, so no question can be asked about it.
             Expr::Path(path) if path.path.segments.last().is_some_and(|it| it.ident == "None") => {
                 self.claims.needs_kernel = true;
             }
@@ -279,7 +285,7 @@ impl VisitMut for Checker<'_> {
             }
             Expr::Assign(assign) => {
                 self.check_assignee(&assign.left);
-                // A variable may get its type only here.
+                // A variable may get its type only from this assignment, so ask nothing about it.
                 if matches!(*assign.left, Expr::Path(_)) {
                     return self.visit_expr_mut(&mut assign.right);
                 }
@@ -379,7 +385,7 @@ fn is_nonzero(divisor: &Expr) -> bool {
     matches!(peeled(divisor), Expr::Lit(syn::ExprLit { lit: Lit::Int(it), .. }) if it.base10_digits() != "0")
 }
 
-/// Whether it is `u32::from` or the like.
+/// Whether `function` is a primitive's `from`, such as `u32::from`.
 fn is_conversion(function: &Expr) -> bool {
     let Expr::Path(syn::ExprPath { qself: None, path, .. }) = function else { return false };
     let names: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();

@@ -1,4 +1,4 @@
-//! The host's form of the updates of accumulators, and of the operands of atomics.
+//! Rewrites accumulator updates and the operands of atomics for the host closure.
 
 use super::claims::Claims;
 use super::pure;
@@ -18,7 +18,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Stmt, parse_quote, parse_quote_spanned};
 
-/// Marks a tally, until the accumulators are numbered after them.
+/// The offset that tells a tally's marker from an accumulator's, until `renumber` has run.
 const TALLY: u32 = 1 << 16;
 
 /// The number of the reduction that `target` is, or is an element of.
@@ -33,12 +33,13 @@ pub fn reduction_at(target: &Expr, analysis: &Analysis) -> Option<usize> {
     }
 }
 
-/// `operand` by value. rustc confirms that the operator on it is std's.
+/// Wraps `operand` in a call that yields it by value, and has rustc confirm that the reduction's
+/// operator on it is std's.
 pub fn term(reduction: &Reduction, operand: &Expr) -> Expr {
     claimed("term", reduction, operand)
 }
 
-/// The same, left as it is.
+/// Like [`term`], but a reference stays a reference.
 pub fn as_term(reduction: &Reduction, operand: &Expr) -> Expr {
     claimed("as_term", reduction, operand)
 }
@@ -50,7 +51,7 @@ fn claimed(function: &str, reduction: &Reduction, operand: &Expr) -> Expr {
 }
 
 pub fn rewrite(body: &mut Expr, analysis: &Analysis, tallied: &[usize], claims: &mut Claims) {
-    Rewriter { analysis, tallied, claims }.visit_expr_mut(body);
+    UpdateRewriter { analysis, tallied, claims }.visit_expr_mut(body);
 }
 
 /// Numbers the accumulators after the tallies.
@@ -76,7 +77,7 @@ pub fn renumber(body: &mut Expr, tallies: usize) {
     Renumber(tallies as u32).visit_expr_mut(body);
 }
 
-/// Shows `visit` each outermost expression among the arguments of a macro that has markers.
+/// Calls `visit` on each outermost expression in the arguments of a macro that has markers.
 fn visit_arguments(call: &mut syn::Macro, visit: &mut dyn FnMut(&mut Expr)) {
     let mut whole = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.clone() });
     let mut is_whole = true;
@@ -93,13 +94,13 @@ fn visit_arguments(call: &mut syn::Macro, visit: &mut dyn FnMut(&mut Expr)) {
     }
 }
 
-struct Rewriter<'a> {
+struct UpdateRewriter<'a> {
     analysis: &'a Analysis,
     tallied: &'a [usize],
     claims: &'a mut Claims,
 }
 
-impl VisitMut for Rewriter<'_> {
+impl VisitMut for UpdateRewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match expr {
@@ -116,7 +117,7 @@ impl VisitMut for Rewriter<'_> {
     }
 }
 
-impl Rewriter<'_> {
+impl UpdateRewriter<'_> {
     fn intrinsic(&mut self, call: &syn::ExprCall) -> Option<Expr> {
         let (name, argument) = (intrinsic::name_of(call)?, call.args.first()?);
         if name == OPERAND || name == PRIMITIVE {
@@ -126,14 +127,15 @@ impl Rewriter<'_> {
         (name == SPECULATIVE).then(|| pure::without_effects(argument, self.analysis, self.claims))
     }
 
-    /// Changes the operands where they stand. It gives what replaces all of `expr`, if anything.
+    /// Rewrites the operands of an accumulator's update in place. Returns a replacement for all of
+    /// `expr` if the operands must be evaluated first.
     fn update(&mut self, expr: &mut Expr) -> Option<Expr> {
         let span = expr.span();
         let Update { target, steps, .. } = Update::of(expr)?;
         let number = reduction_at(target, self.analysis)?;
         let reduction = &self.analysis.clauses.reductions[number];
         let tally = self.tallied.iter().position(|&each| each == number);
-        // A term must not reach the tally if a later one leaves the iteration.
+        // An operand must not reach the tally if a later operand leaves the iteration.
         let leaves = |operand: &Expr| {
             may_leave(&mut Stmt::Expr(operand.clone(), None))
                 || quote!(#operand).to_string().contains('!')
@@ -144,7 +146,7 @@ impl Rewriter<'_> {
             *operand = match &step {
                 Step::Method(_) => continue,
                 _ if step.may_skip() => pure::harmless(operand, self.analysis, self.claims),
-                // A reference stays one, since Rust then finds an element before its operand.
+                // A reference operand must stay one, since Rust then evaluates the place first.
                 Step::Operator(_) if tally.is_none() => as_term(reduction, operand),
                 Step::Operator(_) => term(reduction, operand),
             };

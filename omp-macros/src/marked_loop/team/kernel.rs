@@ -1,4 +1,4 @@
-//! A team's body as a kernel, in which its threads may share each inner loop.
+//! Rewrites a team's inner loops for the kernel, so that the team's threads may divide each one.
 
 use super::{InnerLoop, Team};
 use crate::diagnostics::Diagnostics;
@@ -30,7 +30,7 @@ pub fn share_inner_loops(body: &mut Expr, team: &Team) -> syn::Result<()> {
     diagnostics.finish(())
 }
 
-/// The user's loop, with shares in place of the variables that it reduces.
+/// The user's loop, with a thread's partial total in place of each variable that it reduces.
 fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::Result<Expr> {
     let (span, clauses) = (marked.for_token.span, &inner.clauses);
     let mut body = Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: marked.body });
@@ -46,7 +46,7 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
     let Expr::Block(ExprBlock { block, .. }) = body else { unreachable!("only uses are replaced") };
     marked.body = block;
 
-    // An array would need a copy for each thread, so one thread reduces it.
+    // A reduced array would need a copy for each thread, so depth 0 leaves the loop to one thread.
     let depth = match clauses.reductions.iter().any(|reduction| reduction.is_array) {
         true => 0,
         false => clauses.collapse.as_ref().map_or(1, |(depth, _)| *depth as u32),
@@ -71,8 +71,9 @@ fn share_arguments(reduction: &Reduction, variable: &Expr) -> TokenStream {
     }
 }
 
-/// Has the body update `share` in place of the variable, and gives the variable if it does. Any
-/// thread may update an accumulator of the team's loop directly, if its operator commutes.
+/// Makes `body` update `share` in place of the reduced variable, and returns the variable if
+/// anything was replaced. An accumulator of the outer loop is left alone unless its operator is the
+/// user's: built-in operators commute, so any thread may update it directly.
 fn replace_uses(
     body: &mut Expr,
     reduction: &Reduction,

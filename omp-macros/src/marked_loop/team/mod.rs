@@ -1,8 +1,8 @@
 //! The `#[parallel_for]` loops inside `#[teams_distribute]`.
 //!
-//! To the team's own loop they are ordinary inner loops, and the host runs them so. Here each is
-//! refused if it plainly races, and is wrapped so that `kernel` can find it. Lowering decides what
-//! the team's threads share, and whether they may share the loop.
+//! The outer loop's analysis and the host treat them as ordinary inner loops. Here each is refused
+//! if it plainly races, and is wrapped so that `kernel` can find it. Lowering decides what the
+//! team's threads share, and whether they may divide the loop among them.
 
 mod kernel;
 
@@ -19,7 +19,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, ExprForLoop, parse_quote};
 
-/// The clauses that such a loop takes.
+/// The clauses that a team's inner loop accepts.
 pub const INNER_CLAUSES: &[&str] = &["collapse", "reduction", "scan", "unsafe"];
 
 /// The most accesses that the warning of a race names.
@@ -34,12 +34,13 @@ pub struct Team {
 pub struct InnerLoop {
     pub clauses: Clauses,
     line: u32,
-    /// Its plain accesses to the arrays that it writes, as the user wrote them.
+    /// Its non-atomic accesses to written arrays, as source text for the warning of a race.
     suspects: Vec<String>,
 }
 
 impl Team {
-    /// What replaces an inner loop, before the team's body is resolved.
+    /// Checks and records an inner loop, and returns the wrapped loop that replaces it. This runs
+    /// before the team's body is resolved.
     pub fn add(
         &mut self,
         function: &Function,
@@ -65,7 +66,7 @@ impl Team {
 }
 
 impl InnerLoop {
-    /// The runtime's `InnerLoopSite`.
+    /// The loop's `InnerLoopSite` for the runtime, as an expression.
     pub fn site(&self) -> TokenStream {
         let Self { line, suspects, .. } = self;
         quote!((#line, &[#(#suspects),*]))
