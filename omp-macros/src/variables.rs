@@ -31,7 +31,7 @@ pub enum Collection {
     /// A slice or a vector.
     Slice,
     /// Another collection of std, whose items lie in no slice.
-    Scattered,
+    Noncontiguous,
 }
 
 impl Variable {
@@ -96,7 +96,7 @@ impl Variables {
             }
             (Pat::Ident(_), Some(Expr::Call(call))) if let Expr::Path(function) = &*call.func => {
                 let mut names = function.path.segments.iter().map(|it| named_collection(&it.ident));
-                names.nth_back(1).flatten().filter(|&it| it == Collection::Scattered)
+                names.nth_back(1).flatten().filter(|&it| it == Collection::Noncontiguous)
             }
             _ => None,
         };
@@ -216,7 +216,7 @@ fn named_collection(name: &Ident) -> Option<Collection> {
         "Vec" | "Mapped" => Some(Collection::Slice),
         "Range" | "RangeInclusive" => Some(Collection::Range),
         "VecDeque" | "LinkedList" | "BinaryHeap" | "HashMap" | "HashSet" | "BTreeMap"
-        | "BTreeSet" => Some(Collection::Scattered),
+        | "BTreeSet" => Some(Collection::Noncontiguous),
         _ => None,
     }
 }

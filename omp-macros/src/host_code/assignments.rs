@@ -1,8 +1,8 @@
-//! Assignments to a place, and swaps.
+//! Rewrites assignments, compound assignments and swaps of places that may be present.
 
 use super::names::Mention;
 use super::places::{Hoisted, names};
-use super::{Rewriter, fields, lines, support};
+use super::{HostCodeRewriter, fields, lines, support};
 use crate::place::{FieldPath, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -10,14 +10,14 @@ use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 
-/// What must come just before an assignment, and after it.
+/// The runtime calls that must run just before an assignment, and just after it.
 #[derive(Default)]
-struct Effects {
+struct AssignmentEffects {
     beforehand: TokenStream,
     afterwards: TokenStream,
 }
 
-impl Rewriter {
+impl HostCodeRewriter {
     pub(super) fn assignment(&mut self, expr: &mut Expr) {
         let Expr::Assign(assign) = expr else { return };
         if let (Expr::Tuple(left), Expr::Tuple(right)) = (&*assign.left, &*assign.right)
@@ -31,12 +31,12 @@ impl Rewriter {
             Expr::Infer(_) => self.subscripts(&mut assign.right),
             _ => is_borrow = !self.borrowing(&mut assign.right).is_empty(),
         }
-        let (mut effects, assignee) = (Effects::default(), assign.left.clone());
+        let (mut effects, assignee) = (AssignmentEffects::default(), assign.left.clone());
         self.assignee(&mut assign.left, &mut effects);
         if is_borrow && FieldPath::of(&assignee).is_some() {
             self.names.note_borrower(&assignee);
         }
-        let Effects { beforehand, afterwards } = effects;
+        let AssignmentEffects { beforehand, afterwards } = effects;
         if !beforehand.is_empty() {
             let (value, (support, span)) = (&mut *assign.right, support(assign.left.span()));
             self.replace(value, quote_spanned!(span=> #support::before(#value, { #beforehand })));
@@ -46,8 +46,9 @@ impl Rewriter {
         }
     }
 
-    /// What must come before places swap their values, if they have no subscripts and any may be
-    /// present. Vectors stay mapped if all are, and else are brought back.
+    /// The calls that must run before `places` swap their values. `None` if a place has a
+    /// subscript, or if none may be present. Vectors stay mapped if all are mapped, and are
+    /// otherwise copied back.
     pub(super) fn swap(&mut self, places: &[Expr]) -> Option<TokenStream> {
         let mentions: Vec<_> = places.iter().filter_map(|it| self.names.mention(it)).collect();
         if mentions.is_empty() || places.iter().any(|it| FieldPath::of(it).is_none()) {
@@ -65,7 +66,8 @@ impl Rewriter {
         })
     }
 
-    /// `borrow` of a place, once the runtime's method `how` has seen it and the mapped places in it.
+    /// An expression that gives `borrow`, after calling `WholeMut`'s method `how` on the borrowed
+    /// place and on each mapped place inside it.
     pub(super) fn about_to_be(
         how: &TokenStream,
         borrow: &TokenStream,
@@ -82,7 +84,7 @@ impl Rewriter {
         }
     }
 
-    fn assignee(&mut self, place: &mut Expr, effects: &mut Effects) {
+    fn assignee(&mut self, place: &mut Expr, effects: &mut AssignmentEffects) {
         let parts: Vec<&mut Expr> = match place {
             Expr::Tuple(syn::ExprTuple { elems, .. })
             | Expr::Array(syn::ExprArray { elems, .. })
@@ -93,7 +95,7 @@ impl Rewriter {
         parts.into_iter().for_each(|part| self.assignee(part, effects));
     }
 
-    fn assigned(&mut self, place: &mut Expr, effects: &mut Effects) {
+    fn assigned(&mut self, place: &mut Expr, effects: &mut AssignmentEffects) {
         let Some(mention) = self.place(place) else { return };
         let (support, span) = support(place.span());
         let is_variable = matches!(peeled(place), Expr::Path(_));
@@ -111,7 +113,8 @@ impl Rewriter {
                 Self::about_to_be(&quote!(assigned), &quote_spanned!(span=> &mut #place), &mention);
             self.replace(place, quote_spanned!(span=> *#assigned));
         } else if is_in_region {
-            // It may hold no value to borrow until it has been assigned.
+            // The place may have been moved out of, so it can't be borrowed until after the
+            // assignment.
             let held = mention.holds.iter().map(|(base, _)| &base.expr);
             let places = held.chain([&*place]);
             effects
@@ -132,7 +135,7 @@ impl Rewriter {
                 || mention.is_mapped
                 || mention.is_behind_reference && !is_variable)
         {
-            // The new borrow would begin too soon for it.
+            // The right side reads the array, so it must run before the `&mut` that we add.
             if names(&right, &mention.root) {
                 hoisted.take(right);
             }

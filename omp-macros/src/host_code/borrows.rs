@@ -1,12 +1,13 @@
-//! Borrows of a place.
+//! Rewrites borrows of places that may be present.
 //!
-//! One that goes straight to a call or a variable moves nothing: the callee or the variable's uses
-//! see to that. One that goes anywhere else may be used at any time, so it is brought up to date.
+//! A borrow that goes straight to a call or a variable copies nothing, since the callee, or each
+//! use of the variable, has its own checks. Any other borrow may be used at any time, so its place
+//! is brought up to date.
 
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
-use super::names::{Alias, Base, Mention};
+use super::names::{AliasInfo, Base, Mention};
 use super::places::Hoisted;
-use super::{Rewriter, fields, support};
+use super::{HostCodeRewriter, fields, support};
 use crate::place::{peeled, spelling};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -16,17 +17,17 @@ use syn::{Block, Expr, Stmt};
 
 const ADAPTORS: &str = "enumerate rev skip step_by take zip";
 
-fn either(one: Option<Alias>, other: Option<Alias>) -> Option<Alias> {
+fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo> {
     match (one, other) {
-        (Some(one), Some(other)) => Some(Alias {
+        (Some(one), Some(other)) => Some(AliasInfo {
             is_array: one.is_array && other.is_array,
             reference: one.reference.filter(|_| one.reference == other.reference),
         }),
-        _ => one.or(other).map(|alias| Alias { reference: None, ..alias }),
+        _ => one.or(other).map(|alias| AliasInfo { reference: None, ..alias }),
     }
 }
 
-impl Rewriter {
+impl HostCodeRewriter {
     pub(super) fn escaping_borrow(&mut self, expr: &mut Expr) {
         let Expr::Reference(borrow) = expr else { return };
         let Some(mention) = self.place(&mut borrow.expr) else { return };
@@ -40,7 +41,7 @@ impl Rewriter {
         }
     }
 
-    /// Lends what a `&mut` points to.
+    /// Rewrites the `&mut` borrow `expr` to start a loan.
     pub(super) fn lend_borrow(&mut self, expr: &mut Expr, mention: &Mention) {
         let ((support, span), lender) = (support(expr.span()), self.lend(mention));
         let lent = match mention.is_mapped {
@@ -53,8 +54,9 @@ impl Rewriter {
         self.replace(expr, quote_spanned!(span=> &mut *#lent));
     }
 
-    /// The value of a `let`. Gives what the variables are, if they may borrow a present array.
-    pub(super) fn alias(&mut self, expr: &mut Expr) -> Option<Alias> {
+    /// Rewrites a `let`'s initializer. Returns what is known of its variables, if they may borrow a
+    /// present array.
+    pub(super) fn alias(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
         let outer = self.handed.len();
         let alias = self.hand(expr, CUTS);
         let handed = self.handed.split_off(outer);
@@ -68,17 +70,18 @@ impl Rewriter {
         alias
     }
 
-    /// What a host `for` runs over. Gives what its variables are, as `alias` does.
-    pub(super) fn items(&mut self, expr: &mut Expr) -> Option<Alias> {
+    /// Rewrites the iterator of an unmarked `for`. Returns what is known of the loop's variables,
+    /// if they may borrow a present array.
+    pub(super) fn items(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
         let outer = self.handed.len();
         let alias = self.hand_items(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        alias.map(|alias| Alias { reference: None, ..alias })
+        alias.map(|alias| AliasInfo { reference: None, ..alias })
     }
 
-    fn hand_items(&mut self, expr: &mut Expr) -> Option<Alias> {
+    fn hand_items(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
         match expr {
             Expr::Array(_) => self.hand(expr, ""),
             Expr::MethodCall(call) if is_named(ITERATOR_CUTS, call) => {
@@ -90,8 +93,8 @@ impl Rewriter {
                 let own = self.hand_items(&mut call.receiver);
                 let is_zip = call.method == "zip";
                 call.args.iter_mut().fold(own, |alias, argument| match self.hand_items(argument) {
-                    None if is_zip => alias.map(|_| Alias::default()),
-                    other if alias.is_none() => other.map(|_| Alias::default()),
+                    None if is_zip => alias.map(|_| AliasInfo::default()),
+                    other if alias.is_none() => other.map(|_| AliasInfo::default()),
                     other => either(alias, other),
                 })
             }
@@ -100,7 +103,7 @@ impl Rewriter {
                 let is_unseen =
                     self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
                 if self.names.mention(expr).is_none() {
-                    return (!self.used_result(expr, true).is_empty()).then(Alias::default);
+                    return (!self.used_result(expr, true).is_empty()).then(AliasInfo::default);
                 }
                 let has_sequences = self.names.mention(expr).is_some_and(|it| it.has_sequences);
                 self.iterated(expr);
@@ -108,13 +111,14 @@ impl Rewriter {
                     let (support, span) = support(expr.span());
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
                 }
-                has_sequences.then(Alias::default)
+                has_sequences.then(AliasInfo::default)
             }
         }
     }
 
-    /// An expression whose value is handed on. `cuts` are the methods that only cut it in pieces.
-    pub(super) fn hand(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+    /// Rewrites an expression whose value is handed to a call or a variable. `cuts` lists the
+    /// methods that only split an array, and so need no current values.
+    pub(super) fn hand(&mut self, expr: &mut Expr, cuts: &str) -> Option<AliasInfo> {
         if let Some(mention) = self.names.mention(expr) {
             return self.hand_value(expr, mention);
         }
@@ -123,7 +127,11 @@ impl Rewriter {
         }
         let mut all = |parts: &mut dyn Iterator<Item = &mut Expr>| {
             let aliases: Vec<_> = parts.map(|part| self.hand(part, cuts)).collect();
-            aliases.into_iter().reduce(either).flatten().map(|it| Alias { reference: None, ..it })
+            aliases
+                .into_iter()
+                .reduce(either)
+                .flatten()
+                .map(|it| AliasInfo { reference: None, ..it })
         };
         match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
@@ -134,13 +142,13 @@ impl Rewriter {
                 let aliases: Vec<_> =
                     elems.iter_mut().filter_map(|it| self.hand(it, cuts)).collect();
                 let is_array = aliases.len() == len && aliases.iter().all(|it| it.is_array);
-                (!aliases.is_empty()).then_some(Alias { is_array, reference: None })
+                (!aliases.is_empty()).then_some(AliasInfo { is_array, reference: None })
             }
             Expr::Array(array) => all(&mut array.elems.iter_mut()),
             Expr::Struct(_) => {
                 let before = self.handed.len();
                 self.arguments(expr);
-                (self.handed.len() > before).then(Alias::default)
+                (self.handed.len() > before).then(AliasInfo::default)
             }
             Expr::Reference(_) => self.hand_borrow(expr, cuts),
             Expr::MethodCall(call) if is_named(VIEWS, call) || is_named(cuts, call) => {
@@ -149,28 +157,28 @@ impl Rewriter {
                 self.handed.extend(mention.iter().map(|it| it.base.clone()));
                 let is_owners = is_named("device device_mut", call);
                 let is_array = mention.as_ref().is_some_and(|it| it.is_array && !is_owners);
-                (mention.is_some() || is_owners).then_some(Alias { is_array, reference: None })
+                (mention.is_some() || is_owners).then_some(AliasInfo { is_array, reference: None })
             }
             // The result may borrow what the callee was handed.
             Expr::Call(_) | Expr::MethodCall(_) => {
                 let before = self.carried.len();
                 self.call(expr);
-                (self.carried.len() > before).then(Alias::default)
+                (self.carried.len() > before).then(AliasInfo::default)
             }
-            Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| Alias::default()),
+            Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| AliasInfo::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
             Expr::If(branch) => {
                 let (mut one, mut other) = (None, None);
                 self.branches(
                     branch,
                     |this, block| one = this.hand_block(block, cuts),
-                    |this, rest| other = this.hand_apart(rest, cuts),
+                    |this, rest| other = this.hand_in_branch(rest, cuts),
                 );
                 either(one, other)
             }
             Expr::Match(choice) => {
                 let mut aliases = Vec::new();
-                self.arms(choice, |this, body| aliases.push(this.hand_apart(body, cuts)));
+                self.arms(choice, |this, body| aliases.push(this.hand_in_branch(body, cuts)));
                 aliases.into_iter().reduce(either).flatten()
             }
             _ => {
@@ -180,21 +188,22 @@ impl Rewriter {
         }
     }
 
-    /// For a part that may not run, so that its borrows show nothing about the time before it.
-    fn hand_apart(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+    /// Like [`Self::hand`], for a branch that may not run, whose borrows therefore can't end a
+    /// loan.
+    fn hand_in_branch(&mut self, expr: &mut Expr, cuts: &str) -> Option<AliasInfo> {
         let outer = self.handed.len();
         let alias = self.hand(expr, cuts);
         self.handed.truncate(outer);
         alias
     }
 
-    fn hand_block(&mut self, block: &mut Block, cuts: &str) -> Option<Alias> {
+    fn hand_block(&mut self, block: &mut Block, cuts: &str) -> Option<AliasInfo> {
         let (mut alias, last) = (None, block.stmts.len().wrapping_sub(1));
         self.scoped(|this| {
             for (position, statement) in block.stmts.iter_mut().enumerate() {
                 match statement {
                     Stmt::Expr(tail, None) if position == last => {
-                        alias = this.hand_apart(tail, cuts)
+                        alias = this.hand_in_branch(tail, cuts)
                     }
                     _ => this.visit_stmt_mut(statement),
                 }
@@ -203,7 +212,7 @@ impl Rewriter {
         alias
     }
 
-    fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<Alias> {
+    fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<AliasInfo> {
         let (_, span) = support(place.span());
         let is_deref = matches!(peeled(place), Expr::Unary(_));
         if mention.is_indexed && !mention.is_mapped && mention.is_writable != Some(false) {
@@ -227,17 +236,17 @@ impl Rewriter {
         } else {
             self.field(place, &mention);
         }
-        Some(Alias {
+        Some(AliasInfo {
             is_array: mention.is_array && !mention.is_mapped,
             reference: mention.reference,
         })
     }
 
-    fn hand_borrow(&mut self, expr: &mut Expr, cuts: &str) -> Option<Alias> {
+    fn hand_borrow(&mut self, expr: &mut Expr, cuts: &str) -> Option<AliasInfo> {
         let Expr::Reference(borrow) = expr else { return None };
         let is_mutable = borrow.mutability.is_some();
         let Some(mention) = self.names.mention(&borrow.expr) else {
-            return self.hand(&mut borrow.expr, cuts).map(|_| Alias::default());
+            return self.hand(&mut borrow.expr, cuts).map(|_| AliasInfo::default());
         };
         self.subscripts(&mut borrow.expr);
         self.handed.push(mention.base.clone());
@@ -253,13 +262,13 @@ impl Rewriter {
             self.replace(expr, handed);
         }
         let is_array = mention.is_section || (mention.is_array && !mention.is_indexed);
-        Some(Alias { is_array, reference: Some(is_mutable) })
+        Some(AliasInfo { is_array, reference: Some(is_mutable) })
     }
 
-    /// What must come before places are handed to a call or a loop.
+    /// The runtime calls that must run before `borrowed` are handed to a call or a loop.
     pub(super) fn before_handing(&mut self, borrowed: &[Base]) -> TokenStream {
         let mut effect = self.take_back(borrowed);
-        // Code that can't be seen may have given one new storage, whose old addresses are then free.
+        // A callee may have reallocated a mapped vector, which frees its mapped addresses.
         for Base { expr: place, .. } in self.names.whole_maps_in(borrowed) {
             if self.loops_in_region.is_some() {
                 let ((support, span), name) = (support(place.span()), spelling(&place));
@@ -271,14 +280,15 @@ impl Rewriter {
         effect
     }
 
-    /// Ends the loans of places that are about to be borrowed, which shows that those are over.
+    /// The calls that end the loans of places which are about to be borrowed. The new borrow proves
+    /// that the lent `&mut` is no longer in use.
     fn take_back(&mut self, borrowed: &[Base]) -> TokenStream {
         if self.known_loans.is_empty() {
             return TokenStream::new();
         }
         let inside =
             self.known_loans.iter().filter(|lent| borrowed.iter().any(|it| it.holds(lent)));
-        // rustc may not know the type of any other variable yet.
+        // Skip plain variables, whose type rustc may not have inferred yet.
         let is_evident = |base: &&Base| {
             let mention = self.names.mention(&base.expr);
             base.depth() > 0

@@ -1,6 +1,7 @@
-//! Calls that are given a place. Std's functions use it on the host, and any other is handed it.
+//! Rewrites function calls and struct literals. Functions of std use a place on the host, and any
+//! other function is handed it.
 
-use super::Rewriter;
+use super::HostCodeRewriter;
 use super::methods::*;
 use super::names::Base;
 use super::places::names;
@@ -13,7 +14,7 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, parse_quote};
 
-/// The names in the path of the function, which are never none.
+/// The segments of the callee's path. Never empty: a callee that is no path gives one empty name.
 fn path_of(call: &syn::ExprCall) -> Vec<String> {
     match peeled(&call.func) {
         Expr::Path(path) => path.path.segments.iter().map(|it| it.ident.to_string()).collect(),
@@ -29,8 +30,8 @@ pub fn is_collect(expr: &Expr) -> bool {
     matches!(expr, Expr::MethodCall(call) if call.method == "collect")
 }
 
-impl Rewriter {
-    /// Notes what the result may borrow.
+impl HostCodeRewriter {
+    /// Rewrites a call or a struct literal, and adds what its result may borrow to `carried`.
     pub(super) fn call(&mut self, expr: &mut Expr) {
         if !self.two_versions_of_chain(expr) {
             self.one_call(expr);
@@ -61,7 +62,8 @@ impl Rewriter {
         }
     }
 
-    /// Gives what a method's receiver may borrow.
+    /// Rewrites the operands of a call or a struct literal. Returns the places that a method's
+    /// receiver may borrow.
     pub(super) fn arguments(&mut self, expr: &mut Expr) -> Vec<Base> {
         match expr {
             Expr::Call(call) => self.function_call(call),
@@ -85,7 +87,8 @@ impl Rewriter {
         Vec::new()
     }
 
-    /// Rewrites the closures among a call's arguments, whose parameters `may_borrow` the others.
+    /// Rewrites the closures among a call's arguments. With `may_borrow`, their parameters may
+    /// point into a present array.
     pub(super) fn closures(
         &mut self,
         arguments: &mut Punctuated<Expr, syn::Token![,]>,
@@ -132,7 +135,8 @@ impl Rewriter {
     }
 
     pub(super) fn hand_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {
-        // A variable that is a `&mut` may be read again in the same call, but only as it stands.
+        // If a later argument names the same variable, wrapping this one would start its borrow too
+        // early.
         if let Some(mention) = self.names.mention(&all[at]).filter(|it| !it.is_indexed)
             && all.iter().skip(at + 1).any(|other| names(other, &mention.root))
         {
@@ -141,7 +145,8 @@ impl Rewriter {
         self.hand(&mut all[at], "");
     }
 
-    /// An argument of `mem::swap` and the like. `how` is the runtime's method.
+    /// Rewrites an argument of `mem::swap`, `replace` or `take`. `how` is the method of `WholeMut`
+    /// to call.
     fn exchanged(&mut self, argument: &mut Expr, how: TokenStream) {
         let (mention, borrow) = match argument {
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
@@ -160,7 +165,7 @@ impl Rewriter {
         }
     }
 
-    /// What must come first, if `call` is a `mem::swap` of two whole places.
+    /// The runtime calls that must run first, if `call` is a `mem::swap` of two whole places.
     fn swap_call(&mut self, call: &syn::ExprCall) -> Option<TokenStream> {
         let pointee = |argument: &Expr| match argument {
             Expr::Reference(borrow) => borrow.mutability.map(|_| (*borrow.expr).clone()),

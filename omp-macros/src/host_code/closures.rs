@@ -1,9 +1,9 @@
-//! Gives a local closure a second body, which checks no element.
+//! Gives a local closure a second, direct body with no per-element checks.
 //!
-//! The closure borrows its arrays for as long as it lives, so one check before it is enough.
+//! The closure borrows its arrays for as long as it lives, so one guard before it is enough.
 
-use super::Rewriter;
-use super::direct::Visitor;
+use super::HostCodeRewriter;
+use super::direct::DynUseFinder;
 use crate::generated::hidden;
 use crate::place::identifiers;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
@@ -11,13 +11,14 @@ use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Pat, Stmt, parse_quote};
 
-impl Rewriter {
-    /// Gives the check, if `statement` declares a closure that the `rest` of its block only calls.
+impl HostCodeRewriter {
+    /// If `statement` declares a closure that the `rest` of its block only calls, adds the direct
+    /// body and returns the `let` that evaluates its guard.
     pub(super) fn two_bodies(&mut self, statement: &mut Stmt, rest: &[Stmt]) -> Option<Stmt> {
         let Stmt::Local(local) = statement else { return None };
         let (Pat::Ident(name), Some(init)) = (&local.pat, &mut local.init) else { return None };
         let Expr::Closure(closure) = &*init.expr else { return None };
-        // It then borrows the check's result too, and so must stay in the block.
+        // The closure will borrow the guard's result, so it must not leave the block.
         let (rest, is_plain) =
             (quote!(#(#rest)*), closure.capture.is_none() && closure.asyncness.is_none());
         let may_leave = identifiers(rest.clone()).iter().any(|it| it == "move" || it == "async");
@@ -30,7 +31,8 @@ impl Rewriter {
         };
         self.copies += 1;
         let (is_direct, pace) = (hidden(format!("is_direct_{}", self.copies)), hidden("pace"));
-        // Parsing the direct body again would undo what hides its places.
+        // Built by hand, since parsing would undo the `Verbatim` nodes that hide the direct body's
+        // places.
         let block = |body| match body {
             Expr::Block(inner) if inner.label.is_none() => inner.block,
             _ => Block { brace_token: Default::default(), stmts: vec![Stmt::Expr(body, None)] },
@@ -48,11 +50,11 @@ impl Rewriter {
     }
 }
 
-fn body(uses: &mut Visitor<'_, '_>, closure: &mut Expr) {
+fn body(uses: &mut DynUseFinder<'_, '_>, closure: &mut Expr) {
     if let Expr::Closure(closure) = closure {
         closure.inputs.iter_mut().for_each(|input| uses.visit_pat_mut(input));
         uses.visit_expr_mut(&mut closure.body);
-        // Those have versions of their own.
+        // Loops in the closure get direct versions of their own.
         uses.is_unfit |= uses.has_loops;
     }
 }

@@ -1,14 +1,14 @@
-//! Gives an unmarked loop a second version, which checks no element.
+//! Gives an unmarked loop or an iterator chain a second, direct version with no per-element checks.
 //!
-//! A check for each element keeps a loop from being vectorized. But it moves only what is used, so a
-//! loop whose arrays are present begins with checks, and changes over once it has shown that it
-//! uses much of them.
+//! The checks keep a loop from being vectorized, but they copy only the elements that are used. So
+//! a loop over present arrays starts in the checked version, and switches to the direct one once it
+//! is expected to use much of them.
 
-use super::guard::Guard;
+use super::guard::LoopGuard;
 use super::methods::{ITERATING, ITERATOR_CUTS, is_named};
-use super::names::Alias;
-use super::uses::{Use, Uses};
-use super::{Rewriter, support};
+use super::names::AliasInfo;
+use super::uses::{PlaceUse, UseFinder};
+use super::{HostCodeRewriter, support};
 use crate::generated::{hidden, label};
 use crate::place::{FieldPath, is_place, peeled, peeled_mut};
 use crate::variables::bindings;
@@ -17,10 +17,10 @@ use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprForLoop, ExprMethodCall, parse_quote};
 
-pub type Visitor<'a, 'f> = Uses<'a, &'f mut dyn FnMut(Use, &mut Expr)>;
+pub type DynUseFinder<'a, 'f> = UseFinder<'a, &'f mut dyn FnMut(PlaceUse, &mut Expr)>;
 
-/// Shows the parts of a loop that each iteration runs.
-fn iteration(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
+/// Visits the parts of a loop that run in each iteration, or all of an iterator chain.
+fn iteration(uses: &mut DynUseFinder<'_, '_>, code: &mut Expr) {
     match code {
         Expr::ForLoop(inner) => {
             uses.visit_pat_mut(&mut inner.pat);
@@ -32,38 +32,39 @@ fn iteration(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
     }
 }
 
-/// The same, with what a `for` runs over.
-fn with_header(uses: &mut Visitor<'_, '_>, code: &mut Expr) {
+/// Like [`iteration`], but also visits the iterator of a `for`.
+fn with_header(uses: &mut DynUseFinder<'_, '_>, code: &mut Expr) {
     if let Expr::ForLoop(inner) = code {
         uses.spent(&mut inner.expr);
     }
     iteration(uses, code);
 }
 
-impl Rewriter {
-    /// Rewrites `expr` if it is a loop that gains by it, and says whether it is.
+impl HostCodeRewriter {
+    /// Gives `expr` a direct version if it is a loop that gains by one. Returns whether it did.
     pub(super) fn two_versions(&mut self, expr: &mut Expr) -> bool {
         match expr {
             Expr::ForLoop(inner) if inner.attrs.is_empty() => {
-                self.over_pieces(expr) || self.changing_over(expr)
+                self.over_pieces(expr) || self.switching_loop(expr)
             }
-            Expr::While(_) | Expr::Loop(_) => self.changing_over(expr),
+            Expr::While(_) | Expr::Loop(_) => self.switching_loop(expr),
             _ => false,
         }
     }
 
-    /// The guard of `code`, and a copy of it that needs no checks once that has passed.
+    /// The guard of `code`, and a copy of `code` that needs no checks once the guard has passed.
+    /// `pieces` is the pattern of a loop over chunks or windows.
     pub(super) fn direct_version(
         &self,
         code: &Expr,
-        visit: fn(&mut Visitor<'_, '_>, &mut Expr),
+        visit: fn(&mut DynUseFinder<'_, '_>, &mut Expr),
         pieces: Option<&syn::Pat>,
-    ) -> Option<(Guard, Expr)> {
+    ) -> Option<(LoopGuard, Expr)> {
         let (mut all, mut direct) = (Vec::new(), code.clone());
         let mut note = |it, _: &mut Expr| all.push(it);
-        let mut uses: Visitor<'_, '_> = Uses::new(&self.names, &mut note);
+        let mut uses: DynUseFinder<'_, '_> = UseFinder::new(&self.names, &mut note);
         visit(&mut uses, &mut direct);
-        // A callee that is handed a piece may launch loops on it.
+        // A callee that is handed a chunk may launch loops on it.
         let mut variables = pieces.into_iter().flat_map(bindings);
         let hands_pieces = variables.any(|it| uses.passed.contains(&it.ident));
         // Only the outermost and the innermost loops are copied, which bounds the code's growth.
@@ -74,25 +75,26 @@ impl Rewriter {
         {
             return None;
         }
-        let guard = Guard::new(&self.names, code, &all, pieces.is_some(), self.copies)?;
+        let guard = LoopGuard::new(&self.names, code, &all, pieces.is_some(), self.copies)?;
         guard.apply(&self.names, |uses| visit(uses, &mut direct));
         Some((guard, direct))
     }
 
-    fn copy_of_loop(&mut self, guard: &Guard, rewrite: impl FnOnce(&mut Self)) {
+    fn copy_of_loop(&mut self, guard: &LoopGuard, rewrite: impl FnOnce(&mut Self)) {
         self.copies += 1;
         let outer = self.copied.replace(guard.hands_nothing());
         rewrite(self);
         self.copied = outer;
     }
 
-    /// That of the loop around, unless launches may come between its iterations.
+    /// The enclosing loop's `Pace`, or `Pace::ONCE` if there is none or it may launch between
+    /// iterations.
     fn outer_pace(&self) -> TokenStream {
         let (pace, (support, _)) = (hidden("pace"), support(Span::call_site()));
         if self.copied == Some(true) { quote!(#pace) } else { quote!(#support::Pace::ONCE) }
     }
 
-    fn changing_over(&mut self, expr: &mut Expr) -> bool {
+    fn switching_loop(&mut self, expr: &mut Expr) -> bool {
         let Some((guard, mut direct)) = self.direct_version(expr, iteration, None) else {
             return false;
         };
@@ -121,7 +123,7 @@ impl Rewriter {
                     ::core::option::Option::None => break,
                 }),
             ),
-            // The keyword's edition decides what the condition may be.
+            // Keep the `while`'s span, since its edition decides whether `let` chains are allowed.
             Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
                 let keyword = syn::Token![if](while_token.span);
                 (label, quote!(0), quote!(#keyword #cond #body else { break }))
@@ -157,7 +159,8 @@ impl Rewriter {
         true
     }
 
-    /// A loop over all the chunks or windows of an array, which is borrowed once it has begun.
+    /// Rewrites a loop over the chunks or windows of an array. It borrows the array throughout, so
+    /// the version is chosen once, before the loop.
     fn over_pieces(&mut self, expr: &mut Expr) -> bool {
         let Expr::ForLoop(inner) = &*expr else { return false };
         let Some(array) = cut_array(&inner.expr).and_then(|it| self.names.mention(it)) else {
@@ -180,16 +183,18 @@ impl Rewriter {
         true
     }
 
-    /// Rewrites `expr` if it uses up an iterator whose closures gain by it, and says whether it does.
+    /// Gives `expr` a direct version if it consumes an iterator whose closures gain by one. Returns
+    /// whether it did.
     pub(super) fn two_versions_of_chain(&mut self, expr: &mut Expr) -> bool {
-        // A stream's methods and rayon's `fold` give something that holds their closures.
+        // A stream's methods and rayon's `fold` are lazy: the result holds the closure, so two
+        // versions would differ in type.
         let is_lazy = |call: &ExprMethodCall| {
             self.is_async || (call.args.len() == 2 && matches!(call.args[0], Expr::Closure(_)))
         };
         if !matches!(expr, Expr::MethodCall(call) if is_named(ITERATING, call) && !is_lazy(call)) {
             return false;
         }
-        // A sort looks at each item many times.
+        // A sort calls its closure many times for each item.
         let is_sort =
             matches!(expr, Expr::MethodCall(it) if it.method.to_string().starts_with("sort"));
         let times = is_sort.then(|| quote!(.saturating_mul(16)));
@@ -197,7 +202,8 @@ impl Rewriter {
         let Some(start) = start_of_chain(&mut checked) else { return false };
         let (support, span) = support(Span::call_site());
         let calls = |it| quote_spanned!(span=> #support::Calls(#it).most_calls() #times);
-        // A variable keeps the source's temporaries, which the result may borrow.
+        // A source that is no place is bound by a `match`, which keeps its temporaries alive for
+        // the result to borrow.
         let (expected, source) = match FieldPath::of(start) {
             Some(_) => (calls(quote!((#start).__omp_shared())), None),
             None if is_place(start) => (quote!(0), None),
@@ -209,7 +215,7 @@ impl Rewriter {
         let mut source = source.map(|it| peeled(&it).clone());
         let outer = self.names.mark();
         let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
-        self.names.declare(&parse_quote!(#items), (!borrowed.is_empty()).then(Alias::default));
+        self.names.declare(&parse_quote!(#items), (!borrowed.is_empty()).then(AliasInfo::default));
         self.copy_of_loop(&guard, |this| {
             [&mut checked, &mut direct].into_iter().for_each(|it| this.one_call(it))
         });
@@ -227,7 +233,7 @@ impl Rewriter {
 
     fn either_version(
         &mut self,
-        guard: &Guard,
+        guard: &LoopGuard,
         expected: &TokenStream,
         direct: &Expr,
         checked: &Expr,
@@ -253,7 +259,8 @@ fn cut_array(items: &Expr) -> Option<&Expr> {
     }
 }
 
-/// The receiver of the first method that takes a closure, unless a later one has temporaries.
+/// The receiver of the first method in `chain` that takes a closure. `None` if an adaptor in the
+/// chain consumes it early, or has an argument that makes a temporary.
 fn start_of_chain(chain: &mut Expr) -> Option<&mut Expr> {
     fn has_closure(call: &ExprMethodCall) -> bool {
         call.args.iter().any(|it| matches!(it, Expr::Closure(_)))

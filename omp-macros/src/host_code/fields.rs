@@ -1,7 +1,7 @@
-//! Fields, to which there may be no reference if their struct is packed.
+//! Reaches fields through raw pointers, since a field of a packed struct can't be borrowed.
 
 use super::names::{Mention, is_indexed};
-use super::{Rewriter, support};
+use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::place::{peeled, peeled_mut, root_of};
 use crate::variables::bindings;
@@ -11,13 +11,14 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Stmt};
 
-/// Whether it is a field behind a reference, which is reached without a subscript.
+/// Whether `place` is a field behind a reference, with no subscript and no mapped place inside it.
 pub fn is_field(place: &Expr, mention: &Mention) -> bool {
     let is_plain = mention.is_behind_reference && !mention.is_indexed && mention.holds.is_empty();
     is_plain && matches!(peeled(place), Expr::Field(_))
 }
 
-/// A call that the address of `place` is given to. The user's code stays out of the `unsafe` block.
+/// An `unsafe` call that is given the raw address of `place`. The address is taken outside the
+/// `unsafe` block, so the user's code gains no unsafe powers.
 pub fn with_address(
     place: &Expr,
     is_mutable: bool,
@@ -28,7 +29,8 @@ pub fn with_address(
     quote!({ let #address = &raw #kind #place; unsafe { #call } })
 }
 
-/// What must come before a field is written. `work` is given its `WholeMut`.
+/// The call that must run before `field` is written. `work` generates code from the name of the
+/// field's `WholeMut`.
 pub fn writing(field: &Expr, work: impl FnOnce(&Ident) -> TokenStream) -> TokenStream {
     let ((support, span), whole) = (support(field.span()), hidden("whole"));
     let work = work(&whole);
@@ -39,7 +41,8 @@ pub fn writing(field: &Expr, work: impl FnOnce(&Ident) -> TokenStream) -> TokenS
     )
 }
 
-/// A place with the field's value. Nothing may run that could change the field while it is used.
+/// An aligned place with the value of `field`. The field must not change while that place is in
+/// use.
 pub fn aligned(field: &Expr) -> TokenStream {
     let (support, span) = support(field.span());
     let value =
@@ -47,8 +50,8 @@ pub fn aligned(field: &Expr) -> TokenStream {
     quote_spanned!(span=> (*#value))
 }
 
-impl Rewriter {
-    /// The element of which `place` is a field, if that can be borrowed in its stead.
+impl HostCodeRewriter {
+    /// The array element that `place` is a field of, if the whole element can be borrowed instead.
     pub(super) fn element<'e>(&self, place: &'e mut Expr) -> Option<&'e mut Expr> {
         let is_free = root_of(place).is_some_and(|root| !self.names.has_borrowed_field(root));
         let mut element = peeled_mut(place);
@@ -60,8 +63,8 @@ impl Rewriter {
     }
 }
 
-/// The arrays of which a statement borrows one field of an element, outside its blocks. Rust lets
-/// the other fields be used meanwhile.
+/// The arrays in which `statement`, outside its blocks, borrows one field of an element. Rust lets
+/// the other fields be used meanwhile, so we must not borrow the whole element.
 pub fn with_borrowed_fields(statement: &Stmt) -> Vec<Ident> {
     struct Borrows(Vec<Ident>);
 

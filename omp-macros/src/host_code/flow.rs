@@ -1,19 +1,19 @@
-//! Scopes, branches and loops, and which variables may have been moved out of after them.
+//! Walks scopes, branches and loops, and tracks which variables may have been moved out of.
 
-use super::Rewriter;
-use super::names::Alias;
+use super::HostCodeRewriter;
+use super::names::AliasInfo;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, parse_quote};
 
-impl Rewriter {
+impl HostCodeRewriter {
     pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let outer = self.names.mark();
         visit(self);
         self.names.forget_since(outer);
     }
 
-    /// Code that may not run.
-    pub(super) fn perhaps(&mut self, visit: impl FnOnce(&mut Self)) {
+    /// Visits code that may not run.
+    pub(super) fn conditionally(&mut self, visit: impl FnOnce(&mut Self)) {
         let moves = self.names.moves();
         self.scoped(visit);
         self.names.keep_moves(&moves);
@@ -34,7 +34,7 @@ impl Rewriter {
         }
     }
 
-    pub(super) fn for_body(&mut self, inner: &mut syn::ExprForLoop, alias: Option<Alias>) {
+    pub(super) fn for_body(&mut self, inner: &mut syn::ExprForLoop, alias: Option<AliasInfo>) {
         self.scoped(|this| {
             this.names.declare(&inner.pat, alias);
             this.loop_body(&mut inner.body);
@@ -42,7 +42,7 @@ impl Rewriter {
     }
 
     pub(super) fn closure(&mut self, closure: &mut syn::ExprClosure, may_borrow: bool) {
-        self.perhaps(|this| {
+        self.conditionally(|this| {
             closure.inputs.iter().for_each(|input| this.names.declare_input(input, may_borrow));
             let body = &mut *closure.body;
             if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
@@ -59,7 +59,7 @@ impl Rewriter {
     pub(super) fn loop_body(&mut self, body: &mut Block) {
         let outer = self.loops_in_region;
         self.loops_in_region = outer.map(|loops| loops + 1);
-        self.perhaps(|this| this.visit_block_mut(body));
+        self.conditionally(|this| this.visit_block_mut(body));
         self.loops_in_region = outer;
     }
 

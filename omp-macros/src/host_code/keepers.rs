@@ -1,11 +1,11 @@
-//! Frees the second buffers that host code has read a `to` array's results from.
+//! Declares keepers, which free the mirrors that host code has read a `to` array's results from.
 //!
-//! Such a region ends with only a `&`, so references into them may live on. None outlives the
-//! variable that owns the array, and a keeper is declared beside that.
+//! A region has only a `&` to such an array when it ends, so references into a mirror may live on.
+//! None outlives the variable that owns the array, so the keeper is declared beside that variable.
 
 use super::names::is_plain_name;
 use super::shapes::NUMBERS;
-use super::{Rewriter, support};
+use super::{HostCodeRewriter, support};
 use crate::directive::Map;
 use crate::generated::hidden;
 use crate::place::{FieldPath, identifiers, peeled};
@@ -19,9 +19,10 @@ use syn::{
 
 const CONTAINERS: &str = "Vec Option Result String Box";
 
-impl Rewriter {
-    /// Lets a variable have a keeper, and gives that if it needs one. `is_borrow` says that it is a
-    /// `&mut` whose lifetime nothing outside the function can name.
+impl HostCodeRewriter {
+    /// Marks a variable as able to have a keeper, and returns the keeper's declaration if the first
+    /// pass found it needed. `is_borrow` says that the variable is a `&mut` whose lifetime nothing
+    /// outside the function can name.
     fn keeper(&mut self, name: &Ident, is_borrow: bool) -> Option<Stmt> {
         let number = self.names.allow_keeper(name).filter(|it| self.known_kept.contains(it))?;
         let (keeper, (support, _)) =
@@ -65,7 +66,8 @@ impl Rewriter {
         signature.inputs.iter().filter_map(keeper).collect()
     }
 
-    /// What must come before a region with these maps.
+    /// The statements before a region with these maps, which pass each read-only array's mirrors to
+    /// its keeper when the region ends.
     pub(super) fn watches(&mut self, maps: &[Map]) -> TokenStream {
         let mut watches = TokenStream::new();
         for map in maps.iter().filter(|it| !it.is_mutable() && self.has_device) {
@@ -102,7 +104,7 @@ fn returns_no_borrow(signature: &Signature) -> bool {
             .all(|it| [NUMBERS, CONTAINERS].iter().any(|list| lists(list, &it.to_string())))
 }
 
-/// Puts the parameters' keepers around the body, and its temporaries.
+/// Declares the parameters' keepers so that they outlive the body and its temporaries.
 pub fn surround(function: &mut ItemFn, keepers: &[Stmt]) {
     if keepers.is_empty() {
         return;

@@ -1,4 +1,5 @@
-//! What a marked loop borrows, as its launch must see it.
+//! Wraps the places that a marked loop borrows, so that its launch sees current values with no
+//! needless copy.
 
 use super::support;
 use crate::function::{Function, Mode};
@@ -29,7 +30,8 @@ pub fn source(array: &Expr, is_mutable: bool) -> TokenStream {
     }
 }
 
-/// The same for `&a[..]`. Any other borrow is of a type that has its own iterator.
+/// Like [`source`], for the borrow `&a[..]`. Any other `borrow` is kept, since its type has its own
+/// `IntoIterator`.
 pub fn borrowed_source(array: &Expr, is_mutable: bool, borrow: TokenStream) -> TokenStream {
     let (source, mutability) = (source(array, is_mutable), is_mutable.then(|| quote!(mut)));
     match (peeled(array), borrow.to_string().starts_with('&')) {
@@ -38,14 +40,14 @@ pub fn borrowed_source(array: &Expr, is_mutable: bool, borrow: TokenStream) -> T
     }
 }
 
-/// What a loop takes by value, which may be a copy of a present array.
+/// The iterator of a loop that takes `items` by value, which may copy a present array.
 pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStream {
     let (support, span) = support(items.span());
     let is_constant = |root: &Ident| {
         function.variables.get(root).is_none() && !root.to_string().contains(char::is_lowercase)
     };
     let items = match FieldPath::of(items) {
-        // It has no address.
+        // A constant has no address.
         Some(place) if is_constant(&place.root) => quote!(#items),
         Some(_) => {
             quote_spanned!(span=> #support::copied(#support::address(&raw const #items), #items))
@@ -66,7 +68,7 @@ pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStre
     }
 }
 
-/// What comes before the rest of a launch.
+/// The imports and the lender that a launch needs under `#[parallel]`.
 pub fn prologue(function: &Function) -> Option<TokenStream> {
     let (lender, (support, _)) = (hidden("loop_lender"), support(Span::call_site()));
     (function.mode == Mode::Parallel)
@@ -75,7 +77,7 @@ pub fn prologue(function: &Function) -> Option<TokenStream> {
 
 /// Declares `view` as a reference to the current value of a place that the loop only reads.
 ///
-/// The launch of a `#[target]` loop knows all its types, and sees to the arrays itself.
+/// A `#[target]` launch knows all its types, and brings arrays up to date itself.
 pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
     let (support, span) = support(place.span());
     if function.mode == Mode::Target {
@@ -86,7 +88,8 @@ pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
     }
     let holding = root_of(place).and_then(|root| function.variables.get(root));
     let (slot, is_variable) = (hidden("slot"), matches!(peeled(place), Expr::Path(_)));
-    // Only what lies behind a reference can be a caller's, and its type is known by now.
+    // Only a place behind a reference can be a caller's present array, and its type is known by
+    // now.
     let whole = match holding {
         Some(Holding::SharedReference) if is_variable => {
             quote_spanned!(span=>
@@ -106,7 +109,7 @@ pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
     )
 }
 
-/// Brings the view of an array up to date.
+/// Under `#[parallel]`, brings the array of `view` up to date on the host.
 pub fn array(function: &Function, view: &Ident) -> Option<TokenStream> {
     let lender = hidden("loop_lender");
     (function.mode == Mode::Parallel).then(|| quote!(#view.on_host(&#lender);))

@@ -7,7 +7,7 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, UnOp, parse_quote_spanned};
 
-/// A span of the user's at the start of `expr`, if that has an operator which may panic.
+/// A user's span at the start of `expr`, if `expr` has an operator that may panic.
 pub fn start_of(expr: &Expr) -> Option<Span> {
     use BinOp::{Add, Div, Mul, Rem, Shl, Shr, Sub};
     let operator = match expr {
@@ -24,10 +24,10 @@ pub fn start_of(expr: &Expr) -> Option<Span> {
     Some(operator.located_at(expr.span()))
 }
 
-/// Has `expr` start and end with tokens that have the user's `span`.
+/// Makes `expr` start and end with tokens that have the user's `span`.
 pub fn keep(expr: &mut Expr, span: Span) {
     match expr {
-        // Parentheses on the right would be warned of.
+        // A tuple, since parentheses on the right would trigger `unused_parens`.
         Expr::Binary(syn::ExprBinary { left, op, right, .. }) if is_assigning(op) => {
             enclose(left, span);
             **right = parse_quote_spanned!(span=> (#right,).0);

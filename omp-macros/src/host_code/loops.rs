@@ -1,8 +1,8 @@
-//! The host's part of a directive: its clauses, and what its loops run over.
+//! Rewrites the parts of a directive that run on the host: its clauses, and its loops' iterators.
 
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Base, Names};
-use super::{Rewriter, support};
+use super::{HostCodeRewriter, support};
 use crate::directive::{Clauses, Directive, Kind, attributes_of};
 use crate::place::{peeled, root_of};
 use crate::variables::declares;
@@ -20,8 +20,8 @@ const EXPRESSION_CLAUSES: &str = "if device num_teams thread_limit num_threads s
 const ITERATORS: &str =
     "iter iter_mut into_iter zip enumerate copied cloned rev step_by skip take clone";
 
-impl Rewriter {
-    /// Rewrites `expr` if it has a directive, and says whether it has.
+impl HostCodeRewriter {
+    /// Rewrites `expr` if it has a directive other than `#[atomic]`. Returns whether it has one.
     pub(super) fn directed(&mut self, expr: &mut Expr) -> bool {
         let is_directive = |it: &Attribute| Kind::of(it).is_some_and(|kind| kind != Kind::Atomic);
         if !attributes_of(expr).is_some_and(|all| all.iter().any(is_directive)) {
@@ -40,13 +40,14 @@ impl Rewriter {
         true
     }
 
-    /// `effects` gets what must come before the whole statement. Gives whether it is host code.
+    /// Rewrites the directives on `expr`, and appends to `effects` the calls that must run before
+    /// the whole statement. Returns whether `expr` is the body of a data region, and so host code.
     fn directives(&mut self, expr: &mut Expr, effects: &mut TokenStream) -> bool {
         let (outer, loops) = (self.names.mark(), self.loops_in_region);
         let mut last = None;
         for attribute in attributes_of(expr).into_iter().flatten() {
             let Some(kind) = Kind::of(attribute) else { continue };
-            // A mistake in them is reported when the directive is expanded.
+            // Errors in the clauses are reported when the directive is expanded.
             let clauses = Directive { kind, attribute: attribute.clone() }.clauses(&kind.clauses());
             let clauses = clauses.unwrap_or_default();
             if let Meta::List(list) = &mut attribute.meta {
@@ -72,7 +73,7 @@ impl Rewriter {
             }
             _ => {}
         }
-        // The effects come before the statement's own regions.
+        // `effects` run before the statement's own regions begin, so forget their maps.
         self.names.forget_since(outer);
         self.loops_in_region = loops;
         is_region
@@ -106,7 +107,8 @@ impl Rewriter {
         clauses: &Clauses,
         effects: &mut TokenStream,
     ) {
-        // A variable is an array or a local number. Any other target may lie in a present array.
+        // A plain variable is an array or a local number. Any other target may lie in a present
+        // array.
         for target in clauses.reductions.iter().map(|it| &it.variable) {
             let is_pointee = matches!(peeled(target), Expr::Unary(_));
             let is_field = matches!(peeled(target), Expr::Field(_));
@@ -130,7 +132,8 @@ impl Rewriter {
         }
     }
 
-    /// What a marked loop runs over. The launch sees to the arrays, and this to the numbers.
+    /// Rewrites the subscripts and arguments in a marked loop's iterator. The launch itself brings
+    /// the arrays up to date.
     fn source(&mut self, items: &mut Expr) {
         match items {
             Expr::Paren(syn::ExprParen { expr, .. })
@@ -200,11 +203,11 @@ fn regroup(group: &Group, tokens: TokenStream) -> TokenTree {
     new.into()
 }
 
-/// The places that may be present, and that a marked loop borrows.
+/// The places that may be present and that the marked loop `code` borrows.
 fn used_by(names: &Names, code: &Expr) -> Vec<Base> {
-    struct Uses<'a>(&'a Names, &'a Expr, Vec<Base>);
+    struct BorrowedPlaces<'a>(&'a Names, &'a Expr, Vec<Base>);
 
-    impl Visit<'_> for Uses<'_> {
+    impl Visit<'_> for BorrowedPlaces<'_> {
         fn visit_expr(&mut self, expr: &Expr) {
             match self.0.mention(expr) {
                 Some(it) if root_of(expr).is_some_and(|root| !declares(self.1, root)) => {
@@ -217,7 +220,7 @@ fn used_by(names: &Names, code: &Expr) -> Vec<Base> {
         fn visit_item(&mut self, _: &syn::Item) {}
     }
 
-    let mut uses = Uses(names, code, Vec::new());
+    let mut uses = BorrowedPlaces(names, code, Vec::new());
     uses.visit_expr(code);
     uses.2
 }

@@ -1,6 +1,6 @@
-//! Macro calls that name a place.
+//! Rewrites macro calls that name a place which may be present.
 
-use super::{Rewriter, support};
+use super::{HostCodeRewriter, support};
 use crate::place::identifiers;
 use crate::std_macro::{Kind, Message, StdMacro};
 use omp_syntax::builtin::lists;
@@ -10,11 +10,12 @@ use syn::parse::ParseStream;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, LitStr, Macro, Token, parse_quote};
 
-/// These evaluate none of their arguments.
+/// Macros that evaluate none of their arguments.
 const INERT: &str = "stringify concat cfg env option_env include_str include_bytes compile_error";
 
-impl Rewriter {
-    /// Rewrites the arguments of a macro that is known. For any other, gives what must come first.
+impl HostCodeRewriter {
+    /// Rewrites the arguments of a known macro. For an unknown macro, returns the runtime calls
+    /// that must run before it.
     pub(super) fn macro_call(&mut self, call: &mut Macro) -> TokenStream {
         let before = self.changes;
         let mut spelled_out = call.clone();
@@ -94,7 +95,8 @@ impl Rewriter {
         message.arguments.iter_mut().for_each(|(_, value)| self.operand(value));
     }
 
-    /// The macro may do anything with the arrays that it names, so they are lent to it.
+    /// The calls that lend an unknown macro the arrays that it names, since it may do anything with
+    /// them.
     fn unknown_macro(&mut self, call: &Macro) -> TokenStream {
         let mut tokens = call.tokens.clone();
         let mut called = identifiers(call.to_token_stream());

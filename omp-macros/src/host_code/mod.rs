@@ -1,9 +1,19 @@
-//! Has the host statements of a function get and give the current values of present arrays.
+//! Rewrites a function's host statements, so that they read and write the current values of arrays
+//! that are present on a device.
 //!
-//! The places that may be present are those of the regions around a statement, those that the
-//! function's parameters point to, and borrows of either. Each use of one is wrapped in a call of
-//! the runtime, which takes any type and decides by address. So a wrong guess here costs a load, and
-//! changes no result. Handing an array to a call is left free, since the callee may launch loops.
+//! A place may be present if an enclosing region maps it, if a parameter points to it, or if it
+//! borrows from either. Each use of such a place is wrapped in a runtime call that takes any type
+//! and decides by address. So wrapping a place needlessly costs a load, and changes no result.
+//!
+//! The runtime's half is `host_code`. These files use its terms:
+//!
+//! - To *hand* an array to a call is to pass it on with no copy, since the callee may launch loops.
+//! - A *loan* is a `&mut` that host code keeps. Launches copy that range in and out until the
+//!   function's *lender* sees the place borrowed again.
+//! - A *mirror* is a second host buffer with the current values, for code that has only a `&`. A
+//!   *keeper* frees mirrors when the array's owner goes out of scope.
+//! - The *direct version* of an unmarked loop is a copy with no per-element checks. Its *guard*
+//!   tests whether it may run.
 
 mod assignments;
 mod borrows;
@@ -41,42 +51,44 @@ use syn::{BinOp, Expr, ItemFn, Lit, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
-    let new = || Rewriter { has_device: mode == Mode::Target, ..Rewriter::default() };
+    let new =
+        || HostCodeRewriter { has_device: mode == Mode::Target, ..HostCodeRewriter::default() };
     let original = function.clone();
     let mut done = new().function(function);
-    // A loan may come later in the text than the use that ends it, and a region than its keeper.
+    // A loan may come later in the text than the use that ends it, and a region comes after the
+    // `let` that needs its keeper. So a second pass starts with what the first found.
     if !done.loans.is_empty() || !done.kept.is_empty() {
         *function = original;
-        done =
-            Rewriter { known_loans: done.loans, known_kept: done.kept, ..new() }.function(function);
+        done = HostCodeRewriter { known_loans: done.loans, known_kept: done.kept, ..new() }
+            .function(function);
     }
     done.originals
 }
 
 #[derive(Default)]
-struct Rewriter {
+struct HostCodeRewriter {
     names: Names,
-    /// The places that are lent for as long as a borrow may last, and those of an earlier pass.
+    /// The places that this pass has lent, and those that the first pass lent.
     loans: Vec<Base>,
     known_loans: Vec<Base>,
-    /// The numbers of the variables that need a keeper, and those of an earlier pass.
+    /// The numbers of the variables that need a keeper, found by this pass and by the first.
     kept: Vec<usize>,
     known_kept: Vec<usize>,
-    /// What the call that is being rewritten is handed.
+    /// The places that are handed to the call being rewritten.
     handed: Vec<Base>,
-    /// What the values of the expressions that are being rewritten may borrow.
+    /// The places that the values of the expressions being rewritten may borrow.
     carried: Vec<Base>,
-    /// Whether the items of the last `collect` may borrow such a place.
+    /// Whether the items of the last `collect` may borrow a place that may be present.
     has_collected_borrows: bool,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
     loops_in_region: Option<usize>,
     has_device: bool,
-    /// If a loop around the expression has two versions, whether it is sure to launch nothing.
+    /// `Some` inside a loop that has a direct version, and true if that loop can't launch anything.
     copied: Option<bool>,
     copies: usize,
-    /// Whether a place may be invalid to name before its use.
+    /// Whether the code is `unsafe`, so that evaluating a place before its use may be invalid.
     is_unsafe: bool,
     is_async: bool,
     is_in_header: bool,
@@ -85,18 +97,19 @@ struct Rewriter {
     changes: usize,
 }
 
-/// The path of the runtime's half, and a span for generated code that is shown at `span`.
+/// The path of the runtime's `host_code` module, and a span for generated code that has call-site
+/// hygiene and is reported at `span`.
 fn support(span: Span) -> (TokenStream, Span) {
     let span = Span::call_site().located_at(span);
     let runtime = runtime(span);
     (quote_spanned!(span=> #runtime::host_code), span)
 }
 
-impl Rewriter {
+impl HostCodeRewriter {
     fn function(mut self, function: &mut ItemFn) -> Self {
         let mentioned = identifiers(function.block.to_token_stream());
         let mut prologue: Vec<Stmt> = Vec::new();
-        // A reference to a number may point into a present array.
+        // A parameter that is a reference to a number may point into a present array.
         for (name, is_mutable) in self.names.declare_parameters(&function.sig) {
             let (support, _) = support(name.span());
             if !mentioned.contains(&name) {
@@ -135,7 +148,8 @@ impl Rewriter {
         self.uses_lender.then(|| parse_quote!(let #lender = #support::Lender::new();))
     }
 
-    /// Code that may outlive the function has a lender of its own.
+    /// Visits a closure or an `async` block, which may outlive the function and so gets its own
+    /// lender. Returns that lender's declaration, if it is used.
     fn with_own_lender(&mut self, visit: impl FnOnce(&mut Self)) -> Option<Stmt> {
         let outer = (std::mem::take(&mut self.uses_lender), self.loops_in_region.take());
         let declared = self.names.mark().0;
@@ -152,7 +166,7 @@ impl Rewriter {
         *expr = parse_quote!(#tokens);
     }
 
-    /// Has `effect` come before `expr`.
+    /// Makes the statements of `effect` run before `expr`.
     fn precede(&mut self, expr: &mut Expr, effect: &TokenStream) {
         if !effect.is_empty() {
             let (support, _) = support(Span::call_site());
@@ -160,7 +174,7 @@ impl Rewriter {
         }
     }
 
-    /// Rewrites the value that a pattern takes apart.
+    /// Rewrites a value that is bound to a pattern, and records the original in `originals`.
     fn bound<R>(&mut self, value: &mut Expr, rewrite: impl FnOnce(&mut Self, &mut Expr) -> R) -> R {
         let (original, before) = (value.clone(), self.changes);
         let result = rewrite(self, value);
@@ -170,7 +184,7 @@ impl Rewriter {
         result
     }
 
-    /// An expression that has no directive, or whose directives have been seen to.
+    /// Rewrites an expression that has no directive, or whose directives have been handled.
     fn plain(&mut self, expr: &mut Expr) {
         if self.names.mention(expr).is_some() {
             return self.value(expr);
@@ -183,8 +197,9 @@ impl Rewriter {
         self.keep_line(expr, before);
     }
 
-    /// Takes the start that `expr` had, and the changes by then. A region rewrites each `?`, and the
-    /// copy of a loop has been rewritten already.
+    /// Keeps the line at which `expr` panics, given its first span and the change count from before
+    /// the rewrite. That is also needed with no change here: a region will rewrite each `?`, and a
+    /// loop's direct version has been rewritten already.
     fn keep_line(&self, expr: &mut Expr, (start, changes): (Option<Span>, usize)) {
         if let Some(start) = start
             && (self.changes > changes || self.loops_in_region.is_some() || self.copied.is_some())
@@ -197,7 +212,7 @@ impl Rewriter {
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
             Expr::RawAddr(raw) => self.subscripts(&mut raw.expr),
-            // A cast reborrows a `&mut`, though it expects no type of it.
+            // A cast reborrows a `&mut` field, but wouldn't reborrow the result of a wrapping call.
             Expr::Cast(cast)
                 if matches!((&*cast.expr, &*cast.ty), (Expr::Field(_), syn::Type::Ptr(_))) =>
             {
@@ -206,7 +221,8 @@ impl Rewriter {
             Expr::Unary(unary) if matches!(peeled(&unary.expr), Expr::Field(_)) => {
                 let (operand, before) = (&mut *unary.expr, self.changes);
                 self.visit_expr_mut(operand);
-                // The result's type must not be expected of the operand, which may be a reference.
+                // The tuple keeps rustc from expecting the result's type of the operand, which may
+                // be a reference.
                 if self.changes > before && !matches!(unary.op, syn::UnOp::Deref(_)) {
                     *operand = parse_quote!((#operand,).0);
                 }
@@ -223,7 +239,8 @@ impl Rewriter {
                 self.ordered(&mut binary.right);
             }
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
-            // Another field of its struct may be mapped.
+            // This field isn't present. Its struct stays unwrapped, though another field may be
+            // mapped.
             Expr::Field(_) if FieldPath::of(expr).is_some() => {}
             Expr::Field(syn::ExprField { base: pointer, .. })
             | Expr::Unary(syn::ExprUnary { expr: pointer, op: syn::UnOp::Deref(_), .. }) => {
@@ -269,9 +286,9 @@ impl Rewriter {
                 self.is_async = outer;
                 task.block.stmts.splice(..0, lender);
             }
-            // A `break` may skip any of it.
+            // A `break` may skip any part of a labelled block.
             Expr::Block(inner) if inner.label.is_some() => {
-                self.perhaps(|this| this.visit_block_mut(&mut inner.block));
+                self.conditionally(|this| this.visit_block_mut(&mut inner.block));
             }
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
@@ -280,7 +297,7 @@ impl Rewriter {
     }
 }
 
-/// Whether it is `==` or `!=` of what may be arrays.
+/// Whether `binary` is an `==` or `!=` whose operands may be arrays.
 fn is_equality(binary: &syn::ExprBinary) -> bool {
     let is_number =
         |it: &Expr| matches!(it, Expr::Lit(it) if matches!(it.lit, Lit::Int(_) | Lit::Float(_)));

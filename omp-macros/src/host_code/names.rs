@@ -1,7 +1,8 @@
-//! Which places may be present, and what their declarations show of them.
+//! Tracks the variables and maps in scope: which places may be present, and what their declarations
+//! show about them.
 
 use super::fields::is_in_field_of_element;
-use super::shapes::{Shape, is_array, is_number, is_one_of, pointee};
+use super::shapes::{TypeShape, is_array, is_number, is_one_of, pointee};
 use crate::directive::Map;
 use crate::place::{peeled, root_of};
 use crate::variables::bindings;
@@ -10,20 +11,20 @@ use syn::{Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
 
 /// What is known of a variable that may point into a present array.
 #[derive(Clone, Copy, Default)]
-pub struct Alias {
-    /// Whether it is evidently a slice, a vector or an array.
+pub struct AliasInfo {
+    /// Whether the syntax shows it to be a slice, a vector or an array.
     pub is_array: bool,
-    /// Whether it is evidently a reference, and then whether a mutable one.
+    /// `Some` if the syntax shows it to be a reference, and true for a `&mut`.
     pub reference: Option<bool>,
 }
 
 #[derive(Clone)]
-struct Variable {
+struct ScopedVariable {
     name: Ident,
-    /// Tells it from the others of its name, in each pass.
+    /// Distinguishes variables of one name. It is the same in both passes.
     number: usize,
-    alias: Option<Alias>,
-    shape: Shape,
+    alias: Option<AliasInfo>,
+    shape: TypeShape,
     may_have_keeper: bool,
     is_mutable: bool,
     /// Whether it was declared with a value that borrows nothing present.
@@ -40,7 +41,7 @@ pub struct Base {
 }
 
 impl Base {
-    /// Whether `other` is this or lies in it.
+    /// Whether `other` is this place or lies inside it.
     pub fn holds(&self, other: &Self) -> bool {
         self.variable == other.variable && other.fields.starts_with(&self.fields)
     }
@@ -62,20 +63,20 @@ pub struct Mention {
     pub is_indexed: bool,
     /// Whether it ends in a subscript that is written as a range.
     pub is_section: bool,
-    /// Whether a region maps its base, or something that holds that.
+    /// Whether a region maps its base, or a place that contains the base.
     pub is_mapped: bool,
     /// Whether its base is evidently an array, or is named by a region.
     pub is_array: bool,
-    /// What is evident of its base's type, as in `Shape`.
+    /// What the declaration shows of its base's type, as in [`TypeShape`].
     pub is_sequence: bool,
     pub has_numbers: bool,
     pub has_sequences: bool,
     pub is_variable_mutable: bool,
-    /// If it is a variable that is evidently a reference, whether that is mutable.
+    /// `Some` if the place is a variable that is evidently a reference, and true for a `&mut`.
     pub reference: Option<bool>,
-    /// `None` if it can't be told.
+    /// `None` if the syntax doesn't show whether the place may be written.
     pub is_writable: Option<bool>,
-    /// Whether its variable points to what it holds, so that no part can have been moved out.
+    /// Whether its variable is a reference, so that no part can have been moved out.
     pub is_behind_reference: bool,
     pub was_moved: bool,
     /// The mapped places that lie in it, each with whether it may be written.
@@ -84,20 +85,21 @@ pub struct Mention {
 
 #[derive(Clone, Default)]
 pub struct Names {
-    variables: Vec<Variable>,
+    variables: Vec<ScopedVariable>,
     declared: usize,
-    /// With whether the map type may write it.
+    /// The places that enclosing regions map, each with whether its map type may write it.
     mapped: Vec<(Base, bool)>,
-    /// The positions among them of those that are no sections.
+    /// The positions in `mapped` of the places that are mapped whole, not as sections.
     whole: Vec<usize>,
-    /// The arrays of whose elements a field may be borrowed.
+    /// The arrays in which a field of an element may be borrowed at this point.
     borrowed_fields: Vec<Ident>,
     /// How many of the variables are declared outside the innermost closure.
     pub captured: usize,
 }
 
 impl Names {
-    /// Gives those that are references to something other than an array, with their mutability.
+    /// Declares the parameters. Returns those that are references to something other than an array,
+    /// each with whether it is a `&mut`.
     pub fn declare_parameters(&mut self, signature: &Signature) -> Vec<(Ident, bool)> {
         for parameter in &signature.inputs {
             match parameter {
@@ -110,24 +112,24 @@ impl Names {
                         ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
                         _ => None,
                     };
-                    let alias = Some(Alias { is_array: false, reference });
+                    let alias = Some(AliasInfo { is_array: false, reference });
                     let name = Ident::new("self", receiver.self_token.span);
                     self.push(name, alias, receiver.mutability.is_some());
                 }
             }
         }
-        let scalar = |variable: &Variable| {
+        let scalar = |variable: &ScopedVariable| {
             let alias = variable.alias.filter(|alias| !alias.is_array && !variable.is_mutable)?;
             Some((variable.name.clone(), alias.reference?))
         };
         self.variables.iter().filter_map(scalar).collect()
     }
 
-    pub fn declare(&mut self, pattern: &Pat, alias: Option<Alias>) {
+    pub fn declare(&mut self, pattern: &Pat, alias: Option<AliasInfo>) {
         let is_whole = is_plain_name(pattern);
         for binding in bindings(pattern) {
             let alias =
-                alias.map(|it| Alias { reference: it.reference.filter(|_| is_whole), ..it });
+                alias.map(|it| AliasInfo { reference: it.reference.filter(|_| is_whole), ..it });
             self.push(binding.ident.clone(), alias, binding.mutability.is_some());
         }
         if let Pat::Type(typed) = pattern {
@@ -137,17 +139,18 @@ impl Names {
 
     fn note_type(&mut self, pattern: &Pat, ty: &Type) {
         if let Pat::Ident(binding) = pattern {
-            self.note_shape(&binding.ident, Shape::of_type(ty));
+            self.note_shape(&binding.ident, TypeShape::of_type(ty));
         }
     }
 
-    pub fn note_shape(&mut self, name: &Ident, shape: Shape) {
+    pub fn note_shape(&mut self, name: &Ident, shape: TypeShape) {
         if let Some(variable) = self.variables.iter_mut().rfind(|it| it.name == *name) {
             variable.shape = shape;
         }
     }
 
-    /// Notes that a variable has been given something that may borrow a present array.
+    /// Notes that the variable of `place` has been assigned a value that may borrow a present
+    /// array.
     pub fn note_borrower(&mut self, place: &Expr) {
         let variable =
             root_of(place).and_then(|root| self.variables.iter_mut().rfind(|it| it.name == *root));
@@ -156,7 +159,8 @@ impl Names {
         }
     }
 
-    /// The same for a new variable that such things are collected in.
+    /// Notes that the variable just declared by `pattern` collects items that may borrow a present
+    /// array.
     pub fn note_collection(&mut self, pattern: &Pat) {
         let variable = self.variables.last_mut().filter(|_| is_plain_name(pattern));
         if let Some(variable) = variable.filter(|it| !it.shape.has_numbers) {
@@ -164,25 +168,26 @@ impl Names {
         }
     }
 
-    pub fn shape_of(&self, expr: &Expr) -> Shape {
-        let Expr::Path(variable) = peeled(expr) else { return Shape::default() };
+    pub fn shape_of(&self, expr: &Expr) -> TypeShape {
+        let Expr::Path(variable) = peeled(expr) else { return TypeShape::default() };
         self.named(&variable.path).map(|it| it.shape).unwrap_or_default()
     }
 
-    /// `may_borrow` says whether the closure's caller has been handed anything that may be present.
+    /// Declares a closure's parameter. `may_borrow` says whether the closure's caller has been
+    /// handed a place that may be present.
     pub fn declare_input(&mut self, input: &Pat, may_borrow: bool) {
         let alias = match input {
             Pat::Type(typed) if is_number(pointee(&typed.ty)) => None,
             Pat::Type(typed) => of_type(&typed.ty, &typed.pat),
-            _ => may_borrow.then(Alias::default),
+            _ => may_borrow.then(AliasInfo::default),
         };
         self.declare(input, alias);
     }
 
-    fn push(&mut self, name: Ident, alias: Option<Alias>, is_mutable: bool) {
+    fn push(&mut self, name: Ident, alias: Option<AliasInfo>, is_mutable: bool) {
         self.declared += 1;
-        let (number, shape) = (self.declared, Shape::default());
-        let variable = Variable {
+        let (number, shape) = (self.declared, TypeShape::default());
+        let variable = ScopedVariable {
             name,
             number,
             alias,
@@ -195,7 +200,7 @@ impl Names {
         self.variables.push(variable);
     }
 
-    fn named(&self, path: &syn::Path) -> Option<&Variable> {
+    fn named(&self, path: &syn::Path) -> Option<&ScopedVariable> {
         self.find(path.get_ident()?)
     }
 
@@ -203,7 +208,7 @@ impl Names {
         self.named(path).is_some()
     }
 
-    /// Gives the variable's number.
+    /// Marks a variable as able to have a keeper, and returns its number.
     pub fn allow_keeper(&mut self, name: &Ident) -> Option<usize> {
         let variable = self.variables.iter_mut().rfind(|it| it.name == *name)?;
         variable.may_have_keeper = true;
@@ -215,7 +220,7 @@ impl Names {
         variable.may_have_keeper.then_some(variable.number)
     }
 
-    /// Gives what `keep_borrowed_fields` takes to forget them.
+    /// Adds `arrays`, and returns the count with which `keep_borrowed_fields` removes them again.
     pub fn note_borrowed_fields(&mut self, arrays: Vec<Ident>) -> usize {
         let before = self.borrowed_fields.len();
         self.borrowed_fields.extend(arrays);
@@ -232,7 +237,7 @@ impl Names {
 
     pub fn map(&mut self, maps: &[Map]) {
         for map in maps {
-            // It may be a static, or have been declared by a macro.
+            // An undeclared root may be a static, or a variable that a macro declared.
             if let Some(root) = root_of(&map.array).filter(|root| self.find(root).is_none()) {
                 self.push(root.clone(), None, false);
             }
@@ -241,7 +246,10 @@ impl Names {
                 && !matches!(peeled(&row.index), Expr::Range(_))
                 && let Some(rows) = rows.path.get_ident()
             {
-                self.note_shape(rows, Shape { has_sequences: true, ..self.shape_of(&row.expr) });
+                self.note_shape(
+                    rows,
+                    TypeShape { has_sequences: true, ..self.shape_of(&row.expr) },
+                );
             }
             if is_in_field_of_element(&map.array) {
                 self.borrowed_fields.extend(root_of(&map.array).cloned());
@@ -253,7 +261,7 @@ impl Names {
         }
     }
 
-    /// The places that are mapped whole, and that lie in any of these.
+    /// The places that are mapped whole and lie inside any of `places`.
     pub fn whole_maps_in(&self, places: &[Base]) -> Vec<Base> {
         let whole = self.whole.iter().map(|&position| &self.mapped[position].0);
         whole.filter(|mapped| places.iter().any(|place| place.holds(mapped))).cloned().collect()
@@ -281,7 +289,7 @@ impl Names {
         self.variables.iter().map(|variable| variable.was_moved).collect()
     }
 
-    /// Joins another path, on which the `other` moves stand.
+    /// Joins another control-flow path: a variable may have been moved if `other` says so.
     pub fn keep_moves(&mut self, other: &[bool]) {
         self.variables.iter_mut().zip(other).for_each(|(it, was_moved)| it.was_moved |= was_moved);
     }
@@ -290,7 +298,7 @@ impl Names {
         self.variables.iter_mut().zip(moves).for_each(|(it, &was_moved)| it.was_moved = was_moved);
     }
 
-    fn find(&self, name: &Ident) -> Option<&Variable> {
+    fn find(&self, name: &Ident) -> Option<&ScopedVariable> {
         self.variables.iter().rfind(|variable| variable.name == *name)
     }
 
@@ -315,7 +323,7 @@ impl Names {
         }
     }
 
-    /// Gives `None` unless `place` is one that may be present.
+    /// Describes `place`, or returns `None` if it can't be present.
     pub fn mention(&self, place: &Expr) -> Option<Mention> {
         let (root, base) = (root_of(place)?, self.base(place)?);
         let variable = self.find(root)?;
@@ -331,7 +339,7 @@ impl Names {
             .map(|(mapped, is_mutable)| (mapped.clone(), *is_mutable || is_writable == Some(true)))
             .collect();
         let is_mapped = around().next().is_some();
-        let shape = if base.fields.is_empty() { variable.shape } else { Shape::default() };
+        let shape = if base.fields.is_empty() { variable.shape } else { TypeShape::default() };
         (variable.alias.is_some() || is_mapped || !holds.is_empty()).then(|| Mention {
             root: root.clone(),
             is_indexed: is_indexed(place),
@@ -370,16 +378,16 @@ pub fn is_plain_name(pattern: &Pat) -> bool {
     }
 }
 
-/// Gives `None` for a parameter that can't point into a present array.
-fn of_type(ty: &Type, pattern: &Pat) -> Option<Alias> {
+/// What a parameter's type shows, or `None` if the parameter can't point into a present array.
+fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
     match ty {
         Type::Group(group) => of_type(&group.elem, pattern),
         _ if is_number(ty) || is_one_of("str String", pointee(ty)) => None,
         Type::Reference(borrow) if is_plain_name(pattern) => {
             let reference = Some(borrow.mutability.is_some());
-            Some(Alias { is_array: is_array(&borrow.elem), reference })
+            Some(AliasInfo { is_array: is_array(&borrow.elem), reference })
         }
         Type::Path(_) if is_array(ty) => None,
-        _ => Some(Alias::default()),
+        _ => Some(AliasInfo::default()),
     }
 }

@@ -1,10 +1,11 @@
-//! What the user wrote where variables get their values, which shows more of them than its rewrite.
+//! Remembers initializers as the user wrote them, since they show more of a variable's type than
+//! their rewritten forms do.
 
 use quote::ToTokens;
 use std::collections::HashMap;
 use syn::Expr;
 
-/// By the tokens of the rewritten expression.
+/// The original expressions, keyed by the tokens of the rewritten ones.
 #[derive(Default)]
 pub struct Originals(HashMap<String, Expr>);
 

@@ -1,8 +1,8 @@
-//! Reads of a place.
+//! Rewrites reads of places that may be present: values, operands and scrutinees.
 
-use super::names::{Alias, Mention, is_plain_name};
+use super::names::{AliasInfo, Mention, is_plain_name};
 use super::shapes::pointee;
-use super::{Rewriter, fields, support};
+use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
 use crate::place::{identifiers, peeled};
 use crate::variables::bindings;
@@ -32,13 +32,14 @@ pub fn names(tokens: impl ToTokens, root: &Ident) -> bool {
     identifiers(tokens.into_token_stream()).contains(root)
 }
 
-/// Refuses an array of vectors that has a stale one, since nothing can stand in for it.
+/// A run-time check that refuses an array of vectors with a stale row, since no mirror can replace
+/// it.
 pub fn current_rows(rows: &Mention) -> TokenStream {
     let ((support, span), place) = (support(rows.root.span()), &rows.base.expr);
     quote_spanned!(span=> #support::Whole(&#place).require_current_rows();)
 }
 
-/// Operands that are evaluated before the expression that they were taken from.
+/// Operands that are moved out of an expression, to be evaluated before it.
 #[derive(Default)]
 pub struct Hoisted(Vec<(Ident, Expr)>);
 
@@ -48,7 +49,7 @@ impl Hoisted {
         self.0.push((name.clone(), std::mem::replace(operand, parse_quote!(#name))));
     }
 
-    /// Lets `place` be evaluated more than once.
+    /// Hoists the subscripts of `place`, so that it can be evaluated more than once.
     pub fn fix(&mut self, place: &mut Expr) {
         for subscript in subscripts_of(place) {
             self.take(subscript);
@@ -56,7 +57,7 @@ impl Hoisted {
         }
     }
 
-    /// `match` keeps temporaries alive.
+    /// Binds the hoisted operands around `expr`, with a `match` that keeps their temporaries alive.
     pub fn before(self, expr: &mut Expr) {
         if !self.0.is_empty() {
             let (names, values): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
@@ -65,8 +66,8 @@ impl Hoisted {
     }
 }
 
-impl Rewriter {
-    /// Rewrites the parts of a place that are expressions of their own.
+impl HostCodeRewriter {
+    /// Rewrites the subscripts of a place that may be present, or all of any other expression.
     pub(super) fn subscripts(&mut self, place: &mut Expr) {
         if self.names.mention(place).is_none() {
             return self.visit_expr_mut(place);
@@ -74,14 +75,14 @@ impl Rewriter {
         subscripts_of(place).into_iter().for_each(|subscript| _ = self.borrowing(subscript));
     }
 
-    /// The mention that `place` is, with its subscripts rewritten. Anything else is rewritten whole.
+    /// Like [`Self::subscripts`], and describes `place` if it may be present.
     pub(super) fn place(&mut self, place: &mut Expr) -> Option<Mention> {
         let mention = self.names.mention(place);
         self.subscripts(place);
         mention
     }
 
-    /// Makes `place` one with the current value, if it lies in a present array.
+    /// Wraps `place`, which may lie in a present array, so that it has the current value.
     pub(super) fn read(&mut self, place: &mut Expr) {
         if let Some(element) = self.element(place) {
             return self.read(element);
@@ -90,7 +91,7 @@ impl Rewriter {
         self.replace(place, quote_spanned!(span=> (*#support::current(&#place))));
     }
 
-    /// Makes `place` one with the current value, if it holds present arrays.
+    /// Wraps `place`, which may contain present arrays, so that they have their current values.
     pub(super) fn read_whole(&mut self, place: &mut Expr, mention: &Mention) {
         let (support, span) = support(place.span());
         let fetch = self.fetch_held(mention);
@@ -105,7 +106,8 @@ impl Rewriter {
         self.replace(place, current);
     }
 
-    /// Brings up to date the mapped places in something that need not be of a device's types.
+    /// The calls that bring up to date each mapped place inside `mention`, whose own type need not
+    /// be a device type.
     pub(super) fn fetch_held(&mut self, mention: &Mention) -> TokenStream {
         let (support, span) = support(mention.root.span());
         let fetch = |(base, is_writable): &(super::Base, bool)| match (&base.expr, is_writable) {
@@ -118,7 +120,7 @@ impl Rewriter {
         mention.holds.iter().map(fetch).collect()
     }
 
-    /// A place whose value is used, by something that the macro can't follow.
+    /// Rewrites a place whose value goes somewhere that the macro can't follow.
     pub(super) fn value(&mut self, place: &mut Expr) {
         let Some(mention) = self.place(place) else { return };
         let is_deref = matches!(peeled(place), Expr::Unary(_));
@@ -133,7 +135,8 @@ impl Rewriter {
         }
     }
 
-    /// What is turned into an iterator, and so may well be an array though that isn't evident.
+    /// Rewrites an expression that is turned into an iterator. It may well be an array, even if its
+    /// declaration doesn't show that.
     pub(super) fn iterated(&mut self, items: &mut Expr) {
         match self.names.mention(items) {
             Some(mention) if !self.is_in_header && matches!(items, Expr::Path(_)) => {
@@ -150,7 +153,7 @@ impl Rewriter {
         self.replace(place, quote_spanned!(span=> #support::Escaping(#taken.get(#lender)).get()));
     }
 
-    /// The value of a field behind a reference, which may be a copy of a present array.
+    /// Rewrites a by-value use of a field behind a reference, which may copy a present array.
     pub(super) fn field(&mut self, place: &mut Expr, mention: &Mention) {
         if !self.is_in_header
             && mention.is_behind_reference
@@ -160,15 +163,16 @@ impl Rewriter {
         }
     }
 
-    /// Brings up to date the copy that is made of `place`, which can be evaluated twice. The type that
-    /// is expected of the call reborrows a `&mut`, as it did the place.
+    /// Wraps a by-value use of `place`, so that the copy is brought up to date. `place` is
+    /// evaluated twice. A `&mut` is still reborrowed, since the expected type passes through the
+    /// call.
     pub(super) fn copy(&mut self, place: &mut Expr) {
         let (support, span) = support(place.span());
         let address = quote_spanned!(span=> #support::address(&raw const #place));
         self.replace(place, quote_spanned!(span=> #support::copied(#address, #place)));
     }
 
-    /// The runtime's `Taken` of a place with no subscripts.
+    /// An expression that moves `place`, which has no subscripts, into the runtime's `Taken`.
     pub(super) fn taken(&mut self, place: &Expr, mention: &Mention) -> TokenStream {
         self.names.set_moved(&mention.root, true);
         let (support, span) = support(place.span());
@@ -177,13 +181,14 @@ impl Rewriter {
         quote_spanned!(span=> #support::Taken::new(#address, (#place).__omp_value()))
     }
 
-    /// The lender, for a loan that lasts until the place is next handed on.
+    /// Records a loan of `mention`, which lasts until the place is next handed on, and returns the
+    /// lender.
     pub(super) fn lend(&mut self, mention: &Mention) -> TokenStream {
         self.loans.push(mention.base.clone());
         self.lender()
     }
 
-    /// What is formatted or compared, and so only borrowed for the moment.
+    /// Rewrites an operand that is formatted or compared, and so only borrowed briefly.
     pub(super) fn operand(&mut self, expr: &mut Expr) {
         if let Expr::Reference(borrow) = expr
             && borrow.mutability.is_none()
@@ -210,7 +215,8 @@ impl Rewriter {
         }
     }
 
-    /// An operand of `==`. `is_last` says whether nothing runs between it and the comparison.
+    /// Rewrites an operand of `==` or `!=`. `is_last` says that no code runs between it and the
+    /// comparison.
     pub(super) fn compared(&mut self, expr: &mut Expr, is_last: bool) {
         match self.names.mention(expr) {
             Some(mention) if is_last && fields::is_field(expr, &mention) && !mention.is_array => {
@@ -221,7 +227,8 @@ impl Rewriter {
         }
     }
 
-    /// An operand of any other comparison, which is an array only if that is evident.
+    /// Rewrites an operand of any other comparison, which counts as an array only if that is
+    /// evident.
     pub(super) fn ordered(&mut self, expr: &mut Expr) {
         match self.names.mention(expr) {
             Some(mention) if mention.is_array || mention.is_mapped => self.operand(expr),
@@ -230,15 +237,16 @@ impl Rewriter {
         }
     }
 
-    /// What patterns are matched against. Gives what their bindings are, if they may be borrows of it.
-    pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<Alias> {
+    /// Rewrites the scrutinee of `patterns`. Returns what is known of their bindings, if those may
+    /// borrow a present array.
+    pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
         let outer = self.carried.len();
         let alias = self.taken_apart(expr, patterns);
         let has_results = !self.carried.split_off(outer).is_empty();
-        alias.or(has_results.then(Alias::default))
+        alias.or(has_results.then(AliasInfo::default))
     }
 
-    fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<Alias> {
+    fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
         let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
         let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
         if patterns.iter().any(|pattern| reads_elements(pattern)) {
@@ -265,7 +273,7 @@ impl Rewriter {
         let is_mutable = all.any(|it| it.by_ref.is_some() && it.mutability.is_some());
         let is_read = mention.is_indexed || patterns.iter().any(|pattern| reads_elements(pattern));
         if !is_read {
-            return Some(Alias::default());
+            return Some(AliasInfo::default());
         } else if is_mutable {
             let mut borrow = parse_quote!(&mut #expr);
             self.lend_borrow(&mut borrow, &mention);
@@ -278,7 +286,8 @@ impl Rewriter {
         None
     }
 
-    /// What `return` or `break` carries. A region moves its own variables only after its copies.
+    /// Rewrites the operand of `return` or `break`. In a region, plain variables are left alone,
+    /// since the region moves them only after its copies.
     pub(super) fn result(&mut self, expr: &mut Expr) {
         match expr {
             _ if self.loops_in_region.is_none() => self.visit_expr_mut(expr),
@@ -295,7 +304,7 @@ impl Rewriter {
     }
 }
 
-/// Whether matching it against an array or a borrow of one looks at the elements.
+/// Whether matching `pattern` against an array, or a borrow of one, reads the elements.
 fn reads_elements(pattern: &Pat) -> bool {
     match pattern {
         Pat::Type(syn::PatType { pat, .. })

@@ -1,25 +1,27 @@
-//! Method calls.
+//! Rewrites method calls.
 //!
-//! Those that `methods` lists use the elements on the host, and so does any other of a slice or a
-//! vector. A method of anything else is handed its receiver.
+//! The methods that `methods` lists use the elements on the host, as does any other method of a
+//! slice or a vector. A method of any other type is handed its receiver.
 
 use super::methods::*;
 use super::names::{Base, Mention};
 use super::places::{Hoisted, current_rows, names, subscripts_of};
-use super::{Rewriter, fields, support};
+use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
 use crate::place::{FieldPath, peeled};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote};
 
-/// Such a `get` is no array's, and only its use may show the type of its result.
+/// Whether `call` has a string literal for an argument. Such a `get` is not an array's, and its
+/// result's type may be known only from its later use.
 fn has_key(call: &ExprMethodCall) -> bool {
     call.args.iter().any(|it| matches!(it, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
 }
 
-impl Rewriter {
-    /// Gives what the receiver may borrow, apart from what the call is handed.
+impl HostCodeRewriter {
+    /// Rewrites a method call. Returns the places that the receiver may borrow, beyond those handed
+    /// to the call.
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Vec<Base> {
         let Expr::MethodCall(call) = expr else { return Vec::new() };
         let mention = self.names.mention(&call.receiver);
@@ -58,7 +60,7 @@ impl Rewriter {
         borrowed
     }
 
-    /// What must come before a call that reads all the rows of an array of vectors.
+    /// The check that must run before a call that reads every row of an array of vectors.
     fn rows_used_by(&mut self, call: &ExprMethodCall) -> TokenStream {
         let (rows, has_rows) = match peeled(&call.receiver) {
             Expr::MethodCall(items)
@@ -77,7 +79,7 @@ impl Rewriter {
 
     fn method_arguments(&mut self, call: &mut ExprMethodCall, mention: Option<&Mention>) {
         let is_lending = mention.is_some() && is_named(LENDING, call);
-        // The arguments come after the loan has begun, and must not end it.
+        // The arguments are evaluated after the receiver's loan has begun, and must not end it.
         let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
         for position in 0..call.args.len() {
             let argument = &call.args[position];
@@ -145,7 +147,7 @@ impl Rewriter {
         }
     }
 
-    /// Says whether it is a method that changes an array.
+    /// Rewrites `expr` if it calls a method that changes an array. Returns whether it does.
     fn changing_call(&mut self, expr: &mut Expr, mention: &Mention) -> bool {
         let Expr::MethodCall(call) = expr else { return false };
         let is_mutable = takes_mutable(call, mention);
@@ -157,7 +159,7 @@ impl Rewriter {
         let mut hoisted = Hoisted::default();
         hoisted.fix(&mut call.receiver);
         let is_swap = call.method == "swap" && call.args.len() == 2;
-        // A variable may be a `&mut`, which must not be moved.
+        // Plain variables aren't hoisted, since one may be a `&mut` that must not be moved.
         if is_swap && call.args.iter().any(|it| FieldPath::of(it).is_none()) {
             call.args.iter_mut().for_each(|position| hoisted.take(position));
         }
@@ -184,7 +186,7 @@ impl Rewriter {
         true
     }
 
-    /// A method that may be anyone's.
+    /// Rewrites a call of a method that is not known to read or to change an array.
     fn other_call(&mut self, expr: &mut Expr, mention: Mention) {
         let Expr::MethodCall(call) = expr else { return };
         if !mention.is_indexed && mention.is_array && is_named(CONSUMING, call) {
@@ -203,7 +205,7 @@ impl Rewriter {
         if !mention.is_array || matches!(peeled(subscripts[0]), Expr::Tuple(_)) {
             return;
         }
-        // Such a subscript may borrow the array before they are evaluated.
+        // An `At` subscript may borrow the array mutably, so hoist the operands that read it.
         let is_closure = |argument: &&mut Expr| matches!(argument, Expr::Closure(_));
         if subscripts.iter().any(|it| names(it, &mention.root)) || names(&call.args, &mention.root)
         {
@@ -220,7 +222,7 @@ impl Rewriter {
         let Expr::MethodCall(call) = expr else { return };
         let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
         let is_path = matches!(peeled(receiver), Expr::Path(_));
-        // A method of `&[u8]` may advance the variable, and one of a vector consume it.
+        // A method of `&[u8]` may advance the variable, and a vector's method may consume it.
         let is_kept = !(mention.is_variable_mutable && mention.reference.is_some())
             && (mention.is_mapped || mention.reference.is_some());
         if mention.is_sequence && mention.is_array && is_kept {

@@ -1,9 +1,10 @@
-//! Results of calls, which may borrow what the callee was handed.
+//! Tracks the results of calls, which may borrow what the callee was handed.
 //!
-//! A variable that is given one is followed. One that is used on the spot is brought up to date.
+//! A variable that receives such a result becomes a place that may be present. A result that is
+//! used at once is brought up to date there.
 
 use super::names::Base;
-use super::{Rewriter, support};
+use super::{HostCodeRewriter, support};
 use crate::place::peeled;
 use crate::region::is_constructor;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -12,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, Stmt, UnOp};
 
-/// Whether its value may hold those of its parts.
+/// Whether the value of `expr` may contain the values of its operands, and so their borrows.
 pub fn carries(expr: &Expr) -> bool {
     use Expr::*;
     matches!(expr, Call(_) | MethodCall(_) | Struct(_) | Tuple(_) | Array(_) | Macro(_))
@@ -25,15 +26,16 @@ fn is_part(expr: &Expr) -> bool {
     matches!(expr, Expr::Field(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }))
 }
 
-impl Rewriter {
-    /// Rewrites `expr`, and gives the places that may be present, and that its value may borrow.
+impl HostCodeRewriter {
+    /// Rewrites `expr`, and returns the possibly present places that its value may borrow.
     pub(super) fn borrowing(&mut self, expr: &mut Expr) -> Vec<Base> {
         let outer = self.carried.len();
         self.visit_expr_mut(expr);
         self.carried.split_off(outer)
     }
 
-    /// The same for a value whose elements are used on the spot, as in `self.row(y)[x]`.
+    /// Like [`Self::borrowing`], for a value whose elements are used at once, as in
+    /// `self.row(y)[x]`.
     pub(super) fn used_result(&mut self, expr: &mut Expr, may_write: bool) -> Vec<Base> {
         let may_move = !is_part(peeled(expr)) && !matches!(peeled(expr), Expr::Macro(_));
         let borrowed = self.borrowing(expr);
@@ -44,7 +46,7 @@ impl Rewriter {
         borrowed
     }
 
-    /// What may be a reference to one element, as in `*self.at(i)` and `self.at(i).x`.
+    /// Rewrites what may be a reference to one element, as in `*self.at(i)` and `self.at(i).x`.
     pub(super) fn pointer(&mut self, expr: &mut Expr) {
         let is_call = is_call(expr);
         let borrowed = self.borrowing(expr);
@@ -63,7 +65,8 @@ impl Rewriter {
     }
 }
 
-/// A constructor is none, since a `let` keeps the temporaries of its arguments.
+/// Whether `expr` is a call that may be wrapped. A constructor may not, since a `let` extends the
+/// lives of its arguments' temporaries.
 fn is_call(expr: &Expr) -> bool {
     match peeled(expr) {
         Expr::Call(call) => !is_constructor(&call.func),
@@ -71,12 +74,12 @@ fn is_call(expr: &Expr) -> bool {
     }
 }
 
-/// Whether a `let` names a call's result, which the `rest` of its block first uses as `*name` or
-/// `name.`. That shows that rustc knows its type by then, as [`Rewriter::pointer`] needs.
+/// Whether a `let` binds a call's result that the `rest` of its block first uses as `*name` or
+/// `name.`. That proves that rustc knows the type by then, as [`HostCodeRewriter::pointer`] needs.
 pub fn is_pointer(pattern: &Pat, value: &Expr, rest: &[Stmt]) -> bool {
     let Pat::Ident(name) = pattern else { return false };
     let first_use = |statement: &Stmt| looks_into(&name.ident, statement.to_token_stream());
-    // The result of such a method is followed with what is known of its receiver.
+    // A slice method's result is tracked through what is known of its receiver.
     let is_of_slice = matches!(value, Expr::MethodCall(it) if super::methods::may_borrow(it));
     is_call(value) && !is_of_slice && rest.iter().find_map(first_use) == Some(true)
 }

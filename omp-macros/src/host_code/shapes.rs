@@ -11,17 +11,17 @@ use syn::{Expr, GenericArgument, Pat, PathArguments, Type};
 pub const NUMBERS: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
 
 #[derive(Clone, Copy, Default)]
-pub struct Shape {
+pub struct TypeShape {
     /// Whether it is a slice or a vector, or a reference to one.
     pub is_sequence: bool,
     pub has_numbers: bool,
     /// Whether its elements are slices or vectors themselves.
     pub has_sequences: bool,
-    /// Whether it is a closure with a parameter whose uses can't be followed, for want of a type.
+    /// Whether it is a closure with an untyped parameter, whose uses therefore can't be tracked.
     pub is_untyped_closure: bool,
 }
 
-impl Shape {
+impl TypeShape {
     pub fn of_type(ty: &Type) -> Self {
         let ty = pointee(ty);
         let element = element_of(ty);
@@ -63,10 +63,14 @@ impl Shape {
     }
 }
 
-/// Those of the variables whose types are not written.
-pub fn of_variables<'p>(pattern: &'p Pat, value: &Expr, names: &Names) -> Vec<(&'p Ident, Shape)> {
+/// The shapes of the variables in `pattern` that have no type annotation, going by `value`.
+pub fn of_variables<'p>(
+    pattern: &'p Pat,
+    value: &Expr,
+    names: &Names,
+) -> Vec<(&'p Ident, TypeShape)> {
     match (pattern, peeled(value)) {
-        (Pat::Ident(binding), _) => vec![(&binding.ident, Shape::of_value(value, names))],
+        (Pat::Ident(binding), _) => vec![(&binding.ident, TypeShape::of_value(value, names))],
         (Pat::Tuple(patterns), Expr::Tuple(values))
             if patterns.elems.len() == values.elems.len() =>
         {

@@ -1,7 +1,7 @@
-//! Blocks and their statements.
+//! The rewriter's walk over blocks and statements.
 
-use super::names::Alias;
-use super::{Rewriter, calls, fields, results, shapes};
+use super::names::AliasInfo;
+use super::{HostCodeRewriter, calls, fields, results, shapes};
 use crate::directive::Kind;
 use crate::place::peeled;
 use proc_macro2::TokenStream;
@@ -10,7 +10,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, Item, Stmt, parse_quote};
 
-impl VisitMut for Rewriter {
+impl VisitMut for HostCodeRewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let (outer, carries) = (self.carried.len(), results::carries(expr));
         if !self.directed(expr) && !self.two_versions(expr) {
@@ -38,7 +38,7 @@ impl VisitMut for Rewriter {
         self.statement(statement, &[]);
     }
 
-    /// These hold only constants.
+    /// Types, paths and attributes hold only constants, so they are skipped.
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_path_mut(&mut self, _: &mut syn::Path) {}
@@ -46,7 +46,7 @@ impl VisitMut for Rewriter {
     fn visit_attribute_mut(&mut self, _: &mut Attribute) {}
 }
 
-impl Rewriter {
+impl HostCodeRewriter {
     fn statement(&mut self, statement: &mut Stmt, rest: &[Stmt]) {
         let has_value = matches!(statement, Stmt::Expr(_, None) | Stmt::Expr(Expr::Break(_), _));
         let carried = self.carried.len();
@@ -66,7 +66,7 @@ impl Rewriter {
                             return this.matched(value, &[&local.pat]);
                         }
                         this.pointer(value);
-                        (!this.carried.split_off(carried).is_empty()).then(Alias::default)
+                        (!this.carried.split_off(carried).is_empty()).then(AliasInfo::default)
                     })
                 });
                 self.names.declare(&local.pat, alias);

@@ -1,4 +1,4 @@
-//! How a loop uses the places that may be present, and whether it can be written twice.
+//! Finds how a loop uses the places that may be present, and whether its code can be duplicated.
 
 use super::methods::*;
 use super::names::{Mention, Names};
@@ -10,19 +10,20 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprMethodCall, Stmt};
 
-/// These declare nothing, and take expressions.
+/// Macros that declare nothing, and whose arguments are expressions.
 const PLAIN_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
     print println eprint eprintln panic unreachable todo unimplemented format write writeln vec matches";
 
+/// What a use does with its place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum UseKind {
     /// Only its length is used.
-    Measured,
+    Length,
     Read,
     /// It is an operand of arithmetic, a range or a cast, and so is copied.
-    Counted,
+    Copied,
     /// It is compared or formatted.
-    Shown,
+    Inspected,
     /// It is an argument, so that a `&mut` in it is reborrowed.
     Passed,
     Assigned,
@@ -31,41 +32,42 @@ pub enum Way {
     Resized,
     /// An element is borrowed for a call, mutably or not.
     Lent(bool),
-    /// It is borrowed by something that stays in sight.
+    /// It is borrowed, mutably or not, by something whose uses are all in the loop.
     Borrowed(bool),
-    /// A borrow of it goes to a call, or to a variable that stands for all of it.
+    /// A borrow of it, mutable or not, goes to a call or to a variable that aliases all of it.
     Handed(bool),
-    /// It is the receiver of a method that may be anyone's.
+    /// It is the receiver of an unknown method.
     Unknown,
 }
 
-pub struct Use {
+pub struct PlaceUse {
     pub mention: Mention,
-    pub way: Way,
-    /// The method of slices that it is the receiver of.
+    pub kind: UseKind,
+    /// The name of the method that it is the receiver of, if any.
     pub method: Option<String>,
-    /// Whether another iteration may follow it, which shows that no older borrow is in its way.
+    /// Whether another iteration may follow this use, which proves that no older borrow conflicts
+    /// with it.
     pub is_repeated: bool,
     pub is_in_macro: bool,
-    /// How many subscripts it has.
+    /// How many subscripts the place has.
     pub subscripts: usize,
 }
 
-/// Shows `found` each use, with its place.
-pub struct Uses<'a, F> {
+/// A visitor that calls `found` with each use and its place expression.
+pub struct UseFinder<'a, F> {
     names: &'a Names,
     found: F,
     is_leaving: bool,
     is_in_macro: bool,
-    /// The variables that are passed to calls as they stand.
+    /// The variables that are passed to calls without a subscript.
     pub passed: Vec<Ident>,
     pub has_loops: bool,
-    /// Whether it holds anything that can't be written twice, or that may keep a borrow from one
+    /// Whether the code holds anything that can't be duplicated, or that may keep a borrow from one
     /// iteration to the next.
     pub is_unfit: bool,
 }
 
-impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
+impl<'a, F: FnMut(PlaceUse, &mut Expr)> UseFinder<'a, F> {
     pub fn new(names: &'a Names, found: F) -> Self {
         let passed = Vec::new();
         Self {
@@ -79,35 +81,41 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
         }
     }
 
-    fn place(&mut self, place: &mut Expr, way: Way) {
-        self.receiver(place, way, None);
+    fn place(&mut self, place: &mut Expr, kind: UseKind) {
+        self.receiver(place, kind, None);
     }
 
-    fn receiver(&mut self, place: &mut Expr, way: Way, method: Option<String>) {
-        if matches!(way, Way::Passed | Way::Handed(_) | Way::Unknown) && !is_element(place) {
+    fn receiver(&mut self, place: &mut Expr, kind: UseKind, method: Option<String>) {
+        if matches!(kind, UseKind::Passed | UseKind::Handed(_) | UseKind::Unknown)
+            && !is_element(place)
+        {
             self.passed.extend(root_of(place).cloned());
         }
         let Some(mention) = self.names.mention(place) else {
-            self.hidden(place, way);
-            return self.inside(place, way);
+            self.hidden(place, kind);
+            return self.inside(place, kind);
         };
         let subscripts = subscripts_of(place).len();
         subscripts_of(place).into_iter().for_each(|it| self.visit_expr_mut(it));
         let (is_repeated, is_in_macro) = (!self.is_leaving, self.is_in_macro);
-        (self.found)(Use { mention, way, method, is_repeated, is_in_macro, subscripts }, place);
+        (self.found)(
+            PlaceUse { mention, kind, method, is_repeated, is_in_macro, subscripts },
+            place,
+        );
     }
 
-    /// A place that a loop around has hidden still counts as used, though it needs no guard.
-    fn hidden(&mut self, place: &Expr, way: Way) {
+    /// Reports a place that an enclosing loop's guard has hidden. It counts as used, though it
+    /// needs no guard.
+    fn hidden(&mut self, place: &Expr, kind: UseKind) {
         if is_place(place)
             && root_of(place).is_none()
             && let Ok(mut copy) = syn::parse2::<Expr>(quote!(#place))
             && let Some(mention) = self.names.mention(&copy)
         {
             let subscripts = subscripts_of(&mut copy).len();
-            let it = Use {
+            let it = PlaceUse {
                 mention,
-                way,
+                kind,
                 method: None,
                 is_repeated: false,
                 is_in_macro: true,
@@ -117,29 +125,29 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
         }
     }
 
-    /// An expression that is no place which may be present.
-    fn inside(&mut self, expr: &mut Expr, way: Way) {
+    /// Visits the operands of an expression that is not itself a possibly present place.
+    fn inside(&mut self, expr: &mut Expr, kind: UseKind) {
         if FieldPath::of(expr).is_some() {
             return;
         }
         match peeled_mut(expr) {
-            Expr::Tuple(parts) => parts.elems.iter_mut().for_each(|part| self.place(part, way)),
-            Expr::Array(_) | Expr::Call(_) | Expr::Struct(_) if way == Way::Assigned => {
+            Expr::Tuple(parts) => parts.elems.iter_mut().for_each(|part| self.place(part, kind)),
+            Expr::Array(_) | Expr::Call(_) | Expr::Struct(_) if kind == UseKind::Assigned => {
                 self.is_unfit = true;
             }
             Expr::Assign(assign) => {
                 self.is_unfit |= self.may_keep_borrow(assign);
-                self.place(&mut assign.left, Way::Assigned);
+                self.place(&mut assign.left, UseKind::Assigned);
                 self.visit_expr_mut(&mut assign.right);
             }
             Expr::Binary(binary) => {
                 let (left, right) = match binary.op {
-                    BinOp::Eq(_) | BinOp::Ne(_) => (Way::Shown, Way::Shown),
-                    _ if is_assigning(&binary.op) => (Way::Assigned, Way::Counted),
+                    BinOp::Eq(_) | BinOp::Ne(_) => (UseKind::Inspected, UseKind::Inspected),
+                    _ if is_assigning(&binary.op) => (UseKind::Assigned, UseKind::Copied),
                     BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
-                        (Way::Read, Way::Read)
+                        (UseKind::Read, UseKind::Read)
                     }
-                    _ => (Way::Counted, Way::Counted),
+                    _ => (UseKind::Copied, UseKind::Copied),
                 };
                 self.place(&mut binary.left, left);
                 self.place(&mut binary.right, right);
@@ -149,29 +157,29 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
                     .start
                     .iter_mut()
                     .chain(&mut range.end)
-                    .for_each(|it| self.place(it, Way::Counted));
+                    .for_each(|it| self.place(it, UseKind::Copied));
             }
             Expr::Cast(cast)
                 if !matches!(*cast.ty, syn::Type::Ptr(_) | syn::Type::Reference(_)) =>
             {
-                self.place(&mut cast.expr, Way::Counted);
+                self.place(&mut cast.expr, UseKind::Copied);
             }
             Expr::Reference(borrow) => {
                 let is_mutable = borrow.mutability.is_some();
                 let is_section = matches!(peeled(&borrow.expr), Expr::Index(_));
-                let way = match way {
-                    Way::Passed if is_element(&borrow.expr) => Way::Lent(is_mutable),
-                    _ if is_element(&borrow.expr) => Way::Borrowed(is_mutable),
-                    Way::Read | Way::Counted | Way::Shown if is_section => {
-                        Way::Borrowed(is_mutable)
+                let kind = match kind {
+                    UseKind::Passed if is_element(&borrow.expr) => UseKind::Lent(is_mutable),
+                    _ if is_element(&borrow.expr) => UseKind::Borrowed(is_mutable),
+                    UseKind::Read | UseKind::Copied | UseKind::Inspected if is_section => {
+                        UseKind::Borrowed(is_mutable)
                     }
-                    _ => Way::Handed(is_mutable),
+                    _ => UseKind::Handed(is_mutable),
                 };
-                self.place(&mut borrow.expr, way);
+                self.place(&mut borrow.expr, kind);
             }
             Expr::Call(call) => {
-                self.place(&mut call.func, Way::Unknown);
-                call.args.iter_mut().for_each(|argument| self.place(argument, Way::Passed));
+                self.place(&mut call.func, UseKind::Unknown);
+                call.args.iter_mut().for_each(|argument| self.place(argument, UseKind::Passed));
             }
             Expr::MethodCall(call) => {
                 let is_spent = is_named(ITERATING, call) || is_named(SPENDING, call);
@@ -201,11 +209,12 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
         }
     }
 
-    /// An iterator that is used up on the spot. The types of its closures go nowhere else.
+    /// Visits an iterator that is consumed at once. Its closures can be duplicated, since their
+    /// types go nowhere else.
     pub fn spent(&mut self, items: &mut Expr) {
         match peeled_mut(items) {
             Expr::MethodCall(call) => self.method_call(call, true),
-            _ => self.place(items, Way::Read),
+            _ => self.place(items, UseKind::Read),
         }
     }
 
@@ -216,8 +225,8 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
                 self.spent(&mut call.receiver);
             }
             mention => {
-                let (way, method) = (way_of(call, mention.as_ref()), call.method.to_string());
-                self.receiver(&mut call.receiver, way, Some(method));
+                let (kind, method) = (use_kind_of(call, mention.as_ref()), call.method.to_string());
+                self.receiver(&mut call.receiver, kind, Some(method));
             }
         }
         let takes_items = is_named(ITERATING_ARGUMENTS, call);
@@ -227,13 +236,13 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
                     visit_mut::visit_expr_closure_mut(self, closure);
                 }
                 _ if is_spent && takes_items => self.spent(argument),
-                _ if takes_items => self.place(argument, Way::Read),
-                _ => self.place(argument, Way::Passed),
+                _ if takes_items => self.place(argument, UseKind::Read),
+                _ => self.place(argument, UseKind::Passed),
             }
         }
     }
 
-    /// Whether an outer variable may be given a borrow in place of another.
+    /// Whether `assign` may store a new borrow in a variable from outside the loop.
     fn may_keep_borrow(&self, assign: &syn::ExprAssign) -> bool {
         let is_reference =
             |it: &Expr| self.names.mention(it).is_some_and(|it| it.reference.is_some());
@@ -257,7 +266,7 @@ impl<'a, F: FnMut(Use, &mut Expr)> Uses<'a, F> {
     }
 }
 
-/// Whether it lies in one element of an array.
+/// Whether `place` lies in one element of an array.
 fn is_element(place: &Expr) -> bool {
     match peeled(place) {
         Expr::Index(index) => !matches!(peeled(&index.index), Expr::Range(_)),
@@ -266,26 +275,30 @@ fn is_element(place: &Expr) -> bool {
     }
 }
 
-fn way_of(call: &ExprMethodCall, mention: Option<&Mention>) -> Way {
+fn use_kind_of(call: &ExprMethodCall, mention: Option<&Mention>) -> UseKind {
     let is_element = is_element(&call.receiver);
     let is_mutable = !is_element && mention.is_none_or(|it| takes_mutable(call, it));
     match () {
-        _ if is_named("len is_empty", call) => Way::Measured,
-        _ if is_named(VIEWS, call) => Way::Unknown,
-        _ if is_mutable && (is_named(CHANGING, call) || is_named(REPLACING, call)) => Way::Changed,
-        _ if is_mutable && is_named(RESIZING, call) => Way::Resized,
-        _ if is_mutable && is_named(LENDING, call) => Way::Borrowed(true),
-        _ if is_named(PICKING, call) => Way::Borrowed(call.method.to_string().ends_with("_mut")),
-        _ if is_named(READING, call) => Way::Borrowed(false),
-        _ if is_element && is_named(ON_NUMBERS, call) && !is_named(CHANGING, call) => Way::Read,
-        _ if is_element && call.method == "clone" => Way::Read,
-        _ => Way::Unknown,
+        _ if is_named("len is_empty", call) => UseKind::Length,
+        _ if is_named(VIEWS, call) => UseKind::Unknown,
+        _ if is_mutable && (is_named(CHANGING, call) || is_named(REPLACING, call)) => {
+            UseKind::Changed
+        }
+        _ if is_mutable && is_named(RESIZING, call) => UseKind::Resized,
+        _ if is_mutable && is_named(LENDING, call) => UseKind::Borrowed(true),
+        _ if is_named(PICKING, call) => {
+            UseKind::Borrowed(call.method.to_string().ends_with("_mut"))
+        }
+        _ if is_named(READING, call) => UseKind::Borrowed(false),
+        _ if is_element && is_named(ON_NUMBERS, call) && !is_named(CHANGING, call) => UseKind::Read,
+        _ if is_element && call.method == "clone" => UseKind::Read,
+        _ => UseKind::Unknown,
     }
 }
 
-impl<F: FnMut(Use, &mut Expr)> VisitMut for Uses<'_, F> {
+impl<F: FnMut(PlaceUse, &mut Expr)> VisitMut for UseFinder<'_, F> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        self.place(expr, Way::Read);
+        self.place(expr, UseKind::Read);
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
@@ -312,7 +325,7 @@ impl<F: FnMut(Use, &mut Expr)> VisitMut for Uses<'_, F> {
         visit_mut::visit_pat_ident_mut(self, binding);
     }
 
-    /// Its arguments are looked at in a copy, since it may print them.
+    /// Visits a copy of the macro's arguments, since the macro may print their source text.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
         let name = call.path.get_ident().map(ToString::to_string).unwrap_or_default();
         let arguments = &call.tokens;
@@ -322,7 +335,10 @@ impl<F: FnMut(Use, &mut Expr)> VisitMut for Uses<'_, F> {
             Ok(Expr::Array(mut list)) if name != "vec" => self.leaving(|this| {
                 for (position, argument) in list.elems.iter_mut().enumerate() {
                     let is_target = position == 0 && name.starts_with("write");
-                    this.place(argument, if is_target { Way::Unknown } else { Way::Shown });
+                    this.place(
+                        argument,
+                        if is_target { UseKind::Unknown } else { UseKind::Inspected },
+                    );
                 }
             }),
             Ok(mut list) => self.leaving(|this| this.visit_expr_mut(&mut list)),

@@ -1,4 +1,4 @@
-//! Data regions: `#[target_data]`, and the data clauses of other directives.
+//! Expands data regions: `#[target_data]`, and the data clauses of other directives.
 
 mod redirect;
 
@@ -56,7 +56,8 @@ pub fn expand(
     })))
 }
 
-/// Uses what the clauses name, in a function that has no device to map it on.
+/// Dead code that uses what the clauses name, so that a function with no device gets no warnings of
+/// unused variables.
 pub fn mention<'a>(maps: &'a [Map], others: impl IntoIterator<Item = &'a Expr>) -> TokenStream {
     let named = maps.iter().map(|map| &map.array).chain(others);
     quote!(if false { #(let _ = &#named;)* })
@@ -66,7 +67,7 @@ pub fn mention<'a>(maps: &'a [Map], others: impl IntoIterator<Item = &'a Expr>) 
 pub struct Region {
     pub begin: TokenStream,
     pub exits: TokenStream,
-    /// Without this, the region ends when it is dropped.
+    /// Waits for the copies and ends the region. Without it, the region ends when it is dropped.
     pub wait: TokenStream,
 }
 
@@ -76,7 +77,7 @@ impl Region {
         let mut begin =
             quote_spanned!(span=> let mut #region = #runtime::Region::new(#device, #enabled););
         let mut exits = TokenStream::new();
-        // `present` asks about the time before the region, so no other clause may come first.
+        // `present` tests the state before the region, so it must run before the other clauses.
         let mut maps: Vec<_> = maps.iter().collect();
         maps.sort_by_key(|map| map.map_type != MapType::Present);
         for (number, map) in maps.into_iter().enumerate() {
@@ -115,7 +116,7 @@ pub fn placement(clauses: &Clauses) -> (TokenStream, TokenStream) {
     )
 }
 
-/// The array, with each subscript evaluated once in `begin`.
+/// `array` with a variable for each subscript, which a statement added to `begin` evaluates once.
 fn with_fixed_subscripts(array: &Expr, name: &str, begin: &mut TokenStream) -> TokenStream {
     match array {
         Expr::Index(index) => {

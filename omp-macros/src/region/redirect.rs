@@ -1,8 +1,9 @@
-//! Leaves a region through its copies.
+//! Redirects `return`, `break`, `continue` and `?` in a region, so that they run its closing
+//! copies.
 //!
-//! The copies need the arrays borrowed, so no destructor can make them. Each exit becomes a `break`
-//! to a label of its own, after which the copies are made and the exit goes on. A label for each
-//! keeps what rustc knows of moves and initialization on that path.
+//! The copies must borrow the arrays, so a destructor can't make them. Instead each exit becomes a
+//! `break` to its own label, after which the copies run and the exit resumes. Separate labels
+//! preserve what rustc knows of moves and initialization on each path.
 
 use crate::diagnostics::Diagnostics;
 use crate::directive::Map;
@@ -21,7 +22,7 @@ pub struct Exit {
     pub label: Lifetime,
     /// Binds what the `break` carries.
     pub pattern: TokenStream,
-    /// Goes on once the copies are made.
+    /// The original exit, to run once the copies are made.
     pub resume: TokenStream,
 }
 
@@ -75,10 +76,10 @@ pub fn redirect_exits(
     diagnostics.finish(exits)
 }
 
-/// The parts of a result that are evaluated inside the region.
+/// The parts of an exit's value that are evaluated inside the region.
 ///
-/// A mapped variable in `return Ok((grid, steps))` is left where it is, so that it is moved only
-/// once it holds the device's results.
+/// A mapped variable in `return Ok((grid, steps))` stays in the resumed exit, so that it is moved
+/// only once it holds the device's results.
 struct Carried<'a> {
     owners: &'a [Ident],
     names: Vec<Ident>,
