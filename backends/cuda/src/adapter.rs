@@ -1,4 +1,4 @@
-//! Finds and describes the GPUs.
+//! Lists the NVIDIA GPUs and queries their properties.
 
 use crate::arch::Arch;
 use crate::driver::{self, Failure, call};
@@ -13,11 +13,11 @@ struct CudaAdapter {
     info: DeviceInfo,
 }
 
-/// The usable GPUs. One that can't be used hides no other.
+/// The usable GPUs. An unusable GPU is skipped, and its error is reported only if none is left.
 pub fn find_all() -> Result<Vec<Box<dyn Adapter>>> {
     driver::initialize()?;
     let mut count = 0;
-    // SAFETY: the driver is initialized, and writes one number.
+    // SAFETY: `initialize` succeeded above, and `count` is valid for the write.
     unsafe { call!(cuDeviceGetCount(&mut count)) }.map_err(Failure::unavailable)?;
     let mut adapters: Vec<Box<dyn Adapter>> = Vec::new();
     let mut refusals = Vec::new();
@@ -38,7 +38,8 @@ pub fn find_all() -> Result<Vec<Box<dyn Adapter>>> {
 
 fn describe(ordinal: c_int) -> Result<CudaAdapter> {
     let (mut device, mut name, mut memory) = (0, [0_u8; 256], 0);
-    // SAFETY: the driver is initialized, and each result has room. The name's last byte stays zero.
+    // SAFETY: `find_all` has initialized the driver, and the out-pointers are valid. The driver
+    // gets one byte less than `name` holds, so the name stays NUL-terminated.
     unsafe {
         call!(cuDeviceGet(&mut device, ordinal))?;
         call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device))?;
@@ -46,7 +47,7 @@ fn describe(ordinal: c_int) -> Result<CudaAdapter> {
     }
     let attribute = |attribute| {
         let mut value = 0;
-        // SAFETY: the driver writes one number.
+        // SAFETY: the driver is initialized, and `value` is valid for the write.
         unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }
             .map(|()| value.unsigned_abs())
     };

@@ -1,14 +1,15 @@
-//! Architectures, and what they can do.
+//! NVIDIA architectures (`sm_90`): parsing their names, their capabilities and their PTX target.
 
 use omp_backend::{Error, Result};
 use omp_ir::Capabilities;
 use std::fmt;
 
-/// Those of recent architectures. More team memory would have to be dynamic, and asked for.
+/// The capabilities of Volta and later. Team memory is capped at the 48 KiB that a kernel may
+/// declare statically; more would need dynamic shared memory and an opt-in.
 pub const CAPABILITIES: Capabilities =
     Capabilities { team_memory: 48 << 10, subgroup_sizes: [32; 2], ..Capabilities::FULL };
 
-/// The names of the chips that LLVM 22 knows and we can use.
+/// Every architecture name that LLVM 22 knows and this back end supports.
 pub fn spellings() -> Vec<String> {
     let plain = [50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89].map(|it| (it, &[""][..]));
     let recent = [100, 101, 103, 110, 120, 121].map(|it| (it, &["", "a", "f"][..]));
@@ -26,7 +27,8 @@ impl Arch {
     const MAXWELL: Self = Self(50);
     const VOLTA: Self = Self(70);
 
-    /// Any capability from Maxwell on, since the driver compiles for chips that we don't know.
+    /// Accepts any compute capability from Maxwell on, even an unknown one: the driver compiles our
+    /// PTX for chips newer than this crate.
     pub fn new(number: u32) -> Result<Self> {
         let arch = Self(number);
         if arch < Self::MAXWELL {
@@ -38,7 +40,8 @@ impl Arch {
         Ok(arch)
     }
 
-    /// Reads `sm_90`. The suffix of `sm_90a` or `sm_100f` allows instructions that we don't use.
+    /// Parses a name like `sm_90`. The suffix of `sm_90a` or `sm_100f` is ignored, since it only
+    /// enables instructions that we don't emit.
     pub fn parse(name: &str) -> Result<Self> {
         let digits = name.strip_suffix(['a', 'f']).unwrap_or(name).strip_prefix("sm_");
         let digits = digits.filter(|digits| digits.len() <= 3 && !digits.starts_with(['0', '+']));
@@ -50,14 +53,16 @@ impl Arch {
         })?)
     }
 
-    /// PTX that targets Maxwell has no atomic addition of `f64`.
+    /// The IR features of this architecture. Chips before Volta get Maxwell PTX, which has no
+    /// atomic addition of `f64`.
     pub fn capabilities(self) -> Capabilities {
         Capabilities { atomic_fadd: [true, self >= Self::VOLTA], ..CAPABILITIES }
     }
 
-    /// The `.target` of PTX for this architecture. PTX runs on all later chips, and naming a new
-    /// one would take a PTX version that older drivers refuse. From Volta on, `barrier.sync` and
-    /// `shfl.sync` wait for lanes that have diverged, but only in code that targets Volta.
+    /// The architecture to name in the `.target` directive: Maxwell or Volta. PTX runs on all later
+    /// chips, and a newer target would need a PTX version that older drivers refuse. Volta is the
+    /// exception, because `barrier.sync` and `shfl.sync` wait for diverged lanes only in code that
+    /// targets it.
     pub fn ptx_target(self) -> Self {
         if self >= Self::VOLTA { Self::VOLTA } else { Self::MAXWELL }
     }

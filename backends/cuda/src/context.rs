@@ -4,32 +4,34 @@ use crate::driver::{Failure, call};
 use cudarc::driver::sys::{CUcontext, CUdevice};
 use std::ptr;
 
-/// One reference to a primary context.
+/// A counted reference to a primary context, released on drop.
 pub struct Context {
     device: CUdevice,
     handle: CUcontext,
 }
 
-// SAFETY: a context may be current on any number of threads at once.
+// SAFETY: a context is tied to no thread, so any thread may use or release it.
 unsafe impl Send for Context {}
-// SAFETY: as above.
+// SAFETY: the driver lets a context be current on any number of threads at once.
 unsafe impl Sync for Context {}
 
 impl Context {
     pub fn retain(device: CUdevice) -> Result<Self, Failure> {
         let mut handle = ptr::null_mut();
-        // SAFETY: a device comes from the initialized driver, which writes one handle.
+        // SAFETY: a `CUdevice` comes only from an initialized driver, and `handle` is valid for the
+        // write.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, device))? };
         Ok(Self { device, handle })
     }
 
-    /// Runs `work` with this context current. The thread then has the context that it had before,
-    /// so other CUDA code on it stays on its own device.
+    /// Runs `work` with this context current, and then restores the thread's previous context, so
+    /// that other CUDA code on the thread stays on its own device.
     pub fn with_current(&self, work: impl FnOnce() -> Result<(), Failure>) -> Result<(), Failure> {
-        // SAFETY: the context is retained.
+        // SAFETY: `self` holds a reference to the context, so the handle is live.
         unsafe { call!(cuCtxPushCurrent_v2(self.handle))? };
         let result = work();
-        // SAFETY: this undoes the push. Should it fail, what `work` did is still done.
+        // SAFETY: the top of this thread's context stack is the context pushed above. A failure is
+        // ignored, because `work` has taken effect either way.
         _ = unsafe { call!(cuCtxPopCurrent_v2(&mut ptr::null_mut())) };
         result
     }
@@ -37,7 +39,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: this gives up our own reference.
+        // SAFETY: this releases the reference that `retain` took, exactly once.
         _ = unsafe { call!(cuDevicePrimaryCtxRelease_v2(self.device)) };
     }
 }

@@ -1,9 +1,9 @@
 //! The CUDA back end of omp-offload.
 //!
-//! Kernels are printed as PTX text, which the NVIDIA driver compiles for the device at hand. The
-//! driver is loaded when devices are first asked for. Nothing needs the CUDA toolkit.
+//! Kernels are printed as PTX text, which the NVIDIA driver compiles for the installed GPU. The
+//! driver is loaded when devices are first listed. Nothing needs the CUDA toolkit.
 //!
-//! It takes a driver for CUDA 11.0 or later, and a GPU of compute capability 5.0 or later.
+//! It requires a driver for CUDA 11.0 or later, and a GPU of compute capability 5.0 or later.
 
 mod adapter;
 mod arch;

@@ -1,4 +1,4 @@
-//! Has the driver compile PTX, and launches the result.
+//! Loads PTX as a CUDA module through the driver's JIT compiler, and launches its kernel.
 
 use crate::context::Context;
 use crate::driver::{Failure, call};
@@ -19,9 +19,9 @@ pub struct Module {
     team_size: u32,
 }
 
-// SAFETY: the handles belong to a context, not to a thread.
+// SAFETY: module and function handles belong to a context, so any thread may use them.
 unsafe impl Send for Module {}
-// SAFETY: as above.
+// SAFETY: the fields never change, and the driver accepts concurrent calls with the same handles.
 unsafe impl Sync for Module {}
 
 impl Module {
@@ -29,11 +29,12 @@ impl Module {
         let (text, name) = ([ptx, b"\0"].concat(), format!("{}\0", kernel.name));
         let mut log = vec![0_u8; LOG_BYTES];
         let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        // A number is passed in the place of a pointer, not through one.
+        // The log size is passed as the pointer's own value, not through a pointer.
         let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES - 1)];
         let (mut handle, mut function) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: both strings end in a zero, each option has its value, and the log has room. The
-        // module is unloaded only if nothing else will have it.
+        // SAFETY: both strings are NUL-terminated, `options` and `values` have equal lengths, and
+        // `log` is larger than the size passed. The module is unloaded only on the error path,
+        // where its handle doesn't escape.
         let loaded = context.with_current(|| unsafe {
             let (count, text) = (options.len() as u32, text.as_ptr().cast());
             let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
@@ -47,14 +48,15 @@ impl Module {
 
     /// Starts the kernel. The driver copies `words` before the call returns.
     ///
-    /// # Safety
-    /// The module is loaded in the stream's context, and `words` are what its kernel needs.
+    /// The module must be loaded in the stream's context. `words` must be the kernel's buffer
+    /// addresses and then its arguments, and must keep its accesses inside live allocations.
     pub unsafe fn launch(self, stream: &CudaStream, teams: u32, words: &mut [u64]) -> Result<()> {
         let Self { function, team_size, .. } = self;
         let mut parameter = words.as_mut_ptr().cast();
         let parameters = if words.is_empty() { ptr::null_mut() } else { &raw mut parameter };
         let (dynamic_memory, extra) = (0, ptr::null_mut());
-        // SAFETY: the kernel's only parameter is the array of words, and the caller vouches for it.
+        // SAFETY: the kernel's only parameter is the word array that `parameters` points to. Our
+        // caller guarantees its contents, and that the module is loaded in this context.
         Ok(unsafe {
             call!(in stream.context, cuLaunchKernel(
                 function, teams, 1, 1, team_size, 1, 1, dynamic_memory, stream.handle, parameters,
@@ -63,15 +65,19 @@ impl Module {
         }?)
     }
 
+    /// Unloads the module.
+    ///
     /// # Safety
-    /// The module is loaded in `context`. Its kernel isn't running, and isn't launched again.
+    /// The module must be loaded in `context`. Its kernel must not be running, or be launched
+    /// again.
     pub unsafe fn unload(self, context: &Context) {
-        // SAFETY: the caller is done with the module.
+        // SAFETY: our caller guarantees that the module is loaded and no longer in use.
         _ = unsafe { call!(in context, cuModuleUnload(self.handle)) };
     }
 }
 
-/// A failure of the compiler leaves the device usable, and comes with its log.
+/// Turns a failed load into an error that carries the JIT compiler's log. A failure that concerns
+/// only this kernel's code becomes `Unsupported`, which leaves the device usable.
 fn explain(failure: Failure, kernel: &Kernel, log: &[u8]) -> Error {
     let of_the_code = [
         CUDA_ERROR_INVALID_PTX,

@@ -1,4 +1,4 @@
-//! An open GPU.
+//! The [`Queue`] of an open NVIDIA GPU: allocations, copies and launches on one stream.
 
 use crate::Cuda;
 use crate::arch::Arch;
@@ -51,27 +51,29 @@ impl Queue for CudaQueue {
     }
 
     unsafe fn free(&self, allocation: Allocation) {
-        // `cuMemFree` may wait for earlier work, but doesn't promise to. A kernel's failure is not
-        // lost here, since the driver repeats it to every later call.
+        // `cuMemFree` doesn't promise to wait for earlier work. Dropping the wait's error loses
+        // nothing, since the driver reports a kernel's failure again on every later call.
         if self.wait().is_ok() {
-            // SAFETY: neither the caller nor the stream uses the memory any more.
+            // SAFETY: our caller gives up this live allocation, and the wait showed that the stream
+            // is done with it.
             _ = unsafe { call!(in self.stream().context, cuMemFree_v2(allocation.0)) };
         }
     }
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
-        // SAFETY: the range is live, and `free` waits for the stream.
+        // SAFETY: our caller guarantees a live destination. It stays live until the copy is done,
+        // because `free` waits for the stream.
         unsafe { self.staging.upload(to.address(), from) }
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
-        // SAFETY: as in `upload`.
+        // SAFETY: our caller guarantees a live source, and `free` waits for the stream's copy.
         unsafe { self.staging.download(to, from.address()) }
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
         let CudaStream { handle, context } = self.stream();
-        // SAFETY: as in `upload`.
+        // SAFETY: our caller guarantees a live range, and `free` waits for the stream's fill.
         Ok(unsafe {
             call!(in context, cuMemsetD8Async(to.address(), byte, len as usize, *handle))
         }?)
@@ -80,7 +82,8 @@ impl Queue for CudaQueue {
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
         let CudaStream { handle, context } = self.stream();
         let (to, from) = (to.address(), from.address());
-        // SAFETY: as in `upload`, and the ranges don't overlap.
+        // SAFETY: our caller guarantees two live ranges that don't overlap, and `free` waits for
+        // the stream's copy.
         Ok(unsafe { call!(in context, cuMemcpyDtoDAsync_v2(to, from, len as usize, *handle)) }?)
     }
 
@@ -88,7 +91,8 @@ impl Queue for CudaQueue {
         Cuda.compile(kernel, &self.arch.to_string())
     }
 
-    /// The architecture decides all of the code, and `load` checks that.
+    /// An embedded image needs no patching: its code depends only on the architecture, which `load`
+    /// checks.
     fn adopt(&self, _: &Kernel, image: Image) -> Option<Image> {
         Some(image)
     }
@@ -112,7 +116,8 @@ impl Queue for CudaQueue {
         let module = lock(&self.modules)[launch.program.0 as usize];
         let buffers = launch.buffers.iter().copied().map(Pointer::address);
         let mut words: Vec<_> = buffers.chain(launch.arguments.iter().copied()).collect();
-        // SAFETY: the module is ours, and the caller vouches for the words.
+        // SAFETY: every module in `modules` stays loaded in this stream's context until the queue
+        // drops. Our caller guarantees that the buffers and arguments suit the kernel.
         unsafe { module.launch(self.stream(), launch.teams, &mut words) }
     }
 
@@ -125,7 +130,8 @@ impl Drop for CudaQueue {
     fn drop(&mut self) {
         if self.wait().is_ok() {
             for module in lock(&self.modules).drain(..) {
-                // SAFETY: no kernel is running, and the queue is going away.
+                // SAFETY: the wait showed that no kernel is running, and a dropped queue launches
+                // nothing.
                 unsafe { module.unload(&self.stream().context) };
             }
         }

@@ -11,80 +11,84 @@ pub struct CudaStream {
     pub context: Context,
 }
 
-// SAFETY: the driver lets any threads use a stream at once.
+// SAFETY: a stream belongs to its context, not to the thread that created it.
 unsafe impl Send for CudaStream {}
-// SAFETY: as above.
+// SAFETY: the driver lets several threads use one stream at once.
 unsafe impl Sync for CudaStream {}
 
 impl CudaStream {
     /// A stream that doesn't wait for other libraries' work on the default stream.
     pub fn new(context: Context) -> Result<Self> {
         let (mut handle, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
-        // SAFETY: the driver writes one handle.
+        // SAFETY: `handle` is valid for the write, and the flag is a valid one.
         unsafe { call!(in context, cuStreamCreate(&mut handle, flags))? };
         Ok(Self { handle, context })
     }
 
     pub fn synchronize(&self) -> Result<()> {
-        // SAFETY: the stream is live.
+        // SAFETY: the handle is live, since only `drop` destroys the stream.
         Ok(unsafe { call!(in self.context, cuStreamSynchronize(self.handle)) }?)
     }
 }
 
 impl Drop for CudaStream {
     fn drop(&mut self) {
-        // SAFETY: the stream is live, and is not used again.
+        // SAFETY: `self` owns the stream, and nothing uses the handle after `drop`.
         _ = unsafe { call!(in self.context, cuStreamDestroy_v2(self.handle)) };
     }
 }
 
-// SAFETY: each method is the driver's function of the same meaning, on one stream.
+// SAFETY: each method forwards to the driver function with the required meaning, and all work goes
+// to one stream, which the driver runs in order.
 unsafe impl Stream for CudaStream {
     type Event = CUevent;
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
         let mut memory = ptr::null_mut();
-        // SAFETY: the driver writes one pointer.
+        // SAFETY: `memory` is valid for the write, and zero selects the default flags.
         unsafe { call!(in self.context, cuMemHostAlloc(&mut memory, bytes, 0))? };
         NonNull::new(memory.cast()).ok_or(Error::OutOfMemory { bytes: bytes as u64 })
     }
 
     unsafe fn free_pinned(&self, memory: NonNull<u8>) {
-        // SAFETY: the caller is done with the memory.
+        // SAFETY: our caller guarantees that `memory` is from `allocate_pinned`, and that neither
+        // the host nor the stream uses it again.
         _ = unsafe { call!(in self.context, cuMemFreeHost(memory.as_ptr().cast())) };
     }
 
     fn create_event(&self) -> Result<CUevent> {
         let (mut event, flags) = (ptr::null_mut(), CUevent_flags::CU_EVENT_DISABLE_TIMING as u32);
-        // SAFETY: the driver writes one handle.
+        // SAFETY: `event` is valid for the write, and the flag is a valid one.
         unsafe { call!(in self.context, cuEventCreate(&mut event, flags))? };
         Ok(event)
     }
 
     unsafe fn destroy_event(&self, event: CUevent) {
-        // SAFETY: the caller vouches for the event.
+        // SAFETY: our caller guarantees that `event` is from `create_event` and not yet destroyed.
         _ = unsafe { call!(in self.context, cuEventDestroy_v2(event)) };
     }
 
     unsafe fn record(&self, event: CUevent) -> Result<()> {
-        // SAFETY: the caller vouches for the event.
+        // SAFETY: our caller guarantees that `event` is live, and `self` owns the stream.
         Ok(unsafe { call!(in self.context, cuEventRecord(event, self.handle)) }?)
     }
 
     unsafe fn wait_for(&self, event: CUevent) -> Result<()> {
-        // SAFETY: the caller vouches for the event.
+        // SAFETY: our caller guarantees that `event` is live.
         Ok(unsafe { call!(in self.context, cuEventSynchronize(event)) }?)
     }
 
     unsafe fn start_upload(&self, to: u64, from: *const u8, len: usize) -> Result<()> {
         let Self { handle, context } = self;
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: our caller guarantees that both ranges are live, and that `from` is pinned and
+        // stays unchanged until the copy is done.
         Ok(unsafe { call!(in context, cuMemcpyHtoDAsync_v2(to, from.cast(), len, *handle)) }?)
     }
 
     unsafe fn start_download(&self, to: *mut u8, from: u64, len: usize) -> Result<()> {
         let Self { handle, context } = self;
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: our caller guarantees that both ranges are live, and that `to` is pinned and
+        // untouched by the host until the copy is done.
         Ok(unsafe { call!(in context, cuMemcpyDtoHAsync_v2(to.cast(), from, len, *handle)) }?)
     }
 }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 /// A function's name, result type and parameter types, as Rust spells them.
 pub type Prototype = (&'static str, &'static str, &'static [&'static str]);
 
-/// For each constant, the C expression that says that the header has its value.
+/// For each named constant, a C expression that is true if the header gives it our value.
 macro_rules! constants {
     ($($name:ident),*) => { vec![$(format!("{} == {}", stringify!($name), $name)),*] };
 }

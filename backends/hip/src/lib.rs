@@ -37,7 +37,7 @@ use omp_ir::{Capabilities, Kernel};
 #[derive(Clone, Copy, Debug)]
 pub struct Hip;
 
-/// What code that is built with no runtime at hand uses, since all of them load it.
+/// The code object version for ahead-of-time builds, because every supported HIP runtime loads it.
 const PORTABLE: CodeObject = CodeObject::V4;
 
 impl Backend for Hip {

@@ -1,4 +1,4 @@
-//! Finding ROCm's libraries while the program runs.
+//! Finds and loads ROCm's shared libraries at run time.
 
 use libloading::Library;
 use std::env;
@@ -20,10 +20,14 @@ macro_rules! functions {
             pub const PROTOTYPES: &[$crate::headers::Prototype] =
                 &[$((stringify!($name), stringify!($($result)?), &[$(stringify!($ty)),*])),*];
 
+            /// Looks up every function in `library`.
+            ///
             /// # Safety
-            /// `library` has these functions as declared, and stays loaded.
+            /// `library` must define these functions with the declared signatures, and must stay
+            /// loaded while the table is used.
             pub unsafe fn bind(library: &libloading::Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the caller vouches for the types.
+                // SAFETY: our caller guarantees that each symbol has its declared signature, and
+                // that the library outlives the copied pointer.
                 Ok(Self { $($name: unsafe { *library.get(stringify!($name))? },)* })
             }
         }
@@ -41,7 +45,7 @@ pub enum LoadError {
     Broken(&'static str, String),
 }
 
-/// The folders that the user says ROCm is in.
+/// The ROCm folders that the user named in `ROCM_PATH` and `HIP_PATH`.
 fn chosen() -> Vec<PathBuf> {
     let chosen = ["ROCM_PATH", "HIP_PATH"].into_iter().filter_map(env::var_os);
     chosen.filter(|path| !path.is_empty()).map(PathBuf::from).collect()
@@ -66,8 +70,8 @@ pub fn installations() -> Vec<PathBuf> {
     folders
 }
 
-/// Where to look for `files`: in the folders that the user chose, and then for each in turn on the
-/// system's search path and in the [`installations`].
+/// The paths to try for `files`, in order. The user's folders come first. Then each file is tried
+/// on the system's search path and in the other [`installations`].
 fn candidates(files: &[&str]) -> Vec<PathBuf> {
     let inside = |roots: &[PathBuf], file: &str| -> Vec<_> {
         let folder = if cfg!(windows) { "bin" } else { "lib" };
@@ -81,10 +85,10 @@ fn candidates(files: &[&str]) -> Vec<PathBuf> {
         .collect()
 }
 
-/// What `bind` makes of the first of `files` that it accepts, and that library. `name` is its
-/// name in messages.
+/// Loads the first of `files` for which `bind` succeeds, and returns the bindings with the library.
+/// `name` is used in error messages.
 ///
-/// No library is unloaded, since ROCm's leave threads and exit handlers behind.
+/// No library is ever unloaded, since ROCm's libraries leave threads and exit handlers behind.
 pub fn load<T>(
     name: &'static str,
     files: &[&str],
@@ -92,7 +96,8 @@ pub fn load<T>(
 ) -> Result<(T, ManuallyDrop<Library>), LoadError> {
     let mut error = LoadError::Missing(name);
     for path in candidates(files) {
-        // SAFETY: loading runs the library's initializers, which we trust as a driver's.
+        // SAFETY: loading runs the library's initializers. The file has the name of a ROCm library,
+        // and we trust it like any installed driver.
         let failure = match unsafe { Library::new(&path) }.map(ManuallyDrop::new) {
             Ok(library) => match bind(&library) {
                 Ok(bound) => return Ok((bound, library)),
@@ -112,8 +117,9 @@ fn reason(failure: &libloading::Error) -> String {
     failure.source().unwrap_or(failure).to_string()
 }
 
-/// Whether the search found no such file. `dlopen` tells only by its message, which otherwise
-/// begins with the full path of what it found, or with a missing dependency. Windows doesn't tell.
+/// Whether a load failed because the search path has no such file. `dlopen` shows that only in its
+/// message, which then begins with the bare file name rather than a full path or a missing
+/// dependency. Other systems don't say, so there any failed search counts.
 fn is_absent(path: &Path, failure: &libloading::Error) -> bool {
     path.is_relative()
         && (cfg!(not(target_os = "linux"))

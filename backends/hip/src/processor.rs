@@ -1,4 +1,6 @@
-//! What LLVM's AMDGPU guide says of each processor. A name that is missing here can still be used.
+//! The table of AMD processors: aliases, features and generic families, from LLVM's AMDGPU guide.
+//!
+//! A processor that is missing here still works if an installed compiler knows it.
 
 /// A setting of the device that code can be built for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +91,7 @@ impl Family {
     }
 }
 
-/// The `gfx` name that `name` stands for.
+/// Resolves an alias like `hawaii` to its `gfx` name. Other names are returned unchanged.
 pub fn canonical(name: &str) -> &str {
     ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, processor)| processor)
 }

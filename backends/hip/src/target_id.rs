@@ -1,4 +1,4 @@
-//! AMD's names for architectures, such as `gfx90a:sramecc+:xnack-`.
+//! Parses and compares AMD target IDs, the architecture names like `gfx90a:sramecc+:xnack-`.
 
 use crate::processor::{self, Feature};
 use omp_ir::Capabilities;
@@ -27,7 +27,7 @@ pub enum BadTargetId {
 }
 
 impl TargetId {
-    /// Whether `text` is meant as a target ID, be it a valid one or not.
+    /// Whether `text` names an AMD architecture at all, validly or not.
     pub fn is_meant(text: &str) -> bool {
         let name = text.split(':').next().unwrap_or(text);
         processor::canonical(name.trim()).starts_with("gfx")
@@ -74,12 +74,12 @@ impl TargetId {
         }
     }
 
-    /// Whether the processor is in our table. Only a compiler can vouch for one that isn't.
+    /// Whether the processor is in our table. An unlisted one is valid only if a compiler knows it.
     pub fn is_listed(&self) -> bool {
         processor::features(&self.processor).is_some()
     }
 
-    /// Whether it stands for a family of processors.
+    /// Whether the ID names a generic processor, whose code runs on a whole family.
     pub fn is_generic(&self) -> bool {
         self.processor.ends_with("-generic")
     }
@@ -117,16 +117,16 @@ impl TargetId {
         processor::names().flat_map(of).collect()
     }
 
-    /// The lanes of a wavefront: each generation's default. RDNA can also run 64, but then its
-    /// shuffles reach only half of them.
+    /// The number of lanes in a wavefront, which is each generation's default. RDNA also has a
+    /// 64-lane mode, but there a shuffle reaches only half of the lanes.
     pub fn wave_size(&self) -> u32 {
         if self.generation >= 10 { 32 } else { 64 }
     }
 
-    /// The part of the IR that every supported compiler turns into right code.
+    /// The IR features that every supported compiler implements correctly for this processor.
     pub fn capabilities(&self) -> Capabilities {
         Capabilities {
-            // Up to version 16, LLVM takes the hardware's approximation for a square root.
+            // Up to version 16, LLVM lowers `sqrt` to the hardware's approximate instruction.
             exact_sqrt: false,
             // `ds_bpermute_b32` came with GFX8.
             subgroups: self.generation >= 8,

@@ -1,4 +1,4 @@
-//! Finds the usable devices and describes them.
+//! Lists the usable Vulkan devices, and describes each as an [`Adapter`].
 
 use crate::error::During;
 use crate::instance::Instance;
@@ -9,7 +9,7 @@ use crate::{ARCH, capabilities, memory};
 use ash::vk;
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Location, Queue, Result, Vendor};
 
-/// A physical device that has all that kernels need.
+/// A physical device that has every feature that kernels require.
 #[derive(Clone)]
 pub struct VulkanAdapter {
     pub instance: &'static Instance,
@@ -20,7 +20,7 @@ pub struct VulkanAdapter {
     pub family: u32,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub max_allocations: u32,
-    /// Tells apart the devices and drivers whose compiled pipelines differ.
+    /// Identifies the device and the driver's build, as a key for cached pipelines.
     pub identity: String,
     pub location: Location,
 }
@@ -29,7 +29,7 @@ pub struct VulkanAdapter {
 pub fn enumerate() -> Result<Vec<VulkanAdapter>> {
     let unavailable = |error: Error| Error::Unavailable(error.to_string());
     let instance = Instance::get().map_err(unavailable)?;
-    // SAFETY: the instance is live.
+    // SAFETY: the process's one instance is never destroyed.
     let devices = unsafe { instance.raw.enumerate_physical_devices() };
     let (mut adapters, mut reasons) = (Vec::new(), Vec::new());
     for physical in devices.during("vkEnumeratePhysicalDevices").map_err(unavailable)? {

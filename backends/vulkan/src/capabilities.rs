@@ -1,4 +1,4 @@
-//! What kernels may use on a surveyed device.
+//! Derives the SPIR-V emitter's [`Target`] from what the driver reports about a device.
 
 use crate::quirks;
 use crate::spirv::{FloatControls, Target};

@@ -1,4 +1,4 @@
-//! A logical device.
+//! Creates the logical device, with the features that kernels use.
 
 use crate::adapter::VulkanAdapter;
 use crate::error::During;
@@ -6,16 +6,17 @@ use ash::{ext, vk};
 use omp_backend::Result;
 use std::sync::atomic::AtomicU32;
 
-/// Every object holds its device in an `Arc`, so the device is destroyed last.
+/// A logical device. Every object created on it holds it in an `Arc`, so it is destroyed last.
 pub struct Device {
     pub raw: ash::Device,
     pub adapter: VulkanAdapter,
-    /// How many blocks of memory are live.
+    /// The number of live `VkDeviceMemory` objects, which the driver limits.
     pub allocations: AtomicU32,
 }
 
 impl Device {
-    /// Creates a device with one queue, and the features that the adapter's target stands for.
+    /// Creates a device with one queue, and enables the features that the adapter's target relies
+    /// on.
     pub fn create(adapter: &VulkanAdapter) -> Result<Self> {
         let can = adapter.target.capabilities;
         let features =
@@ -47,7 +48,8 @@ impl Device {
                 info = info.enabled_extension_names(&extensions);
             }
         }
-        // SAFETY: the physical device is the instance's, and has all that `info` asks for.
+        // SAFETY: `physical` was enumerated from this instance, and its survey showed every
+        // feature, extension and queue family that `info` asks for.
         let raw = unsafe { adapter.instance.raw.create_device(adapter.physical, &info, None) }
             .during("vkCreateDevice")?;
         Ok(Self { raw, adapter: adapter.clone(), allocations: AtomicU32::new(0) })
@@ -56,7 +58,7 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: all its objects are gone, since each held it.
+        // SAFETY: every object of the device held an `Arc` of it, so all are destroyed by now.
         unsafe { self.raw.destroy_device(None) }
     }
 }

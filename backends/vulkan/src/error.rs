@@ -1,10 +1,10 @@
-//! Vulkan's result codes as errors that people can act on.
+//! Turns Vulkan's result codes into errors with advice for the user.
 
 use ash::prelude::VkResult;
 use ash::vk;
 use omp_backend::{Error, Result};
 
-/// Names the driver function that gave a result.
+/// Converts a `VkResult` into our `Result`, naming the Vulkan function that failed.
 pub trait During<T> {
     fn during(self, call: &'static str) -> Result<T>;
 }
@@ -29,7 +29,7 @@ fn advice(call: &str, code: vk::Result) -> &'static str {
         vk::Result::ERROR_LAYER_NOT_PRESENT => {
             "a layer that the environment asks for is missing; check VK_INSTANCE_LAYERS"
         }
-        // The loader's codes mislead: a garbled manifest comes back as a lack of memory.
+        // The loader's codes mislead: a garbled driver manifest is reported as out of memory.
         _ if matches!(call, "vkCreateInstance" | "vkEnumeratePhysicalDevices") => {
             "no driver is installed or none could start; install your GPU's Vulkan driver \
              (mesa-vulkan-drivers for AMD and Intel on Debian), and check that `vulkaninfo` lists \

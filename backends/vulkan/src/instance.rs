@@ -5,7 +5,7 @@ use ash::vk;
 use omp_backend::{Error, Result};
 use std::sync::OnceLock;
 
-/// The loader and an instance of it.
+/// The Vulkan loader library, and the instance created through it.
 pub struct Instance {
     pub raw: ash::Instance,
     /// The newest API version that we may use on any device.
@@ -14,22 +14,23 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The one instance. It is never destroyed, since unloading a driver under its own threads and
-    /// exit handlers crashes.
+    /// The process's one instance. It is never destroyed, because unloading a driver while its
+    /// threads and exit handlers remain causes crashes.
     pub fn get() -> Result<&'static Self> {
         static INSTANCE: OnceLock<Result<Instance>> = OnceLock::new();
         INSTANCE.get_or_init(Self::create).as_ref().map_err(Error::clone)
     }
 
     fn create() -> Result<Self> {
-        // SAFETY: the library of this name is the Vulkan loader, and outlives all that it creates.
+        // SAFETY: we trust the system's Vulkan loader, and `_loader` keeps it loaded for as long as
+        // the instance exists.
         let loader = unsafe { ash::Entry::load() }.map_err(|error| {
             Error::Unavailable(format!(
                 "there is no Vulkan loader ({error}); install it (libvulkan1 on Debian) and your \
                  GPU's Vulkan driver"
             ))
         })?;
-        // SAFETY: the call has no conditions.
+        // SAFETY: `vkEnumerateInstanceVersion` has no preconditions.
         let version = unsafe { loader.try_enumerate_instance_version() }
             .during("vkEnumerateInstanceVersion")?
             .filter(|&version| version >= vk::API_VERSION_1_2)
@@ -40,7 +41,8 @@ impl Instance {
         let application =
             vk::ApplicationInfo::default().engine_name(c"omp-offload").api_version(version);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
-        // SAFETY: `info` is valid, and asks for no layer or extension.
+        // SAFETY: `info` points only to `application`, which outlives the call, and asks for no
+        // layer or extension.
         let raw = unsafe { loader.create_instance(&info, None) }.during("vkCreateInstance")?;
         Ok(Self { raw, version, _loader: loader })
     }

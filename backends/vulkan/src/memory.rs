@@ -1,4 +1,4 @@
-//! Buffers, each with a block of memory of its own.
+//! Allocates Vulkan buffers, each bound to its own block of memory, and chooses memory types.
 
 use crate::device::Device;
 use crate::error::During;
@@ -9,16 +9,16 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// What [`Queue::allocate`](omp_backend::Queue::allocate) promises.
+/// The alignment that [`Queue::allocate`](omp_backend::Queue::allocate) promises.
 pub const ALIGNMENT: u64 = 256;
 
 const COHERENT: Flags =
     Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
-/// The host reads uncached memory many times slower.
+/// Preferred for mapping, because the host reads uncached memory many times slower.
 const CACHED: Flags = Flags::from_raw(COHERENT.as_raw() | Flags::HOST_CACHED.as_raw());
 const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL.as_raw());
 
-/// Who needs quick access to a buffer.
+/// Which side needs fast access to a buffer. This decides its memory type.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
     Device,
@@ -38,20 +38,21 @@ impl Placement {
     }
 }
 
-/// Its owner drops it only when the device is done with it.
+/// A `VkBuffer` and its memory. Its owner must not drop it while the device may still use it.
 pub struct Buffer {
     device: Arc<Device>,
     memory: vk::DeviceMemory,
     pub raw: vk::Buffer,
-    /// Where kernels find it.
+    /// The device address, through which kernels access the buffer.
     pub address: u64,
-    /// Where the host finds it, if it can.
+    /// The host address, if the memory is mapped.
     pub mapped: Option<NonNull<u8>>,
 }
 
-// SAFETY: mapped memory belongs to no thread.
+// SAFETY: only `mapped` is not `Send`, and a mapping is valid on every thread.
 unsafe impl Send for Buffer {}
-// SAFETY: a shared buffer only hands out its handles and addresses.
+// SAFETY: `&self` only exposes copies of handles and addresses. Whoever dereferences `mapped` must
+// synchronize that access.
 unsafe impl Sync for Buffer {}
 
 impl Buffer {
@@ -73,9 +74,10 @@ impl Buffer {
             | vk::BufferUsageFlags::STORAGE_BUFFER
             | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
-        // SAFETY: `info` is valid.
+        // SAFETY: `info` has a nonzero size, and the device was created with the buffer device
+        // address feature that its usage needs.
         buffer.raw = room(unsafe { raw.create_buffer(&info, None) }, "vkCreateBuffer", bytes)?;
-        // SAFETY: the buffer is the device's.
+        // SAFETY: the buffer was just created on this device.
         let needs = unsafe { raw.get_buffer_memory_requirements(buffer.raw) };
         let (index, flags) = memory_type(&device.adapter.memory, needs, placement)
             .ok_or(Error::OutOfMemory { bytes })?;
@@ -87,7 +89,8 @@ impl Buffer {
             .memory_type_index(index)
             .push_next(&mut addressable);
         let address = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw);
-        // SAFETY: the memory is new, fits its heap, and is of a size and type that suit the buffer.
+        // SAFETY: the allocation has the size and a memory type that the buffer requires, and fits
+        // its heap. Both objects are new and unbound, and the address is queried after binding.
         unsafe {
             buffer.memory = room(raw.allocate_memory(&info, None), "vkAllocateMemory", bytes)?;
             room(
@@ -98,7 +101,7 @@ impl Buffer {
             buffer.address = raw.get_buffer_device_address(&address);
         }
         if flags.contains(COHERENT) {
-            // SAFETY: the memory is visible to the host, and not yet mapped.
+            // SAFETY: the memory is host-visible, not yet mapped, and at least `bytes` long.
             let mapped = unsafe { raw.map_memory(buffer.memory, 0, bytes, Default::default()) };
             buffer.mapped = NonNull::new(room(mapped, "vkMapMemory", bytes)?.cast());
         }
@@ -108,7 +111,8 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: each handle is ours or null, and the device is done with them.
+        // SAFETY: each handle is ours or null, and the buffer's owner drops it only after the
+        // device has finished with it.
         unsafe {
             self.device.raw.destroy_buffer(self.raw, None);
             self.device.raw.free_memory(self.memory, None);
@@ -117,7 +121,8 @@ impl Drop for Buffer {
     }
 }
 
-/// The best type, and the choice that it meets. Drivers list the plainest and fastest types first.
+/// The index of the best memory type for a buffer, and the flags that it was chosen for. The first
+/// match is taken, since drivers list the plainest and fastest types first.
 pub fn memory_type(
     memory: &vk::PhysicalDeviceMemoryProperties,
     needs: vk::MemoryRequirements,
@@ -134,7 +139,7 @@ pub fn memory_type(
     })
 }
 
-/// Tells a lack of room, which the runtime can deal with, from other failures.
+/// Maps exhausted memory to [`Error::OutOfMemory`], from which the runtime can recover.
 fn room<T>(result: VkResult<T>, call: &'static str, bytes: u64) -> Result<T> {
     match result {
         Err(

@@ -1,9 +1,10 @@
-//! Where a launch puts its 64-bit words: the buffers' addresses, then the arguments.
+//! The layout of a launch's 64-bit parameters: the buffers' addresses, then the arguments.
 //!
-//! They are push constants as far as they fit. If they don't, the last push constant is the address
-//! of the rest. The split is the same on every device, so images are portable.
+//! Parameters are push constants as far as they fit. If some don't, the last push constant holds
+//! the address of a spill buffer with the rest. The split is the same on every device, so images
+//! are portable.
 
-/// The 128 bytes of push constants that every device has.
+/// The words in the 128 bytes of push constants that every device guarantees.
 pub const PUSH_WORDS: usize = 16;
 
 /// How many of `count` parameters are push constants.

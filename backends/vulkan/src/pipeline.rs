@@ -1,4 +1,4 @@
-//! Loaded kernels.
+//! Builds compute pipelines from SPIR-V, using the driver's pipeline cache on disk.
 
 use crate::device::Device;
 use crate::error::{self, During};
@@ -11,10 +11,10 @@ use omp_ir::Kernel;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex};
 
-/// A device's pipelines. Its owner drops it only when the device is done with them.
+/// All pipelines of a device. The owner must not drop this while the device may still run one.
 pub struct Pipelines {
     device: Arc<Device>,
-    /// The layout of them all: push constants and nothing else.
+    /// The layout that all pipelines share: push constants and nothing else.
     pub layout: vk::PipelineLayout,
     loaded: Mutex<Vec<vk::Pipeline>>,
 }
@@ -31,7 +31,7 @@ impl Pipelines {
             .size(8 * PUSH_WORDS as u32)];
         let layout = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
         let raw = &device.raw;
-        // SAFETY: every device has this many push constants.
+        // SAFETY: the range is 128 bytes, which every device's `maxPushConstantsSize` covers.
         unsafe {
             pipelines.layout =
                 raw.create_pipeline_layout(&layout, None).during("vkCreatePipelineLayout")?;
@@ -41,8 +41,7 @@ impl Pipelines {
 
     /// Builds the pipeline of `kernel`, holding no lock while the driver compiles.
     ///
-    /// # Safety
-    /// If `image` is SPIR-V, it is what this crate compiled from `kernel`.
+    /// If `image` is SPIR-V, it must be what this crate compiled from `kernel`.
     pub unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<vk::Pipeline> {
         if image.arch != ARCH {
             return Err(Error::Unsupported(format!(
@@ -57,20 +56,22 @@ impl Pipelines {
         let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .name(&name);
-        // This also pins their size to the one that the device reports.
+        // Requiring full subgroups also pins their size to the one that the device reports.
         if spirv::uses_subgroups(&words) {
             stage = stage.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
         }
 
         let raw = &self.device.raw;
         let code = vk::ShaderModuleCreateInfo::default().code(&words);
-        // SAFETY: the code is valid, and the device has been found to have all that it needs.
+        // SAFETY: our caller guarantees that our emitter made the code, so it is valid SPIR-V, and
+        // `admit` has checked that the device has the features that it declares.
         let module = unsafe { raw.create_shader_module(&code, None) };
         let module = accepted(module, "vkCreateShaderModule", kernel)?;
         let info = vk::ComputePipelineCreateInfo::default()
             .stage(stage.module(module))
             .layout(self.layout);
-        // SAFETY: as above, and a pipeline outlives its module.
+        // SAFETY: `module`, the layout and `cache` are live on this device, and `name` is the
+        // module's entry point. Vulkan lets a shader module be destroyed once its pipelines exist.
         let built = self.with_cache(image, |cache| unsafe {
             let built = raw.create_compute_pipelines(cache, &[info], None);
             raw.destroy_shader_module(module, None);
@@ -81,7 +82,8 @@ impl Pipelines {
         Ok(pipeline)
     }
 
-    /// Lends `build` what the driver kept of `image` in an earlier run, or stores what it keeps now.
+    /// Calls `build` with a pipeline cache that holds what the driver saved for `image` in an
+    /// earlier run. If there was nothing, the cache is saved to disk afterwards.
     fn with_cache<T>(
         &self,
         image: &Image,
@@ -92,16 +94,17 @@ impl Pipelines {
             (&self.device.raw, [self.device.adapter.identity.as_bytes(), &image.bytes]);
         let kept = disk.get(&key).unwrap_or_default();
         let info = vk::PipelineCacheCreateInfo::default().initial_data(&kept);
-        // SAFETY: the data is empty, or is exactly what this driver gave.
+        // SAFETY: the data is empty, or came from `vkGetPipelineCacheData` of the same device and
+        // driver build, which are part of its key.
         let Ok(cache) = (unsafe { raw.create_pipeline_cache(&info, None) }) else {
             return build(vk::PipelineCache::null());
         };
         let built = build(cache);
         if built.is_ok() && kept.is_empty() {
-            // SAFETY: the cache is live.
+            // SAFETY: `cache` was created above, and is destroyed only below.
             _ = unsafe { raw.get_pipeline_cache_data(cache) }.map(|data| disk.put(&key, &data));
         }
-        // SAFETY: a pipeline outlives its cache.
+        // SAFETY: `build` has returned, and a pipeline doesn't depend on the cache that built it.
         unsafe { raw.destroy_pipeline_cache(cache, None) };
         built
     }
@@ -110,7 +113,8 @@ impl Pipelines {
 impl Drop for Pipelines {
     fn drop(&mut self) {
         let raw = &self.device.raw;
-        // SAFETY: each handle is ours or null, and the device is done with them.
+        // SAFETY: each handle is ours or null. The queue drops its timeline first, which waits for
+        // the device to be idle.
         unsafe {
             lock(&self.loaded).iter().for_each(|&pipeline| raw.destroy_pipeline(pipeline, None));
             raw.destroy_pipeline_layout(self.layout, None);
@@ -118,7 +122,7 @@ impl Drop for Pipelines {
     }
 }
 
-/// A driver that turns one kernel down can still run others.
+/// Reports a failed build as `Unsupported`, since the device can still run other kernels.
 fn accepted<T>(result: VkResult<T>, call: &str, kernel: &Kernel) -> Result<T> {
     result.map_err(|code| {
         Error::Unsupported(format!(

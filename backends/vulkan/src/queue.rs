@@ -1,4 +1,4 @@
-//! An open device.
+//! The [`Queue`] of an open Vulkan device: allocations, copies and launches.
 
 use crate::adapter::VulkanAdapter;
 use crate::device::Device;
@@ -18,16 +18,18 @@ use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::Arc;
 
-/// From this size on, waiting for a busy device costs less than a second copy.
+/// The upload size from which waiting for a busy device, and then writing mapped memory directly,
+/// is cheaper than a staged copy.
 const WORTH_A_WAIT: Threshold = Threshold { real: 256 << 10, lowered: 64 << 10 };
 
 /// An [`Allocation`] is its device address and a [`Program`] is its pipeline's handle, so a launch
 /// looks nothing up.
 pub struct VulkanQueue {
-    /// First, so that the device is idle before the rest is dropped.
+    /// Declared first so that it drops first, which waits for the device to be idle.
     staging: Staging<Transfers>,
     pipelines: Pipelines,
-    /// The parameters that don't fit in push constants. Launches run in turn, so one will do.
+    /// The parameters that don't fit in push constants. Launches run one at a time, so they share
+    /// one buffer.
     spill: Buffer,
     target: Target,
 }
@@ -70,33 +72,35 @@ impl Queue for VulkanQueue {
             && (from.len() >= WORTH_A_WAIT.bytes() || self.timeline().is_idle()?)
         {
             self.wait()?;
-            // SAFETY: the caller vouches for the range, and earlier work is done with it.
+            // SAFETY: our caller guarantees that the range lies in the allocation, which is mapped
+            // whole. The wait ended all earlier device work on it.
             unsafe { ptr::copy_nonoverlapping(from.as_ptr(), mapped.cast(), from.len()) };
             return Ok(());
         }
-        // SAFETY: the caller vouches for the range, and `free` waits for the copy.
+        // SAFETY: our caller guarantees a live destination, and `free` waits for the copy.
         unsafe { self.staging.upload(to.address(), from) }
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
         let Some(mapped) = self.transfers().place(from.address()).mapped else {
-            // SAFETY: the caller vouches for the range.
+            // SAFETY: our caller guarantees a live source, and `free` waits for the copy.
             return unsafe { self.staging.download(to, from.address()) };
         };
         self.wait()?;
-        // SAFETY: the caller vouches for the range, and earlier work is done with it.
+        // SAFETY: our caller guarantees that the range lies in the allocation, which is mapped
+        // whole. The wait ended the device's writes, and made them visible to the host.
         unsafe { ptr::copy_nonoverlapping(mapped.cast(), to.as_mut_ptr(), to.len()) };
         Ok(())
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
-        // Vulkan fills whole words only, so the ends are uploaded.
+        // `vkCmdFillBuffer` fills only whole words, so unaligned ends are uploaded.
         let head = (to.address().wrapping_neg() % 4).min(len);
         let words = (len - head) / 4 * 4;
         for (start, end) in [(0, head), (head + words, len)] {
             if start < end {
                 let bytes = &[MaybeUninit::new(byte); 3][..(end - start) as usize];
-                // SAFETY: this is a part of the caller's range.
+                // SAFETY: `start..end` is inside the range that our caller guarantees to be live.
                 unsafe { self.upload(to.offset_by(start as i64), bytes)? };
             }
         }
@@ -106,14 +110,16 @@ impl Queue for VulkanQueue {
         let place = self.transfers().place(to.address() + head);
         let word = u32::from_ne_bytes([byte; 4]);
         self.timeline().record(|raw, commands| {
-            // SAFETY: this is an aligned part of the caller's range.
+            // SAFETY: the offset and size are multiples of 4, and inside the range that our caller
+            // guarantees to be live. `record` passes a command buffer that is recording.
             unsafe { raw.cmd_fill_buffer(commands, place.buffer, place.offset, words, word) }
         })
     }
 
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
         let [to, from] = [to, from].map(|pointer| self.transfers().place(pointer.address()));
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: our caller guarantees that each range lies in its allocation, and that the two
+        // don't overlap.
         unsafe { self.transfers().copy(to, from, len) }
     }
 
@@ -126,7 +132,7 @@ impl Queue for VulkanQueue {
     }
 
     unsafe fn load(&self, kernel: &Kernel, image: &Image) -> Result<Program> {
-        // SAFETY: the caller vouches for the image.
+        // SAFETY: our caller guarantees that this back end compiled `image` from `kernel`.
         unsafe { self.pipelines.load(kernel, image) }.map(|pipeline| Program(pipeline.as_raw()))
     }
 
@@ -141,8 +147,9 @@ impl Queue for VulkanQueue {
         let pipeline = vk::Pipeline::from_raw(launch.program.0);
         let (layout, stage) = (self.pipelines.layout, vk::ShaderStageFlags::COMPUTE);
         self.timeline().record(|raw, commands| {
-            // SAFETY: the caller vouches for the program and its parameters. Barriers keep the
-            // spilled ones from the launches before and after.
+            // SAFETY: our caller guarantees that the program is one of our pipelines, and that the
+            // parameters suit its kernel. `record`'s barrier orders the spill buffer's update after
+            // earlier launches, and the barrier here orders it before this one.
             unsafe {
                 if !spilled.is_empty() {
                     raw.cmd_update_buffer(commands, self.spill.raw, 0, &spilled);

@@ -1,4 +1,4 @@
-//! What a driver says about one physical device.
+//! Queries the properties and features of a physical device.
 
 use crate::error::During;
 use crate::instance::Instance;
@@ -6,7 +6,8 @@ use ash::{amd, ext, nv, vk};
 use omp_backend::{Error, Location, Result};
 use std::ffi::CStr;
 
-/// Properties and features as the driver gave them. What it doesn't know of is zero.
+/// A device's properties and features as the driver reported them. Structures that the driver
+/// doesn't support stay zeroed.
 #[derive(Clone, Default)]
 pub struct Survey {
     pub properties: vk::PhysicalDeviceProperties,
@@ -22,16 +23,17 @@ pub struct Survey {
     pub size_control: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub families: Vec<vk::QueueFamilyProperties>,
-    /// The API version that both the instance and the device have.
+    /// The newest API version that both the instance and the device support.
     pub version: u32,
 }
 
 impl Survey {
-    /// Asks about `physical`, which is one of the instance's devices.
+    /// Queries `physical`, which must be one of the instance's devices.
     pub fn take(instance: &Instance, physical: vk::PhysicalDevice) -> Result<Self> {
         let raw = &instance.raw;
         let mut survey = Self::default();
-        // SAFETY: these queries need only a device of the instance.
+        // SAFETY: `physical` was enumerated from this instance, which is all that these Vulkan 1.0
+        // queries need.
         let extensions = unsafe {
             survey.properties = raw.get_physical_device_properties(physical);
             survey.memory = raw.get_physical_device_memory_properties(physical);
@@ -80,19 +82,19 @@ impl Survey {
         text(self.properties.device_name_as_c_str().ok())
     }
 
-    /// The driver's own account of its version.
+    /// The driver's version text, such as `Mesa 22.3.6 (LLVM 15.0.6)`.
     pub fn driver_info(&self) -> String {
         text(self.properties12.driver_info_as_c_str().ok())
     }
 
-    /// The device, and the driver's build.
+    /// Text that identifies the device and the driver's build.
     pub fn identity(&self) -> String {
         let it = &self.properties;
         let numbers = (it.vendor_id, it.device_id, it.driver_version, it.pipeline_cache_uuid);
         format!("{} {} {numbers:x?}", self.name(), self.driver_info())
     }
 
-    /// Which GPU of the machine it is.
+    /// The GPU's PCI address and UUID.
     pub fn location(&self) -> Location {
         let pci = &self.pci;
         Location {
@@ -101,7 +103,7 @@ impl Survey {
         }
     }
 
-    /// Fails with all that the device lacks of what every kernel needs.
+    /// Checks for the features that every kernel needs. The error lists all missing ones.
     pub fn check_needs(&self) -> Result<()> {
         let needs = [
             ("shaderInt64", self.features.shader_int64),
@@ -122,7 +124,8 @@ impl Survey {
         Err(Error::Unavailable(format!("{} lacks {}", self.name(), lacking.join(", "))))
     }
 
-    /// The queue family to use. One without graphics doesn't hold up the desktop.
+    /// The queue family to use. One without graphics is preferred, so that kernels don't stall the
+    /// desktop.
     pub fn compute_family(&self) -> Option<u32> {
         (0..)
             .zip(&self.families)

@@ -1,7 +1,8 @@
 //! An in-order stream of commands, submitted in batches and as late as possible.
 //!
-//! Batches are numbered from 1, and each sets a timeline semaphore to its number when it ends. A
-//! few command buffers take turns, so memory is bounded however far the host runs ahead.
+//! Batches are numbered from 1, and each signals a timeline semaphore with its number when it ends.
+//! A few command buffers are reused in rotation, so memory is bounded however far the host runs
+//! ahead.
 
 use crate::device::Device;
 use crate::error::During;
@@ -13,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The most batches that are open or in flight.
 const BATCHES: u64 = 4;
-/// A batch this long is submitted without waiting to be asked.
+/// A batch is submitted as soon as it has this many commands.
 const BATCH_COMMANDS: u32 = 64;
 
 const WORK: Stages = Stages::from_raw(Stages::COMPUTE_SHADER.as_raw() | Stages::TRANSFER.as_raw());
@@ -23,22 +24,23 @@ const WRITES: Access =
 pub struct Timeline {
     device: Arc<Device>,
     semaphore: vk::Semaphore,
-    /// Never held during a wait.
+    /// This lock is never held while waiting for the device.
     recorder: Mutex<Recorder>,
     /// The last batch that is known to have ended.
     completed: AtomicU64,
-    /// Once work is lost, no later result can be trusted.
+    /// The first failed submission or wait. It is permanent, since later results can't be trusted
+    /// once work is lost.
     failure: OnceLock<Error>,
 }
 
-/// All that Vulkan lets only one thread use at a time.
+/// The objects that Vulkan requires to be used by one thread at a time, and the open batch.
 #[derive(Default)]
 struct Recorder {
     queue: vk::Queue,
     pool: vk::CommandPool,
     buffers: Vec<vk::CommandBuffer>,
     submitted: u64,
-    /// The length of the open batch, or 0 if there is none.
+    /// The number of commands in the open batch, or 0 if none is open.
     commands: u32,
 }
 
@@ -67,7 +69,8 @@ impl Timeline {
         let pool = vk::CommandPoolCreateInfo::default().flags(reusable).queue_family_index(family);
         let buffers = vk::CommandBufferAllocateInfo::default().command_buffer_count(BATCHES as u32);
         let recorder = timeline.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the device has timeline semaphores, and one queue of this family.
+        // SAFETY: `Device::create` enabled timeline semaphores, and created one queue of this
+        // family.
         unsafe {
             timeline.semaphore =
                 raw.create_semaphore(&semaphore, None).during("vkCreateSemaphore")?;
@@ -80,7 +83,8 @@ impl Timeline {
         Ok(timeline)
     }
 
-    /// Appends the commands that `write` records. They see all that earlier ones wrote.
+    /// Appends the commands that `write` records, after a barrier that makes all earlier writes
+    /// visible to them.
     pub fn record(&self, write: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<()> {
         let mut recorder = self.open_batch()?;
         self.barrier(recorder.open_buffer());
@@ -92,17 +96,18 @@ impl Timeline {
         Ok(())
     }
 
-    /// Orders the commands that a caller of [`record`](Self::record) writes into `buffer`.
+    /// Records a barrier between two commands of one [`record`](Self::record) call. `buffer` must
+    /// be the command buffer that `record` passed.
     pub fn barrier(&self, buffer: vk::CommandBuffer) {
         self.publish(buffer, WORK, WRITES | Access::SHADER_READ | Access::TRANSFER_READ);
     }
 
-    /// Starts all recorded work, and gives the number of the batch that ends it.
+    /// Submits all recorded work, and returns the number of the last batch.
     pub fn submit(&self) -> Result<u64> {
         self.submit_from(self.lock()?)
     }
 
-    /// Waits for a submitted batch. The host then sees all that it wrote.
+    /// Waits for a submitted batch, after which its writes are visible to the host.
     pub fn wait_for(&self, batch: u64) -> Result<()> {
         if self.completed.load(Acquire) < batch {
             let (semaphores, values) = ([self.semaphore], [batch]);
@@ -145,7 +150,8 @@ impl Timeline {
             if self.completed.load(Acquire) >= last_user {
                 let once = vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT;
                 let info = vk::CommandBufferBeginInfo::default().flags(once);
-                // SAFETY: the buffer's last batch has ended, and we hold its pool.
+                // SAFETY: the last batch that used this command buffer has completed, and the lock
+                // gives us exclusive use of its pool.
                 unsafe { self.device.raw.begin_command_buffer(recorder.open_buffer(), &info) }
                     .during("vkBeginCommandBuffer")?;
                 return Ok(recorder);
@@ -164,7 +170,7 @@ impl Timeline {
         let batch = recorder.submitted;
         drop(recorder);
         // A software driver compiles and runs on threads of this process, and crashes if the
-        // process exits under it. It has the host's cores, so little overlap is lost.
+        // process exits meanwhile. Waiting loses little, since it shares the host's cores anyway.
         if self.device.adapter.info.kind == DeviceKind::Software {
             self.wait_for(batch)?;
         }
@@ -182,19 +188,21 @@ impl Timeline {
             .signal_semaphores(&semaphores)
             .push_next(&mut signal);
         let raw = &self.device.raw;
-        // SAFETY: the buffer is being recorded, we hold its pool and the queue, and the semaphore's
-        // values rise.
+        // SAFETY: the command buffer is recording, and the lock on `recorder` gives us exclusive
+        // use of its pool and the queue. Each batch signals a larger value than the last.
         unsafe {
             raw.end_command_buffer(buffers[0]).during("vkEndCommandBuffer")?;
             raw.queue_submit(recorder.queue, &[info], vk::Fence::null()).during("vkQueueSubmit")
         }
     }
 
-    /// Shows what all earlier commands wrote, in any batch, to later accesses in `stages`.
+    /// Records a barrier that makes the writes of all earlier commands, in any batch, visible to
+    /// later accesses in `stages`.
     fn publish(&self, buffer: vk::CommandBuffer, stages: Stages, access: Access) {
         let memory = [vk::MemoryBarrier::default().src_access_mask(WRITES).dst_access_mask(access)];
         let flags = vk::DependencyFlags::empty();
-        // SAFETY: the buffer is being recorded, by the thread that holds its pool.
+        // SAFETY: every caller passes the open batch's command buffer while holding the recorder's
+        // lock, so the buffer is recording and no other thread uses its pool.
         unsafe {
             self.device.raw.cmd_pipeline_barrier(buffer, WORK, stages, flags, &memory, &[], &[]);
         }
@@ -205,7 +213,8 @@ impl Drop for Timeline {
     fn drop(&mut self) {
         let recorder = self.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
         let raw = &self.device.raw;
-        // SAFETY: the handles are ours or null, and the device is idle or lost.
+        // SAFETY: the handles are ours or null, and `&mut self` excludes other users of the queue.
+        // After the wait the device is idle or lost, so nothing uses them.
         unsafe {
             let _ = raw.device_wait_idle();
             raw.destroy_command_pool(recorder.pool, None);

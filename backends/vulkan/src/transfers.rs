@@ -1,4 +1,4 @@
-//! Device memory by address, and the commands that move its bytes.
+//! Maps device addresses to Vulkan buffers, and records the copies between them.
 //!
 //! Kernels and [`Staging`](omp_backend::Staging) name memory by address, but Vulkan's transfer
 //! commands want a buffer and an offset.
@@ -13,23 +13,23 @@ use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
 pub struct Transfers {
-    /// First, so that the device is idle before any buffer is dropped.
+    /// Declared first so that it drops first, which waits for the device to be idle.
     pub timeline: Timeline,
     device: Arc<Device>,
-    /// By device address.
+    /// Device allocations, by device address.
     allocations: Buffers,
-    /// By host address.
+    /// Staging buffers, by host address.
     pinned: Buffers,
-    /// The batch that each event stands for.
+    /// For each event, the batch that it waits for.
     events: Mutex<Vec<u64>>,
 }
 
-/// A byte of a buffer.
+/// A byte's position as transfer commands take it: a buffer and an offset.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub buffer: vk::Buffer,
     pub offset: u64,
-    /// Its host address, if it has one.
+    /// The byte's host address, if the buffer is mapped.
     pub mapped: Option<*mut u8>,
 }
 
@@ -62,7 +62,7 @@ impl Transfers {
         })
     }
 
-    /// The aligned address of `bytes` of new device memory.
+    /// Allocates `bytes` of device memory, and returns its aligned device address.
     pub fn allocate(&self, bytes: u64) -> Result<u64> {
         let info = &self.device.adapter.info;
         if bytes > info.max_allocation {
@@ -71,7 +71,8 @@ impl Transfers {
         let discrete = info.kind == DeviceKind::Discrete;
         let placement = if discrete { Placement::Device } else { Placement::Unified };
         let mut buffer = Buffer::new(&self.device, bytes.max(ALIGNMENT), placement)?;
-        // Slack for all would cost a GPU, whose blocks are aligned anyway, a further large page.
+        // Padding is added only on a retry. A GPU's blocks are aligned anyway, and padding each one
+        // could cost an extra large page.
         if !buffer.address.is_multiple_of(ALIGNMENT) {
             drop(buffer);
             buffer = Buffer::new(&self.device, bytes + ALIGNMENT, placement)?;
@@ -83,32 +84,32 @@ impl Transfers {
 
     /// Frees the live allocation at `address`, after all earlier work.
     pub fn free(&self, address: u64) {
-        // After a failure the device may still be using it, so it stays until the device closes.
+        // After a failure the device may still use the memory, so it is kept until the queue drops.
         if self.timeline.finish().is_ok() {
             self.allocations.remove(address);
         }
     }
 
-    /// Finds an address in a live allocation.
+    /// Resolves a device address, which must be inside a live allocation.
     pub fn place(&self, address: u64) -> Place {
         self.allocations.place(address)
     }
 
     /// Records a copy.
     ///
-    /// # Safety
-    /// Each range lies in its buffer, and they don't overlap.
+    /// Each range must lie in its buffer, and the two must not overlap.
     pub unsafe fn copy(&self, to: Place, from: Place, len: u64) -> Result<()> {
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: len };
         self.timeline.record(|raw, commands| {
-            // SAFETY: the caller vouches for the ranges, and `free` waits for the copy.
+            // SAFETY: our caller guarantees that the ranges are in bounds and disjoint. A buffer is
+            // freed only after the timeline has finished its copies.
             unsafe { raw.cmd_copy_buffer(commands, from.buffer, to.buffer, &[region]) }
         })
     }
 }
 
-// SAFETY: the timeline keeps the order, and shows the host what a batch wrote once it has ended.
-// Pinned memory is coherent, so a submission shows the device what the host wrote.
+// SAFETY: the timeline runs commands in order, and makes a batch's writes visible to the host when
+// it ends. Pinned memory is coherent, so a submission makes host writes visible to the device.
 unsafe impl Stream for Transfers {
     type Event = usize;
 
@@ -129,7 +130,7 @@ unsafe impl Stream for Transfers {
         Ok(events.len() - 1)
     }
 
-    // An event is only a number, and the driver doesn't know of it.
+    // An event is only an index into `events`, so there is no driver object to destroy.
     unsafe fn destroy_event(&self, _: usize) {}
 
     unsafe fn record(&self, event: usize) -> Result<()> {
@@ -142,12 +143,14 @@ unsafe impl Stream for Transfers {
     }
 
     unsafe fn start_upload(&self, to: u64, from: *const u8, len: usize) -> Result<()> {
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: our caller guarantees that `to` is in a live allocation and `from` in pinned
+        // memory. Those are different buffers, so they can't overlap.
         unsafe { self.copy(self.place(to), self.pinned.place(from as u64), len as u64) }
     }
 
     unsafe fn start_download(&self, to: *mut u8, from: u64, len: usize) -> Result<()> {
-        // SAFETY: the caller vouches for both ranges.
+        // SAFETY: our caller guarantees that `from` is in a live allocation and `to` in pinned
+        // memory. Those are different buffers, so they can't overlap.
         unsafe { self.copy(self.pinned.place(to as u64), self.place(from), len as u64) }
     }
 }

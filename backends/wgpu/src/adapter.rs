@@ -1,4 +1,4 @@
-//! Finds the usable devices and describes them.
+//! Lists the usable wgpu devices, and describes each as an [`Adapter`].
 
 use crate::mask::Mask;
 use crate::queue::WgpuQueue;
@@ -7,11 +7,12 @@ use crate::{ARCH, platform};
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Location, Queue, Result, Vendor};
 use wgpu::{DeviceType, Features, Limits};
 
-/// wgpu doesn't say how much memory a device has, so the largest buffer is taken, within this range.
+/// wgpu doesn't report a device's memory size, so the largest buffer size is used as an estimate,
+/// clamped to this range.
 const LEAST_MEMORY: u64 = 1 << 30;
 const MOST_MEMORY: u64 = 8 << 30;
 
-/// An adapter, with all that it will be opened with.
+/// A wgpu adapter, with the features and limits that its device will be opened with.
 #[derive(Clone)]
 pub struct WgpuAdapter {
     pub raw: wgpu::Adapter,
@@ -54,7 +55,7 @@ fn describe(raw: wgpu::Adapter, mask: &Mask) -> Result<WgpuAdapter> {
     Ok(WgpuAdapter { raw, features, limits, info, target })
 }
 
-/// Metal gives no vendor's number, only a name.
+/// Identifies the vendor by its PCI ID or, on Metal, which reports none, by the device's name.
 fn vendor(about: &wgpu::AdapterInfo) -> Vendor {
     let known = [
         (0x10DE, "NVIDIA", Vendor::Nvidia),

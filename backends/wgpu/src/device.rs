@@ -1,4 +1,4 @@
-//! An open wgpu device, whose errors are values and never panics.
+//! An open wgpu device that returns errors where wgpu would panic.
 
 use crate::adapter::WgpuAdapter;
 use omp_backend::{Error, Result};
@@ -14,7 +14,8 @@ const LOST: &str = "the device is lost, perhaps because a kernel ran for too lon
 pub struct Device {
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
-    /// The first error that no caller caught. Work may have been dropped, so it stays.
+    /// The first uncaptured error or device loss. It is permanent, since work may have been
+    /// dropped.
     failure: Arc<OnceLock<Error>>,
 }
 
@@ -23,7 +24,7 @@ impl Device {
         let descriptor = DeviceDescriptor {
             required_features: adapter.features,
             required_limits: adapter.limits.clone(),
-            // The runtime has a pool of its own.
+            // The runtime pools allocations itself, so wgpu needn't keep spare memory.
             memory_hints: MemoryHints::MemoryUsage,
             ..DeviceDescriptor::default()
         };
@@ -46,17 +47,18 @@ impl Device {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    /// Gives the device up, and says why.
+    /// Marks the device as lost, and returns the error that all later calls will report.
     pub fn lose(&self, call: &'static str, cause: impl Display) -> Error {
         self.failure.get_or_init(|| driver(call, cause, LOST)).clone()
     }
 
-    /// Runs `work`. Its own failure is the inner error, and leaves the device usable.
+    /// Runs `work` inside error scopes. An error that `work` causes is the inner `Err`, and leaves
+    /// the device usable.
     pub fn attempt<T>(&self, work: impl FnOnce() -> T) -> Result<std::result::Result<T, String>> {
         let filters = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.raw.push_error_scope(filter));
         let result = work();
-        // Scopes end innermost first, and all must be ended.
+        // Every scope must be popped, innermost first.
         let error = scopes.into_iter().rev().fold(None, |error, it| error.or(at_once(it.pop())));
         self.check()?;
         Ok(error.map_or(Ok(result), |error| Err(one_line(error))))
@@ -68,12 +70,12 @@ impl Device {
         buffer.map_err(|_| Error::OutOfMemory { bytes: size })
     }
 
-    /// Memory that kernels and copies can use. It starts as zeros.
+    /// Creates a zeroed buffer that kernels and copies can use.
     pub fn storage(&self, size: u64) -> Result<Buffer> {
         self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
-    /// Waits for all that has been submitted.
+    /// Waits for all submitted work.
     pub fn wait(&self) -> Result<()> {
         // wgpu's own `poll` panics if the device is lost.
         let core = self.raw.as_core().expect("only a browser has a device without a core");
@@ -86,12 +88,13 @@ fn driver(call: &'static str, cause: impl Display, advice: &str) -> Error {
     Error::Driver { call, code: format!("`{}`", one_line(cause)), advice: advice.into() }
 }
 
-/// wgpu's messages have many lines, and a compiler's may have thousands.
+/// Shortens a message to one line of 80 words. wgpu's messages span many lines, and a shader
+/// compiler's may have thousands.
 pub fn one_line(message: impl Display) -> String {
     message.to_string().split_whitespace().take(80).collect::<Vec<_>>().join(" ")
 }
 
-/// The result of one of wgpu's futures. Outside a browser, they are ready from the start.
+/// Takes the result of a wgpu future. Outside a browser, they are ready at the first poll.
 pub fn at_once<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,

@@ -1,7 +1,8 @@
 //! The wgpu back end of omp-offload, which reaches Metal and DX12, and Vulkan elsewhere.
 //!
-//! Kernels become WGSL with naga's extensions, and each of their buffers is a binding of a whole
-//! allocation. What an adapter lacks is emulated, or the kernel is refused before it runs.
+//! Kernels become WGSL with naga's extensions. Each of a kernel's buffers is bound as a whole
+//! allocation. A feature that an adapter lacks is emulated, or the kernel is refused before it
+//! runs.
 
 mod adapter;
 mod device;
@@ -23,7 +24,7 @@ use target::Target;
 
 /// The architecture of every device: wgpu translates WGSL for each platform.
 const ARCH: &str = "wgsl";
-/// Shows on any machine what a Mac would be given, and which kernels it would refuse.
+/// Compiles as for a Mac, to see on any machine what code a Mac gets and which kernels it refuses.
 const METAL_ARCH: &str = "wgsl-metal";
 
 /// Reaches devices through the platform's own graphics interface.

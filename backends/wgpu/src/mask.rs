@@ -1,4 +1,6 @@
-//! Lets tests open a device as a lesser one. wgpu then refuses all that has been masked.
+//! `OMP_WGPU_MASK`, with which tests remove features and lower limits to imitate a weaker device.
+//!
+//! The device is opened with the reduced set, so wgpu itself rejects any use of what was removed.
 
 use omp_backend::{Error, Result};
 use std::env;
@@ -7,7 +9,7 @@ use wgpu::{AdapterInfo, Backend, Features, Limits};
 const VARIABLE: &str = "OMP_WGPU_MASK";
 const WORDS: &str = "metal, f64, i64, atomics64, buffers=N, binding=N, threads=N or team-memory=N";
 
-/// What to take from each adapter, as words with commas between them.
+/// A comma-separated list of what to remove from each adapter.
 pub struct Mask(pub String);
 
 impl Mask {

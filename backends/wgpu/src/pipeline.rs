@@ -1,4 +1,4 @@
-//! Loaded kernels.
+//! Builds compute pipelines from WGSL.
 
 use crate::device::{Device, at_once, one_line};
 use crate::wgsl;
@@ -11,26 +11,27 @@ use wgpu::{
     ShaderStages,
 };
 
-/// naga recurses as deep as the code nests, which the caller's stack may not allow.
+/// The stack of the build thread. naga recurses as deeply as the code nests, which could overflow
+/// the caller's stack.
 const STACK_BYTES: usize = 64 << 20;
 
-/// A kernel whose parameters are binding 0, and whose other bindings are storage buffers.
+/// A compiled kernel. Binding 0 holds its parameters, and the others are storage buffers.
 pub struct Pipeline {
     pub raw: ComputePipeline,
     pub layout: BindGroupLayout,
-    /// The numbers of the storage buffers' bindings.
+    /// The binding numbers of the storage buffers.
     pub bindings: Vec<u32>,
 }
 
 impl Pipeline {
-    /// Builds `source`, with none of naga's checks: the IR has made those that are needed.
+    /// Compiles `source` without naga's runtime checks, since the IR has the checks that it needs.
     ///
-    /// # Safety
-    /// Each dispatch of it stays in bounds, divides by no zero, and ends.
+    /// Every dispatch of the pipeline must stay in bounds, never divide by zero, and terminate.
     pub unsafe fn new(device: &Device, name: &str, source: &str) -> Result<Self> {
         let build = || {
             let mut complaint = None;
-            // SAFETY: the caller vouches for the code.
+            // SAFETY: our caller guarantees that every dispatch stays in bounds, never divides by
+            // zero, and terminates.
             let work = || unsafe { Self::build(&device.raw, source, &mut complaint) };
             device.attempt(work).and_then(|built| {
                 built.map_err(|cause| {
@@ -49,13 +50,14 @@ impl Pipeline {
         })
     }
 
-    /// `complaint` gets what naga says of the source, which wgpu's own error leaves out.
+    /// Creates the pipeline. `complaint` receives naga's first diagnostic, which wgpu's own error
+    /// leaves out.
     ///
-    /// # Safety
-    /// As for `new`.
+    /// Every dispatch of the pipeline must stay in bounds, never divide by zero, and terminate.
     unsafe fn build(device: &wgpu::Device, source: &str, complaint: &mut Option<String>) -> Self {
         let bindings = wgsl::storage_bindings(source);
-        // Arrays share allocations, and wgpu won't bind one as both read-only and writable.
+        // Arrays may share an allocation, and wgpu won't bind one buffer as both read-only and
+        // writable. So every binding is writable.
         let storage = BufferBindingType::Storage { read_only: false };
         let storage = bindings.iter().map(|&binding| entry(binding, storage));
         let entries: Vec<_> = storage.chain([entry(0, BufferBindingType::Uniform)]).collect();
@@ -68,7 +70,8 @@ impl Pipeline {
         });
         let code =
             ShaderModuleDescriptor { label: None, source: ShaderSource::Wgsl(source.into()) };
-        // SAFETY: the caller vouches for all that the checks would ensure.
+        // SAFETY: the omitted checks guard against out-of-bounds accesses, division by zero and
+        // endless loops, all of which our caller rules out.
         let module =
             unsafe { device.create_shader_module_trusted(code, ShaderRuntimeChecks::unchecked()) };
         let messages = at_once(module.get_compilation_info()).messages;

@@ -1,10 +1,10 @@
-//! The adapters of the platform's own interface: Metal, DX12, or else Vulkan.
+//! Enumerates adapters on the platform's native API: Metal, DX12, or else Vulkan.
 
 use omp_backend::{Error, Result};
 use std::sync::LazyLock;
 use wgpu::{Adapter, Backends, Instance, InstanceDescriptor, InstanceFlags};
 
-/// A debug build would otherwise get validation layers and unoptimized kernels.
+/// No flags, because wgpu's default in a debug build is validation layers and unoptimized kernels.
 const FLAGS: InstanceFlags = InstanceFlags::empty();
 
 /// At least one adapter, or why there is none.
@@ -20,19 +20,21 @@ pub fn adapters() -> Result<Vec<Adapter>> {
 fn instance(backends: Backends) -> Option<Instance> {
     let defaults = InstanceDescriptor::new_without_display_handle();
     let descriptor = InstanceDescriptor { backends, flags: FLAGS, ..defaults };
-    // It panics on a platform for which it has no back end.
+    // `Instance::new` panics on a platform for which wgpu has no back end.
     (!Instance::enabled_backend_features().is_empty()).then(|| Instance::new(descriptor))
 }
 
 #[cfg(not(target_os = "linux"))]
 fn find() -> Option<Vec<Adapter>> {
-    // Another crate may have turned on wgpu's Vulkan, whose devices have a back end of their own.
+    // Another crate may have enabled wgpu's Vulkan support, but our Vulkan back end serves those
+    // devices.
     let has_own = cfg!(any(windows, target_vendor = "apple"));
     let backends = if has_own { Backends::METAL | Backends::DX12 } else { Backends::VULKAN };
     Some(crate::device::at_once(instance(backends)?.enumerate_adapters(backends)))
 }
 
-/// Leaves out the window systems. Mesa would connect to them, and print an error if it can't.
+/// Creates the Vulkan instance without window-system extensions. With them, Mesa connects to the
+/// display server, and prints an error if there is none.
 #[cfg(target_os = "linux")]
 fn find() -> Option<Vec<Adapter>> {
     use wgpu::hal::{self, Instance as _, vulkan};
@@ -50,8 +52,8 @@ fn find() -> Option<Vec<Adapter>> {
         instance.extensions.retain(|name| !windowed.contains(name));
     });
     let instance = instance(Backends::empty())?;
-    // SAFETY: only surfaces need those extensions, and none is made. An adapter keeps its Vulkan
-    // instance alive.
+    // SAFETY: the removed extensions are needed only for surfaces, and we create none. Each adapter
+    // keeps its Vulkan instance alive.
     unsafe {
         let vulkan = vulkan::Instance::init_with_callback(&descriptor, Some(headless)).ok()?;
         let exposed = vulkan.enumerate_adapters(None).into_iter();

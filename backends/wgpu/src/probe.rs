@@ -1,7 +1,7 @@
-//! Tries a device's floats before any kernel relies on them.
+//! Tests a device's float arithmetic before the first kernel that uses floats is loaded.
 //!
-//! WGSL promises neither a rounding mode nor infinities, and wgpu leaves the fast math of Metal and
-//! DX12 on. The emitted code defends itself, and this checks on the real device that it has worked.
+//! WGSL promises neither a rounding mode nor infinities, and wgpu leaves fast math on in Metal and
+//! DX12. The emitted code works around that, and this probe checks the result on the real device.
 
 use crate::queue::WgpuQueue;
 use crate::wgsl;
@@ -9,12 +9,13 @@ use omp_backend::{Dispatch, Pointer, Queue, Result};
 use omp_ir::*;
 use std::mem::MaybeUninit;
 
-/// Whether `kernel` has floats.
+/// Whether `kernel` uses floats, and so needs the probe to pass.
 pub fn concerns(kernel: &Kernel) -> bool {
     kernel.values.iter().any(|(_, value)| value.0.is_float())
 }
 
-/// The first operation that the device gets wrong, if any. `edit` lets a test spoil the code.
+/// Describes the first operation that the device gets wrong, if any. `edit` lets a test corrupt the
+/// probe's WGSL.
 pub fn find_fault(queue: &WgpuQueue, edit: fn(&str) -> String) -> Result<Option<String>> {
     let mut probe = Probe::new();
     probe.try_floats(Type::F32, f32::EPSILON.into(), f32::MAX.into());
@@ -34,14 +35,16 @@ pub fn find_fault(queue: &WgpuQueue, edit: fn(&str) -> String) -> Result<Option<
     }))
 }
 
-/// The `count` words that the probe's one thread stores.
+/// Runs the probe on one thread, and returns the `count` words that it stores.
 fn run(queue: &WgpuQueue, name: &str, source: &str, count: usize) -> Result<Vec<u64>> {
-    // SAFETY: the probe is a valid kernel.
+    // SAFETY: `source` is the WGSL of the probe, a valid kernel of straight-line code.
     let program = unsafe { queue.load_source(name, source) }?;
     let allocation = queue.allocate((8 * count).next_multiple_of(256) as u64)?;
     let (start, mut bytes) =
         (Pointer { allocation, offset: 0 }, vec![MaybeUninit::new(0); 8 * count]);
-    // SAFETY: it stores within the allocation, which wgpu has zeroed and nothing else knows.
+    // SAFETY: the probe stores only `count` words, which fit the allocation, and nothing else uses
+    // that allocation before or after it is freed. `bytes` starts initialized, and the download
+    // writes only initialized bytes.
     let bytes = unsafe {
         let launch = Dispatch { program, teams: 1, buffers: &[start], arguments: &[] };
         let result = queue.launch(launch).and_then(|()| queue.download(&mut bytes, start));
@@ -51,14 +54,14 @@ fn run(queue: &WgpuQueue, name: &str, source: &str, count: usize) -> Result<Vec<
     Ok(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
 }
 
-/// A kernel, and what each of its operations should give.
+/// The probe kernel under construction, and the expected result of each of its operations.
 struct Probe {
     builder: Builder,
     buffer: Buffer,
     results: Vec<(String, Constant)>,
 }
 
-/// A value, and the constant that it should be.
+/// An IR value, and the constant that it should equal.
 type Known = (Value, Constant);
 
 impl Probe {
@@ -67,12 +70,13 @@ impl Probe {
         Self { buffer: builder.buffer("results", true), builder, results: Vec::new() }
     }
 
-    /// Every operand is a literal, which tempts a compiler most.
+    /// Adds the tests for one float type. Every operand is a literal, since constants invite the
+    /// most compiler rewrites.
     fn try_floats(&mut self, ty: Type, epsilon: f64, max: f64) {
         use Binary::{FAdd, FMul, FSub};
         let (above_one, infinity) = (1.0 + epsilon, f64::INFINITY);
         let singles = [
-            // Ties, towards both even neighbours.
+            // Ties that must round to even, in both directions.
             (FAdd, 1.0, epsilon / 2.0),
             (FAdd, above_one, epsilon / 2.0),
             (FMul, above_one, 1.5),

@@ -1,4 +1,4 @@
-//! An open device.
+//! The [`Queue`] of an open wgpu device: allocations, copies and launches.
 
 use crate::adapter::WgpuAdapter;
 use crate::device::Device;
@@ -16,11 +16,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct WgpuQueue {
     pub transfers: Transfers,
-    /// wgpu keeps a buffer alive for the commands that use it, so freeing one only forgets it.
+    /// Freeing only removes the entry, since wgpu keeps a buffer alive while commands use it.
     allocations: Mutex<HashMap<Allocation, wgpu::Buffer>>,
     next_allocation: AtomicU64,
     programs: Mutex<Vec<Arc<Pipeline>>>,
-    /// What the probe found wrong with the device's floats, once a kernel has needed them.
+    /// The float probe's result: the first wrong operation, if any. It is set when the first kernel
+    /// with floats is loaded.
     pub float_fault: OnceLock<Option<String>>,
     pub target: Target,
 }
@@ -42,12 +43,12 @@ impl WgpuQueue {
         Place { buffer, offset: pointer.offset.cast_unsigned() }
     }
 
-    /// Loads WGSL with no regard to what the probe says.
+    /// Loads WGSL without consulting the float probe.
     ///
-    /// # Safety
-    /// It is the code of a valid kernel.
+    /// `source` must be the code that this back end printed for a valid kernel.
     pub unsafe fn load_source(&self, name: &str, source: &str) -> Result<Program> {
-        // SAFETY: the callers of `launch` vouch that the kernel meets all that the IR needs.
+        // SAFETY: our caller guarantees a valid kernel. It is dispatched only by `launch`, whose
+        // callers guarantee the IR's preconditions, including accesses in bounds.
         let pipeline = unsafe { Pipeline::new(&self.transfers.device, name, source) }?;
         let mut programs = lock(&self.programs);
         programs.push(Arc::new(pipeline));
@@ -107,7 +108,7 @@ impl Queue for WgpuQueue {
         if probe::concerns(kernel) {
             self.check_floats(kernel)?;
         }
-        // SAFETY: the caller vouches for the image.
+        // SAFETY: our caller guarantees that this back end compiled `image` from `kernel`.
         unsafe { self.load_source(&kernel.name, &String::from_utf8_lossy(&image.bytes)) }
     }
 

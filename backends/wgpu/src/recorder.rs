@@ -1,4 +1,4 @@
-//! Gathers commands, and submits them in batches.
+//! Records dispatches and copies into a command encoder, and submits them in batches.
 
 use crate::device::Device;
 use crate::pipeline::Pipeline;
@@ -9,9 +9,9 @@ use wgpu::{
     BufferSize, BufferUsages, CommandEncoder,
 };
 
-/// The room for one batch's parameters, which also bounds its dispatches.
+/// The size of the uniform buffer for one batch's parameters, which also limits its dispatches.
 const PARAMETER_BYTES: usize = 16 << 10;
-/// No device needs a binding to start at a coarser multiple.
+/// The largest alignment that any device requires for a binding's offset.
 const ALIGNMENT: usize = 256;
 
 const COUNT: &str = "\
@@ -20,17 +20,18 @@ const COUNT: &str = "\
 
 pub struct Recorder {
     encoder: Option<CommandEncoder>,
-    /// The parameters of the batch's dispatches, and where they go just before it runs.
+    /// The parameters of the batch's dispatches, which `submit` writes to `uniform`.
     parameters: Vec<u8>,
     uniform: Buffer,
     pub receipts: Option<Receipts>,
 }
 
-/// Shows whether the system has stopped a dispatch, on a device that wouldn't say.
+/// Detects dispatches that the system aborted, on a device that doesn't report that.
 ///
-/// A second one follows each in its command buffer, and counts. It is dropped with the first.
+/// Each dispatch is followed in its command buffer by a tiny one that increments a counter. An
+/// abort drops both, so the counter falls behind the number of dispatches recorded.
 pub struct Receipts {
-    /// A `u32`: how many dispatches have ended.
+    /// A `u32` on the device that counts the dispatches that have ended.
     pub ended: Buffer,
     pub begun: u32,
     pipeline: Pipeline,
@@ -38,7 +39,8 @@ pub struct Receipts {
 
 impl Receipts {
     fn new(device: &Device) -> Result<Self> {
-        // SAFETY: the code touches one word, which `ended` has.
+        // SAFETY: `COUNT` has no loop or division, and accesses one word of its binding. That is
+        // always `ended`, which has 4 bytes.
         let pipeline = unsafe { Pipeline::new(device, "the count of launches", COUNT) }?;
         Ok(Self { ended: device.storage(4)?, begun: 0, pipeline })
     }
@@ -59,7 +61,7 @@ impl Recorder {
         self.encoder.get_or_insert_with(|| device.raw.create_command_encoder(&Default::default()))
     }
 
-    /// Records a run of `pipeline`. `buffer` gives what each of its storage bindings gets.
+    /// Records a dispatch of `pipeline`. `buffer` maps each storage binding to its buffer.
     pub fn dispatch<'a>(
         &mut self,
         device: &Device,
@@ -91,12 +93,12 @@ impl Recorder {
         }
     }
 
-    /// Whether commands are held back. A write through wgpu's queue would overtake them.
+    /// Whether there are unsubmitted commands, which a write through wgpu's queue would overtake.
     pub fn has_commands(&self) -> bool {
         self.encoder.is_some()
     }
 
-    /// Starts the writes through wgpu's queue, and then the commands.
+    /// Submits the batch. Pending writes through wgpu's queue take effect before its commands.
     pub fn submit(&mut self, device: &Device) {
         if !self.parameters.is_empty() {
             device.queue.write_buffer(&self.uniform, 0, &mem::take(&mut self.parameters));

@@ -1,29 +1,29 @@
-//! What a kernel may ask of the device that runs it.
+//! The device features and workarounds that the WGSL emitter compiles for.
 
 use omp_backend::{Error, MAX_PARAMETERS, Result};
 use omp_ir::{Capabilities, Kernel};
 use wgpu::{AdapterInfo, Backend, Features, Limits};
 
-/// Team memory that is kept back, since each array is rounded up to 16 bytes.
+/// Team memory that is reserved for padding, since each array is rounded up to 16 bytes.
 const TEAM_PADDING: u32 = 256;
 
-/// The oldest lavapipe that is known to run long loops in full.
+/// The oldest lavapipe that is known not to cut long loops short.
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 
-/// All that the emitter and the queue know of a device.
+/// Everything that the emitter and the queue know about a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub capabilities: Capabilities,
-    /// Whether it has `u64`. If not, pairs of `u32` stand in.
+    /// Whether the device has `u64`. If not, it is emulated with pairs of `u32`.
     pub wide_integers: bool,
     pub wide_atomics: WideAtomics,
-    /// The most storage buffers that a kernel binds.
+    /// The most storage buffers that a kernel may bind.
     pub bindings: u32,
     /// Whether a compare-exchange may fail though the values are equal.
     pub weak_exchange: bool,
     /// Whether a barrier covers only the buffers that are marked as coherent.
     pub marks_coherence: bool,
-    /// Whether work that the system has stopped is reported as done.
+    /// Whether work that the system aborted is reported as completed.
     pub silent_aborts: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
@@ -46,10 +46,11 @@ impl Target {
         .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
         .union(Features::MEMORY_DECORATION_COHERENT);
 
-    /// For a device that is not known. One that lacks a feature refuses the images that use it.
+    /// The target for an unknown device. A real device refuses an image that uses a feature it
+    /// lacks.
     pub const PORTABLE: Self = Self {
-        // WGSL allows division and square roots an error, and `fma` two roundings. It has no bytes,
-        // and doesn't promise that subgroups are full.
+        // WGSL lets division and square roots be inexact, and lets `fma` round twice. It has no 8-
+        // or 16-bit integers, and doesn't promise that subgroups are full.
         capabilities: Capabilities {
             narrow_storage: false,
             exact_division: false,
@@ -98,7 +99,7 @@ impl Target {
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         let is_lavapipe = info.driver == "llvmpipe";
         let cuts_loops = is_lavapipe && mesa_version(info).is_none_or(|it| it < SOUND_LAVAPIPE);
-        // The parameters take one.
+        // The parameters' uniform buffer counts against this limit too.
         let buffers = limits.max_buffers_and_acceleration_structures_per_shader_stage;
         Self {
             capabilities: Capabilities {
@@ -117,13 +118,14 @@ impl Target {
             marks_coherence: info.backend == Backend::Vulkan,
             // wgpu doesn't read the status of Metal's command buffers.
             silent_aborts: info.backend == Backend::Metal,
-            // It silently ignores conditions past 80 levels, and its own lowering may add a few.
+            // Lavapipe silently ignores conditions nested over 80 deep, and its own lowering adds a
+            // few.
             mask_levels: is_lavapipe.then_some(72),
         }
     }
 }
 
-/// Reads `Mesa 22.3.6 (LLVM 15.0.6)`.
+/// Parses driver info like `Mesa 22.3.6 (LLVM 15.0.6)`.
 fn mesa_version(info: &AdapterInfo) -> Option<(u32, u32)> {
     let (major, rest) = info.driver_info.strip_prefix("Mesa ")?.split_once('.')?;
     Some((major.parse().ok()?, rest.split('.').next()?.parse().ok()?))

@@ -1,4 +1,6 @@
-//! Copies and fills at any alignment. wgpu moves only whole words, so a kernel does the rest.
+//! Uploads, downloads, copies and fills at any alignment.
+//!
+//! wgpu moves only whole words, so the kernel in `transfers.wgsl` handles unaligned ranges.
 
 use crate::device::Device;
 use crate::pipeline::Pipeline;
@@ -9,17 +11,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 use wgpu::{Buffer, BufferSize, BufferUsages, MapMode};
 
-/// The most bytes that are staged in one piece, and the most that wait to be uploaded.
+/// The most bytes that are staged in one piece.
 const CHUNK: Threshold = Threshold { real: 16 << 20, lowered: 8 << 10 };
+/// The most staged bytes that may be pending before an upload waits for the device.
 const MOST_STAGED: Threshold = Threshold { real: 64 << 20, lowered: 128 << 10 };
-/// A download has the count of receipts before its data.
+/// The bytes at the start of the readback buffer that hold the count of ended dispatches.
 const HEADER: u64 = 8;
 
-/// The bytes that one team of the kernel does at a time, and the most teams that it is given.
+/// The bytes that one team of the transfer kernel handles per step, and its most teams.
 const TEAM_BYTES: u64 = 64 * 4;
 const MOST_TEAMS: u64 = 4096;
 
-/// A byte in a buffer.
+/// A byte's position in a wgpu buffer.
 pub struct Place {
     pub buffer: Buffer,
     pub offset: u64,
@@ -35,16 +38,18 @@ pub struct Transfers {
     pub device: Device,
     pub recorder: Mutex<Recorder>,
     kernel: Pipeline,
-    /// The word through which the odd bytes at an upload's ends pass.
+    /// A scratch word that stages the unaligned bytes at either end of an upload.
     edge: Place,
-    /// The bytes that have been uploaded since the last wait for them.
+    /// The bytes uploaded since the last wait, which wgpu may still hold in staging memory.
     staged: AtomicUsize,
     readback: Mutex<Buffer>,
 }
 
 impl Transfers {
     pub fn new(device: Device, keeps_receipts: bool) -> Result<Self> {
-        // SAFETY: the kernel stays in the words around its ranges, which callers keep in bounds.
+        // SAFETY: the kernel accesses only the words that its ranges touch, and callers of the
+        // `Queue` methods keep those ranges inside allocations. Its loop is bounded by the length,
+        // and its divisors are constants.
         let kernel = unsafe { Pipeline::new(&device, "copies", include_str!("transfers.wgsl")) }?;
         Ok(Self {
             recorder: Mutex::new(Recorder::new(&device, keeps_receipts)?),
@@ -76,7 +81,8 @@ impl Transfers {
         self.device.check()
     }
 
-    /// Writes `bytes` at the start of whole words, after all earlier commands.
+    /// Writes `bytes` at the word-aligned position `to`, after all earlier commands. The rest of
+    /// the last word is overwritten too.
     fn write(&self, recorder: &mut Recorder, to: &Place, bytes: &Bytes) -> Result<()> {
         if recorder.has_commands() {
             recorder.submit(&self.device);
@@ -85,7 +91,8 @@ impl Transfers {
         let stage = || {
             let mut view = self.device.queue.write_buffer_with(&to.buffer, to.offset, size)?;
             let start = view.slice(..).as_raw_element_ptr().cast();
-            // SAFETY: the view has room for the bytes, and only the device reads it.
+            // SAFETY: `view` is at least `bytes.len()` long. Uninitialized bytes are harmless
+            // there, since only the device reads it.
             unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), start.as_ptr(), bytes.len()) };
             Some(())
         };
@@ -99,7 +106,8 @@ impl Transfers {
             .try_for_each(|(start, chunk)| self.read(chunk, &from.after(start)))
     }
 
-    /// Waits for all earlier work, checks its receipts, and fills `to`, which may be empty.
+    /// Waits for all earlier work, checks that no dispatch was aborted, and fills `to`, which may
+    /// be empty.
     fn read(&self, to: &mut Bytes, from: &Place) -> Result<()> {
         let (device, lead) = (&self.device, from.offset % 4);
         let size = (lead + to.len() as u64).next_multiple_of(4);
@@ -120,7 +128,7 @@ impl Transfers {
         let (sender, mapped) = mpsc::channel();
         staging.map_async(MapMode::Read, ..HEADER + size, move |result| _ = sender.send(result));
         device.wait()?;
-        // Another thread's wait may be the one that ends the mapping.
+        // The callback may run in another thread's wait, so this blocks until it has.
         if mapped.recv() != Ok(Ok(())) {
             return Err(device.lose("map_async", "no mapping"));
         }
@@ -147,7 +155,7 @@ impl Transfers {
 
     pub fn copy(&self, to: &Place, from: &Place, len: u64) -> Result<()> {
         let recorder = &mut lock(&self.recorder);
-        // wgpu doesn't copy within a buffer.
+        // wgpu refuses a copy whose source and destination are the same buffer.
         if to.buffer != from.buffer && (to.offset | from.offset | len).is_multiple_of(4) {
             let encoder = recorder.encoder(&self.device);
             encoder.copy_buffer_to_buffer(&from.buffer, from.offset, &to.buffer, to.offset, len);
@@ -187,7 +195,7 @@ enum Source<'a> {
     Fill(u8),
 }
 
-/// Room for a download of `bytes`, and for somewhat larger ones.
+/// Creates a readback buffer for `bytes`, rounded up so that it seldom has to grow.
 fn readback(device: &Device, bytes: u64) -> Result<Buffer> {
     let room = bytes.next_power_of_two().min(CHUNK.get() + 4);
     device.buffer(HEADER + room, BufferUsages::MAP_READ | BufferUsages::COPY_DST)

@@ -9,11 +9,11 @@ struct Parameters {
 }
 
 @group(0) @binding(0) var<uniform> parameters: Parameters;
-// They are atomic because the two ranges may meet within a word.
+// The words are atomic because the two ranges may share a word.
 @group(0) @binding(1) var<storage, read_write> destination: array<atomic<u32>>;
 @group(0) @binding(2) var<storage, read_write> source: array<atomic<u32>>;
 
-// `word`, which is at `index`, with the new value of one byte if that is in the range.
+// Returns `word`, the destination's word at `index`, with byte `byte` replaced if it is in range.
 fn with_byte(word: u32, index: u32, byte: u32) -> u32 {
     let distance = 4u * index + byte - parameters.start;
     if distance >= parameters.len {

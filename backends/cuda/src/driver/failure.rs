@@ -9,13 +9,13 @@ use std::ptr;
 #[derive(Clone, Copy, Debug)]
 pub struct Failure {
     call: &'static str,
-    /// A number, since a newer driver has codes that `CUresult` lacks.
+    /// A plain integer, since a newer driver has codes that the `CUresult` enum lacks.
     code: u32,
 }
 
 impl Failure {
     pub fn check(call: &'static str, code: u32) -> Result<(), Self> {
-        // Headers hide the suffix, so the manual knows the function without it.
+        // NVIDIA's manual lists each function without the `_v2` that its headers add.
         if code == 0 { Ok(()) } else { Err(Self { call: call.trim_end_matches("_v2"), code }) }
     }
 
@@ -23,18 +23,19 @@ impl Failure {
         self.code == code as u32
     }
 
-    /// The reason why there are no devices.
+    /// Converts a failure during device discovery into [`Error::Unavailable`].
     pub fn unavailable(self) -> Error {
         Error::Unavailable(Error::from(self).to_string())
     }
 
-    /// The driver's name for the code. A stub knows none.
+    /// The driver's name for the error code. The toolkit's stub library gives none.
     fn name(self) -> Option<String> {
         type GetName = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
-        // SAFETY: a call has been made, so the library is loaded.
+        // SAFETY: a `Failure` comes from a driver call, so the library is already loaded.
         let get_name = super::symbol::<GetName>(unsafe { sys::culib() }, "cuGetErrorName").ok()?;
         let mut name = ptr::null();
-        // SAFETY: this is the function's signature. It gives a static string, or fails.
+        // SAFETY: `GetName` is the signature of `cuGetErrorName`. On success it writes a pointer to
+        // a static C string, which is checked for null before it is read.
         unsafe {
             (get_name(self.code, &mut name) == 0 && !name.is_null())
                 .then(|| CStr::from_ptr(name).to_string_lossy().into_owned())

@@ -1,7 +1,7 @@
 //! Loading the driver and calling it.
 //!
-//! `cudarc` panics if the library or a function is missing. So [`initialize`] looks for them all
-//! first, and `call!` reaches only the functions that it looked for.
+//! `cudarc` panics if the library or a function is missing. So [`initialize`] looks up every
+//! function first, and `call!` can name only the functions on that list.
 
 mod failure;
 
@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
-/// CUDA 11.0, the first with all of [`functions`].
+/// CUDA 11.0, the first release that has every function in [`functions`].
 const OLDEST_VERSION: c_int = 11_000;
 
 macro_rules! functions {
@@ -39,8 +39,8 @@ functions! {
     cuModuleLoadDataEx cuModuleGetFunction cuModuleUnload cuLaunchKernel
 }
 
-/// Calls one of [`functions`], after [`initialize`], and gives a `Result<(), Failure>`. With
-/// `in context,` first, that context is current during the call.
+/// Calls one of [`functions`] and returns a `Result<(), Failure>`. [`initialize`] must have
+/// succeeded. `call!(in context, ...)` makes that context current for the call.
 macro_rules! call {
     (in $context:expr, $($call:tt)+) => {
         $context.with_current(|| $crate::driver::call!($($call)+))
@@ -61,7 +61,8 @@ pub fn initialize() -> Result<()> {
 }
 
 fn load() -> Result<()> {
-    // SAFETY: the driver's initializers may run in any process.
+    // SAFETY: loading runs the library's initializers, and those of NVIDIA's driver are sound in
+    // any process.
     let _present = unsafe { Library::new(LIBRARY) }.map_err(|error| {
         let cause = error.source().map_or(error.to_string(), ToString::to_string);
         Error::Unavailable(format!(
@@ -69,22 +70,25 @@ fn load() -> Result<()> {
              the driver, which provides {LIBRARY}; in a container, pass the GPU in (--gpus all)"
         ))
     })?;
-    // SAFETY: as above. `cudarc` tries that name among others, so it finds a library.
+    // SAFETY: `cudarc` loads the same driver, whose initializers have just run. `LIBRARY` is among
+    // the names that it tries, so it won't panic.
     let library = unsafe { sys::culib() };
     check_version(library)?;
     for name in functions::NAMES {
         symbol::<unsafe extern "C" fn()>(library, name)?;
     }
-    // SAFETY: the function is there, and its flags must be zero.
+    // SAFETY: the loop above found `cuInit`, and zero is the only valid value of its flags.
     unsafe { call!(cuInit(0)) }.map_err(Failure::unavailable)
 }
 
-/// The first call bypasses `cudarc`, whose enum can't hold every number that a stub may return.
+/// Refuses a driver that is too old. This first call bypasses `cudarc`, because a stub library may
+/// return a code that is no valid `CUresult`.
 fn check_version(library: &'static Library) -> Result<()> {
     const NAME: &str = "cuDriverGetVersion";
     let get_version = symbol::<unsafe extern "C" fn(*mut c_int) -> u32>(library, NAME)?;
     let mut version = 0;
-    // SAFETY: this is the function's signature, and it may be called before `cuInit`.
+    // SAFETY: `get_version` has the signature of `cuDriverGetVersion`, which may be called before
+    // `cuInit`. `version` is valid for the write.
     Failure::check(NAME, unsafe { get_version(&mut version) }).map_err(Failure::unavailable)?;
     if version < OLDEST_VERSION {
         let spell = |version| format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
@@ -97,9 +101,11 @@ fn check_version(library: &'static Library) -> Result<()> {
     Ok(())
 }
 
-/// The function called `name`, as the function pointer type `F`. It stays loaded.
+/// Looks up the function `name` as the pointer type `F`. The library is never unloaded, so the
+/// pointer stays valid.
 fn symbol<F: Copy>(library: &'static Library, name: &str) -> Result<F> {
-    // SAFETY: `F` is an unsafe function pointer, so whoever calls it answers for its signature.
+    // SAFETY: every `F` in this module is an `unsafe` function pointer, so the code that calls it
+    // must justify its signature.
     unsafe { library.get::<F>(name) }.map(|function| *function).map_err(|_| {
         Error::Unavailable(format!(
             "the NVIDIA driver's library has no function {name}: it is damaged, or another \

@@ -1,14 +1,14 @@
-//! What PTX and the hardware allow, checked here so that no driver is needed to find out.
+//! Checks a kernel against the limits of PTX and the hardware, without needing a driver.
 
 use super::register::element_bytes;
 use crate::arch::CAPABILITIES;
 use omp_backend::{Error, MAX_PARAMETERS, Result};
 use omp_ir::{Kernel, Space};
 
-/// The local memory of one thread.
+/// The most local memory that one thread may have, in bytes.
 const PRIVATE_MEMORY: u64 = 512 << 10;
 
-/// Names that look like identifiers to all but the assembler.
+/// Valid identifiers that the PTX assembler reserves.
 const RESERVED: [&str; 4] = ["_", "WARP_SZ", "function_name", "inlined_at"];
 
 pub fn check(kernel: &Kernel) -> Result<()> {

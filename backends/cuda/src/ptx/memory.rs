@@ -1,4 +1,4 @@
-//! Declares memory, and prints accesses to it.
+//! PTX for memory: array and buffer declarations, loads, stores and atomics.
 
 use super::Emitter;
 use super::register::{Register, bits, element_bytes, signed, unsigned};
@@ -14,17 +14,17 @@ impl Emitter<'_> {
         }
         for (buffer, info) in kernel.buffers.iter() {
             let index = buffer.index();
-            // PTX is ASCII, and a line break would end the comment.
+            // The name is escaped, since PTX is ASCII and a line break would end the comment.
             self.line(format_args!("\t// \"{}\"", info.name.escape_default()));
             emit!(self, ".reg .u64 %buffer{index}");
-            // What `cuMemAlloc` gives is already an address in the global space.
+            // `cuMemAlloc` returns global-space addresses, so no `cvta` is needed.
             emit!(self, "ld.param.u64 %buffer{index}, [$words+{}]", 8 * index);
         }
     }
 
     pub(super) fn load(&mut self, to: Register, address: Address) {
         let space = self.locate(address);
-        // The non-coherent cache is only for bytes that nothing in the launch writes.
+        // `ld.global.nc` is valid only for memory that no thread of the launch writes.
         let read_only = matches!(address, Address::Buffer { buffer, .. }
             if !self.kernel.buffers[buffer].writable);
         let cache = if read_only { ".nc" } else { "" };
@@ -36,7 +36,7 @@ impl Emitter<'_> {
         emit!(self, "st.{space}.{} [%address], {from}", stored_type(address, from));
     }
 
-    /// `atom` is relaxed and device-wide unless it says otherwise.
+    /// Prints an `atom`, whose default is what the IR needs: relaxed order and device scope.
     pub(super) fn atomic(&mut self, old: Register, op: Atomic, address: Address, a: Register) {
         let (name, ty) = match op {
             Atomic::Add => ("add", unsigned(a.ty)),
@@ -54,7 +54,7 @@ impl Emitter<'_> {
         emit!(self, "atom.{space}.{name}.{ty} {old}, [%address], {a}");
     }
 
-    /// Puts `address` in the register `%address`, and gives its state space.
+    /// Computes `address` into the register `%address`, and returns its state space.
     pub(super) fn locate(&mut self, address: Address) -> &'static str {
         let registers = self.registers;
         match address {
@@ -80,7 +80,8 @@ fn state_space(space: Space) -> &'static str {
     }
 }
 
-/// With a wider register, an unsigned load extends with zeros and a store truncates.
+/// The type suffix of a load or store. A narrow cell needs no conversion, because an unsigned load
+/// zero-extends into a wider register and a store truncates.
 fn stored_type(address: Address, register: Register) -> &'static str {
     match address {
         Address::Buffer { cell: Cell::U8, .. } => "u8",

@@ -1,6 +1,6 @@
 //! Prints a kernel as PTX.
 //!
-//! Every symbol of ours starts with `$` or `%`, so none can clash with the kernel's name.
+//! Every generated symbol starts with `$` or `%`, so none can clash with the kernel's name.
 
 /// Appends one instruction or declaration.
 macro_rules! emit {
@@ -20,13 +20,14 @@ use omp_ir::{Block, Constant, Kernel, Statement};
 use register::{Registers, bits};
 use std::fmt::{self, Write};
 
-/// The first version with `shfl.sync`, `barrier.sync` and `sm_70`. Drivers take any version up to
-/// their own.
+/// The first PTX version with `shfl.sync`, `barrier.sync` and `sm_70`. A driver accepts any version
+/// up to its own, so the oldest is the most portable.
 const VERSION: &str = "6.0";
 
 /// The text of a module that exports `kernel`.
 ///
-/// Its one parameter is an array of 64-bit words: the buffers' addresses, then the arguments.
+/// The kernel's only parameter is an array of 64-bit words: the buffers' addresses, then the
+/// arguments.
 pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
     limits::check(kernel)?;
     let registers = Registers::new(kernel);
@@ -39,7 +40,7 @@ struct Emitter<'a> {
     kernel: &'a Kernel,
     registers: &'a Registers,
     text: String,
-    /// The number of `If`s so far, which names their labels.
+    /// The number of `If`s printed so far, which makes their labels unique.
     branches: u32,
 }
 
@@ -57,7 +58,7 @@ impl Emitter<'_> {
             words => format!(".param .align 8 .b8 $words[{}]", 8 * words),
         };
         self.line(format_args!(".visible .entry {}({parameter})", kernel.name));
-        // This also keeps the assembler to as many registers as a team of this size can have.
+        // `.reqntid` also makes the assembler fit its register use to a team of this size.
         self.line(format_args!(".reqntid {}, 1, 1\n{{", kernel.team_size));
         for declaration in registers.declarations() {
             emit!(self, "{declaration}");

@@ -1,7 +1,7 @@
-//! The instructions of each operation.
+//! Selects the PTX instructions for each IR operation.
 //!
-//! Float arithmetic always names its rounding, since the assembler may fuse a `mul` and an `add`
-//! that don't.
+//! Float arithmetic always names its rounding mode, because the assembler may fuse a `mul` and an
+//! `add` that have none.
 
 use super::Emitter;
 use super::register::{Register, bits, signed, unsigned};
@@ -77,7 +77,8 @@ impl Emitter<'_> {
             Query::Team => emit!(self, "mov.u32 {d}, %ctaid.x"),
             Query::Teams => emit!(self, "mov.u32 {d}, %nctaid.x"),
             Query::Lane => emit!(self, "mov.u32 {d}, %laneid"),
-            // `%warpid` is a place in the multiprocessor, and can change while a warp runs.
+            // `%warpid` won't do: it is a slot in the multiprocessor, and can change as a warp
+            // runs.
             Query::Subgroup => {
                 self.query(d, Query::Thread);
                 emit!(self, "shr.u32 {d}, {d}, {}", WARP_SIZE.ilog2());
@@ -138,7 +139,7 @@ fn compare(op: Compare, ty: Type) -> (&'static str, &'static str) {
     match op {
         Compare::Eq | Compare::FEq => ("eq", signed(ty)),
         Compare::Ne => ("ne", signed(ty)),
-        // A plain `ne` is false with a NaN.
+        // `ne` is false if an operand is NaN, where Rust's `!=` is true.
         Compare::FNe => ("neu", signed(ty)),
         Compare::LtU => ("lo", unsigned(ty)),
         Compare::LeU => ("ls", unsigned(ty)),
@@ -156,7 +157,7 @@ fn convert(op: Convert, from: Type, to: Type) -> String {
         Convert::UnsignedToFloat => (".rn", unsigned),
         Convert::FloatToSigned => (".rzi", signed),
         Convert::FloatToUnsigned => (".rzi", unsigned),
-        // Naming a rounding is an error where nothing can be lost.
+        // PTX rejects a rounding mode on a widening conversion.
         Convert::FloatToFloat => (if to == Type::F32 { ".rn" } else { "" }, signed),
     };
     format!("cvt{rounding}.{}.{}", spell(to), spell(from))

@@ -1,4 +1,4 @@
-//! Virtual registers, and the names of their types.
+//! PTX virtual registers, and the type suffixes of instructions.
 
 use omp_ir::{Kernel, Type, Value, Variable};
 use std::fmt;
@@ -72,7 +72,7 @@ fn prefix(ty: Type) -> &'static str {
     }
 }
 
-/// The type of an instruction that only moves or combines bits.
+/// The type suffix for an instruction that only moves or combines bits.
 pub fn bits(ty: Type) -> &'static str {
     match ty {
         Type::Bool => "pred",
@@ -81,7 +81,7 @@ pub fn bits(ty: Type) -> &'static str {
     }
 }
 
-/// The type of an instruction on numbers, with integers read as unsigned.
+/// The type suffix for arithmetic, with integers read as unsigned.
 pub fn unsigned(ty: Type) -> &'static str {
     match ty {
         Type::Bool => "pred",
@@ -92,7 +92,7 @@ pub fn unsigned(ty: Type) -> &'static str {
     }
 }
 
-/// The type of an instruction on numbers, with integers read as signed.
+/// The type suffix for arithmetic, with integers read as signed.
 pub fn signed(ty: Type) -> &'static str {
     match ty {
         Type::I32 => "s32",

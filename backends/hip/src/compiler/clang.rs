@@ -1,4 +1,4 @@
-//! Compiling with a `clang` program, and the `ld.lld` that it finds.
+//! Builds a code object by running a `clang` executable, which links with `ld.lld`.
 
 use super::Failure;
 use crate::library::installations;
@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::{fmt, thread};
 
-/// The versions to look for as `clang-N`: from the first with opaque pointers, to years ahead.
+/// The versions to look for as `clang-N`. 15 is the first with opaque pointers, and the upper end
+/// leaves room for future releases.
 const VERSIONS: RangeInclusive<u32> = 15..=32;
 
 #[derive(Clone)]
@@ -49,7 +50,8 @@ impl Clang {
     }
 }
 
-/// A folder in `PATH` that the user may not search makes every missing program look forbidden.
+/// Whether a spawn failed because the program doesn't exist. `PermissionDenied` counts, since one
+/// unsearchable folder in `PATH` gives that error for every missing program.
 fn is_missing(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
     matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
@@ -59,10 +61,10 @@ fn is_missing(error: &io::Error) -> bool {
 fn filter(command: &mut Command, input: &str) -> io::Result<Output> {
     let (reader, mut writer) = io::pipe()?;
     let child = command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    // Our copy of the reading end would keep a write waiting after the child has gone.
+    // Closes our copy of the pipe's read end, which would block the writer after the child exits.
     command.stdin(Stdio::null());
     thread::scope(|scope| {
-        // A child that stops reading says why in its output.
+        // A write error is ignored: a child that stops reading reports why on stderr.
         thread::Builder::new().spawn_scoped(scope, move || writer.write_all(input.as_bytes()))?;
         child.wait_with_output()
     })

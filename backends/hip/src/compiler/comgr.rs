@@ -1,4 +1,4 @@
-//! Compiling inside the process, with ROCm's code object manager.
+//! Builds a code object in-process, with ROCm's code object manager (comgr).
 
 use super::Failure;
 use super::comgr_sys::*;
@@ -12,18 +12,18 @@ use std::{fmt, ptr, thread};
 
 const NAME: &str = "libamd_comgr";
 
-/// LLVM recurses deeply, and counts on a main thread's stack.
+/// The stack of the build thread. LLVM recurses deeply, and assumes a main thread's stack size.
 const STACK_BYTES: usize = 32 << 20;
 
 pub struct Comgr {
     functions: Functions,
     version: (usize, usize),
     actions: Actions,
-    /// A build changes LLVM's global options.
+    /// Serializes builds, since each one changes LLVM's global options.
     turn: Mutex<()>,
 }
 
-/// Calls one of the library's functions.
+/// Calls a comgr function, and turns its status into a `Result`.
 macro_rules! call {
     ($comgr:expr, $name:ident($($argument:expr),*)) => {
         match ($comgr.functions.$name)($($argument),*) {
@@ -33,7 +33,7 @@ macro_rules! call {
     };
 }
 
-/// An object that is released on drop.
+/// A comgr object that is released on drop.
 struct Owned {
     handle: Handle,
     release: unsafe extern "C" fn(Handle) -> amd_comgr_status_t,
@@ -41,7 +41,8 @@ struct Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
-        // SAFETY: the handle is ours, and `release` is the function for its kind.
+        // SAFETY: `self` owns the live handle, and `create!` paired it with the release function
+        // for its kind.
         unsafe { (self.release)(self.handle) };
     }
 }
@@ -62,11 +63,12 @@ impl Comgr {
     }
 
     fn load() -> Result<Self, LoadError> {
-        // SAFETY: the declarations are tested against the header, and the library stays loaded.
+        // SAFETY: a test checks our declarations against `amd_comgr.h`, and `library::load` never
+        // unloads a library.
         let (functions, _) =
             library::load(NAME, FILES, |library| unsafe { Functions::bind(library) })?;
         let (mut major, mut minor) = (0, 0);
-        // SAFETY: both pointers are valid.
+        // SAFETY: `major` and `minor` are valid for the writes.
         unsafe { (functions.amd_comgr_get_version)(&mut major, &mut minor) };
         let actions = Actions::of_version(major).ok_or_else(|| {
             LoadError::Broken(NAME, format!("it has version {major}.{minor}, not 2 or 3"))
@@ -74,7 +76,8 @@ impl Comgr {
         Ok(Self { functions, version: (major, minor), actions, turn: Mutex::new(()) })
     }
 
-    /// The spelling that its LLVM is sure to read. AMD built early releases of 2.4 on LLVM 14.
+    /// The pointer syntax that this comgr's LLVM is sure to parse. AMD built early releases of 2.4
+    /// on LLVM 14, which needs typed pointers.
     pub fn pointers(&self) -> Pointers {
         if self.version < (2, 5) { Pointers::Typed } else { Pointers::Opaque }
     }
@@ -101,9 +104,11 @@ impl Comgr {
         })
     }
 
-    /// LLVM reads text wherever it reads bitcode.
+    /// Wraps `source` in a data set. It is labelled as bitcode, since LLVM also accepts textual IR
+    /// there.
     fn source_set(&self, source: &str) -> Result<Owned, Failure> {
-        // SAFETY: the handles are live, and the library copies the text and the name.
+        // SAFETY: `data` and `set` own live handles. The pointer and length are those of `source`,
+        // the name is NUL-terminated, and comgr copies both.
         unsafe {
             let kind = AMD_COMGR_DATA_KIND_BC;
             let data = create!(self, amd_comgr_create_data(kind), amd_comgr_release_data)?;
@@ -115,7 +120,7 @@ impl Comgr {
         }
     }
 
-    /// The set that `action` makes from the set `input`.
+    /// Runs `action` on the data set `input`, and returns the output set.
     fn run(
         &self,
         action: amd_comgr_action_kind_t,
@@ -128,7 +133,8 @@ impl Comgr {
         let options: Vec<_> = options.iter().copied().map(c_string).collect();
         let mut options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let (count, options) = (options.len(), options.as_mut_ptr());
-        // SAFETY: the handles are live, and the library copies the strings.
+        // SAFETY: each handle is kept live by its `Owned`. `isa` and the `count` options are C
+        // strings that outlive the calls, and comgr copies them.
         unsafe {
             let info =
                 create!(self, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;
@@ -150,7 +156,8 @@ impl Comgr {
 
     /// The bytes of the first object of a `kind` in `set`.
     fn read(&self, set: &Owned, kind: amd_comgr_data_kind_t) -> Result<Vec<u8>, Failure> {
-        // SAFETY: the handles are live, and `bytes` has the size that the library asked for.
+        // SAFETY: `set` and `data` own live handles, and `bytes` has the size that the first
+        // `amd_comgr_get_data` reported.
         unsafe {
             let data = create!(
                 self,

@@ -5,14 +5,14 @@
 use crate::library::functions;
 use std::ffi::{c_char, c_uint};
 
-/// Newest first.
+/// The library's file names, newest version first.
 pub const FILES: &[&str] = if cfg!(windows) {
     &["amd_comgr_3.dll", "amd_comgr_2.dll", "amd_comgr.dll"]
 } else {
     &["libamd_comgr.so.3", "libamd_comgr.so.2"]
 };
 
-/// Any of the library's objects.
+/// An opaque handle to any comgr object.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Handle(u64);
@@ -29,7 +29,7 @@ pub const AMD_COMGR_DATA_KIND_LOG: amd_comgr_data_kind_t = 5;
 pub const AMD_COMGR_DATA_KIND_BC: amd_comgr_data_kind_t = 6;
 pub const AMD_COMGR_DATA_KIND_EXECUTABLE: amd_comgr_data_kind_t = 8;
 
-/// The actions, which version 3 numbered anew.
+/// The values of the action kinds that we use, which differ between comgr 2 and 3.
 #[derive(Clone, Copy)]
 pub struct Actions {
     pub codegen_bc_to_relocatable: amd_comgr_action_kind_t,
@@ -37,7 +37,7 @@ pub struct Actions {
 }
 
 impl Actions {
-    /// The numbers in a major version, if we know them.
+    /// The values in the given major version of comgr, if it is a known one.
     pub fn of_version(major: usize) -> Option<Self> {
         match major {
             2 => Some(Self { codegen_bc_to_relocatable: 6, link_relocatable_to_executable: 9 }),

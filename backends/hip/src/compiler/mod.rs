@@ -32,7 +32,8 @@ pub struct Compiler {
     tool: Tool,
     target: TargetId,
     version: CodeObject,
-    /// What it made of an empty kernel, which tells apart tools that have one name.
+    /// The tool's output for an empty kernel. It is part of the disk cache's key, to tell apart
+    /// different compiler versions with the same name.
     trial: Vec<u8>,
 }
 
@@ -54,7 +55,8 @@ enum Failure {
 }
 
 impl Failure {
-    /// The first error in a compiler's `log`. The rest is often a stack trace or a command line.
+    /// Keeps the first error line of a compiler's `log`, or `otherwise` if there is none. The rest
+    /// of a log is often a stack trace or a command line.
     fn from_log(log: &[u8], otherwise: impl ToString) -> Self {
         let log = String::from_utf8_lossy(log);
         let error = log.lines().find(|line| line.contains("error"));
@@ -113,6 +115,7 @@ impl Compiler {
         emit(kernel, &self.target, pointers).map_err(|refusal| self.refuse(kernel, refusal))
     }
 
+    /// Builds `source`, or takes its code object from the disk cache.
     fn build_once(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
         let Some(cache) = DiskCache::shared() else { return self.build(source) };
         let tool = format!("{} {} {:?}", self.name(), self.target, self.version);
@@ -122,7 +125,7 @@ impl Compiler {
     }
 
     fn build(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
-        // Both tools are clang's driver, which also runs the optimizer on IR.
+        // Comgr runs clang's driver too, so both tools take these options and optimize the IR.
         let version = format!("-mcode-object-version={}", self.version as u8);
         let options = ["-O3", "-nogpulib", &version];
         match &self.tool {

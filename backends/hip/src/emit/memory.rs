@@ -1,10 +1,10 @@
-//! Loads, stores and atomics.
+//! LLVM IR for loads, stores and atomics.
 
 use super::Emitter;
 use super::syntax::{AddressSpace, array_name, register, type_name, variable_name};
 use omp_ir::{Address, Atomic, Buffer, Cell, Space, Type, Value, Variable};
 
-/// An [`Address`] in LLVM's terms.
+/// An [`Address`] as an LLVM pointer operand, with the type and size that are accessed through it.
 struct Place {
     /// The pointer, with its type.
     pointer: String,
@@ -19,11 +19,11 @@ impl Place {
         self.bytes < 4
     }
 
-    /// All that follows an atomic instruction's operands.
+    /// The text after an atomic instruction's operands: scope, orderings, alignment and metadata.
     fn atomic_suffix(&self, orderings: &str) -> String {
         let (scope, promises) = match self.space {
-            // Buffers are the device's own memory. Without being told so, LLVM 20 and later make
-            // many atomics into compare-and-swap loops that would also work across PCIe.
+            // The metadata says that buffers are in the device's own memory. Without it, LLVM 20
+            // and later expand many atomics into compare-and-swap loops that also work across PCIe.
             AddressSpace::Global => {
                 ("agent", ", !amdgpu.no.fine.grained.memory !0, !amdgpu.no.remote.memory !0")
             }
@@ -90,7 +90,8 @@ impl Emitter<'_> {
         } else if place.space == AddressSpace::Global {
             load
         } else {
-            // An element that was never written is some value, which `undef` is not.
+            // In our IR an unwritten element holds one arbitrary value. LLVM's `undef` may differ
+            // at each use, so it is frozen.
             format!("freeze {} {}", place.ty, self.temporary(load))
         }
     }

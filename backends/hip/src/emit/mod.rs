@@ -4,8 +4,8 @@
 //! data layout, since each version has its own. Variables are `alloca`s, which the optimizer turns
 //! into registers.
 //!
-//! The parameters are the buffers, the argument words, and the number of teams. The runtime has
-//! that number too, but where it puts it depends on the code object's version.
+//! The kernel's parameters are the buffers, the argument words, and the number of teams. HIP passes
+//! the team count as a hidden argument too, but its offset depends on the code object version.
 
 /// Appends one instruction.
 macro_rules! instruction {
@@ -26,7 +26,7 @@ use omp_ir::{Kernel, Space, Statement};
 use std::collections::BTreeSet;
 use syntax::{AddressSpace, array_name, register, type_name, variable_name};
 
-/// Why a kernel has no LLVM IR.
+/// Why a kernel can't be printed as LLVM IR.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
     #[error("its name is not made of ASCII letters, digits and `_`")]
@@ -60,9 +60,9 @@ struct Emitter<'a> {
     target: &'a TargetId,
     pointers: Pointers,
     body: String,
-    /// Intrinsics and team arrays.
+    /// Module-level declarations: intrinsics and team arrays.
     declarations: BTreeSet<String>,
-    /// How many temporaries and branches have been named.
+    /// The counter that makes the names of temporaries and branch labels unique.
     names: usize,
     has_barrier: bool,
 }
@@ -130,7 +130,7 @@ impl Emitter<'_> {
             Statement::Barrier => {
                 self.has_barrier = true;
                 let barrier = self.call("void", "amdgcn.s.barrier", &[]);
-                // The instruction only waits. The fences order memory.
+                // `s_barrier` only synchronizes execution, so fences around it order memory.
                 instruction!(self, "fence syncscope(\"workgroup\") release");
                 instruction!(self, "{barrier}");
                 instruction!(self, "fence syncscope(\"workgroup\") acquire");
@@ -148,15 +148,15 @@ impl Emitter<'_> {
         self.names
     }
 
-    /// Names the result of `instruction`.
+    /// Prints `instruction` into a fresh temporary, and returns the temporary's name.
     fn temporary(&mut self, instruction: String) -> String {
         let name = format!("%t{}", self.fresh_number());
         instruction!(self, "{name} = {instruction}");
         name
     }
 
-    /// The call of the intrinsic `llvm.{name}`, which is declared on the way. Each argument is a
-    /// type and an operand.
+    /// Declares the intrinsic `llvm.{name}`, and returns the text of a call to it. Each argument is
+    /// a type and an operand.
     fn call(&mut self, result: &str, name: &str, arguments: &[(&str, &str)]) -> String {
         let types = arguments.iter().map(|&(ty, _)| ty).collect::<Vec<_>>().join(", ");
         self.declarations.insert(format!("declare {result} @llvm.{name}({types})\n"));
@@ -171,7 +171,8 @@ impl Emitter<'_> {
             let promise = match (info.writable, self.has_barrier) {
                 (false, _) => " noalias readonly",
                 (true, false) => " noalias",
-                // LLVM would take it that no other thread looks at the buffer during a barrier.
+                // With `noalias`, LLVM would assume that no other thread accesses the buffer across
+                // a barrier.
                 (true, true) => "",
             };
             format!("{pointer}{promise} %buffer{}, ", buffer.index())

@@ -1,4 +1,7 @@
-//! Operations. Each method prints the steps before the last, and gives the last one's text.
+//! Selects the LLVM instructions for each IR operation.
+//!
+//! Each method prints any helper instructions, and returns the text of the final instruction, which
+//! its caller assigns to a register.
 
 use super::syntax::{overload, register, type_name};
 use super::{Emitter, Refusal};
@@ -57,7 +60,8 @@ impl Emitter<'_> {
         self.call(type_name(ty), &format!("{name}.{}", overload(ty)), &arguments)
     }
 
-    /// Wavefronts take a team's threads in order.
+    /// Lane and subgroup numbers follow from the thread number, because wavefronts hold a team's
+    /// threads in order.
     fn query(&mut self, query: Query) -> String {
         let wave_size = self.target.wave_size();
         match query {
@@ -76,7 +80,7 @@ impl Emitter<'_> {
     }
 
     fn shuffle_xor(&mut self, value: Value, mask: u32) -> Result<String, Refusal> {
-        // LLVM would end the process over an instruction that the chip lacks.
+        // LLVM aborts the process if it must select an instruction that the chip lacks.
         if !self.target.capabilities().subgroups {
             return Err(Refusal::Capability("shuffles"));
         }
@@ -100,7 +104,7 @@ impl Emitter<'_> {
             Unary::Floor => "floor",
             Unary::Ceil => "ceil",
             Unary::Trunc => "trunc",
-            // The same in the default rounding mode, and old versions lack `roundeven`.
+            // Old versions lack `roundeven`, and `rint` equals it in the default rounding mode.
             Unary::RoundEven => "rint",
             Unary::ApproxSqrt => "amdgcn.sqrt",
             Unary::ApproxExp2 => "exp2",
@@ -152,7 +156,8 @@ impl Emitter<'_> {
         format!("trunc {wide} {high} to i{width}")
     }
 
-    /// The hardware gives NaN for a signaling NaN, so the operands are made quiet first.
+    /// A float `min` or `max`. The hardware returns NaN for a signaling NaN operand, so both
+    /// operands are quieted first.
     fn extremum(&mut self, intrinsic: &str, a: Value, b: Value) -> String {
         let ty = self.kernel.type_of(a);
         let quiet = [a, b].map(|x| {
@@ -163,7 +168,7 @@ impl Emitter<'_> {
     }
 }
 
-/// Going through the bits keeps every float exact.
+/// A constant, written as a bitcast of its bits so that every float stays exact.
 fn literal(Constant { ty, bits }: Constant) -> String {
     let integer = match ty {
         Type::Bool => format!("i1 {}", bits != 0),

@@ -1,11 +1,11 @@
-//! How types and names are spelled.
+//! The LLVM spellings of types, address spaces and value names.
 
 use omp_ir::{Array, Space, Type, Value, Variable};
 
 /// LLVM's two spellings of a pointer's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pointers {
-    /// `i32*`: all that LLVM 14 reads.
+    /// `i32*`, the only form that LLVM 14 reads.
     Typed,
     /// `ptr`: from LLVM 15 on.
     Opaque,
@@ -39,7 +39,7 @@ pub fn type_name(ty: Type) -> &'static str {
     }
 }
 
-/// The end of an overloaded intrinsic's name.
+/// The type suffix in an overloaded intrinsic's name.
 pub fn overload(ty: Type) -> &'static str {
     match ty {
         Type::F32 => "f32",
@@ -56,7 +56,7 @@ pub fn variable_name(variable: Variable) -> String {
     format!("%variable{}", variable.index())
 }
 
-/// The dot keeps a global apart from every kernel's name.
+/// An array's symbol. Kernel names have no dot, so a team array's global can't clash with one.
 pub fn array_name(array: Array, space: Space) -> String {
     match space {
         Space::Private => format!("%private.{}", array.index()),

@@ -1,4 +1,4 @@
-//! Listing devices.
+//! Lists the AMD GPUs and queries their properties.
 
 use super::queue::HipQueue;
 use super::{Device, Failure, Runtime, advice, sys};
@@ -14,7 +14,7 @@ struct HipAdapter {
     info: DeviceInfo,
 }
 
-/// The devices that there is a compiler for, or code in the executable.
+/// The usable GPUs: those with an installed compiler, or with code embedded in the executable.
 pub fn adapters() -> Result<Vec<Box<dyn Adapter>>> {
     let runtime = Runtime::get()?;
     let (major, count) = start(runtime).map_err(|failure| {
@@ -32,10 +32,11 @@ pub fn adapters() -> Result<Vec<Box<dyn Adapter>>> {
     if adapters.is_empty() { Err(Error::Unavailable(reasons.join("; "))) } else { Ok(adapters) }
 }
 
-/// The runtime's major version, and its number of devices, which is at least 1.
+/// Initializes the runtime. Returns its major version and its device count, which is at least 1.
 fn start(runtime: &'static Runtime) -> std::result::Result<(c_int, c_int), Failure> {
     let (mut version, mut count) = (0, 0);
-    // SAFETY: the flags must be 0, and the pointers are valid.
+    // SAFETY: zero is the only valid value of `hipInit`'s flags, and `version` and `count` are
+    // valid for the writes.
     unsafe {
         call!(runtime, hipInit(0))?;
         call!(runtime, hipRuntimeGetVersion(&mut version))?;
@@ -73,7 +74,7 @@ impl HipAdapter {
         let memory = properties.size(layout.totalGlobalMem);
         let name = properties.text(layout.name);
         let info = DeviceInfo {
-            // The name comes from a list that a distribution may lack.
+            // The marketing name comes from a data file that some distributions lack.
             name: if name.is_empty() { format!("AMD {target}") } else { name },
             vendor: Vendor::Amd,
             kind: match properties.int(layout.integrated) {
@@ -109,12 +110,12 @@ struct Properties([u8; 2 * sys::HIP_6.size]);
 impl Properties {
     fn of(Device { runtime, ordinal }: Device, layout: &sys::Layout) -> Result<Self> {
         let name = layout.function;
-        // SAFETY: both versions of the function have this type.
+        // SAFETY: `GetProperties` is the signature of both functions that a layout can name.
         let get = unsafe { runtime.library.get::<sys::GetProperties>(name) }.map_err(|_| {
             Error::Unavailable(format!("the HIP runtime has no {name}; install ROCm again"))
         })?;
         let mut properties = Self([0; _]);
-        // SAFETY: the bytes are aligned, and enough for either version's struct.
+        // SAFETY: `properties` is aligned to 8, and larger than either version's `hipDeviceProp_t`.
         runtime.check(name, unsafe { get(properties.0.as_mut_ptr().cast(), ordinal) })?;
         Ok(properties)
     }

@@ -1,4 +1,4 @@
-//! The likely cause and cure of a failure.
+//! Advice for the user on each HIP error: its likely cause and what to do.
 
 #![expect(non_upper_case_globals)]
 
@@ -49,7 +49,8 @@ pub fn for_status(status: hipError_t) -> String {
     advice.into()
 }
 
-/// Advice on a runtime that didn't start. Its codes say little, so we look at the machine.
+/// Advice on a runtime that failed to start. HIP's error codes say little here, so this inspects
+/// the device files and the environment.
 pub fn for_startup(status: hipError_t) -> String {
     let has_device_files = cfg!(target_os = "linux");
     if has_device_files && let Some(advice) = for_device_files(Path::new("/dev"), open) {

@@ -1,6 +1,6 @@
-//! Devices, through `libamdhip64`.
+//! Runs kernels through the HIP runtime, `libamdhip64`, which this module loads and calls.
 
-/// Calls one of the runtime's functions.
+/// Calls a HIP runtime function, and turns its status into a `Result`.
 macro_rules! call {
     ($runtime:expr, $name:ident($($argument:expr),*)) => {
         $runtime.check(stringify!($name), ($runtime.functions.$name)($($argument),*))
@@ -24,13 +24,13 @@ use std::mem::ManuallyDrop;
 use std::sync::LazyLock;
 use sys::{Functions, hipError_t};
 
-/// The loaded library.
+/// The loaded `libamdhip64` and its function table.
 struct Runtime {
     functions: Functions,
     library: ManuallyDrop<Library>,
 }
 
-/// A call that failed.
+/// A HIP runtime call that failed.
 struct Failure {
     runtime: &'static Runtime,
     call: &'static str,
@@ -49,7 +49,8 @@ impl Runtime {
     }
 
     fn load() -> Result<Self, LoadError> {
-        // SAFETY: the declarations are tested against the header, and the library stays loaded.
+        // SAFETY: a test checks our declarations against `hip_runtime_api.h`, and `library::load`
+        // never unloads a library.
         let bind = |library: &Library| unsafe { Functions::bind(library) };
         let (functions, library) = library::load("libamdhip64", sys::FILES, bind)?;
         Ok(Self { functions, library })
@@ -63,7 +64,7 @@ impl Runtime {
     }
 }
 
-/// One of the runtime's devices.
+/// A GPU, by its ordinal in the HIP runtime.
 #[derive(Clone, Copy)]
 struct Device {
     runtime: &'static Runtime,
@@ -71,18 +72,19 @@ struct Device {
 }
 
 impl Device {
-    /// Makes it the calling thread's current device, which other code may have changed.
+    /// Makes this the calling thread's current device. Each operation selects it again, since other
+    /// HIP code may have changed the current device.
     fn select(self) -> Result<&'static Runtime, Failure> {
-        // SAFETY: the call checks its argument.
+        // SAFETY: `hipSetDevice` takes no pointer, and returns an error for a bad ordinal.
         unsafe { call!(self.runtime, hipSetDevice(self.ordinal)) }.map(|()| self.runtime)
     }
 }
 
 impl Failure {
     fn with_advice(self, advice: String) -> Error {
-        // SAFETY: the call takes any number.
+        // SAFETY: `hipGetErrorName` accepts any status value.
         let name = unsafe { (self.runtime.functions.hipGetErrorName)(self.status) };
-        // SAFETY: a name is a static C string.
+        // SAFETY: a non-null result of `hipGetErrorName` is a static C string.
         let name = (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy());
         let code = format!("{} ({})", name.as_deref().unwrap_or("an unknown error"), self.status);
         Error::Driver { call: self.call, code, advice }

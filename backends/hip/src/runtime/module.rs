@@ -1,4 +1,4 @@
-//! Code objects on a device.
+//! Loads a code object as a HIP module, and unloads it on drop.
 
 use super::sys::{Handle, hipFunction_t, hipModule_t};
 use super::{Device, Failure, Runtime};
@@ -6,7 +6,7 @@ use omp_backend::{Error, Result};
 use omp_ir::Kernel;
 use std::ffi::CString;
 
-/// What a launch needs of a [`Module`].
+/// The part of a [`Module`] that a launch needs, copied out so that no lock is held meanwhile.
 #[derive(Clone, Copy)]
 pub struct Function {
     pub handle: hipFunction_t,
@@ -18,13 +18,15 @@ pub struct Module {
     runtime: &'static Runtime,
     handle: hipModule_t,
     pub function: Function,
-    /// The runtime may go on reading the code object.
+    /// Kept alive because the runtime may read the code object for as long as it is loaded.
     _image: Vec<u8>,
 }
 
 impl Module {
+    /// Loads `image` on `device`, and looks up the kernel's function.
+    ///
     /// # Safety
-    /// `image` is a whole code object.
+    /// `image` must be a complete code object, since HIP takes no length and trusts its header.
     pub(super) unsafe fn load(device: Device, kernel: &Kernel, image: Vec<u8>) -> Result<Self> {
         let refuse = |reason: String| {
             Error::Unsupported(format!("kernel {:?} can't be loaded: {reason}", kernel.name))
@@ -32,13 +34,15 @@ impl Module {
         let failed = |failure: Failure| refuse(Error::from(failure).to_string());
         let name = CString::new(&*kernel.name).map_err(|error| refuse(error.to_string()))?;
         let (runtime, mut handle) = (device.select()?, Handle::default());
-        // SAFETY: the caller vouches for the image, whose header gives its size.
+        // SAFETY: our caller guarantees a complete code object, so HIP reads only inside `image`.
+        // The module keeps those bytes alive, and `handle` is valid for the write.
         unsafe { call!(runtime, hipModuleLoadData(&mut handle, image.as_ptr().cast())) }
             .map_err(failed)?;
         let function = Function { handle: Handle::default(), team_size: kernel.team_size };
         let mut module = Self { runtime, handle, function, _image: image };
         let function = &mut module.function.handle;
-        // SAFETY: the module is live, and the pointers are valid.
+        // SAFETY: `module` keeps `handle` loaded, `name` is a C string, and `function` is valid for
+        // the write.
         unsafe { call!(runtime, hipModuleGetFunction(function, handle, name.as_ptr())) }
             .map_err(failed)?;
         Ok(module)
@@ -47,7 +51,8 @@ impl Module {
 
 impl Drop for Module {
     fn drop(&mut self) {
-        // SAFETY: the module is ours, and its queue has waited for its launches.
+        // SAFETY: `self` owns the handle. No kernel of it is running: a queue drops its modules
+        // only after a successful wait.
         _ = unsafe { call!(self.runtime, hipModuleUnload(self.handle)) };
     }
 }

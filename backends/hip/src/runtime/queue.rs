@@ -1,4 +1,4 @@
-//! An open device.
+//! The [`Queue`] of an open AMD GPU: allocations, copies and launches on one stream.
 
 use super::module::Module;
 use super::stream::{HipStream, device_pointer};
@@ -39,7 +39,7 @@ impl HipQueue {
 impl Queue for HipQueue {
     fn allocate(&self, bytes: u64) -> Result<Allocation> {
         let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
-        // SAFETY: the pointer is valid.
+        // SAFETY: `memory` is valid for the write.
         match unsafe { call!(runtime, hipMalloc(&mut memory, bytes as usize)) } {
             Err(failure) if failure.status == sys::hipErrorOutOfMemory => {
                 return Err(Error::OutOfMemory { bytes });
@@ -58,32 +58,35 @@ impl Queue for HipQueue {
     unsafe fn free(&self, allocation: Allocation) {
         lock(&self.allocations).remove(&allocation);
         if let Ok(runtime) = self.device.select() {
-            // SAFETY: the caller gives the memory up, and the call waits for the device first.
+            // SAFETY: our caller gives up this live allocation, and `hipFree` first waits for the
+            // device's earlier work.
             _ = unsafe { call!(runtime, hipFree(device_pointer(allocation.0))) };
         }
     }
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
-        // SAFETY: the caller vouches for the range, and `free` waits for the copy.
+        // SAFETY: our caller guarantees a live destination. It stays live until the copy is done,
+        // because `free` waits for the device.
         unsafe { self.staging.upload(to.address(), from) }
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
-        // SAFETY: as in `upload`.
+        // SAFETY: our caller guarantees a live source, and `free` waits for the copy.
         unsafe { self.staging.download(to, from.address()) }
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
         let (runtime, stream) = (self.device.select()?, self.staging.stream().handle);
         let to = device_pointer(to.address());
-        // SAFETY: as in `upload`.
+        // SAFETY: our caller guarantees a live range, and `free` waits for the fill.
         Ok(unsafe { call!(runtime, hipMemsetAsync(to, byte.into(), len as usize, stream)) }?)
     }
 
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
         let [to, from] = [to, from].map(Pointer::address).map(device_pointer);
         let kind = sys::hipMemcpyDeviceToDevice;
-        // SAFETY: as in `upload`.
+        // SAFETY: our caller guarantees two live device ranges that don't overlap, and `free` waits
+        // for the copy.
         unsafe { self.staging.stream().start_copy(to, from, len as usize, kind) }
     }
 
@@ -91,7 +94,8 @@ impl Queue for HipQueue {
         self.compiler.as_ref().map_err(Clone::clone)?.compile(kernel)
     }
 
-    /// The architecture decides all of the code, and `load` checks that.
+    /// An embedded image needs no patching: its code depends only on the architecture, which `load`
+    /// checks.
     fn adopt(&self, _: &Kernel, image: Image) -> Option<Image> {
         Some(image)
     }
@@ -104,7 +108,8 @@ impl Queue for HipQueue {
                 kernel.name, image.arch
             )));
         }
-        // SAFETY: the caller vouches for the image.
+        // SAFETY: our caller guarantees that this back end compiled `image`, so it is a complete
+        // code object.
         let module = unsafe { Module::load(self.device, kernel, image.bytes.clone()) }?;
         let mut modules = lock(&self.modules);
         modules.push(module);
@@ -122,8 +127,8 @@ impl Queue for HipQueue {
         let (runtime, stream) = (self.device.select()?, self.staging.stream().handle);
         let (f, threads) = (function.handle, function.team_size);
         let (parameters, extra) = (parameters.as_mut_ptr(), ptr::null_mut());
-        // SAFETY: there is a word for each parameter, which the call copies. The caller vouches
-        // for what the kernel does with them.
+        // SAFETY: `parameters` points to one word for each kernel parameter, and the call copies
+        // them. Our caller guarantees that the buffers and arguments suit the kernel.
         Ok(unsafe {
             call!(
                 runtime,
@@ -140,12 +145,13 @@ impl Queue for HipQueue {
 impl Drop for HipQueue {
     fn drop(&mut self) {
         if self.wait().is_err() {
-            // Their code may still be running.
+            // Leaks the modules, since a kernel may still be running.
             mem::forget(mem::take(&mut *lock(&self.modules)));
         }
         let allocations = mem::take(&mut *lock(&self.allocations));
         for allocation in allocations {
-            // SAFETY: the allocation is live, and ends with its queue.
+            // SAFETY: `allocations` holds only live allocations of this queue, and nothing can use
+            // them once the queue is dropped.
             unsafe { self.free(allocation) };
         }
     }

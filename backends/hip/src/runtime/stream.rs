@@ -1,4 +1,4 @@
-//! A device's in-order stream of work.
+//! The HIP stream that orders all of a queue's work, with its events and pinned memory.
 
 use super::Device;
 use super::sys::*;
@@ -19,19 +19,21 @@ pub fn device_pointer(address: u64) -> *mut c_void {
 impl HipStream {
     pub(super) fn new(device: Device) -> Result<Self> {
         let (runtime, mut handle) = (device.select()?, Handle::default());
-        // SAFETY: the pointer is valid.
+        // SAFETY: `handle` is valid for the write, and the flag is a valid one.
         unsafe { call!(runtime, hipStreamCreateWithFlags(&mut handle, hipStreamNonBlocking)) }?;
         Ok(Self { device, handle })
     }
 
     pub fn synchronize(&self) -> Result<()> {
         let runtime = self.device.select()?;
-        // SAFETY: the stream is live.
+        // SAFETY: the handle is live, since only `drop` destroys the stream.
         Ok(unsafe { call!(runtime, hipStreamSynchronize(self.handle)) }?)
     }
 
+    /// Starts an asynchronous copy on this stream.
+    ///
     /// # Safety
-    /// Both ranges are memory of the stated `kind`, and stay live until the copy is done.
+    /// Both ranges must be in the memory that `kind` states, and stay live until the copy is done.
     pub unsafe fn start_copy(
         &self,
         to: *mut c_void,
@@ -40,20 +42,21 @@ impl HipStream {
         kind: hipMemcpyKind,
     ) -> Result<()> {
         let runtime = self.device.select()?;
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: our caller guarantees that both ranges match `kind` and outlive the copy.
         Ok(unsafe { call!(runtime, hipMemcpyAsync(to, from, len, kind, self.handle)) }?)
     }
 }
 
-// SAFETY: each method is the runtime's call of that meaning, on one stream.
+// SAFETY: each method forwards to the HIP function with the required meaning, and all work goes to
+// one stream, which the runtime runs in order.
 unsafe impl Stream for HipStream {
     type Event = hipEvent_t;
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
         let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
-        // A wait for an event shows the host only coherent memory, which is not every release's
-        // default.
-        // SAFETY: the pointer is valid.
+        // Waiting for an event makes the device's writes visible only in coherent host memory,
+        // which is not the default in every release.
+        // SAFETY: `memory` is valid for the write.
         unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, hipHostMallocCoherent)) }?;
         let failure =
             super::Failure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
@@ -61,47 +64,50 @@ unsafe impl Stream for HipStream {
     }
 
     unsafe fn free_pinned(&self, memory: NonNull<u8>) {
-        // SAFETY: the caller gives the memory up.
+        // SAFETY: our caller guarantees that `memory` is from `allocate_pinned`, and that neither
+        // the host nor the stream uses it again.
         _ = unsafe { call!(self.device.runtime, hipHostFree(memory.as_ptr().cast())) };
     }
 
     fn create_event(&self) -> Result<hipEvent_t> {
         let (runtime, mut event) = (self.device.select()?, Handle::default());
-        // SAFETY: the pointer is valid.
+        // SAFETY: `event` is valid for the write, and the flag is a valid one.
         unsafe { call!(runtime, hipEventCreateWithFlags(&mut event, hipEventDisableTiming)) }?;
         Ok(event)
     }
 
     unsafe fn destroy_event(&self, event: hipEvent_t) {
-        // SAFETY: the caller gives the event up.
+        // SAFETY: our caller guarantees that `event` is from `create_event` and not yet destroyed.
         _ = unsafe { call!(self.device.runtime, hipEventDestroy(event)) };
     }
 
     unsafe fn record(&self, event: hipEvent_t) -> Result<()> {
         let runtime = self.device.select()?;
-        // SAFETY: the event and the stream are live.
+        // SAFETY: our caller guarantees that `event` is live, and `self` owns the stream.
         Ok(unsafe { call!(runtime, hipEventRecord(event, self.handle)) }?)
     }
 
     unsafe fn wait_for(&self, event: hipEvent_t) -> Result<()> {
-        // SAFETY: the event is live.
+        // SAFETY: our caller guarantees that `event` is live.
         Ok(unsafe { call!(self.device.runtime, hipEventSynchronize(event)) }?)
     }
 
     unsafe fn start_upload(&self, to: u64, from: *const u8, len: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: our caller guarantees that `to` is live device memory, and that `from` is pinned
+        // host memory that stays unchanged until the copy is done.
         unsafe { self.start_copy(device_pointer(to), from.cast(), len, hipMemcpyHostToDevice) }
     }
 
     unsafe fn start_download(&self, to: *mut u8, from: u64, len: usize) -> Result<()> {
-        // SAFETY: the caller vouches for the ranges.
+        // SAFETY: our caller guarantees that `from` is live device memory, and that `to` is pinned
+        // host memory that is left alone until the copy is done.
         unsafe { self.start_copy(to.cast(), device_pointer(from), len, hipMemcpyDeviceToHost) }
     }
 }
 
 impl Drop for HipStream {
     fn drop(&mut self) {
-        // SAFETY: the stream is ours.
+        // SAFETY: `self` owns the stream, and nothing uses the handle after `drop`.
         _ = unsafe { call!(self.device.runtime, hipStreamDestroy(self.handle)) };
     }
 }

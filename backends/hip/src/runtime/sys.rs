@@ -1,26 +1,26 @@
-//! The part of `hip_runtime_api.h` that we use. It is the same in HIP 5, 6 and 7, but for the
-//! device's properties.
+//! The part of `hip_runtime_api.h` that we use. Only the layout of the device properties differs
+//! between HIP 5, 6 and 7.
 
 #![expect(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 
 use crate::library::functions;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
-/// Newest first.
+/// The library's file names, newest version first.
 pub const FILES: &[&str] = if cfg!(windows) {
     &["amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"]
 } else {
     &["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"]
 };
 
-/// Any of the runtime's objects.
+/// An opaque handle to any HIP object.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
 pub struct Handle(*mut c_void);
 
-// SAFETY: the runtime takes its handles from any thread.
+// SAFETY: a HIP handle is tied to no thread, and we never dereference it.
 unsafe impl Send for Handle {}
-// SAFETY: as for `Send`, and it does its own locking.
+// SAFETY: the runtime locks internally, so several threads may pass it one handle at once.
 unsafe impl Sync for Handle {}
 
 pub type hipEvent_t = Handle;
@@ -54,13 +54,14 @@ pub const hipEventDisableTiming: c_uint = 2;
 pub const hipHostMallocCoherent: c_uint = 0x4000_0000;
 pub const hipStreamNonBlocking: c_uint = 1;
 
-/// What one major release adds to the runtime's version number.
+/// The divisor that gives the major version from the result of `hipRuntimeGetVersion`.
 pub const MAJOR_VERSION: c_int = 10_000_000;
 
 /// The type of `hipGetDeviceProperties` and of its successor.
 pub type GetProperties = unsafe extern "C" fn(properties: *mut c_void, device: c_int) -> hipError_t;
 
-/// The function that fills one version of `hipDeviceProp_t`, its size, and where our fields are.
+/// One version of `hipDeviceProp_t`: the function that fills it, its size, and the offsets of the
+/// fields that we read.
 pub struct Layout {
     pub function: &'static str,
     pub size: usize,
@@ -88,7 +89,7 @@ pub const HIP_5: Layout = Layout {
     gcnArchName: 396,
 };
 
-/// Also that of HIP 7.
+/// The layout in HIP 6 and 7.
 pub const HIP_6: Layout = Layout {
     function: "hipGetDevicePropertiesR0600",
     size: 1472,

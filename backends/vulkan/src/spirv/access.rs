@@ -1,4 +1,4 @@
-//! Parameters, variables, loads, stores and atomics.
+//! SPIR-V for memory accesses: parameters, variables, loads, stores and atomics.
 
 use super::Emitter;
 use super::module::ids;
@@ -7,13 +7,13 @@ use omp_ir::{Address, Array, ArrayInfo, Atomic, Cell, Space, Type, Variable};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass, Word};
 
-/// A pointer, and what a load or store must say about it.
+/// A SPIR-V pointer, with what is needed for the memory operands of a load or store through it.
 struct Place {
     pointer: Word,
     pointee: Word,
-    /// Only device addresses state one.
+    /// Only accesses through device addresses declare an alignment.
     alignment: Option<u32>,
-    /// Whether another thread may write it.
+    /// Whether another thread may write the pointee.
     shared: bool,
 }
 
@@ -88,7 +88,7 @@ impl Emitter<'_> {
         if ty == Type::I64 {
             self.module.require(Capability::Int64Atomics);
         }
-        // All launches share one queue, so its family is the whole device.
+        // All launches run on one queue, so queue-family scope covers every thread on the device.
         let scope = if in_team { Scope::Workgroup } else { Scope::QueueFamily };
         let relaxed = self.module.i32(MemorySemantics::RELAXED.bits());
         let mut operands =

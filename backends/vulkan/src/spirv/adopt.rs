@@ -1,4 +1,4 @@
-//! Fits a module that was compiled for [`Target::PORTABLE`] to a device.
+//! Adapts an embedded module, which was compiled for [`Target::PORTABLE`], to the actual device.
 
 use super::varying::uniform_offsets;
 use super::{Target, nesting, words};
@@ -8,7 +8,8 @@ use rspirv::spirv::{self, Capability, ExecutionMode, LoopControl};
 
 const HEADER_WORDS: usize = 5;
 
-/// The image with the device's float controls and loop hints, unless the device needs other code.
+/// Patches the device's float controls and loop hints into `image`. Returns `None` if the device
+/// needs different instructions, so that the kernel must be compiled again.
 pub fn adopt(kernel: &Kernel, image: Image, target: &Target) -> Option<Image> {
     if !has_the_same_code(kernel, target) {
         return None;
@@ -43,6 +44,7 @@ pub fn adopt(kernel: &Kernel, image: Image, target: &Target) -> Option<Image> {
     Some(Image { bytes: module.flat_map(|word| word.to_le_bytes()).collect(), ..image })
 }
 
+/// Whether `target` would get the same instructions for `kernel` as the portable target.
 fn has_the_same_code(kernel: &Kernel, target: &Target) -> bool {
     let mut extends_signs = false;
     visit(&kernel.body, &mut |statement| {
@@ -50,7 +52,7 @@ fn has_the_same_code(kernel: &Kernel, target: &Target) -> bool {
             matches!(statement, Statement::Let(_, Op::Convert(Convert::SignExtend, ..)));
     });
     let has_floats = kernel.values.iter().any(|(_, it)| matches!(it.0, Type::F32 | Type::F64));
-    // Portable code hides its floats, which would slow down a device that has no need of that.
+    // Portable code hides its float operands, which would slow a device that doesn't need it.
     let hides_floats = target.hide_floats || target.hide_sign_extension;
     (hides_floats || !has_floats)
         && !(target.hide_sign_extension && extends_signs)

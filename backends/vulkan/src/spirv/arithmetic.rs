@@ -1,4 +1,4 @@
-//! Operations on registers.
+//! Selects the SPIR-V instructions for each IR operation.
 
 use super::Emitter;
 use super::access::atomic_opcode;
@@ -43,7 +43,7 @@ impl Emitter<'_> {
                 self.module.op(Op::Bitcast, ty, &[self.values[&a]])
             }
             ir::Op::Convert(Convert::SignExtend, a, _) if self.target.hide_sign_extension => {
-                // Up and down again, by a count that the driver doesn't know to be 32.
+                // Shifts left and back, by a count that the driver can't tell is 32.
                 let count = [self.module.i32(32), self.unknown_zeros.expect("the target hides")[0]];
                 let count = self.module.op(Op::BitwiseXor, Type::I32, &count);
                 let wide = self.module.op(Op::UConvert, ty, &[self.values[&a]]);
@@ -75,18 +75,18 @@ impl Emitter<'_> {
         })
     }
 
-    /// The operands of one instruction, with floats hidden if the target needs that.
+    /// The operands of one instruction, with floats made opaque if the target needs that.
     ///
-    /// Every unsound fold starts from something known about an operand: that it is a constant, a
-    /// product, or the same as its neighbour. Flipping its bits by a zero that is only known at run
-    /// time, and a different one for its neighbour, leaves the driver nothing to go on.
+    /// Every unsound float optimization relies on a fact about an operand: that it is a constant, a
+    /// product, or equal to the other operand. XORing its bits with a zero that is known only at
+    /// run time, and a different zero for the next operand, hides all such facts from the driver.
     fn operands<const N: usize>(&mut self, values: [Value; N]) -> [Word; N] {
         std::array::from_fn(|position| {
             let (id, ty) = (self.values[&values[position]], self.kernel.type_of(values[position]));
             let (Some(zeros), Type::F32 | Type::F64) = (self.unknown_zeros, ty) else { return id };
             let (mut zero, mut integer) = (zeros[position % 2], Type::I32);
             if ty == Type::F64 {
-                // Both halves must be unknown, or the sign and exponent would show.
+                // Sign-extended so that both halves are opaque, including the sign and exponent.
                 integer = Type::I64;
                 zero = self.module.op(Op::SConvert, integer, &[zero]);
             }
@@ -117,7 +117,7 @@ impl Emitter<'_> {
             Unary::Not => self.module.op(Op::Not, ty, &a),
             Unary::CountOnes => self.module.op(Op::BitCount, ty, &a),
             Unary::LeadingZeros => {
-                // The highest bit of zero is -1.
+                // `FindUMsb` returns -1 for zero, so the difference is 32 there.
                 let operands = [self.module.i32(31), self.module.glsl(Glsl::FindUMsb, ty, &a)];
                 self.module.op(Op::ISub, ty, &operands)
             }
@@ -138,8 +138,8 @@ impl Emitter<'_> {
         })
     }
 
-    /// `Trunc` or `RoundEven`, as a choice between the floor and the ceiling. Without AVX-512,
-    /// lavapipe 22.3 rounds a double through a 32-bit integer.
+    /// `Trunc` or `RoundEven` of an `f64`, as a choice between the floor and the ceiling. The
+    /// built-ins won't do: without AVX-512, lavapipe 22.3 rounds a double through a 32-bit integer.
     fn round_double(&mut self, op: Unary, x: Word) -> Word {
         let [zero, half] = [0.0, 0.5].map(|it: f64| self.module.constant(Type::F64, it.to_bits()));
         let [floor, ceiling] =
@@ -195,7 +195,8 @@ impl Emitter<'_> {
         id
     }
 
-    /// No shading language has `OpUMulExtended` on 64 bits, so drivers are hardly tested with it.
+    /// The high half of an unsigned product, from plain multiplications. `OpUMulExtended` is
+    /// avoided because no shading language emits it for 64 bits, so drivers hardly test it.
     fn mul_high(&mut self, ty: Type, operands: [Word; 2]) -> Word {
         let module = &mut self.module;
         let half = module.i32(32);

@@ -1,4 +1,4 @@
-//! Statements, once their exits have been flattened.
+//! SPIR-V for statements and structured control flow. Multi-level exits are already flattened.
 
 use super::Emitter;
 use super::module::ids;
@@ -50,7 +50,8 @@ impl Emitter<'_> {
         let [header, start, again, merge] = [(); 4].map(|()| self.module.builder.id());
         self.branch(header);
         self.module.label(header);
-        // Unrolling nests each iteration inside the last one's exit test.
+        // Unrolling would nest each iteration inside the previous one's exit test, and could exceed
+        // the driver's depth limit.
         let shallow = self.target.mask_levels.is_some();
         let control = if shallow { LoopControl::DONT_UNROLL } else { LoopControl::NONE };
         let operands = vec![Operand::IdRef(merge), Operand::IdRef(again), control.into()];

@@ -41,7 +41,8 @@ pub fn uses_subgroups(module: &[u32]) -> bool {
     declares(module, Capability::GroupNonUniform)
 }
 
-/// A module's capabilities follow its five words of header, and take two words each.
+/// Whether `module` declares `capability`. The declarations follow the five-word header, and take
+/// two words each.
 pub fn declares(module: &[u32], capability: Capability) -> bool {
     let opening = 2 << 16 | spirv::Op::Capability as u32;
     let mut declarations = module[5..].chunks(2).take_while(|words| words[0] == opening);
@@ -57,13 +58,13 @@ struct Emitter<'a> {
     arrays: HashMap<Array, Word>,
     /// The buffers' addresses, then the arguments.
     parameters: Vec<Word>,
-    /// Two `I32` zeros that the driver can't see through, if anything is to be hidden.
+    /// Two `I32` zeros that the driver can't constant-fold, if the target needs values hidden.
     unknown_zeros: Option<[Word; 2]>,
-    /// The offsets of the loads that are to be hidden, and an `I64` zero that the driver takes to
-    /// differ between lanes.
+    /// The offsets of the uniform loads that must look non-uniform to the driver.
     hidden_offsets: HashSet<Value>,
+    /// An `I64` zero that the driver believes to differ between lanes, added to those loads.
     varying_zero: Option<Word>,
-    /// Whether threads can see each other's plain accesses, which takes a barrier.
+    /// Whether threads can see each other's non-atomic accesses, which requires a barrier.
     shares_memory: bool,
     /// The merge block of each open loop.
     loops: Vec<Word>,
@@ -89,7 +90,8 @@ impl<'a> Emitter<'a> {
         };
         emitter.load_parameters();
         if target.hide_floats || target.hide_sign_extension {
-            // Launches have one dimension, but only we know that.
+            // A launch is one-dimensional, so these coordinates are zero, but the driver can't
+            // know.
             let zero = |axis| emitter.module.coordinate(spirv::BuiltIn::WorkgroupId, axis);
             emitter.unknown_zeros = Some([1, 2].map(zero));
         }

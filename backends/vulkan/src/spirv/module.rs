@@ -1,4 +1,5 @@
-//! A module with one function. Each type, constant and capability is declared at its first use.
+//! Builds a SPIR-V module with one function, declaring each type, constant and capability at its
+//! first use.
 
 use super::Target;
 use omp_ir::{Kernel, Type};
@@ -11,7 +12,8 @@ use rspirv::spirv::{
 use std::collections::HashMap;
 
 pub struct Module {
-    /// The declarations.
+    /// Holds the module-level declarations. The function's instructions are kept in `locals` and
+    /// `code`.
     pub builder: Builder,
     /// The function's variables, which must come before all its code.
     locals: Vec<Instruction>,
@@ -74,7 +76,7 @@ impl Module {
         self.builder.type_pointer(None, class, pointee)
     }
 
-    /// A new struct of `members`, each 8 bytes after the last.
+    /// Declares a `Block` struct whose `members` are 8 bytes apart.
     pub fn block(&mut self, members: &[Word]) -> Word {
         let id = self.builder.id();
         self.builder.type_struct_id(Some(id), members.iter().copied());
@@ -85,7 +87,8 @@ impl Module {
         id
     }
 
-    /// A struct around one `element`, which is how a pointer says that it is only read.
+    /// A struct that wraps one `element`. A buffer pointer needs it because `NonWritable` decorates
+    /// a struct member.
     pub fn record(&mut self, element: Word, writable: bool) -> Word {
         if let Some(&record) = self.records.get(&(element, writable)) {
             return record;
@@ -142,14 +145,14 @@ impl Module {
         self.value(Op::CompositeExtract, scalar, vec![Operand::IdRef(all), axis.into()])
     }
 
-    /// Appends an instruction with a result of any type.
+    /// Appends an instruction whose result has the SPIR-V type `ty`.
     pub fn value(&mut self, op: Op, ty: Word, operands: Vec<Operand>) -> Word {
         let id = self.builder.id();
         self.code.push(Instruction::new(op, Some(ty), Some(id), operands));
         id
     }
 
-    /// Appends an instruction on registers.
+    /// Appends an instruction whose operands are ids, and whose result has an IR type.
     pub fn op(&mut self, op: Op, ty: Type, operands: &[Word]) -> Word {
         let ty = self.ty(ty);
         self.value(op, ty, ids(operands))

@@ -1,7 +1,8 @@
-//! Brings control flow into the shape, and within the depth, that a target can take.
+//! Restructures a kernel's control flow for SPIR-V, and checks its nesting depth.
 //!
-//! A driver with [`mask_levels`](Target::mask_levels) silently ignores conditions past that depth,
-//! and its optimizer adds depth: it may move all that follows `if c { break }` into the `else`.
+//! A driver with [`mask_levels`](Target::mask_levels) silently ignores conditions past that depth.
+//! Its optimizer also adds depth, since it may move everything after `if c { break }` into an
+//! `else`.
 
 use super::Target;
 use super::target::within;
@@ -11,7 +12,7 @@ use omp_ir::{Kernel, passes};
 /// SPIR-V's own limit on nested constructs.
 const SPIRV_LEVELS: u64 = 1023;
 
-/// The kernel with only the control flow that SPIR-V has.
+/// A copy of `kernel` with only the control flow that SPIR-V has. Fails if it nests too deeply.
 pub fn structure(kernel: &Kernel, target: &Target) -> Result<Kernel> {
     let mut kernel = kernel.clone();
     let depth = passes::structure(&mut kernel, target.mask_levels.is_some());

@@ -1,23 +1,24 @@
-//! What a module may ask of the device that runs it.
+//! The device features and workarounds that the SPIR-V emitter compiles for.
 
 use super::declares;
 use omp_backend::{Error, MAX_PARAMETERS, Result};
 use omp_ir::{Address, Capabilities, Kernel, Op, Space, Statement, Type, visit};
 use rspirv::spirv::{Capability, ExecutionMode};
 
-/// All that the emitter knows of a device.
+/// Everything that the emitter knows about a device.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub capabilities: Capabilities,
     pub subgroup_size: u32,
-    /// For `F32` and `F64`.
+    /// The float controls for `F32` and for `F64`.
     pub floats: [FloatControls; 2],
-    /// Whether the driver may fold floats as if they were real numbers, so that it must not see
-    /// where an operand comes from.
+    /// Whether float operands must be made opaque, because the driver may otherwise optimize them
+    /// as if they were real numbers.
     pub hide_floats: bool,
-    /// Whether the driver must not see that a number has been sign-extended.
+    /// Whether sign extensions must be disguised, because the driver miscompiles them.
     pub hide_sign_extension: bool,
-    /// Whether the driver must not see that all lanes load from one address.
+    /// Whether uniform loads must look non-uniform, because the driver performs them even with no
+    /// lane active.
     pub hide_uniform_loads: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
@@ -35,7 +36,7 @@ pub struct FloatControls {
 }
 
 impl FloatControls {
-    /// The modes to ask for, each with the capability that it takes.
+    /// The execution modes to request, each with the capability that it requires.
     pub fn modes(self) -> impl Iterator<Item = (Capability, ExecutionMode)> {
         use {Capability as C, ExecutionMode as M};
         let controls = [
@@ -48,10 +49,11 @@ impl FloatControls {
 }
 
 impl Target {
-    /// For a device that is not known. Its images need no float controls.
+    /// The target for an unknown device, as in an ahead-of-time build. Its images request no float
+    /// controls.
     pub const PORTABLE: Self = Self {
-        // Vulkan allows division and square roots an error of a few ULP, and `Fma` two roundings.
-        // It doesn't say how its optional float atomics round.
+        // Vulkan lets division and square roots be off by a few ULP, and lets `Fma` round twice. It
+        // doesn't say how its optional float atomics round.
         capabilities: Capabilities {
             exact_division: false,
             exact_sqrt: false,

@@ -1,4 +1,5 @@
-//! Which values a driver must take to differ between the lanes that it runs together.
+//! Finds uniform loads and makes them look non-uniform, for
+//! [`hide_uniform_loads`](super::Target::hide_uniform_loads).
 
 use super::Emitter;
 use omp_ir::{Address, Kernel, Op, Query, Statement, Type, Value, Variable, visit};
@@ -6,13 +7,14 @@ use rspirv::spirv::{self, BuiltIn, MemorySemantics, Scope, StorageClass, Word};
 use std::collections::HashSet;
 
 impl Emitter<'_> {
-    /// An `I64` zero that the driver takes to differ between lanes.
+    /// An `I64` zero that the driver believes to differ between lanes.
     pub(super) fn hidden_zero(&mut self) -> Word {
         let module = &mut self.module;
         let varying = if self.kernel.team_size > 1 {
             module.coordinate(BuiltIn::LocalInvocationId, 0)
         } else {
-            // The one thread's number is a constant, but what an atomic gives always varies.
+            // In a team of one the thread number is constant, so use an atomic's result, which a
+            // driver never treats as uniform.
             let word = module.ty(Type::I32);
             let pointer = module.variable(StorageClass::Workgroup, word, None);
             let [scope, relaxed, one] =
@@ -20,14 +22,14 @@ impl Emitter<'_> {
                     .map(|it| module.i32(it));
             module.op(spirv::Op::AtomicIAdd, Type::I32, &[pointer, scope, relaxed, one])
         };
-        // Launches have one dimension, but only we know that.
+        // A launch is one-dimensional, so this coordinate is zero, but the driver can't know.
         let zero = module.coordinate(BuiltIn::WorkgroupId, 1);
         let zero = module.op(spirv::Op::BitwiseAnd, Type::I32, &[varying, zero]);
         module.op(spirv::Op::UConvert, Type::I64, &[zero])
     }
 }
 
-/// The offsets of loads from buffers that don't depend on the thread's number.
+/// The offsets of the buffer loads that the driver might prove to be the same in all lanes.
 pub fn uniform_offsets(kernel: &Kernel) -> HashSet<Value> {
     let mut uniform_variables = HashSet::<Variable>::new();
     loop {
@@ -41,7 +43,8 @@ pub fn uniform_offsets(kernel: &Kernel) -> HashSet<Value> {
                         kernel.team_size > 1 && matches!(query, Query::Thread | Query::Lane)
                     }
                     Op::Get(it) => assigned.contains(&it) && !uniform_variables.contains(&it),
-                    // The driver may know which way a choice goes.
+                    // The driver may fold the condition, so a select is sure to vary only if both
+                    // of its arms do.
                     Op::Select(_, a, b) => varying.contains(&a) && varying.contains(&b),
                     _ => op.operands().any(|operand| varying.contains(&operand)),
                 };

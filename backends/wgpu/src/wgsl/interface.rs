@@ -1,8 +1,8 @@
-//! A kernel's parameters, bindings and arrays.
+//! The interface of a WGSL kernel: its parameters, bindings and arrays.
 //!
-//! A binding is a whole allocation, as an array of one type. So a buffer has up to two, of 32-bit
-//! and of 64-bit words, and its base is a parameter. Addresses wrap at 32 bits, which loses nothing
-//! since the sum of base and offset lies in the allocation.
+//! A binding shows a whole allocation as an array of one type. So each buffer has up to two
+//! bindings, of 32-bit and of 64-bit words, and its base offset is a parameter. Address arithmetic
+//! wraps at 32 bits, which is harmless since base plus offset always lies in the allocation.
 
 use super::bits_type;
 use crate::target::{Target, WideAtomics, lacks, within};
@@ -14,20 +14,21 @@ use std::collections::HashSet;
 
 const BINDING: &str = "@group(0) @binding(";
 
-/// The words of the struct `Parameters`.
+/// The contents of the WGSL struct `Parameters` for a launch: two zeros that the compiler can't
+/// fold, the arguments, and each buffer's base offset.
 pub fn parameters(launch: &Dispatch<'_>) -> Vec<u32> {
     let arguments = launch.arguments.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
     let bases = launch.buffers.iter().map(|pointer| pointer.offset as u32);
     [0, 0].into_iter().chain(arguments).chain(bases).collect()
 }
 
-/// The numbers of the storage buffers' bindings that `source` declares.
+/// The binding numbers of the storage buffers that `source` declares.
 pub fn storage_bindings(source: &str) -> Vec<u32> {
     let number = |line: &str| line.strip_prefix(BINDING)?.split_once(')')?.0.parse().ok();
     source.lines().filter_map(number).filter(|&number| number != 0).collect()
 }
 
-/// The place among a launch's buffers of the one that `binding` shows.
+/// The index in a launch's buffers of the buffer that `binding` belongs to.
 pub fn bound_buffer(binding: u32) -> usize {
     (binding as usize - 1) / 2
 }
@@ -36,7 +37,7 @@ pub fn bound_buffer(binding: u32) -> usize {
 #[derive(Clone, Copy, Default)]
 pub struct Use {
     pub is_used: bool,
-    /// If one access is atomic, all must be.
+    /// Whether any access is atomic. WGSL then requires all of them to be.
     pub is_atomic: bool,
     has_signed_extremes: bool,
     has_unsigned_extremes: bool,
@@ -51,17 +52,18 @@ impl Use {
         self.has_unsigned_extremes |= matches!(op, Op::Atomic(Atomic::MinU | Atomic::MaxU, ..));
     }
 
-    /// An atomic minimum or maximum takes its sign from the elements.
+    /// Whether the elements are declared signed, since WGSL's atomic minimum and maximum take their
+    /// signedness from the element type.
     pub fn is_signed(self) -> bool {
         self.has_signed_extremes && !self.has_unsigned_extremes
     }
 }
 
-/// A buffer's bindings.
+/// The two bindings that a buffer may have, as 32-bit and as 64-bit words.
 #[derive(Clone, Copy, Default)]
 pub struct Views {
     pub words: Use,
-    /// Without this one, 64-bit cells are pairs of `words`.
+    /// If this binding is unused, a 64-bit cell is accessed as two `words`.
     pub longs: Use,
 }
 
@@ -118,7 +120,7 @@ impl<'a> Interface<'a> {
         self.arrays[array.index()]
     }
 
-    /// All that is declared outside functions.
+    /// The module-scope declarations: parameters, bindings and team arrays.
     pub fn declarations(&self) -> String {
         let arguments = (0..self.kernel.arguments).map(|it| format!("argument{it}: vec2<u32>"));
         let bases = self.kernel.buffers.iter().map(|(buffer, _)| format!("{buffer}_base: u32"));
@@ -168,7 +170,8 @@ impl<'a> Interface<'a> {
     }
 }
 
-/// Whether it is all that Metal can do with a 64-bit atomic. Even loads and stores are more.
+/// Whether `statement` is an unsigned atomic minimum or maximum whose result is unused. Metal
+/// allows nothing else on a 64-bit atomic, not even a load or store.
 fn is_extreme(statement: &Statement, used: &HashSet<Value>) -> bool {
     matches!(
         statement,

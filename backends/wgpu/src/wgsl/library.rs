@@ -1,4 +1,4 @@
-//! The functions that kernels call. An image has only those that it needs.
+//! Links the WGSL helper functions in `library/` into a kernel. An image gets only those it calls.
 
 use crate::target::Target;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 /// The text of each function, by name.
 type Library = BTreeMap<String, String>;
 
-/// What a float type puts in the place of each word that starts with `$`.
+/// The placeholders in `floats.wgsl`. `F32` and `F64` list their replacements in the same order.
 const PLACEHOLDERS: [&str; 5] = ["$float", "$bits", "$sign", "$infinity", "$halves"];
 const F32: [&str; 5] = ["f32", "u32", "0x80000000u", "0x7f800000u", "1u"];
 const F64: [&str; 5] =
     ["f64", "u64", "0x8000000000000000lu", "0x7ff0000000000000lu", "0x100000001lu"];
 
-/// The functions that `code` calls, and those that they call.
+/// The text of the functions that `code` calls, directly or indirectly.
 pub fn called_by(code: &str, target: &Target) -> String {
     static NATIVE: LazyLock<Library> =
         LazyLock::new(|| library("u64", include_str!("library/native.wgsl")));
@@ -30,13 +30,14 @@ pub fn called_by(code: &str, target: &Target) -> String {
     needed.into_iter().flat_map(|name| [&library[name], "\n"]).collect()
 }
 
-/// The words before opening parentheses.
+/// Each identifier that is followed by `(`, which includes every called function.
 fn calls(code: &str) -> impl Iterator<Item = &str> {
     let is_boundary = |c: char| !c.is_ascii_alphanumeric() && c != '_';
     code.split('(').filter_map(move |before| before.rsplit(is_boundary).next())
 }
 
-/// `wide` is the type of 64 bits, and `integers` has the functions that depend on it.
+/// Assembles the library for one representation of 64-bit integers: `wide` is its WGSL type, and
+/// `integers` the functions that are specific to it.
 fn library(wide: &str, integers: &str) -> Library {
     let floats = [F32, F64].map(|words| {
         let template = include_str!("library/floats.wgsl").to_owned();

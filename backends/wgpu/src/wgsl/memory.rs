@@ -1,4 +1,4 @@
-//! Loads, stores and atomics.
+//! WGSL for loads, stores and atomics.
 
 use super::interface::Use;
 use super::{Printer, bits_type};
@@ -15,13 +15,13 @@ struct Element {
 }
 
 impl Element {
-    /// `bits` as the element's type.
+    /// Converts unsigned `bits` to the element's declared type.
     fn packed(&self, bits: impl Display) -> String {
         let ty = self.ty;
         if self.usage.is_signed() { format!("bitcast<{ty}>({bits})") } else { bits.to_string() }
     }
 
-    /// The bits of something that has the element's type.
+    /// Converts a value of the element's declared type to unsigned bits.
     fn unpacked(&self, value: String) -> String {
         let width = self.ty.bits();
         if self.usage.is_signed() { format!("bitcast<u{width}>({value})") } else { value }
@@ -48,7 +48,7 @@ impl Element {
 }
 
 impl Printer<'_> {
-    /// The element at `address`, and that of its high half if the first holds only the low one.
+    /// The element at `address`. A 64-bit cell in a 32-bit binding gives two: low half, then high.
     fn elements(&self, address: Address) -> (Element, Option<Element>) {
         match address {
             Address::Array { array, index } => {
@@ -120,7 +120,8 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// A signed minimum or maximum in an array that also has unsigned ones.
+    /// A signed minimum or maximum as a compare-exchange loop, for an array whose elements are
+    /// unsigned because it also has unsigned extremes.
     fn signed_extreme(
         &mut self,
         result: Value,
@@ -128,7 +129,7 @@ impl Printer<'_> {
         element: &Element,
         operand: Value,
     ) -> Result<()> {
-        // The kernel doesn't know of this loop, and so wouldn't notice that a budget was spent on it.
+        // This loop is not in the IR, so the kernel's loop budget check wouldn't count its trips.
         if self.target.capabilities.loop_budget.is_some() && self.loops > 0 {
             return Err(lacks(self.kernel, "signed and unsigned atomic extremes in one array"));
         }
@@ -157,7 +158,8 @@ impl Printer<'_> {
         self.retry(result, &element, ["", &is_settled], &call);
     }
 
-    /// Repeats a compare-exchange until a condition holds before it, if there is one, or after it.
+    /// Prints a loop around the compare-exchange `call`. It exits if `before` holds ahead of an
+    /// attempt (unless that is empty), or if `after` holds once the attempt is made.
     fn retry(&mut self, result: Value, element: &Element, [before, after]: [&str; 2], call: &str) {
         self.line("loop {");
         if !before.is_empty() {

@@ -1,7 +1,7 @@
 //! Prints a kernel as WGSL, with naga's extensions for 64 bits.
 //!
-//! Every number is kept as unsigned bits, floats too, so that no compiler can make assumptions about
-//! them. The functions of `library/` give the bits their meaning.
+//! Every number is held as unsigned bits, even a float, so that shader compilers can't apply
+//! fast-math assumptions to it. The functions in `library/` implement the typed operations.
 
 mod interface;
 mod library;
@@ -16,7 +16,7 @@ use omp_backend::{Image, Result};
 use omp_ir::{Block, Kernel, Op, Statement, Type, Value, passes};
 use std::collections::{HashMap, HashSet};
 
-/// WGSL allows 127 braces, of which the function has one and an atomic's own loop two.
+/// WGSL allows 127 levels of braces. The function uses one, and an atomic's retry loop two.
 const WGSL_LEVELS: u64 = 124;
 
 /// Compiles a valid kernel, unless it needs more than `target` has.
@@ -25,7 +25,8 @@ pub fn compile(kernel: &Kernel, target: &Target) -> Result<Image> {
     Ok(Image { arch: crate::ARCH.into(), extension: "wgsl", bytes })
 }
 
-/// The text of an image. Its entry point is `main`, since no name in WGSL starts with `__`.
+/// The WGSL source of `kernel`. The entry point is always `main`, since a kernel's name may start
+/// with `__`, which WGSL forbids.
 pub fn print(kernel: &Kernel, target: &Target) -> Result<String> {
     let mut kernel = kernel.clone();
     if target.wide_atomics != WideAtomics::All {
@@ -67,7 +68,7 @@ struct Printer<'a> {
     target: &'a Target,
     interface: Interface<'a>,
     used: HashSet<Value>,
-    /// The bits of the constants so far.
+    /// The bits of each constant printed so far.
     literals: HashMap<Value, u64>,
     text: String,
     depth: usize,
@@ -138,7 +139,8 @@ impl Printer<'_> {
     fn selection(&mut self, condition: Value, then: &Block, otherwise: &Block) -> Result<()> {
         let leaves = |block: &Block| matches!(block.last(), Some(Statement::Break(_)));
         if self.target.mask_levels.is_some() && (leaves(then) || leaves(otherwise)) {
-            // A driver that can count the iterations unrolls them, each inside the last one's exit.
+            // Makes the exit condition opaque. A driver that knows the trip count unrolls the loop,
+            // nesting each iteration inside the previous one's exit test.
             self.line(format!("if {condition} != (parameters.zero0 != 0u) {{"));
         } else {
             self.line(format!("if {condition} {{"));

@@ -1,5 +1,7 @@
-//! Operations on registers. What WGSL has no exact operator for is a call into the library, whose
-//! functions are named as in the IR's text, with their types.
+//! Selects the WGSL expression for each IR operation.
+//!
+//! An operation with no exact WGSL operator calls a library function, which is named after the
+//! operation's IR text and its types, such as `fadd_f32`.
 
 use super::Printer;
 use crate::target::lacks;
@@ -31,8 +33,8 @@ impl Printer<'_> {
         })
     }
 
-    /// `value`, unless it is a literal that `is_allowed` rejects. The code is then never run, but
-    /// WGSL would refuse it.
+    /// Prints `value`, or `instead` if `value` is a literal that `is_allowed` rejects, such as a
+    /// zero divisor. Such code never runs, but WGSL rejects it at compile time.
     pub(super) fn defined(
         &self,
         value: Value,

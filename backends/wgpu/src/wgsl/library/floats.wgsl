@@ -1,9 +1,10 @@
-// Floats of either width, from and to their bits.
+// Float operations on bit patterns. This template is instantiated for `f32` and `f64`.
 //
-// A compiler may fuse and reassociate, and assume that there is no NaN, infinity or negative zero.
-// All that starts from something known about an operand: that it is a constant, a product, or the
-// same as its neighbour. So whatever reads a float first adds a zero that is only known at run time,
-// and another to its neighbour. Unlike two exclusive ors, two sums can't cancel.
+// A shader compiler may fuse and reassociate, and assume that there is no NaN, infinity or negative
+// zero. Each such rewrite relies on a fact about an operand: that it is a constant, a product, or
+// equal to the other operand. So every operand's bits first get a zero added that is known only at
+// run time, with a different zero for the second operand. Addition is used because two XORs could
+// cancel.
 
 fn hide_$float(a: $bits) -> $bits { return a + $bits(parameters.zero0) * $halves; }
 fn first_$float(a: $bits) -> $float { return bitcast<$float>(hide_$float(a)); }
@@ -36,7 +37,7 @@ fn approx_cos_$float(a: $bits) -> $bits { return bitcast<$bits>(cos(first_$float
 fn fneg_$float(a: $bits) -> $bits { return hide_$float(a) ^ $sign; }
 fn fabs_$float(a: $bits) -> $bits { return hide_$float(a) & ~$sign; }
 
-// Rounding keeps the sign, also of a result that is zero.
+// Gives `rounded` the sign of `a`, since rounding must keep the sign even of a zero result.
 fn signed_like_$float(rounded: $float, a: $bits) -> $bits {
     return hide_$float(bitcast<$bits>(rounded)) | (hide_$float(a) & $sign);
 }
@@ -52,7 +53,7 @@ fn round_even_$float(a: $bits) -> $bits {
     return signed_like_$float(select(low, ceil(x), goes_up), a);
 }
 
-// The hardware's comparisons count only once the bits have shown that there is no NaN.
+// Comparisons test the bits for NaN first, since fast math may assume that there is none.
 fn ordered_$float(a: $bits, b: $bits) -> bool {
     return (fabs_$float(a) <= $infinity) & (fabs_$float(b) <= $infinity);
 }

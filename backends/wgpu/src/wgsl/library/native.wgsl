@@ -1,4 +1,4 @@
-// For a device with 64-bit integers. Only such a one has `f64`.
+// 64-bit operations for a device with native 64-bit integers. `f64` is enabled only on those.
 
 fn low(a: u64) -> u32 { return u32(a); }
 fn high(a: u64) -> u32 { return u32(a >> 32u); }

@@ -1,6 +1,6 @@
-// For a device without 64-bit integers. A number is its low half in `x` and its high half in `y`.
+// 64-bit operations for a device without 64-bit integers: `x` is the low half and `y` the high.
 //
-// Nothing here loops, since a driver may have a budget for iterations.
+// Nothing here loops, since a driver may limit a kernel's total number of loop iterations.
 
 fn low(a: vec2<u32>) -> u32 { return a.x; }
 fn high(a: vec2<u32>) -> u32 { return a.y; }
@@ -22,7 +22,7 @@ fn sub_i64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     return vec2(a.x - b.x, a.y - b.y - u32(a.x < b.x));
 }
 
-// Bits cross between the halves in two steps, since no shift may be by 32.
+// Bits move between the halves in two shifts, since a single shift by 32 is not allowed.
 fn shl_i64(a: vec2<u32>, count: u32) -> vec2<u32> {
     let n = count & 31u;
     let near = vec2(a.x << n, (a.y << n) | ((a.x >> 1u) >> (31u - n)));
@@ -47,8 +47,8 @@ fn mul_i64(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
     return product(a.x, b.x) + vec2(0u, a.x * b.y + a.y * b.x);
 }
 
-// One step of long division in base 2^16: the next digit, and what is then left. The divisor has its
-// top bit set and exceeds `left`, so the guess from its top digit is at most 2 too large.
+// One step of long division in base 2^16. Returns the quotient digit and the remainder. The divisor
+// has its top bit set and exceeds `left`, so the guess from its top digit is at most 2 too large.
 fn divide_digit(left: u32, digit: u32, divisor: u32) -> vec2<u32> {
     let dividend = vec2((left << 16u) | digit, left >> 16u);
     let guess = min(left / (divisor >> 16u), 0xffffu);
@@ -57,7 +57,7 @@ fn divide_digit(left: u32, digit: u32, divisor: u32) -> vec2<u32> {
     let quotient = guess - (first.y >> 31u) - (second.y >> 31u);
     return vec2(quotient, dividend.x - quotient * divisor);
 }
-// A quotient that is known to fit 32 bits.
+// Divides 64 bits by 32. The quotient must fit in 32 bits.
 fn divide_narrow(a: vec2<u32>, b: u32) -> u32 {
     let zeros = countLeadingZeros(b);
     let scaled = shl_i64(a, zeros);

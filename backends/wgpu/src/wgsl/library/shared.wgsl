@@ -1,4 +1,4 @@
-// Integers and conversions that are the same however 64 bits are held.
+// Integer operations and conversions that work for both representations of 64-bit integers.
 
 fn shr_s_i32(a: u32, count: u32) -> u32 { return bitcast<u32>(bitcast<i32>(a) >> count); }
 
@@ -25,8 +25,8 @@ fn div_s_i64(a: $wide, b: $wide) -> $wide {
     return negated_i64(quotient, high(a) ^ high(b));
 }
 
-// A driver's own conversion may round twice. This keeps 32 bits, of which the last stands for all
-// that are dropped, and puts the difference back into the exponent.
+// A driver's own conversion may round twice. This converts the top 32 bits, with a sticky bit for
+// the dropped ones, and then adds the shift to the exponent.
 fn unsigned_to_float_i64_f32(a: $wide) -> u32 {
     let dropped = 32u - countLeadingZeros(high(a));
     let kept = shr_u_i64(a, dropped);
@@ -37,7 +37,7 @@ fn signed_to_float_i64_f32(a: $wide) -> u32 {
     return unsigned_to_float_i64_f32(negated_i64(a, high(a))) | (high(a) & 0x80000000u);
 }
 
-// It ignores the sign.
+// Converts the magnitude, and ignores the sign bit.
 fn float_to_unsigned_f32_i64(a: u32) -> $wide {
     let exponent = fabs_f32(a) >> 23u;
     let digits = join(0u, (hide_f32(a) << 8u) | 0x80000000u);
