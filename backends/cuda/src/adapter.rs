@@ -1,7 +1,7 @@
 //! Lists the NVIDIA GPUs and queries their properties.
 
 use crate::arch::Arch;
-use crate::driver::{self, Failure, call};
+use crate::driver::{self, DriverFailure, call};
 use crate::queue::CudaQueue;
 use cudarc::driver::sys::{CUcomputemode, CUdevice, CUdevice_attribute::*};
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Queue, Result, Vendor};
@@ -18,7 +18,7 @@ pub fn find_all() -> Result<Vec<Box<dyn Adapter>>> {
     driver::initialize()?;
     let mut count = 0;
     // SAFETY: `initialize` succeeded above, and `count` is valid for the write.
-    unsafe { call!(cuDeviceGetCount(&mut count)) }.map_err(Failure::unavailable)?;
+    unsafe { call!(cuDeviceGetCount(&mut count)) }.map_err(DriverFailure::unavailable)?;
     let mut adapters: Vec<Box<dyn Adapter>> = Vec::new();
     let mut refusals = Vec::new();
     for ordinal in 0..count {

@@ -1,22 +1,22 @@
 //! A device's primary context, which all CUDA code in the process shares.
 
-use crate::driver::{Failure, call};
+use crate::driver::{DriverFailure, call};
 use cudarc::driver::sys::{CUcontext, CUdevice};
 use std::ptr;
 
 /// A counted reference to a primary context, released on drop.
-pub struct Context {
+pub struct PrimaryContext {
     device: CUdevice,
     handle: CUcontext,
 }
 
 // SAFETY: a context is tied to no thread, so any thread may use or release it.
-unsafe impl Send for Context {}
+unsafe impl Send for PrimaryContext {}
 // SAFETY: the driver lets a context be current on any number of threads at once.
-unsafe impl Sync for Context {}
+unsafe impl Sync for PrimaryContext {}
 
-impl Context {
-    pub fn retain(device: CUdevice) -> Result<Self, Failure> {
+impl PrimaryContext {
+    pub fn retain(device: CUdevice) -> Result<Self, DriverFailure> {
         let mut handle = ptr::null_mut();
         // SAFETY: a `CUdevice` comes only from an initialized driver, and `handle` is valid for the
         // write.
@@ -26,7 +26,10 @@ impl Context {
 
     /// Runs `work` with this context current, and then restores the thread's previous context, so
     /// that other CUDA code on the thread stays on its own device.
-    pub fn with_current(&self, work: impl FnOnce() -> Result<(), Failure>) -> Result<(), Failure> {
+    pub fn with_current(
+        &self,
+        work: impl FnOnce() -> Result<(), DriverFailure>,
+    ) -> Result<(), DriverFailure> {
         // SAFETY: `self` holds a reference to the context, so the handle is live.
         unsafe { call!(cuCtxPushCurrent_v2(self.handle))? };
         let result = work();
@@ -37,7 +40,7 @@ impl Context {
     }
 }
 
-impl Drop for Context {
+impl Drop for PrimaryContext {
     fn drop(&mut self) {
         // SAFETY: this releases the reference that `retain` took, exactly once.
         _ = unsafe { call!(cuDevicePrimaryCtxRelease_v2(self.device)) };

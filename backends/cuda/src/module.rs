@@ -1,7 +1,7 @@
 //! Loads PTX as a CUDA module through the driver's JIT compiler, and launches its kernel.
 
-use crate::context::Context;
-use crate::driver::{Failure, call};
+use crate::context::PrimaryContext;
+use crate::driver::{DriverFailure, call};
 use crate::stream::CudaStream;
 use cudarc::driver::sys::{CUfunction, CUjit_option::*, CUmodule, CUresult::*};
 use omp_backend::{Error, Result};
@@ -25,7 +25,7 @@ unsafe impl Send for Module {}
 unsafe impl Sync for Module {}
 
 impl Module {
-    pub fn load(context: &Context, kernel: &Kernel, ptx: &[u8]) -> Result<Self> {
+    pub fn load(context: &PrimaryContext, kernel: &Kernel, ptx: &[u8]) -> Result<Self> {
         let (text, name) = ([ptx, b"\0"].concat(), format!("{}\0", kernel.name));
         let mut log = vec![0_u8; LOG_BYTES];
         let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
@@ -70,7 +70,7 @@ impl Module {
     /// # Safety
     /// The module must be loaded in `context`. Its kernel must not be running, or be launched
     /// again.
-    pub unsafe fn unload(self, context: &Context) {
+    pub unsafe fn unload(self, context: &PrimaryContext) {
         // SAFETY: our caller guarantees that the module is loaded and no longer in use.
         _ = unsafe { call!(in context, cuModuleUnload(self.handle)) };
     }
@@ -78,7 +78,7 @@ impl Module {
 
 /// Turns a failed load into an error that carries the JIT compiler's log. A failure that concerns
 /// only this kernel's code becomes `Unsupported`, which leaves the device usable.
-fn explain(failure: Failure, kernel: &Kernel, log: &[u8]) -> Error {
+fn explain(failure: DriverFailure, kernel: &Kernel, log: &[u8]) -> Error {
     let of_the_code = [
         CUDA_ERROR_INVALID_PTX,
         CUDA_ERROR_INVALID_IMAGE,

@@ -2,7 +2,7 @@
 
 use crate::Cuda;
 use crate::arch::Arch;
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::call;
 use crate::module::Module;
 use crate::stream::CudaStream;
@@ -23,7 +23,7 @@ pub struct CudaQueue {
 
 impl CudaQueue {
     pub fn open(device: CUdevice, arch: Arch) -> Result<Self> {
-        let stream = CudaStream::new(Context::retain(device)?)?;
+        let stream = CudaStream::new(PrimaryContext::retain(device)?)?;
         Ok(Self { arch, modules: Mutex::default(), staging: Staging::new(stream) })
     }
 

@@ -1,6 +1,6 @@
 //! The stream that orders all of a queue's work.
 
-use crate::context::Context;
+use crate::context::PrimaryContext;
 use crate::driver::call;
 use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
 use omp_backend::{Error, Result, Stream};
@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 
 pub struct CudaStream {
     pub handle: CUstream,
-    pub context: Context,
+    pub context: PrimaryContext,
 }
 
 // SAFETY: a stream belongs to its context, not to the thread that created it.
@@ -18,7 +18,7 @@ unsafe impl Sync for CudaStream {}
 
 impl CudaStream {
     /// A stream that doesn't wait for other libraries' work on the default stream.
-    pub fn new(context: Context) -> Result<Self> {
+    pub fn new(context: PrimaryContext) -> Result<Self> {
         let (mut handle, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
         // SAFETY: `handle` is valid for the write, and the flag is a valid one.
         unsafe { call!(in context, cuStreamCreate(&mut handle, flags))? };

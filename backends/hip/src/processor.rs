@@ -44,19 +44,19 @@ const ALIASES: [(&str, &str); 18] = [
 ];
 
 /// Processors with the same features, and the generic processor whose code they all run.
-struct Family {
+struct ProcessorFamily {
     features: &'static [Feature],
     generic: Option<&'static str>,
     members: &'static str,
 }
 
-const FAMILIES: [Family; 9] = {
+const FAMILIES: [ProcessorFamily; 9] = {
     const fn family(
         features: &'static [Feature],
         generic: Option<&'static str>,
         members: &'static str,
-    ) -> Family {
-        Family { features, generic, members }
+    ) -> ProcessorFamily {
+        ProcessorFamily { features, generic, members }
     }
     const XNACK: &[Feature] = &[Feature::Xnack];
     [
@@ -85,7 +85,7 @@ const FAMILIES: [Family; 9] = {
     ]
 };
 
-impl Family {
+impl ProcessorFamily {
     fn has(&self, processor: &str) -> bool {
         self.generic == Some(processor) || self.members.split(' ').any(|name| name == processor)
     }

@@ -1,10 +1,10 @@
 //! Lists the usable Vulkan devices, and describes each as an [`Adapter`].
 
 use crate::error::During;
-use crate::instance::Instance;
+use crate::instance::VulkanInstance;
 use crate::queue::VulkanQueue;
 use crate::spirv::Target;
-use crate::survey::Survey;
+use crate::survey::DriverSurvey;
 use crate::{ARCH, capabilities, memory};
 use ash::vk;
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Location, Queue, Result, Vendor};
@@ -12,7 +12,7 @@ use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Location, Queue, Resul
 /// A physical device that has every feature that kernels require.
 #[derive(Clone)]
 pub struct VulkanAdapter {
-    pub instance: &'static Instance,
+    pub instance: &'static VulkanInstance,
     pub physical: vk::PhysicalDevice,
     pub info: DeviceInfo,
     pub target: Target,
@@ -28,12 +28,13 @@ pub struct VulkanAdapter {
 /// The usable devices. If there are none, the error has each device's reason.
 pub fn enumerate() -> Result<Vec<VulkanAdapter>> {
     let unavailable = |error: Error| Error::Unavailable(error.to_string());
-    let instance = Instance::get().map_err(unavailable)?;
+    let instance = VulkanInstance::get().map_err(unavailable)?;
     // SAFETY: the process's one instance is never destroyed.
     let devices = unsafe { instance.raw.enumerate_physical_devices() };
     let (mut adapters, mut reasons) = (Vec::new(), Vec::new());
     for physical in devices.during("vkEnumeratePhysicalDevices").map_err(unavailable)? {
-        match Survey::take(instance, physical).and_then(|s| describe(instance, physical, &s)) {
+        match DriverSurvey::take(instance, physical).and_then(|s| describe(instance, physical, &s))
+        {
             Ok(adapter) => adapters.push(adapter),
             Err(reason) => reasons.push(reason.to_string()),
         }
@@ -63,9 +64,9 @@ impl Adapter for VulkanAdapter {
 }
 
 pub fn describe(
-    instance: &'static Instance,
+    instance: &'static VulkanInstance,
     physical: vk::PhysicalDevice,
-    survey: &Survey,
+    survey: &DriverSurvey,
 ) -> Result<VulkanAdapter> {
     survey.check_needs()?;
     let target = capabilities::target(survey);
@@ -114,7 +115,7 @@ pub fn describe(
     })
 }
 
-fn compute_units(survey: &Survey, kind: DeviceKind) -> u32 {
+fn compute_units(survey: &DriverSurvey, kind: DeviceKind) -> u32 {
     match (survey.nvidia.shader_sm_count.max(survey.amd.active_compute_unit_count), kind) {
         (0, DeviceKind::Discrete) => 64,
         (0, DeviceKind::Integrated) => 16,

@@ -2,12 +2,12 @@
 
 use crate::quirks;
 use crate::spirv::{FloatControls, Target};
-use crate::survey::Survey;
+use crate::survey::DriverSurvey;
 use ash::vk;
 use omp_ir::Capabilities;
 
-pub fn target(survey: &Survey) -> Target {
-    let Survey { properties11, features11, features12, size_control, .. } = survey;
+pub fn target(survey: &DriverSurvey) -> Target {
+    let DriverSurvey { properties11, features11, features12, size_control, .. } = survey;
     let limits = &survey.properties.limits;
     let threads =
         limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);

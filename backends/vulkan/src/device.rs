@@ -7,14 +7,14 @@ use omp_backend::Result;
 use std::sync::atomic::AtomicU32;
 
 /// A logical device. Every object created on it holds it in an `Arc`, so it is destroyed last.
-pub struct Device {
+pub struct LogicalDevice {
     pub raw: ash::Device,
     pub adapter: VulkanAdapter,
     /// The number of live `VkDeviceMemory` objects, which the driver limits.
     pub allocations: AtomicU32,
 }
 
-impl Device {
+impl LogicalDevice {
     /// Creates a device with one queue, and enables the features that the adapter's target relies
     /// on.
     pub fn create(adapter: &VulkanAdapter) -> Result<Self> {
@@ -56,7 +56,7 @@ impl Device {
     }
 }
 
-impl Drop for Device {
+impl Drop for LogicalDevice {
     fn drop(&mut self) {
         // SAFETY: every object of the device held an `Arc` of it, so all are destroyed by now.
         unsafe { self.raw.destroy_device(None) }

@@ -6,18 +6,18 @@ use omp_backend::{Error, Result};
 use std::sync::OnceLock;
 
 /// The Vulkan loader library, and the instance created through it.
-pub struct Instance {
+pub struct VulkanInstance {
     pub raw: ash::Instance,
     /// The newest API version that we may use on any device.
     pub version: u32,
     _loader: ash::Entry,
 }
 
-impl Instance {
+impl VulkanInstance {
     /// The process's one instance. It is never destroyed, because unloading a driver while its
     /// threads and exit handlers remain causes crashes.
     pub fn get() -> Result<&'static Self> {
-        static INSTANCE: OnceLock<Result<Instance>> = OnceLock::new();
+        static INSTANCE: OnceLock<Result<VulkanInstance>> = OnceLock::new();
         INSTANCE.get_or_init(Self::create).as_ref().map_err(Error::clone)
     }
 

@@ -1,6 +1,6 @@
 //! Allocates Vulkan buffers, each bound to its own block of memory, and chooses memory types.
 
-use crate::device::Device;
+use crate::device::LogicalDevice;
 use crate::error::During;
 use ash::prelude::VkResult;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
@@ -20,14 +20,14 @@ const UNIFIED: Flags = Flags::from_raw(CACHED.as_raw() | Flags::DEVICE_LOCAL.as_
 
 /// Which side needs fast access to a buffer. This decides its memory type.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Placement {
+pub enum MemoryPreference {
     Device,
     /// The device, and also the host if the device has memory that suits both.
     Unified,
     Host,
 }
 
-impl Placement {
+impl MemoryPreference {
     /// The acceptable kinds of memory, best first.
     fn choices(self) -> &'static [Flags] {
         match self {
@@ -39,8 +39,8 @@ impl Placement {
 }
 
 /// A `VkBuffer` and its memory. Its owner must not drop it while the device may still use it.
-pub struct Buffer {
-    device: Arc<Device>,
+pub struct VulkanBuffer {
+    device: Arc<LogicalDevice>,
     memory: vk::DeviceMemory,
     pub raw: vk::Buffer,
     /// The device address, through which kernels access the buffer.
@@ -50,13 +50,17 @@ pub struct Buffer {
 }
 
 // SAFETY: only `mapped` is not `Send`, and a mapping is valid on every thread.
-unsafe impl Send for Buffer {}
+unsafe impl Send for VulkanBuffer {}
 // SAFETY: `&self` only exposes copies of handles and addresses. Whoever dereferences `mapped` must
 // synchronize that access.
-unsafe impl Sync for Buffer {}
+unsafe impl Sync for VulkanBuffer {}
 
-impl Buffer {
-    pub fn new(device: &Arc<Device>, bytes: u64, placement: Placement) -> Result<Self> {
+impl VulkanBuffer {
+    pub fn new(
+        device: &Arc<LogicalDevice>,
+        bytes: u64,
+        preference: MemoryPreference,
+    ) -> Result<Self> {
         let earlier = device.allocations.fetch_add(1, Relaxed);
         let mut buffer = Self {
             device: Arc::clone(device),
@@ -79,7 +83,7 @@ impl Buffer {
         buffer.raw = room(unsafe { raw.create_buffer(&info, None) }, "vkCreateBuffer", bytes)?;
         // SAFETY: the buffer was just created on this device.
         let needs = unsafe { raw.get_buffer_memory_requirements(buffer.raw) };
-        let (index, flags) = memory_type(&device.adapter.memory, needs, placement)
+        let (index, flags) = memory_type(&device.adapter.memory, needs, preference)
             .ok_or(Error::OutOfMemory { bytes })?;
 
         let mut addressable =
@@ -109,7 +113,7 @@ impl Buffer {
     }
 }
 
-impl Drop for Buffer {
+impl Drop for VulkanBuffer {
     fn drop(&mut self) {
         // SAFETY: each handle is ours or null, and the buffer's owner drops it only after the
         // device has finished with it.
@@ -126,9 +130,9 @@ impl Drop for Buffer {
 pub fn memory_type(
     memory: &vk::PhysicalDeviceMemoryProperties,
     needs: vk::MemoryRequirements,
-    placement: Placement,
+    preference: MemoryPreference,
 ) -> Option<(u32, Flags)> {
-    placement.choices().iter().find_map(|&flags| {
+    preference.choices().iter().find_map(|&flags| {
         let mut types = (0..).zip(memory.memory_types_as_slice());
         let (index, _) = types.find(|&(index, ty)| {
             needs.memory_type_bits >> index & 1 == 1

@@ -1,6 +1,6 @@
 //! Builds compute pipelines from SPIR-V, using the driver's pipeline cache on disk.
 
-use crate::device::Device;
+use crate::device::LogicalDevice;
 use crate::error::{self, During};
 use crate::parameters::PUSH_WORDS;
 use crate::{ARCH, spirv};
@@ -13,14 +13,14 @@ use std::sync::{Arc, Mutex};
 
 /// All pipelines of a device. The owner must not drop this while the device may still run one.
 pub struct Pipelines {
-    device: Arc<Device>,
+    device: Arc<LogicalDevice>,
     /// The layout that all pipelines share: push constants and nothing else.
     pub layout: vk::PipelineLayout,
     loaded: Mutex<Vec<vk::Pipeline>>,
 }
 
 impl Pipelines {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<LogicalDevice>) -> Result<Self> {
         let mut pipelines = Self {
             device: Arc::clone(device),
             layout: vk::PipelineLayout::null(),

@@ -1,12 +1,12 @@
 //! The [`Queue`] of an open Vulkan device: allocations, copies and launches.
 
 use crate::adapter::VulkanAdapter;
-use crate::device::Device;
-use crate::memory::{Buffer, Placement};
+use crate::device::LogicalDevice;
+use crate::memory::{MemoryPreference, VulkanBuffer};
 use crate::parameters::{self, PUSH_WORDS};
 use crate::pipeline::Pipelines;
 use crate::spirv::{self, Target};
-use crate::timeline::Timeline;
+use crate::timeline::CommandTimeline;
 use crate::transfers::Transfers;
 use ash::vk::{self, Handle};
 use omp_backend::thresholds::Threshold;
@@ -30,17 +30,17 @@ pub struct VulkanQueue {
     pipelines: Pipelines,
     /// The parameters that don't fit in push constants. Launches run one at a time, so they share
     /// one buffer.
-    spill: Buffer,
+    spill: VulkanBuffer,
     target: Target,
 }
 
 impl VulkanQueue {
     pub fn open(adapter: &VulkanAdapter) -> Result<Self> {
-        let device = Arc::new(Device::create(adapter)?);
+        let device = Arc::new(LogicalDevice::create(adapter)?);
         Ok(Self {
             staging: Staging::new(Transfers::new(&device)?),
             pipelines: Pipelines::new(&device)?,
-            spill: Buffer::new(&device, 8 * MAX_PARAMETERS as u64, Placement::Device)?,
+            spill: VulkanBuffer::new(&device, 8 * MAX_PARAMETERS as u64, MemoryPreference::Device)?,
             target: adapter.target,
         })
     }
@@ -49,7 +49,7 @@ impl VulkanQueue {
         self.staging.stream()
     }
 
-    fn timeline(&self) -> &Timeline {
+    fn timeline(&self) -> &CommandTimeline {
         &self.transfers().timeline
     }
 }
@@ -68,7 +68,7 @@ impl Queue for VulkanQueue {
     }
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
-        if let Some(mapped) = self.transfers().place(to.address()).mapped
+        if let Some(mapped) = self.transfers().position(to.address()).mapped
             && (from.len() >= WORTH_A_WAIT.bytes() || self.timeline().is_idle()?)
         {
             self.wait()?;
@@ -82,7 +82,7 @@ impl Queue for VulkanQueue {
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
-        let Some(mapped) = self.transfers().place(from.address()).mapped else {
+        let Some(mapped) = self.transfers().position(from.address()).mapped else {
             // SAFETY: our caller guarantees a live source, and `free` waits for the copy.
             return unsafe { self.staging.download(to, from.address()) };
         };
@@ -107,17 +107,17 @@ impl Queue for VulkanQueue {
         if words == 0 {
             return Ok(());
         }
-        let place = self.transfers().place(to.address() + head);
+        let position = self.transfers().position(to.address() + head);
         let word = u32::from_ne_bytes([byte; 4]);
         self.timeline().record(|raw, commands| {
             // SAFETY: the offset and size are multiples of 4, and inside the range that our caller
             // guarantees to be live. `record` passes a command buffer that is recording.
-            unsafe { raw.cmd_fill_buffer(commands, place.buffer, place.offset, words, word) }
+            unsafe { raw.cmd_fill_buffer(commands, position.buffer, position.offset, words, word) }
         })
     }
 
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
-        let [to, from] = [to, from].map(|pointer| self.transfers().place(pointer.address()));
+        let [to, from] = [to, from].map(|pointer| self.transfers().position(pointer.address()));
         // SAFETY: our caller guarantees that each range lies in its allocation, and that the two
         // don't overlap.
         unsafe { self.transfers().copy(to, from, len) }

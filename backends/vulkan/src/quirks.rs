@@ -1,7 +1,7 @@
 //! Workarounds for drivers that depart from the specification. All are for Mesa's lavapipe.
 
 use crate::spirv::Target;
-use crate::survey::Survey;
+use crate::survey::DriverSurvey;
 use ash::vk;
 
 /// The oldest lavapipe that is known not to cut long loops short.
@@ -10,7 +10,7 @@ const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 const MASKED_LAVAPIPE: (u32, u32) = (22, 3);
 
 /// Turns on the workarounds in `target` that the surveyed driver needs.
-pub fn apply(survey: &Survey, target: &mut Target) {
+pub fn apply(survey: &DriverSurvey, target: &mut Target) {
     if survey.properties12.driver_id != vk::DriverId::MESA_LLVMPIPE {
         return;
     }

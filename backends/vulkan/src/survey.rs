@@ -1,7 +1,7 @@
 //! Queries the properties and features of a physical device.
 
 use crate::error::During;
-use crate::instance::Instance;
+use crate::instance::VulkanInstance;
 use ash::{amd, ext, nv, vk};
 use omp_backend::{Error, Location, Result};
 use std::ffi::CStr;
@@ -9,7 +9,7 @@ use std::ffi::CStr;
 /// A device's properties and features as the driver reported them. Structures that the driver
 /// doesn't support stay zeroed.
 #[derive(Clone, Default)]
-pub struct Survey {
+pub struct DriverSurvey {
     pub properties: vk::PhysicalDeviceProperties,
     pub properties11: vk::PhysicalDeviceVulkan11Properties<'static>,
     pub properties12: vk::PhysicalDeviceVulkan12Properties<'static>,
@@ -27,9 +27,9 @@ pub struct Survey {
     pub version: u32,
 }
 
-impl Survey {
+impl DriverSurvey {
     /// Queries `physical`, which must be one of the instance's devices.
-    pub fn take(instance: &Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+    pub fn take(instance: &VulkanInstance, physical: vk::PhysicalDevice) -> Result<Self> {
         let raw = &instance.raw;
         let mut survey = Self::default();
         // SAFETY: `physical` was enumerated from this instance, which is all that these Vulkan 1.0

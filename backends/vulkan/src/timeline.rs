@@ -4,7 +4,7 @@
 //! A few command buffers are reused in rotation, so memory is bounded however far the host runs
 //! ahead.
 
-use crate::device::Device;
+use crate::device::LogicalDevice;
 use crate::error::During;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stages};
 use omp_backend::{DeviceKind, Error, Result, lock};
@@ -21,11 +21,11 @@ const WORK: Stages = Stages::from_raw(Stages::COMPUTE_SHADER.as_raw() | Stages::
 const WRITES: Access =
     Access::from_raw(Access::SHADER_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw());
 
-pub struct Timeline {
-    device: Arc<Device>,
+pub struct CommandTimeline {
+    device: Arc<LogicalDevice>,
     semaphore: vk::Semaphore,
     /// This lock is never held while waiting for the device.
-    recorder: Mutex<Recorder>,
+    recorder: Mutex<RecordingState>,
     /// The last batch that is known to have ended.
     completed: AtomicU64,
     /// The first failed submission or wait. It is permanent, since later results can't be trusted
@@ -35,7 +35,7 @@ pub struct Timeline {
 
 /// The objects that Vulkan requires to be used by one thread at a time, and the open batch.
 #[derive(Default)]
-struct Recorder {
+struct RecordingState {
     queue: vk::Queue,
     pool: vk::CommandPool,
     buffers: Vec<vk::CommandBuffer>,
@@ -44,15 +44,15 @@ struct Recorder {
     commands: u32,
 }
 
-impl Recorder {
+impl RecordingState {
     fn open_buffer(&self) -> vk::CommandBuffer {
         self.buffers[(self.submitted % BATCHES) as usize]
     }
 }
 
-impl Timeline {
+impl CommandTimeline {
     /// Takes over the device's only queue.
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<LogicalDevice>) -> Result<Self> {
         let mut timeline = Self {
             device: Arc::clone(device),
             semaphore: vk::Semaphore::null(),
@@ -69,7 +69,7 @@ impl Timeline {
         let pool = vk::CommandPoolCreateInfo::default().flags(reusable).queue_family_index(family);
         let buffers = vk::CommandBufferAllocateInfo::default().command_buffer_count(BATCHES as u32);
         let recorder = timeline.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: `Device::create` enabled timeline semaphores, and created one queue of this
+        // SAFETY: `LogicalDevice::create` enabled timeline semaphores, and created one queue of this
         // family.
         unsafe {
             timeline.semaphore =
@@ -131,7 +131,7 @@ impl Timeline {
         Ok(recorder.commands == 0 && recorder.submitted == self.completed.load(Acquire))
     }
 
-    fn lock(&self) -> Result<MutexGuard<'_, Recorder>> {
+    fn lock(&self) -> Result<MutexGuard<'_, RecordingState>> {
         let recorder = lock(&self.recorder);
         self.failure.get().cloned().map_or(Ok(recorder), Err)
     }
@@ -140,7 +140,7 @@ impl Timeline {
         result.map_err(|error| self.failure.get_or_init(|| error).clone())
     }
 
-    fn open_batch(&self) -> Result<MutexGuard<'_, Recorder>> {
+    fn open_batch(&self) -> Result<MutexGuard<'_, RecordingState>> {
         loop {
             let recorder = self.lock()?;
             if recorder.commands > 0 {
@@ -161,7 +161,7 @@ impl Timeline {
         }
     }
 
-    fn submit_from(&self, mut recorder: MutexGuard<'_, Recorder>) -> Result<u64> {
+    fn submit_from(&self, mut recorder: MutexGuard<'_, RecordingState>) -> Result<u64> {
         if recorder.commands > 0 {
             self.remember(self.submit_open_batch(&recorder))?;
             recorder.submitted += 1;
@@ -177,7 +177,7 @@ impl Timeline {
         Ok(batch)
     }
 
-    fn submit_open_batch(&self, recorder: &Recorder) -> Result<()> {
+    fn submit_open_batch(&self, recorder: &RecordingState) -> Result<()> {
         let buffers = [recorder.open_buffer()];
         self.publish(buffers[0], Stages::HOST, Access::HOST_READ | Access::HOST_WRITE);
         let (semaphores, values) = ([self.semaphore], [recorder.submitted + 1]);
@@ -209,7 +209,7 @@ impl Timeline {
     }
 }
 
-impl Drop for Timeline {
+impl Drop for CommandTimeline {
     fn drop(&mut self) {
         let recorder = self.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
         let raw = &self.device.raw;

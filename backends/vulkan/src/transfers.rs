@@ -3,9 +3,9 @@
 //! Kernels and [`Staging`](omp_backend::Staging) name memory by address, but Vulkan's transfer
 //! commands want a buffer and an offset.
 
-use crate::device::Device;
-use crate::memory::{ALIGNMENT, Buffer, Placement};
-use crate::timeline::Timeline;
+use crate::device::LogicalDevice;
+use crate::memory::{ALIGNMENT, MemoryPreference, VulkanBuffer};
+use crate::timeline::CommandTimeline;
 use ash::vk;
 use omp_backend::{DeviceKind, Error, Result, Stream, lock};
 use std::collections::BTreeMap;
@@ -14,19 +14,19 @@ use std::sync::{Arc, Mutex};
 
 pub struct Transfers {
     /// Declared first so that it drops first, which waits for the device to be idle.
-    pub timeline: Timeline,
-    device: Arc<Device>,
+    pub timeline: CommandTimeline,
+    device: Arc<LogicalDevice>,
     /// Device allocations, by device address.
-    allocations: Buffers,
+    allocations: BufferMap,
     /// Staging buffers, by host address.
-    pinned: Buffers,
+    pinned: BufferMap,
     /// For each event, the batch that it waits for.
     events: Mutex<Vec<u64>>,
 }
 
 /// A byte's position as transfer commands take it: a buffer and an offset.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct BufferPosition {
     pub buffer: vk::Buffer,
     pub offset: u64,
     /// The byte's host address, if the buffer is mapped.
@@ -34,30 +34,30 @@ pub struct Place {
 }
 
 #[derive(Default)]
-struct Buffers(Mutex<BTreeMap<u64, Buffer>>);
+struct BufferMap(Mutex<BTreeMap<u64, VulkanBuffer>>);
 
-impl Buffers {
-    fn place(&self, address: u64) -> Place {
+impl BufferMap {
+    fn position(&self, address: u64) -> BufferPosition {
         let buffers = lock(&self.0);
         let (start, buffer) = buffers.range(..=address).next_back().expect("the address is live");
         let offset = address - start;
         let mapped = buffer.mapped.map(|base| base.as_ptr().wrapping_add(offset as usize));
-        Place { buffer: buffer.raw, offset, mapped }
+        BufferPosition { buffer: buffer.raw, offset, mapped }
     }
 
-    fn remove(&self, address: u64) -> Option<Buffer> {
-        let start = address - self.place(address).offset;
+    fn remove(&self, address: u64) -> Option<VulkanBuffer> {
+        let start = address - self.position(address).offset;
         lock(&self.0).remove(&start)
     }
 }
 
 impl Transfers {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
+    pub fn new(device: &Arc<LogicalDevice>) -> Result<Self> {
         Ok(Self {
-            timeline: Timeline::new(device)?,
+            timeline: CommandTimeline::new(device)?,
             device: Arc::clone(device),
-            allocations: Buffers::default(),
-            pinned: Buffers::default(),
+            allocations: BufferMap::default(),
+            pinned: BufferMap::default(),
             events: Mutex::default(),
         })
     }
@@ -69,13 +69,14 @@ impl Transfers {
             return Err(Error::OutOfMemory { bytes });
         }
         let discrete = info.kind == DeviceKind::Discrete;
-        let placement = if discrete { Placement::Device } else { Placement::Unified };
-        let mut buffer = Buffer::new(&self.device, bytes.max(ALIGNMENT), placement)?;
+        let preference =
+            if discrete { MemoryPreference::Device } else { MemoryPreference::Unified };
+        let mut buffer = VulkanBuffer::new(&self.device, bytes.max(ALIGNMENT), preference)?;
         // Padding is added only on a retry. A GPU's blocks are aligned anyway, and padding each one
         // could cost an extra large page.
         if !buffer.address.is_multiple_of(ALIGNMENT) {
             drop(buffer);
-            buffer = Buffer::new(&self.device, bytes + ALIGNMENT, placement)?;
+            buffer = VulkanBuffer::new(&self.device, bytes + ALIGNMENT, preference)?;
         }
         let address = buffer.address;
         lock(&self.allocations.0).insert(address, buffer);
@@ -91,14 +92,14 @@ impl Transfers {
     }
 
     /// Resolves a device address, which must be inside a live allocation.
-    pub fn place(&self, address: u64) -> Place {
-        self.allocations.place(address)
+    pub fn position(&self, address: u64) -> BufferPosition {
+        self.allocations.position(address)
     }
 
     /// Records a copy.
     ///
     /// Each range must lie in its buffer, and the two must not overlap.
-    pub unsafe fn copy(&self, to: Place, from: Place, len: u64) -> Result<()> {
+    pub unsafe fn copy(&self, to: BufferPosition, from: BufferPosition, len: u64) -> Result<()> {
         let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: len };
         self.timeline.record(|raw, commands| {
             // SAFETY: our caller guarantees that the ranges are in bounds and disjoint. A buffer is
@@ -114,7 +115,7 @@ unsafe impl Stream for Transfers {
     type Event = usize;
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
-        let buffer = Buffer::new(&self.device, bytes as u64, Placement::Host)?;
+        let buffer = VulkanBuffer::new(&self.device, bytes as u64, MemoryPreference::Host)?;
         let memory = buffer.mapped.expect("host memory is mapped");
         lock(&self.pinned.0).insert(memory.as_ptr() as u64, buffer);
         Ok(memory)
@@ -145,12 +146,12 @@ unsafe impl Stream for Transfers {
     unsafe fn start_upload(&self, to: u64, from: *const u8, len: usize) -> Result<()> {
         // SAFETY: our caller guarantees that `to` is in a live allocation and `from` in pinned
         // memory. Those are different buffers, so they can't overlap.
-        unsafe { self.copy(self.place(to), self.pinned.place(from as u64), len as u64) }
+        unsafe { self.copy(self.position(to), self.pinned.position(from as u64), len as u64) }
     }
 
     unsafe fn start_download(&self, to: *mut u8, from: u64, len: usize) -> Result<()> {
         // SAFETY: our caller guarantees that `from` is in a live allocation and `to` in pinned
         // memory. Those are different buffers, so they can't overlap.
-        unsafe { self.copy(self.pinned.place(to as u64), self.place(from), len as u64) }
+        unsafe { self.copy(self.pinned.position(to as u64), self.position(from), len as u64) }
     }
 }

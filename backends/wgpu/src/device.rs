@@ -11,7 +11,7 @@ use wgpu::{Buffer, BufferDescriptor, BufferUsages, DeviceDescriptor, ErrorFilter
 const LOST: &str = "the device is lost, perhaps because a kernel ran for too long; split the loop \
                     into shorter launches, and restart the program";
 
-pub struct Device {
+pub struct WgpuDevice {
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
     /// The first uncaptured error or device loss. It is permanent, since work may have been
@@ -19,7 +19,7 @@ pub struct Device {
     failure: Arc<OnceLock<Error>>,
 }
 
-impl Device {
+impl WgpuDevice {
     pub fn open(adapter: &WgpuAdapter) -> Result<Self> {
         let descriptor = DeviceDescriptor {
             required_features: adapter.features,
@@ -28,9 +28,10 @@ impl Device {
             memory_hints: MemoryHints::MemoryUsage,
             ..DeviceDescriptor::default()
         };
-        let (raw, queue) = at_once(adapter.raw.request_device(&descriptor)).map_err(|error| {
-            driver("request_device", error, "update the driver, or choose another device")
-        })?;
+        let (raw, queue) =
+            expect_ready(adapter.raw.request_device(&descriptor)).map_err(|error| {
+                driver("request_device", error, "update the driver, or choose another device")
+            })?;
         let failure = Arc::new(OnceLock::new());
         let [uncaught, lost] = [(); 2].map(|()| Arc::clone(&failure));
         raw.on_uncaptured_error(Arc::new(move |error| {
@@ -59,7 +60,8 @@ impl Device {
         let scopes = filters.map(|filter| self.raw.push_error_scope(filter));
         let result = work();
         // Every scope must be popped, innermost first.
-        let error = scopes.into_iter().rev().fold(None, |error, it| error.or(at_once(it.pop())));
+        let error =
+            scopes.into_iter().rev().fold(None, |error, it| error.or(expect_ready(it.pop())));
         self.check()?;
         Ok(error.map_or(Ok(result), |error| Err(one_line(error))))
     }
@@ -95,7 +97,7 @@ pub fn one_line(message: impl Display) -> String {
 }
 
 /// Takes the result of a wgpu future. Outside a browser, they are ready at the first poll.
-pub fn at_once<T>(future: impl Future<Output = T>) -> T {
+pub fn expect_ready<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,
         Poll::Pending => unreachable!("only a browser makes wgpu wait"),

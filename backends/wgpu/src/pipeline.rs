@@ -1,6 +1,6 @@
 //! Builds compute pipelines from WGSL.
 
-use crate::device::{Device, at_once, one_line};
+use crate::device::{WgpuDevice, expect_ready, one_line};
 use crate::wgsl;
 use omp_backend::{Error, Result};
 use std::{panic, thread};
@@ -27,7 +27,7 @@ impl Pipeline {
     /// Compiles `source` without naga's runtime checks, since the IR has the checks that it needs.
     ///
     /// Every dispatch of the pipeline must stay in bounds, never divide by zero, and terminate.
-    pub unsafe fn new(device: &Device, name: &str, source: &str) -> Result<Self> {
+    pub unsafe fn new(device: &WgpuDevice, name: &str, source: &str) -> Result<Self> {
         let build = || {
             let mut complaint = None;
             // SAFETY: our caller guarantees that every dispatch stays in bounds, never divides by
@@ -74,7 +74,7 @@ impl Pipeline {
         // endless loops, all of which our caller rules out.
         let module =
             unsafe { device.create_shader_module_trusted(code, ShaderRuntimeChecks::unchecked()) };
-        let messages = at_once(module.get_compilation_info()).messages;
+        let messages = expect_ready(module.get_compilation_info()).messages;
         *complaint = messages.first().map(|it| one_line(&it.message));
         let raw = device.create_compute_pipeline(&ComputePipelineDescriptor {
             label: None,

@@ -30,7 +30,7 @@ fn find() -> Option<Vec<Adapter>> {
     // devices.
     let has_own = cfg!(any(windows, target_vendor = "apple"));
     let backends = if has_own { Backends::METAL | Backends::DX12 } else { Backends::VULKAN };
-    Some(crate::device::at_once(instance(backends)?.enumerate_adapters(backends)))
+    Some(crate::device::expect_ready(instance(backends)?.enumerate_adapters(backends)))
 }
 
 /// Creates the Vulkan instance without window-system extensions. With them, Mesa connects to the

@@ -17,7 +17,7 @@ pub fn concerns(kernel: &Kernel) -> bool {
 /// Describes the first operation that the device gets wrong, if any. `edit` lets a test corrupt the
 /// probe's WGSL.
 pub fn find_fault(queue: &WgpuQueue, edit: fn(&str) -> String) -> Result<Option<String>> {
-    let mut probe = Probe::new();
+    let mut probe = FloatProbe::new();
     probe.try_floats(Type::F32, f32::EPSILON.into(), f32::MAX.into());
     if queue.target.capabilities.f64 {
         probe.try_floats(Type::F64, f64::EPSILON, f64::MAX);
@@ -55,16 +55,16 @@ fn run(queue: &WgpuQueue, name: &str, source: &str, count: usize) -> Result<Vec<
 }
 
 /// The probe kernel under construction, and the expected result of each of its operations.
-struct Probe {
+struct FloatProbe {
     builder: Builder,
     buffer: Buffer,
     results: Vec<(String, Constant)>,
 }
 
 /// An IR value, and the constant that it should equal.
-type Known = (Value, Constant);
+type ExpectedValue = (Value, Constant);
 
-impl Probe {
+impl FloatProbe {
     fn new() -> Self {
         let mut builder = Builder::new("float_probe", 1);
         Self { buffer: builder.buffer("results", true), builder, results: Vec::new() }
@@ -106,15 +106,15 @@ impl Probe {
         }
     }
 
-    fn literal(&mut self, constant: Constant) -> Known {
+    fn literal(&mut self, constant: Constant) -> ExpectedValue {
         (self.builder.op(Op::Constant(constant)), constant)
     }
 
-    fn binary(&mut self, op: Binary, a: Known, b: Known) -> Known {
+    fn binary(&mut self, op: Binary, a: ExpectedValue, b: ExpectedValue) -> ExpectedValue {
         self.record(format!("{op} {}, {}", a.1, b.1), Op::Binary(op, a.0, b.0), &[a, b])
     }
 
-    fn record(&mut self, what: String, op: Op, operands: &[Known]) -> Known {
+    fn record(&mut self, what: String, op: Op, operands: &[ExpectedValue]) -> ExpectedValue {
         let known = |value| operands.iter().find(|it| it.0 == value).expect("it is an operand").1;
         let expected = evaluate(&op, known).and_then(|it| it.ok()).expect("it is defined");
         let (value, offset) =

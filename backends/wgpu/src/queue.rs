@@ -1,10 +1,10 @@
 //! The [`Queue`] of an open wgpu device: allocations, copies and launches.
 
 use crate::adapter::WgpuAdapter;
-use crate::device::Device;
+use crate::device::WgpuDevice;
 use crate::pipeline::Pipeline;
 use crate::target::{Target, lacks};
-use crate::transfers::{Place, Transfers};
+use crate::transfers::{BufferOffset, Transfers};
 use crate::{ARCH, probe, wgsl};
 use omp_backend::{
     Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, lock,
@@ -29,7 +29,7 @@ pub struct WgpuQueue {
 impl WgpuQueue {
     pub fn open(adapter: &WgpuAdapter) -> Result<Self> {
         Ok(Self {
-            transfers: Transfers::new(Device::open(adapter)?, adapter.target.silent_aborts)?,
+            transfers: Transfers::new(WgpuDevice::open(adapter)?, adapter.target.silent_aborts)?,
             allocations: Mutex::default(),
             next_allocation: AtomicU64::new(0),
             programs: Mutex::default(),
@@ -38,9 +38,9 @@ impl WgpuQueue {
         })
     }
 
-    fn place(&self, pointer: Pointer) -> Place {
+    fn locate(&self, pointer: Pointer) -> BufferOffset {
         let buffer = lock(&self.allocations)[&pointer.allocation].clone();
-        Place { buffer, offset: pointer.offset.cast_unsigned() }
+        BufferOffset { buffer, offset: pointer.offset.cast_unsigned() }
     }
 
     /// Loads WGSL without consulting the float probe.
@@ -79,19 +79,19 @@ impl Queue for WgpuQueue {
     }
 
     unsafe fn upload(&self, to: Pointer, from: &Bytes) -> Result<()> {
-        self.transfers.upload(&self.place(to), from)
+        self.transfers.upload(&self.locate(to), from)
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
-        self.transfers.download(to, &self.place(from))
+        self.transfers.download(to, &self.locate(from))
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {
-        self.transfers.fill(&self.place(to), len, byte)
+        self.transfers.fill(&self.locate(to), len, byte)
     }
 
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()> {
-        self.transfers.copy(&self.place(to), &self.place(from), len)
+        self.transfers.copy(&self.locate(to), &self.locate(from), len)
     }
 
     fn compile(&self, kernel: &Kernel) -> Result<Image> {
@@ -115,8 +115,8 @@ impl Queue for WgpuQueue {
     unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()> {
         let Transfers { device, recorder, .. } = &self.transfers;
         let pipeline = Arc::clone(&lock(&self.programs)[launch.program.0 as usize]);
-        let places: Vec<_> = launch.buffers.iter().map(|&pointer| self.place(pointer)).collect();
-        let buffer = |binding| &places[wgsl::bound_buffer(binding)].buffer;
+        let offsets: Vec<_> = launch.buffers.iter().map(|&pointer| self.locate(pointer)).collect();
+        let buffer = |binding| &offsets[wgsl::bound_buffer(binding)].buffer;
         let parameters = wgsl::parameters(&launch);
         lock(recorder).dispatch(device, (&pipeline, launch.teams), &parameters, buffer);
         device.check()

@@ -1,6 +1,6 @@
 //! Records dispatches and copies into a command encoder, and submits them in batches.
 
-use crate::device::Device;
+use crate::device::WgpuDevice;
 use crate::pipeline::Pipeline;
 use omp_backend::Result;
 use std::mem;
@@ -18,7 +18,7 @@ const COUNT: &str = "\
 @group(0) @binding(1) var<storage, read_write> count: u32;
 @compute @workgroup_size(1) fn main() { count += 1u; }";
 
-pub struct Recorder {
+pub struct CommandRecorder {
     encoder: Option<CommandEncoder>,
     /// The parameters of the batch's dispatches, which `submit` writes to `uniform`.
     parameters: Vec<u8>,
@@ -38,7 +38,7 @@ pub struct Receipts {
 }
 
 impl Receipts {
-    fn new(device: &Device) -> Result<Self> {
+    fn new(device: &WgpuDevice) -> Result<Self> {
         // SAFETY: `COUNT` has no loop or division, and accesses one word of its binding. That is
         // always `ended`, which has 4 bytes.
         let pipeline = unsafe { Pipeline::new(device, "the count of launches", COUNT) }?;
@@ -46,8 +46,8 @@ impl Receipts {
     }
 }
 
-impl Recorder {
-    pub fn new(device: &Device, keeps_receipts: bool) -> Result<Self> {
+impl CommandRecorder {
+    pub fn new(device: &WgpuDevice, keeps_receipts: bool) -> Result<Self> {
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         Ok(Self {
             encoder: None,
@@ -57,14 +57,14 @@ impl Recorder {
         })
     }
 
-    pub fn encoder(&mut self, device: &Device) -> &mut CommandEncoder {
+    pub fn encoder(&mut self, device: &WgpuDevice) -> &mut CommandEncoder {
         self.encoder.get_or_insert_with(|| device.raw.create_command_encoder(&Default::default()))
     }
 
     /// Records a dispatch of `pipeline`. `buffer` maps each storage binding to its buffer.
     pub fn dispatch<'a>(
         &mut self,
-        device: &Device,
+        device: &WgpuDevice,
         (pipeline, teams): (&Pipeline, u32),
         parameters: &[u32],
         buffer: impl Fn(u32) -> &'a Buffer,
@@ -99,7 +99,7 @@ impl Recorder {
     }
 
     /// Submits the batch. Pending writes through wgpu's queue take effect before its commands.
-    pub fn submit(&mut self, device: &Device) {
+    pub fn submit(&mut self, device: &WgpuDevice) {
         if !self.parameters.is_empty() {
             device.queue.write_buffer(&self.uniform, 0, &mem::take(&mut self.parameters));
         }
@@ -108,7 +108,7 @@ impl Recorder {
 }
 
 fn bind<'a>(
-    device: &Device,
+    device: &WgpuDevice,
     pipeline: &Pipeline,
     parameters: &BufferBinding<'_>,
     buffer: impl Fn(u32) -> &'a Buffer,

@@ -2,9 +2,9 @@
 //!
 //! wgpu moves only whole words, so the kernel in `transfers.wgsl` handles unaligned ranges.
 
-use crate::device::Device;
+use crate::device::WgpuDevice;
 use crate::pipeline::Pipeline;
-use crate::recorder::Recorder;
+use crate::recorder::CommandRecorder;
 use omp_backend::thresholds::{Crossing, Threshold};
 use omp_backend::{Bytes, Error, Result, lock};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -23,45 +23,45 @@ const TEAM_BYTES: u64 = 64 * 4;
 const MOST_TEAMS: u64 = 4096;
 
 /// A byte's position in a wgpu buffer.
-pub struct Place {
+pub struct BufferOffset {
     pub buffer: Buffer,
     pub offset: u64,
 }
 
-impl Place {
+impl BufferOffset {
     fn after(&self, bytes: usize) -> Self {
         Self { buffer: self.buffer.clone(), offset: self.offset + bytes as u64 }
     }
 }
 
 pub struct Transfers {
-    pub device: Device,
-    pub recorder: Mutex<Recorder>,
+    pub device: WgpuDevice,
+    pub recorder: Mutex<CommandRecorder>,
     kernel: Pipeline,
     /// A scratch word that stages the unaligned bytes at either end of an upload.
-    edge: Place,
+    edge: BufferOffset,
     /// The bytes uploaded since the last wait, which wgpu may still hold in staging memory.
     staged: AtomicUsize,
     readback: Mutex<Buffer>,
 }
 
 impl Transfers {
-    pub fn new(device: Device, keeps_receipts: bool) -> Result<Self> {
+    pub fn new(device: WgpuDevice, keeps_receipts: bool) -> Result<Self> {
         // SAFETY: the kernel accesses only the words that its ranges touch, and callers of the
         // `Queue` methods keep those ranges inside allocations. Its loop is bounded by the length,
         // and its divisors are constants.
         let kernel = unsafe { Pipeline::new(&device, "copies", include_str!("transfers.wgsl")) }?;
         Ok(Self {
-            recorder: Mutex::new(Recorder::new(&device, keeps_receipts)?),
+            recorder: Mutex::new(CommandRecorder::new(&device, keeps_receipts)?),
             kernel,
-            edge: Place { buffer: device.storage(4)?, offset: 0 },
+            edge: BufferOffset { buffer: device.storage(4)?, offset: 0 },
             staged: AtomicUsize::new(0),
             readback: Mutex::new(readback(&device, 4096)?),
             device,
         })
     }
 
-    pub fn upload(&self, to: &Place, from: &Bytes) -> Result<()> {
+    pub fn upload(&self, to: &BufferOffset, from: &Bytes) -> Result<()> {
         let head = (to.offset.wrapping_neg() as usize % 4).min(from.len());
         let tail = from.len() - (from.len() - head) % 4;
         let most = CHUNK.bytes();
@@ -76,14 +76,19 @@ impl Transfers {
         for ends in [0..head, tail..from.len()].into_iter().filter(|ends| !ends.is_empty()) {
             let (recorder, to) = (&mut lock(&self.recorder), to.after(ends.start));
             self.write(recorder, &self.edge, &from[ends.clone()])?;
-            self.run_kernel(recorder, &to, ends.len() as u64, Source::Copy(&self.edge));
+            self.run_kernel(recorder, &to, ends.len() as u64, TransferSource::Copy(&self.edge));
         }
         self.device.check()
     }
 
     /// Writes `bytes` at the word-aligned position `to`, after all earlier commands. The rest of
     /// the last word is overwritten too.
-    fn write(&self, recorder: &mut Recorder, to: &Place, bytes: &Bytes) -> Result<()> {
+    fn write(
+        &self,
+        recorder: &mut CommandRecorder,
+        to: &BufferOffset,
+        bytes: &Bytes,
+    ) -> Result<()> {
         if recorder.has_commands() {
             recorder.submit(&self.device);
         }
@@ -99,7 +104,7 @@ impl Transfers {
         self.device.attempt(stage)?.ok().flatten().ok_or(Error::OutOfMemory { bytes: size.get() })
     }
 
-    pub fn download(&self, to: &mut Bytes, from: &Place) -> Result<()> {
+    pub fn download(&self, to: &mut Bytes, from: &BufferOffset) -> Result<()> {
         (0..)
             .step_by(CHUNK.bytes())
             .zip(to.chunks_mut(CHUNK.bytes()))
@@ -108,7 +113,7 @@ impl Transfers {
 
     /// Waits for all earlier work, checks that no dispatch was aborted, and fills `to`, which may
     /// be empty.
-    fn read(&self, to: &mut Bytes, from: &Place) -> Result<()> {
+    fn read(&self, to: &mut Bytes, from: &BufferOffset) -> Result<()> {
         let (device, lead) = (&self.device, from.offset % 4);
         let size = (lead + to.len() as u64).next_multiple_of(4);
         let mut staging = lock(&self.readback);
@@ -143,32 +148,38 @@ impl Transfers {
         Ok(())
     }
 
-    pub fn fill(&self, to: &Place, len: u64, byte: u8) -> Result<()> {
+    pub fn fill(&self, to: &BufferOffset, len: u64, byte: u8) -> Result<()> {
         let recorder = &mut lock(&self.recorder);
         if byte == 0 && (to.offset | len).is_multiple_of(4) {
             recorder.encoder(&self.device).clear_buffer(&to.buffer, to.offset, Some(len));
         } else {
-            self.run_kernel(recorder, to, len, Source::Fill(byte));
+            self.run_kernel(recorder, to, len, TransferSource::Fill(byte));
         }
         self.device.check()
     }
 
-    pub fn copy(&self, to: &Place, from: &Place, len: u64) -> Result<()> {
+    pub fn copy(&self, to: &BufferOffset, from: &BufferOffset, len: u64) -> Result<()> {
         let recorder = &mut lock(&self.recorder);
         // wgpu refuses a copy whose source and destination are the same buffer.
         if to.buffer != from.buffer && (to.offset | from.offset | len).is_multiple_of(4) {
             let encoder = recorder.encoder(&self.device);
             encoder.copy_buffer_to_buffer(&from.buffer, from.offset, &to.buffer, to.offset, len);
         } else {
-            self.run_kernel(recorder, to, len, Source::Copy(from));
+            self.run_kernel(recorder, to, len, TransferSource::Copy(from));
         }
         self.device.check()
     }
 
-    fn run_kernel(&self, recorder: &mut Recorder, to: &Place, len: u64, source: Source<'_>) {
+    fn run_kernel(
+        &self,
+        recorder: &mut CommandRecorder,
+        to: &BufferOffset,
+        len: u64,
+        source: TransferSource<'_>,
+    ) {
         let (buffer, copies, origin) = match source {
-            Source::Copy(from) => (&from.buffer, 1, from.offset as u32),
-            Source::Fill(byte) => (&to.buffer, 0, byte.into()),
+            TransferSource::Copy(from) => (&from.buffer, 1, from.offset as u32),
+            TransferSource::Fill(byte) => (&to.buffer, 0, byte.into()),
         };
         let teams = len.div_ceil(TEAM_BYTES).min(MOST_TEAMS) as u32;
         let parameters = [to.offset as u32, len as u32, copies, origin];
@@ -190,13 +201,13 @@ impl Transfers {
     }
 }
 
-enum Source<'a> {
-    Copy(&'a Place),
+enum TransferSource<'a> {
+    Copy(&'a BufferOffset),
     Fill(u8),
 }
 
 /// Creates a readback buffer for `bytes`, rounded up so that it seldom has to grow.
-fn readback(device: &Device, bytes: u64) -> Result<Buffer> {
+fn readback(device: &WgpuDevice, bytes: u64) -> Result<Buffer> {
     let room = bytes.next_power_of_two().min(CHUNK.get() + 4);
     device.buffer(HEADER + room, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
 }

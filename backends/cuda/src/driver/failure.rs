@@ -7,13 +7,13 @@ use std::ptr;
 
 /// A driver call that failed.
 #[derive(Clone, Copy, Debug)]
-pub struct Failure {
+pub struct DriverFailure {
     call: &'static str,
     /// A plain integer, since a newer driver has codes that the `CUresult` enum lacks.
     code: u32,
 }
 
-impl Failure {
+impl DriverFailure {
     pub fn check(call: &'static str, code: u32) -> Result<(), Self> {
         // NVIDIA's manual lists each function without the `_v2` that its headers add.
         if code == 0 { Ok(()) } else { Err(Self { call: call.trim_end_matches("_v2"), code }) }
@@ -31,7 +31,7 @@ impl Failure {
     /// The driver's name for the error code. The toolkit's stub library gives none.
     fn name(self) -> Option<String> {
         type GetName = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
-        // SAFETY: a `Failure` comes from a driver call, so the library is already loaded.
+        // SAFETY: a `DriverFailure` comes from a driver call, so the library is already loaded.
         let get_name = super::symbol::<GetName>(unsafe { sys::culib() }, "cuGetErrorName").ok()?;
         let mut name = ptr::null();
         // SAFETY: `GetName` is the signature of `cuGetErrorName`. On success it writes a pointer to
@@ -54,9 +54,9 @@ impl Failure {
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        let Failure { call, code } = failure;
+impl From<DriverFailure> for Error {
+    fn from(failure: DriverFailure) -> Self {
+        let DriverFailure { call, code } = failure;
         let code = failure.name().map_or(format!("code {code}"), |name| format!("{name} ({code})"));
         Self::Driver { call, code, advice: failure.advice().into() }
     }

@@ -5,7 +5,7 @@
 
 mod failure;
 
-pub use failure::Failure;
+pub use failure::DriverFailure;
 
 use cudarc::driver::sys;
 use libloading::Library;
@@ -39,14 +39,14 @@ functions! {
     cuModuleLoadDataEx cuModuleGetFunction cuModuleUnload cuLaunchKernel
 }
 
-/// Calls one of [`functions`] and returns a `Result<(), Failure>`. [`initialize`] must have
+/// Calls one of [`functions`] and returns a `Result<(), DriverFailure>`. [`initialize`] must have
 /// succeeded. `call!(in context, ...)` makes that context current for the call.
 macro_rules! call {
     (in $context:expr, $($call:tt)+) => {
         $context.with_current(|| $crate::driver::call!($($call)+))
     };
     ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::Failure::check(
+        $crate::driver::DriverFailure::check(
             stringify!($name),
             $crate::driver::functions::$name($($argument),*) as u32,
         )
@@ -78,7 +78,7 @@ fn load() -> Result<()> {
         symbol::<unsafe extern "C" fn()>(library, name)?;
     }
     // SAFETY: the loop above found `cuInit`, and zero is the only valid value of its flags.
-    unsafe { call!(cuInit(0)) }.map_err(Failure::unavailable)
+    unsafe { call!(cuInit(0)) }.map_err(DriverFailure::unavailable)
 }
 
 /// Refuses a driver that is too old. This first call bypasses `cudarc`, because a stub library may
@@ -89,7 +89,8 @@ fn check_version(library: &'static Library) -> Result<()> {
     let mut version = 0;
     // SAFETY: `get_version` has the signature of `cuDriverGetVersion`, which may be called before
     // `cuInit`. `version` is valid for the write.
-    Failure::check(NAME, unsafe { get_version(&mut version) }).map_err(Failure::unavailable)?;
+    DriverFailure::check(NAME, unsafe { get_version(&mut version) })
+        .map_err(DriverFailure::unavailable)?;
     if version < OLDEST_VERSION {
         let spell = |version| format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
         return Err(Error::Unavailable(format!(

@@ -1,7 +1,7 @@
 //! PTX for memory: array and buffer declarations, loads, stores and atomics.
 
 use super::Emitter;
-use super::register::{Register, bits, element_bytes, signed, unsigned};
+use super::register::{PtxRegister, bits, element_bytes, signed, unsigned};
 use omp_ir::{Address, Atomic, Cell, Space, Type};
 
 impl Emitter<'_> {
@@ -22,7 +22,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn load(&mut self, to: Register, address: Address) {
+    pub(super) fn load(&mut self, to: PtxRegister, address: Address) {
         let space = self.locate(address);
         // `ld.global.nc` is valid only for memory that no thread of the launch writes.
         let read_only = matches!(address, Address::Buffer { buffer, .. }
@@ -31,13 +31,19 @@ impl Emitter<'_> {
         emit!(self, "ld.{space}{cache}.{} {to}, [%address]", stored_type(address, to));
     }
 
-    pub(super) fn store(&mut self, address: Address, from: Register) {
+    pub(super) fn store(&mut self, address: Address, from: PtxRegister) {
         let space = self.locate(address);
         emit!(self, "st.{space}.{} [%address], {from}", stored_type(address, from));
     }
 
     /// Prints an `atom`, whose default is what the IR needs: relaxed order and device scope.
-    pub(super) fn atomic(&mut self, old: Register, op: Atomic, address: Address, a: Register) {
+    pub(super) fn atomic(
+        &mut self,
+        old: PtxRegister,
+        op: Atomic,
+        address: Address,
+        a: PtxRegister,
+    ) {
         let (name, ty) = match op {
             Atomic::Add => ("add", unsigned(a.ty)),
             Atomic::And => ("and", bits(a.ty)),
@@ -82,7 +88,7 @@ fn state_space(space: Space) -> &'static str {
 
 /// The type suffix of a load or store. A narrow cell needs no conversion, because an unsigned load
 /// zero-extends into a wider register and a store truncates.
-fn stored_type(address: Address, register: Register) -> &'static str {
+fn stored_type(address: Address, register: PtxRegister) -> &'static str {
     match address {
         Address::Buffer { cell: Cell::U8, .. } => "u8",
         Address::Buffer { cell: Cell::U16, .. } => "u16",

@@ -17,7 +17,7 @@ mod register;
 use crate::arch::Arch;
 use omp_backend::Result;
 use omp_ir::{Block, Constant, Kernel, Statement};
-use register::{Registers, bits};
+use register::{RegisterMap, bits};
 use std::fmt::{self, Write};
 
 /// The first PTX version with `shfl.sync`, `barrier.sync` and `sm_70`. A driver accepts any version
@@ -30,7 +30,7 @@ const VERSION: &str = "6.0";
 /// arguments.
 pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
     limits::check(kernel)?;
-    let registers = Registers::new(kernel);
+    let registers = RegisterMap::new(kernel);
     let mut emitter = Emitter { kernel, registers: &registers, text: String::new(), branches: 0 };
     emitter.module(arch);
     Ok(emitter.text)
@@ -38,7 +38,7 @@ pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
-    registers: &'a Registers,
+    registers: &'a RegisterMap,
     text: String,
     /// The number of `If`s printed so far, which makes their labels unique.
     branches: u32,

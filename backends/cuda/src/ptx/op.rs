@@ -4,13 +4,13 @@
 //! `add` that have none.
 
 use super::Emitter;
-use super::register::{Register, bits, signed, unsigned};
+use super::register::{PtxRegister, bits, signed, unsigned};
 use omp_ir::{Binary, Compare, Constant, Convert, Op, Query, Type, Unary};
 
 const WARP_SIZE: u32 = 32;
 
 impl Emitter<'_> {
-    pub(super) fn op(&mut self, d: Register, op: Op) {
+    pub(super) fn op(&mut self, d: PtxRegister, op: Op) {
         let r = self.registers;
         match op {
             Op::Constant(constant) => self.constant(d, constant),
@@ -62,7 +62,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn constant(&mut self, d: Register, Constant { ty, bits }: Constant) {
+    pub(super) fn constant(&mut self, d: PtxRegister, Constant { ty, bits }: Constant) {
         match ty {
             Type::Bool => emit!(self, "mov.pred {d}, {bits}"),
             Type::I32 | Type::I64 => emit!(self, "mov.{} {d}, {bits:#x}", unsigned(ty)),
@@ -71,7 +71,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn query(&mut self, d: Register, query: Query) {
+    fn query(&mut self, d: PtxRegister, query: Query) {
         match query {
             Query::Thread => emit!(self, "mov.u32 {d}, %tid.x"),
             Query::Team => emit!(self, "mov.u32 {d}, %ctaid.x"),

@@ -8,24 +8,24 @@ const TYPES: [Type; 5] = [Type::Bool, Type::I32, Type::I64, Type::F32, Type::F64
 
 /// A register, which prints as its name.
 #[derive(Clone, Copy)]
-pub struct Register {
+pub struct PtxRegister {
     pub ty: Type,
     number: u32,
 }
 
 /// A register for each value and variable of a kernel.
-pub struct Registers {
-    values: Vec<Register>,
-    variables: Vec<Register>,
+pub struct RegisterMap {
+    values: Vec<PtxRegister>,
+    variables: Vec<PtxRegister>,
     counts: [u32; TYPES.len()],
 }
 
-impl Registers {
+impl RegisterMap {
     pub fn new(kernel: &Kernel) -> Self {
         let mut counts = [0; TYPES.len()];
         let mut next = |ty: Type| {
             counts[ty as usize] += 1;
-            Register { ty, number: counts[ty as usize] - 1 }
+            PtxRegister { ty, number: counts[ty as usize] - 1 }
         };
         let variables = kernel.variables.iter().map(|(_, info)| next(info.0)).collect();
         let values = kernel.values.iter().map(|(_, info)| next(info.0)).collect();
@@ -40,23 +40,23 @@ impl Registers {
     }
 }
 
-impl Index<Value> for Registers {
-    type Output = Register;
+impl Index<Value> for RegisterMap {
+    type Output = PtxRegister;
 
-    fn index(&self, value: Value) -> &Register {
+    fn index(&self, value: Value) -> &PtxRegister {
         &self.values[value.index()]
     }
 }
 
-impl Index<Variable> for Registers {
-    type Output = Register;
+impl Index<Variable> for RegisterMap {
+    type Output = PtxRegister;
 
-    fn index(&self, variable: Variable) -> &Register {
+    fn index(&self, variable: Variable) -> &PtxRegister {
         &self.variables[variable.index()]
     }
 }
 
-impl fmt::Display for Register {
+impl fmt::Display for PtxRegister {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", prefix(self.ty), self.number)
     }

@@ -1,6 +1,6 @@
 //! Builds a code object by running a `clang` executable, which links with `ld.lld`.
 
-use super::Failure;
+use super::BuildFailure;
 use crate::library::installations;
 use crate::target_id::TargetId;
 use std::io::{self, Write};
@@ -30,7 +30,7 @@ impl Clang {
         source: &str,
         target: &TargetId,
         options: &[&str],
-    ) -> Result<Vec<u8>, Failure> {
+    ) -> Result<Vec<u8>, BuildFailure> {
         let mut command = Command::new(&self.0);
         command.args(["--target=amdgcn-amd-amdhsa", &format!("-mcpu={target}")]).args(options);
         command.args(["-fno-crash-diagnostics", "-x", "ir", "-", "-o", "-"]);
@@ -39,13 +39,13 @@ impl Clang {
                 Ok(output.stdout)
             }
             Ok(output) if String::from_utf8_lossy(&output.stderr).contains("invalid target ID") => {
-                Err(Failure::UnknownProcessor)
+                Err(BuildFailure::UnknownProcessor)
             }
             Ok(Output { status, stderr, .. }) => {
-                Err(Failure::from_log(&stderr, format_args!("no code object, {status}")))
+                Err(BuildFailure::from_log(&stderr, format_args!("no code object, {status}")))
             }
-            Err(error) if is_missing(&error) => Err(Failure::Missing),
-            Err(error) => Err(Failure::Other(error.to_string())),
+            Err(error) if is_missing(&error) => Err(BuildFailure::Missing),
+            Err(error) => Err(BuildFailure::Other(error.to_string())),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Builds a code object in-process, with ROCm's code object manager (comgr).
 
-use super::Failure;
+use super::BuildFailure;
 use super::comgr_sys::*;
 use crate::emit::Pointers;
 use crate::library::{self, LoadError};
@@ -20,7 +20,7 @@ pub struct Comgr {
     version: (usize, usize),
     actions: Actions,
     /// Serializes builds, since each one changes LLVM's global options.
-    turn: Mutex<()>,
+    build_lock: Mutex<()>,
 }
 
 /// Calls a comgr function, and turns its status into a `Result`.
@@ -28,18 +28,18 @@ macro_rules! call {
     ($comgr:expr, $name:ident($($argument:expr),*)) => {
         match ($comgr.functions.$name)($($argument),*) {
             AMD_COMGR_STATUS_SUCCESS => Ok(()),
-            status => Err(Failure::Other(format!("{} gave status {status}", stringify!($name)))),
+            status => Err(BuildFailure::Other(format!("{} gave status {status}", stringify!($name)))),
         }
     };
 }
 
 /// A comgr object that is released on drop.
-struct Owned {
-    handle: Handle,
-    release: unsafe extern "C" fn(Handle) -> amd_comgr_status_t,
+struct ComgrObject {
+    handle: ComgrHandle,
+    release: unsafe extern "C" fn(ComgrHandle) -> amd_comgr_status_t,
 }
 
-impl Drop for Owned {
+impl Drop for ComgrObject {
     fn drop(&mut self) {
         // SAFETY: `self` owns the live handle, and `create!` paired it with the release function
         // for its kind.
@@ -50,9 +50,9 @@ impl Drop for Owned {
 /// Calls a function whose last parameter receives a new object, which `$release` frees.
 macro_rules! create {
     ($comgr:expr, $name:ident($($argument:expr),*), $release:ident) => {{
-        let mut handle = Handle::default();
+        let mut handle = ComgrHandle::default();
         call!($comgr, $name($($argument,)* &mut handle))
-            .map(|()| Owned { handle, release: $comgr.functions.$release })
+            .map(|()| ComgrObject { handle, release: $comgr.functions.$release })
     }};
 }
 
@@ -73,7 +73,7 @@ impl Comgr {
         let actions = Actions::of_version(major).ok_or_else(|| {
             LoadError::Broken(NAME, format!("it has version {major}.{minor}, not 2 or 3"))
         })?;
-        Ok(Self { functions, version: (major, minor), actions, turn: Mutex::new(()) })
+        Ok(Self { functions, version: (major, minor), actions, build_lock: Mutex::new(()) })
     }
 
     /// The pointer syntax that this comgr's LLVM is sure to parse. AMD built early releases of 2.4
@@ -87,8 +87,8 @@ impl Comgr {
         source: &str,
         target: &TargetId,
         options: &[&str],
-    ) -> Result<Vec<u8>, Failure> {
-        let _turn = lock(&self.turn);
+    ) -> Result<Vec<u8>, BuildFailure> {
+        let _guard = lock(&self.build_lock);
         let build = || {
             let source = self.source_set(source)?;
             let object =
@@ -99,14 +99,14 @@ impl Comgr {
         };
         thread::scope(|scope| {
             let builder = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, build);
-            let builder = builder.map_err(|error| Failure::Other(error.to_string()))?;
+            let builder = builder.map_err(|error| BuildFailure::Other(error.to_string()))?;
             builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
     /// Wraps `source` in a data set. It is labelled as bitcode, since LLVM also accepts textual IR
     /// there.
-    fn source_set(&self, source: &str) -> Result<Owned, Failure> {
+    fn source_set(&self, source: &str) -> Result<ComgrObject, BuildFailure> {
         // SAFETY: `data` and `set` own live handles. The pointer and length are those of `source`,
         // the name is NUL-terminated, and comgr copies both.
         unsafe {
@@ -126,20 +126,20 @@ impl Comgr {
         action: amd_comgr_action_kind_t,
         target: &TargetId,
         options: &[&str],
-        input: Owned,
-    ) -> Result<Owned, Failure> {
+        input: ComgrObject,
+    ) -> Result<ComgrObject, BuildFailure> {
         let c_string = |text: &str| CString::new(text).expect("our options have no NUL");
         let isa = c_string(&format!("amdgcn-amd-amdhsa--{target}"));
         let options: Vec<_> = options.iter().copied().map(c_string).collect();
         let mut options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let (count, options) = (options.len(), options.as_mut_ptr());
-        // SAFETY: each handle is kept live by its `Owned`. `isa` and the `count` options are C
+        // SAFETY: each handle is kept live by its `ComgrObject`. `isa` and the `count` options are C
         // strings that outlive the calls, and comgr copies them.
         unsafe {
             let info =
                 create!(self, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;
             call!(self, amd_comgr_action_info_set_isa_name(info.handle, isa.as_ptr()))
-                .map_err(|_| Failure::UnknownProcessor)?;
+                .map_err(|_| BuildFailure::UnknownProcessor)?;
             call!(self, amd_comgr_action_info_set_option_list(info.handle, options, count))?;
             call!(self, amd_comgr_action_info_set_logging(info.handle, true))?;
             let output = create!(self, amd_comgr_create_data_set(), amd_comgr_destroy_data_set)?;
@@ -148,14 +148,18 @@ impl Comgr {
                 AMD_COMGR_STATUS_SUCCESS => Ok(output),
                 status => {
                     let log = self.read(&output, AMD_COMGR_DATA_KIND_LOG).unwrap_or_default();
-                    Err(Failure::from_log(&log, format_args!("status {status}")))
+                    Err(BuildFailure::from_log(&log, format_args!("status {status}")))
                 }
             }
         }
     }
 
     /// The bytes of the first object of a `kind` in `set`.
-    fn read(&self, set: &Owned, kind: amd_comgr_data_kind_t) -> Result<Vec<u8>, Failure> {
+    fn read(
+        &self,
+        set: &ComgrObject,
+        kind: amd_comgr_data_kind_t,
+    ) -> Result<Vec<u8>, BuildFailure> {
         // SAFETY: `set` and `data` own live handles, and `bytes` has the size that the first
         // `amd_comgr_get_data` reported.
         unsafe {

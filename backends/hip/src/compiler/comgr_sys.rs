@@ -15,11 +15,11 @@ pub const FILES: &[&str] = if cfg!(windows) {
 /// An opaque handle to any comgr object.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct Handle(u64);
+pub struct ComgrHandle(u64);
 
-pub type amd_comgr_action_info_t = Handle;
-pub type amd_comgr_data_set_t = Handle;
-pub type amd_comgr_data_t = Handle;
+pub type amd_comgr_action_info_t = ComgrHandle;
+pub type amd_comgr_data_set_t = ComgrHandle;
+pub type amd_comgr_data_t = ComgrHandle;
 pub type amd_comgr_action_kind_t = c_uint;
 pub type amd_comgr_data_kind_t = c_uint;
 pub type amd_comgr_status_t = c_uint;
@@ -100,7 +100,7 @@ mod tests {
             AMD_COMGR_DATA_KIND_EXECUTABLE
         ];
         for handle in ["amd_comgr_action_info_t", "amd_comgr_data_set_t", "amd_comgr_data_t"] {
-            facts.push(format!("sizeof({handle}) == {}", size_of::<Handle>()));
+            facts.push(format!("sizeof({handle}) == {}", size_of::<ComgrHandle>()));
         }
         let actions = [2, 3].map(|major| {
             let actions = Actions::of_version(major).unwrap();

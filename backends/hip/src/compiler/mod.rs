@@ -45,7 +45,7 @@ enum Tool {
 
 /// Why a tool gave no code object.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum BuildFailure {
     #[error("is not installed")]
     Missing,
     #[error("doesn't know this processor")]
@@ -54,7 +54,7 @@ enum Failure {
     Other(String),
 }
 
-impl Failure {
+impl BuildFailure {
     /// Keeps the first error line of a compiler's `log`, or `otherwise` if there is none. The rest
     /// of a log is often a stack trace or a command line.
     fn from_log(log: &[u8], otherwise: impl ToString) -> Self {
@@ -85,7 +85,7 @@ impl Compiler {
             let compiler = Self { tool, target: target.clone(), version, trial: Vec::new() };
             match compiler.build(&compiler.source(&trial)?) {
                 Ok(trial) => return Ok(Self { trial, ..compiler }),
-                Err(Failure::Missing) => continue,
+                Err(BuildFailure::Missing) => continue,
                 Err(failure) => reasons.push(format!("{} {failure}", compiler.name())),
             }
             has_clang |= matches!(compiler.tool, Tool::Clang(_));
@@ -116,7 +116,7 @@ impl Compiler {
     }
 
     /// Builds `source`, or takes its code object from the disk cache.
-    fn build_once(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
+    fn build_once(&self, source: &str) -> std::result::Result<Vec<u8>, BuildFailure> {
         let Some(cache) = DiskCache::shared() else { return self.build(source) };
         let tool = format!("{} {} {:?}", self.name(), self.target, self.version);
         let key = [tool.as_bytes(), &self.trial, source.as_bytes()];
@@ -124,7 +124,7 @@ impl Compiler {
         cache.get(&key).map_or_else(build, Ok)
     }
 
-    fn build(&self, source: &str) -> std::result::Result<Vec<u8>, Failure> {
+    fn build(&self, source: &str) -> std::result::Result<Vec<u8>, BuildFailure> {
         // Comgr runs clang's driver too, so both tools take these options and optimize the IR.
         let version = format!("-mcode-object-version={}", self.version as u8);
         let options = ["-O3", "-nogpulib", &version];

@@ -5,7 +5,7 @@ use super::syntax::{AddressSpace, array_name, register, type_name, variable_name
 use omp_ir::{Address, Atomic, Buffer, Cell, Space, Type, Value, Variable};
 
 /// An [`Address`] as an LLVM pointer operand, with the type and size that are accessed through it.
-struct Place {
+struct PointerOperand {
     /// The pointer, with its type.
     pointer: String,
     /// The type in memory.
@@ -14,7 +14,7 @@ struct Place {
     space: AddressSpace,
 }
 
-impl Place {
+impl PointerOperand {
     fn is_narrow(&self) -> bool {
         self.bytes < 4
     }
@@ -45,7 +45,7 @@ impl Emitter<'_> {
         format!("{} %buffer{}", self.pointers.to("i8", AddressSpace::Global), buffer.index())
     }
 
-    fn place(&mut self, address: Address) -> Place {
+    fn pointer_operand(&mut self, address: Address) -> PointerOperand {
         let (name, ty, bytes, space) = match address {
             Address::Buffer { buffer, offset, cell } => {
                 let ty = match cell {
@@ -79,31 +79,42 @@ impl Emitter<'_> {
                 (element, ty, bytes, space)
             }
         };
-        Place { pointer: format!("{} {name}", self.pointers.to(ty, space)), ty, bytes, space }
+        PointerOperand {
+            pointer: format!("{} {name}", self.pointers.to(ty, space)),
+            ty,
+            bytes,
+            space,
+        }
     }
 
     pub(super) fn load(&mut self, address: Address) -> String {
-        let place = self.place(address);
-        let load = format!("load {}, {}, align {}", place.ty, place.pointer, place.bytes);
-        if place.is_narrow() {
-            format!("zext {} {} to i32", place.ty, self.temporary(load))
-        } else if place.space == AddressSpace::Global {
+        let operand = self.pointer_operand(address);
+        let load = format!("load {}, {}, align {}", operand.ty, operand.pointer, operand.bytes);
+        if operand.is_narrow() {
+            format!("zext {} {} to i32", operand.ty, self.temporary(load))
+        } else if operand.space == AddressSpace::Global {
             load
         } else {
             // In our IR an unwritten element holds one arbitrary value. LLVM's `undef` may differ
             // at each use, so it is frozen.
-            format!("freeze {} {}", place.ty, self.temporary(load))
+            format!("freeze {} {}", operand.ty, self.temporary(load))
         }
     }
 
     pub(super) fn store(&mut self, address: Address, value: Value) {
-        let place = self.place(address);
-        let stored = if place.is_narrow() {
-            self.temporary(format!("trunc {} to {}", self.typed(value), place.ty))
+        let operand = self.pointer_operand(address);
+        let stored = if operand.is_narrow() {
+            self.temporary(format!("trunc {} to {}", self.typed(value), operand.ty))
         } else {
             register(value)
         };
-        instruction!(self, "store {} {stored}, {}, align {}", place.ty, place.pointer, place.bytes);
+        instruction!(
+            self,
+            "store {} {stored}, {}, align {}",
+            operand.ty,
+            operand.pointer,
+            operand.bytes
+        );
     }
 
     pub(super) fn atomic(&mut self, op: Atomic, address: Address, value: Value) -> String {
@@ -119,16 +130,17 @@ impl Emitter<'_> {
             Atomic::Exchange => "xchg",
             Atomic::FAdd => "fadd",
         };
-        let place = self.place(address);
-        let suffix = place.atomic_suffix("monotonic");
-        format!("atomicrmw {op} {}, {} {suffix}", place.pointer, self.typed(value))
+        let operand = self.pointer_operand(address);
+        let suffix = operand.atomic_suffix("monotonic");
+        format!("atomicrmw {op} {}, {} {suffix}", operand.pointer, self.typed(value))
     }
 
     pub(super) fn compare_exchange(&mut self, at: Address, expected: Value, new: Value) -> String {
-        let place = self.place(at);
-        let suffix = place.atomic_suffix("monotonic monotonic");
+        let operand = self.pointer_operand(at);
+        let suffix = operand.atomic_suffix("monotonic monotonic");
         let (expected, new) = (self.typed(expected), self.typed(new));
-        let pair = self.temporary(format!("cmpxchg {}, {expected}, {new} {suffix}", place.pointer));
-        format!("extractvalue {{ {}, i1 }} {pair}, 0", place.ty)
+        let pair =
+            self.temporary(format!("cmpxchg {}, {expected}, {new} {suffix}", operand.pointer));
+        format!("extractvalue {{ {}, i1 }} {pair}, 0", operand.ty)
     }
 }

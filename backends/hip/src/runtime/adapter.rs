@@ -1,14 +1,14 @@
 //! Lists the AMD GPUs and queries their properties.
 
 use super::queue::HipQueue;
-use super::{Device, Failure, Runtime, advice, sys};
+use super::{DriverFailure, HipDevice, HipRuntime, advice, sys};
 use crate::compiler::{CodeObject, Compiler};
 use crate::target_id::TargetId;
 use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Queue, Result, Vendor, embedded};
 use std::ffi::c_int;
 
 struct HipAdapter {
-    device: Device,
+    device: HipDevice,
     target: TargetId,
     compiler: Result<Compiler>,
     info: DeviceInfo,
@@ -16,14 +16,14 @@ struct HipAdapter {
 
 /// The usable GPUs: those with an installed compiler, or with code embedded in the executable.
 pub fn adapters() -> Result<Vec<Box<dyn Adapter>>> {
-    let runtime = Runtime::get()?;
+    let runtime = HipRuntime::get()?;
     let (major, count) = start(runtime).map_err(|failure| {
         let advice = advice::for_startup(failure.status);
         Error::Unavailable(failure.with_advice(advice).to_string())
     })?;
     let (mut adapters, mut reasons) = (Vec::<Box<dyn Adapter>>::new(), Vec::new());
     for ordinal in 0..count {
-        match HipAdapter::new(Device { runtime, ordinal }, major) {
+        match HipAdapter::new(HipDevice { runtime, ordinal }, major) {
             Ok(adapter) => adapters.push(Box::new(adapter)),
             Err(error) => reasons.push(error.to_string()),
         }
@@ -33,7 +33,7 @@ pub fn adapters() -> Result<Vec<Box<dyn Adapter>>> {
 }
 
 /// Initializes the runtime. Returns its major version and its device count, which is at least 1.
-fn start(runtime: &'static Runtime) -> std::result::Result<(c_int, c_int), Failure> {
+fn start(runtime: &'static HipRuntime) -> std::result::Result<(c_int, c_int), DriverFailure> {
     let (mut version, mut count) = (0, 0);
     // SAFETY: zero is the only valid value of `hipInit`'s flags, and `version` and `count` are
     // valid for the writes.
@@ -49,7 +49,7 @@ fn start(runtime: &'static Runtime) -> std::result::Result<(c_int, c_int), Failu
 }
 
 impl HipAdapter {
-    fn new(device: Device, major_version: c_int) -> Result<Self> {
+    fn new(device: HipDevice, major_version: c_int) -> Result<Self> {
         let (layout, code_object) = match major_version {
             ..=5 => (&sys::HIP_5, CodeObject::V4),
             6.. => (&sys::HIP_6, CodeObject::V5),
@@ -108,7 +108,10 @@ impl Adapter for HipAdapter {
 struct Properties([u8; 2 * sys::HIP_6.size]);
 
 impl Properties {
-    fn of(Device { runtime, ordinal }: Device, layout: &sys::Layout) -> Result<Self> {
+    fn of(
+        HipDevice { runtime, ordinal }: HipDevice,
+        layout: &sys::PropertiesLayout,
+    ) -> Result<Self> {
         let name = layout.function;
         // SAFETY: `GetProperties` is the signature of both functions that a layout can name.
         let get = unsafe { runtime.library.get::<sys::GetProperties>(name) }.map_err(|_| {

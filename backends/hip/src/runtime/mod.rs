@@ -25,21 +25,21 @@ use std::sync::LazyLock;
 use sys::{Functions, hipError_t};
 
 /// The loaded `libamdhip64` and its function table.
-struct Runtime {
+struct HipRuntime {
     functions: Functions,
     library: ManuallyDrop<Library>,
 }
 
 /// A HIP runtime call that failed.
-struct Failure {
-    runtime: &'static Runtime,
+struct DriverFailure {
+    runtime: &'static HipRuntime,
     call: &'static str,
     status: hipError_t,
 }
 
-impl Runtime {
+impl HipRuntime {
     fn get() -> Result<&'static Self, Error> {
-        static RUNTIME: LazyLock<Result<Runtime, LoadError>> = LazyLock::new(Runtime::load);
+        static RUNTIME: LazyLock<Result<HipRuntime, LoadError>> = LazyLock::new(HipRuntime::load);
         RUNTIME.as_ref().map_err(|error| {
             Error::Unavailable(format!(
                 "the HIP runtime {error}: for an AMD GPU, install that of ROCm 5, 6 or 7, and set \
@@ -56,31 +56,31 @@ impl Runtime {
         Ok(Self { functions, library })
     }
 
-    fn check(&'static self, call: &'static str, status: hipError_t) -> Result<(), Failure> {
+    fn check(&'static self, call: &'static str, status: hipError_t) -> Result<(), DriverFailure> {
         match status {
             sys::hipSuccess => Ok(()),
-            _ => Err(Failure { runtime: self, call, status }),
+            _ => Err(DriverFailure { runtime: self, call, status }),
         }
     }
 }
 
 /// A GPU, by its ordinal in the HIP runtime.
 #[derive(Clone, Copy)]
-struct Device {
-    runtime: &'static Runtime,
+struct HipDevice {
+    runtime: &'static HipRuntime,
     ordinal: c_int,
 }
 
-impl Device {
+impl HipDevice {
     /// Makes this the calling thread's current device. Each operation selects it again, since other
     /// HIP code may have changed the current device.
-    fn select(self) -> Result<&'static Runtime, Failure> {
+    fn select(self) -> Result<&'static HipRuntime, DriverFailure> {
         // SAFETY: `hipSetDevice` takes no pointer, and returns an error for a bad ordinal.
         unsafe { call!(self.runtime, hipSetDevice(self.ordinal)) }.map(|()| self.runtime)
     }
 }
 
-impl Failure {
+impl DriverFailure {
     fn with_advice(self, advice: String) -> Error {
         // SAFETY: `hipGetErrorName` accepts any status value.
         let name = unsafe { (self.runtime.functions.hipGetErrorName)(self.status) };
@@ -91,8 +91,8 @@ impl Failure {
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<DriverFailure> for Error {
+    fn from(failure: DriverFailure) -> Self {
         let advice = advice::for_status(failure.status);
         failure.with_advice(advice)
     }

@@ -2,7 +2,7 @@
 
 use super::module::Module;
 use super::stream::{HipStream, device_pointer};
-use super::{Device, sys};
+use super::{HipDevice, sys};
 use crate::compiler::Compiler;
 use crate::target_id::TargetId;
 use omp_backend::{
@@ -16,7 +16,7 @@ use std::{mem, ptr};
 
 /// An [`Allocation`] is its device address, and a [`Program`] is an index into `modules`.
 pub struct HipQueue {
-    device: Device,
+    device: HipDevice,
     target: TargetId,
     compiler: Result<Compiler>,
     staging: Staging<HipStream>,
@@ -26,7 +26,7 @@ pub struct HipQueue {
 
 impl HipQueue {
     pub(super) fn new(
-        device: Device,
+        device: HipDevice,
         target: TargetId,
         compiler: Result<Compiler>,
     ) -> Result<Self> {

@@ -1,13 +1,13 @@
 //! The HIP stream that orders all of a queue's work, with its events and pinned memory.
 
-use super::Device;
+use super::HipDevice;
 use super::sys::*;
 use omp_backend::{Result, Stream};
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 
 pub struct HipStream {
-    pub(super) device: Device,
+    pub(super) device: HipDevice,
     pub(super) handle: hipStream_t,
 }
 
@@ -17,8 +17,8 @@ pub fn device_pointer(address: u64) -> *mut c_void {
 }
 
 impl HipStream {
-    pub(super) fn new(device: Device) -> Result<Self> {
-        let (runtime, mut handle) = (device.select()?, Handle::default());
+    pub(super) fn new(device: HipDevice) -> Result<Self> {
+        let (runtime, mut handle) = (device.select()?, HipHandle::default());
         // SAFETY: `handle` is valid for the write, and the flag is a valid one.
         unsafe { call!(runtime, hipStreamCreateWithFlags(&mut handle, hipStreamNonBlocking)) }?;
         Ok(Self { device, handle })
@@ -59,7 +59,7 @@ unsafe impl Stream for HipStream {
         // SAFETY: `memory` is valid for the write.
         unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, hipHostMallocCoherent)) }?;
         let failure =
-            super::Failure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
+            super::DriverFailure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
         Ok(NonNull::new(memory.cast()).ok_or(failure)?)
     }
 
@@ -70,7 +70,7 @@ unsafe impl Stream for HipStream {
     }
 
     fn create_event(&self) -> Result<hipEvent_t> {
-        let (runtime, mut event) = (self.device.select()?, Handle::default());
+        let (runtime, mut event) = (self.device.select()?, HipHandle::default());
         // SAFETY: `event` is valid for the write, and the flag is a valid one.
         unsafe { call!(runtime, hipEventCreateWithFlags(&mut event, hipEventDisableTiming)) }?;
         Ok(event)

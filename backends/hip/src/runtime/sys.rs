@@ -16,17 +16,17 @@ pub const FILES: &[&str] = if cfg!(windows) {
 /// An opaque handle to any HIP object.
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
-pub struct Handle(*mut c_void);
+pub struct HipHandle(*mut c_void);
 
 // SAFETY: a HIP handle is tied to no thread, and we never dereference it.
-unsafe impl Send for Handle {}
+unsafe impl Send for HipHandle {}
 // SAFETY: the runtime locks internally, so several threads may pass it one handle at once.
-unsafe impl Sync for Handle {}
+unsafe impl Sync for HipHandle {}
 
-pub type hipEvent_t = Handle;
-pub type hipFunction_t = Handle;
-pub type hipModule_t = Handle;
-pub type hipStream_t = Handle;
+pub type hipEvent_t = HipHandle;
+pub type hipFunction_t = HipHandle;
+pub type hipModule_t = HipHandle;
+pub type hipStream_t = HipHandle;
 pub type hipError_t = c_uint;
 pub type hipMemcpyKind = c_uint;
 
@@ -62,7 +62,7 @@ pub type GetProperties = unsafe extern "C" fn(properties: *mut c_void, device: c
 
 /// One version of `hipDeviceProp_t`: the function that fills it, its size, and the offsets of the
 /// fields that we read.
-pub struct Layout {
+pub struct PropertiesLayout {
     pub function: &'static str,
     pub size: usize,
     pub name: usize,
@@ -77,7 +77,7 @@ pub struct Layout {
 /// The size of `name` and of `gcnArchName`.
 pub const NAME_BYTES: usize = 256;
 
-pub const HIP_5: Layout = Layout {
+pub const HIP_5: PropertiesLayout = PropertiesLayout {
     function: "hipGetDeviceProperties",
     size: 792,
     name: 0,
@@ -90,7 +90,7 @@ pub const HIP_5: Layout = Layout {
 };
 
 /// The layout in HIP 6 and 7.
-pub const HIP_6: Layout = Layout {
+pub const HIP_6: PropertiesLayout = PropertiesLayout {
     function: "hipGetDevicePropertiesR0600",
     size: 1472,
     name: 0,
@@ -151,7 +151,7 @@ mod tests {
     use super::*;
     use crate::headers::{check_header, constants};
 
-    fn layout_facts(layout: &Layout, condition: &str) -> Vec<String> {
+    fn layout_facts(layout: &PropertiesLayout, condition: &str) -> Vec<String> {
         let fields = [
             ("name", layout.name, NAME_BYTES),
             ("totalGlobalMem", layout.totalGlobalMem, size_of::<usize>()),
@@ -200,7 +200,7 @@ mod tests {
             hipStreamNonBlocking
         ];
         for handle in ["hipEvent_t", "hipFunction_t", "hipModule_t", "hipStream_t"] {
-            facts.push(format!("sizeof({handle}) == {}", size_of::<Handle>()));
+            facts.push(format!("sizeof({handle}) == {}", size_of::<HipHandle>()));
         }
         facts.push(format!("HIP_VERSION / {MAJOR_VERSION} == HIP_VERSION_MAJOR"));
         facts.extend(layout_facts(&HIP_5, "HIP_VERSION_MAJOR == 5"));

@@ -8,7 +8,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope, StorageClass, Word};
 
 /// A SPIR-V pointer, with what is needed for the memory operands of a load or store through it.
-struct Place {
+struct TypedPointer {
     pointer: Word,
     pointee: Word,
     /// Only accesses through device addresses declare an alignment.
@@ -37,8 +37,8 @@ impl Emitter<'_> {
             let base = self.parameters.pop().expect("the push constants are full");
             for index in 0..spilled as u64 {
                 let offset = self.module.constant(Type::I64, 8 * index);
-                let place = self.in_buffer(base, offset, Cell::I64, false);
-                let parameter = self.read(&place);
+                let typed = self.in_buffer(base, offset, Cell::I64, false);
+                let parameter = self.read(&typed);
                 self.parameters.push(parameter);
             }
         }
@@ -54,7 +54,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load(&mut self, address: Address) -> Word {
-        let place = match (address, self.varying_zero) {
+        let typed = match (address, self.varying_zero) {
             (Address::Buffer { buffer, offset, cell }, Some(zero))
                 if self.hidden_offsets.contains(&offset) =>
             {
@@ -67,18 +67,18 @@ impl Emitter<'_> {
                     self.kernel.buffers[buffer].writable,
                 )
             }
-            _ => self.place(address),
+            _ => self.typed_pointer(address),
         };
-        let value = self.read(&place);
+        let value = self.read(&typed);
         if is_narrow(address) { self.module.op(Op::UConvert, Type::I32, &[value]) } else { value }
     }
 
     pub(super) fn store(&mut self, address: Address, mut value: Word) {
-        let place = self.place(address);
+        let typed = self.typed_pointer(address);
         if is_narrow(address) {
-            value = self.module.value(Op::UConvert, place.pointee, ids(&[value]));
+            value = self.module.value(Op::UConvert, typed.pointee, ids(&[value]));
         }
-        self.module.effect(Op::Store, [ids(&[place.pointer, value]), self.access(&place)].concat());
+        self.module.effect(Op::Store, [ids(&[typed.pointer, value]), self.access(&typed)].concat());
     }
 
     /// Emits a relaxed atomic, whose last operands are `values`.
@@ -92,7 +92,7 @@ impl Emitter<'_> {
         let scope = if in_team { Scope::Workgroup } else { Scope::QueueFamily };
         let relaxed = self.module.i32(MemorySemantics::RELAXED.bits());
         let mut operands =
-            vec![self.place(address).pointer, self.module.i32(scope as u32), relaxed];
+            vec![self.typed_pointer(address).pointer, self.module.i32(scope as u32), relaxed];
         if op == Op::AtomicCompareExchange {
             operands.push(relaxed);
         }
@@ -100,20 +100,20 @@ impl Emitter<'_> {
         self.module.op(op, ty, &operands)
     }
 
-    fn read(&mut self, place: &Place) -> Word {
-        let operands = [ids(&[place.pointer]), self.access(place)].concat();
-        self.module.value(Op::Load, place.pointee, operands)
+    fn read(&mut self, typed: &TypedPointer) -> Word {
+        let operands = [ids(&[typed.pointer]), self.access(typed)].concat();
+        self.module.value(Op::Load, typed.pointee, operands)
     }
 
     /// The memory operands of a load or store. A barrier covers only non-private accesses.
-    fn access(&self, place: &Place) -> Vec<Operand> {
+    fn access(&self, typed: &TypedPointer) -> Vec<Operand> {
         let mut flags = MemoryAccess::NONE;
-        flags.set(MemoryAccess::ALIGNED, place.alignment.is_some());
-        flags.set(MemoryAccess::NON_PRIVATE_POINTER, place.shared && self.shares_memory);
-        [flags.into()].into_iter().chain(place.alignment.map(Operand::from)).collect()
+        flags.set(MemoryAccess::ALIGNED, typed.alignment.is_some());
+        flags.set(MemoryAccess::NON_PRIVATE_POINTER, typed.shared && self.shares_memory);
+        [flags.into()].into_iter().chain(typed.alignment.map(Operand::from)).collect()
     }
 
-    fn place(&mut self, address: Address) -> Place {
+    fn typed_pointer(&mut self, address: Address) -> TypedPointer {
         match address {
             Address::Buffer { buffer, offset, cell } => {
                 let (base, offset) = (self.parameters[buffer.index()], self.values[&offset]);
@@ -123,7 +123,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn in_buffer(&mut self, base: Word, offset: Word, cell: Cell, writable: bool) -> Place {
+    fn in_buffer(&mut self, base: Word, offset: Word, cell: Cell, writable: bool) -> TypedPointer {
         let class = StorageClass::PhysicalStorageBuffer;
         let mut narrow = |capability, width| {
             self.module.require(capability);
@@ -141,10 +141,10 @@ impl Emitter<'_> {
         let record = self.module.value(Op::ConvertUToPtr, record, ids(&[address]));
         let first = self.module.i32(0);
         let pointer = self.chain(class, pointee, record, first);
-        Place { pointer, pointee, alignment: Some(cell.bytes() as u32), shared: writable }
+        TypedPointer { pointer, pointee, alignment: Some(cell.bytes() as u32), shared: writable }
     }
 
-    fn in_array(&mut self, array: Array, index: Word) -> Place {
+    fn in_array(&mut self, array: Array, index: Word) -> TypedPointer {
         let ArrayInfo { space, element, len } = self.kernel.arrays[array];
         let shared = space == Space::Team;
         let class = if shared { StorageClass::Workgroup } else { StorageClass::Function };
@@ -155,7 +155,7 @@ impl Emitter<'_> {
             self.module.variable(class, ty, None)
         });
         let pointer = self.chain(class, pointee, variable, index);
-        Place { pointer, pointee, alignment: None, shared }
+        TypedPointer { pointer, pointee, alignment: None, shared }
     }
 
     fn chain(&mut self, class: StorageClass, pointee: Word, base: Word, index: Word) -> Word {

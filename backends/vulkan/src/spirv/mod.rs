@@ -15,7 +15,7 @@ mod varying;
 pub use adopt::adopt;
 pub use target::{FloatControls, Target};
 
-use module::Module;
+use module::ModuleBuilder;
 use omp_backend::{Image, Result};
 use omp_ir::{Array, Kernel, Statement, Value, Variable, visit};
 use rspirv::spirv::{self, Capability, Word};
@@ -52,7 +52,7 @@ pub fn declares(module: &[u32], capability: Capability) -> bool {
 struct Emitter<'a> {
     kernel: &'a Kernel,
     target: &'a Target,
-    module: Module,
+    module: ModuleBuilder,
     values: HashMap<Value, Word>,
     variables: HashMap<Variable, Word>,
     arrays: HashMap<Array, Word>,
@@ -77,7 +77,7 @@ impl<'a> Emitter<'a> {
         let mut emitter = Self {
             kernel,
             target,
-            module: Module::new(),
+            module: ModuleBuilder::new(),
             values: HashMap::new(),
             variables: HashMap::new(),
             arrays: HashMap::new(),

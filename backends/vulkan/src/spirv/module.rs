@@ -11,7 +11,7 @@ use rspirv::spirv::{
 };
 use std::collections::HashMap;
 
-pub struct Module {
+pub struct ModuleBuilder {
     /// Holds the module-level declarations. The function's instructions are kept in `locals` and
     /// `code`.
     pub builder: Builder,
@@ -28,7 +28,7 @@ pub struct Module {
     glsl: Word,
 }
 
-impl Module {
+impl ModuleBuilder {
     pub fn new() -> Self {
         let mut builder = Builder::new();
         builder.set_version(1, 5);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::Vulkan;
-use crate::survey::Survey;
+use crate::survey::DriverSurvey;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
 use omp_backend::{Backend, Error};
 use omp_test_tools::printed;
@@ -43,9 +43,9 @@ fn a_missing_or_broken_loader_or_driver_is_unavailable() {
 /// Describes the adapter's device as if its driver had answered differently.
 fn altered(
     adapter: &VulkanAdapter,
-    alter: impl FnOnce(&mut Survey),
+    alter: impl FnOnce(&mut DriverSurvey),
 ) -> omp_backend::Result<VulkanAdapter> {
-    let mut survey = Survey::take(adapter.instance, adapter.physical).unwrap();
+    let mut survey = DriverSurvey::take(adapter.instance, adapter.physical).unwrap();
     alter(&mut survey);
     adapter::describe(adapter.instance, adapter.physical, &survey)
 }
@@ -54,7 +54,7 @@ fn altered(
 fn a_device_that_lacks_a_need_is_left_out_with_the_reason() {
     on_devices(|adapter| {
         let reason = |alter| altered(adapter, alter).err().unwrap().to_string();
-        let no_integers: fn(&mut Survey) = |survey| {
+        let no_integers: fn(&mut DriverSurvey) = |survey| {
             survey.features.shader_int64 = vk::FALSE;
             survey.features12.shader_buffer_int64_atomics = vk::FALSE;
         };
@@ -70,7 +70,7 @@ fn a_device_that_lacks_a_need_is_left_out_with_the_reason() {
 #[test]
 fn what_a_driver_does_not_promise_is_not_relied_on() {
     on_devices(|adapter| {
-        let honest = |survey: &mut Survey| {
+        let honest = |survey: &mut DriverSurvey| {
             survey.properties12.driver_id = vk::DriverId::MESA_RADV;
             survey.properties12.shader_signed_zero_inf_nan_preserve_float32 = vk::TRUE;
             survey.properties12.shader_signed_zero_inf_nan_preserve_float64 = vk::TRUE;
@@ -78,7 +78,7 @@ fn what_a_driver_does_not_promise_is_not_relied_on() {
         let target = altered(adapter, honest).unwrap().target;
         assert!(!target.hide_floats && target.capabilities.loop_budget.is_none());
 
-        let vague = |survey: &mut Survey| {
+        let vague = |survey: &mut DriverSurvey| {
             honest(survey);
             survey.properties12.shader_signed_zero_inf_nan_preserve_float32 = vk::FALSE;
             survey.size_control.compute_full_subgroups = vk::FALSE;
@@ -100,8 +100,10 @@ fn lavapipe_has_a_loop_budget_unless_its_version_is_known_to_be_sound() {
     for (info, cuts) in versions {
         let lavapipe =
             vk::PhysicalDeviceVulkan12Properties::default().driver_id(vk::DriverId::MESA_LLVMPIPE);
-        let survey =
-            Survey { properties12: lavapipe.driver_info(info).unwrap(), ..Survey::default() };
+        let survey = DriverSurvey {
+            properties12: lavapipe.driver_info(info).unwrap(),
+            ..DriverSurvey::default()
+        };
         let mut target = crate::spirv::Target::PORTABLE;
         crate::quirks::apply(&survey, &mut target);
         assert_eq!(target.capabilities.loop_budget.is_some(), cuts, "{info:?}");
@@ -110,7 +112,7 @@ fn lavapipe_has_a_loop_budget_unless_its_version_is_known_to_be_sound() {
 
 #[test]
 fn a_discrete_gpu_keeps_data_in_its_own_memory_and_stages_through_cached_memory() {
-    use crate::memory::{Placement, memory_type};
+    use crate::memory::{MemoryPreference, memory_type};
     let visible = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
     let types = [
         (Flags::empty(), 1),
@@ -124,15 +126,15 @@ fn a_discrete_gpu_keeps_data_in_its_own_memory_and_stages_through_cached_memory(
     let heaps = [8 << 30, 16 << 30, 256 << 20].map(|size| vk::MemoryHeap::default().size(size));
     let memory =
         vk::PhysicalDeviceMemoryProperties::default().memory_types(&types).memory_heaps(&heaps);
-    let choose = |size, memory_type_bits, placement| {
+    let choose = |size, memory_type_bits, preference| {
         let needs = vk::MemoryRequirements { size, alignment: 16, memory_type_bits };
-        memory_type(&memory, needs, placement).map(|(index, _)| index)
+        memory_type(&memory, needs, preference).map(|(index, _)| index)
     };
-    assert_eq!(choose(1 << 20, !0, Placement::Device), Some(1));
-    assert_eq!(choose(1 << 20, !0, Placement::Unified), Some(1));
-    assert_eq!(choose(1 << 20, !0, Placement::Host), Some(3));
-    assert_eq!(choose(1 << 20, 0b10111, Placement::Host), Some(2));
-    assert_eq!(choose(9 << 30, !0, Placement::Device), None);
+    assert_eq!(choose(1 << 20, !0, MemoryPreference::Device), Some(1));
+    assert_eq!(choose(1 << 20, !0, MemoryPreference::Unified), Some(1));
+    assert_eq!(choose(1 << 20, !0, MemoryPreference::Host), Some(3));
+    assert_eq!(choose(1 << 20, 0b10111, MemoryPreference::Host), Some(2));
+    assert_eq!(choose(9 << 30, !0, MemoryPreference::Device), None);
 }
 
 #[test]

@@ -115,11 +115,13 @@ fn thread(b: &mut Builder) -> Value {
 fn the_validation_layer_stops_a_process_that_forgets_a_barrier() {
     if in_child().is_some() {
         let rig = Rig::new(&adapter::enumerate().unwrap()[0]);
-        let place = rig.0.transfers().place(rig.zeroed(256).allocation.0);
+        let position = rig.0.transfers().position(rig.zeroed(256).allocation.0);
         let fill_twice = |raw: &ash::Device, commands| {
             for word in [1, 2] {
                 // SAFETY: the range is the allocation's, and the commands are never submitted.
-                unsafe { raw.cmd_fill_buffer(commands, place.buffer, place.offset, 256, word) };
+                unsafe {
+                    raw.cmd_fill_buffer(commands, position.buffer, position.offset, 256, word)
+                };
             }
         };
         return rig.0.transfers().timeline.record(fill_twice).unwrap();

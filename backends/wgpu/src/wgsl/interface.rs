@@ -35,7 +35,7 @@ pub fn bound_buffer(binding: u32) -> usize {
 
 /// How a kernel uses one of the module's arrays, which decides the type of its elements.
 #[derive(Clone, Copy, Default)]
-pub struct Use {
+pub struct ArrayUsage {
     pub is_used: bool,
     /// Whether any access is atomic. WGSL then requires all of them to be.
     pub is_atomic: bool,
@@ -43,7 +43,7 @@ pub struct Use {
     has_unsigned_extremes: bool,
 }
 
-impl Use {
+impl ArrayUsage {
     fn note(&mut self, statement: &Statement) {
         self.is_used = true;
         let Statement::Let(_, op) = statement else { return };
@@ -61,25 +61,25 @@ impl Use {
 
 /// The two bindings that a buffer may have, as 32-bit and as 64-bit words.
 #[derive(Clone, Copy, Default)]
-pub struct Views {
-    pub words: Use,
+pub struct BufferBindings {
+    pub words: ArrayUsage,
     /// If this binding is unused, a 64-bit cell is accessed as two `words`.
-    pub longs: Use,
+    pub longs: ArrayUsage,
 }
 
 pub struct Interface<'a> {
     kernel: &'a Kernel,
     target: &'a Target,
-    buffers: Vec<Views>,
-    arrays: Vec<Use>,
+    buffers: Vec<BufferBindings>,
+    arrays: Vec<ArrayUsage>,
     has_barrier: bool,
 }
 
 impl<'a> Interface<'a> {
     /// Fails if the device has too few bindings, or lacks the kernel's atomics.
     pub fn new(kernel: &'a Kernel, target: &'a Target, used: &HashSet<Value>) -> Result<Self> {
-        let mut buffers = vec![Views::default(); kernel.buffers.len()];
-        let mut arrays = vec![Use::default(); kernel.arrays.len()];
+        let mut buffers = vec![BufferBindings::default(); kernel.buffers.len()];
+        let mut arrays = vec![ArrayUsage::default(); kernel.arrays.len()];
         let (mut has_barrier, mut beyond_extremes) = (false, HashSet::new());
         visit(&kernel.body, &mut |statement| {
             has_barrier |= *statement == Statement::Barrier;
@@ -112,11 +112,11 @@ impl<'a> Interface<'a> {
         Ok(interface)
     }
 
-    pub fn views(&self, buffer: Buffer) -> Views {
+    pub fn views(&self, buffer: Buffer) -> BufferBindings {
         self.buffers[buffer.index()]
     }
 
-    pub fn usage(&self, array: Array) -> Use {
+    pub fn usage(&self, array: Array) -> ArrayUsage {
         self.arrays[array.index()]
     }
 
@@ -144,7 +144,7 @@ impl<'a> Interface<'a> {
         self.kernel.buffers.iter().flat_map(move |(buffer, info)| {
             let is_shared = self.target.marks_coherence && self.has_barrier && info.writable;
             let coherent = if is_shared { " @coherent" } else { "" };
-            let Views { words, longs } = self.views(buffer);
+            let BufferBindings { words, longs } = self.views(buffer);
             let views = [(1, "words", Type::I32, words), (2, "longs", Type::I64, longs)];
             views.into_iter().filter(|view| view.3.is_used).map(move |(n, name, ty, usage)| {
                 let (number, element) = (2 * buffer.index() + n, self.element(ty, usage));
@@ -161,7 +161,7 @@ impl<'a> Interface<'a> {
         })
     }
 
-    fn element(&self, ty: Type, usage: Use) -> String {
+    fn element(&self, ty: Type, usage: ArrayUsage) -> String {
         match bits_type(ty, self.target) {
             _ if usage.is_signed() => format!("atomic<{ty}>"),
             bits if usage.is_atomic => format!("atomic<{bits}>"),

@@ -1,20 +1,20 @@
 //! WGSL for loads, stores and atomics.
 
-use super::interface::Use;
-use super::{Printer, bits_type};
+use super::interface::ArrayUsage;
+use super::{Emitter, bits_type};
 use crate::target::lacks;
 use omp_backend::Result;
 use omp_ir::{Address, Atomic, Type, Value};
 use std::fmt::Display;
 
 /// An element of one of the module's arrays.
-struct Element {
+struct ArrayElement {
     name: String,
-    usage: Use,
+    usage: ArrayUsage,
     ty: Type,
 }
 
-impl Element {
+impl ArrayElement {
     /// Converts unsigned `bits` to the element's declared type.
     fn packed(&self, bits: impl Display) -> String {
         let ty = self.ty;
@@ -47,25 +47,25 @@ impl Element {
     }
 }
 
-impl Printer<'_> {
+impl Emitter<'_> {
     /// The element at `address`. A 64-bit cell in a 32-bit binding gives two: low half, then high.
-    fn elements(&self, address: Address) -> (Element, Option<Element>) {
+    fn elements(&self, address: Address) -> (ArrayElement, Option<ArrayElement>) {
         match address {
             Address::Array { array, index } => {
                 let (info, usage) = (self.kernel.arrays[array], self.interface.usage(array));
                 let index = self.defined(index, |index| index < info.len.into(), 0);
-                (Element { name: format!("{array}[{index}]"), usage, ty: info.element }, None)
+                (ArrayElement { name: format!("{array}[{index}]"), usage, ty: info.element }, None)
             }
             Address::Buffer { buffer, offset, cell } => {
                 let views = self.interface.views(buffer);
                 let byte = format!("(parameters.{buffer}_base + low({offset}))");
                 if cell.bytes() == 8 && views.longs.is_used {
                     let name = format!("{buffer}_longs[{byte} >> 3u]");
-                    return (Element { name, usage: views.longs, ty: Type::I64 }, None);
+                    return (ArrayElement { name, usage: views.longs, ty: Type::I64 }, None);
                 }
                 let word = |index: String| {
                     let name = format!("{buffer}_words[{index}]");
-                    Element { name, usage: views.words, ty: Type::I32 }
+                    ArrayElement { name, usage: views.words, ty: Type::I32 }
                 };
                 let high = (cell.bytes() == 8).then(|| word(format!("({byte} >> 2u) + 1u")));
                 (word(format!("{byte} >> 2u")), high)
@@ -126,7 +126,7 @@ impl Printer<'_> {
         &mut self,
         result: Value,
         op: Atomic,
-        element: &Element,
+        element: &ArrayElement,
         operand: Value,
     ) -> Result<()> {
         // This loop is not in the IR, so the kernel's loop budget check wouldn't count its trips.
@@ -160,7 +160,13 @@ impl Printer<'_> {
 
     /// Prints a loop around the compare-exchange `call`. It exits if `before` holds ahead of an
     /// attempt (unless that is empty), or if `after` holds once the attempt is made.
-    fn retry(&mut self, result: Value, element: &Element, [before, after]: [&str; 2], call: &str) {
+    fn retry(
+        &mut self,
+        result: Value,
+        element: &ArrayElement,
+        [before, after]: [&str; 2],
+        call: &str,
+    ) {
         self.line("loop {");
         if !before.is_empty() {
             self.line(format!("    if {before} {{ break; }}"));

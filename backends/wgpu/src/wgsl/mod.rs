@@ -36,7 +36,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<String> {
     within(&kernel, "nested branches and loops", depth, target.mask_levels.unwrap_or(WGSL_LEVELS))?;
 
     let (kernel, used) = (&kernel, kernel.used_values());
-    let mut printer = Printer {
+    let mut emitter = Emitter {
         kernel,
         target,
         interface: Interface::new(kernel, target, &used)?,
@@ -46,8 +46,8 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<String> {
         depth: 0,
         loops: 0,
     };
-    printer.function()?;
-    let Printer { interface, text, .. } = printer;
+    emitter.function()?;
+    let Emitter { interface, text, .. } = emitter;
     let (globals, functions) = (interface.declarations(), library::called_by(&text, target));
     let extension = if functions.contains("f64") { "enable wgpu_f64;\n" } else { "" };
     Ok(format!("// {}\n{extension}\n{globals}\n{functions}{text}", kernel.name))
@@ -63,7 +63,7 @@ fn bits_type(ty: Type, target: &Target) -> &'static str {
     }
 }
 
-struct Printer<'a> {
+struct Emitter<'a> {
     kernel: &'a Kernel,
     target: &'a Target,
     interface: Interface<'a>,
@@ -76,7 +76,7 @@ struct Printer<'a> {
     loops: usize,
 }
 
-impl Printer<'_> {
+impl Emitter<'_> {
     fn line(&mut self, line: impl AsRef<str>) {
         self.text.extend(std::iter::repeat_n("    ", self.depth).chain([line.as_ref(), "\n"]));
     }

@@ -3,12 +3,12 @@
 //! An operation with no exact WGSL operator calls a library function, which is named after the
 //! operation's IR text and its types, such as `fadd_f32`.
 
-use super::Printer;
+use super::Emitter;
 use crate::target::lacks;
 use omp_backend::Result;
 use omp_ir::{Binary, Compare, Constant, Convert, Op, Query, Type, Unary, Value};
 
-impl Printer<'_> {
+impl Emitter<'_> {
     /// The expression for an `op` that is not atomic.
     pub(super) fn expression(&self, op: Op) -> Result<String> {
         if let Some(capability) = self.target.capabilities.missing_for(&op) {
