@@ -1,11 +1,11 @@
-//! The values of `--offload-arch`, by LLVM's rules.
+//! Parses and validates the values of `--offload-arch`, by LLVM's rules.
 
 use omp_hip::TargetId;
 use omp_runtime::{Backend, survey};
 
 const NATIVE: &str = "native";
 const SPIRV: &str = "spirv";
-/// Longer than any name, and short enough to compare with all of them.
+/// Input is cut to this length, which exceeds any valid name and keeps edit distances cheap.
 const MAX_LENGTH: usize = 64;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +33,8 @@ pub enum BadArchitecture {
 
 type Result<T> = std::result::Result<T, BadArchitecture>;
 
-/// The canonical names of all that `lists` ask for, without repeats. This machine can build each.
+/// The canonical names of the architectures in `lists`, without duplicates. Fails if this machine
+/// can't compile for one.
 pub fn resolve(lists: &[String]) -> Result<Vec<String>> {
     let names = canonical_list(lists, native)?;
     for name in &names {
@@ -89,7 +90,8 @@ fn canonical(word: &str) -> Result<String> {
     }
 }
 
-/// The valid spelling with the nearest processor, and of those the one with the nearest features.
+/// The valid name closest to `name` by edit distance, comparing the processor first and then the
+/// features.
 fn nearest(name: &str) -> String {
     let processor = |name: &str| name.split(':').next().unwrap_or(name).to_owned();
     let features = |name: &str| name.split(':').skip(1).map(str::to_owned).collect::<Vec<_>>();
@@ -98,7 +100,7 @@ fn nearest(name: &str) -> String {
     let distance = |valid: &String| {
         let (given, offered) = (processor(name), processor(valid));
         let shared = given.chars().zip(offered.chars()).take_while(|(a, b)| a == b).count();
-        // A feature that is nothing like any that was given is worse than none.
+        // A suggestion shouldn't add a feature that resembles none that the user wrote.
         let resembles =
             |it: &String| features(name).iter().any(|given| strsim::osa_distance(given, it) < 3);
         let invented = features(valid).iter().filter(|it| !resembles(it)).count();

@@ -1,4 +1,4 @@
-//! Running cargo.
+//! Runs cargo, and collects the executables that it builds.
 
 use crate::error::{Error, Result};
 use crate::output::Output;
@@ -23,7 +23,7 @@ pub struct Executable {
     pub path: PathBuf,
 }
 
-/// What an executable is built from, which is the same in every build.
+/// The cargo target of an executable. It matches a real executable with its inspection copy.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     package: PackageId,
@@ -53,14 +53,15 @@ pub fn metadata(selection: &Selection) -> Result<Metadata> {
         .map_err(|error| Error::Metadata(error.to_string()))
 }
 
-/// A command that compiles the selected packages. It still needs targets, and a message format.
+/// A cargo command that compiles the selected packages. The caller adds the targets and the message
+/// format.
 pub fn compiling(subcommand: &str, selection: &Selection, output: Output) -> Command {
     let mut command = cargo(subcommand, selection);
     command.args(selection.package_flags()).args(output.quiet.then_some("--quiet"));
     command
 }
 
-/// Runs a command that prints JSON messages. Of the diagnostics among them, errors are shown.
+/// Runs a cargo command that prints JSON messages. Errors among its diagnostics are shown.
 pub fn run(command: &mut Command) -> Result<Built> {
     let mut child = command.stdout(Stdio::piped()).spawn().map_err(Error::NoCargo)?;
     let messages = BufReader::new(child.stdout.take().expect("it is piped"));

@@ -1,4 +1,4 @@
-//! What cargo's configuration says, where no stable command of cargo's tells it.
+//! Reads the settings in cargo's configuration that no stable cargo command reports.
 
 use crate::error::{Error, Result};
 use crate::selection::Selection;
@@ -11,7 +11,8 @@ fn load() -> Result<Config> {
     Config::load().map_err(|error| Error::Metadata(error.to_string()))
 }
 
-/// The names of the targets' folders, if `--target` or `build.target` names any.
+/// The subfolders of the target directory for the triples that `--target` or `build.target` names,
+/// if any.
 pub fn target_folders(selection: &Selection) -> Result<Vec<String>> {
     let given = selection.target.clone().map(|target| vec![target]);
     let given = given.or_else(|| selection.config.iter().rev().find_map(|it| build_target(it)));
@@ -28,14 +29,14 @@ pub fn target_folders(selection: &Selection) -> Result<Vec<String>> {
     targets.into_iter().map(folder).collect()
 }
 
-/// The `build.target` of one `--config`, which is a setting or a file of them.
+/// The `build.target` in one `--config` argument, which is either TOML or the path of a TOML file.
 fn build_target(argument: &str) -> Option<Vec<String>> {
     let text = fs::read_to_string(argument).unwrap_or_else(|_| argument.into());
     let target = text.parse::<toml::Table>().ok()?.get("build")?.get("target")?.clone();
     target.as_str().map(|only| vec![only.into()]).or_else(|| target.try_into().ok())
 }
 
-/// Where the shared library of std is, which `-C prefer-dynamic` and `dylib` crates need.
+/// The folder of std's shared library, which `-C prefer-dynamic` and `dylib` crates need.
 pub fn std_folder() -> Result<Option<PathBuf>> {
     let output = Command::from(load()?.rustc()).args(["--print", "target-libdir"]).output().ok();
     let printed = output.and_then(|output| String::from_utf8(output.stdout).ok());

@@ -1,4 +1,4 @@
-//! Where `cargo omp build` has left its executables, found without building.
+//! Finds the executables that `cargo omp build` has written, without building.
 
 use crate::error::{Error, Result};
 use crate::selection::Selection;
@@ -6,7 +6,7 @@ use crate::{cargo, configuration};
 use cargo_metadata::{Package, Target};
 use std::path::{Path, PathBuf};
 
-/// Ends the name of a test's copy that has images.
+/// The suffix of the copy of a test executable that has the images.
 pub const COPY_SUFFIX: &str = ".offload";
 
 /// The built executables that `cargo omp build` would write for this selection.

@@ -1,4 +1,4 @@
-//! An image's code as text.
+//! Disassembles an embedded image: PTX, SPIR-V or an AMD code object.
 
 use omp_backend::embedded::Embedded;
 use rspirv::binary::Disassemble;
@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::process::Command;
 use tempfile::NamedTempFile;
 
-/// The versions to look for as `llvm-objdump-N`. The newest is used, since old ones lack recent chips.
+/// The versions to look for as `llvm-objdump-N`. The newest wins, since old ones lack recent chips.
 const VERSIONS: RangeInclusive<u32> = 15..=32;
 
 /// Why an image can't be shown.

@@ -1,4 +1,4 @@
-//! Reads an executable's sections, and adds one.
+//! Reads the sections of an ELF executable, and appends the section of images.
 
 use crate::error::{Error, Result};
 use object::LittleEndian as LE;
@@ -26,8 +26,8 @@ pub fn section<'a>(file: &'a [u8], name: &str, path: &Path) -> Result<Option<&'a
     found.map(|(_, section)| section.data(LE, file).map_err(|it| refuse(path, it))).transpose()
 }
 
-/// The executable with `images` in a new section. What is loaded stays where it is, and the images,
-/// the sections' names and their table come after it.
+/// A copy of the executable with `images` in a new section. The loaded contents stay in place, and
+/// the images, a new string table and a new section table are appended.
 pub fn with_images(file: &[u8], images: &[u8], path: &Path) -> Result<Vec<u8>> {
     let (header, table) = parse(file, path)?;
     let mut sections: Vec<_> = table.iter().copied().collect();

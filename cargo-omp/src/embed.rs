@@ -1,4 +1,4 @@
-//! `cargo omp build`.
+//! `cargo omp build`: builds the executables, compiles their kernels, and embeds the images.
 
 use crate::cargo::{self, Executable};
 use crate::error::{Error, Result};
@@ -75,7 +75,8 @@ fn deliver(executable: &Executable, loops: &[Loop], architectures: &[String]) ->
     let (section, from) = (images.concat(), &executable.path);
     let mut path = from.clone();
     if !images.is_empty() {
-        // A test's only file is the one in cargo's cache. Others are links to that, which cargo renews.
+        // A test exists only in cargo's cache, which must stay intact, so it gets a copy. Other
+        // executables are links into the cache, which cargo recreates, and can be replaced.
         if executable.target.is_test {
             path.as_mut_os_string().push(delivered::COPY_SUFFIX);
         }
@@ -92,7 +93,7 @@ fn deliver(executable: &Executable, loops: &[Loop], architectures: &[String]) ->
     })
 }
 
-/// Puts a new file at `path`, so that other links to the old one keep its contents.
+/// Replaces `path` with a new file, so that other hard links keep the old contents.
 fn replace(path: &Path, contents: &[u8], like: &Path) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().expect("it is in a folder"))?;
     draft.write_all(contents)?;

@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The tool's errors, and their messages.
 
 use crate::architecture::BadArchitecture;
 use std::io;
@@ -57,7 +57,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Says what could not be done with `path`.
+    /// Wraps an I/O error with `path` and the failed `action`, such as "read".
     pub fn file(path: &Path, action: &'static str) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File { path: path.into(), action, cause }
     }

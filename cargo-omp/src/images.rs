@@ -1,4 +1,6 @@
-//! `cargo omp images`. It builds nothing, since cargo would put back the executable without images.
+//! `cargo omp images`: lists the images embedded in executables, or prints their code.
+//!
+//! It builds nothing, since cargo would restore the executable without images.
 
 use crate::error::{Error, Result};
 use crate::output::{self, Output, count, plain, table};
@@ -58,7 +60,7 @@ struct Image<'a> {
 #[serde(rename_all = "snake_case")]
 enum Text {
     Code(String),
-    /// Why not.
+    /// Why the code can't be shown.
     NoCode(String),
 }
 

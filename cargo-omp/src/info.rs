@@ -1,4 +1,4 @@
-//! `cargo omp info`.
+//! `cargo omp info`: lists the devices, and says why a back end has none.
 
 use crate::error::{Error, Result};
 use crate::output::{count, plain, size, table};
@@ -31,11 +31,11 @@ struct Listed {
     gpu: Option<Gpu>,
 }
 
-/// What the host doesn't have.
+/// The properties that only an offload device has.
 #[derive(Serialize)]
 struct Gpu {
     memory: u64,
-    /// The least and the greatest.
+    /// The smallest and largest subgroup size.
     wave_width: [u32; 2],
     max_team_size: u32,
     team_memory: u32,

@@ -1,4 +1,4 @@
-//! Builds a copy of the program that describes itself, and asks it.
+//! Builds the inspection copy of a program, and runs it to get its loops and kernels.
 
 use crate::cargo::{self, Built, Executable, Target};
 use crate::error::{Error, Result};
@@ -12,20 +12,20 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-/// Cargo keeps apart what is built with different profiles. This setting, which no user has a reason
-/// for, gives the copy its own `omp-offload` and its own of all that depends on it. The rest is shared.
+/// A profile setting that no user would choose. Cargo keeps builds with different settings apart,
+/// so the copy gets its own `omp-offload` and dependents, and shares all other crates.
 const DISTINCTION: &str = "package.omp-offload.codegen-units=61";
 
 /// The marked loops in one executable.
 pub struct Program {
     pub target: Target,
-    /// By file and line.
+    /// Sorted by file and line.
     pub loops: Vec<Loop>,
 }
 
 pub struct Loop {
     pub source: Source,
-    /// There are none if it runs on the host only, or if no code in the executable calls it.
+    /// Empty if the loop runs only on the host, or if no code in the executable calls it.
     pub instances: Vec<Instance>,
 }
 
@@ -55,9 +55,9 @@ impl<'a> Inspector<'a> {
         self.inspect(self.command("test").args(["--lib", "--no-run"]), &[])
     }
 
-    /// The copy is for this machine whatever `--target` says, since it has to run here.
+    /// The cargo command that builds the copy. It ignores `--target`, since the copy must run here.
     fn command(&self, subcommand: &str) -> Command {
-        // JSON's strings are TOML's too.
+        // A JSON string is also a valid TOML string.
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let Metadata { target_directory, build_directory, .. } = &self.metadata;
         let mut settings =
@@ -85,7 +85,7 @@ impl<'a> Inspector<'a> {
             let file = fs::read(&executable.path).map_err(Error::file(&executable.path, "read"))?;
             let section = |name| elf::section(&file, name, &executable.path);
             let mut loops = loops(section(SOURCES_SECTION)?.unwrap_or_default())?;
-            // Without the hook, starting it would run `main`.
+            // A copy without the hook must not be started, since it would run `main`.
             if section(HOOK_SECTION)?.is_some() {
                 self.output.progress("Inspecting", &executable.target.name);
                 for instance in ask(&executable, &request, &library_folders)? {
@@ -113,7 +113,7 @@ fn loops(mut section: &[u8]) -> Result<Vec<Loop>> {
             sources.push(source);
         }
     }
-    // A team's inner loops are also expanded on their own, only to be type-checked.
+    // A team's inner loops are also expanded alone, just for type checking, so they are dropped.
     let is_in = |inner: &Source, team: &Source| {
         (team.directive == "teams_distribute"
             && inner.directive == "parallel_for"

@@ -1,7 +1,8 @@
 //! `cargo omp`: the devices, kernels and embedded images of omp-offload programs.
 //!
-//! A kernel's types exist only inside the compiled program. So `inspection` builds a copy of it that
-//! describes and compiles its kernels before `main` and exits, and `report` and `embed` work from that.
+//! A kernel's types exist only inside the compiled program. So `inspection` builds a copy of the
+//! program that describes and compiles its kernels before `main`, and then exits. `report` and
+//! `embed` work from its answer.
 
 #![forbid(unsafe_code)]
 

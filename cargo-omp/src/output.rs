@@ -1,4 +1,4 @@
-//! Results go to standard output, as text or JSON. Progress and complaints go to standard error.
+//! Writes results to standard output, as text or JSON, and progress and errors to standard error.
 
 use crate::error::{Error, Result};
 use serde::Serialize;
@@ -22,7 +22,7 @@ impl Output {
         write(text.as_bytes())
     }
 
-    /// Prints a line as cargo does.
+    /// Prints a status line in cargo's style.
     pub fn progress(self, verb: &str, subject: &str) {
         if !self.quiet {
             _ = writeln!(io::stderr(), "{verb:>12} {}", plain(subject));
@@ -30,7 +30,7 @@ impl Output {
     }
 }
 
-/// A reader that has seen enough, as `head` has, is no error.
+/// Writes to standard output. A closed pipe, as with `head`, is not an error.
 pub fn write(bytes: &[u8]) -> Result<()> {
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Output(error)),
@@ -43,7 +43,7 @@ pub fn complain(level: &str, message: &impl Display) {
     _ = writeln!(io::stderr(), "{level}: {}", lines.join("\n"));
 }
 
-/// `text` on one line, with nothing that a terminal would obey.
+/// `text` with its control characters escaped, so that it is one line and safe for a terminal.
 pub fn plain(text: &str) -> String {
     text.chars()
         .map(|c| if c.is_control() { c.escape_debug().collect() } else { c.to_string() })

@@ -1,4 +1,4 @@
-//! Cargo's flags for what to build, and how.
+//! The cargo flags that select what to build, which the tool passes on to cargo.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -139,7 +139,7 @@ impl Selection {
     }
 }
 
-/// Each value is joined to its flag, so that none is taken for a flag.
+/// `--flag=value` for each value. Joining them keeps a value from being parsed as a flag.
 pub fn valued<'a, T: AsRef<std::ffi::OsStr> + 'a>(
     flag: &str,
     values: impl IntoIterator<Item = &'a T>,

@@ -1,8 +1,8 @@
-//! What only the compiled program knows: each loop's types, and its kernels.
+//! The tool's request and the program's answer, which has each loop's types and kernels.
 
 use nanoserde::{DeBin, SerBin};
 
-/// What the tool asks for.
+/// What `cargo omp` asks of the program.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Request {
     /// The architectures to compile for. There may be none.
@@ -11,16 +11,16 @@ pub struct Request {
     pub shows_progress: bool,
 }
 
-/// What the program says.
+/// The program's reply to a [`Request`].
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Answer {
-    /// Why it can't do what was asked.
+    /// Why the program couldn't carry out the request.
     pub error: Option<String>,
-    /// By file, line and types.
+    /// Every instantiation of its loops, sorted by file, line and types.
     pub instances: Vec<Instance>,
 }
 
-/// A loop with one set of types.
+/// One instantiation of a loop, with concrete types.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Instance {
     /// The encoded [`Source`](crate::Source).
@@ -29,55 +29,56 @@ pub struct Instance {
     pub parts: Vec<Part>,
     /// The type of each scalar in a `reduction` or `scan` clause.
     pub accumulators: Vec<String>,
-    /// Its code for a device that has all features.
+    /// Its kernel, as lowered for a device that has every feature.
     pub kernel: Option<Kernel>,
-    /// Why there is no such code.
+    /// Why it can't be lowered, if there is no kernel.
     pub refusal: Option<String>,
-    /// LLVM offload binaries.
+    /// Its compiled images, as LLVM offload binaries.
     pub images: Vec<Vec<u8>>,
-    /// What has no image.
+    /// The requested architectures for which it has no image.
     pub omissions: Vec<Omission>,
 }
 
 /// A capture, or one field of a capture that holds arrays.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Part {
-    /// Its capture's position in the source.
+    /// The index of its capture in the loop's `Source::captures`.
     pub capture: usize,
     /// The capture's name, and any fields.
     pub name: String,
     /// Its type, without references.
     pub ty: String,
-    /// Whether it is in device memory, and not among the launch's arguments.
+    /// Whether it is in device memory, rather than passed in the launch's arguments.
     pub is_array: bool,
     /// Whether the optimized kernel reads or writes that memory.
     pub is_used: bool,
-    /// Whether it writes it.
+    /// Whether the optimized kernel writes that memory.
     pub is_written: bool,
 }
 
-/// A loop's code, for a launch that finds all planned subscripts in bounds.
+/// A summary of a loop's kernel, for a launch that proves all planned subscripts in bounds.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Kernel {
     /// How many kernels run one after the other.
     pub stages: usize,
     /// The threads of a team.
     pub team_size: u32,
-    /// Whether `thread_limit` has a value that only a launch knows, which may be lower.
+    /// Whether `thread_limit` is known only at launch, and so may lower `team_size`.
     pub has_open_limit: bool,
     /// How many iterations a team takes at a time.
     pub iterations_per_team: u32,
-    /// Whether a few teams take turns at the iterations.
+    /// Whether the launch has only a few teams per compute unit, which loop over the iterations.
     pub has_few_teams: bool,
-    /// The bytes that a team's threads share.
+    /// The bytes of memory that a team's threads share.
     pub team_memory: u64,
-    /// Whether a launch can find the planned subscripts in bounds. It can't without their lengths.
+    /// Whether a launch can prove the planned subscripts in bounds. It can't if their arrays'
+    /// lengths are unknown.
     pub is_planned: bool,
-    /// Std's panics that are left in the optimized code.
+    /// The checks for std's panics that remain in the optimized kernel.
     pub checks: Vec<Check>,
 }
 
-/// A test in a kernel that panics.
+/// A run-time check in a kernel, which panics if it fails.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, SerBin, DeBin)]
 pub struct Check {
     /// The file of the loop, or of a function that it calls.
@@ -93,6 +94,6 @@ pub struct Check {
 pub struct Omission {
     /// The architecture.
     pub arch: String,
-    /// Why.
+    /// Why the image couldn't be built.
     pub reason: String,
 }

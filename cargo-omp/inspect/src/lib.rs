@@ -1,8 +1,8 @@
-//! What a program that uses omp-offload tells `cargo omp` about its loops.
+//! The protocol in which a program that uses omp-offload describes its loops to `cargo omp`.
 //!
-//! The tool builds a copy of the program with [`BUILD_VARIABLE`] set. Only then do the macros leave
-//! a [`Source`] for each marked loop in a section, and have each instantiation register itself before
-//! `main`. Started with a [`Request`], that copy writes an [`Answer`] and exits.
+//! The tool builds a copy of the program with [`BUILD_VARIABLE`] set. Only in that build do the
+//! macros store a [`Source`] for each marked loop in a section, and register each instantiation
+//! before `main`. When started with a [`Request`], the copy writes an [`Answer`] and exits.
 
 #![forbid(unsafe_code)]
 
@@ -14,16 +14,17 @@ pub use source::*;
 
 use nanoserde::{DeBin, SerBin};
 
-/// Set while the copy is compiled.
+/// The environment variable that is set while the copy is compiled.
 pub const BUILD_VARIABLE: &str = "CARGO_OMP_INSPECTING";
-/// Set while the copy runs. It names a file that holds the request, and then the answer.
+/// The environment variable that is set while the copy runs. It names a file that holds the
+/// request, which the copy overwrites with its answer.
 pub const FILE_VARIABLE: &str = "CARGO_OMP_REQUEST";
-/// The section with the sources.
+/// The ELF section that holds each loop's encoded [`Source`].
 pub const SOURCES_SECTION: &str = ".omp.sources";
-/// A copy that has this section answers before `main`. One that lacks it has no kernel.
+/// The ELF section that marks a copy that answers before `main`. A copy without it has no kernel.
 pub const HOOK_SECTION: &str = ".omp.hook";
 
-/// Starts each message, since only one release can read it.
+/// The prefix of every message, since only the same release can decode it.
 const RELEASE: &str = concat!("omp-offload ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// Why a message can't be read.
@@ -35,12 +36,12 @@ const RELEASE: &str = concat!("omp-offload ", env!("CARGO_PKG_VERSION"), "\n");
 )]
 pub struct OtherRelease(String);
 
-/// The bytes of a message.
+/// Encodes a message.
 pub fn encode(message: &impl SerBin) -> Vec<u8> {
     [RELEASE.as_bytes(), &message.serialize_bin()].concat()
 }
 
-/// Takes the message that `bytes` start with.
+/// Decodes the message at the start of `bytes`, and advances past it.
 pub fn decode<T: DeBin>(bytes: &mut &[u8]) -> Result<T, OtherRelease> {
     let Some(body) = bytes.strip_prefix(RELEASE.as_bytes()) else {
         let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();

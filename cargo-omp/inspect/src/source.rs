@@ -1,4 +1,4 @@
-//! What the macro knows of a loop, in the user's spelling.
+//! The macro's description of a loop, with names and expressions as the user wrote them.
 
 use nanoserde::{DeBin, SerBin};
 
@@ -7,25 +7,25 @@ use nanoserde::{DeBin, SerBin};
 pub struct Source {
     /// The function that it is in.
     pub function: String,
-    /// As rustc was given it.
+    /// Its file, by the path that rustc was given.
     pub file: String,
-    /// That of its `for`.
+    /// The line of its `for`.
     pub line: u32,
-    /// The last that its body has code on.
+    /// The last line on which its body has code.
     pub last_line: u32,
-    /// Such as `parallel_for`.
+    /// Its directive, such as `parallel_for`.
     pub directive: String,
     /// Whether the function is a `#[target]` and not a `#[parallel]`.
     pub offloads: bool,
     /// What each of the collapsed loops runs over.
     pub axes: Vec<String>,
-    /// Those that place and shape the launch, such as `thread_limit(64)`.
+    /// The clauses that choose the launch's device and shape, such as `thread_limit(64)`.
     pub clauses: Vec<String>,
     /// Its own `map` clauses, then those of the regions around it, innermost first.
     pub maps: Vec<Map>,
     /// Its `reduction` and `scan` clauses, with the scalars first.
     pub reductions: Vec<Reduction>,
-    /// What it uses from outside.
+    /// The places outside the loop that it uses.
     pub captures: Vec<Capture>,
 }
 
@@ -44,7 +44,8 @@ pub struct Map {
     pub is_present: bool,
     /// Whether it maps all of the variable, and not a section.
     pub is_whole: bool,
-    /// Whether the variable is sure to name the mapped array in the loop, on the loop's device.
+    /// Whether, in the loop, the variable is certain to still name the mapped array, and the
+    /// mapping to be on the loop's device.
     pub is_lasting: bool,
     /// The line of its region, unless the clause is the loop's own.
     pub region: Option<u32>,
@@ -70,7 +71,7 @@ pub struct Capture {
     pub name: String,
     /// Whether the body indexes it or takes its length.
     pub is_indexed: bool,
-    /// In the order of the source.
+    /// Its accesses, in source order.
     pub accesses: Vec<Access>,
 }
 
@@ -85,9 +86,9 @@ pub struct Access {
     pub effect: Effect,
     /// Whether an iteration may skip it.
     pub conditional: bool,
-    /// Whether a launch checks its first subscript for all iterations at once.
+    /// Whether the launch checks its first subscript once, for all iterations.
     pub planned: bool,
-    /// Whether it has a subscript that no launch checks.
+    /// Whether it has a subscript that the launch can't check in advance.
     pub unplanned: bool,
 }
 
@@ -98,7 +99,7 @@ pub enum Effect {
     Reads,
     /// It may both read and write.
     Updates,
-    /// It replaces a field, or elements that the launch can't foresee.
+    /// It replaces a field, or elements that the launch can't predict.
     WritesPart,
     /// It replaces whole elements, and the launch's numbers say whether that leaves gaps.
     WritesSome,

@@ -1,11 +1,11 @@
-//! Which bounds checks a launch makes once, and which each iteration makes.
+//! The report's checks: which bounds checks a launch hoists, and which remain in each iteration.
 
 use omp_inspect::{Access, Check, Instance, Source};
 use serde::Serialize;
 use std::fs;
 use std::path::Path;
 
-/// How std's messages about subscripts start.
+/// The prefixes of std's out-of-bounds messages.
 const BOUNDS_MESSAGES: [&str; 3] = ["index out of bounds", "range ", "slice index"];
 
 #[derive(Default, Serialize, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Place {
     pub line: u32,
 }
 
-/// Files are found from `root`.
+/// The checks of one loop. Source files are read relative to `root`.
 pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
     let kernel = instance.and_then(|instance| instance.kernel.as_ref());
     let is_planned = kernel.is_none_or(|kernel| kernel.is_planned);
@@ -39,7 +39,8 @@ pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
 
     let mut checks = Checks::default();
     for (number, capture) in source.captures.iter().enumerate() {
-        // What is not a plain array checks its subscripts in code of its own.
+        // A capture that is not a plain array checks its subscripts in its own code, on other
+        // lines.
         let is_plain = instance.is_some_and(|instance| {
             instance.parts.iter().any(|part| part.capture == number && part.name == capture.name)
         });
@@ -58,7 +59,8 @@ pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
             }
         }
     }
-    // The others are in functions that the loop calls, or on its own arrays and slices.
+    // The remaining bounds checks are in called functions, or on the loop's local arrays and
+    // slices.
     for Check { file, line, .. } in bounds {
         if !checks.remaining.iter().any(|known| (&known.file, known.line) == (file, *line)) {
             let text = quote(&root.join(file), *line).unwrap_or_else(|| "a subscript".into());

@@ -1,4 +1,6 @@
-//! What a launch copies, and why. This follows the rules of `omp_plan::footprint`.
+//! The report's data transfers: what a launch copies, and why.
+//!
+//! This mirrors the rules of `omp_plan::footprint`.
 
 use omp_inspect::{Access, Effect, Instance, Map, Part, Source};
 use serde::Serialize;
@@ -17,7 +19,7 @@ pub enum Transfer {
     In,
     Out,
     InOut,
-    /// Out, and in too unless the launch finds that all of it is overwritten.
+    /// Copied out, and also in unless the launch finds that all of it is overwritten.
     OutAndMaybeIn,
     Create,
     Present,
@@ -45,7 +47,7 @@ pub fn items(source: &Source, instance: Option<&Instance>) -> Vec<Item> {
         let reason = format!("{reason}, though the loop doesn't use it by that name");
         Item { name: map.variable.clone(), r#type: None, transfer, reason }
     });
-    // The macro's own variables are the bounds and sizes of iterators.
+    // The macro's generated captures, which hold iterators' bounds and sizes, are not shown.
     let named = parts.iter().filter(|part| !part.name.starts_with("__omp_"));
     let mut items: Vec<_> = named.map(item).chain(unused).collect();
     items.sort_by_key(|item| item.transfer == Transfer::Value);
@@ -69,7 +71,8 @@ fn decide(source: &Source, part: &Part, is_typed: bool) -> (Transfer, String) {
     let holds_it = |map: &Map| map.region.is_none() || map.is_whole && map.is_lasting;
     let maps: Vec<_> =
         source.maps.iter().filter(|map| holds_it(map) && covers(map, &part.name)).collect();
-    // Inner clauses only count a reference to what an outer one has mapped.
+    // The outermost clause decides, since inner ones only raise the reference count, unless the
+    // loop's own clause has `always`.
     let map = maps
         .iter()
         .find(|map| map.region.is_none() && map.clause.starts_with("map(always"))
@@ -93,7 +96,7 @@ fn decide(source: &Source, part: &Part, is_typed: bool) -> (Transfer, String) {
     }
 }
 
-/// What only a launch can tell: whether an array that would travel is present already.
+/// A caveat to append to the reason, where the transfer depends on what is present at launch.
 fn proviso(source: &Source, part: &Part, transfer: Transfer) -> Option<String> {
     use Transfer::{In, InOut, Out, OutAndMaybeIn};
     let is_section = |map: &Map| map.region.is_none() && !map.is_whole && covers(map, &part.name);
@@ -110,7 +113,7 @@ fn proviso(source: &Source, part: &Part, transfer: Transfer) -> Option<String> {
     }
 }
 
-/// Whether the clause names `name`, or something that holds it.
+/// Whether the clause maps `name`, or a variable that contains it.
 fn covers(map: &Map, name: &str) -> bool {
     let rest = name.trim_start_matches('*').strip_prefix(&map.variable);
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))

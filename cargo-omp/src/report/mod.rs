@@ -1,4 +1,6 @@
-//! `cargo omp report`. It has no launch's numbers, so it says what holds for all launches.
+//! `cargo omp report`: describes each marked loop's transfers, reductions, shape and checks.
+//!
+//! No launch's numbers are known here, so it reports what holds for every launch.
 
 mod checks;
 mod data;
@@ -20,7 +22,7 @@ pub struct Report {
     loops: Vec<Entry>,
 }
 
-/// A loop with one set of types.
+/// The report on one instantiation of a loop.
 #[derive(Serialize, PartialEq)]
 struct Entry {
     file: String,
@@ -83,7 +85,7 @@ fn entry(source: &Source, instance: Option<&Instance>, root: &Path) -> Entry {
         scan: reduction.scanned,
         array: reduction.is_array,
     });
-    // These are how a `#[serial]` block is made of a loop.
+    // A `#[serial]` block becomes a loop with these clauses, which the user didn't write.
     let is_serial = source.directive == "serial";
     let is_implied = |clause: &&String| {
         is_serial && ["num_teams(1)", "thread_limit(1)"].contains(&clause.as_str())

@@ -1,4 +1,4 @@
-//! How a launch shares out its iterations.
+//! The report's launch shape: how iterations are divided among teams and threads.
 
 use crate::output::{count, size};
 use omp_inspect::{Kernel, Source};

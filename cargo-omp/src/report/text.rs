@@ -1,4 +1,4 @@
-//! The report for people.
+//! Formats the report as text.
 
 use super::checks::Place;
 use super::data::{Item, Transfer};
@@ -64,7 +64,7 @@ impl fmt::Display for Entry {
 }
 
 impl Entry {
-    /// Those on one line share its number.
+    /// Lists `places`, giving the line number once for each group that shares a line.
     fn list(&self, places: &[Place], quote: &str) -> String {
         let group = |group: &[Place]| {
             let texts: Vec<_> =

@@ -35,7 +35,7 @@ pub mod single;
 
 pub use lookup::describe;
 
-/// Where `#[declare_target]` looks for what it calls.
+/// The path that `#[declare_target]` expands to, so that this crate can use the macro.
 mod __private {
     pub use omp_front as front;
 }

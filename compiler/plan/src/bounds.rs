@@ -1,4 +1,4 @@
-//! Which bounds checks a launch can do without.
+//! Bounds-check elimination: decides which checks a launch can skip.
 
 use crate::interval::Interval;
 use crate::scope::{Gap, Known, Scope};
@@ -6,13 +6,13 @@ use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
 
 /// The accesses that still need their bounds check.
 ///
-/// This speaks only of the first step of a path, and only if that is a [`Step::Index`], a
+/// This covers only the first step of a path, and only if that is a [`Step::Index`], a
 /// [`Step::Range`] or a [`Step::Chunk`]. Every other subscript always stays checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Checks {
-    /// Every such step is in bounds.
+    /// Every access is in bounds.
     None,
-    /// Those of unconditional accesses are in bounds.
+    /// Unconditional accesses are in bounds, but a conditional one may not be.
     Conditional,
     /// An unconditional access may be out of bounds.
     All,

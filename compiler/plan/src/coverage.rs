@@ -1,11 +1,13 @@
-//! Whether a loop's writes leave no gap. Positions count the innermost elements of the array.
+//! Decides whether a loop's writes cover a range completely, so that it needs no upload.
+//!
+//! Positions count the innermost elements of the array.
 
 use crate::form::{Form, Variable, product};
 use crate::interval::Interval;
 use crate::scope::{Gap, Known, Scope};
 use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
 
-/// A run of positions, repeated along each of `repeats`.
+/// A contiguous run of positions, `start..end`, which is repeated at each stride in `repeats`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Pattern {
     /// A stride and the number of further copies, with the longest stride first.
@@ -49,7 +51,7 @@ pub(crate) fn covers<'a>(
 }
 
 impl Pattern {
-    /// Lengthens the run by the copies that touch it.
+    /// Merges into the run the repeats that touch or overlap it.
     fn absorb_repeats(&mut self) {
         while let Some((stride, copies)) =
             self.repeats.pop_if(|&mut (stride, _)| stride <= self.end - self.start)
@@ -68,7 +70,8 @@ impl Scope<'_> {
         for (depth, (&step, &length)) in path.iter().zip(shape).enumerate() {
             let (start, width) = self.start_and_width(step, length)?;
             let start = self.form(start, IntType::USIZE)?;
-            // Only in the outermost dimension is there no next row for an overhang to land in.
+            // An overhang is harmless only in the outermost dimension. In any other, its flattened
+            // positions would count as part of the next row.
             let last = self.tight_range(&start).high + width - 1;
             if width <= 0 || depth > 0 && last >= length as i128 {
                 return Err(Gap::Unknown);
@@ -88,7 +91,7 @@ impl Scope<'_> {
         Ok(Pattern { repeats, start, end: start + run })
     }
 
-    /// A step as a fixed number of elements, of which those past the end of the array don't count.
+    /// A step as a start and a constant width. Elements past the end of the array don't count.
     fn start_and_width(&self, step: Step<'_>, length: usize) -> Known<(NodeId, i128)> {
         let constant = |id| self.interval(id, IntType::USIZE)?.as_point().ok_or(Gap::Unknown);
         match step {

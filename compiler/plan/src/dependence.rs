@@ -1,7 +1,8 @@
-//! Whether two accesses can touch the same place from different iterations.
+//! The dependence test: whether two accesses can touch one element from different iterations.
 //!
-//! Equal subscripts make a linear equation. It is taken apart like a mixed-radix number, one digit
-//! at a time, until a digit has no solution or every axis is the same in both iterations.
+//! Equating their subscripts gives a linear equation. It is decomposed like a mixed-radix number,
+//! one digit at a time, until a digit has no solution or every axis must be equal in both
+//! iterations.
 
 use crate::form::{Form, Side, Term, Variable};
 use crate::interval::Interval;
@@ -9,16 +10,16 @@ use crate::scope::{Gap, Known, Scope};
 use crate::subscript::Subscript;
 use crate::{Access, Step};
 
-/// The most equations that one pair of accesses may be taken apart into.
+/// The most equations that the test may solve for one pair of accesses.
 const EQUATIONS: u32 = 256;
 
-/// A search for two iterations that meet. [`Gap::Never`] means that there are none.
+/// A search for two iterations that touch one element. [`Gap::Never`] means that there are none.
 pub(crate) struct Dependence<'a> {
     writer: Scope<'a>,
     other: Scope<'a>,
-    /// Whether the two scopes have the same iterations. If not, they share none.
+    /// Whether the two scopes cover the same iterations. If not, they are disjoint.
     same_iterations: bool,
-    /// One bit for each axis that must be equal in both iterations.
+    /// One bit for each axis that has been shown to be equal in both iterations.
     pinned: u32,
     equations: u32,
 }
@@ -36,12 +37,12 @@ impl<'a> Dependence<'a> {
         self.survives(|this| this.compare_paths(write, other))
     }
 
-    /// The same question, of two sets of positions.
+    /// Like `is_possible`, for two sets of positions instead of two accesses.
     pub fn can_overlap(&mut self, left: &Subscript, right: &Subscript) -> bool {
         self.survives(|this| this.compare_positions(left, right))
     }
 
-    /// Repeats `compare` for as long as it pins more axes.
+    /// Whether a dependence remains possible, after repeating `compare` while it pins more axes.
     fn survives(&mut self, compare: impl Fn(&mut Self) -> Known<()>) -> bool {
         while !self.is_one_iteration() {
             let pinned = self.pinned;
@@ -72,7 +73,8 @@ impl<'a> Dependence<'a> {
                 lengths = &[];
                 continue;
             }
-            // Past the known dimensions, indexing could be anybody's `Index`.
+            // Past the known dimensions, a subscript may run a user's `Index`, which proves
+            // nothing.
             let Some((&length, rest)) = lengths.split_first() else { break };
             lengths = rest;
             if aligned {
@@ -110,12 +112,12 @@ impl<'a> Dependence<'a> {
         self.try_solve(&equation)
     }
 
-    /// Solves as much as it can. An equation that is too hard says nothing.
+    /// Like `solve`, but an equation that is too hard counts as solvable and doesn't end the test.
     fn try_solve(&mut self, equation: &Form) -> Known<()> {
         if self.solve(equation) == Err(Gap::Never) { Err(Gap::Never) } else { Ok(()) }
     }
 
-    /// Draws the consequences of `equation == 0`.
+    /// Pins the axes that `equation == 0` forces to be equal, or finds that it has no solution.
     fn solve(&mut self, equation: &Form) -> Known<()> {
         self.equations = self.equations.checked_sub(1).ok_or(Gap::Unknown)?;
         let mut equation = equation.map(equation.constant(), |term| match term.variable {
@@ -139,7 +141,7 @@ impl<'a> Dependence<'a> {
     }
 }
 
-/// The axis of an equation that just says that it is equal in both iterations.
+/// The axis, if the equation only says that one axis is equal in both iterations.
 fn equated_axis(equation: &Form) -> Option<u8> {
     let [left, right] = equation.terms() else { return None };
     let Variable::Axis(axis) = left.variable else { return None };
@@ -156,7 +158,7 @@ fn split(equation: &Form) -> Known<Option<[Form; 2]>> {
         for extent in equation.terms().iter().map(|&term| remainder(term).extent()) {
             low = Interval::new(low.low + extent.min(0), low.high + extent.max(0));
         }
-        // The low part must be a multiple of the radix. The greatest that it can be is `multiple`.
+        // The low part must be a multiple of the radix, and `multiple` is the largest in its range.
         let carry = low.high.div_euclid(radix.into());
         let multiple = carry * i128::from(radix);
         if multiple < low.low {

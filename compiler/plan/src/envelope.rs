@@ -1,7 +1,7 @@
 //! The race check of a loop with many accesses, which would take too long pair by pair.
 //!
-//! An envelope is one linear form that covers several accesses. They are sorted by position and
-//! halved into a tree, and only groups whose envelopes can meet are compared further.
+//! An envelope is one linear form that covers several accesses. The accesses are sorted by position
+//! into a binary tree, and only groups whose envelopes can overlap are compared further.
 
 use crate::dependence::Dependence;
 use crate::form::{Form, Side, Term, Variable, product};
@@ -10,21 +10,21 @@ use crate::scope::{Gap, Known, Scope};
 use crate::subscript::Subscript;
 use crate::{Access, AccessKind, Conflict, Numbers, Step, Table};
 
-/// Some accesses of one array.
+/// A node of the tree: some accesses to one array, and their envelope.
 struct Group {
-    /// Positions count the innermost elements. `None` if nothing is known of them.
+    /// Covers every member's positions, in innermost elements. `None` if they are unknown.
     envelope: Option<Subscript>,
     writes: bool,
     members: Members,
 }
 
 enum Members {
-    /// A position in the table.
+    /// An index into `Table::accesses`.
     One(usize),
     Halves(Box<[Group; 2]>),
 }
 
-/// A search of a launch for a write and another access for which `conflicts` holds.
+/// Searches a launch for a write and another access for which `conflicts` holds.
 pub(crate) struct Search<'a, F> {
     pub table: &'a Table<'a>,
     pub numbers: &'a Numbers<'a>,
@@ -61,7 +61,7 @@ impl<F: Fn(&Access<'_>, &Access<'_>) -> bool> Search<'_, F> {
         match (&left.members, &right.members) {
             _ if !self.may_meet(left, right) => None,
             (&Members::One(left), &Members::One(right)) => self.pair(left, right),
-            // The sides take turns at being halved.
+            // Swapping the arguments makes the two sides split alternately.
             (Members::Halves(halves), _) => halves.iter().find_map(|it| self.between(right, it)),
             (Members::One(_), Members::Halves(_)) => self.between(right, left),
         }
@@ -101,7 +101,7 @@ impl Group {
     }
 }
 
-/// A subscript that takes every position of both: the terms that they share, plus a free offset.
+/// An envelope of both subscripts: the terms that they share, plus a free offset.
 fn merged(left: &Subscript, right: &Subscript) -> Known<Subscript> {
     let is_shared = |term: &Term| {
         let has = |form: &Form| form.terms().contains(term);
@@ -146,7 +146,7 @@ impl Scope<'_> {
 }
 
 impl Subscript {
-    /// This subscript of a row of `length` elements, as a position among those of all `rows`.
+    /// Flattens this subscript into a row of `length` elements with the subscript of the `rows`.
     fn inside(mut self, rows: &Self, length: i128) -> Known<Self> {
         self.form.add(&rows.form, length)?;
         let end = |row, column| product(row, length)?.checked_add(column).ok_or(Gap::Unknown);

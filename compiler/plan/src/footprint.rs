@@ -1,4 +1,4 @@
-//! Which elements of an array must travel to and from a device.
+//! Footprints: the range of each array that a launch must copy to and from a device.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ pub struct Footprint {
     pub overwritten: bool,
 }
 
-/// The footprint of the array at this position of [`Numbers::shapes`].
+/// The footprint of the array with this index in [`Numbers::shapes`].
 pub fn footprint(table: &Table<'_>, numbers: &Numbers<'_>, array: usize) -> Footprint {
     let length = numbers.shapes[array].first().copied().unwrap_or(0);
     if length == 0 || numbers.is_empty() {

@@ -6,26 +6,26 @@ use crate::scope::{Gap, Known};
 
 const CAPACITY: usize = 16;
 
-/// No part of a form is larger than this, so sums of the parts can't overflow.
+/// The largest magnitude of a form's constant or of a term, so that their sums can't overflow.
 const LARGEST: u128 = 1 << 100;
 
-/// Which of two iterations a variable belongs to.
+/// Which of the two iterations in a dependence test a variable belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Side {
     Writer,
     Other,
 }
 
-/// A quantity that counts from zero.
+/// A variable of a linear form. Each is normalized to start at zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Variable {
-    /// The trips that a parallel loop has made.
+    /// The trip number of a parallel loop.
     Axis(u8),
-    /// An inner loop's variable, less the least value that it takes in any iteration.
+    /// An inner loop's variable, minus the least value that it takes in any iteration.
     Inner(u16, IntType),
-    /// The trips that an inner loop has made.
+    /// The trip number of an inner loop.
     Trip(u16),
-    /// A value that is related to no other.
+    /// A value that is independent of every other, even of another `Free`.
     Free,
 }
 
@@ -44,7 +44,7 @@ impl Term {
     }
 }
 
-/// A constant plus terms that all vary.
+/// A constant plus a sum of terms. No term has a zero coefficient or span.
 #[derive(Clone, Debug)]
 pub(crate) struct Form {
     constant: i128,
@@ -79,7 +79,7 @@ impl Form {
         Ok(())
     }
 
-    /// Adds `scale` times a value in `values`, whose distance from the least is `variable`.
+    /// Adds `scale` times a value in `values`, written as `values.low + variable`.
     pub fn add_variable(
         &mut self,
         (variable, side): (Variable, Side),

@@ -1,4 +1,4 @@
-//! What an inner loop's bounds say about its variable, when they depend on other variables.
+//! Uses the bounds of inner loops that depend on other variables, as in a triangular nest.
 
 use crate::form::{Form, InnerTerm, Variable, product};
 use crate::interval::Interval;
@@ -6,7 +6,7 @@ use crate::scope::{Gap, Known, Scope};
 use crate::{IntType, Node, NodeId, Operator};
 
 impl Scope<'_> {
-    /// The range of a form, knowing such things as `j <= i` in a triangular loop.
+    /// The range of a form, tightened by facts such as `j <= i` in a triangular loop.
     pub fn tight_range(&self, form: &Form) -> Interval {
         let mut negated = Form::zero();
         match negated.add(form, -1) {
@@ -29,8 +29,8 @@ impl Scope<'_> {
         bounded.map_or(plain, |bounded| bounded.min(plain))
     }
 
-    /// The maximum of `rest + term` with the variable at `bound`, or at either operand of a bound
-    /// that is made with `tighten`.
+    /// The maximum of `rest + term` with the loop's variable set to `bound`. If `bound` applies the
+    /// operator `tighten` (a `min` or a `max`), each operand is a bound too, and the best is taken.
     fn maximum_at(
         &self,
         rest: &Form,
@@ -56,7 +56,8 @@ impl Scope<'_> {
         form.add(&self.form(value, term.ty)?, term.coefficient)
     }
 
-    /// Rewrites the innermost variable as `start + step * trips`, and says whether there was one.
+    /// Rewrites the innermost inner loop's variable as `start + step * trips`. Returns whether the
+    /// form had such a variable.
     pub fn expand_innermost(&self, form: &mut Form) -> Known<bool> {
         let Some(term) = form.take_innermost(self.side) else { return Ok(false) };
         let inner = self.inner_loop(term.position);
@@ -73,7 +74,8 @@ impl Scope<'_> {
         Ok(true)
     }
 
-    /// The start of `start..end` when that is not empty: `a`, for `a.min(n)..b.min(n)`.
+    /// Simplifies the start of `a.min(n)..b.min(n)` to `a`, which it equals unless the range is
+    /// empty. Any other start is returned unchanged.
     pub fn unclamp(&self, start: NodeId, end: NodeId) -> NodeId {
         let (Node::Binary(Operator::Min, a, b), Node::Binary(Operator::Min, c, d)) =
             (self.node(start), self.node(end))

@@ -60,7 +60,7 @@ impl Interval {
         }
     }
 
-    /// The values of `self operator right` in `ty`. An operation that may fault could give any.
+    /// The values of `self operator right` in `ty`. An operation that may fault gives all of `ty`.
     #[inline]
     pub fn apply(self, operator: Operator, right: Self, ty: IntType) -> Self {
         let divides = right.low > 0 || right.high < 0;

@@ -1,4 +1,4 @@
-//! Where each iteration's subscript lands, for those that move in even steps.
+//! Expresses an affine subscript as a first value and a stride for each axis.
 
 use crate::form::Variable;
 use crate::scope::Scope;

@@ -1,8 +1,8 @@
 //! Race, bounds and footprint analysis for omp-offload.
 //!
-//! The macro describes a loop's array accesses as a [`Table`]. At each launch the table and the
-//! launch's [`Numbers`] say whether iterations conflict, whether bounds checks are needed, and
-//! which elements must travel.
+//! The macro describes a loop's array accesses as a [`Table`]. At each launch, the table and the
+//! launch's [`Numbers`] decide whether iterations conflict, whether bounds checks are needed, and
+//! which elements must be copied to and from a device.
 
 #![forbid(unsafe_code)]
 

@@ -1,14 +1,14 @@
-//! From index expressions to linear forms.
+//! Converts index expressions to linear forms.
 //!
 //! Wrapping `+`, `-`, `*`, `<<` and `as` keep a value congruent to its form modulo a power of two.
-//! The two are equal when their ranges are too close for any other multiple to lie between them.
+//! The value equals the form if their ranges are so close that they can't differ by that modulus.
 
 use crate::form::{Form, Variable, product};
 use crate::interval::Interval;
 use crate::scope::{Gap, Known, Scope};
 use crate::{IntType, Node, NodeId, Operator};
 
-/// The number of low bits in which a form agrees with a value that it equals.
+/// The count of matching low bits that means that a form is exact.
 const ALL_BITS: u32 = 64;
 
 impl Scope<'_> {
@@ -35,7 +35,8 @@ impl Scope<'_> {
         near.contains(form.range()) || near.contains(self.tight_range(form))
     }
 
-    /// Adds `scale` times the node to `form`, and says how many low bits of that are right.
+    /// Adds `scale` times the node to `form`. Returns the number of low bits in which the added
+    /// form matches the node's value.
     fn accumulate(&self, id: NodeId, ty: IntType, scale: i128, form: &mut Form) -> Known<u32> {
         let bits = self.descend(|| match self.node(id) {
             Node::Axis(position) => {
@@ -63,7 +64,7 @@ impl Scope<'_> {
         Ok(bits.min(ty.bits))
     }
 
-    /// Adds nothing and gives `None` if the operation is not linear.
+    /// `accumulate` for a binary operation. Adds nothing and returns `None` if it is not linear.
     fn accumulate_binary(
         &self,
         operator: Operator,

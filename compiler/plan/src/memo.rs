@@ -1,13 +1,13 @@
-//! A loop's last verdicts, which most launches can use again.
+//! Caches a loop's race and bounds verdicts, keyed by the launch's numbers.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use crate::{Checks, Conflict, Numbers, Table, bounds, races};
 
-/// Launches with more numbers than fit are checked each time.
+/// The size of a cache key. A launch whose numbers don't fit is analyzed every time.
 const WORDS: usize = 48;
-/// Enough for a loop that alternates between a few lengths, as the levels of a grid do.
+/// Enough for a loop that alternates between a few lengths, as in a multigrid solver.
 const ENTRIES: usize = 4;
 const CHECKS: [Checks; 3] = [Checks::None, Checks::Conditional, Checks::All];
 
@@ -20,21 +20,21 @@ pub struct Verdict {
     pub checks: Checks,
 }
 
-/// Remembers the numbers of the last few launches of one table that had no conflict.
+/// Caches the verdicts of one table's last few launches that had no conflict.
 #[derive(Debug)]
 pub struct Memo {
     entries: [Entry; ENTRIES],
-    /// Counts the verdicts learnt, and so names the entry to replace.
+    /// The number of verdicts stored so far, which picks the entry to replace, round-robin.
     learnt: AtomicUsize,
 }
 
-/// Threads share it without waiting: a reader trusts what it saw only if the version is even and
-/// hasn't changed.
+/// One cached verdict under a sequence lock, so that no thread waits. A reader trusts what it read
+/// only if the version is even and unchanged.
 #[derive(Debug)]
 struct Entry {
     /// Zero at first, and odd during a write.
     version: AtomicU64,
-    /// A position in `CHECKS`.
+    /// An index into `CHECKS`.
     checks: AtomicU64,
     words: [AtomicU64; WORDS],
 }
@@ -46,13 +46,13 @@ impl Default for Memo {
 }
 
 impl Memo {
-    /// One that remembers nothing.
+    /// An empty cache.
     pub const fn new() -> Self {
         Self { entries: [const { Entry::new() }; ENTRIES], learnt: AtomicUsize::new(0) }
     }
 
-    /// Checks a launch for bounds, and for races unless the loop is `independent`.
-    /// Only the numbers may differ between calls.
+    /// Analyzes a launch's bounds, and its races unless the loop is `independent`. Every call on
+    /// one `Memo` must pass the same `table` and `independent`.
     #[inline]
     pub fn verdict(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
         match self.recall(numbers) {
@@ -64,7 +64,7 @@ impl Memo {
     /// The checks of a recent launch that had these numbers and no conflict.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn recall(&self, numbers: &Numbers<'_>) -> Option<Checks> {
-        // An iterator's method would be a call, which would keep the numbers in memory.
+        // `find_map` might not be inlined, which would force the numbers out of registers.
         for entry in &self.entries {
             if let Some(checks) = entry.recall(numbers) {
                 return Some(checks);
@@ -101,12 +101,12 @@ impl Entry {
         (version > 0 && is_whole).then_some(checks)
     }
 
-    /// Does nothing while another thread stores.
+    /// Stores a verdict, unless another thread is storing into this entry.
     fn store(&self, numbers: &Numbers<'_>, checks: Checks) {
         let even = self.version.load(Relaxed) & !1;
         if self.version.compare_exchange(even, even + 1, Acquire, Relaxed).is_ok() {
             fence(Release);
-            // Numbers that are cut short are never recalled, since their end can't be compared.
+            // A truncated key never matches, since `recall` fails when it runs out of words.
             let mut known = self.words.iter();
             encode(numbers, |word| known.next().map(|known| known.store(word, Relaxed)));
             let position = CHECKS.iter().position(|&known| known == checks);
@@ -116,7 +116,8 @@ impl Entry {
     }
 }
 
-/// Spells out the numbers, until `put` fails. No spelling of one table's is the start of another.
+/// Encodes the numbers as words, stopping if `put` fails. For one table, no encoding is a prefix of
+/// another.
 #[inline(always)]
 fn encode(numbers: &Numbers<'_>, mut put: impl FnMut(u64) -> Option<()>) -> Option<()> {
     // Every value is within 2^64 of zero, so the high word is small.

@@ -1,4 +1,4 @@
-//! What only a launch knows.
+//! The inputs of the analysis that are known only at launch: ranges, parameters and array shapes.
 
 /// The run-time numbers that a [`Table`](crate::Table) refers to.
 #[derive(Clone, Copy, Debug)]
@@ -12,8 +12,8 @@ pub struct Numbers<'a> {
     /// The lengths of each array, outermost first, as far as they are known. They are empty for
     /// something that can be indexed but is not an array.
     pub shapes: &'a [&'a [usize]],
-    /// For each array, whether the way to a part of an element may run the program's own `Deref` or
-    /// `Index`, or cross a union. Fields then don't count apart, and atomic accesses can conflict.
+    /// For each array, whether reaching a part of an element may run a user's `Deref` or `Index`,
+    /// or cross a union. Different fields may then overlap, and atomic accesses can conflict.
     pub opaque: &'a [bool],
 }
 

@@ -1,4 +1,4 @@
-//! The check at launch that iterations are independent.
+//! The race check at launch, which shows that a loop's iterations are independent.
 
 use crate::dependence::Dependence;
 use crate::envelope::Search;
@@ -15,13 +15,13 @@ const MOST_PAIRED: usize = 16;
 /// Two accesses that may touch the same place from different iterations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Conflict {
-    /// The position in [`Table::accesses`] of one that writes.
+    /// The index in [`Table::accesses`] of an access that writes.
     pub write: usize,
-    /// The position of the other, which is the same when a write conflicts with itself.
+    /// The index of the other access. It equals `write` when a write conflicts with itself.
     pub other: usize,
 }
 
-/// Gives `None` only if no iteration touches what another one writes.
+/// Finds a possible conflict. Returns `None` only if no iteration touches what another one writes.
 ///
 /// The cost does not depend on the trip count.
 pub fn races(table: &Table<'_>, numbers: &Numbers<'_>) -> Option<Conflict> {
@@ -66,7 +66,8 @@ impl Table<'_> {
     }
 }
 
-/// Whether both paths start alike with every axis as a subscript, as `a[i]` and `t[i][j]` do.
+/// Fast path: whether both paths start with the same subscripts, which are exactly the axes, as in
+/// `a[i]` or `t[i][j]`. Different iterations then touch different elements.
 #[inline]
 fn are_indexed_by_axes(
     table: &Table<'_>,
@@ -100,8 +101,8 @@ fn may_meet(
     if !between(numbers.axes, numbers.axes, true) {
         return false;
     }
-    // A red-black sweep starts each row at `(i + colour) % 2`, which is constant among even rows
-    // and among odd ones.
+    // Retries with even and odd trips apart. A red-black sweep starts each row at
+    // `(i + colour) % 2`, which is constant among the even rows and among the odd ones.
     let rank = numbers.axes.len();
     let is_remainder = |node: &Node| matches!(node, Node::Binary(Operator::Rem, ..));
     if rank > PARITY_AXES || !table.nodes.iter().any(is_remainder) {
@@ -113,7 +114,8 @@ fn may_meet(
     })
 }
 
-/// The iterations whose trips are odd along the axes in the mask `odd`, if there are any.
+/// The iterations whose trip numbers are odd along the axes in the mask `odd`, and even along the
+/// others, if there are any.
 fn parity_class(axes: &[Axis], odd: u32) -> Option<[Axis; PARITY_AXES]> {
     let mut class = [axes[0]; PARITY_AXES];
     for (position, (half, axis)) in class.iter_mut().zip(axes).enumerate() {

@@ -1,4 +1,4 @@
-//! The values that index expressions take during one launch.
+//! Evaluates index expressions to intervals, over the iterations of one launch.
 
 use std::cell::Cell;
 
@@ -6,16 +6,16 @@ use crate::form::Side;
 use crate::interval::{Interval, multiply};
 use crate::{Axis, InnerLoop, IntType, Node, NodeId, Numbers, Operator, Table};
 
-/// Shared nodes can stand for an exponentially large expression, so each question has a budget.
+/// The budget of each scope, since shared nodes can stand for an exponentially large expression.
 const STEPS: u32 = 1 << 13;
 const DEPTH: u32 = 96;
 
-/// Why an expression has no description.
+/// Why the analysis has no result for an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
-    /// Nothing happens, as in an inner loop that is always empty, or after a division by zero.
+    /// It is never evaluated: its inner loop is always empty, say, or it divides by zero.
     Never,
-    /// It could be anything, and not even an integer.
+    /// Nothing is known about its value, which may not even be an integer.
     Unknown,
 }
 
@@ -27,14 +27,14 @@ pub(crate) struct Scope<'a> {
     pub numbers: &'a Numbers<'a>,
     pub axes: &'a [Axis],
     pub side: Side,
-    /// Refuses inner loops whose trip count varies, so that every value described is really taken.
+    /// Rejects inner loops whose trip count varies, so that every value of a form really occurs.
     pub rectangular: bool,
     steps: Cell<u32>,
     depth: Cell<u32>,
 }
 
 impl<'a> Scope<'a> {
-    /// All the iterations of a launch that has some.
+    /// The scope of all iterations of a launch, which must not be empty.
     pub fn new(table: &'a Table<'a>, numbers: &'a Numbers<'a>) -> Self {
         Self::over(table, numbers, numbers.axes, Side::Writer)
     }
@@ -86,7 +86,8 @@ impl<'a> Scope<'a> {
                 Ok(self.interval(operand, self.cast_source(source)?)?.wrap(ty))
             }
             Node::Binary(operator, left, right) => {
-                // Only the division of an integer by zero is sure to stop the iteration.
+                // The left operand goes first, to show that it is an integer: only an integer
+                // division by zero is sure to stop the iteration.
                 let left = self.interval(left, ty)?;
                 let right = match operator {
                     Operator::Shl | Operator::Shr => Interval::point(self.leaf(right)?),

@@ -7,7 +7,8 @@ use crate::{IntType, NodeId, Step};
 
 const USIZE: IntType = IntType::USIZE;
 
-/// Positions along one dimension. Those out of bounds are left out: they panic and touch nothing.
+/// The positions that a step can touch along one dimension. Positions out of bounds are left out,
+/// since they panic and touch nothing.
 pub(crate) struct Subscript {
     pub hull: Interval,
     /// Each position is a value of this form.

@@ -1,4 +1,4 @@
-//! What can be said of a table without its numbers, for compile errors.
+//! Compile-time analysis of a table without its numbers, from which the macro reports errors.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
@@ -69,9 +69,10 @@ fn same_step(left: Step<'_>, right: Step<'_>, same: impl Fn(NodeId, NodeId) -> b
     }
 }
 
-/// The distances, in trips, to the iterations that a loop of any ordinary size has.
+/// The offsets, in trips along each axis, of the nearby iterations that any ordinary loop has.
 fn neighbours(axes: usize) -> Vec<Vec<i64>> {
-    // A collapsed axis is often as short as a pair or a triple.
+    // Only a single axis is searched two trips away, since a collapsed axis often has just two or
+    // three.
     if axes == 1 {
         return [-1, 1, -2, 2].map(|trips| vec![trips]).into();
     }
@@ -81,8 +82,8 @@ fn neighbours(axes: usize) -> Vec<Vec<i64>> {
     all.filter(|trips| matches!(trips.iter().filter(|&&trips| trips != 0).count(), 1 | 2)).collect()
 }
 
-/// Each node's value when the unknowns are arbitrary 64-bit numbers, with each axis moved by
-/// `shift`. Polynomials that agree at such a point are the same, but for a negligible chance.
+/// Evaluates each node with pseudo-random 64-bit values for the unknowns, and each axis moved by
+/// `shift`. Two polynomials that agree at such a point are almost certainly identical.
 fn fingerprints(table: &Table<'_>, shift: impl Fn(usize) -> u64) -> Vec<u64> {
     let mut values: Vec<u64> = Vec::with_capacity(table.nodes.len());
     for &node in table.nodes {
@@ -108,7 +109,7 @@ fn fingerprints(table: &Table<'_>, shift: impl Fn(usize) -> u64) -> Vec<u64> {
     values
 }
 
-/// A number that depends on nothing but `name`, so that every build gives the same verdict.
+/// A pseudo-random number that depends only on `name`, so that every build gives the same verdict.
 fn arbitrary(name: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
 }

@@ -1,4 +1,4 @@
-//! What the macro knows about a loop's array accesses. It is emitted as constant data.
+//! The access table: a loop's array accesses, which the macro emits as constant data.
 
 /// The accesses of one marked loop.
 #[derive(Clone, Copy, Debug)]
@@ -16,12 +16,12 @@ pub struct Table<'a> {
 /// The most loops that `collapse` fuses.
 pub const MAX_AXES: usize = 6;
 
-/// A position in [`Table::nodes`].
+/// An index into [`Table::nodes`].
 pub type NodeId = u16;
 
 /// An integer expression, as the user wrote it.
 ///
-/// A subscript is a `usize`, and types flow down from it: operands have their parent's type, but
+/// A subscript is a `usize`, and types flow down from it: operands have their parent's type, except
 /// for a cast's operand and a shift's count. An inner loop's bounds have the type that its variable
 /// has where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub enum Node {
     /// The variable of one of [`Table::inner_loops`].
     Inner(u16),
     Binary(Operator, NodeId, NodeId),
-    /// `operand as _`, with the operand's type at this position of `Numbers::cast_sources`.
+    /// `operand as _`. `source` is the index of the operand's type in `Numbers::cast_sources`.
     Cast {
         operand: NodeId,
         source: u16,
@@ -73,9 +73,9 @@ pub struct InnerLoop {
 /// One place in the source that touches a captured array.
 #[derive(Clone, Copy, Debug)]
 pub struct Access<'a> {
-    /// The array's position in `Numbers::shapes`.
+    /// The array's index in `Numbers::shapes`.
     pub array: u16,
-    /// The way from the array to the part that is touched. It is empty when that could be any part.
+    /// The subscripts and fields that lead to the touched part. Empty if that could be any part.
     pub path: &'a [Step<'a>],
     /// What happens to that part.
     pub kind: AccessKind,
@@ -96,9 +96,10 @@ pub enum Step<'a> {
     Index(NodeId),
     /// `[start..end]`, or `[start..]`. For `[start..=last]`, `end` is the node `last + 1`.
     Range { start: NodeId, end: Option<NodeId> },
-    /// At most `len` elements from `start`, ending with the array, as `chunks` gives them.
+    /// At most `len` elements from `start`, cut off at the array's end, as `chunks` yields them.
     Chunk { start: NodeId, len: NodeId },
-    /// `.name`. Different fields overlap only in an array that [`Numbers`](crate::Numbers) calls opaque.
+    /// `.name`. Different fields overlap only in an array that [`Numbers`](crate::Numbers) marks as
+    /// opaque.
     Field(&'a str),
     /// A subscript that is not a [`Node`], such as `[order[i]]`.
     Unknown,
@@ -113,6 +114,6 @@ pub enum AccessKind {
     Write,
     /// May read and may write, as `+=` and `&mut` do.
     Update,
-    /// Like `Update`, but it never conflicts with another of its kind, as under `#[atomic]`.
+    /// Like `Update`, but under `#[atomic]`, so it doesn't conflict with another atomic access.
     Atomic,
 }

@@ -1,6 +1,6 @@
 //! The table of std's and num-traits' functions that kernels can call.
 //!
-//! The macro accepts a call by this table, and `omp-lower` gives it its meaning by name.
+//! The macro accepts a call if it is in this table, and `omp-lower` implements each entry by name.
 
 /// A set of the kinds of receiver below, as bits.
 pub type Receivers = u8;
@@ -27,7 +27,7 @@ pub enum Effect {
     Overwrites,
 }
 
-/// How a method is found on a number, a slice or an `Option`.
+/// Whether std defines a method inherently or through a trait, on a number, a slice or an `Option`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
     Inherent,
@@ -52,7 +52,7 @@ use Origin::{Inherent, Trait};
 const METHODS: &[Row] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
     row(NUMBER, Reads, Trait, "min max clamp cmp partial_cmp"),
-    // num-traits', for type parameters.
+    // From num-traits, for type parameters.
     row(
         NUMBER,
         Reads,
@@ -139,8 +139,8 @@ pub struct Method {
     pub receivers: Receivers,
     /// What it does to its receiver.
     pub effect: Effect,
-    /// Whether no trait of std provides it for a number, a slice or an `Option`, so that any trait
-    /// that does is taking the name over.
+    /// Whether it is never a std trait's method on a number, a slice or an `Option`. Any trait
+    /// method of this name on those types is then the user's.
     pub inherent: bool,
 }
 
@@ -164,9 +164,9 @@ pub fn method(name: &str) -> Option<Method> {
         })
 }
 
-/// What a call of `name` does to its receiver, if the name tells.
+/// What a call of `name` does to its receiver, if the name is enough to tell.
 pub fn effect(name: &str, arguments: usize) -> Option<Effect> {
-    // Without an argument it is not an iterator's, and empties an `Option`.
+    // Without an argument, `take` is `Option::take`, which writes its receiver.
     method(name).filter(|_| name != "take" || arguments > 0).map(|method| method.effect)
 }
 

@@ -1,4 +1,4 @@
-//! The syntax of patterns.
+//! The stored syntax of patterns.
 
 #![expect(missing_docs, reason = "the variants are Rust's own patterns")]
 
@@ -9,14 +9,15 @@ use nanoserde::{DeBin, SerBin};
 pub enum Pattern {
     Wild,
     Bind(Local),
-    /// `mut name` inside another pattern, which copies whatever the default binding mode is.
+    /// `mut name` inside another pattern, which binds by value whatever the default binding mode
+    /// is.
     BindMut(Local),
     /// `ref name`, or with `true` `ref mut name`.
     BindRef(Local, bool),
     /// `name @ pattern`.
     Both(Box<Pattern>, Box<Pattern>),
     Equal(Bound),
-    /// With whether the upper bound is included.
+    /// A range, and whether it includes its upper bound.
     Range(Option<Bound>, Option<Bound>, bool),
     Deref(Box<Pattern>),
     Some(Box<Pattern>),
@@ -57,7 +58,7 @@ impl Pattern {
         matches!(self, Self::BindRef(_, true)) || self.parts().into_iter().any(Self::has_ref_mut)
     }
 
-    /// A pattern without `|` for each way to match it, in the order that Rust tries them.
+    /// Expands every `|` into a list of patterns without one, in the order that Rust tries them.
     pub fn alternatives(&self) -> Vec<Self> {
         let mut pattern = self.clone();
         let Some(cases) =
@@ -86,10 +87,10 @@ impl Pattern {
     }
 }
 
-/// A value in a pattern.
+/// A literal or a constant in a pattern.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub enum Bound {
-    /// It has the type of what it is matched with.
+    /// A literal, which has the type of the matched value.
     Literal(Literal),
     Constant(Slot),
 }

@@ -1,11 +1,11 @@
-//! The syntax tree. Its nodes mean what they mean in Rust.
+//! The stored syntax of functions and expressions. Each node means what it means in Rust.
 
 #![expect(missing_docs, reason = "the variants are Rust's own expressions")]
 
 use crate::Pattern;
 use nanoserde::{DeBin, SerBin};
 
-/// A position in the list of facts that rustc supplies for a function.
+/// An index into the facts that rustc supplies for a function: its types, constants and callees.
 pub type Slot = u32;
 /// A binding's number in its function.
 pub type Local = u32;
@@ -30,7 +30,8 @@ impl Function {
         self.serialize_bin()
     }
 
-    /// Reads what `encode` gave. Both sides are always the same version of this crate.
+    /// Decodes the result of `encode`. The macro and the runtime always use one version of this
+    /// crate.
     pub fn decode(bytes: &[u8]) -> Self {
         Self::deserialize_bin(bytes).expect("the macro stored a whole function")
     }
@@ -47,7 +48,7 @@ pub struct Parameter {
 pub enum Expr {
     Literal(Literal, Typing),
     Local(Local),
-    /// A place outside the marked loop.
+    /// A place outside the marked loop, by its index among the loop's captures.
     Capture(u32),
     /// A `reduction` variable.
     Accumulator(u32),
@@ -112,9 +113,9 @@ pub enum Literal {
 pub enum Typing {
     /// The slot has it.
     Exact(Slot),
-    /// The literal is cast to the slot's type. It has that type if it can, else the default one.
+    /// The literal is cast to the slot's type. It has that type if it can, else `i32` or `f64`.
     CastTo(Slot),
-    /// It is a `bool`.
+    /// The literal is a `bool`, and needs no slot.
     Evident,
 }
 
@@ -124,13 +125,14 @@ pub struct Index {
     pub index: Expr,
     /// The callee of `Index`, which is built in for arrays and slices.
     pub shared: Slot,
-    /// That of `IndexMut`.
+    /// The callee of `IndexMut`.
     pub mutable: Slot,
     pub planned: Planned,
     pub line: Line,
 }
 
-/// Whether the launch's plan can do a subscript's bounds check.
+/// Whether the launch's plan covers a subscript's bounds check, and if so whether the access is
+/// conditional.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
 pub enum Planned {
     No,
@@ -147,9 +149,10 @@ pub struct Operation {
     pub right: Option<Expr>,
     /// Whether this is the `op=` form.
     pub assigns: bool,
-    /// The callee. Where that of `==` or `!=` is built in, the operands' types describe it.
+    /// The callee. If that of `==` or `!=` is built in, the operands' types decide the comparison.
     pub overload: Option<Slot>,
-    /// For an `op=` whose place takes evaluating, whether its operands are primitives.
+    /// For an `op=` whose left side needs evaluating, whether both operands are primitives. That
+    /// decides the order of evaluation.
     pub primitive_operands: Option<Slot>,
     pub line: Line,
 }
@@ -203,7 +206,7 @@ pub struct Call {
     pub method: bool,
     pub arguments: Vec<Expr>,
     pub callee: Slot,
-    /// For a call by path, the name of the function that the host calls.
+    /// For a call by path, the identity of the function that the host calls.
     pub identity: Option<Slot>,
     /// For a call such as `T::zero()`, its value on the host.
     pub constant: Option<Slot>,

@@ -1,7 +1,8 @@
-//! How the witness learns which function a call runs.
+//! Resolves the calls in a witness to the functions that a kernel runs.
 //!
-//! `#[declare_target]` gives each function a companion, which takes a slot with the types of the
-//! arguments and returns the result's type with one of the answers here.
+//! `#[declare_target]` gives each function a hidden companion. The companion takes a slot with the
+//! argument types, and returns the result type paired with one of the callee types here:
+//! [`Declared`], [`BuiltIn`] or [`Function`].
 
 use crate::receiver::{Among, Kind, Receiver};
 use crate::witness::{Slot, conjure, never};
@@ -10,12 +11,14 @@ use std::marker::PhantomData;
 
 pub use crate::receiver::probe;
 
-/// Fills the slots with the result of the real call, and with the answer of its companion.
+/// Fills the first slot with the real call's result type, and the second with the callee type that
+/// its companion returns.
 pub fn call<R, C>(_: Slot<R>, _: Slot<C>, result: R, _companion: (R, C)) -> R {
     result
 }
 
-/// A companion's answer, for a name that is built in for `RECEIVERS`.
+/// A companion's callee type that kernels can call. `RECEIVERS` is the set of receiver kinds on
+/// which the called name is built in.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't call this",
     label = "not built in, and not marked `#[declare_target]`",
@@ -30,17 +33,17 @@ pub trait CallableInKernels<const RECEIVERS: u8> {
     }
 }
 
-/// A `#[declare_target]` function, which the closure `F` gives.
+/// The callee type of a `#[declare_target]` function. The closure `F` returns its [`Callee`].
 pub struct Declared<F>(pub F);
 
-/// A built-in method of `T`, if it has one of that name.
+/// The callee type of a method without a companion. It is callable if the name is built in for `T`.
 pub struct BuiltIn<T: ?Sized>(PhantomData<T>);
 
-/// A function without a companion.
+/// The callee type of a free function without a companion.
 pub struct Function;
 
 impl Function {
-    /// Stands in for the companion.
+    /// The fallback that a call resolves to when the function has no companion.
     pub fn with_declare_target<A, R>(_arguments: Slot<A>) -> (R, Self) {
         never()
     }
@@ -59,7 +62,7 @@ impl<T: Receiver + ?Sized, const RECEIVERS: u8> CallableInKernels<RECEIVERS> for
 {
 }
 
-/// It passes only if its name is that of a built-in one.
+/// An unmarked free function is callable only if the table of built-ins lists its name.
 #[diagnostic::do_not_recommend]
 impl<const LISTED: u8> CallableInKernels<LISTED> for Function where Kind<1>: Among<LISTED> {}
 
@@ -69,12 +72,13 @@ pub fn callee_fact<const RECEIVERS: u8, C: CallableInKernels<RECEIVERS>>(_: Slot
     Fact::Callee(C::callee())
 }
 
-/// The function that a free function's companion stands for.
+/// The [`Callee`] that a free function's companion describes.
 pub fn callee_of<A, R, F: Fn() -> Callee + Copy>(_: fn(Slot<A>) -> (R, Declared<F>)) -> Callee {
     conjure::<F>()()
 }
 
-/// [`callee_of`], for a function that runs in place of another crate's, whose name it doesn't have.
+/// Like [`callee_of`], for our replacement of another crate's function. Its identity is cleared,
+/// since it can't match the function that the host calls.
 pub fn in_place_of_foreign<A, R, F: Fn() -> Callee + Copy>(
     _: fn(Slot<A>) -> (R, Declared<F>),
 ) -> Callee {
@@ -84,5 +88,5 @@ pub fn in_place_of_foreign<A, R, F: Fn() -> Callee + Copy>(
     })
 }
 
-/// The fact of an operator that can only be a built-in one.
+/// The fact of an operator that is always built in.
 pub const BUILT_IN: Fact = Fact::Callee(Callee::BuiltIn);

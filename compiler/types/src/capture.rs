@@ -1,16 +1,19 @@
-//! Host values that a kernel can be given.
+//! The `Capture` trait, which flattens a host value into the words and arrays that a kernel gets.
+//!
+//! It also restages values. Where the host's own memory is stale, restaging makes a bitwise copy of
+//! a value whose arrays point to current copies.
 
 use crate::{DeviceCopy, DeviceType, MAX_BY_VALUE_BYTES};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::{ptr, slice};
 
-/// A value from outside a kernel, which reaches it as words and arrays.
+/// A value from outside a kernel, which is passed to it as 64-bit words and arrays.
 ///
 /// # Safety
 ///
-/// `visit` gives exactly the words and arrays that the type's description calls for, in its order.
-/// No part that a kernel can reach changes behind `&`.
+/// `visit` must report exactly the words and arrays that the type's description calls for, in that
+/// order. No part that a kernel can reach may be mutable through `&`.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't capture a value of type `{Self}`",
     label = "not available on a device",
@@ -20,32 +23,34 @@ use std::{ptr, slice};
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub unsafe trait Capture: DeviceType + Sync {
-    /// Hands over its words and arrays.
+    /// Reports its words and arrays to `visitor`.
     #[doc(hidden)]
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>);
 
-    /// Hands over the arrays that can be written through `self`. `is_borrowed` says whether `self`
-    /// lies behind a reference.
+    /// Reports the arrays that can be written through `self`. `is_borrowed` says whether `self` was
+    /// reached through a reference.
     #[doc(hidden)]
     fn visit_mut<'a>(&'a mut self, _is_borrowed: bool, _visitor: &mut impl Visitor<'a>) {}
 
-    /// Points its arrays at staging copies, which have the values that the host's own lack.
+    /// Repoints its arrays at staged copies, wherever the host's own values are stale.
     ///
     /// # Safety
     ///
-    /// `self` is a bitwise copy of a value that stays borrowed. It is never dropped, and is only
-    /// read, while the stager lives.
+    /// `self` must be a bitwise copy of a value that stays borrowed. The caller must never drop or
+    /// write the copy, and may read it only while the stager lives.
     #[doc(hidden)]
     unsafe fn restage(&mut self, stager: &mut impl Stager);
 
-    /// A restaged copy of `self`, to be read while `self` is borrowed and the stager lives.
+    /// Returns a restaged copy of `self`, which may be read while `self` is borrowed and the stager
+    /// lives.
     #[doc(hidden)]
     fn restaged(&self, stager: &mut impl Stager) -> *const Self
     where
         Self: Sized,
     {
         let copy = stager.reserve(self).cast::<Self>();
-        // SAFETY: `copy` is fresh memory for a `Self`, which the stager frees without dropping.
+        // SAFETY: `copy` is fresh memory for a `Self`, and becomes a bitwise copy of the borrowed
+        // `self`, as `restage` requires. The stager frees it without dropping it.
         unsafe {
             ptr::copy_nonoverlapping(self, copy, 1);
             (*copy).restage(stager);
@@ -54,7 +59,7 @@ pub unsafe trait Capture: DeviceType + Sync {
     }
 }
 
-/// [`Capture`], with the advice that suits a field.
+/// [`Capture`] under another name, so that a `DeviceView` field gets its own error message.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't see a field of type `{Self}`",
     label = "not available on a device",
@@ -69,38 +74,39 @@ impl<T: Capture> ViewField for T {}
 
 /// Receives the parts of a [`Capture`].
 pub trait Visitor<'a> {
-    /// Where values go.
+    /// The list to which the words of plain values are appended.
     fn words(&mut self) -> &mut Vec<u64>;
 
-    /// Takes an array.
+    /// Receives an array.
     fn array<T: DeviceCopy>(&mut self, array: &'a [T]);
 
-    /// Takes a value that travels as its words.
+    /// Receives a plain value, which is passed as its words.
     fn value<T: DeviceCopy>(&mut self, value: &'a T) {
         value.to_words(self.words());
     }
 
-    /// Takes an array from `visit_mut`. One that is borrowed outlives what was visited.
+    /// Receives a writable array from `visit_mut`. A borrowed array outlives the visited value.
     fn array_mut<T: DeviceCopy>(&mut self, _array: &'a mut [T], _is_borrowed: bool) {}
 
-    /// Notes a field that kernels don't see. It may change behind `&`.
+    /// Notes an `#[omp(skip)]` field, which kernels don't see and which may change through `&`.
     fn skipped_field(&mut self) {}
 }
 
 /// Owns the copies that a restaged [`Capture`] points to.
 pub trait Stager {
-    /// The array's current values, allocated as a `Box<[T]>` is, or `None` if the host's own are.
+    /// A copy of the array's current values, allocated like a `Box<[T]>`, or `None` if the host's
+    /// values are already current.
     fn stage<T: DeviceCopy>(&mut self, array: &[T]) -> Option<*mut [T]>;
 
-    /// Room for a copy of `original`, which is freed and not dropped. An array that lies in the copy
-    /// is staged as the original's is.
+    /// Allocates memory for a copy of `original`, which is later freed without being dropped. An
+    /// array stored inline in that copy is staged like the corresponding array of the original.
     fn reserve<T>(&mut self, original: &T) -> *mut MaybeUninit<T>;
 
-    /// Drops `owner` when the copies are.
+    /// Keeps `owner` alive until the staged copies are freed.
     fn keep(&mut self, owner: impl Send + 'static);
 
-    /// Whether shared pointers may be pointed at copies. If not, a pointer that is taken out of a
-    /// restaged value can outlive the stager.
+    /// Whether `&` and `Arc` pointers may be repointed at staged copies. They may not if such a
+    /// pointer could be copied out of the restaged value and outlive the stager.
     fn follows_shared(&self) -> bool;
 }
 
@@ -116,12 +122,14 @@ pub fn visit_struct<'a, T: DeviceCopy>(value: &'a T, visitor: &mut impl Visitor<
 /// `Capture::restage` for a `DeviceCopy` value, which may lie in a present array.
 pub fn restage_struct<T: DeviceCopy>(value: &mut T, stager: &mut impl Stager) {
     if let Some(staged) = stager.stage(slice::from_ref(value)) {
-        // SAFETY: the staged array is as long as the one given, and lives as long as the stager.
+        // SAFETY: `stage` returns a copy of the one-element slice, which lives as long as the
+        // stager.
         *value = unsafe { (*staged)[0] };
     }
 }
 
-/// `visit_mut` for each way of holding an array, and whether that way is shared.
+/// Defines `visit_mut` for an `owned`, mutably `borrowed` or `shared` holder. The `is_shared` form
+/// expands to whether the holder is shared.
 macro_rules! holding {
     (owned, $visit:expr) => {
         fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
@@ -154,7 +162,8 @@ fn visit_array<'a, T: DeviceCopy>(
 macro_rules! arrays {
     ($(impl[$($generics:tt)*] $ty:ty, $holding:ident,
        |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
-        // SAFETY: it is described as one array, and gives that.
+        // SAFETY: each of these types is described as one array, which is what `visit` reports.
+        // `DeviceCopy` elements have no interior mutability.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, $($generics)*> Capture for $ty {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
@@ -168,8 +177,10 @@ macro_rules! arrays {
                     && let Some($staged) = stager.stage(&self[..])
                 {
                     let ($this, $stager) = (self, stager);
-                    // SAFETY: the staged array is as long as this one and outlives this copy, which
-                    // is overwritten without being dropped.
+                    // SAFETY: the staged array has this array's length, is allocated like a
+                    // `Box<[T]>`, and lives as long as the stager. Our caller guarantees that
+                    // `self` is a bitwise copy that is never dropped, so the memory isn't freed
+                    // twice.
                     unsafe { $restage }
                 }
             }
@@ -193,7 +204,8 @@ arrays! {
 /// Implements `Capture` for a type that points to a `Capture`.
 macro_rules! pointers {
     ($($ty:ty, $holding:ident, |$copy:ident| $rebuild:expr;)*) => {$(
-        // SAFETY: it is described as a reference to a `T`, and gives what that gives.
+        // SAFETY: each of these types is described as a reference to a `T`, and `visit` forwards to
+        // that `T`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Capture> Capture for $ty {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
@@ -207,8 +219,8 @@ macro_rules! pointers {
                     return;
                 }
                 let $copy = T::restaged(self, stager).cast_mut();
-                // SAFETY: the pointee's copy outlives this one, which is overwritten without being
-                // dropped, and neither is written afterwards.
+                // SAFETY: the pointee's restaged copy lives as long as the stager. Our caller
+                // guarantees that `self` is never dropped, and is only read while the stager lives.
                 unsafe { ptr::write(self, $rebuild) }
             }
         }
@@ -221,7 +233,8 @@ pointers! {
     Box<T>, owned, |copy| Box::from_raw(copy);
 }
 
-// SAFETY: it is described as a reference to a `T`, which never changes once it is seen.
+// SAFETY: an `Arc<T>` is described as a reference to a `T`, and `visit` forwards to that `T`. The
+// pointee can't change while this `Arc` is borrowed.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
@@ -233,8 +246,9 @@ unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
             return;
         }
         let copy = T::restaged(self, stager).cast::<MaybeUninit<T>>();
-        // SAFETY: the owner holds a bitwise copy of a `T` and won't drop it. It outlives this
-        // `Arc`, which is never dropped.
+        // SAFETY: `owner` holds the restaged `T` in a `MaybeUninit`, which has the same layout and
+        // never drops it. The stager keeps `owner` alive, and our caller never drops `self`, so the
+        // uncounted `Arc` written here is never released.
         unsafe {
             let owner = Arc::new(copy.read());
             ptr::write(self, Arc::from_raw(Arc::as_ptr(&owner).cast()));
@@ -243,7 +257,8 @@ unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
     }
 }
 
-// SAFETY: it gives a word for the variant, then the words of its payload or of a zeroed one.
+// SAFETY: `visit` reports what an `Option`'s description calls for: a word for the variant, then
+// the payload's words, which are zeros for `None`.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy> Capture for Option<T> {
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {

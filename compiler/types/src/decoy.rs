@@ -1,14 +1,16 @@
-//! What the decoys of a marked method with a built-in name are tried on.
+//! Receivers for the decoys of a marked method whose name is also built in.
 //!
-//! A method is received by value, by `&` or by `&mut`. The decoy for the way that the companion has
-//! would be ambiguous with the marked method itself, so it gets a [`Nothing`] as its receiver.
+//! A decoy is a generated trait method with the called name. If an unknown trait's method would win
+//! the call, the decoy makes it ambiguous, which is a compile error. There is one decoy for each
+//! receiver mode: by value, `&` and `&mut`. The decoy for the marked method's own mode would clash
+//! with that method, so it is called on a [`Nothing`] instead.
 
 use crate::dispatch::UserType;
 use crate::receiver::{Kind, Receiver};
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 
-/// A receiver on which a decoy has no rival.
+/// A receiver that has no methods, so that a decoy call on it is never ambiguous.
 pub struct Nothing;
 
 impl Receiver for Nothing {
@@ -28,7 +30,8 @@ pub trait OwnMethods {}
 impl OwnMethods for Nothing {}
 impl<T: UserType + Receiver> OwnMethods for T {}
 
-/// What only std's `into` can give, whatever it is called on.
+/// A type that only std's blanket `into` can return for every receiver. Its name is the error
+/// message that the user sees otherwise.
 pub struct KernelsRunTheIntoOfStdSoRenameYours<T>(PhantomData<T>);
 
 impl<T> From<T> for KernelsRunTheIntoOfStdSoRenameYours<T> {
@@ -37,9 +40,9 @@ impl<T> From<T> for KernelsRunTheIntoOfStdSoRenameYours<T> {
     }
 }
 
-/// Says that the type in a slot may have an `into` of its own.
+/// Implemented for the slot of a user's type, which may have an inherent `into`.
 pub trait MayHideInto<T>: Sized {
-    /// What to try `into` on.
+    /// The receiver on which the witness tests `into`.
     fn receiver_of_into<'a>(self) -> &'a T {
         never()
     }
@@ -47,9 +50,9 @@ pub trait MayHideInto<T>: Sized {
 
 impl<T: UserType> MayHideInto<T> for Slot<T> {}
 
-/// What method lookup finds when [`MayHideInto`] doesn't apply.
+/// The fallback that method lookup finds when [`MayHideInto`] doesn't apply.
 pub trait HasIntoOfStd {
-    /// What to try `into` on.
+    /// A [`Nothing`], on which the test of `into` always passes.
     fn receiver_of_into<'a>(&self) -> &'a Nothing {
         never()
     }
@@ -57,14 +60,16 @@ pub trait HasIntoOfStd {
 
 impl<T> HasIntoOfStd for Slot<T> {}
 
-/// Compiles only if `converted` can be anything that its source converts to.
+/// Compiles only if the `into` call that produced the argument resolved to std's.
 pub fn is_into_of_std<T>(_converted: KernelsRunTheIntoOfStdSoRenameYours<T>) {}
 
 macro_rules! ways {
     ($($(#[$doc:meta])* $name:ident for [$($generics:tt)*] $slot:ty: $types:ty;)*) => {$(
         $(#[$doc])*
         pub trait $name {
-            /// For the slot of a call's arguments, what the decoys of the three ways get in place of `T`.
+            /// Called on the slot of a companion's arguments. Returns the receivers for the
+            /// by-value, `&` and `&mut` decoys: a `T`, or a [`Nothing`] for the companion's own
+            /// mode.
             fn decoy_receivers<'a, T: ?Sized>(&self, _receiver: Slot<T>) -> $types {
                 never()
             }
@@ -74,12 +79,12 @@ macro_rules! ways {
     )*};
 }
 
-// A call on `&&&Slot` picks the first that applies.
+// Autoref specialization: a call on `&&&Slot` picks the first of these that applies.
 ways! {
     /// The companion takes `&self`.
     ByReference for [R: ?Sized] &&Slot<(&R, Others)>: (&'a T, &'a Nothing, &'a T);
     /// The companion takes `&mut self`.
     ByMutableReference for [R: ?Sized] &Slot<(&mut R, Others)>: (&'a T, &'a T, &'a Nothing);
-    /// What method lookup finds when neither of the others applies.
+    /// The companion takes `self`. This is the fallback when neither of the others applies.
     ByValue for [R] Slot<(R, Others)>: (&'a Nothing, &'a T, &'a T);
 }

@@ -1,30 +1,31 @@
-//! All that is known of a kernel's function once rustc has filled its slots.
+//! The description of a kernel function: its stored syntax, and what rustc inferred for each slot.
 
 use crate::dispatch::{Rival, Rivals};
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
 use std::any::TypeId;
 use std::collections::HashSet;
 
-/// Gives a function's description. Different instantiations have different addresses, unless their
-/// descriptions are the same.
+/// Returns a function's description. Two instantiations share an address only if their descriptions
+/// are equal, so the address can serve as a key.
 pub type Describe = fn() -> Description;
 
 /// Formats a message from a kernel's words, and prints it or panics with it.
 pub type Reporter = fn(&mut Words<'_>);
 
-/// One instance of a function.
+/// Identifies one instantiation of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity {
-    /// Its `type_name`, which functions in two blocks of one function share.
+    /// Its `type_name`. This is not unique, since functions in two blocks of one function share it.
     pub name: &'static str,
-    /// That of its type, without lifetimes.
+    /// The `TypeId` of its function item type, ignoring lifetimes.
     pub id: TypeId,
 }
 
 /// A function's syntax, and a fact for each of its slots.
 #[derive(Clone, Debug)]
 pub struct Description {
-    /// For a function with a name, which it is, to compare with what the host calls by path.
+    /// The identity of a named function, which lowering compares with the function that the host
+    /// calls by the same path.
     pub identity: Option<Identity>,
     /// The user's file.
     pub file: &'static str,
@@ -36,9 +37,9 @@ pub struct Description {
     pub facts: Vec<Fact>,
     /// Whether its crate was built with overflow checks.
     pub overflow_checks: bool,
-    /// Whether it has a `println!` of its own.
+    /// Whether its own body prints, not counting its callees.
     pub prints: bool,
-    /// Panics with a message, as if from a line of the function.
+    /// Panics with a message, with the location set to the given line of the user's file.
     pub raise: fn(u32, String) -> !,
 }
 
@@ -70,40 +71,40 @@ impl Description {
     }
 }
 
-/// The content of a slot.
+/// What rustc inferred for one slot.
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
     /// The type of an expression.
     Type {
-        /// Gives its description.
+        /// Returns the type's description.
         describe: fn() -> Type,
         /// See [`DeviceType::needs_drop`](crate::DeviceType::needs_drop).
         needs_drop: bool,
-        /// Whether it is `&mut`, which its description doesn't tell from `&`.
+        /// Whether the type is a `&mut`, since the description is the same for `&` and `&mut`.
         is_mutable_reference: bool,
     },
-    /// Whether both operands of an `op=` are primitives where it is written.
+    /// Whether both operands of an `op=` are concrete primitive types, not type parameters.
     PrimitiveOperands(bool),
     /// The value of a constant or a static.
     Constant(fn() -> Constant),
     /// What a call or an operator runs.
     Callee(Callee),
-    /// A function that is called by path.
+    /// The identity of a function that is called by path.
     Identity(Identity),
-    /// The host's half of a `panic!` or a `println!`.
+    /// The host function that formats a `panic!` or a `println!`.
     Reporter(Reporter),
 }
 
 /// What a call or an operator runs.
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
-    /// Something that lowering knows by name.
+    /// A built-in, which lowering knows by name.
     BuiltIn,
     /// A `#[declare_target]` function.
     Declared(Describe),
-    /// A marked trait's method, which the type may hide with one of its own.
+    /// A marked trait's method, which an inherent method of the receiver's type may hide.
     Contested(Describe, Rivals),
-    /// The same, called where the type's own method would win.
+    /// A marked trait's method that an unmarked inherent method does hide at this call, or may.
     Hidden(Rival),
     /// A provided method of a trait, for a type whose `impl` is not marked and may override it.
     Unmarked,
@@ -141,7 +142,8 @@ impl Visitor<'_> for Constant {
 }
 
 impl Callee {
-    /// The method of a marked trait, with what is known of types' own methods of its name.
+    /// Turns a marked trait's method into [`Self::Contested`], with what is known of inherent
+    /// methods of the same name.
     pub fn contested_by(self, rivals: Rivals) -> Self {
         match self {
             Self::Declared(describe) => Self::Contested(describe, rivals),

@@ -1,4 +1,4 @@
-//! Plain values, whose bytes mean the same on the host and on a device.
+//! The `DeviceCopy` trait, for plain values whose bytes mean the same on the host and on a device.
 
 use crate::{Capture, DeviceType, Primitive, RecordKind, Stager, Traits, Type, Visitor};
 use std::any::TypeId;
@@ -28,7 +28,7 @@ pub unsafe trait DeviceCopy: Capture + Copy + Send + 'static {
         TypeId::of::<Self>()
     }
 
-    /// Appends a word for each of its primitives. Signed integers are extended with their sign.
+    /// Appends a word for each of its primitives. Signed integers are sign-extended.
     #[doc(hidden)]
     fn to_words(&self, words: &mut Vec<u64>);
 
@@ -37,7 +37,7 @@ pub unsafe trait DeviceCopy: Capture + Copy + Send + 'static {
     fn from_words(words: &mut Words<'_>) -> Self;
 }
 
-/// Words that are read in order.
+/// A cursor over words, which are consumed from the front.
 #[derive(Clone, Debug)]
 pub struct Words<'a>(pub &'a [u64]);
 
@@ -48,7 +48,7 @@ impl Words<'_> {
     }
 }
 
-/// The variant with this word, among a fieldless enum's.
+/// The variant of a fieldless enum whose discriminant is `word`.
 pub fn variant_of<T: Copy>(word: u64, variants: &[(u64, T)]) -> T {
     let found = variants.iter().find(|(discriminant, _)| *discriminant == word);
     found.expect("a kernel makes only valid values of an enum").1
@@ -62,7 +62,8 @@ macro_rules! primitives {
             }
         }
 
-        // SAFETY: it has no interior, and is passed as its word.
+        // SAFETY: a primitive is described as one word, which is what `visit` reports, and it has
+        // no interior mutability.
         unsafe impl Capture for $ty {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visitor.value(self);
@@ -73,7 +74,7 @@ macro_rules! primitives {
             }
         }
 
-        // SAFETY: zero is valid for each primitive.
+        // SAFETY: zero is a valid value of every primitive, and each is exactly one word.
         unsafe impl DeviceCopy for $ty {
             fn to_words(&self, words: &mut Vec<u64>) {
                 words.push($to(*self));
@@ -102,7 +103,8 @@ primitives! {
     f64: Primitive::F64, f64::to_bits, f64::from_bits;
 }
 
-// SAFETY: an array is its elements, side by side.
+// SAFETY: an array is only its `DeviceCopy` elements, so it is valid whenever they are, including
+// when zeroed. `to_words` lists them in order.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     fn innermost() -> TypeId {
@@ -125,7 +127,7 @@ impl<T: ?Sized> DeviceType for PhantomData<T> {
     }
 }
 
-// SAFETY: it has no bytes, and is described as having no fields.
+// SAFETY: `PhantomData` is described as a struct without fields, so `visit` reports nothing.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Sync + ?Sized> Capture for PhantomData<T> {
     fn visit<'a>(&'a self, _: &mut impl Visitor<'a>) {}
@@ -133,7 +135,7 @@ unsafe impl<T: Sync + ?Sized> Capture for PhantomData<T> {
     unsafe fn restage(&mut self, _: &mut impl Stager) {}
 }
 
-// SAFETY: as for `Capture`.
+// SAFETY: `PhantomData` has no bytes, so it is always valid and has no words.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Send + Sync + ?Sized + 'static> DeviceCopy for PhantomData<T> {
     fn to_words(&self, _: &mut Vec<u64>) {}
@@ -143,7 +145,7 @@ unsafe impl<T: Send + Sync + ?Sized + 'static> DeviceCopy for PhantomData<T> {
     }
 }
 
-/// std's enums that float methods give.
+/// Describes the fieldless enums of std that float methods return.
 macro_rules! std_enums {
     ($($ty:ty: $($variant:ident)*;)*) => {$(
         impl DeviceType for $ty {
@@ -152,7 +154,8 @@ macro_rules! std_enums {
             }
         }
 
-        // SAFETY: it has no interior, and is passed as its discriminant.
+        // SAFETY: a fieldless enum is described as its discriminant, which is the word that `visit`
+        // reports, and it has no interior mutability.
         unsafe impl Capture for $ty {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visitor.words().push(*self as u64);

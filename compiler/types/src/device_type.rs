@@ -1,4 +1,4 @@
-//! The types that a kernel may mention.
+//! The `DeviceType` trait, for every type that a value in a kernel may have.
 
 use crate::Type;
 use crate::receiver::{IteratorKind, Receiver};
@@ -23,14 +23,15 @@ pub trait DeviceType {
     #[doc(hidden)]
     fn device_type() -> Type;
 
-    /// Whether dropping it, or a clone that it yields, runs code.
+    /// Whether dropping the value runs code. For `Cloned`, whether dropping an item does.
     #[doc(hidden)]
     fn needs_drop() -> bool {
         std::mem::needs_drop::<Self>()
     }
 }
 
-/// An iterator that kernels know. `#[declare_target]` adds it to the bound `Iterator`.
+/// An iterator that kernels support. `#[declare_target]` adds this bound wherever a function has
+/// the bound `Iterator`.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't use the iterator `{Self}`",
     label = "not available on a device",
@@ -75,7 +76,8 @@ impl<T: DeviceType + ?Sized> DeviceType for &mut T {
     }
 }
 
-/// Calls `$then!` with every iterator that kernels know, but for `Cloned`.
+/// Calls `$then!` with every supported iterator type except `Cloned`, whose items may need
+/// dropping.
 macro_rules! iterators {
     ($then:ident) => {
         $then! {
@@ -104,7 +106,7 @@ macro_rules! opaque {
                 Type::Opaque
             }
 
-            // It holds only values that the kernel has been allowed to make.
+            // An iterator holds only values whose own types have already been checked.
             fn needs_drop() -> bool {
                 false
             }

@@ -1,12 +1,14 @@
-//! Whether a type's own, unmarked method hides the marked trait's that a call's companion describes.
+//! Detects when an unmarked inherent method hides the marked trait method that a companion
+//! describes.
 //!
-//! It does so wherever the type is named, and not where it is a parameter.
+//! Such a method is called a rival. It wins wherever the receiver's type is concrete, but not where
+//! the type is a generic parameter.
 
 use crate::witness::Slot;
 use crate::{Callee, Fact};
 use std::sync::Arc;
 
-/// Whether a type has an unmarked method with the name of a trait's.
+/// Whether a type has an unmarked inherent method with the same name as a trait's method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rival {
     /// It has none.
@@ -18,12 +20,13 @@ pub enum Rival {
 }
 
 impl Rival {
-    /// The result of a search.
+    /// `Present` or `Absent`, from a conclusive search.
     pub const fn found(is_found: bool) -> Self {
         if is_found { Self::Present } else { Self::Absent }
     }
 
-    /// The result of looking for `name` among `methods`, which are separated by spaces.
+    /// Searches the space-separated `methods` for `name`. A miss is conclusive only if `are_all`
+    /// says that the list is complete.
     pub fn among(methods: &str, name: &str, are_all: bool) -> Self {
         match methods.split(' ').any(|method| method == name) {
             false if !are_all => Self::Unknown,
@@ -32,18 +35,18 @@ impl Rival {
     }
 }
 
-/// What rustc has said of the methods that have the name of a marked trait's.
+/// What rustc has found about the inherent methods that share a marked trait method's name.
 #[derive(Clone, Copy, Debug)]
 pub struct Rivals {
-    /// That name.
+    /// The method's name.
     pub name: &'static str,
-    /// The [`StdOwner::BIT`]s of the types that have one.
+    /// The [`StdOwner::BIT`]s of the std types that have such a method.
     pub of_std: u32,
-    /// That of the type that the `impl` names, as far as it is visible there.
+    /// Whether the `impl`'s own type has such a method, as far as it is visible from the `impl`.
     pub of_implementer: Rival,
 }
 
-/// Stands in for the macro that lists a marked trait's provided methods.
+/// The fallback for the macro that lists a marked trait's provided methods. It lists none.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! no_provided_methods {
@@ -53,9 +56,9 @@ macro_rules! no_provided_methods {
 }
 pub use no_provided_methods;
 
-/// A type of std's with methods of its own, or a reference to one.
+/// A std type that has inherent methods, or a reference to one.
 pub trait StdOwner {
-    /// Its bit, which all instances of a generic type share.
+    /// Its bit in [`Rivals::of_std`]. All instances of a generic type share one.
     const BIT: u32;
 }
 
@@ -86,9 +89,9 @@ impl<T: StdOwner + ?Sized> StdOwner for &mut T {
     const BIT: u32 = T::BIT;
 }
 
-/// Any other type with methods of its own, or a pointer to one.
+/// A type outside std that has inherent methods, or a pointer to one.
 pub trait Owner {
-    /// Whether its source gives it an unmarked method `name`.
+    /// Whether the type's source declares an unmarked method called `name`.
     fn rival(name: &str) -> Rival;
 }
 
@@ -109,8 +112,10 @@ macro_rules! pointers {
 
 pointers!(&T, &mut T, Box<T>, Arc<T>);
 
-/// The arguments of a method call, of which the receiver is the first. Of the three traits below, a call
-/// on `&&&Receiving` picks the first that applies.
+/// Wraps the slot of a method call's arguments, whose first is the receiver.
+///
+/// By autoref specialization, `dispatch_fact` on `&&&Receiving` picks the first that applies of
+/// [`OwnerReceiver`], [`StdOwnerReceiver`] and [`GenericReceiver`].
 pub struct Receiving<T>(pub Slot<T>);
 
 fn refused_unless_absent(callee: Fact, rival: impl FnOnce(Rivals) -> Rival) -> Fact {
@@ -121,9 +126,9 @@ fn refused_unless_absent(callee: Fact, rival: impl FnOnce(Rivals) -> Rival) -> F
     })
 }
 
-/// See [`Receiving`].
+/// The case of [`Receiving`] for a receiver that is an [`Owner`].
 pub trait OwnerReceiver {
-    /// The fact of the call, given that of its companion.
+    /// The companion's fact `callee`, changed to `Hidden` if a rival may win the call.
     fn dispatch_fact(&self, callee: Fact) -> Fact;
 }
 
@@ -138,9 +143,9 @@ impl<T: Owner, Others> OwnerReceiver for &&Receiving<(T, Others)> {
     }
 }
 
-/// See [`Receiving`].
+/// The case of [`Receiving`] for a receiver that is a [`StdOwner`].
 pub trait StdOwnerReceiver {
-    /// The fact of the call, given that of its companion.
+    /// The companion's fact `callee`, changed to `Hidden` if a rival wins the call.
     fn dispatch_fact(&self, callee: Fact) -> Fact;
 }
 
@@ -150,9 +155,9 @@ impl<T: StdOwner, Others> StdOwnerReceiver for &Receiving<(T, Others)> {
     }
 }
 
-/// See [`Receiving`].
+/// The fallback of [`Receiving`], for a receiver such as a type parameter.
 pub trait GenericReceiver {
-    /// The fact of the call, given that of its companion.
+    /// The companion's fact `callee`, unchanged.
     fn dispatch_fact(&self, callee: Fact) -> Fact {
         callee
     }

@@ -1,13 +1,13 @@
-//! What `==` does on a type of the user's.
+//! Resolves `==` and `!=` to a marked `PartialEq` impl, or else to comparison field by field.
 
 use crate::overload::{Operands, Overload, PartialEq};
 use crate::witness::Slot;
 use crate::{Callee, Fact};
 
-/// The fact of a slot that the operands filled for `==` or `!=`. A generic type's
-/// description can't tell whether its `impl` is marked, but the comparison's own place can.
+/// Implemented for the operands' slot of an `==` or `!=` whose `impl` is marked. The choice is made
+/// at the comparison, because a generic type's description can't tell whether its `impl` is marked.
 pub trait DeclaredComparison {
-    /// The marked `eq`.
+    /// The fact that names the marked `eq`.
     fn equality_fact(self) -> Fact;
 }
 
@@ -17,9 +17,9 @@ impl<L: Overload<PartialEq, R> + ?Sized, R: ?Sized> DeclaredComparison for Slot<
     }
 }
 
-/// What method lookup finds when [`DeclaredComparison`] doesn't apply.
+/// The fallback that method lookup finds when [`DeclaredComparison`] doesn't apply.
 pub trait StructuralComparison {
-    /// Leaves the comparison to the operands' descriptions.
+    /// The fact of a built-in comparison, which lowering derives from the operands' types.
     fn equality_fact(&self) -> Fact {
         Fact::Callee(Callee::BuiltIn)
     }

@@ -1,6 +1,6 @@
-//! What the macro rewrites atomics and teams into.
+//! The intrinsics into which the macro rewrites atomic updates and team loops.
 //!
-//! Only witnesses call these functions. Lowering knows each by its name and gives it its meaning.
+//! Only witnesses call these functions, so they never run. Lowering implements each by its name.
 
 use crate::witness::never;
 
@@ -8,7 +8,7 @@ macro_rules! atomic_operations {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
         $(#[$doc])*
         ///
-        /// It gives the old value. `place` is a primitive in a written capture or a team's local.
+        /// Returns the old value. `place` is a primitive in a written capture or a team's local.
         pub fn $name<T>(_place: &mut T, _value: T) -> T {
             never()
         }
@@ -39,27 +39,27 @@ pub fn atomic_load<T>(_place: &mut T) -> T {
     never()
 }
 
-/// `*place = new(*place)`, where `new` may run more than once. It gives the old value.
+/// `*place = new(*place)`, where `new` may run more than once. Returns the old value.
 pub fn atomic_update<T>(_place: &mut T, _new: impl Fn(T) -> T) -> T {
     never()
 }
 
-/// `if *place == expected { *place = new }`. It gives the old value.
+/// `if *place == expected { *place = new }`. Returns the old value.
 pub fn atomic_compare_exchange<T>(_place: &mut T, _expected: T, _new: T) -> T {
     never()
 }
 
-/// The new value of a compare-and-swap, which is evaluated even if another thread then wins.
+/// Marks the new value of a compare-and-swap, which is evaluated even if another thread then wins.
 pub fn speculative<T>(_value: T) -> T {
     never()
 }
 
-/// The right operand of an atomic operator, by value.
+/// The right operand of an atomic operator, dereferenced if it is a reference.
 pub fn operand<T: Operand<Passing>, Passing>(_operand: T) -> T::Value {
     never()
 }
 
-/// The same, where it can't be a reference.
+/// Like [`operand`], for an operand that may not be a reference.
 pub fn primitive<T>(_operand: T) -> T {
     never()
 }
@@ -78,8 +78,8 @@ impl<T: crate::DeviceCopy> Operand<&()> for &T {
     type Value = T;
 }
 
-/// The initializer of a thread's share of `variable`, for the [`team_loop`] that comes next. After
-/// that loop the share holds the variable's new value.
+/// Initializes a thread's partial accumulator for `variable`, for the [`team_loop`] that follows.
+/// After that loop the accumulator holds the variable's new value.
 pub fn team_share<T>(
     _variable: T,
     _identity: T,
@@ -90,8 +90,9 @@ pub fn team_share<T>(
     never()
 }
 
-/// What a team's inner loop runs over. The team's threads may share `depth` nested loops, if the
-/// user vouches for that or their iterations are found not to conflict. It ends in a barrier.
+/// Wraps the iterator of a team's inner loop. The team's threads may split `depth` nested loops
+/// among them, if the user asserts independence (`is_vouched`) or lowering proves it. The loop ends
+/// in a barrier.
 pub fn team_loop<I>(_items: I, _number: u32, _depth: u32, _is_vouched: bool) -> I {
     never()
 }

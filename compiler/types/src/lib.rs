@@ -37,7 +37,7 @@ pub use device_type::{DeviceType, KernelIterator};
 pub use traits::{Implementation, Traits};
 pub use types::*;
 
-/// Where `#[declare_target]` looks for what it calls.
+/// The path that `#[declare_target]` expands to, so that this crate can use the macro itself.
 #[cfg(any(feature = "ndarray", feature = "num-complex"))]
 mod __private {
     pub use crate as front;

@@ -1,14 +1,18 @@
-//! Walks the receiver types that method lookup tries before it comes to a marked method's.
+//! Replays rustc's method lookup in types, to check that nothing wins before a marked method.
 //!
-//! The witness calls a decoy of the method's name on each. The decoy is there for every type, so a
-//! trait with a method for that receiver makes the call ambiguous, and a type's own method wins it.
+//! The witness calls a decoy with the method's name on each receiver type that lookup tries before
+//! the marked method's. The decoy is implemented for every type. So another trait's method for that
+//! receiver makes the call ambiguous, and an inherent method wins it and fails [`is_decoy`]. Both
+//! are compile errors.
 
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// Lookup has dereferenced the receiver to a `T`, and tries it as a `Tried`. The marked method takes a
-/// `Wanted`, and the decoy has no rival on an `Idle`.
+/// One step of the lookup: the receiver has been dereferenced to `T`, and is tried as `Tried`.
+///
+/// `Wanted` is the marked method's receiver type, at which the walk ends. `Idle` is a type on which
+/// the decoy call always succeeds, for steps with nothing to check.
 pub struct Step<T: ?Sized, Tried: ?Sized, Wanted, Idle>(
     PhantomData<(Slot<T>, Slot<Tried>, Wanted, Idle)>,
 );
@@ -22,30 +26,31 @@ pub fn first_step<Idle, T: ?Sized, Wanted, Others>(
 }
 
 impl<T: ?Sized, Tried: ?Sized, Wanted, Idle> Step<T, Tried, Wanted, Idle> {
-    /// What to call the decoy on.
+    /// The receiver on which to call the decoy.
     pub fn tried(&self) -> &Tried {
         never()
     }
 
-    /// The step after that by value.
+    /// The step that tries `&T`, which follows the one that tries `T`.
     pub fn by_reference<'a>(&self) -> Step<T, &'a T, Wanted, Idle> {
         never()
     }
 
-    /// The step after that by reference.
+    /// The step that tries `&mut T`, which follows the one that tries `&T`.
     pub fn by_mutable_reference<'a>(&self) -> Step<T, &'a mut T, Wanted, Idle> {
         never()
     }
 }
 
-/// Where the walk is over. A companion's stand-in wants `()` too.
+/// The state after the walk has ended. A method without a companion also wants `()`, so its walk
+/// ends at once.
 type Finished<Idle> = Step<(), Idle, (), Idle>;
 
 macro_rules! choices {
     ($method:ident: $($(#[$doc:meta])* $name:ident [$($generics:tt)*] $step:ty => $next:ty;)*) => {$(
         $(#[$doc])*
         pub trait $name<Next> {
-            /// A call on `&&&&Step` picks the first trait that applies.
+            /// By autoref specialization, a call picks the first of these traits that applies.
             fn $method(&self) -> Next {
                 never()
             }
@@ -57,29 +62,30 @@ macro_rules! choices {
 
 choices! {
     unless_wanted:
-    /// The walk was over already.
+    /// The walk has already ended.
     AfterTheEnd [T: ?Sized, X: ?Sized] &&&Step<T, X, (), Idle> => Finished<Idle>;
-    /// This is the marked method's receiver.
+    /// This step tries the marked method's own receiver, so the walk ends.
     AtTheEnd [T: ?Sized, W] &&Step<T, W, W, Idle> => Finished<Idle>;
-    /// It comes before that.
+    /// This step comes before the marked method's receiver, so the decoy must be tried.
     BeforeTheEnd [T: ?Sized, X, W] &Step<T, X, W, Idle> => Step<T, X, W, Idle>;
-    /// No method takes a slice by value.
+    /// The type is unsized, and no method takes it by value, so the step is skipped.
     WithoutSize [T: ?Sized, X: ?Sized, W] Step<T, X, W, Idle> => Step<T, Idle, W, Idle>;
 }
 
 choices! {
     dereferenced:
-    /// The next type is the target.
+    /// The type implements `Deref`, so lookup continues with its target.
     ThroughPointer [T: Deref + ?Sized, X: ?Sized, W] &Step<T, X, W, Idle>
         => Step<T::Target, T::Target, W, Idle>;
-    /// Only a slice can follow, for an array, and no other receiver comes before a slice's.
+    /// The walk ends. Lookup could only go on from an array to a slice, where no other receiver
+    /// comes before the slice's own.
     NoFurther [T: ?Sized, X: ?Sized, W] Step<T, X, W, Idle> => Finished<Idle>;
 }
 
-/// What a decoy gives.
+/// The result type of a decoy.
 pub struct Decoy;
 
-/// Says that the decoy has won its call.
+/// Implemented only for [`Decoy`], so this bound fails if another method won the call.
 #[diagnostic::on_unimplemented(
     message = "this calls an unmarked method of the type's own, which hides the marked one",
     note = "put `#[declare_target]` on it, or name the trait in the call, as `Trait::name(x)`"

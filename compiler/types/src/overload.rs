@@ -1,7 +1,7 @@
-//! Which function an operator runs.
+//! Resolves each operator in a witness to the function that a kernel runs.
 //!
-//! An operator has no name to find a companion by, so `#[declare_target]` mirrors its `impl` as one
-//! of [`Overload`].
+//! An operator has no name by which to find a companion. So for each marked operator `impl`,
+//! `#[declare_target]` adds a matching `impl` of [`Overload`].
 
 use crate::receiver::Receiver;
 use crate::witness::{Slot, never};
@@ -101,8 +101,8 @@ where
     Fact::Callee(L::callee())
 }
 
-/// An operator that a kernel may turn out not to need. Method lookup prefers [`MarkedOperator`] where
-/// that applies.
+/// An operator that a kernel may turn out not to need, so a missing [`Overload`] is no compile
+/// error. Autoref specialization picks [`MarkedOperator`] if it applies, else [`UnmarkedOperator`].
 pub struct Optional<Operator, Operands>(PhantomData<(Operator, Operands)>);
 
 /// The operator `O` on the operands in a slot.
@@ -111,9 +111,9 @@ pub fn optional<O, T>(_: O, _: Slot<T>) -> Optional<O, T> {
     Optional(PhantomData)
 }
 
-/// See [`Optional`].
+/// The case of [`Optional`] for an operator that kernels can run.
 pub trait MarkedOperator {
-    /// Its function.
+    /// The fact that names the operator's function.
     fn optional_fact(self) -> Fact;
 }
 
@@ -123,9 +123,9 @@ impl<O, L: Overload<O, R> + ?Sized, R: ?Sized> MarkedOperator for Optional<O, Op
     }
 }
 
-/// See [`Optional`].
+/// The fallback of [`Optional`], for an operator that kernels can't run.
 pub trait UnmarkedOperator {
-    /// Says that it has none.
+    /// The fact [`Callee::Unmarked`].
     fn optional_fact(&self) -> Fact {
         Fact::Callee(Callee::Unmarked)
     }
@@ -133,10 +133,11 @@ pub trait UnmarkedOperator {
 
 impl<O, T> UnmarkedOperator for Optional<O, T> {}
 
-/// A primitive that is named, and not a type parameter.
+/// A concrete primitive type. A type parameter never has this bound.
 pub trait NamedPrimitive {}
 
-/// Tells for an `op=` that Rust evaluates the right operand first.
+/// Implemented for the slot of an `op=` on primitives, where Rust evaluates the right operand
+/// first.
 pub trait PrimitiveOperands: Sized {
     /// The fact of a slot that [`left`] and [`right`] filled.
     fn order_fact(self) -> Fact {
@@ -146,7 +147,7 @@ pub trait PrimitiveOperands: Sized {
 
 impl<L: NamedPrimitive, R: NamedPrimitive> PrimitiveOperands for Slot<Operands<L, R>> {}
 
-/// What method lookup finds when [`PrimitiveOperands`] doesn't apply.
+/// The fallback that method lookup finds when [`PrimitiveOperands`] doesn't apply.
 pub trait OtherOperands {
     /// The fact of a slot that [`left`] and [`right`] filled.
     fn order_fact(&self) -> Fact {
@@ -156,9 +157,9 @@ pub trait OtherOperands {
 
 impl<T> OtherOperands for Slot<T> {}
 
-/// Looks through references, as a subscript does.
+/// Auto-dereferences a subscript's base, as indexing does.
 pub trait Indexed {
-    /// What is indexed in the end.
+    /// The value that is finally indexed.
     fn indexed_in_a_kernel(&self) -> &Self {
         never()
     }
@@ -166,6 +167,6 @@ pub trait Indexed {
 
 impl<T: Receiver + ?Sized> Indexed for T {}
 
-/// A vector's or a box's `Index` need not be its slice's.
+/// Dereferencing stops at a `Vec` or a `Box`, which may have `Index` impls that its slice lacks.
 impl<T> Indexed for Vec<T> {}
 impl<T> Indexed for Box<[T]> {}

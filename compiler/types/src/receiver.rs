@@ -1,17 +1,17 @@
-//! What a method is called on, once references and vectors have been looked through.
+//! Classifies method receivers, and chooses the type on which a method's companion is looked up.
 
 use crate::device_type::iterators;
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 use std::{iter, ops, slice};
 
-/// A type at which the search for a method's companion ends.
+/// A type at which auto-dereferencing stops in the search for a method's companion.
 pub trait Receiver {
-    /// Which of the built-in methods it has.
+    /// Its [`Kind`], which decides the built-in methods that it has.
     type Kind;
 }
 
-/// One of the kinds of receiver in `omp_syntax::builtin`.
+/// A kind of receiver, by its bit in `omp_syntax::builtin`.
 pub struct Kind<const BIT: u8>;
 
 /// Integers, floats and `bool`.
@@ -21,7 +21,7 @@ pub type IteratorKind = Kind<8>;
 /// Tuples and the user's types.
 pub type RecordKind = Kind<16>;
 
-/// Says that this kind is in a set of them.
+/// Implemented for a [`Kind`] whose bit is in the set `RECEIVERS`.
 pub trait Among<const RECEIVERS: u8> {}
 
 macro_rules! among {
@@ -70,9 +70,9 @@ impl Receiver for str {
     type Kind = Kind<0>;
 }
 
-/// The types on which a user's trait could take over the name of a built-in method.
+/// A std type on which a user's trait could take over the name of a built-in method.
 pub trait Standard {
-    /// Which of the built-in methods it has.
+    /// Its [`Kind`], which decides the built-in methods that it has.
     type Kind;
 }
 
@@ -104,11 +104,11 @@ impl<T: Standard + ?Sized> Standard for &mut T {
     type Kind = T::Kind;
 }
 
-/// Chooses what a method's companion is looked for on. Of the three traits below, a call picks the
-/// first that applies.
+/// Chooses the type on which a method's companion is looked up. By autoref specialization, a call
+/// picks the first that applies of [`StandardReceiver`], [`MutableReceiver`] and [`AnyReceiver`].
 ///
-/// Companions take `self` or `&self` and their stand-ins `&mut self`, so a companion wins wherever
-/// both exist, provided that the search doesn't start at a `&mut`.
+/// Companions take `self` or `&self`, and their fallbacks take `&mut self`. So a companion wins
+/// wherever both exist, provided that lookup doesn't start at a `&mut`.
 pub struct Probe<T: ?Sized, const RECEIVERS: u8, const BUILT_IN: bool>(PhantomData<T>);
 
 /// The probe for the receiver in a slot, and a name that may be built in for `RECEIVERS`.
@@ -118,14 +118,15 @@ pub fn probe<const RECEIVERS: u8, const BUILT_IN: bool, T: ?Sized>(
     never()
 }
 
-/// A receiver without companions.
+/// Replaces a std receiver of kind `K`, and has no companions, so that only built-ins are found.
 pub struct StdType<K>(PhantomData<K>);
 
 impl<K> Receiver for StdType<K> {
     type Kind = K;
 }
 
-/// std's own method wins over that of a marked trait, as it does on the host.
+/// The case of [`Probe`] for a built-in method of a std type. It wins over a marked trait's method,
+/// as it does on the host.
 pub trait StandardReceiver<K>: Sized {
     /// See [`Probe`].
     fn receiver_in_a_kernel<'a>(self) -> &'a StdType<K> {
@@ -138,7 +139,7 @@ impl<T, const RECEIVERS: u8> StandardReceiver<T::Kind> for Probe<T, RECEIVERS, t
 {
 }
 
-/// Turns `&mut` into `&`.
+/// The case of [`Probe`] for a `&mut` receiver, which is turned into `&`.
 pub trait MutableReceiver<T: ?Sized> {
     /// See [`Probe`].
     fn receiver_in_a_kernel(&self) -> &&T {
@@ -149,7 +150,7 @@ pub trait MutableReceiver<T: ?Sized> {
 impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&mut T, R, B> {}
 impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&&mut T, R, B> {}
 
-/// Leaves any other receiver as it is.
+/// The fallback of [`Probe`], which leaves the receiver as it is.
 pub trait AnyReceiver<T: ?Sized> {
     /// See [`Probe`].
     fn receiver_in_a_kernel(&mut self) -> &T {

@@ -1,11 +1,11 @@
-//! The arguments of a kernel's messages, rebuilt on the host so that std formats them.
+//! Rebuilds the arguments of a kernel's `panic!` or `println!` on the host, for std to format.
 
 use crate::witness::Slot;
 use crate::{DeviceCopy, Words};
 
 /// A value that a kernel can put in a message.
 ///
-/// `How` keeps the implementations apart, and is always inferred.
+/// `How` only keeps the impls from overlapping, and is always inferred.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't print a value of type `{Self}`",
     label = "not a plain value",
@@ -13,10 +13,10 @@ use crate::{DeviceCopy, Words};
     note = "print a slice's elements one at a time"
 )]
 pub trait Printable<How> {
-    /// The value without its references, which prints the same.
+    /// The type without its references, which formats the same.
     type Owned;
 
-    /// Reads it back.
+    /// Rebuilds the value from the words that the kernel reported.
     fn read(words: &mut Words<'_>) -> Self::Owned;
 }
 

@@ -1,11 +1,13 @@
-//! What a skeleton of a kernel's scopes calls, to check that the macro resolved names as rustc does.
+//! Support for the skeleton, which has rustc confirm that the macro resolved each name correctly.
+//!
+//! The skeleton is a copy of a kernel's scopes in which every variable and label has its own type.
 
-/// Stands for one binding, in a skeleton of the kernel's scopes. If rustc resolves a name to
-/// another binding than the macro did, as hygiene can make it, the skeleton doesn't compile.
+/// The type of one binding in the skeleton. If hygiene makes rustc resolve a name to a different
+/// binding than the macro did, the types differ and the skeleton doesn't compile.
 #[derive(Clone, Copy)]
 pub struct Binding<const NUMBER: u32>;
 
-/// Says that a name is the binding that the macro took it for.
+/// Holds if a name resolves to the binding that the macro expected.
 #[diagnostic::on_unimplemented(
     message = "this name means two different variables in one kernel",
     label = "a macro's hygiene keeps this apart from another variable of the same name",
@@ -19,7 +21,7 @@ impl<const NUMBER: u32> SameVariable<NUMBER> for &Binding<NUMBER> {}
 /// A use of a name in the skeleton.
 pub fn resolves_to<const NUMBER: u32>(_: &impl SameVariable<NUMBER>) {}
 
-/// Says that a label is the one that the macro took it for.
+/// Holds if a label resolves to the loop that the macro expected.
 #[diagnostic::on_unimplemented(
     message = "this label means two different loops in one kernel",
     label = "a macro's hygiene keeps this apart from another label of the same name",

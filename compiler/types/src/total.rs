@@ -1,12 +1,12 @@
-//! Which function `sum` and `product` run. On an iterator they are operators of the result's type.
+//! Resolves `sum` and `product` on an iterator to the `Sum` or `Product` impl of the result type.
 
 use crate::overload::Overload;
 use crate::witness::Slot;
 use crate::{Fact, KernelIterator};
 
-/// The fact of such a call, for the slot of its receiver.
+/// Implemented for the receiver's slot when `sum` or `product` is called on an iterator.
 pub trait IteratorTotal<Item> {
-    /// The `Sum` or `Product` of the result's type.
+    /// The fact that names the result type's `Sum` or `Product`.
     fn total_fact<O, T: Overload<O, Item>>(self, _: O, _result: Slot<T>, _method: Fact) -> Fact
     where
         Self: Sized,
@@ -17,9 +17,9 @@ pub trait IteratorTotal<Item> {
 
 impl<I: Iterator + KernelIterator> IteratorTotal<I::Item> for Slot<I> {}
 
-/// What method lookup finds when [`IteratorTotal`] doesn't apply.
+/// The fallback that method lookup finds when [`IteratorTotal`] doesn't apply.
 pub trait OtherTotal {
-    /// Leaves it a method like any other.
+    /// Returns `method`, the fact of an ordinary method call.
     fn total_fact<O, T>(&self, _: O, _result: Slot<T>, method: Fact) -> Fact {
         method
     }

@@ -1,4 +1,6 @@
-//! What std's traits do on a record, which lowering needs wherever std would call them.
+//! Records how a type implements `PartialEq`, `Clone`, `Default` and `Deref`.
+//!
+//! Lowering needs this wherever a built-in would call one of those traits.
 
 use crate::overload::Overload;
 use crate::witness::Slot;
@@ -6,7 +8,7 @@ use crate::{Callee, Type};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// What std's traits do on a [`Record`](crate::Record).
+/// How a [`Record`](crate::Record) implements std's traits.
 #[derive(Clone, Copy, Debug)]
 pub struct Traits {
     /// `PartialEq`, with the type itself.
@@ -20,7 +22,7 @@ pub struct Traits {
 }
 
 impl Traits {
-    /// Those of a tuple, or of another type whose traits all work field by field.
+    /// The traits of a tuple, or of any other type on which they all work field by field.
     pub const STANDARD: Self = Self {
         equality: Implementation::Derived,
         clone: Implementation::Derived,
@@ -30,7 +32,7 @@ impl Traits {
 }
 
 impl Type {
-    /// The marked implementations that std's traits may run on it.
+    /// The marked trait impls of this type and of the types inside it.
     pub(crate) fn marked_traits(&self) -> Vec<Callee> {
         match self {
             Self::Record(record) => {
@@ -57,17 +59,17 @@ pub enum Implementation {
     Derived,
     /// An `impl` with `#[declare_target]`.
     Declared(Callee),
-    /// There is none that a kernel can see.
+    /// The trait is not implemented, or only by an unmarked `impl`.
     Unknown,
 }
 
-/// Asks whether `T` has `Overload<Operator, Right>`. Method lookup prefers [`MarkedImplementation`]
-/// where that applies.
+/// Tests whether `T` implements `Overload<Operator, Right>`. Autoref specialization picks
+/// [`MarkedImplementation`] if it does, else [`UnmarkedImplementation`].
 pub struct ImplementationOf<T, Operator, Right>(pub PhantomData<(T, Operator, Right)>);
 
-/// See [`ImplementationOf`].
+/// The case of [`ImplementationOf`] for a marked `impl`.
 pub trait MarkedImplementation {
-    /// The marked one.
+    /// Returns the marked implementation.
     fn or(self, otherwise: Implementation) -> Implementation;
 }
 
@@ -77,9 +79,9 @@ impl<T: Overload<O, R>, O, R> MarkedImplementation for ImplementationOf<T, O, R>
     }
 }
 
-/// See [`ImplementationOf`].
+/// The fallback of [`ImplementationOf`], when there is no marked `impl`.
 pub trait UnmarkedImplementation {
-    /// `otherwise`.
+    /// Returns `otherwise`.
     fn or(&self, otherwise: Implementation) -> Implementation {
         otherwise
     }
@@ -87,7 +89,7 @@ pub trait UnmarkedImplementation {
 
 impl<T, O, R> UnmarkedImplementation for ImplementationOf<T, O, R> {}
 
-/// Says that the type in a slot implements `Deref`.
+/// Implemented for the slot of a type that implements `Deref`.
 pub trait Dereferences: Sized {
     /// `true`.
     fn dereferences(self) -> bool {
@@ -97,7 +99,7 @@ pub trait Dereferences: Sized {
 
 impl<T: Deref> Dereferences for Slot<T> {}
 
-/// What method lookup finds when [`Dereferences`] doesn't apply.
+/// The fallback that method lookup finds when [`Dereferences`] doesn't apply.
 pub trait DoesNotDereference {
     /// `false`.
     fn dereferences(&self) -> bool {

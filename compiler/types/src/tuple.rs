@@ -1,4 +1,4 @@
-//! Tuples, which have each trait that all their fields have.
+//! `DeviceType`, `Capture` and `DeviceCopy` for tuples whose fields all have them.
 
 use crate::receiver::{self, Receiver};
 use crate::{Capture, DeviceCopy, DeviceType, Field, RecordKind, Stager, Traits, Type};
@@ -17,7 +17,8 @@ macro_rules! tuples {
             }
         }
 
-        // SAFETY: each field is visited and restaged, in the order of the description.
+        // SAFETY: a tuple is described field by field, and `visit` forwards to each field in that
+        // order.
         #[diagnostic::do_not_recommend]
         #[allow(unused_variables, reason = "`()` has no fields")]
         unsafe impl<$($T: Capture),*> Capture for ($($T,)*) {
@@ -30,12 +31,14 @@ macro_rules! tuples {
             }
 
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
-                // SAFETY: a field of a bitwise copy is a bitwise copy.
+                // SAFETY: our caller guarantees that `self` is a bitwise copy of a borrowed value,
+                // and is never dropped or written. That then holds for each field.
                 $(unsafe { self.$index.restage(stager) };)*
             }
         }
 
-        // SAFETY: a tuple is its fields, at the offsets that `offset_of!` gives.
+        // SAFETY: a tuple is only its `DeviceCopy` fields, so it is valid whenever they are,
+        // including when zeroed. `to_words` lists them in the description's order.
         #[diagnostic::do_not_recommend]
         #[allow(unused_variables, clippy::unused_unit, reason = "`()` has no fields")]
         unsafe impl<$($T: DeviceCopy),*> DeviceCopy for ($($T,)*) {

@@ -1,4 +1,4 @@
-//! Rust's types, as data.
+//! Run-time descriptions of Rust types, with their layouts, as lowering needs them.
 
 use crate::Traits;
 use std::any::type_name;
@@ -19,7 +19,7 @@ pub enum Type {
     Reference(Arc<Type>),
     /// `Option<T>`.
     Option(Arc<Type>),
-    /// An iterator or a range. Lowering follows its value, and needs nothing of its type.
+    /// An iterator or a range. Lowering tracks its value, and needs nothing from its type.
     Opaque,
 }
 
@@ -59,7 +59,7 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// What sort of record it is.
     pub kind: RecordKind,
-    /// What std's traits do on it.
+    /// How it implements std's traits.
     pub traits: Traits,
 }
 
@@ -76,7 +76,7 @@ pub struct Field {
     pub visibility: Visibility,
 }
 
-/// Where a [`Field`] can be named. Elsewhere its name means the field that `Deref` leads to.
+/// Where a [`Field`] can be named. Elsewhere, its name refers to a field of the `Deref` target.
 #[derive(Clone, Copy, Debug)]
 pub enum Visibility {
     /// Everywhere.
@@ -91,7 +91,7 @@ pub enum Visibility {
 }
 
 impl Visibility {
-    /// Whether it reaches the module with this `module_path!`.
+    /// Whether the field is visible in the module whose `module_path!` is `user`.
     pub fn reaches(self, user: &str) -> bool {
         let Self::Restricted { module, path } = self else { return true };
         let mut scope: Vec<_> = module.split("::").collect();
@@ -123,7 +123,7 @@ pub enum RecordKind {
     Struct,
     /// A `DeviceView` struct, captured field by field.
     View,
-    /// A fieldless enum, whose only field is its discriminant. These are its valid words.
+    /// A fieldless enum, whose only field is its discriminant. The list has the valid values.
     Enum(Vec<u64>),
 }
 

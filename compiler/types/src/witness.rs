@@ -1,8 +1,8 @@
-//! What the witness calls.
+//! The functions that a witness calls to fill its slots, and to turn them into facts.
 //!
-//! The witness is a copy of the kernel that stands after a call of [`never()`], so it is type-checked
-//! but neither borrow-checked nor compiled. Each [`Slot`] is declared before it, gets its type from
-//! one use in it, and becomes a [`Fact`] through the function named for the fact.
+//! The witness is a copy of the kernel that follows a call of [`never()`], so it is type-checked
+//! but neither borrow-checked nor compiled. Each [`Slot`] is declared before the witness, and gets
+//! its type from one use inside it. A `_fact` function then turns the slot into a [`Fact`].
 
 use crate::{Capture, Constant, Description, DeviceType, Fact, Identity, Words};
 use std::any::type_name;
@@ -35,14 +35,14 @@ pub mod methods {
     pub use crate::total::{IteratorTotal as _, OtherTotal as _};
 }
 
-/// A glob import of these is ambiguous with any macro that shadows one.
+/// The std macros that kernels support. A glob import of them makes any shadowing macro an error.
 pub mod macros_that_kernels_run {
     pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
     pub use std::{cfg, eprint, eprintln, matches, panic, print, println};
     pub use std::{todo, unimplemented, unreachable};
 }
 
-/// A glob import of these is ambiguous with any derive that shadows one.
+/// The std derives that kernels support. A glob import of them makes any shadowing derive an error.
 pub mod derives_that_kernels_know {
     pub use std::clone::Clone;
     pub use std::cmp::PartialEq;
@@ -66,7 +66,7 @@ pub const fn slot<T: ?Sized>() -> Slot<T> {
     Slot(PhantomData)
 }
 
-/// Starts code that is only there to be type-checked.
+/// Makes the code after it unreachable, so that it is only type-checked.
 pub fn never() -> ! {
     unreachable!("a witness is never run")
 }
@@ -93,7 +93,7 @@ pub fn option<T>(_: Slot<Option<T>>, value: Option<T>) -> Option<T> {
     value
 }
 
-/// Says what an iterator yields, where its own type can't be written.
+/// Constrains an iterator's item type, where the iterator's own type can't be written.
 pub fn yields<Item, I: Iterator<Item = Item>>(_: I) {}
 
 /// Compiles only if the function that the user wrote is std's.
@@ -101,12 +101,12 @@ pub fn same_function<'a, F>(written: &'a F, _of_std: &F) -> &'a F {
     written
 }
 
-/// A value of the slot's type.
+/// A value of the slot's type, for code that is never run.
 pub fn get<'a, T: ?Sized>(_: Slot<T>) -> &'a T {
     never()
 }
 
-/// Fills the slot with a closure that shows a constant to its argument.
+/// Fills the slot with a constant's type, and a closure that passes the constant to a callback.
 pub fn constant<'a, T, F: Fn(&mut dyn FnMut(&T)) + Copy>(_: Slot<(T, F)>, _: F) -> &'a T {
     never()
 }
@@ -116,11 +116,12 @@ pub fn reporter<F: Fn(&mut Words<'_>) + Copy>(_: Slot<F>, _: F) {}
 
 /// Makes a value of a closure type that captures nothing.
 ///
-/// Generated code names such closures only by their types, since the place where they are written
-/// is never reached.
+/// Generated code knows such closures only by their types, since the expressions that create them
+/// are never reached.
 pub(crate) fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0, "a kernel's constant can't be a local variable") };
-    // SAFETY: it has no bytes, and a `Copy` closure's existence stands for nothing.
+    // SAFETY: the assertion shows that `F` has no bytes to be invalid. Every caller passes a
+    // closure type, and a `Copy` closure without captures carries no invariant.
     unsafe { std::mem::zeroed() }
 }
 
@@ -150,7 +151,7 @@ pub fn identity_fact<F>(function: Slot<F>) -> Fact {
     Fact::Identity(identity(function))
 }
 
-/// The function in a slot.
+/// The identity of the function in a slot.
 pub fn identity<F>(_: Slot<F>) -> Identity {
     Identity { name: type_name::<F>(), id: typeid::of::<F>() }
 }

@@ -13,7 +13,7 @@ use omp_macros::declare_target;
 
 /// Below this, a count of quarter turns times the first parts of π/2 is exact.
 const SHORT_LIMIT: Float = 1.5 * (1 << (PRECISION - PRECISION / 2)) as Float;
-/// A remainder under this share of the angle is too small for the accuracy of the three parts.
+/// A remainder below this fraction of the angle has lost too many bits for the three-part π/2.
 const CANCELLATION: Float = 32.0 * EPSILON;
 
 /// `(n, r)` with `x = n π/2 + r` and `|r|` at most about π/4, for a finite `x >= 0`. Only the two
@@ -31,9 +31,9 @@ pub fn reduce_angle(x: Float) -> (Word, Pair) {
 
 /// Payne and Hanek's reduction, for `x >= 1/2`.
 ///
-/// The bits of 2/π before a window add whole turns, and those after it are negligible. Two words
-/// are enough for the product: no float comes within 2^-30 (`f32`) or 2^-62 (`f64`) of a multiple
-/// of π/2.
+/// Only a three-word window of 2/π is multiplied: earlier bits add whole turns, and later ones are
+/// negligible. Two words are enough for the product, since no float comes within 2^-30 (`f32`) or
+/// 2^-62 (`f64`) of a multiple of π/2.
 #[declare_target]
 fn reduce_in_fixed_point(x: Float) -> (Word, Pair) {
     let (m, exponent) = decompose_normal(x);
@@ -61,7 +61,7 @@ fn window(index: usize, shift: u32) -> Word {
     (TWO_OVER_PI_WORDS[index] << shift) | (next >> (WIDTH as u32 - 1 - shift))
 }
 
-/// A signed number of two words, with the point after its first `PRECISION` bits.
+/// Converts a signed two-word fixed-point number, whose point follows its first `PRECISION` bits.
 #[declare_target]
 fn to_pair(high: Word, low: Word) -> Pair {
     let whole = (high as SignedWord >> EXPONENT_BITS) as Float;

@@ -1,4 +1,4 @@
-//! Taking floats apart and putting them together.
+//! Bit-level access to floats: sign, exponent and significand, and scaling by powers of two.
 
 use super::format::{Float, PRECISION, WIDTH, Word, from_bits};
 use omp_macros::declare_target;
@@ -6,7 +6,7 @@ use omp_macros::declare_target;
 pub const FRACTION_BITS: i32 = PRECISION - 1;
 pub const EXPONENT_BITS: i32 = WIDTH - PRECISION;
 pub const BIAS: i32 = (1 << (EXPONENT_BITS - 1)) - 1;
-/// Whether an iteration that is enough for `f32` needs another step.
+/// Whether this is `f64`, whose Newton iterations need more steps than those of `f32`.
 pub const IS_DOUBLE: bool = WIDTH == 64;
 
 pub const SIGN_BIT: Word = 1 << (WIDTH - 1);
@@ -19,7 +19,7 @@ pub const NAN_BITS: Word = INFINITY_BITS | (IMPLICIT_BIT >> 1);
 pub const INFINITY: Float = Float::INFINITY;
 pub const NAN: Float = Float::NAN;
 pub const EPSILON: Float = Float::EPSILON;
-/// The middle of the binade whose last place is 1.
+/// Adding this rounds a small number to an integer: it is the middle of the binade whose ULP is 1.
 const SHIFTER: Float = 1.5 / EPSILON;
 
 /// The bits of `|x|`, which are ordered as the magnitudes are, with NaN last.
@@ -76,7 +76,7 @@ pub fn scale(x: Float, exponent: i32) -> Float {
 
 /// The integer nearest to `x`, as a float and in two's complement, for `|x| < 2^(PRECISION - 2)`.
 ///
-/// One addition pushes the fraction out, which costs less than a saturating `as`.
+/// Adding `SHIFTER` rounds the fraction away, which costs less than a saturating `as`.
 #[declare_target]
 pub fn nearest_integer(x: Float) -> (Float, Word) {
     let shifted = x + SHIFTER;

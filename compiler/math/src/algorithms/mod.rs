@@ -1,4 +1,4 @@
-//! The algorithms, for whichever precision the parent module describes.
+//! The math algorithms, written once and compiled for the precision of the parent module.
 
 mod angle_reduction;
 mod encoding;

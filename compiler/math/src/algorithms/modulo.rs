@@ -7,7 +7,7 @@ use super::encoding::{
 use super::format::{Float, PRECISION, SignedWord, Word};
 use omp_macros::declare_target;
 
-/// The most quotient bits that a float estimates to within a quarter.
+/// The quotient bits per step of long division: the most that a float estimates to within 1/4.
 const DIGIT_BITS: i32 = PRECISION - 3;
 
 /// `x % y`: exact, with the sign of `x`. Its loop runs at most 14 (`f32`) or 42 (`f64`) times.
@@ -24,7 +24,7 @@ pub fn remainder(x: Float, y: Float) -> Float {
     let modulus = to_units(divisor);
     let reciprocal = EPSILON / divisor;
 
-    // Long division. `rest` stays within ± the modulus, so the bits that wrap away are known.
+    // Long division. `rest` stays within ± the modulus, so wrapping arithmetic gives it exactly.
     let mut rest = to_units(dividend).wrapping_sub(modulus) as SignedWord;
     let mut gap = x_exponent - y_exponent;
     while gap > 0 {

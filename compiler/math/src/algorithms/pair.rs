@@ -9,7 +9,8 @@ use omp_macros::declare_target;
 pub type Pair = (Float, Float);
 
 const UPPER_HALF: Word = !0 << (PRECISION - PRECISION / 2);
-/// A float's bits are nearly its logarithm, so this less half of them is within 4% of `1 / √x`.
+/// A float's bits approximate its logarithm, so this minus half of `x`'s bits gives the bits of a
+/// number within 4% of `1 / √x`.
 const INVERSE_SQRT_SEED: Word = (3 * BIAS as Word) * (IMPLICIT_BIT / 2) - IMPLICIT_BIT / 15;
 
 /// `x` cut to half the precision, so that the product of two such numbers is exact.
@@ -85,7 +86,8 @@ pub fn divide(a: Pair, b: Pair) -> Pair {
 
 /// `√a`, for a normalized pair that is not negative.
 ///
-/// Newton's method gives the root and its reciprocal for less than a `sqrt` and a division cost.
+/// Newton's method gives both the root and its reciprocal, at less cost than a `sqrt` and a
+/// division.
 #[declare_target]
 pub fn square_root(a: Pair) -> Pair {
     let half = 0.5 * a.0;

@@ -19,7 +19,7 @@ pub fn powf(x: Float, y: Float) -> Float {
         return NAN;
     }
     let is_odd = is_integer && (0.5 * y).trunc() != 0.5 * y;
-    // Any greater exponent gives the same result, and this one can't overflow a product.
+    // Clamping to `HUGE` doesn't change the result, and keeps the product with `ln |x|` finite.
     signed_power(x, (y.abs().min(HUGE).copysign(y), 0.0), is_odd)
 }
 

@@ -1,4 +1,4 @@
-//! The operators, and the methods that need no more than them.
+//! Kernel versions of `Complex`'s operators, and of the methods that need only arithmetic.
 
 use super::Part;
 use num_complex::Complex;
@@ -102,7 +102,8 @@ pub fn invert<T: Part + Neg<Output = T>>(z: Complex<T>) -> Complex<T> {
     divide_by_real(conjugate(z), norm_sqr(z))
 }
 
-/// Multiplies the squares for the set bits, lowest first, and never by 1.
+/// Exponentiation by squaring, from the lowest bit. It never multiplies by 1, which would change
+/// infinities and signed zeros.
 #[declare_target]
 pub fn unsigned_power<T: Part>(z: Complex<T>, exponent: u32) -> Complex<T> {
     let (mut product, mut square, mut bits) = (from_real(T::one()), z, exponent);
@@ -125,13 +126,14 @@ pub fn signed_power<T: Part + Neg<Output = T>>(z: Complex<T>, exponent: i32) -> 
     unsigned_power(if exponent < 0 { invert(z) } else { z }, exponent.unsigned_abs())
 }
 
-/// Lowering runs it on any iterator, and looks through references.
+/// `Sum` for `Complex`. The parameter's type is a placeholder: lowering passes any iterator, and
+/// looks through references to its items.
 #[declare_target]
 pub fn sum<T: Part>(terms: IntoIter<Complex<T>, 0>) -> Complex<T> {
     terms.fold(from_real(T::zero()), |sum, term| new(sum.re + term.re, sum.im + term.im))
 }
 
-/// As [`sum`].
+/// `Product` for `Complex`. The parameter's type is a placeholder for any iterator.
 #[declare_target]
 pub fn product<T: Part>(factors: IntoIter<Complex<T>, 0>) -> Complex<T> {
     factors

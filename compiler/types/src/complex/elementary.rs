@@ -1,4 +1,5 @@
-//! The methods of complex floats, with num-complex's results on the axes and at infinity.
+//! Kernel versions of the elementary functions of `Complex`. They match num-complex's results on
+//! the axes and at infinity.
 
 use super::Part;
 use super::arithmetic::{from_real, new};

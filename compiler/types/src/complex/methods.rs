@@ -1,4 +1,4 @@
-//! Which function each method runs.
+//! Companions that map each method of `Complex` to the function that kernels run for it.
 
 use super::{Part, arithmetic, elementary};
 use crate::Callee;

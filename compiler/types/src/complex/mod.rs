@@ -1,7 +1,8 @@
-//! `num_complex::Complex` in kernels.
+//! Support for `num_complex::Complex` in kernels.
 //!
-//! Its own code can't be marked, so kernels run the functions of `arithmetic` and `elementary`.
-//! They round in the same order, which makes the operators bit-identical to the host's.
+//! We can't put `#[declare_target]` on another crate's code, so kernels run the replacements in
+//! `arithmetic` and `elementary`. Those round in the same order as num-complex, so the operators
+//! give the same bits as on the host.
 
 mod arithmetic;
 mod elementary;
@@ -32,7 +33,8 @@ impl<T: DeviceType> DeviceType for Complex<T> {
     }
 }
 
-// SAFETY: it is described and visited as any `DeviceCopy` struct is.
+// SAFETY: `Complex` is described as a `DeviceCopy` struct, and `visit_struct` reports what that
+// description calls for.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy> Capture for Complex<T> {
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
@@ -42,7 +44,8 @@ unsafe impl<T: DeviceCopy> Capture for Complex<T> {
     unsafe fn restage(&mut self, _: &mut impl Stager) {}
 }
 
-// SAFETY: it is its two public fields, at the offsets that `offset_of!` gives.
+// SAFETY: `Complex` is just its two public `DeviceCopy` fields, so it is valid when zeroed and for
+// any values of them. `to_words` lists them in the description's order.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy> DeviceCopy for Complex<T> {
     fn to_words(&self, words: &mut Vec<u64>) {

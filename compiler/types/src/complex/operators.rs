@@ -1,4 +1,6 @@
-//! Which function each operator runs. Lowering looks through the references among operands.
+//! Maps each operator of `Complex` to the function that kernels run for it.
+//!
+//! One function serves operands by value and by reference, since lowering looks through references.
 
 use super::{Part, arithmetic};
 use crate::Callee;
@@ -22,7 +24,7 @@ macro_rules! overloads {
     };
 }
 
-/// Both operands by value and by reference.
+/// Implements an operator for all four combinations of operands by value and by reference.
 macro_rules! binary {
     ($generics:tt $operator:ident $function:path: $left:ty, $right:ty) => {
         overloads! {

@@ -1,4 +1,4 @@
-//! How arrays, views and references to either reach a device.
+//! `Capture` and `DeviceType` for `ndarray`'s arrays and views, and for references to them.
 
 use super::Strided;
 use crate::dispatch::{Owner, Rival};
@@ -23,7 +23,8 @@ impl<S: Data<Elem: DeviceType>, const N: usize> DeviceType for ArrayBase<S, Dim<
 }
 
 impl<T, D> Owner for ArrayRef<T, D> {
-    /// A trait's `impl` can ask rustc for any name but those that are built in for std's types.
+    /// Lists only the names that are also built in for std's types. For any other name, the trait's
+    /// `impl` can ask rustc.
     fn rival(name: &str) -> Rival {
         const METHODS: &str = "abs cbrt ceil clamp cos exp exp2 exp_m1 fill first first_mut flatten \
             floor fold for_each fract get get_mut hypot is_empty is_infinite is_nan iter iter_mut last \
@@ -55,7 +56,7 @@ fn stride_shape<T, D: Dimension>(array: &ArrayRef<T, D>) -> StrideShape<D> {
 /// Moves `view` to memory that lasts as long as the stager.
 fn keep<V>(view: V, stager: &mut impl Stager) -> *mut V {
     let room = stager.reserve(&view).cast::<V>();
-    // SAFETY: it is fresh memory for a `V`.
+    // SAFETY: `reserve` returns fresh memory with the size and alignment of a `V`.
     unsafe { room.write(view) };
     room
 }
@@ -64,7 +65,8 @@ const SAME_SIZE: &str = "the staged elements are as many as the array's";
 
 macro_rules! captures {
     ($($ty:ty, $is_shared:literal, $(mutable($is_borrowed:literal),)? |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
-        // SAFETY: it is described as a `Strided` or a reference to one, and gives what that gives.
+        // SAFETY: each of these types is described as a `Strided` or a reference to one, and
+        // `visit` reports that struct's fields in order.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, const N: usize> Capture for $ty
         where
@@ -87,8 +89,9 @@ macro_rules! captures {
                     && let Some($staged) = stager.stage(Strided::of(self).elements)
                 {
                     let ($shape, $stager) = (stride_shape(self), stager);
-                    // SAFETY: the staged elements are laid out as these are, and outlive this copy,
-                    // which is overwritten without being dropped.
+                    // SAFETY: the staged elements have this array's length and order, so its shape
+                    // and strides fit them, and they live as long as the stager. Our caller
+                    // guarantees that `self` is a bitwise copy that is never dropped.
                     unsafe { ptr::write(self, $rebuild) }
                 }
             }

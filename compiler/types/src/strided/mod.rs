@@ -1,4 +1,4 @@
-//! `ndarray`'s arrays and views in kernels, to which they are all a [`Strided`].
+//! Support for `ndarray` in kernels, which see every array and view as a [`Strided`].
 
 mod capture;
 mod subscript;
@@ -28,7 +28,7 @@ pub struct Layout<const N: usize> {
 }
 
 impl<const N: usize> Layout<N> {
-    /// That of `array`.
+    /// The layout of `array`.
     pub fn of<T>(array: &ArrayRef<T, Dim<[usize; N]>>) -> Self
     where
         Dim<[usize; N]>: Dimension,
@@ -41,7 +41,7 @@ impl<const N: usize> Layout<N> {
     }
 }
 
-/// Refuses an array with gaps, which may belong to someone else.
+/// Panics for a view with gaps between its elements, since the gaps may belong to another view.
 #[cold]
 #[track_caller]
 pub fn not_contiguous() -> ! {

@@ -1,4 +1,4 @@
-//! What kernels run for an array's subscripts and methods.
+//! The functions that kernels run for the subscripts and methods of an `ndarray` array.
 
 use super::Strided;
 use crate::overload::{Index, IndexMut, Overload};
@@ -7,7 +7,8 @@ use crate::{Callee, DeviceType};
 use ndarray::{ArrayRef, Dim};
 use omp_macros::declare_target;
 
-/// Each rank has functions of its own, with no loop over the axes, so that they stay in registers.
+/// Each rank gets its own functions, with no loop over the axes, so that the subscripts stay in
+/// registers.
 macro_rules! ranks {
     ($($rank:literal: $($axis:literal $name:ident)*;)*) => {$(const _: () = {
         #[declare_target]
@@ -34,7 +35,7 @@ macro_rules! index {
     };
 }
 
-/// Lowering doesn't tell `&` from `&mut`, so one function serves both.
+/// Lowering doesn't distinguish `&` from `&mut`, so one function serves `Index` and `IndexMut`.
 macro_rules! subscript {
     ($rank:literal, $index:ty, $function:ident) => {
         subscript!($rank, $index, $function, Index);

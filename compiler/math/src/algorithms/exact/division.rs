@@ -32,7 +32,8 @@ pub fn division_operands(a: Float, b: Float) -> (Word, Float, Float, i32) {
     }
 }
 
-/// The quotient of what [`division_operands`] gave, from an estimate of `1 / divisor`.
+/// The correctly rounded quotient, from the results of [`division_operands`] and an estimate of
+/// `1 / divisor`.
 #[declare_target]
 pub fn corrected_quotient(
     fixed: Word,
@@ -56,7 +57,7 @@ pub fn corrected_quotient(
     let residual = scaled.wrapping_sub(guess.wrapping_mul(modulus));
     let (_, step) = nearest_integer(residual as SignedWord as Float * (reciprocal * EPSILON));
 
-    // Less than one unit is left, and its sign makes the sticky bit.
+    // The remaining error is under one unit, and its sign gives the sticky bit.
     let left = residual.wrapping_sub(step.wrapping_mul(modulus)) as SignedWord;
     let sticky = ((left > 0) as Word).wrapping_sub((left < 0) as Word);
     let significand = (guess.wrapping_add(step) << 1).wrapping_add(sticky);

@@ -5,7 +5,7 @@ use super::format::{Float, WIDTH, Word, from_bits, wide_product};
 use super::rounding::{round_to_bits, sticky_shift};
 use omp_macros::declare_target;
 
-/// The high word and the low.
+/// A two-word integer, as `(high, low)`.
 type Wide = (Word, Word);
 
 /// `a * b + c`, rounded once.
@@ -17,7 +17,8 @@ pub fn fused_multiply_add(a: Float, b: Float, c: Float) -> Float {
     if !is_ordinary(c) {
         return if magnitude(c) == 0 { a * b } else { c };
     }
-    // Both terms have their units four bits from the top, which leaves room for a carry and a sign.
+    // Both terms are aligned with the units bit four bits from the top, which leaves room for a
+    // carry and a sign.
     let (left, right, last) = (decompose(a), decompose(b), decompose(c));
     let product = wide_product(
         to_units(left.0) << (EXPONENT_BITS - 1),
@@ -65,7 +66,8 @@ fn align(a: Wide, count: i32) -> Wide {
     }
 }
 
-/// One word of a nonzero `a` from its leading bit on, with a sticky last bit, and the zeros before.
+/// Normalizes a nonzero `a`. Returns its top word from the leading one, with a sticky last bit, and
+/// the number of leading zeros.
 #[declare_target]
 fn leading_word(a: Wide) -> (Word, i32) {
     let (high, low, skipped) = if a.0 == 0 { (a.1, 0, WIDTH) } else { (a.0, a.1, 0) };

@@ -1,4 +1,4 @@
-//! The steps of the correctly rounded operations.
+//! The building blocks of correctly rounded division, square root and fused multiply-add.
 //!
 //! Nothing here divides floats or takes a root. Estimates come in as arguments, and integer
 //! residuals decide the last bit, so a result doesn't depend on the device's approximations.

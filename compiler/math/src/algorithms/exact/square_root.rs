@@ -7,7 +7,7 @@ use super::encoding::{
 use super::format::{Float, SignedWord, Word, from_bits};
 use omp_macros::declare_target;
 
-/// `|x|` times a power of four, from 1 to 4.
+/// `|x|` scaled by a power of four into the range from 1 to 4.
 #[declare_target]
 pub fn radicand(x: Float) -> Float {
     let (m, exponent) = decompose(x);
@@ -29,7 +29,7 @@ pub fn corrected_root(x: Float, estimate: Float, reciprocal: Float) -> Float {
     let guess = to_units(root);
     let (_, step) = nearest_integer(residual(square, guess) as Float * (slope * EPSILON));
 
-    // Less than one unit is left. The midpoints around n are the roots of n² ± n + 1/4.
+    // The remaining error is under one unit. The midpoints around n are the roots of n² ± n + 1/4.
     let near = guess.wrapping_add(step);
     let left = residual(square, near);
     let nearest =
