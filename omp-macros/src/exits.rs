@@ -1,32 +1,32 @@
-//! Finds the expressions that leave a piece of code.
+//! Finds the expressions that jump out of a block or a statement.
 
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Item, Label, Lifetime, Macro, Stmt, Token};
 
-/// Shows `found` each `return`, `?` and `.await` of `block`, and each `break` and `continue` that
-/// leaves it, inner ones first. It may replace them.
+/// Calls `found` with each `return`, `?` and `.await` in `block`, and with each `break` and
+/// `continue` that leaves it, inner ones first. `found` may replace them.
 pub fn for_each_exit(block: &mut Block, found: impl FnMut(&mut Expr)) {
-    Exits::new(found).visit_block_mut(block);
+    ExitFinder::new(found).visit_block_mut(block);
 }
 
 /// Whether control can leave `statement` other than by its end.
 pub fn may_leave(statement: &mut Stmt) -> bool {
-    let mut exits = Exits::new(|_: &mut Expr| ());
+    let mut exits = ExitFinder::new(|_: &mut Expr| ());
     exits.visit_stmt_mut(statement);
     exits.count > 0
 }
 
-struct Exits<F> {
+struct ExitFinder<F> {
     found: F,
     count: usize,
-    /// The loops and the labels that are inside the code and around the current expression.
+    /// How many loops, and which labels, enclose the current expression within the searched code.
     loops: usize,
     labels: Vec<Lifetime>,
 }
 
-impl<F: FnMut(&mut Expr)> Exits<F> {
+impl<F: FnMut(&mut Expr)> ExitFinder<F> {
     fn new(found: F) -> Self {
         Self { found, count: 0, loops: 0, labels: Vec::new() }
     }
@@ -45,7 +45,7 @@ impl<F: FnMut(&mut Expr)> Exits<F> {
     }
 }
 
-impl<F: FnMut(&mut Expr)> VisitMut for Exits<F> {
+impl<F: FnMut(&mut Expr)> VisitMut for ExitFinder<F> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Closure(_) | Expr::Async(_) | Expr::Const(_) => {}
@@ -83,7 +83,7 @@ impl<F: FnMut(&mut Expr)> VisitMut for Exits<F> {
         }
     }
 
-    /// Most macros take expressions, as `println!("{}", read()?)` does.
+    /// Searches a macro's arguments if they parse as expressions, as in `println!("{}", read()?)`.
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         let Ok(mut arguments) =
             call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)

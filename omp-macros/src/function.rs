@@ -32,11 +32,12 @@ pub struct Function {
     originals: Originals,
     /// How many data regions are around the directive.
     pub regions: usize,
-    /// What they map, outermost first.
+    /// The arrays that those regions map, outermost first.
     pub mapped: Vec<Mapping>,
     /// The label of each loop around the directive, if it has one.
     loops: Vec<Option<Label>>,
-    /// In the body of `#[teams_distribute]`, where its inner loops are gathered, if they are.
+    /// `Some` in the body of `#[teams_distribute]`. It holds a `Team` if inner loops are being
+    /// collected, and `None` if they are being expanded for host threads.
     team: Option<Option<Team>>,
     diagnostics: Diagnostics,
 }
@@ -88,7 +89,8 @@ impl Function {
         Some(label.name.clone())
     }
 
-    /// A team's loop with its inner loops added to `team`, or with no `team` expanded for the host.
+    /// Processes the inner loops of a team's loop. They are added to `team`, or without one are
+    /// expanded for host threads.
     pub fn visit_team(
         &self,
         marked: &ExprForLoop,
@@ -158,7 +160,8 @@ impl Function {
         region
     }
 
-    /// Replaces `expr`, from which `directive` has been taken.
+    /// Expands `directive`, which has been removed from `expr`, and replaces `expr` with the
+    /// result.
     fn apply(&mut self, directive: &Directive, expr: &mut Expr) -> syn::Result<()> {
         if self.team.is_some() {
             return self.apply_in_team(directive, expr);
@@ -199,7 +202,7 @@ impl VisitMut for Function {
         };
         if let Err(error) = self.apply(&directive, expr) {
             self.diagnostics.push(error);
-            // The serial code is left, so that no other error follows from this one.
+            // Keep the serial code, so that this error causes no others.
             StripDirectives.visit_expr_mut(expr);
         }
     }

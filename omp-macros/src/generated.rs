@@ -1,4 +1,4 @@
-//! Small pieces of all code that the directives generate.
+//! Names, paths and attributes that all generated code shares.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -18,7 +18,7 @@ pub fn is_hidden(name: &Ident) -> bool {
     name.to_string().starts_with(PREFIX)
 }
 
-/// A generated name, shown by errors and panics at `span`.
+/// `name` with its own hygiene, but reported by errors and panics at `span`.
 pub fn located(mut name: Ident, span: Span) -> Ident {
     name.set_span(name.span().located_at(span));
     name
@@ -34,22 +34,23 @@ pub fn line(tokens: &impl ToTokens) -> u32 {
     tokens.span().start().line as u32
 }
 
-/// The path of the runtime's half of the directives. Errors about it are shown at `span`.
+/// The path of the runtime's support for generated code. Errors about it are reported at `span`.
 pub fn runtime(span: Span) -> TokenStream {
     quote_spanned!(span=> ::omp::__private::runtime)
 }
 
-/// The path of `omp-front`.
+/// The path of the traits and functions through which a witness reports types.
 pub fn front() -> TokenStream {
     quote!(::omp::__private::front)
 }
 
-/// Plain data as Rust, which `Debug` already prints it as.
+/// Plain data as a Rust expression, by way of its `Debug` output.
 pub fn literally(data: &impl Debug) -> TokenStream {
     format!("{data:?}").parse().expect("`Debug` prints balanced tokens")
 }
 
-/// Silences generated code. Where it repeats the user's, the first copy gets the warnings.
+/// Attributes that turn off warnings in generated code. Where that code repeats the user's, the
+/// first copy gets the warnings.
 pub fn quietly() -> TokenStream {
     quote! {
         #[allow(warnings, unused, nonstandard_style, unreachable_pub, unused_qualifications)]
@@ -58,7 +59,7 @@ pub fn quietly() -> TokenStream {
     }
 }
 
-/// `let`, for a `for` loop's pattern, whose alternatives need parentheses here.
+/// A `let` that binds a `for` loop's pattern. An or-pattern needs parentheses there.
 pub fn binding(pattern: &Pat, value: impl ToTokens) -> Stmt {
     match pattern {
         Pat::Or(_) => parse_quote!(let (#pattern) = #value;),

@@ -105,8 +105,8 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
     }))
 }
 
-/// Whether the array must be found before the argument, as Rust does it. Otherwise the argument is
-/// first, so that it may name the array, as in `a.fill(a[0])`.
+/// Whether to evaluate the array before the argument, as Rust does. Otherwise the argument comes
+/// first, so that it may read the array, as in `a.fill(a[0])`.
 fn must_keep_order(array: &Expr, argument: &Expr) -> bool {
     let names = identifiers(argument.to_token_stream());
     let is_plain = |expr| FieldPath::of(expr).is_some() || matches!(peeled(expr), Expr::Lit(_));
@@ -121,7 +121,7 @@ fn name_after(array: &Expr, otherwise: &str) -> Ident {
         Expr::Path(path) => path.path.get_ident().map(Ident::to_string).unwrap_or_default(),
         _ => String::new(),
     };
-    // A constant's name would be a pattern.
+    // A capitalized name could be taken for a constant in the pattern.
     let is_plain = name.starts_with(char::is_lowercase) && name != "self" && !name.contains('#');
     Ident::new(if is_plain { &name } else { otherwise }, Span::mixed_site())
 }

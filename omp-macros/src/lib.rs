@@ -28,31 +28,31 @@ mod variables;
 use function::Mode;
 use proc_macro::TokenStream;
 
-/// Its options are `contract` and `fast_math`.
+/// The options of `#[target]` are `contract` and `fast_math`.
 #[proc_macro_attribute]
 pub fn target(options: TokenStream, item: TokenStream) -> TokenStream {
     library::respelled(function::expand(Mode::Target, options.into(), item.into())).into()
 }
 
-/// It takes the options of `#[target]`, so that one can replace the other.
+/// `#[parallel]` takes the options of `#[target]`, so that either can replace the other.
 #[proc_macro_attribute]
 pub fn parallel(options: TokenStream, item: TokenStream) -> TokenStream {
     library::respelled(function::expand(Mode::Parallel, options.into(), item.into())).into()
 }
 
-/// Its one option is `module`.
+/// The only option of `#[declare_target]` is `module`.
 #[proc_macro_attribute]
 pub fn declare_target(arguments: TokenStream, item: TokenStream) -> TokenStream {
     library::respelled(declare::expand(arguments.into(), item.into())).into()
 }
 
-/// It implements the trait `DeviceCopy`.
+/// The derive implements the trait `DeviceCopy`.
 #[proc_macro_derive(DeviceCopy)]
 pub fn device_copy(item: TokenStream) -> TokenStream {
     library::respelled(derive::device_copy(item.into())).into()
 }
 
-/// Its one option is `#[omp(skip)]`.
+/// The derive's only option is `#[omp(skip)]`, on a field.
 #[proc_macro_derive(DeviceView, attributes(omp))]
 pub fn device_view(item: TokenStream) -> TokenStream {
     library::respelled(derive::device_view(item.into())).into()
@@ -60,7 +60,7 @@ pub fn device_view(item: TokenStream) -> TokenStream {
 
 macro_rules! directives {
     ($($name:ident)*) => {$(
-        /// It stands in a function that has `#[target]` or `#[parallel]`.
+        /// This directive must be inside a function that has `#[target]` or `#[parallel]`.
         #[proc_macro_attribute]
         pub fn $name(_: TokenStream, _: TokenStream) -> TokenStream {
             directive::without_function(stringify!($name)).into()
@@ -68,5 +68,6 @@ macro_rules! directives {
     )*};
 }
 
-// The function's attribute removes its directives, so these run only where there is none.
+// `#[target]` and `#[parallel]` consume their directives, so these macros run only to report that
+// the function has neither.
 directives!(parallel_for teams_distribute target_data kernels serial atomic);

@@ -1,4 +1,4 @@
-//! The name under which the crate that is being compiled knows the library.
+//! Adapts generated paths when the user's crate renames its dependency on the library.
 
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
@@ -6,13 +6,13 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 /// The name that `Cargo.toml` gives the dependency, if it renames it.
 pub fn renamed() -> Option<String> {
     match crate_name("omp-offload") {
-        // That is the package's own name, under which its library is `omp`.
+        // `omp_offload` is the package's own name, under which its library is called `omp`.
         Ok(FoundCrate::Name(name)) if name != "omp_offload" && name != "omp" => Some(name),
         _ => None,
     }
 }
 
-/// Generated code, with each `omp::__private` spelled as this crate must.
+/// `code` with each `omp::__private` changed to the name that the user's crate uses.
 pub fn respelled(code: TokenStream) -> TokenStream {
     match renamed() {
         Some(name) => rename(code, &name),

@@ -1,9 +1,9 @@
-//! What name resolution has found out about a loop's body, written into the body itself.
+//! Markers, which record the results of name resolution in a loop's body itself.
 //!
 //! A marker is a call of a reserved name, so it survives being printed into a macro's arguments.
 
 use crate::generated::PREFIX;
-use crate::std_macro::{Kind, StdMacro};
+use crate::std_macro::{MacroKind, StdMacro};
 use omp_syntax::Planned;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -23,7 +23,7 @@ pub enum Marker {
     /// An index expression whose bounds the launch may have checked.
     Subscript(Planned),
     /// An access to a captured array, with its position among the loop's accesses. It also marks
-    /// `*x = ..` where `x` borrows that access. Kernels never see this one.
+    /// `*x = ..` where `x` borrows that access. Kernels ignore this marker.
     Access(u32),
 }
 
@@ -81,15 +81,15 @@ pub fn refuse_forgeries(tokens: TokenStream) -> syn::Result<()> {
     })
 }
 
-/// Replaces each expression for which `replace` gives another, outer ones first, also in the
-/// arguments of macros.
+/// Replaces each expression for which `replace` returns a new one, outer ones first. That includes
+/// the arguments of macros that hold markers.
 pub fn rewrite_markers(body: &mut Expr, replace: &mut dyn FnMut(&Expr) -> Option<Expr>) {
-    Rewriter(replace).visit_expr_mut(body);
+    ExprReplacer(replace).visit_expr_mut(body);
 }
 
-struct Rewriter<'a>(&'a mut dyn FnMut(&Expr) -> Option<Expr>);
+struct ExprReplacer<'a>(&'a mut dyn FnMut(&Expr) -> Option<Expr>);
 
-impl VisitMut for Rewriter<'_> {
+impl VisitMut for ExprReplacer<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         while let Some(replacement) = (self.0)(expr) {
             *expr = replacement;
@@ -103,7 +103,7 @@ impl VisitMut for Rewriter<'_> {
         }
         if let Some(Ok(mut known)) = StdMacro::parse(call) {
             known.operands_mut().into_iter().for_each(|operand| self.visit_expr_mut(operand));
-            if let Kind::Matches { pattern, .. } = &mut known.kind {
+            if let MacroKind::Matches { pattern, .. } = &mut known.kind {
                 self.visit_pat_mut(pattern);
             }
             call.tokens = known.to_macro().tokens;
@@ -113,8 +113,8 @@ impl VisitMut for Rewriter<'_> {
     }
 }
 
-/// Shows `change` each argument of a macro with its position, and says whether they are
-/// expressions: a list, or `value; length`.
+/// Calls `change` with each argument of a macro and its position. Returns false if the arguments
+/// are neither a list of expressions nor `value; length`.
 pub fn change_arguments(call: &mut syn::Macro, mut change: impl FnMut(usize, &mut Expr)) -> bool {
     fn list<Separator: Parse + ToTokens>(
         call: &mut syn::Macro,

@@ -1,4 +1,4 @@
-//! Names of storage, such as `self.grid`, and how messages spell expressions.
+//! Helpers for place expressions, such as `self.grid`, and for spelling expressions in messages.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -18,7 +18,7 @@ impl FieldPath {
         Self { root: root.clone(), fields: Vec::new(), derefs: Vec::new() }
     }
 
-    /// The place that `expr` is, or that it dereferences.
+    /// The path that `expr` is, if it is only a variable with fields and `*`s.
     pub fn of(expr: &Expr) -> Option<Self> {
         match peeled(expr) {
             Expr::Path(path) if path.qself.is_none() => path.path.get_ident().map(Self::variable),
@@ -40,7 +40,7 @@ impl FieldPath {
         self
     }
 
-    /// How many `*`s follow the last field. They are no part of the place.
+    /// How many `*`s follow the last field. Comparing or printing a path ignores them.
     pub fn last_derefs(&self) -> usize {
         self.derefs.len() - self.inner_derefs().len()
     }
@@ -53,7 +53,7 @@ impl FieldPath {
         syn::parse_quote!(#self)
     }
 
-    /// The place behind so many `*`s.
+    /// The path as an expression, dereferenced `derefs` times.
     pub fn behind(&self, derefs: usize) -> Expr {
         let tokens = (0..derefs).fold(quote!(#self), |tokens, _| self.deref_of(&tokens));
         syn::parse_quote!(#tokens)
@@ -63,7 +63,7 @@ impl FieldPath {
         quote_spanned!(self.root.span()=> (*#tokens))
     }
 
-    /// Whether one may hold the other.
+    /// Whether either path is a prefix of the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.root == other.root && self.fields.iter().zip(&other.fields).all(|(a, b)| a == b)
     }

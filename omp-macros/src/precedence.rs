@@ -1,7 +1,7 @@
-//! Keeps the meaning of `2 * $sum` in an item that `macro_rules!` wrote.
+//! Preserves the precedence of `2 * $sum` in an item that `macro_rules!` generated.
 //!
-//! rustc ignores the invisible parentheses around `$sum` once an attribute has printed them again.
-//! Without them, syn prints real ones where they are needed.
+//! rustc ignores the invisible group around `$sum` once an attribute macro has printed it again. If
+//! we remove the group, syn prints real parentheses where they are needed.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -67,7 +67,7 @@ impl KeepPrecedence {
         Ok(visited)
     }
 
-    /// Takes the expression that `input` starts with, if an operand of it needs a change.
+    /// Parses the expression that `input` starts with, if one of its operands needs a change.
     fn changed_expression(&mut self, input: ParseStream<'_>) -> syn::Result<Option<Expr>> {
         let (before, Ok(mut expr)) = (self.changes, input.fork().parse()) else { return Ok(None) };
         // A whole argument needs no parentheses, and may be matched as a literal.
@@ -83,7 +83,8 @@ fn has_invisible_group(tokens: TokenStream) -> bool {
     })
 }
 
-/// Whether the tokens around `expr` could take a part of it. `$field()` would be a method's call.
+/// Whether neighbouring tokens could bind to a part of `expr`. For a field, `$field()` would become
+/// a method call.
 fn can_be_regrouped(expr: &Expr) -> bool {
     use Expr::{Assign, Binary, Cast, Closure, Field, Range, Reference, Unary};
     matches!(

@@ -8,7 +8,7 @@ pub fn normalize(tokens: TokenStream) -> TokenStream {
     if text.contains("r#") { respell(tokens, text.contains("r#gen")) } else { tokens }
 }
 
-/// The same for source text.
+/// Like [`normalize`], for source text.
 pub fn normalize_text(text: &str) -> String {
     let is_in_name = |it: char| it.is_alphanumeric() || "_#".contains(it);
     let words =
@@ -24,7 +24,8 @@ pub fn normalize_text(text: &str) -> String {
     words.collect()
 }
 
-/// `gen` is a keyword only in some editions, so where both spellings stand, the raw one is kept.
+/// Removes each needless `r#`. `gen` is a keyword only in some editions, so if `r#gen` occurs,
+/// every `gen` becomes raw.
 fn respell(tokens: TokenStream, has_raw_gen: bool) -> TokenStream {
     let mut earlier = [String::new(), String::new()];
     let mut is_quoted = |token: &TokenTree| {

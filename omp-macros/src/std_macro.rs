@@ -7,15 +7,15 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, LitStr, Macro, Pat, Token, parse_quote_spanned};
 
-/// A call of one of them. It prints with a full path, which no macro of the user's can shadow.
+/// A parsed call of such a macro. It is printed with a full path, which no user's macro can shadow.
 #[derive(Clone)]
 pub struct StdMacro {
     pub name: Ident,
-    pub kind: Kind,
+    pub kind: MacroKind,
 }
 
 #[derive(Clone)]
-pub enum Kind {
+pub enum MacroKind {
     /// `assert!` or `debug_assert!`. It is given std's message if it has none, so that rewriting
     /// the condition doesn't change the text.
     Assert { condition: Box<Expr>, message: Message },
@@ -38,7 +38,7 @@ pub struct Message {
 }
 
 impl StdMacro {
-    /// Gives `None` for any other macro.
+    /// Returns `None` if `call` is not one of these macros.
     pub fn parse(call: &Macro) -> Option<syn::Result<Self>> {
         let mut path = call.path.segments.iter().rev().map(|segment| &segment.ident);
         let name = path.next()?.clone();
@@ -50,20 +50,20 @@ impl StdMacro {
                 let condition: Box<Expr> = input.parse()?;
                 let message = trailing_message(input)?;
                 let message = message.unwrap_or_else(|| failed_assertion(call, &condition));
-                Ok(Kind::Assert { condition, message })
+                Ok(MacroKind::Assert { condition, message })
             }),
             text @ ("assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne") => call
                 .parse_body_with(|input: ParseStream<'_>| {
                     let (left, _, right) =
                         (input.parse()?, input.parse::<Token![,]>()?, input.parse()?);
                     let (equal, message) = (text.ends_with("eq"), trailing_message(input)?);
-                    Ok(Kind::Compare { equal, left, right, message })
+                    Ok(MacroKind::Compare { equal, left, right, message })
                 }),
             "panic" | "unreachable" | "todo" | "unimplemented" => {
-                call.parse_body_with(optional_message).map(Kind::Panic)
+                call.parse_body_with(optional_message).map(MacroKind::Panic)
             }
             "println" | "print" | "eprintln" | "eprint" => {
-                call.parse_body_with(optional_message).map(Kind::Print)
+                call.parse_body_with(optional_message).map(MacroKind::Print)
             }
             "matches" => call.parse_body_with(parse_matches),
             _ => return None,
@@ -79,10 +79,12 @@ impl StdMacro {
     /// Its expressions in order, apart from the guard of `matches!`.
     pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
         let (operands, message): (Vec<&mut Expr>, _) = match &mut self.kind {
-            Kind::Assert { condition, message } => (vec![condition], Some(message)),
-            Kind::Compare { left, right, message, .. } => (vec![left, right], message.as_mut()),
-            Kind::Panic(message) | Kind::Print(message) => (Vec::new(), message.as_mut()),
-            Kind::Matches { value, .. } => (vec![value], None),
+            MacroKind::Assert { condition, message } => (vec![condition], Some(message)),
+            MacroKind::Compare { left, right, message, .. } => {
+                (vec![left, right], message.as_mut())
+            }
+            MacroKind::Panic(message) | MacroKind::Print(message) => (Vec::new(), message.as_mut()),
+            MacroKind::Matches { value, .. } => (vec![value], None),
         };
         let arguments = message.into_iter().flat_map(|message| &mut message.arguments);
         operands.into_iter().chain(arguments.map(|(_, value)| value)).collect()
@@ -96,10 +98,10 @@ impl StdMacro {
 impl ToTokens for StdMacro {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let arguments = match &self.kind {
-            Kind::Assert { condition, message } => quote!(#condition, #message),
-            Kind::Compare { left, right, message, .. } => quote!(#left, #right, #message),
-            Kind::Panic(message) | Kind::Print(message) => quote!(#message),
-            Kind::Matches { value, pattern } => quote!(#value, #pattern),
+            MacroKind::Assert { condition, message } => quote!(#condition, #message),
+            MacroKind::Compare { left, right, message, .. } => quote!(#left, #right, #message),
+            MacroKind::Panic(message) | MacroKind::Print(message) => quote!(#message),
+            MacroKind::Matches { value, pattern } => quote!(#value, #pattern),
         };
         let name = &self.name;
         tokens.extend(quote_spanned!(name.span()=> ::std::#name!(#arguments)));
@@ -151,7 +153,7 @@ fn trailing_message(input: ParseStream<'_>) -> syn::Result<Option<Message>> {
     optional_message(input)
 }
 
-fn parse_matches(input: ParseStream<'_>) -> syn::Result<Kind> {
+fn parse_matches(input: ParseStream<'_>) -> syn::Result<MacroKind> {
     let (value, _) = (input.parse()?, input.parse::<Token![,]>()?);
     let mut pattern = Box::new(Pat::parse_multi_with_leading_vert(input)?);
     if let Some(if_token) = input.parse()? {
@@ -160,11 +162,12 @@ fn parse_matches(input: ParseStream<'_>) -> syn::Result<Kind> {
             Pat::Guard(syn::PatGuard { attrs: Vec::new(), pat: pattern.clone(), if_token, guard });
     }
     input.parse::<Option<Token![,]>>()?;
-    Ok(Kind::Matches { value, pattern })
+    Ok(MacroKind::Matches { value, pattern })
 }
 
-/// Only a failing `assert!` has rustc print a condition from its syntax tree, and no macro is handed that
-/// text. The source is the same where it is formatted and fits a line.
+/// The message of an `assert!` that has none. rustc pretty-prints the condition, and no macro can
+/// get that text. We use the source text, which is the same if the code is formatted and fits on a
+/// line.
 fn failed_assertion(call: &Macro, condition: &Expr) -> Message {
     let span = call.delimiter.span().join();
     // The source of a `macro_rules!` template still has its `$name`s.

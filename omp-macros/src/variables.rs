@@ -1,13 +1,13 @@
-//! The variables that are in scope at a directive, and what their declarations show of them.
+//! The variables that are in scope at a directive, and what their declarations show about them.
 //!
-//! These are hints. Where one is wrong, rustc rejects the expansion.
+//! These are only hints. Where one is wrong, rustc rejects the expansion.
 
 use crate::place::peeled;
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Pat, PatIdent, ReceiverKind, Signature, Type};
 
-/// What a variable evidently is.
+/// Whether a variable's declaration shows it to be a reference.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holding {
     SharedReference,
@@ -16,13 +16,13 @@ pub enum Holding {
 }
 
 #[derive(Clone)]
-pub struct Variable {
+pub struct VariableHints {
     name: Ident,
     pub holding: Holding,
     pub collection: Option<Collection>,
 }
 
-/// What a variable evidently holds or borrows, if that has items.
+/// The kind of collection that a variable's declaration shows it to hold or borrow.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Collection {
     Range,
@@ -30,18 +30,18 @@ pub enum Collection {
     Array,
     /// A slice or a vector.
     Slice,
-    /// Another collection of std, whose items lie in no slice.
+    /// Another collection of std, whose items are not in one slice.
     Noncontiguous,
 }
 
-impl Variable {
+impl VariableHints {
     pub fn is_array(&self) -> bool {
         matches!(self.collection, Some(Collection::Array | Collection::Slice))
     }
 }
 
 #[derive(Clone)]
-pub struct Variables(Vec<Variable>);
+pub struct Variables(Vec<VariableHints>);
 
 impl Variables {
     pub fn of_parameters(signature: &Signature) -> Self {
@@ -57,14 +57,14 @@ impl Variables {
                         _ => owned,
                     };
                     let name = Ident::new("self", receiver.self_token.span);
-                    variables.0.push(Variable { name, holding, collection: None });
+                    variables.0.push(VariableHints { name, holding, collection: None });
                 }
             }
         }
         variables
     }
 
-    pub fn find(&self, name: &Ident) -> Option<&Variable> {
+    pub fn find(&self, name: &Ident) -> Option<&VariableHints> {
         self.0.iter().rfind(|variable| variable.name == *name)
     }
 
@@ -140,7 +140,7 @@ impl Variables {
                 Some(_) => reference(mutable),
                 None => evident.unwrap_or(Holding::Other { mutable }),
             };
-            self.0.push(Variable { name: binding.ident.clone(), holding, collection });
+            self.0.push(VariableHints { name: binding.ident.clone(), holding, collection });
         }
     }
 

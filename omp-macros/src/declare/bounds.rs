@@ -1,4 +1,4 @@
-//! The bounds that a companion needs beyond its function's, so that its types have descriptions.
+//! The bounds that a companion adds to its function's, so that all its types can be described.
 
 use crate::place::same_tokens;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -33,13 +33,13 @@ fn is_bound_by(generics: &Generics, name: &Ident, traits: &[&str]) -> bool {
     declared.chain(in_clause).any(|bounds| mentions_any(bounds, traits))
 }
 
-/// The type parameters, split into those that are bound to be closures and the others.
+/// The type parameters, split into those with an `Fn` bound and the rest.
 pub fn split_closures(generics: &Generics) -> (Vec<Ident>, Vec<Ident>) {
     let names = generics.type_params().map(|parameter| parameter.ident.clone());
     names.partition(|name| is_bound_by(generics, name, CLOSURES))
 }
 
-/// Whether `ty` has a closure in it, and so no description.
+/// Whether `ty` contains a closure, and so can't be described.
 pub fn holds_closure(ty: &Type, closures: &[Ident]) -> bool {
     let tokens = ty.to_token_stream();
     mentions_any(&tokens, CLOSURES)
@@ -61,7 +61,7 @@ pub fn require_device_types(generics: &mut Generics, names: impl IntoIterator<It
     }
 }
 
-/// Adds the bound to each `impl Trait`.
+/// Adds the `DeviceType` or `KernelIterator` bound to each `impl Trait` that is no closure.
 pub struct AnonymousParameters;
 
 impl VisitMut for AnonymousParameters {

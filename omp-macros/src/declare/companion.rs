@@ -1,28 +1,29 @@
-//! One function's companion.
+//! Generates one function's companion.
 //!
-//! It has the function's generics, and takes a slot with the types of the arguments, so a witness
-//! that calls both infers the same instance of each. Its result names a closure that describes the
-//! function. A method's companion has a receiver too, only to be found by method lookup.
+//! A companion has the function's generics, and takes a slot variable with the argument types. So a
+//! witness that calls both infers the same instance of each. The companion's result type holds a
+//! closure that describes the function. A method's companion also takes `self`, only so that method
+//! lookup finds it.
 
 use super::signature::{argument_types, check, inputs, parameters, result};
 use super::{bounds, iterator, std_rivals};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, hidden, quietly};
-use crate::kernel::{self, Declaration, Kernel, OwnName, Parameter, Returns, names};
+use crate::kernel::{self, Declaration, Kernel, KernelParameter, OwnName, Returns, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, Pat, Signature, Type, Visibility, parse_quote};
 
-pub struct Function<'a> {
+pub struct DeclaredFunction<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
     pub body: &'a Block,
 }
 
-/// What a function is a part of.
-pub struct Owner {
-    /// What stands before the function's name in a path to it, if that is known.
+/// The `impl`, trait or module that a function is declared in.
+pub struct FunctionOwner {
+    /// The path up to the function's name, such as `Self::`, if it is known.
     pub prefix: Option<TokenStream>,
     pub own_name: fn(Ident) -> OwnName,
     /// The type parameters of the `impl` or trait that the companion may add bounds to.
@@ -31,7 +32,7 @@ pub struct Owner {
     pub is_marked: Option<TokenStream>,
 }
 
-impl Owner {
+impl FunctionOwner {
     pub fn unknown() -> Self {
         Self {
             prefix: None,
@@ -42,11 +43,11 @@ impl Owner {
     }
 }
 
-impl Function<'_> {
+impl DeclaredFunction<'_> {
     pub fn free_companion(
         &self,
         visibility: &Visibility,
-        owner: &Owner,
+        owner: &FunctionOwner,
         errors: &mut Diagnostics,
     ) -> TokenStream {
         self.head(visibility, owner).around(
@@ -59,13 +60,13 @@ impl Function<'_> {
     pub fn sibling(
         &self,
         visibility: &Visibility,
-        owner: &Owner,
+        owner: &FunctionOwner,
         errors: &mut Diagnostics,
     ) -> TokenStream {
         let (conditions, allow) = (conditions(self.attributes), quietly());
         let mark = names::own_method_mark(&self.signature.ident);
         let companion = self.head(visibility, owner).sibling(&self.callee(owner, errors));
-        // rustc refuses this in a trait, where an `impl` could override the method unseen.
+        // rustc refuses a visibility in a trait, where an `impl` could override the method unseen.
         let visibility = match visibility {
             Visibility::Inherited => quote!(pub(self)),
             _ => quote!(#visibility),
@@ -73,10 +74,10 @@ impl Function<'_> {
         quote!(#companion #conditions #[doc(hidden)] #allow #visibility fn #mark(&self) {})
     }
 
-    /// The sibling of a trait's method. `rival` is an expression of type `Rival`.
+    /// The companion of a trait's method. `rival` is an expression of type `Rival`.
     pub fn trait_sibling(
         &self,
-        owner: &Owner,
+        owner: &FunctionOwner,
         rival: &TokenStream,
         errors: &mut Diagnostics,
     ) -> TokenStream {
@@ -91,18 +92,28 @@ impl Function<'_> {
         self.head(&Visibility::Inherited, owner).sibling(&callee)
     }
 
-    fn head<'a>(&'a self, visibility: &'a Visibility, owner: &'a Owner) -> Head<'a> {
-        Head { attributes: self.attributes, signature: self.signature, visibility, owner }
+    fn head<'a>(
+        &'a self,
+        visibility: &'a Visibility,
+        owner: &'a FunctionOwner,
+    ) -> CompanionSignature<'a> {
+        CompanionSignature {
+            attributes: self.attributes,
+            signature: self.signature,
+            visibility,
+            owner,
+        }
     }
 
-    /// An expression of type `Callee`, for where the slot [`arguments`] is in scope.
-    pub fn callee(&self, owner: &Owner, errors: &mut Diagnostics) -> TokenStream {
+    /// An expression of type `Callee` that describes the function. The slot variable [`arguments`]
+    /// must be in scope.
+    pub fn callee(&self, owner: &FunctionOwner, errors: &mut Diagnostics) -> TokenStream {
         let Self { signature, body, .. } = *self;
         let is_accepted = errors.check(check(signature)).is_some();
         let (closures, _) = bounds::split_closures(&signature.generics);
         let parameter = |(position, (pattern, ty)): (usize, (Pat, Type))| {
             let value = kernel::argument(&arguments(), position);
-            Parameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures) }
+            KernelParameter { pattern, value, typed: !bounds::holds_closure(&ty, &closures) }
         };
         let (name, result) = (&signature.ident, result(signature));
         let generics = parameters(signature);
@@ -134,19 +145,20 @@ impl Function<'_> {
     }
 }
 
-/// All of a companion but what it describes.
-pub struct Head<'a> {
+/// What a companion's signature is generated from.
+pub struct CompanionSignature<'a> {
     pub attributes: &'a [Attribute],
     pub signature: &'a Signature,
     pub visibility: &'a Visibility,
-    pub owner: &'a Owner,
+    pub owner: &'a FunctionOwner,
 }
 
-impl Head<'_> {
+impl CompanionSignature<'_> {
     pub fn sibling(&self, callee: &TokenStream) -> TokenStream {
         let mut name = names::companion(&self.signature.ident);
         name.set_span(Span::call_site().located_at(name.span()));
-        // Where both a type and a reference to it have the method, its receiver decides between them.
+        // If both a type and a reference to it have the method, the receiver decides between them,
+        // so the companion must take `self` by value when the method does.
         let by_value = self.signature.receiver().is_some()
             && inputs(self.signature)[0].1.to_token_stream().to_string() == "Self";
         self.around(
@@ -178,7 +190,7 @@ impl Head<'_> {
             generics.params.push(parse_quote!(#result));
         }
         if owner.is_marked.is_some() {
-            // The trait can still be made into an object.
+            // `Self: Sized` keeps the trait dyn-compatible.
             generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
             bounds::require_device_types(
                 &mut generics,
@@ -202,7 +214,7 @@ impl Head<'_> {
     }
 }
 
-/// The `cfg` attributes among these.
+/// The `cfg` attributes among `attributes`.
 pub fn conditions(attributes: &[Attribute]) -> TokenStream {
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     quote!(#(#conditions)*)
@@ -212,7 +224,7 @@ pub fn unmarked() -> TokenStream {
     quote!(::omp::__private::front::Callee::Unmarked)
 }
 
-/// The name of the slot with the types of the arguments.
+/// The name of the companion's parameter, the slot variable with the argument types.
 pub fn arguments() -> Ident {
     hidden("arguments")
 }

@@ -1,6 +1,6 @@
-//! `#[declare_target]` on an `impl` or a trait, whose methods each get a sibling.
+//! `#[declare_target]` on an `impl` or a trait, which gives each method a companion.
 
-use super::companion::{self, Function, Head, Owner};
+use super::companion::{self, CompanionSignature, DeclaredFunction, FunctionOwner};
 use super::{bounds, iterator, operator, refuse_rewriting, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
@@ -23,7 +23,7 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     }
     let mut additions = Vec::new();
     let owner = match &block.trait_ {
-        None => Owner {
+        None => FunctionOwner {
             prefix: Some(quote!(Self::)),
             own_name: OwnName::Inherent,
             parameters: bounds::split_closures(&block.generics).1,
@@ -46,19 +46,22 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
                 errors.error(path, message);
                 return block.into_token_stream();
             }
-            // A macro could override a provided method unseen.
+            // A macro in the `impl` could override a provided method unseen.
             let is_visible = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
             additions.extend([
                 marker(quote!(#is_visible), None),
                 shadowing::rivals_of_provided(&block, path),
             ]);
-            Owner { prefix: Some(quote!(<Self as #path>::)), ..Owner::unknown() }
+            FunctionOwner { prefix: Some(quote!(<Self as #path>::)), ..FunctionOwner::unknown() }
         }
     };
     for item in &block.items {
         if let ImplItem::Fn(method) = item {
-            let function =
-                Function { attributes: &method.attrs, signature: &method.sig, body: &method.block };
+            let function = DeclaredFunction {
+                attributes: &method.attrs,
+                signature: &method.sig,
+                body: &method.block,
+            };
             if let Some((path, _)) = &block.trait_ {
                 let rival = shadowing::rival(&block, path, &method.sig);
                 additions.push(function.trait_sibling(&owner, &rival, errors));
@@ -71,16 +74,16 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     block.into_token_stream()
 }
 
-/// A provided method describes the trait's body only for a marked `impl`, since any other may have
-/// overridden it unseen.
+/// Adds companions to a trait. A provided method's companion describes the trait's body only for a
+/// marked `impl`, since an unmarked one may have overridden the method unseen.
 pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStream {
     let (name, (_, arguments, _)) = (&declared.ident, declared.generics.split_for_impl());
     let prefix = quote!(<Self as #name #arguments>::);
-    let owner = Owner {
+    let owner = FunctionOwner {
         is_marked: Some(quote!(#prefix needs_declare_target_on_the_trait())),
         prefix: Some(prefix.clone()),
         parameters: bounds::split_closures(&declared.generics).1,
-        ..Owner::unknown()
+        ..FunctionOwner::unknown()
     };
     refuse_rewriting(&declared.attrs, "put it above `#[declare_target]`", errors);
     let mut additions =
@@ -95,9 +98,10 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         additions.push(match &method.default {
             Some(body) => {
                 let rival = shadowing::rival_of_provided(&prefix, signature);
-                Function { attributes, signature, body }.trait_sibling(&owner, &rival, errors)
+                DeclaredFunction { attributes, signature, body }
+                    .trait_sibling(&owner, &rival, errors)
             }
-            None => Head { attributes, signature, visibility, owner: &owner }
+            None => CompanionSignature { attributes, signature, visibility, owner: &owner }
                 .sibling(&companion::unmarked()),
         });
     }
@@ -105,7 +109,8 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
     quote!(#declared #list)
 }
 
-/// Says whether an `impl` is marked. Its name is the advice that rustc prints if the trait isn't.
+/// The hidden function that says whether an `impl` is marked. If the trait isn't marked, rustc
+/// prints this function's name, which is the advice.
 fn marker(marked: TokenStream, sized: Option<TokenStream>) -> TokenStream {
     let allow = quietly();
     quote! {
@@ -115,7 +120,8 @@ fn marker(marked: TokenStream, sized: Option<TokenStream>) -> TokenStream {
     }
 }
 
-/// A method's own attribute would add its sibling a second time. Any other macro would run too late.
+/// Removes a method's own `#[declare_target]`, which would add a second companion. Refuses other
+/// attribute macros, which would run after we have read the method.
 fn unmark(attributes: &mut Vec<Attribute>, errors: &mut Diagnostics) {
     attributes.retain(|attribute| {
         attribute.path().segments.last().is_none_or(|last| last.ident != "declare_target")

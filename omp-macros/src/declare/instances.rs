@@ -1,4 +1,4 @@
-//! Names for the types that a generic `impl` covers.
+//! Lists concrete instances of a generic `impl`'s type, in which to look for rival methods.
 
 use crate::kernel::source;
 use omp_syntax::builtin::lists;
@@ -12,16 +12,17 @@ const INTEGERS: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize";
 /// The bounds that every number meets.
 const BOUNDS: &str = "Num DeviceCopy Copy Clone Default Debug PartialEq PartialOrd Send Sync";
 
-pub struct Instances {
+pub struct ImplInstances {
     /// The type of the `impl` behind any references, with `'static` for its lifetimes.
     pub ty: Type,
-    /// For each instance, items with the names of the parameters.
+    /// For each instance, the aliases and constants that give the generic parameters concrete
+    /// values.
     pub aliases: Vec<TokenStream>,
 }
 
-/// An instance for each primitive number that can stand for the type parameters, or `None` if
-/// the type itself is one.
-pub fn of(block: &ItemImpl) -> Option<Instances> {
+/// One instance for each primitive number that meets the type parameters' bounds. `None` if the
+/// `impl` is for a bare type parameter.
+pub fn of(block: &ItemImpl) -> Option<ImplInstances> {
     let (generics, mut ty) = (&block.generics, (*block.self_ty).clone());
     while let Type::Reference(syn::TypeReference { elem, .. })
     | Type::Group(syn::TypeGroup { elem, .. }) = ty
@@ -40,10 +41,11 @@ pub fn of(block: &ItemImpl) -> Option<Instances> {
     if is_generic && generics.where_clause.is_some() {
         aliases.clear();
     }
-    Some(Instances { aliases, ty })
+    Some(ImplInstances { aliases, ty })
 }
 
-/// A trait of the user's own has no name here, even if it is spelled like one of ours.
+/// The names of a parameter's trait bounds. A trait that the user declares gives `None`, even if it
+/// is named like one of ours.
 fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = Option<String>> {
     let name = |it: &Ident| (!source::declares(&["trait"], it)).then(|| it.to_string());
     parameter.bounds.iter().filter_map(move |bound| match bound {
@@ -55,7 +57,8 @@ fn bound_names(parameter: &TypeParam) -> impl Iterator<Item = Option<String>> {
     })
 }
 
-/// An item with the parameter's name, if `number` or a length meets its bounds.
+/// An item that defines `parameter` as `number`, or a length as 1. `None` if that misses its
+/// bounds.
 fn alias(parameter: &GenericParam, number: &str) -> Option<TokenStream> {
     match parameter {
         GenericParam::Type(parameter) => {

@@ -1,14 +1,14 @@
-//! Functions that return `impl Iterator`.
+//! Supports functions that return `impl Iterator`.
 //!
-//! Callers see only the bounds of such a type, so it gets one more, which says that kernels know it.
-//! A companion can't name it, and has a type parameter in its place.
+//! Callers see only the bounds of such a type, so we add `KernelIterator` to them. A companion
+//! can't name the type, and takes a type parameter in its place.
 
 use super::bounds;
 use syn::{
     GenericArgument, PathArguments, ReturnType, Signature, Type, TypeParamBound, parse_quote,
 };
 
-/// The type of the items, if the function returns such an iterator.
+/// The item type, if the function returns `impl Iterator`.
 pub fn item(signature: &Signature) -> Option<&Type> {
     let ReturnType::Type(_, result) = &signature.output else { return None };
     let Type::ImplTrait(result) = &**result else { return None };
@@ -21,7 +21,7 @@ pub fn item(signature: &Signature) -> Option<&Type> {
     })
 }
 
-/// Adds the bound, if the function returns such an iterator.
+/// Adds the `KernelIterator` bound, if the function returns `impl Iterator`.
 pub fn reveal(signature: &mut Signature) {
     if item(signature).is_some()
         && let ReturnType::Type(_, result) = &mut signature.output

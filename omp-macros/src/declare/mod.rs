@@ -1,4 +1,8 @@
-//! `#[declare_target]`: adds the companions through which kernels find an item's functions.
+//! `#[declare_target]`: adds to each function a hidden *companion*, through which a kernel that
+//! calls the function gets its description.
+//!
+//! A method's companion is its *sibling* in the same `impl` or trait. A *rival* is an unmarked
+//! method of the same name, which the host might call instead.
 
 mod bounds;
 mod companion;
@@ -16,7 +20,7 @@ use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
 use crate::kernel::{OwnName, names};
 use crate::precedence::KeepPrecedence;
-use companion::{Function, Owner};
+use companion::{DeclaredFunction, FunctionOwner};
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -66,7 +70,8 @@ fn refuse_rewriting(attributes: &[Attribute], remedy: &str, errors: &mut Diagnos
     }
 }
 
-/// Whether an attribute is a macro, and not one of rustc's, a tool's or ours.
+/// Whether `attribute` may be a macro that rewrites its item, and not one of rustc's, a tool's or
+/// ours.
 fn may_rewrite(attribute: &Attribute) -> bool {
     const INERT: &str = "doc inline cold must_use deprecated track_caller allow expect warn deny forbid \
         cfg cfg_attr unsafe no_mangle export_name link_section target_feature \
@@ -87,12 +92,14 @@ fn misplaced(item: &Item) -> &'static str {
     }
 }
 
-/// A free function's companion is a struct of the same name, so that `use` imports both.
+/// Generates the companion of a lone function. A free function's is in a struct of the same name,
+/// so that `use` imports both.
 fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) -> TokenStream {
     let (name, visibility) = (&item.sig.ident, &item.vis);
-    let function = Function { attributes: &item.attrs, signature: &item.sig, body: &item.block };
+    let function =
+        DeclaredFunction { attributes: &item.attrs, signature: &item.sig, body: &item.block };
     if item.sig.receiver().is_some() || bounds::mentions(&item.sig.to_token_stream(), "Self") {
-        return function.sibling(visibility, &Owner::unknown(), errors);
+        return function.sibling(visibility, &FunctionOwner::unknown(), errors);
     }
     if names::is_capitalized(name) {
         errors.error(
@@ -104,7 +111,11 @@ fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) 
         errors.error(name, "this function's name would hide the type of that name; rename it");
         return TokenStream::new();
     }
-    let owner = Owner { prefix: Some(quote!()), own_name: OwnName::Free, ..Owner::unknown() };
+    let owner = FunctionOwner {
+        prefix: Some(quote!()),
+        own_name: OwnName::Free,
+        ..FunctionOwner::unknown()
+    };
     let companion = function.free_companion(visibility, &owner, errors);
     if in_module {
         return companion;

@@ -1,7 +1,7 @@
-//! `#[declare_target]` on an operator. std's trait can't hold a sibling, so its `impl` is mirrored
-//! as one of `omp_front::overload::Overload`.
+//! `#[declare_target]` on an operator's `impl`. std's trait has no room for a companion, so the
+//! `impl` is mirrored as an `impl` of `Overload`.
 
-use super::companion::{self, Function, Owner};
+use super::companion::{self, DeclaredFunction, FunctionOwner};
 use super::{bounds, signature};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, quietly};
@@ -15,10 +15,11 @@ use syn::{
 
 const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
 const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd Sum Product Clone Default";
-/// The provided methods, which lowering derives from the required one.
+/// The provided methods of the comparison traits, which lowering derives from `eq` and
+/// `partial_cmp`.
 const PROVIDED: &str = "ne lt le gt ge";
 
-/// The mirror, if the trait at `path` is an operator.
+/// The `impl` of `Overload` for `block`, if the trait at `path` is an operator.
 pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option<TokenStream> {
     let name = path.segments.last()?.ident.to_string();
     if !lists(OTHERS, &name) && !lists(BINARY, name.strip_suffix("Assign").unwrap_or(&name)) {
@@ -31,9 +32,9 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
                 &method.sig.ident,
                 "kernels compare by `eq` and `partial_cmp` alone; remove this method",
             ),
-            // Nothing that kernels know calls it.
+            // No built-in calls `clone_from`, so an override of it is harmless.
             ImplItem::Fn(method) if method.sig.ident == "clone_from" => {}
-            // `cfg` may choose between several.
+            // There may be several versions of the method, under different `cfg`s.
             ImplItem::Fn(method) => mirrors.extend(mirror_of(method.clone(), block, path, errors)),
             ImplItem::Macro(call) => errors.error(
                 &call.mac.path,
@@ -63,7 +64,7 @@ fn mirror_of(
     };
     if let ("Sum" | "Product", Some(FnArg::Typed(items))) = (&*name, method.sig.inputs.first_mut())
     {
-        // Lowering needs nothing of an iterator's type, so one stands for all.
+        // Lowering doesn't use the iterator's type, so any concrete one will do.
         *items.ty = parse_quote!(::core::array::IntoIter<#right, 0>);
     }
     let with_output =
@@ -75,8 +76,8 @@ fn mirror_of(
     QualifyOutput { operator: with_output, output }.visit_impl_item_fn_mut(&mut method);
 
     let function =
-        Function { attributes: &method.attrs, signature: &method.sig, body: &method.block };
-    let callee = function.callee(&Owner::unknown(), errors);
+        DeclaredFunction { attributes: &method.attrs, signature: &method.sig, body: &method.block };
+    let callee = function.callee(&FunctionOwner::unknown(), errors);
     let (arguments, types) = (companion::arguments(), signature::argument_types(&method.sig));
     let mut generics = block.generics.clone();
     bounds::require_device_types(&mut generics, bounds::split_closures(&block.generics).1);
@@ -115,7 +116,8 @@ fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
     );))
 }
 
-/// Says whose `Self::Output` is meant, which is not evident outside the operator's `impl`.
+/// Qualifies `Self::Output` with the operator's trait, since it is ambiguous outside the original
+/// `impl`.
 struct QualifyOutput {
     operator: Path,
     output: Option<Type>,

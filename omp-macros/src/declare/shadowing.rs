@@ -1,12 +1,14 @@
-//! Finds out whether a type hides a marked trait's method with an unmarked one of its own.
+//! Finds out whether a type shadows a marked trait's method with an unmarked inherent one.
 //!
-//! The host would call the type's method, while a kernel finds only the trait's companion. A call
-//! can't tell which of the two it gets, but the trait's `impl` can name the type, and a module with no
-//! trait in scope sees the type's own methods alone. There a stand-in with a size answers for each
-//! name that the type lacks, and functions have none. What that can't see, the type's derive finds in
-//! its crate's source. std's types are left to `std_rivals`.
+//! The host would call the inherent method, while a kernel finds only the trait's companion. A call
+//! site can't tell which it gets. But the trait's `impl` can name the type, and in a module with no
+//! trait in scope, a path finds only inherent methods. There a stand-in constant of nonzero size
+//! answers for each name that the type lacks, whereas a function has size zero.
+//!
+//! The type's derive searches its crate's source for what this misses. `std_rivals` covers std's
+//! types.
 
-use super::instances::{self, Instances};
+use super::instances::{self, ImplInstances};
 use super::{bounds, std_rivals};
 use crate::generated::{front, quietly};
 use crate::kernel::names;
@@ -18,18 +20,18 @@ use syn::{
     GenericParam, ItemImpl, ItemTrait, Path, PathArguments, Signature, TraitItem, Visibility,
 };
 
-/// A trait's method, as tokens that may be a macro's variables.
-struct Method {
+/// A trait's method. The fields are tokens, since they may be metavariables of a generated macro.
+struct TraitMethod {
     name: TokenStream,
     /// See [`names::own_method_mark`].
     mark: TokenStream,
     /// Whether std may have a method of this name that a path can't name.
     is_of_std: TokenStream,
-    /// Whether its name alone says which instance is meant.
+    /// Whether a path with no turbofish can name the method.
     can_be_named: bool,
 }
 
-impl Method {
+impl TraitMethod {
     fn of(signature: &Signature) -> Self {
         let (name, parameters) = (&signature.ident, &signature.generics.params);
         let is_generic = parameters.iter().any(|it| !matches!(it, GenericParam::Lifetime(_)));
@@ -48,13 +50,13 @@ impl Method {
 
 /// An expression of type `Rival`, for a method that `block` implements for the trait at `path`.
 pub fn rival(block: &ItemImpl, path: &Path, signature: &Signature) -> TokenStream {
-    search(block, path, &Method::of(signature))
+    search(block, path, &TraitMethod::of(signature))
 }
 
-fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
-    let (front, Method { name, mark, .. }) = (front(), method);
+fn search(block: &ItemImpl, path: &Path, method: &TraitMethod) -> TokenStream {
+    let (front, TraitMethod { name, mark, .. }) = (front(), method);
     let rival = quote!(#front::dispatch::Rival);
-    let Some(Instances { ty, aliases }) = instances::of(block) else {
+    let Some(ImplInstances { ty, aliases }) = instances::of(block) else {
         return quote!(#rival::Unknown);
     };
     if !aliases.is_empty() {
@@ -64,7 +66,7 @@ fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
     if path.segments.iter().any(|it| !it.arguments.is_none()) || !method.can_be_named {
         return quote!(#rival::Unknown);
     }
-    // A path prefers the type's own method too, and works with any bounds.
+    // A path also prefers an inherent method, and works under any bounds.
     quote!({
         use ::core::{any::type_name_of_val, mem::size_of_val};
         trait StandIn {
@@ -78,9 +80,9 @@ fn search(block: &ItemImpl, path: &Path, method: &Method) -> TokenStream {
     })
 }
 
-/// An expression that says whether `ty` has the method, unmarked.
-fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &Method) -> TokenStream {
-    let Method { name, mark, is_of_std, .. } = method;
+/// An expression for whether `ty` has an unmarked inherent method of this name.
+fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &TraitMethod) -> TokenStream {
+    let TraitMethod { name, mark, is_of_std, .. } = method;
     quote!({
         #aliases
         impl __omp_inherent::Names for __omp_inherent::Given {
@@ -112,9 +114,10 @@ fn search_instance(aliases: &TokenStream, ty: &syn::Type, method: &Method) -> To
                 type Type = Subject;
             }
 
-            // The trait that is being implemented stays in scope up to the next `impl`.
+            // The trait being implemented stays in scope until another `impl` begins, so begin one.
             impl Given {
-                // A generic method can't be named alone, so none is looked for that kernels would run.
+                // A generic method can't be named without its arguments, so skip the search for a
+                // name that is marked or built in.
                 const IS_KNOWN: bool =
                     size_of_val(&Subject::#mark) == 0 || #is_of_std && !Subject::__OMP_IS_DERIVED_FOR;
                 pub(super) const IS_FOUND: bool =
@@ -135,30 +138,31 @@ fn rivals(clause: Option<TokenStream>, body: &TokenStream) -> TokenStream {
     }
 }
 
-/// That function in the trait itself.
+/// The trait's default for [`rivals`], which knows nothing.
 pub fn unknown_rivals() -> TokenStream {
     let front = front();
     rivals(Some(quote!(where Self: Sized)), &quote!(#front::dispatch::Rival::Unknown))
 }
 
-/// A call of that function.
+/// A call of [`rivals`] for one provided method.
 pub fn rival_of_provided(prefix: &TokenStream, signature: &Signature) -> TokenStream {
     let name = names::text(&signature.ident);
     quote!(#prefix rival_with_declare_target(#name))
 }
 
-/// That function in an `impl`, which gets the names from [`list_provided`].
+/// An `impl`'s override of [`rivals`], which gets the method names from [`list_provided`].
 pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
     let [named, generic] = [true, false].map(|can_be_named| {
         let (name, mark, is_of_std) = (quote!($name), quote!($mark), quote!($is_of_std));
-        search(block, path, &Method { name, mark, is_of_std, can_be_named })
+        search(block, path, &TraitMethod { name, mark, is_of_std, can_be_named })
     });
     let (mut list, front) = (path.clone(), front());
     list.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
     let arguments = quote!((method, __omp_rival, #front::dispatch::Rival::Unknown));
     let call = match path.get_ident().is_some_and(is_in_prelude) {
         true => quote!(#list! #arguments),
-        // A trait without the macro leaves the name `__omp_list` as it was.
+        // If the trait has no such macro, the inner `use` imports none, and the outer default stays
+        // visible.
         false => quote! {
             use #front::dispatch::no_provided_methods as __omp_list;
             {
@@ -177,14 +181,14 @@ pub fn rivals_of_provided(block: &ItemImpl, path: &Path) -> TokenStream {
     rivals(None, &body)
 }
 
-/// A macro with the trait's name, so that `use` imports both. It matches a string with the names of
-/// the provided methods, and calls another macro for each. A trait that provides none has no such
-/// macro, which leaves the name to a derive.
+/// A macro with the trait's name, so that `use` imports both. It matches a string against the names
+/// of the provided methods, and calls another macro in each arm. A trait with no provided method
+/// gets no macro, which leaves the name free for a derive.
 pub fn list_provided(declared: &ItemTrait) -> TokenStream {
     let arms = declared.items.iter().filter_map(|item| {
         let TraitItem::Fn(method) = item else { return None };
         method.default.as_ref().and(method.sig.receiver())?;
-        let Method { name, mark, is_of_std, can_be_named } = Method::of(&method.sig);
+        let TraitMethod { name, mark, is_of_std, can_be_named } = TraitMethod::of(&method.sig);
         let text = names::text(&method.sig.ident);
         Some(quote!(#text => $each!(#can_be_named #name #mark #is_of_std),))
     });
@@ -216,7 +220,7 @@ fn is_in_prelude(name: &Ident) -> bool {
     builtin::lists(TRAITS, &names::text(name))
 }
 
-/// A name that no other macro of the crate has, since exported ones share its root.
+/// A name that no other macro of the crate has, since exported macros all share the crate's root.
 fn unique_name(name: &Ident) -> Ident {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     format_ident!("__omp_provided_by_{}_{}", name, COUNT.fetch_add(1, Ordering::Relaxed))

@@ -1,4 +1,4 @@
-//! What a companion needs of its function's signature.
+//! Reads and checks the signature of a `#[declare_target]` function.
 
 use super::{bounds, iterator};
 use crate::diagnostics::Diagnostics;
@@ -9,7 +9,7 @@ use syn::{
     FnArg, GenericParam, Pat, ReceiverKind, ReturnType, Safety, Signature, Type, parse_quote,
 };
 
-/// The names of its type and const parameters.
+/// The names of the function's type and const parameters.
 pub fn parameters(signature: &Signature) -> impl Iterator<Item = &Ident> {
     signature.generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(parameter) => Some(&parameter.ident),
@@ -18,7 +18,7 @@ pub fn parameters(signature: &Signature) -> impl Iterator<Item = &Ident> {
     })
 }
 
-/// As `(First, (Second, Third))`.
+/// The parameter types, as `(First, (Second, Third))`.
 pub fn argument_types(signature: &Signature) -> Type {
     let mut types = inputs(signature).into_iter().map(|(_, ty)| ty);
     let first = types.next().unwrap_or_else(|| parse_quote!(()));
@@ -50,7 +50,7 @@ pub fn inputs(signature: &Signature) -> Vec<(Pat, Type)> {
     signature.inputs.iter().map(input).collect()
 }
 
-/// `()` for one that a companion can't name.
+/// The result type, or `()` if a companion can't name it.
 pub fn result(signature: &Signature) -> Type {
     match &signature.output {
         ReturnType::Type(_, ty) if is_describable(signature) => (**ty).clone(),
@@ -73,7 +73,7 @@ pub fn check(signature: &Signature) -> syn::Result<()> {
         errors.error(keyword, "a kernel can't call an `unsafe` function; make it a safe one");
     }
     if iterator::item(signature).is_some() {
-        // The companion has one parameter more, so a call's turbofish wouldn't fit it.
+        // The companion has an extra type parameter, so a call's turbofish wouldn't fit it.
         let inputs = signature.inputs.to_token_stream();
         for name in
             parameters(signature).filter(|name| !bounds::mentions(&inputs, &name.to_string()))

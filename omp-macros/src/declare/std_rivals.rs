@@ -1,4 +1,4 @@
-//! Finds out which of std's types have a method of their own with the name of a marked trait's.
+//! Finds out which of std's types have an inherent method with the name of a marked trait's method.
 
 use crate::generated::front;
 use crate::kernel::names;
@@ -6,8 +6,8 @@ use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-/// An instance of each `StdOwner`, with the methods that a path to it can't name: those that are generic,
-/// and those of other instances only.
+/// An instance of each `StdOwner`, with the methods that a path on that instance can't name:
+/// generic ones, and those that only other instances have.
 const OWNERS: &[(&str, &str)] = &[
     ("bool", "then then_some"),
     ("f32 f64", "to_int_unchecked"),
@@ -47,8 +47,9 @@ pub fn is_unnameable(name: &Ident) -> bool {
     OWNERS.iter().any(|(_, unnameable)| lists(unnameable, &names::text(name)))
 }
 
-/// An expression with the bits of the types that have a method `name`. With no trait in scope, a
-/// stand-in with a size answers for the others, and functions have none.
+/// An expression with a bit for each of std's types that has an inherent method `name`. With no
+/// trait in scope, a stand-in constant of nonzero size answers for the other types, whereas a
+/// function has size zero.
 pub fn owners(name: &Ident) -> TokenStream {
     let front = front();
     let bits = OWNERS.iter().flat_map(|&(types, unnameable)| {
@@ -69,7 +70,7 @@ pub fn owners(name: &Ident) -> TokenStream {
             }
             impl<T: ?Sized> StandIn for T {}
 
-            // The trait that is being implemented stays in scope up to the next `impl`.
+            // The trait being implemented stays in scope until another `impl` begins, so begin one.
             pub(super) struct Owners;
             impl Owners {
                 pub(super) const BITS: u32 = #(#bits)|*;

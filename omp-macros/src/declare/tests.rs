@@ -1,4 +1,4 @@
-//! Gives the macros real code, most of which they must refuse, and none of which may stop them.
+//! Runs the macros on real code. They must refuse most of it, and must never panic.
 
 use crate::derive;
 use quote::{ToTokens, quote};
@@ -17,7 +17,7 @@ fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
     }
 }
 
-/// Expands each item, and gives how many were accepted and how many refused.
+/// Expands each item, and returns how many were accepted and how many refused.
 fn expand_all(code: &str) -> [usize; 2] {
     let mut counts = [0; 2];
     for item in syn::parse_file(code).unwrap().items {
@@ -72,7 +72,7 @@ fn odd_syntax_is_refused_or_translated() {
     assert!(refused >= 5, "{refused} refused");
 }
 
-/// Each link's witness holds that of the links before it once.
+/// The witness of each link must hold the earlier links only once.
 #[test]
 fn the_expansion_grows_linearly_with_a_chain() {
     let size = |links: usize| {

@@ -1,4 +1,4 @@
-//! `#[derive(DeviceCopy)]`.
+//! `#[derive(DeviceCopy)]`, for plain values that are copied to a device whole.
 
 use super::{Subject, enclose, enumeration};
 use proc_macro2::TokenStream;
@@ -39,9 +39,10 @@ fn structure(input: &DeriveInput, fields: &Fields) -> syn::Result<TokenStream> {
     Ok(quote!(#checks #description #plain))
 }
 
-/// `Capture` and `DeviceCopy`, with the bodies of the latter's methods.
+/// The `impl`s of `Capture` and `DeviceCopy`, given the bodies of `DeviceCopy`'s methods.
 ///
-/// They are sound because each field is `DeviceCopy`, and all are listed in one order.
+/// These unsafe `impl`s are sound because each field is `DeviceCopy`, and the description and both
+/// bodies list the fields in the same order.
 pub fn plain_value(
     subject: &Subject<'_>,
     to_words: &TokenStream,

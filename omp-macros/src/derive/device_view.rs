@@ -1,4 +1,4 @@
-//! `#[derive(DeviceView)]`.
+//! `#[derive(DeviceView)]`, for structs that hold vectors or slices.
 
 use super::{Subject, enclose};
 use proc_macro2::TokenStream;
@@ -27,7 +27,8 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
     let members = subject.members();
     let skips = (members.len() < data.fields.len()).then(|| quote!(visitor.skipped_field();));
-    // Sound because the description lists these same fields in this order.
+    // The unsafe `impl` is sound because it visits the fields that the description lists, in the
+    // same order.
     Ok(quote! {
         #checks
         #description

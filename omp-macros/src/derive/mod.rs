@@ -1,4 +1,4 @@
-//! The derives that let a type of the user's into kernels.
+//! The derives that let kernels use a user's type, and what they share.
 
 mod device_copy;
 mod device_view;
@@ -18,25 +18,28 @@ pub use device_copy::device_copy;
 pub use device_view::device_view;
 
 /// A field that kernels see.
-struct Field<'a> {
+struct VisibleField<'a> {
     member: Member,
     ty: &'a Type,
     visibility: &'a Visibility,
 }
 
-/// The type that is derived for.
+/// The type that the derive is on.
 struct Subject<'a> {
     input: &'a DeriveInput,
-    fields: Vec<Field<'a>>,
-    /// Whether these are all of its fields.
+    fields: Vec<VisibleField<'a>>,
+    /// Whether `fields` holds all of the type's fields.
     is_whole: bool,
 }
 
 impl<'a> Subject<'a> {
     fn new(input: &'a DeriveInput, fields: &'a Fields, keep: impl Fn(&syn::Field) -> bool) -> Self {
         let kept = fields.members().zip(fields).filter(|(_, field)| keep(field));
-        let kept =
-            kept.map(|(member, field)| Field { member, ty: &field.ty, visibility: &field.vis });
+        let kept = kept.map(|(member, field)| VisibleField {
+            member,
+            ty: &field.ty,
+            visibility: &field.vis,
+        });
         Self { input, fields: kept.collect(), is_whole: fields.iter().all(&keep) }
     }
 
@@ -55,9 +58,9 @@ impl<'a> Subject<'a> {
         let (name, (parameters, arguments, clause)) =
             (&self.input.ident, self.input.generics.split_for_impl());
         let given = clause.iter().flat_map(|clause| &clause.predicates);
-        // With `for<>`, a bound that never holds is no error here. `require` reports it, once.
+        // With `for<>`, an unsatisfiable bound is no error here. `require` reports it, once.
         let fields =
-            self.fields.iter().map(|Field { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
+            self.fields.iter().map(|VisibleField { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
         quote! {
             impl #parameters #implemented for #name #arguments
             where #(#given,)* #(#fields,)* Self: #own_bound
@@ -67,7 +70,7 @@ impl<'a> Subject<'a> {
     /// An error at each field that lacks `bound`. A generic type's fields are checked where it is
     /// used.
     fn require(&self, bound: TokenStream) -> Option<TokenStream> {
-        let check = |Field { ty, .. }: &Field<'_>| quote_spanned!(ty.span()=> field::<#ty>(););
+        let check = |VisibleField { ty, .. }: &VisibleField<'_>| quote_spanned!(ty.span()=> field::<#ty>(););
         let checks = self.fields.iter().map(check);
         self.input.generics.params.is_empty().then(|| {
             quote!(const _: () = {
@@ -77,7 +80,8 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// `DeviceType`, with an expression of type `Type`, and the traits that method calls need.
+    /// The `impl` of `DeviceType`, which returns `description`, and those of the traits that method
+    /// calls need.
     fn describe(&self, description: &TokenStream) -> TokenStream {
         let device_type =
             self.header(quote!(__omp::DeviceType), quote!(__omp::DeviceType), quote!());
@@ -117,7 +121,7 @@ impl<'a> Subject<'a> {
 
     /// [`Self::describe`], for a struct of this `RecordKind`.
     fn describe_struct(&self, kind: TokenStream) -> TokenStream {
-        let fields = self.fields.iter().map(|Field { member, ty, visibility }| {
+        let fields = self.fields.iter().map(|VisibleField { member, ty, visibility }| {
             let (name, visibility) = (names::field(member), describe_visibility(visibility));
             quote!(__omp::Field {
                 name: #name,
@@ -144,7 +148,8 @@ fn describe_visibility(visibility: &Visibility) -> TokenStream {
     quote!(__omp::Visibility::Restricted { module: ::core::module_path!(), path: &[#(#path),*] })
 }
 
-/// Puts generated items where their imports and lints reach nothing else.
+/// Wraps generated items in an anonymous constant, so that their imports and lint levels affect
+/// nothing else.
 fn enclose(items: syn::Result<TokenStream>) -> TokenStream {
     let (items, allow) = (items.unwrap_or_else(syn::Error::into_compile_error), quietly());
     quote! {

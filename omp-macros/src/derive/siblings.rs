@@ -1,7 +1,7 @@
-//! The other derives of a type.
+//! Finds the other derives on a type.
 //!
-//! rustc hands a derive only the attributes after its own. So the others are read from the file,
-//! where the derive's span points.
+//! rustc passes a derive only the attributes after its own. So the rest are read from the source
+//! file, at the derive's span.
 
 use crate::kernel::source;
 use omp_syntax::builtin::lists;
@@ -11,14 +11,15 @@ use syn::{DeriveInput, Path};
 
 pub struct Sibling {
     pub path: Path,
-    /// The `cfg` predicate under which it is there.
+    /// The `cfg` predicate under which the derive applies.
     pub condition: TokenStream,
 }
 
 pub fn of(input: &DeriveInput) -> Vec<Sibling> {
     let own = source::around(Span::call_site()).and_then(|(text, at)| up_to_own(&text, at));
     let Attributes { mut contents, has_given } = own.unwrap_or_default();
-    // A macro that is given attributes gets them before the type's name.
+    // If a macro declares the type and forwards attributes, they stand before the type's name in
+    // its call.
     if has_given && let Some((text, at)) = source::around(input.ident.span()) {
         contents.extend(ending(&text[..at]).into_iter().flat_map(|given| given.contents));
     }
@@ -29,14 +30,14 @@ pub fn of(input: &DeriveInput) -> Vec<Sibling> {
 /// The attributes of one item, which may be in a macro's definition.
 #[derive(Default)]
 struct Attributes {
-    /// What each has between its brackets.
+    /// The tokens between each attribute's brackets.
     contents: Vec<TokenStream>,
-    /// Whether `$(#[$name])*` is among them.
+    /// Whether a macro forwards attributes here, with `$(#[$name])*`.
     has_given: bool,
 }
 
 impl Attributes {
-    /// `None` unless `code` is the start of one item, without its name.
+    /// Parses `code`, which must be an item's attributes and keywords, up to its name.
     fn read(code: &str) -> Option<Self> {
         let mut found = Self::default();
         let mut tokens = code.parse::<TokenStream>().ok()?.into_iter().peekable();
@@ -64,7 +65,7 @@ fn is_one_of(texts: &str, token: &TokenTree) -> bool {
     !matches!(token, TokenTree::Group(_)) && lists(texts, &token.to_string())
 }
 
-/// Where attributes may start in `text`, the last first.
+/// The offsets in `text` at which an attribute may start, the last first.
 fn starts(text: &str) -> impl Iterator<Item = usize> {
     let is_code = |before: &&str| {
         let line = before.rsplit('\n').next().unwrap_or_default();
@@ -82,7 +83,7 @@ fn ending(text: &str) -> Option<Attributes> {
 
 /// The attribute that `at` lies in, and those just before it.
 fn up_to_own(text: &str, at: usize) -> Option<Attributes> {
-    /// Comments in the attribute may have brackets too.
+    /// How many `]`s to try as the attribute's end, since a comment in it may hold brackets too.
     const MOST_BRACKETS: usize = 16;
     let mut ends =
         text[at..].match_indices(']').map(|(length, _)| at + length + 1).take(MOST_BRACKETS);
@@ -91,7 +92,7 @@ fn up_to_own(text: &str, at: usize) -> Option<Attributes> {
     starts(&text[..at]).map_while(|start| Attributes::read(&text[start..end])).last()
 }
 
-/// A part of the list that a macro's variable is in is left out.
+/// The derives that one attribute lists. Entries with a macro's metavariable are left out.
 fn derived_by(content: TokenStream, condition: &TokenStream) -> Vec<Sibling> {
     let content: Vec<_> = content.into_iter().collect();
     let [name, TokenTree::Group(list)] = &content[..] else { return Vec::new() };

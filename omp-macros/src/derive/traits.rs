@@ -1,17 +1,18 @@
-//! Which of std's traits a type derives. No stable bound tells a derived `impl` from a written one.
+//! Finds which of std's traits a type derives. No stable bound tells a derived `impl` from a
+//! handwritten one.
 
 use super::siblings::{self, Sibling};
-use super::survey::Survey;
+use super::survey::TypeSurvey;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{DeriveInput, Path};
 
 /// An expression of type `Traits`. `is_whole` says that kernels see all the fields.
-pub fn describe(input: &DeriveInput, is_whole: bool, survey: &Survey) -> TokenStream {
+pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> TokenStream {
     let mut derives = siblings::of(input);
     let is_surely_clone = derives.iter().any(|it| is_of_std(&it.path, "Clone"));
-    // A macro may have assembled the list from its arguments.
+    // A macro may have assembled the derive list from its arguments, which only the survey sees.
     for name in ["Clone", "Default", "PartialEq"] {
         if survey.derives.contains(name)
             && !derives
@@ -49,7 +50,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &Survey) -> TokenSt
     };
     let equality = implementation("PartialEq", quote!(Self));
     let [clone, default] = ["Clone", "Default"].map(|name| implementation(name, quote!(())));
-    // `x.clone()` would call the type's own method of that name.
+    // An inherent `clone` would win over the derived one in `x.clone()`.
     let clone = match is_surely_clone && input.generics.type_params().next().is_none() {
         _ if survey.methods.contains("clone") => quote!(__omp::Implementation::Unknown),
         true => quote!({

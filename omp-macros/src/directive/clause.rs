@@ -27,12 +27,12 @@ pub struct Clauses {
 
 #[derive(Clone)]
 pub struct ScheduleClause {
-    /// The variant of the runtime's type of this name.
+    /// The name of a variant of the runtime's `Schedule`.
     pub kind: Ident,
     pub chunk: Option<Expr>,
 }
 
-/// As `omp_lower::FloatMode`.
+/// Mirrors lowering's `FloatMode`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Floats {
     #[default]
@@ -41,7 +41,7 @@ pub enum Floats {
     Fast,
 }
 
-/// Clauses of OpenMP and OpenACC that are spelled otherwise here.
+/// Clauses of OpenMP and OpenACC that we don't accept, with what to do instead.
 const FOREIGN: &[(&str, &str)] = &[
     ("private", "declare the variable inside the loop"),
     ("firstprivate", "captured values are passed by value already"),

@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Token, UnOp};
 
-/// As `omp_runtime`'s type of this name.
+/// Mirrors the runtime's `MapType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapType {
     To,

@@ -1,4 +1,5 @@
-//! Whether a region's `map` clause is sure to serve the loops in it, which only the report asks.
+//! Decides whether a region's `map` clause certainly covers the loops in it. Only
+//! `cargo omp report` uses the answer.
 
 use super::{Clauses, Directive, Kind, Map};
 use crate::place::{FieldPath, identifiers, peeled};
@@ -8,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall};
 
-/// One array of a region around a loop.
+/// One array that an enclosing region maps.
 pub struct Mapping {
     pub line: u32,
     pub map: Map,
@@ -20,7 +21,7 @@ impl Mapping {
     pub fn all(clauses: &Clauses, body: &Expr, line: u32) -> impl Iterator<Item = Self> {
         clauses.maps.iter().map(move |map| {
             let is_lasting = FieldPath::of(&map.array).is_some_and(|place| {
-                let mut uses = Uses { name: place.root.unraw(), may_change: false };
+                let mut uses = RebindingSearch { name: place.root.unraw(), may_change: false };
                 uses.visit_expr(body);
                 clauses.condition.is_none() && !uses.may_change
             });
@@ -29,13 +30,13 @@ impl Mapping {
     }
 }
 
-/// Looks for anything by which a name could come to mean another array, or a loop run elsewhere.
-struct Uses {
+/// Searches a region for anything that could rebind a mapped name, or run a loop on another device.
+struct RebindingSearch {
     name: Ident,
     may_change: bool,
 }
 
-impl Uses {
+impl RebindingSearch {
     fn is_named(&self, expr: &Expr) -> bool {
         match peeled(expr) {
             Expr::Tuple(parts) => parts.elems.iter().any(|part| self.is_named(part)),
@@ -54,7 +55,7 @@ fn calls(call: &ExprCall, names: &[&str]) -> bool {
     function.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
 }
 
-impl Visit<'_> for Uses {
+impl Visit<'_> for RebindingSearch {
     fn visit_expr(&mut self, expr: &Expr) {
         if let Expr::ForLoop(_) | Expr::Block(_) = expr
             && let Some(directive) = Directive::take(&mut expr.clone())
@@ -73,7 +74,7 @@ impl Visit<'_> for Uses {
             }
             Expr::Assign(assign) => self.is_named(&assign.left),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_named(&borrow.expr),
-            // Their code may run after the region.
+            // A closure or an `async` block may run after the region has ended.
             Expr::Closure(_) | Expr::Async(_) => self.is_mentioned(expr),
             _ => false,
         };

@@ -1,4 +1,4 @@
-//! Directives: the attributes on statements.
+//! Recognizes directives, the attributes on statements, and parses their clauses.
 
 mod clause;
 mod map;
@@ -45,7 +45,7 @@ impl Kind {
         }
     }
 
-    /// The clauses that it takes.
+    /// The clauses that the directive accepts.
     pub fn clauses(self) -> Vec<&'static str> {
         const DATA: &[&str] = &["map", "create", "if", "device"];
         const KERNEL: &[&str] = &["nowait", "contract", "fast_math"];
@@ -68,7 +68,7 @@ impl Kind {
         }
     }
 
-    /// What it must stand on.
+    /// The error for a directive on the wrong kind of statement.
     pub fn misplaced(self) -> String {
         let statement = match self {
             Self::ParallelFor | Self::TeamsDistribute => "a `for` loop",
@@ -79,7 +79,7 @@ impl Kind {
         format!("`#[{}]` must stand on {statement}", self.name())
     }
 
-    /// Gives `None` for any other attribute.
+    /// The directive that `attribute` is, if any.
     pub fn of(attribute: &Attribute) -> Option<Self> {
         let mut path = attribute.path().segments.iter().rev().map(|segment| &segment.ident);
         let name = path.next()?;
@@ -111,7 +111,7 @@ impl Directive {
         }
     }
 
-    /// Removes `#[atomic]` from a statement's expression, where it is held by the leftmost operand.
+    /// Removes `#[atomic]` from a statement's expression. syn attaches it to the leftmost operand.
     pub fn take_atomic(expr: &mut Expr) -> Option<Self> {
         let (attributes, leftmost) = match expr {
             Expr::Assign(it) => (&mut it.attrs, Some(&mut it.left)),
@@ -152,7 +152,7 @@ impl Directive {
     }
 }
 
-/// Those of a loop or a block.
+/// The attributes of `expr`, if it is a loop or a block.
 pub fn attributes_of(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     match expr {
         Expr::ForLoop(marked) => Some(&mut marked.attrs),
@@ -174,7 +174,7 @@ impl VisitMut for StripDirectives {
     fn visit_item_mut(&mut self, _: &mut Item) {}
 }
 
-/// The error for a directive that no function's attribute has seen.
+/// The error for a directive outside any `#[target]` or `#[parallel]` function.
 pub fn without_function(name: &str) -> proc_macro2::TokenStream {
     let message = format!(
         "`#[{name}]` needs `#[target]` on its function, or `#[parallel]` for host threads only; it \

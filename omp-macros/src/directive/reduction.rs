@@ -16,13 +16,13 @@ pub trait CombinerSyntax {
     /// Whether `op` or `op=` updates an accumulator of this operator.
     fn is_applied_by(&self, op: &BinOp) -> bool;
 
-    /// The operator on two values.
+    /// The expression that combines `a` and `b`.
     fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream;
 
-    /// The type that stands for it. `checks` says whether overflow panics.
+    /// The marker type that stands for the operator. `checks` says whether overflow panics.
     fn marker_type(self, checks: TokenStream) -> TokenStream;
 
-    /// How to write an update of `variable`.
+    /// An example of an update of `variable`, for error messages.
     fn example(self, variable: &str) -> String;
 }
 
@@ -99,7 +99,7 @@ impl Reduction {
             return Err(Error::new(span, "name a variable after the colon, as in `+: sum`"));
         }
         for variable in Punctuated::<Expr, Token![,]>::parse_terminated(input)? {
-            // Elements that the loop doesn't update keep their values, so a section changes nothing.
+            // A section reduces like the whole array, since other elements keep their values.
             let variable = match variable {
                 Expr::Index(section) if matches!(*section.index, Expr::Range(_)) => *section.expr,
                 whole => whole,

@@ -1,4 +1,4 @@
-//! Random Rust from `grammar.txt`.
+//! Generates random Rust from `grammar.txt`.
 
 use fastrand::Rng;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -13,7 +13,8 @@ static GRAMMAR: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
 
 struct Generator<'a> {
     rng: &'a mut Rng,
-    /// Out of 16, how often a rare rule is let through. Most end in an error, which hides what follows.
+    /// How many times in 16 a rare rule is accepted. Most rare rules cause an error, which hides
+    /// the code after them.
     wildness: u8,
     text: String,
 }

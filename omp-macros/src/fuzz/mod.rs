@@ -1,7 +1,7 @@
-//! Feeds the macros random Rust, and mutations of it. They must never panic, and what they make of
-//! an item must parse.
+//! Feeds the macros random Rust, and mutations of it. They must never panic, and their output for a
+//! valid item must parse.
 //!
-//! `SEEDS=0..100000 cargo test -p omp-macros fuzz -- --nocapture` runs more.
+//! `SEEDS=0..100000 cargo test -p omp-macros fuzz -- --nocapture` runs more seeds.
 
 mod coverage;
 mod generate;
@@ -35,7 +35,8 @@ fn seeds() -> Range<u64> {
     range.expect("SEEDS must be a range, such as 0..500")
 }
 
-/// syn takes more than rustc does: `_` as a name, and some things that it can't print.
+/// Whether rustc would accept `input` as an item. syn also accepts `_` as a name, and some syntax
+/// that it can't print back.
 fn is_item(input: &TokenStream) -> bool {
     struct AreNames(bool);
     impl Visit<'_> for AreNames {
@@ -69,7 +70,8 @@ fn judge(expand: Macro, input: &TokenStream) -> Result<Outcome, String> {
     Ok(if is_refused { Outcome::Refused } else { Outcome::Accepted })
 }
 
-/// Each seed gives an input for `symbol`, any mutation of it, and one that is still an item.
+/// Each seed gives three inputs: one generated from `symbol`, an arbitrary mutation of it, and a
+/// mutation that is still an item.
 fn fuzz(symbol: &str, expand: Macro) {
     let (mut counts, mut faults) = ([0; 3], HashSet::new());
     for seed in seeds() {

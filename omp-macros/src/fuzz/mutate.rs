@@ -1,4 +1,4 @@
-//! Small changes to tokens.
+//! Mutates token streams, and shrinks failing ones.
 
 use fastrand::Rng;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};

@@ -2,7 +2,7 @@
 
 use super::{HostCodeRewriter, support};
 use crate::place::identifiers;
-use crate::std_macro::{Kind, Message, StdMacro};
+use crate::std_macro::{MacroKind, Message, StdMacro};
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
@@ -38,7 +38,7 @@ impl HostCodeRewriter {
             return None;
         }
         if let Some(Ok(mut known)) = StdMacro::parse(call) {
-            if let Kind::Matches { value, pattern } = &mut known.kind {
+            if let MacroKind::Matches { value, pattern } = &mut known.kind {
                 self.matched(value, &[pattern]);
                 if let syn::Pat::Guard(guarded) = &mut **pattern {
                     self.scoped(|this| {

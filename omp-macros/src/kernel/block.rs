@@ -1,4 +1,4 @@
-//! Blocks and their statements.
+//! Translates blocks and their statements.
 
 use super::scopes::witness_label;
 use super::translator::{Translated, Translator, unit};
@@ -23,12 +23,12 @@ impl Translator {
         (tree::Expr::Block(block.into()), quote!((#label: #witness)))
     }
 
-    /// The witness is in braces.
+    /// Translates a block. The witness keeps its braces.
     pub fn block(&mut self, block: &Block) -> Translated {
         self.block_with(block, Self::expr)
     }
 
-    /// A block whose last expression is given to `tail`.
+    /// Translates a block, with `tail` translating its final expression.
     pub fn block_with(
         &mut self,
         block: &Block,
@@ -62,7 +62,8 @@ impl Translator {
         (syntax, quote_spanned!(span=> { #witness }))
     }
 
-    /// Puts before a statement's witness the variables that it fills, and its patterns' constants.
+    /// Prefixes a statement's witness with the slot variables that it fills, and with the constants
+    /// of its patterns.
     fn with_preamble(&mut self, translate: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let (outer_slots, outer_constants) =
             (self.slots.open_group(), mem::take(&mut self.pattern_constants));
@@ -106,7 +107,7 @@ impl Translator {
         (statement, quote!(let #pattern_witness = (#witness) #exit;))
     }
 
-    /// A block that may be missing, as an `else` may.
+    /// Translates an optional expression, such as an `else` branch, with `()` for a missing one.
     pub fn or_unit(&mut self, expr: Option<&Expr>) -> Translated {
         expr.map_or_else(unit, |expr| self.expr(expr))
     }

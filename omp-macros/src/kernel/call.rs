@@ -1,4 +1,5 @@
-//! Calls. The witness makes the real call, and then calls the companion with the same types.
+//! Translates calls. The witness makes the real call, and then calls the callee's companion with
+//! the same argument types.
 
 use super::lookup::Companion;
 use super::translator::{Translated, Translator};
@@ -12,12 +13,13 @@ use std::borrow::Cow;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member, parse_quote_spanned};
 
 /// A call's arguments.
-pub struct Arguments {
+pub struct CallArguments {
     syntax: Vec<tree::Expr>,
     witnesses: Vec<TokenStream>,
-    /// The slot with their types, as `(First, (Second, Third))`. A receiver is the first.
+    /// The slot variable that holds their types, as `(First, (Second, Third))`. A receiver comes
+    /// first.
     pub variable: Ident,
-    /// An expression of each written argument's type.
+    /// An expression of each argument's type, not counting a receiver.
     pub values: Vec<TokenStream>,
 }
 
@@ -101,14 +103,15 @@ impl Translator {
         (tree::Expr::Call(call.into()), witness)
     }
 
-    /// Fills a slot with the name of the function that `path` is.
+    /// Fills a slot with the identity of the function that `path` resolves to.
     fn identified(&mut self, path: &ExprPath, span: Span) -> (tree::Slot, TokenStream) {
         let function = self.slots.variable(span);
         let identity = self.slots.fact(quote!(__omp_witness::identity_fact(#function)));
         (identity, quote_spanned!(span=> (*__omp_witness::is(#function, &#path))))
     }
 
-    /// A call such as `T::zero()`. Lowering takes the host's value if the function is std's.
+    /// Translates a call such as `T::zero()`. If the function is std's, lowering uses the value
+    /// that the host computes.
     fn constant_call(&mut self, call: &ExprCall, path: &ExprPath, name: &Ident) -> Translated {
         let span = name.span();
         let arguments = self.arguments(&[], false, span);
@@ -133,7 +136,7 @@ impl Translator {
         }
     }
 
-    /// `expect` is the method that the user wrote, if the call stands for that.
+    /// `expect` is the user's method name, if `call` was desugared from `.expect(..)`.
     fn method_call_for(&mut self, call: &ExprMethodCall, expect: Option<&Ident>) -> Translated {
         let ExprMethodCall { method, turbofish, .. } = call;
         let span = method.span();
@@ -184,9 +187,15 @@ impl Translator {
         (tree::Expr::Call(call.into()), witness)
     }
 
-    /// Each witness is a block that breaks with the argument. That leaves rustc's expectation of
-    /// it intact, which closures and coercions need, and still gives its type to the slot.
-    fn arguments(&mut self, written: &[Cow<'_, Expr>], receiver: bool, span: Span) -> Arguments {
+    /// Translates a call's arguments. Each witness is a labelled block that breaks with the
+    /// argument. That keeps rustc's expected type for it, which closures and coercions need, and
+    /// still gives its type to the slot variable.
+    fn arguments(
+        &mut self,
+        written: &[Cow<'_, Expr>],
+        receiver: bool,
+        span: Span,
+    ) -> CallArguments {
         let count = written.len() + usize::from(receiver);
         let others = (1..count).map(|_| quote!(_));
         let shape = if count == 0 { quote!(((), ())) } else { quote!((_, (#(#others,)*))) };
@@ -197,7 +206,7 @@ impl Translator {
         let label = Lifetime { apostrophe: variable.span(), ident: variable.clone() };
         let witness = |(witness, value)| quote!(#label: { break #label #witness; #value });
         let witnesses = witnesses.iter().zip(&values).map(witness).collect();
-        Arguments { syntax, witnesses, variable, values }
+        CallArguments { syntax, witnesses, variable, values }
     }
 
     fn resolve(
@@ -228,13 +237,13 @@ impl Translator {
         )
     }
 
-    /// `from` or `into`, which is an operator of the result's type.
+    /// Translates `from` or `into`, as the `From` operator of the result's type.
     fn conversion(
         &mut self,
         name: &Ident,
         source: tree::Expr,
         identity: Option<tree::Slot>,
-        real: impl FnOnce(&operator::Overload) -> TokenStream,
+        real: impl FnOnce(&operator::OverloadSlot) -> TokenStream,
     ) -> Translated {
         let overload = self.overload("From", false, name.span());
         let (result, witness) = self.typed(name.span(), overload.left(&real(&overload)));
@@ -252,13 +261,14 @@ impl Translator {
     }
 }
 
-/// Whether a call without arguments may be one that the host makes once, as `T::zero()` or `T::PI()`.
+/// Whether a call without arguments may be a constant that the host evaluates once, such as
+/// `T::zero()` or `T::PI()`.
 fn is_constant(path: &ExprPath, name: &Ident) -> bool {
     let listed = builtin::is_constant(&names::text(name)) || names::is_capitalized(name);
     name == "size_of" || listed && Companion::is_associated(path)
 }
 
-/// An expression with the type of one of the arguments in the slot `variable`.
+/// An expression with the type of the argument at `position` in the slot variable `variable`.
 pub fn argument(variable: &Ident, position: usize) -> TokenStream {
     let among_others = position.checked_sub(1).map(syn::Index::from);
     match among_others {

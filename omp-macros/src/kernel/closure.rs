@@ -1,4 +1,4 @@
-//! Closures, and functions that are passed in place of one.
+//! Translates closures, and functions that are passed in place of a closure.
 
 use super::block::without_type;
 use super::names;
@@ -50,7 +50,8 @@ impl Translator {
         let (moved, borrowed) = used.into_iter().partition(|_| closure.capture.is_some());
         let syntax = tree::Closure { parameters, body, result, moved, borrowed };
         let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
-        // A closure is borrow-checked on its own, unless its body is dead code too.
+        // rustc borrow-checks a closure even in dead code, unless the closure's own body is dead
+        // too.
         let witness = quote!((#inputs_begin #(#inputs),* #inputs_end #output {
             __omp_witness::never();
             #bindings
@@ -59,7 +60,8 @@ impl Translator {
         (tree::Expr::Closure(syntax.into()), witness)
     }
 
-    /// The arguments of a call of `name`, with `map(f32::sqrt)` turned into `map(|x| f32::sqrt(x))`.
+    /// The arguments of a call of `name`, with a function's name turned into a closure:
+    /// `map(f32::sqrt)` becomes `map(|x| f32::sqrt(x))`.
     pub fn with_closures<'a>(
         &mut self,
         name: &Ident,

@@ -1,4 +1,4 @@
-//! Branches, loops, and the ways out of them.
+//! Translates branches, loops, `break`, `continue`, `return` and `?`.
 
 use super::scopes::witness_label;
 use super::translator::{Translated, Translator};
@@ -21,7 +21,7 @@ impl Translator {
         (tree::Expr::If(condition.into(), then.into(), otherwise.into()), witness)
     }
 
-    /// An expression in which `let` may stand. Its bindings stay in the current scope.
+    /// Translates a condition, which may hold `let`. Its bindings stay in the current scope.
     fn condition(&mut self, condition: &Expr) -> Translated {
         match condition {
             Expr::Let(test) => {
@@ -63,7 +63,7 @@ impl Translator {
         })
     }
 
-    /// Translates the inside of a loop, whose witness is then given its label.
+    /// Translates a loop through `inside`, and gives its witness a generated label.
     fn in_loop<T>(
         &mut self,
         name: Option<&syn::Label>,
@@ -141,7 +141,7 @@ impl Translator {
         (tree::Expr::Try(option.into(), result), witness)
     }
 
-    /// `match value { pattern => true, _ => false }`.
+    /// Translates `matches!` as `match value { pattern => true, _ => false }`.
     pub fn matches(&mut self, value: &Expr, pattern: &Pat) -> Translated {
         let (value, witness) = self.expr(value);
         let (hit, hit_witness) = self.arm(pattern, &syn::parse_quote!(true));

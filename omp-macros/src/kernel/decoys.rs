@@ -1,10 +1,11 @@
-//! Refuses a call that an unknown trait takes from the method that a kernel would run.
+//! Refuses a method call that resolves to some other trait's method, and not to the one that the
+//! kernel would run.
 //!
-//! Method lookup tries a receiver by value and by each kind of reference in turn, so a trait's method
-//! can come first. A decoy is a trait with a method of that name for one of those ways. Where the
-//! user's trait would win, the two are ambiguous, and rustc shows both names.
+//! Method lookup tries a receiver by value and then by each kind of reference, so a trait's method
+//! can win at an earlier step. A decoy is a trait with a method of the same name for one such step.
+//! If the user's trait would win there, the two are ambiguous, and rustc's error shows both names.
 
-use super::call::Arguments;
+use super::call::CallArguments;
 use super::names;
 use crate::generated::hidden;
 use omp_syntax::builtin::{Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists};
@@ -12,41 +13,41 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
 
-/// How many types of a receiver's chain of pointers are tried, as in `&Vec<T>`, `Vec<T>` and `[T]`.
+/// How many types of a receiver's autoderef chain are tried, as in `&Vec<T>`, `Vec<T>` and `[T]`.
 const LEVELS: usize = 3;
 
-/// The decoys of a witness, by name.
+/// The declarations of a witness's decoy traits, by name.
 #[derive(Default)]
 pub struct Decoys(BTreeMap<String, TokenStream>);
 
-/// One way to receive a method.
-struct Way {
-    /// What stands before `self`.
+/// How a decoy's method takes `self`, and which types implement the decoy.
+struct DecoyImpl {
+    /// The `&` or `&mut` before `self`, if any.
     borrow: TokenStream,
-    /// Of the `T` in `types`.
+    /// The bound on the `T` in `types`.
     bound: TokenStream,
     types: Vec<TokenStream>,
 }
 
-impl Way {
+impl DecoyImpl {
     fn by_value(bound: TokenStream, ty: TokenStream) -> Self {
         Self { borrow: quote!(), bound, types: vec![ty] }
     }
 }
 
-/// The ways that come before a method that std's types have of their own.
-fn before_inherent(row: Method) -> [Way; 3] {
+/// The decoys for the lookup steps that come before an inherent method of std.
+fn before_inherent(row: Method) -> [DecoyImpl; 3] {
     let receivers = row.receivers;
     let kind = quote!(<Kind: Among<#receivers>>);
     let mutability = (row.effect != Effect::Reads).then(|| quote!(mut));
     [
-        Way::by_value(quote!(Referent #kind), quote!(T)),
-        Way {
+        DecoyImpl::by_value(quote!(Referent #kind), quote!(T)),
+        DecoyImpl {
             borrow: quote!(&#mutability),
             bound: quote!(Referent #kind + ?Sized),
             types: vec![quote!(T)],
         },
-        Way {
+        DecoyImpl {
             borrow: quote!(),
             bound: quote!(Standard #kind + ?Sized),
             types: vec![quote!(&T), quote!(&mut T)],
@@ -54,8 +55,8 @@ fn before_inherent(row: Method) -> [Way; 3] {
     ]
 }
 
-/// The way that comes before any other method of std's that borrows its receiver.
-fn before_borrowing(name: &str, arguments: usize) -> Option<Way> {
+/// The decoy for the lookup step that comes before a trait method of std that borrows its receiver.
+fn before_borrowing(name: &str, arguments: usize) -> Option<DecoyImpl> {
     let (owner, receivers) = match name {
         "clone" => (quote!(Referent), NUMBER | SLICE | OPTION),
         "cmp" | "partial_cmp" => (quote!(Referent), NUMBER),
@@ -65,20 +66,21 @@ fn before_borrowing(name: &str, arguments: usize) -> Option<Way> {
         }
         _ => return None,
     };
-    Some(Way::by_value(quote!(#owner<Kind: Among<#receivers>>), quote!(T)))
+    Some(DecoyImpl::by_value(quote!(#owner<Kind: Among<#receivers>>), quote!(T)))
 }
 
 impl Decoys {
-    /// Statements that try a decoy on each receiver that comes before a marked method's, once its
-    /// companion has filled the slots. They never reach that method, so they need no turbofish.
+    /// Statements that try a decoy at each lookup step before the marked method's. They follow the
+    /// companion's call, which fills the slots. They never reach the marked method, so they need no
+    /// turbofish.
     pub fn for_marked(
         &mut self,
         method: &Ident,
         receiver: &Ident,
-        arguments: &Arguments,
+        arguments: &CallArguments,
     ) -> TokenStream {
         let (name, span) = (names::text(method), method.span());
-        let Arguments { variable, values, .. } = arguments;
+        let CallArguments { variable, values, .. } = arguments;
         let decoy =
             format_ident!("kernels_run_the_{name}_that_is_marked_so_rename_yours_{}", values.len());
         let idle = format_ident!("Idle_{name}_{}", values.len());
@@ -95,11 +97,11 @@ impl Decoys {
             }
         });
         let step = hidden("step");
-        let ways =
+        let steps =
             [quote!(#step), quote!(#step.by_reference()), quote!(#step.by_mutable_reference())];
-        let tries = ways.map(|way| {
+        let tries = steps.map(|tried| {
             quote_spanned!(span=>
-                let #step = (&&&&#way).unless_wanted();
+                let #step = (&&&&#tried).unless_wanted();
                 __omp_witness::is_decoy((*#step.tried()).#method(#(#values),*));
             )
         });
@@ -112,8 +114,8 @@ impl Decoys {
         })
     }
 
-    /// Statements that try the decoys of a name in std's table, likewise. Such calls are many, so they
-    /// try only the ways of the type that has the method.
+    /// Like [`Self::for_marked`], for a name in the table of built-in methods. Such calls are
+    /// common, so only the steps of the type that has the method are tried.
     pub fn for_built_in(
         &mut self,
         method: &Ident,
@@ -125,23 +127,25 @@ impl Decoys {
         let (name, span) = (names::text(method), method.span());
         let of_std = row.inherent.then_some(row).into_iter().flat_map(before_inherent);
         let of_std = of_std.chain(before_borrowing(&name, values.len()));
-        let mut ways: Vec<_> =
-            of_std.map(|way| (way, quote_spanned!(span=> __omp_witness::get(#receiver)))).collect();
-        // The receivers on which a kernel runs a marked method of this name.
+        let mut decoys: Vec<_> = of_std
+            .map(|shape| (shape, quote_spanned!(span=> __omp_witness::get(#receiver))))
+            .collect();
+        // The bound for the receivers on which a kernel would run a marked method of this name.
         let marked = match lists("min max clamp", &name) {
             true => Some(quote!(OwnExtremes)),
             false => (row.receivers & RECORD == 0).then(|| quote!(OwnMethods)),
         };
         if let Some(bound) = marked {
-            // A companion is never looked for on a `&mut` itself.
+            // A companion is never looked up on a `&mut T` itself, so a method there would go
+            // unseen.
             let of_mutable =
-                Way { borrow: quote!(&), bound: bound.clone(), types: vec![quote!(&mut T)] };
-            ways.push((of_mutable, quote_spanned!(span=> __omp_witness::get(#receiver))));
-            ways.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
+                DecoyImpl { borrow: quote!(&), bound: bound.clone(), types: vec![quote!(&mut T)] };
+            decoys.push((of_mutable, quote_spanned!(span=> __omp_witness::get(#receiver))));
+            decoys.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
                 |(ty, index)| {
                     let index = syn::Index { index, span };
                     (
-                        Way::by_value(bound.clone(), ty),
+                        DecoyImpl::by_value(bound.clone(), ty),
                         quote_spanned!(span=> (&&&#variable).decoy_receivers(#receiver).#index),
                     )
                 },
@@ -150,27 +154,27 @@ impl Decoys {
         if name == "clone" {
             let bound = quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR }>>);
             let receiver = quote_spanned!(span=> __omp_witness::get(#receiver));
-            ways.push((Way::by_value(bound, quote!(T)), receiver));
+            decoys.push((DecoyImpl::by_value(bound, quote!(T)), receiver));
         }
-        let call = |(number, (way, receiver))| {
+        let call = |(number, (shape, receiver))| {
             let decoy = format_ident!(
                 "kernels_run_the_{name}_of_std_so_rename_yours_{}",
                 4 * values.len() + number
             );
             self.0
                 .entry(decoy.to_string())
-                .or_insert_with(|| declare(&decoy, method, values.len(), way));
+                .or_insert_with(|| declare(&decoy, method, values.len(), shape));
             quote_spanned!(span=> {
                 use __omp_lookup::#decoy;
                 __omp_witness::of(#result, (*#receiver).#method(#(#values),*));
             })
         };
-        (1..).zip(ways).map(call).collect()
+        (1..).zip(decoys).map(call).collect()
     }
 }
 
-fn declare(decoy: &Ident, method: &Ident, arguments: usize, way: Way) -> TokenStream {
-    let (Way { borrow, bound, types }, mut method) = (way, method.clone());
+fn declare(decoy: &Ident, method: &Ident, arguments: usize, shape: DecoyImpl) -> TokenStream {
+    let (DecoyImpl { borrow, bound, types }, mut method) = (shape, method.clone());
     method.set_span(Span::call_site());
     let size = borrow.is_empty().then(|| quote!(Sized));
     let parameters = (0..arguments).map(|_| quote!(_: impl Sized));

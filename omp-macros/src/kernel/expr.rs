@@ -1,4 +1,4 @@
-//! The dispatch on expressions, and those that name or build a value.
+//! Dispatches on the kind of expression, and translates paths, places, struct literals and ranges.
 
 use super::names::{self, start};
 use super::refusal;
@@ -80,7 +80,7 @@ impl Translator {
         }
     }
 
-    /// An expression that is assigned or borrowed with `&mut` if `written`.
+    /// Translates a place. `written` says that it is assigned, or borrowed with `&mut`.
     pub fn place(&mut self, expr: &Expr, written: bool) -> Translated {
         match peeled(expr) {
             Expr::Field(field) => {
@@ -122,7 +122,7 @@ impl Translator {
         self.record(&ExprPath { attrs: Vec::new(), qself, path }, fields, literal.rest.as_deref())
     }
 
-    /// A value of the struct `path`.
+    /// Translates a literal of the struct or tuple struct `path`.
     pub fn record<'a>(
         &mut self,
         path: &ExprPath,

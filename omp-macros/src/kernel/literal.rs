@@ -1,4 +1,4 @@
-//! Literals, and casts, which can give a literal its type.
+//! Translates literals, and casts, which can give a literal its type.
 
 use super::translator::{Translated, Translator};
 use super::{names, refusal};
@@ -8,7 +8,8 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, ExprCast, Lit, Stmt, UnOp};
 
 impl Translator {
-    /// `-literal` is one literal, since `128` alone is no `i8`.
+    /// Translates a literal. A negated one stays one literal, since `128` alone doesn't fit `i8`.
+    /// `cast` is the slot of the type that it is cast to.
     pub fn literal(&mut self, literal: &Lit, negated: bool, cast: Option<Slot>) -> Translated {
         let Some(value) = self.errors.check(value(literal, negated)) else {
             return super::translator::unit();
@@ -39,8 +40,8 @@ impl Translator {
         (tree::Expr::Cast(value.into(), slot), witness)
     }
 
-    /// rustc passes a cast's type down to a literal through `!`, `-` and blocks, but not through
-    /// the call that would fill a slot.
+    /// Translates a cast's operand. rustc passes the cast's type down to a literal through `!`, `-`
+    /// and blocks, but not through a call that fills a slot, so none may wrap the literal.
     fn cast_operand(&mut self, operand: &Expr, ty: Slot) -> Translated {
         if !ends_in_literal(operand) {
             return self.expr(operand);

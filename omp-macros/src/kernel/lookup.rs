@@ -1,6 +1,6 @@
-//! Finds a callee's companion, with a stand-in for callees that have none.
+//! Generates the call of a callee's companion, with a stand-in trait for callees that have none.
 
-use super::call::Arguments;
+use super::call::CallArguments;
 use super::decoys::Decoys;
 use super::{names, source};
 use omp_syntax::builtin;
@@ -12,27 +12,28 @@ use syn::{ExprMethodCall, ExprPath, PathArguments};
 /// The traits of std and num-traits whose functions are constants.
 const CONSTANT_TRAITS: &str = "Default Zero One Bounded Float FloatCore FloatConst Real";
 
-/// The traits that a witness declares, which depend on the names that it calls.
+/// The helper traits that a witness must declare, which depend on the names that it calls.
 #[derive(Default)]
 pub struct Lookup {
     /// The companions that are called as methods.
     methods: BTreeSet<String>,
     /// The companions with built-in names that are called through a type.
     by_path: BTreeSet<String>,
-    /// The companions of functions such as `zero`, with the trait that gives std's types one.
+    /// The companions of functions such as `zero`, each with the trait that gives std's types a
+    /// stand-in.
     constants: BTreeMap<String, TokenStream>,
     decoys: Decoys,
 }
 
 pub struct Companion {
-    /// A call of it.
+    /// The companion's call in the witness.
     pub call: TokenStream,
-    /// What the name is built in for.
+    /// The receiver kinds for which the name is built in, as bits. Zero if it isn't built in.
     pub receivers: u8,
 }
 
 impl Companion {
-    /// Lowering checks that the function's identity is std's.
+    /// The stand-in for a function of std. Lowering checks that the function's identity is std's.
     fn of_std(arguments: &Ident) -> Self {
         Self {
             call: quote!(__omp_witness::Function::with_declare_target(#arguments)),
@@ -50,7 +51,7 @@ impl Companion {
 }
 
 impl Lookup {
-    /// The companion of the function `path`, for the types in the slot `arguments`.
+    /// The companion of the function `path`, for the types in the slot variable `arguments`.
     pub fn of_function(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
         let mut path = path.clone();
         let associated = Companion::is_associated(&path);
@@ -66,7 +67,8 @@ impl Lookup {
             let listed = builtin::is_function(&name) || name == "size_of";
             let turbofish = std::mem::take(&mut last.arguments);
             let turbofish = (!listed).then_some(turbofish);
-            // A function without a companion leaves the type `__omp_function` as it was.
+            // If the function has no companion, the inner `use` imports no type, and the outer
+            // stand-in stays visible.
             let call = quote_spanned!(span=> {
                 use __omp_witness::Function as __omp_function;
                 {
@@ -92,7 +94,7 @@ impl Lookup {
         Companion { call, receivers: built_in.map_or(0, |method| method.receivers) }
     }
 
-    /// The companion of a function that std has under this name as a constant, as `T::zero`.
+    /// The companion of a function whose namesake in std is a constant, such as `T::zero`.
     pub fn of_constant(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
         if !Companion::is_associated(path) {
             return self.of_function(path, arguments);
@@ -120,20 +122,20 @@ impl Lookup {
         Companion { call, receivers: 1 }
     }
 
-    /// The companion of a method, for the types in the slots `receiver` and `result`. `expect` is
-    /// the name to guard instead, which takes a string.
+    /// The companion of a method, for the types in the slot variables `receiver` and `result`. If
+    /// the call was desugared from `expect`, the decoys guard that name instead.
     pub fn of_method(
         &mut self,
         call: &ExprMethodCall,
         expect: Option<&Ident>,
         receiver: &Ident,
-        arguments: &Arguments,
+        arguments: &CallArguments,
         result: &Ident,
     ) -> Companion {
         let (method, span) = (&call.method, call.method.span());
         let row = builtin::method(&names::text(method));
         let (receivers, built_in) = (row.map_or(0, |row| row.receivers), row.is_some());
-        let Arguments { variable, values, .. } = arguments;
+        let CallArguments { variable, values, .. } = arguments;
         let checks = match row {
             Some(row) => {
                 let message = [quote!("")];
@@ -159,7 +161,8 @@ impl Lookup {
 
 impl ToTokens for Lookup {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        // Nothing infers a receiver's place among the arguments, so a method's stand-in fixes it.
+        // Nothing else infers the receiver's entry among the argument types, so a method's stand-in
+        // sets it to `()`.
         let methods = stand_ins(quote!(StandIn), &self.methods, quote!(((), A)));
         let by_path = stand_ins(quote!(StandInByPath), &self.by_path, quote!(A));
         let constants = self.constants.iter().map(|(name, provider)| {
@@ -189,7 +192,7 @@ impl ToTokens for Lookup {
     }
 }
 
-/// A trait that answers for each of `companions` that it is built in.
+/// A trait with a stand-in for each of `companions`, which reports that the callee is built in.
 fn stand_ins(
     name: TokenStream,
     companions: &BTreeSet<String>,

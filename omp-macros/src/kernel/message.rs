@@ -1,10 +1,11 @@
-//! Assertions, panics and printing. The kernel hands over values, and the host formats them.
+//! Translates assertions, panics and printing. The kernel reports values, and the host formats
+//! them.
 
 use super::translator::{Translated, Translator};
 use super::{names, refusal};
 use crate::generated::hidden;
 use crate::place::peeled;
-use crate::std_macro::{Kind, Message, StdMacro};
+use crate::std_macro::{MacroKind, Message, StdMacro};
 use omp_syntax as tree;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -23,22 +24,22 @@ impl Translator {
         let Some(call) = self.errors.check(parsed) else { return super::translator::unit() };
         let name = &call.name;
         let (check, witness) = match &call.kind {
-            Kind::Matches { value, pattern } => return self.matches(value, pattern),
-            Kind::Panic(message) => {
+            MacroKind::Matches { value, pattern } => return self.matches(value, pattern),
+            MacroKind::Panic(message) => {
                 return self.panic(message.as_ref(), |message| quote!(#message), name);
             }
-            Kind::Print(message) => {
+            MacroKind::Print(message) => {
                 self.prints = true;
                 let (slot, values, witness) =
                     self.report(message.as_ref(), |message| quote!(#message), name);
                 return (tree::Expr::Print(slot, values), quote!(({ #witness })));
             }
-            Kind::Assert { condition, message } => {
+            MacroKind::Assert { condition, message } => {
                 let condition = self.expr(condition);
                 let panic = Ident::new("panic", name.span());
                 unless(condition, self.panic(Some(message), |message| quote!(#message), &panic))
             }
-            Kind::Compare { equal, left, right, message } => self.scoped(|this| {
+            MacroKind::Compare { equal, left, right, message } => self.scoped(|this| {
                 this.comparison(*equal, [left, right], message.as_ref(), name.span())
             }),
         };
@@ -51,7 +52,7 @@ impl Translator {
         (check, quote!((if #test { #witness })))
     }
 
-    /// `assert_eq!` or `assert_ne!`.
+    /// Translates `assert_eq!` or `assert_ne!`.
     fn comparison(
         &mut self,
         equal: bool,
@@ -66,7 +67,7 @@ impl Translator {
         let operator = if equal { quote_spanned!(span=> ==) } else { quote_spanned!(span=> !=) };
         let condition = self.expr(&parse_quote!(*#left #operator *#right));
 
-        // The operands travel as the first arguments of the user's message.
+        // The operands reach the host as extra arguments at the start of the user's message.
         let empty = Message { format: parse_quote!(""), arguments: Vec::new() };
         let mut all = message.unwrap_or(&empty).clone();
         all.arguments.splice(0..0, [&left, &right].map(|name| (None, parse_quote!(#name))));
@@ -97,8 +98,8 @@ impl Translator {
         (tree::Expr::Panic(slot, values), quote!(({ #witness __omp_witness::never() })))
     }
 
-    /// Fills a slot with a closure that calls the macro `name` on the host. Gives the slot, the
-    /// values that it needs from the kernel, and the witness's statements.
+    /// Fills a slot with a closure that calls the macro `name` on the host. Returns the slot, the
+    /// values that the closure needs from the kernel, and the witness's statements.
     fn report(
         &mut self,
         message: Option<&Message>,
@@ -132,7 +133,8 @@ impl Translator {
         (slot, values, witness)
     }
 
-    /// Whether a message's argument is a literal or an item, which may be a string.
+    /// Whether a message's argument is a literal or an item. The host evaluates those itself, so
+    /// they may be strings.
     fn is_known_to_host(&self, argument: &Expr) -> bool {
         match peeled(argument) {
             Expr::Lit(_) => true,

@@ -1,7 +1,10 @@
-//! Turns a kernel's Rust into the syntax that is stored in the binary, and into its witness: a copy
-//! that is type-checked and never run, through which rustc fills the syntax's slots.
+//! Translates a kernel's Rust into the syntax tree that is stored in the binary, and into its
+//! witness: a copy that is type-checked and never run.
 //!
-//! One pass writes both. `omp-front` has the functions that the witness calls.
+//! The tree refers to types, constants and callees by *slot* number. For each slot the witness
+//! passes a value through a zero-sized *slot variable*, whose type rustc infers, and a *fact* reads
+//! the answer from that type. One pass writes both tree and witness. The functions that the witness
+//! calls are in the facade's `front::witness`.
 
 mod block;
 mod call;
@@ -31,24 +34,25 @@ use translator::Translator;
 
 /// A `#[declare_target]` function, or a marked loop's body as a function of its variables.
 pub struct Kernel<'a> {
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<KernelParameter>,
     pub body: &'a Expr,
     pub span: Span,
     pub declaration: Option<Declaration>,
 }
 
-pub struct Parameter {
+pub struct KernelParameter {
     pub pattern: Pat,
-    /// An expression of its type.
+    /// An expression of the parameter's type, for the witness.
     pub value: TokenStream,
-    /// Whether arguments are coerced to that type. A closure's type has no description.
+    /// Whether the type gets a slot, so that arguments are coerced to it. A closure's type can't be
+    /// described, and gets none.
     pub typed: bool,
 }
 
-/// What a function has and a loop's body hasn't.
+/// The parts of a kernel that only a `#[declare_target]` function has.
 pub struct Declaration {
     pub result: Returns,
-    /// The function as an expression, unless it is an operator.
+    /// A path to the function. `None` for an operator, or if the function's owner is unknown.
     pub path: Option<TokenStream>,
     pub own_name: OwnName,
 }
@@ -57,13 +61,13 @@ pub struct Declaration {
 pub enum Returns {
     /// The body's value is coerced to this type.
     Value(Type),
-    /// This type has a closure in it, and so no description.
+    /// This type contains a closure, so it can't be described.
     Closure(Type),
     /// `impl Iterator`, with the type of its items.
     Iterator(Type),
 }
 
-/// The calls in a function's body that are certainly of that function.
+/// The forms of call that certainly mean the function itself, and so are refused as recursion.
 #[derive(Clone, Default)]
 pub enum OwnName {
     /// `name(..)`.
@@ -74,17 +78,17 @@ pub enum OwnName {
     Unknown,
 }
 
-/// An expression of type `omp_front::Describe`, to be placed in the user's function just before the
-/// launch, where all captured places are in scope.
+/// Describes a marked loop's body, as an expression of type `Describe`. It must be placed just
+/// before the launch, where all captured places are in scope.
 ///
-/// It costs nothing at run time and captures nothing. Each parameter is a pattern, and an
-/// expression of the parameter's type for the witness.
+/// The expression costs nothing at run time and captures nothing. Each parameter is a pattern, and
+/// an expression of the parameter's type for the witness.
 pub fn describe_loop(
     parameters: &[(Pat, Expr)],
     body: &Expr,
     span: Span,
 ) -> syn::Result<TokenStream> {
-    let parameter = |(pattern, value): &(Pat, Expr)| Parameter {
+    let parameter = |(pattern, value): &(Pat, Expr)| KernelParameter {
         pattern: pattern.clone(),
         value: value.to_token_stream(),
         typed: true,
@@ -93,13 +97,13 @@ pub fn describe_loop(
     describe(&Kernel { parameters, body, span, declaration: None })
 }
 
-/// An expression of type `omp_front::Describe`.
+/// Translates `kernel`, and returns an expression of type `Describe`.
 pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let own_name = kernel.declaration.as_ref().map(|declaration| declaration.own_name.clone());
     let mut translator = Translator::new(own_name.unwrap_or_default());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
-    for Parameter { pattern, value, typed } in &kernel.parameters {
+    for KernelParameter { pattern, value, typed } in &kernel.parameters {
         let (ty, value) = translator.typed_if(*typed, names::span_of(pattern), value.clone());
         let (pattern, witness) = translator.pattern(pattern, false);
         parameters.push(omp_syntax::Parameter { pattern, ty });
@@ -133,7 +137,8 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
 }
 
 impl Declaration {
-    /// Puts the body's witness in a closure, which its `return`s leave.
+    /// Wraps the body's witness in a closure, so that its `return`s stay inside the witness. Also
+    /// returns the slot of the result's type, if there is one.
     fn enclose(
         &self,
         body: &TokenStream,
@@ -152,7 +157,8 @@ impl Declaration {
         (slot, quote!(#witness;))
     }
 
-    /// Fills `identity` with the function itself, and has rustc confirm its names.
+    /// Code that fills the slot variable `identity` with the function itself, and the skeleton that
+    /// confirms what the body's names mean.
     fn checks(&self, kernel: &Kernel<'_>, identity: Option<&Ident>) -> TokenStream {
         let values = kernel.parameters.iter().map(|parameter| &parameter.value);
         let path = &self.path;

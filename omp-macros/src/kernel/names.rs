@@ -1,4 +1,5 @@
-//! What can be told from a name alone. The witness fails to compile wherever a guess is wrong.
+//! Guesses what a name means from its spelling. The witness fails to compile where a guess is
+//! wrong.
 
 use super::source;
 use omp_syntax::builtin::lists;
@@ -19,12 +20,12 @@ pub fn field(member: &Member) -> String {
     }
 }
 
-/// The hidden sibling of a `#[declare_target]` method. rustc shows the name if it is missing.
+/// The name of a `#[declare_target]` method's companion. rustc shows it if the method isn't marked.
 pub fn companion(method: &Ident) -> Ident {
     format_ident!("{}_with_declare_target", method, span = method.span())
 }
 
-/// The hidden sibling that only a type's own marked method has.
+/// The name of a hidden method that exists only beside a marked inherent method.
 pub fn own_method_mark(method: &Ident) -> Ident {
     format_ident!("{}_has_declare_target", method)
 }
@@ -38,7 +39,7 @@ pub fn is_primitive(name: &Ident) -> bool {
     lists(names, &text(name))
 }
 
-/// Whether the name before a function's is that of a type or a trait, and not of a module.
+/// Whether a path segment before a function's name is a type or a trait, and not a module.
 pub fn is_type(name: &Ident) -> bool {
     if is_capitalized(name) || is_primitive(name) {
         return true;
@@ -62,7 +63,7 @@ pub fn is_option(path: &Path, variant: &str) -> bool {
     names.next().is_some_and(|name| name == variant) && names.next().is_none_or(|ty| ty == "Option")
 }
 
-/// The name, if the path is nothing more.
+/// The identifier, if `path` is a single one.
 pub fn plain(path: &ExprPath) -> Option<&Ident> {
     path.path.get_ident().filter(|_| path.qself.is_none())
 }
@@ -83,7 +84,8 @@ pub fn span_of(node: impl ToTokens) -> Span {
     first.map_or_else(Span::call_site, |token| token.span())
 }
 
-/// [`span_of`], without printing each link of a long chain again for the next.
+/// Like [`span_of`], but without printing the whole expression, which would be quadratic in a long
+/// chain.
 pub fn start(expr: &Expr) -> Span {
     match expr {
         Expr::Binary(binary) => start(&binary.left),

@@ -1,4 +1,4 @@
-//! Operators, subscripts and assignments.
+//! Translates operators, subscripts and assignments.
 
 use super::names::{self, start};
 use super::translator::{Translated, Translator};
@@ -9,15 +9,15 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{BinOp, Expr, ExprAssign, ExprBinary, ExprIndex, ExprPath, ExprUnary, UnOp, parse_quote};
 
-/// A slot for the function of an operator, which its operands' types decide.
-pub struct Overload {
+/// The slot for an operator's implementation, which the operands' types decide.
+pub struct OverloadSlot {
     pub slot: Slot,
     variable: Ident,
     span: Span,
 }
 
-impl Overload {
-    /// An operation that doesn't assign.
+impl OverloadSlot {
+    /// A non-assigning operation that uses this slot.
     fn operation(
         &self,
         operator: Operator,
@@ -49,8 +49,8 @@ impl Overload {
 }
 
 impl Translator {
-    /// `name` is that of the operator's trait.
-    pub fn overload(&mut self, name: &str, unary: bool, span: Span) -> Overload {
+    /// Adds a slot for the operator whose trait is `name`.
+    pub fn overload(&mut self, name: &str, unary: bool, span: Span) -> OverloadSlot {
         let shape =
             if unary { quote!(__omp_witness::overload::Operands<_, ()>) } else { quote!(_) };
         let (variable, name) = (self.slots.shaped_variable(span, &shape), Ident::new(name, span));
@@ -59,7 +59,7 @@ impl Translator {
         } else {
             quote_spanned!(span=> __omp_witness::overload_fact(__omp_witness::overload::#name, #variable))
         };
-        Overload { slot: self.slots.fact(fact), variable, span }
+        OverloadSlot { slot: self.slots.fact(fact), variable, span }
     }
 
     pub fn unary(&mut self, unary: &ExprUnary) -> Translated {
@@ -106,7 +106,7 @@ impl Translator {
         (syntax, quote!((#left_witness #token #right_witness)))
     }
 
-    /// `Add::add(a, b)` and its like.
+    /// Translates an operator that is called by its path, as in `Add::add(a, b)`.
     pub fn operator_call(
         &mut self,
         operator: Operator,
@@ -133,7 +133,8 @@ impl Translator {
         let indexed = overload.left(&quote_spanned!(span=> *#base_witness.indexed_in_a_kernel()));
         let index_witness = overload.right(&index_witness);
         let line = self.slots.line(start(&subscript.expr));
-        // Only lowering knows whether a method or a pattern borrows the element with `&mut`.
+        // Record both `Index` and `IndexMut`, since only lowering knows whether a method or a
+        // pattern borrows the element mutably.
         let (variable, other) =
             (&overload.variable, if written { quote!(Index) } else { quote!(IndexMut) });
         let other = self.slots.fact(quote!(__omp_witness::overload::optional(__omp_witness::overload::#other, #variable).optional_fact()));
@@ -156,7 +157,8 @@ impl Translator {
         (syntax, quote!((#place_witness #eq_token #value_witness)))
     }
 
-    /// The pattern that the left of a destructuring assignment stands for.
+    /// The pattern that the left side of a destructuring assignment stands for. Appends an
+    /// assignment for each of its places to `assignments`.
     fn assignees(&mut self, left: &Expr, assignments: &mut TokenStream) -> TokenStream {
         match peeled(left) {
             Expr::Tuple(syn::ExprTuple { elems, .. })
@@ -190,7 +192,7 @@ impl Translator {
     }
 }
 
-/// Whether the left of an assignment stands for a pattern. No call is a place, but a marker may be.
+/// Whether the left side of an assignment is a pattern. A call is one, unless it is a marker.
 fn destructures(left: &Expr) -> bool {
     match left {
         Expr::Call(_) => Marker::read(left).is_none(),
@@ -198,7 +200,7 @@ fn destructures(left: &Expr) -> bool {
     }
 }
 
-/// The binary operator whose function `path` is, as `Add::add`.
+/// The binary operator that `path` names, as `Add::add` does.
 pub fn named(path: &ExprPath) -> Option<Operator> {
     use Operator::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
     let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);

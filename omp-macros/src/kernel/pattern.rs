@@ -1,4 +1,4 @@
-//! Patterns. The witness keeps them as they are written, but for `self`, `Some` and `None`.
+//! Translates patterns. The witness keeps them as written, except for `self`, `Some` and `None`.
 
 use super::expr::witness_name;
 use super::translator::Translator;
@@ -12,9 +12,9 @@ use syn::{Expr, Pat, PatIdent, RangeLimits, Token, UnOp, parse_quote_spanned};
 
 /// What the parts of one pattern share.
 #[derive(Clone, Copy)]
-struct Context {
+struct PatternContext {
     refutable: bool,
-    /// Alternatives bind the same names, which are those from this number on.
+    /// The number of the pattern's first binding. Alternatives reuse the bindings from here on.
     first: Local,
 }
 
@@ -22,7 +22,7 @@ impl Translator {
     /// Binds the pattern's names in the current scope.
     pub fn pattern(&mut self, pattern: &Pat, refutable: bool) -> (Pattern, TokenStream) {
         let mut witness = pattern.clone();
-        let context = Context { refutable, first: self.scopes.next_local() };
+        let context = PatternContext { refutable, first: self.scopes.next_local() };
         let syntax = match self.subpattern(&mut witness, context) {
             Pattern::BindMut(local) => Pattern::Bind(local),
             other => other,
@@ -30,7 +30,7 @@ impl Translator {
         (syntax, if matches!(witness, Pat::Or(_)) { quote!((#witness)) } else { quote!(#witness) })
     }
 
-    fn subpattern(&mut self, pattern: &mut Pat, context: Context) -> Pattern {
+    fn subpattern(&mut self, pattern: &mut Pat, context: PatternContext) -> Pattern {
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Pattern::Wild,
             Pat::Paren(inner) => self.subpattern(&mut inner.pat, context),
@@ -76,7 +76,7 @@ impl Translator {
         }
     }
 
-    fn binding(&mut self, binding: &mut PatIdent, context: Context) -> Pattern {
+    fn binding(&mut self, binding: &mut PatIdent, context: PatternContext) -> Pattern {
         let earlier = self.scopes.find(&binding.ident).filter(|&local| local >= context.first);
         let local = earlier.unwrap_or_else(|| self.scopes.bind(&binding.ident));
         binding.ident = witness_name(&binding.ident);
@@ -93,7 +93,7 @@ impl Translator {
         }
     }
 
-    /// `None`, a constant or a unit variant.
+    /// Translates `None`, a constant or a unit variant.
     fn named_value(&mut self, pattern: &mut Pat) -> Pattern {
         let span = names::span_of(&pattern);
         let path = syn::parse2::<syn::Path>(pattern.to_token_stream());
@@ -126,7 +126,7 @@ impl Translator {
     fn sequence(
         &mut self,
         parts: &mut Punctuated<Pat, Token![,]>,
-        context: Context,
+        context: PatternContext,
     ) -> Box<Sequence> {
         let mut sequence = Sequence { front: Vec::new(), rest: None, back: Vec::new() };
         for part in parts {

@@ -2,7 +2,7 @@
 
 use super::{names, source};
 use crate::diagnostics::Diagnostics;
-use crate::std_macro::{Kind, StdMacro};
+use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Error, Expr, FnArg, Item, Macro, MetaList, Path, Type};
@@ -38,7 +38,8 @@ pub fn expression(expr: &Expr) -> Error {
     }
 }
 
-/// The witness repeats a body's items, which only some can bear.
+/// The error for an item that a kernel's body may not declare. The witness repeats each item, which
+/// only some kinds allow.
 pub fn item(item: &Item) -> Option<&'static str> {
     match item {
         Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_) | Item::Fn(_) => None,
@@ -85,12 +86,12 @@ pub fn other_macro(path: &Path) -> String {
 
 /// Finds the types and attributes that are refused wherever they stand.
 pub fn scan(body: &Expr, errors: &mut Diagnostics) {
-    Scan(errors).visit_expr(body);
+    RefusalFinder(errors).visit_expr(body);
 }
 
 /// [`scan`], for a type in a signature.
 pub fn scan_type(ty: &Type, errors: &mut Diagnostics) {
-    Scan(errors).visit_type(ty);
+    RefusalFinder(errors).visit_type(ty);
 }
 
 /// [`scan`], for the attributes of a function's parameter.
@@ -99,12 +100,12 @@ pub fn scan_parameter(parameter: &FnArg, errors: &mut Diagnostics) {
         FnArg::Receiver(receiver) => &receiver.attrs,
         FnArg::Typed(typed) => &typed.attrs,
     };
-    attributes.iter().for_each(|attribute| Scan(errors).visit_attribute(attribute));
+    attributes.iter().for_each(|attribute| RefusalFinder(errors).visit_attribute(attribute));
 }
 
-struct Scan<'a>(&'a mut Diagnostics);
+struct RefusalFinder<'a>(&'a mut Diagnostics);
 
-impl Visit<'_> for Scan<'_> {
+impl Visit<'_> for RefusalFinder<'_> {
     fn visit_type(&mut self, ty: &Type) {
         match ty {
             Type::Path(name) if name.path.is_ident("u128") || name.path.is_ident("i128") => {
@@ -134,12 +135,12 @@ impl Visit<'_> for Scan<'_> {
     fn visit_macro(&mut self, call: &Macro) {
         let Some(Ok(mut call)) = StdMacro::parse(call) else { return };
         call.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
-        if let Kind::Matches { pattern, .. } = &call.kind {
+        if let MacroKind::Matches { pattern, .. } = &call.kind {
             self.visit_pat(pattern);
         }
     }
 
-    /// The host evaluates it.
+    /// The host evaluates a `const` block, so it may hold anything.
     fn visit_expr_const(&mut self, _: &syn::ExprConst) {}
 
     fn visit_item(&mut self, _: &Item) {}

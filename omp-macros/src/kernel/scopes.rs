@@ -8,17 +8,17 @@ use syn::Lifetime;
 
 #[derive(Default)]
 pub struct Scopes {
-    /// Innermost last. An item hides outer bindings of its name, and has no number.
+    /// The names in scope, innermost last. An item shadows outer bindings, and has no number.
     names: Vec<(String, Option<Local>)>,
     locals: Local,
     /// Every use of a binding so far.
     pub uses: Vec<Local>,
-    /// The loops and labelled blocks around, up to the nearest closure.
-    pub targets: Vec<Target>,
+    /// The enclosing loops and labelled blocks, up to the nearest closure.
+    pub targets: Vec<BreakTarget>,
     labels: Label,
 }
 
-pub struct Target {
+pub struct BreakTarget {
     name: Option<Lifetime>,
     is_loop: bool,
     label: Label,
@@ -56,12 +56,12 @@ impl Scopes {
     pub fn enter_target(&mut self, label: Option<&syn::Label>, is_loop: bool) -> Label {
         let name = label.map(|label| label.name.clone());
         self.labels += 1;
-        self.targets.push(Target { name, is_loop, label: self.labels });
+        self.targets.push(BreakTarget { name, is_loop, label: self.labels });
         self.labels
     }
 
     pub fn find_target(&self, name: Option<&Lifetime>) -> Option<Label> {
-        let meant = |target: &&Target| match name {
+        let meant = |target: &&BreakTarget| match name {
             Some(_) => target.name.as_ref() == name,
             None => target.is_loop,
         };

@@ -1,20 +1,20 @@
 //! Has rustc confirm which binding each name means.
 //!
-//! A macro compares names as text, while `macro_rules!` hygiene can keep two of the same text apart.
-//! The skeleton repeats a body's scopes with the user's own tokens, and gives each binding a type
-//! of its own, so that any disagreement is a compile error.
+//! A procedural macro compares names as text, but `macro_rules!` hygiene can keep two equal names
+//! apart. The skeleton repeats a body's scopes with the user's own tokens, and gives each binding a
+//! distinct type, so that any disagreement is a compile error.
 
 use super::names;
 use super::scopes::Scopes;
-use crate::std_macro::{Kind, StdMacro};
+use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use std::mem;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Label, Lifetime, Local, Macro, Pat, PatIdent, Path};
 
-/// A block that compiles only if the names in `body` mean what they seem to, with `bound` in scope.
-/// In a kernel that includes the names of std's macros. It is for code that is never run.
+/// A block for dead code, which compiles only if the names in `body` resolve as their text
+/// suggests, with `bound` in scope. With `is_kernel`, that covers the names of std's macros too.
 pub fn of<'a>(
     bound: impl IntoIterator<Item = &'a Pat>,
     body: &Expr,
@@ -34,7 +34,7 @@ pub fn of<'a>(
 struct Skeleton {
     scopes: Scopes,
     statements: TokenStream,
-    /// Of the pattern that is being visited.
+    /// Whether the pattern being visited is refutable.
     refutable: bool,
     is_kernel: bool,
 }
@@ -146,13 +146,13 @@ impl Visit<'_> for Skeleton {
         let name = &pattern.ident;
         if name != "self" && names::is_binding(pattern, self.refutable) {
             let number = self.scopes.bind(name);
-            // With `ref`, rustc says so if the name is a constant's.
+            // With `ref`, rustc reports an error if the name is a constant's.
             self.statements.extend(quote!(let ref #name = __omp_skeleton::Binding::<#number>;));
         }
         visit::visit_pat_ident(self, pattern);
     }
 
-    /// An import can hide a binding, so it stays, and with it whatever it may import.
+    /// A `use` can shadow a binding, so it is kept, along with the items that it may import.
     fn visit_item(&mut self, item: &Item) {
         if !self.is_kernel || super::refusal::item(item).is_none() {
             item.to_tokens(&mut self.statements);
@@ -166,14 +166,14 @@ impl Visit<'_> for Skeleton {
         }
         let Some(Ok(mut call)) = parsed else { return };
         call.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
-        if let Kind::Matches { pattern, .. } = &call.kind {
+        if let MacroKind::Matches { pattern, .. } = &call.kind {
             self.nested(None, |this| this.bind(pattern, true));
         }
     }
 }
 
-/// A statement that is ambiguous if `path` is a macro of the user's with the name of one of std's,
-/// which is what a kernel would run.
+/// A statement that is ambiguous if a user's macro shadows the macro of std named `path`. The
+/// kernel would run std's.
 fn is_not_shadowed(path: &Path) -> Option<TokenStream> {
     let name = path.get_ident()?;
     let arguments = match names::text(name).trim_start_matches("debug_") {

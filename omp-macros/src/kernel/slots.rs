@@ -1,8 +1,9 @@
-//! The variables that the witness fills, and the description that is made of them.
+//! The slot variables whose types the witness infers, and the `Description` that is built from
+//! them.
 //!
-//! rustc revisits each variable whose type is open after every expression, which is quadratic. So in
-//! a long function a statement declares its own variables, and only one that holds them all is open
-//! from the start.
+//! rustc revisits every unresolved inference variable after each expression, which is quadratic. So
+//! in a long function each statement declares its own slot variables, and only one variable for
+//! that whole group is unresolved from the start.
 
 use crate::generated::hidden;
 use crate::profile;
@@ -12,30 +13,31 @@ use quote::{format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
 use std::mem;
 
-/// How many variables are declared at the start, which is cheaper while they are few.
+/// How many slot variables are declared up front before grouping starts. That is cheaper while they
+/// are few.
 const UNGROUPED: usize = 96;
 
 #[derive(Default)]
-pub struct Slots {
+pub struct WitnessSlots {
     variables: usize,
-    /// The statements that declare the ungrouped variables, and those that hold groups.
+    /// The statements that declare the ungrouped variables, and the variable of each group.
     declarations: TokenStream,
     /// The variables of the statement that is being translated, with their values.
     current: Vec<(Ident, TokenStream)>,
     /// The statements that unpack each finished group.
     groups: Vec<TokenStream>,
     facts: Vec<TokenStream>,
-    /// A token on each line that a fault can be blamed on.
+    /// A span on each line that a fault can be reported at.
     lines: BTreeMap<Line, Span>,
 }
 
-impl Slots {
+impl WitnessSlots {
     /// Declares a variable whose type the witness is to infer. Errors about it point at `span`.
     pub fn variable(&mut self, span: Span) -> Ident {
         self.shaped_variable(span, &quote!(_))
     }
 
-    /// The same, for a type of which the outline is known.
+    /// Like [`Self::variable`], for a type whose outer `shape` is known, such as `(_, _)`.
     pub fn shaped_variable(&mut self, span: Span, shape: &TokenStream) -> Ident {
         self.variables += 1;
         let name = format_ident!("__omp_slot_{}", self.variables, span = span);
@@ -48,12 +50,13 @@ impl Slots {
         name
     }
 
-    /// Sets the variables of the enclosing statement aside.
+    /// Starts a statement's group, and returns the enclosing statement's variables for
+    /// `close_group`.
     pub fn open_group(&mut self) -> Vec<(Ident, TokenStream)> {
         mem::take(&mut self.current)
     }
 
-    /// Gives the statement that declares the variables since `open_group`.
+    /// Ends a group, and returns the statement that declares its variables.
     pub fn close_group(&mut self, outer: Vec<(Ident, TokenStream)>) -> TokenStream {
         let (names, slots): (Vec<_>, Vec<_>) =
             mem::replace(&mut self.current, outer).into_iter().unzip();
@@ -67,19 +70,19 @@ impl Slots {
         unpack
     }
 
-    /// Adds an expression of type `Fact`.
+    /// Adds a slot, whose content is the expression `fact` of type `Fact`.
     pub fn fact(&mut self, fact: TokenStream) -> Slot {
         self.facts.push(fact);
         self.facts.len() as Slot - 1
     }
 
-    /// Replaces a fact with an expression of it.
+    /// Wraps the expression of a slot's fact in another.
     pub fn refine(&mut self, slot: Slot, refine: impl FnOnce(&TokenStream) -> TokenStream) {
         let fact = &mut self.facts[slot as usize];
         *fact = refine(fact);
     }
 
-    /// A variable, and the slot that describes its type.
+    /// Adds a slot variable, and a slot that describes its type.
     pub fn type_slot(&mut self, span: Span) -> (Slot, Ident) {
         let variable = self.variable(span);
         (self.fact(quote_spanned!(span=> __omp_witness::type_fact(#variable))), variable)
@@ -95,7 +98,8 @@ impl Slots {
         self.declarations.clone()
     }
 
-    /// An expression of type `Description`. `identity` is a variable that holds the function.
+    /// An expression of type `Description`. `identity` is the slot variable that holds the
+    /// function.
     pub fn description(
         &self,
         function: &Function,
@@ -126,7 +130,8 @@ impl Slots {
         }})
     }
 
-    /// A panic's location can only come from a call's span, so each line has a call.
+    /// A closure that panics at a given line. A panic's location can only come from a call's span,
+    /// so each line has its own call.
     fn raise(&self, elsewhere: Span) -> TokenStream {
         let [line, message] = ["line", "message"].map(hidden);
         let call = |span: Span| quote_spanned!(span=> __omp_witness::raise(#message));

@@ -1,9 +1,9 @@
-//! The text of the user's file, for what rustc doesn't hand to a macro.
+//! Reads the user's source file, for what rustc doesn't pass to a macro.
 
 use super::names;
 use proc_macro2::{Ident, Span};
 
-/// The file that `span` is in, and the position in it where `span` starts.
+/// The text of the file that holds `span`, and the byte offset at which `span` starts.
 pub fn around(span: Span) -> Option<(String, usize)> {
     let (text, start) = (std::fs::read_to_string(span.local_file()?).ok()?, span.start());
     let lines = text.split_inclusive('\n').take(start.line.checked_sub(1)?);
@@ -12,8 +12,8 @@ pub fn around(span: Span) -> Option<(String, usize)> {
     Some((text, line + column))
 }
 
-/// Whether `name` follows one of `keywords` somewhere in its file. This is a hint, to choose between
-/// expansions of which the wrong one doesn't compile.
+/// Whether `name` follows one of `keywords` somewhere in its file. This is only a hint, for
+/// choosing between expansions of which the wrong one doesn't compile.
 pub fn declares(keywords: &[&str], name: &Ident) -> bool {
     let Some((text, _)) = around(name.span()) else { return false };
     let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));

@@ -1,9 +1,9 @@
-//! The state of the pass. The other files of this folder give it its methods.
+//! The translator's state and basic helpers. The other files of this folder add its methods.
 
 use super::OwnName;
 use super::lookup::Lookup;
 use super::scopes::Scopes;
-use super::slots::Slots;
+use super::slots::WitnessSlots;
 use crate::diagnostics::Diagnostics;
 use crate::generated::hidden;
 use omp_syntax::{self as tree, Slot};
@@ -11,16 +11,17 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::fmt::Display;
 
-/// An expression's syntax and its witness. The witness can be any operator's operand as it is.
+/// An expression's syntax tree and its witness. The witness needs no parentheses to be an operand.
 pub type Translated = (tree::Expr, TokenStream);
 
 #[derive(Default)]
 pub struct Translator {
-    pub slots: Slots,
+    pub slots: WitnessSlots,
     pub scopes: Scopes,
     pub lookup: Lookup,
     pub errors: Diagnostics,
-    /// What fills the slots of the current statement's patterns, and is put before it.
+    /// The code that fills the slots of constants in the current statement's patterns. It goes
+    /// before the statement.
     pub pattern_constants: TokenStream,
     pub prints: bool,
     pub own_name: OwnName,
@@ -32,7 +33,7 @@ impl Translator {
         Self { own_name, ..Self::default() }
     }
 
-    /// Records an error, and gives an expression to go on with.
+    /// Records an error, and returns `()` so that translation can continue.
     pub fn refuse(&mut self, tokens: impl ToTokens, message: impl Display) -> Translated {
         self.errors.error(tokens, message);
         unit()

@@ -1,15 +1,16 @@
-//! Finds what a crate's files and macros say about its types.
+//! Reads a crate's files and macro definitions, and records facts about its types.
 
-use super::tokens::{self, Token, VARIABLE, Words, header, words};
+use super::tokens::{self, Token, VARIABLE, WordSet, header, words};
 use omp_syntax::builtin::lists;
 use proc_macro2::Delimiter;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-/// In a macro's definition, the type in whose `impl` it is called.
+/// In a macro's definition, stands for the type in whose `impl` the macro is called.
 pub const ENCLOSING: &str = "$Self";
 
-/// The derives, attributes and macros that add no method. Keywords can stand before `!(..)`.
+/// The derives, attributes and macros that add no method, and the keywords that can precede
+/// `!(..)`.
 const HARMLESS: &str = "$ std core omp serde bytemuck \
     Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd DeviceCopy DeviceView \
     Serialize Deserialize Pod Zeroable \
@@ -21,36 +22,36 @@ const HARMLESS: &str = "$ std core omp serde bytemuck \
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
-    /// An unmarked method of the type's own.
+    /// An unmarked inherent method.
     Method,
-    /// A trait with a written `impl`.
+    /// A trait with a handwritten `impl`.
     Implemented,
     Derived,
     Alias,
-    /// A macro that we can't read is given the type.
+    /// The type is passed to a macro whose definition we can't read.
     Unreadable,
 }
 
 /// Says that each of `types` may have this relation to each of `names`.
 #[derive(Clone)]
-pub struct Fact {
-    pub types: Words,
+pub struct TypeFact {
+    pub types: WordSet,
     pub relation: Relation,
-    pub names: Words,
+    pub names: WordSet,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct MacroCall {
     pub name: String,
-    pub arguments: Words,
-    /// The type in whose own `impl` it stands.
-    pub enclosing: Words,
+    pub arguments: WordSet,
+    /// The type in whose inherent `impl` the call stands.
+    pub enclosing: WordSet,
 }
 
-/// What a macro's definition says, or all the code outside of definitions.
+/// The facts and macro calls of one macro definition, or of all the code outside definitions.
 #[derive(Default)]
 pub struct Findings {
-    pub facts: Vec<Fact>,
+    pub facts: Vec<TypeFact>,
     pub calls: Vec<MacroCall>,
 }
 
@@ -59,41 +60,44 @@ pub struct Reader {
     pub findings: Findings,
     pub macros: HashMap<String, Findings>,
     pub files: Vec<PathBuf>,
-    /// Whether it includes code that wasn't found.
+    /// Whether the crate includes a file that wasn't found.
     pub has_gaps: bool,
 }
 
-/// Where some tokens are.
+/// The file, module and `impl` that the tokens being read are in.
 #[derive(Clone, Default)]
-pub struct Context {
-    /// That of the file.
+pub struct ReaderContext {
+    /// The folder of the current file.
     folder: PathBuf,
-    /// That of the module's children.
+    /// The folder of the current module's child modules.
     children: PathBuf,
-    enclosing: Words,
+    enclosing: WordSet,
     is_marked: bool,
 }
 
-impl Context {
-    fn within(&self, enclosing: Words, is_marked: bool) -> Self {
+impl ReaderContext {
+    fn within(&self, enclosing: WordSet, is_marked: bool) -> Self {
         Self { enclosing, is_marked, ..self.clone() }
     }
 }
 
 impl Reader {
-    /// Reads a file and its modules, which are beside it or else in `children`.
+    /// Reads a file and its child modules, which are in `children` or else beside the file.
     pub fn file(&mut self, path: &Path, children: Option<PathBuf>) -> Option<()> {
         let canonical = path.canonicalize().ok()?;
         if !self.files.contains(&canonical) {
             self.files.push(canonical);
             let folder = path.parent()?.to_owned();
             let children = children.unwrap_or_else(|| folder.clone());
-            self.read(&tokens::of_file(path)?, &Context { folder, children, ..Context::default() });
+            self.read(
+                &tokens::of_file(path)?,
+                &ReaderContext { folder, children, ..ReaderContext::default() },
+            );
         }
         Some(())
     }
 
-    pub fn read(&mut self, mut rest: &[Token], context: &Context) {
+    pub fn read(&mut self, mut rest: &[Token], context: &ReaderContext) {
         let mut attributes = Vec::new();
         while let [first, after @ ..] = rest {
             let taken = match (first, after) {
@@ -115,13 +119,14 @@ impl Reader {
         }
     }
 
-    /// Reads what `word` starts, and gives how many of the tokens `after` it are done with.
+    /// Reads the item that `word` starts, and returns how many of the tokens `after` it were
+    /// consumed.
     fn item(
         &mut self,
         word: &str,
         after: &[Token],
         attributes: &[&[Token]],
-        context: &Context,
+        context: &ReaderContext,
     ) -> usize {
         use Token::{Group, Mark, Word};
         match (word, after) {
@@ -169,7 +174,7 @@ impl Reader {
         keyword: &str,
         after: &[Token],
         attributes: &[&[Token]],
-        context: &Context,
+        context: &ReaderContext,
     ) -> usize {
         let (mut header, length) = header(after);
         let position =
@@ -178,7 +183,7 @@ impl Reader {
         let is_marked = attributes.iter().any(|attribute| {
             attribute.last().is_some_and(|last| last.word() == Some("declare_target"))
         });
-        let mut enclosing = Words::new();
+        let mut enclosing = WordSet::new();
         match (keyword, position(&header, "for")) {
             ("fn", _) if !is_marked && !context.is_marked && has_receiver(&header) => {
                 let names = words(header.first().copied());
@@ -205,8 +210,9 @@ impl Reader {
         length + 1
     }
 
-    /// A macro's variable stands where methods may.
-    fn given_items(&mut self, context: &Context) {
+    /// Records a metavariable in item position, which may expand to any method that the macro is
+    /// passed.
+    fn given_items(&mut self, context: &ReaderContext) {
         if !context.is_marked {
             self.note(context.enclosing.clone(), Relation::Method, [VARIABLE.into()].into());
         }
@@ -217,7 +223,7 @@ impl Reader {
         name: &str,
         body: &Token,
         attributes: &[&[Token]],
-        context: &Context,
+        context: &ReaderContext,
     ) -> usize {
         let path = attributes.iter().find_map(|attribute| match attribute {
             [Token::Word(key), Token::Mark('='), path @ ..] if key == "path" => text(path),
@@ -225,7 +231,10 @@ impl Reader {
         });
         let children = context.children.join(path.unwrap_or(name));
         if let Token::Group(_, body) = body {
-            self.read(body, &Context { folder: children.clone(), children, ..Context::default() });
+            self.read(
+                body,
+                &ReaderContext { folder: children.clone(), children, ..ReaderContext::default() },
+            );
             return 2;
         }
         let found = match path {
@@ -238,8 +247,8 @@ impl Reader {
         2
     }
 
-    /// Those of a type, or of its own `impl`.
-    fn attributes(&mut self, attributes: &[&[Token]], types: &Words) {
+    /// Reads the attributes of a type, or of its inherent `impl`.
+    fn attributes(&mut self, attributes: &[&[Token]], types: &WordSet) {
         for attribute in attributes {
             let macros = match attribute {
                 [Token::Word(name), Token::Group(_, list)] if name == "derive" => {
@@ -250,7 +259,7 @@ impl Reader {
                     let conditional: Vec<_> = list.split(|it| it.is_mark(',')).skip(1).collect();
                     let before = self.findings.facts.len();
                     self.attributes(&conditional, types);
-                    // The condition may be false.
+                    // The condition may be false, so its derives don't count.
                     let mut added = self.findings.facts.split_off(before);
                     added.retain(|fact| fact.relation != Relation::Derived);
                     self.findings.facts.append(&mut added);
@@ -259,14 +268,14 @@ impl Reader {
                 _ => Vec::from_iter(attribute.first()),
             };
             if !macros.iter().all(|name| name.word().is_some_and(is_harmless)) {
-                self.note(types.clone(), Relation::Unreadable, Words::new());
+                self.note(types.clone(), Relation::Unreadable, WordSet::new());
             }
         }
     }
 
-    fn note(&mut self, types: Words, relation: Relation, names: Words) {
+    fn note(&mut self, types: WordSet, relation: Relation, names: WordSet) {
         if !types.is_empty() {
-            self.findings.facts.push(Fact { types, relation, names });
+            self.findings.facts.push(TypeFact { types, relation, names });
         }
     }
 }

@@ -1,11 +1,11 @@
-use super::reader::{Context, Reader};
-use super::{Source, Survey, tokens};
+use super::reader::{Reader, ReaderContext};
+use super::{CrateFacts, TypeSurvey, tokens};
 use std::path::Path;
 
-fn survey(code: &str) -> Survey {
+fn survey(code: &str) -> TypeSurvey {
     let mut reader = Reader::default();
-    reader.read(&tokens::of_text(code).unwrap(), &Context::default());
-    Source::expanded(reader).survey("V")
+    reader.read(&tokens::of_text(code).unwrap(), &ReaderContext::default());
+    CrateFacts::expanded(reader).survey("V")
 }
 
 #[test]
@@ -70,6 +70,7 @@ fn a_derive_counts_unless_the_trait_is_also_written() {
 
 #[test]
 fn modules_are_followed_into_their_files() {
-    let source = Source::from_root(Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/lib.rs")));
+    let source =
+        CrateFacts::from_root(Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/lib.rs")));
     assert!(!source.has_gaps && source.survey("Reader").methods.contains("module"));
 }

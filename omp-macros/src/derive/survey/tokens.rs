@@ -1,18 +1,19 @@
-//! A source file as plain tokens, in which a macro's template reads like the code that it writes.
+//! Simplified tokens of a source file, in which a macro's template reads like the code that it
+//! expands to.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// The word that stands for each variable of a macro.
+/// The word that stands for any metavariable.
 pub const VARIABLE: &str = "$";
 
-pub type Words = BTreeSet<String>;
+pub type WordSet = BTreeSet<String>;
 
 pub enum Token {
     /// An identifier without its `r#`, or [`VARIABLE`].
     Word(String),
-    /// `->` is a lone `-`, so that angle brackets balance.
+    /// Punctuation. `->` becomes a lone `-`, so that angle brackets balance.
     Mark(char),
     Literal(String),
     Group(Delimiter, Vec<Token>),
@@ -66,8 +67,8 @@ fn convert(stream: TokenStream) -> Vec<Token> {
 }
 
 /// The words at any depth.
-pub fn words<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Words {
-    let mut found = Words::new();
+pub fn words<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> WordSet {
+    let mut found = WordSet::new();
     for token in tokens {
         match token {
             Token::Word(word) => drop(found.insert(word.clone())),
@@ -78,14 +79,15 @@ pub fn words<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Words {
     found
 }
 
-/// The tokens outside angle brackets up to an item's body, its `;` or the next item, and how many tokens that took.
+/// An item's header: its tokens outside angle brackets, up to its body, its `;` or the next item.
+/// Also returns how many tokens the header spans.
 pub fn header(tokens: &[Token]) -> (Vec<&Token>, usize) {
     let (mut outside, mut depth) = (Vec::new(), 0usize);
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Mark(';') => return (outside, at),
             Token::Group(Delimiter::Brace, _) if depth == 0 => return (outside, at),
-            // A macro's variable was the body.
+            // The body was a metavariable, so the next item has begun.
             Token::Word(word) if is_next_item(word, &tokens[at + 1..]) => return (outside, at),
             Token::Mark('<') => depth += 1,
             Token::Mark('>') => depth = depth.saturating_sub(1),

@@ -7,7 +7,7 @@ use crate::generated::{PREFIX, hidden};
 use crate::marked_loop::intrinsic::{self, IN_MACRO};
 use crate::marker::change_arguments;
 use crate::place::identifiers;
-use crate::std_macro::{Kind, StdMacro};
+use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -31,7 +31,7 @@ impl Resolver<'_> {
                 }
                 let Some(mut known) = this.diagnostics.check(known) else { return };
                 known.operands_mut().into_iter().for_each(|operand| this.visit_expr_mut(operand));
-                if let Kind::Matches { pattern, .. } = &mut known.kind {
+                if let MacroKind::Matches { pattern, .. } = &mut known.kind {
                     this.pattern(pattern);
                 }
                 let resolved = known.to_macro();

@@ -16,7 +16,7 @@ use crate::marked_loop::Analysis;
 use crate::marked_loop::update::Update;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{identifiers, peeled};
-use crate::std_macro::{Kind, StdMacro};
+use crate::std_macro::{MacroKind, StdMacro};
 use crate::variables::bindings;
 use omp_syntax::Combiner;
 use proc_macro2::{Ident, TokenStream};
@@ -355,11 +355,13 @@ impl FirstPassSlicer<'_> {
 fn condition(call: &syn::Macro) -> Option<Expr> {
     let known = StdMacro::parse(call)?.ok()?;
     match known.kind {
-        Kind::Assert { condition, .. } => Some(*condition),
-        Kind::Compare { equal: true, left, right, .. } => Some(parse_quote!((#left) == (#right))),
-        Kind::Compare { left, right, .. } => Some(parse_quote!((#left) != (#right))),
-        Kind::Panic(_) => Some(parse_quote!(false)),
-        Kind::Print(_) | Kind::Matches { .. } => None,
+        MacroKind::Assert { condition, .. } => Some(*condition),
+        MacroKind::Compare { equal: true, left, right, .. } => {
+            Some(parse_quote!((#left) == (#right)))
+        }
+        MacroKind::Compare { left, right, .. } => Some(parse_quote!((#left) != (#right))),
+        MacroKind::Panic(_) => Some(parse_quote!(false)),
+        MacroKind::Print(_) | MacroKind::Matches { .. } => None,
     }
 }
 
