@@ -1,7 +1,7 @@
 //! Runs cargo, and collects the executables that it builds.
 
 use crate::error::{Error, Result};
-use crate::output::Output;
+use crate::output::OutputMode;
 use crate::selection::Selection;
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, Metadata, MetadataCommand, PackageId, TargetKind};
@@ -19,13 +19,13 @@ pub struct Built {
 }
 
 pub struct Executable {
-    pub target: Target,
+    pub target: BuildTarget,
     pub path: PathBuf,
 }
 
 /// The cargo target of an executable. It matches a real executable with its inspection copy.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Target {
+pub struct BuildTarget {
     package: PackageId,
     pub name: String,
     kinds: Vec<TargetKind>,
@@ -55,7 +55,7 @@ pub fn metadata(selection: &Selection) -> Result<Metadata> {
 
 /// A cargo command that compiles the selected packages. The caller adds the targets and the message
 /// format.
-pub fn compiling(subcommand: &str, selection: &Selection, output: Output) -> Command {
+pub fn compiling(subcommand: &str, selection: &Selection, output: OutputMode) -> Command {
     let mut command = cargo(subcommand, selection);
     command.args(selection.package_flags()).args(output.quiet.then_some("--quiet"));
     command
@@ -81,7 +81,7 @@ impl Built {
                     let folders = artifact.filenames.iter().filter_map(|file| file.parent());
                     self.library_folders.extend(folders.map(PathBuf::from));
                 }
-                let target = Target {
+                let target = BuildTarget {
                     is_test: artifact.profile.test
                         || artifact.target.is_test()
                         || artifact.target.is_bench(),

@@ -2,8 +2,8 @@
 
 use crate::cargo::{self, Executable};
 use crate::error::{Error, Result};
-use crate::inspection::{Inspector, Loop};
-use crate::output::{Output, count, plain, size};
+use crate::inspection::{InspectedLoop, Inspector};
+use crate::output::{OutputMode, count, plain, size};
 use crate::selection::{Selection, valued};
 use crate::{architecture, delivered, elf};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use std::{fmt, fs};
 const UNCALLED: &str = "nothing in this executable calls it, so its types are not known";
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct BuildOptions {
     /// The architectures, such as gfx942:xnack+,kaveri,sm_90,spirv, or native
     #[arg(long, value_name = "LIST", required = true)]
     offload_arch: Vec<String>,
@@ -48,7 +48,10 @@ struct Omitted {
     reason: String,
 }
 
-pub fn build(Options { offload_arch, selection }: &Options, output: Output) -> Result<Summary> {
+pub fn build(
+    BuildOptions { offload_arch, selection }: &BuildOptions,
+    output: OutputMode,
+) -> Result<Summary> {
     let architectures = architecture::resolve(offload_arch)?;
     let inspector = Inspector::new(selection, output)?;
     let mut build = cargo::compiling("build", selection, output);
@@ -69,7 +72,11 @@ pub fn build(Options { offload_arch, selection }: &Options, output: Output) -> R
     Ok(Summary { architectures, executables })
 }
 
-fn deliver(executable: &Executable, loops: &[Loop], architectures: &[String]) -> Result<Delivered> {
+fn deliver(
+    executable: &Executable,
+    loops: &[InspectedLoop],
+    architectures: &[String],
+) -> Result<Delivered> {
     let instances = || loops.iter().flat_map(|each| &each.instances);
     let images: Vec<&[u8]> = instances().flat_map(|it| &it.images).map(Vec::as_slice).collect();
     let (section, from) = (images.concat(), &executable.path);
@@ -101,7 +108,10 @@ fn replace(path: &Path, contents: &[u8], like: &Path) -> io::Result<()> {
     Ok(draft.into_temp_path().persist(path)?)
 }
 
-fn omitted(Loop { source, instances }: &Loop, architectures: &[String]) -> Vec<Omitted> {
+fn omitted(
+    InspectedLoop { source, instances }: &InspectedLoop,
+    architectures: &[String],
+) -> Vec<Omitted> {
     let entry = |architectures: &[String], reason: &str| Omitted {
         file: source.file.clone(),
         line: source.line,

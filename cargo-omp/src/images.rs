@@ -3,7 +3,7 @@
 //! It builds nothing, since cargo would restore the executable without images.
 
 use crate::error::{Error, Result};
-use crate::output::{self, Output, count, plain, table};
+use crate::output::{self, OutputMode, count, plain, table};
 use crate::selection::Selection;
 use crate::{delivered, disassembly};
 use omp_backend::embedded::{self, Embedded};
@@ -14,10 +14,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ImagesOptions {
     /// The executables; without any, those that the selection names
     files: Vec<PathBuf>,
-    /// Print the code of the kernel with this name, or else of those whose name or source has this text
+    /// Print the code of the kernel with this name, or else of those whose name or source has this
+    /// text
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
     /// Only the images for this architecture
@@ -32,17 +33,17 @@ pub struct Options {
 
 #[derive(Serialize)]
 struct Listing<'a> {
-    executables: Vec<Executable<'a>>,
+    executables: Vec<ListedExecutable<'a>>,
 }
 
 #[derive(Serialize)]
-struct Executable<'a> {
+struct ListedExecutable<'a> {
     path: String,
-    images: Vec<Image<'a>>,
+    images: Vec<ListedImage<'a>>,
 }
 
 #[derive(Serialize)]
-struct Image<'a> {
+struct ListedImage<'a> {
     kernel: &'a str,
     source: &'a str,
     variant: &'a str,
@@ -64,7 +65,7 @@ enum Text {
     NoCode(String),
 }
 
-pub fn show(options: &Options, output: Output) -> Result<()> {
+pub fn show(options: &ImagesOptions, output: OutputMode) -> Result<()> {
     let paths = if options.files.is_empty() {
         delivered::selected(&options.selection)?
     } else {
@@ -84,7 +85,7 @@ pub fn show(options: &Options, output: Output) -> Result<()> {
     }
     let executables = paths.iter().zip(&found).map(|(path, images)| {
         let images = images.iter().map(|image| describe(image, options.kernel.is_some()));
-        Executable { path: path.to_string_lossy().into(), images: images.collect() }
+        ListedExecutable { path: path.to_string_lossy().into(), images: images.collect() }
     });
     output.show(&Listing { executables: executables.collect() })
 }
@@ -94,7 +95,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     sections.map_err(Error::file(path, "read"))
 }
 
-impl Options {
+impl ImagesOptions {
     fn filter<'a>(&self, mut images: Vec<Embedded<'a>>) -> Vec<Embedded<'a>> {
         if let Some(arch) = &self.arch {
             let arch = arch.trim().to_ascii_lowercase();
@@ -112,23 +113,23 @@ impl Options {
     }
 }
 
-fn describe<'a>(image: &Embedded<'a>, with_code: bool) -> Image<'a> {
+fn describe<'a>(image: &Embedded<'a>, with_code: bool) -> ListedImage<'a> {
     let Embedded { kernel, source, variant, arch, digest, .. } = *image;
     let ((_, kind, triple), producer, bytes) = (image.kind(), "openmp", image.code.len());
     let text = with_code.then(|| match disassembly::text(image) {
         Ok(code) => Text::Code(code),
         Err(cause) => Text::NoCode(format!("{cause}; --raw writes the image's bytes")),
     });
-    Image { kernel, source, variant, kind, arch, triple, producer, bytes, digest, text }
+    ListedImage { kernel, source, variant, kind, arch, triple, producer, bytes, digest, text }
 }
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Executable { path, images } in &self.executables {
+        for ListedExecutable { path, images } in &self.executables {
             writeln!(f, "{}: {}", plain(path), count(images.len(), "image"))?;
             let header =
                 ["kernel", "source", "variant", "kind", "arch", "triple", "producer", "bytes"];
-            let row = |it: &Image<'_>| {
+            let row = |it: &ListedImage<'_>| {
                 let bytes = &it.bytes.to_string();
                 [it.kernel, it.source, it.variant, it.kind, it.arch, it.triple, it.producer, bytes]
                     .map(String::from)

@@ -11,14 +11,14 @@ use std::{env, fmt};
 #[derive(Serialize)]
 pub struct Info {
     /// Best first, and the host last.
-    devices: Vec<Listed>,
-    without_devices: Vec<Absent>,
+    devices: Vec<ListedDevice>,
+    without_devices: Vec<AbsentBackend>,
     /// Why no device is the default.
     default_error: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct ListedDevice {
     id: String,
     name: &'static str,
     backend: String,
@@ -28,12 +28,12 @@ struct Listed {
     architecture: String,
     compute_units: usize,
     #[serde(flatten)]
-    gpu: Option<Gpu>,
+    gpu: Option<GpuDetails>,
 }
 
 /// The properties that only an offload device has.
 #[derive(Serialize)]
-struct Gpu {
+struct GpuDetails {
     memory: u64,
     /// The smallest and largest subgroup size.
     wave_width: [u32; 2],
@@ -44,7 +44,7 @@ struct Gpu {
 }
 
 #[derive(Serialize)]
-struct Absent {
+struct AbsentBackend {
     backend: String,
     built_in: bool,
     reason: String,
@@ -55,7 +55,7 @@ pub fn gather() -> Result<Info> {
     let listed = |device: Device, kind, architecture: &str, compute_units, gpu| {
         let shown = device.to_string();
         let id = shown.split(' ').next().unwrap_or(&shown).to_owned();
-        Listed {
+        ListedDevice {
             setting: format!("OMP_DEFAULT_DEVICE={id}"),
             id,
             name: device.name(),
@@ -83,7 +83,7 @@ pub fn gather() -> Result<Info> {
     })
 }
 
-fn gpu(info: &DeviceInfo) -> Gpu {
+fn gpu(info: &DeviceInfo) -> GpuDetails {
     let can = info.capabilities;
     let features = [
         ("f64", can.f64),
@@ -97,7 +97,7 @@ fn gpu(info: &DeviceInfo) -> Gpu {
         ("64-bit atomics", can.buffer_atomics64),
         ("64-bit team atomics", can.team_atomics64),
     ];
-    Gpu {
+    GpuDetails {
         memory: info.memory,
         wave_width: can.subgroup_sizes,
         max_team_size: can.max_team_size,
@@ -107,7 +107,7 @@ fn gpu(info: &DeviceInfo) -> Gpu {
     }
 }
 
-fn explain((backend, absence): (Backend, Absence)) -> Absent {
+fn explain((backend, absence): (Backend, Absence)) -> AbsentBackend {
     let built_in = !matches!(absence, Absence::NotBuilt);
     let reason = match absence {
         Absence::NotBuilt => format!(
@@ -117,13 +117,13 @@ fn explain((backend, absence): (Backend, Absence)) -> Absent {
         Absence::Disabled => "OMP_TARGET_OFFLOAD is `disabled`; unset it".into(),
         Absence::Unavailable(reason) => reason,
     };
-    Absent { backend: backend.to_string(), built_in, reason }
+    AbsentBackend { backend: backend.to_string(), built_in, reason }
 }
 
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.devices.iter().try_for_each(|device| writeln!(f, "{device}"))?;
-        for Absent { backend, reason, .. } in &self.without_devices {
+        for AbsentBackend { backend, reason, .. } in &self.without_devices {
             writeln!(f, "{backend} has no device: {}", plain(reason))?;
         }
         self.default_error
@@ -132,7 +132,7 @@ impl fmt::Display for Info {
     }
 }
 
-impl fmt::Display for Listed {
+impl fmt::Display for ListedDevice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name =
             if self.gpu.is_some() { format!(": {}", plain(self.name)) } else { String::new() };

@@ -1,8 +1,8 @@
 //! Builds the inspection copy of a program, and runs it to get its loops and kernels.
 
-use crate::cargo::{self, Built, Executable, Target};
+use crate::cargo::{self, BuildTarget, Built, Executable};
 use crate::error::{Error, Result};
-use crate::output::Output;
+use crate::output::OutputMode;
 use crate::selection::{Selection, valued};
 use crate::{configuration, elf};
 use cargo_metadata::Metadata;
@@ -14,16 +14,16 @@ use std::{env, fs, io};
 
 /// A profile setting that no user would choose. Cargo keeps builds with different settings apart,
 /// so the copy gets its own `omp-offload` and dependents, and shares all other crates.
-const DISTINCTION: &str = "package.omp-offload.codegen-units=61";
+const SEPARATE_PROFILE: &str = "package.omp-offload.codegen-units=61";
 
 /// The marked loops in one executable.
-pub struct Program {
-    pub target: Target,
+pub struct InspectedProgram {
+    pub target: BuildTarget,
     /// Sorted by file and line.
-    pub loops: Vec<Loop>,
+    pub loops: Vec<InspectedLoop>,
 }
 
-pub struct Loop {
+pub struct InspectedLoop {
     pub source: Source,
     /// Empty if the loop runs only on the host, or if no code in the executable calls it.
     pub instances: Vec<Instance>,
@@ -32,11 +32,11 @@ pub struct Loop {
 pub struct Inspector<'a> {
     selection: &'a Selection,
     pub metadata: Metadata,
-    output: Output,
+    output: OutputMode,
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(selection: &'a Selection, output: Output) -> Result<Self> {
+    pub fn new(selection: &'a Selection, output: OutputMode) -> Result<Self> {
         if env::consts::OS != "linux"
             || !["x86_64", "aarch64", "riscv64"].contains(&env::consts::ARCH)
         {
@@ -46,12 +46,12 @@ impl<'a> Inspector<'a> {
     }
 
     /// The selected executables, with their kernels compiled for `architectures`.
-    pub fn executables(&self, architectures: &[String]) -> Result<Vec<Program>> {
+    pub fn executables(&self, architectures: &[String]) -> Result<Vec<InspectedProgram>> {
         self.inspect(self.command("build").args(self.selection.target_flags()), architectures)
     }
 
     /// The selected libraries, as their unit tests use them.
-    pub fn libraries(&self) -> Result<Vec<Program>> {
+    pub fn libraries(&self) -> Result<Vec<InspectedProgram>> {
         self.inspect(self.command("test").args(["--lib", "--no-run"]), &[])
     }
 
@@ -61,7 +61,7 @@ impl<'a> Inspector<'a> {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let Metadata { target_directory, build_directory, .. } = &self.metadata;
         let mut settings =
-            vec![format!("profile.{}.{DISTINCTION}", quoted(self.selection.profile()))];
+            vec![format!("profile.{}.{SEPARATE_PROFILE}", quoted(self.selection.profile()))];
         let shared = build_directory.as_ref().unwrap_or(target_directory).as_str();
         // Cargo would read braces as a template.
         if !shared.contains(['{', '}']) {
@@ -75,7 +75,11 @@ impl<'a> Inspector<'a> {
         command
     }
 
-    fn inspect(&self, build: &mut Command, architectures: &[String]) -> Result<Vec<Program>> {
+    fn inspect(
+        &self,
+        build: &mut Command,
+        architectures: &[String],
+    ) -> Result<Vec<InspectedProgram>> {
         self.output.progress("Preparing", "a copy of the program that describes its loops");
         let Built { executables, mut library_folders } = cargo::run(build)?;
         library_folders.extend(configuration::std_folder()?);
@@ -92,20 +96,20 @@ impl<'a> Inspector<'a> {
                     let source: Source = omp_inspect::decode(&mut &instance.source[..])?;
                     match loops.iter_mut().find(|known| known.source == source) {
                         Some(known) => known.instances.push(instance),
-                        None => loops.push(Loop { source, instances: vec![instance] }),
+                        None => loops.push(InspectedLoop { source, instances: vec![instance] }),
                     }
                 }
             }
             loops.sort_by(|a, b| {
                 (&a.source.file, a.source.line).cmp(&(&b.source.file, b.source.line))
             });
-            Ok(Program { target: executable.target, loops })
+            Ok(InspectedProgram { target: executable.target, loops })
         };
         executables.into_iter().map(inspect).collect()
     }
 }
 
-fn loops(mut section: &[u8]) -> Result<Vec<Loop>> {
+fn loops(mut section: &[u8]) -> Result<Vec<InspectedLoop>> {
     let mut sources: Vec<Source> = Vec::new();
     while !section.is_empty() {
         let source = omp_inspect::decode(&mut section)?;
@@ -122,7 +126,9 @@ fn loops(mut section: &[u8]) -> Result<Vec<Loop>> {
             && (team.line..=team.last_line).contains(&inner.line)
     };
     let outer = sources.iter().filter(|inner| !sources.iter().any(|team| is_in(inner, team)));
-    Ok(outer.map(|source| Loop { source: source.clone(), instances: Vec::new() }).collect())
+    Ok(outer
+        .map(|source| InspectedLoop { source: source.clone(), instances: Vec::new() })
+        .collect())
 }
 
 fn ask(executable: &Executable, request: &Request, libraries: &[PathBuf]) -> Result<Vec<Instance>> {

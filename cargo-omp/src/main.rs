@@ -23,7 +23,7 @@ mod selection;
 
 use clap::{Parser, Subcommand};
 use error::Result;
-use output::Output;
+use output::OutputMode;
 use selection::Selection;
 use std::env;
 use std::process::ExitCode;
@@ -31,7 +31,7 @@ use std::process::ExitCode;
 /// See the devices, kernels and embedded images of omp-offload programs
 #[derive(Parser)]
 #[command(name = "cargo-omp", bin_name = "cargo omp", version)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Command,
     /// Print the result as JSON
@@ -49,16 +49,16 @@ enum Command {
     /// Say what each marked loop copies, reduces, launches and checks
     Report(Selection),
     /// Build, compile every kernel for some architectures, and embed the images
-    Build(embed::Options),
+    Build(embed::BuildOptions),
     /// List the images in executables, or print a kernel's code
-    Images(images::Options),
+    Images(images::ImagesOptions),
 }
 
 fn main() -> ExitCode {
     // Cargo passes the subcommand's name first.
     let words = env::args_os().enumerate().filter(|(at, word)| !(*at == 1 && word == "omp"));
-    let Arguments { command, json, quiet } = Arguments::parse_from(words.map(|(_, word)| word));
-    match run(command, Output { json, quiet }) {
+    let CommandLine { command, json, quiet } = CommandLine::parse_from(words.map(|(_, word)| word));
+    match run(command, OutputMode { json, quiet }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             output::complain("error", &error);
@@ -67,7 +67,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, output: Output) -> Result<()> {
+fn run(command: Command, output: OutputMode) -> Result<()> {
     match command {
         Command::Info => output.show(&info::gather()?),
         Command::Report(selection) => output.show(&report::make(&selection, output)?),
@@ -78,5 +78,5 @@ fn run(command: Command, output: Output) -> Result<()> {
 
 #[test]
 fn the_arguments_are_consistent() {
-    <Arguments as clap::CommandFactory>::command().debug_assert();
+    <CommandLine as clap::CommandFactory>::command().debug_assert();
 }

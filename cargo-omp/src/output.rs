@@ -6,12 +6,12 @@ use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
 
 #[derive(Clone, Copy)]
-pub struct Output {
+pub struct OutputMode {
     pub json: bool,
     pub quiet: bool,
 }
 
-impl Output {
+impl OutputMode {
     pub fn show(self, result: &(impl Serialize + Display)) -> Result<()> {
         let text = match self.json {
             true => {

@@ -2,8 +2,8 @@
 //!
 //! A kernel is printed as LLVM IR, built into a code object by `libamd_comgr` or else by `clang`,
 //! and run through `libamdhip64` 5, 6 or 7. All three are found while the program runs: in
-//! `ROCM_PATH` or `HIP_PATH`, else on the system's search paths or in `/opt/rocm*`. No device library
-//! is used, so every chip that the installed compiler knows works.
+//! `ROCM_PATH` or `HIP_PATH`, else on the system's search paths or in `/opt/rocm*`. No device
+//! library is used, so every chip that the installed compiler knows works.
 
 mod compiler;
 mod emit;
@@ -23,7 +23,8 @@ use omp_ir::{Capabilities, Kernel};
 
 /// The back end named `hip`.
 ///
-/// Its architectures are AMD's target IDs, such as `gfx1100` and `gfx942:xnack+`, and their aliases.
+/// Its architectures are AMD's target IDs, such as `gfx1100` and `gfx942:xnack+`, and their
+/// aliases.
 ///
 /// ```
 /// use omp_backend::Backend;

@@ -69,8 +69,8 @@ impl CommandTimeline {
         let pool = vk::CommandPoolCreateInfo::default().flags(reusable).queue_family_index(family);
         let buffers = vk::CommandBufferAllocateInfo::default().command_buffer_count(BATCHES as u32);
         let recorder = timeline.recorder.get_mut().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: `LogicalDevice::create` enabled timeline semaphores, and created one queue of this
-        // family.
+        // SAFETY: `LogicalDevice::create` enabled timeline semaphores, and created one queue of
+        // this family.
         unsafe {
             timeline.semaphore =
                 raw.create_semaphore(&semaphore, None).during("vkCreateSemaphore")?;

@@ -9,24 +9,24 @@ use std::path::Path;
 const BOUNDS_MESSAGES: [&str; 3] = ["index out of bounds", "range ", "slice index"];
 
 #[derive(Default, Serialize, PartialEq)]
-pub struct Checks {
+pub struct ChecksReport {
     /// Subscripts that the launch checks for all iterations at once.
-    pub hoisted: Vec<Place>,
+    pub hoisted: Vec<CheckSite>,
     /// Subscripts that are checked in the body.
-    pub remaining: Vec<Place>,
+    pub remaining: Vec<CheckSite>,
     /// The kernel's other panics from std, each as its message.
-    pub others: Vec<Place>,
+    pub others: Vec<CheckSite>,
 }
 
 #[derive(Serialize, PartialEq)]
-pub struct Place {
+pub struct CheckSite {
     pub text: String,
     pub file: String,
     pub line: u32,
 }
 
 /// The checks of one loop. Source files are read relative to `root`.
-pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
+pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> ChecksReport {
     let kernel = instance.and_then(|instance| instance.kernel.as_ref());
     let is_planned = kernel.is_none_or(|kernel| kernel.is_planned);
     let left = kernel.map_or(&[][..], |kernel| &kernel.checks);
@@ -37,7 +37,7 @@ pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
         bounds.iter().any(|it| (&it.file, it.line) == (&source.file, access.line))
     };
 
-    let mut checks = Checks::default();
+    let mut checks = ChecksReport::default();
     for (number, capture) in source.captures.iter().enumerate() {
         // A capture that is not a plain array checks its subscripts in its own code, on other
         // lines.
@@ -45,17 +45,17 @@ pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
             instance.parts.iter().any(|part| part.capture == number && part.name == capture.name)
         });
         for access in &capture.accesses {
-            let place = || Place {
+            let site = || CheckSite {
                 text: access.text.clone(),
                 file: source.file.clone(),
                 line: access.line,
             };
             if access.planned && is_planned {
-                add(&mut checks.hoisted, place());
+                add(&mut checks.hoisted, site());
             }
             let is_checked = access.unplanned || (access.planned && !is_planned);
             if is_checked && (kernel.is_none() || !is_plain || is_left(access)) {
-                add(&mut checks.remaining, place());
+                add(&mut checks.remaining, site());
             }
         }
     }
@@ -64,24 +64,24 @@ pub fn of(source: &Source, instance: Option<&Instance>, root: &Path) -> Checks {
     for Check { file, line, .. } in bounds {
         if !checks.remaining.iter().any(|known| (&known.file, known.line) == (file, *line)) {
             let text = quote(&root.join(file), *line).unwrap_or_else(|| "a subscript".into());
-            checks.remaining.push(Place { text, file: file.clone(), line: *line });
+            checks.remaining.push(CheckSite { text, file: file.clone(), line: *line });
         }
     }
     for Check { file, line, message } in others {
-        checks.others.push(Place {
+        checks.others.push(CheckSite {
             text: message.replace("{}", "_"),
             file: file.clone(),
             line: *line,
         });
     }
-    checks.hoisted.sort_by_key(|place| place.line);
-    checks.remaining.sort_by_key(|place| (place.file != source.file, place.line));
+    checks.hoisted.sort_by_key(|site| site.line);
+    checks.remaining.sort_by_key(|site| (site.file != source.file, site.line));
     checks
 }
 
-fn add(places: &mut Vec<Place>, place: Place) {
-    if !places.contains(&place) {
-        places.push(place);
+fn add(sites: &mut Vec<CheckSite>, site: CheckSite) {
+    if !sites.contains(&site) {
+        sites.push(site);
     }
 }
 

@@ -6,7 +6,7 @@ use omp_inspect::{Access, Effect, Instance, Map, Part, Source};
 use serde::Serialize;
 
 #[derive(Serialize, PartialEq)]
-pub struct Item {
+pub struct DataReport {
     pub name: String,
     pub r#type: Option<String>,
     pub transfer: Transfer,
@@ -27,12 +27,12 @@ pub enum Transfer {
     None,
 }
 
-pub fn items(source: &Source, instance: Option<&Instance>) -> Vec<Item> {
+pub fn items(source: &Source, instance: Option<&Instance>) -> Vec<DataReport> {
     let parts = instance.map_or_else(|| untyped_parts(source), |instance| instance.parts.clone());
     let item = |part: &Part| {
         let (transfer, mut reason) = decide(source, part, instance.is_some());
         reason.extend(proviso(source, part, transfer));
-        Item {
+        DataReport {
             name: part.name.clone(),
             r#type: instance.map(|_| part.ty.clone()),
             transfer,
@@ -45,7 +45,7 @@ pub fn items(source: &Source, instance: Option<&Instance>) -> Vec<Item> {
     let unused = source.maps.iter().filter(is_unused).map(|map| {
         let (transfer, reason) = by_clause(map);
         let reason = format!("{reason}, though the loop doesn't use it by that name");
-        Item { name: map.variable.clone(), r#type: None, transfer, reason }
+        DataReport { name: map.variable.clone(), r#type: None, transfer, reason }
     });
     // The macro's generated captures, which hold iterators' bounds and sizes, are not shown.
     let named = parts.iter().filter(|part| !part.name.starts_with("__omp_"));

@@ -8,8 +8,8 @@ mod shape;
 mod text;
 
 use crate::error::Result;
-use crate::inspection::{Inspector, Loop};
-use crate::output::Output;
+use crate::inspection::{InspectedLoop, Inspector};
+use crate::output::OutputMode;
 use crate::selection::Selection;
 use omp_inspect::{Instance, Source};
 use serde::Serialize;
@@ -19,12 +19,12 @@ const UNCALLED: &str = "nothing that was built calls it, so this is what its sou
 
 #[derive(Serialize)]
 pub struct Report {
-    loops: Vec<Entry>,
+    loops: Vec<LoopReport>,
 }
 
 /// The report on one instantiation of a loop.
 #[derive(Serialize, PartialEq)]
-struct Entry {
+struct LoopReport {
     file: String,
     line: u32,
     function: String,
@@ -33,14 +33,14 @@ struct Entry {
     over: Vec<String>,
     clauses: Vec<String>,
     note: Option<String>,
-    data: Vec<data::Item>,
-    reductions: Vec<Reduction>,
-    shape: shape::Shape,
-    checks: checks::Checks,
+    data: Vec<data::DataReport>,
+    reductions: Vec<ReductionReport>,
+    shape: shape::ShapeReport,
+    checks: checks::ChecksReport,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Reduction {
+struct ReductionReport {
     variable: String,
     r#type: Option<String>,
     operator: String,
@@ -48,16 +48,16 @@ struct Reduction {
     array: bool,
 }
 
-pub fn make(selection: &Selection, output: Output) -> Result<Report> {
+pub fn make(selection: &Selection, output: OutputMode) -> Result<Report> {
     let inspector = Inspector::new(selection, output)?;
     let mut programs = inspector.executables(&[])?;
     if selection.lib || programs.is_empty() {
         programs.extend(inspector.libraries()?);
     }
-    let all: Vec<Loop> = programs.into_iter().flat_map(|program| program.loops).collect();
+    let all: Vec<InspectedLoop> = programs.into_iter().flat_map(|program| program.loops).collect();
     let root = inspector.metadata.workspace_root.as_std_path();
     let mut loops = Vec::new();
-    for Loop { source, instances } in &all {
+    for InspectedLoop { source, instances } in &all {
         let is_called =
             all.iter().any(|other| other.source == *source && !other.instances.is_empty());
         for instance in instances.iter().map(Some).chain((!is_called).then_some(None)) {
@@ -71,26 +71,27 @@ pub fn make(selection: &Selection, output: Output) -> Result<Report> {
     Ok(Report { loops })
 }
 
-fn entry(source: &Source, instance: Option<&Instance>, root: &Path) -> Entry {
+fn entry(source: &Source, instance: Option<&Instance>, root: &Path) -> LoopReport {
     let note = match instance {
         Some(instance) => {
             instance.refusal.as_ref().map(|why| format!("it runs on the host: {why}"))
         }
         None => source.offloads.then(|| UNCALLED.into()),
     };
-    let reductions = source.reductions.iter().enumerate().map(|(number, reduction)| Reduction {
-        variable: reduction.variable.clone(),
-        r#type: instance.and_then(|instance| instance.accumulators.get(number).cloned()),
-        operator: reduction.operator.clone(),
-        scan: reduction.scanned,
-        array: reduction.is_array,
-    });
+    let reductions =
+        source.reductions.iter().enumerate().map(|(number, reduction)| ReductionReport {
+            variable: reduction.variable.clone(),
+            r#type: instance.and_then(|instance| instance.accumulators.get(number).cloned()),
+            operator: reduction.operator.clone(),
+            scan: reduction.scanned,
+            array: reduction.is_array,
+        });
     // A `#[serial]` block becomes a loop with these clauses, which the user didn't write.
     let is_serial = source.directive == "serial";
     let is_implied = |clause: &&String| {
         is_serial && ["num_teams(1)", "thread_limit(1)"].contains(&clause.as_str())
     };
-    Entry {
+    LoopReport {
         file: source.file.clone(),
         line: source.line,
         function: source.function.clone(),

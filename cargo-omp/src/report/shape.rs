@@ -5,7 +5,7 @@ use omp_inspect::{Kernel, Source};
 use serde::Serialize;
 
 #[derive(Serialize, PartialEq)]
-pub struct Shape {
+pub struct ShapeReport {
     pub summary: String,
     threads_per_team: Option<u32>,
     iterations_per_team: Option<u32>,
@@ -13,20 +13,20 @@ pub struct Shape {
     kernels: usize,
 }
 
-impl Shape {
+impl ShapeReport {
     pub fn has_kernel(&self) -> bool {
         self.kernels > 0
     }
 }
 
-pub fn of(source: &Source, kernel: Option<&Kernel>) -> Shape {
+pub fn of(source: &Source, kernel: Option<&Kernel>) -> ShapeReport {
     let summary = match (&*source.directive, kernel) {
         ("serial", _) => "one thread".into(),
         (_, Some(kernel)) => on_device(source, kernel),
         _ if !source.offloads => "the host's threads share the iterations".into(),
         _ => "it has no kernel here".into(),
     };
-    Shape {
+    ShapeReport {
         summary,
         threads_per_team: kernel.filter(|it| !it.has_open_limit).map(|it| it.team_size),
         iterations_per_team: kernel

@@ -1,8 +1,8 @@
 //! Formats the report as text.
 
-use super::checks::Place;
-use super::data::{Item, Transfer};
-use super::{Entry, Reduction, Report};
+use super::checks::CheckSite;
+use super::data::{DataReport, Transfer};
+use super::{LoopReport, ReductionReport, Report};
 use crate::output::{plain, table};
 use std::fmt;
 
@@ -11,12 +11,12 @@ impl fmt::Display for Report {
         if self.loops.is_empty() {
             return writeln!(f, "The selected targets have no marked loop.");
         }
-        let entries: Vec<_> = self.loops.iter().map(Entry::to_string).collect();
+        let entries: Vec<_> = self.loops.iter().map(LoopReport::to_string).collect();
         f.write_str(&entries.join("\n"))
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for LoopReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, function, directive, checks, .. } = self;
         let over = if self.over.is_empty() {
@@ -63,18 +63,18 @@ impl fmt::Display for Entry {
     }
 }
 
-impl Entry {
-    /// Lists `places`, giving the line number once for each group that shares a line.
-    fn list(&self, places: &[Place], quote: &str) -> String {
-        let group = |group: &[Place]| {
+impl LoopReport {
+    /// Lists `sites`, giving the line number once for each group that shares a line.
+    fn list(&self, sites: &[CheckSite], quote: &str) -> String {
+        let group = |group: &[CheckSite]| {
             let texts: Vec<_> =
                 group.iter().map(|it| format!("{quote}{}{quote}", it.text)).collect();
-            let Place { file, line, .. } = &group[0];
+            let CheckSite { file, line, .. } = &group[0];
             let at =
                 if *file == self.file { format!("line {line}") } else { format!("{file}:{line}") };
             format!("{} ({at})", texts.join(", "))
         };
-        let groups = places.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
+        let groups = sites.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
         groups.map(group).collect::<Vec<_>>().join(", ")
     }
 }
@@ -83,7 +83,7 @@ fn typed(name: &str, ty: Option<&String>) -> String {
     ty.map_or_else(|| name.into(), |ty| format!("{name}: {ty}"))
 }
 
-fn data(Item { name, r#type, transfer, reason }: &Item) -> (&'static str, String) {
+fn data(DataReport { name, r#type, transfer, reason }: &DataReport) -> (&'static str, String) {
     let label = match transfer {
         Transfer::In => "copy in",
         Transfer::Out | Transfer::OutAndMaybeIn => "copy out",
@@ -97,7 +97,7 @@ fn data(Item { name, r#type, transfer, reason }: &Item) -> (&'static str, String
 }
 
 fn reduction(
-    Reduction { variable, r#type, operator, scan, array }: &Reduction,
+    ReductionReport { variable, r#type, operator, scan, array }: &ReductionReport,
 ) -> (&'static str, String) {
     let each = if *array { ", for each element" } else { "" };
     let text = format!("{} - with `{operator}`{each}", typed(variable, r#type.as_ref()));

@@ -1,7 +1,7 @@
 //! Bounds-check elimination: decides which checks a launch can skip.
 
 use crate::interval::Interval;
-use crate::scope::{Gap, Known, Scope};
+use crate::space::{Evaluated, IterationSpace, NoValue};
 use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
 
 /// The accesses that still need their bounds check.
@@ -28,8 +28,8 @@ pub fn bounds(table: &Table<'_>, numbers: &Numbers<'_>) -> Checks {
         if access.conditional && checks == Checks::Conditional {
             continue;
         }
-        match Scope::new(table, numbers).is_in_bounds(access) {
-            Ok(true) | Err(Gap::Never) => {}
+        match IterationSpace::new(table, numbers).is_in_bounds(access) {
+            Ok(true) | Err(NoValue::Never) => {}
             _ if access.conditional => checks = Checks::Conditional,
             _ => return Checks::All,
         }
@@ -37,10 +37,10 @@ pub fn bounds(table: &Table<'_>, numbers: &Numbers<'_>) -> Checks {
     checks
 }
 
-impl Scope<'_> {
+impl IterationSpace<'_> {
     #[inline]
-    fn is_in_bounds(&self, access: &Access<'_>) -> Known<bool> {
-        let length = self.numbers.shape(access.array).first().ok_or(Gap::Unknown);
+    fn is_in_bounds(&self, access: &Access<'_>) -> Evaluated<bool> {
+        let length = self.numbers.shape(access.array).first().ok_or(NoValue::Unknown);
         let length = length.map(|&length| length as i128);
         match access.path.first() {
             Some(&(Step::Index(start) | Step::Chunk { start, .. })) => {
@@ -55,7 +55,7 @@ impl Scope<'_> {
     }
 
     /// `..=usize::MAX` is out of bounds, although its `end` wraps to zero.
-    fn may_include_the_maximum(&self, end: NodeId) -> Known<bool> {
+    fn may_include_the_maximum(&self, end: NodeId) -> Evaluated<bool> {
         Ok(match self.node(end) {
             Node::Binary(Operator::Add, _, one) if self.node(one) == Node::Literal(1) => {
                 self.interval(end, IntType::USIZE)?.low == 0
@@ -65,12 +65,12 @@ impl Scope<'_> {
     }
 
     #[inline]
-    fn is_at_most(&self, id: NodeId, limit: i128) -> Known<bool> {
+    fn is_at_most(&self, id: NodeId, limit: i128) -> Evaluated<bool> {
         let values = self.interval(id, IntType::USIZE)?;
         Ok(values.high <= limit || self.tight_maximum(id, values)? <= limit)
     }
 
-    fn tight_maximum(&self, id: NodeId, values: Interval) -> Known<i128> {
+    fn tight_maximum(&self, id: NodeId, values: Interval) -> Evaluated<i128> {
         Ok(self.tight_range(&self.form_within(id, IntType::USIZE, values)?).high)
     }
 }

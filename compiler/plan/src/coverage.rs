@@ -2,14 +2,14 @@
 //!
 //! Positions count the innermost elements of the array.
 
-use crate::form::{Form, Variable, product};
+use crate::form::{FormVariable, LinearForm, product};
 use crate::interval::Interval;
-use crate::scope::{Gap, Known, Scope};
+use crate::space::{Evaluated, IterationSpace, NoValue};
 use crate::{Access, IntType, Node, NodeId, Numbers, Operator, Step, Table};
 
 /// A contiguous run of positions, `start..end`, which is repeated at each stride in `repeats`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Pattern {
+struct StridedRun {
     /// A stride and the number of further copies, with the longest stride first.
     repeats: Vec<(i128, u64)>,
     start: i128,
@@ -25,32 +25,32 @@ pub(crate) fn covers<'a>(
     elements: Interval,
 ) -> bool {
     let Ok(size) = size_of_part(&shape[1..]) else { return false };
-    let patterns = writes.filter_map(|write| {
-        let mut scope = Scope::new(table, numbers);
-        scope.rectangular = true;
-        scope.pattern(write.path, shape).ok()
+    let runs = writes.filter_map(|write| {
+        let mut space = IterationSpace::new(table, numbers);
+        space.rectangular = true;
+        space.strided_run(write.path, shape).ok()
     });
-    let mut patterns: Vec<_> = patterns.collect();
+    let mut runs: Vec<_> = runs.collect();
     loop {
-        let before = patterns.len();
-        patterns.iter_mut().for_each(Pattern::absorb_repeats);
-        patterns.sort_unstable();
-        patterns.dedup_by(|next, run| {
+        let before = runs.len();
+        runs.iter_mut().for_each(StridedRun::absorb_repeats);
+        runs.sort_unstable();
+        runs.dedup_by(|next, run| {
             let joins = run.repeats == next.repeats && next.start <= run.end;
             if joins {
                 run.end = run.end.max(next.end);
             }
             joins
         });
-        if patterns.len() == before {
+        if runs.len() == before {
             break;
         }
     }
     let (start, end) = (elements.low * size, (elements.high + 1) * size);
-    patterns.iter().any(|run| run.start <= start && end <= run.end)
+    runs.iter().any(|run| run.start <= start && end <= run.end)
 }
 
-impl Pattern {
+impl StridedRun {
     /// Merges into the run the repeats that touch or overlap it.
     fn absorb_repeats(&mut self) {
         while let Some((stride, copies)) =
@@ -61,12 +61,12 @@ impl Pattern {
     }
 }
 
-impl Scope<'_> {
-    fn pattern(&self, path: &[Step<'_>], shape: &[usize]) -> Known<Pattern> {
+impl IterationSpace<'_> {
+    fn strided_run(&self, path: &[Step<'_>], shape: &[usize]) -> Evaluated<StridedRun> {
         if path.is_empty() || path.len() > shape.len() {
-            return Err(Gap::Unknown);
+            return Err(NoValue::Unknown);
         }
-        let (mut first, mut run) = (Form::zero(), 0);
+        let (mut first, mut run) = (LinearForm::zero(), 0);
         for (depth, (&step, &length)) in path.iter().zip(shape).enumerate() {
             let (start, width) = self.start_and_width(step, length)?;
             let start = self.form(start, IntType::USIZE)?;
@@ -74,26 +74,26 @@ impl Scope<'_> {
             // positions would count as part of the next row.
             let last = self.tight_range(&start).high + width - 1;
             if width <= 0 || depth > 0 && last >= length as i128 {
-                return Err(Gap::Unknown);
+                return Err(NoValue::Unknown);
             }
             let size = size_of_part(&shape[depth + 1..])?;
             first.add(&start, size)?;
             run = product(width.min(length as i128), size)?;
         }
         while self.descend(|| self.expand_innermost(&mut first))? {}
-        if first.terms().iter().any(|term| term.variable == Variable::Free) {
-            return Err(Gap::Unknown);
+        if first.terms().iter().any(|term| term.variable == FormVariable::Free) {
+            return Err(NoValue::Unknown);
         }
         let repeats = first.terms().iter().map(|term| (term.coefficient.abs().into(), term.span));
         let mut repeats: Vec<_> = repeats.collect();
         repeats.sort_unstable_by(|left, right| right.cmp(left));
         let start = first.range().low;
-        Ok(Pattern { repeats, start, end: start + run })
+        Ok(StridedRun { repeats, start, end: start + run })
     }
 
     /// A step as a start and a constant width. Elements past the end of the array don't count.
-    fn start_and_width(&self, step: Step<'_>, length: usize) -> Known<(NodeId, i128)> {
-        let constant = |id| self.interval(id, IntType::USIZE)?.as_point().ok_or(Gap::Unknown);
+    fn start_and_width(&self, step: Step<'_>, length: usize) -> Evaluated<(NodeId, i128)> {
+        let constant = |id| self.interval(id, IntType::USIZE)?.as_point().ok_or(NoValue::Unknown);
         match step {
             Step::Index(index) => Ok((index, 1)),
             Step::Chunk { start, len } => Ok((start, constant(len)?)),
@@ -106,15 +106,15 @@ impl Scope<'_> {
                 }
                 Ok((start, self.constant_distance(start, end, IntType::USIZE)?))
             }
-            Step::Field(_) | Step::Unknown => Err(Gap::Unknown),
+            Step::Field(_) | Step::Unknown => Err(NoValue::Unknown),
         }
     }
 }
 
 /// The number of innermost elements in a part with these lengths.
-fn size_of_part(lengths: &[usize]) -> Known<i128> {
+fn size_of_part(lengths: &[usize]) -> Evaluated<i128> {
     let size = lengths.iter().try_fold(1i64, |size, &length| {
         size.checked_mul(i64::try_from(length).ok()?).filter(|&size| size < 1 << 60)
     });
-    size.map(i128::from).ok_or(Gap::Unknown)
+    size.map(i128::from).ok_or(NoValue::Unknown)
 }

@@ -3,17 +3,17 @@
 //! An envelope is one linear form that covers several accesses. The accesses are sorted by position
 //! into a binary tree, and only groups whose envelopes can overlap are compared further.
 
-use crate::dependence::Dependence;
-use crate::form::{Form, Side, Term, Variable, product};
+use crate::dependence::DependenceTest;
+use crate::form::{FormVariable, LinearForm, LinearTerm, Side, product};
 use crate::interval::Interval;
-use crate::scope::{Gap, Known, Scope};
-use crate::subscript::Subscript;
+use crate::space::{Evaluated, IterationSpace, NoValue};
+use crate::subscript::PositionSet;
 use crate::{Access, AccessKind, Conflict, Numbers, Step, Table};
 
 /// A node of the tree: some accesses to one array, and their envelope.
 struct Group {
     /// Covers every member's positions, in innermost elements. `None` if they are unknown.
-    envelope: Option<Subscript>,
+    envelope: Option<PositionSet>,
     writes: bool,
     members: Members,
 }
@@ -25,18 +25,18 @@ enum Members {
 }
 
 /// Searches a launch for a write and another access for which `conflicts` holds.
-pub(crate) struct Search<'a, F> {
+pub(crate) struct EnvelopeSearch<'a, F> {
     pub table: &'a Table<'a>,
     pub numbers: &'a Numbers<'a>,
     pub conflicts: F,
 }
 
-impl<F: Fn(&Access<'_>, &Access<'_>) -> bool> Search<'_, F> {
+impl<F: Fn(&Access<'_>, &Access<'_>) -> bool> EnvelopeSearch<'_, F> {
     pub fn run(&self) -> Option<Conflict> {
         let mut arrays: Vec<Vec<Group>> = self.numbers.shapes.iter().map(|_| Vec::new()).collect();
         for (position, access) in self.table.accesses.iter().enumerate() {
-            let envelope = match Scope::new(self.table, self.numbers).flattened(access) {
-                Err(Gap::Never) => continue,
+            let envelope = match IterationSpace::new(self.table, self.numbers).flattened(access) {
+                Err(NoValue::Never) => continue,
                 known => known.ok(),
             };
             let (writes, members) = (access.kind != AccessKind::Read, Members::One(position));
@@ -75,9 +75,10 @@ impl<F: Fn(&Access<'_>, &Access<'_>) -> bool> Search<'_, F> {
     }
 
     fn may_meet(&self, left: &Group, right: &Group) -> bool {
-        let scope = |side| Scope::over(self.table, self.numbers, self.numbers.axes, side);
+        let space = |side| IterationSpace::over(self.table, self.numbers, self.numbers.axes, side);
         let meet = |(left, right)| {
-            Dependence::new(scope(Side::Writer), scope(Side::Other), true).can_overlap(left, right)
+            DependenceTest::new(space(Side::Writer), space(Side::Other), true)
+                .can_overlap(left, right)
         };
         (left.writes || right.writes)
             && left.envelope.as_ref().zip(right.envelope.as_ref()).is_none_or(meet)
@@ -102,37 +103,36 @@ impl Group {
 }
 
 /// An envelope of both subscripts: the terms that they share, plus a free offset.
-fn merged(left: &Subscript, right: &Subscript) -> Known<Subscript> {
-    let is_shared = |term: &Term| {
-        let has = |form: &Form| form.terms().contains(term);
-        term.variable != Variable::Free && has(&left.form) && has(&right.form)
+fn merged(left: &PositionSet, right: &PositionSet) -> Evaluated<PositionSet> {
+    let is_shared = |term: &LinearTerm| {
+        let has = |form: &LinearForm| form.terms().contains(term);
+        term.variable != FormVariable::Free && has(&left.form) && has(&right.form)
     };
-    let only = |form: &Form, constant, shared: bool| {
-        form.map(
-            constant,
-            |term| if is_shared(&term) == shared { term } else { Term { span: 0, ..term } },
-        )
+    let only = |form: &LinearForm, constant, shared: bool| {
+        form.map(constant, |term| {
+            if is_shared(&term) == shared { term } else { LinearTerm { span: 0, ..term } }
+        })
     };
-    let offsets = |form: &Form| only(form, form.constant(), false).map(|rest| rest.range());
+    let offsets = |form: &LinearForm| only(form, form.constant(), false).map(|rest| rest.range());
     let mut form = only(&left.form, 0, true)?;
     let offsets = offsets(&left.form)?.hull(offsets(&right.form)?);
-    form.add_variable((Variable::Free, Side::Writer), offsets, 1)?;
-    Ok(Subscript { hull: left.hull.hull(right.hull), form })
+    form.add_variable((FormVariable::Free, Side::Writer), offsets, 1)?;
+    Ok(PositionSet { hull: left.hull.hull(right.hull), form })
 }
 
-impl Scope<'_> {
+impl IterationSpace<'_> {
     /// The innermost elements that an access can touch.
-    fn flattened(&self, access: &Access<'_>) -> Known<Subscript> {
-        let mut flat: Option<Subscript> = None;
+    fn flattened(&self, access: &Access<'_>) -> Evaluated<PositionSet> {
+        let mut flat: Option<PositionSet> = None;
         // An unknown subscript may be a range, after which the dimensions no longer line up.
         let mut steps = access.path.iter().copied();
         for &length in self.numbers.shape(access.array) {
             let next = match self.subscript(steps.next().unwrap_or(Step::Unknown), length) {
-                Err(Gap::Unknown) if length > 0 => {
+                Err(NoValue::Unknown) if length > 0 => {
                     steps = [].iter().copied();
-                    let (hull, mut form) = (Interval::below(length), Form::zero());
-                    form.add_variable((Variable::Free, self.side), hull, 1)?;
-                    Subscript { hull, form }
+                    let (hull, mut form) = (Interval::below(length), LinearForm::zero());
+                    form.add_variable((FormVariable::Free, self.side), hull, 1)?;
+                    PositionSet { hull, form }
                 }
                 known => known?,
             };
@@ -141,15 +141,15 @@ impl Scope<'_> {
                 Some(outer) => next.inside(&outer, length as i128)?,
             });
         }
-        flat.ok_or(Gap::Unknown)
+        flat.ok_or(NoValue::Unknown)
     }
 }
 
-impl Subscript {
+impl PositionSet {
     /// Flattens this subscript into a row of `length` elements with the subscript of the `rows`.
-    fn inside(mut self, rows: &Self, length: i128) -> Known<Self> {
+    fn inside(mut self, rows: &Self, length: i128) -> Evaluated<Self> {
         self.form.add(&rows.form, length)?;
-        let end = |row, column| product(row, length)?.checked_add(column).ok_or(Gap::Unknown);
+        let end = |row, column| product(row, length)?.checked_add(column).ok_or(NoValue::Unknown);
         let hull =
             Interval::new(end(rows.hull.low, self.hull.low)?, end(rows.hull.high, self.hull.high)?);
         Ok(Self { hull, form: self.form })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::coverage::covers;
 use crate::interval::Interval;
-use crate::scope::{Gap, Scope};
+use crate::space::{IterationSpace, NoValue};
 use crate::{AccessKind, Numbers, Step, Table};
 
 /// The outermost elements of one array that a launch uses. An empty range is `0..0`.
@@ -28,10 +28,10 @@ pub fn footprint(table: &Table<'_>, numbers: &Numbers<'_>, array: usize) -> Foot
     let (mut touched, mut written, mut reads) = (None, None, false);
     for access in accesses.clone() {
         let step = access.path.first().copied().unwrap_or(Step::Unknown);
-        let hull = match Scope::new(table, numbers).subscript(step, length) {
+        let hull = match IterationSpace::new(table, numbers).subscript(step, length) {
             Ok(subscript) => subscript.hull,
-            Err(Gap::Unknown) => Interval::below(length),
-            Err(Gap::Never) => continue,
+            Err(NoValue::Unknown) => Interval::below(length),
+            Err(NoValue::Never) => continue,
         };
         let widen = |all: Option<Interval>| Some(all.map_or(hull, |all| all.hull(hull)));
         touched = widen(touched);

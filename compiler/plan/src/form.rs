@@ -2,7 +2,7 @@
 
 use crate::IntType;
 use crate::interval::{Interval, multiply};
-use crate::scope::{Gap, Known};
+use crate::space::{Evaluated, NoValue};
 
 const CAPACITY: usize = 16;
 
@@ -18,7 +18,7 @@ pub(crate) enum Side {
 
 /// A variable of a linear form. Each is normalized to start at zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Variable {
+pub(crate) enum FormVariable {
     /// The trip number of a parallel loop.
     Axis(u8),
     /// An inner loop's variable, minus the least value that it takes in any iteration.
@@ -31,14 +31,14 @@ pub(crate) enum Variable {
 
 /// `coefficient * variable`, with the variable in `0..=span`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Term {
+pub(crate) struct LinearTerm {
     pub coefficient: i64,
     pub span: u64,
-    pub variable: Variable,
+    pub variable: FormVariable,
     pub side: Side,
 }
 
-impl Term {
+impl LinearTerm {
     pub fn extent(&self) -> i128 {
         i128::from(self.coefficient) * i128::from(self.span)
     }
@@ -46,16 +46,20 @@ impl Term {
 
 /// A constant plus a sum of terms. No term has a zero coefficient or span.
 #[derive(Clone, Debug)]
-pub(crate) struct Form {
+pub(crate) struct LinearForm {
     constant: i128,
     len: usize,
-    terms: [Term; CAPACITY],
+    terms: [LinearTerm; CAPACITY],
 }
 
-impl Form {
+impl LinearForm {
     pub fn zero() -> Self {
-        let unused =
-            Term { coefficient: 0, span: 0, variable: Variable::Axis(0), side: Side::Writer };
+        let unused = LinearTerm {
+            coefficient: 0,
+            span: 0,
+            variable: FormVariable::Axis(0),
+            side: Side::Writer,
+        };
         Self { constant: 0, len: 0, terms: [unused; CAPACITY] }
     }
 
@@ -63,7 +67,7 @@ impl Form {
         self.constant
     }
 
-    pub fn terms(&self) -> &[Term] {
+    pub fn terms(&self) -> &[LinearTerm] {
         &self.terms[..self.len]
     }
 
@@ -73,31 +77,31 @@ impl Form {
         })
     }
 
-    pub fn add_constant(&mut self, value: i128, scale: i128) -> Known<()> {
+    pub fn add_constant(&mut self, value: i128, scale: i128) -> Evaluated<()> {
         let sum = product(value, scale)?.checked_add(self.constant);
-        self.constant = sum.filter(|sum| sum.unsigned_abs() <= LARGEST).ok_or(Gap::Unknown)?;
+        self.constant = sum.filter(|sum| sum.unsigned_abs() <= LARGEST).ok_or(NoValue::Unknown)?;
         Ok(())
     }
 
     /// Adds `scale` times a value in `values`, written as `values.low + variable`.
     pub fn add_variable(
         &mut self,
-        (variable, side): (Variable, Side),
+        (variable, side): (FormVariable, Side),
         values: Interval,
         scale: i128,
-    ) -> Known<()> {
-        let span = u64::try_from(values.high - values.low).map_err(|_| Gap::Unknown)?;
+    ) -> Evaluated<()> {
+        let span = u64::try_from(values.high - values.low).map_err(|_| NoValue::Unknown)?;
         self.add_constant(values.low, scale)?;
-        self.add_term(Term { coefficient: 1, span, variable, side }, scale)
+        self.add_term(LinearTerm { coefficient: 1, span, variable, side }, scale)
     }
 
-    pub fn add_term(&mut self, mut term: Term, scale: i128) -> Known<()> {
+    pub fn add_term(&mut self, mut term: LinearTerm, scale: i128) -> Evaluated<()> {
         if term.span == 0 {
             return Ok(());
         }
         let mut coefficient = product(term.coefficient.into(), scale)?;
-        let alike = |old: &Term| old.variable == term.variable && old.side == term.side;
-        if term.variable != Variable::Free
+        let alike = |old: &LinearTerm| old.variable == term.variable && old.side == term.side;
+        if term.variable != FormVariable::Free
             && let Some(position) = self.terms().iter().position(alike)
         {
             coefficient = coefficient.saturating_add(self.remove(position).coefficient.into());
@@ -108,26 +112,30 @@ impl Form {
         // Leaving out `i64::MIN` lets every coefficient be negated.
         term.coefficient = coefficient as i64;
         if coefficient.unsigned_abs() > i64::MAX as u128 || term.extent().unsigned_abs() > LARGEST {
-            return Err(Gap::Unknown);
+            return Err(NoValue::Unknown);
         }
-        *self.terms.get_mut(self.len).ok_or(Gap::Unknown)? = term;
+        *self.terms.get_mut(self.len).ok_or(NoValue::Unknown)? = term;
         self.len += 1;
         Ok(())
     }
 
-    pub fn add(&mut self, other: &Self, scale: i128) -> Known<()> {
+    pub fn add(&mut self, other: &Self, scale: i128) -> Evaluated<()> {
         self.add_constant(other.constant, scale)?;
         other.terms().iter().try_for_each(|&term| self.add_term(term, scale))
     }
 
-    pub fn remove(&mut self, position: usize) -> Term {
+    pub fn remove(&mut self, position: usize) -> LinearTerm {
         self.len -= 1;
         self.terms.swap(position, self.len);
         self.terms[self.len]
     }
 
     /// The form with a new constant and each term replaced.
-    pub fn map(&self, constant: i128, replace: impl Fn(Term) -> Term) -> Known<Self> {
+    pub fn map(
+        &self,
+        constant: i128,
+        replace: impl Fn(LinearTerm) -> LinearTerm,
+    ) -> Evaluated<Self> {
         let mut mapped = Self::zero();
         mapped.add_constant(constant, 1)?;
         self.terms().iter().try_for_each(|&term| mapped.add_term(replace(term), 1))?;
@@ -137,7 +145,7 @@ impl Form {
     /// Removes the term of the innermost inner loop, on which no other loop's bounds depend.
     pub fn take_innermost(&mut self, side: Side) -> Option<InnerTerm> {
         let inner = self.terms().iter().enumerate().filter_map(|(at, term)| match term.variable {
-            Variable::Inner(position, ty) if term.side == side => Some((at, position, ty)),
+            FormVariable::Inner(position, ty) if term.side == side => Some((at, position, ty)),
             _ => None,
         });
         let (at, position, ty) = inner.max_by_key(|&(_, position, _)| position)?;
@@ -145,7 +153,7 @@ impl Form {
     }
 }
 
-/// A multiple of a [`Variable::Inner`].
+/// A multiple of a [`FormVariable::Inner`].
 #[derive(Clone, Copy)]
 pub(crate) struct InnerTerm {
     pub position: u16,
@@ -153,6 +161,6 @@ pub(crate) struct InnerTerm {
     pub coefficient: i128,
 }
 
-pub(crate) fn product(left: i128, right: i128) -> Known<i128> {
-    multiply(left, right).ok_or(Gap::Unknown)
+pub(crate) fn product(left: i128, right: i128) -> Evaluated<i128> {
+    multiply(left, right).ok_or(NoValue::Unknown)
 }

@@ -1,21 +1,21 @@
 //! Uses the bounds of inner loops that depend on other variables, as in a triangular nest.
 
-use crate::form::{Form, InnerTerm, Variable, product};
+use crate::form::{FormVariable, InnerTerm, LinearForm, product};
 use crate::interval::Interval;
-use crate::scope::{Gap, Known, Scope};
+use crate::space::{Evaluated, IterationSpace, NoValue};
 use crate::{IntType, Node, NodeId, Operator};
 
-impl Scope<'_> {
+impl IterationSpace<'_> {
     /// The range of a form, tightened by facts such as `j <= i` in a triangular loop.
-    pub fn tight_range(&self, form: &Form) -> Interval {
-        let mut negated = Form::zero();
+    pub fn tight_range(&self, form: &LinearForm) -> Interval {
+        let mut negated = LinearForm::zero();
         match negated.add(form, -1) {
             Ok(()) => Interval::new(-self.maximum(&negated), self.maximum(form)),
             Err(_) => form.range(),
         }
     }
 
-    fn maximum(&self, form: &Form) -> i128 {
+    fn maximum(&self, form: &LinearForm) -> i128 {
         let plain = form.range().high;
         let mut rest = form.clone();
         let Some(term) = rest.take_innermost(self.side) else { return plain };
@@ -33,11 +33,11 @@ impl Scope<'_> {
     /// operator `tighten` (a `min` or a `max`), each operand is a bound too, and the best is taken.
     fn maximum_at(
         &self,
-        rest: &Form,
+        rest: &LinearForm,
         term: InnerTerm,
         bound: NodeId,
         tighten: Operator,
-    ) -> Known<i128> {
+    ) -> Evaluated<i128> {
         self.descend(|| match self.node(bound) {
             Node::Binary(operator, left, right) if operator == tighten => {
                 let left = self.maximum_at(rest, term, left, tighten)?;
@@ -51,25 +51,25 @@ impl Scope<'_> {
         })
     }
 
-    fn substitute(&self, form: &mut Form, term: InnerTerm, value: NodeId) -> Known<()> {
+    fn substitute(&self, form: &mut LinearForm, term: InnerTerm, value: NodeId) -> Evaluated<()> {
         form.add_constant(self.inner_interval(term.position, term.ty)?.low, -term.coefficient)?;
         form.add(&self.form(value, term.ty)?, term.coefficient)
     }
 
     /// Rewrites the innermost inner loop's variable as `start + step * trips`. Returns whether the
     /// form had such a variable.
-    pub fn expand_innermost(&self, form: &mut Form) -> Known<bool> {
+    pub fn expand_innermost(&self, form: &mut LinearForm) -> Evaluated<bool> {
         let Some(term) = form.take_innermost(self.side) else { return Ok(false) };
         let inner = self.inner_loop(term.position);
         let start =
             if inner.inclusive { inner.start } else { self.unclamp(inner.start, inner.end) };
         let last = self.excess(inner.end, start, term.ty)? - i128::from(!inner.inclusive);
         if last < 0 {
-            return Err(Gap::Never);
+            return Err(NoValue::Never);
         }
         let step = self.step(inner).unwrap_or(1);
         self.substitute(form, term, start)?;
-        let trips = (Variable::Trip(term.position), self.side);
+        let trips = (FormVariable::Trip(term.position), self.side);
         form.add_variable(trips, Interval::new(0, last / step), product(step, term.coefficient)?)?;
         Ok(true)
     }
@@ -87,7 +87,7 @@ impl Scope<'_> {
     }
 
     /// An upper bound on `left - right`, without wrapping.
-    pub fn excess(&self, left: NodeId, right: NodeId, ty: IntType) -> Known<i128> {
+    pub fn excess(&self, left: NodeId, right: NodeId, ty: IntType) -> Evaluated<i128> {
         let excess = |left, right| self.excess(left, right, ty);
         self.descend(|| match (self.node(left), self.node(right)) {
             (_, Node::Binary(Operator::Min, a, b)) => Ok(excess(left, a)?.max(excess(left, b)?)),

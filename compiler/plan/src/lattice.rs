@@ -1,7 +1,7 @@
 //! Expresses an affine subscript as a first value and a stride for each axis.
 
-use crate::form::Variable;
-use crate::scope::Scope;
+use crate::form::FormVariable;
+use crate::space::IterationSpace;
 use crate::{IntType, MAX_AXES, NodeId, Numbers, Table};
 
 /// A subscript as `first`, plus each axis's stride for every trip along it. The sum wraps.
@@ -29,10 +29,10 @@ pub fn lattice(table: &Table<'_>, numbers: &Numbers<'_>, subscript: NodeId) -> O
     if numbers.is_empty() {
         return None;
     }
-    let form = Scope::new(table, numbers).form(subscript, IntType::USIZE).ok()?;
+    let form = IterationSpace::new(table, numbers).form(subscript, IntType::USIZE).ok()?;
     let mut lattice = Lattice { first: form.constant() as usize, strides: [0; MAX_AXES] };
     for term in form.terms() {
-        let Variable::Axis(axis) = term.variable else { return None };
+        let FormVariable::Axis(axis) = term.variable else { return None };
         lattice.strides[usize::from(axis)] = term.coefficient as usize;
     }
     Some(lattice)

@@ -19,7 +19,7 @@ mod linearize;
 mod memo;
 mod numbers;
 mod races;
-mod scope;
+mod space;
 mod subscript;
 mod symbolic;
 mod table;

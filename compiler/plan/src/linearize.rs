@@ -3,33 +3,33 @@
 //! Wrapping `+`, `-`, `*`, `<<` and `as` keep a value congruent to its form modulo a power of two.
 //! The value equals the form if their ranges are so close that they can't differ by that modulus.
 
-use crate::form::{Form, Variable, product};
+use crate::form::{FormVariable, LinearForm, product};
 use crate::interval::Interval;
-use crate::scope::{Gap, Known, Scope};
+use crate::space::{Evaluated, IterationSpace, NoValue};
 use crate::{IntType, Node, NodeId, Operator};
 
 /// The count of matching low bits that means that a form is exact.
 const ALL_BITS: u32 = 64;
 
-impl Scope<'_> {
+impl IterationSpace<'_> {
     /// A form that equals the node's value.
-    pub fn form(&self, id: NodeId, ty: IntType) -> Known<Form> {
+    pub fn form(&self, id: NodeId, ty: IntType) -> Evaluated<LinearForm> {
         self.form_within(id, ty, self.interval(id, ty)?)
     }
 
     /// A form that equals the node's value whenever that is one of `values`.
-    pub fn form_within(&self, id: NodeId, ty: IntType, values: Interval) -> Known<Form> {
-        let mut form = Form::zero();
+    pub fn form_within(&self, id: NodeId, ty: IntType, values: Interval) -> Evaluated<LinearForm> {
+        let mut form = LinearForm::zero();
         if !self.accumulate(id, ty, 1, &mut form).is_ok_and(|bits| self.equals(&form, bits, values))
         {
-            form = Form::zero();
-            form.add_variable((Variable::Free, self.side), values, 1)?;
+            form = LinearForm::zero();
+            form.add_variable((FormVariable::Free, self.side), values, 1)?;
         }
         Ok(form)
     }
 
     /// Whether a number among `values` that shares its low `bits` with `form` must equal it.
-    fn equals(&self, form: &Form, bits: u32, values: Interval) -> bool {
+    fn equals(&self, form: &LinearForm, bits: u32, values: Interval) -> bool {
         let period = 1i128 << bits;
         let near = Interval::new(values.high - period + 1, values.low + period - 1);
         near.contains(form.range()) || near.contains(self.tight_range(form))
@@ -37,17 +37,23 @@ impl Scope<'_> {
 
     /// Adds `scale` times the node to `form`. Returns the number of low bits in which the added
     /// form matches the node's value.
-    fn accumulate(&self, id: NodeId, ty: IntType, scale: i128, form: &mut Form) -> Known<u32> {
+    fn accumulate(
+        &self,
+        id: NodeId,
+        ty: IntType,
+        scale: i128,
+        form: &mut LinearForm,
+    ) -> Evaluated<u32> {
         let bits = self.descend(|| match self.node(id) {
             Node::Axis(position) => {
                 let axis = self.axes[usize::from(position)];
                 let trips = Interval::new(0, i128::from(axis.count) - 1);
                 form.add_constant(axis.start, scale)?;
-                let variable = (Variable::Axis(position), self.side);
+                let variable = (FormVariable::Axis(position), self.side);
                 form.add_variable(variable, trips, product(axis.step, scale)?).map(|()| ALL_BITS)
             }
             Node::Inner(position) => {
-                let variable = (Variable::Inner(position, ty), self.side);
+                let variable = (FormVariable::Inner(position, ty), self.side);
                 form.add_variable(variable, self.interval(id, ty)?, scale).map(|()| ALL_BITS)
             }
             Node::Binary(operator, left, right) => {
@@ -71,8 +77,8 @@ impl Scope<'_> {
         [left, right]: [NodeId; 2],
         ty: IntType,
         scale: i128,
-        form: &mut Form,
-    ) -> Known<Option<u32>> {
+        form: &mut LinearForm,
+    ) -> Evaluated<Option<u32>> {
         let constant = |id| self.interval(id, ty).ok().and_then(Interval::as_point);
         let scaled = match operator {
             Operator::Add | Operator::Sub => {
@@ -104,9 +110,9 @@ impl Scope<'_> {
         operand: NodeId,
         source: IntType,
         scale: i128,
-        form: &mut Form,
-    ) -> Known<u32> {
-        let mut inner = Form::zero();
+        form: &mut LinearForm,
+    ) -> Evaluated<u32> {
+        let mut inner = LinearForm::zero();
         let bits = self.accumulate(operand, source, 1, &mut inner)?;
         form.add(&inner, scale)?;
         let exact = bits == ALL_BITS || self.equals(&inner, bits, self.interval(operand, source)?);
@@ -118,10 +124,10 @@ impl Scope<'_> {
         id: NodeId,
         ty: IntType,
         scale: i128,
-        form: &mut Form,
-    ) -> Known<u32> {
+        form: &mut LinearForm,
+    ) -> Evaluated<u32> {
         let values = self.interval(id, ty)?;
-        form.add_variable((Variable::Free, self.side), values, scale).map(|()| ALL_BITS)
+        form.add_variable((FormVariable::Free, self.side), values, scale).map(|()| ALL_BITS)
     }
 
     /// `dividend % divisor`, if it is the same in every iteration.
@@ -134,11 +140,11 @@ impl Scope<'_> {
     }
 
     /// `end - start`, if it is the same in every iteration.
-    pub fn constant_distance(&self, start: NodeId, end: NodeId, ty: IntType) -> Known<i128> {
-        self.difference(end, start, ty)?.range().as_point().ok_or(Gap::Unknown)
+    pub fn constant_distance(&self, start: NodeId, end: NodeId, ty: IntType) -> Evaluated<i128> {
+        self.difference(end, start, ty)?.range().as_point().ok_or(NoValue::Unknown)
     }
 
-    pub fn difference(&self, left: NodeId, right: NodeId, ty: IntType) -> Known<Form> {
+    pub fn difference(&self, left: NodeId, right: NodeId, ty: IntType) -> Evaluated<LinearForm> {
         let mut difference = self.form(left, ty)?;
         difference.add(&self.form(right, ty)?, -1)?;
         Ok(difference)

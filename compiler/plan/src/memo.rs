@@ -23,7 +23,7 @@ pub struct Verdict {
 /// Caches the verdicts of one table's last few launches that had no conflict.
 #[derive(Debug)]
 pub struct Memo {
-    entries: [Entry; ENTRIES],
+    entries: [MemoEntry; ENTRIES],
     /// The number of verdicts stored so far, which picks the entry to replace, round-robin.
     learnt: AtomicUsize,
 }
@@ -31,7 +31,7 @@ pub struct Memo {
 /// One cached verdict under a sequence lock, so that no thread waits. A reader trusts what it read
 /// only if the version is even and unchanged.
 #[derive(Debug)]
-struct Entry {
+struct MemoEntry {
     /// Zero at first, and odd during a write.
     version: AtomicU64,
     /// An index into `CHECKS`.
@@ -48,7 +48,7 @@ impl Default for Memo {
 impl Memo {
     /// An empty cache.
     pub const fn new() -> Self {
-        Self { entries: [const { Entry::new() }; ENTRIES], learnt: AtomicUsize::new(0) }
+        Self { entries: [const { MemoEntry::new() }; ENTRIES], learnt: AtomicUsize::new(0) }
     }
 
     /// Analyzes a launch's bounds, and its races unless the loop is `independent`. Every call on
@@ -84,7 +84,7 @@ impl Memo {
     }
 }
 
-impl Entry {
+impl MemoEntry {
     const fn new() -> Self {
         let words = [const { AtomicU64::new(0) }; WORDS];
         Self { version: AtomicU64::new(0), checks: AtomicU64::new(0), words }

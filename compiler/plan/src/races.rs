@@ -1,9 +1,9 @@
 //! The race check at launch, which shows that a loop's iterations are independent.
 
-use crate::dependence::Dependence;
-use crate::envelope::Search;
+use crate::dependence::DependenceTest;
+use crate::envelope::EnvelopeSearch;
 use crate::form::Side;
-use crate::scope::Scope;
+use crate::space::IterationSpace;
 use crate::{Access, AccessKind, Axis, Node, Numbers, Operator, Step, Table};
 
 /// The most axes that are split into their even and odd trips.
@@ -36,7 +36,7 @@ pub fn races(table: &Table<'_>, numbers: &Numbers<'_>) -> Option<Conflict> {
     if table.accesses.len() <= MOST_PAIRED {
         table.find_conflict(conflicts)
     } else {
-        Search { table, numbers, conflicts }.run()
+        EnvelopeSearch { table, numbers, conflicts }.run()
     }
 }
 
@@ -94,9 +94,9 @@ fn may_meet(
     other: &Access<'_>,
 ) -> bool {
     let between = |left: &[Axis], right: &[Axis], same_iterations| {
-        let left = Scope::over(table, numbers, left, Side::Writer);
-        let right = Scope::over(table, numbers, right, Side::Other);
-        Dependence::new(left, right, same_iterations).is_possible(write, other)
+        let left = IterationSpace::over(table, numbers, left, Side::Writer);
+        let right = IterationSpace::over(table, numbers, right, Side::Other);
+        DependenceTest::new(left, right, same_iterations).is_possible(write, other)
     };
     if !between(numbers.axes, numbers.axes, true) {
         return false;

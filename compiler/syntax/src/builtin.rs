@@ -29,27 +29,32 @@ pub enum Effect {
 
 /// Whether std defines a method inherently or through a trait, on a number, a slice or an `Option`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Origin {
+enum MethodOrigin {
     Inherent,
     Trait,
 }
 
-struct Row {
+struct MethodRow {
     receivers: Receivers,
     effect: Effect,
-    origin: Origin,
+    origin: MethodOrigin,
     /// Separated by spaces.
     names: &'static str,
 }
 
-const fn row(receivers: Receivers, effect: Effect, origin: Origin, names: &'static str) -> Row {
-    Row { receivers, effect, origin, names }
+const fn row(
+    receivers: Receivers,
+    effect: Effect,
+    origin: MethodOrigin,
+    names: &'static str,
+) -> MethodRow {
+    MethodRow { receivers, effect, origin, names }
 }
 
 use Effect::{Overwrites, Reads, Updates};
-use Origin::{Inherent, Trait};
+use MethodOrigin::{Inherent, Trait};
 
-const METHODS: &[Row] = &[
+const METHODS: &[MethodRow] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
     row(NUMBER, Reads, Trait, "min max clamp cmp partial_cmp"),
     // From num-traits, for type parameters.

@@ -63,7 +63,7 @@ impl<T> HasIntoOfStd for Slot<T> {}
 /// Compiles only if the `into` call that produced the argument resolved to std's.
 pub fn is_into_of_std<T>(_converted: KernelsRunTheIntoOfStdSoRenameYours<T>) {}
 
-macro_rules! ways {
+macro_rules! receiver_modes {
     ($($(#[$doc:meta])* $name:ident for [$($generics:tt)*] $slot:ty: $types:ty;)*) => {$(
         $(#[$doc])*
         pub trait $name {
@@ -80,7 +80,7 @@ macro_rules! ways {
 }
 
 // Autoref specialization: a call on `&&&Slot` picks the first of these that applies.
-ways! {
+receiver_modes! {
     /// The companion takes `&self`.
     ByReference for [R: ?Sized] &&Slot<(&R, Others)>: (&'a T, &'a Nothing, &'a T);
     /// The companion takes `&mut self`.

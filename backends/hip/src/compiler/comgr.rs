@@ -133,8 +133,8 @@ impl Comgr {
         let options: Vec<_> = options.iter().copied().map(c_string).collect();
         let mut options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let (count, options) = (options.len(), options.as_mut_ptr());
-        // SAFETY: each handle is kept live by its `ComgrObject`. `isa` and the `count` options are C
-        // strings that outlive the calls, and comgr copies them.
+        // SAFETY: each handle is kept live by its `ComgrObject`. `isa` and the `count` options are
+        // C strings that outlive the calls, and comgr copies them.
         unsafe {
             let info =
                 create!(self, amd_comgr_create_action_info(), amd_comgr_destroy_action_info)?;

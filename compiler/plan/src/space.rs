@@ -6,23 +6,23 @@ use crate::form::Side;
 use crate::interval::{Interval, multiply};
 use crate::{Axis, InnerLoop, IntType, Node, NodeId, Numbers, Operator, Table};
 
-/// The budget of each scope, since shared nodes can stand for an exponentially large expression.
+/// The budget of each space, since shared nodes can stand for an exponentially large expression.
 const STEPS: u32 = 1 << 13;
 const DEPTH: u32 = 96;
 
 /// Why the analysis has no result for an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gap {
+pub(crate) enum NoValue {
     /// It is never evaluated: its inner loop is always empty, say, or it divides by zero.
     Never,
     /// Nothing is known about its value, which may not even be an integer.
     Unknown,
 }
 
-pub(crate) type Known<T> = Result<T, Gap>;
+pub(crate) type Evaluated<T> = Result<T, NoValue>;
 
 /// A set of iterations in which to evaluate the expressions of one access.
-pub(crate) struct Scope<'a> {
+pub(crate) struct IterationSpace<'a> {
     pub table: &'a Table<'a>,
     pub numbers: &'a Numbers<'a>,
     pub axes: &'a [Axis],
@@ -33,8 +33,8 @@ pub(crate) struct Scope<'a> {
     depth: Cell<u32>,
 }
 
-impl<'a> Scope<'a> {
-    /// The scope of all iterations of a launch, which must not be empty.
+impl<'a> IterationSpace<'a> {
+    /// All iterations of a launch, which must not be empty.
     pub fn new(table: &'a Table<'a>, numbers: &'a Numbers<'a>) -> Self {
         Self::over(table, numbers, numbers.axes, Side::Writer)
     }
@@ -51,10 +51,10 @@ impl<'a> Scope<'a> {
 
     /// Takes one step of a recursion, if the budget allows it.
     #[inline]
-    pub fn descend<T>(&self, step: impl FnOnce() -> Known<T>) -> Known<T> {
+    pub fn descend<T>(&self, step: impl FnOnce() -> Evaluated<T>) -> Evaluated<T> {
         let depth = self.depth.get();
-        self.steps.set(self.steps.get().checked_sub(1).ok_or(Gap::Unknown)?);
-        self.depth.set(depth.checked_sub(1).ok_or(Gap::Unknown)?);
+        self.steps.set(self.steps.get().checked_sub(1).ok_or(NoValue::Unknown)?);
+        self.depth.set(depth.checked_sub(1).ok_or(NoValue::Unknown)?);
         let result = step();
         self.depth.set(depth);
         result
@@ -70,16 +70,16 @@ impl<'a> Scope<'a> {
 
     /// Bounds on the value of a node of type `ty`, after any wrapping.
     #[inline(always)]
-    pub fn interval(&self, id: NodeId, ty: IntType) -> Known<Interval> {
+    pub fn interval(&self, id: NodeId, ty: IntType) -> Evaluated<Interval> {
         let values = match self.node(id) {
             Node::Literal(_) | Node::Parameter(_) => Interval::point(self.leaf(id)?),
-            Node::Axis(axis) => values_of(self.axes[usize::from(axis)]).ok_or(Gap::Unknown)?,
+            Node::Axis(axis) => values_of(self.axes[usize::from(axis)]).ok_or(NoValue::Unknown)?,
             node => return self.compound_interval(node, ty),
         };
-        Interval::of_type(ty).contains(values).then_some(values).ok_or(Gap::Unknown)
+        Interval::of_type(ty).contains(values).then_some(values).ok_or(NoValue::Unknown)
     }
 
-    fn compound_interval(&self, node: Node, ty: IntType) -> Known<Interval> {
+    fn compound_interval(&self, node: Node, ty: IntType) -> Evaluated<Interval> {
         self.descend(|| match node {
             Node::Inner(position) => self.inner_interval(position, ty),
             Node::Cast { operand, source } => {
@@ -95,26 +95,26 @@ impl<'a> Scope<'a> {
                 };
                 if matches!(operator, Operator::Div | Operator::Rem) && right.as_point() == Some(0)
                 {
-                    return Err(Gap::Never);
+                    return Err(NoValue::Never);
                 }
                 Ok(left.apply(operator, right, ty))
             }
-            Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => Err(Gap::Unknown),
+            Node::Literal(_) | Node::Parameter(_) | Node::Axis(_) => Err(NoValue::Unknown),
         })
     }
 
-    pub fn inner_interval(&self, position: u16, ty: IntType) -> Known<Interval> {
+    pub fn inner_interval(&self, position: u16, ty: IntType) -> Evaluated<Interval> {
         let inner = self.inner_loop(position);
         let start = self.interval(inner.start, ty)?;
         let mut high = self.interval(inner.end, ty)?.high - i128::from(!inner.inclusive);
         if high < start.low {
-            return Err(Gap::Never);
+            return Err(NoValue::Never);
         }
         let step = self.step(inner);
         if self.rectangular {
             let length = self.constant_distance(inner.start, inner.end, ty)?;
             if step.is_none() || length + i128::from(inner.inclusive) <= 0 {
-                return Err(Gap::Unknown);
+                return Err(NoValue::Unknown);
             }
         }
         if let (Some(start), Some(step @ 2..)) = (start.as_point(), step) {
@@ -129,17 +129,17 @@ impl<'a> Scope<'a> {
         self.interval(step, IntType::USIZE).ok()?.as_point().filter(|&step| step > 0)
     }
 
-    pub fn cast_source(&self, position: u16) -> Known<IntType> {
-        self.numbers.cast_sources[usize::from(position)].ok_or(Gap::Unknown)
+    pub fn cast_source(&self, position: u16) -> Evaluated<IntType> {
+        self.numbers.cast_sources[usize::from(position)].ok_or(NoValue::Unknown)
     }
 
     /// The value of a literal or a parameter, whatever its type.
     #[inline]
-    pub fn leaf(&self, id: NodeId) -> Known<i128> {
+    pub fn leaf(&self, id: NodeId) -> Evaluated<i128> {
         match self.node(id) {
             Node::Literal(value) => Ok(value),
-            Node::Parameter(at) => self.numbers.parameters[usize::from(at)].ok_or(Gap::Unknown),
-            _ => Err(Gap::Unknown),
+            Node::Parameter(at) => self.numbers.parameters[usize::from(at)].ok_or(NoValue::Unknown),
+            _ => Err(NoValue::Unknown),
         }
     }
 }
