@@ -1,8 +1,9 @@
-//! What rustc is asked about the types in a body, where the answer decides whether the host may
-//! split the loop. A "no" is not an error: the loop then runs in order.
+//! Compile-time questions about the types in a loop's body, whose answers decide whether the host
+//! may split the loop among threads. A "no" is not an error: the loop then runs in order.
 //!
-//! A question is a method that applies only to some types. For the rest, method lookup goes on
-//! through `Deref`, and finds one of the same name with the other answer.
+//! The questions use deref specialization. Each is a method of `Ask<T>` that exists only under a
+//! trait bound. For other types, method lookup follows `Deref` to a method of the same name that
+//! returns the opposite answer.
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
@@ -12,8 +13,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-/// An answer, or a list of answers that must all be yes.
-pub trait Verdict {
+/// A type-level boolean: an answer, or nested pairs of answers that must all be yes.
+pub trait TypeVerdict {
     const HOLDS: bool;
 }
 
@@ -22,28 +23,28 @@ pub struct No;
 /// A verdict that only matters if `DUE`.
 pub struct If<const DUE: bool, V>(pub V);
 
-impl Verdict for Yes {
+impl TypeVerdict for Yes {
     const HOLDS: bool = true;
 }
 
-impl Verdict for No {
+impl TypeVerdict for No {
     const HOLDS: bool = false;
 }
 
-impl<const DUE: bool, V: Verdict> Verdict for If<DUE, V> {
+impl<const DUE: bool, V: TypeVerdict> TypeVerdict for If<DUE, V> {
     const HOLDS: bool = !DUE || V::HOLDS;
 }
 
-impl<A: Verdict, B: Verdict> Verdict for (A, B) {
+impl<A: TypeVerdict, B: TypeVerdict> TypeVerdict for (A, B) {
     const HOLDS: bool = A::HOLDS && B::HOLDS;
 }
 
 #[inline(always)]
-pub fn holds<V: Verdict>(_: V) -> bool {
+pub fn holds<V: TypeVerdict>(_: V) -> bool {
     V::HOLDS
 }
 
-/// Carries a verdict, by type inference, from dead code in the body to the launch before it.
+/// Carries a verdict, by type inference, from dead code in the loop's body to the launch before it.
 pub struct Claim<V>(PhantomData<fn() -> V>);
 
 impl<V> Clone for Claim<V> {
@@ -52,10 +53,10 @@ impl<V> Clone for Claim<V> {
     }
 }
 
-/// A `move` closure of the body may hold the dead code.
+/// `Copy`, because the dead code may be inside a `move` closure of the body.
 impl<V> Copy for Claim<V> {}
 
-impl<V: Verdict> Claim<V> {
+impl<V: TypeVerdict> Claim<V> {
     pub const OPEN: Self = Self(PhantomData);
 
     pub fn settle(&self, _: V) {}
@@ -66,7 +67,7 @@ impl<V: Verdict> Claim<V> {
     }
 }
 
-/// Makes two variables' types the same.
+/// Unifies the types of the variables that are passed to `bind`, which may be in different scopes.
 pub struct Tie<T>(PhantomData<fn() -> T>);
 
 impl<T> Clone for Tie<T> {
@@ -83,20 +84,23 @@ impl<T> Tie<T> {
     pub fn bind(&self, _: &T) {}
 }
 
-/// A pointer that has no operators or methods to hide those of its total.
+/// A pointer with no operators or methods of its own, so none can hide those of the value that the
+/// loop updates through it.
 #[diagnostic::on_unimplemented(
     message = "this is a `{Self}`, and not the value that the loop changes; write the `*` before it"
 )]
-pub trait Pointer {}
+pub trait PlainPointer {}
 
-impl<T> Pointer for &mut T {}
-impl<T> Pointer for Box<T> {}
+impl<T> PlainPointer for &mut T {}
+impl<T> PlainPointer for Box<T> {}
 
-pub fn only_points<P: Pointer>(_: &P) {}
+pub fn only_points<P: PlainPointer>(_: &P) {}
 
-/// Asks about `T`.
+/// The receiver of questions about `T`, and the first tier of method lookup.
 pub struct Ask<T: ?Sized>(Again<T>);
+/// The second tier, for questions that have two alternative bounds.
 pub struct Again<T: ?Sized>(Otherwise<T>);
+/// The last tier, which answers for every type.
 pub struct Otherwise<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Ask<T> {
@@ -150,20 +154,20 @@ macro_rules! questions {
 }
 
 questions! {
-    /// Whether the operators on it are std's.
+    /// Whether the operators on `T` are std's.
     is_number: Plain => Yes, else No;
-    is_integer: Integer => Yes, else No;
-    is_unsigned: Unsigned => Yes, else No;
-    is_float: Real => Yes, else No;
+    is_integer: IsInteger => Yes, else No;
+    is_unsigned: IsUnsigned => Yes, else No;
+    is_float: IsFloat => Yes, else No;
     /// Whether `min` and `max` are std's. A second trait that has them would be ambiguous.
     has_std_min: StdOrd | StdFloat => Yes, else No;
-    is_reference: Reference => Yes, else No;
-    is_value: Reference => No, else Yes;
-    /// Whether its subscripts are a slice's.
-    is_slice: Slice => Yes, else No;
-    /// Whether it is what [`LenOfStd`] gives.
+    is_reference: IsReference => Yes, else No;
+    is_value: IsReference => No, else Yes;
+    /// Whether indexing `T` is a slice's indexing.
+    is_slice: IsSlice => Yes, else No;
+    /// Whether `T` is the result type of [`LenOfStd`]'s methods.
     is_len_of_std: IsLenOfStd => Yes, else No;
-    /// Whether dropping it does nothing.
+    /// Whether `T` is `Copy`, so that dropping it does nothing.
     is_copy: Copy => Yes, else No;
     has_own_fields: Deref => No, else Yes;
 }
@@ -181,13 +185,14 @@ impl<T: ?Sized> Ask<&mut T> {
 }
 
 impl<T: ?Sized> Otherwise<T> {
-    /// Looks through one reference, if it is one.
+    /// Asks about the referent if `T` is a reference, and otherwise about `T` itself.
     pub fn referent(&self) -> Ask<T> {
         Ask::new()
     }
 }
 
-/// Wins a call of `len` on a type that only has a slice's, unless a trait of the program's takes it.
+/// Detects a user's trait that would capture a call of `len` on a type that only has the slice's.
+/// These methods take `&mut self`, so they win over the slice's, but not over such a trait's.
 pub trait LenOfStd {
     fn len(&mut self) -> Yes {
         Yes
@@ -204,14 +209,14 @@ impl<T> LenOfStd for Arc<[T]> {}
 impl LenOfStd for Yes {}
 
 impl<T: LenOfStd> Ask<T> {
-    /// What to try `len` on.
+    /// The receiver on which generated code tries `len`.
     pub fn measured(&self) -> &mut T {
         unreachable!("only dead code asks")
     }
 }
 
 impl<T: ?Sized> Otherwise<T> {
-    /// Any other type has its own `len`, or is no slice.
+    /// A receiver that always passes, since any other type has an inherent `len` or is no slice.
     pub fn measured(&self) -> &mut Yes {
         unreachable!("only dead code asks")
     }
@@ -224,7 +229,8 @@ impl<T, const N: usize> Ask<[T; N]> {
 }
 
 impl<T: ?Sized> Otherwise<T> {
-    /// Leaves out an array, whose own `len` is called where the loop only reads it.
+    /// Exempts `[T; N]` from the check: if a loop only reads an array, it calls the same `len` as
+    /// the serial program.
     pub fn unless_array(&self) -> Ask<T> {
         Ask::new()
     }
@@ -241,28 +247,28 @@ impl IsLenOfStd for Yes {}
 
 pub fn require_len_of_std(_: impl IsLenOfStd) {}
 
-pub trait Integer {}
-pub trait Unsigned {}
-pub trait Real {}
+pub trait IsInteger {}
+pub trait IsUnsigned {}
+pub trait IsFloat {}
 pub trait StdOrd {}
 pub trait StdFloat {}
-pub trait Reference {}
-pub trait Slice {}
+pub trait IsReference {}
+pub trait IsSlice {}
 
 macro_rules! implement {
     ($name:ident: $($ty:ty)*) => {$(impl $name for $ty {})*};
 }
 
-implement!(Integer: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-implement!(Unsigned: u8 u16 u32 u64 u128 usize);
-implement!(Real: f32 f64);
-implement!(Slice: str String);
+implement!(IsInteger: i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+implement!(IsUnsigned: u8 u16 u32 u64 u128 usize);
+implement!(IsFloat: f32 f64);
+implement!(IsSlice: str String);
 impl<T: Ord + omp_host::Ordered> StdOrd for T {}
 impl<T: Float + omp_host::Ordered> StdFloat for T {}
-impl<T: ?Sized> Reference for &T {}
-impl<T: ?Sized> Reference for &mut T {}
-impl<T> Slice for [T] {}
-impl<T, const N: usize> Slice for [T; N] {}
-impl<T> Slice for Vec<T> {}
-impl<T> Slice for Box<[T]> {}
-impl<T> Slice for Arc<[T]> {}
+impl<T: ?Sized> IsReference for &T {}
+impl<T: ?Sized> IsReference for &mut T {}
+impl<T> IsSlice for [T] {}
+impl<T, const N: usize> IsSlice for [T; N] {}
+impl<T> IsSlice for Vec<T> {}
+impl<T> IsSlice for Box<[T]> {}
+impl<T> IsSlice for Arc<[T]> {}

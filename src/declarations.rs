@@ -16,8 +16,8 @@
 /// ```
 ///
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
-/// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and `Default` are
-///   marked on their `impl`.
+/// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and `Default`
+///   are marked on their `impl`.
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
 /// - If a type has an inherent method and a marked trait's method of one name, mark both. A loop
 ///   that calls an unmarked one stays on the host.
@@ -26,9 +26,9 @@
 ///
 /// # A function with the name of a module
 ///
-/// A marked function also declares a hidden type of its own name, which can't stand beside a module
-/// or a crate of that name. For a module, put the function in that module, write `#[declare_target(module)]`, and have
-/// kernels call it through the re-export:
+/// A marked function also declares a hidden type with the function's name, which clashes with a
+/// module or a crate of that name. For a module, put the function in that module, write
+/// `#[declare_target(module)]`, and have kernels call it through the re-export:
 ///
 /// ```
 /// mod smooth {
@@ -76,7 +76,8 @@ pub use omp_macros::DeviceCopy;
 
 /// Lets kernels read a struct that holds vectors, through `&` and its `#[declare_target]` methods.
 ///
-/// It also serves for a kernel's variable that is not `Copy` or holds an `Option`, such as a generator.
+/// Derive it also for the type of a kernel's local variable that is not `Copy` or holds an
+/// `Option`, such as a random number generator.
 ///
 /// `#[omp(skip)]` keeps a field on the host. `map(to: mesh)` maps all the other arrays.
 ///

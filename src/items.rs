@@ -1,4 +1,5 @@
-//! What a marked loop runs over when only its type can tell: a range, a slice, or owned items.
+//! Iteration over an expression whose syntax doesn't show whether it is a range, a slice or a
+//! collection, so that trait resolution must decide.
 //!
 //! The loop counts along an [`Axis`], and each iteration turns its count into an item. A range
 //! counts through its own values, so that its items can still be subscripts of a written array.
@@ -16,33 +17,34 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{array, mem, slice, vec};
 
-/// An iterator whose items can be had in any order.
+/// An iterator whose items can be produced in any order, from their counts.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't run over `{Self}`",
     label = "not a range of integers, a slice, or a collection of std",
     note = "write adaptors such as `zip` and `enumerate` in the `for` itself, and collect any other items into a `Vec` first"
 )]
-pub trait Source {
+pub trait ItemSource {
     type Counter: Counter;
     type Items;
 
     fn open(self) -> (Axis<Self::Counter>, Self::Items);
 }
 
-/// `Source::open` as a method. After a missing method, rustc reports nothing further.
-pub trait Open: Source + Sized {
+/// [`ItemSource::open`] as a method, because rustc reports no follow-on errors after a missing
+/// method.
+pub trait Open: ItemSource + Sized {
     #[inline(always)]
     fn in_a_marked_loop(self) -> (Axis<Self::Counter>, Self::Items) {
         self.open()
     }
 }
 
-impl<I: Source> Open for I {}
+impl<I: ItemSource> Open for I {}
 
 macro_rules! ranges {
     ($($range:ident)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Counter> Source for $range<T> where Self: Bounds<Counter = T> {
+        impl<T: Counter> ItemSource for $range<T> where Self: Bounds<Counter = T> {
             type Counter = T;
             type Items = Counted;
 
@@ -59,7 +61,7 @@ ranges!(Range RangeInclusive);
 macro_rules! sequences {
     ($([$($generics:tt)*] $iterator:ty => $items:ty, $open:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Source for $iterator {
+        impl<$($generics)*> ItemSource for $iterator {
             type Counter = usize;
             type Items = $items;
 
@@ -78,7 +80,7 @@ sequences! {
     [T, const N: usize] array::IntoIter<T, N> => Moved<T>, Moved::new;
 }
 
-/// These run none of the program's code, so their items may be gathered ahead of time.
+/// Iterators that run none of the user's code, so their items can be collected before the loop.
 macro_rules! gathered {
     ($($generics:tt $($iterator:ty),*;)*) => {
         sequences! { $($($generics $iterator => Moved<<Self as Iterator>::Item>, Moved::new;)*)* }
@@ -100,7 +102,7 @@ gathered! {
     [K, V] btree_map::Keys<'_, K, V>, btree_map::Values<'_, K, V>, btree_map::ValuesMut<'_, K, V>;
 }
 
-/// Items that can be had more than once, as a kernel and `collapse` need.
+/// Items that can be produced more than once, as kernels and `collapse` need.
 #[diagnostic::on_unimplemented(
     message = "this loop can't take these items, which aren't `Copy`",
     note = "write `.iter()` or `.iter_mut()` in the `for`"
@@ -128,11 +130,13 @@ pub trait RepeatedClone: Clone {}
 #[diagnostic::do_not_recommend]
 impl<T: Copy> RepeatedClone for T {}
 
-/// The items of a range, which are the counts themselves. A kernel's values need a field.
+/// The items of a range, which are the counts themselves. The field is a dummy, since a kernel's
+/// values need at least one.
 #[derive(Clone, Copy, DeviceCopy)]
 pub struct Counted(bool);
 
-/// The access table adds this to the count. Other items are not integers, so their sum is unknown.
+/// The access table writes an item as the count plus this value, which is zero for a range. Other
+/// kinds of items don't implement `Integer`, so subscripts that use them are unknown.
 impl Integer for Counted {
     const TYPE: IntType = IntType::USIZE;
 
@@ -152,7 +156,8 @@ impl Counted {
 
 impl Counted {
     /// # Safety
-    /// Nothing is asked here; it stands in for the method of owned items.
+    /// The caller owes nothing. It is `unsafe` so that generated code can call every `sole_item`
+    /// alike.
     #[inline(always)]
     pub unsafe fn sole_item<T>(&self, count: T) -> T {
         count
@@ -186,7 +191,7 @@ impl<'a, T> Referenced<'a, T> {
     /// `count` is on the axis.
     #[inline(always)]
     pub unsafe fn sole_item(&self, count: usize) -> &'a T {
-        // SAFETY: the axis has a count for each element.
+        // SAFETY: our caller passes a count of the axis, which is `0..len` of this slice.
         unsafe { &*self.0.as_ptr().add(count) }
     }
 }
@@ -219,12 +224,12 @@ impl<T: Copy> Duplicated<'_, T> {
 /// Mutable references to the elements of a slice.
 pub struct Lent<'a, T>(*mut T, PhantomData<&'a mut [T]>);
 
-// SAFETY: each element is lent to one thread.
+// SAFETY: `sole_item` hands each element to only one thread, which `T: Send` allows.
 unsafe impl<T: Send> Sync for Lent<'_, T> {}
 
 impl<'a, T> Lent<'a, T> {
     /// # Safety
-    /// `count` is on the axis, and is given once.
+    /// `count` is on the axis, and no other call has the same `count`.
     #[inline(always)]
     pub unsafe fn sole_item(&self, count: usize) -> &'a mut T {
         // SAFETY: the element is in the borrowed slice, and no other reference to it is made.
@@ -232,9 +237,9 @@ impl<'a, T> Lent<'a, T> {
     }
 }
 
-/// Owned items. Those that no iteration takes are dropped with this.
+/// Owned items. Dropping it drops the items that no iteration took.
 pub struct Moved<T> {
-    /// Its length is zero, so it only frees the room of the items.
+    /// The items' storage. Its length is zero, so dropping it frees the memory but no item.
     room: Vec<T>,
     len: usize,
     /// Empty unless the items have a destructor.
@@ -245,24 +250,25 @@ pub struct Moved<T> {
 unsafe impl<T: Send> Sync for Moved<T> {}
 
 impl<T> Moved<T> {
-    /// A vector's own iterator gives its storage back with no copy.
+    /// Collecting a `vec::IntoIter` reuses its allocation, so that case copies nothing.
     fn new(items: impl Iterator<Item = T>) -> Self {
         let mut room: Vec<T> = items.collect();
         let len = room.len();
-        // SAFETY: the items now belong to the result.
+        // SAFETY: a length of zero is always valid. `Moved` takes over dropping the items.
         unsafe { room.set_len(0) };
         let flags = if mem::needs_drop::<T>() { len } else { 0 };
         Self { room, len, is_taken: (0..flags).map(|_| AtomicBool::new(false)).collect() }
     }
 
     /// # Safety
-    /// `count` is on the axis, and is given once.
+    /// `count` is on the axis, and no other call has the same `count`.
     #[inline(always)]
     pub unsafe fn sole_item(&self, count: usize) -> T {
         if mem::needs_drop::<T>() {
             self.is_taken[count].store(true, Relaxed);
         }
-        // SAFETY: the item is in the room, and has not been moved out before.
+        // SAFETY: our caller guarantees that `count < len`, and that this item was not moved out
+        // yet.
         unsafe { self.room.as_ptr().add(count).read() }
     }
 }
@@ -271,7 +277,7 @@ impl<T> Drop for Moved<T> {
     fn drop(&mut self) {
         for (count, is_taken) in self.is_taken.iter_mut().enumerate() {
             if !*is_taken.get_mut() {
-                // SAFETY: the item is in the room, and no iteration has moved it out.
+                // SAFETY: `count < len`, and the item's flag shows that no iteration moved it out.
                 unsafe { self.room.as_mut_ptr().add(count).drop_in_place() };
             }
         }
@@ -287,7 +293,8 @@ impl<T: Copy> Repeatable for Moved<T> {
 
     #[inline(always)]
     fn share(&self) -> Duplicated<'_, T> {
-        // SAFETY: the room holds `len` items, which stay valid when they are copied out.
+        // SAFETY: `room` holds `len` items, which are `Copy` and so stay valid after being read
+        // out.
         Duplicated(unsafe { slice::from_raw_parts(self.room.as_ptr(), self.len) })
     }
 }

@@ -34,12 +34,12 @@ pub mod prelude {
 pub mod __private {
     pub use omp_front as front;
 
-    /// What a loop runs over when only its type can tell.
+    /// Iteration over expressions whose kind only their type shows.
     pub mod items {
         pub use crate::items::{Open, Repeatable, repeated_clone};
     }
 
-    /// What rustc is asked before the host splits a loop.
+    /// The questions about types that decide whether the host may split a loop.
     pub mod claim {
         pub use crate::claim::{Ask, Claim, If, LenOfStd, No, Tie};
         pub use crate::claim::{holds, only_points, require_len_of_std};
@@ -51,7 +51,7 @@ pub mod __private {
         pub use omp_host::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Product, Sum};
     }
 
-    /// What the loops inside a team call.
+    /// Support for the inner loops of `#[teams_distribute]`.
     pub mod team {
         pub use crate::team::identity;
     }
@@ -66,7 +66,7 @@ pub mod __private {
     }
 }
 
-/// Has the snippets of the manual compiled and run.
+/// Makes the manual's examples run as doctests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/devices.md")]

@@ -50,7 +50,7 @@ pub trait Reduce: Sized {
     fn combine(self, other: Self) -> Self;
 }
 
-/// The host's operator for `combine`.
+/// Adapts [`Reduce`] to the host back end's operator trait, for `reduction(combine: ..)`.
 pub struct User;
 
 impl<T: Reduce> omp_host::Operator<T> for User {

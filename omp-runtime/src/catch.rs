@@ -1,7 +1,7 @@
 //! The library's errors as values.
 //!
-//! An error travels as a panic whose payload is its message, whether or not [`catch`] is waiting.
-//! So it crosses threads and other libraries as any panic does, and is known again by its text.
+//! An error is always raised as a panic whose payload is its message, even inside [`catch`]. So it
+//! crosses threads and other libraries as any panic does, and `catch` recognizes it by its text.
 
 use crate::warning::warn_once;
 use omp_backend::Mutex;
@@ -14,12 +14,12 @@ use std::thread;
 
 const PREFIX: &str = "omp: ";
 
-/// The kind of each message that has been raised, by its hash.
+/// The kind of each error raised so far, keyed by the hash of its message.
 static RAISED: Mutex<BTreeMap<u64, ErrorKind>> = Mutex::new(BTreeMap::new());
 
 thread_local! {
-    /// Inside [`catch`], the messages that were raised and not printed. With no destructor, it also
-    /// serves while the thread ends.
+    /// Inside [`catch`], the messages that were raised without being printed. It has no destructor,
+    /// so it is still usable while the thread's other locals are destroyed.
     static UNPRINTED: ManuallyDrop<Cell<Option<Vec<String>>>> =
         const { ManuallyDrop::new(Cell::new(None)) };
 }
@@ -60,9 +60,9 @@ impl Error {
     }
 }
 
-/// Runs `work`, and gives an error of the library as a value where it would be a panic.
+/// Runs `work`, and returns an error of the library as a value instead of panicking.
 ///
-/// Your own panics pass through, and so do a kernel's. What falls back to the host is no error. A
+/// Your own panics pass through, and so do a kernel's. A fallback to the host is not an error. A
 /// `nowait` loop fails where it is waited for, so call [`taskwait`](crate::taskwait) inside.
 ///
 /// After an error every array holds valid values, but those that `work` writes are unspecified.
@@ -86,7 +86,8 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
     let outer = replace_unprinted(Some(Vec::new()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     let last = outcome.as_ref().err().and_then(|payload| payload.downcast_ref::<String>());
-    // Other code has intercepted these, as rayon does for a job that this thread stole.
+    // Print the errors whose panics other code caught, as rayon does for a job that this thread
+    // stole. They would otherwise never be seen.
     for stray in replace_unprinted(outer).iter().flatten().filter(|&it| Some(it) != last) {
         warn_once(stray, &stray[PREFIX.len()..]);
     }
@@ -94,7 +95,7 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Error> {
     outcome.map_err(|payload| error.unwrap_or_else(|| panic::resume_unwind(payload)))
 }
 
-/// Panics at the user's call, and does so silently if [`catch`] is waiting.
+/// Panics at the user's call site. Inside [`catch`] it skips the panic hook, and so prints nothing.
 #[track_caller]
 pub(crate) fn raise(kind: ErrorKind, message: &dyn std::fmt::Display) -> ! {
     let text = format!("{PREFIX}{message}");

@@ -1,7 +1,7 @@
-//! What can go wrong, and how it reaches the user.
+//! The runtime's internal errors, their messages, and their conversion to panics.
 
 use crate::catch::{self, ErrorKind};
-use crate::data::Name;
+use crate::data::ArrayName;
 use crate::device::Device;
 use crate::launch::Site;
 
@@ -33,39 +33,44 @@ pub(crate) enum Error {
     )]
     NoRoom { bytes: u64, used: u64, memory: u64 },
     #[error("{name} can't be mapped on {device}: {cause}")]
-    Mapping { name: Name, device: Device, cause: Box<Error> },
+    Mapping { name: ArrayName, device: Device, cause: Box<Error> },
     #[error(
         "{name} partly overlaps {present}, which is already present on the device. Map the whole \
          array first, or use only the part that is mapped."
     )]
-    PartialOverlap { name: Name, present: Name },
+    PartialOverlap { name: ArrayName, present: ArrayName },
     #[error(
         "{name} (elements of `{element}`) lies in the memory of {present} (elements of \
          `{present_element}`), which is present on the device, and their elements don't match. \
          Use a mapped array only as its own element type, and don't free it while it is mapped."
     )]
-    TypeMismatch { name: Name, element: &'static str, present: Name, present_element: &'static str },
+    TypeMismatch {
+        name: ArrayName,
+        element: &'static str,
+        present: ArrayName,
+        present_element: &'static str,
+    },
     #[error(
         "{name} is mapped as `present`, but is not present on {device}. Map it in an enclosing \
          `#[target_data]`, or keep it in a `Mapped`."
     )]
-    NotPresent { name: Name, device: Device },
+    NotPresent { name: ArrayName, device: Device },
     #[error(
         "{name} was resized or moved by other code while it was mapped. Change it directly in the \
          region or outside it, and swap it only with another mapped array."
     )]
-    Moved { name: Name },
+    Moved { name: ArrayName },
     #[error(
         "a `#[target_data]` region was left without copying {name} back, so the device's results \
          are lost. A `return`, `?`, `break` or `continue` inside a macro can't be seen: write it \
          directly in the region."
     )]
-    ResultsLost { name: Name },
+    ResultsLost { name: ArrayName },
     #[error(
         "{name} has results on the device that would be lost, since it is shared. Call \
          `update_host` on it before `into_inner`, or drop it to discard them."
     )]
-    ResultsUnread { name: Name },
+    ResultsUnread { name: ArrayName },
     #[error(
         "this uses an array whose newest values are on a device, in a way that can't be given \
          them. Call `update_host` on the array first, or name the array itself, as in `a[i]` or \
@@ -76,7 +81,7 @@ pub(crate) enum Error {
         "{name} is already present on the device, as {present}. Associate an array that is not \
          mapped."
     )]
-    AlreadyPresent { name: Name, present: Name },
+    AlreadyPresent { name: ArrayName, present: ArrayName },
     #[error("the memory of {device} has no addresses, so it can't be shared with other code")]
     NoAddresses { device: Device },
     #[error(
@@ -121,8 +126,8 @@ impl Error {
         matches!(self, Self::Lowering(_) | Self::Backend(Unsupported(_) | Unavailable(_)))
     }
 
-    /// Says which array a device's failure was about.
-    pub(crate) fn while_mapping(self, name: Name, device: Device) -> Self {
+    /// Wraps a device's failure with the name of the array that was being mapped.
+    pub(crate) fn while_mapping(self, name: ArrayName, device: Device) -> Self {
         match self {
             Self::Backend(_) | Self::TooLarge { .. } | Self::NoRoom { .. } => {
                 Self::Mapping { name, device, cause: Box::new(self) }
@@ -131,7 +136,8 @@ impl Error {
         }
     }
 
-    /// Says that a device failed while it ran a loop, which the host can't make up for.
+    /// Wraps a device's failure in the middle of a loop, when it is too late to fall back to the
+    /// host.
     pub(crate) fn interrupting(self, site: &Site, device: Device) -> Self {
         Self::Interrupted { at: site.to_string(), device, cause: Box::new(self) }
     }

@@ -1,4 +1,5 @@
-//! The functions that ask where code runs. These are the host's answers, and a kernel has its own.
+//! OpenMP's queries about the current device, team and thread, as they run on the host. In a
+//! kernel, lowering replaces the calls.
 
 /// Whether the caller runs on the host.
 ///
@@ -44,8 +45,8 @@ pub fn thread_num() -> usize {
     omp_host::thread_num()
 }
 
-/// The number of threads in the caller's team, which is 1 outside a marked loop. A short loop on the
-/// host may leave some of them idle.
+/// The number of threads in the caller's team, which is 1 outside a marked loop. A short loop on
+/// the host may leave some of them idle.
 ///
 /// ```
 /// # use omp_runtime as omp;

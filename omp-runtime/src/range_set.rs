@@ -22,7 +22,7 @@ pub(crate) fn encloses(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
-/// A set of numbers, as ranges that are not empty and don't touch: the end of each, by its start.
+/// A set of numbers, stored as a map from start to end of non-empty ranges that don't touch.
 #[derive(Debug, Default)]
 pub(crate) struct RangeSet(BTreeMap<usize, usize>);
 
@@ -56,7 +56,7 @@ impl RangeSet {
         gaps
     }
 
-    /// The member that holds all of `range`.
+    /// The stored range that encloses `range`.
     pub(crate) fn around(&self, range: &Range<usize>) -> Option<Range<usize>> {
         self.overlapping(range).next().filter(|member| encloses(member, range))
     }
@@ -90,7 +90,7 @@ impl RangeSet {
         }
     }
 
-    /// The members that share a number with `range`, highest first.
+    /// The stored ranges that overlap `range`, highest first.
     pub(crate) fn overlapping(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let below = self.0.range(..range.end).rev().map(|(&start, &end)| start..end);
         below.take_while(|member| !range.is_empty() && range.start < member.end)

@@ -19,7 +19,8 @@ impl Runtime {
         omp_backend::fork::get_or_init(&RUNTIME, Self::of_process).as_ref().map_err(Clone::clone)
     }
 
-    /// Apart from `get`, so that it isn't compiled again in each crate that has a loop.
+    /// Separate from the inlined `get`, so that it isn't compiled again in each crate that has a
+    /// loop.
     #[cfg(not(test))]
     #[cold]
     fn of_process() -> Result<Self> {

@@ -1,4 +1,4 @@
-//! All that `cargo omp info` shows.
+//! Collects the description of the machine that `cargo omp info` prints.
 
 use crate::device::{Backend, Device, current_device};
 use crate::runtime::Runtime;
@@ -19,11 +19,11 @@ pub struct Survey {
 
 /// Why a back end has no device.
 pub enum Absence {
-    /// Its cargo feature is off.
+    /// The back end's cargo feature is off.
     NotBuilt,
     /// `OMP_TARGET_OFFLOAD` is `disabled`.
     Disabled,
-    /// The cause and the cure.
+    /// The back end found no usable device. The text says why, and how to fix it.
     Unavailable(String),
 }
 
@@ -39,7 +39,7 @@ pub fn survey() -> Result<Survey, String> {
         None => Some(Absence::NotBuilt),
     };
     let absent = Backend::OFFLOAD.into_iter().filter_map(|it| Some((it, absence(it)?))).collect();
-    // The checking device is the host's threads, and is not listed apart.
+    // The checking device runs on host threads, so it is reported as the host.
     let listed = |device: Device| if device.is_checking() { Device::host() } else { device };
     let default = current_device().map(listed).map_err(|error| error.to_string());
     Ok(Survey { devices, default, absent, host_threads: runtime.settings.num_threads.get() })
@@ -56,13 +56,13 @@ pub fn try_architecture(arch: &str) -> Result<(), String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mock::{Driver, assert_mentions, info, start};
+    use crate::mock::{MockDriver, assert_mentions, info, start};
     use omp_backend::{DeviceKind, Vendor};
 
     #[test]
     fn a_back_end_whose_gpus_are_hidden_says_so() {
         let driver =
-            Driver::new(Backend::Vulkan, [info("RTX", Vendor::Nvidia, DeviceKind::Discrete)]);
+            MockDriver::new(Backend::Vulkan, [info("RTX", Vendor::Nvidia, DeviceKind::Discrete)]);
         start(&[("CUDA_VISIBLE_DEVICES", "")], &[driver]);
         let absent = survey().unwrap().absent;
         let vulkan = absent.iter().find(|(backend, _)| *backend == Backend::Vulkan);

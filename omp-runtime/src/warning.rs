@@ -10,7 +10,7 @@ pub(crate) fn warn_once(subject: impl Hash, message: impl Display) {
     print_once(subject, "warning", message);
 }
 
-/// The same, under another heading.
+/// Prints `message` under `heading`, unless the process has already printed one about `subject`.
 pub(crate) fn print_once(subject: impl Hash, heading: &str, message: impl Display) {
     static WARNED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
 

@@ -1,13 +1,13 @@
-//! Finding devices, and compiling without one.
+//! The traits through which the runtime finds devices, and compiles kernels ahead of time.
 
 use crate::{Queue, Result};
 use omp_ir::{Capabilities, Kernel};
 
-/// One way to reach devices, such as Vulkan.
+/// A driver API through which devices are reached, such as Vulkan.
 ///
 /// No method panics or prints, whatever state the machine's drivers are in.
 pub trait Backend: Sync {
-    /// Its name in `OMP_DEFAULT_DEVICE`, such as `vulkan`.
+    /// The back end's name in `OMP_DEFAULT_DEVICE`, such as `vulkan`.
     fn name(&self) -> &'static str;
 
     /// The usable devices, in the driver's order, without creating a context on any.
@@ -16,8 +16,8 @@ pub trait Backend: Sync {
     /// says why.
     fn adapters(&self) -> Result<Vec<Box<dyn Adapter>>>;
 
-    /// What the lower-case architecture `arch` can do, or `None` if it is not this back end's kind
-    /// of name. A name of its kind that is not valid is an error.
+    /// The capabilities of the lower-case architecture `arch`, or `None` if the name belongs to
+    /// another back end. A name that has this back end's form but is not valid is an error.
     fn architecture(&self, arch: &str) -> Option<Result<Capabilities>>;
 
     /// Compiles `kernel`, which was lowered for `arch`, with no device or driver.
@@ -26,47 +26,48 @@ pub trait Backend: Sync {
 
 /// A device that has not been opened.
 pub trait Adapter: Send + Sync {
-    /// What it is.
+    /// The device's name, limits and capabilities.
     fn info(&self) -> &DeviceInfo;
 
-    /// Which GPU it is. Only a driver that ignores `CUDA_VISIBLE_DEVICES` and its like is asked.
+    /// Identifies the physical GPU. The runtime asks only the back ends whose drivers ignore
+    /// `CUDA_VISIBLE_DEVICES` and its like, in order to apply those variables itself.
     fn location(&self) -> Location {
         Location::default()
     }
 
-    /// Creates its context and queue.
+    /// Creates the device's context and queue.
     fn open(&self) -> Result<Box<dyn Queue>>;
 }
 
-/// What tells a GPU from the others in its machine, as far as its driver says.
+/// The identity of a physical GPU in its machine, as far as the driver reports it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Location {
-    /// Its domain, bus, device and function.
+    /// The PCI domain, bus, device and function.
     pub pci_address: Option<[u32; 4]>,
-    /// Its UUID, with the first byte highest.
+    /// The GPU's UUID, with the first byte most significant.
     pub uuid: Option<u128>,
 }
 
 /// The description of a device.
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
-    /// The driver's name for it.
+    /// The driver's name for the device.
     pub name: String,
-    /// Its maker.
+    /// The device's maker.
     pub vendor: Vendor,
-    /// What it is built as.
+    /// Whether the device is a discrete GPU, an integrated one, or software.
     pub kind: DeviceKind,
     /// The architecture as `OMP_OFFLOAD_ARCH` spells it: `spirv`, `sm_90`, `gfx942:xnack+`.
     pub arch: String,
-    /// Its memory in bytes.
+    /// The size of the device's memory in bytes.
     pub memory: u64,
     /// The bytes of the largest single allocation.
     pub max_allocation: u64,
-    /// Its multiprocessors or compute units, or an estimate where the driver doesn't say.
+    /// The number of multiprocessors or compute units, estimated if the driver doesn't say.
     pub compute_units: u32,
     /// The most teams in one launch, at any team size.
     pub max_teams: u32,
-    /// The part of the IR that it runs.
+    /// The IR features that the device supports. Lowering replaces the rest.
     pub capabilities: Capabilities,
 }
 
@@ -81,7 +82,7 @@ pub enum Vendor {
     Other,
 }
 
-/// What a device is built as, best first.
+/// The class of a device. The variants are ordered from most to least preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DeviceKind {
     /// A GPU with memory of its own.
@@ -95,7 +96,7 @@ pub enum DeviceKind {
 /// A kernel's code for one architecture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
-    /// The architecture that it was built for.
+    /// The architecture that the code was compiled for.
     pub arch: String,
     /// The usual extension of such files: `spv`, `ptx` or `co`.
     pub extension: &'static str,

@@ -1,7 +1,7 @@
-//! Keeps what a driver's compiler made, for later runs.
+//! An on-disk cache of compiled kernels, so that later runs skip the driver's compiler.
 //!
-//! An entry is one file: a checksum, the whole key, and the value. It appears by a rename, so
-//! processes need no lock. Whatever goes wrong is a miss.
+//! An entry is one file: a checksum, the whole key, and the value. It is written under a temporary
+//! name and then renamed, so processes need no lock. Any error counts as a cache miss.
 
 use crate::switch;
 use std::ffi::OsString;
@@ -13,14 +13,14 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 const CAPACITY: u64 = 256 << 20;
-/// Each of these folders has its share of the capacity, so that making room reads only one.
+/// The number of subfolders. Each has an equal share of the capacity, so eviction lists only one.
 const SHARDS: u64 = 16;
-/// What a file takes on disk is about a multiple of this.
+/// File sizes are rounded up to this, to estimate the space that they take on disk.
 const BLOCK: u64 = 4096;
-/// No other file is ever removed.
+/// Eviction removes only files with this extension.
 const EXTENSION: &str = "omp-cache";
 
-/// A folder of values, of which those that were used longest ago make room for new ones.
+/// A key-value cache in a folder, which evicts the least recently used entries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiskCache {
     folder: PathBuf,
@@ -40,7 +40,7 @@ impl DiskCache {
         SHARED.as_ref()
     }
 
-    /// The one that `OMP_CACHE` names, or else one among the user's caches.
+    /// The cache that `OMP_CACHE` names, or else one in the user's cache folder.
     pub fn chosen_by(environment: impl Fn(&str) -> Option<OsString>) -> Option<Self> {
         let absolute =
             |variable| environment(variable).map(PathBuf::from).filter(|it| it.is_absolute());
@@ -59,9 +59,9 @@ impl DiskCache {
         Some(Self::new(std::path::absolute(folder).ok()?, CAPACITY))
     }
 
-    /// What this version of the library stored under `key`.
+    /// The value that this version of the library stored under `key`.
     pub fn get(&self, key: &[&[u8]]) -> Option<Vec<u8>> {
-        let key = spell(key);
+        let key = serialize(key);
         let (file, mut entry) = (File::open(self.path(&key)).ok()?, Vec::new());
         (&file).take(self.shard_capacity).read_to_end(&mut entry).ok()?;
         let (checksum, contents) = entry.split_first_chunk()?;
@@ -71,9 +71,9 @@ impl DiskCache {
         Some(value.to_vec())
     }
 
-    /// Stores `value` if it can. The parts of `key` are all that it depends on.
+    /// Stores `value`, ignoring errors. `key` must include everything that the value depends on.
     pub fn put(&self, key: &[&[u8]], value: &[u8]) {
-        let key = spell(key);
+        let key = serialize(key);
         let contents = [&key, value].concat();
         let entry = [&hash(&contents).to_le_bytes(), &*contents].concat();
         let path = self.path(&key);
@@ -93,7 +93,8 @@ impl DiskCache {
         self.folder.join(format!("{:x}/{hash:016x}.{EXTENSION}", hash % SHARDS))
     }
 
-    /// Drafts that a killed process left behind age and go like entries.
+    /// Evicts old entries from the shard of `path` until `bytes` more fit. Temporary files that a
+    /// killed process left behind are evicted like entries.
     fn make_room(&self, path: &Path, bytes: u64) -> io::Result<()> {
         let room = self.shard_capacity.checked_sub(bytes.next_multiple_of(BLOCK));
         let mut room = room.ok_or(io::ErrorKind::FileTooLarge)?;
@@ -123,8 +124,8 @@ impl DiskCache {
     }
 }
 
-/// The key as bytes, which start no other key's.
-fn spell(key: &[&[u8]]) -> Vec<u8> {
+/// Serializes a key and the library's version, such that no key is a prefix of another.
+fn serialize(key: &[&[u8]]) -> Vec<u8> {
     let mut bytes = format!("{} {}", env!("CARGO_PKG_VERSION"), key.len()).into_bytes();
     for part in key {
         bytes.extend(format!(" {}:", part.len()).bytes());
@@ -133,7 +134,7 @@ fn spell(key: &[&[u8]]) -> Vec<u8> {
     bytes
 }
 
-/// It may change with Rust's release, which costs only a miss.
+/// The hash may differ between Rust releases, which only causes a cache miss.
 fn hash(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(bytes);

@@ -6,7 +6,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// A back end's failure. Each says what happened and, where it can, what to do.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// There is no driver, no compiler or no usable device. The text gives the cause and the cure.
+    /// There is no driver, no compiler or no usable device. The text says why, and how to fix it.
     #[error("{0}")]
     Unavailable(String),
     /// An allocation failed. The device is still usable.
@@ -25,7 +25,7 @@ pub enum Error {
         call: &'static str,
         /// The driver's name and number for the failure.
         code: String,
-        /// The likely cause and cure.
+        /// The likely cause, and how to fix it.
         advice: String,
     },
 }

@@ -1,7 +1,8 @@
-//! What a fork means for the library's threads, locks and drivers.
+//! Keeps the library usable in the child of a `fork`.
 //!
-//! No other thread is in the child, so none may hold a lock at the fork. A driver's devices belong
-//! to the parent, so a child of a process that has loaded one runs its loops on the host.
+//! Only the forking thread exists in the child, so no other thread may hold a lock at the fork. A
+//! driver's devices belong to the parent, so if the parent has loaded a driver, the child runs its
+//! loops on the host.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -11,39 +12,43 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// A thread that holds a lock may itself be waiting for the one that forks.
+/// The limit on each wait, since a lock's holder may itself be waiting for the forking thread.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 static USES_DRIVERS: AtomicBool = AtomicBool::new(false);
 static IS_SEVERED: AtomicBool = AtomicBool::new(false);
 static FORKS: AtomicU64 = AtomicU64::new(0);
-/// The threads that have a [`NoFork`] or are [`Starting`], and those that are about to fork.
+/// The number of threads that hold a [`NoFork`] or are [`Starting`].
 static BUSY: AtomicUsize = AtomicUsize::new(0);
+/// The number of threads that are about to fork.
 static FORKING: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
+    /// How many [`NoFork`] guards this thread holds.
     static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Whether the drivers that this process has loaded are those of one that it was forked from.
+/// Whether this process was forked after a driver was loaded, so that it can't use any device.
 #[inline]
 pub fn is_severed() -> bool {
     IS_SEVERED.load(Relaxed)
 }
 
-/// A number that is another in a child than it was in its parent, once a thread has been [`Starting`].
+/// A counter that each fork increments in the child, so a change shows that other threads are gone.
+/// Counting begins at the latest when the first [`Starting`] is made.
 #[inline]
 pub fn forks() -> u64 {
     FORKS.load(SeqCst)
 }
 
-/// Comes before anything that may load a driver.
+/// Records that the process uses drivers. Call it before anything that may load one.
 pub fn note_drivers() {
     let _no_fork = NoFork::new();
     USES_DRIVERS.store(true, SeqCst);
 }
 
-/// Has other threads' forks wait, since a child could never take a lock that this thread holds.
+/// A guard that delays other threads' forks, since a child could never take a lock that this thread
+/// held.
 pub struct NoFork(PhantomData<*const ()>);
 
 impl NoFork {
@@ -72,12 +77,12 @@ impl Drop for NoFork {
     }
 }
 
-/// A thread that has not got to its own code yet. It may hold a lock of std's that a child needs in
-/// order to start threads or to exit, so a fork waits for it.
+/// A guard that delays forks while a thread starts. Until the thread reaches its own code, it may
+/// hold a lock in std that a child needs in order to start threads or to exit.
 pub struct Starting(());
 
 impl Starting {
-    /// Made by the thread that spawns, and dropped by the new one.
+    /// The spawning thread creates the guard, and the new thread drops it.
     pub fn soon() -> Self {
         let _no_fork = NoFork::new();
         BUSY.fetch_add(1, SeqCst);
@@ -91,7 +96,8 @@ impl Drop for Starting {
     }
 }
 
-/// [`OnceLock::get_or_init`], which a fork would leave under way in the child for ever.
+/// [`OnceLock::get_or_init`] under a [`NoFork`]. A child that was forked during the initialization
+/// would wait for it for ever.
 #[inline]
 pub fn get_or_init<T>(cell: &OnceLock<T>, new: impl FnOnce() -> T) -> &T {
     #[cold]
@@ -109,12 +115,14 @@ fn wait_until(is_ready: impl Fn() -> bool) {
     }
 }
 
+/// Registers the fork handlers, once.
 #[cfg(unix)]
 fn watch_forks() {
     type Handler = extern "C" fn();
     unsafe extern "C" {
         safe fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> i32;
     }
+    /// The forking thread's own contribution to `BUSY`.
     fn own() -> usize {
         DEPTH.get().min(1)
     }
@@ -131,7 +139,7 @@ fn watch_forks() {
         BUSY.store(own(), SeqCst);
         IS_SEVERED.store(USES_DRIVERS.load(SeqCst), SeqCst);
     }
-    // A `Once` that is under way at a fork would never end in the child.
+    // Not a `Once`, which would block the child for ever if it were running at a fork.
     static IS_WATCHING: AtomicBool = AtomicBool::new(false);
     if !IS_WATCHING.load(Relaxed) && !IS_WATCHING.swap(true, SeqCst) {
         pthread_atfork(before, in_parent, in_child);

@@ -1,4 +1,4 @@
-//! An open device.
+//! The interface of an open device: memory, transfers and kernel launches.
 
 use crate::{Image, Result};
 use omp_ir::Kernel;
@@ -7,43 +7,43 @@ use std::mem::MaybeUninit;
 /// The bytes of host data. A struct's padding is uninitialized, so they are not `u8`.
 pub type Bytes = [MaybeUninit<u8>];
 
-/// A block of device memory, under a number that its queue chose.
+/// The handle of a block of device memory. The queue chooses the number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Allocation(pub u64);
 
-/// A loaded kernel, under a number that its queue chose. It lives as long as the queue.
+/// The handle of a loaded kernel. The queue chooses the number, and never unloads the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Program(pub u64);
 
-/// A place in device memory.
+/// A position in device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pointer {
-    /// The block.
+    /// The allocation that the offset is relative to.
     pub allocation: Allocation,
-    /// Bytes from its start. As a kernel's buffer it may lie outside the block, even before it,
-    /// when only part of an array is on the device.
+    /// Bytes from the allocation's start. A kernel's buffer points at element 0 of an array, so it
+    /// may lie outside the allocation, even before it, if only part of the array is mapped.
     pub offset: i64,
 }
 
 impl Pointer {
-    /// The place `bytes` further on.
+    /// This pointer, advanced by `bytes`.
     #[must_use]
     pub fn offset_by(self, bytes: i64) -> Self {
         Self { offset: self.offset.wrapping_add(bytes), ..self }
     }
 
-    /// Its device address, on a queue whose [allocations are those](Queue::allocations_are_addresses).
+    /// The device address, which is meaningful only if [`Queue::allocations_are_addresses`].
     pub fn address(self) -> u64 {
         self.allocation.0.wrapping_add_signed(self.offset)
     }
 }
 
-/// One run of a kernel.
+/// The parameters of one kernel launch.
 #[derive(Clone, Copy, Debug)]
 pub struct Dispatch<'a> {
     /// The kernel.
     pub program: Program,
-    /// From 1 to the device's `max_teams`.
+    /// The number of teams, from 1 to the device's `max_teams`.
     pub teams: u32,
     /// The base of each of the kernel's buffers.
     pub buffers: &'a [Pointer],
@@ -62,8 +62,8 @@ pub trait Queue: Send + Sync {
     /// 256. This may be slow, since the runtime pools what it gets.
     fn allocate(&self, bytes: u64) -> Result<Allocation>;
 
-    /// Whether an [`Allocation`] is its address on the device, and any address in live memory may
-    /// stand as one. Only then can other code share the device's memory.
+    /// Whether an [`Allocation`]'s number is its device address, and any address in live memory is
+    /// accepted as an `Allocation`. Sharing device memory with other libraries needs this.
     fn allocations_are_addresses(&self) -> bool {
         false
     }
@@ -84,32 +84,33 @@ pub trait Queue: Send + Sync {
     /// was or the device's.
     ///
     /// # Safety
-    /// As for `upload`.
+    /// The `to.len()` bytes at `from` lie in a live allocation of this queue.
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()>;
 
     /// Sets `len` bytes to `byte`.
     ///
     /// # Safety
-    /// As for `upload`.
+    /// The `len` bytes at `to` lie in a live allocation of this queue.
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()>;
 
     /// Copies within the device.
     ///
     /// # Safety
-    /// As for `upload`, and the ranges don't overlap.
+    /// Both ranges lie in live allocations of this queue, and don't overlap.
     unsafe fn copy(&self, to: Pointer, from: Pointer, len: u64) -> Result<()>;
 
     /// Compiles a valid kernel that was lowered for this device's capabilities.
     fn compile(&self, kernel: &Kernel) -> Result<Image>;
 
-    /// Fits to this device an image that [`Backend::compile`](crate::Backend::compile) made of
-    /// `kernel`. It gives `None` if that would not do what the device's own code does.
+    /// Adapts to this device an image that [`Backend::compile`](crate::Backend::compile) built
+    /// ahead of time from `kernel`. Returns `None` if the image would behave differently from the
+    /// result of [`Queue::compile`].
     fn adopt(&self, _kernel: &Kernel, _image: Image) -> Option<Image> {
         None
     }
 
-    /// Loads the image of `kernel`. One for an architecture that this device can't run is refused,
-    /// with both names.
+    /// Loads the image of `kernel`. If the device can't run the image's architecture, the error
+    /// names both architectures.
     ///
     /// # Safety
     /// `image` is what this back end compiled from `kernel`.
@@ -118,11 +119,12 @@ pub trait Queue: Send + Sync {
     /// Starts a kernel.
     ///
     /// # Safety
-    /// The program is this queue's, the counts of buffers and arguments are the kernel's, and with
-    /// them the kernel meets all that the IR needs, staying inside live allocations.
+    /// This queue loaded the program, and the numbers of buffers and arguments match the kernel.
+    /// With these values the kernel meets all the IR's preconditions, and stays inside live
+    /// allocations.
     unsafe fn launch(&self, launch: Dispatch<'_>) -> Result<()>;
 
-    /// Has all earlier operations get under way. Only a queue that holds work back needs to act.
+    /// Submits all earlier operations without waiting. Only a queue that batches work needs this.
     fn flush(&self) -> Result<()> {
         Ok(())
     }

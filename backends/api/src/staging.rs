@@ -16,24 +16,24 @@ use std::sync::Mutex;
 pub struct Staging<S: Stream> {
     stream: S,
     uploads: Mutex<Uploads<S::Event>>,
-    downloads: Mutex<Pair<S::Event>>,
+    downloads: Mutex<DoubleBuffer<S::Event>>,
 }
 
 /// Pinned memory, and the event that tells when the stream is done with it.
 #[derive(Clone, Copy)]
-struct Buffer<E> {
+struct PinnedBuffer<E> {
     memory: NonNull<u8>,
     done: E,
 }
 
 // SAFETY: pinned memory and a driver's events belong to no thread.
-unsafe impl<E> Send for Buffer<E> {}
+unsafe impl<E> Send for PinnedBuffer<E> {}
 
-type Pair<E> = [Option<Buffer<E>>; 2];
+type DoubleBuffer<E> = [Option<PinnedBuffer<E>>; 2];
 
 /// Uploads are packed into one buffer until it is full, so a small one is a single driver call.
 struct Uploads<E> {
-    buffers: Pair<E>,
+    buffers: DoubleBuffer<E>,
     current: usize,
     /// The bytes of the current buffer that the stream may still read.
     used: usize,
@@ -69,8 +69,9 @@ impl<S: Stream> Staging<S> {
             let buffer = self.provide(&mut uploads.buffers[uploads.current])?;
             let start = uploads.used;
             uploads.used = (start + piece.len()).next_multiple_of(ALIGNMENT);
-            // SAFETY: the piece fits behind `start`, where the stream reads nothing, and stays
-            // there until `switch` has waited. The caller vouches for the device range.
+            // SAFETY: the piece fits in the buffer from `start`, which no earlier upload uses, and
+            // those bytes are not reused until `switch` has waited for the stream. Our caller
+            // guarantees that the device range is live.
             unsafe {
                 let pinned = buffer.memory.as_ptr().add(start);
                 ptr::copy_nonoverlapping(piece.as_ptr(), pinned.cast(), piece.len());
@@ -91,8 +92,9 @@ impl<S: Stream> Staging<S> {
         for (index, piece) in to.chunks_mut(room).enumerate() {
             let buffer = self.provide(&mut buffers[index % 2])?;
             let from = from + (index * room) as u64;
-            // SAFETY: the piece fits, and the host has collected what the buffer held. A copy that
-            // a failed download left behind comes earlier in the stream.
+            // SAFETY: the piece fits in the buffer, whose previous piece has been collected. A copy
+            // left over from a failed download comes earlier in the stream. Our caller guarantees
+            // that the device range is live.
             unsafe {
                 self.stream.start_download(buffer.memory.as_ptr(), from, piece.len())?;
                 self.stream.record(buffer.done)?;
@@ -104,7 +106,7 @@ impl<S: Stream> Staging<S> {
         under_way.map_or(Ok(()), |(piece, buffer)| self.collect(piece, buffer))
     }
 
-    /// How many bytes of a pinned buffer the pieces of `copy` may fill.
+    /// The size of the pieces into which `copy` is split: a whole pinned buffer, except in tests.
     fn room_for(copy: &Bytes) -> usize {
         let real = S::BUFFER_BYTES as u64;
         let room = Threshold { real, lowered: real.min(8 << 10) }.bytes();
@@ -113,8 +115,9 @@ impl<S: Stream> Staging<S> {
     }
 
     /// Waits for the download of `piece` into `buffer`, and copies it out.
-    fn collect(&self, piece: &mut Bytes, buffer: Buffer<S::Event>) -> Result<()> {
-        // SAFETY: the event is live, and follows the last copy into the buffer.
+    fn collect(&self, piece: &mut Bytes, buffer: PinnedBuffer<S::Event>) -> Result<()> {
+        // SAFETY: the event lives until `self` is dropped, and was recorded after the last copy
+        // into the buffer, so the buffer holds `piece.len()` finished bytes after the wait.
         unsafe {
             self.stream.wait_for(buffer.done)?;
             let pinned = buffer.memory.as_ptr().cast_const();
@@ -123,23 +126,23 @@ impl<S: Stream> Staging<S> {
         Ok(())
     }
 
-    /// Goes on to the other buffer, once the stream has read it. A failure changes nothing.
+    /// Switches to the other upload buffer, once the stream has read it. A failure changes nothing.
     fn switch(&self, uploads: &mut Uploads<S::Event>) -> Result<()> {
         let next = 1 - uploads.current;
         if let Some(full) = uploads.buffers[uploads.current] {
-            // SAFETY: the event is live.
+            // SAFETY: a buffer's event is destroyed only when `self` is dropped.
             unsafe { self.stream.record(full.done)? };
         }
         if let Some(earlier) = uploads.buffers[next] {
-            // SAFETY: the event is live. It was recorded when that buffer was left.
+            // SAFETY: the event is not destroyed yet. The previous `switch` recorded it.
             unsafe { self.stream.wait_for(earlier.done)? };
         }
         (uploads.current, uploads.used) = (next, 0);
         Ok(())
     }
 
-    /// The buffer in `slot`, which is filled at first use.
-    fn provide(&self, slot: &mut Option<Buffer<S::Event>>) -> Result<Buffer<S::Event>> {
+    /// The buffer in `slot`, which is allocated on first use.
+    fn provide(&self, slot: &mut Option<PinnedBuffer<S::Event>>) -> Result<PinnedBuffer<S::Event>> {
         if let Some(buffer) = *slot {
             return Ok(buffer);
         }
@@ -148,16 +151,16 @@ impl<S: Stream> Staging<S> {
             // SAFETY: the event is new, and nothing else has it.
             unsafe { self.stream.destroy_event(done) }
         })?;
-        Ok(*slot.insert(Buffer { memory, done }))
+        Ok(*slot.insert(PinnedBuffer { memory, done }))
     }
 }
 
 impl<S: Stream> Drop for Staging<S> {
     fn drop(&mut self) {
         let pairs = [lock(&self.uploads).buffers, *lock(&self.downloads)];
-        for Buffer { memory, done } in pairs.into_iter().flatten().flatten() {
-            // SAFETY: the buffer is ours. Its memory is leaked unless the stream is known to be
-            // done with it.
+        for PinnedBuffer { memory, done } in pairs.into_iter().flatten().flatten() {
+            // SAFETY: `provide` created the event and the memory, and nothing uses them after this.
+            // The memory is leaked unless the stream is known to be done with it.
             unsafe {
                 if self.stream.record(done).and_then(|()| self.stream.wait_for(done)).is_ok() {
                     self.stream.free_pinned(memory);

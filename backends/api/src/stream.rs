@@ -1,4 +1,4 @@
-//! What staged copies need of a driver.
+//! The driver operations that [`Staging`](crate::Staging) is built on.
 
 use crate::Result;
 use std::ptr::NonNull;
@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 /// # Safety
 /// Each method does what it says here, and work takes effect in the order in which it was started.
 pub unsafe trait Stream {
-    /// The driver's handle of a mark in the stream.
+    /// The driver's handle of an event, which marks a position in the stream.
     type Event: Copy;
 
     /// The size of each of the four pinned buffers: enough to hide the cost of a driver call, and
@@ -36,13 +36,13 @@ pub unsafe trait Stream {
     /// Moves `event` to the end of the work started so far.
     ///
     /// # Safety
-    /// As for `destroy_event`.
+    /// `event` is from this stream's `create_event`, and has not been destroyed.
     unsafe fn record(&self, event: Self::Event) -> Result<()>;
 
     /// Waits for the work before `event`, and reports its failure.
     ///
     /// # Safety
-    /// As for `destroy_event`.
+    /// `event` is from this stream's `create_event`, and has not been destroyed.
     unsafe fn wait_for(&self, event: Self::Event) -> Result<()>;
 
     /// Starts a copy to the device address `to`.

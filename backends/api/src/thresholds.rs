@@ -1,9 +1,11 @@
-//! The sizes and costs at which a launch changes its ways, and how tests lower them.
+//! The sizes and costs at which a launch changes strategy. Tests lower them, so that small loops
+//! reach the code paths of large ones.
 //!
-//! Without the feature `lowered-thresholds`, all of this compiles to nothing. Cargo gives a feature
-//! to every package of a build, so even with it only a process that calls `lower` is changed.
+//! Without the feature `lowered-thresholds`, all of this compiles to nothing. Cargo enables a
+//! feature for every package of a build, so the feature alone changes nothing: a process must also
+//! call `lower`.
 
-/// A way that a small loop doesn't usually take.
+/// A code path that only large loops usually take. Tests count each, to show that it was covered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Crossing {
     /// A loop was offered to other threads for its cost alone.
@@ -16,11 +18,11 @@ pub enum Crossing {
     Copies,
     /// A scan took two passes over several blocks.
     ScannedBlocks,
-    /// It then went on to another round.
+    /// A scan needed more than one round of blocks.
     Rounds,
     /// Stores bypassed the caches.
     Streamed,
-    /// A device's teams were fewer than one for each team's worth of iterations.
+    /// A kernel had too few teams to give each iteration a thread of its own.
     FewTeams,
     /// A copy between the host and a device was made in several pieces.
     Pieces,
@@ -46,7 +48,7 @@ mod switch {
         IS_LOWERED.store(true, Relaxed);
     }
 
-    /// What has happened since [`lower`], and how often.
+    /// The code paths taken since [`lower`], each with its count.
     pub fn crossings() -> Vec<(Crossing, u64)> {
         COUNTS.lock().expect("counting doesn't panic").clone().into_iter().collect()
     }
@@ -74,9 +76,9 @@ mod switch {
 /// A number that decides how a launch is divided, and not what it computes.
 #[derive(Clone, Copy, Debug)]
 pub struct Threshold {
-    /// What programs get.
+    /// The value in ordinary programs.
     pub real: u64,
-    /// One that a few dozen iterations cross.
+    /// The value in tests, which a few dozen iterations exceed.
     pub lowered: u64,
 }
 
@@ -87,7 +89,7 @@ impl Threshold {
         if switch::is_lowered() { self.lowered } else { self.real }
     }
 
-    /// The same, for a size in the host's memory.
+    /// The value for this process, as a size in host memory.
     #[inline(always)]
     pub fn bytes(self) -> usize {
         self.get() as usize
@@ -95,7 +97,7 @@ impl Threshold {
 }
 
 impl Crossing {
-    /// Counts it for tests, if it has `happened`.
+    /// Counts this code path if it has `happened` and the thresholds are lowered.
     #[inline(always)]
     pub fn note(self, happened: bool) {
         if switch::is_lowered() && happened {

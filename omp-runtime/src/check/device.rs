@@ -7,7 +7,7 @@ use omp_backend::{Adapter, DeviceInfo, DeviceKind, Queue, Result, Vendor};
 use omp_host::DefaultDevice;
 use omp_ir::Capabilities;
 
-/// The pool keeps a part of this in its cache. Only the allocator limits what can be mapped.
+/// The reported memory size, which only sizes the pool's cache and doesn't limit what is mapped.
 const NOMINAL_MEMORY: u64 = 1 << 30;
 
 /// Makes the device that takes the host's place as the default.
@@ -23,7 +23,7 @@ pub(crate) fn checking_device() -> Device {
         max_teams: 1,
         capabilities: Capabilities::FULL,
     };
-    Offload::register(Backend::Host, 0, Box::new(Unopened(info)))
+    Offload::register(Backend::Host, 0, Box::new(CheckingAdapter(info)))
 }
 
 impl Device {
@@ -32,15 +32,15 @@ impl Device {
     }
 }
 
-/// While it lives, this thread and the workers of its loop are the checking device's.
+/// Marks this thread, and the workers of its loop, as running on the checking device until dropped.
 pub(crate) struct InLoop(DefaultDevice);
 
-/// Stands in the place of the default device, which a loop's workers inherit.
-struct Marker;
+/// Installed as the thread's default device, because a loop's workers inherit that.
+struct InLoopMarker;
 
 impl InLoop {
     pub(crate) fn enter() -> Self {
-        Self(DefaultDevice::Offload(&Marker).install())
+        Self(DefaultDevice::Offload(&InLoopMarker).install())
     }
 }
 
@@ -52,12 +52,12 @@ impl Drop for InLoop {
 
 #[inline]
 pub(crate) fn is_in_loop() -> bool {
-    matches!(DefaultDevice::get(), DefaultDevice::Offload(it) if it.is::<Marker>())
+    matches!(DefaultDevice::get(), DefaultDevice::Offload(it) if it.is::<InLoopMarker>())
 }
 
-struct Unopened(DeviceInfo);
+struct CheckingAdapter(DeviceInfo);
 
-impl Adapter for Unopened {
+impl Adapter for CheckingAdapter {
     fn info(&self) -> &DeviceInfo {
         &self.0
     }

@@ -1,39 +1,43 @@
-//! The primitives of an array, which are what the checker compares. Padding is never looked at.
+//! Walks an array as a sequence of leaves: the numbers, `bool`s and enums in its elements. Values
+//! are compared leaf by leaf, since padding may be uninitialized.
 
-use crate::data::{Extent, HostSlice, HostSliceMut};
+use crate::data::{HostExtent, HostSlice, HostSliceMut};
 use omp_backend::Bytes;
 use omp_front::{Primitive, RecordKind, Type};
 use std::ops::Range;
 
-/// Quiet NaNs with a payload of their own, and integers that are far from any index or count.
+/// Poison overwrites stale host values so that reading them is noticed. These are quiet NaNs with a
+/// distinctive payload, and an integer that is far from any index or count.
 const F32_POISON: u64 = 0x7FDE_AD0C;
 const F64_POISON: u64 = 0x7FFD_EAD0_DEAD_0C0C;
 const INTEGER_POISON: u64 = 0xDEAD_0C0C_DEAD_0C0C;
 
-/// One primitive.
+/// One primitive value in an array.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf {
-    /// In its element, or else a host address.
+    /// The offset in the element for a leaf of the pattern, and the host address for any other.
     pub(crate) at: usize,
     pub(crate) size: usize,
-    /// Only a number has one. A `bool` or an enum has no value to spare.
+    /// The leaf's poison value. A `bool` or an enum has no bit pattern to spare, and so has none.
     pub(super) poison: Option<u64>,
 }
 
-/// Those of one array, numbered in the order of their addresses.
-pub(crate) struct Leaves {
-    extent: Extent,
-    /// The size of the type inside any nesting of arrays, and its leaves.
+/// The leaves of one array, numbered in the order of their addresses.
+pub(crate) struct ArrayLeaves {
+    extent: HostExtent,
+    /// The size of the innermost element type, after which the pattern repeats.
     stride: usize,
+    /// The leaves of one innermost element, by offset.
     pattern: Vec<Leaf>,
 }
 
 impl Leaf {
     /// # Safety
-    /// `bytes` starts at the host address `start`, and holds a value where this leaf is.
+    /// `bytes` starts at the host address `start`, and this leaf's bytes in it are initialized.
     unsafe fn read(self, bytes: &Bytes, start: usize) -> u64 {
         let at = bytes[self.at - start..self.at - start + self.size].as_ptr();
-        // SAFETY: the bytes are in bounds, and those of a primitive are initialized.
+        // SAFETY: slicing checked the bounds, and our caller guarantees that the leaf is
+        // initialized.
         unsafe {
             match self.size {
                 1 => at.cast::<u8>().read().into(),
@@ -50,9 +54,9 @@ impl Leaf {
     }
 }
 
-impl Leaves {
-    /// The array has bytes.
-    pub(crate) fn of(extent: Extent) -> Self {
+impl ArrayLeaves {
+    /// The leaves of a non-empty array.
+    pub(crate) fn of(extent: HostExtent) -> Self {
         let (ty, mut pattern) = (extent.innermost_type(), Vec::new());
         collect(&ty, 0, &mut pattern);
         pattern.sort_by_key(|leaf| leaf.at);
@@ -63,7 +67,7 @@ impl Leaves {
         self.numbers(&self.extent.addresses()).end
     }
 
-    /// The numbers of those that start at these addresses of the array.
+    /// The indices of the leaves that start in `addresses`.
     pub(crate) fn numbers(&self, addresses: &Range<usize>) -> Range<usize> {
         let before = |address: usize| {
             let offset = address.clamp(self.extent.address, self.extent.addresses().end)
@@ -74,7 +78,7 @@ impl Leaves {
         before(addresses.start)..before(addresses.end)
     }
 
-    /// The same leaves, each with its host address.
+    /// The leaves that start in `addresses`, each with its host address.
     pub(crate) fn at(&self, addresses: &Range<usize>) -> impl Iterator<Item = Leaf> {
         let (numbers, period) = (self.numbers(addresses), self.pattern.len().max(1));
         let mut base = self.extent.address + numbers.start / period * self.stride;
@@ -89,7 +93,7 @@ impl Leaves {
         })
     }
 
-    /// Those at `addresses`, with the values that they have in `slice`.
+    /// The leaves that start in `addresses`, each with its value in `slice`.
     pub(crate) fn read(
         &self,
         slice: HostSlice<'_>,
@@ -97,7 +101,8 @@ impl Leaves {
     ) -> impl Iterator<Item = (Leaf, u64)> {
         assert!(self.extent.lines_up_with(slice.extent()));
         let (bytes, start) = (slice.all_bytes(), slice.extent().address);
-        // SAFETY: the slice holds valid values, which are laid out as this array's.
+        // SAFETY: the assertion shows that `slice` has this array's layout, so each leaf is a
+        // primitive of a valid value, and is initialized.
         self.at(addresses).map(move |leaf| (leaf, unsafe { leaf.read(bytes, start) }))
     }
 
@@ -110,7 +115,7 @@ impl Leaves {
         leaves.read(slice, &slice.extent().addresses()).map(|(_, value)| value).collect()
     }
 
-    /// Whether all those at `addresses` are zero in `slice`.
+    /// Whether all the leaves in `addresses` are zero in `slice`.
     pub(crate) fn are_zero(&self, slice: HostSlice<'_>, addresses: &Range<usize>) -> bool {
         if self.pattern.iter().map(|leaf| leaf.size).sum::<usize>() < self.stride {
             return self.read(slice, addresses).all(|(_, value)| value == 0);
@@ -122,7 +127,8 @@ impl Leaves {
         bytes.chunks(ZEROS.len()).all(|chunk| *chunk == ZEROS[..chunk.len()])
     }
 
-    /// Shows `new` each leaf at `addresses` and its value. A number takes the value that it gives.
+    /// Calls `new` with each leaf in `addresses` and its value, and stores the result if the leaf
+    /// is a number.
     pub(super) fn update(
         &self,
         slice: &mut HostSliceMut<'_>,
@@ -133,7 +139,8 @@ impl Leaves {
         // SAFETY: only numbers are written, for which any bits are valid.
         let bytes = unsafe { slice.bytes_mut(addresses) };
         for leaf in self.at(addresses) {
-            // SAFETY: as in `read`.
+            // SAFETY: `bytes` starts at `addresses.start`, and by the assertion it holds valid
+            // values with this array's layout, so the leaf is initialized.
             let old = unsafe { leaf.read(bytes, addresses.start) };
             let new = new(leaf, old);
             if new != old && leaf.poison.is_some() {
@@ -143,6 +150,7 @@ impl Leaves {
     }
 }
 
+/// Appends the leaves of a value of type `ty` that lies at the offset `at`.
 fn collect(ty: &Type, at: usize, leaves: &mut Vec<Leaf>) {
     let size = ty.bytes();
     match ty {

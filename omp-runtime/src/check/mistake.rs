@@ -1,22 +1,22 @@
-//! What the checker reports.
+//! The mapping mistakes and conflicts that `OMP_CHECK` reports, and their messages.
 
 use super::Writer;
-use crate::data::Name;
+use crate::data::ArrayName;
 use crate::launch::Site;
-use crate::observe::Place;
+use crate::observe::SourceLine;
 use crate::warning::print_once;
 use std::fmt;
 
-/// A present array, and what made it so.
+/// The name of a present array, and the source line that mapped it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mapping {
-    pub(crate) name: Name,
-    pub(crate) place: Place,
+    pub(crate) name: ArrayName,
+    pub(crate) place: SourceLine,
 }
 
 impl Mapping {
     pub(super) fn owns_the_array(self) -> bool {
-        matches!(self.name, Name::Mapped(_))
+        matches!(self.name, ArrayName::Mapped(_))
     }
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct Element {
     pub(crate) index: usize,
 }
 
-/// What one iteration does to an element.
+/// One iteration's access to an element.
 pub(crate) struct Touch {
     /// The value of each collapsed loop's variable.
     pub(crate) iteration: Vec<i128>,
@@ -34,27 +34,16 @@ pub(crate) struct Touch {
 }
 
 pub(crate) enum Mistake {
-    /// Of an element that the host has changed unseen.
-    Read {
-        site: &'static Site,
-        element: Element,
-        mapping: Mapping,
-    },
-    Dropped {
-        writer: Writer,
-        mapping: Mapping,
-        overwritten_at: Option<Place>,
-    },
-    Conflict {
-        site: &'static Site,
-        element: Element,
-        first: Touch,
-        second: Touch,
-    },
+    /// A loop reads an element that the host changed without the runtime's knowledge.
+    Read { site: &'static Site, element: Element, mapping: Mapping },
+    /// A loop's results are unmapped or overwritten before anything has read them.
+    Dropped { writer: Writer, mapping: Mapping, overwritten_at: Option<SourceLine> },
+    /// Two iterations of an `unsafe(independent)` loop access one element, and at least one writes.
+    Conflict { site: &'static Site, element: Element, first: Touch, second: Touch },
 }
 
 impl Mistake {
-    /// Prints it, unless the loop has made such a mistake with this array before.
+    /// Prints the mistake, once for each kind, loop and array.
     pub(crate) fn report(&self) {
         let (site, array) = match self {
             Self::Read { site, element, .. } => (*site, element.array),
@@ -99,7 +88,7 @@ impl fmt::Display for Mistake {
 impl fmt::Display for Mapping {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name {
-            Name::Variable(_) => write!(f, "mapped as {} at {}", self.name, self.place),
+            ArrayName::Variable(_) => write!(f, "mapped as {} at {}", self.name, self.place),
             name => write!(f, "it is {name}"),
         }
     }

@@ -1,15 +1,15 @@
-//! Whether the values that loops left in a present array were wanted by anyone.
+//! Detects results that a loop left in a present array and that nothing ever read.
 //!
-//! Many arrays are rightly never copied back: scratch, the spare one of a swapped pair, a generator's
-//! state. So results count as dropped only if nothing used the last of them, and either nothing ever
-//! used any, or the host has been given nothing at all since.
+//! Many arrays are rightly never copied back: scratch space, the spare of a swapped pair, a
+//! generator's state. So results count as dropped only if the latest were not used, and either no
+//! results in this array were ever used, or the host has received no results from any array since.
 
 use super::{Mapping, Mistake};
 use crate::launch::Site;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// How often the host has been given something that came from present data.
+/// How many times the host has received results computed from present data.
 static DELIVERIES: AtomicU64 = AtomicU64::new(0);
 
 pub(crate) fn note_delivery() {
@@ -23,15 +23,18 @@ pub(crate) struct Writer {
     pub(crate) name: &'static str,
 }
 
+/// Tracks whether the results in one present array get used.
 #[derive(Default)]
-pub(super) struct Results {
+pub(super) struct ResultUse {
+    /// The loop that is running, unless it also reads the array.
     expected: Option<Writer>,
-    /// With the number of deliveries when it wrote.
+    /// The loop whose results have not been used yet, and the value of `DELIVERIES` when it wrote
+    /// them.
     unused: Option<(Writer, u64)>,
     were_ever_used: bool,
 }
 
-impl Results {
+impl ResultUse {
     pub(super) fn expect(&mut self, writer: Option<Writer>) {
         self.expected = writer;
     }

@@ -1,63 +1,67 @@
-//! What the checker knows of a present array: both values of each primitive, and which is newer.
+//! The checker's shadow of a present array: each leaf's host and device value, and which is newer.
 
-use super::leaves::{Leaf, Leaves};
-use super::results::Results;
+use super::leaves::{ArrayLeaves, Leaf};
+use super::results::ResultUse;
 use super::{Mapping, Writer};
 use crate::data::{HostSlice, HostSliceMut, MapType};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// A narrower number has too few values for poison to be told from the program's own.
+/// The size in bytes from which poison can be told from the program's own values.
 const WIDE: usize = 4;
 
-/// Who wrote a primitive last.
+/// The side that wrote a leaf last.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum WrittenBy {
     Host,
     Device,
 }
 
+/// The shadow of one leaf.
 #[derive(Clone, Copy)]
-pub(crate) struct Cell {
-    /// As last seen, and as it would be without poison.
+pub(crate) struct ShadowCell {
+    /// The host's value when it was last scanned, or the value that poison has replaced.
     host: u64,
     pub(crate) device: u64,
-    pub(crate) origin: Origin,
-    /// Whether the host's was left poisoned, so that any other value there is new.
+    pub(crate) origin: WrittenBy,
+    /// Whether the host's leaf was poisoned, so that any other value found there is a new write.
     is_poisoned: bool,
 }
 
-impl Cell {
+impl ShadowCell {
     pub(crate) fn is_stale_on_host(&self) -> bool {
-        self.origin == Origin::Device && self.host != self.device
+        self.origin == WrittenBy::Device && self.host != self.device
     }
 
     pub(crate) fn is_stale_on_device(&self) -> bool {
-        self.origin == Origin::Host && self.host != self.device
+        self.origin == WrittenBy::Host && self.host != self.device
     }
 
     fn copied(value: u64) -> Self {
-        Self { host: value, device: value, origin: Origin::Host, is_poisoned: false }
+        Self { host: value, device: value, origin: WrittenBy::Host, is_poisoned: false }
     }
 }
 
-/// Each method takes host addresses that lie in both the array and the slice.
+/// The shadow of one present array. The `addresses` that its methods take are host addresses that
+/// lie in both the array and the given slice.
 pub(crate) struct Shadow {
     pub(crate) mapping: Mapping,
-    leaves: Leaves,
+    leaves: ArrayLeaves,
     addresses: Range<usize>,
-    cells: Vec<Cell>,
+    cells: Vec<ShadowCell>,
     /// The size of the narrowest number that may be poisoned.
     narrowest: usize,
-    /// Whether poison outlasted a copy to the device, which can't write to the host.
+    /// Whether the host still holds poison after an upload, which has no `&mut` to remove it with.
     has_leftovers: bool,
-    results: Results,
+    results: ResultUse,
 }
 
 impl Shadow {
-    /// For storage that starts with the slice's values if the map type says so, or else zeros.
+    /// The shadow of new device storage, which holds `slice` if the map type copies in, or else
+    /// zeros.
     ///
-    /// Poison must be gone when the mapping ends, so it needs an end that can write to the array.
+    /// Poison must be removed when the mapping ends, so it is used only with the map types whose
+    /// exit has a `&mut` to the array.
     pub(crate) fn new(mapping: Mapping, map_type: MapType, slice: HostSlice<'_>) -> Self {
         let narrowest = match map_type {
             _ if mapping.owns_the_array() => 1,
@@ -66,20 +70,20 @@ impl Shadow {
             MapType::To | MapType::Present => usize::MAX,
         };
         let cell = |(_, host)| match map_type.copies_in() {
-            true => Cell::copied(host),
-            false => Cell { host, ..Cell::copied(0) },
+            true => ShadowCell::copied(host),
+            false => ShadowCell { host, ..ShadowCell::copied(0) },
         };
-        let (leaves, addresses) = (Leaves::of(slice.extent()), slice.extent().addresses());
+        let (leaves, addresses) = (ArrayLeaves::of(slice.extent()), slice.extent().addresses());
         let cells = leaves.read(slice, &addresses).map(cell).collect();
-        let results = Results::default();
+        let results = ResultUse::default();
         Self { mapping, leaves, addresses, cells, narrowest, has_leftovers: false, results }
     }
 
-    pub(crate) fn cells(&self, addresses: &Range<usize>) -> &[Cell] {
+    pub(crate) fn cells(&self, addresses: &Range<usize>) -> &[ShadowCell] {
         &self.cells[self.leaves.numbers(addresses)]
     }
 
-    /// Finds what the host has written since the last look.
+    /// Scans the host's values for writes since the previous scan.
     pub(crate) fn look(&mut self, slice: HostSlice<'_>, addresses: &Range<usize>) {
         let cells = &mut self.cells[self.leaves.numbers(addresses)];
         for ((leaf, value), cell) in self.leaves.read(slice, addresses).zip(cells) {
@@ -89,17 +93,17 @@ impl Shadow {
             {
                 cell.is_poisoned = false;
                 cell.host = value;
-                if cell.origin == Origin::Device {
-                    cell.origin = Origin::Host;
+                if cell.origin == WrittenBy::Device {
+                    cell.origin = WrittenBy::Host;
                 }
             }
         }
     }
 
     /// Notes a write that may leave the values as they are, so that comparing would miss it.
-    pub(crate) fn note_write(&mut self, addresses: &Range<usize>, writer: Origin) {
+    pub(crate) fn note_write(&mut self, addresses: &Range<usize>, writer: WrittenBy) {
         for cell in &mut self.cells[self.leaves.numbers(addresses)] {
-            if writer == Origin::Device || cell.origin == Origin::Device {
+            if writer == WrittenBy::Device || cell.origin == WrittenBy::Device {
                 cell.origin = writer;
             }
         }
@@ -110,18 +114,20 @@ impl Shadow {
         self.results.note_use();
     }
 
-    /// Says whose results the next [`review`](Self::review) finds, unless that loop uses them itself.
+    /// Sets the loop that the next [`review`](Self::review) attributes new results to. It is `None`
+    /// if that loop also reads the array.
     pub(crate) fn expect(&mut self, writer: Option<Writer>) {
         self.results.expect(writer);
     }
 
-    /// Takes the device's values after a loop, and poisons the host's that they leave behind.
+    /// Records the device's values after a loop, and poisons the host values that have become
+    /// stale.
     pub(crate) fn review(&mut self, device: HostSlice<'_>, host: &mut HostSliceMut<'_>) {
         let addresses = &device.extent().addresses();
         let (cells, mut has_results) = (&mut self.cells[self.leaves.numbers(addresses)], false);
         for ((_, value), cell) in self.leaves.read(device, addresses).zip(cells) {
             if value != cell.device {
-                (cell.device, cell.origin) = (value, Origin::Device);
+                (cell.device, cell.origin) = (value, WrittenBy::Device);
                 has_results |= cell.is_stale_on_host();
             }
         }
@@ -133,7 +139,7 @@ impl Shadow {
         }
     }
 
-    /// Notes a copy to the device. If it carried poison, gives the bytes that it should have had.
+    /// Records an upload. If it carried poison, returns the bytes to upload in its place.
     pub(crate) fn uploaded(
         &mut self,
         slice: HostSlice<'_>,
@@ -152,25 +158,25 @@ impl Shadow {
                 let bytes = mended.get_or_insert_with(|| slice.bytes(addresses).to_vec());
                 leaf.write(bytes, addresses.start, value);
             }
-            *cell = Cell { is_poisoned, ..Cell::copied(value) };
+            *cell = ShadowCell { is_poisoned, ..ShadowCell::copied(value) };
         }
         self.has_leftovers |= mended.is_some();
         mended
     }
 
-    /// Notes a copy to the host.
+    /// Records a download.
     pub(crate) fn downloaded(&mut self, slice: HostSlice<'_>, addresses: &Range<usize>) {
         let cells = &mut self.cells[self.leaves.numbers(addresses)];
-        if cells.iter().any(|cell| cell.origin == Origin::Device) {
+        if cells.iter().any(|cell| cell.origin == WrittenBy::Device) {
             self.results.note_use();
             super::note_delivery();
         }
         for ((_, value), cell) in self.leaves.read(slice, addresses).zip(cells) {
-            *cell = Cell::copied(value);
+            *cell = ShadowCell::copied(value);
         }
     }
 
-    /// Takes back the poison that a copy to the device has made pointless.
+    /// Removes the poison from host values that an upload has made current again.
     pub(crate) fn tidy(&mut self, host: &mut HostSliceMut<'_>, addresses: &Range<usize>) {
         if self.has_leftovers {
             self.has_leftovers = *addresses != self.addresses;
@@ -179,7 +185,7 @@ impl Shadow {
         }
     }
 
-    /// Takes back all poison, as the mapping ends without a copy.
+    /// Removes all poison, for a mapping that ends without a copy back.
     pub(crate) fn restore(&mut self, host: &mut HostSliceMut<'_>, addresses: &Range<usize>) {
         self.look(host.as_shared(), addresses);
         self.repaint(host, addresses, usize::MAX);
@@ -200,14 +206,14 @@ impl Shadow {
     fn end_results(&mut self, is_overwritten: bool) {
         let results = std::mem::take(&mut self.results);
         if let Some(mistake) = results.dropped(self.mapping, is_overwritten)
-            && self.cells.iter().any(Cell::is_stale_on_host)
+            && self.cells.iter().any(ShadowCell::is_stale_on_host)
         {
             mistake.report();
         }
     }
 }
 
-fn is_poison(leaf: Leaf, value: u64, cell: &Cell) -> bool {
+fn is_poison(leaf: Leaf, value: u64, cell: &ShadowCell) -> bool {
     leaf.size >= WIDE && leaf.poison == Some(value) && value != cell.host
 }
 

@@ -1,4 +1,5 @@
-//! Whether devices hold anything that host code must take into account.
+//! Global counters that let host code skip the present tables: whether anything is on a device, and
+//! whether any entry has changed.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -6,7 +7,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 static ACTIVITIES: AtomicUsize = AtomicUsize::new(0);
 static CHANGES: AtomicU64 = AtomicU64::new(0);
 
-/// Counts for as long as an array is present, or a `nowait` loop is unfinished.
+/// Keeps [`is_idle`] false while it lives. Each present array and each unreported `nowait` loop
+/// holds one.
 pub(crate) struct Activity(());
 
 impl Activity {
@@ -22,13 +24,15 @@ impl Drop for Activity {
     }
 }
 
-/// Relaxed suffices: whatever gave this thread an array also ordered its mapping before this load.
+/// Whether no array is present and no `nowait` loop is pending. A relaxed load suffices: whatever
+/// handed an array to this thread also ordered the array's mapping before this load.
 #[inline(always)]
 pub(crate) fn is_idle() -> bool {
     ACTIVITIES.load(Relaxed) == 0
 }
 
-/// Ends all threads' shortcuts. The lock of what changes must be held.
+/// Invalidates all threads' shortcuts. The caller holds the lock of the entry or table that
+/// changes.
 pub(super) fn note_change() {
     CHANGES.fetch_add(1, Release);
 }

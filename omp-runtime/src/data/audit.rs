@@ -1,20 +1,23 @@
-//! One array of a loop under `OMP_CHECK`: its copy on the device, and what is wrong to read.
+//! Compares the host and device values of a loop's array under `OMP_CHECK`, to find the leaves that
+//! are stale on the device.
 
-use super::entry::Entry;
-use super::{Extent, HostSlice, HostSliceMut, LoopArray, coherence};
-use crate::check::{Leaves, Mapping, Origin, Writer};
+use super::entry::PresentEntry;
+use super::{HostExtent, HostSlice, HostSliceMut, LoopArray, coherence};
+use crate::check::{ArrayLeaves, Mapping, Writer, WrittenBy};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// The checker's view of one array during one launch.
 pub(crate) struct Audit {
-    /// Those of the part that the loop touches.
-    pub(crate) leaves: Leaves,
-    touched: Extent,
+    /// The leaves of the part of the array that the loop touches.
+    pub(crate) leaves: ArrayLeaves,
+    touched: HostExtent,
     /// The entries that overlap that part, on the loop's device.
-    own: Vec<Arc<Entry>>,
-    /// For each leaf that is stale, the position of its mapping. Empty if none is.
+    own: Vec<Arc<PresentEntry>>,
+    /// For each leaf that is stale on the device, the index of its mapping in `mappings`. Empty if
+    /// no leaf is stale.
     doubts: Vec<Option<u16>>,
     mappings: Vec<Mapping>,
 }
@@ -26,18 +29,19 @@ impl Audit {
         let open = device.offload().and_then(|it| it.if_open());
         let mut own = open.map_or_else(Vec::new, |it| it.table.overlapping(touched.addresses()));
         own.retain(|entry| entry.extent.lines_up_with(touched));
-        let (leaves, (doubts, mappings)) = (Leaves::of(touched), Default::default());
+        let (leaves, (doubts, mappings)) = (ArrayLeaves::of(touched), Default::default());
         let mut audit = Self { leaves, touched, own: own.clone(), doubts, mappings };
         own.iter().for_each(|entry| audit.survey(entry, array.host.as_shared()));
         Some(audit)
     }
 
-    /// Finds what the host has changed unseen. The changes that were seen are copied in time.
-    fn survey(&mut self, entry: &Entry, slice: HostSlice<'_>) {
+    /// Finds the leaves that the host changed without the runtime's knowledge. The changes that the
+    /// runtime knows of will be uploaded before the loop runs.
+    fn survey(&mut self, entry: &PresentEntry, slice: HostSlice<'_>) {
         let (part, mapping) = (entry.clip(&self.touched.addresses()), self.mappings.len() as u16);
         let looked = entry.with_shadow(|shadow| {
-            // A mirror has the device's results, which are no change of the host's.
-            if !slice.is_stand_in() {
+            // A mirror holds the device's results, which must not be mistaken for host writes.
+            if !slice.is_copy() {
                 shadow.look(slice, &part);
             }
             (shadow.mapping, shadow.cells(&part).to_vec())
@@ -65,12 +69,12 @@ impl Audit {
         !self.doubts.is_empty()
     }
 
-    /// The numbers of the leaves that would be wrong to read.
+    /// The indices of the leaves that are stale on the device.
     pub(crate) fn doubted(&self) -> impl Iterator<Item = usize> {
         (0..).zip(&self.doubts).filter_map(|(number, doubt)| doubt.map(|_| number))
     }
 
-    /// The mapping in which the leaf with this number is stale.
+    /// The mapping in which the leaf with this index is stale, if it is.
     pub(crate) fn doubt(&self, number: usize) -> Option<Mapping> {
         Some(self.mappings[usize::from((*self.doubts.get(number)?)?)])
     }
@@ -105,11 +109,12 @@ impl Audit {
     /// Notes that the loop is going to write at `addresses`.
     pub(crate) fn note_write(&self, addresses: &Range<usize>) {
         for entry in &self.own {
-            entry.with_shadow(|shadow| shadow.note_write(addresses, Origin::Device));
+            entry.with_shadow(|shadow| shadow.note_write(addresses, WrittenBy::Device));
         }
     }
 
-    /// Says whether the loop makes use of the array's values, and otherwise whose results it leaves.
+    /// Records that the loop reads the array if `uses`, and otherwise that any new results in it
+    /// are `writer`'s.
     pub(crate) fn note_launch(&self, uses: bool, writer: Writer) {
         for entry in &self.own {
             entry.with_shadow(|shadow| {
@@ -123,8 +128,9 @@ impl Audit {
 }
 
 impl OpenDevice {
-    /// Finds what a loop has changed in the `written` part of a present array, and poisons the host's.
-    pub(crate) fn review(&self, array: &mut HostSliceMut<'_>, written: Extent) -> Result<()> {
+    /// Records what a loop has changed in the `written` part of a present array, and poisons the
+    /// host values that have become stale.
+    pub(crate) fn review(&self, array: &mut HostSliceMut<'_>, written: HostExtent) -> Result<()> {
         let mut entries = self.table.overlapping(written.addresses());
         entries.retain(|entry| entry.extent.lines_up_with(written));
         entries.iter().try_for_each(|entry| {

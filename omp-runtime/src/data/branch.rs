@@ -1,9 +1,10 @@
-//! The first half of `?`, so that a region can make its copies before the second.
+//! A stable version of `Try::branch`, so that a data region can copy its arrays back before a `?`
+//! leaves the function.
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
-/// The value of `value?`, or something on which `?` leaves the function in the same way.
+/// `Ok` with the value of `value?`, or `Err` with a residual to which generated code applies `?`.
 pub fn branch<T: Branch>(value: T) -> Result<T::Output, T::Residual> {
     value.branch()
 }

@@ -1,14 +1,15 @@
-//! Brings one side up to date, wherever the newest values are.
+//! Keeps the host and the devices coherent: finds the newest values of a range, and copies them to
+//! the side that is about to use it.
 //!
-//! For each byte they are on the host, or else in exactly one device's entry. They go from one
-//! device to another through the host.
+//! The newest value of each byte is on the host, or else in exactly one device's entry. Values go
+//! from one device to another through the host.
 
-use super::entry::Entry;
+use super::entry::PresentEntry;
 use super::mirror::{self, Replica};
-use super::part::{Part, PartMut};
-use super::shortcut::{self, Shortcut, Standing};
+use super::part::{HostPart, HostPartMut};
+use super::shortcut::{self, Permission, Shortcut};
 use super::{HostSlice, activity};
-use crate::check::Leaves;
+use crate::check::ArrayLeaves;
 use crate::device::OpenDevice;
 use crate::device::WaitFor;
 use crate::error::Result;
@@ -18,11 +19,12 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-/// The entries of all devices that have any of these addresses.
-fn entries(addresses: &Range<usize>) -> Vec<Arc<Entry>> {
+/// The entries, on any device, that overlap `addresses`. If none does, this thread caches the
+/// surrounding gap as a shortcut.
+fn entries(addresses: &Range<usize>) -> Vec<Arc<PresentEntry>> {
     if addresses.is_empty()
         || activity::is_idle()
-        || shortcut::is_known(addresses, Standing::Absent)
+        || shortcut::is_known(addresses, Permission::Absent)
     {
         return Vec::new();
     }
@@ -33,13 +35,14 @@ fn entries(addresses: &Range<usize>) -> Vec<Arc<Entry>> {
     if entries.is_empty() {
         let gaps = tables().map(|open| open.table.gap_around(addresses.start));
         let gap = gaps.fold(0..usize::MAX, |all, gap| intersection(&all, &gap));
-        Shortcut::new(gap, Standing::Absent).remember(changes);
+        Shortcut::new(gap, Permission::Absent).remember(changes);
     }
     entries
 }
 
-/// Remembers what `find` says of the one entry that has `part`, unless another has some of that too.
-pub(super) fn learn(part: &Part<'_>, find: impl FnOnce(&Entry) -> Option<Shortcut>) {
+/// Caches the shortcut that `find` computes, if exactly one entry holds `part` and no other entry
+/// overlaps the shortcut's range.
+pub(super) fn learn(part: &HostPart<'_>, find: impl FnOnce(&PresentEntry) -> Option<Shortcut>) {
     let changes = activity::changes();
     if let [entry] = &holders(part)[..]
         && !crate::observe::checks()
@@ -50,8 +53,8 @@ pub(super) fn learn(part: &Part<'_>, find: impl FnOnce(&Entry) -> Option<Shortcu
     }
 }
 
-/// Notes that host code has been served `part`, so that its neighbours may be served faster.
-pub(super) fn note_step(part: &Part<'_>, is_write: bool) {
+/// Counts a host access to `part`, and caches a shortcut for accesses to its neighbours.
+pub(super) fn note_step(part: &HostPart<'_>, is_write: bool) {
     if !is_absent(&part.addresses) {
         shortcut::note_detour();
         learn(part, |entry| entry.step(part, is_write));
@@ -63,14 +66,15 @@ pub(super) fn is_absent(addresses: &Range<usize>) -> bool {
 }
 
 /// The entries that have a copy of some of `part`.
-pub(super) fn holders(part: &Part<'_>) -> Vec<Arc<Entry>> {
+pub(super) fn holders(part: &HostPart<'_>) -> Vec<Arc<PresentEntry>> {
     let mut entries = entries(&part.addresses);
     entries.retain(|entry| part.agrees_with(entry));
     entries
 }
 
-/// Those with results for `part`, once the `nowait` loops that write them have reported.
-fn sources(part: &Part<'_>, except: Option<&OpenDevice>) -> Result<Vec<Arc<Entry>>> {
+/// The entries that have results in `part`, other than those on `except`. It first waits for the
+/// `nowait` loops that write `part`, and raises their panics.
+fn sources(part: &HostPart<'_>, except: Option<&OpenDevice>) -> Result<Vec<Arc<PresentEntry>>> {
     let mut entries = holders(part);
     entries.retain(|entry| {
         entry.has_results_in(&part.addresses)
@@ -82,7 +86,7 @@ fn sources(part: &Part<'_>, except: Option<&OpenDevice>) -> Result<Vec<Arc<Entry
 }
 
 /// Where the host's values of `part` are stale.
-pub(super) fn results_in(part: &Part<'_>) -> RangeSet {
+pub(super) fn results_in(part: &HostPart<'_>) -> RangeSet {
     let mut results = RangeSet::default();
     for entry in holders(part) {
         entry.results_within(&part.addresses).iter().for_each(|range| results.insert(range));
@@ -90,38 +94,39 @@ pub(super) fn results_in(part: &Part<'_>) -> RangeSet {
     results
 }
 
-pub(super) fn is_stale(part: &Part<'_>) -> bool {
+pub(super) fn is_stale(part: &HostPart<'_>) -> bool {
     holders(part).iter().any(|entry| entry.has_results_in(&part.addresses))
 }
 
 /// Brings the host's values up to date.
-pub(super) fn fetch(part: &mut PartMut<'_>) -> Result<()> {
+pub(super) fn fetch(part: &mut HostPartMut<'_>) -> Result<()> {
     let mut sources = sources(part.as_shared(), None)?;
-    // Poison may be left where a device has no results.
+    // Under `OMP_CHECK`, also visit the entries without results, to remove their leftover poison.
     if crate::observe::checks() {
         sources = holders(part.as_shared());
     }
     sources.iter().try_for_each(|entry| entry.download_changes(&mut part.within(entry)))
 }
 
-/// Brings a copy of the host's values up to date, but for one device's results.
-pub(super) fn copy_results(copy: &mut PartMut<'_>, except: Option<&OpenDevice>) -> Result<()> {
+/// Writes the devices' results, except those on `except`, into a copy of host values.
+pub(super) fn copy_results(copy: &mut HostPartMut<'_>, except: Option<&OpenDevice>) -> Result<()> {
     let sources = sources(copy.as_shared(), except)?;
     sources.iter().try_for_each(|entry| entry.copy_results(&mut copy.within(entry)))
 }
 
-/// Where the current values of `part` can be read for as long as it is borrowed, unless they are
-/// its own.
-pub(super) fn current(part: &Part<'_>) -> Result<Option<*const u8>> {
+/// A pointer to a copy of the current values of `part`, which is valid for as long as `part` is
+/// borrowed. Returns `None` if `part` itself is current.
+pub(super) fn current(part: &HostPart<'_>) -> Result<Option<*const u8>> {
     match &sources(part, None)?[..] {
         [] => Ok(None),
         [entry] if part.lies_in(entry) => entry.expose(part.within(entry)).map(Some),
         sources @ [entry, ..] => {
             let addresses = &part.addresses;
             let array = entry.extent;
-            let leaves = Leaves::of(array.at(&hull(&array.addresses(), addresses)));
+            let leaves = ArrayLeaves::of(array.at(&hull(&array.addresses(), addresses)));
             let values = |(_, copy): &(&str, Replica)| -> Vec<_> {
-                // SAFETY: it is a copy of a part that agrees with an entry of this type.
+                // SAFETY: the replica is a copy of a part whose type matches this entry's, so it
+                // holds valid values of the entry's type.
                 let copy =
                     unsafe { HostSlice::of_part(array, addresses.start, copy.bytes(addresses)) };
                 leaves.read(copy, addresses).map(|(_, value)| value).collect()
@@ -130,13 +135,14 @@ pub(super) fn current(part: &Part<'_>) -> Result<Option<*const u8>> {
             let kept = mirror::retain_copy(addresses.clone(), copy, |a, b| {
                 a.0 == b.0 && values(a) == values(b)
             });
-            // SAFETY: it is kept for as long as `part` is borrowed.
+            // SAFETY: `retain_copy` keeps the replica alive for as long as `part` is borrowed.
             Ok(Some(unsafe { (*kept).1.pointer(addresses) }))
         }
     }
 }
 
-/// Shows `work` the current values that `slice` has at `addresses`.
+/// Calls `work` with the current values of `slice` at `addresses`, in a temporary copy if the
+/// host's are stale.
 pub(super) fn with_current<R>(
     slice: HostSlice<'_>,
     addresses: &Range<usize>,
@@ -148,15 +154,16 @@ pub(super) fn with_current<R>(
         return work(slice);
     }
     let copy = copy_of(&part, &sources)?;
-    // SAFETY: it is a copy of that part of the slice, with valid values stored over it.
+    // SAFETY: the replica is a copy of that part of `slice`, overwritten only with valid values
+    // from entries of the same type.
     work(unsafe { HostSlice::of_part(slice.extent(), addresses.start, copy.bytes(addresses)) })
 }
 
-fn copy_of(part: &Part<'_>, sources: &[Arc<Entry>]) -> Result<Replica> {
+fn copy_of(part: &HostPart<'_>, sources: &[Arc<PresentEntry>]) -> Result<Replica> {
     let mut replica = Replica::new(&part.addresses, part.align);
-    // SAFETY: it is new.
+    // SAFETY: the replica was just allocated, so no reference to it exists.
     unsafe { replica.bytes_mut(&part.addresses) }.copy_from_slice(part.bytes(&sources[0]));
-    // SAFETY: it is as large as the part, and is not used until `copy` is gone.
+    // SAFETY: the replica has the part's size, and is not used again until `copy` is gone.
     let mut copy = unsafe { part.copied_to(replica.pointer(&part.addresses)) };
     sources.iter().try_for_each(|entry| entry.copy_results(&mut copy.within(entry)))?;
     Ok(replica)
@@ -164,7 +171,7 @@ fn copy_of(part: &Part<'_>, sources: &[Arc<Entry>]) -> Result<Replica> {
 
 /// Brings an entry up to date at `addresses`, which lie in `slice`.
 pub(super) fn update_entry(
-    entry: &Entry,
+    entry: &PresentEntry,
     slice: HostSlice<'_>,
     addresses: &Range<usize>,
 ) -> Result<()> {
@@ -173,29 +180,31 @@ pub(super) fn update_entry(
     })
 }
 
-/// Takes the host's values as the newest, and copies them to an entry.
-pub(super) fn overwrite_entry(entry: &Entry, slice: HostSlice<'_>) -> Result<()> {
+/// Declares the host's values the newest and uploads them, as `update_device` and `always` do.
+pub(super) fn overwrite_entry(entry: &PresentEntry, slice: HostSlice<'_>) -> Result<()> {
     let addresses = slice.extent().addresses();
-    // A mirror has the current values, and its original doesn't.
-    if slice.is_stand_in() {
+    // If `slice` lies in a mirror, the original is stale and must not be declared the newest.
+    if slice.is_copy() {
         return update_entry(entry, slice, &addresses);
     }
     holders(&slice.part()).iter().for_each(|holder| holder.note_update(&addresses));
     entry.upload_changes(slice, &addresses, true)
 }
 
-/// Notes a write through a `&mut`, to the `writer`'s storage or else to the host's.
-pub(super) fn note_write(addresses: &Range<usize>, writer: Option<&Entry>) {
+/// Records a write to the storage of `writer`, or to the host's if that is `None`. The caller has a
+/// `&mut` to `addresses`.
+pub(super) fn note_write(addresses: &Range<usize>, writer: Option<&PresentEntry>) {
     writer.inspect(|entry| entry.note_own_write(addresses));
-    let is_other = |entry: &&Arc<Entry>| writer.is_none_or(|writer| !ptr::eq(writer, &***entry));
+    let is_other =
+        |entry: &&Arc<PresentEntry>| writer.is_none_or(|writer| !ptr::eq(writer, &***entry));
     entries(addresses).iter().filter(is_other).for_each(|entry| entry.note_other_write(addresses));
     mirror::release_retained(addresses);
 }
 
 /// Notes that the host writes `part`, through a `&mut`.
 #[inline(never)]
-pub(super) fn note_host_write(part: &Part<'_>) {
-    if shortcut::is_known(&part.addresses, Standing::Newer) {
+pub(super) fn note_host_write(part: &HostPart<'_>) {
+    if shortcut::is_known(&part.addresses, Permission::Newer) {
         return;
     }
     holders(part).iter().for_each(|entry| entry.note_other_write(&part.addresses));
@@ -203,7 +212,7 @@ pub(super) fn note_host_write(part: &Part<'_>) {
     mirror::release_retained(&part.addresses);
 }
 
-/// Notes a `&mut`, which ends all shared borrows of these addresses.
+/// Records a `&mut` to `addresses`, which proves that references into their mirrors are dead.
 pub(super) fn note_exclusive(addresses: &Range<usize>) {
     entries(addresses).iter().for_each(|entry| entry.note_exclusive(addresses));
     mirror::release_retained(addresses);

@@ -1,15 +1,15 @@
 //! Borrows of host arrays, with the element type erased.
 
 use super::mirror;
-use super::part::{self, Part, PartMut};
+use super::part::{self, HostPart, HostPartMut};
 use omp_backend::Bytes;
 use omp_front::{DeviceCopy, Type};
 use std::any::{TypeId, type_name};
 use std::ops::Range;
 
-/// Where an array lies and what it holds. It gives no access to the array.
+/// The address, length and element type of a host array. It gives no access to the memory.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
+pub(crate) struct HostExtent {
     pub(crate) address: usize,
     pub(crate) len: usize,
     pub(crate) element_size: usize,
@@ -20,7 +20,7 @@ pub(crate) struct Extent {
     innermost: TypeId,
 }
 
-impl Extent {
+impl HostExtent {
     fn of<T: DeviceCopy>(slice: &[T]) -> Self {
         Self {
             address: slice.as_ptr().addr(),
@@ -56,7 +56,8 @@ impl Extent {
         }
     }
 
-    /// The bytes at `addresses`, taken as a part of this array or of one that goes on from it.
+    /// An extent of this type that counts the bytes at `addresses`, which may reach past this
+    /// array.
     pub(super) fn at(self, addresses: &Range<usize>) -> Self {
         Self { address: addresses.start, len: addresses.len(), element_size: 1, ..self }
     }
@@ -74,7 +75,8 @@ impl Extent {
         self.innermost == other.innermost
     }
 
-    /// Whether both are one array. Those without bytes have no address to tell them apart.
+    /// Whether both extents are the same array. Empty arrays of one type count as the same, since
+    /// their addresses mean nothing.
     pub(super) fn is_same_storage(self, other: Self) -> bool {
         let same = self.addresses() == other.addresses() || self.is_empty() && other.is_empty();
         same && self.has_type_of(other)
@@ -104,44 +106,44 @@ impl Extent {
         addresses.start - self.address..addresses.end - self.address
     }
 
-    /// The extent of an array, once it is known that `copy` can stand for it.
+    /// Returns `self`, after asserting that `copy` has the same type and size.
     fn copied_by(self, copy: Self) -> Self {
         assert!(self.has_type_of(copy) && self.addresses().len() == copy.addresses().len());
         self
     }
 }
 
-/// A `&[T]`. One that lies in a mirror is known by the addresses of its original.
+/// A type-erased `&[T]`. If the slice lies in a mirror, its extent has the original's addresses.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct HostSlice<'a> {
     bytes: &'a Bytes,
-    extent: Extent,
+    extent: HostExtent,
 }
 
-/// A `&mut [T]`.
+/// A type-erased `&mut [T]`.
 #[doc(hidden)]
 pub struct HostSliceMut<'a> {
     bytes: &'a mut Bytes,
-    extent: Extent,
+    extent: HostExtent,
 }
 
 impl<'a, T: DeviceCopy> From<&'a [T]> for HostSlice<'a> {
     fn from(slice: &'a [T]) -> Self {
-        // SAFETY: the same memory under the same borrow. Any byte, padding too, is a valid
-        // `MaybeUninit<u8>`, and a `Copy` type has no interior mutability.
+        // SAFETY: the bytes are those of `slice`, with its lifetime. Any byte, even padding, is a
+        // valid `MaybeUninit<u8>`, and a `Copy` type has no interior mutability.
         let bytes =
             unsafe { std::slice::from_raw_parts(slice.as_ptr().cast(), size_of_val(slice)) };
-        let extent = Extent::of(slice);
-        Self { bytes, extent: Extent { address: mirror::origin_of(extent.address), ..extent } }
+        let extent = HostExtent::of(slice);
+        Self { bytes, extent: HostExtent { address: mirror::origin_of(extent.address), ..extent } }
     }
 }
 
 impl<'a, T: DeviceCopy> From<&'a mut [T]> for HostSliceMut<'a> {
     fn from(slice: &'a mut [T]) -> Self {
-        let (extent, len) = (Extent::of(slice), size_of_val(slice));
-        // SAFETY: the same memory under the same borrow. Only `bytes_mut` writes through it, and
-        // its callers leave valid values.
+        let (extent, len) = (HostExtent::of(slice), size_of_val(slice));
+        // SAFETY: the bytes are those of `slice`, with its lifetime. They are written only through
+        // `bytes_mut`, whose callers must leave valid values.
         let bytes = unsafe { std::slice::from_raw_parts_mut(slice.as_mut_ptr().cast(), len) };
         Self { bytes, extent }
     }
@@ -151,21 +153,21 @@ impl<'a> HostSlice<'a> {
     /// The part of `array` that starts at `address`, or a copy of it.
     ///
     /// # Safety
-    /// `bytes` are valid as that part of such an array.
-    pub(super) unsafe fn of_part(array: Extent, address: usize, bytes: &'a Bytes) -> Self {
+    /// `bytes` hold valid values for the part of `array` that starts at `address`.
+    pub(super) unsafe fn of_part(array: HostExtent, address: usize, bytes: &'a Bytes) -> Self {
         Self { bytes, extent: array.at(&(address..address + bytes.len())) }
     }
 
-    pub(super) fn part(self) -> Part<'a> {
-        Part::of_array(self.extent, self.bytes)
+    pub(super) fn part(self) -> HostPart<'a> {
+        HostPart::of_array(self.extent, self.bytes)
     }
 
-    /// Whether it is a copy that stands for an array at other addresses.
-    pub(super) fn is_stand_in(self) -> bool {
+    /// Whether the bytes are a copy, such as a mirror, of the array that the extent describes.
+    pub(super) fn is_copy(self) -> bool {
         self.bytes.as_ptr().addr() != self.extent.address
     }
 
-    pub(crate) fn extent(self) -> Extent {
+    pub(crate) fn extent(self) -> HostExtent {
         self.extent
     }
 
@@ -177,8 +179,8 @@ impl<'a> HostSlice<'a> {
         &self.bytes[self.extent.offsets(addresses)]
     }
 
-    /// This copy of `original`, known by the original's addresses.
-    pub(super) fn standing_for(self, original: Extent) -> Self {
+    /// Relabels this copy of `original` with the original's addresses.
+    pub(super) fn standing_for(self, original: HostExtent) -> Self {
         Self { extent: original.copied_by(self.extent), ..self }
     }
 }
@@ -186,15 +188,15 @@ impl<'a> HostSlice<'a> {
 impl<'a> HostSliceMut<'a> {
     /// # Safety
     /// Any valid values of that part of `array` may be written to `bytes`.
-    pub(super) unsafe fn of_part(array: Extent, address: usize, bytes: &'a mut Bytes) -> Self {
+    pub(super) unsafe fn of_part(array: HostExtent, address: usize, bytes: &'a mut Bytes) -> Self {
         Self { extent: array.at(&(address..address + bytes.len())), bytes }
     }
 
-    pub(super) fn part(&mut self) -> PartMut<'_> {
-        PartMut::of_array(self.extent, self.bytes)
+    pub(super) fn part(&mut self) -> HostPartMut<'_> {
+        HostPartMut::of_array(self.extent, self.bytes)
     }
 
-    pub(crate) fn extent(&self) -> Extent {
+    pub(crate) fn extent(&self) -> HostExtent {
         self.extent
     }
 
@@ -208,8 +210,8 @@ impl<'a> HostSliceMut<'a> {
         &mut self.bytes[self.extent.offsets(addresses)]
     }
 
-    /// This copy of `original`, known by the original's addresses.
-    pub(super) fn standing_for(self, original: Extent) -> Self {
+    /// Relabels this copy of `original` with the original's addresses.
+    pub(super) fn standing_for(self, original: HostExtent) -> Self {
         Self { extent: original.copied_by(self.extent), ..self }
     }
 }

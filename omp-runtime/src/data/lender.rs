@@ -1,7 +1,7 @@
-//! Keeps track of the `&mut` to present arrays that host code has been given.
+//! Tracks loans: the `&mut` references into present arrays that host code has been given.
 
-use super::entry::Entry;
-use super::part::{Part, PartMut};
+use super::entry::PresentEntry;
+use super::part::{HostPart, HostPartMut};
 use super::{HostSliceMut, activity, coherence, mirror};
 use crate::error::{OrPanic, Result};
 use crate::observe::Scope;
@@ -13,14 +13,15 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Weak};
 
-/// Its loans last until it takes them back, or is dropped. What another has lent stays lent.
+/// The owner of a set of loans, which last until it takes them back or is dropped. It never ends a
+/// loan that another `Lender` made.
 #[doc(hidden)]
 #[derive(Default)]
 pub struct Lender {
-    /// Whether it is that of a `Mapped` or a `Resident`.
+    /// Whether this lender belongs to a `Mapped` or a `Resident`.
     is_owners: bool,
     has_loans: AtomicBool,
-    loans: Mutex<Vec<(Weak<Entry>, RangeSet)>>,
+    loans: Mutex<Vec<(Weak<PresentEntry>, RangeSet)>>,
 }
 
 impl Lender {
@@ -35,19 +36,19 @@ impl Lender {
         lender
     }
 
-    /// Brings `value` up to date, for host code that may keep writing it.
+    /// Brings `value` up to date and lends it, for host code that may keep writing through it.
     #[inline(always)]
     #[track_caller]
     pub fn lent<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
         if !activity::is_idle() {
-            self.lend_to_host_code(&mut PartMut::of(value));
+            self.lend_to_host_code(&mut HostPartMut::of(value));
         }
         value
     }
 
     #[inline(never)]
     #[track_caller]
-    fn lend_to_host_code(&self, part: &mut PartMut<'_>) {
+    fn lend_to_host_code(&self, part: &mut HostPartMut<'_>) {
         if !coherence::is_absent(&part.as_shared().addresses) {
             let _scope = Scope::of_call(super::HOST_CODE);
             self.lend(part).or_panic();
@@ -55,14 +56,14 @@ impl Lender {
         }
     }
 
-    /// The same, unless `value` is an array, which a callee may use on a device.
+    /// [`lent`](Self::lent), unless `value` is an array, which a callee may use on a device.
     #[inline(always)]
     #[track_caller]
     pub fn handed<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
-        if activity::is_idle() || Part::of(value).is_array() { value } else { self.lent(value) }
+        if activity::is_idle() || HostPart::of(value).is_array() { value } else { self.lent(value) }
     }
 
-    /// The same, unless `value` would reach a device as an array.
+    /// [`handed`](Self::handed), unless `value` is too large to be passed to a kernel by value.
     #[inline(always)]
     #[track_caller]
     pub fn scalar<'a, T: ?Sized>(&self, value: &'a mut T) -> &'a mut T {
@@ -81,7 +82,7 @@ impl Lender {
     }
 
     #[inline(never)]
-    pub(super) fn lend(&self, part: &mut PartMut<'_>) -> Result<()> {
+    pub(super) fn lend(&self, part: &mut HostPartMut<'_>) -> Result<()> {
         coherence::fetch(part)?;
         let part = part.as_shared();
         for entry in coherence::holders(part) {
@@ -111,7 +112,7 @@ impl Lender {
         }
     }
 
-    /// Ends its loans of addresses to which no `&mut` is live any more.
+    /// Ends this lender's loans within `addresses`, to which no earlier `&mut` is live.
     #[inline(never)]
     pub(super) fn take_back(&self, addresses: &Range<usize>) {
         let mut loans = self.loans.lock();

@@ -1,6 +1,6 @@
-//! What a loop does with one array.
+//! An array that a loop captures, with the ranges that the loop reads and writes.
 
-use super::host_slice::Extent;
+use super::host_slice::HostExtent;
 use super::{HostSlice, HostSliceMut};
 use crate::range_set::hull;
 use omp_plan::Footprint;
@@ -33,11 +33,11 @@ impl LoopArray<'_> {
         self.extent().len
     }
 
-    pub(crate) fn extent(&self) -> Extent {
+    pub(crate) fn extent(&self) -> HostExtent {
         self.host.as_shared().extent()
     }
 
-    pub(crate) fn touched(&self) -> Extent {
+    pub(crate) fn touched(&self) -> HostExtent {
         self.extent().section(&hull(&self.footprint.touched, &self.footprint.written))
     }
 
@@ -46,7 +46,7 @@ impl LoopArray<'_> {
         if self.footprint.overwritten { 0..0 } else { self.touched().addresses() }
     }
 
-    pub(crate) fn written(&self) -> Extent {
+    pub(crate) fn written(&self) -> HostExtent {
         self.extent().section(&self.footprint.written)
     }
 }

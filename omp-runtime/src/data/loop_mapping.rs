@@ -1,37 +1,39 @@
-//! The arrays of one launch, on the device.
+//! Maps the arrays of one launch to the device, and copies its results back.
 //!
 //! A present array is used where it is. An absent one gets storage that is private to the launch
 //! and never enters the present table, so threads may read overlapping slices at once.
 
-use super::entry::Entry;
+use super::entry::PresentEntry;
 use super::loop_array::{HostArray, LoopArray};
-use super::storage::{Storage, count_copy};
-use super::{Name, coherence};
+use super::storage::{DeviceStorage, count_copy};
+use super::{ArrayName, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::memory::DeviceBuffer;
-use crate::observe::{self, Array, Direction, Kind, Stopwatch};
+use crate::observe::{self, Direction, Kind, ObservedArray, Stopwatch};
 use crate::range_set::hull;
 use omp_backend::Pointer;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Dropping it says that the kernel never ran: nothing is copied, and the arrays are as they were.
+/// The device storage of a launch's arrays. Dropping it without a `finish` method means that the
+/// kernel never ran: nothing is copied back, and the arrays are unchanged.
 pub(crate) struct LoopMapping<'m, 'a> {
     device: &'static OpenDevice,
     arrays: &'m mut [LoopArray<'a>],
-    places: Vec<Place>,
-    private: Vec<Storage>,
+    backings: Vec<Backing>,
+    private: Vec<DeviceStorage>,
 }
 
-enum Place {
-    Present(Arc<Entry>),
+/// The device memory that holds one array during the launch.
+enum Backing {
+    Present(Arc<PresentEntry>),
     /// An index into the private storage.
     Private(usize),
 }
 
 /// Saved values of the present data that a launch writes.
-pub(crate) struct Snapshot(Vec<(Arc<Entry>, Range<usize>, DeviceBuffer)>);
+pub(crate) struct Snapshot(Vec<(Arc<PresentEntry>, Range<usize>, DeviceBuffer)>);
 
 impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Puts the arrays on the device. After an error the loop can still run on the host.
@@ -39,17 +41,18 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         device: &'static OpenDevice,
         arrays: &'m mut [LoopArray<'a>],
     ) -> Result<Self> {
-        let mut places = Vec::with_capacity(arrays.len());
+        let mut backings = Vec::with_capacity(arrays.len());
         for array in &*arrays {
-            let entry = device.table.find(Name::Variable(array.name), array.touched())?;
-            places.push(entry.map_or(Place::Private(0), Place::Present));
+            let entry = device.table.find(ArrayName::Variable(array.name), array.touched())?;
+            backings.push(entry.map_or(Backing::Private(0), Backing::Present));
         }
-        let mut mapping = Self { device, arrays, places, private: Vec::new() };
+        let mut mapping = Self { device, arrays, backings, private: Vec::new() };
         if observe::is_on() {
             mapping.announce();
         }
         mapping.map_absent()?;
-        // Last, since only this changes what outlives the launch.
+        // Update present entries last, since this is the only step whose effects outlive the
+        // launch.
         for (array, entry) in mapping.present() {
             device.pending.adopt_writers_of(&array.touched().addresses());
             entry.count_round_trip(array.host.as_shared(), &array.touched().addresses());
@@ -59,23 +62,23 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         Ok(mapping)
     }
 
-    /// Where element 0 of each array would be. Each points into a live allocation's address space,
-    /// even for an array that the loop doesn't touch.
+    /// The device pointer to element 0 of each array. Each is relative to a live allocation, even
+    /// for an array that the loop doesn't touch.
     pub(crate) fn pointers(&self) -> impl Iterator<Item = Pointer> {
-        self.arrays.iter().zip(&self.places).map(|(array, place)| match place {
-            Place::Present(entry) => entry.storage.pointer(array.extent().address),
-            Place::Private(index) if array.touched().is_empty() => {
+        self.arrays.iter().zip(&self.backings).map(|(array, backing)| match backing {
+            Backing::Present(entry) => entry.storage.pointer(array.extent().address),
+            Backing::Private(index) if array.touched().is_empty() => {
                 self.private[*index].buffer.pointer()
             }
-            Place::Private(index) => self.private[*index].pointer(array.extent().address),
+            Backing::Private(index) => self.private[*index].pointer(array.extent().address),
         })
     }
 
     /// Whether all that the launch touches is present, and its results may stay on the device.
     pub(crate) fn is_all_present(&self) -> bool {
-        self.arrays.iter().zip(&self.places).all(|(array, place)| match place {
-            Place::Present(entry) => entry.lent_within(&array.written().addresses()).is_empty(),
-            Place::Private(_) => array.touched().is_empty(),
+        self.arrays.iter().zip(&self.backings).all(|(array, backing)| match backing {
+            Backing::Present(entry) => entry.lent_within(&array.written().addresses()).is_empty(),
+            Backing::Private(_) => array.touched().is_empty(),
         })
     }
 
@@ -92,7 +95,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Saves the written ranges that are present. The host still has the former values of the rest.
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         let written = self.present().filter(|(array, _)| !array.written().is_empty());
-        let save = |(array, entry): (&LoopArray<'_>, &Arc<Entry>)| {
+        let save = |(array, entry): (&LoopArray<'_>, &Arc<PresentEntry>)| {
             let offsets = entry.storage.offsets(&array.written().addresses());
             let saved = self.device.pool.allocate(offsets.len())?;
             saved.copy_from(0, &entry.storage.buffer, offsets.clone())?;
@@ -107,12 +110,12 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     /// The kernel stored only valid values, and stored all of each `overwritten` range.
     pub(crate) unsafe fn finish(self) -> Result<()> {
         self.note_writes();
-        for (array, place) in self.arrays.iter_mut().zip(&self.places) {
-            let (name, results) = (Name::Variable(array.name), array.written().addresses());
+        for (array, backing) in self.arrays.iter_mut().zip(&self.backings) {
+            let (name, results) = (ArrayName::Variable(array.name), array.written().addresses());
             let HostArray::Mutable(slice) = &mut array.host else { continue };
-            match place {
-                Place::Present(entry) => entry.download_lent(slice, &results)?,
-                Place::Private(index) => {
+            match backing {
+                Backing::Present(entry) => entry.download_lent(slice, &results)?,
+                Backing::Private(index) => {
                     // SAFETY: each result was uploaded, or stored by the kernel.
                     unsafe { self.private[*index].download(Some(name), slice, &results) }?;
                     coherence::note_write(&results, None);
@@ -128,13 +131,14 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         self.note_writes();
     }
 
-    /// Ends a launch that host threads will run, and counts the copies that a kernel would end with.
+    /// Ends a launch that host threads will run, and counts the downloads that a kernel would have
+    /// needed.
     pub(crate) fn count_results(self) {
         let count = |name, results: &Range<usize>| {
             count_copy(self.device.device, name, results, Direction::ToHost, Stopwatch::start());
         };
         for array in self.absent().filter(|array| !array.written().is_empty()) {
-            let (name, results) = (Name::Variable(array.name), array.written().addresses());
+            let (name, results) = (ArrayName::Variable(array.name), array.written().addresses());
             count(name, &results);
         }
         for (array, entry) in self.present() {
@@ -155,14 +159,14 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         }
     }
 
-    /// The arrays that have private storage, and bytes in it.
+    /// The arrays that are not present, and of which the loop touches something.
     fn absent(&self) -> impl Iterator<Item = &LoopArray<'a>> {
-        self.arrays.iter().zip(&self.places).filter_map(|(array, place)| {
-            (matches!(place, Place::Private(_)) && !array.touched().is_empty()).then_some(array)
+        self.arrays.iter().zip(&self.backings).filter_map(|(array, backing)| {
+            (matches!(backing, Backing::Private(_)) && !array.touched().is_empty()).then_some(array)
         })
     }
 
-    /// Notes that the device's values of what the launch writes are no longer the host's.
+    /// Records that the device is ahead of the host in the present ranges that the launch writes.
     pub(crate) fn note_writes(&self) {
         for (array, entry) in self.present().filter(|(array, _)| !array.written().is_empty()) {
             coherence::note_write(&array.written().addresses(), Some(entry));
@@ -172,10 +176,10 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
     /// Gives each run of overlapping absent arrays one storage. Only shared borrows can overlap.
     fn map_absent(&mut self) -> Result<()> {
         let absent =
-            (0..self.arrays.len()).filter(|&i| matches!(self.places[i], Place::Private(_)));
+            (0..self.arrays.len()).filter(|&i| matches!(self.backings[i], Backing::Private(_)));
         let addresses =
             |i: usize| Some(self.arrays[i].touched().addresses()).filter(|a| !a.is_empty());
-        // Those without bytes come first, and share the smallest storage that there is.
+        // Untouched arrays sort first, and share one allocation of the minimum size.
         let mut absent: Vec<_> = absent.map(|i| (addresses(i).unwrap_or(0..1), i)).collect();
         absent.sort_by_key(|(addresses, _)| addresses.start);
 
@@ -193,7 +197,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
             (run, rest) = rest.split_at(rest.iter().take_while(overlaps).count());
             let storage = self.fill(&all, run.iter().map(|&(_, i)| &self.arrays[i]));
             let storage = storage.map_err(|error| self.blame(&self.arrays[*blamed], error))?;
-            run.iter().for_each(|&(_, i)| self.places[i] = Place::Private(self.private.len()));
+            run.iter().for_each(|&(_, i)| self.backings[i] = Backing::Private(self.private.len()));
             self.private.push(storage);
         }
         Ok(())
@@ -204,14 +208,14 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         &self,
         all: &Range<usize>,
         run: impl Iterator<Item = &'r LoopArray<'r>>,
-    ) -> Result<Storage> {
-        let storage = Storage::new(self.device, all)?;
+    ) -> Result<DeviceStorage> {
+        let storage = DeviceStorage::new(self.device, all)?;
         let mut uploaded_to = 0;
         for array in run.filter(|array| !array.touched().is_empty()) {
             let Range { start, end } = array.touched().addresses();
             let fresh = start.max(uploaded_to).min(end)..end;
             if !array.footprint.overwritten {
-                let name = Some(Name::Variable(array.name));
+                let name = Some(ArrayName::Variable(array.name));
                 coherence::with_current(array.host.as_shared(), &fresh, |values| {
                     storage.upload(name, values, &fresh)
                 })?;
@@ -221,15 +225,15 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         Ok(storage)
     }
 
-    fn present(&self) -> impl Iterator<Item = (&LoopArray<'a>, &Arc<Entry>)> {
-        self.arrays.iter().zip(&self.places).filter_map(|(array, place)| match place {
-            Place::Present(entry) => Some((array, entry)),
-            Place::Private(_) => None,
+    fn present(&self) -> impl Iterator<Item = (&LoopArray<'a>, &Arc<PresentEntry>)> {
+        self.arrays.iter().zip(&self.backings).filter_map(|(array, backing)| match backing {
+            Backing::Present(entry) => Some((array, entry)),
+            Backing::Private(_) => None,
         })
     }
 
     fn blame(&self, array: &LoopArray<'_>, error: Error) -> Error {
-        error.while_mapping(Name::Variable(array.name), self.device.device)
+        error.while_mapping(ArrayName::Variable(array.name), self.device.device)
     }
 }
 
@@ -242,8 +246,8 @@ impl Drop for LoopMapping<'_, '_> {
     }
 }
 
-fn observed(array: &LoopArray<'_>) -> Array {
-    Array::whole(Name::Variable(array.name), array.touched())
+fn observed(array: &LoopArray<'_>) -> ObservedArray {
+    ObservedArray::whole(ArrayName::Variable(array.name), array.touched())
 }
 
 impl Snapshot {

@@ -1,13 +1,14 @@
-//! The arrays that a name in a `map` clause stands for.
+//! Finds the arrays that a variable in a `map` clause holds.
 
 use super::{HostSlice, HostSliceMut, MapType, Mapped, Region, coherence};
 use crate::view::atomic::Primitive;
 use omp_front::{Capture, DeviceCopy, Visitor};
 
-/// Finds the slice behind a name whose map type may write it.
+/// A variable that can have a map type under which the region's exit may write it.
 #[doc(hidden)]
 pub trait Mappable {
-    /// The name is what rustc shows when the name is not an array.
+    /// Exits the variable's mapping. The method's name is chosen for rustc's "method not found"
+    /// error, which users see if the variable is not an array.
     #[track_caller]
     fn mutable_array_in_a_map_clause(
         &mut self,
@@ -42,7 +43,7 @@ impl<T: DeviceCopy> Mappable for Mapped<T> {
     }
 }
 
-/// OpenMP programs list their scalars too. Those are passed at each launch, so there is nothing to do.
+/// OpenMP programs often map scalars too. Those are passed at each launch, so this does nothing.
 impl<T: Primitive> Mappable for T {
     fn mutable_array_in_a_map_clause(
         &mut self,
@@ -80,7 +81,7 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in Contents::of(value).arrays {
+        for slice in ValueContents::of(value).arrays {
             self.enter(name, map_type, always, slice);
         }
     }
@@ -94,24 +95,24 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in Contents::of(value).arrays {
+        for slice in ValueContents::of(value).arrays {
             self.exit(name, map_type, always, slice);
         }
     }
 }
 
-/// What a value holds.
+/// The arrays and plain values that a `Capture` value holds.
 #[derive(Default)]
-pub(super) struct Contents<'a> {
+pub(super) struct ValueContents<'a> {
     pub(super) arrays: Vec<HostSlice<'a>>,
     pub(super) values: Vec<HostSlice<'a>>,
-    /// Each with whether it is borrowed.
+    /// The mutable arrays, each with whether the value borrows it instead of owning it.
     pub(super) mutable: Vec<(HostSliceMut<'a>, bool)>,
     pub(super) skips_fields: bool,
     pub(super) words: Vec<u64>,
 }
 
-impl<'a> Contents<'a> {
+impl<'a> ValueContents<'a> {
     pub(super) fn of(value: &'a impl Capture) -> Self {
         let mut contents = Self::default();
         value.visit(&mut contents);
@@ -133,7 +134,7 @@ impl<'a> Contents<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for Contents<'a> {
+impl<'a> Visitor<'a> for ValueContents<'a> {
     fn words(&mut self) -> &mut Vec<u64> {
         &mut self.words
     }

@@ -1,9 +1,9 @@
-//! OpenMP's `target enter data`, as an owner.
+//! `Mapped`, a vector that owns its mapping: OpenMP's `target enter data` and `exit data`.
 
 use super::entry::revocations;
-use super::part::PartMut;
+use super::part::HostPartMut;
 use super::residence::Residence;
-use super::{HostSlice, Lender, MapType, Name, activity, coherence, current};
+use super::{ArrayName, HostSlice, Lender, MapType, activity, coherence, current};
 use crate::device::WaitFor;
 use crate::device::default_device;
 use crate::error::OrPanic;
@@ -32,16 +32,18 @@ use std::{fmt, mem, ptr, slice};
 /// assert_eq!(values.into_vec().len(), 1000);
 /// ```
 pub struct Mapped<T: DeviceCopy> {
-    // Dropped first, so that the addresses are not present when another thread is given them.
+    // Dropped before `values`, so that the mapping is gone before the allocator reuses the
+    // addresses.
     residence: Residence,
     values: Vec<T>,
-    /// A restaged copy has none, since its values are current.
-    access: Option<Box<Access<T>>>,
+    /// `None` in a restaged bitwise copy, whose `values` are already current.
+    access: Option<Box<HostAccess<T>>>,
 }
 
-/// What host code has been given since the last `&mut` method.
-struct Access<T> {
-    /// The current values, or null if they have not been asked for.
+/// The references that `Deref` and `DerefMut` have given to host code.
+struct HostAccess<T> {
+    /// The current values as `Deref` returned them, or null if it hasn't run since the last `&mut`
+    /// method.
     current: AtomicPtr<T>,
     lender: Lender,
     /// The number of revocations when the values were last lent.
@@ -111,7 +113,8 @@ impl<T: DeviceCopy> Mapped<T> {
 
     /// The current values. Only what a device has changed since the last call is copied.
     ///
-    /// Dereferencing gives the same, but has no `&mut`, so it keeps them in a second buffer.
+    /// Dereferencing gives the same values, but it has no `&mut` to update the vector with, so it
+    /// keeps them in a second buffer.
     ///
     /// # Panics
     /// If the device fails, or an earlier `nowait` loop panicked.
@@ -122,14 +125,14 @@ impl<T: DeviceCopy> Mapped<T> {
             let writers = WaitFor::WritersOf(reference.entry.extent.addresses());
             reference.device.report(&writers).or_panic();
         }
-        coherence::fetch(&mut PartMut::of(self.device_mut())).or_panic();
+        coherence::fetch(&mut HostPartMut::of(self.device_mut())).or_panic();
         &self.values
     }
 
     /// The current values, for changing, as `DerefMut` gives them.
     ///
-    /// The whole array is copied to the device before a loop next reads it. A loop that is given the
-    /// result itself also copies back what it writes.
+    /// The whole array is copied to the device before a loop next reads it. If a loop is given the
+    /// returned slice itself, it also copies back what it writes.
     ///
     /// # Panics
     /// If the device fails, or an earlier `nowait` loop panicked.
@@ -143,7 +146,7 @@ impl<T: DeviceCopy> Mapped<T> {
         {
             let _scope = Scope::of_call("Mapped::host_mut");
             access.lent_at = revocations();
-            access.lender.lend(&mut PartMut::of(&mut self.values[..])).or_panic();
+            access.lender.lend(&mut HostPartMut::of(&mut self.values[..])).or_panic();
         }
         &mut self.values
     }
@@ -166,15 +169,15 @@ impl<T: DeviceCopy> Mapped<T> {
 
     #[track_caller]
     fn enter(function: &'static str, values: Vec<T>, map_type: MapType) -> Self {
-        let (name, slice) = (Name::Mapped(Location::caller()), HostSlice::from(&*values));
+        let (name, slice) = (ArrayName::Mapped(Location::caller()), HostSlice::from(&*values));
         let (device, _scope) = (default_device(), Scope::of_call(function));
         let residence = Residence::enter(device, name, map_type, false, slice).or_panic();
         let access =
-            Access { current: AtomicPtr::default(), lender: Lender::of_owner(), lent_at: 0 };
+            HostAccess { current: AtomicPtr::default(), lender: Lender::of_owner(), lent_at: 0 };
         Self { residence, values, access: Some(Box::new(access)) }
     }
 
-    /// Forgets the values that `Deref` gave, which nothing borrows any more.
+    /// Forgets the pointer that `Deref` cached. `&mut self` proves that nothing borrows it.
     #[inline]
     fn end_reads(&mut self) {
         let Some(access) = &mut self.access else { return };
@@ -198,8 +201,8 @@ impl<T: DeviceCopy> Deref for Mapped<T> {
             access.current.store(values.as_ptr().cast_mut(), Release);
             return values;
         }
-        // SAFETY: `current` gave it, so it lasts until the vector is mutably borrowed, and each
-        // method that does so forgets it first.
+        // SAFETY: the pointer came from `current`, so it is valid until the vector is borrowed
+        // mutably, and each method that does so first clears it with `end_reads`.
         unsafe { slice::from_raw_parts(known, self.values.len()) }
     }
 }
@@ -226,7 +229,8 @@ impl<T: DeviceCopy> DeviceType for Mapped<T> {
     }
 }
 
-// SAFETY: it is described as its vector, and gives what that gives.
+// SAFETY: `device_type` describes a `Vec<T>`, and each method visits or restages exactly the one
+// array that a `Vec<T>` would.
 unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         visitor.array(self.device());
@@ -238,9 +242,9 @@ unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
 
     unsafe fn restage(&mut self, stager: &mut impl Stager) {
         self.access.iter().for_each(|access| access.lender.take_all_back());
-        // The original owns it.
+        // `self` is a bitwise copy, and the original still owns the box.
         mem::forget(self.access.take());
-        // SAFETY: a field of a bitwise copy is a bitwise copy.
+        // SAFETY: our caller guarantees that `self` is a bitwise copy, so `values` is one too.
         unsafe { self.values.restage(stager) };
     }
 }

@@ -1,4 +1,4 @@
-//! Current values for host code that holds only a `&` to a stale array.
+//! Mirrors: host buffers with the current values, for code that has only a `&` to a stale array.
 //!
 //! Nothing may be written behind that `&`, so such code is given a reference into a copy instead.
 //! The reference lives as long as the borrow of the original. So the copy is freed only after a
@@ -17,27 +17,27 @@ use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The original's addresses, by the first address of each copy.
+/// Maps the start of each live copy to the addresses of its original.
 static ALIASES: Mutex<BTreeMap<usize, Range<usize>>> = Mutex::new(BTreeMap::new());
 static ALIAS_COUNT: AtomicUsize = AtomicUsize::new(0);
-static RETAINED: Mutex<Vec<Retained>> = Mutex::new(Vec::new());
+static RETAINED: Mutex<Vec<RetainedCopy>> = Mutex::new(Vec::new());
 static RETAINED_COUNT: AtomicUsize = AtomicUsize::new(0);
 
-/// Memory for a copy of the host's bytes at some addresses.
+/// A heap buffer for a copy of a range of host memory, indexed by the original's addresses.
 pub(super) struct Replica {
     start: NonNull<u8>,
     layout: Layout,
     origin: usize,
 }
 
-// SAFETY: it owns plain bytes.
+// SAFETY: a replica is the sole owner of its allocation, which holds only plain bytes.
 unsafe impl Send for Replica {}
 
 impl Replica {
     pub(super) fn new(addresses: &Range<usize>, align: usize) -> Self {
         let layout = Layout::from_size_align(addresses.len().max(1), align);
         let layout = layout.expect("the original has this layout");
-        // SAFETY: the size is not zero.
+        // SAFETY: the layout's size is at least one byte.
         let start = NonNull::new(unsafe { alloc::alloc(layout) });
         let start = start.unwrap_or_else(|| alloc::handle_alloc_error(layout));
         Self { start, layout, origin: addresses.start }
@@ -55,24 +55,25 @@ impl Replica {
     }
 
     /// # Safety
-    /// No reference to these bytes has been given out and may be live.
+    /// Host code holds no live reference into this range of the replica.
     pub(super) unsafe fn bytes_mut(&mut self, addresses: &Range<usize>) -> &mut Bytes {
-        // SAFETY: `pointer` checks the range, and the caller vouches that it is unshared.
+        // SAFETY: `pointer` checks the range, and our caller guarantees that nothing refers to it.
         unsafe { slice::from_raw_parts_mut(self.pointer(addresses).cast(), addresses.len()) }
     }
 }
 
 impl Drop for Replica {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
+        // SAFETY: `new` allocated `start` with `layout`, and only this destructor frees it.
         unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
     }
 }
 
-/// While it lives, a slice of a copy counts as present wherever its original is.
-pub(super) struct Alias(usize);
+/// Registers a copy until it is dropped, so that the present tables look up slices of the copy
+/// under the original's addresses.
+pub(super) struct AliasGuard(usize);
 
-impl Alias {
+impl AliasGuard {
     pub(super) fn new(copy: usize, original: Range<usize>) -> Self {
         ALIASES.lock().insert(copy, original);
         ALIAS_COUNT.fetch_add(1, Relaxed);
@@ -80,14 +81,14 @@ impl Alias {
     }
 }
 
-impl Drop for Alias {
+impl Drop for AliasGuard {
     fn drop(&mut self) {
         ALIASES.lock().remove(&self.0);
         ALIAS_COUNT.fetch_sub(1, Relaxed);
     }
 }
 
-/// The address that `address` stands for.
+/// Translates an address in a registered copy to the original's. Other addresses are unchanged.
 #[inline]
 pub(super) fn origin_of(address: usize) -> usize {
     if ALIAS_COUNT.load(Relaxed) == 0 {
@@ -101,21 +102,22 @@ pub(super) fn origin_of(address: usize) -> usize {
     }
 }
 
-/// One entry's copy, which is filled piece by piece.
+/// The mirror of one entry, which is filled piece by piece.
 pub(super) struct Mirror {
-    /// Where it has the device's results.
+    /// The ranges into which the device's results have been downloaded.
     pub(super) cached: RangeSet,
     /// What host code may hold references to. These bytes are current, and must not be written.
     pub(super) exposed: RangeSet,
-    // Dropped before the memory, which another thread may then be given.
-    alias: Alias,
+    // Dropped before `replica`, so that the alias is gone before the allocator reuses the
+    // addresses.
+    alias: AliasGuard,
     pub(super) replica: Replica,
 }
 
 impl Mirror {
     pub(super) fn new(addresses: Range<usize>, align: usize) -> Self {
         let replica = Replica::new(&addresses, align);
-        let alias = Alias::new(replica.pointer(&addresses).addr(), addresses);
+        let alias = AliasGuard::new(replica.pointer(&addresses).addr(), addresses);
         Self { cached: RangeSet::default(), exposed: RangeSet::default(), alias, replica }
     }
 
@@ -127,7 +129,7 @@ impl Mirror {
         }
     }
 
-    /// Frees it, at once or when the references to it are known to be gone.
+    /// Frees the mirror, or retains its memory if host code may still hold references into it.
     pub(super) fn retire(self) {
         activity::note_change();
         drop(self.alias);
@@ -138,34 +140,36 @@ impl Mirror {
 }
 
 /// A copy that belongs to no entry, and that host code may still read.
-struct Retained {
+struct RetainedCopy {
     exposed: RangeSet,
-    /// The original, if the copy was given out for one borrow of all of it.
+    /// The original's addresses, if the copy was made for a single borrow of all of them.
     whole: Option<Range<usize>>,
     copy: Box<dyn Any + Send>,
-    /// Which keeper frees it, if none of its addresses is borrowed mutably before.
+    /// The number of the `Keeper` that frees the copy, unless a `&mut` to the original does so
+    /// first.
     keeper: Option<u64>,
 }
 
 fn retain(
-    retained: &mut Vec<Retained>,
+    retained: &mut Vec<RetainedCopy>,
     exposed: RangeSet,
     whole: Option<Range<usize>>,
     copy: Box<dyn Any + Send>,
 ) {
-    retained.push(Retained { exposed, whole, copy, keeper: None });
+    retained.push(RetainedCopy { exposed, whole, copy, keeper: None });
     RETAINED_COUNT.store(retained.len(), Relaxed);
 }
 
-/// Keeps a copy of `original` for as long as that is borrowed, unless an equal one is kept already.
+/// Keeps `copy` alive for as long as `original` is borrowed, and returns a pointer to it. An equal
+/// copy that is already retained is reused.
 pub(super) fn retain_copy<C: Any + Send>(
     original: Range<usize>,
     copy: C,
     are_equal: impl Fn(&C, &C) -> bool,
 ) -> *const C {
     let mut retained = RETAINED.lock();
-    // One that has a keeper may be freed sooner than this borrow ends.
-    let is_alike = |it: &&Retained| it.whole.as_ref() == Some(&original) && it.keeper.is_none();
+    // A copy that has a keeper can't be reused, since it may be freed before this borrow ends.
+    let is_alike = |it: &&RetainedCopy| it.whole.as_ref() == Some(&original) && it.keeper.is_none();
     let earlier = retained.iter().rev().filter(is_alike);
     if let Some(earlier) = earlier.filter_map(|it| it.copy.downcast_ref()).next()
         && are_equal(earlier, &copy)
@@ -176,13 +180,14 @@ pub(super) fn retain_copy<C: Any + Send>(
     retained.last().and_then(|it| it.copy.downcast_ref::<C>()).expect("it was just added")
 }
 
-/// Leaves the copies of what lies in these addresses to a keeper.
+/// Makes `keeper` responsible for the retained copies whose originals lie in `addresses`. Returns
+/// whether there were any.
 pub(super) fn leave_to(keeper: u64, addresses: &Range<usize>) -> bool {
     if RETAINED_COUNT.load(Relaxed) == 0 {
         return false;
     }
     let mut retained = RETAINED.lock();
-    let lies_inside = |it: &&mut Retained| {
+    let lies_inside = |it: &&mut RetainedCopy| {
         it.exposed.iter().chain(it.whole.clone()).all(|part| encloses(addresses, &part))
     };
     retained.iter_mut().filter(lies_inside).map(|it| it.keeper = Some(keeper)).count() > 0
@@ -196,7 +201,7 @@ pub(super) unsafe fn release_kept(keeper: u64) {
     RETAINED_COUNT.store(retained.len(), Relaxed);
 }
 
-/// Frees the copies whose last borrow a `&mut` to these addresses has ended.
+/// Frees the retained copies that a `&mut` to `addresses` proves to be unborrowed.
 pub(super) fn release_retained(addresses: &Range<usize>) {
     if RETAINED_COUNT.load(Relaxed) == 0 {
         return;

@@ -4,18 +4,18 @@ use std::fmt;
 use std::panic::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Name {
+pub(crate) enum ArrayName {
     /// As a clause or a loop spells it.
     Variable(&'static str),
-    /// A `Mapped`, by where it was made.
+    /// A `Mapped`, identified by the source location that created it.
     Mapped(&'static Location<'static>),
-    /// A `Resident`, by where it was made.
+    /// An array of a `Resident`, identified by the source location that created the `Resident`.
     Resident(&'static Location<'static>),
     /// The argument of this function.
     ArgumentOf(&'static str),
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for ArrayName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Variable(name) => write!(f, "`{name}`"),

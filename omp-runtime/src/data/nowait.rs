@@ -10,9 +10,9 @@ use std::{panic, thread};
 
 /// [`update_device`](crate::update_device), without waiting for the device.
 ///
-/// The values are taken before it returns, so the host may change them at once. They arrive after
-/// the loops that were started earlier, and before those that are started later. A large array may
-/// still have to wait, since the runtime buffers only a few megabytes.
+/// The values are copied out before it returns, so the host may change them at once. They reach the
+/// device after the loops that were started earlier, and before those that are started later. A
+/// large array may still have to wait, since the runtime buffers only a few megabytes.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -38,7 +38,7 @@ pub fn update_device_nowait<T: DeviceCopy>(slice: &[T]) {
 /// [`update_host`](crate::update_host), while the calling thread does other `work`.
 ///
 /// Another thread waits for earlier `nowait` loops and copies the array, which stays borrowed until
-/// both it and `work` are done.
+/// both the copy and `work` are done.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -48,7 +48,8 @@ pub fn update_device_nowait<T: DeviceCopy>(slice: &[T]) {
 /// ```
 ///
 /// # Panics
-/// If only part of `slice` is present, if the device fails, or if an earlier `nowait` loop panicked.
+/// If only part of `slice` is present, if the device fails, or if an earlier `nowait` loop
+/// panicked.
 #[track_caller]
 pub fn update_host_during<T: DeviceCopy, R>(slice: &mut [T], work: impl FnOnce() -> R) -> R {
     let mut slice = HostSliceMut::from(slice);

@@ -1,11 +1,11 @@
 //! A borrow of host memory of any type, which may or may not lie in a present array.
 //!
-//! Generic host code has no bound that describes its types, so they are known by name. Memory is
-//! only taken as an entry's if the entry's type has a value of that name at that place, because a
-//! mapped array may have been freed and its addresses given to something else.
+//! Generic host code has no trait bound that describes its types, so they are identified by
+//! `type_name`. Memory counts as part of an entry only if the entry's element type has a value of
+//! that name at that offset, because a mapped array may have been freed and its addresses reused.
 
-use super::entry::Entry;
-use super::{Extent, HostSlice, HostSliceMut};
+use super::entry::PresentEntry;
+use super::{HostExtent, HostSlice, HostSliceMut};
 use crate::range_set::{encloses, intersection};
 use omp_backend::Bytes;
 use omp_front::{Primitive, RecordKind, Type};
@@ -14,23 +14,23 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::{ptr, slice};
 
-/// A `&T`.
+/// A type-erased `&T`.
 #[derive(Clone)]
-pub(super) struct Part<'a> {
-    /// Those that it is known by, which a copy has of its original.
+pub(super) struct HostPart<'a> {
+    /// The addresses under which the part is looked up. For a copy, they are the original's.
     pub(super) addresses: Range<usize>,
     pub(super) align: usize,
     start: *mut u8,
     pub(super) type_name: &'static str,
-    /// The array that it is cut from, if the type is known to be plain.
-    array: Option<Extent>,
+    /// The array that the part is cut from, if its type is known to be `DeviceCopy`.
+    array: Option<HostExtent>,
     borrow: PhantomData<&'a ()>,
 }
 
-/// A `&mut T`.
-pub(super) struct PartMut<'a>(Part<'a>);
+/// A type-erased `&mut T`.
+pub(super) struct HostPartMut<'a>(HostPart<'a>);
 
-impl<'a> Part<'a> {
+impl<'a> HostPart<'a> {
     pub(super) fn of<T: ?Sized>(value: &'a T) -> Self {
         let start = ptr::from_ref(value).cast::<u8>().cast_mut();
         let addresses = start.addr()..start.addr() + size_of_val(value);
@@ -38,13 +38,13 @@ impl<'a> Part<'a> {
         Self { addresses, align, start, type_name, array: None, borrow: PhantomData }
     }
 
-    pub(super) fn of_array(array: Extent, bytes: &'a Bytes) -> Self {
-        let Extent { align, type_name, .. } = array;
+    pub(super) fn of_array(array: HostExtent, bytes: &'a Bytes) -> Self {
+        let HostExtent { align, type_name, .. } = array;
         let addresses = array.addresses();
         Self { addresses, align, type_name, array: Some(array), ..Self::of(bytes) }
     }
 
-    /// The whole values that it has at `addresses`.
+    /// The sub-range at `addresses`, which must cover whole values.
     pub(super) fn section(&self, addresses: &Range<usize>) -> Self {
         let addresses = intersection(&self.addresses, addresses);
         let start = self.start.wrapping_add(addresses.start - self.addresses.start);
@@ -56,96 +56,104 @@ impl<'a> Part<'a> {
         self.type_name.starts_with('[')
     }
 
-    pub(super) fn lies_in(&self, entry: &Entry) -> bool {
+    pub(super) fn lies_in(&self, entry: &PresentEntry) -> bool {
         encloses(&entry.extent.addresses(), &self.addresses)
     }
 
     /// Whether the bytes that it shares with the entry are valid values for both.
-    pub(super) fn agrees_with(&self, entry: &Entry) -> bool {
+    pub(super) fn agrees_with(&self, entry: &PresentEntry) -> bool {
         let shared = entry.clip(&self.addresses);
         let offset = shared.start - entry.extent.address;
         holds(entry.innermost_type(), offset, shared.len(), self.type_name)
             || self.array.is_some_and(|array| array.lines_up_with(entry.extent))
     }
 
-    /// Its bytes, which hold nothing that changes behind `&`.
+    /// The part's bytes. Agreeing with `entry` proves that they have no interior mutability.
     ///
     /// # Panics
-    /// Unless it agrees with the entry.
-    pub(super) fn bytes(&self, entry: &Entry) -> &'a Bytes {
+    /// If the part's type doesn't agree with the entry's.
+    pub(super) fn bytes(&self, entry: &PresentEntry) -> &'a Bytes {
         assert!(self.agrees_with(entry));
         // SAFETY: the memory is borrowed, and its type is one of an entry's, so it is `Copy`.
         unsafe { slice::from_raw_parts(self.start.cast(), self.addresses.len()) }
     }
 
-    /// What it shares with an entry that it agrees with.
-    pub(super) fn within(&self, entry: &Entry) -> HostSlice<'a> {
+    /// The overlap with `entry`, as a slice of the entry's type. The two types must agree.
+    pub(super) fn within(&self, entry: &PresentEntry) -> HostSlice<'a> {
         let part = self.section(&entry.extent.addresses());
         // SAFETY: `bytes` checks that these are valid values of the entry's type.
         unsafe { HostSlice::of_part(entry.extent, part.addresses.start, part.bytes(entry)) }
     }
 
-    /// A copy of it, which is known by the same addresses.
+    /// A part whose bytes are at `copy`, but which is looked up under this part's addresses.
     ///
     /// # Safety
-    /// `copy` has as many bytes, and nothing else uses them for `'c`.
-    pub(super) unsafe fn copied_to<'c>(&self, copy: *mut u8) -> PartMut<'c> {
+    /// `copy` points at as many bytes as this part has, and nothing else uses them for `'c`.
+    pub(super) unsafe fn copied_to<'c>(&self, copy: *mut u8) -> HostPartMut<'c> {
         let Self { align, type_name, array, .. } = *self;
         let addresses = self.addresses.clone();
-        PartMut(Part { addresses, align, start: copy, type_name, array, borrow: PhantomData })
+        HostPartMut(HostPart {
+            addresses,
+            align,
+            start: copy,
+            type_name,
+            array,
+            borrow: PhantomData,
+        })
     }
 }
 
-impl<'a> PartMut<'a> {
+impl<'a> HostPartMut<'a> {
     pub(super) fn of<T: ?Sized>(value: &'a mut T) -> Self {
-        let Part { addresses, align, type_name, .. } = Part::of(&*value);
+        let HostPart { addresses, align, type_name, .. } = HostPart::of(&*value);
         let start = ptr::from_mut(value).cast();
-        Self(Part { addresses, align, start, type_name, array: None, borrow: PhantomData })
+        Self(HostPart { addresses, align, start, type_name, array: None, borrow: PhantomData })
     }
 
     /// # Safety
-    /// Nothing else uses the value for `'a`.
+    /// `value` points at an initialized `T`, perhaps unaligned, which nothing else uses for `'a`.
     pub(super) unsafe fn of_unaligned<T>(value: *mut T) -> Self {
         let (start, addresses) = (value.cast(), value.addr()..value.addr() + size_of::<T>());
         let (align, type_name) = (1, type_name::<T>());
-        Self(Part { addresses, align, start, type_name, array: None, borrow: PhantomData })
+        Self(HostPart { addresses, align, start, type_name, array: None, borrow: PhantomData })
     }
 
-    pub(super) fn of_array(array: Extent, bytes: &'a mut Bytes) -> Self {
-        let Self(Part { start, borrow, .. }) = Self::of(bytes);
-        let (Extent { align, type_name, .. }, addresses) = (array, array.addresses());
-        Self(Part { addresses, align, start, type_name, array: Some(array), borrow })
+    pub(super) fn of_array(array: HostExtent, bytes: &'a mut Bytes) -> Self {
+        let Self(HostPart { start, borrow, .. }) = Self::of(bytes);
+        let (HostExtent { align, type_name, .. }, addresses) = (array, array.addresses());
+        Self(HostPart { addresses, align, start, type_name, array: Some(array), borrow })
     }
 
     /// # Safety
     /// `start` points at a copy of `array`, which nothing else uses for `'a`.
-    pub(super) unsafe fn of_copy(array: Extent, start: *mut u8) -> Self {
-        // SAFETY: the caller vouches for the bytes.
+    pub(super) unsafe fn of_copy(array: HostExtent, start: *mut u8) -> Self {
+        // SAFETY: our caller guarantees exclusive access to a copy of `array`, which has this
+        // length.
         let bytes = unsafe { slice::from_raw_parts_mut(start.cast(), array.addresses().len()) };
         Self::of_array(array, bytes)
     }
 
-    /// This, known by the addresses of the value that it is a copy of.
+    /// Relabels this copy with the address of its original, `origin`.
     pub(super) fn copied_from(self, origin: usize) -> Self {
-        Self(Part { addresses: origin..origin + self.0.addresses.len(), ..self.0 })
+        Self(HostPart { addresses: origin..origin + self.0.addresses.len(), ..self.0 })
     }
 
     #[inline]
-    pub(super) fn as_shared(&self) -> &Part<'_> {
+    pub(super) fn as_shared(&self) -> &HostPart<'_> {
         &self.0
     }
 
-    pub(super) fn section(&mut self, addresses: &Range<usize>) -> PartMut<'_> {
-        PartMut(self.0.section(addresses))
+    pub(super) fn section(&mut self, addresses: &Range<usize>) -> HostPartMut<'_> {
+        HostPartMut(self.0.section(addresses))
     }
 
-    /// What it shares with an entry that it agrees with.
-    pub(super) fn within(&mut self, entry: &Entry) -> HostSliceMut<'_> {
+    /// The overlap with `entry`, as a slice of the entry's type. The two types must agree.
+    pub(super) fn within(&mut self, entry: &PresentEntry) -> HostSliceMut<'_> {
         assert!(self.0.agrees_with(entry));
-        let Part { addresses, start, .. } = self.0.section(&entry.extent.addresses());
-        // SAFETY: the memory is mutably borrowed.
+        let HostPart { addresses, start, .. } = self.0.section(&entry.extent.addresses());
+        // SAFETY: the section lies in this part, which holds a mutable borrow of the memory.
         let bytes = unsafe { slice::from_raw_parts_mut(start.cast(), addresses.len()) };
-        // SAFETY: the entry's values are valid there, as was just checked.
+        // SAFETY: the assertion shows that values of the entry's type are valid in these bytes.
         unsafe { HostSliceMut::of_part(entry.extent, addresses.start, bytes) }
     }
 }
@@ -168,7 +176,7 @@ pub(super) fn holds(ty: &Type, offset: usize, len: usize, type_name: &str) -> bo
     }
 }
 
-/// `T` of `[T]` and `[T; N]`, at any depth.
+/// Strips any nesting of `[T]` and `[T; N]` from a type's name, leaving `T`.
 fn without_arrays(mut name: &str) -> &str {
     while let Some(inner) = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         let sized = inner.rsplit_once("; ").filter(|(_, len)| len.parse::<usize>().is_ok());

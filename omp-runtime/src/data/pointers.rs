@@ -1,9 +1,9 @@
 //! Sharing device memory with other code: OpenMP's `use_device_ptr` and `is_device_ptr`.
 
-use super::entry::Entry;
-use super::storage::Storage;
-use super::{HostSlice, Name, coherence};
-use crate::check::Origin;
+use super::entry::PresentEntry;
+use super::storage::DeviceStorage;
+use super::{ArrayName, HostSlice, coherence};
+use crate::check::WrittenBy;
 use crate::device::WaitFor;
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, OrPanic, Result};
@@ -27,7 +27,8 @@ impl Device {
     /// # use omp_runtime as omp;
     /// let values = omp::Mapped::to(vec![1.0f32; 100]);
     /// let start = omp::default_device().pointer(values.device()).unwrap();
-    /// assert_eq!(omp::default_device().pointer(&values.device()[10..]), Some(start.wrapping_add(10)));
+    /// let tail = omp::default_device().pointer(&values.device()[10..]);
+    /// assert_eq!(tail, Some(start.wrapping_add(10)));
     /// ```
     ///
     /// # Panics
@@ -43,8 +44,8 @@ impl Device {
             .map(|(_, at)| ptr::with_exposed_provenance(at))
     }
 
-    /// [`pointer`](Self::pointer), for other code to write valid values through. It must finish
-    /// before the array's next use here.
+    /// Like [`pointer`](Self::pointer), but other code may write valid values through the result.
+    /// That code must finish before this program next uses the array.
     ///
     /// The array counts as changed on the device, so [`Mapped::host`](crate::Mapped::host) fetches
     /// it. Take the pointer anew for each change.
@@ -59,7 +60,7 @@ impl Device {
     /// ```
     ///
     /// # Panics
-    /// As `pointer` does.
+    /// If only part of `slice` is present, if the device fails, or if a `nowait` loop panicked.
     #[must_use]
     #[track_caller]
     pub fn pointer_mut<T: DeviceCopy>(self, slice: &mut [T]) -> Option<*mut T> {
@@ -70,15 +71,17 @@ impl Device {
         let (entry, address) = self.share("pointer_mut", slice).or_panic()?;
         entry.revoke_loans(&slice.extent().addresses());
         coherence::note_write(&slice.extent().addresses(), Some(&entry));
-        entry.with_shadow(|shadow| shadow.note_write(&slice.extent().addresses(), Origin::Device));
+        entry.with_shadow(|shadow| {
+            shadow.note_write(&slice.extent().addresses(), WrittenBy::Device)
+        });
         Some(ptr::with_exposed_provenance_mut(address))
     }
 
     /// Runs `work` with `memory` as this device's copy of `slice`, and this device as the default.
     ///
-    /// Loops then read and write `memory` in place, and nothing is copied but by an update. They
-    /// have finished when this returns. The host keeps no copies, so there `slice` takes the values
-    /// of `memory` first, and `memory` those of `slice` afterwards.
+    /// Loops then read and write `memory` in place, and only an update copies anything. All those
+    /// loops have finished when this returns. The host device has no separate storage, so there
+    /// `memory` is copied to `slice` first, and `slice` back to `memory` afterwards.
     ///
     /// ```
     /// # use omp_runtime as omp;
@@ -112,19 +115,23 @@ impl Device {
             return self.install(|| work(slice));
         }
         let Some(offload) = self.offload() else {
-            // SAFETY: the caller vouches for `memory`, which is the host's.
+            // SAFETY: our caller guarantees that `memory` holds `len` valid values on this device,
+            // which is the host, and `slice` has the same length.
             unsafe { memory.copy_to(slice.as_mut_ptr(), len) };
             let result = self.install(|| work(slice));
-            // SAFETY: as above.
+            // SAFETY: our caller guarantees that no other code uses those `len` values until we
+            // return.
             unsafe { memory.copy_from(slice.as_ptr(), len) };
             return result;
         };
         let open = offload.open().and_then(OpenDevice::with_addresses).or_panic();
         let addresses = extent.addresses();
-        // SAFETY: the caller vouches for the memory until this returns, when the entry is evicted.
+        // SAFETY: `with_addresses` checked the queue. Our caller keeps `memory` allocated until we
+        // return, and `Association` evicts the entry before that.
         let buffer = unsafe { DeviceBuffer::foreign(&open.pool, memory.addr(), addresses.len()) };
-        let storage = Storage::foreign(open, buffer, &addresses);
-        let entry = Arc::new(Entry::filled(Name::ArgumentOf("associate"), extent, storage));
+        let storage = DeviceStorage::foreign(open, buffer, &addresses);
+        let entry =
+            Arc::new(PresentEntry::filled(ArrayName::ArgumentOf("associate"), extent, storage));
         open.table.pin(&entry).or_panic();
         let association = Association { open, entry };
         let result = self.install(|| work(slice));
@@ -139,10 +146,10 @@ impl Device {
         self,
         function: &'static str,
         slice: HostSlice<'_>,
-    ) -> Result<Option<(Arc<Entry>, usize)>> {
+    ) -> Result<Option<(Arc<PresentEntry>, usize)>> {
         let extent = slice.extent();
         let Some(open) = self.offload().and_then(|it| it.if_open()) else { return Ok(None) };
-        let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? else {
+        let Some(entry) = open.table.find(ArrayName::ArgumentOf(function), extent)? else {
             return Ok(None);
         };
         open.with_addresses()?.report(&WaitFor::WritersOf(extent.addresses()))?;
@@ -162,16 +169,17 @@ impl OpenDevice {
     }
 }
 
-/// Ends the use of foreign memory, even after a panic or when a reference to it was forgotten.
+/// Evicts the entry over foreign memory and waits for the device, even after a panic or if a
+/// reference to the entry was leaked.
 struct Association {
     open: &'static OpenDevice,
-    entry: Arc<Entry>,
+    entry: Arc<PresentEntry>,
 }
 
 impl Drop for Association {
     fn drop(&mut self) {
         self.open.table.evict(&self.entry);
-        // A device that has failed runs nothing more.
+        // An error can be ignored, since a device that has failed no longer touches the memory.
         _ = self.open.queue().wait();
     }
 }

@@ -1,63 +1,64 @@
 //! A device's present arrays, with OpenMP's reference counts.
 
-use super::entry::Entry;
-use super::host_slice::Extent;
-use super::storage::Storage;
-use super::{HostSlice, MapType, Name, activity, coherence};
+use super::entry::PresentEntry;
+use super::host_slice::HostExtent;
+use super::storage::DeviceStorage;
+use super::{ArrayName, HostSlice, MapType, activity, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
-use crate::observe::{self, Array, Cause, Kind, Scope};
+use crate::observe::{self, Cause, Kind, ObservedArray, Scope};
 use crate::range_set::encloses;
 use omp_backend::Mutex;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Its lock is never held during a copy or an allocation. An array without bytes is never in it.
+/// The arrays that are present on one device. Its lock is never held during a copy or an
+/// allocation. Empty arrays are never entered.
 #[derive(Default)]
 pub(crate) struct PresentTable {
-    slots: Mutex<Slots>,
-    /// The arrays that should be present, but that the device had no room for.
+    slots: Mutex<TableSlots>,
+    /// Stranded arrays: those that were mapped, but stay on the host since the device had no room.
     stranded: Mutex<Vec<Range<usize>>>,
 }
 
 /// Entries that don't overlap, by their first address.
 #[derive(Default)]
-struct Slots(BTreeMap<usize, Slot>);
+struct TableSlots(BTreeMap<usize, TableSlot>);
 
-struct Slot {
-    entry: Arc<Entry>,
+struct TableSlot {
+    entry: Arc<PresentEntry>,
     references: usize,
 }
 
-impl Slots {
-    fn overlapping(&mut self, addresses: Range<usize>) -> impl Iterator<Item = &mut Slot> {
+impl TableSlots {
+    fn overlapping(&mut self, addresses: Range<usize>) -> impl Iterator<Item = &mut TableSlot> {
         let Range { start, end } = addresses;
         let before_end = self.0.range_mut(..end).rev().map(|(_, slot)| slot);
         before_end.take_while(move |slot| start < end && start < slot.entry.extent.addresses().end)
     }
 
-    fn add(&mut self, entry: &Arc<Entry>) {
-        self.0.insert(entry.extent.address, Slot { entry: Arc::clone(entry), references: 1 });
+    fn add(&mut self, entry: &Arc<PresentEntry>) {
+        self.0.insert(entry.extent.address, TableSlot { entry: Arc::clone(entry), references: 1 });
         activity::note_change();
     }
 
     /// The entry's slot, unless the entry was evicted.
-    fn of(&mut self, entry: &Arc<Entry>) -> Option<&mut Slot> {
+    fn of(&mut self, entry: &Arc<PresentEntry>) -> Option<&mut TableSlot> {
         self.0.get_mut(&entry.extent.address).filter(|slot| Arc::ptr_eq(&slot.entry, entry))
     }
 }
 
 impl PresentTable {
     /// The entries that have any of these addresses. Each stays allocated while it is held.
-    pub(super) fn overlapping(&self, addresses: Range<usize>) -> Vec<Arc<Entry>> {
+    pub(super) fn overlapping(&self, addresses: Range<usize>) -> Vec<Arc<PresentEntry>> {
         let mut entries: Vec<_> =
             self.slots.lock().overlapping(addresses).map(|slot| Arc::clone(&slot.entry)).collect();
         entries.retain(|entry| self.survives(entry));
         entries
     }
 
-    /// The widest range around `address`, which no entry has, that lies between entries.
+    /// The gap between entries that contains `address`, which must lie in no entry.
     pub(super) fn gap_around(&self, address: usize) -> Range<usize> {
         let slots = self.slots.lock();
         let below = slots.0.range(..address).next_back();
@@ -66,22 +67,26 @@ impl PresentTable {
     }
 
     /// The entry that holds all of `extent`, or `None` if none holds any of it.
-    pub(super) fn find(&self, name: Name, extent: Extent) -> Result<Option<Arc<Entry>>> {
+    pub(super) fn find(
+        &self,
+        name: ArrayName,
+        extent: HostExtent,
+    ) -> Result<Option<Arc<PresentEntry>>> {
         let entry = self.overlapping(extent.addresses()).pop();
         entry.map(|entry| entry.check_holds(name, extent).map(|()| entry)).transpose()
     }
 
-    pub(crate) fn contains(&self, extent: Extent) -> bool {
-        matches!(self.find(Name::ArgumentOf("is_present"), extent), Ok(Some(_)))
+    pub(crate) fn contains(&self, extent: HostExtent) -> bool {
+        matches!(self.find(ArrayName::ArgumentOf("is_present"), extent), Ok(Some(_)))
     }
 
     /// Whether `extent` would be present, had the device had room. `map(present: ..)` accepts that.
-    pub(super) fn is_stranded(&self, extent: Extent) -> bool {
+    pub(super) fn is_stranded(&self, extent: HostExtent) -> bool {
         self.stranded.lock().iter().any(|stranded| encloses(stranded, &extent.addresses()))
     }
 
     /// Waits for an entry's first copy, and evicts the entry if that failed.
-    fn survives(&self, entry: &Arc<Entry>) -> bool {
+    fn survives(&self, entry: &Arc<PresentEntry>) -> bool {
         let ready = entry.wait_until_ready();
         if !ready {
             self.evict(entry);
@@ -90,7 +95,7 @@ impl PresentTable {
     }
 
     /// Adds an entry that stays until it is evicted, unless some of its array is present.
-    pub(super) fn pin(&self, entry: &Arc<Entry>) -> Result<()> {
+    pub(super) fn pin(&self, entry: &Arc<PresentEntry>) -> Result<()> {
         let mut slots = self.slots.lock();
         if let Some(slot) = slots.overlapping(entry.extent.addresses()).next() {
             return Err(Error::AlreadyPresent { name: entry.name, present: slot.entry.name });
@@ -100,12 +105,12 @@ impl PresentTable {
     }
 
     /// An entry's reference count.
-    pub(super) fn references(&self, entry: &Arc<Entry>) -> usize {
+    pub(super) fn references(&self, entry: &Arc<PresentEntry>) -> usize {
         self.slots.lock().of(entry).map_or(0, |slot| slot.references)
     }
 
     /// Removes an entry, whatever its count.
-    pub(super) fn evict(&self, entry: &Arc<Entry>) {
+    pub(super) fn evict(&self, entry: &Arc<PresentEntry>) {
         let mut slots = self.slots.lock();
         if slots.of(entry).is_some() {
             slots.0.remove(&entry.extent.address);
@@ -113,28 +118,28 @@ impl PresentTable {
     }
 }
 
-/// One count on an entry. Dropping the last removes the entry, and copies nothing.
-pub(super) struct Reference {
+/// A counted reference to an entry. Dropping the last one removes the entry, and copies nothing.
+pub(super) struct EntryReference {
     pub(super) device: &'static OpenDevice,
-    pub(super) entry: Arc<Entry>,
-    /// What was mapped, and by what.
-    array: Array,
+    pub(super) entry: Arc<PresentEntry>,
+    /// The array and the construct that the "unmap" event names.
+    array: ObservedArray,
     cause: Cause,
 }
 
-impl Reference {
+impl EntryReference {
     /// Counts a reference to the entry that holds `extent`, if there is one.
     pub(super) fn existing(
         device: &'static OpenDevice,
-        name: Name,
-        extent: Extent,
+        name: ArrayName,
+        extent: HostExtent,
     ) -> Result<Option<Self>> {
         while let Some(entry) = device.table.find(name, extent)? {
             // Another thread may have dropped the last reference since.
             let mut slots = device.table.slots.lock();
             if let Some(slot) = slots.of(&entry) {
                 slot.references += 1;
-                let (array, references) = (Array::whole(name, extent), slot.references);
+                let (array, references) = (ObservedArray::whole(name, extent), slot.references);
                 drop(slots);
                 observe::emit(device.device, || Kind::Mapped { array, references });
                 return Ok(Some(Self { device, entry, array, cause: observe::cause() }));
@@ -143,15 +148,20 @@ impl Reference {
         Ok(None)
     }
 
-    /// Makes a non-empty array present. Gives `None` if another thread has entered some of it first.
+    /// Makes a non-empty array present. Gives `None` if another thread has entered some of it
+    /// first.
     pub(super) fn create(
         device: &'static OpenDevice,
-        name: Name,
+        name: ArrayName,
         slice: HostSlice<'_>,
         map_type: MapType,
     ) -> Result<Option<Self>> {
         let extent = slice.extent();
-        let entry = Arc::new(Entry::new(name, extent, Storage::new(device, &extent.addresses())?));
+        let entry = Arc::new(PresentEntry::new(
+            name,
+            extent,
+            DeviceStorage::new(device, &extent.addresses())?,
+        ));
         let elsewhere = coherence::results_in(&slice.part());
         let mut slots = device.table.slots.lock();
         if slots.overlapping(extent.addresses()).next().is_some() {
@@ -159,7 +169,7 @@ impl Reference {
         }
         device.pending.forget_writes_to(&extent.addresses());
         slots.add(&entry);
-        let array = Array::whole(name, extent);
+        let array = ObservedArray::whole(name, extent);
         let reference = Self { device, entry, array, cause: observe::cause() };
         reference.entry.initialize(slice, map_type, elsewhere, || {
             drop(slots);
@@ -174,7 +184,7 @@ impl Reference {
     }
 }
 
-impl Drop for Reference {
+impl Drop for EntryReference {
     fn drop(&mut self) {
         let mut slots = self.device.table.slots.lock();
         let Some(slot) = slots.of(&self.entry) else { return };
@@ -196,7 +206,7 @@ pub(super) struct Stranded {
 }
 
 impl Stranded {
-    pub(super) fn new(table: &'static PresentTable, extent: Extent) -> Self {
+    pub(super) fn new(table: &'static PresentTable, extent: HostExtent) -> Self {
         table.stranded.lock().push(extent.addresses());
         Self { table, addresses: extent.addresses() }
     }

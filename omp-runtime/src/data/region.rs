@@ -1,9 +1,10 @@
-//! `#[target_data]`.
+//! The runtime side of `#[target_data]`: enters a region's variables, and matches them to their
+//! mappings at its exit, even if they have been swapped.
 
-use super::host_slice::Extent;
-use super::present_table::Reference;
+use super::host_slice::HostExtent;
+use super::present_table::EntryReference;
 use super::residence::Residence;
-use super::{HostSlice, HostSliceMut, MapType, Name, coherence};
+use super::{ArrayName, HostSlice, HostSliceMut, MapType, coherence};
 use crate::device::{DefaultScope, Device, default_device};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::{Cause, Scope};
@@ -16,25 +17,26 @@ use std::panic::Location;
 use std::sync::Arc;
 
 thread_local! {
-    /// What this thread's regions have mapped. It is one list because a name in an inner region may
-    /// be swapped with a name in an outer one. With no destructor, it also serves while the thread
-    /// ends.
+    /// The mappings of all this thread's regions. It is one list because a variable of an inner
+    /// region may be swapped with one of an outer region. It has no destructor, so it is still
+    /// usable while the thread's other locals are destroyed.
     static HOLDS: RefCell<ManuallyDrop<Vec<Hold>>> =
         const { RefCell::new(ManuallyDrop::new(Vec::new())) };
-    /// How many names have ended a region with other storage than they began it with, or not at all.
+    /// How many variables have left a region with other storage than they entered with, or without
+    /// being exited.
     static STRAYS: Cell<u64> = const { Cell::new(0) };
     static NEXT_REGION: Cell<u64> = const { Cell::new(0) };
 }
 
-/// The storage that one name had when its region began.
+/// The mapping of one variable of a region, with the storage that the variable had on entry.
 struct Hold {
     region: u64,
-    name: Name,
+    name: ArrayName,
     map_type: MapType,
     always: bool,
-    extent: Extent,
+    extent: HostExtent,
     residence: Residence,
-    stage: Stage,
+    stage: HoldStage,
 }
 
 impl Hold {
@@ -42,20 +44,20 @@ impl Hold {
     fn is_on(&self, addresses: &Range<usize>) -> bool {
         let held = self.extent.addresses();
         let are_empty = held.is_empty() && addresses.is_empty();
-        self.stage != Stage::Exited && (are_empty || !intersection(&held, addresses).is_empty())
+        self.stage != HoldStage::Exited && (are_empty || !intersection(&held, addresses).is_empty())
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum HoldStage {
     Entered,
-    /// The program has replaced the storage, so its name may end the region with any other.
+    /// The program has replaced the storage, so the variable may exit with any other storage.
     Replaced,
     Exited,
 }
 
-/// One run of a data region: `enter` for each name, the block, `exit` or `exit_mut` for each name
-/// as it is then, and `finish`.
+/// One execution of a data region. Generated code calls `enter` for each variable, runs the block,
+/// calls `exit` or `exit_mut` with each variable's value at that point, and then calls `finish`.
 ///
 /// As in OpenMP, a construct counts as one reference however often it names an array, so the order
 /// of its clauses doesn't matter.
@@ -93,7 +95,7 @@ impl Region {
         slice: HostSlice<'_>,
     ) {
         let _scope = Scope::new(Cause::region(self.location));
-        let (name, extent) = (Name::Variable(name), slice.extent());
+        let (name, extent) = (ArrayName::Variable(name), slice.extent());
         let residence = Residence::enter(self.device, name, map_type, always, slice).or_panic();
         let hold = Hold {
             region: self.id,
@@ -102,7 +104,7 @@ impl Region {
             always,
             extent,
             residence,
-            stage: Stage::Entered,
+            stage: HoldStage::Entered,
         };
         HOLDS.with_borrow_mut(|holds| self.add(holds, hold, slice)).or_panic();
     }
@@ -135,7 +137,8 @@ impl Region {
             coherence::note_exclusive(&addresses);
             let hold = &holds[index];
             // A name whose storage was replaced has nothing to copy back.
-            let same = |it: &&Reference| it.entry.check_holds(hold.name, slice.extent()).is_ok();
+            let same =
+                |it: &&EntryReference| it.entry.check_holds(hold.name, slice.extent()).is_ok();
             let Some(reference) = hold.residence.reference().filter(same) else { return Ok(()) };
             let is_last = self.is_last(holds, reference);
             if map_type.copies_back() && (always || is_last) {
@@ -187,41 +190,43 @@ impl Region {
         Ok(())
     }
 
-    /// Finds the hold on the storage that `name` has now, and marks it as exited.
-    fn claim(&self, holds: &mut [Hold], name: &'static str, extent: Extent) -> Result<usize> {
-        let name = Name::Variable(name);
-        let held = |hold: &Hold| hold.stage != Stage::Exited && hold.extent.is_same_storage(extent);
+    /// Finds the hold on the storage that `name` has at the exit, marks it as exited, and returns
+    /// its index.
+    fn claim(&self, holds: &mut [Hold], name: &'static str, extent: HostExtent) -> Result<usize> {
+        let name = ArrayName::Variable(name);
+        let held =
+            |hold: &Hold| hold.stage != HoldStage::Exited && hold.extent.is_same_storage(extent);
         let own = |hold: &Hold| hold.region == self.id;
         let index = holds.iter().position(|hold| own(hold) && held(hold));
         if index.is_none_or(|index| holds[index].name != name) {
             STRAYS.set(STRAYS.get() + 1);
         }
-        let replaced = |hold: &Hold| own(hold) && hold.stage == Stage::Replaced;
+        let replaced = |hold: &Hold| own(hold) && hold.stage == HoldStage::Replaced;
         let index = index.or_else(|| holds.iter().rposition(held));
         let index = index.or_else(|| holds.iter().position(replaced));
         let index = index.ok_or(Error::Moved { name })?;
         if !own(&holds[index]) {
             // The name was swapped with one of an outer region, so the regions swap holds too. If
             // this region needs the one that it gives away, a later name claims it back.
-            let spare = holds.iter().position(|hold| own(hold) && hold.stage != Stage::Exited);
+            let spare = holds.iter().position(|hold| own(hold) && hold.stage != HoldStage::Exited);
             let spare = spare.ok_or(Error::Moved { name })?;
             let [outer, inner] =
                 holds.get_disjoint_mut([index, spare]).expect("their regions differ");
             std::mem::swap(&mut outer.extent, &mut inner.extent);
             std::mem::swap(&mut outer.residence, &mut inner.residence);
-            outer.stage = std::mem::replace(&mut inner.stage, Stage::Exited);
+            outer.stage = std::mem::replace(&mut inner.stage, HoldStage::Exited);
             return Ok(spare);
         }
-        holds[index].stage = Stage::Exited;
+        holds[index].stage = HoldStage::Exited;
         Ok(index)
     }
 
-    /// Takes the region's holds off the thread's list. It is an error if that loses results.
+    /// Removes the region's holds from the thread's list. It is an error if that loses results.
     fn release(&self) -> Result<Vec<Hold>> {
         HOLDS.with_borrow_mut(|holds| {
             let lost = self.lost_results(holds);
             let released: Vec<_> = holds.extract_if(.., |hold| hold.region == self.id).collect();
-            if released.iter().any(|hold| hold.stage != Stage::Exited) {
+            if released.iter().any(|hold| hold.stage != HoldStage::Exited) {
                 STRAYS.set(STRAYS.get() + 1);
             }
             if holds.is_empty() {
@@ -233,9 +238,10 @@ impl Region {
 
     /// A name that was not exited, and whose exit could have copied results back. Names may have
     /// been swapped, so the results may be in any of the region's arrays of its type.
-    fn lost_results(&self, holds: &[Hold]) -> Option<Name> {
-        let pending =
-            || holds.iter().filter(|hold| hold.region == self.id && hold.stage != Stage::Exited);
+    fn lost_results(&self, holds: &[Hold]) -> Option<ArrayName> {
+        let pending = || {
+            holds.iter().filter(|hold| hold.region == self.id && hold.stage != HoldStage::Exited)
+        };
         let loses = |wanted: &Hold| {
             let alike = pending().filter(|hold| hold.extent.has_type_of(wanted.extent));
             alike.filter_map(|hold| hold.residence.reference()).any(|reference| {
@@ -246,7 +252,7 @@ impl Region {
     }
 
     /// Whether the end of this region takes the entry's count to zero.
-    fn is_last(&self, holds: &[Hold], reference: &Reference) -> bool {
+    fn is_last(&self, holds: &[Hold], reference: &EntryReference) -> bool {
         self.holds_on(holds, reference).count() == reference.count()
     }
 
@@ -254,10 +260,10 @@ impl Region {
     fn holds_on<'a>(
         &self,
         holds: &'a [Hold],
-        reference: &Reference,
+        reference: &EntryReference,
     ) -> impl Iterator<Item = &'a Hold> {
         holds.iter().filter(move |hold| {
-            let same = |other: &Reference| Arc::ptr_eq(&other.entry, &reference.entry);
+            let same = |other: &EntryReference| Arc::ptr_eq(&other.entry, &reference.entry);
             hold.region == self.id && hold.residence.reference().is_some_and(same)
         })
     }
@@ -266,28 +272,31 @@ impl Region {
 /// Ends this thread's mappings of storage that is about to be freed or resized.
 pub(super) fn forget_storage(addresses: &Range<usize>) {
     for_holds_on(addresses, |hold| {
-        (hold.stage, hold.residence) = (Stage::Replaced, Residence::Host)
+        (hold.stage, hold.residence) = (HoldStage::Replaced, Residence::Host)
     });
 }
 
-/// Notes that mapped storage has been moved out of its name, and may or may not come back.
+/// Records that mapped storage was moved out of its variable, which may then exit with other
+/// storage.
 pub(super) fn allow_replacing(addresses: &Range<usize>) {
-    for_holds_on(addresses, |hold| hold.stage = Stage::Replaced);
+    for_holds_on(addresses, |hold| hold.stage = HoldStage::Replaced);
 }
 
 /// Whether one of this thread's regions maps some of these addresses.
 pub(super) fn is_held(addresses: &Range<usize>) -> bool {
     let has = |hold: &Hold| !intersection(&hold.extent.addresses(), addresses).is_empty();
-    HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage != Stage::Exited && has(hold)))
+    HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage != HoldStage::Exited && has(hold)))
 }
 
-/// Whether replacing this storage would concern one of this thread's regions.
+/// Whether one of this thread's regions holds this storage. Unlike [`is_held`], an empty range
+/// matches the hold of an empty array.
 #[inline]
 pub(super) fn is_on(addresses: &Range<usize>) -> bool {
     HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.is_on(addresses)))
 }
 
-/// Each name has kept its storage in the regions that end while this stays the same.
+/// The count of `STRAYS`. If it is unchanged across a region, each of the region's variables ended
+/// with its own storage.
 pub(super) fn strays() -> u64 {
     STRAYS.get()
 }
@@ -298,11 +307,12 @@ pub(super) fn holds_nothing() -> bool {
     HOLDS.with_borrow(|holds| holds.is_empty())
 }
 
-/// Whether a mapped name can have this storage without having been given it unseen.
+/// Whether a mapped variable can legitimately have this storage: it is empty, or is held, or the
+/// runtime saw some variable's storage being replaced.
 pub(super) fn may_be_held(addresses: &Range<usize>) -> bool {
     addresses.is_empty()
         || is_held(addresses)
-        || HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage == Stage::Replaced))
+        || HOLDS.with_borrow(|holds| holds.iter().any(|hold| hold.stage == HoldStage::Replaced))
 }
 
 fn for_holds_on(addresses: &Range<usize>, change: impl Fn(&mut Hold)) {

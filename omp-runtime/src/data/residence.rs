@@ -1,10 +1,10 @@
-//! Entering an array for a region or a `Mapped`.
+//! Maps an array for a region, a `Mapped` or a `Resident`, or leaves it on the host if it must.
 
-use super::present_table::{Reference, Stranded};
-use super::{HostSlice, MapType, Name, coherence};
+use super::present_table::{EntryReference, Stranded};
+use super::{ArrayName, HostSlice, MapType, coherence};
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, Result};
-use crate::observe::{self, Array, Kind};
+use crate::observe::{self, Kind, ObservedArray};
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
 
@@ -16,21 +16,21 @@ pub(super) enum Residence {
     Stranded {
         _listed: Stranded,
     },
-    Device(Reference),
+    Device(EntryReference),
 }
 
 impl Residence {
     /// Applies the entry half of a `map` clause.
     pub(super) fn enter(
         device: Device,
-        name: Name,
+        name: ArrayName,
         map_type: MapType,
         always: bool,
         slice: HostSlice<'_>,
     ) -> Result<Self> {
         let Some(offload) = device.offload().filter(|_| !slice.extent().is_empty()) else {
             observe::emit(device, || Kind::Mapped {
-                array: Array::whole(name, slice.extent()),
+                array: ObservedArray::whole(name, slice.extent()),
                 references: 0,
             });
             return Ok(Self::Host);
@@ -47,7 +47,7 @@ impl Residence {
 
     fn enter_open(
         open: &'static OpenDevice,
-        name: Name,
+        name: ArrayName,
         map_type: MapType,
         always: bool,
         slice: HostSlice<'_>,
@@ -55,7 +55,7 @@ impl Residence {
         let (device, extent) = (open.device, slice.extent());
         let stranded = || Self::Stranded { _listed: Stranded::new(&open.table, extent) };
         loop {
-            if let Some(reference) = Reference::existing(open, name, extent)? {
+            if let Some(reference) = EntryReference::existing(open, name, extent)? {
                 if always && map_type.copies_in() {
                     let upload = coherence::overwrite_entry(&reference.entry, slice);
                     upload.map_err(|error| error.while_mapping(name, device))?;
@@ -69,7 +69,7 @@ impl Residence {
             if map_type == MapType::Present {
                 return Err(Error::NotPresent { name, device });
             }
-            let created = Reference::create(open, name, slice, map_type);
+            let created = EntryReference::create(open, name, slice, map_type);
             match created.map_err(|error| error.while_mapping(name, device)) {
                 Ok(Some(reference)) => return Ok(Self::Device(reference)),
                 Ok(None) => {}
@@ -82,7 +82,7 @@ impl Residence {
         }
     }
 
-    pub(super) fn reference(&self) -> Option<&Reference> {
+    pub(super) fn reference(&self) -> Option<&EntryReference> {
         match self {
             Self::Device(reference) => Some(reference),
             Self::Host | Self::Stranded { .. } => None,

@@ -1,10 +1,10 @@
 //! OpenMP's `target enter data`, for a struct, a static or a borrowed array.
 
-use super::host_slice::Extent;
-use super::mappable::Contents;
+use super::host_slice::HostExtent;
+use super::mappable::ValueContents;
 use super::residence::Residence;
-use super::stand_in::StandIn;
-use super::{Lender, MapType, Name, coherence};
+use super::restaged::RestagedValue;
+use super::{ArrayName, Lender, MapType, coherence};
 use crate::device::WaitFor;
 use crate::device::{Device, default_device};
 use crate::error::{Error, OrPanic, Result};
@@ -39,53 +39,58 @@ use std::sync::OnceLock;
 /// drop(weights);
 /// ```
 pub struct Resident<T: Capture> {
-    /// A box, since an array that lies in the value must not move.
+    /// A leaked box, since a mapped array that lies inside the value must not move.
     value: NonNull<T>,
     owns: PhantomData<T>,
-    /// Made by the first `Deref` after a `&mut` method, if the value was stale.
-    stand_in: OnceLock<Option<StandIn<T>>>,
-    /// Whether the value has a field that may change behind `&`, so that nothing can stand in for it.
+    /// A copy that points at current values. The first `Deref` after a `&mut` method makes it, if
+    /// the value is stale.
+    restaged: OnceLock<Option<RestagedValue<T>>>,
+    /// Whether the value has an `#[omp(skip)]` field. That may have interior mutability, so a
+    /// bitwise copy can't replace the value.
     skips_fields: bool,
-    arrays: Arrays,
+    arrays: ResidentArrays,
 }
 
-// SAFETY: it owns the value as a box does.
+// SAFETY: a `Resident` owns its value as a `Box<T>` does, and `T` is `Send`.
 unsafe impl<T: Capture + Send> Send for Resident<T> {}
-// SAFETY: a `Capture` is `Sync`, and `&self` writes only plain arrays, before any `&T` is given out.
+// SAFETY: `Capture` implies `Sync`. The only write through `&self` is in `make_current`, which runs
+// under the `OnceLock` before any `&T` is given out.
 unsafe impl<T: Capture> Sync for Resident<T> {}
 impl<T: Capture + RefUnwindSafe> RefUnwindSafe for Resident<T> {}
 impl<T: Capture + UnwindSafe> UnwindSafe for Resident<T> {}
 
-struct Arrays {
-    name: Name,
+/// The mappings and loans of a `Resident`'s arrays.
+struct ResidentArrays {
+    name: ArrayName,
     device: Device,
     lender: Lender,
-    held: Mutex<Vec<(Extent, Residence)>>,
+    held: Mutex<Vec<(HostExtent, Residence)>>,
 }
 
 impl<T: Capture> Resident<T> {
-    /// Copies the arrays of `value` to the default device, but for those that are present already.
+    /// Copies the arrays of `value` to the default device, except those that are present already.
     ///
     /// # Panics
     /// If an array is partly present, or if offload is mandatory and the device can't take one.
     #[must_use]
     #[track_caller]
     pub fn to(value: T) -> Self {
-        let (name, device) = (Name::Resident(Location::caller()), default_device());
-        let arrays = Arrays { name, device, lender: Lender::of_owner(), held: Mutex::default() };
-        let skips_fields = Contents::of(&value).skips_fields;
-        let (value, stand_in) = (NonNull::from(Box::leak(Box::new(value))), OnceLock::new());
-        let this = Self { value, owns: PhantomData, stand_in, skips_fields, arrays };
+        let (name, device) = (ArrayName::Resident(Location::caller()), default_device());
+        let arrays =
+            ResidentArrays { name, device, lender: Lender::of_owner(), held: Mutex::default() };
+        let skips_fields = ValueContents::of(&value).skips_fields;
+        let (value, restaged) = (NonNull::from(Box::leak(Box::new(value))), OnceLock::new());
+        let this = Self { value, owns: PhantomData, restaged, skips_fields, arrays };
         let _scope = Scope::of_call("Resident::to");
-        this.arrays.follow(this.as_it_is()).or_panic();
+        this.arrays.follow(this.host_value()).or_panic();
         this
     }
 
     /// The value for a `#[target]` function to read, with no copy.
     ///
     /// Marked loops find the current values by their addresses. A plain function sees the host's
-    /// copies as they are, which may be stale. A value with an `#[omp(skip)]` field is brought up to
-    /// date all the same, if `device_mut` came before.
+    /// copies as they are, which may be stale. The exception to "no copy" is a value with an
+    /// `#[omp(skip)]` field, which the first call after `device_mut` brings up to date.
     ///
     /// # Panics
     /// If the device fails.
@@ -95,25 +100,25 @@ impl<T: Capture> Resident<T> {
         if self.skips_fields {
             return self;
         }
-        if self.stand_in.get().is_none() {
+        if self.restaged.get().is_none() {
             let _scope = Scope::of_call("Resident::device");
-            self.arrays.follow(self.as_it_is()).or_panic();
+            self.arrays.follow(self.host_value()).or_panic();
         }
-        self.as_it_is()
+        self.host_value()
     }
 
     /// The value for a `#[target]` function to change, with no copy.
     ///
-    /// A plain function needs [`update_host`](crate::update_host) before it reads an array of this,
-    /// and [`update_device`](crate::update_device) after it writes one.
+    /// A plain function needs [`update_host`](crate::update_host) before it reads one of the
+    /// value's arrays, and [`update_device`](crate::update_device) after it writes one.
     ///
     /// # Panics
     /// If the device fails.
     #[track_caller]
     pub fn device_mut(&mut self) -> &mut T {
         let _scope = Scope::of_call("Resident::device_mut");
-        self.arrays.follow(self.as_it_is()).or_panic();
-        self.as_it_is_mut()
+        self.arrays.follow(self.host_value()).or_panic();
+        self.host_value_mut()
     }
 
     /// Brings the value up to date, releases the device's memory, and gives the value back.
@@ -125,57 +130,61 @@ impl<T: Capture> Resident<T> {
     /// ```
     ///
     /// # Panics
-    /// If the device fails, if an earlier `nowait` loop panicked, or if results would be lost because
-    /// their array is shared.
+    /// If the device fails, if an earlier `nowait` loop panicked, or if results would be lost
+    /// because their array is shared.
     #[must_use]
     #[track_caller]
     pub fn into_inner(mut this: Self) -> T {
         let _scope = Scope::of_call("Resident::into_inner");
         fetch(this.device_mut(), |_| true).and_then(|()| this.arrays.check_fetched()).or_panic();
         let this = ManuallyDrop::new(this);
-        // SAFETY: `this` is not used again, and `device_mut` has emptied its other field.
+        // SAFETY: `this` is never dropped and its `arrays` are not used again, so they are dropped
+        // once. `restaged` doesn't leak, since `device_mut` has emptied it.
         drop(unsafe { ptr::read(&this.arrays) });
-        // SAFETY: it came from a box, which nothing else frees.
+        // SAFETY: `to` made the pointer from a box, and the destructor that would free it won't
+        // run.
         *unsafe { Box::from_raw(this.value.as_ptr()) }
     }
 
-    fn as_it_is(&self) -> &T {
-        // SAFETY: the box is live, and `deref` writes to it only before any other `&self` method.
+    fn host_value(&self) -> &T {
+        // SAFETY: the box lives as long as `self`. `make_current` writes to it only before any
+        // other `&self` method has returned a reference.
         unsafe { self.value.as_ref() }
     }
 
-    fn as_it_is_mut(&mut self) -> &mut T {
-        self.stand_in.take();
+    fn host_value_mut(&mut self) -> &mut T {
+        self.restaged.take();
         // SAFETY: the box is live, and `self` is borrowed mutably.
         unsafe { self.value.as_mut() }
     }
 
-    fn make_current(&self) -> Result<Option<StandIn<T>>> {
-        self.arrays.follow(self.as_it_is())?;
+    fn make_current(&self) -> Result<Option<RestagedValue<T>>> {
+        self.arrays.follow(self.host_value())?;
         if !self.skips_fields {
-            return StandIn::of(self.as_it_is(), false);
+            return RestagedValue::of(self.host_value(), false);
         }
-        // SAFETY: for such a value each `&self` method waits for this, which runs once after each
-        // `&mut self` method. So nothing borrows the value.
+        // SAFETY: nothing borrows the value. With skipped fields, each `&self` method that returns
+        // a reference first waits for this function, which runs once after each `&mut self` method.
         fetch(unsafe { &mut *self.value.as_ptr() }, |_| true).map(|()| None)
     }
 }
 
-/// Brings up to date the arrays that are chosen by whether they are borrowed.
+/// Brings up to date the mutable arrays of `value` for which `is_chosen(is_borrowed)` holds.
 fn fetch(value: &mut impl Capture, is_chosen: fn(bool) -> bool) -> Result<()> {
     let mut chosen =
-        Contents::mutable(value).into_iter().filter(|(_, borrowed)| is_chosen(*borrowed));
+        ValueContents::mutable(value).into_iter().filter(|(_, borrowed)| is_chosen(*borrowed));
     chosen.try_for_each(|(mut array, _)| coherence::fetch(&mut array.part()))
 }
 
-impl Arrays {
-    /// Ends the loans, and maps the arrays that the value has now, since any may have been replaced.
+impl ResidentArrays {
+    /// Ends the loans, and remaps the value's arrays, since host code may have replaced any of
+    /// them.
     fn follow(&self, value: &impl Capture) -> Result<()> {
-        let (arrays, mut held) = (Contents::of(value).arrays, self.held.lock());
-        let has = |held: Extent, array: Extent| {
+        let (arrays, mut held) = (ValueContents::of(value).arrays, self.held.lock());
+        let has = |held: HostExtent, array: HostExtent| {
             encloses(&held.addresses(), &array.addresses()) && held.has_type_of(array)
         };
-        let is_gone = |held: Extent| !arrays.iter().any(|array| has(held, array.extent()));
+        let is_gone = |held: HostExtent| !arrays.iter().any(|array| has(held, array.extent()));
         let gone: Vec<_> = held.extract_if(.., |(held, _)| is_gone(*held)).collect();
         let mut references = gone.iter().filter_map(|(_, residence)| residence.reference());
         if references.any(|it| it.count() == 1 && it.entry.has_results()) {
@@ -212,10 +221,11 @@ impl<T: Capture> Deref for Resident<T> {
     #[track_caller]
     fn deref(&self) -> &T {
         let _scope = Scope::of_call("Resident::deref");
-        match self.stand_in.get_or_init(|| self.make_current().or_panic()) {
-            // SAFETY: each `&mut self` method drops the stand-in.
-            Some(stand_in) => unsafe { stand_in.get() },
-            None => self.as_it_is(),
+        match self.restaged.get_or_init(|| self.make_current().or_panic()) {
+            // SAFETY: the value has not been borrowed mutably since the copy was made, because each
+            // `&mut self` method drops the copy.
+            Some(restaged) => unsafe { restaged.get() },
+            None => self.host_value(),
         }
     }
 }
@@ -227,7 +237,7 @@ impl<T: Capture> DerefMut for Resident<T> {
         self.device_mut();
         // SAFETY: the box is live, and `self` is borrowed mutably.
         let value = unsafe { self.value.as_mut() };
-        for (mut array, _) in Contents::mutable(value) {
+        for (mut array, _) in ValueContents::mutable(value) {
             self.arrays.lender.lend(&mut array.part()).or_panic();
         }
         value
@@ -236,12 +246,13 @@ impl<T: Capture> DerefMut for Resident<T> {
 
 impl<T: Capture> Drop for Resident<T> {
     fn drop(&mut self) {
-        self.stand_in.take();
-        // SAFETY: it came from a box, and `self` is not used again.
+        self.restaged.take();
+        // SAFETY: `to` made the pointer from a box, and `self` is not used again.
         let mut value = unsafe { Box::from_raw(self.value.as_ptr()) };
-        // Dropped before the value, whose addresses another thread may then be given.
+        // Dropped before `value`, so that the mappings are gone before the allocator reuses the
+        // addresses.
         let _held = mem::take(&mut *self.arrays.held.lock());
-        for (array, _) in Contents::mutable(&mut *value) {
+        for (array, _) in ValueContents::mutable(&mut *value) {
             coherence::note_exclusive(&array.extent().addresses());
         }
         if !std::thread::panicking() {

@@ -1,33 +1,34 @@
-//! What a thread has found out about ranges of addresses, so that host code which walks an array
+//! A thread-local cache of what host code may do with ranges of addresses, so that walking an array
 //! takes no lock for each element.
 //!
-//! All of it is forgotten when any entry changes in a way that could make it untrue.
+//! The whole cache is invalidated when any entry changes in a way that could make it wrong.
 
 use super::activity;
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr;
 
-/// What host code may do with a range as it stands. Each allows what those before it do.
+/// What host code may do with a range without calling the runtime. Each variant allows what the
+/// earlier ones do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
-    /// Nothing, but a mirror has its current values.
+pub(super) enum Permission {
+    /// The host's values are stale, but the current ones can be read in a mirror.
     Mirrored,
-    /// Read it.
+    /// The host's values are current, and may be read.
     Current,
-    /// Write it too, since the devices count on fetching it.
+    /// The devices already count the host's values as newer, so they may be written too.
     Newer,
-    /// Anything.
+    /// No device has the range, so anything is allowed.
     Absent,
 }
 
 /// Where the values of one type can be read in a mirror.
 #[derive(Clone, Copy)]
-pub(super) struct Reflection {
+pub(super) struct MirrorView {
     pub(super) start: *const u8,
     pub(super) type_name: &'static str,
     pub(super) size: usize,
-    /// The address of one such value.
+    /// The host address of one such value, which fixes the boundaries between values.
     pub(super) anchor: usize,
 }
 
@@ -35,20 +36,20 @@ pub(super) struct Reflection {
 pub(super) struct Shortcut {
     start: usize,
     end: usize,
-    standing: Standing,
-    reflection: Reflection,
+    permission: Permission,
+    view: MirrorView,
 }
 
 impl Shortcut {
-    const NONE: Self = Self::new(0..0, Standing::Absent);
+    const NONE: Self = Self::new(0..0, Permission::Absent);
 
-    pub(super) const fn new(Range { start, end }: Range<usize>, standing: Standing) -> Self {
-        let reflection = Reflection { start: ptr::null(), type_name: "", size: 0, anchor: 0 };
-        Self { start, end, standing, reflection }
+    pub(super) const fn new(Range { start, end }: Range<usize>, permission: Permission) -> Self {
+        let view = MirrorView { start: ptr::null(), type_name: "", size: 0, anchor: 0 };
+        Self { start, end, permission, view }
     }
 
-    pub(super) fn mirrored(addresses: Range<usize>, reflection: Reflection) -> Self {
-        Self { reflection, ..Self::new(addresses, Standing::Mirrored) }
+    pub(super) fn mirrored(addresses: Range<usize>, view: MirrorView) -> Self {
+        Self { view, ..Self::new(addresses, Permission::Mirrored) }
     }
 
     pub(super) fn addresses(&self) -> Range<usize> {
@@ -60,28 +61,29 @@ impl Shortcut {
         self.start <= addresses.start && addresses.end <= self.end
     }
 
-    /// Keeps it, if it was found out after `activity::changes()` gave `changes`.
+    /// Caches this shortcut. `changes` is the value of `activity::changes()` from before the
+    /// shortcut was computed, so a change in between invalidates it.
     pub(super) fn remember(self, changes: u64) {
-        KNOWN.with(|known| {
-            if known.changes.replace(changes) != changes {
-                known.shortcuts.iter().for_each(|slot| slot.set(Self::NONE));
-                known.added.set(0);
+        CACHE.with(|cache| {
+            if cache.changes.replace(changes) != changes {
+                cache.shortcuts.iter().for_each(|slot| slot.set(Self::NONE));
+                cache.added.set(0);
             }
             let is_outdone = |slot: &&Cell<Self>| {
                 let old = slot.get();
-                old.standing == self.standing
+                old.permission == self.permission
                     && old.start < old.end
                     && self.covers(&old.addresses())
             };
-            let next = || &known.shortcuts[known.added.replace(known.added.get() + 1) % SLOTS];
-            known.shortcuts.iter().find(is_outdone).unwrap_or_else(next).set(self);
+            let next = || &cache.shortcuts[cache.added.replace(cache.added.get() + 1) % SLOTS];
+            cache.shortcuts.iter().find(is_outdone).unwrap_or_else(next).set(self);
         });
     }
 }
 
 const SLOTS: usize = 8;
 
-struct Known {
+struct ShortcutCache {
     changes: Cell<u64>,
     added: Cell<usize>,
     shortcuts: [Cell<Shortcut>; SLOTS],
@@ -89,8 +91,8 @@ struct Known {
 }
 
 thread_local! {
-    static KNOWN: Known = const {
-        Known {
+    static CACHE: ShortcutCache = const {
+        ShortcutCache {
             changes: Cell::new(0),
             added: Cell::new(0),
             shortcuts: [const { Cell::new(Shortcut::NONE) }; SLOTS],
@@ -101,43 +103,43 @@ thread_local! {
 
 #[inline]
 fn find<R>(addresses: &Range<usize>, answer: impl Fn(&Shortcut) -> Option<R>) -> Option<R> {
-    KNOWN.with(|known| {
-        if known.changes.get() != activity::changes() {
+    CACHE.with(|cache| {
+        if cache.changes.get() != activity::changes() {
             return None;
         }
-        let used = known.shortcuts.iter().take(known.added.get());
+        let used = cache.shortcuts.iter().take(cache.added.get());
         used.map(Cell::get).filter(|it| it.covers(addresses)).find_map(|it| answer(&it))
     })
 }
 
-/// Whether these addresses are known to have at least this standing.
+/// Whether a cached shortcut allows at least `permission` on all of `addresses`.
 #[inline]
-pub(super) fn is_known(addresses: &Range<usize>, standing: Standing) -> bool {
-    find(addresses, |it| (it.standing >= standing).then_some(())).is_some()
+pub(super) fn is_known(addresses: &Range<usize>, permission: Permission) -> bool {
+    find(addresses, |it| (it.permission >= permission).then_some(())).is_some()
 }
 
-/// Where a mirror is known to have the value at these addresses.
+/// The mirror's copy of the value at `addresses`, if a cached shortcut locates it.
 #[inline]
-pub(super) fn reflection_of(
+pub(super) fn find_in_mirror(
     addresses: &Range<usize>,
     type_name: &'static str,
 ) -> Option<*const u8> {
-    let found = find(addresses, |Shortcut { start, standing, reflection, .. }| {
-        let is_value = *standing == Standing::Mirrored
-            && ptr::eq(reflection.type_name, type_name)
-            && addresses.len() == reflection.size
-            && addresses.start.abs_diff(reflection.anchor).is_multiple_of(reflection.size);
-        is_value.then(|| reflection.start.wrapping_add(addresses.start - start))
+    let found = find(addresses, |Shortcut { start, permission, view, .. }| {
+        let is_value = *permission == Permission::Mirrored
+            && ptr::eq(view.type_name, type_name)
+            && addresses.len() == view.size
+            && addresses.start.abs_diff(view.anchor).is_multiple_of(view.size);
+        is_value.then(|| view.start.wrapping_add(addresses.start - start))
     });
     found.inspect(|_| note_detour())
 }
 
-/// Counts a use of present data that could not go straight to the host's memory.
+/// Counts a detour: a host access to present data that could not go straight to the host's memory.
 #[inline]
 pub(super) fn note_detour() {
-    KNOWN.with(|known| known.detours.set(known.detours.get() + 1));
+    CACHE.with(|cache| cache.detours.set(cache.detours.get() + 1));
 }
 
 pub(super) fn detours() -> u64 {
-    KNOWN.with(|known| known.detours.get())
+    CACHE.with(|cache| cache.detours.get())
 }

@@ -1,10 +1,10 @@
-//! Device memory that mirrors a range of host addresses.
+//! The device memory that stands for a range of host addresses, and the transfers between the two.
 
-use super::{HostSlice, HostSliceMut, Name};
+use super::{ArrayName, HostSlice, HostSliceMut};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::memory::DeviceBuffer;
-use crate::observe::{self, Array, Direction, Kind, Stopwatch};
+use crate::observe::{self, Direction, Kind, ObservedArray, Stopwatch};
 use omp_backend::Pointer;
 use std::ops::Range;
 
@@ -12,22 +12,22 @@ use std::ops::Range;
 /// array is aligned in the copy of any part of it.
 const ALIGNMENT: usize = 16;
 
-pub(super) struct Storage {
+pub(super) struct DeviceStorage {
     pub(super) open: &'static OpenDevice,
     pub(super) buffer: DeviceBuffer,
     /// The host address that the buffer's first byte stands for.
     origin: usize,
 }
 
-impl Storage {
-    /// Its contents are unspecified.
+impl DeviceStorage {
+    /// Allocates storage for `addresses`, with unspecified contents.
     pub(super) fn new(device: &'static OpenDevice, addresses: &Range<usize>) -> Result<Self> {
         let origin = addresses.start / ALIGNMENT * ALIGNMENT;
         let buffer = device.pool.allocate(addresses.end - origin)?;
         Ok(Self { open: device, buffer, origin })
     }
 
-    /// Other code's memory. Its address is only as aligned as an element needs.
+    /// Storage in another library's memory, which is only as aligned as an element needs.
     pub(super) fn foreign(
         open: &'static OpenDevice,
         buffer: DeviceBuffer,
@@ -50,10 +50,11 @@ impl Storage {
         self.buffer.fill(self.offsets(addresses).start, addresses.len(), 0)
     }
 
-    /// A copy with no name is the checker's own, which is neither counted nor observed.
+    /// Uploads `addresses`. A copy without a `name` is the checker's, and is neither counted nor
+    /// logged.
     pub(super) fn upload(
         &self,
-        name: Option<Name>,
+        name: Option<ArrayName>,
         from: HostSlice<'_>,
         addresses: &Range<usize>,
     ) -> Result<()> {
@@ -66,19 +67,19 @@ impl Storage {
     /// At `addresses`, the storage holds valid values of `to`'s element type.
     pub(super) unsafe fn download(
         &self,
-        name: Option<Name>,
+        name: Option<ArrayName>,
         to: &mut HostSliceMut<'_>,
         addresses: &Range<usize>,
     ) -> Result<()> {
         self.copy(name, addresses, Direction::ToHost, |offset| {
-            // SAFETY: the caller vouches for the values that are written.
+            // SAFETY: our caller guarantees that the downloaded bytes are valid values for `to`.
             self.buffer.download(offset, unsafe { to.bytes_mut(addresses) })
         })
     }
 
     fn copy(
         &self,
-        name: Option<Name>,
+        name: Option<ArrayName>,
         addresses: &Range<usize>,
         direction: Direction,
         copy: impl FnOnce(usize) -> Result<()>,
@@ -96,10 +97,10 @@ impl Storage {
     }
 }
 
-/// Adds a copy to the thread's totals, and tells of it.
+/// Adds a copy to the thread's totals, and emits its event.
 pub(super) fn count_copy(
     device: Device,
-    name: Name,
+    name: ArrayName,
     addresses: &Range<usize>,
     direction: Direction,
     stopwatch: Stopwatch,
@@ -108,6 +109,6 @@ pub(super) fn count_copy(
         Direction::ToDevice => stats.bytes_to_device += addresses.len() as u64,
         Direction::ToHost => stats.bytes_to_host += addresses.len() as u64,
     });
-    let array = Array::new(name, addresses);
+    let array = ObservedArray::new(name, addresses);
     observe::emit(device, || Kind::Copied { array, direction, time: stopwatch.read() });
 }

@@ -1,8 +1,8 @@
 //! OpenMP's `target update`.
 
-use super::entry::Entry;
-use super::host_slice::Extent;
-use super::{HostSlice, HostSliceMut, Name, coherence};
+use super::entry::PresentEntry;
+use super::host_slice::HostExtent;
+use super::{ArrayName, HostSlice, HostSliceMut, coherence};
 use crate::device::WaitFor;
 use crate::device::{OpenDevice, current_device};
 use crate::error::{OrPanic, Result};
@@ -12,10 +12,11 @@ use omp_front::DeviceCopy;
 use std::sync::Arc;
 
 /// Copies an array, or part of one, from the device where it is present. The default device is
-/// tried first. Data that is present nowhere is left alone, and so are the host's changes that the
-/// runtime has seen and the device has not.
+/// tried first. Data that is present nowhere is left alone. So are the elements that the runtime
+/// knows the host to have changed since they were last uploaded.
 ///
-/// It serves a plain function that is about to read the array.
+/// Call it before a plain function, which has neither `#[target]` nor `#[parallel]`, reads the
+/// array.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -31,7 +32,7 @@ use std::sync::Arc;
 pub fn update_host<T: DeviceCopy>(slice: &mut [T]) {
     let mut slice = HostSliceMut::from(slice);
     let extent = slice.extent();
-    let download = |entry: &Entry| {
+    let download = |entry: &PresentEntry| {
         entry.download(&mut slice, &extent.addresses())?;
         coherence::fetch(&mut slice.part())
     };
@@ -41,7 +42,8 @@ pub fn update_host<T: DeviceCopy>(slice: &mut [T]) {
 /// Copies an array, or part of one, to the device where it is present. The default device is tried
 /// first. Data that is present nowhere is left alone.
 ///
-/// It serves a plain function that has written the array, and replaces what loops have left there.
+/// Call it after a plain function, which has neither `#[target]` nor `#[parallel]`, has written the
+/// array. It replaces any results that loops have left on the device.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -63,8 +65,8 @@ pub fn update_device<T: DeviceCopy>(slice: &[T]) {
 #[track_caller]
 fn update(
     function: &'static str,
-    extent: Extent,
-    copy: impl FnOnce(&Entry) -> Result<()>,
+    extent: HostExtent,
+    copy: impl FnOnce(&PresentEntry) -> Result<()>,
 ) -> Result<()> {
     let Some((open, entry)) = locate(function, extent)? else { return Ok(()) };
     let _scope = Scope::of_call(function);
@@ -73,18 +75,18 @@ fn update(
     open.wait()
 }
 
-/// Where the argument of an update is present.
+/// The device and the entry that hold the argument of an update, trying the default device first.
 pub(super) fn locate(
     function: &'static str,
-    extent: Extent,
-) -> Result<Option<(&'static OpenDevice, Arc<Entry>)>> {
+    extent: HostExtent,
+) -> Result<Option<(&'static OpenDevice, Arc<PresentEntry>)>> {
     let mut devices: Vec<_> = Runtime::get()?.registry.open_devices().collect();
     if devices.len() > 1 {
         let default = current_device().ok();
         devices.sort_by_key(|open| Some(open.device) != default);
     }
     for open in devices {
-        if let Some(entry) = open.table.find(Name::ArgumentOf(function), extent)? {
+        if let Some(entry) = open.table.find(ArrayName::ArgumentOf(function), extent)? {
             return Ok(Some((open, entry)));
         }
     }

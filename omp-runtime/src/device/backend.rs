@@ -17,7 +17,7 @@ pub(crate) static BACKENDS: &[Registration] = &[
     (Backend::Wgpu, &omp_wgpu::Wgpu),
 ];
 
-/// The way a [`Device`](crate::Device) is reached. It displays as `OMP_DEFAULT_DEVICE` spells it.
+/// The driver API behind a [`Device`](crate::Device). It displays as in `OMP_DEFAULT_DEVICE`.
 ///
 /// ```
 /// # use omp_runtime as omp;

@@ -11,9 +11,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The device that the calling thread's marked loops run on.
 ///
-/// That is the one given to the innermost [`Device::install`] or data region, or else the one that
-/// `OMP_DEFAULT_DEVICE` names, or else the best real GPU, or else the host. Under an MPI
-/// launcher, the ranks on a machine take its best GPUs in turn.
+/// It is the device of the innermost [`Device::install`] or data region, or else the one that
+/// `OMP_DEFAULT_DEVICE` names, or else the best real GPU, or else the host. Under an MPI launcher,
+/// the ranks on a machine are spread round-robin over its best GPUs.
 ///
 /// ```
 /// # use omp_runtime as omp;

@@ -24,7 +24,7 @@ pub(crate) use offload::{Offload, OpenDevice};
 pub(crate) use pending::{PendingLoops, WaitFor, flush_prints};
 pub(crate) use registry::Registry;
 pub use stats::Stats;
-pub(crate) use visibility::Visibility;
+pub(crate) use visibility::VisibleDevices;
 
 use crate::data::HostSlice;
 use crate::error::OrPanic;
@@ -51,8 +51,8 @@ pub struct Device(Option<&'static Offload>);
 ///
 /// Real GPUs come first, those of a vendor's own back end before the rest, and software devices
 /// last. A GPU that two back ends reach is listed twice. The first call loads the drivers, unless
-/// `OMP_TARGET_OFFLOAD` is `disabled`, which leaves the list empty. It is also empty in a process
-/// that was forked after that.
+/// `OMP_TARGET_OFFLOAD` is `disabled`, which leaves the list empty. The list is also empty in a
+/// process that was forked after the drivers were loaded.
 ///
 /// ```
 /// # use omp_runtime as omp;
@@ -74,7 +74,8 @@ pub fn devices() -> &'static [Device] {
 /// ```
 ///
 /// # Panics
-/// As the first of the calling thread's loops that panicked did, or of a thread that has ended.
+/// With the panic of the first `nowait` loop that failed, among those started by the calling thread
+/// or by a thread that has ended.
 #[track_caller]
 pub fn taskwait() {
     for device in Runtime::get().or_panic().registry.open_devices() {
@@ -100,7 +101,7 @@ impl Device {
         self.0.is_none()
     }
 
-    /// Whether this is a driver that runs on the CPU, which is never the default unless it is named.
+    /// Whether this is a driver that runs on the CPU. Such a device is the default only if named.
     #[must_use]
     pub fn is_software(self) -> bool {
         self.0.is_some_and(|offload| offload.info().kind == omp_backend::DeviceKind::Software)
@@ -151,7 +152,7 @@ impl Device {
         extent.is_empty() || offload.if_open().is_some_and(|open| open.table.contains(extent))
     }
 
-    /// What the calling thread has done on this device so far.
+    /// The calling thread's launches and copies on this device so far.
     #[must_use]
     pub fn stats(self) -> Stats {
         stats::of(self.id())

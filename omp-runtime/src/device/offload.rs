@@ -4,7 +4,7 @@ use super::{Backend, Device};
 use crate::data::PresentTable;
 use crate::device::{PendingLoops, WaitFor};
 use crate::error::{Error, Result};
-use crate::exit::{Visit, expect_handlers};
+use crate::exit::{DriverAccess, expect_handlers};
 use crate::memory::Pool;
 use omp_backend::fork::get_or_init;
 use omp_backend::{Adapter, DeviceInfo, Queue};
@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub(crate) struct Offload {
     pub(super) id: usize,
     pub(super) backend: Backend,
-    /// Its place among its back end's devices.
+    /// The device's index among those of its back end.
     pub(super) index: usize,
     adapter: Box<dyn Adapter>,
     open: OnceLock<Result<OpenDevice>>,
@@ -30,7 +30,8 @@ pub(crate) struct OpenDevice {
     pub(crate) pending: PendingLoops,
 }
 
-// Users catch a kernel's panic and go on using the device. No user code runs under its locks.
+// Users catch a kernel's panic and go on using the device. That is sound because no user code runs
+// while one of the device's locks is held.
 impl RefUnwindSafe for Offload {}
 impl RefUnwindSafe for Pool {}
 
@@ -53,8 +54,9 @@ impl Offload {
         let open = get_or_init(&self.open, || {
             let device = Device(Some(self));
             expect_handlers();
-            let queue =
-                Visit::to(&*self.adapter).open().map_err(|cause| Error::Open { device, cause })?;
+            let queue = DriverAccess::to(&*self.adapter)
+                .open()
+                .map_err(|cause| Error::Open { device, cause })?;
             Ok(OpenDevice {
                 device,
                 pool: Pool::new(queue, self.info()),
@@ -71,11 +73,12 @@ impl Offload {
 }
 
 impl OpenDevice {
-    pub(crate) fn queue(&self) -> Visit<'_, dyn Queue> {
+    pub(crate) fn queue(&self) -> DriverAccess<'_, dyn Queue> {
         self.pool.queue()
     }
 
-    /// Has the panics and prints of this thread's `nowait` loops surface, and those of `besides`.
+    /// Waits for this thread's `nowait` loops and those that `awaited` selects, then prints their
+    /// output and raises the first panic.
     pub(crate) fn report(&self, awaited: &WaitFor) -> Result<()> {
         self.pending.report(self, awaited)
     }

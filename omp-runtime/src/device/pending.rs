@@ -12,31 +12,32 @@ use omp_lower::{BufferRole, Lowered, Outcome};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-/// A launch waits rather than have a device hold more than this many reports, or bytes of them.
+/// A `nowait` launch waits after all once its thread has this many unread reports on the device, or
+/// this many bytes of them.
 const MAX_LOOPS: usize = 256;
 const MAX_BYTES: usize = 16 << 20;
 
 thread_local! {
-    /// Lives as long as its thread.
+    /// Identifies the thread. A `Weak` of it shows whether the thread has ended.
     static THREAD: Arc<()> = Arc::new(());
 }
 
-/// Those of one device, oldest first.
+/// The unreported `nowait` loops of one device, oldest first.
 #[derive(Default)]
-pub(crate) struct PendingLoops(Mutex<Vec<Started>>);
+pub(crate) struct PendingLoops(Mutex<Vec<PendingLoop>>);
 
-struct Started {
+struct PendingLoop {
     thread: Weak<()>,
     site: &'static Site,
     lowered: &'static Lowered,
     scratch: Scratch,
-    /// The host addresses of what it writes.
+    /// The host addresses of the array ranges that the loop writes.
     written: Vec<Range<usize>>,
     _activity: Activity,
 }
 
-/// Whose reports a wait reads, besides those of its own thread. Another thread's panic stays that
-/// thread's, unless its results are about to be used.
+/// Which other threads' loops a wait reports, besides the caller's own. A loop's panic belongs to
+/// the thread that launched it, unless another thread is about to use its results.
 #[derive(Clone)]
 pub(crate) enum WaitFor {
     OwnLoops,
@@ -66,30 +67,31 @@ impl PendingLoops {
         written: Vec<Range<usize>>,
     ) {
         let (thread, _activity) = (this_thread(), Activity::begin());
-        self.0.lock().push(Started { thread, site, lowered, scratch, written, _activity });
+        self.0.lock().push(PendingLoop { thread, site, lowered, scratch, written, _activity });
     }
 
     fn has_own_prints(&self) -> bool {
-        let prints = |it: &Started| it.lowered.uses(&BufferRole::Prints);
+        let prints = |it: &PendingLoop| it.lowered.uses(&BufferRole::Prints);
         self.0.lock().iter().any(|it| prints(it) && it.thread.ptr_eq(&this_thread()))
     }
 
-    /// Makes the loops that write to `addresses` this thread's, since it goes on with their results.
+    /// Reassigns the loops that write to `addresses` to this thread, which is about to use their
+    /// results.
     pub(crate) fn adopt_writers_of(&self, addresses: &Range<usize>) {
         for started in self.0.lock().iter_mut().filter(|it| it.writes(addresses)) {
             started.thread = this_thread();
         }
     }
 
-    /// Notes that `addresses` have become another array's, which no earlier loop has written.
+    /// Forgets pending writes to `addresses`, which have been reused for a newly mapped array.
     pub(crate) fn forget_writes_to(&self, addresses: &Range<usize>) {
         for started in self.0.lock().iter_mut() {
             started.written.retain(|written| intersection(written, addresses).is_empty());
         }
     }
 
-    /// Waits for loops, prints what they printed, and panics as the first that failed did. The
-    /// serial program would not have reached the ones after that, so they have nothing to say.
+    /// Waits for the selected loops, prints their output, and raises the panic of the first that
+    /// failed. Later loops are not reported, since the serial program would not have reached them.
     pub(crate) fn report(&self, device: &OpenDevice, awaited: &WaitFor) -> Result<()> {
         let chosen: Vec<_> = match &mut *self.0.lock() {
             loops if loops.is_empty() => return Ok(()),
@@ -98,7 +100,7 @@ impl PendingLoops {
                 loops.extract_if(.., |it| it.is_chosen(&thread, awaited)).collect()
             }
         };
-        for Started { site, lowered, scratch, .. } in chosen {
+        for PendingLoop { site, lowered, scratch, .. } in chosen {
             let reports = scratch.read().map_err(|it| it.interrupting(site, device.device))?;
             match lowered.outcome(reports.status()) {
                 Outcome::Done => lowered.print(reports.prints(), None),
@@ -113,7 +115,8 @@ impl PendingLoops {
     }
 }
 
-/// Has this thread's `nowait` loops print, before a loop that runs elsewhere than they do.
+/// Prints the output of this thread's `nowait` loops on devices other than `next`, so that it comes
+/// before the output of a loop that is about to run on `next`.
 pub(crate) fn flush_prints(runtime: &Runtime, next: Device) -> Result<()> {
     let mut others = runtime.registry.open_devices().filter(|open| open.device != next);
     others.try_for_each(|open| match open.pending.has_own_prints() {
@@ -122,7 +125,7 @@ pub(crate) fn flush_prints(runtime: &Runtime, next: Device) -> Result<()> {
     })
 }
 
-impl Started {
+impl PendingLoop {
     fn is_chosen(&self, thread: &Weak<()>, awaited: &WaitFor) -> bool {
         self.thread.ptr_eq(thread)
             || match awaited {

@@ -1,9 +1,9 @@
 //! Finds and ranks devices, loading a driver only when its devices matter.
 
-use super::{Backend, Device, Offload, OpenDevice, Registration, Visibility};
+use super::{Backend, Device, Offload, OpenDevice, Registration, VisibleDevices};
 use crate::error::{Error, Result};
-use crate::exit::{Visit, expect_handlers};
-use crate::settings::{Family, OffloadPolicy, Selector, Settings};
+use crate::exit::{DriverAccess, expect_handlers};
+use crate::settings::{DeviceFamily, OffloadPolicy, Selector, Settings};
 use omp_backend::fork::{self, get_or_init};
 use omp_backend::{DeviceKind, Vendor};
 use std::sync::OnceLock;
@@ -13,17 +13,17 @@ pub(crate) struct Registry {
     selector: Option<Selector>,
     policy: OffloadPolicy,
     local_rank: usize,
-    /// Under `OMP_CHECK`, what is the default where the host would be.
+    /// Under `OMP_CHECK`, the checking device, which replaces the host as the default.
     checking: Option<Device>,
     ranked: OnceLock<Vec<Device>>,
     default: OnceLock<Result<Device>>,
 }
 
-/// A back end, and its devices once someone has asked.
+/// A back end, and its devices once its driver has been loaded.
 struct Driver {
     backend: Backend,
     interface: &'static dyn omp_backend::Backend,
-    visibility: Visibility,
+    visibility: VisibleDevices,
     found: OnceLock<omp_backend::Result<Vec<Device>>>,
 }
 
@@ -32,7 +32,8 @@ impl Driver {
         fork::note_drivers();
         get_or_init(&self.found, || {
             expect_handlers();
-            let mut adapters = self.visibility.apply(Visit::to(self.interface).adapters()?)?;
+            let mut adapters =
+                self.visibility.apply(DriverAccess::to(self.interface).adapters()?)?;
             adapters.sort_by_key(|adapter| adapter.info().kind);
             let register = |(index, adapter)| Offload::register(self.backend, index, adapter);
             Ok(adapters.into_iter().enumerate().map(register).collect())
@@ -43,7 +44,7 @@ impl Driver {
         self.load().as_deref().unwrap_or_default()
     }
 
-    /// Why none of its devices is chosen automatically.
+    /// The line of an error message that says why this back end offers no GPU.
     fn why_no_gpu(&self) -> String {
         let backend = self.backend;
         match self.load() {
@@ -66,9 +67,9 @@ impl Registry {
             }
         };
         let driver = |&(backend, interface): &Registration| {
-            // A vendor's own driver has already hidden what it should.
+            // CUDA and HIP apply `CUDA_VISIBLE_DEVICES` and its like themselves.
             let visibility = if backend.is_native() {
-                Visibility::default()
+                VisibleDevices::default()
             } else {
                 settings.visibility.clone()
             };
@@ -120,7 +121,8 @@ impl Registry {
 
     #[cold]
     fn choose_default(&self) -> &Result<Device> {
-        // A child either finds the choice made, or never asks.
+        // A forked child must not find the choice half made. If it may load a driver, the child
+        // counts as severed and never asks. Otherwise forks wait until it is made.
         let no_fork = matches!(self.selector, Some(Selector::Host)).then(fork::NoFork::new);
         if no_fork.is_none() {
             fork::note_drivers();
@@ -153,21 +155,26 @@ impl Registry {
         }
     }
 
-    /// The ranks of a machine take turns among the first device and its equals.
+    /// This rank's device: the local MPI ranks are spread round-robin over the leading devices that
+    /// have the same back end and kind.
     fn own(&self, ranked: &[Device]) -> Option<Device> {
         let class = |device: &Device| (device.backend(), kind(*device));
         let equals = ranked.chunk_by(|a, b| class(a) == class(b)).next()?;
         Some(equals[self.local_rank % equals.len()])
     }
 
-    /// The device, or why it is missing.
-    fn named(&self, family: Family, index: Option<usize>) -> std::result::Result<Device, String> {
+    /// The device that `OMP_DEFAULT_DEVICE` names, or why it is missing.
+    fn named(
+        &self,
+        family: DeviceFamily,
+        index: Option<usize>,
+    ) -> std::result::Result<Device, String> {
         let members = match family {
-            Family::Any => self.devices().to_vec(),
-            Family::Vendor(_, wanted) => {
+            DeviceFamily::Any => self.devices().to_vec(),
+            DeviceFamily::Vendor(_, wanted) => {
                 self.devices().iter().copied().filter(|&d| vendor(d) == Some(wanted)).collect()
             }
-            Family::Backend(backend) => {
+            DeviceFamily::Backend(backend) => {
                 let found = self.found(backend).ok_or_else(|| {
                     format!("this program was built without the {backend} back end")
                 })?;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 const WORD: usize = size_of::<u64>();
 
-/// The tables of a loop's kernels, on the device.
+/// The constant tables of a loop's kernels, uploaded to the device.
 pub(crate) struct Constants(Vec<(Arc<[u8]>, DeviceBuffer)>);
 
 impl Constants {
@@ -29,14 +29,15 @@ impl Constants {
     }
 
     pub(crate) fn pointer(&self, table: &Arc<[u8]>) -> Pointer {
-        // Only a table that an earlier kernel of the loop also has needs its bytes compared.
+        // Compare addresses first. Contents need comparing only for a table that duplicates one of
+        // an earlier kernel of the loop.
         let same = self.0.iter().find(|(known, _)| Arc::ptr_eq(known, table));
         let found = same.or_else(|| self.0.iter().find(|(known, _)| known == table));
         found.expect("each was uploaded").1.pointer()
     }
 }
 
-/// The memory that only a launch's kernels use.
+/// The temporary device buffers of a launch, which the host never reads.
 pub(crate) struct Workspaces(Vec<(Workspace, DeviceBuffer)>);
 
 impl Workspaces {
@@ -62,14 +63,14 @@ impl Workspaces {
     }
 }
 
-/// What a kernel reports: its status, each team's accumulators, and its prints. They lie in one
-/// buffer, so that one copy brings all of them back.
+/// The device buffer for a kernel's status, each team's partial reductions, and its printed output.
+/// They share one buffer so that a single download fetches them all.
 pub(crate) struct Scratch {
     buffer: Option<DeviceBuffer>,
     sections: Sections,
 }
 
-/// Where each part ends, in words.
+/// The end of each section of a [`Scratch`], in words.
 #[derive(Clone, Copy)]
 struct Sections {
     status: usize,
@@ -78,7 +79,7 @@ struct Sections {
 }
 
 /// The contents of a [`Scratch`] after its launch.
-pub(crate) struct Reports {
+pub(crate) struct KernelReports {
     words: Vec<u64>,
     sections: Sections,
 }
@@ -97,7 +98,7 @@ impl Scratch {
         Ok(Self { buffer, sections: Sections { status, partials, prints } })
     }
 
-    /// Where the part with this role starts.
+    /// The start of the section that has this role.
     pub(crate) fn pointer(&self, role: &BufferRole) -> Pointer {
         let start = match role {
             BufferRole::Partials => self.sections.status,
@@ -112,17 +113,17 @@ impl Scratch {
         self.sections.prints * WORD
     }
 
-    /// Waits for the kernel if it reports anything.
-    pub(crate) fn read(self) -> Result<Reports> {
+    /// Downloads the buffer, which waits for the kernel. Without a buffer, it returns at once.
+    pub(crate) fn read(self) -> Result<KernelReports> {
         let mut words = vec![0; self.sections.prints];
         if let Some(buffer) = &self.buffer {
             buffer.download_words(&mut words)?;
         }
-        Ok(Reports { words, sections: self.sections })
+        Ok(KernelReports { words, sections: self.sections })
     }
 }
 
-impl Reports {
+impl KernelReports {
     pub(crate) fn status(&self) -> &[u64] {
         &self.words[..self.sections.status]
     }

@@ -1,10 +1,10 @@
-//! The queue of a device that belongs to the process that this one was forked from.
+//! The queue that a forked child gets in place of its parent's, whose driver it must not call.
 
 use omp_backend::{Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result};
 use omp_ir::Kernel;
 
-/// What stands in the child for each of the parent's queues.
-pub(crate) struct Severed;
+/// Refuses every operation that needs the device, and ignores the rest.
+pub(crate) struct SeveredQueue;
 
 fn unreachable_device<T>() -> Result<T> {
     Err(Error::Unavailable(
@@ -14,14 +14,14 @@ fn unreachable_device<T>() -> Result<T> {
     ))
 }
 
-impl Queue for Severed {
+impl Queue for SeveredQueue {
     fn allocate(&self, _: u64) -> Result<Allocation> {
         unreachable_device()
     }
 
     unsafe fn free(&self, _: Allocation) {}
 
-    /// Nothing here can read the device's copy, so it needs no update.
+    /// Succeeds without copying, since the child can never read the device's copy.
     unsafe fn upload(&self, _: Pointer, _: &Bytes) -> Result<()> {
         Ok(())
     }

@@ -22,9 +22,10 @@ pub struct Stats {
 }
 
 thread_local! {
-    /// Those of device 0 have no destructor, which makes them quicker to reach.
+    /// The host's totals. A thread-local without a destructor is quicker to reach.
     static HOST: Cell<Stats> = const { Cell::new(Stats { launches: 0, bytes_to_device: 0, bytes_to_host: 0 }) };
-    /// Indexed by device. It is gone while a thread's last destructors run, which then count nothing.
+    /// The offload devices' totals, by device id. Work done by thread-local destructors that run
+    /// after this one's is not counted.
     static TOTALS: RefCell<Vec<Stats>> = const { RefCell::new(Vec::new()) };
 }
 

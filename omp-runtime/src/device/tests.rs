@@ -1,5 +1,5 @@
 use super::*;
-use crate::mock::{Driver, Machine, assert_panics, info, start};
+use crate::mock::{Machine, MockDriver, assert_panics, info, start};
 use omp_backend::DeviceKind::{Discrete, Integrated, Software};
 use omp_backend::Vendor::{Amd, Intel, Nvidia, Other};
 
@@ -10,24 +10,27 @@ fn named(device: &str) -> (&str, &str) {
 }
 
 /// A machine with a device of every kind.
-fn workstation(variables: &[(&str, &str)]) -> [&'static Driver; 3] {
+fn workstation(variables: &[(&str, &str)]) -> [&'static MockDriver; 3] {
     let portable = [
         info("pipe", Other, Software),
         info("Iris", Intel, Integrated),
         info("RTX", Nvidia, Discrete),
     ];
     let drivers = [
-        Driver::new(Backend::Vulkan, portable),
-        Driver::new(Backend::Hip, [info("APU", Amd, Integrated)]),
-        Driver::new(Backend::Cuda, [info("RTX", Nvidia, Discrete), info("T4", Nvidia, Discrete)]),
+        MockDriver::new(Backend::Vulkan, portable),
+        MockDriver::new(Backend::Hip, [info("APU", Amd, Integrated)]),
+        MockDriver::new(
+            Backend::Cuda,
+            [info("RTX", Nvidia, Discrete), info("T4", Nvidia, Discrete)],
+        ),
     ];
     start(variables, &drivers);
     drivers
 }
 
 fn machine_without_gpu(variables: &[(&str, &str)]) {
-    let software = Driver::new(Backend::Vulkan, [info("pipe", Other, Software)]);
-    start(variables, &[Driver::new(Backend::Cuda, []), software]);
+    let software = MockDriver::new(Backend::Vulkan, [info("pipe", Other, Software)]);
+    start(variables, &[MockDriver::new(Backend::Cuda, []), software]);
 }
 
 #[test]
@@ -93,7 +96,7 @@ fn a_gpu_that_a_variable_hides_is_not_reached_through_vulkan() {
         [("N0", Nvidia), ("A0", Amd), ("N1", Nvidia), ("A1", Amd), ("A2", Amd), ("I", Intel)];
     let gpus = gpus.map(|(name, vendor)| info(name, vendor, Discrete));
     let visible = |backend, variables: &[(&str, &str)]| {
-        start(variables, &[Driver::new(backend, gpus.clone())]);
+        start(variables, &[MockDriver::new(backend, gpus.clone())]);
         devices().iter().map(|device| device.name()).collect::<Vec<_>>().join(" ")
     };
     let (cuda, rocr, hip) = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES");
@@ -110,7 +113,7 @@ fn a_gpu_that_a_variable_hides_is_not_reached_through_vulkan() {
     }
     assert_eq!(visible(Backend::Cuda, &[(cuda, "1")]), "N0 A0 N1 A1 A2 I");
 
-    start(&[(cuda, ""), MANDATORY], &[Driver::new(Backend::Vulkan, [gpus[0].clone()])]);
+    start(&[(cuda, ""), MANDATORY], &[MockDriver::new(Backend::Vulkan, [gpus[0].clone()])]);
     assert_panics(&["vulkan: CUDA_VISIBLE_DEVICES=\"\" hides its GPUs"], default_device);
 }
 
@@ -118,19 +121,19 @@ fn a_gpu_that_a_variable_hides_is_not_reached_through_vulkan() {
 fn only_the_drivers_that_matter_are_loaded() {
     let drivers = workstation(&[named("hip")]);
     assert_eq!((default_device().backend(), default_device().name()), (Backend::Hip, "APU"));
-    assert_eq!(drivers.map(Driver::loads), [0, 1, 0]);
+    assert_eq!(drivers.map(MockDriver::loads), [0, 1, 0]);
 
     let drivers = workstation(&[named("host"), MANDATORY]);
     assert!(default_device().is_host());
     crate::update_host(&mut [1u8]);
     taskwait();
-    assert_eq!(drivers.map(Driver::loads), [0, 0, 0]);
+    assert_eq!(drivers.map(MockDriver::loads), [0, 0, 0]);
     assert_eq!(devices().len(), 6);
-    assert_eq!(drivers.map(Driver::loads), [1, 1, 1]);
+    assert_eq!(drivers.map(MockDriver::loads), [1, 1, 1]);
 
     let drivers = workstation(&[named("cuda"), ("OMP_TARGET_OFFLOAD", "disabled")]);
     assert!(default_device().is_host() && devices().is_empty());
-    assert_eq!(drivers.map(Driver::loads), [0, 0, 0]);
+    assert_eq!(drivers.map(MockDriver::loads), [0, 0, 0]);
 }
 
 #[test]

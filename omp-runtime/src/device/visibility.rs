@@ -5,7 +5,7 @@
 use omp_backend::{Adapter, Error, Result, Vendor};
 use std::ffi::OsString;
 
-/// Each picks from what the one before it left.
+/// The variables are applied in this order, each to the GPUs that the previous one left visible.
 const VARIABLES: [(&str, Vendor); 3] = [
     ("CUDA_VISIBLE_DEVICES", Vendor::Nvidia),
     ("ROCR_VISIBLE_DEVICES", Vendor::Amd),
@@ -16,9 +16,9 @@ type Adapters = Vec<Box<dyn Adapter>>;
 
 /// The variables that are set. As for the vendors' drivers, an empty one hides all their GPUs.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Visibility(Vec<(&'static str, Vendor, String)>);
+pub(crate) struct VisibleDevices(Vec<(&'static str, Vendor, String)>);
 
-impl Visibility {
+impl VisibleDevices {
     pub(crate) fn parse(environment: impl Fn(&str) -> Option<OsString>) -> Self {
         let read = |&(variable, vendor): &(&'static str, Vendor)| {
             Some((variable, vendor, environment(variable)?.to_string_lossy().into_owned()))
@@ -26,7 +26,7 @@ impl Visibility {
         Self(VARIABLES.iter().filter_map(read).collect())
     }
 
-    /// The devices that stay visible, of which there must be one.
+    /// Filters out the hidden devices. It is an error if none is left.
     pub(super) fn apply(&self, mut adapters: Adapters) -> Result<Adapters> {
         let mut numbered = Vec::new();
         for (variable, vendor, list) in &self.0 {
@@ -60,7 +60,7 @@ fn pick(gpus: Adapters, list: &str) -> Adapters {
     list.split(',').map_while(take).collect()
 }
 
-/// A UUID may be cut short.
+/// Whether the GPU's UUID starts with `digits`, since users may abbreviate it.
 fn has_uuid(gpu: Option<&dyn Adapter>, digits: &str) -> bool {
     let uuid = gpu.and_then(|gpu| gpu.location().uuid);
     uuid.is_some_and(|uuid| format!("{uuid:032x}").starts_with(&digits.replace('-', "")))
@@ -96,7 +96,7 @@ mod tests {
                 Box::new(Card(info(name, Vendor::Nvidia, DeviceKind::Discrete), location))
             };
             let cards = [("far", 0x81, 0x0123_4567_89ab << 80), ("near", 0x17, 0xfe << 120)];
-            let visibility = Visibility::parse(environment(&[("CUDA_VISIBLE_DEVICES", list)]));
+            let visibility = VisibleDevices::parse(environment(&[("CUDA_VISIBLE_DEVICES", list)]));
             let left = visibility.apply(cards.map(card).into()).unwrap_or_default();
             left.iter().map(|card| card.info().name.clone()).collect::<Vec<_>>()
         };

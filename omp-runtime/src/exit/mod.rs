@@ -1,6 +1,7 @@
-//! The end of the process, which waits for `nowait` loops and keeps other threads out of drivers.
+//! The exit handler, which waits for `nowait` loops and keeps other threads out of the drivers.
 //!
-//! A driver's exit handlers destroy its state, and a thread that is still in the driver then crashes.
+//! A driver's exit handlers destroy its state, and a thread that is still in the driver then
+//! crashes.
 
 mod precedence;
 
@@ -8,7 +9,7 @@ pub(crate) use precedence::expect_handlers;
 
 use crate::device::OpenDevice;
 use crate::device::WaitFor;
-use crate::device::severed::Severed;
+use crate::device::severed::SeveredQueue;
 use crate::runtime::Runtime;
 use omp_backend::Queue;
 use omp_backend::fork::is_severed;
@@ -23,11 +24,11 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
-/// That of a program whose `main` panics.
+/// The exit status of a Rust program whose `main` panics.
 const PANIC_STATUS: c_int = 101;
-/// Another thread's call that never returns must not keep the process alive.
+/// The limit on waiting at exit, so that a driver call that hangs can't keep the process alive.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A call that takes longer may have added exit handlers of the driver's.
+/// A driver call that takes longer than this may have registered exit handlers of its own.
 const LONG_CALL: Duration = Duration::from_millis(1);
 const POLL: Duration = Duration::from_micros(100);
 
@@ -36,36 +37,38 @@ unsafe extern "C" {
     safe fn _exit(status: c_int) -> !;
 }
 
-/// The process that loaded the drivers, or 0. One that is forked from it can't use them.
+/// The id of the process that loaded the drivers, or 0. A forked child can't use them.
 static OWNER: AtomicU32 = AtomicU32::new(0);
-static VISITS: AtomicUsize = AtomicUsize::new(0);
+/// The number of live [`DriverAccess`] guards.
+static DRIVER_ACCESSES: AtomicUsize = AtomicUsize::new(0);
+/// Set at exit, after which only the exiting threads may enter a driver.
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static IS_EXITING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Access to a driver, which an exit waits for.
-pub(crate) struct Visit<'a, T: ?Sized> {
+/// A guard through which a driver is called. The exit handler waits until none is live.
+pub(crate) struct DriverAccess<'a, T: ?Sized> {
     driver: &'a T,
     start: Instant,
 }
 
-impl<'a> Visit<'a, dyn Queue> {
+impl<'a> DriverAccess<'a, dyn Queue> {
     pub(crate) fn new(queue: &'a (dyn Queue + 'static)) -> Self {
-        Self::to(if is_severed() { &Severed } else { queue })
+        Self::to(if is_severed() { &SeveredQueue } else { queue })
     }
 }
 
-impl<'a, T: ?Sized> Visit<'a, T> {
+impl<'a, T: ?Sized> DriverAccess<'a, T> {
     /// Never returns if another thread is ending the process.
     pub(crate) fn to(driver: &'a T) -> Self {
         if OWNER.load(Relaxed) == 0 && OWNER.swap(process::id(), SeqCst) == 0 {
             add_handler();
         }
-        VISITS.fetch_add(1, SeqCst);
+        DRIVER_ACCESSES.fetch_add(1, SeqCst);
         if IS_CLOSED.load(SeqCst) && !IS_EXITING.get() {
-            VISITS.fetch_sub(1, SeqCst);
+            DRIVER_ACCESSES.fetch_sub(1, SeqCst);
             loop {
                 thread::sleep(Duration::MAX);
             }
@@ -74,7 +77,7 @@ impl<'a, T: ?Sized> Visit<'a, T> {
     }
 }
 
-impl<T: ?Sized> Deref for Visit<'_, T> {
+impl<T: ?Sized> Deref for DriverAccess<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -82,16 +85,17 @@ impl<T: ?Sized> Deref for Visit<'_, T> {
     }
 }
 
-impl<T: ?Sized> Drop for Visit<'_, T> {
+impl<T: ?Sized> Drop for DriverAccess<'_, T> {
     fn drop(&mut self) {
         if self.start.elapsed() > LONG_CALL && !IS_EXITING.get() {
             add_handler();
         }
-        VISITS.fetch_sub(1, SeqCst);
+        DRIVER_ACCESSES.fetch_sub(1, SeqCst);
     }
 }
 
-/// Has the exit print the profile. No device is open yet, so this handler runs after the others.
+/// Registers an exit handler that prints the profile. It is registered before any device is opened,
+/// so it runs after our other handlers.
 pub(crate) fn summarize_at_exit() {
     static PROFILED: OnceLock<u32> = OnceLock::new();
 
@@ -106,13 +110,16 @@ pub(crate) fn summarize_at_exit() {
     });
 }
 
+/// The exit handler. It is registered many times, and acts only on its first call.
 extern "C" fn finish() {
     if OWNER.load(SeqCst) != process::id() || IS_EXITING.replace(true) {
         return;
     }
-    // The serial program would have printed and panicked long ago.
+    // Report the loops of threads that have ended. In the serial program their panics would have
+    // ended the process, so they decide the exit status.
     let failed = has_panicked(&WaitFor::Orphans);
-    // A thread that is still running could have caught its own panic.
+    // Report the loops of running threads too. Those could still have caught their panics, so the
+    // exit status is unaffected.
     has_panicked(&WaitFor::AllLoops);
     if failed {
         crate::observe::summarize();
@@ -125,7 +132,7 @@ extern "C" fn finish() {
             thread::sleep(POLL);
         }
     };
-    wait_while(&|| VISITS.load(SeqCst) > 0);
+    wait_while(&|| DRIVER_ACCESSES.load(SeqCst) > 0);
     // A driver's own threads may still be compiling or running what was queued.
     if open_devices().next().is_some()
         && let Ok(drain) = thread::Builder::new().spawn(drain)
@@ -143,7 +150,8 @@ fn open_devices() -> impl Iterator<Item = &'static OpenDevice> {
     Runtime::get().into_iter().flat_map(|runtime| runtime.registry.open_devices())
 }
 
-/// Reports loops. A device's failure doesn't count, since nobody will read the results.
+/// Reports pending loops, and returns whether one panicked. A device's failure is ignored, since
+/// nothing will read the results.
 fn has_panicked(awaited: &WaitFor) -> bool {
     let report = || open_devices().for_each(|open| _ = open.report(awaited));
     panic::catch_unwind(AssertUnwindSafe(report)).is_err()

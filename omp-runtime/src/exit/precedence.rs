@@ -1,10 +1,11 @@
-//! Has our exit handler run before the drivers' own.
+//! Makes our exit handler run before those of the drivers.
 //!
-//! Handlers run newest first, and a driver adds many while it loads and first compiles. Only the
-//! destructors of the exiting thread's locals come before them all, so the main thread gets one. For
-//! an exit on another thread, our handler is added again and again while drivers add theirs.
+//! Exit handlers run newest first, and a driver registers many while it loads and first compiles.
+//! Only the exiting thread's thread-local destructors run before them all, so the main thread gets
+//! such a destructor. In case another thread exits, our handler is also registered repeatedly while
+//! a driver may be registering its own.
 
-use super::{VISITS, atexit, finish};
+use super::{DRIVER_ACCESSES, atexit, finish};
 use omp_backend::fork::NoFork;
 use omp_backend::fork::get_or_init;
 use std::sync::atomic::AtomicUsize;
@@ -13,16 +14,17 @@ use std::sync::{OnceLock, mpsc};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-/// How often the handler may be added after long calls, and how often by the clock.
+/// The most registrations after long driver calls, and the most by the ticker thread.
 const MOST_HANDLERS: usize = 1 << 12;
 const MOST_TICKS: usize = 1 << 14;
-/// A driver has added nearly all of its own after this many of its loads and kernels.
+/// A driver registers nearly all its handlers during this many first loads, opens and compiles.
 const FIRST_STEPS: usize = 8;
-/// How often the handler is added during those, and how long after one its work may go on.
+/// The interval at which the ticker registers our handler during those first steps.
 const TICK: Duration = Duration::from_micros(50);
+/// How long after the start of such a step the ticker keeps watching for driver calls.
 const AFTERMATH: Duration = Duration::from_millis(200);
 
-/// Adds our handler, unless that has been done too often.
+/// Registers our handler again, up to `MOST_HANDLERS` times.
 pub(super) fn add_handler() {
     static HANDLERS: AtomicUsize = AtomicUsize::new(0);
     if !cfg!(test) && HANDLERS.fetch_add(1, Relaxed) < MOST_HANDLERS {
@@ -30,13 +32,14 @@ pub(super) fn add_handler() {
     }
 }
 
-/// A child that was forked under the C library's lock on the handlers could never exit.
+/// Calls `atexit` while forks wait: a child forked under libc's lock on the handlers could never
+/// exit.
 fn register() -> bool {
     let _no_fork = NoFork::new();
     atexit(finish) == 0
 }
 
-/// Comes before a driver is loaded or opened, or compiles a kernel.
+/// Wakes the ticker thread. Call it before a driver is loaded or opened, or compiles a kernel.
 pub(crate) fn expect_handlers() {
     static STEPS: AtomicUsize = AtomicUsize::new(0);
     static TICKER: OnceLock<Option<Thread>> = OnceLock::new();
@@ -46,8 +49,9 @@ pub(crate) fn expect_handlers() {
     }
 }
 
-/// A thread holds a lock of std's as it starts and ends, which a fork must not meet. So this waits
-/// for its start, and it never ends.
+/// Starts the thread that keeps registering our handler. A thread holds a lock in std while it
+/// starts and ends, and a fork at that moment would leave the child stuck. So this waits until the
+/// thread is running, and the thread never ends.
 fn start_ticker() -> Option<Thread> {
     let (started, start) = mpsc::channel();
     let tick = move || {
@@ -57,7 +61,7 @@ fn start_ticker() -> Option<Thread> {
         loop {
             thread::park();
             let start = Instant::now();
-            while VISITS.load(Relaxed) > 0 && add() || start.elapsed() < AFTERMATH {
+            while DRIVER_ACCESSES.load(Relaxed) > 0 && add() || start.elapsed() < AFTERMATH {
                 thread::sleep(TICK);
             }
         }
@@ -71,11 +75,12 @@ mod main_thread {
     use crate::exit::{OWNER, finish};
     use std::sync::atomic::Ordering::SeqCst;
 
-    struct Watch;
+    struct ExitHook;
 
-    impl Drop for Watch {
+    impl Drop for ExitHook {
         fn drop(&mut self) {
-            // In a library that another thread has loaded, this is only that thread's end.
+            // If another thread loaded us as a shared library, this destructor runs when that
+            // thread ends, which is not the process's exit.
             let is_main = |task: std::path::PathBuf| task.ends_with(std::process::id().to_string());
             if OWNER.load(SeqCst) != 0 && std::fs::read_link("/proc/thread-self").is_ok_and(is_main)
             {
@@ -85,14 +90,15 @@ mod main_thread {
     }
 
     thread_local! {
-        static WATCH: Watch = const { Watch };
+        static EXIT_HOOK: ExitHook = const { ExitHook };
     }
 
     extern "C" fn start() {
-        WATCH.with(|_| {});
+        EXIT_HOOK.with(|_| {});
     }
 
-    // SAFETY: the loader calls it once, and it needs nothing of Rust's own start-up.
+    // SAFETY: the loader calls `start` once, before `main`, and `start` only touches a
+    // thread-local, which needs none of Rust's start-up code.
     #[used]
     #[unsafe(link_section = ".init_array")]
     static START: extern "C" fn() = start;

@@ -12,22 +12,23 @@ use std::ops::Range;
 pub(crate) struct DeviceBuffer {
     pub(super) pool: &'static Pool,
     pub(super) allocation: Allocation,
-    /// Its part of the allocation.
+    /// The buffer's byte range within the allocation.
     pub(super) range: Range<usize>,
-    /// Whether the memory is the pool's, and not other code's.
+    /// Whether the memory came from the pool, and not from another library.
     pub(super) is_pooled: bool,
 }
 
 impl DeviceBuffer {
-    /// Memory of other code, which is not freed.
+    /// Wraps device memory that another library owns. Dropping the buffer doesn't free it.
     ///
     /// # Safety
-    /// The queue's allocations are addresses, and these bytes are live while the buffer is used.
+    /// The pool's queue has `allocations_are_addresses`, and the `len` bytes at `address` stay
+    /// allocated while the buffer is used.
     pub(crate) unsafe fn foreign(pool: &'static Pool, address: usize, len: usize) -> Self {
         Self { pool, allocation: Allocation(address as u64), range: 0..len, is_pooled: false }
     }
 
-    /// Its start, which is aligned to 256 bytes unless it is foreign.
+    /// The buffer's start, which is aligned to 256 bytes unless the buffer is foreign.
     pub(crate) fn pointer(&self) -> Pointer {
         Pointer { allocation: self.allocation, offset: self.range.start as i64 }
     }
@@ -40,20 +41,21 @@ impl DeviceBuffer {
 
     pub(crate) fn download(&self, offset: usize, to: &mut Bytes) -> Result<()> {
         let Some(from) = self.locate(offset, to.len()) else { return Ok(()) };
-        // SAFETY: as in `upload`.
+        // SAFETY: `locate` checked that the source lies in this buffer, whose memory is live.
         Ok(unsafe { self.pool.queue().download(to, from) }?)
     }
 
     /// Reads the start of the buffer.
     pub(crate) fn download_words(&self, words: &mut [u64]) -> Result<()> {
         let len = size_of_val(words);
-        // SAFETY: the same memory under the same borrow, and any bytes make a `u64`.
+        // SAFETY: the slice covers exactly `words`, which is borrowed mutably, and any bytes that
+        // the device stores make a valid `u64`.
         self.download(0, unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), len) })
     }
 
     pub(crate) fn fill(&self, offset: usize, len: usize, byte: u8) -> Result<()> {
         let Some(to) = self.locate(offset, len) else { return Ok(()) };
-        // SAFETY: as in `upload`.
+        // SAFETY: `locate` checked that the `len` bytes lie in this buffer, whose memory is live.
         Ok(unsafe { self.pool.queue().fill(to, len as u64, byte) }?)
     }
 

@@ -1,4 +1,4 @@
-//! Device memory.
+//! Device memory: owned buffers, and the pool that they come from.
 
 mod buffer;
 mod pool;

@@ -1,11 +1,11 @@
-//! Keeps the driver's slow allocator out of launches.
+//! A pool of device memory, which keeps the driver's slow allocator out of launches.
 //!
 //! Small requests share big blocks, and a large one has a block to itself. A block that nothing
 //! uses waits in a bounded cache for the next request of about its size.
 
 use super::DeviceBuffer;
 use crate::error::{Error, Result};
-use crate::exit::Visit;
+use crate::exit::DriverAccess;
 use crate::range_set::RangeSet;
 use omp_backend::Error::OutOfMemory;
 use omp_backend::Mutex;
@@ -34,14 +34,14 @@ pub(crate) struct Pool {
 
 #[derive(Default)]
 struct Blocks {
-    in_use: BTreeMap<u64, Block>,
+    in_use: BTreeMap<u64, PoolBlock>,
     /// The free ranges of the shared blocks in use: each one's size, allocation and start.
     holes: BTreeSet<(usize, u64, usize)>,
-    /// Oldest first.
-    cached: VecDeque<Block>,
+    /// The blocks that nothing uses, oldest first.
+    cached: VecDeque<PoolBlock>,
 }
 
-struct Block {
+struct PoolBlock {
     allocation: Allocation,
     size: usize,
     /// Whether small requests may use it.
@@ -61,8 +61,8 @@ impl Pool {
         }
     }
 
-    pub(crate) fn queue(&self) -> Visit<'_, dyn Queue> {
-        Visit::new(&*self.queue)
+    pub(crate) fn queue(&self) -> DriverAccess<'_, dyn Queue> {
+        DriverAccess::new(&*self.queue)
     }
 
     /// At least `bytes` of memory, and at least one word, with unspecified contents.
@@ -86,15 +86,15 @@ impl Pool {
             None => self.new_block(&mut blocks, wanted, size)?,
         };
         let allocation = block.allocation;
-        blocks.in_use.insert(allocation.0, Block { shared, ..block });
+        blocks.in_use.insert(allocation.0, PoolBlock { shared, ..block });
         Ok(buffer(blocks.take(allocation, 0..size)))
     }
 
     /// A block of `wanted` bytes or, when memory is short, of only the `needed` ones.
-    fn new_block(&self, blocks: &mut Blocks, wanted: usize, needed: usize) -> Result<Block> {
+    fn new_block(&self, blocks: &mut Blocks, wanted: usize, needed: usize) -> Result<PoolBlock> {
         let allocate = |size: usize| {
             let allocation = self.queue().allocate(size as u64)?;
-            Ok(Block { allocation, size, shared: false, free: RangeSet::from(0..size) })
+            Ok(PoolBlock { allocation, size, shared: false, free: RangeSet::from(0..size) })
         };
         let mut block = allocate(wanted);
         if let Err(OutOfMemory { .. }) = block {
@@ -140,7 +140,7 @@ impl Pool {
         }
     }
 
-    fn free(&self, unused: Block) {
+    fn free(&self, unused: PoolBlock) {
         // SAFETY: the block is this queue's, no buffer lies in it, and it is consumed here.
         unsafe { self.queue().free(unused.allocation) }
     }
@@ -152,7 +152,7 @@ impl Blocks {
         (allocation, range)
     }
 
-    /// Adds a range to a block's free ones or removes it, and lists the holes around it anew.
+    /// Applies `change` to a block's free ranges, and updates the index of holes around `range`.
     fn change(
         &mut self,
         allocation: Allocation,
@@ -170,8 +170,8 @@ impl Blocks {
     }
 
     /// The smallest cached block that holds `size` bytes and wastes at most a quarter as many.
-    fn reuse(&mut self, size: usize) -> Option<Block> {
-        let fits = |block: &Block| block.size >= size && block.size - size <= size / 4;
+    fn reuse(&mut self, size: usize) -> Option<PoolBlock> {
+        let fits = |block: &PoolBlock| block.size >= size && block.size - size <= size / 4;
         let fitting = self.cached.iter().enumerate().filter(|(_, block)| fits(block));
         let (index, _) = fitting.min_by_key(|(_, block)| block.size)?;
         self.cached.remove(index)

@@ -6,7 +6,7 @@ use omp_backend::{Adapter, DeviceInfo, DeviceKind, Error, Image, Result, Vendor}
 use omp_ir::{Capabilities, Kernel};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub(crate) struct Driver {
+pub(crate) struct MockDriver {
     pub(super) backend: Backend,
     pub(crate) gpus: Vec<&'static MockGpu>,
     loads: AtomicUsize,
@@ -26,7 +26,7 @@ pub(crate) fn info(name: &str, vendor: Vendor, kind: DeviceKind) -> DeviceInfo {
     }
 }
 
-impl Driver {
+impl MockDriver {
     pub(crate) fn new(
         backend: Backend,
         devices: impl IntoIterator<Item = DeviceInfo>,
@@ -40,7 +40,7 @@ impl Driver {
     }
 }
 
-impl omp_backend::Backend for Driver {
+impl omp_backend::Backend for MockDriver {
     fn name(&self) -> &'static str {
         self.backend.name()
     }

@@ -3,7 +3,7 @@
 mod driver;
 mod gpu;
 
-pub(crate) use driver::{Driver, info};
+pub(crate) use driver::{MockDriver, info};
 pub(crate) use gpu::MockGpu;
 
 use crate::device::{Backend, Device, OpenDevice, Registration};
@@ -27,12 +27,12 @@ pub(crate) fn environment(variables: &[(&str, &str)]) -> impl Fn(&str) -> Option
     |name| variables.iter().find(|(variable, _)| *variable == name).map(|(_, value)| value.into())
 }
 
-pub(crate) fn registrations(drivers: &[&'static Driver]) -> Vec<Registration> {
+pub(crate) fn registrations(drivers: &[&'static MockDriver]) -> Vec<Registration> {
     drivers.iter().map(|&driver| (driver.backend, driver as _)).collect()
 }
 
 /// Gives this thread a new runtime.
-pub(crate) fn start(variables: &[(&str, &str)], drivers: &[&'static Driver]) {
+pub(crate) fn start(variables: &[(&str, &str)], drivers: &[&'static MockDriver]) {
     let runtime = Runtime::new(environment(variables), &registrations(drivers)).unwrap();
     RUNTIME.set(Some(Box::leak(Box::new(runtime))));
 }
@@ -53,7 +53,7 @@ impl Machine {
     pub(crate) fn with(variables: &[(&str, &str)], adjust: impl FnOnce(&mut DeviceInfo)) -> Self {
         let mut info = info("Mock", Vendor::Nvidia, DeviceKind::Discrete);
         adjust(&mut info);
-        let driver = Driver::new(Backend::Cuda, [info]);
+        let driver = MockDriver::new(Backend::Cuda, [info]);
         start(variables, &[driver]);
         Self { runtime: runtime(), gpu: driver.gpus[0], device: crate::default_device() }
     }

@@ -1,6 +1,6 @@
-//! What the runtime does, as data.
+//! The events that the log, the profile and the timeline consume.
 
-use crate::data::{Extent, Name};
+use crate::data::{ArrayName, HostExtent};
 use crate::device::Device;
 use crate::launch::Site;
 use std::fmt;
@@ -13,37 +13,38 @@ pub(crate) struct Event {
     pub(super) kind: Kind,
 }
 
-/// A count of references is the one after the event. The host keeps none, so there it is zero.
+/// What happened. `references` is the entry's reference count after the event, or zero on the host,
+/// which keeps no counts.
 pub(crate) enum Kind {
     Mapped {
-        array: Array,
+        array: ObservedArray,
         references: usize,
     },
     Unmapped {
-        array: Array,
+        array: ObservedArray,
         references: usize,
     },
     /// A loop uses an array that is present.
     Found {
-        array: Array,
+        array: ObservedArray,
         references: usize,
     },
     Copied {
-        array: Array,
+        array: ObservedArray,
         direction: Direction,
-        time: Option<Span>,
+        time: Option<TimeSpan>,
     },
     Compiled {
-        /// Whether all its code came from the executable.
+        /// Whether all the loop's kernels came from images embedded in the executable.
         is_embedded: bool,
-        time: Option<Span>,
+        time: Option<TimeSpan>,
     },
     Launching {
         iterations: u64,
     },
     Ran {
         iterations: u64,
-        time: Option<Span>,
+        time: Option<TimeSpan>,
     },
     FellBack {
         reason: String,
@@ -52,18 +53,18 @@ pub(crate) enum Kind {
 
 /// The part of an array that an event is about.
 #[derive(Clone, Copy)]
-pub(crate) struct Array {
-    pub(super) name: Name,
+pub(crate) struct ObservedArray {
+    pub(super) name: ArrayName,
     pub(super) address: usize,
     pub(super) bytes: usize,
 }
 
-impl Array {
-    pub(crate) fn new(name: Name, addresses: &std::ops::Range<usize>) -> Self {
+impl ObservedArray {
+    pub(crate) fn new(name: ArrayName, addresses: &std::ops::Range<usize>) -> Self {
         Self { name, address: addresses.start, bytes: addresses.len() }
     }
 
-    pub(crate) fn whole(name: Name, extent: Extent) -> Self {
+    pub(crate) fn whole(name: ArrayName, extent: HostExtent) -> Self {
         Self::new(name, &extent.addresses())
     }
 }
@@ -82,52 +83,56 @@ impl fmt::Display for Direction {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Span {
+pub(crate) struct TimeSpan {
     pub(super) start: Instant,
     pub(super) length: Duration,
 }
 
 /// A line of the user's program.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Place {
+pub(crate) struct SourceLine {
     file: &'static str,
     line: u32,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for SourceLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
     }
 }
 
-/// What the user wrote that has the runtime work.
+/// The construct in the user's program that an event is attributed to.
 #[derive(Clone, Copy)]
 pub(crate) struct Cause {
-    pub(crate) place: Place,
+    pub(crate) place: SourceLine,
     pub(super) construct: Construct,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Construct {
-    /// In this function.
+    /// A marked loop in the named function.
     Loop(&'static str),
-    /// Also the `map` clauses of a loop, which have the loop's place.
+    /// A data region, or the `map` clauses of a loop, which have the loop's source line.
     Region,
+    /// A call of the named function of the library.
     Call(&'static str),
 }
 
 impl Cause {
     pub(super) const UNKNOWN: Self =
-        Self { place: Place { file: "", line: 0 }, construct: Construct::Region };
+        Self { place: SourceLine { file: "", line: 0 }, construct: Construct::Region };
 
     pub(crate) fn of_loop(site: &Site) -> Self {
-        let place = Place { file: site.file, line: site.line };
+        let place = SourceLine { file: site.file, line: site.line };
         Self { place, construct: Construct::Loop(site.function) }
     }
 
     #[inline]
     pub(crate) fn region(at: &'static Location<'static>) -> Self {
-        Self { place: Place { file: at.file(), line: at.line() }, construct: Construct::Region }
+        Self {
+            place: SourceLine { file: at.file(), line: at.line() },
+            construct: Construct::Region,
+        }
     }
 
     #[inline]

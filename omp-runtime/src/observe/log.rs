@@ -1,21 +1,22 @@
 //! `OMP_INFO`: a line for each event.
 
-use super::event::{Array, Event, Kind};
+use super::event::{Event, Kind, ObservedArray};
 use crate::warning;
 
 pub(super) fn write(Event { cause, device, kind }: &Event) {
-    let counted = |verb: &str, Array { name, bytes, .. }: &Array, references: &usize| {
-        let count = match device.is_host() {
-            true => "used in place".into(),
-            false => format!("reference count {references}"),
+    let counted =
+        |verb: &str, ObservedArray { name, bytes, .. }: &ObservedArray, references: &usize| {
+            let count = match device.is_host() {
+                true => "used in place".into(),
+                false => format!("reference count {references}"),
+            };
+            format!("{verb} {name} on {device}: {bytes} bytes, {count}")
         };
-        format!("{verb} {name} on {device}: {bytes} bytes, {count}")
-    };
     let text = match kind {
         Kind::Mapped { array, references } => counted("map", array, references),
         Kind::Unmapped { array, references } => counted("unmap", array, references),
         Kind::Found { array, references } => counted("find", array, references),
-        Kind::Copied { array: Array { name, bytes, .. }, direction, .. } => {
+        Kind::Copied { array: ObservedArray { name, bytes, .. }, direction, .. } => {
             format!("copy {name} {direction} {device}: {bytes} bytes")
         }
         Kind::Compiled { is_embedded: true, .. } => {

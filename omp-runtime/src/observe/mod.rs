@@ -1,7 +1,7 @@
 //! `OMP_INFO` and `OMP_PROFILE`: one stream of events, which a log, a table and a timeline read.
 //!
-//! Each way into the runtime says what [`Cause`] it works for, and the layers below only say what
-//! happened. While nothing is observed, either costs one branch.
+//! Each entry point of the runtime sets the thread's [`Cause`], so the layers below need only emit
+//! what happened. While nothing is observed, setting a cause or emitting an event costs one branch.
 
 mod event;
 mod log;
@@ -9,19 +9,19 @@ mod profile;
 mod repeats;
 mod timeline;
 
-pub(crate) use event::{Array, Cause, Direction, Kind, Place};
+pub(crate) use event::{Cause, Direction, Kind, ObservedArray, SourceLine};
 
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::settings::{Profiling, Settings};
 use crate::warning;
-use event::{Event, Span};
+use event::{Event, TimeSpan};
 use omp_backend::Mutex;
 use profile::Profile;
 use std::cell::Cell;
 use std::sync::OnceLock;
 use std::time::Instant;
-use timeline::Timeline;
+use timeline::TimelineFile;
 
 /// Unset unless `OMP_INFO`, `OMP_PROFILE` or `OMP_CHECK` is on.
 static OBSERVER: OnceLock<Observer> = OnceLock::new();
@@ -33,36 +33,36 @@ thread_local! {
 struct Observer {
     logs: bool,
     checks: bool,
-    recorder: Option<Mutex<Recorder>>,
+    profiler: Option<Mutex<Profiler>>,
 }
 
-enum Recorder {
+enum Profiler {
     Table(Profile),
-    Timeline(Timeline),
+    Timeline(TimelineFile),
 }
 
 /// Begins to observe the process, if the settings ask for it.
 pub(crate) fn begin(settings: &Settings) -> Result<()> {
-    let recorder = match &settings.profile {
+    let profiler = match &settings.profile {
         Profiling::Off if !settings.info && !settings.check => return Ok(()),
         Profiling::Off => None,
-        Profiling::Table => Some(Recorder::Table(Profile::default())),
-        Profiling::Timeline(path) => Some(Recorder::Timeline(Timeline::create(path)?)),
+        Profiling::Table => Some(Profiler::Table(Profile::default())),
+        Profiling::Timeline(path) => Some(Profiler::Timeline(TimelineFile::create(path)?)),
     };
-    if recorder.is_some() {
+    if profiler.is_some() {
         crate::exit::summarize_at_exit();
     }
-    let recorder = recorder.map(Mutex::new);
-    OBSERVER.get_or_init(|| Observer { logs: settings.info, checks: settings.check, recorder });
+    let profiler = profiler.map(Mutex::new);
+    OBSERVER.get_or_init(|| Observer { logs: settings.info, checks: settings.check, profiler });
     Ok(())
 }
 
 /// Prints the table, or ends the timeline.
 pub(crate) fn summarize() {
-    let Some(recorder) = OBSERVER.get().and_then(|it| it.recorder.as_ref()) else { return };
-    let summary = match &mut *recorder.lock() {
-        Recorder::Table(profile) => profile.to_string(),
-        Recorder::Timeline(timeline) => timeline.finish(),
+    let Some(profiler) = OBSERVER.get().and_then(|it| it.profiler.as_ref()) else { return };
+    let summary = match &mut *profiler.lock() {
+        Profiler::Table(profile) => profile.to_string(),
+        Profiler::Timeline(timeline) => timeline.finish(),
     };
     warning::print(&summary);
 }
@@ -78,7 +78,7 @@ pub(crate) fn checks() -> bool {
     OBSERVER.get().is_some_and(|observer| observer.checks)
 }
 
-/// What this thread is working for.
+/// The construct in the user's program that this thread is executing.
 #[inline]
 pub(crate) fn cause() -> Cause {
     if is_on() { CAUSE.get() } else { Cause::UNKNOWN }
@@ -97,15 +97,15 @@ impl Observer {
         if self.logs {
             log::write(event);
         }
-        match self.recorder.as_ref().map(Mutex::lock).as_deref_mut() {
-            Some(Recorder::Table(profile)) => profile.add(event),
-            Some(Recorder::Timeline(timeline)) => timeline.add(event),
+        match self.profiler.as_ref().map(Mutex::lock).as_deref_mut() {
+            Some(Profiler::Table(profile)) => profile.add(event),
+            Some(Profiler::Timeline(timeline)) => timeline.add(event),
             None => {}
         }
     }
 }
 
-/// Puts this thread's events down to a cause, until it is dropped.
+/// A guard that attributes this thread's events to a cause.
 pub(crate) struct Scope(Option<Cause>);
 
 impl Scope {
@@ -114,7 +114,7 @@ impl Scope {
         Self(is_on().then(|| CAUSE.replace(cause)))
     }
 
-    /// For the user's call of a function.
+    /// Attributes events to the user's call of `function`.
     #[inline]
     #[track_caller]
     pub(crate) fn of_call(function: &'static str) -> Self {
@@ -131,23 +131,24 @@ impl Drop for Scope {
     }
 }
 
-/// Runs only under `OMP_PROFILE`.
+/// Times an operation under `OMP_PROFILE`, and otherwise does nothing.
 #[derive(Clone, Copy)]
 pub(crate) struct Stopwatch(Option<Instant>);
 
 impl Stopwatch {
     #[inline]
     pub(crate) fn start() -> Self {
-        Self(OBSERVER.get().filter(|observer| observer.recorder.is_some()).map(|_| Instant::now()))
+        Self(OBSERVER.get().filter(|observer| observer.profiler.is_some()).map(|_| Instant::now()))
     }
 
-    /// Waits for a device under `OMP_PROFILE`, so that its work is timed where it is asked for.
+    /// Under `OMP_PROFILE`, waits for the device, so that queued work is charged to the operation
+    /// that started it.
     #[inline]
     pub(crate) fn include(self, open: &OpenDevice) -> Result<()> {
         Ok(self.0.map_or(Ok(()), |_| open.queue().wait())?)
     }
 
-    pub(crate) fn read(self) -> Option<Span> {
-        self.0.map(|start| Span { start, length: start.elapsed() })
+    pub(crate) fn read(self) -> Option<TimeSpan> {
+        self.0.map(|start| TimeSpan { start, length: start.elapsed() })
     }
 }

@@ -1,6 +1,6 @@
 //! `OMP_PROFILE=1`: the totals of each loop, region and update.
 
-use super::event::{Construct, Event, Kind, Place};
+use super::event::{Construct, Event, Kind, SourceLine};
 use super::repeats::Repeats;
 use crate::device::Device;
 use std::cmp::Reverse;
@@ -25,17 +25,17 @@ const TEXT_COLUMNS: usize = 2;
 #[derive(Default)]
 pub(super) struct Profile {
     /// The devices in the order of their first use.
-    tables: Vec<(Device, HashMap<Place, Row>)>,
+    tables: Vec<(Device, HashMap<SourceLine, ProfileRow>)>,
     repeats: Repeats,
 }
 
-struct Row {
+struct ProfileRow {
     construct: Construct,
     calls: u64,
     running: Duration,
     copying: Duration,
     compiling: Duration,
-    /// For each direction.
+    /// The bytes copied, indexed by `Direction`.
     bytes: [u64; 2],
 }
 
@@ -59,13 +59,13 @@ impl Profile {
         }
     }
 
-    fn row(&mut self, Event { cause, device, .. }: &Event) -> &mut Row {
+    fn row(&mut self, Event { cause, device, .. }: &Event) -> &mut ProfileRow {
         let known = self.tables.iter().position(|(known, _)| known == device);
         let table = known.unwrap_or_else(|| {
             self.tables.push((*device, HashMap::new()));
             self.tables.len() - 1
         });
-        self.tables[table].1.entry(cause.place).or_insert(Row {
+        self.tables[table].1.entry(cause.place).or_insert(ProfileRow {
             construct: cause.construct,
             calls: 0,
             running: Duration::ZERO,
@@ -76,8 +76,8 @@ impl Profile {
     }
 }
 
-impl Row {
-    fn cells(&self, place: Place) -> [String; HEADINGS.len()] {
+impl ProfileRow {
+    fn cells(&self, place: SourceLine) -> [String; HEADINGS.len()] {
         let shown = |is_some: bool, text: String| if is_some { text } else { "-".into() };
         let time = |it: Duration| shown(!it.is_zero(), format!("{:.3} ms", it.as_secs_f64() * 1e3));
         let count = |count: u64| shown(count > 0, count.to_string());

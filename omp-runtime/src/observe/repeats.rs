@@ -1,41 +1,42 @@
-//! The arrays that loops and regions copy again and again, and the region that would keep them.
+//! Finds arrays that are copied repeatedly, and suggests a data region that would keep them
+//! present.
 
-use super::event::{Array, Cause, Construct, Direction, Place};
-use crate::data::Name;
+use super::event::{Cause, Construct, Direction, ObservedArray, SourceLine};
+use crate::data::ArrayName;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 
 /// A region is suggested once it would have saved this many copies in one direction.
 const LEAST_REPEATS: u64 = 2;
-/// A name may stand for this many arrays in turn, as when they are swapped.
+/// How many addresses are remembered for each name, since swapping gives a name several arrays.
 const REMEMBERED: usize = 4;
-/// What is no larger is a scalar that a loop assigns.
+/// A copy of at most this size is taken for a scalar that a loop assigns, and is ignored.
 const SCALAR_BYTES: usize = 8;
 
-/// By the variable's name, since that is what a clause needs.
+/// The copies of each variable, keyed by its name because a `map` clause needs that.
 #[derive(Default)]
-pub(super) struct Repeats(BTreeMap<&'static str, Copies>);
+pub(super) struct Repeats(BTreeMap<&'static str, VariableCopies>);
 
 #[derive(Default)]
-struct Copies {
-    /// For each direction.
+struct VariableCopies {
+    /// Indexed by `Direction`.
     traffic: [Traffic; 2],
-    places: BTreeSet<Place>,
+    places: BTreeSet<SourceLine>,
 }
 
 #[derive(Default)]
 struct Traffic {
     count: u64,
     bytes: u64,
-    /// The copies that began where one of the latest did.
+    /// How many copies started at one of the `latest` addresses.
     repeats: u64,
     latest: VecDeque<usize>,
 }
 
 impl Repeats {
-    pub(super) fn add(&mut self, cause: Cause, array: Array, direction: Direction) {
-        // An update is asked for in so many words, and a `Mapped` is kept already.
-        let (Construct::Loop(_) | Construct::Region, Name::Variable(name), true) =
+    pub(super) fn add(&mut self, cause: Cause, array: ObservedArray, direction: Direction) {
+        // Ignore updates, which the user asked for, and a `Mapped`, which is present already.
+        let (Construct::Loop(_) | Construct::Region, ArrayName::Variable(name), true) =
             (cause.construct, array.name, array.bytes > SCALAR_BYTES)
         else {
             return;
@@ -54,7 +55,7 @@ impl Repeats {
     }
 }
 
-impl Copies {
+impl VariableCopies {
     fn map_type(&self) -> &'static str {
         match self.traffic.each_ref().map(|traffic| traffic.count > 0) {
             [true, true] => "tofrom",
@@ -73,7 +74,7 @@ impl fmt::Display for Repeats {
             }
         }
         for (places, arrays) in groups {
-            let places: Vec<_> = places.iter().map(Place::to_string).collect();
+            let places: Vec<_> = places.iter().map(SourceLine::to_string).collect();
             writeln!(f, "omp: profile: copied again and again at {}:", places.join(", "))?;
             let mut clauses = BTreeMap::<_, Vec<_>>::new();
             for (name, copies) in arrays {

@@ -2,7 +2,7 @@
 //!
 //! They are written as they come, so a long run takes no memory. Each thread has a track.
 
-use super::event::{Array, Event, Kind, Span};
+use super::event::{Event, Kind, ObservedArray, TimeSpan};
 use crate::error::{Error, Result};
 use nanoserde::SerJson;
 use std::cell::Cell;
@@ -12,13 +12,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 thread_local! {
-    /// Zero until the thread's first event.
+    /// The thread's track number, or zero until its first event.
     static TRACK: Cell<u64> = const { Cell::new(0) };
 }
 
-pub(super) struct Timeline {
+pub(super) struct TimelineFile {
     path: PathBuf,
-    /// `None` once it has ended.
+    /// `None` once the timeline is finished, or a write has failed.
     file: Option<BufWriter<File>>,
     failure: Option<io::Error>,
     start: Instant,
@@ -26,9 +26,9 @@ pub(super) struct Timeline {
     tracks: u64,
 }
 
-/// The format's own names. Times are in microseconds.
+/// One event, with the field names of Chrome's trace format. Times are in microseconds.
 #[derive(SerJson)]
-struct Record {
+struct TraceEvent {
     name: String,
     cat: String,
     ph: String,
@@ -36,11 +36,11 @@ struct Record {
     dur: Option<f64>,
     pid: u32,
     tid: u64,
-    args: Details,
+    args: TraceArgs,
 }
 
 #[derive(Default, SerJson)]
-struct Details {
+struct TraceArgs {
     source: String,
     device: String,
     bytes: Option<usize>,
@@ -49,7 +49,7 @@ struct Details {
     reason: Option<String>,
 }
 
-impl Timeline {
+impl TimelineFile {
     pub(super) fn create(path: &Path) -> Result<Self> {
         let begin = |mut file: File| file.write_all(b"{\"traceEvents\":[").map(|()| file);
         let file = File::create(path).and_then(begin).map_err(|error| Error::BadSetting {
@@ -69,7 +69,7 @@ impl Timeline {
         }
         let micros = |duration: Duration| duration.as_nanos() as f64 / 1e3;
         let (source, device) = (event.cause.place.to_string(), event.device.to_string());
-        let record = Record {
+        let record = TraceEvent {
             name,
             cat: category.into(),
             ph: if time.is_some() { "X" } else { "i" }.into(),
@@ -77,14 +77,14 @@ impl Timeline {
             dur: time.map(|time| micros(time.length)),
             pid: std::process::id(),
             tid: TRACK.get(),
-            args: Details { source, device, ..details },
+            args: TraceArgs { source, device, ..details },
         };
         let separator = if self.records > 0 { "," } else { "" };
         self.records += 1;
         self.write(|file| write!(file, "{separator}\n{}", record.serialize_json()));
     }
 
-    /// Gives the line that says how it went.
+    /// Closes the file, and returns the line that reports success or failure.
     pub(super) fn finish(&mut self) -> String {
         self.write(|file| file.write_all(b"\n]}\n").and_then(|()| file.flush()));
         self.file = None;
@@ -102,11 +102,12 @@ impl Timeline {
     }
 }
 
-/// The category, the name, the time unless it is an instant, and the details.
-fn describe(event: &Event) -> Option<(&'static str, String, Option<Span>, Details)> {
-    let (construct, none) = (event.cause.construct, Details::default);
-    let counted = |verb, array: &Array, references| {
-        let details = Details { bytes: Some(array.bytes), references: Some(references), ..none() };
+/// An event's category, name, duration (`None` for an instant) and arguments, if it is traced.
+fn describe(event: &Event) -> Option<(&'static str, String, Option<TimeSpan>, TraceArgs)> {
+    let (construct, none) = (event.cause.construct, TraceArgs::default);
+    let counted = |verb, array: &ObservedArray, references| {
+        let details =
+            TraceArgs { bytes: Some(array.bytes), references: Some(references), ..none() };
         (verb, format!("{verb} {}", array.name), None, details)
     };
     Some(match &event.kind {
@@ -114,17 +115,17 @@ fn describe(event: &Event) -> Option<(&'static str, String, Option<Span>, Detail
         Kind::Unmapped { array, references } => counted("unmap", array, *references),
         Kind::Copied { array, direction, time } => {
             let name = format!("copy {} {direction} the device", array.name);
-            ("copy", name, *time, Details { bytes: Some(array.bytes), ..none() })
+            ("copy", name, *time, TraceArgs { bytes: Some(array.bytes), ..none() })
         }
         Kind::Compiled { time, .. } => {
             ("compile", format!("compile the {construct}"), *time, none())
         }
         Kind::Ran { iterations, time } => {
-            let details = Details { iterations: Some(*iterations), ..none() };
+            let details = TraceArgs { iterations: Some(*iterations), ..none() };
             ("loop", construct.to_string(), *time, details)
         }
         Kind::FellBack { reason } => {
-            let details = Details { reason: Some(reason.clone()), ..none() };
+            let details = TraceArgs { reason: Some(reason.clone()), ..none() };
             ("fallback", "fall back to the host".into(), None, details)
         }
         Kind::Found { .. } | Kind::Launching { .. } => return None,

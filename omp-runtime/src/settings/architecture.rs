@@ -12,7 +12,7 @@ pub(crate) struct Architecture {
     pub(crate) capabilities: Capabilities,
     /// The back end that compiles for it.
     pub(crate) compiler: &'static dyn omp_backend::Backend,
-    /// Whether its devices have room for a thread for each iteration of any ordinary loop.
+    /// Whether its devices allow enough teams to give each iteration of an ordinary loop a thread.
     pub(crate) has_large_grids: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The environment variables.
+//! Parses the environment variables that configure the runtime.
 
 mod architecture;
 mod rank;
@@ -8,9 +8,9 @@ mod tests;
 
 pub(crate) use architecture::Architecture;
 pub(crate) use rank::LocalRank;
-pub(crate) use selector::{Family, Selector};
+pub(crate) use selector::{DeviceFamily, Selector};
 
-use crate::device::{Registration, Visibility};
+use crate::device::{Registration, VisibleDevices};
 use crate::error::{Error, Result};
 use omp_host::Distribution;
 use std::ffi::OsString;
@@ -29,10 +29,10 @@ pub(crate) struct Settings {
     pub(crate) default_device: Option<Selector>,
     /// `OMP_TARGET_OFFLOAD`.
     pub(crate) offload: OffloadPolicy,
-    /// What an MPI launcher says of this process.
+    /// This process's local MPI rank.
     pub(crate) rank: LocalRank,
     /// `CUDA_VISIBLE_DEVICES` and its like.
-    pub(crate) visibility: Visibility,
+    pub(crate) visibility: VisibleDevices,
     /// `OMP_NUM_THREADS`, or else this rank's CPUs.
     pub(crate) num_threads: NonZeroUsize,
     /// `OMP_NUM_TEAMS`.
@@ -82,7 +82,7 @@ impl Settings {
             default_device: read(&environment, "OMP_DEFAULT_DEVICE", Selector::parse)?,
             offload: read(&environment, "OMP_TARGET_OFFLOAD", policy)?.unwrap_or_default(),
             rank,
-            visibility: Visibility::parse(&environment),
+            visibility: VisibleDevices::parse(&environment),
             num_threads: read(&environment, "OMP_NUM_THREADS", thread_count)?
                 .unwrap_or_else(|| rank.threads()),
             num_teams: read(&environment, "OMP_NUM_TEAMS", positive)?,
@@ -120,7 +120,7 @@ fn switch(text: &str) -> Parsed<bool> {
     omp_backend::switch(text).ok_or_else(|| "use 1 or 0".into())
 }
 
-/// `path` is the same value as it was typed.
+/// Parses `OMP_PROFILE`. `text` is its value in lower case, and `path` is the value as typed.
 fn profiling(text: &str, path: Option<PathBuf>, rank: LocalRank) -> Parsed<Profiling> {
     match (switch(text), path) {
         (Ok(true), _) => Ok(Profiling::Table),

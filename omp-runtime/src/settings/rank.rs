@@ -1,4 +1,4 @@
-//! This process's place among those that an MPI launcher started on the machine.
+//! This process's rank among those that an MPI launcher started on the machine.
 
 use super::{Parsed, positive, read};
 use crate::error::Result;
@@ -38,14 +38,14 @@ impl LocalRank {
             return Ok(Self { index: 0, count: 1, cpus: None, is_launched: false });
         };
         let node = read(&environment, "SLURM_NODEID", whole_number)?.unwrap_or(0);
-        // A job's script has no step, and so is alone.
+        // A job's batch script runs outside any step, and so is the only task.
         let count = read(&environment, "SLURM_STEP_TASKS_PER_NODE", |list| tasks_on(node, list))?;
         let cpus = read(&environment, "SLURM_CPUS_ON_NODE", positive)?;
         Ok(Self { index, count: count.unwrap_or(1), cpus, is_launched: count.is_some() })
     }
 
-    /// `path`, or under a launcher `path` with the process's number, so that none overwrites
-    /// another's file. A local rank's number would recur on a shared file system.
+    /// `path`, with the process id inserted under a launcher so that ranks don't overwrite each
+    /// other's files. Local ranks would collide on a file system that several machines share.
     pub(super) fn own_file(self, path: PathBuf) -> PathBuf {
         let extension = path.extension().unwrap_or_default().display();
         let numbered = path.with_extension(format!("{}.{extension}", std::process::id()));
@@ -58,7 +58,8 @@ impl LocalRank {
         if self.count == 1 { own } else { self.share(own, unbound_cpus) }
     }
 
-    /// A rank that is bound to a whole socket, or not at all, has its `own` CPUs with others.
+    /// Limits `own`, the CPUs that this rank may run on, to an equal share of `all`. A rank that is
+    /// bound to a whole socket, or not at all, shares its CPUs with other ranks.
     fn share(self, own: NonZeroUsize, all: impl FnOnce() -> Option<usize>) -> NonZeroUsize {
         let share = self.cpus.or_else(all).unwrap_or(own.get()) / self.count;
         NonZeroUsize::new(share).map_or(NonZeroUsize::MIN, |share| share.min(own))
@@ -90,10 +91,11 @@ fn unbound_cpus() -> Option<usize> {
         fn sched_setaffinity(thread: i32, bytes: usize, mask: *const u64) -> i32;
     }
 
-    // Only a thread's own binding can be lifted, so one is started to be asked.
+    // Lift the binding on a temporary thread, so that the calling thread keeps its own.
     let ask = || {
         let everywhere = [u64::MAX; 16];
-        // SAFETY: the mask has that many bytes, and 0 is the calling thread.
+        // SAFETY: the pointer and the size describe `everywhere`, which the call only reads. Thread
+        // 0 means the calling thread.
         unsafe { sched_setaffinity(0, size_of_val(&everywhere), everywhere.as_ptr()) };
         available_parallelism().ok().map(NonZeroUsize::get)
     };

@@ -11,13 +11,13 @@ pub(crate) enum Selector {
     Host,
     /// The device at `index` among those of `family`, best first, or else this rank's.
     Offload {
-        family: Family,
+        family: DeviceFamily,
         index: Option<usize>,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
+pub(crate) enum DeviceFamily {
     Any,
     Backend(Backend),
     Vendor(&'static str, Vendor),
@@ -48,14 +48,15 @@ impl Selector {
             return Some(Self::Host);
         }
         if let Ok(index) = text.parse() {
-            return Some(Self::Offload { family: Family::Any, index: Some(index) });
+            return Some(Self::Offload { family: DeviceFamily::Any, index: Some(index) });
         }
         let (name, index) = match text.split_once(':') {
             Some((name, index)) => (name, Some(index.trim().parse().ok()?)),
             None => (text, None),
         };
-        let backends = Backend::OFFLOAD.map(|backend| (backend.name(), Family::Backend(backend)));
-        let vendors = VENDORS.map(|(name, vendor)| (name, Family::Vendor(name, vendor)));
+        let backends =
+            Backend::OFFLOAD.map(|backend| (backend.name(), DeviceFamily::Backend(backend)));
+        let vendors = VENDORS.map(|(name, vendor)| (name, DeviceFamily::Vendor(name, vendor)));
         let (_, family) = backends.into_iter().chain(vendors).find(|f| f.0 == name.trim())?;
         Some(Self::Offload { family, index })
     }
@@ -65,9 +66,9 @@ impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, index) = match *self {
             Self::Host => (Some(Backend::Host.name()), None),
-            Self::Offload { family: Family::Any, index } => (None, index),
-            Self::Offload { family: Family::Backend(it), index } => (Some(it.name()), index),
-            Self::Offload { family: Family::Vendor(name, _), index } => (Some(name), index),
+            Self::Offload { family: DeviceFamily::Any, index } => (None, index),
+            Self::Offload { family: DeviceFamily::Backend(it), index } => (Some(it.name()), index),
+            Self::Offload { family: DeviceFamily::Vendor(name, _), index } => (Some(name), index),
         };
         let parts = [name.map(str::to_owned), index.map(|index| index.to_string())];
         f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(":"))

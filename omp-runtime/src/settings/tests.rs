@@ -1,9 +1,9 @@
 use super::*;
 use crate::device::Backend;
-use crate::mock::{Driver, assert_mentions, environment, registrations};
+use crate::mock::{MockDriver, assert_mentions, environment, registrations};
 
 fn parse(variable: &str, value: &str) -> Result<Settings> {
-    let drivers = [Driver::new(Backend::Cuda, []), Driver::new(Backend::Hip, [])];
+    let drivers = [MockDriver::new(Backend::Cuda, []), MockDriver::new(Backend::Hip, [])];
     let settings = Settings::parse(environment(&[(variable, value)]), &registrations(&drivers));
     assert!(drivers.iter().all(|driver| driver.loads() == 0));
     settings

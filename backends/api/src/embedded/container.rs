@@ -22,16 +22,16 @@ pub struct Embedded<'a> {
     pub kernel: &'a str,
     /// The [`digest`](super::digest) of the kernel that it was compiled from.
     pub digest: &'a str,
-    /// The loop's file and line, for people.
+    /// The loop's file and line. It is only displayed.
     pub source: &'a str,
-    /// The launches that it is for, for people.
+    /// A description of the launches that this variant of the kernel serves. It is only displayed.
     pub variant: &'a str,
     /// The code.
     pub code: &'a [u8],
 }
 
 impl<'a> Embedded<'a> {
-    /// LLVM's number and name for the kind of the code, and its target triple.
+    /// LLVM's image kind for the code, as a number and a name, and the target triple.
     pub fn kind(&self) -> (u16, &'static str, &'static str) {
         match self.extension {
             "co" => (1, "elf", "amdgcn-amd-amdhsa"),
@@ -53,7 +53,7 @@ impl<'a> Embedded<'a> {
         ]
     }
 
-    /// Its binary, whose size is a multiple of 8, so that others can follow.
+    /// Encodes an offload binary. It is padded to a multiple of 8 bytes, so another can follow.
     pub fn encode(&self) -> Vec<u8> {
         let (kind, _, triple) = self.kind();
         let mut strings = vec![("triple", triple)];
@@ -82,7 +82,7 @@ impl<'a> Embedded<'a> {
         binary
     }
 
-    /// The images in a section, or `None` if it is damaged. Other compilers' are left out.
+    /// The images in a section, or `None` if it is damaged. Other compilers' images are skipped.
     pub fn decode_all(mut section: &'a [u8]) -> Option<Vec<Self>> {
         let mut images = Vec::new();
         while !section.is_empty() {

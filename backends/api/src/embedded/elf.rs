@@ -10,7 +10,7 @@ pub const SECTION_TYPE: u32 = 0x6fff_4c0b;
 
 const SECTION_HEADER_BYTES: u64 = 64;
 
-/// The contents of all such sections of a 64-bit little-endian ELF file.
+/// The concatenated contents of the offloading sections of a 64-bit little-endian ELF file.
 pub fn read_sections(file: &mut (impl Read + Seek)) -> io::Result<Vec<u8>> {
     let mut read = |start: u64, len: u64| {
         let mut bytes = Vec::new();

@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 /// The images in this process's executable for the back end called `backend`.
 pub fn own_images(backend: &str) -> impl Iterator<Item = &'static Embedded<'static>> {
     static IMAGES: LazyLock<Vec<Embedded<'static>>> = LazyLock::new(|| {
-        // Unlike its path, this is the running file even after a rebuild has replaced it.
+        // `/proc/self/exe` opens the running executable even if a rebuild has replaced the file.
         let file = cfg!(target_os = "linux").then(|| File::open("/proc/self/exe").ok()).flatten();
         let bytes = file.and_then(|mut file| read_sections(&mut file).ok()).unwrap_or_default();
         Embedded::decode_all(bytes.leak()).unwrap_or_default()
@@ -23,7 +23,7 @@ pub fn own_images(backend: &str) -> impl Iterator<Item = &'static Embedded<'stat
     IMAGES.iter().filter(move |image| image.backend == backend)
 }
 
-/// The SHA-256, in hexadecimal, of this release and of all of a kernel but its name.
+/// The hexadecimal SHA-256 of the library's version and the kernel's IR, without the kernel's name.
 ///
 /// The name is left out since it depends on the order in which loops are first launched.
 pub fn digest(kernel: &Kernel) -> String {

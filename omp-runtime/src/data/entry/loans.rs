@@ -1,28 +1,30 @@
-//! The parts of an entry to which host code holds a `&mut`.
+//! Loans: the ranges of an entry to which host code holds a `&mut`.
 //!
-//! Writes through it can't be seen. So a loop copies such a part in before it, and back after it.
+//! Writes through that reference can't be seen. So each loop uploads a lent range before it runs,
+//! and downloads it afterwards.
 
-use super::Entry;
-use crate::data::{HostSlice, Name};
+use super::PresentEntry;
+use crate::data::{ArrayName, HostSlice};
 use crate::range_set::RangeSet;
 use crate::warning::warn_once;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The number of needless copies after which they count as repeated.
+/// How many avoidable round trips an array makes before the user is warned.
 const ROUND_TRIPS_BEFORE_WARNING: u32 = 4;
 
 static REVOCATIONS: AtomicU64 = AtomicU64::new(0);
 
-/// A loan still stands if this is as it was when the loan was made.
+/// The number of revocations so far. A loan is known to stand if this hasn't changed since.
 #[inline]
 pub(in crate::data) fn revocations() -> u64 {
     REVOCATIONS.load(Relaxed)
 }
 
-impl Entry {
-    /// Lends addresses at which the host has the current values. Gives those that were not lent yet.
+impl PresentEntry {
+    /// Lends a range whose current values are on the host. Returns the parts that were not yet
+    /// lent.
     pub(in crate::data) fn lend(&self, addresses: &Range<usize>, is_by_owner: bool) -> RangeSet {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
         let new = state.lent.gaps(&addresses);
@@ -39,7 +41,8 @@ impl Entry {
         state.is_lent_by_owner &= !state.lent.is_empty();
     }
 
-    /// Ends loans without the lender's knowledge, since other code is to write the device's copy.
+    /// Ends loans without telling their `Lender`, because another library is about to write the
+    /// device's copy.
     pub(in crate::data) fn revoke_loans(&self, addresses: &Range<usize>) {
         self.end_loan(addresses.clone());
         REVOCATIONS.fetch_add(1, Relaxed);
@@ -51,11 +54,11 @@ impl Entry {
 
     /// Warns if loops keep getting an owner's array through `Deref` or `DerefMut`.
     pub(in crate::data) fn count_round_trip(&self, given: HostSlice<'_>, used: &Range<usize>) {
-        if !matches!(self.name, Name::Mapped(_) | Name::Resident(_)) {
+        if !matches!(self.name, ArrayName::Mapped(_) | ArrayName::Resident(_)) {
             return;
         }
         let mut state = self.state.lock();
-        let was_fetched = given.is_stand_in() && std::mem::take(&mut state.reads) > 0;
+        let was_fetched = given.is_copy() && std::mem::take(&mut state.reads) > 0;
         if was_fetched || (state.is_lent_by_owner && state.lent.meets(used)) {
             state.round_trips = state.round_trips.saturating_add(1);
         }

@@ -1,4 +1,4 @@
-//! One present array, and which side has the newer values.
+//! An entry of the present table: one array's device storage, and which side has the newer values.
 
 mod loans;
 mod transfer;
@@ -7,11 +7,11 @@ mod walks;
 pub(super) use loans::revocations;
 
 use super::activity::{self, Activity};
-use super::host_slice::Extent;
+use super::host_slice::HostExtent;
 use super::mirror::Mirror;
-use super::storage::Storage;
-use super::{HostSlice, MapType, Name};
-use crate::check::{Mapping, Origin, Shadow};
+use super::storage::DeviceStorage;
+use super::{ArrayName, HostSlice, MapType};
+use crate::check::{Mapping, Shadow, WrittenBy};
 use crate::error::{Error, Result};
 use crate::observe;
 use crate::range_set::{RangeSet, encloses, intersection};
@@ -19,59 +19,60 @@ use omp_backend::Mutex;
 use omp_front::Type;
 use std::ops::Range;
 
-/// Once it is ready, the storage always holds valid values of the element type: zeros, the host's
-/// values, or what a kernel stored.
-pub(super) struct Entry {
-    pub(super) name: Name,
-    pub(super) extent: Extent,
-    pub(super) storage: Storage,
+/// One present array. Once the entry is ready, its storage always holds valid values of the element
+/// type: zeros, the host's values, or what a kernel stored.
+pub(super) struct PresentEntry {
+    pub(super) name: ArrayName,
+    pub(super) extent: HostExtent,
+    pub(super) storage: DeviceStorage,
     innermost: Type,
     /// Locked during every copy, so other threads wait for the copy to end.
-    state: Mutex<State>,
+    state: Mutex<EntryState>,
     _activity: Activity,
 }
 
 #[derive(Default)]
-struct State {
+struct EntryState {
     /// Whether the first copy succeeded.
     ready: bool,
     /// Where the host or another device has newer values.
     behind: RangeSet,
-    /// Where it has newer values than the host. No other device's entry says so of the same bytes.
+    /// Where this device has newer values than the host. At most one entry is ahead at any byte.
     ahead: RangeSet,
     /// The part of `behind` that host code may write at any time, through a `&mut` that it holds.
     lent: RangeSet,
-    /// Whether its `Mapped` or `Resident` has lent it.
+    /// Whether the loan came from the array's own `Mapped` or `Resident`.
     is_lent_by_owner: bool,
-    /// The part of `behind` that still has the zeros which it began with.
+    /// The part of `behind` that still holds its initial zeros, so that zeros need no upload.
     blank: RangeSet,
     mirror: Option<Mirror>,
-    /// How often the host has asked for results since a loop last wrote any.
+    /// How often the host has fetched results since a loop last wrote any. It drives read-ahead.
     reads: u64,
-    /// How often host code has used a part since the device last used any.
+    /// The number of host accesses since the last upload or device write.
     steps: u64,
-    /// How often a loop has come straight after a copy that it didn't need.
+    /// How many launches have followed a copy that `device()` or `device_mut()` would have avoided.
     round_trips: u32,
-    /// Under `OMP_CHECK`, unless the memory is other code's.
+    /// The checker's shadow, under `OMP_CHECK`. An entry over foreign memory has none.
     shadow: Option<Box<Shadow>>,
 }
 
-impl Entry {
-    pub(super) fn new(name: Name, extent: Extent, storage: Storage) -> Self {
+impl PresentEntry {
+    pub(super) fn new(name: ArrayName, extent: HostExtent, storage: DeviceStorage) -> Self {
         let (innermost, state) = (extent.innermost_type(), Mutex::default());
         Self { name, extent, storage, innermost, state, _activity: Activity::begin() }
     }
 
-    /// An entry whose storage has its values already, and newer ones than the host.
-    pub(super) fn filled(name: Name, extent: Extent, storage: Storage) -> Self {
+    /// An entry whose storage is already filled, and counts as newer than the host's array.
+    pub(super) fn filled(name: ArrayName, extent: HostExtent, storage: DeviceStorage) -> Self {
         let entry = Self::new(name, extent, storage);
         *entry.state.lock() =
-            State { ready: true, ahead: extent.addresses().into(), ..State::default() };
+            EntryState { ready: true, ahead: extent.addresses().into(), ..EntryState::default() };
         entry
     }
 
-    /// Copies the array in if the map type says so, and otherwise leaves that to the loops that read
-    /// it. Threads that find the entry after `publish` has run wait until this is done.
+    /// Uploads the array if the map type copies in. Otherwise it zeroes the storage, and leaves
+    /// uploads to the loops that read it. `publish` makes the entry visible to other threads, which
+    /// then wait for this to finish.
     pub(super) fn initialize(
         &self,
         slice: HostSlice<'_>,
@@ -107,14 +108,14 @@ impl Entry {
     }
 
     /// Checks that an array that overlaps this one lies wholly in it, and is of its type.
-    pub(super) fn check_holds(&self, name: Name, extent: Extent) -> Result<()> {
+    pub(super) fn check_holds(&self, name: ArrayName, extent: HostExtent) -> Result<()> {
         if !encloses(&self.extent.addresses(), &extent.addresses()) {
             return Err(Error::PartialOverlap { name, present: self.name });
         }
         self.check_type(name, extent)
     }
 
-    pub(super) fn check_type(&self, name: Name, extent: Extent) -> Result<()> {
+    pub(super) fn check_type(&self, name: ArrayName, extent: HostExtent) -> Result<()> {
         if self.extent.lines_up_with(extent) {
             return Ok(());
         }
@@ -131,12 +132,13 @@ impl Entry {
         intersection(&self.extent.addresses(), addresses)
     }
 
-    /// Gives `None` unless the entry is checked.
+    /// Calls `work` with the entry's shadow, if it has one.
     pub(super) fn with_shadow<R>(&self, work: impl FnOnce(&mut Shadow) -> R) -> Option<R> {
         self.state.lock().shadow.as_deref_mut().map(work)
     }
 
-    /// Shows the checker the device's values at `addresses`, which are those of whole elements.
+    /// Downloads the device's values at `addresses` into a temporary buffer for the checker. The
+    /// range covers whole elements.
     pub(super) fn inspect(
         &self,
         addresses: &Range<usize>,
@@ -144,13 +146,15 @@ impl Entry {
     ) -> Result<()> {
         let (mut state, mut bytes) = (self.state.lock(), Box::new_uninit_slice(addresses.len()));
         self.storage.buffer.download(self.storage.offsets(addresses).start, &mut bytes)?;
-        // SAFETY: the storage holds valid values of the entry's type.
+        // SAFETY: `bytes` was just downloaded from the storage, which always holds valid values of
+        // the entry's type.
         let values = unsafe { HostSlice::of_part(self.extent, addresses.start, &bytes) };
         look(values, state.shadow.as_deref_mut());
         Ok(())
     }
 
-    /// Notes that the device has written. What is lent stays the host's, and is copied back at once.
+    /// Records a write by this device. Lent ranges don't become results, since the launch copies
+    /// them back at once.
     pub(super) fn note_own_write(&self, addresses: &Range<usize>) {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
         state.forget_values(&addresses);
@@ -170,7 +174,8 @@ impl Entry {
         state.fall_behind(addresses);
     }
 
-    /// Notes that the host's values are the ones that count, on the word of a `&`.
+    /// Declares the host's values the newest. The caller has only a `&`, so references into the
+    /// mirror may be live, and an affected mirror is retired instead of being reused.
     pub(super) fn note_update(&self, addresses: &Range<usize>) {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
         state
@@ -184,7 +189,8 @@ impl Entry {
         state.behind.insert(addresses);
     }
 
-    /// Notes a `&mut` to these addresses, which ends all shared borrows of them.
+    /// Records a `&mut` to `addresses`, which proves that references into the mirror there are
+    /// dead.
     pub(super) fn note_exclusive(&self, addresses: &Range<usize>) {
         if let Some(mirror) = &mut self.state.lock().mirror {
             mirror.hide(addresses);
@@ -204,13 +210,14 @@ impl Entry {
         self.state.lock().ahead.within(addresses)
     }
 
-    /// The parts of `addresses` for which the device needs a copy.
+    /// The parts of `addresses` where the device's copy is out of date.
     pub(super) fn behind_within(&self, addresses: &Range<usize>) -> RangeSet {
         self.state.lock().behind.within(addresses)
     }
 }
 
-impl State {
+impl EntryState {
+    /// Invalidates the mirror at `addresses`.
     fn forget_values(&mut self, addresses: &Range<usize>) {
         if let Some(mirror) = &mut self.mirror {
             mirror.cached.remove(addresses.clone());
@@ -220,14 +227,14 @@ impl State {
 
     fn fall_behind(&mut self, addresses: Range<usize>) {
         if let Some(shadow) = &mut self.shadow {
-            shadow.note_write(&addresses, Origin::Host);
+            shadow.note_write(&addresses, WrittenBy::Host);
         }
         self.ahead.remove(addresses.clone());
         self.behind.insert(addresses);
     }
 }
 
-impl Drop for Entry {
+impl Drop for PresentEntry {
     fn drop(&mut self) {
         self.state.lock().mirror.take().into_iter().for_each(Mirror::retire);
     }

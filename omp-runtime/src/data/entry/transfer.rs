@@ -1,21 +1,21 @@
 //! The copies between an entry and the host.
 
-use super::{Entry, State};
-use crate::check::{Leaves, note_delivery};
+use super::{EntryState, PresentEntry};
+use crate::check::{ArrayLeaves, note_delivery};
 use crate::data::mirror::Mirror;
-use crate::data::{HostSlice, HostSliceMut, Name, activity};
+use crate::data::{ArrayName, HostSlice, HostSliceMut, activity};
 use crate::error::Result;
 use crate::range_set::RangeSet;
 use omp_backend::thresholds::{Crossing, Threshold};
 use std::ops::Range;
 
-/// The host gets just what it asks for this many times. After that it seems to be walking the
-/// array, and gets blocks that double in size.
+/// Read-ahead: this many fetches download exactly what the host asks for. After that the host seems
+/// to be walking the array, and each fetch downloads a block twice as large as the last.
 const EXACT_READS: Threshold = Threshold { real: 16, lowered: 1 };
 const FIRST_BLOCK: Threshold = Threshold { real: 4096, lowered: 16 };
 const MOST_DOUBLINGS: u64 = 16;
 
-impl Entry {
+impl PresentEntry {
     /// Uploads the part of `addresses` that the device lacks. `from` has the current values.
     /// `is_update` says whether the user has asked for the copy.
     pub(in crate::data) fn upload_changes(
@@ -43,10 +43,10 @@ impl Entry {
     }
 
     fn is_zero(&self, slice: HostSlice<'_>, addresses: &Range<usize>) -> bool {
-        Leaves::of(self.extent).are_zero(slice, addresses)
+        ArrayLeaves::of(self.extent).are_zero(slice, addresses)
     }
 
-    /// Downloads `addresses`, but for the parts where the device is behind.
+    /// Downloads `addresses`, except where the device's copy is out of date.
     pub(in crate::data) fn download(
         &self,
         to: &mut HostSliceMut<'_>,
@@ -84,22 +84,24 @@ impl Entry {
         Ok(())
     }
 
-    /// Gives the device's results to a copy of the host's array, which itself stays as it was.
+    /// Writes the device's results into a copy of the host's array. The original stays stale.
     pub(in crate::data) fn copy_results(&self, copy: &mut HostSliceMut<'_>) -> Result<()> {
         let (mut state, addresses) = (self.state.lock(), self.clip(&copy.extent().addresses()));
         self.cache(&mut state, &addresses)?;
         self.read(&state, Some(self.name), copy, &state.ahead.within(&addresses))
     }
 
-    /// Where the mirror has the current values of `host`, which lies in the entry and for which no
-    /// other device has results. They stay there for as long as `host` is borrowed.
+    /// Fills the mirror with the current values of `host`, and returns a pointer to them that is
+    /// valid for as long as `host` is borrowed. `host` must lie in the entry, and no other device
+    /// may have results in it.
     pub(in crate::data) fn expose(&self, host: HostSlice<'_>) -> Result<*const u8> {
         let (state, addresses) = (&mut *self.state.lock(), host.extent().addresses());
         self.cache(state, &addresses)?;
         let mirror = state.mirror.as_mut().expect("caching makes the mirror");
         for hidden in mirror.exposed.gaps(&addresses).iter() {
             for part in state.ahead.gaps(&hidden).iter() {
-                // SAFETY: it is not exposed.
+                // SAFETY: `part` is outside `exposed`, so host code has no reference to these
+                // bytes.
                 unsafe { mirror.replica.bytes_mut(&part) }.copy_from_slice(host.bytes(&part));
                 activity::note_change();
             }
@@ -108,14 +110,15 @@ impl Entry {
         Ok(mirror.replica.pointer(&addresses))
     }
 
-    /// Downloads into the checking device's staging copy, which counts as no copy.
+    /// Downloads into the checking device's staging copy. The transfer is neither counted nor
+    /// logged.
     pub(in crate::data) fn download_to_copy(&self, copy: &mut HostSliceMut<'_>) -> Result<()> {
         let state = self.state.lock();
         let parts = state.behind.gaps(&self.clip(&copy.extent().addresses()));
         self.read(&state, None, copy, &parts)
     }
 
-    /// Uploads what a loop has written to such a copy.
+    /// Uploads what a loop of the checking device has written to its staging copy.
     pub(in crate::data) fn upload_from_copy(
         &self,
         copy: HostSlice<'_>,
@@ -126,8 +129,9 @@ impl Entry {
         self.storage.upload(None, copy, &self.clip(addresses))
     }
 
-    /// Has the mirror hold the device's results at `addresses`, and perhaps some around them.
-    fn cache(&self, state: &mut State, addresses: &Range<usize>) -> Result<()> {
+    /// Downloads the results at `addresses` into the mirror, reading ahead if the host is walking
+    /// the array.
+    fn cache(&self, state: &mut EntryState, addresses: &Range<usize>) -> Result<()> {
         let new = || Mirror::new(self.extent.addresses(), self.extent.align);
         let mirror = state.mirror.get_or_insert_with(new);
         let missing = |mirror: &Mirror, addresses: &Range<usize>| -> Vec<_> {
@@ -145,11 +149,12 @@ impl Entry {
         let block = doublings.map_or(1, |times| FIRST_BLOCK.bytes() << times.min(MOST_DOUBLINGS));
         let around = addresses.start / block * block..addresses.end.next_multiple_of(block);
         for part in missing(mirror, &around) {
-            // SAFETY: results that are exposed are cached, and these are not.
+            // SAFETY: exposed results are always cached, and `part` is not cached, so host code has
+            // no reference to these bytes.
             let bytes = unsafe { mirror.replica.bytes_mut(&part) };
-            // SAFETY: the mirror's bytes are never read as anything but the entry's.
+            // SAFETY: the mirror's bytes are only ever read as values of the entry's type.
             let mut to = unsafe { HostSliceMut::of_part(self.extent, part.start, bytes) };
-            // SAFETY: as above.
+            // SAFETY: the storage holds valid values of the entry's type, which is also `to`'s.
             unsafe { self.storage.download(Some(self.name), &mut to, &part) }?;
             mirror.cached.insert(part);
         }
@@ -161,10 +166,11 @@ impl Entry {
         Ok(())
     }
 
-    /// Downloads `parts`, after which the host lacks nothing of this entry's at `addresses`.
+    /// Downloads `parts`, which include all results in `addresses`, and marks the host as current
+    /// there.
     fn download_locked(
         &self,
-        state: &mut State,
+        state: &mut EntryState,
         to: &mut HostSliceMut<'_>,
         parts: &RangeSet,
         addresses: Range<usize>,
@@ -179,11 +185,12 @@ impl Entry {
         Ok(())
     }
 
-    /// Copies the device's values, from the mirror where that has them.
+    /// Copies the device's values of `parts` to `to`, taking them from the mirror where it has
+    /// them.
     fn read(
         &self,
-        state: &State,
-        name: Option<Name>,
+        state: &EntryState,
+        name: Option<ArrayName>,
         to: &mut HostSliceMut<'_>,
         parts: &RangeSet,
     ) -> Result<()> {
@@ -192,13 +199,14 @@ impl Entry {
             let mut missing = RangeSet::from(part.clone());
             if let Some(Mirror { cached, replica, .. }) = &state.mirror {
                 for part in cached.within(&part).iter() {
-                    // SAFETY: these are the storage's bytes, as below.
+                    // SAFETY: cached bytes came from the storage, so they are valid values of the
+                    // entry's type, which the assertion shows to match `to`.
                     unsafe { to.bytes_mut(&part) }.copy_from_slice(replica.bytes(&part));
                     missing.remove(part);
                 }
             }
             for part in missing.iter() {
-                // SAFETY: the storage holds valid values of the entry's type, as `to` does.
+                // SAFETY: the storage holds valid values of the entry's type, which matches `to`'s.
                 unsafe { self.storage.download(name, to, &part) }?;
             }
         }

@@ -1,25 +1,26 @@
-//! Host code that uses an entry's elements one by one.
+//! Detects host code that walks through an entry element by element, and computes its shortcuts.
 //!
-//! A few of them move exactly. Once there have been many, whole blocks are cheaper.
+//! The first accesses transfer exactly their own elements. After many, whole blocks are cheaper.
 
-use super::{Entry, State};
-use crate::data::part::Part;
-use crate::data::shortcut::{Reflection, Shortcut, Standing};
+use super::{EntryState, PresentEntry};
+use crate::data::part::HostPart;
+use crate::data::shortcut::{MirrorView, Permission, Shortcut};
 use crate::range_set::{RangeSet, encloses};
 use omp_backend::thresholds::Threshold;
 use std::ops::Range;
 
-/// The host is walking an array once it has used this many elements, and this share of them.
+/// The host is walking an array after at least `FEWEST_STEPS` accesses, and at least one for each
+/// `SHARE` elements.
 const FEWEST_STEPS: Threshold = Threshold { real: 1024, lowered: 3 };
 const SHARE: usize = 2048;
 
-impl Entry {
+impl PresentEntry {
     /// Whether the host has used many elements since the device last used any.
     pub(in crate::data) fn is_walked(&self) -> bool {
         self.is_walked_in(&self.state.lock())
     }
 
-    fn is_walked_in(&self, state: &State) -> bool {
+    fn is_walked_in(&self, state: &EntryState) -> bool {
         state.steps >= FEWEST_STEPS.get().max((self.extent.len / SHARE) as u64)
     }
 
@@ -30,9 +31,10 @@ impl Entry {
         state.ahead.within(addresses).iter().all(is_cached)
     }
 
-    /// Counts a use of `part` that has been served. Gives the range around it for which the next such
-    /// use needs nothing of this entry.
-    pub(in crate::data) fn step(&self, part: &Part<'_>, is_write: bool) -> Option<Shortcut> {
+    /// Counts a completed host access to `part`, and returns a shortcut for the range around it.
+    /// Once writes are walking the array, all of it but the results is marked as changed by the
+    /// host.
+    pub(in crate::data) fn step(&self, part: &HostPart<'_>, is_write: bool) -> Option<Shortcut> {
         let state = &mut *self.state.lock();
         state.steps += 1;
         if is_write && self.is_walked_in(state) {
@@ -43,28 +45,38 @@ impl Entry {
         self.shortcut_in(state, part, is_write)
     }
 
-    pub(in crate::data) fn shortcut(&self, part: &Part<'_>, is_write: bool) -> Option<Shortcut> {
+    pub(in crate::data) fn shortcut(
+        &self,
+        part: &HostPart<'_>,
+        is_write: bool,
+    ) -> Option<Shortcut> {
         self.shortcut_in(&mut self.state.lock(), part, is_write)
     }
 
-    fn shortcut_in(&self, state: &mut State, part: &Part<'_>, is_write: bool) -> Option<Shortcut> {
+    fn shortcut_in(
+        &self,
+        state: &mut EntryState,
+        part: &HostPart<'_>,
+        is_write: bool,
+    ) -> Option<Shortcut> {
         let (all, used) = (self.extent.addresses(), &part.addresses);
         if is_write {
             let newer = state.behind.around(used)?;
-            // A write must tell the mirror that what it has exposed there is no longer borrowed.
+            // Leave out exposed ranges: a write there must take the slow path, to record that
+            // references into the mirror are dead.
             let exposed = state.mirror.as_ref().map(|it| &it.exposed);
             let hidden = exposed.unwrap_or(&RangeSet::default()).gap_around(used, &newer)?;
-            return Some(Shortcut::new(hidden, Standing::Newer));
+            return Some(Shortcut::new(hidden, Permission::Newer));
         }
         if let Some(current) = state.ahead.gap_around(used, &all) {
-            return Some(Shortcut::new(current, Standing::Current));
+            return Some(Shortcut::new(current, Permission::Current));
         }
         let mirror = state.mirror.as_mut().filter(|_| used.len() == self.innermost.bytes())?;
         let cached = mirror.cached.around(used).filter(|it| encloses(&all, it))?;
         mirror.exposed.insert(cached.clone());
         let start = mirror.replica.pointer(&cached).cast_const();
-        let reflection =
-            Reflection { start, type_name: part.type_name, size: used.len(), anchor: used.start };
-        Some(Shortcut::mirrored(cached, reflection))
+        let view =
+            MirrorView { start, type_name: part.type_name, size: used.len(), anchor: used.start };
+        Some(Shortcut::mirrored(cached, view))
     }
 }

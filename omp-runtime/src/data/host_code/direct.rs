@@ -1,20 +1,22 @@
-//! Whether an unmarked loop may go on in its direct version, which checks no element.
+//! Decides when an unmarked loop may switch from its checked version, which calls the runtime for
+//! each element, to its direct version, which doesn't.
 
-use super::elements::Elements;
+use super::elements::SliceLike;
 use super::{Lender, changed};
 use crate::Mapped;
-use crate::data::part::Part;
-use crate::data::shortcut::{self, Standing};
+use crate::data::part::HostPart;
+use crate::data::shortcut::{self, Permission};
 use crate::data::{activity, coherence, region};
 use omp_backend::thresholds::Threshold;
 use omp_front::DeviceCopy;
 
-/// A loop's first uses move only their own elements, and show how many more will follow.
+/// A loop's first accesses transfer only their own elements. After this many, their rate predicts
+/// how many more will follow.
 const SAMPLE: Threshold = Threshold { real: 16, lowered: 2 };
-/// An array moves whole for a loop that is expected to use one in so many of its elements.
+/// An array is transferred whole if the loop is expected to use one in this many of its elements.
 const SHARE: usize = 4;
 
-/// What the direct version needs of an array.
+/// How a loop's direct version uses an array, which decides the state that the array must be in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     /// It reads the array through [`Indexed::view`].
@@ -23,42 +25,44 @@ pub enum Need {
     Current,
     /// It writes the array after [`Claimed::changed`].
     Change,
-    /// It borrows parts of it mutably, after [`Claimed::lent`].
+    /// It borrows parts of the array mutably, after [`Claimed::lent`].
     Loan,
-    /// It may hand parts to a marked loop.
+    /// It may pass parts of the array to a marked loop, so the array must not be present.
     Absent,
-    /// It may resize it.
+    /// It may resize the array, so no region of this thread may map it.
     Unmapped,
-    /// It hands it to a callee, which may give a vector other storage.
+    /// It passes the array to a callee, which may give a vector other storage.
     Kept,
-    /// It may come to mean any other array.
+    /// The variable may come to refer to any other array, so nothing at all may be present.
     Idle,
 }
 
-/// How far a loop has come in its checked version.
+/// The progress of a loop's checked version, from which its remaining accesses are estimated.
 #[derive(Clone, Copy)]
 pub struct Pace {
     iterations: usize,
     detours_before: u64,
-    /// How often the loops around it will run it, and how often it will run its body.
+    /// How often the enclosing loops will run this loop.
     runs: usize,
+    /// How often this loop's body is expected to run, over all those runs.
     repeats: usize,
-    /// How many more elements it is expected to use.
+    /// How many more accesses to present elements the loop is expected to make.
     expected: usize,
 }
 
 impl Pace {
-    /// Stands for the loops around one that has none.
+    /// The pace of the code around an outermost loop.
     pub const ONCE: Self =
         Self { iterations: 0, detours_before: 0, runs: 1, repeats: 1, expected: 0 };
 
-    /// For a loop in this one.
+    /// The initial pace of a loop nested in this one.
     #[inline(always)]
     pub fn inner(self) -> Self {
         Self { runs: self.repeats, repeats: self.repeats, ..Self::ONCE }
     }
 
-    /// For code in this loop that can't change versions once it has begun.
+    /// The pace of nested code that makes `elements` accesses, and that can't switch versions once
+    /// it has begun.
     #[inline(always)]
     pub fn expecting(self, elements: usize) -> Self {
         let repeats = self.repeats.saturating_mul(elements.max(1));
@@ -66,7 +70,8 @@ impl Pace {
         Self { repeats, expected: if is_many { repeats } else { 0 }, ..self.inner() }
     }
 
-    /// Whether to ask again before this iteration. `remaining` gives a lower bound of their number.
+    /// Whether to test the guard before this iteration, which is so for iterations 0, 1, 2, 4 and
+    /// so on. `remaining` gives a lower bound on the iterations that are left.
     #[inline(always)]
     pub fn is_due(&mut self, remaining: impl FnOnce() -> usize) -> bool {
         let done = self.iterations;
@@ -87,7 +92,7 @@ impl Pace {
     }
 }
 
-/// The receiver of a method that is given a closure, which tells how often that will be called.
+/// Probes the receiver of a method that takes a closure, for how often the closure may be called.
 pub struct Calls<'a, T: ?Sized>(pub &'a T);
 
 impl<T: Iterator + ?Sized> Calls<'_, T> {
@@ -101,14 +106,14 @@ pub trait ArrayCalls {
     fn most_calls(self) -> usize;
 }
 
-impl<P: Elements + ?Sized> ArrayCalls for Calls<'_, P> {
+impl<P: SliceLike + ?Sized> ArrayCalls for Calls<'_, P> {
     #[inline(always)]
     fn most_calls(self) -> usize {
         self.0.elements().len()
     }
 }
 
-/// Method lookup reaches this last, since it borrows.
+/// The fallback of [`Calls`]. It takes `&self`, so method lookup tries it last.
 pub trait AnyCalls {
     #[inline(always)]
     fn most_calls(&self) -> usize {
@@ -118,36 +123,38 @@ pub trait AnyCalls {
 
 impl<T: ?Sized> AnyCalls for Calls<'_, T> {}
 
-/// A place whose elements the loop uses.
+/// Probes a place whose elements the loop uses.
 pub struct Indexed<'a, T: ?Sized>(pub &'a T);
 
-impl<P: Elements<Element: DeviceCopy> + ?Sized> Indexed<'_, P> {
+impl<P: SliceLike<Element: DeviceCopy> + ?Sized> Indexed<'_, P> {
     #[inline(always)]
     pub fn allows(self, need: Need, pace: &Pace) -> bool {
         Flat(self.0).allows(need, pace)
     }
 }
 
-/// The same, if the loop doesn't look into the elements, so that they may own arrays.
+/// Like [`Indexed`], for a loop that doesn't look inside the elements, so they may own arrays.
 pub struct Flat<'a, T: ?Sized>(pub &'a T);
 
-impl<P: Elements + ?Sized> Flat<'_, P> {
+impl<P: SliceLike + ?Sized> Flat<'_, P> {
     #[inline(always)]
     pub fn allows(self, need: Need, pace: &Pace) -> bool {
         let elements = self.0.elements();
         match need {
             Need::Idle => is_all_idle(),
             Need::Kept if !P::IS_FIXED => is_all_idle(),
-            Need::Unmapped if region::is_on(&Part::of(elements).addresses) => false,
+            Need::Unmapped if region::is_on(&HostPart::of(elements).addresses) => false,
             _ if activity::is_idle() => true,
-            _ => {
-                allows(&Part::of(elements), need, pace.expected >= (elements.len() / SHARE).max(1))
-            }
+            _ => allows(
+                &HostPart::of(elements),
+                need,
+                pace.expected >= (elements.len() / SHARE).max(1),
+            ),
         }
     }
 }
 
-impl<'a, P: Elements + ?Sized> Indexed<'a, P> {
+impl<'a, P: SliceLike + ?Sized> Indexed<'a, P> {
     #[inline(always)]
     pub fn length(self) -> usize {
         self.0.elements().len()
@@ -161,13 +168,13 @@ impl<'a, P: Elements + ?Sized> Indexed<'a, P> {
 }
 
 #[inline(never)]
-fn allows(elements: &Part<'_>, need: Need, is_long: bool) -> bool {
-    let standing = match need {
-        Need::View | Need::Current => Standing::Current,
-        Need::Change => Standing::Newer,
-        _ => Standing::Absent,
+fn allows(elements: &HostPart<'_>, need: Need, is_long: bool) -> bool {
+    let permission = match need {
+        Need::View | Need::Current => Permission::Current,
+        Need::Change => Permission::Newer,
+        _ => Permission::Absent,
     };
-    if shortcut::is_known(&elements.addresses, standing) {
+    if shortcut::is_known(&elements.addresses, permission) {
         return true;
     }
     let holders = coherence::holders(elements);
@@ -182,13 +189,13 @@ fn allows(elements: &Part<'_>, need: Need, is_long: bool) -> bool {
         Need::View if is_worth_moving => true,
         Need::View if only.is_some_and(|entry| entry.is_cached(&elements.addresses)) => true,
         Need::View | Need::Current => !coherence::is_stale(elements),
-        Need::Change => is_worth_moving || shortcut::is_known(&elements.addresses, standing),
+        Need::Change => is_worth_moving || shortcut::is_known(&elements.addresses, permission),
         Need::Loan => is_worth_moving,
         _ => false,
     }
 }
 
-/// It looks after itself.
+/// A `Mapped` keeps itself coherent through `Deref` and `DerefMut`.
 impl<T: DeviceCopy> Indexed<'_, Mapped<T>> {
     #[inline(always)]
     pub fn allows(self, _: Need, _: &Pace) -> bool {
@@ -203,10 +210,10 @@ impl<T: DeviceCopy> Flat<'_, Mapped<T>> {
     }
 }
 
-/// A place whose elements the loop writes, once it has been allowed to.
+/// Probes a place whose elements the direct version writes, once `allows` has agreed.
 pub struct Claimed<'a, T: ?Sized>(pub &'a mut T);
 
-impl<P: Elements + ?Sized> Claimed<'_, P> {
+impl<P: SliceLike + ?Sized> Claimed<'_, P> {
     #[inline(always)]
     #[track_caller]
     pub fn changed(self) {
@@ -220,7 +227,8 @@ impl<P: Elements + ?Sized> Claimed<'_, P> {
     }
 }
 
-/// A place that the loop reads or assigns whole. It may be a field of a packed struct.
+/// Probes a place that the loop reads or assigns whole. It holds a raw pointer, since the place may
+/// be a field of a packed struct.
 pub struct Value<T: ?Sized>(pub *const T);
 
 impl<T: DeviceCopy> Value<T> {
@@ -236,7 +244,7 @@ fn is_all_idle() -> bool {
     activity::is_idle() && region::holds_nothing()
 }
 
-/// Any other type may own arrays, which could be anywhere.
+/// The fallback for unknown types. They may own arrays anywhere, so nothing may be present.
 pub trait AnyDirect: Sized {
     #[inline(always)]
     fn allows(self, need: Need, _: &Pace) -> bool {

@@ -1,23 +1,23 @@
-//! The types whose methods are those of a slice.
+//! Slices, arrays, vectors and pointers to them, whose elements host code can be given up to date.
 
 use super::current;
 use crate::data::mirror;
-use crate::data::part::Part;
+use crate::data::part::HostPart;
 use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::Arc;
 
-/// `Mapped` is none, since it looks after itself.
-pub trait Elements {
+/// A type whose methods are those of a slice. `Mapped` is left out, since it keeps itself coherent.
+pub trait SliceLike {
     type Element;
-    /// What a subscript applies to.
+    /// The type that is indexed, behind any pointers.
     type Array: ?Sized;
-    /// Whether a `&mut` to it can't give it other storage.
+    /// Whether the storage stays the same whatever is done through a `&mut Self`.
     const IS_FIXED: bool;
 
     fn elements(&self) -> &[Self::Element];
 
-    /// `None` if they are shared.
+    /// The elements, or `None` if they are behind a shared pointer.
     fn elements_mut(&mut self) -> Option<&mut [Self::Element]>;
 
     /// The array with its current values.
@@ -27,7 +27,7 @@ pub trait Elements {
 
 macro_rules! arrays {
     ($([$($generics:tt)*] $ty:ty, $is_fixed:literal, $current:ident;)*) => {$(
-        impl<$($generics)*> Elements for $ty {
+        impl<$($generics)*> SliceLike for $ty {
             type Element = T;
             type Array = Self;
             const IS_FIXED: bool = $is_fixed;
@@ -58,7 +58,7 @@ arrays! {
 
 macro_rules! pointers {
     ($($ty:ty, $is_fixed:expr, |$this:pat_param| $mutable:expr;)*) => {$(
-        impl<P: Elements + ?Sized> Elements for $ty {
+        impl<P: SliceLike + ?Sized> SliceLike for $ty {
             type Element = P::Element;
             type Array = P::Array;
             const IS_FIXED: bool = $is_fixed;
@@ -100,25 +100,34 @@ fn current_vector<T>(vector: &Vec<T>) -> &Vec<T> {
 #[cold]
 fn vector_of<'a, T>(original: &'a [T], elements: &'a [T]) -> &'a Vec<T> {
     let (start, len) = (elements.as_ptr().cast_mut(), elements.len());
-    // SAFETY: it is only read, and never dropped.
+    // SAFETY: `start` points at `len` valid elements. The vector is only ever used through `&`, and
+    // is never dropped, so nothing writes, grows or frees its buffer.
     let vector = ManuallyDrop::new(unsafe { Vec::from_raw_parts(start, len, len) });
     kept::<_, ManuallyDrop<Vec<T>>>(original, vector)
 }
 
-/// Keeps a pointer to a copy of `original` for as long as that is borrowed. It is never dropped.
+/// Stores `pointer`, a reference or a vector header that points at a copy of `original`, for as
+/// long as `original` is borrowed. The destructor of `P` never runs.
 pub(super) fn kept<T, P>(original: &[T], pointer: P) -> &P {
-    const { assert!(size_of::<P>() <= size_of::<Words>() && align_of::<P>() == align_of::<Words>()) };
-    let mut words = Words([ptr::null(); 3]);
-    // SAFETY: it fits, and raw pointers may hold any of a reference's or a vector's words.
+    const {
+        assert!(
+            size_of::<P>() <= size_of::<ErasedPointer>()
+                && align_of::<P>() == align_of::<ErasedPointer>()
+        )
+    };
+    let mut words = ErasedPointer([ptr::null(); 3]);
+    // SAFETY: the assertion checks size and alignment, and raw pointers may hold any word of a
+    // reference or a vector.
     unsafe { (&raw mut words).cast::<P>().write(pointer) };
-    let kept = mirror::retain_copy(Part::of(original).addresses, words, |a, b| a.0 == b.0);
-    // SAFETY: they are that pointer's words, and last as long as the borrow of `original`.
+    let kept = mirror::retain_copy(HostPart::of(original).addresses, words, |a, b| a.0 == b.0);
+    // SAFETY: the retained words equal those of `pointer`, so they are a valid `P`, and
+    // `retain_copy` keeps them for as long as `original` is borrowed.
     unsafe { &*kept.cast() }
 }
 
 /// A pointer whose type, which may have lifetimes, has been erased.
 #[repr(transparent)]
-struct Words([*const (); 3]);
+struct ErasedPointer([*const (); 3]);
 
-// SAFETY: it owns nothing.
-unsafe impl Send for Words {}
+// SAFETY: other threads only compare or free the words, and never dereference them.
+unsafe impl Send for ErasedPointer {}

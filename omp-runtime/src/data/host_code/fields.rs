@@ -1,12 +1,14 @@
-//! Fields, to which there may be no reference if their struct is packed.
+//! Host code's uses of struct fields. They go through raw pointers, since a packed struct's fields
+//! can't be borrowed.
 
 use super::{WholeMut, change, copied};
-use crate::data::part::PartMut;
+use crate::data::part::HostPartMut;
 use crate::data::{activity, region};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
-/// Shows `work` a field that is about to be written, or else sees to its bytes itself.
+/// Passes a field that is about to be written to `work`. An unaligned field can't be borrowed, so
+/// it is fetched and marked as changed instead.
 ///
 /// # Safety
 /// `&raw mut` has just been taken of the field, which is initialized.
@@ -17,14 +19,14 @@ pub unsafe fn writing<T>(field: *mut T, work: impl FnOnce(WholeMut<'_, T>)) {
         return;
     }
     match field.is_aligned() {
-        // SAFETY: the caller may borrow it mutably.
+        // SAFETY: the field is aligned, and our caller has exclusive access to it.
         true => work(WholeMut(unsafe { &mut *field })),
-        // SAFETY: as above.
-        false => change(&mut unsafe { PartMut::of_unaligned(field) }),
+        // SAFETY: our caller has exclusive access to the field, which is initialized.
+        false => change(&mut unsafe { HostPartMut::of_unaligned(field) }),
     }
 }
 
-/// A field that is read.
+/// Probes a field that is read.
 pub struct Field<T: ?Sized>(pub *const T);
 
 pub enum Aligned<'a, T> {
@@ -46,15 +48,18 @@ impl<T> Deref for Aligned<'_, T> {
 
 impl<T> Field<T> {
     /// # Safety
-    /// As for [`AnyField::aligned`].
+    /// `&raw const` has just been taken of the field, which is initialized, and nothing changes it
+    /// while the result is used.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn aligned<'a>(self) -> Aligned<'a, T> {
         if self.0.is_aligned() {
-            // SAFETY: the caller may borrow it.
+            // SAFETY: the field is aligned, and our caller keeps it initialized and unchanged for
+            // `'a`.
             return Aligned::InPlace(unsafe { &*self.0 });
         }
-        // SAFETY: the caller may read it, and the copy is never dropped.
+        // SAFETY: our caller guarantees an initialized field. The copy is never dropped, so the
+        // field remains the only owner.
         let copy = copied(self.0.addr(), unsafe { self.0.read_unaligned() });
         Aligned::Copied(Box::new(ManuallyDrop::new(copy)))
     }
@@ -70,7 +75,9 @@ pub trait AnyField<T: ?Sized> {
 impl<T: ?Sized> AnyField<T> for Field<T> {
     #[inline(always)]
     unsafe fn aligned<'a>(self) -> &'a T {
-        // SAFETY: the caller may borrow it, and a field without a size has no use but by reference.
+        // SAFETY: our caller keeps the field initialized and unchanged for `'a`. Only unsized
+        // fields get here, and a valid program can use those only by reference, so they are
+        // aligned.
         unsafe { &*self.0 }
     }
 }

@@ -1,7 +1,11 @@
-//! What host statements call where they name an array that may be present.
+//! The functions that the macros wrap around host code's uses of places that may be present.
 //!
-//! The macro sees no types, so each of these takes any type, and gives back what it was given unless
-//! that is stale. While nothing is present, each costs one relaxed load.
+//! A macro sees no types, so each function takes any type, and returns its argument unless that is
+//! stale. While nothing is present, each costs one relaxed load.
+//!
+//! Where behaviour depends on the type, generated code wraps the place in a probe, such as
+//! [`Whole`], and calls a method on it. An inherent method applies to the types that it knows. For
+//! the rest, method lookup falls back to the method of the same name in an `Any...` trait.
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
@@ -29,7 +33,7 @@ pub use unknown::{All, Receiver, called};
 pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
 pub use whole::{Whole, WholeMut};
 
-/// The methods of all types, and those that a probe has for the types that it doesn't know.
+/// The traits that generated code imports: [`Reborrow`], and each probe's fallback.
 pub mod methods {
     pub use super::Reborrow as _;
     pub use super::direct::{AnyCalls as _, AnyDirect as _, AnyView as _, ArrayCalls as _};
@@ -45,26 +49,28 @@ pub mod methods {
     pub use super::whole::{AnyWhole as _, AnyWholeMut as _};
 }
 
-use super::part::{Part, PartMut};
-use super::shortcut::{self, Standing};
+use super::part::{HostPart, HostPartMut};
+use super::shortcut::{self, Permission};
 use super::{HOST_CODE, activity, coherence};
 use crate::error::{OrPanic, Result};
 use crate::observe::Scope;
 use std::any::type_name;
 use std::ptr;
 
-/// The current value, for as long as `value` is borrowed.
+/// A reference to the current value: `value` itself, or a copy in a mirror if `value` is stale.
 #[inline(always)]
 #[track_caller]
 pub fn current<T: ?Sized>(value: &T) -> &T {
     if activity::is_idle() || is_current(ptr::from_ref(value).addr(), size_of_val(value)) {
         return value;
     }
-    let Some(copy) = mirrored(&Part::of(value)) else { return value };
+    let Some(copy) = mirrored(&HostPart::of(value)) else { return value };
     let mut pointer = ptr::from_ref(value);
-    // Stable Rust can't join an address to a slice's length unless it knows that it is a slice.
+    // Stable Rust can't give a `?Sized` pointer a new address and provenance while keeping its
+    // metadata, so overwrite the address word in place.
     let address = (&raw mut pointer).cast::<*const u8>();
-    // SAFETY: a pointer is at least one word, and the assertion shows that this one is its address.
+    // SAFETY: a pointer has at least one word, and the assertion shows that the first is its
+    // address.
     unsafe {
         assert_eq!(address.read().addr(), ptr::from_ref(value).addr());
         address.write(copy);
@@ -75,13 +81,13 @@ pub fn current<T: ?Sized>(value: &T) -> &T {
 
 #[inline(never)]
 #[track_caller]
-fn mirrored(part: &Part<'_>) -> Option<*const u8> {
-    shortcut::reflection_of(&part.addresses, part.type_name).or_else(|| look_up(part))
+fn mirrored(part: &HostPart<'_>) -> Option<*const u8> {
+    shortcut::find_in_mirror(&part.addresses, part.type_name).or_else(|| look_up(part))
 }
 
 #[cold]
 #[track_caller]
-fn look_up(part: &Part<'_>) -> Option<*const u8> {
+fn look_up(part: &HostPart<'_>) -> Option<*const u8> {
     let copy = for_host_code(|| coherence::current(part));
     coherence::note_step(part, false);
     copy
@@ -91,10 +97,10 @@ fn look_up(part: &Part<'_>) -> Option<*const u8> {
 #[inline(always)]
 #[track_caller]
 pub fn handed<T: ?Sized>(value: &T) -> &T {
-    if activity::is_idle() || Part::of(value).is_array() { value } else { current(value) }
+    if activity::is_idle() || HostPart::of(value).is_array() { value } else { current(value) }
 }
 
-/// [`current`], unless `value` would reach a device as an array.
+/// [`handed`], unless `value` is too large to be passed to a kernel by value.
 #[inline(always)]
 #[track_caller]
 pub fn scalar<T: ?Sized>(value: &T) -> &T {
@@ -105,7 +111,7 @@ pub fn scalar<T: ?Sized>(value: &T) -> &T {
 #[inline(always)]
 #[track_caller]
 pub fn changed_scalar<T: ?Sized>(value: &mut T) {
-    if !activity::is_idle() && !Part::of(value).is_array() {
+    if !activity::is_idle() && !HostPart::of(value).is_array() {
         changed(value);
     }
 }
@@ -115,30 +121,31 @@ pub(super) fn is_small<T: ?Sized>(value: &T) -> bool {
     size_of_val(value) <= omp_front::MAX_BY_VALUE_BYTES
 }
 
-/// For a place that is read and written before any loop starts.
+/// Brings `value` up to date and records a host write, for a place that is updated before the next
+/// loop starts.
 #[inline(always)]
 #[track_caller]
 pub fn changed<T: ?Sized>(value: &mut T) -> &mut T {
     if !activity::is_idle() {
-        change(&mut PartMut::of(value));
+        change(&mut HostPartMut::of(value));
     }
     value
 }
 
 #[inline(never)]
 #[track_caller]
-fn change(part: &mut PartMut<'_>) {
-    if !shortcut::is_known(&part.as_shared().addresses, Standing::Newer) {
+fn change(part: &mut HostPartMut<'_>) {
+    if !shortcut::is_known(&part.as_shared().addresses, Permission::Newer) {
         for_host_code(|| coherence::fetch(part));
         coherence::note_host_write(part.as_shared());
     }
 }
 
-/// For a place that is assigned.
+/// Records a host write without fetching the old value, for a place that is assigned.
 #[inline(always)]
 pub fn replaced<T: ?Sized>(value: &mut T) -> &mut T {
     if !activity::is_idle() {
-        coherence::note_host_write(&Part::of(value));
+        coherence::note_host_write(&HostPart::of(value));
     }
     value
 }
@@ -159,9 +166,10 @@ pub fn are_alike<const N: usize>(answers: [bool; N]) -> bool {
 pub fn copied<T>(origin: usize, mut value: T) -> T {
     if !activity::is_idle() && !is_current(origin, size_of::<T>()) {
         match mirror_of(origin, size_of::<T>(), type_name::<T>()) {
-            // SAFETY: the mirror has a valid `T` there, which is plain data.
+            // SAFETY: the shortcut matched the name, size and position of a `T` in a present array,
+            // so the mirror holds a valid `T` there, and `T` is `Copy`.
             Some(copy) => unsafe { (&raw mut value).write(copy.cast::<T>().read_unaligned()) },
-            None => update_copy(&mut PartMut::of(&mut value).copied_from(origin)),
+            None => update_copy(&mut HostPartMut::of(&mut value).copied_from(origin)),
         }
     }
     value
@@ -169,17 +177,17 @@ pub fn copied<T>(origin: usize, mut value: T) -> T {
 
 #[inline(never)]
 fn is_current(address: usize, len: usize) -> bool {
-    shortcut::is_known(&(address..address + len), Standing::Current)
+    shortcut::is_known(&(address..address + len), Permission::Current)
 }
 
 #[inline(never)]
 fn mirror_of(address: usize, len: usize, type_name: &'static str) -> Option<*const u8> {
-    shortcut::reflection_of(&(address..address + len), type_name)
+    shortcut::find_in_mirror(&(address..address + len), type_name)
 }
 
 #[cold]
 #[track_caller]
-fn update_copy(copy: &mut PartMut<'_>) {
+fn update_copy(copy: &mut HostPartMut<'_>) {
     for_host_code(|| coherence::copy_results(copy, None));
     coherence::note_step(copy.as_shared(), false);
 }
@@ -202,7 +210,8 @@ fn for_host_code<R>(work: impl FnOnce() -> Result<R>) -> R {
     work().or_panic()
 }
 
-/// Method calls look through one reference, and so borrow a variable that is itself a borrow.
+/// Reborrows by method call. Auto-deref looks through a reference, so a variable that is itself a
+/// reference yields its referent.
 pub trait Reborrow {
     #[inline(always)]
     fn __omp_shared(&self) -> &Self {
@@ -214,7 +223,8 @@ pub trait Reborrow {
         self
     }
 
-    /// What a marked loop runs over and writes. `Mapped` has a method of its own with this name.
+    /// The array that a marked loop iterates over mutably. `Mapped` has an inherent method of this
+    /// name, which avoids the copy that `DerefMut` would make.
     #[inline(always)]
     fn __omp_source_mut(&mut self) -> &mut Self {
         self

@@ -1,4 +1,4 @@
-//! Local copies of the fields and the vectors' headers that a direct loop uses.
+//! Local copies of the struct fields and vector headers that a loop's direct version uses.
 //!
 //! Once the runtime has seen a struct's address, the optimizer must assume that any store to an
 //! element may change the struct. It would load the fields again each time, and not vectorize.
@@ -10,7 +10,7 @@ use std::mem::{self, ManuallyDrop};
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
-/// A borrow of an array, or the address of a field.
+/// Probes a borrow of an array, or the address of a field.
 pub struct Near<T>(pub T);
 
 /// A bitwise copy of what is borrowed for `'a`.
@@ -68,10 +68,11 @@ impl<'a, T> Near<&'a mut Vec<T>> {
 
 impl<T: Primitive> Near<*const T> {
     /// # Safety
-    /// As for [`AnyNearField::field`].
+    /// `&raw const` has just been taken of the field, which is initialized, and nothing borrows it
+    /// mutably while the result is used.
     #[inline(always)]
     pub unsafe fn field<'a>(self) -> Duplicate<'a, T> {
-        // SAFETY: the caller may read it.
+        // SAFETY: our caller guarantees that the field is initialized and not borrowed mutably.
         Duplicate(ManuallyDrop::new(unsafe { self.0.read_unaligned() }), PhantomData)
     }
 }
@@ -97,7 +98,8 @@ pub trait AnyNearField<T> {
 impl<T> AnyNearField<T> for Near<*const T> {
     #[inline(always)]
     unsafe fn field<'a>(self) -> Aligned<'a, T> {
-        // SAFETY: the caller vouches for the same.
+        // SAFETY: our caller guarantees an initialized field that nothing borrows mutably, and so
+        // nothing changes, while the result is used.
         unsafe { Field(self.0).aligned() }
     }
 }

@@ -3,7 +3,7 @@
 use crate::Mapped;
 use omp_front::DeviceCopy;
 
-/// A place that a loop runs over.
+/// Probes a place that a marked loop iterates over.
 pub struct Source<'a, T: ?Sized>(pub &'a T);
 
 /// A `Mapped`, behind any number of pointers.
@@ -44,7 +44,7 @@ impl<'a, P: LeadsToMapped> Source<'a, P> {
     }
 }
 
-/// Method lookup reaches this for any other type.
+/// The fallback of [`Source`], for any type that doesn't lead to a `Mapped`.
 pub trait AnySource<'a, T: ?Sized> {
     fn __omp_source(self) -> &'a T;
 }

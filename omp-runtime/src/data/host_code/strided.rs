@@ -1,7 +1,7 @@
-//! The receivers of `ndarray`'s methods.
+//! Brings an `ndarray` array up to date when host code calls one of its methods.
 
 use super::{Lender, Whole, WholeMut, for_host_code};
-use crate::data::{activity, stand_in};
+use crate::data::{activity, restaged};
 use ndarray::{ArrayBase, DataMut, Dimension, RawData};
 use omp_front::Capture;
 
@@ -12,7 +12,7 @@ where
     #[inline]
     #[track_caller]
     pub fn elements(self) -> &'a ArrayBase<S, D> {
-        if activity::is_idle() { self.0 } else { for_host_code(|| stand_in::lasting(self.0)) }
+        if activity::is_idle() { self.0 } else { for_host_code(|| restaged::lasting(self.0)) }
     }
 }
 

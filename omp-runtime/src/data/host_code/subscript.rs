@@ -1,9 +1,11 @@
-//! A subscript for which rustc decides whether the element is read or changed.
+//! An index wrapper that lets rustc choose between `Index` and `IndexMut`, where the macro can't
+//! tell whether the element is read or changed.
 
 use super::{changed, current};
 use std::ops::{Index, IndexMut};
 
-/// `a[At(i)]` is `a[i]`, up to date. It serves a method's receiver, which may be `&` or `&mut`.
+/// `a[At(i)]` is `a[i]`, brought up to date. It is used for a method's receiver, which may be taken
+/// by `&` or `&mut`.
 pub struct At<I>(pub I);
 
 macro_rules! containers {

@@ -1,15 +1,15 @@
-//! The receivers of methods that the macro doesn't know.
+//! Host code's calls of unknown methods, which may read or change a receiver that is present.
 
 use super::changed;
-use super::elements::Elements;
-use crate::data::part::Part;
-use crate::data::{activity, coherence, entry::Entry, shortcut};
+use super::elements::SliceLike;
+use crate::data::part::HostPart;
+use crate::data::{activity, coherence, entry::PresentEntry, shortcut};
 use crate::device::Device;
 use crate::error::Error;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-/// `a[All]` is `a`, up to date. rustc decides whether the method reads or changes it.
+/// `a[All]` is `a`, brought up to date. rustc picks `Index` or `IndexMut` to suit the method.
 pub struct All;
 
 macro_rules! sequences {
@@ -37,53 +37,55 @@ macro_rules! sequences {
 
 sequences!([T] Vec<T>);
 
-/// A receiver whose type is not evident, so that it can't be borrowed in the method's stead.
+/// Probes a receiver whose type the macro can't see, and which it therefore can't wrap or borrow.
 pub struct Receiver<T: ?Sized>(pub *const T);
 
-/// A call of such a method on a present array.
-pub struct Call {
-    entries: Vec<Arc<Entry>>,
+/// A call of an unknown method on a present array, which is checked after it returns.
+pub struct UnknownCall {
+    entries: Vec<Arc<PresentEntry>>,
     addresses: Range<usize>,
     may_write: bool,
-    services: u64,
+    runtime_calls: u64,
 }
 
-impl<P: Elements> Receiver<P> {
+impl<P: SliceLike> Receiver<P> {
     /// # Safety
     /// `&raw const` has just been taken of the receiver, which is initialized.
     #[inline(always)]
-    pub unsafe fn call(self, may_write: bool) -> Option<Box<Call>> {
+    pub unsafe fn call(self, may_write: bool) -> Option<Box<UnknownCall>> {
         if activity::is_idle() || !self.0.is_aligned() {
             return None;
         }
-        // SAFETY: the caller may borrow it.
-        Call::begin(&Part::of(unsafe { &*self.0 }.elements()), may_write)
+        // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
+        // place that it may read. The borrow ends before this function returns.
+        UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }.elements()), may_write)
     }
 }
 
 pub trait AnyReceiver: Sized {
     /// # Safety
-    /// It must match the inherent method.
+    /// The caller owes nothing. It is `unsafe` only to match [`Receiver::call`].
     #[inline(always)]
-    unsafe fn call(self, _may_write: bool) -> Option<Box<Call>> {
+    unsafe fn call(self, _may_write: bool) -> Option<Box<UnknownCall>> {
         None
     }
 }
 
 impl<T: ?Sized> AnyReceiver for Receiver<T> {}
 
-impl Call {
+impl UnknownCall {
     #[inline(never)]
-    fn begin(elements: &Part<'_>, may_write: bool) -> Option<Box<Self>> {
+    fn begin(elements: &HostPart<'_>, may_write: bool) -> Option<Box<Self>> {
         let (entries, addresses) = (coherence::holders(elements), elements.addresses.clone());
-        let services = (!entries.is_empty()).then(|| services(&entries))?;
-        Some(Box::new(Self { entries, addresses, may_write, services }))
+        let runtime_calls = (!entries.is_empty()).then(|| runtime_calls(&entries))?;
+        Some(Box::new(Self { entries, addresses, may_write, runtime_calls }))
     }
 
-    /// A method that has asked nothing of the runtime has used the host's copy as it was.
+    /// If the method never called the runtime, it used the host's copy as it was. That is an error
+    /// if the copy is stale, and otherwise may have been a write.
     #[track_caller]
     fn end(&self) {
-        if services(&self.entries) != self.services {
+        if runtime_calls(&self.entries) != self.runtime_calls {
             return;
         }
         if self.entries.iter().any(|entry| entry.has_results_in(&self.addresses)) {
@@ -95,17 +97,18 @@ impl Call {
     }
 }
 
-/// Grows with each launch and copy of this thread, and with its host code's uses of present data.
-fn services(entries: &[Arc<Entry>]) -> u64 {
+/// A counter of this thread's calls into the runtime: launches, uploads and host accesses to
+/// present data.
+fn runtime_calls(entries: &[Arc<PresentEntry>]) -> u64 {
     let devices = entries.iter().map(|entry| entry.storage.open.device).chain([Device::host()]);
     let stats = devices.map(Device::stats).map(|it| it.launches + it.bytes_to_device);
     shortcut::detours() + stats.sum::<u64>()
 }
 
-/// Gives the result of a method, unless that can have been computed from stale values.
+/// Returns a method's result, or panics if it may have been computed from stale values.
 #[inline(always)]
 #[track_caller]
-pub fn called<T>(call: Option<Box<Call>>, result: T) -> T {
+pub fn called<T>(call: Option<Box<UnknownCall>>, result: T) -> T {
     if let Some(call) = call {
         call.end();
     }

@@ -1,15 +1,16 @@
-//! Values that leave a place, and that the macro can't follow any further.
+//! Values that are moved, copied or borrowed out of a place. The macro can't follow them further,
+//! so they are brought up to date as they leave.
 
-use super::elements::{Elements, kept};
+use super::elements::{SliceLike, kept};
 use super::{Lender, current, for_host_code, is_small};
-use crate::data::mappable::Contents;
-use crate::data::part::{Part, PartMut};
-use crate::data::{activity, coherence, region, stand_in};
+use crate::data::mappable::ValueContents;
+use crate::data::part::{HostPart, HostPartMut};
+use crate::data::{activity, coherence, region, restaged};
 use crate::range_set::encloses;
 use omp_front::Capture;
 use std::{ptr, slice};
 
-/// A value that has been moved or copied, and the address that it had.
+/// Probes a value that has been moved or copied, together with its former address.
 pub struct Taken<T>(usize, T);
 
 impl<T> Taken<T> {
@@ -20,14 +21,15 @@ impl<T> Taken<T> {
 }
 
 impl<T: Capture> Taken<T> {
-    /// Brings up to date what was copied, and lends what it points to.
+    /// Brings the value's inline data up to date, and lends the arrays that it points to.
     #[inline]
     #[track_caller]
     pub fn get(self, lender: &Lender) -> T {
         self.take(lender, true)
     }
 
-    /// The same, for an argument of a call. What it only borrows is handed on as it is.
+    /// Like `get`, for a call's argument. Borrowed arrays are passed on as they are, since the
+    /// callee may use them on a device.
     #[inline]
     #[track_caller]
     pub fn handed(self, lender: &Lender) -> T {
@@ -41,8 +43,8 @@ impl<T: Capture> Taken<T> {
         if activity::is_idle() && region::holds_nothing() {
             return value;
         }
-        let inside = Part::of(&value).addresses;
-        for (mut array, is_borrowed) in Contents::mutable(&mut value) {
+        let inside = HostPart::of(&value).addresses;
+        for (mut array, is_borrowed) in ValueContents::mutable(&mut value) {
             let addresses = array.extent().addresses();
             if !encloses(&inside, &addresses) && (lends_borrows || !is_borrowed) {
                 for_host_code(|| lender.lend(&mut array.part()));
@@ -52,14 +54,16 @@ impl<T: Capture> Taken<T> {
             }
         }
         if !activity::is_idle() {
-            let mut copies: Vec<_> = Contents::of(&value).parts().map(|it| it.extent()).collect();
+            let mut copies: Vec<_> =
+                ValueContents::of(&value).parts().map(|it| it.extent()).collect();
             copies.retain(|copy| encloses(&inside, &copy.addresses()));
             for mut extent in copies {
                 let offset = extent.address - inside.start;
                 extent.address = origin + offset;
                 let start = (&raw mut value).cast::<u8>().wrapping_add(offset);
-                // SAFETY: these bytes of `value`, which is ours, are a copy of that array.
-                let mut copy = unsafe { PartMut::of_copy(extent, start) };
+                // SAFETY: `start` points into `value`, which this function owns, at a copy of the
+                // array that `extent` describes.
+                let mut copy = unsafe { HostPartMut::of_copy(extent, start) };
                 for_host_code(|| coherence::copy_results(&mut copy, None));
             }
         }
@@ -83,7 +87,8 @@ impl<T> AnyTaken<T> for Taken<T> {
     }
 }
 
-/// A value that is pointed at current values, if it is a shared reference.
+/// Probes a value that escapes the macro's view. A shared reference is redirected to current
+/// values.
 pub struct Escaping<T>(pub T);
 
 impl<'a, T> Escaping<&'a [T]> {
@@ -98,7 +103,7 @@ impl<'a, T: Capture> Escaping<&'a T> {
     #[inline(always)]
     #[track_caller]
     pub fn get(self) -> &'a T {
-        if activity::is_idle() { self.0 } else { for_host_code(|| stand_in::lasting(self.0)) }
+        if activity::is_idle() { self.0 } else { for_host_code(|| restaged::lasting(self.0)) }
     }
 }
 
@@ -113,7 +118,7 @@ impl<T> AnyEscaping<T> for Escaping<T> {
     }
 }
 
-/// What `get`, `first_mut` and the like give, or a callee that was handed an array.
+/// Probes the result of `get`, `first_mut` and the like, or of a callee that was passed an array.
 pub struct Item<T>(pub T);
 
 impl<'a, T> Item<&'a [T]> {
@@ -165,7 +170,7 @@ impl<'a, T: ?Sized> Item<Option<&'a mut T>> {
     }
 }
 
-/// Anything larger than an element may hold arrays that are only being handed on.
+/// Only small values are brought up to date. A larger one may hold arrays that are only passed on.
 impl<'a, T> Item<&'a T> {
     #[inline(always)]
     #[track_caller]
@@ -198,8 +203,8 @@ impl<T> AnyItem<T> for Item<T> {
     }
 }
 
-/// A place that a loop of a `#[parallel]` function only reads. A reference in it is replaced by one
-/// that is kept in a `slot`.
+/// Probes a place that a loop of a `#[parallel]` function only reads. If it holds a reference, a
+/// reference to the current values is stored in `slot` and used instead.
 pub struct Captured<'a, T: ?Sized>(pub &'a T);
 
 impl<'a, 'r, T: ?Sized> Captured<'a, &'r T> {
@@ -215,8 +220,8 @@ impl<'a, 'r, T: ?Sized> Captured<'a, &'r mut T> {
     #[track_caller]
     pub fn on_host(self, slot: &'a mut Option<&'a T>) -> &'a &'r mut T {
         let shared: &'a &'a T = slot.insert(current(&**self.0));
-        // SAFETY: the two have one layout, and behind `&` a `&mut` allows only what a `&` does, and
-        // for no longer than `'a`.
+        // SAFETY: `&T` and `&mut T` have the same layout. Behind a `&`, a `&mut T` allows only what
+        // a `&T` does, and only for `'a`.
         unsafe { &*ptr::from_ref(shared).cast() }
     }
 }
@@ -233,11 +238,12 @@ impl<'a, T: ?Sized> AnyCaptured<'a, T> for Captured<'a, T> {
     }
 }
 
-/// A variable that is a `&`, and a local that points at its current values.
+/// Probes a variable that holds a `&`, together with a local that refers to its current values.
 pub struct Rebound<'v, 'l, T>(pub &'v T, pub &'l T);
 
-/// A loop may hand out borrows of an array's elements, which must outlast the local.
-impl<'v, 'r, P: Elements + ?Sized> Rebound<'v, '_, &'r P> {
+/// A loop may keep borrows of an array's elements beyond the local's scope, so the reference is
+/// stored for as long as the array is borrowed.
+impl<'v, 'r, P: SliceLike + ?Sized> Rebound<'v, '_, &'r P> {
     #[inline(always)]
     pub fn get(self) -> &'v &'r P {
         if ptr::addr_eq(*self.0, *self.1) { self.0 } else { kept(P::elements(self.0), *self.1) }
@@ -255,7 +261,7 @@ impl<'l, T> AnyRebound<'l, T> for Rebound<'_, 'l, T> {
     }
 }
 
-/// The iterator of a loop of a `#[parallel]` function, whose type only rustc knows.
+/// Probes the iterator of a loop in a `#[parallel]` function, whose type only rustc knows.
 pub struct Items<I>(pub I);
 
 impl<'a, T> Items<slice::Iter<'a, T>> {

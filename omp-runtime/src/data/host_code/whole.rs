@@ -1,51 +1,55 @@
-//! Places that may hold arrays, as a vector does, and need not lie in one.
+//! Host code's uses of a whole place that may own arrays elsewhere in memory, as a vector does.
 //!
 //! An inherent method applies to the types that are known to hold arrays. For the rest, method
 //! lookup goes on to a trait's method of the same name.
 
-use super::elements::Elements;
+use super::elements::SliceLike;
 use super::{Lender, change, changed, current, for_host_code, replaced};
-use crate::data::mappable::Contents;
-use crate::data::part::{Part, PartMut};
-use crate::data::stand_in::StandIn;
-use crate::data::{HostSliceMut, Name, activity, coherence, region};
+use crate::data::mappable::ValueContents;
+use crate::data::part::{HostPart, HostPartMut};
+use crate::data::restaged::RestagedValue;
+use crate::data::{ArrayName, HostSliceMut, activity, coherence, region};
 use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
 use std::ops::Deref;
 
+/// Probes a place that is read as a whole.
 pub struct Whole<'a, T: ?Sized>(pub &'a T);
+/// Probes a place that is written, swapped or borrowed mutably as a whole.
 pub struct WholeMut<'a, T: ?Sized>(pub &'a mut T);
 
-impl<'a, P: Elements + ?Sized> Whole<'a, P> {
-    /// The receiver of a method that reads the elements.
+impl<'a, P: SliceLike + ?Sized> Whole<'a, P> {
+    /// The current elements, as the receiver of a method that reads them.
     #[inline(always)]
     #[track_caller]
     pub fn elements(self) -> &'a [P::Element] {
         current(self.0.elements())
     }
 
-    /// Refuses a mapped name that code which can't be seen has given other storage.
+    /// Panics if code that the macro can't see has given a mapped variable other storage.
     #[inline]
     #[track_caller]
     pub fn require_mapped(self, name: &'static str) {
-        if !activity::is_idle() && !region::may_be_held(&Part::of(self.0.elements()).addresses) {
-            Error::Moved { name: Name::Variable(name) }.raise();
+        if !activity::is_idle() && !region::may_be_held(&HostPart::of(self.0.elements()).addresses)
+        {
+            Error::Moved { name: ArrayName::Variable(name) }.raise();
         }
     }
 
     /// Ends the loans of the elements, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_back(self, lender: &Lender) {
-        lender.take_back(&Part::of(self.0.elements()).addresses);
+        lender.take_back(&HostPart::of(self.0.elements()).addresses);
     }
 }
 
-impl<P: Elements<Element: Elements> + ?Sized> Whole<'_, P> {
+impl<P: SliceLike<Element: SliceLike> + ?Sized> Whole<'_, P> {
+    /// Panics if a row of an array of arrays is stale, since no copy can replace the rows.
     #[inline]
     #[track_caller]
     pub fn require_current_rows(self) {
-        let is_stale = |row: &P::Element| coherence::is_stale(&Part::of(row.elements()));
+        let is_stale = |row: &P::Element| coherence::is_stale(&HostPart::of(row.elements()));
         if !activity::is_idle() && self.0.elements().iter().any(is_stale) {
             Error::Stale.raise();
         }
@@ -53,51 +57,55 @@ impl<P: Elements<Element: Elements> + ?Sized> Whole<'_, P> {
 }
 
 impl<'a, T: Capture> Whole<'a, T> {
-    /// An operand that is only formatted or compared.
+    /// The current value, for an operand that is only formatted or compared.
     #[inline]
     #[track_caller]
-    pub fn operand(self) -> Operand<'a, T> {
+    pub fn operand(self) -> CurrentOperand<'a, T> {
         let is_active = !activity::is_idle();
-        Operand(self.0, if is_active { for_host_code(|| StandIn::of(self.0, true)) } else { None })
+        CurrentOperand(
+            self.0,
+            if is_active { for_host_code(|| RestagedValue::of(self.0, true)) } else { None },
+        )
     }
 
     /// Ends the loans of its arrays, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_all_back(self, lender: &Lender) {
-        let arrays = Contents::of(self.0).arrays;
+        let arrays = ValueContents::of(self.0).arrays;
         arrays.iter().for_each(|array| lender.take_back(&array.extent().addresses()));
     }
 
-    /// Whether any of its arrays that a swap would leave in place is mapped.
+    /// Whether the value points to a mapped array. Inline arrays don't count, since a swap moves
+    /// them.
     #[inline]
     pub fn holds_mapped(self) -> bool {
-        let inside = Part::of(self.0).addresses;
-        Contents::of(self.0).arrays.iter().any(|array| {
+        let inside = HostPart::of(self.0).addresses;
+        ValueContents::of(self.0).arrays.iter().any(|array| {
             let addresses = array.extent().addresses();
             !encloses(&inside, &addresses)
                 && (region::is_held(&addresses) || !coherence::holders(&array.part()).is_empty())
         })
     }
 
-    /// Refuses stale arrays, for a use that can't be given a copy.
+    /// Panics if any of the value's arrays is stale, for a use that can't be redirected to a copy.
     #[inline]
     #[track_caller]
     pub fn require_current(self) {
-        if !activity::is_idle() && Contents::of(self.0).is_stale() {
+        if !activity::is_idle() && ValueContents::of(self.0).is_stale() {
             Error::Stale.raise();
         }
     }
 }
 
-pub struct Operand<'a, T>(&'a T, Option<StandIn<T>>);
+pub struct CurrentOperand<'a, T>(&'a T, Option<RestagedValue<T>>);
 
-impl<T> Deref for Operand<'_, T> {
+impl<T> Deref for CurrentOperand<'_, T> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
-        // SAFETY: the original is borrowed beside it.
-        self.1.as_ref().map_or(self.0, |stand_in| unsafe { stand_in.get() })
+        // SAFETY: `self.0` keeps the original borrowed for as long as the restaged copy exists.
+        self.1.as_ref().map_or(self.0, |restaged| unsafe { restaged.get() })
     }
 }
 
@@ -130,13 +138,13 @@ impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
 
     #[inline(always)]
     fn require_current(self) {
-        if !activity::is_idle() && coherence::is_stale(&Part::of(self.0)) {
+        if !activity::is_idle() && coherence::is_stale(&HostPart::of(self.0)) {
             Error::Stale.raise();
         }
     }
 }
 
-impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
+impl<'a, P: SliceLike + ?Sized> WholeMut<'a, P> {
     /// Lends the elements to code that may keep writing them.
     #[inline(always)]
     #[track_caller]
@@ -147,7 +155,7 @@ impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
         self.0
     }
 
-    /// The same, if all of them are about to be replaced.
+    /// Like `lend`, but fetches nothing, since all the elements are about to be replaced.
     #[inline(always)]
     #[track_caller]
     pub fn lend_to_replace(self, lender: &Lender) {
@@ -156,7 +164,7 @@ impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
         }
     }
 
-    /// For two elements that are about to be swapped. The swap itself checks the positions.
+    /// Prepares two elements for a swap. Indices out of bounds are left for the swap to report.
     #[inline(always)]
     #[track_caller]
     pub fn swap(self, one: &usize, other: &usize) {
@@ -168,11 +176,11 @@ impl<'a, P: Elements + ?Sized> WholeMut<'a, P> {
 }
 
 impl<T> WholeMut<'_, Vec<T>> {
-    /// Ends the mapping of a vector whose length or place is about to change.
+    /// Fetches a vector that is about to be resized or reallocated, and ends its regions' mappings.
     #[inline]
     #[track_caller]
     pub fn resize(self) {
-        let addresses = Part::of(changed(self.0.as_mut_slice())).addresses;
+        let addresses = HostPart::of(changed(self.0.as_mut_slice())).addresses;
         if region::is_on(&addresses) {
             region::forget_storage(&addresses);
         }
@@ -180,7 +188,8 @@ impl<T> WholeMut<'_, Vec<T>> {
 }
 
 impl<'a, T: Capture> WholeMut<'a, T> {
-    /// For a place that is assigned, which frees the arrays that it owns.
+    /// Prepares a place for assignment, which frees the arrays that it owns and so ends their
+    /// mappings.
     #[inline]
     #[track_caller]
     pub fn assigned(self) -> &'a mut T {
@@ -192,8 +201,8 @@ impl<'a, T: Capture> WholeMut<'a, T> {
         })
     }
 
-    /// For a place that has been assigned, and that may have held nothing before. Its arrays may lie
-    /// where freed ones did.
+    /// Records a host write after an assignment to a place that may have been uninitialized. The
+    /// new arrays may reuse the addresses of freed ones that are still present.
     #[inline]
     pub fn arrived(self) {
         if !activity::is_idle() {
@@ -203,7 +212,7 @@ impl<'a, T: Capture> WholeMut<'a, T> {
         }
     }
 
-    /// For a place that is swapped. An array behind a pointer stays where it is.
+    /// Prepares a place for a swap. An array behind a pointer doesn't move, and so is not fetched.
     #[inline]
     #[track_caller]
     pub fn swapped(self) -> &'a mut T {
@@ -217,7 +226,8 @@ impl<'a, T: Capture> WholeMut<'a, T> {
         })
     }
 
-    /// For a place whose value is taken out and replaced.
+    /// Prepares a place whose value is taken out and replaced: fetches its arrays, and ends their
+    /// mappings.
     #[inline]
     #[track_caller]
     pub fn emptied(self) -> &'a mut T {
@@ -234,7 +244,7 @@ impl<'a, T: Capture> WholeMut<'a, T> {
     #[track_caller]
     pub fn lend_all(self, lender: &Lender) -> &'a mut T {
         if !activity::is_idle() {
-            for (mut array, _) in Contents::mutable(lender.lent(self.0)) {
+            for (mut array, _) in ValueContents::mutable(lender.lent(self.0)) {
                 for_host_code(|| lender.lend(&mut array.part()));
             }
             Whole(&*self.0).require_current();
@@ -242,12 +252,13 @@ impl<'a, T: Capture> WholeMut<'a, T> {
         self.0
     }
 
-    /// Brings all the arrays up to date, for code that reads them through something else.
+    /// Brings all the arrays up to date in place, for code that reads them through another
+    /// reference.
     #[inline]
     #[track_caller]
     pub fn fetch(self) {
         if !activity::is_idle() {
-            for (mut array, _) in Contents::mutable(self.0) {
+            for (mut array, _) in ValueContents::mutable(self.0) {
                 for_host_code(|| coherence::fetch(&mut array.part()));
             }
             Whole(&*self.0).require_current();
@@ -255,14 +266,16 @@ impl<'a, T: Capture> WholeMut<'a, T> {
     }
 }
 
-/// Shows `visit` each array that `value` owns, and whether it lies in the value itself.
+/// Calls `visit` with each array that `value` owns, and whether the array is stored inline.
 #[inline]
 fn for_each_own<T: Capture>(
     value: &mut T,
     mut visit: impl FnMut(HostSliceMut<'_>, bool),
 ) -> &mut T {
-    let inside = PartMut::of(value).as_shared().addresses.clone();
-    for (array, _) in Contents::mutable(value).into_iter().filter(|(_, is_borrowed)| !is_borrowed) {
+    let inside = HostPartMut::of(value).as_shared().addresses.clone();
+    for (array, _) in
+        ValueContents::mutable(value).into_iter().filter(|(_, is_borrowed)| !is_borrowed)
+    {
         let is_inline = encloses(&inside, &array.extent().addresses());
         visit(array, is_inline);
     }
@@ -313,6 +326,6 @@ impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
 
     #[inline(always)]
     fn fetch(self) {
-        for_host_code(|| coherence::fetch(&mut PartMut::of(self.0)));
+        for_host_code(|| coherence::fetch(&mut HostPartMut::of(self.0)));
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::mock::{Driver, info, random_range, start};
+use crate::mock::{MockDriver, info, random_range, start};
 use crate::{Backend, Device, devices};
 
 #[test]
@@ -92,7 +92,7 @@ fn without_room_it_is_a_plain_vector() {
 #[test]
 fn an_update_finds_the_device_and_prefers_the_default() {
     let gpu = info("Mock", omp_backend::Vendor::Amd, omp_backend::DeviceKind::Discrete);
-    start(&[], &[Driver::new(Backend::Hip, [gpu.clone(), gpu])]);
+    start(&[], &[MockDriver::new(Backend::Hip, [gpu.clone(), gpu])]);
     let [first, second] = *devices() else { panic!("not two devices") };
     let downloaded = || [first, second].map(|device| device.stats().bytes_to_host);
     let mut values = second.install(|| Mapped::to(vec![1u32; 4]));

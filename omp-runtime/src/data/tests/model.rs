@@ -106,7 +106,7 @@ impl Program<'_> {
                 self.rules.increment(&part);
             }
             Statement::EnterData => {
-                let (device, name) = (self.machine.device, Name::Variable("a"));
+                let (device, name) = (self.machine.device, ArrayName::Variable("a"));
                 let entered = Residence::enter(
                     device,
                     name,

@@ -1,9 +1,10 @@
-//! A stand-in for a value whose arrays are stale: a bitwise copy that points at current values.
+//! Restaging: making a bitwise copy of a value whose pointers lead to current copies of its arrays,
+//! for code that can't write the stale originals.
 
-use super::mappable::Contents;
-use super::mirror::{self, Alias};
-use super::{Extent, HostSlice, HostSliceMut, coherence};
-use crate::check::Leaves;
+use super::mappable::ValueContents;
+use super::mirror::{self, AliasGuard};
+use super::{HostExtent, HostSlice, HostSliceMut, coherence};
+use crate::check::ArrayLeaves;
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use omp_front::{Capture, DeviceCopy, Stager};
@@ -17,20 +18,22 @@ use std::ptr;
 pub(crate) struct Copies {
     /// The checking device, if the copies are to have its values.
     pub(crate) device: Option<&'static OpenDevice>,
-    /// That of what is being staged.
+    /// The name of the variable that is being restaged, for error messages.
     pub(crate) name: &'static str,
     pub(crate) failure: Option<Error>,
-    /// Whether pointers that can be taken out of a restaged value are left as they are.
+    /// Whether shared pointers are left pointing at their originals, because the user of the
+    /// restaged value could copy them out and keep them.
     keeps_shared: bool,
-    aliases: Vec<Alias>,
+    aliases: Vec<AliasGuard>,
     releases: Vec<Box<dyn FnOnce()>>,
-    /// The addresses of each bitwise copy, and that of its original.
+    /// The address range of each bitwise copy, and the address of its original.
     moves: Vec<(Range<usize>, usize)>,
 }
 
 impl Copies {
-    /// Where an array is present: one that lies inside a restaged value has moved with it.
-    fn original<T: DeviceCopy>(&self, array: &[T]) -> Extent {
+    /// The extent under which `array` is present. An array that lies inside a restaged value was
+    /// copied with it, so its address is translated back.
+    fn original<T: DeviceCopy>(&self, array: &[T]) -> HostExtent {
         let mut extent = HostSlice::from(array).extent();
         let moved = self.moves.iter().find(|(copy, _)| copy.contains(&extent.address));
         if let Some((copy, original)) = moved {
@@ -56,10 +59,11 @@ impl Stager for Copies {
         };
         self.failure = self.failure.take().or(filled.err());
         if self.keeps_shared {
-            self.aliases.push(Alias::new(copy.as_ptr().addr(), extent.addresses()));
+            self.aliases.push(AliasGuard::new(copy.as_ptr().addr(), extent.addresses()));
         }
         let copy = Box::into_raw(copy);
-        // SAFETY: it came from a box, and nothing uses it once `self` is dropped.
+        // SAFETY: `copy` came from `Box::into_raw`, and this closure runs once, when `self` is
+        // dropped and restaged values may no longer be used.
         self.releases.push(Box::new(move || drop(unsafe { Box::from_raw(copy) })));
         Some(copy)
     }
@@ -68,18 +72,19 @@ impl Stager for Copies {
         /// # Safety
         /// `room` came from a box of this type, and nothing uses it any more.
         unsafe fn release<T>(room: *mut ()) {
-            // SAFETY: the caller vouches for it.
+            // SAFETY: our caller guarantees that `room` is an unused `Box<MaybeUninit<T>>`.
             drop(unsafe { Box::from_raw(room.cast::<MaybeUninit<T>>()) });
         }
         let (room, original) =
             (Box::into_raw(Box::<T>::new_uninit()), ptr::from_ref(original).addr());
         self.moves.push((room.addr()..room.addr() + size_of::<T>(), original));
         if self.keeps_shared && size_of::<T>() > 0 {
-            self.aliases.push(Alias::new(room.addr(), original..original + size_of::<T>()));
+            self.aliases.push(AliasGuard::new(room.addr(), original..original + size_of::<T>()));
         }
         // `T` may have lifetimes, which a boxed closure can't name.
         let (release, erased): (unsafe fn(*mut ()), _) = (release::<T>, room.cast::<()>());
-        // SAFETY: as in `stage`.
+        // SAFETY: `erased` came from a `Box<MaybeUninit<T>>`, and this closure runs once, when
+        // `self` is dropped and restaged values may no longer be used.
         self.releases.push(Box::new(move || unsafe { release(erased) }));
         room
     }
@@ -100,22 +105,23 @@ impl Drop for Copies {
     }
 }
 
-/// To be read only while its original stays borrowed.
-pub(super) struct StandIn<T> {
+/// A restaged copy of a stale value. It may be read only while the original stays borrowed.
+pub(super) struct RestagedValue<T> {
     value: *const T,
     copies: Copies,
 }
 
-// SAFETY: it acts as a `&T`, and owns only plain memory and `Send` owners.
-unsafe impl<T: Sync> Send for StandIn<T> {}
-// SAFETY: as above.
-unsafe impl<T: Sync> Sync for StandIn<T> {}
+// SAFETY: it gives out only `&T`, which `T: Sync` allows on any thread, and it owns only plain
+// memory and `Send` owners.
+unsafe impl<T: Sync> Send for RestagedValue<T> {}
+// SAFETY: `&self` gives access only to a `&T`, and `T` is `Sync`.
+unsafe impl<T: Sync> Sync for RestagedValue<T> {}
 
-impl<T: Capture> StandIn<T> {
-    /// Gives `None` if nothing in `value` is stale. What lies behind shared pointers is included
-    /// only if `follows_shared`, and then no such pointer may be kept.
+impl<T: Capture> RestagedValue<T> {
+    /// Restages `value`, or returns `None` if nothing in it is stale. Arrays behind shared pointers
+    /// are copied only if `follows_shared`, and then the caller must not let such a pointer escape.
     pub(super) fn of(value: &T, follows_shared: bool) -> Result<Option<Self>> {
-        let contents = Contents::of(value);
+        let contents = ValueContents::of(value);
         if !contents.is_stale() {
             return Ok(None);
         }
@@ -129,17 +135,19 @@ impl<T: Capture> StandIn<T> {
     }
 }
 
-impl<T> StandIn<T> {
+impl<T> RestagedValue<T> {
     /// # Safety
-    /// The original has stayed borrowed.
+    /// The original has stayed borrowed since `of`, and stays so while the result is used.
     pub(super) unsafe fn get(&self) -> &T {
-        // SAFETY: it points into the copies, and at what the original does.
+        // SAFETY: the value lives in `copies`. Its pointers lead into `copies` or to the original's
+        // data, which our caller keeps borrowed.
         unsafe { &*self.value }
     }
 }
 
-/// A stand-in that is kept, with what tells it from another for the same addresses.
-struct Lasting {
+/// A restaged value that outlives the call that made it. Its type and `numbers` decide whether a
+/// later request for the same addresses can reuse it.
+struct RetainedValue {
     value: *const (),
     _copies: Copies,
     type_name: &'static str,
@@ -147,37 +155,40 @@ struct Lasting {
 }
 
 // SAFETY: the value is `Sync`, and the copies own only plain memory and `Send` owners.
-unsafe impl Send for Lasting {}
+unsafe impl Send for RetainedValue {}
 
 /// The current value, for as long as `value` is borrowed.
 pub(super) fn lasting<T: Capture>(value: &T) -> Result<&T> {
-    let Some(StandIn { value: copy, mut copies }) = StandIn::of(value, false)? else {
+    let Some(RestagedValue { value: copy, mut copies }) = RestagedValue::of(value, false)? else {
         return Ok(value);
     };
     copies.aliases.clear();
-    // SAFETY: it points into the copies, and at what `value` does.
-    let contents = Contents::of(unsafe { &*copy });
+    // SAFETY: `copy` lives in `copies`. Its pointers lead into `copies` or to the data of `value`,
+    // which is borrowed.
+    let contents = ValueContents::of(unsafe { &*copy });
     // Only what lies behind a shared pointer can still be stale.
     if contents.is_stale() {
         return Err(Error::Stale);
     }
-    let originals = Contents::of(value);
+    let originals = ValueContents::of(value);
     let numbers = contents.parts().zip(originals.parts()).map(|(part, original)| {
         let addresses = original.extent().addresses();
         [addresses.start as u64, addresses.end as u64]
             .into_iter()
-            .chain(Leaves::values(part))
+            .chain(ArrayLeaves::values(part))
             .collect()
     });
     let numbers = numbers.chain([contents.words.clone()]).collect();
     let lasting =
-        Lasting { value: copy.cast(), _copies: copies, type_name: type_name::<T>(), numbers };
-    // It was stale and now is not, so it is borrowed for no longer than `value` is.
+        RetainedValue { value: copy.cast(), _copies: copies, type_name: type_name::<T>(), numbers };
+    // Retain the copy under the addresses of an array that was restaged. That array is not behind a
+    // shared pointer, so it can't be borrowed mutably while `value` is borrowed.
     let stale = originals.parts().find(|part| coherence::is_stale(&part.part()));
     let addresses = stale.map_or(0..0, |part| part.extent().addresses());
     let kept = mirror::retain_copy(addresses, lasting, |a, b| {
         (a.type_name, &a.numbers) == (b.type_name, &b.numbers)
     });
-    // SAFETY: it is kept until that array is mutably borrowed, and equals the copy of `value`.
+    // SAFETY: the retained value lives until that array is borrowed mutably, which ends the borrow
+    // of `value`. It is our copy, or an earlier one with the same type and contents.
     Ok(unsafe { &*(*kept).value.cast() })
 }
