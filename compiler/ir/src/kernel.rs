@@ -1,6 +1,6 @@
 //! Kernels, their storage and their statements.
 
-use crate::{Arena, Handle, Op};
+use crate::{Arena, Handle, Op, visit};
 
 /// The most buffers and argument words, together, that a kernel has. They fit the 4 KiB that every
 /// driver passes.
@@ -169,6 +169,26 @@ pub enum Statement {
 }
 
 impl Kernel {
+    /// The bytes of all its team arrays, which
+    /// [`Capabilities::team_memory`](crate::Capabilities::team_memory) limits.
+    pub fn team_bytes(&self) -> u64 {
+        let arrays = self.arrays.iter().filter(|(_, info)| info.space == Space::Team);
+        arrays.map(|(_, info)| u64::from(info.len) * u64::from(info.element.bits() / 8)).sum()
+    }
+
+    /// Whether it needs [`Capabilities::team_atomics64`](crate::Capabilities::team_atomics64).
+    pub fn has_team_atomics64(&self) -> bool {
+        let mut found = false;
+        visit(&self.body, &mut |statement| found |= self.is_team_atomic64(statement));
+        found
+    }
+
+    pub(crate) fn is_team_atomic64(&self, statement: &Statement) -> bool {
+        matches!(statement, Statement::Let(_, Op::Atomic(..) | Op::CompareExchange { .. }))
+            && matches!(statement.address(), Some(Address::Array { array, .. })
+                if self.arrays[array].element == Type::I64)
+    }
+
     /// The register type of what `address` holds.
     pub fn type_at(&self, address: Address) -> Type {
         match address {

@@ -54,17 +54,13 @@ fn check_limits(kernel: &Kernel, capabilities: &Capabilities) -> Result<(), Vali
     if size > limit {
         return Err(ValidationError::TeamTooLarge { size, limit });
     }
-    let arrays = || kernel.arrays.iter().map(|(_, info)| info);
-    let bytes = arrays()
-        .filter(|info| info.space == Space::Team)
-        .map(|info| u64::from(info.len) * u64::from(info.element.bits() / 8))
-        .sum();
+    let bytes = kernel.team_bytes();
     if bytes > u64::from(capabilities.team_memory) {
         return Err(ValidationError::TeamMemory { bytes, limit: capabilities.team_memory });
     }
     let mut types = (kernel.values.iter().map(|(_, info)| info.0))
         .chain(kernel.variables.iter().map(|(_, info)| info.0))
-        .chain(arrays().map(|info| info.element));
+        .chain(kernel.arrays.iter().map(|(_, info)| info.element));
     if !capabilities.f64 && types.any(|ty| ty == Type::F64) {
         return Err(ValidationError::NeedsF64);
     }

@@ -74,10 +74,7 @@ impl Checker<'_> {
             (_, Some(Address::Buffer { cell: Cell::U8 | Cell::U16, .. })) => {
                 (!self.capabilities.narrow_storage).then_some("narrow_storage")
             }
-            (
-                Statement::Let(_, Op::Atomic(..) | Op::CompareExchange { .. }),
-                Some(Address::Array { array, .. }),
-            ) if self.kernel.arrays[array].element == Type::I64 => {
+            _ if self.kernel.is_team_atomic64(statement) => {
                 (!self.capabilities.team_atomics64).then_some("team_atomics64")
             }
             (Statement::Let(_, op), _) => self.capabilities.missing_for(op),

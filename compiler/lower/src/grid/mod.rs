@@ -4,7 +4,6 @@
 mod accumulators;
 mod ahead;
 mod excursion;
-mod finish;
 pub mod in_order;
 mod pace;
 mod reduced;
@@ -16,7 +15,6 @@ mod update;
 
 pub use accumulators::Accumulators;
 pub use excursion::{Excursion, WORDS as EXCURSION_WORDS, Watched};
-pub use finish::finish;
 pub use pace::Pace;
 pub use reduced::ReducedArray;
 pub use share::{Name, Share, Shares};
@@ -52,7 +50,7 @@ pub struct Job<'a> {
     pub part: Part,
     pub pace: Pace,
     /// The bytes of team memory that locals and caches may take.
-    pub room: usize,
+    pub team_budget: usize,
     /// Those of the loop's kernels that have been written.
     pub messages: &'a Messages,
     /// Kept at the user's code that lowering has got to.
@@ -61,9 +59,11 @@ pub struct Job<'a> {
 
 /// What is known of a kernel once it is written, before its parameters are pruned.
 pub struct Draft {
-    buffers: Vec<BufferRole>,
-    arguments: Vec<Argument>,
-    teams: Teams,
+    pub buffers: Vec<BufferRole>,
+    pub arguments: Vec<Argument>,
+    pub teams: Teams,
+    /// The bytes of [`Job::team_budget`] that locals and caches took.
+    pub budget_spent: usize,
     /// The status buffer, if there are loops that a driver could cut.
     pub watched: Option<omp_ir::Buffer>,
     pub messages: Messages,
@@ -109,11 +109,11 @@ pub fn iterations_per_team(request: &Request<'_>) -> u32 {
 
 /// Writes a whole kernel.
 pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
-    let Job { request, part, pace, room, messages, position } = job;
+    let Job { request, part, pace, team_budget, messages, position } = job;
     let inputs = Inputs::new(code);
     let schedule = Schedule::new(&inputs, request, pace);
     let reports = Reports::new(&inputs, schedule.iteration, messages.clone());
-    let team = Team::new(&inputs, &reports, request, room);
+    let team = Team::new(&inputs, &reports, request, team_budget);
     let (captures, arrays) = captures(job, &inputs, &reports, &team)?;
     let kernel = Rc::new(Lowering {
         code,
@@ -170,6 +170,7 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
         buffers: inputs.buffers.take(),
         arguments: inputs.arguments.take(),
         teams,
+        budget_spent: team_budget - kernel.team.budget_left(),
         watched: may_be_long.then_some(reports.status),
         messages: reports.messages(),
         reduces_arrays: !arrays.is_empty(),

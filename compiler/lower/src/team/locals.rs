@@ -16,8 +16,13 @@ pub type Loan<'a> = (Register<'a>, Memory<'a>);
 impl<'a> Team<'a> {
     /// Team memory for a plain type, if there is room.
     pub fn allocate(&self, ty: Type) -> Option<Memory<'a>> {
-        self.room.set(self.room.get().checked_sub(Memory::team_bytes(&ty))?);
+        self.budget.set(self.budget.get().checked_sub(Memory::team_bytes(&ty))?);
         Some(Memory::in_team(self.code, ty))
+    }
+
+    /// The bytes of team memory that [`allocate`](Self::allocate) may still hand out.
+    pub fn budget_left(&self) -> usize {
+        self.budget.get()
     }
 
     /// Has the threads share `0..count` between two barriers, for work that can't fail.

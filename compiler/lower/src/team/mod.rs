@@ -32,7 +32,7 @@ pub struct Team<'a> {
     /// The words through which threads hand values to each other.
     exchange: OnceCell<omp_ir::Array>,
     /// The bytes of team memory that are left for locals.
-    room: Cell<usize>,
+    budget: Cell<usize>,
     /// How many locals have found no room.
     spills: Cell<usize>,
     /// Those of the inner loop that comes next.
@@ -46,7 +46,7 @@ impl<'a> Team<'a> {
         inputs: &'a Inputs<'a>,
         reports: &'a Reports<'a>,
         request: &Request<'_>,
-        room: usize,
+        budget: usize,
     ) -> Self {
         let (code, size, threads) = (inputs.code, request.team_size(), request.threads());
         let sizes = request.capabilities.subgroup_sizes;
@@ -59,7 +59,7 @@ impl<'a> Team<'a> {
             threads,
             subgroup_sizes: has_subgroups.then_some(sizes),
             exchange: OnceCell::new(),
-            room: Cell::new(room),
+            budget: Cell::new(budget),
             spills: Cell::new(0),
             shares: RefCell::default(),
             failed_at: Register::holding(code.constant(U64, u64::MAX)),

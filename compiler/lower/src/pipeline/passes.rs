@@ -1,10 +1,11 @@
-//! The passes between a written kernel and a back end.
+//! Runs the IR's passes on a kernel that has just been written.
 
-use super::Draft;
+use crate::grid::Draft;
 use crate::{BufferRole, Cause, Request, Stage};
 use omp_ir::{Buffer, Capabilities, Kernel, MAX_PARAMETERS, ValidationError, passes, validate};
 
-pub fn finish(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<Stage, Cause> {
+/// Optimizes `kernel` and drops its unused parameters. The device's limits are not checked yet.
+pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<Stage, Cause> {
     let device = &request.capabilities;
     if cfg!(debug_assertions)
         && let Err(error @ ValidationError::Malformed { .. }) =
@@ -30,7 +31,6 @@ pub fn finish(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Resul
     if !device.narrow_storage {
         passes::widen_storage(&mut kernel);
     }
-    validate(&kernel, device).map_err(Cause::Device)?;
     Ok(Stage {
         kernel,
         buffers: retained.buffers.iter().map(|&it| draft.buffers[it].clone()).collect(),

@@ -1,0 +1,81 @@
+//! The steps from a [`Request`] to a loop's finished kernels.
+//!
+//! This file decides which kernels a loop needs. `stage` writes each of them, `passes` optimizes
+//! it, and `team_memory` fits it to the device.
+
+mod passes;
+mod stage;
+mod team_memory;
+
+use crate::grid::{self, Part};
+use crate::message::Messages;
+use crate::{
+    BufferRole, Cause, Combiner, GridSize, Lowered, Reduction, Request, Unsupported, Variant,
+};
+use std::{panic, thread};
+
+/// Lowering recurses as deep as the inlined code nests, which the caller's stack may not allow.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The optimized and validated kernels of a loop.
+pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        match builder.spawn_scoped(scope, || parallel_or_in_order(request)) {
+            Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Err(_) => parallel_or_in_order(request),
+        }
+    })
+}
+
+/// Lowers the loop as requested, or for one thread if its iterations depend on each other.
+fn parallel_or_in_order(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    // A scan interleaves its threads' iterations. A user's operator may not commute, so beside a
+    // scan it is scanned too, which keeps its operands in order.
+    let beside_scans = |it: &Reduction| Reduction {
+        scanned: it.scanned || request.scans() && it.combiner == Combiner::User,
+        ..it.clone()
+    };
+    let reductions: Vec<_> = request.reductions.iter().map(beside_scans).collect();
+    match stages(&Request { reductions: &reductions, ..*request }) {
+        Err(Unsupported { cause: Cause::NeedsOrder(dependence), .. }) => {
+            let variant = Variant { grid_size: GridSize::InOrder, ..request.variant };
+            let lowered = stages(&Request { variant, ..*request })?;
+            Ok(Lowered { dependence: Some(dependence), ..lowered })
+        }
+        result => result,
+    }
+}
+
+/// Lowers each of the loop's kernels, in the order in which they run.
+fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    let mut lowered = Lowered {
+        stages: Vec::new(),
+        iterations_per_team: grid::iterations_per_team(request),
+        prefers_few_teams: !request.reductions.is_empty(),
+        may_be_cut: false,
+        messages: Messages::new(request),
+        dependence: None,
+        may_fail_ahead: false,
+        may_demand_order: false,
+        accumulator_words: request.partial_words(),
+        excursions: Vec::new(),
+    };
+    let mut parts = Part::leading(request);
+    while let Some(&part) = parts.get(lowered.stages.len()) {
+        let (stage, draft) = stage::lower(request, part, &lowered.messages)?;
+        let has_workspace = stage.buffers.iter().any(|it| matches!(it, BufferRole::Workspace(_)));
+        lowered.prefers_few_teams |= has_workspace || draft.reduces_arrays;
+        lowered.may_be_cut |= request.capabilities.loop_budget.is_some()
+            && draft.watched.is_some()
+            && stage.buffers.contains(&BufferRole::Status);
+        lowered.iterations_per_team *= draft.pace.batch();
+        lowered.may_fail_ahead |= draft.may_fail_ahead;
+        lowered.may_demand_order |= draft.may_demand_order;
+        lowered.excursions = draft.excursions;
+        lowered.stages.push(stage);
+        lowered.messages = draft.messages;
+        parts.extend(draft.sequels);
+    }
+    Ok(lowered)
+}
