@@ -27,7 +27,7 @@ impl Builder {
         })
     }
 
-    /// Goes on at the end of `kernel`.
+    /// Continues at the end of an existing `kernel`.
     pub fn resume(kernel: Kernel) -> Self {
         Self { kernel, outer: Vec::new() }
     }
@@ -79,12 +79,12 @@ impl Builder {
         self.kernel.labels.push(LabelInfo)
     }
 
-    /// Declares the next buffer of the launch.
+    /// Declares the kernel's next buffer parameter.
     pub fn buffer(&mut self, name: impl Into<String>, writable: bool) -> Buffer {
         self.kernel.buffers.push(BufferInfo { name: name.into(), writable })
     }
 
-    /// Declares and reads the next word of the launch.
+    /// Declares and reads the kernel's next argument word.
     pub fn argument(&mut self) -> Value {
         self.kernel.arguments += 1;
         self.op(Op::Argument(self.kernel.arguments - 1))

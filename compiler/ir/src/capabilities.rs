@@ -19,8 +19,9 @@ pub struct Capabilities {
     pub subgroup_sizes: [u32; 2],
     /// [`Atomic::FAdd`](crate::Atomic::FAdd), for `F32` and for `F64`.
     pub atomic_fadd: [bool; 2],
-    /// All atomics on `I64` cells. Without it, a back end does those that it can and refuses other
-    /// kernels, so they are best avoided. Such a device runs fewer than 2^16 teams.
+    /// All atomics on `I64` cells of buffers. Without it, a back end emulates those that it can and
+    /// refuses kernels with others, so lowering avoids them. Such a device runs fewer than 2^16
+    /// teams.
     pub buffer_atomics64: bool,
     /// Atomics on the `I64` elements of team arrays.
     pub team_atomics64: bool,

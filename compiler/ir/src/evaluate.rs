@@ -2,7 +2,7 @@
 
 use crate::*;
 
-/// Something that an operation needs of its operands and did not get.
+/// A violated precondition, which leaves an operation's result undefined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs)]
 pub enum Undefined {

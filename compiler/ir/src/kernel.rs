@@ -66,11 +66,12 @@ pub struct LabelInfo;
 /// The declaration of a [`Buffer`].
 ///
 /// Bytes that are written through one buffer are not accessed through another in the same launch.
-/// In one that has 64-bit atomics, no written byte is accessed both in a 64-bit cell and in a
+/// In a buffer that has 64-bit atomics, no written byte is accessed both in a 64-bit cell and in a
 /// narrower one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BufferInfo {
-    /// The user's name for it, in any characters. It is for people, never a symbol.
+    /// The user's name for the buffer, in any characters. It is only shown to people, and is never
+    /// a symbol.
     pub name: String,
     /// Whether the kernel may store to it or use it atomically.
     pub writable: bool,
@@ -79,7 +80,7 @@ pub struct BufferInfo {
 /// The declaration of an [`Array`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ArrayInfo {
-    /// Who sees it.
+    /// Whether it is private to a thread or shared by a team.
     pub space: Space,
     /// Any type but `Bool`.
     pub element: Type,
@@ -87,7 +88,7 @@ pub struct ArrayInfo {
     pub len: u32,
 }
 
-/// Who sees an [`Array`].
+/// The address space of an [`Array`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     /// Each thread has its own.
@@ -163,8 +164,8 @@ pub enum Statement {
     Block(Label, Block),
     /// Goes on after the enclosing loop or block with this label, at any depth.
     Break(Label),
-    /// Waits for all threads of the team, and shows them each other's writes to team arrays and
-    /// buffers. Every thread of a team reaches the same barriers in the same order.
+    /// Waits for all threads of the team, and makes their writes to team arrays and buffers visible
+    /// to each other. Every thread of a team reaches the same barriers in the same order.
     Barrier,
 }
 

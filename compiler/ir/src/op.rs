@@ -12,7 +12,7 @@ use crate::{Address, Buffer, Type, Value, Variable};
 #[expect(missing_docs)]
 pub enum Op {
     Constant(Constant),
-    /// One of the launch's words, as an `I64`.
+    /// The kernel's argument word at this position, as an `I64`.
     Argument(u32),
     Query(Query),
     /// The buffer's base address modulo 4, as an `I32`.
@@ -29,8 +29,8 @@ pub enum Op {
     Select(Value, Value, Value),
     /// A conversion to the given type.
     Convert(Convert, Value, Type),
-    /// Updates a number in a buffer or a team array, and gives the old value. It is indivisible for
-    /// the whole device, and orders nothing else.
+    /// Updates a number in a buffer or a team array, and gives the old value. It is atomic across
+    /// the whole device, with relaxed ordering.
     Atomic(Atomic, Address, Value),
     /// Like `Atomic`, on an integer: stores `new` if the old value equals `expected`. It never
     /// fails spuriously.
@@ -105,7 +105,7 @@ pub enum Unary {
     ApproxCos,
 }
 
-/// An operation whose operands and result have one type, but for a shift's count.
+/// An operation whose operands and result have one type, except for a shift's count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs)]
 pub enum Binary {

@@ -100,7 +100,8 @@ impl Op {
 }
 
 impl Capabilities {
-    /// The name of the capability that `op` needs and these lack, types and cells aside.
+    /// The name of a capability that `op` needs and the device lacks. It ignores what `op`'s types
+    /// and memory cells need.
     pub fn missing_for(&self, op: &Op) -> Option<&'static str> {
         let (present, name) = match op {
             Op::Binary(Binary::FDiv, ..) => (self.exact_division, "exact_division"),

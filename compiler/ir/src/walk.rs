@@ -113,7 +113,7 @@ impl Statement {
         first.into_iter().chain(second)
     }
 
-    /// Calls `visitor` on each value that it reads itself, leaving out its blocks.
+    /// Calls `visitor` on each operand of this statement, but not on those in its nested blocks.
     pub fn for_each_operand(&self, mut visitor: impl FnMut(Value)) {
         match *self {
             Self::Let(_, op) => op.operands().for_each(visitor),
@@ -123,7 +123,7 @@ impl Statement {
         }
     }
 
-    /// Replaces each value that it reads itself, leaving out its blocks.
+    /// Replaces each operand of this statement, but not those in its nested blocks.
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         match self {
             Self::Let(_, op) => op.map_operands(map),

@@ -1,7 +1,7 @@
 //! The optimizer as text in and text out, and against the interpreter.
 
 use omp_conformance::Case;
-use omp_ir::passes::{Retained, optimize, prune_parameters};
+use omp_ir::passes::{KeptParameters, optimize, prune_parameters};
 use omp_ir::*;
 use std::fs;
 
@@ -139,7 +139,7 @@ fn pruning_keeps_the_order_of_parameters() {
     );
     assert_eq!(
         prune_parameters(&mut kernel),
-        Retained { buffers: vec![1, 3], arguments: vec![1, 3] }
+        KeptParameters { buffers: vec![1, 3], arguments: vec![1, 3] }
     );
     let expected = r#"kernel k team_size 32 arguments 2 {
       buffer b0 "out" writable

@@ -3,15 +3,15 @@
 /// What makes an iteration depend on the earlier ones, and what to write instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs)]
-pub enum Dependence {
+pub enum SerialDependence {
     #[error(
         "what an iteration adds to a `scan` variable may depend on the running total, or on what \
          the iteration has written; compute it in a `let` at the start of the body"
     )]
     Contribution,
     #[error(
-        "the right side of `&&` or `||` in a reduction has an effect or a `while`, and is skipped once \
-         the result is settled; if every iteration may run it, compute it in a `let` first"
+        "the right side of `&&` or `||` in a reduction has an effect or a `while`, and is skipped \
+         once the result is settled; if every iteration may run it, compute it in a `let` first"
     )]
     ShortCircuit,
     #[error(

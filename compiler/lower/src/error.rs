@@ -6,11 +6,11 @@ use omp_ir::ValidationError;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause} (at {file}:{line})")]
 pub struct Unsupported {
-    /// What stands in the way.
+    /// The reason.
     pub cause: Cause,
     /// The user's file.
     pub file: &'static str,
-    /// The nearest line that is known.
+    /// The last line of the user's code that lowering reached.
     pub line: u32,
 }
 
@@ -85,9 +85,10 @@ pub enum Cause {
     Method(String),
     #[error("a kernel can't {what}; {remedy}")]
     Construct { what: &'static str, remedy: &'static str },
-    /// It never leaves [`lower`](crate::lower()), which then writes a kernel for one thread.
+    /// Internal: [`lower`](crate::lower()) catches this, and writes a kernel for one thread
+    /// instead.
     #[error(transparent)]
-    NeedsOrder(crate::Dependence),
+    NeedsOrder(crate::SerialDependence),
     #[error(transparent)]
     Device(ValidationError),
 }

@@ -13,6 +13,20 @@
 //! | `team` | What a team's threads do together: inner loops, their race check, totals. |
 //! | `grid` | The loop around the body, reductions and scans. |
 //! | `pipeline` | Which kernels a loop needs, their passes, and fitting them to the device. |
+//!
+//! The comments use these terms:
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | plain type | A type made of primitives alone, with no reference, closure or `Option`. |
+//! | leaves | The primitives of a plain value, in order. |
+//! | word | A primitive's bits in a `u64`, which is how values cross between host and device. |
+//! | in unison | Run by all of a team's threads alike, as the body of `#[teams_distribute]` is. |
+//! | leader | Thread 0 of a team, which makes the side effects of code in unison. |
+//! | share | One thread's partial result of a reduction or a scan. |
+//! | first pass | The run of a scan's iterations that only finds what each adds to the total. |
+//! | in order | Run by one thread, as the serial loop is. This fallback is always right. |
+//! | site | A place in a kernel that can panic or print. |
 
 #![forbid(unsafe_code)]
 
@@ -31,12 +45,12 @@ mod remaining;
 mod request;
 mod team;
 
-pub use dependence::Dependence;
+pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
 pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, Stage, Workspace};
-pub use message::{Failure, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
+pub use message::{KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::lower;
 pub use remaining::RemainingCheck;
 pub use request::*;
 
-use lowered::Purpose;
+use lowered::WorkspacePurpose;

@@ -1,7 +1,7 @@
 //! A loop's finished kernels, and how to launch them.
 
-use crate::Dependence;
-use crate::grid::{EXCURSION_WORDS, Watched};
+use crate::SerialDependence;
+use crate::grid::{CheckedTotal, EXCURSION_WORDS};
 use crate::message::{Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
 use std::sync::Arc;
@@ -13,20 +13,23 @@ pub struct Lowered {
     pub stages: Vec<Stage>,
     /// How many iterations keep all of a team's threads busy.
     pub iterations_per_team: u32,
-    /// Whether each team costs time or memory of its own, so that a few long-lived ones are best.
+    /// Whether each team has a fixed cost in time or memory, so that a few long-lived teams are
+    /// best.
     pub prefers_few_teams: bool,
-    /// Whether a driver with a loop budget may cut the kernels short. They then say so.
+    /// Whether a driver with a loop budget may end the kernels' loops early. The launch then ends
+    /// in [`Outcome::Cut`].
     pub may_be_cut: bool,
     /// Why one thread runs all iterations, though the request was for more.
-    pub dependence: Option<Dependence>,
-    /// Whether an operand of `&&` or `||` that the serial loop may skip can panic, or a scan's first
-    /// pass has a loop that may not end without the checks before it.
+    pub dependence: Option<SerialDependence>,
+    /// Whether the kernels run code that the serial loop may skip, and that can fail: a right
+    /// operand of `&&` or `||` that can panic, or a loop in a scan's first pass that may not end
+    /// without the checks before it.
     pub may_fail_ahead: bool,
     /// Whether [`demands_order`](Self::demands_order) can hold.
     pub may_demand_order: bool,
     pub(crate) messages: Messages,
     pub(crate) accumulator_words: usize,
-    pub(crate) excursions: Vec<Watched>,
+    pub(crate) excursions: Vec<CheckedTotal>,
 }
 
 /// One kernel of a loop.
@@ -34,7 +37,8 @@ pub struct Lowered {
 pub struct Stage {
     /// Optimized, and valid for the request's capabilities.
     pub kernel: Kernel,
-    /// What to pass for each of the kernel's buffers. Equal roles get the same in all stages.
+    /// What to pass for each of the kernel's buffers. Equal roles mean the same buffer in all
+    /// stages.
     pub buffers: Vec<BufferRole>,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) teams: Teams,
@@ -43,24 +47,26 @@ pub struct Stage {
 /// How many teams a stage has work for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Teams {
+    /// As many as the launch has.
     Same,
     One,
-    /// One, launched again for each so many iterations.
+    /// One team, launched once for each piece of this many iterations.
     InPieces(u64),
+    /// One team for each primitive of a reduced array.
     PerPrimitive {
         array: usize,
         per_element: usize,
     },
 }
 
-/// The numbers of one launch.
+/// The run-time values of one launch, from which the kernels' arguments are made.
 #[derive(Clone, Copy, Debug)]
 pub struct Numbers<'a> {
     /// The collapsed loops, outermost first.
     pub axes: &'a [AxisValues],
     /// The words that the captures' `visit` gave.
     pub words: &'a [u64],
-    /// The lengths of the arrays that it gave.
+    /// The lengths of the arrays that the captures' `visit` gave.
     pub lengths: &'a [usize],
     /// The words of all the accumulators' variables before the loop.
     pub originals: &'a [u64],
@@ -71,7 +77,7 @@ pub struct Numbers<'a> {
 /// What a launch passes for a buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BufferRole {
-    /// The array with this number, of those that the captures' `visit` gives in order.
+    /// The captured array at this position, in the order of the captures' `visit`.
     Array(usize),
     /// A table that never changes.
     Constant(Arc<[u8]>),
@@ -89,38 +95,40 @@ pub enum BufferRole {
 /// Memory that only a launch's kernels use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Workspace {
-    pub(crate) purpose: Purpose,
-    /// For each team, and for each element if it holds copies of an array.
+    pub(crate) purpose: WorkspacePurpose,
+    /// The size for each team. For [`WorkspacePurpose::Copies`] it is also per element of the
+    /// array.
     pub(crate) bytes: usize,
 }
 
+/// What a workspace holds. It also tells a loop's workspaces apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum WorkspacePurpose {
     /// A team's local that doesn't fit in team memory.
     Local(usize),
-    /// A scan's value for each run of iterations.
+    /// A scan's starting value for each run of iterations.
     Carries,
     /// Each thread's copy of the array with this number.
     Copies(usize),
-    /// How many iterations the earlier pieces have run.
+    /// How many iterations the earlier launches of an in-order kernel have run.
     Progress,
 }
 
 impl Workspace {
     /// Its size for each team of the launch, given the arrays' lengths.
     pub fn bytes_per_team(self, lengths: &[usize]) -> usize {
-        let Purpose::Copies(array) = self.purpose else { return self.bytes };
+        let WorkspacePurpose::Copies(array) = self.purpose else { return self.bytes };
         self.bytes.saturating_mul(lengths[array])
     }
 
     /// Whether it must start as zeros.
     pub fn is_zeroed(self) -> bool {
-        matches!(self.purpose, Purpose::Copies(_) | Purpose::Progress)
+        matches!(self.purpose, WorkspacePurpose::Copies(_) | WorkspacePurpose::Progress)
     }
 
-    /// Whether it holds something for each thread.
+    /// Whether its size grows with the number of threads in a team.
     pub fn is_per_thread(self) -> bool {
-        matches!(self.purpose, Purpose::Copies(_))
+        matches!(self.purpose, WorkspacePurpose::Copies(_))
     }
 }
 
@@ -148,7 +156,7 @@ pub(crate) enum Argument {
 }
 
 impl Stage {
-    /// How many teams the kernel has work for. One that exceeds a device's limit can do with fewer.
+    /// How many teams the kernel has work for. If that exceeds a device's limit, fewer will do.
     pub fn teams(&self, numbers: &Numbers<'_>) -> u64 {
         match self.teams {
             Teams::Same => numbers.teams.into(),
@@ -216,7 +224,7 @@ impl Lowered {
         })
     }
 
-    /// Whether [`races`](Self::races) can give any.
+    /// Whether the kernels check any inner loop for races; see [`races`](Self::races).
     pub fn checks_races(&self) -> bool {
         self.messages.notes_races
     }
@@ -238,22 +246,22 @@ impl Lowered {
         self.messages.outcome(status)
     }
 
-    /// How many words each team stores at `team * partial_words`. They start with its accumulators
-    /// in order, as `DeviceCopy::to_words` gives them.
+    /// How many words each team stores in [`BufferRole::Partials`], at `team * partial_words`. The
+    /// accumulators come first, in order, as `DeviceCopy::to_words` gives them.
     pub fn partial_words(&self) -> usize {
         self.accumulator_words + EXCURSION_WORDS * self.excursions.len()
     }
 
-    /// Whether one thread runs all iterations. It then stores the accumulators' final values, and
-    /// not shares of them.
+    /// Whether one thread runs all iterations. The partials then hold the accumulators' final
+    /// values, and need no combining.
     pub fn is_in_order(&self) -> bool {
         self.stages.iter().any(|stage| matches!(stage.teams, Teams::InPieces(_)))
     }
 
-    /// Whether a launch has to be undone and run in order, since it can't tell whether the serial
-    /// loop panics.
+    /// Whether a launch has to be undone and run in order, because its results don't show whether
+    /// the serial loop would have panicked.
     pub fn demands_order(&self, status: &[u64], partials: &[u64]) -> bool {
-        let is_doubtful = |(position, total): (usize, &Watched)| {
+        let is_doubtful = |(position, total): (usize, &CheckedTotal)| {
             let start = self.accumulator_words + EXCURSION_WORDS * position;
             total.is_doubtful(partials.chunks(self.partial_words()).map(|team| &team[start..]))
         };
@@ -261,7 +269,7 @@ impl Lowered {
             || self.excursions.iter().enumerate().any(is_doubtful)
     }
 
-    /// Prints what a launch left in its print buffer, in the order of the iterations, and for none
+    /// Prints the contents of a launch's print buffer in iteration order, leaving out iterations
     /// after `up_to`.
     pub fn print(&self, buffer: &[u64], up_to: Option<u64>) {
         self.messages.print(buffer, up_to);

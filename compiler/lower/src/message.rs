@@ -1,14 +1,19 @@
-//! The host's half of a kernel's panics and prints.
+//! Decodes a kernel's panics and prints on the host. `language::report` writes the device's side.
 //!
-//! A kernel reports a site's number and a payload of words. In the status buffer, the halves of
-//! word 0 say whether a loop was cut and whether it must run in order, and word 1 lacks a bit for each inner loop that failed its race check.
-//! Each other word is an iteration above 16 bits of its report, so that an atomic minimum on each
-//! keeps the whole report of the lowest iteration. In the print buffer, word 0 counts the words
-//! after it, and a record is an iteration above its site, then the payload.
+//! A report is a site's number and a payload of words. The status buffer starts as all ones. The
+//! low half of word 0 changes if the driver cut a loop short, and the high half if the launch must
+//! be rerun in order. In word 1, each inner loop that fails its race check clears a bit.
 //!
-//! A device without 64-bit atomics reports bit by bit instead, in half words. The first is the lowest
-//! failing iteration. Each bit of the site and the payload then has the lowest iteration in whose
-//! report it is clear, so it is set exactly if the two differ.
+//! From word 2 on, a panic's report is split into 16-bit chunks, each stored below its iteration's
+//! number. An atomic minimum on every word thus keeps the whole report of the lowest iteration.
+//!
+//! In the print buffer, word 0 counts the words that follow. Each record is one word with the
+//! iteration above the site's number, and then the payload.
+//!
+//! A device without 64-bit atomics reports a panic bit by bit, with 32-bit minimums. The first cell
+//! gets the lowest failing iteration. Each bit of the site and the payload has a cell, which gets
+//! the lowest iteration whose report has that bit clear. So a bit is set exactly if its cell
+//! differs from the first.
 
 use crate::Request;
 use omp_front::{Primitive, Reporter, Words};
@@ -17,7 +22,8 @@ use std::sync::Once;
 /// The size of the buffer for one launch's `println!`s: 1 MiB.
 pub const PRINT_BUFFER_WORDS: usize = (1 << 20) / 8;
 
-/// The most iterations in one launch. The numbers above are for panics that come after them all.
+/// The most iterations in one launch. Higher numbers tag the panics that happen outside any
+/// iteration, so that those sort last.
 pub const MAX_ITERATIONS: u64 = 1 << (u64::BITS - CHUNK_BITS - 1);
 
 pub(crate) const RERUN_BYTE: usize = 4;
@@ -28,9 +34,9 @@ pub(crate) const REPORT_WORD: usize = 2;
 pub(crate) const CHUNK_BITS: u32 = 16;
 const CHUNKS_PER_WORD: usize = (u64::BITS / CHUNK_BITS) as usize;
 
-/// Where reports go bit by bit, the numbers from here on are for panics after all iterations.
+/// The counterpart of [`MAX_ITERATIONS`] for bit-by-bit reports.
 pub(crate) const SHORT_ITERATIONS: u64 = 1 << 31;
-/// The status words that one word of such a report takes.
+/// The status words that one word of a bit-by-bit report takes: 64 cells of 32 bits.
 pub(crate) const SPREAD_WORDS: usize = 32;
 
 /// How a launch ended.
@@ -41,40 +47,41 @@ pub enum Outcome {
     /// The driver ended a loop early, so the results are worthless.
     Cut,
     /// An iteration panicked.
-    Failed(Failure),
+    Failed(KernelPanic),
 }
 
 /// The panic of a launch's lowest failing iteration.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct KernelPanic {
     iteration: u64,
-    site: Site,
+    site: MessageSite,
     payload: Vec<u64>,
 }
 
 /// A place in the kernel that reports to the host.
 #[derive(Clone, Debug)]
-pub(crate) enum Site {
+pub(crate) enum MessageSite {
     /// One of std's panics. Each `{}` in the text stands for a number of the payload.
     Check { text: &'static str, types: Vec<Primitive>, raise: fn(u32, String) -> !, line: u32 },
     /// A macro that the user wrote.
     Macro { reporter: Reporter, words: usize },
 }
 
-/// The sites of one loop's kernels.
+/// The message sites of one loop's kernels, and the layout of their reports.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Messages {
-    pub sites: Vec<Site>,
+    pub sites: Vec<MessageSite>,
     /// The longest payload of a panic.
     pub payload_words: usize,
+    /// How many of the loop's kernels have been written.
     pub kernels: u64,
     pub notes_races: bool,
     /// Whether reports go bit by bit, and prints are counted in 32 bits.
     pub is_narrow: bool,
 }
 
-impl Failure {
-    /// The number of iterations before it.
+impl KernelPanic {
+    /// The failing iteration's number, counted from 0.
     pub fn iteration(&self) -> u64 {
         self.iteration
     }
@@ -82,12 +89,12 @@ impl Failure {
     /// Panics as the serial loop would have.
     pub fn raise(self) -> ! {
         match self.site {
-            Site::Check { text, types, raise, line } => {
+            MessageSite::Check { text, types, raise, line } => {
                 let mut numbers = types.iter().zip(self.payload).map(|(&ty, word)| show(ty, word));
                 let pieces = text.split("{}").map(str::to_owned);
                 raise(line, pieces.map(|it| it + &numbers.next().unwrap_or_default()).collect())
             }
-            Site::Macro { reporter, .. } => {
+            MessageSite::Macro { reporter, .. } => {
                 reporter(&mut Words(&self.payload));
                 unreachable!("the reporter of a panic panics")
             }
@@ -105,7 +112,7 @@ fn show(ty: Primitive, word: u64) -> String {
     }
 }
 
-/// A word's iteration and its chunk.
+/// Splits a word of a report into its iteration and its chunk.
 fn split(word: u64) -> (u64, u64) {
     (word >> CHUNK_BITS, word & ((1 << CHUNK_BITS) - 1))
 }
@@ -134,7 +141,7 @@ impl Messages {
                 };
                 let mut payload: Vec<_> = bits.chunks(SPREAD_WORDS).map(join).collect();
                 let site = self.sites[payload.remove(0) as usize].clone();
-                Outcome::Failed(Failure { iteration: lowest.into(), site, payload })
+                Outcome::Failed(KernelPanic { iteration: lowest.into(), site, payload })
             }
             [_, _, head, ref chunks @ ..] if head != u64::MAX => {
                 let (iteration, site) = split(head);
@@ -142,7 +149,7 @@ impl Messages {
                     chunks.iter().rfold(0, |word, &chunk| word << CHUNK_BITS | split(chunk).1)
                 };
                 let payload = chunks.chunks(CHUNKS_PER_WORD).map(join).collect();
-                Outcome::Failed(Failure {
+                Outcome::Failed(KernelPanic {
                     iteration,
                     site: self.sites[site as usize].clone(),
                     payload,
@@ -158,7 +165,7 @@ impl Messages {
         let mut records = Vec::new();
         while let Some(&head) = rest.split_off_first() {
             let (iteration, site) = split(head);
-            let Site::Macro { reporter, words } = self.sites[site as usize] else { break };
+            let MessageSite::Macro { reporter, words } = self.sites[site as usize] else { break };
             let Some(payload) = rest.split_off(..words) else { break };
             if up_to.is_none_or(|last| iteration <= last) {
                 records.push((iteration, reporter, payload));

@@ -1,43 +1,46 @@
-//! The checks that the optimizer has left in a loop's kernels.
+//! Lists the panics of std that survive optimization, for `cargo omp` to report.
 //!
-//! A failed check gives its site's number to the status buffer, so the numbers that can reach that
-//! word are those of the checks that are left.
+//! A failed check writes its site's number to the status buffer. So the surviving checks are the
+//! constants that can flow into that write.
 
-use crate::message::{CHUNK_BITS, REPORT_WORD, Site};
+use crate::message::{CHUNK_BITS, MessageSite, REPORT_WORD};
 use crate::{BufferRole, Lowered, Stage};
 use omp_ir::{Address, Binary, Op, Statement, Value, Variable, visit};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// One of std's panics in a kernel.
+/// A check in a kernel, such as of bounds or overflow, that panics as std does.
 #[derive(Clone, Copy, Debug)]
 pub struct RemainingCheck {
     /// Its message, with `{}` for each number.
     pub text: &'static str,
-    /// The `raise` of the function that it is in.
+    /// Panics with a line and a message, in the file of the function that has the check.
     pub raise: fn(u32, String) -> !,
     /// Its line in that function's file.
     pub line: u32,
 }
 
 impl Lowered {
-    /// Those of std's panics that the kernels can still report.
+    /// The checks that the optimized kernels can still fail.
     ///
-    /// Ask this of kernels that loop over their iterations. Elsewhere the optimizer knows that a
-    /// variable starts as zero, and drops the assignment that shows site 0.
+    /// Call this only on kernels that loop over their iterations. Outside a loop, the optimizer
+    /// knows that a variable starts as zero and drops the assignment of site 0, so that check would
+    /// be missed.
     pub fn remaining_checks(&self) -> Vec<RemainingCheck> {
         let reported: Option<Vec<_>> = self.stages.iter().map(reported_sites).collect();
         let is_left =
             |number| reported.as_ref().is_none_or(|all| all.iter().any(|it| it.contains(&number)));
         let sites = (0..).zip(&self.messages.sites).filter(|&(number, _)| is_left(number));
-        let check = |(_, site): (u64, &Site)| match *site {
-            Site::Check { text, raise, line, .. } => Some(RemainingCheck { text, raise, line }),
-            Site::Macro { .. } => None,
+        let check = |(_, site): (u64, &MessageSite)| match *site {
+            MessageSite::Check { text, raise, line, .. } => {
+                Some(RemainingCheck { text, raise, line })
+            }
+            MessageSite::Macro { .. } => None,
         };
         sites.filter_map(check).collect()
     }
 }
 
-/// Gives `None` if the code has a shape that doesn't show them.
+/// The site numbers that can reach the status buffer, or `None` if the data flow can't be followed.
 fn reported_sites(stage: &Stage) -> Option<BTreeSet<u64>> {
     let (mut definitions, mut assignments) = (HashMap::new(), HashMap::<Variable, Vec<_>>::new());
     let mut pending: Vec<Value> = Vec::new();

@@ -1,4 +1,4 @@
-//! What lowering is told about a marked loop.
+//! The input of lowering: a marked loop, its device, and what the launch lets a kernel assume.
 
 use crate::memory::primitives;
 use omp_front::{Describe, Primitive, Type};
@@ -15,13 +15,14 @@ pub struct Request<'a> {
     pub body: Describe,
     /// The collapsed loops, outermost first.
     pub axes: &'a [AxisType],
-    /// What `Expr::Capture` refers to.
+    /// The captured places, indexed by `Expr::Capture`.
     pub captures: &'a [Captured],
-    /// What `Expr::Accumulator` refers to.
+    /// The reduction variables, indexed by `Expr::Accumulator`.
     pub reductions: &'a [Reduction],
-    /// What is needed if a reduction's operator is [`Combiner::User`].
+    /// The user's `combine` and identities, if a reduction's operator is [`Combiner::User`].
     pub user: Option<UserOperators<'a>>,
-    /// Whether each iteration is a whole team's. Such a loop scans nothing.
+    /// Whether a whole team runs each iteration, as in `#[teams_distribute]`. Such a loop has no
+    /// `scan` clause.
     pub teams: bool,
     /// How freely floats may be rounded.
     pub floats: FloatMode,
@@ -54,11 +55,13 @@ impl Request<'_> {
         self.variant.grid_size == GridSize::InOrder
     }
 
-    /// Whether the operands of a reduction must keep their order. A user's operator may not commute.
+    /// Whether the operands of a reduction must keep their order. A user's operator may not
+    /// commute.
     pub(crate) fn keeps_order(&self) -> bool {
         self.reductions.iter().any(|reduction| reduction.combiner == Combiner::User)
     }
 
+    /// The number of primitives in all the accumulators.
     pub(crate) fn partial_words(&self) -> usize {
         self.reductions.iter().map(|reduction| primitives(&reduction.ty)).sum()
     }
@@ -76,11 +79,12 @@ pub struct AxisType {
 /// A place outside the loop that the body uses.
 #[derive(Clone, Debug)]
 pub struct Captured {
-    /// As the user wrote it.
+    /// The place, as the user spelled it.
     pub name: &'static str,
     /// Its type.
     pub ty: Type,
-    /// Whether the body may write to it. It is then one array, perhaps behind references.
+    /// Whether the body may write to it. A writable capture is one array, perhaps behind
+    /// references.
     pub writable: bool,
     /// Its operator, if it is an array in a `reduction` clause.
     pub reduced: Option<Combiner>,
@@ -93,14 +97,14 @@ pub struct Reduction {
     pub ty: Type,
     /// Its operator.
     pub combiner: Combiner,
-    /// Whether each iteration sees what the earlier ones left in it.
+    /// Whether it is in a `scan` clause, so that each iteration sees the running total.
     pub scanned: bool,
 }
 
 /// The operators that users have declared for their own types.
 #[derive(Clone, Copy, Debug)]
 pub struct UserOperators<'a> {
-    /// Combines two sets of accumulators, each as `(A0, (A1, ()))`.
+    /// Combines two sets of accumulators, each passed as nested pairs: `(A0, (A1, ()))`.
     pub combine: Describe,
     /// The words of all the accumulators' identities.
     pub identity: &'a [u64],
@@ -138,9 +142,9 @@ pub struct Variant {
 pub enum GridSize {
     /// The user has chosen the number of teams, or of their threads.
     Chosen,
-    /// The number is up to us, but each may have to run several iterations.
+    /// The runtime chooses the number, but a thread or a team may have to run several iterations.
     Limited,
-    /// There can be a thread for each iteration, or a team if it is a team's.
+    /// There can be one thread for each iteration, or one team under `#[teams_distribute]`.
     Full,
     /// One thread runs all iterations in order, from the accumulators' original values.
     InOrder,

@@ -48,12 +48,13 @@ fn axis(start: i16, step: i16, count: u64) -> AxisValues {
     AxisValues { start: start as u64, step: step as u64, count }
 }
 
-/// The sum of the teams' totals, if they can be trusted. The device has no subgroups if `subgroup_size` is `None`.
+/// The sum of the teams' totals, if they can be trusted. The device has no subgroups if
+/// `subgroup_size` is `None`.
 fn launch(
     axes: [AxisValues; 2],
     subgroup_size: Option<u32>,
     short: bool,
-) -> Result<Option<i64>, Failure> {
+) -> Result<Option<i64>, KernelPanic> {
     let lowered = lower(&Request {
         name: "quotients",
         body,
@@ -103,7 +104,7 @@ fn shapes() -> impl Iterator<Item = (Option<u32>, bool)> {
     [None, Some(1), Some(8), Some(128)].into_iter().zip([true, false].into_iter().cycle())
 }
 
-fn message(failure: Failure) -> String {
+fn message(failure: KernelPanic) -> String {
     *std::panic::catch_unwind(|| failure.raise()).unwrap_err().downcast().unwrap()
 }
 

@@ -1,9 +1,10 @@
-//! Structured statements as a list with jumps, so that a thread can stop anywhere and go on later.
+//! Flattens structured statements into a list with jumps, so that a thread can be suspended
+//! anywhere.
 
 use crate::{Kernel, Statement};
 
 /// A statement and its successor. A loop or a block does nothing itself.
-pub(super) struct Step<'a> {
+pub(super) struct FlatStatement<'a> {
     pub statement: &'a Statement,
     /// The next step. For an `If`, the next step when its condition is false.
     pub next: usize,
@@ -11,8 +12,8 @@ pub(super) struct Step<'a> {
     pub taken: usize,
 }
 
-/// The step at which a thread starts is the last. A thread ends at `END`.
-pub(super) fn flatten(kernel: &Kernel) -> Vec<Step<'_>> {
+/// The kernel's steps. A thread starts at the last one, and ends when it jumps to `END`.
+pub(super) fn flatten(kernel: &Kernel) -> Vec<FlatStatement<'_>> {
     let mut flattener = Flattener { code: Vec::new(), exits: vec![END; kernel.labels.len()] };
     flattener.block(&kernel.body, END);
     flattener.code
@@ -21,7 +22,7 @@ pub(super) fn flatten(kernel: &Kernel) -> Vec<Step<'_>> {
 pub(super) const END: usize = usize::MAX;
 
 struct Flattener<'a> {
-    code: Vec<Step<'a>>,
+    code: Vec<FlatStatement<'a>>,
     /// The step after each label's statement.
     exits: Vec<usize>,
 }
@@ -43,14 +44,14 @@ impl<'a> Flattener<'a> {
                 Statement::Loop(label, body) => {
                     self.exits[label.index()] = after;
                     let back_edge = self.code.len();
-                    self.code.push(Step { statement, next: END, taken });
+                    self.code.push(FlatStatement { statement, next: END, taken });
                     self.code[back_edge].next = self.block(body, back_edge);
                     back_edge
                 }
                 Statement::Break(label) => self.exits[label.index()],
                 _ => after,
             };
-            self.code.push(Step { statement, next, taken });
+            self.code.push(FlatStatement { statement, next, taken });
             self.code.len() - 1
         })
     }

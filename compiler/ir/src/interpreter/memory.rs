@@ -30,7 +30,7 @@ pub struct Access {
 pub enum Effect {
     Load,
     Store,
-    /// An exchange, after which the old value has no part in the new one.
+    /// An atomic exchange, whose new value doesn't depend on the old one.
     AtomicStore,
     AtomicUpdate,
 }
@@ -48,13 +48,13 @@ impl Memory<'_> {
     }
 }
 
-/// The arrays of one team. A private one has a part for each thread.
-pub(super) struct Arrays<'a> {
+/// The arrays of one team. A private array has a separate part for each thread.
+pub(super) struct ArrayContents<'a> {
     kernel: &'a Kernel,
     elements: Vec<Vec<[u8; 8]>>,
 }
 
-impl<'a> Arrays<'a> {
+impl<'a> ArrayContents<'a> {
     pub fn new(kernel: &'a Kernel) -> Self {
         let elements = kernel.arrays.iter().map(|(_, info)| {
             let parts = if info.space == Space::Private { kernel.team_size } else { 1 };

@@ -4,7 +4,7 @@ mod code;
 mod memory;
 mod team;
 
-use crate::text::Head;
+use crate::text::StatementHead;
 use crate::{Capabilities, Kernel, Undefined, ValidationError, validate};
 pub use memory::{Access, Effect, Memory};
 
@@ -40,7 +40,7 @@ pub enum InterpretError {
     Fault { team: u32, thread: u32, statement: String, violation: Violation },
 }
 
-/// What a thread did that the IR does not define.
+/// The undefined behaviour that a thread ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs)]
 pub enum Violation {
@@ -73,7 +73,7 @@ pub fn interpret(
     interpret_watched(kernel, grid, buffers, arguments, &mut |_| {})
 }
 
-/// [`interpret`], which shows `watch` each access to a buffer.
+/// Like [`interpret`], but calls `watch` on each access to a buffer.
 pub fn interpret_watched(
     kernel: &Kernel,
     grid: &Grid,
@@ -96,11 +96,19 @@ pub fn interpret_watched(
     let grid = Grid { subgroup_size: grid.subgroup_size.min(kernel.team_size), ..*grid };
     let code = code::flatten(kernel);
     (0..grid.teams).try_for_each(|number| {
-        let arrays = memory::Arrays::new(kernel);
-        let mut team =
-            team::Team { kernel, code: &code, grid, number, buffers, arguments, arrays, watch };
+        let arrays = memory::ArrayContents::new(kernel);
+        let mut team = team::RunningTeam {
+            kernel,
+            code: &code,
+            grid,
+            number,
+            buffers,
+            arguments,
+            arrays,
+            watch,
+        };
         team.run().map_err(|(thread, step, violation)| {
-            let statement = Head(kernel, code[step].statement).to_string();
+            let statement = StatementHead(kernel, code[step].statement).to_string();
             InterpretError::Fault { team: number, thread, statement, violation }
         })
     })

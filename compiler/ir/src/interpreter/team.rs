@@ -1,17 +1,17 @@
 //! Runs the threads of one team, and brings them together at shuffles and barriers.
 
-use super::code::{END, Step};
-use super::memory::{Arrays, read, write};
+use super::code::{END, FlatStatement};
+use super::memory::{ArrayContents, read, write};
 use crate::*;
 
-pub(super) struct Team<'a, 'm> {
+pub(super) struct RunningTeam<'a, 'm> {
     pub kernel: &'a Kernel,
-    pub code: &'a [Step<'a>],
+    pub code: &'a [FlatStatement<'a>],
     pub grid: Grid,
     pub number: u32,
     pub buffers: &'a mut [Memory<'m>],
     pub arguments: &'a [u64],
-    pub arrays: Arrays<'a>,
+    pub arrays: ArrayContents<'a>,
     pub watch: &'a mut dyn FnMut(Access),
 }
 
@@ -24,7 +24,7 @@ struct Thread {
     variables: Vec<u64>,
 }
 
-/// A thread's number, its step and what it did there.
+/// The number of the failing thread, its step, and what went wrong.
 type Fault = (u32, usize, Violation);
 
 impl Thread {
@@ -33,7 +33,7 @@ impl Thread {
     }
 }
 
-impl Team<'_, '_> {
+impl RunningTeam<'_, '_> {
     pub fn run(&mut self) -> Result<(), Fault> {
         let mut threads: Vec<_> = (0..self.kernel.team_size)
             .map(|number| Thread {
@@ -85,10 +85,10 @@ impl Team<'_, '_> {
         }
     }
 
-    /// Runs until the thread needs others or ends.
+    /// Runs until the thread reaches a barrier, a shuffle or its end.
     fn run_thread(&mut self, thread: &mut Thread) -> Result<(), Violation> {
         while thread.step != END {
-            let Step { statement, mut next, taken } = self.code[thread.step];
+            let FlatStatement { statement, mut next, taken } = self.code[thread.step];
             if thread.steps_left == 0 {
                 return Err(Violation::StepLimit);
             }

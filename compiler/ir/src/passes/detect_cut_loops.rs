@@ -1,9 +1,9 @@
-//! Finds out whether a driver has ended loops early.
+//! Adds a probe that detects whether a driver has ended loops early.
 
 use crate::*;
 
 /// How many iterations the probe counts.
-const TURNS: u64 = 3;
+const TRIPS: u64 = 3;
 
 /// Makes a thread store the `I32` 1 at `offset` in the writable `buffer` if a driver with a
 /// [`loop_budget`](Capabilities::loop_budget) ended any of its loops. The launch's other results
@@ -11,8 +11,9 @@ const TURNS: u64 = 3;
 ///
 /// A flag that is set at a loop's exits won't do, since the driver's optimizer proves it true. But
 /// once the budget is spent, every loop ends after one iteration. So each thread finishes with a
-/// short loop of its own, and counts. That costs the kernel's loops nothing, and also covers a
-/// budget that a whole subgroup draws on. A thread with only a few iterations to spare reports too.
+/// short probe loop, and counts its iterations. That costs the kernel's loops nothing, and also
+/// covers a budget that a whole subgroup shares. A thread whose budget runs out within the probe
+/// reports a cut too.
 pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
     let mut has_loop = false;
     visit(&kernel.body, &mut |statement| has_loop |= matches!(statement, Statement::Loop(..)));
@@ -20,11 +21,11 @@ pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
         return;
     }
     let mut b = Builder::resume(kernel.clone());
-    let (sum, turns) = (b.variable(Type::I64), b.variable(Type::I32));
-    // Only we know that the step is not zero, so the driver can't work out the count.
+    let (sum, trips) = (b.variable(Type::I64), b.variable(Type::I32));
+    // The driver doesn't know that the step is nonzero, so it can't fold the count.
     let teams = b.op(Op::Query(Query::Teams));
     let step = b.convert(Convert::ZeroExtend, teams, Type::I64);
-    let last = b.binary_with(Binary::Mul, step, TURNS - 1);
+    let last = b.binary_with(Binary::Mul, step, TRIPS - 1);
 
     let probe = b.label();
     let body = b.block(|b| {
@@ -33,14 +34,14 @@ pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
         b.break_if(done, probe);
         let next = b.binary(Binary::Add, so_far, step);
         b.set(sum, next);
-        let count = b.get(turns);
+        let count = b.get(trips);
         let count = b.binary_with(Binary::Add, count, 1);
-        b.set(turns, count);
+        b.set(trips, count);
     });
     b.push(Statement::Loop(probe, body));
 
-    let count = b.get(turns);
-    let cut = b.compare_with(Compare::Ne, count, TURNS);
+    let count = b.get(trips);
+    let cut = b.compare_with(Compare::Ne, count, TRIPS);
     b.when(cut, |b| {
         let (offset, one) = (b.i64(offset), b.i32(1));
         // Many threads may report at once.

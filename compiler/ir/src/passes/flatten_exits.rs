@@ -11,7 +11,7 @@ use std::mem;
 /// since a [`loop_budget`](Capabilities::loop_budget) would count it.
 pub fn flatten_exits(kernel: &mut Kernel) {
     let body = mem::take(&mut kernel.body);
-    let mut pass = Flatten { kernel, flags: HashMap::new(), scope: Scope::default() };
+    let mut pass = Flatten { kernel, flags: HashMap::new(), scope: LoopScope::default() };
     pass.kernel.body = pass.block(body, &mut Vec::new());
 }
 
@@ -19,16 +19,16 @@ struct Flatten<'a> {
     kernel: &'a mut Kernel,
     /// True from a label's `Break` until the label is next entered.
     flags: HashMap<Label, Variable>,
-    scope: Scope,
+    scope: LoopScope,
 }
 
-/// What lies between a statement and the innermost loop.
+/// The labels in scope between a statement and its innermost loop.
 #[derive(Default)]
-struct Scope {
+struct LoopScope {
     innermost: Option<Label>,
     /// The open `Block`s inside that loop.
     blocks: Vec<Label>,
-    /// Labels outside the loop for which it is left.
+    /// The labels outside that loop which a `Break` inside it is heading for.
     escapes: Vec<Label>,
 }
 
@@ -41,7 +41,7 @@ struct Segment {
 }
 
 impl Flatten<'_> {
-    /// Flattens `block`, and adds to `leaving` the labels whose flags it may end with.
+    /// Flattens `block`, and adds to `leaving` the labels whose flags may be set at its end.
     fn block(&mut self, block: Block, leaving: &mut Vec<Label>) -> Block {
         let mut segments = Vec::new();
         let mut segment = Segment::default();
@@ -90,7 +90,7 @@ impl Flatten<'_> {
                 out.extend(body);
             }
             Statement::Loop(label, body) => {
-                let inner = Scope { innermost: Some(label), ..Scope::default() };
+                let inner = LoopScope { innermost: Some(label), ..LoopScope::default() };
                 let outer = mem::replace(&mut self.scope, inner);
                 let body = self.block(body, &mut Vec::new());
                 let escapes = mem::replace(&mut self.scope, outer).escapes;
@@ -120,7 +120,7 @@ impl Flatten<'_> {
         }
     }
 
-    /// The `Break` that is the first step on the way to `labels`.
+    /// A `Break` of the innermost loop, as the first step towards the outer `labels`.
     fn leave_loop(&mut self, mut labels: Vec<Label>) -> Statement {
         let innermost = self.scope.innermost.expect("the label is outside a loop");
         labels.retain(|&label| label != innermost);
@@ -128,7 +128,8 @@ impl Flatten<'_> {
         Statement::Break(innermost)
     }
 
-    /// A guard ends the scope of its values, so later segments get them through variables.
+    /// Each segment becomes an `If`, which ends the scope of its values. So later segments get
+    /// those values through variables.
     fn carry_values(&mut self, guarded: &mut [Segment]) {
         let mut homes: HashMap<Value, (usize, Op)> = HashMap::new();
         let mut carried = HashSet::new();
@@ -141,7 +142,8 @@ impl Flatten<'_> {
                 if !is_invariant(source) && carried.insert(value) {
                     let ty = self.kernel.type_of(value);
                     let variable = self.kernel.variables.push(VariableInfo(ty));
-                    // Without this, the old contents would hold a register all around a loop.
+                    // Without this reset, the variable would stay live around an enclosing loop and
+                    // hold a register.
                     self.assign(variable, 0, &mut guarded[*home].before);
                     guarded[*home].body.push(Statement::Set(variable, value));
                     *source = Op::Get(variable);
@@ -181,7 +183,8 @@ impl Flatten<'_> {
     }
 }
 
-/// Repeating such an operation keeps it plain to the driver that the value is uniform or constant.
+/// Whether `op` is better recomputed than carried in a variable, so that the driver still sees that
+/// it is uniform or constant.
 fn is_invariant(op: &Op) -> bool {
     matches!(op, Op::Constant(_) | Op::Argument(_) | Op::Query(_) | Op::Misalignment(_))
 }

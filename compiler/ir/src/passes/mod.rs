@@ -16,7 +16,7 @@ pub use flatten_exits::flatten_exits;
 pub use mark_read_only::mark_read_only;
 pub use narrow_offsets::narrow_offsets;
 pub use optimize::optimize;
-pub use prune_parameters::{Retained, prune_parameters};
+pub use prune_parameters::{KeptParameters, prune_parameters};
 pub use remove_idle_barriers::remove_idle_barriers;
 pub use split_atomics::split_atomics;
 pub use structure::structure;

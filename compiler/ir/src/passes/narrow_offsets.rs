@@ -7,11 +7,12 @@ use std::mem;
 /// How far back from an access its arithmetic is followed.
 const DEPTH: u32 = 10;
 
-/// Narrows the offsets into the buffers that are `small`: every access to those that executes has
-/// an offset below 2^32. The low half of a sum or a product depends only on those of its operands,
-/// so it doesn't matter how large these get.
+/// Computes the offsets into `small` buffers in 32 bits. Every executed access to such a buffer
+/// must have an offset below 2^32. Intermediate values may be larger, since the low half of a sum
+/// or a product depends only on the low halves of its operands.
 ///
-/// Gives whether anything changed. The wide values are left for [`optimize`](super::optimize()).
+/// Gives whether anything changed. The unused 64-bit values are left for
+/// [`optimize`](super::optimize()) to remove.
 pub fn narrow_offsets(kernel: &mut Kernel, small: impl Fn(Buffer) -> bool) -> bool {
     let (mut body, before) = (mem::take(&mut kernel.body), kernel.values.len());
     Narrower { kernel, small: &small, definitions: FxHashMap::default() }.block(&mut body);

@@ -5,7 +5,7 @@ use std::mem;
 
 /// The original positions of the parameters that [`prune_parameters`] kept, in ascending order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Retained {
+pub struct KeptParameters {
     /// The kernel's buffer `n` is the one that was at `buffers[n]`.
     pub buffers: Vec<usize>,
     /// The kernel's argument `n` is the one that was at `arguments[n]`.
@@ -15,7 +15,7 @@ pub struct Retained {
 /// Drops the buffers and arguments that no statement mentions.
 ///
 /// Run it after [`optimize`](super::optimize()), which removes reads whose results are unused.
-pub fn prune_parameters(kernel: &mut Kernel) -> Retained {
+pub fn prune_parameters(kernel: &mut Kernel) -> KeptParameters {
     let (mut buffers, mut arguments) = (Vec::new(), Vec::new());
     visit_mut(&mut kernel.body, &mut |statement| {
         buffers.extend(buffer_in(statement).map(|buffer| buffer.index()));
@@ -38,7 +38,7 @@ pub fn prune_parameters(kernel: &mut Kernel) -> Retained {
         kernel.buffers.push(declared[Buffer::new(position)].clone());
     }
     kernel.arguments = arguments.len() as u32;
-    Retained { buffers, arguments }
+    KeptParameters { buffers, arguments }
 }
 
 fn buffer_in(statement: &mut Statement) -> Option<&mut Buffer> {

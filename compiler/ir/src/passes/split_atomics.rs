@@ -1,13 +1,14 @@
-//! 64-bit atomics in terms of 32-bit ones, where nobody can tell the difference.
+//! Splits 64-bit atomics into pairs of 32-bit ones, where the result is the same.
 
 use crate::*;
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-/// Replaces the 64-bit atomics on each buffer where they are all `Add`, all `And`, all `Or` or all
-/// `Xor`, and none's result is used. The rest stay.
+/// Splits the 64-bit atomics on a buffer if they are all `Add`, all `And`, all `Or` or all `Xor`,
+/// and no old value is used. Other atomics stay.
 ///
-/// Such updates commute, so only their total shows, and that is right however the halves interleave.
+/// Such updates commute and only the final value is seen, which is right however the halves
+/// interleave.
 pub fn split_atomics(kernel: &mut Kernel) {
     let used = kernel.used_values();
     let mut splittable = HashMap::new();

@@ -5,13 +5,14 @@ use crate::*;
 use std::collections::HashSet;
 use std::mem;
 
-/// A loop keeps this many exits as they are.
+/// A loop with at most this many exits is left as it is.
 const FEW_EXITS: usize = 3;
 
-/// Does [`flatten_exits`], and gives the most branches and loops around any statement.
+/// Runs [`flatten_exits`], and gives the deepest nesting of branches and loops.
 ///
-/// Where `exits_nest`, a driver's optimizer may move all that follows `if c { break }` into the
-/// `else`. That depth is then counted, and kept low.
+/// Set `exits_nest` for a driver whose optimizer may move all that follows `if c { break }` into
+/// the `else`. Each exit then counts as a level, and a loop's exits are merged to keep the depth
+/// low.
 pub fn structure(kernel: &mut Kernel, exits_nest: bool) -> u64 {
     if exits_nest {
         let mut body = mem::take(&mut kernel.body);
@@ -23,7 +24,7 @@ pub fn structure(kernel: &mut Kernel, exits_nest: bool) -> u64 {
     depth(&kernel.body, exits_nest).0
 }
 
-/// The most constructs around any statement of a flattened block, and the `Break`s that leave it.
+/// The deepest nesting in a flattened block, and the number of `Break`s that leave the block.
 fn depth(block: &Block, exits_nest: bool) -> (u64, u64) {
     let (mut deepest, mut exits) = (0, 0);
     for statement in block {
@@ -40,7 +41,8 @@ fn depth(block: &Block, exits_nest: bool) -> (u64, u64) {
     (deepest, exits)
 }
 
-/// Leaves each loop that has many exits with one for each label, at the end of its body.
+/// Rewrites each loop with many exits to have one exit for each target label, at the end of its
+/// body.
 fn gather_exits(b: &mut Builder, block: &mut Block) {
     for statement in block {
         statement.blocks_mut().for_each(|inner| gather_exits(b, inner));
@@ -53,7 +55,7 @@ fn gather_exits(b: &mut Builder, block: &mut Block) {
         labels.sort_by_key(|label| label.index());
         labels.dedup();
 
-        // It holds 1 plus the position of the label to leave, or 0.
+        // `chosen` holds 1 plus the position of the label to break to, or 0 to keep looping.
         let (chosen, iteration) = (b.variable(Type::I32), b.label());
         let choose = |b: &mut Builder, number: usize| {
             let number = b.i32(number as u32);

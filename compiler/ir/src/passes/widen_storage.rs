@@ -1,4 +1,4 @@
-//! Narrow buffer accesses in terms of 32-bit ones.
+//! Rewrites 8- and 16-bit buffer accesses as 32-bit ones.
 
 use crate::*;
 use std::mem;
@@ -6,8 +6,8 @@ use std::mem;
 /// Replaces `U8` and `U16` accesses, for a device without
 /// [`narrow_storage`](Capabilities::narrow_storage).
 ///
-/// Each goes to the aligned word around it, which lies in the same allocation. Other threads may be
-/// writing the rest of that word, so in a writable buffer even loads are atomic.
+/// Each access goes to the aligned word around it, which lies in the same allocation. Other threads
+/// may be writing the rest of that word, so in a writable buffer even loads are atomic.
 pub fn widen_storage(kernel: &mut Kernel) {
     let body = mem::take(&mut kernel.body);
     let mut b = Builder::resume(kernel.clone());
@@ -50,7 +50,7 @@ fn widen(b: &mut Builder, block: Block) {
 }
 
 /// The bits `mask << shift` of a little-endian word.
-struct Field {
+struct BitField {
     word: Address,
     shift: Value,
     mask: Value,
@@ -58,7 +58,7 @@ struct Field {
 }
 
 /// Where `address` lies in its word, if it is narrow.
-fn locate(b: &mut Builder, address: Address) -> Option<Field> {
+fn locate(b: &mut Builder, address: Address) -> Option<BitField> {
     let Address::Buffer { buffer, offset, cell: cell @ (Cell::U8 | Cell::U16) } = address else {
         return None;
     };
@@ -68,7 +68,7 @@ fn locate(b: &mut Builder, address: Address) -> Option<Field> {
     let byte = b.binary_with(Binary::And, sum, 3);
     let back = b.convert(Convert::ZeroExtend, byte, Type::I64);
     let offset = b.binary(Binary::Sub, offset, back);
-    Some(Field {
+    Some(BitField {
         word: Address::Buffer { buffer, offset, cell: Cell::I32 },
         shift: b.binary_with(Binary::Shl, byte, 3),
         mask: b.i32((1 << (8 * cell.bytes())) - 1),

@@ -5,5 +5,5 @@ mod parse;
 mod print;
 mod tokens;
 
-pub(crate) use print::Head;
+pub(crate) use print::StatementHead;
 pub use tokens::ParseError;

@@ -1,4 +1,4 @@
-//! Text to kernels.
+//! Parses a kernel's text form.
 
 use super::tokens::{ParseError, Result, Tokens};
 use crate::*;
@@ -7,10 +7,11 @@ use std::str::FromStr;
 /// Keeps the parser's recursion within a small stack.
 const MAX_DEPTH: usize = 256;
 
-/// Reads what `Display` writes. The result may still be invalid; see [`validate`](crate::validate()).
+/// Reads what `Display` writes. The result may still be invalid; see
+/// [`validate`](crate::validate()).
 ///
-/// Values are `v0`, variables `x0`, buffers `b0`, arrays `a0` and labels `l0`. Values and labels may
-/// have any numbers, and the rest are declared in order. A constant may be given as bits, in
+/// Values are `v0`, variables `x0`, buffers `b0`, arrays `a0` and labels `l0`. Values and labels
+/// may have any numbers, and the rest are declared in order. A constant may be given as bits, in
 /// hexadecimal. Blocks nest at most 256 deep.
 ///
 /// ```
@@ -84,7 +85,7 @@ impl Tokens<'_> {
         Ok(label)
     }
 
-    /// The statements after a `{`, and the `}`.
+    /// Parses the statements after a `{`, and the closing `}`.
     fn block(&mut self, kernel: &mut Kernel, depth: usize) -> Result<Block> {
         if depth > MAX_DEPTH {
             return Err(self.error(format!("at most {MAX_DEPTH} nested blocks")));

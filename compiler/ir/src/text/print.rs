@@ -1,4 +1,4 @@
-//! Kernels to text. Invalid kernels print too, since those are the ones that people read.
+//! Prints a kernel's text form. Invalid kernels print too, since those most need reading.
 
 use crate::*;
 use std::fmt::{self, Display, Formatter};
@@ -34,7 +34,7 @@ impl Display for Kernel {
     }
 }
 
-/// Declares the values and labels that no statement does, so that parsing gives an equal kernel.
+/// Declares the values and labels that no statement defines, so that parsing gives an equal kernel.
 fn print_unused(f: &mut Formatter<'_>, kernel: &Kernel) -> fmt::Result {
     let mut values = vec![false; kernel.values.len()];
     let mut labels = vec![false; kernel.labels.len()];
@@ -60,7 +60,7 @@ fn print_unused(f: &mut Formatter<'_>, kernel: &Kernel) -> fmt::Result {
 fn print_block(f: &mut Formatter<'_>, kernel: &Kernel, block: &Block, depth: usize) -> fmt::Result {
     let indent = "  ".repeat(depth);
     for statement in block {
-        write!(f, "{indent}{}", Head(kernel, statement))?;
+        write!(f, "{indent}{}", StatementHead(kernel, statement))?;
         let mut blocks = statement.blocks();
         if let Some(first) = blocks.next() {
             writeln!(f, " {{")?;
@@ -76,10 +76,10 @@ fn print_block(f: &mut Formatter<'_>, kernel: &Kernel, block: &Block, depth: usi
     Ok(())
 }
 
-/// A statement without its blocks.
-pub(crate) struct Head<'a>(pub &'a Kernel, pub &'a Statement);
+/// Displays a statement without its nested blocks.
+pub(crate) struct StatementHead<'a>(pub &'a Kernel, pub &'a Statement);
 
-impl Display for Head<'_> {
+impl Display for StatementHead<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(kernel, statement) = self;
         match statement {

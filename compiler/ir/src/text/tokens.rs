@@ -57,7 +57,7 @@ impl<'a> Tokens<'a> {
         ParseError { line: before.matches('\n').count() + 1, expected: expected.into(), found }
     }
 
-    /// Takes the next token if `read` makes something of it.
+    /// Consumes the next token if `read` gives `Some` for it.
     pub fn accept<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let token = self.peek();
         read(token).inspect(|_| self.advance(token.len()))

@@ -8,7 +8,7 @@ use crate::*;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs)]
 pub enum ValidationError {
-    /// The kernel is sound in every other way, so it can run elsewhere.
+    /// The kernel is valid in every other way, so it can run on another device.
     #[error("the kernel uses `f64`, which the device lacks")]
     NeedsF64,
     #[error("`{statement}` needs the capability `{capability}`, which the device lacks")]

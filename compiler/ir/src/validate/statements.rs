@@ -1,6 +1,6 @@
 //! The rules for statements: scopes, labels, types and writes.
 
-use crate::text::Head;
+use crate::text::StatementHead;
 use crate::*;
 use std::fmt::Display;
 
@@ -8,24 +8,24 @@ use std::fmt::Display;
 const MAX_SUBGROUP_SIZE: u32 = 128;
 
 pub(super) fn check(kernel: &Kernel, capabilities: &Capabilities) -> Result<(), ValidationError> {
-    let values = vec![Scope::Ahead; kernel.values.len()];
-    let labels = vec![Scope::Ahead; kernel.labels.len()];
-    Checker { kernel, capabilities, values, labels }.block(&kernel.body)
+    let values = vec![ScopeState::Ahead; kernel.values.len()];
+    let labels = vec![ScopeState::Ahead; kernel.labels.len()];
+    StatementChecker { kernel, capabilities, values, labels }.block(&kernel.body)
 }
 
 /// Where the scope of a value or a label lies, seen from the current statement.
 #[derive(Clone, Copy, PartialEq)]
-enum Scope {
+enum ScopeState {
     Ahead,
     Open,
     Closed,
 }
 
-struct Checker<'a> {
+struct StatementChecker<'a> {
     kernel: &'a Kernel,
     capabilities: &'a Capabilities,
-    values: Vec<Scope>,
-    labels: Vec<Scope>,
+    values: Vec<ScopeState>,
+    labels: Vec<ScopeState>,
 }
 
 type Checked<T = ()> = Result<T, String>;
@@ -43,14 +43,17 @@ where
     ensure!(handle.index() < arena.len(), "{handle} is not declared").map(|()| &arena[handle])
 }
 
-fn open(scope: &mut Scope, name: impl Display) -> Checked {
-    ensure!(std::mem::replace(scope, Scope::Open) == Scope::Ahead, "{name} is defined twice")
+fn open(scope: &mut ScopeState, name: impl Display) -> Checked {
+    ensure!(
+        std::mem::replace(scope, ScopeState::Open) == ScopeState::Ahead,
+        "{name} is defined twice"
+    )
 }
 
-impl Checker<'_> {
+impl StatementChecker<'_> {
     fn block(&mut self, block: &Block) -> Result<(), ValidationError> {
         for (position, statement) in block.iter().enumerate() {
-            let place = || Head(self.kernel, statement).to_string();
+            let place = || StatementHead(self.kernel, statement).to_string();
             self.statement(statement, position + 1 == block.len())
                 .map_err(|problem| ValidationError::Malformed { place: place(), problem })?;
             if let Some(capability) = self.missing_capability(statement) {
@@ -58,12 +61,12 @@ impl Checker<'_> {
             }
             statement.blocks().try_for_each(|inner| self.block(inner))?;
             if let Statement::Loop(label, _) | Statement::Block(label, _) = statement {
-                self.labels[label.index()] = Scope::Closed;
+                self.labels[label.index()] = ScopeState::Closed;
             }
         }
         for statement in block {
             if let Statement::Let(value, _) = statement {
-                self.values[value.index()] = Scope::Closed;
+                self.values[value.index()] = ScopeState::Closed;
             }
         }
         Ok(())
@@ -102,7 +105,7 @@ impl Checker<'_> {
                 open(&mut self.labels[label.index()], label)
             }
             Statement::Break(label) => {
-                let encloses = self.labels.get(label.index()) == Some(&Scope::Open);
+                let encloses = self.labels.get(label.index()) == Some(&ScopeState::Open);
                 ensure!(encloses, "{label} does not enclose it")?;
                 ensure!(is_last, "it is not the last statement of its block")
             }
@@ -162,7 +165,10 @@ impl Checker<'_> {
     }
 
     fn type_of(&self, value: Value) -> Checked<Type> {
-        ensure!(self.values.get(value.index()) == Some(&Scope::Open), "{value} is not in scope")?;
+        ensure!(
+            self.values.get(value.index()) == Some(&ScopeState::Open),
+            "{value} is not in scope"
+        )?;
         Ok(self.kernel.type_of(value))
     }
 

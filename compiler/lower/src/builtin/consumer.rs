@@ -1,20 +1,21 @@
-//! The methods that run an iterator.
+//! The methods that consume an iterator, such as `sum`, `fold` and `find`.
 
 use super::iterator::involves;
 use super::zip::has_open_range;
-use super::{Adapter, Method};
+use super::{AdapterKind, BuiltInCall};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use omp_syntax::Operator;
 
-/// Whether making an iterator's items may do more than its length tells.
+/// Whether `count` must produce every item, because that can panic or run user code, or because the
+/// length isn't known.
 fn makes_items_to_count(items: &Value<'_>) -> bool {
-    has_open_range(items) || involves(items, |it| it.is_ordered() || it == Adapter::Cloned)
+    has_open_range(items) || involves(items, |it| it.is_ordered() || it == AdapterKind::Cloned)
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn consume(&self, items: &Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn consume(&self, items: &Value<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
         let code = self.code;
         let test = |item| self.apply(&call.value(0)?, vec![item])?.scalar();
         match call.name {
@@ -44,7 +45,7 @@ impl<'a> Frame<'a> {
                 })
             }
             "last" | "min" | "max"
-                if let Value::Record(Shape::Range { .. }, _) = items
+                if let Value::Record(RecordShape::Range { .. }, _) = items
                     && let Some(extent) = self.extent(items)? =>
             {
                 let index = if call.name == "min" { code.usize(0) } else { extent.last() };
@@ -86,7 +87,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn extreme_by_key(&self, items: &Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    fn extreme_by_key(&self, items: &Value<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
         let part = |pair: &Value<'a>, position: usize| match pair {
             Value::Record(_, parts) => Ok(parts[position].clone()),
             _ => Err(Stop::mismatch()),

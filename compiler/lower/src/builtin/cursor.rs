@@ -1,27 +1,27 @@
-//! Iterators that are asked for one item at a time, from either end.
+//! Pull-style iteration: iterators that are asked for one item at a time, from either end.
 //!
-//! `zip` and `rev` need this where a closure can tell which items std makes only to discard them.
-//! Each adapter asks its source for the items that std's does.
+//! `zip` and `rev` need this where a closure could observe which items std produces only to discard
+//! them. Each adapter asks its source for the same items as std's adapter does.
 
-use super::Adapter;
+use super::AdapterKind;
 use super::extent::unknown_length;
 use super::iterator::involves;
-use super::zip::Access;
+use super::zip::Specialization;
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
 use omp_ir::Label;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum End {
+pub enum IteratorEnd {
     Front,
     Back,
 }
 
 /// An iterator, and how far it has got.
-pub enum Cursor<'a> {
-    /// One without closures, of which the items from `front` up to `back` are left.
+pub enum ItemCursor<'a> {
+    /// An iterator without closures. The items in `front..back` are left.
     Indexed {
         items: Value<'a>,
         front: Register<'a>,
@@ -31,39 +31,43 @@ pub enum Cursor<'a> {
 }
 
 pub struct Adapted<'a> {
-    adapter: Adapter,
+    adapter: AdapterKind,
     parts: Vec<Value<'a>>,
-    sources: Vec<Cursor<'a>>,
-    /// The next number of `enumerate`, what `take` has left, or what `skip` and `step_by` discard next.
+    sources: Vec<ItemCursor<'a>>,
+    /// For `enumerate`, the next index. For `take`, the items left. For `skip` and `step_by`, how
+    /// many items to discard next.
     count: Register<'a>,
     /// Whether std reaches its items by their indices.
     by_index: bool,
 }
 
-/// Whether std may skip items at the back of a `take` whose source has closures. It then runs them
-/// or not by which of its methods is called, where the `take` is empty.
-pub fn skips_back_into_take(items: &Value<'_>, end: End, skips: bool) -> bool {
-    let Value::Record(Shape::Iterator(adapter), parts) = items else { return false };
+/// Whether std may skip items at the back of a `take` whose source has closures. If the `take` is
+/// empty, whether those closures run depends on which of std's methods is called, so lowering
+/// refuses this.
+pub fn skips_back_into_take(items: &Value<'_>, end: IteratorEnd, skips: bool) -> bool {
+    let Value::Record(RecordShape::Iterator(adapter), parts) = items else { return false };
     let inside = |end, skips| parts.iter().take(2).any(|it| skips_back_into_take(it, end, skips));
     match adapter {
-        Adapter::Take if end == End::Back => {
-            skips && involves(items, Adapter::is_ordered) || inside(end, true)
+        AdapterKind::Take if end == IteratorEnd::Back => {
+            skips && involves(items, AdapterKind::is_ordered) || inside(end, true)
         }
-        Adapter::Rev => inside(end.other(), skips),
-        Adapter::StepBy => inside(end, true),
-        Adapter::Skip => inside(end, skips || end == End::Front),
-        Adapter::Enumerate | Adapter::Copied | Adapter::Take | Adapter::Chain => inside(end, skips),
+        AdapterKind::Rev => inside(end.other(), skips),
+        AdapterKind::StepBy => inside(end, true),
+        AdapterKind::Skip => inside(end, skips || end == IteratorEnd::Front),
+        AdapterKind::Enumerate | AdapterKind::Copied | AdapterKind::Take | AdapterKind::Chain => {
+            inside(end, skips)
+        }
         _ => inside(end, false),
     }
 }
 
-impl End {
+impl IteratorEnd {
     fn other(self) -> Self {
         if self == Self::Front { Self::Back } else { Self::Front }
     }
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> ItemCursor<'a> {
     fn remaining(&self) -> Flow<Scalar<'a>> {
         match self {
             Self::Indexed { front, back, .. } => Ok(back.get() - front.get()),
@@ -80,10 +84,10 @@ impl<'a> Adapted<'a> {
     fn remaining(&self) -> Flow<Scalar<'a>> {
         let (inner, count) = (self.sources[0].remaining()?, self.count.get());
         Ok(match self.adapter {
-            Adapter::Skip => inner - inner.min(count),
-            Adapter::StepBy => (inner - inner.min(count)).div_ceil(self.number()?),
-            Adapter::Take => inner.min(count),
-            Adapter::Zip => inner.min(self.sources[1].remaining()?),
+            AdapterKind::Skip => inner - inner.min(count),
+            AdapterKind::StepBy => (inner - inner.min(count)).div_ceil(self.number()?),
+            AdapterKind::Take => inner.min(count),
+            AdapterKind::Zip => inner.min(self.sources[1].remaining()?),
             _ => inner,
         })
     }
@@ -96,29 +100,29 @@ impl<'a> Adapted<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn cursor(&self, items: &Value<'a>, by_index: bool) -> Flow<Cursor<'a>> {
+    pub(super) fn cursor(&self, items: &Value<'a>, by_index: bool) -> Flow<ItemCursor<'a>> {
         let zero = self.code.usize(0);
         let (adapter, parts) = match items {
-            _ if involves(items, Adapter::is_sequential) => return Err(unknown_length()),
-            Value::Record(Shape::Iterator(adapter), parts)
-                if involves(items, Adapter::is_ordered) =>
+            _ if involves(items, AdapterKind::is_sequential) => return Err(unknown_length()),
+            Value::Record(RecordShape::Iterator(adapter), parts)
+                if involves(items, AdapterKind::is_ordered) =>
             {
                 (*adapter, parts.clone())
             }
             _ => {
                 let [front, back] = [zero, self.length(items)?].map(Register::holding);
-                return Ok(Cursor::Indexed { items: items.clone(), front, back });
+                return Ok(ItemCursor::Indexed { items: items.clone(), front, back });
             }
         };
-        let is_zip = adapter == Adapter::Zip;
-        let by_index = by_index || is_zip && Access::of(items) == Access::Random;
+        let is_zip = adapter == AdapterKind::Zip;
+        let by_index = by_index || is_zip && Specialization::of(items) == Specialization::Random;
         let sources = parts[..1 + usize::from(is_zip)].iter().map(|it| self.cursor(it, by_index));
         let sources = sources.collect::<Flow<_>>()?;
         let count = match adapter {
-            Adapter::Skip | Adapter::Take => parts[1].clone().scalar()?,
+            AdapterKind::Skip | AdapterKind::Take => parts[1].clone().scalar()?,
             _ => zero,
         };
-        Ok(Cursor::Adapted(Adapted {
+        Ok(ItemCursor::Adapted(Adapted {
             adapter,
             parts,
             sources,
@@ -127,13 +131,18 @@ impl<'a> Frame<'a> {
         }))
     }
 
-    /// The next item from `end`. Control leaves `exhausted` if there is none.
-    pub(super) fn pull(&self, cursor: &Cursor<'a>, end: End, exhausted: Label) -> Flow<Value<'a>> {
+    /// The next item from `end`. Control breaks to `exhausted` if there is none.
+    pub(super) fn pull(
+        &self,
+        cursor: &ItemCursor<'a>,
+        end: IteratorEnd,
+        exhausted: Label,
+    ) -> Flow<Value<'a>> {
         match cursor {
-            Cursor::Adapted(adapted) => self.pull_through(adapted, end, exhausted),
-            Cursor::Indexed { items, front, back } => {
+            ItemCursor::Adapted(adapted) => self.pull_through(adapted, end, exhausted),
+            ItemCursor::Indexed { items, front, back } => {
                 self.code.when(back.get().at_most(front.get()), || self.code.leave(exhausted))?;
-                if end == End::Front {
+                if end == IteratorEnd::Front {
                     return self.item(items, front.advance());
                 }
                 back.set(back.get() - 1);
@@ -142,48 +151,53 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn pull_through(&self, it: &Adapted<'a>, end: End, exhausted: Label) -> Flow<Value<'a>> {
-        use End::{Back, Front};
+    fn pull_through(
+        &self,
+        it: &Adapted<'a>,
+        end: IteratorEnd,
+        exhausted: Label,
+    ) -> Flow<Value<'a>> {
+        use IteratorEnd::{Back, Front};
         let (code, source, zero) = (self.code, &it.sources[0], self.code.usize(0));
         let stop_at_zero =
             |number: Scalar<'a>| code.when(number.equals(0), || code.leave(exhausted));
         let next = |end| self.pull(source, end, exhausted);
         let nth = |end, discarded| self.pull_after(source, end, discarded, exhausted);
         match (it.adapter, end) {
-            (Adapter::Map, _) => self.apply(&it.parts[1], vec![next(end)?]),
-            (Adapter::Copied | Adapter::Cloned, _) => self.copied(it.adapter, next(end)?),
-            (Adapter::Rev, _) => next(end.other()),
-            (Adapter::Enumerate, Front) => Ok(Value::pair(it.count.advance(), next(end)?)),
-            (Adapter::Enumerate, Back) => {
+            (AdapterKind::Map, _) => self.apply(&it.parts[1], vec![next(end)?]),
+            (AdapterKind::Copied | AdapterKind::Cloned, _) => self.copied(it.adapter, next(end)?),
+            (AdapterKind::Rev, _) => next(end.other()),
+            (AdapterKind::Enumerate, Front) => Ok(Value::pair(it.count.advance(), next(end)?)),
+            (AdapterKind::Enumerate, Back) => {
                 let item = next(end)?;
                 Ok(Value::pair(it.count.get() + source.remaining()?, item))
             }
-            (Adapter::Skip, Front) => nth(end, it.replace_count(zero)),
-            (Adapter::Skip, Back) => {
+            (AdapterKind::Skip, Front) => nth(end, it.replace_count(zero)),
+            (AdapterKind::Skip, Back) => {
                 let remaining = it.remaining()?;
                 stop_at_zero(remaining)?;
                 if !it.by_index {
                     return next(end);
                 }
-                // The skipped items are made along with the one at index 0.
+                // std produces the skipped items when it is asked for the item at index 0.
                 code.branch(
                     remaining.equals(1),
                     || nth(Front, it.replace_count(zero)),
                     || next(end),
                 )
             }
-            (Adapter::Take, _) => {
+            (AdapterKind::Take, _) => {
                 stop_at_zero(it.count.get())?;
                 let (left, inner) = (it.replace_count(it.count.get() - 1), source.remaining()?);
                 if end == Front { next(end) } else { nth(end, inner - inner.min(left)) }
             }
-            (Adapter::StepBy, Front) => nth(end, it.replace_count(it.number()? - 1)),
-            (Adapter::StepBy, Back) => {
+            (AdapterKind::StepBy, Front) => nth(end, it.replace_count(it.number()? - 1)),
+            (AdapterKind::StepBy, Back) => {
                 let (step, is_first) = (it.number()?, it.count.get().equals(0));
                 let rest = source.remaining()?.divided_by(step).1;
                 nth(end, is_first.select(rest.equals(0).select(step, rest) - 1, rest))
             }
-            (Adapter::Zip, _) => {
+            (AdapterKind::Zip, _) => {
                 let pairs = it.remaining()?;
                 if it.by_index {
                     stop_at_zero(pairs)?;
@@ -202,8 +216,8 @@ impl<'a> Frame<'a> {
     /// `nth` or `nth_back`.
     fn pull_after(
         &self,
-        cursor: &Cursor<'a>,
-        end: End,
+        cursor: &ItemCursor<'a>,
+        end: IteratorEnd,
         discarded: Scalar<'a>,
         exhausted: Label,
     ) -> Flow<Value<'a>> {

@@ -1,22 +1,22 @@
 //! How many items an iterator has.
 
-use super::Adapter;
+use super::AdapterKind;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
-use crate::memory::{Memory, Shape, Value};
+use crate::memory::{MemoryPlace, RecordShape, Value};
 use crate::number::{Scalar, U64};
 use omp_front::Type;
 
 /// A number of items. An inclusive range can have one more than `usize::MAX`.
 #[derive(Clone, Copy)]
-pub struct Extent<'a> {
-    /// The number, or `usize::MAX`.
+pub struct ItemCount<'a> {
+    /// The number of items, saturated at `usize::MAX`.
     pub count: Scalar<'a>,
-    /// Whether there is one more, unless there can't be.
+    /// Whether there is one more item than `count`, or `None` if there can't be.
     pub has_more: Option<Scalar<'a>>,
 }
 
-impl<'a> Extent<'a> {
+impl<'a> ItemCount<'a> {
     fn exactly(count: Scalar<'a>) -> Self {
         Self { count, has_more: None }
     }
@@ -26,7 +26,9 @@ impl<'a> Extent<'a> {
         self.has_more.map_or(self.count, |more| self.count + more.cast(U64)) - 1
     }
 
-    /// `count` items. Where `self` has one more, so does the result, which is exact unless `is_whole`.
+    /// The extent after `skip` or `step_by` has left `count` items. The extra item of `self` is
+    /// added to `count`, unless `is_whole` says that nothing was dropped, so that it is still
+    /// extra.
     fn thinned(self, count: Scalar<'a>, is_whole: Scalar<'a>) -> Self {
         match self.has_more {
             None => Self::exactly(count),
@@ -44,54 +46,56 @@ impl<'a> Frame<'a> {
         Ok(self.extent(iterator)?.map_or(self.code.usize(usize::MAX), |extent| extent.count))
     }
 
-    /// `None` for an endless iterator.
-    pub(super) fn extent(&self, iterator: &Value<'a>) -> Flow<Option<Extent<'a>>> {
+    /// The iterator's number of items, or `None` if it is endless.
+    pub(super) fn extent(&self, iterator: &Value<'a>) -> Flow<Option<ItemCount<'a>>> {
         let (adapter, parts) = match iterator {
-            Value::Reference(slice) => return Ok(Some(Extent::exactly(slice.len()?))),
+            Value::Reference(slice) => return Ok(Some(ItemCount::exactly(slice.len()?))),
             Value::Array(elements) => {
-                return Ok(Some(Extent::exactly(self.code.usize(elements.len()))));
+                return Ok(Some(ItemCount::exactly(self.code.usize(elements.len()))));
             }
-            Value::Large(Memory { ty: Type::Array(_, len), .. }) => {
-                return Ok(Some(Extent::exactly(self.code.usize(*len))));
+            Value::Large(MemoryPlace { ty: Type::Array(_, len), .. }) => {
+                return Ok(Some(ItemCount::exactly(self.code.usize(*len))));
             }
-            Value::Record(Shape::Range { inclusive }, bounds) => {
+            Value::Record(RecordShape::Range { inclusive }, bounds) => {
                 let start = bounds[0].clone().scalar()?;
                 return Ok(bounds[1].bound().map(|end| of_range(start, end, *inclusive)));
             }
-            Value::Record(Shape::Iterator(adapter), parts) => (*adapter, parts),
+            Value::Record(RecordShape::Iterator(adapter), parts) => (*adapter, parts),
             _ => return Err(Stop::mismatch()),
         };
         let (inner, number) = (self.extent(&parts[0])?, || parts[1].clone().scalar());
         match (adapter, inner) {
-            (Adapter::Zip, _) => {
+            (AdapterKind::Zip, _) => {
                 Ok(inner.into_iter().chain(self.extent(&parts[1])?).reduce(shorter))
             }
-            (Adapter::Chain, _) => Ok(inner
+            (AdapterKind::Chain, _) => Ok(inner
                 .zip(self.extent(&parts[1])?)
-                .map(|(a, b)| Extent::exactly(a.count + b.count.min(!a.count)))),
-            (Adapter::Flatten, _) if parts.len() == 2 => {
+                .map(|(a, b)| ItemCount::exactly(a.count + b.count.min(!a.count)))),
+            (AdapterKind::Flatten, _) if parts.len() == 2 => {
                 let (each, most) = (number()?, self.code.usize(usize::MAX));
                 let count = inner.map_or(most, |inner| inner.count);
                 let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
-                Ok(Some(Extent::exactly(fits.select(count * each, most))))
+                Ok(Some(ItemCount::exactly(fits.select(count * each, most))))
             }
             _ if adapter.is_sequential() => Err(unknown_length()),
-            (Adapter::Take, _) => {
+            (AdapterKind::Take, _) => {
                 let most = number()?;
-                Ok(Some(Extent::exactly(inner.map_or(most, |inner| inner.count.min(most)))))
+                Ok(Some(ItemCount::exactly(inner.map_or(most, |inner| inner.count.min(most)))))
             }
             (_, None) => Ok(None),
-            (_, Some(inner @ Extent { count, .. })) => Ok(Some(match adapter {
-                Adapter::Chunks => Extent::exactly(count.div_ceil(number()?)),
-                Adapter::ChunksExact => Extent::exactly(count.divided_by(number()?).0),
-                Adapter::Windows => Extent::exactly(count - count.min(number()? - 1)),
-                Adapter::Skip => inner.thinned(count - count.min(number()?), number()?.equals(0)),
-                Adapter::StepBy => {
+            (_, Some(inner @ ItemCount { count, .. })) => Ok(Some(match adapter {
+                AdapterKind::Chunks => ItemCount::exactly(count.div_ceil(number()?)),
+                AdapterKind::ChunksExact => ItemCount::exactly(count.divided_by(number()?).0),
+                AdapterKind::Windows => ItemCount::exactly(count - count.min(number()? - 1)),
+                AdapterKind::Skip => {
+                    inner.thinned(count - count.min(number()?), number()?.equals(0))
+                }
+                AdapterKind::StepBy => {
                     let (step, steps) = (number()?, count.div_ceil(number()?));
                     // The item past `count` is taken only if a step lands on it.
                     let has_more =
                         inner.has_more.map(|more| more & count.divided_by(step).1.equals(0));
-                    Extent { has_more, ..inner }.thinned(steps, step.equals(1))
+                    ItemCount { has_more, ..inner }.thinned(steps, step.equals(1))
                 }
                 _ => inner,
             })),
@@ -104,17 +108,20 @@ pub fn unknown_length() -> Stop {
     Stop::construct(what, "do that before filtering, or write a loop")
 }
 
-fn of_range<'a>(start: Scalar<'a>, end: Scalar<'a>, inclusive: bool) -> Extent<'a> {
+fn of_range<'a>(start: Scalar<'a>, end: Scalar<'a>, inclusive: bool) -> ItemCount<'a> {
     let (span, ascends) = ((end - start).bits().cast(U64), start.at_most(end));
     if !inclusive {
-        return Extent::exactly(ascends.select(span, 0));
+        return ItemCount::exactly(ascends.select(span, 0));
     }
-    Extent {
+    ItemCount {
         count: ascends.select(span + span.differs(-1).cast(U64), 0),
         has_more: (start.width() == 64).then(|| ascends & span.equals(-1)),
     }
 }
 
-fn shorter<'a>(a: Extent<'a>, b: Extent<'a>) -> Extent<'a> {
-    Extent { count: a.count.min(b.count), has_more: a.has_more.zip(b.has_more).map(|(a, b)| a & b) }
+fn shorter<'a>(a: ItemCount<'a>, b: ItemCount<'a>) -> ItemCount<'a> {
+    ItemCount {
+        count: a.count.min(b.count),
+        has_more: a.has_more.zip(b.has_more).map(|(a, b)| a & b),
+    }
 }

@@ -1,6 +1,6 @@
 //! The methods of floats.
 
-use super::Method;
+use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
@@ -11,7 +11,11 @@ use omp_syntax::Operator;
 use std::num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero};
 
 impl<'a> Frame<'a> {
-    pub(super) fn float_method(&self, x: Scalar<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn float_method(
+        &self,
+        x: Scalar<'a>,
+        call: &BuiltInCall<'_, 'a>,
+    ) -> Flow<Value<'a>> {
         let y = if call.arguments.is_empty() { x } else { call.scalar(0)? };
         let factor = |single: f32, double| {
             x.float(if x.ty == Primitive::F32 { single.into() } else { double })

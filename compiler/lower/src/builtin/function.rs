@@ -1,6 +1,6 @@
 //! Built-in functions that have no receiver.
 
-use super::{Adapter, Method};
+use super::{AdapterKind, BuiltInCall};
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
@@ -20,7 +20,8 @@ pub fn is_standard(identity: &str) -> bool {
     matches!(name, "core" | "std" | "num_traits" | "omp" | "omp_front" | "omp_host" | "omp_runtime")
 }
 
-/// Whether a `type_name` is that of a function `name`, and not of one that `use` has given that name.
+/// Whether a `type_name` belongs to a function that is really called `name`, and not just imported
+/// under that name.
 pub fn is_named(identity: &str, name: &str) -> bool {
     identity.split("::").skip(1).any(|segment| segment.split('<').next() == Some(name))
 }
@@ -36,7 +37,7 @@ pub fn is_free(call: &Call) -> bool {
 }
 
 impl<'a> Frame<'a> {
-    pub(super) fn free_function(&self, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn free_function(&self, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
         let code = self.code;
         let query = |query| code.query(query).cast(Primitive::USIZE).into();
         let target = |position| -> Flow<Place<'a>> {
@@ -60,9 +61,8 @@ impl<'a> Frame<'a> {
                 target(0)?.store(call.value(1)?).map(|()| old)?
             }
             "min" | "max" => self.extreme(call.name == "max", call.value(0)?, call.value(1)?)?,
-            "zip" => {
-                Adapter::Zip.over([self.iterator(call.value(0)?)?, self.iterator(call.value(1)?)?])
-            }
+            "zip" => AdapterKind::Zip
+                .over([self.iterator(call.value(0)?)?, self.iterator(call.value(1)?)?]),
             "from_fn" if matches!(call.result, Type::Array(..)) => {
                 let element = call.value(0)?;
                 self.array(call.result.clone(), |index| self.apply(&element, vec![index.into()]))?
@@ -89,7 +89,7 @@ impl<'a> Frame<'a> {
         self.choose(greatest, descending, a, b)
     }
 
-    /// The same, once it is known whether `a` is greater than `b`.
+    /// The greater or the lesser of `a` and `b`, where `descending` says whether `a > b`.
     pub(super) fn choose(
         &self,
         greatest: bool,

@@ -1,6 +1,6 @@
 //! The methods of integers.
 
-use super::Method;
+use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
@@ -9,7 +9,11 @@ use omp_ir::Binary;
 use omp_syntax::builtin::{Policy, with_policy};
 
 impl<'a> Frame<'a> {
-    pub(super) fn integer_method(&self, x: Scalar<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn integer_method(
+        &self,
+        x: Scalar<'a>,
+        call: &BuiltInCall<'_, 'a>,
+    ) -> Flow<Value<'a>> {
         let y = if call.arguments.is_empty() { x } else { call.scalar(0)? };
         if let Some((policy, name)) = with_policy(call.name) {
             return self.with_policy(

@@ -1,19 +1,21 @@
 //! Iterators, as descriptions of their items. They have no state, and do nothing until traversed.
 
-use super::Method;
+use super::BuiltInCall;
 use super::extent::unknown_length;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use crate::number::{Scalar, U64};
 
-/// A sort of iterator. Its first part is the slice or the iterator that it draws on.
+/// The kind of an iterator, whose value is a record of *parts*. The first part is the slice or the
+/// iterator that it draws on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Adapter {
+pub enum AdapterKind {
+    /// References to the elements of a slice.
     Elements,
-    /// Those of an array by value. It holds the array, or else a reference to a copy.
+    /// The elements of an array by value. The first part is the array, or a reference to a copy.
     Owned,
-    /// With a size, as are the next two.
+    /// The second part is a size, as for `ChunksExact` and `Windows`.
     Chunks,
     ChunksExact,
     Windows,
@@ -21,36 +23,37 @@ pub enum Adapter {
     Cloned,
     Enumerate,
     Rev,
-    /// With a number, as are the next two.
+    /// The second part is a number, as for `Skip` and `Take`.
     StepBy,
     Skip,
     Take,
-    /// With a second iterator, as is `Chain`.
+    /// The second part is another iterator, as for `Chain`.
     Zip,
     Chain,
-    /// With a closure, as are the next three.
+    /// The second part is a closure, as for `Filter`, `TakeWhile` and `SkipWhile`.
     Map,
     Filter,
     TakeWhile,
     SkipWhile,
-    /// With a closure and a state.
+    /// The second part is a closure, and the third its initial state.
     Scan,
-    /// Its items are iterators or options. Under a running `zip`, it has the length of those that are arrays.
+    /// The source's items are iterators or options. If they are arrays and a `zip` is being
+    /// traversed, the second part is their length.
     Flatten,
 }
 
-impl Adapter {
+impl AdapterKind {
     pub fn over<'a, const N: usize>(self, parts: [Value<'a>; N]) -> Value<'a> {
-        Value::Record(Shape::Iterator(self), parts.into())
+        Value::Record(RecordShape::Iterator(self), parts.into())
     }
 
     /// Whether its items can be found only by going through those before them.
     pub fn is_sequential(self) -> bool {
-        use Adapter::{Chain, Filter, Flatten, Scan, SkipWhile, TakeWhile};
+        use AdapterKind::{Chain, Filter, Flatten, Scan, SkipWhile, TakeWhile};
         matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | Flatten)
     }
 
-    /// Whether its items must be made in order, since a closure may see that.
+    /// Whether its items must be produced in order, since a closure could observe the order.
     pub fn is_ordered(self) -> bool {
         self == Self::Map || self.is_sequential()
     }
@@ -62,9 +65,9 @@ pub fn leaves_a_rest(method: &str, borrowed: bool) -> bool {
         || borrowed && !matches!(method, "contains" | "is_empty" | "len")
 }
 
-/// Whether an iterator has such an adapter in it.
-pub fn involves(iterator: &Value<'_>, is_such: fn(Adapter) -> bool) -> bool {
-    matches!(iterator, Value::Record(Shape::Iterator(adapter), parts)
+/// Whether `is_such` holds for any adapter in an iterator's chain.
+pub fn involves(iterator: &Value<'_>, is_such: fn(AdapterKind) -> bool) -> bool {
+    matches!(iterator, Value::Record(RecordShape::Iterator(adapter), parts)
         if is_such(*adapter) || parts.iter().any(|part| involves(part, is_such)))
 }
 
@@ -72,11 +75,11 @@ impl<'a> Frame<'a> {
     /// `value.into_iter()`.
     pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
         match value {
-            Value::Record(Shape::Range { .. } | Shape::Iterator(_), _) => Ok(value),
-            Value::Array(_) | Value::Large(_) => Ok(Adapter::Owned.over([value])),
+            Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
+            Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
             Value::Reference(place) => match place.peeled() {
                 sequence if sequence.is_sequence() => {
-                    Ok(Adapter::Elements.over([Value::Reference(sequence)]))
+                    Ok(AdapterKind::Elements.over([Value::Reference(sequence)]))
                 }
                 borrowed => {
                     let iterator = self.iterator(borrowed.load()?);
@@ -94,33 +97,35 @@ impl<'a> Frame<'a> {
     pub(super) fn iterator_method(
         &self,
         items: Value<'a>,
-        call: &Method<'_, 'a>,
+        call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let with_argument =
-            |adapter: Adapter| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
+            |adapter: AdapterKind| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
         match call.name {
             "into_iter" => Ok(items),
-            "copied" => Ok(Adapter::Copied.over([items])),
-            "cloned" => Ok(Adapter::Cloned.over([items])),
-            "enumerate" => Ok(Adapter::Enumerate.over([items])),
+            "copied" => Ok(AdapterKind::Copied.over([items])),
+            "cloned" => Ok(AdapterKind::Cloned.over([items])),
+            "enumerate" => Ok(AdapterKind::Enumerate.over([items])),
             "rev" => Ok(reversed(items)),
-            "zip" => Ok(Adapter::Zip.over([items, self.iterator(call.value(0)?)?])),
-            "chain" => Ok(Adapter::Chain.over([items, self.iterator(call.value(0)?)?])),
+            "zip" => Ok(AdapterKind::Zip.over([items, self.iterator(call.value(0)?)?])),
+            "chain" => Ok(AdapterKind::Chain.over([items, self.iterator(call.value(0)?)?])),
             "step_by" => {
                 self.fail_if(call.scalar(0)?.equals(0), "assertion failed: step != 0", &[])?;
-                with_argument(Adapter::StepBy)
+                with_argument(AdapterKind::StepBy)
             }
-            "skip" => with_argument(Adapter::Skip),
-            "take" => with_argument(Adapter::Take),
-            "map" => with_argument(Adapter::Map),
-            "filter" => with_argument(Adapter::Filter),
-            "take_while" => with_argument(Adapter::TakeWhile),
-            "skip_while" => with_argument(Adapter::SkipWhile),
-            "scan" => Ok(Adapter::Scan.over([items, call.value(1)?, call.value(0)?])),
-            "flatten" => Ok(Adapter::Flatten.over([items])),
-            "filter_map" | "flat_map" => Ok(Adapter::Flatten.over([with_argument(Adapter::Map)?])),
+            "skip" => with_argument(AdapterKind::Skip),
+            "take" => with_argument(AdapterKind::Take),
+            "map" => with_argument(AdapterKind::Map),
+            "filter" => with_argument(AdapterKind::Filter),
+            "take_while" => with_argument(AdapterKind::TakeWhile),
+            "skip_while" => with_argument(AdapterKind::SkipWhile),
+            "scan" => Ok(AdapterKind::Scan.over([items, call.value(1)?, call.value(0)?])),
+            "flatten" => Ok(AdapterKind::Flatten.over([items])),
+            "filter_map" | "flat_map" => {
+                Ok(AdapterKind::Flatten.over([with_argument(AdapterKind::Map)?]))
+            }
             "contains" | "is_empty"
-                if let Value::Record(Shape::Range { .. }, bounds) = &items
+                if let Value::Record(RecordShape::Range { .. }, bounds) = &items
                     && bounds.iter().any(is_of_user) =>
             {
                 Err(Stop::construct(
@@ -128,14 +133,14 @@ impl<'a> Frame<'a> {
                     "compare them with `<`",
                 ))
             }
-            "contains" if let Value::Record(Shape::Range { inclusive }, bounds) = &items => {
+            "contains" if let Value::Record(RecordShape::Range { inclusive }, bounds) = &items => {
                 Ok(call
                     .scalar(0)?
                     .is_within(bounds[0].bound(), bounds[1].bound(), *inclusive)
                     .into())
             }
             // A range of floats has no length.
-            "is_empty" if let Value::Record(Shape::Range { inclusive }, bounds) = &items => {
+            "is_empty" if let Value::Record(RecordShape::Range { inclusive }, bounds) = &items => {
                 let start = bounds[0].clone().scalar()?;
                 Ok((!start.is_within(None, bounds[1].bound(), *inclusive)).into())
             }
@@ -145,16 +150,16 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Whether any item can be had without those before it, and with no closure.
+    /// Whether any item can be computed from its index alone, without running a closure.
     pub fn is_indexable(items: &Value<'a>) -> bool {
-        matches!(items, Value::Record(Shape::Range { .. } | Shape::Iterator(_), _))
-            && !involves(items, Adapter::is_ordered)
+        matches!(items, Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _))
+            && !involves(items, AdapterKind::is_ordered)
     }
 
     /// The item at an index below the iterator's length.
     pub fn item(&self, iterator: &Value<'a>, index: Scalar<'a>) -> Flow<Value<'a>> {
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
-        let &Shape::Iterator(adapter) = shape else {
+        let &RecordShape::Iterator(adapter) = shape else {
             let start = parts[0].clone().scalar()?;
             if parts[1].bound().is_none() && self.checks_overflow() {
                 let room = (start.greatest() - start).bits().cast(U64);
@@ -163,14 +168,14 @@ impl<'a> Frame<'a> {
             return Ok((start + index.cast(start.ty)).into());
         };
         let (source, number) = (&parts[0], || parts[1].clone().scalar());
-        if adapter == Adapter::Owned {
+        if adapter == AdapterKind::Owned {
             return source.clone().referent(self.code)?.element(index).load();
         }
         if let Value::Reference(slice) = source {
             return Ok(Value::Reference(match adapter {
-                Adapter::Elements => slice.element(index),
-                Adapter::Windows => slice.slice(index, number()?),
-                Adapter::ChunksExact => slice.slice(index * number()?, number()?),
+                AdapterKind::Elements => slice.element(index),
+                AdapterKind::Windows => slice.slice(index, number()?),
+                AdapterKind::ChunksExact => slice.slice(index * number()?, number()?),
                 _ => {
                     let start = index * number()?;
                     slice.slice(start, number()?.min(slice.len()? - start))
@@ -178,28 +183,30 @@ impl<'a> Frame<'a> {
             }));
         }
         match adapter {
-            Adapter::Rev => {
+            AdapterKind::Rev => {
                 let extent = self.extent(source)?.ok_or_else(Stop::mismatch)?;
                 self.item(source, extent.last() - index)
             }
-            Adapter::StepBy => self.item(source, index * number()?),
-            Adapter::Skip => self.item(source, index + number()?),
-            Adapter::Enumerate => Ok(Value::pair(index, self.item(source, index)?)),
-            Adapter::Zip => {
+            AdapterKind::StepBy => self.item(source, index * number()?),
+            AdapterKind::Skip => self.item(source, index + number()?),
+            AdapterKind::Enumerate => Ok(Value::pair(index, self.item(source, index)?)),
+            AdapterKind::Zip => {
                 Ok(Value::pair(self.item(source, index)?, self.item(&parts[1], index)?))
             }
-            Adapter::Map => self.apply(&parts[1], vec![self.item(source, index)?]),
-            Adapter::Copied | Adapter::Cloned => self.copied(adapter, self.item(source, index)?),
+            AdapterKind::Map => self.apply(&parts[1], vec![self.item(source, index)?]),
+            AdapterKind::Copied | AdapterKind::Cloned => {
+                self.copied(adapter, self.item(source, index)?)
+            }
             _ if adapter.is_sequential() => Err(unknown_length()),
             _ => self.item(source, index),
         }
     }
 
     /// The item of `copied` or `cloned`.
-    pub(super) fn copied(&self, adapter: Adapter, reference: Value<'a>) -> Flow<Value<'a>> {
+    pub(super) fn copied(&self, adapter: AdapterKind, reference: Value<'a>) -> Flow<Value<'a>> {
         let Value::Reference(place) = reference else { return Err(Stop::mismatch()) };
         let value = place.load()?;
-        if adapter == Adapter::Cloned {
+        if adapter == AdapterKind::Cloned {
             self.require_plain_clone(&value)?;
         }
         Ok(value)
@@ -213,13 +220,13 @@ fn is_of_user(bound: &Value<'_>) -> bool {
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.
 fn reversed(iterator: Value<'_>) -> Value<'_> {
-    use Adapter::{Chain, Cloned, Copied, Filter, Map, Rev};
+    use AdapterKind::{Chain, Cloned, Copied, Filter, Map, Rev};
     match iterator {
-        Value::Record(shape @ Shape::Iterator(Copied | Cloned | Map | Filter), mut parts) => {
+        Value::Record(shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter), mut parts) => {
             parts[0] = reversed(parts[0].clone());
             Value::Record(shape, parts)
         }
-        Value::Record(shape @ Shape::Iterator(Chain), parts) => {
+        Value::Record(shape @ RecordShape::Iterator(Chain), parts) => {
             Value::Record(shape, parts.into_iter().rev().map(reversed).collect())
         }
         _ => Rev.over([iterator]),

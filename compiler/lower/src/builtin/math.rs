@@ -1,7 +1,7 @@
 //! Float operations that are one instruction on some devices, and the library's code on others.
 
 use crate::code::{Flow, Stop};
-use crate::language::{Frame, Origin};
+use crate::language::{CodeOrigin, Frame};
 use crate::memory::Value;
 use crate::number::Scalar;
 use crate::{Cause, FloatMode};
@@ -38,7 +38,9 @@ impl<'a> Frame<'a> {
                 product
             }
             (Operator::Div, ..) => self.divide(a, b)?,
-            (Operator::Rem, ..) => self.library("remainder", Origin::Library, &[a, b])?.scalar()?,
+            (Operator::Rem, ..) => {
+                self.library("remainder", CodeOrigin::Library, &[a, b])?.scalar()?
+            }
             _ => return Err(Stop::mismatch()),
         })
     }
@@ -48,22 +50,22 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn divide(&self, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
-        if self.origin == Origin::Refinement || self.is_fast(a) {
+        if self.origin == CodeOrigin::Refinement || self.is_fast(a) {
             Ok(a.binary(Binary::ApproxDiv, b))
         } else if self.kernel.request.capabilities.exact_division {
             Ok(a.binary(Binary::FDiv, b))
         } else {
-            self.library("divide", Origin::Refinement, &[a, b])?.scalar()
+            self.library("divide", CodeOrigin::Refinement, &[a, b])?.scalar()
         }
     }
 
     pub(super) fn sqrt(&self, x: Scalar<'a>) -> Flow<Scalar<'a>> {
-        if self.origin == Origin::Refinement || self.is_fast(x) {
+        if self.origin == CodeOrigin::Refinement || self.is_fast(x) {
             Ok(x.unary(Unary::ApproxSqrt))
         } else if self.kernel.request.capabilities.exact_sqrt {
             Ok(x.unary(Unary::Sqrt))
         } else {
-            self.library("sqrt", Origin::Refinement, &[x])?.scalar()
+            self.library("sqrt", CodeOrigin::Refinement, &[x])?.scalar()
         }
     }
 
@@ -73,7 +75,7 @@ impl<'a> Frame<'a> {
         } else if self.floats() == FloatMode::Fast {
             Ok(mul_add(Fusion::Either, a, b, c))
         } else {
-            self.library("mul_add", Origin::Library, &[a, b, c])?.scalar()
+            self.library("mul_add", CodeOrigin::Library, &[a, b, c])?.scalar()
         }
     }
 
@@ -82,18 +84,18 @@ impl<'a> Frame<'a> {
         let x = arguments[0];
         match self.is_fast(x).then(|| approximation(name, x)).flatten() {
             Some(result) => Ok(result),
-            None => self.library(name, Origin::Library, arguments),
+            None => self.library(name, CodeOrigin::Library, arguments),
         }
     }
 
-    fn library(&self, name: &str, origin: Origin, arguments: &[Scalar<'a>]) -> Flow<Value<'a>> {
+    fn library(&self, name: &str, origin: CodeOrigin, arguments: &[Scalar<'a>]) -> Flow<Value<'a>> {
         let found = (self.kernel.request.library)(name, arguments[0].ty);
         let describe = found.ok_or_else(|| Cause::Method(name.to_owned()))?;
         self.enter(describe, origin, name)?.run(arguments.iter().map(|&it| it.into()).collect())
     }
 }
 
-/// A function in terms of the hardware's instructions, if they have it.
+/// The function `name` in terms of the hardware's approximate instructions, if it has such a form.
 fn approximation<'a>(name: &str, x: Scalar<'a>) -> Option<Value<'a>> {
     let (sin, cos) = (|| x.unary(Unary::ApproxSin), || x.unary(Unary::ApproxCos));
     Some(Value::Scalar(match name {

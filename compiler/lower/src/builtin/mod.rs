@@ -1,4 +1,4 @@
-//! The meaning of each name in `omp_syntax::builtin`.
+//! Lowers the functions and methods of std that `omp_syntax::builtin` lists.
 
 mod consumer;
 mod cursor;
@@ -15,25 +15,25 @@ mod traversal;
 mod zip;
 
 pub use function::is_standard;
-pub use iterator::Adapter;
+pub use iterator::AdapterKind;
 
 use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::language::{Frame, Intent};
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
 use omp_front::{Primitive, Type};
 use omp_syntax::builtin::{self, Effect};
 use omp_syntax::{Call, Expr};
 
-/// A call of a built-in method, but for its receiver.
-pub struct Method<'m, 'a> {
+/// A call of a built-in method or function, without the receiver.
+pub struct BuiltInCall<'m, 'a> {
     name: &'m str,
     arguments: Vec<Value<'a>>,
     result: Type,
 }
 
-impl<'a> Method<'_, 'a> {
+impl<'a> BuiltInCall<'_, 'a> {
     fn unknown(&self) -> Stop {
         Cause::Method(self.name.to_owned()).into()
     }
@@ -57,7 +57,8 @@ impl<'a> Method<'_, 'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// `identity` is the name of the function that the host calls, for a call by path.
+    /// Lowers a call of a built-in. For a call by path, `identity` is the `type_name` of the
+    /// function that the host calls.
     pub fn call_built_in(&self, call: &Call, identity: Option<&str>) -> Flow<Value<'a>> {
         let (name, result) = (call.name.as_str(), self.ty(call.result));
         let is_renamed = |identity| call.constant.is_none() && !function::is_named(identity, name);
@@ -73,7 +74,7 @@ impl<'a> Frame<'a> {
         if !call.method && function::is_free(call) {
             let arguments = self.built_in_arguments(name, &call.arguments, &result)?;
             self.at(call.line);
-            return self.free_function(&Method { name, arguments, result });
+            return self.free_function(&BuiltInCall { name, arguments, result });
         }
         let effect = builtin::effect(name, call.arguments.len() - 1);
         let changes = call.method && effect != Some(Effect::Reads);
@@ -86,7 +87,7 @@ impl<'a> Frame<'a> {
             let receiver = self.adjust(place, &result)?;
             let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
             self.at(call.line);
-            return self.choose_reference(receiver, &Method { name, arguments, result });
+            return self.choose_reference(receiver, &BuiltInCall { name, arguments, result });
         }
         let (borrowed, place) = (place.is_reference(), place.peeled());
         // An array's `map` takes a copy, which its argument or its closure can't change.
@@ -97,7 +98,7 @@ impl<'a> Frame<'a> {
         let receiver = place.clone().value_or_sequence()?;
         let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
         self.at(call.line);
-        let method = Method { name, arguments, result };
+        let method = BuiltInCall { name, arguments, result };
         match receiver {
             Value::Scalar(number) => self.number_method(number, &method),
             Value::Reference(array) if name == "into_iter" && !borrowed => {
@@ -108,7 +109,7 @@ impl<'a> Frame<'a> {
                 place.store(Value::none(self.code)).map(|()| receiver)
             }
             Value::Option(..) => self.option_method(receiver, &method),
-            Value::Record(Shape::Range { .. } | Shape::Iterator(_), _) => {
+            Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => {
                 if iterator::leaves_a_rest(name, borrowed) {
                     place.spend();
                 }
@@ -118,7 +119,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// An adapter takes its closure along, and anything else calls it where it is.
+    /// Evaluates a built-in's arguments. An iterator adapter, whose result is opaque, takes its
+    /// closure by value. Any other closure is pinned, so that its state lasts between calls.
     fn built_in_arguments(
         &self,
         name: &str,
@@ -126,7 +128,7 @@ impl<'a> Frame<'a> {
         result: &Type,
     ) -> Flow<Vec<Value<'a>>> {
         let argument = |expr| match (name, result) {
-            // `==` sees a mismatch of types for itself.
+            // `==` checks for a mismatch of types itself.
             ("contains", _) => self.value(expr),
             (_, Type::Opaque) => self.uncoerced(self.value(expr)?),
             _ => self.pinned(self.uncoerced(self.value(expr)?)?),

@@ -1,6 +1,6 @@
 //! The methods that all primitives share, and those of `bool` and `Ordering`.
 
-use super::Method;
+use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
@@ -9,7 +9,11 @@ use omp_front::{Primitive, Type};
 use omp_syntax::Operator;
 
 impl<'a> Frame<'a> {
-    pub(super) fn number_method(&self, x: Scalar<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn number_method(
+        &self,
+        x: Scalar<'a>,
+        call: &BuiltInCall<'_, 'a>,
+    ) -> Flow<Value<'a>> {
         let code = self.code;
         match call.name {
             "min" | "max" => self.extreme(call.name == "max", x.into(), call.scalar(0)?.into()),
@@ -62,7 +66,11 @@ impl<'a> Frame<'a> {
     }
 
     /// `min`, `max` or `clamp` of references, which give one of those references.
-    pub(super) fn choose_reference(&self, x: Value<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn choose_reference(
+        &self,
+        x: Value<'a>,
+        call: &BuiltInCall<'_, 'a>,
+    ) -> Flow<Value<'a>> {
         let operand = |position| self.coerce(call.value(position)?, &call.result);
         if call.name != "clamp" {
             return self.extreme(call.name == "max", x, operand(0)?);
@@ -78,7 +86,7 @@ impl<'a> Frame<'a> {
     pub(super) fn ordering_method(
         &self,
         ordering: Value<'a>,
-        call: &Method<'_, 'a>,
+        call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let comparison = match call.name {
             "is_lt" => Operator::Lt,

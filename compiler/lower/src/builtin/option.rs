@@ -1,6 +1,6 @@
 //! The methods of `Option`.
 
-use super::Method;
+use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
@@ -9,7 +9,7 @@ impl<'a> Frame<'a> {
     pub(super) fn option_method(
         &self,
         option: Value<'a>,
-        call: &Method<'_, 'a>,
+        call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let code = self.code;
         let place = option.clone().temporary(code)?;

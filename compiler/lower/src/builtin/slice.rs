@@ -1,15 +1,19 @@
 //! The methods of slices and arrays.
 
-use super::{Adapter, Method};
+use super::{AdapterKind, BuiltInCall};
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::{Place, Value};
 
 impl<'a> Frame<'a> {
-    pub(super) fn slice_method(&self, slice: &Place<'a>, call: &Method<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn slice_method(
+        &self,
+        slice: &Place<'a>,
+        call: &BuiltInCall<'_, 'a>,
+    ) -> Flow<Value<'a>> {
         let (code, len, whole) = (self.code, slice.len()?, || Value::Reference(slice.clone()));
         let end = |index| Value::option(len.differs(0), Value::Reference(slice.element(index)));
-        let pieces = |adapter: Adapter, text| {
+        let pieces = |adapter: AdapterKind, text| {
             let size = call.scalar(0)?;
             self.fail_if(size.equals(0), text, &[])?;
             Flow::Ok(adapter.over([whole(), size.into()]))
@@ -67,10 +71,10 @@ impl<'a> Frame<'a> {
                 let mapped = |index| self.apply(&function, vec![slice.element(index).load()?]);
                 self.array(call.result.clone(), mapped)?
             }
-            "iter" | "iter_mut" | "into_iter" => Adapter::Elements.over([whole()]),
-            "chunks" | "chunks_mut" => pieces(Adapter::Chunks, NO_CHUNK)?,
-            "chunks_exact" | "chunks_exact_mut" => pieces(Adapter::ChunksExact, NO_CHUNK)?,
-            "windows" => pieces(Adapter::Windows, "window size must be non-zero")?,
+            "iter" | "iter_mut" | "into_iter" => AdapterKind::Elements.over([whole()]),
+            "chunks" | "chunks_mut" => pieces(AdapterKind::Chunks, NO_CHUNK)?,
+            "chunks_exact" | "chunks_exact_mut" => pieces(AdapterKind::ChunksExact, NO_CHUNK)?,
+            "windows" => pieces(AdapterKind::Windows, "window size must be non-zero")?,
             _ => return Err(call.unknown()),
         })
     }

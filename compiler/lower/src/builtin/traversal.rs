@@ -1,46 +1,47 @@
-//! The one loop that runs through a chain of iterators.
+//! Push-style iteration: fuses a chain of iterator adapters into one loop.
 
-use super::Adapter;
-use super::cursor::{End, skips_back_into_take};
+use super::AdapterKind;
+use super::cursor::{IteratorEnd, skips_back_into_take};
 use super::iterator::involves;
-use super::zip::{Access, has_open_range};
+use super::zip::{Specialization, has_open_range};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
 
-/// What is done with each item. It is lowered once for each loop.
-pub type Body<'f, 'a> = &'f dyn Fn(Value<'a>) -> Flow<()>;
+/// Lowers the code that handles one item.
+pub type ItemHandler<'f, 'a> = &'f dyn Fn(Value<'a>) -> Flow<()>;
 
-/// Whether std is asking for items one by one just now, and not folding all the rest.
-pub type Steps<'f, 'a> = &'f dyn Fn() -> Scalar<'a>;
+/// Gives whether std would be calling `next` at this point, and not `fold`. Some adapters produce
+/// different items in the two cases.
+pub type IsStepping<'f, 'a> = &'f dyn Fn() -> Scalar<'a>;
 
 impl<'a> Frame<'a> {
     /// Runs through an iterator as a `for` loop does.
-    pub fn traverse(&self, iterator: &Value<'a>, body: Body<'_, 'a>) -> Flow<()> {
+    pub fn traverse(&self, iterator: &Value<'a>, body: ItemHandler<'_, 'a>) -> Flow<()> {
         self.traverse_as(iterator, &|| self.code.bool(true), body)
     }
 
     pub(super) fn traverse_as(
         &self,
         iterator: &Value<'a>,
-        steps: Steps<'_, 'a>,
-        body: Body<'_, 'a>,
+        steps: IsStepping<'_, 'a>,
+        body: ItemHandler<'_, 'a>,
     ) -> Flow<()> {
-        if skips_back_into_take(iterator, End::Front, false) {
+        if skips_back_into_take(iterator, IteratorEnd::Front, false) {
             let what = "skip items of a reversed `take` that follows a `map`";
             return Err(Stop::construct(what, "put the `map` last"));
         }
         self.run_through(&self.started(iterator.clone())?, steps, body)
     }
 
-    /// Gives an iterator's closures and arrays their places for one traversal.
+    /// Moves an iterator's closures and arrays into temporaries that last for one traversal.
     fn started(&self, part: Value<'a>) -> Flow<Value<'a>> {
-        let Value::Record(shape @ Shape::Iterator(adapter), mut parts) = part else {
+        let Value::Record(shape @ RecordShape::Iterator(adapter), mut parts) = part else {
             return self.pinned(part);
         };
         match (adapter, &parts[0]) {
-            (Adapter::Owned, array @ (Value::Array(_) | Value::Large(_))) => {
+            (AdapterKind::Owned, array @ (Value::Array(_) | Value::Large(_))) => {
                 parts[0] = array.clone().borrowed(self.code)?
             }
             // The third part of a `scan` is the user's own value.
@@ -51,34 +52,42 @@ impl<'a> Frame<'a> {
             }
         }
         let started = Value::Record(shape, parts);
-        if adapter == Adapter::Zip { self.measured(started) } else { Ok(started) }
+        if adapter == AdapterKind::Zip { self.measured(started) } else { Ok(started) }
     }
 
-    /// `iterator` has been started.
+    /// Runs `body` on each item of an iterator that has been through `started`.
     pub(super) fn run_through(
         &self,
         iterator: &Value<'a>,
-        steps: Steps<'_, 'a>,
-        body: Body<'_, 'a>,
+        steps: IsStepping<'_, 'a>,
+        body: ItemHandler<'_, 'a>,
     ) -> Flow<()> {
         let code = self.code;
         let Value::Record(shape, parts) = iterator else { return Err(Stop::mismatch()) };
         let may_overrun = self.checks_overflow()
             && has_open_range(iterator)
-            && involves(iterator, |adapter| matches!(adapter, Adapter::Zip | Adapter::Take));
+            && involves(iterator, |adapter| {
+                matches!(adapter, AdapterKind::Zip | AdapterKind::Take)
+            });
         match *shape {
-            Shape::Range { inclusive: false } if let Some(end) = parts[1].bound() => {
+            RecordShape::Range { inclusive: false } if let Some(end) = parts[1].bound() => {
                 code.count(parts[0].clone().scalar()?, end, |number| body(number.into()))
             }
             // Closures must see every item that std shows them, in order.
-            Shape::Iterator(adapter) if may_overrun || involves(iterator, Adapter::is_ordered) => {
+            RecordShape::Iterator(adapter)
+                if may_overrun || involves(iterator, AdapterKind::is_ordered) =>
+            {
                 self.traverse_in_order(iterator, adapter, parts, steps, body)
             }
             _ => self.traverse_by_index(iterator, body),
         }
     }
 
-    pub(super) fn traverse_by_index(&self, iterator: &Value<'a>, body: Body<'_, 'a>) -> Flow<()> {
+    pub(super) fn traverse_by_index(
+        &self,
+        iterator: &Value<'a>,
+        body: ItemHandler<'_, 'a>,
+    ) -> Flow<()> {
         let length = self.length(iterator)?;
         self.code.count(length.like(0), length, |index| body(self.item(iterator, index)?))
     }
@@ -86,36 +95,39 @@ impl<'a> Frame<'a> {
     fn traverse_in_order(
         &self,
         iterator: &Value<'a>,
-        adapter: Adapter,
+        adapter: AdapterKind,
         parts: &[Value<'a>],
-        steps: Steps<'_, 'a>,
-        body: Body<'_, 'a>,
+        steps: IsStepping<'_, 'a>,
+        body: ItemHandler<'_, 'a>,
     ) -> Flow<()> {
         let (code, source) = (self.code, &parts[0]);
         let (seen, number) = (Register::holding(code.usize(0)), || parts[1].clone().scalar());
         let test =
             |item: &Value<'a>| self.apply(&parts[1], vec![item.clone().borrowed(code)?])?.scalar();
-        let each = |body: Body<'_, 'a>| self.run_through(source, steps, body);
-        let one_by_one = |body: Body<'_, 'a>| self.run_through(source, &|| code.bool(true), body);
+        let each = |body: ItemHandler<'_, 'a>| self.run_through(source, steps, body);
+        let one_by_one =
+            |body: ItemHandler<'_, 'a>| self.run_through(source, &|| code.bool(true), body);
         match adapter {
-            Adapter::Map => each(&|item| body(self.apply(&parts[1], vec![item])?)),
-            Adapter::Copied | Adapter::Cloned => each(&|item| body(self.copied(adapter, item)?)),
-            Adapter::Enumerate => each(&|item| body(Value::pair(seen.advance(), item))),
-            Adapter::Filter => each(&|item| code.when(test(&item)?, || body(item))),
-            Adapter::TakeWhile => code.labelled(|done| {
+            AdapterKind::Map => each(&|item| body(self.apply(&parts[1], vec![item])?)),
+            AdapterKind::Copied | AdapterKind::Cloned => {
+                each(&|item| body(self.copied(adapter, item)?))
+            }
+            AdapterKind::Enumerate => each(&|item| body(Value::pair(seen.advance(), item))),
+            AdapterKind::Filter => each(&|item| code.when(test(&item)?, || body(item))),
+            AdapterKind::TakeWhile => code.labelled(|done| {
                 one_by_one(&|item| {
                     code.when(!test(&item)?, || code.leave(done))?;
                     body(item)
                 })
             }),
-            Adapter::SkipWhile => {
+            AdapterKind::SkipWhile => {
                 let skips = Register::holding(code.bool(true));
                 self.run_through(source, &|| steps() | skips.get(), &|item| {
                     skips.set(code.and(skips.get(), || test(&item))?);
                     code.when(!skips.get(), || body(item))
                 })
             }
-            Adapter::Scan => code.labelled(|done| {
+            AdapterKind::Scan => code.labelled(|done| {
                 let state = parts[2].clone().borrowed(code)?;
                 one_by_one(&|item| {
                     let next = self.apply(&parts[1], vec![state.clone(), item])?.temporary(code)?;
@@ -123,26 +135,28 @@ impl<'a> Frame<'a> {
                     body(next.payload().load()?)
                 })
             }),
-            Adapter::Flatten => each(&|inner| match inner {
+            AdapterKind::Flatten => each(&|inner| match inner {
                 Value::Option(present, payload) => {
                     payload.map_or(Ok(()), |item| code.when(present, || body(*item)))
                 }
                 inner => self.traverse_as(&self.iterator(inner)?, steps, body),
             }),
-            Adapter::Chain => parts.iter().try_for_each(|part| self.run_through(part, steps, body)),
-            Adapter::Skip => {
+            AdapterKind::Chain => {
+                parts.iter().try_for_each(|part| self.run_through(part, steps, body))
+            }
+            AdapterKind::Skip => {
                 let skipped = number()?;
                 self.run_through(source, &|| steps() | seen.get().below(skipped), &|item| {
                     code.when(seen.advance().at_least(skipped), || body(item))
                 })
             }
-            Adapter::StepBy => one_by_one(&|item| {
+            AdapterKind::StepBy => one_by_one(&|item| {
                 let phase = seen.get();
                 seen.set((phase + 1).equals(number()?).select(phase.like(0), phase + 1));
                 code.when(phase.equals(0), || body(item))
             }),
-            Adapter::Take => code.labelled(|done| {
-                if Access::of(source) == Access::Random {
+            AdapterKind::Take => code.labelled(|done| {
+                if Specialization::of(source) == Specialization::Random {
                     // A fold goes by the length, and asks an empty source for nothing.
                     code.when(!steps() & self.length(source)?.equals(0), || code.leave(done))?;
                 }
@@ -155,10 +169,10 @@ impl<'a> Frame<'a> {
                     stop_when_full()
                 })
             }),
-            Adapter::Zip => self.traverse_zip(iterator, [source, &parts[1]], steps, body),
-            Adapter::Rev => {
+            AdapterKind::Zip => self.traverse_zip(iterator, [source, &parts[1]], steps, body),
+            AdapterKind::Rev => {
                 let cursor = self.cursor(source, false)?;
-                code.repeat(|done| body(self.pull(&cursor, End::Back, done)?))
+                code.repeat(|done| body(self.pull(&cursor, IteratorEnd::Back, done)?))
             }
             _ => Err(Stop::mismatch()),
         }

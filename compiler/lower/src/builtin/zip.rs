@@ -1,36 +1,38 @@
-//! `zip` of iterators whose closures can tell how far each is run.
+//! `zip`, where closures can observe how far each side is advanced.
 //!
-//! std asks the first for an item before the second, and so makes one more of the first's than it
-//! pairs, unless it can trust both lengths.
+//! std asks the first side for an item before the second. So it takes one unpaired item from the
+//! first side, unless it can trust both lengths.
 
-use super::Adapter;
-use super::cursor::End;
+use super::AdapterKind;
+use super::cursor::IteratorEnd;
 use super::iterator::involves;
-use super::traversal::{Body, Steps};
+use super::traversal::{IsStepping, ItemHandler};
 use crate::code::{Flow, Register};
 use crate::language::Frame;
-use crate::memory::{Shape, Storage, Value};
+use crate::memory::{LocalStorage, RecordShape, Value};
 use omp_front::Type;
 use std::cell::Cell;
 
-/// How much std knows of an iterator, which decides how it runs it.
+/// Which of std's internal specializations an iterator has, which decides how std advances it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Access {
+pub enum Specialization {
     Sequential,
-    /// It trusts the length.
+    /// std trusts the length.
     Counted,
-    /// It takes the items by index, but only in a fold.
+    /// std takes the items by index, but only in a fold.
     RandomInFolds,
-    /// It takes the items by index.
+    /// std takes the items by index.
     Random,
 }
 
-impl Access {
+impl Specialization {
     pub fn of(iterator: &Value<'_>) -> Self {
-        use Adapter::*;
+        use AdapterKind::*;
         let (adapter, parts) = match iterator {
-            Value::Record(Shape::Iterator(adapter), parts) => (adapter, parts),
-            Value::Record(Shape::Range { inclusive: false }, _) if !is_open_range(iterator) => {
+            Value::Record(RecordShape::Iterator(adapter), parts) => (adapter, parts),
+            Value::Record(RecordShape::Range { inclusive: false }, _)
+                if !is_open_range(iterator) =>
+            {
                 return Self::Random;
             }
             _ => return Self::Counted,
@@ -52,26 +54,29 @@ impl Access {
 }
 
 fn is_open_range(iterator: &Value<'_>) -> bool {
-    matches!(iterator, Value::Record(Shape::Range { .. }, bounds) if matches!(bounds[1], Value::Record(..)))
+    matches!(iterator, Value::Record(RecordShape::Range { .. }, bounds)
+        if matches!(bounds[1], Value::Record(..)))
 }
 
 /// Whether an iterator draws on a range without an end, which overflows if it is run too far.
 pub fn has_open_range(iterator: &Value<'_>) -> bool {
     is_open_range(iterator)
-        || matches!(iterator, Value::Record(Shape::Iterator(_), parts) if parts.iter().any(has_open_range))
+        || matches!(iterator, Value::Record(RecordShape::Iterator(_), parts)
+            if parts.iter().any(has_open_range))
 }
 
 impl<'a> Frame<'a> {
-    /// Gives each `flatten` of arrays in a started iterator their length, since std then trusts its own.
+    /// Records the array length in each `flatten` over arrays, since std then trusts that
+    /// iterator's length. `iterator` has been through `started`.
     pub(super) fn measured(&self, iterator: Value<'a>) -> Flow<Value<'a>> {
-        let Value::Record(shape @ Shape::Iterator(adapter), mut parts) = iterator else {
+        let Value::Record(shape @ RecordShape::Iterator(adapter), mut parts) = iterator else {
             return Ok(iterator);
         };
         for part in parts.iter_mut().take(2) {
             *part = self.measured(part.clone())?;
         }
-        if adapter == Adapter::Flatten && parts.len() == 1 {
-            // Only lowering an item shows its type, so that is done once for nothing.
+        if adapter == AdapterKind::Flatten && parts.len() == 1 {
+            // Only lowering an item shows its type, so lower one and discard the code.
             let length = Cell::new(None);
             self.code.nested(|| {
                 self.run_through(&parts[0], &|| self.code.bool(true), &|item| {
@@ -91,15 +96,15 @@ impl<'a> Frame<'a> {
         &self,
         zip: &Value<'a>,
         [first, second]: [&Value<'a>; 2],
-        steps: Steps<'_, 'a>,
-        body: Body<'_, 'a>,
+        steps: IsStepping<'_, 'a>,
+        body: ItemHandler<'_, 'a>,
     ) -> Flow<()> {
-        let (code, access) = (self.code, Access::of(zip));
-        let by_index = access == Access::Random;
-        if by_index && !involves(zip, |adapter| adapter == Adapter::Skip) {
+        let (code, access) = (self.code, Specialization::of(zip));
+        let by_index = access == Specialization::Random;
+        if by_index && !involves(zip, |adapter| adapter == AdapterKind::Skip) {
             return self.traverse_by_index(zip, body);
         }
-        let length = (access >= Access::Counted).then(|| self.length(zip)).transpose()?;
+        let length = (access >= Specialization::Counted).then(|| self.length(zip)).transpose()?;
         let (pairs, always) = (Register::holding(code.usize(0)), || code.bool(true));
         code.labelled(|done| {
             let stop_if_counted = || {
@@ -109,15 +114,15 @@ impl<'a> Frame<'a> {
             };
             stop_if_counted()?;
             // One side runs the loop, and the other is asked for its items.
-            if !involves(second, Adapter::is_sequential) {
+            if !involves(second, AdapterKind::is_sequential) {
                 let follower = self.cursor(second, by_index)?;
                 return self.run_through(first, &always, &|item| {
-                    body(Value::pair(item, self.pull(&follower, End::Front, done)?))?;
+                    body(Value::pair(item, self.pull(&follower, IteratorEnd::Front, done)?))?;
                     stop_if_counted()
                 });
             }
-            let (follower, waiting) = (self.cursor(first, by_index)?, Storage::new(code));
-            let fetch = || waiting.store(self.pull(&follower, End::Front, done)?);
+            let (follower, waiting) = (self.cursor(first, by_index)?, LocalStorage::new(code));
+            let fetch = || waiting.store(self.pull(&follower, IteratorEnd::Front, done)?);
             fetch()?;
             self.run_through(second, &always, &|item| {
                 body(Value::pair(waiting.load()?, item))?;

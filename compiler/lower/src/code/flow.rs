@@ -1,22 +1,23 @@
-//! Branches, blocks and loops whose parts give values, or never end.
+//! Structured control flow: branches, blocks and loops that can give values or diverge.
 
 use super::{Code, Mark, Register};
 use crate::Cause;
-use crate::memory::{Storage, Value};
+use crate::memory::{LocalStorage, Value};
 use crate::number::Scalar;
 use omp_ir::{Block, Label, Statement};
 
-/// How often a loop's body is lowered before we give up on its references.
+/// How often a loop's body is lowered, waiting for the targets of its references to settle, before
+/// the loop is refused.
 const MAX_PASSES: usize = 16;
 
-/// The result of lowering something that control may not get past.
+/// The result of lowering some code, which may diverge or be refused.
 pub type Flow<T> = Result<T, Stop>;
 
 /// Why there is nothing more to lower in the current block.
 pub enum Stop {
     /// Control never gets here.
     Diverged,
-    /// There will be no kernel.
+    /// The loop can't be lowered.
     Refused(Box<Cause>),
 }
 
@@ -31,7 +32,7 @@ impl Stop {
         Cause::Construct { what, remedy }.into()
     }
 
-    /// A value is not of the sort that its use calls for, as after a coercion that we don't know.
+    /// A value has the wrong kind for its use, as after a coercion that lowering doesn't know.
     pub fn mismatch() -> Self {
         Self::construct(
             "follow the types in this expression",
@@ -45,7 +46,7 @@ impl Stop {
 pub struct Join<'a> {
     code: &'a Code,
     label: Label,
-    result: Storage<'a>,
+    result: LocalStorage<'a>,
 }
 
 impl<'a> Join<'a> {
@@ -86,7 +87,7 @@ impl Code {
         then: impl FnOnce() -> Flow<Value<'a>>,
         otherwise: impl FnOnce() -> Flow<Value<'a>>,
     ) -> Flow<Value<'a>> {
-        let result = Storage::new(self);
+        let result = LocalStorage::new(self);
         let then = self.nested(|| result.store(then()?))?;
         let otherwise = self.nested(|| result.store(otherwise()?))?;
         self.push(Statement::If(condition.id, then, otherwise));
@@ -124,7 +125,7 @@ impl Code {
 
     /// A block that `body` can leave early with a value.
     pub fn join<'a>(&'a self, body: impl FnOnce(&Join<'a>) -> Flow<Value<'a>>) -> Flow<Value<'a>> {
-        let result = Storage::new(self);
+        let result = LocalStorage::new(self);
         self.labelled(|label| {
             result.store(body(&Join { code: self, label, result: result.clone() })?)
         })?;
@@ -133,8 +134,8 @@ impl Code {
 
     /// A loop that ends when `body` leaves its label.
     ///
-    /// A later iteration may read what an earlier one stored, so the body is lowered again for as
-    /// long as that changes the shape of storage from outside.
+    /// A later iteration may read what an earlier one stored. So the body is lowered again until it
+    /// stops changing the shape of outer storage, for example by giving a reference a new target.
     pub fn repeat(&self, body: impl Fn(Label) -> Flow<()>) -> Flow<()> {
         self.loops.update(|loops| loops + 1);
         let (age, label) = (self.loops(), self.label());
@@ -154,7 +155,7 @@ impl Code {
         ))
     }
 
-    /// Notes that storage of this age has changed shape after it was read.
+    /// Notes that storage of this age has changed shape after code was written for its old shape.
     pub fn note_reshaping(&self, age: usize) {
         self.oldest_reshaped.update(|oldest| oldest.min(age));
     }

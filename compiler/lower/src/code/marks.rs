@@ -1,22 +1,22 @@
 //! Marks that carry what lowering knows about addresses through the optimizer, for the race check.
 //!
-//! A mark is a pair of atomics, which no pass removes, merges or sees through. Code with marks in
-//! it is only ever analysed.
+//! A mark is encoded as a pair of atomics, which no pass removes, merges or sees through. Marked
+//! code is only analysed, and never becomes part of a kernel.
 
 use super::{Code, Flow};
 use crate::number::{Scalar, U64};
 use omp_ir::{Address, Atomic, Block, Buffer, Cell, Op, Value, Variable};
 use omp_plan::AccessKind;
 
-/// What a mark says of its three operands.
+/// The meaning of a mark and of its three operands.
 #[derive(Clone, Copy)]
 pub enum Mark {
-    /// It stands for the trip of the shared loop's axis with this number.
+    /// The result is the trip number of this axis of the inner loop.
     Axis(usize),
-    /// It stands for a counter that is at least the first operand, and below the second.
+    /// The result is a loop counter: at least the first operand, and below the second.
     Counter,
-    /// It stands for `first + index * stride`, where the operands are `first`, `index` and a length
-    /// that the index is below. That is an element's offset, or else that of a slice's start.
+    /// The result is `first + index * stride`: the offset of an element, or of a slice's start. The
+    /// operands are `first`, `index`, and a length that `index` is below.
     Step { stride: usize, is_slice: bool },
     /// Shared memory is accessed, at the offset that the first operand gives.
     Access { memory: MemoryId, size: usize, kind: AccessKind },
@@ -26,7 +26,7 @@ pub enum Mark {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryId {
     Buffer(Buffer),
-    /// By the address of its region.
+    /// Team memory, identified by the address of its `TeamRegion`.
     Team(usize),
 }
 
@@ -62,7 +62,7 @@ impl Marks {
         Some((*meaning, [address.operand(), expected, third]))
     }
 
-    /// The kinds of the accesses to shared memory among them.
+    /// The kind of each marked access to shared memory.
     pub fn accesses(&self) -> impl Iterator<Item = AccessKind> {
         let kind =
             |mark: &Mark| if let Mark::Access { kind, .. } = *mark { Some(kind) } else { None };
@@ -71,7 +71,8 @@ impl Marks {
 }
 
 impl Code {
-    /// The block that `fill` writes, with marks. The code must exchange nothing else in `buffer`.
+    /// The block that `fill` writes, with marks. The marks' atomics name `buffer`, so `fill` must
+    /// make no other atomic exchange on it.
     pub fn marked(&self, buffer: Buffer, fill: impl FnOnce() -> Flow<()>) -> Flow<(Block, Marks)> {
         let variables = self.builder.borrow().kernel.variables.len();
         self.marks.replace(Some(Marks { buffer, meanings: Vec::new(), variables }));
@@ -88,7 +89,7 @@ impl Code {
         result
     }
 
-    /// The `u64` that the mark stands for, or `None` where no marks are being written.
+    /// Emits a mark and gives its `u64` result, or `None` outside marked code.
     pub fn mark<'a>(&'a self, meaning: Mark, operands: &[Scalar<'a>]) -> Option<Scalar<'a>> {
         let mut marks = self.marks.take()?;
         let [first, expected, third] =

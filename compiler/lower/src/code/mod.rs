@@ -1,4 +1,4 @@
-//! The kernel that is being written.
+//! The kernel under construction, and the registers that lowering declares in it.
 
 mod flow;
 mod marks;
@@ -7,7 +7,7 @@ mod unison;
 
 pub use flow::{Flow, Join, Stop};
 pub use marks::{Mark, Marks, MemoryId};
-pub use registers::{Leaves, Registers};
+pub use registers::{RegisterList, Scalars};
 
 use crate::memory::Sharing;
 use crate::number::{Scalar, register_type};
@@ -16,7 +16,8 @@ use omp_ir::{self as ir, ArrayInfo, Block, Builder, Constant, Kernel, Op, Space,
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-/// An IR builder that values can share, so that arithmetic on them reads as arithmetic.
+/// An IR builder behind a shared reference. Each [`Scalar`] holds one, so that `a + b` can append
+/// an instruction.
 pub struct Code {
     builder: RefCell<Builder>,
     /// Runs first, so its values are in scope everywhere.
@@ -67,7 +68,7 @@ impl Code {
         Kernel { arguments: 0, body: Block::new(), ..kernel.clone() }
     }
 
-    /// A measure of the work done so far.
+    /// The number of values and labels so far, as a measure of the kernel's size.
     pub fn size(&self) -> usize {
         let kernel = &self.builder.borrow().kernel;
         kernel.values.len() + kernel.labels.len()
@@ -86,7 +87,7 @@ impl Code {
         block.into_iter().for_each(|statement| self.push(statement));
     }
 
-    /// Appends `op`, whose result stands for a `ty`.
+    /// Appends `op`, whose result has the Rust type `ty`.
     pub fn op(&self, ty: Primitive, op: Op) -> Scalar<'_> {
         Scalar { code: self, ty, id: self.builder.borrow_mut().op(op) }
     }
@@ -125,13 +126,14 @@ impl Code {
         self.constants.borrow().iter().find(|&(_, &id)| id == value).map(|(constant, _)| *constant)
     }
 
-    /// Has what `fill` writes run before all else.
+    /// Puts the code that `fill` writes in the kernel's prologue.
     pub fn in_prologue<T>(&self, fill: impl FnOnce() -> T) -> T {
         let (mut block, result) = self.unmarked(|| self.block(fill));
         self.prologue.borrow_mut().append(&mut block);
         result
     }
 
+    /// The block that `fill` writes, which is not appended to the kernel.
     pub fn block<T>(&self, fill: impl FnOnce() -> T) -> (Block, T) {
         self.builder.borrow_mut().open();
         let result = fill();
@@ -160,7 +162,7 @@ impl Code {
         info.len = info.len.max(len);
     }
 
-    /// Declares and reads the next word of the launch.
+    /// Declares and reads the kernel's next argument word.
     pub fn argument(&self) -> Scalar<'_> {
         let id = self.in_prologue(|| self.builder.borrow_mut().argument());
         Scalar { code: self, ty: Primitive::USIZE, id }

@@ -4,17 +4,17 @@ use super::{Flow, Register};
 use crate::number::Scalar;
 
 /// The primitives of a plain value, in the order of `DeviceCopy::to_words`.
-pub type Leaves<'a> = Vec<Scalar<'a>>;
+pub type Scalars<'a> = Vec<Scalar<'a>>;
 
-/// Mutable [`Leaves`].
-pub struct Registers<'a>(Vec<Register<'a>>);
+/// Mutable [`Scalars`].
+pub struct RegisterList<'a>(Vec<Register<'a>>);
 
-impl<'a> Registers<'a> {
+impl<'a> RegisterList<'a> {
     pub fn holding(leaves: &[Scalar<'a>]) -> Self {
         Self(leaves.iter().copied().map(Register::holding).collect())
     }
 
-    pub fn get(&self) -> Leaves<'a> {
+    pub fn get(&self) -> Scalars<'a> {
         self.0.iter().map(|register| register.get()).collect()
     }
 
@@ -22,7 +22,7 @@ impl<'a> Registers<'a> {
         self.0.iter().zip(leaves).for_each(|(register, &leaf)| register.set(leaf));
     }
 
-    pub fn update(&self, new: impl FnOnce(Leaves<'a>) -> Flow<Leaves<'a>>) -> Flow<()> {
+    pub fn update(&self, new: impl FnOnce(Scalars<'a>) -> Flow<Scalars<'a>>) -> Flow<()> {
         new(self.get()).map(|leaves| self.set(&leaves))
     }
 }

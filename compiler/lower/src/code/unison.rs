@@ -1,12 +1,12 @@
 //! Code that runs once for a team.
 //!
-//! All of the team's threads run it in unison, each on its own copy of the locals, so they all take
-//! the same branches. Only what others can see is left to the leader, between barriers. The IR's
-//! passes remove the barriers that turn out to be idle.
+//! All of the team's threads run such code in unison, each on its own copy of the locals, so they
+//! all take the same branches. A side effect on shared memory is left to the leader, thread 0,
+//! between two barriers. `remove_idle_barriers` later drops the barriers that aren't needed.
 
 use super::{Code, Flow};
 use crate::number::{Scalar, U32, U64};
-use crate::team::{Lanes, Order};
+use crate::team::{IterationOrder, ThreadGroup};
 use omp_ir::{Address, Op, Query, Space, Statement, Type};
 
 impl Code {
@@ -22,7 +22,8 @@ impl Code {
         self.unison.get()
     }
 
-    /// Says whether the threads run what `fill` writes in unison, or each for itself.
+    /// Lowers `fill` as code that a team runs in unison, or else as code that each thread runs for
+    /// itself.
     pub fn in_unison<T>(&self, unison: bool, fill: impl FnOnce() -> T) -> T {
         let before = self.unison.replace(unison);
         let result = fill();
@@ -35,7 +36,8 @@ impl Code {
         self.in_unison(false, || self.when(self.query(Query::Thread).equals(0), effect))
     }
 
-    /// Runs an effect on shared memory, which can't fail, once for each time that Rust would.
+    /// Runs a side effect on shared memory as often as the serial loop would: in unison, only the
+    /// leader runs it. `effect` must not panic.
     pub fn once(&self, effect: impl FnOnce() -> Flow<()>) -> Flow<()> {
         if !self.is_in_unison() {
             return effect();
@@ -44,7 +46,7 @@ impl Code {
         self.as_leader(effect).map(|()| self.barrier())
     }
 
-    /// Has the threads share `0..count` between two barriers, for work that can't fail.
+    /// Distributes `0..count` over the team's threads, between two barriers. `body` must not panic.
     pub fn together<'a>(
         &'a self,
         count: Scalar<'a>,
@@ -52,14 +54,14 @@ impl Code {
     ) -> Flow<()> {
         let size = self.builder.borrow().kernel.team_size;
         let width = self.constant(U32, size.into());
-        let lanes = Lanes { rank: self.query(Query::Thread), width, has_idlers: false };
+        let lanes = ThreadGroup { rank: self.query(Query::Thread), width, has_idlers: false };
         self.barrier();
-        self.in_unison(false, || lanes.share(count, Order::Interleaved, body))?;
+        self.in_unison(false, || lanes.share(count, IterationOrder::Interleaved, body))?;
         self.barrier();
         Ok(())
     }
 
-    /// As `once`, for an operation whose result every thread needs.
+    /// Like `once`, for an operation whose result the leader broadcasts to every thread.
     pub fn op_once(&self, ty: omp_front::Primitive, op: Op) -> Flow<Scalar<'_>> {
         if !self.is_in_unison() {
             return Ok(self.op(ty, op));

@@ -1,10 +1,10 @@
 //! The scalar variables of `reduction` and `scan` clauses. Each thread has its own.
 
-use super::{Name, Share, Shares};
-use crate::code::{Flow, Leaves, Registers, Stop};
-use crate::language::{Frame, Origin};
+use super::{ShareTarget, Shares, ThreadShare};
+use crate::code::{Flow, RegisterList, Scalars, Stop};
+use crate::language::{CodeOrigin, Frame};
 use crate::lowered::Argument;
-use crate::memory::{Inputs, Memory, Place, Region, Value, primitives};
+use crate::memory::{Inputs, MemoryPlace, MemoryRegion, Place, Value, primitives};
 use crate::number::{Combine, U64};
 use crate::{BufferRole, Combiner, Request};
 use omp_front::{Type, Words};
@@ -16,11 +16,13 @@ const MAX_PRIMITIVES: usize = 1024;
 
 pub struct Accumulators<'a> {
     request: &'a Request<'a>,
-    pub identities: Vec<Leaves<'a>>,
+    pub identities: Vec<Scalars<'a>>,
+    /// This thread's share of each variable.
     pub own: Vec<Place<'a>>,
-    /// Those that a team updates in unison, so that only one thread's count.
+    /// Separate shares for updates in unison. Every thread makes those updates, so only the
+    /// leader's copy joins the total.
     in_unison: Vec<Place<'a>>,
-    /// Theirs first, then those of the reduced arrays, then those of an inner loop.
+    /// The shares of these variables, then of the reduced arrays, then of the current inner loop.
     pub shares: Shares<'a>,
 }
 
@@ -28,7 +30,7 @@ impl<'a> Accumulators<'a> {
     pub fn new(
         inputs: &Inputs<'a>,
         request: &'a Request<'a>,
-        arrays: impl Iterator<Item = Rc<Share<'a>>>,
+        arrays: impl Iterator<Item = Rc<ThreadShare<'a>>>,
     ) -> Flow<Self> {
         let code = inputs.code;
         if request.partial_words() > MAX_PRIMITIVES {
@@ -46,7 +48,7 @@ impl<'a> Accumulators<'a> {
                 (combiner, &Type::Primitive(ty)) => {
                     Ok(vec![combiner.identity(code.constant(ty, 0))])
                 }
-                // No other record has the built-in operators.
+                // Complex numbers are the only records with built-in operators.
                 (combiner, complex) => Ok([combiner, Combiner::Sum]
                     .into_iter()
                     .zip(complex.leaves())
@@ -64,11 +66,11 @@ impl<'a> Accumulators<'a> {
         let (own, shares) = (places()?, Shares::default());
         let accumulators = Self { request, own, in_unison, identities, shares };
         for (number, original) in accumulators.originals(inputs).into_iter().enumerate() {
-            let name = Name::Accumulator(number, accumulators.own[number].clone());
+            let name = ShareTarget::Accumulator(number, accumulators.own[number].clone());
             let (clause, identity) =
                 (&request.reductions[number], &accumulators.identities[number]);
             let operator = (clause.combiner, clause.scanned);
-            let share = Share::new(code, request, name, operator, identity.clone())?;
+            let share = ThreadShare::new(code, request, name, operator, identity.clone())?;
             share.excursion.iter().for_each(|excursion| _ = excursion.note_value(original[0]));
             accumulators.shares.known.borrow_mut().push(share);
         }
@@ -76,15 +78,16 @@ impl<'a> Accumulators<'a> {
         Ok(accumulators)
     }
 
+    /// The share that the current code updates for the variable `number`.
     pub fn place(&self, number: usize) -> Place<'a> {
         let own = &self.own[number];
         self.in_unison.get(number).filter(|_| own.code().is_in_unison()).unwrap_or(own).clone()
     }
 
     /// The variables' values before the loop.
-    pub fn originals(&self, inputs: &Inputs<'a>) -> Vec<Leaves<'a>> {
+    pub fn originals(&self, inputs: &Inputs<'a>) -> Vec<Scalars<'a>> {
         let mut positions = 0..;
-        let original = |identity: &Leaves<'a>| {
+        let original = |identity: &Scalars<'a>| {
             let word = |position| inputs.argument(Argument::Original(position));
             identity
                 .iter()
@@ -95,28 +98,29 @@ impl<'a> Accumulators<'a> {
         self.identities.iter().map(original).collect()
     }
 
-    pub fn load_all(&self) -> Flow<Leaves<'a>> {
+    pub fn load_all(&self) -> Flow<Scalars<'a>> {
         let each = self.own.iter().map(|place| place.load()?.leaves());
         Ok(each.collect::<Flow<Vec<_>>>()?.concat())
     }
 
-    pub fn set_all(&self, leaves: Leaves<'a>) -> Flow<()> {
+    pub fn set_all(&self, leaves: Scalars<'a>) -> Flow<()> {
         let (mut leaves, mut all) = (leaves.into_iter(), self.identities.iter().enumerate());
         all.try_for_each(|(number, like)| {
             self.set(number, leaves.by_ref().take(like.len()).collect())
         })
     }
 
-    pub fn set(&self, number: usize, leaves: Leaves<'a>) -> Flow<()> {
+    pub fn set(&self, number: usize, leaves: Scalars<'a>) -> Flow<()> {
         self.own[number].store(self.value(number, leaves)?)
     }
 
-    fn value(&self, number: usize, leaves: Leaves<'a>) -> Flow<Value<'a>> {
+    fn value(&self, number: usize, leaves: Scalars<'a>) -> Flow<Value<'a>> {
         Value::from_leaves(&self.request.reductions[number].ty, leaves)
     }
 
-    /// `(A0, (A1, ()))`, with identities for all but one.
-    fn nested(&self, number: usize, leaves: Leaves<'a>) -> Flow<Value<'a>> {
+    /// An operand for the user's `combine`, `(A0, (A1, ()))`, with `leaves` at position `number`
+    /// and identities elsewhere.
+    fn nested(&self, number: usize, leaves: Scalars<'a>) -> Flow<Value<'a>> {
         let mut members = self.identities.clone();
         members[number] = leaves;
         members.into_iter().enumerate().try_rfold(Value::UNIT, |rest, (number, leaves)| {
@@ -126,29 +130,36 @@ impl<'a> Accumulators<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Combines two values of an accumulator outside any iteration, and wraps. After a panic of the
-    /// user's operator, which counts as later than all iterations, the thread goes on to its barriers.
-    pub fn combine(&self, number: usize, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
+    /// Combines two values of an accumulator outside any iteration. Integers wrap. If the user's
+    /// operator panics, that counts as later than all iterations, and the thread carries on so that
+    /// it still reaches its barriers.
+    pub fn combine(&self, number: usize, a: Scalars<'a>, b: Scalars<'a>) -> Flow<Scalars<'a>> {
         let combiner = self.kernel.request.reductions[number].combiner;
         if combiner != Combiner::User {
             return Ok(combiner.apply_to_leaves(a, b));
         }
-        let result = Registers::holding(&a);
+        let result = RegisterList::holding(&a);
         let combine = || result.update(|a| self.combine_as_declared(number, a, b));
         self.kernel.reports.catch_late(combine).map(|()| result.get())
     }
 
-    fn combine_as_declared(&self, number: usize, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
+    fn combine_as_declared(
+        &self,
+        number: usize,
+        a: Scalars<'a>,
+        b: Scalars<'a>,
+    ) -> Flow<Scalars<'a>> {
         let accumulators = &self.kernel.accumulators;
         let user = self.kernel.request.user.ok_or_else(Stop::mismatch)?;
         let operands = vec![accumulators.nested(number, a)?, accumulators.nested(number, b)?];
-        let all = self.enter(user.combine, Origin::User, "combine")?.run(operands)?.leaves()?;
+        let all = self.enter(user.combine, CodeOrigin::User, "combine")?.run(operands)?.leaves()?;
         let start = accumulators.identities[..number].iter().map(Vec::len).sum();
         Ok(all[start..][..accumulators.identities[number].len()].to_vec())
     }
 
-    /// Has each team store its accumulators, all but the scanned ones combined over its threads.
-    /// Their excursions follow. Every thread gets here, even after a fault.
+    /// Stores the team's partial results: its accumulators, and then their excursions. All but the
+    /// scanned accumulators are first combined over the team. Every thread gets here, even after a
+    /// fault.
     pub fn store_partials(&self) -> Flow<()> {
         let (code, kernel) = (self.code, &self.kernel);
         let shares = kernel.accumulators.shares.known.borrow().clone();
@@ -156,10 +167,11 @@ impl<'a> Frame<'a> {
         if kernel.request.reductions.is_empty() && excursions.is_empty() {
             return Ok(());
         }
-        let region = Region::Buffer(kernel.inputs.buffer(BufferRole::Partials, "partials", true));
+        let region =
+            MemoryRegion::Buffer(kernel.inputs.buffer(BufferRole::Partials, "partials", true));
         let mut totals = Vec::new();
         for (number, reduction) in kernel.request.reductions.iter().enumerate() {
-            let share = Registers::holding(&kernel.accumulators.own[number].load()?.leaves()?);
+            let share = RegisterList::holding(&kernel.accumulators.own[number].load()?.leaves()?);
             let combine = |a, b| self.combine(number, a, b);
             if reduction.scanned {
                 totals.extend(share.get());
@@ -175,7 +187,7 @@ impl<'a> Frame<'a> {
             totals.extend(kernel.team.leader_total(excursion.words(), &combine)?);
         }
         let first = code.query(Query::Team).cast(U64) * totals.len() as i64;
-        let partials = Memory::start(code, region, Type::Primitive(U64)).advanced(first);
+        let partials = MemoryPlace::start(code, region, Type::Primitive(U64)).advanced(first);
         code.as_leader(|| partials.write_words(&totals))
     }
 }

@@ -1,16 +1,18 @@
-//! Whether a sum or a product of integers can overflow, in a build that checks for it.
+//! Detects overflow of an integer sum or product that threads compute in parts, in a build with
+//! overflow checks.
 //!
-//! A thread's share may leave the type's range while the total doesn't, and the reverse. So shares
-//! wrap, and the threads add up the sizes of their terms. If the total has room for all the rises
-//! and for all the falls, no order overflows. Otherwise the loop is run again, in order.
+//! A thread's share may overflow while the total doesn't, and the reverse. So shares wrap, and the
+//! threads track the total's *excursion*: how far all positive terms raise it, and how far all
+//! negative terms lower it. If the type has room for both, no order of the terms overflows.
+//! Otherwise the loop is run again, in order.
 
 use crate::Combiner;
-use crate::code::{Code, Flow, Leaves, Registers};
+use crate::code::{Code, Flow, RegisterList, Scalars};
 use crate::number::{IntegerOp, Scalar, U64};
 use omp_ir::Query;
 use omp_syntax::Operator;
 
-/// The words that stand for one: the rise, the fall, and the least room that was seen for each.
+/// The words of an excursion: the rise, the fall, and the least headroom seen above and below.
 pub const WORDS: usize = 4;
 
 /// How far terms move a total up and down. For a product, the rise is a factor. Both saturate.
@@ -20,23 +22,24 @@ pub struct Movement<'a> {
     fall: Scalar<'a>,
 }
 
-/// What one thread has seen of one total, or of all the elements of an array.
+/// One thread's record of the excursion of one total, or of all the elements of a reduced array.
 pub struct Excursion<'a> {
     code: &'a Code,
     is_product: bool,
-    words: Registers<'a>,
+    words: RegisterList<'a>,
     /// The movement of the latest update.
-    latest: Registers<'a>,
+    latest: RegisterList<'a>,
 }
 
 impl<'a> Excursion<'a> {
     pub fn new(code: &'a Code, combiner: Combiner) -> Self {
         let is_product = combiner == Combiner::Product;
         let words = [is_product.into(), 0, u64::MAX, u64::MAX].map(|it| code.constant(U64, it));
-        let (words, latest) = (Registers::holding(&words), Registers::holding(&words[..2]));
+        let (words, latest) = (RegisterList::holding(&words), RegisterList::holding(&words[..2]));
         Self { code, is_product, words, latest }
     }
 
+    /// The movement of no terms.
     fn still(&self) -> Movement<'a> {
         let [rise, fall] = [self.is_product.into(), 0].map(|it| self.code.constant(U64, it));
         Movement { rise, fall }
@@ -69,7 +72,7 @@ impl<'a> Excursion<'a> {
             let update = vec![update.rise, update.fall, unlimited, unlimited];
             self.words.update(|words| self.combine(words, update))
         };
-        // What a team does in unison counts once.
+        // Every thread of a team makes an update in unison, so only the leader counts it.
         if code.is_in_unison() {
             code.when(code.query(Query::Thread).equals(0), add)
         } else {
@@ -77,8 +80,8 @@ impl<'a> Excursion<'a> {
         }
     }
 
-    /// Notes a value that the total has had, and gives whether the latest update takes that value
-    /// out of range.
+    /// Records the headroom around a value that the total has had. Gives whether the latest update
+    /// would overflow from that value.
     pub fn note_value(&self, value: Scalar<'a>) -> Scalar<'a> {
         let [wide, most, least] = [value, value.greatest(), value.least()].map(|it| it.cast(U64));
         let (above, below) = match self.is_product {
@@ -90,18 +93,18 @@ impl<'a> Excursion<'a> {
         exceeds(latest[0], above) | exceeds(latest[1], below)
     }
 
-    pub fn words(&self) -> Leaves<'a> {
+    pub fn words(&self) -> Scalars<'a> {
         self.words.get()
     }
 
-    /// The words of two threads together.
-    pub fn combine(&self, a: Leaves<'a>, b: Leaves<'a>) -> Flow<Leaves<'a>> {
-        let movement = |words: &Leaves<'a>| Movement { rise: words[0], fall: words[1] };
+    /// Merges the excursions of two threads.
+    pub fn combine(&self, a: Scalars<'a>, b: Scalars<'a>) -> Flow<Scalars<'a>> {
+        let movement = |words: &Scalars<'a>| Movement { rise: words[0], fall: words[1] };
         let Movement { rise, fall } = self.joined(movement(&a), movement(&b))?;
         Ok(vec![rise, fall, a[2].min(b[2]), a[3].min(b[3])])
     }
 
-    /// Whether a total with these words, which are those of all its threads, may have overflowed.
+    /// Whether a total may have overflowed, given the merged `words` of all its threads.
     pub fn is_doubtful(words: &[Scalar<'a>]) -> Scalar<'a> {
         exceeds(words[0], words[2]) | exceeds(words[1], words[3])
     }
@@ -116,17 +119,17 @@ fn exceeds<'a>(distance: Scalar<'a>, room: Scalar<'a>) -> Scalar<'a> {
     distance.above(room) | distance.equals(distance.greatest())
 }
 
-/// What the host has to know in order to join the teams' words.
+/// A total whose excursion the host checks, by merging the teams' words.
 #[derive(Clone, Copy, Debug)]
-pub struct Watched {
+pub struct CheckedTotal {
     pub is_product: bool,
-    /// The update of an element is checked against the value that it meets. That is enough if all
-    /// updates go the same way.
+    /// Whether the total is a reduced array. Each atomic update of an element is checked against
+    /// the value that it finds, which is enough if all terms have one sign.
     pub is_array: bool,
 }
 
-impl Watched {
-    /// As [`Excursion::is_doubtful`], for each team's words.
+impl CheckedTotal {
+    /// The host's version of [`Excursion::is_doubtful`], given the words of each team.
     pub fn is_doubtful<'w>(self, teams: impl Iterator<Item = &'w [u64]>) -> bool {
         let join = if self.is_product { u64::saturating_mul } else { u64::saturating_add };
         let still = [self.is_product.into(), 0, u64::MAX, u64::MAX];

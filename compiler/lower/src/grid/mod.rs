@@ -1,59 +1,62 @@
-//! The kernels around a loop's body: which thread runs which iterations, and what precedes and
-//! follows them.
+//! The code around a loop's body: which thread runs which iterations, and the reductions and scans
+//! before and after them.
 
 mod accumulators;
-mod ahead;
 mod excursion;
+mod grid_loop;
 pub mod in_order;
-mod pace;
+mod loop_shape;
 mod reduced;
 mod scan;
-mod schedule;
 mod share;
 mod slice;
+mod speculation;
 mod update;
 
 pub use accumulators::Accumulators;
-pub use excursion::{Excursion, WORDS as EXCURSION_WORDS, Watched};
-pub use pace::Pace;
+pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
+pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
-pub use share::{Name, Share, Shares};
+pub use share::{ShareTarget, Shares, ThreadShare};
 
 use crate::code::{Code, Flow};
-use crate::language::{Frame, Lowering, Origin, Reports};
+use crate::language::{CodeOrigin, Frame, Lowering, ReportWriter};
 use crate::lowered::{Argument, Teams};
 use crate::memory::{Inputs, Place};
 use crate::message::Messages;
 use crate::team::Team;
 use crate::{BufferRole, Combiner, Request};
+use grid_loop::GridLoop;
 use omp_syntax::Line;
-use scan::Scan;
-use schedule::Schedule;
+use scan::GridScan;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// The part that a kernel plays in a loop.
+/// Which of a loop's kernels is being written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    /// The first two kernels of a scan.
+pub enum StageKind {
+    /// A scan's first kernel, which totals each run of iterations.
     Totals,
+    /// A scan's second kernel, which turns those totals into each run's starting value.
     Carries,
+    /// Runs the iterations.
     Body,
-    /// Combines the threads' copies of the reduced array with this position among them.
+    /// Combines the threads' copies of a reduced array, given by its position among the reduced
+    /// arrays.
     Merge(usize),
 }
 
 /// One attempt to write a kernel.
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct Attempt<'a> {
     pub request: &'a Request<'a>,
-    pub part: Part,
-    pub pace: Pace,
+    pub kind: StageKind,
+    pub loop_shape: LoopShape,
     /// The bytes of team memory that locals and caches may take.
     pub team_budget: usize,
-    /// Those of the loop's kernels that have been written.
+    /// The message sites of the loop's earlier kernels.
     pub messages: &'a Messages,
-    /// Kept at the user's code that lowering has got to.
+    /// The file and line that lowering has reached in the user's code, for error messages.
     pub position: &'a Cell<(&'static str, Line)>,
 }
 
@@ -62,23 +65,23 @@ pub struct Draft {
     pub buffers: Vec<BufferRole>,
     pub arguments: Vec<Argument>,
     pub teams: Teams,
-    /// The bytes of [`Job::team_budget`] that locals and caches took.
+    /// The bytes of [`Attempt::team_budget`] that locals and caches took.
     pub budget_spent: usize,
     /// The status buffer, if there are loops that a driver could cut.
-    pub watched: Option<omp_ir::Buffer>,
+    pub cut_status: Option<omp_ir::Buffer>,
     pub messages: Messages,
     pub reduces_arrays: bool,
-    pub pace: Pace,
-    /// The totals whose excursions follow the accumulators.
-    pub excursions: Vec<Watched>,
+    pub loop_shape: LoopShape,
+    /// The totals whose excursions follow the accumulators in the partials buffer.
+    pub excursions: Vec<CheckedTotal>,
     pub may_fail_ahead: bool,
     /// Whether the kernel may ask for a run in order.
     pub may_demand_order: bool,
     /// The kernels that must follow this one.
-    pub sequels: Vec<Part>,
+    pub sequels: Vec<StageKind>,
 }
 
-impl Part {
+impl StageKind {
     /// The loop's kernels up to its body, in the order in which they run.
     pub fn leading(request: &Request<'_>) -> Vec<Self> {
         if request.scans() {
@@ -108,13 +111,13 @@ pub fn iterations_per_team(request: &Request<'_>) -> u32 {
 }
 
 /// Writes a whole kernel.
-pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
-    let Job { request, part, pace, team_budget, messages, position } = job;
+pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
+    let Attempt { request, kind, loop_shape, team_budget, messages, position } = attempt;
     let inputs = Inputs::new(code);
-    let schedule = Schedule::new(&inputs, request, pace);
-    let reports = Reports::new(&inputs, schedule.iteration, messages.clone());
+    let grid_loop = GridLoop::new(&inputs, request, loop_shape);
+    let reports = ReportWriter::new(&inputs, grid_loop.iteration, messages.clone());
     let team = Team::new(&inputs, &reports, request, team_budget);
-    let (captures, arrays) = captures(job, &inputs, &reports, &team)?;
+    let (captures, arrays) = captures(attempt, &inputs, &reports, &team)?;
     let kernel = Rc::new(Lowering {
         code,
         request,
@@ -131,36 +134,36 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
         callables: RefCell::default(),
         products: RefCell::default(),
     });
-    let frame = kernel.frame(request.body, Origin::User, &[]);
+    let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
     let (mut teams, mut may_be_long) = (Teams::Same, true);
-    match part {
-        Part::Totals => Scan::new(&frame, &schedule).total_runs()?,
-        Part::Carries => {
+    match kind {
+        StageKind::Totals => GridScan::new(&frame, &grid_loop).total_runs()?,
+        StageKind::Carries => {
             teams = Teams::One;
-            Scan::new(&frame, &schedule).carry_across_runs()?;
+            GridScan::new(&frame, &grid_loop).carry_across_runs()?;
         }
-        Part::Body if request.is_in_order() => {
+        StageKind::Body if request.is_in_order() => {
             let piece;
-            (piece, may_be_long) = in_order::run(&frame, &schedule)?;
+            (piece, may_be_long) = in_order::run(&frame, &grid_loop)?;
             teams = Teams::InPieces(piece);
         }
-        Part::Body => may_be_long = body(&frame, &schedule, &arrays)?,
-        Part::Merge(position) => {
+        StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
+        StageKind::Merge(position) => {
             let array = &arrays[position];
             teams = Teams::PerPrimitive { array: array.number, per_element: array.per_element };
             array.merge_copies(&frame)?;
         }
     }
     reports.record_late_fault()?;
-    let merged = (0..arrays.len()).filter(|&it| part == Part::Body && arrays[it].has_copies());
+    let merged = (0..arrays.len()).filter(|&it| kind == StageKind::Body && arrays[it].has_copies());
     let shares = &kernel.accumulators.shares;
-    let watched = |share: &Rc<Share<'_>>| {
-        let is_array = matches!(share.name, Name::Array(_));
+    let watched = |share: &Rc<ThreadShare<'_>>| {
+        let is_array = matches!(share.target, ShareTarget::Array(_));
         share
             .excursion
             .as_ref()
-            .map(|_| Watched { is_product: share.combiner == Combiner::Product, is_array })
+            .map(|_| CheckedTotal { is_product: share.combiner == Combiner::Product, is_array })
     };
     let excursions = shares.known.borrow().iter().filter_map(watched).collect();
     Ok(Draft {
@@ -171,26 +174,26 @@ pub fn write(code: &Code, job: Job<'_>) -> Flow<Draft> {
         arguments: inputs.arguments.take(),
         teams,
         budget_spent: team_budget - kernel.team.budget_left(),
-        watched: may_be_long.then_some(reports.status),
+        cut_status: may_be_long.then_some(reports.status),
         messages: reports.messages(),
         reduces_arrays: !arrays.is_empty(),
-        pace,
-        sequels: merged.map(Part::Merge).collect(),
+        loop_shape,
+        sequels: merged.map(StageKind::Merge).collect(),
     })
 }
 
 /// The places that the body sees, and the reduced arrays among them.
 fn captures<'a>(
-    Job { request, .. }: Job<'a>,
+    Attempt { request, .. }: Attempt<'a>,
     inputs: &Inputs<'a>,
-    reports: &'a Reports<'a>,
+    reports: &'a ReportWriter<'a>,
     team: &Team<'a>,
 ) -> Flow<(Vec<Place<'a>>, Vec<Rc<ReducedArray<'a>>>)> {
     let (mut places, mut arrays) = (Vec::new(), Vec::new());
     for (capture, captured) in request.captures.iter().enumerate() {
         let mut place = inputs.capture(captured)?;
         if let Some(combiner) = captured.reduced.filter(|_| !request.is_in_order()) {
-            let context = reduced::Context { reports, request, capture };
+            let context = reduced::ReductionContext { reports, request, capture };
             let array;
             (array, place) = ReducedArray::new(&place, combiner, inputs, team, context)?;
             arrays.push(array);
@@ -200,26 +203,26 @@ fn captures<'a>(
     Ok((places, arrays))
 }
 
-/// The kernel that runs the iterations. Gives whether it has loops besides the one over them and
-/// the short ones that combine accumulators.
+/// Writes the kernel that runs the iterations. Gives whether it has loops that a driver could cut:
+/// any but the loop over the iterations and the short ones for reports and built-in reductions.
 fn body<'a>(
     frame: &Frame<'a>,
-    schedule: &Schedule<'a>,
+    grid_loop: &GridLoop<'a>,
     arrays: &[Rc<ReducedArray<'a>>],
 ) -> Flow<bool> {
     let kernel = &frame.kernel;
     arrays.iter().try_for_each(|array| array.clear_cache(&kernel.team))?;
     if kernel.request.scans() {
-        Scan::new(frame, schedule).apply()?;
+        GridScan::new(frame, grid_loop).apply()?;
     } else {
         // All of the reporting vanishes if no iteration can fail.
         let Lowering { request, reports, team, .. } = &**kernel;
         let record = || if request.teams { team.record_fault() } else { reports.record_fault() };
-        reports.catch(|| schedule.run(frame), record)?;
+        reports.catch(|| grid_loop.run(frame), record)?;
     }
     frame.at(frame.line.get());
     arrays.iter().try_for_each(|array| array.flush_cache(&kernel.team))?;
-    let short_loops = schedule.pace.loops() + kernel.reports.loops.get();
+    let short_loops = grid_loop.loop_shape.loops() + kernel.reports.loops.get();
     let has_loops = frame.code.loops() > short_loops || kernel.request.user.is_some();
     frame.store_partials().map(|()| has_loops)
 }

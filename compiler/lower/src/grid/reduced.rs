@@ -1,54 +1,57 @@
 //! The arrays of `reduction` clauses.
 //!
-//! The body sees an array whose elements all read as the identity, so what it stores in one is its
-//! contribution. Contributions whose order doesn't matter are made with atomics, first in team
-//! memory. Sums and products of floats go to a copy for each thread, and a second kernel combines
-//! the copies in a fixed order.
+//! The body sees an array whose elements all read as the identity, so the value that it stores in
+//! an element is its contribution. Where order doesn't matter, contributions are atomics, cached in
+//! team memory. Sums and products of floats go to a copy of the array for each thread, and a second
+//! kernel combines the copies in a fixed order.
 
-use super::{Name, Share, in_order};
-use crate::code::{Flow, Leaves, Register, Stop};
-use crate::language::{Frame, Reports};
+use super::{ShareTarget, ThreadShare, in_order};
+use crate::code::{Flow, Register, Scalars, Stop};
+use crate::language::{Frame, ReportWriter};
 use crate::lowered::Argument;
-use crate::memory::{Inputs, Memory, Place, Region, Update, Value, primitives};
+use crate::memory::{AtomicOp, Inputs, MemoryPlace, MemoryRegion, Place, Value, primitives};
 use crate::number::Combine;
 use crate::number::{Scalar, U64};
-use crate::team::{Order, Team};
-use crate::{BufferRole, Combiner, Purpose, Request, Workspace};
+use crate::team::{IterationOrder, Team};
+use crate::{BufferRole, Combiner, Request, Workspace, WorkspacePurpose};
 use omp_front::{Primitive, Type};
 use omp_ir::Query;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// How many of an array's first primitives a team keeps to itself until its end.
+/// How many of an array's first primitives a team caches in team memory, and flushes after its last
+/// iteration.
 const CACHED: usize = 2048;
 
 pub struct ReducedArray<'a> {
     pub combiner: Combiner,
     pub identity: Scalar<'a>,
-    pub share: Rc<Share<'a>>,
+    pub share: Rc<ThreadShare<'a>>,
     /// Its number among the launch's arrays.
     pub number: usize,
-    /// The array's first primitive, and how many there are in each element and in all.
-    first: Memory<'a>,
+    /// The array's first primitive.
+    first: MemoryPlace<'a>,
+    /// The number of primitives in each element.
     pub per_element: usize,
+    /// The number of primitives in the whole array.
     len: Scalar<'a>,
-    home: Home<'a>,
-    context: Context<'a>,
+    destination: ContributionTarget<'a>,
+    context: ReductionContext<'a>,
 }
 
 /// Where contributions go.
-enum Home<'a> {
-    /// To the array, or to this cache of its start.
-    Atomic(Option<Memory<'a>>),
-    /// The copies of one primitive lie side by side. Each holds the bits in which it differs from
-    /// the identity, so that they all start as zeros.
-    Copies { first: Memory<'a>, count: Scalar<'a>, own: Scalar<'a> },
+enum ContributionTarget<'a> {
+    /// Atomically to the array, or to the team's cache of its first primitives.
+    Atomic(Option<MemoryPlace<'a>>),
+    /// To the thread's copy, number `own` of `count`. All copies of one primitive are adjacent.
+    /// Each is stored xor the identity, so that a zeroed workspace holds identities.
+    Copies { first: MemoryPlace<'a>, count: Scalar<'a>, own: Scalar<'a> },
 }
 
-/// What an update needs of its kernel.
+/// The parts of the kernel's state that an update of a reduced array needs.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub reports: &'a Reports<'a>,
+pub struct ReductionContext<'a> {
+    pub reports: &'a ReportWriter<'a>,
     pub request: &'a Request<'a>,
     /// The array's number among the captures.
     pub capture: usize,
@@ -63,13 +66,14 @@ fn innermost(ty: &Type) -> Option<Primitive> {
 }
 
 impl<'a> ReducedArray<'a> {
-    /// The array at `capture`, and the place that the body gets instead.
+    /// Sets up the reduction of the array at `capture`. Also gives the place that the body sees
+    /// instead of the array.
     pub fn new(
         capture: &Place<'a>,
         combiner: Combiner,
         inputs: &Inputs<'a>,
         team: &Team<'a>,
-        context: Context<'a>,
+        context: ReductionContext<'a>,
     ) -> Flow<(Rc<Self>, Place<'a>)> {
         let (code, array) = (inputs.code, capture.peeled());
         let refusal = || Stop::construct("reduce this array", "reduce an array of numbers");
@@ -80,28 +84,40 @@ impl<'a> ReducedArray<'a> {
         let (identity, per_element) =
             (combiner.identity(code.constant(ty, 0)), primitives(&element.ty));
 
-        let name = Name::Array(context.capture);
-        let share = Share::new(code, context.request, name, (combiner, false), vec![identity])?;
+        let name = ShareTarget::Array(context.capture);
+        let share =
+            ThreadShare::new(code, context.request, name, (combiner, false), vec![identity])?;
 
-        let home = if identity.is_float() && !matches!(combiner, Combiner::Min | Combiner::Max) {
+        let destination = if identity.is_float()
+            && !matches!(combiner, Combiner::Min | Combiner::Max)
+        {
             let bytes = team.threads as usize * element.ty.bytes();
-            let role = BufferRole::Workspace(Workspace { purpose: Purpose::Copies(number), bytes });
-            let region = Region::Buffer(inputs.buffer(role, "copies", true));
-            let first = Memory::start(code, region, Type::Primitive(identity.bits().ty));
+            let role = BufferRole::Workspace(Workspace {
+                purpose: WorkspacePurpose::Copies(number),
+                bytes,
+            });
+            let region = MemoryRegion::Buffer(inputs.buffer(role, "copies", true));
+            let first = MemoryPlace::start(code, region, Type::Primitive(identity.bits().ty));
             let threads = i64::from(team.threads);
             let own = code.query(Query::Team).cast(U64) * threads + team.by_number().rank.cast(U64);
-            Home::Copies { first, count: inputs.argument(Argument::Teams) * threads, own }
+            ContributionTarget::Copies {
+                first,
+                count: inputs.argument(Argument::Teams) * threads,
+                own,
+            }
         } else if team.threads > 1
             && (ty.bytes() < 8 || context.request.capabilities.team_atomics64)
-            // An update is checked against the element's true value.
+            // An overflow check needs the element's true value, which a cache would hide.
             && share.excursion.is_none()
         {
             let cache = team.allocate(Type::Array(Arc::new(Type::Primitive(ty)), CACHED));
-            Home::Atomic(cache.map(|cache| Memory { ty: Type::Primitive(ty), ..cache }))
+            ContributionTarget::Atomic(
+                cache.map(|cache| MemoryPlace { ty: Type::Primitive(ty), ..cache }),
+            )
         } else {
-            Home::Atomic(None)
+            ContributionTarget::Atomic(None)
         };
-        let first = Memory { ty: Type::Primitive(ty), ..element.clone() };
+        let first = MemoryPlace { ty: Type::Primitive(ty), ..element.clone() };
         let len = array.len()? * per_element as i64;
         let reduced = Rc::new(Self {
             combiner,
@@ -111,11 +127,11 @@ impl<'a> ReducedArray<'a> {
             first,
             per_element,
             len,
-            home,
+            destination,
             context,
         });
 
-        let start = Memory::start(code, Region::Reduced(reduced.clone()), element.ty);
+        let start = MemoryPlace::start(code, MemoryRegion::Reduced(reduced.clone()), element.ty);
         let borrow = |place, _| Value::Reference(place).temporary(code);
         let place =
             (0..capture.indirection()).try_fold(Place::Slice(start, array.len()?), borrow)?;
@@ -123,21 +139,21 @@ impl<'a> ReducedArray<'a> {
     }
 
     pub fn has_copies(&self) -> bool {
-        matches!(self.home, Home::Copies { .. })
+        matches!(self.destination, ContributionTarget::Copies { .. })
     }
 
     /// Combines `value` into the primitive at `index`.
     pub fn contribute(&self, index: Scalar<'a>, value: Scalar<'a>) -> Flow<()> {
         let code = index.code;
-        let update = |first: &Memory<'a>| self.update(first.advanced(index), value);
-        match &self.home {
-            Home::Atomic(None) => update(&self.first),
-            Home::Atomic(Some(cache)) => {
+        let update = |first: &MemoryPlace<'a>| self.update(first.advanced(index), value);
+        match &self.destination {
+            ContributionTarget::Atomic(None) => update(&self.first),
+            ContributionTarget::Atomic(Some(cache)) => {
                 let update = |first| update(first).map(|()| Value::UNIT);
                 let is_cached = index.below(CACHED as i64);
                 code.branch(is_cached, || update(cache), || update(&self.first)).map(drop)
             }
-            Home::Copies { first, count, own } => code.once(|| {
+            ContributionTarget::Copies { first, count, own } => code.once(|| {
                 let copy = first.advanced(index * *count + *own);
                 let total = self.combiner.apply(self.read_copy(&copy), value);
                 copy.write(total.bits() ^ self.identity.bits())
@@ -145,31 +161,32 @@ impl<'a> ReducedArray<'a> {
         }
     }
 
-    fn read_copy(&self, copy: &Memory<'a>) -> Scalar<'a> {
+    fn read_copy(&self, copy: &MemoryPlace<'a>) -> Scalar<'a> {
         let identity = self.identity.bits();
         (copy.read(identity.ty) ^ identity).reinterpret(self.identity.ty)
     }
 
-    fn update(&self, target: Memory<'a>, value: Scalar<'a>) -> Flow<()> {
+    fn update(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<()> {
         let emulated = |old: Scalar<'a>| {
             let new = self.combiner.apply(old, value);
-            // Of two zeros, the same one wins in any order.
+            // Between 0.0 and -0.0, pick the same one whatever the order of the updates.
             let tie = || (old.bits() | value.bits()).reinterpret(old.ty);
             Ok(if old.is_float() { old.equals(value).select(tie(), new) } else { new })
         };
         let update = match self.combiner {
-            _ if value.is_float() => Update::With(&emulated),
-            Combiner::Sum => Update::Add(value),
-            Combiner::Min => Update::Min(value),
-            Combiner::Max => Update::Max(value),
-            Combiner::BitAnd | Combiner::All => Update::And(value),
-            Combiner::BitOr | Combiner::Any => Update::Or(value),
-            Combiner::BitXor => Update::Xor(value),
-            Combiner::Product | Combiner::User => Update::With(&emulated),
+            _ if value.is_float() => AtomicOp::With(&emulated),
+            Combiner::Sum => AtomicOp::Add(value),
+            Combiner::Min => AtomicOp::Min(value),
+            Combiner::Max => AtomicOp::Max(value),
+            Combiner::BitAnd | Combiner::All => AtomicOp::And(value),
+            Combiner::BitOr | Combiner::Any => AtomicOp::Or(value),
+            Combiner::BitXor => AtomicOp::Xor(value),
+            Combiner::Product | Combiner::User => AtomicOp::With(&emulated),
         };
         let old = Place::Memory(target).atomically(update, &self.context.request.capabilities)?;
         let Some(excursion) = &self.share.excursion else { return Ok(()) };
-        // A factor of zero may come before an overflow that the serial loop has first.
+        // A zero factor may be applied early, and hide an overflow that the serial loop reaches
+        // first.
         let erases = value.equals(0) & value.code.bool(self.combiner == Combiner::Product);
         in_order::demand(self.context.reports, excursion.note_value(old) | erases)
     }
@@ -178,19 +195,19 @@ impl<'a> ReducedArray<'a> {
     fn for_each_cached(
         &self,
         team: &Team<'a>,
-        body: impl Fn(Scalar<'a>, Memory<'a>) -> Flow<()>,
+        body: impl Fn(Scalar<'a>, MemoryPlace<'a>) -> Flow<()>,
     ) -> Flow<()> {
-        let Home::Atomic(Some(cache)) = &self.home else { return Ok(()) };
+        let ContributionTarget::Atomic(Some(cache)) = &self.destination else { return Ok(()) };
         let count = self.len.min(self.len.like(CACHED as i64));
         team.together(count, |index| body(index, cache.advanced(index)))
     }
 
-    /// Comes before a team's first iteration.
+    /// Fills the team's cache with the identity, before its first iteration.
     pub fn clear_cache(&self, team: &Team<'a>) -> Flow<()> {
         self.for_each_cached(team, |_, cached| cached.write(self.identity))
     }
 
-    /// Comes after a team's last iteration.
+    /// Combines the team's cache into the array, after its last iteration.
     pub fn flush_cache(&self, team: &Team<'a>) -> Flow<()> {
         self.for_each_cached(team, |index, cached| {
             let total = cached.read(self.identity.ty);
@@ -198,21 +215,24 @@ impl<'a> ReducedArray<'a> {
         })
     }
 
-    /// An element that got no contribution may lie outside the part that is on the device.
+    /// Runs `then` only for a real contribution, since other elements may lie outside the mapped
+    /// part of the array.
     fn unless_identity(&self, total: Scalar<'a>, then: impl FnOnce() -> Flow<()>) -> Flow<()> {
         total.code.when(total.bits().differs(self.identity.bits()), then)
     }
 
-    /// The second kernel, in which each team combines all copies of one primitive at a time.
+    /// Writes the merge kernel, in which each team combines all copies of one primitive at a time.
     pub fn merge_copies(&self, frame: &Frame<'a>) -> Flow<()> {
-        let Home::Copies { first, count, .. } = &self.home else { return Ok(()) };
+        let ContributionTarget::Copies { first, count, .. } = &self.destination else {
+            return Ok(());
+        };
         let (code, team) = (frame.code, &frame.kernel.team);
-        let combine = |a: Leaves<'a>, b: Leaves<'a>| Ok(vec![self.combiner.apply(a[0], b[0])]);
+        let combine = |a: Scalars<'a>, b: Scalars<'a>| Ok(vec![self.combiner.apply(a[0], b[0])]);
         let next = Register::holding(code.query(Query::Team).cast(U64));
         code.repeat(|done| {
             let (index, share) = (next.get(), Register::holding(self.identity));
             code.when(index.at_least(self.len), || code.leave(done))?;
-            team.by_number().share(*count, Order::Interleaved, |copy| {
+            team.by_number().share(*count, IterationOrder::Interleaved, |copy| {
                 let copy = self.read_copy(&first.advanced(index * *count + copy));
                 share.set(self.combiner.apply(share.get(), copy));
                 Ok(())

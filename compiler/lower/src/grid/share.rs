@@ -1,57 +1,63 @@
-//! A thread's part of a total.
+//! Shares: each thread's partial result of a reduction or a scan.
 
 use super::Excursion;
-use crate::code::{Code, Flow, Leaves, Registers};
+use crate::code::{Code, Flow, RegisterList, Scalars};
 use crate::memory::Place;
-use crate::{Cause, Combiner, Dependence, Request};
+use crate::{Cause, Combiner, Request, SerialDependence};
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
 
-/// How the body names a share.
-pub enum Name<'a> {
+/// What the body assigns to when it updates a share.
+pub enum ShareTarget<'a> {
+    /// A variable in the marked loop's `reduction` or `scan` clause.
     Accumulator(usize, Place<'a>),
-    /// The elements of this capture.
+    /// An element of the reduced array with this number among the captures.
     Array(usize),
-    /// A variable of a team, in one of its inner loops.
+    /// A team's local in the `reduction` or `scan` clause of an inner loop.
     Local(Place<'a>),
 }
 
-pub struct Share<'a> {
-    pub name: Name<'a>,
+/// One thread's partial result for one reduction or scan.
+pub struct ThreadShare<'a> {
+    pub target: ShareTarget<'a>,
     pub combiner: Combiner,
     pub scanned: bool,
-    pub identity: Leaves<'a>,
-    /// What a scan's first pass has found so far.
-    pub contribution: Registers<'a>,
-    /// Present if an overflow must be a panic. A scan's second pass has the true total to check.
+    pub identity: Scalars<'a>,
+    /// In a scan's first pass, what the current iteration has added so far.
+    pub contribution: RegisterList<'a>,
+    /// Present if an overflow must panic. A scan needs none, since its second pass checks the true
+    /// running total.
     pub excursion: Option<Excursion<'a>>,
 }
 
-/// The shares that the code which is being written can name.
+/// The shares that are in scope, and what lowering has learned about their updates.
 #[derive(Default)]
 pub struct Shares<'a> {
-    pub known: RefCell<Vec<Rc<Share<'a>>>>,
-    /// While a first pass is being written, its loads that check their own bounds.
+    pub known: RefCell<Vec<Rc<ThreadShare<'a>>>>,
+    /// Present while a scan's first pass is lowered. It holds the loads that check their own
+    /// bounds.
     pub first_pass: RefCell<Option<HashSet<omp_ir::Value>>>,
     /// Whether an operand that the serial loop may skip can panic.
     pub skips_panics: Cell<bool>,
-    /// How many of the user's `loop`s and `while`s have been met.
+    /// How many of the user's `loop`s and `while`s have been lowered. Unlike a `for`, these may
+    /// never end.
     pub open_loops: Cell<usize>,
-    /// That number when the first pass began, and whether a contribution has come after more.
+    /// The value of `open_loops` when the first pass began.
     pub loops_before_first_pass: Cell<usize>,
+    /// Whether the first pass lowered such a loop before a contribution.
     pub loops_in_first_pass: Cell<bool>,
-    /// Whether any share has had an excursion.
+    /// Whether any update has been tracked for overflow.
     pub watches_overflow: Cell<bool>,
 }
 
-impl<'a> Share<'a> {
+impl<'a> ThreadShare<'a> {
     pub fn new(
         code: &'a Code,
         request: &Request<'_>,
-        name: Name<'a>,
+        target: ShareTarget<'a>,
         (combiner, scanned): (Combiner, bool),
-        identity: Leaves<'a>,
+        identity: Scalars<'a>,
     ) -> Flow<Rc<Self>> {
         let is_watched = matches!(combiner, Combiner::Sum | Combiner::Product)
             && !scanned
@@ -59,11 +65,11 @@ impl<'a> Share<'a> {
             && (request.body)().overflow_checks
             && !request.is_in_order();
         if is_watched && identity.len() > 1 {
-            return Err(Cause::NeedsOrder(Dependence::Operator).into());
+            return Err(Cause::NeedsOrder(SerialDependence::Operator).into());
         }
         let excursion = is_watched.then(|| Excursion::new(code, combiner));
-        let contribution = Registers::holding(&identity);
-        Ok(Rc::new(Self { name, combiner, scanned, identity, contribution, excursion }))
+        let contribution = RegisterList::holding(&identity);
+        Ok(Rc::new(Self { target, combiner, scanned, identity, contribution, excursion }))
     }
 }
 
@@ -72,8 +78,8 @@ impl<'a> Shares<'a> {
         self.first_pass.borrow().is_some()
     }
 
-    /// Has the code that `fill` writes know `inner` too.
-    pub fn with<T>(&self, inner: &[Rc<Share<'a>>], fill: impl FnOnce() -> T) -> T {
+    /// Runs `fill` with an inner loop's shares in scope too.
+    pub fn with<T>(&self, inner: &[Rc<ThreadShare<'a>>], fill: impl FnOnce() -> T) -> T {
         let outer = self.known.borrow().len();
         self.known.borrow_mut().extend_from_slice(inner);
         let result = fill();
@@ -81,11 +87,13 @@ impl<'a> Shares<'a> {
         result
     }
 
-    /// Reads all that are single values.
+    /// Emits a load of every share that is not an array.
     pub(super) fn load(&self) -> Flow<()> {
-        self.known.borrow().iter().try_for_each(|share| match &share.name {
-            Name::Accumulator(_, place) | Name::Local(place) => place.load().map(drop),
-            Name::Array(_) => Ok(()),
+        self.known.borrow().iter().try_for_each(|share| match &share.target {
+            ShareTarget::Accumulator(_, place) | ShareTarget::Local(place) => {
+                place.load().map(drop)
+            }
+            ShareTarget::Array(_) => Ok(()),
         })
     }
 }

@@ -1,21 +1,21 @@
-//! The part of an iteration's code that a scan may run ahead of time.
+//! Program slicing for a scan's first pass: the part of an iteration that may run ahead of time.
 //!
-//! It has no store to shared memory, and nothing that depends on a running total, on such a store,
-//! or on the thread that runs it. All of that is *unknown*, and is left out.
+//! The slice has no store to shared memory, and nothing that depends on a running total, on such a
+//! store, or on which thread runs it. All of that is *unknown*, and is left out.
 
 use omp_ir::{Address, Array, Block, Buffer, Label, Op, Query, Statement, Value, Variable, visit};
 use std::collections::HashSet;
 
-/// Where a statement finds a number or leaves one.
+/// Something that a statement reads or writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Location {
+pub enum IrLocation {
     Value(Value),
     Variable(Variable),
     Array(Array),
     Buffer(Buffer),
 }
 
-impl Location {
+impl IrLocation {
     fn at(address: Address) -> Self {
         match address {
             Address::Array { array, .. } => Self::Array(array),
@@ -47,37 +47,37 @@ impl Location {
     }
 }
 
-pub struct Slicer<'s> {
-    pub unknown: HashSet<Location>,
-    /// Whether it is the iteration's own, so that writing it is no effect.
-    pub is_private: &'s dyn Fn(Location) -> bool,
-    /// Where a panic goes.
+pub struct IrSlicer<'s> {
+    pub unknown: HashSet<IrLocation>,
+    /// Whether a location belongs to the iteration alone, so that writing it is no side effect.
+    pub is_private: &'s dyn Fn(IrLocation) -> bool,
+    /// The label that a panic breaks to.
     pub fault: Label,
-    /// The loads that are in bounds by a check which needs nothing but their own subscript.
+    /// The loads whose bounds check depends only on their own subscript.
     pub self_checked: &'s HashSet<Value>,
 }
 
-/// How far the code so far may have been left for reasons that are unknown.
+/// The jumps that the slice has dropped, because their conditions are unknown.
 #[derive(Default)]
-struct Exits {
+struct DroppedExits {
     /// The blocks whose remainder may be skipped.
     labels: HashSet<Label>,
-    /// Whether a check is missing. A later load may rely on it.
+    /// Whether a check that can panic has been dropped. A later load may rely on that check.
     lacks_check: bool,
-    /// The loops around the current code.
+    /// The number of loops around the current code.
     depth: usize,
 }
 
-impl Slicer<'_> {
-    /// What `results` need of `code`, or `None` if one of them is unknown.
-    pub fn slice(mut self, mut code: Block, results: &HashSet<Location>) -> Option<Block> {
+impl IrSlicer<'_> {
+    /// The statements of `code` that compute `results`, or `None` if one of the results is unknown.
+    pub fn slice(mut self, mut code: Block, results: &HashSet<IrLocation>) -> Option<Block> {
         end_at_last_write(&mut code, results);
-        let slice = self.block(&code, false, &mut Exits::default());
+        let slice = self.block(&code, false, &mut DroppedExits::default());
         self.unknown.is_disjoint(results).then_some(slice)
     }
 
-    /// With `is_doubtful`, it is unknown whether the block runs.
-    fn block(&mut self, block: &Block, is_doubtful: bool, exits: &mut Exits) -> Block {
+    /// Slices a block. `is_doubtful` says that it is unknown whether the block runs.
+    fn block(&mut self, block: &Block, is_doubtful: bool, exits: &mut DroppedExits) -> Block {
         let mut kept = Block::new();
         for statement in block {
             let is_unknown =
@@ -87,7 +87,7 @@ impl Slicer<'_> {
         kept
     }
 
-    fn reads_unknown(&self, statement: &Statement, exits: &Exits) -> bool {
+    fn reads_unknown(&self, statement: &Statement, exits: &DroppedExits) -> bool {
         let mut is_unknown = match *statement {
             Statement::Let(_, Op::Query(query)) => query == Query::Thread,
             Statement::Let(value, Op::Load(_)) => {
@@ -95,15 +95,16 @@ impl Slicer<'_> {
             }
             _ => false,
         };
-        statement.for_each_operand(|it| is_unknown |= self.unknown.contains(&Location::Value(it)));
-        is_unknown || Location::read_by(statement).is_some_and(|it| self.unknown.contains(&it))
+        statement
+            .for_each_operand(|it| is_unknown |= self.unknown.contains(&IrLocation::Value(it)));
+        is_unknown || IrLocation::read_by(statement).is_some_and(|it| self.unknown.contains(&it))
     }
 
     fn statement(
         &mut self,
         statement: &Statement,
         mut is_unknown: bool,
-        exits: &mut Exits,
+        exits: &mut DroppedExits,
     ) -> Option<Statement> {
         let kept = match statement {
             Statement::If(condition, then, otherwise) => {
@@ -116,7 +117,7 @@ impl Slicer<'_> {
                 Statement::Block(*label, body)
             }
             Statement::Loop(label, body) => {
-                // A missing check may be what keeps it from running for ever.
+                // A dropped check may be what keeps this loop from running for ever.
                 is_unknown |= exits.lacks_check && exits.depth == 0;
                 exits.depth += 1;
                 let body = self.loop_body(body, is_unknown, exits);
@@ -135,12 +136,12 @@ impl Slicer<'_> {
                 statement.clone()
             }
             _ => {
-                if let Some(written) = Location::written_by(statement) {
+                if let Some(written) = IrLocation::written_by(statement) {
                     is_unknown |= !(self.is_private)(written) || self.unknown.contains(&written);
                     self.unknown.extend(is_unknown.then_some(written));
                 }
                 if let (&Statement::Let(value, _), true) = (statement, is_unknown) {
-                    self.unknown.insert(Location::Value(value));
+                    self.unknown.insert(IrLocation::Value(value));
                 }
                 statement.clone()
             }
@@ -148,8 +149,9 @@ impl Slicer<'_> {
         (!is_unknown).then_some(kept)
     }
 
-    /// What one trip leaves unknown is so in the next.
-    fn loop_body(&mut self, body: &Block, is_doubtful: bool, exits: &mut Exits) -> Block {
+    /// Slices a loop's body to a fixed point, since what one trip leaves unknown is unknown in the
+    /// next.
+    fn loop_body(&mut self, body: &Block, is_doubtful: bool, exits: &mut DroppedExits) -> Block {
         loop {
             let before = (self.unknown.len(), exits.labels.len(), exits.lacks_check);
             let kept = self.block(body, is_doubtful, exits);
@@ -161,11 +163,11 @@ impl Slicer<'_> {
 }
 
 /// Removes what only runs after all writes of `results`.
-fn end_at_last_write(block: &mut Block, results: &HashSet<Location>) {
+fn end_at_last_write(block: &mut Block, results: &HashSet<IrLocation>) {
     let writes = |statement: &Statement| {
         let mut writes = false;
         visit(std::slice::from_ref(statement), &mut |it| {
-            writes |= Location::written_by(it).is_some_and(|it| results.contains(&it));
+            writes |= IrLocation::written_by(it).is_some_and(|it| results.contains(&it));
         });
         writes
     };

@@ -1,43 +1,43 @@
-//! The statements that update a share. They stay as the user wrote them, and are known by their
-//! target.
+//! Lowers the statements that update a reduction or scan variable. The macro leaves them as the
+//! user wrote them, so they are recognized here by their target.
 
-use super::{Name, Share};
+use super::{ShareTarget, ThreadShare};
 use crate::code::{Flow, Stop};
-use crate::language::{Frame, Origin};
+use crate::language::{CodeOrigin, Frame};
 use crate::memory::{Place, Value};
 use crate::number::Combine;
 use crate::number::Scalar;
-use crate::{Cause, Combiner, Dependence};
+use crate::{Cause, Combiner, SerialDependence};
 use omp_front::{Callee, Fact};
 use omp_syntax::{Call, Expr, Operation, Operator};
 use std::rc::Rc;
 
 /// `target op= operand`, or `target = first op operand op ..`.
-struct Update<'e> {
+struct ShareUpdate<'e> {
     target: &'e Expr,
     first: Option<&'e Expr>,
-    steps: Vec<(Step<'e>, &'e Expr)>,
+    steps: Vec<(UpdateStep<'e>, &'e Expr)>,
 }
 
 #[derive(Clone, Copy)]
-enum Step<'e> {
+enum UpdateStep<'e> {
     Operation(&'e Operation),
     Method(&'e Call),
     ShortCircuit,
 }
 
-impl Step<'_> {
+impl UpdateStep<'_> {
     fn subtracts(self) -> bool {
         matches!(self, Self::Operation(operation) if operation.operator == Operator::Sub)
     }
 }
 
-impl<'e> Update<'e> {
+impl<'e> ShareUpdate<'e> {
     fn of(expr: &'e Expr) -> Option<Self> {
         let (target, mut first) = match expr {
             Expr::Assign(target, source) => (&**target, &**source),
             Expr::Operation(it) if it.assigns => {
-                let steps = vec![(Step::Operation(it), it.right.as_ref()?)];
+                let steps = vec![(UpdateStep::Operation(it), it.right.as_ref()?)];
                 return Some(Self { target: &it.left, first: None, steps });
             }
             _ => return None,
@@ -45,12 +45,12 @@ impl<'e> Update<'e> {
         let mut steps = Vec::new();
         loop {
             let (step, left, right) = match first {
-                Expr::Operation(it) => (Step::Operation(it), &it.left, it.right.as_ref()?),
+                Expr::Operation(it) => (UpdateStep::Operation(it), &it.left, it.right.as_ref()?),
                 Expr::Call(it) if let [left, right] = &it.arguments[..] => {
-                    (Step::Method(it), left, right)
+                    (UpdateStep::Method(it), left, right)
                 }
                 Expr::And(left, right) | Expr::Or(left, right) => {
-                    (Step::ShortCircuit, &**left, &**right)
+                    (UpdateStep::ShortCircuit, &**left, &**right)
                 }
                 _ => return Some(Self { target, first: Some(first), steps }),
             };
@@ -61,26 +61,27 @@ impl<'e> Update<'e> {
 }
 
 impl<'a> Frame<'a> {
-    /// Lowers `expr` if a thread that has only a share can't run it as it is written.
+    /// Lowers `expr` if reductions or scans need it treated specially, and otherwise gives `None`.
+    /// Every expression passes through here.
     pub fn accumulation(&self, expr: &Expr) -> Option<Flow<Value<'a>>> {
         let shares = &self.kernel.accumulators.shares;
         if shares.known.borrow().is_empty() {
             return None;
         }
-        if matches!(expr, Expr::Loop(..)) && self.origin == Origin::User {
+        if matches!(expr, Expr::Loop(..)) && self.origin == CodeOrigin::User {
             shares.open_loops.update(|count| count + 1);
         }
         if shares.is_first_pass() && is_captured_element(expr) {
             return Some(self.place(expr).and_then(|place| self.self_checked(|| place.load())));
         }
-        let update = Update::of(expr)?;
+        let update = ShareUpdate::of(expr)?;
         let share = self.share_at(update.target).filter(|_| self.runs_in_parts())?;
         let is_foreign =
-            |&(step, _): &(Step<'_>, _)| !matches!(self.step_callee(step), Callee::BuiltIn);
+            |&(step, _): &(UpdateStep<'_>, _)| !matches!(self.step_callee(step), Callee::BuiltIn);
         let is_number = share.combiner != Combiner::User && share.identity.len() == 1;
-        let skips = update.steps.iter().any(|(step, _)| matches!(step, Step::ShortCircuit));
+        let skips = update.steps.iter().any(|(step, _)| matches!(step, UpdateStep::ShortCircuit));
         let done = if is_number && update.steps.iter().any(is_foreign) {
-            Err(Cause::NeedsOrder(Dependence::Operator).into())
+            Err(Cause::NeedsOrder(SerialDependence::Operator).into())
         } else if share.scanned {
             let done = shares.is_first_pass().then(|| self.contribute(&share, &update))?;
             let has_looped = shares.open_loops.get() > shares.loops_before_first_pass.get();
@@ -92,16 +93,18 @@ impl<'a> Frame<'a> {
         Some(done.map(|()| Value::UNIT))
     }
 
-    fn share_at(&self, target: &Expr) -> Option<Rc<Share<'a>>> {
+    fn share_at(&self, target: &Expr) -> Option<Rc<ThreadShare<'a>>> {
         let mut root = target;
         while let Expr::Index(index) = root {
             root = &index.base;
         }
         let known = self.kernel.accumulators.shares.known.borrow();
-        let is_named = |share: &&Rc<Share<'a>>| match (&share.name, root) {
-            (&Name::Accumulator(own, _), &Expr::Accumulator(number)) => own == number as usize,
-            (&Name::Array(own), &Expr::Capture(number)) => own == number as usize,
-            (Name::Local(Place::Local(own)), &Expr::Local(local)) => {
+        let is_named = |share: &&Rc<ThreadShare<'a>>| match (&share.target, root) {
+            (&ShareTarget::Accumulator(own, _), &Expr::Accumulator(number)) => {
+                own == number as usize
+            }
+            (&ShareTarget::Array(own), &Expr::Capture(number)) => own == number as usize,
+            (ShareTarget::Local(Place::Local(own)), &Expr::Local(local)) => {
                 matches!(self.local(local), Ok(Place::Local(storage)) if storage.is(own))
             }
             _ => false,
@@ -109,25 +112,26 @@ impl<'a> Frame<'a> {
         known.iter().rfind(is_named).cloned()
     }
 
-    fn step_callee(&self, step: Step<'_>) -> Callee {
+    fn step_callee(&self, step: UpdateStep<'_>) -> Callee {
         match step {
-            Step::Operation(&Operation { overload: Some(slot), .. })
-            | Step::Method(&Call { callee: slot, .. }) => self.callee(slot),
+            UpdateStep::Operation(&Operation { overload: Some(slot), .. })
+            | UpdateStep::Method(&Call { callee: slot, .. }) => self.callee(slot),
             _ => Callee::BuiltIn,
         }
     }
 
-    /// One step on a number, which wraps. `terms` gets what it adds or multiplies by.
+    /// Applies one step of an update to `total`, with wrapping. The step's operand is appended to
+    /// `terms`, for the overflow check.
     fn step(
         &self,
         combiner: Combiner,
-        (step, operand): (Step<'_>, &Expr),
+        (step, operand): (UpdateStep<'_>, &Expr),
         total: Scalar<'a>,
         terms: &mut Vec<(Operator, Scalar<'a>)>,
     ) -> Flow<Scalar<'a>> {
-        let Step::ShortCircuit = step else {
+        let UpdateStep::ShortCircuit = step else {
             let term = self.scalar(operand)?;
-            if let Step::Operation(operation) = step {
+            if let UpdateStep::Operation(operation) = step {
                 terms.push((operation.operator, term));
             }
             return Ok(if step.subtracts() { total - term } else { combiner.apply(total, term) });
@@ -139,10 +143,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn update_share(&self, share: &Share<'a>, update: &Update<'_>) -> Flow<()> {
+    fn update_share(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
         // Rust finds the place of `op=` first, unless both operands are primitives.
-        let finds_place_first = matches!(update.steps[..], [(Step::Operation(it), _)] if it.assigns
-            && matches!(it.primitive_operands.map(|slot| self.fact(slot)), Some(Fact::PrimitiveOperands(false))));
+        let not_primitive = |slot| matches!(self.fact(slot), Fact::PrimitiveOperands(false));
+        let finds_place_first = matches!(update.steps[..], [(UpdateStep::Operation(it), _)]
+            if it.assigns && it.primitive_operands.is_some_and(not_primitive));
         let find = || Flow::Ok(self.place(update.target)?.peeled());
         let (early, mut terms) = (finds_place_first.then(find).transpose()?, Vec::new());
         let first = update.first.map_or(Ok(share.identity[0]), |first| self.scalar(first))?;
@@ -159,18 +164,21 @@ impl<'a> Frame<'a> {
         target.store(total.into())
     }
 
-    /// An update in a first pass, which leaves the running total alone. The contribution changes
-    /// last, since an operand may leave the iteration.
-    fn contribute(&self, share: &Share<'a>, update: &Update<'_>) -> Flow<()> {
-        let Share { combiner, ref identity, ref contribution, .. } = *share;
-        if let (Combiner::User, Some(&(Step::Method(call), _))) = (combiner, update.steps.first()) {
+    /// Lowers an update in a scan's first pass, where it changes the iteration's contribution and
+    /// not the running total. All operands are evaluated first, since one may jump out of the
+    /// iteration.
+    fn contribute(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+        let ThreadShare { combiner, ref identity, ref contribution, .. } = *share;
+        if let (Combiner::User, Some(&(UpdateStep::Method(call), _))) =
+            (combiner, update.steps.first())
+        {
             let operands = update.steps.iter().map(|(_, operand)| self.value(operand));
             let combine = self.declared(self.callee(call.callee), &call.name)?;
             let combine = combine.ok_or_else(Stop::mismatch)?;
             return operands.collect::<Flow<Vec<_>>>()?.into_iter().try_for_each(|operand| {
                 contribution.update(|total| {
                     let total = Value::from_leaves(&self.ty(call.result), total)?;
-                    self.enter(combine, Origin::User, &call.name)?
+                    self.enter(combine, CodeOrigin::User, &call.name)?
                         .run(vec![total, operand])?
                         .leaves()
                 })
@@ -192,7 +200,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Whether it is `array[k]` or a field of that, whose check depends on `k` alone.
+/// Whether `expr` is `captured[k]` or a field of that, whose bounds check depends on `k` alone.
 fn is_captured_element(expr: &Expr) -> bool {
     match expr {
         Expr::Field(base, _) => is_captured_element(base),

@@ -1,6 +1,6 @@
 //! Inlining of functions.
 
-use super::{Frame, Intent, Origin};
+use super::{CodeOrigin, Frame, Intent};
 use crate::Cause;
 use crate::builtin::is_standard;
 use crate::code::{Flow, Stop};
@@ -11,7 +11,7 @@ use omp_syntax::{Call, Expr, Parameter, Slot};
 
 /// The most IR operations that lowering writes, before the optimizer removes most of them.
 const MAX_OPERATIONS: usize = 1_000_000;
-/// The most calls inside one another.
+/// The deepest nesting of inlined calls.
 const MAX_DEPTH: usize = 128;
 
 impl<'a> Frame<'a> {
@@ -28,7 +28,8 @@ impl<'a> Frame<'a> {
             return self.call_built_in(call, identity.map(|it| it.name));
         };
         let callee = self.enter(describe, self.origin, &call.name)?;
-        // An operator has no name of its own, and must be called through std's trait.
+        // Check that the host calls this very function. An operator's `impl` has no identity, so a
+        // `from` must be called through std's trait.
         let known = callee.callable.description.identity;
         if let Some(called) = identity
             && known
@@ -69,8 +70,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// The frame for a call from this one.
-    pub fn enter(&self, describe: Describe, origin: Origin, name: &str) -> Flow<Self> {
+    /// The frame for a call from this frame. Recursion is refused.
+    pub fn enter(&self, describe: Describe, origin: CodeOrigin, name: &str) -> Flow<Self> {
         self.within_limits()?;
         if self.ancestry.contains(&(describe as usize)) {
             return Err(Cause::Recursion(name.to_owned()).into());

@@ -1,8 +1,9 @@
-//! Closures. What a `move` closure holds is a part of its value, so each copy has its own.
+//! Creating and inlining closures. What a `move` closure captures is a part of its value, so each
+//! copy of the closure has its own state.
 
 use super::Frame;
 use crate::code::{Flow, Stop};
-use crate::memory::{Captured, Place, Shape, Value};
+use crate::memory::{CapturedBinding, Place, RecordShape, Value};
 use omp_syntax::Local;
 use std::rc::Rc;
 
@@ -11,21 +12,22 @@ pub struct Closure<'a> {
     syntax: omp_syntax::Closure,
     frame: Frame<'a>,
     /// The bindings that it uses without `move`.
-    captured: Vec<(Local, Captured<'a>)>,
+    captured: Vec<(Local, CapturedBinding<'a>)>,
 }
 
 impl<'a> Frame<'a> {
     pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
-        let capture = |&local| Ok((local, Captured::new(self.storage(local)?)));
+        let capture = |&local| Ok((local, CapturedBinding::new(self.storage(local)?)));
         let captured = syntax.borrowed.iter().map(capture).collect::<Flow<_>>()?;
         let closure = Closure { syntax: syntax.clone(), frame: self.clone(), captured };
         let closure = Value::Closure(Rc::new(closure));
         let moved = syntax.moved.iter().map(|&local| self.local(local)?.load());
         let fields = [Ok(closure)].into_iter().chain(moved).collect::<Flow<_>>()?;
-        Ok(Value::Record(Shape::Closure, fields))
+        Ok(Value::Record(RecordShape::Closure, fields))
     }
 
-    /// Inlines a closure. What it changes in itself lasts only if it is given by reference.
+    /// Inlines a call of a closure. Changes to its moved state last only if `closure` is a
+    /// reference.
     pub fn apply(&self, closure: &Value<'a>, arguments: Vec<Value<'a>>) -> Flow<Value<'a>> {
         self.within_limits()?;
         let place = closure.clone().referent(self.code)?;
@@ -50,10 +52,11 @@ impl<'a> Frame<'a> {
         if syntax.result.is_some() { result } else { self.uncoerced(result?) }
     }
 
-    /// Gives a closure a place in which its state lasts from call to call. Any other value stays.
+    /// Moves a closure into a temporary, so that its state lasts from call to call. Any other value
+    /// is returned unchanged.
     pub fn pinned(&self, value: Value<'a>) -> Flow<Value<'a>> {
         match value {
-            Value::Record(Shape::Closure, _) => value.borrowed(self.code),
+            Value::Record(RecordShape::Closure, _) => value.borrowed(self.code),
             _ => Ok(value),
         }
     }

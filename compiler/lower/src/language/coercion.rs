@@ -1,12 +1,13 @@
-//! The references that rustc adds and removes unasked.
+//! Auto-borrowing, auto-dereferencing and unsizing, which rustc applies implicitly.
 //!
-//! It may also call a `Deref` of the user's, which a kernel can't. Where the resulting type is known
-//! that shows as a mismatch, and elsewhere a reference to such a type is refused.
+//! rustc may also call a user's `Deref`, which a kernel can't. Where lowering knows the resulting
+//! type, such a call shows as a type mismatch. Elsewhere, a reference to a type with `Deref` is
+//! refused.
 
 use super::Frame;
 use crate::Cause;
 use crate::code::Flow;
-use crate::memory::{Place, Shape, Value};
+use crate::memory::{Place, RecordShape, Value};
 use omp_front::Type;
 use omp_syntax::Slot;
 
@@ -15,7 +16,7 @@ fn indirection(ty: &Type) -> usize {
     if let Type::Reference(pointee) = ty { 1 + indirection(pointee) } else { 0 }
 }
 
-/// Refuses a type with `Deref` in any of the places that `place` may be.
+/// Refuses `place` if any of its alternatives has a type with `Deref`.
 fn refuse_deref(place: &Place<'_>) -> Flow<()> {
     match place {
         Place::Choice(_, places) => places.iter().try_for_each(refuse_deref),
@@ -28,7 +29,7 @@ fn refuse_deref(place: &Place<'_>) -> Flow<()> {
 
 /// Refuses a value that only `Deref` can have turned into a `ty`.
 pub fn require_type(value: &Value<'_>, ty: &Type) -> Flow<()> {
-    let require = |shape: &Shape, ty: &Type| match (shape.user_type(), ty) {
+    let require = |shape: &RecordShape, ty: &Type| match (shape.user_type(), ty) {
         (Some(found), Type::Record(wanted)) if found.name == wanted.name => Ok(()),
         (Some(found), _) => Err(Cause::Deref(found.name).into()),
         (None, _) => Ok(()),
@@ -42,7 +43,7 @@ pub fn require_type(value: &Value<'_>, ty: &Type) -> Flow<()> {
         (Value::Array(elements), Type::Array(ty, _)) => {
             elements.iter().try_for_each(|element| require_type(element, ty))
         }
-        (Value::Record(Shape::Tuple, fields), Type::Record(record)) => fields
+        (Value::Record(RecordShape::Tuple, fields), Type::Record(record)) => fields
             .iter()
             .zip(&record.fields)
             .try_for_each(|(it, field)| require_type(it, &field.ty)),
@@ -66,7 +67,7 @@ impl<'a> Frame<'a> {
         place.load()
     }
 
-    /// Drops the references that a `ty` doesn't have, and makes an array the slice that it asks for.
+    /// Coerces `value` to `ty`: removes extra references, and unsizes an array to a slice.
     pub fn coerce(&self, value: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
         match (value, ty) {
             (Value::Reference(place), Type::Reference(pointee)) => {
@@ -88,13 +89,14 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// A value at a point where rustc may coerce it to a type that we don't know.
+    /// Checks a value that rustc may coerce to a type which lowering doesn't know: it must hold no
+    /// reference to a type with `Deref`.
     pub fn uncoerced(&self, value: Value<'a>) -> Flow<Value<'a>> {
         fn check(value: &Value<'_>) -> Flow<()> {
             match value {
                 Value::Reference(place) => refuse_deref(&place.peeled()),
                 Value::Option(_, Some(payload)) => check(payload),
-                Value::Record(Shape::Tuple, parts) | Value::Array(parts) => {
+                Value::Record(RecordShape::Tuple, parts) | Value::Array(parts) => {
                     parts.iter().try_for_each(check)
                 }
                 _ => Ok(()),

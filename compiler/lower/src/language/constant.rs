@@ -1,6 +1,6 @@
 //! Literals, constants and statics.
 
-use super::{Frame, Origin};
+use super::{CodeOrigin, Frame};
 use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
@@ -8,7 +8,8 @@ use crate::number::{I32, Scalar};
 use omp_front::{Fact, Primitive, Type};
 use omp_syntax::{Literal, Slot, Typing};
 
-/// The most primitives in a user's constant array that is kept in registers, and not in a table.
+/// The most primitives in a user's constant array that is kept in private memory. A larger one goes
+/// in a read-only buffer.
 const MAX_IN_REGISTERS: usize = 16;
 
 impl<'a> Frame<'a> {
@@ -51,8 +52,9 @@ impl<'a> Frame<'a> {
         let Fact::Constant(evaluate) = self.fact(slot) else {
             unreachable!("the slot holds a constant")
         };
-        // The library indexes its tables on rare paths, so no thread should have to set them up.
-        let small = if self.origin == Origin::User { MAX_IN_REGISTERS } else { 0 };
+        // The math library reads its tables only on rare paths, so they always go in buffers, which
+        // cost a thread no setup.
+        let small = if self.origin == CodeOrigin::User { MAX_IN_REGISTERS } else { 0 };
         let constant = evaluate();
         if constant.needs_drop {
             return Err(Cause::Drop.into());
@@ -62,7 +64,8 @@ impl<'a> Frame<'a> {
         Ok(place)
     }
 
-    /// `None` of the slot's type. A plain payload is there as zeros, to be printed like any other.
+    /// `None` of the slot's type. A plain payload is filled with zeros, so that it prints with the
+    /// same layout as a `Some`.
     pub fn none(&self, slot: Slot) -> Value<'a> {
         let zeros = Value::from_words(&self.ty(slot), &mut || self.code.usize(0));
         zeros.filter(|it| matches!(it, Value::Option(..))).unwrap_or_else(|| Value::none(self.code))

@@ -1,7 +1,7 @@
-//! Blocks, loops, `match`, and the ways out of them.
+//! Blocks, loops, `match`, `break`, `continue` and `return`.
 
 use super::coercion::require_type;
-use super::frame::Exits;
+use super::frame::JumpTargets;
 use super::{Frame, Intent};
 use crate::code::{Flow, Join, Stop};
 use crate::memory::{Place, Value};
@@ -21,7 +21,7 @@ impl<'a> Frame<'a> {
         };
         let Some(label) = block.label else { return run() };
         self.code.join(|after| {
-            self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: None });
+            self.exits.borrow_mut().insert(label, JumpTargets { after: after.clone(), next: None });
             run()
         })
     }
@@ -89,7 +89,9 @@ impl<'a> Frame<'a> {
 
     pub fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
         self.code.labelled(|next| {
-            self.exits.borrow_mut().insert(label, Exits { after: after.clone(), next: Some(next) });
+            self.exits
+                .borrow_mut()
+                .insert(label, JumpTargets { after: after.clone(), next: Some(next) });
             self.value(body).map(drop)
         })
     }

@@ -11,7 +11,8 @@ impl<'a> Frame<'a> {
         self.equal_as(a, b, false)
     }
 
-    /// With `fieldwise`, the records' own `==` is known not to matter.
+    /// `a == b`. With `fieldwise`, records are compared structurally and a user's `PartialEq` is
+    /// ignored, as in a pattern.
     pub fn equal_as(&self, a: Value<'a>, b: Value<'a>, fieldwise: bool) -> Flow<Scalar<'a>> {
         let code = self.code;
         let all = |a: Vec<_>, b: Vec<_>, fieldwise| {
@@ -28,7 +29,8 @@ impl<'a> Frame<'a> {
             _ => None,
         });
         if let Some(record) = types[0].or(types[1]) {
-            // Between two types, or a type and a reference to it, `==` is an `impl` of its own.
+            // `==` between two different types, or a type and a reference to it, is a separate
+            // `impl` that lowering can't see.
             if types.iter().any(|it| it.is_none_or(|it| it.name != record.name))
                 || depths[0] != depths[1]
             {

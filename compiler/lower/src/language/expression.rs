@@ -1,8 +1,8 @@
-//! The value of each sort of expression.
+//! Evaluates an expression, by dispatching on its kind.
 
 use super::{Frame, Intent};
 use crate::code::{Flow, Stop};
-use crate::memory::{Memory, Place, Shape, Value};
+use crate::memory::{MemoryPlace, Place, RecordShape, Value};
 use crate::number::Scalar;
 use omp_front::Type;
 use omp_syntax::{Expr, Range, Struct};
@@ -35,7 +35,7 @@ impl<'a> Frame<'a> {
                 Type::Primitive(ty) => Ok(self.scalar(inner)?.cast(ty).into()),
                 ty => self.coerce(self.value(inner)?, &ty),
             },
-            Expr::Tuple(fields) => Ok(Value::Record(Shape::Tuple, self.values(fields)?)),
+            Expr::Tuple(fields) => Ok(Value::Record(RecordShape::Tuple, self.values(fields)?)),
             Expr::Array(elements) => self.uncoerced(Value::Array(self.values(elements)?)),
             Expr::Repeat(..) if let Some(array) = self.team_array(expr) => array,
             Expr::Repeat(element, slot) => {
@@ -101,8 +101,8 @@ impl<'a> Frame<'a> {
         element: impl Fn(Scalar<'a>) -> Flow<Value<'a>>,
     ) -> Flow<Value<'a>> {
         match ty {
-            _ if Memory::is_large(&ty) => {
-                let memory = Memory::private(self.code, ty)?;
+            _ if MemoryPlace::is_large(&ty) => {
+                let memory = MemoryPlace::private(self.code, ty)?;
                 let place = Place::Memory(memory.clone());
                 place.for_each_index(|index| place.element(index).store(element(index)?))?;
                 Ok(Value::Large(memory))
@@ -121,7 +121,7 @@ impl<'a> Frame<'a> {
     fn structure(&self, literal: &Struct) -> Flow<Value<'a>> {
         let Type::Record(record) = self.ty(literal.ty) else { return Err(Stop::mismatch()) };
         self.require_no_drop(literal.ty)?;
-        let shape = Shape::Described(record.clone());
+        let shape = RecordShape::Described(record.clone());
         let mut fields = vec![None; record.fields.len()];
         for field in &literal.fields {
             let position = shape.position(&field.name).ok_or_else(Stop::mismatch)?;
@@ -140,6 +140,6 @@ impl<'a> Frame<'a> {
         let bound =
             |bound: &Option<Expr>| bound.as_ref().map_or(Ok(Value::UNIT), |it| self.value(it));
         let bounds = vec![bound(&range.start)?, bound(&range.end)?];
-        Ok(Value::Record(Shape::Range { inclusive: range.inclusive }, bounds))
+        Ok(Value::Record(RecordShape::Range { inclusive: range.inclusive }, bounds))
     }
 }

@@ -1,9 +1,9 @@
 //! The state of lowering: of the whole kernel, and of one inlined call.
 
-use super::Reports;
+use super::ReportWriter;
 use crate::code::{Code, Flow, Join, Stop};
 use crate::grid::Accumulators;
-use crate::memory::{Inputs, Place, Storage, Value};
+use crate::memory::{Inputs, LocalStorage, Place, Value};
 use crate::number::Scalar;
 use crate::team::Team;
 use crate::{FloatMode, Request};
@@ -18,13 +18,13 @@ pub struct Lowering<'a> {
     pub code: &'a Code,
     pub request: &'a Request<'a>,
     pub inputs: &'a Inputs<'a>,
-    pub reports: &'a Reports<'a>,
+    pub reports: &'a ReportWriter<'a>,
     pub team: Team<'a>,
     pub captures: Vec<Place<'a>>,
     pub accumulators: Accumulators<'a>,
-    /// The latest place in the user's code, for a refusal.
+    /// The file and line that lowering has reached in the user's code, for error messages.
     pub position: &'a Cell<(&'static str, Line)>,
-    /// By the address of their `Describe`.
+    /// The functions that have been decoded, by the address of their `Describe`.
     pub callables: RefCell<HashMap<usize, Rc<Callable<'a>>>>,
     /// The factors of each float product that may be fused with a sum.
     pub products: RefCell<HashMap<omp_ir::Value, [Scalar<'a>; 2]>>,
@@ -34,15 +34,15 @@ pub struct Lowering<'a> {
 pub struct Callable<'a> {
     pub description: Description,
     pub function: Function,
-    /// The constants that have been used.
+    /// The places of the constants that the function has used so far.
     pub constants: RefCell<HashMap<Slot, Place<'a>>>,
 }
 
 /// Whose code a frame runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum CodeOrigin {
     User,
-    /// The math library's, which has no checks and is never contracted.
+    /// The math library, which has no checks and whose products and sums are never fused.
     Library,
     /// The library's `divide` and `sqrt`, which refine the hardware's approximations.
     Refinement,
@@ -50,7 +50,7 @@ pub enum Origin {
 
 /// Where `break` and `continue` go.
 #[derive(Clone)]
-pub struct Exits<'a> {
+pub struct JumpTargets<'a> {
     pub after: Join<'a>,
     pub next: Option<omp_ir::Label>,
 }
@@ -61,11 +61,11 @@ pub struct Frame<'a> {
     pub code: &'a Code,
     pub kernel: Rc<Lowering<'a>>,
     pub callable: Rc<Callable<'a>>,
-    pub origin: Origin,
+    pub origin: CodeOrigin,
     /// The addresses of this function's `Describe` and of its callers'.
     pub ancestry: Vec<usize>,
-    pub locals: RefCell<HashMap<Local, Storage<'a>>>,
-    pub exits: RefCell<HashMap<Label, Exits<'a>>>,
+    pub locals: RefCell<HashMap<Local, LocalStorage<'a>>>,
+    pub exits: RefCell<HashMap<Label, JumpTargets<'a>>>,
     /// Where `return` goes, and the type that it coerces to.
     pub result: Option<(Join<'a>, Option<Slot>)>,
     pub line: Cell<Line>,
@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
     pub fn frame(
         self: &Rc<Self>,
         describe: Describe,
-        origin: Origin,
+        origin: CodeOrigin,
         callers: &[usize],
     ) -> Frame<'a> {
         let decode = || {
@@ -101,20 +101,20 @@ impl<'a> Lowering<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// Says which line the next operation is on.
+    /// Sets the source line of the operations that follow.
     pub fn at(&self, line: Line) {
         self.line.set(line);
-        if self.origin == Origin::User {
+        if self.origin == CodeOrigin::User {
             self.kernel.position.set((self.callable.description.file, line));
         }
     }
 
     pub fn checks_overflow(&self) -> bool {
-        self.origin == Origin::User && self.callable.description.overflow_checks
+        self.origin == CodeOrigin::User && self.callable.description.overflow_checks
     }
 
     pub fn floats(&self) -> FloatMode {
-        if self.origin == Origin::User { self.kernel.request.floats } else { FloatMode::Exact }
+        if self.origin == CodeOrigin::User { self.kernel.request.floats } else { FloatMode::Exact }
     }
 
     pub fn fact(&self, slot: Slot) -> Fact {
@@ -135,11 +135,11 @@ impl<'a> Frame<'a> {
 
     /// Gives a binding storage with nothing in it.
     pub fn declare(&self, local: Local) {
-        self.locals.borrow_mut().insert(local, Storage::new(self.code));
+        self.locals.borrow_mut().insert(local, LocalStorage::new(self.code));
     }
 
     pub fn define(&self, local: Local, value: Value<'a>) -> Flow<()> {
-        let storage = Storage::holding(self.code, value)?;
+        let storage = LocalStorage::holding(self.code, value)?;
         self.locals.borrow_mut().insert(local, storage);
         Ok(())
     }
@@ -148,8 +148,9 @@ impl<'a> Frame<'a> {
         self.storage(local).map(Place::Local)
     }
 
-    /// A binding is missing only if control never got past its `let`.
-    pub(super) fn storage(&self, local: Local) -> Flow<Storage<'a>> {
+    /// The storage of a binding. It is missing only in unreachable code, after a `let` that
+    /// diverged.
+    pub(super) fn storage(&self, local: Local) -> Flow<LocalStorage<'a>> {
         self.locals.borrow().get(&local).cloned().ok_or(Stop::Diverged)
     }
 }

@@ -1,9 +1,9 @@
-//! The meaning of `omp_front::intrinsic`, which the macro rewrites atomics and teams into.
+//! Lowers the calls of `omp_front::intrinsic`, into which the macro rewrites atomics and teams.
 
 use super::Frame;
-use crate::Dependence;
+use crate::SerialDependence;
 use crate::code::{Flow, Stop};
-use crate::memory::{Update, Value};
+use crate::memory::{AtomicOp, Value};
 use crate::number::Scalar;
 use omp_front::Fact;
 use omp_syntax::{Call, Expr};
@@ -24,7 +24,7 @@ impl<'a> Frame<'a> {
 
     pub(super) fn call_intrinsic(&self, call: &Call) -> Flow<Value<'a>> {
         if let ("speculative", [value]) = (call.name.as_str(), &call.arguments[..]) {
-            return self.without_effects(Dependence::Swap, || self.value(value)).0;
+            return self.without_effects(SerialDependence::Swap, || self.value(value)).0;
         }
         let arguments = self.values(&call.arguments)?;
         self.at(call.line);
@@ -41,17 +41,17 @@ impl<'a> Frame<'a> {
         let operand = |position: usize| arguments[position].clone().scalar();
         let closure = |old: Scalar<'a>| self.apply(&arguments[1], vec![old.into()])?.scalar();
         let update = match operation {
-            "load" => Update::Nothing,
-            "swap" => Update::Swap(operand(1)?),
-            "add" => Update::Add(operand(1)?),
-            "sub" => Update::Add(-operand(1)?),
-            "and" => Update::And(operand(1)?),
-            "or" => Update::Or(operand(1)?),
-            "xor" => Update::Xor(operand(1)?),
-            "min" => Update::Min(operand(1)?),
-            "max" => Update::Max(operand(1)?),
-            "update" => Update::With(&closure),
-            _ => Update::CompareExchange { expected: operand(1)?, new: operand(2)? },
+            "load" => AtomicOp::Nothing,
+            "swap" => AtomicOp::Swap(operand(1)?),
+            "add" => AtomicOp::Add(operand(1)?),
+            "sub" => AtomicOp::Add(-operand(1)?),
+            "and" => AtomicOp::And(operand(1)?),
+            "or" => AtomicOp::Or(operand(1)?),
+            "xor" => AtomicOp::Xor(operand(1)?),
+            "min" => AtomicOp::Min(operand(1)?),
+            "max" => AtomicOp::Max(operand(1)?),
+            "update" => AtomicOp::With(&closure),
+            _ => AtomicOp::CompareExchange { expected: operand(1)?, new: operand(2)? },
         };
         let place = arguments[0].clone().referent(self.code)?.for_atomics();
         place.atomically(update, &self.kernel.request.capabilities)

@@ -1,10 +1,10 @@
-//! `panic!`, `println!` and std's checks.
+//! Lowers `panic!`, `println!` and std's checks, and flattens their arguments into words.
 
-use super::{Frame, Origin};
+use super::{CodeOrigin, Frame};
 use crate::Cause;
 use crate::code::{Flow, Register, Stop};
 use crate::memory::Value;
-use crate::message::Site;
+use crate::message::MessageSite;
 use crate::number::Scalar;
 use omp_front::{Fact, Type};
 use omp_syntax::{Expr, Slot};
@@ -13,10 +13,15 @@ use omp_syntax::{Expr, Slot};
 const MAX_PAYLOAD_WORDS: usize = 256;
 
 impl<'a> Frame<'a> {
-    /// One of std's panics, on the current line.
-    fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> Site {
+    /// The message site for one of std's panics on the current line.
+    fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> MessageSite {
         let types = numbers.iter().map(|number| number.ty).collect();
-        Site::Check { text, types, raise: self.callable.description.raise, line: self.line.get() }
+        MessageSite::Check {
+            text,
+            types,
+            raise: self.callable.description.raise,
+            line: self.line.get(),
+        }
     }
 
     /// Panics as std does if `condition` holds. Each `{}` in the text stands for a number.
@@ -26,7 +31,7 @@ impl<'a> Frame<'a> {
         text: &'static str,
         numbers: &[Scalar<'a>],
     ) -> Flow<()> {
-        if self.origin != Origin::User {
+        if self.origin != CodeOrigin::User {
             return Ok(());
         }
         self.code.when(condition, || {
@@ -45,13 +50,13 @@ impl<'a> Frame<'a> {
         self.kernel.reports.print(site, words).map(|()| Value::UNIT)
     }
 
-    fn message(&self, slot: Slot, arguments: &[Expr]) -> Flow<(Site, Vec<Scalar<'a>>)> {
+    fn message(&self, slot: Slot, arguments: &[Expr]) -> Flow<(MessageSite, Vec<Scalar<'a>>)> {
         let Fact::Reporter(reporter) = self.fact(slot) else {
             unreachable!("the slot holds a reporter")
         };
         let mut words = Vec::new();
         self.values(arguments)?.into_iter().try_for_each(|it| self.flatten(it, &mut words))?;
-        Ok((Site::Macro { reporter, words: words.len() }, words))
+        Ok((MessageSite::Macro { reporter, words: words.len() }, words))
     }
 
     /// Appends the words that `Printable::read` takes.

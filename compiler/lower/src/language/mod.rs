@@ -1,7 +1,7 @@
 //! Rust's expressions, evaluated into IR with every call inlined.
 //!
-//! The syntax has none of rustc's adjustments, so operands are borrowed and dereferenced here as
-//! their uses need.
+//! The stored syntax has none of rustc's implicit adjustments, so operands are borrowed and
+//! dereferenced here as their uses need.
 
 mod call;
 mod closure;
@@ -21,6 +21,6 @@ mod subscript;
 mod traits;
 
 pub use closure::Closure;
-pub use frame::{Frame, Lowering, Origin};
+pub use frame::{CodeOrigin, Frame, Lowering};
 pub use place::Intent;
-pub use report::Reports;
+pub use report::ReportWriter;

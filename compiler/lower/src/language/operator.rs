@@ -1,6 +1,6 @@
 //! Unary, binary and compound operators.
 
-use super::{Frame, Intent, Origin};
+use super::{CodeOrigin, Frame, Intent};
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::{I32, IntegerOp, Scalar};
@@ -34,7 +34,8 @@ impl<'a> Frame<'a> {
         }))
     }
 
-    /// Rust evaluates the place first, unless both operands are primitives.
+    /// The place and the operand of `op=`. Rust evaluates the place first, unless both operands are
+    /// primitives.
     fn operands_of_assignment(
         &self,
         operation: &Operation,
@@ -65,7 +66,7 @@ impl<'a> Frame<'a> {
         }
         self.at(operation.line);
         match self.enter(describe, self.origin, name)?.run(arguments)? {
-            // What `partial_cmp` gives.
+            // An ordering operator calls `partial_cmp`, which gives an `Option<Ordering>`.
             Value::Option(present, ordering) if compares => {
                 let Some(ordering) = ordering else { return Ok(present.into()) };
                 Ok((present & ordering.scalar()?.satisfies(operation.operator)).into())
@@ -112,7 +113,7 @@ impl<'a> Frame<'a> {
     /// An integer operation that panics where std's does in this function's build.
     pub fn integer(&self, op: IntegerOp, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
         self.check_divisor(op, b)?;
-        if !(self.checks_overflow() || op.is_always_checked() && self.origin == Origin::User) {
+        if !(self.checks_overflow() || op.is_always_checked() && self.origin == CodeOrigin::User) {
             return op.wrapping(a, b);
         }
         let result = op.overflowing(a, b)?;

@@ -8,7 +8,7 @@ use omp_front::{Record, RecordKind, Type};
 use omp_syntax::{Bound, Expr, Pattern, Sequence};
 
 /// A pattern inside another, with the place that it is matched with.
-type Part<'p, 'a> = (&'p Pattern, Place<'a>);
+type Subpattern<'p, 'a> = (&'p Pattern, Place<'a>);
 
 fn is_struct(place: &Place<'_>) -> bool {
     let is_enum = |record: &Record| matches!(record.kind, RecordKind::Enum(_));
@@ -36,7 +36,8 @@ impl<'a> Frame<'a> {
         Ok(matches)
     }
 
-    /// The same with a guard, which Rust tries again for each alternative that matches.
+    /// Binds a pattern if it matches and `guard` holds, and gives whether it did. Rust tries the
+    /// guard again for each alternative that matches.
     pub fn try_bind_if(
         &self,
         pattern: &Pattern,
@@ -55,7 +56,8 @@ impl<'a> Frame<'a> {
         pattern.alternatives().iter().try_fold(self.code.bool(false), either)
     }
 
-    /// `borrows` is Rust's default binding mode.
+    /// Stores the values of a pattern's bindings. `borrows` is true where Rust's default binding
+    /// mode is by reference.
     fn assign_bindings(&self, pattern: &Pattern, place: &Place<'a>, borrows: bool) -> Flow<()> {
         match pattern {
             Pattern::Bind(local) if !borrows => self.local(*local)?.store(place.load()?),
@@ -116,7 +118,7 @@ impl<'a> Frame<'a> {
             _ => code.bool(true),
         };
         let both =
-            |so_far, (it, place): &Part<'_, 'a>| code.and(so_far, || self.matches(it, place));
+            |so_far, (it, place): &Subpattern<'_, 'a>| code.and(so_far, || self.matches(it, place));
         self.parts(pattern, &place)?.iter().try_fold(outline, both)
     }
 
@@ -127,15 +129,16 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// `place` is behind all references.
-    fn parts<'p>(&self, pattern: &'p Pattern, place: &Place<'a>) -> Flow<Vec<Part<'p, 'a>>> {
+    /// The subpatterns of `pattern`, each with its part of `place`, which must already be
+    /// dereferenced.
+    fn parts<'p>(&self, pattern: &'p Pattern, place: &Place<'a>) -> Flow<Vec<Subpattern<'p, 'a>>> {
         Ok(match pattern {
             Pattern::Both(a, b) => vec![(a, place.clone()), (b, place.clone())],
             Pattern::Deref(inner) => vec![(inner, place.clone())],
             Pattern::Some(inner) => vec![(inner, place.payload())],
             Pattern::Tuple(sequence) => {
                 let Sequence { front, back, .. } = &**sequence;
-                let (_, fields) = place.shape().ok_or_else(|| place.surprise())?;
+                let (_, fields) = place.shape().ok_or_else(|| place.wrong_kind())?;
                 let positions = (0..front.len()).chain(fields - back.len()..fields);
                 front.iter().chain(back).zip(positions.map(|it| place.field(it))).collect()
             }
@@ -155,7 +158,7 @@ impl<'a> Frame<'a> {
         &self,
         sequence: &'p Sequence,
         place: &Place<'a>,
-    ) -> Flow<Vec<Part<'p, 'a>>> {
+    ) -> Flow<Vec<Subpattern<'p, 'a>>> {
         let Sequence { front, rest, back } = sequence;
         let (len, named) = (place.len()?, front.len() + back.len());
         let indices = (0..front.len()).map(|index| self.code.usize(index));

@@ -6,11 +6,11 @@ use crate::code::Flow;
 use crate::memory::Place;
 use omp_syntax::{Expr, Pattern};
 
-/// What a place is wanted for.
+/// Whether a place is evaluated for reading or for mutation.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
     Read,
-    /// A subscript then calls `IndexMut`, and a constant is a fresh copy. Reads can share one.
+    /// A subscript then calls `IndexMut`, and a constant gets a fresh copy, which reads don't need.
     Change,
 }
 
@@ -19,7 +19,7 @@ impl Intent {
         if may_change { Self::Change } else { Self::Read }
     }
 
-    /// That of matching with any of `patterns`.
+    /// The intent of a scrutinee that is matched against `patterns`: a `ref mut` makes it a change.
     pub fn of<'p>(patterns: impl IntoIterator<Item = &'p Pattern>) -> Self {
         Self::changes_if(patterns.into_iter().any(Pattern::has_ref_mut))
     }
@@ -43,7 +43,7 @@ impl<'a> Frame<'a> {
             Expr::Deref(pointer) => {
                 let pointer = self.place_for(pointer, intent)?;
                 match pointer.shape().as_ref().and_then(|(shape, _)| shape.user_type()) {
-                    // What stands in for another crate's array is also its own target.
+                    // The stand-ins for other crates' arrays dereference to themselves.
                     Some(record) if !record.name.starts_with("omp_front::") => {
                         Err(Cause::Deref(record.name).into())
                     }
@@ -54,9 +54,10 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Where the record has no such field that this code can name, Rust goes on through `Deref`.
+    /// The field `name` of `record`. If there is no such field, or it is private, Rust would go
+    /// through `Deref`, which is refused.
     pub(super) fn field(&self, record: &Place<'a>, name: &str) -> Flow<Place<'a>> {
-        let (shape, _) = record.shape().ok_or_else(|| record.surprise())?;
+        let (shape, _) = record.shape().ok_or_else(|| record.wrong_kind())?;
         let position = shape.position(name);
         if let Some(ty) = shape.user_type() {
             let module = self.callable.description.module;
@@ -66,6 +67,6 @@ impl<'a> Frame<'a> {
                 _ => {}
             }
         }
-        Ok(record.field(position.ok_or_else(|| record.surprise())?))
+        Ok(record.field(position.ok_or_else(|| record.wrong_kind())?))
     }
 }

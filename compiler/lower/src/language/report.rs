@@ -1,9 +1,10 @@
-//! The device's half of panics and prints. The `message` module has the layouts.
+//! Writes the device code that reports panics and prints. `crate::message` describes the buffers'
+//! layouts, and decodes them on the host.
 
 use crate::code::{Code, Flow, Register};
 use crate::memory::Inputs;
 use crate::message::{
-    CHUNK_BITS, Messages, RACES_WORD, REPORT_WORD, SHORT_ITERATIONS, SPREAD_WORDS, Site,
+    CHUNK_BITS, MessageSite, Messages, RACES_WORD, REPORT_WORD, SHORT_ITERATIONS, SPREAD_WORDS,
 };
 use crate::number::{Scalar, U32, U64};
 use crate::{BufferRole, Cause, MAX_ITERATIONS, PRINT_BUFFER_WORDS};
@@ -11,21 +12,24 @@ use omp_front::Primitive;
 use omp_ir::{Address, Atomic, Buffer, Cell, Label, Op, Query, Statement};
 use std::cell::{self, RefCell};
 
-/// The greatest chunk is left for a status word that nothing has written.
+/// A site's number fills one chunk. All ones is reserved for a status word that nothing has
+/// written.
 const MAX_SITES: usize = (1 << CHUNK_BITS) - 1;
 
-/// What a thread needs in order to report.
-pub struct Reports<'a> {
+/// The registers and buffers through which a thread reports panics and prints.
+pub struct ReportWriter<'a> {
     code: &'a Code,
     pub status: Buffer,
     prints: Buffer,
     /// The number of the iteration that is running.
     pub iteration: Register<'a>,
-    /// What a panic leaves, once it has filled `site` and `payload`.
+    /// The label of the innermost `catch`, which a panic breaks to once it has filled `site` and
+    /// `payload`.
     faulted: cell::Cell<Option<Label>>,
     /// Whether the thread has panicked outside any iteration.
     is_late: Register<'a>,
-    /// Whether the code is run more often than the serial loop runs it, and so must not print.
+    /// Whether the current code is extra to the serial loop's, as a scan's first pass is, and so
+    /// must not print.
     is_muted: cell::Cell<bool>,
     print_sites: cell::Cell<usize>,
     /// How many of the kernel's loops only write a report, and so are short.
@@ -43,8 +47,8 @@ fn half_at(buffer: Buffer, position: Scalar<'_>) -> Address {
     Address::Buffer { buffer, offset: (position * 4).id, cell: Cell::I32 }
 }
 
-impl<'a> Reports<'a> {
-    /// `earlier` are the messages of the loop's other kernels.
+impl<'a> ReportWriter<'a> {
+    /// `earlier` holds the message sites of the loop's earlier kernels.
     pub fn new(inputs: &Inputs<'a>, iteration: Register<'a>, earlier: Messages) -> Self {
         let code = inputs.code;
         Self {
@@ -69,7 +73,7 @@ impl<'a> Reports<'a> {
         Messages { payload_words, kernels: messages.kernels + 1, ..messages }
     }
 
-    fn number(&self, site: Site) -> Flow<Scalar<'a>> {
+    fn number(&self, site: MessageSite) -> Flow<Scalar<'a>> {
         let sites = &mut self.messages.borrow_mut().sites;
         if sites.len() == MAX_SITES {
             return Err(Cause::TooManyMessages(MAX_SITES).into());
@@ -78,7 +82,7 @@ impl<'a> Reports<'a> {
         Ok(self.code.constant(U32, sites.len() as u64 - 1))
     }
 
-    pub fn fail<T>(&self, site: Site, words: &[Scalar<'a>]) -> Flow<T> {
+    pub fn fail<T>(&self, site: MessageSite, words: &[Scalar<'a>]) -> Flow<T> {
         self.site.set(self.number(site)?);
         let mut payload = self.payload.borrow_mut();
         while payload.len() < words.len() {
@@ -88,7 +92,7 @@ impl<'a> Reports<'a> {
         self.resume()
     }
 
-    /// Goes to the innermost `catch`, with the panic that the thread has.
+    /// Jumps to the innermost `catch`, with the panic that is already in the thread's registers.
     pub fn resume<T>(&self) -> Flow<T> {
         self.code.leave(self.faulted.get().expect("what can panic is inside a `catch`"))
     }
@@ -138,7 +142,8 @@ impl<'a> Reports<'a> {
         self.record(self.iteration.get())
     }
 
-    /// Ends a kernel. Each of the loop's threads has a number of its own past all iterations.
+    /// Ends a kernel by reporting a panic from outside any iteration. Each thread of each kernel
+    /// reports under its own number, above all iterations, so that reports don't mix.
     pub fn record_late_fault(&self) -> Flow<()> {
         let code = self.code;
         let [team, thread] = [Query::Team, Query::Thread].map(|it| code.query(it).cast(U64));
@@ -191,7 +196,8 @@ impl<'a> Reports<'a> {
         })
     }
 
-    /// Tells the host that an inner loop failed its race check. Those from the 64th on share a bit.
+    /// Tells the host that an inner loop failed its race check. Loops from number 63 on share one
+    /// bit.
     pub fn note_race(&self, number: u64) -> Flow<()> {
         let code = self.code;
         self.messages.borrow_mut().notes_races = true;
@@ -203,7 +209,7 @@ impl<'a> Reports<'a> {
         })
     }
 
-    pub(super) fn print(&self, site: Site, words: Vec<Scalar<'a>>) -> Flow<()> {
+    pub(super) fn print(&self, site: MessageSite, words: Vec<Scalar<'a>>) -> Flow<()> {
         if self.is_muted.get() {
             return Ok(());
         }
@@ -211,7 +217,7 @@ impl<'a> Reports<'a> {
         self.code.once(|| self.append(site, words))
     }
 
-    fn append(&self, site: Site, words: Vec<Scalar<'a>>) -> Flow<()> {
+    fn append(&self, site: MessageSite, words: Vec<Scalar<'a>>) -> Flow<()> {
         let code = self.code;
         let record = [vec![tagged(self.iteration.get(), self.number(site)?)], words].concat();
         let start = self.reserve(code.usize(record.len())) + 1;
@@ -228,7 +234,7 @@ impl<'a> Reports<'a> {
         write(&record[1..], start + 1)
     }
 
-    /// Counts `len` more words of prints, and gives how many there were.
+    /// Reserves `len` words in the print buffer, and gives how many were reserved before.
     fn reserve(&self, len: Scalar<'a>) -> Scalar<'a> {
         let (code, first) = (self.code, self.code.usize(0));
         if !self.messages.borrow().is_narrow {

@@ -3,12 +3,12 @@
 use super::{Frame, Intent};
 use crate::Checks;
 use crate::code::{Flow, Stop};
-use crate::memory::{Place, Shape, Value};
+use crate::memory::{Place, RecordShape, Value};
 use crate::number::Scalar;
 use omp_syntax::{Index, Planned};
 
 /// A way for a subscript to be out of bounds, with std's message and the numbers in it.
-pub struct Violation<'a> {
+pub struct BoundsViolation<'a> {
     pub occurs: Scalar<'a>,
     text: &'static str,
     numbers: [Scalar<'a>; 2],
@@ -39,27 +39,28 @@ impl<'a> Frame<'a> {
     /// `sequence[index]`, checked.
     pub fn index(&self, sequence: &Place<'a>, index: Value<'a>) -> Flow<Place<'a>> {
         let (place, violations) = self.locate(sequence, index)?;
-        for Violation { occurs, text, numbers } in violations {
+        for BoundsViolation { occurs, text, numbers } in violations {
             self.fail_if(occurs, text, &numbers)?;
         }
         Ok(place)
     }
 
-    /// `sequence[index]`, and what must not occur for that to exist, in the order of std's checks.
+    /// `sequence[index]` without its checks, and the ways in which it can be out of bounds, in the
+    /// order that std checks them.
     pub fn locate(
         &self,
         sequence: &Place<'a>,
         index: Value<'a>,
-    ) -> Flow<(Place<'a>, Vec<Violation<'a>>)> {
+    ) -> Flow<(Place<'a>, Vec<BoundsViolation<'a>>)> {
         let len = sequence.len()?;
         let (inclusive, bounds) = match index {
             Value::Scalar(index) => {
                 let text = "index out of bounds: the len is {} but the index is {}";
                 let violation =
-                    Violation { occurs: !index.below(len), text, numbers: [len, index] };
+                    BoundsViolation { occurs: !index.below(len), text, numbers: [len, index] };
                 return Ok((sequence.element(index), vec![violation]));
             }
-            Value::Record(Shape::Range { inclusive }, bounds) => (inclusive, bounds),
+            Value::Record(RecordShape::Range { inclusive }, bounds) => (inclusive, bounds),
             _ => return Err(Stop::mismatch()),
         };
         let start = bounds[0].bound().unwrap_or(len.like(0));
@@ -78,7 +79,7 @@ impl<'a> Frame<'a> {
             (start.above(end), "slice index starts at {} but ends at {}", [start, end]),
         ];
         let violations =
-            violations.map(|(occurs, text, numbers)| Violation { occurs, text, numbers });
+            violations.map(|(occurs, text, numbers)| BoundsViolation { occurs, text, numbers });
         Ok((sequence.slice(start, end - start), violations.into()))
     }
 }

@@ -1,9 +1,10 @@
-//! `Clone`, `Default` and `Drop`, which run the user's code for a type that has its own.
+//! `Clone`, `Default`, `PartialEq` and `Drop`. A derived `impl` is expanded here, a marked one is
+//! inlined, and any other is refused.
 
 use super::Frame;
 use crate::Cause;
 use crate::code::{Flow, Stop};
-use crate::memory::{Shape, Value};
+use crate::memory::{RecordShape, Value};
 use omp_front::{Describe, Fact, Implementation, Record, Traits, Type};
 use omp_syntax::Slot;
 
@@ -57,7 +58,9 @@ impl<'a> Frame<'a> {
         let each =
             |parts: Vec<_>| parts.into_iter().map(|it| self.clone_of(it)).collect::<Flow<_>>();
         match value {
-            Value::Record(ref shape @ Shape::Described(ref record), _) if !shape.is_tuple() => {
+            Value::Record(ref shape @ RecordShape::Described(ref record), _)
+                if !shape.is_tuple() =>
+            {
                 match self.marked(CLONE, record)? {
                     Some(clone) => {
                         self.enter(clone, self.origin, "clone")?.run(vec![value.borrowed(code)?])
@@ -76,10 +79,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Refuses a value whose clone may not be a copy, where std clones in a way of its own.
+    /// Refuses a value whose `clone` may not be a plain copy. This is for std's methods such as
+    /// `fill`, which choose for themselves when to clone.
     pub fn require_plain_clone(&self, value: &Value<'a>) -> Flow<()> {
         match value {
-            Value::Record(Shape::Described(record), _) => {
+            Value::Record(RecordShape::Described(record), _) => {
                 CLONE.require_derived(&Type::Record(record.clone()))
             }
             Value::Record(_, parts) | Value::Array(parts) => {
@@ -91,7 +95,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// A call of std's or num-traits' such as `T::zero()`, whose value on the host is in `constant`.
+    /// Lowers a call such as `T::zero()` or `T::default()`, from std or num-traits. The slot
+    /// `constant` holds its value on the host.
     pub fn constant_call(&self, name: &str, ty: &Type, constant: Slot) -> Flow<Value<'a>> {
         match (name, ty) {
             ("default", Type::Record(record))

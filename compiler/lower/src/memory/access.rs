@@ -1,14 +1,14 @@
 //! Reading and writing places.
 
 use super::storage::Content;
-use super::{Memory, Place, Shape, Value};
+use super::{MemoryPlace, Place, RecordShape, Value};
 use crate::code::{Flow, Stop};
 use crate::number::Scalar;
 use omp_front::Type;
 
 type Action<'f, 'a, T> = &'f dyn Fn(&Place<'a>) -> Flow<T>;
 
-/// Runs `action` on the place at `selector - first`, found by halving.
+/// Runs `action` on `places[selector - first]`, chosen at run time by a binary search of branches.
 fn switch<'a>(
     selector: Scalar<'a>,
     first: usize,
@@ -31,7 +31,7 @@ fn switch<'a>(
 }
 
 impl<'a> Place<'a> {
-    /// Runs `action` on whichever place this is at run time, as it stands.
+    /// Branches on a [`Place::Choice`], and runs `action` on each alternative without resolving it.
     pub(super) fn for_each_choice(&self, action: Action<'_, 'a, ()>) -> Flow<()> {
         match self {
             Self::Choice(_, places) if places.is_empty() => Ok(()),
@@ -43,7 +43,8 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Runs `action` on whichever place this is at run time, once resolved.
+    /// Branches on a [`Place::Choice`], and runs `action` on each [`resolved`](Self::resolved)
+    /// alternative.
     pub(super) fn access(&self, action: Action<'_, 'a, Value<'a>>) -> Flow<Value<'a>> {
         match self.resolved() {
             Self::Choice(selector, places) => {
@@ -55,7 +56,8 @@ impl<'a> Place<'a> {
 
     /// The length of an array or a slice.
     pub fn len(&self) -> Flow<Scalar<'a>> {
-        self.access(&|place| Ok(place.extent().ok_or_else(|| place.surprise())?.1.into()))?.scalar()
+        self.access(&|place| Ok(place.extent().ok_or_else(|| place.wrong_kind())?.1.into()))?
+            .scalar()
     }
 
     /// Whether an `Option` is `Some`.
@@ -64,17 +66,18 @@ impl<'a> Place<'a> {
             Self::Local(storage) if let Content::Option(present, _) = storage.content() => {
                 Ok(present.get().into())
             }
-            _ => Err(place.surprise()),
+            _ => Err(place.wrong_kind()),
         };
         self.access(&present)?.scalar()
     }
 
-    /// What follows when a place is not of the sort that its use calls for.
-    pub fn surprise(&self) -> Stop {
+    /// The outcome when a place has the wrong kind for its use: unreachable code if the place is
+    /// vacant, and otherwise a type mismatch.
+    pub fn wrong_kind(&self) -> Stop {
         if self.is_vacant() { Stop::Diverged } else { Stop::mismatch() }
     }
 
-    /// A slice has no size, so it gives a reference to itself.
+    /// Reads the place. A slice is unsized, so reading one gives a reference to it.
     pub fn load(&self) -> Flow<Value<'a>> {
         self.access(&|place| match place {
             Self::Local(storage) => storage.load(),
@@ -83,21 +86,21 @@ impl<'a> Place<'a> {
         })
     }
 
-    /// Its value, or a reference if it is an array or a slice.
+    /// The place's value, or a reference to the place if it is an array or a slice.
     pub fn value_or_sequence(self) -> Flow<Value<'a>> {
         if self.is_sequence() { Ok(Value::Reference(self)) } else { self.load() }
     }
 
-    fn load_memory(&self, memory: &Memory<'a>) -> Flow<Value<'a>> {
+    fn load_memory(&self, memory: &MemoryPlace<'a>) -> Flow<Value<'a>> {
         let code = self.code();
         Ok(match &memory.ty {
             Type::Primitive(primitive) => memory.read(*primitive).into(),
             Type::Record(record) => {
                 let fields = (0..record.fields.len()).map(|position| self.field(position).load());
-                Value::Record(Shape::Described(record.clone()), fields.collect::<Flow<_>>()?)
+                Value::Record(RecordShape::Described(record.clone()), fields.collect::<Flow<_>>()?)
             }
-            ty if Memory::is_large(ty) => {
-                let copy = Memory::private(code, ty.clone())?;
+            ty if MemoryPlace::is_large(ty) => {
+                let copy = MemoryPlace::private(code, ty.clone())?;
                 Self::Memory(copy.clone()).copy_elements(self)?;
                 Value::Large(copy)
             }
@@ -110,7 +113,8 @@ impl<'a> Place<'a> {
     }
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
-        // Resolving would count as a read of the storage's shape.
+        // Skip `resolved`, which would mark the storage's shape as observed and so make a loop be
+        // lowered again.
         if let Self::Local(storage) = self {
             return storage.store(value);
         }
@@ -121,15 +125,17 @@ impl<'a> Place<'a> {
         match (self, value) {
             (Self::Local(storage), value) => storage.store(value),
             (
-                Self::Memory(memory @ Memory { ty: Type::Primitive(ty), .. }),
+                Self::Memory(memory @ MemoryPlace { ty: Type::Primitive(ty), .. }),
                 Value::Scalar(scalar),
             ) if *ty == scalar.ty => memory.write(scalar),
-            (Self::Memory(Memory { ty: Type::Record(_), .. }), Value::Record(_, fields)) => {
+            (Self::Memory(MemoryPlace { ty: Type::Record(_), .. }), Value::Record(_, fields)) => {
                 (0..).zip(fields).try_for_each(|(position, it)| self.field(position).store(it))
             }
-            (Self::Memory(Memory { ty: Type::Array(..), .. }), Value::Array(elements)) => (0..)
-                .zip(elements)
-                .try_for_each(|(index, it)| self.element(self.code().usize(index)).store(it)),
+            (Self::Memory(MemoryPlace { ty: Type::Array(..), .. }), Value::Array(elements)) => {
+                (0..)
+                    .zip(elements)
+                    .try_for_each(|(index, it)| self.element(self.code().usize(index)).store(it))
+            }
             (Self::Memory(_), Value::Large(source)) => self.copy_elements(&Self::Memory(source)),
             _ => Err(Stop::mismatch()),
         }
@@ -141,7 +147,7 @@ impl<'a> Place<'a> {
         match self.array_type() {
             // Constant indices let the array live in registers.
             Some(ref ty @ Type::Array(_, len))
-                if !Memory::is_large(ty) && !matches!(self, Self::Choice(..)) =>
+                if !MemoryPlace::is_large(ty) && !matches!(self, Self::Choice(..)) =>
             {
                 (0..len).try_for_each(|index| body(code.usize(index)))
             }

@@ -1,7 +1,7 @@
-//! Atomics on every primitive, from the IR's on whole words.
+//! Atomics on every primitive type, built from the IR's atomics on 32- and 64-bit words.
 
-use super::shared::word_for;
-use super::{Memory, Place, Region};
+use super::team_region::word_for;
+use super::{MemoryPlace, MemoryRegion, Place};
 use crate::code::{Flow, Register};
 use crate::number::{Scalar, U32, U64, unsigned};
 use omp_front::{Primitive, Type};
@@ -11,9 +11,9 @@ use omp_ir::{Address, Atomic, Capabilities, Cell, Op};
 /// exact even where the hardware's atomic flushes them.
 const LEAST_NATIVE_ADDEND: f64 = f32::MIN_POSITIVE as f64 * (1 << 26) as f64;
 
-/// What an atomic makes of the old value.
+/// How an atomic operation computes the new value from the old.
 #[derive(Clone, Copy)]
-pub enum Update<'f, 'a> {
+pub enum AtomicOp<'f, 'a> {
     Nothing,
     Swap(Scalar<'a>),
     Add(Scalar<'a>),
@@ -26,7 +26,7 @@ pub enum Update<'f, 'a> {
     With(&'f dyn Fn(Scalar<'a>) -> Flow<Scalar<'a>>),
 }
 
-impl<'a> Update<'_, 'a> {
+impl<'a> AtomicOp<'_, 'a> {
     fn apply(self, old: Scalar<'a>) -> Flow<Scalar<'a>> {
         Ok(match self {
             Self::Nothing => old,
@@ -45,10 +45,12 @@ impl<'a> Update<'_, 'a> {
 
 impl<'a> Place<'a> {
     /// Updates a primitive indivisibly, and gives its old value.
-    pub fn atomically(&self, update: Update<'_, 'a>, device: &Capabilities) -> Flow<Scalar<'a>> {
+    pub fn atomically(&self, update: AtomicOp<'_, 'a>, device: &Capabilities) -> Flow<Scalar<'a>> {
         let old = self.access(&|place| match place {
-            Self::Memory(memory @ Memory { ty: Type::Primitive(ty), .. }) if memory.is_shared() => {
-                Word::around(memory, *ty).update(update, device).map(Into::into)
+            Self::Memory(memory @ MemoryPlace { ty: Type::Primitive(ty), .. })
+                if memory.is_shared() =>
+            {
+                AtomicWord::around(memory, *ty).update(update, device).map(Into::into)
             }
             _ => {
                 let old = place.load()?.scalar()?;
@@ -59,8 +61,8 @@ impl<'a> Place<'a> {
     }
 }
 
-/// The 32 or 64 bits that a primitive lies in.
-struct Word<'a> {
+/// The aligned 32- or 64-bit word that contains a primitive.
+struct AtomicWord<'a> {
     address: Address,
     /// A zero of the word's type.
     zero: Scalar<'a>,
@@ -69,13 +71,13 @@ struct Word<'a> {
     shift: Scalar<'a>,
 }
 
-impl<'a> Word<'a> {
-    fn around(memory: &Memory<'a>, ty: Primitive) -> Self {
+impl<'a> AtomicWord<'a> {
+    fn around(memory: &MemoryPlace<'a>, ty: Primitive) -> Self {
         let code = memory.offset.code;
         let zero = code.constant(word_for(ty), 0);
         match memory.region {
             // The aligned word lies in the same allocation.
-            Region::Buffer(buffer) if ty.bytes() < 4 => {
+            MemoryRegion::Buffer(buffer) if ty.bytes() < 4 => {
                 let byte = (code.op(U32, Op::Misalignment(buffer)) + memory.offset.cast(U32)) & 3;
                 let offset = (memory.offset - byte.cast(U64)).id;
                 let address = Address::Buffer { buffer, offset, cell: Cell::I32 };
@@ -90,7 +92,7 @@ impl<'a> Word<'a> {
         value.bits().cast(self.zero.ty) << self.shift
     }
 
-    /// The bits that are not the primitive's.
+    /// A mask of the word's bits outside the primitive.
     fn neighbours(&self) -> Scalar<'a> {
         !self.placed(self.zero.code.constant(unsigned(8 * self.ty.bytes() as u32), u64::MAX))
     }
@@ -108,26 +110,26 @@ impl<'a> Word<'a> {
         self.zero.code.op_once(self.zero.ty, op)
     }
 
-    fn update(&self, update: Update<'_, 'a>, device: &Capabilities) -> Flow<Scalar<'a>> {
+    fn update(&self, update: AtomicOp<'_, 'a>, device: &Capabilities) -> Flow<Scalar<'a>> {
         let fills = self.ty.bytes() >= 4;
         let is_native = fills && matches!(self.ty, Primitive::Int { .. });
         let old = match update {
-            Update::Nothing => self.atomic(Atomic::Or, self.zero),
-            Update::And(it) => self.atomic(Atomic::And, self.placed(it) | self.neighbours()),
-            Update::Or(it) => self.atomic(Atomic::Or, self.placed(it)),
-            Update::Xor(it) => self.atomic(Atomic::Xor, self.placed(it)),
-            Update::Swap(it) if fills => self.atomic(Atomic::Exchange, self.placed(it)),
-            Update::Add(it) if is_native => self.atomic(Atomic::Add, it),
-            Update::Min(it) if is_native => {
+            AtomicOp::Nothing => self.atomic(Atomic::Or, self.zero),
+            AtomicOp::And(it) => self.atomic(Atomic::And, self.placed(it) | self.neighbours()),
+            AtomicOp::Or(it) => self.atomic(Atomic::Or, self.placed(it)),
+            AtomicOp::Xor(it) => self.atomic(Atomic::Xor, self.placed(it)),
+            AtomicOp::Swap(it) if fills => self.atomic(Atomic::Exchange, self.placed(it)),
+            AtomicOp::Add(it) if is_native => self.atomic(Atomic::Add, it),
+            AtomicOp::Min(it) if is_native => {
                 self.atomic(if it.is_signed() { Atomic::MinS } else { Atomic::MinU }, it)
             }
-            Update::Max(it) if is_native => {
+            AtomicOp::Max(it) if is_native => {
                 self.atomic(if it.is_signed() { Atomic::MaxS } else { Atomic::MaxU }, it)
             }
-            Update::CompareExchange { expected, new } if is_native => {
+            AtomicOp::CompareExchange { expected, new } if is_native => {
                 self.compare_exchange(expected, new)
             }
-            Update::Add(it) if it.is_float() => self.add_float(it, device),
+            AtomicOp::Add(it) if it.is_float() => self.add_float(it, device),
             _ => self.retry(update),
         };
         Ok(self.extract(old?))
@@ -138,7 +140,7 @@ impl<'a> Word<'a> {
         let (Address::Buffer { buffer, offset, .. }, true) =
             (self.address, device.atomic_fadd[usize::from(is_double)])
         else {
-            return self.retry(Update::Add(addend));
+            return self.retry(AtomicOp::Add(addend));
         };
         let cell = if is_double { Cell::F64 } else { Cell::F32 };
         let op = Op::Atomic(Atomic::FAdd, Address::Buffer { buffer, offset, cell }, addend.id);
@@ -147,12 +149,12 @@ impl<'a> Word<'a> {
             return native();
         }
         let is_exact = addend.abs().at_least(addend.float(LEAST_NATIVE_ADDEND));
-        let emulated = || self.retry(Update::Add(addend)).map(Into::into);
+        let emulated = || self.retry(AtomicOp::Add(addend)).map(Into::into);
         code.branch(is_exact, || native().map(Into::into), emulated)?.scalar()
     }
 
-    /// Compares and swaps until no other thread gets in between, and gives the old word.
-    fn retry(&self, update: Update<'_, 'a>) -> Flow<Scalar<'a>> {
+    /// Applies `update` in a compare-and-swap loop, and gives the old word.
+    fn retry(&self, update: AtomicOp<'_, 'a>) -> Flow<Scalar<'a>> {
         let code = self.zero.code;
         let seen = Register::holding(self.atomic(Atomic::Or, self.zero)?);
         code.repeat(|done| {

@@ -1,87 +1,93 @@
-//! A binding as a closure without `move` sees it.
+//! How a closure without `move` captures a binding.
 //!
-//! rustc borrows each part that the closure uses, moves it, or borrows through it, by rules that need the
-//! types. But code outside can change only a part that isn't borrowed, and the closure then has the value
-//! from when it was made. So a part is shared until that happens, and is a copy from then on.
+//! rustc borrows each part that the closure uses, moves it, or borrows through it, by rules that
+//! need types which lowering lacks. But outside code can assign only a part that the closure hasn't
+//! borrowed, and the closure then keeps the value from when it was made. So the closure shares each
+//! part until outside code assigns it, and uses a copy from then on.
 
 use super::storage::Content;
-use super::{Place, Shape, Storage};
+use super::{LocalStorage, Place, RecordShape};
 use crate::code::Code;
 use omp_front::{RecordKind, Type};
 use std::cell::Cell;
 use std::rc::Rc;
 
-/// Notices the stores to one part.
+/// Notices stores to one part of a captured binding.
 #[derive(Default)]
-pub struct Watch {
-    /// Whether the closure is running, so that stores are its own.
+pub struct StoreWatch {
+    /// Whether a call of the closure is being lowered. Its own stores don't count as changes.
     is_paused: Cell<bool>,
     has_changed: Cell<bool>,
-    /// The number of loops that were begun before the closure was made, once it has shared the part.
+    /// Once a call has shared the part: how many loops had been begun when the closure was made.
     shared_at: Cell<Option<usize>>,
 }
 
-impl Watch {
+impl StoreWatch {
     pub(super) fn notice_store(&self, code: &Code) {
         if !self.is_paused.get() {
             self.has_changed.set(true);
-            // A call earlier in this loop comes after the store in the next iteration.
+            // In the next iteration, a call earlier in this loop comes after this store, so the
+            // loop must be lowered again.
             self.shared_at.take().into_iter().for_each(|age| code.note_reshaping(age));
         }
     }
 }
 
-pub struct Captured<'a> {
-    storage: Storage<'a>,
+/// One binding that a closure uses without `move`.
+pub struct CapturedBinding<'a> {
+    storage: LocalStorage<'a>,
     parts: Parts<'a>,
 }
 
 enum Parts<'a> {
-    /// It is `Copy` and has no reference in it, so it is always borrowed.
+    /// The binding is `Copy` and holds no reference, so rustc always borrows it.
     Borrowed,
-    Fields(Shape, Vec<Captured<'a>>),
+    /// A struct or a tuple, whose fields are captured separately.
+    Fields(RecordShape, Vec<CapturedBinding<'a>>),
+    /// A part that is captured as one. `missing` is empty storage that stands in where no `copy`
+    /// was taken, so that any use of it shows.
     Whole {
-        watch: Rc<Watch>,
+        watch: Rc<StoreWatch>,
         age: usize,
-        copy: Option<(Storage<'a>, Rc<Watch>)>,
-        missing: Storage<'a>,
+        copy: Option<(LocalStorage<'a>, Rc<StoreWatch>)>,
+        missing: LocalStorage<'a>,
     },
 }
 
-impl<'a> Captured<'a> {
-    pub fn new(storage: Storage<'a>) -> Self {
+impl<'a> CapturedBinding<'a> {
+    pub fn new(storage: LocalStorage<'a>) -> Self {
         match storage.has_part(&is_more_than_data) {
             true => Self::watched(storage),
             false => Self { storage, parts: Parts::Borrowed },
         }
     }
 
-    fn watched(storage: Storage<'a>) -> Self {
+    fn watched(storage: LocalStorage<'a>) -> Self {
         let code = storage.code();
-        if let Content::Record(shape @ (Shape::Tuple | Shape::Described(_)), fields) =
+        if let Content::Record(shape @ (RecordShape::Tuple | RecordShape::Described(_)), fields) =
             storage.content()
         {
             let fields = fields.iter().cloned().map(Self::watched).collect();
             return Self { storage, parts: Parts::Fields(shape, fields) };
         }
-        // The optimizer removes an unused copy in registers, but an array's would cost time.
+        // The optimizer removes an unused copy in registers, but copying an array would cost time.
         let has_array = storage.has_part(&|part| matches!(part, Content::Fixed(_)));
         let copy =
-            (!has_array).then(|| Storage::holding(code, storage.load().ok()?).ok()).flatten();
+            (!has_array).then(|| LocalStorage::holding(code, storage.load().ok()?).ok()).flatten();
         let copy = copy.map(|copy| (copy.clone(), copy.watch()));
-        let (watch, age, missing) = (storage.watch(), code.loops(), Storage::new(code));
+        let (watch, age, missing) = (storage.watch(), code.loops(), LocalStorage::new(code));
         Self { storage, parts: Parts::Whole { watch, age, copy, missing } }
     }
 
-    /// What the closure's code is to name in one call.
-    pub fn enter(&self) -> Storage<'a> {
+    /// Starts a call of the closure, and gives the storage that the binding names in its body.
+    pub fn enter(&self) -> LocalStorage<'a> {
         match &self.parts {
             Parts::Borrowed => self.storage.clone(),
             Parts::Fields(shape, fields) => {
                 let seen: Vec<_> = fields.iter().map(Self::enter).collect();
                 match seen.iter().zip(fields).all(|(seen, field)| seen.is(&field.storage)) {
                     true => self.storage.clone(),
-                    false => Storage::record(self.storage.code(), shape.clone(), seen),
+                    false => LocalStorage::record(self.storage.code(), shape.clone(), seen),
                 }
             }
             Parts::Whole { watch, copy, missing, .. } if watch.has_changed.get() => {
@@ -95,8 +101,9 @@ impl<'a> Captured<'a> {
         }
     }
 
-    /// Ends the call, and says whether it was lowered right. It wasn't if it lacked a copy, or if it changed
-    /// one, since the store that made us take that may be on another path than the call.
+    /// Ends a call, and gives whether it was lowered correctly. It wasn't if the body needed a copy
+    /// that was never taken. Nor was it if the body changed a copy, since the outside store that
+    /// switched to the copy may be on another path than the call.
     pub fn leave(&self) -> bool {
         match &self.parts {
             Parts::Borrowed => true,
@@ -109,12 +116,14 @@ impl<'a> Captured<'a> {
     }
 }
 
-/// Whether a closure may move it, or borrow through it.
+/// Whether a closure may move `part` or borrow through it, and not simply borrow it.
 fn is_more_than_data(part: &Content<'_>) -> bool {
     match part {
-        Content::Record(Shape::Described(record), _) => matches!(record.kind, RecordKind::View),
+        Content::Record(RecordShape::Described(record), _) => {
+            matches!(record.kind, RecordKind::View)
+        }
         Content::Fixed(Place::Memory(memory)) => !is_data(&memory.ty),
-        Content::Scalar(_) | Content::Option(..) | Content::Record(Shape::Tuple, _) => false,
+        Content::Scalar(_) | Content::Option(..) | Content::Record(RecordShape::Tuple, _) => false,
         _ => true,
     }
 }

@@ -1,7 +1,7 @@
 //! What comes into a kernel from outside: captures, constants and the launch's numbers.
 
 use super::region::primitives;
-use super::{Memory, Place, Region, Shape, Storage, Value};
+use super::{LocalStorage, MemoryPlace, MemoryRegion, Place, RecordShape, Value};
 use crate::code::{Code, Flow, Stop};
 use crate::lowered::Argument;
 use crate::number::{Scalar, U64};
@@ -16,18 +16,18 @@ pub struct Inputs<'a> {
     pub code: &'a Code,
     pub buffers: RefCell<Vec<BufferRole>>,
     pub arguments: RefCell<Vec<Argument>>,
-    /// How many words and arrays the captures so far give.
+    /// How many words and arrays the captures so far have taken from the launch.
     words: Cell<usize>,
     arrays: Cell<usize>,
-    small_tables: RefCell<HashMap<Vec<(Primitive, u64)>, Region<'a>>>,
+    small_tables: RefCell<HashMap<Vec<(Primitive, u64)>, MemoryRegion<'a>>>,
 }
 
 /// Hands out words and arrays in the order of `Capture::visit`.
-trait Source<'a> {
+trait PartSupplier<'a> {
     fn word(&mut self) -> Scalar<'a>;
 
     /// The next array's first element, and its length.
-    fn array(&mut self, element: &Type) -> Flow<(Memory<'a>, Scalar<'a>)>;
+    fn array(&mut self, element: &Type) -> Flow<(MemoryPlace<'a>, Scalar<'a>)>;
 }
 
 impl<'a> Inputs<'a> {
@@ -52,25 +52,29 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// The number of the launch's array that a region is.
-    pub fn array_number(&self, region: &Region<'a>) -> Option<usize> {
-        let Region::Buffer(buffer) = region else { return None };
+    /// The position of `region` among the launch's arrays, if it is one of them.
+    pub fn array_number(&self, region: &MemoryRegion<'a>) -> Option<usize> {
+        let MemoryRegion::Buffer(buffer) = region else { return None };
         let BufferRole::Array(number) = self.buffers.borrow()[buffer.index()] else { return None };
         Some(number)
     }
 
     /// The place of the next capture.
     pub fn capture(&self, captured: &Captured) -> Flow<Place<'a>> {
-        self.place(&captured.ty, &mut Launch { inputs: self, captured })
+        self.place(&captured.ty, &mut CaptureParts { inputs: self, captured })
     }
 
-    /// The place of a constant, whose arrays are tables if they have more than `small` primitives.
+    /// The place of a constant. Its arrays go in read-only buffers if they have more than `small`
+    /// primitives, and otherwise in private memory.
     pub fn constant(&self, constant: &Constant, small: usize) -> Flow<Place<'a>> {
-        self.place(&constant.ty, &mut Known { inputs: self, words: Words(&constant.words), small })
+        self.place(
+            &constant.ty,
+            &mut ConstantParts { inputs: self, words: Words(&constant.words), small },
+        )
     }
 
     /// A private array with these words, shared by all uses of one constant.
-    fn small_table(&self, ty: Type, words: &[u64]) -> Flow<Region<'a>> {
+    fn small_table(&self, ty: Type, words: &[u64]) -> Flow<MemoryRegion<'a>> {
         let key = ty.leaves().into_iter().map(|(_, primitive)| primitive).zip(words.to_vec());
         let mut tables = self.small_tables.borrow_mut();
         Ok(match tables.entry(key.collect()) {
@@ -78,7 +82,7 @@ impl<'a> Inputs<'a> {
             Entry::Vacant(new) => {
                 let mut words = Words(words);
                 let value = Value::from_words(&ty, &mut || self.code.constant(U64, words.take()));
-                let memory = Memory::private(self.code, ty)?;
+                let memory = MemoryPlace::private(self.code, ty)?;
                 Place::Memory(memory.clone()).store(value.ok_or_else(Stop::mismatch)?)?;
                 new.insert(memory.region).clone()
             }
@@ -86,7 +90,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// A buffer with these elements, laid out as on the host.
-    fn large_table(&self, element: &Type, words: &[u64]) -> Region<'a> {
+    fn large_table(&self, element: &Type, words: &[u64]) -> MemoryRegion<'a> {
         let leaves = element.leaves();
         let mut bytes = vec![0; words.len() / leaves.len() * element.bytes()];
         for (slot, words) in bytes.chunks_mut(element.bytes()).zip(words.chunks(leaves.len())) {
@@ -95,45 +99,45 @@ impl<'a> Inputs<'a> {
                 slot[offset..offset + size].copy_from_slice(&word.to_le_bytes()[..size]);
             }
         }
-        Region::Buffer(self.buffer(BufferRole::Constant(bytes.into()), "table", false))
+        MemoryRegion::Buffer(self.buffer(BufferRole::Constant(bytes.into()), "table", false))
     }
 
-    fn place(&self, ty: &Type, source: &mut dyn Source<'a>) -> Flow<Place<'a>> {
+    fn place(&self, ty: &Type, source: &mut dyn PartSupplier<'a>) -> Flow<Place<'a>> {
         self.code.in_prologue(|| self.storage(ty, source)).map(Place::Local)
     }
 
-    fn storage(&self, ty: &Type, source: &mut dyn Source<'a>) -> Flow<Storage<'a>> {
+    fn storage(&self, ty: &Type, source: &mut dyn PartSupplier<'a>) -> Flow<LocalStorage<'a>> {
         let code = self.code;
         let mut whole = |element| {
             let first = source.array(element)?.0;
-            Ok(Storage::fixed(code, Place::Memory(Memory { ty: ty.clone(), ..first })))
+            Ok(LocalStorage::fixed(code, Place::Memory(MemoryPlace { ty: ty.clone(), ..first })))
         };
         match ty {
             Type::Array(element, _) => whole(element),
             Type::Record(record) if matches!(record.kind, RecordKind::Tuple | RecordKind::View) => {
                 let fields = record.fields.iter().map(|field| self.storage(&field.ty, source));
-                let shape = Shape::Described(record.clone());
-                Ok(Storage::record(code, shape, fields.collect::<Flow<_>>()?))
+                let shape = RecordShape::Described(record.clone());
+                Ok(LocalStorage::record(code, shape, fields.collect::<Flow<_>>()?))
             }
             Type::Record(record) if record.bytes > MAX_BY_VALUE_BYTES => whole(ty),
             Type::Slice(element) => {
                 let (first, len) = source.array(element)?;
-                Ok(Storage::fixed(code, Place::Slice(first, len)))
+                Ok(LocalStorage::fixed(code, Place::Slice(first, len)))
             }
             Type::Reference(pointee) => {
                 let pointee = Place::Local(self.storage(pointee, source)?);
-                Storage::holding(code, Value::Reference(pointee))
+                LocalStorage::holding(code, Value::Reference(pointee))
             }
             _ => {
                 let value = Value::from_words(ty, &mut || source.word());
-                Storage::holding(code, value.ok_or_else(Stop::mismatch)?)
+                LocalStorage::holding(code, value.ok_or_else(Stop::mismatch)?)
             }
         }
     }
 }
 
-/// A capture's parts, which each launch passes.
-struct Launch<'i, 'a> {
+/// Supplies a capture's words and arrays as kernel parameters.
+struct CaptureParts<'i, 'a> {
     inputs: &'i Inputs<'a>,
     captured: &'i Captured,
 }
@@ -142,33 +146,33 @@ fn next(counter: &Cell<usize>) -> usize {
     counter.replace(counter.get() + 1)
 }
 
-impl<'a> Source<'a> for Launch<'_, 'a> {
+impl<'a> PartSupplier<'a> for CaptureParts<'_, 'a> {
     fn word(&mut self) -> Scalar<'a> {
         self.inputs.argument(Argument::Word(next(&self.inputs.words)))
     }
 
-    fn array(&mut self, element: &Type) -> Flow<(Memory<'a>, Scalar<'a>)> {
+    fn array(&mut self, element: &Type) -> Flow<(MemoryPlace<'a>, Scalar<'a>)> {
         let Self { inputs, captured } = *self;
         let number = next(&inputs.arrays);
         let buffer = inputs.buffer(BufferRole::Array(number), captured.name, captured.writable);
-        let first = Memory::start(inputs.code, Region::Buffer(buffer), element.clone());
+        let first = MemoryPlace::start(inputs.code, MemoryRegion::Buffer(buffer), element.clone());
         Ok((first, inputs.argument(Argument::Length(number))))
     }
 }
 
-/// A constant's parts.
-struct Known<'i, 'a> {
+/// Supplies a constant's words and arrays as literals and tables.
+struct ConstantParts<'i, 'a> {
     inputs: &'i Inputs<'a>,
     words: Words<'i>,
     small: usize,
 }
 
-impl<'a> Source<'a> for Known<'_, 'a> {
+impl<'a> PartSupplier<'a> for ConstantParts<'_, 'a> {
     fn word(&mut self) -> Scalar<'a> {
         self.inputs.code.constant(U64, self.words.take())
     }
 
-    fn array(&mut self, element: &Type) -> Flow<(Memory<'a>, Scalar<'a>)> {
+    fn array(&mut self, element: &Type) -> Flow<(MemoryPlace<'a>, Scalar<'a>)> {
         let (code, len) = (self.inputs.code, self.words.take() as usize);
         let ty = Type::Array(Arc::new(element.clone()), len);
         let words = self.words.0.split_off(..primitives(&ty)).ok_or_else(Stop::mismatch)?;
@@ -176,6 +180,6 @@ impl<'a> Source<'a> for Known<'_, 'a> {
             true => self.inputs.small_table(ty, words)?,
             false => self.inputs.large_table(element, words),
         };
-        Ok((Memory::start(code, region, element.clone()), code.usize(len)))
+        Ok((MemoryPlace::start(code, region, element.clone()), code.usize(len)))
     }
 }

@@ -1,8 +1,8 @@
 //! Values, and the places that hold them.
 //!
-//! Every binding gets [`Storage`], and the optimizer turns that back into plain values. The IR has
-//! no pointers, so a reference is the [`Place`] that it points to. One that may point to several
-//! carries a selector.
+//! Every binding gets [`LocalStorage`], which the optimizer turns back into SSA values. The IR has
+//! no pointers, so a reference is the [`Place`] that it points to. A reference that may point to
+//! several places carries a run-time selector.
 
 mod access;
 mod atomic;
@@ -10,17 +10,17 @@ mod captured;
 mod input;
 mod place;
 mod region;
-mod shared;
 mod sharing;
 mod storage;
 mod target;
+mod team_region;
 mod value;
 
-pub use atomic::Update;
-pub use captured::Captured;
+pub use atomic::AtomicOp;
+pub use captured::CapturedBinding;
 pub use input::Inputs;
 pub use place::Place;
-pub use region::{Memory, Region, primitives};
+pub use region::{MemoryPlace, MemoryRegion, primitives};
 pub use sharing::Sharing;
-pub use storage::Storage;
-pub use value::{Shape, Value};
+pub use storage::LocalStorage;
+pub use value::{RecordShape, Value};

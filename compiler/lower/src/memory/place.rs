@@ -1,8 +1,9 @@
-//! Places, and the ways from one to another. None of these reads a buffer.
+//! Places and their projections: fields, elements, slices and dereferences. None of these reads a
+//! buffer.
 
 use super::storage::Content;
 use super::target::pointee;
-use super::{Memory, Region, Shape, Storage, Value};
+use super::{LocalStorage, MemoryPlace, MemoryRegion, RecordShape, Value};
 use crate::code::Code;
 use crate::number::Scalar;
 use omp_front::Type;
@@ -10,16 +11,17 @@ use omp_front::Type;
 /// What a place expression names, and what a reference points to.
 #[derive(Clone)]
 pub enum Place<'a> {
-    Local(Storage<'a>),
-    Memory(Memory<'a>),
-    /// Its first element and its length.
-    Slice(Memory<'a>, Scalar<'a>),
-    /// The place whose position the selector gives.
+    Local(LocalStorage<'a>),
+    Memory(MemoryPlace<'a>),
+    /// A slice, as its first element and its length.
+    Slice(MemoryPlace<'a>, Scalar<'a>),
+    /// One of several places, chosen at run time by a selector that holds its position.
     Choice(Scalar<'a>, Vec<Self>),
 }
 
 impl<'a> Place<'a> {
-    /// A `&mut` to it, whether that is written or rustc adds it.
+    /// A `&mut` to the place, explicit or added by rustc. Closures that captured the place treat
+    /// that as a store.
     pub fn lent(self) -> Value<'a> {
         if let Self::Local(storage) = &self {
             storage.lend();
@@ -35,29 +37,32 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The same place, seen through storage that is memory and memory that is storage.
+    /// The same place without indirection: storage that is fixed in memory becomes that memory, and
+    /// an element of a list becomes a choice of storages.
     pub(super) fn resolved(&self) -> Self {
         match self {
             Self::Local(storage) if let Content::Fixed(place) = storage.content() => place,
-            Self::Memory(Memory { region: Region::List(list), offset, ty: Type::Opaque }) => {
-                Self::Choice(*offset, list.iter().cloned().map(Self::Local).collect())
-            }
+            Self::Memory(MemoryPlace {
+                region: MemoryRegion::List(list),
+                offset,
+                ty: Type::Opaque,
+            }) => Self::Choice(*offset, list.iter().cloned().map(Self::Local).collect()),
             _ => self.clone(),
         }
     }
 
-    /// Takes a step from each choice. Only a place that holds nothing can lack the step, and what
-    /// comes of that is never read.
+    /// Applies a projection to each alternative of the place. It can fail only on a vacant place,
+    /// and the empty storage that results is never read.
     fn project(&self, step: &dyn Fn(&Self) -> Option<Self>) -> Self {
         match self.resolved() {
             Self::Choice(selector, places) => {
                 Self::Choice(selector, places.iter().map(|place| place.project(step)).collect())
             }
-            place => step(&place).unwrap_or_else(|| Self::Local(Storage::new(self.code()))),
+            place => step(&place).unwrap_or_else(|| Self::Local(LocalStorage::new(self.code()))),
         }
     }
 
-    /// The answer of the first choice that has one.
+    /// Asks `question` of each alternative of the place, and gives the first answer.
     fn inspect<T>(&self, question: &dyn Fn(&Self) -> Option<T>) -> Option<T> {
         match self.resolved() {
             Self::Choice(_, places) => places.iter().find_map(|place| place.inspect(question)),
@@ -85,7 +90,7 @@ impl<'a> Place<'a> {
             .is_some()
     }
 
-    /// `*self`. A `Vec` is its own slice.
+    /// `*self`. A `Vec` is already represented as its slice, so it stays as it is.
     pub fn dereferenced(&self) -> Self {
         self.project(&|place| Some(place.pointee().unwrap_or_else(|| place.clone())))
     }
@@ -95,16 +100,16 @@ impl<'a> Place<'a> {
         if self.is_reference() { self.dereferenced().peeled() } else { self.clone() }
     }
 
-    /// How many references there are to go through.
+    /// How many references lie between this place and the [`peeled`](Self::peeled) one.
     pub fn indirection(&self) -> usize {
         if self.is_reference() { 1 + self.dereferenced().indirection() } else { 0 }
     }
 
     /// A record's shape and its number of fields.
-    pub fn shape(&self) -> Option<(Shape, usize)> {
+    pub fn shape(&self) -> Option<(RecordShape, usize)> {
         self.inspect(&|place| match (place, place.content()) {
-            (Self::Memory(Memory { ty: Type::Record(record), .. }), _) => {
-                Some((Shape::Described(record.clone()), record.fields.len()))
+            (Self::Memory(MemoryPlace { ty: Type::Record(record), .. }), _) => {
+                Some((RecordShape::Described(record.clone()), record.fields.len()))
             }
             (_, Some(Content::Record(shape, fields))) => Some((shape, fields.len())),
             _ => None,
@@ -128,11 +133,11 @@ impl<'a> Place<'a> {
     }
 
     /// The first element and the length of an array or a slice that is not a choice.
-    pub(super) fn extent(&self) -> Option<(Memory<'a>, Scalar<'a>)> {
+    pub(super) fn extent(&self) -> Option<(MemoryPlace<'a>, Scalar<'a>)> {
         match self {
             Self::Slice(first, len) => Some((first.clone(), *len)),
-            Self::Memory(memory @ Memory { ty: Type::Array(element, len), .. }) => Some((
-                Memory { ty: Type::clone(element), ..memory.clone() },
+            Self::Memory(memory @ MemoryPlace { ty: Type::Array(element, len), .. }) => Some((
+                MemoryPlace { ty: Type::clone(element), ..memory.clone() },
                 self.code().usize(*len),
             )),
             _ => None,
@@ -147,12 +152,12 @@ impl<'a> Place<'a> {
     /// The type of an array.
     pub fn array_type(&self) -> Option<Type> {
         self.inspect(&|place| match place {
-            Self::Memory(Memory { ty: ty @ Type::Array(..), .. }) => Some(ty.clone()),
+            Self::Memory(MemoryPlace { ty: ty @ Type::Array(..), .. }) => Some(ty.clone()),
             _ => None,
         })
     }
 
-    fn indexed(&self, index: Scalar<'a>, is_slice: bool) -> Option<Memory<'a>> {
+    fn indexed(&self, index: Scalar<'a>, is_slice: bool) -> Option<MemoryPlace<'a>> {
         self.extent().map(|(first, len)| first.indexed(index, len, is_slice))
     }
 
@@ -168,11 +173,11 @@ impl<'a> Place<'a> {
     pub fn subarray(&self, start: usize, len: usize) -> Self {
         self.project(&|place| {
             let first = place.indexed(self.code().usize(start), true)?;
-            Some(Self::Memory(Memory { ty: Type::Array(first.ty.into(), len), ..first }))
+            Some(Self::Memory(MemoryPlace { ty: Type::Array(first.ty.into(), len), ..first }))
         })
     }
 
-    /// Makes reading the iterator in it an error.
+    /// Marks the iterator in this place as partly consumed, so that reading it again is refused.
     pub fn spend(&self) {
         match self.resolved() {
             Self::Local(storage) => storage.spend(),

@@ -1,9 +1,9 @@
 //! Memory that can be indexed at run time.
 
-use super::shared::{TeamRegion, word_for};
-use super::{Storage, Value};
+use super::team_region::{TeamRegion, word_for};
+use super::{LocalStorage, Value};
 use crate::Cause;
-use crate::code::{Code, Flow, Leaves, Mark};
+use crate::code::{Code, Flow, Mark, Scalars};
 use crate::grid::ReducedArray;
 use crate::number::{Scalar, U32, U64, register_type};
 use omp_front::{Primitive, Type};
@@ -17,30 +17,31 @@ const MAX_UNROLLED: usize = 64;
 /// The most primitives in a thread's own array.
 const MAX_PRIVATE: usize = 1 << 14;
 
-/// Where a [`Memory`] lies, and what its offset counts.
+/// Where a [`MemoryPlace`] lies, and what its offset counts.
 #[derive(Clone)]
-pub enum Region<'a> {
+pub enum MemoryRegion<'a> {
     /// Bytes, laid out as on the host.
     Buffer(ir::Buffer),
-    /// Primitives. Each is in the array of its register type, at the same index.
+    /// A thread's own memory, counted in primitives. There is one IR array for each register type,
+    /// and they share one index space.
     Private(Rc<[(ir::Type, ir::Array)]>),
-    /// Primitives that a team shares.
+    /// Memory that a team shares, counted in primitives.
     Team(Rc<TeamRegion>),
     /// The primitives of an array in a `reduction` clause, which can only be contributed to.
     Reduced(Rc<ReducedArray<'a>>),
     /// Elements that aren't plain, such as references. Their type is `Opaque`.
-    List(Rc<[Storage<'a>]>),
+    List(Rc<[LocalStorage<'a>]>),
 }
 
 /// A sized place in a region.
 #[derive(Clone)]
-pub struct Memory<'a> {
-    pub region: Region<'a>,
+pub struct MemoryPlace<'a> {
+    pub region: MemoryRegion<'a>,
     pub offset: Scalar<'a>,
     pub ty: Type,
 }
 
-impl PartialEq for Region<'_> {
+impl PartialEq for MemoryRegion<'_> {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Buffer(a), Self::Buffer(b)) => a == b,
@@ -77,17 +78,18 @@ pub(super) fn any_primitive(ty: &Type, test: &dyn Fn(Primitive) -> bool) -> bool
     }
 }
 
-impl<'a> Memory<'a> {
+impl<'a> MemoryPlace<'a> {
     /// The start of a region.
-    pub fn start(code: &'a Code, region: Region<'a>, ty: Type) -> Self {
+    pub fn start(code: &'a Code, region: MemoryRegion<'a>, ty: Type) -> Self {
         Self { region, offset: code.usize(0), ty }
     }
 
-    /// New memory for a plain type. It is the thread's own, unless a team turns out to share it.
+    /// New memory for a plain type. It is private to the thread, unless an earlier attempt at this
+    /// kernel showed that the team shares it.
     pub fn private(code: &'a Code, ty: Type) -> Flow<Self> {
         let count = primitives(&ty);
         let of_team = match code.is_in_unison().then(|| code.sharing.next_array(&ty)) {
-            Some(Ok(region)) => return Ok(Self::start(code, Region::Team(region), ty)),
+            Some(Ok(region)) => return Ok(Self::start(code, MemoryRegion::Team(region), ty)),
             Some(Err(array)) => Some(array),
             None => None,
         };
@@ -105,20 +107,21 @@ impl<'a> Memory<'a> {
             }
             (ty, part)
         };
-        Ok(Self::start(code, Region::Private(types.into_iter().map(array).collect()), ty))
+        Ok(Self::start(code, MemoryRegion::Private(types.into_iter().map(array).collect()), ty))
     }
 
-    /// New memory for an array like `elements`, whose own storage `new` makes.
+    /// New memory for an array like `elements`. If they aren't plain, `new` makes the storage of
+    /// each.
     pub fn for_array(
         code: &'a Code,
         elements: &[Value<'a>],
-        new: impl Fn() -> Storage<'a>,
+        new: impl Fn() -> LocalStorage<'a>,
     ) -> Flow<Self> {
         let array = |element| Type::Array(Arc::new(element), elements.len());
         match elements.first().and_then(Value::plain_type) {
             Some(element) => Self::private(code, array(element)),
             None => {
-                let list = Region::List(elements.iter().map(|_| new()).collect());
+                let list = MemoryRegion::List(elements.iter().map(|_| new()).collect());
                 Ok(Self::start(code, list, array(Type::Opaque)))
             }
         }
@@ -137,13 +140,13 @@ impl<'a> Memory<'a> {
         matches!(ty, Type::Array(..)) && primitives(ty) > MAX_UNROLLED && is_plain(ty)
     }
 
-    /// The place of the same type that is `count` of them further on.
+    /// The place `count` elements of this type further on.
     pub fn advanced(&self, count: Scalar<'a>) -> Self {
         Self { offset: self.offset + count * self.stride() as i64, ..self.clone() }
     }
 
-    /// As `advanced`, to an element or a slice's start among `len`. Nothing is accessed there
-    /// unless `index` is below `len`.
+    /// Like `advanced`, but tells the race check that `index` selects an element, or a slice's
+    /// start, among `len`. Nothing is accessed there unless `index` is below `len`.
     pub(super) fn indexed(&self, index: Scalar<'a>, len: Scalar<'a>, is_slice: bool) -> Self {
         let step = Mark::Step { stride: self.stride(), is_slice };
         let marked = self.is_shared().then(|| index.code.mark(step, &[self.offset, index, len]));
@@ -153,7 +156,7 @@ impl<'a> Memory<'a> {
     }
 
     fn stride(&self) -> usize {
-        if matches!(self.region, Region::Buffer(_)) {
+        if matches!(self.region, MemoryRegion::Buffer(_)) {
             self.ty.bytes()
         } else {
             primitives(&self.ty)
@@ -164,21 +167,21 @@ impl<'a> Memory<'a> {
         let Type::Record(record) = &self.ty else { return None };
         let field = record.fields.get(position)?;
         let distance = match self.region {
-            Region::Buffer(_) => field.offset,
+            MemoryRegion::Buffer(_) => field.offset,
             _ => record.fields[..position].iter().map(|field| primitives(&field.ty)).sum(),
         };
         let offset = self.offset + distance as i64;
         Some(Self { region: self.region.clone(), offset, ty: field.ty.clone() })
     }
 
-    /// Whether other threads can read it.
+    /// Whether other threads can access this memory.
     pub fn is_shared(&self) -> bool {
-        matches!(self.region, Region::Buffer(_) | Region::Team(_))
+        matches!(self.region, MemoryRegion::Buffer(_) | MemoryRegion::Team(_))
     }
 
     pub(super) fn address(&self, primitive: Primitive) -> Address {
         match &self.region {
-            &Region::Buffer(buffer) => {
+            &MemoryRegion::Buffer(buffer) => {
                 let cell = match (primitive, primitive.bytes()) {
                     (Primitive::F32, _) => Cell::F32,
                     (Primitive::F64, _) => Cell::F64,
@@ -189,14 +192,16 @@ impl<'a> Memory<'a> {
                 };
                 Address::Buffer { buffer, offset: self.offset.id, cell }
             }
-            Region::Private(arrays) => {
+            MemoryRegion::Private(arrays) => {
                 let wanted = register_type(stored(primitive));
                 let found = arrays.iter().find(|&&(ty, _)| ty == wanted);
                 let array = found.expect("there is an array for each primitive").1;
                 Address::Array { array, index: self.offset.cast(U32).id }
             }
-            Region::Team(region) => region.address(self.offset, primitive),
-            Region::List(_) | Region::Reduced(_) => unreachable!("its elements are not in memory"),
+            MemoryRegion::Team(region) => region.address(self.offset, primitive),
+            MemoryRegion::List(_) | MemoryRegion::Reduced(_) => {
+                unreachable!("its elements are not in memory")
+            }
         }
     }
 
@@ -204,8 +209,8 @@ impl<'a> Memory<'a> {
         self.note_access(AccessKind::Read);
         let load = |ty| self.offset.code.op(ty, Op::Load(self.address(primitive)));
         match &self.region {
-            Region::Reduced(array) => array.identity,
-            Region::Team(_) => load(word_for(primitive)).reinterpret(primitive),
+            MemoryRegion::Reduced(array) => array.identity,
+            MemoryRegion::Team(_) => load(word_for(primitive)).reinterpret(primitive),
             _ => {
                 let loaded = load(stored(primitive));
                 // A buffer's narrow cells are extended with zeros.
@@ -220,18 +225,21 @@ impl<'a> Memory<'a> {
             Ok(())
         };
         match &self.region {
-            // No contribution races with another.
-            Region::Reduced(array) => value.code.unmarked(|| array.contribute(self.offset, value)),
+            // Contributions never race, so the race check needn't see them.
+            MemoryRegion::Reduced(array) => {
+                value.code.unmarked(|| array.contribute(self.offset, value))
+            }
             _ if self.is_shared() => value.code.once(store),
             _ => store(),
         }
     }
 
-    /// A write by each thread that gets here.
+    /// A write that every thread makes for itself. Unlike `write`, it is never left to the team's
+    /// leader.
     pub fn write_alone(&self, value: Scalar<'a>) {
         let (code, address) = (value.code, self.address(value.ty));
         let held = match &self.region {
-            Region::Team(_) => value.bits().cast(word_for(value.ty)),
+            MemoryRegion::Team(_) => value.bits().cast(word_for(value.ty)),
             _ => value.cast(stored(value.ty)),
         };
         if let (Address::Array { array, .. }, false) = (address, code.is_in_unison()) {
@@ -241,8 +249,9 @@ impl<'a> Memory<'a> {
         code.push(Statement::Store(address, held.id));
     }
 
-    /// Reads a `u64` for each primitive of a value like `like`, from here on.
-    pub fn read_words(&self, like: &[Scalar<'a>]) -> Leaves<'a> {
+    /// Reads consecutive `u64` words from here, and reinterprets each as the matching primitive of
+    /// `like`.
+    pub fn read_words(&self, like: &[Scalar<'a>]) -> Scalars<'a> {
         let word = |position| self.advanced(self.offset.like(position)).read(U64);
         (0..).zip(like).map(|(position, like)| word(position).reinterpret(like.ty)).collect()
     }

@@ -1,13 +1,13 @@
 //! Finds the storage that a team's threads must share.
 //!
-//! Each thread has its own copy of what the team makes in unison, which stays right until an inner
-//! loop writes to it. Lowering notes those writes as it meets them, by whatever way they come, and
-//! then lowers the code again with that storage in team memory: an array for all its life, and a
-//! register for the length of the loop.
+//! Each thread has its own copy of the locals that a team makes in unison. The copies agree until a
+//! thread writes one in an inner loop. Lowering notes such writes, whatever references or calls
+//! they go through, and then lowers the code again with that storage in team memory. An array moves
+//! there for its whole life. A register is *lent* to team memory for the length of the inner loop.
 
-use super::shared::{TeamRegion, has_same_layout};
 use super::storage::Content;
-use super::{Memory, Place, Region};
+use super::team_region::{TeamRegion, has_same_layout};
+use super::{MemoryPlace, MemoryRegion, Place};
 use crate::code::{Code, Register};
 use omp_front::{Primitive, Type};
 use omp_ir::{Address, Array, Kernel, Variable, visit};
@@ -19,26 +19,30 @@ use std::rc::Rc;
 /// An array that a team makes in unison.
 #[derive(Clone)]
 pub struct TeamArray {
-    /// Its position among them, which is the same each time that the kernel is written.
+    /// Its position among those arrays, which is the same in every attempt at the kernel.
     pub number: usize,
     pub ty: Type,
 }
 
 #[derive(Default)]
-pub struct Sharing(RefCell<State>);
+pub struct Sharing(RefCell<SharingState>);
 
 #[derive(Default)]
-struct State {
+struct SharingState {
     arrays_made: usize,
-    /// The arrays that an earlier draft has shown to be shared, and where each is to lie.
+    /// The arrays that an earlier attempt has shown to be shared.
     wanted: Vec<TeamArray>,
+    /// The memory that each of those arrays has been given, by its number.
     placed: HashMap<usize, (Type, Rc<TeamRegion>)>,
-    /// What each private array of the IR is a part of.
+    /// The team's array that each private IR array is a part of.
     private: HashMap<Array, TeamArray>,
+    /// The private IR arrays that should have been shared.
     misplaced: HashSet<Array>,
     /// The registers of the storage that is made in unison.
     registers: HashSet<Variable>,
+    /// The team memory that stands in for each lent register.
     lent: HashMap<Variable, Rc<TeamRegion>>,
+    /// The team's registers that a single thread has changed while they weren't lent.
     unlent: Vec<(Variable, Primitive)>,
 }
 
@@ -51,12 +55,13 @@ impl Sharing {
         self.0.borrow().wanted.clone()
     }
 
-    /// Has `array` lie in `memory` once it is made.
-    pub fn place(&self, array: &TeamArray, memory: &Memory<'_>) {
+    /// Reserves `memory` for `array`, to be used when lowering reaches the array's creation.
+    pub fn place(&self, array: &TeamArray, memory: &MemoryPlace<'_>) {
         self.0.borrow_mut().placed.insert(array.number, (array.ty.clone(), memory.team_region()));
     }
 
-    /// Counts a new array, and gives its region if it has been placed.
+    /// Numbers a new array that is made in unison. Gives its shared region if one is reserved, and
+    /// otherwise its description.
     pub(super) fn next_array(&self, ty: &Type) -> Result<Rc<TeamRegion>, TeamArray> {
         let mut state = self.0.borrow_mut();
         state.arrays_made += 1;
@@ -70,7 +75,7 @@ impl Sharing {
         self.0.borrow_mut().private.insert(part, whole.clone());
     }
 
-    /// Notes that the threads can't each have a copy of `part`, if it is of a team's array.
+    /// Notes that the private array `part` must be shared instead, if the team made it in unison.
     pub(super) fn require_shared(&self, part: Array) {
         let mut state = self.0.borrow_mut();
         if state.private.contains_key(&part) {
@@ -78,10 +83,11 @@ impl Sharing {
         }
     }
 
-    /// The arrays that `kernel` has in private memory, and must not.
+    /// The team's arrays that `kernel` keeps in private memory, though they must be shared.
     pub fn misplaced(&self, kernel: &Kernel) -> Vec<TeamArray> {
         let (state, mut arrays) = (self.0.borrow(), Vec::new());
-        // A loop's body may be lowered several times, and only the last counts.
+        // A loop's body may be lowered several times, so count only the arrays that the final code
+        // uses.
         visit(&kernel.body, &mut |statement| {
             if let Some(Address::Array { array, .. }) = statement.address()
                 && state.misplaced.contains(&array)
@@ -98,7 +104,8 @@ impl Sharing {
         self.0.borrow_mut().registers.insert(register.variable);
     }
 
-    /// Notes that one thread changes `register`, which is wrong if it is the team's and isn't lent.
+    /// Notes that a single thread changes `register`. If the team made it in unison, it has to be
+    /// lent.
     pub fn note_change(&self, register: Register<'_>) {
         let (mut state, entry) = (self.0.borrow_mut(), (register.variable, register.ty()));
         if state.registers.contains(&register.variable) && !state.unlent.contains(&entry) {
@@ -112,8 +119,8 @@ impl Sharing {
         unlent.into_iter().map(|(variable, ty)| Register::existing(code, ty, variable)).collect()
     }
 
-    /// Has `memory` stand in for `register`, until `end_loans`.
-    pub fn lend(&self, register: Register<'_>, memory: &Memory<'_>) {
+    /// Redirects all accesses of `register` to `memory`, until `end_loans`.
+    pub fn lend(&self, register: Register<'_>, memory: &MemoryPlace<'_>) {
         self.0.borrow_mut().lent.insert(register.variable, memory.team_region());
     }
 
@@ -123,15 +130,16 @@ impl Sharing {
 }
 
 impl<'a> Register<'a> {
-    /// The team memory that stands in for it at present.
-    pub fn stand_in(self) -> Option<Memory<'a>> {
+    /// The team memory that stands in for this register, while it is lent.
+    pub fn stand_in(self) -> Option<MemoryPlace<'a>> {
         let region = self.code.sharing.0.borrow().lent.get(&self.variable)?.clone();
-        Some(Memory::start(self.code, Region::Team(region), Type::Primitive(self.ty())))
+        Some(MemoryPlace::start(self.code, MemoryRegion::Team(region), Type::Primitive(self.ty())))
     }
 }
 
 impl Place<'_> {
-    /// The same primitive for an atomic operation, which must follow at once.
+    /// Prepares a primitive for the atomic operation that must follow at once: redirects a lent
+    /// register to its team memory, and tells the race check of the access.
     pub fn for_atomics(&self) -> Self {
         match self.resolved() {
             Self::Choice(selector, places) => {

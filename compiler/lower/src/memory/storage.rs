@@ -1,8 +1,9 @@
-//! The home of a binding or a temporary, which takes its shape from what is stored in it.
+//! The storage of a binding or a temporary. Lowering isn't told every binding's type, so storage
+//! takes its shape from the values that are stored in it.
 
-use super::captured::Watch;
-use super::target::{Target, pointee};
-use super::{Memory, Place, Shape, Value};
+use super::captured::StoreWatch;
+use super::target::{ReferenceTarget, pointee};
+use super::{MemoryPlace, Place, RecordShape, Value};
 use crate::code::{Code, Flow, Register, Stop};
 use crate::language::Closure;
 use crate::number::U32;
@@ -12,9 +13,9 @@ use std::rc::{Rc, Weak};
 
 /// A tree of IR variables and arrays.
 #[derive(Clone)]
-pub struct Storage<'a>(Rc<State<'a>>);
+pub struct LocalStorage<'a>(Rc<StorageState<'a>>);
 
-struct State<'a> {
+struct StorageState<'a> {
     code: &'a Code,
     /// The number of loops that were begun before it was made.
     age: usize,
@@ -23,8 +24,8 @@ struct State<'a> {
     /// Whether code has been written that depends on its present shape.
     observed: Cell<bool>,
     content: RefCell<Content<'a>>,
-    /// Those of the closures that use it.
-    watches: RefCell<Vec<Weak<Watch>>>,
+    /// The watches of the closures that have captured this storage.
+    watches: RefCell<Vec<Weak<StoreWatch>>>,
 }
 
 #[derive(Clone)]
@@ -34,16 +35,16 @@ pub(super) enum Content<'a> {
     /// An iterator that may be partly used up. Iterators have no state to say how far.
     Spent,
     Scalar(Register<'a>),
-    Record(Shape, Rc<[Storage<'a>]>),
-    Option(Register<'a>, Storage<'a>),
+    Record(RecordShape, Rc<[LocalStorage<'a>]>),
+    Option(Register<'a>, LocalStorage<'a>),
     /// Memory that never moves.
     Fixed(Place<'a>),
     /// A selector, and each place that it has been pointed to.
-    Reference(Register<'a>, Vec<Target<'a>>),
+    Reference(Register<'a>, Vec<ReferenceTarget<'a>>),
     Closure(Rc<Closure<'a>>),
 }
 
-impl<'a> Storage<'a> {
+impl<'a> LocalStorage<'a> {
     pub fn new(code: &'a Code) -> Self {
         Self::aged(code, code.loops(), Content::Empty)
     }
@@ -60,13 +61,13 @@ impl<'a> Storage<'a> {
         Self::aged(code, code.loops(), Content::Fixed(place))
     }
 
-    pub(super) fn record(code: &'a Code, shape: Shape, fields: Vec<Self>) -> Self {
+    pub(super) fn record(code: &'a Code, shape: RecordShape, fields: Vec<Self>) -> Self {
         Self::aged(code, code.loops(), Content::Record(shape, fields.into()))
     }
 
     fn aged(code: &'a Code, age: usize, content: Content<'a>) -> Self {
         let (is_common, observed) = (code.is_in_unison(), Cell::new(false));
-        Self(Rc::new(State {
+        Self(Rc::new(StorageState {
             code,
             age,
             is_common,
@@ -77,7 +78,7 @@ impl<'a> Storage<'a> {
     }
 
     fn part(&self) -> Self {
-        let State { code, age, is_common, .. } = *self.0;
+        let StorageState { code, age, is_common, .. } = *self.0;
         code.in_unison(is_common, || Self::aged(code, age, Content::Empty))
     }
 
@@ -117,7 +118,7 @@ impl<'a> Storage<'a> {
         }
     }
 
-    /// Whether it or anything in it is such.
+    /// Whether `is_such` holds for this storage or for any part of it.
     pub(super) fn has_part(&self, is_such: &dyn Fn(&Content<'a>) -> bool) -> bool {
         is_such(&self.content()) || self.parts().iter().any(|part| part.has_part(is_such))
     }
@@ -127,8 +128,8 @@ impl<'a> Storage<'a> {
         !self.0.observed.get() && matches!(*self.0.content.borrow(), Content::Empty)
     }
 
-    /// A watch on it and all that is in it.
-    pub(super) fn watch(&self) -> Rc<Watch> {
+    /// Starts watching for stores to this storage and all its parts.
+    pub(super) fn watch(&self) -> Rc<StoreWatch> {
         let (watch, mut pending) = (Rc::default(), vec![self.clone()]);
         while let Some(storage) = pending.pop() {
             let mut watches = storage.0.watches.borrow_mut();
@@ -139,7 +140,8 @@ impl<'a> Storage<'a> {
         watch
     }
 
-    /// Counts as a store for the closures that use it, since one may be given the `&mut` and store itself.
+    /// Notes a `&mut` borrow. It counts as a store for the closures that captured this storage,
+    /// since one of them may be passed the `&mut` and store through it.
     pub fn lend(&self) {
         self.tell_watches();
         if let Content::Record(_, fields) = &*self.0.content.borrow() {
@@ -152,16 +154,16 @@ impl<'a> Storage<'a> {
         watches.iter().filter_map(Weak::upgrade).for_each(|watch| watch.notice_store(self.0.code));
     }
 
-    /// Makes reading the iterator in it an error.
+    /// Marks the iterator in this storage as partly consumed, so that reading it again is refused.
     pub(super) fn spend(&self) {
         self.tell_watches();
         self.reshape(Content::Spent);
     }
 
-    /// Its value, for storage that is not used again.
+    /// Moves the value out of storage that is not used again, without copying a large array.
     pub fn into_value(self) -> Flow<Value<'a>> {
         match self.content() {
-            Content::Fixed(Place::Memory(memory)) if Memory::is_large(&memory.ty) => {
+            Content::Fixed(Place::Memory(memory)) if MemoryPlace::is_large(&memory.ty) => {
                 Ok(Value::Large(memory))
             }
             _ => self.load(),
@@ -199,7 +201,7 @@ impl<'a> Storage<'a> {
         }
         let content = self.0.content.borrow().clone();
         match (content, value) {
-            // The store may be on another path than a later read.
+            // Stay spent: the store may be on another path than a later read.
             (Content::Spent, _) => Ok(()),
             (Content::Scalar(register), Value::Scalar(scalar)) if register.ty() == scalar.ty => {
                 register.set(scalar);
@@ -236,8 +238,10 @@ impl<'a> Storage<'a> {
             Value::Record(shape, fields) => {
                 Content::Record(shape.clone(), fields.iter().map(|_| self.part()).collect())
             }
-            Value::Array(elements) => fixed(Memory::for_array(code, elements, || self.part())?),
-            Value::Large(memory) => fixed(Memory::private(code, memory.ty.clone())?),
+            Value::Array(elements) => {
+                fixed(MemoryPlace::for_array(code, elements, || self.part())?)
+            }
+            Value::Large(memory) => fixed(MemoryPlace::private(code, memory.ty.clone())?),
             Value::Option(..) => Content::Option(self.register(Primitive::Bool), self.part()),
             Value::Reference(_) => Content::Reference(self.register(U32), Vec::new()),
             Value::Closure(closure) => Content::Closure(closure.clone()),
@@ -251,7 +255,7 @@ impl<'a> Storage<'a> {
         };
         let known = targets.iter().position(|target| target.can_hold(place));
         let number = known.unwrap_or_else(|| {
-            targets.push(Target::new(place, || self.register(Primitive::USIZE)));
+            targets.push(ReferenceTarget::new(place, || self.register(Primitive::USIZE)));
             self.reshape(Content::Reference(selector, targets.clone()));
             targets.len() - 1
         });

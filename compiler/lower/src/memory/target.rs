@@ -1,30 +1,32 @@
 //! The places that a stored reference can point to.
 
-use super::{Memory, Place, Storage};
+use super::{LocalStorage, MemoryPlace, Place};
 use crate::code::Register;
 use omp_front::Type;
 
+/// One place that a stored reference may point to.
 #[derive(Clone)]
-pub(super) enum Target<'a> {
-    Local(Storage<'a>),
-    /// Some place in the region of `like`, and of its type. With a length it starts a slice.
+pub(super) enum ReferenceTarget<'a> {
+    Local(LocalStorage<'a>),
+    /// Any place with the region and type of `like`, at a run-time `offset`. With a `len`, it is a
+    /// slice.
     Memory {
-        like: Memory<'a>,
+        like: MemoryPlace<'a>,
         offset: Register<'a>,
         len: Option<Register<'a>>,
     },
 }
 
 /// Where a stored reference points now.
-pub(super) fn pointee<'a>(selector: Register<'a>, targets: &[Target<'a>]) -> Place<'a> {
+pub(super) fn pointee<'a>(selector: Register<'a>, targets: &[ReferenceTarget<'a>]) -> Place<'a> {
     match targets {
         [only] => only.place(),
-        _ => Place::Choice(selector.get(), targets.iter().map(Target::place).collect()),
+        _ => Place::Choice(selector.get(), targets.iter().map(ReferenceTarget::place).collect()),
     }
 }
 
-impl<'a> Target<'a> {
-    /// `register` makes one for an offset or a length.
+impl<'a> ReferenceTarget<'a> {
+    /// A target that can hold `place`. `register` makes a register for an offset or a length.
     pub fn new(place: &Place<'a>, register: impl Fn() -> Register<'a>) -> Self {
         match place {
             Place::Local(storage) => Self::Local(storage.clone()),
@@ -36,7 +38,8 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// All of one reference's places have one type, except that arrays can stand for slices.
+    /// Whether this target can stand for `place`. All of one reference's places have the same type,
+    /// except that arrays can stand for slices, so only regions and array lengths are compared.
     pub fn can_hold(&self, place: &Place<'a>) -> bool {
         let length = |ty: &Type| if let Type::Array(_, len) = ty { Some(*len) } else { None };
         match (self, place) {
@@ -64,7 +67,7 @@ impl<'a> Target<'a> {
         match self {
             Self::Local(storage) => Place::Local(storage.clone()),
             Self::Memory { like, offset, len } => {
-                let memory = Memory { offset: offset.get(), ..like.clone() };
+                let memory = MemoryPlace { offset: offset.get(), ..like.clone() };
                 match len {
                     Some(len) => Place::Slice(memory, len.get()),
                     None => Place::Memory(memory),

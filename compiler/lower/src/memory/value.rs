@@ -1,22 +1,22 @@
-//! What an expression gives.
+//! The values of Rust expressions, as trees of IR values.
 
-use super::{Memory, Place, Storage};
-use crate::builtin::Adapter;
-use crate::code::{Code, Flow, Leaves, Stop};
+use super::{LocalStorage, MemoryPlace, Place};
+use crate::builtin::AdapterKind;
+use crate::code::{Code, Flow, Scalars, Stop};
 use crate::language::Closure;
 use crate::number::Scalar;
 use omp_front::{Field, Primitive, Record, RecordKind, Traits, Type};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A tree of registers. It can be used only in the block that made it.
+/// The value of an expression. It can be used only in the IR block that made it.
 #[derive(Clone)]
 pub enum Value<'a> {
     Scalar(Scalar<'a>),
-    Record(Shape, Vec<Self>),
+    Record(RecordShape, Vec<Self>),
     Array(Vec<Self>),
     /// An array that is too large for registers, in memory of its own.
-    Large(Memory<'a>),
+    Large(MemoryPlace<'a>),
     /// Whether it is `Some`, and the payload unless it never is.
     Option(Scalar<'a>, Option<Box<Self>>),
     Reference(Place<'a>),
@@ -25,21 +25,21 @@ pub enum Value<'a> {
 
 /// What a list of fields stands for.
 #[derive(Clone)]
-pub enum Shape {
+pub enum RecordShape {
     Tuple,
     Described(Arc<Record>),
-    /// Its start and its end, either of which may be `()`.
+    /// A range. The fields are its start and its end, and a missing bound is `()`.
     Range {
         inclusive: bool,
     },
-    Iterator(Adapter),
-    /// A [`Value::Closure`], and then what a `move` closure holds.
+    Iterator(AdapterKind),
+    /// A closure. The fields are a [`Value::Closure`], and then the values that it has moved.
     Closure,
 }
 
 const POSITIONS: [&str; 12] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
 
-impl Shape {
+impl RecordShape {
     pub fn position(&self, name: &str) -> Option<usize> {
         match self {
             Self::Tuple => name.parse().ok(),
@@ -49,7 +49,7 @@ impl Shape {
         }
     }
 
-    /// The struct or enum that it is.
+    /// The description of the struct or enum, if this is the shape of one.
     pub fn user_type(&self) -> Option<&Record> {
         if let Self::Described(record) = self
             && !self.is_tuple()
@@ -73,10 +73,10 @@ impl<'a> From<Scalar<'a>> for Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub const UNIT: Self = Self::Record(Shape::Tuple, Vec::new());
+    pub const UNIT: Self = Self::Record(RecordShape::Tuple, Vec::new());
 
     pub fn pair(first: impl Into<Self>, second: impl Into<Self>) -> Self {
-        Self::Record(Shape::Tuple, vec![first.into(), second.into()])
+        Self::Record(RecordShape::Tuple, vec![first.into(), second.into()])
     }
 
     /// `present.then_some(payload)`.
@@ -98,7 +98,7 @@ impl<'a> Value<'a> {
     }
 
     /// The reverse of [`leaves`](Self::leaves).
-    pub fn from_leaves(ty: &Type, leaves: Leaves<'a>) -> Flow<Self> {
+    pub fn from_leaves(ty: &Type, leaves: Scalars<'a>) -> Flow<Self> {
         let mut leaves = leaves.into_iter();
         let mut next = |_| leaves.next().expect("there is one for each primitive");
         Self::build(ty, &mut next).ok_or_else(Stop::mismatch)
@@ -109,7 +109,7 @@ impl<'a> Value<'a> {
             Type::Primitive(primitive) => leaf(*primitive).into(),
             Type::Record(record) => {
                 let fields = record.fields.iter().map(|field| Self::build(&field.ty, leaf));
-                Self::Record(Shape::Described(record.clone()), fields.collect::<Option<_>>()?)
+                Self::Record(RecordShape::Described(record.clone()), fields.collect::<Option<_>>()?)
             }
             Type::Array(element, len) => {
                 Self::Array((0..*len).map(|_| Self::build(element, leaf)).collect::<Option<_>>()?)
@@ -122,11 +122,11 @@ impl<'a> Value<'a> {
     }
 
     /// The primitives of a plain value.
-    pub fn leaves(self) -> Flow<Leaves<'a>> {
+    pub fn leaves(self) -> Flow<Scalars<'a>> {
         let parts = match self {
             Self::Scalar(scalar) => return Ok(vec![scalar]),
             Self::Record(_, parts) | Self::Array(parts) => parts,
-            Self::Large(memory @ Memory { ty: Type::Array(_, len), .. }) => {
+            Self::Large(memory @ MemoryPlace { ty: Type::Array(_, len), .. }) => {
                 let array = Place::Memory(memory);
                 let element = |index| array.element(array.code().usize(index)).load();
                 (0..len).map(element).collect::<Flow<_>>()?
@@ -136,7 +136,7 @@ impl<'a> Value<'a> {
         Ok(parts.into_iter().map(Self::leaves).collect::<Flow<Vec<_>>>()?.concat())
     }
 
-    /// What it is behind any references. An array or a slice stays behind the last one.
+    /// The value behind any references. An array or a slice stays behind the last reference.
     pub fn direct(self) -> Flow<Self> {
         match self {
             Self::Reference(place) => place.peeled().value_or_sequence(),
@@ -148,7 +148,7 @@ impl<'a> Value<'a> {
     pub fn scalar(self) -> Flow<Scalar<'a>> {
         match self.direct()? {
             Self::Scalar(scalar) => Ok(scalar),
-            Self::Record(Shape::Described(record), mut fields)
+            Self::Record(RecordShape::Described(record), mut fields)
                 if matches!(record.kind, RecordKind::Enum(_)) =>
             {
                 fields.remove(0).scalar()
@@ -157,7 +157,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A range's start or end, if it has that one.
+    /// This field of a range as a number, or `None` if the bound is missing.
     pub fn bound(&self) -> Option<Scalar<'a>> {
         self.clone().scalar().ok()
     }
@@ -171,7 +171,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn temporary(self, code: &'a Code) -> Flow<Place<'a>> {
-        Storage::holding(code, self).map(Place::Local)
+        LocalStorage::holding(code, self).map(Place::Local)
     }
 
     /// A reference to a temporary.
@@ -179,15 +179,15 @@ impl<'a> Value<'a> {
         self.temporary(code).map(Self::Reference)
     }
 
-    /// Its type, if it is made of primitives alone. A tuple's has no layout in bytes.
+    /// The value's type, if it is plain. The type of a tuple has no valid byte offsets.
     pub fn plain_type(&self) -> Option<Type> {
         match self {
             Self::Scalar(scalar) => Some(Type::Primitive(scalar.ty)),
-            Self::Record(Shape::Described(record), fields) => fields
+            Self::Record(RecordShape::Described(record), fields) => fields
                 .iter()
                 .all(|field| field.plain_type().is_some())
                 .then(|| Type::Record(record.clone())),
-            Self::Record(Shape::Tuple, fields) => {
+            Self::Record(RecordShape::Tuple, fields) => {
                 let field = |(position, value): (usize, &Self)| {
                     Some(Field::public(POSITIONS.get(position)?, 0, value.plain_type()?))
                 };

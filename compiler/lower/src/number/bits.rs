@@ -15,7 +15,7 @@ impl Scalar<'_> {
         (high.cast(U64) << 32 | low.cast(U64)).reinterpret(ty)
     }
 
-    /// An operation that the IR has for 32 bits only, on no more than that.
+    /// Applies an operation that the IR has only for `I32` to an integer of at most 32 bits.
     fn on_32_bits(self, op: Unary) -> Self {
         self.bits().cast(U32).unary(op)
     }

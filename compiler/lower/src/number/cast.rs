@@ -43,7 +43,7 @@ impl Scalar<'_> {
         }
     }
 
-    /// Whether num-traits converts `self` to a `to`.
+    /// Whether num-traits' `ToPrimitive` gives `Some` for `self` as a `to`.
     pub fn fits(self, to: Primitive) -> Self {
         match (self.ty, to) {
             (F32 | F64, Int { .. }) => {
@@ -68,7 +68,7 @@ impl Scalar<'_> {
         if self.is_float() { self.convert(Convert::Bitcast, to) } else { self.cast(to) }
     }
 
-    /// The `to` with an integer's low bits.
+    /// Reinterprets an integer's low bits as a `to`.
     pub fn reinterpret(self, to: Primitive) -> Self {
         match to {
             F32 => self.cast(U32).convert(Convert::Bitcast, to),

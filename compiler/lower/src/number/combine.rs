@@ -2,7 +2,7 @@
 
 use super::Scalar;
 use crate::Combiner;
-use crate::code::Leaves;
+use crate::code::Scalars;
 
 /// Emits a [`Combiner`] other than `User`, which has functions of its own.
 pub trait Combine {
@@ -13,7 +13,7 @@ pub trait Combine {
     fn apply<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a>;
 
     /// Combines two numbers, real or complex.
-    fn apply_to_leaves<'a>(self, a: Leaves<'a>, b: Leaves<'a>) -> Leaves<'a>;
+    fn apply_to_leaves<'a>(self, a: Scalars<'a>, b: Scalars<'a>) -> Scalars<'a>;
 }
 
 impl Combine for Combiner {
@@ -43,7 +43,7 @@ impl Combine for Combiner {
         }
     }
 
-    fn apply_to_leaves<'a>(self, a: Leaves<'a>, b: Leaves<'a>) -> Leaves<'a> {
+    fn apply_to_leaves<'a>(self, a: Scalars<'a>, b: Scalars<'a>) -> Scalars<'a> {
         match (self, &a[..], &b[..]) {
             (Self::Product, &[p, q], &[r, s]) => vec![p * r - q * s, p * s + q * r],
             _ => a.into_iter().zip(b).map(|(a, b)| self.apply(a, b)).collect(),

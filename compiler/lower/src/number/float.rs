@@ -1,6 +1,7 @@
-//! What can be told from a float's bits, or done to them.
+//! Classifying, rounding and stepping floats.
 //!
-//! A device may flush subnormals in its float instructions, so these use integer ones.
+//! A device may flush subnormals in its float instructions, so these work on the bits where that
+//! matters.
 
 use super::Scalar;
 use omp_front::Primitive;

@@ -27,7 +27,8 @@ pub enum IntegerOp {
     Isqrt,
 }
 
-/// All that a policy needs to know of an operation's result.
+/// An operation's result, from which its `checked_`, `wrapping_`, `saturating_` and `overflowing_`
+/// forms all follow.
 pub struct Overflowed<'a> {
     pub wrapped: Scalar<'a>,
     pub overflows: Scalar<'a>,
@@ -60,7 +61,7 @@ impl IntegerOp {
         })
     }
 
-    /// The panic for a second operand of zero, if it divides.
+    /// The panic message for a zero divisor, if the operation divides.
     pub fn zero_message(self) -> Option<&'static str> {
         match self {
             Div | DivEuclid => Some("attempt to divide by zero"),
@@ -91,7 +92,8 @@ impl IntegerOp {
         matches!(self, Div | Rem | DivEuclid | RemEuclid | Ilog2 | Isqrt)
     }
 
-    /// The result alone, which for the common operations takes much less code.
+    /// The wrapped result without an overflow flag, which for the common operations takes much less
+    /// code.
     pub fn wrapping<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
         Ok(match self {
             Add => a + b.cast(a.ty),
@@ -103,7 +105,8 @@ impl IntegerOp {
         })
     }
 
-    /// An operation with one operand ignores `b`. A divisor of zero counts as 1.
+    /// The wrapped result and whether it overflowed. A unary operation ignores `b`, and a zero
+    /// divisor counts as 1.
     pub fn overflowing<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Overflowed<'a>> {
         let upwards =
             |wrapped, overflows| Overflowed { wrapped, overflows, downwards: a.code.bool(false) };
@@ -141,7 +144,7 @@ impl IntegerOp {
 }
 
 impl Scalar<'_> {
-    /// The quotient and the remainder, for a divisor that gives neither a fault nor an overflow.
+    /// The quotient and the remainder. The caller rules out a zero divisor and `MIN / -1`.
     pub fn divided_by(self, divisor: Self) -> (Self, Self) {
         if !self.is_signed() {
             return (self.binary(Binary::DivU, divisor), self.binary(Binary::RemU, divisor));
@@ -165,7 +168,7 @@ impl Scalar<'_> {
 fn sum<'a>(subtracts: bool, a: Scalar<'a>, given: Scalar<'a>) -> Overflowed<'a> {
     let b = given.cast(a.ty);
     let wrapped = if subtracts { a - b } else { a + b };
-    // The result must lie on the side of `a` that the operand's sign says.
+    // The sum has overflowed if it moved from `a` in the wrong direction for the operand's sign.
     let downwards = given.below(0) ^ a.code.bool(subtracts);
     let overflows = downwards.select(wrapped.above(a), wrapped.below(a));
     Overflowed { wrapped, overflows, downwards }

@@ -23,7 +23,7 @@ pub const fn unsigned(bits: u32) -> Primitive {
     Primitive::Int { bits, signed: false }
 }
 
-/// An integer of less than 32 bits is kept extended, with its sign if it has one.
+/// The IR type that holds a primitive. An integer of under 32 bits is kept sign- or zero-extended.
 pub fn register_type(ty: Primitive) -> Type {
     match ty {
         Primitive::Bool => Type::Bool,

@@ -6,7 +6,7 @@ use omp_front::Primitive;
 use omp_ir::{self as ir, Binary, Compare, Constant, Op, Unary};
 use std::ops;
 
-/// A `bool` or a number. Its operators append to the kernel, and wrap.
+/// A `bool` or a number in the kernel. Its operators append IR, and integer arithmetic wraps.
 #[derive(Clone, Copy)]
 pub struct Scalar<'a> {
     pub code: &'a Code,
@@ -15,17 +15,17 @@ pub struct Scalar<'a> {
 }
 
 /// A scalar, or a literal that takes the other operand's type.
-pub trait Operand<'a> {
+pub trait IntoScalar<'a> {
     fn beside(self, other: Scalar<'a>) -> Scalar<'a>;
 }
 
-impl<'a> Operand<'a> for Scalar<'a> {
+impl<'a> IntoScalar<'a> for Scalar<'a> {
     fn beside(self, _: Self) -> Self {
         self
     }
 }
 
-impl<'a> Operand<'a> for i64 {
+impl<'a> IntoScalar<'a> for i64 {
     fn beside(self, other: Scalar<'a>) -> Scalar<'a> {
         if other.is_float() { other.float(self as f64) } else { other.with_bits(self as u64) }
     }
@@ -73,8 +73,9 @@ impl<'a> Scalar<'a> {
         self.code.op(self.ty, Op::Unary(op, self.id))
     }
 
-    /// The operation on whole registers, whose result may be outside a narrow type.
-    pub fn binary(self, op: Binary, other: impl Operand<'a>) -> Self {
+    /// Applies `op` to whole registers. The result may lie outside a narrow type's range; see
+    /// `wrapped`.
+    pub fn binary(self, op: Binary, other: impl IntoScalar<'a>) -> Self {
         self.code.op(self.ty, Op::Binary(op, self.id, other.beside(self).id))
     }
 
@@ -90,7 +91,7 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    fn compare(self, [unsigned, signed, float]: [Compare; 3], other: impl Operand<'a>) -> Self {
+    fn compare(self, [unsigned, signed, float]: [Compare; 3], other: impl IntoScalar<'a>) -> Self {
         let other = other.beside(self);
         let (op, a, b) = match self.ty {
             Primitive::Bool => (unsigned, self.cast(U32), other.cast(U32)),
@@ -101,27 +102,27 @@ impl<'a> Scalar<'a> {
         self.code.op(Primitive::Bool, Op::Compare(op, a.id, b.id))
     }
 
-    pub fn equals(self, other: impl Operand<'a>) -> Self {
+    pub fn equals(self, other: impl IntoScalar<'a>) -> Self {
         self.compare([Compare::Eq, Compare::Eq, Compare::FEq], other)
     }
 
-    pub fn differs(self, other: impl Operand<'a>) -> Self {
+    pub fn differs(self, other: impl IntoScalar<'a>) -> Self {
         self.compare([Compare::Ne, Compare::Ne, Compare::FNe], other)
     }
 
-    pub fn below(self, other: impl Operand<'a>) -> Self {
+    pub fn below(self, other: impl IntoScalar<'a>) -> Self {
         self.compare([Compare::LtU, Compare::LtS, Compare::FLt], other)
     }
 
-    pub fn at_most(self, other: impl Operand<'a>) -> Self {
+    pub fn at_most(self, other: impl IntoScalar<'a>) -> Self {
         self.compare([Compare::LeU, Compare::LeS, Compare::FLe], other)
     }
 
-    pub fn above(self, other: impl Operand<'a>) -> Self {
+    pub fn above(self, other: impl IntoScalar<'a>) -> Self {
         other.beside(self).below(self)
     }
 
-    pub fn at_least(self, other: impl Operand<'a>) -> Self {
+    pub fn at_least(self, other: impl IntoScalar<'a>) -> Self {
         other.beside(self).at_most(self)
     }
 
@@ -133,7 +134,7 @@ impl<'a> Scalar<'a> {
     }
 
     /// `if self { then } else { otherwise }`.
-    pub fn select(self, then: Self, otherwise: impl Operand<'a>) -> Self {
+    pub fn select(self, then: Self, otherwise: impl IntoScalar<'a>) -> Self {
         self.code.op(then.ty, Op::Select(self.id, then.id, otherwise.beside(then).id))
     }
 
@@ -155,11 +156,11 @@ impl<'a> Scalar<'a> {
         if self.is_float() { self.unary(Unary::FAbs) } else { self.below(0).select(-self, self) }
     }
 
-    fn arithmetic(self, integer: Binary, float: Binary, other: impl Operand<'a>) -> Self {
+    fn arithmetic(self, integer: Binary, float: Binary, other: impl IntoScalar<'a>) -> Self {
         self.binary(if self.is_float() { float } else { integer }, other).wrapped()
     }
 
-    /// Only the count's low bits are used, as in `wrapping_shl`.
+    /// Shifts by the count's low bits, as `wrapping_shl` does.
     fn shift(self, op: Binary, count: Self) -> Self {
         self.binary(op, count.cast(U32) & i64::from(self.width() - 1))
     }
@@ -167,7 +168,7 @@ impl<'a> Scalar<'a> {
 
 macro_rules! operators {
     ($($operator:ident $name:ident($a:ident, $b:ident) = $result:expr;)*) => {$(
-        impl<'a, O: Operand<'a>> ops::$operator<O> for Scalar<'a> {
+        impl<'a, O: IntoScalar<'a>> ops::$operator<O> for Scalar<'a> {
             type Output = Self;
 
             fn $name(self, other: O) -> Self {

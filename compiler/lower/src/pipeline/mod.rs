@@ -7,7 +7,7 @@ mod passes;
 mod stage;
 mod team_memory;
 
-use crate::grid::{self, Part};
+use crate::grid::{self, StageKind};
 use crate::message::Messages;
 use crate::{
     BufferRole, Cause, Combiner, GridSize, Lowered, Reduction, Request, Unsupported, Variant,
@@ -61,21 +61,21 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         accumulator_words: request.partial_words(),
         excursions: Vec::new(),
     };
-    let mut parts = Part::leading(request);
-    while let Some(&part) = parts.get(lowered.stages.len()) {
-        let (stage, draft) = stage::lower(request, part, &lowered.messages)?;
+    let mut kinds = StageKind::leading(request);
+    while let Some(&kind) = kinds.get(lowered.stages.len()) {
+        let (stage, draft) = stage::lower(request, kind, &lowered.messages)?;
         let has_workspace = stage.buffers.iter().any(|it| matches!(it, BufferRole::Workspace(_)));
         lowered.prefers_few_teams |= has_workspace || draft.reduces_arrays;
         lowered.may_be_cut |= request.capabilities.loop_budget.is_some()
-            && draft.watched.is_some()
+            && draft.cut_status.is_some()
             && stage.buffers.contains(&BufferRole::Status);
-        lowered.iterations_per_team *= draft.pace.batch();
+        lowered.iterations_per_team *= draft.loop_shape.batch();
         lowered.may_fail_ahead |= draft.may_fail_ahead;
         lowered.may_demand_order |= draft.may_demand_order;
         lowered.excursions = draft.excursions;
         lowered.stages.push(stage);
         lowered.messages = draft.messages;
-        parts.extend(draft.sequels);
+        kinds.extend(draft.sequels);
     }
     Ok(lowered)
 }

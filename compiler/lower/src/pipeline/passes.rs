@@ -19,7 +19,7 @@ pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<S
         passes::optimize(&mut kernel);
     }
     passes::remove_idle_barriers(&mut kernel);
-    if let (Some(status), Some(_)) = (draft.watched, device.loop_budget) {
+    if let (Some(status), Some(_)) = (draft.cut_status, device.loop_budget) {
         passes::detect_cut_loops(&mut kernel, status, 0);
     }
     passes::mark_read_only(&mut kernel);

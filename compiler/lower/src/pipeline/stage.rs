@@ -7,40 +7,41 @@
 //! |---|---|---|
 //! | Which of a team's arrays its threads share | None | `Sharing::misplaced`, at most once |
 //! | How much team memory locals may take | All of it | [`team_memory::smaller_budget`] |
-//! | The shape of the loop around the body | [`Pace::first`] | [`Pace::revised`] |
+//! | The shape of the loop around the body | [`LoopShape::first`] | [`LoopShape::revised`] |
 //!
 //! The validator runs once all three are settled, and its errors are final.
 
 use super::{passes, team_memory};
 use crate::code::{Code, Stop};
-use crate::grid::{self, Draft, Job, Pace, Part};
+use crate::grid::{self, Attempt, Draft, LoopShape, StageKind};
 use crate::message::Messages;
 use crate::{Cause, Request, Stage, Unsupported};
 use omp_ir::{Kernel, validate};
 use std::cell::Cell;
 
-/// The validated kernel for `part`. `messages` holds the sites of the loop's earlier kernels.
+/// The validated kernel for `kind`. `messages` holds the sites of the loop's earlier kernels.
 pub fn lower(
     request: &Request<'_>,
-    part: Part,
+    kind: StageKind,
     messages: &Messages,
 ) -> Result<(Stage, Draft), Unsupported> {
     let (body, device) = ((request.body)(), &request.capabilities);
     let loop_start = (body.file, omp_syntax::Function::decode(body.syntax).line);
     let refusal = |cause, (file, line)| Unsupported { cause, file, line };
-    let (mut team_budget, mut pace) = (device.team_memory as usize, Pace::first(request));
+    let (mut team_budget, mut loop_shape) =
+        (device.team_memory as usize, LoopShape::first(request));
     loop {
         let position = &Cell::new(loop_start);
-        let job = Job { request, part, pace, team_budget, messages, position };
-        let (kernel, draft) = write(job).map_err(|cause| refusal(cause, position.get()))?;
+        let attempt = Attempt { request, kind, loop_shape, team_budget, messages, position };
+        let (kernel, draft) = write(attempt).map_err(|cause| refusal(cause, position.get()))?;
         let stage = passes::run(kernel, &draft, request).map_err(|it| refusal(it, loop_start))?;
 
         if let Some(less) = team_memory::smaller_budget(&stage.kernel, draft.budget_spent, device) {
             team_budget = less;
-        } else if part == Part::Body
-            && let Some(better) = pace.revised(request, &stage)
+        } else if kind == StageKind::Body
+            && let Some(better) = loop_shape.revised(request, &stage)
         {
-            pace = better;
+            loop_shape = better;
         } else {
             validate(&stage.kernel, device).map_err(|it| refusal(Cause::Device(it), loop_start))?;
             return Ok((stage, draft));
@@ -49,12 +50,13 @@ pub fn lower(
 }
 
 /// Writes the unoptimized kernel, a second time if the first shows that a team shares arrays.
-fn write(job: Job<'_>) -> Result<(Kernel, Draft), Cause> {
+fn write(attempt: Attempt<'_>) -> Result<(Kernel, Draft), Cause> {
     let mut shared = Vec::new();
     loop {
-        let mut code = Code::new(&job.part.symbol(job.request.name), job.request.team_size());
+        let mut code =
+            Code::new(&attempt.kind.symbol(attempt.request.name), attempt.request.team_size());
         code.sharing.want(&shared);
-        let draft = grid::write(&code, job).map_err(|stop| match stop {
+        let draft = grid::write(&code, attempt).map_err(|stop| match stop {
             Stop::Refused(cause) => *cause,
             Stop::Diverged => unreachable!("every thread reaches the kernel's end"),
         })?;

@@ -1,31 +1,35 @@
-//! Totals and prefixes of one value from each thread. Operands always keep the order of the ranks.
+//! Reductions and scans across a team or a subgroup, by shuffles or through team memory. Operands
+//! always keep the order of the threads' ranks, so the operator needn't commute.
 
 use super::Team;
-use crate::code::{Flow, Leaves, Register, Registers};
+use crate::code::{Flow, Register, RegisterList, Scalars};
 use crate::number::{Scalar, U32, U64};
 use omp_ir::{Address, Op, Query, Space, Statement, Type};
 
-/// The most words that each thread puts in the exchange at once.
+/// The most words that each thread puts in the exchange array at once.
 const WORDS_PER_THREAD: usize = 4;
-/// Each round of shuffles has its own copy of the operator, which is too much code for larger values.
+/// The most words in a value that is reduced by shuffles. Each round inlines the operator again,
+/// which is too much code for larger values.
 const MAX_SHUFFLED: usize = 16;
 
-/// Combines an earlier value with a later one. Every thread that enters it gets through.
-pub type Combine<'f, 'a> = &'f dyn Fn(Leaves<'a>, Leaves<'a>) -> Flow<Leaves<'a>>;
+/// Combines an earlier value with a later one. It never jumps out, so every thread reaches the next
+/// barrier.
+pub type CombineFn<'f, 'a> = &'f dyn Fn(Scalars<'a>, Scalars<'a>) -> Flow<Scalars<'a>>;
 
-/// A thread's view of a block of ranks that doubles in each round.
+/// One thread's state in a butterfly reduction, whose blocks of ranks double in each round.
 struct Butterfly<'f, 'a> {
-    combine: Combine<'f, 'a>,
+    combine: CombineFn<'f, 'a>,
     rank: Scalar<'a>,
-    /// Of the whole block. All its threads compute the same bits.
-    total: Registers<'a>,
-    /// Of the block's lower ranks, if it is wanted and there are any.
-    prefix: Option<Registers<'a>>,
+    /// The total of the thread's block. All threads of the block compute the same bits.
+    total: RegisterList<'a>,
+    /// For a scan, the total of the block's lower ranks. It is meaningless in the block's first
+    /// rank.
+    prefix: Option<RegisterList<'a>>,
 }
 
 impl<'a> Butterfly<'_, 'a> {
     /// Joins the block of `size` ranks to its neighbour, whose total is `other`.
-    fn double(&self, size: Scalar<'a>, other: Leaves<'a>) -> Flow<()> {
+    fn double(&self, size: Scalar<'a>, other: Scalars<'a>) -> Flow<()> {
         let (code, is_upper) = (size.code, (self.rank & size).differs(0));
         if let Some(prefix) = &self.prefix {
             code.when(is_upper, || {
@@ -44,8 +48,8 @@ impl<'a> Butterfly<'_, 'a> {
     }
 
     /// `start`, combined with the values of all lower ranks.
-    fn after(&self, start: Leaves<'a>) -> Flow<Leaves<'a>> {
-        let (result, prefix) = (Registers::holding(&start), self.prefix.as_ref());
+    fn after(&self, start: Scalars<'a>) -> Flow<Scalars<'a>> {
+        let (result, prefix) = (RegisterList::holding(&start), self.prefix.as_ref());
         let prefix = prefix.expect("it was asked for").get();
         let append = || result.update(|start| (self.combine)(start, prefix));
         self.rank.code.when(self.rank.differs(0), append).map(|()| result.get())
@@ -54,7 +58,11 @@ impl<'a> Butterfly<'_, 'a> {
 
 impl<'a> Team<'a> {
     /// The total of the team's shares, which only the leader has.
-    pub fn leader_total(&self, share: Leaves<'a>, combine: Combine<'_, 'a>) -> Flow<Leaves<'a>> {
+    pub fn leader_total(
+        &self,
+        share: Scalars<'a>,
+        combine: CombineFn<'_, 'a>,
+    ) -> Flow<Scalars<'a>> {
         let by_subgroups = self.can_exchange_by_subgroups(share.len());
         let total = self.butterfly(share, combine, by_subgroups, false)?.total;
         if by_subgroups && let Some(subgroups) = self.publish_subgroups(&total.get())? {
@@ -67,7 +75,7 @@ impl<'a> Team<'a> {
     }
 
     /// The total of the team's shares, with the same bits in every thread.
-    pub fn total(&self, share: Leaves<'a>, combine: Combine<'_, 'a>) -> Flow<Leaves<'a>> {
+    pub fn total(&self, share: Scalars<'a>, combine: CombineFn<'_, 'a>) -> Flow<Scalars<'a>> {
         let total = self.leader_total(share, combine)?;
         if !self.can_exchange_by_subgroups(total.len()) || self.most_subgroups() == 1 {
             return Ok(total);
@@ -80,13 +88,13 @@ impl<'a> Team<'a> {
     /// `start`, combined with the shares of all the team's lower ranks.
     pub fn prefix(
         &self,
-        share: Leaves<'a>,
-        start: Leaves<'a>,
-        combine: Combine<'_, 'a>,
-    ) -> Flow<Leaves<'a>> {
+        share: Scalars<'a>,
+        start: Scalars<'a>,
+        combine: CombineFn<'_, 'a>,
+    ) -> Flow<Scalars<'a>> {
         let by_subgroups = self.can_exchange_by_subgroups(share.len());
         let butterfly = self.butterfly(share, combine, by_subgroups, true)?;
-        let start = Registers::holding(&start);
+        let start = RegisterList::holding(&start);
         if by_subgroups && self.publish_subgroups(&butterfly.total.get())?.is_some() {
             let own = self.code.query(Query::Subgroup);
             self.absorb(&start, own.like(0), own, combine)?;
@@ -95,17 +103,17 @@ impl<'a> Team<'a> {
     }
 
     /// The total of the subgroup's shares, or of the team's if it has no subgroups.
-    pub fn group_total(&self, share: Leaves<'a>, combine: Combine<'_, 'a>) -> Flow<Leaves<'a>> {
+    pub fn group_total(&self, share: Scalars<'a>, combine: CombineFn<'_, 'a>) -> Flow<Scalars<'a>> {
         Ok(self.butterfly(share, combine, true, false)?.total.get())
     }
 
-    /// As `prefix` and `group_total` at once, for the same threads as the latter.
+    /// The exclusive prefix after `start`, and the total, over the same threads as `group_total`.
     pub fn group_scan(
         &self,
-        share: Leaves<'a>,
-        start: Leaves<'a>,
-        combine: Combine<'_, 'a>,
-    ) -> Flow<[Leaves<'a>; 2]> {
+        share: Scalars<'a>,
+        start: Scalars<'a>,
+        combine: CombineFn<'_, 'a>,
+    ) -> Flow<[Scalars<'a>; 2]> {
         let butterfly = self.butterfly(share, combine, true, true)?;
         Ok([butterfly.after(start)?, butterfly.total.get()])
     }
@@ -119,15 +127,15 @@ impl<'a> Team<'a> {
 
     fn butterfly<'f>(
         &self,
-        share: Leaves<'a>,
-        combine: Combine<'f, 'a>,
+        share: Scalars<'a>,
+        combine: CombineFn<'f, 'a>,
         in_subgroup: bool,
         with_prefix: bool,
     ) -> Flow<Butterfly<'f, 'a>> {
         let (code, subgroup) = (self.code, self.subgroup().filter(|_| in_subgroup));
         let rank = subgroup.unwrap_or_else(|| self.all()).rank;
-        let prefix = with_prefix.then(|| Registers::holding(&share));
-        let butterfly = Butterfly { combine, rank, total: Registers::holding(&share), prefix };
+        let prefix = with_prefix.then(|| RegisterList::holding(&share));
+        let butterfly = Butterfly { combine, rank, total: RegisterList::holding(&share), prefix };
         if let (Some(subgroup), Some([_, most])) = (subgroup, self.subgroup_sizes) {
             for mask in (0..most.ilog2()).map(|bit| 1 << bit) {
                 code.when(subgroup.width.above(i64::from(mask)), || {
@@ -151,7 +159,8 @@ impl<'a> Team<'a> {
         Ok(butterfly)
     }
 
-    /// Shows the team each subgroup's total, and gives their number, unless there is only one.
+    /// Writes each subgroup's total to the exchange array, and gives the number of subgroups. Does
+    /// nothing if there is only one.
     fn publish_subgroups(&self, total: &[Scalar<'a>]) -> Flow<Option<Scalar<'a>>> {
         let Some(lanes) = self.subgroup().filter(|_| self.most_subgroups() > 1) else {
             return Ok(None);
@@ -164,10 +173,10 @@ impl<'a> Team<'a> {
     /// Combines the values in the slots `start..end` into `total`.
     fn absorb(
         &self,
-        total: &Registers<'a>,
+        total: &RegisterList<'a>,
         start: Scalar<'a>,
         end: Scalar<'a>,
-        combine: Combine<'_, 'a>,
+        combine: CombineFn<'_, 'a>,
     ) -> Flow<()> {
         self.code.count(start, end, |slot| {
             total.update(|total| {
@@ -177,7 +186,8 @@ impl<'a> Team<'a> {
         })
     }
 
-    /// Has the threads for which `takes_part` holds fill one of `slots` slots each.
+    /// Each thread for which `takes_part` holds writes `value` to its `slot` of the exchange array,
+    /// between two barriers. There are `slots` slots.
     fn publish(
         &self,
         value: &[Scalar<'a>],
@@ -198,8 +208,8 @@ impl<'a> Team<'a> {
         Ok(())
     }
 
-    /// The value in a slot, whose primitives have the types of `like`'s.
-    fn published(&self, like: &[Scalar<'a>], slot: Scalar<'a>) -> Leaves<'a> {
+    /// Reads a slot of the exchange array, as primitives with the types of `like`.
+    fn published(&self, like: &[Scalar<'a>], slot: Scalar<'a>) -> Scalars<'a> {
         let words = self.slot(slot, like.len()).map(|it| self.code.op(U64, Op::Load(it)));
         words.zip(like).map(|(word, like)| word.reinterpret(like.ty)).collect()
     }

@@ -1,9 +1,10 @@
 //! A `#[parallel_for]` inside `#[teams_distribute]`.
 //!
-//! The kernel has it twice. One thread can run it as it is written, which is always right. The
-//! team's threads share its iterations instead if its code is seen to allow that.
+//! The kernel holds two versions of the loop. In the serial one, which is always correct, one
+//! thread runs the loop as written. The parallel one is taken if the race check shows that the
+//! iterations are independent.
 
-use super::faults::Alarm;
+use super::faults::FaultFlag;
 use super::independence::are_independent;
 use super::shares::InnerShare;
 use crate::Cause;
@@ -17,7 +18,7 @@ use omp_syntax::{Expr, For, Statement};
 
 /// What the directive says of an inner loop.
 #[derive(Clone, Copy)]
-struct Options {
+struct InnerClauses {
     /// Its position among the inner loops of its team.
     number: u64,
     /// How many loops `collapse` fuses, or 0 if one thread must run it.
@@ -26,36 +27,42 @@ struct Options {
     is_vouched: bool,
 }
 
-/// What one of the fused loops runs over.
-struct Axis<'a> {
+/// The iterator of one of the collapsed loops, and its length.
+struct InnerAxis<'a> {
     items: Value<'a>,
     count: Scalar<'a>,
 }
 
 struct InnerLoop<'f, 'a> {
     frame: &'f Frame<'a>,
-    options: Options,
-    /// The fused loops, outermost first.
+    options: InnerClauses,
+    /// The collapsed loops, outermost first.
     nest: Vec<&'f For>,
     shares: &'f [InnerShare<'a>],
-    alarm: Alarm<'a>,
+    fault_flag: FaultFlag<'a>,
 }
 
 impl<'a> Frame<'a> {
-    /// `for .. in team_loop(items, number, depth, is_vouched)`. It ends in a barrier.
+    /// Lowers `for .. in team_loop(items, number, depth, is_vouched)`, which ends in a barrier.
     pub fn inner_loop(&self, looped: &For, arguments: &[Expr]) -> Flow<()> {
         let (code, team, reports) = (self.code, &self.kernel.team, self.kernel.reports);
         let [items, number, depth, is_vouched] = arguments else { return Err(Stop::mismatch()) };
         self.require_unison()?;
         let (shares, items) = (team.shares.take(), self.iterator(self.value(items)?)?);
-        let options = Options {
+        let options = InnerClauses {
             number: self.known(number)?,
             depth: self.known(depth)? as usize,
             is_vouched: self.known(is_vouched)? != 0,
         };
         let nest = std::iter::successors(Some(looped), |outer| sole_loop(&outer.body));
         let nest = nest.take(options.depth.max(1)).collect();
-        let inner = InnerLoop { frame: self, options, nest, shares: &shares, alarm: team.alarm()? };
+        let inner = InnerLoop {
+            frame: self,
+            options,
+            nest,
+            shares: &shares,
+            fault_flag: team.fault_flag()?,
+        };
 
         let printed_before = reports.print_sites();
         let (in_order, loans) = team.lend_registers(|| inner.in_order(&items))?;
@@ -72,7 +79,7 @@ impl<'a> Frame<'a> {
             code.append(in_order);
             Ok(())
         })?;
-        team.heed(&inner.alarm)?;
+        team.leave_if_faulted(&inner.fault_flag)?;
         team.end_loans(&loans);
         shares.iter().try_for_each(|share| self.total_up(share))
     }
@@ -97,7 +104,11 @@ impl<'a> InnerLoop<'_, 'a> {
     fn on_one_thread(&self, run: impl FnOnce() -> Flow<()>) -> Flow<()> {
         let (code, team) = (self.frame.code, &self.frame.kernel.team);
         code.barrier();
-        team.watch(&self.alarm, || code.usize(0), || code.when(team.all().rank.equals(0), run))
+        team.catch_per_thread(
+            &self.fault_flag,
+            || code.usize(0),
+            || code.when(team.all().rank.equals(0), run),
+        )
     }
 
     fn run_body(&self, looped: &For, item: Value<'a>) -> Flow<()> {
@@ -107,7 +118,8 @@ impl<'a> InnerLoop<'_, 'a> {
         frame.code.join(|after| run(after).map(|()| Value::UNIT)).map(drop)
     }
 
-    /// Leaves `done` once the loop has run. Otherwise it has had no effect.
+    /// Writes the parallel version, which breaks to `done` once the loop has run. If it falls
+    /// through or breaks to `give_up`, it has had no effect, and the serial version runs.
     fn try_in_parallel(&self, items: Value<'a>, done: Label, give_up: Label) -> Flow<()> {
         let (frame, code) = (self.frame, self.frame.code);
         let Some((axes, are_fixed)) = self.axes(items, done)? else { return Ok(()) };
@@ -116,7 +128,8 @@ impl<'a> InnerLoop<'_, 'a> {
         if !self.options.is_vouched {
             let counts: Vec<_> = axes.iter().map(|axis| axis.count).collect();
             let (iteration, marks) = self.probe(|| {
-                // The serial loops evaluate these again, after iterations that may change them.
+                // The serial nest evaluates its inner iterators again and again, so the race check
+                // must see their reads.
                 self.nest[1..].iter().try_for_each(|it| frame.value(&it.items).map(drop))?;
                 let trips = (0..axes.len()).filter_map(|axis| code.mark(Mark::Axis(axis), &[]));
                 self.iterate(&axes, &trips.collect::<Vec<_>>())
@@ -126,8 +139,9 @@ impl<'a> InnerLoop<'_, 'a> {
                 if !are_fixed {
                     return code.leave(give_up);
                 }
-                // One flat loop isn't unrolled, which counts where a driver runs both arms under
-                // masks. The remainder changes nothing, but shows the optimizer the number's range.
+                // One flat loop is never unrolled, which matters on a driver that runs both arms of
+                // a branch under masks. Taking the remainder changes nothing, but shows the
+                // optimizer the number's range.
                 let iterate = |number: Scalar<'a>| iterate(number.divided_by(count).1);
                 self.on_one_thread(|| code.count(count.like(0), count, iterate))?;
                 code.leave(done)
@@ -137,7 +151,7 @@ impl<'a> InnerLoop<'_, 'a> {
         code.leave(done)
     }
 
-    /// Has the threads share the iterations with the numbers below `count`.
+    /// Distributes the iterations `0..count` over the team's threads.
     fn in_parallel(&self, count: Scalar<'a>, iterate: &dyn Fn(Scalar<'a>) -> Flow<()>) -> Flow<()> {
         let (code, team) = (self.frame.code, &self.frame.kernel.team);
         let current: Register<'a> = code.register(U64);
@@ -146,15 +160,25 @@ impl<'a> InnerLoop<'_, 'a> {
             iterate(number)
         };
         code.barrier();
-        self.frame.share_iterations((self.shares, &self.alarm), count, iterate, |lanes, order| {
-            team.watch(&self.alarm, || current.get(), || lanes.share(count, order, run))
-        })
+        self.frame.share_iterations(
+            (self.shares, &self.fault_flag),
+            count,
+            iterate,
+            |lanes, order| {
+                team.catch_per_thread(
+                    &self.fault_flag,
+                    || current.get(),
+                    || lanes.share(count, order, run),
+                )
+            },
+        )
     }
 
-    /// Evaluates what the fused loops run over, unless that has an effect or their items can only
-    /// be had in turn. It leaves `done` where the serial loops would never get to the next one.
-    /// The flag says that the inner ones read no shared memory, so no iteration can change them.
-    fn axes(&self, items: Value<'a>, done: Label) -> Flow<Option<(Vec<Axis<'a>>, bool)>> {
+    /// Evaluates the iterators of the collapsed loops, or gives `None` if that has a side effect or
+    /// one can't be indexed. An empty loop breaks to `done`, since the serial nest wouldn't
+    /// evaluate those inside it. The flag says that the inner iterators read no shared memory, so
+    /// no iteration can change them.
+    fn axes(&self, items: Value<'a>, done: Label) -> Flow<Option<(Vec<InnerAxis<'a>>, bool)>> {
         let (frame, code) = (self.frame, self.frame.code);
         let evaluate = |looped: &For| frame.iterator(frame.value(&looped.items)?);
         let (printed_before, mut are_indexable) =
@@ -168,32 +192,33 @@ impl<'a> InnerLoop<'_, 'a> {
         if !are_indexable || prints || marks.accesses().any(|kind| kind != AccessKind::Read) {
             return Ok(None);
         }
-        let mut axes = vec![Axis { count: frame.length(&items)?, items }];
+        let mut axes = vec![InnerAxis { count: frame.length(&items)?, items }];
         for looped in &self.nest[1..] {
             code.when(axes[axes.len() - 1].count.equals(0), || code.leave(done))?;
             let items = evaluate(looped)?;
-            axes.push(Axis { count: frame.length(&items)?, items });
+            axes.push(InnerAxis { count: frame.length(&items)?, items });
         }
         Ok(Some((axes, marks.accesses().next().is_none())))
     }
 
-    /// One iteration, given its trip of each axis.
-    fn iterate(&self, axes: &[Axis<'a>], trips: &[Scalar<'a>]) -> Flow<()> {
+    /// Runs one iteration, given its trip number on each axis.
+    fn iterate(&self, axes: &[InnerAxis<'a>], trips: &[Scalar<'a>]) -> Flow<()> {
         let (frame, last) = (self.frame, axes.len() - 1);
         let item = |axis: usize| frame.item(&axes[axis].items, trips[axis]);
         (0..last).try_for_each(|axis| frame.bind_value(&self.nest[axis].pattern, item(axis)?))?;
         self.run_body(self.nest[last], item(last)?)
     }
 
-    /// What one thread does in `fill`, with marks. It is no part of the kernel.
+    /// Lowers `fill` for one thread with marks, for analysis only. The block doesn't join the
+    /// kernel.
     fn probe(&self, fill: impl FnOnce() -> Flow<()>) -> Flow<(Block, Marks)> {
         let (code, reports) = (self.frame.code, self.frame.kernel.reports);
         code.marked(reports.status, || code.in_unison(false, || reports.catch(fill, || Ok(()))))
     }
 }
 
-/// The trip of each axis in the iteration with this number.
-fn trips<'a>(axes: &[Axis<'a>], mut number: Scalar<'a>) -> Vec<Scalar<'a>> {
+/// Splits an iteration's number into its trip number on each axis.
+fn trips<'a>(axes: &[InnerAxis<'a>], mut number: Scalar<'a>) -> Vec<Scalar<'a>> {
     let mut trips = Vec::new();
     for axis in axes[1..].iter().rev() {
         let (rest, trip) = number.divided_by(axis.count);
@@ -204,7 +229,7 @@ fn trips<'a>(axes: &[Axis<'a>], mut number: Scalar<'a>) -> Vec<Scalar<'a>> {
     trips
 }
 
-/// The loop that is all of `body`.
+/// The `for` loop in `body`, if `body` holds nothing else.
 fn sole_loop(body: &Expr) -> Option<&For> {
     match body {
         Expr::For(looped) => Some(looped),

@@ -1,23 +1,23 @@
 //! Team memory for the locals that a team's threads share.
 
 use super::Team;
-use crate::Purpose;
+use crate::WorkspacePurpose;
 use crate::code::{Flow, Register};
 use crate::language::Frame;
-use crate::memory::{Memory, Value};
+use crate::memory::{MemoryPlace, Value};
 use crate::number::Scalar;
 use omp_front::Type;
 use omp_ir::Block;
 use omp_syntax::Expr;
 
 /// A register, and the team memory that stands in for it during an inner loop.
-pub type Loan<'a> = (Register<'a>, Memory<'a>);
+pub type Loan<'a> = (Register<'a>, MemoryPlace<'a>);
 
 impl<'a> Team<'a> {
-    /// Team memory for a plain type, if there is room.
-    pub fn allocate(&self, ty: Type) -> Option<Memory<'a>> {
-        self.budget.set(self.budget.get().checked_sub(Memory::team_bytes(&ty))?);
-        Some(Memory::in_team(self.code, ty))
+    /// Team memory for a plain type, if the budget has room for it.
+    pub fn allocate(&self, ty: Type) -> Option<MemoryPlace<'a>> {
+        self.budget.set(self.budget.get().checked_sub(MemoryPlace::team_bytes(&ty))?);
+        Some(MemoryPlace::in_team(self.code, ty))
     }
 
     /// The bytes of team memory that [`allocate`](Self::allocate) may still hand out.
@@ -25,26 +25,28 @@ impl<'a> Team<'a> {
         self.budget.get()
     }
 
-    /// Has the threads share `0..count` between two barriers, for work that can't fail.
+    /// Distributes `0..count` over the team's threads, between two barriers. `body` must not panic.
     pub fn together(&self, count: Scalar<'a>, body: impl Fn(Scalar<'a>) -> Flow<()>) -> Flow<()> {
         self.code.together(count, body)
     }
 
-    fn local(&self, ty: Type) -> Memory<'a> {
+    /// Memory for a shared local: team memory if the budget allows, and otherwise a workspace.
+    fn local(&self, ty: Type) -> MemoryPlace<'a> {
         self.allocate(ty.clone()).unwrap_or_else(|| {
-            let purpose = Purpose::Local(self.spills.replace(self.spills.get() + 1));
-            Memory::spilled(self.inputs, purpose, ty)
+            let purpose = WorkspacePurpose::Local(self.spills.replace(self.spills.get() + 1));
+            MemoryPlace::spilled(self.inputs, purpose, ty)
         })
     }
 
-    /// Finds memory for the arrays that an earlier draft has shown to be shared.
+    /// Finds memory for the arrays that an earlier attempt has shown to be shared.
     pub(super) fn place_arrays(&self) {
         let sharing = &self.code.sharing;
         sharing.wanted().iter().for_each(|it| sharing.place(it, &self.local(it.ty.clone())));
     }
 
-    /// The block that `fill` writes, with team memory standing in for each of the team's registers
-    /// that it changes. That memory is filled here, and stands in until `end_loans`.
+    /// Lowers `fill` until every register of the team's that it changes is lent to team memory, and
+    /// gives the last block. The memory is initialized here, and stands in for the registers until
+    /// `end_loans`.
     pub fn lend_registers(&self, fill: impl Fn() -> Flow<()>) -> Flow<(Block, Vec<Loan<'a>>)> {
         let (code, mut loans) = (self.code, Vec::new());
         loop {
@@ -62,7 +64,7 @@ impl<'a> Team<'a> {
         }
     }
 
-    /// Gives each thread the registers' new values.
+    /// Ends the loans, and copies the new values back into every thread's registers.
     pub fn end_loans(&self, loans: &[Loan<'a>]) {
         self.code.sharing.end_loans();
         loans.iter().for_each(|(register, memory)| register.set(memory.read(register.ty())));
@@ -70,12 +72,13 @@ impl<'a> Team<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// A large `[[element; M]; N]` that a team makes in unison, or `None` for any other expression.
-    /// It is filled in one go, so that no thread needs a copy of its own of a row.
+    /// Lowers a large `[[element; M]; N]` that a team makes in unison, or gives `None` for any
+    /// other expression. The whole array is filled at once, so that no thread needs a private copy
+    /// of a row.
     pub fn team_array(&self, expr: &Expr) -> Option<Flow<Value<'a>>> {
         let (ty, element_ty, element) = self.repeated(expr)?;
-        (self.code.is_in_unison() && Memory::is_large(&ty)).then(|| {
-            let (element, memory) = (self.value(element)?, Memory::private(self.code, ty)?);
+        (self.code.is_in_unison() && MemoryPlace::is_large(&ty)).then(|| {
+            let (element, memory) = (self.value(element)?, MemoryPlace::private(self.code, ty)?);
             memory.fill(&element_ty, &element).map(|()| Value::Large(memory))
         })
     }

@@ -4,47 +4,48 @@ mod collective;
 mod faults;
 mod independence;
 mod inner_loop;
-mod lanes;
 mod locals;
 mod shares;
+mod thread_group;
 
-pub use lanes::{Lanes, Order};
+pub use thread_group::{IterationOrder, ThreadGroup};
 
 use crate::Request;
 use crate::code::{Code, Register};
-use crate::language::Reports;
+use crate::language::ReportWriter;
 use crate::memory::Inputs;
 use crate::number::{U32, U64};
 use omp_ir::Query;
 use shares::InnerShare;
 use std::cell::{Cell, OnceCell, RefCell};
 
+/// The state of lowering for one kernel's teams.
 pub struct Team<'a> {
     code: &'a Code,
     inputs: &'a Inputs<'a>,
-    reports: &'a Reports<'a>,
+    reports: &'a ReportWriter<'a>,
     /// The threads that are launched. They all meet at barriers.
     size: u32,
     /// The threads that get work.
     pub threads: u32,
     /// The least and the greatest size of a subgroup, if the kernel may use them.
     subgroup_sizes: Option<[u32; 2]>,
-    /// The words through which threads hand values to each other.
+    /// The team array through which threads exchange values in reductions and scans.
     exchange: OnceCell<omp_ir::Array>,
-    /// The bytes of team memory that are left for locals.
+    /// The bytes of team memory that are left for locals and caches.
     budget: Cell<usize>,
-    /// How many locals have found no room.
+    /// How many locals have spilled to a workspace.
     spills: Cell<usize>,
-    /// Those of the inner loop that comes next.
+    /// The reduction and scan variables of the next inner loop, whose `let`s come before it.
     shares: RefCell<Vec<InnerShare<'a>>>,
-    /// The iteration of an inner loop in which this thread failed, or else the greatest number.
+    /// The iteration of an inner loop in which this thread panicked, or else `u64::MAX`.
     failed_at: Register<'a>,
 }
 
 impl<'a> Team<'a> {
     pub fn new(
         inputs: &'a Inputs<'a>,
-        reports: &'a Reports<'a>,
+        reports: &'a ReportWriter<'a>,
         request: &Request<'_>,
         budget: usize,
     ) -> Self {
@@ -68,28 +69,33 @@ impl<'a> Team<'a> {
         team
     }
 
-    /// All the threads, in the order that the collective operations keep.
-    pub fn all(&self) -> Lanes<'a> {
+    /// All the threads, ranked in the order that reductions and scans keep: by subgroup, then by
+    /// lane.
+    pub fn all(&self) -> ThreadGroup<'a> {
         let rank = match self.subgroup() {
             Some(lanes) => self.code.query(Query::Subgroup) * lanes.width + lanes.rank,
             None => self.code.query(Query::Thread),
         };
-        Lanes { rank, ..self.by_number() }
+        ThreadGroup { rank, ..self.by_number() }
     }
 
-    /// All the threads, in the order of their numbers.
-    pub fn by_number(&self) -> Lanes<'a> {
+    /// All the threads, ranked by their thread numbers.
+    pub fn by_number(&self) -> ThreadGroup<'a> {
         let width = self.code.constant(U32, self.threads.into());
-        Lanes { rank: self.code.query(Query::Thread), width, has_idlers: self.threads < self.size }
+        ThreadGroup {
+            rank: self.code.query(Query::Thread),
+            width,
+            has_idlers: self.threads < self.size,
+        }
     }
 
     /// This thread's subgroup, if the kernel may use it.
-    pub fn subgroup(&self) -> Option<Lanes<'a>> {
+    pub fn subgroup(&self) -> Option<ThreadGroup<'a>> {
         let width = match self.subgroup_sizes? {
             [least, most] if least == most => self.code.constant(U32, most.into()),
             _ => self.code.query(Query::SubgroupSize),
         };
-        Some(Lanes { rank: self.code.query(Query::Lane), width, has_idlers: false })
+        Some(ThreadGroup { rank: self.code.query(Query::Lane), width, has_idlers: false })
     }
 
     /// The most subgroups that the team may turn out to have, or 1 if it uses none.

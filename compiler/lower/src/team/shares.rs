@@ -1,13 +1,14 @@
 //! The variables of an inner loop's `reduction` and `scan` clauses.
 //!
-//! Each thread has a share of one. The first thread's starts as the variable, and the others' as
-//! the identity, so their total is right whether the threads share the loop or the first runs it.
+//! Each thread has a share of each variable. The first thread's share starts as the variable's
+//! value, and the others as the identity. So their total is right whether the loop runs in parallel
+//! or on the first thread alone.
 
-use super::faults::Alarm;
-use super::{Lanes, Order};
+use super::faults::FaultFlag;
+use super::{IterationOrder, ThreadGroup};
 use crate::Combiner;
-use crate::code::{Flow, Leaves, Registers, Stop};
-use crate::grid::{Excursion, Name, Share, in_order};
+use crate::code::{Flow, RegisterList, Scalars, Stop};
+use crate::grid::{Excursion, ShareTarget, ThreadShare, in_order};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
 use crate::number::Combine;
@@ -19,8 +20,8 @@ use std::rc::Rc;
 pub struct InnerShare<'a> {
     place: Place<'a>,
     ty: Type,
-    original: Leaves<'a>,
-    identity: Leaves<'a>,
+    original: Scalars<'a>,
+    identity: Scalars<'a>,
     combiner: Combiner,
     is_scanned: bool,
     /// The closure that calls the user's `combine`.
@@ -28,12 +29,13 @@ pub struct InnerShare<'a> {
 }
 
 impl<'a> InnerShare<'a> {
-    /// Whether each thread must have one run of the iterations.
+    /// Whether the operands must keep their order, so that each thread needs a contiguous run of
+    /// iterations.
     fn is_ordered(&self) -> bool {
         self.is_scanned || self.combiner == Combiner::User
     }
 
-    fn store(&self, leaves: Leaves<'a>) -> Flow<()> {
+    fn store(&self, leaves: Scalars<'a>) -> Flow<()> {
         self.place.store(Value::from_leaves(&self.ty, leaves)?)
     }
 }
@@ -41,7 +43,7 @@ impl<'a> InnerShare<'a> {
 type Iterate<'f, 'a> = &'f dyn Fn(Scalar<'a>) -> Flow<()>;
 
 impl<'a> Frame<'a> {
-    /// `let share = team_share(variable, identity, operator, is_scanned, combine)`.
+    /// Lowers `let share = team_share(variable, identity, operator, is_scanned, combine)`.
     pub fn define_share(&self, binding: &Let, arguments: &[Expr]) -> Flow<()> {
         let (&Pattern::Bind(local), [variable, identity, operator, is_scanned, combine]) =
             (&binding.pattern, arguments)
@@ -63,7 +65,7 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    fn only_in_first(&self, value: &Leaves<'a>, identity: &Leaves<'a>) -> Leaves<'a> {
+    fn only_in_first(&self, value: &Scalars<'a>, identity: &Scalars<'a>) -> Scalars<'a> {
         let is_first = self.kernel.team.all().rank.equals(0);
         value
             .iter()
@@ -72,26 +74,29 @@ impl<'a> Frame<'a> {
             .collect()
     }
 
-    /// Has the threads share `count` iterations. `run` is given them, and must watch for panics.
+    /// Wraps a parallel inner loop of `count` iterations in its scans and overflow checks. `run`
+    /// writes the loop itself, for the threads and the order that it is given, and must catch
+    /// panics.
     pub(super) fn share_iterations(
         &self,
-        (inner, alarm): (&[InnerShare<'a>], &Alarm<'a>),
+        (inner, fault_flag): (&[InnerShare<'a>], &FaultFlag<'a>),
         count: Scalar<'a>,
         iterate: Iterate<'_, 'a>,
-        run: impl FnOnce(Lanes<'a>, Order) -> Flow<()>,
+        run: impl FnOnce(ThreadGroup<'a>, IterationOrder) -> Flow<()>,
     ) -> Flow<()> {
         let (kernel, team) = (&self.kernel, &self.kernel.team);
         let share = |it: &InnerShare<'a>| {
-            let (name, operator) = (Name::Local(it.place.clone()), (it.combiner, it.is_scanned));
-            Share::new(self.code, kernel.request, name, operator, it.identity.clone())
+            let (name, operator) =
+                (ShareTarget::Local(it.place.clone()), (it.combiner, it.is_scanned));
+            ThreadShare::new(self.code, kernel.request, name, operator, it.identity.clone())
         };
         let shares = inner.iter().map(share).collect::<Flow<Vec<_>>>()?;
         let scanned: Vec<_> = inner.iter().zip(&shares).filter(|(it, _)| it.is_scanned).collect();
         let totals = kernel.accumulators.shares.with(&shares, || {
-            let totals = self.start_scans(&scanned, alarm, count, iterate)?;
+            let totals = self.start_scans(&scanned, fault_flag, count, iterate)?;
             match inner.iter().any(InnerShare::is_ordered) {
-                true => run(team.all(), Order::Contiguous),
-                false => run(team.by_number(), Order::Interleaved),
+                true => run(team.all(), IterationOrder::Contiguous),
+                false => run(team.by_number(), IterationOrder::Interleaved),
             }
             .map(|()| totals)
         })?;
@@ -107,29 +112,31 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    /// Gives each thread the running totals before its run of the iterations. Gives the last ones.
+    /// The first pass of the loop's scans. Sets each thread's shares to the running totals before
+    /// its run of iterations, and gives the grand totals.
     fn start_scans(
         &self,
-        scanned: &[(&InnerShare<'a>, &Rc<Share<'a>>)],
-        alarm: &Alarm<'a>,
+        scanned: &[(&InnerShare<'a>, &Rc<ThreadShare<'a>>)],
+        fault_flag: &FaultFlag<'a>,
         count: Scalar<'a>,
         iterate: Iterate<'_, 'a>,
-    ) -> Flow<Vec<Leaves<'a>>> {
+    ) -> Flow<Vec<Scalars<'a>>> {
         if scanned.is_empty() {
             return Ok(Vec::new());
         }
         let (team, shares): (_, Vec<_>) =
             (&self.kernel.team, scanned.iter().map(|it| it.1.clone()).collect());
-        let sums: Vec<_> = scanned.iter().map(|(it, _)| Registers::holding(&it.identity)).collect();
+        let sums: Vec<_> =
+            scanned.iter().map(|(it, _)| RegisterList::holding(&it.identity)).collect();
         let add = |number| {
             let contributions = self.first_pass(&shares, || iterate(number))?;
             scanned.iter().zip(&sums).zip(contributions).try_for_each(|(((it, _), sum), later)| {
-                sum.update(|earlier| self.combine_inner(it, alarm, earlier, later))
+                sum.update(|earlier| self.combine_inner(it, fault_flag, earlier, later))
             })
         };
-        self.code.in_unison(false, || team.all().share(count, Order::Contiguous, add))?;
-        let start = |((inner, _), sum): (&(&InnerShare<'a>, _), &Registers<'a>)| {
-            let combine = |a, b| self.combine_inner(inner, alarm, a, b);
+        self.code.in_unison(false, || team.all().share(count, IterationOrder::Contiguous, add))?;
+        let start = |((inner, _), sum): (&(&InnerShare<'a>, _), &RegisterList<'a>)| {
+            let combine = |a, b| self.combine_inner(inner, fault_flag, a, b);
             inner.store(team.prefix(sum.get(), inner.original.clone(), &combine)?)?;
             combine(inner.original.clone(), team.total(sum.get(), &combine)?)
         };
@@ -138,30 +145,35 @@ impl<'a> Frame<'a> {
         totals
     }
 
-    /// The built-in operators wrap, since a share may be out of range while the total is not.
+    /// Combines two shares. The built-in operators wrap, since a share may be out of range while
+    /// the total is not.
     fn combine_inner(
         &self,
         share: &InnerShare<'a>,
-        alarm: &Alarm<'a>,
-        earlier: Leaves<'a>,
-        later: Leaves<'a>,
-    ) -> Flow<Leaves<'a>> {
+        fault_flag: &FaultFlag<'a>,
+        earlier: Scalars<'a>,
+        later: Scalars<'a>,
+    ) -> Flow<Scalars<'a>> {
         if share.combiner != Combiner::User {
             return Ok(share.combiner.apply_to_leaves(earlier, later));
         }
-        let (team, ty, result) = (&self.kernel.team, &share.ty, Registers::holding(&earlier));
+        let (team, ty, result) = (&self.kernel.team, &share.ty, RegisterList::holding(&earlier));
         let operands = vec![Value::from_leaves(ty, earlier)?, Value::from_leaves(ty, later)?];
         let run = || result.update(|_| self.apply(&share.combine, operands)?.leaves());
-        team.watch(alarm, || team.by_number().rank, || self.kernel.reports.muted(run))?;
+        team.catch_per_thread(
+            fault_flag,
+            || team.by_number().rank,
+            || self.kernel.reports.muted(run),
+        )?;
         Ok(result.get())
     }
 
-    /// Makes each thread's share the total of all.
+    /// Replaces each thread's share with the team's total.
     pub(super) fn total_up(&self, share: &InnerShare<'a>) -> Flow<()> {
-        let (team, alarm) = (&self.kernel.team, &self.kernel.team.alarm()?);
-        let combine = |a, b| self.combine_inner(share, alarm, a, b);
+        let (team, fault_flag) = (&self.kernel.team, &self.kernel.team.fault_flag()?);
+        let combine = |a, b| self.combine_inner(share, fault_flag, a, b);
         let total = team.total(share.place.load()?.leaves()?, &combine)?;
-        team.heed(alarm)?;
+        team.leave_if_faulted(fault_flag)?;
         share.store(total)
     }
 }

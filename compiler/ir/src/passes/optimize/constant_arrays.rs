@@ -5,7 +5,7 @@
 use crate::*;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Contents {
+enum StoredValue {
     Unwritten,
     Always(Constant),
     Various,
@@ -16,21 +16,21 @@ pub(super) fn fold_constant_arrays(kernel: &mut Kernel) -> bool {
     if kernel.arrays.is_empty() {
         return false;
     }
-    let mut contents = vec![Contents::Unwritten; kernel.arrays.len()];
-    let mut constants = vec![Contents::Various; kernel.values.len()];
+    let mut contents = vec![StoredValue::Unwritten; kernel.arrays.len()];
+    let mut constants = vec![StoredValue::Various; kernel.values.len()];
     visit(&kernel.body, &mut |statement| {
         let written = match *statement {
             Statement::Let(value, Op::Constant(constant)) => {
-                return constants[value.index()] = Contents::Always(constant);
+                return constants[value.index()] = StoredValue::Always(constant);
             }
             Statement::Let(_, Op::Load(_)) => return,
             Statement::Store(_, value) => constants[value.index()],
-            _ => Contents::Various,
+            _ => StoredValue::Various,
         };
         if let Some(Address::Array { array, .. }) = statement.address() {
             let known = &mut contents[array.index()];
-            let agrees = [Contents::Unwritten, written].contains(known);
-            *known = if agrees { written } else { Contents::Various };
+            let agrees = [StoredValue::Unwritten, written].contains(known);
+            *known = if agrees { written } else { StoredValue::Various };
         }
     });
 
@@ -38,7 +38,7 @@ pub(super) fn fold_constant_arrays(kernel: &mut Kernel) -> bool {
     visit_mut(&mut kernel.body, &mut |statement| {
         if let Statement::Let(_, op) = statement
             && let Op::Load(Address::Array { array, .. }) = *op
-            && let Contents::Always(constant) = contents[array.index()]
+            && let StoredValue::Always(constant) = contents[array.index()]
         {
             (*op, changed) = (Op::Constant(constant), true);
         }

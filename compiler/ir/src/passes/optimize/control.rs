@@ -1,4 +1,4 @@
-//! The forward walk's treatment of branches, loops and blocks.
+//! Simplifies branches, loops and blocks, as a part of the forward walk in `simplify`.
 //!
 //! Each method appends one statement's replacement, and gives whether what follows can be reached.
 
@@ -21,7 +21,8 @@ impl Simplifier<'_> {
             arms.reverse();
             condition = opposite;
         }
-        // If the arm that goes first leaves, the other needs no block, and its values stay in scope.
+        // Simplify an arm that ends in a `Break` first. The other arm then needs no block, and its
+        // values stay in scope.
         let leaves = |arm: &Block| matches!(arm.last(), Some(Statement::Break(_)));
         let truth = leaves(&arms[0]) || !leaves(&arms[1]);
         let ordered = |[a, b]: [Block; 2]| if truth { [a, b] } else { [b, a] };
@@ -29,11 +30,11 @@ impl Simplifier<'_> {
             let [then, otherwise] = ordered(arms);
             Statement::If(condition, then, otherwise)
         };
-        let ([first, second], mark) = (ordered(arms), self.facts.mark());
+        let ([first, second], checkpoint) = (ordered(arms), self.facts.checkpoint());
 
         self.facts.assume(condition, truth);
         let (first, first_ends) = self.nested(first);
-        self.facts.rewind(mark);
+        self.facts.rewind(checkpoint);
         self.facts.assume(condition, !truth);
         if !first_ends {
             self.out.push(statement([first, Block::new()]));
@@ -42,36 +43,37 @@ impl Simplifier<'_> {
         let (second, second_ends) = self.nested(second);
         self.reshaped |= !second_ends && leaves(&second);
         if self.can_speculate(&first) && self.can_speculate(&second) {
-            self.facts.rewind(mark);
+            self.facts.rewind(checkpoint);
             self.speculate(condition, ordered([first, second]));
         } else {
-            self.facts.join(mark);
+            self.facts.join(checkpoint);
             self.out.push(statement([first, second]));
         }
         true
     }
 
     pub(super) fn repeat(&mut self, label: Label, body: Block) -> bool {
-        if let Some(turns) = self.unrolled(label, &body) {
+        if let Some(trips) = self.unrolled(label, &body) {
             self.reshaped = true;
-            return self.labelled(label, turns);
+            return self.labelled(label, trips);
         }
         visit(&body, &mut |statement| {
             if let Statement::Set(variable, _) = *statement {
                 self.facts.hold(variable, None);
             }
         });
-        let mark = self.facts.mark();
+        let checkpoint = self.facts.checkpoint();
         let (body, repeats) = self.nested(body);
-        self.facts.rewind(mark);
+        self.facts.rewind(checkpoint);
         self.reshaped |= !repeats;
         self.out.push(if repeats { Statement::Loop } else { Statement::Block }(label, body));
         self.breaks[label.index()] > 0
     }
 
-    /// Writes the body in place, and wraps it only if it turns out to need its label.
+    /// Inlines a labelled block's body, and wraps it in a `Block` only if a `Break` still needs the
+    /// label.
     pub(super) fn labelled(&mut self, label: Label, body: Block) -> bool {
-        let (start, mark) = (self.out.len(), self.facts.mark());
+        let (start, checkpoint) = (self.out.len(), self.facts.checkpoint());
         let ends = self.statements(body);
         match self.breaks[label.index()] {
             0 => return ends,
@@ -80,7 +82,7 @@ impl Simplifier<'_> {
             }
             breaks => {
                 let mut body = self.out.split_off(start);
-                self.facts.join(mark);
+                self.facts.join(checkpoint);
                 if remove_exits(&mut body, label, breaks) {
                     self.reshaped = true;
                     self.out.append(&mut body);

@@ -1,45 +1,45 @@
 //! Removes every statement that no effect depends on.
 //!
-//! All is dead until proved live, so a variable that only feeds itself goes too. A loop is an
-//! effect, since it might not end.
+//! Everything is dead until proved live, so a variable that only feeds itself goes too. A loop
+//! counts as an effect, since it might not end.
 
 use crate::*;
 
 pub(super) fn remove_dead_code(kernel: &mut Kernel) {
-    let live = Graph::new(kernel).live_statements();
+    let live = LivenessGraph::new(kernel).live_statements();
     sweep(&mut kernel.body, &mut live.into_iter());
 }
 
-/// The statements in the order of [`visit`], and who provides what.
-struct Graph<'a> {
+/// The statements in the order of [`visit`], linked to the resources that they provide.
+struct LivenessGraph<'a> {
     kernel: &'a Kernel,
-    nodes: Vec<Node<'a>>,
-    /// The last node that provides each resource, at [`Graph::slot`].
+    nodes: Vec<StatementNode<'a>>,
+    /// The last node that provides each resource, at [`LivenessGraph::slot`].
     providers: Vec<Option<usize>>,
     effects: Vec<usize>,
 }
 
-struct Node<'a> {
+struct StatementNode<'a> {
     statement: &'a Statement,
     parent: Option<usize>,
     /// The node before it that provides the same resource.
     previous: Option<usize>,
 }
 
-/// Something that a live statement needs all providers of.
+/// Something that a statement uses. If the statement is live, so are all the resource's providers.
 #[derive(Clone, Copy)]
 enum Resource {
     /// Provided by its `Let`.
     Value(Value),
-    /// By its `Set`s.
+    /// Provided by its `Set`s.
     Variable(Variable),
-    /// By its `Store`s.
+    /// Provided by its `Store`s.
     Array(Array),
-    /// By its `Break`s.
+    /// Provided by its `Break`s.
     Label(Label),
 }
 
-impl<'a> Graph<'a> {
+impl<'a> LivenessGraph<'a> {
     fn new(kernel: &'a Kernel) -> Self {
         let mut graph = Self { kernel, nodes: vec![], providers: vec![], effects: vec![] };
         graph.providers = vec![None; graph.slot(Resource::Label(Label::new(kernel.labels.len())))];
@@ -76,7 +76,7 @@ impl<'a> Graph<'a> {
             self.effects.extend(is_effect.then_some(node));
             let slot = provided.map(|resource| self.slot(resource));
             let previous = slot.and_then(|slot| self.providers[slot].replace(node));
-            self.nodes.push(Node { statement, parent, previous });
+            self.nodes.push(StatementNode { statement, parent, previous });
             statement.blocks().for_each(|inner| self.add(inner, Some(node)));
         }
     }
@@ -88,7 +88,7 @@ impl<'a> Graph<'a> {
             if std::mem::replace(&mut live[node], true) {
                 continue;
             }
-            let Node { statement, parent, previous } = self.nodes[node];
+            let StatementNode { statement, parent, previous } = self.nodes[node];
             pending.extend(parent.into_iter().chain(previous));
             let mut need = |resource| pending.extend(self.providers[self.slot(resource)]);
             statement.for_each_operand(|value| need(Resource::Value(value)));

@@ -13,8 +13,8 @@ pub(super) fn remove_dead_sets(kernel: &mut Kernel) {
 }
 
 struct BackwardWalk {
-    /// The stretch of each variable's next use, if that is a `Set`. A stretch is a run of one
-    /// block's statements that no `Break` leaves.
+    /// For each variable whose next use is a `Set`, the stretch of that `Set`. A *stretch* is a run
+    /// of one block's statements that no `Break` leaves.
     overwritten_in: Vec<Option<usize>>,
     /// Whether a later statement reads each variable.
     is_read: Vec<bool>,
@@ -24,7 +24,8 @@ struct BackwardWalk {
 }
 
 impl BackwardWalk {
-    /// Gives the least depth of a body that a `Break` in `block` leaves.
+    /// Removes the dead `Set`s of `block`. Gives the depth of the outermost body that a `Break` in
+    /// it leaves.
     fn block(&mut self, block: &mut Block, depth: usize, in_loop: bool) -> usize {
         let (mut stretch, mut least) = (self.new_stretch(), usize::MAX);
         block.reverse();

@@ -1,11 +1,12 @@
-//! Frees a block of its label, by saying its `Break`s in other ways.
+//! Removes the `Break`s of a labelled block, by nesting or retargeting them, so that the block can
+//! be inlined.
 
 use crate::{Block, Label, Statement, visit_mut};
 
 /// The most early exits of one block that become `else` arms. Each adds a level of nesting.
 const MAX_NESTED_EXITS: usize = 3;
 
-/// Removes what it can of the `breaks` that leave `label`, and gives whether that was all.
+/// Removes as many as it can of the `breaks` to `label`, and gives whether it removed all.
 pub(super) fn remove_exits(body: &mut Block, label: Label, mut breaks: usize) -> bool {
     remove_from_tail(body, label, &mut breaks);
     if breaks > MAX_NESTED_EXITS {
@@ -25,7 +26,8 @@ pub(super) fn remove_exits(body: &mut Block, label: Label, mut breaks: usize) ->
     true
 }
 
-/// The arms of an `If` that has one that ends by leaving `label`, and an empty one.
+/// If `statement` is an `If` with one arm that ends in a `Break` to `label` and one that is empty,
+/// those two arms.
 fn guard(statement: &mut Statement, label: Label) -> Option<(&mut Block, &mut Block)> {
     let Statement::If(_, then, otherwise) = statement else { return None };
     let (leaving, staying) = if then.is_empty() { (otherwise, then) } else { (then, otherwise) };
@@ -33,8 +35,8 @@ fn guard(statement: &mut Statement, label: Label) -> Option<(&mut Block, &mut Bl
         .then_some((leaving, staying))
 }
 
-/// The end of `block` is the end of `label`, so a `Break` there does nothing, and one from the last
-/// loop or block might as well leave that.
+/// Removes the `Break`s in tail position. The end of `block` is the end of `label`, so a `Break`
+/// there does nothing, and one inside a final loop or block can target that instead.
 fn remove_from_tail(block: &mut Block, label: Label, breaks: &mut usize) {
     if block.pop_if(|last| *last == Statement::Break(label)).is_some() {
         *breaks -= 1;

@@ -18,12 +18,13 @@ pub(super) struct Facts {
 
 struct ValueFacts {
     op: Op,
-    /// No execution gives more, as an unsigned number.
+    /// An upper bound on the value, read as unsigned.
     max: u64,
-    /// The same, by the branches taken. Only comparisons use it, since code may leave its branch.
+    /// A tighter bound that holds inside the current branches. Only comparisons use it, since other
+    /// code may be hoisted out of its branch.
     max_here: u64,
     in_scope: bool,
-    /// What the branches taken say of a `Bool`.
+    /// The value of a `Bool`, if the current branches imply it.
     truth: Option<bool>,
 }
 
@@ -36,9 +37,9 @@ enum Change {
     Held(Variable, Option<Value>),
 }
 
-/// A point of the walk.
+/// A point of the walk that the facts can be rewound to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct Checkpoint {
     log: usize,
     assigned: usize,
 }
@@ -53,7 +54,7 @@ impl Facts {
         }
     }
 
-    /// Offers `value` to later uses of the same operation.
+    /// Makes `value` available as a common subexpression for later uses of the same operation.
     pub fn share(&mut self, value: Value) {
         self.computed.insert(self.op(value), value);
     }
@@ -131,13 +132,13 @@ impl Facts {
         self.hold(variable, Some(value));
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark { log: self.log.len(), assigned: self.assigned.len() }
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { log: self.log.len(), assigned: self.assigned.len() }
     }
 
-    /// Goes back to what was known at `mark`, for another path from there.
-    pub fn rewind(&mut self, mark: Mark) {
-        for change in self.log.drain(mark.log..).rev() {
+    /// Goes back to what was known at `checkpoint`, for another path from there.
+    pub fn rewind(&mut self, checkpoint: Checkpoint) {
+        for change in self.log.drain(checkpoint.log..).rev() {
             match change {
                 Change::Defined(value) => self.values[value.index()].in_scope = false,
                 Change::Assumed(value) => self.values[value.index()].truth = None,
@@ -147,10 +148,10 @@ impl Facts {
         }
     }
 
-    /// Keeps only what holds on all paths from `mark` to here.
-    pub fn join(&mut self, mark: Mark) {
-        self.rewind(mark);
-        for index in mark.assigned..self.assigned.len() {
+    /// Keeps only what holds on all paths from `checkpoint` to here.
+    pub fn join(&mut self, checkpoint: Checkpoint) {
+        self.rewind(checkpoint);
+        for index in checkpoint.assigned..self.assigned.len() {
             self.hold(self.assigned[index], None);
         }
     }

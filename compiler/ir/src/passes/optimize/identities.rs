@@ -39,7 +39,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// `(x >> n << n) + (x & mask)`, as when a collapsed loop indexes a tile of its own shape.
+    /// Simplifies `(x >> n << n) + (x & mask)` to `x`. It arises when a collapsed loop indexes a
+    /// tile of its own shape.
     fn rejoined(&self, high: Value, low: Value) -> Option<Value> {
         let Op::Binary(Binary::Shl, quotient, count) = self.facts.op(high) else { return None };
         let Op::Binary(Binary::And, whole, mask) = self.facts.op(low) else { return None };
@@ -101,7 +102,7 @@ impl Simplifier<'_> {
     }
 
     fn float_with_constant(&mut self, op: Binary, a: Value, b: Constant) -> Option<Value> {
-        // The reciprocal of these is exact, and is normal in both float types.
+        // The reciprocal of a moderate power of two is exact, and is normal in both float types.
         let is_moderate_power_of_two =
             |x: f64| x.to_bits() << 12 == 0 && (1e-30..1e30).contains(&x.abs());
         match op {
@@ -132,7 +133,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A comparison of a constant with a choice of two, as in a test of an enum's variant.
+    /// Folds the comparison of a constant with a `Select` of two constants, as in a test of an
+    /// enum's variant.
     fn compare_choice(&mut self, op: Compare, a: Value, b: Value) -> Option<Value> {
         let Op::Select(condition, first, second) = self.facts.op(a) else { return None };
         [first, second, b]

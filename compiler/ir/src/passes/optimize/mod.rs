@@ -17,7 +17,7 @@ mod unroll;
 
 use crate::{Kernel, visit};
 
-/// Each round can give the next more to do. Most kernels settle in three.
+/// Each round can expose more work for the next. Most kernels settle in three.
 const MAX_ROUNDS: usize = 8;
 /// The most statements that unrolling adds to a kernel.
 const MAX_GROWTH: usize = 4000;
@@ -25,12 +25,12 @@ const MAX_GROWTH: usize = 4000;
 /// Simplifies a valid kernel, and numbers its values, variables, arrays and labels densely.
 ///
 /// A launch that was defined gives the same results, and needs no more capabilities. Buffers and
-/// arguments keep their positions; see [`prune_parameters`](super::prune_parameters()). Constants move
-/// to the top. Time is linear in the number of statements, times at worst their nesting depth.
+/// arguments keep their positions; see [`prune_parameters`](super::prune_parameters()). Constants
+/// move to the top. Time is linear in the number of statements, times at worst their nesting depth.
 pub fn optimize(kernel: &mut Kernel) {
     let (mut size, mut growth_left) = (count_statements(kernel), MAX_GROWTH);
     for round in 0..MAX_ROUNDS {
-        // Before the first round, a loop's size says little.
+        // Don't unroll in the first round, when loops are still full of dead code.
         let allowance = if round == 0 { &mut 0 } else { &mut growth_left };
         let reshaped = simplify::simplify(kernel, allowance);
         dead_sets::remove_dead_sets(kernel);

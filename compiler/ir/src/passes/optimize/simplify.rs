@@ -1,10 +1,11 @@
-//! One forward walk that rebuilds a kernel: it forwards variables, folds and shares operations.
+//! One forward walk that rebuilds a kernel. It propagates the contents of variables, folds
+//! constants, and eliminates common subexpressions.
 
 use super::facts::Facts;
 use crate::*;
 use std::mem;
 
-/// Gives whether control flow changed in a way that another walk can gain from.
+/// Gives whether control flow changed, so that another walk may simplify more.
 pub(super) fn simplify(kernel: &mut Kernel, growth_left: &mut usize) -> bool {
     let (body, old_values) = (mem::take(&mut kernel.body), mem::take(&mut kernel.values));
     let mut simplifier = Simplifier {
@@ -43,12 +44,13 @@ pub(super) struct Simplifier<'a> {
     pub growth_left: &'a mut usize,
     /// The new value for each old one.
     pub renamed: Vec<Option<Value>>,
-    /// They go first in the kernel, where they are in scope for all of it.
+    /// The definitions of constants. They go first in the kernel, to be in scope everywhere.
     constants: Block,
 }
 
 impl Simplifier<'_> {
-    /// Appends what can be reached of `block`, and gives whether its end can.
+    /// Appends the reachable statements of `block`, simplified, and gives whether its end is
+    /// reachable.
     pub fn statements(&mut self, block: Block) -> bool {
         block.into_iter().all(|mut statement| {
             statement.map_operands(|old| {
@@ -81,7 +83,7 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A value equal to `op`, which is appended only if there is no simpler way.
+    /// A value equal to `op`. A statement is appended only if `op` can't be folded or reused.
     pub fn value(&mut self, op: Op) -> Value {
         match op {
             Op::Get(variable) => self.facts.content(variable).unwrap_or_else(|| {
@@ -124,7 +126,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// An approximation is left to the device, so that a literal gives what a variable would.
+    /// Evaluates `op` if its operands are constants. An approximate operation is left to the
+    /// device, so that a literal gives the same result as a variable.
     fn fold(&self, op: &Op) -> Option<Constant> {
         if op.is_approximate() || op.operands().any(|value| self.facts.constant(value).is_none()) {
             return None;
@@ -149,7 +152,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A bound on an integer result. One that is too wide for the type says nothing.
+    /// An upper bound on an integer result. The caller clamps it, since a bound beyond the type's
+    /// range means that the result may wrap.
     fn upper_bound(&self, op: Op) -> Option<u64> {
         let max = |value| self.facts.max(value);
         let literal = |value| self.facts.constant(value).map(|constant| constant.bits);

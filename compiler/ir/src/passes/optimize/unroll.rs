@@ -1,34 +1,36 @@
-//! Writes out the turns of a short loop, so that its counter becomes a constant in each.
+//! Fully unrolls short loops, so that the counter becomes a constant in each copy.
 
 use super::simplify::Simplifier;
 use crate::*;
 use rustc_hash::FxHashMap;
 
-/// The most times that a loop is entered, which counts a last turn that only leaves it.
-const MAX_TURNS: usize = 9;
-/// The same for a loop with no branch but its exit, whose copies don't nest.
-const MAX_STRAIGHT_TURNS: usize = 17;
+/// The most iterations of an unrolled loop, counting a last one that only exits.
+const MAX_TRIPS: usize = 9;
+/// The limit for a loop whose only branch is its exit, since its copies don't nest.
+const MAX_STRAIGHT_TRIPS: usize = 17;
 /// The most statements in the copies of one loop.
 const MAX_UNROLLED: usize = 600;
 
 impl Simplifier<'_> {
-    /// The body of a block that does what the loop does, if that is short.
+    /// The unrolled iterations of a loop, as the body of a block with its label, if they are few
+    /// and small.
     pub(super) fn unrolled(&mut self, label: Label, body: &Block) -> Option<Block> {
         let mut size = 0;
         visit(body, &mut |_| size += 1);
         let is_straight = size == body.len() + 1;
-        let limit = if is_straight { MAX_STRAIGHT_TURNS } else { MAX_TURNS };
+        let limit = if is_straight { MAX_STRAIGHT_TRIPS } else { MAX_TRIPS };
         let most = (MAX_UNROLLED.min(*self.growth_left) / size.max(1) + 1).min(limit);
-        let turns = self.turns(label, body, most)?;
-        *self.growth_left -= (turns - 1) * size;
-        Some((0..turns).flat_map(|_| self.relabelled(body)).collect())
+        let trips = self.trips(label, body, most)?;
+        *self.growth_left -= (trips - 1) * size;
+        Some((0..trips).flat_map(|_| self.relabelled(body)).collect())
     }
 
-    /// Follows the constants through the loop's own statements, up to an exit that must be taken.
-    fn turns(&self, label: Label, body: &Block, most: usize) -> Option<usize> {
+    /// Counts a loop's iterations, up to `most`, by evaluating the constants in its top-level
+    /// statements until an exit must be taken.
+    fn trips(&self, label: Label, body: &Block, most: usize) -> Option<usize> {
         let mut variables = FxHashMap::<Variable, Option<Constant>>::default();
         let mut values = FxHashMap::<Value, Option<Constant>>::default();
-        for turn in (1..=most).take_while(|_| most > 1) {
+        for trip in (1..=most).take_while(|_| most > 1) {
             for statement in body {
                 let known = |value| match values.get(&value) {
                     Some(&inside) => inside,
@@ -53,7 +55,7 @@ impl Simplifier<'_> {
                         if then[..] == [Statement::Break(label)]
                             && known(condition).is_some_and(|it| it.bits != 0) =>
                     {
-                        return Some(turn);
+                        return Some(trip);
                     }
                     Statement::Break(_) => return None,
                     _ => visit(std::slice::from_ref(statement), &mut |inner| {
@@ -67,7 +69,8 @@ impl Simplifier<'_> {
         None
     }
 
-    /// A copy with labels of its own. The walk renames the values anyway.
+    /// A copy of `body` with fresh labels. Its values needn't be fresh, since the walk renames
+    /// them.
     fn relabelled(&mut self, body: &Block) -> Block {
         let (mut copy, mut fresh) = (body.clone(), FxHashMap::default());
         visit_mut(&mut copy, &mut |statement| match statement {

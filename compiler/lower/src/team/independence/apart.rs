@@ -1,58 +1,58 @@
-//! The test that two sweeps never meet in different iterations.
+//! Writes the run-time test that two sweeps never touch the same cell in different iterations.
 
 use crate::code::Flow;
 use crate::number::{Scalar, U64};
 use omp_front::Primitive;
 use std::ops::Add;
 
-/// The type of all numbers here.
+/// The type in which the test computes.
 pub const SIGNED: Primitive = Primitive::Int { bits: 64, signed: true };
-/// No sum of the numbers here wraps if each is at most this.
+/// No sum in the test wraps if each term is at most this.
 pub const HUGE: i64 = 1 << 56;
-/// The test's size is cubic in the motions, so with more it isn't made.
+/// The test's size is cubic in the number of motions, so with more than this it simply fails.
 const MAX_MOTIONS: usize = 10;
 
 /// The numbers in `low..=high`.
 #[derive(Clone, Copy)]
-pub struct Span<'a> {
+pub struct ScalarRange<'a> {
     pub low: Scalar<'a>,
     pub high: Scalar<'a>,
 }
 
-/// A step, times a number of steps that lies in some range.
+/// One term of a distance: a step, times a number of steps that lies in some range.
 pub struct Motion<'a> {
     /// The step without its sign.
     size: Scalar<'a>,
-    pub span: Span<'a>,
+    pub span: ScalarRange<'a>,
     /// Whether the number of steps can only be zero.
     is_still: Scalar<'a>,
     /// Whether `span` is within `HUGE`.
     pub is_bounded: Scalar<'a>,
 }
 
-/// From a cell that one iteration touches to a cell that another does: the sum of `offset`, a
-/// number in `cells`, and the motions.
+/// The distance from a cell that one iteration touches to a cell that another touches: the sum of
+/// `offset`, a number in `cells`, and the motions.
 pub struct Distance<'a> {
     pub offset: Scalar<'a>,
-    pub cells: Span<'a>,
+    pub cells: ScalarRange<'a>,
     pub motions: Vec<Motion<'a>>,
-    /// For each axis, whether it has only one trip, and the motion whose number of steps is the
-    /// difference of the two iterations' trips, if there is one.
+    /// For each axis: whether it has only one trip, and which motion, if any, takes as many steps
+    /// as the two iterations differ on that axis.
     pub axes: Vec<(Scalar<'a>, Option<usize>)>,
 }
 
-impl<'a> Span<'a> {
+impl<'a> ScalarRange<'a> {
     pub fn of(number: Scalar<'a>) -> Self {
         Self { low: number, high: number }
     }
 
-    /// Itself if `condition` holds, or else zero.
+    /// This interval if `condition` holds, or else zero.
     fn when(self, condition: Scalar<'a>) -> Self {
         Self { low: condition.select(self.low, 0), high: condition.select(self.high, 0) }
     }
 }
 
-impl Add for Span<'_> {
+impl Add for ScalarRange<'_> {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -64,14 +64,16 @@ impl<'a> Motion<'a> {
     /// `step` times a number in `-down..=up`.
     pub fn new(step: Scalar<'a>, [down, up]: [Scalar<'a>; 2], is_bounded: Scalar<'a>) -> Self {
         let (size, falls) = (step.abs(), step.below(0));
-        let span =
-            Span { low: -(size * falls.select(up, down)), high: size * falls.select(down, up) };
+        let span = ScalarRange {
+            low: -(size * falls.select(up, down)),
+            high: size * falls.select(down, up),
+        };
         Self { size, span, is_still: (down | up).equals(0), is_bounded }
     }
 }
 
 impl<'a> Distance<'a> {
-    /// Whether it can be zero only within one iteration.
+    /// Whether the distance is nonzero for any two different iterations.
     pub fn is_never_zero(&self) -> Flow<Scalar<'a>> {
         let code = self.offset.code;
         if self.motions.len() > MAX_MOTIONS {
@@ -89,8 +91,8 @@ impl<'a> Distance<'a> {
         Ok(is_bounded & code.or(by_size, by_remainder)?)
     }
 
-    /// As `is_never_zero` for a sweep and itself, which is the usual case and takes far less code.
-    /// The offset is then zero, and each span has zero in its middle.
+    /// `is_never_zero` for a sweep against itself, which is the usual case and takes far less code.
+    /// The offset is then zero, and each interval is symmetric around zero.
     pub fn is_never_zero_by_symmetry(&self) -> Scalar<'a> {
         let (code, motions) = (self.offset.code, &self.motions);
         if motions.len() > MAX_MOTIONS {
@@ -107,7 +109,8 @@ impl<'a> Distance<'a> {
         motions.iter().fold(self.is_one_iteration(&at_rest), |all, it| all & it.is_bounded)
     }
 
-    /// Which of the `active` motions can take no step, given which can't take the largest one.
+    /// Which of the `active` motions must take no step for the distance to be zero. `cannot_lead`
+    /// says which motions can't be the largest one that takes a step.
     fn at_rest(&self, cannot_lead: &[Scalar<'a>], active: &[Scalar<'a>]) -> Vec<Scalar<'a>> {
         let is_at_rest = |(motion, &is_active): (&Motion<'a>, &Scalar<'a>)| {
             let others = self.motions.iter().zip(cannot_lead);
@@ -124,18 +127,20 @@ impl<'a> Distance<'a> {
         })
     }
 
-    /// `offset`, the cells, and each motion for which `counts` holds.
-    fn span(&self, offset: Scalar<'a>, counts: impl Fn(usize) -> Scalar<'a>) -> Span<'a> {
+    /// The range of the sum of `offset`, the cells, and each motion for which `counts` holds.
+    fn span(&self, offset: Scalar<'a>, counts: impl Fn(usize) -> Scalar<'a>) -> ScalarRange<'a> {
         let motions = self.motions.iter().enumerate();
-        motions.fold(Span::of(offset) + self.cells, |sum, (it, motion)| {
+        motions.fold(ScalarRange::of(offset) + self.cells, |sum, (it, motion)| {
             sum + motion.span.when(counts(it))
         })
     }
 
-    /// The test for the motions that are `active`, as one reads the digits of a number.
+    /// The test by size, over the `active` motions. It treats them as the digits of a mixed-radix
+    /// number.
     ///
-    /// For the sum to be zero, the largest step that is taken must be undone by the smaller ones. So
-    /// a motion is at rest if its step, and each larger one, exceeds all that those can add up to.
+    /// For the sum to be zero, the smaller motions must cancel the largest step that is taken. So a
+    /// motion takes no step if its step, and each larger one, exceeds all that the smaller ones can
+    /// add up to.
     fn tells_apart(&self, offset: Scalar<'a>, active: &[Scalar<'a>]) -> Scalar<'a> {
         let (code, motions) = (offset.code, &self.motions);
         let outweighs = |(position, motion): (usize, &Motion<'a>)| {
@@ -151,14 +156,16 @@ impl<'a> Distance<'a> {
         self.is_one_iteration(&at_rest) | left.low.above(0) | left.high.below(0)
     }
 
-    /// The test for what is left without the multiples of `modulus`, such as the fields of a struct.
+    /// The test modulo `modulus`, which ignores the motions whose steps are multiples of it. This
+    /// tells apart the fields of an array of structs, for example.
     fn tells_apart_modulo(&self, modulus: Scalar<'a>) -> Scalar<'a> {
         let modulus = modulus.max(modulus.like(1));
         let remainder =
             |size: Scalar<'a>| size.cast(U64).divided_by(modulus.cast(U64)).1.cast(SIGNED);
         let active: Vec<_> = self.motions.iter().map(|it| remainder(it.size).differs(0)).collect();
-        let Span { low, high } = self.span(self.offset, |it| active[it]);
-        // Moved so that it ends below the modulus, the span can hold no multiple of that but zero.
+        let ScalarRange { low, high } = self.span(self.offset, |it| active[it]);
+        // Shift the interval to end in `0..modulus`. If it then starts above `-modulus`, zero is
+        // the only multiple that it can hold.
         let end = high.below(0).select(modulus - 1 - remainder(!high), remainder(high));
         let shift = end - high;
         modulus.at_most(HUGE)

@@ -1,4 +1,5 @@
-//! Numbers as polynomials, whose arithmetic wraps as the IR's does.
+//! Symbolic integers: polynomials over loop counters and invariant symbols, which wrap as the IR's
+//! arithmetic does.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -11,7 +12,8 @@ const MAX_FACTORS: usize = 8;
 pub enum Factor {
     /// A number that is the same in all iterations.
     Symbol(usize),
-    /// A number that goes from 0 up to some limit. The first ones are the trips of the axes.
+    /// A loop counter, from 0 up to some limit. The first counters are the trip numbers of the
+    /// axes.
     Counter(usize),
 }
 
@@ -19,20 +21,20 @@ pub enum Factor {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Polynomial(pub BTreeMap<Vec<Factor>, i64>);
 
-/// The claim that a conversion to a narrower type changes nothing.
+/// The assumption that `number` lies in `range`, so that narrowing it changes nothing.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Fit {
     pub number: Polynomial,
     pub range: RangeInclusive<i64>,
 }
 
-/// What a value of the IR is, in the width of its type.
+/// The symbolic form of an IR value, exact in the width of its type.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct SymbolicForm {
     pub number: Polynomial,
-    /// What must hold for it to be that.
+    /// The assumptions under which the value equals `number`.
     pub fits: Vec<Fit>,
-    /// For a slice's start that stands for any of its elements too, their stride.
+    /// The element stride, if this is the start of a slice and also stands for any of its elements.
     pub covers: Option<usize>,
 }
 
@@ -81,7 +83,7 @@ impl Polynomial {
         Some(product)
     }
 
-    /// Its value where all counters are 0, and what each counter's step adds.
+    /// The polynomial with all counters at 0, and what one step of each counter adds.
     pub fn split(&self) -> (Self, BTreeMap<usize, Self>) {
         let (mut base, mut steps) = (Self::default(), BTreeMap::<_, Self>::new());
         for (factors, &coefficient) in &self.0 {
@@ -96,7 +98,7 @@ impl Polynomial {
     }
 }
 
-impl Form {
+impl SymbolicForm {
     pub fn constant(number: i64) -> Self {
         Self { number: Polynomial::term(Vec::new(), number), ..Self::default() }
     }
@@ -114,7 +116,8 @@ impl Form {
         self.joined(other, self.number.times(&other.number)?)
     }
 
-    /// `number`, which is made from both.
+    /// A form for `number` under the assumptions of both `self` and `other`. Gives `None` if it is
+    /// too large, or if either form covers a slice.
     pub fn joined(&self, other: &Self, number: Polynomial) -> Option<Self> {
         let mut fits = self.fits.clone();
         fits.extend(other.fits.iter().filter(|fit| !self.fits.contains(fit)).cloned());
@@ -124,7 +127,7 @@ impl Form {
         (is_small && is_number).then_some(Self { number, fits, covers: None })
     }
 
-    /// The same number, on the claim that it lies in `range`.
+    /// The same number, under the assumption that it lies in `range`.
     pub fn within(&self, range: RangeInclusive<i64>) -> Option<Self> {
         let claim =
             Self { fits: vec![Fit { number: self.number.clone(), range }], ..Self::default() };

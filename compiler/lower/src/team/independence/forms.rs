@@ -1,24 +1,26 @@
-//! Follows the values of an iteration back to its counters, and to what the team has computed.
+//! Derives the symbolic form of an iteration's values, in terms of its counters and of numbers that
+//! the team knows before the loop.
 
-use super::form::{Factor, Form, Polynomial};
-use super::iteration::Iteration;
+use super::form::{Factor, Polynomial, SymbolicForm};
+use super::iteration::MarkedIteration;
 use crate::code::Mark;
 use omp_ir::{Binary, Compare, Convert, Op, Query, Value, Variable};
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-/// A value that depends on the path taken has a form for each, up to this many.
+/// A value that depends on the path taken has a form for each path, up to this many.
 const MAX_CHOICES: usize = 8;
 /// Each read of a variable is followed afresh, so this bounds the work.
 const MAX_VISITS: usize = 200_000;
 
-/// The forms of which a value has one, or `None` if it can be anything.
-type Choices = Option<Vec<Form>>;
+/// The forms that a value may have, or `None` if it can be anything.
+type Choices = Option<Vec<SymbolicForm>>;
 
+/// How exactly offsets are followed. The coarse test is smaller, and is tried first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
-    /// An access inside a part that all the axes have selected counts as one to all of that part,
-    /// and a masked number as any that fits the mask.
+    /// Coarse. An access inside a row that all the axes have selected counts as an access to the
+    /// whole row, and a masked number as any number that fits the mask.
     Rows,
     Elements,
 }
@@ -26,19 +28,19 @@ pub enum Precision {
 /// How to compute a [`Factor::Symbol`].
 #[derive(PartialEq)]
 pub enum Symbol {
-    /// An operation of the iteration, with these for its operands.
+    /// An operation of the iteration, applied to these invariant operands.
     Op(Op, Vec<Polynomial>),
     PowerOfTwo(Polynomial),
 }
 
 pub struct Forms<'i, 'a> {
-    pub iteration: &'i Iteration<'i, 'a>,
+    pub iteration: &'i MarkedIteration<'i, 'a>,
     pub axes: usize,
     precision: Precision,
     /// Whether `Precision::Elements` could give other forms.
     pub is_coarse: bool,
     pub symbols: Vec<Symbol>,
-    /// What each counter after the axes is below.
+    /// The exclusive upper limit of each counter after the axes.
     pub limits: Vec<Polynomial>,
     known: HashMap<Value, Choices>,
     /// The variables whose assignments are being followed.
@@ -46,17 +48,17 @@ pub struct Forms<'i, 'a> {
     visits: usize,
 }
 
-/// The results for each pair of choices.
+/// Applies `op` to every pair of a left and a right form.
 fn pairs(
-    left: &[Form],
-    right: &[Form],
-    mut op: impl FnMut(&Form, &Form) -> Option<Form>,
+    left: &[SymbolicForm],
+    right: &[SymbolicForm],
+    mut op: impl FnMut(&SymbolicForm, &SymbolicForm) -> Option<SymbolicForm>,
 ) -> Choices {
     left.iter().flat_map(|a| right.iter().map(move |b| (a, b))).map(|(a, b)| op(a, b)).collect()
 }
 
 impl<'i, 'a> Forms<'i, 'a> {
-    pub fn new(iteration: &'i Iteration<'i, 'a>, axes: usize, precision: Precision) -> Self {
+    pub fn new(iteration: &'i MarkedIteration<'i, 'a>, axes: usize, precision: Precision) -> Self {
         let (symbols, limits, known, open, visits) = Default::default();
         Self { iteration, axes, precision, is_coarse: false, symbols, limits, known, open, visits }
     }
@@ -84,7 +86,9 @@ impl<'i, 'a> Forms<'i, 'a> {
     fn follow(&mut self, value: Value) -> Choices {
         let (iteration, op) = (self.iteration, self.iteration.op(value));
         match iteration.mark(value) {
-            Some((Mark::Axis(axis), _)) => return Some(vec![Form::of(Factor::Counter(axis))]),
+            Some((Mark::Axis(axis), _)) => {
+                return Some(vec![SymbolicForm::of(Factor::Counter(axis))]);
+            }
             Some((Mark::Counter, [start, end, _])) => {
                 let (starts, ends) = (self.of(start)?, self.ceilings(end)?);
                 return pairs(&starts, &ends, |start, end| {
@@ -97,14 +101,14 @@ impl<'i, 'a> Forms<'i, 'a> {
             Some((Mark::Access { .. }, _)) | None => {}
         }
         match op {
-            Op::Constant(constant) => Some(vec![Form::constant(constant.signed())]),
+            Op::Constant(constant) => Some(vec![SymbolicForm::constant(constant.signed())]),
             Op::Get(variable) => self.contents(variable),
             Op::Convert(Convert::Truncate, a, _) => self.invariant(op).or_else(|| self.of(a)),
             Op::Binary(Binary::Add, a, b) => pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, 1)),
             Op::Binary(Binary::Sub, a, b) => {
                 pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, -1))
             }
-            Op::Binary(Binary::Mul, a, b) => pairs(&self.of(a)?, &self.of(b)?, Form::times),
+            Op::Binary(Binary::Mul, a, b) => pairs(&self.of(a)?, &self.of(b)?, SymbolicForm::times),
             Op::Binary(Binary::Shl, a, b) => {
                 pairs(&self.of(a)?, &self.of(b)?, |a, count| a.times(&self.power_of_two(count)?))
             }
@@ -115,7 +119,7 @@ impl<'i, 'a> Forms<'i, 'a> {
                     && let Some(mask) = iteration.constant(mask).filter(|&mask| mask >= 0) =>
             {
                 self.is_coarse = true;
-                Some(vec![self.counter(&Form::constant(mask.saturating_add(1)))])
+                Some(vec![self.counter(&SymbolicForm::constant(mask.saturating_add(1)))])
             }
             _ => {
                 let (operand, range) = self.narrowing(op)?;
@@ -124,7 +128,8 @@ impl<'i, 'a> Forms<'i, 'a> {
         }
     }
 
-    /// An operation that can be made before the loop, on operands that are known then.
+    /// Turns `op` into a symbol, if it can be hoisted out of the loop and all its operands are
+    /// invariant.
     fn invariant(&mut self, op: Op) -> Choices {
         let can_move = match op {
             Op::Binary(Binary::DivS, _, divisor) => self.iteration.constant(divisor)? > 0,
@@ -132,7 +137,7 @@ impl<'i, 'a> Forms<'i, 'a> {
             Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert(..) => true,
             _ => false,
         };
-        let mut lists = can_move.then(|| vec![(Form::default(), Vec::new())])?;
+        let mut lists = can_move.then(|| vec![(SymbolicForm::default(), Vec::new())])?;
         for operand in op.operands() {
             let (choices, earlier) = (self.of(operand)?, std::mem::take(&mut lists));
             for ((claims, numbers), form) in
@@ -145,12 +150,14 @@ impl<'i, 'a> Forms<'i, 'a> {
                 ));
             }
         }
-        let result =
-            |(claims, numbers): (Form, _)| claims.plus(&self.symbol(Symbol::Op(op, numbers)), 1);
+        let result = |(claims, numbers): (SymbolicForm, _)| {
+            claims.plus(&self.symbol(Symbol::Op(op, numbers)), 1)
+        };
         lists.into_iter().map(result).collect()
     }
 
-    /// The operand of an operation that leaves it as it is if it lies in the range.
+    /// If `op` narrows or extends a value: that operand, and the range in which `op` leaves it
+    /// unchanged.
     fn narrowing(&self, op: Op) -> Option<(Value, RangeInclusive<i64>)> {
         let iteration = self.iteration;
         match op {
@@ -171,9 +178,9 @@ impl<'i, 'a> Forms<'i, 'a> {
         }
     }
 
-    fn power_of_two(&mut self, count: &Form) -> Option<Form> {
+    fn power_of_two(&mut self, count: &SymbolicForm) -> Option<SymbolicForm> {
         let power = match count.number.as_constant() {
-            Some(count) => Form::constant(1i64.wrapping_shl(count as u32)),
+            Some(count) => SymbolicForm::constant(1i64.wrapping_shl(count as u32)),
             None if count.number.is_invariant() => {
                 self.symbol(Symbol::PowerOfTwo(count.number.clone()))
             }
@@ -182,24 +189,25 @@ impl<'i, 'a> Forms<'i, 'a> {
         count.joined(&power, power.number.clone())
     }
 
-    fn symbol(&mut self, symbol: Symbol) -> Form {
+    fn symbol(&mut self, symbol: Symbol) -> SymbolicForm {
         let number = self.symbols.iter().position(|known| *known == symbol).unwrap_or_else(|| {
             self.symbols.push(symbol);
             self.symbols.len() - 1
         });
-        Form::of(Factor::Symbol(number))
+        SymbolicForm::of(Factor::Symbol(number))
     }
 
     /// A new counter, which is below `limit`.
-    fn counter(&mut self, limit: &Form) -> Form {
+    fn counter(&mut self, limit: &SymbolicForm) -> SymbolicForm {
         self.limits.push(limit.number.clone());
-        Form {
+        SymbolicForm {
             fits: limit.fits.clone(),
-            ..Form::of(Factor::Counter(self.axes + self.limits.len() - 1))
+            ..SymbolicForm::of(Factor::Counter(self.axes + self.limits.len() - 1))
         }
     }
 
-    /// A variable may have been assigned in an earlier trip of a loop, so it has counters of its own.
+    /// The forms of the values that `variable` can hold. It may have been assigned in an earlier
+    /// trip of a loop, so those forms get fresh counters.
     fn contents(&mut self, variable: Variable) -> Choices {
         let assigned =
             self.iteration.sources(variable).filter(|_| !self.open.contains(&variable))?;
@@ -211,9 +219,10 @@ impl<'i, 'a> Forms<'i, 'a> {
         choices.map(|choices| choices.concat())
     }
 
-    /// Numbers that `value` doesn't exceed. Of a minimum's operands, an invariant one serves best.
+    /// Upper bounds of `value`. For a minimum, the simplest bound is chosen, since an invariant one
+    /// serves best.
     fn ceilings(&mut self, value: Value) -> Choices {
-        let terms = |choices: &Vec<Form>| {
+        let terms = |choices: &Vec<SymbolicForm>| {
             let counters = choices.iter().map(|form| form.number.split().1.len());
             (choices.len(), counters.sum::<usize>())
         };
@@ -230,24 +239,25 @@ impl<'i, 'a> Forms<'i, 'a> {
         }
     }
 
-    /// The offset of an element or a slice. An index that can't be followed is still in bounds.
+    /// The offset of an element or a slice. An index that can't be followed becomes a counter below
+    /// `len`, since it is in bounds.
     fn step(&mut self, [first, index, len]: [Value; 3], stride: usize, is_slice: bool) -> Choices {
         let (mut offsets, covers) = (Vec::new(), is_slice.then_some(stride));
         for first in self.of(first)? {
             if let Some(covered) = first.covers {
-                offsets.push((covered == stride).then_some(Form { covers, ..first })?);
+                offsets.push((covered == stride).then_some(SymbolicForm { covers, ..first })?);
                 continue;
             }
             let steps = first.number.split().1;
             let is_row = (0..self.axes).all(|axis| steps.contains_key(&axis));
-            let moved = |index: &Form| first.plus(index, stride as i64);
+            let moved = |index: &SymbolicForm| first.plus(index, stride as i64);
             match (self.of(index), self.ceilings(len)) {
                 (indices, Some(lens))
                     if indices.is_none() || is_row && self.precision == Precision::Rows =>
                 {
                     self.is_coarse |= indices.is_some();
                     for len in lens {
-                        offsets.push(Form { covers, ..moved(&self.counter(&len))? });
+                        offsets.push(SymbolicForm { covers, ..moved(&self.counter(&len))? });
                     }
                 }
                 (indices, _) => offsets.extend(indices?.iter().map(moved).collect::<Choices>()?),

@@ -10,25 +10,26 @@ use omp_ir::{passes, visit};
 use omp_plan::AccessKind;
 use std::collections::{HashMap, HashSet};
 
-pub struct Iteration<'m, 'a> {
+pub struct MarkedIteration<'m, 'a> {
     pub kernel: Kernel,
     marks: &'m Marks,
-    /// What the kernel's arguments are in the team's code. All threads have the same.
+    /// The value in the team's code of each of `kernel`'s arguments. All threads have the same
+    /// values.
     pub inputs: Vec<Scalar<'a>>,
     definitions: HashMap<Value, Op>,
     assignments: HashMap<Variable, Vec<Value>>,
 }
 
-pub struct Access {
+pub struct MarkedAccess {
     pub offset: Value,
     pub size: usize,
     /// `Read`, `Write` or `Atomic`.
     pub kind: AccessKind,
-    /// The conditions around it, and what each must be.
+    /// The conditions of the enclosing `If`s, and whether each must be true or false.
     pub guards: Vec<(Value, bool)>,
 }
 
-impl<'m, 'a> Iteration<'m, 'a> {
+impl<'m, 'a> MarkedIteration<'m, 'a> {
     pub fn new(code: &'a Code, block: Block, marks: &'m Marks) -> Self {
         let (mut kernel, inputs) = on_its_own(code, block, marks);
         passes::optimize(&mut kernel);
@@ -53,7 +54,7 @@ impl<'m, 'a> Iteration<'m, 'a> {
         self.marks.read(self.op(value), |value| self.op(value))
     }
 
-    /// The values that can get into `variable`, by any copies and choices.
+    /// The values that can reach `variable`, looking through copies and `Select`s.
     pub fn sources(&self, variable: Variable) -> Option<Vec<Value>> {
         let (mut sources, mut seen) = (Vec::new(), HashSet::new());
         let mut pending = self.assignments.get(&variable)?.clone();
@@ -68,7 +69,7 @@ impl<'m, 'a> Iteration<'m, 'a> {
         Some(sources)
     }
 
-    pub fn accesses_by_memory(&self) -> impl Iterator<Item = Vec<Access>> {
+    pub fn accesses_by_memory(&self) -> impl Iterator<Item = Vec<MarkedAccess>> {
         let mut memories = Vec::new();
         self.gather(&self.kernel.body, &[], &mut memories);
         memories.into_iter().map(|(_, accesses)| accesses)
@@ -78,7 +79,7 @@ impl<'m, 'a> Iteration<'m, 'a> {
         &self,
         block: &Block,
         guards: &[(Value, bool)],
-        memories: &mut Vec<(MemoryId, Vec<Access>)>,
+        memories: &mut Vec<(MemoryId, Vec<MarkedAccess>)>,
     ) {
         for statement in block {
             match *statement {
@@ -86,7 +87,7 @@ impl<'m, 'a> Iteration<'m, 'a> {
                     if let Some((Mark::Access { memory, size, kind }, [offset, ..])) =
                         self.mark(value) =>
                 {
-                    let access = Access { offset, size, kind, guards: guards.to_vec() };
+                    let access = MarkedAccess { offset, size, kind, guards: guards.to_vec() };
                     match memories.iter_mut().find(|(known, _)| *known == memory) {
                         Some((_, accesses)) => accesses.push(access),
                         None => memories.push((memory, vec![access])),
@@ -103,7 +104,8 @@ impl<'m, 'a> Iteration<'m, 'a> {
     }
 }
 
-/// A kernel that repeats `block`, and gets as arguments what that takes from the code around it.
+/// Wraps `block` in a loop in a kernel of its own. The values that it uses from the surrounding
+/// code become arguments, which are also returned.
 fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<Scalar<'a>>) {
     let (mut known, mut outer_values) = (HashSet::new(), Vec::new());
     let (mut read, mut assigned) = (Vec::new(), HashSet::new());
@@ -139,7 +141,7 @@ fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<S
     }
     for variable in read {
         let ty = builder.kernel.variables[variable].0;
-        // What an iteration changes is a thread's own, as an accumulator is.
+        // A variable that the iteration assigns, such as an accumulator, differs between threads.
         let op = match assigned.contains(&variable) {
             true => unknown(&mut builder, ty),
             false => input(&mut builder, code.op(primitive_for(ty), Op::Get(variable)).id, ty),
@@ -170,7 +172,7 @@ pub fn primitive_for(ty: Type) -> Primitive {
     }
 }
 
-/// The reverse of `Scalar::word`, but for floats, whose values the check never uses.
+/// The reverse of `Scalar::word`. Floats get arbitrary values, since the check never uses them.
 fn from_word(builder: &mut Builder, word: Value, ty: Type) -> Op {
     match ty {
         Type::Bool => Op::Compare(Compare::Ne, word, builder.i64(0)),

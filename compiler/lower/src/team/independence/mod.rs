@@ -1,9 +1,10 @@
-//! The race check of a team's inner loop, which is made on its IR.
+//! The race check of a team's inner loop, a dependence analysis on the loop's IR.
 //!
-//! Calls are inlined there and references are offsets, so it doesn't matter how an access is
-//! spelled. `iteration` lists the accesses, `forms` gives each offset as a polynomial, `sweep` sums
-//! up many of them in a few, and `apart` writes the test that two never meet. The numbers in that
-//! test may be anything that the team has computed, so it is code, and mostly folds to a constant.
+//! In the IR, calls are inlined and references are offsets, so it doesn't matter how an access is
+//! spelled. `iteration` lists the accesses, `forms` gives each offset as a polynomial, `sweep`
+//! merges them into a few strided ranges, and `apart` writes the test that two ranges never meet.
+//! That test may depend on anything that the team has computed, so it is emitted as code. Most
+//! tests fold to a constant.
 
 mod apart;
 mod form;
@@ -17,29 +18,30 @@ mod tests;
 use crate::code::{Code, Flow, Marks};
 use crate::number::Scalar;
 use forms::{Forms, Precision};
-use iteration::Iteration;
-use numbers::Numbers;
+use iteration::MarkedIteration;
+use numbers::FormEvaluator;
 use omp_ir::Block;
 use omp_plan::AccessKind;
 use sweep::Sweep;
 
-/// The most pairs of one memory's sweeps that are tested. With more, the loop runs in order.
+/// The most pairs of sweeps that are tested for one buffer or team array. With more, the loop runs
+/// in order.
 const MAX_PAIRS: usize = 64;
 
-/// Whether no iteration touches what another one writes. `block` is one iteration with its marks,
-/// and `counts` are the trips of the axes.
+/// Emits the test that no iteration touches what another one writes. `block` is one marked
+/// iteration, and `counts` are the trip counts of the axes.
 pub fn are_independent<'a>(
     code: &'a Code,
     block: Block,
     marks: &Marks,
     counts: &[Scalar<'a>],
 ) -> Flow<Scalar<'a>> {
-    let iteration = Iteration::new(code, block, marks);
+    let iteration = MarkedIteration::new(code, block, marks);
     // The verdict, and whether more precision could change it.
     let test = |accesses: &[_], precision| {
         let mut forms = Forms::new(&iteration, counts.len(), precision);
         let verdict = match sweep::of_accesses(accesses, &mut forms) {
-            Some(sweeps) => are_apart(&sweeps, &Numbers::new(code, &forms, counts))?,
+            Some(sweeps) => are_apart(&sweeps, &FormEvaluator::new(code, &forms, counts))?,
             None => code.bool(false),
         };
         Flow::Ok((verdict, forms.is_coarse))
@@ -56,8 +58,9 @@ pub fn are_independent<'a>(
     Ok(counts.iter().fold(code.bool(true), |all, count| all & count.at_most(1)) | verdict)
 }
 
-/// Tests the hulls of one memory's sweeps, and if that fails the sweeps themselves.
-fn are_apart<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a>> {
+/// Tests the hulls of the sweeps over one buffer or team array, and if that fails the sweeps
+/// themselves.
+fn are_apart<'a>(sweeps: &[Sweep], numbers: &FormEvaluator<'_, 'a>) -> Flow<Scalar<'a>> {
     let hulls = sweep::hulls(sweeps);
     let verdict = test_pairs(&hulls, numbers)?;
     if hulls.len() == sweeps.len() {
@@ -66,7 +69,7 @@ fn are_apart<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a>
     numbers.code.or(verdict, || test_pairs(sweeps, numbers))
 }
 
-fn test_pairs<'a>(sweeps: &[Sweep], numbers: &Numbers<'_, 'a>) -> Flow<Scalar<'a>> {
+fn test_pairs<'a>(sweeps: &[Sweep], numbers: &FormEvaluator<'_, 'a>) -> Flow<Scalar<'a>> {
     let code = numbers.code;
     let pairs = sweeps.iter().enumerate().flat_map(|(position, a)| {
         let conflicts = move |b: &&Sweep| a.kind != b.kind || a.kind == AccessKind::Write;

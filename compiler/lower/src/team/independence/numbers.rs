@@ -1,10 +1,10 @@
-//! Computes the numbers of an iteration's forms in the team's code, before the loop.
+//! Evaluates an iteration's symbolic forms in the team's code, before the loop.
 
-use super::apart::{Distance, HUGE, Motion, SIGNED, Span};
+use super::apart::{Distance, HUGE, Motion, SIGNED, ScalarRange};
 use super::form::{Factor, Fit, Polynomial};
 use super::forms::{Forms, Symbol};
 use super::iteration::primitive_for;
-use super::sweep::{Guard, Sweep};
+use super::sweep::{InvariantGuard, Sweep};
 use crate::code::Code;
 use crate::number::{I32, Scalar, U32, U64};
 use omp_ir::{Binary, Op, Type};
@@ -12,7 +12,7 @@ use omp_ir::{Binary, Op, Type};
 /// No loop gets through this many trips, so a step up to `HUGE / MAX_TRIPS` never wraps.
 const MAX_TRIPS: i64 = 1 << 44;
 
-pub struct Numbers<'f, 'a> {
+pub struct FormEvaluator<'f, 'a> {
     pub code: &'a Code,
     forms: &'f Forms<'f, 'a>,
     symbols: Vec<Scalar<'a>>,
@@ -20,13 +20,13 @@ pub struct Numbers<'f, 'a> {
     lasts: Vec<Scalar<'a>>,
 }
 
-impl<'f, 'a> Numbers<'f, 'a> {
+impl<'f, 'a> FormEvaluator<'f, 'a> {
     pub fn new(code: &'a Code, forms: &'f Forms<'f, 'a>, counts: &[Scalar<'a>]) -> Self {
         let last = |count: &Scalar<'a>| {
             (count.max(count.like(1)).min(count.like(MAX_TRIPS)) - 1).cast(SIGNED)
         };
         let lasts = counts.iter().map(last).collect();
-        // Each of these is made of earlier ones.
+        // Symbols and limits refer only to earlier ones, so they are evaluated in order.
         let mut numbers = Self { code, forms, symbols: Vec::new(), lasts };
         for symbol in &forms.symbols {
             numbers.symbols.push(numbers.symbol(symbol));
@@ -41,7 +41,7 @@ impl<'f, 'a> Numbers<'f, 'a> {
         self.code.constant(SIGNED, number.cast_unsigned())
     }
 
-    /// An invariant number.
+    /// Evaluates a polynomial that has no counters.
     fn value(&self, number: &Polynomial) -> Scalar<'a> {
         let times = |product: Scalar<'a>, factor: &Factor| match *factor {
             Factor::Symbol(symbol) => product * self.symbols[symbol],
@@ -66,7 +66,8 @@ impl<'f, 'a> Numbers<'f, 'a> {
             self.value(number).cast(primitive_for(iteration.kernel.type_of(operand)))
         };
         let mut operands: Vec<_> = op.operands().zip(numbers).map(typed).collect();
-        // The iteration makes sure of what these need, but here they run in any case.
+        // The iteration guards against a zero divisor and an oversized shift, but here the
+        // operation runs unguarded.
         match op {
             Op::Binary(Binary::DivU | Binary::RemU, ..) => {
                 operands[1] = operands[1].max(operands[1].like(1))
@@ -87,7 +88,8 @@ impl<'f, 'a> Numbers<'f, 'a> {
         let (size, most) = (self.value(step).abs().cast(U64), down.max(up).cast(U64));
         let is_under =
             |a: Scalar<'a>, b: Scalar<'a>| a.at_most(a.like(HUGE).divided_by(b.max(b.like(1))).0);
-        // Where one is a constant, dividing by that one costs nothing.
+        // Check the product by a division. Dividing by the constant factor, if there is one, costs
+        // nothing.
         let is_bounded = match step.as_constant() {
             Some(step) if is_axis && step.unsigned_abs() <= (HUGE / MAX_TRIPS) as u64 => {
                 self.code.bool(true)
@@ -98,30 +100,32 @@ impl<'f, 'a> Numbers<'f, 'a> {
         Motion::new(self.value(step), [down, up], is_bounded)
     }
 
-    /// The values of `number` in the whole loop, and whether they are small enough to be right.
-    fn span(&self, number: &Polynomial) -> (Span<'a>, Scalar<'a>) {
+    /// The range of `number` over the whole loop, and whether its terms are small enough not to
+    /// wrap.
+    fn span(&self, number: &Polynomial) -> (ScalarRange<'a>, Scalar<'a>) {
         let (base, steps) = number.split();
         let (base, axes) = (self.value(&base), self.forms.axes);
-        let start = (Span::of(base), base.abs().cast(U64).at_most(HUGE));
+        let start = (ScalarRange::of(base), base.abs().cast(U64).at_most(HUGE));
         steps.iter().fold(start, |(span, is_bounded), (&counter, step)| {
             let motion = self.motion(step, [self.constant(0), self.lasts[counter]], counter < axes);
             (span + motion.span, is_bounded & motion.is_bounded)
         })
     }
 
-    /// A limit that can be negative may really be one that has wrapped.
+    /// The greatest value of a counter below `limit`. A limit that can be negative may have
+    /// wrapped, and counts as unknown.
     fn last_below(&self, limit: &Polynomial) -> Scalar<'a> {
-        let (Span { low, high }, is_bounded) = self.span(limit);
+        let (ScalarRange { low, high }, is_bounded) = self.span(limit);
         (is_bounded & low.at_least(0)).select(high.max(high.like(1)) - 1, HUGE + 1)
     }
 
-    pub fn holds(&self, (condition, truth): &Guard) -> Scalar<'a> {
+    pub fn holds(&self, (condition, truth): &InvariantGuard) -> Scalar<'a> {
         let holds = self.value(condition).differs(0);
         if *truth { holds } else { !holds }
     }
 
     pub fn fits(&self, Fit { number, range }: &Fit) -> Scalar<'a> {
-        let (Span { low, high }, is_bounded) = self.span(number);
+        let (ScalarRange { low, high }, is_bounded) = self.span(number);
         is_bounded & low.at_least(*range.start()) & high.at_most(*range.end())
     }
 
@@ -139,7 +143,7 @@ impl<'f, 'a> Numbers<'f, 'a> {
                 ]);
             }
         }
-        // Counters with one step act as one.
+        // Inner counters with equal steps merge into one motion.
         let mut inner = Vec::<(&Polynomial, [Scalar<'a>; 2])>::new();
         for (side, sweep) in [a, b].into_iter().enumerate() {
             for [step, limit] in &sweep.inner {
@@ -154,7 +158,7 @@ impl<'f, 'a> Numbers<'f, 'a> {
         }
         motions.extend(inner.into_iter().map(|(step, reach)| self.motion(step, reach, false)));
         let offset = self.value(&b.base.clone().plus(&a.base, -1));
-        let cells = Span { low: self.constant(1 - a.size), high: self.constant(b.size - 1) };
+        let cells = ScalarRange { low: self.constant(1 - a.size), high: self.constant(b.size - 1) };
         Distance { offset, cells, motions, axes }
     }
 }

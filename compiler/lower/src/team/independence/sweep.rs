@@ -1,13 +1,14 @@
-//! All that one access touches in the whole loop, and hulls that hold many such sweeps.
+//! Sweeps and their hulls. A *sweep* is the set of cells that one access touches over the whole
+//! loop, and a *hull* is a sweep that covers several others.
 
 use super::form::{Fit, Polynomial};
 use super::forms::Forms;
-use super::iteration::Access;
+use super::iteration::MarkedAccess;
 use omp_plan::AccessKind;
 use std::collections::HashSet;
 
 /// A condition that is the same in all iterations, and what it must be for an access to run.
-pub type Guard = (Polynomial, bool);
+pub type InvariantGuard = (Polynomial, bool);
 
 /// `size` cells from `base`, plus a step for each trip of each axis and of each inner counter.
 #[derive(Clone, PartialEq)]
@@ -15,16 +16,16 @@ pub struct Sweep {
     pub kind: AccessKind,
     pub base: Polynomial,
     pub size: i64,
-    /// The step of each axis, which is zero for one that it doesn't depend on.
+    /// The step for each axis, which is zero if the offset doesn't depend on that axis.
     pub axes: Vec<Polynomial>,
-    /// The step of each other counter, and what that counter is below.
+    /// The step and the exclusive limit of each other counter.
     pub inner: Vec<[Polynomial; 2]>,
-    pub guards: Vec<Guard>,
+    pub guards: Vec<InvariantGuard>,
     pub fits: Vec<Fit>,
 }
 
 /// The distinct sweeps of some accesses, or `None` if one of them can be anywhere.
-pub fn of_accesses(accesses: &[Access], forms: &mut Forms<'_, '_>) -> Option<Vec<Sweep>> {
+pub fn of_accesses(accesses: &[MarkedAccess], forms: &mut Forms<'_, '_>) -> Option<Vec<Sweep>> {
     let mut sweeps = Vec::<Sweep>::new();
     for access in accesses {
         let guard = |&(condition, truth): &_| match &forms.of(condition)?[..] {
@@ -48,7 +49,7 @@ pub fn of_accesses(accesses: &[Access], forms: &mut Forms<'_, '_>) -> Option<Vec
             }
         }
     }
-    // What only reads where a write goes conflicts with nothing that the write doesn't.
+    // Drop a read that has the same sweep as a write, since it adds no conflict.
     let is_written = |read: &Sweep| {
         read.kind == AccessKind::Read
             && sweeps.contains(&Sweep { kind: AccessKind::Write, ..read.clone() })
@@ -56,7 +57,7 @@ pub fn of_accesses(accesses: &[Access], forms: &mut Forms<'_, '_>) -> Option<Vec
     Some(sweeps.iter().filter(|sweep| !is_written(sweep)).cloned().collect())
 }
 
-/// One sweep for all those that differ only in where they start.
+/// Merges the sweeps that differ only in where they start.
 pub fn hulls(sweeps: &[Sweep]) -> Vec<Sweep> {
     let mut classes = Vec::<Vec<&Sweep>>::new();
     for sweep in sweeps {
@@ -68,7 +69,8 @@ pub fn hulls(sweeps: &[Sweep]) -> Vec<Sweep> {
     classes.iter().map(|class| hull(class)).collect()
 }
 
-/// Each term in which the bases differ becomes a counter, as `k` is in `a[i + k * n]`.
+/// The hull of `class`. Each term in which the bases differ becomes a counter, like `k` in
+/// `a[i + k * n]`.
 fn hull(class: &[&Sweep]) -> Sweep {
     let mut products: Vec<_> = class.iter().flat_map(|sweep| sweep.base.0.keys()).collect();
     products.sort();
@@ -105,7 +107,8 @@ impl Sweep {
             == (other.kind, &other.axes, &other.inner, &other.guards)
     }
 
-    /// Grows to hold `other` if that starts inside it or right after it, and says whether it does.
+    /// Extends this sweep over `other`, if that starts inside it or right after it. Gives whether
+    /// it did.
     fn absorb(&mut self, other: &Self) -> bool {
         let distance = (self.moves_like(other) && self.fits == other.fits)
             .then(|| other.base.clone().plus(&self.base, -1).as_constant());

@@ -1,6 +1,6 @@
-//! The test of two sweeps, against all the numbers that their distance can be.
+//! Checks the test that two sweeps never meet against brute force.
 
-use super::apart::{Distance, Motion, SIGNED, Span};
+use super::apart::{Distance, Motion, SIGNED, ScalarRange};
 use crate::code::Code;
 use crate::number::U32;
 use omp_ir::{Address, Cell, Op, Statement, passes, visit};
@@ -16,7 +16,7 @@ fn is_proved_apart(offset: i64, size: i64, motions: &[Moves]) -> bool {
         |it: &Moves| Motion::new(number(it[0]), [it[1], it[2]].map(number), code.bool(true));
     let distance = Distance {
         offset: number(offset),
-        cells: Span { low: number(1 - size), high: number(size - 1) },
+        cells: ScalarRange { low: number(1 - size), high: number(size - 1) },
         motions: motions.iter().map(motion).collect(),
         axes: (0..2).map(|axis| (code.bool(motions[axis][1] == 0), Some(axis))).collect(),
     };

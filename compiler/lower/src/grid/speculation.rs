@@ -1,17 +1,18 @@
-//! Code that runs where the serial loop might not run it: a scan's first pass, and the operands
-//! that depend on what other iterations have done. Whether it may is decided on its IR.
+//! Speculative code, which runs where the serial loop might not run it: a scan's first pass, and
+//! operands that the serial loop may skip. Its IR decides whether that is safe.
 
-use super::Share;
-use super::slice::{Location, Slicer};
-use crate::code::{Code, Flow, Leaves, Mark, Register, Stop};
+use super::ThreadShare;
+use super::slice::{IrLocation, IrSlicer};
+use crate::code::{Code, Flow, Mark, Register, Scalars, Stop};
 use crate::language::Frame;
 use crate::number::{Scalar, U32};
-use crate::{Cause, Dependence};
+use crate::{Cause, SerialDependence};
 use omp_ir::{Block, Label, Op, Space, Statement, Type, Value, visit};
 use std::collections::HashSet;
 use std::rc::Rc;
 
-/// Tells the variables and arrays that are declared from now on from those that were before.
+/// A point in the kernel's declarations. Variables and arrays declared after it belong to the
+/// speculative code.
 struct Boundary {
     variable: usize,
     array: usize,
@@ -25,25 +26,25 @@ impl Boundary {
         }
     }
 
-    fn precedes(&self, location: Location) -> bool {
+    fn precedes(&self, location: IrLocation) -> bool {
         match location {
-            Location::Variable(variable) => variable.index() > self.variable,
-            Location::Array(array) => array.index() > self.array,
-            Location::Buffer(_) | Location::Value(_) => false,
+            IrLocation::Variable(variable) => variable.index() > self.variable,
+            IrLocation::Array(array) => array.index() > self.array,
+            IrLocation::Buffer(_) | IrLocation::Value(_) => false,
         }
     }
 }
 
 /// What some code does besides giving a value.
 #[derive(Default)]
-struct Effects {
+struct SideEffects {
     may_panic: bool,
-    /// It writes, prints, or leaves.
+    /// Whether the code writes outer storage, prints, or jumps out.
     has_others: bool,
     own_labels: Vec<Label>,
 }
 
-impl Effects {
+impl SideEffects {
     fn add(&mut self, block: &Block, boundary: &Boundary, fault: Label) {
         let panics = block.last() == Some(&Statement::Break(fault));
         for statement in block {
@@ -53,10 +54,10 @@ impl Effects {
                 }
                 Statement::Break(label) if label == fault => self.may_panic = true,
                 Statement::Break(label) => self.has_others |= !self.own_labels.contains(&label),
-                // The panic's report.
+                // These assignments only fill in the panic's report.
                 Statement::Set(..) if panics => {}
                 _ => {
-                    let written = Location::written_by(statement);
+                    let written = IrLocation::written_by(statement);
                     self.has_others |= written.is_some_and(|it| !boundary.precedes(it));
                 }
             }
@@ -66,17 +67,17 @@ impl Effects {
 }
 
 impl<'a> Frame<'a> {
-    /// What `iterate` combines into each of the scanned `shares`, found without any of its effects.
-    /// If it panics, so does the real iteration.
+    /// A scan's first pass: computes what `iterate` adds to each of the scanned `shares`, with the
+    /// iteration's side effects sliced away. If the slice panics, so will the real iteration.
     pub fn first_pass(
         &self,
-        shares: &[Rc<Share<'a>>],
+        shares: &[Rc<ThreadShare<'a>>],
         iterate: impl FnOnce() -> Flow<()>,
-    ) -> Flow<Vec<Leaves<'a>>> {
+    ) -> Flow<Vec<Scalars<'a>>> {
         let (code, kernel, all) = (self.code, &self.kernel, &self.kernel.accumulators.shares);
         let contributions = || shares.iter().map(|it| it.contribution.get()).collect::<Vec<_>>();
         shares.iter().for_each(|share| share.contribution.set(&share.identity));
-        let results = Location::all_read_by(&code.block(contributions).0);
+        let results = IrLocation::all_read_by(&code.block(contributions).0);
         let (totals, loaded) = code.block(|| all.load());
         loaded?;
         let slice = || {
@@ -89,16 +90,17 @@ impl<'a> Frame<'a> {
                 return Err(refusal);
             }
             let is_private = &|it| boundary.precedes(it) || results.contains(&it);
-            let (unknown, fault) = (Location::all_read_by(&totals), self.fault_label());
-            let slice = Slicer { unknown, is_private, fault, self_checked }.slice(body, &results);
-            let slice = slice.ok_or(Cause::NeedsOrder(Dependence::Contribution))?;
+            let (unknown, fault) = (IrLocation::all_read_by(&totals), self.fault_label());
+            let slice = IrSlicer { unknown, is_private, fault, self_checked }.slice(body, &results);
+            let slice = slice.ok_or(Cause::NeedsOrder(SerialDependence::Contribution))?;
             code.append(slice);
             Ok(())
         };
         kernel.reports.catch(slice, || Ok(())).map(|()| contributions())
     }
 
-    /// Has the first pass keep the loads that `fill` writes, even after a check that it lacks.
+    /// Marks the loads in `fill` as guarded by their own bounds check, so that the first pass keeps
+    /// them even after it has dropped an earlier check.
     pub(super) fn self_checked<T>(&self, fill: impl FnOnce() -> T) -> T {
         let (block, result) = self.code.block(fill);
         let mut loads: Vec<Value> = Vec::new();
@@ -113,13 +115,14 @@ impl<'a> Frame<'a> {
         result
     }
 
-    /// Writes `fill`, which may only give a value or panic, and says whether it can panic.
+    /// Lowers `fill`, and also gives whether it can panic. Any other side effect makes a parallel
+    /// loop run in order, for the reason `otherwise`.
     pub fn without_effects<T>(
         &self,
-        otherwise: Dependence,
+        otherwise: SerialDependence,
         fill: impl FnOnce() -> Flow<T>,
     ) -> (Flow<T>, bool) {
-        let (boundary, mut effects) = (Boundary::here(self.code), Effects::default());
+        let (boundary, mut effects) = (Boundary::here(self.code), SideEffects::default());
         let (block, result) = self.code.block(fill);
         effects.add(&block, &boundary, self.fault_label());
         self.code.append(block);
@@ -129,23 +132,24 @@ impl<'a> Frame<'a> {
         (result, effects.may_panic)
     }
 
-    /// The right operand of `&&` or `||` in the update of a share. An earlier iteration may have
-    /// settled the result, so a panic here only means that the loop has to be run in order.
+    /// Lowers the right operand of `&&` or `||` in a reduction's update. The serial loop skips the
+    /// operand once the result is settled, so a panic here only demands a rerun in order.
     pub(super) fn skippable(&self, operand: impl FnOnce() -> Flow<Scalar<'a>>) -> Flow<Scalar<'a>> {
         let (kernel, result) = (&self.kernel, Register::holding(self.code.bool(false)));
         let shares = &kernel.accumulators.shares;
         let evaluate = || {
             let open_loops = shares.open_loops.get();
-            let (value, may_panic) = self.without_effects(Dependence::ShortCircuit, operand);
+            let (value, may_panic) = self.without_effects(SerialDependence::ShortCircuit, operand);
             shares.skips_panics.update(|skips| skips || may_panic);
-            // It may never end where the serial loop skips it.
+            // A `loop` or `while` may never end in an iteration where the serial loop skips it.
             if shares.open_loops.get() > open_loops {
-                return Err(Cause::NeedsOrder(Dependence::ShortCircuit).into());
+                return Err(Cause::NeedsOrder(SerialDependence::ShortCircuit).into());
             }
             value.map(|value| result.set(value))
         };
         let give_up = || {
-            // The second pass knows whether the operand is due.
+            // A scan's second pass has the true total, and so evaluates the operand only when the
+            // serial loop does.
             if !shares.is_first_pass() {
                 super::in_order::demand(kernel.reports, self.code.bool(true))?;
                 return kernel.reports.resume();
@@ -155,7 +159,8 @@ impl<'a> Frame<'a> {
         kernel.reports.catch(evaluate, give_up).map(|()| result.get())
     }
 
-    /// Whether the code that is being written will run, and beside other iterations.
+    /// Whether the current code will run in parallel with other iterations. It won't in an in-order
+    /// kernel, or if it is lowered only for the race check.
     pub(super) fn runs_in_parts(&self) -> bool {
         let (_, is_for_race_check) =
             self.code.block(|| self.code.mark(Mark::Counter, &[]).is_some());

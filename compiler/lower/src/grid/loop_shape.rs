@@ -1,26 +1,28 @@
-//! How many iterations a thread or a team takes at a time.
+//! Chooses the shape of the loop around the body: strided, batched, or no loop at all.
 
 use crate::{BufferRole, GridSize, Request, Stage};
 use omp_ir::{Op, Statement, visit};
 
-/// The iterations in a batch. Their loads are in flight together, as those of a 16-byte access are.
+/// The iterations in a batch. Their loads are in flight together, like the parts of one 16-byte
+/// access.
 const BATCH: u32 = 4;
-/// The most statements in a body that costs less than the wait for its memory.
+/// A body with at most this many statements spends most of its time waiting for memory, and gains
+/// from batching.
 const BRIEF: usize = 40;
 
 /// The shape of the code around the body.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
+pub enum LoopShape {
     /// A loop with the whole grid as its stride, which suits any number of teams.
     Strided,
-    /// The same, over batches. A second loop takes what is left.
+    /// A grid-stride loop over batches of iterations, and a second loop for the remainder.
     Batched,
-    /// No loop, and so no barrier between iterations: there is a thread or a team for each.
+    /// No loop, and so no barrier between iterations: each iteration has its own thread or team.
     Once,
 }
 
-impl Pace {
-    /// The one to try first.
+impl LoopShape {
+    /// The shape to try first, judged from the request alone.
     pub fn first(request: &Request<'_>) -> Self {
         let reduces = !request.reductions.is_empty() || reduces_arrays(request);
         if request.variant.grid_size == GridSize::Full && !reduces {
@@ -30,10 +32,10 @@ impl Pace {
         }
     }
 
-    /// A better one, now that this one has given the body's kernel.
+    /// A better shape, if the optimized kernel in `stage` shows that there is one.
     pub fn revised(self, request: &Request<'_>, stage: &Stage) -> Option<Self> {
         let has = |role: fn(&BufferRole) -> bool| stage.buffers.iter().any(role);
-        // Workspace limits the number of teams.
+        // A workspace takes memory for each team, so there may be fewer teams than iterations.
         if has(|it| matches!(it, BufferRole::Workspace(_))) {
             return (self == Self::Once).then_some(Self::Strided);
         }
@@ -42,7 +44,8 @@ impl Pace {
             && !request.teams
             && !request.keeps_order()
             && !reduces_arrays(request)
-            // No load could start before the checks of earlier iterations.
+            // A load can't start before the checks and prints of earlier iterations, so a batch
+            // would gain nothing.
             && !has(|it| matches!(it, BufferRole::Status | BufferRole::Prints));
         (may_batch && is_brief(self.iteration(&stage.kernel.body))).then_some(Self::Batched)
     }
@@ -62,7 +65,7 @@ impl Pace {
         if self == Self::Batched { BATCH } else { 1 }
     }
 
-    /// How many loops it takes.
+    /// How many loops this shape adds to the kernel.
     pub fn loops(self) -> usize {
         match self {
             Self::Once => 0,
@@ -76,7 +79,7 @@ fn reduces_arrays(request: &Request<'_>) -> bool {
     request.captures.iter().any(|capture| capture.reduced.is_some())
 }
 
-/// Whether it is a few statements with a plain access among them.
+/// Whether `code` is a few statements that access memory, with no loop or atomic.
 fn is_brief(code: &[Statement]) -> bool {
     let (mut size, mut accesses, mut is_slow) = (0, false, false);
     visit(code, &mut |statement| {

@@ -1,18 +1,20 @@
 //! Memory that the threads of one team share.
 
 use super::region::{any_primitive, primitives};
-use super::{Inputs, Memory, Place, Region, Value};
+use super::{Inputs, MemoryPlace, MemoryRegion, Place, Value};
 use crate::code::{Code, Flow, Mark, MemoryId};
 use crate::number::{Scalar, U32, U64};
-use crate::{BufferRole, Purpose, Workspace};
+use crate::{BufferRole, Workspace, WorkspacePurpose};
 use omp_front::{Primitive, Type};
 use omp_ir::{self as ir, Address, Cell, Query, Space};
 use omp_plan::AccessKind;
 use std::rc::Rc;
 
-/// Each primitive is kept as the bits of a whole word, which the IR's atomics can update.
+/// Storage that a team shares. Each primitive takes a whole 32- or 64-bit word, which the IR's
+/// atomics can update.
 pub enum TeamRegion {
-    /// The arrays for primitives of up to 32 bits and for those of 64, which share their indices.
+    /// Team memory: one array for primitives of up to 32 bits and one for those of 64. They share
+    /// one index space.
     Arrays([Option<ir::Array>; 2]),
     /// The team's part of a buffer, for what doesn't fit in team memory.
     Spilled { buffer: ir::Buffer, start: ir::Value, stride: usize },
@@ -23,7 +25,7 @@ pub fn word_for(primitive: Primitive) -> Primitive {
     if primitive.bytes() == 8 { U64 } else { U32 }
 }
 
-/// Which of the two sorts of word a plain type needs.
+/// The element types of the team arrays that a plain type needs: `I32`, `I64` or both.
 fn words_in(ty: &Type) -> [Option<ir::Type>; 2] {
     [(U32, ir::Type::I32), (U64, ir::Type::I64)]
         .map(|(word, held)| any_primitive(ty, &|it| word_for(it) == word).then_some(held))
@@ -51,7 +53,7 @@ impl TeamRegion {
     }
 }
 
-impl<'a> Memory<'a> {
+impl<'a> MemoryPlace<'a> {
     /// How much team memory [`in_team`](Self::in_team) takes.
     pub fn team_bytes(ty: &Type) -> usize {
         let each: u32 = words_in(ty).iter().flatten().map(|word| word.bits() / 8).sum();
@@ -62,29 +64,33 @@ impl<'a> Memory<'a> {
     pub fn in_team(code: &'a Code, ty: Type) -> Self {
         let array = |word| code.array(Space::Team, word, primitives(&ty).max(1) as u32);
         let region = TeamRegion::Arrays(words_in(&ty).map(|word| word.map(array)));
-        Self::start(code, Region::Team(Rc::new(region)), ty)
+        Self::start(code, MemoryRegion::Team(Rc::new(region)), ty)
     }
 
-    /// Device memory that stands in for team memory.
-    pub fn spilled(inputs: &Inputs<'a>, purpose: Purpose, ty: Type) -> Self {
+    /// A workspace for a team's local that doesn't fit in team memory.
+    pub fn spilled(inputs: &Inputs<'a>, purpose: WorkspacePurpose, ty: Type) -> Self {
         let (code, stride) = (inputs.code, if words_in(&ty)[1].is_some() { 8 } else { 4 });
         let bytes = primitives(&ty).saturating_mul(stride);
         let role = BufferRole::Workspace(Workspace { purpose, bytes });
         let buffer = inputs.buffer(role, "team's local", true);
         let start = code.in_prologue(|| code.query(Query::Team).cast(U64) * bytes as i64).id;
-        Self::start(code, Region::Team(Rc::new(TeamRegion::Spilled { buffer, start, stride })), ty)
+        Self::start(
+            code,
+            MemoryRegion::Team(Rc::new(TeamRegion::Spilled { buffer, start, stride })),
+            ty,
+        )
     }
 
     pub(super) fn team_region(&self) -> Rc<TeamRegion> {
-        let Region::Team(region) = &self.region else { unreachable!("it is team memory") };
+        let MemoryRegion::Team(region) = &self.region else { unreachable!("it is team memory") };
         region.clone()
     }
 
     /// Tells the race check of an access to this primitive.
     pub(super) fn note_access(&self, kind: AccessKind) {
         let (memory, size) = match &self.region {
-            Region::Buffer(buffer) => (MemoryId::Buffer(*buffer), self.ty.bytes()),
-            Region::Team(region) => (MemoryId::Team(Rc::as_ptr(region).addr()), 1),
+            MemoryRegion::Buffer(buffer) => (MemoryId::Buffer(*buffer), self.ty.bytes()),
+            MemoryRegion::Team(region) => (MemoryId::Team(Rc::as_ptr(region).addr()), 1),
             _ => return,
         };
         self.offset.code.mark(Mark::Access { memory, size, kind }, &[self.offset]);
@@ -102,7 +108,8 @@ impl<'a> Memory<'a> {
         }
     }
 
-    /// Stores a whole array in unison, with all threads and two barriers where that is possible.
+    /// Stores a whole array in unison. Where possible, all threads share the work between two
+    /// barriers.
     pub(super) fn store_together(&self, value: Value<'a>) -> Flow<()> {
         let (code, place) = (self.offset.code, Place::Memory(self.clone()));
         if let Value::Large(source) = value {

@@ -1,29 +1,29 @@
-//! Shares a count of iterations among a group of threads.
+//! Distributes a range of iterations over the threads of a team or a subgroup.
 
 use crate::code::{Flow, Register};
 use crate::number::Scalar;
 
 /// A group of threads, as one of them sees it.
 #[derive(Clone, Copy)]
-pub struct Lanes<'a> {
+pub struct ThreadGroup<'a> {
     /// This thread's number in the group.
     pub rank: Scalar<'a>,
     /// How many threads get work.
     pub width: Scalar<'a>,
-    /// Whether there are also threads that don't, with ranks from `width` on.
+    /// Whether the group also has idle threads, with ranks from `width` on.
     pub has_idlers: bool,
 }
 
 /// Which iterations a thread gets.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    /// Neighbours get neighbouring ones, so that their accesses merge.
+pub enum IterationOrder {
+    /// Neighbouring threads get neighbouring iterations, so that their memory accesses coalesce.
     Interleaved,
-    /// Each gets one run, and the runs are in the order of the ranks.
+    /// Each thread gets one contiguous run, and the runs are in the order of the ranks.
     Contiguous,
 }
 
-impl<'a> Lanes<'a> {
+impl<'a> ThreadGroup<'a> {
     pub fn gets_work(self) -> Scalar<'a> {
         if self.has_idlers { self.rank.below(self.width) } else { self.rank.code.bool(true) }
     }
@@ -32,11 +32,11 @@ impl<'a> Lanes<'a> {
     pub fn share(
         self,
         count: Scalar<'a>,
-        order: Order,
+        order: IterationOrder,
         body: impl Fn(Scalar<'a>) -> Flow<()>,
     ) -> Flow<()> {
         let (code, rank, width) = (count.code, self.rank.cast(count.ty), self.width.cast(count.ty));
-        if order == Order::Contiguous {
+        if order == IterationOrder::Contiguous {
             let each = count.div_ceil(width);
             let start = (rank * each).min(count);
             return code.count(start, (start + each).min(count), body);

@@ -1,35 +1,37 @@
 //! The grid-stride loop, in which neighbouring threads or teams run neighbouring iterations.
 
-use super::Pace;
+use super::LoopShape;
 use crate::Request;
 use crate::code::{Code, Flow, Register};
 use crate::language::Frame;
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Value};
 use crate::number::{Scalar, U32, U64};
-use crate::team::Order;
+use crate::team::IterationOrder;
 use omp_ir::Query;
 
-pub struct Schedule<'a> {
+/// The loop that hands a thread or a team its iterations.
+pub struct GridLoop<'a> {
     code: &'a Code,
-    /// Counts through all the collapsed loops at once.
+    /// The current iteration's number, counted through all the collapsed loops.
     pub iteration: Register<'a>,
     pub total: Scalar<'a>,
-    pub pace: Pace,
-    /// The distances between a thread's iterations within a batch, and between its batches.
+    pub loop_shape: LoopShape,
+    /// The distance between a thread's iterations within a batch.
     spacing: i64,
+    /// The distance between a thread's batches.
     stride: Scalar<'a>,
-    axes: Vec<Axis<'a>>,
+    axes: Vec<GridAxis<'a>>,
 }
 
-struct Axis<'a> {
+struct GridAxis<'a> {
     start: Scalar<'a>,
     step: Scalar<'a>,
     count: Scalar<'a>,
 }
 
-impl<'a> Schedule<'a> {
-    pub fn new(inputs: &Inputs<'a>, request: &Request<'_>, pace: Pace) -> Self {
+impl<'a> GridLoop<'a> {
+    pub fn new(inputs: &Inputs<'a>, request: &Request<'_>, loop_shape: LoopShape) -> Self {
         let code = inputs.code;
         let counter = if request.variant.short { U32 } else { U64 };
         let query = |query| code.query(query).cast(counter);
@@ -39,13 +41,14 @@ impl<'a> Schedule<'a> {
                 true => start.like(1),
                 false => inputs.argument(Argument::Step(number)).cast(axis.ty),
             };
-            Axis { start, step, count: inputs.argument(Argument::Count(number)).cast(counter) }
+            GridAxis { start, step, count: inputs.argument(Argument::Count(number)).cast(counter) }
         });
         let (axes, total) = (axes.collect(), inputs.argument(Argument::Iterations).cast(counter));
         let (mut first, mut stride) = (query(Query::Team), query(Query::Teams));
         let threads = i64::from(request.threads());
         if !request.teams {
-            let (thread, per_team) = (query(Query::Thread), threads * i64::from(pace.batch()));
+            let (thread, per_team) =
+                (query(Query::Thread), threads * i64::from(loop_shape.batch()));
             (first, stride) = (first * per_team + thread, stride * per_team);
             if request.threads() < request.team_size() {
                 first = thread.below(threads).select(first, total);
@@ -56,7 +59,7 @@ impl<'a> Schedule<'a> {
             axes,
             iteration: Register::holding(first),
             total,
-            pace,
+            loop_shape,
             spacing: threads,
             stride,
         }
@@ -64,24 +67,24 @@ impl<'a> Schedule<'a> {
 
     /// Runs each of this thread's iterations, or its team's, in ascending order.
     pub fn run(&self, frame: &Frame<'a>) -> Flow<()> {
-        match self.pace {
+        match self.loop_shape {
             _ if frame.kernel.request.keeps_order() => self.run_contiguous(frame),
-            Pace::Once => {
+            LoopShape::Once => {
                 let iteration = self.iteration.get();
                 let is_due =
                     self.code.bool(frame.kernel.request.teams) | iteration.below(self.total);
                 self.code.when(is_due, || self.iterate(frame, iteration))
             }
-            Pace::Strided => self.run_while_whole(frame, 1, self.stride),
-            Pace::Batched => {
-                self.run_while_whole(frame, self.pace.batch(), self.stride)?;
+            LoopShape::Strided => self.run_while_whole(frame, 1, self.stride),
+            LoopShape::Batched => {
+                self.run_while_whole(frame, self.loop_shape.batch(), self.stride)?;
                 self.run_while_whole(frame, 1, self.stride.like(self.spacing))
             }
         }
     }
 
-    /// Gives each team one run of the iterations, and each thread one run of those, so that their
-    /// shares can be combined in the order of the iterations.
+    /// Gives each team a contiguous run of the iterations, and each thread a contiguous part of
+    /// that run, so that their shares can be combined in iteration order.
     fn run_contiguous(&self, frame: &Frame<'a>) -> Flow<()> {
         let [team, teams] =
             [Query::Team, Query::Teams].map(|it| self.code.query(it).cast(self.total.ty));
@@ -90,20 +93,22 @@ impl<'a> Schedule<'a> {
         let (count, iterate) = (each.min(self.total - start), |it| self.iterate(frame, start + it));
         match frame.kernel.request.teams {
             true => self.code.count(count.like(0), count, iterate),
-            false => frame.kernel.team.all().share(count, Order::Contiguous, iterate),
+            false => frame.kernel.team.all().share(count, IterationOrder::Contiguous, iterate),
         }
     }
 
-    /// Takes `batch` iterations at a time, and ends at the first of a batch that is not whole.
+    /// Runs `batch` iterations at a time, and stops at the start of the first incomplete batch.
     ///
-    /// The test comes last in the loop, since a driver that masks lanes runs all of its last turn.
+    /// The exit test is at the bottom of the loop. With the test at the top, a driver that masks
+    /// lanes would run the whole body once more.
     fn run_while_whole(&self, frame: &Frame<'a>, batch: u32, stride: Scalar<'a>) -> Flow<()> {
         let (code, last) = (self.code, i64::from(batch) - 1);
         let is_whole = || (self.iteration.get() + last * self.spacing).below(self.total);
         code.when(is_whole(), || {
             code.repeat(|done| {
                 let first = self.iteration.get();
-                // In 64 bits, the spacing can become a part of each address.
+                // In 64 bits, the driver can fold the spacing into each address as a constant
+                // offset.
                 let wide = if batch > 1 && self.axes.len() == 1 { first.cast(U64) } else { first };
                 (0..=last).try_for_each(|it| self.iterate(frame, wide + it * self.spacing))?;
                 self.iteration.set(first + stride);
