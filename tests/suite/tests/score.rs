@@ -12,6 +12,9 @@ fn the_guide_has_the_score_that_is_printed() {
     let printed = tools::printed(&output);
     assert!(output.status.success(), "{printed}");
     let table: Vec<_> = printed.lines().filter(|line| line.starts_with('|')).collect();
-    assert!(table[2].ends_with("| 148 |") && table[6].ends_with("| 376 |"), "{printed}");
-    assert!(include_str!("../../../docs/openmp.md").contains(&table.join("\n")), "{printed}");
+    assert!(table[0].starts_with("| Version | Passed | Distinct cases | Failed |"), "{printed}");
+    assert_eq!(table[6], "| All | 158 | 121 | 0 | 190 | 28 | 376 |", "{printed}");
+    let guide = include_str!("../../../docs/openmp.md");
+    assert!(guide.contains(&table.join("\n")), "{printed}");
+    assert!(guide.contains("**158 of the 376 rows pass, through 121 distinct cases.**"));
 }

@@ -1,51 +1,27 @@
 //! `declare target`, and the types that kernels take.
 
-use super::N;
-use crate::data::{assert_copies, either};
-use omp::Resident;
+use super::{N, counting};
 use omp::prelude::*;
 use omp_suite_library::{Interval, Measure};
 use omp_suite_macros::{case, scenario};
-use std::ops::Mul;
 
-static WEIGHTS: [u32; 4] = [3, 5, 7, 11];
-
-#[declare_target]
-fn weight(i: usize) -> u32 {
-    WEIGHTS[i % WEIGHTS.len()]
-}
+static WEIGHT: u32 = 10;
 
 #[declare_target]
-fn weighted(i: usize) -> (u32, bool) {
-    (weight(i) * i as u32, omp::is_initial_device())
-}
-
-#[scenario]
-fn functions_and_statics_serve_the_host_and_the_device() {
-    let mut results = vec![(0, false); N];
-    #[parallel_for]
-    for i in 0..N {
-        results[i] = weighted(i);
+fn weigh(to: &mut [u32], from: &[u32]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = from * WEIGHT;
     }
-    assert_eq!(weighted(6), (42, true));
-    assert!((0..N).all(|i| results[i] == (weighted(i).0, either(false, true))));
 }
 
-#[scenario]
-fn a_static_takes_room_only_while_it_is_mapped() {
-    static TABLE: [u32; N] = [2; N];
-    let sum = |table: &[u32]| {
-        let mut sum = 0;
-        #[parallel_for(reduction(+: sum))]
-        for i in 0..N {
-            sum += table[i];
-        }
-        assert_eq!(sum, 600);
-    };
-    let resident = Resident::to(&TABLE);
-    assert_copies(0, 0, || sum(&TABLE));
-    drop(resident);
-    assert_copies(super::BYTES, 0, || sum(&TABLE));
+#[case]
+fn a_callee_reads_a_static_and_fills_an_array() -> Vec<u32> {
+    let (input, mut output) = (counting(1), vec![0; N]);
+    #[serial(map(to: input), map(from: output))]
+    {
+        weigh(&mut output, &input);
+    }
+    output
 }
 
 #[case]
@@ -58,48 +34,108 @@ fn a_library_has_device_code() -> Vec<i32> {
     lengths
 }
 
-#[derive(Clone, Copy, Debug, DeviceCopy)]
-struct Lanes<T, const LANES: usize> {
-    lanes: [T; LANES],
+/// Each rank has a constructor of its own, which leaves its mark in `made_by`.
+#[derive(Clone, Copy, DeviceCopy)]
+struct Extent<const RANK: usize> {
+    made_by: u32,
 }
 
 #[declare_target]
-impl<T: omp::Num, const LANES: usize> Mul for Lanes<T, LANES> {
-    type Output = Self;
-
-    fn mul(self, other: Self) -> Self {
-        Self { lanes: std::array::from_fn(|lane| self.lanes[lane] * other.lanes[lane]) }
+impl Extent<0> {
+    fn new() -> Self {
+        Self { made_by: 1 }
     }
 }
 
-#[derive(Clone, Copy, Debug, DeviceCopy)]
+#[declare_target]
+impl Extent<1> {
+    fn new(length: u32) -> Self {
+        Self { made_by: length + 1 }
+    }
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Domain<const RANK: usize> {
+    extent: Extent<RANK>,
+}
+
+#[case]
+fn type_parameters_choose_a_constructor() -> [u32; 2] {
+    let mut marks = [0; 2];
+    #[serial]
+    {
+        let point = Domain::<0> { extent: Extent::<0>::new() };
+        marks = [point.extent.made_by, Extent::<1>::new(5).made_by];
+    }
+    marks
+}
+
+#[declare_target]
+trait Times: DeviceCopy {
+    fn times(self, other: Self) -> Self;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 struct Pair<T> {
     left: T,
     right: T,
 }
 
-#[case]
-fn a_generic_struct_is_mapped_and_multiplied() -> Lanes<f32, 2> {
-    let (factor, mut product) = (Lanes { lanes: [1.5f32, -0.1] }, Lanes { lanes: [3.0, 7.0] });
-    #[serial]
-    {
-        product = product * factor;
+#[declare_target]
+impl<T: omp::Num> Times for Pair<T> {
+    fn times(self, other: Self) -> Self {
+        Self { left: self.left * other.left, right: self.right * other.right }
     }
-    product
 }
 
-#[target]
-fn multiply<T: omp::Num, const LANES: usize>(pairs: &mut [Pair<Lanes<T, LANES>>]) {
-    #[parallel_for(map(tofrom: pairs))]
-    for pair in pairs.iter_mut() {
-        pair.left = pair.left * pair.right;
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+struct Lanes<T> {
+    lanes: [T; 2],
+}
+
+#[declare_target]
+impl<T: omp::Num> Times for Lanes<T> {
+    fn times(self, other: Self) -> Self {
+        Self { lanes: std::array::from_fn(|lane| self.lanes[lane] * other.lanes[lane]) }
     }
+}
+
+/// Captures two structs, and fills an array with their product.
+#[target]
+fn products<V: Times>(a: V, b: V) -> [V; 10] {
+    let mut products = [a; 10];
+    #[parallel_for(map(from: products))]
+    for i in 0..10 {
+        products[i] = a.times(b);
+    }
+    products
 }
 
 #[scenario]
-fn an_array_of_nested_generic_structs_is_mapped() {
-    let pair = |i| Pair { left: Lanes { lanes: [i, 1, 2] }, right: Lanes { lanes: [3, i, i] } };
-    let mut pairs: Vec<_> = (0..20i32).map(pair).collect();
-    multiply(&mut pairs);
-    assert!((0..).zip(pairs).all(|(i, pair)| pair.left.lanes == [3 * i, i, 2 * i]));
+fn structs_of_numbers_are_multiplied() {
+    let found = products(Pair { left: 1.5f32, right: -2.0 }, Pair { left: 3.0, right: 7.0 });
+    assert_eq!(found, [Pair { left: 4.5, right: -14.0 }; 10]);
+}
+
+#[scenario]
+fn structs_of_arrays_are_multiplied() {
+    let found = products(Lanes { lanes: [1.5f32, -2.0] }, Lanes { lanes: [3.0, 7.0] });
+    assert_eq!(found, [Lanes { lanes: [4.5, -14.0] }; 10]);
+}
+
+#[declare_target]
+fn multiply_into(product: &mut Lanes<f32>, a: Lanes<f32>, b: Lanes<f32>) {
+    product.lanes[0] = a.lanes[0] * b.lanes[0];
+    product.lanes[1] = a.lanes[1] * b.lanes[1];
+}
+
+#[case]
+fn a_callee_writes_a_struct_through_a_reference() -> [Lanes<f32>; 10] {
+    let (a, b) = (Lanes { lanes: [1.5, -2.0] }, Lanes { lanes: [3.0, 7.0] });
+    let mut products = [a; 10];
+    #[parallel_for(map(from: products))]
+    for i in 0..10 {
+        multiply_into(&mut products[i], a, b);
+    }
+    products
 }

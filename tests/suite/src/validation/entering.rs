@@ -1,61 +1,13 @@
-//! `target enter data` and `target exit data`, which are `Mapped` and `Resident` here.
+//! `target enter data` and `target exit data` of arrays, which are `Mapped` and `Resident` here.
 
 use super::kernels::{add, seen};
+use super::regions::add_through_aliases;
 use super::{BYTES, N, both_devices, counting};
-use crate::case::assert_panics;
-use crate::data::{assert_copies, is_mapped};
+use crate::data::{assert_copies, either, fill_unseen, is_mapped};
 use omp::prelude::*;
 use omp::{Device, Resident, default_device};
 use omp_suite_macros::scenario;
 use std::sync::Mutex;
-
-static GLOBAL: Mutex<[u32; N]> = Mutex::new([0; N]);
-
-#[derive(DeviceView)]
-struct Table {
-    scale: u32,
-    inline: [u32; 4],
-    values: Vec<u32>,
-}
-
-#[declare_target]
-impl Table {
-    fn at(&self, i: usize) -> u32 {
-        self.values[i] * self.scale + self.inline[i % 4]
-    }
-}
-
-impl Table {
-    const BYTES: u64 = BYTES + 16;
-
-    fn new() -> Self {
-        Self { scale: 1, inline: [2; 4], values: counting(0) }
-    }
-
-    #[target]
-    fn read(&self) -> Vec<u32> {
-        let mut read = vec![0; N];
-        #[parallel_for]
-        for i in 0..N {
-            read[i] = self.at(i);
-        }
-        read
-    }
-
-    #[target]
-    fn advance(&mut self) {
-        #[parallel_for]
-        for i in 0..self.values.len() {
-            self.values[i] += self.scale;
-        }
-    }
-}
-
-#[derive(DeviceView)]
-struct Nested<T: DeviceCopy> {
-    table: Table,
-    extra: Vec<T>,
-}
 
 #[scenario]
 fn a_vector_enters() {
@@ -64,77 +16,60 @@ fn a_vector_enters() {
 }
 
 #[scenario]
-fn a_vector_enters_and_leaves() {
-    let mut values = Mapped::to(counting(0));
-    assert_copies(0, 0, || add(values.device_mut(), 1));
-    let values = values.into_vec();
-    assert!(!is_mapped(&values));
-    assert_eq!(values, counting(1));
-}
-
-#[scenario]
-fn a_slice_finds_entered_data() {
-    let mut values = Mapped::to(vec![0; N]);
-    assert_copies(0, 0, || add(&mut values.device_mut()[7..9], 1));
-    assert_eq!(values.into_vec()[6..10], [0, 1, 1, 0]);
-}
-
-#[scenario]
 fn a_global_enters() {
+    static GLOBAL: Mutex<[u32; N]> = Mutex::new([1; N]);
     let mut global = GLOBAL.lock().unwrap();
-    global.fill(1);
     let resident = Resident::to(&mut *global);
     assert_copies(0, BYTES, || assert_eq!(seen(*resident.device()), [1; N]));
-}
-
-#[scenario]
-fn a_global_enters_and_leaves() {
-    let mut global = GLOBAL.lock().unwrap();
-    global.fill(1);
-    let mut resident = Resident::to(&mut *global);
-    assert_copies(0, 0, || add(*resident.device_mut(), 1));
-    assert_copies(0, BYTES, || drop(resident));
+    drop(resident);
     assert!(!is_mapped(&*global));
-    assert_eq!(*global, [2; N]);
 }
 
 #[scenario]
-fn a_struct_enters() {
-    let table = Resident::to(Table::new());
-    assert_copies(0, BYTES, || assert_eq!(table.device().read(), counting(2)));
+fn slices_find_entered_data() {
+    let (mut heap, mut stack) = (Mapped::create(vec![9; N]), Resident::to([9; N]));
+    assert_copies(0, 0, || add_through_aliases(stack.device_mut()));
+    add_through_aliases(heap.device_mut());
+    assert_eq!((heap.into_vec(), Resident::into_inner(stack)), (vec![12; N], [12; N]));
 }
 
 #[scenario]
-fn a_struct_enters_and_leaves() {
-    let mut table = Resident::to(Table::new());
-    assert_copies(0, 0, || table.device_mut().advance());
-    let table = Resident::into_inner(table);
-    assert!(!is_mapped(&table.values));
-    assert_eq!(table.values, counting(1));
+fn a_chosen_array_enters() {
+    for is_left in [true, false] {
+        let (mut left, mut right) = (vec![1; N], vec![2; N]);
+        let (chosen, other) = if is_left { (&mut left, &right) } else { (&mut right, &left) };
+        let mut chosen = Resident::to(chosen);
+        assert!(!is_mapped(other));
+        assert_copies(0, 0, || add(chosen.device_mut(), 10));
+        drop(chosen);
+        assert_eq!([left[0], right[0]], if is_left { [11, 2] } else { [1, 12] });
+    }
 }
 
-#[scenario]
-fn nested_generic_structs_enter_and_leave() {
-    let mut nested = Resident::to(Nested { table: Table::new(), extra: counting(5) });
-    assert_copies(0, 0, || {
-        nested.device_mut().table.advance();
-        add(&mut nested.device_mut().extra, 1);
-    });
-    let nested = Resident::into_inner(nested);
-    assert_eq!((nested.table.values, nested.extra), (counting(1), counting(6)));
+/// The device that `if(condition)` chooses.
+fn device_if(condition: bool) -> Device {
+    if condition { default_device() } else { Device::host() }
 }
 
+/// A loop sees the values that entered, or the host's later ones if nothing entered.
 #[scenario]
 fn entering_can_be_conditional() {
     for condition in [true, false] {
-        let mut values = counting(0);
-        let device = if condition { default_device() } else { Device::host() };
-        let mut resident = device.install(|| Resident::to(&mut values));
-        let bytes = if condition { 0 } else { BYTES };
-        assert_copies(bytes, bytes, || add(resident.device_mut(), 1));
-        assert_copies(0, BYTES - bytes, || update_host(resident.device_mut()));
-        drop(resident);
-        assert_eq!(values, counting(1));
+        let mut values = device_if(condition).install(|| Mapped::to(vec![1; N]));
+        fill_unseen(values.device_mut(), 2);
+        assert_eq!(seen(values.device()), [if condition { either(1, 2) } else { 2 }; N]);
+    }
+}
+
+#[scenario(uses_host)]
+fn entering_a_loop_and_leaving_share_a_condition() {
+    for condition in [true, false] {
+        let bytes = if condition { BYTES } else { 0 };
+        assert_copies(bytes, bytes, || {
+            let mut values = device_if(condition).install(|| Mapped::to(counting(0)));
+            device_if(condition).install(|| add(values.device_mut(), 1));
+            assert_eq!(values.into_vec(), counting(1));
+        });
     }
 }
 
@@ -142,43 +77,13 @@ fn entering_can_be_conditional() {
 fn data_enters_and_leaves_a_chosen_device() {
     let [tested, _] = both_devices();
     for device in both_devices() {
-        let mut values = device.install(|| Mapped::to(counting(0)));
+        let mut values = device.install(|| Mapped::create(counting(0)));
         assert_eq!(tested.is_present(values.device()), device == tested);
         device.install(|| add(values.device_mut(), 1));
-        assert_eq!(values.into_vec(), counting(1));
-    }
-}
-
-#[scenario]
-fn a_method_maps_its_object_by_default() {
-    let mut table = Table::new();
-    assert_copies(BYTES, BYTES, || table.advance());
-    assert_eq!(table.read(), counting(3));
-}
-
-#[scenario]
-fn a_region_maps_all_of_an_object() {
-    let table = Table::new();
-    assert_copies(Table::BYTES, 2 * BYTES, || {
-        #[target_data(map(to: table))]
-        {
-            assert_eq!([table.read(), table.read()], [counting(2), counting(2)]);
-        }
-    });
-}
-
-#[scenario]
-fn present_demands_all_of_an_object() {
-    let read = |table: &Table| {
-        #[target_data(map(present: table))]
-        {
-            table.read()
-        }
-    };
-    let table = Table::new();
-    assert_eq!(read(&Resident::to(&table)), counting(2));
-    if !default_device().is_host() {
-        let _part = Resident::to(&table.inline);
-        assert_panics(&["is not present"], || read(&table));
+        assert_eq!(values.device()[0], u32::from(device.is_host()));
+        assert_eq!(device.install(|| seen(values.device())), counting(1));
+        let values = values.into_vec();
+        assert!(!is_mapped(&values));
+        assert_eq!(values, counting(1));
     }
 }

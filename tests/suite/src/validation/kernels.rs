@@ -1,4 +1,4 @@
-//! The loops that many tests share. None has a `map` clause.
+//! The loops that many cases share. None has a `map` clause.
 
 pub use crate::data::add;
 use omp::prelude::*;
@@ -16,14 +16,6 @@ pub fn seen(values: &[u32]) -> Vec<u32> {
     let mut seen = vec![0; values.len()];
     copy(&mut seen, values);
     seen
-}
-
-#[target]
-pub fn add_in_teams(values: &mut [u32], term: u32) {
-    #[teams_distribute]
-    for value in values.iter_mut() {
-        *value += term;
-    }
 }
 
 #[target]

@@ -1,32 +1,12 @@
 //! What a loop or a serial block maps, with clauses and without.
 
-use super::kernels::{add, add_serially, seen};
+use super::kernels::{add, add_serially};
 use super::{BYTES, N, counting};
 use crate::case::assert_panics;
 use crate::data::{assert_copies, either};
 use omp::prelude::*;
 use omp_suite_macros::scenario;
 use std::sync::Mutex;
-
-#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
-struct Sample {
-    count: u8,
-    weights: [f32; 3],
-}
-
-#[scenario]
-fn an_array_goes_both_ways_by_default() {
-    let mut local = [4; N];
-    assert_copies(BYTES, BYTES, || add_serially(&mut local, 1));
-    assert_eq!(local, [5; N]);
-}
-
-#[scenario]
-fn a_slice_goes_both_ways_by_default() {
-    let mut values = counting(0);
-    assert_copies(BYTES, BYTES, || add_serially(&mut values, 1));
-    assert_eq!(values, counting(1));
-}
 
 /// Explicit `tofrom` copies all of an array, though the block touches one element.
 #[target]
@@ -54,11 +34,21 @@ fn a_global_array_is_mapped() {
     assert_eq!(global[N - 2..], [4, 5]);
 }
 
+/// The inner `to` discards nothing, because the region around it holds the array.
 #[scenario]
-fn part_of_an_array_is_mapped_through_a_slice() {
-    let mut values = counting(0);
-    assert_copies(40, 40, || increment_last(&mut values[10..20]));
-    assert_eq!(values[18..21], [18, 20, 20]);
+fn a_slice_is_mapped_inside_its_mapped_array() {
+    let mut values = [4; N];
+    #[target_data(map(tofrom: values))]
+    {
+        let slice = &mut values[..];
+        assert_copies(0, 0, || {
+            #[target_data(map(to: slice))]
+            {
+                add_serially(slice, 1);
+            }
+        });
+    }
+    assert_eq!(values, [5; N]);
 }
 
 #[scenario]
@@ -72,33 +62,6 @@ fn an_unmapped_slice_finds_present_data() {
 }
 
 #[scenario]
-fn a_block_assigns_scalars() {
-    let (mut byte, mut whole, mut real, mut flag) = (1u8, -2i64, 0.5f32, false);
-    #[serial]
-    {
-        byte += 1;
-        whole *= 3;
-        real += 1.0;
-        flag = !flag;
-    }
-    assert_eq!((byte, whole, real, flag), (2, -6, 1.5, true));
-}
-
-#[scenario]
-fn a_struct_goes_both_ways_by_default() {
-    let mut one = Sample { count: 1, weights: [0.5; 3] };
-    let mut many = [one; 4];
-    #[serial]
-    {
-        one.count += 1;
-        one.weights[2] = 2.0;
-        many[3] = one;
-    }
-    assert_eq!(one, Sample { count: 2, weights: [0.5, 0.5, 2.0] });
-    assert_eq!((many[2].count, many[3]), (1, one));
-}
-
-#[scenario]
 fn scalars_are_passed_and_arrays_are_mapped_by_default() {
     let mut values = counting(0);
     for term in [1, 2] {
@@ -107,108 +70,134 @@ fn scalars_are_passed_and_arrays_are_mapped_by_default() {
     assert_eq!(values, counting(3));
 }
 
+/// Explicit `to` copies all of an array, though the loop reads two elements.
 #[scenario]
 fn a_loop_maps_to() {
-    let (input, mut output) = (counting(1), vec![0; N]);
-    assert_copies(BYTES, 4, || {
-        #[parallel_for(map(to: input))]
-        for i in 0..1 {
-            output[i] = input[i];
+    let (input, scale, mut output) = (counting(1), 10, vec![0; N]);
+    assert_copies(BYTES, 8, || {
+        #[parallel_for(map(to: input, scale))]
+        for i in 0..2 {
+            output[i] = input[i] * scale;
         }
     });
-    assert_eq!(output[..2], [1, 0]);
+    assert_eq!(output[..3], [10, 20, 0]);
 }
+
+/// What the array and the scalar copy. An assigned scalar travels as an array of one element.
+const WITH_SCALAR: u64 = BYTES + 4;
 
 #[scenario]
 fn a_loop_maps_from() {
-    let mut values = vec![9; N];
-    assert_copies(0, BYTES - 4, || {
-        #[parallel_for(map(from: values))]
-        for i in 1..N {
+    let (mut values, mut flag) = (vec![9; N], 0u32);
+    assert_copies(4, WITH_SCALAR, || {
+        #[parallel_for(map(from: values, flag))]
+        for i in 0..N {
             values[i] = i as u32;
+            #[atomic]
+            flag = 1;
         }
     });
-    assert_eq!((values[0], &values[1..]), (9, &counting(0)[1..]));
+    assert_eq!((values, flag), (counting(0), 1));
 }
 
 #[scenario]
 fn a_loop_maps_tofrom() {
-    let mut values = counting(0);
-    assert_copies(BYTES, BYTES, || {
-        #[parallel_for(map(tofrom: values))]
+    let (mut values, mut term, mut flag) = (counting(0), 7u32, 0u32);
+    assert_copies(WITH_SCALAR, WITH_SCALAR, || {
+        #[parallel_for(map(tofrom: values, term, flag))]
         for i in 0..2 {
-            values[i] += 7;
+            values[i] += term;
+            #[atomic]
+            flag = 1;
         }
     });
-    assert_eq!(values[..3], [7, 8, 2]);
+    assert_eq!((&values[..3], term, flag), (&[7, 8, 2][..], 7, 1));
+}
+
+#[target]
+fn with_every_map_type(input: &[u32], scratch: &mut [u32], output: &mut [u32], both: &mut [u32]) {
+    #[teams_distribute(map(to: input), map(alloc: scratch), map(from: output), map(tofrom: both))]
+    for i in 0..N {
+        scratch[i] = input[i];
+        output[i] = scratch[i] + 1;
+        both[i] += 5;
+    }
 }
 
 #[scenario]
 fn teams_take_every_map_type() {
-    let (input, mut scratch, mut output, mut both) =
-        (counting(1), vec![0; N], vec![9; N], counting(0));
-    assert_copies(2 * BYTES, 2 * BYTES, || {
-        #[teams_distribute(map(to: input), map(alloc: scratch), map(from: output), map(tofrom: both))]
-        for i in 0..N {
-            scratch[i] = input[i];
-            output[i] = scratch[i] + 1;
-            both[i] += 5;
-        }
-    });
-    assert_eq!((output, both), (counting(2), counting(5)));
-    assert_eq!(scratch, either(vec![0; N], input));
+    let fresh = || [counting(1), vec![0; N], vec![9; N], counting(0)];
+    let [input, mut scratch, mut output, mut both] = fresh();
+    let launch = || with_every_map_type(&input, &mut scratch, &mut output, &mut both);
+    assert_copies(2 * BYTES, 2 * BYTES, launch);
+    assert_eq!([scratch, output, both], [either(vec![0; N], input), counting(2), counting(5)]);
+
+    // No map type copies or discards an array that is present.
+    let mut arrays = fresh().map(Mapped::to);
+    let [input, scratch, output, both] = arrays.each_mut().map(Mapped::device_mut);
+    assert_copies(0, 0, || with_every_map_type(input, scratch, output, both));
+    assert_eq!(arrays.map(Mapped::into_vec), [1, 1, 2, 5].map(counting));
 }
 
-#[scenario]
-fn a_chosen_array_is_mapped() {
-    let (mut left, mut right) = (vec![0; N], vec![0; N]);
-    for (is_left, term) in [(true, 1), (false, 2)] {
-        let chosen = if is_left { &mut left } else { &mut right };
-        #[target_data(map(tofrom: *chosen))]
-        {
-            assert_copies(0, 0, || add(chosen, term));
-        }
-    }
-    assert_eq!((left, right), (vec![1; N], vec![2; N]));
+#[derive(DeviceView)]
+struct Record {
+    count: u32,
+    values: Vec<u32>,
 }
 
+/// `alloc` alone would copy only the elements that the loop reads.
 #[scenario]
 fn alloc_does_not_hide_a_copy() {
-    let mut values = counting(0);
-    #[target_data(map(alloc: values), map(tofrom: values))]
-    {
-        add(&mut values, 1);
-    }
-    assert_eq!(values, counting(1));
+    let (mut scalar, mut array, mut sum) = (5u32, counting(1), [0]);
+    let mut record = Record { count: 20, values: counting(300) };
+    assert_copies(2 * BYTES, 4, || {
+        #[parallel_for(map(alloc: scalar, array, record.values), map(to: scalar, array, record))]
+        for i in 0..1 {
+            sum[i] = scalar + array[i] + record.count + record.values[i];
+        }
+    });
+    assert_eq!(sum, [326]);
 }
 
 #[target]
-fn seen_if_present(values: &[u32]) -> Vec<u32> {
-    #[target_data(map(present: values))]
+fn change_if_present(mut scalar: u32, array: &mut [u32], record: &mut Record) -> u32 {
+    #[serial(map(present: scalar, array, record))]
     {
-        seen(values)
+        scalar += 1;
+        array[1] += 2;
+        record.count += 3;
+        record.values[1] += 4;
     }
+    scalar
 }
 
 #[scenario]
 fn present_demands_mapped_data() {
-    let values = Mapped::to(counting(0));
-    assert_copies(0, BYTES, || assert_eq!(seen_if_present(values.device()), counting(0)));
+    let (mut array, mut record) = (counting(0), Record { count: 0, values: counting(0) });
+    #[target_data(map(tofrom: array, record.values))]
+    {
+        assert_eq!(change_if_present(5, &mut array, &mut record), 6);
+    }
+    assert_eq!([array[1], record.count, record.values[1]], [3, 3, 5]);
     if !omp::default_device().is_host() {
-        assert_panics(&["is not present"], || seen_if_present(&counting(0)));
+        let mut array = Mapped::to(array);
+        let launch = || change_if_present(5, array.device_mut(), &mut record);
+        assert_panics(&["is not present"], launch);
     }
 }
 
 #[scenario]
 fn present_is_checked_before_other_clauses() {
-    let read = |values: &[u32]| {
-        #[target_data(map(to: values), map(present: values))]
+    let increment = |values: &mut [u32]| {
+        #[target_data(map(from: values), map(present: values))]
         {
-            seen(values)
+            add_serially(values, 1);
         }
     };
-    assert_eq!(read(&Mapped::to(counting(0))), counting(0));
+    let mut values = Mapped::to(counting(0));
+    assert_copies(0, 0, || increment(values.device_mut()));
+    assert_eq!(values.into_vec(), counting(1));
     if !omp::default_device().is_host() {
-        assert_panics(&["is not present"], || read(&counting(0)));
+        assert_panics(&["is not present"], || increment(&mut counting(0)));
     }
 }

@@ -1,7 +1,6 @@
-//! Our own tests of the behaviours that the OpenMP Validation & Verification suite names.
+//! Our own tests of the behaviours that the OpenMP Validation & Verification suite checks.
 //!
-//! Each is written from a test's name and the OpenMP specification. `table.tsv` says which name has
-//! which test, and why the others have none.
+//! `table.tsv` gives each of that suite's tests a case here, or the reason why it has none.
 
 mod applications;
 mod declared;
@@ -10,6 +9,7 @@ mod entering;
 mod kernels;
 mod loops;
 mod maps;
+mod objects;
 mod placement;
 mod pointers;
 mod reductions;

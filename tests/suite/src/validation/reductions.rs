@@ -1,15 +1,14 @@
 //! Each operator of `reduction`, over teams and over threads.
 
-use super::N;
+use super::{N, counting};
 use omp::prelude::*;
-use omp_suite_macros::scenario;
+use omp_suite_macros::{case, scenario};
 
 /// The accumulators of one loop. Each operator's test gives it the values that suit that operator.
-#[derive(Debug, PartialEq)]
 struct Totals {
     add: i64,
     subtract: i64,
-    multiply: f32,
+    multiply: i32,
     and: bool,
     or: bool,
     bitand: i32,
@@ -23,7 +22,7 @@ macro_rules! all_operators {
     ($name:ident, $directive:ident) => {
         #[target]
         fn $name(values: &[i32]) -> Totals {
-            let (mut add, mut subtract, mut multiply) = (10i64, 10i64, 3.0f32);
+            let (mut add, mut subtract, mut multiply) = (10i64, 10i64, 3i32);
             let (mut and, mut or) = (true, false);
             let (mut bitand, mut bitor, mut bitxor, mut max, mut min) = (!1, 1, 1, -1000, 1000);
             #[$directive(
@@ -35,7 +34,8 @@ macro_rules! all_operators {
             for &value in values.iter() {
                 add += i64::from(value);
                 subtract -= i64::from(value);
-                multiply *= value as f32;
+                // Leaves out the usual value, whose powers would overflow.
+                multiply *= if value == values[0] { 1 } else { value };
                 and = and && value != 0;
                 or = or || value != 0;
                 bitand &= value;
@@ -78,7 +78,7 @@ macro_rules! tests {
 tests!(teams: over_teams, threads: over_threads; {
     add: (2, -7, 100) => 10 + 2 * 298 - 7 + 100;
     subtract: (2, -7, 100) => 10 - 2 * 298 + 7 - 100;
-    multiply: (1, -7, 5) => -105.0;
+    multiply: (1, -7, 5) => -105;
     and: (1, 2, 3) => true, (1, 2, 0) => false;
     or: (0, 0, 0) => false, (0, 0, 3) => true;
     bitand: (-1, !4, !64) => !69;
@@ -88,34 +88,60 @@ tests!(teams: over_teams, threads: over_threads; {
     min: (50, 3, 7) => 3;
 });
 
-#[scenario]
-fn many_operators_in_one_loop() {
-    let values = input(1, -7, 6);
-    let expected = Totals {
-        add: 307,
-        subtract: -287,
-        multiply: -126.0,
-        and: true,
-        or: true,
-        bitand: 0,
-        bitor: -1,
-        bitxor: 1 ^ -7 ^ 6,
-        max: 6,
-        min: -7,
-    };
-    assert_eq!(over_threads(&values), expected);
-    assert_eq!(over_teams(&values), expected);
+#[case]
+fn doubles_have_a_least_and_a_greatest() -> (f64, f64, usize) {
+    let values: Vec<_> = (0..N).map(|i| (i * 37 % 101) as f64 / 7.0 - 5.0).collect();
+    let (mut least, mut greatest, mut sum) = (values[1], values[1], 0);
+    #[parallel_for(reduction(min: least), reduction(max: greatest), reduction(+: sum))]
+    for i in 0..N {
+        least = least.min(values[i]);
+        greatest = greatest.max(values[i]);
+        sum += i;
+    }
+    (least, greatest, sum)
 }
 
-#[scenario]
-fn teams_and_their_threads_share_an_accumulator() {
-    let mut total = 5;
-    #[teams_distribute(reduction(+: total))]
-    for team in 0..7u32 {
-        #[parallel_for(reduction(+: total))]
-        for i in 0..N as u32 {
-            total += team * 1000 + i;
+#[case]
+fn a_scalar_and_an_array_are_summed() -> (usize, [usize; 20]) {
+    let (mut total, mut by_row) = (5, [1; 20]);
+    #[parallel_for(reduction(+: total, by_row))]
+    for row in 0..20 {
+        total += row;
+        for column in 0..30 {
+            by_row[row] += row * column;
         }
     }
-    assert_eq!(total, 5 + 21 * 300_000 + 7 * 44_850);
+    (total, by_row)
+}
+
+#[case]
+fn each_team_adds_a_whole_array() -> u32 {
+    let (values, mut total) = (counting(0), 5);
+    #[teams_distribute(reduction(+: total))]
+    for _ in 0..7 {
+        for i in 0..N {
+            total += values[i];
+        }
+    }
+    total
+}
+
+#[case]
+fn a_team_counts_by_atomics_and_by_a_reduction() -> [[u32; 2]; 5] {
+    let mut counts = [[0; 2]; 5];
+    #[teams_distribute]
+    for count in counts.iter_mut() {
+        let (mut by_atomics, mut by_reduction) = (0u32, 0u32);
+        #[parallel_for]
+        for _ in 0..N {
+            #[atomic]
+            by_atomics += 1;
+        }
+        #[parallel_for(reduction(+: by_reduction))]
+        for _ in 0..N {
+            by_reduction += 1;
+        }
+        *count = [by_atomics, by_reduction];
+    }
+    counts
 }

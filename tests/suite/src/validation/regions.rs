@@ -1,9 +1,10 @@
 //! `target data`.
 
-use super::kernels::{add, copy, seen};
+use super::kernels::{add, add_serially, copy, seen};
 use super::{BYTES, N, both_devices, counting};
 use crate::data::{assert_copies, either, is_mapped};
-use omp::{Device, default_device};
+use omp::Device;
+use omp::prelude::*;
 use omp_suite_macros::scenario;
 
 #[scenario]
@@ -66,74 +67,84 @@ fn alloc_copies_nothing() {
     assert_eq!(scratch, either(vec![9; N], counting(0)));
 }
 
+/// Sections with both ends, with only an end and with only a start, in one to three dimensions.
 #[scenario]
 fn sections_map_only_their_elements() {
-    let (mut line, mut grid) = (counting(0), [[1u32; 5]; 4]);
-    assert_copies(40 + 40, 40 + 40, || {
-        #[target_data(map(tofrom: line[10..20], grid[1..3]))]
-        {
-            assert!(!is_mapped(&line[..10]) && !is_mapped(&grid[3]));
-            add(&mut line[10..20], 100);
-            add(&mut grid[2], 1);
+    let (mut line, mut grid, mut cube) = ([1; 5], [[1; 2]; 5], [[[1; 2]; 2]; 5]);
+    let increment = |line: &mut [u32], grid: &mut [[u32; 2]], cube: &mut [[[u32; 2]; 2]]| {
+        for part in [line, grid.as_flattened_mut(), cube.as_flattened_mut().as_flattened_mut()] {
+            assert!(omp::default_device().is_present(part));
+            add(part, 1);
         }
-    });
-    assert_eq!([line[9], line[10], line[19], line[20]], [9, 110, 119, 20]);
-    assert_eq!(grid, [[1; 5], [1; 5], [2; 5], [1; 5]]);
-}
-
-#[scenario]
-fn a_slice_is_translated_to_its_offset() {
-    let mut values = vec![0; N];
-    #[target_data(map(tofrom: values))]
+    };
+    #[target_data(map(from: line[1..4], grid[1..4], cube[1..4]))]
     {
-        let tail = &mut values[7..];
-        assert_copies(0, 0, || add(&mut tail[..2], 1));
+        assert!(!is_mapped(&line[..1]) && !is_mapped(&grid[4]) && !is_mapped(&cube[4][0]));
+        increment(&mut line[1..4], &mut grid[1..4], &mut cube[1..4]);
     }
-    assert_eq!(values[6..10], [0, 1, 1, 0]);
+    #[target_data(map(from: line[..3], grid[..3], cube[..3]))]
+    {
+        assert!(!is_mapped(&line[3..]));
+        increment(&mut line[..3], &mut grid[..3], &mut cube[..3]);
+    }
+    #[target_data(map(from: line[2..], grid[2..], cube[2..]))]
+    {
+        assert!(!is_mapped(&line[..2]));
+        increment(&mut line[2..], &mut grid[2..], &mut cube[2..]);
+    }
+    assert_eq!(line, [2, 3, 4, 3, 2]);
+    assert_eq!((grid, cube), (line.map(|it| [it; 2]), line.map(|it| [[it; 2]; 2])));
+}
+
+/// Adds 3 to a present array, through a slice that is mapped whole, mapped empty, and not mapped.
+#[target]
+pub fn add_through_aliases(alias: &mut [u32]) {
+    #[target_data(map(tofrom: alias))]
+    {
+        add_serially(alias, 1);
+    }
+    #[target_data(map(tofrom: alias[..0]))]
+    {
+        add_serially(alias, 1);
+    }
+    add_serially(alias, 1);
 }
 
 #[scenario]
-fn swapped_names_take_their_storage_along() {
-    let (mut old, mut new) = (counting(0), vec![0; N]);
+fn slices_find_the_arrays_of_a_region() {
+    let (mut heap, mut stack) = (vec![0; N], [0; N]);
     assert_copies(2 * BYTES, 2 * BYTES, || {
-        #[target_data(map(tofrom: old, new))]
+        #[target_data(map(tofrom: heap, stack))]
         {
-            for _ in 0..3 {
-                copy(&mut new, &old);
-                add(&mut new, 1);
-                std::mem::swap(&mut old, &mut new);
-            }
+            add_through_aliases(&mut heap[7..]);
+            add_through_aliases(&mut stack);
         }
     });
-    assert_eq!((old, new), (counting(3), counting(2)));
+    assert_eq!((&heap[6..8], stack), (&[0, 3][..], [3; N]));
 }
 
+/// Each device fills its own section, chosen once as the default and once by a clause.
 #[scenario(uses_host)]
-fn if_decides_whether_to_map() {
-    let device = default_device();
-    for condition in [true, false] {
-        let mut values = counting(0);
-        #[target_data(map(tofrom: values), if(condition))]
-        {
-            assert_eq!(device.is_present(&values), condition || device.is_host());
-            add(&mut values, 1);
-        }
-        assert_eq!(values, counting(1));
-    }
-}
-
-#[scenario(uses_host)]
-fn device_decides_where_to_map() {
-    for device in both_devices() {
-        let mut values = counting(0);
-        Device::host().install(|| {
-            #[target_data(map(tofrom: values), device(device))]
-            {
-                assert!(device.is_present(&values));
-                add(&mut values, 1);
-                assert_copies(0, BYTES, || assert_eq!(values, counting(1)));
-            }
+fn the_device_decides_where_to_map() {
+    let mut rows = [[10; N]; 2];
+    for (row, device) in both_devices().into_iter().enumerate() {
+        let bytes = if row == 0 { 2 * BYTES } else { 0 };
+        assert_copies(bytes, bytes, || {
+            device.install(|| {
+                #[target_data(map(from: rows[row]))]
+                {
+                    assert!(omp::default_device() == device && device.is_present(&rows[row]));
+                    add(&mut rows[row], 1);
+                }
+            });
+            Device::host().install(|| {
+                #[target_data(map(from: rows[row]), device(device))]
+                {
+                    assert!(device.is_present(&rows[row]));
+                    add(&mut rows[row], row as u32 + 1);
+                }
+            });
         });
-        assert_eq!(values, counting(1));
     }
+    assert_eq!(rows, [[12; N], [13; N]]);
 }

@@ -1,4 +1,4 @@
-//! `table.tsv`: one status for each test that the OpenMP Validation & Verification suite names.
+//! `table.tsv`: one status for each test of the OpenMP Validation & Verification suite.
 
 use crate::case::Case;
 use std::collections::HashSet;
@@ -15,7 +15,7 @@ pub enum Status {
     NoMeaning,
 }
 
-/// The cases here that test something of ours, which that suite has no name for.
+/// The cases here that check a rule of ours, for which that suite has no test.
 const UNLISTED: [&str; 1] = ["pointers::an_association_ends_whatever_holds_on_to_it"];
 
 /// The rows, or how the table and the cases disagree.
