@@ -33,8 +33,7 @@ fn on_host(case: &str) -> Command {
 
 /// The calling test again, on a Vulkan device if there is one.
 fn on_vulkan(case: &str) -> Option<Command> {
-    let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
-    tools::require_ok("a Vulkan device", found.ok_or("none is listed"))?;
+    tools::require_device("vulkan", omp::devices())?;
     let mut command = tools::rerun(case);
     tools::forget_settings(&mut command).env("OMP_DEFAULT_DEVICE", "vulkan");
     Some(command)

@@ -1,15 +1,12 @@
 //! Data that is present on one device and used on another.
 
 use super::*;
-use omp::Backend;
 
 /// Runs `program` on Vulkan and the CUDA stand-in, in one process.
 fn check_on_two(expected: &[&[&str]], program: impl FnOnce(Device, Device)) {
-    let first = |backend| omp::devices().iter().copied().find(|it| it.backend() == backend);
-    let vulkan = first(Backend::Vulkan).ok_or("none is listed");
-    let Some(vulkan) = tools::require_ok("a Vulkan device", vulkan) else { return };
+    let Some(vulkan) = tools::require_device("vulkan", omp::devices()) else { return };
     if tools::in_child().is_some() {
-        return program(vulkan, first(Backend::Cuda).unwrap());
+        return program(vulkan, tools::require_device("cuda", omp::devices()).unwrap());
     }
     let mut command = tools::rerun("");
     let command = tools::cuda_stand_in(tools::forget_settings(&mut command));

@@ -22,8 +22,7 @@ use tools::{on_stand_ins, without_drivers as rerun};
 
 /// Makes a Vulkan device the default, if there is one.
 fn on_vulkan(command: &mut Command) -> Option<&mut Command> {
-    let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
-    tools::require_ok("a Vulkan device", found.ok_or("none is listed"))?;
+    tools::require_device("vulkan", omp::devices())?;
     Some(tools::vulkan_validation(forget_settings(command)).env("OMP_DEFAULT_DEVICE", "vulkan"))
 }
 

@@ -1,7 +1,7 @@
 //! Several devices in one process: Vulkan, the stand-ins and, if it is built, wgpu.
 
 use super::*;
-use omp::{Backend, Device};
+use omp::Device;
 use std::sync::Barrier;
 use std::thread;
 
@@ -16,10 +16,9 @@ fn one_of_each() -> Option<Vec<Device>> {
         tools::assert_no_validation_messages(&tools::passes(mandatory(child)));
         return None;
     }
-    let wgpu = cfg!(feature = "wgpu").then_some(Backend::Wgpu);
-    let backends = [Backend::Vulkan, Backend::Cuda, Backend::Hip].into_iter().chain(wgpu);
-    let first = |backend| omp::devices().iter().copied().find(|it| it.backend() == backend);
-    Some(backends.map(|backend| first(backend).unwrap_or_else(|| panic!("no {backend}"))).collect())
+    let wgpu = cfg!(feature = "wgpu").then_some("wgpu");
+    let backends = ["vulkan", "cuda", "hip"].into_iter().chain(wgpu);
+    Some(backends.map(|name| tools::require_device(name, omp::devices()).expect(name)).collect())
 }
 
 #[target]

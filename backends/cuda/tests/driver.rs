@@ -4,7 +4,7 @@
 
 use omp_backend::{Backend, Error};
 use omp_cuda::Cuda;
-use omp_test_tools::{assert_mentions, in_child, passes, rerun, search_first};
+use omp_test_tools::{announce_skip, assert_mentions, in_child, passes, rerun, search_first};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -12,10 +12,13 @@ use std::process::Command;
 #[test]
 fn each_gpu_conforms_or_the_lack_of_one_is_explained() {
     match Cuda.adapters() {
-        Ok(adapters) => adapters.iter().for_each(|adapter| omp_conformance::check(&**adapter)),
+        Ok(adapters) => {
+            assert!(!adapters.is_empty(), "having no GPU must be an error that says why");
+            adapters.iter().for_each(|adapter| omp_conformance::check(&**adapter));
+        }
         Err(Error::Unavailable(why)) => {
-            println!("no kernel was run: {why}");
-            assert!(why.contains("driver") || why.contains("GPU"));
+            announce_skip("an NVIDIA GPU", &why);
+            assert!(why.contains("driver") || why.contains("GPU"), "{why}");
         }
         Err(error) => panic!("{error}"),
     }

@@ -30,8 +30,7 @@ fn the_shaders_agree_with_our_loops() {
     if tools::in_child().is_some() {
         return check("GLSL");
     }
-    let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
-    let found = tools::require_ok("a Vulkan device", found.ok_or("none is listed"));
+    let found = tools::require_device("vulkan", omp::devices());
     if found.and(tools::require("glslangValidator")).is_some() {
         let mut command = tools::rerun("");
         tools::passes(tools::vulkan_validation(&mut command).env("OMP_DEFAULT_DEVICE", "vulkan"));

@@ -57,8 +57,7 @@ fn on_the_host() {
 #[test]
 fn on_vulkan() {
     passes_on("vulkan", |child| {
-        let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
-        tools::require_ok("a Vulkan device", found.ok_or("none is listed"))?;
+        tools::require_device("vulkan", omp::devices())?;
         Some(tools::vulkan_validation(child))
     });
 }
@@ -66,10 +65,7 @@ fn on_vulkan() {
 #[test]
 #[cfg(feature = "wgpu")]
 fn on_wgpu() {
-    passes_on("wgpu", |child| {
-        let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Wgpu);
-        tools::require_ok("a wgpu device", found.ok_or("none is listed")).map(|_| child)
-    });
+    passes_on("wgpu", |child| tools::require_device("wgpu", omp::devices()).map(|_| child));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Running a test in a process of its own.
 
+use crate::needs::relay_skips;
 use std::ffi::OsStr;
 use std::process::{Command, Output};
 use std::{env, thread};
@@ -37,7 +38,7 @@ pub fn printed(output: &Output) -> String {
     String::from_utf8_lossy(&[&*output.stdout, &output.stderr].concat()).into_owned()
 }
 
-/// Runs a test program, and gives what it printed.
+/// Runs a test program, and gives what it printed. What it skipped is also shown.
 ///
 /// # Panics
 /// Unless it ran a test, and passed.
@@ -47,6 +48,7 @@ pub fn passes(command: &mut Command) -> String {
     let printed = printed(&output);
     let ran = printed.contains("test result: ok.") && !printed.contains("ok. 0 passed;");
     assert!(output.status.success() && ran, "{command:?}: {}\n{printed}", output.status);
+    relay_skips(&printed);
     printed
 }
 

@@ -6,13 +6,38 @@ use omp_test_tools::*;
 use std::process::Command;
 use std::{fs, panic};
 
+/// What the calling test prints when the harness captures its output, as `cargo test` does.
+fn printed_with_capture(ci: &str) -> String {
+    let model = rerun("child");
+    let mut child = with_environment_of(&model, model.get_program());
+    child.args(model.get_args().filter(|&argument| argument != "--nocapture"));
+    let output = child.env("CI", ci).env_remove("RUST_TEST_NOCAPTURE").output().unwrap();
+    assert!(output.status.success(), "{}", printed(&output));
+    printed(&output)
+}
+
 #[test]
 fn a_missing_tool_is_a_skip_that_shows_or_under_ci_a_failure() {
     if in_child().is_some() {
         return assert_eq!(require("no-such-tool"), None);
     }
-    assert_mentions(passes(rerun("").env_remove("CI")), &["skipped: this test needs no-such-tool"]);
+    assert_mentions(printed_with_capture(""), &["skipped: a_missing_tool", "needs no-such-tool"]);
     assert_mentions(fails(rerun("").env("CI", "true")), &["must have no-such-tool"]);
+}
+
+#[test]
+fn a_missing_gpu_is_a_skip_that_shows_even_from_a_child_and_under_ci() {
+    match in_child().as_deref() {
+        None => assert_mentions(printed_with_capture("true"), &["skipped: ", "needs a GPU: none"]),
+        Some("child") => _ = passes(&mut rerun("grandchild")),
+        Some(_) => announce_skip("a GPU", "none"),
+    }
+}
+
+#[test]
+fn a_device_is_found_by_its_back_end() {
+    let devices = ["cuda:0 (vulkan)", "vulkan:0 (first)", "vulkan:1 (second)"];
+    assert_eq!(require_device("vulkan", &devices), Some("vulkan:0 (first)"));
 }
 
 #[test]

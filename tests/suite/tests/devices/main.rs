@@ -35,8 +35,7 @@ fn the_host_passes_with_no_driver() {
 
 #[test]
 fn vulkan_passes_under_the_validation_layer() {
-    let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Vulkan);
-    if tools::require_ok("a Vulkan device", found.ok_or("none is listed")).is_some() {
+    if tools::require_device("vulkan", omp::devices()).is_some() {
         let (mut command, kept) = (suite("vulkan"), tempfile::tempdir().unwrap());
         tools::vulkan_validation(&mut command).env("OMP_KEEP", kept.path());
         tools::assert_no_validation_messages(&passes_on("vulkan", &mut command));

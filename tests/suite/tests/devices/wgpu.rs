@@ -23,8 +23,7 @@ struct Run {
 
 impl Run {
     fn new(command: &mut Command) -> Option<Self> {
-        let found = omp::devices().iter().find(|device| device.backend() == omp::Backend::Wgpu);
-        tools::require_ok("a wgpu device", found.ok_or("none is listed"))?;
+        tools::require_device("wgpu", omp::devices())?;
         let kept = tempfile::tempdir().unwrap();
         let path = kept.path().join("printed");
         let log = File::create(&path).unwrap();
