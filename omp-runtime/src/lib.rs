@@ -8,8 +8,9 @@
 //! | `device` | Finds, ranks, chooses and opens devices. |
 //! | `memory` | Pools each device's memory. |
 //! | `data` | Keeps the present table, and copies arrays for regions, updates and loops. |
+//! | `iteration_space` | Evaluates the ranges and slices that a loop runs over. |
 //! | `view` | Holds what a loop's body captures. |
-//! | `launch` | Plans a loop, compiles and caches its kernel, and runs it or falls back. |
+//! | `launch` | Plans a loop, chooses where it runs, and takes the host's way or a device's. |
 //! | `observe` | Logs and times what the others do, under `OMP_INFO` and `OMP_PROFILE`. |
 //! | `check` | Finds mapping mistakes, under `OMP_CHECK`. |
 
@@ -19,6 +20,7 @@ mod data;
 mod device;
 mod error;
 mod exit;
+mod iteration_space;
 mod launch;
 mod memory;
 #[cfg(test)]
@@ -46,20 +48,13 @@ pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_nu
 pub mod generated {
     pub use crate::data::{MapType, Mappable, Region, branch, host_code};
     pub use crate::device::Device;
-    pub use crate::launch::{
-        AccumulatorSite, Accumulators, Axis, CaptureSite, Launch, Shape, Site, SiteMemory,
-    };
-    pub use crate::launch::{
-        Bounds, Counter, Pieces, SliceMethods, are_of_slices, cut, held_elements,
-    };
-    pub use crate::launch::{
-        EndOfIteration, Lanes, Schedule, check_copy, positive, skip_launch, slice_of,
-    };
-    pub use crate::launch::{
-        abandon_first_pass, as_term, can_tally, inspect, overflows_alike, term, wrapping,
-    };
-    pub use crate::view::{Integer, OwnSubscript, Predicted, Prediction, StandIn, route};
-    pub use crate::view::{Lend, Probe, Shared, Writable, atomic, plainly_indexed};
-    pub use omp_host::Tally;
+    pub use crate::iteration_space::{Axis, Bounds, Counter, Pieces, cut, held_elements, slice_of};
+    pub use crate::iteration_space::{SliceMethods, are_of_slices, check_copy};
+    pub use crate::launch::{Accumulators, as_term, can_tally, overflows_alike, term, wrapping};
+    pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};
+    pub use crate::launch::{ScheduleKind, ShapeClauses, positive};
+    pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};
+    pub use crate::view::{BehindSharedRef, Lend, Probe, Writable, atomic, plainly_indexed};
+    pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};
     pub use omp_lower::{Combiner, FloatMode};
 }

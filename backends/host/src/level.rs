@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 /// What this CPU can run, at best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
+pub(crate) enum CpuLevel {
     Baseline,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -13,11 +13,11 @@ pub(crate) enum Level {
     Avx512,
 }
 
-impl Level {
+impl CpuLevel {
     #[inline]
     pub fn best() -> Self {
-        static BEST: OnceLock<Level> = OnceLock::new();
-        *get_or_init(&BEST, Level::detect)
+        static BEST: OnceLock<CpuLevel> = OnceLock::new();
+        *get_or_init(&BEST, CpuLevel::detect)
     }
 
     /// With vectors of at most half a cache line.

@@ -1,11 +1,11 @@
 //! The host-thread back end of omp-offload: runs a loop's body natively on a persistent team.
 //!
 //! ```
-//! use omp_host::{History, Launch, Mode, Sum};
+//! use omp_host::{History, ParallelFor, RunMode, Sum};
 //!
 //! static HISTORY: History = History::new();
-//! let (mode, history) = (Mode::Unchecked, &HISTORY);
-//! let launch = Launch { counts: [3, 4], mode, threads: 2, distribution: None, history };
+//! let (mode, history) = (RunMode::Unchecked, &HISTORY);
+//! let launch = ParallelFor { counts: [3, 4], mode, threads: 2, distribution: None, history };
 //! let (sum, ()) = omp_host::run::<2, (u64, ()), (Sum<true>, ()), _>(
 //!     launch,
 //!     #[inline(always)]
@@ -14,46 +14,33 @@
 //! assert_eq!(sum, 18);
 //! ```
 //!
-//! Only `launch` and `sweep` are compiled again for each loop. `schedule` decides between running
-//! inline and sharing, `job` divides the iterations, and `team` and `mailbox` hold the threads.
+//! A loop passes through the modules in this order, and never calls back into the runtime:
+//!
+//! | Module | TeamJob |
+//! |---|---|
+//! | `blocks` | Cuts a scan or an array reduction into blocks, which `run` takes as iterations. |
+//! | `run` | Wraps the body as a `Work`, which is compiled once for each CPU `level`. |
+//! | `threads` | Runs any `Work` inline or on a team. It knows neither the body nor its types. |
+//! | `body`, `lanes` | Run a range of iterations row by row, or spread over a reduction's lanes. |
+//! | `streaming` | Stores large outputs past the caches. |
+//! | `reduction` | Has the operators, and combines the threads' partial results. |
 
 mod approximate;
+mod blocks;
 mod body;
-mod bypass;
-mod cache;
-mod clock;
-#[cfg(feature = "num-complex")]
-mod complex;
-mod default_device;
-mod distribution;
-mod history;
-mod job;
-mod launch;
+mod lanes;
 mod level;
-mod mailbox;
-mod membership;
-mod numbers;
-mod operators;
-mod reducer;
-mod results;
-mod schedule;
-mod share;
-mod stack;
-mod sweep;
-mod sync;
-mod tally;
-mod team;
+mod reduction;
+mod run;
+mod streaming;
+mod threads;
 
 pub use approximate::Approximate;
-pub use body::Body;
-pub use bypass::{Bypass, Fence, LINE};
-pub use default_device::DefaultDevice;
-pub use distribution::Distribution;
-pub use history::History;
-pub use launch::{Launch, Mode, run, run_body, run_in_order};
-pub use membership::{num_threads, thread_num};
-pub use numbers::{Arithmetic, Bits, Ordered, Overflow};
-pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
-pub use reducer::{Grouping, Reducer};
-pub use stack::with_stack_for;
-pub use tally::{Tally, Tallying};
+pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
+pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
+pub use lanes::InnerLanes;
+pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
+pub use reduction::{Arithmetic, Bits, Grouping, Ordered, Overflow, Reducer, Tally, Tallying};
+pub use run::{ParallelFor, RunMode, accumulate, run};
+pub use streaming::{Bypass, OutputArray, StreamedOutputs, Window, may_stream};
+pub use threads::{DefaultDevice, Distribution, History, num_threads, thread_num};

@@ -2,7 +2,7 @@
 //!
 //! A launch runs inline when all teams are taken, so these tests have a process to themselves.
 
-use omp_host::{History, Launch, Mode, Sum, run};
+use omp_host::{History, ParallelFor, RunMode, Sum, run};
 use std::collections::HashSet;
 use std::panic;
 use std::sync::{Condvar, Mutex};
@@ -29,8 +29,14 @@ impl Meeting {
     }
 }
 
-fn launch(count: usize, threads: usize, history: &History) -> Launch<'_, 1> {
-    Launch { counts: [count as u64], mode: Mode::Checked, threads, distribution: None, history }
+fn launch(count: usize, threads: usize, history: &History) -> ParallelFor<'_, 1> {
+    ParallelFor {
+        counts: [count as u64],
+        mode: RunMode::Checked,
+        threads,
+        distribution: None,
+        history,
+    }
 }
 
 #[test]

@@ -1,62 +1,49 @@
-//! One run of a marked loop: plan, choose a device, map, compile, run, unmap.
+//! One run of a marked loop. It flows one way:
 //!
-//! Generated code makes a [`Launch`], asks it where the loop runs, and finishes the [`Placement`]
-//! with the native body, which runs unless a device has done the work.
+//! 1. `plan` finds whether iterations conflict, and which bounds checks remain.
+//! 2. `choose` says where the loop runs.
+//! 3. `device` compiles it, maps its arrays and runs it there. Or else `host` prepares it for
+//!    `omp-host`, which is also where a device's failure falls back to.
+//!
+//! `kernel` lowers a loop to IR for whichever step needs that. `check` watches a launch under
+//! `OMP_CHECK`, and `inspect` describes loops to `cargo omp` without running them.
+//!
+//! Generated code makes a [`Launch`], turns it into a [`PlacedLoop`], and finishes that with the
+//! body's closure, which runs unless a device has done the work.
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 mod accumulators;
-mod axis;
-mod blocks;
 mod check;
-mod embedded;
-mod gather;
+mod choose;
+mod device;
+mod host;
 pub mod inspect;
-mod instance;
-mod keep;
-mod lanes;
-mod native;
-mod offload;
-mod outputs;
-mod placement;
-mod race;
+mod kernel;
+mod plan;
 mod shape;
 mod site;
-mod source;
-mod split;
-mod staging;
-mod symbol;
-mod teams;
-mod turn;
-mod whole_array;
+mod terms;
 
-pub use accumulators::{Accumulators, as_term, term, wrapping};
-pub use axis::{Axis, Bounds, Counter};
-pub(crate) use gather::Gathered;
-pub use lanes::Lanes;
-pub use native::{EndOfIteration, abandon_first_pass};
-pub(crate) use outputs::{Output, Window};
-pub use placement::Placement;
-pub use shape::{Schedule, Shape, positive};
-pub use site::{AccumulatorSite, CaptureSite, Site, SiteMemory};
-pub use source::{Pieces, cut, held_elements, slice_of};
-pub use split::{can_tally, overflows_alike};
-pub(crate) use staging::Staging;
-pub use whole_array::{SliceMethods, are_of_slices, check_copy};
+pub use accumulators::Accumulators;
+pub use choose::skip_launch;
+pub use host::{can_tally, overflows_alike};
+pub use shape::{ScheduleKind, ShapeClauses, positive};
+pub use site::{CaptureSite, Site, SiteMemory};
+pub use terms::{as_term, term, wrapping};
 
-use crate::data;
-use crate::device::{Device, current_device, flush_prints};
-use crate::error::{Error, OrPanic, Result};
-use crate::observe::{self, Cause, Kind, Scope};
-use crate::runtime::Runtime;
+use crate::device::Device;
+use crate::error::{OrPanic, Result};
+use crate::observe::{self, Cause, Scope};
 use crate::view::Offloadable;
-use crate::warning::warn_once;
-use instance::Signature;
+use accumulators::words_of;
+use choose::Destination;
+use device::{DeviceRun, Fallback, Fold};
+use host::{HostRun, HostSetup, PlacedLoop};
+use kernel::Signature;
 use omp_front::{Describe, DeviceCopy, Words};
 use omp_host::Reducer;
-use omp_plan::{Checks, Footprint, IntType, Numbers, Verdict};
-use placement::{Extras, HostRun, OnHost};
-use std::sync::atomic::Ordering::Relaxed;
+use omp_plan::{IntType, Numbers};
 
 /// A marked loop, with the numbers of one run.
 pub struct Launch<'a> {
@@ -67,37 +54,33 @@ pub struct Launch<'a> {
     pub device: Option<Device>,
     /// The `if` clause.
     pub enabled: bool,
-    pub shape: Shape,
+    pub shape: ShapeClauses,
 }
 
-/// What the plan says of a launch.
-#[derive(Clone, Copy)]
-struct Plan {
-    checks: Checks,
-    /// Whether iterations may run in any order.
-    independent: bool,
+/// How far [`Launch::dispatch`] has taken a loop.
+enum Dispatched {
+    /// A device has run the loop, or has queued it under `nowait`.
+    OnDevice,
+    /// No iteration has taken effect, and host threads are to run them all.
+    LeftToHost(HostSetup),
 }
 
 impl Launch<'_> {
-    /// Places a loop of a `#[parallel]` function.
+    /// Plans a loop of a `#[parallel]` function, which always runs on the host.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
-    pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> Placement<A, R> {
+    pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> PlacedLoop<A, R> {
         let (runtime, plan) = self.plan().or_panic();
-        if !data::is_idle() {
-            flush_prints(runtime, Device::host()).or_panic();
-        }
-        let extras = Extras::if_observed(&self, Device::host());
-        let settled = OnHost { runtime, plan, in_order: !self.enabled, extras };
-        Placement::new(accumulators.0, Some(HostRun::new(&self, settled)))
+        let setup = HostSetup::for_parallel(runtime, &self, plan);
+        PlacedLoop::new(accumulators.0, Some(HostRun::new(&self, setup)))
     }
 
-    /// Places a loop of a `#[target]` function, and runs it if that is on a device. `combine`
-    /// describes how its accumulators are combined, if any is of a type of the user's.
+    /// Plans a loop of a `#[target]` function, and runs it if a device is chosen. `describe` gives
+    /// the body, and `combine` the accumulators' operators if any of them is the user's.
     ///
     /// # Safety
-    /// The site, the numbers, the descriptions and the views are those of one loop. The views are
-    /// next used to finish the result, and not after that.
+    /// The site, the numbers, the descriptions and the views must belong to one loop. Afterwards
+    /// the caller may use the views only to finish the result, which may own what they point to.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub unsafe fn on_target<A: DeviceCopy, R: Reducer<A>>(
@@ -105,141 +88,71 @@ impl Launch<'_> {
         accumulators: Accumulators<A, R>,
         (describe, combine): (Describe, Option<Describe>),
         views: &mut [Offloadable<'_>],
-    ) -> Placement<A, R> {
+    ) -> PlacedLoop<A, R> {
         let (originals, mut total) = (accumulators.0, accumulators.0);
         let mut fold = |words: &[u64], is_final: bool| {
             let part = A::from_words(&mut Words(words));
             total = if is_final { part } else { R::combine(total, part) };
         };
         let signature = Signature::new::<A, R>(describe, combine);
-        let settled = match self.as_before(describe) {
-            // SAFETY: the contract is the same.
-            None => unsafe { self.place(signature, views, &|| words_of(originals), &mut fold) }
+        let dispatched = match HostSetup::cached(&self, describe) {
+            Some(setup) => Dispatched::LeftToHost(setup),
+            // SAFETY: our caller guarantees that `views` belong to this loop, and uses them only to
+            // finish the result, which takes over the setup.
+            None => unsafe { self.dispatch(signature, views, &|| words_of(originals), &mut fold) }
                 .or_panic(),
-            settled => settled,
         };
-        match settled {
-            None => Placement::new(total, None),
-            Some(settled) => Placement::new(originals, Some(HostRun::new(&self, settled))),
+        match dispatched {
+            Dispatched::OnDevice => PlacedLoop::new(total, None),
+            Dispatched::LeftToHost(setup) => {
+                PlacedLoop::new(originals, Some(HostRun::new(&self, setup)))
+            }
         }
     }
 
-    /// Settles a launch on the host that is like the last.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn as_before(&self, describe: Describe) -> Option<OnHost> {
-        let memory = &self.site.memory;
-        let is_plain = memory.plain_body.load(Relaxed) == describe as usize;
-        let is_host = !self.enabled || self.device.or_else(|| current_device().ok())?.is_host();
-        if !(is_plain && is_host && data::is_idle()) {
-            return None;
-        }
-        let plan = Plan { checks: memory.plan.recall(&self.numbers)?, independent: true };
-        Some(OnHost { runtime: Runtime::get().ok()?, plan, in_order: false, extras: None })
-    }
-
-    /// Gives `None` if the loop has run, after showing each team's accumulators to `fold`.
+    /// Takes a launch through its steps. It is not generic, so it is compiled once for all loops.
     ///
     /// # Safety
-    /// As for [`on_target`](Self::on_target).
-    unsafe fn place(
+    /// `signature` and `views` must belong to this loop. After [`Dispatched::LeftToHost`], the
+    /// views may point into the setup, and must not be used once that is dropped.
+    unsafe fn dispatch(
         &mut self,
         signature: Signature,
         views: &mut [Offloadable<'_>],
         originals: &dyn Fn() -> Vec<u64>,
-        fold: &mut offload::Fold<'_>,
-    ) -> Result<Option<OnHost>> {
-        let device = chosen_device(self.device, self.enabled)?;
+        fold: &mut Fold<'_>,
+    ) -> Result<Dispatched> {
+        let device = choose::requested_device(self.device, self.enabled)?;
         let (runtime, plan) = self.plan()?;
         let instance = self.site.memory.instances.find(self, signature, views);
-        keep::keep_listed(runtime, self, instance, plan)?;
-        if !instance.prints && runtime.settings.keep.is_none() && !observe::is_on() {
-            self.site.memory.plain_body.store(signature.describe as usize, Relaxed);
-        }
+        kernel::keep_listed(runtime, self, instance, plan)?;
+        HostSetup::allow_caching(runtime, self.site, instance);
         let _scope = Scope::new(Cause::of_loop(self.site));
         let conflicts = observe::checks()
             && check::before(runtime, self, (instance, plan), device, views, &originals())?;
-        let extras = Extras::if_observed(
-            self,
-            if device.is_checking() && plan.independent { device } else { Device::host() },
-        );
-        let mut run = OnHost { runtime, plan, in_order: instance.prints || conflicts, extras };
 
-        let mut refusal = None;
-        if let Some(offload) =
-            device.offload().filter(|_| plan.independent && !device.is_checking())
-        {
-            // SAFETY: the caller vouches for the loop, and the plan for its iterations.
-            match unsafe {
-                offload::run(
-                    runtime,
-                    self,
-                    instance,
-                    (plan, None),
-                    offload,
-                    views,
-                    &originals(),
-                    fold,
-                )
-            } {
-                Ok(()) if observe::checks() => {
-                    return check::after(self, offload.open()?, views).map(|()| None);
-                }
-                Ok(()) => return Ok(None),
-                Err(error) => refusal = Some(self.allow_fallback(runtime, device, error)?),
+        let destination = choose::place(device, plan);
+        let mut fallback = None;
+        if let Destination::Device(offload) = destination {
+            let originals = &originals();
+            let run = DeviceRun { runtime, launch: self, instance, plan, offload, originals };
+            // SAFETY: our caller guarantees that `views` belong to this loop, and `place` chooses a
+            // device only if the plan has found the iterations independent.
+            match unsafe { run.run(views, fold) } {
+                Ok(()) => return check::after(self, offload, views).map(|()| Dispatched::OnDevice),
+                Err(cause) => fallback = Some(Fallback::new(runtime, self.site, device, cause)?),
             }
         }
-        if !data::is_idle() {
-            let checking =
-                device.offload().filter(|_| device.is_checking()).and_then(|it| it.if_open());
-            // SAFETY: the caller uses the views only to finish the run, which owns the staging.
-            let staging = unsafe { Staging::new(runtime, checking, self, views) };
-            // Without its present data the host can't take over, so the first failure stands.
-            let staging = staging.map_err(|error| refusal.clone().unwrap_or(error))?;
-            run.extras.get_or_insert_default().staging = Some(staging);
-        }
-        refusal.inspect(|refusal| self.warn_of_fallback(device, refusal));
-        Ok(Some(run))
-    }
 
-    #[inline]
-    fn plan(&mut self) -> Result<(&'static Runtime, Plan)> {
-        let (runtime, table) = (Runtime::get()?, &self.site.table);
-        self.shape = self.shape.or_settings(&runtime.settings);
-        let Verdict { conflict, checks } =
-            self.site.memory.plan.verdict(table, &self.numbers, self.site.independent);
-        if let Some(conflict) = conflict {
-            self.site.report_race(runtime, conflict)?;
+        let in_order = instance.prints || conflicts;
+        let mut setup = HostSetup::new(runtime, self, plan, in_order, destination.observed_as());
+        // SAFETY: our caller stops using the views before it drops the setup.
+        if let Err(error) = unsafe { setup.stage(self, device, views) } {
+            // The host can't take over without the present data, so the device's failure stands.
+            return Err(fallback.map_or(error, Fallback::into_error));
         }
-        Ok((runtime, Plan { checks, independent: conflict.is_none() }))
-    }
-
-    /// Gives the reason for falling back, or fails with it.
-    #[cold]
-    fn allow_fallback(&self, runtime: &Runtime, device: Device, cause: Error) -> Result<Error> {
-        if !cause.is_device_failure() {
-            return Err(cause);
-        }
-        let error = Error::CannotRun { at: self.site.to_string(), device, cause: Box::new(cause) };
-        if runtime.may_fall_back() { Ok(error) } else { Err(error) }
-    }
-
-    #[cold]
-    fn warn_of_fallback(&self, device: Device, refusal: &Error) {
-        observe::emit(device, || Kind::FellBack { reason: refusal.to_string() });
-        let message = format_args!("{refusal}; using the host instead");
-        match refusal {
-            // Every loop would say the same of a device that can't be opened.
-            Error::CannotRun { cause, .. } if matches!(**cause, Error::Open { .. }) => {
-                warn_once(device, message)
-            }
-            _ => warn_once((device, self.site.identity()), message),
-        }
-    }
-
-    /// The footprint of a capture, if the access table knows it as an array.
-    fn footprint(&self, capture: &CaptureSite) -> Option<Footprint> {
-        let array = capture.array.filter(|&array| !self.numbers.shapes[array].is_empty())?;
-        Some(omp_plan::footprint(&self.site.table, &self.numbers, array))
+        fallback.inspect(Fallback::warn);
+        Ok(Dispatched::LeftToHost(setup))
     }
 
     /// The number of iterations, or `u64::MAX` if there are more.
@@ -247,20 +160,4 @@ impl Launch<'_> {
     fn iterations(&self) -> u64 {
         self.numbers.axes.iter().fold(1, |product: u64, axis| product.saturating_mul(axis.count))
     }
-}
-
-/// Counts a run of collapsed loops whose outer one is empty, so that the inner ranges are unknown.
-#[track_caller]
-pub fn skip_launch(device: Option<Device>, offloads: bool) {
-    chosen_device(device, offloads).or_panic().count(|stats| stats.launches += 1);
-}
-
-fn words_of(values: impl DeviceCopy) -> Vec<u64> {
-    let mut words = Vec::new();
-    values.to_words(&mut words);
-    words
-}
-
-fn chosen_device(device: Option<Device>, offloads: bool) -> Result<Device> {
-    if offloads { device.map_or_else(current_device, Ok) } else { Ok(Device::host()) }
 }

@@ -6,22 +6,22 @@ use std::fmt::Display;
 
 /// The values of `num_teams`, `thread_limit`, `num_threads` and `schedule`. Numbers are at least 1.
 #[derive(Clone, Copy, Default)]
-pub struct Shape {
+pub struct ShapeClauses {
     pub num_teams: Option<usize>,
     pub thread_limit: Option<usize>,
     pub num_threads: Option<usize>,
-    pub schedule: Option<Schedule>,
+    pub schedule: Option<ScheduleKind>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Schedule {
+pub enum ScheduleKind {
     Static(Option<usize>),
     Dynamic(Option<usize>),
     Guided(Option<usize>),
     Runtime,
 }
 
-impl Shape {
+impl ShapeClauses {
     /// With the variables' values in place of the clauses that are missing.
     #[inline]
     pub(super) fn or_settings(self, settings: &Settings) -> Self {
@@ -38,10 +38,10 @@ impl Shape {
     #[inline]
     pub(super) fn distribution(&self, settings: &Settings) -> Option<Distribution> {
         Some(match self.schedule? {
-            Schedule::Static(chunk) => Distribution::Static(chunk.map(|chunk| chunk as u64)),
-            Schedule::Dynamic(chunk) => Distribution::Dynamic(chunk.unwrap_or(1) as u64),
-            Schedule::Guided(chunk) => Distribution::Guided(chunk.unwrap_or(1) as u64),
-            Schedule::Runtime => settings.schedule?,
+            ScheduleKind::Static(chunk) => Distribution::Static(chunk.map(|chunk| chunk as u64)),
+            ScheduleKind::Dynamic(chunk) => Distribution::Dynamic(chunk.unwrap_or(1) as u64),
+            ScheduleKind::Guided(chunk) => Distribution::Guided(chunk.unwrap_or(1) as u64),
+            ScheduleKind::Runtime => settings.schedule?,
         })
     }
 }

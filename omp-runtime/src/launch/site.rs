@@ -1,7 +1,7 @@
 //! What is constant about a marked loop.
 
-use super::instance::Instances;
-use super::race::InnerLoopSite;
+use super::kernel::LoopInstances;
+use super::plan::InnerLoopSite;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
 use omp_plan::{Memo, Table};
@@ -20,7 +20,10 @@ pub struct Site {
     /// For each axis, whether its step is always 1.
     pub unit_steps: &'static [bool],
     pub captures: &'static [CaptureSite],
-    pub accumulators: &'static [AccumulatorSite],
+    /// For each scalar in a `reduction` or `scan` clause, its operator.
+    pub combiners: &'static [Combiner],
+    /// For each of those scalars, whether its clause is `scan`.
+    pub scanned: &'static [bool],
     /// Whether each iteration is a team's, as under `#[teams_distribute]`.
     pub teams: bool,
     /// The loops inside a team.
@@ -41,12 +44,6 @@ pub struct CaptureSite {
     pub reduced: Option<Combiner>,
 }
 
-/// A scalar variable in a `reduction` or `scan` clause.
-pub struct AccumulatorSite {
-    pub combiner: Combiner,
-    pub scanned: bool,
-}
-
 /// What a loop remembers from one launch to the next.
 #[derive(Default)]
 pub struct SiteMemory {
@@ -57,7 +54,7 @@ pub struct SiteMemory {
     pub(super) history: History,
     /// The history of a scan's first pass.
     pub(super) first_pass: History,
-    pub(super) instances: Instances,
+    pub(super) instances: LoopInstances,
 }
 
 impl SiteMemory {
@@ -67,7 +64,7 @@ impl SiteMemory {
             plain_body: AtomicUsize::new(0),
             history: History::new(),
             first_pass: History::new(),
-            instances: Instances::new(),
+            instances: LoopInstances::new(),
         }
     }
 }
@@ -76,7 +73,7 @@ impl Site {
     /// Whether one array is all that the loop reduces.
     pub(super) fn reduces_one_array(&self) -> bool {
         let arrays = self.captures.iter().filter(|capture| capture.reduced.is_some());
-        arrays.count() == 1 && self.accumulators.is_empty()
+        arrays.count() == 1 && self.combiners.is_empty()
     }
 
     /// Tells this loop from all others, in warnings that are given once.

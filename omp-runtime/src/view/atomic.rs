@@ -37,14 +37,14 @@ primitives!(true: f32 f64);
     label = "not a number or `bool`",
     note = "write `*` before a reference, or convert it to a number in a statement before"
 )]
-pub trait Operand<Passing> {
+pub trait AtomicOperand<Passing> {
     type Value;
 
     fn value(self) -> Self::Value;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Primitive> Operand<()> for T {
+impl<T: Primitive> AtomicOperand<()> for T {
     type Value = T;
 
     #[inline(always)]
@@ -54,7 +54,7 @@ impl<T: Primitive> Operand<()> for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Primitive> Operand<&()> for &T {
+impl<T: Primitive> AtomicOperand<&()> for &T {
     type Value = T;
 
     #[inline(always)]
@@ -64,21 +64,21 @@ impl<T: Primitive> Operand<&()> for &T {
 }
 
 #[inline(always)]
-pub fn operand<E: Operand<Passing>, Passing>(operand: E) -> E::Value {
+pub fn operand<E: AtomicOperand<Passing>, Passing>(operand: E) -> E::Value {
     operand.value()
 }
 
 #[inline(always)]
-pub fn primitive<E: Operand<()>>(operand: E) -> E::Value {
+pub fn primitive<E: AtomicOperand<()>>(operand: E) -> E::Value {
     operand.value()
 }
 
 /// A primitive that several threads access at once.
-pub struct Location<T>(*mut T);
+pub struct AtomicLocation<T>(*mut T);
 
-impl<T: Primitive> Location<T> {
+impl<T: Primitive> AtomicLocation<T> {
     /// # Safety
-    /// `place` stays valid, and meanwhile is accessed only through a `Location`.
+    /// `place` stays valid, and meanwhile is accessed only through a `AtomicLocation`.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn new(place: *mut T) -> Self {
@@ -110,12 +110,12 @@ macro_rules! on_bits {
 }
 
 #[inline(always)]
-pub fn atomic_load<T: Primitive>(location: Location<T>) -> T {
+pub fn atomic_load<T: Primitive>(location: AtomicLocation<T>) -> T {
     on_bits!(location, |cell, _bits| cell.load(Relaxed))
 }
 
 #[inline(always)]
-pub fn atomic_update<T: Primitive>(location: Location<T>, new: impl Fn(T) -> T) -> T {
+pub fn atomic_update<T: Primitive>(location: AtomicLocation<T>, new: impl Fn(T) -> T) -> T {
     on_bits!(location, |cell, bits| {
         // SAFETY: the location only ever holds valid values.
         let new =
@@ -127,7 +127,7 @@ pub fn atomic_update<T: Primitive>(location: Location<T>, new: impl Fn(T) -> T) 
 macro_rules! operations {
     ($($name:ident: $($bound:ident)?, $native:ident $(, $float:ident)?;)*) => {$(
         #[inline(always)]
-        pub fn $name<T: Primitive $(+ $bound)?>(location: Location<T>, value: T) -> T {
+        pub fn $name<T: Primitive $(+ $bound)?>(location: AtomicLocation<T>, value: T) -> T {
             $(if T::IS_FLOAT {
                 return atomic_update(location, |old| old.$float(value));
             })?
@@ -146,16 +146,20 @@ operations! {
 }
 
 #[inline(always)]
-pub fn atomic_min<T: Primitive + Ordered>(location: Location<T>, value: T) -> T {
+pub fn atomic_min<T: Primitive + Ordered>(location: AtomicLocation<T>, value: T) -> T {
     atomic_update(location, |old| old.lesser_of(value))
 }
 
 #[inline(always)]
-pub fn atomic_max<T: Primitive + Ordered>(location: Location<T>, value: T) -> T {
+pub fn atomic_max<T: Primitive + Ordered>(location: AtomicLocation<T>, value: T) -> T {
     atomic_update(location, |old| old.greater_of(value))
 }
 
 #[inline(always)]
-pub fn atomic_compare_exchange<T: Primitive>(location: Location<T>, expected: T, new: T) -> T {
+pub fn atomic_compare_exchange<T: Primitive>(
+    location: AtomicLocation<T>,
+    expected: T,
+    new: T,
+) -> T {
     atomic_update(location, |old| if old == expected { new } else { old })
 }

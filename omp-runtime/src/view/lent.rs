@@ -5,15 +5,14 @@
 
 use super::prediction::Prediction;
 use super::probe::AsSlice;
-use super::subscript::Subscript;
-use super::{Level, Offloadable, View};
+use super::subscript::SliceSubscript;
+use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use crate::data::{Lender, current};
-use crate::launch::{Gathered, Staging};
-use omp_front::{DeviceCopy, DeviceType, Stager, Visitor};
+use omp_front::{DeviceCopy, Stager, Visitor};
 use std::sync::Arc;
 
 /// Stands in for [`Writable`](super::Writable), which method lookup would reach later.
-pub trait Shared {
+pub trait BehindSharedRef {
     type Element;
 
     fn array_written_by_a_marked_loop(&self) -> SharedArray<'_, Self::Element>;
@@ -21,7 +20,7 @@ pub trait Shared {
 
 macro_rules! shared {
     ($($ty:ty)*) => {$(
-        impl<P: AsSlice + ?Sized> Shared for $ty {
+        impl<P: AsSlice + ?Sized> BehindSharedRef for $ty {
             type Element = P::Element;
 
             #[inline(always)]
@@ -63,8 +62,8 @@ impl<T> SharedArray<'_, T> {
     }
 
     #[inline(always)]
-    pub fn shape(&self) -> Level<T> {
-        Level::outermost(self.0.len())
+    pub fn shape(&self) -> ArrayLevel<T> {
+        ArrayLevel::outermost(self.0.len())
     }
 
     /// Its elements are shared in any case.
@@ -75,7 +74,7 @@ impl<T> SharedArray<'_, T> {
     /// Unless `checked`, the predicted index is in bounds. Nothing is written through the result.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at<I: Subscript<T>>(
+    pub unsafe fn at<I: SliceSubscript<T>>(
         &self,
         index: I,
         checked: bool,
@@ -90,7 +89,7 @@ impl<T> SharedArray<'_, T> {
     where
         T: DeviceCopy,
     {
-        Offloadable { ty: <&[T]>::device_type, view: self }
+        Offloadable::new(self)
     }
 }
 
@@ -99,7 +98,7 @@ impl<T: DeviceCopy> View for SharedArray<'_, T> {
         gathered.array(self.0);
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         if let Some(copy) = staging.stage(self.0) {
             // SAFETY: the copy lives as long as `staging`, and the caller stops using it before then.
             self.0 = unsafe { &*copy };

@@ -7,42 +7,37 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 pub mod atomic;
+mod gather;
 mod lent;
+mod offloadable;
 mod prediction;
 mod probe;
 mod read;
 mod reduced;
 pub mod route;
+mod staging;
 mod stand_in;
 #[cfg(feature = "ndarray")]
 mod strided;
 mod subscript;
-mod typed;
 mod value;
 mod windowed;
 mod written;
 
-pub use lent::{Lend, Shared};
+pub(crate) use gather::{CaptureUse, Gathered};
+pub use lent::{BehindSharedRef, Lend};
+pub(crate) use offloadable::{Offloadable, Typed};
 pub use prediction::{Predicted, Prediction};
-pub use probe::{Integer, Level, Probe};
+pub use probe::{ArrayLevel, Integer, Probe};
 pub use read::OwnSubscript;
-pub(crate) use reduced::Leaves;
-pub use stand_in::StandIn;
-pub(crate) use typed::Typed;
+pub(crate) use reduced::Reducible;
+pub(crate) use staging::StagedArrays;
+pub use stand_in::ArrayStandIn;
 pub(crate) use written::WrittenArray;
 pub use written::{Writable, plainly_indexed};
 
-use crate::launch::{Gathered, Staging};
-use omp_front::Type;
-
-/// A view whose type a device knows.
-pub struct Offloadable<'v> {
-    pub(crate) ty: fn() -> Type,
-    pub(crate) view: &'v mut dyn View,
-}
-
 /// A captured place, as a device launch sees it.
-pub(crate) trait View {
+trait View {
     /// Hands over its words and arrays.
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>);
 
@@ -50,5 +45,5 @@ pub(crate) trait View {
     ///
     /// # Safety
     /// The view is not used once `staging` is gone, and its borrow outlasts `staging`.
-    unsafe fn restage(&mut self, staging: &mut Staging);
+    unsafe fn restage(&mut self, staging: &mut StagedArrays);
 }

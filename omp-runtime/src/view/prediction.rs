@@ -143,7 +143,7 @@ pub enum Prediction {
 
 /// The elements that a subscript names.
 #[derive(Clone, Copy)]
-pub enum Span {
+pub enum ElementSpan {
     Index(usize),
     /// The end of an inclusive range wraps, as it does in the table.
     Range(usize, Option<usize>),
@@ -160,15 +160,17 @@ pub(super) enum Agreement {
 
 impl Prediction {
     #[inline(always)]
-    pub(super) fn compare(self, actual: Span) -> Agreement {
+    pub(super) fn compare(self, actual: ElementSpan) -> Agreement {
         use Agreement::{Confirmed, Contradicted, Unknown};
         match (self, actual) {
             (Self::Generated, _) => Confirmed,
             (Self::Unknown, _) => Unknown,
             (Self::Index(Predicted { is_known: false, is_reached: true, .. }), _) => Unknown,
-            (Self::Index(first), Span::Index(actual))
-            | (Self::Range(first, None), Span::Range(actual, None)) => first.compare(actual as u64),
-            (Self::Range(start, Some(end)), Span::Range(actual_start, Some(actual_end))) => {
+            (Self::Index(first), ElementSpan::Index(actual))
+            | (Self::Range(first, None), ElementSpan::Range(actual, None)) => {
+                first.compare(actual as u64)
+            }
+            (Self::Range(start, Some(end)), ElementSpan::Range(actual_start, Some(actual_end))) => {
                 match (start.compare(actual_start as u64), end.compare(actual_end as u64)) {
                     (Contradicted, _) | (_, Contradicted) => Contradicted,
                     (Confirmed, Confirmed) => Confirmed,

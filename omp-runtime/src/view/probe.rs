@@ -6,7 +6,6 @@
 use super::read::ReadArray;
 use super::value::{Borrowed, Copied};
 use crate::Mapped;
-use crate::launch::Counter;
 use omp_front::DeviceCopy;
 use omp_host::Approximate;
 use omp_plan::IntType;
@@ -130,13 +129,6 @@ macro_rules! integers {
                 *self as i128
             }
         }
-
-        impl Counter for $ty {
-            #[inline(always)]
-            fn truncate(bits: u64) -> Self {
-                bits as Self
-            }
-        }
     )*};
 }
 
@@ -212,51 +204,51 @@ macro_rules! references {
 references!(&T &mut T);
 
 /// The elements at one depth of an array, with the lengths of the levels above them.
-pub struct Level<T>(AnyLevel, PhantomData<fn() -> T>);
+pub struct ArrayLevel<T>(AnyArrayLevel, PhantomData<fn() -> T>);
 
-/// The general answers of a [`Level`].
+/// The general answers of a [`ArrayLevel`].
 #[derive(Clone, Copy)]
-pub struct AnyLevel {
-    lengths: [usize; Level::MAX_DEPTH],
+pub struct AnyArrayLevel {
+    lengths: [usize; ArrayLevel::MAX_DEPTH],
     depth: usize,
 }
 
-impl Level<()> {
+impl ArrayLevel<()> {
     /// The plan treats subscripts below this depth as if they could be any.
     const MAX_DEPTH: usize = 8;
 
     /// That of something that is not an array.
     pub(super) const NONE: Self =
-        Self(AnyLevel { lengths: [0; Self::MAX_DEPTH], depth: 0 }, PhantomData);
+        Self(AnyArrayLevel { lengths: [0; Self::MAX_DEPTH], depth: 0 }, PhantomData);
 }
 
-impl<T> Level<T> {
+impl<T> ArrayLevel<T> {
     #[inline(always)]
     pub(super) fn outermost(len: usize) -> Self {
-        Level::NONE.0.push(len)
+        ArrayLevel::NONE.0.push(len)
     }
 }
 
-impl<T> Deref for Level<T> {
-    type Target = AnyLevel;
+impl<T> Deref for ArrayLevel<T> {
+    type Target = AnyArrayLevel;
 
     #[inline(always)]
-    fn deref(&self) -> &AnyLevel {
+    fn deref(&self) -> &AnyArrayLevel {
         &self.0
     }
 }
 
-impl<T, const N: usize> Level<[T; N]> {
+impl<T, const N: usize> ArrayLevel<[T; N]> {
     #[inline(always)]
-    pub fn inner(&self) -> Level<T> {
+    pub fn inner(&self) -> ArrayLevel<T> {
         self.0.push(N)
     }
 }
 
-impl AnyLevel {
+impl AnyArrayLevel {
     #[inline(always)]
-    pub fn inner(&self) -> Level<()> {
-        Level(*self, PhantomData)
+    pub fn inner(&self) -> ArrayLevel<()> {
+        ArrayLevel(*self, PhantomData)
     }
 
     /// The lengths that are known, outermost first.
@@ -272,11 +264,11 @@ impl AnyLevel {
     }
 
     #[inline(always)]
-    fn push<T>(mut self, len: usize) -> Level<T> {
+    fn push<T>(mut self, len: usize) -> ArrayLevel<T> {
         if let Some(slot) = self.lengths.get_mut(self.depth) {
             *slot = len;
             self.depth += 1;
         }
-        Level(self, PhantomData)
+        ArrayLevel(self, PhantomData)
     }
 }

@@ -2,11 +2,10 @@
 
 use super::prediction::{Agreement, Prediction};
 use super::probe::AsSlice;
-use super::subscript::Subscript;
+use super::subscript::SliceSubscript;
 use super::value::Borrowed;
-use super::{Level, Offloadable, View};
+use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use crate::data::{Lender, current};
-use crate::launch::{Gathered, Staging};
 use omp_front::Capture;
 use std::ops::Index;
 
@@ -63,8 +62,8 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
     }
 
     #[inline(always)]
-    pub fn shape(&self) -> Level<P::Element> {
-        Level::outermost(self.elements.len())
+    pub fn shape(&self) -> ArrayLevel<P::Element> {
+        ArrayLevel::outermost(self.elements.len())
     }
 
     #[inline(always)]
@@ -72,7 +71,7 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
     where
         P: Capture + Sized,
     {
-        Offloadable { ty: P::device_type, view: self }
+        Offloadable::new(self)
     }
 }
 
@@ -81,7 +80,7 @@ impl<P: AsSlice + Capture> View for ReadArray<'_, P> {
         self.whole.gather(gathered);
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         // SAFETY: the contract is the same.
         unsafe { self.whole.restage(staging) };
         *self = Self::new(self.whole.0);
@@ -118,7 +117,7 @@ pub struct Subscripted<'a, P: AsSlice + ?Sized, I> {
     index: I,
 }
 
-impl<'a, P: AsSlice + ?Sized, I: Subscript<P::Element>> Subscripted<'a, P, I> {
+impl<'a, P: AsSlice + ?Sized, I: SliceSubscript<P::Element>> Subscripted<'a, P, I> {
     #[inline(always)]
     #[track_caller]
     pub fn resolve(self, predicted: Prediction) -> (&'a Found<I::Part>, ()) {

@@ -9,7 +9,7 @@ use std::slice;
     message = "an array of `{Self}` can't be reduced",
     note = "arrays in a `reduction` clause hold numbers, `bool`, or arrays of them"
 )]
-pub trait Leaves: Copy + 'static {
+pub trait Reducible: Copy + 'static {
     type Leaf: Copy;
 
     fn splat(leaf: Self::Leaf) -> Self;
@@ -18,7 +18,7 @@ pub trait Leaves: Copy + 'static {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Primitive + 'static> Leaves for T {
+impl<T: Primitive + 'static> Reducible for T {
     type Leaf = T;
 
     fn splat(leaf: T) -> T {
@@ -32,7 +32,7 @@ impl<T: Primitive + 'static> Leaves for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Leaves, const N: usize> Leaves for [T; N] {
+impl<T: Reducible, const N: usize> Reducible for [T; N] {
     type Leaf = T::Leaf;
 
     fn splat(leaf: T::Leaf) -> Self {
@@ -51,7 +51,7 @@ impl<T: Leaves, const N: usize> Leaves for [T; N] {
 /// # Safety
 /// The copies are used only while the closure lives. When it is called, `original` has `len`
 /// elements that nothing else is using.
-pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Leaves>(
+pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Reducible>(
     original: *mut T,
     len: usize,
     count: usize,

@@ -6,7 +6,7 @@
 //! kind, and the launch reads that before the body runs.
 
 use super::prediction::Prediction;
-use super::subscript::Subscript;
+use super::subscript::SliceSubscript;
 use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut, Range};
 use std::{mem, ptr};
@@ -22,7 +22,7 @@ impl<K> Clone for Route<K> {
 
 impl<K> Copy for Route<K> {}
 
-impl<K: Kind> Route<K> {
+impl<K: StepKind> Route<K> {
     pub const NEW: Self = Self(PhantomData);
 
     #[inline(always)]
@@ -47,14 +47,14 @@ pub fn are_apart<const N: usize>(fields: [Option<Range<usize>>; N]) -> bool {
     (0..N).all(|a| (0..a).all(|b| apart(a, b)))
 }
 
-pub trait Kind {
+pub trait StepKind {
     fn bytes() -> Option<Range<usize>>;
 }
 
 /// A step that may run the program's code.
-pub struct Opaque;
+pub struct OpaqueStep;
 
-impl Kind for Opaque {
+impl StepKind for OpaqueStep {
     #[inline(always)]
     fn bytes() -> Option<Range<usize>> {
         None
@@ -62,9 +62,9 @@ impl Kind for Opaque {
 }
 
 /// A built-in subscript.
-pub struct BuiltIn;
+pub struct IndexStep;
 
-impl Kind for BuiltIn {
+impl StepKind for IndexStep {
     #[inline(always)]
     fn bytes() -> Option<Range<usize>> {
         Some(0..0)
@@ -72,9 +72,9 @@ impl Kind for BuiltIn {
 }
 
 /// The field of a `T` that the closure `F` points to.
-pub struct Field<T, U, F>(PhantomData<(T, U, F)>);
+pub struct FieldStep<T, U, F>(PhantomData<(T, U, F)>);
 
-impl<T, U, F: Fn(*const T) -> *const U + Copy> Kind for Field<T, U, F> {
+impl<T, U, F: Fn(*const T) -> *const U + Copy> StepKind for FieldStep<T, U, F> {
     #[inline(always)]
     fn bytes() -> Option<Range<usize>> {
         const { assert!(size_of::<F>() == 0) };
@@ -88,20 +88,20 @@ impl<T, U, F: Fn(*const T) -> *const U + Copy> Kind for Field<T, U, F> {
 }
 
 /// Something whose field is about to be named.
-pub struct Record<T>(PhantomData<T>);
+pub struct FieldBase<T>(PhantomData<T>);
 
-impl<T> Record<T> {
+impl<T> FieldBase<T> {
     #[inline(always)]
     pub fn at(_: *const T) -> Self {
         Self(PhantomData)
     }
 }
 
-impl<T: Deref> Record<T> {
+impl<T: Deref> FieldBase<T> {
     /// # Safety
     /// Nothing is asked here; it stands in for the method of [`PlainRecord`].
     #[inline(always)]
-    pub unsafe fn route<U: ?Sized>(self, _: Route<Opaque>, _: impl Fn(*const T) -> *const U) {}
+    pub unsafe fn route<U: ?Sized>(self, _: Route<OpaqueStep>, _: impl Fn(*const T) -> *const U) {}
 }
 
 /// Method lookup reaches this only for a type with no `Deref`.
@@ -109,13 +109,13 @@ pub trait PlainRecord<T>: Sized {
     /// # Safety
     /// The closure does nothing but take the address of a field.
     #[inline(always)]
-    unsafe fn route<U, F: Fn(*const T) -> *const U>(self, _: Route<Field<T, U, F>>, _: F) {}
+    unsafe fn route<U, F: Fn(*const T) -> *const U>(self, _: Route<FieldStep<T, U, F>>, _: F) {}
 }
 
-impl<T> PlainRecord<T> for Record<T> {}
+impl<T> PlainRecord<T> for FieldBase<T> {}
 
 /// A row whose elements can be found without borrowing them.
-pub trait Row<const ATOMIC: bool> {
+pub trait InnerArray<const ATOMIC: bool> {
     type Element;
 
     /// # Safety
@@ -123,7 +123,7 @@ pub trait Row<const ATOMIC: bool> {
     unsafe fn elements(row: *const Self) -> *mut [Self::Element];
 }
 
-impl<T, const N: usize, const ATOMIC: bool> Row<ATOMIC> for [T; N] {
+impl<T, const N: usize, const ATOMIC: bool> InnerArray<ATOMIC> for [T; N] {
     type Element = T;
 
     #[inline(always)]
@@ -133,7 +133,7 @@ impl<T, const N: usize, const ATOMIC: bool> Row<ATOMIC> for [T; N] {
 }
 
 /// A shared borrow of a vector allows only atomic writes.
-impl<T> Row<true> for Vec<T> {
+impl<T> InnerArray<true> for Vec<T> {
     type Element = T;
 
     #[inline(always)]
@@ -147,7 +147,9 @@ impl<T> Row<true> for Vec<T> {
 /// Something that is about to be indexed.
 pub struct Nested<R: ?Sized, I, const ATOMIC: bool>(pub *const R, pub I);
 
-impl<R: Row<ATOMIC>, I: Subscript<R::Element>, const ATOMIC: bool> Nested<R, I, ATOMIC> {
+impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
+    Nested<R, I, ATOMIC>
+{
     /// The address of `row[index]`.
     ///
     /// # Safety
@@ -156,7 +158,7 @@ impl<R: Row<ATOMIC>, I: Subscript<R::Element>, const ATOMIC: bool> Nested<R, I, 
     #[track_caller]
     pub unsafe fn follow(
         self,
-        _: Route<BuiltIn>,
+        _: Route<IndexStep>,
         predicted: Prediction,
         _: impl FnOnce(*mut R, I) -> *const I::Part,
     ) -> *mut I::Part {
@@ -176,7 +178,7 @@ pub trait OwnNested<R: ?Sized, I> {
     /// Nothing is asked here; it stands in for the method of [`Nested`].
     unsafe fn follow<U: ?Sized>(
         self,
-        route: Route<Opaque>,
+        route: Route<OpaqueStep>,
         predicted: Prediction,
         index: impl FnOnce(*mut R, I) -> *const U,
     ) -> *mut U;
@@ -186,7 +188,7 @@ impl<R: ?Sized, I, const ATOMIC: bool> OwnNested<R, I> for Nested<R, I, ATOMIC> 
     #[inline(always)]
     unsafe fn follow<U: ?Sized>(
         self,
-        _: Route<Opaque>,
+        _: Route<OpaqueStep>,
         _: Prediction,
         index: impl FnOnce(*mut R, I) -> *const U,
     ) -> *mut U {

@@ -3,24 +3,24 @@
 //! Whatever the macro makes of them, it can reach only the elements that the plan knows of.
 
 use super::prediction::{Agreement, Prediction, misread};
-use super::subscript::Subscript;
+use super::subscript::SliceSubscript;
 use std::ops::{Index, IndexMut};
 
 /// The elements of an array that one of `N` subscripts names.
-pub struct StandIn<T, const N: usize> {
+pub struct ArrayStandIn<T, const N: usize> {
     elements: *mut [T],
     /// Each with whether its elements may be written.
     allowed: [(Prediction, bool); N],
 }
 
 /// The address of an array, which may turn out to be immutable.
-pub trait Elements<T> {
+pub trait ArrayPointer<T> {
     const IS_MUTABLE: bool;
 
     fn address(self) -> *mut [T];
 }
 
-impl<T> Elements<T> for *mut [T] {
+impl<T> ArrayPointer<T> for *mut [T] {
     const IS_MUTABLE: bool = true;
 
     fn address(self) -> Self {
@@ -28,7 +28,7 @@ impl<T> Elements<T> for *mut [T] {
     }
 }
 
-impl<T> Elements<T> for *const [T] {
+impl<T> ArrayPointer<T> for *const [T] {
     const IS_MUTABLE: bool = false;
 
     fn address(self) -> *mut [T] {
@@ -36,12 +36,12 @@ impl<T> Elements<T> for *const [T] {
     }
 }
 
-impl<T, const N: usize> StandIn<T, N> {
+impl<T, const N: usize> ArrayStandIn<T, N> {
     /// # Safety
     /// The array stays borrowed while the result is used. No other iteration writes what is
     /// `allowed`, or touches what is allowed to be written.
     #[inline(always)]
-    pub unsafe fn new<E: Elements<T>>(elements: E, allowed: [(Prediction, bool); N]) -> Self {
+    pub unsafe fn new<E: ArrayPointer<T>>(elements: E, allowed: [(Prediction, bool); N]) -> Self {
         let allowed = allowed.map(|(predicted, writes)| (predicted, writes && E::IS_MUTABLE));
         Self { elements: elements.address(), allowed }
     }
@@ -58,7 +58,7 @@ impl<T, const N: usize> StandIn<T, N> {
 
     #[inline(always)]
     #[track_caller]
-    fn find<I: Subscript<T>>(&self, index: I, writes: bool) -> *mut I::Part {
+    fn find<I: SliceSubscript<T>>(&self, index: I, writes: bool) -> *mut I::Part {
         let span = index.span();
         // SAFETY: the array is borrowed, and the subscript is checked.
         let part = unsafe { index.locate(self.elements.cast(), 0..self.len(), true) };
@@ -76,7 +76,7 @@ impl<T, const N: usize> StandIn<T, N> {
     }
 }
 
-impl<T, I: Subscript<T>, const N: usize> Index<I> for StandIn<T, N> {
+impl<T, I: SliceSubscript<T>, const N: usize> Index<I> for ArrayStandIn<T, N> {
     type Output = I::Part;
 
     #[inline(always)]
@@ -86,7 +86,7 @@ impl<T, I: Subscript<T>, const N: usize> Index<I> for StandIn<T, N> {
     }
 }
 
-impl<T, I: Subscript<T>, const N: usize> IndexMut<I> for StandIn<T, N> {
+impl<T, I: SliceSubscript<T>, const N: usize> IndexMut<I> for ArrayStandIn<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: I) -> &mut I::Part {
         // SAFETY: no other iteration touches it.

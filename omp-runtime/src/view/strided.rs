@@ -1,13 +1,13 @@
 //! `ndarray` arrays that the body writes.
 
-use super::prediction::{Agreement, Prediction, Span, misread};
+use super::prediction::{Agreement, ElementSpan, Prediction, misread};
 use super::windowed::Replaced;
-use super::{Offloadable, View, Writable};
+use super::{Gathered, Offloadable, StagedArrays, View, Writable};
 use crate::data::Lender;
-use crate::launch::{Gathered, Output, Staging, Window};
 use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
-use omp_front::strided::{Layout, Strided, not_contiguous};
-use omp_front::{DeviceCopy, DeviceType, Visitor};
+use omp_front::strided::{Layout, not_contiguous};
+use omp_front::{DeviceCopy, Visitor};
+use omp_host::{OutputArray, Window};
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -95,8 +95,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
     }
 
     #[inline(always)]
-    pub fn shape(&self) -> Shape<N> {
-        Shape { lengths: self.layout.shape, len: self.len }
+    pub fn shape(&self) -> StridedLengths<N> {
+        StridedLengths { lengths: self.layout.shape, len: self.len }
     }
 
     /// Its elements must be `Sync` in any case.
@@ -118,7 +118,9 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         let (index, Layout { origin, shape, strides }) = (index.axes(), self.layout);
         assert!((0..N).all(|axis| index[axis] < shape[axis]), "ndarray: index out of bounds");
         for axis in 0..N.min(STEPS) {
-            if let Agreement::Contradicted = predicted[axis].compare(Span::Index(index[axis])) {
+            if let Agreement::Contradicted =
+                predicted[axis].compare(ElementSpan::Index(index[axis]))
+            {
                 misread();
             }
         }
@@ -129,8 +131,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
 
     /// It is always written in place.
     #[inline(always)]
-    pub fn output(&self, _capture: usize) -> Output {
-        Output::NONE
+    pub fn output(&self, _capture: usize) -> OutputArray {
+        OutputArray::NONE
     }
 
     #[inline(always)]
@@ -143,7 +145,7 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
     where
         T: DeviceCopy,
     {
-        Offloadable { ty: Strided::<T, N>::device_type, view: self }
+        Offloadable::new(self)
     }
 
     fn elements(&self) -> *mut [T] {
@@ -167,7 +169,7 @@ impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
         self.layout.to_words(gathered.words());
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         staging.scale_footprint(self.row());
         // SAFETY: the caller keeps the borrow for as long as `staging` lives.
         self.lowest = unsafe { staging.stage_written(self.elements()) }.cast();
@@ -193,14 +195,14 @@ where
     }
 }
 
-/// What the plan asks of an array, as a `Level` answers it.
+/// What the plan asks of an array, as a `ArrayLevel` answers it.
 #[derive(Clone, Copy)]
-pub struct Shape<const N: usize> {
+pub struct StridedLengths<const N: usize> {
     lengths: [usize; N],
     len: usize,
 }
 
-impl<const N: usize> Shape<N> {
+impl<const N: usize> StridedLengths<N> {
     #[inline(always)]
     pub fn inner(&self) -> Self {
         *self

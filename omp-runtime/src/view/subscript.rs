@@ -1,16 +1,16 @@
 //! Finds a part of an array without making a reference to the rest.
 
-use super::prediction::{Agreement, Prediction, Span, misread};
+use super::prediction::{Agreement, ElementSpan, Prediction, misread};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::ptr::{self, NonNull};
 use std::slice;
 
 /// What a slice can be indexed by.
 #[diagnostic::on_unimplemented(message = "an array can't be indexed by `{Self}`; use `usize`")]
-pub trait Subscript<T>: Sized {
+pub trait SliceSubscript<T>: Sized {
     type Part: ?Sized;
 
-    fn span(&self) -> Span;
+    fn span(&self) -> ElementSpan;
 
     /// # Safety
     /// The array ends with `held`, whose first element is at `start`. Unless `checked`, `self` is
@@ -55,12 +55,12 @@ fn units<'a>(len: usize) -> &'a [()] {
     unsafe { slice::from_raw_parts(NonNull::dangling().as_ptr(), len) }
 }
 
-impl<T> Subscript<T> for usize {
+impl<T> SliceSubscript<T> for usize {
     type Part = T;
 
     #[inline(always)]
-    fn span(&self) -> Span {
-        Span::Index(*self)
+    fn span(&self) -> ElementSpan {
+        ElementSpan::Index(*self)
     }
 
     /// `get_unchecked` would tell the optimizer the bound, which then costs vector instructions.
@@ -82,13 +82,13 @@ impl<T> Subscript<T> for usize {
 
 macro_rules! ranges {
     ($($ty:ty, |$range:pat_param| $first:expr, $end:expr;)*) => {$(
-        impl<T> Subscript<T> for $ty {
+        impl<T> SliceSubscript<T> for $ty {
             type Part = [T];
 
             #[inline(always)]
-            fn span(&self) -> Span {
+            fn span(&self) -> ElementSpan {
                 let $range = self;
-                Span::Range($first, $end)
+                ElementSpan::Range($first, $end)
             }
 
             #[inline(always)]

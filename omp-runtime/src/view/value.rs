@@ -1,7 +1,6 @@
 //! Captured places that the body uses as a whole.
 
-use super::{Level, Offloadable, View};
-use crate::launch::{Gathered, Staging};
+use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use omp_front::Capture;
 use std::mem::MaybeUninit;
 
@@ -52,8 +51,8 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
     pub fn on_host(&mut self, _: &crate::data::Lender) {}
 
     #[inline(always)]
-    pub fn shape(&self) -> Level<()> {
-        Level::NONE
+    pub fn shape(&self) -> ArrayLevel<()> {
+        ArrayLevel::NONE
     }
 }
 
@@ -62,28 +61,28 @@ impl<T: Capture> View for Borrowed<'_, T> {
         self.0.visit(gathered);
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         // SAFETY: the copy lives as long as `staging`, and the caller stops using it before then.
         self.0 = unsafe { &*self.0.restaged(staging) };
     }
 }
 
-type Registers = MaybeUninit<[u64; 4]>;
+type InlineStorage = MaybeUninit<[u64; 4]>;
 
 /// A `Copy` value, which is held in the view itself if it is small.
 #[derive(Clone, Copy)]
 pub struct Copied<'a, T> {
     original: Borrowed<'a, T>,
-    copy: Registers,
+    copy: InlineStorage,
 }
 
 impl<'a, T: Copy> Copied<'a, T> {
-    const FITS: bool =
-        size_of::<T>() <= size_of::<Registers>() && align_of::<T>() <= align_of::<Registers>();
+    const FITS: bool = size_of::<T>() <= size_of::<InlineStorage>()
+        && align_of::<T>() <= align_of::<InlineStorage>();
 
     #[inline(always)]
     pub(super) fn new(original: &'a T) -> Self {
-        let mut copy = Registers::uninit();
+        let mut copy = InlineStorage::uninit();
         if Self::FITS {
             // SAFETY: there is aligned room for a `T`.
             unsafe { copy.as_mut_ptr().cast::<T>().write(*original) };
@@ -108,7 +107,7 @@ impl<T: Capture + Copy> View for Copied<'_, T> {
         self.original.gather(gathered);
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         // SAFETY: the contract is the same.
         unsafe { self.original.restage(staging) };
         *self = Self::new(self.original.0);
@@ -121,7 +120,7 @@ impl<T> Borrowed<'_, T> {
     where
         T: Capture,
     {
-        Offloadable { ty: T::device_type, view: self }
+        Offloadable::new(self)
     }
 }
 
@@ -131,6 +130,6 @@ impl<T: Copy> Copied<'_, T> {
     where
         T: Capture,
     {
-        Offloadable { ty: T::device_type, view: self }
+        Offloadable::new(self)
     }
 }

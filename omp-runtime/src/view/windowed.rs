@@ -1,11 +1,11 @@
 //! An output, which the body may be writing to a buffer that holds nothing yet.
 //!
-//! The body gets no reference to an element, only a [`Slot`] to store a whole one in. So it can't
+//! The body gets no reference to an element, only a [`StoreSlot`] to store a whole one in. So it can't
 //! read the buffer, and an iteration that stores nothing panics before the buffer is copied out.
 
 use super::prediction::Prediction;
-use super::subscript::Subscript;
-use crate::launch::Window;
+use super::subscript::SliceSubscript;
+use omp_host::Window;
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -41,7 +41,7 @@ impl<T> Windowed<T> {
     #[track_caller]
     pub unsafe fn at<I>(&self, index: I, checked: bool, [predicted]: [Prediction; 1]) -> *mut T
     where
-        I: Subscript<T, Part = T>,
+        I: SliceSubscript<T, Part = T>,
     {
         // SAFETY: a window holds the element of each iteration that is given it.
         unsafe { index.claim(self.start, self.origin..self.len, checked, predicted) }
@@ -70,8 +70,8 @@ impl<V, T> Replaced<V, T> {
     /// # Safety
     /// `element` is the iteration's own. It is initialized if its type has a destructor.
     #[inline(always)]
-    pub unsafe fn slot(&self, element: *mut T) -> Slot<'_, T> {
-        Slot { element, is_stored: &self.is_stored }
+    pub unsafe fn slot(&self, element: *mut T) -> StoreSlot<'_, T> {
+        StoreSlot { element, is_stored: &self.is_stored }
     }
 
     #[inline(always)]
@@ -90,12 +90,12 @@ impl<V, T> Deref for Replaced<V, T> {
 }
 
 /// An element that can only be replaced.
-pub struct Slot<'a, T> {
+pub struct StoreSlot<'a, T> {
     element: *mut T,
     is_stored: &'a Cell<bool>,
 }
 
-impl<T> Slot<'_, T> {
+impl<T> StoreSlot<'_, T> {
     #[inline(always)]
     pub fn store(&self, value: T) {
         // SAFETY: the element is this iteration's, and is only read if it has to be dropped.

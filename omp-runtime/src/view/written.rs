@@ -1,14 +1,13 @@
 //! Arrays that the body writes.
 
 use super::prediction::Prediction;
-use super::reduced::{self, Leaves};
-use super::subscript::Subscript;
+use super::reduced::{self, Reducible};
+use super::subscript::SliceSubscript;
 use super::windowed::{Replaced, Windowed};
-use super::{Level, Offloadable, View};
+use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use crate::data::Lender;
-use crate::launch::{Gathered, Output, Staging, Window};
-use omp_front::{DeviceCopy, DeviceType};
-use omp_host::Operator;
+use omp_front::DeviceCopy;
+use omp_host::{Operator, OutputArray, Window};
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
@@ -121,8 +120,8 @@ impl<T> WrittenArray<'_, T> {
     }
 
     #[inline(always)]
-    pub fn shape(&self) -> Level<T> {
-        Level::outermost(self.len)
+    pub fn shape(&self) -> ArrayLevel<T> {
+        ArrayLevel::outermost(self.len)
     }
 
     /// Compiles only if several iterations may touch one element.
@@ -140,7 +139,7 @@ impl<T> WrittenArray<'_, T> {
     /// unless [`share_elements`](Self::share_elements) has been called.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn at<I: Subscript<T>>(
+    pub unsafe fn at<I: SliceSubscript<T>>(
         &self,
         index: I,
         checked: bool,
@@ -151,8 +150,8 @@ impl<T> WrittenArray<'_, T> {
     }
 
     #[inline(always)]
-    pub fn output(&self, capture: usize) -> Output {
-        Output::new(self.start, capture)
+    pub fn output(&self, capture: usize) -> OutputArray {
+        OutputArray::new(self.start, capture)
     }
 
     /// The view for iterations that write to this window of the [`output`](Self::output).
@@ -166,11 +165,11 @@ impl<T> WrittenArray<'_, T> {
     where
         T: DeviceCopy,
     {
-        Offloadable { ty: <&mut [T]>::device_type, view: self }
+        Offloadable::new(self)
     }
 }
 
-impl<T: Leaves> WrittenArray<'_, T> {
+impl<T: Reducible> WrittenArray<'_, T> {
     pub fn bytes(&self) -> usize {
         self.len * size_of::<T>()
     }
@@ -206,7 +205,7 @@ impl<T: DeviceCopy> View for WrittenArray<'_, T> {
         gathered.written(unsafe { slice::from_raw_parts_mut(self.start, self.len) });
     }
 
-    unsafe fn restage(&mut self, staging: &mut Staging) {
+    unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         let array = ptr::slice_from_raw_parts_mut(self.start, self.len);
         // SAFETY: the caller keeps the borrow for as long as `staging` lives.
         self.start = unsafe { staging.stage_written(array) }.cast();

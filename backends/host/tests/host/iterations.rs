@@ -43,7 +43,7 @@ fn each_iteration_of_collapsed_loops_runs_once() {
 fn too_many_iterations_are_refused_unless_one_loop_is_empty() {
     each_launch([1 << 40, 1 << 40, 0], |launch| for_each(launch, |_| unreachable!()));
     let history = History::new();
-    let launch = Launch {
+    let launch = ParallelFor {
         counts: [1 << 32; 2],
         mode: MODES[0],
         threads: 2,
@@ -57,10 +57,10 @@ fn too_many_iterations_are_refused_unless_one_loop_is_empty() {
 #[test]
 fn the_body_is_told_its_mode_and_its_thread() {
     each_launch([300], |launch| {
-        let threads = if launch.mode == Mode::Serial { 1 } else { launch.threads.max(1) };
+        let threads = if launch.mode == RunMode::Serial { 1 } else { launch.threads.max(1) };
         let caller = thread::current().id();
         run::<1, (), (), _>(launch, |_, (), checked| {
-            assert_eq!(checked, launch.mode != Mode::Unchecked);
+            assert_eq!(checked, launch.mode != RunMode::Unchecked);
             assert_eq!(num_threads(), threads);
             assert!(thread_num() < threads);
             assert_eq!(thread_num() == 0, thread::current().id() == caller);
@@ -72,8 +72,13 @@ fn the_body_is_told_its_mode_and_its_thread() {
 #[test]
 fn a_serial_loop_keeps_its_order() {
     let (history, counts) = (History::new(), [13, 101]);
-    let launch =
-        Launch { counts, mode: Mode::Serial, threads: 8, distribution: None, history: &history };
+    let launch = ParallelFor {
+        counts,
+        mode: RunMode::Serial,
+        threads: 8,
+        distribution: None,
+        history: &history,
+    };
     let order = Mutex::new(Vec::new());
     reduce::<2, f32, Sum<false>>(launch, |at| {
         order.lock().unwrap().push(position(counts, at));
@@ -87,7 +92,7 @@ fn a_nested_loop_runs_inline() {
     each_launch([12], |outer| {
         let total = reduce::<1, u64, Sum<true>>(outer, |[i]| {
             let (place, history) = ((thread_num(), num_threads()), History::new());
-            let inner = Launch {
+            let inner = ParallelFor {
                 counts: [100],
                 mode: MODES[0],
                 threads: 4,
@@ -118,7 +123,7 @@ fn many_threads_launch_at_once() {
                     let (count, fresh) =
                         (1 + (launcher * 997 + round * 131) % 3000, History::new());
                     let history = if round % 2 == 0 { shared } else { &fresh };
-                    let launch = Launch {
+                    let launch = ParallelFor {
                         counts: [count],
                         mode: MODES[0],
                         threads: 3,

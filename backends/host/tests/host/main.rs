@@ -4,33 +4,33 @@ mod iterations;
 mod panics;
 mod reductions;
 
-use omp_host::{History, Launch, Mode, Operator, run};
+use omp_host::{History, Operator, ParallelFor, RunMode, run};
 
 /// From none, which means one, to more than there are cores or iterations.
 const THREADS: [usize; 6] = [0, 1, 2, 3, 8, 33];
-const MODES: [Mode; 3] = [Mode::Unchecked, Mode::Checked, Mode::Serial];
+const MODES: [RunMode; 3] = [RunMode::Unchecked, RunMode::Checked, RunMode::Serial];
 
 /// Calls `test` with launches of each mode and number of threads. Each starts with no history,
 /// which shares the work, and is then repeated with what was learned.
-fn each_launch<const N: usize>(counts: [u64; N], mut test: impl FnMut(Launch<'_, N>)) {
+fn each_launch<const N: usize>(counts: [u64; N], mut test: impl FnMut(ParallelFor<'_, N>)) {
     for mode in MODES {
         for threads in THREADS {
             let history = History::new();
             (0..2).for_each(|_| {
-                test(Launch { counts, mode, threads, distribution: None, history: &history })
+                test(ParallelFor { counts, mode, threads, distribution: None, history: &history })
             });
         }
     }
 }
 
 /// Runs a loop with no accumulator.
-fn for_each<const N: usize>(launch: Launch<'_, N>, body: impl Fn([u64; N]) + Sync) {
+fn for_each<const N: usize>(launch: ParallelFor<'_, N>, body: impl Fn([u64; N]) + Sync) {
     run::<N, (), (), _>(launch, |counters, (), _| body(counters));
 }
 
 /// Reduces the `term` of each iteration with `O`.
 fn reduce<const N: usize, T: Copy + Send, O: Operator<T>>(
-    launch: Launch<'_, N>,
+    launch: ParallelFor<'_, N>,
     term: impl Fn([u64; N]) -> T + Sync,
 ) -> T {
     let body = |at, (total, ()): &mut (T, ()), _| *total = O::combine(*total, term(at));

@@ -119,7 +119,7 @@ fn accumulators_of_all_kinds_share_a_loop() {
 }
 
 fn assert_same_bits<const N: usize>(counts: [u64; N]) {
-    let sum = |launch: Launch<'_, N>, pause: Duration| {
+    let sum = |launch: ParallelFor<'_, N>, pause: Duration| {
         let term = |at| {
             if at == [0; N] {
                 thread::sleep(pause);

@@ -4,7 +4,7 @@
 //! Loom reports a deadlock, and any access to a cell that is not ordered after the last. So a lost
 //! wake-up shows, as does an iteration that runs twice, too early, or after its launch has returned.
 
-use crate::job::Job;
+use crate::job::TeamJob;
 use crate::schedule::{Schedule, Work};
 use crate::team::Team;
 use crate::{Distribution, History, sync};
@@ -14,16 +14,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-struct Body<F> {
+struct CountingWork<F> {
     iteration: F,
     /// What each member has summed.
     slots: Vec<Cell<u64>>,
 }
 
 // SAFETY: loom runs its threads on one of the system's, and checks each use of a cell.
-unsafe impl<F> Sync for Body<F> {}
+unsafe impl<F> Sync for CountingWork<F> {}
 
-impl<F: Fn(u64)> Work for Body<F> {
+impl<F: Fn(u64)> Work for CountingWork<F> {
     fn reserve(&mut self, partials: usize) {
         self.slots = (0..=partials).map(|_| Cell::new(0)).collect();
     }
@@ -66,8 +66,9 @@ impl Model {
         let (history, threads) = (&History::new(), self.members);
         let schedule =
             Schedule { iterations, block: None, is_steady: false, threads, distribution, history };
-        let mut body = Body { iteration, slots: Vec::new() };
-        let job = Job::new(&mut body, 0..iterations, &schedule, None, self.team.shares(threads));
+        let mut body = CountingWork { iteration, slots: Vec::new() };
+        let job =
+            TeamJob::new(&mut body, 0..iterations, &schedule, None, self.team.shares(threads));
         self.team.run(threads, &job);
         job.finish();
         assert_eq!(body.slots.iter().map(Cell::get).sum::<u64>(), iterations);

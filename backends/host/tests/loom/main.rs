@@ -3,23 +3,23 @@
 
 #![expect(dead_code, reason = "the model uses a part of each of those files")]
 
-#[path = "../../src/default_device.rs"]
+#[path = "../../src/threads/default_device.rs"]
 mod default_device;
-#[path = "../../src/distribution.rs"]
+#[path = "../../src/threads/distribution.rs"]
 mod distribution;
-#[path = "../../src/history.rs"]
+#[path = "../../src/threads/history.rs"]
 mod history;
-#[path = "../../src/job.rs"]
+#[path = "../../src/threads/job.rs"]
 mod job;
-#[path = "../../src/mailbox.rs"]
+#[path = "../../src/threads/mailbox.rs"]
 mod mailbox;
-#[path = "../../src/membership.rs"]
+#[path = "../../src/threads/membership.rs"]
 mod membership;
-#[path = "../../src/schedule.rs"]
+#[path = "../../src/threads/schedule.rs"]
 mod schedule;
-#[path = "../../src/share.rs"]
+#[path = "../../src/threads/share.rs"]
 mod share;
-#[path = "../../src/team.rs"]
+#[path = "../../src/threads/team.rs"]
 mod team;
 
 mod clock;
@@ -27,7 +27,7 @@ mod launches;
 mod sync;
 
 /// It only rounds the shares of loops that are far longer than these.
-mod reducer {
+mod lanes {
     pub const LANES: usize = 64;
 }
 

@@ -25,7 +25,7 @@ pub struct Accesses<'a> {
 
 /// The way to a part of a written array.
 #[derive(Default)]
-struct Way {
+struct AccessPath {
     /// The address that the last subscript leads to. Each subscript is evaluated in its turn, outside
     /// any `unsafe` block, and as a `match`'s scrutinee, whose temporaries live as long as in the source.
     pointer: TokenStream,
@@ -37,7 +37,7 @@ struct Way {
     is_undecided: bool,
 }
 
-impl Way {
+impl AccessPath {
     /// The address of `part`.
     fn raw(&self, access: &Access, part: &TokenStream) -> TokenStream {
         if self.is_undecided {
@@ -179,7 +179,7 @@ impl<'a> Accesses<'a> {
 
     /// Has rustc make that choice for the other steps too, as it does for a subscript of its own.
     fn borrow_on_demand(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        let mut way = Way { is_undecided: true, ..Way::default() };
+        let mut way = AccessPath { is_undecided: true, ..AccessPath::default() };
         self.follow(access, self.resolved.plain_steps(access), place, &mut way);
         let (address, runtime) = (way.address(access, place.span()), runtime(Span::call_site()));
         let (lender, is_mutable) =
@@ -209,14 +209,14 @@ impl<'a> Accesses<'a> {
         self.way(access, place).address(access, place.span())
     }
 
-    fn way(&mut self, access: &'a Access, place: &Expr) -> Way {
-        let mut way = Way::default();
+    fn way(&mut self, access: &'a Access, place: &Expr) -> AccessPath {
+        let mut way = AccessPath::default();
         self.follow(access, self.resolved.plain_steps(access), place, &mut way);
         way
     }
 
     /// Each of the first `plain` steps gets a route.
-    fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, way: &mut Way) {
+    fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, way: &mut AccessPath) {
         let (element, runtime) = (hidden("element"), runtime(Span::call_site()));
         if let Some((index, planned)) = first_subscript(place) {
             way.steps = match peeled(&index.index) {
@@ -241,7 +241,7 @@ impl<'a> Accesses<'a> {
                     let (record, field) =
                         (&way.fields, quote!(|#element| &raw const (*#element).#member));
                     way.routes.extend(quote!(if false {
-                        unsafe { #runtime::route::Record::at(&raw const (*#element) #record).route(#route, #field) }
+                        unsafe { #runtime::route::FieldBase::at(&raw const (*#element) #record).route(#route, #field) }
                     }));
                 }
                 way.fields.extend(quote!(.#member));
@@ -268,7 +268,7 @@ impl<'a> Accesses<'a> {
                 let row = way.address(access, place.span());
                 let pointer =
                     quote!(match (#row, #value) { (#element, #name) => unsafe { #next } });
-                *way = Way { pointer, fields: quote!(), routes: quote!(), ..*way };
+                *way = AccessPath { pointer, fields: quote!(), routes: quote!(), ..*way };
             }
             _ => unreachable!("an access starts with a subscript"),
         }

@@ -51,8 +51,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     Some(parse_quote!({
         let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
         #(let #originals = #variables;)*
-        #(let #lanes = &mut #runtime::Lanes::<#operators, _>::storage(#originals);)*
-        #(let mut #lanes = #runtime::Lanes::<#operators, _>::new(#lanes, #originals, #are_std);)*
+        #(let #lanes = &mut #runtime::InnerLanes::<#operators, _>::storage(#originals);)*
+        #(let mut #lanes = #runtime::InnerLanes::<#operators, _>::new(#lanes, #originals, #are_std);)*
         while #done < #axis.len() {
             let #width = #axis.len() - #done;
             #(let #width = #lanes.limit(#width);)*

@@ -38,12 +38,12 @@ pub fn accumulators(prefix: &str, count: usize) -> (Vec<Ident>, TokenStream) {
 }
 
 /// The body, ready for the runtime.
-pub struct Native {
+pub struct HostClosure {
     /// What the launch declares before it plans.
     pub declarations: TokenStream,
     /// For each capture, whether the plan must distrust the paths into its elements.
     pub opaque: Vec<TokenStream>,
-    /// The arguments of the runtime's `Placement::finish`.
+    /// The arguments of the runtime's `PlacedLoop::finish`.
     pub arguments: TokenStream,
 }
 
@@ -54,12 +54,12 @@ pub fn native(
     reductions: usize,
     (mode, floats): (Mode, Floats),
     team: Option<&Team>,
-) -> Native {
+) -> HostClosure {
     let (shares, share_pattern) = accumulators("share", reductions);
     prediction::confirm_inner_loops(&mut body, resolved);
     let (outputs, accesses) =
         (&output::outputs(&body, resolved, nest.axes.len()), Accesses::new(resolved));
-    let mut rewriter = Rewriter { resolved, mode, floats, team, shares, outputs, accesses };
+    let mut rewriter = ClosureRewriter { resolved, mode, floats, team, shares, outputs, accesses };
     rewrite_markers(&mut body, &mut |expr| rewriter.rewrite(expr));
 
     let (accesses, captures) = (rewriter.accesses, 0..resolved.captures.len());
@@ -100,14 +100,14 @@ pub fn native(
         }
     };
     let declarations = quote!(#(let #routes = #runtime::route::Route::NEW;)*);
-    Native {
+    HostClosure {
         declarations,
         opaque: captures.map(|each| accesses.is_opaque(each)).collect(),
         arguments,
     }
 }
 
-struct Rewriter<'a> {
+struct ClosureRewriter<'a> {
     resolved: &'a Resolved,
     mode: Mode,
     floats: Floats,
@@ -117,7 +117,7 @@ struct Rewriter<'a> {
     accesses: Accesses<'a>,
 }
 
-impl Rewriter<'_> {
+impl ClosureRewriter<'_> {
     /// What replaces `expr`. The markers inside the result are replaced in turn.
     fn rewrite(&mut self, expr: &Expr) -> Option<Expr> {
         if let Some(store) = output::rewrite(expr, self.outputs, self.resolved, &mut self.accesses)
@@ -205,7 +205,8 @@ impl Rewriter<'_> {
                     // A team's local.
                     _ => quote!(::core::ptr::from_mut(#borrow)),
                 };
-                let location = quote_spanned!(span=> #runtime::atomic::Location::new(#element));
+                let location =
+                    quote_spanned!(span=> #runtime::atomic::AtomicLocation::new(#element));
                 let location = quote!(match #pointer { #element => unsafe { #location } });
                 parse_quote_spanned!(span=> #runtime::atomic::#name(#location, #(#arguments),*))
             }

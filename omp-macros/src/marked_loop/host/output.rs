@@ -1,6 +1,6 @@
 //! Outputs: arrays of which each iteration replaces one element, so that stores can be streamed.
 //!
-//! This only picks them. The body then reaches one through the runtime's `Slot`, which can't read.
+//! This only picks them. The body then reaches one through the runtime's `StoreSlot`, which can't read.
 
 use super::access::Accesses;
 use super::view;

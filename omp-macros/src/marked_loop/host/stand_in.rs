@@ -1,4 +1,4 @@
-//! Declares the runtime's `StandIn` under the name of each written array that a macro is given.
+//! Declares the runtime's `ArrayStandIn` under the name of each written array that a macro is given.
 
 use super::{prediction, view};
 use crate::generated::runtime;
@@ -31,7 +31,7 @@ pub fn declare(call: &ExprCall, resolved: &Resolved) -> Expr {
         lets.extend((!allowed.is_empty()).then(|| {
             let elements = quote!(#view.at(.., true, [#runtime::Prediction::Unknown]));
             // As a reference, it serves `(*a)[i]` too.
-            quote!(let #name = &mut unsafe { #runtime::StandIn::new(#elements, [#(#allowed),*]) };)
+            quote!(let #name = &mut unsafe { #runtime::ArrayStandIn::new(#elements, [#(#allowed),*]) };)
         }));
     }
     match &call.args[0] {

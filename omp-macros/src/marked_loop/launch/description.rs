@@ -1,6 +1,6 @@
 //! What rustc is asked about a loop's body.
 
-use super::{Launch, inspection};
+use super::{LaunchGenerator, inspection};
 use crate::directive::CombinerSyntax;
 use crate::kernel::describe_loop;
 use crate::marked_loop::host::accumulators;
@@ -12,7 +12,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Expr, parse_quote};
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     /// Declares `describe`, which describes the body, and how to combine the accumulators `values`
     /// if a type of the user's is among them.
     pub(super) fn descriptions(

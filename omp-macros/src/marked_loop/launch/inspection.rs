@@ -1,6 +1,6 @@
 //! What a loop adds to the copy of a program that `cargo omp` inspects, and to no other build.
 
-use super::Launch;
+use super::LaunchGenerator;
 use crate::function::Mode;
 use crate::generated::hidden;
 use crate::marked_loop::host::view;
@@ -15,7 +15,7 @@ pub(super) fn is_inspected() -> bool {
     std::env::var_os(BUILD_VARIABLE).is_some()
 }
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     /// Declares `describe` from the descriptions, and keeps their types for the record.
     pub(super) fn typed_descriptions(
         &self,
@@ -49,10 +49,10 @@ impl Launch<'_> {
             let axes = pairs(self.nest.axes.iter().map(|axis| axis.handle.clone()));
             let (thread_limit, chooses_teams) = (self.limit(), self.clauses.num_teams.is_some());
             quote!(#runtime::inspect::record(
-                || #runtime::inspect::Constants {
+                || #runtime::inspect::LoopConstants {
                     site: #site,
                     source: &__OMP_SOURCE,
-                    thread_limit: #runtime::inspect::Limit::#thread_limit,
+                    thread_limit: #runtime::inspect::ThreadLimit::#thread_limit,
                     chooses_teams: #chooses_teams,
                 },
                 &#describers,
@@ -71,7 +71,7 @@ impl Launch<'_> {
         })
     }
 
-    /// The runtime's `Limit` for the `thread_limit` clause.
+    /// The runtime's `ThreadLimit` for the `thread_limit` clause.
     fn limit(&self) -> TokenStream {
         match &self.clauses.thread_limit {
             None => quote!(Absent),

@@ -22,7 +22,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-struct Launch<'a> {
+struct LaunchGenerator<'a> {
     function: &'a Function,
     clauses: &'a Clauses,
     nest: &'a Nest,
@@ -41,8 +41,15 @@ pub fn generate(
     let Analysis { clauses, nest, resolved } = analysis;
     let captures = 0..resolved.captures.len();
     let arrays = captures.filter(|&capture| resolved.captures[capture].is_indexed).collect();
-    let launch =
-        Launch { function, clauses, nest, resolved, team, arrays, runtime: runtime(nest.span) };
+    let launch = LaunchGenerator {
+        function,
+        clauses,
+        nest,
+        resolved,
+        team,
+        arrays,
+        runtime: runtime(nest.span),
+    };
     let mut code = launch.run(analysis)?;
 
     let [device, enabled, shape] = ["device", "enabled", "shape"].map(hidden);
@@ -81,7 +88,7 @@ pub fn generate(
     })
 }
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     /// Runs the loop, once its axes are known.
     fn run(&self, analysis: &Analysis) -> syn::Result<TokenStream> {
         let Self { nest, resolved, runtime, clauses, .. } = self;
@@ -157,7 +164,7 @@ impl Launch<'_> {
             let (runtime, place) = (runtime(span), capture.place.behind(capture.derefs[0]));
             let on_host = host_code::launch::array(self.function, &view);
             if self.resolved.is_written(number) {
-                let shared = self.resolved.is_lent(number).then(|| quote!(Shared as _));
+                let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
                 let value = quote_spanned!(span=> {
                     use #runtime::{Writable as _, #shared};

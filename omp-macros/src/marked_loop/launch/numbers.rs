@@ -1,17 +1,17 @@
 //! What only a run of the loop knows.
 
-use super::Launch;
+use super::LaunchGenerator;
 use crate::generated::{hidden, runtime};
-use crate::marked_loop::host::{Native, prediction, view};
+use crate::marked_loop::host::{HostClosure, prediction, view};
 use crate::marked_loop::table::{Access, Step};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     /// Declares `launch`, the runtime's `Launch`.
-    pub(super) fn numbers(&self, launch: &Ident, native: &Native) -> TokenStream {
+    pub(super) fn numbers(&self, launch: &Ident, native: &HostClosure) -> TokenStream {
         let (runtime, nodes) = (&self.runtime, &self.resolved.nodes);
         let shapes: Vec<_> = self.arrays.iter().map(|&capture| shape(capture)).collect();
         let levels = self.arrays.iter().map(|&capture| {
@@ -53,7 +53,7 @@ impl Launch<'_> {
         }
     }
 
-    /// The runtime's `Shape`.
+    /// The runtime's `ShapeClauses`.
     pub(super) fn shape(&self) -> TokenStream {
         let (clauses, runtime) = (self.clauses, &self.runtime);
         let count = |clause: &str, value: &Option<Expr>| match value {
@@ -66,12 +66,12 @@ impl Launch<'_> {
         let schedule = clauses.schedule.as_ref().map_or(quote!(None), |schedule| {
             let (kind, chunk) = (&schedule.kind, count("schedule", &schedule.chunk));
             let chunk = (kind != "Runtime").then(|| quote!((#chunk)));
-            quote!(Some(#runtime::Schedule::#kind #chunk))
+            quote!(Some(#runtime::ScheduleKind::#kind #chunk))
         });
         let num_teams = count("num_teams", &clauses.num_teams);
         let thread_limit = count("thread_limit", &clauses.thread_limit);
         let num_threads = count("num_threads", &clauses.num_threads);
-        quote!(#runtime::Shape {
+        quote!(#runtime::ShapeClauses {
             num_teams: #num_teams,
             thread_limit: #thread_limit,
             num_threads: #num_threads,

@@ -1,6 +1,6 @@
 //! What is constant about a loop.
 
-use super::Launch;
+use super::LaunchGenerator;
 use crate::directive::Kind;
 use crate::generated::{line, literally};
 use crate::marked_loop::nest::Axis;
@@ -8,7 +8,7 @@ use crate::marked_loop::team::InnerLoop;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     /// A reference to the runtime's `Site`.
     pub(super) fn site(&self) -> TokenStream {
         let Self { function, clauses, nest, resolved, arrays, runtime, team } = self;
@@ -25,10 +25,8 @@ impl Launch<'_> {
                 reduced: ::core::option::Option::#reduced,
             })
         });
-        let accumulators = clauses.accumulators().enumerate().map(|(number, reduction)| {
-            let (combiner, scanned) = (self.combiner(number), reduction.scanned);
-            quote!(#runtime::AccumulatorSite { combiner: #combiner, scanned: #scanned })
-        });
+        let combiners = clauses.accumulators().enumerate().map(|(number, _)| self.combiner(number));
+        let scanned = clauses.accumulators().map(|reduction| reduction.scanned);
         let inner_loops = team.iter().flat_map(|team| &team.loops).map(InnerLoop::site);
         let independent = clauses.independent.is_some() || nest.kind == Kind::Serial;
         let (name, teams, nowait) = (&function.name, team.is_some(), clauses.nowait);
@@ -45,7 +43,8 @@ impl Launch<'_> {
                 independent: #independent,
                 unit_steps: &[#(#unit_steps),*],
                 captures: &[#(#captures),*],
-                accumulators: &[#(#accumulators),*],
+                combiners: &[#(#combiners),*],
+                scanned: &[#(#scanned),*],
                 teams: #teams,
                 inner_loops: &[#(#inner_loops),*],
                 nowait: #nowait,

@@ -1,6 +1,6 @@
 //! A loop as `cargo omp report` shows it.
 
-use super::Launch;
+use super::LaunchGenerator;
 use crate::directive::{Floats, Map, MapType};
 use crate::function::Mode;
 use crate::generated::line;
@@ -12,7 +12,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Expr;
 
-impl Launch<'_> {
+impl LaunchGenerator<'_> {
     pub(super) fn source(&self) -> Source {
         let Self { function, clauses, nest, resolved, .. } = self;
         let own = clauses.maps.iter().map(|each| map(each, None, true));

@@ -4,15 +4,17 @@ mod precedent;
 mod rehearsal;
 mod suspect;
 
-use super::instance::{Instance, variant};
-use super::{Gathered, Launch, Plan, offload};
+use super::Launch;
+use super::kernel::{LoopInstance, narrow_footprints, variant};
+use super::plan::Plan;
 use crate::check::{Writer, note_delivery};
 use crate::data::{Audit, HostArray, LoopArray, LoopMapping};
-use crate::device::{Device, OpenDevice};
+use crate::device::{Device, Offload};
 use crate::error::Result;
 use crate::mutex::Mutex;
+use crate::observe;
 use crate::runtime::Runtime;
-use crate::view::Offloadable;
+use crate::view::{Gathered, Offloadable};
 use crate::warning::warn_once;
 use omp_ir::Capabilities;
 use omp_lower::{GridSize, Lowered, Variant};
@@ -24,7 +26,7 @@ use rehearsal::Rehearsal;
 pub(super) fn before(
     runtime: &Runtime,
     launch: &Launch<'_>,
-    (instance, plan): (&Instance, Plan),
+    (instance, plan): (&LoopInstance, Plan),
     device: Device,
     views: &mut [Offloadable<'_>],
     originals: &[u64],
@@ -37,10 +39,10 @@ pub(super) fn before(
     if launch.iterations() == 0 || !(may_conflict || has_data) {
         return Ok(false);
     }
-    let Gathered { words, mut arrays, .. } = Gathered::new(launch, views);
+    let Gathered { words, mut arrays, .. } = Gathered::new(launch.capture_uses(), views);
     let lowered = lowered(launch, instance, plan);
     if let Ok(lowered) = lowered {
-        offload::narrow_footprints(lowered, &mut arrays);
+        narrow_footprints(lowered, &mut arrays);
     }
     if let Some(checking) = device.offload().filter(|_| device.is_checking() && plan.independent) {
         // The native body will need no copy of what is absent, but a kernel would.
@@ -78,7 +80,7 @@ pub(super) fn before(
     }
 
     let writes = |array: &LoopArray<'_>| !array.written().is_empty();
-    let has_values = !site.accumulators.is_empty() || instance.prints;
+    let has_values = !site.combiners.is_empty() || instance.prints;
     let outputs = arrays.iter().filter(|array| writes(array)).count() + usize::from(has_values);
     for (array, audit) in audited() {
         // A loop that only updates an array in place leaves its results as unused as they were.
@@ -95,10 +97,14 @@ pub(super) fn before(
 /// Finds what a loop that ran as a kernel has written.
 pub(super) fn after(
     launch: &Launch<'_>,
-    open: &OpenDevice,
+    offload: &'static Offload,
     views: &mut [Offloadable<'_>],
 ) -> Result<()> {
-    for array in &mut Gathered::new(launch, views).arrays {
+    if !observe::checks() {
+        return Ok(());
+    }
+    let open = offload.open()?;
+    for array in &mut Gathered::new(launch.capture_uses(), views).arrays {
         if let (written, HostArray::Mutable(slice)) = (array.written(), &mut array.host) {
             open.review(slice, written).map_err(|it| it.interrupting(launch.site, open.device))?;
         }
@@ -123,10 +129,10 @@ fn accesses(
 }
 
 /// A loop's kernels for teams of one thread, or why there are none.
-type Kernels = std::result::Result<&'static Lowered, String>;
+type RehearsalKernels = std::result::Result<&'static Lowered, String>;
 
-fn lowered(launch: &Launch<'_>, instance: &Instance, plan: Plan) -> Kernels {
-    static KNOWN: Mutex<Vec<((usize, Variant), Kernels)>> = Mutex::new(Vec::new());
+fn lowered(launch: &Launch<'_>, instance: &LoopInstance, plan: Plan) -> RehearsalKernels {
+    static KNOWN: Mutex<Vec<((usize, Variant), RehearsalKernels)>> = Mutex::new(Vec::new());
 
     let (grid_size, usual) = (GridSize::Chosen, variant(launch, plan, None));
     let variant =

@@ -3,7 +3,7 @@
 use super::suspect::{Finding, Suspect};
 use crate::check::{Mistake, Touch};
 use crate::data::{Audit, LoopArray};
-use crate::launch::{Launch, offload, teams};
+use crate::launch::{Launch, device, kernel};
 use omp_ir::{Access, Grid, Memory, interpret_watched};
 use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Stage};
 
@@ -19,13 +19,13 @@ pub(super) struct Rehearsal<'a> {
     pub(super) may_conflict: bool,
 }
 
-pub(super) struct Verdict {
+pub(super) struct RehearsalResult {
     pub(super) conflicts: bool,
     /// Whether the loop reads or writes anything that was in doubt.
     pub(super) touches_doubts: bool,
 }
 
-struct Buffer<'a> {
+struct InterpreterBuffer<'a> {
     role: &'a BufferRole,
     bytes: Vec<u8>,
     base: i64,
@@ -39,24 +39,23 @@ impl Rehearsal<'_> {
         lowered: &Lowered,
         arrays: &[LoopArray<'_>],
         audits: &[Option<Audit>],
-    ) -> Result<Verdict, String> {
+    ) -> Result<RehearsalResult, String> {
         let lengths: &Vec<_> = &arrays.iter().map(LoopArray::len).collect();
-        let (axes, teams) = (&offload::axes(self.launch), self.teams(lowered, lengths)?);
+        let (axes, teams) = (&kernel::axes(self.launch), self.teams(lowered, lengths)?);
         let numbers =
             Numbers { axes, words: self.words, lengths, originals: self.originals, teams };
         let mut suspects: Vec<_> = (arrays.iter().zip(audits))
             .map(|(array, audit)| Some(Suspect::new(array, audit.as_ref()?, self.may_conflict)))
             .collect();
 
-        let mut buffers: Vec<Buffer<'_>> = Vec::new();
+        let mut buffers: Vec<InterpreterBuffer<'_>> = Vec::new();
         for role in lowered.buffers() {
             if buffers.iter().all(|known| known.role != role) {
-                buffers.push(Buffer::new(role, lowered, &numbers, &suspects)?);
+                buffers.push(InterpreterBuffer::new(role, lowered, &numbers, &suspects)?);
             }
         }
         // The first two kernels of a scan run only a part of the body, which the third runs again.
-        let scans =
-            self.launch.site.accumulators.iter().any(|it| it.scanned) && !lowered.is_in_order();
+        let scans = self.launch.site.scanned.contains(&true) && !lowered.is_in_order();
         for (position, stage) in lowered.stages.iter().enumerate() {
             let is_watched = !scans || position >= 2;
             run_stage(stage, &numbers, &mut buffers, &mut |access| {
@@ -74,14 +73,14 @@ impl Rehearsal<'_> {
             conflicts |= matches!(finding, Finding::Conflict { .. });
             self.mistake(finding).report();
         }
-        Ok(Verdict { conflicts, touches_doubts })
+        Ok(RehearsalResult { conflicts, touches_doubts })
     }
 
     fn teams(&self, lowered: &Lowered, lengths: &[usize]) -> Result<u32, String> {
         if !self.may_conflict {
             return Ok(1);
         }
-        let workspaces = teams::bytes_per_team(lowered.workspaces().into_iter(), lengths);
+        let workspaces = device::bytes_per_team(lowered.workspaces().into_iter(), lengths);
         let each = workspaces.saturating_add((lowered.partial_words() * WORD) as u64);
         let teams = u32::try_from(self.launch.iterations()).ok();
         let teams = teams.filter(|&teams| each.saturating_mul(teams.into()) <= MAX_TEAM_BYTES);
@@ -111,7 +110,7 @@ impl Rehearsal<'_> {
     }
 }
 
-impl<'a> Buffer<'a> {
+impl<'a> InterpreterBuffer<'a> {
     fn new(
         role: &'a BufferRole,
         lowered: &Lowered,
@@ -142,10 +141,11 @@ impl<'a> Buffer<'a> {
 fn run_stage(
     stage: &Stage,
     numbers: &Numbers<'_>,
-    buffers: &mut [Buffer<'_>],
+    buffers: &mut [InterpreterBuffer<'_>],
     watch: &mut dyn FnMut(Access),
 ) -> Result<(), String> {
-    let position = |buffer: &Buffer<'_>| stage.buffers.iter().position(|role| role == buffer.role);
+    let position =
+        |buffer: &InterpreterBuffer<'_>| stage.buffers.iter().position(|role| role == buffer.role);
     let mut used: Vec<_> = buffers.iter_mut().filter(|it| position(it).is_some()).collect();
     used.sort_by_key(|buffer| position(buffer));
     let mut memories: Vec<_> =

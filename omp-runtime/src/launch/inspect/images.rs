@@ -1,6 +1,6 @@
 //! Compiles the variants that launches commonly pick, for each architecture.
 
-use super::record::{Limit, Recorded};
+use super::record::{Recorded, ThreadLimit};
 use crate::error::Result;
 use crate::mutex::Mutex;
 use crate::settings::Architecture;
@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use std::thread;
 
 /// The distinct kernels of one instance for one architecture, by their digests.
-type Kernels = BTreeMap<String, (Variant, Kernel)>;
+type KernelsByDigest = BTreeMap<String, (Variant, Kernel)>;
 
 /// Gives each instance its images, or the reasons for having none.
 pub(super) fn compile(
@@ -41,7 +41,7 @@ pub(super) fn compile(
         while let Some((each, instance, kernels)) = next() {
             for (architecture, kernels) in architectures.iter().zip(kernels) {
                 let images = match (each.constants.thread_limit, kernels) {
-                    (Limit::Open, _) => Err(OPEN_LIMIT.into()),
+                    (ThreadLimit::Open, _) => Err(OPEN_LIMIT.into()),
                     (_, kernels) => kernels
                         .and_then(|kernels| build(each, architecture, &kernels))
                         .map_err(|error| error.to_string()),
@@ -68,8 +68,8 @@ pub(super) fn compile(
 const OPEN_LIMIT: &str =
     "its `thread_limit` is known only at launch; write a literal or a constant";
 
-fn lower(recorded: &Recorded, architecture: &Architecture) -> Result<Kernels> {
-    let mut kernels = Kernels::new();
+fn lower(recorded: &Recorded, architecture: &Architecture) -> Result<KernelsByDigest> {
+    let mut kernels = KernelsByDigest::new();
     // Other grids have room for a billion threads, but Vulkan's may end at 65,535 teams.
     let rooms = if architecture.has_large_grids { &[true][..] } else { &[true, false] };
     for checks in [Checks::None, Checks::Conditional, Checks::All] {
@@ -89,7 +89,11 @@ fn lower(recorded: &Recorded, architecture: &Architecture) -> Result<Kernels> {
     Ok(kernels)
 }
 
-fn build(recorded: &Recorded, architecture: &Architecture, all: &Kernels) -> Result<Vec<Vec<u8>>> {
+fn build(
+    recorded: &Recorded,
+    architecture: &Architecture,
+    all: &KernelsByDigest,
+) -> Result<Vec<Vec<u8>>> {
     let site = recorded.constants.site;
     let build = |(digest, (variant, kernel)): (&String, &(Variant, Kernel))| {
         let image = architecture.compiler.compile(kernel, &architecture.name)?;

@@ -1,10 +1,10 @@
 //! Describes an instance from its lowered code.
 
 use super::parts::{is_slice, parts, spell};
-use super::record::{Limit, Recorded};
+use super::record::{Recorded, ThreadLimit};
 use crate::error::Result;
-use crate::launch::Shape;
-use crate::launch::instance::usual_variant;
+use crate::launch::ShapeClauses;
+use crate::launch::kernel::usual_variant;
 use omp_backend::embedded;
 use omp_front::{Callee, Describe, Description, Fact};
 use omp_inspect::{Check, Instance, Kernel, Part};
@@ -19,12 +19,12 @@ impl Recorded {
     pub(super) fn variant(&self, checks: Checks, has_room: bool) -> Variant {
         let constants = self.constants;
         let thread_limit = match constants.thread_limit {
-            Limit::Absent => None,
-            Limit::Constant(limit) => Some(limit),
-            Limit::Open => Some(usize::MAX),
+            ThreadLimit::Absent => None,
+            ThreadLimit::Constant(limit) => Some(limit),
+            ThreadLimit::Open => Some(usize::MAX),
         };
         let num_teams = constants.chooses_teams.then_some(1);
-        let shape = Shape { num_teams, thread_limit, ..Shape::default() };
+        let shape = ShapeClauses { num_teams, thread_limit, ..ShapeClauses::default() };
         usual_variant(constants.site, shape, checks, has_room)
     }
 
@@ -99,7 +99,7 @@ impl Recorded {
         let kernel = Kernel {
             stages: lowered.stages.len(),
             team_size: variant.thread_limit,
-            has_open_limit: self.constants.thread_limit == Limit::Open,
+            has_open_limit: self.constants.thread_limit == ThreadLimit::Open,
             iterations_per_team: lowered.iterations_per_team,
             has_few_teams: lowered.prefers_few_teams,
             team_memory: kernels().map(team_memory).max().unwrap_or(0),

@@ -7,7 +7,7 @@ mod kernel;
 mod parts;
 mod record;
 
-pub use record::{Constants, Describer, Limit, erase, record};
+pub use record::{Describer, LoopConstants, ThreadLimit, erase, record};
 
 use crate::mutex::Mutex;
 use crate::settings::Architecture;
@@ -42,7 +42,7 @@ fn instances(architectures: &[Architecture], shows_progress: bool) -> Vec<Instan
     // Several crates or parts of one may each have an instantiation. This order names the kernels.
     let mut recorded = mem::take(&mut *RECORDED.lock());
     recorded.sort_by_cached_key(|each| {
-        let Constants { site, source, .. } = each.constants;
+        let LoopConstants { site, source, .. } = each.constants;
         (site.file, site.line, source, each.types())
     });
     let mut distinct: Vec<(_, &Recorded)> = Vec::new();

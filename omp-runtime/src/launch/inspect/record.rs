@@ -3,8 +3,9 @@
 //! Rust has no generic statics, but assembly in a generic function is emitted for each set of types.
 
 use super::RECORDED;
-use crate::launch::instance::{Instance, Signature};
-use crate::launch::{Accumulators, Axis, Counter, Site};
+use crate::iteration_space::{Axis, Counter};
+use crate::launch::kernel::{LoopInstance, Signature};
+use crate::launch::{Accumulators, Site};
 use crate::view::Typed;
 use omp_front::{Describe, Description, DeviceCopy, Type};
 use omp_host::Reducer;
@@ -14,33 +15,33 @@ use std::ptr::NonNull;
 
 /// What is the same in all launches of one instance.
 #[derive(Clone, Copy)]
-pub struct Constants {
+pub struct LoopConstants {
     pub site: &'static Site,
     /// An encoded `omp_inspect::Source`.
     pub source: &'static [u8],
-    pub thread_limit: Limit,
+    pub thread_limit: ThreadLimit,
     /// Whether there is a `num_teams` clause.
     pub chooses_teams: bool,
 }
 
 /// The `thread_limit` clause.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Limit {
+pub enum ThreadLimit {
     Absent,
     Constant(usize),
     /// Only a launch knows its value.
     Open,
 }
 
-impl Limit {
+impl ThreadLimit {
     pub fn constant(value: impl TryInto<usize>) -> Self {
         Self::Constant(value.try_into().unwrap_or(0).max(1))
     }
 }
 
 pub(super) struct Recorded {
-    pub(super) constants: Constants,
-    pub(super) instance: Instance,
+    pub(super) constants: LoopConstants,
+    pub(super) instance: LoopInstance,
 }
 
 /// The type of a closure that gives a description.
@@ -57,15 +58,15 @@ impl<F: Fn() -> Description + Copy> Describer<F> {
 }
 
 /// A [`Describer`], or `()`.
-pub trait Optional {
+pub trait OptionalDescriber {
     fn erased() -> Option<Describe> {
         None
     }
 }
 
-impl Optional for () {}
+impl OptionalDescriber for () {}
 
-impl<F: Fn() -> Description + Copy> Optional for Describer<F> {
+impl<F: Fn() -> Description + Copy> OptionalDescriber for Describer<F> {
     fn erased() -> Option<Describe> {
         Some(Self::erased())
     }
@@ -75,7 +76,7 @@ impl<F: Fn() -> Description + Copy> Optional for Describer<F> {
 pub fn erase<F, C>(_: &(Describer<F>, C)) -> (Describe, Option<Describe>)
 where
     F: Fn() -> Description + Copy,
-    C: Optional,
+    C: OptionalDescriber,
 {
     (Describer::<F>::erased(), C::erased())
 }
@@ -105,9 +106,9 @@ impl<T: Counter, Rest: List<IntType>> List<IntType> for (&Axis<T>, Rest) {
 #[inline(never)]
 pub fn record<K, F, C, A, R, V, X>(_: K, _: &(Describer<F>, C), _: &Accumulators<A, R>, _: V, _: X)
 where
-    K: Fn() -> Constants + Copy,
+    K: Fn() -> LoopConstants + Copy,
     F: Fn() -> Description + Copy,
-    C: Optional,
+    C: OptionalDescriber,
     A: DeviceCopy,
     R: Reducer<A>,
     V: List<fn() -> Type>,
@@ -140,9 +141,9 @@ where
 #[allow(dead_code, reason = "only some platforms have the assembly that names it")]
 extern "C" fn register<K, F, C, A, R, V, X>()
 where
-    K: Fn() -> Constants + Copy,
+    K: Fn() -> LoopConstants + Copy,
     F: Fn() -> Description + Copy,
-    C: Optional,
+    C: OptionalDescriber,
     A: DeviceCopy,
     R: Reducer<A>,
     V: List<fn() -> Type>,
@@ -150,7 +151,7 @@ where
 {
     let constants = conjure::<K>()();
     let signature = Signature::new::<A, R>(Describer::<F>::erased(), C::erased());
-    let instance = Instance::new(constants.site, signature, V::items(), X::items());
+    let instance = LoopInstance::new(constants.site, signature, V::items(), X::items());
     RECORDED.lock().push(Recorded { constants, instance });
 }
 

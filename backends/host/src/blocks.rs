@@ -1,0 +1,195 @@
+//! Host loops that run as fixed blocks of iterations, each in order on one thread.
+//!
+//! A scan takes two passes: the first sums each block's contributions, and the second starts each
+//! block from the sum of those before it. A long scan goes in rounds, so that the second pass finds
+//! its data in the caches. A reduced array has a copy for each block.
+
+use crate::body::{RowCursor, sweep_rows};
+use crate::threads::with_stack_for;
+use crate::{
+    ClosureBody, EndOfIteration, History, IterationContext, ParallelFor, Reducer, RunMode,
+};
+use omp_backend::thresholds::{Crossing, Threshold};
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+
+const MOST_BLOCKS: Threshold = Threshold { real: 64, lowered: 5 };
+/// A scan of one block takes one pass.
+const LEAST_SCANNED_BLOCK: Threshold = Threshold { real: 16 << 10, lowered: 3 };
+const LEAST_REDUCED_BLOCK: Threshold = Threshold { real: 16, lowered: 2 };
+/// The same, if iterations are known to be cheap.
+const LEAST_STEADY_BLOCK: Threshold = Threshold { real: 4 << 10, lowered: 2 };
+const MOST_COPIED_BYTES: Threshold = Threshold { real: 64 << 20, lowered: 16 << 10 };
+
+/// What decides the rounds and the blocks of a launch.
+#[derive(Clone, Copy)]
+pub struct BlockLayout<'a> {
+    /// The product of the trip counts.
+    pub iterations: u64,
+    /// The number of private copies of each reduced array, if the loop has any.
+    pub copies: Option<u64>,
+    /// For each scalar accumulator, whether it is in a `scan` clause.
+    pub scanned: &'a [bool],
+    /// What a scan's first pass has cost, which is much less than the whole body.
+    pub first_pass: &'a History,
+}
+
+/// Nested pairs of accumulators. Tallies, which have no site, may come first.
+pub trait AccumulatorList: Copy + Send + Sync {
+    /// The number of accumulators.
+    const LEN: usize;
+
+    /// The scanned ones of `self`, and the rest of `other`.
+    fn scanned_or(self, other: Self, scanned: &[bool]) -> Self;
+}
+
+impl AccumulatorList for () {
+    const LEN: usize = 0;
+
+    fn scanned_or(self, (): (), _: &[bool]) {}
+}
+
+impl<T: Copy + Send + Sync, A: AccumulatorList> AccumulatorList for (T, A) {
+    const LEN: usize = 1 + A::LEN;
+
+    fn scanned_or(self, other: Self, scanned: &[bool]) -> Self {
+        let is_scanned = scanned.len().checked_sub(Self::LEN).is_some_and(|own| scanned[own]);
+        (if is_scanned { self.0 } else { other.0 }, self.1.scanned_or(other.1, scanned))
+    }
+}
+
+/// How many private copies to make of reduced arrays that have `bytes` in all, up to `useful`.
+pub fn private_copies(
+    mode: RunMode,
+    iterations: u64,
+    is_steady: bool,
+    bytes: usize,
+    useful: u64,
+) -> u64 {
+    let affordable = MOST_COPIED_BYTES.get() / bytes.max(1) as u64;
+    let most = if mode == RunMode::Serial { 1 } else { MOST_BLOCKS.get() };
+    // A cheap iteration takes about as long as clearing and merging a few words.
+    let steady = LEAST_STEADY_BLOCK.get().max(bytes as u64 / 16);
+    let least = if is_steady { steady } else { LEAST_REDUCED_BLOCK.get() };
+    (iterations / least).min(affordable).min(useful).clamp(1, most)
+}
+
+/// Ends a scan's first pass as a panic would, but with no message. The loop then runs in order.
+#[cold]
+pub fn abandon_first_pass() -> EndOfIteration {
+    if cfg!(panic = "unwind") {
+        std::panic::resume_unwind(Box::new(()));
+    }
+    // The second pass ends the process at this iteration.
+    EndOfIteration
+}
+
+/// [`accumulate`](crate::accumulate) for a loop with a scan or a reduced array.
+pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
+    ParallelFor { counts, mode, threads, history, .. }: ParallelFor<'_, N>,
+    layout: BlockLayout<'_>,
+    native: ClosureBody<'_, K, V, F>,
+    values: &mut A,
+) where
+    A: AccumulatorList,
+    R: Reducer<A>,
+    V: Copy + Sync,
+    F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
+{
+    // Runs the first of `blocks` blocks, one for each of `values`, and leaves what they end with.
+    let pass = |range: Range<u64>, blocks: u64, values: &mut [A], is_first_pass: bool| {
+        let history = if is_first_pass { layout.first_pass } else { history };
+        let launch = ParallelFor {
+            counts: [values.len() as u64],
+            mode,
+            threads,
+            distribution: None,
+            history,
+        };
+        let (values, first, length) =
+            (&BlockTotals(values.as_mut_ptr()), range.start, range.end - range.start);
+        let (size, longer) = (length / blocks, length % blocks);
+        let boundary = move |block: u64| first + size * block + longer.min(block);
+        crate::run::<1, (), (), _>(
+            launch,
+            #[inline(always)]
+            move |[block], (), checked| {
+                let (copy, start) = (block as usize, boundary(block));
+                let (mut cursor, length) =
+                    (RowCursor::new(counts, start), boundary(block + 1) - start);
+                // SAFETY: there is a slot for each block, and a block runs once.
+                let (slot, mut native) = (unsafe { &mut *values.of(copy) }, native);
+                let mut shares = *slot;
+                native.iteration.copy = copy;
+                // Each pass is compiled by itself, so that the first is vectorized.
+                if is_first_pass {
+                    (native.iteration.is_first_pass, native.streams) = (true, None);
+                    sweep_rows(&native, &mut cursor, length, &mut shares, checked);
+                } else {
+                    native.iteration.is_first_pass = false;
+                    sweep_rows(&native, &mut cursor, length, &mut shares, checked);
+                }
+                *slot = shares;
+            },
+        );
+    };
+    with_stack_for::<A>(|| *values = in_rounds::<A, R>(layout, mode, *values, &pass));
+}
+
+/// The accumulators of each block.
+struct BlockTotals<A>(*mut A);
+
+impl<A> BlockTotals<A> {
+    fn of(&self, block: usize) -> *mut A {
+        self.0.wrapping_add(block)
+    }
+}
+
+// SAFETY: each thread uses slots of its own.
+unsafe impl<A: Send> Sync for BlockTotals<A> {}
+
+type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
+
+fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
+    BlockLayout { iterations, copies, scanned, .. }: BlockLayout<'_>,
+    mode: RunMode,
+    mut values: A,
+    pass: &Pass<'_, A>,
+) -> A {
+    let (identity, scans) = (R::identity(), scanned.contains(&true));
+    let in_order = |range: Range<u64>, values: A| {
+        let mut values = [values];
+        pass(range, 1, &mut values, false);
+        values[0]
+    };
+    let (mut first, longest) = (0, MOST_BLOCKS.get() * LEAST_SCANNED_BLOCK.get());
+    while first < iterations {
+        let length = if scans { longest.min(iterations - first) } else { iterations };
+        let blocks = copies.unwrap_or(length / LEAST_SCANNED_BLOCK.get());
+        if blocks <= 1 || mode == RunMode::Serial {
+            return in_order(first..iterations, values);
+        }
+        Crossing::Copies.note(copies.is_some());
+        Crossing::ScannedBlocks.note(scans);
+        Crossing::Rounds.note(first > 0);
+        let (round, last) = (first..first + length, blocks as usize - 1);
+        let mut shares = [identity].repeat(blocks as usize);
+        shares[0] = values.scanned_or(identity, scanned);
+        if scans {
+            let sum = || pass(round.clone(), blocks, &mut shares[1..], true);
+            if panic::catch_unwind(AssertUnwindSafe(sum)).is_err() {
+                // The whole body may fail at an earlier iteration, which one pass in order finds.
+                return in_order(first..iterations, values);
+            }
+            (0..last)
+                .for_each(|block| shares[block + 1] = R::combine(shares[block], shares[block + 1]));
+        }
+        pass(round, blocks, &mut shares, false);
+        let reduced = |values: A| identity.scanned_or(values, scanned);
+        let total =
+            shares.iter().fold(reduced(values), |total, &end| R::combine(total, reduced(end)));
+        values = shares[last].scanned_or(total, scanned);
+        first += length;
+    }
+    values
+}

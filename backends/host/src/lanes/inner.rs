@@ -1,0 +1,62 @@
+//! The reductions of a team's inner loop, which one host thread runs.
+
+use super::INNER_LANES;
+use crate::{Grouping, Operator};
+use std::marker::PhantomData;
+
+/// One variable's value in each of the iterations that are vectorized together. Only a float needs
+/// more than one: the compiler regroups the other types by itself, or must not.
+pub struct InnerLanes<'a, O, T> {
+    /// They stay in memory. In one object with them, `is_spread` would not fold to a constant.
+    values: &'a mut [T; INNER_LANES],
+    is_spread: bool,
+    operator: PhantomData<O>,
+}
+
+impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
+    /// The argument only gives the type.
+    #[inline(always)]
+    pub fn storage(_original: T) -> [T; INNER_LANES] {
+        [O::IDENTITY; INNER_LANES]
+    }
+
+    /// `is_std` says whether the body's operation is `O`.
+    #[inline(always)]
+    pub fn new(values: &'a mut [T; INNER_LANES], original: T, is_std: bool) -> Self {
+        let is_spread = is_std && matches!(O::GROUPING, Grouping::Lanes);
+        if !is_spread {
+            values[0] = original;
+        }
+        Self { values, is_spread, operator: PhantomData }
+    }
+
+    /// How many of `iterations` can run together.
+    #[inline(always)]
+    pub fn limit(&self, iterations: usize) -> usize {
+        if self.is_spread { iterations.min(INNER_LANES) } else { iterations }
+    }
+
+    /// The accumulator of the iteration in this lane.
+    #[inline(always)]
+    pub fn at(&mut self, lane: usize) -> &mut T {
+        &mut self.values[if self.is_spread { lane } else { 0 }]
+    }
+
+    /// The variable's value after the loop.
+    #[inline(always)]
+    pub fn total(self, original: T) -> T {
+        // The call gets a copy. If the lanes' address escaped, each round would test it for overlap.
+        let values = *self.values;
+        if self.is_spread { O::combine(original, Self::fold(&values)) } else { values[0] }
+    }
+
+    /// Inlined, it would be taken apart into scalars.
+    #[inline(never)]
+    fn fold(values: &[T; INNER_LANES]) -> T {
+        let mut sums = [O::IDENTITY; 4];
+        for lanes in values.as_chunks::<4>().0 {
+            (0..4).for_each(|lane| sums[lane] = O::combine(sums[lane], lanes[lane]));
+        }
+        O::combine(O::combine(sums[0], sums[2]), O::combine(sums[1], sums[3]))
+    }
+}

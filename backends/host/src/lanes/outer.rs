@@ -1,0 +1,93 @@
+//! The lanes of a marked loop's own reductions. The loops here are inlined for each CPU level.
+//!
+//! They use `while`, and no closures, so that unoptimized builds have little to compile.
+
+use std::ops::Range;
+
+use super::LANES;
+use crate::body::RowCursor;
+use crate::{LoopBody, Reducer};
+
+/// With no more lanes than this in use, folding them one by one beats folding all as a tree.
+const FEW_LANES: usize = 8;
+
+/// Runs the next `iterations` in order, each on its own lane, and folds the lanes.
+#[inline(always)]
+pub(crate) fn sweep_lanes<const N: usize, const CHECKED: bool, A, R, F>(
+    body: &F,
+    cursor: &mut RowCursor<N>,
+    mut iterations: u64,
+) -> A
+where
+    R: Reducer<A>,
+    F: LoopBody<N, A>,
+{
+    let mut lanes = R::lanes();
+    let few = iterations <= FEW_LANES as u64;
+    let mut next = 0;
+    while iterations > 0 {
+        let (mut counters, mut length) = cursor.take(iterations);
+        iterations -= length;
+        while length >= LANES as u64 {
+            run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, 0..LANES);
+            counters[N - 1] += LANES as u64;
+            length -= LANES as u64;
+        }
+        // Short rows take turns among the lanes, so that one need not wait for the last.
+        let length = length as usize;
+        let first = if N > 1 && next <= LANES - length { next } else { 0 };
+        next = first + length;
+        run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, first..next);
+    }
+    if few { fold_in_order::<A, R>(&lanes, next) } else { fold_as_tree::<A, R>(&mut lanes) }
+}
+
+#[inline(always)]
+fn run_lanes<const N: usize, const CHECKED: bool, A, R, F>(
+    body: &F,
+    mut counters: [u64; N],
+    lanes: &mut R::Lanes,
+    Range { start: mut lane, end }: Range<usize>,
+) where
+    R: Reducer<A>,
+    F: LoopBody<N, A>,
+{
+    // SAFETY: both callers choose a range within the lanes.
+    unsafe { std::hint::assert_unchecked(end <= LANES) };
+    while lane < end {
+        let mut value = R::load(lanes, lane);
+        body.iteration(counters, &mut value, CHECKED);
+        R::store(lanes, lane, value);
+        counters[N - 1] += 1;
+        lane += 1;
+    }
+}
+
+#[inline]
+fn fold_in_order<A, R: Reducer<A>>(lanes: &R::Lanes, used: usize) -> A {
+    let (mut total, mut lane) = (R::load(lanes, 0), 1);
+    while lane < used && lane < FEW_LANES {
+        total = R::combine(total, R::load(lanes, lane));
+        lane += 1;
+    }
+    total
+}
+
+/// Inlined, it would be taken apart into scalars.
+#[inline(never)]
+fn fold_as_tree<A, R: Reducer<A>>(lanes: &mut R::Lanes) -> A {
+    fold_halves::<{ LANES / 2 }, A, R>(lanes);
+    fold_halves::<{ LANES / 4 }, A, R>(lanes);
+    fold_halves::<{ LANES / 8 }, A, R>(lanes);
+    fold_halves::<{ LANES / 16 }, A, R>(lanes);
+    fold_in_order::<A, R>(lanes, LANES / 16)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn fold_halves<const HALF: usize, A, R: Reducer<A>>(lanes: &mut R::Lanes) {
+    let mut lane = 0;
+    while lane < HALF {
+        R::store(lanes, lane, R::combine(R::load(lanes, lane), R::load(lanes, lane + HALF)));
+        lane += 1;
+    }
+}

@@ -1,0 +1,134 @@
+//! Sums and products of integers in a build that checks for overflow.
+//!
+//! A thread's share may leave the type's range while the serial loop's total doesn't, and the
+//! reverse. So the terms go to a tally, which is wider and keeps the extremes of the way that it has
+//! come. Joined in order, the tallies tell whether the serial loop overflows.
+
+use std::marker::PhantomData;
+
+use crate::{Arithmetic, Grouping, Operator, Overflow};
+
+/// An accumulator beside a sum or a product. It is empty unless `CHECKS` is 1.
+#[derive(Clone, Copy)]
+pub struct Tally<const CHECKS: usize>([PartialTotal; CHECKS]);
+
+/// The operator of the tally beside a total of type `T`.
+pub struct Tallying<const IS_PRODUCT: bool, T>(PhantomData<T>);
+
+/// What some iterations add to the total, or multiply it by. It saturates.
+#[derive(Clone, Copy)]
+struct PartialTotal {
+    /// Whether it takes the terms. If not, the total is the true one, and checks for itself.
+    takes_terms: bool,
+    end: i128,
+    highest: Extreme,
+    lowest: Extreme,
+}
+
+#[derive(Clone, Copy)]
+struct Extreme {
+    at: i128,
+    /// Panics as the update that got there does.
+    raise: fn(),
+}
+
+fn apply(is_product: bool, a: i128, b: i128) -> i128 {
+    if is_product { a.saturating_mul(b) } else { a.saturating_add(b) }
+}
+
+impl PartialTotal {
+    const fn step(by: i128, raise: fn()) -> Self {
+        let end = Extreme { at: by, raise };
+        Self { takes_terms: true, end: by, highest: end, lowest: end }
+    }
+
+    const fn still(is_product: bool) -> Self {
+        Self::step(is_product as i128, || unreachable!("the original value is in range"))
+    }
+
+    #[inline]
+    fn then(mut self, later: &Self, is_product: bool) -> Self {
+        for Extreme { at, raise } in [later.highest, later.lowest] {
+            let at = apply(is_product, self.end, at);
+            if at > self.highest.at {
+                self.highest = Extreme { at, raise };
+            } else if at < self.lowest.at {
+                self.lowest = Extreme { at, raise };
+            }
+        }
+        let end = apply(is_product, self.end, later.end);
+        Self { takes_terms: self.takes_terms || later.takes_terms, end, ..self }
+    }
+}
+
+/// Each update gives what is left of its term for the total itself.
+impl<const CHECKS: usize> Tally<CHECKS> {
+    /// The one that goes with the total's original value.
+    #[inline(always)]
+    pub fn unused(is_product: bool) -> Self {
+        Self([PartialTotal { takes_terms: false, ..PartialTotal::still(is_product) }; CHECKS])
+    }
+
+    /// For `total += term`.
+    #[inline(always)]
+    pub fn add<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
+        if tally.take::<T>(term.to_wide(), false, raise) { T::SUM_IDENTITY } else { term }
+    }
+
+    /// For `total -= term`.
+    #[inline(always)]
+    pub fn subtract<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
+        let by = term.to_wide().wrapping_neg();
+        if tally.take::<T>(by, false, raise) { T::SUM_IDENTITY } else { term }
+    }
+
+    /// For `total *= term`.
+    #[inline(always)]
+    pub fn multiply<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
+        if tally.take::<T>(term.to_wide(), true, raise) { T::PRODUCT_IDENTITY } else { term }
+    }
+
+    #[inline(always)]
+    fn take<T: Arithmetic>(&mut self, by: i128, is_product: bool, raise: fn()) -> bool {
+        match (self.0.first_mut(), T::OVERFLOW) {
+            (Some(way), Overflow::Outside { .. }) if way.takes_terms => {
+                *way = way.then(&PartialTotal::step(by, raise), is_product);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// The total after the loop. It panics if the serial loop does.
+    #[inline(always)]
+    pub fn settle<T: Arithmetic>(self, is_product: bool, total: T) -> T {
+        let (Some(way), Overflow::Outside { least, greatest }) = (self.0.first(), T::OVERFLOW)
+        else {
+            return total;
+        };
+        for Extreme { at, raise } in [way.highest, way.lowest] {
+            if !(least..=greatest).contains(&apply(is_product, total.to_wide(), at)) {
+                raise();
+            }
+        }
+        T::from_wide(apply(is_product, total.to_wide(), way.end))
+    }
+}
+
+impl<const CHECKS: usize, const IS_PRODUCT: bool, T: Arithmetic> Operator<Tally<CHECKS>>
+    for Tallying<IS_PRODUCT, T>
+{
+    const GROUPING: Grouping = match T::OVERFLOW {
+        Overflow::Outside { .. } if CHECKS > 0 => Grouping::Blocks,
+        _ => Grouping::Free,
+    };
+    const IDENTITY: Tally<CHECKS> = Tally([PartialTotal::still(IS_PRODUCT); CHECKS]);
+
+    #[inline(always)]
+    fn combine(mut earlier: Tally<CHECKS>, later: Tally<CHECKS>) -> Tally<CHECKS> {
+        if let (Some(way), Some(later)) = (earlier.0.first_mut(), later.0.first()) {
+            *way = way.then(later, IS_PRODUCT);
+        }
+        earlier
+    }
+}

@@ -1,0 +1,174 @@
+//! One shared launch: how its iterations are divided, and what became of them.
+//!
+//! The iterations are cut into units, and each member starts with the same contiguous share at
+//! every launch. It claims a few units at a time, and then steals from the others.
+
+use std::any::Any;
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::clock::{self, MICROSECOND, Ticks};
+use super::default_device::DefaultDevice;
+use super::distribution::Dealer;
+use super::membership::Membership;
+use super::schedule::{Schedule, Work};
+use super::share::{ShareEnd, WorkShare};
+use super::sync::{AtomicU64, Mutex};
+use crate::lanes::LANES;
+use omp_backend::thresholds::Crossing;
+
+const UNITS_PER_SHARE: u64 = 1024;
+/// A shorter claim is mostly overhead.
+const SHORTEST_CLAIM: Ticks = MICROSECOND / 2;
+/// A longer claim keeps work from idle threads, and saves nothing.
+const LONGEST_CLAIM: Ticks = 50 * MICROSECOND;
+
+type Payload = Box<dyn Any + Send>;
+
+pub(crate) struct TeamJob<'a> {
+    work: &'a dyn Work,
+    iterations: Range<u64>,
+    /// The iterations in a unit.
+    grain: u64,
+    /// Whether each unit is a block with its own slot. If not, each member has one.
+    has_blocks: bool,
+    shortest_claim: u32,
+    longest_claim: u32,
+    threads: usize,
+    default_device: DefaultDevice,
+    shares: &'a [WorkShare],
+    /// Takes the place of the shares, under a `schedule` clause.
+    dealer: Option<Dealer>,
+    /// The start of the lowest claim that has panicked. Only claims below it still matter.
+    failed: AtomicU64,
+    outcome: JobResults,
+}
+
+/// What members write, away from the cache lines that they read.
+#[derive(Default)]
+#[repr(align(128))]
+struct JobResults {
+    busy: AtomicU64,
+    panics: Mutex<Vec<(u64, Payload)>>,
+}
+
+impl<'a> TeamJob<'a> {
+    pub fn new(
+        work: &'a mut dyn Work,
+        iterations: Range<u64>,
+        schedule: &Schedule<'_>,
+        estimate: Option<Ticks>,
+        shares: &'a [WorkShare],
+    ) -> Self {
+        let (count, members) = (iterations.end - iterations.start, shares.len() as u64);
+        let grain = schedule.block.or(schedule.distribution.map(|_| 1)).unwrap_or_else(|| {
+            let grain = count.div_ceil(members * UNITS_PER_SHARE);
+            // Whole vectors, if that leaves enough units to balance.
+            let is_long = count / members >= 32 * LANES as u64;
+            if is_long { grain.next_multiple_of(LANES as u64) } else { grain }
+        });
+        let units = count.div_ceil(grain);
+        let dealer = schedule.distribution.map(|each| Dealer::new(each, grain, units, members));
+        let shared = if dealer.is_some() { 0 } else { units };
+        let boundary = |member: u64| (shared * member / members) as u32;
+        for (member, share) in (0..).zip(shares) {
+            share.assign(boundary(member)..boundary(member + 1));
+        }
+        work.reserve(if schedule.block.is_some() { units as usize } else { shares.len() });
+        // However cheap the loop was before, half of a share stays open to thieves.
+        let half = (units / members / 2).max(1);
+        let units_in = |time: Ticks| {
+            estimate.map_or(1, |estimate| (units * time / estimate.max(1)).clamp(1, half) as u32)
+        };
+        Self {
+            work,
+            iterations,
+            grain,
+            has_blocks: schedule.block.is_some(),
+            shortest_claim: units_in(SHORTEST_CLAIM),
+            longest_claim: units_in(LONGEST_CLAIM),
+            threads: schedule.threads,
+            default_device: DefaultDevice::get(),
+            shares,
+            dealer,
+            failed: AtomicU64::new(u64::MAX),
+            outcome: JobResults::default(),
+        }
+    }
+
+    /// Whether a member that comes late still has work.
+    pub fn needs_everyone(&self) -> bool {
+        self.dealer.as_ref().is_some_and(Dealer::needs_everyone)
+    }
+
+    /// Runs units until none is left to claim. It does not unwind.
+    ///
+    /// # Safety
+    ///
+    /// No two threads may take part as the same member.
+    pub unsafe fn take_part(&self, member: usize) {
+        let _membership = Membership::enter(member, self.threads);
+        self.default_device.install();
+        let amount = |left: u32| (left / 2).clamp(self.shortest_claim, self.longest_claim);
+        let (before, from_own) = self.shares.split_at(member);
+        let (mut end, mut busy) = (ShareEnd::Front, 0);
+        let mut run = |units: Range<u64>| {
+            let slot = 1 + if self.has_blocks { units.start as usize } else { member };
+            let start = clock::now();
+            // SAFETY: the slots go with the claimed units, or with this member.
+            unsafe { self.run(units, slot) };
+            busy += clock::since(start);
+            Crossing::Helped.note(member > 0);
+        };
+        if let Some(dealer) = &self.dealer {
+            let dealt = (0..).map_while(|turn| dealer.deal(member as u64, turn));
+            // A member's turns only go up, and there may be one for each iteration.
+            dealt.take_while(|units| self.matters(self.iteration(units.start))).for_each(&mut run);
+        }
+        for share in from_own.iter().chain(before) {
+            while let Some(units) = share.claim(end, amount) {
+                run(units.start.into()..units.end.into());
+            }
+            end = ShareEnd::Back;
+        }
+        self.outcome.busy.fetch_add(busy, Relaxed);
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Work::run`].
+    unsafe fn run(&self, units: Range<u64>, slot: usize) {
+        let (start, end) = (self.iteration(units.start), self.iteration(units.end));
+        if !self.matters(start) {
+            return;
+        }
+        // SAFETY: the contract is the same.
+        let run = AssertUnwindSafe(|| unsafe { self.work.run(start..end, slot) });
+        if let Err(payload) = panic::catch_unwind(run) {
+            self.failed.fetch_min(start, Relaxed);
+            let panics = self.outcome.panics.lock();
+            panics.unwrap_or_else(PoisonError::into_inner).push((start, payload));
+        }
+    }
+
+    /// The first iteration of a unit.
+    fn iteration(&self, unit: u64) -> u64 {
+        let offset = self.grain.saturating_mul(unit);
+        self.iterations.start.saturating_add(offset).min(self.iterations.end)
+    }
+
+    fn matters(&self, iteration: u64) -> bool {
+        iteration <= self.failed.load(Relaxed)
+    }
+
+    /// Resumes the lowest iteration's panic, or gives the time that all members spent in the body.
+    pub fn finish(self) -> Ticks {
+        let panics = self.outcome.panics.into_inner().unwrap_or_else(PoisonError::into_inner);
+        match panics.into_iter().min_by_key(|&(start, _)| start) {
+            Some((_, payload)) => panic::resume_unwind(payload),
+            None => self.outcome.busy.into_inner(),
+        }
+    }
+}

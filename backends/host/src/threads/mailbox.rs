@@ -1,0 +1,111 @@
+//! How a launching thread hands a job to one worker, and takes it back.
+
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+
+use super::clock::{self, MICROSECOND, Ticks};
+use super::job::TeamJob;
+use super::sync::{AtomicPtr, AtomicU8, Condvar, Mutex, hint, thread};
+
+/// How long a thread holds on to its core while it waits.
+const SPIN: Ticks = 20 * MICROSECOND;
+/// How long a worker stays awake after a job, yielding its core to whoever wants it.
+pub(crate) const LINGER: Ticks = 200 * MICROSECOND;
+
+/// The worker is awake and has no job.
+const IDLE: u8 = 0;
+/// The worker waits for the bell.
+const ASLEEP: u8 = 1;
+/// There is a job, which the launcher may still withdraw.
+const OFFERED: u8 = 2;
+/// The worker is using the job.
+const TAKEN: u8 = 3;
+/// The worker is using the job, and the launcher waits for the bell.
+const AWAITED: u8 = 4;
+
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Mailbox {
+    state: AtomicU8,
+    job: AtomicPtr<()>,
+    lock: Mutex<()>,
+    bell: Condvar,
+}
+
+impl Mailbox {
+    /// # Safety
+    ///
+    /// The caller must be the only launcher, and call [`Self::withdraw`] while the job is alive.
+    /// Nobody else may take part in the job as this worker's member.
+    pub unsafe fn offer(&self, job: &TeamJob<'_>) {
+        self.job.store(std::ptr::from_ref(job).cast_mut().cast(), Relaxed);
+        if self.state.swap(OFFERED, AcqRel) == ASLEEP {
+            self.ring();
+        }
+    }
+
+    /// Returns once the worker has taken the job that it was offered.
+    pub fn await_start(&self) {
+        while self.state.load(Acquire) == OFFERED {
+            thread::yield_now();
+        }
+    }
+
+    /// Returns once the worker is done with the job, and at once if it hasn't started.
+    pub fn withdraw(&self) {
+        let is_done = || self.state.load(Acquire) < OFFERED;
+        if is_done() || self.change(OFFERED, IDLE) || spin(SPIN, hint::spin_loop, is_done) {
+            return;
+        }
+        self.change(TAKEN, AWAITED);
+        self.sleep_while(AWAITED);
+    }
+
+    /// The life of a worker. One that has no core of its own sleeps as soon as it is idle.
+    pub fn serve(&self, member: usize, has_core: bool) -> ! {
+        let is_offered = || self.state.load(Relaxed) == OFFERED;
+        loop {
+            let found = has_core
+                && (spin(SPIN, hint::spin_loop, is_offered)
+                    || spin(LINGER, thread::yield_now, is_offered));
+            if !found && self.change(IDLE, ASLEEP) {
+                self.sleep_while(ASLEEP);
+            }
+            if self.change(OFFERED, TAKEN) {
+                // SAFETY: `withdraw` keeps the job alive until the state changes again, and
+                // `offer` reserves this member.
+                unsafe { (*self.job.load(Relaxed).cast::<TeamJob<'_>>()).take_part(member) };
+                if self.state.swap(IDLE, Release) == AWAITED {
+                    self.ring();
+                }
+            }
+        }
+    }
+
+    fn change(&self, from: u8, to: u8) -> bool {
+        self.state.compare_exchange(from, to, AcqRel, Acquire).is_ok()
+    }
+
+    fn sleep_while(&self, state: u8) {
+        let guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        drop(self.bell.wait_while(guard, |()| self.state.load(Acquire) == state));
+    }
+
+    fn ring(&self) {
+        // Taking the lock keeps the bell from ringing between a sleeper's look and its sleep.
+        drop(self.lock.lock());
+        self.bell.notify_all();
+    }
+}
+
+/// Waits for `is_ready`, and says whether it came within `time`.
+fn spin(time: Ticks, pause: impl Fn(), is_ready: impl Fn() -> bool) -> bool {
+    let start = clock::now();
+    while !is_ready() {
+        if clock::now().wrapping_sub(start) > time {
+            return false;
+        }
+        pause();
+    }
+    true
+}

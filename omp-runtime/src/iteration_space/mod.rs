@@ -1,0 +1,12 @@
+//! What a marked loop runs over. Generated code evaluates its ranges and slices with these before
+//! it makes a launch.
+
+#![expect(missing_docs, reason = "only generated code names these items")]
+
+mod axis;
+mod slices;
+mod whole_array;
+
+pub use axis::{Axis, Bounds, Counter};
+pub use slices::{Pieces, cut, held_elements, slice_of};
+pub use whole_array::{SliceMethods, are_of_slices, check_copy};

@@ -1,0 +1,105 @@
+//! The end of a launch, which runs the native body unless a device has done the work.
+
+use super::HostRun;
+use crate::view::{Reducible, WrittenArray};
+use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, OutputArray};
+use omp_host::{Grouping, Operator, Reducer};
+use std::marker::PhantomData;
+
+/// Where a loop runs. `A` and `R` are those of its [`Accumulators`](crate::launch::Accumulators).
+pub struct PlacedLoop<A, R> {
+    /// The accumulators before the host runs the loop, or after a device has.
+    pub(super) values: A,
+    pub(super) host: Option<HostRun>,
+    reducer: PhantomData<R>,
+}
+
+impl<A, R> PlacedLoop<A, R> {
+    #[inline(always)]
+    pub(in crate::launch) fn new(values: A, host: Option<HostRun>) -> Self {
+        Self { values, host, reducer: PhantomData }
+    }
+
+    /// Notes that the body has no loop, and calls nothing that could have one.
+    #[inline]
+    pub fn is_straight(&mut self) {
+        if let Some(run) = &mut self.host {
+            run.is_steady = true;
+        }
+    }
+
+    /// Points the view of a reduced array at its copies. `bytes` counts all the reduced arrays.
+    ///
+    /// # Safety
+    /// The view is used only by [`finish_in_blocks`](Self::finish_in_blocks).
+    pub unsafe fn privatize<O, T>(&mut self, view: &mut WrittenArray<'_, T>, bytes: usize)
+    where
+        O: Operator<T::Leaf> + 'static,
+        T: Reducible,
+    {
+        let Some(run) = &mut self.host else { return };
+        let count = run.copies.unwrap_or_else(|| {
+            // The number of copies decides how floats round, so threads have no say in it there.
+            let regroups = O::GROUPING == Grouping::Free && run.site.reduces_one_array();
+            let useful = if regroups { 2 * run.threads as u64 } else { u64::MAX };
+            omp_host::private_copies(run.mode, run.iterations(), run.is_steady, bytes, useful)
+        });
+        run.copies = Some(count);
+        if count > 1 {
+            // SAFETY: the run keeps the copies until the body is done, and then merges them.
+            run.slow_path
+                .get_or_insert_default()
+                .merges
+                .push(unsafe { view.privatize::<O>(count as usize) });
+        }
+    }
+
+    /// Gives the accumulators' final values. `body` gets the counter of each axis, and the views.
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish<const N: usize, const K: usize, V, F>(
+        &mut self,
+        outputs: [OutputArray; K],
+        views: V,
+        body: F,
+    ) -> A
+    where
+        A: Copy + Send,
+        R: Reducer<A>,
+        V: Copy + Sync,
+        F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
+    {
+        let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
+        run.around(outputs, (views, body), |run, native| {
+            omp_host::accumulate::<N, A, R, _>(run.parallel_for(), native, values);
+        });
+        self.values
+    }
+
+    /// [`finish`](Self::finish) for a loop with a scan or a reduced array.
+    #[track_caller]
+    pub fn finish_in_blocks<const N: usize, const K: usize, V, F>(
+        &mut self,
+        outputs: [OutputArray; K],
+        views: V,
+        body: F,
+    ) -> A
+    where
+        A: AccumulatorList,
+        R: Reducer<A>,
+        V: Copy + Sync,
+        F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
+    {
+        let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
+        run.around(outputs, (views, body), |run, native| {
+            let layout = BlockLayout {
+                iterations: run.iterations(),
+                copies: run.copies,
+                scanned: run.site.scanned,
+                first_pass: &run.site.memory.first_pass,
+            };
+            omp_host::run_in_blocks::<N, K, A, R, V, F>(run.parallel_for(), layout, native, values);
+        });
+        self.values
+    }
+}

@@ -1,0 +1,44 @@
+//! A loop that host threads run while it is observed.
+
+use crate::check::InLoop;
+use crate::device::Device;
+use crate::launch::Launch;
+use crate::observe::{self, Cause, Kind, Scope, Stopwatch};
+
+/// Tells of the loop's end when it is dropped, after a panic too.
+pub(super) struct ObservedRun {
+    /// The host, or the checking device.
+    device: Device,
+    cause: Cause,
+    iterations: u64,
+    running: Option<(Stopwatch, Option<InLoop>)>,
+}
+
+impl ObservedRun {
+    #[cold]
+    pub(super) fn new(launch: &Launch<'_>, device: Device) -> Self {
+        let (cause, iterations) = (Cause::of_loop(launch.site), launch.iterations());
+        Self { device, cause, iterations, running: None }
+    }
+
+    pub(super) fn scope(&self) -> Scope {
+        Scope::new(self.cause)
+    }
+
+    #[cold]
+    pub(super) fn begin(&mut self) {
+        self.device.count(|stats| stats.launches += 1);
+        let _scope = self.scope();
+        observe::emit(self.device, || Kind::Launching { iterations: self.iterations });
+        self.running = Some((Stopwatch::start(), self.device.is_checking().then(InLoop::enter)));
+    }
+}
+
+impl Drop for ObservedRun {
+    fn drop(&mut self) {
+        if let Some((stopwatch, _)) = self.running.take() {
+            let (_scope, iterations) = (self.scope(), self.iterations);
+            observe::emit(self.device, || Kind::Ran { iterations, time: stopwatch.read() });
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! A host launch in the terms that `omp-host` takes.
+
+use super::HostSetup;
+use super::slow_path::SlowPathState;
+use crate::device::Device;
+use crate::launch::{Launch, Site};
+use omp_host::{
+    ClosureBody, Distribution, IterationContext, OutputArray, RunMode, StreamedOutputs,
+};
+use omp_plan::{Checks, MAX_AXES};
+
+/// How the host is to run a loop.
+pub struct HostRun {
+    pub(super) site: &'static Site,
+    counts: [u64; MAX_AXES],
+    pub(super) mode: RunMode,
+    pub(super) checks: Checks,
+    pub(super) threads: usize,
+    distribution: Option<Distribution>,
+    /// Whether its iterations are known to be cheap.
+    pub(super) is_steady: bool,
+    /// How many blocks have copies of the reduced arrays.
+    pub(super) copies: Option<u64>,
+    pub(super) slow_path: Option<Box<SlowPathState>>,
+}
+
+impl HostRun {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(
+        launch: &Launch<'_>,
+        HostSetup { runtime, plan, in_order, slow_path }: HostSetup,
+    ) -> Self {
+        let mut counts = [1; MAX_AXES];
+        counts.iter_mut().zip(launch.numbers.axes).for_each(|(count, axis)| *count = axis.count);
+        let mode = match plan.checks {
+            _ if in_order || !plan.independent => RunMode::Serial,
+            Checks::All => RunMode::Checked,
+            Checks::None | Checks::Conditional => RunMode::Unchecked,
+        };
+        let threads = launch.shape.host_threads(&runtime.settings);
+        let may_stream =
+            mode == RunMode::Unchecked && omp_host::may_stream(launch.iterations(), threads);
+        Self {
+            site: launch.site,
+            counts,
+            mode,
+            checks: plan.checks,
+            threads,
+            is_steady: false,
+            distribution: launch.shape.distribution(&runtime.settings),
+            copies: None,
+            slow_path: if may_stream {
+                Some(SlowPathState::streaming(launch, slow_path))
+            } else {
+                slow_path
+            },
+        }
+    }
+
+    #[inline]
+    pub(super) fn iterations(&self) -> u64 {
+        let product =
+            self.counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
+        let empty = self.counts.contains(&0).then_some(0);
+        empty.or(product).expect("a marked loop has fewer than 2^64 iterations")
+    }
+
+    #[inline(always)]
+    pub(super) fn parallel_for<const N: usize>(&self) -> omp_host::ParallelFor<'static, N> {
+        let Self { site, mode, threads, distribution, .. } = *self;
+        let counts = *self.counts.first_chunk().expect("the macro limits `collapse`");
+        omp_host::ParallelFor { counts, mode, threads, distribution, history: &site.memory.history }
+    }
+
+    /// Shows `run` the body, and then does what is left of the launch.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn around<const K: usize, V, F>(
+        &mut self,
+        outputs: [OutputArray; K],
+        (views, closure): (V, F),
+        run: impl FnOnce(&Self, ClosureBody<'_, K, V, F>),
+    ) {
+        match self.slow_path.as_mut().and_then(|slow_path| slow_path.observed.as_mut()) {
+            None => Device::host().count(|stats| stats.launches += 1),
+            Some(observed) => observed.begin(),
+        }
+        let streams = match &self.slow_path {
+            Some(slow_path) if K > 0 => {
+                let counts = &{ self.counts }[..self.site.table.axes];
+                StreamedOutputs::new(&{ outputs }, &slow_path.lattices, counts, self.threads)
+            }
+            _ => None,
+        };
+        let iteration = IterationContext::new(self.checks != Checks::None, outputs);
+        let (is_steady, streams) = (self.is_steady, streams.as_deref());
+        run(self, ClosureBody { closure, views, iteration, is_steady, streams });
+        if let Some(slow_path) = self.slow_path.take() {
+            slow_path.write_back();
+        }
+    }
+}

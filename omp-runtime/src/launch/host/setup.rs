@@ -1,0 +1,93 @@
+//! What is decided about a loop on the host before its types matter, and the cache of that.
+
+use super::slow_path::SlowPathState;
+use crate::data;
+use crate::device::{Device, current_device, flush_prints};
+use crate::error::{OrPanic, Result};
+use crate::launch::kernel::LoopInstance;
+use crate::launch::plan::Plan;
+use crate::launch::{Launch, Site};
+use crate::observe;
+use crate::runtime::Runtime;
+use crate::view::{Offloadable, StagedArrays};
+use omp_front::Describe;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A planned launch that host threads are to run.
+pub struct HostSetup {
+    pub(super) runtime: &'static Runtime,
+    pub(super) plan: Plan,
+    /// Whether one thread must run it, even if the plan finds its iterations independent.
+    pub(super) in_order: bool,
+    pub(super) slow_path: Option<Box<SlowPathState>>,
+}
+
+impl HostSetup {
+    /// Events and statistics count the loop under `observed_as`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(
+        runtime: &'static Runtime,
+        launch: &Launch<'_>,
+        plan: Plan,
+        in_order: bool,
+        observed_as: Device,
+    ) -> Self {
+        Self { runtime, plan, in_order, slow_path: SlowPathState::if_observed(launch, observed_as) }
+    }
+
+    /// For a loop of a `#[parallel]` function, whose views have fetched their present data already.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
+    pub fn for_parallel(runtime: &'static Runtime, launch: &Launch<'_>, plan: Plan) -> Self {
+        if !data::is_idle() {
+            flush_prints(runtime, Device::host()).or_panic();
+        }
+        Self::new(runtime, launch, plan, !launch.enabled, Device::host())
+    }
+
+    /// Fast path: reuses the cached plan if the loop's bounds and lengths are unchanged, the host
+    /// is the chosen device, and no array is present on any other.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn cached(launch: &Launch<'_>, describe: Describe) -> Option<Self> {
+        let memory = &launch.site.memory;
+        let is_plain = memory.plain_body.load(Relaxed) == describe as usize;
+        let is_host = !launch.enabled || launch.device.or_else(|| current_device().ok())?.is_host();
+        if !(is_plain && is_host && data::is_idle()) {
+            return None;
+        }
+        let plan = Plan { checks: memory.plan.recall(&launch.numbers)?, independent: true };
+        Some(Self { runtime: Runtime::get().ok()?, plan, in_order: false, slow_path: None })
+    }
+
+    /// Opens [`cached`](Self::cached) to later launches of `instance`, unless each has more to do.
+    #[inline]
+    pub fn allow_caching(runtime: &Runtime, site: &Site, instance: &LoopInstance) {
+        if !instance.prints && runtime.settings.keep.is_none() && !observe::is_on() {
+            site.memory.plain_body.store(instance.signature.describe as usize, Relaxed);
+        }
+    }
+
+    /// Points the views at the current values of those arrays that are present on a device.
+    ///
+    /// # Safety
+    /// The views must not be used once `self` is dropped, and their borrows must outlast it.
+    #[inline]
+    pub unsafe fn stage(
+        &mut self,
+        launch: &Launch<'_>,
+        requested: Device,
+        views: &mut [Offloadable<'_>],
+    ) -> Result<()> {
+        if data::is_idle() {
+            return Ok(());
+        }
+        let checking =
+            requested.offload().filter(|_| requested.is_checking()).and_then(|it| it.if_open());
+        flush_prints(self.runtime, Device::host())?;
+        // SAFETY: `self` owns the staged arrays, and our caller stops using the views before it
+        // drops `self`.
+        let staging = unsafe { StagedArrays::new(checking, launch.capture_uses(), views) }?;
+        self.slow_path.get_or_insert_default().staging = Some(staging);
+        Ok(())
+    }
+}

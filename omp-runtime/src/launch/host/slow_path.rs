@@ -1,0 +1,52 @@
+//! The parts of a host launch that allocate.
+
+use super::observed::ObservedRun;
+use crate::device::Device;
+use crate::error::OrPanic;
+use crate::launch::Launch;
+use crate::observe;
+use crate::view::StagedArrays;
+use omp_plan::Lattice;
+
+/// State for streaming stores, array reductions, present arrays and profiling, boxed because most
+/// launches use none.
+#[derive(Default)]
+pub(super) struct SlowPathState {
+    /// Where the iterations write each capture. Empty unless the loop is long enough to stream.
+    pub(super) lattices: Vec<Option<Lattice>>,
+    /// For each reduced array, the closure that owns its private copies and merges them.
+    pub(super) merges: Vec<Box<dyn FnOnce()>>,
+    /// The copies that the loop works on while its arrays are present on a device.
+    pub(super) staging: Option<StagedArrays>,
+    pub(super) observed: Option<ObservedRun>,
+}
+
+impl SlowPathState {
+    #[inline]
+    pub(super) fn if_observed(launch: &Launch<'_>, device: Device) -> Option<Box<Self>> {
+        observe::is_on().then(|| Self::observed(launch, device))
+    }
+
+    #[cold]
+    fn observed(launch: &Launch<'_>, device: Device) -> Box<Self> {
+        Box::new(Self { observed: Some(ObservedRun::new(launch, device)), ..Self::default() })
+    }
+
+    /// Adds the lattices of a loop that may stream its outputs.
+    #[inline(never)]
+    pub(super) fn streaming(launch: &Launch<'_>, state: Option<Box<Self>>) -> Box<Self> {
+        let mut state = state.unwrap_or_default();
+        state.lattices = launch.site.captures.iter().map(|it| launch.output_lattice(it)).collect();
+        state
+    }
+
+    /// After the last iteration, moves the results from the copies to where they belong.
+    #[track_caller]
+    pub(super) fn write_back(self) {
+        self.merges.into_iter().for_each(|merge| merge());
+        let _scope = self.observed.map(|observed| observed.scope());
+        if let Some(staging) = self.staging {
+            staging.write_back().or_panic();
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The kernel cache: each instantiation of a loop, and what has been compiled for it.
+
+use super::{symbol, usual_variant};
+use crate::error::Result;
+use crate::launch::accumulators::words_of;
+use crate::launch::device::KernelCache;
+use crate::launch::{Launch, ShapeClauses, Site};
+use crate::mutex::Mutex;
+use crate::view::Offloadable;
+use omp_backend::fork::get_or_init;
+use omp_front::{Describe, DeviceCopy, Primitive, Type};
+use omp_host::Reducer;
+use omp_ir::Capabilities;
+use omp_lower::{AxisType, Captured, Lowered, Reduction, Request, UserOperators, Variant};
+use omp_plan::{Checks, IntType};
+use std::ptr::fn_addr_eq;
+use std::sync::{Arc, OnceLock};
+
+/// The functions that describe a loop's body and its accumulators.
+#[derive(Clone, Copy)]
+pub struct Signature {
+    pub describe: Describe,
+    pub accumulators: fn() -> Type,
+    /// The words of all the accumulators' identities.
+    pub identity: fn() -> Vec<u64>,
+    /// Combines two sets of accumulators, of which only those with a user's operator matter.
+    pub combine: Option<Describe>,
+}
+
+impl Signature {
+    /// That of a loop whose accumulators are an `A`, with the operators `R`.
+    #[inline(always)]
+    pub fn new<A: DeviceCopy, R: Reducer<A>>(
+        describe: Describe,
+        combine: Option<Describe>,
+    ) -> Self {
+        let identity = || words_of(R::identity());
+        Self { describe, accumulators: A::device_type, identity, combine }
+    }
+}
+
+/// A list that only grows, and is read without a lock.
+#[derive(Default)]
+pub struct LoopInstances(OnceLock<Box<LoopInstance>>);
+
+/// A loop with one set of types.
+///
+/// It is known by the addresses of the functions that describe those types. Functions that share an
+/// address give the same answers, and one that has two only costs a second compilation.
+pub struct LoopInstance {
+    site: &'static Site,
+    pub signature: Signature,
+    pub captures: Vec<fn() -> Type>,
+    axes: Vec<IntType>,
+    pub prints: bool,
+    names: Mutex<Vec<(Variant, Arc<str>)>>,
+    /// What devices have loaded.
+    pub loaded: KernelCache,
+    /// The variants that `OMP_KEEP` has written.
+    pub kept: Mutex<Vec<Variant>>,
+    /// For each of [`Checks`], whether the host may split the loop as a device would.
+    vouches: [OnceLock<bool>; 3],
+    next: LoopInstances,
+}
+
+impl LoopInstances {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// Whether the loop has a kernel whose threads share it, and that evaluates no operand ahead of
+    /// time which could panic.
+    pub fn vouch(&self, describe: Describe, checks: Checks) -> bool {
+        let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
+        all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).is_some_and(|it| {
+            *it.vouches[checks as usize].get_or_init(|| {
+                let variant = usual_variant(it.site, ShapeClauses::default(), checks, false);
+                let lowered = it.lower_as("vouched", Capabilities::FULL, variant);
+                lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.may_fail_ahead)
+            })
+        })
+    }
+
+    pub fn find(
+        &self,
+        launch: &Launch<'_>,
+        signature: Signature,
+        views: &[Offloadable<'_>],
+    ) -> &LoopInstance {
+        let mut list = self;
+        loop {
+            let instance = get_or_init(&list.0, || {
+                let captures = views.iter().map(Offloadable::ty).collect();
+                Box::new(LoopInstance::new(
+                    launch.site,
+                    signature,
+                    captures,
+                    launch.axis_types.into(),
+                ))
+            });
+            if fn_addr_eq(instance.signature.describe, signature.describe)
+                && fn_addr_eq(instance.signature.accumulators, signature.accumulators)
+                && fn_addr_eq(instance.signature.identity, signature.identity)
+                && instance.signature.combine.map(|it| it as usize)
+                    == signature.combine.map(|it| it as usize)
+                && instance.captures.iter().zip(views).all(|(&ty, view)| fn_addr_eq(ty, view.ty()))
+                && instance.axes == launch.axis_types
+            {
+                return instance;
+            }
+            list = &instance.next;
+        }
+    }
+}
+
+impl LoopInstance {
+    pub fn new(
+        site: &'static Site,
+        signature: Signature,
+        captures: Vec<fn() -> Type>,
+        axes: Vec<IntType>,
+    ) -> Self {
+        Self {
+            site,
+            signature,
+            captures,
+            axes,
+            prints: (signature.describe)().prints_anywhere(),
+            names: Mutex::default(),
+            loaded: KernelCache::default(),
+            kept: Mutex::default(),
+            vouches: Default::default(),
+            next: LoopInstances::new(),
+        }
+    }
+
+    pub fn lower(&self, capabilities: Capabilities, variant: Variant) -> Result<Lowered> {
+        self.lower_as(&self.name(variant), capabilities, variant)
+    }
+
+    pub fn lower_as(
+        &self,
+        name: &str,
+        capabilities: Capabilities,
+        variant: Variant,
+    ) -> Result<Lowered> {
+        let site = self.site;
+        let axis = |(&IntType { bits, signed }, &unit_step)| AxisType {
+            ty: Primitive::Int { bits, signed },
+            unit_step,
+        };
+        let axes: Vec<_> = self.axes.iter().zip(site.unit_steps).map(axis).collect();
+        let captures = site.captures.iter().zip(&self.captures);
+        let captures: Vec<_> = captures
+            .map(|(capture, ty)| Captured {
+                name: capture.name,
+                ty: ty(),
+                writable: capture.written,
+                reduced: capture.reduced,
+            })
+            .collect();
+        let reductions = self.accumulator_types().zip(site.combiners).zip(site.scanned);
+        let reductions: Vec<_> = reductions
+            .map(|((ty, &combiner), &scanned)| Reduction { ty, combiner, scanned })
+            .collect();
+        let identity = &(self.signature.identity)();
+        Ok(omp_lower::lower(&Request {
+            name,
+            body: self.signature.describe,
+            axes: &axes,
+            captures: &captures,
+            reductions: &reductions,
+            user: self.signature.combine.map(|combine| UserOperators { combine, identity }),
+            teams: site.teams,
+            floats: site.floats,
+            variant,
+            capabilities,
+            library: omp_math::describe,
+        })?)
+    }
+
+    pub fn accumulator_types(&self) -> impl Iterator<Item = Type> {
+        unnest((self.signature.accumulators)())
+    }
+
+    /// The body, and the user's operators if there are any.
+    pub fn descriptions(&self) -> Vec<Describe> {
+        [self.signature.describe].into_iter().chain(self.signature.combine).collect()
+    }
+
+    /// A variant has one name on all devices.
+    fn name(&self, variant: Variant) -> Arc<str> {
+        let mut names = self.names.lock();
+        if let Some((_, name)) = names.iter().find(|(known, _)| *known == variant) {
+            return Arc::clone(name);
+        }
+        let Site { module, function, line, .. } = *self.site;
+        let name = Arc::from(symbol::kernel_name(module, function, line));
+        names.push((variant, Arc::clone(&name)));
+        name
+    }
+}
+
+/// The members of `(T0, (T1, ()))`.
+fn unnest(mut pairs: Type) -> impl Iterator<Item = Type> {
+    std::iter::from_fn(move || {
+        let Type::Record(pair) = pairs.clone() else { return None };
+        let [first, rest] = &pair.fields[..] else { return None };
+        pairs = rest.ty.clone();
+        Some(first.ty.clone())
+    })
+}

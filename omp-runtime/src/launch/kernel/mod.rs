@@ -1,0 +1,42 @@
+//! A loop as IR, wherever it is to run.
+//!
+//! An [`LoopInstance`] is a loop with one set of types, and lowers to a kernel for each `variant`. A
+//! device compiles that kernel, `check` interprets it, and the host asks it whether a split is safe.
+
+mod instance;
+mod keep;
+mod symbol;
+mod variant;
+
+pub(super) use instance::{LoopInstance, LoopInstances, Signature};
+pub(super) use keep::{keep, keep_listed};
+pub(super) use variant::{usual_variant, variant};
+
+use super::Launch;
+use crate::data::LoopArray;
+use crate::range_set::hull;
+use omp_lower::{AxisValues, BufferRole, Lowered};
+use omp_plan::Footprint;
+
+/// Reducible out what the kernels turn out not to use, or not to write.
+pub(super) fn narrow_footprints(lowered: &Lowered, arrays: &mut [LoopArray<'_>]) {
+    for (number, array) in arrays.iter_mut().enumerate() {
+        let role = BufferRole::Array(number);
+        if !lowered.uses(&role) {
+            array.footprint = Footprint::default();
+        } else if !lowered.writes(&role) {
+            let touched = hull(&array.footprint.touched, &array.footprint.written);
+            array.footprint = Footprint { touched, ..Footprint::default() };
+        }
+    }
+}
+
+/// A launch's axes as its kernel takes them.
+pub(super) fn axes(launch: &Launch<'_>) -> Vec<AxisValues> {
+    let axis = |axis: &omp_plan::Axis| AxisValues {
+        start: axis.start as u64,
+        step: axis.step as u64,
+        count: axis.count,
+    };
+    launch.numbers.axes.iter().map(axis).collect()
+}

@@ -1,0 +1,55 @@
+//! The first step of a launch: asks `omp-plan` about races, bounds and footprints.
+
+mod race;
+
+pub(super) use race::InnerLoopSite;
+
+use super::{CaptureSite, Launch};
+use crate::error::Result;
+use crate::runtime::Runtime;
+use crate::view::CaptureUse;
+use omp_plan::{Checks, Footprint, Lattice, Step, Verdict};
+
+/// What the access table and a launch's numbers prove.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    /// The bounds checks that remain.
+    pub(super) checks: Checks,
+    /// Whether iterations may run in any order.
+    pub(super) independent: bool,
+}
+
+impl Launch<'_> {
+    /// Plans the launch, and fills in the clauses that the settings have defaults for. A race is an
+    /// error if the loop may not fall back to running serially.
+    #[inline]
+    pub(super) fn plan(&mut self) -> Result<(&'static Runtime, Plan)> {
+        let (runtime, table) = (Runtime::get()?, &self.site.table);
+        self.shape = self.shape.or_settings(&runtime.settings);
+        let Verdict { conflict, checks } =
+            self.site.memory.plan.verdict(table, &self.numbers, self.site.independent);
+        if let Some(conflict) = conflict {
+            self.site.report_race(runtime, conflict)?;
+        }
+        Ok((runtime, Plan { checks, independent: conflict.is_none() }))
+    }
+
+    /// The name and the footprint of each capture.
+    pub(super) fn capture_uses(&self) -> impl Iterator<Item = CaptureUse> {
+        self.site.captures.iter().map(|capture| (capture.name, self.footprint(capture)))
+    }
+
+    fn footprint(&self, capture: &CaptureSite) -> Option<Footprint> {
+        let array = capture.array.filter(|&array| !self.numbers.shapes[array].is_empty())?;
+        Some(omp_plan::footprint(&self.site.table, &self.numbers, array))
+    }
+
+    /// Where each iteration writes a capture, if its subscript goes up by one along the last axis.
+    pub(super) fn output_lattice(&self, capture: &CaptureSite) -> Option<Lattice> {
+        let (table, array) = (&self.site.table, capture.array.filter(|_| capture.written)?);
+        let access = table.accesses.iter().find(|access| usize::from(access.array) == array)?;
+        let [Step::Index(subscript)] = *access.path else { return None };
+        let lattice = omp_plan::lattice(table, &self.numbers, subscript)?;
+        (lattice.strides[table.axes - 1] == 1).then_some(lattice)
+    }
+}

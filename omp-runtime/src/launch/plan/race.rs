@@ -1,0 +1,50 @@
+//! Races that only a launch can find.
+
+use crate::error::{Error, Result};
+use crate::launch::Site;
+use crate::runtime::Runtime;
+use crate::warning::warn_once;
+use omp_plan::Conflict;
+
+/// The line of a loop inside `#[teams_distribute]`, and some accesses to the arrays that it writes.
+pub type InnerLoopSite = (u32, &'static [&'static str]);
+
+/// A kernel reports the races of all inner loops from this one on as this one's.
+const LAST_NUMBERED: u32 = u64::BITS - 1;
+
+impl Site {
+    #[cold]
+    pub(super) fn report_race(&self, runtime: &Runtime, conflict: Conflict) -> Result<()> {
+        let accesses = [conflict.write, conflict.other].map(|it| &self.table.accesses[it]);
+        let [write, other] = accesses.map(|it| format!("`{}` (line {})", it.text, it.line));
+        let meeting = match write == other {
+            true => format!("several iterations can write the same element as {write}"),
+            false => {
+                format!("one iteration's {write} can touch the same element as another's {other}")
+            }
+        };
+        let error = Error::Race { at: self.to_string(), meeting };
+        if !runtime.may_fall_back() {
+            return Err(error);
+        }
+        warn_once(("race", self.identity()), format_args!("{error} It runs serially."));
+        Ok(())
+    }
+
+    /// One thread of a team has run this inner loop. That is no fallback, so it is never an error.
+    #[cold]
+    pub(in crate::launch) fn report_inner_race(&self, number: u32) {
+        let (line, suspects) = self.inner_loops[number as usize];
+        let suspects: Vec<_> = suspects.iter().map(|access| format!("`{access}`")).collect();
+        let culprit = match &suspects[..] {
+            _ if number == LAST_NUMBERED => " or a later one".to_owned(),
+            [] => String::new(),
+            _ => format!(", with {},", suspects.join(", ")),
+        };
+        let meeting = format!(
+            "an iteration of the inner loop on line {line}{culprit} may touch what another one writes"
+        );
+        let error = Error::Race { at: self.to_string(), meeting };
+        warn_once(("race", self.identity()), format_args!("{error} It runs serially."));
+    }
+}

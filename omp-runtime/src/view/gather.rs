@@ -1,0 +1,75 @@
+//! The words and arrays of a launch's captures.
+
+use super::Offloadable;
+use crate::data::{HostArray, LoopArray};
+use omp_front::{DeviceCopy, Visitor};
+use omp_plan::Footprint;
+
+/// A capture's name, and its footprint if the access table knows it as an array.
+pub(crate) type CaptureUse = (&'static str, Option<Footprint>);
+
+/// In the order in which the captures give them, which is the order that lowering expects.
+#[derive(Default)]
+pub(crate) struct Gathered<'v> {
+    pub(crate) words: Vec<u64>,
+    pub(crate) arrays: Vec<LoopArray<'v>>,
+    /// Those of the capture that is being visited.
+    name: &'static str,
+    footprint: Option<Footprint>,
+}
+
+impl<'v> Gathered<'v> {
+    pub(crate) fn new(
+        captures: impl Iterator<Item = CaptureUse>,
+        views: &'v mut [Offloadable<'_>],
+    ) -> Self {
+        let mut gathered = Self::default();
+        for (capture, offloadable) in captures.zip(views) {
+            (gathered.name, gathered.footprint) = capture;
+            offloadable.view.gather(&mut gathered);
+        }
+        gathered
+    }
+
+    pub(super) fn written<T: DeviceCopy>(&mut self, array: &'v mut [T]) {
+        let all = 0..array.len();
+        let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
+        self.push(HostArray::Mutable(array.into()), whole);
+    }
+
+    /// Says how many elements of the next array each outermost subscript stands for, if they are
+    /// side by side.
+    #[cfg(feature = "ndarray")]
+    pub(super) fn scale_footprint(&mut self, row: Option<usize>) {
+        self.footprint = scaled(self.footprint.take(), row);
+    }
+
+    fn push(&mut self, host: HostArray<'v>, whole: Footprint) {
+        let footprint = self.footprint.take().unwrap_or(whole);
+        self.arrays.push(LoopArray { name: self.name, host, footprint });
+    }
+}
+
+/// A footprint in rows as one in elements.
+#[cfg(feature = "ndarray")]
+pub(super) fn scaled(rows: Option<Footprint>, row: Option<usize>) -> Option<Footprint> {
+    let (Footprint { touched, written, overwritten }, row) = rows.zip(row)?;
+    let (touched, written) =
+        (touched.start * row..touched.end * row, written.start * row..written.end * row);
+    Some(Footprint { touched, written, overwritten })
+}
+
+impl<'v> Visitor<'v> for Gathered<'v> {
+    fn words(&mut self) -> &mut Vec<u64> {
+        &mut self.words
+    }
+
+    fn value<T: DeviceCopy>(&mut self, value: &'v T) {
+        crate::data::current(value).to_words(&mut self.words);
+    }
+
+    fn array<T: DeviceCopy>(&mut self, array: &'v [T]) {
+        let whole = Footprint { touched: 0..array.len(), ..Footprint::default() };
+        self.push(HostArray::Shared(array.into()), whole);
+    }
+}
