@@ -1,8 +1,17 @@
 //! What several tests of the suite's program know about its cases.
 
-/// Whether a warning is of a loop that is no kernel on any device, in a case that tests just that.
+/// The files with a loop that no device may run, each with the cause that its case tests.
+const REFUSED: [(&str, &str); 4] = [
+    ("declared/arrays.rs", "`is_even` calls itself"),
+    ("declared/names.rs", "weight`, which is not the function that kernels know by that name"),
+    ("declared/traits.rs", "`cost` comes from a trait whose `impl` for this type is not marked"),
+    // This file holds only the macro that writes such cases, so any cause is expected.
+    ("faithful/kernel/refused.rs", ""),
+];
+
+/// Whether a warning is about one of the loops that the suite has in order to test a fallback.
 pub fn is_meant_to_be_refused(warning: &str) -> bool {
-    let causes = ["calls itself", "that kernels know by that name", "is not marked"];
-    causes.iter().any(|cause| warning.contains(cause))
-        || warning.contains("the loop at tests/suite/src/faithful/kernel/refused.rs")
+    REFUSED.iter().any(|(file, cause)| {
+        warning.contains(&format!("the loop at tests/suite/src/{file}:")) && warning.contains(cause)
+    })
 }
