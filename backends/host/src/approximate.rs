@@ -8,7 +8,7 @@ const LN_2_HIGH: f32 = 355.0 / 512.0;
 const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
 const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
-/// An `f32` with other versions of some methods.
+/// An `f32` whose `exp` and `ln` families are the approximations, so that a call keeps its name.
 #[derive(Clone, Copy, Debug)]
 pub struct Approximate(pub f32);
 
@@ -44,7 +44,7 @@ impl Approximate {
     }
 }
 
-/// Adding a number whose last place is 1 pushes the fraction out.
+/// Rounds `x`, as a float and as an integer. Adding a constant whose ULP is 1 drops the fraction.
 #[inline(always)]
 fn nearest_integer(x: f32) -> (f32, i32) {
     const SHIFTER: f32 = 1.5 / f32::EPSILON;
@@ -52,7 +52,7 @@ fn nearest_integer(x: f32) -> (f32, i32) {
     (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()) as i32)
 }
 
-/// The highest power's coefficient is first.
+/// Horner's rule, with the highest power's coefficient first.
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     let (mut sum, mut next) = (coefficients[0], 1);
@@ -62,7 +62,8 @@ fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
     sum
 }
 
-/// `e^r 2^k` for `|r| <= ln(2) / 2`. Two factors reach both ends of the range.
+/// `e^r 2^k` for `|r| <= ln(2) / 2`. `2^k` is applied in two factors, since it may not fit an
+/// `f32`.
 #[inline(always)]
 fn scaled_exp(r: f32, k: i32) -> f32 {
     let power = |k: i32| f32::from_bits((k.wrapping_add(127) as u32) << FRACTION_BITS);
@@ -70,11 +71,11 @@ fn scaled_exp(r: f32, k: i32) -> f32 {
     series * power(k >> 1) * power(k - (k >> 1))
 }
 
-/// The logarithm to the base in which 2 and e have these logarithms.
+/// The logarithm of `x` in any base, given the logarithms of 2 and e in that base.
 #[inline(always)]
 fn logarithm(x: f32, of_2: f32, of_e: f32) -> f32 {
     let (normal, shift) = if x < f32::MIN_POSITIVE { (x / f32::EPSILON, 23) } else { (x, 0) };
-    // It is `m 2^k`, with `m` from √½ to √2.
+    // Split the argument as `m 2^k`, with `m` from √½ to √2.
     let k = normal.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i32 >> FRACTION_BITS;
     let f = f32::from_bits(normal.to_bits().wrapping_sub((k as u32) << FRACTION_BITS)) - 1.0;
     // `ln(1 + f)` is `2 atanh(s)`, and `2 s` is `f - s f`.

@@ -1,4 +1,5 @@
-//! Host loops that run as fixed blocks of iterations, each in order on one thread.
+//! Scans and array reductions, which run as fixed blocks of iterations, each in order on one
+//! thread.
 //!
 //! A scan takes two passes: the first sums each block's contributions, and the second starts each
 //! block from the sum of those before it. A long scan goes in rounds, so that the second pass finds
@@ -14,10 +15,11 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
 const MOST_BLOCKS: Threshold = Threshold { real: 64, lowered: 5 };
-/// A scan of one block takes one pass.
+/// The fewest iterations in a block of a scan. A scan with one block needs only one pass.
 const LEAST_SCANNED_BLOCK: Threshold = Threshold { real: 16 << 10, lowered: 3 };
+/// The fewest iterations for each private copy of a reduced array.
 const LEAST_REDUCED_BLOCK: Threshold = Threshold { real: 16, lowered: 2 };
-/// The same, if iterations are known to be cheap.
+/// The fewest for each copy if iterations are known to be cheap.
 const LEAST_STEADY_BLOCK: Threshold = Threshold { real: 4 << 10, lowered: 2 };
 const MOST_COPIED_BYTES: Threshold = Threshold { real: 64 << 20, lowered: 16 << 10 };
 
@@ -34,12 +36,12 @@ pub struct BlockLayout<'a> {
     pub first_pass: &'a History,
 }
 
-/// Nested pairs of accumulators. Tallies, which have no site, may come first.
+/// A loop's accumulators, as nested pairs. Overflow tallies may come first, and are never scanned.
 pub trait AccumulatorList: Copy + Send + Sync {
     /// The number of accumulators.
     const LEN: usize;
 
-    /// The scanned ones of `self`, and the rest of `other`.
+    /// Takes the scanned accumulators from `self`, and the others from `other`.
     fn scanned_or(self, other: Self, scanned: &[bool]) -> Self;
 }
 
@@ -74,13 +76,13 @@ pub fn private_copies(
     (iterations / least).min(affordable).min(useful).clamp(1, most)
 }
 
-/// Ends a scan's first pass as a panic would, but with no message. The loop then runs in order.
+/// Unwinds out of a scan's first pass without a panic message. The loop then runs in order.
 #[cold]
 pub fn abandon_first_pass() -> EndOfIteration {
     if cfg!(panic = "unwind") {
         std::panic::resume_unwind(Box::new(()));
     }
-    // The second pass ends the process at this iteration.
+    // With `panic = "abort"`, the second pass reaches this iteration and panics there.
     EndOfIteration
 }
 
@@ -88,7 +90,7 @@ pub fn abandon_first_pass() -> EndOfIteration {
 pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
     ParallelFor { counts, mode, threads, history, .. }: ParallelFor<'_, N>,
     layout: BlockLayout<'_>,
-    native: ClosureBody<'_, K, V, F>,
+    body: ClosureBody<'_, K, V, F>,
     values: &mut A,
 ) where
     A: AccumulatorList,
@@ -96,7 +98,8 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
     V: Copy + Sync,
     F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
 {
-    // Runs the first of `blocks` blocks, one for each of `values`, and leaves what they end with.
+    // Cuts `range` into `blocks` blocks and runs the first `values.len()` of them. Each starts from
+    // its own entry of `values`, and leaves its result there.
     let pass = |range: Range<u64>, blocks: u64, values: &mut [A], is_first_pass: bool| {
         let history = if is_first_pass { layout.first_pass } else { history };
         let launch = ParallelFor {
@@ -117,17 +120,19 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
                 let (copy, start) = (block as usize, boundary(block));
                 let (mut cursor, length) =
                     (RowCursor::new(counts, start), boundary(block + 1) - start);
-                // SAFETY: there is a slot for each block, and a block runs once.
-                let (slot, mut native) = (unsafe { &mut *values.of(copy) }, native);
+                // SAFETY: `block` is below `values.len()`, and `run` calls this once for each
+                // block, so nothing else borrows the slot.
+                let (slot, mut body) = (unsafe { &mut *values.of(copy) }, body);
                 let mut shares = *slot;
-                native.iteration.copy = copy;
-                // Each pass is compiled by itself, so that the first is vectorized.
+                body.iteration.copy = copy;
+                // Two calls with a constant flag give each pass its own code, so that the first
+                // pass is vectorized.
                 if is_first_pass {
-                    (native.iteration.is_first_pass, native.streams) = (true, None);
-                    sweep_rows(&native, &mut cursor, length, &mut shares, checked);
+                    (body.iteration.is_first_pass, body.streams) = (true, None);
+                    sweep_rows(&body, &mut cursor, length, &mut shares, checked);
                 } else {
-                    native.iteration.is_first_pass = false;
-                    sweep_rows(&native, &mut cursor, length, &mut shares, checked);
+                    body.iteration.is_first_pass = false;
+                    sweep_rows(&body, &mut cursor, length, &mut shares, checked);
                 }
                 *slot = shares;
             },
@@ -136,7 +141,7 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
     with_stack_for::<A>(|| *values = in_rounds::<A, R>(layout, mode, *values, &pass));
 }
 
-/// The accumulators of each block.
+/// The address of the blocks' accumulators, which threads share.
 struct BlockTotals<A>(*mut A);
 
 impl<A> BlockTotals<A> {
@@ -145,11 +150,15 @@ impl<A> BlockTotals<A> {
     }
 }
 
-// SAFETY: each thread uses slots of its own.
+// SAFETY: each block runs on one thread and touches only its own `A`, which is `Send`.
 unsafe impl<A: Send> Sync for BlockTotals<A> {}
 
+/// Runs blocks: the iterations, the number of blocks, their accumulators, and whether this is a
+/// scan's first pass.
 type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
 
+/// Drives the passes of each round, and gives the final accumulators. It is compiled once for each
+/// accumulator type, and not for each body.
 fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
     BlockLayout { iterations, copies, scanned, .. }: BlockLayout<'_>,
     mode: RunMode,
@@ -178,7 +187,8 @@ fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
         if scans {
             let sum = || pass(round.clone(), blocks, &mut shares[1..], true);
             if panic::catch_unwind(AssertUnwindSafe(sum)).is_err() {
-                // The whole body may fail at an earlier iteration, which one pass in order finds.
+                // The first pass skips statements, which may panic at an earlier iteration. Running
+                // in order finds the right panic.
                 return in_order(first..iterations, values);
             }
             (0..last)

@@ -3,7 +3,7 @@
 use omp_backend::fork::get_or_init;
 use std::sync::OnceLock;
 
-/// What this CPU can run, at best.
+/// A set of instructions. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum CpuLevel {
     Baseline,
@@ -20,7 +20,7 @@ impl CpuLevel {
         *get_or_init(&BEST, CpuLevel::detect)
     }
 
-    /// With vectors of at most half a cache line.
+    /// This level, limited to 256-bit vectors, which are half a cache line.
     #[inline]
     pub fn narrowed(self) -> Self {
         match self {

@@ -16,7 +16,7 @@
 //!
 //! A loop passes through the modules in this order, and never calls back into the runtime:
 //!
-//! | Module | TeamJob |
+//! | Module | Job |
 //! |---|---|
 //! | `blocks` | Cuts a scan or an array reduction into blocks, which `run` takes as iterations. |
 //! | `run` | Wraps the body as a `Work`, which is compiled once for each CPU `level`. |

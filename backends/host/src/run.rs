@@ -1,4 +1,4 @@
-//! The entry point of generated code, and the typed half of a launch.
+//! The entry points, and the part of a run that is compiled for each loop's body and types.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::reduction::{PartialResults, block_size};
 use crate::threads::{Membership, Schedule, Work, fits_a_worker, with_stack_for};
 use crate::{Distribution, Grouping, History, LoopBody, Reducer};
 
-/// One run of a loop.
+/// One run of a loop over `N` collapsed axes.
 #[derive(Clone, Copy, Debug)]
 pub struct ParallelFor<'a, const N: usize> {
     /// The trip count of each collapsed loop, outermost first.
@@ -24,7 +24,7 @@ pub struct ParallelFor<'a, const N: usize> {
     pub history: &'a History,
 }
 
-/// What the plan has proven about a launch.
+/// How the body runs, which follows from what the plan has proven.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunMode {
     /// In parallel with `checked == false`, using the CPU's best vector instructions.
@@ -84,21 +84,23 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    // A cheap body waits for its loads and stores, and the widest of those mostly straddle two
-    // cache lines. Lanes need the wide registers, though.
+    // A cheap body is bound by memory, where 512-bit accesses mostly straddle two cache lines and
+    // are slower. A reduction's lanes need the wide registers, though.
     let is_light = body.is_steady() && R::GROUPING == Grouping::Free;
     let level = if is_light { CpuLevel::best().narrowed() } else { CpuLevel::best() };
     // SAFETY: the level is at most the CPU's best.
     unsafe { run_at::<N, A, R, F>(level, launch, body) }
 }
 
-/// Runs all iterations on the calling thread as the serial loop would, on the true totals.
+/// Runs all iterations on the calling thread as the serial loop would, on the real accumulators.
 #[inline(never)]
 fn run_in_order<const N: usize, A>(counts: [u64; N], body: &impl LoopBody<N, A>, totals: &mut A) {
     let _membership = Membership::enter(0, 1);
     sweep_rows(body, &mut RowCursor::new(counts, 0), count_iterations(&counts), totals, true);
 }
 
+/// Runs the copy of the loop that is compiled for `level`.
+///
 /// # Safety
 ///
 /// The CPU must have `level`.
@@ -130,6 +132,7 @@ fn count_iterations(counts: &[u64]) -> u64 {
     }
 }
 
+/// A body that rustc has compiled, as the [`Work`] that threads run.
 struct TypedWork<const N: usize, A, R, F> {
     body: F,
     counts: [u64; N],
@@ -153,7 +156,8 @@ where
         // A debug build would compile the other levels without vectorizing them.
         #[cfg(target_arch = "x86_64")]
         const VECTORIZES: bool = cfg!(any(test, not(debug_assertions)));
-        // SAFETY: the CPU has `self.level`, and the caller vouches for the slots.
+        // SAFETY: the caller of `run_at` guarantees that the CPU has `self.level`, and our caller
+        // that no other thread uses these slots.
         unsafe {
             if self.mode != RunMode::Unchecked {
                 return self.run_baseline::<true>(iterations, slot);
@@ -171,7 +175,8 @@ where
     }
 }
 
-/// Each of these has the contract of [`Work::run`], and needs its own instructions.
+/// The loop compiled for each CPU level. The caller of each function must guarantee that no other
+/// thread uses its slots, as for [`Work::run`], and that the CPU has the function's features.
 impl<const N: usize, A, R, F> TypedWork<N, A, R, F>
 where
     A: Copy,
@@ -180,27 +185,27 @@ where
 {
     #[inline(never)]
     unsafe fn run_baseline<const CHECKED: bool>(&self, iterations: Range<u64>, slot: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that no other thread uses these slots.
         unsafe { self.run_blocks::<CHECKED>(iterations, slot) }
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn run_avx2(&self, iterations: Range<u64>, slot: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that no other thread uses these slots.
         unsafe { self.run_blocks::<false>(iterations, slot) }
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512f,avx512vl,avx512bw,avx512dq,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn run_avx512(&self, iterations: Range<u64>, slot: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that no other thread uses these slots.
         unsafe { self.run_blocks::<false>(iterations, slot) }
     }
 
     #[inline(always)]
     unsafe fn run_blocks<const CHECKED: bool>(&self, iterations: Range<u64>, mut slot: usize) {
-        // In a copy, the captures stay in registers: no store of the body can change them.
+        // A local copy of the body keeps its captures in registers, since no store can alias it.
         let (body, block) = (self.body, self.block);
         let mut cursor = RowCursor::new(self.counts, iterations.start);
         let mut left = iterations.end - iterations.start;
@@ -208,7 +213,7 @@ where
             let is_last = const { matches!(R::GROUPING, Grouping::Free) } || left < block;
             let length = if is_last { left } else { block };
             let value = sweep::<N, CHECKED, A, R, F>(&body, &mut cursor, length);
-            // SAFETY: the caller has the slot of each of its blocks to itself.
+            // SAFETY: our caller guarantees that no other thread uses the slots of these blocks.
             unsafe { self.results.add(slot, value) };
             slot += (slot > 0) as usize;
             left -= length;

@@ -1,4 +1,4 @@
-//! The values of a marked loop's variable.
+//! One axis of a marked loop: the values of its variable, as a start, a step and a count.
 
 use crate::view::Integer;
 use std::marker::PhantomData;
@@ -53,7 +53,7 @@ impl<T: Counter + PartialOrd> Bounds for RangeInclusive<T> {
 
     #[inline(always)]
     fn bounds(&self) -> Range<i128> {
-        // A range that has been iterated to its end still has its bounds.
+        // An exhausted `RangeInclusive` keeps its bounds, so only `is_empty` tells.
         self.start().value()..self.end().value() + i128::from(!self.is_empty())
     }
 }
@@ -102,7 +102,7 @@ impl<T: Counter> Axis<T> {
     pub fn step_by(self, step: usize) -> Self {
         assert!(step != 0);
         let count = self.count.div_ceil(step as u128);
-        // With two values or more, the distance between them is that of two `T`s.
+        // With two values or more, the step is the distance between two `T`s, so it can't overflow.
         Self { count, step: if count > 1 { self.step * step as i128 } else { self.step }, ..self }
     }
 
@@ -146,12 +146,13 @@ impl<T: Counter> Axis<T> {
         self.count.wrapping_sub(1).try_into().unwrap_or(usize::MAX)
     }
 
-    /// [`nth`](Self::nth) for an axis whose step is 1, which the optimizer must see.
+    /// [`nth`](Self::nth) for an axis whose step is 1. LLVM vectorizes only if it sees that step.
     #[inline(always)]
     pub fn nth_consecutive(&self, counter: u64) -> T {
         T::truncate((self.start as u64).wrapping_add(counter))
     }
 
+    /// The axis as `omp-plan` takes it.
     #[inline(always)]
     #[track_caller]
     pub fn planned(&self) -> omp_plan::Axis {

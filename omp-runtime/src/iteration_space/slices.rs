@@ -1,4 +1,4 @@
-//! The slices that an iterator loop runs over.
+//! Recovers the slice behind an iterator, so that a loop over it can become a loop over subscripts.
 
 use std::ops::Range;
 use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, Windows};
@@ -38,7 +38,7 @@ impl<'a, T> SliceIterator for IterMut<'a, T> {
     }
 }
 
-/// The elements that a variable gives by value.
+/// Iterates by reference over a vector or an array that the loop consumes by value.
 #[inline(always)]
 pub fn held_elements<T>(variable: &impl OwnedElements<T>) -> Iter<'_, T> {
     variable.as_ref().iter()
@@ -53,17 +53,18 @@ pub trait OwnedElements<T>: AsRef<[T]> {}
 impl<T> OwnedElements<T> for Vec<T> {}
 impl<T, const N: usize> OwnedElements<T> for [T; N] {}
 
-/// The pieces that the program's call of `chunks` or `windows` really gives, whoever's method it is.
+/// The pieces that the program's own call of `chunks` or `windows` gives. They are measured from
+/// the iterator, because the method may be a user's.
 pub struct Pieces {
     address: usize,
-    /// The elements that they cover.
+    /// The number of elements that the pieces cover.
     len: usize,
-    /// The elements in each, but for a last chunk that is short.
+    /// The number of elements in each piece. The last chunk may have fewer.
     pub size: usize,
     pub count: usize,
 }
 
-/// An iterator of the kind that the method of slices called `NAME` gives.
+/// The iterator type that the slice method `Name` returns.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't run over `{Self}`",
     label = "not the iterator that a slice's method of this name gives",
@@ -78,7 +79,7 @@ pub trait PieceIterator<Name>: ExactSizeIterator + DoubleEndedIterator {
 
 macro_rules! cuts {
     ($($name:ident: $iterator:ident, $overlaps:literal;)*) => {
-        /// The methods that cut a slice into pieces.
+        /// A marker type for each method that cuts a slice into pieces.
         #[expect(non_camel_case_types, reason = "generated code repeats the method's name")]
         pub mod cut {$(
             pub struct $name;
@@ -115,7 +116,7 @@ impl Pieces {
         Self { address, len, size, count }
     }
 
-    /// The part of `whole` that they cover.
+    /// The part of `whole` that the pieces cover.
     #[inline(always)]
     #[track_caller]
     pub fn within<'a, T>(&self, whole: &'a [T]) -> &'a [T] {

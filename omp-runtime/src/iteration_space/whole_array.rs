@@ -1,4 +1,4 @@
-//! `fill` and `copy_from_slice` in a `#[kernels]` block, where loops take their place.
+//! Checks for `fill` and `copy_from_slice` in a `#[kernels]` block, which become marked loops.
 
 /// Panics as `copy_from_slice` does if the lengths differ, and copies nothing.
 #[inline]
@@ -9,7 +9,8 @@ pub fn check_copy<T: Copy>(to: &mut [T], from: &[T]) {
     }
 }
 
-/// Method lookup reaches these just before a slice's own, and so only if no other type has the name.
+/// Probes for which method a call resolves to. Method lookup finds these just before a slice's own,
+/// so it finds them only if no type on the way has a method of that name.
 pub trait SliceMethods {
     fn iter_mut(&self) -> OfSlices {
         OfSlices

@@ -5,7 +5,8 @@ use omp_host::Operator;
 use std::marker::PhantomData;
 use std::mem;
 
-/// Their values before the loop, as `(T0, (T1, ()))`, with their operators `(O0, (O1, ()))`.
+/// The variables' values before the loop, as `(T0, (T1, ()))`, with their operators `(O0, (O1,
+/// ()))`.
 pub struct Accumulators<A, R>(pub(super) A, PhantomData<fn() -> R>);
 
 impl Accumulators<(), ()> {
@@ -13,13 +14,14 @@ impl Accumulators<(), ()> {
 }
 
 impl<A: Copy, R> Accumulators<A, R> {
-    /// Puts one more at the front.
+    /// Adds an accumulator with the operator `O` at the front of the list.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with<O: Operator<T>, T: Copy>(self, variable: &T) -> Accumulators<(T, A), (O, R)> {
         Accumulators((*variable, self.0), PhantomData)
     }
 
-    /// The same, with the method call that the body makes in place of `O`'s own operation.
+    /// Like [`with`](Self::with), but combines by `_method`, the call that the body makes. An
+    /// inherent `combine` may hide the one of the trait that `O` would use.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with_method<O: Operator<T>, T: Copy, F: Fn(T, T) -> T + Copy>(
         self,
@@ -44,7 +46,8 @@ impl<O: Operator<T>, T, F: Fn(T, T) -> T + Copy> Operator<T> for MethodOperator<
     #[inline(always)]
     fn combine(earlier: T, later: T) -> T {
         const { assert!(size_of::<F>() == 0, "the closure captures nothing") };
-        // SAFETY: `F` has no bytes and is `Copy`, and `with_method` was given one.
+        // SAFETY: `F` is zero-sized and `Copy`, and `with_method` was given a value of it, so this
+        // is only another copy.
         let method = unsafe { mem::zeroed::<F>() };
         method(earlier, later)
     }

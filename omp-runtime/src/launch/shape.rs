@@ -1,4 +1,4 @@
-//! The clauses that shape a loop's work, and the functions that ask about that shape.
+//! The clauses that say how a loop is divided among teams and threads.
 
 use crate::settings::Settings;
 use omp_host::Distribution;
@@ -13,6 +13,7 @@ pub struct ShapeClauses {
     pub schedule: Option<ScheduleKind>,
 }
 
+/// The `schedule` clause, with its chunk size.
 #[derive(Clone, Copy)]
 pub enum ScheduleKind {
     Static(Option<usize>),
@@ -22,7 +23,7 @@ pub enum ScheduleKind {
 }
 
 impl ShapeClauses {
-    /// With the variables' values in place of the clauses that are missing.
+    /// Fills in missing clauses from `OMP_NUM_TEAMS` and `OMP_TEAMS_THREAD_LIMIT`.
     #[inline]
     pub(super) fn or_settings(self, settings: &Settings) -> Self {
         let num_teams = self.num_teams.or(settings.num_teams);

@@ -1,4 +1,4 @@
-//! What is constant about a marked loop.
+//! The static description of a marked loop, and the caches that its launches share.
 
 use super::kernel::LoopInstances;
 use super::plan::InnerLoopSite;
@@ -15,7 +15,7 @@ pub struct Site {
     pub file: &'static str,
     pub line: u32,
     pub table: Table<'static>,
-    /// Whether the user vouches that iterations don't conflict.
+    /// Whether iterations are declared not to conflict, by `unsafe(independent)` or `#[serial]`.
     pub independent: bool,
     /// For each axis, whether its step is always 1.
     pub unit_steps: &'static [bool],
@@ -35,7 +35,7 @@ pub struct Site {
 
 /// A place that a marked loop captures.
 pub struct CaptureSite {
-    /// As the user wrote it.
+    /// The place as the user wrote it.
     pub name: &'static str,
     /// Its number in the access table, if the loop indexes it.
     pub array: Option<usize>,
@@ -48,8 +48,7 @@ pub struct CaptureSite {
 #[derive(Default)]
 pub struct SiteMemory {
     pub(super) plan: Memo,
-    /// The address of a description whose loop the host can just run: it doesn't print, and its
-    /// code isn't kept.
+    /// The address of the `Describe` function of an instance that may take the host's fast path.
     pub(super) plain_body: AtomicUsize,
     pub(super) history: History,
     /// The history of a scan's first pass.
@@ -76,7 +75,7 @@ impl Site {
         arrays.count() == 1 && self.combiners.is_empty()
     }
 
-    /// Tells this loop from all others, in warnings that are given once.
+    /// A key for this loop, for warnings that are given only once.
     pub(super) fn identity(&self) -> usize {
         std::ptr::from_ref(self).addr()
     }

@@ -2,7 +2,8 @@
 
 use omp_host::Operator;
 
-/// An operand that only std's operator takes. `Passing` tells a number from a reference to one.
+/// A number, or a reference to one, so that the update is sure to use std's operator. `Passing`
+/// keeps the two implementations from overlapping.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` can't be an operand of this reduction",
     label = "not a number that the operator applies to",
@@ -38,17 +39,20 @@ impl<O: Operator<T>, T: Copy> ReductionTerm<O, ByReference> for &T {
     }
 }
 
+/// The number that `operand` is or points to.
 #[inline(always)]
 pub fn term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E::Number {
     operand.number()
 }
 
+/// Returns `operand` unchanged, and compiles only if it is a [`ReductionTerm`].
 #[inline(always)]
 pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E {
     operand
 }
 
-/// The updates of a scan's first pass, whose shares may be out of range while the total is not.
+/// The updates of a scan's first pass. They wrap, since a block's partial total may be out of range
+/// while the running total is not.
 pub mod wrapping {
     use omp_host::Arithmetic;
 

@@ -8,7 +8,7 @@ use std::{mem, ptr};
 /// A `bool` or a number.
 ///
 /// # Safety
-/// It has 1, 2, 4 or 8 bytes, and no padding.
+/// The type must have 1, 2, 4 or 8 bytes, and no padding.
 #[diagnostic::on_unimplemented(
     message = "`#[atomic]` can't apply to a `{Self}`",
     label = "not a number or `bool`",
@@ -30,8 +30,8 @@ macro_rules! primitives {
 primitives!(false: bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 primitives!(true: f32 f64);
 
-/// The right operand of an atomic operator, which is then std's own. `Passing` tells a value from a
-/// reference.
+/// The right operand of an atomic update: a primitive or a reference to one, so that the operator
+/// is sure to be std's. `Passing` keeps the two implementations from overlapping.
 #[diagnostic::on_unimplemented(
     message = "`#[atomic]` can't apply an operator to a `{Self}`",
     label = "not a number or `bool`",
@@ -78,7 +78,7 @@ pub struct AtomicLocation<T>(*mut T);
 
 impl<T: Primitive> AtomicLocation<T> {
     /// # Safety
-    /// `place` stays valid, and meanwhile is accessed only through a `AtomicLocation`.
+    /// `place` must stay valid while the result lives, and meanwhile be accessed only atomically.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn new(place: *mut T) -> Self {
@@ -87,8 +87,8 @@ impl<T: Primitive> AtomicLocation<T> {
     }
 }
 
-/// Evaluates `$body` with `$cell` as the atomic integer of the location's size, `$bits` turning a
-/// value into that integer, and turns the result back.
+/// Evaluates `$body` on the atomic integer of `T`'s size, and converts the result to a `T`. In it,
+/// `$cell` is that atomic, and `$bits` converts a `T` to its integer.
 macro_rules! on_bits {
     ($location:ident, |$cell:ident, $bits:ident| $body:expr) => {
         match size_of::<T>() {
@@ -99,12 +99,13 @@ macro_rules! on_bits {
         }
     };
     ($atomic:ty, $integer:ty, $location:ident, $cell:ident, $bits:ident, $body:expr) => {{
-        // SAFETY: the location is aligned, has this size, and is only accessed atomically.
+        // SAFETY: `AtomicLocation::new` checked the alignment, and its caller guarantees that all
+        // accesses are atomic. The `match` chose the atomic of `T`'s size.
         let $cell = unsafe { <$atomic>::from_ptr($location.0.cast()) };
-        // SAFETY: a primitive has no padding.
+        // SAFETY: a `Primitive` has no padding, and this integer has its size.
         let $bits = |value: T| unsafe { mem::transmute_copy::<T, $integer>(&value) };
         let result: $integer = $body;
-        // SAFETY: the location only ever holds valid values.
+        // SAFETY: `result` was read from the location, where each operation stores a valid `T`.
         unsafe { ptr::from_ref(&result).cast::<T>().read() }
     }};
 }
@@ -117,7 +118,7 @@ pub fn atomic_load<T: Primitive>(location: AtomicLocation<T>) -> T {
 #[inline(always)]
 pub fn atomic_update<T: Primitive>(location: AtomicLocation<T>, new: impl Fn(T) -> T) -> T {
     on_bits!(location, |cell, bits| {
-        // SAFETY: the location only ever holds valid values.
+        // SAFETY: `old` was read from the location, where each operation stores a valid `T`.
         let new =
             |old| Some(bits(new(unsafe { mem::transmute_copy(&old) }))).filter(|&new| new != old);
         cell.fetch_update(Relaxed, Relaxed, new).unwrap_or_else(|unchanged| unchanged)

@@ -1,4 +1,4 @@
-//! The words and arrays of a launch's captures.
+//! Collects a kernel's arguments from the views: by-value words, and arrays to map.
 
 use super::Offloadable;
 use crate::data::{HostArray, LoopArray};
@@ -8,12 +8,12 @@ use omp_plan::Footprint;
 /// A capture's name, and its footprint if the access table knows it as an array.
 pub(crate) type CaptureUse = (&'static str, Option<Footprint>);
 
-/// In the order in which the captures give them, which is the order that lowering expects.
+/// A launch's words and arrays, in the order of the captures, which is what lowering expects.
 #[derive(Default)]
 pub(crate) struct Gathered<'v> {
     pub(crate) words: Vec<u64>,
     pub(crate) arrays: Vec<LoopArray<'v>>,
-    /// Those of the capture that is being visited.
+    /// The name and the footprint of the capture that is being visited.
     name: &'static str,
     footprint: Option<Footprint>,
 }
@@ -37,8 +37,8 @@ impl<'v> Gathered<'v> {
         self.push(HostArray::Mutable(array.into()), whole);
     }
 
-    /// Says how many elements of the next array each outermost subscript stands for, if they are
-    /// side by side.
+    /// Converts the next array's footprint from rows to elements. `row` is the length of a row, or
+    /// `None` if the layout isn't row-major, which makes the footprint the whole array.
     #[cfg(feature = "ndarray")]
     pub(super) fn scale_footprint(&mut self, row: Option<usize>) {
         self.footprint = scaled(self.footprint.take(), row);

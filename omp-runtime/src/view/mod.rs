@@ -1,20 +1,22 @@
-//! How a loop's body holds what it captures.
+//! Views: how a loop's body holds the variables that it captures.
 //!
-//! Generated code borrows each captured place as a view, and hands the views to the body by value.
-//! The optimizer then sees that no store changes a pointer or a length, and vectorizes. A view is
-//! also where a launch finds the words and arrays for a device.
+//! Generated code borrows each captured place as a view, and passes the views to the body by value.
+//! LLVM then sees that no store changes a pointer or a length, and vectorizes. A view also gives a
+//! launch its kernel's arguments (`gather`), and can be pointed at current values (`staging`).
+//!
+//! The macro doesn't know which view it gets, so all views have methods of the same names.
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 pub mod atomic;
 mod gather;
-mod lent;
 mod offloadable;
 mod prediction;
 mod probe;
 mod read;
 mod reduced;
 pub mod route;
+mod shared_array;
 mod staging;
 mod stand_in;
 #[cfg(feature = "ndarray")]
@@ -25,25 +27,25 @@ mod windowed;
 mod written;
 
 pub(crate) use gather::{CaptureUse, Gathered};
-pub use lent::{BehindSharedRef, Lend};
 pub(crate) use offloadable::{Offloadable, Typed};
 pub use prediction::{Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};
 pub use read::OwnSubscript;
 pub(crate) use reduced::Reducible;
+pub use shared_array::{BehindSharedRef, Lend};
 pub(crate) use staging::StagedArrays;
 pub use stand_in::ArrayStandIn;
 pub(crate) use written::WrittenArray;
 pub use written::{Writable, plainly_indexed};
 
-/// A captured place, as a device launch sees it.
+/// What a launch under `#[target]` needs of any view.
 trait View {
-    /// Hands over its words and arrays.
+    /// Adds the capture's by-value words and its arrays to a kernel's arguments.
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>);
 
-    /// Points at staging copies of those of its arrays that are present.
+    /// Points the view at current values for those of its arrays that are present on a device.
     ///
     /// # Safety
-    /// The view is not used once `staging` is gone, and its borrow outlasts `staging`.
+    /// The view must not be used once `staging` is dropped, and its borrow must outlast `staging`.
     unsafe fn restage(&mut self, staging: &mut StagedArrays);
 }

@@ -4,9 +4,9 @@
 //! the launch would not find its embedded image.
 
 use super::View;
-use super::lent::SharedArray;
 use super::probe::AsSlice;
 use super::read::ReadArray;
+use super::shared_array::SharedArray;
 use super::value::{Borrowed, Copied};
 use super::written::WrittenArray;
 use omp_front::{DeviceCopy, DeviceType, Type};

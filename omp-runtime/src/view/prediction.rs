@@ -1,21 +1,22 @@
-//! What the access table predicts of a subscript, compared with the subscript that really runs.
+//! Compares each subscript that really runs with the form that the access table predicts for it.
 //!
-//! The table is read from tokens, which macros, `cfg` and shadowing can make misleading. So a bounds
-//! check is skipped, and iterations count as apart, only where the two agree. If they are the same
-//! expression, the optimizer removes the comparison.
+//! The table is read from tokens, which macros, `cfg` and shadowing can make misleading. So the
+//! plan's proofs about bounds and races are used only where the two agree. If they are the same
+//! expression, LLVM removes the comparison.
 
 use omp_plan::{IntType, Operator};
 
 /// The value of a node of the access table in one iteration.
 ///
-/// It is no enum, since matching one hides the value from the optimizer until after its loop passes.
+/// It is not an enum, because a `match` would hide the value from LLVM until after its loop passes.
 #[derive(Clone, Copy)]
 pub struct Predicted {
-    /// Extended to 64 bits as its type is.
+    /// Sign-extended or zero-extended to 64 bits, according to its type.
     value: u64,
     /// False if an operand is not an integer, so that the plan assumed nothing.
     is_known: bool,
-    /// False if the plan assumed that a division by zero stops the iteration first, or a wrong type.
+    /// False if the plan assumed that this value is never used: it follows a division by zero, or
+    /// the plan had the wrong type for it.
     is_reached: bool,
 }
 
@@ -60,7 +61,7 @@ impl Predicted {
         self.joined(operator, right, in_usize(operator, self.value, right.value))
     }
 
-    /// The same in `ty`, which is `None` if it is not an integer type.
+    /// `self operator right`, in `ty`, which is `None` if it is not an integer type.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn apply_in(mut self, ty: Option<IntType>, operator: Operator, right: Self) -> Self {
         self.is_known &= ty.is_some();
@@ -81,7 +82,8 @@ impl Predicted {
         self.joined(operator, right, value)
     }
 
-    /// What is known of the `value` that `self operator right` has.
+    /// Wraps `value`, the result of `self operator right`, with the flags that its operands give
+    /// it.
     #[inline(always)]
     fn joined(self, operator: Operator, right: Self, value: u64) -> Self {
         let is_known = self.is_known & right.is_known;
@@ -102,7 +104,8 @@ impl Predicted {
         }
     }
 
-    /// The same, if the plan has `assumed` the `actual` type of an inner loop's variable in it.
+    /// `self`, marked as contradicted if the plan `assumed` another type for an inner loop's
+    /// variable than its `actual` one.
     #[inline(always)]
     pub fn if_same_type(self, actual: Option<IntType>, assumed: Option<IntType>) -> Self {
         let is_misread = actual.is_some() & assumed.is_some() & (actual != assumed);
@@ -130,13 +133,13 @@ impl Predicted {
     }
 }
 
-/// A step of an access's path in one iteration.
+/// The predicted value of one subscript of an access, in one iteration.
 #[derive(Clone, Copy)]
 pub enum Prediction {
     Index(Predicted),
-    /// With the end, unless it is open.
+    /// The start, and the end unless the range is open.
     Range(Predicted, Option<Predicted>),
-    /// The macro wrote both the subscript and the table, from names that only it can see.
+    /// The macro wrote both the subscript and the table from hygienic names, so they must agree.
     Generated,
     Unknown,
 }
@@ -153,8 +156,9 @@ pub enum ElementSpan {
 pub(super) enum Agreement {
     /// What the plan has proven holds for this subscript.
     Confirmed,
-    /// The plan has proven nothing from it.
+    /// The plan has assumed nothing about this subscript.
     Unknown,
+    /// The subscript is not the one that the plan assumed.
     Contradicted,
 }
 

@@ -1,7 +1,7 @@
-//! Questions about a type that need no bound on it.
+//! Asks about a type without a bound on it, by autoderef specialization.
 //!
-//! A method of a probe applies only to some types. For the rest, method lookup goes on through
-//! `Deref`, and finds a method of the same name that gives the general answer.
+//! A method of [`Probe`] applies only to some types. For the rest, method lookup goes on through
+//! `Deref` to [`AnyType`], whose method of the same name gives the general answer.
 
 use super::read::ReadArray;
 use super::value::{Borrowed, Copied};
@@ -13,10 +13,10 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-/// Chooses the view of a place that the loop only reads.
+/// Chooses the view of a place that the loop only reads, and reads integers for the plan.
 pub struct Probe<'a, T: ?Sized>(AnyType<'a, T>);
 
-/// The general answers of a [`Probe`].
+/// The fallback methods of a [`Probe`].
 pub struct AnyType<'a, T: ?Sized>(&'a T);
 
 impl<'a, T: ?Sized> Probe<'a, T> {
@@ -74,7 +74,7 @@ impl<T: Integer> Probe<'_, T> {
 }
 
 impl<'a, T: ?Sized> AnyType<'a, T> {
-    /// The receiver of a function that `fast_math` lets be approximate.
+    /// Leaves the receiver as it is: only `f32` has approximations under `fast_math`.
     #[inline(always)]
     pub fn approximate(&self) -> &'a T {
         self.0
@@ -134,10 +134,11 @@ macro_rules! integers {
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 
-/// A type that holds a slice, and is indexed as that is.
+/// A type that holds a slice, and whose indexing is that slice's.
 pub trait AsSlice {
     type Element;
-    /// What finds the same `len` as `Self`. An array has none of its own, so a trait's would win.
+    /// The receiver on which `len` resolves as it does on `Self`. For an array that is the array:
+    /// it has no inherent `len`, so a trait's would win over the slice's.
     type Measured: ?Sized;
 
     fn elements(&self) -> &[Self::Element];
@@ -203,10 +204,11 @@ macro_rules! references {
 
 references!(&T &mut T);
 
-/// The elements at one depth of an array, with the lengths of the levels above them.
+/// The lengths of nested arrays, down to the depth whose elements are `T`s. `inner` goes one level
+/// deeper if `T` is an array.
 pub struct ArrayLevel<T>(AnyArrayLevel, PhantomData<fn() -> T>);
 
-/// The general answers of a [`ArrayLevel`].
+/// The fallback methods of an [`ArrayLevel`].
 #[derive(Clone, Copy)]
 pub struct AnyArrayLevel {
     lengths: [usize; ArrayLevel::MAX_DEPTH],
@@ -214,10 +216,10 @@ pub struct AnyArrayLevel {
 }
 
 impl ArrayLevel<()> {
-    /// The plan treats subscripts below this depth as if they could be any.
+    /// The plan gets no lengths below this depth, and assumes nothing of subscripts there.
     const MAX_DEPTH: usize = 8;
 
-    /// That of something that is not an array.
+    /// The level of a capture that is not an array.
     pub(super) const NONE: Self =
         Self(AnyArrayLevel { lengths: [0; Self::MAX_DEPTH], depth: 0 }, PhantomData);
 }

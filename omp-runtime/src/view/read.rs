@@ -9,7 +9,7 @@ use crate::data::{Lender, current};
 use omp_front::Capture;
 use std::ops::Index;
 
-/// A slice, a vector or the like, with its elements at hand.
+/// A slice, a vector or the like. It caches the slice, so that the body needn't load it again.
 pub struct ReadArray<'a, P: AsSlice + ?Sized> {
     whole: Borrowed<'a, P>,
     elements: &'a [P::Element],
@@ -39,16 +39,16 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
         self.whole.0
     }
 
-    /// What `len` and `is_empty` are called on.
+    /// The receiver for `len` and `is_empty`.
     #[inline(always)]
     pub fn measured(&self) -> &'a P::Measured {
         self.whole.0.measured(self.elements)
     }
 
-    /// What a subscript applies to.
+    /// The base of the body's subscripts, with or without bounds checks.
     ///
     /// # Safety
-    /// Unless `checked`, each prediction that the result is given is in bounds.
+    /// Unless `checked`, each prediction that is passed to the result must be in bounds.
     #[inline(always)]
     pub unsafe fn subscripts(&self, checked: bool) -> Subscripts<'a, P> {
         Subscripts { array: *self, checked }
@@ -81,7 +81,7 @@ impl<P: AsSlice + Capture> View for ReadArray<'_, P> {
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller stops using this view, and so `whole`, before it drops `staging`.
         unsafe { self.whole.restage(staging) };
         *self = Self::new(self.whole.0);
     }
@@ -99,7 +99,7 @@ impl<P: AsSlice + ?Sized> Clone for Subscripts<'_, P> {
     }
 }
 
-/// A `move` closure copies it, as it would the reference that it stands for.
+/// `Copy`, so that a `move` closure in the body copies it, as it would the original reference.
 impl<P: AsSlice + ?Sized> Copy for Subscripts<'_, P> {}
 
 impl<'a, P: AsSlice + ?Sized> Subscripts<'a, P> {
@@ -109,8 +109,8 @@ impl<'a, P: AsSlice + ?Sized> Subscripts<'a, P> {
     }
 }
 
-/// An array and its subscript. `resolve` gives a pair to index in their place, so that a subscript
-/// of the program's own type still reaches its `Index`.
+/// An array and its subscript. `resolve` gives a base and an index for the body to apply `[]` to,
+/// so that a subscript of a user's type still reaches that type's `Index`.
 pub struct Subscripted<'a, P: AsSlice + ?Sized, I> {
     array: ReadArray<'a, P>,
     checked: bool,
@@ -124,14 +124,15 @@ impl<'a, P: AsSlice + ?Sized, I: SliceSubscript<P::Element>> Subscripted<'a, P, 
         let elements = self.array.elements;
         let is_proven = matches!(predicted.compare(self.index.span()), Agreement::Confirmed);
         let (start, checked) = (elements.as_ptr().cast_mut(), self.checked || !is_proven);
-        // SAFETY: the index is checked, or is one that whoever made the `Subscripts` vouches for.
+        // SAFETY: the index is checked, or it equals a prediction that the caller of `subscripts`
+        // guarantees to be in bounds.
         let part = unsafe { self.index.locate(start, 0..elements.len(), checked) };
         // SAFETY: the part is in the borrowed array, and `Found` is transparent.
         (unsafe { &*(part as *const Found<I::Part>) }, ())
     }
 }
 
-/// Method lookup reaches this for a subscript that is not a slice's.
+/// The fallback `resolve`, for a subscript type that slices don't take.
 pub trait OwnSubscript {
     type Pair;
 
@@ -147,7 +148,7 @@ impl<'a, P: AsSlice + ?Sized, I> OwnSubscript for Subscripted<'a, P, I> {
     }
 }
 
-/// What is not an array does its own indexing.
+/// A capture that is not an array does its own indexing.
 impl<T: ?Sized, I> OwnSubscript for (&T, I) {
     type Pair = Self;
 
@@ -157,7 +158,7 @@ impl<T: ?Sized, I> OwnSubscript for (&T, I) {
     }
 }
 
-/// The part that a subscript has led to.
+/// The element or range that a subscript has located. Indexing it by `()` gives that part.
 #[repr(transparent)]
 pub struct Found<T: ?Sized>(T);
 

@@ -45,12 +45,12 @@ impl<T: Reducible, const N: usize> Reducible for [T; N] {
     }
 }
 
-/// Makes `count` copies of `len` identities, side by side. Gives their start, and what combines them
-/// into `original`, in order.
+/// Makes `count` contiguous copies of `len` identities. Gives their start, and a closure that owns
+/// them and combines them into `original`, in order.
 ///
 /// # Safety
-/// The copies are used only while the closure lives. When it is called, `original` has `len`
-/// elements that nothing else is using.
+/// The copies may be used only while the closure lives. When it is called, `original` must have
+/// `len` elements that nothing else is using.
 pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Reducible>(
     original: *mut T,
     len: usize,
@@ -59,7 +59,8 @@ pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Reducible>(
     let mut copies = vec![T::splat(O::IDENTITY); count * len];
     let start = copies.as_mut_ptr();
     let merge = move || {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: the caller of `copies` guarantees that `original` has `len` elements, which
+        // nothing else uses during the merge.
         let original = unsafe { slice::from_raw_parts_mut(original, len) };
         for copy in copies.chunks(len.max(1)) {
             original.iter_mut().zip(copy).for_each(|(element, later)| element.absorb::<O>(later));

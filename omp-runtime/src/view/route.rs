@@ -1,9 +1,9 @@
-//! The way from an element of a written array to a part of it.
+//! Checks the fields and inner subscripts that lead from an element of a written array to a part.
 //!
 //! Iterations may share an element if they keep to different parts, or are atomic. That holds only
-//! where each step is address arithmetic, and no `Deref` or `Index` of the program's borrows the
-//! whole element. Types say which: in the body, method lookup fills each step's [`Route`] with a
-//! kind, and the launch reads that before the body runs.
+//! where each step is plain address arithmetic, and no user's `Deref` or `Index` borrows the whole
+//! element. Only types can tell. So method lookup in the body infers the [`StepKind`] of each
+//! step's [`Route`], and the launch reads that before the body runs.
 
 use super::prediction::Prediction;
 use super::subscript::SliceSubscript;
@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut, Range};
 use std::{mem, ptr};
 
-/// One step, whose kind `K` inference fills in.
+/// One field or subscript of an access. Type inference fills in its kind `K`.
 pub struct Route<K>(PhantomData<fn() -> K>);
 
 impl<K> Clone for Route<K> {
@@ -37,7 +37,7 @@ impl<K: StepKind> Route<K> {
     }
 }
 
-/// Whether all of these fields are plain and no two overlap, as those of a union do.
+/// Whether all of these fields are plain and no two overlap. The fields of a union overlap.
 #[inline(always)]
 pub fn are_apart<const N: usize>(fields: [Option<Range<usize>>; N]) -> bool {
     let apart = |a: usize, b: usize| match (&fields[a], &fields[b]) {
@@ -47,11 +47,12 @@ pub fn are_apart<const N: usize>(fields: [Option<Range<usize>>; N]) -> bool {
     (0..N).all(|a| (0..a).all(|b| apart(a, b)))
 }
 
+/// What a step does. `bytes` gives `None` if it may run a user's code, and else a field's position.
 pub trait StepKind {
     fn bytes() -> Option<Range<usize>>;
 }
 
-/// A step that may run the program's code.
+/// A step that may run a user's `Deref` or `Index`.
 pub struct OpaqueStep;
 
 impl StepKind for OpaqueStep {
@@ -78,7 +79,7 @@ impl<T, U, F: Fn(*const T) -> *const U + Copy> StepKind for FieldStep<T, U, F> {
     #[inline(always)]
     fn bytes() -> Option<Range<usize>> {
         const { assert!(size_of::<F>() == 0) };
-        // SAFETY: it has no bytes, and a `Copy` closure's existence stands for nothing.
+        // SAFETY: `F` is a zero-sized `Copy` closure, so it captures nothing and has no invariant.
         let field: F = unsafe { mem::zeroed() };
         // On the heap, since an element may be larger than the stack. The optimizer removes it.
         let whole = Box::<T>::new_uninit();
@@ -87,7 +88,7 @@ impl<T, U, F: Fn(*const T) -> *const U + Copy> StepKind for FieldStep<T, U, F> {
     }
 }
 
-/// Something whose field is about to be named.
+/// The base of a field access, on which method lookup chooses between the two `route` methods.
 pub struct FieldBase<T>(PhantomData<T>);
 
 impl<T> FieldBase<T> {
@@ -99,27 +100,28 @@ impl<T> FieldBase<T> {
 
 impl<T: Deref> FieldBase<T> {
     /// # Safety
-    /// Nothing is asked here; it stands in for the method of [`PlainRecord`].
+    /// The caller owes nothing. It is `unsafe` to match the method of [`PlainRecord`].
     #[inline(always)]
     pub unsafe fn route<U: ?Sized>(self, _: Route<OpaqueStep>, _: impl Fn(*const T) -> *const U) {}
 }
 
-/// Method lookup reaches this only for a type with no `Deref`.
+/// The fallback `route`, which method lookup reaches only for a type with no `Deref`.
 pub trait PlainRecord<T>: Sized {
     /// # Safety
-    /// The closure does nothing but take the address of a field.
+    /// The closure must do nothing but take the address of a field, since it is later called on
+    /// uninitialized memory.
     #[inline(always)]
     unsafe fn route<U, F: Fn(*const T) -> *const U>(self, _: Route<FieldStep<T, U, F>>, _: F) {}
 }
 
 impl<T> PlainRecord<T> for FieldBase<T> {}
 
-/// A row whose elements can be found without borrowing them.
+/// An array inside an element, whose own elements can be located without borrowing them.
 pub trait InnerArray<const ATOMIC: bool> {
     type Element;
 
     /// # Safety
-    /// `row` is valid, and nothing resizes it meanwhile.
+    /// `row` must be valid, and nothing may resize it while the result is used.
     unsafe fn elements(row: *const Self) -> *mut [Self::Element];
 }
 
@@ -132,19 +134,20 @@ impl<T, const N: usize, const ATOMIC: bool> InnerArray<ATOMIC> for [T; N] {
     }
 }
 
-/// A shared borrow of a vector allows only atomic writes.
+/// Locating a vector's elements borrows the vector shared, which allows only atomic writes to them.
 impl<T> InnerArray<true> for Vec<T> {
     type Element = T;
 
     #[inline(always)]
     unsafe fn elements(row: *const Self) -> *mut [T] {
-        // SAFETY: the caller vouches for the vector, and `as_ptr` doesn't borrow its elements.
+        // SAFETY: our caller guarantees that the vector is valid and isn't resized. `as_ptr`
+        // doesn't borrow its elements.
         let row = unsafe { &*row };
         ptr::slice_from_raw_parts_mut(row.as_ptr().cast_mut(), row.len())
     }
 }
 
-/// Something that is about to be indexed.
+/// The base and the index of an inner subscript, on which method lookup chooses a `follow`.
 pub struct Nested<R: ?Sized, I, const ATOMIC: bool>(pub *const R, pub I);
 
 impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
@@ -153,7 +156,7 @@ impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
     /// The address of `row[index]`.
     ///
     /// # Safety
-    /// The row is valid.
+    /// The base must be valid, and nothing may resize it while the result is used.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn follow(
@@ -162,7 +165,8 @@ impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
         predicted: Prediction,
         _: impl FnOnce(*mut R, I) -> *const I::Part,
     ) -> *mut I::Part {
-        // SAFETY: the caller vouches for the row, and the subscript is checked.
+        // SAFETY: our caller guarantees that the base is valid, and `true` has the subscript
+        // checked.
         unsafe {
             let elements = R::elements(self.0);
             self.1.claim(elements.cast(), 0..elements.len(), true, predicted)
@@ -170,12 +174,12 @@ impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
     }
 }
 
-/// Method lookup reaches this where the subscript is the type's own.
+/// The fallback `follow`, for a base or an index with a user's `Index`.
 pub trait OwnNested<R: ?Sized, I> {
     /// The address that `index` gives.
     ///
     /// # Safety
-    /// Nothing is asked here; it stands in for the method of [`Nested`].
+    /// The caller owes nothing. It is `unsafe` to match the method of [`Nested`].
     unsafe fn follow<U: ?Sized>(
         self,
         route: Route<OpaqueStep>,
@@ -196,14 +200,15 @@ impl<R: ?Sized, I, const ATOMIC: bool> OwnNested<R, I> for Nested<R, I, ATOMIC> 
     }
 }
 
-/// Lends a method its receiver. rustc picks `Index` or `IndexMut` by how the method takes that, and
-/// the subscript is a closure that finds the receiver in the same way.
+/// Borrows a method's receiver only as mutably as the method needs. rustc picks `Index` or
+/// `IndexMut` by the method's `self`, and the subscript is a closure that locates the receiver and
+/// is told which.
 pub struct OnDemand(());
 
 impl OnDemand {
     /// # Safety
-    /// Each subscript gives an address that may be borrowed while its result is in use, and mutably
-    /// if the subscript is given `true`.
+    /// Each closure that indexes the result must give an address that may be borrowed while the
+    /// reference is in use, and mutably if the closure is passed `true`.
     #[inline(always)]
     pub unsafe fn lender<'a>() -> &'a mut Self {
         // It has no size, so nothing is allocated.
@@ -216,7 +221,7 @@ impl<T: ?Sized, F: FnOnce(bool) -> *mut T> Index<F> for OnDemand {
 
     #[inline(always)]
     fn index(&self, find: F) -> &T {
-        // SAFETY: whoever made the lender vouches for the address.
+        // SAFETY: the caller of `lender` guarantees that this address may be borrowed.
         unsafe { &*find(false) }
     }
 }
@@ -224,7 +229,7 @@ impl<T: ?Sized, F: FnOnce(bool) -> *mut T> Index<F> for OnDemand {
 impl<T: ?Sized, F: FnOnce(bool) -> *mut T> IndexMut<F> for OnDemand {
     #[inline(always)]
     fn index_mut(&mut self, find: F) -> &mut T {
-        // SAFETY: whoever made the lender vouches for the address.
+        // SAFETY: the caller of `lender` guarantees that `find(true)` may be borrowed mutably.
         unsafe { &mut *find(true) }
     }
 }

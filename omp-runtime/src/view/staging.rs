@@ -1,4 +1,4 @@
-//! Current values for a loop that host threads run while arrays are present.
+//! Gives a host loop the current values of arrays that are present on a device.
 
 use super::{CaptureUse, Offloadable};
 use crate::data::{Copies, HostSlice, Lender};
@@ -16,15 +16,15 @@ pub(crate) struct StagedArrays {
     write_backs: Vec<Box<dyn FnOnce() -> Result<()>>>,
     copies: Copies,
     lender: Lender,
-    /// That of the capture that is being staged.
+    /// The footprint of the capture that is being staged.
     footprint: Option<Footprint>,
 }
 
 impl StagedArrays {
-    /// `checking` is the checking device, if the loop is one of its own.
+    /// `checking` is `OMP_CHECK`'s device, if the loop was launched on it.
     ///
     /// # Safety
-    /// The views are not used once the result is gone, and their borrows outlast it.
+    /// The views must not be used once the result is dropped, and their borrows must outlast it.
     pub(crate) unsafe fn new(
         checking: Option<&'static OpenDevice>,
         captures: impl Iterator<Item = CaptureUse>,
@@ -35,7 +35,8 @@ impl StagedArrays {
         staging.copies.device = checking;
         for (capture, offloadable) in captures.zip(views) {
             (staging.copies.name, staging.footprint) = capture;
-            // SAFETY: our caller keeps the borrows, and stops using the views in time.
+            // SAFETY: our caller keeps the views' borrows alive, and stops using the views before
+            // it drops `staging`.
             unsafe { offloadable.view.restage(&mut staging) };
         }
         staging.copies.failure.take().map_or(Ok(staging), Err)
@@ -44,12 +45,12 @@ impl StagedArrays {
     /// The array that the loop is to write in place of `array`.
     ///
     /// # Safety
-    /// `array` stays mutably borrowed, and otherwise unused, for as long as `self` lives.
+    /// `array` must stay mutably borrowed, and otherwise unused, for as long as `self` lives.
     pub(super) unsafe fn stage_written<T: DeviceCopy>(&mut self, array: *mut [T]) -> *mut [T] {
         let all = 0..array.len();
         let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
         let footprint = self.footprint.take().unwrap_or(whole);
-        // SAFETY: the caller holds the borrow.
+        // SAFETY: our caller holds the mutable borrow of `array`, and nothing else uses it.
         let elements = unsafe { &mut *array };
         let extent = HostSlice::from(&*elements).extent();
         if let Some(device) = self.copies.device.filter(|device| device.holds_part_of(extent))
@@ -57,7 +58,8 @@ impl StagedArrays {
         {
             let name = self.copies.name;
             self.write_backs.push(Box::new(move || {
-                // SAFETY: the loop has ended, and both arrays live as long as `self`.
+                // SAFETY: this runs after the last iteration, while `self` still owns the copy and
+                // our caller still borrows the array.
                 let (array, copy) = unsafe { (&mut *array, &*copy) };
                 device.upload_from_staging(name, &mut array.into(), copy.into(), &footprint.written)
             }));
@@ -68,13 +70,13 @@ impl StagedArrays {
         array
     }
 
-    /// As [`Gathered::scale_footprint`](super::Gathered::scale_footprint).
+    /// Converts the next array's footprint from rows of `row` elements to elements.
     #[cfg(feature = "ndarray")]
     pub(super) fn scale_footprint(&mut self, row: Option<usize>) {
         self.footprint = super::gather::scaled(self.footprint.take(), row);
     }
 
-    /// Stores the results of the checking device's loop where its arrays are present.
+    /// Uploads the results of a loop on the checking device to that device's present arrays.
     pub(crate) fn write_back(mut self) -> Result<()> {
         self.write_backs.drain(..).try_for_each(|write_back| write_back())
     }

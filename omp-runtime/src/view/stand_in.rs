@@ -1,19 +1,19 @@
-//! What a written array's name means inside a macro's arguments, which we leave as they are.
+//! What a written array's name is bound to around a macro call, whose arguments aren't rewritten.
 //!
-//! Whatever the macro makes of them, it can reach only the elements that the plan knows of.
+//! Whatever the macro expands to, it can reach only the elements that the plan knows of.
 
 use super::prediction::{Agreement, Prediction, misread};
 use super::subscript::SliceSubscript;
 use std::ops::{Index, IndexMut};
 
-/// The elements of an array that one of `N` subscripts names.
+/// An array that can be indexed only by `N` predicted subscripts.
 pub struct ArrayStandIn<T, const N: usize> {
     elements: *mut [T],
-    /// Each with whether its elements may be written.
+    /// Each prediction, with whether its elements may be written.
     allowed: [(Prediction, bool); N],
 }
 
-/// The address of an array, which may turn out to be immutable.
+/// A `*mut` or `*const` slice. The macro doesn't know whether the array is mutable.
 pub trait ArrayPointer<T> {
     const IS_MUTABLE: bool;
 
@@ -38,8 +38,8 @@ impl<T> ArrayPointer<T> for *const [T] {
 
 impl<T, const N: usize> ArrayStandIn<T, N> {
     /// # Safety
-    /// The array stays borrowed while the result is used. No other iteration writes what is
-    /// `allowed`, or touches what is allowed to be written.
+    /// The array must stay borrowed while the result is used. No other iteration may write an
+    /// `allowed` element, or touch one that is allowed to be written.
     #[inline(always)]
     pub unsafe fn new<E: ArrayPointer<T>>(elements: E, allowed: [(Prediction, bool); N]) -> Self {
         let allowed = allowed.map(|(predicted, writes)| (predicted, writes && E::IS_MUTABLE));
@@ -60,7 +60,8 @@ impl<T, const N: usize> ArrayStandIn<T, N> {
     #[track_caller]
     fn find<I: SliceSubscript<T>>(&self, index: I, writes: bool) -> *mut I::Part {
         let span = index.span();
-        // SAFETY: the array is borrowed, and the subscript is checked.
+        // SAFETY: the caller of `new` keeps the array borrowed, and `true` has the subscript
+        // checked.
         let part = unsafe { index.locate(self.elements.cast(), 0..self.len(), true) };
         let mut agreeing = (self.allowed.iter())
             .filter(|(predicted, _)| !matches!(predicted.compare(span), Agreement::Contradicted));
@@ -81,7 +82,8 @@ impl<T, I: SliceSubscript<T>, const N: usize> Index<I> for ArrayStandIn<T, N> {
 
     #[inline(always)]
     fn index(&self, index: I) -> &I::Part {
-        // SAFETY: no other iteration writes it.
+        // SAFETY: `find` gives only allowed elements, which the caller of `new` guarantees that no
+        // other iteration writes.
         unsafe { &*self.find(index, false) }
     }
 }
@@ -89,7 +91,8 @@ impl<T, I: SliceSubscript<T>, const N: usize> Index<I> for ArrayStandIn<T, N> {
 impl<T, I: SliceSubscript<T>, const N: usize> IndexMut<I> for ArrayStandIn<T, N> {
     #[inline(always)]
     fn index_mut(&mut self, index: I) -> &mut I::Part {
-        // SAFETY: no other iteration touches it.
+        // SAFETY: `find` gives only writable elements, which the caller of `new` guarantees that no
+        // other iteration touches.
         unsafe { &mut *self.find(index, true) }
     }
 }

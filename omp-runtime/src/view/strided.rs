@@ -36,15 +36,15 @@ where
     }
 }
 
-/// A mutable borrow that all iterations share, as `WrittenArray` is. Different subscripts of a
-/// mutable array are different elements, whatever its strides.
+/// A mutable borrow that all iterations share, like `WrittenArray`. Different subscripts of a
+/// mutable `ndarray` are different elements, whatever its strides.
 pub struct WrittenStrided<'a, T, const N: usize> {
     /// The element with the lowest address.
     lowest: *mut T,
     layout: Layout<N>,
     len: usize,
     contiguous: bool,
-    /// Whether the elements are in the order of their subscripts.
+    /// Whether the layout is row-major and contiguous.
     in_rows: bool,
     borrow: PhantomData<&'a mut [T]>,
 }
@@ -57,7 +57,8 @@ impl<T, const N: usize> Clone for WrittenStrided<'_, T, N> {
 
 impl<T, const N: usize> Copy for WrittenStrided<'_, T, N> {}
 
-// SAFETY: other threads write elements of their own, and may read the same ones.
+// SAFETY: the plan lets only one iteration write an element, which needs `Send`. Several may read
+// one, which needs `Sync`.
 unsafe impl<T: Send + Sync, const N: usize> Sync for WrittenStrided<'_, T, N> {}
 
 impl<T, const N: usize> WrittenStrided<'_, T, N> {
@@ -66,7 +67,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
     #[track_caller]
     pub fn on_host(&mut self, lender: &Lender) {
         if self.contiguous {
-            // SAFETY: this is the borrow that the view holds, and no iteration is running.
+            // SAFETY: the view holds the mutable borrow of these elements, and no iteration is
+            // running.
             lender.lent(unsafe { &mut *self.elements() });
         } else if !crate::data::is_idle() {
             for number in 0..self.len {
@@ -76,7 +78,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
                 }
                 let offset: isize =
                     (0..N).map(|axis| index[axis] as isize * self.layout.strides[axis]).sum();
-                // SAFETY: it is one of the borrowed elements, and no iteration is running.
+                // SAFETY: `index` is within the shape, so this is one of the borrowed elements, and
+                // no iteration is running.
                 lender.lent(unsafe {
                     &mut *self.lowest.offset(self.layout.origin as isize + offset)
                 });
@@ -99,14 +102,15 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         StridedLengths { lengths: self.layout.shape, len: self.len }
     }
 
-    /// Its elements must be `Sync` in any case.
+    /// Checks nothing: sharing this view among threads already needs `T: Sync`.
     #[inline(always)]
     pub fn share_elements(&self) {}
 
     /// The address of `self[index]`.
     ///
     /// # Safety
-    /// Nothing is asked here, since the index is always checked.
+    /// The caller owes nothing, since the index is always checked. It is `unsafe` to match
+    /// `WrittenArray::at`.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn at<const STEPS: usize>(
@@ -129,7 +133,7 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         unsafe { self.lowest.offset(origin as isize + offset) }
     }
 
-    /// It is always written in place.
+    /// An `ndarray` is never streamed.
     #[inline(always)]
     pub fn output(&self, _capture: usize) -> OutputArray {
         OutputArray::NONE
@@ -155,7 +159,7 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         ptr::slice_from_raw_parts_mut(self.lowest, self.len)
     }
 
-    /// How many elements each outermost subscript stands for, if they are side by side.
+    /// The number of elements under each outermost subscript, if the layout is row-major.
     fn row(&self) -> Option<usize> {
         self.in_rows.then(|| self.layout.shape.iter().skip(1).product())
     }
@@ -164,14 +168,14 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
 impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
         gathered.scale_footprint(self.row());
-        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
         gathered.written(unsafe { &mut *self.elements() });
         self.layout.to_words(gathered.words());
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         staging.scale_footprint(self.row());
-        // SAFETY: the caller keeps the borrow for as long as `staging` lives.
+        // SAFETY: our caller keeps the view's mutable borrow for as long as `staging` lives.
         self.lowest = unsafe { staging.stage_written(self.elements()) }.cast();
     }
 }
@@ -195,7 +199,7 @@ where
     }
 }
 
-/// What the plan asks of an array, as a `ArrayLevel` answers it.
+/// An `ndarray`'s lengths for the plan, with the methods of an `ArrayLevel`.
 #[derive(Clone, Copy)]
 pub struct StridedLengths<const N: usize> {
     lengths: [usize; N],

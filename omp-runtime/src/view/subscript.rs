@@ -1,4 +1,4 @@
-//! Finds a part of an array without making a reference to the rest.
+//! Locates an element or a range of an array by pointer, without a reference to the rest.
 
 use super::prediction::{Agreement, ElementSpan, Prediction, misread};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
@@ -12,9 +12,12 @@ pub trait SliceSubscript<T>: Sized {
 
     fn span(&self) -> ElementSpan;
 
+    /// The address of the part that `self` names. `start` is the address of element `held.start`,
+    /// and `held.end` is the array's length.
+    ///
     /// # Safety
-    /// The array ends with `held`, whose first element is at `start`. Unless `checked`, `self` is
-    /// in bounds. If it is, what it names lies after `start`, in the same allocation.
+    /// Unless `checked`, `self` must be in bounds. If it is in bounds, its part must lie at or
+    /// after `start`, in the same allocation.
     #[track_caller]
     unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut Self::Part;
 
@@ -22,10 +25,13 @@ pub trait SliceSubscript<T>: Sized {
     #[track_caller]
     fn check(self, len: usize);
 
-    /// [`locate`](Self::locate) in an array that other iterations write.
+    /// [`locate`](Self::locate) in an array that other iterations write. It panics if `self`
+    /// contradicts the prediction, on which the race check relied.
     ///
     /// # Safety
-    /// As for `locate`, but the claims are about the subscript that is `predicted`.
+    /// Unless `checked`, the `predicted` subscript must be in bounds. The part that `self` names
+    /// must lie at or after `start` in the same allocation, if it is in bounds and may be the
+    /// predicted one.
     #[inline(always)]
     #[track_caller]
     unsafe fn claim(
@@ -43,12 +49,13 @@ pub trait SliceSubscript<T>: Sized {
                 misread()
             }
         };
-        // SAFETY: it is checked, or is the subscript that the caller vouches for.
+        // SAFETY: `self` is checked, or equals the prediction that our caller guarantees to be in
+        // bounds.
         unsafe { self.locate(start, held, checked) }
     }
 }
 
-/// A slice with no bytes, for std to check a subscript against in its own words.
+/// A slice of `()` with this length, so that std's own bounds check and message apply.
 #[inline(always)]
 fn units<'a>(len: usize) -> &'a [()] {
     // SAFETY: any number of zero-sized values lie at any aligned address.
@@ -63,14 +70,15 @@ impl<T> SliceSubscript<T> for usize {
         ElementSpan::Index(*self)
     }
 
-    /// `get_unchecked` would tell the optimizer the bound, which then costs vector instructions.
+    /// It avoids `get_unchecked`, whose assumption about the bound costs extra vector instructions.
     #[inline(always)]
     unsafe fn locate(self, start: *mut T, held: Range<usize>, checked: bool) -> *mut T {
         if checked {
             let () = units(held.end)[self];
         }
         debug_assert!(self < held.end, "the launch proved this subscript");
-        // SAFETY: it is in bounds.
+        // SAFETY: the index was checked above, or our caller guarantees that it is in bounds. The
+        // caller also guarantees that its element lies in the allocation at `start`.
         unsafe { start.add(self - held.start) }
     }
 
@@ -96,7 +104,8 @@ macro_rules! ranges {
                 let len = held.end;
                 let $range = &self;
                 let first: usize = $first;
-                // SAFETY: the range is checked, or the caller vouches for it.
+                // SAFETY: the range is checked here, or our caller guarantees that it is in bounds.
+                // The caller also guarantees that it lies in the allocation at `start`.
                 unsafe {
                     let part = if checked { &units(len)[self] } else { units(len).get_unchecked(self) };
                     ptr::slice_from_raw_parts_mut(start.add(first - held.start), part.len())

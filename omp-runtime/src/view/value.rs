@@ -4,7 +4,7 @@ use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use omp_front::Capture;
 use std::mem::MaybeUninit;
 
-/// A place that is reached through a reference.
+/// A capture that the body reads through a reference.
 pub struct Borrowed<'a, T: ?Sized>(pub(super) &'a T);
 
 impl<T: ?Sized> Clone for Borrowed<'_, T> {
@@ -26,10 +26,10 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
         self.0
     }
 
-    /// What a subscript applies to. Its type does its own checking.
+    /// The base of the body's subscripts. The captured type does its own bounds checks.
     ///
     /// # Safety
-    /// Nothing is asked here; it stands in for the method of an array.
+    /// The caller owes nothing. It is `unsafe` to match `ReadArray::subscripts`.
     #[inline(always)]
     pub unsafe fn subscripts(&self, _checked: bool) -> Self {
         *self
@@ -40,13 +40,13 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
         (self.0, index)
     }
 
-    /// What `len` and `is_empty` are called on.
+    /// The receiver for `len` and `is_empty`.
     #[inline(always)]
     pub fn measured(&self) -> &'a T {
         self.0
     }
 
-    /// Stands in for the method of an array.
+    /// Does nothing. The macro also calls it on indexed captures that turn out not to be arrays.
     #[inline(always)]
     pub fn on_host(&mut self, _: &crate::data::Lender) {}
 
@@ -62,14 +62,15 @@ impl<T: Capture> View for Borrowed<'_, T> {
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
-        // SAFETY: the copy lives as long as `staging`, and the caller stops using it before then.
+        // SAFETY: the result is the original or a copy that `staging` owns, and our caller stops
+        // using the view before it drops `staging`.
         self.0 = unsafe { &*self.0.restaged(staging) };
     }
 }
 
 type InlineStorage = MaybeUninit<[u64; 4]>;
 
-/// A `Copy` value, which is held in the view itself if it is small.
+/// A `Copy` capture. A small one is held in the view itself, so that it stays in registers.
 #[derive(Clone, Copy)]
 pub struct Copied<'a, T> {
     original: Borrowed<'a, T>,
@@ -84,7 +85,7 @@ impl<'a, T: Copy> Copied<'a, T> {
     pub(super) fn new(original: &'a T) -> Self {
         let mut copy = InlineStorage::uninit();
         if Self::FITS {
-            // SAFETY: there is aligned room for a `T`.
+            // SAFETY: `FITS` shows that `copy` is large and aligned enough for a `T`.
             unsafe { copy.as_mut_ptr().cast::<T>().write(*original) };
         }
         Self { original: Borrowed(original), copy }
@@ -108,7 +109,7 @@ impl<T: Capture + Copy> View for Copied<'_, T> {
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller stops using this view, and so `original`, before it drops `staging`.
         unsafe { self.original.restage(staging) };
         *self = Self::new(self.original.0);
     }

@@ -1,7 +1,8 @@
-//! An output, which the body may be writing to a buffer that holds nothing yet.
+//! The view of an output, whose stores may go to an uninitialized streaming buffer.
 //!
-//! The body gets no reference to an element, only a [`StoreSlot`] to store a whole one in. So it can't
-//! read the buffer, and an iteration that stores nothing panics before the buffer is copied out.
+//! The body gets no reference to an element, only a [`StoreSlot`] to store a whole one in. So it
+//! can't read the buffer, and an iteration that stores nothing panics before the buffer is copied
+//! out.
 
 use super::prediction::Prediction;
 use super::subscript::SliceSubscript;
@@ -36,19 +37,20 @@ impl<T> Windowed<T> {
     /// The address of `self[index]`.
     ///
     /// # Safety
-    /// The predicted index is this iteration's. Unless `checked`, it is in bounds.
+    /// The predicted index must be this iteration's. Unless `checked`, it must be in bounds.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn at<I>(&self, index: I, checked: bool, [predicted]: [Prediction; 1]) -> *mut T
     where
         I: SliceSubscript<T, Part = T>,
     {
-        // SAFETY: a window holds the element of each iteration that is given it.
+        // SAFETY: an iteration's window holds that iteration's element, which our caller guarantees
+        // is the predicted one.
         unsafe { index.claim(self.start, self.origin..self.len, checked, predicted) }
     }
 }
 
-/// One iteration's hold on the view `V` of an output of `T`s.
+/// One iteration's view `V` of an output of `T`s, which tracks whether the iteration has stored.
 pub struct Replaced<V, T> {
     view: V,
     is_stored: Cell<bool>,
@@ -68,7 +70,7 @@ impl<V, T> Replaced<V, T> {
     }
 
     /// # Safety
-    /// `element` is the iteration's own. It is initialized if its type has a destructor.
+    /// `element` must be this iteration's own, and initialized if its type has a destructor.
     #[inline(always)]
     pub unsafe fn slot(&self, element: *mut T) -> StoreSlot<'_, T> {
         StoreSlot { element, is_stored: &self.is_stored }
@@ -98,7 +100,8 @@ pub struct StoreSlot<'a, T> {
 impl<T> StoreSlot<'_, T> {
     #[inline(always)]
     pub fn store(&self, value: T) {
-        // SAFETY: the element is this iteration's, and is only read if it has to be dropped.
+        // SAFETY: the caller of `slot` guarantees that the element is this iteration's, and that it
+        // is initialized if this assignment drops it.
         unsafe { *self.element = value };
         self.is_stored.set(true);
     }

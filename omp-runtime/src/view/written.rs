@@ -33,7 +33,7 @@ impl<T> Writable for [T] {
     }
 }
 
-/// Comes before `DerefMut`, which would copy the array to the host.
+/// Method lookup finds this before `DerefMut`, which would copy the array to the host.
 impl<T: DeviceCopy> Writable for crate::Mapped<T> {
     type View<'a> = WrittenArray<'a, T>;
 
@@ -43,7 +43,7 @@ impl<T: DeviceCopy> Writable for crate::Mapped<T> {
     }
 }
 
-/// Refuses a place that reaches a slice through `DerefMut` but may index it in its own way.
+/// Refuses a type that derefs to a slice but may have an `Index` of its own.
 #[inline(always)]
 pub fn plainly_indexed<P: PlainlyIndexed + ?Sized>(_: &P) {}
 
@@ -97,7 +97,8 @@ impl<T> Clone for WrittenArray<'_, T> {
 
 impl<T> Copy for WrittenArray<'_, T> {}
 
-// SAFETY: each thread touches elements of its own, unless `share_elements` has been called.
+// SAFETY: each thread touches only its own elements, which needs `Send`. If iterations may share
+// one, generated code calls `share_elements`, which needs `Sync`.
 unsafe impl<T: Send> Sync for WrittenArray<'_, T> {}
 
 impl<T> WrittenArray<'_, T> {
@@ -105,7 +106,7 @@ impl<T> WrittenArray<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub fn on_host(&mut self, lender: &Lender) {
-        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
         lender.lent(unsafe { slice::from_raw_parts_mut(self.start, self.len) });
     }
 
@@ -124,7 +125,7 @@ impl<T> WrittenArray<'_, T> {
         ArrayLevel::outermost(self.len)
     }
 
-    /// Compiles only if several iterations may touch one element.
+    /// Requires `T: Sync`, for an array in which several iterations may touch one element.
     #[inline(always)]
     pub fn share_elements(&self)
     where
@@ -135,8 +136,8 @@ impl<T> WrittenArray<'_, T> {
     /// The address of `self[index]`.
     ///
     /// # Safety
-    /// Unless `checked`, the predicted index is in bounds. No other thread touches the element,
-    /// unless [`share_elements`](Self::share_elements) has been called.
+    /// Unless `checked`, the predicted index must be in bounds. No other thread may touch the
+    /// element, unless [`share_elements`](Self::share_elements) has been called.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn at<I: SliceSubscript<T>>(
@@ -145,10 +146,12 @@ impl<T> WrittenArray<'_, T> {
         checked: bool,
         [predicted]: [Prediction; 1],
     ) -> *mut I::Part {
-        // SAFETY: the view borrows all of the array, and the caller vouches for the prediction.
+        // SAFETY: the view borrows the whole array, and our caller guarantees that an unchecked
+        // prediction is in bounds.
         unsafe { index.claim(self.start, 0..self.len, checked, predicted) }
     }
 
+    /// The array as a candidate for streaming stores.
     #[inline(always)]
     pub fn output(&self, capture: usize) -> OutputArray {
         OutputArray::new(self.start, capture)
@@ -174,40 +177,43 @@ impl<T: Reducible> WrittenArray<'_, T> {
         self.len * size_of::<T>()
     }
 
-    /// Points at the first of `count` copies, and gives what merges them into the array.
+    /// Points the view at the first of `count` private copies. The result owns them, and merges
+    /// them into the array when it is called.
     ///
     /// # Safety
-    /// The view is used only while the result lives, and the result is called within the borrow.
+    /// The view may be used only while the result lives. The result must be called within the
+    /// array's borrow, when no iteration is running.
     pub(crate) unsafe fn privatize<O: Operator<T::Leaf> + 'static>(
         &mut self,
         count: usize,
     ) -> Box<dyn FnOnce()> {
         let merge;
-        // SAFETY: the contract is the same.
+        // SAFETY: `start` has `len` elements that the view borrows. Our caller uses the copies only
+        // while `merge` lives, and calls it within that borrow.
         (self.start, merge) = unsafe { reduced::copies::<O, T>(self.start, self.len, count) };
         merge
     }
 
-    /// The copy with this number.
+    /// The view of the private copy with this number.
     ///
     /// # Safety
-    /// The view has been pointed at more copies than that.
+    /// `number` must be 0, or below the `count` that the view was privatized with.
     #[inline(always)]
     pub unsafe fn copy(&self, number: usize) -> Self {
-        // SAFETY: the copies lie side by side.
+        // SAFETY: the copies are contiguous, and our caller guarantees that this one exists.
         Self { start: unsafe { self.start.add(number * self.len) }, ..*self }
     }
 }
 
 impl<T: DeviceCopy> View for WrittenArray<'_, T> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        // SAFETY: this is the borrow that the view holds, and no iteration is running.
+        // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
         gathered.written(unsafe { slice::from_raw_parts_mut(self.start, self.len) });
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         let array = ptr::slice_from_raw_parts_mut(self.start, self.len);
-        // SAFETY: the caller keeps the borrow for as long as `staging` lives.
+        // SAFETY: our caller keeps the view's mutable borrow for as long as `staging` lives.
         self.start = unsafe { staging.stage_written(array) }.cast();
     }
 }

@@ -1,24 +1,24 @@
-//! A loop's native body, in the form that host threads run.
+//! The closure that the macros generate, as a [`LoopBody`] that also streams its outputs.
 
 use super::LoopBody;
 use crate::streaming::{Fence, OutputArray, StreamBuffer, StreamedOutputs, Window};
 
-/// What the body is context of its run.
+/// What the closure needs to know of the launch. `K` is the number of outputs.
 #[derive(Clone, Copy)]
 pub struct IterationContext<const K: usize> {
     /// Whether the subscripts that every iteration evaluates need bounds checks.
     pub unconditional: bool,
     /// Whether the subscripts under a condition need bounds checks.
     pub conditional: bool,
-    /// Which copy of the reduced arrays to update.
+    /// Which private copy of the reduced arrays to update.
     pub copy: usize,
-    /// Whether a scan only asks for the iteration's contribution.
+    /// Whether this is a scan's first pass, which needs only the iteration's contribution.
     pub is_first_pass: bool,
-    /// One for each output.
+    /// Where to store each output: in the array itself, or in a streaming buffer.
     pub windows: [Window; K],
 }
 
-/// What a body gives, so that a `return` that is hidden in a macro doesn't compile.
+/// The closure's return type. Users can't name it, so a `return` hidden in a macro doesn't compile.
 pub struct EndOfIteration;
 
 impl<const K: usize> IterationContext<K> {
@@ -30,7 +30,7 @@ impl<const K: usize> IterationContext<K> {
     }
 }
 
-/// The generated closure, with all that it is given.
+/// The generated closure, with its arguments.
 #[derive(Clone, Copy)]
 pub struct ClosureBody<'a, const K: usize, V, F> {
     /// Runs one iteration. It captures nothing, and reaches the program's variables by `views`.
@@ -68,7 +68,8 @@ where
         let mut iteration = self.context(checked);
         while counters[N - 1] < end {
             let mut count = end - counters[N - 1];
-            // Only copies are lent, so that the rest stays in registers.
+            // `open` and `close` aren't inlined. They get copies, so that the originals can stay in
+            // registers.
             if let Some(streams) = streams {
                 let mut windows = iteration.windows;
                 count = streams.open(&{ counters }, count, &mut buffers, &mut windows);
@@ -80,7 +81,8 @@ where
                 counters[N - 1] += 1;
             }
             if let Some(streams) = streams {
-                // SAFETY: those iterations have just run, and the fence is dropped in any case.
+                // SAFETY: the windows and `count` are from `open`, those iterations have just run,
+                // and `_fence` is dropped on return or unwinding.
                 unsafe { streams.close(&{ iteration.windows }, count) };
             }
         }

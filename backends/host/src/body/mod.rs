@@ -1,4 +1,4 @@
-//! What a launch runs.
+//! A loop's body as threads call it: for one iteration, or for one row of iterations.
 
 mod closure;
 mod rows;
@@ -10,7 +10,8 @@ pub(crate) use rows::{RowCursor, sweep_rows};
 ///
 /// Its methods should be `#[inline(always)]`, so that they are compiled for each CPU level.
 pub trait LoopBody<const N: usize, A>: Copy + Sync {
-    /// Whether all iterations of all launches cost about the same, and little.
+    /// Whether every iteration is cheap and costs about the same, so that timing can mostly be
+    /// skipped.
     fn is_steady(&self) -> bool {
         false
     }

@@ -4,7 +4,7 @@
 
 use super::LoopBody;
 
-/// A place among the iterations of collapsed loops.
+/// A position in the iteration space of collapsed loops.
 pub(crate) struct RowCursor<const N: usize> {
     counts: [u64; N],
     counters: [u64; N],
@@ -24,7 +24,8 @@ impl<const N: usize> RowCursor<N> {
         Self { counts, counters }
     }
 
-    /// Passes at most `limit` iterations of one row, and gives the first and their number.
+    /// Advances by at most `limit` iterations of one row. Gives the first one's counters, and how
+    /// many.
     #[inline(always)]
     pub fn take(&mut self, limit: u64) -> ([u64; N], u64) {
         let first = self.counters;
@@ -41,7 +42,7 @@ impl<const N: usize> RowCursor<N> {
     }
 }
 
-/// Runs the next `iterations` in order.
+/// Runs the next `iterations` in order, on the accumulators `total`.
 #[inline(always)]
 pub(crate) fn sweep_rows<const N: usize, A>(
     body: &impl LoopBody<N, A>,

@@ -1,26 +1,28 @@
-//! The reductions of a team's inner loop, which one host thread runs.
+//! The lanes of a reduction in a team's inner loop, which one host thread runs.
 
 use super::INNER_LANES;
 use crate::{Grouping, Operator};
 use std::marker::PhantomData;
 
-/// One variable's value in each of the iterations that are vectorized together. Only a float needs
-/// more than one: the compiler regroups the other types by itself, or must not.
+/// One reduction variable's value in each lane. Only a float is spread over the lanes: LLVM
+/// regroups integers by itself, and other types must stay in order.
 pub struct InnerLanes<'a, O, T> {
-    /// They stay in memory. In one object with them, `is_spread` would not fold to a constant.
+    /// Borrowed, because the array stays in memory. In the same object as the array, `is_spread`
+    /// would not fold to a constant.
     values: &'a mut [T; INNER_LANES],
     is_spread: bool,
     operator: PhantomData<O>,
 }
 
 impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
-    /// The argument only gives the type.
+    /// Fresh lanes for [`new`](Self::new). The argument only gives the type.
     #[inline(always)]
     pub fn storage(_original: T) -> [T; INNER_LANES] {
         [O::IDENTITY; INNER_LANES]
     }
 
-    /// `is_std` says whether the body's operation is `O`.
+    /// `is_std` says whether the body's operation is really `O`, and not a user's method of that
+    /// name.
     #[inline(always)]
     pub fn new(values: &'a mut [T; INNER_LANES], original: T, is_std: bool) -> Self {
         let is_spread = is_std && matches!(O::GROUPING, Grouping::Lanes);
@@ -30,7 +32,7 @@ impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
         Self { values, is_spread, operator: PhantomData }
     }
 
-    /// How many of `iterations` can run together.
+    /// How many of `iterations` fit in one pass over the lanes.
     #[inline(always)]
     pub fn limit(&self, iterations: usize) -> usize {
         if self.is_spread { iterations.min(INNER_LANES) } else { iterations }
@@ -45,12 +47,13 @@ impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
     /// The variable's value after the loop.
     #[inline(always)]
     pub fn total(self, original: T) -> T {
-        // The call gets a copy. If the lanes' address escaped, each round would test it for overlap.
+        // `fold` gets a copy. If the lanes' address escaped, each pass would check them for
+        // aliasing.
         let values = *self.values;
         if self.is_spread { O::combine(original, Self::fold(&values)) } else { values[0] }
     }
 
-    /// Inlined, it would be taken apart into scalars.
+    /// Not inlined, or LLVM would split the lanes into scalars.
     #[inline(never)]
     fn fold(values: &[T; INNER_LANES]) -> T {
         let mut sums = [O::IDENTITY; 4];

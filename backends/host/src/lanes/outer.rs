@@ -33,7 +33,8 @@ where
             counters[N - 1] += LANES as u64;
             length -= LANES as u64;
         }
-        // Short rows take turns among the lanes, so that one need not wait for the last.
+        // Short rows use different lanes in turn, so that a row's sums don't wait on the last
+        // row's.
         let length = length as usize;
         let first = if N > 1 && next <= LANES - length { next } else { 0 };
         next = first + length;
@@ -52,7 +53,7 @@ fn run_lanes<const N: usize, const CHECKED: bool, A, R, F>(
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    // SAFETY: both callers choose a range within the lanes.
+    // SAFETY: both calls in `sweep_lanes` pass a range that ends at or below `LANES`.
     unsafe { std::hint::assert_unchecked(end <= LANES) };
     while lane < end {
         let mut value = R::load(lanes, lane);
@@ -73,7 +74,7 @@ fn fold_in_order<A, R: Reducer<A>>(lanes: &R::Lanes, used: usize) -> A {
     total
 }
 
-/// Inlined, it would be taken apart into scalars.
+/// Not inlined, or LLVM would split the lanes into scalars.
 #[inline(never)]
 fn fold_as_tree<A, R: Reducer<A>>(lanes: &mut R::Lanes) -> A {
     fold_halves::<{ LANES / 2 }, A, R>(lanes);

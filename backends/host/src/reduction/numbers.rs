@@ -1,20 +1,21 @@
-//! What the reduction operators need of a number. The names avoid those of `std` and `num_traits`.
+//! The traits that the reduction operators need of a number. Their methods' names avoid those of
+//! `std` and `num_traits`, which would make users' calls ambiguous.
 
 use crate::Grouping;
 
 /// How sums and products of a type overflow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overflow {
-    /// They don't.
+    /// They never overflow, as with floats.
     Never,
-    /// Outside `least..=greatest`, which an `i128` holds with room for any sum of them.
+    /// They overflow outside `least..=greatest`. An `i128` has room for any sum of such values.
     Outside {
         /// The type's `MIN`.
         least: i128,
         /// The type's `MAX`.
         greatest: i128,
     },
-    /// In a way that only the operations themselves can tell.
+    /// They overflow, but an `i128` can't show when: for 128-bit integers and complex integers.
     Otherwise,
 }
 
@@ -31,12 +32,12 @@ pub trait Arithmetic: Copy + Send {
     const PRODUCT_IDENTITY: Self;
     /// How sums and products may be regrouped.
     const ARITHMETIC_GROUPING: Grouping;
-    /// How they overflow.
+    /// How sums and products overflow.
     const OVERFLOW: Overflow;
 
     /// `self as i128`, for a type that overflows [`Outside`](Overflow::Outside) a range.
     fn to_wide(self) -> i128;
-    /// The reverse.
+    /// The inverse of [`to_wide`](Self::to_wide).
     fn from_wide(wide: i128) -> Self;
 
     /// `self + other`, wrapping integers.

@@ -1,4 +1,4 @@
-//! All the accumulators of a loop, as nested pairs.
+//! The operators of all of a loop's accumulators as one type, and the size of a reduction's blocks.
 
 use crate::Operator;
 use crate::lanes::LANES;
@@ -7,7 +7,7 @@ use omp_backend::thresholds::{Crossing, Threshold};
 /// The most blocks in a long reduction, and in a short one.
 const MOST_BLOCKS: Threshold = Threshold { real: 1024, lowered: 16 };
 const FEW_BLOCKS: Threshold = Threshold { real: 32, lowered: 4 };
-/// A block of this many cheap iterations costs much more than its fold.
+/// A block of this many cheap iterations costs much more than folding its lanes.
 const AMPLE_BLOCK: Threshold = Threshold { real: 4096, lowered: 8 };
 
 /// How a reduction may be regrouped and still give the same bits on every run.

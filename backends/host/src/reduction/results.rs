@@ -1,18 +1,19 @@
-//! Where the threads of a launch leave their parts of its reductions.
+//! The slots in which threads leave their partial results of a loop's reductions.
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 
 use crate::Reducer;
 
-/// Slot 0 has the iterations that ran before the loop was shared, and the partials have the rest.
+/// Slot 0 is `first`, for iterations that run inline, so that an unshared loop allocates nothing.
+/// The slots from 1 on are `partials`.
 pub(crate) struct PartialResults<A, R> {
     first: UnsafeCell<A>,
     partials: Vec<UnsafeCell<A>>,
     reducer: PhantomData<fn() -> R>,
 }
 
-// SAFETY: `Work::run` gives each slot to one thread at a time.
+// SAFETY: shared access is only through `add`, whose caller guarantees one thread for each slot.
 unsafe impl<A: Send, R> Sync for PartialResults<A, R> {}
 
 impl<A: Copy, R: Reducer<A>> PartialResults<A, R> {
@@ -32,7 +33,7 @@ impl<A: Copy, R: Reducer<A>> PartialResults<A, R> {
     #[inline]
     pub unsafe fn add(&self, slot: usize, value: A) {
         let slot = if slot == 0 { self.first.get() } else { self.partials[slot - 1].get() };
-        // SAFETY: the caller has the slot to itself.
+        // SAFETY: our caller guarantees that no other thread uses the slot.
         unsafe { *slot = R::combine(*slot, value) };
     }
 

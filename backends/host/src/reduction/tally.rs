@@ -1,24 +1,27 @@
 //! Sums and products of integers in a build that checks for overflow.
 //!
-//! A thread's share may leave the type's range while the serial loop's total doesn't, and the
-//! reverse. So the terms go to a tally, which is wider and keeps the extremes of the way that it has
-//! come. Joined in order, the tallies tell whether the serial loop overflows.
+//! A thread's partial total may leave the type's range while the serial loop's total doesn't, and
+//! the reverse. So the terms go to a tally, which is an `i128` and records its highest and lowest
+//! running values. Joined in order, the tallies tell whether the serial loop overflows.
 
 use std::marker::PhantomData;
 
 use crate::{Arithmetic, Grouping, Operator, Overflow};
 
-/// An accumulator beside a sum or a product. It is empty unless `CHECKS` is 1.
+/// An extra accumulator beside a sum or a product. `CHECKS` is 1 with overflow checks, and else 0,
+/// which makes it empty.
 #[derive(Clone, Copy)]
 pub struct Tally<const CHECKS: usize>([PartialTotal; CHECKS]);
 
 /// The operator of the tally beside a total of type `T`.
 pub struct Tallying<const IS_PRODUCT: bool, T>(PhantomData<T>);
 
-/// What some iterations add to the total, or multiply it by. It saturates.
+/// What a run of iterations adds to the total, or multiplies it by, with the extremes on the way.
+/// The arithmetic saturates.
 #[derive(Clone, Copy)]
 struct PartialTotal {
-    /// Whether it takes the terms. If not, the total is the true one, and checks for itself.
+    /// Whether terms go here. If not, the loop runs in order on the real total, which checks
+    /// itself.
     takes_terms: bool,
     end: i128,
     highest: Extreme,
@@ -28,7 +31,7 @@ struct PartialTotal {
 #[derive(Clone, Copy)]
 struct Extreme {
     at: i128,
-    /// Panics as the update that got there does.
+    /// Panics with the message and location of the update that reached this extreme.
     raise: fn(),
 }
 
@@ -37,15 +40,18 @@ fn apply(is_product: bool, a: i128, b: i128) -> i128 {
 }
 
 impl PartialTotal {
+    /// The effect of one update.
     const fn step(by: i128, raise: fn()) -> Self {
         let end = Extreme { at: by, raise };
         Self { takes_terms: true, end: by, highest: end, lowest: end }
     }
 
+    /// The effect of no update.
     const fn still(is_product: bool) -> Self {
         Self::step(is_product as i128, || unreachable!("the original value is in range"))
     }
 
+    /// The effect of these iterations followed by `later` ones.
     #[inline]
     fn then(mut self, later: &Self, is_product: bool) -> Self {
         for Extreme { at, raise } in [later.highest, later.lowest] {
@@ -61,9 +67,10 @@ impl PartialTotal {
     }
 }
 
-/// Each update gives what is left of its term for the total itself.
+/// Each update returns the term to apply to the real total: the identity if the tally took the
+/// term.
 impl<const CHECKS: usize> Tally<CHECKS> {
-    /// The one that goes with the total's original value.
+    /// A tally that takes no terms, to go beside the total's value before the loop.
     #[inline(always)]
     pub fn unused(is_product: bool) -> Self {
         Self([PartialTotal { takes_terms: false, ..PartialTotal::still(is_product) }; CHECKS])
@@ -91,8 +98,8 @@ impl<const CHECKS: usize> Tally<CHECKS> {
     #[inline(always)]
     fn take<T: Arithmetic>(&mut self, by: i128, is_product: bool, raise: fn()) -> bool {
         match (self.0.first_mut(), T::OVERFLOW) {
-            (Some(way), Overflow::Outside { .. }) if way.takes_terms => {
-                *way = way.then(&PartialTotal::step(by, raise), is_product);
+            (Some(partial), Overflow::Outside { .. }) if partial.takes_terms => {
+                *partial = partial.then(&PartialTotal::step(by, raise), is_product);
                 true
             }
             _ => false,
@@ -102,16 +109,16 @@ impl<const CHECKS: usize> Tally<CHECKS> {
     /// The total after the loop. It panics if the serial loop does.
     #[inline(always)]
     pub fn settle<T: Arithmetic>(self, is_product: bool, total: T) -> T {
-        let (Some(way), Overflow::Outside { least, greatest }) = (self.0.first(), T::OVERFLOW)
+        let (Some(partial), Overflow::Outside { least, greatest }) = (self.0.first(), T::OVERFLOW)
         else {
             return total;
         };
-        for Extreme { at, raise } in [way.highest, way.lowest] {
+        for Extreme { at, raise } in [partial.highest, partial.lowest] {
             if !(least..=greatest).contains(&apply(is_product, total.to_wide(), at)) {
                 raise();
             }
         }
-        T::from_wide(apply(is_product, total.to_wide(), way.end))
+        T::from_wide(apply(is_product, total.to_wide(), partial.end))
     }
 }
 
@@ -126,8 +133,8 @@ impl<const CHECKS: usize, const IS_PRODUCT: bool, T: Arithmetic> Operator<Tally<
 
     #[inline(always)]
     fn combine(mut earlier: Tally<CHECKS>, later: Tally<CHECKS>) -> Tally<CHECKS> {
-        if let (Some(way), Some(later)) = (earlier.0.first_mut(), later.0.first()) {
-            *way = way.then(later, IS_PRODUCT);
+        if let (Some(partial), Some(later)) = (earlier.0.first_mut(), later.0.first()) {
+            *partial = partial.then(later, IS_PRODUCT);
         }
         earlier
     }

@@ -1,11 +1,11 @@
-//! Stores that bypass the caches. An ordinary store first reads its cache line from memory.
+//! Non-temporal stores, which bypass the caches. An ordinary store first reads its cache line.
 
 use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The size of a cache line, which is the unit of these stores.
 pub(super) const LINE: usize = 64;
 
-/// Proof that this CPU has such stores.
+/// Proof that this CPU has non-temporal vector stores.
 #[derive(Clone, Copy, Debug)]
 pub struct Bypass(());
 
@@ -18,7 +18,7 @@ impl Bypass {
     /// Whether `threads` threads that write this many bytes would lose them from the caches anyway.
     #[inline]
     pub fn pays(bytes: u64, threads: usize) -> bool {
-        /// No last-level cache is smaller, and most launches are spared the question.
+        /// No last-level cache is smaller than this, so most launches needn't look up its size.
         const LEAST: Threshold = Threshold { real: 2 << 20, lowered: 0 };
         let exceeds = |cache| bytes >= Threshold { real: cache, lowered: 0 }.get();
         bytes >= LEAST.get() && super::cache::bytes(threads).is_some_and(exceeds)
@@ -28,14 +28,15 @@ impl Bypass {
     ///
     /// # Safety
     ///
-    /// As for [`std::ptr::copy_nonoverlapping`]. Nothing may touch the target again before this
-    /// thread has dropped a [`Fence`].
+    /// `source` must be readable and `target` writable for `bytes`, and they must not overlap.
+    /// Nothing may touch the target again before this thread has dropped a [`Fence`].
     #[inline]
     pub(super) unsafe fn copy(self, source: *const u8, target: *mut u8, bytes: usize) {
         let head = (target.addr().wrapping_neg() % LINE).min(bytes);
         let tail = head + (bytes - head) / LINE * LINE;
         Crossing::Streamed.note(head < tail);
-        // SAFETY: the three parts make up the bytes, and the second is whole lines.
+        // SAFETY: the three parts lie within the caller's `bytes`. The second is whole aligned
+        // lines, and `self` proves that the CPU has AVX.
         unsafe {
             if head > 0 {
                 target.copy_from_nonoverlapping(source, head);
@@ -50,7 +51,7 @@ impl Bypass {
     }
 }
 
-/// Dropping it orders this thread's earlier stores before its later ones.
+/// Dropping it orders this thread's non-temporal stores before its later stores.
 #[derive(Debug)]
 pub(crate) struct Fence;
 
@@ -68,10 +69,12 @@ mod machine {
 
     /// # Safety
     ///
-    /// The CPU has AVX, and the target is one or more whole lines.
+    /// The CPU must have AVX. `source` and `target` must be valid for `bytes`, and the target must
+    /// be one or more whole cache lines.
     #[inline]
     pub unsafe fn copy_lines(source: *const u8, target: *mut u8, bytes: usize) {
-        // SAFETY: it touches only those bytes. Intrinsics would need them to be initialized.
+        // SAFETY: the loop touches only the `bytes` that our caller provides. It is assembly
+        // because intrinsics would need the source to be initialized.
         unsafe {
             asm!(
                 "2:",
@@ -98,7 +101,7 @@ mod machine {
     }
 }
 
-/// Other CPUs notice runs of stores by themselves.
+/// Other CPUs detect streams of stores by themselves.
 #[cfg(not(target_arch = "x86_64"))]
 mod machine {
     pub use std::ptr::copy_nonoverlapping as copy_lines;

@@ -3,7 +3,7 @@
 use omp_backend::fork::get_or_init;
 use std::sync::OnceLock;
 
-/// The last-level caches that this many threads have among them.
+/// The total size of the last-level caches that this many threads use.
 pub(crate) fn bytes(threads: usize) -> Option<u64> {
     static LAST: OnceLock<Option<(u64, usize)>> = OnceLock::new();
     get_or_init(&LAST, last_cache)

@@ -1,7 +1,8 @@
-//! Arrays of which each iteration replaces one element, and that the loop uses in no other way.
+//! Streaming stores for outputs: arrays of which each iteration replaces one element, and that the
+//! loop uses in no other way.
 //!
-//! When they are too large for the caches, a run of iterations writes to small buffers, which are
-//! then stored past the caches. That spares reading the old values from memory.
+//! When outputs are too large for the caches, a run of iterations writes to small buffers, which
+//! are then copied out with non-temporal stores. That spares reading the old values from memory.
 
 mod bypass;
 mod cache;
@@ -16,12 +17,12 @@ use std::mem::{self, MaybeUninit};
 
 /// A larger buffer would keep loads and stores from overlapping.
 const BUFFER_BYTES: usize = 512;
-/// In a shorter row, too many lines are shared with other rows.
+/// In a shorter row, too many cache lines are shared with other rows.
 const LEAST_ROW_BYTES: Threshold = Threshold { real: 2048, lowered: 1 };
-/// A CPU gathers only a few lines of such stores at a time.
+/// A CPU has write-combining buffers for only a few cache lines at a time.
 const MOST_OUTPUTS: usize = 4;
 
-/// Where the body finds the elements of an output: the one with the subscript `origin` is at `start`.
+/// Where the body stores the elements of an output.
 #[derive(Clone, Copy)]
 pub struct Window {
     /// The address of the window's first element.
@@ -30,14 +31,15 @@ pub struct Window {
     pub origin: usize,
 }
 
-// SAFETY: it stands for a view, which is only shared if its elements allow it.
+// SAFETY: only a view's `through` dereferences the pointer, and threads share that view only if its
+// element type allows it.
 unsafe impl Sync for Window {}
 
 /// An output, as its view describes it.
 #[derive(Clone, Copy)]
 pub struct OutputArray {
     pub(crate) whole: Window,
-    /// The size of an element, if its bytes can be stored without dropping the old ones.
+    /// The size of an element, if it fits a cache line and can be overwritten without a drop.
     size: Option<usize>,
     /// Its number among the captures.
     capture: usize,
@@ -52,7 +54,7 @@ impl OutputArray {
         Self { whole, size: is_plain.then_some(size_of::<T>()), capture }
     }
 
-    /// For a view that ignores its window.
+    /// An output that is never streamed, for a view that ignores its window.
     pub const NONE: Self =
         Self { whole: Window { start: std::ptr::null_mut(), origin: 0 }, size: None, capture: 0 };
 }
@@ -63,6 +65,7 @@ pub fn may_stream(iterations: u64, threads: usize) -> bool {
     Bypass::pays(iterations.saturating_mul(LINE as u64), threads)
 }
 
+/// Collects one output's elements on the stack until they are streamed.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(crate) struct StreamBuffer(MaybeUninit<[u8; BUFFER_BYTES]>);
@@ -87,12 +90,13 @@ impl StreamedOutput {
 pub struct StreamedOutputs {
     bypass: Bypass,
     streams: Vec<StreamedOutput>,
-    /// The iterations that fill a buffer.
+    /// The number of iterations that fill the buffer of the widest element.
     most: usize,
 }
 
 impl StreamedOutputs {
-    /// Gives `None` unless all of the outputs can be streamed, and that pays.
+    /// Gives `None` unless all of the outputs can be streamed, and that pays. `lattices` says, for
+    /// each capture, which element each iteration writes.
     pub fn new(
         outputs: &[OutputArray],
         lattices: &[Option<Lattice>],
@@ -116,8 +120,7 @@ impl StreamedOutputs {
     }
 
     /// Points the windows at the buffers, and says how many of the `left` iterations from
-    /// `counters` on may write there. If they are enough, they end where a line of the first
-    /// output does.
+    /// `counters` on may write there. A full batch ends on a cache line of the first output.
     #[inline(never)]
     pub(crate) fn open(
         &self,
@@ -135,17 +138,17 @@ impl StreamedOutputs {
         left.min((self.most - excess / first.size % self.most) as u64)
     }
 
-    /// Stores what the iterations have written.
+    /// Copies the buffers to the outputs.
     ///
     /// # Safety
-    /// The windows are from [`open`](Self::open), which gave `count`, and those iterations have
-    /// run. The thread drops a `Fence` before the loop ends.
+    /// The windows and `count` must be from [`open`](Self::open), and those iterations must have
+    /// run. The thread must drop a [`Fence`] before the loop ends.
     #[inline(never)]
     pub(crate) unsafe fn close(&self, windows: &[Window], count: u64) {
         for (stream, window) in self.streams.iter().zip(windows) {
             let (target, bytes) = (stream.address(window.origin), count as usize * stream.size);
-            // SAFETY: the elements are in bounds and those iterations' own, each of which has
-            // confirmed that it stored one.
+            // SAFETY: only unchecked loops stream, so the plan has proven these elements in bounds
+            // and private to these iterations. Each iteration has confirmed its store.
             unsafe { self.bypass.copy(window.start, target, bytes) };
         }
     }

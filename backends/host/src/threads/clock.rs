@@ -21,7 +21,7 @@ pub(crate) fn now() -> Ticks {
     omp_backend::fork::get_or_init(&ORIGIN, Instant::now).elapsed().as_nanos() as Ticks
 }
 
-/// Zero if the thread has moved to a core whose counter is behind.
+/// The time since `start`, or zero if the thread has moved to a core whose counter is behind.
 pub(crate) fn since(start: Ticks) -> Ticks {
     now().saturating_sub(start)
 }

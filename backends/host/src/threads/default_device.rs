@@ -1,4 +1,4 @@
-//! A thread's default device, which the members of its loops inherit, as in OpenMP.
+//! A thread's default device, which the workers of its loops inherit, as in OpenMP.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -6,7 +6,7 @@ use std::cell::Cell;
 /// Where a thread has chosen to run its marked loops.
 #[derive(Clone, Copy, Debug)]
 pub enum DefaultDevice {
-    /// It has not chosen.
+    /// The thread has not chosen, so the process's default applies.
     Unset,
     /// On host threads.
     Host,
@@ -19,13 +19,13 @@ thread_local! {
 }
 
 impl DefaultDevice {
-    /// The calling thread's.
+    /// The calling thread's default device.
     #[inline]
     pub fn get() -> Self {
         CHOSEN.get()
     }
 
-    /// Makes it the calling thread's, and gives the former one.
+    /// Makes this the calling thread's default device, and gives the former one.
     #[inline]
     pub fn install(self) -> Self {
         CHOSEN.replace(self)

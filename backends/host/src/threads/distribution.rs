@@ -8,15 +8,15 @@ use super::sync::AtomicU64;
 /// How iterations are dealt to threads, in chunks of at least one iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Distribution {
-    /// In turn. With no chunk size, each thread has one part.
+    /// Round-robin. With no chunk size, each thread has one contiguous part.
     Static(Option<u64>),
     /// To whichever thread is free.
     Dynamic(u64),
-    /// Likewise, in chunks that shrink to this size.
+    /// To whichever thread is free, in chunks that shrink to this size.
     Guided(u64),
 }
 
-/// Deals the units of one job.
+/// Hands out the units of one job under a `schedule` clause.
 pub(crate) struct Dealer {
     distribution: Distribution,
     /// The iterations in a unit.
@@ -36,7 +36,7 @@ impl Dealer {
         matches!(self.distribution, Distribution::Static(_))
     }
 
-    /// The units of a member's turn, counted from 0, if any are left for it.
+    /// The units of a member's chunk number `turn`, counted from 0, if any are left for it.
     pub fn deal(&self, member: u64, turn: u64) -> Option<Range<u64>> {
         let in_units = |chunk: u64| chunk.div_ceil(self.grain).max(1);
         let (start, size) = match self.distribution {

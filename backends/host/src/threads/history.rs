@@ -1,4 +1,4 @@
-//! What a loop has cost so far.
+//! The measured cost of a loop, from which its next launch is scheduled.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -19,7 +19,7 @@ impl History {
         Self { cost: AtomicU32::new(0), untimed: AtomicU32::new(0) }
     }
 
-    /// The time that one thread would take.
+    /// The time that one thread would take for `iterations`, if the loop has been timed.
     #[inline]
     pub(crate) fn estimate(&self, iterations: u64) -> Option<Ticks> {
         let cost = self.cost.load(Relaxed);

@@ -1,7 +1,7 @@
-//! One shared launch: how its iterations are divided, and what became of them.
+//! A launch that a team shares: how its iterations are divided, and its time and panics.
 //!
-//! The iterations are cut into units, and each member starts with the same contiguous share at
-//! every launch. It claims a few units at a time, and then steals from the others.
+//! The iterations are cut into units, and each member of the team starts with the same contiguous
+//! share at every launch. A member claims a few units at a time, and then steals from the others.
 
 use std::any::Any;
 use std::ops::Range;
@@ -32,21 +32,22 @@ pub(crate) struct TeamJob<'a> {
     iterations: Range<u64>,
     /// The iterations in a unit.
     grain: u64,
-    /// Whether each unit is a block with its own slot. If not, each member has one.
+    /// Whether each unit is a reduction block with its own result slot. If not, each member has a
+    /// slot.
     has_blocks: bool,
     shortest_claim: u32,
     longest_claim: u32,
     threads: usize,
     default_device: DefaultDevice,
     shares: &'a [WorkShare],
-    /// Takes the place of the shares, under a `schedule` clause.
+    /// Hands out the units in place of `shares`, under a `schedule` clause.
     dealer: Option<Dealer>,
     /// The start of the lowest claim that has panicked. Only claims below it still matter.
     failed: AtomicU64,
     outcome: JobResults,
 }
 
-/// What members write, away from the cache lines that they read.
+/// What members write, kept away from the cache lines that they only read.
 #[derive(Default)]
 #[repr(align(128))]
 struct JobResults {
@@ -65,7 +66,7 @@ impl<'a> TeamJob<'a> {
         let (count, members) = (iterations.end - iterations.start, shares.len() as u64);
         let grain = schedule.block.or(schedule.distribution.map(|_| 1)).unwrap_or_else(|| {
             let grain = count.div_ceil(members * UNITS_PER_SHARE);
-            // Whole vectors, if that leaves enough units to balance.
+            // Round up to whole vectors, if that leaves enough units to balance.
             let is_long = count / members >= 32 * LANES as u64;
             if is_long { grain.next_multiple_of(LANES as u64) } else { grain }
         });
@@ -77,7 +78,8 @@ impl<'a> TeamJob<'a> {
             share.assign(boundary(member)..boundary(member + 1));
         }
         work.reserve(if schedule.block.is_some() { units as usize } else { shares.len() });
-        // However cheap the loop was before, half of a share stays open to thieves.
+        // However cheap the loop was before, no claim takes more than half a share, so that the
+        // rest can be stolen.
         let half = (units / members / 2).max(1);
         let units_in = |time: Ticks| {
             estimate.map_or(1, |estimate| (units * time / estimate.max(1)).clamp(1, half) as u32)
@@ -98,7 +100,7 @@ impl<'a> TeamJob<'a> {
         }
     }
 
-    /// Whether a member that comes late still has work.
+    /// Whether the launcher must wait for late members, because a static schedule gives them work.
     pub fn needs_everyone(&self) -> bool {
         self.dealer.as_ref().is_some_and(Dealer::needs_everyone)
     }
@@ -117,14 +119,16 @@ impl<'a> TeamJob<'a> {
         let mut run = |units: Range<u64>| {
             let slot = 1 + if self.has_blocks { units.start as usize } else { member };
             let start = clock::now();
-            // SAFETY: the slots go with the claimed units, or with this member.
+            // SAFETY: the slots belong to units that only this thread has claimed, or to `member`,
+            // which our caller gives to no other thread.
             unsafe { self.run(units, slot) };
             busy += clock::since(start);
             Crossing::Helped.note(member > 0);
         };
         if let Some(dealer) = &self.dealer {
             let dealt = (0..).map_while(|turn| dealer.deal(member as u64, turn));
-            // A member's turns only go up, and there may be one for each iteration.
+            // A member's chunks ascend, so it stops at the first one past a panic. There may be as
+            // many chunks as iterations.
             dealt.take_while(|units| self.matters(self.iteration(units.start))).for_each(&mut run);
         }
         for share in from_own.iter().chain(before) {
@@ -138,13 +142,13 @@ impl<'a> TeamJob<'a> {
 
     /// # Safety
     ///
-    /// As for [`Work::run`].
+    /// No other thread may be using the result slots of these units, from `slot` on.
     unsafe fn run(&self, units: Range<u64>, slot: usize) {
         let (start, end) = (self.iteration(units.start), self.iteration(units.end));
         if !self.matters(start) {
             return;
         }
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that no other thread uses these slots.
         let run = AssertUnwindSafe(|| unsafe { self.work.run(start..end, slot) });
         if let Err(payload) = panic::catch_unwind(run) {
             self.failed.fetch_min(start, Relaxed);
@@ -159,6 +163,7 @@ impl<'a> TeamJob<'a> {
         self.iterations.start.saturating_add(offset).min(self.iterations.end)
     }
 
+    /// Whether no lower iteration has panicked.
     fn matters(&self, iteration: u64) -> bool {
         iteration <= self.failed.load(Relaxed)
     }

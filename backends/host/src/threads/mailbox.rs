@@ -7,20 +7,20 @@ use super::clock::{self, MICROSECOND, Ticks};
 use super::job::TeamJob;
 use super::sync::{AtomicPtr, AtomicU8, Condvar, Mutex, hint, thread};
 
-/// How long a thread holds on to its core while it waits.
+/// How long a waiting thread spins before it yields or sleeps.
 const SPIN: Ticks = 20 * MICROSECOND;
 /// How long a worker stays awake after a job, yielding its core to whoever wants it.
 pub(crate) const LINGER: Ticks = 200 * MICROSECOND;
 
 /// The worker is awake and has no job.
 const IDLE: u8 = 0;
-/// The worker waits for the bell.
+/// The worker sleeps on `wakeup`.
 const ASLEEP: u8 = 1;
 /// There is a job, which the launcher may still withdraw.
 const OFFERED: u8 = 2;
 /// The worker is using the job.
 const TAKEN: u8 = 3;
-/// The worker is using the job, and the launcher waits for the bell.
+/// The worker is using the job, and the launcher sleeps on `wakeup`.
 const AWAITED: u8 = 4;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub(crate) struct Mailbox {
     state: AtomicU8,
     job: AtomicPtr<()>,
     lock: Mutex<()>,
-    bell: Condvar,
+    wakeup: Condvar,
 }
 
 impl Mailbox {
@@ -40,7 +40,7 @@ impl Mailbox {
     pub unsafe fn offer(&self, job: &TeamJob<'_>) {
         self.job.store(std::ptr::from_ref(job).cast_mut().cast(), Relaxed);
         if self.state.swap(OFFERED, AcqRel) == ASLEEP {
-            self.ring();
+            self.wake();
         }
     }
 
@@ -61,7 +61,7 @@ impl Mailbox {
         self.sleep_while(AWAITED);
     }
 
-    /// The life of a worker. One that has no core of its own sleeps as soon as it is idle.
+    /// A worker's main loop. A worker with no core of its own sleeps as soon as it is idle.
     pub fn serve(&self, member: usize, has_core: bool) -> ! {
         let is_offered = || self.state.load(Relaxed) == OFFERED;
         loop {
@@ -72,11 +72,11 @@ impl Mailbox {
                 self.sleep_while(ASLEEP);
             }
             if self.change(OFFERED, TAKEN) {
-                // SAFETY: `withdraw` keeps the job alive until the state changes again, and
-                // `offer` reserves this member.
+                // SAFETY: the launcher's `withdraw` doesn't return while the state is `TAKEN`, so
+                // the job is alive. The caller of `offer` reserves this member for us.
                 unsafe { (*self.job.load(Relaxed).cast::<TeamJob<'_>>()).take_part(member) };
                 if self.state.swap(IDLE, Release) == AWAITED {
-                    self.ring();
+                    self.wake();
                 }
             }
         }
@@ -88,13 +88,14 @@ impl Mailbox {
 
     fn sleep_while(&self, state: u8) {
         let guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
-        drop(self.bell.wait_while(guard, |()| self.state.load(Acquire) == state));
+        drop(self.wakeup.wait_while(guard, |()| self.state.load(Acquire) == state));
     }
 
-    fn ring(&self) {
-        // Taking the lock keeps the bell from ringing between a sleeper's look and its sleep.
+    fn wake(&self) {
+        // Taking the lock keeps the notification from falling between a sleeper's check and its
+        // wait.
         drop(self.lock.lock());
-        self.bell.notify_all();
+        self.wakeup.notify_all();
     }
 }
 

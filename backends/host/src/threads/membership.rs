@@ -1,4 +1,4 @@
-//! A thread's place in the loop that it is running.
+//! A thread's number in the loop that it is running, for `thread_num` and nested launches.
 
 use std::cell::Cell;
 
@@ -30,7 +30,7 @@ pub(crate) fn is_in_loop() -> bool {
     POSITION.get().threads > 0
 }
 
-/// Gives the thread a place until it is dropped.
+/// Sets the thread's position, and restores the outer loop's when it is dropped.
 pub(crate) struct Membership {
     outer: ThreadPosition,
 }

@@ -14,18 +14,19 @@ use omp_backend::thresholds::{Crossing, Threshold};
 const WORTH_A_THREAD: Threshold = Threshold { real: MICROSECOND, lowered: 1 };
 /// The least work that pays for waking threads.
 const WORTH_WAKING: Ticks = 40 * MICROSECOND;
-/// A start that takes this long shows that a loop has become dear.
+/// If the timed start of an inline run takes this long, the loop has become worth sharing.
 const LONG_PROBE: Threshold = Threshold { real: WORTH_WAKING / 4, lowered: 0 };
-/// The least work that pays for threads that must take turns on the cores.
+/// The least work that pays for using more threads than there are cores.
 const WORTH_SWITCHING: Threshold = Threshold { real: 1000 * MICROSECOND, lowered: 0 };
 
-/// A loop with its types erased. PartialResults gather in numbered slots, which are combined in order.
+/// A loop with its types erased: the interface between compiled code and the threads that run it.
+/// Reductions gather in numbered result slots, which are combined in order.
 pub(crate) trait Work: Sync {
     /// Makes the slots `1..=partials`. Slot 0 is always there.
     fn reserve(&mut self, partials: usize);
 
-    /// Runs whole blocks of iterations. All go to slot 0, or each to its own from `slot` on. A loop
-    /// without blocks uses only `slot`.
+    /// Runs whole blocks of iterations. If `slot` is 0, all their results go there, and otherwise
+    /// each block's goes to its own slot from `slot` on. A loop without blocks uses only `slot`.
     ///
     /// # Safety
     ///
@@ -33,12 +34,13 @@ pub(crate) trait Work: Sync {
     unsafe fn run(&self, iterations: Range<u64>, slot: usize);
 }
 
+/// The numbers that decide how a [`Work`] is run.
 #[derive(Clone, Copy)]
 pub(crate) struct Schedule<'a> {
     pub iterations: u64,
     /// The size of a reduction's blocks, if it needs them to be reproducible.
     pub block: Option<u64>,
-    /// As the body says.
+    /// Whether every iteration is cheap and costs about the same.
     pub is_steady: bool,
     pub threads: usize,
     pub distribution: Option<Distribution>,
@@ -87,8 +89,8 @@ impl Schedule<'_> {
             return self.share(work, probed, self.history.estimate(self.iterations - probed));
         }
         run_inline(work, probed..self.iterations);
-        // The cost may also lie beyond the start, so one launch in eight is timed in full. A very
-        // short time is mostly overhead, and would mislead a longer launch.
+        // The expensive iterations may come after the start, so one launch in eight is timed in
+        // full. A very short time is mostly overhead, and would mislead a longer launch.
         if (start >> 8).is_multiple_of(8) {
             let elapsed = clock::since(start);
             if elapsed > WORTH_A_THREAD.get() / 2 {
@@ -97,7 +99,7 @@ impl Schedule<'_> {
         }
     }
 
-    /// Shares the iterations from `first` on. A loop that has never run may be a long one.
+    /// Shares the iterations from `first` on. With no estimate, it assumes that the loop is long.
     #[inline(never)]
     fn share(&self, work: &mut dyn Work, first: u64, estimate: Option<Ticks>) {
         let iterations = first..self.iterations;
@@ -118,13 +120,14 @@ impl Schedule<'_> {
 
 #[inline]
 fn run_inline(work: &mut dyn Work, iterations: Range<u64>) {
-    // SAFETY: the work is borrowed exclusively.
+    // SAFETY: `work` is borrowed exclusively, so no other thread uses slot 0.
     unsafe { work.run(iterations, 0) }
 }
 
 fn useful_threads(estimate: Option<Ticks>) -> u64 {
     match estimate {
-        // A power of two seldom changes between launches, so data stays on its core.
+        // A thread count that is a power of two seldom changes between launches, so data stays in
+        // the same core's cache.
         Some(estimate) if estimate < WORTH_SWITCHING.get() => {
             (1 << (estimate / WORTH_A_THREAD.get()).max(1).ilog2()).min(team::cores() as u64)
         }

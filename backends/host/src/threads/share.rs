@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::sync::AtomicU64;
 
-/// A range of units that nobody has claimed. It is alone in its pair of cache lines.
+/// A range of units that nobody has claimed. It is aligned to two cache lines, against false
+/// sharing.
 #[derive(Default)]
 #[repr(align(128))]
 pub(crate) struct WorkShare(AtomicU64);
@@ -22,7 +23,7 @@ impl WorkShare {
         self.0.store(pack(units), Relaxed);
     }
 
-    /// Claims as many units as `amount` makes of the number that are left.
+    /// Claims `amount(left)` units, where `left` is the number still unclaimed.
     pub fn claim(&self, end: ShareEnd, amount: impl Fn(u32) -> u32) -> Option<Range<u32>> {
         let mut claimed = 0..0;
         let update = |packed: u64| {

@@ -1,4 +1,4 @@
-//! All that a team's threads synchronize with. `tests/loom` puts loom's in their place.
+//! The synchronization primitives that a team uses. `tests/loom` replaces them with loom's.
 
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU8, AtomicU64};
 pub(crate) use std::sync::{Condvar, Mutex};

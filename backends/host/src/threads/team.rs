@@ -10,17 +10,17 @@ use super::share::WorkShare;
 use super::sync::thread;
 use omp_backend::fork::{Starting, forks, get_or_init};
 
-/// Each thread that launches at the same moment has its own team, and further ones run inline.
+/// Threads that launch at the same time each get a team, up to this many. Further ones run inline.
 const TEAMS: usize = 8;
 const MOST_MEMBERS: usize = 1024;
-/// That of a main thread, so that a body which fits in the serial loop fits on a worker.
+/// The stack size of a main thread, so that a body which fits in the serial loop fits on a worker.
 pub(crate) const STACK_SIZE: usize = 8 << 20;
 
 /// Workers that serve one launching thread at a time. That thread is member 0.
 pub(crate) struct Team {
     workers: Vec<Arc<Mailbox>>,
     shares: Vec<WorkShare>,
-    /// What [`forks`] gave when the workers were started.
+    /// The count of [`forks`] when the workers were started. A forked child has none of them.
     forks: u64,
 }
 
@@ -40,7 +40,7 @@ impl Team {
         })
     }
 
-    /// Starts the workers that are missing, and gives as many members as the system allows.
+    /// Starts any missing workers, and gives the number of members, which the system may limit.
     pub fn grow(&mut self, members: usize) -> usize {
         if std::mem::replace(&mut self.forks, forks()) != self.forks {
             self.workers.clear();
@@ -68,11 +68,12 @@ impl Team {
         &self.shares[..members]
     }
 
-    /// Runs the job on this thread, and on those of the other `members` that come in time.
+    /// Runs the job on this thread, and on those of the other `members` that wake before it is
+    /// done.
     pub fn run(&self, members: usize, job: &TeamJob<'_>) {
         let workers = &self.workers[..members - 1];
-        // SAFETY: a team is reached only through its lock, each worker is a different member, and
-        // nothing unwinds before the job is withdrawn.
+        // SAFETY: the team's lock makes this thread the only launcher, each worker is a different
+        // member from 1 on, and nothing unwinds before the job is withdrawn below.
         unsafe {
             workers.iter().for_each(|worker| worker.offer(job));
             job.take_part(0);
@@ -84,8 +85,8 @@ impl Team {
     }
 }
 
-/// Notes that a short loop would like workers, and says whether another just did. Then they are
-/// awake, or a burst of launches will repay waking them.
+/// Records that a short loop could use workers, and says whether another did just before. If so,
+/// the workers are awake, or a burst of launches will repay waking them.
 pub(crate) fn is_in_demand() -> bool {
     static LAST: AtomicU64 = AtomicU64::new(0);
     let (now, last) = (clock::now(), LAST.load(Relaxed));

@@ -2,7 +2,8 @@
 //! `LOOM_MAX_PREEMPTIONS` sets how many.
 //!
 //! Loom reports a deadlock, and any access to a cell that is not ordered after the last. So a lost
-//! wake-up shows, as does an iteration that runs twice, too early, or after its launch has returned.
+//! wake-up shows, as does an iteration that runs twice, too early, or after its launch has
+//! returned.
 
 use crate::job::TeamJob;
 use crate::schedule::{Schedule, Work};
@@ -16,11 +17,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 struct CountingWork<F> {
     iteration: F,
-    /// What each member has summed.
+    /// The number of iterations that each result slot has had.
     slots: Vec<Cell<u64>>,
 }
 
-// SAFETY: loom runs its threads on one of the system's, and checks each use of a cell.
+// SAFETY: loom runs all its threads on one system thread, and checks each use of a cell.
 unsafe impl<F> Sync for CountingWork<F> {}
 
 impl<F: Fn(u64)> Work for CountingWork<F> {

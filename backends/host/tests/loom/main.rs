@@ -1,5 +1,5 @@
-//! A `loom` model of the team. The modules below are the library's own files, and only the
-//! primitives in `sync` and the `clock` are others.
+//! A `loom` model of the team. The modules below are the library's own files, with `sync` and
+//! `clock` replaced.
 
 #![expect(dead_code, reason = "the model uses a part of each of those files")]
 
@@ -26,7 +26,7 @@ mod clock;
 mod launches;
 mod sync;
 
-/// It only rounds the shares of loops that are far longer than these.
+/// Stands in for the library's module. `LANES` only affects loops far longer than these.
 mod lanes {
     pub const LANES: usize = 64;
 }

@@ -1,7 +1,7 @@
 //! Loom's primitives under the names that the team uses.
 //!
-//! Workers live for ever, and loom's threads must end. So one that has [`retire`]d unwinds where it
-//! would next fall asleep.
+//! Workers never exit, but loom's threads must. So a worker that has called [`retire`] unwinds
+//! where it would next fall asleep.
 
 use loom::sync::{LockResult, MutexGuard};
 use std::cell::Cell;
@@ -52,7 +52,7 @@ pub mod thread {
 
     pub use loom::thread::yield_now;
 
-    /// So the first worker has a core and spins, and the second has none.
+    /// Two cores, so that the first worker has a core and spins, and the second has none.
     pub fn available_parallelism() -> io::Result<NonZero<usize>> {
         Ok(NonZero::new(2).unwrap())
     }

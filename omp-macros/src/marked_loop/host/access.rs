@@ -1,4 +1,4 @@
-//! An access to a captured array, through its view.
+//! Rewrites each access to a captured array to go through the array's view.
 
 use super::{is_checked, prediction, verbatim, view};
 use crate::exits::may_leave;
@@ -17,23 +17,24 @@ use syn::{Expr, ExprIndex, parse_quote, parse_quote_spanned};
 /// Rewrites accesses, and gathers what they need declared.
 pub struct Accesses<'a> {
     resolved: &'a Resolved,
-    /// The ways in which the body indexes arrays that it only reads.
+    /// Each read-only array that the body indexes, with each kind of bounds check that it needs.
     reads: Vec<(usize, Planned)>,
-    /// For each of the runtime's `Route`s, its access and its position in the path.
+    /// For each `Route` variable, its access and its step's position in the access's path.
     routes: Vec<(&'a Access, usize)>,
 }
 
-/// The way to a part of a written array.
+/// The code that computes the address of a part of a written array, built up step by step.
 #[derive(Default)]
 struct AccessPath {
-    /// The address that the last subscript leads to. Each subscript is evaluated in its turn, outside
-    /// any `unsafe` block, and as a `match`'s scrutinee, whose temporaries live as long as in the source.
+    /// The address that the last subscript leads to. Each subscript is evaluated in source order,
+    /// outside any `unsafe` block, and as a `match` scrutinee, so that its temporaries live as long
+    /// as in the source.
     pointer: TokenStream,
     /// The fields that follow, and the statements that fill their routes.
     fields: TokenStream,
     routes: TokenStream,
     steps: usize,
-    /// Whether the hidden variable `is_mutable` says how each step borrows.
+    /// Whether the hidden variable `is_mutable` chooses between `&raw const` and `&raw mut`.
     is_undecided: bool,
 }
 
@@ -50,7 +51,7 @@ impl AccessPath {
         }
     }
 
-    /// `then`, in which the hidden variable `element` holds the pointer.
+    /// Wraps `then` so that the hidden variable `element` holds the pointer in it.
     fn with_element(&self, then: TokenStream) -> TokenStream {
         let (Self { pointer, routes, .. }, element) = (self, hidden("element"));
         quote!(match #pointer { #element => { #routes #then } })
@@ -64,7 +65,7 @@ impl AccessPath {
         let (element, fields) = (hidden("element"), &self.fields);
         let part = quote_spanned!(span=> (*#element) #fields);
         let address = self.raw(access, &part);
-        // The dead borrow has rustc refuse a packed struct's field.
+        // The borrow never runs, but makes rustc refuse a packed struct's field.
         self.with_element(quote!(unsafe {
             if false { let _ = &#part; }
             #address
@@ -86,19 +87,20 @@ impl<'a> Accesses<'a> {
         });
         let runtime = runtime(Span::call_site());
         quote!(
-            // Even with no prelude, no other trait can then take an inner range's `rev` or `zip`.
+            // With `Iterator` in scope even under `no_implicit_prelude`, no other trait can
+            // silently supply an inner range's `rev` or `zip`.
             use ::core::iter::Iterator as _;
             use #runtime::{OwnSubscript as _, route::{OwnNested as _, PlainRecord as _}};
             #(#reads)*
         )
     }
 
-    /// The variables of the routes, which the launch declares and the body fills.
+    /// The `Route` variables, which the launch declares and whose types the body infers.
     pub fn routes(&self) -> Vec<Ident> {
         (0..self.routes.len()).map(route_name).collect()
     }
 
-    /// An expression that says whether the plan must distrust the paths into a capture's elements.
+    /// An expression that says whether the plan must treat each element of a capture as a whole.
     pub fn is_opaque(&self, capture: usize) -> TokenStream {
         let relies =
             |access: &Access| access.may_be_removed && self.resolved.plain_steps(access) > 1;
@@ -130,7 +132,7 @@ impl<'a> Accesses<'a> {
         quote!(!(true #(&& #names.is_plain())* #(&& #structs)*))
     }
 
-    /// `place`, which is in an array that the loop only reads.
+    /// Rewrites `place`, which is in an array that the loop only reads.
     pub fn read(&mut self, access: &Access, place: &Expr) -> Expr {
         let mut place = place.clone();
         let mut first = &mut place;
@@ -145,7 +147,7 @@ impl<'a> Accesses<'a> {
         let runtime = runtime(span);
         let predicted = match prediction::of_step(self.resolved, access, 0) {
             _ if planned == Planned::No => quote!(#runtime::Prediction::Unknown),
-            // Without the optimizer, the bounds check is the cheaper one.
+            // In a debug build, a bounds check is cheaper than comparing with the prediction.
             predicted => {
                 quote!(if ::core::cfg!(debug_assertions) { #runtime::Prediction::Unknown } else { #predicted })
             }
@@ -160,16 +162,17 @@ impl<'a> Accesses<'a> {
         place
     }
 
-    /// A part of a written array. Only that part is borrowed.
+    /// Rewrites `place`, a part of a written array, so that only that part is borrowed.
     pub fn borrowed(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        // A method that may only read has rustc choose between `Deref` and `DerefMut`, or `Index`
-        // and `IndexMut`, for the steps that the plan doesn't rely on.
+        // If a method may only read its receiver, leave the steps that the plan doesn't rely on as
+        // written, so that rustc chooses between `Deref` and `DerefMut`, or `Index` and `IndexMut`.
         let is_doubtful = access.doubt.is_some() && access.kind == AccessKind::Update;
         let left = access.path.len() - self.resolved.plain_steps(access);
         let mut place = place.clone();
         let start = (0..if is_doubtful { left } else { 0 }).fold(&mut place, |it, _| base(it));
         let has_steps = first_subscript(start).is_none();
-        // The subscripts can't leave a closure.
+        // `borrow_on_demand` puts the subscripts in a closure, so they must not `break` or
+        // `return`.
         *start = match is_doubtful && has_steps && !may_leave(&mut parse_quote!(#start;)) {
             true => self.borrow_on_demand(access, start),
             false => self.borrow(access, start),
@@ -177,102 +180,104 @@ impl<'a> Accesses<'a> {
         place
     }
 
-    /// Has rustc make that choice for the other steps too, as it does for a subscript of its own.
+    /// Borrows `place` through the runtime's `OnDemand`, so that rustc also chooses the mutability
+    /// of the steps that the plan relies on.
     fn borrow_on_demand(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        let mut way = AccessPath { is_undecided: true, ..AccessPath::default() };
-        self.follow(access, self.resolved.plain_steps(access), place, &mut way);
-        let (address, runtime) = (way.address(access, place.span()), runtime(Span::call_site()));
+        let mut path = AccessPath { is_undecided: true, ..AccessPath::default() };
+        self.follow(access, self.resolved.plain_steps(access), place, &mut path);
+        let (address, runtime) = (path.address(access, place.span()), runtime(Span::call_site()));
         let (lender, is_mutable) =
             (quote!(unsafe { #runtime::route::OnDemand::lender() }), hidden("is_mutable"));
-        // Only in a tuple can the closure have an attribute.
+        // Stable Rust allows an attribute on a closure here only inside a tuple.
         let find = quote!((#[inline(always)] |#is_mutable: ::core::primitive::bool| #address,).0);
         parse_quote_spanned!(place.span()=> ((*#lender)[#find]))
     }
 
     fn borrow(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        let (way, element) = (self.way(access, place), hidden("element"));
+        let (path, element) = (self.path_to(access, place), hidden("element"));
         let borrow = if access.kind == AccessKind::Update && self.resolved.is_lent(access.capture) {
             // The array may turn out to be immutable.
             let runtime = runtime(Span::call_site());
             quote!(unsafe { #runtime::Lend::lend(#element) })
         } else {
             let mutability = (access.kind != AccessKind::Read).then(|| quote!(mut));
-            let (element, fields) = (quote_spanned!(place.span()=> (*#element)), &way.fields);
+            let (element, fields) = (quote_spanned!(place.span()=> (*#element)), &path.fields);
             quote!(unsafe { &#mutability #element #fields })
         };
-        let borrow = way.with_element(borrow);
+        let borrow = path.with_element(borrow);
         parse_quote_spanned!(place.span()=> (*#borrow))
     }
 
     /// The address of `place`.
     pub fn pointer(&mut self, access: &'a Access, place: &Expr) -> TokenStream {
-        self.way(access, place).address(access, place.span())
+        self.path_to(access, place).address(access, place.span())
     }
 
-    fn way(&mut self, access: &'a Access, place: &Expr) -> AccessPath {
-        let mut way = AccessPath::default();
-        self.follow(access, self.resolved.plain_steps(access), place, &mut way);
-        way
+    fn path_to(&mut self, access: &'a Access, place: &Expr) -> AccessPath {
+        let mut path = AccessPath::default();
+        self.follow(access, self.resolved.plain_steps(access), place, &mut path);
+        path
     }
 
-    /// Each of the first `plain` steps gets a route.
-    fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, way: &mut AccessPath) {
+    /// Adds the steps of `place` to `path`. Each of the first `plain` steps gets a `Route`.
+    fn follow(&mut self, access: &'a Access, plain: usize, place: &Expr, path: &mut AccessPath) {
         let (element, runtime) = (hidden("element"), runtime(Span::call_site()));
         if let Some((index, planned)) = first_subscript(place) {
-            way.steps = match peeled(&index.index) {
+            path.steps = match peeled(&index.index) {
                 Expr::Array(syn::ExprArray { elems, .. })
                 | Expr::Tuple(syn::ExprTuple { elems, .. }) => elems.len().max(1),
                 _ => 1,
             };
             let (name, value, view) = (hidden("subscript_0"), &index.index, view(access.capture));
             let predicted =
-                (0..way.steps).map(|step| prediction::of_step(self.resolved, access, step));
+                (0..path.steps).map(|step| prediction::of_step(self.resolved, access, step));
             let (span, checked) = (index.bracket_token.span.join(), is_checked(planned));
             let call = quote_spanned!(span=> .at(#name, #checked, [#(#predicted),*]));
-            way.pointer = quote!(match (#value,) { (#name,) => unsafe { #view #call } });
+            path.pointer = quote!(match (#value,) { (#name,) => unsafe { #view #call } });
             return;
         }
         match peeled(place) {
             Expr::Field(field) => {
-                self.follow(access, plain, &field.base, way);
+                self.follow(access, plain, &field.base, path);
                 let member = &field.member;
-                if way.steps < plain && !access.may_be_removed {
-                    let route = self.route(access, way.steps);
+                if path.steps < plain && !access.may_be_removed {
+                    let route = self.route(access, path.steps);
                     let (record, field) =
-                        (&way.fields, quote!(|#element| &raw const (*#element).#member));
-                    way.routes.extend(quote!(if false {
+                        (&path.fields, quote!(|#element| &raw const (*#element).#member));
+                    path.routes.extend(quote!(if false {
                         unsafe { #runtime::route::FieldBase::at(&raw const (*#element) #record).route(#route, #field) }
                     }));
                 }
-                way.fields.extend(quote!(.#member));
+                path.fields.extend(quote!(.#member));
             }
             Expr::Index(index) => {
-                self.follow(access, plain, &index.expr, way);
-                let (name, value) = (hidden(format!("subscript_{}", way.steps)), &index.index);
+                self.follow(access, plain, &index.expr, path);
+                let (name, value) = (hidden(format!("subscript_{}", path.steps)), &index.index);
                 let span = index.bracket_token.span.join();
-                // A subscript's panic is on the line of these parentheses.
+                // These parentheses get the place's span, which is where a bounds panic is
+                // reported.
                 let own = quote_spanned!(place.span()=> (*#element)[#name]);
-                let mut next = way.raw(access, &own);
-                if way.steps < plain {
+                let mut next = path.raw(access, &own);
+                if path.steps < plain {
                     let route = match access.may_be_removed {
                         true => quote!(#runtime::route::Route::NEW),
-                        false => self.route(access, way.steps),
+                        false => self.route(access, path.steps),
                     };
-                    let predicted = prediction::of_step(self.resolved, access, way.steps);
+                    let predicted = prediction::of_step(self.resolved, access, path.steps);
                     let is_atomic = self.resolved.is_atomic(access);
                     let call =
                         quote_spanned!(span=> .follow(#route, #predicted, |#element, #name| #next));
                     next =
                         quote!(#runtime::route::Nested::<_, _, #is_atomic>(#element, #name) #call);
                 }
-                let row = way.address(access, place.span());
+                let row = path.address(access, place.span());
                 let pointer =
                     quote!(match (#row, #value) { (#element, #name) => unsafe { #next } });
-                *way = AccessPath { pointer, fields: quote!(), routes: quote!(), ..*way };
+                *path = AccessPath { pointer, fields: quote!(), routes: quote!(), ..*path };
             }
             _ => unreachable!("an access starts with a subscript"),
         }
-        way.steps += 1;
+        path.steps += 1;
     }
 
     fn route(&mut self, access: &'a Access, position: usize) -> TokenStream {

@@ -1,4 +1,4 @@
-//! A team's inner loop with its reductions spread over lanes, so that sums of floats vectorize.
+//! Rewrites a team's inner loop to spread its reductions over lanes, so that float sums vectorize.
 
 use crate::directive::CombinerSyntax;
 use crate::directive::Reduction;
@@ -19,7 +19,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     let may_be_float = |each: &&Reduction| {
         matches!(each.operator, Combiner::Sum | Combiner::Product | Combiner::Min | Combiner::Max)
             && !each.scanned
-            // A field or a `*` may call `DerefMut`, and the lanes name the variable again.
+            // Only a plain variable: the rewrite names it several times, and a field or a `*` may
+            // call `DerefMut` each time.
             && matches!(peeled(&each.variable), Expr::Path(_))
             && !is_the_teams(each, marked)
     };
@@ -37,7 +38,7 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     let operators: Vec<_> =
         spread.iter().map(|each| each.operator.marker_type(quote!(false))).collect();
     let (range, runtime) = (&marked.expr, runtime(Span::call_site()));
-    // It stays a loop, for `continue` to end.
+    // The body stays in a loop of one iteration, so that `continue` still ends it.
     let value = parse_quote!(::core::iter::once(#axis.nth_consecutive((#done + #lane) as u64)));
     let mut iteration = ExprForLoop { expr: value, ..marked.clone() };
     Terms(&spread).visit_block_mut(&mut iteration.body);
@@ -67,7 +68,8 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
     }))
 }
 
-/// Has rustc confirm that the operators on these variables are std's, which join the lanes.
+/// Wraps the operands of updates, so that rustc confirms that the operators are std's, which also
+/// join the lanes.
 struct Terms<'a>(&'a [&'a Reduction]);
 
 impl VisitMut for Terms<'_> {
@@ -83,7 +85,7 @@ impl VisitMut for Terms<'_> {
     }
 }
 
-/// Whether the variable is no local of the team, but is reduced over all teams or isn't used.
+/// Whether the variable is reduced over all teams or is unused, and so needs no lanes here.
 fn is_the_teams(reduction: &Reduction, marked: &ExprForLoop) -> bool {
     let (mut is_used, mut is_outer) = (false, false);
     let is_it = |expr: &Expr| FieldPath::of(expr).as_ref() == Some(&reduction.place);

@@ -1,13 +1,14 @@
-//! The body as a native closure, which reaches its captures through the runtime's views.
+//! Generates the closure that host threads run. It reaches the captures through the runtime's
+//! views.
 
 mod access;
 mod lanes;
-mod outline;
 mod output;
 pub mod prediction;
 mod stand_in;
+mod straight;
 
-pub use outline::is_straight;
+pub use straight::is_straight;
 
 use super::Team;
 use super::intrinsic::{self, IN_MACRO, INNER_LOOP};
@@ -30,24 +31,25 @@ pub fn view(capture: usize) -> Ident {
     hidden(format!("view_{capture}"))
 }
 
-/// The variables of the accumulators, and the nested pairs that bind them.
+/// Numbered variables for the accumulators, and the nested-pair pattern that binds them.
 pub fn accumulators(prefix: &str, count: usize) -> (Vec<Ident>, TokenStream) {
     let names: Vec<_> = (0..count).map(|number| hidden(format!("{prefix}_{number}"))).collect();
     let pattern = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
     (names, pattern)
 }
 
-/// The body, ready for the runtime.
+/// The generated closure, and what the launch needs around it.
 pub struct HostClosure {
-    /// What the launch declares before it plans.
+    /// Statements that must come before the launch is planned.
     pub declarations: TokenStream,
-    /// For each capture, whether the plan must distrust the paths into its elements.
+    /// For each capture, an expression that says whether the plan must treat each element as a
+    /// whole, because a user's `Deref` or `Index` may lie on the path to a part.
     pub opaque: Vec<TokenStream>,
     /// The arguments of the runtime's `PlacedLoop::finish`.
     pub arguments: TokenStream,
 }
 
-pub fn native(
+pub fn closure(
     nest: &Nest,
     mut body: Expr,
     resolved: &Resolved,
@@ -128,7 +130,8 @@ impl ClosureRewriter<'_> {
             (Some((Marker::Capture(capture), place)), _) => {
                 let (view, capture) =
                     (view(capture as usize), &self.resolved.captures[capture as usize]);
-                // A view's own copy has another address and a shorter life, which no kernel can tell.
+                // A view's copy of a small value has another address and a shorter lifetime. A
+                // kernel's body can't observe that, but a `#[parallel]` body that borrows it can.
                 Some(match self.mode == Mode::Parallel && capture.is_borrowed {
                     true => verbatim(place, quote!(*#view.original())),
                     false => verbatim(place, quote!(*#view.get())),
@@ -180,7 +183,7 @@ impl ClosureRewriter<'_> {
         Some(lanes::in_lanes(clauses, each).unwrap_or_else(|| marked.clone()))
     }
 
-    /// What stands for a captured array under `len`.
+    /// The receiver that replaces a captured array in a call of `len` or `is_empty`.
     fn measured(&self, array: &Expr) -> Option<Expr> {
         let (Marker::Capture(capture), place) = Marker::read(array)? else { return None };
         let (capture, view) = (capture as usize, view(capture as usize));
@@ -202,7 +205,7 @@ impl ClosureRewriter<'_> {
                     Some((Marker::Access(number), place)) => {
                         self.accesses.pointer(&self.resolved.accesses[number as usize], place)
                     }
-                    // A team's local.
+                    // The target is a local of the team, and not in a captured array.
                     _ => quote!(::core::ptr::from_mut(#borrow)),
                 };
                 let location =
@@ -222,6 +225,7 @@ fn is_approximate(call: &ExprMethodCall) -> bool {
     !is_done && ["exp", "exp2", "ln", "log2", "log10"].iter().any(|name| call.method == name)
 }
 
+/// The expression that says whether a subscript of this kind needs its bounds check.
 fn is_checked(planned: Planned) -> TokenStream {
     let checked = hidden("iteration");
     match planned {
@@ -231,8 +235,8 @@ fn is_checked(planned: Planned) -> TokenStream {
     }
 }
 
-/// Generated `tokens`, shown by errors and panics where `place` is. Without the parentheses, an
-/// expression that starts or ends with them would count as the attribute's, and panic on its line.
+/// `tokens` in parentheses, with spans that put errors and panics at `place`. Without the
+/// parentheses, an expression that starts or ends with `tokens` would get the attribute's span.
 fn verbatim(place: &Expr, tokens: TokenStream) -> Expr {
     let located = tokens.into_iter().map(|mut token| {
         token.set_span(token.span().located_at(place.span()));

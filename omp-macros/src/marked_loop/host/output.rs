@@ -1,6 +1,7 @@
 //! Outputs: arrays of which each iteration replaces one element, so that stores can be streamed.
 //!
-//! This only picks them. The body then reaches one through the runtime's `StoreSlot`, which can't read.
+//! The choice is made from tokens, so the body stores through the runtime's `StoreSlot`, which
+//! can't read.
 
 use super::access::Accesses;
 use super::view;
@@ -28,7 +29,7 @@ pub fn outputs(body: &Expr, resolved: &Resolved, axes: usize) -> Vec<usize> {
             && resolved.nodes.inspect(axes, &[], |table| !has_inner_variable(table.nodes, *index))
     };
     let mut outputs: Vec<_> = (0..resolved.captures.len()).filter(is_output).collect();
-    // A destructuring assignment, for one, is no plain store.
+    // Drop any array whose access is not a plain store, such as one in a destructuring assignment.
     rewrite_markers(&mut body.clone(), &mut |expr| {
         if let Some((_, _, value)) = store(expr) {
             return Some(value.cloned().unwrap_or_else(|| parse_quote!(())));
@@ -41,7 +42,8 @@ pub fn outputs(body: &Expr, resolved: &Resolved, axes: usize) -> Vec<usize> {
     outputs
 }
 
-/// The access and the place of `place = value`, or of the `&mut place` that a variable is bound to.
+/// The access number, the place and the value of `place = value`, or of a `&mut place` with no
+/// value.
 fn store(expr: &Expr) -> Option<(usize, &Expr, Option<&Expr>)> {
     let (left, value) = match expr {
         Expr::Assign(assign) => (&assign.left, Some(&*assign.right)),

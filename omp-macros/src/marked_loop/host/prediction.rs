@@ -1,4 +1,5 @@
-//! The access table's forms as code, which each access compares with the subscript that it runs.
+//! Generates code for the access table's subscript forms, which each access compares with its real
+//! subscript.
 
 use super::view;
 use crate::generated::{hidden, is_hidden, literally, runtime};
@@ -14,7 +15,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
 
-/// The table's parameters, each as an `Option<i128>`, from the views and this `method` of `Probe`.
+/// The table's parameters, as `Option<i128>` expressions. `method` is the `Probe` method that reads
+/// one.
 pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Item = TokenStream> {
     resolved.nodes.parameters.iter().map(move |parameter| match parameter {
         Parameter::Length(capture) => {
@@ -28,7 +30,7 @@ pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Ite
     })
 }
 
-/// The types of its casts' operands, each as an `Option<IntType>`.
+/// The operand types of the table's casts, as `Option<IntType>` expressions.
 pub fn cast_sources(nest: &Nest, resolved: &Resolved) -> impl Iterator<Item = TokenStream> {
     let runtime = runtime(Span::call_site());
     resolved.nodes.cast_sources.iter().map(move |source| {
@@ -59,8 +61,8 @@ fn probe(parameter: &Parameter) -> TokenStream {
     }
 }
 
-/// Declares the leaves of the forms, where none of the body's names are in scope yet. `values`
-/// hold those of the axes.
+/// Declares the axes, parameters and types that the forms use, before the body can shadow any name.
+/// `values` are the variables that hold the axes' values.
 pub fn leaves(nest: &Nest, resolved: &Resolved, values: &[Ident]) -> TokenStream {
     let runtime = runtime(Span::call_site());
     let axes = values.iter().map(|value| quote!(#runtime::Probe::new(&#value).integer()));
@@ -102,7 +104,7 @@ pub fn of_step(resolved: &Resolved, access: &Access, position: usize) -> TokenSt
     quote!(#runtime::Prediction::#prediction)
 }
 
-/// The runtime's `Predicted`, in the type that `ty` holds, or else in `usize`.
+/// The runtime's `Predicted` for `node`, computed in the type that `ty` holds, or else in `usize`.
 fn of_node(resolved: &Resolved, node: NodeId, ty: Option<&Ident>) -> TokenStream {
     let (runtime, table) = (runtime(Span::call_site()), quote!(::omp::__private::table));
     match resolved.nodes.get(node) {
@@ -122,7 +124,8 @@ fn of_node(resolved: &Resolved, node: NodeId, ty: Option<&Ident>) -> TokenStream
             }
         }
         Node::Cast { operand, source } => {
-            // The name of a type may mean another one in the body, where an inner loop counts in that.
+            // The body may shadow a type's name, so compare it with the real types of the inner
+            // loops' variables.
             let is_named = matches!(
                 resolved.nodes.cast_sources[usize::from(source)],
                 CastSource::Like(Typing::Named(_))
@@ -149,7 +152,8 @@ fn counter_types(resolved: &Resolved, node: NodeId) -> Vec<Ident> {
     }
 }
 
-/// Has each inner loop that the table knows confirm its bounds, and declare its leaf.
+/// Makes each inner loop in the table check its bounds against their predictions, and declare its
+/// variable's `Predicted`.
 pub fn confirm_inner_loops(body: &mut Expr, resolved: &Resolved) {
     rewrite_markers(body, &mut |expr| {
         let Expr::ForLoop(inner) = expr else { return None };

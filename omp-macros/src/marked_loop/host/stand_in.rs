@@ -1,4 +1,4 @@
-//! Declares the runtime's `ArrayStandIn` under the name of each written array that a macro is given.
+//! Shadows each written array in a macro's arguments with the runtime's `ArrayStandIn`.
 
 use super::{prediction, view};
 use crate::generated::runtime;
@@ -30,14 +30,15 @@ pub fn declare(call: &ExprCall, resolved: &Resolved) -> Expr {
         let (name, view) = (&resolved.captures[capture].place.root, view(capture));
         lets.extend((!allowed.is_empty()).then(|| {
             let elements = quote!(#view.at(.., true, [#runtime::Prediction::Unknown]));
-            // As a reference, it serves `(*a)[i]` too.
+            // It is bound as a reference, so that `(*a)[i]` compiles too.
             quote!(let #name = &mut unsafe { #runtime::ArrayStandIn::new(#elements, [#(#allowed),*]) };)
         }));
     }
     match &call.args[0] {
         value @ Expr::Macro(_) if lets.is_empty() => value.clone(),
         value @ Expr::Macro(_) => parse_quote_spanned!(value.span()=> ({ #lets #value })),
-        // A statement's macro follows in the same block, where it may declare variables.
+        // A statement macro follows in the same block, so that the variables it declares stay in
+        // scope.
         _ => Expr::Verbatim(quote!(#lets ())),
     }
 }

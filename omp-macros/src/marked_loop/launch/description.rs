@@ -1,4 +1,5 @@
-//! What rustc is asked about a loop's body.
+//! Generates the closures that describe a loop's body and operators, with their types, for
+//! lowering.
 
 use super::{LaunchGenerator, inspection};
 use crate::directive::CombinerSyntax;
@@ -13,8 +14,8 @@ use quote::quote;
 use syn::{Expr, parse_quote};
 
 impl LaunchGenerator<'_> {
-    /// Declares `describe`, which describes the body, and how to combine the accumulators `values`
-    /// if a type of the user's is among them.
+    /// Declares `describe`: the description of the body, and that of the operators of the
+    /// accumulators `values` if any of them is the user's.
     pub(super) fn descriptions(
         &self,
         describe: &Ident,
@@ -48,6 +49,7 @@ impl LaunchGenerator<'_> {
         describe_loop(&parameters.collect::<Vec<_>>(), &body, self.nest.span)
     }
 
+    /// Describes a function that combines two sets of accumulators, if any has a user's operator.
     fn describe_operators(&self, values: &Ident) -> syn::Result<Option<TokenStream>> {
         let operators: Vec<_> = self.clauses.accumulators().map(|each| each.operator).collect();
         if !operators.contains(&Combiner::User) {

@@ -10,13 +10,14 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use syn::{Block, Expr, Stmt, parse_quote};
 
-/// Whether this is that copy. The tool's profile gives it files of its own in cargo's cache.
+/// Whether `cargo omp` is building its copy. That build has its own cargo profile, so its artifacts
+/// are never reused by an ordinary one.
 pub(super) fn is_inspected() -> bool {
     std::env::var_os(BUILD_VARIABLE).is_some()
 }
 
 impl LaunchGenerator<'_> {
-    /// Declares `describe` from the descriptions, and keeps their types for the record.
+    /// Declares `describe` from the descriptions, and keeps their closures' types for `record`.
     pub(super) fn typed_descriptions(
         &self,
         describe: &Ident,
@@ -25,7 +26,7 @@ impl LaunchGenerator<'_> {
     ) -> syn::Result<TokenStream> {
         let (runtime, describers) = (&self.runtime, hidden("describers"));
         let typed = |description| -> syn::Result<TokenStream> {
-            // It ends in a call that turns a closure into an address.
+            // A description ends in a call that erases its closure's type. Replace that call.
             let mut block: Block = syn::parse2(description)?;
             if let Some(Stmt::Expr(Expr::Call(erase), None)) = block.stmts.last_mut() {
                 erase.func = parse_quote!(#runtime::inspect::Describer::of);
@@ -62,7 +63,7 @@ impl LaunchGenerator<'_> {
             );)
         });
         quote!({
-            // Cargo then knows that the code depends on the variable.
+            // `option_env!` makes cargo rebuild the crate when the variable changes.
             const _: ::core::option::Option<&str> = ::core::option_env!(#BUILD_VARIABLE);
             #[used]
             #[unsafe(link_section = #SOURCES_SECTION)]
@@ -80,7 +81,7 @@ impl LaunchGenerator<'_> {
         }
     }
 
-    /// Whether `expr` evidently needs no variable, going by the case of its names.
+    /// Whether `expr` looks like a constant: literals, and upper-case names that are not variables.
     fn is_constant(&self, expr: &Expr) -> bool {
         match peeled(expr) {
             Expr::Lit(_) => true,

@@ -1,4 +1,5 @@
-//! The code that runs in place of a marked loop.
+//! Generates the code that replaces a marked loop: it builds the runtime's `Launch` and finishes
+//! it.
 
 mod description;
 mod inspection;
@@ -22,13 +23,15 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+/// An analyzed loop. Each file of this module adds the methods for one part of the generated code.
 struct LaunchGenerator<'a> {
     function: &'a Function,
     clauses: &'a Clauses,
     nest: &'a Nest,
     resolved: &'a Resolved,
     team: Option<&'a Team>,
-    /// The captures that the access table numbers.
+    /// The numbers of the indexed captures. A position in this list is an array's number in the
+    /// table.
     arrays: Vec<usize>,
     runtime: TokenStream,
 }
@@ -89,7 +92,7 @@ pub fn generate(
 }
 
 impl LaunchGenerator<'_> {
-    /// Runs the loop, once its axes are known.
+    /// The code that runs the loop, once its axes have been evaluated.
     fn run(&self, analysis: &Analysis) -> syn::Result<TokenStream> {
         let Self { nest, resolved, runtime, clauses, .. } = self;
         let [launch, describe, accumulators, placement, erased] =
@@ -105,14 +108,16 @@ impl LaunchGenerator<'_> {
             let (variable, place) = (&variables[number], &reduction.variable);
             let operator = reduction.operator.marker_type(quote!(false));
             originals.extend(match reduction.operator {
-                // An inherent `combine` comes before the trait's, in the body and so here too.
+                // The body's call finds an inherent `combine` before the trait's, so partial
+                // results are joined by the same call.
                 Combiner::User => {
                     let [a, b] = ["earlier", "later"].map(hidden);
                     quote_spanned!(place.span()=> .with_method::<#operator, _, _>(&#place, |#a, #b| #a.combine(#b)))
                 }
                 _ => quote_spanned!(place.span()=> .with::<#operator, _>(&#place)),
             });
-            // While it is borrowed, no macro in the body can read it unseen.
+            // Borrowing the variable makes rustc refuse a macro in the body that reads it behind
+            // our back.
             borrows.extend(quote_spanned!(place.span()=> let #variable = &mut #place;));
         }
 
@@ -137,13 +142,13 @@ impl LaunchGenerator<'_> {
         let floats = self.function.floats.max(clauses.floats);
         let (setup, store) = (&split.setup, split.store(analysis, &variables, &totals));
         let mode = self.function.mode;
-        let native = host::native(nest, split.body, resolved, shares, (mode, floats), self.team);
+        let closure = host::closure(nest, split.body, resolved, shares, (mode, floats), self.team);
         let (views, numbers, copies) =
-            (self.views(), self.numbers(&launch, &native), self.copies(&placement));
-        // Under `#[parallel]`, even an operator may be slow.
+            (self.views(), self.numbers(&launch, &closure), self.copies(&placement));
+        // Under `#[parallel]`, even an operator may be a user's slow function.
         let straight = (mode == Mode::Target && host::is_straight(&nest.body))
             .then(|| quote!(#placement.is_straight();));
-        let arguments = native.arguments;
+        let arguments = closure.arguments;
         let finish = match clauses.reductions.iter().any(|each| each.scanned || each.is_array) {
             true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
             false => quote_spanned!(nest.span=> .finish(#arguments)),
@@ -157,7 +162,7 @@ impl LaunchGenerator<'_> {
         })
     }
 
-    /// Borrows each capture for the whole launch.
+    /// Declares a view of each capture, which borrows it for the whole launch.
     fn views(&self) -> TokenStream {
         let views = self.resolved.captures.iter().enumerate().map(|(number, capture)| {
             let (view, span) = (view(number), capture.written.span());
@@ -180,7 +185,7 @@ impl LaunchGenerator<'_> {
             let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
             let borrow = host_code::launch::read(self.function, &view, &place);
             let (on_host, view) = (on_host.filter(|_| capture.is_indexed), located(view, span));
-            // What a `*` leads to may have no size.
+            // A dereferenced place may be unsized, so probe the reference to it.
             let reference = (capture.derefs != [0]).then(|| quote!(&));
             let value = quote_spanned!(span=> #runtime::Probe::new(#reference #view).#method());
             quote!(#borrow let mut #view = #value; #on_host)

@@ -1,4 +1,4 @@
-//! What only a run of the loop knows.
+//! Generates the values that are known only at run time: bounds, lengths, parameters and clauses.
 
 use super::LaunchGenerator;
 use crate::generated::{hidden, runtime};
@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 
 impl LaunchGenerator<'_> {
     /// Declares `launch`, the runtime's `Launch`.
-    pub(super) fn numbers(&self, launch: &Ident, native: &HostClosure) -> TokenStream {
+    pub(super) fn numbers(&self, launch: &Ident, closure: &HostClosure) -> TokenStream {
         let (runtime, nodes) = (&self.runtime, &self.resolved.nodes);
         let shapes: Vec<_> = self.arrays.iter().map(|&capture| shape(capture)).collect();
         let levels = self.arrays.iter().map(|&capture| {
@@ -24,8 +24,8 @@ impl LaunchGenerator<'_> {
         });
         let parameters = prediction::parameters(self.resolved, quote!(current_integer));
         let cast_sources = prediction::cast_sources(self.nest, self.resolved);
-        let opaque = self.arrays.iter().map(|&capture| &native.opaque[capture]);
-        let (declarations, conversions) = (&native.declarations, &nodes.conversions);
+        let opaque = self.arrays.iter().map(|&capture| &closure.opaque[capture]);
+        let (declarations, conversions) = (&closure.declarations, &nodes.conversions);
         let handles: Vec<_> = self.nest.axes.iter().map(|axis| &axis.handle).collect();
         let (site, [device, enabled, shape]) =
             (self.site(), ["device", "enabled", "shape"].map(hidden));

@@ -1,4 +1,4 @@
-//! What is constant about a loop.
+//! Generates the `static` that describes a loop to the runtime.
 
 use super::LaunchGenerator;
 use crate::directive::Kind;

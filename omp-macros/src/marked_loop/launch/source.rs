@@ -1,4 +1,4 @@
-//! A loop as `cargo omp report` shows it.
+//! Describes a loop's source, which is stored in the executable for `cargo omp report`.
 
 use super::LaunchGenerator;
 use crate::directive::{Floats, Map, MapType};
@@ -79,7 +79,7 @@ impl LaunchGenerator<'_> {
             && !has_several_axes(&access.written);
         omp_inspect::Access {
             text: spelling(&access.written),
-            // Generated code stands at the function's attribute.
+            // A generated access has the span of the function's attribute, so use the loop's line.
             line: line(&access.written).max(self.line()),
             effect: self.effect(access),
             conditional: access.conditional,

@@ -1,4 +1,4 @@
-//! A launch under `OMP_CHECK`.
+//! `OMP_CHECK` at a launch: finds reads of stale data and conflicts between iterations.
 
 mod precedent;
 mod rehearsal;
@@ -22,7 +22,7 @@ use omp_plan::{Access, AccessKind};
 use precedent::Precedent;
 use rehearsal::Rehearsal;
 
-/// Reports what a loop is about to do wrong. Gives whether its iterations conflict.
+/// Reports the mistakes that a loop is about to make. Gives whether its iterations conflict.
 pub(super) fn before(
     runtime: &Runtime,
     launch: &Launch<'_>,
@@ -45,7 +45,8 @@ pub(super) fn before(
         narrow_footprints(lowered, &mut arrays);
     }
     if let Some(checking) = device.offload().filter(|_| device.is_checking() && plan.independent) {
-        // The native body will need no copy of what is absent, but a kernel would.
+        // Host threads need no copy of an absent array. Map it anyway, to count what a kernel would
+        // transfer.
         LoopMapping::new(checking.open()?, &mut arrays)?.count_results();
     }
     let audits: Vec<_> = arrays.iter().map(|array| Audit::new(device, array)).collect();
@@ -83,7 +84,7 @@ pub(super) fn before(
     let has_values = !site.combiners.is_empty() || instance.prints;
     let outputs = arrays.iter().filter(|array| writes(array)).count() + usize::from(has_values);
     for (array, audit) in audited() {
-        // A loop that only updates an array in place leaves its results as unused as they were.
+        // Updating an array in place doesn't count as using the results that are in it.
         let uses = !writes(array) || (outputs > 1 && reads(launch, array));
         audit.note_launch(uses, Writer { site, name: array.name });
     }
@@ -94,7 +95,7 @@ pub(super) fn before(
     Ok(conflicts)
 }
 
-/// Finds what a loop that ran as a kernel has written.
+/// Under `OMP_CHECK`, records what a loop that ran as a kernel has written.
 pub(super) fn after(
     launch: &Launch<'_>,
     offload: &'static Offload,

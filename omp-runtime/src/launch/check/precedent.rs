@@ -1,6 +1,7 @@
-//! Spares a loop the rehearsal when an earlier one is sure to have touched the same elements.
+//! Skips a rehearsal when an earlier, harmless one is sure to have touched the same elements.
 //!
-//! A stencil that never writes the border of a `create`d grid would otherwise be rehearsed at each step.
+//! A stencil that never writes the border of a `create`d grid would otherwise be rehearsed at each
+//! step.
 
 use crate::data::{Audit, LoopArray};
 use crate::launch::Launch;
@@ -12,12 +13,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 static HARMLESS: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
 
-/// A hash of a loop, its numbers, and the leaves that are in doubt.
+/// A hash of a loop, its launch numbers, and which scalars of its arrays may be stale.
 #[derive(Clone, Copy)]
 pub(super) struct Precedent(u64);
 
 impl Precedent {
-    /// Gives `None` if what the loop touches of the doubted arrays can depend on data.
+    /// Gives `None` if the loop's accesses to possibly stale arrays can depend on data.
     pub(super) fn of<'a>(
         launch: &Launch<'_>,
         arrays: impl Iterator<Item = (&'a LoopArray<'a>, &'a Audit)>,
@@ -41,13 +42,14 @@ impl Precedent {
         HARMLESS.lock().contains(&self.0)
     }
 
-    /// Notes that the rehearsal touched none of the leaves in doubt.
+    /// Notes that the rehearsal touched no scalar that may be stale.
     pub(super) fn note_harmless(self) {
         HARMLESS.lock().insert(self.0);
     }
 }
 
-/// Whether it always reads or replaces one number, which the launch's numbers decide.
+/// Whether an access always reads or replaces one scalar, at a position that the launch's numbers
+/// fix.
 fn is_certain(access: &Access<'_>, depth: usize) -> bool {
     !access.conditional
         && matches!(access.kind, AccessKind::Read | AccessKind::Write)

@@ -1,4 +1,5 @@
-//! Runs a loop in the IR's interpreter, on copies, to see which elements it really reads and writes.
+//! A rehearsal runs a loop in the IR's interpreter, on copies, to see which elements it really
+//! touches.
 
 use super::suspect::{Finding, Suspect};
 use crate::check::{Mistake, Touch};
@@ -15,16 +16,18 @@ pub(super) struct Rehearsal<'a> {
     pub(super) launch: &'a Launch<'a>,
     pub(super) words: &'a [u64],
     pub(super) originals: &'a [u64],
-    /// Whether to look for conflicts. Each iteration is then a team, so that an access tells its own.
+    /// Whether to look for conflicts. Each iteration is then a team, so that an access's team
+    /// number identifies its iteration.
     pub(super) may_conflict: bool,
 }
 
 pub(super) struct RehearsalResult {
     pub(super) conflicts: bool,
-    /// Whether the loop reads or writes anything that was in doubt.
+    /// Whether the loop reads or writes any scalar that may be stale.
     pub(super) touches_doubts: bool,
 }
 
+/// The interpreter's memory for one of the kernels' buffers.
 struct InterpreterBuffer<'a> {
     role: &'a BufferRole,
     bytes: Vec<u8>,

@@ -1,4 +1,4 @@
-//! The accesses of a rehearsal to one array.
+//! Follows a rehearsal's accesses to one array, by leaf: each scalar of each element.
 
 use crate::check::{Element, Mapping};
 use crate::data::{Audit, LoopArray};
@@ -15,23 +15,24 @@ pub(super) enum Finding {
         element: Element,
         mapping: Mapping,
     },
-    /// Two teams, each with whether it writes.
+    /// A conflict between two teams, each given with whether it writes.
     Conflict {
         element: Element,
         touches: [(u32, bool); 2],
     },
 }
 
+/// An array that a rehearsal watches.
 pub(super) struct Suspect<'a> {
     array: &'a LoopArray<'a>,
     audit: &'a Audit,
     /// The host addresses that the rehearsal's copy stands for.
     copied: Range<usize>,
-    /// For each leaf, if the audit has doubts.
+    /// Whether each leaf has been written. Empty unless some leaf may be stale.
     written: Vec<bool>,
-    /// For each leaf, if there can be conflicts.
+    /// Which teams have touched each leaf. Empty unless conflicts are possible.
     visitors: Vec<Visitors>,
-    /// The first of each sort.
+    /// The first finding of each kind.
     findings: Vec<Finding>,
     pub(super) touches_doubts: bool,
 }
@@ -78,7 +79,8 @@ impl<'a> Suspect<'a> {
         let numbers = self.audit.leaves.numbers(&(address..address + len));
         let reads = match effect {
             Effect::Load => true,
-            // An atomic on a narrow number takes the word around it, and so says nothing of which.
+            // An atomic on a narrow scalar updates the whole word around it, which doesn't show
+            // which scalar it reads.
             Effect::AtomicUpdate => {
                 self.audit.leaves.at(&(address..address + len)).any(|it| it.size == len)
             }
@@ -104,7 +106,7 @@ impl<'a> Suspect<'a> {
         }
     }
 
-    /// Tells the audit what was written.
+    /// Tells the audit what was written, and gives the findings.
     pub(super) fn finish(self) -> Vec<Finding> {
         let mut run = 0..0;
         let leaves = self.audit.leaves.at(&self.copied).zip(&self.written);
@@ -133,7 +135,8 @@ impl<'a> Suspect<'a> {
 }
 
 impl Visitors {
-    /// Gives an earlier team that this access conflicts with, and whether that one wrote.
+    /// Records an access. Gives an earlier team that it conflicts with, and whether that team
+    /// wrote.
     fn admit(&mut self, team: u32, writes: bool) -> Option<(u32, bool)> {
         let earlier = [(self.writer, true), (self.reader, false)];
         let own = if writes { &mut self.writer } else { &mut self.reader };

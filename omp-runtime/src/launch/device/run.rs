@@ -1,4 +1,4 @@
-//! Runs a loop on a device.
+//! Runs a loop on a device: maps its arrays, queues its kernels, and reads back the outcome.
 
 use super::cache::{self, LoadedKernels};
 use super::teams;
@@ -17,10 +17,10 @@ use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
 use omp_lower::{BufferRole, GridSize, Numbers, Outcome, Variant};
 
-/// One thread runs so many iterations about as soon as many would.
+/// Up to this many iterations, running in order costs too little to warn of.
 const FEW_IN_ORDER: u64 = 256;
 
-/// Takes each team's shares of the accumulators in turn, or with `true` their final values.
+/// Receives each team's partial accumulators in turn, as words. With `true`, they are final values.
 pub type Fold<'a> = dyn FnMut(&[u64], bool) + 'a;
 
 /// A planned launch, and the device that is to run it.
@@ -111,7 +111,8 @@ impl DeviceRun<'_> {
         let snapshot = may_be_undone.then(|| mapping.snapshot()).transpose()?;
         let scratch = Scratch::new(open, lowered, teams)?;
         let lost = |cause: Error| cause.interrupting(launch.site, open.device);
-        // The host can start over only while it has the former values of all that is written.
+        // The host can take over only if it still has the old values of all that the kernels write.
+        // Once they have written a present array, a failure is final.
         let once_begun = |error| {
             mapping.note_writes();
             if mapping.writes_present() { lost(error) } else { error }
@@ -120,7 +121,8 @@ impl DeviceRun<'_> {
         Stopwatch::start().include(open)?;
         announce();
         let stopwatch = Stopwatch::start();
-        // SAFETY: the kernels were lowered for this loop and this plan, which mapped all they touch.
+        // SAFETY: the kernels were lowered for this loop and plan, `mapping` covers the footprints
+        // that they touch, and `scratch` was made for them and `teams`.
         unsafe { start(open, info, kernel, &numbers, &pointers, &scratch, once_begun) }?;
         stopwatch.include(open).map_err(once_begun)?;
         tell_time(stopwatch);
@@ -145,7 +147,8 @@ impl DeviceRun<'_> {
             _ if lowered.demands_order(reports.status(), reports.partials()) => {
                 undo()?;
                 drop((snapshot, mapping));
-                // SAFETY: the loop is the same, and its data is as it was.
+                // SAFETY: our caller's guarantee about `views` still holds, and `undo` has restored
+                // their data.
                 unsafe { self.run_on(Some(GridSize::InOrder), views, fold) }
             }
             Outcome::Done => {
@@ -153,7 +156,8 @@ impl DeviceRun<'_> {
                 lowered.print(reports.prints(), None);
                 let partials = reports.partials().chunks(lowered.partial_words().max(1));
                 partials.for_each(|words| fold(words, lowered.is_in_order()));
-                // SAFETY: the kernel ran to its end, and does what the user's well-typed loop does.
+                // SAFETY: the kernel ran to its end and does what the user's well-typed loop does,
+                // so the bytes that come back are valid values.
                 unsafe { mapping.finish() }.map_err(lost)?;
                 lowered.races(reports.status()).for_each(|it| launch.site.report_inner_race(it));
                 Ok(())
@@ -168,11 +172,11 @@ impl DeviceRun<'_> {
     }
 }
 
-/// Queues a loop's kernels. `once_begun` describes an error that comes after the first of them.
+/// Queues a loop's kernels. `once_begun` wraps an error that comes after the first is queued.
 ///
 /// # Safety
-/// The numbers are those of a launch that the kernels were lowered for, all that it touches is at
-/// `arrays`, and the scratch was made for it.
+/// The kernels must have been lowered for a launch with these `numbers`. `arrays` must hold all
+/// that the launch touches, and `scratch` must have been made for it.
 unsafe fn start(
     open: &'static OpenDevice,
     info: &DeviceInfo,
@@ -197,7 +201,8 @@ unsafe fn start(
         let arguments = &stage.arguments(numbers);
         for piece in 0..stage.launches(numbers) {
             let launch = omp_backend::Dispatch { program, teams, buffers, arguments };
-            // SAFETY: the caller vouches for the arrays and the scratch, and the rest was made for it.
+            // SAFETY: our caller guarantees the arrays and the scratch. The constants and the
+            // workspaces were made for these kernels and numbers.
             let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
             result
                 .map_err(|error| if number > 0 || piece > 0 { once_begun(error) } else { error })?;

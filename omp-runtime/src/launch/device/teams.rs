@@ -8,8 +8,8 @@ use omp_lower::{Lowered, MAX_ITERATIONS, Workspace};
 
 /// Enough teams to keep a compute unit busy, and few enough for the host to combine their results.
 const FEW_TEAMS_PER_UNIT: u32 = 8;
-/// A launch's workspaces take at most this much, and this fraction of the device's memory, unless
-/// one thread or one team's locals need more.
+/// A launch's workspaces take at most this many bytes, and at most `1 / WORKSPACE_FRACTION` of the
+/// device's memory, unless one thread or one team's locals need more.
 const MAX_WORKSPACE: Threshold = Threshold { real: 256 << 20, lowered: 4 << 10 };
 const WORKSPACE_FRACTION: u64 = 8;
 
@@ -21,7 +21,7 @@ pub fn bytes_per_team(workspaces: impl Iterator<Item = Workspace>, lengths: &[us
     workspaces.fold(0, |sum, it| sum.saturating_add(it.bytes_per_team(lengths) as u64))
 }
 
-/// A lower limit on a team's threads, if one team has no room for their copies of its arrays.
+/// A reduced thread limit, if one team's per-thread copies of arrays exceed the workspace budget.
 pub(super) fn fewer_threads(
     threads: u32,
     lowered: &Lowered,
@@ -34,7 +34,7 @@ pub(super) fn fewer_threads(
         .then(|| 1 << (u64::from(threads) * budget / bytes).max(1).ilog2())
 }
 
-/// The kernels stride or split by the number of teams, so any number covers the loop.
+/// The number of teams to launch. The kernels stride or split by it, so any number covers the loop.
 pub(super) fn count(
     launch: &Launch<'_>,
     lowered: &Lowered,
@@ -55,7 +55,8 @@ pub(super) fn count(
     }
     let budget = info.capabilities.loop_budget;
     if let Some(budget) = budget {
-        // A kernel that can tell when it is cut has loops of its own, which need the budget.
+        // The device stops a thread after `budget` loop trips. A kernel that detects this has inner
+        // loops, which need the whole budget, so each thread gets one iteration.
         let trips = if lowered.may_be_cut { 1 } else { u64::from(budget / 4) };
         teams = teams.max(one_each.div_ceil(trips));
     }

@@ -1,4 +1,4 @@
-//! The end of a launch, which runs the native body unless a device has done the work.
+//! The end of a launch, which gives the body's closure to `omp-host` unless a device has run it.
 
 use super::HostRun;
 use crate::view::{Reducible, WrittenArray};
@@ -6,10 +6,12 @@ use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, O
 use omp_host::{Grouping, Operator, Reducer};
 use std::marker::PhantomData;
 
-/// Where a loop runs. `A` and `R` are those of its [`Accumulators`](crate::launch::Accumulators).
+/// A loop that a device has run, or that the host is ready to. `A` and `R` are those of its
+/// [`Accumulators`](crate::launch::Accumulators).
 pub struct PlacedLoop<A, R> {
     /// The accumulators before the host runs the loop, or after a device has.
     pub(super) values: A,
+    /// The work that is left for the host. There is none once a device has run the loop.
     pub(super) host: Option<HostRun>,
     reducer: PhantomData<R>,
 }
@@ -20,7 +22,7 @@ impl<A, R> PlacedLoop<A, R> {
         Self { values, host, reducer: PhantomData }
     }
 
-    /// Notes that the body has no loop, and calls nothing that could have one.
+    /// Notes that the body has no loop and calls nothing that could have one, so that it is cheap.
     #[inline]
     pub fn is_straight(&mut self) {
         if let Some(run) = &mut self.host {
@@ -28,10 +30,10 @@ impl<A, R> PlacedLoop<A, R> {
         }
     }
 
-    /// Points the view of a reduced array at its copies. `bytes` counts all the reduced arrays.
+    /// Points the view of a reduced array at private copies. `bytes` counts all the reduced arrays.
     ///
     /// # Safety
-    /// The view is used only by [`finish_in_blocks`](Self::finish_in_blocks).
+    /// Afterwards, the view may be used only in [`finish_in_blocks`](Self::finish_in_blocks).
     pub unsafe fn privatize<O, T>(&mut self, view: &mut WrittenArray<'_, T>, bytes: usize)
     where
         O: Operator<T::Leaf> + 'static,
@@ -39,14 +41,16 @@ impl<A, R> PlacedLoop<A, R> {
     {
         let Some(run) = &mut self.host else { return };
         let count = run.copies.unwrap_or_else(|| {
-            // The number of copies decides how floats round, so threads have no say in it there.
+            // The number of copies decides how floats round, so it may depend on the thread count
+            // only if all that is reduced regroups exactly.
             let regroups = O::GROUPING == Grouping::Free && run.site.reduces_one_array();
             let useful = if regroups { 2 * run.threads as u64 } else { u64::MAX };
             omp_host::private_copies(run.mode, run.iterations(), run.is_steady, bytes, useful)
         });
         run.copies = Some(count);
         if count > 1 {
-            // SAFETY: the run keeps the copies until the body is done, and then merges them.
+            // SAFETY: `merges` owns the copies until the body is done and is then called, within
+            // the view's borrow. Our caller uses the view for nothing later.
             run.slow_path
                 .get_or_insert_default()
                 .merges
@@ -54,7 +58,8 @@ impl<A, R> PlacedLoop<A, R> {
         }
     }
 
-    /// Gives the accumulators' final values. `body` gets the counter of each axis, and the views.
+    /// Runs the loop if it is left to the host, and gives the accumulators' final values. `body`
+    /// gets the counter of each axis, and the views.
     #[inline(always)]
     #[track_caller]
     pub fn finish<const N: usize, const K: usize, V, F>(
@@ -70,8 +75,8 @@ impl<A, R> PlacedLoop<A, R> {
         F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
     {
         let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
-        run.around(outputs, (views, body), |run, native| {
-            omp_host::accumulate::<N, A, R, _>(run.parallel_for(), native, values);
+        run.around(outputs, (views, body), |run, body| {
+            omp_host::accumulate::<N, A, R, _>(run.parallel_for(), body, values);
         });
         self.values
     }
@@ -91,14 +96,14 @@ impl<A, R> PlacedLoop<A, R> {
         F: Fn([u64; N], &V, &mut A, IterationContext<K>) -> EndOfIteration + Copy + Sync,
     {
         let (values, Some(run)) = (&mut self.values, &mut self.host) else { return self.values };
-        run.around(outputs, (views, body), |run, native| {
+        run.around(outputs, (views, body), |run, body| {
             let layout = BlockLayout {
                 iterations: run.iterations(),
                 copies: run.copies,
                 scanned: run.site.scanned,
                 first_pass: &run.site.memory.first_pass,
             };
-            omp_host::run_in_blocks::<N, K, A, R, V, F>(run.parallel_for(), layout, native, values);
+            omp_host::run_in_blocks::<N, K, A, R, V, F>(run.parallel_for(), layout, body, values);
         });
         self.values
     }

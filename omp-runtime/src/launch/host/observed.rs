@@ -1,11 +1,11 @@
-//! A loop that host threads run while it is observed.
+//! The events and the timing of a host loop under `OMP_INFO`, `OMP_PROFILE` or `OMP_CHECK`.
 
 use crate::check::InLoop;
 use crate::device::Device;
 use crate::launch::Launch;
 use crate::observe::{self, Cause, Kind, Scope, Stopwatch};
 
-/// Tells of the loop's end when it is dropped, after a panic too.
+/// Emits the loop's end when it is dropped, so after a panic too.
 pub(super) struct ObservedRun {
     /// The host, or the checking device.
     device: Device,

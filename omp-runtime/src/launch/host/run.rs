@@ -17,9 +17,9 @@ pub struct HostRun {
     pub(super) checks: Checks,
     pub(super) threads: usize,
     distribution: Option<Distribution>,
-    /// Whether its iterations are known to be cheap.
+    /// Whether the iterations are known to be cheap.
     pub(super) is_steady: bool,
-    /// How many blocks have copies of the reduced arrays.
+    /// The number of private copies of each reduced array, once one has been privatized.
     pub(super) copies: Option<u64>,
     pub(super) slow_path: Option<Box<SlowPathState>>,
 }
@@ -72,7 +72,7 @@ impl HostRun {
         omp_host::ParallelFor { counts, mode, threads, distribution, history: &site.memory.history }
     }
 
-    /// Shows `run` the body, and then does what is left of the launch.
+    /// Counts the launch, builds the body and calls `run` with it, and then writes back any copies.
     #[inline(always)]
     #[track_caller]
     pub(super) fn around<const K: usize, V, F>(

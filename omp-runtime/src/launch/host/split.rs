@@ -1,4 +1,4 @@
-//! What generated code asks, and says, about whether the host may run a loop in parts.
+//! How generated code decides whether the host may reduce or scan a loop in parts.
 
 use super::PlacedLoop;
 use crate::view::{Reducible, WrittenArray};
@@ -7,7 +7,7 @@ use omp_host::{Arithmetic, Overflow, RunMode, Tally, Tallying};
 use omp_plan::Checks;
 
 impl<A, R> PlacedLoop<A, R> {
-    /// Otherwise the host runs it in order.
+    /// Makes the host run the loop in order unless `condition` holds.
     #[inline(always)]
     pub fn splits_only_if(&mut self, condition: bool) {
         if let (Some(run), false) = (&mut self.host, condition) {
@@ -21,12 +21,13 @@ impl<A, R> PlacedLoop<A, R> {
         self.host.as_ref().is_none_or(|run| run.checks == Checks::None)
     }
 
-    /// Whether the loop has a kernel, in which nothing that runs ahead of time could be noticed.
+    /// Whether the loop's IR shows that speculatively evaluated operands have no effect.
     pub fn is_vouched_for(&self, describe: Describe) -> bool {
         self.host.as_ref().is_none_or(|run| run.site.memory.instances.vouch(describe, run.checks))
     }
 
-    /// Puts a tally for a sum or a product like `_total` before the accumulators.
+    /// Adds an overflow tally before the accumulators, for a sum or a product of the type of
+    /// `_total`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tallied<const CHECKS: usize, const IS_PRODUCT: bool, T>(
         self,
@@ -42,7 +43,7 @@ pub fn can_tally<T: Arithmetic>(_total: &T) -> bool {
     T::OVERFLOW != Overflow::Otherwise
 }
 
-/// Whether the elements of a reduced array overflow in parts exactly if they do in order.
+/// Whether reducing an array in private copies overflows exactly when the serial loop does.
 #[inline(always)]
 pub fn overflows_alike<T: Reducible<Leaf: Arithmetic>>(
     _: &WrittenArray<'_, T>,

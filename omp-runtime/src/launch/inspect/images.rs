@@ -1,4 +1,4 @@
-//! Compiles the variants that launches commonly pick, for each architecture.
+//! Compiles images ahead of time: the variants that launches commonly pick, for each architecture.
 
 use super::record::{Recorded, ThreadLimit};
 use crate::error::Result;
@@ -25,7 +25,7 @@ pub(super) fn compile(
     if architectures.is_empty() {
         return;
     }
-    // Lowering hands out the kernels' names, so it goes in order.
+    // Lowering allocates the kernels' names, so it runs in order, under the queue's lock.
     let jobs = recorded.iter().zip(instances).enumerate().map(|(number, (&each, instance))| {
         let kernels: Vec<_> = architectures.iter().map(|it| lower(each, it)).collect();
         if shows_progress {

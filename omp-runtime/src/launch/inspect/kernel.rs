@@ -1,4 +1,4 @@
-//! Describes an instance from its lowered code.
+//! Describes a loop's instance for `cargo omp report`, from its lowered kernels.
 
 use super::parts::{is_slice, parts, spell};
 use super::record::{Recorded, ThreadLimit};
@@ -15,7 +15,8 @@ use std::collections::HashSet;
 use std::ptr::fn_addr_eq;
 
 impl Recorded {
-    /// The variant of an ordinary launch, on a device that has room for all its teams or hasn't.
+    /// The variant of an ordinary launch. `has_room` says whether the device's grid holds all its
+    /// teams.
     pub(super) fn variant(&self, checks: Checks, has_room: bool) -> Variant {
         let constants = self.constants;
         let thread_limit = match constants.thread_limit {
@@ -28,13 +29,14 @@ impl Recorded {
         usual_variant(constants.site, shape, checks, has_room)
     }
 
-    /// The types of all its parts and accumulators.
+    /// The types of all the captures' parts and of the accumulators.
     pub(super) fn types(&self) -> Vec<String> {
         let parts = self.parts().into_iter().map(|part| part.ty);
         parts.chain(self.instance.accumulator_types().map(|ty| spell(&ty))).collect()
     }
 
-    /// What tells it from the loop's other instances, which may differ only in a constant.
+    /// The types and the kernels' digests. Two instances may differ only in a constant, which only
+    /// the digests show.
     pub(super) fn code(&self) -> (Vec<String>, Option<Vec<String>>) {
         let lowered = self.preview(self.variant(Checks::None, true)).ok();
         let digests =
@@ -67,7 +69,7 @@ impl Recorded {
         captures.flat_map(|(number, (capture, ty))| parts(number, capture.name, &ty())).collect()
     }
 
-    /// Lowers it without using up a kernel's name.
+    /// Lowers the instance without allocating a kernel's name.
     fn preview(&self, variant: Variant) -> Result<Lowered> {
         self.instance.lower_as("kernel", Capabilities::FULL, variant)
     }
@@ -109,7 +111,7 @@ impl Recorded {
         Ok((kernel, lowered))
     }
 
-    /// Whether the plan gets the length of each array that it has a subscript of.
+    /// Whether a launch knows the length of each array that has a planned subscript.
     fn has_all_lengths(&self) -> bool {
         let site = self.constants.site;
         let is_planned = |array| {

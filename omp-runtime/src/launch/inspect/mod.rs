@@ -19,7 +19,8 @@ use std::{env, fs, mem, process};
 
 static RECORDED: Mutex<Vec<Recorded>> = Mutex::new(Vec::new());
 
-/// Runs once all instances have registered. A build script, which nobody asks, goes on to `main`.
+/// Answers the tool and exits, once all instances have registered. A process that the tool didn't
+/// start, such as a build script, goes on to `main`.
 pub extern "C" fn answer() {
     if let Some(file) = env::var_os(FILE_VARIABLE) {
         let result = exchange(file.as_ref()).inspect_err(|error| eprintln!("omp: {error}"));
@@ -39,7 +40,8 @@ fn exchange(file: &Path) -> Result<(), Box<dyn Error>> {
 }
 
 fn instances(architectures: &[Architecture], shows_progress: bool) -> Vec<Instance> {
-    // Several crates or parts of one may each have an instantiation. This order names the kernels.
+    // One instantiation may register from several crates or codegen units. Sorting makes the
+    // kernels' names reproducible.
     let mut recorded = mem::take(&mut *RECORDED.lock());
     recorded.sort_by_cached_key(|each| {
         let LoopConstants { site, source, .. } = each.constants;

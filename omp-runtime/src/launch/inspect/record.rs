@@ -1,6 +1,6 @@
-//! How each instantiation of a loop makes itself known without being run.
+//! How each instantiation of a loop registers itself before `main`, without being run.
 //!
-//! Rust has no generic statics, but assembly in a generic function is emitted for each set of types.
+//! Rust has no generic statics, but assembly in a generic function is emitted for each instance.
 
 use super::RECORDED;
 use crate::iteration_space::{Axis, Counter};
@@ -44,7 +44,7 @@ pub(super) struct Recorded {
     pub(super) instance: LoopInstance,
 }
 
-/// The type of a closure that gives a description.
+/// Carries the type of a closure that gives a description, so that `register` can call it.
 pub struct Describer<F>(PhantomData<F>);
 
 impl<F: Fn() -> Description + Copy> Describer<F> {
@@ -81,7 +81,7 @@ where
     (Describer::<F>::erased(), C::erased())
 }
 
-/// Nested pairs, of whose first members only the types matter.
+/// Nested pairs of references, as a list with one `T` for the type of each member.
 pub trait List<T> {
     fn items() -> Vec<T> {
         Vec::new()
@@ -102,7 +102,7 @@ impl<T: Counter, Rest: List<IntType>> List<IntType> for (&Axis<T>, Rest) {
     }
 }
 
-/// Does nothing when it is called. Its being compiled has the instance registered before `main`.
+/// Does nothing when it is called. Instantiating it adds a constructor that registers the instance.
 #[inline(never)]
 pub fn record<K, F, C, A, R, V, X>(_: K, _: &(Describer<F>, C), _: &Accumulators<A, R>, _: V, _: X)
 where
@@ -118,8 +118,8 @@ where
         target_os = "linux",
         any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")
     ))]
-    // SAFETY: it has no instructions. It adds two C functions to those that the loader calls, in the
-    // order of the numbers, and the section that `omp_inspect::HOOK_SECTION` names.
+    // SAFETY: the assembly has no instructions. It adds two `extern "C"` functions to
+    // `.init_array`, `register` before `answer`, and the section `omp_inspect::HOOK_SECTION`.
     unsafe {
         std::arch::asm!(
             ".pushsection .init_array.00200, \"aw\", %init_array",
@@ -158,6 +158,7 @@ where
 /// The value of a closure that captures nothing.
 fn conjure<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0) };
-    // SAFETY: it has no bytes, and a `Copy` closure's existence stands for nothing.
+    // SAFETY: `F` is zero-sized, so the read touches no memory. It is a `Copy` closure that
+    // captures nothing, so it has no invariant.
     unsafe { NonNull::dangling().read() }
 }

@@ -1,4 +1,4 @@
-//! The kernel cache: each instantiation of a loop, and what has been compiled for it.
+//! Each generic instantiation of a loop, and how it is lowered to IR.
 
 use super::{symbol, usual_variant};
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub struct Signature {
 }
 
 impl Signature {
-    /// That of a loop whose accumulators are an `A`, with the operators `R`.
+    /// The signature of a loop whose accumulators are an `A`, with the operators `R`.
     #[inline(always)]
     pub fn new<A: DeviceCopy, R: Reducer<A>>(
         describe: Describe,
@@ -39,14 +39,15 @@ impl Signature {
     }
 }
 
-/// A list that only grows, and is read without a lock.
+/// The instances of one loop, as a linked list that only grows and is read without a lock.
 #[derive(Default)]
 pub struct LoopInstances(OnceLock<Box<LoopInstance>>);
 
 /// A loop with one set of types.
 ///
-/// It is known by the addresses of the functions that describe those types. Functions that share an
-/// address give the same answers, and one that has two only costs a second compilation.
+/// It is identified by the addresses of the functions that describe those types. That is sound:
+/// functions that share an address give the same answers, and a function with two addresses only
+/// costs a second compilation.
 pub struct LoopInstance {
     site: &'static Site,
     pub signature: Signature,
@@ -58,7 +59,7 @@ pub struct LoopInstance {
     pub loaded: KernelCache,
     /// The variants that `OMP_KEEP` has written.
     pub kept: Mutex<Vec<Variant>>,
-    /// For each of [`Checks`], whether the host may split the loop as a device would.
+    /// The cached answer of [`LoopInstances::vouch`] for each value of [`Checks`].
     vouches: [OnceLock<bool>; 3],
     next: LoopInstances,
 }
@@ -68,8 +69,8 @@ impl LoopInstances {
         Self(OnceLock::new())
     }
 
-    /// Whether the loop has a kernel whose threads share it, and that evaluates no operand ahead of
-    /// time which could panic.
+    /// Whether the IR shows that the host may split the loop: it lowers to a parallel kernel, in
+    /// which no operand that is evaluated speculatively can panic.
     pub fn vouch(&self, describe: Describe, checks: Checks) -> bool {
         let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
         all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).is_some_and(|it| {
@@ -81,6 +82,7 @@ impl LoopInstances {
         })
     }
 
+    /// The instance with a launch's types, which is added on first use.
     pub fn find(
         &self,
         launch: &Launch<'_>,
@@ -134,6 +136,7 @@ impl LoopInstance {
         }
     }
 
+    /// Lowers a variant under its kernel symbol, which the first call allocates.
     pub fn lower(&self, capabilities: Capabilities, variant: Variant) -> Result<Lowered> {
         self.lower_as(&self.name(variant), capabilities, variant)
     }
@@ -188,7 +191,7 @@ impl LoopInstance {
         [self.signature.describe].into_iter().chain(self.signature.combine).collect()
     }
 
-    /// A variant has one name on all devices.
+    /// The symbol of a variant's kernel, which is the same on all devices.
     fn name(&self, variant: Variant) -> Arc<str> {
         let mut names = self.names.lock();
         if let Some((_, name)) = names.iter().find(|(known, _)| *known == variant) {

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-/// Keeps the code that a device is about to load.
+/// Writes the IR and the image that a device is about to load.
 pub fn keep(runtime: &Runtime, kernel: &Kernel, image: &Image) -> Result<()> {
     let Some(directory) = &runtime.settings.keep else { return Ok(()) };
     // Windows has no `:` in file names.
@@ -22,7 +22,7 @@ pub fn keep(runtime: &Runtime, kernel: &Kernel, image: &Image) -> Result<()> {
     write(directory, &format!("{}.{arch}.{}", kernel.name, image.extension), &image.bytes)
 }
 
-/// Keeps a loop's IR, and its code for the listed architectures, wherever the loop runs.
+/// Writes a loop's IR, and its code for each of `OMP_OFFLOAD_ARCH`, wherever the loop runs.
 #[inline]
 pub fn keep_listed(
     runtime: &Runtime,
@@ -49,7 +49,7 @@ fn compile_listed(
     if kept.contains(&variant) {
         return Ok(());
     }
-    // The program can go on without a file that no device of this machine would load.
+    // These files are only for reading, so a failure to compile one is a warning.
     let tolerate = |what: &str, result: Result<()>| match result {
         Err(error) if error.is_device_failure() => {
             let message = format_args!("OMP_KEEP has no {what} for {site}: {error}");

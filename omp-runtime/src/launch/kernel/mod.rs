@@ -1,7 +1,8 @@
 //! A loop as IR, wherever it is to run.
 //!
-//! An [`LoopInstance`] is a loop with one set of types, and lowers to a kernel for each `variant`. A
-//! device compiles that kernel, `check` interprets it, and the host asks it whether a split is safe.
+//! A [`LoopInstance`] is a loop with one set of types, and lowers to a kernel for each `variant`. A
+//! device compiles that kernel, `check` interprets it, and the host asks it whether a split is
+//! safe.
 
 mod instance;
 mod keep;
@@ -18,7 +19,7 @@ use crate::range_set::hull;
 use omp_lower::{AxisValues, BufferRole, Lowered};
 use omp_plan::Footprint;
 
-/// Reducible out what the kernels turn out not to use, or not to write.
+/// Shrinks the footprints of arrays that the lowered kernels never use, or never write.
 pub(super) fn narrow_footprints(lowered: &Lowered, arrays: &mut [LoopArray<'_>]) {
     for (number, array) in arrays.iter_mut().enumerate() {
         let role = BufferRole::Array(number);

@@ -6,7 +6,8 @@ use omp_backend::DeviceInfo;
 use omp_lower::{GridSize, MAX_THREADS, Variant};
 use omp_plan::Checks;
 
-/// What a launch lets its kernel assume, on a device or on any large one, if its arrays are small.
+/// The variant for a launch on `device`, or with `None` on a device without limits. It assumes
+/// small arrays, which the caller corrects if they are not.
 pub fn variant(launch: &Launch<'_>, plan: Plan, device: Option<&DeviceInfo>) -> Variant {
     let room = device.map_or(u64::MAX, |device| {
         let threads = MAX_THREADS.min(1 << device.capabilities.max_team_size.ilog2());
@@ -20,7 +21,8 @@ pub fn variant(launch: &Launch<'_>, plan: Plan, device: Option<&DeviceInfo>) -> 
     }
 }
 
-/// The variant of a launch whose counts and arrays are not huge.
+/// The variant of a launch whose counts and arrays are not huge. `has_room` says whether the
+/// device's grid can give each iteration its own thread or team.
 #[inline]
 pub fn usual_variant(
     site: &Site,

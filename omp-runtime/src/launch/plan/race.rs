@@ -1,4 +1,4 @@
-//! Races that only a launch can find.
+//! The messages for races that show only with a launch's numbers.
 
 use crate::error::{Error, Result};
 use crate::launch::Site;
@@ -9,10 +9,11 @@ use omp_plan::Conflict;
 /// The line of a loop inside `#[teams_distribute]`, and some accesses to the arrays that it writes.
 pub type InnerLoopSite = (u32, &'static [&'static str]);
 
-/// A kernel reports the races of all inner loops from this one on as this one's.
+/// A kernel reports races in a 64-bit mask, whose last bit also stands for all later inner loops.
 const LAST_NUMBERED: u32 = u64::BITS - 1;
 
 impl Site {
+    /// Warns that the loop runs serially, or fails if fallbacks are forbidden.
     #[cold]
     pub(super) fn report_race(&self, runtime: &Runtime, conflict: Conflict) -> Result<()> {
         let accesses = [conflict.write, conflict.other].map(|it| &self.table.accesses[it]);
@@ -31,7 +32,8 @@ impl Site {
         Ok(())
     }
 
-    /// One thread of a team has run this inner loop. That is no fallback, so it is never an error.
+    /// Warns that one thread of a team ran an inner loop alone. The loop stayed on the device, so
+    /// this is no fallback, and never an error.
     #[cold]
     pub(in crate::launch) fn report_inner_race(&self, number: u32) {
         let (line, suspects) = self.inner_loops[number as usize];

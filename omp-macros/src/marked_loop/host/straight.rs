@@ -1,4 +1,4 @@
-//! What the host may assume of a body.
+//! Recognizes bodies that are sure to be cheap, which the host schedules with less timing.
 
 use crate::marked_loop::intrinsic;
 use crate::marker::Marker;

@@ -1,7 +1,7 @@
 //! Arrays whose elements receive a method that may or may not take `&mut self`.
 //!
-//! The macro can't tell, so it asks for a mutable view. Behind a shared reference there is none to
-//! be had, and the method can only be one that reads.
+//! The macro can't tell, so it asks for a mutable view. If the array is behind a shared reference,
+//! it gets a read-only view with the same methods, and rustc refuses a method that writes.
 
 use super::prediction::Prediction;
 use super::probe::AsSlice;
@@ -11,7 +11,8 @@ use crate::data::{Lender, current};
 use omp_front::{DeviceCopy, Stager, Visitor};
 use std::sync::Arc;
 
-/// Stands in for [`Writable`](super::Writable), which method lookup would reach later.
+/// Gives a read-only view through `&` or `Arc`. Method lookup finds it before
+/// [`Writable`](super::Writable), which would fail to borrow.
 pub trait BehindSharedRef {
     type Element;
 
@@ -66,12 +67,13 @@ impl<T> SharedArray<'_, T> {
         ArrayLevel::outermost(self.0.len())
     }
 
-    /// Its elements are shared in any case.
+    /// Checks nothing: sharing this view among threads already needs `T: Sync`.
     #[inline(always)]
     pub fn share_elements(&self) {}
 
     /// # Safety
-    /// Unless `checked`, the predicted index is in bounds. Nothing is written through the result.
+    /// Unless `checked`, the predicted index must be in bounds. Nothing may be written through the
+    /// result.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn at<I: SliceSubscript<T>>(
@@ -80,7 +82,8 @@ impl<T> SharedArray<'_, T> {
         checked: bool,
         [predicted]: [Prediction; 1],
     ) -> *const I::Part {
-        // SAFETY: the view borrows all of the array, and the caller vouches for the prediction.
+        // SAFETY: the view borrows the whole array, and our caller guarantees that an unchecked
+        // prediction is in bounds.
         unsafe { index.claim(self.0.as_ptr().cast_mut(), 0..self.0.len(), checked, predicted) }
     }
 
@@ -100,18 +103,19 @@ impl<T: DeviceCopy> View for SharedArray<'_, T> {
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
         if let Some(copy) = staging.stage(self.0) {
-            // SAFETY: the copy lives as long as `staging`, and the caller stops using it before then.
+            // SAFETY: `staging` owns the copy, and our caller stops using the view before it drops
+            // `staging`.
             self.0 = unsafe { &*copy };
         }
     }
 }
 
-/// The address of an element, which is lent as mutably as its array allows.
+/// A pointer to an element, which becomes `&mut` if its array is mutable, and else `&`.
 pub trait Lend<'a> {
     type Reference;
 
     /// # Safety
-    /// The element is valid for `'a`, and no other iteration touches it if it is mutable.
+    /// The element must be valid for `'a`. If it is mutable, no other iteration may touch it.
     unsafe fn lend(self) -> Self::Reference;
 }
 
@@ -120,7 +124,8 @@ impl<'a, T: ?Sized + 'a> Lend<'a> for *const T {
 
     #[inline(always)]
     unsafe fn lend(self) -> &'a T {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: our caller guarantees that the element is valid for `'a`, and its array is
+        // read-only.
         unsafe { &*self }
     }
 }
@@ -130,7 +135,8 @@ impl<'a, T: ?Sized + 'a> Lend<'a> for *mut T {
 
     #[inline(always)]
     unsafe fn lend(self) -> &'a mut T {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: our caller guarantees that the element is valid for `'a`, and that no other
+        // iteration touches it.
         unsafe { &mut *self }
     }
 }
