@@ -11,6 +11,7 @@ use crate::{
     ClosureBody, EndOfIteration, History, IterationContext, ParallelFor, Reducer, RunMode,
 };
 use omp_backend::thresholds::{Crossing, Threshold};
+use std::hint::black_box;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
@@ -117,7 +118,8 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
             launch,
             #[inline(always)]
             move |[block], (), checked| {
-                let (copy, start) = (block as usize, boundary(block));
+                // Seeing how `start` follows from `block`, LLVM would give the rows a second counter.
+                let (copy, start) = (block as usize, black_box(boundary(block)));
                 let (mut cursor, length) =
                     (RowCursor::new(counts, start), boundary(block + 1) - start);
                 // SAFETY: `block` is below `values.len()`, and `run` calls this once for each

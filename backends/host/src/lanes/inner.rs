@@ -1,6 +1,6 @@
 //! The lanes of a reduction in a team's inner loop, which one host thread runs.
 
-use super::INNER_LANES;
+use super::{AlignedLanes, INNER_LANES};
 use crate::{Grouping, Operator};
 use std::marker::PhantomData;
 
@@ -17,14 +17,15 @@ pub struct InnerLanes<'a, O, T> {
 impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
     /// Fresh lanes for [`new`](Self::new). The argument only gives the type.
     #[inline(always)]
-    pub fn storage(_original: T) -> [T; INNER_LANES] {
-        [O::IDENTITY; INNER_LANES]
+    pub fn storage(_original: T) -> AlignedLanes<T, INNER_LANES> {
+        AlignedLanes([O::IDENTITY; INNER_LANES])
     }
 
     /// `is_std` says whether the body's operation is really `O`, and not a user's method of that
     /// name.
     #[inline(always)]
-    pub fn new(values: &'a mut [T; INNER_LANES], original: T, is_std: bool) -> Self {
+    pub fn new(values: &'a mut AlignedLanes<T, INNER_LANES>, original: T, is_std: bool) -> Self {
+        let values = &mut values.0;
         let is_spread = is_std && matches!(O::GROUPING, Grouping::Lanes);
         if !is_spread {
             values[0] = original;

@@ -16,3 +16,9 @@ pub(crate) const LANES: usize = 64;
 
 /// The lanes of a loop inside a team.
 const INNER_LANES: usize = 32;
+
+/// Lanes that start a cache line, so that no vector of them straddles two, wherever the stack lies.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct AlignedLanes<T, const N: usize>(pub(crate) [T; N]);

@@ -2,6 +2,7 @@
 //!
 //! They use `while`, and no closures, so that unoptimized builds have little to compile.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use super::LANES;
@@ -22,7 +23,9 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    let mut lanes = R::lanes();
+    // One opaque copy starts the lanes. With a store for each, LLVM gives up proving that they
+    // overlap none of the body's arrays, and keeps them out of registers.
+    let mut lanes = *black_box(&R::lanes());
     let few = iterations <= FEW_LANES as u64;
     let mut next = 0;
     while iterations > 0 {

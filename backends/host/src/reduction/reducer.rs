@@ -1,7 +1,7 @@
 //! The operators of all of a loop's accumulators as one type, and the size of a reduction's blocks.
 
 use crate::Operator;
-use crate::lanes::LANES;
+use crate::lanes::{AlignedLanes, LANES};
 use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The most blocks in a long reduction, and in a short one.
@@ -28,7 +28,7 @@ pub trait Reducer<A> {
 
     /// One array for each accumulator, so that neighbouring lanes fill a vector.
     #[doc(hidden)]
-    type Lanes;
+    type Lanes: Copy;
 
     /// Every operator's identity.
     fn identity() -> A;
@@ -69,7 +69,7 @@ impl Reducer<()> for () {
 impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
     const GROUPING: Grouping =
         if O::GROUPING as u8 > R::GROUPING as u8 { O::GROUPING } else { R::GROUPING };
-    type Lanes = ([T; LANES], R::Lanes);
+    type Lanes = (AlignedLanes<T, LANES>, R::Lanes);
 
     // Without optimization, each inlined call has stack slots of its own for all its operands.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -84,17 +84,17 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
 
     #[inline(always)]
     fn lanes() -> Self::Lanes {
-        ([O::IDENTITY; LANES], R::lanes())
+        (AlignedLanes([O::IDENTITY; LANES]), R::lanes())
     }
 
     #[inline(always)]
     fn load(lanes: &Self::Lanes, lane: usize) -> (T, A) {
-        (lanes.0[lane], R::load(&lanes.1, lane))
+        (lanes.0.0[lane], R::load(&lanes.1, lane))
     }
 
     #[inline(always)]
     fn store(lanes: &mut Self::Lanes, lane: usize, value: (T, A)) {
-        lanes.0[lane] = value.0;
+        lanes.0.0[lane] = value.0;
         R::store(&mut lanes.1, lane, value.1);
     }
 }
