@@ -1,7 +1,7 @@
 //! `#[target]` and `#[parallel]`: finds the directives in a function, and expands each.
 
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Clauses, Directive, Floats, Kind, Mapping, StripDirectives};
+use crate::directive::{Clauses, Directive, DirectiveKind, Floats, MappedArray, StripDirectives};
 use crate::generated::label;
 use crate::host_code::Originals;
 use crate::marked_loop::{INNER_CLAUSES, Team};
@@ -33,7 +33,7 @@ pub struct Function {
     /// How many data regions are around the directive.
     pub regions: usize,
     /// The arrays that those regions map, outermost first.
-    pub mapped: Vec<Mapping>,
+    pub mapped: Vec<MappedArray>,
     /// The label of each loop around the directive, if it has one.
     loops: Vec<Option<Label>>,
     /// `Some` in the body of `#[teams_distribute]`. It holds a `Team` if inner loops are being
@@ -115,7 +115,7 @@ impl Function {
     }
 
     fn apply_in_team(&mut self, directive: &Directive, expr: &mut Expr) -> syn::Result<()> {
-        let (Kind::ParallelFor, Expr::ForLoop(marked)) = (directive.kind, &*expr) else {
+        let (DirectiveKind::ParallelFor, Expr::ForLoop(marked)) = (directive.kind, &*expr) else {
             let message =
                 "a team's body holds only `#[parallel_for]` loops and `#[atomic]` statements";
             return Err(syn::Error::new_spanned(&directive.attribute, message));
@@ -154,7 +154,7 @@ impl Function {
 
     fn region(&mut self, clauses: &Clauses, body: Expr, span: Span) -> syn::Result<Expr> {
         let outer = self.mapped.len();
-        self.mapped.extend(Mapping::all(clauses, &body, span.start().line as u32));
+        self.mapped.extend(MappedArray::all(clauses, &body, span.start().line as u32));
         let region = region::expand(self, clauses, body, span);
         self.mapped.truncate(outer);
         region
@@ -170,20 +170,22 @@ impl Function {
         let span = directive.attribute.path().span();
         let another = Directive::take(&mut expr.clone());
         *expr = match (directive.kind, &*expr) {
-            (Kind::TargetData, _) => self.region(&clauses, expr.clone(), span)?,
+            (DirectiveKind::TargetData, _) => self.region(&clauses, expr.clone(), span)?,
             _ if let Some(another) = another => {
                 let message =
                     "a statement takes one directive, apart from a `#[target_data]` before it";
                 return Err(syn::Error::new_spanned(another.attribute, message));
             }
-            (Kind::ParallelFor, Expr::ForLoop(marked)) => {
+            (DirectiveKind::ParallelFor, Expr::ForLoop(marked)) => {
                 marked_loop::parallel_for(self, &clauses, marked)?
             }
-            (Kind::TeamsDistribute, Expr::ForLoop(marked)) => {
+            (DirectiveKind::TeamsDistribute, Expr::ForLoop(marked)) => {
                 marked_loop::teams_distribute(self, &clauses, marked)?
             }
-            (Kind::Serial, Expr::Block(block)) => marked_loop::serial(self, &clauses, block)?,
-            (Kind::Kernels, Expr::Block(block)) => {
+            (DirectiveKind::Serial, Expr::Block(block)) => {
+                marked_loop::serial(self, &clauses, block)?
+            }
+            (DirectiveKind::Kernels, Expr::Block(block)) => {
                 let loops = kernels::desugar(self.mode, block)?;
                 self.region(&clauses, loops, span)?
             }
@@ -209,8 +211,8 @@ impl VisitMut for Function {
 
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
         attributes.retain(|attribute| {
-            let kind =
-                Kind::of(attribute).filter(|&kind| kind != Kind::Atomic || self.team.is_none());
+            let kind = DirectiveKind::of(attribute)
+                .filter(|&kind| kind != DirectiveKind::Atomic || self.team.is_none());
             kind.inspect(|kind| self.diagnostics.error(attribute, kind.misplaced())).is_none()
         });
     }

@@ -1,7 +1,7 @@
 //! `#[kernels]`: rewrites each statement of a block as a `#[parallel_for]` loop.
 
 use crate::diagnostics::Diagnostics;
-use crate::directive::Kind;
+use crate::directive::DirectiveKind;
 use crate::function::Mode;
 use crate::generated::{hidden, quietly, runtime};
 use crate::host_code::launch;
@@ -15,7 +15,7 @@ pub fn desugar(mode: Mode, block: &ExprBlock) -> syn::Result<Expr> {
     for statement in &mut block.block.stmts {
         let desugared = match statement {
             Stmt::Expr(Expr::ForLoop(inner), _) => {
-                if inner.attrs.iter().all(|attribute| Kind::of(attribute).is_none()) {
+                if inner.attrs.iter().all(|attribute| DirectiveKind::of(attribute).is_none()) {
                     inner.attrs.push(parse_quote!(#[parallel_for]));
                 }
                 true

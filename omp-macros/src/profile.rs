@@ -10,11 +10,20 @@ use std::sync::LazyLock;
 /// Cargo leaves the option out when it agrees with `debug_assertions`.
 pub fn overflow_checks() -> TokenStream {
     static GIVEN: LazyLock<Option<bool>> = LazyLock::new(|| {
-        overflow_option(std::env::args_os().map(|argument| argument.to_string_lossy().into()))
+        let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into());
+        overflow_option(arguments.flat_map(expanded))
     });
     match *GIVEN {
         Some(checks) => quote!(#checks),
         None => quote!(::core::cfg!(debug_assertions)),
+    }
+}
+
+/// The arguments that `argument` stands for. Cargo moves a long command line to an `@file`.
+fn expanded(argument: String) -> Vec<String> {
+    match argument.strip_prefix('@').map(std::fs::read_to_string) {
+        Some(Ok(file)) => file.lines().map(String::from).collect(),
+        _ => vec![argument],
     }
 }
 

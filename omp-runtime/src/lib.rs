@@ -25,7 +25,6 @@ mod launch;
 mod memory;
 #[cfg(test)]
 mod mock;
-mod mutex;
 mod observe;
 mod queries;
 mod range_set;
@@ -46,7 +45,7 @@ pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_nu
 /// What generated code calls.
 #[doc(hidden)]
 pub mod generated {
-    pub use crate::data::{MapType, Mappable, Region, branch, host_code};
+    pub use crate::data::{MapType, Mappable, MappableView, Region, branch, host_code};
     pub use crate::device::Device;
     pub use crate::iteration_space::{Axis, Bounds, Counter, Pieces, cut, held_elements, slice_of};
     pub use crate::iteration_space::{SliceMethods, are_of_slices, check_copy};

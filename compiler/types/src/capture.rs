@@ -69,6 +69,9 @@ pub unsafe trait Capture: DeviceType + Sync {
 )]
 pub trait ViewField {}
 
+/// A struct with `#[derive(DeviceView)]`.
+pub trait ViewStruct: Capture {}
+
 #[diagnostic::do_not_recommend]
 impl<T: Capture> ViewField for T {}
 

@@ -30,7 +30,7 @@ mod tuple;
 mod types;
 pub mod witness;
 
-pub use capture::{Capture, Stager, ViewField, Visitor, restage_struct, visit_struct};
+pub use capture::{Capture, Stager, ViewField, ViewStruct, Visitor, restage_struct, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Identity, Reporter};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::{DeviceType, KernelIterator};

@@ -13,7 +13,7 @@ use std::ops::Deref;
 ///
 /// `Wanted` is the marked method's receiver type, at which the walk ends. `Idle` is a type on which
 /// the decoy call always succeeds, for steps with nothing to check.
-pub struct Step<T: ?Sized, Tried: ?Sized, Wanted, Idle>(
+pub struct LookupStep<T: ?Sized, Tried: ?Sized, Wanted, Idle>(
     PhantomData<(Slot<T>, Slot<Tried>, Wanted, Idle)>,
 );
 
@@ -21,30 +21,30 @@ pub struct Step<T: ?Sized, Tried: ?Sized, Wanted, Idle>(
 pub fn first_step<Idle, T: ?Sized, Wanted, Others>(
     _: Slot<T>,
     _: Slot<(Wanted, Others)>,
-) -> Step<T, T, Wanted, Idle> {
+) -> LookupStep<T, T, Wanted, Idle> {
     never()
 }
 
-impl<T: ?Sized, Tried: ?Sized, Wanted, Idle> Step<T, Tried, Wanted, Idle> {
+impl<T: ?Sized, Tried: ?Sized, Wanted, Idle> LookupStep<T, Tried, Wanted, Idle> {
     /// The receiver on which to call the decoy.
     pub fn tried(&self) -> &Tried {
         never()
     }
 
     /// The step that tries `&T`, which follows the one that tries `T`.
-    pub fn by_reference<'a>(&self) -> Step<T, &'a T, Wanted, Idle> {
+    pub fn by_reference<'a>(&self) -> LookupStep<T, &'a T, Wanted, Idle> {
         never()
     }
 
     /// The step that tries `&mut T`, which follows the one that tries `&T`.
-    pub fn by_mutable_reference<'a>(&self) -> Step<T, &'a mut T, Wanted, Idle> {
+    pub fn by_mutable_reference<'a>(&self) -> LookupStep<T, &'a mut T, Wanted, Idle> {
         never()
     }
 }
 
 /// The state after the walk has ended. A method without a companion also wants `()`, so its walk
 /// ends at once.
-type Finished<Idle> = Step<(), Idle, (), Idle>;
+type Finished<Idle> = LookupStep<(), Idle, (), Idle>;
 
 macro_rules! choices {
     ($method:ident: $($(#[$doc:meta])* $name:ident [$($generics:tt)*] $step:ty => $next:ty;)*) => {$(
@@ -63,23 +63,23 @@ macro_rules! choices {
 choices! {
     unless_wanted:
     /// The walk has already ended.
-    AfterTheEnd [T: ?Sized, X: ?Sized] &&&Step<T, X, (), Idle> => Finished<Idle>;
+    AfterTheEnd [T: ?Sized, X: ?Sized] &&&LookupStep<T, X, (), Idle> => Finished<Idle>;
     /// This step tries the marked method's own receiver, so the walk ends.
-    AtTheEnd [T: ?Sized, W] &&Step<T, W, W, Idle> => Finished<Idle>;
+    AtTheEnd [T: ?Sized, W] &&LookupStep<T, W, W, Idle> => Finished<Idle>;
     /// This step comes before the marked method's receiver, so the decoy must be tried.
-    BeforeTheEnd [T: ?Sized, X, W] &Step<T, X, W, Idle> => Step<T, X, W, Idle>;
+    BeforeTheEnd [T: ?Sized, X, W] &LookupStep<T, X, W, Idle> => LookupStep<T, X, W, Idle>;
     /// The type is unsized, and no method takes it by value, so the step is skipped.
-    WithoutSize [T: ?Sized, X: ?Sized, W] Step<T, X, W, Idle> => Step<T, Idle, W, Idle>;
+    WithoutSize [T: ?Sized, X: ?Sized, W] LookupStep<T, X, W, Idle> => LookupStep<T, Idle, W, Idle>;
 }
 
 choices! {
     dereferenced:
     /// The type implements `Deref`, so lookup continues with its target.
-    ThroughPointer [T: Deref + ?Sized, X: ?Sized, W] &Step<T, X, W, Idle>
-        => Step<T::Target, T::Target, W, Idle>;
+    ThroughPointer [T: Deref + ?Sized, X: ?Sized, W] &LookupStep<T, X, W, Idle>
+        => LookupStep<T::Target, T::Target, W, Idle>;
     /// The walk ends. Lookup could only go on from an array to a slice, where no other receiver
     /// comes before the slice's own.
-    NoFurther [T: ?Sized, X: ?Sized, W] Step<T, X, W, Idle> => Finished<Idle>;
+    NoFurther [T: ?Sized, X: ?Sized, W] LookupStep<T, X, W, Idle> => Finished<Idle>;
 }
 
 /// The result type of a decoy.

@@ -19,7 +19,7 @@ pub type NumberKind = Kind<1>;
 /// Iterators and ranges.
 pub type IteratorKind = Kind<8>;
 /// Tuples and the user's types.
-pub type RecordKind = Kind<16>;
+pub type UserTypeKind = Kind<16>;
 
 /// Implemented for a [`Kind`] whose bit is in the set `RECEIVERS`.
 pub trait Among<const RECEIVERS: u8> {}

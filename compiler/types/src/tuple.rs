@@ -52,7 +52,7 @@ macro_rules! tuples {
         }
 
         impl<$($T),*> Receiver for ($($T,)*) {
-            type Kind = receiver::RecordKind;
+            type Kind = receiver::UserTypeKind;
         }
     )*};
 }

@@ -25,6 +25,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     let (checks, description) =
         (subject.require(quote!(__omp::ViewField)), subject.describe_struct(quote!(View)));
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
+    let marker = subject.header(quote!(__omp::ViewStruct), quote!(__omp::Capture), quote!(Sync));
     let members = subject.members();
     let skips = (members.len() < data.fields.len()).then(|| quote!(visitor.skipped_field();));
     // The unsafe `impl` is sound because it visits the fields that the description lists, in the
@@ -32,6 +33,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(quote! {
         #checks
         #description
+        #marker {}
 
         #[diagnostic::do_not_recommend]
         unsafe #capture {

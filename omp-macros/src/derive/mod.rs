@@ -114,7 +114,7 @@ impl<'a> Subject<'a> {
             }
 
             #receiver {
-                type Kind = __omp::receiver::RecordKind;
+                type Kind = __omp::receiver::UserTypeKind;
             }
         }
     }

@@ -27,7 +27,7 @@ pub struct Clauses {
 
 #[derive(Clone)]
 pub struct ScheduleClause {
-    /// The name of a variant of the runtime's `Schedule`.
+    /// The name of a variant of the runtime's `ScheduleKind`.
     pub kind: Ident,
     pub chunk: Option<Expr>,
 }

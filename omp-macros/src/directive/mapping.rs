@@ -1,7 +1,7 @@
 //! Decides whether a region's `map` clause certainly covers the loops in it. Only
 //! `cargo omp report` uses the answer.
 
-use super::{Clauses, Directive, Kind, Map};
+use super::{Clauses, Directive, DirectiveKind, Map};
 use crate::place::{FieldPath, identifiers, peeled};
 use proc_macro2::Ident;
 use quote::ToTokens;
@@ -10,14 +10,14 @@ use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall};
 
 /// One array that an enclosing region maps.
-pub struct Mapping {
+pub struct MappedArray {
     pub line: u32,
     pub map: Map,
     /// Whether the region always maps it, and its name means the same array throughout.
     pub is_lasting: bool,
 }
 
-impl Mapping {
+impl MappedArray {
     pub fn all(clauses: &Clauses, body: &Expr, line: u32) -> impl Iterator<Item = Self> {
         clauses.maps.iter().map(move |map| {
             let is_lasting = FieldPath::of(&map.array).is_some_and(|place| {
@@ -60,7 +60,7 @@ impl Visit<'_> for RebindingSearch {
         if let Expr::ForLoop(_) | Expr::Block(_) = expr
             && let Some(directive) = Directive::take(&mut expr.clone())
         {
-            if directive.kind != Kind::TargetData {
+            if directive.kind != DirectiveKind::TargetData {
                 return;
             }
             self.may_change |= identifiers(directive.attribute.to_token_stream())

@@ -7,7 +7,7 @@ mod reduction;
 
 pub use clause::{Clauses, Floats};
 pub use map::{Map, MapType};
-pub use mapping::Mapping;
+pub use mapping::MappedArray;
 pub use reduction::{CombinerSyntax, Reduction};
 
 use crate::library;
@@ -15,7 +15,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, Item, Local, Meta};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum DirectiveKind {
     ParallelFor,
     TeamsDistribute,
     TargetData,
@@ -24,7 +24,7 @@ pub enum Kind {
     Atomic,
 }
 
-impl Kind {
+impl DirectiveKind {
     const ALL: [Self; 6] = [
         Self::ParallelFor,
         Self::TeamsDistribute,
@@ -92,21 +92,22 @@ impl Kind {
 }
 
 pub struct Directive {
-    pub kind: Kind,
+    pub kind: DirectiveKind,
     pub attribute: Attribute,
 }
 
 impl Directive {
     /// Removes the first directive from a loop or a block.
     pub fn take(expr: &mut Expr) -> Option<Self> {
-        Self::take_from(attributes_of(expr)?, |kind| kind != Kind::Atomic)
+        Self::take_from(attributes_of(expr)?, |kind| kind != DirectiveKind::Atomic)
     }
 
     /// Moves `#[target_data]` from a `let` to its value, if that is a loop or a block.
     pub fn move_to_value(local: &mut Local) {
         if let Some(attributes) = local.init.as_mut().and_then(|init| attributes_of(&mut init.expr))
         {
-            let is_region = |attribute: &mut _| Kind::of(attribute) == Some(Kind::TargetData);
+            let is_region =
+                |attribute: &mut _| DirectiveKind::of(attribute) == Some(DirectiveKind::TargetData);
             attributes.splice(..0, local.attrs.extract_if(.., is_region));
         }
     }
@@ -126,15 +127,15 @@ impl Directive {
             Expr::If(it) => (&mut it.attrs, None),
             _ => return None,
         };
-        Self::take_from(attributes, |kind| kind == Kind::Atomic)
+        Self::take_from(attributes, |kind| kind == DirectiveKind::Atomic)
             .or_else(|| Self::take_atomic(leftmost?))
     }
 
     pub fn take_from(
         attributes: &mut Vec<Attribute>,
-        is_wanted: impl Fn(Kind) -> bool,
+        is_wanted: impl Fn(DirectiveKind) -> bool,
     ) -> Option<Self> {
-        let mut kinds = attributes.iter().map(Kind::of).enumerate();
+        let mut kinds = attributes.iter().map(DirectiveKind::of).enumerate();
         let (position, kind) =
             kinds.find_map(|(at, kind)| Some((at, kind.filter(|&kind| is_wanted(kind))?)))?;
         Some(Self { kind, attribute: attributes.remove(position) })
@@ -168,7 +169,7 @@ pub struct StripDirectives;
 
 impl VisitMut for StripDirectives {
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
-        attributes.retain(|attribute| Kind::of(attribute).is_none());
+        attributes.retain(|attribute| DirectiveKind::of(attribute).is_none());
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}

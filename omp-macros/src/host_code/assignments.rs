@@ -29,7 +29,12 @@ impl HostCodeRewriter {
         let mut is_borrow = false;
         match *assign.left {
             Expr::Infer(_) => self.subscripts(&mut assign.right),
-            _ => is_borrow = !self.borrowing(&mut assign.right).is_empty(),
+            _ => {
+                let is_alias = self.names.mention(&assign.right).is_some_and(|it| {
+                    it.may_point_at_stale && matches!(*assign.right, Expr::Path(_))
+                });
+                is_borrow = !self.borrowing(&mut assign.right).is_empty() || is_alias;
+            }
         }
         let (mut effects, assignee) = (AssignmentEffects::default(), assign.left.clone());
         self.assignee(&mut assign.left, &mut effects);
@@ -100,7 +105,7 @@ impl HostCodeRewriter {
         let (support, span) = support(place.span());
         let is_variable = matches!(peeled(place), Expr::Path(_));
         let is_in_region = mention.is_mapped || !mention.holds.is_empty();
-        let is_pointee = mention.is_behind_reference && !is_variable;
+        let is_pointee = mention.is_pointed_at(place) && !is_variable;
         if fields::is_field(place, &mention) {
             let effect = fields::writing(place, |whole| quote_spanned!(span=> #whole.assigned()));
             effects.beforehand.extend(quote!(#effect;));
@@ -133,7 +138,7 @@ impl HostCodeRewriter {
         if let Some(mention) = self.place(left)
             && (mention.is_indexed
                 || mention.is_mapped
-                || mention.is_behind_reference && !is_variable)
+                || mention.is_pointed_at(left) && !is_variable)
         {
             // The right side reads the array, so it must run before the `&mut` that we add.
             if names(&right, &mention.root) {

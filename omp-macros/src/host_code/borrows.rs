@@ -4,33 +4,66 @@
 //! use of the variable, has its own checks. Any other borrow may be used at any time, so its place
 //! is brought up to date.
 
-use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
+use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array};
 use super::names::{AliasInfo, Base, Mention};
 use super::places::Hoisted;
+use super::token_paths::{TokenPath, field_paths};
 use super::{HostCodeRewriter, fields, support};
-use crate::place::{peeled, spelling};
+use crate::place::{identifiers, peeled, peeled_mut, spelling};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, Stmt};
+use syn::{Block, Expr, ExprForLoop, Pat, Stmt, parse_quote};
 
 const ADAPTORS: &str = "enumerate rev skip step_by take zip";
+
+/// What is known of the variables of a `for`.
+pub struct LoopVariables {
+    /// `Some` if they may borrow a present array.
+    pub alias: Option<AliasInfo>,
+    /// The parts of the pattern that can't. rustc may not have inferred their types yet.
+    pub unrelated: Vec<Pat>,
+}
+
+/// What is known of the variables of a `zip` of which only one side may be present.
+fn mixed(side: AliasInfo) -> AliasInfo {
+    AliasInfo { is_item: side.is_item, ..AliasInfo::default() }
+}
 
 fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo> {
     match (one, other) {
         (Some(one), Some(other)) => Some(AliasInfo {
             is_array: one.is_array && other.is_array,
             reference: one.reference.filter(|_| one.reference == other.reference),
+            is_item: one.is_item && other.is_item,
+            is_shared_item: one.is_shared_item && other.is_shared_item,
         }),
-        _ => one.or(other).map(|alias| AliasInfo { reference: None, ..alias }),
+        _ => {
+            one.or(other).map(|alias| AliasInfo { reference: None, is_shared_item: false, ..alias })
+        }
+    }
+}
+
+/// Whether `expr` is a call of one of the runtime's functions that give back their last argument.
+fn is_wrapper(expr: &Expr) -> bool {
+    match peeled(expr) {
+        Expr::Call(call) => {
+            identifiers(call.func.to_token_stream()).iter().any(|it| it == "host_code")
+        }
+        Expr::Match(hoisted) => matches!(&hoisted.arms[..], [arm] if is_wrapper(&arm.body)),
+        _ => false,
     }
 }
 
 impl HostCodeRewriter {
     pub(super) fn escaping_borrow(&mut self, expr: &mut Expr) {
         let Expr::Reference(borrow) = expr else { return };
-        let Some(mention) = self.place(&mut borrow.expr) else { return };
+        let before = self.changes;
+        let Some(mention) = self.place(&mut borrow.expr) else {
+            return self.keep_deref_coercion(&mut borrow.expr, before);
+        };
+        self.carried.extend(mention.items(borrow.mutability.is_some()));
         if borrow.mutability.is_some() {
             return self.lend_borrow(expr, &mention);
         }
@@ -38,6 +71,14 @@ impl HostCodeRewriter {
             self.read(&mut borrow.expr);
         } else {
             self.read_whole(&mut borrow.expr, &Mention { reference: None, ..mention });
+        }
+    }
+
+    /// Lets `&call` still coerce by `Deref` if the call has been wrapped since there were `changes`.
+    /// The tuple keeps rustc from expecting the coerced type of the generic wrapper's argument.
+    fn keep_deref_coercion(&self, borrowed: &mut Expr, changes: usize) {
+        if self.changes > changes && is_wrapper(borrowed) {
+            *borrowed = parse_quote!((#borrowed,).0);
         }
     }
 
@@ -70,15 +111,45 @@ impl HostCodeRewriter {
         alias
     }
 
-    /// Rewrites the iterator of an unmarked `for`. Returns what is known of the loop's variables,
-    /// if they may borrow a present array.
-    pub(super) fn items(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
-        let outer = self.handed.len();
-        let alias = self.hand_items(expr);
-        let handed = self.handed.split_off(outer);
-        let effect = self.before_handing(&handed);
-        self.precede(expr, &effect);
-        alias.map(|alias| AliasInfo { reference: None, ..alias })
+    /// Rewrites the iterator of an unmarked `for`, and returns what is known of its variables.
+    pub(super) fn items(&mut self, inner: &mut ExprForLoop) -> LoopVariables {
+        let unrelated = self.unrelated_variables(&inner.expr, &inner.pat);
+        let alias = self.bound(&mut inner.expr, |this, expr| {
+            let outer = this.handed.len();
+            let alias = this.hand_items(expr);
+            let handed = this.handed.split_off(outer);
+            let effect = this.before_handing(&handed);
+            this.precede(expr, &effect);
+            alias.map(|alias| AliasInfo { reference: None, ..alias })
+        });
+        LoopVariables { alias, unrelated }
+    }
+
+    /// The parts of `pattern` that get the items of a side of a `zip` which names nothing present.
+    fn unrelated_variables(&self, items: &Expr, pattern: &Pat) -> Vec<Pat> {
+        let names_present =
+            |path: &TokenPath| self.names.mention(&path.place).is_some() || path.is_owners();
+        if !field_paths(items.to_token_stream()).iter().any(names_present) {
+            return vec![pattern.clone()];
+        }
+        let (Expr::MethodCall(call), Pat::Tuple(pair)) = (peeled(items), pattern) else {
+            return Vec::new();
+        };
+        match (
+            call.method.to_string().as_str(),
+            &Vec::from_iter(&pair.elems)[..],
+            call.args.first(),
+        ) {
+            ("zip", [left, right], Some(other)) => [(&*call.receiver, left), (other, right)]
+                .into_iter()
+                .flat_map(|(side, part)| self.unrelated_variables(side, part))
+                .collect(),
+            ("enumerate", [_, item], None) => self.unrelated_variables(&call.receiver, item),
+            ("rev" | "skip" | "step_by" | "take", ..) => {
+                self.unrelated_variables(&call.receiver, pattern)
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn hand_items(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
@@ -93,8 +164,8 @@ impl HostCodeRewriter {
                 let own = self.hand_items(&mut call.receiver);
                 let is_zip = call.method == "zip";
                 call.args.iter_mut().fold(own, |alias, argument| match self.hand_items(argument) {
-                    None if is_zip => alias.map(|_| AliasInfo::default()),
-                    other if alias.is_none() => other.map(|_| AliasInfo::default()),
+                    None if is_zip => alias.map(mixed),
+                    other if alias.is_none() => other.map(mixed),
                     other => either(alias, other),
                 })
             }
@@ -103,15 +174,16 @@ impl HostCodeRewriter {
                 let is_unseen =
                     self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
                 if self.names.mention(expr).is_none() {
-                    return (!self.used_result(expr, true).is_empty()).then(AliasInfo::default);
+                    return AliasInfo::borrowing(&self.used_result(expr, true));
                 }
-                let has_sequences = self.names.mention(expr).is_some_and(|it| it.has_sequences);
+                let may_lead_on =
+                    self.names.mention(expr).is_some_and(|it| it.may_lead_to_arrays());
                 self.iterated(expr);
                 if is_unseen {
                     let (support, span) = support(expr.span());
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
                 }
-                has_sequences.then(AliasInfo::default)
+                may_lead_on.then(|| AliasInfo { is_item: true, ..AliasInfo::default() })
             }
         }
     }
@@ -142,7 +214,11 @@ impl HostCodeRewriter {
                 let aliases: Vec<_> =
                     elems.iter_mut().filter_map(|it| self.hand(it, cuts)).collect();
                 let is_array = aliases.len() == len && aliases.iter().all(|it| it.is_array);
-                (!aliases.is_empty()).then_some(AliasInfo { is_array, reference: None })
+                (!aliases.is_empty()).then_some(AliasInfo {
+                    is_array,
+                    reference: None,
+                    ..AliasInfo::default()
+                })
             }
             Expr::Array(array) => all(&mut array.elems.iter_mut()),
             Expr::Struct(_) => {
@@ -152,18 +228,26 @@ impl HostCodeRewriter {
             }
             Expr::Reference(_) => self.hand_borrow(expr, cuts),
             Expr::MethodCall(call) if is_named(VIEWS, call) || is_named(cuts, call) => {
-                let mention = self.place(&mut call.receiver);
+                let mention = self.names.mention(&call.receiver);
+                let is_borrow = match mention {
+                    Some(_) => self.place(&mut call.receiver).is_some(),
+                    None => !self.borrowing(&mut call.receiver).is_empty(),
+                };
                 call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
                 self.handed.extend(mention.iter().map(|it| it.base.clone()));
-                let is_owners = is_named("device device_mut", call);
+                let is_owners = is_owners_array(call);
                 let is_array = mention.as_ref().is_some_and(|it| it.is_array && !is_owners);
-                (mention.is_some() || is_owners).then_some(AliasInfo { is_array, reference: None })
+                (is_borrow || is_owners).then_some(AliasInfo {
+                    is_array,
+                    reference: None,
+                    ..AliasInfo::default()
+                })
             }
             // The result may borrow what the callee was handed.
             Expr::Call(_) | Expr::MethodCall(_) => {
                 let before = self.carried.len();
                 self.call(expr);
-                (self.carried.len() > before).then(AliasInfo::default)
+                AliasInfo::borrowing(&self.carried[before..])
             }
             Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| AliasInfo::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
@@ -215,6 +299,7 @@ impl HostCodeRewriter {
     fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<AliasInfo> {
         let (_, span) = support(place.span());
         let is_deref = matches!(peeled(place), Expr::Unary(_));
+        let row = mention.has_sequences.then(AliasInfo::default);
         if mention.is_indexed && !mention.is_mapped && mention.is_writable != Some(false) {
             // The element may be a `&mut`, which can't be reborrowed through a `&`.
             self.subscripts(place);
@@ -222,10 +307,10 @@ impl HostCodeRewriter {
             hoisted.fix(place);
             self.copy(place);
             hoisted.before(place);
-            return None;
+            return row;
         } else if mention.is_indexed || (is_deref && mention.is_array) {
             self.value(place);
-            return None;
+            return row;
         }
         self.handed.push(mention.base.clone());
         let is_owned = mention.reference.is_none() && !self.is_in_header;
@@ -239,6 +324,8 @@ impl HostCodeRewriter {
         Some(AliasInfo {
             is_array: mention.is_array && !mention.is_mapped,
             reference: mention.reference,
+            is_item: !mention.may_point_at_stale && !mention.is_mapped && mention.holds.is_empty(),
+            is_shared_item: false,
         })
     }
 
@@ -246,7 +333,18 @@ impl HostCodeRewriter {
         let Expr::Reference(borrow) = expr else { return None };
         let is_mutable = borrow.mutability.is_some();
         let Some(mention) = self.names.mention(&borrow.expr) else {
-            return self.hand(&mut borrow.expr, cuts).map(|_| AliasInfo::default());
+            let before = self.changes;
+            // A section of a call's result is handed on as that result is.
+            let array = match peeled_mut(&mut borrow.expr) {
+                Expr::Index(section) if matches!(peeled(&section.index), Expr::Range(_)) => {
+                    self.visit_expr_mut(&mut section.index);
+                    &mut *section.expr
+                }
+                _ => &mut *borrow.expr,
+            };
+            let alias = self.hand(array, cuts).map(|_| AliasInfo::default());
+            self.keep_deref_coercion(&mut borrow.expr, before);
+            return alias;
         };
         self.subscripts(&mut borrow.expr);
         self.handed.push(mention.base.clone());
@@ -262,7 +360,7 @@ impl HostCodeRewriter {
             self.replace(expr, handed);
         }
         let is_array = mention.is_section || (mention.is_array && !mention.is_indexed);
-        Some(AliasInfo { is_array, reference: Some(is_mutable) })
+        Some(AliasInfo { is_array, reference: Some(is_mutable), ..AliasInfo::default() })
     }
 
     /// The runtime calls that must run before `borrowed` are handed to a call or a loop.

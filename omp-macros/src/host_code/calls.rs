@@ -3,8 +3,9 @@
 
 use super::HostCodeRewriter;
 use super::methods::*;
-use super::names::Base;
+use super::names::{AliasInfo, Base};
 use super::places::names;
+use super::results::{has_inferred_inputs, indexes_input};
 use super::shapes::{NUMBERS, is_array};
 use crate::place::peeled;
 use omp_syntax::builtin::lists;
@@ -50,12 +51,17 @@ impl HostCodeRewriter {
             Expr::Call(call) => path_of(call).pop().is_some_and(|it| it == "with_capacity"),
             _ => false,
         };
+        let is_lookup = matches!(&*expr, Expr::MethodCall(call)
+            if is_named("get get_mut", call) && self.names.mention(&call.receiver).is_none());
         let is_collect = is_collect(expr);
         let borrowed = self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        self.carried.extend(borrowed.into_iter().chain(handed));
+        // What a map finds borrows the map and not the key, and its type may not be known yet.
+        let keeps_arguments = !is_lookup || !borrowed.is_empty();
+        self.carried
+            .extend(borrowed.into_iter().chain(handed.into_iter().filter(|_| keeps_arguments)));
         if is_owning {
             self.has_collected_borrows = is_collect && self.carried.len() > carried;
             self.carried.truncate(carried);
@@ -75,30 +81,20 @@ impl HostCodeRewriter {
                         field.colon_token.get_or_insert_default();
                     }
                 }
-                if let Some(rest) = &mut record.rest {
-                    match self.names.mention(rest) {
-                        Some(mention) if !mention.is_indexed => {}
-                        _ => self.visit_expr_mut(rest),
-                    }
-                }
+                let Some(rest) = &mut record.rest else { return Vec::new() };
+                let Some(mention) = self.names.mention(rest).filter(|it| !it.is_indexed) else {
+                    self.visit_expr_mut(rest);
+                    return Vec::new();
+                };
+                let (depth, given) = (mention.base.depth(), &record.fields);
+                let is_copied =
+                    |held: &Base| given.iter().all(|it| it.member != *held.field(depth));
+                let fetch = self.fetch_copied(mention, is_copied);
+                self.precede(expr, &fetch);
             }
             _ => {}
         }
         Vec::new()
-    }
-
-    /// Rewrites the closures among a call's arguments. With `may_borrow`, their parameters may
-    /// point into a present array.
-    pub(super) fn closures(
-        &mut self,
-        arguments: &mut Punctuated<Expr, syn::Token![,]>,
-        may_borrow: bool,
-    ) {
-        for argument in arguments {
-            if let Expr::Closure(closure) = argument {
-                self.closure(closure, may_borrow);
-            }
-        }
     }
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
@@ -131,7 +127,14 @@ impl HostCodeRewriter {
                 _ => self.hand_argument(&mut call.args, position),
             }
         }
-        self.closures(&mut call.args, self.handed.len() > before);
+        // A boxed closure may be called with any array later.
+        let is_boxed = last == "new" && lists("Box Rc Arc", first);
+        let is_handed = self.handed.len() > before;
+        for argument in &mut call.args {
+            let is_followed =
+                is_handed || indexes_input(argument) || (is_boxed && has_inferred_inputs(argument));
+            self.closure(argument, &|_| is_followed.then(AliasInfo::default));
+        }
     }
 
     pub(super) fn hand_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {

@@ -6,7 +6,6 @@
 
 use super::guard::LoopGuard;
 use super::methods::{ITERATING, ITERATOR_CUTS, is_named};
-use super::names::AliasInfo;
 use super::uses::{PlaceUse, UseFinder};
 use super::{HostCodeRewriter, support};
 use crate::generated::{hidden, label};
@@ -101,11 +100,11 @@ impl HostCodeRewriter {
         let (items, pace, span) = (hidden("items"), hidden("pace"), Span::call_site());
         let mut source = None;
         if let (Expr::ForLoop(checked), Expr::ForLoop(direct)) = (&mut *expr, &mut direct) {
-            let alias = self.bound(&mut checked.expr, Self::items);
+            let variables = self.items(checked);
             source = Some(std::mem::replace(&mut checked.expr, parse_quote!(#items)));
             *direct.expr = parse_quote!(#items);
             self.copy_of_loop(&guard, |this| {
-                [checked, direct].into_iter().for_each(|it| this.for_body(it, alias))
+                [checked, direct].into_iter().for_each(|it| this.for_body(it, &variables))
             });
         } else {
             self.copy_of_loop(&guard, |this| {
@@ -198,7 +197,7 @@ impl HostCodeRewriter {
         let is_sort =
             matches!(expr, Expr::MethodCall(it) if it.method.to_string().starts_with("sort"));
         let times = is_sort.then(|| quote!(.saturating_mul(16)));
-        let (mut checked, items) = (expr.clone(), hidden("items"));
+        let (mut checked, items) = (expr.clone(), hidden("source"));
         let Some(start) = start_of_chain(&mut checked) else { return false };
         let (support, span) = support(Span::call_site());
         let calls = |it| quote_spanned!(span=> #support::Calls(#it).most_calls() #times);
@@ -213,13 +212,12 @@ impl HostCodeRewriter {
             return false;
         };
         let mut source = source.map(|it| peeled(&it).clone());
-        let outer = self.names.mark();
         let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
-        self.names.declare(&parse_quote!(#items), (!borrowed.is_empty()).then(AliasInfo::default));
+        let outer = std::mem::replace(&mut self.chain_source, borrowed);
         self.copy_of_loop(&guard, |this| {
             [&mut checked, &mut direct].into_iter().for_each(|it| this.one_call(it))
         });
-        self.names.forget_since(outer);
+        self.chain_source = outer;
         let both = self.either_version(&guard, &expected, &direct, &checked);
         let both = match source {
             Some(source) => {

@@ -26,7 +26,10 @@ pub fn with_address(
 ) -> TokenStream {
     let (address, kind) = (hidden("address"), if is_mutable { quote!(mut) } else { quote!(const) });
     let call = call(&address);
-    quote!({ let #address = &raw #kind #place; unsafe { #call } })
+    // A union's field has a safe raw address, so rustc must also confirm that it may be read.
+    let readable = (!is_mutable)
+        .then(|| quote!(#[allow(unused, clippy::all)] if false { loop {} let _ = #place; }));
+    quote!({ #readable let #address = &raw #kind #place; unsafe { #call } })
 }
 
 /// The call that must run before `field` is written. `work` generates code from the name of the

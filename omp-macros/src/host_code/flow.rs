@@ -1,7 +1,11 @@
 //! Walks scopes, branches and loops, and tracks which variables may have been moved out of.
 
 use super::HostCodeRewriter;
-use super::names::AliasInfo;
+use super::borrows::LoopVariables;
+use super::names::{AliasInfo, Mention};
+use super::uses::{PlaceUse, UseFinder};
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, parse_quote};
 
@@ -34,16 +38,23 @@ impl HostCodeRewriter {
         }
     }
 
-    pub(super) fn for_body(&mut self, inner: &mut syn::ExprForLoop, alias: Option<AliasInfo>) {
+    pub(super) fn for_body(&mut self, inner: &mut syn::ExprForLoop, variables: &LoopVariables) {
         self.scoped(|this| {
-            this.names.declare(&inner.pat, alias);
+            this.names.declare(&inner.pat, variables.alias);
+            variables.unrelated.iter().for_each(|part| this.names.declare(part, None));
             this.loop_body(&mut inner.body);
         });
     }
 
-    pub(super) fn closure(&mut self, closure: &mut syn::ExprClosure, may_borrow: bool) {
+    /// Rewrites a closure. `passed` says what is known of each argument, by its distance from the
+    /// last.
+    pub(super) fn closure(&mut self, expr: &mut Expr, passed: &dyn Fn(usize) -> Option<AliasInfo>) {
+        let Expr::Closure(closure) = expr else { return };
+        let fetch = closure.capture.map(|_| self.fetch_moved(&closure.body)).unwrap_or_default();
         self.conditionally(|this| {
-            closure.inputs.iter().for_each(|input| this.names.declare_input(input, may_borrow));
+            for (position, input) in closure.inputs.iter().enumerate() {
+                this.names.declare_input(input, passed(closure.inputs.len() - 1 - position));
+            }
             let body = &mut *closure.body;
             if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
                 match body {
@@ -54,6 +65,22 @@ impl HostCodeRewriter {
                 }
             }
         });
+        if !fetch.is_empty() {
+            self.replace(expr, quote!({ #fetch #expr }));
+        }
+    }
+
+    /// The calls that fetch the mapped arrays of a fixed size that a `move` closure copies.
+    fn fetch_moved(&mut self, body: &Expr) -> TokenStream {
+        let mut copied = Vec::new();
+        let mut note = |it: PlaceUse, _: &mut Expr| copied.push(it.mention);
+        UseFinder::new(&self.names, &mut note).visit_expr_mut(&mut body.clone());
+        let fetch = |mut mention: Mention| {
+            let whole = (mention.base.clone(), mention.is_writable == Some(true));
+            mention.holds.extend(mention.is_mapped.then_some(whole));
+            self.fetch_copied(mention, |_| true)
+        };
+        copied.into_iter().map(fetch).collect()
     }
 
     pub(super) fn loop_body(&mut self, body: &mut Block) {

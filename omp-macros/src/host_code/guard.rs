@@ -95,7 +95,12 @@ impl LoopGuard {
                 ["view", "near"].map(|it| hidden(format!("{it}_{number}_{}", places.len())));
             let near = (!is_late && may_be_near(mention, is_array, need, all)).then_some(near);
             let looks_inside = |it: &PlaceUse| {
-                it.subscripts > 1 || matches!(it.kind, UseKind::Borrowed(_) | UseKind::Unknown)
+                // Comparing or cloning an element reads the arrays that it owns.
+                let reads_all =
+                    it.kind == UseKind::Inspected || it.method.as_deref() == Some("clone");
+                it.subscripts > 1
+                    || matches!(it.kind, UseKind::Borrowed(_) | UseKind::Unknown)
+                    || (reads_all && it.mention.may_lead_to_arrays())
             };
             let is_flat = !mention.is_mapped
                 && !mention.has_sequences

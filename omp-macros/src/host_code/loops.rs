@@ -3,7 +3,7 @@
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
 use super::names::{Base, Names};
 use super::{HostCodeRewriter, support};
-use crate::directive::{Clauses, Directive, Kind, attributes_of};
+use crate::directive::{Clauses, Directive, DirectiveKind, attributes_of};
 use crate::place::{peeled, root_of};
 use crate::variables::declares;
 use omp_syntax::builtin::lists;
@@ -17,13 +17,14 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, ExprForLoop, Meta, Stmt, Token};
 
 const EXPRESSION_CLAUSES: &str = "if device num_teams thread_limit num_threads schedule";
-const ITERATORS: &str =
-    "iter iter_mut into_iter zip enumerate copied cloned rev step_by skip take clone";
+const ITERATORS: &str = "iter iter_mut into_iter zip enumerate copied cloned rev step_by skip take";
 
 impl HostCodeRewriter {
     /// Rewrites `expr` if it has a directive other than `#[atomic]`. Returns whether it has one.
     pub(super) fn directed(&mut self, expr: &mut Expr) -> bool {
-        let is_directive = |it: &Attribute| Kind::of(it).is_some_and(|kind| kind != Kind::Atomic);
+        let is_directive = |it: &Attribute| {
+            DirectiveKind::of(it).is_some_and(|kind| kind != DirectiveKind::Atomic)
+        };
         if !attributes_of(expr).is_some_and(|all| all.iter().any(is_directive)) {
             return false;
         }
@@ -46,26 +47,26 @@ impl HostCodeRewriter {
         let (outer, loops) = (self.names.mark(), self.loops_in_region);
         let mut last = None;
         for attribute in attributes_of(expr).into_iter().flatten() {
-            let Some(kind) = Kind::of(attribute) else { continue };
+            let Some(kind) = DirectiveKind::of(attribute) else { continue };
             // Errors in the clauses are reported when the directive is expanded.
             let clauses = Directive { kind, attribute: attribute.clone() }.clauses(&kind.clauses());
             let clauses = clauses.unwrap_or_default();
             if let Meta::List(list) = &mut attribute.meta {
                 list.tokens = self.clauses(list.tokens.clone());
             }
-            if kind == Kind::TargetData && last.is_none() {
+            if kind == DirectiveKind::TargetData && last.is_none() {
                 effects.extend(self.watches(&clauses.maps));
             }
-            if matches!(kind, Kind::TargetData | Kind::Kernels) {
+            if matches!(kind, DirectiveKind::TargetData | DirectiveKind::Kernels) {
                 self.names.map(&clauses.maps);
                 self.loops_in_region = Some(0);
             }
             last = Some((kind, clauses));
         }
-        let is_region = matches!(last, Some((Kind::TargetData, _)));
+        let is_region = matches!(last, Some((DirectiveKind::TargetData, _)));
         match (last, &mut *expr) {
-            (Some((Kind::TargetData, _)), _) => self.plain(expr),
-            (Some((Kind::Kernels, _)), Expr::Block(block)) => {
+            (Some((DirectiveKind::TargetData, _)), _) => self.plain(expr),
+            (Some((DirectiveKind::Kernels, _)), Expr::Block(block)) => {
                 block.block.stmts.iter_mut().for_each(|it| self.kernels_statement(it, effects));
             }
             (Some((_, clauses)), Expr::ForLoop(marked)) => {
@@ -82,7 +83,7 @@ impl HostCodeRewriter {
     fn kernels_statement(&mut self, statement: &mut Stmt, effects: &mut TokenStream) {
         match statement {
             Stmt::Expr(Expr::ForLoop(marked), _)
-                if marked.attrs.iter().all(|it| Kind::of(it).is_none()) =>
+                if marked.attrs.iter().all(|it| DirectiveKind::of(it).is_none()) =>
             {
                 self.marked_loop(marked, &Clauses::default(), effects);
             }
@@ -117,6 +118,9 @@ impl HostCodeRewriter {
                 effects.extend(quote_spanned!(span=> #support::changed_scalar(&mut #target);));
             }
         }
+        if !self.has_device {
+            effects.extend(self.before_threads(marked));
+        }
         self.headers(marked, clauses.collapse.as_ref().map_or(1, |(depth, _)| *depth));
     }
 
@@ -139,6 +143,16 @@ impl HostCodeRewriter {
             Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Group(syn::ExprGroup { expr, .. })
             | Expr::Reference(syn::ExprReference { expr, .. }) => self.source(expr),
+            // The launch sees only a copy of these elements.
+            Expr::MethodCall(call)
+                if call.method == "into_iter"
+                    && self
+                        .names
+                        .mention(&call.receiver)
+                        .is_some_and(|it| it.is_indexed && !it.is_section && !it.has_sequences) =>
+            {
+                self.value(&mut call.receiver)
+            }
             Expr::MethodCall(call)
                 if [ITERATORS, ITERATOR_CUTS, VIEWS, CUTS].iter().any(|it| is_named(it, call)) =>
             {

@@ -1,6 +1,9 @@
 //! Rewrites macro calls that name a place which may be present.
 
-use super::{HostCodeRewriter, support};
+use super::names::Base;
+use super::token_paths::field_paths;
+use super::uses::PLAIN_MACROS;
+use super::{HostCodeRewriter, fields, support};
 use crate::place::identifiers;
 use crate::std_macro::{MacroKind, Message, StdMacro};
 use omp_syntax::builtin::lists;
@@ -96,7 +99,7 @@ impl HostCodeRewriter {
     }
 
     /// The calls that lend an unknown macro the arrays that it names, since it may do anything with
-    /// them.
+    /// them. Their value must live until the macro has run.
     fn unknown_macro(&mut self, call: &Macro) -> TokenStream {
         let mut tokens = call.tokens.clone();
         let mut called = identifiers(call.to_token_stream());
@@ -107,7 +110,8 @@ impl HostCodeRewriter {
             }
         }
         let (mut effect, mut seen) = (TokenStream::new(), Vec::new());
-        for name in identifiers(tokens.clone()).into_iter().chain(in_format_strings(tokens)) {
+        for name in identifiers(tokens.clone()).into_iter().chain(in_format_strings(tokens.clone()))
+        {
             let is_new = !seen.contains(&name)
                 && (name == "self" || syn::parse2::<Ident>(quote!(#name)).is_ok());
             seen.push(name.clone());
@@ -131,8 +135,54 @@ impl HostCodeRewriter {
                 });
             }
         }
+        let watches = self.watches_of_macro(tokens);
+        if !watches.is_empty() {
+            self.changes += 1;
+            effect.extend(quote!([#(#watches),*]));
+        }
         effect
     }
+
+    /// The checks for the places in `tokens` that may be arrays, but can't be lent: borrowing them
+    /// mutably might not compile.
+    fn watches_of_macro(&self, tokens: TokenStream) -> Vec<TokenStream> {
+        let mut bases: Vec<Base> = Vec::new();
+        let mut watches = Vec::new();
+        for path in field_paths(tokens) {
+            let Some(mention) = self.names.mention(&path.place) else { continue };
+            let is_lent = mention.is_array || mention.is_mapped || !mention.holds.is_empty();
+            if path.uses_elements(&mention)
+                && !is_lent
+                && !bases.iter().any(|it| it.is(&mention.base))
+            {
+                let ((support, _), may_write) =
+                    (support(mention.root.span()), mention.is_writable != Some(false));
+                let begin = |it: &_| quote!(#support::Receiver(#it).call(#may_write));
+                let begin = fields::with_address(&path.place, false, begin);
+                watches.push(quote!(#support::Watched::begin(#begin)));
+                bases.push(mention.base);
+            }
+        }
+        watches
+    }
+}
+
+/// The delimited arguments of each macro in `code` that is not one of std's.
+pub fn arguments_of_unknown_macros(code: TokenStream) -> TokenStream {
+    let tokens: Vec<_> = code.into_iter().collect();
+    let arguments = |(at, token): (usize, &TokenTree)| match (&tokens[..at], token) {
+        ([.., TokenTree::Ident(name), TokenTree::Punct(bang)], TokenTree::Group(group))
+            if bang.as_char() == '!'
+                && syn::parse2::<Ident>(quote!(#name)).is_ok()
+                && ![PLAIN_MACROS, INERT].iter().any(|list| lists(list, &name.to_string())) =>
+        {
+            let captured = in_format_strings(group.stream());
+            quote!(#group ("" #(, #captured)*))
+        }
+        (_, TokenTree::Group(group)) => arguments_of_unknown_macros(group.stream()),
+        _ => TokenStream::new(),
+    };
+    tokens.iter().enumerate().map(arguments).collect()
 }
 
 /// The names that the string literals in `tokens` would capture as format strings.

@@ -12,6 +12,8 @@ pub const CUTS: &str = "split_at split_at_mut";
 pub const ITERATOR_CUTS: &str = "chunks chunks_mut chunks_exact chunks_exact_mut rchunks \
     rchunks_mut rchunks_exact rchunks_exact_mut windows";
 
+/// The methods of `Mapped` and `Resident` that give their arrays as they are.
+pub const OF_OWNERS: &str = "device device_mut";
 /// Methods that touch no element.
 pub const NEUTRAL: &str = "len is_empty capacity as_ptr as_mut_ptr as_ptr_range as_mut_ptr_range";
 /// Methods that read the elements through `&self`.
@@ -37,12 +39,12 @@ pub const CONSUMING: &str = "into_iter into_boxed_slice into_vec into try_into m
 /// Methods whose result, not the receiver, is brought up to date.
 pub const PICKING: &str = "as_slice get first last get_mut first_mut last_mut";
 /// Methods that overwrite every element without reading it.
-pub const REPLACING: &str = "fill fill_with copy_from_slice clone_from_slice";
+pub const REPLACING: &str = "fill copy_from_slice";
 /// Methods that read and write elements, and keep no borrow.
 pub const CHANGING: &str = "swap reverse sort sort_by sort_by_key sort_by_cached_key sort_unstable \
     sort_unstable_by sort_unstable_by_key rotate_left rotate_right copy_within swap_with_slice \
     shuffle par_sort par_sort_by par_sort_by_key par_sort_unstable par_sort_unstable_by assign \
-    mapv_inplace map_inplace scaled_add zip_mut_with";
+    mapv_inplace map_inplace scaled_add zip_mut_with fill_with clone_from_slice";
 /// Methods whose result keeps the elements mutably borrowed.
 pub const LENDING: &str = "par_iter_mut par_chunks_mut par_chunks_exact_mut view_mut row_mut \
     column_mut rows_mut columns_mut outer_iter_mut axis_iter_mut indexed_iter_mut slice_mut \
@@ -61,7 +63,7 @@ pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate re
     dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from";
 /// Methods that read or store their arguments on the host.
 pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
-    extend_from_slice append clone_from zip chain eq ne cmp partial_cmp starts_with ends_with \
+    extend_from_slice append clone_from clone_into zip chain eq ne cmp partial_cmp starts_with ends_with \
     contains write_all push push_back push_front insert";
 /// The methods of [`USING_ARGUMENTS`] that iterate over an argument.
 pub const ITERATING_ARGUMENTS: &str =
@@ -79,6 +81,12 @@ pub const ITERATING: &str = "for_each try_for_each fold try_fold reduce sum prod
     extend unzip partition all any find find_map position rposition max min max_by min_by max_by_key \
     min_by_key last sort_by sort_by_key sort_by_cached_key sort_unstable_by sort_unstable_by_key \
     retain fill_with resize_with dedup_by_key is_sorted_by_key";
+/// Methods of iterators and options whose items are their receiver's, and so have a known type.
+pub const KEEPING_ITEMS: &str = "iter iter_mut into_iter enumerate rev skip skip_while take take_while \
+    step_by filter peekable cycle fuse inspect collect next nth last find min_by max_by min_by_key max_by_key \
+    unwrap expect ok_or ok_or_else";
+/// Methods whose closure takes a state first, and an item last.
+pub const FOLDING: &str = "fold rfold try_fold scan";
 /// Other methods whose result holds no closure.
 pub const SPENDING: &str = "unwrap expect unwrap_or unwrap_or_else map_or map_or_else is_some \
     is_some_and is_none_or or_insert_with ok_or_else binary_search_by binary_search_by_key \
@@ -110,6 +118,11 @@ pub fn takes_mutable(call: &ExprMethodCall, receiver: &Mention) -> bool {
 /// Whether the result of `call` may keep its receiver borrowed.
 pub fn may_borrow(call: &ExprMethodCall) -> bool {
     [READING, LENDING, PICKING, VIEWS].iter().any(|list| is_named(list, call))
+}
+
+/// Whether `call` may give the array of a `Mapped` or a `Resident` as it is, even if stale.
+pub fn is_owners_array(call: &ExprMethodCall) -> bool {
+    is_named(OF_OWNERS, call) && call.args.is_empty()
 }
 
 pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {

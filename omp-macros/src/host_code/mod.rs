@@ -36,6 +36,9 @@ mod receivers;
 mod results;
 mod shapes;
 mod statements;
+mod subscripts;
+mod threads;
+mod token_paths;
 mod uses;
 
 pub use originals::Originals;
@@ -78,6 +81,8 @@ struct HostCodeRewriter {
     handed: Vec<Base>,
     /// The places that the values of the expressions being rewritten may borrow.
     carried: Vec<Base>,
+    /// The places that the source of the iterator chain being duplicated may borrow.
+    chain_source: Vec<Base>,
     /// Whether the items of the last `collect` may borrow a place that may be present.
     has_collected_borrows: bool,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
@@ -208,6 +213,18 @@ impl HostCodeRewriter {
         }
     }
 
+    fn comparison(&mut self, syn::ExprBinary { left, op, right, .. }: &mut syn::ExprBinary) {
+        let may_be_arrays = !is_number(left) && !is_number(right);
+        let is_last =
+            FieldPath::of(right).is_some() || matches!(peeled(right), Expr::Path(_) | Expr::Lit(_));
+        for (operand, is_last) in [(left, is_last), (right, true)] {
+            match op {
+                BinOp::Eq(_) | BinOp::Ne(_) if may_be_arrays => self.compared(operand, is_last),
+                _ => self.ordered(operand, may_be_arrays, is_last),
+            }
+        }
+    }
+
     fn operands(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Reference(_) => self.escaping_borrow(expr),
@@ -228,16 +245,7 @@ impl HostCodeRewriter {
                 }
             }
             Expr::Assign(_) => self.assignment(expr),
-            Expr::Binary(binary) if is_equality(binary) => {
-                let is_last = FieldPath::of(&binary.right).is_some()
-                    || matches!(peeled(&binary.right), Expr::Path(_) | Expr::Lit(_));
-                self.compared(&mut binary.left, is_last);
-                self.compared(&mut binary.right, true);
-            }
-            Expr::Binary(binary) if is_comparison(&binary.op) => {
-                self.ordered(&mut binary.left);
-                self.ordered(&mut binary.right);
-            }
+            Expr::Binary(binary) if is_comparison(&binary.op) => self.comparison(binary),
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
             // This field isn't present. Its struct stays unwrapped, though another field may be
             // mapped.
@@ -246,10 +254,7 @@ impl HostCodeRewriter {
             | Expr::Unary(syn::ExprUnary { expr: pointer, op: syn::UnOp::Deref(_), .. }) => {
                 self.pointer(pointer)
             }
-            Expr::Index(index) => {
-                self.used_result(&mut index.expr, true);
-                self.visit_expr_mut(&mut index.index);
-            }
+            Expr::Index(index) => _ = self.indexed_result(index),
             Expr::Unsafe(inner) => {
                 let outer = std::mem::replace(&mut self.is_unsafe, true);
                 self.visit_block_mut(&mut inner.block);
@@ -260,8 +265,8 @@ impl HostCodeRewriter {
                 self.precede(expr, &effect);
             }
             Expr::ForLoop(inner) => {
-                let alias = self.bound(&mut inner.expr, Self::items);
-                self.for_body(inner, alias);
+                let variables = self.items(inner);
+                self.for_body(inner, &variables);
             }
             Expr::While(inner) => self.scoped(|this| {
                 this.visit_expr_mut(&mut inner.cond);
@@ -279,7 +284,7 @@ impl HostCodeRewriter {
             Expr::Break(leave) if leave.label.is_some() || self.loops_in_region == Some(0) => {
                 leave.expr.iter_mut().for_each(|it| self.result(it));
             }
-            Expr::Closure(closure) => self.closure(closure, false),
+            Expr::Closure(_) => self.closure(expr, &|_| None),
             Expr::Async(task) => {
                 let outer = std::mem::replace(&mut self.is_async, true);
                 let lender = self.with_own_lender(|this| this.visit_block_mut(&mut task.block));
@@ -297,13 +302,14 @@ impl HostCodeRewriter {
     }
 }
 
-/// Whether `binary` is an `==` or `!=` whose operands may be arrays.
-fn is_equality(binary: &syn::ExprBinary) -> bool {
-    let is_number =
-        |it: &Expr| matches!(it, Expr::Lit(it) if matches!(it.lit, Lit::Int(_) | Lit::Float(_)));
-    matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_))
-        && !is_number(&binary.left)
-        && !is_number(&binary.right)
+/// Whether the syntax shows `operand` to be a number.
+fn is_number(operand: &Expr) -> bool {
+    match peeled(operand) {
+        Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_)),
+        Expr::Cast(_) => true,
+        Expr::MethodCall(call) => call.method == "len",
+        _ => false,
+    }
 }
 
 fn is_comparison(op: &BinOp) -> bool {

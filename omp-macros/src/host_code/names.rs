@@ -7,7 +7,9 @@ use crate::directive::Map;
 use crate::place::{peeled, root_of};
 use crate::variables::bindings;
 use proc_macro2::Ident;
-use syn::{Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
+use quote::ToTokens;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
 
 /// What is known of a variable that may point into a present array.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +18,30 @@ pub struct AliasInfo {
     pub is_array: bool,
     /// `Some` if the syntax shows it to be a reference, and true for a `&mut`.
     pub reference: Option<bool>,
+    /// Whether it is an element that was brought up to date when it was borrowed.
+    pub is_item: bool,
+    /// Whether it came from `iter` or the like, so that nothing can be written through it.
+    pub is_shared_item: bool,
+}
+
+impl AliasInfo {
+    /// What is known of a variable whose value may borrow these places.
+    pub fn borrowing(places: &[Base]) -> Option<Self> {
+        let is_shared_item = places.iter().all(|place| place.route == Route::SharedItems);
+        let is_item = places.iter().all(|place| place.route != Route::Handed);
+        (!places.is_empty()).then_some(Self { is_item, is_shared_item, ..Self::default() })
+    }
+}
+
+/// How a value came to borrow a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// The value may point at stale elements.
+    Handed,
+    /// It holds current elements, or iterates over them, but those may own arrays that are stale.
+    Items,
+    /// The same, through `&`.
+    SharedItems,
 }
 
 #[derive(Clone)]
@@ -36,6 +62,7 @@ struct ScopedVariable {
 #[derive(Clone)]
 pub struct Base {
     pub expr: Expr,
+    pub route: Route,
     variable: usize,
     fields: Vec<Member>,
 }
@@ -48,6 +75,10 @@ impl Base {
 
     pub fn is(&self, other: &Self) -> bool {
         self.holds(other) && other.holds(self)
+    }
+
+    pub fn field(&self, depth: usize) -> &Member {
+        &self.fields[depth]
     }
 
     pub fn depth(&self) -> usize {
@@ -78,9 +109,36 @@ pub struct Mention {
     pub is_writable: Option<bool>,
     /// Whether its variable is a reference, so that no part can have been moved out.
     pub is_behind_reference: bool,
+    /// Whether its variable may be a reference to a stale element.
+    pub may_point_at_stale: bool,
     pub was_moved: bool,
     /// The mapped places that lie in it, each with whether it may be written.
     pub holds: Vec<(Base, bool)>,
+}
+
+impl Mention {
+    /// Whether `place`, which this describes, may be reached through a reference to stale values.
+    pub fn is_pointed_at(&self, place: &Expr) -> bool {
+        self.is_behind_reference
+            || (self.may_point_at_stale && matches!(peeled(place), Expr::Unary(_)))
+    }
+
+    /// Whether a present array may lie behind a pointer in the place's elements or fields.
+    pub fn may_lead_to_arrays(&self) -> bool {
+        !self.has_numbers
+    }
+
+    /// The place as the source of items that are borrowed mutably or not, if those may own arrays.
+    pub fn items(&self, is_mutable: bool) -> Option<Base> {
+        let route = match () {
+            _ if self.has_sequences && (!self.is_indexed || self.is_section) => Route::Handed,
+            _ if is_mutable => Route::Items,
+            _ => Route::SharedItems,
+        };
+        let mut base = self.base.clone();
+        base.route = route;
+        self.may_lead_to_arrays().then_some(base)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -112,7 +170,8 @@ impl Names {
                         ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
                         _ => None,
                     };
-                    let alias = Some(AliasInfo { is_array: false, reference });
+                    let alias =
+                        Some(AliasInfo { is_array: false, reference, ..AliasInfo::default() });
                     let name = Ident::new("self", receiver.self_token.span);
                     self.push(name, alias, receiver.mutability.is_some());
                 }
@@ -173,13 +232,13 @@ impl Names {
         self.named(&variable.path).map(|it| it.shape).unwrap_or_default()
     }
 
-    /// Declares a closure's parameter. `may_borrow` says whether the closure's caller has been
-    /// handed a place that may be present.
-    pub fn declare_input(&mut self, input: &Pat, may_borrow: bool) {
+    /// Declares a closure's parameter. `passed` is what is known of the caller's argument, if that
+    /// may borrow a present array.
+    pub fn declare_input(&mut self, input: &Pat, passed: Option<AliasInfo>) {
         let alias = match input {
             Pat::Type(typed) if is_number(pointee(&typed.ty)) => None,
             Pat::Type(typed) => of_type(&typed.ty, &typed.pat),
-            _ => may_borrow.then(AliasInfo::default),
+            _ => passed,
         };
         self.declare(input, alias);
     }
@@ -302,11 +361,11 @@ impl Names {
         self.variables.iter().rfind(|variable| variable.name == *name)
     }
 
-    fn base(&self, place: &Expr) -> Option<Base> {
+    pub fn base(&self, place: &Expr) -> Option<Base> {
         let extend = |inner: &Expr, field: Option<&Member>| {
             let mut base = self.base(inner)?;
             if !is_indexed(inner) {
-                base.expr = peeled(place).clone();
+                base.expr = without_attributes(place);
                 base.fields.extend(field.cloned());
             }
             Some(base)
@@ -314,7 +373,12 @@ impl Names {
         match peeled(place) {
             Expr::Path(path) if path.qself.is_none() => {
                 let variable = self.find(path.path.get_ident()?)?.number;
-                Some(Base { expr: peeled(place).clone(), variable, fields: Vec::new() })
+                Some(Base {
+                    expr: without_attributes(place),
+                    route: Route::Handed,
+                    variable,
+                    fields: Vec::new(),
+                })
             }
             Expr::Field(field) => extend(&field.base, Some(&field.member)),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => extend(&unary.expr, None),
@@ -333,6 +397,7 @@ impl Names {
         let is_writable = match alias.reference {
             _ if around().any(|&(_, is_mutable)| is_mutable) => Some(true),
             None if variable.is_mutable && variable.is_owner => Some(true),
+            None if alias.is_shared_item && !variable.is_mutable => Some(false),
             evident => evident,
         };
         let holds: Vec<_> = (self.mapped.iter().filter(inside))
@@ -354,11 +419,27 @@ impl Names {
             reference: alias.reference.filter(|_| matches!(peeled(place), Expr::Path(_))),
             is_writable,
             is_behind_reference: alias.reference.is_some(),
+            may_point_at_stale: variable.alias.is_some_and(|it| !it.is_item),
             was_moved: variable.was_moved,
             holds,
             base: base.clone(),
         })
     }
+}
+
+/// A copy of `place` to use elsewhere. The attributes of a statement are parsed as its first place's.
+fn without_attributes(place: &Expr) -> Expr {
+    struct Strip;
+
+    impl VisitMut for Strip {
+        fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+            attributes.clear();
+        }
+    }
+
+    let mut copy = peeled(place).clone();
+    Strip.visit_expr_mut(&mut copy);
+    copy
 }
 
 pub fn is_indexed(place: &Expr) -> bool {
@@ -385,9 +466,14 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
         _ if is_number(ty) || is_one_of("str String", pointee(ty)) => None,
         Type::Reference(borrow) if is_plain_name(pattern) => {
             let reference = Some(borrow.mutability.is_some());
-            Some(AliasInfo { is_array: is_array(&borrow.elem), reference })
+            Some(AliasInfo { is_array: is_array(&borrow.elem), reference, ..AliasInfo::default() })
         }
-        Type::Path(_) if is_array(ty) => None,
+        // A vector that was moved here has been lent, but what its elements borrow has not.
+        Type::Path(_)
+            if is_array(ty) && !ty.to_token_stream().to_string().contains(['&', '\'']) =>
+        {
+            None
+        }
         _ => Some(AliasInfo::default()),
     }
 }

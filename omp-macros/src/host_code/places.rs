@@ -1,6 +1,6 @@
 //! Rewrites reads of places that may be present: values, operands and scrutinees.
 
-use super::names::{AliasInfo, Mention, is_plain_name};
+use super::names::{AliasInfo, Base, Mention, is_plain_name};
 use super::shapes::pointee;
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
@@ -10,7 +10,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Pat, UnOp, parse_quote};
+use syn::{Expr, Member, Pat, UnOp, parse_quote};
 
 /// The subscripts of a place, in the order of their evaluation.
 pub fn subscripts_of(place: &mut Expr) -> Vec<&mut Expr> {
@@ -110,7 +110,7 @@ impl HostCodeRewriter {
     /// be a device type.
     pub(super) fn fetch_held(&mut self, mention: &Mention) -> TokenStream {
         let (support, span) = support(mention.root.span());
-        let fetch = |(base, is_writable): &(super::Base, bool)| match (&base.expr, is_writable) {
+        let fetch = |(base, is_writable): &(Base, bool)| match (&base.expr, is_writable) {
             (place, true) => {
                 quote_spanned!(span=> #support::WholeMut((#place).__omp_mutable()).fetch();)
             }
@@ -118,6 +118,18 @@ impl HostCodeRewriter {
         };
         self.changes += mention.holds.len();
         mention.holds.iter().map(fetch).collect()
+    }
+
+    /// The calls that fetch the mapped places in `holder` which are copied in a way that can't be
+    /// wrapped.
+    pub(super) fn fetch_copied(
+        &mut self,
+        holder: Mention,
+        is_copied: impl Fn(&Base) -> bool,
+    ) -> TokenStream {
+        let copied = |(base, _): &&(Base, bool)| !holder.is_behind_reference && is_copied(base);
+        let holds = holder.holds.iter().filter(copied).cloned().collect();
+        self.fetch_held(&Mention { holds, ..holder })
     }
 
     /// Rewrites a place whose value goes somewhere that the macro can't follow.
@@ -142,6 +154,11 @@ impl HostCodeRewriter {
             Some(mention) if !self.is_in_header && matches!(items, Expr::Path(_)) => {
                 self.escaping_value(items, &mention);
             }
+            Some(mention) if mention.is_indexed && mention.has_sequences && !mention.is_section => {
+                self.visit_expr_mut(items);
+                let (support, span) = support(items.span());
+                self.replace(items, quote_spanned!(span=> #support::Escaping(#items).get()));
+            }
             Some(_) => self.visit_expr_mut(items),
             None => _ = self.used_result(items, true),
         }
@@ -156,7 +173,7 @@ impl HostCodeRewriter {
     /// Rewrites a by-value use of a field behind a reference, which may copy a present array.
     pub(super) fn field(&mut self, place: &mut Expr, mention: &Mention) {
         if !self.is_in_header
-            && mention.is_behind_reference
+            && mention.is_pointed_at(place)
             && !matches!(peeled(place), Expr::Path(_))
         {
             self.copy(place);
@@ -196,7 +213,10 @@ impl HostCodeRewriter {
             return self.operand(&mut borrow.expr);
         }
         if self.names.mention(expr).is_none() {
-            _ = self.used_result(expr, false);
+            if !self.used_result(expr, false).is_empty() && matches!(peeled(expr), Expr::Field(_)) {
+                let current = self.vector(expr.to_token_stream(), expr.span());
+                self.replace(expr, current);
+            }
             return;
         }
         let Some(mention) = self.place(expr) else { return };
@@ -206,12 +226,34 @@ impl HostCodeRewriter {
         } else if mention.has_sequences && !mention.is_indexed {
             let rows = current_rows(&mention);
             self.replace(expr, quote_spanned!(span=> (*#support::after({ #rows }, &#expr))));
+        } else if mention.base.depth() > 0 && !mention.is_indexed {
+            let (rows, whole) =
+                (current_rows(&mention), quote_spanned!(span=> #support::Whole(&#expr)));
+            self.replace(
+                expr,
+                quote_spanned!(span=> (*#support::after({ #rows }, #whole).operand())),
+            );
         } else if (mention.is_indexed && !mention.is_mapped && !mention.has_sequences)
             || self.element(expr).is_some()
         {
             self.read(expr);
+            self.vector_in_element(expr, &mention, expr.to_token_stream());
         } else {
             self.replace(expr, quote_spanned!(span=> (*#support::Whole(&#expr).operand())));
+        }
+    }
+
+    /// Replaces `operand`, an element or its field, by the current value of `borrowable`. That
+    /// differs if it is a vector which is present.
+    fn vector_in_element(
+        &mut self,
+        operand: &mut Expr,
+        mention: &Mention,
+        borrowable: TokenStream,
+    ) {
+        if mention.may_lead_to_arrays() {
+            let current = self.vector(borrowable, operand.span());
+            self.replace(operand, current);
         }
     }
 
@@ -223,15 +265,29 @@ impl HostCodeRewriter {
                 let ((support, span), field) = (support(expr.span()), fields::aligned(expr));
                 self.replace(expr, quote_spanned!(span=> (*#support::Whole(&#field).operand())));
             }
+            // An element's field may be packed, and a comparison of numbers doesn't borrow it.
+            Some(mention) if self.element(expr).is_some() => {
+                self.value(expr);
+                if is_last {
+                    self.vector_in_element(expr, &mention, fields::aligned(expr));
+                }
+            }
+            None if matches!(peeled(expr), Expr::Field(_)) => _ = self.used_result(expr, false),
             _ => self.operand(expr),
         }
     }
 
-    /// Rewrites an operand of any other comparison, which counts as an array only if that is
-    /// evident.
-    pub(super) fn ordered(&mut self, expr: &mut Expr) {
+    /// Like [`Self::compared`], for any other comparison. A variable counts as an array only if that
+    /// is evident, and a field only if `may_be_arrays`.
+    pub(super) fn ordered(&mut self, expr: &mut Expr, may_be_arrays: bool, is_last: bool) {
         match self.names.mention(expr) {
-            Some(mention) if mention.is_array || mention.is_mapped => self.operand(expr),
+            Some(mention) if mention.is_array || mention.is_mapped => match mention.is_indexed {
+                true => self.compared(expr, is_last && may_be_arrays),
+                false => self.operand(expr),
+            },
+            Some(mention) if may_be_arrays && fields::is_field(expr, &mention) => {
+                self.compared(expr, is_last)
+            }
             Some(mention) if !mention.is_indexed => {}
             _ => self.visit_expr_mut(expr),
         }
@@ -252,13 +308,14 @@ impl HostCodeRewriter {
         if patterns.iter().any(|pattern| reads_elements(pattern)) {
             match self.names.mention(expr) {
                 None if patterns.iter().any(|it| matches!(it, Pat::Slice(_))) => {
-                    self.used_result(expr, true);
-                    return None;
+                    return (!self.used_result(expr, true).is_empty()).then(AliasInfo::default);
                 }
                 Some(Mention { reference: None, .. }) => {}
-                _ => {
+                mention => {
                     self.visit_expr_mut(expr);
-                    return None;
+                    return mention
+                        .filter(Mention::may_lead_to_arrays)
+                        .map(|_| AliasInfo::default());
                 }
             }
         } else if is_name && (is_erased || matches!(peeled(expr), Expr::Tuple(_) | Expr::Array(_)))
@@ -273,6 +330,13 @@ impl HostCodeRewriter {
         let is_mutable = all.any(|it| it.by_ref.is_some() && it.mutability.is_some());
         let is_read = mention.is_indexed || patterns.iter().any(|pattern| reads_elements(pattern));
         if !is_read {
+            let depth = mention.base.depth();
+            let is_copied = |held: &Base| patterns.iter().any(|it| copies(it, held.field(depth)));
+            let fetch = self.fetch_copied(mention, is_copied);
+            if !fetch.is_empty() {
+                let (support, span) = support(expr.span());
+                self.replace(expr, quote_spanned!(span=> (*#support::after({ #fetch }, &#expr))));
+            }
             return Some(AliasInfo::default());
         } else if is_mutable {
             let mut borrow = parse_quote!(&mut #expr);
@@ -282,8 +346,16 @@ impl HostCodeRewriter {
             self.read(expr);
         } else if mention.is_mapped || mention.is_behind_reference {
             self.read_whole(expr, &mention);
+        } else if matches!(peeled(expr), Expr::Unary(_)) {
+            self.read(expr);
+        } else if matches!(expr, Expr::Path(_))
+            && patterns.iter().any(|it| matches!(it, Pat::Slice(_)))
+        {
+            let ((support, span), lender) = (support(expr.span()), self.lend(&mention));
+            let served = quote_spanned!(span=> #support::Item((#expr).__omp_value()).get(#lender));
+            self.replace(expr, served);
         }
-        None
+        mention.has_sequences.then(AliasInfo::default)
     }
 
     /// Rewrites the operand of `return` or `break`. In a region, plain variables are left alone,
@@ -317,5 +389,16 @@ fn reads_elements(pattern: &Pat) -> bool {
         Pat::TupleStruct(variant) => variant.elems.iter().any(reads_elements),
         Pat::Or(cases) => cases.cases.iter().any(reads_elements),
         other => matches!(other, Pat::Slice(_) | Pat::Reference(_)),
+    }
+}
+
+/// Whether `pattern` may bind all or some of this field by value.
+fn copies(pattern: &Pat, member: &Member) -> bool {
+    let binds_value = |pattern| bindings(pattern).iter().any(|it| it.by_ref.is_none());
+    match pattern {
+        Pat::Struct(record) => {
+            record.fields.iter().any(|field| field.member == *member && binds_value(&field.pat))
+        }
+        other => binds_value(other),
     }
 }

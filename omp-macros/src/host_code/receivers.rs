@@ -4,19 +4,31 @@
 //! slice or a vector. A method of any other type is handed its receiver.
 
 use super::methods::*;
-use super::names::{Base, Mention};
-use super::places::{Hoisted, current_rows, names, subscripts_of};
+use super::names::{AliasInfo, Base, Mention, Route};
+use super::places::{Hoisted, current_rows, names};
+use super::results::{indexes_input, is_part};
+use super::subscripts::type_probe;
 use super::{HostCodeRewriter, fields, support};
-use crate::generated::hidden;
-use crate::place::{FieldPath, peeled};
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use crate::generated::{hidden, runtime};
+use crate::place::{FieldPath, identifiers, peeled};
+use omp_syntax::builtin::lists;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprMethodCall, parse_quote};
 
 /// Whether `call` has a string literal for an argument. Such a `get` is not an array's, and its
 /// result's type may be known only from its later use.
 fn has_key(call: &ExprMethodCall) -> bool {
     call.args.iter().any(|it| matches!(it, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
+}
+
+/// Whether evaluating `arguments` may leave the function or a loop, so that the call never happens.
+fn may_leave(arguments: &impl ToTokens) -> bool {
+    let (tokens, is_exit) = (arguments.to_token_stream(), |it: &Ident| {
+        lists("return break continue await", &it.to_string())
+    });
+    tokens.to_string().contains(['?', '!']) || identifiers(tokens).iter().any(is_exit)
 }
 
 impl HostCodeRewriter {
@@ -29,11 +41,18 @@ impl HostCodeRewriter {
         let is_any = |lists: &[&str]| lists.iter().any(|list| is_named(list, call));
         let reads = is_any(&[READING, READING_WHOLE, READING_IF_ARRAY]);
         let writes = is_any(&[PICKING, REPLACING, CHANGING, LENDING]);
-        let borrowed = match &mention {
+        let is_shared = is_any(&[READING, "get first last as_ref as_slice"]);
+        let mut borrowed = match &mention {
             Some(mention) => {
                 self.subscripts(&mut call.receiver);
-                let has_rows = mention.has_sequences && (!mention.is_indexed || mention.is_section);
-                Vec::from_iter(has_rows.then(|| mention.base.clone()))
+                // A variable of another type may yield `&mut`s from `iter`, as a channel does.
+                let items =
+                    mention.items(!is_shared || !(mention.is_array || mention.base.depth() > 0));
+                Vec::from_iter(items.filter(|it| it.route == Route::Handed || may_borrow(call)))
+            }
+            None if is_owners_array(call) => {
+                self.visit_expr_mut(&mut call.receiver);
+                Vec::from_iter(self.names.base(&call.receiver))
             }
             None if is_named("concat join", call)
                 && let Expr::Array(parts) = &mut *call.receiver =>
@@ -41,20 +60,48 @@ impl HostCodeRewriter {
                 parts.elems.iter_mut().for_each(|part| self.iterated(part));
                 Vec::new()
             }
-            None if reads || writes => self.used_result(&mut call.receiver, writes),
+            None if reads || writes => self.used_receiver(call, writes),
             None if is_named(ON_NUMBERS, call) => {
                 self.pointer(&mut call.receiver);
                 Vec::new()
             }
             None => self.borrowing(&mut call.receiver),
         };
+        // A field of a call's result is no place that is followed, but the element that it gives is.
+        let is_of_result = mention.is_none() && is_part(peeled(&call.receiver));
+        let picks = is_of_result && is_named(PICKING, call) && !has_key(call);
+        let picked = if picks { borrowed.clone() } else { Vec::new() };
         let before = self.handed.len();
         self.method_arguments(call, mention.as_ref());
         let is_handed = mention.as_ref().is_some_and(|it| !it.is_indexed && !it.is_sequence);
-        let may_borrow = (is_handed && !reads && !writes) || !borrowed.is_empty();
-        self.closures(&mut call.args, may_borrow || self.handed.len() > before);
+        let is_any_stale = (is_handed && !reads && !writes)
+            || self.handed.len() > before
+            || borrowed.iter().any(|it| it.route == Route::Handed);
+        let is_of_std =
+            [ITERATING, KEEPING_ITEMS, SPENDING, FOLDING, "map filter_map flat_map and_then"]
+                .iter()
+                .any(|list| is_named(list, call));
+        // rustc may not know the type of a state yet, and the runtime's probes need it.
+        let has_state = is_named(FOLDING, call);
+        let passed = |from_last| match is_any_stale {
+            true => Some(AliasInfo::default()),
+            false => AliasInfo::borrowing(&borrowed).filter(|_| from_last == 0 || !has_state),
+        };
+        for argument in &mut call.args {
+            // An unknown method may map an array itself, and pass it to the closure.
+            match !is_of_std && indexes_input(argument) {
+                true => self.closure(argument, &|_| Some(AliasInfo::default())),
+                false => self.closure(argument, &passed),
+            }
+        }
+        if mention.is_none() && !is_named(KEEPING_ITEMS, call) {
+            borrowed.retain(|it| it.route == Route::Handed);
+        }
         if let Some(mention) = mention.filter(|_| !is_named(NEUTRAL, call)) {
             self.method_of_place(expr, mention);
+        }
+        if !picked.is_empty() {
+            self.serve(expr, "get", &picked);
         }
         self.precede(expr, &rows);
         borrowed
@@ -73,7 +120,10 @@ impl HostCodeRewriter {
             }
             _ => return TokenStream::new(),
         };
-        let mention = self.names.mention(rows).filter(|it| has_rows || it.has_sequences);
+        let mention = self
+            .names
+            .mention(rows)
+            .filter(|it| has_rows || it.has_sequences || it.base.depth() > 0);
         mention.filter(|it| !it.is_indexed).map(|it| current_rows(&it)).unwrap_or_default()
     }
 
@@ -95,7 +145,8 @@ impl HostCodeRewriter {
                     self.iterated(&mut call.args[position])
                 }
                 true => {
-                    let is_borrow = !self.borrowing(&mut call.args[position]).is_empty();
+                    let borrowed = self.borrowing(&mut call.args[position]);
+                    let is_borrow = borrowed.iter().any(|it| it.route == Route::Handed);
                     if is_borrow
                         && is_named("push push_back push_front insert", call)
                         && mention.is_none()
@@ -119,7 +170,7 @@ impl HostCodeRewriter {
             || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
         if is_element
             && is_named(ON_NUMBERS, call)
-            && !(is_named(CHANGING, call) && mention.is_writable == Some(true))
+            && !(is_named(CHANGING, call) && mention.is_writable != Some(false))
         {
             self.read(&mut call.receiver);
         } else if is_named(READING, call)
@@ -130,14 +181,29 @@ impl HostCodeRewriter {
                 Some(_) => quote_spanned!(span=> &*#receiver),
                 None => quote_spanned!(span=> (#receiver).__omp_shared()),
             };
-            self.replace(
-                &mut call.receiver,
-                quote_spanned!(span=> #support::Whole(#borrow).elements()),
-            );
+            let elements = quote_spanned!(span=> #support::Whole(#borrow).elements());
+            if mention.is_sequence && !mention.is_indexed {
+                self.replace(&mut call.receiver, elements);
+            } else if call.method == "iter" {
+                // Whoever's method it is, a slice's iterator can be pointed at current values.
+                self.replace(&mut call.receiver, elements);
+                self.serve(expr, "get", &[]);
+            } else {
+                let checked = quote_spanned!(span=> #support::Wrapper(#elements).checked());
+                self.replace(&mut call.receiver, checked);
+            }
         } else if reads_whole && is_element && !mention.is_mapped && !mention.has_sequences {
             self.read(&mut call.receiver);
+            if mention.may_lead_to_arrays() {
+                self.read_whole(&mut call.receiver, &Mention { holds: Vec::new(), ..mention });
+            }
         } else if reads_whole {
             self.read_whole(&mut call.receiver, &mention);
+            if mention.is_mapped && !mention.is_sequence && mention.reference.is_none() {
+                let receiver = &call.receiver;
+                let checked = quote_spanned!(span=> (*#support::Wrapper(&#receiver).checked()));
+                self.replace(&mut call.receiver, checked);
+            }
         } else if is_named(PICKING, call) && !has_key(call) {
             let is_mutable = call.method.to_string().ends_with("_mut");
             let lender = if is_mutable { self.lend(&mention) } else { self.lender() };
@@ -165,23 +231,40 @@ impl HostCodeRewriter {
         }
         let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
         let whole = quote_spanned!(span=> #support::WholeMut((#receiver).__omp_mutable()));
-        let effect = if is_swap {
+        let is_brief = is_swap || is_resizing || is_changing;
+        let (for_call, is_iterator) = (hidden("for_call"), call.method == "iter_mut");
+        let (replacing, mut kept) = (hidden("replacing"), vec![for_call.clone()]);
+        let lender = if is_brief { quote!(&#for_call) } else { self.lend(mention) };
+        let mut effect = if is_swap {
             let positions = call.args.iter();
-            quote_spanned!(span=> #whole.swap(#(&#positions),*))
+            quote_spanned!(span=> #whole.swap(#(&#positions),*);)
         } else if is_resizing {
-            quote_spanned!(span=> #whole.resize())
-        } else if is_changing {
-            let is_replaced = is_named(REPLACING, call) && !names(&call.args, &mention.root);
-            let (how, lender) = (
-                if is_replaced { quote!(lend_to_replace) } else { quote!(lend) },
-                hidden("for_call"),
-            );
-            quote_spanned!(span=> let #lender = #support::Lender::new(); #whole.#how(&#lender); #lender)
+            quote_spanned!(span=> #whole.resize();)
+        } else if is_named(REPLACING, call)
+            && !names(&call.args, &mention.root)
+            && !may_leave(&call.args)
+        {
+            let (method, runtime) = (&call.method, runtime(span));
+            let result = type_probe(&quote!({
+                use #runtime::SliceMethods as _;
+                &#support::Whole((#receiver).__omp_shared()).sequence().#method(loop {})
+            }));
+            kept.push(replacing.clone());
+            quote_spanned!(span=> let #replacing = #whole.replacing(#result.found_slice_method(), #lender);)
         } else {
-            let lender = self.lend(mention);
             quote_spanned!(span=> #whole.lend(#lender);)
         };
+        let may_be_wrapper = !mention.is_sequence || mention.is_indexed;
+        if may_be_wrapper {
+            effect.extend(quote_spanned!(span=> #whole.wrapper().lend(#lender);));
+        }
+        if is_brief && (may_be_wrapper || !(is_swap || is_resizing)) {
+            effect = quote_spanned!(span=> let #for_call = #support::Lender::new(); #effect (#(#kept,)*));
+        }
         self.precede(expr, &effect);
+        if may_be_wrapper && is_iterator {
+            self.serve(expr, "get", &[]);
+        }
         hoisted.before(expr);
         true
     }
@@ -200,22 +283,19 @@ impl HostCodeRewriter {
         } else if mention.is_section {
             self.handed.push(mention.base.clone());
         }
-        let mut hoisted = Hoisted::default();
-        let mut subscripts = subscripts_of(&mut call.receiver);
-        if !mention.is_array || matches!(peeled(subscripts[0]), Expr::Tuple(_)) {
-            return;
-        }
-        // An `At` subscript may borrow the array mutably, so hoist the operands that read it.
-        let is_closure = |argument: &&mut Expr| matches!(argument, Expr::Closure(_));
-        if subscripts.iter().any(|it| names(it, &mention.root)) || names(&call.args, &mention.root)
-        {
-            subscripts.iter_mut().for_each(|subscript| hoisted.take(subscript));
-            call.args.iter_mut().filter(|it| !is_closure(it)).for_each(|it| hoisted.take(it));
-        }
-        let (first, (support, _)) = (&mut *subscripts[0], support(call.method.span()));
-        *first = parse_quote!(#support::At(#first));
-        self.changes += 1;
-        hoisted.before(expr);
+        self.call_on_element(expr, &mention);
+    }
+
+    /// Has the runtime check a call of an unknown method, once it returns. `begin` starts the check.
+    pub(super) fn watch_call(&mut self, expr: &mut Expr, begin: &TokenStream) {
+        let Expr::MethodCall(call) = expr else { return };
+        let (support, span) = support(call.method.span());
+        let begin =
+            match identifiers(call.args.to_token_stream()).iter().any(|it| it == "host_code") {
+                true => quote_spanned!(span=> #support::with_arguments(#begin)),
+                false => begin.clone(),
+            };
+        self.replace(expr, quote_spanned!(span=> #support::called(#begin, #expr)));
     }
 
     fn call_on_whole(&mut self, expr: &mut Expr, mention: Mention) {
@@ -238,7 +318,7 @@ impl HostCodeRewriter {
             let may_write = mention.is_writable != Some(false);
             let begin = |it: &_| quote_spanned!(span=> #support::Receiver(#it).call(#may_write));
             let begin = fields::with_address(receiver, false, begin);
-            self.replace(expr, quote_spanned!(span=> #support::called(#begin, #expr)));
+            self.watch_call(expr, &begin);
         }
         self.handed.push(mention.base);
     }

@@ -36,6 +36,9 @@ impl TypeShape {
     fn of_value(value: &Expr, names: &Names) -> Self {
         let is_section = |it: &Expr| matches!(peeled(it), Expr::Index(it) if matches!(*it.index, Expr::Range(_)));
         let is_sequence = match peeled(value) {
+            _ if is_untyped_closure(value) => {
+                return Self { is_untyped_closure: true, ..Self::default() };
+            }
             Expr::Path(_) => return names.shape_of(value),
             Expr::MethodCall(call) if call.method == "clone" => {
                 return names.shape_of(&call.receiver);
@@ -57,13 +60,21 @@ impl TypeShape {
             }
             _ => false,
         };
-        let is_untyped_closure = matches!(peeled(value), Expr::Closure(closure)
-            if closure.inputs.iter().any(|it| !matches!(it, Pat::Type(_))));
-        Self { is_sequence, is_untyped_closure, ..Self::default() }
+        Self { is_sequence, ..Self::default() }
     }
 }
 
-/// The shapes of the variables in `pattern` that have no type annotation, going by `value`.
+/// Whether `value` is a closure with an untyped parameter, perhaps in a box or behind a `&`.
+fn is_untyped_closure(value: &Expr) -> bool {
+    match peeled(value) {
+        Expr::Closure(closure) => closure.inputs.iter().any(|it| !matches!(it, Pat::Type(_))),
+        Expr::Reference(borrow) => is_untyped_closure(&borrow.expr),
+        Expr::Call(call) => call.args.len() == 1 && is_untyped_closure(&call.args[0]),
+        _ => false,
+    }
+}
+
+/// The shapes of the variables in `pattern` that `value` shows and no type annotation does.
 pub fn of_variables<'p>(
     pattern: &'p Pat,
     value: &Expr,
@@ -71,6 +82,9 @@ pub fn of_variables<'p>(
 ) -> Vec<(&'p Ident, TypeShape)> {
     match (pattern, peeled(value)) {
         (Pat::Ident(binding), _) => vec![(&binding.ident, TypeShape::of_value(value, names))],
+        (Pat::Type(typed), _) if is_untyped_closure(value) => {
+            of_variables(&typed.pat, value, names)
+        }
         (Pat::Tuple(patterns), Expr::Tuple(values))
             if patterns.elems.len() == values.elems.len() =>
         {

@@ -2,7 +2,8 @@
 
 use super::names::AliasInfo;
 use super::{HostCodeRewriter, calls, fields, results, shapes};
-use crate::directive::Kind;
+use crate::directive::DirectiveKind;
+use crate::generated::hidden;
 use crate::place::peeled;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -84,7 +85,10 @@ impl HostCodeRewriter {
                 // The macro may declare variables, so it can't go in a block.
                 if !effect.is_empty() {
                     let conditions = call.attrs.iter().filter(|it| it.path().is_ident("cfg"));
-                    let both = quote!(#(#conditions)* { #effect }; #call);
+                    let (conditions, watch) = (quote!(#(#conditions)*), hidden("watch"));
+                    // With no semicolon, the macro may be the value of its block.
+                    let end = call.semi_token.map(|_| quote!(#conditions _ = { #watch };));
+                    let both = quote!(#conditions let #watch = { #effect }; #call #end);
                     *statement = Stmt::Expr(Expr::Verbatim(both), None);
                 }
             }
@@ -125,6 +129,7 @@ fn split_attributes(expr: &Expr) -> Option<(Vec<Attribute>, Expr)> {
         Ok((attributes, input.parse::<TokenStream>()?))
     };
     let (attributes, rest) = split.parse2(expr.to_token_stream()).ok()?;
-    let are_plain = !attributes.is_empty() && attributes.iter().all(|it| Kind::of(it).is_none());
+    let are_plain =
+        !attributes.is_empty() && attributes.iter().all(|it| DirectiveKind::of(it).is_none());
     are_plain.then(|| Some((attributes, syn::parse2(rest).ok()?)))?
 }

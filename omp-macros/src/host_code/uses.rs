@@ -11,7 +11,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprMethodCall, Stmt};
 
 /// Macros that declare nothing, and whose arguments are expressions.
-const PLAIN_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
+pub const PLAIN_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
     print println eprint eprintln panic unreachable todo unimplemented format write writeln vec matches";
 
 /// What a use does with its place.
@@ -38,6 +38,14 @@ pub enum UseKind {
     Handed(bool),
     /// It is the receiver of an unknown method.
     Unknown,
+}
+
+impl UseKind {
+    /// Whether it writes the elements, or lets other code do so.
+    pub fn writes(self) -> bool {
+        use UseKind::*;
+        matches!(self, Assigned | Changed | Lent(true) | Borrowed(true) | Handed(true))
+    }
 }
 
 pub struct PlaceUse {
@@ -219,7 +227,7 @@ impl<'a, F: FnMut(PlaceUse, &mut Expr)> UseFinder<'a, F> {
     }
 
     fn method_call(&mut self, call: &mut ExprMethodCall, is_spent: bool) {
-        self.is_unfit |= is_named("device device_mut", call);
+        self.is_unfit |= is_owners_array(call);
         match self.names.mention(&call.receiver) {
             None if is_spent && !is_place(&call.receiver) => {
                 self.spent(&mut call.receiver);

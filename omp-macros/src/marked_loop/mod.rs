@@ -24,7 +24,7 @@ mod update;
 
 pub use team::{INNER_CLAUSES, Team};
 
-use crate::directive::{Clauses, Kind, StripDirectives};
+use crate::directive::{Clauses, DirectiveKind, StripDirectives};
 use crate::function::Function;
 use crate::generated::quietly;
 use crate::place::identifiers;
@@ -48,7 +48,7 @@ pub fn parallel_for(
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
-    let analysis = analyze(function, Kind::ParallelFor, clauses, marked)?;
+    let analysis = analyze(function, DirectiveKind::ParallelFor, clauses, marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()))
 }
 
@@ -61,7 +61,7 @@ pub fn teams_distribute(
     // borrows too.
     let (serial, _) = function.visit_team(marked, None)?;
     let (marked, team) = function.visit_team(marked, Some(Team::default()))?;
-    let analysis = analyze(function, Kind::TeamsDistribute, clauses, &marked)?;
+    let analysis = analyze(function, DirectiveKind::TeamsDistribute, clauses, &marked)?;
     expand(function, analysis, team.as_ref(), Expr::ForLoop(serial))
 }
 
@@ -71,7 +71,7 @@ pub fn serial(function: &Function, clauses: &Clauses, block: &ExprBlock) -> syn:
     let clauses = Clauses { num_teams: one.clone(), thread_limit: one, ..clauses.clone() };
     expand(
         function,
-        analyze(function, Kind::Serial, &clauses, &once)?,
+        analyze(function, DirectiveKind::Serial, &clauses, &once)?,
         None,
         Expr::Block(block.clone()),
     )
@@ -79,7 +79,7 @@ pub fn serial(function: &Function, clauses: &Clauses, block: &ExprBlock) -> syn:
 
 fn analyze(
     function: &Function,
-    kind: Kind,
+    kind: DirectiveKind,
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Analysis> {

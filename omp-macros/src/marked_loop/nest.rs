@@ -3,7 +3,7 @@
 use super::items::{IndexedItems, Opened, bind_owned};
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Clauses, Kind};
+use crate::directive::{Clauses, DirectiveKind};
 use crate::exits::for_each_exit;
 use crate::function::{Function, Mode};
 use crate::generated::{binding, hidden, label, runtime};
@@ -21,7 +21,7 @@ pub struct Nest {
     pub body: Expr,
     /// The body before its names were resolved.
     pub unresolved: Expr,
-    pub kind: Kind,
+    pub kind: DirectiveKind,
     /// The span of the outermost `for` keyword.
     pub span: Span,
 }
@@ -47,7 +47,7 @@ impl Axis {
 impl Nest {
     pub fn new(
         function: &Function,
-        kind: Kind,
+        kind: DirectiveKind,
         clauses: &Clauses,
         marked: &ExprForLoop,
     ) -> syn::Result<Self> {
@@ -180,12 +180,12 @@ fn axis(
 }
 
 /// The innermost loop's body, as a block that `continue` breaks out of.
-fn iteration(innermost: &ExprForLoop, kind: Kind) -> syn::Result<Expr> {
+fn iteration(innermost: &ExprForLoop, kind: DirectiveKind) -> syn::Result<Expr> {
     let (mut body, mut diagnostics) = (innermost.body.clone(), Diagnostics::default());
     let own_label = innermost.label.as_ref().map(|label| &label.name);
     let (end, mut continues) = (label("iteration", Span::call_site()), false);
     for_each_exit(&mut body, |exit| match exit {
-        _ if kind == Kind::Serial => {
+        _ if kind == DirectiveKind::Serial => {
             let message = "a `#[serial]` block runs on the device, so it can't be left early; set a variable in it, and test that afterwards";
             diagnostics.error(exit, message);
         }

@@ -4,7 +4,7 @@ use super::nest::Nest;
 use super::resolve::Resolved;
 use super::table::{Access, Doubt, Step};
 use crate::diagnostics::Diagnostics;
-use crate::directive::{Clauses, Kind};
+use crate::directive::{Clauses, DirectiveKind};
 use crate::place::{identifiers, peeled, spelling};
 use omp_plan::{AccessKind, Conflict};
 use quote::ToTokens;
@@ -17,7 +17,7 @@ const REMEDIES: &str = "Write to a second array, combine values with `reduction`
 /// Decides which calls of unknown methods count as writes, and refuses a loop whose iterations
 /// conflict.
 pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
-    let is_vouched = clauses.independent.is_some() || nest.kind == Kind::Serial;
+    let is_vouched = clauses.independent.is_some() || nest.kind == DirectiveKind::Serial;
     let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
     for position in 0..resolved.accesses.len() {
         if (Races { nest, resolved, affine }).may_write(&resolved.accesses[position], is_vouched) {

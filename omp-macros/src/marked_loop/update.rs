@@ -9,16 +9,16 @@ use syn::{BinOp, Expr};
 pub struct Update<'e> {
     pub target: &'e mut Expr,
     pub first: Option<&'e mut Expr>,
-    pub steps: Vec<(Step, &'e mut Expr)>,
+    pub steps: Vec<(UpdateStep, &'e mut Expr)>,
 }
 
 #[derive(Clone)]
-pub enum Step {
+pub enum UpdateStep {
     Operator(BinOp),
     Method(Ident),
 }
 
-impl Step {
+impl UpdateStep {
     pub fn subtracts(&self) -> bool {
         matches!(self, Self::Operator(BinOp::Sub(_) | BinOp::SubAssign(_)))
     }
@@ -38,7 +38,7 @@ impl<'e> Update<'e> {
                 Some(Self { target: &mut assign.left, first, steps })
             }
             Expr::Binary(binary) if is_assigning(&binary.op) => {
-                let steps = vec![(Step::Operator(binary.op), &mut *binary.right)];
+                let steps = vec![(UpdateStep::Operator(binary.op), &mut *binary.right)];
                 Some(Self { target: &mut binary.left, first: None, steps })
             }
             _ => None,
@@ -52,7 +52,7 @@ pub fn leads_to(place: &FieldPath, reduction: &Reduction) -> bool {
 }
 
 /// The leftmost operand of `chain`. The others are added to `steps`.
-fn unchain<'e>(chain: &'e mut Expr, steps: &mut Vec<(Step, &'e mut Expr)>) -> &'e mut Expr {
+fn unchain<'e>(chain: &'e mut Expr, steps: &mut Vec<(UpdateStep, &'e mut Expr)>) -> &'e mut Expr {
     let is_link = match &*chain {
         Expr::Paren(_) | Expr::Group(_) => true,
         Expr::Binary(binary) => !is_assigning(&binary.op),
@@ -66,9 +66,9 @@ fn unchain<'e>(chain: &'e mut Expr, steps: &mut Vec<(Step, &'e mut Expr)>) -> &'
         Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
             (expr, None)
         }
-        Expr::Binary(it) => (&mut it.left, Some((Step::Operator(it.op), &mut *it.right))),
+        Expr::Binary(it) => (&mut it.left, Some((UpdateStep::Operator(it.op), &mut *it.right))),
         Expr::MethodCall(it) => {
-            (&mut it.receiver, Some((Step::Method(it.method.clone()), &mut it.args[0])))
+            (&mut it.receiver, Some((UpdateStep::Method(it.method.clone()), &mut it.args[0])))
         }
         _ => unreachable!("it is a link"),
     };

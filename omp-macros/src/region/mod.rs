@@ -94,7 +94,7 @@ impl Region {
             begin.extend(quote!(#region #enter));
             exits.extend(if map.is_mutable() {
                 let exit = call("mutable_array_in_a_map_clause", quote!(&mut #region, #how));
-                quote!({ use #runtime::Mappable as _; #array #exit })
+                quote!({ use #runtime::{Mappable as _, MappableView as _}; #array #exit })
             } else {
                 let exit = call("exit_all", quote!(#how, #shared));
                 quote!(#region #exit)

@@ -13,7 +13,7 @@ use crate::check::ArrayLeaves;
 use crate::device::OpenDevice;
 use crate::device::WaitFor;
 use crate::error::Result;
-use crate::range_set::{RangeSet, hull, intersection};
+use crate::range_set::{RangeSet, encloses, hull, intersection};
 use crate::runtime::Runtime;
 use std::ops::Range;
 use std::ptr;
@@ -96,6 +96,14 @@ pub(super) fn results_in(part: &HostPart<'_>) -> RangeSet {
 
 pub(super) fn is_stale(part: &HostPart<'_>) -> bool {
     holders(part).iter().any(|entry| entry.has_results_in(&part.addresses))
+}
+
+/// Whether `part` has a whole stale array inside it, which its type's name doesn't show. That is so
+/// for a struct with a mapped field of a fixed size.
+pub(super) fn encloses_stale_array(part: &HostPart<'_>) -> bool {
+    let is_inside = |entry: &PresentEntry| encloses(&part.addresses, &entry.extent.addresses());
+    let entries = entries(&part.addresses);
+    entries.iter().any(|it| is_inside(it) && !part.agrees_with(it) && it.has_results())
 }
 
 /// Brings the host's values up to date.

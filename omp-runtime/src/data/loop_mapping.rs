@@ -10,7 +10,7 @@ use super::{ArrayName, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
 use crate::memory::DeviceBuffer;
-use crate::observe::{self, Direction, Kind, ObservedArray, Stopwatch};
+use crate::observe::{self, Direction, EventKind, ObservedArray, Stopwatch};
 use crate::range_set::hull;
 use omp_backend::Pointer;
 use std::ops::Range;
@@ -152,10 +152,10 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         let device = self.device.device;
         for (array, entry) in self.present() {
             let references = self.device.table.references(entry);
-            observe::emit(device, || Kind::Found { array: observed(array), references });
+            observe::emit(device, || EventKind::Found { array: observed(array), references });
         }
         for array in self.absent() {
-            observe::emit(device, || Kind::Mapped { array: observed(array), references: 1 });
+            observe::emit(device, || EventKind::Mapped { array: observed(array), references: 1 });
         }
     }
 
@@ -240,7 +240,7 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
 impl Drop for LoopMapping<'_, '_> {
     fn drop(&mut self) {
         for array in observe::is_on().then(|| self.absent()).into_iter().flatten() {
-            let unmapped = || Kind::Unmapped { array: observed(array), references: 0 };
+            let unmapped = || EventKind::Unmapped { array: observed(array), references: 0 };
             observe::emit(self.device.device, unmapped);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{HostSlice, HostSliceMut, MapType, Mapped, Region, coherence};
 use crate::view::atomic::Primitive;
-use omp_front::{Capture, DeviceCopy, Visitor};
+use omp_front::{Capture, DeviceCopy, ViewStruct, Visitor};
 
 /// A variable that can have a map type under which the region's exit may write it.
 #[doc(hidden)]
@@ -70,6 +70,34 @@ impl<T: DeviceCopy, D: ndarray::Dimension> Mappable for ndarray::ArrayRef<T, D> 
         elements.mutable_array_in_a_map_clause(region, name, map_type, always);
     }
 }
+
+/// [`Mappable`] for structs. It is a second trait because numbers have the first one's blanket `impl`.
+#[doc(hidden)]
+pub trait MappableView: ViewStruct + Sized {
+    /// Exits the mappings of all the struct's arrays.
+    #[track_caller]
+    fn mutable_array_in_a_map_clause(
+        &mut self,
+        region: &mut Region,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+    ) {
+        let mut shared: Vec<_> =
+            ValueContents::of(self).arrays.iter().map(|array| array.extent()).collect();
+        for (slice, _) in ValueContents::mutable(self) {
+            if let Some(position) = shared.iter().position(|it| it.is_same_storage(slice.extent()))
+            {
+                shared.remove(position);
+            }
+            region.exit_mut(name, map_type, always, slice);
+        }
+        // No loop can have written an array behind a shared pointer.
+        shared.into_iter().for_each(|extent| region.exit_unwritten(name, extent));
+    }
+}
+
+impl<T: ViewStruct> MappableView for T {}
 
 impl Region {
     /// Enters each array that `value` holds.

@@ -53,7 +53,7 @@ pub use host_slice::{HostSlice, HostSliceMut};
 pub use lender::Lender;
 pub(crate) use loop_array::{HostArray, LoopArray};
 pub(crate) use loop_mapping::LoopMapping;
-pub use mappable::Mappable;
+pub use mappable::{Mappable, MappableView};
 pub use mapped::Mapped;
 pub(crate) use name::ArrayName;
 pub use nowait::{update_device_nowait, update_host_during};

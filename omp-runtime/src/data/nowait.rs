@@ -4,7 +4,7 @@ use super::update::locate;
 use super::{HostSlice, HostSliceMut, coherence};
 use crate::device::WaitFor;
 use crate::error::OrPanic;
-use crate::observe::{Cause, Scope};
+use crate::observe::{Scope, Trigger};
 use omp_front::DeviceCopy;
 use std::{panic, thread};
 
@@ -57,7 +57,7 @@ pub fn update_host_during<T: DeviceCopy, R>(slice: &mut [T], work: impl FnOnce()
     let Some((open, entry)) = locate("update_host_during", extent).or_panic() else {
         return work();
     };
-    let cause = Cause::call("update_host_during");
+    let cause = Trigger::call("update_host_during");
     let (result, copied) = thread::scope(|scope| {
         let copier = scope.spawn(|| {
             let _scope = Scope::new(cause);

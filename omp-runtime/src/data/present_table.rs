@@ -6,7 +6,7 @@ use super::storage::DeviceStorage;
 use super::{ArrayName, HostSlice, MapType, activity, coherence};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
-use crate::observe::{self, Cause, Kind, ObservedArray, Scope};
+use crate::observe::{self, EventKind, ObservedArray, Scope, Trigger};
 use crate::range_set::encloses;
 use omp_backend::Mutex;
 use std::collections::BTreeMap;
@@ -124,7 +124,7 @@ pub(super) struct EntryReference {
     pub(super) entry: Arc<PresentEntry>,
     /// The array and the construct that the "unmap" event names.
     array: ObservedArray,
-    cause: Cause,
+    cause: Trigger,
 }
 
 impl EntryReference {
@@ -141,7 +141,7 @@ impl EntryReference {
                 slot.references += 1;
                 let (array, references) = (ObservedArray::whole(name, extent), slot.references);
                 drop(slots);
-                observe::emit(device.device, || Kind::Mapped { array, references });
+                observe::emit(device.device, || EventKind::Mapped { array, references });
                 return Ok(Some(Self { device, entry, array, cause: observe::cause() }));
             }
         }
@@ -173,7 +173,7 @@ impl EntryReference {
         let reference = Self { device, entry, array, cause: observe::cause() };
         reference.entry.initialize(slice, map_type, elsewhere, || {
             drop(slots);
-            observe::emit(device.device, || Kind::Mapped { array, references: 1 });
+            observe::emit(device.device, || EventKind::Mapped { array, references: 1 });
         })?;
         Ok(Some(reference))
     }
@@ -195,7 +195,7 @@ impl Drop for EntryReference {
         }
         drop(slots);
         let _scope = Scope::new(self.cause);
-        observe::emit(self.device.device, || Kind::Unmapped { array: self.array, references });
+        observe::emit(self.device.device, || EventKind::Unmapped { array: self.array, references });
     }
 }
 

@@ -7,7 +7,7 @@ use super::residence::Residence;
 use super::{ArrayName, HostSlice, HostSliceMut, MapType, coherence};
 use crate::device::{DefaultScope, Device, default_device};
 use crate::error::{Error, OrPanic, Result};
-use crate::observe::{Cause, Scope};
+use crate::observe::{Scope, Trigger};
 use crate::range_set::{encloses, intersection};
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
@@ -94,7 +94,7 @@ impl Region {
         always: bool,
         slice: HostSlice<'_>,
     ) {
-        let _scope = Scope::new(Cause::region(self.location));
+        let _scope = Scope::new(Trigger::region(self.location));
         let (name, extent) = (ArrayName::Variable(name), slice.extent());
         let residence = Residence::enter(self.device, name, map_type, always, slice).or_panic();
         let hold = Hold {
@@ -119,7 +119,12 @@ impl Region {
         slice: HostSlice<'_>,
     ) {
         assert!(!map_type.copies_back(), "copying `{name}` back needs `exit_mut`");
-        HOLDS.with_borrow_mut(|holds| self.claim(holds, name, slice.extent())).or_panic();
+        self.exit_unwritten(name, slice.extent());
+    }
+
+    #[track_caller]
+    pub(super) fn exit_unwritten(&mut self, name: &'static str, extent: HostExtent) {
+        HOLDS.with_borrow_mut(|holds| self.claim(holds, name, extent)).or_panic();
     }
 
     #[track_caller]
@@ -130,7 +135,7 @@ impl Region {
         always: bool,
         mut slice: HostSliceMut<'_>,
     ) {
-        let _scope = Scope::new(Cause::region(self.location));
+        let _scope = Scope::new(Trigger::region(self.location));
         let addresses = slice.extent().addresses();
         let mut exit = |holds: &mut [Hold]| {
             let index = self.claim(holds, name, slice.extent())?;

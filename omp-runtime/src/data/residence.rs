@@ -4,7 +4,7 @@ use super::present_table::{EntryReference, Stranded};
 use super::{ArrayName, HostSlice, MapType, coherence};
 use crate::device::{Device, OpenDevice};
 use crate::error::{Error, Result};
-use crate::observe::{self, Kind, ObservedArray};
+use crate::observe::{self, EventKind, ObservedArray};
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
 
@@ -29,7 +29,7 @@ impl Residence {
         slice: HostSlice<'_>,
     ) -> Result<Self> {
         let Some(offload) = device.offload().filter(|_| !slice.extent().is_empty()) else {
-            observe::emit(device, || Kind::Mapped {
+            observe::emit(device, || EventKind::Mapped {
                 array: ObservedArray::whole(name, slice.extent()),
                 references: 0,
             });

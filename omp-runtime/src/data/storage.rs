@@ -4,7 +4,7 @@ use super::{ArrayName, HostSlice, HostSliceMut};
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::memory::DeviceBuffer;
-use crate::observe::{self, Direction, Kind, ObservedArray, Stopwatch};
+use crate::observe::{self, Direction, EventKind, ObservedArray, Stopwatch};
 use omp_backend::Pointer;
 use std::ops::Range;
 
@@ -110,5 +110,5 @@ pub(super) fn count_copy(
         Direction::ToHost => stats.bytes_to_host += addresses.len() as u64,
     });
     let array = ObservedArray::new(name, addresses);
-    observe::emit(device, || Kind::Copied { array, direction, time: stopwatch.read() });
+    observe::emit(device, || EventKind::Copied { array, direction, time: stopwatch.read() });
 }

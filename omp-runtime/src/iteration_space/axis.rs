@@ -125,7 +125,7 @@ impl<T: Counter> Axis<T> {
     #[inline(always)]
     #[track_caller]
     pub fn len(&self) -> usize {
-        self.count.try_into().expect("a marked loop has fewer than 2^64 iterations")
+        self.count.try_into().expect("omp: a marked loop must have fewer than 2^64 iterations")
     }
 
     /// The value in the iteration numbered `counter`.

@@ -9,4 +9,5 @@ mod whole_array;
 
 pub use axis::{Axis, Bounds, Counter};
 pub use slices::{Pieces, cut, held_elements, slice_of};
+pub(crate) use whole_array::OfSlices;
 pub use whole_array::{SliceMethods, are_of_slices, check_copy};

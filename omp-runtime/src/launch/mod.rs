@@ -34,7 +34,7 @@ pub use terms::{as_term, term, wrapping};
 
 use crate::device::Device;
 use crate::error::{OrPanic, Result};
-use crate::observe::{self, Cause, Scope};
+use crate::observe::{self, Scope, Trigger};
 use crate::view::Offloadable;
 use accumulators::words_of;
 use choose::Destination;
@@ -127,7 +127,7 @@ impl Launch<'_> {
         let instance = self.site.memory.instances.find(self, signature, views);
         kernel::keep_listed(runtime, self, instance, plan)?;
         HostSetup::allow_caching(runtime, self.site, instance);
-        let _scope = Scope::new(Cause::of_loop(self.site));
+        let _scope = Scope::new(Trigger::of_loop(self.site));
         let conflicts = observe::checks()
             && check::before(runtime, self, (instance, plan), device, views, &originals())?;
 

@@ -8,14 +8,14 @@ use std::panic::Location;
 use std::time::{Duration, Instant};
 
 pub(crate) struct Event {
-    pub(super) cause: Cause,
+    pub(super) cause: Trigger,
     pub(super) device: Device,
-    pub(super) kind: Kind,
+    pub(super) kind: EventKind,
 }
 
 /// What happened. `references` is the entry's reference count after the event, or zero on the host,
 /// which keeps no counts.
-pub(crate) enum Kind {
+pub(crate) enum EventKind {
     Mapped {
         array: ObservedArray,
         references: usize,
@@ -103,7 +103,7 @@ impl fmt::Display for SourceLine {
 
 /// The construct in the user's program that an event is attributed to.
 #[derive(Clone, Copy)]
-pub(crate) struct Cause {
+pub(crate) struct Trigger {
     pub(crate) place: SourceLine,
     pub(super) construct: Construct,
 }
@@ -118,7 +118,7 @@ pub(super) enum Construct {
     Call(&'static str),
 }
 
-impl Cause {
+impl Trigger {
     pub(super) const UNKNOWN: Self =
         Self { place: SourceLine { file: "", line: 0 }, construct: Construct::Region };
 

@@ -1,6 +1,6 @@
 //! `OMP_INFO` and `OMP_PROFILE`: one stream of events, which a log, a table and a timeline read.
 //!
-//! Each entry point of the runtime sets the thread's [`Cause`], so the layers below need only emit
+//! Each entry point of the runtime sets the thread's [`Trigger`], so the layers below need only emit
 //! what happened. While nothing is observed, setting a cause or emitting an event costs one branch.
 
 mod event;
@@ -9,7 +9,7 @@ mod profile;
 mod repeats;
 mod timeline;
 
-pub(crate) use event::{Cause, Direction, Kind, ObservedArray, SourceLine};
+pub(crate) use event::{Direction, EventKind, ObservedArray, SourceLine, Trigger};
 
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
@@ -27,7 +27,7 @@ use timeline::TimelineFile;
 static OBSERVER: OnceLock<Observer> = OnceLock::new();
 
 thread_local! {
-    static CAUSE: Cell<Cause> = const { Cell::new(Cause::UNKNOWN) };
+    static CAUSE: Cell<Trigger> = const { Cell::new(Trigger::UNKNOWN) };
 }
 
 struct Observer {
@@ -80,12 +80,12 @@ pub(crate) fn checks() -> bool {
 
 /// The construct in the user's program that this thread is executing.
 #[inline]
-pub(crate) fn cause() -> Cause {
-    if is_on() { CAUSE.get() } else { Cause::UNKNOWN }
+pub(crate) fn cause() -> Trigger {
+    if is_on() { CAUSE.get() } else { Trigger::UNKNOWN }
 }
 
 #[inline]
-pub(crate) fn emit(device: Device, kind: impl FnOnce() -> Kind) {
+pub(crate) fn emit(device: Device, kind: impl FnOnce() -> EventKind) {
     if let Some(observer) = OBSERVER.get() {
         observer.take(&Event { cause: CAUSE.get(), device, kind: kind() });
     }
@@ -106,11 +106,11 @@ impl Observer {
 }
 
 /// A guard that attributes this thread's events to a cause.
-pub(crate) struct Scope(Option<Cause>);
+pub(crate) struct Scope(Option<Trigger>);
 
 impl Scope {
     #[inline]
-    pub(crate) fn new(cause: Cause) -> Self {
+    pub(crate) fn new(cause: Trigger) -> Self {
         Self(is_on().then(|| CAUSE.replace(cause)))
     }
 
@@ -118,7 +118,7 @@ impl Scope {
     #[inline]
     #[track_caller]
     pub(crate) fn of_call(function: &'static str) -> Self {
-        Self::new(Cause::call(function))
+        Self::new(Trigger::call(function))
     }
 }
 

@@ -1,6 +1,6 @@
 //! `OMP_PROFILE=1`: the totals of each loop, region and update.
 
-use super::event::{Construct, Event, Kind, SourceLine};
+use super::event::{Construct, Event, EventKind, SourceLine};
 use super::repeats::Repeats;
 use crate::device::Device;
 use std::cmp::Reverse;
@@ -42,19 +42,21 @@ struct ProfileRow {
 impl Profile {
     pub(super) fn add(&mut self, event: &Event) {
         match event.kind {
-            Kind::Ran { time: Some(time), .. } => {
+            EventKind::Ran { time: Some(time), .. } => {
                 let row = self.row(event);
                 row.construct = event.cause.construct;
                 row.calls += 1;
                 row.running += time.length;
             }
-            Kind::Copied { array, direction, time: Some(time) } => {
+            EventKind::Copied { array, direction, time: Some(time) } => {
                 let row = self.row(event);
                 row.copying += time.length;
                 row.bytes[direction as usize] += array.bytes as u64;
                 self.repeats.add(event.cause, array, direction);
             }
-            Kind::Compiled { time: Some(time), .. } => self.row(event).compiling += time.length,
+            EventKind::Compiled { time: Some(time), .. } => {
+                self.row(event).compiling += time.length
+            }
             _ => {}
         }
     }

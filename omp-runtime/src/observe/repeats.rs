@@ -1,7 +1,7 @@
 //! Finds arrays that are copied repeatedly, and suggests a data region that would keep them
 //! present.
 
-use super::event::{Cause, Construct, Direction, ObservedArray, SourceLine};
+use super::event::{Construct, Direction, ObservedArray, SourceLine, Trigger};
 use crate::data::ArrayName;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
@@ -34,7 +34,7 @@ struct Traffic {
 }
 
 impl Repeats {
-    pub(super) fn add(&mut self, cause: Cause, array: ObservedArray, direction: Direction) {
+    pub(super) fn add(&mut self, cause: Trigger, array: ObservedArray, direction: Direction) {
         // Ignore updates, which the user asked for, and a `Mapped`, which is present already.
         let (Construct::Loop(_) | Construct::Region, ArrayName::Variable(name), true) =
             (cause.construct, array.name, array.bytes > SCALAR_BYTES)

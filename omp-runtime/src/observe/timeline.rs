@@ -2,7 +2,7 @@
 //!
 //! They are written as they come, so a long run takes no memory. Each thread has a track.
 
-use super::event::{Event, Kind, ObservedArray, TimeSpan};
+use super::event::{Event, EventKind, ObservedArray, TimeSpan};
 use crate::error::{Error, Result};
 use nanoserde::SerJson;
 use std::cell::Cell;
@@ -111,23 +111,23 @@ fn describe(event: &Event) -> Option<(&'static str, String, Option<TimeSpan>, Tr
         (verb, format!("{verb} {}", array.name), None, details)
     };
     Some(match &event.kind {
-        Kind::Mapped { array, references } => counted("map", array, *references),
-        Kind::Unmapped { array, references } => counted("unmap", array, *references),
-        Kind::Copied { array, direction, time } => {
+        EventKind::Mapped { array, references } => counted("map", array, *references),
+        EventKind::Unmapped { array, references } => counted("unmap", array, *references),
+        EventKind::Copied { array, direction, time } => {
             let name = format!("copy {} {direction} the device", array.name);
             ("copy", name, *time, TraceArgs { bytes: Some(array.bytes), ..none() })
         }
-        Kind::Compiled { time, .. } => {
+        EventKind::Compiled { time, .. } => {
             ("compile", format!("compile the {construct}"), *time, none())
         }
-        Kind::Ran { iterations, time } => {
+        EventKind::Ran { iterations, time } => {
             let details = TraceArgs { iterations: Some(*iterations), ..none() };
             ("loop", construct.to_string(), *time, details)
         }
-        Kind::FellBack { reason } => {
+        EventKind::FellBack { reason } => {
             let details = TraceArgs { reason: Some(reason.clone()), ..none() };
             ("fallback", "fall back to the host".into(), None, details)
         }
-        Kind::Found { .. } | Kind::Launching { .. } => return None,
+        EventKind::Found { .. } | EventKind::Launching { .. } => return None,
     })
 }

@@ -11,7 +11,7 @@ use std::{mem, ptr};
 /// The type must have 1, 2, 4 or 8 bytes, and no padding.
 #[diagnostic::on_unimplemented(
     message = "`#[atomic]` can't apply to a `{Self}`",
-    label = "not a number or `bool`",
+    label = "not a `bool` or a number of up to 64 bits",
     note = "make a statement atomic for each field"
 )]
 pub unsafe trait Primitive: Copy + PartialEq {

@@ -48,6 +48,31 @@ mod measuring {
     }
 }
 
+mod importing {
+    use super::*;
+
+    mod spare {
+        pub trait Spare {
+            fn len(&self) -> usize;
+        }
+
+        impl Spare for [usize; 4] {
+            fn len(&self) -> usize {
+                2
+            }
+        }
+    }
+
+    #[parallel]
+    fn in_the_body(out: &mut [usize; 4]) {
+        #[parallel_for]
+        for i in 0..4 {
+            use spare::Spare;
+            out[i] = out.len();
+        }
+    }
+}
+
 impl Index<Key> for Box<[usize]> {
     type Output = usize;
 

@@ -2,7 +2,7 @@
 
 use super::declares;
 use omp_backend::{Error, MAX_PARAMETERS, Result};
-use omp_ir::{Address, Capabilities, Kernel, Op, Space, Statement, Type, visit};
+use omp_ir::{Capabilities, Kernel};
 use rspirv::spirv::{Capability, ExecutionMode};
 
 /// Everything that the emitter knows about a device.
@@ -87,28 +87,14 @@ impl Target {
         if super::uses_subgroups(module) && kernel.team_size < self.subgroup_size {
             return Err(lacks(kernel, &format!("subgroups of at most {}", kernel.team_size)));
         }
-        if !can.team_atomics64 && has_team_atomics64(kernel) {
+        if !can.team_atomics64 && kernel.has_team_atomics64() {
             return Err(lacks(kernel, "64-bit atomics in team memory"));
         }
-        let arrays = kernel.arrays.iter().filter(|(_, array)| array.space == Space::Team);
-        let team_memory = arrays.map(|(_, a)| u64::from(a.len) * u64::from(a.element.bits() / 8));
         let parameters = kernel.buffers.len() as u64 + u64::from(kernel.arguments);
         within(kernel, "threads in a team", kernel.team_size.into(), can.max_team_size.into())?;
-        within(kernel, "bytes of team memory", team_memory.sum(), can.team_memory.into())?;
+        within(kernel, "bytes of team memory", kernel.team_bytes(), can.team_memory.into())?;
         within(kernel, "parameters", parameters, MAX_PARAMETERS as u64)
     }
-}
-
-fn has_team_atomics64(kernel: &Kernel) -> bool {
-    let mut found = false;
-    visit(&kernel.body, &mut |statement| {
-        if let Statement::Let(_, op @ (Op::Atomic(..) | Op::CompareExchange { .. })) = statement
-            && let Some(Address::Array { array, .. }) = op.address()
-        {
-            found |= kernel.arrays[array].element == Type::I64;
-        }
-    });
-    found
 }
 
 pub fn lacks(kernel: &Kernel, feature: &str) -> Error {

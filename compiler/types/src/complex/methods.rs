@@ -1,6 +1,6 @@
 //! Companions that map each method of `Complex` to the function that kernels run for it.
 
-use super::{Part, arithmetic, elementary};
+use super::{ComplexPart, arithmetic, elementary};
 use crate::Callee;
 use crate::witness::{Declared, Slot, any, in_place_of_foreign};
 use num_complex::Complex;
@@ -10,7 +10,7 @@ use std::ops::Neg;
 macro_rules! companions {
     ($($module:ident where T: $bound:path { $($name:ident $function:ident $arguments:ty => $result:ty;)* })*) => {
         /// The companions that `#[declare_target]` would have given `Complex`.
-        pub trait ComplexCompanions<T: Part> {$($(
+        pub trait ComplexCompanions<T: ComplexPart> {$($(
             #[doc(hidden)]
             #[allow(clippy::wrong_self_convention, reason = "each companion takes `&self`")]
             fn $name(&self, _: Slot<$arguments>) -> ($result, Declared<impl Fn() -> Callee + Copy>)
@@ -23,10 +23,10 @@ macro_rules! companions {
     };
 }
 
-impl<T: Part> ComplexCompanions<T> for Complex<T> {}
+impl<T: ComplexPart> ComplexCompanions<T> for Complex<T> {}
 
 companions! {
-    arithmetic where T: Part {
+    arithmetic where T: ComplexPart {
         new_with_declare_target new (T, (T,)) => Complex<T>;
         i_with_declare_target imaginary_unit ((), ()) => Complex<T>;
         norm_sqr_with_declare_target norm_sqr (&Complex<T>, ()) => T;

@@ -20,9 +20,9 @@ use num_complex::Complex;
 use std::mem::offset_of;
 
 /// The type of a complex number's parts.
-pub trait Part: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind> {}
+pub trait ComplexPart: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind> {}
 
-impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> Part for T {}
+impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> ComplexPart for T {}
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceType> DeviceType for Complex<T> {
@@ -58,7 +58,7 @@ unsafe impl<T: DeviceCopy> DeviceCopy for Complex<T> {
 }
 
 impl<T> Receiver for Complex<T> {
-    type Kind = receiver::RecordKind;
+    type Kind = receiver::UserTypeKind;
 }
 
 impl<T> Owner for Complex<T> {

@@ -2,7 +2,7 @@
 //!
 //! One function serves operands by value and by reference, since lowering looks through references.
 
-use super::{Part, arithmetic};
+use super::{ComplexPart, arithmetic};
 use crate::Callee;
 use crate::overload::{self, Overload};
 use crate::witness::in_place_of_foreign;
@@ -36,8 +36,8 @@ macro_rules! binary {
 
 macro_rules! operators {
     ($($operator:ident $assigning:ident: $complex:ident $real:ident $reversed:ident;)*) => {$(
-        binary!([T: Part] $operator arithmetic::$complex::with_declare_target::<T>: Complex<T>, Complex<T>);
-        binary!([T: Part] $operator arithmetic::$real::with_declare_target::<T>: Complex<T>, T);
+        binary!([T: ComplexPart] $operator arithmetic::$complex::with_declare_target::<T>: Complex<T>, Complex<T>);
+        binary!([T: ComplexPart] $operator arithmetic::$real::with_declare_target::<T>: Complex<T>, T);
         binary!([] $operator arithmetic::$reversed::with_declare_target::<f32>: f32, Complex<f32>);
         binary!([] $operator arithmetic::$reversed::with_declare_target::<f64>: f64, Complex<f64>);
         assigning!($assigning $complex: Complex<T>);
@@ -49,12 +49,12 @@ macro_rules! assigning {
     ($operator:ident $function:ident: $right:ty) => {
         const _: () = {
             #[declare_target]
-            fn assign<T: Part>(target: &mut Complex<T>, operand: $right) {
+            fn assign<T: ComplexPart>(target: &mut Complex<T>, operand: $right) {
                 *target = arithmetic::$function(*target, operand);
             }
 
             overloads! {
-                [T: Part] $operator assign::with_declare_target::<T>:
+                [T: ComplexPart] $operator assign::with_declare_target::<T>:
                 Complex<T>, $right; Complex<T>, &$right;
             }
         };
@@ -69,20 +69,20 @@ operators! {
 }
 
 overloads! {
-    [T: Part + Neg<Output = T>] Neg arithmetic::negate::with_declare_target::<T>:
+    [T: ComplexPart + Neg<Output = T>] Neg arithmetic::negate::with_declare_target::<T>:
     Complex<T>, (); &Complex<T>, ();
 }
 
 overloads! {
-    [T: Part] From arithmetic::from_real::with_declare_target::<T>: Complex<T>, T;
+    [T: ComplexPart] From arithmetic::from_real::with_declare_target::<T>: Complex<T>, T;
 }
 
 overloads! {
-    [T: Part] Sum arithmetic::sum::with_declare_target::<T>:
+    [T: ComplexPart] Sum arithmetic::sum::with_declare_target::<T>:
     Complex<T>, Complex<T>; Complex<T>, &Complex<T>;
 }
 
 overloads! {
-    [T: Part] Product arithmetic::product::with_declare_target::<T>:
+    [T: ComplexPart] Product arithmetic::product::with_declare_target::<T>:
     Complex<T>, Complex<T>; Complex<T>, &Complex<T>;
 }

@@ -2,7 +2,7 @@
 
 use super::Strided;
 use crate::dispatch::{Owner, Rival};
-use crate::receiver::{Receiver, RecordKind};
+use crate::receiver::{Receiver, UserTypeKind};
 use crate::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
 use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, Dim, Dimension};
 use ndarray::{RawData, ShapeBuilder, StrideShape};
@@ -41,7 +41,7 @@ impl<S: RawData, D> Owner for ArrayBase<S, D> {
 }
 
 impl<T, D> Receiver for ArrayRef<T, D> {
-    type Kind = RecordKind;
+    type Kind = UserTypeKind;
 }
 
 fn stride_shape<T, D: Dimension>(array: &ArrayRef<T, D>) -> StrideShape<D> {

@@ -5,7 +5,7 @@ use crate::directive::Reduction;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::split::{claim, updates::as_term};
 use crate::marked_loop::team::InnerLoop;
-use crate::marked_loop::update::{Step, Update};
+use crate::marked_loop::update::{Update, UpdateStep};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{FieldPath, peeled};
 use omp_syntax::Combiner;
@@ -78,7 +78,8 @@ impl VisitMut for Terms<'_> {
         let Some(Update { target, steps, .. }) = Update::of(expr) else { return };
         let is_target = |each: &&&Reduction| FieldPath::of(target).as_ref() == Some(&each.place);
         let Some(reduction) = self.0.iter().find(is_target) else { return };
-        for (_, operand) in steps.into_iter().filter(|(step, _)| matches!(step, Step::Operator(_)))
+        for (_, operand) in
+            steps.into_iter().filter(|(step, _)| matches!(step, UpdateStep::Operator(_)))
         {
             *operand = as_term(reduction, operand);
         }

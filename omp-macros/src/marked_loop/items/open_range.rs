@@ -19,9 +19,15 @@ impl IndexedItems {
     /// Statements that overflow if producing the item with this number would overflow an open
     /// range.
     pub(super) fn step_open_ranges(&self, number: &Expr) -> impl Iterator<Item = Stmt> {
-        self.open_ranges(number).into_iter().map(|((last, greatest, span), number)| {
+        let (item, len) = (number.clone(), self.len.clone());
+        self.open_ranges(number).into_iter().map(move |((last, greatest, span), number)| {
             let next = quote_spanned!(*span=> (#greatest) + 1);
-            parse_quote!(if #number >= #last { let _ = #next; })
+            // The extra iteration of `trips` has no item, so it ends here even if the macro is wrong
+            // about rustc's options.
+            parse_quote!(if #number >= #last {
+                let _ = #next;
+                ::core::assert!(#item < #len, "attempt to add with overflow");
+            })
         })
     }
 

@@ -1,7 +1,7 @@
 //! Generates the `static` that describes a loop to the runtime.
 
 use super::LaunchGenerator;
-use crate::directive::Kind;
+use crate::directive::DirectiveKind;
 use crate::generated::{line, literally};
 use crate::marked_loop::nest::Axis;
 use crate::marked_loop::team::InnerLoop;
@@ -28,7 +28,7 @@ impl LaunchGenerator<'_> {
         let combiners = clauses.accumulators().enumerate().map(|(number, _)| self.combiner(number));
         let scanned = clauses.accumulators().map(|reduction| reduction.scanned);
         let inner_loops = team.iter().flat_map(|team| &team.loops).map(InnerLoop::site);
-        let independent = clauses.independent.is_some() || nest.kind == Kind::Serial;
+        let independent = clauses.independent.is_some() || nest.kind == DirectiveKind::Serial;
         let (name, teams, nowait) = (&function.name, team.is_some(), clauses.nowait);
         let unit_steps = nest.axes.iter().map(Axis::has_unit_step);
         let floats = literally(&function.floats.max(clauses.floats));

@@ -5,7 +5,7 @@ use super::place::Usage;
 use crate::directive::CombinerSyntax;
 use crate::directive::Reduction;
 use crate::marked_loop::same_place::SamePlace;
-use crate::marked_loop::update::{Step, Update, leads_to};
+use crate::marked_loop::update::{Update, UpdateStep, leads_to};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{FieldPath, is_assigning, peeled, same_tokens, spelling};
 use quote::ToTokens;
@@ -67,12 +67,12 @@ impl Resolver<'_> {
         number: usize,
         target: &Expr,
         first: Option<&Expr>,
-        steps: &[(Step, &mut Expr)],
+        steps: &[(UpdateStep, &mut Expr)],
     ) -> bool {
         let Reduction { operator, is_array, .. } = self.reductions[number];
-        let applies = |(step, _): &(Step, _)| match step {
-            Step::Operator(op) => operator.is_applied_by(op),
-            Step::Method(name) => operator.is_method() && name == operator.symbol(),
+        let applies = |(step, _): &(UpdateStep, _)| match step {
+            UpdateStep::Operator(op) => operator.is_applied_by(op),
+            UpdateStep::Method(name) => operator.is_method() && name == operator.symbol(),
         };
         // In `x = x + { x += 1; 2 }`, the outer assignment would overwrite the inner update.
         let mut loses_an_update = false;

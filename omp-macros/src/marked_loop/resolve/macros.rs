@@ -7,12 +7,13 @@ use crate::generated::{PREFIX, hidden};
 use crate::marked_loop::intrinsic::{self, IN_MACRO};
 use crate::marker::change_arguments;
 use crate::place::identifiers;
-use crate::std_macro::{MacroKind, StdMacro};
+use crate::std_macro::{MacroKind, Message, StdMacro};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse::ParseStream;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, Macro, Stmt, parse_quote};
+use syn::{Block, Expr, Macro, Stmt, Token, parse_quote};
 
 /// Macros of std, beyond `StdMacro`'s, whose arguments are plain expressions. Only the host can run
 /// them.
@@ -52,6 +53,10 @@ impl Resolver<'_> {
     fn host_macro(&mut self, call: &mut Macro) {
         let writes =
             call.path.segments.iter().any(|name| name.ident.to_string().starts_with("write"));
+        let written = call.tokens.clone();
+        if !call.path.segments.iter().any(|name| name.ident == "vec") {
+            call.tokens = with_captures_named(call, writes).unwrap_or(written.clone());
+        }
         change_arguments(call, |position, argument| match argument {
             Expr::Assign(named) => self.visit_expr_mut(&mut named.right),
             _ if writes && position == 0 => {
@@ -59,6 +64,10 @@ impl Resolver<'_> {
             }
             _ => self.visit_expr_mut(argument),
         });
+        // A user's macro may have the same name, so its arguments change only where they must.
+        if !call.tokens.to_string().contains(PREFIX) {
+            call.tokens = written;
+        }
     }
 
     /// Records the array accesses in an unknown macro's arguments. If there are any, returns an
@@ -146,6 +155,21 @@ impl Resolver<'_> {
         statements.push(statement);
         statements.push(parse_quote!(::core::assert!(#before == #addresses, #message);));
     }
+}
+
+/// The arguments of `format!` or `write!`, with `name = name` for each variable that the format
+/// string captures, so that it can be resolved like any other use.
+fn with_captures_named(call: &Macro, has_destination: bool) -> Option<TokenStream> {
+    let parse = |input: ParseStream<'_>| {
+        let destination = match has_destination {
+            true => Some((input.parse::<Expr>()?, input.parse::<Token![,]>()?)),
+            false => None,
+        };
+        let (destination, message) =
+            (destination.iter().map(|it| &it.0), input.parse::<Message>()?);
+        Ok(quote!(#(#destination,)* #message))
+    };
+    call.parse_body_with(parse).ok()
 }
 
 /// Each name in `tokens` with the subscript that follows it, if any. `name.len()` is left out.

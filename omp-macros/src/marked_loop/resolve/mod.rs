@@ -138,7 +138,7 @@ struct Resolver<'a> {
     reductions: &'a [Reduction],
     sources: &'a [Source],
     cells: &'a Cells,
-    kind: directive::Kind,
+    kind: directive::DirectiveKind,
     locals: Vec<(Ident, LocalValue)>,
     /// In a team's inner loop, how many of `locals` were declared by the team outside that loop.
     team_locals: Option<usize>,
@@ -161,7 +161,7 @@ struct Resolver<'a> {
 
 pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::Result<Resolved> {
     let mut resolved = pass(function, clauses, nest, &Cells::default())?;
-    if nest.kind == directive::Kind::Serial {
+    if nest.kind == directive::DirectiveKind::Serial {
         resolved.settle_serial(&function.variables);
     }
     let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));

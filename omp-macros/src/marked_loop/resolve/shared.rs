@@ -5,7 +5,7 @@
 
 use super::place::Usage;
 use super::{Resolved, Resolver};
-use crate::directive::Kind;
+use crate::directive::DirectiveKind;
 use crate::marked_loop::{atomic, intrinsic};
 use crate::place::{FieldPath, peeled, root_of};
 use crate::variables::{Collection, Holding, Variables};
@@ -129,7 +129,7 @@ impl Resolver<'_> {
         }
         let changes = match usage {
             Usage::Atomic => true,
-            _ if self.kind != Kind::Serial => false,
+            _ if self.kind != DirectiveKind::Serial => false,
             Usage::Value => is_reference && place.root != "self",
             Usage::Receiver(doubt) => {
                 doubt == super::Doubt::LikelyWrites
@@ -197,7 +197,8 @@ impl Resolver<'_> {
         let is_reference = matches!(expr, Expr::Path(path) if path.path.get_ident().is_some_and(|name| {
             self.function.variables.get(name) == Some(Holding::MutableReference)
         }));
-        let lends = is_reference && self.kind == Kind::Serial && self.substitute(expr, true);
+        let lends =
+            is_reference && self.kind == DirectiveKind::Serial && self.substitute(expr, true);
         if lends {
             self.place(expr, Usage::Update);
             *expr = parse_quote_spanned!(expr.span()=> &mut #expr);

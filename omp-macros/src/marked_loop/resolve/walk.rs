@@ -3,7 +3,7 @@
 
 use super::place::Usage;
 use super::{LocalValue, Resolver};
-use crate::directive::{Directive, Kind};
+use crate::directive::{Directive, DirectiveKind};
 use crate::exits::may_leave;
 use crate::marked_loop::intrinsic;
 use crate::marked_loop::table::{Doubt, number_inner_loop};
@@ -130,7 +130,7 @@ impl VisitMut for Resolver<'_> {
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         let atomic = Directive::take_from(&mut local.attrs, |kind| {
-            kind == Kind::Atomic && local.init.is_some()
+            kind == DirectiveKind::Atomic && local.init.is_some()
         });
         self.visit_attributes_mut(&mut local.attrs);
         let Some(init) = &mut local.init else { return self.bind(&local.pat, None) };
@@ -161,10 +161,10 @@ impl VisitMut for Resolver<'_> {
     /// A `#[parallel_for]` in a marked loop runs serially, as nested parallelism does in OpenMP.
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
         attributes.retain(|attribute| {
-            let Some(kind) = Kind::of(attribute) else { return true };
-            if kind == Kind::Atomic {
+            let Some(kind) = DirectiveKind::of(attribute) else { return true };
+            if kind == DirectiveKind::Atomic {
                 self.diagnostics.error(attribute, kind.misplaced());
-            } else if kind != Kind::ParallelFor {
+            } else if kind != DirectiveKind::ParallelFor {
                 let message = format!(
                     "`#[{}]` can't stand inside a marked loop; put it around the loop",
                     kind.name()

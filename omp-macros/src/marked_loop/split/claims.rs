@@ -3,13 +3,15 @@
 use super::claim;
 use crate::generated::{hidden, is_hidden};
 use crate::marked_loop::Analysis;
+use crate::marked_loop::resolve::Resolved;
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{FieldPath, peeled};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, ExprMethodCall, Item, Stmt, parse_quote};
 
 /// What must hold for the host to split a loop, unless the kernel's IR shows that splitting is
 /// safe.
@@ -87,8 +89,31 @@ pub fn question_of_len(subject: &Expr, access: Option<u32>, method: &Ident) -> T
 /// Dead code that refuses a trait's `len` or `is_empty` on a capture, since the host closure would
 /// call the view's method in its place.
 pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<TokenStream> {
+    /// Repeats the checks in each block that imports or declares a trait, among the same items.
+    struct AmongItems<'a>(&'a Resolved, TokenStream);
+
+    impl Visit<'_> for AmongItems<'_> {
+        fn visit_block(&mut self, block: &Block) {
+            let before = std::mem::take(&mut self.1);
+            visit::visit_block(self, block);
+            let mut checks = std::mem::replace(&mut self.1, before);
+            let items = block.stmts.iter().filter(|it| matches!(it, Stmt::Item(_)));
+            if items.clone().any(|it| matches!(it, Stmt::Item(Item::Use(_) | Item::Trait(_)))) {
+                checks.extend(length_checks(parse_quote!(#block), self.0));
+            }
+            self.1.extend((!checks.is_empty()).then(|| quote!({ #(#items)* #checks })));
+        }
+    }
+
+    let mut checks = AmongItems(resolved, length_checks(nest.body.clone(), resolved));
+    checks.visit_expr(&nest.body);
+    let AmongItems(_, checks) = checks;
+    (!checks.is_empty()).then(|| quote!(if false { loop {} #checks }))
+}
+
+fn length_checks(mut code: Expr, resolved: &Resolved) -> TokenStream {
     let (mut checks, mut seen, claim) = (TokenStream::new(), BTreeSet::new(), claim());
-    rewrite_markers(&mut nest.body.clone(), &mut |expr| {
+    rewrite_markers(&mut code, &mut |expr| {
         let Expr::MethodCall(ExprMethodCall { receiver, method, args, .. }) = expr else {
             return None;
         };
@@ -103,7 +128,7 @@ pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<Tok
         }
         None
     });
-    (!checks.is_empty()).then(|| quote!(if false { loop {} #checks }))
+    checks
 }
 
 fn try_len(asking: &TokenStream, method: &Ident) -> TokenStream {

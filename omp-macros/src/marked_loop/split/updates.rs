@@ -7,7 +7,7 @@ use crate::directive::Reduction;
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::atomic::{OPERAND, PRIMITIVE, SPECULATIVE};
-use crate::marked_loop::update::{Step, Update};
+use crate::marked_loop::update::{Update, UpdateStep};
 use crate::marked_loop::{Analysis, intrinsic};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::peeled;
@@ -144,11 +144,11 @@ impl UpdateRewriter<'_> {
         let mut early = TokenStream::new();
         for (position, (step, operand)) in steps.into_iter().enumerate() {
             *operand = match &step {
-                Step::Method(_) => continue,
+                UpdateStep::Method(_) => continue,
                 _ if step.may_skip() => pure::harmless(operand, self.analysis, self.claims),
                 // A reference operand must stay one, since Rust then evaluates the place first.
-                Step::Operator(_) if tally.is_none() => as_term(reduction, operand),
-                Step::Operator(_) => term(reduction, operand),
+                UpdateStep::Operator(_) if tally.is_none() => as_term(reduction, operand),
+                UpdateStep::Operator(_) => term(reduction, operand),
             };
             let Some(tally) = tally else { continue };
             if is_early {

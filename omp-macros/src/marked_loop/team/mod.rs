@@ -10,7 +10,7 @@ pub use kernel::share_inner_loops;
 
 use super::intrinsic::{self, INNER_LOOP};
 use super::{Analysis, analyze};
-use crate::directive::{Clauses, Kind};
+use crate::directive::{Clauses, DirectiveKind};
 use crate::function::Function;
 use crate::generated::{is_hidden, line};
 use crate::place::spelling;
@@ -48,7 +48,7 @@ impl Team {
         marked: &ExprForLoop,
     ) -> syn::Result<Expr> {
         let Analysis { clauses, resolved, .. } =
-            analyze(function, Kind::ParallelFor, clauses, marked)?;
+            analyze(function, DirectiveKind::ParallelFor, clauses, marked)?;
         let mut suspects = Vec::new();
         for access in &resolved.accesses {
             let is_named = !is_hidden(&resolved.captures[access.capture].place.root);

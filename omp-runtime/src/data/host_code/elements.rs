@@ -3,9 +3,11 @@
 use super::current;
 use crate::data::mirror;
 use crate::data::part::HostPart;
+use std::cell::{Ref, RefMut};
 use std::mem::ManuallyDrop;
 use std::ptr;
-use std::sync::Arc;
+use std::rc::Rc;
+use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 /// A type whose methods are those of a slice. `Mapped` is left out, since it keeps itself coherent.
 pub trait SliceLike {
@@ -87,6 +89,12 @@ pointers! {
     Box<P>, false, |it| P::elements_mut(it);
     &P, true, |_| None;
     Arc<P>, false, |_| None;
+    Rc<P>, false, |_| None;
+    Ref<'_, P>, false, |_| None;
+    RefMut<'_, P>, false, |it| P::elements_mut(it);
+    MutexGuard<'_, P>, false, |it| P::elements_mut(it);
+    RwLockReadGuard<'_, P>, false, |_| None;
+    RwLockWriteGuard<'_, P>, false, |it| P::elements_mut(it);
 }
 
 #[inline(always)]

@@ -14,6 +14,7 @@ mod elements;
 mod fields;
 mod keeper;
 mod near;
+mod replacing;
 mod source;
 #[cfg(feature = "ndarray")]
 mod strided;
@@ -21,6 +22,7 @@ mod subscript;
 mod unknown;
 mod values;
 mod whole;
+mod wrapper;
 
 pub use super::Lender;
 pub use direct::{Calls, Claimed, Flat, Indexed, Need, Pace, Value};
@@ -28,10 +30,11 @@ pub use fields::{Field, writing};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
 pub use source::Source;
-pub use subscript::At;
-pub use unknown::{All, Receiver, called};
+pub use subscript::{At, Container, Key};
+pub use unknown::{All, Receiver, Watched, called, with_arguments};
 pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
 pub use whole::{Whole, WholeMut};
+pub use wrapper::Wrapper;
 
 /// The traits that generated code imports: [`Reborrow`], and each probe's fallback.
 pub mod methods {
@@ -41,18 +44,20 @@ pub mod methods {
     pub use super::keeper::AnyOwner as _;
     pub use super::near::{AnyNear as _, AnyNearField as _};
     pub use super::source::AnySource as _;
+    pub use super::subscript::{AnyContainer as _, AnyKey as _};
     pub use super::unknown::AnyReceiver as _;
     pub use super::values::{
         AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyRebound as _,
         AnyTaken as _,
     };
     pub use super::whole::{AnyWhole as _, AnyWholeMut as _};
+    pub use super::wrapper::AnyWrapper as _;
 }
 
 use super::part::{HostPart, HostPartMut};
 use super::shortcut::{self, Permission};
 use super::{HOST_CODE, activity, coherence};
-use crate::error::{OrPanic, Result};
+use crate::error::{Error, OrPanic, Result};
 use crate::observe::Scope;
 use std::any::type_name;
 use std::ptr;
@@ -188,6 +193,9 @@ fn mirror_of(address: usize, len: usize, type_name: &'static str) -> Option<*con
 #[cold]
 #[track_caller]
 fn update_copy(copy: &mut HostPartMut<'_>) {
+    if coherence::encloses_stale_array(copy.as_shared()) {
+        Error::Stale.raise();
+    }
     for_host_code(|| coherence::copy_results(copy, None));
     coherence::note_step(copy.as_shared(), false);
 }

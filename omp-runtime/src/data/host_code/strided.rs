@@ -1,5 +1,6 @@
 //! Brings an `ndarray` array up to date when host code calls one of its methods.
 
+use super::replacing::Replacing;
 use super::{Lender, Whole, WholeMut, for_host_code};
 use crate::data::{activity, restaged};
 use ndarray::{ArrayBase, DataMut, Dimension, RawData};
@@ -30,8 +31,9 @@ impl<'a, S: DataMut, D: Dimension> WholeMut<'a, ArrayBase<S, D>> {
 
     #[inline]
     #[track_caller]
-    pub fn lend_to_replace(self, lender: &Lender) {
+    pub fn replacing(self, _is_of_slices: bool, lender: &Lender) -> Replacing {
         self.lend(lender);
+        Replacing::NOTHING
     }
 
     #[inline]

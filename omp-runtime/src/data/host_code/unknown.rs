@@ -1,4 +1,4 @@
-//! Host code's calls of unknown methods, which may read or change a receiver that is present.
+//! Host code's calls of unknown methods and macros, which may read or change a present array.
 
 use super::changed;
 use super::elements::SliceLike;
@@ -8,6 +8,7 @@ use crate::device::Device;
 use crate::error::Error;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
+use std::thread;
 
 /// `a[All]` is `a`, brought up to date. rustc picks `Index` or `IndexMut` to suit the method.
 pub struct All;
@@ -46,6 +47,8 @@ pub struct UnknownCall {
     addresses: Range<usize>,
     may_write: bool,
     runtime_calls: u64,
+    /// Whether host accesses to present data count as runtime calls.
+    counts_accesses: bool,
 }
 
 impl<P: SliceLike> Receiver<P> {
@@ -62,7 +65,43 @@ impl<P: SliceLike> Receiver<P> {
     }
 }
 
+impl<T> Receiver<[T]> {
+    /// # Safety
+    /// `&raw const` has just been taken of the receiver, which is initialized.
+    #[inline(always)]
+    pub unsafe fn call(self, may_write: bool) -> Option<Box<UnknownCall>> {
+        if activity::is_idle() || !self.0.cast::<T>().is_aligned() {
+            return None;
+        }
+        // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
+        // place that it may read. The borrow ends before this function returns.
+        UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }), may_write)
+    }
+}
+
+impl<T> Receiver<T> {
+    /// Prepares an element that can't be brought up to date for a method call, or panics if it is
+    /// stale.
+    ///
+    /// # Safety
+    /// `&raw const` has just been taken of the element, which is initialized.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn element(self) {
+        if !activity::is_idle() && self.0.is_aligned() {
+            // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
+            // place that it may read. The borrow ends before this function returns.
+            called(UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }), true), ());
+        }
+    }
+}
+
 pub trait AnyReceiver: Sized {
+    /// # Safety
+    /// The caller owes nothing. It is `unsafe` only to match [`Receiver::element`].
+    #[inline(always)]
+    unsafe fn element(self) {}
+
     /// # Safety
     /// The caller owes nothing. It is `unsafe` only to match [`Receiver::call`].
     #[inline(always)]
@@ -77,17 +116,21 @@ impl UnknownCall {
     #[inline(never)]
     fn begin(elements: &HostPart<'_>, may_write: bool) -> Option<Box<Self>> {
         let (entries, addresses) = (coherence::holders(elements), elements.addresses.clone());
-        let runtime_calls = (!entries.is_empty()).then(|| runtime_calls(&entries))?;
-        Some(Box::new(Self { entries, addresses, may_write, runtime_calls }))
+        let runtime_calls = (!entries.is_empty()).then(|| runtime_calls(&entries, true))?;
+        Some(Box::new(Self { entries, addresses, may_write, runtime_calls, counts_accesses: true }))
     }
 
     /// If the method never called the runtime, it used the host's copy as it was. That is an error
     /// if the copy is stale, and otherwise may have been a write.
     #[track_caller]
     fn end(&self) {
-        if runtime_calls(&self.entries) != self.runtime_calls {
-            return;
+        if runtime_calls(&self.entries, self.counts_accesses) == self.runtime_calls {
+            self.note_host_use();
         }
+    }
+
+    #[track_caller]
+    fn note_host_use(&self) {
         if self.entries.iter().any(|entry| entry.has_results_in(&self.addresses)) {
             Error::Stale.raise();
         }
@@ -97,12 +140,21 @@ impl UnknownCall {
     }
 }
 
-/// A counter of this thread's calls into the runtime: launches, uploads and host accesses to
-/// present data.
-fn runtime_calls(entries: &[Arc<PresentEntry>]) -> u64 {
+/// A counter of this thread's calls into the runtime: launches, uploads and perhaps host
+/// accesses to present data.
+fn runtime_calls(entries: &[Arc<PresentEntry>], counts_accesses: bool) -> u64 {
     let devices = entries.iter().map(|entry| entry.storage.open.device).chain([Device::host()]);
     let stats = devices.map(Device::stats).map(|it| it.launches + it.bytes_to_device);
-    shortcut::detours() + stats.sum::<u64>()
+    u64::from(counts_accesses) * shortcut::detours() + stats.sum::<u64>()
+}
+
+/// Prepares a call whose arguments may access present data, which must not be credited to the method.
+#[inline(always)]
+pub fn with_arguments(mut call: Option<Box<UnknownCall>>) -> Option<Box<UnknownCall>> {
+    if let Some(call) = &mut call {
+        (call.counts_accesses, call.runtime_calls) = (false, runtime_calls(&call.entries, false));
+    }
+    call
 }
 
 /// Returns a method's result, or panics if it may have been computed from stale values.
@@ -113,4 +165,28 @@ pub fn called<T>(call: Option<Box<UnknownCall>>, result: T) -> T {
         call.end();
     }
     result
+}
+
+/// An array whose elements a macro uses on the host. It must not be stale before the macro, nor
+/// after it, since the macro may launch loops.
+pub struct Watched(Option<Box<UnknownCall>>);
+
+impl Watched {
+    #[inline(always)]
+    #[track_caller]
+    pub fn begin(call: Option<Box<UnknownCall>>) -> Self {
+        if let Some(call) = &call {
+            call.note_host_use();
+        }
+        Self(call)
+    }
+}
+
+impl Drop for Watched {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(call) = self.0.take().filter(|_| !thread::panicking()) {
+            call.note_host_use();
+        }
+    }
 }

@@ -170,6 +170,22 @@ impl<'a, T: ?Sized> Item<Option<&'a mut T>> {
     }
 }
 
+impl<'a, T> Item<slice::Iter<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, lender: &Lender) -> slice::Iter<'a, T> {
+        Items(self.0).on_host(lender)
+    }
+}
+
+impl<'a, T> Item<slice::IterMut<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, lender: &Lender) -> slice::IterMut<'a, T> {
+        Items(self.0).on_host(lender)
+    }
+}
+
 /// Only small values are brought up to date. A larger one may hold arrays that are only passed on.
 impl<'a, T> Item<&'a T> {
     #[inline(always)]
@@ -223,6 +239,14 @@ impl<'a, 'r, T: ?Sized> Captured<'a, &'r mut T> {
         // SAFETY: `&T` and `&mut T` have the same layout. Behind a `&`, a `&mut T` allows only what
         // a `&T` does, and only for `'a`.
         unsafe { &*ptr::from_ref(shared).cast() }
+    }
+}
+
+impl<'a, 'r, T: ?Sized> Captured<'a, Option<&'r T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn on_host(self, slot: &'a mut Option<Option<&'r T>>) -> &'a Option<&'r T> {
+        slot.insert(self.0.map(current))
     }
 }
 

@@ -4,7 +4,8 @@
 //! lookup goes on to a trait's method of the same name.
 
 use super::elements::SliceLike;
-use super::{Lender, change, changed, current, for_host_code, replaced};
+use super::replacing::Replacing;
+use super::{Lender, Wrapper, change, changed, current, for_host_code, replaced};
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::restaged::RestagedValue;
@@ -52,6 +53,19 @@ impl<P: SliceLike<Element: SliceLike> + ?Sized> Whole<'_, P> {
         let is_stale = |row: &P::Element| coherence::is_stale(&HostPart::of(row.elements()));
         if !activity::is_idle() && self.0.elements().iter().any(is_stale) {
             Error::Stale.raise();
+        }
+    }
+}
+
+impl<P: SliceLike<Element: SliceLike> + ?Sized> WholeMut<'_, P> {
+    /// Lends each row of an array of arrays.
+    #[inline]
+    #[track_caller]
+    pub fn lend_rows(self, lender: &Lender) {
+        if !activity::is_idle() {
+            let rows = self.0.elements_mut().into_iter().flatten();
+            rows.filter_map(SliceLike::elements_mut).for_each(|row| _ = lender.lent(row));
+            Whole(&*self.0).require_current_rows();
         }
     }
 }
@@ -115,6 +129,9 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
     fn require_current_rows(self) {}
+    fn sequence(self) -> &'static [()] {
+        &[]
+    }
     fn require_mapped(self, _name: &'static str) {}
     fn holds_mapped(self) -> bool {
         false
@@ -155,13 +172,10 @@ impl<'a, P: SliceLike + ?Sized> WholeMut<'a, P> {
         self.0
     }
 
-    /// Like `lend`, but fetches nothing, since all the elements are about to be replaced.
+    /// An array wraps nothing.
     #[inline(always)]
-    #[track_caller]
-    pub fn lend_to_replace(self, lender: &Lender) {
-        if let Some(elements) = self.0.elements_mut() {
-            lender.lent(replaced(elements));
-        }
+    pub fn wrapper(self) -> Wrapper<()> {
+        Wrapper(())
     }
 
     /// Prepares two elements for a swap. Indices out of bounds are left for the swap to report.
@@ -284,8 +298,12 @@ fn for_each_own<T: Capture>(
 
 pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
     fn lend(self, _: &Lender) -> &'a mut T;
-    fn lend_to_replace(self, _: &Lender) {}
+    fn wrapper(self) -> Wrapper<&'a mut T>;
+    fn replacing(self, _is_of_slices: bool, _: &Lender) -> Replacing {
+        Replacing::NOTHING
+    }
     fn swap<I, J>(self, _: &I, _: &J) {}
+    fn lend_rows(self, _: &Lender) {}
     fn resize(self) {}
     fn assigned(self) -> &'a mut T;
     fn arrived(self) {
@@ -317,6 +335,11 @@ impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
     #[inline(always)]
     fn lend(self, _: &Lender) -> &'a mut T {
         self.0
+    }
+
+    #[inline(always)]
+    fn wrapper(self) -> Wrapper<&'a mut T> {
+        Wrapper(self.0)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use crate::data::{Audit, LoopArray};
 use crate::launch::Launch;
-use crate::mutex::Mutex;
+use omp_backend::Mutex;
 use omp_front::Type;
 use omp_plan::{Access, AccessKind, Step};
 use std::collections::BTreeSet;

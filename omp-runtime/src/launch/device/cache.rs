@@ -5,9 +5,9 @@ use crate::device::scratch::Constants;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::launch::kernel::{LoopInstance, keep};
-use crate::mutex::Mutex;
-use crate::observe::{self, Kind, Stopwatch};
+use crate::observe::{self, EventKind, Stopwatch};
 use crate::runtime::Runtime;
+use omp_backend::Mutex;
 use omp_backend::Program;
 use omp_ir::Capabilities;
 use omp_lower::{Lowered, Stage, Variant};
@@ -68,6 +68,6 @@ fn compile(
     };
     let constants = Constants::upload(open, &lowered)?;
     let programs = lowered.stages.iter().map(load).collect::<Result<_>>()?;
-    observe::emit(open.device, || Kind::Compiled { is_embedded, time: stopwatch.read() });
+    observe::emit(open.device, || EventKind::Compiled { is_embedded, time: stopwatch.read() });
     Ok(Box::leak(Box::new(LoadedKernels { lowered, programs, constants })))
 }

@@ -3,7 +3,7 @@
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::launch::Site;
-use crate::observe::{self, Kind};
+use crate::observe::{self, EventKind};
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
 
@@ -37,7 +37,7 @@ impl Fallback {
     #[cold]
     pub fn warn(&self) {
         let Self { site, device, reason } = self;
-        observe::emit(*device, || Kind::FellBack { reason: reason.to_string() });
+        observe::emit(*device, || EventKind::FellBack { reason: reason.to_string() });
         let message = format_args!("{reason}; using the host instead");
         match reason {
             // A device that can't be opened fails every loop, so it gets one warning in all.

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::launch::Launch;
 use crate::launch::kernel::{LoopInstance, axes, narrow_footprints, variant};
 use crate::launch::plan::Plan;
-use crate::observe::{self, Kind, Stopwatch};
+use crate::observe::{self, EventKind, Stopwatch};
 use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
 use crate::warning::warn_once;
@@ -62,9 +62,9 @@ impl DeviceRun<'_> {
         let (open, info) = (offload.open()?, offload.info());
         let count_launch = || open.device.count(|stats| stats.launches += 1);
         let iterations = launch.iterations();
-        let announce = || observe::emit(open.device, || Kind::Launching { iterations });
+        let announce = || observe::emit(open.device, || EventKind::Launching { iterations });
         let tell_time = |it: Stopwatch| {
-            observe::emit(open.device, || Kind::Ran { iterations, time: it.read() })
+            observe::emit(open.device, || EventKind::Ran { iterations, time: it.read() })
         };
         if iterations == 0 {
             announce();

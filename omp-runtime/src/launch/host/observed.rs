@@ -3,13 +3,13 @@
 use crate::check::InLoop;
 use crate::device::Device;
 use crate::launch::Launch;
-use crate::observe::{self, Cause, Kind, Scope, Stopwatch};
+use crate::observe::{self, EventKind, Scope, Stopwatch, Trigger};
 
 /// Emits the loop's end when it is dropped, so after a panic too.
 pub(super) struct ObservedRun {
     /// The host, or the checking device.
     device: Device,
-    cause: Cause,
+    cause: Trigger,
     iterations: u64,
     running: Option<(Stopwatch, Option<InLoop>)>,
 }
@@ -17,7 +17,7 @@ pub(super) struct ObservedRun {
 impl ObservedRun {
     #[cold]
     pub(super) fn new(launch: &Launch<'_>, device: Device) -> Self {
-        let (cause, iterations) = (Cause::of_loop(launch.site), launch.iterations());
+        let (cause, iterations) = (Trigger::of_loop(launch.site), launch.iterations());
         Self { device, cause, iterations, running: None }
     }
 
@@ -29,7 +29,7 @@ impl ObservedRun {
     pub(super) fn begin(&mut self) {
         self.device.count(|stats| stats.launches += 1);
         let _scope = self.scope();
-        observe::emit(self.device, || Kind::Launching { iterations: self.iterations });
+        observe::emit(self.device, || EventKind::Launching { iterations: self.iterations });
         self.running = Some((Stopwatch::start(), self.device.is_checking().then(InLoop::enter)));
     }
 }
@@ -38,7 +38,7 @@ impl Drop for ObservedRun {
     fn drop(&mut self) {
         if let Some((stopwatch, _)) = self.running.take() {
             let (_scope, iterations) = (self.scope(), self.iterations);
-            observe::emit(self.device, || Kind::Ran { iterations, time: stopwatch.read() });
+            observe::emit(self.device, || EventKind::Ran { iterations, time: stopwatch.read() });
         }
     }
 }

@@ -62,7 +62,7 @@ impl HostRun {
         let product =
             self.counts.iter().try_fold(1u64, |product, &count| product.checked_mul(count));
         let empty = self.counts.contains(&0).then_some(0);
-        empty.or(product).expect("a marked loop has fewer than 2^64 iterations")
+        empty.or(product).expect("omp: a marked loop must have fewer than 2^64 iterations")
     }
 
     #[inline(always)]

@@ -2,8 +2,8 @@
 
 use super::record::{Recorded, ThreadLimit};
 use crate::error::Result;
-use crate::mutex::Mutex;
 use crate::settings::Architecture;
+use omp_backend::Mutex;
 use omp_backend::embedded::{self, Embedded};
 use omp_inspect::{Instance, Omission};
 use omp_ir::Kernel;

@@ -8,7 +8,7 @@ use crate::launch::kernel::usual_variant;
 use omp_backend::embedded;
 use omp_front::{Callee, Describe, Description, Fact};
 use omp_inspect::{Check, Instance, Kernel, Part};
-use omp_ir::{Capabilities, Space};
+use omp_ir::Capabilities;
 use omp_lower::{BufferRole, Checks, GridSize, Lowered, Variant};
 use omp_plan::Step;
 use std::collections::HashSet;
@@ -92,19 +92,13 @@ impl Recorded {
         checks.dedup();
 
         let kernels = || lowered.stages.iter().map(|stage| &stage.kernel);
-        let team_memory = |kernel: &omp_ir::Kernel| {
-            let shared = kernel.arrays.iter().filter(|(_, array)| array.space == Space::Team);
-            shared
-                .map(|(_, array)| u64::from(array.len) * u64::from(array.element.bits() / 8))
-                .sum()
-        };
         let kernel = Kernel {
             stages: lowered.stages.len(),
             team_size: variant.thread_limit,
             has_open_limit: self.constants.thread_limit == ThreadLimit::Open,
             iterations_per_team: lowered.iterations_per_team,
             has_few_teams: lowered.prefers_few_teams,
-            team_memory: kernels().map(team_memory).max().unwrap_or(0),
+            team_memory: kernels().map(omp_ir::Kernel::team_bytes).max().unwrap_or(0),
             is_planned,
             checks,
         };

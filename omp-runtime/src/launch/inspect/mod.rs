@@ -9,8 +9,8 @@ mod record;
 
 pub use record::{Describer, LoopConstants, ThreadLimit, erase, record};
 
-use crate::mutex::Mutex;
 use crate::settings::Architecture;
+use omp_backend::Mutex;
 use omp_inspect::{Answer, FILE_VARIABLE, Instance, Request};
 use record::Recorded;
 use std::error::Error;

@@ -1,6 +1,6 @@
 //! The names of kernels.
 
-use crate::mutex::Mutex;
+use omp_backend::Mutex;
 use std::collections::BTreeMap;
 
 /// A symbol that no other kernel of this process has: `__omp_offloading_<crate>_<fn>_l<line>`.

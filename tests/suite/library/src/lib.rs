@@ -80,3 +80,14 @@ pub fn significant(digits: &[u8]) -> &[u8] {
     };
     &digits[first..]
 }
+
+/// Adds one on the default device, in a kernel that belongs to this crate.
+#[target]
+#[must_use]
+pub fn offloaded_successor(mut number: u32) -> u32 {
+    #[serial]
+    {
+        number += 1;
+    }
+    number
+}

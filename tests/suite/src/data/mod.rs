@@ -38,6 +38,11 @@ pub fn fill_unseen(values: &mut [u32], value: u32) {
     values.fill(value);
 }
 
+/// A plain function, which reads the host's copy as it is.
+pub fn read_unseen<T: Copy>(values: &[T]) -> Vec<T> {
+    values.to_vec()
+}
+
 #[target]
 pub fn add(values: &mut [u32], term: u32) {
     #[parallel_for]

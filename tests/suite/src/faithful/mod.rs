@@ -3,7 +3,9 @@
 mod ahead_of_time;
 mod atomics;
 mod captures;
+mod host_inference;
 mod host_loops;
+mod host_nesting;
 mod host_panics;
 mod host_results;
 mod host_spellings;

@@ -2,7 +2,6 @@
 
 use super::{N, counting};
 use omp::prelude::*;
-use omp_suite_library::{Interval, Measure};
 use omp_suite_macros::{case, scenario};
 
 static WEIGHT: u32 = 10;
@@ -24,14 +23,9 @@ fn a_callee_reads_a_static_and_fills_an_array() -> Vec<u32> {
     output
 }
 
-#[case]
-fn a_library_has_device_code() -> Vec<i32> {
-    let mut lengths = vec![0; 20];
-    #[parallel_for]
-    for i in 0..20 {
-        lengths[i] = Interval::between(i as i32, 7).measure();
-    }
-    lengths
+#[scenario]
+fn a_library_has_device_code() {
+    assert_eq!(omp_suite_library::offloaded_successor(6), 7);
 }
 
 /// Each rank has a constructor of its own, which leaves its mark in `made_by`.

@@ -3,7 +3,7 @@
 use super::kernels::{add, seen};
 use super::regions::add_through_aliases;
 use super::{BYTES, N, both_devices, counting};
-use crate::data::{assert_copies, either, fill_unseen, is_mapped};
+use crate::data::{assert_copies, either, fill_unseen, is_mapped, read_unseen};
 use omp::prelude::*;
 use omp::{Device, Resident, default_device};
 use omp_suite_macros::scenario;
@@ -80,7 +80,7 @@ fn data_enters_and_leaves_a_chosen_device() {
         let mut values = device.install(|| Mapped::create(counting(0)));
         assert_eq!(tested.is_present(values.device()), device == tested);
         device.install(|| add(values.device_mut(), 1));
-        assert_eq!(values.device()[0], u32::from(device.is_host()));
+        assert_eq!(read_unseen(values.device())[0], u32::from(device.is_host()));
         assert_eq!(device.install(|| seen(values.device())), counting(1));
         let values = values.into_vec();
         assert!(!is_mapped(&values));

@@ -2,7 +2,7 @@
 
 use super::kernels::seen;
 use super::{BYTES, N, counting};
-use crate::data::{assert_copies, either, is_mapped};
+use crate::data::{assert_copies, either, is_mapped, read_unseen};
 use omp::Resident;
 use omp::prelude::*;
 use omp_suite_macros::scenario;
@@ -55,7 +55,7 @@ fn plain_structs_enter() {
 fn plain_structs_enter_and_leave() {
     let (mut one, mut many) = (Resident::to(FRESH), Mapped::to(vec![FRESH; 5]));
     mark(one.device_mut(), many.device_mut());
-    assert_eq!(many.device(), [either(FRESH, MARKED); 5]);
+    assert_eq!(read_unseen(many.device()), [either(FRESH, MARKED); 5]);
     assert_eq!((Resident::into_inner(one), many.into_vec()), (MARKED, vec![MARKED; 5]));
 }
 
@@ -153,7 +153,7 @@ fn an_object_enters_changes_and_leaves() {
     for _ in 0..3 {
         table.device_mut().advance();
     }
-    assert_eq!(table.device().values[0], either(0, 3));
+    assert_eq!(read_unseen(&table.device().values)[0], either(0, 3));
     let read = || assert_eq!(seen(&table.device().values), counting(3));
     assert_copies(0, BYTES, read);
     let table = Resident::into_inner(table);
