@@ -24,6 +24,8 @@ mod raw_names;
 mod region;
 mod std_macro;
 mod variables;
+#[cfg(test)]
+mod worked_loop;
 
 use function::Mode;
 use proc_macro::TokenStream;

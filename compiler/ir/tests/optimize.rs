@@ -1,5 +1,6 @@
 //! The optimizer as text in and text out, and against the interpreter.
 
+use expect_test::expect_file;
 use omp_conformance::Case;
 use omp_ir::passes::{KeptParameters, optimize, prune_parameters};
 use omp_ir::*;
@@ -14,19 +15,15 @@ fn optimized(mut kernel: Kernel) -> Kernel {
     kernel
 }
 
-/// Each file has a kernel, a line of dashes and the result. `OMP_BLESS=1` rewrites the results.
+/// Each file has a kernel, a line of dashes and the result. `UPDATE_EXPECT=1` rewrites the results.
 #[test]
 fn snapshots() {
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/optimize")).unwrap() {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-        let (input, expected) = text.split_once("---\n").unwrap();
-        let actual = optimized(input.parse().unwrap()).to_string();
-        if std::env::var("OMP_BLESS").is_ok_and(|bless| bless == "1") {
-            fs::write(&path, format!("{input}---\n{actual}")).unwrap();
-        } else {
-            assert!(actual == expected, "{} now gives:\n{actual}", path.display());
-        }
+        let (input, _) = text.split_once("---\n").unwrap();
+        let actual = optimized(input.parse().unwrap());
+        expect_file![path].assert_eq(&format!("{input}---\n{actual}"));
     }
 }
 
