@@ -30,7 +30,7 @@ pub trait ItemSource {
     fn open(self) -> (Axis<Self::Counter>, Self::Items);
 }
 
-/// [`ItemSource::open`] as a method, because rustc reports no follow-on errors after a missing
+/// `ItemSource::open` as a method, because rustc reports no follow-on errors after a missing
 /// method.
 pub trait Open: ItemSource + Sized {
     #[inline(always)]

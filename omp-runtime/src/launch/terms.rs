@@ -45,7 +45,7 @@ pub fn term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E::Number {
     operand.number()
 }
 
-/// Returns `operand` unchanged, and compiles only if it is a [`ReductionTerm`].
+/// Returns `operand` unchanged, and compiles only if it is a `ReductionTerm`.
 #[inline(always)]
 pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E {
     operand
