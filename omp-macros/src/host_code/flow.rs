@@ -4,10 +4,11 @@ use super::HostCodeRewriter;
 use super::borrows::LoopVariables;
 use super::names::{AliasInfo, Mention};
 use super::uses::{PlaceUse, UseFinder};
-use proc_macro2::TokenStream;
+use crate::variables::bindings;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, parse_quote};
+use syn::{Block, Expr, ExprBlock, Pat, Stmt, parse_quote};
 
 impl HostCodeRewriter {
     pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -42,7 +43,7 @@ impl HostCodeRewriter {
         self.scoped(|this| {
             this.names.declare(&inner.pat, variables.alias);
             variables.unrelated.iter().for_each(|part| this.names.declare(part, None));
-            this.loop_body(&mut inner.body);
+            this.body_with_items(&mut inner.body, &names_in([&*inner.pat]), Self::loop_body);
         });
     }
 
@@ -55,8 +56,8 @@ impl HostCodeRewriter {
             for (position, input) in closure.inputs.iter().enumerate() {
                 this.names.declare_input(input, passed(closure.inputs.len() - 1 - position));
             }
-            let body = &mut *closure.body;
-            if let Some(lender) = this.with_own_lender(|this| this.visit_expr_mut(body)) {
+            let (inputs, body) = (names_in(&closure.inputs), &mut *closure.body);
+            if let Some(lender) = this.with_own_lender(|this| this.closure_body(body, &inputs)) {
                 match body {
                     Expr::Block(block) if block.label.is_none() => {
                         block.block.stmts.insert(0, lender)
@@ -68,6 +69,19 @@ impl HostCodeRewriter {
         if !fetch.is_empty() {
             self.replace(expr, quote!({ #fetch #expr }));
         }
+    }
+
+    fn closure_body(&mut self, body: &mut Expr, inputs: &[Ident]) {
+        if !inputs.iter().any(|input| self.names.is_item(input)) {
+            return self.visit_expr_mut(body);
+        }
+        let stmts = vec![Stmt::Expr(body.clone(), None)];
+        let mut block = Block { brace_token: Default::default(), stmts };
+        self.body_with_items(&mut block, inputs, Self::visit_block_mut);
+        *body = match &block.stmts[..] {
+            [Stmt::Expr(value, None)] => value.clone(),
+            _ => Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block }),
+        };
     }
 
     /// The calls that fetch the mapped arrays of a fixed size that a `move` closure copies.
@@ -125,4 +139,8 @@ impl HostCodeRewriter {
             body(this, &mut arm.body);
         });
     }
+}
+
+fn names_in<'p>(patterns: impl IntoIterator<Item = &'p Pat>) -> Vec<Ident> {
+    patterns.into_iter().flat_map(bindings).map(|it| it.ident.clone()).collect()
 }

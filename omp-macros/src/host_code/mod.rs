@@ -23,6 +23,7 @@ mod direct;
 mod fields;
 mod flow;
 mod guard;
+mod items;
 mod keepers;
 pub mod launch;
 mod lines;

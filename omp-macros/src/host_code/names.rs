@@ -263,6 +263,11 @@ impl Names {
         self.find(path.get_ident()?)
     }
 
+    /// Whether the variable holds an element that was brought up to date when it was borrowed.
+    pub fn is_item(&self, name: &Ident) -> bool {
+        self.find(name).and_then(|it| it.alias).is_some_and(|alias| alias.is_item)
+    }
+
     pub fn is_declared(&self, path: &syn::Path) -> bool {
         self.named(path).is_some()
     }

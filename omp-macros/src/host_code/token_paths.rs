@@ -28,15 +28,23 @@ impl TokenPath {
         self.method.as_ref().is_some_and(|name| lists(OF_OWNERS, name))
     }
 
+    /// Whether a subscript or a slice's method follows it.
+    pub fn is_array(&self) -> bool {
+        let of_slices = [READING, PICKING, REPLACING, CHANGING, LENDING];
+        self.is_indexed
+            || self
+                .method
+                .as_ref()
+                .is_some_and(|name| of_slices.iter().any(|list| lists(list, name)))
+    }
+
     /// Whether the tokens show that the place is a value whose elements are used on the host.
     /// Other tokens may mean anything to a macro, and need not compile as a place.
     pub fn uses_elements(&self, mention: &Mention) -> bool {
-        let of_slices = [READING, PICKING, REPLACING, CHANGING, LENDING];
-        let is_of_slice = |name: &String| of_slices.iter().any(|list| lists(list, name));
         let is_field = mention.is_behind_reference && mention.base.depth() > 0;
         !self.is_redeclared
             && match &self.method {
-                Some(name) => is_of_slice(name) && (is_field || mention.is_array),
+                Some(_) => self.is_array() && (is_field || mention.is_array),
                 None if self.is_formatted => self.is_indexed || is_field || mention.is_array,
                 None => self.is_indexed && !self.is_borrowed,
             }

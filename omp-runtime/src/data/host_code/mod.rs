@@ -26,6 +26,7 @@ mod wrapper;
 
 pub use super::Lender;
 pub use direct::{Calls, Claimed, Flat, Indexed, Need, Pace, Value};
+pub use elements::Owned;
 pub use fields::{Field, writing};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
@@ -40,6 +41,7 @@ pub use wrapper::Wrapper;
 pub mod methods {
     pub use super::Reborrow as _;
     pub use super::direct::{AnyCalls as _, AnyDirect as _, AnyView as _, ArrayCalls as _};
+    pub use super::elements::AnyOwned as _;
     pub use super::fields::AnyField as _;
     pub use super::keeper::AnyOwner as _;
     pub use super::near::{AnyNear as _, AnyNearField as _};
