@@ -7,7 +7,7 @@ use wgpu::{Adapter, Backends, Instance, InstanceDescriptor, InstanceFlags};
 /// No flags, because wgpu's default in a debug build is validation layers and unoptimized kernels.
 const FLAGS: InstanceFlags = InstanceFlags::empty();
 
-/// At least one adapter, or why there is none.
+/// The platform's adapters, or an error that says why there are none.
 pub fn adapters() -> Result<Vec<Adapter>> {
     static FOUND: LazyLock<Vec<Adapter>> = LazyLock::new(|| find().unwrap_or_default());
     if FOUND.is_empty() {

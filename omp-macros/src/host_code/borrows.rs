@@ -74,8 +74,8 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Lets `&call` still coerce by `Deref` if the call has been wrapped since there were `changes`.
-    /// The tuple keeps rustc from expecting the coerced type of the generic wrapper's argument.
+    /// Keeps `&call` coercing by `Deref` if the call was wrapped after the change count was
+    /// `changes`. The tuple stops rustc from requiring the coerced type of the wrapper's argument.
     fn keep_deref_coercion(&self, borrowed: &mut Expr, changes: usize) {
         if self.changes > changes && is_wrapper(borrowed) {
             *borrowed = parse_quote!((#borrowed,).0);
@@ -334,7 +334,7 @@ impl HostCodeRewriter {
         let is_mutable = borrow.mutability.is_some();
         let Some(mention) = self.names.mention(&borrow.expr) else {
             let before = self.changes;
-            // A section of a call's result is handed on as that result is.
+            // In `&f(a)[lo..hi]`, hand on the call's result, since slicing it reads no element.
             let array = match peeled_mut(&mut borrow.expr) {
                 Expr::Index(section) if matches!(peeled(&section.index), Expr::Range(_)) => {
                     self.visit_expr_mut(&mut section.index);

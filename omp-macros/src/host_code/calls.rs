@@ -58,7 +58,8 @@ impl HostCodeRewriter {
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        // What a map finds borrows the map and not the key, and its type may not be known yet.
+        // A lookup's result borrows the collection and not the key. Its type may not be inferred
+        // yet, so it isn't tracked for the key's sake.
         let keeps_arguments = !is_lookup || !borrowed.is_empty();
         self.carried
             .extend(borrowed.into_iter().chain(handed.into_iter().filter(|_| keeps_arguments)));

@@ -109,7 +109,8 @@ pub fn surround(function: &mut ItemFn, keepers: &[Stmt]) {
     if keepers.is_empty() {
         return;
     }
-    // rustc refuses this if a type's name hides a lifetime.
+    // The return type seems to borrow nothing. Have rustc confirm that: `fn() -> T` doesn't compile
+    // if `T` has an elided lifetime.
     let claim = match &function.sig.output {
         ReturnType::Type(_, ty) if returns_no_borrow(&function.sig) => {
             Some(quote!(let _: fn() -> #ty;))

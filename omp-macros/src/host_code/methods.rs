@@ -12,7 +12,7 @@ pub const CUTS: &str = "split_at split_at_mut";
 pub const ITERATOR_CUTS: &str = "chunks chunks_mut chunks_exact chunks_exact_mut rchunks \
     rchunks_mut rchunks_exact rchunks_exact_mut windows";
 
-/// The methods of `Mapped` and `Resident` that give their arrays as they are.
+/// The methods of `Mapped` and `Resident` that return their arrays without updating them.
 pub const OF_OWNERS: &str = "device device_mut";
 /// Methods that touch no element.
 pub const NEUTRAL: &str = "len is_empty capacity as_ptr as_mut_ptr as_ptr_range as_mut_ptr_range";
@@ -87,7 +87,7 @@ pub const KEEPING_ITEMS: &str = "iter iter_mut into_iter enumerate rev skip skip
     unwrap expect ok_or ok_or_else";
 /// Methods whose closure takes a state first, and an item last.
 pub const FOLDING: &str = "fold rfold try_fold scan";
-/// Other methods whose result holds no closure.
+/// Methods besides those of `ITERATING` that use up a closure, so their result doesn't hold it.
 pub const SPENDING: &str = "unwrap expect unwrap_or unwrap_or_else map_or map_or_else is_some \
     is_some_and is_none_or or_insert_with ok_or_else binary_search_by binary_search_by_key \
     partition_point next nth";
@@ -120,7 +120,8 @@ pub fn may_borrow(call: &ExprMethodCall) -> bool {
     [READING, LENDING, PICKING, VIEWS].iter().any(|list| is_named(list, call))
 }
 
-/// Whether `call` may give the array of a `Mapped` or a `Resident` as it is, even if stale.
+/// Whether `call` may be `device()` or `device_mut()` of a `Mapped` or a `Resident`, whose result
+/// may be stale on the host.
 pub fn is_owners_array(call: &ExprMethodCall) -> bool {
     is_named(OF_OWNERS, call) && call.args.is_empty()
 }

@@ -239,8 +239,8 @@ impl HostCodeRewriter {
             Expr::Unary(unary) if matches!(peeled(&unary.expr), Expr::Field(_)) => {
                 let (operand, before) = (&mut *unary.expr, self.changes);
                 self.visit_expr_mut(operand);
-                // The tuple keeps rustc from expecting the result's type of the operand, which may
-                // be a reference.
+                // Without the tuple, rustc would expect the operand to have the result's type,
+                // though it may be a reference.
                 if self.changes > before && !matches!(unary.op, syn::UnOp::Deref(_)) {
                     *operand = parse_quote!((#operand,).0);
                 }

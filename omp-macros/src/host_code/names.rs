@@ -432,7 +432,8 @@ impl Names {
     }
 }
 
-/// A copy of `place` to use elsewhere. The attributes of a statement are parsed as its first place's.
+/// A copy of `place` with no attributes, since `syn` attaches a statement's attributes to its
+/// leftmost expression.
 fn without_attributes(place: &Expr) -> Expr {
     struct Strip;
 
@@ -473,7 +474,8 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
             let reference = Some(borrow.mutability.is_some());
             Some(AliasInfo { is_array: is_array(&borrow.elem), reference, ..AliasInfo::default() })
         }
-        // A vector that was moved here has been lent, but what its elements borrow has not.
+        // The caller lent an array that it passed by value, so that one is current. Its elements
+        // may still borrow present arrays, so this applies only if the type shows no borrow.
         Type::Path(_)
             if is_array(ty) && !ty.to_token_stream().to_string().contains(['&', '\'']) =>
         {

@@ -243,8 +243,8 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Replaces `operand`, an element or its field, by the current value of `borrowable`. That
-    /// differs if it is a vector which is present.
+    /// Replaces `operand`, an element or its field, by the current value of `borrowable`, in case
+    /// that is itself a present vector.
     fn vector_in_element(
         &mut self,
         operand: &mut Expr,
@@ -277,8 +277,8 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Like [`Self::compared`], for any other comparison. A variable counts as an array only if that
-    /// is evident, and a field only if `may_be_arrays`.
+    /// Like [`Self::compared`], for any other comparison. A variable counts as an array only if
+    /// that is evident, and a field only if `may_be_arrays`.
     pub(super) fn ordered(&mut self, expr: &mut Expr, may_be_arrays: bool, is_last: bool) {
         match self.names.mention(expr) {
             Some(mention) if mention.is_array || mention.is_mapped => match mention.is_indexed {

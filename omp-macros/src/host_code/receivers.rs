@@ -67,7 +67,8 @@ impl HostCodeRewriter {
             }
             None => self.borrowing(&mut call.receiver),
         };
-        // A field of a call's result is no place that is followed, but the element that it gives is.
+        // A field of a call's result isn't tracked as a place, so in `f().cells.get(i)` the element
+        // that is returned is brought up to date instead.
         let is_of_result = mention.is_none() && is_part(peeled(&call.receiver));
         let picks = is_of_result && is_named(PICKING, call) && !has_key(call);
         let picked = if picks { borrowed.clone() } else { Vec::new() };
@@ -185,7 +186,8 @@ impl HostCodeRewriter {
             if mention.is_sequence && !mention.is_indexed {
                 self.replace(&mut call.receiver, elements);
             } else if call.method == "iter" {
-                // Whoever's method it is, a slice's iterator can be pointed at current values.
+                // This `iter` may be the user's. If it returns a slice's iterator, the runtime
+                // redirects that to current values.
                 self.replace(&mut call.receiver, elements);
                 self.serve(expr, "get", &[]);
             } else {
@@ -286,7 +288,8 @@ impl HostCodeRewriter {
         self.call_on_element(expr, &mention);
     }
 
-    /// Has the runtime check a call of an unknown method, once it returns. `begin` starts the check.
+    /// Has the runtime check a call of an unknown method, once it returns. `begin` starts the
+    /// check.
     pub(super) fn watch_call(&mut self, expr: &mut Expr, begin: &TokenStream) {
         let Expr::MethodCall(call) = expr else { return };
         let (support, span) = support(call.method.span());

@@ -82,7 +82,7 @@ impl HostCodeRewriter {
         borrowed
     }
 
-    /// A place with the current value of `place`, which differs if that is a present vector or slice.
+    /// Wraps `place` so that it has current elements if it is itself a present vector or slice.
     pub(super) fn vector(&mut self, place: TokenStream, span: Span) -> TokenStream {
         let ((support, span), lender) = (support(span), self.lender());
         quote_spanned!(span=> (*#support::Item(&#place).get(#lender)))
@@ -91,8 +91,9 @@ impl HostCodeRewriter {
     /// Rewrites a subscript of something other than a place that may be present. Returns whether
     /// that may borrow such a place.
     pub(super) fn indexed_result(&mut self, index: &mut ExprIndex) -> bool {
-        // A field can't be passed through `Item`, as in `self.state().cells[0]`, and all of an
-        // owner's array need not be.
+        // Wrap the subscript and not the array in two cases. A field, as in
+        // `self.state().cells[0]`, can't be moved into `Item`. For `mapped.device()[0]`, that would
+        // update the whole array.
         let array = peeled(&index.expr);
         let is_owners = matches!(array, Expr::MethodCall(call) if is_owners_array(call));
         let probe = (is_part(array) || is_owners || matches!(array, Expr::Index(_)))

@@ -18,7 +18,8 @@ impl HostCodeRewriter {
         let Expr::MethodCall(call) = expr else { return };
         let mut unchanged = (*call.receiver).clone();
         let subscripts = subscripts_of(&mut call.receiver);
-        // No array takes such a key, and hoisting it would lose a coercion.
+        // A subscript such as `&key` indexes a map and not an array. Hoisting it would lose a
+        // coercion.
         if subscripts.iter().all(|it| matches!(peeled(it), Expr::Reference(_))) {
             return;
         }
@@ -77,8 +78,9 @@ fn begin_call(mut element: Expr, wrapping: Option<bool>) -> TokenStream {
     })
 }
 
-/// Wraps each subscript of `place` whose container takes an `At`. `is_evident` says that the first
-/// one's does. Returns an expression for whether the last one's may not.
+/// Wraps each subscript of `place` in an `At`, if its container accepts one. `is_evident` says that
+/// the outermost container is known to. Returns an expression that is true if the last subscript is
+/// left unwrapped.
 fn wrap_subscripts(place: &mut Expr, is_evident: bool) -> Option<TokenStream> {
     let (support, _) = support(Span::call_site());
     match peeled_mut(place) {

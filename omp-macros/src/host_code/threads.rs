@@ -1,5 +1,5 @@
-//! Prepares the present arrays that a `#[parallel]` loop reaches without its launch knowing: the rows
-//! of an array of vectors, and what the body gives to unknown macros.
+//! Prepares the present arrays that a `#[parallel]` loop reaches without its launch knowing: the
+//! rows of an array of vectors, and what the body gives to unknown macros.
 
 use super::macros::arguments_of_unknown_macros;
 use super::names::Mention;
@@ -62,7 +62,7 @@ fn for_macro(mention: &Mention, path: &TokenPath) -> Option<TokenStream> {
     if mention.is_array && mention.reference == Some(false) {
         return Some(quote_spanned!(span=> let #name = #support::Escaping(#name).get();));
     }
-    // The launch knows of a subscript on a variable that it could write.
+    // If a writable variable is indexed, the launch sees that use and updates the array itself.
     let is_seen = path.is_indexed && !is_field && mention.is_writable == Some(true);
     let whole = whole(mention);
     (path.uses_elements(mention) && !is_seen)

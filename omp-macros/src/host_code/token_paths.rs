@@ -23,7 +23,7 @@ pub struct TokenPath {
 }
 
 impl TokenPath {
-    /// Whether the array of a `Mapped` or a `Resident` may be taken from it.
+    /// Whether `.device` or `.device_mut` follows it, so that it may be a `Mapped` or a `Resident`.
     pub fn is_owners(&self) -> bool {
         self.method.as_ref().is_some_and(|name| lists(OF_OWNERS, name))
     }

@@ -7,7 +7,7 @@ use crate::data::{HostSlice, HostSliceMut, MapType};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-/// The size in bytes from which poison can be told from the program's own values.
+/// The smallest size, in bytes, at which poison can be told from the program's own values.
 const WIDE: usize = 4;
 
 /// The side that wrote a leaf last.

@@ -71,7 +71,8 @@ impl<T: DeviceCopy, D: ndarray::Dimension> Mappable for ndarray::ArrayRef<T, D> 
     }
 }
 
-/// [`Mappable`] for structs. It is a second trait because numbers have the first one's blanket `impl`.
+/// [`Mappable`] for structs. It is a second trait because numbers have the first one's blanket
+/// `impl`.
 #[doc(hidden)]
 pub trait MappableView: ViewStruct + Sized {
     /// Exits the mappings of all the struct's arrays.

@@ -165,8 +165,8 @@ impl<R: InnerArray<ATOMIC>, I: SliceSubscript<R::Element>, const ATOMIC: bool>
         predicted: Prediction,
         _: impl FnOnce(*mut R, I) -> *const I::Part,
     ) -> *mut I::Part {
-        // SAFETY: our caller guarantees that the base is valid, and `true` has the subscript
-        // checked.
+        // SAFETY: our caller guarantees that the base is valid, and passing `true` turns on the
+        // bounds check.
         unsafe {
             let elements = R::elements(self.0);
             self.1.claim(elements.cast(), 0..elements.len(), true, predicted)

@@ -49,19 +49,19 @@ impl Heap {
 // SAFETY: the system's allocator does the work.
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that `layout` has a nonzero size.
         unsafe { System.alloc(Self::count(layout)) }
     }
 
     // The default would touch every page.
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller guarantees that `layout` has a nonzero size.
         unsafe { System.alloc_zeroed(Self::count(layout)) }
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
         FREED_BYTES.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the contract is the same.
+        // SAFETY: our caller got `memory` from us, and so from `System`, with this `layout`.
         unsafe { System.dealloc(memory, layout) }
     }
 }

@@ -178,7 +178,7 @@ fn allows(elements: &HostPart<'_>, need: Need, is_long: bool) -> bool {
         return true;
     }
     let holders = coherence::holders(elements);
-    // The checker must be told of each element.
+    // `OMP_CHECK` must see each access, so it keeps a present array in the checked version.
     if holders.is_empty() || crate::observe::checks() {
         return holders.is_empty();
     }

@@ -49,7 +49,8 @@ impl<'a, P: SliceLike + ?Sized> WholeMut<'a, P> {
 }
 
 impl<'a, P: SliceLike + ?Sized> Whole<'a, P> {
-    /// The receiver on which dead code looks up the method.
+    /// The array itself. Generated code calls the method on it in dead code, to learn whether rustc
+    /// resolves it to the slice's method or to a user's.
     pub fn sequence(self) -> &'a P {
         self.0
     }

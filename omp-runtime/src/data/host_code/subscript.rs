@@ -50,11 +50,12 @@ containers! {
     [S: ndarray::RawData, D] ndarray::ArrayBase<S, D>;
 }
 
-/// Probes the type of a place without borrowing it, since [`Container::of`] stands in dead code.
+/// Probes the type of a place without borrowing it. Generated code calls [`Container::of`] only in
+/// a dead branch, from which rustc infers `T`.
 pub struct Container<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Container<T> {
-    /// The value of the branch that runs.
+    /// The probe in the live branch, which gets its `T` from the dead one.
     pub const INFERRED: Self = Self(PhantomData);
 
     pub fn of(_: *const T) -> Self {

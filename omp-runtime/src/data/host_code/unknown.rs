@@ -148,7 +148,8 @@ fn runtime_calls(entries: &[Arc<PresentEntry>], counts_accesses: bool) -> u64 {
     u64::from(counts_accesses) * shortcut::detours() + stats.sum::<u64>()
 }
 
-/// Prepares a call whose arguments may access present data, which must not be credited to the method.
+/// Prepares a call whose arguments may access present data, which must not be credited to the
+/// method.
 #[inline(always)]
 pub fn with_arguments(mut call: Option<Box<UnknownCall>>) -> Option<Box<UnknownCall>> {
     if let Some(call) = &mut call {

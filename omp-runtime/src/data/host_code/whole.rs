@@ -172,7 +172,7 @@ impl<'a, P: SliceLike + ?Sized> WholeMut<'a, P> {
         self.0
     }
 
-    /// An array wraps nothing.
+    /// An empty `Wrapper`, since an array is no user's type that dereferences to one.
     #[inline(always)]
     pub fn wrapper(self) -> Wrapper<()> {
         Wrapper(())

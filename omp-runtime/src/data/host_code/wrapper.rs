@@ -1,6 +1,7 @@
 //! Host code's calls of slice methods on a type of the user's that dereferences to an array.
 //!
-//! The type may have a method of that name itself, so the receiver can't be replaced by its elements.
+//! The type may have a method of that name itself, so the receiver can't be replaced by its
+//! elements.
 
 use super::Lender;
 use super::elements::SliceLike;

@@ -17,7 +17,7 @@ use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
 use omp_lower::{BufferRole, GridSize, Numbers, Outcome, Variant};
 
-/// Up to this many iterations, running in order costs too little to warn of.
+/// A loop of up to this many iterations runs in order without a warning, since it costs little.
 const FEW_IN_ORDER: u64 = 256;
 
 /// Receives each team's partial accumulators in turn, as words. With `true`, they are final values.

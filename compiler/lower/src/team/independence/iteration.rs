@@ -149,7 +149,7 @@ fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<S
         let start = builder.op(op);
         builder.set(variable, start);
     }
-    // Outside a loop, the optimizer would drop the assignments of zero.
+    // Put the iteration in a loop, or the optimizer would drop its assignments of zero.
     let label = builder.label();
     let body = builder.block(|builder| {
         block.into_iter().for_each(|statement| builder.push(statement));
