@@ -2,7 +2,7 @@
 
 use crate::blocks::{self, Log};
 use crate::loops::mix;
-use crate::script::{Access, LEN, Script, Step, Turn, Use};
+use crate::script::{Access, LEN, OwnerUse, Script, Step, Use};
 use omp::Resident;
 use omp::prelude::*;
 use std::mem;
@@ -66,7 +66,7 @@ pub fn run_marked(script: &Script) -> Log {
     let mapped =
         [homes[0].install(|| Mapped::to(first)), homes[1].install(|| Mapped::create(second))];
     let (mut owners, mut log) = (Owners { mapped, pair }, Log::new());
-    for Turn { kind, access, arrays, step } in &script.turns {
+    for OwnerUse { kind, access, arrays, step } in &script.turns {
         match kind {
             Use::Block => {
                 let mut all = owners.all(*access);
@@ -106,7 +106,7 @@ pub fn run_marked(script: &Script) -> Log {
 
 pub fn run_serial(script: &Script) -> Log {
     let (mut all, mut log) = (first_values(), Log::new());
-    for Turn { kind, access, arrays, step } in &script.turns {
+    for OwnerUse { kind, access, arrays, step } in &script.turns {
         match kind {
             Use::Block => {
                 let [a, b] = all.get_disjoint_mut(*arrays).unwrap();

@@ -56,7 +56,7 @@ pub struct Step {
 }
 
 #[derive(Debug)]
-pub struct Turn {
+pub struct OwnerUse {
     pub kind: Use,
     pub access: [Access; 2],
     /// Two different ones of the four arrays.
@@ -68,7 +68,7 @@ pub struct Turn {
 pub struct Script {
     /// Where the two `Mapped` and the `Resident` begin.
     pub homes: [Device; 3],
-    pub turns: Vec<Turn>,
+    pub turns: Vec<OwnerUse>,
 }
 
 struct Generator<'a> {
@@ -90,7 +90,7 @@ impl Generator<'_> {
         *self.rng.choice(self.devices).unwrap()
     }
 
-    fn turn(&mut self) -> Turn {
+    fn turn(&mut self) -> OwnerUse {
         let kind = if self.rng.u8(..3) == 0 { Use::Block } else { Use::any(&mut self.rng) };
         let first = self.rng.usize(..4);
         let arrays = [first, (first + self.rng.usize(1..4)) % 4];
@@ -102,7 +102,7 @@ impl Generator<'_> {
             Use::Block => this.block(len, 0),
             _ => Action::Statement(Statement::Read),
         });
-        Turn { kind, access, arrays, step }
+        OwnerUse { kind, access, arrays, step }
     }
 
     fn step(&mut self, len: usize, action: impl FnOnce(&mut Self, usize) -> Action) -> Step {

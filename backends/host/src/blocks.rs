@@ -118,7 +118,7 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
             launch,
             #[inline(always)]
             move |[block], (), checked| {
-                // Seeing how `start` follows from `block`, LLVM would give the rows a second counter.
+                // If LLVM saw how `start` follows from `block`, it would add a second counter.
                 let (copy, start) = (block as usize, black_box(boundary(block)));
                 let (mut cursor, length) =
                     (RowCursor::new(counts, start), boundary(block + 1) - start);

@@ -99,13 +99,14 @@ impl Clauses {
             "collapse" => once(&name, &mut self.collapse, depth(&arguments("2")?)?)?,
             "contract" => self.floats = self.floats.max(Floats::Contract),
             "fast_math" => self.floats = Floats::Fast,
-            _ => {
+            "unsafe" => {
                 let claim = arguments("independent")?;
                 if !claim.parse::<Ident>().is_ok_and(|claim| claim == "independent") {
                     return Err(Error::new(name.span(), "write `unsafe(independent)`"));
                 }
                 self.independent = Some(name);
             }
+            other => unreachable!("`{other}` is an accepted clause, but has no arm here"),
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! Keeps loops and closures over the items of an array of structs at full speed.
 //!
-//! An item is current when the iterator yields it, so only the arrays that it owns can be stale. Code
-//! that indexes an item gets a second copy without checks, which runs if the item's type owns nothing.
+//! An item is current when the iterator yields it, so only the arrays that it owns can be stale.
+//! Code that indexes an item gets a second copy without checks, which runs if the item's type owns
+//! nothing.
 
 use super::token_paths::{TokenPath, field_paths};
 use super::uses::{PlaceUse, UseFinder};

@@ -21,7 +21,7 @@ pub struct Grid {
     pub prelude: Option<Prelude>,
     /// The number of groups, given `n` and the device's compute units.
     pub groups: fn(usize, usize) -> usize,
-    pub result: Place,
+    pub result: ResultHome,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub enum Prelude {
 
 /// Where a run leaves its result.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum ResultHome {
     Device,
     Host,
     /// On the host, which adds up a number from each of the peer's groups.
@@ -65,9 +65,9 @@ pub unsafe fn measure<K: Kernel<Output: Element>>(
         (peer.name(), dispatches, parameters(peer, &inputs, groups, n))
     });
     let fetched = match grid.result {
-        Place::Device => 0,
-        Place::Host => len,
-        Place::HostSum => groups,
+        ResultHome::Device => 0,
+        ResultHome::Host => len,
+        ResultHome::HostSum => groups,
     };
     let mut results = Results {
         copies: Copies::new(len, fetched, peer),
@@ -86,7 +86,7 @@ pub unsafe fn measure<K: Kernel<Output: Element>>(
         parameters[0] = result;
         // SAFETY: the caller vouches for the kernels, and the copies have room for what is fetched.
         unsafe { peer.run(dispatches, &parameters, bytes) };
-        if grid.result == Place::HostSum {
+        if grid.result == ResultHome::HostSum {
             let shares: &mut [K::Output] = bytemuck::cast_slice_mut(peer.pinned(bytes));
             shares[0] = shares.iter().copied().sum();
         }
@@ -132,7 +132,7 @@ fn with_present<R>(inputs: &[&dyn Input], work: impl FnOnce() -> R) -> R {
 struct Results<'p, T: Element> {
     copies: Copies<'p, T>,
     expected: Expected<T>,
-    place: Place,
+    place: ResultHome,
     host_launches: u64,
 }
 
@@ -149,7 +149,7 @@ impl<T: Element> Outputs for Results<'_, T> {
         if has_used_host && !omp::default_device().is_host() {
             return Err("it fell back to the host".into());
         }
-        if self.place == Place::Device {
+        if self.place == ResultHome::Device {
             self.copies.copy(Direction::ToHost);
         }
         self.expected.compare(self.copies.host())

@@ -1,6 +1,6 @@
 //! The kernels of the device rows, their sizes, and the grids of their hand-written peers.
 
-use super::contest::{Element, Grid, Place, Prelude, measure};
+use super::contest::{Element, Grid, Prelude, ResultHome, measure};
 use super::peer::THREADS;
 use super::{Entry, tiled};
 use crate::kernels::streams::{Copying, Dot, Multiply, Triad};
@@ -26,12 +26,12 @@ const ROWS: &[Size] =
     &[(64, "64 rows"), (8 << 10, "8 Ki rows"), (512 << 10, "512 Ki rows"), (2 << 20, "2 Mi rows")];
 
 pub fn entries() -> Vec<Entry> {
-    let each = |groups| Grid { prelude: None, groups, result: Place::Device };
+    let each = |groups| Grid { prelude: None, groups, result: ResultHome::Device };
     let (line, square) = (each(|n, _| n.div_ceil(THREADS)), each(|n, _| (n * n).div_ceil(THREADS)));
     let [singles, doubles] = [each(|n, _| n / 4 / THREADS), each(|n, _| n / 2 / THREADS)];
     let few = each(|n, units| (n / 4 / THREADS).min(8 * units));
-    let dot = Grid { result: Place::HostSum, ..few };
-    let histogram = Grid { prelude: Some(Prelude::Clear), result: Place::Host, ..few };
+    let dot = Grid { result: ResultHome::HostSum, ..few };
+    let histogram = Grid { prelude: Some(Prelude::Clear), result: ResultHome::Host, ..few };
     let runs = each(|n, units| (n / 4 / THREADS).min(1 << (8 * units).ilog2()));
     vec![
         entry::<empty::Empty>(&[(4, "4")], line),

@@ -22,8 +22,8 @@ impl IndexedItems {
         let (item, len) = (number.clone(), self.len.clone());
         self.open_ranges(number).into_iter().map(move |((last, greatest, span), number)| {
             let next = quote_spanned!(*span=> (#greatest) + 1);
-            // The extra iteration of `trips` has no item, so it ends here even if the macro is wrong
-            // about rustc's options.
+            // The extra iteration of `trips` has no item, so it ends here even if the macro is
+            // wrong about rustc's options.
             parse_quote!(if #number >= #last {
                 let _ = #next;
                 ::core::assert!(#item < #len, "attempt to add with overflow");

@@ -1,6 +1,6 @@
 //! The shaders in `glsl/`. Each run records a command buffer, submits it and waits for a fence.
 
-use super::vulkan_device::{Buffer, Gpu};
+use super::vulkan_device::{Gpu, PeerBuffer};
 use super::{Direction, Dispatch, Embedded, Parameters, Peer};
 use ash::vk::{self, AccessFlags as Access, Handle, MemoryPropertyFlags as Memory};
 use ash::vk::{PipelineStageFlags as Stage, ShaderStageFlags};
@@ -17,8 +17,8 @@ pub struct Glsl {
     commands: vk::CommandBuffer,
     fence: vk::Fence,
     layout: vk::PipelineLayout,
-    buffers: Vec<Buffer>,
-    pinned: (Buffer, *mut u8),
+    buffers: Vec<PeerBuffer>,
+    pinned: (PeerBuffer, *mut u8),
 }
 
 impl Glsl {
@@ -43,7 +43,7 @@ impl Glsl {
                 fence: raw.create_fence(&Default::default(), None).expect("vkCreateFence"),
                 layout: raw.create_pipeline_layout(&layout, None).expect("vkCreatePipelineLayout"),
                 buffers: Vec::new(),
-                pinned: (Buffer::default(), ptr::dangling_mut()),
+                pinned: (PeerBuffer::default(), ptr::dangling_mut()),
                 gpu,
             })
         }

@@ -24,7 +24,7 @@ pub struct Gpu {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Buffer {
+pub struct PeerBuffer {
     pub raw: vk::Buffer,
     pub memory: vk::DeviceMemory,
     pub address: u64,
@@ -72,7 +72,7 @@ impl Gpu {
         Ok(Self { raw, family, is_software, memory })
     }
 
-    pub fn buffer(&self, bytes: usize, flags: MemoryPropertyFlags) -> Buffer {
+    pub fn buffer(&self, bytes: usize, flags: MemoryPropertyFlags) -> PeerBuffer {
         let usage = vk::BufferUsageFlags::TRANSFER_SRC
             | vk::BufferUsageFlags::TRANSFER_DST
             | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
@@ -94,13 +94,13 @@ impl Gpu {
             let memory = self.raw.allocate_memory(&info, None).expect("vkAllocateMemory");
             self.raw.bind_buffer_memory(raw, memory, 0).expect("vkBindBufferMemory");
             let info = vk::BufferDeviceAddressInfo::default().buffer(raw);
-            Buffer { raw, memory, address: self.raw.get_buffer_device_address(&info), bytes }
+            PeerBuffer { raw, memory, address: self.raw.get_buffer_device_address(&info), bytes }
         }
     }
 
     /// # Safety
     /// The buffer is the default one or live, and is not used again.
-    pub unsafe fn free(&self, buffer: Buffer) {
+    pub unsafe fn free(&self, buffer: PeerBuffer) {
         // SAFETY: the caller is done with it.
         unsafe {
             self.raw.destroy_buffer(buffer.raw, None);

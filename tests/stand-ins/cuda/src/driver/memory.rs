@@ -8,35 +8,41 @@ use std::ptr;
 
 /// An address, and the memory that it must be in.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum TypedAddress {
     Device(u64),
     Pinned(u64),
 }
 
 impl Context {
     /// Addresses are checked when work is queued and again when it runs, to catch an early free.
-    fn resolve(&self, place: Place, len: usize) -> *mut u8 {
+    fn resolve(&self, place: TypedAddress, len: usize) -> *mut u8 {
         let (memory, name, address) = match place {
-            Place::Device(address) => (&self.memory, "device", address),
-            Place::Pinned(address) => (&self.pinned, "pinned", address),
+            TypedAddress::Device(address) => (&self.memory, "device", address),
+            TypedAddress::Pinned(address) => (&self.pinned, "pinned", address),
         };
         let pointer = memory.resolve(address, len as u64);
         pointer.unwrap_or_else(|bad| reject(format_args!("in {name} memory, {bad}")))
     }
 
-    fn start_copy(&mut self, to: Place, from: Place, len: usize, stream: Handle) -> Outcome {
+    fn start_copy(
+        &mut self,
+        to: TypedAddress,
+        from: TypedAddress,
+        len: usize,
+        stream: Handle,
+    ) -> Outcome {
         let distance = self.resolve(to, len).addr().abs_diff(self.resolve(from, len).addr());
         require(distance >= len, "the ranges overlap");
         self.stream(stream).push(Work::Copy { to, from, len });
         Ok(())
     }
 
-    pub fn copy(&self, to: Place, from: Place, len: usize) {
+    pub fn copy(&self, to: TypedAddress, from: TypedAddress, len: usize) {
         // SAFETY: both ranges are live, and `start_copy` found them apart.
         unsafe { ptr::copy_nonoverlapping(self.resolve(from, len), self.resolve(to, len), len) }
     }
 
-    pub fn fill(&self, to: Place, byte: u8, len: usize) {
+    pub fn fill(&self, to: TypedAddress, byte: u8, len: usize) {
         // SAFETY: the range is live.
         unsafe { self.resolve(to, len).write_bytes(byte, len) }
     }
@@ -75,21 +81,21 @@ export! {
     fn cuMemcpyHtoDAsync_v2(driver, to: u64, from: usize, len: usize, stream: Handle)
         needs Context
     {
-        driver.current().start_copy(Place::Device(to), Place::Pinned(from as u64), len, stream)
+        driver.current().start_copy(TypedAddress::Device(to), TypedAddress::Pinned(from as u64), len, stream)
     }
 
     fn cuMemcpyDtoHAsync_v2(driver, to: usize, from: u64, len: usize, stream: Handle)
         needs Context
     {
-        driver.current().start_copy(Place::Pinned(to as u64), Place::Device(from), len, stream)
+        driver.current().start_copy(TypedAddress::Pinned(to as u64), TypedAddress::Device(from), len, stream)
     }
 
     fn cuMemcpyDtoDAsync_v2(driver, to: u64, from: u64, len: usize, stream: Handle) needs Context {
-        driver.current().start_copy(Place::Device(to), Place::Device(from), len, stream)
+        driver.current().start_copy(TypedAddress::Device(to), TypedAddress::Device(from), len, stream)
     }
 
     fn cuMemsetD8Async(driver, to: u64, byte: u8, len: usize, stream: Handle) needs Context {
-        let (context, to) = (driver.current(), Place::Device(to));
+        let (context, to) = (driver.current(), TypedAddress::Device(to));
         context.resolve(to, len);
         context.stream(stream).push(Work::Fill { to, byte, len });
         Ok(())

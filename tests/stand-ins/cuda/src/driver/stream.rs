@@ -1,14 +1,14 @@
 //! Streams and events. Work runs when it is waited for, and no sooner.
 
 use super::context::Context;
-use super::memory::Place;
+use super::memory::TypedAddress;
 use super::{Code, Handle, Out, Outcome, reject, require};
 use crate::machine::{self, FaultKind, Grid};
 use omp_stand_in::{Mark, Timeline};
 
 pub enum Work {
-    Copy { to: Place, from: Place, len: usize },
-    Fill { to: Place, byte: u8, len: usize },
+    Copy { to: TypedAddress, from: TypedAddress, len: usize },
+    Fill { to: TypedAddress, byte: u8, len: usize },
     Launch { function: Handle, grid: Grid, parameters: Vec<u8> },
     LoseDevice,
 }
