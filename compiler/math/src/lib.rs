@@ -3,7 +3,8 @@
 //! - [`single`] and [`double`] have the elementary functions for `f32` and `f64`, under std's
 //!   names. Each is within 2 ULP over its whole domain and has the special cases of C99.
 //! - [`rounded`] has correctly rounded `/`, `sqrt` and `mul_add`, for devices that lack them.
-//! - [`describe`] gives any of them in the form that is inlined into kernels.
+//! - [`fast`] has the shorter `f32` functions of `fast_math`, for CPUs.
+//! - [`describe`] and [`describe_fast`] give them in the form that is inlined into kernels.
 //!
 //! ```
 //! assert_eq!(omp_math::double::log10(1e22), 22.0);
@@ -14,8 +15,14 @@
 //! # How it is written
 //!
 //! Every function is inlined into kernels, so the code is plain: free functions over scalars and
-//! tuples, with no fused multiply-add, no `f64` in `single`, and no loop but the one in
-//! `remainder`. No normal result depends on a subnormal intermediate, which a device may flush.
+//! tuples, with no `f64` in `single`, and no loop but the one in `remainder`. Outside `fast`, there
+//! is no fused multiply-add, and no normal result depends on a subnormal intermediate, which a
+//! device may flush.
+//!
+//! Lanes of a vector run both sides of a branch, so ordinary arguments take one straight path, with
+//! as few operations as 2 ULP allow. Rare ones (NaN, infinities, subnormals, huge angles) either
+//! come out right on that path, or share one test whose branch patches an intermediate value. A
+//! function that has two stages, such as `powf`, may have a test in each.
 //!
 //! Each algorithm is written once, in `algorithms/`. That folder is compiled as a module of both
 //! `single` and `double`, which supply the number format, the constants and the polynomials. The
@@ -29,11 +36,12 @@
 extern crate self as omp;
 
 pub mod double;
+pub mod fast;
 mod lookup;
 pub mod rounded;
 pub mod single;
 
-pub use lookup::describe;
+pub use lookup::{describe, describe_fast};
 
 /// The path that `#[declare_target]` expands to, so that this crate can use the macro.
 mod __private {

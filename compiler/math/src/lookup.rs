@@ -1,6 +1,6 @@
 //! Finds a function by name, for lowering to inline.
 
-use crate::{double, rounded, single};
+use crate::{double, fast, rounded, single};
 use omp_front::witness::callee_of;
 use omp_front::{Callee, Describe, Primitive};
 
@@ -29,6 +29,23 @@ pub fn describe(name: &str, ty: Primitive) -> Option<Describe> {
         "sqrt": sqrt_f32 sqrt_f64,
         "mul_add": mul_add_f32 mul_add_f64,
     };
+    declared(callee)
+}
+
+/// The `f32` function of [`fast`] that has this name in std, if there is one.
+pub fn describe_fast(name: &str) -> Option<Describe> {
+    macro_rules! table {
+        ($($function:ident)*) => {
+            match name {
+                $(stringify!($function) => callee_of(fast::$function::with_declare_target),)*
+                _ => return None,
+            }
+        };
+    }
+    declared(table!(exp exp2 ln log2 log10 sin cos sin_cos tan))
+}
+
+fn declared(callee: Callee) -> Option<Describe> {
     let Callee::Declared(describe) = callee else { return None };
     Some(describe)
 }
@@ -42,4 +59,11 @@ fn each_precision_has_its_own_function() {
     assert_eq!(sine, Some("omp_math::single::algorithms::trigonometric::sin"));
     assert_eq!(identity("sin", Primitive::USIZE), None);
     assert_eq!(identity("floor", Primitive::F32), None);
+}
+
+#[test]
+fn only_some_functions_have_a_fast_form() {
+    let identity = |name| describe_fast(name).and_then(|describe| Some(describe().identity?.name));
+    assert_eq!(identity("sin_cos"), Some("omp_math::fast::trigonometric::sin_cos"));
+    assert_eq!(identity("powf"), None);
 }

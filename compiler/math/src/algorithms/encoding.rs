@@ -19,8 +19,9 @@ pub const NAN_BITS: Word = INFINITY_BITS | (IMPLICIT_BIT >> 1);
 pub const INFINITY: Float = Float::INFINITY;
 pub const NAN: Float = Float::NAN;
 pub const EPSILON: Float = Float::EPSILON;
+pub const LEAST_NORMAL: Float = Float::MIN_POSITIVE;
 /// Adding this rounds a small number to an integer: it is the middle of the binade whose ULP is 1.
-const SHIFTER: Float = 1.5 / EPSILON;
+pub const SHIFTER: Float = 1.5 / EPSILON;
 
 /// The bits of `|x|`, which are ordered as the magnitudes are, with NaN last.
 #[declare_target]
@@ -34,10 +35,22 @@ pub fn is_ordinary(x: Float) -> bool {
     magnitude(x).wrapping_sub(1) < INFINITY_BITS - 1
 }
 
+/// Whether `x` is finite and at least `least`.
+#[declare_target]
+pub fn is_finite_from(x: Float, least: Float) -> bool {
+    (x >= least) & (x < INFINITY)
+}
+
 /// Whether the sign bit is set, as it is in -0.
 #[declare_target]
 pub fn has_sign(x: Float) -> bool {
     x.to_bits() >= SIGN_BIT
+}
+
+/// `x`, negated if the top bit of `bits` is set.
+#[declare_target]
+pub fn flip_sign(x: Float, bits: Word) -> Float {
+    from_bits(x.to_bits() ^ (bits & SIGN_BIT))
 }
 
 /// `(m, e)` with `|x| = m 2^e` and `1 <= m < 2`, for a normal `x`.
@@ -81,4 +94,21 @@ pub fn scale(x: Float, exponent: i32) -> Float {
 pub fn nearest_integer(x: Float) -> (Float, Word) {
     let shifted = x + SHIFTER;
     (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()))
+}
+
+/// The integer `k` nearest to `x`, and the bits of `2^k`, which wrap if that is not normal.
+///
+/// For a huge, infinite or NaN `x`, `k` is about `x`.
+#[declare_target]
+pub fn nearest_power(x: Float) -> (Float, Word) {
+    const BIASED_SHIFTER: Float = SHIFTER + BIAS as Float;
+    let shifted = x + BIASED_SHIFTER;
+    (shifted - BIASED_SHIFTER, shifted.to_bits() << FRACTION_BITS)
+}
+
+/// The high and low words of `a * b`.
+#[declare_target]
+pub fn wide_product(a: Word, b: Word) -> (Word, Word) {
+    let (low, high) = a.carrying_mul(b, 0);
+    (high, low)
 }

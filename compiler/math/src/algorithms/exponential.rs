@@ -1,76 +1,87 @@
 //! Exponentials, as `2^k e^r` with `|r| <= ln(2) / 2`.
 
-use super::constants::{
-    EXP_LIMIT, LN_2_HIGH, LN_2_LOW, LN_2_SPLIT_HIGH, LN_2_SPLIT_LOW, LOG2_E_HIGH,
-};
-use super::encoding::{BIAS, EPSILON, nearest_integer, power_of_two, scale};
-use super::format::{Float, PRECISION};
-use super::pair::{self, Pair};
-use super::polynomials::{cosh_tail, sinh_tail};
+use super::constants::{HUGE, LN_2_HIGH, LN_2_LOW, LOG2_E};
+use super::encoding::{BIAS, INFINITY, ONE_BITS, nearest_power};
+use super::format::{Float, PRECISION, Word, from_bits};
+use super::polynomials::{exp_tail, exp2_tail};
 use omp_macros::declare_target;
 
-const EXP2_LIMIT: Float = EXP_LIMIT * LOG2_E_HIGH;
-/// Below this, e^x is negligible beside 1.
-const EXP_M1_FLOOR: Float = -PRECISION as Float;
+/// `2^k` is normal if `|k|` is below this.
+const NORMAL_LIMIT: Float = BIAS as Float;
+/// A result is zero or infinite if `|k|` is not below this.
+const RANGE_LIMIT: Float = (BIAS + PRECISION + 2) as Float;
+const HUGE_SHIFT: Word = HUGE.to_bits() - ONE_BITS;
 
 /// `e^x`.
 #[declare_target]
 pub fn exp(x: Float) -> Float {
-    if x.is_nan() { x } else { exp_of_pair((x, 0.0)) }
+    let (k, power, r) = reduce(x);
+    times_power(reduced_exp(r), k, power)
 }
 
 /// `2^x`.
 #[declare_target]
 pub fn exp2(x: Float) -> Float {
-    if x.is_nan() {
-        return x;
-    }
-    let x = x.abs().min(EXP2_LIMIT).copysign(x);
-    let (whole, k) = nearest_integer(x);
-    let fraction = x - whole;
-    let (high, low) = pair::product(fraction, LN_2_HIGH);
-    reconstruct(k as i32, (high, low + fraction * LN_2_LOW))
+    let (k, power) = nearest_power(x);
+    let r = x - k;
+    times_power(1.0 + r * exp2_tail(r), k, power)
 }
 
 /// `e^x - 1`, accurate near zero.
 #[declare_target]
 pub fn exp_m1(x: Float) -> Float {
-    if x.is_nan() || x.abs() < 0.25 * EPSILON {
-        return x;
+    let (k, power) = nearest_power(x * LOG2_E);
+    let high = x - k * LN_2_HIGH;
+    let rest = exp_excess(high, k * -LN_2_LOW);
+    // The leading terms may cancel, so they are added first.
+    let scale = from_bits(power);
+    let mut result = (scale - 1.0 + scale * high) + scale * rest;
+    if !is_normal_power(k) {
+        result = times_extreme_power(1.0 + (high + rest), k, power) - 1.0;
     }
-    let (k, r) = reduce((x.max(EXP_M1_FLOOR), 0.0));
-    let (even, odd) = tails(r);
-    // The result is 2^k (e^r - 2^-k), whose leading terms may cancel.
-    let constant = pair::sum(1.0, -power_of_two(-k.min(BIAS - 1)));
-    scale(pair::round(pair::add(constant, (r.0, even + odd))), k)
+    if x == 0.0 { x } else { result }
 }
 
-/// `e^x`, for a pair that is not NaN.
+/// `k`, the bits of `2^k`, and `r`, with `x = k ln 2 + r`.
 #[declare_target]
-pub fn exp_of_pair(x: Pair) -> Float {
-    let (k, r) = reduce(x);
-    reconstruct(k, r)
+pub fn reduce(x: Float) -> (Float, Word, Float) {
+    let (k, power) = nearest_power(x * LOG2_E);
+    (k, power, x - k * LN_2_HIGH - k * LN_2_LOW)
 }
 
-/// `(k, r)` with `x = k ln 2 + r`, after limiting `x` to where `e^x` is barely out of range.
+/// `e^r`.
 #[declare_target]
-pub fn reduce(x: Pair) -> (i32, Pair) {
-    let (high, low) = if x.0.abs() < EXP_LIMIT { x } else { (EXP_LIMIT.copysign(x.0), 0.0) };
-    let (whole, k) = nearest_integer(high * LOG2_E_HIGH);
-    (k as i32, pair::ordered_sum(high - whole * LN_2_SPLIT_HIGH, low - whole * LN_2_SPLIT_LOW))
+pub fn reduced_exp(r: Float) -> Float {
+    1.0 + (r + r * r * exp_tail(r))
 }
 
-/// `cosh(r) - 1` and `sinh(r) - r.0`, which add up to `e^r - 1 - r.0`.
+/// `e^r - 1 - high`, for `r = high + low`. The rounding of that sum barely affects it.
 #[declare_target]
-pub fn tails(r: Pair) -> (Float, Float) {
-    let z = r.0 * r.0;
-    (0.5 * z + (z * z * cosh_tail(z) + r.0 * r.1), r.0 * z * sinh_tail(z) + r.1)
+pub fn exp_excess(high: Float, low: Float) -> Float {
+    let r = high + low;
+    low + r * r * exp_tail(r)
 }
 
-/// `2^k e^r`.
+/// Whether `2^k` is a normal number.
 #[declare_target]
-fn reconstruct(k: i32, r: Pair) -> Float {
-    let (even, odd) = tails(r);
-    let (high, low) = pair::ordered_sum(1.0, r.0);
-    scale(high + (low + odd + even), k)
+pub fn is_normal_power(k: Float) -> bool {
+    k.abs() < NORMAL_LIMIT
+}
+
+/// `m 2^k`, for an `m` near 1 and any result of [`nearest_power`].
+#[declare_target]
+pub fn times_power(m: Float, k: Float, power: Word) -> Float {
+    let result = m * from_bits(power);
+    if is_normal_power(k) { result } else { times_extreme_power(m, k, power) }
+}
+
+/// [`times_power`] by two factors. Far out of range it ignores `m`, which may then be anything.
+#[declare_target]
+pub fn times_extreme_power(m: Float, k: Float, power: Word) -> Float {
+    const DOWN: (Word, Float) = (HUGE_SHIFT, 1.0 / HUGE);
+    const UP: (Word, Float) = (HUGE_SHIFT.wrapping_neg(), HUGE);
+    let (shift, factor) = if k < 0.0 { DOWN } else { UP };
+    let near = m * from_bits(power.wrapping_add(shift)) * factor;
+    let far = if k < 0.0 { 0.0 } else { k + INFINITY };
+    if k.abs() < RANGE_LIMIT { near } else { far }
 }

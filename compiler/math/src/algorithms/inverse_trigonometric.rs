@@ -1,103 +1,81 @@
 //! Arcsine, arccosine and arctangent.
 
-use super::constants::{HALF_PI_HIGH, HALF_PI_LOW, HUGE, SQRT_2, TINY};
-use super::encoding::{NAN, decompose, has_sign, magnitude, power_of_two, scale};
-use super::format::{Float, PRECISION};
-use super::pair::{self, Pair};
+use super::constants::{HALF_PI_HIGH, HALF_PI_LOW, HUGE, QUARTER_PI_HIGH, QUARTER_PI_LOW};
+use super::encoding::{EPSILON, LEAST_NORMAL, flip_sign, has_sign, is_finite_from};
+use super::format::Float;
 use super::polynomials::{asin_tail, atan_tail};
 use omp_macros::declare_target;
 
-const TAN_EIGHTH_PI: Float = SQRT_2 - 1.0;
+/// If two numbers of like size add up to this or more, their difference is not subnormal.
+const LEAST_SUM: Float = 4.0 * LEAST_NORMAL / EPSILON;
 
 /// The arcsine, from -π/2 to π/2.
 #[declare_target]
 pub fn asin(x: Float) -> Float {
-    if x.is_nan() || x.abs() > 1.0 {
-        return NAN;
-    }
-    let (quarters, angle) = arcsine(x.abs());
-    add_quarter_turns(quarters, angle).copysign(x)
+    let a = x.abs();
+    let (z, root) = half_angle(a);
+    let (quarters, lead, z) = if a > 0.5 { (1.0, -2.0 * root, z) } else { (0.0, a, a * a) };
+    let rest = lead * z * asin_tail(z) + quarters * HALF_PI_LOW;
+    // Most of π/2 is added last, so that no partial sum has a greater ULP than the result.
+    let size = quarters * (HALF_PI_HIGH - 1.25) + lead + rest + quarters * 1.25;
+    flip_sign(size, x.to_bits())
 }
 
 /// The arccosine, from 0 to π.
 #[declare_target]
 pub fn acos(x: Float) -> Float {
-    if x.is_nan() || x.abs() > 1.0 {
-        return NAN;
-    }
-    let (quarters, angle) = arcsine(x.abs());
-    let sign = if has_sign(x) { 1.0 } else { -1.0 };
-    add_quarter_turns(1.0 + sign * quarters, pair::times(angle, sign))
+    let a = x.abs();
+    let (z, root) = half_angle(a);
+    let (quarters, factor) = if x < 0.0 { (2.0, -2.0) } else { (0.0, 2.0) };
+    let (quarters, lead, z) = if a > 0.5 { (quarters, factor * root, z) } else { (1.0, -x, x * x) };
+    (quarters * HALF_PI_HIGH + lead) + (lead * z * asin_tail(z) + quarters * HALF_PI_LOW)
 }
 
 /// The arctangent, from -π/2 to π/2.
 #[declare_target]
 pub fn atan(x: Float) -> Float {
-    let a = x.abs();
-    if x.is_nan() || a < TINY {
-        return x;
-    }
-    let (rise, run) = if a > 1.0 { (1.0, a.min(HUGE)) } else { (a, 1.0) };
-    let (quarters, sign) = if a > 1.0 { (1.0, -1.0) } else { (0.0, 1.0) };
-    add_quarter_turns(quarters, pair::times(octant_angle(rise, run), sign)).copysign(x)
+    let (octants, slope) = nearest_octant(x.abs(), 1.0);
+    flip_sign(arctangent_from(octants, slope), x.to_bits())
 }
 
 /// The angle of the point `(x, y)`, from -π to π.
 #[declare_target]
 pub fn atan2(y: Float, x: Float) -> Float {
-    if x.is_nan() || y.is_nan() {
-        return NAN;
+    let (mut rise, mut run) = (y.abs(), x.abs());
+    let sum = rise + run;
+    if !is_finite_from(sum, LEAST_SUM) {
+        let factor = if sum < 1.0 { HUGE } else { 0.25 };
+        // Two zeros lie on the axis, and two infinities on the diagonal.
+        let diagonal = if sum == 0.0 { 0.0 } else { 1.0 };
+        (rise, run) = if rise == run { (diagonal, 1.0) } else { (rise * factor, run * factor) };
     }
-    let is_steep = magnitude(y) > magnitude(x);
-    let (small, large) = if is_steep { (x, y) } else { (y, x) };
-    let (rise, rise_exponent) = decompose(small);
-    let (run, run_exponent) = decompose(large);
-    let is_on_axis = magnitude(small) == 0 || (large.is_infinite() && small.is_finite());
-
-    // A very small angle is proportional to the slope, so it is scaled up here and down at the end.
-    let gap = rise_exponent - run_exponent;
-    let kept = gap.max(-2 * PRECISION);
-    let angle = octant_angle(if is_on_axis { 0.0 } else { rise * power_of_two(kept) }, run);
-
-    let sign = if is_steep == has_sign(x) { 1.0 } else { -1.0 };
-    let (quarters, dropped) = if is_steep {
-        (1.0, 0)
-    } else if has_sign(x) {
-        (2.0, 0)
-    } else {
-        (0.0, gap - kept)
-    };
-    scale(add_quarter_turns(quarters, pair::times(angle, sign)), dropped).copysign(y)
+    let (octants, slope) = nearest_octant(rise, run);
+    // On the left, the angle's size is that of `angle - π`.
+    let octants = if has_sign(x) { octants - 4.0 } else { octants };
+    arctangent_from(octants, slope).copysign(y)
 }
 
-/// `quarters π/2 + angle`, for 0, 1 or 2 quarters.
+/// `sin²(t/2)` and `sin(t/2)`, for `a = cos(t)`. The second is NaN if `a > 1`.
 #[declare_target]
-fn add_quarter_turns(quarters: Float, angle: Pair) -> Float {
-    pair::round(pair::add(pair::times((HALF_PI_HIGH, HALF_PI_LOW), quarters), angle))
+fn half_angle(a: Float) -> (Float, Float) {
+    let z = 0.5 - 0.5 * a;
+    (z, z.sqrt())
 }
 
-/// `asin(x)` as quarter turns and an angle, for `0 <= x <= 1`.
+/// `(n, t)` with `atan(rise / run) = n π/4 + atan(t)` and `|t| <= 1/2`, in the first quadrant.
 #[declare_target]
-fn arcsine(x: Float) -> (Float, Pair) {
-    // Above 1/2, asin(x) = π/2 - 2 asin(√((1 - x) / 2)).
-    let (quarters, factor, z, r) = if x > 0.5 {
-        let z = 0.5 - 0.5 * x;
-        (1.0, -2.0, z, pair::normalize(pair::square_root((z, 0.0))))
-    } else {
-        (0.0, 1.0, x * x, (x, 0.0))
-    };
-    (quarters, pair::times((r.0, r.0 * z * asin_tail(z) + r.1), factor))
+fn nearest_octant(rise: Float, run: Float) -> (Float, Float) {
+    // Between the slopes 1/2 and 2, the difference is exact.
+    let diagonal = (1.0, rise - run, rise + run);
+    let lower = if run > 2.0 * rise { (0.0, rise, run) } else { diagonal };
+    let (octants, numerator, denominator) =
+        if rise > 2.0 * run { (2.0, -run, rise) } else { lower };
+    (octants, numerator / denominator)
 }
 
-/// `atan(rise / run)`, for `0 <= rise <= run`.
+/// `octants π/4 + atan(t)`, for `|t| <= 1/2` and a whole number of octants up to ±4.
 #[declare_target]
-fn octant_angle(rise: Float, run: Float) -> Pair {
-    // Above π/8, measure from the diagonal.
-    let turn = if rise > TAN_EIGHTH_PI * run { 1.0 } else { 0.0 };
-    let numerator = pair::ordered_sum(-turn * run, rise);
-    let denominator = pair::ordered_sum(run, turn * rise);
-    let r = pair::divide(numerator, denominator);
-    let z = r.0 * r.0;
-    let angle = (r.0, r.0 * z * atan_tail(z) + r.1 * (1.0 - z));
-    pair::add(pair::times((HALF_PI_HIGH, HALF_PI_LOW), 0.5 * turn), angle)
+fn arctangent_from(octants: Float, t: Float) -> Float {
+    let z = t * t;
+    octants * QUARTER_PI_HIGH + (t + (t * z * atan_tail(z) + octants * QUARTER_PI_LOW))
 }

@@ -13,7 +13,7 @@ mod power;
 mod roots;
 mod trigonometric;
 
-use super::{constants, format, polynomials};
+use super::{constants, format, ln_series, polynomials};
 
 pub use exponential::{exp, exp_m1, exp2};
 pub use hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};

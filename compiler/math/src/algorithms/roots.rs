@@ -1,54 +1,50 @@
 //! The cube root and the hypotenuse.
 
-use super::constants::{INVERSE_CBRT_2, INVERSE_CBRT_4, THIRD_HIGH};
+use super::constants::{CBRT_2, CBRT_HALF, TINY};
 use super::encoding::{
-    BIAS, INFINITY, IS_DOUBLE, decompose, is_ordinary, magnitude, power_of_two, scale,
+    BIAS, FRACTION_BITS, INFINITY, LEAST_NORMAL, flip_sign, is_finite_from, nearest_power,
 };
-use super::format::{Float, PRECISION};
-use super::pair;
-use super::polynomials::inverse_cbrt;
+use super::format::{Float, PRECISION, Word, from_bits};
+use super::logarithm::reduce;
+use super::polynomials::{inverse_cbrt_tail, rough_cbrt};
 use omp_macros::declare_target;
+
+const THIRD: Float = 1.0 / 3.0;
+/// The bits to keep of a number, so that its cube is exact.
+const UPPER_THIRD: Word = !0 << (PRECISION - PRECISION / 3);
+/// In a sum of two squares this large, a subnormal one is negligible.
+const LEAST_SUM: Float = LEAST_NORMAL / (TINY * TINY);
+/// A power of two that brings a number whose square is out of range to a moderate size.
+const RESCALE: Float = Float::from_bits(((BIAS + 3 * BIAS / 4) as Word) << FRACTION_BITS);
 
 /// The cube root.
 #[declare_target]
 pub fn cbrt(x: Float) -> Float {
-    if !is_ordinary(x) {
-        return x;
-    }
-    let (m, exponent) = decompose(x);
-    let biased = (exponent + 3 * BIAS) as u32;
-    let (cube, factor) = match biased % 3 {
-        0 => (m, 1.0),
-        1 => (2.0 * m, INVERSE_CBRT_2),
-        _ => (4.0 * m, INVERSE_CBRT_4),
-    };
-    // Newton's method needs no division for the inverse root.
-    let mut inverse = inverse_cbrt(m - 1.0) * factor;
-    if IS_DOUBLE {
-        inverse += THIRD_HIGH * inverse * (1.0 - cube * inverse * inverse * inverse);
-    }
-    let slope = inverse * inverse;
-    let root = cube * slope;
-    let square = pair::product(root, root);
-    let (high, low) = pair::product(square.0, root);
-    let residual = cube - high - (low + square.1 * root);
-    let root = root + residual * (THIRD_HIGH * slope);
-    (root * power_of_two((biased / 3) as i32 - BIAS)).copysign(x)
+    let (k, f) = reduce(x.abs());
+    let (thirds, power) = nearest_power(k * THIRD);
+    let left = k - 3.0 * thirds;
+    let unless_below = if left > 0.0 { (2.0, CBRT_2) } else { (1.0, 1.0) };
+    let (factor, its_root) = if left < 0.0 { (0.5, CBRT_HALF) } else { unless_below };
+    let cube = (1.0 + f) * factor;
+
+    let rough = from_bits((rough_cbrt(f) * its_root).to_bits() & UPPER_THIRD);
+    let shortfall = (cube - rough * rough * rough) / cube;
+    let root = rough + rough * shortfall * inverse_cbrt_tail(shortfall);
+    let result = flip_sign(root * from_bits(power), x.to_bits());
+    if k.abs() < INFINITY { result } else { x }
 }
 
 /// `√(x² + y²)`, with no overflow or underflow on the way.
 #[declare_target]
 pub fn hypot(x: Float, y: Float) -> Float {
-    if x.is_infinite() || y.is_infinite() {
-        return INFINITY;
+    const UP: (Float, Float) = (RESCALE, 1.0 / RESCALE);
+    const DOWN: (Float, Float) = (1.0 / RESCALE, RESCALE);
+    let (mut sum, mut unit) = (x * x + y * y, 1.0);
+    if !is_finite_from(sum, LEAST_SUM) {
+        let (factor, inverse) = if sum < 1.0 { UP } else { DOWN };
+        let (a, b) = (x * factor, y * factor);
+        let (scaled, is_infinite) = (a * a + b * b, x.abs().max(y.abs()) == INFINITY);
+        (sum, unit) = (if is_infinite { INFINITY } else { scaled }, inverse);
     }
-    let (small, large) = if magnitude(x) < magnitude(y) { (x, y) } else { (y, x) };
-    if large.is_nan() || magnitude(small) == 0 {
-        return large.abs();
-    }
-    let (long, exponent) = decompose(large);
-    let (short, short_exponent) = decompose(small);
-    let short = short * power_of_two((short_exponent - exponent).max(-PRECISION));
-    let square = pair::add(pair::product(long, long), pair::product(short, short));
-    scale(pair::round(pair::square_root(square)), exponent)
+    sum.sqrt() * unit
 }

@@ -1,70 +1,59 @@
 //! Sine, cosine and tangent.
 
 use super::angle_reduction::reduce_angle;
-use super::constants::TINY;
-use super::encoding::{NAN, has_sign};
-use super::format::Float;
-use super::pair::{self, Pair};
-use super::polynomials::{cos_tail, sin_tail};
+use super::encoding::flip_sign;
+use super::format::{Float, WIDTH, Word};
+use super::pair;
+use super::polynomials::{cos_or_sin_tail, cos_tail, sin_tail, tan_tail};
 use omp_macros::declare_target;
 
 /// The sine of `x` radians.
 #[declare_target]
 pub fn sin(x: Float) -> Float {
-    sin_cos(x).0
+    let (quadrant, r) = reduce_angle(x.abs());
+    flip_sign(cos_or_sin(quadrant & 1 != 0, r.0 + r.1), sine_sign(quadrant) ^ x.to_bits())
 }
 
 /// The cosine of `x` radians.
 #[declare_target]
 pub fn cos(x: Float) -> Float {
-    sin_cos(x).1
+    let (quadrant, r) = reduce_angle(x.abs());
+    flip_sign(cos_or_sin(quadrant & 1 == 0, r.0 + r.1), sine_sign(quadrant.wrapping_add(1)))
 }
 
-/// `(sin(x), cos(x))`, for the cost of one.
+/// `(sin(x), cos(x))`, for little more than the cost of one.
 #[declare_target]
 pub fn sin_cos(x: Float) -> (Float, Float) {
-    if !x.is_finite() {
-        return (NAN, NAN);
-    }
-    let (quadrant, r) = reduce_angle(x.abs());
-    let (sine, cosine) = (pair::round(reduced_sin(r)), pair::round(reduced_cos(r)));
-    let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, -sine) };
-    let is_opposite = quadrant & 2 != 0;
+    let (quadrant, (high, low)) = reduce_angle(x.abs());
+    let r = high + low;
+    let z = r * r;
+    let (sine, cosine) = (r + r * z * sin_tail(z), 1.0 + z * cos_tail(z));
+    let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     (
-        if is_opposite != has_sign(x) { -sine } else { sine },
-        if is_opposite { -cosine } else { cosine },
+        flip_sign(sine, sine_sign(quadrant) ^ x.to_bits()),
+        flip_sign(cosine, sine_sign(quadrant.wrapping_add(1))),
     )
 }
 
 /// The tangent of `x` radians.
 #[declare_target]
 pub fn tan(x: Float) -> Float {
-    if !x.is_finite() {
-        return NAN;
-    }
-    if x.abs() < TINY {
-        return x;
-    }
     let (quadrant, r) = reduce_angle(x.abs());
-    let (sine, cosine) = (pair::normalize(reduced_sin(r)), pair::normalize(reduced_cos(r)));
-    let is_odd = quadrant & 1 != 0;
-    let (numerator, denominator) = if is_odd { (cosine, sine) } else { (sine, cosine) };
-    let ratio = pair::round(pair::divide(numerator, denominator));
-    if is_odd != has_sign(x) { -ratio } else { ratio }
+    let (r, low) = pair::normalize(r);
+    let z = r * r;
+    let tangent = r + (low + z * (low + r * tan_tail(z)));
+    let cotangent = -1.0 / tangent;
+    flip_sign(if quadrant & 1 == 0 { tangent } else { cotangent }, x.to_bits())
 }
 
 #[declare_target]
-fn reduced_sin(r: Pair) -> Pair {
-    let z = r.0 * r.0;
-    (r.0, r.0 * z * sin_tail(z) + r.1 * (1.0 - 0.5 * z))
+fn cos_or_sin(is_cos: bool, r: Float) -> Float {
+    let (lead, z) = (if is_cos { 1.0 } else { r }, r * r);
+    lead + lead * z * cos_or_sin_tail(is_cos, z)
 }
 
+/// A word whose top bit is set in the two quadrants where the sine is negated.
 #[declare_target]
-fn reduced_cos(r: Pair) -> Pair {
-    // Half of r², as an exact part and a small one.
-    let upper = pair::upper_half(r.0);
-    let rest = 0.5 * (r.0 - upper) * (r.0 + upper) + r.0 * r.1;
-    let (high, low) = pair::ordered_sum(1.0, -0.5 * upper * upper);
-    let z = r.0 * r.0;
-    (high, z * z * cos_tail(z) + (low - rest))
+fn sine_sign(quadrant: Word) -> Word {
+    quadrant << (WIDTH - 2)
 }

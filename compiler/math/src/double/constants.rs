@@ -2,42 +2,46 @@
 
 #![allow(clippy::approx_constant)]
 
-/// ln 2 as a pair.
-pub const LN_2_HIGH: f64 = 0.6931471805599453;
-pub const LN_2_LOW: f64 = 2.3190468138462996e-17;
-/// ln 2 in two parts, the first of which times any exponent is exact.
-pub const LN_2_SPLIT_HIGH: f64 = 0.6931471805598903;
-pub const LN_2_SPLIT_LOW: f64 = 5.497923018708371e-14;
-/// 1 / ln 2 as a pair.
-pub const LOG2_E_HIGH: f64 = 1.4426950408889634;
-pub const LOG2_E_LOW: f64 = 2.0355273740931033e-17;
-/// 1 / ln 10 as a pair.
-pub const LOG10_E_HIGH: f64 = 0.4342944819032518;
-pub const LOG10_E_LOW: f64 = 1.098319650216765e-17;
-/// 1/3 as a pair.
-pub const THIRD_HIGH: f64 = 0.3333333333333333;
-pub const THIRD_LOW: f64 = 1.850371707708594e-17;
+/// ln 2.
+pub const LN_2: f64 = 0.6931471805599453;
+/// ln 2 in two positive parts, the first of which times any exponent is exact.
+pub const LN_2_HIGH: f64 = 0.6931471805598903;
+pub const LN_2_LOW: f64 = 5.497923018708371e-14;
+/// log10(2) in two such parts.
+pub const LOG10_2_HIGH: f64 = 0.30102999566383914;
+pub const LOG10_2_LOW: f64 = 1.42050232272661e-13;
+/// 1 / ln 2.
+pub const LOG2_E: f64 = 1.4426950408889634;
+/// 1 / ln 2 - 1.
+pub const LOG2_E_LESS_ONE: f64 = 0.4426950408889634;
+/// 1 / ln 10.
+pub const LOG10_E: f64 = 0.4342944819032518;
+/// 1 / ln 10 - 1/2.
+pub const LOG10_E_LESS_HALF: f64 = -0.06570551809674817;
 /// π/2 as a pair.
 pub const HALF_PI_HIGH: f64 = 1.5707963267948966;
 pub const HALF_PI_LOW: f64 = 6.123233995736766e-17;
-/// π/2 in three parts, of which the first two have half the precision.
+/// π/4 in two parts, the first of which times 3 is exact.
+pub const QUARTER_PI_HIGH: f64 = 0.7853981633974483;
+pub const QUARTER_PI_LOW: f64 = 3.061616997868383e-17;
+/// π/2 in three parts. The first two are short multiples of `EPSILON / 2`.
 pub const HALF_PI_PART_1: f64 = 1.5707963407039642;
-pub const HALF_PI_PART_2: f64 = -1.3909067675399456e-08;
-pub const HALF_PI_PART_3: f64 = 6.123233995736766e-17;
+pub const HALF_PI_PART_2: f64 = -1.3909067564377153e-08;
+pub const HALF_PI_PART_3: f64 = -4.9789962505147994e-17;
 /// 2/π.
 pub const TWO_OVER_PI: f64 = 0.6366197723675814;
-/// √2.
-pub const SQRT_2: f64 = 1.4142135623730951;
-/// 1 / cbrt(2).
-pub const INVERSE_CBRT_2: f64 = 0.7937005259840998;
-/// 1 / cbrt(4).
-pub const INVERSE_CBRT_4: f64 = 0.6299605249474366;
-/// Beyond ± this, e^x is far out of range.
-pub const EXP_LIMIT: f64 = 748.0;
+/// √½.
+pub const SQRT_HALF: f64 = 0.7071067811865476;
+/// cbrt(2).
+pub const CBRT_2: f64 = 1.2599210498948732;
+/// cbrt(1/2).
+pub const CBRT_HALF: f64 = 0.7937005259840998;
 /// A number whose square is negligible beside 1.
 pub const TINY: f64 = 7.450580596923828e-09;
-/// A number beside which 1 is negligible.
+/// A power of two beside which 1 is negligible.
 pub const HUGE: f64 = 8.112963841460668e+31;
+/// π/8 as a fraction of one word.
+pub const EIGHTH_PI_WORD: u64 = 0x6487ed5110b4611a;
 /// The bits of 2/π, after one word of zeros.
 pub const TWO_OVER_PI_WORDS: [u64; 20] = [
     0x0000000000000000,

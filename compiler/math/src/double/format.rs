@@ -15,12 +15,12 @@ pub fn from_bits(bits: u64) -> f64 {
     f64::from_bits(bits)
 }
 
-/// The high and low words of `a * b`.
+/// The sign and exponent fields of `bits`, read as one signed integer.
 #[declare_target]
-pub fn wide_product(a: u64, b: u64) -> (u64, u64) {
-    let (a_high, a_low) = (a >> 32, a & 0xffff_ffff);
-    let (b_high, b_low) = (b >> 32, b & 0xffff_ffff);
-    let first = a_high * b_low + ((a_low * b_low) >> 32);
-    let second = a_low * b_high + (first & 0xffff_ffff);
-    (a_high * b_high + (first >> 32) + (second >> 32), a.wrapping_mul(b))
+pub fn signed_exponent(bits: u64) -> f64 {
+    // Vector units may lack signed shifts and conversions of 64 bits. So the fields, offset to be
+    // positive, become the low bits of a float whose ULP is 1.
+    const ZERO: f64 = ((1u64 << 52) + (1 << 11)) as f64;
+    const ZERO_BITS: u64 = ZERO.to_bits();
+    f64::from_bits((bits >> 52) ^ ZERO_BITS) - ZERO
 }

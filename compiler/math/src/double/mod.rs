@@ -4,6 +4,7 @@
 mod algorithms;
 mod constants;
 mod format;
+mod ln_series;
 mod polynomials;
 
 pub use algorithms::*;

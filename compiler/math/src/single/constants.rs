@@ -2,42 +2,46 @@
 
 #![allow(clippy::approx_constant)]
 
-/// ln 2 as a pair.
-pub const LN_2_HIGH: f32 = 0.6931472;
-pub const LN_2_LOW: f32 = -1.9046542e-09;
-/// ln 2 in two parts, the first of which times any exponent is exact.
-pub const LN_2_SPLIT_HIGH: f32 = 0.69314575;
-pub const LN_2_SPLIT_LOW: f32 = 1.4286068e-06;
-/// 1 / ln 2 as a pair.
-pub const LOG2_E_HIGH: f32 = 1.442695;
-pub const LOG2_E_LOW: f32 = 1.925963e-08;
-/// 1 / ln 10 as a pair.
-pub const LOG10_E_HIGH: f32 = 0.4342945;
-pub const LOG10_E_LOW: f32 = -1.010305e-08;
-/// 1/3 as a pair.
-pub const THIRD_HIGH: f32 = 0.33333334;
-pub const THIRD_LOW: f32 = -9.934108e-09;
+/// ln 2.
+pub const LN_2: f32 = 0.6931472;
+/// ln 2 in two positive parts, the first of which times any exponent is exact.
+pub const LN_2_HIGH: f32 = 0.69314575;
+pub const LN_2_LOW: f32 = 1.4286068e-06;
+/// log10(2) in two such parts.
+pub const LOG10_2_HIGH: f32 = 0.3010254;
+pub const LOG10_2_LOW: f32 = 4.605039e-06;
+/// 1 / ln 2.
+pub const LOG2_E: f32 = 1.442695;
+/// 1 / ln 2 - 1.
+pub const LOG2_E_LESS_ONE: f32 = 0.44269505;
+/// 1 / ln 10.
+pub const LOG10_E: f32 = 0.4342945;
+/// 1 / ln 10 - 1/2.
+pub const LOG10_E_LESS_HALF: f32 = -0.065705515;
 /// π/2 as a pair.
 pub const HALF_PI_HIGH: f32 = 1.5707964;
 pub const HALF_PI_LOW: f32 = -4.371139e-08;
-/// π/2 in three parts, of which the first two have half the precision.
+/// π/4 in two parts, the first of which times 3 is exact.
+pub const QUARTER_PI_HIGH: f32 = 0.78539824;
+pub const QUARTER_PI_LOW: f32 = -8.146034e-08;
+/// π/2 in three parts. The first two are short multiples of `EPSILON / 2`.
 pub const HALF_PI_PART_1: f32 = 1.5708008;
-pub const HALF_PI_PART_2: f32 = -4.4535846e-06;
-pub const HALF_PI_PART_3: f32 = -8.705516e-10;
+pub const HALF_PI_PART_2: f32 = -4.4703484e-06;
+pub const HALF_PI_PART_3: f32 = 1.5893255e-08;
 /// 2/π.
 pub const TWO_OVER_PI: f32 = 0.63661975;
-/// √2.
-pub const SQRT_2: f32 = 1.4142135;
-/// 1 / cbrt(2).
-pub const INVERSE_CBRT_2: f32 = 0.7937005;
-/// 1 / cbrt(4).
-pub const INVERSE_CBRT_4: f32 = 0.62996054;
-/// Beyond ± this, e^x is far out of range.
-pub const EXP_LIMIT: f32 = 107.0;
+/// √½.
+pub const SQRT_HALF: f32 = 0.70710677;
+/// cbrt(2).
+pub const CBRT_2: f32 = 1.2599211;
+/// cbrt(1/2).
+pub const CBRT_HALF: f32 = 0.7937005;
 /// A number whose square is negligible beside 1.
 pub const TINY: f32 = 0.00012207031;
-/// A number beside which 1 is negligible.
+/// A power of two beside which 1 is negligible.
 pub const HUGE: f32 = 281474980000000.0;
+/// π/8 as a fraction of one word.
+pub const EIGHTH_PI_WORD: u32 = 0x6487ed51;
 /// The bits of 2/π, after one word of zeros.
 pub const TWO_OVER_PI_WORDS: [u32; 8] = [
     0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab,

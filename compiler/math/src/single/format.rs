@@ -15,9 +15,8 @@ pub fn from_bits(bits: u32) -> f32 {
     f32::from_bits(bits)
 }
 
-/// The high and low words of `a * b`.
+/// The sign and exponent fields of `bits`, read as one signed integer.
 #[declare_target]
-pub fn wide_product(a: u32, b: u32) -> (u32, u32) {
-    let product = a as u64 * b as u64;
-    ((product >> 32) as u32, product as u32)
+pub fn signed_exponent(bits: u32) -> f32 {
+    (bits as i32 >> 23) as f32
 }

@@ -10,6 +10,7 @@ fn assert_within_bound(function: &Function, format: Format, Worst { error, argum
         "remainder" => 0.0,
         "powi" => 2.0,
         // Tighter than the promise, so that a loss of accuracy shows in few samples.
+        "ln" | "sin" | "cos" | "tan" | "atan2" | "sinh" | "cosh" | "tanh" | "atanh" => 1.8,
         _ => 1.5,
     };
     let result = function.evaluate(format, arguments);

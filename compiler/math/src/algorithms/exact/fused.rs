@@ -1,7 +1,9 @@
 //! The fused multiply-add, in integers of two words.
 
-use super::encoding::{EXPONENT_BITS, SIGN_BIT, decompose, is_ordinary, magnitude, to_units};
-use super::format::{Float, WIDTH, Word, from_bits, wide_product};
+use super::encoding::{
+    EXPONENT_BITS, SIGN_BIT, decompose, is_ordinary, magnitude, to_units, wide_product,
+};
+use super::format::{Float, WIDTH, Word, from_bits};
 use super::rounding::{round_to_bits, sticky_shift};
 use omp_macros::declare_target;
 
