@@ -25,7 +25,6 @@
 //! | `streaming` | Stores large outputs past the caches. |
 //! | `reduction` | Has the operators, and combines the threads' partial results. |
 
-mod approximate;
 mod blocks;
 mod body;
 mod lanes;
@@ -35,7 +34,6 @@ mod run;
 mod streaming;
 mod threads;
 
-pub use approximate::Approximate;
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
 pub use lanes::InnerLanes;

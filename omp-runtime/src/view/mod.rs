@@ -8,6 +8,7 @@
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
+mod approximate;
 pub mod atomic;
 mod gather;
 mod offloadable;

@@ -3,11 +3,11 @@
 //! A method of [`Probe`] applies only to some types. For the rest, method lookup goes on through
 //! `Deref` to [`AnyType`], whose method of the same name gives the general answer.
 
+use super::approximate::Approximate;
 use super::read::ReadArray;
 use super::value::{Borrowed, Copied};
 use crate::Mapped;
 use omp_front::DeviceCopy;
-use omp_host::Approximate;
 use omp_plan::IntType;
 use std::marker::PhantomData;
 use std::ops::Deref;
