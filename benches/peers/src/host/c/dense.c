@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 void stencil(float *restrict out, size_t n, const void *const *in) {
     const float *restrict u = in[0];
@@ -41,11 +42,20 @@ void matrix_multiply(float *restrict out, size_t n, const void *const *in) {
     for (size_t bx = 0; bx < n / COLUMNS; bx++)
         for (size_t by = 0; by < n / ROWS; by++) {
             float tile[ROWS][COLUMNS] = {{0}};
-            for (size_t k = 0; k < n; k++)
-                for (size_t y = 0; y < ROWS; y++)
+            for (size_t k = 0; k < n; k++) {
+                // Our kernel's row copy makes clang several times faster, and gcc several times slower.
+#ifdef __clang__
+                float row[COLUMNS];
+                memcpy(row, b + k * n + bx * COLUMNS, sizeof row);
+#else
+                const float *row = b + k * n + bx * COLUMNS;
+#endif
+                for (size_t y = 0; y < ROWS; y++) {
+                    const float scale = a[(by * ROWS + y) * n + k];
 #pragma omp simd
-                    for (size_t x = 0; x < COLUMNS; x++)
-                        tile[y][x] += a[(by * ROWS + y) * n + k] * b[k * n + bx * COLUMNS + x];
+                    for (size_t x = 0; x < COLUMNS; x++) tile[y][x] += scale * row[x];
+                }
+            }
             for (size_t y = 0; y < ROWS; y++)
 #pragma omp simd
                 for (size_t x = 0; x < COLUMNS; x++) out[(by * ROWS + y) * n + bx * COLUMNS + x] = tile[y][x];
