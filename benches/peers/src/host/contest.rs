@@ -27,7 +27,7 @@ fn measure<K: Kernel>((n, size): Size, peers: &[CPeer], effort: Effort) -> Resul
     for peer in peers {
         let function = peer.function(&K::symbol())?;
         // SAFETY: the kernel vouches for its C function, and the peer outlives the contest.
-        contest.enter(peer.name, move |out| unsafe {
+        contest.enter(peer.name(), move |out| unsafe {
             function(out.actual.as_mut_ptr().cast(), n, inputs.as_ptr());
         });
     }

@@ -19,6 +19,7 @@ pub mod transpose;
 
 pub use expected::Expected;
 pub use input::Input;
+pub use omp_harness::random;
 
 /// The number that a kernel is built from, and how the table shows it.
 pub type Size = (usize, &'static str);
@@ -48,11 +49,4 @@ pub unsafe trait Kernel: Sized {
     fn symbol() -> String {
         Self::name().to_lowercase().replace([' ', '-'], "_")
     }
-}
-
-/// The same values on every run.
-pub fn random<T>(len: usize, seed: u64, mut value: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
-    // Neighbouring seeds would give related values.
-    let mut generator = fastrand::Rng::with_seed(seed).fork();
-    (0..len).map(|_| value(&mut generator)).collect()
 }

@@ -1,15 +1,9 @@
 // The empty launch, and the kernels that stream through vectors.
 
-#include <omp.h>
 #include <stddef.h>
 
 // Below this many elements, a second thread costs more than it saves.
 #define WORTH_SHARING 16384
-
-#ifdef __clang__
-// LLVM's workers would spin for 200 ms, through the next contender's turn.
-__attribute__((constructor)) static void limit_spinning(void) { kmp_set_blocktime(5); }
-#endif
 
 void empty_launch(float *out, size_t n, const void *const *in) {
 #pragma omp parallel for

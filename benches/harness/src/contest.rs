@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 /// The name of the contender that the others are compared with.
 pub const OURS: &str = "omp-offload";
+/// The name of our second contender, in a row that has elementary functions. It is not a peer.
+pub const FAST_MATH: &str = "with fast_math";
 
 /// What contenders write to.
 pub trait Outputs {

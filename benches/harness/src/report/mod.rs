@@ -3,7 +3,7 @@
 mod chart;
 mod table;
 
-use crate::{Error, OURS};
+use crate::{Error, FAST_MATH, OURS};
 use std::fs;
 use std::path::Path;
 
@@ -28,8 +28,17 @@ impl Row {
 
     /// The fastest peer's time over ours, so above 1 when we win.
     pub fn speedup(&self) -> Option<f64> {
-        let peers = self.seconds.iter().filter(|(name, _)| name != OURS);
-        Some(peers.map(|&(_, seconds)| seconds).reduce(f64::min)? / self.seconds_of(OURS)?)
+        self.speedup_of(OURS)
+    }
+
+    /// The speedup with `fast_math` if the row has that contender, and otherwise the plain one.
+    pub fn fast_math_speedup(&self) -> Option<f64> {
+        self.speedup_of(FAST_MATH).or_else(|| self.speedup())
+    }
+
+    fn speedup_of(&self, contender: &str) -> Option<f64> {
+        let peers = self.seconds.iter().filter(|(name, _)| name != OURS && name != FAST_MATH);
+        Some(peers.map(|&(_, seconds)| seconds).reduce(f64::min)? / self.seconds_of(contender)?)
     }
 }
 
@@ -42,14 +51,23 @@ pub struct Report {
     pub rows: Vec<Row>,
 }
 
+/// The speedups of a report in brief.
+struct Summary<'a> {
+    mean: f64,
+    worst: &'a Row,
+    least: f64,
+}
+
 impl Report {
-    /// The geometric mean of the kernels' speedups. Where memory is unified, those of transfers
-    /// would swamp them.
-    pub fn mean_speedup(&self) -> Option<f64> {
+    /// The geometric mean of the kernels' speedups, and the row with the least. Transfers don't
+    /// count: where memory is unified, they would swamp the mean.
+    fn summary(&self, speedup: fn(&Row) -> Option<f64>) -> Option<Summary<'_>> {
         let kernels = self.rows.iter().filter(|row| !row.is_transfer);
-        let logarithms: Vec<_> = kernels.filter_map(Row::speedup).map(f64::ln).collect();
-        let count = logarithms.len() as f64;
-        (count > 0.0).then(|| (logarithms.iter().sum::<f64>() / count).exp())
+        let speedups: Vec<_> = kernels.filter_map(|row| Some((row, speedup(row)?))).collect();
+        let &(worst, least) = speedups.iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let logarithms = speedups.iter().map(|(_, speedup)| speedup.ln());
+        let mean = (logarithms.sum::<f64>() / speedups.len() as f64).exp();
+        Some(Summary { mean, worst, least })
     }
 
     /// Writes `<name>.md` and `<name>.svg` in `folder`.

@@ -1,0 +1,10 @@
+void dense_layer(int n, float *restrict out, const float *weights, int weights_len, const float *bias,
+                 int bias_len, const float *input, int width) {
+#pragma omp parallel for simd
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int k = 0; k < width; k++) sum += weights[i * width + k] * input[k];
+        sum += bias[i];
+        out[i] = sum > 0 ? sum : 0;
+    }
+}
