@@ -13,6 +13,8 @@ pub struct Capabilities {
     pub exact_sqrt: bool,
     /// [`Fusion::Fused`](crate::Fusion::Fused).
     pub fused_mul_add: bool,
+    /// [`Unary::ApproxExp2`](crate::Unary::ApproxExp2), and the logarithm, sine and cosine like it.
+    pub approximate_functions: bool,
     /// [`Op::ShuffleXor`](crate::Op::ShuffleXor), and the queries about subgroups.
     pub subgroups: bool,
     /// The least and the greatest number of lanes that a subgroup may turn out to have.
@@ -41,6 +43,7 @@ impl Capabilities {
         exact_division: true,
         exact_sqrt: true,
         fused_mul_add: true,
+        approximate_functions: true,
         subgroups: true,
         subgroup_sizes: [1, 128],
         atomic_fadd: [true; 2],

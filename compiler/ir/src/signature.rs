@@ -106,6 +106,10 @@ impl Capabilities {
         let (present, name) = match op {
             Op::Binary(Binary::FDiv, ..) => (self.exact_division, "exact_division"),
             Op::Unary(Unary::Sqrt, _) => (self.exact_sqrt, "exact_sqrt"),
+            Op::Unary(
+                Unary::ApproxExp2 | Unary::ApproxLog2 | Unary::ApproxSin | Unary::ApproxCos,
+                _,
+            ) => (self.approximate_functions, "approximate_functions"),
             Op::MulAdd(Fusion::Fused, ..) => (self.fused_mul_add, "fused_mul_add"),
             Op::Atomic(Atomic::FAdd, Address::Buffer { cell, .. }, _) => {
                 (self.atomic_fadd[usize::from(*cell == Cell::F64)], "atomic_fadd")

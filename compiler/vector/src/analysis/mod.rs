@@ -1,0 +1,39 @@
+//! What the vectorizer knows of a source function, for one version of its lane loop.
+
+mod indices;
+mod range;
+mod ranges;
+mod shapes;
+
+pub use range::Range;
+pub use ranges::Ranges;
+pub use shapes::{Division, Shape, Shapes, Treatment};
+
+use crate::import::Source;
+
+/// The results of all analyses.
+pub struct Analysis {
+    pub version: Version,
+    pub ranges: Ranges,
+    pub shapes: Shapes,
+}
+
+/// Which version of the body is analyzed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Version {
+    /// It may assume what a guard can check.
+    Fast,
+    Masked,
+}
+
+impl Analysis {
+    pub fn new(source: &Source, version: Version) -> Self {
+        let is_index = indices::indices(&source.function);
+        let small_casts = match version {
+            Version::Fast => indices::casts_before_commit(&source.function, &is_index),
+            Version::Masked => Vec::new(),
+        };
+        let ranges = Ranges::new(source, small_casts);
+        Self { version, shapes: Shapes::new(source, &ranges, &is_index, version), ranges }
+    }
+}

@@ -1,0 +1,101 @@
+//! The vector compiler of omp-offload: turns a kernel into machine code for the host.
+//!
+//! A [`Program`] runs any range of the kernel's teams on the calling thread. If a team is one
+//! thread, neighbouring teams share a vector, one in each *lane*. Otherwise the lanes are the
+//! threads of one team.
+//!
+//! | Step | Job |
+//! |---|---|
+//! | `import` | Brings the kernel into the vector IR (`ir`), with the [`Assumptions`] folded in. |
+//! | `analysis` | Finds each integer's range, and how each value differs between lanes. |
+//! | `vectorize` | Writes vector code, with masks in place of divergent branches. |
+//! | `build` | Simplifies and hoists as that code is written, and fits it to the [`InstructionSet`]. |
+//! | `x86` | Selects instructions, allocates registers and encodes. |
+//!
+//! The comments use these terms:
+//!
+//! | Term | Meaning |
+//! |---|---|
+//! | group | The iterations that run together, one in each lane of one to four registers. |
+//! | segment | A run of groups in which no quotient of the counter changes, such as one row. |
+//! | fast version | The body for a full group. It *guards* what it assumes, such as that a clamp does nothing. |
+//! | masked version | The body for one register's lanes, some of which may be off. It assumes nothing, and runs a segment's end and any group whose guard fails. |
+//! | commit | The first effect that can't be repeated. Until then, a group can start over. |
+
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod assumptions;
+mod build;
+mod frame;
+mod import;
+mod instruction_set;
+mod ir;
+mod remark;
+mod vectorize;
+mod x86;
+
+pub use assumptions::Assumptions;
+pub use frame::{Ending, FRAME_ALIGNMENT, Frame};
+pub use instruction_set::InstructionSet;
+pub use remark::{Cost, Remark};
+
+use omp_ir::{Buffer, Kernel};
+
+/// The most teams in one call. Sums of a few such numbers fit 32 bits.
+pub const MAX_TEAMS: u32 = 1 << 30;
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    /// Valid for [`InstructionSet::capabilities`].
+    pub kernel: &'a Kernel,
+    /// What every call's arguments satisfy.
+    pub assumptions: &'a Assumptions,
+    /// The buffer in which a thread reports a fault, as `I64` words at constant offsets. The store
+    /// to offset 0 comes last, and ends the thread. No memory is passed for it; see [`Ending`].
+    pub faults: Option<Buffer>,
+    /// The processor.
+    pub instructions: InstructionSet,
+    /// Whether to fill in [`Program::listing`].
+    pub wants_listing: bool,
+}
+
+/// A compiled kernel. Its entry is an `extern "sysv64" fn(*mut u64)`, which takes the frame.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// Constants and instructions. They may lie at any address that is a multiple of 64.
+    pub code: Vec<u8>,
+    /// The position of the first instruction.
+    pub entry: usize,
+    /// The memory through which a call gets its parameters, and which it works in.
+    pub frame: Frame,
+    /// How many teams run together.
+    pub group: u32,
+    /// What keeps the code from full speed.
+    pub remarks: Vec<Remark>,
+    /// The vector IR, for people.
+    pub listing: Option<String>,
+}
+
+/// Why a kernel is not compiled.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs)]
+pub enum Error {
+    #[error("its body has {0} operations, and the limit is {limit}", limit = import::MAX_STATEMENTS)]
+    TooLong(usize),
+    #[error("its local arrays take {0} bytes, and the limit is {limit}", limit = frame::MAX_ARRAY_BYTES)]
+    LargeArrays(usize),
+    #[error("the vector compiler failed, which is a bug in omp-offload: {0}")]
+    Internal(String),
+}
+
+/// Compiles a kernel.
+pub fn compile(request: &Request<'_>) -> Result<Program, Error> {
+    let source = import::import(request)?;
+    let vectorize::Vectorized { function, mut frame, group, remarks } =
+        vectorize::vectorize(&source, request)?;
+    let (code, entry) = x86::emit(&function, request.instructions, &mut frame)?;
+    let listing = request.wants_listing.then(|| function.to_string());
+    Ok(Program { code, entry, frame, group, remarks, listing })
+}

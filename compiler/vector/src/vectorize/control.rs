@@ -1,0 +1,258 @@
+//! Writes branches and loops. A branch on a uniform condition stays a branch.
+//!
+//! Where lanes part, those that jump are recorded with their block: a mask of who has arrived, and
+//! their results. The code then goes on with the lanes that are waiting nearest.
+
+use super::Vectorizer;
+use crate::analysis::Shape;
+use crate::build::Variable;
+use crate::ir::*;
+use omp_ir::{Binary, Type};
+
+/// The most operations that are run with no lane on, to save testing for that.
+const MAX_UNTESTED: usize = 16;
+
+/// An open block, or the region of a branch on a varying condition.
+pub struct Open {
+    source: Option<Label>,
+    target: Label,
+    /// The variable and the type of each result.
+    results: Vec<(Variable, Ty)>,
+    /// The lanes that have jumped to it, if it is divergent.
+    arrived: Option<Variable>,
+    /// Whether some lanes that entered it may not reach its end.
+    loses_lanes: bool,
+}
+
+impl Open {
+    /// Whether other lanes may be waiting at its end.
+    fn holds_lanes(&self) -> bool {
+        self.source.is_none() || self.arrived.is_some()
+    }
+}
+
+impl Vectorizer<'_> {
+    pub fn region(&mut self, region: &[Node]) {
+        for (position, node) in region.iter().enumerate() {
+            if !matches!(node, Node::Let(_) | Node::Write(..) | Node::Commit) {
+                self.flush_stores();
+            }
+            if !self.out.is_reachable() {
+                break;
+            }
+            match node {
+                &Node::Let(value) => self.define(value),
+                &Node::Write(location, value) => self.write(location, value),
+                Node::If(condition, then) => self.branch(*condition, then, &region[position + 1..]),
+                Node::Block(label, body) => self.block(*label, body),
+                Node::Loop(it) => self.repeat(it),
+                Node::Jump(edge) => self.jump(&self.function.jumps[*edge]),
+                Node::Lanes(it) => self.lane_loop(it),
+                Node::Replay => self.out.jump(self.restart),
+                Node::Report(words) => self.report(words),
+                Node::Barrier => self.out.push(Node::Barrier),
+                Node::Commit => {}
+                Node::Store(_) => unreachable!("a source function has no addresses"),
+            }
+        }
+        self.flush_stores();
+    }
+
+    fn block(&mut self, label: Label, body: &[Node]) {
+        let merges = self.function.merges(label);
+        let results: Vec<_> = merges.iter().map(|&it| (self.out.variable(None), self.merge_type(it))).collect();
+        let entered = self.analysis.shapes.is_divergent(label).then(|| self.mask());
+        let arrived = entered.map(|mask| {
+            let none = self.out.like(mask, 0);
+            self.out.variable(Some(none))
+        });
+        let target = self.out.open_block();
+        self.open.push(Open { source: Some(label), target, results, arrived, loses_lanes: false });
+        self.region(body);
+        let Open { results, loses_lanes, .. } = self.open.pop().expect("it is open");
+        self.out.close_block();
+        for (&merge, (variable, ty)) in merges.iter().zip(results) {
+            let result = self.out.content(variable).unwrap_or_else(|| self.out.literal(ty, 0));
+            self.bind_merge(merge, result);
+        }
+        if let Some((entered, arrived)) = entered.zip(arrived).filter(|_| self.out.is_reachable()) {
+            self.out.set(self.mask, if loses_lanes { self.out.get(arrived) } else { entered });
+            if loses_lanes {
+                self.leave_if_empty();
+            }
+        }
+    }
+
+    fn repeat(&mut self, Loop { label, first, next, body }: &Loop) {
+        let merges = self.function.merges(*label);
+        let mut carried = Vec::new();
+        for (&merge, &first) in merges.iter().zip(first) {
+            let first = self.as_merged(merge, first);
+            carried.push((self.out.variable(Some(first)), self.merge_type(merge)));
+        }
+        carried.extend(self.recorded_in(body));
+        let open = self.out.open_loop(&carried);
+        for (&merge, &(variable, _)) in merges.iter().zip(&carried) {
+            self.bind_merge(merge, self.out.get(variable));
+        }
+        self.region(body);
+        if let Some(next) = next.as_ref().filter(|_| self.out.is_reachable()) {
+            for ((&merge, &next), &(variable, _)) in merges.iter().zip(next).zip(&carried) {
+                let next = self.as_merged(merge, next);
+                self.out.set(variable, next);
+            }
+        }
+        self.out.close_loop(open);
+    }
+
+    /// The variables that change when lanes leave `body` for the open divergent blocks.
+    fn recorded_in(&self, body: &[Node]) -> Vec<(Variable, Ty)> {
+        let mut targets = Vec::new();
+        visit(body, &mut |node| {
+            if let Node::Jump(edge) = *node {
+                targets.push(Some(self.function.jumps[edge].label));
+            }
+        });
+        let (mask, mut variables) = (self.vector_of(Type::Bool), Vec::new());
+        for open in self.open.iter().filter(|open| targets.contains(&open.source)) {
+            if let Some(arrived) = open.arrived {
+                variables.extend(open.results.iter().copied().chain([(arrived, mask)]));
+            }
+        }
+        variables.extend((!variables.is_empty()).then_some((self.mask, mask)));
+        variables
+    }
+
+    fn jump(&mut self, jump: &Jump) {
+        let position = self.position(jump.label);
+        if self.open[position].arrived.is_some() {
+            self.record(jump, self.mask(), self.mask());
+            return self.out.jump(self.nearest_waiting());
+        }
+        let merges = self.function.merges(jump.label);
+        for (number, (&merge, &argument)) in merges.iter().zip(&jump.arguments).enumerate() {
+            let result = self.as_merged(merge, argument);
+            self.out.set(self.open[position].results[number].0, result);
+        }
+        self.out.jump(self.open[position].target);
+    }
+
+    fn position(&self, label: Label) -> usize {
+        self.open.iter().rposition(|open| open.source == Some(label)).expect("it is open")
+    }
+
+    /// Notes that the `jumping` lanes go to a divergent block. The results are written in all of
+    /// `covered`, which may include lanes that go on, since those will write theirs again.
+    fn record(&mut self, Jump { label, arguments }: &Jump, jumping: Value, covered: Value) {
+        let position = self.position(*label);
+        self.open[position + 1..].iter_mut().for_each(|open| open.loses_lanes = true);
+        let arrived = self.open[position].arrived.expect("the block is divergent");
+        let all = self.out.or(self.out.get(arrived), jumping);
+        let all = self.out.resize(all, self.out.mask_bits);
+        self.out.set(arrived, all);
+        for (number, (&merge, &argument)) in self.function.merges(*label).iter().zip(arguments).enumerate() {
+            let (variable, new) = (self.open[position].results[number].0, self.as_merged(merge, argument));
+            let result = self.out.content(variable).map_or(new, |old| self.out.select(covered, new, old));
+            let result = self.out.resize(result, self.out.ty(new).bits);
+            self.out.set(variable, result);
+        }
+    }
+
+    fn nearest_waiting(&self) -> Label {
+        self.open.iter().rfind(|open| open.holds_lanes()).expect("lanes wait somewhere").target
+    }
+
+    fn leave_if_empty(&mut self) {
+        let is_alive = self.out.any(self.mask());
+        self.out.jump_unless(is_alive, self.nearest_waiting());
+    }
+
+    fn branch(&mut self, condition: Value, then: &[Node], rest: &[Node]) {
+        if self.shape(condition) == Shape::Uniform {
+            let condition = self.held(condition);
+            return self.uniform_branch(condition, then);
+        }
+        // The uniform parts of an exit's condition, such as a limit on trips, need no vectors.
+        let (mut uniform, mut varying) = (Vec::new(), Vec::new());
+        match then {
+            [Node::Jump(_) | Node::Replay] => self.alternatives(condition, true, [&mut uniform, &mut varying]),
+            _ => varying.push(self.vector(condition)),
+        }
+        uniform.into_iter().for_each(|condition| self.uniform_branch(condition, then));
+        let Some(condition) = varying.into_iter().reduce(|a, b| self.out.or(a, b)) else { return };
+        if !self.out.is_reachable() {
+            return;
+        }
+        let (before, opposite) = (self.mask(), self.out.not(condition));
+        let taken = self.mask_and(condition);
+        let staying = self.mask_and(opposite);
+        let has_jump = match then {
+            [lets @ .., Node::Jump(edge)] if self.can_run_empty(then) => {
+                self.out.set(self.mask, taken);
+                self.region(lets);
+                self.record(&self.function.jumps[*edge], taken, before);
+                true
+            }
+            _ => self.masked_region(taken, then),
+        };
+        self.out.set(self.mask, if has_jump { staying } else { before });
+        if has_jump && !self.can_run_empty(rest) {
+            self.leave_if_empty();
+        }
+    }
+
+    fn mask_and(&mut self, condition: Value) -> Value {
+        let both = self.out.and(self.mask(), condition);
+        self.out.resize(both, self.out.mask_bits)
+    }
+
+    fn uniform_branch(&mut self, condition: Value, then: &[Node]) {
+        if let Some(open) = self.out.open_if(condition) {
+            self.region(then);
+            self.out.close_if(open);
+        }
+    }
+
+    /// Collects the conditions of which at least one holds if `condition` is `truth`.
+    fn alternatives(&mut self, condition: Value, truth: bool, [uniform, varying]: [&mut Vec<Value>; 2]) {
+        let is_uniform = self.shape(condition) == Shape::Uniform;
+        match (self.function.op(condition), truth) {
+            (Op::Unary(omp_ir::Unary::Not, a), _) if !is_uniform => self.alternatives(a, !truth, [uniform, varying]),
+            (Op::Binary(Binary::Or, a, b), true) | (Op::Binary(Binary::And, a, b), false)
+                if !is_uniform && [a, b].iter().any(|&it| self.shape(it) == Shape::Uniform) =>
+            {
+                [a, b].into_iter().for_each(|it| self.alternatives(it, truth, [uniform, varying]));
+            }
+            _ => {
+                let held = self.held(condition);
+                let list = if is_uniform { uniform } else { varying };
+                list.push(if truth { held } else { self.out.not(held) });
+            }
+        }
+    }
+
+    /// Runs `then` if any lane of `taken` is on. Gives whether those lanes then wait elsewhere.
+    fn masked_region(&mut self, taken: Value, then: &[Node]) -> bool {
+        let (before, target) = (self.mask(), self.out.open_block());
+        self.open.push(Open { source: None, target, results: Vec::new(), arrived: None, loses_lanes: false });
+        let is_taken = self.out.any(taken);
+        if let Some(open) = self.out.open_if(is_taken) {
+            self.out.set(self.mask, taken);
+            self.region(then);
+            self.out.close_if(open);
+        }
+        self.out.close_block();
+        self.out.set(self.mask, before);
+        self.open.pop().expect("it is open").loses_lanes
+    }
+
+    /// Whether `nodes` are a few pure operations and a jump to a divergent block.
+    fn can_run_empty(&self, nodes: &[Node]) -> bool {
+        let [lets @ .., Node::Jump(edge)] = nodes else { return false };
+        let is_harmless = |node: &Node| matches!(*node, Node::Let(value) if self.is_harmless(value));
+        let label = self.function.jumps[*edge].label;
+        lets.len() <= MAX_UNTESTED
+            && lets.iter().all(is_harmless)
+            && self.analysis.shapes.is_divergent(label)
+    }
+}

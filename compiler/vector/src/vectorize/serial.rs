@@ -1,0 +1,162 @@
+//! What is done for one lane after another: scatters, atomics, wide divisions and fault reports.
+//! The vectors are put in the frame, and a loop over the mask's bits reads them from there.
+
+use super::Vectorizer;
+use crate::ir::*;
+use crate::{Cost, frame};
+use omp_ir::{Atomic, Binary, Compare, Convert, Type};
+
+/// The most vectors that one such loop reads and writes.
+pub const SLOTS: usize = 4;
+pub const SLOT_BYTES: usize = 8 * frame::MAX_LANES as usize;
+
+/// A vector whose lanes can be read one by one.
+#[derive(Clone, Copy)]
+enum Spread {
+    Same(Value),
+    Stored(Address, Ty),
+}
+
+impl Vectorizer<'_> {
+    fn slot(&mut self, number: usize) -> Address {
+        self.out.frame(self.lane_slots + number * SLOT_BYTES)
+    }
+
+    fn spread(&mut self, slot: usize, vector: Value) -> Spread {
+        let (address, ty) = (self.slot(slot), self.out.ty(vector));
+        match self.out.op(vector) {
+            Op::Splat(scalar) => Spread::Same(scalar),
+            Op::Constant(bits) => Spread::Same(self.out.literal(Ty::scalar(ty.element), bits)),
+            _ => {
+                self.out.store(Access::consecutive(address, ty.bits / 8), vector);
+                Spread::Stored(address, Ty::scalar(ty.element))
+            }
+        }
+    }
+
+    fn element_of(&mut self, vector: Spread, lane: Value) -> Value {
+        match vector {
+            Spread::Same(scalar) => scalar,
+            Spread::Stored(address, ty) => {
+                self.out.load(ty, Access::single(address.indexed(lane, ty.bits / 8), ty.bits / 8))
+            }
+        }
+    }
+
+    /// Runs `body` on each lane that is on, with its number and its elements of `vectors`.
+    pub fn for_each_lane<const N: usize>(
+        &mut self,
+        vectors: [Value; N],
+        body: impl FnOnce(&mut Self, Value, [Value; N]),
+    ) {
+        if !self.out.is_reachable() {
+            return;
+        }
+        let vectors: [_; N] = std::array::from_fn(|slot| self.spread(slot, vectors[slot]));
+        let (all, done) = (self.out.bits(self.mask()), self.out.open_block());
+        let left = self.out.variable(Some(all));
+        let open = self.out.open_loop_of(left);
+        let bits = self.out.get(left);
+        let lane = self.out.lowest_bit(bits);
+        let elements = vectors.map(|vector| self.element_of(vector, lane));
+        body(self, lane, elements);
+        let lower = self.out.binary_with(Binary::Sub, bits, 1);
+        let rest = self.out.and(bits, lower);
+        self.out.set(left, rest);
+        let is_over = self.out.compare_with(Compare::Eq, rest, 0);
+        self.out.jump_if(is_over, done);
+        self.out.close_loop(open);
+        self.out.close_block();
+    }
+
+    /// The vector of what `body` gives for each lane.
+    pub fn map_lanes<const N: usize>(
+        &mut self,
+        element: Type,
+        vectors: [Value; N],
+        body: impl FnOnce(&mut Self, [Value; N]) -> Value,
+    ) -> Value {
+        let (results, bytes) = (self.slot(SLOTS - 1), (element.bits() / 8) as u8);
+        self.for_each_lane(vectors, |this, lane, elements| {
+            let result = body(this, elements);
+            this.out.store(Access::single(results.indexed(lane, bytes), bytes), result);
+        });
+        self.out.load(self.vector_of(element), Access::consecutive(results, bytes))
+    }
+
+    pub fn atomic(&mut self, op: Op) -> Value {
+        let (location, operands) = match op {
+            Op::Atomic(_, location, a) => (location, [a, a]),
+            Op::Replace(location, expected, new) => (location, [expected, new]),
+            _ => unreachable!("{op:?} is not atomic"),
+        };
+        self.flush_stores();
+        self.remark(Cost::Atomic, Some(location.memory));
+        let (access, [a, b]) = (self.access(location), operands.map(|it| self.vector(it)));
+        let index = self.lane_indices(access);
+        self.map_lanes(location.cell.register(), [index, a, b], |this, [index, a, b]| {
+            let (address, ty) = (this.lane_address(access, index), this.out.ty(a));
+            match op {
+                Op::Atomic(Atomic::Add, ..) => this.out.define(ty, Op::FetchAdd(address, a)),
+                Op::Atomic(update, ..) => this.update(address, update, a),
+                _ => this.out.define(ty, Op::CompareExchange(address, a, b)),
+            }
+        })
+    }
+
+    /// Updates a scalar until no other thread gets in between, and gives the old value.
+    fn update(&mut self, address: Address, update: Atomic, operand: Value) -> Value {
+        let element = self.out.element(operand);
+        let integer = if element.bits() == 32 { Type::I32 } else { Type::I64 };
+        let recast = |this: &mut Self, it, to| if element == integer { it } else { this.out.convert(Convert::Bitcast, it, to) };
+        let first = self.out.load(Ty::scalar(integer), Access::single(address, (element.bits() / 8) as u8));
+        let (seen, done) = (self.out.variable(Some(first)), self.out.open_block());
+        let open = self.out.open_loop_of(seen);
+        let expected = self.out.get(seen);
+        let old = recast(self, expected, element);
+        let new = match update {
+            Atomic::Exchange => operand,
+            Atomic::Add => self.out.add(old, operand),
+            Atomic::FAdd => self.out.binary(Binary::FAdd, old, operand),
+            Atomic::And => self.out.and(old, operand),
+            Atomic::Or => self.out.or(old, operand),
+            Atomic::Xor => self.out.binary(Binary::Xor, old, operand),
+            Atomic::MinU => self.out.extreme(Special::MinU, old, operand),
+            Atomic::MaxU => self.out.extreme(Special::MaxU, old, operand),
+            Atomic::MinS => self.out.extreme(Special::MinS, old, operand),
+            Atomic::MaxS => self.out.extreme(Special::MaxS, old, operand),
+        };
+        let new = recast(self, new, integer);
+        let is_unchanged = self.out.compare(Compare::Eq, new, expected);
+        self.out.jump_if(is_unchanged, done);
+        let found = self.out.define(Ty::scalar(integer), Op::CompareExchange(address, expected, new));
+        self.out.set(seen, found);
+        let has_worked = self.out.compare(Compare::Eq, found, expected);
+        self.out.jump_if(has_worked, done);
+        self.out.close_loop(open);
+        self.out.close_block();
+        recast(self, self.out.get(seen), element)
+    }
+
+    /// Keeps the report of the lowest lane that is on, unless a lower team has made one.
+    pub fn report(&mut self, words: &[(u32, Value)]) {
+        let (done, bits) = (self.out.open_block(), self.out.bits(self.mask()));
+        let lane = self.out.lowest_bit(bits);
+        let lowest = |this: &mut Self, value| {
+            let vector = this.vector(value);
+            let vector = this.spread(0, vector);
+            let element = this.element_of(vector, lane);
+            this.out.cast(element, Type::I64)
+        };
+        let (team, faulted) = (lowest(self, self.source.team), self.out.frame(8 * frame::FAULTED));
+        let earlier = self.out.load(Ty::scalar(Type::I64), Access::single(faulted, 8));
+        let is_later = self.out.compare(Compare::LeU, earlier, team);
+        self.out.jump_if(is_later, done);
+        self.out.store(Access::single(faulted, 8), team);
+        for &(offset, word) in words {
+            let (word, address) = (lowest(self, word), self.out.frame(8 * self.frame.report.start + offset as usize));
+            self.out.store(Access::single(address, 8), word);
+        }
+        self.out.close_block();
+    }
+}

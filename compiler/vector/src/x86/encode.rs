@@ -1,0 +1,236 @@
+//! Puts the allocated registers into the instructions, lays out the blocks, and encodes them.
+
+use super::machine::{Arg, FRAME, Inst, Kind, Machine, SLOT_BYTES, Size};
+use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, OpKind, Register};
+use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, PReg, RegClass};
+
+/// The registers that a System V function must preserve.
+const PRESERVED: [Register; 6] =
+    [Register::RBX, Register::RBP, Register::R12, Register::R13, Register::R14, Register::R15];
+/// The first instruction starts a cache line.
+const ENTRY_ALIGNMENT: usize = 64;
+
+type Result<T = ()> = std::result::Result<T, IcedError>;
+
+/// The bytes of the code, and the position of its entry. `spills` is the spill slots' offset in
+/// the frame.
+pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<u8>, usize)> {
+    let resolver = Resolver { machine, places, spills };
+    let bodies = (0..machine.blocks.len()).map(|block| resolver.block(Block::new(block)));
+    let bodies: Vec<_> = bodies.collect::<Result<_>>()?;
+    let ending = |block: usize| machine.insts[machine.blocks[block].insts.end - 1].kind;
+    // A block that only jumps is skipped, unless it jumps to itself in the end.
+    let passes_on = |block: usize| block > 0 && bodies[block].is_empty() && matches!(ending(block), Kind::Jump);
+    let successor = |block: usize, number: usize| machine.blocks[block].successors[number].index();
+    let destination = |block: usize| {
+        let mut chain = std::iter::successors(Some(block), |&it| passes_on(it).then(|| successor(it, 0)));
+        chain.by_ref().take(bodies.len()).find(|&it| !passes_on(it)).unwrap_or(block)
+    };
+    let mut order: Vec<_> = (0..bodies.len()).filter(|&block| destination(block) == block).collect();
+    order.sort_by_key(|&block| machine.blocks[block].is_exit);
+
+    let mut code = machine.pool.clone();
+    code.resize(code.len().next_multiple_of(ENTRY_ALIGNMENT), 0);
+    let (entry, mut starts) = (code.len(), vec![0; bodies.len()]);
+    let mut writer = Writer { encoder: Encoder::new(64), position: entry, jumps: Vec::new() };
+    writer.encoder.set_buffer(code);
+    PRESERVED.iter().try_for_each(|&it| writer.write(&Instruction::with1(Code::Push_r64, it)?))?;
+    for (position, &block) in order.iter().enumerate() {
+        starts[block] = writer.position;
+        bodies[block].iter().try_for_each(|instruction| writer.write(instruction))?;
+        let (next, target) = (order.get(position + 1).copied(), |number| destination(successor(block, number)));
+        match ending(block) {
+            Kind::Branch(flags) if next == Some(target(0)) => writer.jump(flags.opposite().jump(), target(1))?,
+            Kind::Branch(flags) => {
+                writer.jump(flags.jump(), target(0))?;
+                writer.go_on(target(1), next)?;
+            }
+            Kind::Jump => writer.go_on(target(0), next)?,
+            _ => writer.leave()?,
+        }
+    }
+    let mut code = writer.encoder.take_buffer();
+    for (end, block) in writer.jumps {
+        let distance = starts[block] as i32 - end as i32;
+        code[end - 4..end].copy_from_slice(&distance.to_le_bytes());
+    }
+    Ok((code, entry))
+}
+
+struct Writer {
+    encoder: Encoder,
+    position: usize,
+    /// The end of each jump, whose last four bytes are to be the distance to the block.
+    jumps: Vec<(usize, usize)>,
+}
+
+impl Writer {
+    fn write(&mut self, instruction: &Instruction) -> Result {
+        self.position += self.encoder.encode(instruction, self.position as u64)?;
+        Ok(())
+    }
+
+    fn jump(&mut self, code: Code, block: usize) -> Result {
+        self.write(&Instruction::with_branch(code, 0)?)?;
+        self.jumps.push((self.position, block));
+        Ok(())
+    }
+
+    fn go_on(&mut self, block: usize, next: Option<usize>) -> Result {
+        if next == Some(block) { Ok(()) } else { self.jump(Code::Jmp_rel32_64, block) }
+    }
+
+    fn leave(&mut self) -> Result {
+        PRESERVED.iter().rev().try_for_each(|&it| self.write(&Instruction::with1(Code::Pop_r64, it)?))?;
+        // The caller's SSE code would be slow while the upper halves are in use.
+        [Code::VEX_Vzeroupper, Code::Retnq].into_iter().try_for_each(|it| self.write(&Instruction::with(it)))
+    }
+}
+
+fn register(place: PReg, size: Size) -> Register {
+    let number = place.hw_enc() as u32;
+    match size {
+        // The high bytes of the first four registers come after their low bytes.
+        Size::Byte if number >= 4 => Register::SPL + (number - 4),
+        Size::Byte => Register::AL + number,
+        Size::Word => Register::AX + number,
+        Size::Dword => Register::EAX + number,
+        Size::Qword => Register::RAX + number,
+        Size::Xmm => Register::XMM0 + number,
+        Size::Ymm => Register::YMM0 + number,
+    }
+}
+
+fn memory(base: Register, index: Register, scale: u8, displacement: i64) -> MemoryOperand {
+    // With a size of 1, the encoder picks the shortest form that holds the displacement.
+    let size = if base == Register::RIP { 8 } else { (displacement != 0).into() };
+    MemoryOperand::new(base, index, scale.into(), displacement, size, false, Register::None)
+}
+
+/// An operand with its registers known.
+#[derive(Clone, Copy)]
+enum Resolved {
+    Register(Register),
+    Memory(MemoryOperand),
+    Immediate(OpKind, i64),
+}
+
+fn instruction(code: Code, operands: &[Resolved]) -> Result<Instruction> {
+    let mut instruction = Instruction::default();
+    instruction.set_code(code);
+    for (position, &operand) in (0..).zip(operands) {
+        match operand {
+            Resolved::Register(register) => {
+                instruction.try_set_op_kind(position, OpKind::Register)?;
+                instruction.try_set_op_register(position, register)?;
+            }
+            Resolved::Memory(memory) => {
+                instruction.try_set_op_kind(position, OpKind::Memory)?;
+                instruction.set_memory_base(memory.base);
+                instruction.set_memory_index(memory.index);
+                instruction.set_memory_index_scale(memory.scale);
+                instruction.set_memory_displ_size(memory.displ_size);
+                instruction.set_memory_displacement64(memory.displacement as u64);
+            }
+            Resolved::Immediate(kind, number) => {
+                instruction.try_set_op_kind(position, kind)?;
+                instruction.try_set_immediate_i64(position, number)?;
+            }
+        }
+    }
+    Ok(instruction)
+}
+
+struct Resolver<'a> {
+    machine: &'a Machine,
+    places: &'a Output,
+    spills: usize,
+}
+
+impl Resolver<'_> {
+    /// A block's instructions, without the one that ends it.
+    fn block(&self, block: Block) -> Result<Vec<Instruction>> {
+        let mut body = Vec::new();
+        for step in self.places.block_insts_and_edits(self.machine, block) {
+            match step {
+                InstOrEdit::Inst(inst) => {
+                    self.inst(&self.machine.insts[inst.index()], self.places.inst_allocs(inst), &mut body)?;
+                }
+                InstOrEdit::Edit(&Edit::Move { from, to }) => body.push(self.copy(from, to)?),
+            }
+        }
+        Ok(body)
+    }
+
+    fn place(&self, place: Allocation, size: Size) -> Resolved {
+        match (place.as_reg(), place.as_stack()) {
+            (Some(it), _) => Resolved::Register(register(it, size)),
+            (_, slot) => {
+                let offset = self.spills + slot.expect("it is allocated").index() * SLOT_BYTES;
+                Resolved::Memory(memory(register(FRAME, Size::Qword), Register::None, 1, offset as i64))
+            }
+        }
+    }
+
+    fn copy(&self, from: Allocation, to: Allocation) -> Result<Instruction> {
+        let class = from.as_reg().or(to.as_reg()).expect("a move has a register").class();
+        let (code, size) = match (class, to.is_reg()) {
+            (RegClass::Vector, true) => (Code::VEX_Vmovaps_ymm_ymmm256, Size::Ymm),
+            (RegClass::Vector, false) => (Code::VEX_Vmovaps_ymmm256_ymm, Size::Ymm),
+            (_, true) => (Code::Mov_r64_rm64, Size::Qword),
+            (_, false) => (Code::Mov_rm64_r64, Size::Qword),
+        };
+        instruction(code, &[to, from].map(|it| self.place(it, size)))
+    }
+
+    fn inst(&self, inst: &Inst, places: &[Allocation], body: &mut Vec<Instruction>) -> Result {
+        let operands = self.operands(&inst.args, places);
+        match inst.kind {
+            Kind::Plain(code) | Kind::Locked(code) => {
+                let mut instruction = instruction(code, &operands)?;
+                instruction.set_has_lock_prefix(matches!(inst.kind, Kind::Locked(_)));
+                body.push(instruction);
+            }
+            Kind::Gather(code) => {
+                let whole = |position: usize| match operands[position] {
+                    Resolved::Register(it) if it.is_xmm() => Resolved::Register(Register::YMM0 + (it as u32 - Register::XMM0 as u32)),
+                    other => other,
+                };
+                // A gather keeps the lanes that are off, so it would wait for the register's last value.
+                body.push(instruction(Code::VEX_Vpxor_ymm_ymm_ymmm256, &[whole(0); 3])?);
+                body.push(match operands.len() {
+                    3 => instruction(Code::VEX_Vpcmpeqd_ymm_ymm_ymmm256, &[whole(2); 3])?,
+                    _ => instruction(Code::VEX_Vmovaps_ymm_ymmm256, &[whole(2), whole(3)])?,
+                });
+                body.push(instruction(code, &operands[..3])?);
+            }
+            Kind::Jump | Kind::Branch(_) | Kind::Return => {}
+        }
+        Ok(())
+    }
+
+    fn operands(&self, args: &[Arg], places: &[Allocation]) -> Vec<Resolved> {
+        let (mut places, mut operands) = (places.iter().copied(), Vec::with_capacity(args.len()));
+        let mut next = || places.next().expect("each operand has a place");
+        for &arg in args {
+            operands.push(match arg {
+                Arg::Def(it) | Arg::EarlyDef(it) | Arg::Use(it) | Arg::Spillable(it) => self.place(next(), it.size),
+                Arg::Update(_, output) => self.place([next(), next()][1], output.size),
+                Arg::Again => operands[0],
+                Arg::Memory(it) => {
+                    let mut part = |size| register(next().as_reg().expect("it is a register"), size);
+                    let base = it.base.map_or(register(FRAME, Size::Qword), |_| part(Size::Qword));
+                    let index = it.index.map_or(Register::None, |index| part(index.size));
+                    Resolved::Memory(memory(base, index, it.scale, it.displacement.into()))
+                }
+                Arg::Pool(position) => Resolved::Memory(memory(Register::RIP, Register::None, 1, position.into())),
+                Arg::Immediate(kind, number) => Resolved::Immediate(kind, number),
+                Arg::ImpliedUse(..) | Arg::ImpliedDef(..) => {
+                    next();
+                    continue;
+                }
+            });
+        }
+        operands
+    }
+}

@@ -1,0 +1,254 @@
+//! Selects machine instructions for a target function, and flattens its control flow.
+//!
+//! A vector takes one register for each of its *parts*. A scalar float takes one too, with its
+//! value in all lanes. Some values are *lazy*, and are made where they are used: constants, a load
+//! that can be an operand, and a condition that can stay in the flags.
+
+mod memory;
+mod operands;
+mod scalar;
+mod strided;
+mod vector;
+
+use super::machine::{Arg, BasicBlock, Inst, Kind, Machine, Reg, Size};
+use crate::InstructionSet;
+use crate::ir::*;
+use iced_x86::Code;
+use regalloc2::{Block, VReg};
+use rustc_hash::FxHashMap;
+
+/// A run of this many vector operations is written part by part, so that its temporaries take one
+/// register each. The processor still overlaps the parts, if the run is short.
+const RUN_LENGTH: usize = 12;
+/// A run also ends after this many values that all parts use, since those are made first.
+const RUN_SHARED: usize = 4;
+/// How many nodes after a load its use is looked for.
+const LOOKAHEAD: usize = 24;
+
+pub fn select(function: &Function, instructions: InstructionSet) -> Machine {
+    let mut uses = vec![0; function.values.len()];
+    let mut count = |value: Value| uses[value.index()] += 1;
+    function.merged_values().into_iter().flatten().for_each(&mut count);
+    visit(&function.body, &mut |node| function.for_each_operand(node, &mut count));
+    let mut selector = Selector {
+        function,
+        machine: Machine::new(instructions),
+        uses,
+        homes: vec![Vec::new(); function.values.len()],
+        constants: FxHashMap::default(),
+        arrivals: vec![Vec::new(); function.labels.len()],
+        run: Run::default(),
+    };
+    selector.start_block(&[]);
+    if selector.region(&function.body) {
+        selector.end_block(Kind::Return);
+    }
+    selector.machine
+}
+
+struct Selector<'a> {
+    function: &'a Function,
+    machine: Machine,
+    uses: Vec<u32>,
+    /// The registers of each value, unless it is lazy. If there is one, all parts share it.
+    homes: Vec<Vec<VReg>>,
+    /// The position of each constant in the pool.
+    constants: FxHashMap<Vec<u8>, u32>,
+    /// The blocks that jump to each label.
+    arrivals: Vec<Vec<Block>>,
+    run: Run,
+}
+
+/// The instructions since the last that had to stay in order.
+#[derive(Default)]
+struct Run {
+    /// Each with its rank: 0 if it is scalar or shared, and else one more than its part of the group.
+    insts: Vec<(usize, Inst)>,
+    rank: usize,
+    operations: usize,
+    shared: usize,
+}
+
+impl Selector<'_> {
+    /// Gives whether the region's end is reached.
+    fn region(&mut self, region: &[Node]) -> bool {
+        for (position, node) in region.iter().enumerate() {
+            match node {
+                &Node::Let(value) if self.is_lazy(value, &region[position + 1..]) => {}
+                &Node::Let(value) => self.define(value),
+                Node::Store(store) => self.store(store),
+                Node::Barrier => self.end_run(),
+                Node::If(condition, then) => self.branch(*condition, then),
+                Node::Block(label, body) => {
+                    self.region(body);
+                    let arrivals = std::mem::take(&mut self.arrivals[label.index()]);
+                    self.start_merge(*label, &arrivals);
+                }
+                Node::Jump(edge) => {
+                    let Jump { label, arguments } = &self.function.jumps[*edge];
+                    let from = self.jump(arguments);
+                    self.arrivals[label.index()].push(from);
+                }
+                Node::Loop(Loop { label, first, next, body }) => {
+                    let before = self.jump(first);
+                    let head = self.start_merge(*label, &[before]);
+                    if let (true, Some(next)) = (self.region(body), next) {
+                        let last = self.jump(next);
+                        self.connect(last, head);
+                    }
+                }
+                _ => unreachable!("a target function has no such node"),
+            }
+        }
+        !region.last().is_some_and(Node::ends_region)
+    }
+
+    fn is_lazy(&self, value: Value, following: &[Node]) -> bool {
+        let function = self.function;
+        match function.op(value) {
+            Op::Load(access) if self.uses[value.index()] == 1 && access.bytes >= 4 && access.mask.is_none() => {
+                let is_plain = |node: &&Node| matches!(node, Node::Let(it) if !function.op(*it).has_effect());
+                let mut users = following.iter().take(LOOKAHEAD).take_while(is_plain).filter_map(|node| match *node {
+                    Node::Let(it) => Some(function.op(it)).filter(|op| op.operands().any(|it| it == value)),
+                    _ => None,
+                });
+                match users.next() {
+                    Some(Op::Splat(_)) => true,
+                    // Another load would be lazy too, and might pass a store.
+                    Some(Op::Load(_)) | None => false,
+                    Some(_) => access.is_consecutive(),
+                }
+            }
+            Op::Any(_) | Op::All(_) => true,
+            Op::Compare(..) | Op::Unary(omp_ir::Unary::Not, _) => function.ty(value) == Ty::scalar(omp_ir::Type::Bool),
+            _ => false,
+        }
+    }
+
+    fn define(&mut self, value: Value) {
+        let (ty, op) = (self.function.ty(value), self.function.op(value));
+        let home = match op {
+            Op::Splat(scalar) => vec![self.broadcast(scalar).id],
+            _ if ty.is_vector() => {
+                self.run.operations += 1;
+                self.each_part(ty, |this, part| this.vector(value, part).id)
+            }
+            _ if ty.element.is_float() => vec![self.vector(value, 0).id],
+            _ => vec![self.scalar(value).id],
+        };
+        self.run.shared += usize::from(matches!(op, Op::Splat(_)) || (!ty.is_vector() && ty.element.is_float()));
+        self.homes[value.index()] = home;
+        if self.run.operations >= RUN_LENGTH || self.run.shared >= RUN_SHARED {
+            self.end_run();
+        }
+    }
+
+    /// The registers that a value of this type takes.
+    fn parts(&self, ty: Ty) -> usize {
+        let register_bits = 32 * usize::from(self.machine.instructions.lanes());
+        (usize::from(ty.lanes) * usize::from(ty.bits) / register_bits).max(1)
+    }
+
+    fn each_part<T>(&mut self, ty: Ty, mut make: impl FnMut(&mut Self, usize) -> T) -> Vec<T> {
+        let made = (0..self.parts(ty)).map(|part| {
+            self.run.rank = 1 + part * 32 / usize::from(ty.bits);
+            make(self, part)
+        });
+        let made = made.collect();
+        self.run.rank = 0;
+        made
+    }
+
+    fn end_run(&mut self) {
+        let mut insts = std::mem::take(&mut self.run).insts;
+        insts.sort_by_key(|&(rank, _)| rank);
+        insts.into_iter().for_each(|(_, inst)| self.machine.push(inst));
+    }
+
+    fn branch(&mut self, condition: Value, then: &[Node]) {
+        self.end_run();
+        let flags = self.flags(condition);
+        let from = self.end_block(Kind::Branch(flags));
+        let first = self.start_block(&[from]);
+        self.machine.blocks[first.index()].is_exit = matches!(then, [Node::Jump(_)]);
+        self.region(then);
+        self.start_block(&[from]);
+    }
+
+    /// Ends the block with a jump, whose target the caller connects.
+    fn jump(&mut self, arguments: &[Value]) -> Block {
+        self.end_run();
+        let mut registers = Vec::new();
+        for &argument in arguments {
+            let parts = 0..self.parts(self.function.ty(argument));
+            registers.extend(parts.map(|part| self.reg(argument, part).id));
+        }
+        let from = self.end_block(Kind::Jump);
+        self.machine.blocks[from.index()].arguments = registers;
+        from
+    }
+
+    fn start_merge(&mut self, label: Label, predecessors: &[Block]) -> Block {
+        let block = self.start_block(predecessors);
+        for &merge in self.function.merges(label) {
+            let ty = self.function.ty(merge);
+            let home: Vec<_> = (0..self.parts(ty)).map(|_| self.fresh(self.size(ty)).id).collect();
+            self.machine.blocks[block.index()].parameters.extend(&home);
+            self.homes[merge.index()] = home;
+        }
+        block
+    }
+
+    fn start_block(&mut self, predecessors: &[Block]) -> Block {
+        let (block, start) = (Block::new(self.machine.blocks.len()), self.machine.insts.len());
+        self.machine.blocks.push(BasicBlock { insts: start..start, ..BasicBlock::default() });
+        predecessors.iter().for_each(|&from| self.connect(from, block));
+        block
+    }
+
+    fn end_block(&mut self, kind: Kind) -> Block {
+        self.end_run();
+        self.machine.push(Inst { kind, args: Vec::new() });
+        let last = self.machine.blocks.len() - 1;
+        self.machine.blocks[last].insts.end = self.machine.insts.len();
+        Block::new(last)
+    }
+
+    fn connect(&mut self, from: Block, to: Block) {
+        self.machine.blocks[from.index()].successors.push(to);
+        self.machine.blocks[to.index()].predecessors.push(from);
+    }
+
+    fn fresh(&mut self, size: Size) -> Reg {
+        self.machine.registers += 1;
+        Reg { id: VReg::new(self.machine.registers - 1, size.class()), size }
+    }
+
+    fn push(&mut self, kind: Kind, args: Vec<Arg>) {
+        self.run.insts.push((self.run.rank, Inst { kind, args }));
+    }
+
+    /// An instruction with no result.
+    fn effect(&mut self, code: Code, args: &[Arg]) {
+        self.push(Kind::Plain(code), args.to_vec());
+    }
+
+    /// An instruction whose first operand is a new register.
+    fn make(&mut self, code: Code, size: Size, inputs: &[Arg]) -> Reg {
+        let result = self.fresh(size);
+        self.push(Kind::Plain(code), [&[Arg::Def(result)], inputs].concat());
+        result
+    }
+
+    /// [`Self::make`] for a whole vector register.
+    fn wide(&mut self, code: Code, inputs: &[Arg]) -> Reg {
+        self.make(code, Size::Ymm, inputs)
+    }
+
+    /// An instruction that overwrites its first operand.
+    fn update(&mut self, code: Code, first: Reg, inputs: &[Arg]) -> Reg {
+        let result = self.fresh(first.size);
+        self.push(Kind::Plain(code), [&[Arg::Update(first.id, result)], inputs].concat());
+        result
+    }
+}
