@@ -109,6 +109,7 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
             threads,
             distribution: None,
             history,
+            vector: None,
         };
         let (values, first, length) =
             (&BlockTotals(values.as_mut_ptr()), range.start, range.end - range.start);

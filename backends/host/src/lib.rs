@@ -5,7 +5,7 @@
 //!
 //! static HISTORY: History = History::new();
 //! let (mode, history) = (RunMode::Unchecked, &HISTORY);
-//! let launch = ParallelFor { counts: [3, 4], mode, threads: 2, distribution: None, history };
+//! let launch = ParallelFor { counts: [3, 4], mode, threads: 2, distribution: None, history, vector: None };
 //! let (sum, ()) = omp_host::run::<2, (u64, ()), (Sum<true>, ()), _>(
 //!     launch,
 //!     #[inline(always)]
@@ -14,7 +14,7 @@
 //! assert_eq!(sum, 18);
 //! ```
 //!
-//! A loop passes through the modules in this order, and never calls back into the runtime:
+//! A loop passes through the modules in this order:
 //!
 //! | Module | Job |
 //! |---|---|
@@ -22,6 +22,7 @@
 //! | `run` | Wraps the body as a `Work`, which is compiled once for each CPU `level`. |
 //! | `threads` | Runs any `Work` inline or on a team. It knows neither the body nor its types. |
 //! | `body`, `lanes` | Run a range of iterations row by row, or spread over a reduction's lanes. |
+//! | `vector` | Runs the code that is compiled at run time in place of the closure, where that is faster. |
 //! | `streaming` | Stores large outputs past the caches. |
 //! | `reduction` | Has the operators, and combines the threads' partial results. |
 
@@ -33,12 +34,14 @@ mod reduction;
 mod run;
 mod streaming;
 mod threads;
+mod vector;
 
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
-pub use lanes::InnerLanes;
+pub use lanes::{InnerLanes, LANES};
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{Arithmetic, Bits, Grouping, Ordered, Overflow, Reducer, Tally, Tallying};
 pub use run::{ParallelFor, RunMode, accumulate, run};
 pub use streaming::{Bypass, OutputArray, StreamedOutputs, Window, may_stream};
 pub use threads::{DefaultDevice, Distribution, History, num_threads, thread_num};
+pub use vector::{Contest, Executable, VectorLoop, instruction_set};

@@ -7,10 +7,11 @@ use crate::lanes::sweep_lanes;
 use crate::level::CpuLevel;
 use crate::reduction::{PartialResults, block_size};
 use crate::threads::{Membership, Schedule, Work, fits_a_worker, with_stack_for};
-use crate::{Distribution, Grouping, History, LoopBody, Reducer};
+use crate::vector::{ClosureWork, VectorWork};
+use crate::{Distribution, Grouping, History, LoopBody, Reducer, VectorLoop};
 
 /// One run of a loop over `N` collapsed axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ParallelFor<'a, const N: usize> {
     /// The trip count of each collapsed loop, outermost first.
     pub counts: [u64; N],
@@ -22,6 +23,8 @@ pub struct ParallelFor<'a, const N: usize> {
     pub distribution: Option<Distribution>,
     /// What earlier runs of this loop have cost.
     pub history: &'a History,
+    /// The same body as vector code, which may take over some or all of the iterations.
+    pub vector: Option<&'a dyn VectorLoop>,
 }
 
 /// How the body runs, which follows from what the plan has proven.
@@ -111,7 +114,7 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    let ParallelFor { counts, mode, threads, distribution, history } = launch;
+    let ParallelFor { counts, mode, threads, distribution, history, vector } = launch;
     let iterations = count_iterations(&counts);
     let is_steady = body.is_steady();
     let block = (R::GROUPING != Grouping::Free).then(|| block_size(iterations, is_steady));
@@ -119,7 +122,13 @@ where
     let mut work =
         TypedWork { body, counts, mode, level, block: block.unwrap_or(u64::MAX), results };
     let threads = if mode == RunMode::Serial || !fits_a_worker::<A>() { 1 } else { threads };
-    Schedule { iterations, block, is_steady, threads, distribution, history }.run(&mut work);
+    let schedule = Schedule { iterations, block, is_steady, threads, distribution, history };
+    match vector {
+        Some(vector) if const { !matches!(R::GROUPING, Grouping::Blocks) } && mode != RunMode::Serial => {
+            VectorWork::<A, R>::run(&mut work, vector, &{ counts }, schedule);
+        }
+        _ => schedule.run(&mut work),
+    }
     work.results.total()
 }
 
@@ -172,6 +181,17 @@ where
             }
             self.run_baseline::<false>(iterations, slot);
         }
+    }
+}
+
+impl<const N: usize, A, R, F> ClosureWork<A, R> for TypedWork<N, A, R, F>
+where
+    A: Copy + Send,
+    R: Reducer<A>,
+    F: LoopBody<N, A>,
+{
+    fn results(&self) -> &PartialResults<A, R> {
+        &self.results
     }
 }
 
@@ -254,6 +274,7 @@ mod tests {
             threads: 1,
             distribution: None,
             history: &history,
+            vector: None,
         };
         let body =
             |[i, j]: [u64; 2], (sum, ()): &mut (f32, ()), _| *sum += 1.0 / (i + j + 1) as f32;

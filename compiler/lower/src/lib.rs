@@ -47,7 +47,7 @@ mod team;
 
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
-pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, Stage, Workspace};
+pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, Workspace};
 pub use message::{KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::lower;
 pub use remaining::RemainingCheck;

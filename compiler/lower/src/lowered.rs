@@ -2,9 +2,12 @@
 
 use crate::SerialDependence;
 use crate::grid::{CheckedTotal, EXCURSION_WORDS};
-use crate::message::{Messages, Outcome, RACES_WORD, RERUN_BYTE};
+use crate::message::{KernelPanic, Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
 use std::sync::Arc;
+
+/// The number of shares in [`BufferRole::Lanes`].
+pub const REDUCTION_LANES: usize = 64;
 
 /// A loop's kernels, with all that a launch needs to know of them.
 #[derive(Clone, Debug)]
@@ -27,6 +30,8 @@ pub struct Lowered {
     pub may_fail_ahead: bool,
     /// Whether [`demands_order`](Self::demands_order) can hold.
     pub may_demand_order: bool,
+    /// Whether it calls an elementary function whose last bits may differ from std's.
+    pub uses_own_math: bool,
     pub(crate) messages: Messages,
     pub(crate) accumulator_words: usize,
     pub(crate) excursions: Vec<CheckedTotal>,
@@ -90,6 +95,9 @@ pub enum BufferRole {
     Prints,
     /// Memory that only the kernels use.
     Workspace(Workspace),
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), [`REDUCTION_LANES`] shares of the
+    /// accumulator at this position. Neighbouring teams update neighbouring shares.
+    Lanes(usize),
 }
 
 /// Memory that only a launch's kernels use.
@@ -153,6 +161,9 @@ pub(crate) enum Argument {
     Count(usize),
     Word(usize),
     Length(usize),
+    /// The iteration that team 0 runs, and the lane that it uses.
+    FirstIteration,
+    FirstLane,
 }
 
 impl Stage {
@@ -187,8 +198,15 @@ impl Stage {
             Argument::Count(axis) => axes[axis].count,
             Argument::Word(position) => words[position],
             Argument::Length(array) => lengths[array] as u64,
+            Argument::FirstIteration | Argument::FirstLane => 0,
         };
         self.arguments.iter().map(word).collect()
+    }
+
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the two arguments that
+    /// each call sets, if the kernel has them: the iteration and the lane of team 0.
+    pub fn call_arguments(&self) -> [Option<usize>; 2] {
+        [Argument::FirstIteration, Argument::FirstLane].map(|wanted| self.arguments.iter().position(|&it| it == wanted))
     }
 }
 
@@ -244,6 +262,11 @@ impl Lowered {
     /// How a launch ended, from its status buffer.
     pub fn outcome(&self, status: &[u64]) -> Outcome {
         self.messages.outcome(status)
+    }
+
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the panic that an iteration has reported.
+    pub fn panic(&self, iteration: u64, report: &[u64]) -> KernelPanic {
+        self.messages.panic(iteration, report)
     }
 
     /// How many words each team stores in [`BufferRole::Partials`], at `team * partial_words`. The

@@ -159,6 +159,12 @@ impl Messages {
         }
     }
 
+    /// The panic of a kernel for the host's lanes, from its site's number and its payload.
+    pub fn panic(&self, iteration: u64, report: &[u64]) -> KernelPanic {
+        let site = self.sites[report[0] as usize].clone();
+        KernelPanic { iteration, site, payload: report[1..].to_vec() }
+    }
+
     pub fn print(&self, buffer: &[u64], up_to: Option<u64>) {
         let Some((&wanted, room)) = buffer.split_first() else { return };
         let mut rest = room.get(..wanted as usize).unwrap_or(room);

@@ -30,15 +30,16 @@ pub struct Request<'a> {
     pub variant: Variant,
     /// What the device can do.
     pub capabilities: Capabilities,
-    /// Finds a math function for a float type, by std's name, `divide` or `remainder`.
-    pub library: fn(&str, Primitive) -> Option<Describe>,
+    /// Finds a math function for a float type, by std's name, `divide` or `remainder`. With
+    /// [`FloatMode::Fast`], it may find a less exact one.
+    pub library: fn(&str, Primitive, FloatMode) -> Option<Describe>,
 }
 
 impl Request<'_> {
     /// How many threads of a team get work.
     pub(crate) fn threads(&self) -> u32 {
-        let most =
-            if self.is_in_order() { 1 } else { 1 << self.capabilities.max_team_size.ilog2() };
+        let is_alone = self.is_in_order() || self.is_for_lanes();
+        let most = if is_alone { 1 } else { 1 << self.capabilities.max_team_size.ilog2() };
         self.variant.thread_limit.clamp(1, most)
     }
 
@@ -53,6 +54,10 @@ impl Request<'_> {
 
     pub(crate) fn is_in_order(&self) -> bool {
         self.variant.grid_size == GridSize::InOrder
+    }
+
+    pub(crate) fn is_for_lanes(&self) -> bool {
+        self.variant.grid_size == GridSize::Lanes
     }
 
     /// Whether the operands of a reduction must keep their order. A user's operator may not
@@ -148,6 +153,9 @@ pub enum GridSize {
     Full,
     /// One thread runs all iterations in order, from the accumulators' original values.
     InOrder,
+    /// For the host's vector code: each iteration is a team of one thread, which finds its shares in
+    /// [`BufferRole::Lanes`](crate::BufferRole::Lanes) and reports a panic where it happens.
+    Lanes,
 }
 
 /// The threads in a team, where neither the user nor the device wants fewer.

@@ -40,6 +40,7 @@ fn body() -> Description {
         facts: vec![Fact::Callee(Callee::BuiltIn)],
         overflow_checks: true,
         prints: false,
+        calls_math: false,
         raise: |line, message| panic!("{line}: {message}"),
     }
 }
@@ -76,7 +77,7 @@ fn launch(
             thread_limit: MAX_THREADS,
         },
         capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },
-        library: |_, _| None,
+        library: |_, _, _| None,
     })
     .unwrap();
     let [stage] = &lowered.stages[..] else { panic!("a reduction has one kernel") };

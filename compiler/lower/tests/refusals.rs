@@ -32,7 +32,7 @@ fn refusal(callee: Callee) -> Unsupported {
             thread_limit: MAX_THREADS,
         },
         capabilities: Capabilities { f64: false, ..Capabilities::FULL },
-        library: |_, _| None,
+        library: |_, _, _| None,
     };
     lower(&request).expect_err("there is no kernel")
 }

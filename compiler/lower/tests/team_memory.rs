@@ -48,7 +48,7 @@ fn lower_for_teams(callee: Callee, capabilities: Capabilities) -> Result<Lowered
             thread_limit: MAX_THREADS,
         },
         capabilities,
-        library: |_, _| None,
+        library: |_, _, _| None,
     })
 }
 

@@ -54,6 +54,13 @@ const fn row(
 use Effect::{Overwrites, Reads, Updates};
 use MethodOrigin::{Inherent, Trait};
 
+/// The methods of floats whose last bits differ between one library and another.
+pub const ELEMENTARY_FUNCTIONS: &str = "exp exp2 exp_m1 ln log log2 log10 ln_1p cbrt hypot powi powf \
+    sin cos tan sin_cos asin acos atan atan2 sinh cosh tanh asinh acosh atanh";
+
+/// The powers for which every implementation of `powi` gives the same bits.
+pub const PLAIN_POWERS: std::ops::RangeInclusive<u64> = 0..=4;
+
 const METHODS: &[MethodRow] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
     row(NUMBER, Reads, Trait, "min max clamp cmp partial_cmp"),
@@ -78,11 +85,10 @@ const METHODS: &[MethodRow] = &[
         "trailing_zeros trailing_ones rotate_left rotate_right swap_bytes",
     ),
     // Floats.
-    row(NUMBER, Reads, Inherent, "sqrt cbrt recip mul_add copysign hypot powi powf abs_sub"),
+    row(NUMBER, Reads, Inherent, "sqrt recip mul_add copysign abs_sub to_degrees to_radians"),
     row(NUMBER, Reads, Inherent, "floor ceil round round_ties_even trunc fract next_up next_down"),
-    row(NUMBER, Reads, Inherent, "exp exp2 exp_m1 ln log log2 log10 ln_1p to_degrees to_radians"),
-    row(NUMBER, Reads, Inherent, "sin cos tan sin_cos asin acos atan atan2"),
-    row(NUMBER, Reads, Inherent, "sinh cosh tanh asinh acosh atanh classify total_cmp"),
+    row(NUMBER, Reads, Inherent, ELEMENTARY_FUNCTIONS),
+    row(NUMBER, Reads, Inherent, "classify total_cmp"),
     row(NUMBER, Reads, Inherent, "is_nan is_infinite is_finite is_normal is_subnormal"),
     row(NUMBER, Reads, Inherent, "is_sign_positive is_sign_negative to_bits from_bits"),
     row(NUMBER, Reads, Inherent, "to_le_bytes to_be_bytes to_ne_bytes"),

@@ -91,6 +91,12 @@ pub trait Visitor<'a> {
     /// Receives a writable array from `visit_mut`. A borrowed array outlives the visited value.
     fn array_mut<T: DeviceCopy>(&mut self, _array: &'a mut [T], _is_borrowed: bool) {}
 
+    /// Receives an `ndarray` view with gaps between its elements, in place of its array and words.
+    /// Gives whether it can do without those.
+    fn tolerates_gaps(&mut self) -> bool {
+        false
+    }
+
     /// Notes an `#[omp(skip)]` field, which kernels don't see and which may change through `&`.
     fn skipped_field(&mut self) {}
 }

@@ -39,17 +39,19 @@ pub struct Description {
     pub overflow_checks: bool,
     /// Whether its own body prints, not counting its callees.
     pub prints: bool,
+    /// Whether its own body may call an elementary function, such as `exp`.
+    pub calls_math: bool,
     /// Panics with a message, with the location set to the given line of the user's file.
     pub raise: fn(u32, String) -> !,
 }
 
 impl Description {
-    /// Whether the function or any that it calls prints.
-    pub fn prints_anywhere(self) -> bool {
+    /// Whether `test` holds for the function or for any that it may call.
+    pub fn any(self, mut test: impl FnMut(&Self) -> bool) -> bool {
         let mut seen = HashSet::new();
         let mut pending = vec![self];
         while let Some(description) = pending.pop() {
-            if description.prints {
+            if test(&description) {
                 return true;
             }
             for fact in description.facts {

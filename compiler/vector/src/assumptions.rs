@@ -25,6 +25,9 @@ pub struct Assumptions {
 }
 
 impl Assumptions {
+    /// Stands for an argument that changes from call to call. Nothing is assumed of it.
+    pub const UNKNOWN: u64 = u64::MAX >> 1;
+
     /// What holds for every launch of `kernel`.
     pub fn none(kernel: &Kernel) -> Self {
         let arguments = vec![Range::ANY; kernel.arguments as usize];

@@ -222,6 +222,8 @@ impl Translator {
         let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);
+        self.contents.calls_math |=
+            builtin::lists(builtin::ELEMENTARY_FUNCTIONS, &name) && !is_plain_power(&name, &arguments);
         (
             tree::Call {
                 name,
@@ -259,6 +261,11 @@ impl Translator {
         };
         (tree::Expr::Call(call.into()), witness)
     }
+}
+
+fn is_plain_power(name: &str, arguments: &[tree::Expr]) -> bool {
+    let [_, tree::Expr::Literal(tree::Literal::Int(power), _)] = arguments else { return false };
+    name == "powi" && builtin::PLAIN_POWERS.contains(power)
 }
 
 /// Whether a call without arguments may be a constant that the host evaluates once, such as

@@ -29,7 +29,7 @@ impl Translator {
                 return self.panic(message.as_ref(), |message| quote!(#message), name);
             }
             MacroKind::Print(message) => {
-                self.prints = true;
+                self.contents.prints = true;
                 let (slot, values, witness) =
                     self.report(message.as_ref(), |message| quote!(#message), name);
                 return (tree::Expr::Print(slot, values), quote!(({ #witness })));

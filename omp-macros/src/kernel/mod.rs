@@ -119,9 +119,9 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
         witness.extend(declaration.checks(kernel, identity.as_ref()));
     }
 
-    let Translator { mut slots, lookup, errors, prints, pattern_constants, .. } = translator;
+    let Translator { mut slots, lookup, errors, contents, pattern_constants, .. } = translator;
     let (own_variables, variables) = (slots.close_group(Vec::new()), slots.declarations());
-    let description = slots.description(&function, identity, prints, kernel.span);
+    let description = slots.description(&function, identity, contents, kernel.span);
     errors.finish(quote!({
         use ::omp::__private::front::witness::{self as __omp_witness, methods::*};
         #lookup

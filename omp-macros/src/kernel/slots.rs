@@ -5,6 +5,7 @@
 //! in a long function each statement declares its own slot variables, and only one variable for
 //! that whole group is unresolved from the start.
 
+use super::translator::Contents;
 use crate::generated::hidden;
 use crate::profile;
 use omp_syntax::{Function, Line, Slot};
@@ -104,7 +105,7 @@ impl WitnessSlots {
         &self,
         function: &Function,
         identity: Option<Ident>,
-        prints: bool,
+        Contents { prints, calls_math }: Contents,
         span: Span,
     ) -> TokenStream {
         let identity = match identity {
@@ -126,6 +127,7 @@ impl WitnessSlots {
             facts: ::std::vec::Vec::from(&[#(#facts),*][..]),
             overflow_checks: #overflow_checks,
             prints: #prints,
+            calls_math: #calls_math,
             raise: #raise,
         }})
     }

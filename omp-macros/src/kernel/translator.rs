@@ -14,6 +14,13 @@ use std::fmt::Display;
 /// An expression's syntax tree and its witness. The witness needs no parentheses to be an operand.
 pub type Translated = (tree::Expr, TokenStream);
 
+/// What a launch needs to know of a body without lowering it.
+#[derive(Clone, Copy, Default)]
+pub struct Contents {
+    pub prints: bool,
+    pub calls_math: bool,
+}
+
 #[derive(Default)]
 pub struct Translator {
     pub slots: WitnessSlots,
@@ -23,7 +30,7 @@ pub struct Translator {
     /// The code that fills the slots of constants in the current statement's patterns. It goes
     /// before the statement.
     pub pattern_constants: TokenStream,
-    pub prints: bool,
+    pub contents: Contents,
     pub own_name: OwnName,
     temporaries: u32,
 }

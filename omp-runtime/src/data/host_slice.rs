@@ -204,6 +204,10 @@ impl<'a> HostSliceMut<'a> {
         HostSlice { bytes: self.bytes, extent: self.extent }
     }
 
+    pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.bytes.as_mut_ptr().cast()
+    }
+
     /// # Safety
     /// The caller leaves valid values of the element type in the bytes.
     pub(crate) unsafe fn bytes_mut(&mut self, addresses: &Range<usize>) -> &mut Bytes {

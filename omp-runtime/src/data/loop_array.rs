@@ -19,6 +19,14 @@ impl HostArray<'_> {
             Self::Mutable(slice) => slice.as_shared(),
         }
     }
+
+    /// The address through which compiled code may use the array as this borrow may.
+    pub(crate) fn exposed_address(&mut self) -> usize {
+        match self {
+            Self::Shared(slice) => slice.all_bytes().as_ptr().expose_provenance(),
+            Self::Mutable(slice) => slice.as_mut_ptr().expose_provenance(),
+        }
+    }
 }
 
 /// One array of a loop.

@@ -15,6 +15,8 @@ use std::cell::{Cell, RefCell};
 pub struct Stats {
     /// The marked loops that ran.
     pub launches: u64,
+    /// Those of them that used the host's vector code, for all their iterations or for some.
+    pub vector_launches: u64,
     /// The bytes of mapped arrays that were copied to the device.
     pub bytes_to_device: u64,
     /// The bytes of mapped arrays that were copied from the device.
@@ -23,7 +25,7 @@ pub struct Stats {
 
 thread_local! {
     /// The host's totals. A thread-local without a destructor is quicker to reach.
-    static HOST: Cell<Stats> = const { Cell::new(Stats { launches: 0, bytes_to_device: 0, bytes_to_host: 0 }) };
+    static HOST: Cell<Stats> = const { Cell::new(Stats { launches: 0, vector_launches: 0, bytes_to_device: 0, bytes_to_host: 0 }) };
     /// The offload devices' totals, by device id. Work done by thread-local destructors that run
     /// after this one's is not counted.
     static TOTALS: RefCell<Vec<Stats>> = const { RefCell::new(Vec::new()) };

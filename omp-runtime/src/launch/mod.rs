@@ -126,7 +126,7 @@ impl Launch<'_> {
         let (runtime, plan) = self.plan()?;
         let instance = self.site.memory.instances.find(self, signature, views);
         kernel::keep_listed(runtime, self, instance, plan)?;
-        HostSetup::allow_caching(runtime, self.site, instance);
+        HostSetup::allow_caching(runtime, instance);
         let _scope = Scope::new(Trigger::of_loop(self.site));
         let conflicts = observe::checks()
             && check::before(runtime, self, (instance, plan), device, views, &originals())?;
@@ -152,6 +152,7 @@ impl Launch<'_> {
             return Err(fallback.map_or(error, Fallback::into_error));
         }
         fallback.inspect(Fallback::warn);
+        setup.offer_vector_code(self, instance, views)?;
         Ok(Dispatched::LeftToHost(setup))
     }
 

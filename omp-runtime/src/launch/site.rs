@@ -1,12 +1,12 @@
 //! The static description of a marked loop, and the caches that its launches share.
 
-use super::kernel::LoopInstances;
+use super::kernel::{LoopInstance, LoopInstances};
 use super::plan::InnerLoopSite;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
 use omp_plan::{Memo, Table};
 use std::fmt;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::AtomicPtr;
 
 /// A marked loop in the source. Generated code keeps one in a `static`.
 pub struct Site {
@@ -48,8 +48,8 @@ pub struct CaptureSite {
 #[derive(Default)]
 pub struct SiteMemory {
     pub(super) plan: Memo,
-    /// The address of the `Describe` function of an instance that may take the host's fast path.
-    pub(super) plain_body: AtomicUsize,
+    /// An instance that may take the host's fast path, or null.
+    pub(super) plain: AtomicPtr<LoopInstance>,
     pub(super) history: History,
     /// The history of a scan's first pass.
     pub(super) first_pass: History,
@@ -60,7 +60,7 @@ impl SiteMemory {
     pub const fn new() -> Self {
         Self {
             plan: Memo::new(),
-            plain_body: AtomicUsize::new(0),
+            plain: AtomicPtr::new(std::ptr::null_mut()),
             history: History::new(),
             first_pass: History::new(),
             instances: LoopInstances::new(),

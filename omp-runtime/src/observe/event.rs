@@ -46,6 +46,10 @@ pub(crate) enum EventKind {
         iterations: u64,
         time: Option<TimeSpan>,
     },
+    /// How the host runs a loop has been decided, or has changed.
+    HostCode {
+        text: String,
+    },
     FellBack {
         reason: String,
     },

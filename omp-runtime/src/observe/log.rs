@@ -27,6 +27,7 @@ pub(super) fn write(Event { cause, device, kind }: &Event) {
             format!("launch the {} on {device}: {iterations} iterations", cause.construct)
         }
         EventKind::FellBack { reason } => format!("fall back to the host: {reason}"),
+        EventKind::HostCode { text } => format!("the {} {text}", cause.construct),
         EventKind::Ran { .. } => return,
     };
     warning::print(&format!("omp: info: {}: {text}\n", cause.place));

@@ -3,12 +3,14 @@
 mod architecture;
 mod rank;
 mod selector;
+mod simd;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use architecture::Architecture;
 pub(crate) use rank::LocalRank;
 pub(crate) use selector::{DeviceFamily, Selector};
+pub(crate) use simd::Simd;
 
 use crate::device::{Registration, VisibleDevices};
 use crate::error::{Error, Result};
@@ -41,6 +43,8 @@ pub(crate) struct Settings {
     pub(crate) thread_limit: Option<usize>,
     /// `OMP_SCHEDULE`, which `schedule(runtime)` follows.
     pub(crate) schedule: Option<Distribution>,
+    /// `OMP_SIMD`.
+    pub(crate) simd: Simd,
     /// `OMP_KEEP`.
     pub(crate) keep: Option<PathBuf>,
     /// `OMP_OFFLOAD_ARCH`, without repeats.
@@ -88,6 +92,7 @@ impl Settings {
             num_teams: read(&environment, "OMP_NUM_TEAMS", positive)?,
             thread_limit: read(&environment, "OMP_TEAMS_THREAD_LIMIT", positive)?,
             schedule: read(&environment, "OMP_SCHEDULE", schedule)?.flatten(),
+            simd: read(&environment, "OMP_SIMD", Simd::parse)?.unwrap_or_default(),
             keep: environment("OMP_KEEP").and_then(path),
             architectures: read(&environment, "OMP_OFFLOAD_ARCH", architectures)?
                 .unwrap_or_default(),

@@ -16,6 +16,8 @@ pub(crate) struct Gathered<'v> {
     /// The name and the footprint of the capture that is being visited.
     name: &'static str,
     footprint: Option<Footprint>,
+    /// Whether a view with gaps has been passed over, if that is allowed.
+    has_gaps: Option<bool>,
 }
 
 impl<'v> Gathered<'v> {
@@ -29,6 +31,13 @@ impl<'v> Gathered<'v> {
             offloadable.view.gather(&mut gathered);
         }
         gathered
+    }
+
+    /// For code on the host, which needs no footprints. There is none if a view has gaps.
+    pub(crate) fn for_host(views: &'v mut [Offloadable<'_>]) -> Option<Self> {
+        let mut gathered = Self { has_gaps: Some(false), ..Self::default() };
+        views.iter_mut().for_each(|offloadable| offloadable.view.gather(&mut gathered));
+        (gathered.has_gaps == Some(false)).then_some(gathered)
     }
 
     pub(super) fn written<T: DeviceCopy>(&mut self, array: &'v mut [T]) {
@@ -66,6 +75,11 @@ impl<'v> Visitor<'v> for Gathered<'v> {
 
     fn value<T: DeviceCopy>(&mut self, value: &'v T) {
         crate::data::current(value).to_words(&mut self.words);
+    }
+
+    fn tolerates_gaps(&mut self) -> bool {
+        self.has_gaps = self.has_gaps.map(|_| true);
+        self.has_gaps.is_some()
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &'v [T]) {

@@ -167,6 +167,9 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
 
 impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
+        if !self.contiguous && gathered.tolerates_gaps() {
+            return;
+        }
         gathered.scale_footprint(self.row());
         // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
         gathered.written(unsafe { &mut *self.elements() });

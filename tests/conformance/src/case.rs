@@ -38,6 +38,17 @@ impl Case {
         Ok(buffers.into_iter().map(|data| data.bytes).collect())
     }
 
+    /// Checks code that works in the host's memory. `run` gets the number of teams, the address of
+    /// each buffer, and the arguments.
+    pub fn check_in_place(&self, run: impl FnOnce(u32, &[u64], &[u64])) -> Result<(), String> {
+        let expected = self.interpret(1).map_err(|error| error.to_string())?;
+        let mut actual: Vec<_> = self.buffers.iter().map(|data| data.bytes.clone()).collect();
+        let starts = actual.iter_mut().map(|bytes| bytes.as_mut_ptr().expose_provenance() as u64);
+        let bases = starts.zip(&self.buffers).map(|(start, data)| start.wrapping_add_signed(data.base));
+        run(self.teams, &bases.collect::<Vec<_>>(), &self.arguments);
+        self.compare(&expected, &actual)
+    }
+
     /// Describes where two results differ by more than the IR allows.
     pub fn compare(&self, expected: &[Vec<u8>], actual: &[Vec<u8>]) -> Result<(), String> {
         let column_bytes = (self.teams * self.kernel.team_size) as usize * SLOT;

@@ -8,11 +8,11 @@ mod inner;
 mod outer;
 
 pub use inner::InnerLanes;
-pub(crate) use outer::sweep_lanes;
+pub(crate) use outer::{LaneUse, sweep_lanes};
 
 /// The lanes of a marked loop: several of the widest vectors, to hide the latency of adding. It is
 /// also too many for LLVM to unroll a body that stores, which would keep it from being vectorized.
-pub(crate) const LANES: usize = 64;
+pub const LANES: usize = 64;
 
 /// The lanes of a loop inside a team.
 const INNER_LANES: usize = 32;

@@ -26,8 +26,7 @@ where
     // One opaque copy starts the lanes. With a store for each, LLVM gives up proving that they
     // overlap none of the body's arrays, and keeps them out of registers.
     let mut lanes = *black_box(&R::lanes());
-    let few = iterations <= FEW_LANES as u64;
-    let mut next = 0;
+    let mut used = LaneUse::new(iterations);
     while iterations > 0 {
         let (mut counters, mut length) = cursor.take(iterations);
         iterations -= length;
@@ -36,14 +35,38 @@ where
             counters[N - 1] += LANES as u64;
             length -= LANES as u64;
         }
-        // Short rows use different lanes in turn, so that a row's sums don't wait on the last
-        // row's.
-        let length = length as usize;
-        let first = if N > 1 && next <= LANES - length { next } else { 0 };
-        next = first + length;
-        run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, first..next);
+        run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, used.rest_of_row(length, N > 1));
     }
-    if few { fold_in_order::<A, R>(&lanes, next) } else { fold_as_tree::<A, R>(&mut lanes) }
+    used.fold::<A, R>(&mut lanes)
+}
+
+/// Which lanes the iterations of a block get. Each row fills all lanes as often as it can, and then
+/// has a rest. This decides how a sum rounds, so the closure and the vector code share it.
+pub(crate) struct LaneUse {
+    is_few: bool,
+    /// The lane after the last row's rest.
+    next: usize,
+}
+
+impl LaneUse {
+    #[inline(always)]
+    pub fn new(iterations: u64) -> Self {
+        Self { is_few: iterations <= FEW_LANES as u64, next: 0 }
+    }
+
+    /// Short rows use different lanes in turn, so that a row's sums don't wait on the last row's.
+    #[inline(always)]
+    pub fn rest_of_row(&mut self, length: u64, has_rows: bool) -> Range<usize> {
+        let length = length as usize;
+        let first = if has_rows && self.next <= LANES - length { self.next } else { 0 };
+        self.next = first + length;
+        first..self.next
+    }
+
+    #[inline(always)]
+    pub fn fold<A, R: Reducer<A>>(self, lanes: &mut R::Lanes) -> A {
+        if self.is_few { fold_in_order::<A, R>(lanes, self.next) } else { fold_as_tree::<A, R>(lanes) }
+    }
 }
 
 #[inline(always)]

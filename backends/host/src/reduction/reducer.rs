@@ -3,6 +3,7 @@
 use crate::Operator;
 use crate::lanes::{AlignedLanes, LANES};
 use omp_backend::thresholds::{Crossing, Threshold};
+use std::mem::offset_of;
 
 /// The most blocks in a long reduction, and in a short one.
 const MOST_BLOCKS: Threshold = Threshold { real: 1024, lowered: 16 };
@@ -44,6 +45,13 @@ pub trait Reducer<A> {
 
     #[doc(hidden)]
     fn store(lanes: &mut Self::Lanes, lane: usize, value: A);
+
+    /// The address of the lanes of the accumulator that has `later` others after it.
+    #[doc(hidden)]
+    fn address(lanes: *mut Self::Lanes, later: usize) -> *mut u8;
+
+    /// The number of accumulators.
+    const LEN: usize;
 }
 
 impl Reducer<()> for () {
@@ -64,6 +72,12 @@ impl Reducer<()> for () {
 
     #[inline(always)]
     fn store((): &mut (), _: usize, (): ()) {}
+
+    fn address(_: *mut (), _: usize) -> *mut u8 {
+        unreachable!("the loop has no such accumulator")
+    }
+
+    const LEN: usize = 0;
 }
 
 impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
@@ -97,6 +111,16 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
         lanes.0.0[lane] = value.0;
         R::store(&mut lanes.1, lane, value.1);
     }
+
+    #[inline]
+    fn address(lanes: *mut Self::Lanes, later: usize) -> *mut u8 {
+        match later == R::LEN {
+            true => lanes.wrapping_byte_add(offset_of!(Self::Lanes, 0)).cast(),
+            false => R::address(lanes.wrapping_byte_add(offset_of!(Self::Lanes, 1)).cast(), later),
+        }
+    }
+
+    const LEN: usize = 1 + R::LEN;
 }
 
 /// The iterations in each block of a reduction that can't be regrouped freely.

@@ -5,7 +5,7 @@
 //! running inline and sharing, `job` divides the iterations, and `team` and `mailbox` hold the
 //! threads. `tests/loom` includes these files, so they name each other through `super`.
 
-mod clock;
+pub(crate) mod clock;
 mod default_device;
 mod distribution;
 mod history;

@@ -25,6 +25,11 @@ pub(crate) trait Work: Sync {
     /// Makes the slots `1..=partials`. Slot 0 is always there.
     fn reserve(&mut self, partials: usize);
 
+    /// How many iterations are best run together.
+    fn group(&self) -> u64 {
+        1
+    }
+
     /// Runs whole blocks of iterations. If `slot` is 0, all their results go there, and otherwise
     /// each block's goes to its own slot from `slot` on. A loop without blocks uses only `slot`.
     ///
@@ -52,10 +57,12 @@ impl Schedule<'_> {
     pub fn run(&self, work: &mut dyn Work) {
         let threads = if is_in_loop() { 1 } else { self.threads.max(1) };
         let _membership = Membership::enter(0, threads);
-        if threads == 1 || self.iterations <= 1 {
-            return run_inline(work, 0..self.iterations);
-        }
         let estimate = self.history.estimate(self.iterations);
+        if threads == 1 || self.iterations <= 1 {
+            // The time also tells whether vector code is worth a try.
+            let is_timed = self.iterations > 1 && (estimate.is_none() || self.history.is_due());
+            return if is_timed { self.timed(work, 0) } else { run_inline(work, 0..self.iterations) };
+        }
         let is_short =
             self.distribution.is_none() && estimate.is_some_and(|it| it < 2 * WORTH_A_THREAD.get());
         if is_short && self.is_steady && !self.history.is_due() {
@@ -99,6 +106,14 @@ impl Schedule<'_> {
         }
     }
 
+    /// Runs the iterations from `first` on inline, and records their time.
+    #[inline(never)]
+    fn timed(&self, work: &mut dyn Work, first: u64) {
+        let start = clock::now();
+        run_inline(work, first..self.iterations);
+        self.history.record(self.iterations - first, clock::since(start));
+    }
+
     /// Shares the iterations from `first` on. With no estimate, it assumes that the loop is long.
     #[inline(never)]
     fn share(&self, work: &mut dyn Work, first: u64, estimate: Option<Ticks>) {
@@ -106,9 +121,7 @@ impl Schedule<'_> {
         let pieces = (self.iterations - first).div_ceil(self.block.unwrap_or(1));
         let wanted = pieces.min(useful_threads(estimate)).min(self.threads as u64) as usize;
         let Some(mut team) = (wanted > 1).then(Team::acquire).flatten() else {
-            let start = clock::now();
-            run_inline(work, iterations);
-            return self.history.record(self.iterations - first, clock::since(start));
+            return self.timed(work, first);
         };
         let members = team.grow(wanted);
         Crossing::Shared.note(self.distribution.is_none() && estimate.is_some());

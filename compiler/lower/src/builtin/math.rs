@@ -4,10 +4,11 @@ use crate::code::{Flow, Stop};
 use crate::language::{CodeOrigin, Frame};
 use crate::memory::Value;
 use crate::number::Scalar;
-use crate::{Cause, FloatMode};
+use crate::{Cause, FloatMode, Request};
 use omp_front::Primitive;
 use omp_ir::{Binary, Fusion, Op, Unary};
 use omp_syntax::Operator;
+use omp_syntax::builtin::PLAIN_POWERS;
 use std::f64::consts::{LN_2, LOG2_E, LOG10_2};
 
 fn mul_add<'a>(fusion: Fusion, a: Scalar<'a>, b: Scalar<'a>, c: Scalar<'a>) -> Scalar<'a> {
@@ -82,14 +83,21 @@ impl<'a> Frame<'a> {
     /// One of std's elementary functions.
     pub(super) fn elementary(&self, name: &str, arguments: &[Scalar<'a>]) -> Flow<Value<'a>> {
         let x = arguments[0];
-        match self.is_fast(x).then(|| approximation(name, x)).flatten() {
+        let power = arguments.get(1).filter(|_| name == "powi").and_then(|&it| self.code.known(it));
+        if !power.is_some_and(|it| PLAIN_POWERS.contains(&it)) {
+            self.kernel.uses_own_math.set(true);
+        }
+        let has_instructions = self.kernel.request.capabilities.approximate_functions;
+        match (self.is_fast(x) && has_instructions).then(|| approximation(name, x)).flatten() {
             Some(result) => Ok(result),
             None => self.library(name, CodeOrigin::Library, arguments),
         }
     }
 
     fn library(&self, name: &str, origin: CodeOrigin, arguments: &[Scalar<'a>]) -> Flow<Value<'a>> {
-        let found = (self.kernel.request.library)(name, arguments[0].ty);
+        let Request { library, capabilities, .. } = self.kernel.request;
+        let floats = if capabilities.approximate_functions { FloatMode::Exact } else { self.floats() };
+        let found = library(name, arguments[0].ty, floats);
         let describe = found.ok_or_else(|| Cause::Method(name.to_owned()))?;
         self.enter(describe, origin, name)?.run(arguments.iter().map(|&it| it.into()).collect())
     }

@@ -25,7 +25,7 @@ impl LoopShape {
     /// The shape to try first, judged from the request alone.
     pub fn first(request: &Request<'_>) -> Self {
         let reduces = !request.reductions.is_empty() || reduces_arrays(request);
-        if request.variant.grid_size == GridSize::Full && !reduces {
+        if request.is_for_lanes() || (request.variant.grid_size == GridSize::Full && !reduces) {
             Self::Once
         } else {
             Self::Strided
@@ -35,6 +35,9 @@ impl LoopShape {
     /// A better shape, if the optimized kernel in `stage` shows that there is one.
     pub fn revised(self, request: &Request<'_>, stage: &Stage) -> Option<Self> {
         let has = |role: fn(&BufferRole) -> bool| stage.buffers.iter().any(role);
+        if request.is_for_lanes() {
+            return None;
+        }
         // A workspace takes memory for each team, so there may be fewer teams than iterations.
         if has(|it| matches!(it, BufferRole::Workspace(_))) {
             return (self == Self::Once).then_some(Self::Strided);

@@ -5,6 +5,7 @@ mod accumulators;
 mod excursion;
 mod grid_loop;
 pub mod in_order;
+mod lane;
 mod loop_shape;
 mod reduced;
 mod scan;
@@ -77,6 +78,7 @@ pub struct Draft {
     pub may_fail_ahead: bool,
     /// Whether the kernel may ask for a run in order.
     pub may_demand_order: bool,
+    pub uses_own_math: bool,
     /// The kernels that must follow this one.
     pub sequels: Vec<StageKind>,
 }
@@ -133,6 +135,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         position,
         callables: RefCell::default(),
         products: RefCell::default(),
+        uses_own_math: Cell::new(false),
     });
     let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
@@ -148,6 +151,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
             (piece, may_be_long) = in_order::run(&frame, &grid_loop)?;
             teams = Teams::InPieces(piece);
         }
+        StageKind::Body if request.is_for_lanes() => lane::run(&frame, &grid_loop)?,
         StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
         StageKind::Merge(position) => {
             let array = &arrays[position];
@@ -170,6 +174,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         excursions,
         may_fail_ahead: shares.skips_panics.get() || shares.loops_in_first_pass.get(),
         may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
+        uses_own_math: kernel.uses_own_math.get(),
         buffers: inputs.buffers.take(),
         arguments: inputs.arguments.take(),
         teams,

@@ -28,6 +28,8 @@ pub struct Lowering<'a> {
     pub callables: RefCell<HashMap<usize, Rc<Callable<'a>>>>,
     /// The factors of each float product that may be fused with a sum.
     pub products: RefCell<HashMap<omp_ir::Value, [Scalar<'a>; 2]>>,
+    /// Whether the body calls an elementary function whose last bits may differ from std's.
+    pub uses_own_math: Cell<bool>,
 }
 
 /// A function that has been decoded.

@@ -26,6 +26,8 @@ pub struct ReportWriter<'a> {
     /// The label of the innermost `catch`, which a panic breaks to once it has filled `site` and
     /// `payload`.
     faulted: cell::Cell<Option<Label>>,
+    /// The label of the `catch` whose panics store their own reports.
+    at_once: cell::Cell<Option<Label>>,
     /// Whether the thread has panicked outside any iteration.
     is_late: Register<'a>,
     /// Whether the current code is extra to the serial loop's, as a scan's first pass is, and so
@@ -57,6 +59,7 @@ impl<'a> ReportWriter<'a> {
             prints: inputs.buffer(BufferRole::Prints, "prints", true),
             iteration,
             faulted: cell::Cell::new(None),
+            at_once: cell::Cell::new(None),
             is_late: code.register(Primitive::Bool),
             is_muted: cell::Cell::new(false),
             print_sites: cell::Cell::new(0),
@@ -83,7 +86,14 @@ impl<'a> ReportWriter<'a> {
     }
 
     pub fn fail<T>(&self, site: MessageSite, words: &[Scalar<'a>]) -> Flow<T> {
-        self.site.set(self.number(site)?);
+        let number = self.number(site)?;
+        if self.faulted.get() == self.at_once.get() {
+            for (position, word) in [&[number.cast(U64)], words].concat().into_iter().enumerate().rev() {
+                self.code.push(Statement::Store(word_at(self.status, self.code.usize(position)), word.id));
+            }
+            return self.resume();
+        }
+        self.site.set(number);
         let mut payload = self.payload.borrow_mut();
         while payload.len() < words.len() {
             payload.push(self.code.register(U64));
@@ -113,6 +123,16 @@ impl<'a> ReportWriter<'a> {
             })?;
             handler()
         })
+    }
+
+    /// Runs `body`, in which a panic stores its payload in the status buffer, and then its site's
+    /// number at the start.
+    pub fn catch_at_once(&self, body: impl FnOnce() -> Flow<()>) -> Flow<()> {
+        let marked = || {
+            self.at_once.set(self.faulted.get());
+            body()
+        };
+        self.catch(marked, || Ok(()))
     }
 
     /// Runs code that is part of no iteration, and leaves its panic for `record_late_fault`.

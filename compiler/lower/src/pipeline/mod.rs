@@ -58,6 +58,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         dependence: None,
         may_fail_ahead: false,
         may_demand_order: false,
+        uses_own_math: false,
         accumulator_words: request.partial_words(),
         excursions: Vec::new(),
     };
@@ -72,6 +73,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         lowered.iterations_per_team *= draft.loop_shape.batch();
         lowered.may_fail_ahead |= draft.may_fail_ahead;
         lowered.may_demand_order |= draft.may_demand_order;
+        lowered.uses_own_math |= draft.uses_own_math;
         lowered.excursions = draft.excursions;
         lowered.stages.push(stage);
         lowered.messages = draft.messages;

@@ -73,6 +73,9 @@ macro_rules! captures {
             Dim<[usize; N]>: Dimension,
         {
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                if self.as_slice_memory_order().is_none() && visitor.tolerates_gaps() {
+                    return;
+                }
                 let Strided { elements, layout } = Strided::of(self);
                 visitor.array(elements);
                 layout.to_words(visitor.words());

@@ -192,6 +192,7 @@ unsafe fn start(
         BufferRole::Constant(table) => kernel.constants.pointer(table),
         BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
         BufferRole::Status | BufferRole::Partials | BufferRole::Prints => scratch.pointer(role),
+        BufferRole::Lanes(_) => unreachable!("a device's kernel has a grid"),
     };
     for (number, (stage, &program)) in
         kernel.lowered.stages.iter().zip(&kernel.programs).enumerate()

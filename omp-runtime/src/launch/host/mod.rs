@@ -10,8 +10,10 @@ mod run;
 mod setup;
 mod slow_path;
 mod split;
+mod vector;
 
 pub use finish::PlacedLoop;
 pub(super) use run::HostRun;
 pub(super) use setup::HostSetup;
 pub use split::{can_tally, overflows_alike};
+pub(super) use vector::VectorCache;

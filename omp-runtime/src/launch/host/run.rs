@@ -5,7 +5,7 @@ use super::slow_path::SlowPathState;
 use crate::device::Device;
 use crate::launch::{Launch, Site};
 use omp_host::{
-    ClosureBody, Distribution, IterationContext, OutputArray, RunMode, StreamedOutputs,
+    ClosureBody, Distribution, IterationContext, OutputArray, RunMode, StreamedOutputs, VectorLoop,
 };
 use omp_plan::{Checks, MAX_AXES};
 
@@ -66,10 +66,11 @@ impl HostRun {
     }
 
     #[inline(always)]
-    pub(super) fn parallel_for<const N: usize>(&self) -> omp_host::ParallelFor<'static, N> {
+    pub(super) fn parallel_for<const N: usize>(&self) -> omp_host::ParallelFor<'_, N> {
         let Self { site, mode, threads, distribution, .. } = *self;
         let counts = *self.counts.first_chunk().expect("the macro limits `collapse`");
-        omp_host::ParallelFor { counts, mode, threads, distribution, history: &site.memory.history }
+        let vector = self.slow_path.as_ref().and_then(|it| Some(it.vector.as_ref()? as &dyn VectorLoop));
+        omp_host::ParallelFor { counts, mode, threads, distribution, history: &site.memory.history, vector }
     }
 
     /// Counts the launch, builds the body and calls `run` with it, and then writes back any copies.

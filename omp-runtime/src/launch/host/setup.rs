@@ -1,17 +1,18 @@
 //! What is decided about a loop on the host before its types matter, and the cache of that.
 
 use super::slow_path::SlowPathState;
+use super::vector::VectorLaunch;
 use crate::data;
 use crate::device::{Device, current_device, flush_prints};
 use crate::error::{OrPanic, Result};
 use crate::launch::kernel::LoopInstance;
 use crate::launch::plan::Plan;
-use crate::launch::{Launch, Site};
+use crate::launch::Launch;
 use crate::observe;
 use crate::runtime::Runtime;
 use crate::view::{Offloadable, StagedArrays};
 use omp_front::Describe;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// A planned launch that host threads are to run.
 pub struct HostSetup {
@@ -46,13 +47,15 @@ impl HostSetup {
     }
 
     /// Fast path: reuses the cached plan if the loop's bounds and lengths are unchanged, the host
-    /// is the chosen device, and no array is present on any other.
+    /// is the chosen device, no array is present on any other, and vector code would gain nothing.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cached(launch: &Launch<'_>, describe: Describe) -> Option<Self> {
         let memory = &launch.site.memory;
-        let is_plain = memory.plain_body.load(Relaxed) == describe as usize;
+        // SAFETY: the pointer is null, or is of an instance in the site, which is never freed.
+        let instance = unsafe { memory.plain.load(Acquire).as_ref() }?;
+        let is_plain = instance.signature.describe as usize == describe as usize;
         let is_host = !launch.enabled || launch.device.or_else(|| current_device().ok())?.is_host();
-        if !(is_plain && is_host && data::is_idle()) {
+        if !(is_plain && is_host && data::is_idle()) || instance.vector.is_wanted(launch) {
             return None;
         }
         let plan = Plan { checks: memory.plan.recall(&launch.numbers)?, independent: true };
@@ -61,10 +64,20 @@ impl HostSetup {
 
     /// Opens [`cached`](Self::cached) to later launches of `instance`, unless each has more to do.
     #[inline]
-    pub fn allow_caching(runtime: &Runtime, site: &Site, instance: &LoopInstance) {
+    pub fn allow_caching(runtime: &Runtime, instance: &'static LoopInstance) {
         if !instance.prints && runtime.settings.keep.is_none() && !observe::is_on() {
-            site.memory.plain_body.store(instance.signature.describe as usize, Relaxed);
+            instance.site.memory.plain.store(std::ptr::from_ref(instance).cast_mut(), Release);
         }
+    }
+
+    /// Lets vector code take part, if it may gain. The views must already point at current values.
+    pub fn offer_vector_code(&mut self, launch: &Launch<'_>, instance: &'static LoopInstance, views: &mut [Offloadable<'_>]) -> Result<()> {
+        if !self.in_order && self.plan.independent && instance.vector.is_wanted(launch)
+            && let Some(vector) = VectorLaunch::new(self.runtime, launch, instance, self.plan, views)?
+        {
+            self.slow_path.get_or_insert_default().vector = Some(vector);
+        }
+        Ok(())
     }
 
     /// Points the views at the current values of those arrays that are present on a device.

@@ -1,6 +1,7 @@
 //! The parts of a host launch that allocate.
 
 use super::observed::ObservedRun;
+use super::vector::VectorLaunch;
 use crate::device::Device;
 use crate::error::OrPanic;
 use crate::launch::Launch;
@@ -8,8 +9,8 @@ use crate::observe;
 use crate::view::StagedArrays;
 use omp_plan::Lattice;
 
-/// State for streaming stores, array reductions, present arrays and profiling, boxed because most
-/// launches use none.
+/// State for streaming stores, array reductions, present arrays, vector code and profiling, boxed
+/// because short launches use none.
 #[derive(Default)]
 pub(super) struct SlowPathState {
     /// Where the iterations write each capture. Empty unless the loop is long enough to stream.
@@ -18,6 +19,7 @@ pub(super) struct SlowPathState {
     pub(super) merges: Vec<Box<dyn FnOnce()>>,
     /// The copies that the loop works on while its arrays are present on a device.
     pub(super) staging: Option<StagedArrays>,
+    pub(super) vector: Option<VectorLaunch>,
     pub(super) observed: Option<ObservedRun>,
 }
 

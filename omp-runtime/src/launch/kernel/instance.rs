@@ -4,6 +4,7 @@ use super::{symbol, usual_variant};
 use crate::error::Result;
 use crate::launch::accumulators::words_of;
 use crate::launch::device::KernelCache;
+use crate::launch::host::VectorCache;
 use crate::launch::{Launch, ShapeClauses, Site};
 use crate::view::Offloadable;
 use omp_backend::Mutex;
@@ -11,7 +12,7 @@ use omp_backend::fork::get_or_init;
 use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
-use omp_lower::{AxisType, Captured, Lowered, Reduction, Request, UserOperators, Variant};
+use omp_lower::{AxisType, Captured, FloatMode, Lowered, Reduction, Request, UserOperators, Variant};
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
 use std::sync::{Arc, OnceLock};
@@ -49,7 +50,7 @@ pub struct LoopInstances(OnceLock<Box<LoopInstance>>);
 /// functions that share an address give the same answers, and a function with two addresses only
 /// costs a second compilation.
 pub struct LoopInstance {
-    site: &'static Site,
+    pub site: &'static Site,
     pub signature: Signature,
     pub captures: Vec<fn() -> Type>,
     axes: Vec<IntType>,
@@ -57,6 +58,8 @@ pub struct LoopInstance {
     names: Mutex<Vec<(Variant, Arc<str>)>>,
     /// What devices have loaded.
     pub loaded: KernelCache,
+    /// What the host has compiled.
+    pub vector: VectorCache,
     /// The variants that `OMP_KEEP` has written.
     pub kept: Mutex<Vec<Variant>>,
     /// The cached answer of [`LoopInstances::vouch`] for each value of [`Checks`].
@@ -72,14 +75,20 @@ impl LoopInstances {
     /// Whether the IR shows that the host may split the loop: it lowers to a parallel kernel, in
     /// which no operand that is evaluated speculatively can panic.
     pub fn vouch(&self, describe: Describe, checks: Checks) -> bool {
-        let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
-        all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).is_some_and(|it| {
+        self.described_by(describe).is_some_and(|it| {
             *it.vouches[checks as usize].get_or_init(|| {
                 let variant = usual_variant(it.site, ShapeClauses::default(), checks, false);
                 let lowered = it.lower_as("vouched", Capabilities::FULL, variant);
                 lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.may_fail_ahead)
             })
         })
+    }
+
+    /// The instance whose body `describe` gives, if there has been a launch of one.
+    #[inline]
+    pub fn described_by(&self, describe: Describe) -> Option<&LoopInstance> {
+        let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
+        all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).map(Box::as_ref)
     }
 
     /// The instance with a launch's types, which is added on first use.
@@ -122,12 +131,19 @@ impl LoopInstance {
         captures: Vec<fn() -> Type>,
         axes: Vec<IntType>,
     ) -> Self {
+        let (mut prints, mut calls_math) = (false, false);
+        (signature.describe)().any(|function| {
+            calls_math |= function.calls_math;
+            prints |= function.prints;
+            prints
+        });
         Self {
             site,
             signature,
             captures,
             axes,
-            prints: (signature.describe)().prints_anywhere(),
+            prints,
+            vector: VectorCache::new(site, calls_math),
             names: Mutex::default(),
             loaded: KernelCache::default(),
             kept: Mutex::default(),
@@ -178,7 +194,10 @@ impl LoopInstance {
             floats: site.floats,
             variant,
             capabilities,
-            library: omp_math::describe,
+            library: |name, ty, floats| {
+                let is_fast = floats == FloatMode::Fast && ty == Primitive::F32;
+                is_fast.then(|| omp_math::describe_fast(name)).flatten().or_else(|| omp_math::describe(name, ty))
+            },
         })?)
     }
 

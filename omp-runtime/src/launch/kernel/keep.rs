@@ -84,7 +84,7 @@ fn compile_listed(
     Ok(())
 }
 
-fn write(directory: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+pub fn write(directory: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     let written =
         fs::create_dir_all(directory).and_then(|()| fs::write(directory.join(name), bytes));
     written.map_err(|error| Error::BadSetting {

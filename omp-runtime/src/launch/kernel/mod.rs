@@ -10,7 +10,7 @@ mod symbol;
 mod variant;
 
 pub(super) use instance::{LoopInstance, LoopInstances, Signature};
-pub(super) use keep::{keep, keep_listed};
+pub(super) use keep::{keep, keep_listed, write as keep_file};
 pub(super) use variant::{usual_variant, variant};
 
 use super::Launch;

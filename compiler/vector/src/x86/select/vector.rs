@@ -116,7 +116,7 @@ impl Selector<'_> {
     /// Multiplies the even lanes and the odd ones to 64 bits each, and takes the high halves.
     fn high_product(&mut self, factors: [Value; 2], part: usize) -> Reg {
         let even = factors.map(|it| self.reg(it, part));
-        let mut down = |this: &mut Self, it: Reg| this.wide(VEX_Vpsrlq_ymm_ymm_imm8, &[it.into(), Arg::byte(32)]);
+        let down = |this: &mut Self, it: Reg| this.wide(VEX_Vpsrlq_ymm_ymm_imm8, &[it.into(), Arg::byte(32)]);
         let odd = [0, 1].map(|side| match self.function.op(factors[side]) {
             Op::Constant(_) | Op::Splat(_) => even[side],
             _ => down(self, even[side]),

@@ -1,0 +1,137 @@
+//! The kernels and the machine code of one instance of a loop. They last as long as the process,
+//! and are few: a variant is compiled again only while its assumptions can still be widened.
+
+use super::Obstacle;
+use crate::launch::kernel::LoopInstance;
+use crate::launch::{Launch, Site};
+use omp_backend::Mutex;
+use omp_host::{Contest, Executable};
+use omp_ir::{Buffer, Fusion, Op, Statement, visit};
+use omp_lower::{BufferRole, Combiner, FloatMode, GridSize, Lowered, Stage, Variant};
+use omp_plan::Checks;
+use omp_vector::{Assumptions, InstructionSet, Program};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// What the host has lowered and compiled for an instance.
+pub struct VectorCache {
+    pub(super) contest: Contest,
+    /// Whether the kernel may give other bits than the closure. Lowering tells for sure.
+    pub(super) may_round_otherwise: bool,
+    /// Whether a launch may need the code whatever the contest says. The first launch finds out.
+    pub(super) may_be_required: AtomicBool,
+    kernels: Mutex<Vec<&'static LaneKernel>>,
+}
+
+/// One variant of a loop, lowered for lanes.
+pub struct LaneKernel {
+    variant: Variant,
+    pub lowered: Lowered,
+    /// Whether it may give other bits than the closure.
+    pub rounds_otherwise: bool,
+    compiled: Mutex<Vec<&'static Compiled>>,
+}
+
+/// A kernel's code, for the launches that its assumptions admit.
+pub struct Compiled {
+    assumptions: Assumptions,
+    pub executable: Executable,
+    pub group: u64,
+}
+
+/// The variant for a launch that has these checks left.
+pub fn variant(checks: Checks, iterations: u64) -> Variant {
+    let short = iterations <= omp_vector::MAX_TEAMS.into();
+    Variant { checks, short, small_arrays: false, grid_size: GridSize::Lanes, thread_limit: 1 }
+}
+
+impl VectorCache {
+    pub fn new(site: &Site, calls_math: bool) -> Self {
+        let may_round_otherwise = calls_math || site.floats != FloatMode::Exact;
+        Self { contest: Contest::default(), may_round_otherwise, may_be_required: true.into(), kernels: Mutex::default() }
+    }
+
+    /// Whether a launch should prepare its vector code.
+    #[inline]
+    pub fn is_wanted(&self, launch: &Launch<'_>) -> bool {
+        self.may_be_required.load(Relaxed) || self.contest.is_wanted(launch.iterations(), &launch.site.memory.history)
+    }
+
+    pub(super) fn known(&self, variant: Variant) -> Option<&'static LaneKernel> {
+        self.kernels.lock().iter().copied().find(|kernel| kernel.variant == variant)
+    }
+}
+
+/// What keeps a loop from vector code, as far as its directives show.
+pub fn obstacle(site: &Site) -> Option<Obstacle> {
+    let construct = match site {
+        Site { teams: true, .. } => "`#[teams_distribute]`",
+        _ if site.scanned.contains(&true) => "a scan",
+        _ if site.captures.iter().any(|it| it.reduced.is_some()) => "the reduction of an array",
+        _ if site.combiners.contains(&Combiner::User) => "a reduction by `Reduce`",
+        _ => return None,
+    };
+    Some(Obstacle::Construct(construct))
+}
+
+impl LaneKernel {
+    /// The kernel of a variant, which is lowered on first use.
+    pub(super) fn of(instance: &LoopInstance, variant: Variant, instructions: InstructionSet) -> Result<&'static Self, Obstacle> {
+        let mut kernels = instance.vector.kernels.lock();
+        if let Some(known) = kernels.iter().find(|kernel| kernel.variant == variant) {
+            return Ok(known);
+        }
+        let kernel = Box::leak(Box::new(Self::new(instance, variant, instructions)?));
+        kernels.push(kernel);
+        Ok(kernel)
+    }
+
+    pub fn new(instance: &LoopInstance, variant: Variant, instructions: InstructionSet) -> Result<Self, Obstacle> {
+        let lowered = instance.lower(instructions.capabilities(), variant).map_err(Obstacle::Lowering)?;
+        if lowered.is_in_order() || lowered.may_demand_order || lowered.may_fail_ahead {
+            return Err(Obstacle::Construct("a reduction that can panic, or that has the user's operator,"));
+        }
+        let mut rounds_otherwise = lowered.uses_own_math;
+        visit(&lowered.stages[0].kernel.body, &mut |statement| {
+            rounds_otherwise |= matches!(statement, Statement::Let(_, Op::MulAdd(Fusion::Either, ..)));
+        });
+        Ok(Self { variant, lowered, rounds_otherwise, compiled: Mutex::default() })
+    }
+
+    pub fn stage(&self) -> &Stage {
+        &self.lowered.stages[0]
+    }
+
+    pub(super) fn known(&self, arguments: &[u64], teams: u32) -> Option<&'static Compiled> {
+        self.compiled.lock().iter().copied().find(|it| it.assumptions.admit(arguments, teams))
+    }
+
+    /// The code for a launch. `tell` gets each program that is compiled anew.
+    pub(super) fn compiled(
+        &self,
+        (arguments, teams): (&[u64], u32),
+        (instructions, wants_listing): (InstructionSet, bool),
+        tell: impl FnOnce(&Program, &Executable),
+    ) -> Result<&'static Compiled, Obstacle> {
+        let mut all = self.compiled.lock();
+        if let Some(known) = all.iter().find(|it| it.assumptions.admit(arguments, teams)) {
+            return Ok(known);
+        }
+        let assumptions = match all.last() {
+            Some(last) => last.assumptions.widened(arguments, teams),
+            None => Assumptions::around(&self.stage().kernel, arguments, teams),
+        };
+        let program = self.compile(&assumptions, instructions, wants_listing)?;
+        let executable = Executable::new(&program).map_err(|error| Obstacle::NotExecutable(error.kind()))?;
+        tell(&program, &executable);
+        let compiled = Box::leak(Box::new(Compiled { assumptions, executable, group: program.group.into() }));
+        all.push(compiled);
+        Ok(compiled)
+    }
+
+    pub fn compile(&self, assumptions: &Assumptions, instructions: InstructionSet, wants_listing: bool) -> Result<Program, Obstacle> {
+        let Stage { kernel, buffers, .. } = self.stage();
+        let faults = buffers.iter().position(|it| *it == BufferRole::Status).map(Buffer::new);
+        let request = omp_vector::Request { kernel, assumptions, faults, instructions, wants_listing };
+        omp_vector::compile(&request).map_err(Obstacle::Compiling)
+    }
+}

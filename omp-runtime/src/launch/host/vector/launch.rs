@@ -1,0 +1,233 @@
+//! A loop's vector code, bound to the numbers and the arrays of one launch.
+
+use super::cache::{self, Compiled, LaneKernel};
+use super::{Obstacle, keep};
+use crate::device::Device;
+use crate::error::{OrPanic, Result};
+use crate::launch::Launch;
+use crate::launch::kernel::{LoopInstance, axes};
+use crate::launch::plan::Plan;
+use crate::observe::{self, EventKind, Scope, Stopwatch, Trigger};
+use crate::runtime::Runtime;
+use crate::view::{Gathered, Offloadable};
+use omp_host::{Contest, Executable, VectorLoop};
+use omp_ir::Buffer;
+use omp_lower::{AxisValues, BufferRole, Numbers, Variant};
+use omp_vector::{Assumptions, Ending, InstructionSet, MAX_TEAMS, Program};
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+const _: () = assert!(omp_lower::REDUCTION_LANES == omp_host::LANES);
+
+pub struct VectorLaunch {
+    runtime: &'static Runtime,
+    instance: &'static LoopInstance,
+    instructions: InstructionSet,
+    variant: Variant,
+    /// The most teams that a call can name.
+    teams: u32,
+    axes: Vec<AxisValues>,
+    words: Vec<u64>,
+    lengths: Vec<usize>,
+    /// The address of each array. The launch's views keep them borrowed.
+    arrays: Vec<u64>,
+    bound: OnceLock<Bound>,
+    is_required: bool,
+    has_run: AtomicBool,
+}
+
+/// The code, and what it is to be passed.
+struct Bound {
+    kernel: &'static LaneKernel,
+    compiled: &'static Compiled,
+    buffers: Vec<u64>,
+    arguments: Vec<u64>,
+    call_arguments: [Option<usize>; 2],
+}
+
+impl VectorLaunch {
+    /// There is none if the loop can't have vector code. It is compiled now if it must take all
+    /// iterations, and otherwise when the contest says so.
+    pub fn new(
+        runtime: &'static Runtime,
+        launch: &Launch<'_>,
+        instance: &'static LoopInstance,
+        plan: Plan,
+        views: &mut [Offloadable<'_>],
+    ) -> Result<Option<Self>> {
+        let (simd, iterations) = (runtime.settings.simd, launch.iterations());
+        let instructions = match (simd.instructions, cache::obstacle(launch.site)) {
+            (Some(instructions), None) => instructions,
+            (_, obstacle) => {
+                give_up(instance, &obstacle.unwrap_or(Obstacle::NoInstructions));
+                return Ok(None);
+            }
+        };
+        let Some(Gathered { words, mut arrays, .. }) = Gathered::for_host(views).filter(|_| iterations > 0) else {
+            return Ok(None);
+        };
+        let lengths = arrays.iter().map(|array| array.len()).collect();
+        let mut vector = Self {
+            runtime,
+            instance,
+            instructions,
+            variant: cache::variant(plan.checks, iterations),
+            teams: iterations.min(MAX_TEAMS.into()) as u32,
+            axes: axes(launch),
+            words,
+            lengths,
+            arrays: arrays.iter_mut().map(|array| array.host.exposed_address() as u64).collect(),
+            bound: OnceLock::new(),
+            is_required: false,
+            has_run: AtomicBool::new(false),
+        };
+        if instance.vector.may_be_required.load(Relaxed) {
+            vector.is_required = simd.is_always || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
+            instance.vector.may_be_required.store(vector.is_required, Relaxed);
+        }
+        if let Some(kernel) = instance.vector.known(vector.variant) {
+            let arguments = vector.arguments(kernel);
+            if let Some(compiled) = kernel.known(&arguments, vector.teams) {
+                vector.bind(kernel, compiled, arguments);
+            }
+        }
+        if vector.is_required && vector.bound.get().is_none() {
+            vector.make_ready()?;
+            vector.is_required = vector.bound.get().is_some();
+        }
+        Ok(Some(vector))
+    }
+
+    fn rounds_otherwise(&self) -> bool {
+        let kernel = LaneKernel::of(self.instance, self.variant, self.instructions);
+        kernel.inspect_err(|obstacle| give_up(self.instance, obstacle)).is_ok_and(|it| it.rounds_otherwise)
+    }
+
+    fn make_ready(&self) -> Result<()> {
+        let (stopwatch, mut kept) = (Stopwatch::start(), Ok(()));
+        let settings = &self.runtime.settings;
+        let result = LaneKernel::of(self.instance, self.variant, self.instructions).and_then(|kernel| {
+            // Timing may not choose between different bits, even if the syntax has hidden them.
+            if kernel.rounds_otherwise && !self.is_required {
+                return Err(Obstacle::Construct("an elementary function that is called indirectly"));
+            }
+            let arguments = self.arguments(kernel);
+            let tell = |program: &Program, executable: &Executable| {
+                self.tell_of(program, stopwatch);
+                if let Some(directory) = &settings.keep {
+                    kept = keep::keep(directory, &kernel.stage().kernel, self.instructions, program, executable);
+                }
+            };
+            let compiled = kernel.compiled((&arguments, self.teams), (self.instructions, settings.keep.is_some()), tell)?;
+            self.bind(kernel, compiled, arguments);
+            Ok(())
+        });
+        result.unwrap_or_else(|obstacle| give_up(self.instance, &obstacle));
+        kept
+    }
+
+    fn tell_of(&self, program: &Program, stopwatch: Stopwatch) {
+        let _scope = Scope::new(Trigger::of_loop(self.instance.site));
+        observe::emit(Device::host(), || EventKind::Compiled { is_embedded: false, time: stopwatch.read() });
+        tell(self.instance, || format!("has {} code for {} iterations at a time", self.instructions, program.group));
+        program.remarks.iter().for_each(|remark| tell(self.instance, || remark.to_string()));
+    }
+
+    fn arguments(&self, kernel: &LaneKernel) -> Vec<u64> {
+        let Self { axes, words, lengths, teams, .. } = self;
+        let mut arguments = kernel.stage().arguments(&Numbers { axes, words, lengths, originals: &[], teams: *teams });
+        kernel.stage().call_arguments().into_iter().flatten().for_each(|it| arguments[it] = Assumptions::UNKNOWN);
+        arguments
+    }
+
+    fn bind(&self, kernel: &'static LaneKernel, compiled: &'static Compiled, arguments: Vec<u64>) {
+        let address = |role: &BufferRole| match role {
+            BufferRole::Array(number) => self.arrays[*number],
+            BufferRole::Constant(table) => table.as_ptr().expose_provenance() as u64,
+            _ => 0,
+        };
+        let (buffers, call_arguments) = (kernel.stage().buffers.iter().map(address).collect(), kernel.stage().call_arguments());
+        self.bound.get_or_init(|| Bound { kernel, compiled, buffers, arguments, call_arguments });
+    }
+}
+
+fn tell(instance: &LoopInstance, text: impl FnOnce() -> String) {
+    let _scope = Scope::new(Trigger::of_loop(instance.site));
+    observe::emit(Device::host(), || EventKind::HostCode { text: text() });
+}
+
+fn give_up(instance: &LoopInstance, obstacle: &Obstacle) {
+    debug_assert!(!matches!(obstacle, Obstacle::Compiling(omp_vector::Error::Internal(_))), "{obstacle}");
+    instance.vector.contest.close();
+    instance.vector.may_be_required.store(false, Relaxed);
+    tell(instance, || format!("runs on the host as rustc compiled it: {obstacle}"));
+}
+
+impl VectorLoop for VectorLaunch {
+    fn contest(&self) -> &Contest {
+        &self.instance.vector.contest
+    }
+
+    fn is_required(&self) -> bool {
+        self.is_required
+    }
+
+    fn group(&self) -> Option<u64> {
+        self.bound.get().map(|bound| bound.compiled.group)
+    }
+
+    fn compile(&self) {
+        self.make_ready().or_panic();
+    }
+
+    fn announce(&self, is_vector: bool, speedup: f32) {
+        let winner = if is_vector { "its vector code" } else { "the code that rustc compiled" };
+        tell(self.instance, || format!("now runs {winner}; the vector code's speedup was {speedup:.2}"));
+    }
+
+    unsafe fn run(&self, iterations: Range<u64>, first_lane: usize, lanes: &dyn Fn(usize) -> *mut u8) -> u64 {
+        let bound = self.bound.get().expect("the code is ready");
+        let (executable, accumulators) = (&bound.compiled.executable, self.instance.site.combiners.len());
+        if !self.has_run.load(Relaxed) {
+            self.has_run.store(true, Relaxed);
+        }
+        let mut start = iterations.start;
+        while start < iterations.end {
+            let origin = start - start % u64::from(MAX_TEAMS);
+            let end = iterations.end.min(origin.saturating_add(MAX_TEAMS.into()));
+            let prepare = |frame: &mut [u64]| {
+                executable.frame.prepare(frame, &bound.buffers, &bound.arguments, self.teams);
+                let lane_of_origin = origin.wrapping_sub(iterations.start).wrapping_add(first_lane as u64);
+                for (position, word) in bound.call_arguments.into_iter().zip([origin, lane_of_origin]) {
+                    position.inspect(|&position| executable.frame.set_argument(frame, position, word));
+                }
+                for (position, role) in bound.kernel.stage().buffers.iter().enumerate() {
+                    if let BufferRole::Lanes(number) = *role {
+                        let address = lanes(accumulators - 1 - number).expose_provenance();
+                        executable.frame.set_buffer(frame, Buffer::new(position), address as u64);
+                    }
+                }
+            };
+            let finish = |ending: Ending<'_>| match ending {
+                Ending::Done => end,
+                Ending::Replay(team) => origin + u64::from(team),
+                Ending::Fault(team, report) => bound.kernel.lowered.panic(origin + u64::from(team), report).raise(),
+            };
+            // SAFETY: the code was compiled for this CPU, and for this launch's plan and numbers. Its
+            // arrays are borrowed by the launch, and our caller guarantees the iterations and lanes.
+            let reached = unsafe { executable.call((start - origin) as u32..(end - origin) as u32, prepare, finish) };
+            if reached < end {
+                return reached;
+            }
+            start = end;
+        }
+        iterations.end
+    }
+}
+
+impl Drop for VectorLaunch {
+    fn drop(&mut self) {
+        Device::host().count(|stats| stats.vector_launches += u64::from(self.has_run.load(Relaxed)));
+    }
+}

@@ -1,0 +1,24 @@
+//! The host's vector code for a loop. `cache` lowers and compiles it, `launch` binds it to one
+//! launch's numbers and arrays, and `keep` writes it out under `OMP_KEEP`.
+
+mod cache;
+mod keep;
+mod launch;
+
+pub use cache::VectorCache;
+pub use launch::VectorLaunch;
+
+/// Why a loop has no vector code.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("OMP_SIMD is off, or the CPU has no AVX2")]
+    NoInstructions,
+    #[error("{0} has no vector code yet")]
+    Construct(&'static str),
+    #[error("{0}")]
+    Lowering(crate::error::Error),
+    #[error("{0}")]
+    Compiling(omp_vector::Error),
+    #[error("the system doesn't let new code run: {0}")]
+    NotExecutable(std::io::ErrorKind),
+}
