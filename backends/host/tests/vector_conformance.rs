@@ -12,9 +12,11 @@ fn check(case: &Case, instructions: InstructionSet, is_specialized: bool) -> Res
             true => Assumptions::around(kernel, arguments, teams),
             false => Assumptions::none(kernel),
         };
-        let request = Request { kernel, assumptions, faults: None, instructions, wants_listing: false };
+        let request =
+            Request { kernel, assumptions, faults: None, instructions, wants_listing: false };
         let executable = Executable::new(&omp_vector::compile(&request).unwrap()).unwrap();
-        let prepare = |frame: &mut [u64]| executable.frame.prepare(frame, buffers, arguments, teams);
+        let prepare =
+            |frame: &mut [u64]| executable.frame.prepare(frame, buffers, arguments, teams);
         // Two calls, so that one starts at a team other than 0.
         for part in [0..teams / 3, teams / 3..teams].into_iter().filter(|part| !part.is_empty()) {
             // SAFETY: the CPU has the instructions, the assumptions admit this launch, and the

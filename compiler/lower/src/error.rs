@@ -37,6 +37,8 @@ pub enum Cause {
          use a part of a slice from outside the loop"
     )]
     LocalTooLarge { count: usize, limit: usize },
+    #[error("it calls `{0}`, which only the host's threads can answer")]
+    AsksPlace(String),
     #[error("a message has more than {0} numbers in it; print fewer at a time")]
     MessageTooLong(usize),
     #[error("the kernel can panic or print in more than {0} places; split the loop")]

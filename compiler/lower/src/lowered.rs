@@ -206,7 +206,8 @@ impl Stage {
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the two arguments that
     /// each call sets, if the kernel has them: the iteration and the lane of team 0.
     pub fn call_arguments(&self) -> [Option<usize>; 2] {
-        [Argument::FirstIteration, Argument::FirstLane].map(|wanted| self.arguments.iter().position(|&it| it == wanted))
+        [Argument::FirstIteration, Argument::FirstLane]
+            .map(|wanted| self.arguments.iter().position(|&it| it == wanted))
     }
 }
 

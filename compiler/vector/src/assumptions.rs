@@ -58,7 +58,11 @@ impl Assumptions {
             number => {
                 let both = range.join(near(number, spare_bits));
                 // A small number that has changed is a counter.
-                if both.lo <= EXACT { both.join(near(EXACT + 1, spare_bits)).join(Range::of(0)) } else { both }
+                if both.lo <= EXACT {
+                    both.join(near(EXACT + 1, spare_bits)).join(Range::of(0))
+                } else {
+                    both
+                }
             }
         };
         let most_teams = match teams <= self.most_teams {
@@ -66,7 +70,11 @@ impl Assumptions {
             true => self.most_teams,
             false => most_teams(teams, spare_bits),
         };
-        Self { arguments: self.arguments.iter().zip(arguments).map(widen).collect(), most_teams, widenings }
+        Self {
+            arguments: self.arguments.iter().zip(arguments).map(widen).collect(),
+            most_teams,
+            widenings,
+        }
     }
 }
 
@@ -78,7 +86,8 @@ fn near(number: i64, spare_bits: u32) -> Range {
     let bits = number.unsigned_abs().ilog2() + 1;
     // Growth alone shouldn't cost a number its place in 32 bits.
     let limit = [31, 32].into_iter().find(|&limit| bits <= limit).unwrap_or(u32::MAX);
-    let Some(hi) = 1i64.checked_shl((bits.max(8) + spare_bits).min(limit)).filter(|&it| it > 0) else {
+    let Some(hi) = 1i64.checked_shl((bits.max(8) + spare_bits).min(limit)).filter(|&it| it > 0)
+    else {
         return Range::ANY;
     };
     Range { lo: LOWER_BOUNDS.into_iter().find(|&it| it <= number).unwrap_or(-hi), hi: hi - 1 }
@@ -92,8 +101,12 @@ fn most_teams(teams: u32, spare_bits: u32) -> u32 {
 fn float_arguments(kernel: &Kernel) -> impl Iterator<Item = usize> {
     let (mut origins, mut floats) = (FxHashMap::default(), Vec::new());
     visit(&kernel.body, &mut |statement| match *statement {
-        Statement::Let(value, Op::Argument(position)) => _ = origins.insert(value, position as usize),
-        Statement::Let(value, Op::Convert(op, word, _)) if let Some(&position) = origins.get(&word) => {
+        Statement::Let(value, Op::Argument(position)) => {
+            _ = origins.insert(value, position as usize)
+        }
+        Statement::Let(value, Op::Convert(op, word, _))
+            if let Some(&position) = origins.get(&word) =>
+        {
             match op {
                 Convert::Truncate => _ = origins.insert(value, position),
                 Convert::Bitcast => floats.push(position),

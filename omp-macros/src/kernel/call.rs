@@ -222,8 +222,8 @@ impl Translator {
         let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);
-        self.contents.calls_math |=
-            builtin::lists(builtin::ELEMENTARY_FUNCTIONS, &name) && !is_plain_power(&name, &arguments);
+        self.contents.calls_math |= builtin::lists(builtin::ELEMENTARY_FUNCTIONS, &name)
+            && !is_plain_power(&name, &arguments);
         (
             tree::Call {
                 name,

@@ -23,10 +23,16 @@ impl Simd {
         for word in list.split_terminator(',').map(str::trim) {
             match (word, omp_backend::switch(word)) {
                 (_, Some(false)) => simd.instructions = None,
-                ("avx2", _) => simd.instructions = simd.instructions.min(Some(InstructionSet::Avx2)),
+                ("avx2", _) => {
+                    simd.instructions = simd.instructions.min(Some(InstructionSet::Avx2))
+                }
                 ("avx512" | "avx-512" | "auto", _) | (_, Some(true)) => {}
                 ("always", _) => simd.is_always = true,
-                _ => return Err("use off, avx2 or avx512, or always, or a list such as avx2,always".into()),
+                _ => {
+                    return Err(
+                        "use off, avx2 or avx512, or always, or a list such as avx2,always".into()
+                    );
+                }
             }
         }
         Ok(simd)

@@ -44,7 +44,8 @@ impl Case {
         let expected = self.interpret(1).map_err(|error| error.to_string())?;
         let mut actual: Vec<_> = self.buffers.iter().map(|data| data.bytes.clone()).collect();
         let starts = actual.iter_mut().map(|bytes| bytes.as_mut_ptr().expose_provenance() as u64);
-        let bases = starts.zip(&self.buffers).map(|(start, data)| start.wrapping_add_signed(data.base));
+        let bases =
+            starts.zip(&self.buffers).map(|(start, data)| start.wrapping_add_signed(data.base));
         run(self.teams, &bases.collect::<Vec<_>>(), &self.arguments);
         self.compare(&expected, &actual)
     }

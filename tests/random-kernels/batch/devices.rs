@@ -30,6 +30,11 @@ fn passes_on(backend: &str, prepare: fn(&mut Command) -> Option<&mut Command>) {
         let tally = omp_random_kernels::check_all(kernels::ALL, device);
         println!("{backend}: {tally:?}");
         assert_eq!(tally.failed, 0);
+        if let Ok(simd) = std::env::var("OMP_SIMD") {
+            // Some kernels have a construct that the vector code lacks.
+            let is_common = tally.vectorized >= tally.passed / 8;
+            assert!(if simd == "off" { tally.vectorized == 0 } else { is_common });
+        }
     } else if let Some(child) = prepare(&mut tools::rerun("")) {
         let offload = if backend == "host" { "default" } else { "mandatory" };
         let printed = tools::passes(
@@ -51,7 +56,18 @@ fn overflow_is_checked_in_one_package_only() {
 
 #[test]
 fn on_the_host() {
-    passes_on("host", |child| Some(child));
+    passes_on("host", |child| Some(child.env("OMP_SIMD", "off")));
+}
+
+#[test]
+fn on_avx2_code() {
+    passes_on("host", |child| tools::vector_code(child, "avx2,always"));
+}
+
+/// With the thresholds lowered, the closure and the vector code take turns within a launch.
+#[test]
+fn on_both_ways_in_turn() {
+    passes_on("host", |child| tools::vector_code(child, "avx2"));
 }
 
 #[test]

@@ -44,6 +44,8 @@ pub struct Kernel {
 /// What has been compared.
 #[derive(Debug, Default)]
 pub struct Tally {
+    /// The kernels that ran as the host's vector code.
+    pub vectorized: usize,
     /// The kernels that agreed with their serial loops.
     pub passed: usize,
     /// Those of them that gave results for some rows.
@@ -68,7 +70,10 @@ pub fn check_all(kernels: &[Kernel], device: Device) -> Tally {
     for kernel in kernels.iter().filter(|kernel| kernel.offloads || device.is_host()) {
         // If a driver crashes, this tells on what.
         eprint!("{} ", kernel.seed);
-        if let Err(difference) = kernel.check(device, &mut tally) {
+        let vector_launches = device.stats().vector_launches;
+        let outcome = kernel.check(device, &mut tally);
+        tally.vectorized += usize::from(device.stats().vector_launches > vector_launches);
+        if let Err(difference) = outcome {
             let source = kernel.source();
             println!("\nFAILED seed {} on {}: {difference}", kernel.seed, device.backend());
             source.lines().zip(1..).for_each(|(line, number)| println!("{number:3} {line}"));

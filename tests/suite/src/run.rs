@@ -58,6 +58,10 @@ impl<'a> Options<'a> {
                 }
             }
         }
+        if device.is_host() {
+            let omp::Stats { launches, vector_launches, .. } = device.stats();
+            println!("{vector_launches} of {launches} launches ran as vector code");
+        }
         println!("{device}: {passed} passed, {failed} failed");
         failed == 0 && passed > 0
     }

@@ -37,7 +37,7 @@ pub use drivers::{
 };
 pub use heap::Heap;
 pub use images::{Assembled, assemble_ptx, exported_symbols, validate_spirv};
-pub use needs::{announce_skip, require, require_device, require_ok};
+pub use needs::{announce_skip, require, require_device, require_ok, vector_code};
 #[cfg(target_os = "linux")]
 pub use settings::{
     assert_silent, assert_warns_once, forget_settings, mandatory, on_stand_ins, warnings,

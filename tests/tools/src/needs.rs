@@ -4,6 +4,7 @@ use std::env::{self, consts};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::Command;
 use std::thread;
 
 /// Starts the line that says why a test is skipped.
@@ -68,4 +69,16 @@ pub(crate) fn relay_skips(printed: &str) {
 /// The test harness would hide `eprintln!` for a test that passes.
 fn show(line: &str) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Sets `OMP_SIMD` for a child, if this CPU has the instructions that `setting` starts with.
+pub fn vector_code<'a>(command: &'a mut Command, setting: &str) -> Option<&'a mut Command> {
+    let is_present = cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+        _ => false,
+    };
+    if !is_present {
+        announce_skip(&format!("OMP_SIMD={setting}"), "this CPU lacks the instructions");
+    }
+    is_present.then(|| command.env("OMP_SIMD", setting))
 }

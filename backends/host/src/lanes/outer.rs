@@ -35,7 +35,12 @@ where
             counters[N - 1] += LANES as u64;
             length -= LANES as u64;
         }
-        run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, used.rest_of_row(length, N > 1));
+        run_lanes::<N, CHECKED, A, R, F>(
+            body,
+            counters,
+            &mut lanes,
+            used.rest_of_row(length, N > 1),
+        );
     }
     used.fold::<A, R>(&mut lanes)
 }
@@ -65,7 +70,11 @@ impl LaneUse {
 
     #[inline(always)]
     pub fn fold<A, R: Reducer<A>>(self, lanes: &mut R::Lanes) -> A {
-        if self.is_few { fold_in_order::<A, R>(lanes, self.next) } else { fold_as_tree::<A, R>(lanes) }
+        if self.is_few {
+            fold_in_order::<A, R>(lanes, self.next)
+        } else {
+            fold_as_tree::<A, R>(lanes)
+        }
     }
 }
 

@@ -61,7 +61,11 @@ impl Schedule<'_> {
         if threads == 1 || self.iterations <= 1 {
             // The time also tells whether vector code is worth a try.
             let is_timed = self.iterations > 1 && (estimate.is_none() || self.history.is_due());
-            return if is_timed { self.timed(work, 0) } else { run_inline(work, 0..self.iterations) };
+            return if is_timed {
+                self.timed(work, 0)
+            } else {
+                run_inline(work, 0..self.iterations)
+            };
         }
         let is_short =
             self.distribution.is_none() && estimate.is_some_and(|it| it < 2 * WORTH_A_THREAD.get());

@@ -135,7 +135,8 @@ impl Contest {
     fn count(&self, iterations: u64) {
         let launches = self.launches.load(Relaxed).wrapping_add(1);
         self.launches.store(launches, Relaxed);
-        let is_due = [4, 16, 64, 256].contains(&launches) || launches.is_multiple_of(LONGEST_INTERVAL);
+        let is_due =
+            [4, 16, 64, 256].contains(&launches) || launches.is_multiple_of(LONGEST_INTERVAL);
         if is_due || self.size.load(Relaxed).abs_diff(iterations.max(1).ilog2()) > 2 {
             self.revise(Standing::Open);
         }
@@ -174,7 +175,12 @@ impl Contest {
     }
 
     /// Notes a piece of the contest. Gives the winner and the speedup, if that is news.
-    pub(super) fn score(&self, judge: &mut Judge, piece: Piece, extent: Extent) -> Option<(Way, f32)> {
+    pub(super) fn score(
+        &self,
+        judge: &mut Judge,
+        piece: Piece,
+        extent: Extent,
+    ) -> Option<(Way, f32)> {
         if piece.way == Way::Closure {
             self.closure.record(piece.iterations, piece.time);
         }
@@ -187,8 +193,11 @@ impl Contest {
             judge.waiting.take_if(|_| judge.passed_over == PATIENCE);
             return None;
         }
-        let [closure, vector] = if piece.way == Way::Vector { [first, piece] } else { [piece, first] };
-        let launch = |it: Piece| it.time as f32 / it.iterations as f32 * extent.iterations as f32 / extent.threads as f32;
+        let [closure, vector] =
+            if piece.way == Way::Vector { [first, piece] } else { [piece, first] };
+        let launch = |it: Piece| {
+            it.time as f32 / it.iterations as f32 * extent.iterations as f32 / extent.threads as f32
+        };
         let speedup = launch(closure) / (launch(vector) + PREPARATION as f32);
         judge.lead += match speedup {
             CLEAR_SPEEDUP.. => DECISIVE_LEAD,
@@ -201,8 +210,13 @@ impl Contest {
         }
         let winner = if judge.lead > 0 { Way::Vector } else { Way::Closure };
         self.size.store(extent.iterations.ilog2(), Relaxed);
-        self.revise(if winner == Way::Vector { Standing::VectorLeads } else { Standing::ClosureLeads });
-        let before = std::mem::replace(judge, Judge { announced: Some(winner), ..Judge::default() });
+        self.revise(if winner == Way::Vector {
+            Standing::VectorLeads
+        } else {
+            Standing::ClosureLeads
+        });
+        let before =
+            std::mem::replace(judge, Judge { announced: Some(winner), ..Judge::default() });
         (before.announced != Some(winner)).then_some((winner, speedup))
     }
 }

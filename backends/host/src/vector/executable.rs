@@ -63,7 +63,8 @@ impl Executable {
     unsafe fn enter(&self, frame: *mut u64) {
         type Entry = unsafe extern "sysv64" fn(*mut u64);
         // SAFETY: the program's entry is a function of this type, in memory that is executable.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(&raw const self.code[self.entry]) };
+        let entry =
+            unsafe { std::mem::transmute::<*const u8, Entry>(&raw const self.code[self.entry]) };
         // SAFETY: `call` passes on its caller's guarantees, and has prepared the frame.
         unsafe { entry(frame) }
     }

@@ -45,5 +45,10 @@ pub trait VectorLoop: Sync {
     ///
     /// # Safety
     /// The iterations must be of this launch, and no other thread may run them or use the lanes.
-    unsafe fn run(&self, iterations: Range<u64>, first_lane: usize, lanes: &dyn Fn(usize) -> *mut u8) -> u64;
+    unsafe fn run(
+        &self,
+        iterations: Range<u64>,
+        first_lane: usize,
+        lanes: &dyn Fn(usize) -> *mut u8,
+    ) -> u64;
 }

@@ -33,7 +33,12 @@ struct Pieces<'a> {
 
 impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
     #[inline(never)]
-    pub fn run(closure: &'a mut dyn ClosureWork<A, R>, vector: &'a dyn VectorLoop, counts: &[u64], schedule: Schedule<'_>) {
+    pub fn run(
+        closure: &'a mut dyn ClosureWork<A, R>,
+        vector: &'a dyn VectorLoop,
+        counts: &[u64],
+        schedule: Schedule<'_>,
+    ) {
         let Schedule { iterations, block, threads, .. } = schedule;
         vector.contest().begin(iterations);
         let pieces = Pieces { vector, extent: Extent { iterations, threads }, block };
@@ -48,7 +53,9 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
         let (mut lanes, mut used) = (R::lanes(), LaneUse::new(block.end - block.start));
         let (address, row) = (&raw mut lanes, self.row.filter(|_| R::GROUPING == Grouping::Lanes));
         // SAFETY: the block is ours to run, and the lanes are on this thread's stack.
-        let reached = unsafe { self.pieces.sweep(block.clone(), row, &mut used, &|it| R::address(address, it)) };
+        let reached = unsafe {
+            self.pieces.sweep(block.clone(), row, &mut used, &|it| R::address(address, it))
+        };
         // SAFETY: our caller guarantees that no other thread uses the slot.
         unsafe {
             self.closure.results().add(slot, used.fold::<A, R>(&mut lanes));
@@ -90,7 +97,10 @@ impl Pieces<'_> {
             let step = self.block.filter(|_| way == Way::Vector).unwrap_or(u64::MAX);
             let mut first = piece.start;
             while first < piece.end {
-                let earlier = self.block.filter(|_| first_slot > 0).map_or(0, |block| (first - origin) / block);
+                let earlier = self
+                    .block
+                    .filter(|_| first_slot > 0)
+                    .map_or(0, |block| (first - origin) / block);
                 let last = first.saturating_add(step).min(piece.end);
                 runner(way, first..last, first_slot + earlier as usize);
                 first = last;
@@ -111,11 +121,17 @@ impl Pieces<'_> {
                 None => (Judge::MEANWHILE, None),
             };
             let unit = self.block.or(group).unwrap_or(LIKELY_GROUP);
-            let length = length.unwrap_or_else(|| contest.piece_length()).next_multiple_of(unit).min(end - start);
+            let length = length
+                .unwrap_or_else(|| contest.piece_length())
+                .next_multiple_of(unit)
+                .min(end - start);
             let began = clock::now();
             run(way, start..start + length);
             if next.is_some() {
-                self.note(Piece { way, iterations: length, time: clock::since(began) }, group.is_some());
+                self.note(
+                    Piece { way, iterations: length, time: clock::since(began) },
+                    group.is_some(),
+                );
             }
             start += length;
         }
@@ -127,7 +143,9 @@ impl Pieces<'_> {
         if !is_ready && contest.warm(&mut judge, piece) {
             drop(judge);
             self.vector.compile();
-        } else if is_ready && let Some((winner, speedup)) = contest.score(&mut judge, piece, self.extent) {
+        } else if is_ready
+            && let Some((winner, speedup)) = contest.score(&mut judge, piece, self.extent)
+        {
             drop(judge);
             self.vector.announce(winner == Way::Vector, speedup);
         }
@@ -137,7 +155,13 @@ impl Pieces<'_> {
     ///
     /// # Safety
     /// No other thread may run the block or use the lanes.
-    unsafe fn sweep(&self, block: Range<u64>, row: Option<u64>, used: &mut LaneUse, lanes: &dyn Fn(usize) -> *mut u8) -> u64 {
+    unsafe fn sweep(
+        &self,
+        block: Range<u64>,
+        row: Option<u64>,
+        used: &mut LaneUse,
+        lanes: &dyn Fn(usize) -> *mut u8,
+    ) -> u64 {
         let mut start = block.start;
         while start < block.end {
             let end = row.map_or(block.end, |row| block.end.min(start - start % row + row));

@@ -1,6 +1,7 @@
 //! Built-in functions that have no receiver.
 
 use super::{AdapterKind, BuiltInCall};
+use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
@@ -8,6 +9,10 @@ use crate::number::Scalar;
 use omp_front::{Primitive, Type};
 use omp_ir::Query;
 use omp_syntax::Call;
+use omp_syntax::builtin::lists;
+
+/// The functions that tell where code runs.
+const QUERIES: &str = "is_initial_device thread_num num_threads team_num num_teams";
 
 /// Whether a `type_name` is that of a function from std, num-traits or this library.
 pub fn is_standard(identity: &str) -> bool {
@@ -47,6 +52,9 @@ impl<'a> Frame<'a> {
             Ok(place)
         };
         Ok(match call.name {
+            name if self.kernel.request.is_for_lanes() && lists(QUERIES, name) => {
+                return Err(Cause::AsksPlace(name.to_owned()).into());
+            }
             "is_initial_device" => code.bool(false).into(),
             // As in OpenMP, a team is one thread until it reaches a parallel loop.
             "thread_num" if code.is_in_unison() => code.usize(0).into(),

@@ -96,7 +96,8 @@ impl<'a> Frame<'a> {
 
     fn library(&self, name: &str, origin: CodeOrigin, arguments: &[Scalar<'a>]) -> Flow<Value<'a>> {
         let Request { library, capabilities, .. } = self.kernel.request;
-        let floats = if capabilities.approximate_functions { FloatMode::Exact } else { self.floats() };
+        let floats =
+            if capabilities.approximate_functions { FloatMode::Exact } else { self.floats() };
         let found = library(name, arguments[0].ty, floats);
         let describe = found.ok_or_else(|| Cause::Method(name.to_owned()))?;
         self.enter(describe, origin, name)?.run(arguments.iter().map(|&it| it.into()).collect())

@@ -17,7 +17,8 @@ pub fn run<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<()> {
         true => team,
         false => inputs.argument(Argument::FirstIteration) + team.cast(U64),
     };
-    let lane = (team + inputs.argument(Argument::FirstLane).cast(U32)) & (REDUCTION_LANES as i64 - 1);
+    let lane =
+        (team + inputs.argument(Argument::FirstLane).cast(U32)) & (REDUCTION_LANES as i64 - 1);
     let lanes = kernel.request.reductions.iter().enumerate().map(|(number, reduction)| {
         let buffer = inputs.buffer(BufferRole::Lanes(number), "lanes", true);
         let first = MemoryPlace::start(code, MemoryRegion::Buffer(buffer), reduction.ty.clone());

@@ -88,8 +88,13 @@ impl<'a> ReportWriter<'a> {
     pub fn fail<T>(&self, site: MessageSite, words: &[Scalar<'a>]) -> Flow<T> {
         let number = self.number(site)?;
         if self.faulted.get() == self.at_once.get() {
-            for (position, word) in [&[number.cast(U64)], words].concat().into_iter().enumerate().rev() {
-                self.code.push(Statement::Store(word_at(self.status, self.code.usize(position)), word.id));
+            for (position, word) in
+                [&[number.cast(U64)], words].concat().into_iter().enumerate().rev()
+            {
+                self.code.push(Statement::Store(
+                    word_at(self.status, self.code.usize(position)),
+                    word.id,
+                ));
             }
             return self.resume();
         }

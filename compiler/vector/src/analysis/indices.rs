@@ -16,7 +16,9 @@ pub fn indices(function: &Function) -> Vec<bool> {
     });
     let mut is_index = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
-        if function.element(value).is_integer() && !std::mem::replace(&mut is_index[value.index()], true) {
+        if function.element(value).is_integer()
+            && !std::mem::replace(&mut is_index[value.index()], true)
+        {
             pending.extend(function.op(value).operands());
             pending.extend(&merged[value.index()]);
         }

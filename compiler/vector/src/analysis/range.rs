@@ -110,7 +110,13 @@ impl Range {
             ShrU => corners(a_bits, counts, |a, count| a >> count),
             ShrS => corners(a.ends(), counts, |a, count| a >> count),
             And | Or | Xor if let (Some(a), Some(b)) = (a.exact(), b.exact()) => {
-                Some(Self::of(if op == And { a & b } else if op == Or { a | b } else { a ^ b }))
+                Some(Self::of(if op == And {
+                    a & b
+                } else if op == Or {
+                    a | b
+                } else {
+                    a ^ b
+                }))
             }
             And => Self::spanning(ty, &[0, a_bits[1].min(b_bits[1])]),
             Or if a.is_natural() && b.is_natural() => {
@@ -118,7 +124,10 @@ impl Range {
             }
             Or | Xor => {
                 let natural = ones(a.hi.max(b.hi).max(!a.lo).max(!b.lo));
-                Some(Self { lo: if a.is_natural() && b.is_natural() { 0 } else { !natural.hi }, ..natural })
+                Some(Self {
+                    lo: if a.is_natural() && b.is_natural() { 0 } else { !natural.hi },
+                    ..natural
+                })
             }
             _ => None,
         }

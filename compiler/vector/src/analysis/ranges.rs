@@ -175,14 +175,18 @@ impl Walk<'_> {
         let parameters = self.source.function.merges(*label);
         let first: Vec<_> = first.iter().map(|&it| self.here(it)).collect();
         for (&parameter, &first) in parameters.iter().zip(&first) {
-            self.define(parameter, self.merged[parameter.index()].map_or(first, |it| it.join(first)));
+            self.define(
+                parameter,
+                self.merged[parameter.index()].map_or(first, |it| it.join(first)),
+            );
         }
         let next: Vec<_> = self.scoped(|this| {
             body.iter().for_each(|node| this.node(node));
             next.iter().flatten().map(|&it| this.here(it)).collect()
         });
         for ((&parameter, first), next) in parameters.iter().zip(first).zip(next) {
-            let (old, whole) = (self.ranges.of(parameter), Range::whole(self.source.function.element(parameter)));
+            let (old, whole) =
+                (self.ranges.of(parameter), Range::whole(self.source.function.element(parameter)));
             let new = match self.phase {
                 Phase::Tightening => old.meet(first.join(next)),
                 _ if next.is_within(old) => old,
@@ -225,16 +229,26 @@ impl Walk<'_> {
                     }
                     self.narrow(less, Range::up_to(i64::MAX));
                 }
-                self.narrow(less, Range { hi: self.here(greater).hi.saturating_sub(gap), ..Range::ANY });
-                self.narrow(greater, Range { lo: self.here(less).lo.saturating_add(gap), ..Range::ANY });
+                self.narrow(
+                    less,
+                    Range { hi: self.here(greater).hi.saturating_sub(gap), ..Range::ANY },
+                );
+                self.narrow(
+                    greater,
+                    Range { lo: self.here(less).lo.saturating_add(gap), ..Range::ANY },
+                );
                 self.orders.push((less, greater, gap));
             }
             (Op::Compare(op @ (Eq | Ne), a, b), _) => {
                 let (range, other) = (self.here(a), self.here(b));
                 match other.exact() {
                     _ if (op == Eq) == truth => self.narrow(a, other),
-                    Some(it) if it == range.lo => self.narrow(a, Range { lo: it.saturating_add(1), ..range }),
-                    Some(it) if it == range.hi => self.narrow(a, Range { hi: it.saturating_sub(1), ..range }),
+                    Some(it) if it == range.lo => {
+                        self.narrow(a, Range { lo: it.saturating_add(1), ..range })
+                    }
+                    Some(it) if it == range.hi => {
+                        self.narrow(a, Range { hi: it.saturating_sub(1), ..range })
+                    }
                     _ => {}
                 }
             }
@@ -250,9 +264,12 @@ impl Walk<'_> {
         let negated = |it: Range| Range { lo: opposite(it.hi), hi: opposite(it.lo) };
         let known = |(a, b)| {
             let mut recent = self.orders.iter().rev().take(32);
-            let ordered = recent.find(|it| (it.1, it.0) == (a, b)).map(|it| Range { lo: it.2, ..Range::ANY });
+            let ordered =
+                recent.find(|it| (it.1, it.0) == (a, b)).map(|it| Range { lo: it.2, ..Range::ANY });
             let step = match self.source.function.op(a) {
-                Op::Binary(op @ (Binary::Add | Binary::Sub), x, y) if x == b && self.is_exact(a) => {
+                Op::Binary(op @ (Binary::Add | Binary::Sub), x, y)
+                    if x == b && self.is_exact(a) =>
+                {
                     Some(if op == Binary::Add { self.here(y) } else { negated(self.here(y)) })
                 }
                 Op::Binary(Binary::Add, x, y) if y == b && self.is_exact(a) => Some(self.here(x)),
@@ -275,9 +292,12 @@ impl Walk<'_> {
         let known = match function.op(value) {
             _ if ty.is_float() => None,
             Op::Word(position) => Some(self.source.words[position as usize]),
-            Op::Read(from) if from.cell.bytes() < 4 => Some(Range::up_to((1 << (8 * from.cell.bytes())) - 1)),
+            Op::Read(from) if from.cell.bytes() < 4 => {
+                Some(Range::up_to((1 << (8 * from.cell.bytes())) - 1))
+            }
             Op::Unary(Unary::Not, a) => {
-                let (Range { lo, hi }, ones) = (self.here(a), if ty == Type::Bool { 1 } else { -1 });
+                let (Range { lo, hi }, ones) =
+                    (self.here(a), if ty == Type::Bool { 1 } else { -1 });
                 Some(Range { lo: ones - hi, hi: ones - lo })
             }
             Op::Unary(Unary::CountOnes | Unary::LeadingZeros, _) => Some(Range::up_to(32)),
@@ -285,12 +305,15 @@ impl Walk<'_> {
             Op::Compare(op, a, b) => self.compare(op, a, b).map(|truth| Range::of(truth.into())),
             Op::Select(condition, a, b) => {
                 let possible = [(true, a), (false, b)].map(|(truth, arm)| {
-                    self.here(condition).contains(truth.into()).then(|| self.scoped(|this| {
-                        this.assume(condition, truth, DEPTH);
-                        let again = looks_into_arms && matches!(function.op(arm), Op::Binary(..));
-                        let range = this.here(arm);
-                        if again { range.meet(this.evaluate(arm, false)) } else { range }
-                    }))
+                    self.here(condition).contains(truth.into()).then(|| {
+                        self.scoped(|this| {
+                            this.assume(condition, truth, DEPTH);
+                            let again =
+                                looks_into_arms && matches!(function.op(arm), Op::Binary(..));
+                            let range = this.here(arm);
+                            if again { range.meet(this.evaluate(arm, false)) } else { range }
+                        })
+                    })
                 });
                 possible.into_iter().flatten().reduce(Range::join)
             }
@@ -302,7 +325,11 @@ impl Walk<'_> {
                 // An unsigned result may be negative when it is read as signed.
                 let plain = (hi < i64::MAX as f64).then_some(Range { lo, hi: (hi as i64).max(lo) });
                 let small = Range { lo: lo.max(Range::I32.lo), ..Range::I32 };
-                if self.ranges.small_casts.contains(&value) { Some(small.meet(plain.unwrap_or(small))) } else { plain }
+                if self.ranges.small_casts.contains(&value) {
+                    Some(small.meet(plain.unwrap_or(small)))
+                } else {
+                    plain
+                }
             }
             _ => None,
         };
@@ -340,9 +367,13 @@ impl Function {
     fn divisor_of_remainder(&self, a: Value, product: Value) -> Option<Value> {
         let Op::Binary(op, x, y) = self.op(product) else { return None };
         [(x, y), (y, x)].into_iter().find_map(|(quotient, factor)| {
-            let Op::Binary(Binary::DivS, dividend, divisor) = self.op(quotient) else { return None };
+            let Op::Binary(Binary::DivS, dividend, divisor) = self.op(quotient) else {
+                return None;
+            };
             let is_multiple = (op == Binary::Mul && factor == divisor)
-                || self.constant(divisor).is_some_and(|it| self.multiple(product) == Some((quotient, it.signed())));
+                || self
+                    .constant(divisor)
+                    .is_some_and(|it| self.multiple(product) == Some((quotient, it.signed())));
             (dividend == a && is_multiple).then_some(divisor)
         })
     }
@@ -351,7 +382,13 @@ impl Function {
 fn widened(old: Range, next: Range) -> Range {
     let step = |size: i64| STEPS.into_iter().find(|&it| it >= size).unwrap_or(i64::MAX);
     Range {
-        lo: if next.lo >= old.lo { old.lo } else if next.lo >= 0 { 0 } else { !step((!next.lo).max(1)) },
+        lo: if next.lo >= old.lo {
+            old.lo
+        } else if next.lo >= 0 {
+            0
+        } else {
+            !step((!next.lo).max(1))
+        },
         hi: if next.hi <= old.hi { old.hi } else { step(next.hi) },
     }
 }
@@ -369,8 +406,18 @@ fn float_bounds(function: &Function, value: Value, depth: u32) -> [f64; 2] {
             };
             for test in tests {
                 match function.op(test) {
-                    Op::Compare(Compare::FLe, x, y) if y == a && let Some(it) = number(x) => first[0] = first[0].max(it),
-                    Op::Compare(Compare::FLt, x, y) if x == a && let Some(it) = number(y) => first[1] = first[1].min(it.next_down()),
+                    Op::Compare(Compare::FLe, x, y)
+                        if y == a
+                            && let Some(it) = number(x) =>
+                    {
+                        first[0] = first[0].max(it)
+                    }
+                    Op::Compare(Compare::FLt, x, y)
+                        if x == a
+                            && let Some(it) = number(y) =>
+                    {
+                        first[1] = first[1].min(it.next_down())
+                    }
                     _ => {}
                 }
             }

@@ -194,7 +194,8 @@ impl Walk<'_> {
                 self.open.pop();
                 self.waiting_at = self.waiting_at.filter(|&it| it < self.open.len());
                 for &result in function.merges(*label) {
-                    let shape = self.merged[result.index()].filter(|_| !self.shapes.is_divergent(*label));
+                    let shape =
+                        self.merged[result.index()].filter(|_| !self.shapes.is_divergent(*label));
                     self.define_merge(result, shape.unwrap_or(Shape::Varying));
                 }
             }
@@ -216,7 +217,8 @@ impl Walk<'_> {
         let position = self.open.iter().rposition(|&it| it == Some(*label)).expect("it is open");
         let holds_others = |it: &Option<Label>| it.is_none_or(|it| self.shapes.is_divergent(it));
         if self.open[position + 1..].iter().any(holds_others) {
-            self.has_changed |= !std::mem::replace(&mut self.shapes.is_divergent[label.index()], true);
+            self.has_changed |=
+                !std::mem::replace(&mut self.shapes.is_divergent[label.index()], true);
             self.waiting_at = Some(self.waiting_at.map_or(position, |it| it.min(position)));
         }
     }
@@ -232,7 +234,10 @@ impl Walk<'_> {
         let parameters = self.source.function.merges(*label);
         self.flow(*label, first);
         for &parameter in parameters {
-            self.define_merge(parameter, self.merged[parameter.index()].expect("it has a first value"));
+            self.define_merge(
+                parameter,
+                self.merged[parameter.index()].expect("it has a first value"),
+            );
         }
         if self.sheds_lanes[label.index()] {
             self.waiting_at = self.waiting_at.or(self.open.len().checked_sub(1));
@@ -243,13 +248,15 @@ impl Walk<'_> {
             (self.sheds_lanes[label.index()], self.has_changed) = (true, true);
         }
         next.iter().for_each(|next| self.flow(*label, next));
-        self.has_changed |= parameters.iter().any(|&it| self.merged[it.index()] != Some(self.of(it)));
+        self.has_changed |=
+            parameters.iter().any(|&it| self.merged[it.index()] != Some(self.of(it)));
     }
 
     fn define_merge(&mut self, merge: Value, shape: Shape) {
         self.shapes.of[merge.index()] = shape;
         self.is_early[merge.index()] = !self.is_in_lanes;
-        self.drifts[merge.index()] = if self.is_in_lanes { self.ranges.of(merge).width() } else { 0 };
+        self.drifts[merge.index()] =
+            if self.is_in_lanes { self.ranges.of(merge).width() } else { 0 };
     }
 
     fn define(&mut self, value: Value) {
@@ -273,9 +280,12 @@ impl Walk<'_> {
         let sum = op.operands().map(|it| self.drifts[it.index()]).fold(0, u64::saturating_add);
         self.drifts[value.index()] = match op {
             _ if self.is_early[value.index()] || (op.is_pure() && sum == 0) => 0,
-            _ if let Some((_, by)) = self.source.function.multiple(value) => sum.saturating_mul(by.unsigned_abs()),
+            _ if let Some((_, by)) = self.source.function.multiple(value) => {
+                sum.saturating_mul(by.unsigned_abs())
+            }
             _ if let Treatment::Chosen(arm) = treatment => self.drifts[arm.index()],
-            Op::Binary(Binary::Add | Binary::Sub, ..) | Op::Convert(Convert::Truncate | Convert::SignExtend | Convert::ZeroExtend, _) => sum,
+            Op::Binary(Binary::Add | Binary::Sub, ..)
+            | Op::Convert(Convert::Truncate | Convert::SignExtend | Convert::ZeroExtend, _) => sum,
             _ if matches!(treatment, Treatment::OneQuotient(_)) && shape != Shape::Uniform => sum,
             _ => self.ranges.of(value).width(),
         };
@@ -287,7 +297,9 @@ impl Walk<'_> {
         match op {
             Op::Atomic(..) | Op::Replace(..) if self.is_in_lanes => plain(Shape::Varying),
             _ if op.has_effect() => plain(Shape::Uniform),
-            _ if let Some(number) = self.ranges.of(value).exact() => (Shape::Uniform, Treatment::Known(number)),
+            _ if let Some(number) = self.ranges.of(value).exact() => {
+                (Shape::Uniform, Treatment::Known(number))
+            }
             Op::Read(Location { memory: Memory::Array(array), .. })
                 if !self.source.is_shared[array.index()] && self.is_in_lanes =>
             {
@@ -297,7 +309,9 @@ impl Walk<'_> {
             _ if op.operands().all(|it| self.of(it) == Shape::Uniform) => plain(Shape::Uniform),
             Op::Compare(op, a, b) => self.compare(value, op, [a, b]),
             _ if let Some(division) = self.division(value) => division,
-            _ => plain(self.stride(value, op).map_or(Shape::Varying, |it| Shape::with_stride(ty, it))),
+            _ => plain(
+                self.stride(value, op).map_or(Shape::Varying, |it| Shape::with_stride(ty, it)),
+            ),
         }
     }
 
@@ -333,8 +347,12 @@ impl Walk<'_> {
         }
         let known = self.ranges.operands(value)[0].exact().map(|it| it != 0);
         match known.or_else(|| self.outcome(condition)) {
-            Some(truth) => (shapes[usize::from(!truth)], Treatment::Chosen(arms[usize::from(!truth)])),
-            None if self.of(condition) == Shape::Uniform => (shapes[0].join(shapes[1]), Treatment::Plain),
+            Some(truth) => {
+                (shapes[usize::from(!truth)], Treatment::Chosen(arms[usize::from(!truth)]))
+            }
+            None if self.of(condition) == Shape::Uniform => {
+                (shapes[0].join(shapes[1]), Treatment::Plain)
+            }
             None => (Shape::Varying, Treatment::Plain),
         }
     }
@@ -346,11 +364,16 @@ impl Walk<'_> {
             (Shape::Affine(first), Shape::Affine(second)) if first == second => {
                 let is_ordered = Range::binary(Binary::Sub, ty, x, y).is_some()
                     && (matches!(op, Compare::LtS | Compare::LeS) || x.join(y).is_natural());
-                (is_ordered || matches!(op, Compare::Eq | Compare::Ne)).then_some(Treatment::ByDifference)
+                (is_ordered || matches!(op, Compare::Eq | Compare::Ne))
+                    .then_some(Treatment::ByDifference)
             }
-            (Shape::Affine(_), Shape::Uniform) | (Shape::Uniform, Shape::Affine(_)) if self.can_assume() => {
+            (Shape::Affine(_), Shape::Uniform) | (Shape::Uniform, Shape::Affine(_))
+                if self.can_assume() =>
+            {
                 match (op, self.expected[value.index()]) {
-                    (Compare::Eq | Compare::Ne, _) => (drift <= MAX_DRIFT).then_some(Treatment::Expected(op == Compare::Ne)),
+                    (Compare::Eq | Compare::Ne, _) => {
+                        (drift <= MAX_DRIFT).then_some(Treatment::Expected(op == Compare::Ne))
+                    }
                     (_, Some(truth)) => Some(Treatment::Expected(truth)),
                     (_, None) => (drift <= MAX_DRIFT).then_some(Treatment::Unanimous),
                 }
@@ -388,7 +411,9 @@ impl Walk<'_> {
             (Treatment::Known(number), _) => Some(number != 0),
             (Treatment::Expected(truth), _) => Some(truth),
             (_, Op::Unary(Unary::Not, a)) => self.outcome(a).map(|it| !it),
-            (_, Op::Binary(op @ (Binary::And | Binary::Or), a, b)) if self.is_unanimous(condition) => {
+            (_, Op::Binary(op @ (Binary::And | Binary::Or), a, b))
+                if self.is_unanimous(condition) =>
+            {
                 let (decisive, both) = (op == Binary::Or, [self.outcome(a), self.outcome(b)]);
                 if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
             }
@@ -404,11 +429,14 @@ impl Walk<'_> {
         let power = match op {
             Binary::DivU | Binary::RemU | Binary::DivS => None,
             Binary::ShrU => Some(1u64 << function.constant(b)?.bits.min(63)),
-            Binary::And => Some(function.constant(b)?.bits.checked_add(1).filter(|it| it.is_power_of_two())?),
+            Binary::And => {
+                Some(function.constant(b)?.bits.checked_add(1).filter(|it| it.is_power_of_two())?)
+            }
             _ => return None,
         };
         let least = power.map_or(divisor.lo, |it| it.min(1 << 32) as i64);
-        let division = Division { is_remainder: matches!(op, Binary::RemU | Binary::And), power, least };
+        let division =
+            Division { is_remainder: matches!(op, Binary::RemU | Binary::And), power, least };
         let fits = power.is_none_or(|it| it.ilog2() < function.element(a).bits());
         if (self.of(a), self.of(b)) != (Shape::Affine(1), Shape::Uniform) || !fits {
             return None;

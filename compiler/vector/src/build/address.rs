@@ -34,7 +34,8 @@ impl Sum {
     }
 
     fn collect(&mut self, function: &Function, value: Value, factor: i64, depth: u32) {
-        let mut part = |part, by: i64| self.collect(function, part, factor.wrapping_mul(by), depth - 1);
+        let mut part =
+            |part, by: i64| self.collect(function, part, factor.wrapping_mul(by), depth - 1);
         match function.op(value) {
             Op::Constant(bits) => {
                 self.constant = self.constant.wrapping_add(factor.wrapping_mul(bits as i64));
@@ -73,7 +74,8 @@ impl Builder {
         let address = self.address_without_index(base, sum);
         let shift = inner.iter().map(|(_, factor)| factor.trailing_zeros()).fold(3, u32::min);
         let zero = self.i64(0);
-        let index = self.total(zero, inner.into_iter().map(|(term, by)| (term, by >> shift)).collect());
+        let index =
+            self.total(zero, inner.into_iter().map(|(term, by)| (term, by >> shift)).collect());
         if index == zero { address } else { address.indexed(index, 1 << shift) }
     }
 

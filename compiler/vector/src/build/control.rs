@@ -94,7 +94,12 @@ impl Builder {
     }
 
     /// What a variable holds after a block.
-    fn merge(&mut self, label: Label, arrivals: &[(Edge, Contents)], number: usize) -> Option<Value> {
+    fn merge(
+        &mut self,
+        label: Label,
+        arrivals: &[(Edge, Contents)],
+        number: usize,
+    ) -> Option<Value> {
         let mut contents = arrivals.iter().filter_map(|(_, contents)| contents[number]);
         let first = contents.next()?;
         if self.is_visible(first) && contents.all(|other| other == first) {
@@ -147,9 +152,9 @@ impl Builder {
 
     /// Opens a loop that may assign the `carried` variables, each of which has its type beside it.
     pub fn open_loop(&mut self, carried: &[(Variable, Ty)]) -> OpenLoop {
-        let first = carried.iter().map(|&(variable, ty)| {
-            self.content(variable).unwrap_or_else(|| self.literal(ty, 0))
-        });
+        let first = carried
+            .iter()
+            .map(|&(variable, ty)| self.content(variable).unwrap_or_else(|| self.literal(ty, 0)));
         let (first, label) = (first.collect(), self.function.labels.push(Merges::default()));
         self.loops.push(self.scopes.len() - 1);
         self.open_scope();

@@ -22,7 +22,8 @@ impl Builder {
         let ty = self.ty(a);
         if self.ty(divisor).is_vector() {
             // An `f64` quotient is never rounded up to the next integer.
-            let [a, divisor] = [a, divisor].map(|it| self.convert(Convert::UnsignedToFloat, it, F64));
+            let [a, divisor] =
+                [a, divisor].map(|it| self.convert(Convert::UnsignedToFloat, it, F64));
             let quotient = self.binary(FDiv, a, divisor);
             let is_positive = dividend == Dividend::Positive;
             let back = if is_positive { Convert::FloatToSigned } else { Convert::FloatToUnsigned };
@@ -31,7 +32,9 @@ impl Builder {
         let one = self.like(divisor, 1);
         let divisor = self.extreme(Special::MaxU, divisor, one);
         match self.constant(divisor) {
-            Some(it) if it.bits.is_power_of_two() => self.binary_with(ShrU, a, it.bits.ilog2().into()),
+            Some(it) if it.bits.is_power_of_two() => {
+                self.binary_with(ShrU, a, it.bits.ilog2().into())
+            }
             None if !ty.is_vector() => self.binary(DivU, a, divisor),
             _ if ty.element == I32 => self.by_multiplier(a, divisor, dividend),
             _ => self.by_reciprocal(a, divisor),

@@ -60,7 +60,8 @@ impl Builder {
                     let (other, number) = if is_number(b) { (a, b) } else { (b, a) };
                     return Some(self.special(choice, other, number));
                 }
-                let (is_nan, chosen) = (self.compare(Compare::FNe, a, a), self.special(choice, b, a));
+                let (is_nan, chosen) =
+                    (self.compare(Compare::FNe, a, a), self.special(choice, b, a));
                 self.select(is_nan, b, chosen)
             }
             Mul if is_wide => self.wide_product([a, b], [a, b].map(|it| self.is_half(it))),
@@ -92,7 +93,11 @@ impl Builder {
 
     fn mul_halves(&mut self, a: Value, b: Value) -> Value {
         let is_zero = |it| self.constant(it).is_some_and(|it| it.bits & LOW_HALF == 0);
-        if is_zero(a) || is_zero(b) { self.like(a, 0) } else { self.special(Special::MulHalves, a, b) }
+        if is_zero(a) || is_zero(b) {
+            self.like(a, 0)
+        } else {
+            self.special(Special::MulHalves, a, b)
+        }
     }
 
     /// The product of two vectors of `I64`. `are_halves` says which are known to fit 32 bits.
@@ -182,7 +187,8 @@ impl Builder {
             }
             (FloatToUnsigned, _, I32) => {
                 let half = self.float_like(a, TWO_31);
-                let (is_low, excess) = (self.compare(Compare::FLt, a, half), self.binary(FSub, a, half));
+                let (is_low, excess) =
+                    (self.compare(Compare::FLt, a, half), self.binary(FSub, a, half));
                 let [low, excess] = [a, excess].map(|it| self.convert(FloatToSigned, it, I32));
                 let high = self.flip_sign(excess);
                 self.select(is_low, low, high)
@@ -220,7 +226,8 @@ impl Builder {
     /// Splits the whole part into halves, and reads each from the low bits of a float.
     fn float_to_wide(&mut self, a: Value) -> Value {
         let a = if self.element(a) == F32 { self.convert(FloatToFloat, a, F64) } else { a };
-        let [down, up, magic] = [1.0 / TWO_32, -TWO_32, 1.5 * TWO_52].map(|it| self.float_like(a, it));
+        let [down, up, magic] =
+            [1.0 / TWO_32, -TWO_32, 1.5 * TWO_52].map(|it| self.float_like(a, it));
         let whole = self.unary(Unary::Trunc, a);
         let scaled = self.binary(FMul, whole, down);
         let high = self.unary(Unary::Floor, scaled);

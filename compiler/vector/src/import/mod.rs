@@ -64,7 +64,8 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
     let most = i64::from(request.assumptions.most_teams);
     let mut words = vec![Range::ANY; Frame::first_argument(&kernel)];
     words[frame::BEGIN] = Range { lo: 0, hi: most - 1 };
-    (words[frame::END], words[frame::TEAMS]) = (Range { lo: 1, hi: most }, Range { lo: 1, hi: most });
+    (words[frame::END], words[frame::TEAMS]) =
+        (Range { lo: 1, hi: most }, Range { lo: 1, hi: most });
     words.extend(&request.assumptions.arguments);
     Ok(Source { function, kernel, words, is_shared, team })
 }
@@ -124,7 +125,8 @@ impl Importer<'_> {
         let (done, team) = (self.out.open_block(), self.out.variable(Some(begin)));
         let open = self.out.open_loop_of(team);
         self.team = self.out.get(team);
-        let is_due = self.out.define(Ty::scalar(Type::Bool), Op::Compare(Compare::LtS, self.team, end));
+        let is_due =
+            self.out.define(Ty::scalar(Type::Bool), Op::Compare(Compare::LtS, self.team, end));
         self.out.jump_unless(is_due, done);
         let [first, last] = [0, self.kernel.team_size].map(|it| self.out.like(begin, it.into()));
         self.lanes(first, last, |this, counter| this.thread = counter);
@@ -185,8 +187,11 @@ impl Importer<'_> {
                     self.fault();
                 }
             }
-            Statement::Store(kernel::Address::Array { array, .. }, _) if self.survey.is_table(array) => {}
-            Statement::Store(address, value) => self.write(self.location(address), self.value(value)),
+            Statement::Store(kernel::Address::Array { array, .. }, _)
+                if self.survey.is_table(array) => {}
+            Statement::Store(address, value) => {
+                self.write(self.location(address), self.value(value))
+            }
             Statement::If(condition, ref then, ref otherwise) => {
                 self.branch(self.value(condition), then, otherwise);
             }
@@ -220,12 +225,14 @@ impl Importer<'_> {
     /// Makes one arm a region that jumps away, and lets the other follow it.
     fn branch(&mut self, mut condition: Value, then: &[Statement], otherwise: &[Statement]) {
         let mut arms = [then, otherwise];
-        let rank = |arm: &[Statement]| (self.survey.faults(arm), self.survey.leaves(arm), !arm.is_empty());
+        let rank =
+            |arm: &[Statement]| (self.survey.faults(arm), self.survey.leaves(arm), !arm.is_empty());
         if rank(otherwise) > rank(then) {
             arms.reverse();
             condition = self.out.not(condition);
         }
-        let (time, join) = (self.memory.now(), (!self.survey.leaves(arms[0])).then(|| self.out.open_block()));
+        let (time, join) =
+            (self.memory.now(), (!self.survey.leaves(arms[0])).then(|| self.out.open_block()));
         if let Some(open) = self.out.open_if(condition) {
             self.block(arms[0]);
             join.inspect(|&join| self.out.jump(join));
@@ -333,7 +340,8 @@ impl Importer<'_> {
     /// A selection, or the `&&` or `||` that it stands for.
     fn select(&self, condition: Value, a: Value, b: Value) -> Op {
         let is = |it, truth: u64| {
-            it == condition || (self.out.element(it) == Type::Bool && self.out.op(it) == Op::Constant(truth))
+            it == condition
+                || (self.out.element(it) == Type::Bool && self.out.op(it) == Op::Constant(truth))
         };
         match (is(a, 1), is(b, 0)) {
             (true, _) => Op::Binary(Binary::Or, condition, b),

@@ -43,7 +43,8 @@ impl Survey {
                 };
                 let table = &mut self.tables[array.index()];
                 let entry = self.constants.get(&index).zip(stored).zip(table.as_mut());
-                if !entry.is_some_and(|((at, it), table)| *table.entry(at.bits).or_insert(it) == it) {
+                if !entry.is_some_and(|((at, it), table)| *table.entry(at.bits).or_insert(it) == it)
+                {
                     *table = None;
                 }
             }

@@ -43,14 +43,18 @@ impl Function {
             Node::Let(it) => format!("{}: {} = {}", self.name(*it), self.ty(*it), self.text(*it)),
             Node::If(condition, _) => format!("if {}", self.name(*condition)),
             Node::Block(it, _) => format!("block l{} -> ({})", it.index(), list(self.merges(*it))),
-            Node::Loop(it) => format!("loop ({}) = ({})", list(self.merges(it.label)), list(&it.first)),
+            Node::Loop(it) => {
+                format!("loop ({}) = ({})", list(self.merges(it.label)), list(&it.first))
+            }
             Node::Jump(edge) => {
                 let Jump { label, arguments } = &self.jumps[*edge];
                 format!("jump l{}({})", label.index(), list(arguments))
             }
             Node::Store(it) => format!("store {}, {}", self.access(it.access), list(&it.fields)),
             Node::Lanes(it) => format!("lanes {}", list(&[it.counter, it.begin, it.end])),
-            Node::Write(to, value) => format!("write {:?} {}", to.memory, list(&[to.offset, *value])),
+            Node::Write(to, value) => {
+                format!("write {:?} {}", to.memory, list(&[to.offset, *value]))
+            }
             Node::Commit => "commit".to_owned(),
             Node::Replay => "replay".to_owned(),
             Node::Report(words) => format!("report {}", self.names(words.iter().map(|it| it.1))),

@@ -60,7 +60,8 @@ impl Vectorizer<'_> {
 
     fn block(&mut self, label: Label, body: &[Node]) {
         let merges = self.function.merges(label);
-        let results: Vec<_> = merges.iter().map(|&it| (self.out.variable(None), self.merge_type(it))).collect();
+        let results: Vec<_> =
+            merges.iter().map(|&it| (self.out.variable(None), self.merge_type(it))).collect();
         let entered = self.analysis.shapes.is_divergent(label).then(|| self.mask());
         let arrived = entered.map(|mask| {
             let none = self.out.like(mask, 0);
@@ -150,9 +151,13 @@ impl Vectorizer<'_> {
         let all = self.out.or(self.out.get(arrived), jumping);
         let all = self.out.resize(all, self.out.mask_bits);
         self.out.set(arrived, all);
-        for (number, (&merge, &argument)) in self.function.merges(*label).iter().zip(arguments).enumerate() {
-            let (variable, new) = (self.open[position].results[number].0, self.as_merged(merge, argument));
-            let result = self.out.content(variable).map_or(new, |old| self.out.select(covered, new, old));
+        for (number, (&merge, &argument)) in
+            self.function.merges(*label).iter().zip(arguments).enumerate()
+        {
+            let (variable, new) =
+                (self.open[position].results[number].0, self.as_merged(merge, argument));
+            let result =
+                self.out.content(variable).map_or(new, |old| self.out.select(covered, new, old));
             let result = self.out.resize(result, self.out.ty(new).bits);
             self.out.set(variable, result);
         }
@@ -175,7 +180,9 @@ impl Vectorizer<'_> {
         // The uniform parts of an exit's condition, such as a limit on trips, need no vectors.
         let (mut uniform, mut varying) = (Vec::new(), Vec::new());
         match then {
-            [Node::Jump(_) | Node::Replay] => self.alternatives(condition, true, [&mut uniform, &mut varying]),
+            [Node::Jump(_) | Node::Replay] => {
+                self.alternatives(condition, true, [&mut uniform, &mut varying])
+            }
             _ => varying.push(self.vector(condition)),
         }
         uniform.into_iter().for_each(|condition| self.uniform_branch(condition, then));
@@ -214,10 +221,17 @@ impl Vectorizer<'_> {
     }
 
     /// Collects the conditions of which at least one holds if `condition` is `truth`.
-    fn alternatives(&mut self, condition: Value, truth: bool, [uniform, varying]: [&mut Vec<Value>; 2]) {
+    fn alternatives(
+        &mut self,
+        condition: Value,
+        truth: bool,
+        [uniform, varying]: [&mut Vec<Value>; 2],
+    ) {
         let is_uniform = self.shape(condition) == Shape::Uniform;
         match (self.function.op(condition), truth) {
-            (Op::Unary(omp_ir::Unary::Not, a), _) if !is_uniform => self.alternatives(a, !truth, [uniform, varying]),
+            (Op::Unary(omp_ir::Unary::Not, a), _) if !is_uniform => {
+                self.alternatives(a, !truth, [uniform, varying])
+            }
             (Op::Binary(Binary::Or, a, b), true) | (Op::Binary(Binary::And, a, b), false)
                 if !is_uniform && [a, b].iter().any(|&it| self.shape(it) == Shape::Uniform) =>
             {
@@ -234,7 +248,13 @@ impl Vectorizer<'_> {
     /// Runs `then` if any lane of `taken` is on. Gives whether those lanes then wait elsewhere.
     fn masked_region(&mut self, taken: Value, then: &[Node]) -> bool {
         let (before, target) = (self.mask(), self.out.open_block());
-        self.open.push(Open { source: None, target, results: Vec::new(), arrived: None, loses_lanes: false });
+        self.open.push(Open {
+            source: None,
+            target,
+            results: Vec::new(),
+            arrived: None,
+            loses_lanes: false,
+        });
         let is_taken = self.out.any(taken);
         if let Some(open) = self.out.open_if(is_taken) {
             self.out.set(self.mask, taken);
@@ -249,7 +269,8 @@ impl Vectorizer<'_> {
     /// Whether `nodes` are a few pure operations and a jump to a divergent block.
     fn can_run_empty(&self, nodes: &[Node]) -> bool {
         let [lets @ .., Node::Jump(edge)] = nodes else { return false };
-        let is_harmless = |node: &Node| matches!(*node, Node::Let(value) if self.is_harmless(value));
+        let is_harmless =
+            |node: &Node| matches!(*node, Node::Let(value) if self.is_harmless(value));
         let label = self.function.jumps[*edge].label;
         lets.len() <= MAX_UNTESTED
             && lets.iter().all(is_harmless)

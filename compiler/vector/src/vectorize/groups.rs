@@ -108,10 +108,17 @@ impl Vectorizer<'_> {
     }
 
     /// Runs a full group, or goes to `slower`.
-    fn fast_group(&mut self, it: &LaneLoop, lanes: u8, Progress { start, end, next }: Progress, slower: Label) {
+    fn fast_group(
+        &mut self,
+        it: &LaneLoop,
+        lanes: u8,
+        Progress { start, end, next }: Progress,
+        slower: Label,
+    ) {
         let mut may_repeat = true;
         visit(&it.body, &mut |node| may_repeat &= !matches!(node, Node::Commit));
-        let (due, latest) = (self.out.get(next), self.out.binary_with(Binary::Sub, end, lanes.into()));
+        let (due, latest) =
+            (self.out.get(next), self.out.binary_with(Binary::Sub, end, lanes.into()));
         // If iterations can be repeated, the last group may overlap the one before it.
         let is_short = self.out.compare(Compare::LtS, latest, if may_repeat { start } else { due });
         self.out.jump_if(is_short, slower);
@@ -129,7 +136,8 @@ impl Vectorizer<'_> {
         }
         (self.analysis, self.lanes) = (self.versions[1], self.widths.masked);
         let first = self.out.get(next);
-        let (left, numbers) = (self.out.sub(end, first), self.out.series(self.vector_of(Type::I32), 1));
+        let (left, numbers) =
+            (self.out.sub(end, first), self.out.series(self.vector_of(Type::I32), 1));
         let mask = if self.out.constant(left).is_some_and(|it| it.bits >= self.lanes.into()) {
             self.out.literal(self.vector_of(Type::Bool), 1)
         } else {

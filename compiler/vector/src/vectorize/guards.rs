@@ -21,7 +21,8 @@ impl Vectorizer<'_> {
                 let has_room = self.out.compare(Compare::LeU, span, following);
                 self.guard(has_room);
                 if matches!(op, Op::Binary(Binary::DivS, ..)) {
-                    let (limit, signed_most) = (self.span_limit(a), u64::MAX >> (65 - self.function.element(a).bits()));
+                    let (limit, signed_most) =
+                        (self.span_limit(a), u64::MAX >> (65 - self.function.element(a).bits()));
                     let most = self.out.like(limit, signed_most);
                     let [first, room] = [self.held(a), self.out.sub(most, limit)];
                     let is_natural = self.out.compare(Compare::LeU, first, room);
@@ -63,7 +64,8 @@ impl Vectorizer<'_> {
     /// Guards that a float is small enough for an `i32`.
     pub fn guard_small(&mut self, float: Value) {
         let float = self.held(float);
-        let (size, limit) = (self.out.unary(Unary::FAbs, float), self.out.float_like(float, (1u64 << 31) as f64));
+        let (size, limit) =
+            (self.out.unary(Unary::FAbs, float), self.out.float_like(float, (1u64 << 31) as f64));
         let mut is_large = self.out.compare(Compare::FLe, limit, size);
         if self.out.ty(is_large).is_vector() {
             is_large = self.out.and(is_large, self.mask());
@@ -75,7 +77,8 @@ impl Vectorizer<'_> {
     /// How far the greatest lane of an affine value is from the least.
     fn span_limit(&mut self, affine: Value) -> Value {
         let stride = self.shape(affine).stride().expect("it is affine");
-        self.out.literal(self.function.ty(affine), stride.unsigned_abs() * (u64::from(self.lanes) - 1))
+        self.out
+            .literal(self.function.ty(affine), stride.unsigned_abs() * (u64::from(self.lanes) - 1))
     }
 
     /// Whether a comparison of an affine value with a uniform one gives `truth` in all lanes.
@@ -94,7 +97,9 @@ impl Vectorizer<'_> {
         let [bottom, top] = [sign, !sign].map(|it| self.out.like(first, it));
         // The run has `length` numbers, and one more if it includes the bound.
         let (start, length, includes_bound) = match op {
-            Eq | Ne => (self.out.binary_with(Binary::Add, bound, 1), self.out.like(first, u64::MAX), false),
+            Eq | Ne => {
+                (self.out.binary_with(Binary::Add, bound, 1), self.out.like(first, u64::MAX), false)
+            }
             _ if is_below => (bottom, self.out.sub(bound, bottom), includes_bound),
             _ => {
                 let start = self.out.binary_with(Binary::Add, bound, (!includes_bound).into());
@@ -152,10 +157,11 @@ impl Vectorizer<'_> {
             return quotient;
         }
         let segment = self.segment.expect("a segment is running");
-        let [start, counter] = [segment.start, self.held(segment.counter)].map(|it| match self.out.element(rest) {
-            Type::I64 => self.out.convert(omp_ir::Convert::SignExtend, it, Type::I64),
-            _ => it,
-        });
+        let [start, counter] =
+            [segment.start, self.held(segment.counter)].map(|it| match self.out.element(rest) {
+                Type::I64 => self.out.convert(omp_ir::Convert::SignExtend, it, Type::I64),
+                _ => it,
+            });
         let origin = self.out.sub(rest, start);
         self.out.add(origin, counter)
     }

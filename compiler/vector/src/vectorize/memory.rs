@@ -38,7 +38,10 @@ impl Vectorizer<'_> {
         };
         let (mut sum, first) = (Sum::default(), self.held(offset));
         sum.add(&self.out, first, 1);
-        (self.out.address(base, sum), if stride == 0 { Layout::Single } else { Layout::Strided(stride as i32) })
+        (
+            self.out.address(base, sum),
+            if stride == 0 { Layout::Single } else { Layout::Strided(stride as i32) },
+        )
     }
 
     /// Takes the uniform terms and the constant factors off a varying offset, for as long as that
@@ -52,7 +55,11 @@ impl Vectorizer<'_> {
             let scale = 1 << shift_for(factor);
             let scaled = Range::binary(Binary::Mul, I64, range, Range::of(factor / scale));
             let is_narrow = scaled.is_some_and(|it| it.is_within(NARROW_INDEX));
-            if is_narrow || best.is_none_or(|(_, _, _, was_narrow): (_, _, _, bool)| !was_narrow && factor == scale) {
+            if is_narrow
+                || best.is_none_or(|(_, _, _, was_narrow): (_, _, _, bool)| {
+                    !was_narrow && factor == scale
+                })
+            {
                 best = Some((index, factor, terms.len(), is_narrow));
             }
             let [x, y, _] = self.analysis.ranges.operands(index);
@@ -81,12 +88,19 @@ impl Vectorizer<'_> {
             let term = self.held(term);
             sum.add(&self.out, term, factor);
         }
-        let (index, shift) = (self.vector_as(index, if is_narrow { I32 } else { I64 }), shift_for(factor));
+        let (index, shift) =
+            (self.vector_as(index, if is_narrow { I32 } else { I64 }), shift_for(factor));
         let index = self.out.binary_with(Binary::Mul, index, (factor >> shift) as u64);
         self.out.address_without_index(base, sum).indexed(index, 1 << shift)
     }
 
-    fn in_array(&mut self, start: Address, index: Value, bytes: u8, is_shared: bool) -> (Address, Layout) {
+    fn in_array(
+        &mut self,
+        start: Address,
+        index: Value,
+        bytes: u8,
+        is_shared: bool,
+    ) -> (Address, Layout) {
         let copies = if is_shared { 1 } else { self.lanes };
         let stride = self.shape(index).stride().filter(|&it| it == 0 || is_shared);
         if let Some(stride) = stride.and_then(|it| i32::try_from(it * i64::from(bytes)).ok()) {
@@ -102,7 +116,10 @@ impl Vectorizer<'_> {
         }
         let mut index = self.vector(index);
         if !is_shared {
-            let (row, lane) = (self.out.binary_with(Binary::Mul, index, copies.into()), self.out.series(self.vector_of(I32), 1));
+            let (row, lane) = (
+                self.out.binary_with(Binary::Mul, index, copies.into()),
+                self.out.series(self.vector_of(I32), 1),
+            );
             index = self.out.add(row, lane);
         }
         (start.indexed(index, bytes), Layout::Scattered)
@@ -117,7 +134,11 @@ impl Vectorizer<'_> {
             base = self.out.add(base, offset);
         }
         let index = self.out.series(self.vector_of(I32), stride.into());
-        Access { address: Address::at(base, displacement).indexed(index, 1), layout: Layout::Scattered, ..access }
+        Access {
+            address: Address::at(base, displacement).indexed(index, 1),
+            layout: Layout::Scattered,
+            ..access
+        }
     }
 
     /// Whether lanes that are off may touch their own part of this memory, and put it back.
@@ -128,16 +149,22 @@ impl Vectorizer<'_> {
     pub fn read(&mut self, location: Location) -> Value {
         self.flush_stores_to(location);
         let (access, element) = (self.access(location), location.cell.register());
-        let (ty, bytes, instructions) = (self.vector_of(element), access.bytes, self.out.instructions);
+        let (ty, bytes, instructions) =
+            (self.vector_of(element), access.bytes, self.out.instructions);
         let (stride, mask) = match access.layout {
             Layout::Single => return self.out.load(Ty::scalar(element), access),
-            Layout::Strided(_) if self.is_private(location.memory) => return self.out.load(ty, access),
+            Layout::Strided(_) if self.is_private(location.memory) => {
+                return self.out.load(ty, access);
+            }
             Layout::Strided(stride) => (Some(stride), self.partial_mask()),
             Layout::Scattered => (None, self.partial_mask()),
         };
         let mask = mask.map(|mask| self.out.resize(mask, ty.bits));
         let is_direct = match mask {
-            None => access.is_consecutive() || stride.is_some_and(|it| instructions.can_stride(bytes, it)),
+            None => {
+                access.is_consecutive()
+                    || stride.is_some_and(|it| instructions.can_stride(bytes, it))
+            }
             Some(_) => access.is_consecutive() && instructions.can_mask(bytes),
         };
         if is_direct {
@@ -157,7 +184,8 @@ impl Vectorizer<'_> {
         let excess = self.out.cast(excess, self.out.element(index));
         let excess = self.out.splat(excess, self.lanes);
         let position = self.out.add(index, excess);
-        let address = Address::at(aligned, 0).indexed(self.out.binary_with(Binary::And, position, !3), 1);
+        let address =
+            Address::at(aligned, 0).indexed(self.out.binary_with(Binary::And, position, !3), 1);
         let words = self.out.load(self.vector_of(I32), Access { address, bytes: 4, ..access });
         let position = self.out.cast(position, I32);
         let byte = self.out.binary_with(Binary::And, position, 3);

@@ -38,14 +38,16 @@ pub struct Vectorized {
 }
 
 pub fn vectorize(source: &Source, request: &Request<'_>) -> Result<Vectorized, Error> {
-    let (fast, masked) = (Analysis::new(source, Version::Fast), Analysis::new(source, Version::Masked));
+    let (fast, masked) =
+        (Analysis::new(source, Version::Fast), Analysis::new(source, Version::Masked));
     let widths = width::choose(source, &fast, request.instructions);
     let most_lanes = widths.fast.first().copied().unwrap_or(widths.masked);
 
     let mut report_words = 0;
     visit(&source.function.body, &mut |node| {
         if let Node::Report(words) = node {
-            report_words = words.iter().map(|it| it.0 as usize / 8 + 1).fold(report_words, usize::max);
+            report_words =
+                words.iter().map(|it| it.0 as usize / 8 + 1).fold(report_words, usize::max);
         }
     });
     let mut frame = Frame::new(&source.kernel, report_words);
@@ -146,7 +148,11 @@ impl Vectorizer<'_> {
     fn vector_of(&self, element: omp_ir::Type) -> Ty {
         let scalar = Ty::scalar(element);
         let is_mask = element == omp_ir::Type::Bool;
-        Ty { lanes: self.lanes, bits: if is_mask { self.out.mask_bits } else { scalar.bits }, ..scalar }
+        Ty {
+            lanes: self.lanes,
+            bits: if is_mask { self.out.mask_bits } else { scalar.bits },
+            ..scalar
+        }
     }
 
     fn mask(&self) -> Value {

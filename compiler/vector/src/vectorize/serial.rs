@@ -108,8 +108,11 @@ impl Vectorizer<'_> {
     fn update(&mut self, address: Address, update: Atomic, operand: Value) -> Value {
         let element = self.out.element(operand);
         let integer = if element.bits() == 32 { Type::I32 } else { Type::I64 };
-        let recast = |this: &mut Self, it, to| if element == integer { it } else { this.out.convert(Convert::Bitcast, it, to) };
-        let first = self.out.load(Ty::scalar(integer), Access::single(address, (element.bits() / 8) as u8));
+        let recast = |this: &mut Self, it, to| {
+            if element == integer { it } else { this.out.convert(Convert::Bitcast, it, to) }
+        };
+        let first =
+            self.out.load(Ty::scalar(integer), Access::single(address, (element.bits() / 8) as u8));
         let (seen, done) = (self.out.variable(Some(first)), self.out.open_block());
         let open = self.out.open_loop_of(seen);
         let expected = self.out.get(seen);
@@ -129,7 +132,8 @@ impl Vectorizer<'_> {
         let new = recast(self, new, integer);
         let is_unchanged = self.out.compare(Compare::Eq, new, expected);
         self.out.jump_if(is_unchanged, done);
-        let found = self.out.define(Ty::scalar(integer), Op::CompareExchange(address, expected, new));
+        let found =
+            self.out.define(Ty::scalar(integer), Op::CompareExchange(address, expected, new));
         self.out.set(seen, found);
         let has_worked = self.out.compare(Compare::Eq, found, expected);
         self.out.jump_if(has_worked, done);
@@ -154,7 +158,8 @@ impl Vectorizer<'_> {
         self.out.jump_if(is_later, done);
         self.out.store(Access::single(faulted, 8), team);
         for &(offset, word) in words {
-            let (word, address) = (lowest(self, word), self.out.frame(8 * self.frame.report.start + offset as usize));
+            let (word, address) =
+                (lowest(self, word), self.out.frame(8 * self.frame.report.start + offset as usize));
             self.out.store(Access::single(address, 8), word);
         }
         self.out.close_block();

@@ -78,11 +78,17 @@ impl Vectorizer<'_> {
             match stores.last_mut() {
                 Some(last) if is_next_to(last, access) && last.access.bytes + access.bytes <= 4 => {
                     let low_bits = 8 * u64::from(last.access.bytes);
-                    let low = self.out.binary_with(Binary::And, last.fields[0], (1 << low_bits) - 1);
+                    let low =
+                        self.out.binary_with(Binary::And, last.fields[0], (1 << low_bits) - 1);
                     let high = self.out.binary_with(Binary::Shl, value, low_bits);
-                    (last.fields[0], last.access.bytes) = (self.out.or(low, high), last.access.bytes + access.bytes);
+                    (last.fields[0], last.access.bytes) =
+                        (self.out.or(low, high), last.access.bytes + access.bytes);
                 }
-                Some(last) if is_next_to(last, access) && last.access.bytes == access.bytes && access.bytes >= 4 => {
+                Some(last)
+                    if is_next_to(last, access)
+                        && last.access.bytes == access.bytes
+                        && access.bytes >= 4 =>
+                {
                     last.fields.push(value);
                 }
                 _ => stores.push(Store { access, fields: vec![value] }),
@@ -121,6 +127,8 @@ impl Vectorizer<'_> {
 /// Whether `access` is of the bytes just after those of `store`, in the same struct.
 fn is_next_to(store: &Store, access: Access) -> bool {
     let size = i32::from(store.access.bytes) * store.fields.len() as i32;
-    let fits = matches!(access.layout, Layout::Strided(it) if size + i32::from(access.bytes) <= it.abs());
-    fits && (store.access.address.plus(size), store.access.layout) == (access.address, access.layout)
+    let fits =
+        matches!(access.layout, Layout::Strided(it) if size + i32::from(access.bytes) <= it.abs());
+    fits && (store.access.address.plus(size), store.access.layout)
+        == (access.address, access.layout)
 }

@@ -21,7 +21,9 @@ fn fits_32_bits(range: Range) -> bool {
 impl Vectorizer<'_> {
     pub fn define(&mut self, value: Value) {
         let result = match (self.analysis.shapes.treatment(value), self.function.op(value)) {
-            (Treatment::Known(number), _) => self.out.literal(self.function.ty(value), number as u64),
+            (Treatment::Known(number), _) => {
+                self.out.literal(self.function.ty(value), number as u64)
+            }
             (Treatment::Chosen(arm), _) => self.held(arm),
             (Treatment::Plain, Op::Read(location)) => self.read(location),
             (Treatment::Plain, op) if op.has_effect() => self.atomic(op),
@@ -87,7 +89,8 @@ impl Vectorizer<'_> {
     }
 
     fn compute(&mut self, value: Value, op: Op) -> Value {
-        let (is_varying, element) = (self.shape(value) == Shape::Varying, self.function.element(value));
+        let (is_varying, element) =
+            (self.shape(value) == Shape::Varying, self.function.element(value));
         let [x, y, _] = self.analysis.ranges.operands(value);
         let is_narrow = is_varying && element == I64 && fits_32_bits(self.range(value));
         let working = if is_narrow { I32 } else { element };
@@ -114,7 +117,11 @@ impl Vectorizer<'_> {
                 let working = if keeps_low_bits { working } else { element };
                 let a = operand(self, a, working);
                 // A shift's count gets the type of the other operand.
-                let b = operand(self, b, if working == I64 { self.function.element(b) } else { working });
+                let b = operand(
+                    self,
+                    b,
+                    if working == I64 { self.function.element(b) } else { working },
+                );
                 let b = self.out.cast(b, working);
                 match op {
                     Binary::Mul if is_varying && working == I64 && !self.is_shift(b) => {
@@ -125,7 +132,8 @@ impl Vectorizer<'_> {
                 }
             }
             Op::Compare(op, a, b) => {
-                let (op, working) = cheapest_comparison(op, self.function.element(a), x.join(y), is_varying);
+                let (op, working) =
+                    cheapest_comparison(op, self.function.element(a), x.join(y), is_varying);
                 let [a, b] = [a, b].map(|it| operand(self, it, working));
                 self.out.compare(op, a, b)
             }
@@ -134,7 +142,8 @@ impl Vectorizer<'_> {
                 self.out.pure(self.out.ty(a), Op::MulAdd(a, b, c))
             }
             Op::Select(condition, a, b) => {
-                let ([a, b], condition) = ([a, b].map(|it| operand(self, it, working)), self.held(condition));
+                let ([a, b], condition) =
+                    ([a, b].map(|it| operand(self, it, working)), self.held(condition));
                 self.out.select(condition, a, b)
             }
             Op::Convert(op, a) => self.conversion(value, op, a, x),
@@ -149,9 +158,12 @@ impl Vectorizer<'_> {
 
     fn conversion(&mut self, value: Value, op: Convert, a: Value, given: Range) -> Value {
         use Convert::*;
-        let (from, to, shape) = (self.function.element(a), self.function.element(value), self.shape(value));
+        let (from, to, shape) =
+            (self.function.element(a), self.function.element(value), self.shape(value));
         let (is_varying, result) = (shape == Shape::Varying, self.range(value));
-        let operand = |this: &mut Self, element| if is_varying { this.vector_as(a, element) } else { this.held(a) };
+        let operand = |this: &mut Self, element| {
+            if is_varying { this.vector_as(a, element) } else { this.held(a) }
+        };
         let (op, from, to) = match op {
             Truncate if is_varying => return operand(self, I32),
             // Lane 0 may be off, and below zero.
@@ -182,10 +194,18 @@ impl Vectorizer<'_> {
         self.out.convert(op, a, to)
     }
 
-    fn division(&mut self, op: Binary, [a, b]: [Value; 2], [x, y]: [Range; 2], is_varying: bool, is_narrow: bool) -> Value {
+    fn division(
+        &mut self,
+        op: Binary,
+        [a, b]: [Value; 2],
+        [x, y]: [Range; 2],
+        is_varying: bool,
+        is_narrow: bool,
+    ) -> Value {
         let both = x.join(y);
         let is_signed = op == Binary::DivS && !both.is_natural();
-        let is_narrow = is_narrow && both.is_within(if is_signed { Range::I32 } else { Range::U32 });
+        let is_narrow =
+            is_narrow && both.is_within(if is_signed { Range::I32 } else { Range::U32 });
         let working = if is_narrow { I32 } else { self.function.element(a) };
         let a = if is_varying { self.vector_as(a, working) } else { self.held(a) };
         let divisor = match self.shape(b) {
@@ -195,15 +215,24 @@ impl Vectorizer<'_> {
             }
             _ => self.vector_as(b, working),
         };
-        let is_small = both.is_within(Range { lo: if is_signed { -Range::I32.hi } else { 0 }, ..Range::I32 });
+        let is_small =
+            both.is_within(Range { lo: if is_signed { -Range::I32.hi } else { 0 }, ..Range::I32 });
         let dividend = if is_small { Dividend::Positive } else { Dividend::Any };
         if !is_signed {
             let quotient = self.quotient(a, divisor, dividend);
-            return if op == Binary::RemU { self.out.remainder(a, divisor, quotient) } else { quotient };
+            return if op == Binary::RemU {
+                self.out.remainder(a, divisor, quotient)
+            } else {
+                quotient
+            };
         }
         let [(a, a_sign), (divisor, divisor_sign)] = [(a, x), (divisor, y)].map(|(it, range)| {
             let top = u64::from(working.bits() - 1);
-            let sign = if range.is_natural() { self.out.like(it, 0) } else { self.out.binary_with(Binary::ShrS, it, top) };
+            let sign = if range.is_natural() {
+                self.out.like(it, 0)
+            } else {
+                self.out.binary_with(Binary::ShrS, it, top)
+            };
             (self.with_sign(it, sign), sign)
         });
         let size = self.quotient(a, divisor, dividend);
@@ -223,7 +252,9 @@ impl Vectorizer<'_> {
             return self.out.divide(a, divisor, dividend);
         }
         self.remark(Cost::Division, None);
-        self.map_lanes(I64, [a, divisor], |this, [a, divisor]| this.out.divide(a, divisor, dividend))
+        self.map_lanes(I64, [a, divisor], |this, [a, divisor]| {
+            this.out.divide(a, divisor, dividend)
+        })
     }
 }
 

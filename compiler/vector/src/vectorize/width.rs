@@ -31,14 +31,20 @@ pub fn choose(source: &Source, analysis: &Analysis, instructions: InstructionSet
     survey.region(&source.function.body, 0);
     let mask_bits = if survey.wide_masks > 0 { 64 } else { 32 };
     if source.kernel.team_size > 1 {
-        return Widths { fast: Vec::new(), masked: least.max(source.kernel.team_size as u8), mask_bits };
+        return Widths {
+            fast: Vec::new(),
+            masked: least.max(source.kernel.team_size as u8),
+            mask_bits,
+        };
     }
     let arrays = source.kernel.arrays.iter().filter(|(array, _)| !source.is_shared[array.index()]);
-    let array_bytes: usize = arrays.map(|(_, it)| it.len as usize * it.element.bits() as usize / 8).sum();
-    let shortest_segment = analysis.shapes.splits.iter().map(|&it| match analysis.shapes.treatment(it) {
-        Treatment::Split(division) => division.least,
-        _ => i64::MAX,
-    });
+    let array_bytes: usize =
+        arrays.map(|(_, it)| it.len as usize * it.element.bits() as usize / 8).sum();
+    let shortest_segment =
+        analysis.shapes.splits.iter().map(|&it| match analysis.shapes.treatment(it) {
+            Treatment::Split(division) => division.least,
+            _ => i64::MAX,
+        });
     let shortest_segment = shortest_segment.fold(i64::from(MAX_LANES), i64::min);
     let fits = |&registers: &usize| {
         let lanes = registers * usize::from(least);
@@ -48,9 +54,12 @@ pub fn choose(source: &Source, analysis: &Analysis, instructions: InstructionSet
                     && array_bytes * lanes <= MAX_ARRAY_BYTES
                     && lanes as i64 <= shortest_segment))
     };
-    let forced = std::env::var("OMP_K").ok().map(|it| it.parse().unwrap());
-    let mut fast: Vec<_> = forced.or([4, 2, 1].into_iter().find(fits)).map(|it| it as u8 * least).into_iter().collect();
-    if fast.first().is_some_and(|&it| it > least) && survey.size <= SMALL_BODY && survey.has_slow_masked_loads {
+    let mut fast: Vec<_> =
+        [4, 2, 1].into_iter().find(fits).map(|it| it as u8 * least).into_iter().collect();
+    if fast.first().is_some_and(|&it| it > least)
+        && survey.size <= SMALL_BODY
+        && survey.has_slow_masked_loads
+    {
         fast.push(least);
     }
     Widths { fast, masked: least, mask_bits }
@@ -71,7 +80,14 @@ struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     fn new(source: &'a Source, analysis: &'a Analysis) -> Self {
-        Self { function: &source.function, analysis, size: 0, carried: 0, wide_masks: 0, has_slow_masked_loads: false }
+        Self {
+            function: &source.function,
+            analysis,
+            size: 0,
+            carried: 0,
+            wide_masks: 0,
+            has_slow_masked_loads: false,
+        }
     }
 
     fn registers(&self, value: Value) -> usize {
@@ -112,14 +128,17 @@ impl<'a> Survey<'a> {
         self.size += self.registers(value);
         match op {
             Op::Compare(_, a, b) | Op::Select(_, a, b) if shapes.of(value) == Shape::Varying => {
-                self.wide_masks += if self.registers(a).max(self.registers(b)) == 2 { 1 } else { -1 };
+                self.wide_masks +=
+                    if self.registers(a).max(self.registers(b)) == 2 { 1 } else { -1 };
             }
             Op::Read(from) if let Shape::Affine(stride) = shapes.of(from.offset) => {
                 self.has_slow_masked_loads |= stride != from.cell.bytes() as i64 || stride < 4;
             }
             _ => {
-                self.has_slow_masked_loads |=
-                    matches!(shapes.treatment(value), Treatment::Chosen(_) | Treatment::OneQuotient(_));
+                self.has_slow_masked_loads |= matches!(
+                    shapes.treatment(value),
+                    Treatment::Chosen(_) | Treatment::OneQuotient(_)
+                );
             }
         }
     }

@@ -20,13 +20,16 @@ pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<
     let bodies: Vec<_> = bodies.collect::<Result<_>>()?;
     let ending = |block: usize| machine.insts[machine.blocks[block].insts.end - 1].kind;
     // A block that only jumps is skipped, unless it jumps to itself in the end.
-    let passes_on = |block: usize| block > 0 && bodies[block].is_empty() && matches!(ending(block), Kind::Jump);
+    let passes_on =
+        |block: usize| block > 0 && bodies[block].is_empty() && matches!(ending(block), Kind::Jump);
     let successor = |block: usize, number: usize| machine.blocks[block].successors[number].index();
     let destination = |block: usize| {
-        let mut chain = std::iter::successors(Some(block), |&it| passes_on(it).then(|| successor(it, 0)));
+        let mut chain =
+            std::iter::successors(Some(block), |&it| passes_on(it).then(|| successor(it, 0)));
         chain.by_ref().take(bodies.len()).find(|&it| !passes_on(it)).unwrap_or(block)
     };
-    let mut order: Vec<_> = (0..bodies.len()).filter(|&block| destination(block) == block).collect();
+    let mut order: Vec<_> =
+        (0..bodies.len()).filter(|&block| destination(block) == block).collect();
     order.sort_by_key(|&block| machine.blocks[block].is_exit);
 
     let mut code = machine.pool.clone();
@@ -38,9 +41,12 @@ pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<
     for (position, &block) in order.iter().enumerate() {
         starts[block] = writer.position;
         bodies[block].iter().try_for_each(|instruction| writer.write(instruction))?;
-        let (next, target) = (order.get(position + 1).copied(), |number| destination(successor(block, number)));
+        let (next, target) =
+            (order.get(position + 1).copied(), |number| destination(successor(block, number)));
         match ending(block) {
-            Kind::Branch(flags) if next == Some(target(0)) => writer.jump(flags.opposite().jump(), target(1))?,
+            Kind::Branch(flags) if next == Some(target(0)) => {
+                writer.jump(flags.opposite().jump(), target(1))?
+            }
             Kind::Branch(flags) => {
                 writer.jump(flags.jump(), target(0))?;
                 writer.go_on(target(1), next)?;
@@ -81,9 +87,14 @@ impl Writer {
     }
 
     fn leave(&mut self) -> Result {
-        PRESERVED.iter().rev().try_for_each(|&it| self.write(&Instruction::with1(Code::Pop_r64, it)?))?;
+        PRESERVED
+            .iter()
+            .rev()
+            .try_for_each(|&it| self.write(&Instruction::with1(Code::Pop_r64, it)?))?;
         // The caller's SSE code would be slow while the upper halves are in use.
-        [Code::VEX_Vzeroupper, Code::Retnq].into_iter().try_for_each(|it| self.write(&Instruction::with(it)))
+        [Code::VEX_Vzeroupper, Code::Retnq]
+            .into_iter()
+            .try_for_each(|it| self.write(&Instruction::with(it)))
     }
 }
 
@@ -154,7 +165,11 @@ impl Resolver<'_> {
         for step in self.places.block_insts_and_edits(self.machine, block) {
             match step {
                 InstOrEdit::Inst(inst) => {
-                    self.inst(&self.machine.insts[inst.index()], self.places.inst_allocs(inst), &mut body)?;
+                    self.inst(
+                        &self.machine.insts[inst.index()],
+                        self.places.inst_allocs(inst),
+                        &mut body,
+                    )?;
                 }
                 InstOrEdit::Edit(&Edit::Move { from, to }) => body.push(self.copy(from, to)?),
             }
@@ -167,7 +182,12 @@ impl Resolver<'_> {
             (Some(it), _) => Resolved::Register(register(it, size)),
             (_, slot) => {
                 let offset = self.spills + slot.expect("it is allocated").index() * SLOT_BYTES;
-                Resolved::Memory(memory(register(FRAME, Size::Qword), Register::None, 1, offset as i64))
+                Resolved::Memory(memory(
+                    register(FRAME, Size::Qword),
+                    Register::None,
+                    1,
+                    offset as i64,
+                ))
             }
         }
     }
@@ -193,7 +213,9 @@ impl Resolver<'_> {
             }
             Kind::Gather(code) => {
                 let whole = |position: usize| match operands[position] {
-                    Resolved::Register(it) if it.is_xmm() => Resolved::Register(Register::YMM0 + (it as u32 - Register::XMM0 as u32)),
+                    Resolved::Register(it) if it.is_xmm() => {
+                        Resolved::Register(Register::YMM0 + (it as u32 - Register::XMM0 as u32))
+                    }
                     other => other,
                 };
                 // A gather keeps the lanes that are off, so it would wait for the register's last value.
@@ -214,16 +236,21 @@ impl Resolver<'_> {
         let mut next = || places.next().expect("each operand has a place");
         for &arg in args {
             operands.push(match arg {
-                Arg::Def(it) | Arg::EarlyDef(it) | Arg::Use(it) | Arg::Spillable(it) => self.place(next(), it.size),
+                Arg::Def(it) | Arg::EarlyDef(it) | Arg::Use(it) | Arg::Spillable(it) => {
+                    self.place(next(), it.size)
+                }
                 Arg::Update(_, output) => self.place([next(), next()][1], output.size),
                 Arg::Again => operands[0],
                 Arg::Memory(it) => {
-                    let mut part = |size| register(next().as_reg().expect("it is a register"), size);
+                    let mut part =
+                        |size| register(next().as_reg().expect("it is a register"), size);
                     let base = it.base.map_or(register(FRAME, Size::Qword), |_| part(Size::Qword));
                     let index = it.index.map_or(Register::None, |index| part(index.size));
                     Resolved::Memory(memory(base, index, it.scale, it.displacement.into()))
                 }
-                Arg::Pool(position) => Resolved::Memory(memory(Register::RIP, Register::None, 1, position.into())),
+                Arg::Pool(position) => {
+                    Resolved::Memory(memory(Register::RIP, Register::None, 1, position.into()))
+                }
                 Arg::Immediate(kind, number) => Resolved::Immediate(kind, number),
                 Arg::ImpliedUse(..) | Arg::ImpliedDef(..) => {
                     next();

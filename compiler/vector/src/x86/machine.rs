@@ -209,12 +209,17 @@ impl Machine {
                 Arg::EarlyDef(reg) => operands.push(Operand::reg_def_at_start(reg.id)),
                 Arg::Update(input, output) => {
                     let position = operands.len() - start;
-                    operands.extend([Operand::reg_use(input), Operand::reg_reuse_def(output.id, position)]);
+                    operands.extend([
+                        Operand::reg_use(input),
+                        Operand::reg_reuse_def(output.id, position),
+                    ]);
                 }
                 Arg::Use(reg) => operands.push(Operand::reg_use(reg.id)),
                 Arg::Spillable(reg) => operands.push(Operand::any_use(reg.id)),
                 Arg::Memory(Memory { base, index, .. }) => {
-                    operands.extend(base.into_iter().chain(index.map(|it| it.id)).map(Operand::reg_use));
+                    operands.extend(
+                        base.into_iter().chain(index.map(|it| it.id)).map(Operand::reg_use),
+                    );
                 }
                 Arg::ImpliedUse(id, place) => operands.push(Operand::reg_fixed_use(id, place)),
                 Arg::ImpliedDef(id, place) => operands.push(Operand::reg_fixed_def(id, place)),
@@ -295,6 +300,10 @@ impl regalloc2::Function for Machine {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class == RegClass::Vector { 4 * usize::from(self.instructions.lanes()) / SLOT_BYTES } else { 1 }
+        if class == RegClass::Vector {
+            4 * usize::from(self.instructions.lanes()) / SLOT_BYTES
+        } else {
+            1
+        }
     }
 }

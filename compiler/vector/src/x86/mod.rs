@@ -22,5 +22,6 @@ pub fn emit(
     let places = regalloc2::run(&machine, &machine.environment(), &options)
         .map_err(|error| Error::Internal(format!("register allocation: {error}")))?;
     let spills = frame.reserve(places.num_spillslots * machine::SLOT_BYTES);
-    encode::encode(&machine, &places, spills).map_err(|error| Error::Internal(format!("encoding: {error}")))
+    encode::encode(&machine, &places, spills)
+        .map_err(|error| Error::Internal(format!("encoding: {error}")))
 }

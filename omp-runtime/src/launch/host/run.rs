@@ -69,8 +69,16 @@ impl HostRun {
     pub(super) fn parallel_for<const N: usize>(&self) -> omp_host::ParallelFor<'_, N> {
         let Self { site, mode, threads, distribution, .. } = *self;
         let counts = *self.counts.first_chunk().expect("the macro limits `collapse`");
-        let vector = self.slow_path.as_ref().and_then(|it| Some(it.vector.as_ref()? as &dyn VectorLoop));
-        omp_host::ParallelFor { counts, mode, threads, distribution, history: &site.memory.history, vector }
+        let vector =
+            self.slow_path.as_ref().and_then(|it| Some(it.vector.as_ref()? as &dyn VectorLoop));
+        omp_host::ParallelFor {
+            counts,
+            mode,
+            threads,
+            distribution,
+            history: &site.memory.history,
+            vector,
+        }
     }
 
     /// Counts the launch, builds the body and calls `run` with it, and then writes back any copies.

@@ -5,9 +5,9 @@ use super::vector::VectorLaunch;
 use crate::data;
 use crate::device::{Device, current_device, flush_prints};
 use crate::error::{OrPanic, Result};
+use crate::launch::Launch;
 use crate::launch::kernel::LoopInstance;
 use crate::launch::plan::Plan;
-use crate::launch::Launch;
 use crate::observe;
 use crate::runtime::Runtime;
 use crate::view::{Offloadable, StagedArrays};
@@ -71,9 +71,17 @@ impl HostSetup {
     }
 
     /// Lets vector code take part, if it may gain. The views must already point at current values.
-    pub fn offer_vector_code(&mut self, launch: &Launch<'_>, instance: &'static LoopInstance, views: &mut [Offloadable<'_>]) -> Result<()> {
-        if !self.in_order && self.plan.independent && instance.vector.is_wanted(launch)
-            && let Some(vector) = VectorLaunch::new(self.runtime, launch, instance, self.plan, views)?
+    pub fn offer_vector_code(
+        &mut self,
+        launch: &Launch<'_>,
+        instance: &'static LoopInstance,
+        views: &mut [Offloadable<'_>],
+    ) -> Result<()> {
+        if !self.in_order
+            && self.plan.independent
+            && instance.vector.is_wanted(launch)
+            && let Some(vector) =
+                VectorLaunch::new(self.runtime, launch, instance, self.plan, views)?
         {
             self.slow_path.get_or_insert_default().vector = Some(vector);
         }

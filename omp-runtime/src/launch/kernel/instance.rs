@@ -12,7 +12,9 @@ use omp_backend::fork::get_or_init;
 use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
-use omp_lower::{AxisType, Captured, FloatMode, Lowered, Reduction, Request, UserOperators, Variant};
+use omp_lower::{
+    AxisType, Captured, FloatMode, Lowered, Reduction, Request, UserOperators, Variant,
+};
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
 use std::sync::{Arc, OnceLock};
@@ -196,7 +198,10 @@ impl LoopInstance {
             capabilities,
             library: |name, ty, floats| {
                 let is_fast = floats == FloatMode::Fast && ty == Primitive::F32;
-                is_fast.then(|| omp_math::describe_fast(name)).flatten().or_else(|| omp_math::describe(name, ty))
+                is_fast
+                    .then(|| omp_math::describe_fast(name))
+                    .flatten()
+                    .or_else(|| omp_math::describe(name, ty))
             },
         })?)
     }

@@ -34,6 +34,16 @@ fn the_host_passes_with_no_driver() {
 }
 
 #[test]
+fn the_hosts_avx2_code_passes() {
+    if let Some(command) = tools::vector_code(&mut suite("host"), "avx2,always") {
+        let printed = passes_on("host", command);
+        let count = printed.lines().find(|line| line.ends_with("launches ran as vector code"));
+        let count: usize = count.and_then(|it| it.split(' ').next()?.parse().ok()).unwrap();
+        assert!(count > 1000, "{printed}");
+    }
+}
+
+#[test]
 fn vulkan_passes_under_the_validation_layer() {
     if tools::require_device("vulkan", omp::devices()).is_some() {
         let (mut command, kept) = (suite("vulkan"), tempfile::tempdir().unwrap());

@@ -30,7 +30,10 @@ impl Selector<'_> {
         let stride = match access.layout {
             Layout::Single => {
                 let from = self.memory(access.address);
-                return self.wide([VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64][wide], &[from.into()]);
+                return self.wide(
+                    [VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64][wide],
+                    &[from.into()],
+                );
             }
             Layout::Scattered => return self.gather(access, ty, part),
             Layout::Strided(stride) => stride,
@@ -50,7 +53,8 @@ impl Selector<'_> {
 
     fn gather(&mut self, access: Access, ty: Ty, part: usize) -> Reg {
         let index = access.address.index.expect("a gather has an index");
-        let (base, mask) = (self.memory(access.address), access.mask.map(|mask| self.reg(mask, part)));
+        let (base, mask) =
+            (self.memory(access.address), access.mask.map(|mask| self.reg(mask, part)));
         let gather = |this: &mut Self, code, size, index: Reg, mask: Option<Reg>| {
             let [result, scratch] = [size; 2].map(|it| this.fresh(it));
             let from = Memory { index: Some(index), scale: access.address.scale, ..base };
@@ -61,7 +65,8 @@ impl Selector<'_> {
         match (ty.bits, self.function.ty(index).bits) {
             (32, 64) => {
                 let halves = [0, 1].map(|half| {
-                    let (index, mask) = (self.reg(index, 2 * part + half), mask.map(|it| self.half(it, half)));
+                    let (index, mask) =
+                        (self.reg(index, 2 * part + half), mask.map(|it| self.half(it, half)));
                     gather(self, VEX_Vgatherqps_xmm_vm64y_xmm, Size::Xmm, index, mask)
                 });
                 self.joined(halves)
@@ -72,7 +77,8 @@ impl Selector<'_> {
                 gather(self, VEX_Vgatherdpd_ymm_vm32x_ymm, Size::Ymm, index, mask)
             }
             _ => {
-                let code = self.by_width(index, [VEX_Vgatherdps_ymm_vm32y_ymm, VEX_Vgatherqpd_ymm_vm64y_ymm]);
+                let code = self
+                    .by_width(index, [VEX_Vgatherdps_ymm_vm32y_ymm, VEX_Vgatherqpd_ymm_vm64y_ymm]);
                 let index = self.reg(index, part);
                 gather(self, code, Size::Ymm, index, mask)
             }
@@ -87,10 +93,15 @@ impl Selector<'_> {
                 let to = this.part_at(access, stride, part);
                 let fields: Vec<_> = fields.iter().map(|&field| this.reg(field, part)).collect();
                 match access.mask {
-                    _ if !access.is_consecutive() || access.bytes < 4 => this.store_strided(to, access.bytes, stride, &fields),
+                    _ if !access.is_consecutive() || access.bytes < 4 => {
+                        this.store_strided(to, access.bytes, stride, &fields)
+                    }
                     Some(mask) => {
                         let args = [to.into(), this.reg(mask, part).into(), fields[0].into()];
-                        this.effect([VEX_Vmaskmovps_m256_ymm_ymm, VEX_Vmaskmovpd_m256_ymm_ymm][wide], &args);
+                        this.effect(
+                            [VEX_Vmaskmovps_m256_ymm_ymm, VEX_Vmaskmovpd_m256_ymm_ymm][wide],
+                            &args,
+                        );
                     }
                     None => this.effect(VEX_Vmovups_ymmm256_ymm, &[to.into(), fields[0].into()]),
                 }
@@ -98,13 +109,16 @@ impl Selector<'_> {
         } else {
             self.end_run();
             let (code, size) = match access.bytes {
-                _ if ty.element.is_float() => ([VEX_Vmovss_m32_xmm, VEX_Vmovsd_m64_xmm][wide], Size::Xmm),
+                _ if ty.element.is_float() => {
+                    ([VEX_Vmovss_m32_xmm, VEX_Vmovsd_m64_xmm][wide], Size::Xmm)
+                }
                 1 => (Mov_rm8_r8, Size::Byte),
                 2 => (Mov_rm16_r16, Size::Word),
                 4 => (Mov_rm32_r32, Size::Dword),
                 _ => (Mov_rm64_r64, Size::Qword),
             };
-            let args = [self.memory(access.address).into(), self.reg(fields[0], 0).sized(size).into()];
+            let args =
+                [self.memory(access.address).into(), self.reg(fields[0], 0).sized(size).into()];
             self.effect(code, &args);
         }
         self.end_run();

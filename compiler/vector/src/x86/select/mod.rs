@@ -106,12 +106,19 @@ impl Selector<'_> {
     fn is_lazy(&self, value: Value, following: &[Node]) -> bool {
         let function = self.function;
         match function.op(value) {
-            Op::Load(access) if self.uses[value.index()] == 1 && access.bytes >= 4 && access.mask.is_none() => {
-                let is_plain = |node: &&Node| matches!(node, Node::Let(it) if !function.op(*it).has_effect());
-                let mut users = following.iter().take(LOOKAHEAD).take_while(is_plain).filter_map(|node| match *node {
-                    Node::Let(it) => Some(function.op(it)).filter(|op| op.operands().any(|it| it == value)),
-                    _ => None,
-                });
+            Op::Load(access)
+                if self.uses[value.index()] == 1 && access.bytes >= 4 && access.mask.is_none() =>
+            {
+                let is_plain =
+                    |node: &&Node| matches!(node, Node::Let(it) if !function.op(*it).has_effect());
+                let mut users =
+                    following.iter().take(LOOKAHEAD).take_while(is_plain).filter_map(|node| {
+                        match *node {
+                            Node::Let(it) => Some(function.op(it))
+                                .filter(|op| op.operands().any(|it| it == value)),
+                            _ => None,
+                        }
+                    });
                 match users.next() {
                     Some(Op::Splat(_)) => true,
                     // Another load would be lazy too, and might pass a store.
@@ -120,7 +127,9 @@ impl Selector<'_> {
                 }
             }
             Op::Any(_) | Op::All(_) => true,
-            Op::Compare(..) | Op::Unary(omp_ir::Unary::Not, _) => function.ty(value) == Ty::scalar(omp_ir::Type::Bool),
+            Op::Compare(..) | Op::Unary(omp_ir::Unary::Not, _) => {
+                function.ty(value) == Ty::scalar(omp_ir::Type::Bool)
+            }
             _ => false,
         }
     }
@@ -136,7 +145,8 @@ impl Selector<'_> {
             _ if ty.element.is_float() => vec![self.vector(value, 0).id],
             _ => vec![self.scalar(value).id],
         };
-        self.run.shared += usize::from(matches!(op, Op::Splat(_)) || (!ty.is_vector() && ty.element.is_float()));
+        self.run.shared +=
+            usize::from(matches!(op, Op::Splat(_)) || (!ty.is_vector() && ty.element.is_float()));
         self.homes[value.index()] = home;
         if self.run.operations >= RUN_LENGTH || self.run.shared >= RUN_SHARED {
             self.end_run();

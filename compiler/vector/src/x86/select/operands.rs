@@ -45,20 +45,25 @@ impl Selector<'_> {
         let (lane_bytes, is_vector) = (usize::from(ty.bits / 8), self.size(ty) == Size::Ymm);
         match self.function.op(value) {
             _ if self.has_home(value) || !is_vector => Arg::Spillable(self.reg(value, part)),
-            Op::Constant(truth) if ty.element == Type::Bool => self.lanes(lane_bytes, |_| truth.wrapping_neg()),
+            Op::Constant(truth) if ty.element == Type::Bool => {
+                self.lanes(lane_bytes, |_| truth.wrapping_neg())
+            }
             Op::Constant(bits) => self.lanes(lane_bytes, |_| bits),
             Op::Series(stride) => {
                 let first = part * REGISTER_BYTES / lane_bytes;
                 self.lanes(lane_bytes, |lane| stride.wrapping_mul((first + lane) as i64) as u64)
             }
-            Op::Load(access) => self.memory(access.address).plus((part * REGISTER_BYTES) as i32).into(),
+            Op::Load(access) => {
+                self.memory(access.address).plus((part * REGISTER_BYTES) as i32).into()
+            }
             op => unreachable!("{op:?} is not lazy"),
         }
     }
 
     /// A register's worth of constants, each of `lane_bytes`.
     pub fn lanes(&mut self, lane_bytes: usize, lane: impl Fn(usize) -> u64) -> Arg {
-        let bytes = (0..REGISTER_BYTES / lane_bytes).flat_map(|it| lane(it).to_le_bytes().into_iter().take(lane_bytes));
+        let bytes = (0..REGISTER_BYTES / lane_bytes)
+            .flat_map(|it| lane(it).to_le_bytes().into_iter().take(lane_bytes));
         let pool = &mut self.machine.pool;
         Arg::Pool(*self.constants.entry(bytes.collect()).or_insert_with_key(|bytes| {
             pool.extend(bytes);
@@ -73,15 +78,27 @@ impl Selector<'_> {
     /// An integer in a register. The flags stay as they are.
     pub fn literal(&mut self, bits: u64) -> Reg {
         match u32::try_from(bits) {
-            Ok(_) => self.make(Mov_r32_imm32, Size::Dword, &[Arg::Immediate(OpKind::Immediate32, bits as i64)]),
-            Err(_) => self.make(Mov_r64_imm64, Size::Qword, &[Arg::Immediate(OpKind::Immediate64, bits as i64)]),
+            Ok(_) => self.make(
+                Mov_r32_imm32,
+                Size::Dword,
+                &[Arg::Immediate(OpKind::Immediate32, bits as i64)],
+            ),
+            Err(_) => self.make(
+                Mov_r64_imm64,
+                Size::Qword,
+                &[Arg::Immediate(OpKind::Immediate64, bits as i64)],
+            ),
         }
     }
 
     /// A scalar constant that fits an instruction's 32 bits.
     pub fn short_constant(&self, value: Value) -> Option<i32> {
         let constant = self.function.constant(value)?;
-        if constant.ty == Type::Bool { Some(constant.bits as i32) } else { constant.signed().try_into().ok() }
+        if constant.ty == Type::Bool {
+            Some(constant.bits as i32)
+        } else {
+            constant.signed().try_into().ok()
+        }
     }
 
     /// An address, without its index if that is a vector.
@@ -95,7 +112,11 @@ impl Selector<'_> {
     pub fn half(&mut self, whole: Reg, half: usize) -> Reg {
         match half {
             0 => whole.xmm(),
-            _ => self.make(VEX_Vextractf128_xmmm128_ymm_imm8, Size::Xmm, &[whole.ymm().into(), Arg::byte(1)]),
+            _ => self.make(
+                VEX_Vextractf128_xmmm128_ymm_imm8,
+                Size::Xmm,
+                &[whole.ymm().into(), Arg::byte(1)],
+            ),
         }
     }
 
@@ -112,6 +133,9 @@ impl Selector<'_> {
     }
 
     pub fn joined(&mut self, [low, high]: [Reg; 2]) -> Reg {
-        self.wide(VEX_Vinsertf128_ymm_ymm_xmmm128_imm8, &[low.ymm().into(), high.xmm().into(), Arg::byte(1)])
+        self.wide(
+            VEX_Vinsertf128_ymm_ymm_xmmm128_imm8,
+            &[low.ymm().into(), high.xmm().into(), Arg::byte(1)],
+        )
     }
 }

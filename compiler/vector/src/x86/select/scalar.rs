@@ -14,22 +14,31 @@ fn sized(size: Size, codes: [Code; 2]) -> Code {
 }
 
 fn immediate(size: Size, number: i32) -> Arg {
-    Arg::Immediate(if size == Size::Qword { OpKind::Immediate32to64 } else { OpKind::Immediate32 }, number.into())
+    Arg::Immediate(
+        if size == Size::Qword { OpKind::Immediate32to64 } else { OpKind::Immediate32 },
+        number.into(),
+    )
 }
 
 impl Selector<'_> {
     pub fn scalar(&mut self, value: Value) -> Reg {
-        let (ty, frame) = (self.function.ty(value), Memory { base: None, index: None, scale: 1, displacement: 0 });
+        let (ty, frame) = (
+            self.function.ty(value),
+            Memory { base: None, index: None, scale: 1, displacement: 0 },
+        );
         let size = self.size(ty);
         match self.function.op(value) {
             Op::Frame => self.make(Lea_r64_m, size, &[frame.into()]),
-            Op::Word(position) => self.make(Mov_r64_rm64, size, &[frame.plus(8 * position as i32).into()]),
+            Op::Word(position) => {
+                self.make(Mov_r64_rm64, size, &[frame.plus(8 * position as i32).into()])
+            }
             Op::Load(access) => self.load_scalar(access),
             Op::Binary(op, a, b) => self.scalar_binary(op, size, a, b),
             Op::Select(condition, a, b) => {
                 let [then, otherwise] = [a, b].map(|it| self.reg(it, 0).sized(Size::Qword));
                 let flags = self.flags(condition);
-                self.update(flags.conditional_move(), otherwise, &[Arg::Spillable(then)]).sized(size)
+                self.update(flags.conditional_move(), otherwise, &[Arg::Spillable(then)])
+                    .sized(size)
             }
             _ if ty.element == Type::Bool => {
                 let flags = self.flags(value);
@@ -54,7 +63,8 @@ impl Selector<'_> {
             }
             Op::CompareExchange(address, expected, new) => {
                 self.end_run();
-                let ([expected, new], old) = ([expected, new].map(|it| self.reg(it, 0)), self.fresh(size));
+                let ([expected, new], old) =
+                    ([expected, new].map(|it| self.reg(it, 0)), self.fresh(size));
                 let implied = [Arg::ImpliedUse(expected.id, RAX), Arg::ImpliedDef(old.id, RAX)];
                 let args = [[self.memory(address).into(), new.into()], implied].concat();
                 self.push(Kind::Locked(sized(size, [Cmpxchg_rm32_r32, Cmpxchg_rm64_r64])), args);
@@ -75,8 +85,12 @@ impl Selector<'_> {
             (Convert::ZeroExtend, _) => return a.sized(size),
             (Convert::SignExtend, _) => (Movsxd_r64_rm32, a),
             (Convert::Truncate, _) => (Mov_r32_rm32, a.sized(size)),
-            (Convert::Bitcast, _) => (sized(size, [VEX_Vmovd_rm32_xmm, VEX_Vmovq_rm64_xmm]), a.xmm()),
-            (_, Type::F32) => (sized(size, [VEX_Vcvttss2si_r32_xmmm32, VEX_Vcvttss2si_r64_xmmm32]), a.xmm()),
+            (Convert::Bitcast, _) => {
+                (sized(size, [VEX_Vmovd_rm32_xmm, VEX_Vmovq_rm64_xmm]), a.xmm())
+            }
+            (_, Type::F32) => {
+                (sized(size, [VEX_Vcvttss2si_r32_xmmm32, VEX_Vcvttss2si_r64_xmmm32]), a.xmm())
+            }
             _ => (sized(size, [VEX_Vcvttsd2si_r32_xmmm64, VEX_Vcvttsd2si_r64_xmmm64]), a.xmm()),
         };
         self.make(code, size, &[a.into()])
@@ -89,7 +103,12 @@ impl Selector<'_> {
         match (op, constant) {
             (Add, _) => {
                 let index = constant.is_none().then(|| self.reg(b, 0).sized(Size::Qword));
-                let sum = Memory { base: Some(a.id), index, scale: 1, displacement: constant.unwrap_or(0) };
+                let sum = Memory {
+                    base: Some(a.id),
+                    index,
+                    scale: 1,
+                    displacement: constant.unwrap_or(0),
+                };
                 self.make(pick([Lea_r32_m, Lea_r64_m]), size, &[sum.into()])
             }
             (Mul, Some(number)) => {
@@ -106,9 +125,18 @@ impl Selector<'_> {
             }
             (Shl | ShrU | ShrS, _) => {
                 let [fixed, variable] = match op {
-                    Shl => [[Shl_rm32_imm8, Shl_rm64_imm8], [VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64]],
-                    ShrU => [[Shr_rm32_imm8, Shr_rm64_imm8], [VEX_Shrx_r32_rm32_r32, VEX_Shrx_r64_rm64_r64]],
-                    _ => [[Sar_rm32_imm8, Sar_rm64_imm8], [VEX_Sarx_r32_rm32_r32, VEX_Sarx_r64_rm64_r64]],
+                    Shl => [
+                        [Shl_rm32_imm8, Shl_rm64_imm8],
+                        [VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64],
+                    ],
+                    ShrU => [
+                        [Shr_rm32_imm8, Shr_rm64_imm8],
+                        [VEX_Shrx_r32_rm32_r32, VEX_Shrx_r64_rm64_r64],
+                    ],
+                    _ => [
+                        [Sar_rm32_imm8, Sar_rm64_imm8],
+                        [VEX_Sarx_r32_rm32_r32, VEX_Sarx_r64_rm64_r64],
+                    ],
                 };
                 if let Some(count) = constant {
                     return self.update(pick(fixed), a, &[Arg::byte(count as u8)]);
@@ -123,7 +151,8 @@ impl Selector<'_> {
             (DivU, _) => {
                 let (divisor, high) = (self.reg(b, 0), self.literal(0));
                 let [quotient, rest] = [size; 2].map(|it| self.fresh(it));
-                let inputs = [divisor.into(), Arg::ImpliedUse(a.id, RAX), Arg::ImpliedUse(high.id, RDX)];
+                let inputs =
+                    [divisor.into(), Arg::ImpliedUse(a.id, RAX), Arg::ImpliedUse(high.id, RDX)];
                 let outputs = [Arg::ImpliedDef(quotient.id, RAX), Arg::ImpliedDef(rest.id, RDX)];
                 self.effect(pick([Div_rm32, Div_rm64]), &[&inputs[..], &outputs].concat());
                 quotient
@@ -147,7 +176,9 @@ impl Selector<'_> {
     pub fn flags(&mut self, condition: Value) -> Flags {
         match self.function.op(condition) {
             Op::Unary(Unary::Not, opposite) => self.flags(opposite).opposite(),
-            Op::Compare(op, a, b) if self.function.element(a).is_integer() => self.compare(op, a, b),
+            Op::Compare(op, a, b) if self.function.element(a).is_integer() => {
+                self.compare(op, a, b)
+            }
             Op::Compare(..) => {
                 let mask = self.vector(condition, 0);
                 self.test(mask)
@@ -211,12 +242,16 @@ impl Selector<'_> {
     fn bits(&mut self, mask: Value) -> Reg {
         self.end_run();
         let ty = self.function.ty(mask);
-        let (code, parts) = (if ty.bits == 32 { VEX_Vmovmskps_r64_ymm } else { VEX_Vmovmskpd_r64_ymm }, self.parts(ty));
+        let (code, parts) = (
+            if ty.bits == 32 { VEX_Vmovmskps_r64_ymm } else { VEX_Vmovmskpd_r64_ymm },
+            self.parts(ty),
+        );
         let each = (0..parts).rev().fold(None, |higher, part| {
             let part = self.reg(mask, part);
             let bits = self.make(code, Size::Qword, &[part.into()]);
             Some(higher.map_or(bits, |higher| {
-                let higher = self.update(Shl_rm64_imm8, higher, &[Arg::byte(ty.lanes / parts as u8)]);
+                let higher =
+                    self.update(Shl_rm64_imm8, higher, &[Arg::byte(ty.lanes / parts as u8)]);
                 self.update(Or_r64_rm64, higher, &[bits.into()])
             }))
         });

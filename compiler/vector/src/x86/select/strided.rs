@@ -23,8 +23,13 @@ struct Blend {
 impl Blend {
     /// Chooses few loads in which `count` elements, `stride` apart, all get different positions.
     fn new(count: usize, stride: usize) -> Self {
-        let one_each = || Self { starts: (0..count).map(|it| it * (stride - 1)).collect(), picks: (0..count).map(|it| (it, it)).collect() };
-        Self::greedy(count, stride).filter(|it| it.starts.len() < count - 1).unwrap_or_else(one_each)
+        let one_each = || Self {
+            starts: (0..count).map(|it| it * (stride - 1)).collect(),
+            picks: (0..count).map(|it| (it, it)).collect(),
+        };
+        Self::greedy(count, stride)
+            .filter(|it| it.starts.len() < count - 1)
+            .unwrap_or_else(one_each)
     }
 
     fn greedy(count: usize, stride: usize) -> Option<Self> {
@@ -41,10 +46,15 @@ impl Blend {
                 let placed = open.filter_map(|it| Some((it, (it * stride).checked_sub(start)?)));
                 placed.filter(|&(_, position)| position < count && is_free(position)).collect()
             };
-            let possible = (wanted * stride).saturating_sub(count - 1)..=last_start.min(wanted * stride);
+            let possible =
+                (wanted * stride).saturating_sub(count - 1)..=last_start.min(wanted * stride);
             let options = possible.map(|start| (start, served(start)));
-            let (start, served) = options.filter(|it| it.1.iter().any(|it| it.0 == wanted)).max_by_key(|it| it.1.len())?;
-            served.into_iter().for_each(|(it, position)| picks[it] = Some((starts.len(), position)));
+            let (start, served) = options
+                .filter(|it| it.1.iter().any(|it| it.0 == wanted))
+                .max_by_key(|it| it.1.len())?;
+            served
+                .into_iter()
+                .for_each(|(it, position)| picks[it] = Some((starts.len(), position)));
             starts.push(start);
         }
         Some(Self { starts, picks: picks.into_iter().collect::<Option<_>>()? })
@@ -58,12 +68,19 @@ impl Selector<'_> {
         }
         let (bytes, count) = (i32::from(bytes), REGISTER_BYTES / usize::from(bytes));
         let lowest = first.plus(stride.min(0) * (count as i32 - 1));
-        let Blend { starts, mut picks } = Blend::new(count, (stride / bytes).unsigned_abs() as usize);
+        let Blend { starts, mut picks } =
+            Blend::new(count, (stride / bytes).unsigned_abs() as usize);
         let (at, words) = (|start: usize| Arg::from(lowest.plus(start as i32 * bytes)), 8 / count);
         let loaded = self.wide(VEX_Vmovups_ymm_ymmm256, &[at(starts[0])]);
         let blended = starts.iter().enumerate().skip(1).fold(loaded, |so_far, (load, &start)| {
-            let taken = picks.iter().filter(|pick| pick.0 == load).map(|pick| ((1 << words) - 1) << (words * pick.1));
-            self.wide(VEX_Vblendps_ymm_ymm_ymmm256_imm8, &[so_far.into(), at(start), Arg::byte(taken.sum())])
+            let taken = picks
+                .iter()
+                .filter(|pick| pick.0 == load)
+                .map(|pick| ((1 << words) - 1) << (words * pick.1));
+            self.wide(
+                VEX_Vblendps_ymm_ymm_ymmm256_imm8,
+                &[so_far.into(), at(start), Arg::byte(taken.sum())],
+            )
         });
         if stride < 0 {
             picks.reverse();
@@ -88,9 +105,11 @@ impl Selector<'_> {
     /// Loads four lanes into each half of a register, and moves their bytes into place.
     fn load_narrow(&mut self, first: Memory, bytes: usize, stride: usize) -> Reg {
         let span = 7 * stride + bytes;
-        let (code, size) = if span >= 16 { (VEX_Vmovups_xmm_xmmm128, 16) } else { (VEX_Vmovq_xmm_xmmm64, 8) };
+        let (code, size) =
+            if span >= 16 { (VEX_Vmovups_xmm_xmmm128, 16) } else { (VEX_Vmovq_xmm_xmmm64, 8) };
         let starts = [0, span - size];
-        let halves = starts.map(|start| self.make(code, Size::Xmm, &[first.plus(start as i32).into()]));
+        let halves =
+            starts.map(|start| self.make(code, Size::Xmm, &[first.plus(start as i32).into()]));
         let order = self.lanes(1, |position| match (position / 4, position % 4) {
             (lane, byte) if byte < bytes => (lane * stride + byte - starts[lane / 4]) as u64,
             _ => ZERO_BYTE,
@@ -107,7 +126,10 @@ impl Selector<'_> {
             &[field] if stride == -bytes && bytes >= 4 => {
                 let count = REGISTER_BYTES / bytes as usize;
                 let reversed = self.permuted(field, &(0..count).rev().collect::<Vec<_>>());
-                return self.effect(VEX_Vmovups_ymmm256_ymm, &[first.plus(stride * (count as i32 - 1)).into(), reversed.into()]);
+                return self.effect(
+                    VEX_Vmovups_ymmm256_ymm,
+                    &[first.plus(stride * (count as i32 - 1)).into(), reversed.into()],
+                );
             }
             _ => {}
         }
@@ -122,7 +144,9 @@ impl Selector<'_> {
 
     /// Transposes one, two or four fields within each half of their registers.
     fn interleaved(&mut self, fields: &[Reg], bytes: i32) -> Vec<Reg> {
-        let zip = |this: &mut Self, codes: [Code; 2], pair: [Reg; 2]| codes.map(|it| this.wide(it, &pair.map(Arg::Use)));
+        let zip = |this: &mut Self, codes: [Code; 2], pair: [Reg; 2]| {
+            codes.map(|it| this.wide(it, &pair.map(Arg::Use)))
+        };
         let singles = [VEX_Vunpcklps_ymm_ymm_ymmm256, VEX_Vunpckhps_ymm_ymm_ymmm256];
         let doubles = [VEX_Vunpcklpd_ymm_ymm_ymmm256, VEX_Vunpckhpd_ymm_ymm_ymmm256];
         match *fields {
@@ -140,8 +164,14 @@ impl Selector<'_> {
     fn store_rows(&mut self, first: Memory, size: i32, stride: i32, rows: &[Reg]) {
         if let (true, &[a, b]) = (size == stride, rows) {
             for (half, order) in (0..).zip(HALVES) {
-                let whole = self.wide(VEX_Vperm2f128_ymm_ymm_ymmm256_imm8, &[a.into(), b.into(), Arg::byte(order)]);
-                self.effect(VEX_Vmovups_ymmm256_ymm, &[first.plus(half * REGISTER_BYTES as i32).into(), whole.into()]);
+                let whole = self.wide(
+                    VEX_Vperm2f128_ymm_ymm_ymmm256_imm8,
+                    &[a.into(), b.into(), Arg::byte(order)],
+                );
+                self.effect(
+                    VEX_Vmovups_ymmm256_ymm,
+                    &[first.plus(half * REGISTER_BYTES as i32).into(), whole.into()],
+                );
             }
             return;
         }
@@ -156,12 +186,20 @@ impl Selector<'_> {
                         (8, 0) => self.effect(VEX_Vmovlps_m64_xmm, &[at, row]),
                         (8, _) => self.effect(VEX_Vmovhps_m64_xmm, &[at, row]),
                         (4, 0) => self.effect(VEX_Vmovss_m32_xmm, &[at, row]),
-                        (4, _) => self.effect(VEX_Vextractps_rm32_xmm_imm8, &[at, row, Arg::byte(position)]),
+                        (4, _) => self
+                            .effect(VEX_Vextractps_rm32_xmm_imm8, &[at, row, Arg::byte(position)]),
                         (1, _) => {}
-                        _ => self.effect(VEX_Vpextrw_r32m16_xmm_imm8, &[at, row, Arg::byte(2 * position)]),
+                        _ => self.effect(
+                            VEX_Vpextrw_r32m16_xmm_imm8,
+                            &[at, row, Arg::byte(2 * position)],
+                        ),
                     }
                     if size % 2 == 1 {
-                        let last = [to.plus(size - 1).into(), row, Arg::byte(4 * position + size as u8 - 1)];
+                        let last = [
+                            to.plus(size - 1).into(),
+                            row,
+                            Arg::byte(4 * position + size as u8 - 1),
+                        ];
                         self.effect(VEX_Vpextrb_r32m8_xmm_imm8, &last);
                     }
                     to = to.plus(stride);
@@ -173,11 +211,16 @@ impl Selector<'_> {
     /// Stores the low one, two or three bytes of each lane, with no gaps.
     fn store_packed(&mut self, first: Memory, bytes: i32, field: Reg) {
         let size = bytes as usize;
-        let order = self.lanes(1, |position| (position % 16 / size * 4 + position % 16 % size) as u64 % 16);
+        let order =
+            self.lanes(1, |position| (position % 16 / size * 4 + position % 16 % size) as u64 % 16);
         let packed = self.wide(VEX_Vpshufb_ymm_ymm_ymmm256, &[field.into(), order]);
         for half in 0..2 {
-            let (to, half) = (first.plus(4 * bytes * half as i32), Arg::from(self.half(packed, half)));
-            self.effect(if bytes == 1 { VEX_Vmovss_m32_xmm } else { VEX_Vmovlps_m64_xmm }, &[to.into(), half]);
+            let (to, half) =
+                (first.plus(4 * bytes * half as i32), Arg::from(self.half(packed, half)));
+            self.effect(
+                if bytes == 1 { VEX_Vmovss_m32_xmm } else { VEX_Vmovlps_m64_xmm },
+                &[to.into(), half],
+            );
             if bytes == 3 {
                 self.effect(VEX_Vextractps_rm32_xmm_imm8, &[to.plus(8).into(), half, Arg::byte(2)]);
             }

@@ -39,9 +39,13 @@ impl Selector<'_> {
             Op::Compare(op, a, b) => self.comparison(op, [a, b], part),
             Op::MulAdd(a, b, c) => self.mul_add([a, b], c, part),
             Op::Select(condition, a, b) => self.blend(condition, [a, b], part),
-            Op::Resize(mask) if self.function.ty(mask).bits == 32 => self.convert(Convert::SignExtend, mask, Type::I64, part),
+            Op::Resize(mask) if self.function.ty(mask).bits == 32 => {
+                self.convert(Convert::SignExtend, mask, Type::I64, part)
+            }
             Op::Resize(mask) => self.convert(Convert::Truncate, mask, Type::I32, part),
-            Op::Convert(op, a) if self.function.ty(a).is_vector() => self.convert(op, a, self.function.element(value), part),
+            Op::Convert(op, a) if self.function.ty(a).is_vector() => {
+                self.convert(op, a, self.function.element(value), part)
+            }
             Op::Convert(op, a) => self.to_scalar_float(op, a, value),
             op => unreachable!("{op:?} is not an operation on vectors"),
         }
@@ -61,18 +65,23 @@ impl Selector<'_> {
 
     fn unary(&mut self, op: Unary, a: Value, part: usize) -> Reg {
         let bits = self.function.ty(a).bits;
-        let (sign, round) = (1 << (bits - 1), [VEX_Vroundps_ymm_ymmm256_imm8, VEX_Vroundpd_ymm_ymmm256_imm8]);
+        let (sign, round) =
+            (1 << (bits - 1), [VEX_Vroundps_ymm_ymmm256_imm8, VEX_Vroundpd_ymm_ymmm256_imm8]);
         let (code, pattern) = match op {
             Unary::Not => (VEX_Vxorps_ymm_ymm_ymmm256, u64::MAX),
             Unary::FNeg => (VEX_Vxorps_ymm_ymm_ymmm256, sign),
             Unary::FAbs => (VEX_Vandps_ymm_ymm_ymmm256, !sign),
             Unary::Sqrt => {
                 let inputs = [self.operand(a, part)];
-                return self.wide(self.by_width(a, [VEX_Vsqrtps_ymm_ymmm256, VEX_Vsqrtpd_ymm_ymmm256]), &inputs);
+                return self.wide(
+                    self.by_width(a, [VEX_Vsqrtps_ymm_ymmm256, VEX_Vsqrtpd_ymm_ymmm256]),
+                    &inputs,
+                );
             }
             _ => {
                 let modes = [Unary::RoundEven, Unary::Floor, Unary::Ceil, Unary::Trunc];
-                let mode = modes.iter().position(|&it| it == op).expect("the builder expands the rest");
+                let mode =
+                    modes.iter().position(|&it| it == op).expect("the builder expands the rest");
                 let inputs = [self.operand(a, part), Arg::byte(QUIET | mode as u8)];
                 return self.wide(self.by_width(a, round), &inputs);
             }
@@ -116,25 +125,33 @@ impl Selector<'_> {
     /// Multiplies the even lanes and the odd ones to 64 bits each, and takes the high halves.
     fn high_product(&mut self, factors: [Value; 2], part: usize) -> Reg {
         let even = factors.map(|it| self.reg(it, part));
-        let down = |this: &mut Self, it: Reg| this.wide(VEX_Vpsrlq_ymm_ymm_imm8, &[it.into(), Arg::byte(32)]);
+        let down = |this: &mut Self, it: Reg| {
+            this.wide(VEX_Vpsrlq_ymm_ymm_imm8, &[it.into(), Arg::byte(32)])
+        };
         let odd = [0, 1].map(|side| match self.function.op(factors[side]) {
             Op::Constant(_) | Op::Splat(_) => even[side],
             _ => down(self, even[side]),
         });
-        let [even, odd] = [even, odd].map(|it| self.wide(VEX_Vpmuludq_ymm_ymm_ymmm256, &it.map(Arg::Use)));
+        let [even, odd] =
+            [even, odd].map(|it| self.wide(VEX_Vpmuludq_ymm_ymm_ymmm256, &it.map(Arg::Use)));
         let even = down(self, even);
-        self.wide(VEX_Vpblendd_ymm_ymm_ymmm256_imm8, &[even.into(), odd.into(), Arg::byte(ODD_LANES)])
+        self.wide(
+            VEX_Vpblendd_ymm_ymm_ymmm256_imm8,
+            &[even.into(), odd.into(), Arg::byte(ODD_LANES)],
+        )
     }
 
     fn comparison(&mut self, op: Compare, [a, b]: [Value; 2], part: usize) -> Reg {
         // The predicate for `a, b`, and the one for `b, a`.
         let predicates = match op {
             Compare::Eq => {
-                let code = self.by_width(a, [VEX_Vpcmpeqd_ymm_ymm_ymmm256, VEX_Vpcmpeqq_ymm_ymm_ymmm256]);
+                let code =
+                    self.by_width(a, [VEX_Vpcmpeqd_ymm_ymm_ymmm256, VEX_Vpcmpeqq_ymm_ymm_ymmm256]);
                 return self.pair(code, self.ordered([a, b], true), part, &[]);
             }
             Compare::LtS => {
-                let code = self.by_width(a, [VEX_Vpcmpgtd_ymm_ymm_ymmm256, VEX_Vpcmpgtq_ymm_ymm_ymmm256]);
+                let code =
+                    self.by_width(a, [VEX_Vpcmpgtd_ymm_ymm_ymmm256, VEX_Vpcmpgtq_ymm_ymm_ymmm256]);
                 return self.pair(code, [b, a], part, &[]);
             }
             Compare::FEq => [0x00; 2],
@@ -143,13 +160,19 @@ impl Selector<'_> {
             Compare::FLe => [0x12, 0x1d],
             _ => unreachable!("the builder expands {op:?}"),
         };
-        let (code, operands) = (self.by_width(a, [VEX_Vcmpps_ymm_ymm_ymmm256_imm8, VEX_Vcmppd_ymm_ymm_ymmm256_imm8]), self.ordered([a, b], true));
+        let (code, operands) = (
+            self.by_width(a, [VEX_Vcmpps_ymm_ymm_ymmm256_imm8, VEX_Vcmppd_ymm_ymm_ymmm256_imm8]),
+            self.ordered([a, b], true),
+        );
         self.pair(code, operands, part, &[Arg::byte(predicates[usize::from(operands[0] != a)])])
     }
 
     /// The instruction overwrites one operand, which is best one that has no later use.
     fn mul_add(&mut self, [a, b]: [Value; 2], c: Value, part: usize) -> Reg {
-        let is_spare = |it: Value| self.uses[it.index()] == 1 && self.homes[it.index()].len() == self.parts(self.function.ty(it));
+        let is_spare = |it: Value| {
+            self.uses[it.index()] == 1
+                && self.homes[it.index()].len() == self.parts(self.function.ty(it))
+        };
         let (codes, [first, second, third]) = if is_spare(c) {
             let [a, b] = self.ordered([a, b], true);
             ([VEX_Vfmadd231ps_ymm_ymm_ymmm256, VEX_Vfmadd231pd_ymm_ymm_ymmm256], [c, a, b])
@@ -157,7 +180,8 @@ impl Selector<'_> {
             let order = if is_spare(b) || !self.has_home(b) { [b, a, c] } else { [a, b, c] };
             ([VEX_Vfmadd213ps_ymm_ymm_ymmm256, VEX_Vfmadd213pd_ymm_ymm_ymmm256], order)
         };
-        let (first, inputs) = (self.reg(first, part), [self.reg(second, part).into(), self.operand(third, part)]);
+        let (first, inputs) =
+            (self.reg(first, part), [self.reg(second, part).into(), self.operand(third, part)]);
         self.update(self.by_width(a, codes), first, &inputs)
     }
 
@@ -169,7 +193,10 @@ impl Selector<'_> {
         let (code, inputs) = match [a, b].map(|it| self.function.op(it) == Op::Constant(0)) {
             [_, true] => (VEX_Vandps_ymm_ymm_ymmm256, vec![mask.into(), self.operand(a, part)]),
             [true, _] => (VEX_Vandnps_ymm_ymm_ymmm256, vec![mask.into(), self.operand(b, part)]),
-            _ => (VEX_Vblendvps_ymm_ymm_ymmm256_ymm, vec![self.reg(b, part).into(), self.operand(a, part), mask.into()]),
+            _ => (
+                VEX_Vblendvps_ymm_ymm_ymmm256_ymm,
+                vec![self.reg(b, part).into(), self.operand(a, part), mask.into()],
+            ),
         };
         self.wide(code, &inputs)
     }
@@ -179,7 +206,9 @@ impl Selector<'_> {
         let ty = self.function.ty(scalar);
         let from = match self.function.op(scalar) {
             Op::Load(access) if !self.has_home(scalar) => return self.load(access, ty, 0),
-            Op::Compare(_, a, _) if self.function.element(a).is_float() => return self.vector(scalar, 0),
+            Op::Compare(_, a, _) if self.function.element(a).is_float() => {
+                return self.vector(scalar, 0);
+            }
             _ if ty.element.is_float() => return self.reg(scalar, 0),
             _ if ty.element == Type::Bool => {
                 let truth = self.reg(scalar, 0);
@@ -187,13 +216,20 @@ impl Selector<'_> {
             }
             _ => self.reg(scalar, 0),
         };
-        let low = self.make(self.by_width(scalar, [VEX_Vmovd_xmm_rm32, VEX_Vmovq_xmm_rm64]), Size::Xmm, &[Arg::Spillable(from)]);
+        let low = self.make(
+            self.by_width(scalar, [VEX_Vmovd_xmm_rm32, VEX_Vmovq_xmm_rm64]),
+            Size::Xmm,
+            &[Arg::Spillable(from)],
+        );
         self.repeated(scalar, low)
     }
 
     /// The first lane of `low`, which has the width of `model`, in all lanes.
     fn repeated(&mut self, model: Value, low: Reg) -> Reg {
-        self.wide(self.by_width(model, [VEX_Vbroadcastss_ymm_xmm, VEX_Vbroadcastsd_ymm_xmm]), &[low.xmm().into()])
+        self.wide(
+            self.by_width(model, [VEX_Vbroadcastss_ymm_xmm, VEX_Vbroadcastsd_ymm_xmm]),
+            &[low.xmm().into()],
+        )
     }
 
     fn to_scalar_float(&mut self, op: Convert, a: Value, result: Value) -> Reg {
@@ -221,13 +257,24 @@ impl Selector<'_> {
         match (op, u32::from(self.function.ty(a).bits), to.bits()) {
             (Bitcast, ..) => self.reg(a, part),
             (Truncate, ..) => {
-                let inputs = [self.reg(a, 2 * part).into(), self.operand(a, 2 * part + 1), Arg::byte(0b10_00_10_00)];
+                let inputs = [
+                    self.reg(a, 2 * part).into(),
+                    self.operand(a, 2 * part + 1),
+                    Arg::byte(0b10_00_10_00),
+                ];
                 let mixed = self.wide(VEX_Vshufps_ymm_ymm_ymmm256_imm8, &inputs);
                 self.wide(VEX_Vpermpd_ymm_ymmm256_imm8, &[mixed.into(), Arg::byte(0b11_01_10_00)])
             }
             (_, 32, 32) => {
                 let inputs = [self.operand(a, part)];
-                self.wide(if op == SignedToFloat { VEX_Vcvtdq2ps_ymm_ymmm256 } else { VEX_Vcvttps2dq_ymm_ymmm256 }, &inputs)
+                self.wide(
+                    if op == SignedToFloat {
+                        VEX_Vcvtdq2ps_ymm_ymmm256
+                    } else {
+                        VEX_Vcvttps2dq_ymm_ymmm256
+                    },
+                    &inputs,
+                )
             }
             (_, 32, _) => {
                 let code = match op {
@@ -240,7 +287,11 @@ impl Selector<'_> {
                 self.wide(code, &inputs)
             }
             _ => {
-                let code = if op == FloatToFloat { VEX_Vcvtpd2ps_xmm_ymmm256 } else { VEX_Vcvttpd2dq_xmm_ymmm256 };
+                let code = if op == FloatToFloat {
+                    VEX_Vcvtpd2ps_xmm_ymmm256
+                } else {
+                    VEX_Vcvttpd2dq_xmm_ymmm256
+                };
                 let halves = [0, 1].map(|half| {
                     let inputs = [self.operand(a, 2 * part + half)];
                     self.make(code, Size::Xmm, &inputs)

@@ -47,13 +47,19 @@ pub fn variant(checks: Checks, iterations: u64) -> Variant {
 impl VectorCache {
     pub fn new(site: &Site, calls_math: bool) -> Self {
         let may_round_otherwise = calls_math || site.floats != FloatMode::Exact;
-        Self { contest: Contest::default(), may_round_otherwise, may_be_required: true.into(), kernels: Mutex::default() }
+        Self {
+            contest: Contest::default(),
+            may_round_otherwise,
+            may_be_required: true.into(),
+            kernels: Mutex::default(),
+        }
     }
 
     /// Whether a launch should prepare its vector code.
     #[inline]
     pub fn is_wanted(&self, launch: &Launch<'_>) -> bool {
-        self.may_be_required.load(Relaxed) || self.contest.is_wanted(launch.iterations(), &launch.site.memory.history)
+        self.may_be_required.load(Relaxed)
+            || self.contest.is_wanted(launch.iterations(), &launch.site.memory.history)
     }
 
     pub(super) fn known(&self, variant: Variant) -> Option<&'static LaneKernel> {
@@ -75,7 +81,11 @@ pub fn obstacle(site: &Site) -> Option<Obstacle> {
 
 impl LaneKernel {
     /// The kernel of a variant, which is lowered on first use.
-    pub(super) fn of(instance: &LoopInstance, variant: Variant, instructions: InstructionSet) -> Result<&'static Self, Obstacle> {
+    pub(super) fn of(
+        instance: &LoopInstance,
+        variant: Variant,
+        instructions: InstructionSet,
+    ) -> Result<&'static Self, Obstacle> {
         let mut kernels = instance.vector.kernels.lock();
         if let Some(known) = kernels.iter().find(|kernel| kernel.variant == variant) {
             return Ok(known);
@@ -85,14 +95,22 @@ impl LaneKernel {
         Ok(kernel)
     }
 
-    pub fn new(instance: &LoopInstance, variant: Variant, instructions: InstructionSet) -> Result<Self, Obstacle> {
-        let lowered = instance.lower(instructions.capabilities(), variant).map_err(Obstacle::Lowering)?;
+    pub fn new(
+        instance: &LoopInstance,
+        variant: Variant,
+        instructions: InstructionSet,
+    ) -> Result<Self, Obstacle> {
+        let lowered =
+            instance.lower(instructions.capabilities(), variant).map_err(Obstacle::Lowering)?;
         if lowered.is_in_order() || lowered.may_demand_order || lowered.may_fail_ahead {
-            return Err(Obstacle::Construct("a reduction that can panic, or that has the user's operator,"));
+            return Err(Obstacle::Construct(
+                "a reduction that can panic, or that has the user's operator,",
+            ));
         }
         let mut rounds_otherwise = lowered.uses_own_math;
         visit(&lowered.stages[0].kernel.body, &mut |statement| {
-            rounds_otherwise |= matches!(statement, Statement::Let(_, Op::MulAdd(Fusion::Either, ..)));
+            rounds_otherwise |=
+                matches!(statement, Statement::Let(_, Op::MulAdd(Fusion::Either, ..)));
         });
         Ok(Self { variant, lowered, rounds_otherwise, compiled: Mutex::default() })
     }
@@ -121,17 +139,25 @@ impl LaneKernel {
             None => Assumptions::around(&self.stage().kernel, arguments, teams),
         };
         let program = self.compile(&assumptions, instructions, wants_listing)?;
-        let executable = Executable::new(&program).map_err(|error| Obstacle::NotExecutable(error.kind()))?;
+        let executable =
+            Executable::new(&program).map_err(|error| Obstacle::NotExecutable(error.kind()))?;
         tell(&program, &executable);
-        let compiled = Box::leak(Box::new(Compiled { assumptions, executable, group: program.group.into() }));
+        let compiled =
+            Box::leak(Box::new(Compiled { assumptions, executable, group: program.group.into() }));
         all.push(compiled);
         Ok(compiled)
     }
 
-    pub fn compile(&self, assumptions: &Assumptions, instructions: InstructionSet, wants_listing: bool) -> Result<Program, Obstacle> {
+    pub fn compile(
+        &self,
+        assumptions: &Assumptions,
+        instructions: InstructionSet,
+        wants_listing: bool,
+    ) -> Result<Program, Obstacle> {
         let Stage { kernel, buffers, .. } = self.stage();
         let faults = buffers.iter().position(|it| *it == BufferRole::Status).map(Buffer::new);
-        let request = omp_vector::Request { kernel, assumptions, faults, instructions, wants_listing };
+        let request =
+            omp_vector::Request { kernel, assumptions, faults, instructions, wants_listing };
         omp_vector::compile(&request).map_err(Obstacle::Compiling)
     }
 }

@@ -64,7 +64,9 @@ impl VectorLaunch {
                 return Ok(None);
             }
         };
-        let Some(Gathered { words, mut arrays, .. }) = Gathered::for_host(views).filter(|_| iterations > 0) else {
+        let Some(Gathered { words, mut arrays, .. }) =
+            Gathered::for_host(views).filter(|_| iterations > 0)
+        else {
             return Ok(None);
         };
         let lengths = arrays.iter().map(|array| array.len()).collect();
@@ -83,7 +85,8 @@ impl VectorLaunch {
             has_run: AtomicBool::new(false),
         };
         if instance.vector.may_be_required.load(Relaxed) {
-            vector.is_required = simd.is_always || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
+            vector.is_required = simd.is_always
+                || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
             instance.vector.may_be_required.store(vector.is_required, Relaxed);
         }
         if let Some(kernel) = instance.vector.known(vector.variant) {
@@ -101,43 +104,74 @@ impl VectorLaunch {
 
     fn rounds_otherwise(&self) -> bool {
         let kernel = LaneKernel::of(self.instance, self.variant, self.instructions);
-        kernel.inspect_err(|obstacle| give_up(self.instance, obstacle)).is_ok_and(|it| it.rounds_otherwise)
+        kernel
+            .inspect_err(|obstacle| give_up(self.instance, obstacle))
+            .is_ok_and(|it| it.rounds_otherwise)
     }
 
     fn make_ready(&self) -> Result<()> {
         let (stopwatch, mut kept) = (Stopwatch::start(), Ok(()));
         let settings = &self.runtime.settings;
-        let result = LaneKernel::of(self.instance, self.variant, self.instructions).and_then(|kernel| {
-            // Timing may not choose between different bits, even if the syntax has hidden them.
-            if kernel.rounds_otherwise && !self.is_required {
-                return Err(Obstacle::Construct("an elementary function that is called indirectly"));
-            }
-            let arguments = self.arguments(kernel);
-            let tell = |program: &Program, executable: &Executable| {
-                self.tell_of(program, stopwatch);
-                if let Some(directory) = &settings.keep {
-                    kept = keep::keep(directory, &kernel.stage().kernel, self.instructions, program, executable);
+        let result =
+            LaneKernel::of(self.instance, self.variant, self.instructions).and_then(|kernel| {
+                // Timing may not choose between different bits, even if the syntax has hidden them.
+                if kernel.rounds_otherwise && !self.is_required {
+                    return Err(Obstacle::Construct(
+                        "an elementary function that is called indirectly",
+                    ));
                 }
-            };
-            let compiled = kernel.compiled((&arguments, self.teams), (self.instructions, settings.keep.is_some()), tell)?;
-            self.bind(kernel, compiled, arguments);
-            Ok(())
-        });
+                let arguments = self.arguments(kernel);
+                let tell = |program: &Program, executable: &Executable| {
+                    self.tell_of(program, stopwatch);
+                    if let Some(directory) = &settings.keep {
+                        kept = keep::keep(
+                            directory,
+                            &kernel.stage().kernel,
+                            self.instructions,
+                            program,
+                            executable,
+                        );
+                    }
+                };
+                let compiled = kernel.compiled(
+                    (&arguments, self.teams),
+                    (self.instructions, settings.keep.is_some()),
+                    tell,
+                )?;
+                self.bind(kernel, compiled, arguments);
+                Ok(())
+            });
         result.unwrap_or_else(|obstacle| give_up(self.instance, &obstacle));
         kept
     }
 
     fn tell_of(&self, program: &Program, stopwatch: Stopwatch) {
         let _scope = Scope::new(Trigger::of_loop(self.instance.site));
-        observe::emit(Device::host(), || EventKind::Compiled { is_embedded: false, time: stopwatch.read() });
-        tell(self.instance, || format!("has {} code for {} iterations at a time", self.instructions, program.group));
+        observe::emit(Device::host(), || EventKind::Compiled {
+            is_embedded: false,
+            time: stopwatch.read(),
+        });
+        tell(self.instance, || {
+            format!("has {} code for {} iterations at a time", self.instructions, program.group)
+        });
         program.remarks.iter().for_each(|remark| tell(self.instance, || remark.to_string()));
     }
 
     fn arguments(&self, kernel: &LaneKernel) -> Vec<u64> {
         let Self { axes, words, lengths, teams, .. } = self;
-        let mut arguments = kernel.stage().arguments(&Numbers { axes, words, lengths, originals: &[], teams: *teams });
-        kernel.stage().call_arguments().into_iter().flatten().for_each(|it| arguments[it] = Assumptions::UNKNOWN);
+        let mut arguments = kernel.stage().arguments(&Numbers {
+            axes,
+            words,
+            lengths,
+            originals: &[],
+            teams: *teams,
+        });
+        kernel
+            .stage()
+            .call_arguments()
+            .into_iter()
+            .flatten()
+            .for_each(|it| arguments[it] = Assumptions::UNKNOWN);
         arguments
     }
 
@@ -147,7 +181,8 @@ impl VectorLaunch {
             BufferRole::Constant(table) => table.as_ptr().expose_provenance() as u64,
             _ => 0,
         };
-        let (buffers, call_arguments) = (kernel.stage().buffers.iter().map(address).collect(), kernel.stage().call_arguments());
+        let (buffers, call_arguments) =
+            (kernel.stage().buffers.iter().map(address).collect(), kernel.stage().call_arguments());
         self.bound.get_or_init(|| Bound { kernel, compiled, buffers, arguments, call_arguments });
     }
 }
@@ -158,7 +193,10 @@ fn tell(instance: &LoopInstance, text: impl FnOnce() -> String) {
 }
 
 fn give_up(instance: &LoopInstance, obstacle: &Obstacle) {
-    debug_assert!(!matches!(obstacle, Obstacle::Compiling(omp_vector::Error::Internal(_))), "{obstacle}");
+    debug_assert!(
+        !matches!(obstacle, Obstacle::Compiling(omp_vector::Error::Internal(_))),
+        "{obstacle}"
+    );
     instance.vector.contest.close();
     instance.vector.may_be_required.store(false, Relaxed);
     tell(instance, || format!("runs on the host as rustc compiled it: {obstacle}"));
@@ -183,12 +221,20 @@ impl VectorLoop for VectorLaunch {
 
     fn announce(&self, is_vector: bool, speedup: f32) {
         let winner = if is_vector { "its vector code" } else { "the code that rustc compiled" };
-        tell(self.instance, || format!("now runs {winner}; the vector code's speedup was {speedup:.2}"));
+        tell(self.instance, || {
+            format!("now runs {winner}; the vector code's speedup was {speedup:.2}")
+        });
     }
 
-    unsafe fn run(&self, iterations: Range<u64>, first_lane: usize, lanes: &dyn Fn(usize) -> *mut u8) -> u64 {
+    unsafe fn run(
+        &self,
+        iterations: Range<u64>,
+        first_lane: usize,
+        lanes: &dyn Fn(usize) -> *mut u8,
+    ) -> u64 {
         let bound = self.bound.get().expect("the code is ready");
-        let (executable, accumulators) = (&bound.compiled.executable, self.instance.site.combiners.len());
+        let (executable, accumulators) =
+            (&bound.compiled.executable, self.instance.site.combiners.len());
         if !self.has_run.load(Relaxed) {
             self.has_run.store(true, Relaxed);
         }
@@ -198,9 +244,13 @@ impl VectorLoop for VectorLaunch {
             let end = iterations.end.min(origin.saturating_add(MAX_TEAMS.into()));
             let prepare = |frame: &mut [u64]| {
                 executable.frame.prepare(frame, &bound.buffers, &bound.arguments, self.teams);
-                let lane_of_origin = origin.wrapping_sub(iterations.start).wrapping_add(first_lane as u64);
-                for (position, word) in bound.call_arguments.into_iter().zip([origin, lane_of_origin]) {
-                    position.inspect(|&position| executable.frame.set_argument(frame, position, word));
+                let lane_of_origin =
+                    origin.wrapping_sub(iterations.start).wrapping_add(first_lane as u64);
+                for (position, word) in
+                    bound.call_arguments.into_iter().zip([origin, lane_of_origin])
+                {
+                    position
+                        .inspect(|&position| executable.frame.set_argument(frame, position, word));
                 }
                 for (position, role) in bound.kernel.stage().buffers.iter().enumerate() {
                     if let BufferRole::Lanes(number) = *role {
@@ -212,11 +262,15 @@ impl VectorLoop for VectorLaunch {
             let finish = |ending: Ending<'_>| match ending {
                 Ending::Done => end,
                 Ending::Replay(team) => origin + u64::from(team),
-                Ending::Fault(team, report) => bound.kernel.lowered.panic(origin + u64::from(team), report).raise(),
+                Ending::Fault(team, report) => {
+                    bound.kernel.lowered.panic(origin + u64::from(team), report).raise()
+                }
             };
             // SAFETY: the code was compiled for this CPU, and for this launch's plan and numbers. Its
             // arrays are borrowed by the launch, and our caller guarantees the iterations and lanes.
-            let reached = unsafe { executable.call((start - origin) as u32..(end - origin) as u32, prepare, finish) };
+            let reached = unsafe {
+                executable.call((start - origin) as u32..(end - origin) as u32, prepare, finish)
+            };
             if reached < end {
                 return reached;
             }
@@ -228,6 +282,7 @@ impl VectorLoop for VectorLaunch {
 
 impl Drop for VectorLaunch {
     fn drop(&mut self) {
-        Device::host().count(|stats| stats.vector_launches += u64::from(self.has_run.load(Relaxed)));
+        Device::host()
+            .count(|stats| stats.vector_launches += u64::from(self.has_run.load(Relaxed)));
     }
 }
