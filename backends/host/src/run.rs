@@ -11,7 +11,7 @@ use crate::vector::{ClosureWork, VectorWork};
 use crate::{Distribution, Grouping, History, LoopBody, Reducer, VectorLoop};
 
 /// One run of a loop over `N` collapsed axes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct ParallelFor<'a, const N: usize> {
     /// The trip count of each collapsed loop, outermost first.
     pub counts: [u64; N],

@@ -13,6 +13,7 @@ pub(crate) use work::{ClosureWork, VectorWork};
 
 use crate::level::CpuLevel;
 use omp_vector::InstructionSet;
+use std::fmt;
 use std::ops::Range;
 
 /// The widest instructions that this CPU has and the vector compiler can write.
@@ -51,4 +52,10 @@ pub trait VectorLoop: Sync {
         first_lane: usize,
         lanes: &dyn Fn(usize) -> *mut u8,
     ) -> u64;
+}
+
+impl fmt::Debug for dyn VectorLoop + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VectorLoop").field("group", &self.group()).finish_non_exhaustive()
+    }
 }

@@ -49,6 +49,7 @@ fn too_many_iterations_are_refused_unless_one_loop_is_empty() {
         threads: 2,
         distribution: None,
         history: &history,
+        vector: None,
     };
     let payload = panics::payload(|| for_each(launch, |_| ()));
     assert!(payload.downcast_ref::<&str>().unwrap().contains("collapse fewer"));
@@ -78,6 +79,7 @@ fn a_serial_loop_keeps_its_order() {
         threads: 8,
         distribution: None,
         history: &history,
+        vector: None,
     };
     let order = Mutex::new(Vec::new());
     reduce::<2, f32, Sum<false>>(launch, |at| {
@@ -98,6 +100,7 @@ fn a_nested_loop_runs_inline() {
                 threads: 4,
                 distribution: None,
                 history: &history,
+                vector: None,
             };
             let runner = thread::current().id();
             let row = reduce::<1, u64, Sum<true>>(inner, |[j]| {
@@ -129,6 +132,7 @@ fn many_threads_launch_at_once() {
                         threads: 3,
                         distribution: None,
                         history,
+                        vector: None,
                     };
                     let total = reduce::<1, u64, Sum<true>>(launch, |[i]| i + launcher);
                     assert_eq!(total, (launcher..launcher + count).sum());

@@ -17,7 +17,14 @@ fn each_launch<const N: usize>(counts: [u64; N], mut test: impl FnMut(ParallelFo
         for threads in THREADS {
             let history = History::new();
             (0..2).for_each(|_| {
-                test(ParallelFor { counts, mode, threads, distribution: None, history: &history })
+                test(ParallelFor {
+                    counts,
+                    mode,
+                    threads,
+                    distribution: None,
+                    history: &history,
+                    vector: None,
+                })
             });
         }
     }
