@@ -3,6 +3,7 @@
 mod allocations;
 mod idling;
 mod lanes;
+mod ordered_totals;
 mod streaming;
 
 fn on_host<R>(work: impl FnOnce() -> R) -> R {

@@ -7,9 +7,9 @@
 
 use crate::body::{RowCursor, sweep_rows};
 use crate::threads::with_stack_for;
-use crate::{
-    ClosureBody, EndOfIteration, History, IterationContext, ParallelFor, Reducer, RunMode,
-};
+use crate::vector::Relay;
+use crate::{ClosureBody, EndOfIteration, Grouping, History, IterationContext, ParallelFor};
+use crate::{Reducer, RunMode, VectorLoop};
 use omp_backend::thresholds::{Crossing, Threshold};
 use std::hint::black_box;
 use std::ops::Range;
@@ -89,7 +89,7 @@ pub fn abandon_first_pass() -> EndOfIteration {
 
 /// [`accumulate`](crate::accumulate) for a loop with a scan or a reduced array.
 pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
-    ParallelFor { counts, mode, threads, history, .. }: ParallelFor<'_, N>,
+    ParallelFor { counts, mode, threads, history, vector, .. }: ParallelFor<'_, N>,
     layout: BlockLayout<'_>,
     body: ClosureBody<'_, K, V, F>,
     values: &mut A,
@@ -101,7 +101,10 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
 {
     // Cuts `range` into `blocks` blocks and runs the first `values.len()` of them. Each starts from
     // its own entry of `values`, and leaves its result there.
-    let pass = |range: Range<u64>, blocks: u64, values: &mut [A], is_first_pass: bool| {
+    let pass = |range: Range<u64>,
+                blocks: u64,
+                values: &mut [A],
+                (is_first_pass, relay): (bool, &Relay<'_>)| {
         let history = if is_first_pass { layout.first_pass } else { history };
         let launch = ParallelFor {
             counts: [values.len() as u64],
@@ -121,27 +124,36 @@ pub fn run_in_blocks<const N: usize, const K: usize, A, R, V, F>(
             move |[block], (), checked| {
                 // If LLVM saw how `start` follows from `block`, it would add a second counter.
                 let (copy, start) = (block as usize, black_box(boundary(block)));
-                let (mut cursor, length) =
-                    (RowCursor::new(counts, start), boundary(block + 1) - start);
+                let mut relay = relay.of_block(start..boundary(block + 1), copy);
                 // SAFETY: `block` is below `values.len()`, and `run` calls this once for each
                 // block, so nothing else borrows the slot.
                 let (slot, mut body) = (unsafe { &mut *values.of(copy) }, body);
-                let mut shares = *slot;
+                // Neighbouring slots share a cache line, and the vector code updates its totals often.
+                let mut totals = *slot;
                 body.iteration.copy = copy;
-                // Two calls with a constant flag give each pass its own code, so that the first
-                // pass is vectorized.
-                if is_first_pass {
-                    (body.iteration.is_first_pass, body.streams) = (true, None);
-                    sweep_rows(&body, &mut cursor, length, &mut shares, checked);
-                } else {
-                    body.iteration.is_first_pass = false;
-                    sweep_rows(&body, &mut cursor, length, &mut shares, checked);
+                // SAFETY: the block, and so the copy with its number, runs on this thread alone.
+                while let Some(piece) = unsafe { relay.next::<A, R>(&mut totals) } {
+                    let (mut cursor, length) =
+                        (RowCursor::new(counts, piece.start), piece.end - piece.start);
+                    let mut shares = totals;
+                    // Two calls with a constant flag give each pass its own code, so that the first
+                    // pass is vectorized.
+                    if is_first_pass {
+                        (body.iteration.is_first_pass, body.streams) = (true, None);
+                        sweep_rows(&body, &mut cursor, length, &mut shares, checked);
+                    } else {
+                        body.iteration.is_first_pass = false;
+                        sweep_rows(&body, &mut cursor, length, &mut shares, checked);
+                    }
+                    totals = shares;
                 }
-                *slot = shares;
+                *slot = totals;
             },
         );
     };
-    with_stack_for::<A>(|| *values = in_rounds::<A, R>(layout, mode, *values, &pass));
+    with_stack_for::<A>(|| {
+        *values = in_rounds::<A, R>(layout, (mode, threads, vector), *values, &pass)
+    });
 }
 
 /// The address of the blocks' accumulators, which threads share.
@@ -156,29 +168,39 @@ impl<A> BlockTotals<A> {
 // SAFETY: each block runs on one thread and touches only its own `A`, which is `Send`.
 unsafe impl<A: Send> Sync for BlockTotals<A> {}
 
-/// Runs blocks: the iterations, the number of blocks, their accumulators, and whether this is a
-/// scan's first pass.
-type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], bool) + 'a;
+/// Runs blocks: the iterations, the number of blocks, their accumulators, whether this is a
+/// scan's first pass, and the pass's vector code.
+type Pass<'a, A> = dyn Fn(Range<u64>, u64, &mut [A], (bool, &Relay<'_>)) + 'a;
 
 /// Drives the passes of each round, and gives the final accumulators. It is compiled once for each
 /// accumulator type, and not for each body.
 fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
     BlockLayout { iterations, copies, scanned, .. }: BlockLayout<'_>,
-    mode: RunMode,
+    (mode, threads, vector): (RunMode, usize, Option<&dyn VectorLoop>),
     mut values: A,
     pass: &Pass<'_, A>,
 ) -> A {
     let (identity, scans) = (R::identity(), scanned.contains(&true));
+    let vector = vector.filter(|_| mode != RunMode::Serial);
+    vector.inspect(|&vector| Relay::begin(vector, iterations));
+    let relay = |vector, is_first_pass| Relay::new(vector, (iterations, threads), is_first_pass);
+    // The loop's own totals check themselves, where the vector code would update a tally.
+    let may_tally = A::LEN > scanned.len() && R::GROUPING == Grouping::Blocks;
     let in_order = |range: Range<u64>, values: A| {
+        if let Some(vector) = vector.filter(|_| may_tally && range.start == 0) {
+            vector.contest().concede(iterations);
+        }
         let mut values = [values];
-        pass(range, 1, &mut values, false);
+        pass(range, 1, &mut values, (false, &relay(vector.filter(|_| !may_tally), false)));
         values[0]
     };
     let (mut first, longest) = (0, MOST_BLOCKS.get() * LEAST_SCANNED_BLOCK.get());
     while first < iterations {
         let length = if scans { longest.min(iterations - first) } else { iterations };
         let blocks = copies.unwrap_or(length / LEAST_SCANNED_BLOCK.get());
-        if blocks <= 1 || mode == RunMode::Serial {
+        // One thread gains nothing by a first pass, unless the blocks decide how totals round.
+        let is_alone = threads <= 1 && copies.is_none() && R::GROUPING == Grouping::Free;
+        if blocks <= 1 || is_alone || mode == RunMode::Serial {
             return in_order(first..iterations, values);
         }
         Crossing::Copies.note(copies.is_some());
@@ -188,7 +210,8 @@ fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
         let mut shares = [identity].repeat(blocks as usize);
         shares[0] = values.scanned_or(identity, scanned);
         if scans {
-            let sum = || pass(round.clone(), blocks, &mut shares[1..], true);
+            let sum =
+                || pass(round.clone(), blocks, &mut shares[1..], (true, &relay(vector, true)));
             if panic::catch_unwind(AssertUnwindSafe(sum)).is_err() {
                 // The first pass skips statements, which may panic at an earlier iteration. Running
                 // in order finds the right panic.
@@ -197,7 +220,7 @@ fn in_rounds<A: AccumulatorList, R: Reducer<A>>(
             (0..last)
                 .for_each(|block| shares[block + 1] = R::combine(shares[block], shares[block + 1]));
         }
-        pass(round, blocks, &mut shares, false);
+        pass(round, blocks, &mut shares, (false, &relay(vector, false)));
         let reduced = |values: A| identity.scanned_or(values, scanned);
         let total =
             shares.iter().fold(reduced(values), |total, &end| R::combine(total, reduced(end)));

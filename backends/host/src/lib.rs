@@ -40,8 +40,10 @@ pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copie
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
 pub use lanes::{InnerLanes, LANES};
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
-pub use reduction::{Arithmetic, Bits, Grouping, Ordered, Overflow, Reducer, Tally, Tallying};
+pub use reduction::{
+    Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Tally, Tallying,
+};
 pub use run::{ParallelFor, RunMode, accumulate, run};
 pub use streaming::{Bypass, OutputArray, StreamedOutputs, Window, may_stream};
 pub use threads::{DefaultDevice, Distribution, History, num_threads, thread_num};
-pub use vector::{Contest, Executable, VectorLoop, instruction_set};
+pub use vector::{Call, Contest, Executable, Totals, VectorLoop, instruction_set};

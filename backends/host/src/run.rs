@@ -124,9 +124,7 @@ where
     let threads = if mode == RunMode::Serial || !fits_a_worker::<A>() { 1 } else { threads };
     let schedule = Schedule { iterations, block, is_steady, threads, distribution, history };
     match vector {
-        Some(vector)
-            if const { !matches!(R::GROUPING, Grouping::Blocks) } && mode != RunMode::Serial =>
-        {
+        Some(vector) if mode != RunMode::Serial => {
             VectorWork::<A, R>::run(&mut work, vector, &{ counts }, schedule);
         }
         _ => schedule.run(&mut work),

@@ -36,6 +36,7 @@ fn launch(count: usize, threads: usize, history: &History) -> ParallelFor<'_, 1>
         threads,
         distribution: None,
         history,
+        vector: None,
     }
 }
 

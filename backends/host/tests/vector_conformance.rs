@@ -12,8 +12,14 @@ fn check(case: &Case, instructions: InstructionSet, is_specialized: bool) -> Res
             true => Assumptions::around(kernel, arguments, teams),
             false => Assumptions::none(kernel),
         };
-        let request =
-            Request { kernel, assumptions, faults: None, instructions, wants_listing: false };
+        let request = Request {
+            kernel,
+            assumptions,
+            faults: None,
+            unshared: &[],
+            instructions,
+            wants_listing: false,
+        };
         let executable = Executable::new(&omp_vector::compile(&request).unwrap()).unwrap();
         let prepare =
             |frame: &mut [u64]| executable.frame.prepare(frame, buffers, arguments, teams);

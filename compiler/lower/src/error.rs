@@ -87,6 +87,9 @@ pub enum Cause {
     Method(String),
     #[error("a kernel can't {what}; {remedy}")]
     Construct { what: &'static str, remedy: &'static str },
+    /// Only for the host's vector code, which would not give the closure's results.
+    #[error("{0} has no vector code")]
+    NoLanes(&'static str),
     /// Internal: [`lower`](crate::lower()) catches this, and writes a kernel for one thread
     /// instead.
     #[error(transparent)]

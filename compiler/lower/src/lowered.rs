@@ -1,7 +1,7 @@
 //! A loop's finished kernels, and how to launch them.
 
 use crate::SerialDependence;
-use crate::grid::{CheckedTotal, EXCURSION_WORDS};
+use crate::grid::{CheckedTotal, EXCURSION_WORDS, TalliedSum};
 use crate::message::{KernelPanic, Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
 use std::sync::Arc;
@@ -32,6 +32,11 @@ pub struct Lowered {
     pub may_demand_order: bool,
     /// Whether it calls an elementary function whose last bits may differ from std's.
     pub uses_own_math: bool,
+    /// Whether its reductions give the same bits however the iterations are grouped.
+    pub is_exact: bool,
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the sums with overflow checks.
+    pub tallies: Vec<TalliedSum>,
+    pub(crate) unshared_arrays: Vec<usize>,
     pub(crate) messages: Messages,
     pub(crate) accumulator_words: usize,
     pub(crate) excursions: Vec<CheckedTotal>,
@@ -98,6 +103,15 @@ pub enum BufferRole {
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), [`REDUCTION_LANES`] shares of the
     /// accumulator at this position. Neighbouring teams update neighbouring shares.
     Lanes(usize),
+    /// In place of [`Lanes`](Self::Lanes), the one running total of the accumulator at this position.
+    Running(usize),
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), zeroed memory of one call.
+    Scratch {
+        /// The position of the accumulator that it serves.
+        accumulator: usize,
+        /// Its size.
+        words: usize,
+    },
 }
 
 /// Memory that only a launch's kernels use.
@@ -164,6 +178,8 @@ pub(crate) enum Argument {
     /// The iteration that team 0 runs, and the lane that it uses.
     FirstIteration,
     FirstLane,
+    /// Whether a call only totals a scan's terms.
+    IsFirstPass,
 }
 
 impl Stage {
@@ -198,15 +214,16 @@ impl Stage {
             Argument::Count(axis) => axes[axis].count,
             Argument::Word(position) => words[position],
             Argument::Length(array) => lengths[array] as u64,
-            Argument::FirstIteration | Argument::FirstLane => 0,
+            Argument::FirstIteration | Argument::FirstLane | Argument::IsFirstPass => 0,
         };
         self.arguments.iter().map(word).collect()
     }
 
-    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the two arguments that
-    /// each call sets, if the kernel has them: the iteration and the lane of team 0.
-    pub fn call_arguments(&self) -> [Option<usize>; 2] {
-        [Argument::FirstIteration, Argument::FirstLane]
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the arguments that
+    /// each call sets, if the kernel has them: the iteration and the lane of team 0, and whether it
+    /// is a scan's first pass.
+    pub fn call_arguments(&self) -> [Option<usize>; 3] {
+        [Argument::FirstIteration, Argument::FirstLane, Argument::IsFirstPass]
             .map(|wanted| self.arguments.iter().position(|&it| it == wanted))
     }
 }
@@ -233,6 +250,15 @@ impl Lowered {
     /// Whether any of the kernels has a buffer in this role.
     pub fn uses(&self, role: &BufferRole) -> bool {
         self.buffers().any(|used| used == role)
+    }
+
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), whether a call has the buffer in this role
+    /// to itself, so that its atomics need no lock.
+    pub fn is_unshared(&self, role: &BufferRole) -> bool {
+        match role {
+            BufferRole::Array(number) => self.unshared_arrays.contains(number),
+            _ => matches!(role, BufferRole::Running(_) | BufferRole::Scratch { .. }),
+        }
     }
 
     /// Whether any of the kernels can change a buffer in this role.

@@ -81,6 +81,11 @@ pub(crate) struct Messages {
 }
 
 impl KernelPanic {
+    /// The panic of a check whose message has no numbers.
+    pub(crate) fn at(site: MessageSite) -> Self {
+        Self { iteration: 0, site, payload: Vec::new() }
+    }
+
     /// The failing iteration's number, counted from 0.
     pub fn iteration(&self) -> u64 {
         self.iteration

@@ -48,8 +48,11 @@ impl Request<'_> {
         self.threads().next_power_of_two()
     }
 
+    /// Whether the loop needs a scan's three kernels.
     pub(crate) fn scans(&self) -> bool {
-        !self.is_in_order() && self.reductions.iter().any(|reduction| reduction.scanned)
+        !self.is_in_order()
+            && !self.is_for_lanes()
+            && self.reductions.iter().any(|reduction| reduction.scanned)
     }
 
     pub(crate) fn is_in_order(&self) -> bool {
@@ -154,7 +157,8 @@ pub enum GridSize {
     /// One thread runs all iterations in order, from the accumulators' original values.
     InOrder,
     /// For the host's vector code: each iteration is a team of one thread, which finds its shares in
-    /// [`BufferRole::Lanes`](crate::BufferRole::Lanes) and reports a panic where it happens.
+    /// [`BufferRole::Lanes`](crate::BufferRole::Lanes) or [`Running`](crate::BufferRole::Running),
+    /// and reports a panic where it happens. Neighbouring teams must run in lockstep.
     Lanes,
 }
 

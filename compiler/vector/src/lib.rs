@@ -55,6 +55,9 @@ pub struct Request<'a> {
     /// The buffer in which a thread reports a fault, as `I64` words at constant offsets. The store
     /// to offset 0 comes last, and ends the thread. No memory is passed for it; see [`Ending`].
     pub faults: Option<Buffer>,
+    /// The buffers that no other thread uses during a call. Their atomics take no lock. As with all
+    /// atomics, the lanes of a group make each one in the order of their teams.
+    pub unshared: &'a [Buffer],
     /// The processor.
     pub instructions: InstructionSet,
     /// Whether to fill in [`Program::listing`].

@@ -20,6 +20,8 @@ pub enum Cost {
     Scatter,
     /// An atomic update.
     Atomic,
+    /// An update of a reduced array.
+    Update,
     /// A 64-bit division by a number that differs between lanes.
     Division,
 }
@@ -40,6 +42,7 @@ impl fmt::Display for Remark {
                 f,
                 "updates {array} atomically one lane at a time; a `reduction` would avoid that"
             ),
+            Cost::Update => write!(f, "updates the elements of {array} one lane at a time"),
             Cost::Division => write!(
                 f,
                 "divides 64-bit integers one lane at a time; 32-bit integers, or one divisor for \

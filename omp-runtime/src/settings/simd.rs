@@ -30,7 +30,7 @@ impl Simd {
                 ("always", _) => simd.is_always = true,
                 _ => {
                     return Err(
-                        "use off, avx2 or avx512, or always, or a list such as avx2,always".into()
+                        "use off, avx2 or avx512, or always, or a list such as avx2,always".into(),
                     );
                 }
             }

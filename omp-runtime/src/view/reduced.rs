@@ -45,7 +45,14 @@ impl<T: Reducible, const N: usize> Reducible for [T; N] {
     }
 }
 
-/// Makes `count` contiguous copies of `len` identities. Gives their start, and a closure that owns
+/// The distance between copies of `len` elements. The gap keeps two threads off each other's cache
+/// lines, which processors fetch in pairs.
+#[inline(always)]
+pub(super) fn stride<T>(len: usize) -> usize {
+    len + 128usize.div_ceil(size_of::<T>().max(1))
+}
+
+/// Makes `count` copies of `len` identities, a [`stride`] apart. Gives their start, and a closure that owns
 /// them and combines them into `original`, in order.
 ///
 /// # Safety
@@ -56,13 +63,13 @@ pub(super) unsafe fn copies<O: Operator<T::Leaf> + 'static, T: Reducible>(
     len: usize,
     count: usize,
 ) -> (*mut T, Box<dyn FnOnce()>) {
-    let mut copies = vec![T::splat(O::IDENTITY); count * len];
+    let mut copies = vec![T::splat(O::IDENTITY); count * stride::<T>(len)];
     let start = copies.as_mut_ptr();
     let merge = move || {
         // SAFETY: the caller of `copies` guarantees that `original` has `len` elements, which
         // nothing else uses during the merge.
         let original = unsafe { slice::from_raw_parts_mut(original, len) };
-        for copy in copies.chunks(len.max(1)) {
+        for copy in copies.chunks(stride::<T>(len)) {
             original.iter_mut().zip(copy).for_each(|(element, later)| element.absorb::<O>(later));
         }
     };

@@ -200,8 +200,14 @@ impl<T: Reducible> WrittenArray<'_, T> {
     /// `number` must be 0, or below the `count` that the view was privatized with.
     #[inline(always)]
     pub unsafe fn copy(&self, number: usize) -> Self {
-        // SAFETY: the copies are contiguous, and our caller guarantees that this one exists.
-        Self { start: unsafe { self.start.add(number * self.len) }, ..*self }
+        // SAFETY: the copies are one allocation, and our caller guarantees that this one exists.
+        Self { start: unsafe { self.start.add(number * reduced::stride::<T>(self.len)) }, ..*self }
+    }
+
+    /// The address of the first element, and the bytes from one private copy to the next.
+    pub(crate) fn placement(&self) -> (u64, u64) {
+        let stride = reduced::stride::<T>(self.len) * size_of::<T>();
+        (self.start.expose_provenance() as u64, stride as u64)
     }
 }
 

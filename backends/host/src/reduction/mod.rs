@@ -13,4 +13,4 @@ pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product
 pub(crate) use reducer::block_size;
 pub use reducer::{Grouping, Reducer};
 pub(crate) use results::PartialResults;
-pub use tally::{Tally, Tallying};
+pub use tally::{RaiseOverflow, Tally, Tallying};

@@ -50,6 +50,10 @@ pub trait Reducer<A> {
     #[doc(hidden)]
     fn address(lanes: *mut Self::Lanes, later: usize) -> *mut u8;
 
+    /// The bytes of that accumulator itself.
+    #[doc(hidden)]
+    fn field(totals: *mut A, later: usize) -> *mut [u8];
+
     /// The number of accumulators.
     const LEN: usize;
 }
@@ -74,6 +78,10 @@ impl Reducer<()> for () {
     fn store((): &mut (), _: usize, (): ()) {}
 
     fn address(_: *mut (), _: usize) -> *mut u8 {
+        unreachable!("the loop has no such accumulator")
+    }
+
+    fn field(_: *mut (), _: usize) -> *mut [u8] {
         unreachable!("the loop has no such accumulator")
     }
 
@@ -117,6 +125,15 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
         match later == R::LEN {
             true => lanes.wrapping_byte_add(offset_of!(Self::Lanes, 0)).cast(),
             false => R::address(lanes.wrapping_byte_add(offset_of!(Self::Lanes, 1)).cast(), later),
+        }
+    }
+
+    #[inline]
+    fn field(totals: *mut (T, A), later: usize) -> *mut [u8] {
+        let own = totals.wrapping_byte_add(offset_of!((T, A), 0)).cast();
+        match later == R::LEN {
+            true => std::ptr::slice_from_raw_parts_mut(own, size_of::<T>()),
+            false => R::field(totals.wrapping_byte_add(offset_of!((T, A), 1)).cast(), later),
         }
     }
 

@@ -31,9 +31,18 @@ struct PartialTotal {
 #[derive(Clone, Copy)]
 struct Extreme {
     at: i128,
-    /// Panics with the message and location of the update that reached this extreme.
-    raise: fn(),
+    raise: Raise,
 }
+
+/// Panics with the message and location of the update that reached an extreme.
+#[derive(Clone, Copy)]
+enum Raise {
+    Closure(fn()),
+    Vector(RaiseOverflow),
+}
+
+/// Panics as one update in a loop's vector code does if it overflows.
+pub type RaiseOverflow = &'static (dyn Fn() + Sync);
 
 fn apply(is_product: bool, a: i128, b: i128) -> i128 {
     if is_product { a.saturating_mul(b) } else { a.saturating_add(b) }
@@ -42,7 +51,7 @@ fn apply(is_product: bool, a: i128, b: i128) -> i128 {
 impl PartialTotal {
     /// The effect of one update.
     const fn step(by: i128, raise: fn()) -> Self {
-        let end = Extreme { at: by, raise };
+        let end = Extreme { at: by, raise: Raise::Closure(raise) };
         Self { takes_terms: true, end: by, highest: end, lowest: end }
     }
 
@@ -115,10 +124,22 @@ impl<const CHECKS: usize> Tally<CHECKS> {
         };
         for Extreme { at, raise } in [partial.highest, partial.lowest] {
             if !(least..=greatest).contains(&apply(is_product, total.to_wide(), at)) {
-                raise();
+                match raise {
+                    Raise::Closure(raise) => raise(),
+                    Raise::Vector(raise) => raise(),
+                }
             }
         }
         T::from_wide(apply(is_product, total.to_wide(), partial.end))
+    }
+}
+
+impl Tally<1> {
+    /// Adds a run of terms that vector code has summed, with the sum's extremes on the way.
+    pub fn add_run(&mut self, end: i128, extremes: [(i128, RaiseOverflow); 2]) {
+        let [highest, lowest] = extremes.map(|(at, it)| Extreme { at, raise: Raise::Vector(it) });
+        self.0[0] =
+            self.0[0].then(&PartialTotal { takes_terms: true, end, highest, lowest }, false);
     }
 }
 

@@ -104,15 +104,22 @@ impl Contest {
         self.standing.store(Standing::Never as u8, Relaxed);
     }
 
-    /// Whether a launch should prepare its vector code. `history` has the loop's recent cost.
+    /// Notes a launch that could not use its vector code, so that those like it don't prepare any.
+    pub fn concede(&self, iterations: u64) {
+        self.size.store(iterations.max(1).ilog2(), Relaxed);
+        self.revise(Standing::ClosureLeads);
+    }
+
+    /// Whether a launch should prepare its vector code. `history` has the recent cost of one of the
+    /// loop's iterations.
     #[inline]
-    pub fn is_wanted(&self, iterations: u64, history: &History) -> bool {
+    pub fn is_wanted(&self, iterations: u64, history: Option<&History>) -> bool {
         if self.standing.load(Relaxed) == Standing::Never as u8 {
             return false;
         }
         // The history also notices if the body has become slower.
         let is_brief = self.closure.estimate(iterations).is_some_and(|it| it < BRIEF.get())
-            && history.estimate(iterations).is_none_or(|it| it < 4 * BRIEF.get());
+            && history.and_then(|it| it.estimate(iterations)).is_none_or(|it| it < 4 * BRIEF.get());
         iterations > 1 && !is_brief && self.is_worth_a_try(iterations)
     }
 

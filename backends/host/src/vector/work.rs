@@ -1,15 +1,13 @@
 //! A launch that has both a closure and vector code, as the [`Work`] that threads run.
 
-use super::VectorLoop;
-use super::contest::{Extent, Judge, Piece, Way};
+use super::contest::{Extent, Way};
+use super::pieces::{LIKELY_GROUP, Pieces};
+use super::{Call, Totals, VectorLoop};
 use crate::lanes::{LANES, LaneUse};
 use crate::reduction::PartialResults;
-use crate::threads::{Schedule, Work, clock};
-use crate::{Grouping, Reducer, thread_num};
+use crate::threads::{Schedule, Work};
+use crate::{Grouping, Reducer};
 use std::ops::Range;
-
-/// The iterations that threads take together while the code's own group isn't known.
-const LIKELY_GROUP: u64 = 32;
 
 /// The closure's work, and the slots that both ways put their results in.
 pub(crate) trait ClosureWork<A, R>: Work {
@@ -24,13 +22,6 @@ pub(crate) struct VectorWork<'a, A, R> {
     row: Option<u64>,
 }
 
-/// What cuts a thread's iterations into pieces, and gives each a way.
-struct Pieces<'a> {
-    vector: &'a dyn VectorLoop,
-    extent: Extent,
-    block: Option<u64>,
-}
-
 impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
     #[inline(never)]
     pub fn run(
@@ -41,28 +32,52 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
     ) {
         let Schedule { iterations, block, threads, .. } = schedule;
         vector.contest().begin(iterations);
-        let pieces = Pieces { vector, extent: Extent { iterations, threads }, block };
+        let pieces =
+            Pieces { vector, extent: Extent { iterations, threads }, block, is_first_pass: false };
         schedule.run(&mut Self { closure, pieces, row: counts[1..].last().copied() });
     }
 
-    /// Runs one block with the vector code, with the lanes that the closure would give it.
+    /// Runs a block with the vector code, and groups its terms as the closure would.
     ///
     /// # Safety
-    /// No other thread may be using the slot.
+    /// No other thread may run the block or use the slot.
     unsafe fn run_block(&self, block: Range<u64>, slot: usize) {
-        let (mut lanes, mut used) = (R::lanes(), LaneUse::new(block.end - block.start));
-        let (address, row) = (&raw mut lanes, self.row.filter(|_| R::GROUPING == Grouping::Lanes));
-        // SAFETY: the block is ours to run, and the lanes are on this thread's stack.
-        let reached = unsafe {
-            self.pieces.sweep(block.clone(), row, &mut used, &|it| R::address(address, it))
-        };
-        // SAFETY: our caller guarantees that no other thread uses the slot.
+        // SAFETY: our caller guarantees that the block and the slot are this thread's.
         unsafe {
-            self.closure.results().add(slot, used.fold::<A, R>(&mut lanes));
+            let (total, reached) = if const { matches!(R::GROUPING, Grouping::Blocks) } {
+                self.in_order(block.clone())
+            } else {
+                self.in_lanes(block.clone())
+            };
+            self.closure.results().add(slot, total);
             if reached < block.end {
                 self.closure.run(reached..block.end, slot);
             }
         }
+    }
+
+    /// Gives the block's total, and how far the code got.
+    ///
+    /// # Safety
+    /// No other thread may run the block.
+    unsafe fn in_order(&self, block: Range<u64>) -> (A, u64) {
+        let mut total = R::identity();
+        let address = &raw mut total;
+        let field = |later| R::field(address, later);
+        // SAFETY: the block is ours to run, and the total is on this thread's stack.
+        let reached =
+            unsafe { self.pieces.vector.run(block, Call::plain(Totals::Running(&field))) };
+        (total, reached)
+    }
+
+    /// Like [`Self::in_order`], with the same demand on its caller.
+    unsafe fn in_lanes(&self, block: Range<u64>) -> (A, u64) {
+        let (mut lanes, mut used) = (R::lanes(), LaneUse::new(block.end - block.start));
+        let (address, row) = (&raw mut lanes, self.row.filter(|_| R::GROUPING == Grouping::Lanes));
+        // SAFETY: the block is ours to run, and the lanes are on this thread's stack.
+        let reached =
+            unsafe { self.pieces.sweep(block, row, &mut used, &|it| R::address(address, it)) };
+        (used.fold::<A, R>(&mut lanes), reached)
     }
 }
 
@@ -87,67 +102,27 @@ impl<A: Copy + Send, R: Reducer<A>> Work for VectorWork<'_, A, R> {
     }
 }
 
-/// Runs iterations with their first slot. The vector code gets one block at a time.
+/// Runs iterations with their first slot. The vector code gets one block at a time, if that matters.
 type Runner<'a> = dyn Fn(Way, Range<u64>, usize) + 'a;
 
 impl Pieces<'_> {
     fn run(&self, Range { mut start, end }: Range<u64>, first_slot: usize, runner: &Runner<'_>) {
-        let (contest, origin) = (self.vector.contest(), start);
-        let run = |way, piece: Range<u64>| {
-            let step = self.block.filter(|_| way == Way::Vector).unwrap_or(u64::MAX);
-            let mut first = piece.start;
-            while first < piece.end {
+        let origin = start;
+        while start < end {
+            let turn = self.next(end - start);
+            let is_cut = turn.way == Way::Vector && !self.vector.may_join_blocks();
+            let step = self.block.filter(|_| is_cut).unwrap_or(u64::MAX);
+            let stop = start + turn.length;
+            while start < stop {
                 let earlier = self
                     .block
                     .filter(|_| first_slot > 0)
-                    .map_or(0, |block| (first - origin) / block);
-                let last = first.saturating_add(step).min(piece.end);
-                runner(way, first..last, first_slot + earlier as usize);
-                first = last;
+                    .map_or(0, |block| (start - origin) / block);
+                let last = start.saturating_add(step).min(stop);
+                runner(turn.way, start..last, first_slot + earlier as usize);
+                start = last;
             }
-        };
-        if self.vector.is_required() {
-            return run(Way::Vector, start..end);
-        }
-        while start < end {
-            let group = self.vector.group();
-            if let Some(winner) = contest.winner(group.is_some()) {
-                return run(winner, start..end);
-            }
-            let next = (thread_num() == 0).then(|| contest.judge()).flatten().map(|it| it.next());
-            let (way, length) = match next {
-                _ if group.is_none() => (Way::Closure, None),
-                Some(next) => next,
-                None => (Judge::MEANWHILE, None),
-            };
-            let unit = self.block.or(group).unwrap_or(LIKELY_GROUP);
-            let length = length
-                .unwrap_or_else(|| contest.piece_length())
-                .next_multiple_of(unit)
-                .min(end - start);
-            let began = clock::now();
-            run(way, start..start + length);
-            if next.is_some() {
-                self.note(
-                    Piece { way, iterations: length, time: clock::since(began) },
-                    group.is_some(),
-                );
-            }
-            start += length;
-        }
-    }
-
-    fn note(&self, piece: Piece, is_ready: bool) {
-        let contest = self.vector.contest();
-        let Some(mut judge) = contest.judge() else { return };
-        if !is_ready && contest.warm(&mut judge, piece) {
-            drop(judge);
-            self.vector.compile();
-        } else if is_ready
-            && let Some((winner, speedup)) = contest.score(&mut judge, piece, self.extent)
-        {
-            drop(judge);
-            self.vector.announce(winner == Way::Vector, speedup);
+            self.finish(turn);
         }
     }
 
@@ -169,8 +144,9 @@ impl Pieces<'_> {
             // A rest that starts at lane 0 follows on from the lanes before it.
             let middle = if rest.start == 0 { end } else { end - rest.len() as u64 };
             for (part, first_lane) in [(start..middle, 0), (middle..end, rest.start)] {
+                let call = Call::plain(Totals::Lanes(first_lane, lanes));
                 // SAFETY: our caller guarantees that the block and the lanes are this thread's.
-                let reached = unsafe { self.vector.run(part.clone(), first_lane, lanes) };
+                let reached = unsafe { self.vector.run(part.clone(), call) };
                 if reached < part.end {
                     return reached;
                 }

@@ -141,8 +141,10 @@ impl Code {
         let (age, label) = (self.loops(), self.label());
         for _ in 0..MAX_PASSES {
             let before = self.oldest_reshaped.replace(usize::MAX);
-            let block = self.nested(|| body(label))?;
-            let settled = self.oldest_reshaped.get() >= age;
+            let was_in_loop = self.is_in_loop.replace(true);
+            let block = self.nested(|| body(label));
+            self.is_in_loop.set(was_in_loop);
+            let (block, settled) = (block?, self.oldest_reshaped.get() >= age);
             self.note_reshaping(before);
             if settled {
                 self.push(Statement::Loop(label, block));

@@ -25,6 +25,8 @@ pub struct Code {
     constants: RefCell<HashMap<Constant, ir::Value>>,
     /// How many loops have been begun.
     loops: Cell<usize>,
+    /// Whether the current block is inside a loop.
+    is_in_loop: Cell<bool>,
     /// The age of the oldest storage that has changed shape after it was read.
     oldest_reshaped: Cell<usize>,
     /// Whether a team's threads run the current block in unison.
@@ -49,6 +51,7 @@ impl Code {
             prologue: RefCell::default(),
             constants: RefCell::default(),
             loops: Cell::new(0),
+            is_in_loop: Cell::new(false),
             oldest_reshaped: Cell::new(usize::MAX),
             unison: Cell::new(false),
             sharing: Sharing::default(),
@@ -77,6 +80,10 @@ impl Code {
     /// How many loops have been begun, which also serves as the age of new storage.
     pub fn loops(&self) -> usize {
         self.loops.get()
+    }
+
+    pub fn is_in_loop(&self) -> bool {
+        self.is_in_loop.get()
     }
 
     pub fn push(&self, statement: Statement) {

@@ -143,7 +143,7 @@ impl<'a> Frame<'a> {
         self.kernel.reports.catch_late(combine).map(|()| result.get())
     }
 
-    fn combine_as_declared(
+    pub(super) fn combine_as_declared(
         &self,
         number: usize,
         a: Scalars<'a>,

@@ -16,6 +16,7 @@ mod update;
 
 pub use accumulators::Accumulators;
 pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
+pub use lane::{Extreme, TalliedSum};
 pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
 pub use share::{ShareTarget, Shares, ThreadShare};
@@ -75,6 +76,9 @@ pub struct Draft {
     pub loop_shape: LoopShape,
     /// The totals whose excursions follow the accumulators in the partials buffer.
     pub excursions: Vec<CheckedTotal>,
+    pub tallies: Vec<TalliedSum>,
+    pub unshared_arrays: Vec<usize>,
+    pub is_exact: bool,
     pub may_fail_ahead: bool,
     /// Whether the kernel may ask for a run in order.
     pub may_demand_order: bool,
@@ -139,7 +143,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
     });
     let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
-    let (mut teams, mut may_be_long) = (Teams::Same, true);
+    let (mut teams, mut may_be_long, mut tallies) = (Teams::Same, true, Vec::new());
     match kind {
         StageKind::Totals => GridScan::new(&frame, &grid_loop).total_runs()?,
         StageKind::Carries => {
@@ -151,7 +155,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
             (piece, may_be_long) = in_order::run(&frame, &grid_loop)?;
             teams = Teams::InPieces(piece);
         }
-        StageKind::Body if request.is_for_lanes() => lane::run(&frame, &grid_loop)?,
+        StageKind::Body if request.is_for_lanes() => tallies = lane::run(&frame, &grid_loop)?,
         StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
         StageKind::Merge(position) => {
             let array = &arrays[position];
@@ -170,8 +174,12 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
             .map(|_| CheckedTotal { is_product: share.combiner == Combiner::Product, is_array })
     };
     let excursions = shares.known.borrow().iter().filter_map(watched).collect();
+    let is_exact = shares.known.borrow().iter().all(|share| share.is_exact());
     Ok(Draft {
         excursions,
+        tallies,
+        unshared_arrays: arrays.iter().filter_map(|array| array.unshared()).collect(),
+        is_exact,
         may_fail_ahead: shares.skips_panics.get() || shares.loops_in_first_pass.get(),
         may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
         uses_own_math: kernel.uses_own_math.get(),

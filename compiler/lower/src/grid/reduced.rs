@@ -15,7 +15,7 @@ use crate::number::{Scalar, U64};
 use crate::team::{IterationOrder, Team};
 use crate::{BufferRole, Combiner, Request, Workspace, WorkspacePurpose};
 use omp_front::{Primitive, Type};
-use omp_ir::Query;
+use omp_ir::{Atomic, Op, Query};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -43,6 +43,8 @@ pub struct ReducedArray<'a> {
 enum ContributionTarget<'a> {
     /// Atomically to the array, or to the team's cache of its first primitives.
     Atomic(Option<MemoryPlace<'a>>),
+    /// For the host's vector code, to an array that is the running block's own.
+    Block,
     /// To the thread's copy, number `own` of `count`. All copies of one primitive are adjacent.
     /// Each is stored xor the identity, so that a zeroed workspace holds identities.
     Copies { first: MemoryPlace<'a>, count: Scalar<'a>, own: Scalar<'a> },
@@ -88,9 +90,9 @@ impl<'a> ReducedArray<'a> {
         let share =
             ThreadShare::new(code, context.request, name, (combiner, false), vec![identity])?;
 
-        let destination = if identity.is_float()
-            && !matches!(combiner, Combiner::Min | Combiner::Max)
-        {
+        let destination = if context.request.is_for_lanes() {
+            ContributionTarget::Block
+        } else if identity.is_float() && !matches!(combiner, Combiner::Min | Combiner::Max) {
             let bytes = team.threads as usize * element.ty.bytes();
             let role = BufferRole::Workspace(Workspace {
                 purpose: WorkspacePurpose::Copies(number),
@@ -147,6 +149,7 @@ impl<'a> ReducedArray<'a> {
         let code = index.code;
         let update = |first: &MemoryPlace<'a>| self.update(first.advanced(index), value);
         match &self.destination {
+            ContributionTarget::Block => self.update_in_block(self.first.advanced(index), value),
             ContributionTarget::Atomic(None) => update(&self.first),
             ContributionTarget::Atomic(Some(cache)) => {
                 let update = |first| update(first).map(|()| Value::UNIT);
@@ -166,7 +169,26 @@ impl<'a> ReducedArray<'a> {
         (copy.read(identity.ty) ^ identity).reinterpret(self.identity.ty)
     }
 
-    fn update(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<()> {
+    /// Its number among the launch's arrays, if no other thread touches the words that its atomics
+    /// do. The word around a narrow element may reach into a neighbour's memory.
+    pub fn unshared(&self) -> Option<usize> {
+        let is_own = matches!(self.destination, ContributionTarget::Block);
+        (is_own && self.identity.ty.bytes() >= 4).then_some(self.number)
+    }
+
+    fn update_in_block(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<()> {
+        if value.is_float() {
+            // A loop around a compare-and-swap would not keep the lanes' order.
+            value.code.op(value.ty, Op::Atomic(Atomic::FAdd, target.address(value.ty), value.id));
+            return Ok(());
+        }
+        let old = self.atomically(target, value)?;
+        let Some(site) = self.share.lane_updates.overflow.borrow().clone() else { return Ok(()) };
+        value.code.when((old + value).below(old), || self.context.reports.fail(site, &[]))
+    }
+
+    /// Gives the old value.
+    fn atomically(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<Scalar<'a>> {
         let emulated = |old: Scalar<'a>| {
             let new = self.combiner.apply(old, value);
             // Between 0.0 and -0.0, pick the same one whatever the order of the updates.
@@ -183,7 +205,11 @@ impl<'a> ReducedArray<'a> {
             Combiner::BitXor => AtomicOp::Xor(value),
             Combiner::Product | Combiner::User => AtomicOp::With(&emulated),
         };
-        let old = Place::Memory(target).atomically(update, &self.context.request.capabilities)?;
+        Place::Memory(target).atomically(update, &self.context.request.capabilities)
+    }
+
+    fn update(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<()> {
+        let old = self.atomically(target, value)?;
         let Some(excursion) = &self.share.excursion else { return Ok(()) };
         // A zero factor may be applied early, and hide an overflow that the serial loop reaches
         // first.

@@ -1,6 +1,7 @@
 //! Shares: each thread's partial result of a reduction or a scan.
 
 use super::Excursion;
+use super::lane::LaneUpdates;
 use crate::code::{Code, Flow, RegisterList, Scalars};
 use crate::memory::Place;
 use crate::{Cause, Combiner, Request, SerialDependence};
@@ -26,9 +27,13 @@ pub struct ThreadShare<'a> {
     pub identity: Scalars<'a>,
     /// In a scan's first pass, what the current iteration has added so far.
     pub contribution: RegisterList<'a>,
-    /// Present if an overflow must panic. A scan needs none, since its second pass checks the true
-    /// running total.
+    /// Whether the total's overflow must be found from its parts. A scan's needn't, since its
+    /// second pass checks the true running total.
+    pub is_checked: bool,
+    /// How a device finds that overflow.
     pub excursion: Option<Excursion<'a>>,
+    /// Used only for the host's vector code.
+    pub lane_updates: LaneUpdates<'a>,
 }
 
 /// The shares that are in scope, and what lowering has learned about their updates.
@@ -49,6 +54,8 @@ pub struct Shares<'a> {
     pub loops_in_first_pass: Cell<bool>,
     /// Whether any update has been tracked for overflow.
     pub watches_overflow: Cell<bool>,
+    /// For the host's vector code, whether each accumulator has one running total, and no lanes.
+    pub runs_in_order: Cell<bool>,
 }
 
 impl<'a> ThreadShare<'a> {
@@ -59,17 +66,32 @@ impl<'a> ThreadShare<'a> {
         (combiner, scanned): (Combiner, bool),
         identity: Scalars<'a>,
     ) -> Flow<Rc<Self>> {
-        let is_watched = matches!(combiner, Combiner::Sum | Combiner::Product)
+        let is_checked = matches!(combiner, Combiner::Sum | Combiner::Product)
             && !scanned
             && identity.iter().all(|leaf| !leaf.is_float())
             && (request.body)().overflow_checks
             && !request.is_in_order();
-        if is_watched && identity.len() > 1 {
+        if is_checked && identity.len() > 1 {
             return Err(Cause::NeedsOrder(SerialDependence::Operator).into());
         }
-        let excursion = is_watched.then(|| Excursion::new(code, combiner));
-        let contribution = RegisterList::holding(&identity);
-        Ok(Rc::new(Self { target, combiner, scanned, identity, contribution, excursion }))
+        let excursion =
+            (is_checked && !request.is_for_lanes()).then(|| Excursion::new(code, combiner));
+        let (contribution, lane_updates) = (RegisterList::holding(&identity), Default::default());
+        Ok(Rc::new(Self {
+            target,
+            combiner,
+            scanned,
+            identity,
+            contribution,
+            is_checked,
+            excursion,
+            lane_updates,
+        }))
+    }
+
+    /// Whether any order of the terms gives the same bits.
+    pub fn is_exact(&self) -> bool {
+        self.combiner != Combiner::User && !self.identity.iter().any(|leaf| leaf.is_float())
     }
 }
 

@@ -74,10 +74,19 @@ impl<'a> Frame<'a> {
         shares: &[Rc<ThreadShare<'a>>],
         iterate: impl FnOnce() -> Flow<()>,
     ) -> Flow<Vec<Scalars<'a>>> {
+        self.first_pass_or(shares, iterate, || Ok(()))
+    }
+
+    /// [`first_pass`](Self::first_pass), which runs `on_panic` if the slice panics.
+    pub(super) fn first_pass_or(
+        &self,
+        shares: &[Rc<ThreadShare<'a>>],
+        iterate: impl FnOnce() -> Flow<()>,
+        on_panic: impl FnOnce() -> Flow<()>,
+    ) -> Flow<Vec<Scalars<'a>>> {
         let (code, kernel, all) = (self.code, &self.kernel, &self.kernel.accumulators.shares);
         let contributions = || shares.iter().map(|it| it.contribution.get()).collect::<Vec<_>>();
         shares.iter().for_each(|share| share.contribution.set(&share.identity));
-        let results = IrLocation::all_read_by(&code.block(contributions).0);
         let (totals, loaded) = code.block(|| all.load());
         loaded?;
         let slice = || {
@@ -89,6 +98,8 @@ impl<'a> Frame<'a> {
             if let Err(refusal @ Stop::Refused(_)) = end {
                 return Err(refusal);
             }
+            let terms = || shares.iter().for_each(|it| _ = it.lane_updates.terms());
+            let results = IrLocation::all_read_by(&code.block(|| (contributions(), terms())).0);
             let is_private = &|it| boundary.precedes(it) || results.contains(&it);
             let (unknown, fault) = (IrLocation::all_read_by(&totals), self.fault_label());
             let slice = IrSlicer { unknown, is_private, fault, self_checked }.slice(body, &results);
@@ -96,7 +107,7 @@ impl<'a> Frame<'a> {
             code.append(slice);
             Ok(())
         };
-        kernel.reports.catch(slice, || Ok(())).map(|()| contributions())
+        kernel.reports.catch(slice, on_panic).map(|()| contributions())
     }
 
     /// Marks the loads in `fill` as guarded by their own bounds check, so that the first pass keeps

@@ -13,21 +13,21 @@ use omp_syntax::{Call, Expr, Operation, Operator};
 use std::rc::Rc;
 
 /// `target op= operand`, or `target = first op operand op ..`.
-struct ShareUpdate<'e> {
+pub(super) struct ShareUpdate<'e> {
     target: &'e Expr,
     first: Option<&'e Expr>,
-    steps: Vec<(UpdateStep<'e>, &'e Expr)>,
+    pub steps: Vec<(UpdateStep<'e>, &'e Expr)>,
 }
 
 #[derive(Clone, Copy)]
-enum UpdateStep<'e> {
+pub(super) enum UpdateStep<'e> {
     Operation(&'e Operation),
     Method(&'e Call),
     ShortCircuit,
 }
 
 impl UpdateStep<'_> {
-    fn subtracts(self) -> bool {
+    pub fn subtracts(self) -> bool {
         matches!(self, Self::Operation(operation) if operation.operator == Operator::Sub)
     }
 }
@@ -82,14 +82,19 @@ impl<'a> Frame<'a> {
         let skips = update.steps.iter().any(|(step, _)| matches!(step, UpdateStep::ShortCircuit));
         let done = if is_number && update.steps.iter().any(is_foreign) {
             Err(Cause::NeedsOrder(SerialDependence::Operator).into())
+        } else if self.kernel.request.is_for_lanes() {
+            self.update_in_lanes(&share, &update)
+                .map(|is_done| is_done.then_some(()))
+                .transpose()?
         } else if share.scanned {
-            let done = shares.is_first_pass().then(|| self.contribute(&share, &update))?;
-            let has_looped = shares.open_loops.get() > shares.loops_before_first_pass.get();
-            shares.loops_in_first_pass.update(|loops| loops || has_looped);
-            done
+            shares.is_first_pass().then(|| self.contribute(&share, &update))?
         } else {
             (skips || share.excursion.is_some()).then(|| self.update_share(&share, &update))?
         };
+        if share.scanned && shares.is_first_pass() {
+            let has_looped = shares.open_loops.get() > shares.loops_before_first_pass.get();
+            shares.loops_in_first_pass.update(|loops| loops || has_looped);
+        }
         Some(done.map(|()| Value::UNIT))
     }
 
@@ -167,7 +172,7 @@ impl<'a> Frame<'a> {
     /// Lowers an update in a scan's first pass, where it changes the iteration's contribution and
     /// not the running total. All operands are evaluated first, since one may jump out of the
     /// iteration.
-    fn contribute(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+    pub(super) fn contribute(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
         let ThreadShare { combiner, ref identity, ref contribution, .. } = *share;
         if let (Combiner::User, Some(&(UpdateStep::Method(call), _))) =
             (combiner, update.steps.first())

@@ -14,7 +14,7 @@ const MAX_PAYLOAD_WORDS: usize = 256;
 
 impl<'a> Frame<'a> {
     /// The message site for one of std's panics on the current line.
-    fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> MessageSite {
+    pub fn site(&self, text: &'static str, numbers: &[Scalar<'a>]) -> MessageSite {
         let types = numbers.iter().map(|number| number.ty).collect();
         MessageSite::Check {
             text,

@@ -179,7 +179,7 @@ impl<'a> MemoryPlace<'a> {
         matches!(self.region, MemoryRegion::Buffer(_) | MemoryRegion::Team(_))
     }
 
-    pub(super) fn address(&self, primitive: Primitive) -> Address {
+    pub fn address(&self, primitive: Primitive) -> Address {
         match &self.region {
             &MemoryRegion::Buffer(buffer) => {
                 let cell = match (primitive, primitive.bytes()) {

@@ -61,6 +61,9 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         uses_own_math: false,
         accumulator_words: request.partial_words(),
         excursions: Vec::new(),
+        tallies: Vec::new(),
+        unshared_arrays: Vec::new(),
+        is_exact: true,
     };
     let mut kinds = StageKind::leading(request);
     while let Some(&kind) = kinds.get(lowered.stages.len()) {
@@ -74,7 +77,9 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         lowered.may_fail_ahead |= draft.may_fail_ahead;
         lowered.may_demand_order |= draft.may_demand_order;
         lowered.uses_own_math |= draft.uses_own_math;
-        lowered.excursions = draft.excursions;
+        lowered.is_exact &= draft.is_exact;
+        (lowered.excursions, lowered.tallies) = (draft.excursions, draft.tallies);
+        lowered.unshared_arrays = draft.unshared_arrays;
         lowered.stages.push(stage);
         lowered.messages = draft.messages;
         kinds.extend(draft.sequels);

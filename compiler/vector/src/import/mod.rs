@@ -25,6 +25,8 @@ pub struct Source {
     pub words: Vec<Range>,
     /// For each array, whether all lanes use the same one.
     pub is_shared: Vec<bool>,
+    /// The buffers that no other thread uses.
+    pub unshared: Vec<kernel::Buffer>,
     /// The number of the team that is running.
     pub team: Value,
 }
@@ -67,7 +69,7 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
     (words[frame::END], words[frame::TEAMS]) =
         (Range { lo: 1, hi: most }, Range { lo: 1, hi: most });
     words.extend(&request.assumptions.arguments);
-    Ok(Source { function, kernel, words, is_shared, team })
+    Ok(Source { function, kernel, words, is_shared, unshared: request.unshared.to_vec(), team })
 }
 
 /// The kernel with its exact arguments as constants, which may unroll loops and remove branches.

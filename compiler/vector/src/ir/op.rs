@@ -47,6 +47,10 @@ pub enum Op {
     Bits(Value),
     /// The position of the lowest set bit of an `I64`.
     LowestBit(Value),
+    /// In each lane, the sum of a vector of integers up to and including that lane.
+    PrefixSum(Value),
+    /// The last lane of a vector of integers.
+    Last(Value),
     Load(Access),
     /// Adds to a scalar atomically, and gives the old value.
     FetchAdd(Address, Value),
@@ -167,6 +171,8 @@ impl Op {
             | Self::Any(a)
             | Self::All(a)
             | Self::Bits(a)
+            | Self::PrefixSum(a)
+            | Self::Last(a)
             | Self::LowestBit(a) => some(a, None, None),
             Self::Binary(_, a, b)
             | Self::Compare(_, a, b)

@@ -12,6 +12,7 @@
 //! | `guards` | What the shapes assume, and the tests that justify it. |
 //! | `memory`, `stores` | Loads and stores, by the shape of their addresses. |
 //! | `serial` | What has to be done one lane at a time. |
+//! | `unshared` | Atomics on memory that only this thread uses. |
 
 mod control;
 mod groups;
@@ -19,6 +20,7 @@ mod guards;
 mod memory;
 mod serial;
 mod stores;
+mod unshared;
 mod values;
 mod width;
 

@@ -38,7 +38,8 @@ impl Vectorizer<'_> {
         match vector {
             Spread::Same(scalar) => scalar,
             Spread::Stored(address, ty) => {
-                self.out.load(ty, Access::single(address.indexed(lane, ty.bits / 8), ty.bits / 8))
+                let address = self.of_lane(address, lane, ty.bits / 8);
+                self.out.load(ty, Access::single(address, ty.bits / 8))
             }
         }
     }
@@ -69,6 +70,36 @@ impl Vectorizer<'_> {
         self.out.close_block();
     }
 
+    /// Like [`Self::for_each_lane`], but with no loop if all lanes are on. `body` should be short.
+    pub fn for_each_lane_unrolled<const N: usize>(
+        &mut self,
+        vectors: [Value; N],
+        mut body: impl FnMut(&mut Self, Value, [Value; N]),
+    ) {
+        if self.partial_mask().is_some() || !self.out.is_reachable() {
+            return self.for_each_lane(vectors, body);
+        }
+        let vectors: [_; N] = std::array::from_fn(|slot| self.spread(slot, vectors[slot]));
+        for lane in 0..self.lanes {
+            let lane = self.out.i64(lane.into());
+            let elements = vectors.map(|vector| self.element_of(vector, lane));
+            body(self, lane, elements);
+        }
+    }
+
+    /// Where a lane leaves its result, for a vector that is loaded from lane 0's.
+    pub fn result_of_lane(&mut self, lane: Value, bytes: u8) -> Address {
+        let results = self.slot(SLOTS - 1);
+        self.of_lane(results, lane, bytes)
+    }
+
+    fn of_lane(&self, first: Address, lane: Value, bytes: u8) -> Address {
+        match self.out.constant(lane) {
+            Some(lane) => first.plus(lane.bits as i32 * i32::from(bytes)),
+            None => first.indexed(lane, bytes),
+        }
+    }
+
     /// The vector of what `body` gives for each lane.
     pub fn map_lanes<const N: usize>(
         &mut self,
@@ -84,13 +115,16 @@ impl Vectorizer<'_> {
         self.out.load(self.vector_of(element), Access::consecutive(results, bytes))
     }
 
-    pub fn atomic(&mut self, op: Op) -> Value {
+    pub fn atomic(&mut self, value: Value, op: Op) -> Value {
         let (location, operands) = match op {
             Op::Atomic(_, location, a) => (location, [a, a]),
             Op::Replace(location, expected, new) => (location, [expected, new]),
             _ => unreachable!("{op:?} is not atomic"),
         };
         self.flush_stores();
+        if matches!(location.memory, Memory::Buffer(it) if self.source.unshared.contains(&it)) {
+            return self.unshared_atomic(value, location, operands);
+        }
         self.remark(Cost::Atomic, Some(location.memory));
         let (access, [a, b]) = (self.access(location), operands.map(|it| self.vector(it)));
         let index = self.lane_indices(access);
@@ -117,18 +151,7 @@ impl Vectorizer<'_> {
         let open = self.out.open_loop_of(seen);
         let expected = self.out.get(seen);
         let old = recast(self, expected, element);
-        let new = match update {
-            Atomic::Exchange => operand,
-            Atomic::Add => self.out.add(old, operand),
-            Atomic::FAdd => self.out.binary(Binary::FAdd, old, operand),
-            Atomic::And => self.out.and(old, operand),
-            Atomic::Or => self.out.or(old, operand),
-            Atomic::Xor => self.out.binary(Binary::Xor, old, operand),
-            Atomic::MinU => self.out.extreme(Special::MinU, old, operand),
-            Atomic::MaxU => self.out.extreme(Special::MaxU, old, operand),
-            Atomic::MinS => self.out.extreme(Special::MinS, old, operand),
-            Atomic::MaxS => self.out.extreme(Special::MaxS, old, operand),
-        };
+        let new = self.updated(update, old, operand);
         let new = recast(self, new, integer);
         let is_unchanged = self.out.compare(Compare::Eq, new, expected);
         self.out.jump_if(is_unchanged, done);
@@ -140,6 +163,21 @@ impl Vectorizer<'_> {
         self.out.close_loop(open);
         self.out.close_block();
         recast(self, self.out.get(seen), element)
+    }
+
+    pub fn updated(&mut self, update: Atomic, old: Value, operand: Value) -> Value {
+        match update {
+            Atomic::Exchange => operand,
+            Atomic::Add => self.out.add(old, operand),
+            Atomic::FAdd => self.out.binary(Binary::FAdd, old, operand),
+            Atomic::And => self.out.and(old, operand),
+            Atomic::Or => self.out.or(old, operand),
+            Atomic::Xor => self.out.binary(Binary::Xor, old, operand),
+            Atomic::MinU => self.out.extreme(Special::MinU, old, operand),
+            Atomic::MaxU => self.out.extreme(Special::MaxU, old, operand),
+            Atomic::MinS => self.out.extreme(Special::MinS, old, operand),
+            Atomic::MaxS => self.out.extreme(Special::MaxS, old, operand),
+        }
     }
 
     /// Keeps the report of the lowest lane that is on, unless a lower team has made one.

@@ -26,7 +26,7 @@ impl Vectorizer<'_> {
             }
             (Treatment::Chosen(arm), _) => self.held(arm),
             (Treatment::Plain, Op::Read(location)) => self.read(location),
-            (Treatment::Plain, op) if op.has_effect() => self.atomic(op),
+            (Treatment::Plain, op) if op.has_effect() => self.atomic(value, op),
             (Treatment::Plain, op) => self.compute(value, op),
             (treatment, _) => self.assumed(value, treatment),
         };

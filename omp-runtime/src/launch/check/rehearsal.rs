@@ -133,7 +133,9 @@ impl<'a> InterpreterBuffer<'a> {
             BufferRole::Status => vec![0xFF; lowered.status_bytes()],
             BufferRole::Partials => vec![0; lowered.partial_words() * teams * WORD],
             BufferRole::Prints => vec![0; PRINT_BUFFER_WORDS * WORD],
-            BufferRole::Lanes(_) => unreachable!("a rehearsal has a grid"),
+            BufferRole::Lanes(_) | BufferRole::Running(_) | BufferRole::Scratch { .. } => {
+                unreachable!("a rehearsal has a grid")
+            }
             BufferRole::Workspace(workspace) => {
                 vec![0; (workspace.bytes_per_team(numbers.lengths) * teams).next_multiple_of(WORD)]
             }

@@ -192,7 +192,9 @@ unsafe fn start(
         BufferRole::Constant(table) => kernel.constants.pointer(table),
         BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
         BufferRole::Status | BufferRole::Partials | BufferRole::Prints => scratch.pointer(role),
-        BufferRole::Lanes(_) => unreachable!("a device's kernel has a grid"),
+        BufferRole::Lanes(_) | BufferRole::Running(_) | BufferRole::Scratch { .. } => {
+            unreachable!("a device's kernel has a grid")
+        }
     };
     for (number, (stage, &program)) in
         kernel.lowered.stages.iter().zip(&kernel.programs).enumerate()

@@ -49,12 +49,12 @@ impl<A, R> PlacedLoop<A, R> {
         });
         run.copies = Some(count);
         if count > 1 {
+            let (original, _) = view.placement();
             // SAFETY: `merges` owns the copies until the body is done and is then called, within
             // the view's borrow. Our caller uses the view for nothing later.
-            run.slow_path
-                .get_or_insert_default()
-                .merges
-                .push(unsafe { view.privatize::<O>(count as usize) });
+            let merge = unsafe { view.privatize::<O>(count as usize) };
+            let moved = (view.bytes() > 0).then(|| (original, view.placement()));
+            run.slow_path.get_or_insert_default().add_copies(merge, moved);
         }
     }
 

@@ -57,6 +57,14 @@ impl HostRun {
         }
     }
 
+    /// Leaves all iterations to the closure, on one thread.
+    pub(super) fn run_in_order(&mut self) {
+        self.mode = RunMode::Serial;
+        if let Some(vector) = self.slow_path.as_mut().and_then(|it| it.vector.take()) {
+            vector.contest().concede(self.iterations());
+        }
+    }
+
     #[inline]
     pub(super) fn iterations(&self) -> u64 {
         let product =

@@ -42,6 +42,19 @@ impl SlowPathState {
         state
     }
 
+    /// Takes over a reduced array's private copies. `moved` has the array's address, and then the
+    /// first copy's with the distance to the next, unless the array is empty.
+    pub(super) fn add_copies(
+        &mut self,
+        merge: Box<dyn FnOnce()>,
+        moved: Option<(u64, (u64, u64))>,
+    ) {
+        self.merges.push(merge);
+        if let Some((vector, (original, copies))) = self.vector.as_mut().zip(moved) {
+            vector.use_copies(original, copies);
+        }
+    }
+
     /// After the last iteration, moves the results from the copies to where they belong.
     #[track_caller]
     pub(super) fn write_back(self) {

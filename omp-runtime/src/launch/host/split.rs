@@ -3,7 +3,7 @@
 use super::PlacedLoop;
 use crate::view::{Reducible, WrittenArray};
 use omp_front::Describe;
-use omp_host::{Arithmetic, Overflow, RunMode, Tally, Tallying};
+use omp_host::{Arithmetic, Overflow, Tally, Tallying};
 use omp_plan::Checks;
 
 impl<A, R> PlacedLoop<A, R> {
@@ -11,7 +11,7 @@ impl<A, R> PlacedLoop<A, R> {
     #[inline(always)]
     pub fn splits_only_if(&mut self, condition: bool) {
         if let (Some(run), false) = (&mut self.host, condition) {
-            run.mode = RunMode::Serial;
+            run.run_in_order();
         }
     }
 

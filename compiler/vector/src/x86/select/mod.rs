@@ -6,6 +6,7 @@
 
 mod memory;
 mod operands;
+mod prefix;
 mod scalar;
 mod strided;
 mod vector;
@@ -138,6 +139,8 @@ impl Selector<'_> {
         let (ty, op) = (self.function.ty(value), self.function.op(value));
         let home = match op {
             Op::Splat(scalar) => vec![self.broadcast(scalar).id],
+            Op::PrefixSum(terms) => self.prefix_sum(terms),
+            Op::Last(vector) => vec![self.last_lane(vector).id],
             _ if ty.is_vector() => {
                 self.run.operations += 1;
                 self.each_part(ty, |this, part| this.vector(value, part).id)

@@ -2,12 +2,13 @@
 //! and are few: a variant is compiled again only while its assumptions can still be widened.
 
 use super::Obstacle;
+use super::tally::TallyReader;
 use crate::launch::kernel::LoopInstance;
 use crate::launch::{Launch, Site};
 use omp_backend::Mutex;
 use omp_host::{Contest, Executable};
 use omp_ir::{Buffer, Fusion, Op, Statement, visit};
-use omp_lower::{BufferRole, Combiner, FloatMode, GridSize, Lowered, Stage, Variant};
+use omp_lower::{BufferRole, FloatMode, GridSize, Lowered, Stage, Variant};
 use omp_plan::Checks;
 use omp_vector::{Assumptions, InstructionSet, Program};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,6 +16,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 /// What the host has lowered and compiled for an instance.
 pub struct VectorCache {
     pub(super) contest: Contest,
+    pub(super) first_pass_contest: Contest,
+    /// Whether the loop runs in blocks, so that its history doesn't count iterations.
+    has_blocks: bool,
     /// Whether the kernel may give other bits than the closure. Lowering tells for sure.
     pub(super) may_round_otherwise: bool,
     /// Whether a launch may need the code whatever the contest says. The first launch finds out.
@@ -26,6 +30,7 @@ pub struct VectorCache {
 pub struct LaneKernel {
     variant: Variant,
     pub lowered: Lowered,
+    pub(super) tallies: Vec<TallyReader>,
     /// Whether it may give other bits than the closure.
     pub rounds_otherwise: bool,
     compiled: Mutex<Vec<&'static Compiled>>,
@@ -49,6 +54,9 @@ impl VectorCache {
         let may_round_otherwise = calls_math || site.floats != FloatMode::Exact;
         Self {
             contest: Contest::default(),
+            first_pass_contest: Contest::default(),
+            has_blocks: site.scanned.contains(&true)
+                || site.captures.iter().any(|it| it.reduced.is_some()),
             may_round_otherwise,
             may_be_required: true.into(),
             kernels: Mutex::default(),
@@ -58,8 +66,8 @@ impl VectorCache {
     /// Whether a launch should prepare its vector code.
     #[inline]
     pub fn is_wanted(&self, launch: &Launch<'_>) -> bool {
-        self.may_be_required.load(Relaxed)
-            || self.contest.is_wanted(launch.iterations(), &launch.site.memory.history)
+        let history = (!self.has_blocks).then_some(&launch.site.memory.history);
+        self.may_be_required.load(Relaxed) || self.contest.is_wanted(launch.iterations(), history)
     }
 
     pub(super) fn known(&self, variant: Variant) -> Option<&'static LaneKernel> {
@@ -69,14 +77,7 @@ impl VectorCache {
 
 /// What keeps a loop from vector code, as far as its directives show.
 pub fn obstacle(site: &Site) -> Option<Obstacle> {
-    let construct = match site {
-        Site { teams: true, .. } => "`#[teams_distribute]`",
-        _ if site.scanned.contains(&true) => "a scan",
-        _ if site.captures.iter().any(|it| it.reduced.is_some()) => "the reduction of an array",
-        _ if site.combiners.contains(&Combiner::User) => "a reduction by `Reduce`",
-        _ => return None,
-    };
-    Some(Obstacle::Construct(construct))
+    site.teams.then_some(Obstacle::Construct("`#[teams_distribute]`"))
 }
 
 impl LaneKernel {
@@ -102,9 +103,12 @@ impl LaneKernel {
     ) -> Result<Self, Obstacle> {
         let lowered =
             instance.lower(instructions.capabilities(), variant).map_err(Obstacle::Lowering)?;
-        if lowered.is_in_order() || lowered.may_demand_order || lowered.may_fail_ahead {
+        if let Some(dependence) = lowered.dependence {
+            return Err(Obstacle::Dependence(dependence));
+        }
+        if lowered.may_fail_ahead {
             return Err(Obstacle::Construct(
-                "a reduction that can panic, or that has the user's operator,",
+                "a scan whose terms come after a `while` or `loop`, or can be skipped and panic,",
             ));
         }
         let mut rounds_otherwise = lowered.uses_own_math;
@@ -112,7 +116,9 @@ impl LaneKernel {
             rounds_otherwise |=
                 matches!(statement, Statement::Let(_, Op::MulAdd(Fusion::Either, ..)));
         });
-        Ok(Self { variant, lowered, rounds_otherwise, compiled: Mutex::default() })
+        let tallies =
+            lowered.tallies.iter().map(|sum| TallyReader::new(instance.site, sum)).collect();
+        Ok(Self { variant, lowered, tallies, rounds_otherwise, compiled: Mutex::default() })
     }
 
     pub fn stage(&self) -> &Stage {
@@ -156,8 +162,16 @@ impl LaneKernel {
     ) -> Result<Program, Obstacle> {
         let Stage { kernel, buffers, .. } = self.stage();
         let faults = buffers.iter().position(|it| *it == BufferRole::Status).map(Buffer::new);
-        let request =
-            omp_vector::Request { kernel, assumptions, faults, instructions, wants_listing };
+        let unshared = (0..buffers.len()).filter(|&it| self.lowered.is_unshared(&buffers[it]));
+        let unshared = &unshared.map(Buffer::new).collect::<Vec<_>>();
+        let request = omp_vector::Request {
+            kernel,
+            assumptions,
+            faults,
+            unshared,
+            instructions,
+            wants_listing,
+        };
         omp_vector::compile(&request).map_err(Obstacle::Compiling)
     }
 }

@@ -10,7 +10,7 @@ use crate::launch::plan::Plan;
 use crate::observe::{self, EventKind, Scope, Stopwatch, Trigger};
 use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
-use omp_host::{Contest, Executable, VectorLoop};
+use omp_host::{Call, Contest, Executable, Totals, VectorLoop};
 use omp_ir::Buffer;
 use omp_lower::{AxisValues, BufferRole, Numbers, Variant};
 use omp_vector::{Assumptions, Ending, InstructionSet, MAX_TEAMS, Program};
@@ -19,6 +19,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const _: () = assert!(omp_lower::REDUCTION_LANES == omp_host::LANES);
+
+const SAME_GROUPING: &str = "the kernel groups the terms of a reduction as the closure does";
 
 pub struct VectorLaunch {
     runtime: &'static Runtime,
@@ -32,6 +34,9 @@ pub struct VectorLaunch {
     lengths: Vec<usize>,
     /// The address of each array. The launch's views keep them borrowed.
     arrays: Vec<u64>,
+    /// For each array that has private copies: its number, and the first copy's address and the
+    /// distance to the next.
+    copies: Vec<(usize, (u64, u64))>,
     bound: OnceLock<Bound>,
     is_required: bool,
     has_run: AtomicBool,
@@ -43,7 +48,7 @@ struct Bound {
     compiled: &'static Compiled,
     buffers: Vec<u64>,
     arguments: Vec<u64>,
-    call_arguments: [Option<usize>; 2],
+    call_arguments: [Option<usize>; 3],
 }
 
 impl VectorLaunch {
@@ -80,6 +85,7 @@ impl VectorLaunch {
             words,
             lengths,
             arrays: arrays.iter_mut().map(|array| array.host.exposed_address() as u64).collect(),
+            copies: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,
             has_run: AtomicBool::new(false),
@@ -100,6 +106,38 @@ impl VectorLaunch {
             vector.is_required = vector.bound.get().is_some();
         }
         Ok(Some(vector))
+    }
+
+    /// Has the code use private copies in place of the array at the address `original`.
+    pub fn use_copies(&mut self, original: u64, copies: (u64, u64)) {
+        let numbers = (0..self.arrays.len()).filter(|&it| self.arrays[it] == original);
+        self.copies.extend(numbers.map(|number| (number, copies)));
+    }
+
+    /// The address of a buffer that differs between calls. `scratch` keeps what is allocated for
+    /// each accumulator.
+    fn address_in_call(
+        &self,
+        role: &BufferRole,
+        Call { totals, copy, .. }: Call<'_>,
+        scratch: &mut Vec<(usize, Vec<u64>)>,
+    ) -> Option<u64> {
+        let later = |number: usize| self.instance.site.combiners.len() - 1 - number;
+        let address = match (role, totals) {
+            (&BufferRole::Lanes(number), Totals::Lanes(_, lanes)) => lanes(later(number)),
+            (&BufferRole::Running(number), Totals::Running(field)) => field(later(number)).cast(),
+            (BufferRole::Lanes(_) | BufferRole::Running(_), _) => unreachable!("{SAME_GROUPING}"),
+            (&BufferRole::Scratch { accumulator, words }, _) => {
+                scratch.push((accumulator, vec![0; words]));
+                scratch.last_mut()?.1.as_mut_ptr().cast()
+            }
+            (&BufferRole::Array(number), _) => {
+                let &(_, (first, stride)) = self.copies.iter().find(|it| it.0 == number)?;
+                return Some(first + copy as u64 * stride);
+            }
+            _ => return None,
+        };
+        Some(address.expose_provenance() as u64)
     }
 
     fn rounds_otherwise(&self) -> bool {
@@ -198,6 +236,7 @@ fn give_up(instance: &LoopInstance, obstacle: &Obstacle) {
         "{obstacle}"
     );
     instance.vector.contest.close();
+    instance.vector.first_pass_contest.close();
     instance.vector.may_be_required.store(false, Relaxed);
     tell(instance, || format!("runs on the host as rustc compiled it: {obstacle}"));
 }
@@ -205,6 +244,14 @@ fn give_up(instance: &LoopInstance, obstacle: &Obstacle) {
 impl VectorLoop for VectorLaunch {
     fn contest(&self) -> &Contest {
         &self.instance.vector.contest
+    }
+
+    fn first_pass_contest(&self) -> &Contest {
+        &self.instance.vector.first_pass_contest
+    }
+
+    fn may_join_blocks(&self) -> bool {
+        self.bound.get().is_some_and(|bound| bound.kernel.lowered.is_exact)
     }
 
     fn is_required(&self) -> bool {
@@ -226,36 +273,29 @@ impl VectorLoop for VectorLaunch {
         });
     }
 
-    unsafe fn run(
-        &self,
-        iterations: Range<u64>,
-        first_lane: usize,
-        lanes: &dyn Fn(usize) -> *mut u8,
-    ) -> u64 {
+    unsafe fn run(&self, iterations: Range<u64>, call: Call<'_>) -> u64 {
         let bound = self.bound.get().expect("the code is ready");
-        let (executable, accumulators) =
-            (&bound.compiled.executable, self.instance.site.combiners.len());
+        let executable = &bound.compiled.executable;
         if !self.has_run.load(Relaxed) {
             self.has_run.store(true, Relaxed);
         }
+        let first_lane = if let Totals::Lanes(first, _) = call.totals { first as u64 } else { 0 };
         let mut start = iterations.start;
         while start < iterations.end {
             let origin = start - start % u64::from(MAX_TEAMS);
             let end = iterations.end.min(origin.saturating_add(MAX_TEAMS.into()));
+            let mut scratch = Vec::new();
             let prepare = |frame: &mut [u64]| {
                 executable.frame.prepare(frame, &bound.buffers, &bound.arguments, self.teams);
-                let lane_of_origin =
-                    origin.wrapping_sub(iterations.start).wrapping_add(first_lane as u64);
-                for (position, word) in
-                    bound.call_arguments.into_iter().zip([origin, lane_of_origin])
-                {
+                let lane_of_origin = origin.wrapping_sub(iterations.start).wrapping_add(first_lane);
+                let words = [origin, lane_of_origin, call.is_first_pass.into()];
+                for (position, word) in bound.call_arguments.into_iter().zip(words) {
                     position
                         .inspect(|&position| executable.frame.set_argument(frame, position, word));
                 }
                 for (position, role) in bound.kernel.stage().buffers.iter().enumerate() {
-                    if let BufferRole::Lanes(number) = *role {
-                        let address = lanes(accumulators - 1 - number).expose_provenance();
-                        executable.frame.set_buffer(frame, Buffer::new(position), address as u64);
+                    if let Some(address) = self.address_in_call(role, call, &mut scratch) {
+                        executable.frame.set_buffer(frame, Buffer::new(position), address);
                     }
                 }
             };
@@ -267,10 +307,18 @@ impl VectorLoop for VectorLaunch {
                 }
             };
             // SAFETY: the code was compiled for this CPU, and for this launch's plan and numbers. Its
-            // arrays are borrowed by the launch, and our caller guarantees the iterations and lanes.
+            // arrays are borrowed by the launch, and our caller guarantees the iterations, the totals
+            // and the copy.
             let reached = unsafe {
                 executable.call((start - origin) as u32..(end - origin) as u32, prepare, finish)
             };
+            for tally in &bound.kernel.tallies {
+                let Totals::Running(field) = call.totals else { unreachable!("{SAME_GROUPING}") };
+                if let Some((_, words)) = scratch.iter().find(|it| it.0 == tally.sum.accumulator) {
+                    // SAFETY: our caller guarantees that no other thread uses the totals.
+                    unsafe { tally.absorb(words, field) };
+                }
+            }
             if reached < end {
                 return reached;
             }

@@ -1,9 +1,11 @@
 //! The host's vector code for a loop. `cache` lowers and compiles it, `launch` binds it to one
-//! launch's numbers and arrays, and `keep` writes it out under `OMP_KEEP`.
+//! launch's numbers and arrays, `tally` reads its overflow checks, and `keep` writes it out under
+//! `OMP_KEEP`.
 
 mod cache;
 mod keep;
 mod launch;
+mod tally;
 
 pub use cache::VectorCache;
 pub use launch::VectorLaunch;
@@ -15,6 +17,8 @@ pub enum Obstacle {
     NoInstructions,
     #[error("{0} has no vector code yet")]
     Construct(&'static str),
+    #[error("{0}")]
+    Dependence(omp_lower::SerialDependence),
     #[error("{0}")]
     Lowering(crate::error::Error),
     #[error("{0}")]

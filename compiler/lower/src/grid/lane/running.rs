@@ -1,0 +1,140 @@
+//! A block's running total, which a group's lanes update in the order of their iterations.
+//!
+//! A sum of integers is one atomic. For any other operator, all lanes first try their terms on the
+//! total together, which mostly settles a search for the best. From the first lane that changes it,
+//! the lanes join a queue. The loop over that queue is the same in all lanes, and so is scalar code.
+
+use super::scratch::Scratch;
+use crate::code::{Flow, Register, RegisterList, Scalars};
+use crate::grid::ThreadShare;
+use crate::language::Frame;
+use crate::memory::{AtomicOp, MemoryPlace, MemoryRegion, Place, Value};
+use crate::number::{Combine, Scalar, U32, U64};
+use crate::{BufferRole, Cause, Combiner};
+use omp_ir::Capabilities;
+
+// The rows of the scratch memory. The queue's operands and results follow.
+const CHANGES: usize = 0;
+const QUEUED: usize = 1;
+const QUEUE: usize = 2;
+const OPERANDS: usize = 3;
+
+pub struct RunningTotal<'f, 'a> {
+    frame: &'f Frame<'a>,
+    number: usize,
+    share: &'f ThreadShare<'a>,
+    place: Place<'a>,
+}
+
+impl<'f, 'a> RunningTotal<'f, 'a> {
+    pub fn new(frame: &'f Frame<'a>, number: usize, share: &'f ThreadShare<'a>) -> Flow<Self> {
+        if share.combiner != Combiner::User && share.identity.len() > 1 {
+            return Err(Cause::NoLanes("a complex total that keeps its terms in order").into());
+        }
+        let kernel = &frame.kernel;
+        let buffer = kernel.inputs.buffer(BufferRole::Running(number), "total", true);
+        let ty = kernel.request.reductions[number].ty.clone();
+        let place = Place::Memory(MemoryPlace::start(frame.code, MemoryRegion::Buffer(buffer), ty));
+        Ok(Self { frame, number, share, place })
+    }
+
+    /// Applies the iteration's updates, and gives the total before them. `contribution` is their
+    /// result from the identity, which serves only if the operator is exact.
+    pub fn advance(&self, contribution: Scalars<'a>) -> Flow<Scalars<'a>> {
+        if !self.share.is_exact() {
+            return self.in_turn(&self.share.lane_updates.terms());
+        }
+        if self.share.combiner == Combiner::Sum && contribution[0].width() >= 32 {
+            let add = AtomicOp::Add(contribution[0]);
+            return Ok(vec![self.place.atomically(add, &Capabilities::FULL)?]);
+        }
+        self.in_turn(&[vec![self.frame.code.bool(true)], contribution].concat())
+    }
+
+    /// `terms` has a flag for each term, which says whether it counts, and then the term's leaves.
+    fn in_turn(&self, terms: &[Scalar<'a>]) -> Flow<Scalars<'a>> {
+        let (code, old) = (self.frame.code, self.place.load()?.leaves()?);
+        let scratch = Scratch::new(self.frame, self.number, OPERANDS + terms.len() + old.len());
+        let (tried, changes) = (RegisterList::holding(&old), Register::holding(code.bool(true)));
+        let attempt = || {
+            self.apply(&tried, terms)?;
+            let pairs = old.iter().zip(tried.get());
+            changes.set(pairs.fold(code.bool(false), |any, (&a, b)| any | differ(a, b)));
+            Ok(())
+        };
+        self.frame.kernel.reports.catch(attempt, || Ok(()))?;
+
+        let (before, first, zero) =
+            (RegisterList::holding(&old), code.usize(0), code.constant(U32, 0));
+        scratch.write(CHANGES, first, zero)?;
+        let earlier = scratch.add_in_order(CHANGES, changes.get().cast(U32))?;
+        code.when(changes.get() | earlier.differs(0), || {
+            before.update(|old| self.queue(&scratch, old, terms))
+        })?;
+        Ok(before.get())
+    }
+
+    fn queue(
+        &self,
+        scratch: &Scratch<'a>,
+        old: Scalars<'a>,
+        terms: &[Scalar<'a>],
+    ) -> Flow<Scalars<'a>> {
+        let (code, reports) = (self.frame.code, self.frame.kernel.reports);
+        let (first, results) = (code.usize(0), OPERANDS + terms.len());
+        let write = |row, lane, values: &[Scalar<'a>]| {
+            (row..).zip(values).try_for_each(|(row, &value)| scratch.write(row, lane, value))
+        };
+        let read = |row, lane, like: &[Scalar<'a>]| -> Scalars<'a> {
+            (row..).zip(like).map(|(row, like)| scratch.read(row, lane, like.ty)).collect()
+        };
+        write(OPERANDS, scratch.lane, terms)?;
+        scratch.write(QUEUED, first, code.constant(U32, 0))?;
+        let own = scratch.add_in_order(QUEUED, code.constant(U32, 1))?;
+        scratch.write(QUEUE, own.cast(U64), scratch.lane.cast(U32))?;
+
+        let (total, length) = (RegisterList::holding(&old), scratch.read(QUEUED, first, U32));
+        let failed = Register::holding(length.greatest());
+        code.labelled(|stop| {
+            code.count(length.like(0), length, |position| {
+                let (lane, so_far) = (scratch.read(QUEUE, position.cast(U64), U32), total.get());
+                if self.share.scanned {
+                    write(results, lane.cast(U64), &so_far)?;
+                }
+                let apply = || self.apply(&total, &read(OPERANDS, lane.cast(U64), terms));
+                reports.catch(apply, || {
+                    total.set(&so_far);
+                    failed.set(position);
+                    code.leave(stop)
+                })
+            })
+        })?;
+        let ty = &self.frame.kernel.request.reductions[self.number].ty;
+        self.place.store(Value::from_leaves(ty, total.get())?)?;
+        if self.share.combiner == Combiner::User {
+            // The lane whose terms have panicked does so again, and those after it don't matter.
+            code.when(own.at_least(failed.get()), || {
+                code.when(own.equals(failed.get()), || self.apply(&total, terms))?;
+                reports.resume()
+            })?;
+        }
+        Ok(read(results, scratch.lane, &old))
+    }
+
+    fn apply(&self, total: &RegisterList<'a>, terms: &[Scalar<'a>]) -> Flow<()> {
+        terms.chunks(1 + self.share.identity.len()).try_for_each(|term| {
+            let combine = |total| match self.share.combiner {
+                Combiner::User => {
+                    self.frame.combine_as_declared(self.number, total, term[1..].into())
+                }
+                combiner => Ok(combiner.apply_to_leaves(total, term[1..].into())),
+            };
+            self.frame.code.when(term[0], || total.update(combine))
+        })
+    }
+}
+
+/// Whether two numbers have different bits.
+fn differ<'a>(a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a> {
+    if a.is_float() { a.bits().differs(b.bits()) } else { a.differs(b) }
+}

@@ -1,0 +1,116 @@
+//! Lowers the updates that can't be made on a lane's own share: those that round, which must keep
+//! their order, and those that can overflow.
+
+use super::tally::IterationTally;
+use crate::code::{Flow, RegisterList, Scalars};
+use crate::grid::update::{ShareUpdate, UpdateStep};
+use crate::grid::{ShareTarget, ThreadShare};
+use crate::language::Frame;
+use crate::message::MessageSite;
+use crate::number::IntegerOp;
+use crate::{Cause, Combiner, KernelPanic};
+use std::cell::{Cell, OnceCell, RefCell};
+
+/// What the body's updates of one share leave for the end of the iteration.
+#[derive(Default)]
+pub struct LaneUpdates<'a> {
+    /// Each operand, after a flag that stays false unless the iteration gets to its update.
+    terms: RefCell<Vec<RegisterList<'a>>>,
+    tally: OnceCell<IterationTally<'a>>,
+    /// How many operands an array has been given.
+    array_terms: Cell<usize>,
+    /// What the update of an array that is being lowered panics with, if it overflows.
+    pub overflow: RefCell<Option<MessageSite>>,
+}
+
+impl<'a> LaneUpdates<'a> {
+    /// The flag and the leaves of each term, in the order of the updates.
+    pub fn terms(&self) -> Scalars<'a> {
+        self.terms.borrow().iter().flat_map(RegisterList::get).collect()
+    }
+
+    pub(super) fn tally(&self) -> Option<&IterationTally<'a>> {
+        self.tally.get()
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Lowers an update, or gives `false` if it is to be lowered as any other statement.
+    pub(in crate::grid) fn update_in_lanes(
+        &self,
+        share: &ThreadShare<'a>,
+        update: &ShareUpdate<'_>,
+    ) -> Flow<bool> {
+        let shares = &self.kernel.accumulators.shares;
+        // A scan's terms come from its first pass, and all others from the body itself.
+        if share.scanned != shares.is_first_pass() {
+            return Ok(false);
+        }
+        if share.is_checked && share.combiner == Combiner::Product {
+            return Err(Cause::NoLanes("a product of integers with overflow checks").into());
+        }
+        match share.target {
+            ShareTarget::Array(_) => self.admit_array_update(share, update).map(|()| false),
+            _ if share.is_checked => self.tally_terms(share, update).map(|()| true),
+            _ if share.is_exact() && share.scanned => self.contribute(share, update).map(|()| true),
+            _ if share.is_exact() || !shares.runs_in_order.get() => Ok(false),
+            _ => self.keep_terms(share, update).map(|()| true),
+        }
+    }
+
+    fn overflow_site(&self, step: UpdateStep<'_>) -> MessageSite {
+        if let UpdateStep::Operation(operation) = step {
+            self.at(operation.line);
+        }
+        let op = if step.subtracts() { IntegerOp::Sub } else { IntegerOp::Add };
+        self.site(op.overflow_message(), &[])
+    }
+
+    fn tally_terms(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+        let terms = update.steps.iter().map(|(_, operand)| self.scalar(operand));
+        let terms = terms.collect::<Flow<Vec<_>>>()?;
+        let new = || self.code.in_prologue(|| IterationTally::new(self.code, share.identity[0]));
+        let tally = share.lane_updates.tally.get_or_init(new);
+        for (&(step, _), term) in update.steps.iter().zip(terms) {
+            tally.note(term, step.subtracts(), KernelPanic::at(self.overflow_site(step)));
+        }
+        Ok(())
+    }
+
+    fn keep_terms(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+        if self.code.is_in_loop() {
+            let construct = "an inner loop's update of a total that keeps its terms in order";
+            return Err(Cause::NoLanes(construct).into());
+        }
+        // An operand may leave the iteration, and then none of them counts.
+        let operands = update.steps.iter().map(|(_, it)| self.value(it)?.direct()?.leaves());
+        for (&(step, _), mut leaves) in update.steps.iter().zip(operands.collect::<Flow<Vec<_>>>()?)
+        {
+            if step.subtracts() {
+                leaves.iter_mut().for_each(|leaf| *leaf = -*leaf);
+            }
+            leaves.insert(0, self.code.bool(true));
+            share.lane_updates.terms.borrow_mut().push(RegisterList::holding(&leaves));
+        }
+        Ok(())
+    }
+
+    /// The lanes update an array one statement at a time, which only one statement can't reorder.
+    fn admit_array_update(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+        let LaneUpdates { array_terms, overflow, .. } = &share.lane_updates;
+        array_terms.update(|count| count + update.steps.len());
+        let subtracts = update.steps.iter().any(|(step, _)| step.subtracts());
+        let construct = if share.is_checked && (subtracts || share.identity[0].is_signed()) {
+            "a reduced array that can overflow in both directions"
+        } else if !share.is_exact() && share.combiner != Combiner::Sum {
+            "an array of floats that is reduced by another operator than `+`"
+        } else if !share.is_exact() && (array_terms.get() > 1 || self.code.is_in_loop()) {
+            "a reduced array of floats that gets several terms from one iteration"
+        } else {
+            let step = update.steps.first().filter(|_| share.is_checked);
+            overflow.replace(step.map(|&(step, _)| self.overflow_site(step)));
+            return Ok(());
+        };
+        Err(Cause::NoLanes(construct).into())
+    }
+}

@@ -1,0 +1,256 @@
+//! Totals whose terms keep their order have the same bits, and the same panics, whether the closure
+//! runs them, the vector code, or both in turn.
+
+use crate::on_host;
+use omp::prelude::*;
+use omp_test_tools as tools;
+use std::fmt::Debug;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
+
+/// A lone lane, a short last group, and enough for a scan to have blocks.
+const LENGTHS: [usize; 4] = [2, 45, 1000, 50_003];
+
+fn numbers<T>(count: usize, from: impl Fn(u32) -> T) -> Vec<T> {
+    let mixed = |it: u32| (it ^ it >> 7).wrapping_mul(0x9e37_79b9) >> 8;
+    (1..=count as u32).map(|it| from(mixed(mixed(it)))).collect()
+}
+
+fn floats(count: usize) -> Vec<f32> {
+    numbers(count, |it| it as f32 / 3e5 - 20.0)
+}
+
+fn digest(words: impl IntoIterator<Item = u32>) -> u32 {
+    words.into_iter().fold(0, |hash, word| hash.wrapping_mul(31).wrapping_add(word))
+}
+
+/// The result, or the panic with its line.
+fn outcome<T: Debug>(run: impl FnOnce() -> T) -> String {
+    static PANICS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    panic::set_hook(Box::new(|panic| {
+        let (text, line) = (panic.payload_as_str(), panic.location().map(|it| it.line()));
+        PANICS.lock().unwrap().push(format!("{text:?} at {line:?}"));
+    }));
+    let result = panic::catch_unwind(AssertUnwindSafe(run));
+    drop(panic::take_hook());
+    let mut panics = std::mem::take(&mut *PANICS.lock().unwrap());
+    panics.sort();
+    panics.dedup();
+    result.map_or_else(|_| panics.join(", "), |value| format!("{value:?}"))
+}
+
+/// Compares what `run` gives for each length, in a process for each way. Gives that as text.
+fn is_alike<T: Debug>(run: impl Fn(usize) -> T) -> Option<String> {
+    if let Some(case) = tools::in_child() {
+        for length in LENGTHS {
+            println!("result: {}", outcome(|| on_host(|| run(length))));
+        }
+        assert!(case != "avx2,always" || omp::Device::host().stats().vector_launches > 0);
+        return None;
+    }
+    let results = |simd: &str, threads: &str| {
+        let mut child = tools::rerun(simd);
+        let child = tools::vector_code(&mut child, simd)?.env("OMP_NUM_THREADS", threads);
+        let printed = tools::passes(child);
+        let lines = printed.lines().filter_map(|line| Some(line.split_once("result: ")?.1));
+        Some(lines.take(LENGTHS.len()).collect::<Vec<_>>().join("\n"))
+    };
+    let expected = results("off", "2")?;
+    for (simd, threads) in [("avx2,always", "1"), ("avx2,always", "3"), ("avx2", "2")] {
+        assert_eq!(results(simd, threads)?, expected, "OMP_SIMD={simd} on {threads} threads");
+    }
+    Some(expected)
+}
+
+#[track_caller]
+fn succeeds<T: Debug>(run: impl Fn(usize) -> T) {
+    is_alike(run).inspect(|results| assert!(!results.contains("Some(\""), "{results}"));
+}
+
+#[track_caller]
+fn overflows<T: Debug>(run: impl Fn(usize) -> T) {
+    let is_checked = cfg!(debug_assertions);
+    is_alike(run).inspect(|it| assert_eq!(it.contains("with overflow"), is_checked, "{it}"));
+}
+
+#[target]
+fn sums(a: &[i32], rows: usize) -> (usize, i64, u8, u32, bool) {
+    let (mut count, mut wide, mut narrow, mut float, mut all) = (0, -7, 100, 0.5f32, true);
+    #[parallel_for(collapse(2), reduction(+: count, wide, narrow, float), reduction(&&: all))]
+    for row in 0..rows {
+        for i in 0..a.len() {
+            if a[i] > 0 {
+                count += 1;
+                float += a[i] as f32;
+            }
+            for k in 0..=row {
+                wide += i64::from(a[i]) << (20 + k);
+            }
+            narrow += (i % 2) as u8;
+            narrow -= (i % 2) as u8;
+            all = all && a[i] != 0;
+        }
+    }
+    (count, wide, narrow, float.to_bits(), all)
+}
+
+#[test]
+fn checked_sums_beside_others() {
+    succeeds(|length| sums(&numbers(length, |it| it as i32 - (1 << 23)), 3));
+}
+
+#[target]
+fn wander<T: omp::Int + omp::DeviceCopy>(mut total: T, up: &[T], down: &[T]) -> T {
+    #[parallel_for(reduction(+: total))]
+    for i in 0..up.len() {
+        total += up[i];
+        total -= down[i];
+    }
+    total
+}
+
+/// Goes up by one in all iterations but the last few, and then down again.
+fn peak<T: omp::Int + omp::DeviceCopy>(start: T, length: usize) -> T {
+    let steps = |rises| (0..2 * length).map(move |it| (it < length) == rises);
+    let terms =
+        |rises| Vec::from_iter(steps(rises).map(|it| if it { T::one() } else { T::zero() }));
+    wander(start, &terms(true), &terms(false))
+}
+
+#[test]
+fn a_sum_may_touch_its_limit() {
+    succeeds(|n| (peak(u64::MAX - n as u64, n), peak(i32::MAX - n as i32, n)));
+}
+
+#[test]
+fn a_sum_may_not_pass_its_limit_on_the_way() {
+    overflows(|n| peak(i64::MAX - n as i64 + 1, n));
+}
+
+#[test]
+fn a_sum_blames_the_update_that_falls_too_low() {
+    overflows(|n| wander(n as u32 - 1, &vec![1; n], &vec![2; n]));
+}
+
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+struct Trail {
+    /// It rounds, and so shows any regrouping.
+    mean: f32,
+    count: u16,
+    is_odd: bool,
+}
+
+#[declare_target]
+impl Reduce for Trail {
+    const IDENTITY: Self = Self { mean: 0.0, count: 0, is_odd: false };
+
+    fn combine(self, later: Self) -> Self {
+        let mean = self.mean * 0.99 + later.mean;
+        Self { mean, count: self.count + later.count, is_odd: self.is_odd ^ later.is_odd }
+    }
+}
+
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+struct Best {
+    value: f32,
+    index: usize,
+}
+
+#[declare_target]
+impl Reduce for Best {
+    const IDENTITY: Self = Self { value: f32::INFINITY, index: 0 };
+
+    fn combine(self, later: Self) -> Self {
+        if later.value < self.value { later } else { self }
+    }
+}
+
+#[target]
+fn combined(a: &[f32], count: u16) -> (Trail, Best, u32) {
+    let (mut trail, mut best, mut most) = (Trail::IDENTITY, Best::IDENTITY, 0u32);
+    #[parallel_for(reduction(combine: trail, best), reduction(max: most))]
+    for i in 0..a.len() {
+        if a[i] > 0.0 {
+            trail = trail.combine(Trail { mean: a[i], count, is_odd: true });
+        }
+        trail = trail.combine(Trail { mean: 0.1, count: 0, is_odd: i % 3 == 0 });
+        best = best.combine(Best { value: a[i].floor(), index: i });
+        most = most.max(a[i] as u32);
+    }
+    (trail, best, most)
+}
+
+#[test]
+fn the_users_operators() {
+    succeeds(|length| combined(&floats(length), 1));
+}
+
+#[test]
+fn a_users_operator_that_panics() {
+    overflows(|length| combined(&floats(length), 30_000));
+}
+
+#[target]
+fn histograms(a: &[f32], step: u32) -> ([u32; 5], [u32; 3], [u8; 7]) {
+    let (mut counts, mut weights, mut peaks) = ([1; 5], [0.25f32; 3], [0u8; 7]);
+    #[parallel_for(reduction(+: counts, weights), reduction(max: peaks))]
+    for i in 0..a.len() {
+        let bin = a[i].abs() as usize;
+        for k in 0..bin % 3 {
+            counts[(bin + k) % 5] += step;
+        }
+        weights[bin % 3] -= a[i];
+        peaks[i % 7] = peaks[i % 7].max(bin as u8);
+    }
+    (counts, weights.map(f32::to_bits), peaks)
+}
+
+#[test]
+fn reduced_arrays() {
+    succeeds(|length| histograms(&floats(length), 1));
+}
+
+#[target]
+fn heavy_bin(length: usize) -> [u32; 2] {
+    let mut bins = [0u32; 2];
+    #[parallel_for(reduction(+: bins))]
+    for i in 0..length {
+        bins[i % 2] += if i < 4 { 1 << 31 } else { 0 };
+    }
+    bins
+}
+
+#[test]
+fn a_reduced_array_that_overflows() {
+    overflows(heavy_bin);
+}
+
+#[target]
+fn scans(a: &[f32], mut count: u32) -> (u32, u32, u64, Trail) {
+    let (mut sum, mut wide, mut most, mut trail) = (0.5f32, 0u64, 0u8, Trail::IDENTITY);
+    let mut out = vec![[0; 5]; a.len()];
+    #[parallel_for(scan(+: count, sum, wide), scan(max: most), scan(combine: trail))]
+    for i in 0..a.len() {
+        let before = count;
+        if a[i] > 0.0 {
+            count += 1;
+            sum += a[i];
+        }
+        sum -= 0.3;
+        wide += (i as u64) << 24;
+        most = most.max((i / 300) as u8);
+        trail = trail.combine(Trail { mean: a[i], count: 0, is_odd: true });
+        out[i] = [before, sum.to_bits(), (wide >> 20) as u32, most.into(), trail.mean.to_bits()];
+    }
+    (digest(out.into_iter().flatten()), count, wide, trail)
+}
+
+#[test]
+fn scanned_totals() {
+    succeeds(|length| scans(&floats(length), 3));
+}
+
+#[test]
+fn a_scan_that_overflows() {
+    overflows(|length| scans(&floats(length), u32::MAX - 100));
+}
