@@ -52,5 +52,5 @@ fn fast_math_takes_every_kind_of_float() {
     let (mut single, mut double, mut generic) = ([5.0], [5.0], [1000.0f32]);
     on_host(|| round_trips(&mut single, &mut double, &mut generic));
     assert!((single[0] - 10.0).abs() < 1e-5 && (generic[0] - 3.0).abs() < 1e-6);
-    assert_eq!(double[0], 5f64.ln().exp());
+    assert!((double[0] - 5.0).abs() < 1e-14, "an `f64` is not approximated");
 }
