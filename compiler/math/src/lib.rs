@@ -24,6 +24,9 @@
 //! come out right on that path, or share one test whose branch patches an intermediate value. A
 //! function that has two stages, such as `powf`, may have a test in each.
 //!
+//! A function whose name starts with `rarely_` is left out of the host's fastest vector code. A group
+//! of iterations that needs it starts over in a slower version.
+//!
 //! Each algorithm is written once, in `algorithms/`. That folder is compiled as a module of both
 //! `single` and `double`, which supply the number format, the constants and the polynomials. The
 //! last two come from `coefficients.py`.

@@ -16,10 +16,11 @@ pub(crate) const END: usize = 1;
 pub(crate) const TEAMS: usize = 2;
 /// The first team of the group that is to be replayed, or [`NO_TEAM`].
 pub(crate) const REPLAY: usize = 3;
-/// The lowest team that has reported a fault, or [`NO_TEAM`].
+/// The lowest team that has reported a fault, above its lane, or [`NO_TEAM`].
 pub(crate) const FAULTED: usize = 4;
 pub(crate) const BUFFERS: usize = 5;
 
+pub(crate) const LANE_BITS: u32 = MAX_LANES.ilog2();
 pub(crate) const NO_TEAM: u64 = u64::MAX;
 
 /// The layout of a program's frame.
@@ -106,7 +107,7 @@ impl Frame {
         match (frame[FAULTED], frame[REPLAY]) {
             (NO_TEAM, NO_TEAM) => Ending::Done,
             (NO_TEAM, team) => Ending::Replay(team as u32),
-            (team, _) => Ending::Fault(team as u32, &frame[self.report.clone()]),
+            (rank, _) => Ending::Fault((rank >> LANE_BITS) as u32, &frame[self.report.clone()]),
         }
     }
 }

@@ -64,9 +64,9 @@ impl InstructionSet {
     /// Whether an unmasked load can have this stride.
     pub(crate) fn can_stride(self, bytes: u8, stride: i32) -> bool {
         match self {
-            Self::Avx2 if bytes >= 4 => stride % i32::from(bytes) == 0,
+            Self::Avx2 if bytes >= 4 && stride % i32::from(bytes) == 0 => true,
             // Four lanes must lie in half a register.
-            Self::Avx2 => stride > 0 && 3 * stride + i32::from(bytes) <= 16,
+            Self::Avx2 => bytes <= 4 && stride > 1 && 3 * stride + i32::from(bytes) <= 16,
         }
     }
 }

@@ -7,6 +7,7 @@
 //! | Step | Job |
 //! |---|---|
 //! | `import` | Brings the kernel into the vector IR (`ir`), with the [`Assumptions`] folded in. |
+//! | `reshape` | Moves the lanes to an inner loop, or unrolls one, where that gives plainer accesses. |
 //! | `analysis` | Finds each integer's range, and how each value differs between lanes. |
 //! | `vectorize` | Writes vector code, with masks in place of divergent branches. |
 //! | `build` | Simplifies and hoists as that code is written, and fits it to the [`InstructionSet`]. |
@@ -32,6 +33,7 @@ mod import;
 mod instruction_set;
 mod ir;
 mod remark;
+mod reshape;
 mod vectorize;
 mod x86;
 
@@ -48,12 +50,14 @@ pub const MAX_TEAMS: u32 = 1 << 30;
 /// What to compile.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    /// Valid for [`InstructionSet::capabilities`].
+    /// Valid for [`InstructionSet::capabilities`]. The code may read, and ignore, any bytes between
+    /// the start of a buffer and those that the kernel reads.
     pub kernel: &'a Kernel,
     /// What every call's arguments satisfy.
     pub assumptions: &'a Assumptions,
     /// The buffer in which a thread reports a fault, as `I64` words at constant offsets. The store
     /// to offset 0 comes last, and ends the thread. No memory is passed for it; see [`Ending`].
+    /// A store of a byte to it only says that the rest of its block seldom runs.
     pub faults: Option<Buffer>,
     /// The buffers that no other thread uses during a call. Their atomics take no lock. As with all
     /// atomics, the lanes of a group make each one in the order of their teams.
@@ -95,9 +99,9 @@ pub enum Error {
 
 /// Compiles a kernel.
 pub fn compile(request: &Request<'_>) -> Result<Program, Error> {
-    let source = import::import(request)?;
+    let versions = reshape::reshape(import::import(request)?);
     let vectorize::Vectorized { function, mut frame, group, remarks } =
-        vectorize::vectorize(&source, request)?;
+        vectorize::vectorize(&versions, request)?;
     let (code, entry) = x86::emit(&function, request.instructions, &mut frame)?;
     let listing = request.wants_listing.then(|| function.to_string());
     Ok(Program { code, entry, frame, group, remarks, listing })

@@ -69,7 +69,11 @@ impl<'a> TeamJob<'a> {
             // Round up to whole vectors, if that leaves enough units to balance.
             let is_long = count / members >= 32 * LANES as u64;
             let group = work.group().min(1 << (count / members / 2).max(1).ilog2());
-            grain.next_multiple_of(if is_long { LANES as u64 } else { group })
+            grain.next_multiple_of(if is_long && (LANES as u64).is_multiple_of(group) {
+                LANES as u64
+            } else {
+                group
+            })
         });
         let units = count.div_ceil(grain);
         let dealer = schedule.distribution.map(|each| Dealer::new(each, grain, units, members));

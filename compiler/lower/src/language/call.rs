@@ -76,6 +76,12 @@ impl<'a> Frame<'a> {
         if self.ancestry.contains(&(describe as usize)) {
             return Err(Cause::Recursion(name.to_owned()).into());
         }
+        if origin == CodeOrigin::Library
+            && name.starts_with("rarely_")
+            && self.kernel.request.is_for_lanes()
+        {
+            self.kernel.reports.mark_rare();
+        }
         Ok(self.kernel.frame(describe, origin, &self.ancestry))
     }
 

@@ -140,6 +140,13 @@ impl<'a> ReportWriter<'a> {
         self.catch(marked, || Ok(()))
     }
 
+    /// Tells the vector compiler that the rest of the current block seldom runs.
+    pub fn mark_rare(&self) {
+        let address =
+            Address::Buffer { buffer: self.status, offset: self.code.usize(0).id, cell: Cell::U8 };
+        self.code.push(Statement::Store(address, self.code.constant(U32, 0).id));
+    }
+
     /// Runs code that is part of no iteration, and leaves its panic for `record_late_fault`.
     pub fn catch_late(&self, body: impl FnOnce() -> Flow<()>) -> Flow<()> {
         let note = || {

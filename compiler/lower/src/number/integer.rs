@@ -170,7 +170,10 @@ fn sum<'a>(subtracts: bool, a: Scalar<'a>, given: Scalar<'a>) -> Overflowed<'a> 
     let wrapped = if subtracts { a - b } else { a + b };
     // The sum has overflowed if it moved from `a` in the wrong direction for the operand's sign.
     let downwards = given.below(0) ^ a.code.bool(subtracts);
-    let overflows = downwards.select(wrapped.above(a), wrapped.below(a));
+    let overflows = match subtracts && !a.is_signed() && !given.is_signed() {
+        true => a.below(b),
+        false => downwards.select(wrapped.above(a), wrapped.below(a)),
+    };
     Overflowed { wrapped, overflows, downwards }
 }
 

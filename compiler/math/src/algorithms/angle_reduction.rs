@@ -26,7 +26,7 @@ pub fn reduce_angle(x: Float) -> (Word, Pair) {
     let exact = x - turns * HALF_PI_PART_1 - turns * HALF_PI_PART_2;
     let short = (shifted.to_bits(), (exact, turns * -HALF_PI_PART_3));
     let is_accurate = (x < SHORT_LIMIT) & (exact.abs() >= x * CANCELLATION);
-    if is_accurate { short } else { reduce_in_fixed_point(x) }
+    if is_accurate { short } else { rarely_reduce_in_fixed_point(x) }
 }
 
 /// Payne and Hanek's reduction, for `x >= 1/2`.
@@ -35,7 +35,7 @@ pub fn reduce_angle(x: Float) -> (Word, Pair) {
 /// negligible. Two words are enough for the product, and the remainder starts in the first, since
 /// no float comes within 2^-30 (`f32`) or 2^-62 (`f64`) quarter turns of a multiple of π/2.
 #[declare_target]
-fn reduce_in_fixed_point(x: Float) -> (Word, Pair) {
+fn rarely_reduce_in_fixed_point(x: Float) -> (Word, Pair) {
     let units = (x.to_bits() & (IMPLICIT_BIT - 1)) | IMPLICIT_BIT;
     let field = (x.to_bits() >> FRACTION_BITS) as i32 & (2 * BIAS + 1);
     let start = (field - (BIAS + 1 - EXPONENT_BITS)) as u32;

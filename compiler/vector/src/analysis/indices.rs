@@ -1,44 +1,65 @@
-//! Finds the integers that addresses are made of. Only for those is it worth assuming anything.
+//! Finds the integers that addresses and trip counts are made of. Only for those is it worth assuming anything.
 
 use crate::ir::*;
 use omp_ir::{Convert, Type};
 
 /// For each value, whether it flows into an address through integer arithmetic.
 pub fn indices(function: &Function) -> Vec<bool> {
-    let (merged, mut pending) = (function.merged_values(), Vec::new());
+    let mut pending = Vec::new();
     visit(&function.body, &mut |node| match *node {
         Node::Write(location, _) => pending.push(location.offset),
-        Node::Let(value) => match function.op(value) {
-            Op::Read(at) | Op::Atomic(_, at, _) | Op::Replace(at, ..) => pending.push(at.offset),
-            _ => {}
-        },
+        Node::Let(value) => pending.extend(function.op(value).location().map(|it| it.offset)),
         _ => {}
     });
-    let mut is_index = vec![false; function.values.len()];
+    sources(function, pending)
+}
+
+/// For each value, whether it flows into the first exit test of a loop in that way.
+pub fn loop_bounds(function: &Function) -> Vec<bool> {
+    let mut pending = Vec::new();
+    visit(&function.body, &mut |node| {
+        if let Node::Loop(it) = node
+            && let Some(&Node::If(mut test, _)) =
+                it.body.iter().find(|node| !matches!(node, Node::Let(_)))
+        {
+            if let Op::Unary(_, opposite) = function.op(test) {
+                test = opposite;
+            }
+            pending.extend(function.op(test).operands());
+        }
+    });
+    sources(function, pending)
+}
+
+fn sources(function: &Function, mut pending: Vec<Value>) -> Vec<bool> {
+    let (merged, mut is_source) = (function.merged_values(), vec![false; function.values.len()]);
     while let Some(value) = pending.pop() {
         if function.element(value).is_integer()
-            && !std::mem::replace(&mut is_index[value.index()], true)
+            && !std::mem::replace(&mut is_source[value.index()], true)
         {
             pending.extend(function.op(value).operands());
             pending.extend(&merged[value.index()]);
         }
     }
-    is_index
+    is_source
 }
 
 /// The casts from a float to a 64-bit index, where a guard can check that the index fits 32 bits.
 pub fn casts_before_commit(function: &Function, is_index: &[bool]) -> Vec<Value> {
-    let (mut casts, mut has_committed) = (Vec::new(), false);
-    visit(&function.body, &mut |node| match *node {
-        Node::Commit => has_committed = true,
-        Node::Let(value) if !has_committed && is_index[value.index()] => {
-            let is_cast = matches!(
-                function.op(value),
-                Op::Convert(Convert::FloatToSigned | Convert::FloatToUnsigned, _)
-            );
-            casts.extend((is_cast && function.element(value) == Type::I64).then_some(value));
-        }
-        _ => {}
+    let mut casts = Vec::new();
+    visit(&function.body, &mut |node| {
+        let (Node::Lanes(lanes), mut has_committed) = (node, false) else { return };
+        visit(&lanes.body, &mut |node| match *node {
+            Node::Commit => has_committed = true,
+            Node::Let(value) if !has_committed && is_index[value.index()] => {
+                let is_cast = matches!(
+                    function.op(value),
+                    Op::Convert(Convert::FloatToSigned | Convert::FloatToUnsigned, _)
+                );
+                casts.extend((is_cast && function.element(value) == Type::I64).then_some(value));
+            }
+            _ => {}
+        });
     });
     casts
 }

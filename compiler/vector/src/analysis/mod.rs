@@ -13,6 +13,7 @@ use crate::import::Source;
 
 /// The results of all analyses.
 pub struct Analysis {
+    pub source: Source,
     pub version: Version,
     pub ranges: Ranges,
     pub shapes: Shapes,
@@ -27,13 +28,15 @@ pub enum Version {
 }
 
 impl Analysis {
-    pub fn new(source: &Source, version: Version) -> Self {
+    pub fn new(whole: Source, version: Version) -> Self {
+        let source = &whole;
         let is_index = indices::indices(&source.function);
         let small_casts = match version {
             Version::Fast => indices::casts_before_commit(&source.function, &is_index),
             Version::Masked => Vec::new(),
         };
         let ranges = Ranges::new(source, small_casts);
-        Self { version, shapes: Shapes::new(source, &ranges, &is_index, version), ranges }
+        let shapes = Shapes::new(source, &ranges, &is_index, version);
+        Self { source: whole, version, shapes, ranges }
     }
 }

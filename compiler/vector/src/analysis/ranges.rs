@@ -202,6 +202,13 @@ impl Walk<'_> {
         self.narrowed.push((value, self.here(value)));
         self.here[value.index()] = self.here(value).meet(range);
         match self.source.function.op(value) {
+            Op::Binary(Binary::Add, rest, last)
+                if self.here(last).exact().is_some() && self.is_exact(value) =>
+            {
+                let ty = self.source.function.element(value);
+                Range::binary(Binary::Sub, ty, self.here(value), self.here(last))
+                    .inspect(|&it| self.narrow(rest, it));
+            }
             Op::Convert(Convert::SignExtend, narrow) => self.narrow(narrow, self.here(value)),
             Op::Convert(Convert::ZeroExtend, narrow) if self.here(value).is_within(Range::I32) => {
                 self.narrow(narrow, self.here(value));
@@ -282,7 +289,12 @@ impl Walk<'_> {
 
     /// Whether a sum or a difference doesn't wrap.
     fn is_exact(&self, value: Value) -> bool {
-        self.ranges.of(value) != Range::whole(self.source.function.element(value))
+        let (Op::Binary(op, ..), [a, b, _]) =
+            (self.source.function.op(value), self.ranges.operands(value))
+        else {
+            return false;
+        };
+        Range::binary(op, self.source.function.element(value), a, b).is_some()
     }
 
     /// `looks_into_arms` says whether the arms of a selection are evaluated under its condition.
@@ -338,8 +350,11 @@ impl Walk<'_> {
 
     fn binary(&self, op: Binary, ty: Type, a: Value, b: Value) -> Option<Range> {
         if op == Binary::Sub
-            && let Some(divisor) = self.source.function.divisor_of_remainder(a, b)
+            && let Some((divisor, is_signed)) = self.source.function.divisor_of_remainder(a, b)
         {
+            if !is_signed {
+                return Range::binary(Binary::RemU, ty, self.here(a), self.here(divisor));
+            }
             let (dividend, Range { lo, hi }) = (self.here(a), self.here(divisor));
             let most = (hi.max(lo.saturating_neg()) - i64::from(lo != i64::MIN)).max(0);
             return Some(Range { lo: dividend.lo.clamp(-most, 0), hi: dividend.hi.clamp(0, most) });
@@ -363,18 +378,20 @@ impl Walk<'_> {
 }
 
 impl Function {
-    /// `d`, if `product` is `a / d * d` on signed integers, so that `a - product` is a remainder.
-    fn divisor_of_remainder(&self, a: Value, product: Value) -> Option<Value> {
+    /// `d` and whether it is signed, if `product` is `a / d * d`, so that `a - product` is a remainder.
+    fn divisor_of_remainder(&self, a: Value, product: Value) -> Option<(Value, bool)> {
         let Op::Binary(op, x, y) = self.op(product) else { return None };
         [(x, y), (y, x)].into_iter().find_map(|(quotient, factor)| {
-            let Op::Binary(Binary::DivS, dividend, divisor) = self.op(quotient) else {
+            let Op::Binary(op_of_quotient @ (Binary::DivS | Binary::DivU), dividend, divisor) =
+                self.op(quotient)
+            else {
                 return None;
             };
             let is_multiple = (op == Binary::Mul && factor == divisor)
                 || self
                     .constant(divisor)
                     .is_some_and(|it| self.multiple(product) == Some((quotient, it.signed())));
-            (dividend == a && is_multiple).then_some(divisor)
+            (dividend == a && is_multiple).then_some((divisor, op_of_quotient == Binary::DivS))
         })
     }
 }

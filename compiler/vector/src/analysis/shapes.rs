@@ -14,6 +14,8 @@ const MAX_STRIDE: u64 = 1 << 20;
 /// The most drift at which a condition is assumed to be the same in all lanes. With more, it would
 /// change within too many of a segment's groups.
 const MAX_DRIFT: u64 = 64;
+/// The factor by which one range exceeds another, if most of it is above that.
+const FAR_ABOVE: i64 = 8;
 /// The least divisor that ends segments, if the result is an index and if it isn't.
 const LEAST_PERIOD: [i64; 2] = [8, 128];
 /// The least divisor whose quotient is assumed not to change within a group.
@@ -36,6 +38,8 @@ pub enum Treatment {
     Known(i64),
     /// It is a selection whose condition is known or assumed.
     Chosen(Value),
+    /// It is a selection on a varying condition, and a guard checks that all lanes have this outcome.
+    Guarded(bool),
     /// It compares two values of one stride, whose difference is uniform.
     ByDifference,
     /// It divides the counter, and a segment ends where the quotient changes.
@@ -63,8 +67,10 @@ pub struct Shapes {
     treatments: Vec<Treatment>,
     /// For each block, whether lanes may reach its end at different times.
     is_divergent: Vec<bool>,
-    /// The values that are [`Treatment::Split`], in order.
-    pub splits: Vec<Value>,
+    /// Whether each value can be computed at the start of a segment, from the counter there.
+    is_early: Vec<bool>,
+    /// The values that are [`Treatment::Split`], in order, each after its lane loop's counter.
+    pub splits: Vec<(Value, Value)>,
 }
 
 impl Shape {
@@ -96,22 +102,24 @@ impl Shapes {
             source,
             ranges,
             is_index,
+            is_bound: super::indices::loop_bounds(&source.function),
+            is_data: vec![false; values],
             version,
             shapes: Self {
                 of: vec![Shape::Uniform; values],
                 treatments: vec![Treatment::Plain; values],
                 is_divergent: vec![false; labels],
+                is_early: vec![true; values],
                 splits: Vec::new(),
             },
             drifts: vec![0; values],
-            is_early: vec![true; values],
             merged: vec![None; values],
             expected: vec![None; values],
             sheds_lanes: vec![false; labels],
             open: Vec::new(),
             waiting_at: None,
             may_guard: false,
-            is_in_lanes: false,
+            counter: None,
             has_changed: true,
         };
         while std::mem::take(&mut walk.has_changed) {
@@ -129,6 +137,10 @@ impl Shapes {
         self.treatments[value.index()]
     }
 
+    pub fn is_early(&self, value: Value) -> bool {
+        self.is_early[value.index()]
+    }
+
     pub fn is_divergent(&self, label: Label) -> bool {
         self.is_divergent[label.index()]
     }
@@ -138,12 +150,13 @@ struct Walk<'a> {
     source: &'a Source,
     ranges: &'a Ranges,
     is_index: &'a [bool],
+    is_bound: Vec<bool>,
+    /// Whether each value depends on memory or on an inner loop, and not on the counter alone.
+    is_data: Vec<bool>,
     version: Version,
     shapes: Shapes,
     /// How far each value of one iteration can move as its inner loops run.
     drifts: Vec<u64>,
-    /// Whether each value can be computed at the start of a segment, from the counter there.
-    is_early: Vec<bool>,
     /// The shapes that have flowed into each merge.
     merged: Vec<Option<Shape>>,
     /// The outcome that a later node wants of each comparison.
@@ -156,7 +169,8 @@ struct Walk<'a> {
     waiting_at: Option<usize>,
     /// Whether a guard could still start the group over.
     may_guard: bool,
-    is_in_lanes: bool,
+    /// The counter of the lane loop that is open.
+    counter: Option<Value>,
     has_changed: bool,
 }
 
@@ -203,9 +217,9 @@ impl Walk<'_> {
             Node::Loop(it) => self.repeat(it),
             Node::Lanes(it) => {
                 self.shapes.of[it.counter.index()] = Shape::Affine(1);
-                (self.is_in_lanes, self.may_guard) = (true, self.version == Version::Fast);
+                (self.counter, self.may_guard) = (Some(it.counter), self.version == Version::Fast);
                 self.region(&it.body);
-                (self.is_in_lanes, self.may_guard) = (false, false);
+                (self.counter, self.may_guard) = (None, false);
             }
             Node::Commit => self.may_guard = false,
             _ => {}
@@ -254,32 +268,37 @@ impl Walk<'_> {
 
     fn define_merge(&mut self, merge: Value, shape: Shape) {
         self.shapes.of[merge.index()] = shape;
-        self.is_early[merge.index()] = !self.is_in_lanes;
+        self.is_data[merge.index()] = self.counter.is_some();
+        self.shapes.is_early[merge.index()] = self.counter.is_none();
         self.drifts[merge.index()] =
-            if self.is_in_lanes { self.ranges.of(merge).width() } else { 0 };
+            if self.counter.is_some() { self.ranges.of(merge).width() } else { 0 };
     }
 
     fn define(&mut self, value: Value) {
         let op = self.source.function.op(value);
+        self.is_data[value.index()] = self.counter.is_some()
+            && (!op.is_pure() || op.operands().any(|it| self.is_data[it.index()]));
         let (shape, treatment) = self.classify(value, op);
         (self.shapes.of[value.index()], self.shapes.treatments[value.index()]) = (shape, treatment);
-        self.shapes.splits.extend(matches!(treatment, Treatment::Split(_)).then_some(value));
-        self.is_early[value.index()] = match treatment {
-            _ if !self.is_in_lanes => true,
+        self.shapes
+            .splits
+            .extend(self.counter.zip(matches!(treatment, Treatment::Split(_)).then_some(value)));
+        self.shapes.is_early[value.index()] = match treatment {
+            _ if self.counter.is_none() => true,
             Treatment::Known(_) | Treatment::Split(_) => true,
-            Treatment::Chosen(arm) => self.is_early[arm.index()],
+            Treatment::Chosen(arm) => self.shapes.is_early[arm.index()],
             Treatment::Plain | Treatment::ByDifference => {
                 op.is_pure()
                     && shape != Shape::Varying
                     && !self.ranges.small_casts.contains(&value)
-                    && op.operands().all(|it| self.is_early[it.index()])
+                    && op.operands().all(|it| self.shapes.is_early[it.index()])
             }
-            Treatment::OneQuotient(_) | Treatment::Unanimous | Treatment::Expected(_) => false,
+            _ => false,
         };
 
         let sum = op.operands().map(|it| self.drifts[it.index()]).fold(0, u64::saturating_add);
         self.drifts[value.index()] = match op {
-            _ if self.is_early[value.index()] || (op.is_pure() && sum == 0) => 0,
+            _ if self.shapes.is_early[value.index()] || (op.is_pure() && sum == 0) => 0,
             _ if let Some((_, by)) = self.source.function.multiple(value) => {
                 sum.saturating_mul(by.unsigned_abs())
             }
@@ -295,13 +314,13 @@ impl Walk<'_> {
         let ty = self.source.function.element(value);
         let plain = |shape| (shape, Treatment::Plain);
         match op {
-            Op::Atomic(..) | Op::Replace(..) if self.is_in_lanes => plain(Shape::Varying),
+            Op::Atomic(..) | Op::Replace(..) if self.counter.is_some() => plain(Shape::Varying),
             _ if op.has_effect() => plain(Shape::Uniform),
             _ if let Some(number) = self.ranges.of(value).exact() => {
                 (Shape::Uniform, Treatment::Known(number))
             }
             Op::Read(Location { memory: Memory::Array(array), .. })
-                if !self.source.is_shared[array.index()] && self.is_in_lanes =>
+                if !self.source.is_shared[array.index()] && self.counter.is_some() =>
             {
                 plain(Shape::Varying)
             }
@@ -337,15 +356,20 @@ impl Walk<'_> {
 
     fn select(&mut self, value: Value, condition: Value, arms: [Value; 2]) -> (Shape, Treatment) {
         let shapes = arms.map(|arm| self.of(arm));
-        // A clamp or a wrap of an index is assumed to do nothing.
-        if self.is_index[value.index()] && self.can_assume() && self.is_unanimous(condition) {
-            match shapes {
-                [Shape::Affine(_), Shape::Uniform] => self.expect(condition, true),
-                [Shape::Uniform, Shape::Affine(_)] => self.expect(condition, false),
-                _ => {}
+        let known = self.ranges.operands(value)[0].exact().map(|it| it != 0);
+        let matters = self.is_index[value.index()] || self.is_bound[value.index()];
+        if let Some(truth) = self
+            .likely_outcome(value, condition, arms)
+            .filter(|_| matters && known.is_none() && self.can_assume())
+        {
+            if self.is_unanimous(condition) {
+                self.expect(condition, truth);
+            } else if !self.is_data[condition.index()]
+                && shapes[usize::from(!truth)] == Shape::Uniform
+            {
+                return (Shape::Uniform, Treatment::Guarded(truth));
             }
         }
-        let known = self.ranges.operands(value)[0].exact().map(|it| it != 0);
         match known.or_else(|| self.outcome(condition)) {
             Some(truth) => {
                 (shapes[usize::from(!truth)], Treatment::Chosen(arms[usize::from(!truth)]))
@@ -354,6 +378,28 @@ impl Walk<'_> {
                 (shapes[0].join(shapes[1]), Treatment::Plain)
             }
             None => (Shape::Varying, Treatment::Plain),
+        }
+    }
+
+    /// The outcome that a selection between a uniform value and another has in most groups.
+    ///
+    /// A clamp or a wrap mostly does nothing. But the lesser of a small number and one that ranges far
+    /// above it is mostly the small one, as with the length of a chunk.
+    fn likely_outcome(&self, value: Value, condition: Value, arms: [Value; 2]) -> Option<bool> {
+        use Compare::*;
+        let shapes = arms.map(|arm| self.of(arm));
+        let own = shapes
+            .iter()
+            .position(|&it| it != Shape::Uniform)
+            .filter(|own| shapes[1 - own] == Shape::Uniform)?;
+        let is_least = match self.source.function.op(condition) {
+            Op::Compare(LtU | LeU | LtS | LeS, a, b) => [a, b] == arms,
+            _ => false,
+        };
+        let [_, ranges @ ..] = self.ranges.operands(value);
+        match is_least && ranges[1 - own].hi <= ranges[own].hi / FAR_ABOVE {
+            true => Some(own == 1),
+            false => (shapes[own] != Shape::Varying).then_some(own == 0),
         }
     }
 
@@ -442,8 +488,8 @@ impl Walk<'_> {
             return None;
         }
         let is_index = self.is_index[value.index()];
-        let treatment = if self.is_early[a.index()]
-            && self.is_early[b.index()]
+        let treatment = if self.shapes.is_early[a.index()]
+            && self.shapes.is_early[b.index()]
             && self.source.kernel.team_size == 1
             && (op != Binary::DivS || dividend.is_natural())
             && least >= LEAST_PERIOD[usize::from(!is_index)]

@@ -6,7 +6,7 @@ use crate::ir::*;
 use omp_ir::Binary;
 
 /// How many operations deep a sum is taken apart.
-const DEPTH: u32 = 8;
+const DEPTH: u32 = 10;
 /// The largest displacement. It leaves room for the offsets of a vector's parts.
 const MAX_DISPLACEMENT: i64 = 1 << 30;
 
@@ -21,6 +21,18 @@ impl Sum {
     /// Adds `value * factor`.
     pub fn add(&mut self, function: &Function, value: Value, factor: i64) {
         self.collect(function, value, factor, DEPTH);
+    }
+
+    pub fn terms(&self) -> &[(Value, i64)] {
+        &self.terms
+    }
+
+    /// `to - from`, if that is a constant.
+    pub fn distance(function: &Function, from: Value, to: Value) -> Option<i64> {
+        let mut difference = Self::default();
+        difference.add(function, to, 1);
+        difference.add(function, from, -1);
+        difference.terms.iter().all(|term| term.1 == 0).then_some(difference.constant)
     }
 
     /// The sum as `rest + constant`, if `rest` is one value.

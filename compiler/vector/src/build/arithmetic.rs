@@ -4,6 +4,9 @@ use super::Builder;
 use crate::ir::*;
 use omp_ir::{Binary, Constant, Convert, Handle, Type, Unary, evaluate};
 
+/// How many operations deep the bits of an integer are followed.
+pub(super) const BITS_DEPTH: u32 = 4;
+
 impl Builder {
     /// The constant that a kernel IR operation gives, if `operands` are constants.
     pub(super) fn fold<const N: usize>(
@@ -94,16 +97,39 @@ impl Builder {
         Some(match (op, self.op(a)) {
             (Add | Sub | Or | Xor | Shl | ShrU | ShrS, _) if bits == 0 => a,
             (Mul | MulHighU | And, _) if bits == 0 => b,
-            (And, _) if bits == ones => a,
+            (And, _) if self.possible_bits(a, BITS_DEPTH) & !bits == 0 => a,
             (Or, _) if bits == ones => b,
             (Xor, _) if bits == ones => self.not(a),
             (Sub, _) => self.binary_with(Add, a, bits.wrapping_neg()),
             (Mul, _) if bits.is_power_of_two() => self.binary_with(Shl, a, bits.ilog2().into()),
+            (Mul, _) if bits.count_ones() == 2 && self.ty(a).is_vector() => {
+                let [low, high] = [bits.trailing_zeros(), bits.ilog2()]
+                    .map(|it| self.binary_with(Shl, a, it.into()));
+                self.add(low, high)
+            }
             (Add, Op::Binary(Add, rest, earlier)) => {
                 self.binary_with(Add, rest, bits.wrapping_add(self.constant(earlier)?.bits))
             }
             _ => return None,
         })
+    }
+
+    /// The bits of an integer that may be set, as far as `depth` operations show.
+    pub(super) fn possible_bits(&self, a: Value, depth: u32) -> u64 {
+        let of = |it| self.possible_bits(it, depth - 1);
+        let count = |it| self.constant(it).map(|it| it.bits as u32);
+        let possible = match self.op(a) {
+            Op::Constant(bits) => bits,
+            Op::Load(access) => u64::MAX >> (64 - 8 * access.bytes),
+            _ if depth == 0 => u64::MAX,
+            Op::Splat(x) | Op::Convert(Convert::ZeroExtend, x) => of(x),
+            Op::Binary(Binary::And, x, y) => of(x) & of(y),
+            Op::Binary(Binary::Or, x, y) | Op::Select(_, x, y) => of(x) | of(y),
+            Op::Binary(Binary::Shl, x, y) if let Some(it) = count(y) => of(x).wrapping_shl(it),
+            Op::Binary(Binary::ShrU, x, y) if let Some(it) = count(y) => of(x).wrapping_shr(it),
+            _ => u64::MAX,
+        };
+        possible & u64::MAX >> (64 - self.element(a).bits())
     }
 
     pub fn convert(&mut self, op: Convert, a: Value, to: Type) -> Value {

@@ -3,6 +3,7 @@
 //! Each `expand_` method gives `None` for an operation that can stay.
 
 use super::Builder;
+use super::arithmetic::BITS_DEPTH;
 use crate::ir::*;
 use omp_ir::Binary::{self, *};
 use omp_ir::Convert::{self, *};
@@ -78,13 +79,7 @@ impl Builder {
 
     /// Whether the high half of an `I64` is plainly zero.
     fn is_half(&self, a: Value) -> bool {
-        match self.op(a) {
-            Op::Constant(bits) => bits <= LOW_HALF,
-            Op::Convert(ZeroExtend, _) => true,
-            Op::Binary(And, _, mask) | Op::Splat(mask) => self.is_half(mask),
-            Op::Binary(ShrU, _, count) => self.constant(count).is_some_and(|it| it.bits >= 32),
-            _ => false,
-        }
+        self.possible_bits(a, BITS_DEPTH) <= LOW_HALF
     }
 
     fn high_half(&mut self, a: Value) -> Value {

@@ -1,6 +1,8 @@
 //! Brings a kernel into the vector IR, as a source function that runs a range of its teams.
 
 mod forwarding;
+mod invariants;
+mod polynomial;
 mod survey;
 
 pub use forwarding::may_overlap;
@@ -12,15 +14,17 @@ use crate::ir::*;
 use crate::{Error, Request};
 use forwarding::KnownMemory;
 use omp_ir::{self as kernel, Binary, Cell, Compare, Kernel, Query, Space, Statement, Type};
+use std::rc::Rc;
 use survey::{Survey, memory_of};
 
 /// Longer kernels would take seconds to compile.
 pub const MAX_STATEMENTS: usize = 30_000;
 
 /// A source function, and what the later steps need to know of its kernel.
+#[derive(Clone)]
 pub struct Source {
     pub function: Function,
-    pub kernel: Kernel,
+    pub kernel: Rc<Kernel>,
     /// The range of each word of the frame.
     pub words: Vec<Range>,
     /// For each array, whether all lanes use the same one.
@@ -32,13 +36,14 @@ pub struct Source {
 }
 
 pub fn import(request: &Request<'_>) -> Result<Source, Error> {
-    let kernel = specialized(request);
+    let mut kernel = specialized(request);
     let mut size = 0;
     kernel::visit(&kernel.body, &mut |_| size += 1);
     if size > MAX_STATEMENTS {
         return Err(Error::TooLong(size));
     }
     let survey = Survey::new(&kernel, request.faults);
+    invariants::hoist_accesses(&mut kernel, &survey);
     let is_shared = kernel.arrays.iter().map(|(array, info)| {
         survey.is_table(array) || (info.space == Space::Team && kernel.team_size > 1)
     });
@@ -69,7 +74,14 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
     (words[frame::END], words[frame::TEAMS]) =
         (Range { lo: 1, hi: most }, Range { lo: 1, hi: most });
     words.extend(&request.assumptions.arguments);
-    Ok(Source { function, kernel, words, is_shared, unshared: request.unshared.to_vec(), team })
+    Ok(Source {
+        function,
+        kernel: Rc::new(kernel),
+        words,
+        is_shared,
+        unshared: request.unshared.to_vec(),
+        team,
+    })
 }
 
 /// The kernel with its exact arguments as constants, which may unroll loops and remove branches.
@@ -100,6 +112,7 @@ struct Importer<'a> {
     memory: KnownMemory,
     /// The words of the fault that is being reported.
     report: Vec<(u32, Value)>,
+    /// Whether the iteration may have had an effect that can't be repeated.
     has_committed: bool,
     /// The end of the thread's code.
     end: Option<Label>,
@@ -172,9 +185,7 @@ impl Importer<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) {
-        if self.survey.commits(statement) {
-            self.commit();
-        }
+        self.has_committed |= self.survey.commits(statement);
         match *statement {
             Statement::Let(value, op) => {
                 let ty = Ty::scalar(self.kernel.type_of(value));
@@ -183,6 +194,7 @@ impl Importer<'_> {
             Statement::Set(variable, value) => {
                 self.out.set(self.variables[variable.index()], self.value(value));
             }
+            Statement::Store(..) if self.survey.marks_rare(statement) => self.out.push(Node::Rare),
             Statement::Store(_, word) if let Some(offset) = self.survey.reported(statement) => {
                 self.report.push((offset, self.value(word)));
                 if offset == 0 {
@@ -206,12 +218,6 @@ impl Importer<'_> {
                 self.memory.forget(None);
                 self.out.push(Node::Barrier);
             }
-        }
-    }
-
-    fn commit(&mut self) {
-        if !std::mem::replace(&mut self.has_committed, true) {
-            self.out.push(Node::Commit);
         }
     }
 
@@ -259,9 +265,7 @@ impl Importer<'_> {
     fn repeat(&mut self, body: &[Statement]) {
         let mut carried = Vec::new();
         kernel::visit(body, &mut |statement| {
-            if self.survey.commits(statement) {
-                self.commit();
-            }
+            self.has_committed |= self.survey.commits(statement);
             match (statement, statement.address()) {
                 (&Statement::Set(variable, _), _) => {
                     let ty = Ty::scalar(self.kernel.variables[variable].0);
@@ -323,6 +327,18 @@ impl Importer<'_> {
             Kernel::Get(variable) => return self.out.get(self.variables[variable.index()]),
             Kernel::Load(address) => return self.read(ty, self.location(address)),
             Kernel::Unary(op, a) => Op::Unary(op, value(a)),
+            Kernel::Binary(Binary::Sub, a, b)
+                if let Some((rest, constant)) =
+                    polynomial::short_difference(&self.out, value(a), value(b)) =>
+            {
+                let constant = self.out.literal(ty, constant);
+                match rest {
+                    Some(rest) if self.out.op(constant) != Op::Constant(0) => {
+                        Op::Binary(Binary::Add, rest, constant)
+                    }
+                    _ => return rest.unwrap_or(constant),
+                }
+            }
             Kernel::Binary(op, a, b) => Op::Binary(op, value(a), value(b)),
             Kernel::Compare(op, a, b) => Op::Compare(op, value(a), value(b)),
             Kernel::MulAdd(_, a, b, c) => Op::MulAdd(value(a), value(b), value(c)),

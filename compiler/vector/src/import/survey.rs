@@ -1,7 +1,7 @@
 //! What the import needs to know of a whole kernel before it starts.
 
 use crate::ir::Memory;
-use omp_ir::{Address, Array, Buffer, Constant, Kernel, Op, Statement, Value, visit};
+use omp_ir::{Address, Array, Buffer, Cell, Constant, Kernel, Op, Statement, Value, visit};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -58,10 +58,15 @@ impl Survey {
 
     /// The offset in the report, if `statement` stores a word of a fault's report.
     pub fn reported(&self, statement: &Statement) -> Option<u32> {
-        let Statement::Store(Address::Buffer { buffer, offset, .. }, _) = *statement else {
+        let Statement::Store(Address::Buffer { buffer, offset, cell: Cell::I64 }, _) = *statement
+        else {
             return None;
         };
         (self.faults == Some(buffer)).then(|| self.constants[&offset].bits as u32)
+    }
+
+    pub fn marks_rare(&self, statement: &Statement) -> bool {
+        matches!(statement.address(), Some(Address::Buffer { buffer, cell: Cell::U8, .. }) if self.faults == Some(buffer))
     }
 
     /// Whether a thread that runs `block` never gets past its end.

@@ -21,7 +21,7 @@ pub type Edge = Handle<Jump>;
 /// Nodes that run in order. Only a loop's body and the function's can reach their end.
 pub type Region = Vec<Node>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Function {
     pub values: Arena<Definition>,
     pub labels: Arena<Merges>,
@@ -46,15 +46,17 @@ pub struct Ty {
 }
 
 /// The [`Op::Merge`] values of a label: a block's results, or a loop's parameters.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Merges(pub Vec<Value>);
 
 /// Leaves a block, with a value for each of its results.
+#[derive(Clone)]
 pub struct Jump {
     pub label: Label,
     pub arguments: Vec<Value>,
 }
 
+#[derive(Clone)]
 pub enum Node {
     /// Computes a value. Constants have no such node.
     Let(Value),
@@ -75,12 +77,15 @@ pub enum Node {
     Write(Location, Value),
     /// What follows may have effects that can't be repeated.
     Commit,
-    /// A fault before any [`Node::Commit`]. The caller runs the iteration again to raise it.
+    /// The rest of the region seldom runs.
+    Rare,
+    /// A fault that running the iteration again would raise, with no effect repeated.
     Replay,
     /// A later fault, with the byte offset and the value of each word of its report.
     Report(Vec<(u32, Value)>),
 }
 
+#[derive(Clone)]
 pub struct Loop {
     pub label: Label,
     /// The parameters of the first iteration.
@@ -90,7 +95,8 @@ pub struct Loop {
     pub body: Region,
 }
 
-/// A loop whose iterations are independent. It has at least one.
+/// A loop whose iterations are independent.
+#[derive(Clone)]
 pub struct LaneLoop {
     /// An `I32` that goes from `begin` up to `end`, which is at most [`MAX_TEAMS`](crate::MAX_TEAMS).
     pub counter: Value,
@@ -100,6 +106,7 @@ pub struct LaneLoop {
 }
 
 /// Writes adjacent fields for each lane.
+#[derive(Clone)]
 pub struct Store {
     pub access: Access,
     pub fields: Vec<Value>,
@@ -148,6 +155,24 @@ impl Function {
         Some(omp_ir::Constant::new(self.element(value), bits))
     }
 
+    /// A new scalar, for a pass to place.
+    pub fn add(&mut self, element: Type, op: Op) -> Value {
+        self.values.push(Definition { ty: Ty::scalar(element), op })
+    }
+
+    pub fn jump(&mut self, label: Label, arguments: Vec<Value>) -> Node {
+        Node::Jump(self.jumps.push(Jump { label, arguments }))
+    }
+
+    pub fn lane_loop(&self, counter: Value) -> &LaneLoop {
+        let mut found = None;
+        visit(&self.body, &mut |node| match node {
+            Node::Lanes(it) if it.counter == counter => found = Some(it),
+            _ => {}
+        });
+        found.expect("a lane loop has this counter")
+    }
+
     pub fn merges(&self, label: Label) -> &[Value] {
         &self.labels[label].0
     }
@@ -164,7 +189,7 @@ impl Function {
             Node::Write(location, value) => [location.offset, *value].into_iter().for_each(visitor),
             Node::Report(words) => words.iter().for_each(|&(_, word)| visitor(word)),
             Node::Block(..) | Node::Loop(_) | Node::Jump(_) => {}
-            Node::Commit | Node::Replay | Node::Barrier => {}
+            Node::Commit | Node::Replay | Node::Rare | Node::Barrier => {}
         }
     }
 }
@@ -180,7 +205,7 @@ impl Node {
         }
     }
 
-    fn region_mut(&mut self) -> Option<&mut Region> {
+    pub fn region_mut(&mut self) -> Option<&mut Region> {
         match self {
             Self::If(_, body)
             | Self::Block(_, body)
@@ -204,4 +229,10 @@ pub fn visit<'a>(region: &'a [Node], visitor: &mut impl FnMut(&'a Node)) {
             visit(inner, visitor);
         }
     }
+}
+
+/// Calls `visitor` on every region at any depth, each after those nested in it.
+pub fn visit_regions(region: &mut Region, visitor: &mut impl FnMut(&mut Region)) {
+    region.iter_mut().filter_map(Node::region_mut).for_each(|inner| visit_regions(inner, visitor));
+    visitor(region);
 }

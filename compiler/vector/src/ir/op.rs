@@ -52,6 +52,10 @@ pub enum Op {
     /// The last lane of a vector of integers.
     Last(Value),
     Load(Access),
+    /// Loads up to 16 bytes for each lane, as adjacent fields of this type's width.
+    Rows(Access),
+    /// The field of [`Op::Rows`] at this position.
+    Field(Value, u8),
     /// Adds to a scalar atomically, and gives the old value.
     FetchAdd(Address, Value),
     /// Like [`Op::Replace`], on a scalar.
@@ -121,6 +125,8 @@ pub enum Layout {
     Strided(i32),
     /// Each lane has its own index.
     Scattered,
+    /// Each lane's index is an `I32` in the list at this offset of the frame. Only loads have it.
+    Listed(i32),
 }
 
 impl Address {
@@ -166,6 +172,7 @@ impl Op {
             Self::Unary(_, a)
             | Self::Convert(_, a)
             | Self::Read(Location { offset: a, .. })
+            | Self::Field(a, _)
             | Self::Splat(a)
             | Self::Resize(a)
             | Self::Any(a)
@@ -181,13 +188,38 @@ impl Op {
             Self::MulAdd(a, b, c)
             | Self::Select(a, b, c)
             | Self::Replace(Location { offset: a, .. }, b, c) => some(a, Some(b), Some(c)),
-            Self::Load(access) => access.operands(),
+            Self::Load(access) | Self::Rows(access) => access.operands(),
             Self::FetchAdd(address, a) => some(address.base, address.index, Some(a)),
             Self::CompareExchange(address, a, b) => {
                 [Some(address.base), address.index, Some(a), Some(b)]
             }
         };
         operands.into_iter().flatten()
+    }
+
+    /// A source function's operation, with each operand replaced.
+    pub fn with_operands(self, map: impl Fn(Value) -> Value) -> Self {
+        let at = |location: Location| Location { offset: map(location.offset), ..location };
+        match self {
+            Self::Unary(op, a) => Self::Unary(op, map(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, map(a), map(b)),
+            Self::Compare(op, a, b) => Self::Compare(op, map(a), map(b)),
+            Self::MulAdd(a, b, c) => Self::MulAdd(map(a), map(b), map(c)),
+            Self::Select(a, b, c) => Self::Select(map(a), map(b), map(c)),
+            Self::Convert(op, a) => Self::Convert(op, map(a)),
+            Self::Read(from) => Self::Read(at(from)),
+            Self::Atomic(op, to, a) => Self::Atomic(op, at(to), map(a)),
+            Self::Replace(to, a, b) => Self::Replace(at(to), map(a), map(b)),
+            _ => self,
+        }
+    }
+
+    /// The memory that a source function's operation accesses.
+    pub fn location(self) -> Option<Location> {
+        match self {
+            Self::Read(at) | Self::Atomic(_, at, _) | Self::Replace(at, ..) => Some(at),
+            _ => None,
+        }
     }
 
     /// Whether it must run even if its result is unused.
@@ -200,6 +232,7 @@ impl Op {
 
     /// Whether its operands alone decide its result.
     pub fn is_pure(self) -> bool {
-        !self.has_effect() && !matches!(self, Self::Merge | Self::Read(_) | Self::Load(_))
+        !self.has_effect()
+            && !matches!(self, Self::Merge | Self::Read(_) | Self::Load(_) | Self::Rows(_))
     }
 }

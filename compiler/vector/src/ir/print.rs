@@ -56,6 +56,7 @@ impl Function {
                 format!("write {:?} {}", to.memory, list(&[to.offset, *value]))
             }
             Node::Commit => "commit".to_owned(),
+            Node::Rare => "rare".to_owned(),
             Node::Replay => "replay".to_owned(),
             Node::Report(words) => format!("report {}", self.names(words.iter().map(|it| it.1))),
             Node::Barrier => "barrier".to_owned(),
@@ -66,6 +67,8 @@ impl Function {
         let op = self.op(value);
         let name = match op {
             Op::Load(access) => return format!("load {}", self.access(access)),
+            Op::Rows(access) => return format!("rows {}", self.access(access)),
+            Op::Field(_, number) => format!("field {number} of"),
             Op::Word(position) => return format!("word {position}"),
             Op::Read(from) => format!("read {:?}", from.memory),
             Op::Unary(op, _) => format!("{op:?}"),
@@ -84,6 +87,7 @@ impl Function {
         let layout = match layout {
             Layout::Single => String::new(),
             Layout::Strided(stride) => format!(" every {stride}"),
+            Layout::Listed(list) => format!(" by {scale} as listed at {list}"),
             Layout::Scattered => " scattered".to_owned(),
         };
         let mask = mask.map(|it| format!(" if {}", self.name(it))).unwrap_or_default();

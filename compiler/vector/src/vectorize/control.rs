@@ -10,7 +10,7 @@ use crate::ir::*;
 use omp_ir::{Binary, Type};
 
 /// The most operations that are run with no lane on, to save testing for that.
-const MAX_UNTESTED: usize = 16;
+const MAX_UNTESTED: usize = 20;
 
 /// An open block, or the region of a branch on a varying condition.
 pub struct Open {
@@ -41,17 +41,17 @@ impl Vectorizer<'_> {
                 break;
             }
             match node {
-                &Node::Let(value) => self.define(value),
+                &Node::Let(value) => self.define(value, &region[position + 1..]),
                 &Node::Write(location, value) => self.write(location, value),
                 Node::If(condition, then) => self.branch(*condition, then, &region[position + 1..]),
                 Node::Block(label, body) => self.block(*label, body),
                 Node::Loop(it) => self.repeat(it),
                 Node::Jump(edge) => self.jump(&self.function.jumps[*edge]),
                 Node::Lanes(it) => self.lane_loop(it),
-                Node::Replay => self.out.jump(self.restart),
+                Node::Replay => self.replay(),
                 Node::Report(words) => self.report(words),
                 Node::Barrier => self.out.push(Node::Barrier),
-                Node::Commit => {}
+                Node::Commit | Node::Rare => {}
                 Node::Store(_) => unreachable!("a source function has no addresses"),
             }
         }
@@ -96,7 +96,11 @@ impl Vectorizer<'_> {
         for (&merge, &(variable, _)) in merges.iter().zip(&carried) {
             self.bind_merge(merge, self.out.get(variable));
         }
-        self.region(body);
+        let rest = self.uniform_exits_first(body);
+        self.region(rest);
+        if std::mem::take(&mut self.may_be_empty) && self.out.is_reachable() {
+            self.leave_if_empty();
+        }
         if let Some(next) = next.as_ref().filter(|_| self.out.is_reachable()) {
             for ((&merge, &next), &(variable, _)) in merges.iter().zip(next).zip(&carried) {
                 let next = self.as_merged(merge, next);
@@ -104,6 +108,32 @@ impl Vectorizer<'_> {
             }
         }
         self.out.close_loop(open);
+    }
+
+    /// Takes the uniform parts of a loop's exit test ahead of the vector arithmetic for the rest of it,
+    /// so that no branch cuts that arithmetic in two. Gives the part of the body that is left.
+    fn uniform_exits_first<'n>(&mut self, body: &'n [Node]) -> &'n [Node] {
+        let lets = body.iter().map_while(|node| match *node {
+            Node::Let(value) => self.is_harmless(value).then_some(value),
+            _ => None,
+        });
+        let (varying, others): (Vec<_>, Vec<_>) =
+            lets.partition(|&it| self.shape(it) == Shape::Varying);
+        let rest = &body[varying.len() + others.len()..];
+        let [Node::If(condition, then), ..] = rest else { return body };
+        if !matches!(then[..], [Node::Jump(edge)] if self.function.jumps[edge].arguments.iter().all(|it| !varying.contains(it)))
+        {
+            return body;
+        }
+        others.into_iter().for_each(|value| self.define(value, &[]));
+        for (part, truth) in self.alternatives(*condition, true) {
+            if self.shape(part) == Shape::Uniform && part != *condition {
+                self.uniform_branch(part, truth, then);
+                self.decided.push(part);
+            }
+        }
+        varying.into_iter().for_each(|value| self.define(value, &[]));
+        rest
     }
 
     /// The variables that change when lanes leave `body` for the open divergent blocks.
@@ -173,20 +203,21 @@ impl Vectorizer<'_> {
     }
 
     fn branch(&mut self, condition: Value, then: &[Node], rest: &[Node]) {
-        if self.shape(condition) == Shape::Uniform {
-            let condition = self.held(condition);
-            return self.uniform_branch(condition, then);
-        }
         // The uniform parts of an exit's condition, such as a limit on trips, need no vectors.
-        let (mut uniform, mut varying) = (Vec::new(), Vec::new());
-        match then {
-            [Node::Jump(_) | Node::Replay] => {
-                self.alternatives(condition, true, [&mut uniform, &mut varying])
+        let parts = match then {
+            [Node::Jump(_) | Node::Replay] => self.alternatives(condition, true),
+            _ => vec![(condition, true)],
+        };
+        let (decided, mut varying) = (std::mem::take(&mut self.decided), None);
+        for (part, truth) in parts.into_iter().filter(|part| !decided.contains(&part.0)) {
+            if self.shape(part) == Shape::Uniform {
+                self.uniform_branch(part, truth, then);
+            } else {
+                let holds = self.holds(part, truth);
+                varying = Some(varying.map_or(holds, |others| self.out.or(others, holds)));
             }
-            _ => varying.push(self.vector(condition)),
         }
-        uniform.into_iter().for_each(|condition| self.uniform_branch(condition, then));
-        let Some(condition) = varying.into_iter().reduce(|a, b| self.out.or(a, b)) else { return };
+        let Some(condition) = varying else { return };
         if !self.out.is_reachable() {
             return;
         }
@@ -203,7 +234,10 @@ impl Vectorizer<'_> {
             _ => self.masked_region(taken, then),
         };
         self.out.set(self.mask, if has_jump { staying } else { before });
-        if has_jump && !self.can_run_empty(rest) {
+        // Only a loop's body has no jump at its end. One test there then serves all its exits.
+        if has_jump && self.are_few_and_harmless(rest) {
+            self.may_be_empty = true;
+        } else if has_jump && !self.can_run_empty(rest) {
             self.leave_if_empty();
         }
     }
@@ -213,35 +247,32 @@ impl Vectorizer<'_> {
         self.out.resize(both, self.out.mask_bits)
     }
 
-    fn uniform_branch(&mut self, condition: Value, then: &[Node]) {
-        if let Some(open) = self.out.open_if(condition) {
+    pub fn holds(&mut self, condition: Value, truth: bool) -> Value {
+        let held = self.held(condition);
+        if truth { held } else { self.out.not(held) }
+    }
+
+    fn uniform_branch(&mut self, condition: Value, truth: bool, then: &[Node]) {
+        let holds = self.holds(condition, truth);
+        if let Some(open) = self.out.open_if(holds) {
             self.region(then);
             self.out.close_if(open);
         }
     }
 
-    /// Collects the conditions of which at least one holds if `condition` is `truth`.
-    fn alternatives(
-        &mut self,
-        condition: Value,
-        truth: bool,
-        [uniform, varying]: [&mut Vec<Value>; 2],
-    ) {
-        let is_uniform = self.shape(condition) == Shape::Uniform;
+    /// Conditions and their outcomes, of which at least one holds if `condition` is `truth`. It is
+    /// taken apart as far as that sets uniform ones apart.
+    fn alternatives(&self, condition: Value, truth: bool) -> Vec<(Value, bool)> {
+        let is_uniform = |it| self.shape(it) == Shape::Uniform;
         match (self.function.op(condition), truth) {
-            (Op::Unary(omp_ir::Unary::Not, a), _) if !is_uniform => {
-                self.alternatives(a, !truth, [uniform, varying])
-            }
+            _ if is_uniform(condition) => vec![(condition, truth)],
+            (Op::Unary(omp_ir::Unary::Not, a), _) => self.alternatives(a, !truth),
             (Op::Binary(Binary::Or, a, b), true) | (Op::Binary(Binary::And, a, b), false)
-                if !is_uniform && [a, b].iter().any(|&it| self.shape(it) == Shape::Uniform) =>
+                if is_uniform(a) || is_uniform(b) =>
             {
-                [a, b].into_iter().for_each(|it| self.alternatives(it, truth, [uniform, varying]));
+                [a, b].into_iter().flat_map(|it| self.alternatives(it, truth)).collect()
             }
-            _ => {
-                let held = self.held(condition);
-                let list = if is_uniform { uniform } else { varying };
-                list.push(if truth { held } else { self.out.not(held) });
-            }
+            _ => vec![(condition, truth)],
         }
     }
 
@@ -269,11 +300,13 @@ impl Vectorizer<'_> {
     /// Whether `nodes` are a few pure operations and a jump to a divergent block.
     fn can_run_empty(&self, nodes: &[Node]) -> bool {
         let [lets @ .., Node::Jump(edge)] = nodes else { return false };
+        self.are_few_and_harmless(lets)
+            && self.analysis.shapes.is_divergent(self.function.jumps[*edge].label)
+    }
+
+    fn are_few_and_harmless(&self, nodes: &[Node]) -> bool {
         let is_harmless =
             |node: &Node| matches!(*node, Node::Let(value) if self.is_harmless(value));
-        let label = self.function.jumps[*edge].label;
-        lets.len() <= MAX_UNTESTED
-            && lets.iter().all(is_harmless)
-            && self.analysis.shapes.is_divergent(label)
+        nodes.len() <= MAX_UNTESTED && nodes.iter().all(is_harmless)
     }
 }

@@ -10,7 +10,6 @@
 use super::Vectorizer;
 use crate::analysis::Version;
 use crate::build::Variable;
-use crate::frame;
 use crate::ir::*;
 use omp_ir::{Binary, Compare, Type};
 
@@ -33,9 +32,10 @@ impl Vectorizer<'_> {
     pub fn lane_loop(&mut self, it: &LaneLoop) {
         let (begin, end) = (self.held(it.begin), self.held(it.end));
         let (done, next) = (self.out.open_block(), self.out.variable(Some(begin)));
+        self.jump_at(end, next, done);
         if self.source.kernel.team_size > 1 {
             self.masked_group(it, Progress { start: begin, end, next });
-        } else {
+        } else if self.out.is_reachable() {
             let segments = self.out.open_loop_of(next);
             let start = self.out.get(next);
             let segment_end = self.segment_end(it.counter, start, end);
@@ -47,7 +47,7 @@ impl Vectorizer<'_> {
             self.out.close_loop(segments);
         }
         self.out.close_block();
-        self.lanes = 1;
+        self.enter(1, 1, None);
     }
 
     fn jump_at(&mut self, end: Value, next: Variable, label: Label) {
@@ -58,12 +58,17 @@ impl Vectorizer<'_> {
     /// Where the first quotient changes, in any version.
     fn segment_end(&mut self, counter: Value, start: Value, mut end: Value) -> Value {
         self.segment = Some(Segment { counter, start });
-        for analysis in self.versions {
+        let mut limits = Vec::new();
+        for (version, analysis) in self.versions.iter().enumerate() {
             let outside = self.bound.clone();
-            self.analysis = analysis;
+            self.enter(version, 1, None);
             self.bind(counter, start);
-            for &split in &analysis.shapes.splits {
+            for &(_, split) in analysis.shapes.splits.iter().filter(|it| it.0 == counter) {
                 let following = self.divide_at_start(split);
+                if limits.contains(&following) {
+                    continue;
+                }
+                limits.push(following);
                 let left = self.out.sub(end, start);
                 let others = self.out.binary_with(Binary::Sub, left, 1);
                 let others = self.out.cast(others, self.out.element(following));
@@ -115,7 +120,7 @@ impl Vectorizer<'_> {
         Progress { start, end, next }: Progress,
         slower: Label,
     ) {
-        let mut may_repeat = true;
+        let (mut may_repeat, it) = (true, self.versions[0].source.function.lane_loop(it.counter));
         visit(&it.body, &mut |node| may_repeat &= !matches!(node, Node::Commit));
         let (due, latest) =
             (self.out.get(next), self.out.binary_with(Binary::Sub, end, lanes.into()));
@@ -123,7 +128,7 @@ impl Vectorizer<'_> {
         let is_short = self.out.compare(Compare::LtS, latest, if may_repeat { start } else { due });
         self.out.jump_if(is_short, slower);
         let first = if may_repeat { self.out.extreme(Special::MinS, due, latest) } else { due };
-        (self.analysis, self.lanes, self.restart) = (self.versions[0], lanes, slower);
+        self.enter(0, lanes, Some(slower));
         let all = self.out.literal(self.vector_of(Type::Bool), 1);
         self.body(it, first, all);
         let after = self.out.binary_with(Binary::Add, first, lanes.into());
@@ -134,7 +139,7 @@ impl Vectorizer<'_> {
         if !self.out.is_reachable() {
             return;
         }
-        (self.analysis, self.lanes) = (self.versions[1], self.widths.masked);
+        self.enter(1, self.widths.masked, None);
         let first = self.out.get(next);
         let (left, numbers) =
             (self.out.sub(end, first), self.out.series(self.vector_of(Type::I32), 1));
@@ -144,16 +149,7 @@ impl Vectorizer<'_> {
             let left = self.out.splat(left, self.lanes);
             self.out.compare(Compare::LtS, numbers, left)
         };
-        let done = self.out.open_block();
-        self.restart = self.out.open_block();
         self.body(it, first, mask);
-        self.out.jump(done);
-        self.out.close_block();
-        let team = self.held(self.source.team);
-        let (team, word) = (self.out.cast(team, Type::I64), self.out.frame(8 * frame::REPLAY));
-        self.out.store(Access::single(word, 8), team);
-        self.out.jump(self.exit);
-        self.out.close_block();
         let after = self.out.binary_with(Binary::Add, first, self.lanes.into());
         let after = self.out.extreme(Special::MinS, after, end);
         self.out.set(next, after);
@@ -168,12 +164,14 @@ impl Vectorizer<'_> {
         self.region(&it.body);
         self.out.jump(end);
         self.out.close_block();
-        if !self.frame.report.is_empty() {
-            let word = self.out.frame(8 * frame::FAULTED);
-            let faulted = self.out.load(Ty::scalar(Type::I64), Access::single(word, 8));
-            let has_faulted = self.out.compare_with(Compare::Ne, faulted, frame::NO_TEAM);
-            self.out.jump_if(has_faulted, self.exit);
-        }
+        self.stop_if_faulted(&it.body);
+    }
+
+    fn enter(&mut self, version: usize, lanes: u8, restart: Option<Label>) {
+        (self.analysis, self.lanes, self.restart) = (&self.versions[version], lanes, restart);
+        self.function = &self.analysis.source.function;
+        self.preloaded.clear();
+        self.decided.clear();
     }
 
     pub fn version(&self) -> Version {

@@ -10,8 +10,16 @@ use omp_ir::{Binary, Compare, Type, Unary};
 
 impl Vectorizer<'_> {
     pub fn assumed(&mut self, value: Value, treatment: Treatment) -> Value {
+        if let (Treatment::Guarded(truth), Op::Select(condition, a, b)) =
+            (treatment, self.function.op(value))
+        {
+            let holds = self.holds(condition, truth);
+            let always = self.out.all(holds);
+            self.guard(always);
+            return self.held(if truth { a } else { b });
+        }
         let (Op::Compare(_, a, b) | Op::Binary(_, a, b)) = self.function.op(value) else {
-            unreachable!("only comparisons and divisions are assumed")
+            unreachable!("only these have treatments")
         };
         match (treatment, self.function.op(value)) {
             (Treatment::Split(division), _) => self.split(value, division),
@@ -58,7 +66,7 @@ impl Vectorizer<'_> {
     }
 
     fn guard(&mut self, holds: Value) {
-        self.out.jump_unless(holds, self.restart);
+        self.out.jump_unless(holds, self.restart.expect("only a fast version assumes"));
     }
 
     /// Guards that a float is small enough for an `i32`.
@@ -71,7 +79,8 @@ impl Vectorizer<'_> {
             is_large = self.out.and(is_large, self.mask());
         }
         let has_large = self.out.any(is_large);
-        self.out.jump_if(has_large, self.restart);
+        let are_small = self.out.not(has_large);
+        self.guard(are_small);
     }
 
     /// How far the greatest lane of an affine value is from the least.
@@ -148,7 +157,7 @@ impl Vectorizer<'_> {
             Treatment::Chosen(arm) => self.define_early(arm),
             _ => self.function.op(value).operands().for_each(|operand| self.define_early(operand)),
         }
-        self.define(value);
+        self.define(value, &[]);
     }
 
     fn split(&mut self, value: Value, division: Division) -> Value {

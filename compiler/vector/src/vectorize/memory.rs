@@ -1,12 +1,12 @@
-//! Finds the addresses of a group's accesses, and writes its loads.
+//! Finds the addresses of a group's accesses.
 //!
 //! A private array has each element's lanes side by side, so a uniform index is a plain access.
 
 use super::Vectorizer;
 use crate::analysis::{Range, Shape};
 use crate::build::Sum;
+use crate::frame;
 use crate::ir::*;
-use crate::{Cost, frame};
 use omp_ir::Type::{I32, I64};
 use omp_ir::{Binary, Convert};
 
@@ -16,37 +16,58 @@ const DEPTH: usize = 8;
 const NARROW_INDEX: Range = Range { hi: Range::I32.hi - 3, ..Range::I32 };
 
 impl Vectorizer<'_> {
-    /// The memory of all lanes, whether they are on or not.
-    pub fn access(&mut self, Location { memory, offset, cell }: Location) -> Access {
+    /// The memory of all lanes, whether they are on or not. If it is scattered and `is_masked`, also
+    /// gives whether a lane that is off may load from index 0.
+    pub fn access(
+        &mut self,
+        Location { memory, offset, cell }: Location,
+        is_masked: bool,
+    ) -> (Access, bool) {
         let bytes = cell.bytes() as u8;
-        let (address, layout) = match memory {
-            Memory::Buffer(buffer) => {
+        let ((address, layout), can_use_first) = match (memory, self.shape(offset).stride()) {
+            (Memory::Buffer(buffer), stride) => {
                 let base = self.out.word(frame::BUFFERS + buffer.index());
-                self.in_buffer(base, offset, bytes)
+                match stride {
+                    Some(stride) => (self.in_buffer(base, offset, stride), false),
+                    None => {
+                        let (address, is_natural) = self.scattered(base, offset, bytes, is_masked);
+                        (
+                            (address, Layout::Scattered),
+                            is_masked
+                                && is_natural
+                                && address.base == base
+                                && address.displacement >= 0,
+                        )
+                    }
+                }
             }
-            Memory::Array(array) => {
+            (Memory::Array(array), _) => {
                 let start = self.out.frame(self.arrays[array.index()]);
-                self.in_array(start, offset, bytes, self.source.is_shared[array.index()])
+                let found =
+                    self.in_array(start, offset, bytes, self.source.is_shared[array.index()]);
+                (found, found.1 == Layout::Scattered)
             }
         };
-        Access { address, bytes, layout, mask: None }
+        (Access { address, bytes, layout, mask: None }, can_use_first)
     }
 
-    fn in_buffer(&mut self, base: Value, offset: Value, bytes: u8) -> (Address, Layout) {
-        let Some(stride) = self.shape(offset).stride() else {
-            return (self.scattered(base, offset, bytes), Layout::Scattered);
-        };
+    fn in_buffer(&mut self, base: Value, offset: Value, stride: i64) -> (Address, Layout) {
         let (mut sum, first) = (Sum::default(), self.held(offset));
         sum.add(&self.out, first, 1);
-        (
-            self.out.address(base, sum),
-            if stride == 0 { Layout::Single } else { Layout::Strided(stride as i32) },
-        )
+        let layout = if stride == 0 { Layout::Single } else { Layout::Strided(stride as i32) };
+        (self.out.address(base, sum), layout)
     }
 
     /// Takes the uniform terms and the constant factors off a varying offset, for as long as that
-    /// leaves an index that fits 32 bits.
-    fn scattered(&mut self, base: Value, offset: Value, bytes: u8) -> Address {
+    /// leaves an index that fits 32 bits. With `keeps_base`, it takes no terms but constants. Also
+    /// gives whether the index is never negative.
+    fn scattered(
+        &mut self,
+        base: Value,
+        offset: Value,
+        bytes: u8,
+        keeps_base: bool,
+    ) -> (Address, bool) {
         // The index of a narrow cell counts bytes; see `gather_narrow`.
         let shift_for = |factor: i64| if bytes < 4 { 0 } else { factor.trailing_zeros().min(3) };
         let (mut index, mut range, mut factor) = (offset, self.range(offset), 1i64);
@@ -56,14 +77,17 @@ impl Vectorizer<'_> {
             let scaled = Range::binary(Binary::Mul, I64, range, Range::of(factor / scale));
             let is_narrow = scaled.is_some_and(|it| it.is_within(NARROW_INDEX));
             if is_narrow
-                || best.is_none_or(|(_, _, _, was_narrow): (_, _, _, bool)| {
+                || best.is_none_or(|(_, _, _, was_narrow, _): (_, _, _, bool, _)| {
                     !was_narrow && factor == scale
                 })
             {
-                best = Some((index, factor, terms.len(), is_narrow));
+                best = Some((index, factor, terms.len(), is_narrow, range));
             }
             let [x, y, _] = self.analysis.ranges.operands(index);
-            let is_uniform = |it| self.shape(it) == Shape::Uniform;
+            let is_uniform = |it| {
+                self.shape(it) == Shape::Uniform
+                    && (!keeps_base || self.function.constant(it).is_some())
+            };
             (index, range) = match self.function.op(index) {
                 _ if self.shape(index) != Shape::Varying => break,
                 _ if let Some((a, by)) = self.function.multiple(index) => {
@@ -82,7 +106,7 @@ impl Vectorizer<'_> {
                 _ => break,
             };
         }
-        let (index, factor, count, is_narrow) = best.expect("the offset itself is an index");
+        let (index, factor, count, is_narrow, range) = best.expect("the offset itself is an index");
         let mut sum = Sum::default();
         for &(term, factor) in &terms[..count] {
             let term = self.held(term);
@@ -91,7 +115,7 @@ impl Vectorizer<'_> {
         let (index, shift) =
             (self.vector_as(index, if is_narrow { I32 } else { I64 }), shift_for(factor));
         let index = self.out.binary_with(Binary::Mul, index, (factor >> shift) as u64);
-        self.out.address_without_index(base, sum).indexed(index, 1 << shift)
+        (self.out.address_without_index(base, sum).indexed(index, 1 << shift), range.is_natural())
     }
 
     fn in_array(
@@ -144,53 +168,5 @@ impl Vectorizer<'_> {
     /// Whether lanes that are off may touch their own part of this memory, and put it back.
     pub fn is_private(&self, memory: Memory) -> bool {
         matches!(memory, Memory::Array(array) if !self.source.is_shared[array.index()])
-    }
-
-    pub fn read(&mut self, location: Location) -> Value {
-        self.flush_stores_to(location);
-        let (access, element) = (self.access(location), location.cell.register());
-        let (ty, bytes, instructions) =
-            (self.vector_of(element), access.bytes, self.out.instructions);
-        let (stride, mask) = match access.layout {
-            Layout::Single => return self.out.load(Ty::scalar(element), access),
-            Layout::Strided(_) if self.is_private(location.memory) => {
-                return self.out.load(ty, access);
-            }
-            Layout::Strided(stride) => (Some(stride), self.partial_mask()),
-            Layout::Scattered => (None, self.partial_mask()),
-        };
-        let mask = mask.map(|mask| self.out.resize(mask, ty.bits));
-        let is_direct = match mask {
-            None => {
-                access.is_consecutive()
-                    || stride.is_some_and(|it| instructions.can_stride(bytes, it))
-            }
-            Some(_) => access.is_consecutive() && instructions.can_mask(bytes),
-        };
-        if is_direct {
-            return self.out.load(ty, Access { mask, ..access });
-        }
-        self.remark(Cost::Gather, Some(location.memory));
-        let access = Access { mask, ..self.as_scattered(access) };
-        if bytes >= 4 { self.out.load(ty, access) } else { self.gather_narrow(access) }
-    }
-
-    /// Gathers the aligned words that hold the values. Such a word never reaches into another page.
-    fn gather_narrow(&mut self, access: Access) -> Value {
-        let Address { base, index, displacement, .. } = access.address;
-        let start = self.out.binary_with(Binary::Add, base, i64::from(displacement) as u64);
-        let [aligned, excess] = [!3, 3].map(|mask| self.out.binary_with(Binary::And, start, mask));
-        let index = index.expect("a gather has an index");
-        let excess = self.out.cast(excess, self.out.element(index));
-        let excess = self.out.splat(excess, self.lanes);
-        let position = self.out.add(index, excess);
-        let address =
-            Address::at(aligned, 0).indexed(self.out.binary_with(Binary::And, position, !3), 1);
-        let words = self.out.load(self.vector_of(I32), Access { address, bytes: 4, ..access });
-        let position = self.out.cast(position, I32);
-        let byte = self.out.binary_with(Binary::And, position, 3);
-        let shift = self.out.binary_with(Binary::Mul, byte, 8);
-        let shifted = self.out.binary(Binary::ShrU, words, shift);
-        self.out.binary_with(Binary::And, shifted, (1 << (8 * access.bytes)) - 1)
     }
 }

@@ -10,13 +10,16 @@
 //! | `control` | Branches and loops, with masks where lanes part. |
 //! | `values` | Arithmetic, in 32-bit lanes where ranges allow. |
 //! | `guards` | What the shapes assume, and the tests that justify it. |
-//! | `memory`, `stores` | Loads and stores, by the shape of their addresses. |
+//! | `memory`, `loads`, `stores` | Accesses, by the shape of their addresses. |
+//! | `faults` | Tells the caller of a fault. |
 //! | `serial` | What has to be done one lane at a time. |
 //! | `unshared` | Atomics on memory that only this thread uses. |
 
 mod control;
+mod faults;
 mod groups;
 mod guards;
+mod loads;
 mod memory;
 mod serial;
 mod stores;
@@ -39,10 +42,10 @@ pub struct Vectorized {
     pub remarks: Vec<Remark>,
 }
 
-pub fn vectorize(source: &Source, request: &Request<'_>) -> Result<Vectorized, Error> {
-    let (fast, masked) =
-        (Analysis::new(source, Version::Fast), Analysis::new(source, Version::Masked));
-    let widths = width::choose(source, &fast, request.instructions);
+/// `versions` are the analyses of the fast version and of the masked one.
+pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vectorized, Error> {
+    let [fast, masked @ Analysis { source, .. }] = versions;
+    let widths = width::choose(fast, request.instructions);
     let most_lanes = widths.fast.first().copied().unwrap_or(widths.masked);
 
     let mut report_words = 0;
@@ -66,9 +69,9 @@ pub fn vectorize(source: &Source, request: &Request<'_>) -> Result<Vectorized, E
     let mut vectorizer = Vectorizer {
         source,
         function: &source.function,
-        versions: [&fast, &masked],
+        versions,
         widths: &widths,
-        analysis: &masked,
+        analysis: masked,
         out,
         frame,
         arrays,
@@ -78,7 +81,10 @@ pub fn vectorize(source: &Source, request: &Request<'_>) -> Result<Vectorized, E
         mask,
         open: Vec::new(),
         exit,
-        restart: exit,
+        restart: None,
+        preloaded: FxHashMap::default(),
+        decided: Vec::new(),
+        may_be_empty: false,
         segment: None,
         quotients: FxHashMap::default(),
         unstored: Vec::new(),
@@ -88,15 +94,18 @@ pub fn vectorize(source: &Source, request: &Request<'_>) -> Result<Vectorized, E
     vectorizer.region(&source.function.body);
     let Vectorizer { mut out, frame, remarks, .. } = vectorizer;
     out.close_block();
-    let group = if source.kernel.team_size == 1 { most_lanes.into() } else { 1 };
+    let group = if matches!(source.function.body.last(), Some(Node::Lanes(_))) {
+        most_lanes.into()
+    } else {
+        1
+    };
     Ok(Vectorized { function: out.finish(), frame, group, remarks })
 }
 
 struct Vectorizer<'a> {
     source: &'a Source,
-    function: &'a Function,
     /// The analyses of the fast version and of the masked one.
-    versions: [&'a Analysis; 2],
+    versions: &'a [Analysis; 2],
     widths: &'a width::Widths,
     out: Builder,
     frame: Frame,
@@ -110,14 +119,21 @@ struct Vectorizer<'a> {
 
     // The rest is about the version that is being written.
     analysis: &'a Analysis,
+    function: &'a Function,
     lanes: u8,
     /// The target value of each source value.
     bound: Vec<Option<Value>>,
     /// The lanes that are on.
     mask: Variable,
     open: Vec<control::Open>,
-    /// Where a group goes to be run again, by a slower version or by the caller.
-    restart: Label,
+    /// Where a group goes to be run again by a slower version.
+    restart: Option<Label>,
+    /// The loads that an earlier one has fetched, each with that fetch and its distance in it.
+    preloaded: FxHashMap<Value, (Value, u8)>,
+    /// The parts of the next branch's condition that have been tested ahead of it.
+    decided: Vec<Value>,
+    /// Whether all lanes may have left the loop that is being written, with no test for that yet.
+    may_be_empty: bool,
     segment: Option<groups::Segment>,
     /// The quotient and the remainder of each split at the segment's start, by version.
     quotients: FxHashMap<(Version, Value), [Value; 2]>,

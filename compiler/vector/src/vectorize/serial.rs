@@ -1,4 +1,4 @@
-//! What is done for one lane after another: scatters, atomics, wide divisions and fault reports.
+//! What is done for one lane after another: scatters, atomics and wide divisions.
 //! The vectors are put in the frame, and a loop over the mask's bits reads them from there.
 
 use super::Vectorizer;
@@ -12,17 +12,17 @@ pub const SLOT_BYTES: usize = 8 * frame::MAX_LANES as usize;
 
 /// A vector whose lanes can be read one by one.
 #[derive(Clone, Copy)]
-enum Spread {
+pub enum Spread {
     Same(Value),
     Stored(Address, Ty),
 }
 
 impl Vectorizer<'_> {
-    fn slot(&mut self, number: usize) -> Address {
+    pub fn slot(&mut self, number: usize) -> Address {
         self.out.frame(self.lane_slots + number * SLOT_BYTES)
     }
 
-    fn spread(&mut self, slot: usize, vector: Value) -> Spread {
+    pub fn spread(&mut self, slot: usize, vector: Value) -> Spread {
         let (address, ty) = (self.slot(slot), self.out.ty(vector));
         match self.out.op(vector) {
             Op::Splat(scalar) => Spread::Same(scalar),
@@ -34,7 +34,7 @@ impl Vectorizer<'_> {
         }
     }
 
-    fn element_of(&mut self, vector: Spread, lane: Value) -> Value {
+    pub fn element_of(&mut self, vector: Spread, lane: Value) -> Value {
         match vector {
             Spread::Same(scalar) => scalar,
             Spread::Stored(address, ty) => {
@@ -126,7 +126,7 @@ impl Vectorizer<'_> {
             return self.unshared_atomic(value, location, operands);
         }
         self.remark(Cost::Atomic, Some(location.memory));
-        let (access, [a, b]) = (self.access(location), operands.map(|it| self.vector(it)));
+        let (access, [a, b]) = (self.access(location, false).0, operands.map(|it| self.vector(it)));
         let index = self.lane_indices(access);
         self.map_lanes(location.cell.register(), [index, a, b], |this, [index, a, b]| {
             let (address, ty) = (this.lane_address(access, index), this.out.ty(a));
@@ -178,28 +178,5 @@ impl Vectorizer<'_> {
             Atomic::MinS => self.out.extreme(Special::MinS, old, operand),
             Atomic::MaxS => self.out.extreme(Special::MaxS, old, operand),
         }
-    }
-
-    /// Keeps the report of the lowest lane that is on, unless a lower team has made one.
-    pub fn report(&mut self, words: &[(u32, Value)]) {
-        let (done, bits) = (self.out.open_block(), self.out.bits(self.mask()));
-        let lane = self.out.lowest_bit(bits);
-        let lowest = |this: &mut Self, value| {
-            let vector = this.vector(value);
-            let vector = this.spread(0, vector);
-            let element = this.element_of(vector, lane);
-            this.out.cast(element, Type::I64)
-        };
-        let (team, faulted) = (lowest(self, self.source.team), self.out.frame(8 * frame::FAULTED));
-        let earlier = self.out.load(Ty::scalar(Type::I64), Access::single(faulted, 8));
-        let is_later = self.out.compare(Compare::LeU, earlier, team);
-        self.out.jump_if(is_later, done);
-        self.out.store(Access::single(faulted, 8), team);
-        for &(offset, word) in words {
-            let (word, address) =
-                (lowest(self, word), self.out.frame(8 * self.frame.report.start + offset as usize));
-            self.out.store(Access::single(address, 8), word);
-        }
-        self.out.close_block();
     }
 }

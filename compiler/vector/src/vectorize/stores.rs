@@ -17,7 +17,7 @@ pub struct Unstored {
 impl Vectorizer<'_> {
     pub fn write(&mut self, location: Location, value: Value) {
         self.flush_stores_to(location);
-        let access = self.access(location);
+        let (access, _) = self.access(location, false);
         if access.layout == Layout::Single && self.shape(value) == Shape::Uniform {
             let value = self.held(value);
             return self.out.store(access, value);
@@ -62,9 +62,13 @@ impl Vectorizer<'_> {
 
     /// Makes the stores that an access to `location` has to come after.
     pub fn flush_stores_to(&mut self, location: Location) {
-        if self.unstored.iter().any(|it| may_overlap(self.function, it.location, location)) {
+        if self.is_unstored(location) {
             self.flush_stores();
         }
+    }
+
+    pub fn is_unstored(&self, location: Location) -> bool {
+        self.unstored.iter().any(|it| may_overlap(self.function, it.location, location))
     }
 
     pub fn flush_stores(&mut self) {

@@ -8,7 +8,7 @@ use omp_ir::{Atomic, Compare};
 impl Vectorizer<'_> {
     /// Gives what each lane finds in memory, after the updates of the lanes before it.
     pub fn unshared_atomic(&mut self, value: Value, at: Location, operands: [Value; 2]) -> Value {
-        let (access, [a, b]) = (self.access(at), operands.map(|it| self.vector(it)));
+        let (access, [a, b]) = (self.access(at, false).0, operands.map(|it| self.vector(it)));
         let (op, scalar) = (self.function.op(value), Ty::scalar(at.cell.register()));
         if matches!(op, Op::Atomic(Atomic::Add, ..)) && access.layout == Layout::Single {
             return self.running_sum(access, a);

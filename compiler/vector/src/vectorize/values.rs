@@ -19,13 +19,14 @@ fn fits_32_bits(range: Range) -> bool {
 }
 
 impl Vectorizer<'_> {
-    pub fn define(&mut self, value: Value) {
+    /// Writes `value`, which `following` comes after.
+    pub fn define(&mut self, value: Value, following: &[Node]) {
         let result = match (self.analysis.shapes.treatment(value), self.function.op(value)) {
             (Treatment::Known(number), _) => {
                 self.out.literal(self.function.ty(value), number as u64)
             }
             (Treatment::Chosen(arm), _) => self.held(arm),
-            (Treatment::Plain, Op::Read(location)) => self.read(location),
+            (Treatment::Plain, Op::Read(location)) => self.read(value, location, following),
             (Treatment::Plain, op) if op.has_effect() => self.atomic(value, op),
             (Treatment::Plain, op) => self.compute(value, op),
             (treatment, _) => self.assumed(value, treatment),
@@ -153,7 +154,7 @@ impl Vectorizer<'_> {
     }
 
     fn is_shift(&self, factor: Value) -> bool {
-        self.out.constant(factor).is_some_and(|it| it.bits.is_power_of_two())
+        self.out.constant(factor).is_some_and(|it| it.bits.count_ones() <= 2)
     }
 
     fn conversion(&mut self, value: Value, op: Convert, a: Value, given: Range) -> Value {
@@ -217,7 +218,11 @@ impl Vectorizer<'_> {
         };
         let is_small =
             both.is_within(Range { lo: if is_signed { -Range::I32.hi } else { 0 }, ..Range::I32 });
-        let dividend = if is_small { Dividend::Positive } else { Dividend::Any };
+        let dividend = if is_small {
+            Dividend::AtMost(x.hi.max(x.lo.saturating_neg()) as u64)
+        } else {
+            Dividend::Any
+        };
         if !is_signed {
             let quotient = self.quotient(a, divisor, dividend);
             return if op == Binary::RemU {

@@ -6,7 +6,6 @@
 
 use crate::InstructionSet;
 use crate::analysis::{Analysis, Range, Shape, Treatment};
-use crate::frame::MAX_LANES;
 use crate::import::Source;
 use crate::ir::*;
 use omp_ir::Type;
@@ -18,6 +17,11 @@ const SMALL_BODY: usize = 400;
 /// The most bytes in a group's local arrays, if more than one register's lanes share them.
 const MAX_ARRAY_BYTES: usize = 64 << 10;
 
+/// A segment of this many iterations has room for groups of any size.
+const LONG_SEGMENT: i64 = 128;
+/// A body with no loop and more operations than this has enough work of its own to overlap.
+const LONG_BODY: usize = 150;
+
 pub struct Widths {
     /// The lanes of each fast version, widest first.
     pub fast: Vec<u8>,
@@ -26,7 +30,8 @@ pub struct Widths {
     pub mask_bits: u8,
 }
 
-pub fn choose(source: &Source, analysis: &Analysis, instructions: InstructionSet) -> Widths {
+pub fn choose(analysis: &Analysis, instructions: InstructionSet) -> Widths {
+    let source = &analysis.source;
     let (least, mut survey) = (instructions.lanes(), Survey::new(source, analysis));
     survey.region(&source.function.body, 0);
     let mask_bits = if survey.wide_masks > 0 { 64 } else { 32 };
@@ -41,21 +46,22 @@ pub fn choose(source: &Source, analysis: &Analysis, instructions: InstructionSet
     let array_bytes: usize =
         arrays.map(|(_, it)| it.len as usize * it.element.bits() as usize / 8).sum();
     let shortest_segment =
-        analysis.shapes.splits.iter().map(|&it| match analysis.shapes.treatment(it) {
+        analysis.shapes.splits.iter().map(|&(_, it)| match analysis.shapes.treatment(it) {
             Treatment::Split(division) => division.least,
             _ => i64::MAX,
         });
-    let shortest_segment = shortest_segment.fold(i64::from(MAX_LANES), i64::min);
+    let shortest_segment = shortest_segment.fold(i64::MAX, i64::min);
+    let preferred = survey.preferred_registers(instructions.vector_registers());
     let fits = |&registers: &usize| {
         let lanes = registers * usize::from(least);
+        // Short segments are often a power of two long.
+        let suits_segments = shortest_segment >= LONG_SEGMENT
+            || (lanes as i64 <= shortest_segment && lanes.is_power_of_two());
         survey.size * (registers + 1) <= MAX_OPERATIONS
-            && (registers == 1
-                || (survey.carried * registers <= instructions.vector_registers() * 3 / 2
-                    && array_bytes * lanes <= MAX_ARRAY_BYTES
-                    && lanes as i64 <= shortest_segment))
+            && (registers == 1 || (array_bytes * lanes <= MAX_ARRAY_BYTES && suits_segments))
     };
-    let mut fast: Vec<_> =
-        [4, 2, 1].into_iter().find(fits).map(|it| it as u8 * least).into_iter().collect();
+    let registers = (1..=preferred).rfind(fits);
+    let mut fast: Vec<_> = registers.map(|it| it as u8 * least).into_iter().collect();
     if fast.first().is_some_and(|&it| it > least)
         && survey.size <= SMALL_BODY
         && survey.has_slow_masked_loads
@@ -72,6 +78,9 @@ struct Survey<'a> {
     size: usize,
     /// The most such registers that one loop carries from iteration to iteration.
     carried: usize,
+    is_in_lanes: bool,
+    has_loop: bool,
+    has_divergent_loop: bool,
     /// How many more comparisons and selections have 64-bit lanes than 32-bit ones.
     wide_masks: isize,
     /// Whether the masked version would gather what the fast one doesn't.
@@ -85,8 +94,28 @@ impl<'a> Survey<'a> {
             analysis,
             size: 0,
             carried: 0,
+            is_in_lanes: false,
+            has_loop: false,
+            has_divergent_loop: false,
             wide_masks: 0,
             has_slow_masked_loads: false,
+        }
+    }
+
+    /// The registers in a group that the body alone would be best with.
+    fn preferred_registers(&self, available: usize) -> usize {
+        match self.carried {
+            _ if !self.has_loop => {
+                if self.size <= LONG_BODY {
+                    4
+                } else {
+                    2
+                }
+            }
+            carried if carried > available * 3 / 2 => 1,
+            carried if carried > available * 3 / 4 => 2,
+            carried if self.has_divergent_loop || carried > available / 4 => 3,
+            _ => 4,
         }
     }
 
@@ -114,8 +143,15 @@ impl<'a> Survey<'a> {
                     self.region(body, if is_divergent { self.total(*label) + 1 } else { 0 });
                 }
                 Node::Loop(it) => {
+                    self.has_loop |= self.is_in_lanes;
+                    self.has_divergent_loop |= results > 0;
                     self.carried = self.carried.max(self.total(it.label) + results);
                     self.region(&it.body, 0);
+                }
+                Node::Lanes(it) => {
+                    self.is_in_lanes = true;
+                    self.region(&it.body, 0);
+                    self.is_in_lanes = false;
                 }
                 Node::Write(..) => self.size += 2,
                 _ => node.region().into_iter().for_each(|inner| self.region(inner, results)),

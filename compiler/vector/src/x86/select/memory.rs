@@ -36,11 +36,14 @@ impl Selector<'_> {
                 );
             }
             Layout::Scattered => return self.gather(access, ty, part),
+            Layout::Listed(_) => return self.load_listed(access, ty, part),
             Layout::Strided(stride) => stride,
         };
         let from = self.part_at(access, stride, part);
         match (access.bytes, access.mask) {
-            _ if !access.is_consecutive() => self.load_strided(from, access.bytes, stride),
+            _ if !access.is_consecutive() || access.bytes == 3 => {
+                self.load_strided(from, access.bytes, stride)
+            }
             (_, Some(mask)) => {
                 let inputs = [self.reg(mask, part).into(), from.into()];
                 self.wide([VEX_Vmaskmovps_ymm_ymm_m256, VEX_Vmaskmovpd_ymm_ymm_m256][wide], &inputs)

@@ -4,6 +4,7 @@
 //! value in all lanes. Some values are *lazy*, and are made where they are used: constants, a load
 //! that can be an operand, and a condition that can stay in the flags.
 
+mod listed;
 mod memory;
 mod operands;
 mod prefix;
@@ -18,11 +19,13 @@ use iced_x86::Code;
 use regalloc2::{Block, VReg};
 use rustc_hash::FxHashMap;
 
-/// A run of this many vector operations is written part by part, so that its temporaries take one
-/// register each. The processor still overlaps the parts, if the run is short.
-const RUN_LENGTH: usize = 12;
+/// A run of vector operations is written part by part, so that its temporaries take one register
+/// each. It ends before it is too long for the processor to overlap the parts: at this many
+/// operations, or with a chain of this many that wait for each other.
+const RUN_LENGTH: usize = 48;
+const RUN_DEPTH: usize = 9;
 /// A run also ends after this many values that all parts use, since those are made first.
-const RUN_SHARED: usize = 4;
+const RUN_SHARED: usize = 5;
 /// How many nodes after a load its use is looked for.
 const LOOKAHEAD: usize = 24;
 
@@ -66,7 +69,8 @@ struct Run {
     /// Each with its rank: 0 if it is scalar or shared, and else one more than its part of the group.
     insts: Vec<(usize, Inst)>,
     rank: usize,
-    operations: usize,
+    /// For each of its vector operations, the length of the longest chain that ends there.
+    depths: FxHashMap<Value, usize>,
     shared: usize,
 }
 
@@ -81,6 +85,7 @@ impl Selector<'_> {
                 Node::Barrier => self.end_run(),
                 Node::If(condition, then) => self.branch(*condition, then),
                 Node::Block(label, body) => {
+                    self.end_run();
                     self.region(body);
                     let arrivals = std::mem::take(&mut self.arrivals[label.index()]);
                     self.start_merge(*label, &arrivals);
@@ -123,7 +128,7 @@ impl Selector<'_> {
                 match users.next() {
                     Some(Op::Splat(_)) => true,
                     // Another load would be lazy too, and might pass a store.
-                    Some(Op::Load(_)) | None => false,
+                    Some(Op::Load(_) | Op::Rows(_)) | None => false,
                     Some(_) => access.is_consecutive(),
                 }
             }
@@ -141,17 +146,32 @@ impl Selector<'_> {
             Op::Splat(scalar) => vec![self.broadcast(scalar).id],
             Op::PrefixSum(terms) => self.prefix_sum(terms),
             Op::Last(vector) => vec![self.last_lane(vector).id],
-            _ if ty.is_vector() => {
-                self.run.operations += 1;
-                self.each_part(ty, |this, part| this.vector(value, part).id)
+            Op::Rows(access) => {
+                self.each_part(ty, |this, part| this.rows(access, ty, part)).concat()
             }
+            Op::Field(rows, number) => {
+                let fields = self.homes[rows.index()].chunks(128 / usize::from(ty.bits));
+                fields.map(|part| part[usize::from(number)]).collect()
+            }
+            _ if ty.is_vector() => self.each_part(ty, |this, part| this.vector(value, part).id),
             _ if ty.element.is_float() => vec![self.vector(value, 0).id],
             _ => vec![self.scalar(value).id],
         };
         self.run.shared +=
             usize::from(matches!(op, Op::Splat(_)) || (!ty.is_vector() && ty.element.is_float()));
         self.homes[value.index()] = home;
-        if self.run.operations >= RUN_LENGTH || self.run.shared >= RUN_SHARED {
+        let before =
+            op.operands().filter_map(|it| self.run.depths.get(&it)).max().copied().unwrap_or(0);
+        let depth = before
+            + usize::from(!matches!(
+                op,
+                Op::Splat(_) | Op::Field(..) | Op::Convert(omp_ir::Convert::Bitcast, _)
+            ));
+        self.run.depths.extend(ty.is_vector().then_some((value, depth)));
+        if depth >= RUN_DEPTH
+            || self.run.depths.len() >= RUN_LENGTH
+            || self.run.shared >= RUN_SHARED
+        {
             self.end_run();
         }
     }
@@ -179,13 +199,29 @@ impl Selector<'_> {
     }
 
     fn branch(&mut self, condition: Value, then: &[Node]) {
-        self.end_run();
+        let is_scalar = |value: &Value| !self.function.ty(*value).is_vector();
+        let is_exit = match then {
+            [Node::Jump(edge)]
+            | [
+                Node::Store(Store { access: Access { layout: Layout::Single, .. }, .. }),
+                Node::Jump(edge),
+            ] => Some(self.function.jumps[*edge].arguments.iter().all(is_scalar)),
+            _ => None,
+        };
+        // An exit that takes no vector with it, such as a guard's, needn't end the run.
+        if is_exit != Some(true) {
+            self.end_run();
+        }
         let flags = self.flags(condition);
+        let (scalars, vectors) =
+            std::mem::take(&mut self.run.insts).into_iter().partition(|it| it.0 == 0);
+        let run = std::mem::replace(&mut self.run, Run { insts: scalars, ..Run::default() });
         let from = self.end_block(Kind::Branch(flags));
         let first = self.start_block(&[from]);
-        self.machine.blocks[first.index()].is_exit = matches!(then, [Node::Jump(_)]);
+        self.machine.blocks[first.index()].is_exit = is_exit.is_some();
         self.region(then);
         self.start_block(&[from]);
+        self.run = Run { insts: vectors, ..run };
     }
 
     /// Ends the block with a jump, whose target the caller connects.

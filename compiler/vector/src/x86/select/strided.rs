@@ -63,7 +63,7 @@ impl Blend {
 
 impl Selector<'_> {
     pub fn load_strided(&mut self, first: Memory, bytes: u8, stride: i32) -> Reg {
-        if bytes < 4 {
+        if bytes < 4 || stride % i32::from(bytes) != 0 {
             return self.load_narrow(first, bytes.into(), stride as usize);
         }
         let (bytes, count) = (i32::from(bytes), REGISTER_BYTES / usize::from(bytes));
@@ -143,7 +143,7 @@ impl Selector<'_> {
     }
 
     /// Transposes one, two or four fields within each half of their registers.
-    fn interleaved(&mut self, fields: &[Reg], bytes: i32) -> Vec<Reg> {
+    pub fn interleaved(&mut self, fields: &[Reg], bytes: i32) -> Vec<Reg> {
         let zip = |this: &mut Self, codes: [Code; 2], pair: [Reg; 2]| {
             codes.map(|it| this.wide(it, &pair.map(Arg::Use)))
         };

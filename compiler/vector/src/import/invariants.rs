@@ -1,0 +1,258 @@
+//! Moves the accesses that a loop repeats at one address out of it: loads to before the loop, and
+//! stores to after it. A newcomer's `force[i].x += ..` in an inner loop then stays in a register.
+//!
+//! The loop's exit test is copied in front of it, and only what the first iteration is then sure to
+//! run is moved. After a fault the arrays' contents are unspecified, so a store may be skipped there.
+
+use super::survey::Survey;
+use omp_ir::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub fn hoist_accesses(kernel: &mut Kernel, survey: &Survey) {
+    let mut definitions = FxHashMap::default();
+    visit(&kernel.body, &mut |statement| {
+        if let Statement::Let(value, op) = *statement {
+            definitions.insert(value, op);
+        }
+    });
+    let mut body = std::mem::take(&mut kernel.body);
+    Hoister { kernel, survey, definitions }.block(&mut body);
+    kernel.body = body;
+}
+
+struct Hoister<'a> {
+    kernel: &'a mut Kernel,
+    survey: &'a Survey,
+    definitions: FxHashMap<Value, Op>,
+}
+
+/// What a loop's body does, at any depth.
+#[derive(Default)]
+struct Contents {
+    defined: FxHashSet<Value>,
+    assigned: FxHashSet<Variable>,
+    /// Each access, and whether it may write.
+    accesses: Vec<(Address, bool)>,
+    /// Whether it has atomics or barriers, and so shares memory with other threads.
+    communicates: bool,
+}
+
+impl Contents {
+    fn of(body: &[Statement]) -> Self {
+        let mut contents = Self::default();
+        visit(body, &mut |statement| {
+            match *statement {
+                Statement::Let(value, _) => _ = contents.defined.insert(value),
+                Statement::Set(variable, _) => _ = contents.assigned.insert(variable),
+                _ => {}
+            }
+            let is_load = matches!(statement, Statement::Let(_, Op::Load(_)));
+            contents.accesses.extend(statement.address().map(|address| (address, !is_load)));
+            let is_atomic =
+                matches!(statement, Statement::Let(_, op) if !is_load && op.address().is_some());
+            contents.communicates |= is_atomic || *statement == Statement::Barrier;
+        });
+        contents
+    }
+}
+
+impl Hoister<'_> {
+    fn block(&mut self, block: &mut Block) {
+        for statement in block {
+            statement.blocks_mut().for_each(|inner| self.block(inner));
+            if let Statement::Loop(label, body) = statement
+                && let Some(better) = self.hoisted(*label, body)
+            {
+                *statement = better;
+            }
+        }
+    }
+
+    fn hoisted(&mut self, label: Label, body: &Block) -> Option<Statement> {
+        let test = body
+            .iter()
+            .position(|it| !matches!(it, Statement::Let(_, op) if op.address().is_none()))?;
+        let Statement::If(_, then, otherwise) = &body[test] else { return None };
+        let mut contents = Contents::of(body);
+        if [&then[..], otherwise].concat() != [Statement::Break(label)] || contents.communicates {
+            return None;
+        }
+        let (mut before, mut inside, mut promoted) = (Block::new(), Block::new(), Vec::new());
+        let mut is_sure = true;
+        for (position, statement) in body.iter().enumerate() {
+            let mut is_invariant = is_sure;
+            statement.for_each_operand(|it| is_invariant &= !contents.defined.contains(&it));
+            let moves = is_invariant
+                && match statement {
+                    Statement::Let(_, Op::Get(variable)) => !contents.assigned.contains(variable),
+                    &Statement::Let(_, Op::Load(address)) => {
+                        let is_stored = contents.accesses.contains(&(address, true));
+                        let is_alone = contents.accesses.iter().all(|&(other, writes)| {
+                            other == address
+                                || !(writes || is_stored)
+                                || self.are_apart(address, other)
+                        });
+                        if is_alone
+                            && is_stored
+                            && self.can_sink(address, label, body)
+                            && !promoted.contains(&address)
+                        {
+                            promoted.push(address);
+                        }
+                        is_alone && !is_stored
+                    }
+                    Statement::Let(..) => true,
+                    Statement::If(_, then, otherwise) => {
+                        otherwise.is_empty()
+                            && self.survey.faults(then)
+                            && !uses_any(then, &contents.defined)
+                    }
+                    _ => false,
+                };
+            if let (true, Statement::Let(value, _)) = (moves, statement) {
+                contents.defined.remove(value);
+            }
+            is_sure &= moves || position == test || !self.may_leave(statement);
+            if moves { &mut before } else { &mut inside }.push(statement.clone());
+        }
+        if promoted.is_empty() && before.iter().all(|it| it.address().is_none()) {
+            return None;
+        }
+        let skipped = self.kernel.labels.push(LabelInfo);
+        let mut all = self.first_test(&body[..=test], skipped);
+        all.append(&mut before);
+        let stores: Vec<_> =
+            promoted.iter().flat_map(|&it| self.promote(it, &mut all, &mut inside)).collect();
+        all.push(Statement::Loop(label, inside));
+        all.extend(stores);
+        Some(Statement::Block(skipped, all))
+    }
+
+    fn define(&mut self, op: Op) -> (Value, Statement) {
+        let value = self.kernel.values.push(ValueInfo(self.kernel.result_type(&op)));
+        self.definitions.insert(value, op);
+        (value, Statement::Let(value, op))
+    }
+
+    /// A copy of the loop's exit test that goes to `skipped`.
+    fn first_test(&mut self, test: &[Statement], skipped: Label) -> Block {
+        let (mut copy, mut renamed) = (test.to_vec(), FxHashMap::default());
+        visit_mut(&mut copy, &mut |statement| {
+            statement.map_operands(|it| renamed.get(&it).copied().unwrap_or(it));
+            match *statement {
+                Statement::Let(old, op) => {
+                    *statement = {
+                        let (new, statement) = self.define(op);
+                        renamed.insert(old, new);
+                        statement
+                    }
+                }
+                Statement::Break(_) => *statement = Statement::Break(skipped),
+                _ => {}
+            }
+        });
+        copy
+    }
+
+    /// Keeps what `address` holds in a variable while `body` runs. Gives the final store.
+    fn promote(
+        &mut self,
+        address: Address,
+        before: &mut Block,
+        body: &mut Block,
+    ) -> [Statement; 2] {
+        let variable = self.kernel.variables.push(VariableInfo(self.kernel.type_at(address)));
+        let (first, load) = self.define(Op::Load(address));
+        before.extend([load, Statement::Set(variable, first)]);
+        visit_mut(body, &mut |statement| match *statement {
+            _ if statement.address() != Some(address) => {}
+            Statement::Let(value, _) => *statement = Statement::Let(value, Op::Get(variable)),
+            Statement::Store(_, value) => *statement = Statement::Set(variable, value),
+            _ => {}
+        });
+        let (last, get) = self.define(Op::Get(variable));
+        [get, Statement::Store(address, last)]
+    }
+
+    /// Whether every whole iteration stores to `address`, and the loop ends only at its label.
+    fn can_sink(&self, address: Address, label: Label, body: &[Statement]) -> bool {
+        let keeps_value = !matches!(address, Address::Buffer { cell, .. } if cell.bytes() < 4);
+        let is_stored =
+            body.iter().any(|it| matches!(*it, Statement::Store(to, _) if to == address));
+        keeps_value && is_stored && !self.escapes(body, &mut vec![label])
+    }
+
+    /// Whether code can leave by a label that isn't in `own`, other than after a fault.
+    fn escapes(&self, block: &[Statement], own: &mut Vec<Label>) -> bool {
+        !self.survey.faults(block)
+            && block.iter().any(|statement| {
+                match *statement {
+                    Statement::Break(label) => return !own.contains(&label),
+                    Statement::Block(label, _) | Statement::Loop(label, _) => own.push(label),
+                    _ => {}
+                }
+                statement.blocks().any(|inner| self.escapes(inner, own))
+            })
+    }
+
+    /// Whether what follows `statement` may not run. An inner loop may never end.
+    fn may_leave(&self, statement: &Statement) -> bool {
+        let (statement, mut stops) = (std::slice::from_ref(statement), false);
+        visit(statement, &mut |it| {
+            stops |= matches!(it, Statement::Loop(..)) || self.survey.reported(it).is_some()
+        });
+        stops || self.escapes(statement, &mut Vec::new())
+    }
+
+    /// Whether two accesses are to different memories, or to different fields of structs.
+    fn are_apart(&self, a: Address, b: Address) -> bool {
+        let (
+            Address::Buffer { buffer, offset, cell },
+            Address::Buffer { buffer: other, offset: to, cell: size },
+        ) = (a, b)
+        else {
+            return super::memory_of(a) != super::memory_of(b);
+        };
+        let [(a, a_start), (b, b_start)] =
+            [offset, to].map(|it| self.split(it, Binary::Add).unwrap_or((it, 0)));
+        let stride = |it| {
+            self.split(it, Binary::Mul)
+                .map(|it| it.1)
+                .or(self.split(it, Binary::Shl).map(|it| 1 << it.1))
+        };
+        // The product of an index and a size doesn't wrap, since the access is in bounds.
+        let period = if a == b {
+            Some(1 << 62)
+        } else {
+            stride(a).filter(|&it| it > 0 && Some(it) == stride(b))
+        };
+        buffer != other
+            || period.is_some_and(|period| {
+                let ahead = b_start.wrapping_sub(a_start).rem_euclid(period);
+                (cell.bytes() as i64..=period - size.bytes() as i64).contains(&ahead)
+            })
+    }
+
+    /// The first operand and the constant, if `value` is `op` of those.
+    fn split(&self, value: Value, op: Binary) -> Option<(Value, i64)> {
+        match self.definitions[&value] {
+            Op::Binary(own, a, b)
+                if own == op
+                    && let Op::Constant(it) = self.definitions[&b] =>
+            {
+                Some((a, it.signed()))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether `block` reads any of `values` that it doesn't define itself.
+fn uses_any(block: &[Statement], values: &FxHashSet<Value>) -> bool {
+    let (own, mut found) = (Contents::of(block).defined, false);
+    visit(block, &mut |statement| {
+        found |= matches!(statement, Statement::Let(_, Op::Get(_) | Op::Load(_)));
+        statement.for_each_operand(|it| found |= values.contains(&it) && !own.contains(&it));
+    });
+    found
+}

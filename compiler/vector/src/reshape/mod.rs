@@ -1,0 +1,24 @@
+//! Changes the loops of a source function, so that its vector code has plainer accesses.
+
+mod checks_first;
+mod commits;
+mod counted;
+mod inner_lanes;
+mod unroll;
+
+use crate::analysis::{Analysis, Version};
+use crate::import::Source;
+
+/// The source function in its best shape, with its commits marked, and its two analyses.
+pub fn reshape(mut source: Source) -> [Analysis; 2] {
+    checks_first::run(&mut source.function);
+    commits::mark(&mut source.function);
+    let mut masked = Analysis::new(source, Version::Masked);
+    if let Some(better) = inner_lanes::move_inwards(&masked).or_else(|| unroll::along_rows(&masked))
+    {
+        masked = better;
+    }
+    let mut fast = masked.source.clone();
+    fast.function = commits::with_restarts(fast.function);
+    [Analysis::new(fast, Version::Fast), masked]
+}
