@@ -1,6 +1,7 @@
 //! Writes a group's loads. Fields that lie together are fetched together, and then taken apart.
 
 use super::Vectorizer;
+use super::serial::LIST_SLOT;
 use crate::Cost;
 use crate::analysis::{Treatment, Version};
 use crate::build::Sum;
@@ -87,7 +88,7 @@ impl Vectorizer<'_> {
 
     /// The same memory, with the indices in the frame. Lanes that are off get index 0.
     fn listed(&mut self, access: Access, index: Value, mask: Option<Value>) -> Access {
-        let (zero, list) = (self.out.like(index, 0), self.slot(0));
+        let (zero, list) = (self.out.like(index, 0), self.slot(LIST_SLOT));
         let index = mask.map_or(index, |mask| self.out.select(mask, index, zero));
         self.out.store(Access::consecutive(list, 4), index);
         Access {

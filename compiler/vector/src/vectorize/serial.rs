@@ -6,8 +6,12 @@ use crate::ir::*;
 use crate::{Cost, frame};
 use omp_ir::{Atomic, Binary, Compare, Convert, Type};
 
-/// The most vectors that one such loop reads and writes.
-pub const SLOTS: usize = 4;
+/// The first three slots hold the vectors that such a loop reads.
+const RESULT_SLOT: usize = 3;
+/// The indices of a [`Layout::Listed`] load. An emitter may go part by part through several
+/// operations, so nothing of another width can share their slot.
+pub const LIST_SLOT: usize = 4;
+pub const SLOTS: usize = 5;
 pub const SLOT_BYTES: usize = 8 * frame::MAX_LANES as usize;
 
 /// A vector whose lanes can be read one by one.
@@ -89,7 +93,7 @@ impl Vectorizer<'_> {
 
     /// Where a lane leaves its result, for a vector that is loaded from lane 0's.
     pub fn result_of_lane(&mut self, lane: Value, bytes: u8) -> Address {
-        let results = self.slot(SLOTS - 1);
+        let results = self.slot(RESULT_SLOT);
         self.of_lane(results, lane, bytes)
     }
 
@@ -107,7 +111,7 @@ impl Vectorizer<'_> {
         vectors: [Value; N],
         body: impl FnOnce(&mut Self, [Value; N]) -> Value,
     ) -> Value {
-        let (results, bytes) = (self.slot(SLOTS - 1), (element.bits() / 8) as u8);
+        let (results, bytes) = (self.slot(RESULT_SLOT), (element.bits() / 8) as u8);
         self.for_each_lane(vectors, |this, lane, elements| {
             let result = body(this, elements);
             this.out.store(Access::single(results.indexed(lane, bytes), bytes), result);

@@ -52,7 +52,7 @@ impl Selector<'_> {
             Op::Unary(Unary::CountOnes, a) => self.from(Popcnt_r32_rm32, size, a),
             Op::Unary(Unary::LeadingZeros, a) => self.from(Lzcnt_r32_rm32, size, a),
             Op::LowestBit(a) => self.from(Tzcnt_r64_rm64, size, a),
-            Op::Convert(op, a) => self.to_integer(op, size, a),
+            Op::Convert(op, a) => self.integer_from(op, size, a),
             Op::Bits(mask) => self.bits(mask),
             Op::FetchAdd(address, a) => {
                 self.end_run();
@@ -79,7 +79,7 @@ impl Selector<'_> {
         self.make(code, size, &[a])
     }
 
-    fn to_integer(&mut self, op: Convert, size: Size, a: Value) -> Reg {
+    fn integer_from(&mut self, op: Convert, size: Size, a: Value) -> Reg {
         let (from, a) = (self.function.element(a), self.reg(a, 0));
         let (code, a) = match (op, from) {
             (Convert::ZeroExtend, _) => return a.sized(size),

@@ -121,9 +121,9 @@ impl Selector<'_> {
     /// Stores `fields`, which follow each other in each lane's struct.
     pub fn store_strided(&mut self, mut first: Memory, bytes: u8, stride: i32, mut fields: &[Reg]) {
         let bytes = i32::from(bytes);
-        match fields {
-            &[field] if stride == bytes => return self.store_packed(first, bytes, field),
-            &[field] if stride == -bytes && bytes >= 4 => {
+        match *fields {
+            [field] if stride == bytes => return self.store_packed(first, bytes, field),
+            [field] if stride == -bytes && bytes >= 4 => {
                 let count = REGISTER_BYTES / bytes as usize;
                 let reversed = self.permuted(field, &(0..count).rev().collect::<Vec<_>>());
                 return self.effect(

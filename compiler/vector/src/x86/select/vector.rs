@@ -46,7 +46,7 @@ impl Selector<'_> {
             Op::Convert(op, a) if self.function.ty(a).is_vector() => {
                 self.convert(op, a, self.function.element(value), part)
             }
-            Op::Convert(op, a) => self.to_scalar_float(op, a, value),
+            Op::Convert(op, a) => self.float_from(op, a, value),
             op => unreachable!("{op:?} is not an operation on vectors"),
         }
     }
@@ -232,7 +232,7 @@ impl Selector<'_> {
         )
     }
 
-    fn to_scalar_float(&mut self, op: Convert, a: Value, result: Value) -> Reg {
+    fn float_from(&mut self, op: Convert, a: Value, result: Value) -> Reg {
         if op == Convert::Bitcast {
             return self.broadcast(a);
         }
