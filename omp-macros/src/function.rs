@@ -224,6 +224,9 @@ impl VisitMut for Function {
     }
 
     fn visit_local_mut(&mut self, local: &mut Local) {
+        if local.init.as_ref().is_some_and(|init| self.originals.is_rebinding(&init.expr)) {
+            return;
+        }
         Directive::move_to_value(local);
         self.visit_attributes_mut(&mut local.attrs);
         local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));

@@ -1,20 +1,30 @@
 //! Rewrites assignments, compound assignments and swaps of places that may be present.
 
-use super::names::Mention;
+use super::mention::Mention;
 use super::places::{Hoisted, names};
+use super::serving::{has_raw, is_owners_call};
 use super::{HostCodeRewriter, fields, lines, support};
+use crate::generated::hidden;
 use crate::place::{FieldPath, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 
 /// The runtime calls that must run just before an assignment, and just after it.
 #[derive(Default)]
 struct AssignmentEffects {
     beforehand: TokenStream,
     afterwards: TokenStream,
+}
+
+/// A call of the method `how` of `whole`, the `WholeMut` of a place.
+fn probed(how: &TokenStream, whole: &TokenStream, mention: &Mention) -> TokenStream {
+    let (support, span) = support(whole.span());
+    match mention.is_typed {
+        true => quote_spanned!(span=> #whole.#how()),
+        false => quote_spanned!(span=> #support::AnyWholeMut::#how(#whole)),
+    }
 }
 
 impl HostCodeRewriter {
@@ -24,23 +34,17 @@ impl HostCodeRewriter {
             && left.elems.iter().all(|place| right.elems.iter().any(|it| same_tokens(it, place)))
             && let Some(effect) = self.swap(&left.elems.iter().cloned().collect::<Vec<_>>())
         {
+            left.elems.iter().for_each(|place| self.names.note_borrower(place));
             return self.precede(expr, &effect);
         }
-        let mut is_borrow = false;
+        let outer = self.carried.len();
         match *assign.left {
             Expr::Infer(_) => self.subscripts(&mut assign.right),
-            _ => {
-                let is_alias = self.names.mention(&assign.right).is_some_and(|it| {
-                    it.may_point_at_stale && matches!(*assign.right, Expr::Path(_))
-                });
-                is_borrow = !self.borrowing(&mut assign.right).is_empty() || is_alias;
-            }
+            _ => self.served(&mut assign.right),
         }
-        let (mut effects, assignee) = (AssignmentEffects::default(), assign.left.clone());
-        self.assignee(&mut assign.left, &mut effects);
-        if is_borrow && FieldPath::of(&assignee).is_some() {
-            self.names.note_borrower(&assignee);
-        }
+        let is_borrow = !self.carried.split_off(outer).is_empty();
+        let mut effects = AssignmentEffects::default();
+        self.assignee(&mut assign.left, is_borrow, &mut effects);
         let AssignmentEffects { beforehand, afterwards } = effects;
         if !beforehand.is_empty() {
             let (value, (support, span)) = (&mut *assign.right, support(assign.left.span()));
@@ -60,6 +64,10 @@ impl HostCodeRewriter {
             return None;
         }
         let (support, _) = support(Span::call_site());
+        // The places have one type.
+        if mentions.iter().all(|it| !it.is_typed) {
+            return Some(quote!(#(#support::changed(&mut #places);)*));
+        }
         let held = mentions.iter().flat_map(|it| &it.holds).map(|(base, _)| &base.expr);
         Some(quote! {
             #(#support::WholeMut(&mut #held).swapped();)*
@@ -80,7 +88,7 @@ impl HostCodeRewriter {
     ) -> TokenStream {
         let (support, span) = support(borrow.span());
         let held = mention.holds.iter().map(|(base, _)| &base.expr);
-        let whole = quote_spanned!(span=> #support::WholeMut(#borrow).#how());
+        let whole = probed(how, &quote_spanned!(span=> #support::WholeMut(#borrow)), mention);
         match mention.holds.is_empty() {
             true => whole,
             false => {
@@ -89,30 +97,53 @@ impl HostCodeRewriter {
         }
     }
 
-    fn assignee(&mut self, place: &mut Expr, effects: &mut AssignmentEffects) {
+    /// `is_borrow` says that the new value may borrow a present array.
+    fn assignee(&mut self, place: &mut Expr, is_borrow: bool, effects: &mut AssignmentEffects) {
         let parts: Vec<&mut Expr> = match place {
             Expr::Tuple(syn::ExprTuple { elems, .. })
             | Expr::Array(syn::ExprArray { elems, .. })
             | Expr::Call(syn::ExprCall { args: elems, .. }) => elems.iter_mut().collect(),
             Expr::Struct(record) => record.fields.iter_mut().map(|it| &mut it.expr).collect(),
-            _ => return self.assigned(place, effects),
+            _ => {
+                let original = place.clone();
+                self.assigned(place, effects);
+                if is_borrow {
+                    self.names.note_borrower(&original);
+                }
+                return;
+            }
         };
-        parts.into_iter().for_each(|part| self.assignee(part, effects));
+        parts.into_iter().for_each(|part| self.assignee(part, is_borrow, effects));
     }
 
     fn assigned(&mut self, place: &mut Expr, effects: &mut AssignmentEffects) {
+        if self.names.mention(place).is_none() {
+            return self.assigned_in_result(place, false);
+        }
         let Some(mention) = self.place(place) else { return };
         let (support, span) = support(place.span());
         let is_variable = matches!(peeled(place), Expr::Path(_));
         let is_in_region = mention.is_mapped || !mention.holds.is_empty();
         let is_pointee = mention.is_pointed_at(place) && !is_variable;
-        if fields::is_field(place, &mention) {
-            let effect = fields::writing(place, |whole| quote_spanned!(span=> #whole.assigned()));
+        // An owner may have moved the field out. A variable that isn't `mut` can only be a pointer.
+        let is_pointer = mention.is_behind_reference || !mention.is_variable_mutable;
+        let is_field = matches!(peeled(place), Expr::Field(_)) && !mention.is_indexed;
+        let is_pointee = is_pointee && (is_pointer || !is_field);
+        let is_unseen = is_pointee || (is_pointer && mention.may_point_at_stale && !is_in_region);
+        if is_field && is_unseen && mention.holds.is_empty() {
+            let effect =
+                fields::writing(place, |it| probed(&quote!(assigned), &quote!(#it), &mention));
             effects.beforehand.extend(quote!(#effect;));
         } else if let Some(element) = self.element(place) {
             self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
         } else if mention.is_indexed && !mention.is_mapped {
-            self.replace(place, quote_spanned!(span=> *#support::replaced(&mut #place)));
+            let replaced = match mention.may_lead_to_arrays() {
+                true => {
+                    quote_spanned!(span=> *#support::AnyWholeMut::assigned(#support::WholeMut(&mut #place)))
+                }
+                false => quote_spanned!(span=> *#support::replaced(&mut #place)),
+            };
+            self.replace(place, replaced);
         } else if mention.is_indexed || is_pointee || (is_in_region && !mention.was_moved) {
             let assigned =
                 Self::about_to_be(&quote!(assigned), &quote_spanned!(span=> &mut #place), &mention);
@@ -129,13 +160,42 @@ impl HostCodeRewriter {
         }
     }
 
+    /// Rewrites a written place that lies in no tracked variable, such as `f(a).cells` or `f(a)[i]`.
+    fn assigned_in_result(&mut self, place: &mut Expr, is_compound: bool) {
+        let is_owners = matches!(peeled(place), Expr::Unary(it) if is_owners_call(&it.expr));
+        if !has_raw(&self.borrowing(place)) {
+            return;
+        }
+        let (support, span) = support(place.span());
+        if let Some(element) = fields::element_of(place) {
+            self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
+        } else if is_owners && !is_compound {
+            self.replace(place, quote_spanned!(span=> *#support::WholeMut(&mut #place).assigned()));
+        } else if !matches!(peeled(place), Expr::Field(_)) {
+            let changed = quote_spanned!(span=> #support::changed(&mut #place));
+            let written = match is_compound {
+                true => quote_spanned!(span=> *#changed),
+                false => {
+                    quote_spanned!(span=> *#support::AnyWholeMut::assigned(#support::WholeMut(&mut #place)))
+                }
+            };
+            self.replace(place, written);
+        } else if !is_compound {
+            let address = hidden("address");
+            let field = quote!(match &raw mut #place { #address => unsafe { #support::written(#address) } });
+            self.replace(place, quote!((#field).0));
+        }
+    }
+
     pub(super) fn compound_assignment(&mut self, expr: &mut Expr) {
         let before = (lines::start_of(expr), self.changes);
         let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr else { return };
         let (mut hoisted, mut effect) = (Hoisted::default(), TokenStream::new());
-        self.visit_expr_mut(right);
+        self.scalar(right);
         let is_variable = matches!(peeled(left), Expr::Path(_));
-        if let Some(mention) = self.place(left)
+        if self.names.mention(left).is_none() {
+            self.assigned_in_result(left, true);
+        } else if let Some(mention) = self.place(left)
             && (mention.is_indexed
                 || mention.is_mapped
                 || mention.is_pointed_at(left) && !is_variable)

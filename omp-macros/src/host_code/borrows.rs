@@ -4,17 +4,17 @@
 //! use of the variable, has its own checks. Any other borrow may be used at any time, so its place
 //! is brought up to date.
 
-use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array};
-use super::names::{AliasInfo, Base, Mention};
+use super::mention::{Base, Mention};
+use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array, may_borrow};
+use super::names::AliasInfo;
 use super::places::Hoisted;
-use super::token_paths::{TokenPath, field_paths};
+use super::serving::{has_raw, is_call};
 use super::{HostCodeRewriter, fields, support};
-use crate::place::{identifiers, peeled, peeled_mut, spelling};
+use crate::place::{identifiers, is_place, peeled, peeled_mut, spelling};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, ExprForLoop, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprForLoop, Pat, parse_quote};
 
 const ADAPTORS: &str = "enumerate rev skip step_by take zip";
 
@@ -28,7 +28,7 @@ pub struct LoopVariables {
 
 /// What is known of the variables of a `zip` of which only one side may be present.
 fn mixed(side: AliasInfo) -> AliasInfo {
-    AliasInfo { is_item: side.is_item, ..AliasInfo::default() }
+    AliasInfo { is_array: false, reference: None, is_shared_item: false, ..side }
 }
 
 fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo> {
@@ -38,6 +38,8 @@ fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo>
             reference: one.reference.filter(|_| one.reference == other.reference),
             is_item: one.is_item && other.is_item,
             is_shared_item: one.is_shared_item && other.is_shared_item,
+            is_chunk: one.is_chunk && other.is_chunk,
+            is_typed: one.is_typed && other.is_typed,
         }),
         _ => {
             one.or(other).map(|alias| AliasInfo { reference: None, is_shared_item: false, ..alias })
@@ -60,11 +62,17 @@ impl HostCodeRewriter {
     pub(super) fn escaping_borrow(&mut self, expr: &mut Expr) {
         let Expr::Reference(borrow) = expr else { return };
         let before = self.changes;
-        let Some(mention) = self.place(&mut borrow.expr) else {
-            return self.keep_deref_coercion(&mut borrow.expr, before);
-        };
+        if !is_place(&borrow.expr) {
+            self.served(&mut borrow.expr);
+            return self.keep_coercion(&mut borrow.expr, before);
+        }
+        let Some(mention) = self.place(&mut borrow.expr) else { return };
         self.carried.extend(mention.items(borrow.mutability.is_some()));
-        if borrow.mutability.is_some() {
+        if !mention.is_typed && !mention.is_indexed {
+            // No probe takes it, so it is left to the serving functions.
+            self.loans.extend(borrow.mutability.map(|_| mention.base.clone()));
+            return self.carried.push(mention.value().unwrap_or(mention.base));
+        } else if borrow.mutability.is_some() {
             return self.lend_borrow(expr, &mention);
         }
         if mention.is_indexed && !mention.is_mapped {
@@ -74,9 +82,9 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Keeps `&call` coercing by `Deref` if the call was wrapped after the change count was
+    /// Keeps the value of a call coercible if the call was wrapped after the change count was
     /// `changes`. The tuple stops rustc from requiring the coerced type of the wrapper's argument.
-    fn keep_deref_coercion(&self, borrowed: &mut Expr, changes: usize) {
+    pub(super) fn keep_coercion(&self, borrowed: &mut Expr, changes: usize) {
         if self.changes > changes && is_wrapper(borrowed) {
             *borrowed = parse_quote!((#borrowed,).0);
         }
@@ -90,7 +98,10 @@ impl HostCodeRewriter {
             false if mention.is_indexed => {
                 quote_spanned!(span=> #support::Lender::lent(#lender, #expr))
             }
-            false => quote_spanned!(span=> #support::WholeMut(#expr).lend(#lender)),
+            false if mention.is_typed => {
+                quote_spanned!(span=> #support::WholeMut(#expr).lend(#lender))
+            }
+            false => quote_spanned!(span=> #support::served(#expr, #lender)),
         };
         self.replace(expr, quote_spanned!(span=> &mut *#lent));
     }
@@ -116,7 +127,9 @@ impl HostCodeRewriter {
         let unrelated = self.unrelated_variables(&inner.expr, &inner.pat);
         let alias = self.bound(&mut inner.expr, |this, expr| {
             let outer = this.handed.len();
-            let alias = this.hand_items(expr);
+            let carried = this.carried.len();
+            let alias = this.hand_items(expr, true);
+            this.carried.truncate(carried);
             let handed = this.handed.split_off(outer);
             let effect = this.before_handing(&handed);
             this.precede(expr, &effect);
@@ -127,9 +140,7 @@ impl HostCodeRewriter {
 
     /// The parts of `pattern` that get the items of a side of a `zip` which names nothing present.
     fn unrelated_variables(&self, items: &Expr, pattern: &Pat) -> Vec<Pat> {
-        let names_present =
-            |path: &TokenPath| self.names.mention(&path.place).is_some() || path.is_owners();
-        if !field_paths(items.to_token_stream()).iter().any(names_present) {
+        if !self.names_tracked(items) {
             return vec![pattern.clone()];
         }
         let (Expr::MethodCall(call), Pat::Tuple(pair)) = (peeled(items), pattern) else {
@@ -152,7 +163,8 @@ impl HostCodeRewriter {
         }
     }
 
-    fn hand_items(&mut self, expr: &mut Expr) -> Option<AliasInfo> {
+    /// `is_iterable` says that `expr` surely implements `IntoIterator`.
+    fn hand_items(&mut self, expr: &mut Expr, is_iterable: bool) -> Option<AliasInfo> {
         match expr {
             Expr::Array(_) => self.hand(expr, ""),
             Expr::MethodCall(call) if is_named(ITERATOR_CUTS, call) => {
@@ -161,29 +173,43 @@ impl HostCodeRewriter {
             Expr::MethodCall(call)
                 if is_named(ADAPTORS, call) && self.names.mention(&call.receiver).is_none() =>
             {
-                let own = self.hand_items(&mut call.receiver);
                 let is_zip = call.method == "zip";
-                call.args.iter_mut().fold(own, |alias, argument| match self.hand_items(argument) {
-                    None if is_zip => alias.map(mixed),
+                let is_iterator = is_zip || is_named("enumerate step_by", call);
+                let own = self.hand_items(&mut call.receiver, is_iterator);
+                if !is_zip {
+                    call.args.iter_mut().for_each(|argument| self.scalar(argument));
+                    return own;
+                }
+                call.args.iter_mut().fold(own, |alias, it| match self.hand_items(it, true) {
+                    None => alias.map(mixed),
                     other if alias.is_none() => other.map(mixed),
                     other => either(alias, other),
                 })
             }
             _ => {
-                let is_field = matches!(expr, Expr::Field(_));
-                let is_unseen =
-                    self.names.mention(expr).is_some_and(|it| is_field && !it.is_mapped);
-                if self.names.mention(expr).is_none() {
-                    return AliasInfo::borrowing(&self.used_result(expr, true));
-                }
-                let may_lead_on =
-                    self.names.mention(expr).is_some_and(|it| it.may_lead_to_arrays());
-                self.iterated(expr);
-                if is_unseen {
-                    let (support, span) = support(expr.span());
+                let (outer, mention) = (self.carried.len(), self.names.mention(expr));
+                let is_typed_field = matches!(expr, Expr::Field(_))
+                    && mention.as_ref().is_some_and(|it| it.is_typed && !it.is_mapped);
+                let is_opaque = match (&mention, peeled(expr)) {
+                    (Some(mention), _) => !mention.is_typed && !mention.is_array,
+                    (None, Expr::MethodCall(call)) => !may_borrow(call) || is_owners_array(call),
+                    (None, other) => !matches!(other, Expr::Reference(_)),
+                };
+                self.iterated(expr, true);
+                let (alias, (support, span)) =
+                    (AliasInfo::borrowing(&self.carried[outer..]), support(expr.span()));
+                if is_typed_field {
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
                 }
-                may_lead_on.then(|| AliasInfo { is_item: true, ..AliasInfo::default() })
+                if is_opaque && is_iterable && has_raw(&self.carried[outer..]) {
+                    let lender = self.lender();
+                    self.replace(
+                        expr,
+                        quote_spanned!(span=> #support::Iterated(#expr).items(#lender)),
+                    );
+                }
+                // The elements of a slice are current by now, whatever they lead to.
+                alias.map(|it| AliasInfo { is_item: it.is_item || !is_opaque, ..it })
             }
         }
     }
@@ -197,14 +223,6 @@ impl HostCodeRewriter {
         if self.directed(expr) {
             return None;
         }
-        let mut all = |parts: &mut dyn Iterator<Item = &mut Expr>| {
-            let aliases: Vec<_> = parts.map(|part| self.hand(part, cuts)).collect();
-            aliases
-                .into_iter()
-                .reduce(either)
-                .flatten()
-                .map(|it| AliasInfo { reference: None, ..it })
-        };
         match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 self.hand(expr, cuts)
@@ -213,43 +231,56 @@ impl HostCodeRewriter {
                 let len = elems.len();
                 let aliases: Vec<_> =
                     elems.iter_mut().filter_map(|it| self.hand(it, cuts)).collect();
-                let is_array = aliases.len() == len && aliases.iter().all(|it| it.is_array);
-                (!aliases.is_empty()).then_some(AliasInfo {
-                    is_array,
-                    reference: None,
-                    ..AliasInfo::default()
-                })
+                let all =
+                    |is: fn(&AliasInfo) -> bool| aliases.len() == len && aliases.iter().all(is);
+                let (is_array, is_typed) = (all(|it| it.is_array), all(|it| it.is_typed));
+                (!aliases.is_empty())
+                    .then_some(AliasInfo { is_array, ..AliasInfo::typed(is_typed) })
             }
-            Expr::Array(array) => all(&mut array.elems.iter_mut()),
+            Expr::Array(array) => {
+                let mut aliases = Vec::new();
+                self.array_elements(array, |this, it| aliases.push(this.hand(it, cuts)));
+                let alias = aliases.into_iter().reduce(either).flatten();
+                alias.map(|it| AliasInfo { reference: None, ..it })
+            }
             Expr::Struct(_) => {
-                let before = self.handed.len();
+                let before = (self.handed.len(), self.carried.len());
                 self.arguments(expr);
-                (self.handed.len() > before).then(AliasInfo::default)
+                ((self.handed.len(), self.carried.len()) != before).then(|| AliasInfo::typed(true))
             }
             Expr::Reference(_) => self.hand_borrow(expr, cuts),
             Expr::MethodCall(call) if is_named(VIEWS, call) || is_named(cuts, call) => {
                 let mention = self.names.mention(&call.receiver);
-                let is_borrow = match mention {
-                    Some(_) => self.place(&mut call.receiver).is_some(),
-                    None => !self.borrowing(&mut call.receiver).is_empty(),
+                let borrowed = match mention {
+                    Some(_) => Vec::from_iter(self.place(&mut call.receiver).map(|it| it.base)),
+                    None => self.borrowing(&mut call.receiver),
                 };
-                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                call.args.iter_mut().for_each(|argument| self.scalar(argument));
                 self.handed.extend(mention.iter().map(|it| it.base.clone()));
                 let is_owners = is_owners_array(call);
                 let is_array = mention.as_ref().is_some_and(|it| it.is_array && !is_owners);
-                (is_borrow || is_owners).then_some(AliasInfo {
-                    is_array,
-                    reference: None,
-                    ..AliasInfo::default()
-                })
+                let is_typed = is_owners || mention.is_some_and(|it| it.is_typed);
+                let is_borrow = !borrowed.is_empty() || is_owners;
+                self.carried.extend(borrowed);
+                self.carried.extend(self.names.base(&call.receiver).filter(|_| is_owners));
+                is_borrow.then_some(AliasInfo { is_array, ..AliasInfo::typed(is_typed) })
             }
             // The result may borrow what the callee was handed.
-            Expr::Call(_) | Expr::MethodCall(_) => {
-                let before = self.carried.len();
-                self.call(expr);
+            Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_) => {
+                let (before, is_call) = (self.carried.len(), is_call(expr));
+                match expr {
+                    Expr::Try(attempt) => {
+                        let handed = self.handed.len();
+                        self.hand(&mut attempt.expr, cuts);
+                        self.carried.extend_from_slice(&self.handed[handed..]);
+                    }
+                    _ => self.call(expr),
+                }
+                if is_call && has_raw(&self.carried[before..]) && !self.is_in_header {
+                    self.wrap(expr, "element");
+                }
                 AliasInfo::borrowing(&self.carried[before..])
             }
-            Expr::Try(attempt) => self.hand(&mut attempt.expr, cuts).map(|_| AliasInfo::default()),
             Expr::Block(block) if block.label.is_none() => self.hand_block(&mut block.block, cuts),
             Expr::If(branch) => {
                 let (mut one, mut other) = (None, None);
@@ -266,8 +297,16 @@ impl HostCodeRewriter {
                 aliases.into_iter().reduce(either).flatten()
             }
             _ => {
-                self.visit_expr_mut(expr);
-                None
+                let (before, is_part) = (self.carried.len(), is_place(expr));
+                if is_part {
+                    self.part_of_result(expr)
+                } else {
+                    self.served(expr)
+                }
+                if is_part && has_raw(&self.carried[before..]) && !self.is_in_header {
+                    self.wrap(expr, "element");
+                }
+                AliasInfo::borrowing(&self.carried[before..])
             }
         }
     }
@@ -277,29 +316,21 @@ impl HostCodeRewriter {
     fn hand_in_branch(&mut self, expr: &mut Expr, cuts: &str) -> Option<AliasInfo> {
         let outer = self.handed.len();
         let alias = self.hand(expr, cuts);
-        self.handed.truncate(outer);
+        let handed = self.handed.split_off(outer);
+        self.carried.extend(handed);
         alias
     }
 
     fn hand_block(&mut self, block: &mut Block, cuts: &str) -> Option<AliasInfo> {
-        let (mut alias, last) = (None, block.stmts.len().wrapping_sub(1));
-        self.scoped(|this| {
-            for (position, statement) in block.stmts.iter_mut().enumerate() {
-                match statement {
-                    Stmt::Expr(tail, None) if position == last => {
-                        alias = this.hand_in_branch(tail, cuts)
-                    }
-                    _ => this.visit_stmt_mut(statement),
-                }
-            }
-        });
+        let mut alias = None;
+        self.block(block, |this, tail| alias = this.hand_in_branch(tail, cuts));
         alias
     }
 
     fn hand_value(&mut self, place: &mut Expr, mention: Mention) -> Option<AliasInfo> {
         let (_, span) = support(place.span());
         let is_deref = matches!(peeled(place), Expr::Unary(_));
-        let row = mention.has_sequences.then(AliasInfo::default);
+        let row = mention.may_lead_to_arrays().then(|| AliasInfo::typed(mention.is_typed));
         if mention.is_indexed && !mention.is_mapped && mention.is_writable != Some(false) {
             // The element may be a `&mut`, which can't be reborrowed through a `&`.
             self.subscripts(place);
@@ -307,6 +338,7 @@ impl HostCodeRewriter {
             hoisted.fix(place);
             self.copy(place);
             hoisted.before(place);
+            self.carried.extend(row.map(|_| mention.base));
             return row;
         } else if mention.is_indexed || (is_deref && mention.is_array) {
             self.value(place);
@@ -319,13 +351,18 @@ impl HostCodeRewriter {
             let (taken, lender) = (self.taken(place, &mention), self.lend(&mention));
             self.replace(place, quote_spanned!(span=> #taken.handed(#lender)));
         } else {
+            let is_part = mention.base.depth() > 0 && mention.may_point_at_stale;
             self.field(place, &mention);
+            if is_part && !self.is_in_header {
+                self.wrap(place, "element");
+            }
         }
         Some(AliasInfo {
             is_array: mention.is_array && !mention.is_mapped,
             reference: mention.reference,
             is_item: !mention.may_point_at_stale && !mention.is_mapped && mention.holds.is_empty(),
-            is_shared_item: false,
+            is_chunk: self.names.alias_of(&mention.root).is_some_and(|it| it.is_chunk),
+            ..AliasInfo::typed(mention.is_typed)
         })
     }
 
@@ -337,13 +374,21 @@ impl HostCodeRewriter {
             // In `&f(a)[lo..hi]`, hand on the call's result, since slicing it reads no element.
             let array = match peeled_mut(&mut borrow.expr) {
                 Expr::Index(section) if matches!(peeled(&section.index), Expr::Range(_)) => {
-                    self.visit_expr_mut(&mut section.index);
+                    self.scalar(&mut section.index);
                     &mut *section.expr
                 }
                 _ => &mut *borrow.expr,
             };
-            let alias = self.hand(array, cuts).map(|_| AliasInfo::default());
-            self.keep_deref_coercion(&mut borrow.expr, before);
+            let alias = match is_place(array) {
+                true => {
+                    let borrowed = self.borrowing(array);
+                    self.carried.extend_from_slice(&borrowed);
+                    AliasInfo::borrowing(&borrowed)
+                }
+                false => self.hand(array, cuts),
+            };
+            let alias = alias.map(|_| AliasInfo::default());
+            self.keep_coercion(&mut borrow.expr, before);
             return alias;
         };
         self.subscripts(&mut borrow.expr);
@@ -360,7 +405,11 @@ impl HostCodeRewriter {
             self.replace(expr, handed);
         }
         let is_array = mention.is_section || (mention.is_array && !mention.is_indexed);
-        Some(AliasInfo { is_array, reference: Some(is_mutable), ..AliasInfo::default() })
+        Some(AliasInfo {
+            is_array,
+            reference: Some(is_mutable),
+            ..AliasInfo::typed(mention.is_typed)
+        })
     }
 
     /// The runtime calls that must run before `borrowed` are handed to a call or a loop.
@@ -386,12 +435,16 @@ impl HostCodeRewriter {
         }
         let inside =
             self.known_loans.iter().filter(|lent| borrowed.iter().any(|it| it.holds(lent)));
-        // Skip plain variables, whose type rustc may not have inferred yet.
+        // Skip the places whose type rustc may not have inferred yet.
         let is_evident = |base: &&Base| {
             let mention = self.names.mention(&base.expr);
-            base.depth() > 0
-                || mention
-                    .is_none_or(|it| it.is_behind_reference || it.is_array || !it.holds.is_empty())
+            mention.is_none_or(|it| {
+                let is_borrow = it.is_behind_reference || it.is_array || !it.holds.is_empty();
+                // A closure would capture the variable itself, where it had only reborrowed it.
+                let is_captured = self.names.is_captured(&it.root) && !it.is_mapped;
+                let is_variable = is_borrow && (it.is_behind_reference || !is_captured);
+                it.is_typed && (base.depth() > 0 || is_variable)
+            })
         };
         let mut places: Vec<Base> = Vec::new();
         for base in borrowed.iter().filter(is_evident).chain(inside) {
@@ -404,6 +457,9 @@ impl HostCodeRewriter {
             self.changes += 1;
             let place = match peeled(place) {
                 Expr::Field(_) => fields::aligned(place),
+                _ if self.names.mention(place).is_some_and(|it| it.reference.is_some()) => {
+                    quote_spanned!(span=> (*#place))
+                }
                 _ => quote!(#place),
             };
             quote_spanned!(span=> if #support::Lender::has_loans(#lender) {

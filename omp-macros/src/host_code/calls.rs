@@ -2,10 +2,10 @@
 //! other function is handed it.
 
 use super::HostCodeRewriter;
+use super::mention::{Base, Route};
 use super::methods::*;
-use super::names::{AliasInfo, Base};
+use super::names::AliasInfo;
 use super::places::names;
-use super::results::{has_inferred_inputs, indexes_input};
 use super::shapes::{NUMBERS, is_array};
 use crate::place::peeled;
 use omp_syntax::builtin::lists;
@@ -27,14 +27,23 @@ fn is_of_mem(path: &[String]) -> bool {
     path.len() == 1 || path[path.len() - 2] == "mem"
 }
 
-pub fn is_collect(expr: &Expr) -> bool {
-    matches!(expr, Expr::MethodCall(call) if call.method == "collect")
+/// The place that `argument` borrows mutably.
+fn changed_by(argument: &Expr) -> Option<Expr> {
+    let Expr::Reference(borrow) = peeled(argument) else { return None };
+    borrow.mutability.map(|_| (*borrow.expr).clone())
+}
+
+/// Whether a method may keep an argument in its receiver.
+fn may_store(call: &syn::ExprMethodCall) -> bool {
+    let only_use = [READING, PICKING, COMPARING, ON_NUMBERS, ITERATING, ADAPTING, MAPPING];
+    let is_copying = is_named("copy_from_slice write_all push_str contains_key", call);
+    call.method == "extend" || !(is_copying || only_use.iter().any(|list| is_named(list, call)))
 }
 
 impl HostCodeRewriter {
     /// Rewrites a call or a struct literal, and adds what its result may borrow to `carried`.
     pub(super) fn call(&mut self, expr: &mut Expr) {
-        if !self.two_versions_of_chain(expr) {
+        if !self.resizing_in_result(expr) && !self.two_versions_of_chain(expr) {
             self.one_call(expr);
         }
     }
@@ -43,28 +52,37 @@ impl HostCodeRewriter {
         if let Expr::Call(call) = expr
             && let Some(effect) = self.swap_call(call)
         {
+            call.args.iter().filter_map(changed_by).for_each(|it| self.names.note_borrower(&it));
             return self.precede(expr, &effect);
         }
         let (outer, carried) = (self.handed.len(), self.carried.len());
+        let keeps_types = matches!(&*expr, Expr::MethodCall(call)
+            if is_named(KEEPING_ITEMS, call) || may_borrow(call));
         let is_owning = match &*expr {
             Expr::MethodCall(call) => is_named(OWNING, call),
             Expr::Call(call) => path_of(call).pop().is_some_and(|it| it == "with_capacity"),
             _ => false,
         };
-        let is_lookup = matches!(&*expr, Expr::MethodCall(call)
-            if is_named("get get_mut", call) && self.names.mention(&call.receiver).is_none());
-        let is_collect = is_collect(expr);
+        let changed: Vec<_> = match &*expr {
+            Expr::Call(call) => call.args.iter().filter_map(changed_by).collect(),
+            Expr::MethodCall(call) => {
+                let receiver = may_store(call).then(|| (*call.receiver).clone());
+                call.args.iter().filter_map(changed_by).chain(receiver).collect()
+            }
+            _ => Vec::new(),
+        };
         let borrowed = self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        // A lookup's result borrows the collection and not the key. Its type may not be inferred
-        // yet, so it isn't tracked for the key's sake.
-        let keeps_arguments = !is_lookup || !borrowed.is_empty();
-        self.carried
-            .extend(borrowed.into_iter().chain(handed.into_iter().filter(|_| keeps_arguments)));
+        let borrows = self.carried.len() > carried || !handed.is_empty();
+        self.carried.extend(borrowed.into_iter().chain(handed));
+        self.carried[carried..].iter_mut().for_each(|it| it.is_typed &= keeps_types);
+        // A callee may store what it is given in anything that it may change.
+        if borrows {
+            changed.iter().for_each(|place| self.names.note_borrower(place));
+        }
         if is_owning {
-            self.has_collected_borrows = is_collect && self.carried.len() > carried;
             self.carried.truncate(carried);
         }
     }
@@ -84,9 +102,10 @@ impl HostCodeRewriter {
                 }
                 let Some(rest) = &mut record.rest else { return Vec::new() };
                 let Some(mention) = self.names.mention(rest).filter(|it| !it.is_indexed) else {
-                    self.visit_expr_mut(rest);
+                    self.unserved(rest);
                     return Vec::new();
                 };
+                self.carried.extend(mention.value());
                 let (depth, given) = (mention.base.depth(), &record.fields);
                 let is_copied =
                     |held: &Base| given.iter().all(|it| it.member != *held.field(depth));
@@ -99,20 +118,17 @@ impl HostCodeRewriter {
     }
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
-        let path = path_of(call);
+        let (path, is_followed) = (path_of(call), std::mem::take(&mut self.is_followed));
         let closure = self.place(&mut call.func);
         self.carried.extend(closure.map(|it| it.base));
         let (first, last) = (&path[0], &path[path.len() - 1]);
         let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
             if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));
         let is_of_std = is_of_array || lists(OF_STD, first) || lists(CONVERTING, last);
-        let is_blind = self.names.shape_of(&call.func).is_untyped_closure;
-        let before = self.handed.len();
         for position in 0..call.args.len() {
             let argument = &mut call.args[position];
             match (last.as_str(), position) {
                 _ if matches!(argument, Expr::Closure(_)) => {}
-                _ if is_blind => self.visit_expr_mut(argument),
                 ("swap", 0 | 1) if is_of_mem(&path) => self.exchanged(argument, quote!(swapped)),
                 ("replace" | "take", 0) if is_of_mem(&path) => {
                     self.exchanged(argument, quote!(emptied))
@@ -120,21 +136,17 @@ impl HostCodeRewriter {
                 ("from_mut", _) if path.iter().any(|it| it == "Cell") => {
                     self.visit_expr_mut(argument)
                 }
-                ("zip", _) if is_of_std => self.iterated(argument),
+                ("zip", _) if is_of_std => self.iterated(argument, is_followed),
                 _ if lists(CONVERTING, last) && !path.iter().any(|it| lists(NUMBERS, it)) => {
-                    self.iterated(argument)
+                    self.iterated(argument, false)
                 }
                 _ if is_of_std && !lists(NOT_READING, last) => self.visit_expr_mut(argument),
                 _ => self.hand_argument(&mut call.args, position),
             }
         }
-        // A boxed closure may be called with any array later.
-        let is_boxed = last == "new" && lists("Box Rc Arc", first);
-        let is_handed = self.handed.len() > before;
+        // The callee may call a closure with any array, now or later.
         for argument in &mut call.args {
-            let is_followed =
-                is_handed || indexes_input(argument) || (is_boxed && has_inferred_inputs(argument));
-            self.closure(argument, &|_| is_followed.then(AliasInfo::default));
+            self.closure(argument, &|_| Some(AliasInfo::default()), true);
         }
     }
 
@@ -158,13 +170,17 @@ impl HostCodeRewriter {
             }
             _ => match self.names.mention(argument).filter(|it| it.reference == Some(true)) {
                 None => {
-                    self.hand(argument, "");
+                    if self.hand(argument, "").is_some() {
+                        self.wrap(argument, "exchanged");
+                    }
                     return;
                 }
                 mention => (mention, quote!(&mut *#argument)),
             },
         };
         if let Some(mention) = mention {
+            // What is taken out may own arrays that no probe finds.
+            self.carried.extend(mention.value().map(|it| Base { route: Route::Handed, ..it }));
             self.replace(argument, Self::about_to_be(&how, &borrow, &mention));
         }
     }

@@ -5,7 +5,7 @@
 //! is expected to use much of them.
 
 use super::guard::LoopGuard;
-use super::methods::{ITERATING, ITERATOR_CUTS, is_named};
+use super::methods::{ADAPTING, ITERATING, ITERATOR_CUTS, SELECTING, is_named};
 use super::uses::{PlaceUse, UseFinder};
 use super::{HostCodeRewriter, support};
 use crate::generated::{hidden, label};
@@ -212,6 +212,8 @@ impl HostCodeRewriter {
             return false;
         };
         let mut source = source.map(|it| peeled(&it).clone());
+        // The source's items go to the closure, unless that only chooses among them.
+        self.is_followed = source.is_some() && !is_only_chosen(expr);
         let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
         let outer = std::mem::replace(&mut self.chain_source, borrowed);
         self.copy_of_loop(&guard, |this| {
@@ -243,6 +245,14 @@ impl HostCodeRewriter {
             if #condition { #claims #direct } else { #checked }
         })
     }
+}
+
+/// Whether a method without a closure reads the items that come out of `chain`'s filters.
+fn is_only_chosen(chain: &Expr) -> bool {
+    let Expr::MethodCall(call) = peeled(chain) else { return true };
+    let has_closure = call.args.iter().any(|it| matches!(it, Expr::Closure(_)));
+    let takes_items = (has_closure && !is_named(ADAPTING, call)) || is_named(SELECTING, call);
+    !takes_items && is_only_chosen(&call.receiver)
 }
 
 /// The array of `a.chunks(n).enumerate()` and the like.

@@ -1,6 +1,7 @@
 //! Reaches fields through raw pointers, since a field of a packed struct can't be borrowed.
 
-use super::names::{Mention, is_indexed};
+use super::mention::Mention;
+use super::names::is_indexed;
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::place::{peeled, peeled_mut, root_of};
@@ -13,7 +14,7 @@ use syn::{Block, Expr, Stmt};
 
 /// Whether `place` is a field behind a reference, with no subscript and no mapped place inside it.
 pub fn is_field(place: &Expr, mention: &Mention) -> bool {
-    let is_plain = mention.is_behind_reference && !mention.is_indexed && mention.holds.is_empty();
+    let is_plain = mention.is_pointed_at(place) && !mention.is_indexed && mention.holds.is_empty();
     is_plain && matches!(peeled(place), Expr::Field(_))
 }
 
@@ -57,13 +58,18 @@ impl HostCodeRewriter {
     /// The array element that `place` is a field of, if the whole element can be borrowed instead.
     pub(super) fn element<'e>(&self, place: &'e mut Expr) -> Option<&'e mut Expr> {
         let is_free = root_of(place).is_some_and(|root| !self.names.has_borrowed_field(root));
-        let mut element = peeled_mut(place);
-        let is_field = matches!(element, Expr::Field(_));
-        while let Expr::Field(field) = element {
-            element = peeled_mut(&mut field.base);
-        }
-        (is_free && is_field && matches!(element, Expr::Index(_))).then_some(element)
+        element_of(place).filter(|_| is_free)
     }
+}
+
+/// The array element that `place` is a field of.
+pub fn element_of(place: &mut Expr) -> Option<&mut Expr> {
+    let mut element = peeled_mut(place);
+    let is_field = matches!(element, Expr::Field(_));
+    while let Expr::Field(field) = element {
+        element = peeled_mut(&mut field.base);
+    }
+    (is_field && matches!(element, Expr::Index(_))).then_some(element)
 }
 
 /// The arrays in which `statement`, outside its blocks, borrows one field of an element. Rust lets

@@ -2,13 +2,15 @@
 
 use super::HostCodeRewriter;
 use super::borrows::LoopVariables;
-use super::names::{AliasInfo, Mention};
+use super::mention::Mention;
+use super::names::AliasInfo;
+use super::rebinding;
 use super::uses::{PlaceUse, UseFinder};
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Expr, ExprBlock, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, Pat, Stmt};
 
 impl HostCodeRewriter {
     pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
@@ -44,26 +46,42 @@ impl HostCodeRewriter {
             this.names.declare(&inner.pat, variables.alias);
             variables.unrelated.iter().for_each(|part| this.names.declare(part, None));
             this.body_with_items(&mut inner.body, &names_in([&*inner.pat]), Self::loop_body);
+            // The iterator itself serves an item that is a reference.
+            let is_apart = !matches!(*inner.pat, Pat::Ident(_) | Pat::Reference(_));
+            let rebindings = this.rebindings(&inner.pat, variables.alias.filter(|_| is_apart));
+            rebinding::precede_block(&mut inner.body, rebindings);
         });
     }
 
     /// Rewrites a closure. `passed` says what is known of each argument, by its distance from the
-    /// last.
-    pub(super) fn closure(&mut self, expr: &mut Expr, passed: &dyn Fn(usize) -> Option<AliasInfo>) {
+    /// last. `is_callback` says that the arguments come from code that hasn't served its elements.
+    pub(super) fn closure(
+        &mut self,
+        expr: &mut Expr,
+        passed: &dyn Fn(usize) -> Option<AliasInfo>,
+        is_callback: bool,
+    ) {
         let Expr::Closure(closure) = expr else { return };
         let fetch = closure.capture.map(|_| self.fetch_moved(&closure.body)).unwrap_or_default();
         self.conditionally(|this| {
+            this.names.repeats += 1;
+            let last = closure.inputs.len().saturating_sub(1);
             for (position, input) in closure.inputs.iter().enumerate() {
-                this.names.declare_input(input, passed(closure.inputs.len() - 1 - position));
+                this.names.declare_input(input, passed(last - position));
             }
             let (inputs, body) = (names_in(&closure.inputs), &mut *closure.body);
-            if let Some(lender) = this.with_own_lender(|this| this.closure_body(body, &inputs)) {
-                match body {
-                    Expr::Block(block) if block.label.is_none() => {
-                        block.block.stmts.insert(0, lender)
-                    }
-                    _ => *body = parse_quote!({ #lender #body }),
+            let lender = this.with_own_lender(|this| {
+                this.closure_body(body, &inputs);
+                let mut rebindings = Vec::new();
+                for (position, input) in closure.inputs.iter_mut().enumerate() {
+                    let alias = passed(last - position).filter(|_| is_callback);
+                    rebindings.extend(this.rebindings_of_input(input, position, alias));
                 }
+                rebinding::precede(body, rebindings);
+            });
+            this.names.repeats -= 1;
+            if let Some(lender) = lender {
+                rebinding::precede(body, vec![lender]);
             }
         });
         if !fetch.is_empty() {
@@ -72,7 +90,7 @@ impl HostCodeRewriter {
     }
 
     fn closure_body(&mut self, body: &mut Expr, inputs: &[Ident]) {
-        if !inputs.iter().any(|input| self.names.is_item(input)) {
+        if !inputs.iter().any(|input| self.names.alias_of(input).is_some_and(|it| it.is_item)) {
             return self.visit_expr_mut(body);
         }
         let stmts = vec![Stmt::Expr(body.clone(), None)];
@@ -100,8 +118,19 @@ impl HostCodeRewriter {
     pub(super) fn loop_body(&mut self, body: &mut Block) {
         let outer = self.loops_in_region;
         self.loops_in_region = outer.map(|loops| loops + 1);
+        self.names.repeats += 1;
         self.conditionally(|this| this.visit_block_mut(body));
+        self.names.repeats -= 1;
         self.loops_in_region = outer;
+    }
+
+    /// Rewrites the condition of an `if` or a `while`. Returns the statements that its block must
+    /// start with.
+    pub(super) fn condition(&mut self, condition: &mut Expr) -> Vec<Stmt> {
+        let outer = self.conditions.len();
+        self.scalar(condition);
+        let bound = self.conditions.split_off(outer);
+        bound.iter().flat_map(|(pattern, alias)| self.rebindings(pattern, *alias)).collect()
     }
 
     pub(super) fn branches(
@@ -112,9 +141,10 @@ impl HostCodeRewriter {
     ) {
         let mut before = Vec::new();
         self.scoped(|this| {
-            this.borrowing(&mut branch.cond);
+            let rebindings = this.condition(&mut branch.cond);
             before = this.names.moves();
             then(this, &mut branch.then_branch);
+            rebinding::precede_block(&mut branch.then_branch, rebindings);
         });
         let after = self.names.moves();
         self.names.set_moves(&before);
@@ -134,9 +164,12 @@ impl HostCodeRewriter {
         self.one_of(&mut choice.arms, |this, arm| {
             this.names.declare(&arm.pat, alias);
             if let syn::Pat::Guard(guarded) = &mut arm.pat {
-                this.visit_expr_mut(&mut guarded.guard);
+                this.condition(&mut guarded.guard);
             }
             body(this, &mut arm.body);
+            let pattern = if let Pat::Guard(guarded) = &arm.pat { &guarded.pat } else { &arm.pat };
+            let rebindings = this.rebindings(pattern, alias);
+            rebinding::precede(&mut arm.body, rebindings);
         });
     }
 }

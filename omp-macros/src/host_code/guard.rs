@@ -1,8 +1,9 @@
 //! The guard of a direct version: what must hold before a loop may use its places with no
 //! per-element checks.
 
+use super::mention::{Base, Mention};
 use super::methods::{ITERATOR_CUTS, PICKING};
-use super::names::{Base, Mention, Names};
+use super::names::Names;
 use super::uses::{PlaceUse, UseFinder, UseKind};
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::{hidden, literally};
@@ -281,12 +282,8 @@ fn array_need(array: &Mention, all: &[PlaceUse]) -> Option<Need> {
     let base = &array.base;
     let is_shared = array.is_writable == Some(false);
     let own = || around(base, all).filter(|it| it.mention.base.is(base));
-    let is_write = |it: &PlaceUse| {
-        matches!(
-            it.kind,
-            UseKind::Assigned | UseKind::Changed | UseKind::Lent(true) | UseKind::Borrowed(true)
-        )
-    };
+    // A borrow that is handed on may only be used by loops, so it proves no write on the host.
+    let is_write = |it: &PlaceUse| it.kind.writes() && it.kind != UseKind::Handed(true);
     let is_written = own().any(is_write);
     // Only a write that may repeat proves that the array can be borrowed mutably between
     // iterations.

@@ -24,7 +24,7 @@ impl HostCodeRewriter {
         let paths = field_paths(body.to_token_stream());
         let is_checked = |name: &&Ident| {
             let is_of_array = |it: &TokenPath| it.is_array() && root_of(&it.place) == Some(name);
-            self.names.is_item(name) && paths.iter().any(is_of_array)
+            self.names.alias_of(name).is_some_and(|it| it.is_item) && paths.iter().any(is_of_array)
         };
         let items: Vec<_> = variables.iter().filter(is_checked).collect();
         let unchecked = (!items.is_empty() && self.can_duplicate(body)).then(|| body.clone());
@@ -35,8 +35,10 @@ impl HostCodeRewriter {
             rewrite(this, &mut unchecked);
         });
         let (support, _) = support(Span::call_site());
-        let are_flat =
-            items.iter().map(|it| quote!(#support::Owned(#it.__omp_shared()).pointee().is_flat()));
+        let are_flat = items.iter().map(|name| {
+            let is_chunk = self.names.alias_of(name).is_some_and(|it| it.is_chunk);
+            quote!(#support::Owned(#name.__omp_shared()).pointee().is_flat(#is_chunk))
+        });
         // Built by hand, since parsing would undo the `Verbatim` nodes of a direct version.
         let mut either: ExprIf = parse_quote!(if #(#are_flat)&&* {});
         let checked = ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };

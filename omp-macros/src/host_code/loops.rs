@@ -1,7 +1,8 @@
 //! Rewrites the parts of a directive that run on the host: its clauses, and its loops' iterators.
 
+use super::mention::Base;
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named};
-use super::names::{Base, Names};
+use super::names::Names;
 use super::{HostCodeRewriter, support};
 use crate::directive::{Clauses, Directive, DirectiveKind, attributes_of};
 use crate::place::{peeled, root_of};
@@ -151,7 +152,7 @@ impl HostCodeRewriter {
                         .mention(&call.receiver)
                         .is_some_and(|it| it.is_indexed && !it.is_section && !it.has_sequences) =>
             {
-                self.value(&mut call.receiver)
+                _ = self.borrowing(&mut call.receiver)
             }
             Expr::MethodCall(call)
                 if [ITERATORS, ITERATOR_CUTS, VIEWS, CUTS].iter().any(|it| is_named(it, call)) =>

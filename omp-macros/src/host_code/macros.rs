@@ -1,6 +1,6 @@
 //! Rewrites macro calls that name a place which may be present.
 
-use super::names::Base;
+use super::mention::Base;
 use super::token_paths::field_paths;
 use super::uses::PLAIN_MACROS;
 use super::{HostCodeRewriter, fields, support};
@@ -42,15 +42,17 @@ impl HostCodeRewriter {
         }
         if let Some(Ok(mut known)) = StdMacro::parse(call) {
             if let MacroKind::Matches { value, pattern } = &mut known.kind {
-                self.matched(value, &[pattern]);
+                let alias = self.matched(value, &[pattern]);
                 if let syn::Pat::Guard(guarded) = &mut **pattern {
                     self.scoped(|this| {
-                        this.names.declare(&guarded.pat, None);
-                        this.visit_expr_mut(&mut guarded.guard);
+                        this.names.declare(&guarded.pat, alias);
+                        this.condition(&mut guarded.guard);
                     });
                 }
             } else {
-                known.operands_mut().into_iter().for_each(|operand| self.operand(operand));
+                let reads_fields =
+                    matches!(known.kind, MacroKind::Compare { .. }) || has_debug(call);
+                known.operands_mut().into_iter().for_each(|it| self.operand(it, reads_fields));
             }
             return Some(known.to_macro().tokens);
         }
@@ -60,7 +62,7 @@ impl HostCodeRewriter {
                 let elements = &call.tokens;
                 let mut array: Expr = syn::parse2(quote!([#elements])).ok()?;
                 match &mut array {
-                    Expr::Repeat(repeat) => _ = self.borrowing(&mut repeat.len),
+                    Expr::Repeat(repeat) => self.scalar(&mut repeat.len),
                     Expr::Array(_) => {}
                     _ => return None,
                 }
@@ -95,7 +97,8 @@ impl HostCodeRewriter {
     }
 
     fn message(&mut self, message: &mut Message) {
-        message.arguments.iter_mut().for_each(|(_, value)| self.operand(value));
+        let reads_fields = has_debug(&message.format);
+        message.arguments.iter_mut().for_each(|(_, value)| self.operand(value, reads_fields));
     }
 
     /// The calls that lend an unknown macro the arrays that it names, since it may do anything with
@@ -119,6 +122,7 @@ impl HostCodeRewriter {
             else {
                 continue;
             };
+            self.carried.extend(mention.value().map(|it| Base { is_typed: false, ..it }));
             let mut places = mention.holds.clone();
             if mention.is_array || mention.is_mapped {
                 places.push((mention.base.clone(), mention.is_writable == Some(true)));
@@ -165,6 +169,11 @@ impl HostCodeRewriter {
         }
         watches
     }
+}
+
+/// Whether a format string in `tokens` has a `Debug` placeholder.
+fn has_debug(tokens: &impl ToTokens) -> bool {
+    tokens.to_token_stream().to_string().contains("?}")
 }
 
 /// The delimited arguments of each macro in `code` that is not one of std's.

@@ -1,7 +1,7 @@
 //! Lists of names from std, rayon, rand and ndarray, by what the function or method does to an
 //! array.
 
-use super::names::Mention;
+use super::mention::Mention;
 use omp_syntax::builtin::lists;
 use syn::ExprMethodCall;
 
@@ -21,11 +21,11 @@ pub const READING: &str = "iter to_vec contains windows chunks chunks_exact rchu
     chunk_by split_at split_at_checked split_first split_last binary_search binary_search_by \
     binary_search_by_key partition_point is_sorted is_sorted_by is_sorted_by_key starts_with \
     ends_with as_chunks as_rchunks first_chunk last_chunk split_first_chunk split_last_chunk \
-    as_flattened array_windows index get_unchecked is_ascii par_iter par_chunks par_chunks_exact \
+    as_flattened array_windows get_unchecked is_ascii par_iter par_chunks par_chunks_exact \
     par_windows";
 /// Reading methods of slices whose namesakes on other types take more than `&self`.
 pub const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rsplitn split_inclusive \
-    strip_prefix strip_suffix";
+    strip_prefix strip_suffix index";
 /// Reading methods of `ndarray`. A mapped struct with a method of such a name is still handed to
 /// it.
 pub const READING_IF_MAPPED: &str = "view t sum product mean dot fold for_each mapv row column rows \
@@ -61,10 +61,12 @@ pub const SURELY_MUTABLE: &str = "fill fill_with copy_from_slice clone_from_slic
 pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate resize resize_with extend \
     extend_from_slice extend_from_within append retain retain_mut drain splice split_off dedup \
     dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from";
+/// The resizing methods that only add elements.
+pub const GROWING: &str = "push extend extend_from_slice";
 /// Methods that read or store their arguments on the host.
 pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
     extend_from_slice append clone_from clone_into zip chain eq ne cmp partial_cmp starts_with ends_with \
-    contains write_all push push_back push_front insert";
+    contains write_all push push_back push_front insert lt le gt ge max min resize splice";
 /// The methods of [`USING_ARGUMENTS`] that iterate over an argument.
 pub const ITERATING_ARGUMENTS: &str =
     "copy_from_slice clone_from_slice extend extend_from_slice zip chain";
@@ -91,9 +93,23 @@ pub const FOLDING: &str = "fold rfold try_fold scan";
 pub const SPENDING: &str = "unwrap expect unwrap_or unwrap_or_else map_or map_or_else is_some \
     is_some_and is_none_or or_insert_with ok_or_else binary_search_by binary_search_by_key \
     partition_point next nth";
-/// Methods whose result borrows no array, or has a type that only its later use decides.
-pub const OWNING: &str =
-    "len is_empty count sum product parse into try_into collect to_vec to_string";
+/// Adaptors that yield their receiver's items without reading them.
+pub const ADAPTING: &str = "enumerate rev skip skip_while take take_while step_by filter peekable cycle \
+    fuse inspect zip chain copied by_ref into_iter";
+/// Methods that read no item, and return one at most.
+pub const SELECTING: &str = "next next_back nth nth_back last count unwrap expect ok ok_or is_some \
+    is_none is_ok is_err";
+/// Methods of iterators that read their items, or take them apart.
+pub const OPENING: &str = "flatten cloned max min unzip partition";
+/// Methods whose closure decides what their result holds.
+pub const MAPPING: &str = "map filter_map flat_map map_while find_map and_then for_each fold";
+/// Methods that compare the elements, which may be arrays themselves.
+pub const SORTING: &str = "sort sort_unstable par_sort par_sort_unstable select_nth_unstable dedup";
+/// Methods that may return one of std's guards.
+pub const UNWRAPPING: &str = "unwrap expect borrow borrow_mut lock read write unwrap_or_else";
+/// Methods whose result borrows no array.
+pub const OWNING: &str = "len is_empty capacity count sum product parse to_string contains any all \
+    position is_some is_none cmp partial_cmp total_cmp eq ne";
 /// The first segments of paths that we take for std's.
 pub const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip \
     Clone ToOwned PartialEq IntoIterator";

@@ -1,13 +1,20 @@
 //! Rewrites a function's host statements, so that they read and write the current values of arrays
 //! that are present on a device.
 //!
-//! A place may be present if an enclosing region maps it, if a parameter points to it, or if it
-//! borrows from either. Each use of such a place is wrapped in a runtime call that takes any type
-//! and decides by address. So wrapping a place needlessly costs a load, and changes no result.
+//! A variable is *tracked* if it is a parameter, if a region maps it, or if a value that came from a
+//! tracked variable is bound to it or stored in it. Each statement keeps two invariants:
+//!
+//! 1. A value that may lead to stale memory goes only to a tracked variable, or straight to a call
+//!    that is not std's. Anywhere else it is *served* first. See `serving.rs`.
+//! 2. No variable refers to a single stale element. See `rebinding.rs`.
+//!
+//! Each use of a tracked place is wrapped in a runtime call that takes any type and decides by
+//! address. So wrapping a place needlessly costs a load, and changes no result.
 //!
 //! The runtime's half is `host_code`. These files use its terms:
 //!
 //! - To *hand* an array to a call is to pass it on with no copy, since the callee may launch loops.
+//! - To *serve* a value is to make all that it leads to current, by a loan or a mirror.
 //! - A *loan* is a `&mut` that host code keeps. Launches copy that range in and out until the
 //!   function's *lender* sees the place borrowed again.
 //! - A *mirror* is a second host buffer with the current values, for code that has only a `&`. A
@@ -29,12 +36,17 @@ pub mod launch;
 mod lines;
 mod loops;
 mod macros;
+mod mention;
 mod methods;
 mod names;
+mod operands;
 mod originals;
+mod patterns;
 mod places;
+mod rebinding;
 mod receivers;
 mod results;
+mod serving;
 mod shapes;
 mod statements;
 mod subscripts;
@@ -47,7 +59,8 @@ pub use originals::Originals;
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
 use crate::place::{FieldPath, identifiers, is_assigning, peeled};
-use names::{Base, Names};
+use mention::Base;
+use names::{AliasInfo, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
@@ -55,16 +68,24 @@ use syn::{BinOp, Expr, ItemFn, Lit, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
-    let new =
-        || HostCodeRewriter { has_device: mode == Mode::Target, ..HostCodeRewriter::default() };
     let original = function.clone();
-    let mut done = new().function(function);
+    let mut pass = |late_borrowers, known_loans, known_kept| {
+        let has_device = mode == Mode::Target;
+        let mut rewriter =
+            HostCodeRewriter { has_device, known_loans, known_kept, ..HostCodeRewriter::default() };
+        rewriter.names.late_borrowers = late_borrowers;
+        function.clone_from(&original);
+        rewriter.function(function)
+    };
+    let (mut borrowers, mut done) = (0, pass(Vec::new(), Vec::new(), Vec::new()));
+    while done.names.late_borrowers.len() > borrowers {
+        borrowers = done.names.late_borrowers.len();
+        done = pass(done.names.late_borrowers, Vec::new(), Vec::new());
+    }
     // A loan may come later in the text than the use that ends it, and a region comes after the
-    // `let` that needs its keeper. So a second pass starts with what the first found.
+    // `let` that needs its keeper. So a last pass starts with what the one before found.
     if !done.loans.is_empty() || !done.kept.is_empty() {
-        *function = original;
-        done = HostCodeRewriter { known_loans: done.loans, known_kept: done.kept, ..new() }
-            .function(function);
+        done = pass(done.names.late_borrowers, done.loans, done.kept);
     }
     done.originals
 }
@@ -84,8 +105,11 @@ struct HostCodeRewriter {
     carried: Vec<Base>,
     /// The places that the source of the iterator chain being duplicated may borrow.
     chain_source: Vec<Base>,
-    /// Whether the items of the last `collect` may borrow a place that may be present.
-    has_collected_borrows: bool,
+    /// Whether the items of the call that is rewritten next go only to tracked variables. It may then
+    /// leave the arrays behind those items as they are.
+    is_followed: bool,
+    /// The patterns that the condition being rewritten has bound, with what is known of them.
+    conditions: Vec<(syn::Pat, Option<AliasInfo>)>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
@@ -220,8 +244,9 @@ impl HostCodeRewriter {
             FieldPath::of(right).is_some() || matches!(peeled(right), Expr::Path(_) | Expr::Lit(_));
         for (operand, is_last) in [(left, is_last), (right, true)] {
             match op {
-                BinOp::Eq(_) | BinOp::Ne(_) if may_be_arrays => self.compared(operand, is_last),
-                _ => self.ordered(operand, may_be_arrays, is_last),
+                _ if !may_be_arrays => self.number(operand),
+                BinOp::Eq(_) | BinOp::Ne(_) => self.compared(operand, is_last),
+                _ => self.ordered(operand, is_last),
             }
         }
     }
@@ -236,17 +261,32 @@ impl HostCodeRewriter {
             {
                 self.subscripts(&mut cast.expr)
             }
-            Expr::Unary(unary) if matches!(peeled(&unary.expr), Expr::Field(_)) => {
+            Expr::Cast(cast) if matches!(shapes::pointee(&cast.ty), syn::Type::TraitObject(_)) => {
+                self.served(&mut cast.expr)
+            }
+            Expr::Cast(cast) if shapes::is_number(&cast.ty) => self.scalar(&mut cast.expr),
+            Expr::Cast(syn::ExprCast { expr: inner, .. })
+            | Expr::Try(syn::ExprTry { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => self.unserved(inner),
+            Expr::Unary(unary) if !matches!(unary.op, syn::UnOp::Deref(_)) => {
                 let (operand, before) = (&mut *unary.expr, self.changes);
-                self.visit_expr_mut(operand);
+                self.scalar(operand);
                 // Without the tuple, rustc would expect the operand to have the result's type,
                 // though it may be a reference.
-                if self.changes > before && !matches!(unary.op, syn::UnOp::Deref(_)) {
+                if self.changes > before {
                     *operand = parse_quote!((#operand,).0);
                 }
             }
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(binary) if is_comparison(&binary.op) => self.comparison(binary),
+            Expr::Binary(binary) => {
+                self.scalar(&mut binary.left);
+                self.scalar(&mut binary.right);
+            }
+            Expr::Range(range) => {
+                range.start.iter_mut().chain(&mut range.end).for_each(|it| self.scalar(it))
+            }
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
             // This field isn't present. Its struct stays unwrapped, though another field may be
             // mapped.
@@ -255,7 +295,7 @@ impl HostCodeRewriter {
             | Expr::Unary(syn::ExprUnary { expr: pointer, op: syn::UnOp::Deref(_), .. }) => {
                 self.pointer(pointer)
             }
-            Expr::Index(index) => _ = self.indexed_result(index),
+            Expr::Index(index) => self.indexed_result(index),
             Expr::Unsafe(inner) => {
                 let outer = std::mem::replace(&mut self.is_unsafe, true);
                 self.visit_block_mut(&mut inner.block);
@@ -270,8 +310,11 @@ impl HostCodeRewriter {
                 self.for_body(inner, &variables);
             }
             Expr::While(inner) => self.scoped(|this| {
-                this.visit_expr_mut(&mut inner.cond);
+                this.names.repeats += 1;
+                let rebindings = this.condition(&mut inner.cond);
+                this.names.repeats -= 1;
                 this.loop_body(&mut inner.body);
+                rebinding::precede_block(&mut inner.body, rebindings);
             }),
             Expr::Loop(inner) => self.loop_body(&mut inner.body),
             Expr::If(branch) => self.branches(branch, Self::visit_block_mut, Self::visit_expr_mut),
@@ -279,13 +322,14 @@ impl HostCodeRewriter {
                 let alias =
                     self.bound(&mut condition.expr, |this, it| this.matched(it, &[&condition.pat]));
                 self.names.declare(&condition.pat, alias);
+                self.conditions.push(((*condition.pat).clone(), alias));
             }
             Expr::Match(choice) => self.arms(choice, Self::visit_expr_mut),
             Expr::Return(leave) => leave.expr.iter_mut().for_each(|it| self.result(it)),
             Expr::Break(leave) if leave.label.is_some() || self.loops_in_region == Some(0) => {
                 leave.expr.iter_mut().for_each(|it| self.result(it));
             }
-            Expr::Closure(_) => self.closure(expr, &|_| None),
+            Expr::Closure(_) => self.closure(expr, &|_| Some(AliasInfo::default()), false),
             Expr::Async(task) => {
                 let outer = std::mem::replace(&mut self.is_async, true);
                 let lender = self.with_own_lender(|this| this.visit_block_mut(&mut task.block));
@@ -296,6 +340,7 @@ impl HostCodeRewriter {
             Expr::Block(inner) if inner.label.is_some() => {
                 self.conditionally(|this| this.visit_block_mut(&mut inner.block));
             }
+            Expr::Array(array) => self.array_elements(array, Self::served),
             Expr::Const(_) => {}
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),

@@ -1,8 +1,8 @@
-//! Tracks the variables and maps in scope: which places may be present, and what their declarations
-//! show about them.
+//! Tracks the variables and maps in scope, which decide what places may be present.
 
 use super::fields::is_in_field_of_element;
-use super::shapes::{TypeShape, is_array, is_number, is_one_of, pointee};
+use super::mention::{Base, Mention, Route};
+use super::shapes::{TypeShape, is_array, is_complete, is_number, is_one_of, pointee};
 use crate::directive::Map;
 use crate::place::{peeled, root_of};
 use crate::variables::bindings;
@@ -22,6 +22,10 @@ pub struct AliasInfo {
     pub is_item: bool,
     /// Whether it came from `iter` or the like, so that nothing can be written through it.
     pub is_shared_item: bool,
+    /// Whether it may be a chunk that was brought up to date when it was cut.
+    pub is_chunk: bool,
+    /// Whether rustc has surely inferred its type, as the runtime's probes for device types need.
+    pub is_typed: bool,
 }
 
 impl AliasInfo {
@@ -29,19 +33,15 @@ impl AliasInfo {
     pub fn borrowing(places: &[Base]) -> Option<Self> {
         let is_shared_item = places.iter().all(|place| place.route == Route::SharedItems);
         let is_item = places.iter().all(|place| place.route != Route::Handed);
-        (!places.is_empty()).then_some(Self { is_item, is_shared_item, ..Self::default() })
+        let is_chunk = places.iter().any(|place| place.is_cut);
+        let is_typed = places.iter().all(|place| place.is_typed);
+        let alias = Self { is_item, is_shared_item, is_chunk, is_typed, ..Self::default() };
+        (!places.is_empty()).then_some(alias)
     }
-}
 
-/// How a value came to borrow a place.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Route {
-    /// The value may point at stale elements.
-    Handed,
-    /// It holds current elements, or iterates over them, but those may own arrays that are stale.
-    Items,
-    /// The same, through `&`.
-    SharedItems,
+    pub fn typed(is_typed: bool) -> Self {
+        Self { is_typed, ..Self::default() }
+    }
 }
 
 #[derive(Clone)]
@@ -55,90 +55,9 @@ struct ScopedVariable {
     is_mutable: bool,
     /// Whether it was declared with a value that borrows nothing present.
     is_owner: bool,
+    /// How many loops and closures are around its declaration.
+    repeats: usize,
     was_moved: bool,
-}
-
-/// The part of a place that comes before its first subscript.
-#[derive(Clone)]
-pub struct Base {
-    pub expr: Expr,
-    pub route: Route,
-    variable: usize,
-    fields: Vec<Member>,
-}
-
-impl Base {
-    /// Whether `other` is this place or lies inside it.
-    pub fn holds(&self, other: &Self) -> bool {
-        self.variable == other.variable && other.fields.starts_with(&self.fields)
-    }
-
-    pub fn is(&self, other: &Self) -> bool {
-        self.holds(other) && other.holds(self)
-    }
-
-    pub fn field(&self, depth: usize) -> &Member {
-        &self.fields[depth]
-    }
-
-    pub fn depth(&self) -> usize {
-        self.fields.len()
-    }
-}
-
-/// One use of a place that may be present.
-#[derive(Clone)]
-pub struct Mention {
-    pub base: Base,
-    pub root: Ident,
-    pub is_indexed: bool,
-    /// Whether it ends in a subscript that is written as a range.
-    pub is_section: bool,
-    /// Whether a region maps its base, or a place that contains the base.
-    pub is_mapped: bool,
-    /// Whether its base is evidently an array, or is named by a region.
-    pub is_array: bool,
-    /// What the declaration shows of its base's type, as in [`TypeShape`].
-    pub is_sequence: bool,
-    pub has_numbers: bool,
-    pub has_sequences: bool,
-    pub is_variable_mutable: bool,
-    /// `Some` if the place is a variable that is evidently a reference, and true for a `&mut`.
-    pub reference: Option<bool>,
-    /// `None` if the syntax doesn't show whether the place may be written.
-    pub is_writable: Option<bool>,
-    /// Whether its variable is a reference, so that no part can have been moved out.
-    pub is_behind_reference: bool,
-    /// Whether its variable may be a reference to a stale element.
-    pub may_point_at_stale: bool,
-    pub was_moved: bool,
-    /// The mapped places that lie in it, each with whether it may be written.
-    pub holds: Vec<(Base, bool)>,
-}
-
-impl Mention {
-    /// Whether `place`, which this describes, may be reached through a reference to stale values.
-    pub fn is_pointed_at(&self, place: &Expr) -> bool {
-        self.is_behind_reference
-            || (self.may_point_at_stale && matches!(peeled(place), Expr::Unary(_)))
-    }
-
-    /// Whether a present array may lie behind a pointer in the place's elements or fields.
-    pub fn may_lead_to_arrays(&self) -> bool {
-        !self.has_numbers
-    }
-
-    /// The place as the source of items that are borrowed mutably or not, if those may own arrays.
-    pub fn items(&self, is_mutable: bool) -> Option<Base> {
-        let route = match () {
-            _ if self.has_sequences && (!self.is_indexed || self.is_section) => Route::Handed,
-            _ if is_mutable => Route::Items,
-            _ => Route::SharedItems,
-        };
-        let mut base = self.base.clone();
-        base.route = route;
-        self.may_lead_to_arrays().then_some(base)
-    }
 }
 
 #[derive(Clone, Default)]
@@ -153,6 +72,11 @@ pub struct Names {
     borrowed_fields: Vec<Ident>,
     /// How many of the variables are declared outside the innermost closure.
     pub captured: usize,
+    /// How many loops and closures are around this point.
+    pub repeats: usize,
+    /// The variables in which a loop stores a borrow. Their uses may come before that store in the
+    /// text, so the next pass tracks them from their declarations.
+    pub late_borrowers: Vec<Ident>,
 }
 
 impl Names {
@@ -170,8 +94,7 @@ impl Names {
                         ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
                         _ => None,
                     };
-                    let alias =
-                        Some(AliasInfo { is_array: false, reference, ..AliasInfo::default() });
+                    let alias = Some(AliasInfo { reference, ..AliasInfo::typed(true) });
                     let name = Ident::new("self", receiver.self_token.span);
                     self.push(name, alias, receiver.mutability.is_some());
                 }
@@ -208,22 +131,16 @@ impl Names {
         }
     }
 
-    /// Notes that the variable of `place` has been assigned a value that may borrow a present
-    /// array.
+    /// Notes that a value which may borrow a present array has been stored in the variable of
+    /// `place`.
     pub fn note_borrower(&mut self, place: &Expr) {
         let variable =
             root_of(place).and_then(|root| self.variables.iter_mut().rfind(|it| it.name == *root));
-        if let Some(variable) = variable {
-            variable.alias.get_or_insert_default();
-        }
-    }
-
-    /// Notes that the variable just declared by `pattern` collects items that may borrow a present
-    /// array.
-    pub fn note_collection(&mut self, pattern: &Pat) {
-        let variable = self.variables.last_mut().filter(|_| is_plain_name(pattern));
-        if let Some(variable) = variable.filter(|it| !it.shape.has_numbers) {
-            variable.alias.get_or_insert_default();
+        if let Some(variable) = variable.filter(|it| it.alias.is_none() && !it.shape.is_plain()) {
+            variable.alias = Some(AliasInfo::default());
+            if variable.repeats < self.repeats && !self.late_borrowers.contains(&variable.name) {
+                self.late_borrowers.push(variable.name.clone());
+            }
         }
     }
 
@@ -237,7 +154,8 @@ impl Names {
     pub fn declare_input(&mut self, input: &Pat, passed: Option<AliasInfo>) {
         let alias = match input {
             Pat::Type(typed) if is_number(pointee(&typed.ty)) => None,
-            Pat::Type(typed) => of_type(&typed.ty, &typed.pat),
+            Pat::Type(typed) => of_type(&typed.ty, &typed.pat)
+                .map(|alias| AliasInfo { is_typed: is_complete(&typed.ty), ..alias }),
             _ => passed,
         };
         self.declare(input, alias);
@@ -247,13 +165,14 @@ impl Names {
         self.declared += 1;
         let (number, shape) = (self.declared, TypeShape::default());
         let variable = ScopedVariable {
+            alias: alias.or(self.late_borrowers.contains(&name).then(AliasInfo::default)),
             name,
             number,
-            alias,
             shape,
             may_have_keeper: false,
             is_mutable,
             is_owner: alias.is_none(),
+            repeats: self.repeats,
             was_moved: false,
         };
         self.variables.push(variable);
@@ -263,9 +182,13 @@ impl Names {
         self.find(path.get_ident()?)
     }
 
-    /// Whether the variable holds an element that was brought up to date when it was borrowed.
-    pub fn is_item(&self, name: &Ident) -> bool {
-        self.find(name).and_then(|it| it.alias).is_some_and(|alias| alias.is_item)
+    pub fn alias_of(&self, name: &Ident) -> Option<AliasInfo> {
+        self.find(name)?.alias
+    }
+
+    /// Whether the variable is declared outside the innermost closure.
+    pub fn is_captured(&self, name: &Ident) -> bool {
+        self.variables[self.captured..].iter().all(|it| it.name != *name)
     }
 
     pub fn is_declared(&self, path: &syn::Path) -> bool {
@@ -377,11 +300,14 @@ impl Names {
         };
         match peeled(place) {
             Expr::Path(path) if path.qself.is_none() => {
-                let variable = self.find(path.path.get_ident()?)?.number;
+                let variable = self.find(path.path.get_ident()?)?;
                 Some(Base {
                     expr: without_attributes(place),
                     route: Route::Handed,
-                    variable,
+                    is_typed: variable.alias.is_none_or(|it| it.is_typed)
+                        || variable.shape.has_numbers,
+                    is_cut: false,
+                    variable: variable.number,
                     fields: Vec::new(),
                 })
             }
@@ -425,6 +351,8 @@ impl Names {
             is_writable,
             is_behind_reference: alias.reference.is_some(),
             may_point_at_stale: variable.alias.is_some_and(|it| !it.is_item),
+            is_typed: base.is_typed || is_mapped || !holds.is_empty(),
+            is_container: variable.is_owner && !is_mapped && holds.is_empty(),
             was_moved: variable.was_moved,
             holds,
             base: base.clone(),
@@ -472,7 +400,11 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
         _ if is_number(ty) || is_one_of("str String", pointee(ty)) => None,
         Type::Reference(borrow) if is_plain_name(pattern) => {
             let reference = Some(borrow.mutability.is_some());
-            Some(AliasInfo { is_array: is_array(&borrow.elem), reference, ..AliasInfo::default() })
+            Some(AliasInfo {
+                is_array: is_array(&borrow.elem),
+                reference,
+                ..AliasInfo::typed(true)
+            })
         }
         // The caller lent an array that it passed by value, so that one is current. Its elements
         // may still borrow present arrays, so this applies only if the type shows no borrow.
@@ -481,6 +413,6 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
         {
             None
         }
-        _ => Some(AliasInfo::default()),
+        _ => Some(AliasInfo::typed(true)),
     }
 }

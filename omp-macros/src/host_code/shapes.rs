@@ -2,7 +2,7 @@
 
 use super::methods::is_named;
 use super::names::Names;
-use crate::place::peeled;
+use crate::place::{identifiers, peeled};
 use omp_syntax::builtin::lists;
 use proc_macro2::Ident;
 use quote::ToTokens;
@@ -17,11 +17,18 @@ pub struct TypeShape {
     pub has_numbers: bool,
     /// Whether its elements are slices or vectors themselves.
     pub has_sequences: bool,
-    /// Whether it is a closure with an untyped parameter, whose uses therefore can't be tracked.
-    pub is_untyped_closure: bool,
+    /// Whether it is a number or text.
+    pub is_scalar: bool,
+    /// Whether a struct literal or a user's function made it, so that it may own a `Mapped`.
+    pub is_opaque: bool,
 }
 
 impl TypeShape {
+    /// Whether no borrow can be stored in it.
+    pub fn is_plain(self) -> bool {
+        self.is_scalar || self.has_numbers
+    }
+
     pub fn of_type(ty: &Type) -> Self {
         let ty = pointee(ty);
         let element = element_of(ty);
@@ -29,16 +36,16 @@ impl TypeShape {
             is_sequence: element.is_some() && !matches!(ty, Type::Array(_)),
             has_numbers: element.is_some_and(is_number),
             has_sequences: element.is_some_and(|it| Self::of_type(it).is_sequence),
-            is_untyped_closure: false,
+            is_scalar: is_number(ty) || is_one_of("str String", ty),
+            is_opaque: element.is_none() && !is_number(ty),
         }
     }
 
     fn of_value(value: &Expr, names: &Names) -> Self {
         let is_section = |it: &Expr| matches!(peeled(it), Expr::Index(it) if matches!(*it.index, Expr::Range(_)));
         let is_sequence = match peeled(value) {
-            _ if is_untyped_closure(value) => {
-                return Self { is_untyped_closure: true, ..Self::default() };
-            }
+            Expr::Lit(_) | Expr::Binary(_) => return Self { is_scalar: true, ..Self::default() },
+            Expr::Struct(_) => return Self { is_opaque: true, ..Self::default() },
             Expr::Path(_) => return names.shape_of(value),
             Expr::MethodCall(call) if call.method == "clone" => {
                 return names.shape_of(&call.receiver);
@@ -47,7 +54,13 @@ impl TypeShape {
                 return names.shape_of(&borrow.expr);
             }
             Expr::Macro(call) => call.mac.path.is_ident("vec"),
-            Expr::Call(call) => call.func.to_token_stream().to_string().starts_with("Vec ::"),
+            Expr::Call(call) => {
+                let path = call.func.to_token_stream().to_string();
+                let (is_sequence, is_scalar) =
+                    (path.starts_with("Vec ::"), path.starts_with("String ::"));
+                let is_opaque = !is_sequence && !is_scalar;
+                return Self { is_sequence, is_scalar, is_opaque, ..Self::default() };
+            }
             Expr::MethodCall(call) => {
                 let into = call.turbofish.iter().flat_map(|it| &it.args).next();
                 is_named("to_vec", call)
@@ -64,16 +77,6 @@ impl TypeShape {
     }
 }
 
-/// Whether `value` is a closure with an untyped parameter, perhaps in a box or behind a `&`.
-fn is_untyped_closure(value: &Expr) -> bool {
-    match peeled(value) {
-        Expr::Closure(closure) => closure.inputs.iter().any(|it| !matches!(it, Pat::Type(_))),
-        Expr::Reference(borrow) => is_untyped_closure(&borrow.expr),
-        Expr::Call(call) => call.args.len() == 1 && is_untyped_closure(&call.args[0]),
-        _ => false,
-    }
-}
-
 /// The shapes of the variables in `pattern` that `value` shows and no type annotation does.
 pub fn of_variables<'p>(
     pattern: &'p Pat,
@@ -82,9 +85,6 @@ pub fn of_variables<'p>(
 ) -> Vec<(&'p Ident, TypeShape)> {
     match (pattern, peeled(value)) {
         (Pat::Ident(binding), _) => vec![(&binding.ident, TypeShape::of_value(value, names))],
-        (Pat::Type(typed), _) if is_untyped_closure(value) => {
-            of_variables(&typed.pat, value, names)
-        }
         (Pat::Tuple(patterns), Expr::Tuple(values))
             if patterns.elems.len() == values.elems.len() =>
         {
@@ -118,6 +118,11 @@ fn element_of(ty: &Type) -> Option<&Type> {
         }
         _ => None,
     }
+}
+
+/// Whether the type leaves nothing to be inferred.
+pub fn is_complete(ty: &Type) -> bool {
+    !identifiers(ty.to_token_stream()).iter().any(|it| it == "_")
 }
 
 pub fn is_array(ty: &Type) -> bool {

@@ -1,7 +1,7 @@
 //! The rewriter's walk over blocks and statements.
 
-use super::names::AliasInfo;
-use super::{HostCodeRewriter, calls, fields, results, shapes};
+use super::names::{AliasInfo, is_plain_name};
+use super::{HostCodeRewriter, fields, shapes};
 use crate::directive::DirectiveKind;
 use crate::generated::hidden;
 use crate::place::peeled;
@@ -9,34 +9,15 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Expr, Item, Stmt, parse_quote};
+use syn::{Attribute, Block, Expr, Item, Pat, Stmt, parse_quote};
 
 impl VisitMut for HostCodeRewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let (outer, carries) = (self.carried.len(), results::carries(expr));
-        if !self.directed(expr) && !self.two_versions(expr) {
-            self.plain(expr);
-        }
-        if !carries {
-            self.carried.truncate(outer);
-        }
+        self.served(expr);
     }
 
     fn visit_block_mut(&mut self, block: &mut Block) {
-        self.scoped(|this| {
-            let mut rest = std::mem::take(&mut block.stmts).into_iter();
-            while let Some(mut statement) = rest.next() {
-                block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
-                this.statement(&mut statement, rest.as_slice());
-                let keeper =
-                    if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
-                block.stmts.extend([statement].into_iter().chain(keeper));
-            }
-        });
-    }
-
-    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
-        self.statement(statement, &[]);
+        self.block(block, Self::served);
     }
 
     /// Types, paths and attributes hold only constants, so they are skipped.
@@ -48,8 +29,34 @@ impl VisitMut for HostCodeRewriter {
 }
 
 impl HostCodeRewriter {
-    fn statement(&mut self, statement: &mut Stmt, rest: &[Stmt]) {
-        let has_value = matches!(statement, Stmt::Expr(_, None) | Stmt::Expr(Expr::Break(_), _));
+    /// Rewrites the statements of `block` in a new scope, and its value with `tail`.
+    pub(super) fn block(&mut self, block: &mut Block, mut tail: impl FnMut(&mut Self, &mut Expr)) {
+        self.scoped(|this| {
+            let mut rest = std::mem::take(&mut block.stmts).into_iter();
+            while let Some(mut statement) = rest.next() {
+                block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
+                let rebindings = match rest.as_slice() {
+                    [] => this.statement(&mut statement, &mut tail),
+                    _ => this.statement(&mut statement, &mut Self::served),
+                };
+                let keeper =
+                    if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
+                block.stmts.extend([statement].into_iter().chain(rebindings).chain(keeper));
+            }
+        });
+    }
+
+    /// Returns the statements that must follow it.
+    fn statement(
+        &mut self,
+        statement: &mut Stmt,
+        tail: &mut dyn FnMut(&mut Self, &mut Expr),
+    ) -> Vec<Stmt> {
+        let has_value = match statement {
+            Stmt::Expr(expr, end) => end.is_none() || matches!(expr, Expr::Break(_)),
+            Stmt::Macro(call) => call.semi_token.is_none(),
+            _ => false,
+        };
         let carried = self.carried.len();
         let borrowed = self.names.note_borrowed_fields(fields::with_borrowed_fields(statement));
         match statement {
@@ -59,26 +66,25 @@ impl HostCodeRewriter {
                     .init
                     .as_ref()
                     .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
-                let is_collect = local.init.as_ref().is_some_and(|it| calls::is_collect(&it.expr));
                 let alias = local.init.as_mut().and_then(|init| {
                     init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
-                    self.bound(&mut init.expr, |this, value| {
-                        if !results::is_pointer(&local.pat, value, rest) {
-                            return this.matched(value, &[&local.pat]);
-                        }
-                        this.pointer(value);
-                        (!this.carried.split_off(carried).is_empty()).then(AliasInfo::default)
-                    })
+                    self.bound(&mut init.expr, |this, value| this.matched(value, &[&local.pat]))
                 });
+                let alias = alias.map(|alias| match &local.pat {
+                    Pat::Type(typed) => {
+                        AliasInfo { is_typed: shapes::is_complete(&typed.ty), ..alias }
+                    }
+                    _ => alias,
+                });
+                self.carried.truncate(carried);
                 self.names.declare(&local.pat, alias);
                 shapes
                     .into_iter()
                     .flatten()
                     .for_each(|(name, shape)| self.names.note_shape(name, shape));
-                if is_collect && self.has_collected_borrows {
-                    self.names.note_collection(&local.pat);
-                }
-                return;
+                // What is bound whole has been served by `matched`.
+                let is_apart = !is_plain_name(&local.pat) && local.attrs.is_empty();
+                return self.rebindings(&local.pat, alias.filter(|_| is_apart));
             }
             Stmt::Macro(call) => {
                 let effect = self.macro_call(&mut call.mac);
@@ -101,18 +107,24 @@ impl HostCodeRewriter {
                 // Only a block is sure to take the attributes, whatever the expression becomes.
                 Some((attributes, mut bare)) => {
                     let before = self.changes;
-                    self.visit_expr_mut(&mut bare);
+                    if has_value {
+                        tail(self, &mut bare)
+                    } else {
+                        self.unserved(&mut bare)
+                    }
                     if self.changes > before {
                         *expr = parse_quote!(#(#attributes)* { #bare #semicolon });
                     }
                 }
-                None => self.visit_expr_mut(expr),
+                None if has_value => tail(self, expr),
+                None => self.unserved(expr),
             },
         }
         self.names.keep_borrowed_fields(borrowed);
         if !has_value {
             self.carried.truncate(carried);
         }
+        Vec::new()
     }
 }
 

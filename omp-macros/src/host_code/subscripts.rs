@@ -3,12 +3,12 @@
 //! The method may take `&self` or `&mut self`. So the subscripts become the runtime's `At`, for
 //! which rustc picks `Index` or `IndexMut`.
 
-use super::names::Mention;
+use super::mention::Mention;
 use super::places::{Hoisted, names, subscripts_of};
 use super::token_paths::field_paths;
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
-use crate::place::{peeled, peeled_mut};
+use crate::place::{is_place, peeled, peeled_mut};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprField, ExprIndex, ExprUnary, parse_quote};
@@ -37,6 +37,12 @@ impl HostCodeRewriter {
         if is_read && is_evident {
             let operands = call.args.iter_mut().filter(|it| !matches!(it, Expr::Closure(_)));
             operands.for_each(|it| hoisted.take(it));
+        }
+        if !hoisted.is_empty() {
+            // The result may borrow an argument's temporary, which must outlive the `match`.
+            let is_temporary = |it: &Expr| matches!(it, Expr::Reference(it) if !is_place(&it.expr));
+            let first = call.args.iter_mut().find(|it| !matches!(it, Expr::Lit(_) | Expr::Path(_)));
+            first.filter(|it| is_temporary(it)).into_iter().for_each(|it| hoisted.take(it));
         }
         if may_wrap {
             wrap_subscripts(&mut call.receiver, is_evident);

@@ -2,12 +2,15 @@
 //! rows of an array of vectors, and what the body gives to unknown macros.
 
 use super::macros::arguments_of_unknown_macros;
-use super::names::Mention;
+use super::mention::Mention;
+use super::operands::without_stale_fields;
 use super::token_paths::{TokenPath, field_paths};
 use super::uses::{PlaceUse, UseFinder, UseKind};
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
+use crate::place::{identifiers, peeled};
 use crate::variables::declares;
+use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
@@ -17,7 +20,7 @@ impl HostCodeRewriter {
     /// The statements that run before the loop, in a block that ends after it.
     pub(super) fn before_threads(&mut self, marked: &ExprForLoop) -> TokenStream {
         let code = Expr::ForLoop(marked.clone());
-        let mut effects = self.rows(&code);
+        let mut effects = self.rows(marked);
         for path in field_paths(arguments_of_unknown_macros(marked.body.to_token_stream())) {
             let mention = self.names.mention(&path.place).filter(|it| !declares(&code, &it.root));
             effects.extend(mention.and_then(|it| for_macro(&it, &path)));
@@ -25,33 +28,77 @@ impl HostCodeRewriter {
         effects
     }
 
-    /// Lends the rows of each array that the loop writes, and refuses stale rows in the others.
-    fn rows(&self, code: &Expr) -> TokenStream {
-        let mut places = Vec::<(Mention, bool)>::new();
-        let mut note = |PlaceUse { mention, kind, .. }, _: &mut Expr| {
+    /// Lends the rows of each array that the loop writes. Refuses stale rows in one that it iterates
+    /// over, and stale fields of structs that it looks into.
+    fn rows(&self, marked: &ExprForLoop) -> TokenStream {
+        let (code, mut places) = (Expr::ForLoop(marked.clone()), Vec::<NestedUse>::new());
+        let sources = identifiers(marked.expr.to_token_stream());
+        let mut note = |it: PlaceUse, place: &mut Expr| {
+            let PlaceUse { mention, kind, subscripts, .. } = it;
             // The type of any other variable may not have been inferred yet.
-            let is_typed = mention.is_behind_reference || mention.has_sequences;
-            let may_have_rows = is_typed && mention.may_lead_to_arrays();
-            if may_have_rows && kind != UseKind::Length && !declares(code, &mention.root) {
-                match places.iter_mut().find(|(known, _)| known.base.is(&mention.base)) {
-                    Some((_, is_written)) => *is_written |= kind.writes(),
-                    None => places.push((mention, kind.writes())),
-                }
+            let is_typed = mention.is_typed || mention.is_indexed;
+            let is_outside = kind != UseKind::Length && !declares(&code, &mention.root);
+            if !is_typed || !is_outside || !mention.may_lead_to_arrays() {
+                return;
             }
+            let is_source = sources.contains(&mention.root)
+                && matches!(kind, UseKind::Borrowed(_) | UseKind::Handed(_) | UseKind::Read)
+                && !mention.is_indexed;
+            let is_number = matches!(kind, UseKind::Copied | UseKind::Assigned)
+                && subscripts == 1
+                && matches!(peeled(place), Expr::Field(_));
+            let is_opened =
+                it.method.is_some_and(|name| lists("unwrap expect as_ref map map_or get", &name));
+            let looks_inside = is_source || is_opened || (mention.is_indexed && !is_number);
+            let at = places.iter().position(|known| known.mention.base.is(&mention.base));
+            let at = at.unwrap_or_else(|| {
+                places.push(NestedUse {
+                    mention,
+                    is_written: false,
+                    is_source: false,
+                    looks_inside: false,
+                });
+                places.len() - 1
+            });
+            let known = &mut places[at];
+            known.is_written |= kind.writes();
+            known.is_source |= is_source;
+            known.looks_inside |= looks_inside;
         };
         UseFinder::new(&self.names, &mut note).visit_expr_mut(&mut code.clone());
-        let prepare = |(mention, is_written): &(Mention, bool)| {
-            let ((support, span), place) = (support(mention.root.span()), &mention.base.expr);
-            let (lender, whole) = (hidden("row_lender"), whole(mention));
-            match is_written {
-                true => quote_spanned!(span=>
-                    let #lender = #support::Lender::new();
-                    #support::WholeMut((#place).__omp_mutable()).lend_rows(&#lender);
-                ),
-                false => quote_spanned!(span=> #whole.require_current_rows();),
-            }
+        places.iter().map(NestedUse::preparation).collect()
+    }
+}
+
+/// How a loop uses a place behind which arrays may lie.
+struct NestedUse {
+    mention: Mention,
+    is_written: bool,
+    is_source: bool,
+    /// Whether it may reach the fields of structs in the place.
+    looks_inside: bool,
+}
+
+impl NestedUse {
+    fn preparation(&self) -> TokenStream {
+        let Self { mention, is_written, is_source, looks_inside } = self;
+        let ((support, span), place) = (support(mention.root.span()), &mention.base.expr);
+        let (lender, whole) = (hidden("row_lender"), whole(mention));
+        let mut statements = match (is_written, is_source) {
+            (true, _) => quote_spanned!(span=>
+                let #lender = #support::Lender::new();
+                #support::WholeMut((#place).__omp_mutable()).lend_rows(&#lender);
+            ),
+            (false, true) => quote_spanned!(span=> #whole.require_current_rows();),
+            (false, false) => TokenStream::new(),
         };
-        places.iter().map(prepare).collect()
+        // The launch itself serves a device type.
+        if *looks_inside && mention.is_typed {
+            let checked = without_stale_fields(&quote!(*#support::inspected(#whole.0)), 2);
+            statements
+                .extend(quote_spanned!(span=> if !#whole.is_device_type() { _ = &#checked; }));
+        }
+        statements
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds variables and their fields among tokens that may not parse, such as a macro's arguments.
 
+use super::mention::Mention;
 use super::methods::*;
-use super::names::Mention;
 use crate::place::root_of;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};

@@ -1,7 +1,8 @@
 //! Finds how a loop uses the places that may be present, and whether its code can be duplicated.
 
+use super::mention::Mention;
 use super::methods::*;
-use super::names::{Mention, Names};
+use super::names::Names;
 use super::places::subscripts_of;
 use crate::place::{FieldPath, is_assigning, is_place, peeled, peeled_mut, root_of};
 use omp_syntax::builtin::lists;

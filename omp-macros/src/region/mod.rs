@@ -5,7 +5,7 @@ mod redirect;
 use crate::directive::{Clauses, Map, MapType};
 use crate::function::{Function, Mode};
 use crate::generated::{hidden, label, literally, runtime};
-use crate::place::spelling;
+use crate::place::{peeled, spelling};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 pub use redirect::is_constructor;
@@ -83,7 +83,10 @@ impl Region {
         for (number, map) in maps.into_iter().enumerate() {
             let Map { map_type, always, array } = map;
             let (name, span, map_type) = (spelling(array), array.span(), literally(map_type));
-            let array = with_fixed_subscripts(array, &number.to_string(), &mut begin);
+            let mut fields = Vec::new();
+            let is_field = !matches!(peeled(array), Expr::Path(_));
+            let array = with_fixed_subscripts(array, &number.to_string(), &mut begin, &mut fields);
+            fields.extend(is_field.then(|| array.clone()));
             let how = quote!(#name, #runtime::MapType::#map_type, #always);
             let shared = quote!(&&#array);
             let call = |method: &str, arguments: TokenStream| {
@@ -91,7 +94,7 @@ impl Region {
                 quote!(.#method(#arguments);)
             };
             let enter = call("enter_all", quote!(#how, #shared));
-            begin.extend(quote!(#region #enter));
+            begin.extend(quote!(#region #enter #(#region.note_field(&#fields, #shared);)*));
             exits.extend(if map.is_mutable() {
                 let exit = call("mutable_array_in_a_map_clause", quote!(&mut #region, #how));
                 quote!({ use #runtime::{Mappable as _, MappableView as _}; #array #exit })
@@ -117,24 +120,32 @@ pub fn placement(clauses: &Clauses) -> (TokenStream, TokenStream) {
 }
 
 /// `array` with a variable for each subscript, which a statement added to `begin` evaluates once.
-fn with_fixed_subscripts(array: &Expr, name: &str, begin: &mut TokenStream) -> TokenStream {
+/// What is subscripted is added to `containers`.
+fn with_fixed_subscripts(
+    array: &Expr,
+    name: &str,
+    begin: &mut TokenStream,
+    containers: &mut Vec<TokenStream>,
+) -> TokenStream {
     match array {
         Expr::Index(index) => {
-            let base = with_fixed_subscripts(&index.expr, &format!("{name}_"), begin);
+            let base = with_fixed_subscripts(&index.expr, &format!("{name}_"), begin, containers);
+            containers.push(base.clone());
             let (fixed, subscript) = (hidden(format!("section_{name}")), &index.index);
             begin.extend(quote!(let #fixed = #subscript;));
             quote_spanned!(index.bracket_token.span.join()=> #base[::core::clone::Clone::clone(&#fixed)])
         }
         Expr::Field(field) => {
-            let (base, member) = (with_fixed_subscripts(&field.base, name, begin), &field.member);
+            let (base, member) =
+                (with_fixed_subscripts(&field.base, name, begin, containers), &field.member);
             quote!(#base.#member)
         }
         Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-            let pointer = with_fixed_subscripts(&unary.expr, name, begin);
+            let pointer = with_fixed_subscripts(&unary.expr, name, begin, containers);
             quote!((*#pointer))
         }
-        Expr::Paren(paren) => with_fixed_subscripts(&paren.expr, name, begin),
-        Expr::Group(group) => with_fixed_subscripts(&group.expr, name, begin),
+        Expr::Paren(paren) => with_fixed_subscripts(&paren.expr, name, begin, containers),
+        Expr::Group(group) => with_fixed_subscripts(&group.expr, name, begin, containers),
         _ => quote!(#array),
     }
 }

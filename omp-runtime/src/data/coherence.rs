@@ -94,6 +94,11 @@ pub(super) fn results_in(part: &HostPart<'_>) -> RangeSet {
     results
 }
 
+/// Like [`is_stale`], for memory of any type.
+pub(super) fn has_results_in(addresses: &Range<usize>) -> bool {
+    entries(addresses).iter().any(|entry| entry.has_results_in(addresses))
+}
+
 pub(super) fn is_stale(part: &HostPart<'_>) -> bool {
     holders(part).iter().any(|entry| entry.has_results_in(&part.addresses))
 }

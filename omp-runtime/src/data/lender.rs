@@ -129,6 +129,9 @@ impl Lender {
 impl Drop for Lender {
     #[inline]
     fn drop(&mut self) {
-        self.take_all_back();
+        // Not an atomic load, so that the optimizer can remove a lender that never lends.
+        if *self.has_loans.get_mut() {
+            self.take_all_back();
+        }
     }
 }

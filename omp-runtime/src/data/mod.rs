@@ -27,12 +27,14 @@ mod loop_array;
 mod loop_mapping;
 mod mappable;
 mod mapped;
+mod mapped_fields;
 mod mirror;
 mod name;
 mod nowait;
 mod part;
 mod pointers;
 mod present_table;
+mod reach;
 mod region;
 mod residence;
 mod resident;
@@ -41,6 +43,7 @@ mod shortcut;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod type_names;
 mod update;
 
 pub(crate) use activity::{Activity, is_idle};

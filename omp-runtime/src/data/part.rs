@@ -5,6 +5,7 @@
 //! that name at that offset, because a mapped array may have been freed and its addresses reused.
 
 use super::entry::PresentEntry;
+use super::type_names::without_arrays;
 use super::{HostExtent, HostSlice, HostSliceMut};
 use crate::range_set::{encloses, intersection};
 use omp_backend::Bytes;
@@ -35,6 +36,15 @@ impl<'a> HostPart<'a> {
         let start = ptr::from_ref(value).cast::<u8>().cast_mut();
         let addresses = start.addr()..start.addr() + size_of_val(value);
         let (align, type_name) = (align_of_val(value), type_name::<T>());
+        Self { addresses, align, start, type_name, array: None, borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// The `len` bytes at `start` are values of the named type, and are borrowed for `'a`.
+    pub(super) unsafe fn of_named(start: *mut u8, len: usize, type_name: &'static str) -> Self {
+        let addresses = start.addr()..start.addr() + len;
+        // The type's alignment divides both numbers.
+        let align = 1 << (start.addr() | len).trailing_zeros();
         Self { addresses, align, start, type_name, array: None, borrow: PhantomData }
     }
 
@@ -118,6 +128,13 @@ impl<'a> HostPartMut<'a> {
         Self(HostPart { addresses, align, start, type_name, array: None, borrow: PhantomData })
     }
 
+    /// # Safety
+    /// The `len` bytes at `start` are values of the named type, which nothing else uses for `'a`.
+    pub(super) unsafe fn of_named(start: *mut u8, len: usize, type_name: &'static str) -> Self {
+        // SAFETY: our caller guarantees more than a shared borrow.
+        Self(unsafe { HostPart::of_named(start, len, type_name) })
+    }
+
     pub(super) fn of_array(array: HostExtent, bytes: &'a mut Bytes) -> Self {
         let Self(HostPart { start, borrow, .. }) = Self::of(bytes);
         let (HostExtent { align, type_name, .. }, addresses) = (array, array.addresses());
@@ -159,7 +176,7 @@ impl<'a> HostPartMut<'a> {
 }
 
 /// Whether an array of `ty` has values of the named type in the `len` bytes at `offset`.
-pub(super) fn holds(ty: &Type, offset: usize, len: usize, type_name: &str) -> bool {
+pub(super) fn holds(ty: &Type, offset: usize, len: usize, type_name: &'static str) -> bool {
     let Some(offset) = offset.checked_rem(ty.bytes()) else { return false };
     let name = without_arrays(type_name);
     match ty {
@@ -176,16 +193,7 @@ pub(super) fn holds(ty: &Type, offset: usize, len: usize, type_name: &str) -> bo
     }
 }
 
-/// Strips any nesting of `[T]` and `[T; N]` from a type's name, leaving `T`.
-fn without_arrays(mut name: &str) -> &str {
-    while let Some(inner) = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        let sized = inner.rsplit_once("; ").filter(|(_, len)| len.parse::<usize>().is_ok());
-        name = sized.map_or(inner, |(element, _)| element);
-    }
-    name
-}
-
-fn is_named(primitive: Primitive, name: &str) -> bool {
+pub(super) fn is_named(primitive: Primitive, name: &str) -> bool {
     match primitive {
         Primitive::Bool => name == "bool",
         Primitive::F32 => name == "f32",

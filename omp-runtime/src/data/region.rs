@@ -2,6 +2,7 @@
 //! mappings at its exit, even if they have been swapped.
 
 use super::host_slice::HostExtent;
+use super::mapped_fields::MappedField;
 use super::present_table::EntryReference;
 use super::residence::Residence;
 use super::{ArrayName, HostSlice, HostSliceMut, MapType, coherence};
@@ -66,6 +67,7 @@ pub struct Region {
     id: u64,
     device: Device,
     location: &'static Location<'static>,
+    pub(super) fields: Vec<MappedField>,
     _default: Option<DefaultScope>,
     _on_this_thread: PhantomData<*const ()>,
 }
@@ -81,6 +83,7 @@ impl Region {
             id: NEXT_REGION.replace(NEXT_REGION.get() + 1),
             device: default_device(),
             location: Location::caller(),
+            fields: Vec::new(),
             _default: default,
             _on_this_thread: PhantomData,
         }

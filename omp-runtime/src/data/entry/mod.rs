@@ -59,6 +59,7 @@ struct EntryState {
 impl PresentEntry {
     pub(super) fn new(name: ArrayName, extent: HostExtent, storage: DeviceStorage) -> Self {
         let (innermost, state) = (extent.innermost_type(), Mutex::default());
+        super::type_names::learn(&innermost);
         Self { name, extent, storage, innermost, state, _activity: Activity::begin() }
     }
 

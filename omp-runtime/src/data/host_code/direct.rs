@@ -6,7 +6,7 @@ use super::{Lender, changed};
 use crate::Mapped;
 use crate::data::part::HostPart;
 use crate::data::shortcut::{self, Permission};
-use crate::data::{activity, coherence, region};
+use crate::data::{activity, coherence, region, type_names};
 use omp_backend::thresholds::Threshold;
 use omp_front::DeviceCopy;
 
@@ -126,10 +126,13 @@ impl<T: ?Sized> AnyCalls for Calls<'_, T> {}
 /// Probes a place whose elements the loop uses.
 pub struct Indexed<'a, T: ?Sized>(pub &'a T);
 
-impl<P: SliceLike<Element: DeviceCopy> + ?Sized> Indexed<'_, P> {
+impl<P: SliceLike + ?Sized> Indexed<'_, P> {
     #[inline(always)]
     pub fn allows(self, need: Need, pace: &Pace) -> bool {
-        Flat(self.0).allows(need, pace)
+        match type_names::is_flat::<P::Element>() {
+            true => Flat(self.0).allows(need, pace),
+            false => AnyDirect::allows(self, need, pace),
+        }
     }
 }
 
@@ -145,6 +148,8 @@ impl<P: SliceLike + ?Sized> Flat<'_, P> {
             Need::Kept if !P::IS_FIXED => is_all_idle(),
             Need::Unmapped if region::is_on(&HostPart::of(elements).addresses) => false,
             _ if activity::is_idle() => true,
+            // The direct version would copy a borrow out of an element without following it.
+            _ if type_names::may_borrow::<P::Element>() => false,
             _ => allows(
                 &HostPart::of(elements),
                 need,
@@ -270,7 +275,8 @@ impl<T: ?Sized> AnyDirect for Value<T> {
     fn allows(self, need: Need, _: &Pace) -> bool {
         let first = self.0.addr()..self.0.addr() + 1;
         match need {
-            Need::Current => activity::is_idle() || coherence::is_absent(&first),
+            Need::Current if activity::is_idle() => true,
+            Need::Current => !type_names::may_borrow::<T>() && coherence::is_absent(&first),
             _ => is_all_idle(),
         }
     }

@@ -4,7 +4,7 @@ use super::current;
 use crate::data::mirror;
 use crate::data::part::HostPart;
 use std::cell::{Ref, RefMut};
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::rc::Rc;
 use std::sync::{Arc, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
@@ -139,42 +139,3 @@ struct ErasedPointer([*const (); 3]);
 
 // SAFETY: other threads only compare or free the words, and never dereference them.
 unsafe impl Send for ErasedPointer {}
-
-/// Probes an item of an iterator, for whether an array that is present can lie behind it.
-pub struct Owned<'a, T: ?Sized>(pub &'a T);
-
-impl<T: ?Sized> Owned<'_, &T> {
-    #[inline(always)]
-    pub fn is_flat(&self) -> bool {
-        false
-    }
-}
-
-impl<'a, T: ?Sized> Owned<'a, &mut T> {
-    /// Method lookup looks through a variable's `&`, but not through its `&mut`.
-    #[inline(always)]
-    pub fn pointee(self) -> Owned<'a, T> {
-        Owned(self.0)
-    }
-
-    #[inline(always)]
-    pub fn is_flat(&self) -> bool {
-        false
-    }
-}
-
-pub trait AnyOwned: Sized {
-    #[inline(always)]
-    fn pointee(self) -> Self {
-        self
-    }
-
-    fn is_flat(&self) -> bool;
-}
-
-impl<T: ?Sized> AnyOwned for Owned<'_, T> {
-    #[inline(always)]
-    fn is_flat(&self) -> bool {
-        !mem::needs_drop::<T>()
-    }
-}

@@ -1,7 +1,7 @@
 //! Host code's uses of struct fields. They go through raw pointers, since a packed struct's fields
 //! can't be borrowed.
 
-use super::{WholeMut, change, copied};
+use super::{AnyWholeMut, WholeMut, change, copied};
 use crate::data::part::HostPartMut;
 use crate::data::{activity, region};
 use std::mem::ManuallyDrop;
@@ -24,6 +24,23 @@ pub unsafe fn writing<T>(field: *mut T, work: impl FnOnce(WholeMut<'_, T>)) {
         // SAFETY: our caller has exclusive access to the field, which is initialized.
         false => change(&mut unsafe { HostPartMut::of_unaligned(field) }),
     }
+}
+
+/// A place that may be unaligned.
+#[repr(C, packed)]
+pub struct Unaligned<T>(pub T);
+
+/// Prepares a field for assignment, and gives it back, for a place that can't be evaluated twice.
+///
+/// # Safety
+/// `&raw mut` has just been taken of the field, which is initialized, and is assigned at once.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn written<'a, T>(field: *mut T) -> &'a mut Unaligned<T> {
+    // SAFETY: our caller has exclusive access to the field, which is initialized.
+    unsafe { writing(field, |whole| _ = AnyWholeMut::assigned(whole)) };
+    // SAFETY: `Unaligned<T>` is a `T` at any address, and our caller has exclusive access to it.
+    unsafe { &mut *field.cast() }
 }
 
 /// Probes a field that is read.

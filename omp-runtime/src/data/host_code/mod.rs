@@ -3,18 +3,22 @@
 //! A macro sees no types, so each function takes any type, and returns its argument unless that is
 //! stale. While nothing is present, each costs one relaxed load.
 //!
-//! Where behaviour depends on the type, generated code wraps the place in a probe, such as
-//! [`Whole`], and calls a method on it. An inherent method applies to the types that it knows. For
-//! the rest, method lookup falls back to the method of the same name in an `Any...` trait.
+//! Where behaviour depends on a type that rustc has inferred already, generated code wraps the place
+//! in a probe, such as [`Whole`], and calls a method on it. An inherent method applies to the types
+//! that it knows. For the rest, method lookup falls back to the method of the same name in an
+//! `Any...` trait. Elsewhere it calls a function such as [`served`], which goes by the type's name.
 
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 mod direct;
 mod elements;
+mod enclosing;
 mod fields;
+mod items;
 mod keeper;
 mod near;
 mod replacing;
+mod serving;
 mod source;
 #[cfg(feature = "ndarray")]
 mod strided;
@@ -26,23 +30,29 @@ mod wrapper;
 
 pub use super::Lender;
 pub use direct::{Calls, Claimed, Flat, Indexed, Need, Pace, Value};
-pub use elements::Owned;
-pub use fields::{Field, writing};
+pub use enclosing::Enclosing;
+pub use fields::{Field, writing, written};
+pub use items::{Iterated, Owned};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
+pub use serving::{
+    element, exchanged, inspected, inspected_variable, iterable, lent_inside, resized, served,
+    served_variable,
+};
 pub use source::Source;
 pub use subscript::{At, Container, Key};
 pub use unknown::{All, Receiver, Watched, called, with_arguments};
 pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
-pub use whole::{Whole, WholeMut};
+pub use whole::{AnyWholeMut, Whole, WholeMut};
 pub use wrapper::Wrapper;
 
 /// The traits that generated code imports: [`Reborrow`], and each probe's fallback.
 pub mod methods {
     pub use super::Reborrow as _;
     pub use super::direct::{AnyCalls as _, AnyDirect as _, AnyView as _, ArrayCalls as _};
-    pub use super::elements::AnyOwned as _;
+    pub use super::enclosing::AnyEnclosing as _;
     pub use super::fields::AnyField as _;
+    pub use super::items::{AnyIterated as _, AnyOwned as _};
     pub use super::keeper::AnyOwner as _;
     pub use super::near::{AnyNear as _, AnyNearField as _};
     pub use super::source::AnySource as _;
@@ -58,7 +68,7 @@ pub mod methods {
 
 use super::part::{HostPart, HostPartMut};
 use super::shortcut::{self, Permission};
-use super::{HOST_CODE, activity, coherence};
+use super::{HOST_CODE, activity, coherence, type_names};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::Scope;
 use std::any::type_name;
@@ -71,7 +81,15 @@ pub fn current<T: ?Sized>(value: &T) -> &T {
     if activity::is_idle() || is_current(ptr::from_ref(value).addr(), size_of_val(value)) {
         return value;
     }
-    let Some(copy) = mirrored(&HostPart::of(value)) else { return value };
+    // SAFETY: a mirror holds a valid `T`, and lasts as long as the borrow of `value`.
+    mirrored(&HostPart::of(value)).map_or(value, |copy| unsafe { moved_to(value, copy) })
+}
+
+/// # Safety
+/// `copy` points at an aligned and valid `T` of the size of `value`, which lasts as long as `value`
+/// is borrowed.
+#[inline(always)]
+unsafe fn moved_to<T: ?Sized>(value: &T, copy: *const u8) -> &T {
     let mut pointer = ptr::from_ref(value);
     // Stable Rust can't give a `?Sized` pointer a new address and provenance while keeping its
     // metadata, so overwrite the address word in place.
@@ -82,13 +100,13 @@ pub fn current<T: ?Sized>(value: &T) -> &T {
         assert_eq!(address.read().addr(), ptr::from_ref(value).addr());
         address.write(copy);
     }
-    // SAFETY: the copy is an aligned and valid `T`, and lasts as long as the borrow of `value`.
+    // SAFETY: our caller guarantees a valid `T` that lasts as long as the borrow of `value`.
     unsafe { &*pointer }
 }
 
 #[inline(never)]
 #[track_caller]
-fn mirrored(part: &HostPart<'_>) -> Option<*const u8> {
+pub(super) fn mirrored(part: &HostPart<'_>) -> Option<*const u8> {
     shortcut::find_in_mirror(&part.addresses, part.type_name).or_else(|| look_up(part))
 }
 
@@ -141,7 +159,7 @@ pub fn changed<T: ?Sized>(value: &mut T) -> &mut T {
 
 #[inline(never)]
 #[track_caller]
-fn change(part: &mut HostPartMut<'_>) {
+pub(super) fn change(part: &mut HostPartMut<'_>) {
     if !shortcut::is_known(&part.as_shared().addresses, Permission::Newer) {
         for_host_code(|| coherence::fetch(part));
         coherence::note_host_write(part.as_shared());
@@ -182,6 +200,13 @@ pub fn copied<T>(origin: usize, mut value: T) -> T {
     value
 }
 
+/// [`copied`], for a field of a struct that lies in no present array, but may hold one.
+#[inline(always)]
+#[track_caller]
+pub fn copied_array<T>(origin: usize, value: T) -> T {
+    if type_names::is_array::<T>() { copied(origin, value) } else { value }
+}
+
 #[inline(never)]
 fn is_current(address: usize, len: usize) -> bool {
     shortcut::is_known(&(address..address + len), Permission::Current)
@@ -215,7 +240,7 @@ pub fn before<T>(value: T, _second: ()) -> T {
 }
 
 #[track_caller]
-fn for_host_code<R>(work: impl FnOnce() -> Result<R>) -> R {
+pub(super) fn for_host_code<R>(work: impl FnOnce() -> Result<R>) -> R {
     let _scope = Scope::of_call(HOST_CODE);
     work().or_panic()
 }

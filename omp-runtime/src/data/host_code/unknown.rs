@@ -51,17 +51,36 @@ pub struct UnknownCall {
     counts_accesses: bool,
 }
 
+impl<T: ?Sized> Receiver<T> {
+    /// Begins a call on the `elements` of the receiver, unless nothing is present.
+    ///
+    /// # Safety
+    /// `&raw const` has just been taken of the receiver, which is initialized. `is_aligned` says
+    /// whether it is aligned.
+    #[inline(always)]
+    unsafe fn begin<E: ?Sized>(
+        self,
+        is_aligned: bool,
+        elements: impl FnOnce(&T) -> &E,
+        may_write: bool,
+    ) -> Option<Box<UnknownCall>> {
+        if activity::is_idle() || !is_aligned {
+            return None;
+        }
+        // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
+        // place that it may read. The borrow ends before this function returns.
+        UnknownCall::begin(&HostPart::of(elements(unsafe { &*self.0 })), may_write)
+    }
+}
+
 impl<P: SliceLike> Receiver<P> {
     /// # Safety
     /// `&raw const` has just been taken of the receiver, which is initialized.
     #[inline(always)]
     pub unsafe fn call(self, may_write: bool) -> Option<Box<UnknownCall>> {
-        if activity::is_idle() || !self.0.is_aligned() {
-            return None;
-        }
-        // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
-        // place that it may read. The borrow ends before this function returns.
-        UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }.elements()), may_write)
+        let is_aligned = self.0.is_aligned();
+        // SAFETY: our caller has just taken the address of an initialized receiver.
+        unsafe { self.begin(is_aligned, P::elements, may_write) }
     }
 }
 
@@ -70,12 +89,9 @@ impl<T> Receiver<[T]> {
     /// `&raw const` has just been taken of the receiver, which is initialized.
     #[inline(always)]
     pub unsafe fn call(self, may_write: bool) -> Option<Box<UnknownCall>> {
-        if activity::is_idle() || !self.0.cast::<T>().is_aligned() {
-            return None;
-        }
-        // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
-        // place that it may read. The borrow ends before this function returns.
-        UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }), may_write)
+        let is_aligned = self.0.cast::<T>().is_aligned();
+        // SAFETY: our caller has just taken the address of an initialized receiver.
+        unsafe { self.begin(is_aligned, |slice| slice, may_write) }
     }
 }
 
@@ -88,11 +104,9 @@ impl<T> Receiver<T> {
     #[inline(always)]
     #[track_caller]
     pub unsafe fn element(self) {
-        if !activity::is_idle() && self.0.is_aligned() {
-            // SAFETY: the pointer is aligned, and our caller has just taken it from an initialized
-            // place that it may read. The borrow ends before this function returns.
-            called(UnknownCall::begin(&HostPart::of(unsafe { &*self.0 }), true), ());
-        }
+        let is_aligned = self.0.is_aligned();
+        // SAFETY: our caller has just taken the address of an initialized element.
+        called(unsafe { self.begin(is_aligned, |element| element, true) }, ());
     }
 }
 

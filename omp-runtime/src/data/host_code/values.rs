@@ -2,7 +2,7 @@
 //! so they are brought up to date as they leave.
 
 use super::elements::{SliceLike, kept};
-use super::{Lender, current, for_host_code, is_small};
+use super::{Lender, current, for_host_code, inspected, iterable};
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::{activity, coherence, region, restaged};
@@ -186,36 +186,15 @@ impl<'a, T> Item<slice::IterMut<'a, T>> {
     }
 }
 
-/// Only small values are brought up to date. A larger one may hold arrays that are only passed on.
-impl<'a, T> Item<&'a T> {
-    #[inline(always)]
+pub trait AnyItem<T> {
     #[track_caller]
-    pub fn element(self, _: &Lender) -> &'a T {
-        if is_small(self.0) { current(self.0) } else { self.0 }
-    }
-}
-
-impl<'a, T> Item<&'a mut T> {
-    #[inline(always)]
-    #[track_caller]
-    pub fn element(self, lender: &Lender) -> &'a mut T {
-        if is_small(self.0) { lender.lent(self.0) } else { self.0 }
-    }
-}
-
-pub trait AnyItem<T>: Sized {
     fn get(self, lender: &Lender) -> T;
-
-    #[inline(always)]
-    fn element(self, lender: &Lender) -> T {
-        self.get(lender)
-    }
 }
 
 impl<T> AnyItem<T> for Item<T> {
     #[inline(always)]
-    fn get(self, _: &Lender) -> T {
-        self.0
+    fn get(self, lender: &Lender) -> T {
+        iterable(self.0, lender)
     }
 }
 
@@ -227,7 +206,7 @@ impl<'a, 'r, T: ?Sized> Captured<'a, &'r T> {
     #[inline(always)]
     #[track_caller]
     pub fn on_host(self, slot: &'a mut Option<&'r T>) -> &'a &'r T {
-        slot.insert(current(*self.0))
+        slot.insert(inspected(*self.0))
     }
 }
 
@@ -235,7 +214,7 @@ impl<'a, 'r, T: ?Sized> Captured<'a, &'r mut T> {
     #[inline(always)]
     #[track_caller]
     pub fn on_host(self, slot: &'a mut Option<&'a T>) -> &'a &'r mut T {
-        let shared: &'a &'a T = slot.insert(current(&**self.0));
+        let shared: &'a &'a T = slot.insert(inspected(&**self.0));
         // SAFETY: `&T` and `&mut T` have the same layout. Behind a `&`, a `&mut T` allows only what
         // a `&T` does, and only for `'a`.
         unsafe { &*ptr::from_ref(shared).cast() }
@@ -246,7 +225,7 @@ impl<'a, 'r, T: ?Sized> Captured<'a, Option<&'r T>> {
     #[inline(always)]
     #[track_caller]
     pub fn on_host(self, slot: &'a mut Option<Option<&'r T>>) -> &'a Option<&'r T> {
-        slot.insert(self.0.map(current))
+        slot.insert(self.0.map(inspected))
     }
 }
 
@@ -258,7 +237,7 @@ pub trait AnyCaptured<'a, T: ?Sized> {
 impl<'a, T: ?Sized> AnyCaptured<'a, T> for Captured<'a, T> {
     #[inline(always)]
     fn on_host(self, _: &mut Option<()>) -> &'a T {
-        current(self.0)
+        inspected(self.0)
     }
 }
 

@@ -5,7 +5,11 @@
 
 use super::elements::SliceLike;
 use super::replacing::Replacing;
-use super::{Lender, Wrapper, change, changed, current, for_host_code, replaced};
+use super::serving::without_storage;
+use super::{
+    Lender, Wrapper, change, changed, current, for_host_code, inspected, inspected_variable,
+    lent_inside, replaced,
+};
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::restaged::RestagedValue;
@@ -14,6 +18,7 @@ use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
 use std::ops::Deref;
+use std::ptr;
 
 /// Probes a place that is read as a whole.
 pub struct Whole<'a, T: ?Sized>(pub &'a T);
@@ -45,32 +50,33 @@ impl<'a, P: SliceLike + ?Sized> Whole<'a, P> {
     }
 }
 
-impl<P: SliceLike<Element: SliceLike> + ?Sized> Whole<'_, P> {
-    /// Panics if a row of an array of arrays is stale, since no copy can replace the rows.
+impl<P: SliceLike + ?Sized> Whole<'_, P> {
+    /// Panics if a row of an array of arrays is stale, for a use that can't be given a copy.
     #[inline]
     #[track_caller]
     pub fn require_current_rows(self) {
-        let is_stale = |row: &P::Element| coherence::is_stale(&HostPart::of(row.elements()));
-        if !activity::is_idle() && self.0.elements().iter().any(is_stale) {
+        let rows = self.0.elements();
+        if !ptr::eq(inspected_variable(rows), rows) {
             Error::Stale.raise();
         }
     }
 }
 
-impl<P: SliceLike<Element: SliceLike> + ?Sized> WholeMut<'_, P> {
+impl<P: SliceLike + ?Sized> WholeMut<'_, P> {
     /// Lends each row of an array of arrays.
     #[inline]
     #[track_caller]
     pub fn lend_rows(self, lender: &Lender) {
-        if !activity::is_idle() {
-            let rows = self.0.elements_mut().into_iter().flatten();
-            rows.filter_map(SliceLike::elements_mut).for_each(|row| _ = lender.lent(row));
-            Whole(&*self.0).require_current_rows();
-        }
+        self.0.elements_mut().map(|rows| lent_inside(rows, lender));
     }
 }
 
 impl<'a, T: Capture> Whole<'a, T> {
+    #[inline(always)]
+    pub fn is_device_type(self) -> bool {
+        true
+    }
+
     /// The current value, for an operand that is only formatted or compared.
     #[inline]
     #[track_caller]
@@ -129,6 +135,9 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
     fn require_current_rows(self) {}
+    fn is_device_type(self) -> bool {
+        false
+    }
     fn sequence(self) -> &'static [()] {
         &[]
     }
@@ -150,7 +159,7 @@ impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
 
     #[inline(always)]
     fn operand(self) -> &'a T {
-        current(self.0)
+        inspected(self.0)
     }
 
     #[inline(always)]
@@ -305,16 +314,13 @@ pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
     fn swap<I, J>(self, _: &I, _: &J) {}
     fn lend_rows(self, _: &Lender) {}
     fn resize(self) {}
+    #[track_caller]
     fn assigned(self) -> &'a mut T;
-    fn arrived(self) {
-        self.assigned();
-    }
+    fn arrived(self);
     #[track_caller]
     fn swapped(self) -> &'a mut T;
     #[track_caller]
-    fn emptied(self) -> &'a mut T {
-        self.swapped()
-    }
+    fn emptied(self) -> &'a mut T;
     #[track_caller]
     fn lend_all(self, lender: &Lender) -> &'a mut T;
     #[track_caller]
@@ -324,7 +330,17 @@ pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
 impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
     #[inline(always)]
     fn assigned(self) -> &'a mut T {
-        replaced(self.0)
+        without_storage(replaced(self.0))
+    }
+
+    #[inline(always)]
+    fn arrived(self) {
+        replaced(self.0);
+    }
+
+    #[inline(always)]
+    fn emptied(self) -> &'a mut T {
+        without_storage(changed(self.0))
     }
 
     #[inline(always)]
@@ -344,7 +360,7 @@ impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
 
     #[inline(always)]
     fn lend_all(self, lender: &Lender) -> &'a mut T {
-        lender.lent(self.0)
+        lent_inside(lender.lent(self.0), lender)
     }
 
     #[inline(always)]

@@ -40,14 +40,16 @@ fn present_needs_present_data() {
     assert_eq!(sum(&first), 5);
 }
 
+/// They are plain code, since they stand outside the marked function.
+const CHANGES: [fn(&mut Vec<u32>); 3] = [
+    |values| values.resize(100_000, 0),
+    |values| values.truncate(2),
+    |values| *values = vec![0; 5],
+];
+
 #[scenario]
 fn a_mapped_vector_keeps_its_size_and_place() {
-    let changes: [fn(&mut Vec<u32>); 3] = [
-        |values| values.resize(100_000, 0),
-        |values| values.truncate(2),
-        |values| *values = vec![0; 5],
-    ];
-    for change in changes {
+    for change in CHANGES {
         let mut values = vec![1; 5];
         assert_panics(&["`values` was resized or moved"], || {
             #[target_data(map(tofrom: values))]

@@ -8,6 +8,7 @@ mod mistakes;
 mod regions;
 
 use omp::prelude::*;
+use std::panic::AssertUnwindSafe;
 
 /// The bytes that `work` copies to and from the default device.
 fn traffic(work: impl FnOnce()) -> (u64, u64) {
@@ -21,6 +22,14 @@ fn traffic(work: impl FnOnce()) -> (u64, u64) {
 #[track_caller]
 pub fn assert_copies(to_device: u64, to_host: u64, work: impl FnOnce()) {
     assert_eq!(traffic(work), either((to_device, to_host), (0, 0)));
+}
+
+/// Asserts that `work` is refused on a device, where it would use stale values.
+#[track_caller]
+pub fn assert_refused_if_stale<R>(work: impl FnOnce() -> R) {
+    let refusal = omp::catch(AssertUnwindSafe(work)).err().map(|error| error.to_string());
+    let asks_for_update = refusal.map(|text| text.contains("`update_host`"));
+    assert_eq!(asks_for_update, either(Some(true), None));
 }
 
 /// What to expect where the explicit copies show.

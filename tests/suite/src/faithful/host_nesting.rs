@@ -1,6 +1,6 @@
 //! Host code gets and gives current values of arrays that lie in fields, rows and other types.
 
-use crate::data::{add, assert_copies, either};
+use crate::data::{add, assert_copies, assert_refused_if_stale};
 use omp::prelude::*;
 use omp_suite_macros::{case, scenario};
 use std::cell::RefCell;
@@ -352,14 +352,6 @@ fn swap_in_first(rows: &mut [Vec<u32>]) {
 #[target]
 fn contains(column: &Column, value: u32) -> bool {
     column.contains(&value)
-}
-
-/// Asserts that `work` is refused on a device, where it would use stale values.
-#[track_caller]
-fn assert_refused_if_stale<R>(work: impl FnOnce() -> R) {
-    let refusal = omp::catch(AssertUnwindSafe(work)).err().map(|error| error.to_string());
-    let asks_for_update = refusal.map(|text| text.contains("`update_host`"));
-    assert_eq!(asks_for_update, either(Some(true), None));
 }
 
 #[scenario(uses_host)]

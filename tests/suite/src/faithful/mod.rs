@@ -3,6 +3,8 @@
 mod ahead_of_time;
 mod atomics;
 mod captures;
+mod host_accessors;
+mod host_aliases;
 mod host_inference;
 mod host_loops;
 mod host_nesting;

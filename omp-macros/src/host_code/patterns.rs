@@ -1,0 +1,179 @@
+//! Rewrites the values that patterns are matched against.
+
+use super::mention::{Base, Mention};
+use super::names::{AliasInfo, is_plain_name};
+use super::serving::{has_raw, is_call};
+use super::shapes::pointee;
+use super::{HostCodeRewriter, support};
+use crate::place::{is_place, peeled};
+use crate::variables::bindings;
+use quote::quote_spanned;
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{Expr, Member, Pat, parse_quote};
+
+impl HostCodeRewriter {
+    /// Rewrites the scrutinee of `patterns`. Returns what is known of their bindings, if those may
+    /// borrow a present array.
+    pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
+        let outer = self.carried.len();
+        let alias = self.taken_apart(expr, patterns);
+        alias.or(AliasInfo::borrowing(&self.carried.split_off(outer)))
+    }
+
+    fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
+        let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
+        let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
+        let reads = patterns.iter().any(|pattern| reads_elements(pattern));
+        let has_slice = patterns.iter().any(|pattern| has_slice(pattern));
+        match self.names.mention(expr) {
+            None if is_place(expr) && !is_name => {
+                let (outer, is_mutable) = (self.carried.len(), binds_mutably(patterns));
+                self.unserved(expr);
+                if has_slice && self.carried.len() > outer {
+                    let ((support, span), lender) = (support(expr.span()), self.lender());
+                    let current = match is_mutable {
+                        true => quote_spanned!(span=> *#support::served(&mut #expr, #lender)),
+                        false => quote_spanned!(span=> *#support::inspected(&#expr)),
+                    };
+                    self.replace(expr, current);
+                }
+                return None;
+            }
+            None if reads => {
+                let (outer, is_call) = (self.carried.len(), is_call(expr));
+                match is_call && !has_slice {
+                    true => self.pointer(expr),
+                    false => self.served(expr),
+                }
+                let borrowed = &self.carried[outer..];
+                return has_raw(borrowed).then(AliasInfo::default);
+            }
+            Some(mention @ Mention { reference: Some(_), .. }) if reads => {
+                match has_slice || mention.is_array {
+                    true if mention.is_typed && mention.is_array => self.unserved(expr),
+                    true => self.reborrowed(expr),
+                    false => {}
+                }
+                return mention.may_lead_to_arrays().then(|| AliasInfo::typed(mention.is_typed));
+            }
+            _ if is_name
+                && (is_erased || matches!(peeled(expr), Expr::Tuple(_) | Expr::Array(_))) =>
+            {
+                self.served(expr);
+                return None;
+            }
+            mention if is_name || mention.is_none() => return self.alias(expr),
+            _ => {}
+        }
+        let mention = self.place(expr)?;
+        let is_mutable = binds_mutably(patterns);
+        let is_read = mention.is_indexed || reads;
+        let alias = AliasInfo {
+            is_item: !mention.may_point_at_stale && !mention.is_mapped && mention.holds.is_empty(),
+            ..AliasInfo::typed(mention.is_typed)
+        };
+        if !is_read {
+            let depth = mention.base.depth();
+            let is_copied = |held: &Base| patterns.iter().any(|it| copies(it, held.field(depth)));
+            let fetch = self.fetch_copied(mention, is_copied);
+            if !fetch.is_empty() {
+                let (support, span) = support(expr.span());
+                self.replace(expr, quote_spanned!(span=> (*#support::after({ #fetch }, &#expr))));
+            }
+            return Some(alias);
+        } else if is_mutable {
+            let mut borrow = parse_quote!(&mut #expr);
+            self.lend_borrow(&mut borrow, &mention);
+            *expr = parse_quote!(*#borrow);
+        } else if mention.is_indexed {
+            self.read(expr);
+        } else if mention.is_mapped || mention.is_behind_reference {
+            self.read_whole(expr, &mention);
+        } else if matches!(peeled(expr), Expr::Unary(_)) {
+            self.read(expr);
+        } else if has_slice && matches!(expr, Expr::Path(_)) && is_slice(patterns) {
+            self.reborrowed(expr);
+        } else if mention.may_point_at_stale && copies_only(patterns) {
+            let (support, span) = support(expr.span());
+            self.replace(expr, quote_spanned!(span=> *#support::inspected(&#expr)));
+        }
+        mention.may_lead_to_arrays().then_some(alias)
+    }
+
+    /// Serves a variable that a slice pattern is matched against, without moving a `&mut` out of it.
+    fn reborrowed(&mut self, variable: &mut Expr) {
+        let ((support, span), lender) = (support(variable.span()), self.lender());
+        let value = quote_spanned!(span=> (#variable).__omp_value());
+        self.replace(variable, quote_spanned!(span=> #support::served(#value, #lender)));
+    }
+}
+
+fn binds_mutably(patterns: &[&Pat]) -> bool {
+    let mut all = patterns.iter().flat_map(|pattern| bindings(pattern));
+    all.any(|it| it.by_ref.is_some() && it.mutability.is_some())
+}
+
+fn is_slice(patterns: &[&Pat]) -> bool {
+    patterns.iter().any(|it| matches!(it, Pat::Slice(_)))
+}
+
+fn has_slice(pattern: &Pat) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_pat_slice(&mut self, _: &syn::PatSlice) {
+            self.0 = true;
+        }
+    }
+
+    let mut finder = Finder(false);
+    finder.visit_pat(pattern);
+    finder.0
+}
+
+/// Whether each binding lies under a `&`, so that the patterns can match a borrowed copy.
+fn copies_only(patterns: &[&Pat]) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_pat_reference(&mut self, pattern: &syn::PatReference) {
+            self.0 &= pattern.mutability.is_none();
+        }
+
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            self.0 &= binding.ident.to_string().starts_with(char::is_uppercase);
+        }
+    }
+
+    let mut finder = Finder(true);
+    patterns.iter().for_each(|pattern| finder.visit_pat(pattern));
+    finder.0
+}
+
+/// Whether matching `pattern` against an array, or a borrow of one, reads the elements.
+fn reads_elements(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Type(syn::PatType { pat, .. })
+        | Pat::Paren(syn::PatParen { pat, .. })
+        | Pat::Guard(syn::PatGuard { pat, .. }) => reads_elements(pat),
+        Pat::Ident(binding) => binding.subpat.is_some(),
+        Pat::Tuple(tuple) => tuple.elems.iter().any(reads_elements),
+        Pat::Struct(record) => record.fields.iter().any(|field| reads_elements(&field.pat)),
+        Pat::Wild(_) | Pat::Rest(_) => false,
+        Pat::TupleStruct(variant) => variant.elems.iter().any(reads_elements),
+        Pat::Or(cases) => cases.cases.iter().any(reads_elements),
+        other => matches!(other, Pat::Slice(_) | Pat::Reference(_)),
+    }
+}
+
+/// Whether `pattern` may bind all or some of this field by value.
+fn copies(pattern: &Pat, member: &Member) -> bool {
+    let binds_value = |pattern| bindings(pattern).iter().any(|it| it.by_ref.is_none());
+    match pattern {
+        Pat::Struct(record) => {
+            record.fields.iter().any(|field| field.member == *member && binds_value(&field.pat))
+        }
+        other => binds_value(other),
+    }
+}

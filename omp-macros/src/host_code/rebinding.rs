@@ -1,0 +1,88 @@
+//! Serves the references to single elements that a pattern binds, so that no variable ever refers to
+//! a stale element. Its fields, methods and operators then need no checks.
+
+use super::names::AliasInfo;
+use super::{HostCodeRewriter, support};
+use crate::generated::hidden;
+use crate::variables::bindings;
+use proc_macro2::Span;
+use quote::{ToTokens, quote};
+use syn::{Block, Expr, ExprBlock, Pat, Stmt, parse_quote};
+
+impl HostCodeRewriter {
+    /// The statements that bind the variables of `pattern` again, if `alias` says that they may refer
+    /// to stale elements. All are moved, so that they are dropped in their old order.
+    pub(super) fn rebindings(&mut self, pattern: &Pat, alias: Option<AliasInfo>) -> Vec<Stmt> {
+        // A `cfg` may remove a binding.
+        let has_attributes = pattern.to_token_stream().to_string().contains('#');
+        if alias.is_none_or(|it| it.is_item || it.is_array) || has_attributes || self.is_in_header {
+            return Vec::new();
+        }
+        let (mut statements, mut seen) = (Vec::new(), Vec::new());
+        for binding in bindings(pattern) {
+            let name = &binding.ident;
+            if name.to_string().starts_with(char::is_uppercase) || seen.contains(name) {
+                continue;
+            }
+            seen.push(name.clone());
+            let mutability = binding.mutability.filter(|_| binding.by_ref.is_none());
+            let old = match mutability {
+                Some(_) => quote!({ _ = &mut #name; #name }),
+                None => quote!(#name),
+            };
+            let ((support, _), lender) = (support(name.span()), self.lender());
+            let value: Expr = parse_quote!(#support::element(#old, #lender));
+            self.originals.note_rebinding(&value);
+            self.changes += 1;
+            statements.push(parse_quote!(let #mutability #name = #value;));
+        }
+        statements
+    }
+
+    /// Like [`Self::rebindings`], for a closure's parameter. One that is written `&x` reads its
+    /// element at once, so it is replaced by a variable.
+    pub(super) fn rebindings_of_input(
+        &mut self,
+        input: &mut Pat,
+        position: usize,
+        alias: Option<AliasInfo>,
+    ) -> Vec<Stmt> {
+        if let Pat::Type(typed) = input {
+            return self.rebindings_of_input(&mut typed.pat, position, alias);
+        } else if !matches!(input, Pat::Reference(_)) || alias.is_none_or(|it| it.is_item) {
+            return self.rebindings(input, alias);
+        }
+        let (name, (support, _)) =
+            (hidden(format!("input_{position}")), support(Span::call_site()));
+        let (pattern, lender) = (std::mem::replace(input, parse_quote!(#name)), self.lender());
+        let first = parse_quote!(let #pattern = #support::element(#name, #lender););
+        self.changes += 1;
+        [first].into_iter().chain(self.rebindings(&pattern, alias)).collect()
+    }
+}
+
+/// Puts `statements` before `body`. The `match` drops the body's temporaries before their variables.
+pub fn precede(body: &mut Expr, statements: Vec<Stmt>) {
+    if !statements.is_empty() {
+        let mut scope: syn::ExprMatch = parse_quote!(match () {
+            () => (),
+        });
+        *scope.arms[0].body = std::mem::replace(body, Expr::PLACEHOLDER);
+        let stmts = statements.into_iter().chain([Stmt::Expr(Expr::Match(scope), None)]).collect();
+        *body = braced(Block { brace_token: Default::default(), stmts });
+    }
+}
+
+pub fn precede_block(block: &mut Block, statements: Vec<Stmt>) {
+    if !statements.is_empty() {
+        let empty = Block { brace_token: block.brace_token, stmts: Vec::new() };
+        let mut body = braced(std::mem::replace(block, empty));
+        precede(&mut body, statements);
+        let Expr::Block(both) = body else { unreachable!("`precede` makes a block") };
+        block.stmts = both.block.stmts;
+    }
+}
+
+fn braced(block: Block) -> Expr {
+    Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block })
+}

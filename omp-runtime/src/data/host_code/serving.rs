@@ -1,0 +1,108 @@
+//! Brings up to date whatever a value leads to, where it leaves the uses that the macro follows.
+//!
+//! These functions go by the type's name, so rustc need not have inferred it yet. For a type that
+//! holds no pointer, they compile to nothing.
+
+use super::{Lender, current, moved_to};
+use crate::data::reach::{self, Depth, Exclusive};
+use crate::data::type_names::{is_array, may_point, may_point_at_array};
+use crate::data::{activity, region};
+
+#[inline(always)]
+#[track_caller]
+fn lend<T: ?Sized>(value: &mut T, depth: Depth, lender: &Lender) {
+    if may_point::<T>() && !activity::is_idle() {
+        reach::update(value, depth, Exclusive::Lent(lender));
+    }
+}
+
+/// `value`, leading only to current values.
+#[inline(always)]
+#[track_caller]
+pub fn served<T>(mut value: T, lender: &Lender) -> T {
+    lend(&mut value, Depth::Everything, lender);
+    value
+}
+
+/// [`served`], for a variable. If that refers to one element, it was served when it was bound.
+#[inline(always)]
+#[track_caller]
+pub fn served_variable<T>(value: T, lender: &Lender) -> T {
+    if may_point_at_array::<T>() { served(value, lender) } else { value }
+}
+
+/// [`served`], but not for the rows of an array of arrays, whose uses the macro follows.
+#[inline(always)]
+#[track_caller]
+pub fn iterable<T>(mut value: T, lender: &Lender) -> T {
+    lend(&mut value, Depth::Array, lender);
+    value
+}
+
+/// [`served`], but only if `value` refers to one element.
+#[inline(always)]
+#[track_caller]
+pub fn element<T>(mut value: T, lender: &Lender) -> T {
+    lend(&mut value, Depth::Element, lender);
+    value
+}
+
+/// Prepares an argument of `mem::swap` or `replace`. An array behind a vector doesn't move, and so is
+/// not fetched.
+#[inline(always)]
+#[track_caller]
+pub fn exchanged<T>(value: T, lender: &Lender) -> T {
+    if is_array::<T>() { served(value, lender) } else { value }
+}
+
+/// Lends the arrays that `place` leads to.
+#[inline(always)]
+#[track_caller]
+pub fn lent_inside<'a, T: ?Sized>(place: &'a mut T, lender: &Lender) -> &'a mut T {
+    lend(place, Depth::Everything, lender);
+    place
+}
+
+/// The current value of `place`, leading only to current values.
+#[inline(always)]
+#[track_caller]
+pub fn inspected<T: ?Sized>(place: &T) -> &T {
+    if may_point::<T>() { redirected(place) } else { current(place) }
+}
+
+/// [`inspected`], for a variable that no region maps, or for a value that is current itself.
+#[inline(always)]
+#[track_caller]
+pub fn inspected_variable<T: ?Sized>(variable: &T) -> &T {
+    if may_point_at_array::<T>() { redirected(variable) } else { variable }
+}
+
+#[inline(always)]
+#[track_caller]
+fn redirected<T: ?Sized>(place: &T) -> &T {
+    if activity::is_idle() {
+        return place;
+    }
+    // SAFETY: the copy is a valid `T`, and lasts as long as `place` is borrowed.
+    reach::current(place).map_or(place, |copy| unsafe { moved_to(place, copy) })
+}
+
+/// Fetches the arrays that `place` owns, and ends their mappings.
+#[inline(always)]
+#[track_caller]
+pub(super) fn without_storage<T: ?Sized>(place: &mut T) -> &mut T {
+    if may_point::<T>() && !(activity::is_idle() && region::holds_nothing()) {
+        reach::update(place, Depth::Everything, Exclusive::Replaced);
+    }
+    place
+}
+
+/// Prepares the receiver of a method that may give a vector other storage, if it is a `&mut` to one.
+#[inline(always)]
+#[track_caller]
+pub fn resized<T>(mut receiver: T) -> T {
+    if may_point::<T>() && !(activity::is_idle() && region::holds_nothing()) {
+        reach::update(&mut receiver, Depth::Array, Exclusive::Resized);
+    }
+    receiver
+}

@@ -1,0 +1,202 @@
+//! Reads what a type's name says about the pointers in its values.
+//!
+//! A function that goes by the name needs no trait bound. So wrapping a value in it can't disturb
+//! type inference, and it also sees through the caller's type parameters.
+
+use omp_front::{RecordKind, Type};
+use std::any::type_name;
+use std::sync::OnceLock;
+use std::{iter, mem};
+
+const VECTOR: &str = "alloc::vec::Vec<";
+const BOX: &str = "alloc::boxed::Box<";
+const OPTION: &str = "core::option::Option<";
+
+/// The outermost layer of a type, with the name of what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layer {
+    Shared(&'static str),
+    Mutable(&'static str),
+    Boxed(&'static str),
+    Vector(&'static str),
+    /// An `Option` of one of the four kinds above.
+    Optional(&'static str),
+    Slice(&'static str),
+    Array(&'static str, usize),
+    Other,
+}
+
+impl Layer {
+    pub(super) fn of(name: &'static str) -> Self {
+        let argument = |prefix| name.strip_prefix(prefix)?.strip_suffix('>');
+        if let Some(target) = name.strip_prefix('&') {
+            target.strip_prefix("mut ").map_or(Self::Shared(target), Self::Mutable)
+        } else if let Some(inner) = name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            let array = |(element, len): (_, &str)| Some(Self::Array(element, len.parse().ok()?));
+            inner.rsplit_once("; ").and_then(array).unwrap_or(Self::Slice(inner))
+        } else if let Some(element) = argument(VECTOR) {
+            Self::Vector(element)
+        } else if let Some(target) = argument(BOX) {
+            Self::Boxed(target)
+        } else {
+            argument(OPTION).filter(|it| is_pointer(it)).map_or(Self::Other, Self::Optional)
+        }
+    }
+
+    /// Like [`of`](Self::of), but looks through an `Option`.
+    pub(super) fn of_pointer(name: &'static str) -> Self {
+        match Self::of(name) {
+            Self::Optional(pointer) => Self::of(pointer),
+            layer => layer,
+        }
+    }
+
+    fn inner(self) -> Option<&'static str> {
+        use Layer::*;
+        match self {
+            Shared(it) | Mutable(it) | Boxed(it) | Vector(it) | Optional(it) | Slice(it) => {
+                Some(it)
+            }
+            Array(it, _) => Some(it),
+            Other => None,
+        }
+    }
+}
+
+/// Strips any nesting of `[T]` and `[T; N]` from a type's name, leaving `T`.
+pub(super) fn without_arrays(mut name: &'static str) -> &'static str {
+    while let Layer::Slice(element) | Layer::Array(element, _) = Layer::of(name) {
+        name = element;
+    }
+    name
+}
+
+/// Whether the type's innermost layer has ever been part of a present array. Only then are its
+/// layers' sizes known.
+pub(super) fn may_reach_present(name: &'static str) -> bool {
+    let innermost = iter::successors(Some(name), |it| Layer::of(it).inner()).last();
+    innermost.and_then(known_size).is_some()
+}
+
+/// The size of a sized type for which [`may_reach_present`] holds.
+pub(super) fn size_of_named(name: &'static str) -> Option<usize> {
+    match Layer::of(name) {
+        Layer::Shared(target) | Layer::Mutable(target) | Layer::Boxed(target) => {
+            let is_slice = matches!(Layer::of(target), Layer::Slice(_));
+            Some(if is_slice { size_of::<&[u8]>() } else { size_of::<&u8>() })
+        }
+        Layer::Vector(_) => Some(size_of::<Vec<u8>>()),
+        Layer::Optional(pointer) => size_of_named(pointer),
+        Layer::Array(element, len) => Some(size_of_named(element)? * len),
+        Layer::Slice(_) => None,
+        Layer::Other => known_size(name),
+    }
+}
+
+/// A node of the list of the types that present arrays have had. It only grows, so reading it takes
+/// no lock.
+struct KnownType {
+    name: &'static str,
+    size: usize,
+    next: OnceLock<Box<Self>>,
+}
+
+static KNOWN_TYPES: OnceLock<Box<KnownType>> = OnceLock::new();
+
+/// Returns `None` if no type has this name, or if two of different sizes do.
+fn known_size(name: &str) -> Option<usize> {
+    let all = iter::successors(KNOWN_TYPES.get(), |it| it.next.get());
+    let mut sizes = all.filter(|it| it.name == name).map(|it| it.size);
+    sizes.next().filter(|_| sizes.next().is_none())
+}
+
+/// Records the sizes of an element type and of its parts.
+pub(super) fn learn(ty: &Type) {
+    let name = match ty {
+        Type::Array(element, _) => return learn(element),
+        Type::Record(record) => {
+            if !matches!(record.kind, RecordKind::Enum(_)) {
+                record.fields.iter().for_each(|field| learn(&field.ty));
+            }
+            return learn_size(record.name, record.bytes);
+        }
+        Type::Primitive(primitive) => *primitive,
+        _ => return,
+    };
+    let names = "bool f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64 isize".split(' ');
+    names.filter(|it| super::part::is_named(name, it)).for_each(|it| learn_size(it, ty.bytes()));
+}
+
+fn learn_size(name: &'static str, size: usize) {
+    let mut link = &KNOWN_TYPES;
+    loop {
+        let node = link.get_or_init(|| Box::new(KnownType { name, size, next: OnceLock::new() }));
+        if (node.name, node.size) == (name, size) {
+            return;
+        }
+        link = &node.next;
+    }
+}
+
+// The tests below look at a few bytes of a constant, so the optimizer removes them, together with
+// the code that they guard.
+
+#[inline(always)]
+fn without<'a>(name: &'a [u8], prefix: &str) -> &'a [u8] {
+    name.strip_prefix(prefix.as_bytes()).unwrap_or(name)
+}
+
+#[inline(always)]
+fn is_pointer(name: impl AsRef<[u8]>) -> bool {
+    let name = name.as_ref();
+    matches!(name, [b'&', ..])
+        || name.starts_with(VECTOR.as_bytes())
+        || name.starts_with(BOX.as_bytes())
+}
+
+/// Whether a `T` may be, or hold, one of the pointers that [`Layer`] knows.
+#[inline(always)]
+pub(super) fn may_point<T: ?Sized>() -> bool {
+    has_pointer(type_name::<T>().as_bytes())
+}
+
+#[inline(always)]
+fn has_pointer(name: &[u8]) -> bool {
+    matches!(name, [b'&' | b'[' | b'a' | b'c', ..])
+        && is_pointer(without(without(without(name, "["), "["), OPTION))
+}
+
+/// Like [`may_point`], but false for a reference to a single element.
+#[inline(always)]
+pub(super) fn may_point_at_array<T: ?Sized>() -> bool {
+    match type_name::<T>().as_bytes() {
+        [b'&', b'm', b'u', b't', b' ', target @ ..] | [b'&', target @ ..] => {
+            matches!(target, [b'[', ..]) || has_pointer(target)
+        }
+        name => has_pointer(name),
+    }
+}
+
+/// Whether `T` is an array, or a reference to one.
+#[inline(always)]
+pub(super) fn is_array<T: ?Sized>() -> bool {
+    matches!(type_name::<T>().as_bytes(), [.., b']'])
+}
+
+/// Whether a `T` may hold a borrow of anything but text.
+#[inline(always)]
+pub(super) fn may_borrow<T: ?Sized>() -> bool {
+    match type_name::<T>().as_bytes() {
+        b"&str" => false,
+        [b'&', ..] => true,
+        [b'[', b'f' | b'u' | b'i', b'0'..=b'9', ..] => false,
+        name @ [.., b'>' | b')' | b']'] => name.iter().any(|it| matches!(it, b'&' | b'\'')),
+        _ => false,
+    }
+}
+
+/// Whether no array can lie behind a `T`.
+#[inline(always)]
+pub(super) fn is_flat<T: ?Sized>() -> bool {
+    !mem::needs_drop::<T>() && !may_borrow::<T>()
+}
