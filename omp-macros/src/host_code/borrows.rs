@@ -4,6 +4,7 @@
 //! use of the variable, has its own checks. Any other borrow may be used at any time, so its place
 //! is brought up to date.
 
+use super::chains::Consumer;
 use super::mention::{Base, Mention};
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array, may_borrow};
 use super::names::AliasInfo;
@@ -190,18 +191,27 @@ impl HostCodeRewriter {
                 let (outer, mention) = (self.carried.len(), self.names.mention(expr));
                 let is_typed_field = matches!(expr, Expr::Field(_))
                     && mention.as_ref().is_some_and(|it| it.is_typed && !it.is_mapped);
-                let is_opaque = match (&mention, peeled(expr)) {
-                    (Some(mention), _) => !mention.is_typed && !mention.is_array,
-                    (None, Expr::MethodCall(call)) => !may_borrow(call) || is_owners_array(call),
-                    (None, other) => !matches!(other, Expr::Reference(_)),
+                // Whether plain code may have made the value, and whether it may have the user's own
+                // `IntoIterator`.
+                let (is_opaque, is_converted) = match (&mention, peeled(expr)) {
+                    (Some(it), _) => {
+                        (!it.is_typed && !it.is_array, !it.is_sequence && !it.is_array)
+                    }
+                    (None, Expr::MethodCall(call)) => (!may_borrow(call), !may_borrow(call)),
+                    (None, Expr::Reference(borrow)) => {
+                        let borrowed = self.names.mention(&borrow.expr);
+                        (false, borrowed.is_none_or(|it| !it.is_sequence && !it.is_section))
+                    }
+                    (None, _) => (true, true),
                 };
-                self.iterated(expr, true);
+                self.iterated(expr, Consumer::LOOP);
                 let (alias, (support, span)) =
                     (AliasInfo::borrowing(&self.carried[outer..]), support(expr.span()));
                 if is_typed_field {
                     self.replace(expr, quote_spanned!(span=> #support::Escaping(#expr).get()));
                 }
-                if is_opaque && is_iterable && has_raw(&self.carried[outer..]) {
+                if is_converted && is_iterable && alias.is_some_and(|it| !it.is_item || !is_opaque)
+                {
                     let lender = self.lender();
                     self.replace(
                         expr,

@@ -2,6 +2,7 @@
 //! other function is handed it.
 
 use super::HostCodeRewriter;
+use super::chains::Consumer;
 use super::mention::{Base, Route};
 use super::methods::*;
 use super::names::AliasInfo;
@@ -43,7 +44,7 @@ fn may_store(call: &syn::ExprMethodCall) -> bool {
 impl HostCodeRewriter {
     /// Rewrites a call or a struct literal, and adds what its result may borrow to `carried`.
     pub(super) fn call(&mut self, expr: &mut Expr) {
-        if !self.resizing_in_result(expr) && !self.two_versions_of_chain(expr) {
+        if !self.method_of_field_of_result(expr) && !self.two_versions_of_chain(expr) {
             self.one_call(expr);
         }
     }
@@ -75,12 +76,15 @@ impl HostCodeRewriter {
         let handed = self.handed.split_off(outer);
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
-        let borrows = self.carried.len() > carried || !handed.is_empty();
+        let given: Vec<_> = self.carried[carried..].iter().chain(&handed).cloned().collect();
         self.carried.extend(borrowed.into_iter().chain(handed));
         self.carried[carried..].iter_mut().for_each(|it| it.is_typed &= keeps_types);
         // A callee may store what it is given in anything that it may change.
-        if borrows {
-            changed.iter().for_each(|place| self.names.note_borrower(place));
+        for place in &changed {
+            if self.names.base(place).is_some_and(|own| given.iter().any(|it| !own.has_root_of(it)))
+            {
+                self.names.note_borrower(place);
+            }
         }
         if is_owning {
             self.carried.truncate(carried);
@@ -118,7 +122,7 @@ impl HostCodeRewriter {
     }
 
     fn function_call(&mut self, call: &mut syn::ExprCall) {
-        let (path, is_followed) = (path_of(call), std::mem::take(&mut self.is_followed));
+        let (path, consumer) = (path_of(call), std::mem::take(&mut self.consumer));
         let closure = self.place(&mut call.func);
         self.carried.extend(closure.map(|it| it.base));
         let (first, last) = (&path[0], &path[path.len() - 1]);
@@ -136,10 +140,12 @@ impl HostCodeRewriter {
                 ("from_mut", _) if path.iter().any(|it| it == "Cell") => {
                     self.visit_expr_mut(argument)
                 }
-                ("zip", _) if is_of_std => self.iterated(argument, is_followed),
-                _ if lists(CONVERTING, last) && !path.iter().any(|it| lists(NUMBERS, it)) => {
-                    self.iterated(argument, false)
-                }
+                ("zip", _) if is_of_std => self.iterated(argument, consumer),
+                _ if lists(CONVERTING, last) && !path.iter().any(|it| lists(NUMBERS, it)) => self
+                    .iterated(
+                        argument,
+                        Consumer { is_spent: last == "from_iter", ..Consumer::default() },
+                    ),
                 _ if is_of_std && !lists(NOT_READING, last) => self.visit_expr_mut(argument),
                 _ => self.hand_argument(&mut call.args, position),
             }

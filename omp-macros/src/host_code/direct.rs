@@ -4,8 +4,9 @@
 //! a loop over present arrays starts in the checked version, and switches to the direct one once it
 //! is expected to use much of them.
 
+use super::chains::Consumer;
 use super::guard::LoopGuard;
-use super::methods::{ADAPTING, ITERATING, ITERATOR_CUTS, SELECTING, is_named};
+use super::methods::{ITERATING, ITERATOR_CUTS, is_named};
 use super::uses::{PlaceUse, UseFinder};
 use super::{HostCodeRewriter, support};
 use crate::generated::{hidden, label};
@@ -212,9 +213,9 @@ impl HostCodeRewriter {
             return false;
         };
         let mut source = source.map(|it| peeled(&it).clone());
-        // The source's items go to the closure, unless that only chooses among them.
-        self.is_followed = source.is_some() && !is_only_chosen(expr);
-        let borrowed = source.as_mut().map(|it| self.borrowing(it)).unwrap_or_default();
+        let consumer = consumer_of_source(&checked, Consumer::default());
+        let borrowed =
+            source.as_mut().map(|it| self.source_of_items(it, consumer)).unwrap_or_default();
         let outer = std::mem::replace(&mut self.chain_source, borrowed);
         self.copy_of_loop(&guard, |this| {
             [&mut checked, &mut direct].into_iter().for_each(|it| this.one_call(it))
@@ -247,12 +248,15 @@ impl HostCodeRewriter {
     }
 }
 
-/// Whether a method without a closure reads the items that come out of `chain`'s filters.
-fn is_only_chosen(chain: &Expr) -> bool {
-    let Expr::MethodCall(call) = peeled(chain) else { return true };
-    let has_closure = call.args.iter().any(|it| matches!(it, Expr::Closure(_)));
-    let takes_items = (has_closure && !is_named(ADAPTING, call)) || is_named(SELECTING, call);
-    !takes_items && is_only_chosen(&call.receiver)
+/// What becomes of the items at the start of `chain`, whose result goes to `consumer`.
+fn consumer_of_source(chain: &Expr, consumer: Consumer) -> Consumer {
+    match peeled(chain) {
+        Expr::MethodCall(call) if call.method == "extend" && !call.args.is_empty() => {
+            consumer_of_source(&call.args[0], Consumer { is_followed: false, is_spent: true })
+        }
+        Expr::MethodCall(call) => consumer_of_source(&call.receiver, consumer.before(call)),
+        _ => consumer,
+    }
 }
 
 /// The array of `a.chunks(n).enumerate()` and the like.

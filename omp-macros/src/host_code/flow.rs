@@ -75,7 +75,7 @@ impl HostCodeRewriter {
                 let mut rebindings = Vec::new();
                 for (position, input) in closure.inputs.iter_mut().enumerate() {
                     let alias = passed(last - position).filter(|_| is_callback);
-                    rebindings.extend(this.rebindings_of_input(input, position, alias));
+                    rebindings.extend(this.irrefutable_rebindings(input, alias, false));
                 }
                 rebinding::precede(body, rebindings);
             });

@@ -34,6 +34,10 @@ impl Base {
         self.variable == other.variable && other.fields.starts_with(&self.fields)
     }
 
+    pub fn has_root_of(&self, other: &Self) -> bool {
+        self.variable == other.variable
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.holds(other) && other.holds(self)
     }

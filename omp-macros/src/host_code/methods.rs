@@ -66,7 +66,9 @@ pub const GROWING: &str = "push extend extend_from_slice";
 /// Methods that read or store their arguments on the host.
 pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_slice extend \
     extend_from_slice append clone_from clone_into zip chain eq ne cmp partial_cmp starts_with ends_with \
-    contains write_all push push_back push_front insert lt le gt ge max min resize splice";
+    contains write_all push push_back push_front insert lt le gt ge max min resize splice \
+    fill or_insert get_or_insert entry get contains_key remove binary_search replace set send or \
+    unwrap_or map_or then_some write read read_exact strip_prefix strip_suffix";
 /// The methods of [`USING_ARGUMENTS`] that iterate over an argument.
 pub const ITERATING_ARGUMENTS: &str =
     "copy_from_slice clone_from_slice extend extend_from_slice zip chain";
@@ -112,7 +114,8 @@ pub const OWNING: &str = "len is_empty capacity count sum product parse to_strin
     position is_some is_none cmp partial_cmp total_cmp eq ne";
 /// The first segments of paths that we take for std's.
 pub const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip \
-    Clone ToOwned PartialEq IntoIterator";
+    Clone ToOwned PartialEq IntoIterator Iterator Option Result Ord PartialOrd Hash Debug Cow Cell \
+    RefCell Mutex RwLock Reverse Cursor HashMap HashSet BTreeMap BTreeSet BinaryHeap cmp array";
 /// Functions that convert their argument, and so read its elements.
 pub const CONVERTING: &str = "from try_from from_iter";
 /// Functions of std that don't read their argument's elements.
@@ -122,9 +125,10 @@ pub const NOT_READING: &str = "size_of_val align_of_val from_ref from_mut addr_e
 /// receiver that is no array may have a namesake that takes `&self`.
 pub fn takes_mutable(call: &ExprMethodCall, receiver: &Mention) -> bool {
     match receiver.is_writable {
-        _ if receiver.is_indexed && !receiver.is_section => {
-            receiver.is_writable == Some(true) && (receiver.is_mapped || call.method != "swap")
-        }
+        _ if receiver.is_indexed && !receiver.is_section => match receiver.is_writable {
+            Some(is_writable) => is_writable && (receiver.is_mapped || call.method != "swap"),
+            None => is_named(SURELY_MUTABLE, call) && call.method != "fill",
+        },
         Some(false) => false,
         _ if receiver.is_array || receiver.is_section || is_named(SURELY_MUTABLE, call) => true,
         writable => writable.is_some() && (receiver.is_mapped || receiver.base.depth() <= 1),
@@ -144,4 +148,12 @@ pub fn is_owners_array(call: &ExprMethodCall) -> bool {
 
 pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {
     lists(list, &call.method.to_string())
+}
+
+/// Whether `call` has a string literal for an argument. Such a `get` is not an array's, and its
+/// result's type may be known only from its later use.
+pub fn has_key(call: &ExprMethodCall) -> bool {
+    call.args
+        .iter()
+        .any(|it| matches!(it, syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
 }

@@ -25,6 +25,7 @@
 mod assignments;
 mod borrows;
 mod calls;
+mod chains;
 mod closures;
 mod direct;
 mod fields;
@@ -59,6 +60,7 @@ pub use originals::Originals;
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
 use crate::place::{FieldPath, identifiers, is_assigning, peeled};
+use chains::Consumer;
 use mention::Base;
 use names::{AliasInfo, Names};
 use proc_macro2::{Span, TokenStream};
@@ -105,9 +107,8 @@ struct HostCodeRewriter {
     carried: Vec<Base>,
     /// The places that the source of the iterator chain being duplicated may borrow.
     chain_source: Vec<Base>,
-    /// Whether the items of the call that is rewritten next go only to tracked variables. It may then
-    /// leave the arrays behind those items as they are.
-    is_followed: bool,
+    /// What becomes of the items of the call that is rewritten next.
+    consumer: Consumer,
     /// The patterns that the condition being rewritten has bound, with what is known of them.
     conditions: Vec<(syn::Pat, Option<AliasInfo>)>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.

@@ -335,6 +335,8 @@ impl Names {
             .map(|(mapped, is_mutable)| (mapped.clone(), *is_mutable || is_writable == Some(true)))
             .collect();
         let is_mapped = around().next().is_some();
+        // A region needs the types of its variables.
+        let is_typed = base.is_typed || is_mapped || !holds.is_empty();
         let shape = if base.fields.is_empty() { variable.shape } else { TypeShape::default() };
         (variable.alias.is_some() || is_mapped || !holds.is_empty()).then(|| Mention {
             root: root.clone(),
@@ -351,11 +353,11 @@ impl Names {
             is_writable,
             is_behind_reference: alias.reference.is_some(),
             may_point_at_stale: variable.alias.is_some_and(|it| !it.is_item),
-            is_typed: base.is_typed || is_mapped || !holds.is_empty(),
+            is_typed,
             is_container: variable.is_owner && !is_mapped && holds.is_empty(),
             was_moved: variable.was_moved,
             holds,
-            base: base.clone(),
+            base: Base { is_typed, ..base.clone() },
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Rewrites reads of places that may be present.
 
+use super::chains::Consumer;
 use super::mention::{Base, Mention};
 use super::serving::{has_raw, is_call, is_owners_call};
 use super::{HostCodeRewriter, support};
@@ -147,9 +148,8 @@ impl HostCodeRewriter {
     }
 
     /// Rewrites an expression that is turned into an iterator. It may well be an array, even if its
-    /// declaration doesn't show that. `is_followed` says that its items go only to tracked
-    /// variables.
-    pub(super) fn iterated(&mut self, items: &mut Expr, is_followed: bool) {
+    /// declaration doesn't show that.
+    pub(super) fn iterated(&mut self, items: &mut Expr, consumer: Consumer) {
         let outer = self.carried.len();
         // Nothing is left to do for the result of a method of slices.
         let mut is_served = false;
@@ -162,8 +162,7 @@ impl HostCodeRewriter {
             None if is_place(items) => self.part_of_result(items),
             None => {
                 let (is_call, is_owners) = (is_call(items), is_owners_call(items));
-                self.is_followed = is_followed;
-                let borrowed = self.borrowing(items);
+                let borrowed = self.source_of_items(items, consumer);
                 is_served = !has_raw(&borrowed) && is_call;
                 if is_owners && !borrowed.is_empty() {
                     self.owners_result(items);
@@ -174,7 +173,7 @@ impl HostCodeRewriter {
             }
         }
         if self.carried.len() > outer && !is_served && !self.is_in_header {
-            self.wrap(items, if is_followed { "iterable" } else { "served" });
+            self.wrap(items, if consumer.is_followed { "iterable" } else { "served" });
         }
     }
 

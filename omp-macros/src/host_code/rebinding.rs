@@ -39,25 +39,38 @@ impl HostCodeRewriter {
         statements
     }
 
-    /// Like [`Self::rebindings`], for a closure's parameter. One that is written `&x` reads its
-    /// element at once, so it is replaced by a variable.
-    pub(super) fn rebindings_of_input(
+    /// Like [`Self::rebindings`], for a pattern that can't fail. A part that is written `&x` reads its
+    /// element at once, so it is replaced by a variable. With `is_deep`, so are such parts of tuples.
+    pub(super) fn irrefutable_rebindings(
         &mut self,
-        input: &mut Pat,
-        position: usize,
+        pattern: &mut Pat,
         alias: Option<AliasInfo>,
+        is_deep: bool,
     ) -> Vec<Stmt> {
-        if let Pat::Type(typed) = input {
-            return self.rebindings_of_input(&mut typed.pat, position, alias);
-        } else if !matches!(input, Pat::Reference(_)) || alias.is_none_or(|it| it.is_item) {
-            return self.rebindings(input, alias);
+        let (original, mut statements) = (pattern.clone(), Vec::new());
+        if alias.is_some_and(|it| !it.is_item && !it.is_array) && !self.is_in_header {
+            self.defer_reads(pattern, is_deep, &mut statements);
         }
-        let (name, (support, _)) =
-            (hidden(format!("input_{position}")), support(Span::call_site()));
-        let (pattern, lender) = (std::mem::replace(input, parse_quote!(#name)), self.lender());
-        let first = parse_quote!(let #pattern = #support::element(#name, #lender););
-        self.changes += 1;
-        [first].into_iter().chain(self.rebindings(&pattern, alias)).collect()
+        statements.extend(self.rebindings(&original, alias));
+        statements
+    }
+
+    fn defer_reads(&mut self, pattern: &mut Pat, is_deep: bool, statements: &mut Vec<Stmt>) {
+        match pattern {
+            Pat::Type(typed) => self.defer_reads(&mut typed.pat, is_deep, statements),
+            Pat::Tuple(parts) if is_deep => {
+                parts.elems.iter_mut().for_each(|part| self.defer_reads(part, is_deep, statements))
+            }
+            Pat::Reference(_) => {
+                self.changes += 1;
+                let (name, (support, _)) =
+                    (hidden(format!("bound_{}", self.changes)), support(Span::call_site()));
+                let (read, lender) =
+                    (std::mem::replace(pattern, parse_quote!(#name)), self.lender());
+                statements.push(parse_quote!(let #read = #support::iterable(#name, #lender);));
+            }
+            _ => {}
+        }
     }
 }
 

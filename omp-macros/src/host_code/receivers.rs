@@ -1,15 +1,13 @@
-//! Rewrites method calls.
+//! Rewrites the methods that are called on a tracked place.
 //!
 //! The methods that `methods` lists use the elements on the host, as does any other method of a
 //! slice or a vector. A method of any other type is handed its receiver.
 
 use super::mention::{Base, Mention, Route};
 use super::methods::*;
-use super::names::AliasInfo;
 use super::operands::without_stale_fields;
 use super::places::{Hoisted, names};
-use super::results::{elements, is_part};
-use super::serving::{has_raw, is_call};
+use super::results::elements;
 use super::subscripts::type_probe;
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::{hidden, runtime};
@@ -19,12 +17,6 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote};
 
-/// Whether `call` has a string literal for an argument. Such a `get` is not an array's, and its
-/// result's type may be known only from its later use.
-fn has_key(call: &ExprMethodCall) -> bool {
-    call.args.iter().any(|it| matches!(it, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
-}
-
 /// Whether evaluating `arguments` may leave the function or a loop, so that the call never happens.
 fn may_leave(arguments: &impl ToTokens) -> bool {
     let (tokens, is_exit) = (arguments.to_token_stream(), |it: &Ident| {
@@ -33,168 +25,17 @@ fn may_leave(arguments: &impl ToTokens) -> bool {
     tokens.to_string().contains(['?', '!']) || identifiers(tokens).iter().any(is_exit)
 }
 
-/// What the result of `call`, whose receiver is a tracked place, may borrow.
-fn borrowed_from(call: &ExprMethodCall, mention: &Mention, is_of_iterators: bool) -> Option<Base> {
-    let is_shared = is_named(READING, call) || is_named("get first last as_ref as_slice", call);
-    // A variable of another type may yield `&mut`s from `iter`, as a channel does.
-    let is_mutable = !is_shared || !(mention.is_array || mention.base.depth() > 0);
-    match () {
-        _ if is_owners_array(call) => Some(mention.base.clone()),
-        _ if is_named(NEUTRAL, call) || (mention.is_indexed && is_named(ON_NUMBERS, call)) => None,
-        _ if is_of_iterators && !may_borrow(call) => mention.value(),
-        _ => mention.items(is_mutable),
-    }
-}
-
 impl HostCodeRewriter {
-    /// Rewrites a method call. Returns the places that the receiver may borrow, beyond those handed
-    /// to the call.
-    pub(super) fn method_call(&mut self, expr: &mut Expr) -> Vec<Base> {
-        let Expr::MethodCall(call) = expr else { return Vec::new() };
-        let is_followed = std::mem::take(&mut self.is_followed);
-        let mention = self.names.mention(&call.receiver);
-        let is_any = |lists: &[&str]| lists.iter().any(|list| is_named(list, call));
-        let has_closure = call.args.iter().any(|it| matches!(it, Expr::Closure(_)));
-        let is_of_slices = is_any(&[READING, LENDING, PICKING]);
-        let is_of_iterators = is_any(&[ITERATING, KEEPING_ITEMS, ADAPTING, SELECTING, OPENING])
-            || (has_closure && is_any(&[SPENDING, FOLDING, MAPPING]));
-        let is_mapping = has_closure && is_any(&[MAPPING]);
-        // Whether the receiver's items go only to tracked variables.
-        let is_followed = match is_any(&[ADAPTING]) || (is_of_slices && !is_any(&[PICKING])) {
-            true => is_followed,
-            false => (has_closure && is_of_iterators) || is_any(&[SELECTING, PICKING, VIEWS]),
-        };
-        let is_of_result = mention.is_none() && is_part(peeled(&call.receiver));
-        let mut borrowed = match &mention {
-            Some(mention) => {
-                self.subscripts(&mut call.receiver);
-                Vec::from_iter(borrowed_from(call, mention, is_of_iterators))
-            }
-            None => self.untracked_receiver(call, is_followed),
-        };
-        // A field of a call's result isn't tracked as a place, so in `f().cells.get(i)` the element
-        // that is returned is brought up to date instead. So is the iterator of a user's `iter`.
-        let picks = (is_of_result && is_named(PICKING, call) && !has_key(call))
-            || (mention.is_none() && has_raw(&borrowed) && is_named("iter iter_mut", call));
-        let picked = if picks { borrowed.clone() } else { Vec::new() };
-        let before = self.handed.len();
-        self.method_arguments(call, mention.as_ref(), is_followed);
-        let is_known =
-            is_of_iterators || is_of_slices || is_named(CHANGING, call) || is_named(RESIZING, call);
-        // A method of slices has served the elements. Any other may pass any array to a closure.
-        let is_raw =
-            !is_known || self.handed.len() > before || (has_raw(&borrowed) && is_of_iterators);
-        let items =
-            mention.as_ref().and_then(|it| it.items(true)).into_iter().chain(borrowed.clone());
-        let items = AliasInfo::borrowing(&Vec::from_iter(items))
-            .map(|it| AliasInfo { is_item: true, ..it });
-        let has_state = is_named(FOLDING, call);
-        let passed = |from_last| match is_raw {
-            true => Some(AliasInfo::default()),
-            false => items.filter(|_| from_last == 0 || !has_state),
-        };
-        call.args.iter_mut().for_each(|argument| self.closure(argument, &passed, true));
-        if is_mapping {
-            borrowed.retain(|it| it.route == Route::Handed);
-        }
-        for place in &mut borrowed {
-            if is_of_slices && !is_of_iterators || is_named("iter iter_mut", call) {
-                place.is_cut = !is_named("iter iter_mut par_iter par_iter_mut", call)
-                    && !is_named(PICKING, call);
-                if place.route == Route::Handed && !is_owners_array(call) {
-                    place.route = Route::Items;
-                }
-            } else if !is_of_iterators {
-                place.route = Route::Handed;
-            }
-        }
-        if let Some(mention) = mention.filter(|_| !is_named(NEUTRAL, call)) {
-            self.method_of_place(expr, mention, is_followed);
-        }
-        if !picked.is_empty() {
-            self.serve(expr, &picked);
-        }
-        borrowed
-    }
-
-    /// Rewrites a receiver that is no tracked place, and returns the places that it may borrow.
-    fn untracked_receiver(&mut self, call: &mut ExprMethodCall, is_followed: bool) -> Vec<Base> {
-        let is_any = |lists: &[&str]| lists.iter().any(|list| is_named(list, call));
-        let reads = is_any(&[READING, READING_WHOLE, READING_IF_ARRAY]);
-        let writes = is_any(&[PICKING, REPLACING, CHANGING, LENDING]);
-        let reads_rows = !is_followed && (!is_any(&[REPLACING, CHANGING]) || is_any(&[SORTING]));
-        let is_std = reads || writes || is_any(&[NEUTRAL, RESIZING, OWNING, ON_NUMBERS, SELECTING]);
-        let is_read = !is_followed && !is_any(&[NEUTRAL]);
-        let (is_result, is_resizing) = (is_call(&call.receiver), is_any(&[RESIZING]));
-        if is_owners_array(call) || (!is_std && self.names.shape_of(&call.receiver).is_opaque) {
-            // A `Mapped` or a `Resident`, or a struct that may own one.
-            let mut borrowed = self.borrowing(&mut call.receiver);
-            borrowed.extend(self.names.base(&call.receiver));
-            return borrowed;
-        } else if is_named("concat join", call)
-            && let Expr::Array(parts) = &mut *call.receiver
-        {
-            self.array_elements(parts, |this, part| this.iterated(part, false));
-            return Vec::new();
-        } else if reads || writes {
-            // These have namesakes on iterators, which may be what `is_followed` is about.
-            self.is_followed = is_followed;
-            return self.used_receiver(call, writes, reads_rows);
-        }
-        self.is_followed = !is_read;
-        let borrowed = self.borrowing(&mut call.receiver);
-        if !has_raw(&borrowed) || self.is_in_header {
-            return borrowed;
-        } else if is_resizing && is_result {
-            let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
-            let resized = quote_spanned!(span=> #support::resized(#receiver));
-            self.replace(&mut call.receiver, resized);
-        } else if is_result && is_read {
-            self.loans.extend_from_slice(&borrowed);
-            self.wrap(&mut call.receiver, "served");
-        } else if is_result && call.method == "into_iter" {
-            self.serve(&mut call.receiver, &borrowed);
-        }
-        borrowed
-    }
-
-    fn method_arguments(
-        &mut self,
-        call: &mut ExprMethodCall,
-        mention: Option<&Mention>,
-        is_followed: bool,
-    ) {
-        let is_lending = mention.is_some() && is_named(LENDING, call);
-        // The arguments are evaluated after the receiver's loan has begun, and must not end it.
-        let known_loans = is_lending.then(|| std::mem::take(&mut self.known_loans));
-        for position in 0..call.args.len() {
-            let argument = &call.args[position];
-            if matches!(argument, Expr::Closure(_)) {
-                continue;
-            } else if is_named(SHARING_ARGUMENTS, call)
-                && self.names.mention(argument).is_some_and(|it| it.reference == Some(true))
-            {
-                call.args[position] = parse_quote!(&*#argument);
-            }
-            match is_named(USING_ARGUMENTS, call) {
-                true if is_named(ITERATING_ARGUMENTS, call) => {
-                    let is_followed = is_followed && is_named(ADAPTING, call);
-                    self.iterated(&mut call.args[position], is_followed)
-                }
-                true => self.served(&mut call.args[position]),
-                false => self.hand_argument(&mut call.args, position),
-            }
-        }
-        self.known_loans.extend(known_loans.into_iter().flatten());
-    }
-
-    fn method_of_place(&mut self, expr: &mut Expr, mention: Mention, is_followed: bool) {
+    pub(super) fn method_of_place(&mut self, expr: &mut Expr, mention: Mention, is_followed: bool) {
         let Expr::MethodCall(call) = expr else { return };
         let is_element = mention.is_indexed && !mention.is_section;
         let (support, span) = support(call.method.span());
         let (receiver, is_evident) = (&call.receiver, mention.is_array || mention.is_section);
         let may_be_iterator = !is_evident && !mention.is_mapped && !mention.is_behind_reference;
         let reads_whole = is_named(READING_WHOLE, call)
+            || (is_named("concat join", call)
+                && !is_evident
+                && call.args.len() == usize::from(call.method == "join"))
             || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
         if is_element
             && is_named(ON_NUMBERS, call)
@@ -325,8 +166,8 @@ impl HostCodeRewriter {
         let Expr::MethodCall(call) = expr else { return };
         let is_variable = matches!(peeled(&call.receiver), Expr::Path(_));
         let is_array = mention.is_array && mention.is_typed && !mention.is_indexed;
-        let is_consumed =
-            (is_array && is_named(CONSUMING, call)) || (is_variable && is_named("into_iter", call));
+        let is_consumed = (is_array && is_named(CONSUMING, call))
+            || (is_variable && is_named("into_iter into try_into", call));
         if is_consumed {
             let outer = self.carried.len();
             self.value(&mut call.receiver);
@@ -340,7 +181,14 @@ impl HostCodeRewriter {
         } else if mention.is_section && is_named(CONSUMING, call) {
             return self.read(&mut call.receiver);
         } else if !mention.is_indexed {
-            return self.call_on_whole(expr, mention);
+            // If the receiver turns out to be a `&mut` to an array, it can be served after all.
+            let is_borrowable = is_variable || !is_named(ON_NUMBERS, call);
+            let ((_, span), receiver) = (support(call.method.span()), &call.receiver);
+            let is_served = is_named(CHANGING, call) && !self.names.is_captured(&mention.root);
+            let effect = (is_served && is_borrowable)
+                .then(|| quote_spanned!(span=> (#receiver).__omp_changed();));
+            self.call_on_whole(expr, mention);
+            return self.precede(expr, &effect.unwrap_or_default());
         } else if mention.is_writable == Some(false) {
             return self.read(&mut call.receiver);
         } else if mention.is_section {

@@ -84,21 +84,21 @@ impl HostCodeRewriter {
         borrowed
     }
 
-    /// Rewrites `expr` if it resizes a field of a call's result, as in `self.state_mut().cells.pop()`.
+    /// Rewrites `expr` if it resizes or consumes a field of a call's result, as in `self.state_mut().cells.pop()`.
     /// The result is bound to a tracked variable. Returns whether it does.
-    pub(super) fn resizing_in_result(&mut self, expr: &mut Expr) -> bool {
+    pub(super) fn method_of_field_of_result(&mut self, expr: &mut Expr) -> bool {
         let Expr::MethodCall(call) = expr else { return false };
-        let (is_resizing, keeps_borrow) =
-            (is_named(RESIZING, call), is_named("drain splice", call));
+        let is_moved = is_named("drain splice into_iter map", call);
+        let is_seen = is_moved || is_named(RESIZING, call);
         let Some(root) = field_root(&mut call.receiver) else { return false };
-        if !is_resizing || !is_users_call(root) || !self.names_tracked(root) {
+        if !is_seen || !is_users_call(root) || !self.names_tracked(root) {
             return false;
         }
         // Another type's `push` may take `&self`, so only the name shows the result to be mutable.
         let is_mutable = is_mutable_call(root);
         let name = hidden("result");
         // A borrow of the result keeps it alive to the end of the statement, but no longer.
-        let (variable, borrow) = match keeps_borrow {
+        let (variable, borrow) = match is_moved {
             true => (parse_quote!(#name), None),
             false => (parse_quote!((*#name)), Some(quote!(&mut))),
         };

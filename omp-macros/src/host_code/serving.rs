@@ -3,6 +3,7 @@
 //! Only the contexts that call [`HostCodeRewriter::unserved`] leave that out, and each of them either
 //! reads no element or has checks of its own.
 
+use super::chains::Consumer;
 use super::mention::{Base, Route};
 use super::methods::is_owners_array;
 use super::{HostCodeRewriter, support};
@@ -78,11 +79,13 @@ impl HostCodeRewriter {
     /// to stale memory.
     pub(super) fn unserved(&mut self, expr: &mut Expr) {
         let (outer, carries) = (self.carried.len(), carries(expr));
-        self.is_followed &= matches!(peeled(expr), Expr::MethodCall(_) | Expr::Call(_));
+        if !matches!(peeled(expr), Expr::MethodCall(_) | Expr::Call(_)) {
+            self.consumer = Consumer::default();
+        }
         if !self.directed(expr) && !self.two_versions(expr) {
             self.plain(expr);
         }
-        self.is_followed = false;
+        self.consumer = Consumer::default();
         if !carries {
             self.carried.truncate(outer);
         }
@@ -91,7 +94,7 @@ impl HostCodeRewriter {
     /// Like [`Self::unserved`], and returns the places that the value may borrow.
     pub(super) fn borrowing(&mut self, expr: &mut Expr) -> Vec<Base> {
         if matches!(expr, Expr::Path(it) if it.path.is_ident(&hidden("source"))) {
-            self.is_followed = false;
+            self.consumer = Consumer::default();
             return self.chain_source.clone();
         }
         let outer = self.carried.len();
@@ -150,6 +153,17 @@ impl HostCodeRewriter {
         let is_field = matches!(peeled(place), Expr::Field(_));
         // An element that is a `&mut` can't be reborrowed through a `&`.
         let is_read = matches!(peeled(place), Expr::Index(it) if !is_mutable_call(&it.expr));
+        if let Expr::Unary(unary) = peeled_mut(place)
+            && is_call(&unary.expr)
+            && !is_owners
+        {
+            // What is copied out of a reference may be a whole array.
+            self.unserved(&mut unary.expr);
+            if has_raw(&self.carried[outer..]) && !self.is_in_header {
+                self.wrap(&mut unary.expr, "iterable");
+            }
+            return;
+        }
         self.unserved(place);
         if !has_raw(&self.carried[outer..]) || self.is_in_header {
             return;

@@ -4,7 +4,7 @@ use super::names::{AliasInfo, is_plain_name};
 use super::{HostCodeRewriter, fields, shapes};
 use crate::directive::DirectiveKind;
 use crate::generated::hidden;
-use crate::place::peeled;
+use crate::place::{is_place, peeled};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
@@ -66,6 +66,7 @@ impl HostCodeRewriter {
                     .init
                     .as_ref()
                     .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
+                let is_place = local.init.as_ref().is_some_and(|it| is_place(&it.expr));
                 let alias = local.init.as_mut().and_then(|init| {
                     init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
                     self.bound(&mut init.expr, |this, value| this.matched(value, &[&local.pat]))
@@ -84,7 +85,12 @@ impl HostCodeRewriter {
                     .for_each(|(name, shape)| self.names.note_shape(name, shape));
                 // What is bound whole has been served by `matched`.
                 let is_apart = !is_plain_name(&local.pat) && local.attrs.is_empty();
-                return self.rebindings(&local.pat, alias.filter(|_| is_apart));
+                let alias = alias.filter(|_| is_apart);
+                return match local.init.as_ref().is_some_and(|it| it.diverge.is_none() && !is_place)
+                {
+                    true => self.irrefutable_rebindings(&mut local.pat, alias, true),
+                    false => self.rebindings(&local.pat, alias),
+                };
             }
             Stmt::Macro(call) => {
                 let effect = self.macro_call(&mut call.mac);

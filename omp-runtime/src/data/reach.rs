@@ -110,11 +110,17 @@ impl Target {
         Layer::of(self.element) != Layer::Other
     }
 
+    fn refers_to_elements(self) -> bool {
+        matches!(Layer::of(self.element), Layer::Shared(it) | Layer::Mutable(it) if Layer::of(it) == Layer::Other)
+    }
+
     fn is_within(self, depth: Depth) -> bool {
         !self.addresses().is_empty()
             && match depth {
                 Depth::Element => !self.is_array,
-                Depth::Array => !(self.is_array && self.has_pointers()),
+                Depth::Array => {
+                    !(self.is_array && self.has_pointers()) || self.refers_to_elements()
+                }
                 Depth::Everything => true,
             }
     }
@@ -140,11 +146,11 @@ pub(super) fn update<T: ?Sized>(value: &mut T, depth: Depth, exclusive: Exclusiv
 /// Returns `None` if nothing that `value` leads to is stale.
 #[inline(never)]
 #[track_caller]
-pub(super) fn current<T: ?Sized>(value: &T) -> Option<*const u8> {
+pub(super) fn current<T: ?Sized>(value: &T, depth: Depth) -> Option<*const u8> {
     let value = Target::of::<T>(ptr::from_ref(value).cast_mut().cast(), size_of_val(value))?;
-    let value = Some(value.flattened()).filter(|it| it.has_pointers())?;
+    let value = Some(value.flattened()).filter(|it| it.has_pointers() && it.is_within(depth))?;
     // SAFETY: `value` describes the memory of a live `&`.
-    unsafe { redirected(value, Depth::Everything) }.map(|(copy, _)| copy)
+    unsafe { redirected(value, depth) }.map(|(copy, _)| copy)
 }
 
 /// # Safety

@@ -183,6 +183,19 @@ pub(super) fn is_array<T: ?Sized>() -> bool {
     matches!(type_name::<T>().as_bytes(), [.., b']'])
 }
 
+/// Whether `T` is a collection of std or `ndarray`, a reference to one or its iterator. Its items are
+/// current once the collection has been served.
+#[inline(always)]
+pub(super) fn is_collection<T: ?Sized>() -> bool {
+    let name = without(without(type_name::<T>().as_bytes(), "&"), "mut ");
+    matches!(name, [b'[', ..])
+        || name.starts_with(b"alloc::collections::")
+        || name.starts_with(b"alloc::boxed::Box<[")
+        || name.starts_with(VECTOR.as_bytes())
+        || name.starts_with(b"std::collections::")
+        || name.starts_with(b"ndarray::")
+}
+
 /// Whether a `T` may hold a borrow of anything but text.
 #[inline(always)]
 pub(super) fn may_borrow<T: ?Sized>() -> bool {

@@ -1,11 +1,11 @@
 //! The items of host code's loops, which are current when the loop's body gets them.
 
-use super::{Item, Lender, element, iterable};
+use super::{Enclosing, Item, Lender, element, inspected_variable, iterable, lent_inside, served};
 use crate::data::type_names;
 use std::iter::Map;
-use std::slice;
+use std::{mem, slice};
 
-/// Probes what a `for` iterates over, if code that the macro can't see has made it.
+/// Probes an iterator, or what a `for` makes one of, if plain code may have made it.
 pub struct Iterated<T>(pub T);
 
 /// A slice is brought up to date at once, so that its items need no checks.
@@ -23,15 +23,122 @@ macro_rules! slices {
 
 slices!(&'a [T] &'a mut [T] &'a Vec<T> &'a mut Vec<T> slice::Iter<'a, T> slice::IterMut<'a, T>);
 
-pub trait AnyIterated<I: IntoIterator> {
-    #[track_caller]
-    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item>;
+impl<I: Iterator> Iterated<I> {
+    /// An iterator that serves each item. With `is_followed`, the arrays behind an item are left alone.
+    #[inline(always)]
+    pub fn served(
+        self,
+        is_followed: bool,
+        lender: &Lender,
+    ) -> Map<I, impl FnMut(I::Item) -> I::Item + Copy> {
+        let is_current = type_names::is_collection::<I>();
+        self.0.map(move |item| match is_followed {
+            _ if is_current => item,
+            true => element(item, lender),
+            false => served(item, lender),
+        })
+    }
 }
 
-impl<I: IntoIterator> AnyIterated<I> for Iterated<I> {
+/// A slice's iterator, which is served at once and keeps its type.
+pub struct OfSlice<I>(I);
+
+impl<'a, T> Iterated<slice::Iter<'a, T>> {
     #[inline(always)]
-    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item> {
-        iterable(self.0, lender).into_iter().map(|item| element(item, lender))
+    pub fn classified(self) -> OfSlice<slice::Iter<'a, T>> {
+        OfSlice(self.0)
+    }
+}
+
+impl<'a, T> Iterated<slice::IterMut<'a, T>> {
+    #[inline(always)]
+    pub fn classified(self) -> OfSlice<slice::IterMut<'a, T>> {
+        OfSlice(self.0)
+    }
+}
+
+impl<'a, T> OfSlice<slice::Iter<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn served(self, is_followed: bool, lender: &Lender) -> slice::Iter<'a, T> {
+        let elements = Item(self.0.as_slice()).get(lender);
+        if is_followed { elements.iter() } else { inspected_variable(elements).iter() }
+    }
+}
+
+impl<'a, T> OfSlice<slice::IterMut<'a, T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn served(self, is_followed: bool, lender: &Lender) -> slice::IterMut<'a, T> {
+        let elements = lender.lent(self.0.into_slice());
+        if is_followed { elements.iter_mut() } else { lent_inside(elements, lender).iter_mut() }
+    }
+}
+
+pub trait AnyIterated<I>: Sized {
+    #[inline(always)]
+    fn classified(self) -> Self {
+        self
+    }
+
+    fn served(self, is_followed: bool, lender: &Lender) -> I;
+
+    /// The items of a `for`, with each reference to an element served.
+    #[track_caller]
+    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item>
+    where
+        I: IntoIterator;
+}
+
+impl<I> AnyIterated<I> for Iterated<I> {
+    #[inline(always)]
+    fn served(self, _: bool, _: &Lender) -> I {
+        self.0
+    }
+
+    #[inline(always)]
+    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item>
+    where
+        I: IntoIterator,
+    {
+        let is_current = type_names::is_collection::<I>();
+        let serve = move |item| if is_current { item } else { element(item, lender) };
+        iterable(self.0, lender).into_iter().map(serve)
+    }
+}
+
+/// Probes the receiver of `cloned`, to refuse items that own stale arrays.
+pub struct Cloned<T>(pub T);
+
+impl<'a, T> Cloned<Option<&'a T>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn one(self) -> Option<&'a T> {
+        Some(Enclosing::new(self.0?).checked())
+    }
+}
+
+impl<'a, T: 'a, I: Iterator<Item = &'a T>> Cloned<I> {
+    #[inline(always)]
+    pub fn items(self) -> Map<I, impl FnMut(&'a T) -> &'a T + Copy> {
+        self.0
+            .map(|item| if mem::needs_drop::<T>() { Enclosing::new(item).checked() } else { item })
+    }
+}
+
+pub trait AnyCloned<T>: Sized {
+    fn one(self) -> T;
+
+    #[inline(always)]
+    fn items(self) -> T {
+        self.one()
+    }
+}
+
+impl<T> AnyCloned<T> for Cloned<T> {
+    #[inline(always)]
+    fn one(self) -> T {
+        self.0
     }
 }
 

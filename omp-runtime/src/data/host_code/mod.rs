@@ -32,7 +32,7 @@ pub use super::Lender;
 pub use direct::{Calls, Claimed, Flat, Indexed, Need, Pace, Value};
 pub use enclosing::Enclosing;
 pub use fields::{Field, writing, written};
-pub use items::{Iterated, Owned};
+pub use items::{Cloned, Iterated, Owned};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
 pub use serving::{
@@ -52,12 +52,12 @@ pub mod methods {
     pub use super::direct::{AnyCalls as _, AnyDirect as _, AnyView as _, ArrayCalls as _};
     pub use super::enclosing::AnyEnclosing as _;
     pub use super::fields::AnyField as _;
-    pub use super::items::{AnyIterated as _, AnyOwned as _};
+    pub use super::items::{AnyCloned as _, AnyIterated as _, AnyOwned as _};
     pub use super::keeper::AnyOwner as _;
     pub use super::near::{AnyNear as _, AnyNearField as _};
     pub use super::source::AnySource as _;
     pub use super::subscript::{AnyContainer as _, AnyKey as _};
-    pub use super::unknown::AnyReceiver as _;
+    pub use super::unknown::{AnyReceiver as _, MutableArray as _};
     pub use super::values::{
         AnyCaptured as _, AnyEscaping as _, AnyItem as _, AnyItems as _, AnyRebound as _,
         AnyTaken as _,
@@ -264,6 +264,10 @@ pub trait Reborrow {
     fn __omp_source_mut(&mut self) -> &mut Self {
         self
     }
+
+    /// The fallback of `MutableArray`.
+    #[inline(always)]
+    fn __omp_changed(&self) {}
 
     #[inline(always)]
     fn __omp_value(self) -> Self

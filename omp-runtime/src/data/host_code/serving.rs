@@ -67,24 +67,31 @@ pub fn lent_inside<'a, T: ?Sized>(place: &'a mut T, lender: &Lender) -> &'a mut 
 #[inline(always)]
 #[track_caller]
 pub fn inspected<T: ?Sized>(place: &T) -> &T {
-    if may_point::<T>() { redirected(place) } else { current(place) }
+    if may_point::<T>() { redirected(place, Depth::Everything) } else { current(place) }
 }
 
 /// [`inspected`], for a variable that no region maps, or for a value that is current itself.
 #[inline(always)]
 #[track_caller]
 pub fn inspected_variable<T: ?Sized>(variable: &T) -> &T {
-    if may_point_at_array::<T>() { redirected(variable) } else { variable }
+    if may_point_at_array::<T>() { redirected(variable, Depth::Everything) } else { variable }
+}
+
+/// The current `elements`. Any that refer to single elements lead to current values.
+#[inline(always)]
+#[track_caller]
+pub(super) fn with_referents<T>(elements: &[T]) -> &[T] {
+    if may_point::<T>() { redirected(elements, Depth::Array) } else { current(elements) }
 }
 
 #[inline(always)]
 #[track_caller]
-fn redirected<T: ?Sized>(place: &T) -> &T {
+fn redirected<T: ?Sized>(place: &T, depth: Depth) -> &T {
     if activity::is_idle() {
         return place;
     }
     // SAFETY: the copy is a valid `T`, and lasts as long as `place` is borrowed.
-    reach::current(place).map_or(place, |copy| unsafe { moved_to(place, copy) })
+    reach::current(place, depth).map_or(place, |copy| unsafe { moved_to(place, copy) })
 }
 
 /// Fetches the arrays that `place` owns, and ends their mappings.

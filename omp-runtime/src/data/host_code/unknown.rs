@@ -38,6 +38,20 @@ macro_rules! sequences {
 
 sequences!([T] Vec<T>);
 
+/// A `&mut` to an array. Method lookup tries this before [`Reborrow`](super::Reborrow), so generated
+/// code can call it on a receiver that may not be mutable.
+pub trait MutableArray {
+    #[track_caller]
+    fn __omp_changed(self);
+}
+
+impl<P: SliceLike + ?Sized> MutableArray for &mut P {
+    #[inline(always)]
+    fn __omp_changed(self) {
+        self.elements_mut().map(changed);
+    }
+}
+
 /// Probes a receiver whose type the macro can't see, and which it therefore can't wrap or borrow.
 pub struct Receiver<T: ?Sized>(pub *const T);
 

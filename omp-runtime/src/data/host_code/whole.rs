@@ -5,10 +5,10 @@
 
 use super::elements::SliceLike;
 use super::replacing::Replacing;
-use super::serving::without_storage;
+use super::serving::{with_referents, without_storage};
 use super::{
-    Lender, Wrapper, change, changed, current, for_host_code, inspected, inspected_variable,
-    lent_inside, replaced,
+    Lender, Wrapper, change, changed, for_host_code, inspected, inspected_variable, lent_inside,
+    replaced,
 };
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
@@ -30,7 +30,7 @@ impl<'a, P: SliceLike + ?Sized> Whole<'a, P> {
     #[inline(always)]
     #[track_caller]
     pub fn elements(self) -> &'a [P::Element] {
-        current(self.0.elements())
+        with_referents(self.0.elements())
     }
 
     /// Panics if code that the macro can't see has given a mapped variable other storage.
