@@ -9,7 +9,7 @@ use super::mention::{Base, Mention};
 use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array, may_borrow};
 use super::names::AliasInfo;
 use super::places::Hoisted;
-use super::serving::{has_raw, is_call};
+use super::serving::{bare, has_raw, is_call};
 use super::{HostCodeRewriter, fields, support};
 use crate::place::{identifiers, is_place, peeled, peeled_mut, spelling};
 use proc_macro2::TokenStream;
@@ -57,6 +57,10 @@ fn is_wrapper(expr: &Expr) -> bool {
         Expr::Match(hoisted) => matches!(&hoisted.arms[..], [arm] if is_wrapper(&arm.body)),
         _ => false,
     }
+}
+
+fn is_view(expr: &Expr, cuts: &str) -> bool {
+    matches!(peeled(expr), Expr::MethodCall(call) if is_named(VIEWS, call) || is_named(cuts, call))
 }
 
 impl HostCodeRewriter {
@@ -212,10 +216,10 @@ impl HostCodeRewriter {
                 }
                 if is_converted && is_iterable && alias.is_some_and(|it| !it.is_item || !is_opaque)
                 {
-                    let lender = self.lender();
+                    let (lender, items) = (self.lender(), bare(expr));
                     self.replace(
                         expr,
-                        quote_spanned!(span=> #support::Iterated(#expr).items(#lender)),
+                        quote_spanned!(span=> #support::Iterated(#items).items(#lender)),
                     );
                 }
                 // The elements of a slice are current by now, whatever they lead to.
@@ -389,7 +393,7 @@ impl HostCodeRewriter {
                 }
                 _ => &mut *borrow.expr,
             };
-            let alias = match is_place(array) {
+            let alias = match is_place(array) || (is_call(array) && !is_view(array, cuts)) {
                 true => {
                     let borrowed = self.borrowing(array);
                     self.carried.extend_from_slice(&borrowed);
@@ -457,7 +461,7 @@ impl HostCodeRewriter {
             })
         };
         let mut places: Vec<Base> = Vec::new();
-        for base in borrowed.iter().filter(is_evident).chain(inside) {
+        for base in borrowed.iter().chain(inside).filter(is_evident) {
             if !places.iter().any(|known| known.holds(base) && base.holds(known)) {
                 places.push(base.clone());
             }

@@ -58,7 +58,7 @@ impl HostCodeRewriter {
         }
         let (outer, carried) = (self.handed.len(), self.carried.len());
         let keeps_types = matches!(&*expr, Expr::MethodCall(call)
-            if is_named(KEEPING_ITEMS, call) || may_borrow(call));
+            if (is_named(KEEPING_ITEMS, call) && call.method != "collect") || may_borrow(call));
         let is_owning = match &*expr {
             Expr::MethodCall(call) => is_named(OWNING, call),
             Expr::Call(call) => path_of(call).pop().is_some_and(|it| it == "with_capacity"),
@@ -156,13 +156,16 @@ impl HostCodeRewriter {
         }
     }
 
+    /// Whether a later argument names the variable that is passed `at` this position. Wrapping that
+    /// one would start its borrow too early.
+    pub(super) fn is_named_later(&self, all: &Punctuated<Expr, syn::Token![,]>, at: usize) -> bool {
+        let mention = self.names.mention(&all[at]).filter(|it| !it.is_indexed);
+        mention.is_some_and(|it| all.iter().skip(at + 1).any(|other| names(other, &it.root)))
+    }
+
     pub(super) fn hand_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {
-        // If a later argument names the same variable, wrapping this one would start its borrow too
-        // early.
-        if let Some(mention) = self.names.mention(&all[at]).filter(|it| !it.is_indexed)
-            && all.iter().skip(at + 1).any(|other| names(other, &mention.root))
-        {
-            return self.handed.push(mention.base);
+        if self.is_named_later(all, at) {
+            return self.handed.extend(self.names.mention(&all[at]).map(|it| it.base));
         }
         self.hand(&mut all[at], "");
     }

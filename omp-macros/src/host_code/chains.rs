@@ -5,7 +5,7 @@ use super::mention::{Base, Mention, Route};
 use super::methods::*;
 use super::names::AliasInfo;
 use super::results::is_part;
-use super::serving::{has_raw, is_call};
+use super::serving::{bare, has_raw, is_call};
 use super::{HostCodeRewriter, support};
 use crate::place::peeled;
 use proc_macro2::Ident;
@@ -70,7 +70,7 @@ fn borrowed_from(call: &ExprMethodCall, mention: &Mention) -> Option<Base> {
 
 /// Updates how the result of `call` borrows a place that its receiver borrows.
 fn pass_through(call: &ExprMethodCall, place: &mut Base) {
-    if is_any(&[READING, LENDING, PICKING], call) {
+    if is_any(&[READING, LENDING], call) || is_picking(call) {
         place.is_cut = !is_any(&["iter iter_mut par_iter par_iter_mut", PICKING], call);
         if place.route == Route::Handed {
             place.route = Route::Items;
@@ -97,7 +97,7 @@ impl HostCodeRewriter {
         };
         // A field of a call's result isn't tracked as a place, so in `f().cells.get(i)` the element
         // that is returned is brought up to date instead. So is the iterator of a user's `iter`.
-        let picks = (is_of_result && is_named(PICKING, call) && !has_key(call))
+        let picks = (is_of_result && is_picking(call))
             || (mention.is_none() && has_raw(&borrowed) && is_named("iter iter_mut last", call));
         let picked = if picks { borrowed.clone() } else { Vec::new() };
         let before = self.handed.len();
@@ -171,7 +171,7 @@ impl HostCodeRewriter {
         if borrowed.is_empty() || !is_value || self.is_in_header {
             return borrowed;
         }
-        let ((support, span), receiver) = (support(call.method.span()), &call.receiver);
+        let ((support, span), receiver) = (support(call.method.span()), bare(&call.receiver));
         if is_named(RESIZING, call) {
             let resized = quote_spanned!(span=> #support::resized(#receiver));
             self.replace(&mut call.receiver, resized);
@@ -185,7 +185,7 @@ impl HostCodeRewriter {
         }
         if call.method == "cloned" {
             let (receiver, method) =
-                (&call.receiver, if consumer.is_spent { "items" } else { "one" });
+                (bare(&call.receiver), if consumer.is_spent { "items" } else { "one" });
             let method = Ident::new(method, span);
             let checked = quote_spanned!(span=> #support::Cloned(#receiver).#method());
             self.replace(&mut call.receiver, checked);
@@ -222,8 +222,9 @@ impl HostCodeRewriter {
 
     fn serve_items(&mut self, items: &mut Expr, is_followed: bool) {
         let ((support, span), lender) = (support(items.span()), self.lender());
+        let iterator = bare(items);
         let served = quote_spanned!(span=>
-            #support::Iterated(#items).classified().served(#is_followed, #lender)
+            #support::Iterated(#iterator).classified().served(#is_followed, #lender)
         );
         self.replace(items, served);
     }
@@ -252,8 +253,10 @@ impl HostCodeRewriter {
                     let is_spent = consumer.is_spent;
                     self.iterated(&mut call.args[position], Consumer { is_followed, is_spent })
                 }
-                true => self.served(&mut call.args[position]),
-                false => self.hand_argument(&mut call.args, position),
+                true if !self.is_named_later(&call.args, position) => {
+                    self.served(&mut call.args[position])
+                }
+                _ => self.hand_argument(&mut call.args, position),
             }
         }
         self.known_loans.extend(known_loans.into_iter().flatten());

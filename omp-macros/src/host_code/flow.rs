@@ -4,10 +4,11 @@ use super::HostCodeRewriter;
 use super::borrows::LoopVariables;
 use super::mention::Mention;
 use super::names::AliasInfo;
+use super::places::names;
 use super::rebinding;
 use super::uses::{PlaceUse, UseFinder};
 use crate::variables::bindings;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, ExprBlock, Pat, Stmt};
@@ -129,8 +130,9 @@ impl HostCodeRewriter {
     pub(super) fn condition(&mut self, condition: &mut Expr) -> Vec<Stmt> {
         let outer = self.conditions.len();
         self.scalar(condition);
-        let bound = self.conditions.split_off(outer);
-        bound.iter().flat_map(|(pattern, alias)| self.rebindings(pattern, *alias)).collect()
+        // An earlier pattern's variables can't be moved, since a later one may borrow from them.
+        let last = self.conditions.split_off(outer).pop();
+        last.map(|(pattern, alias)| self.rebindings(&pattern, alias)).unwrap_or_default()
     }
 
     pub(super) fn branches(
@@ -163,12 +165,17 @@ impl HostCodeRewriter {
         let alias = self.matched(&mut choice.expr, &patterns);
         self.one_of(&mut choice.arms, |this, arm| {
             this.names.declare(&arm.pat, alias);
-            if let syn::Pat::Guard(guarded) = &mut arm.pat {
-                this.condition(&mut guarded.guard);
-            }
+            let (pattern, mut rebindings) = match &mut arm.pat {
+                Pat::Guard(guarded)
+                    if names(&guarded.guard, &Ident::new("let", Span::call_site())) =>
+                {
+                    (None, this.condition(&mut guarded.guard))
+                }
+                Pat::Guard(guarded) => (Some(&*guarded.pat), this.condition(&mut guarded.guard)),
+                pattern => (Some(&*pattern), Vec::new()),
+            };
+            rebindings.extend(pattern.into_iter().flat_map(|it| this.rebindings(it, alias)));
             body(this, &mut arm.body);
-            let pattern = if let Pat::Guard(guarded) = &arm.pat { &guarded.pat } else { &arm.pat };
-            let rebindings = this.rebindings(pattern, alias);
             rebinding::precede(&mut arm.body, rebindings);
         });
     }

@@ -3,7 +3,7 @@
 
 use super::mention::Mention;
 use omp_syntax::builtin::lists;
-use syn::ExprMethodCall;
+use syn::{Expr, ExprMethodCall, Lit};
 
 /// Methods that return the same elements under another type. The two `CUTS` lists return pieces.
 pub const VIEWS: &str = "as_slice as_mut_slice as_flattened as_flattened_mut as_ref as_mut device device_mut \
@@ -130,6 +130,13 @@ pub fn takes_mutable(call: &ExprMethodCall, receiver: &Mention) -> bool {
             None => is_named(SURELY_MUTABLE, call) && call.method != "fill",
         },
         Some(false) => false,
+        None if call.method == "fill"
+            && !receiver.is_typed
+            && !receiver.is_array
+            && !receiver.is_variable_mutable =>
+        {
+            false
+        }
         _ if receiver.is_array || receiver.is_section || is_named(SURELY_MUTABLE, call) => true,
         writable => writable.is_some() && (receiver.is_mapped || receiver.base.depth() <= 1),
     }
@@ -150,10 +157,12 @@ pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {
     lists(list, &call.method.to_string())
 }
 
-/// Whether `call` has a string literal for an argument. Such a `get` is not an array's, and its
-/// result's type may be known only from its later use.
-pub fn has_key(call: &ExprMethodCall) -> bool {
-    call.args
-        .iter()
-        .any(|it| matches!(it, syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })))
+/// Whether `call` may be one of a slice's [`PICKING`] methods. The result of another `get` may have a
+/// type that only its later use decides.
+pub fn is_picking(call: &ExprMethodCall) -> bool {
+    let is_position = |it: &Expr| !matches!(it, Expr::Lit(it) if matches!(it.lit, Lit::Str(_)));
+    match is_named("get get_mut", call) {
+        true => call.args.len() == 1 && is_position(&call.args[0]),
+        false => is_named(PICKING, call),
+    }
 }

@@ -158,7 +158,11 @@ impl HostCodeRewriter {
         let keepers = self.keepers_of_parameters(&function.sig);
         self.visit_block_mut(&mut function.block);
         keepers::surround(function, &keepers);
-        prologue.splice(..0, self.lender_declaration());
+        // The temporaries of the body's last expression may borrow the lender.
+        if let Some(lender) = self.lender_declaration() {
+            prologue.insert(0, lender);
+            rebinding::precede_block(&mut function.block, std::mem::take(&mut prologue));
+        }
         if self.changes > 0 {
             let (support, _) = support(Span::call_site());
             prologue.insert(0, parse_quote!(#[allow(unused_imports)] use #support::methods::*;));
@@ -335,7 +339,7 @@ impl HostCodeRewriter {
                 let outer = std::mem::replace(&mut self.is_async, true);
                 let lender = self.with_own_lender(|this| this.visit_block_mut(&mut task.block));
                 self.is_async = outer;
-                task.block.stmts.splice(..0, lender);
+                rebinding::precede_block(&mut task.block, Vec::from_iter(lender));
             }
             // A `break` may skip any part of a labelled block.
             Expr::Block(inner) if inner.label.is_some() => {

@@ -29,8 +29,10 @@ impl HostCodeRewriter {
         match self.names.mention(expr) {
             None if is_place(expr) && !is_name => {
                 let (outer, is_mutable) = (self.carried.len(), binds_mutably(patterns));
+                // A subscript of a result has checks of its own.
+                let is_indexed = matches!(peeled(expr), Expr::Index(_));
                 self.unserved(expr);
-                if has_slice && self.carried.len() > outer {
+                if has_slice && !is_indexed && self.carried.len() > outer {
                     let ((support, span), lender) = (support(expr.span()), self.lender());
                     let current = match is_mutable {
                         true => quote_spanned!(span=> *#support::served(&mut #expr, #lender)),

@@ -2,7 +2,7 @@
 
 use super::chains::Consumer;
 use super::mention::{Base, Mention};
-use super::serving::{has_raw, is_call, is_owners_call};
+use super::serving::{bare, has_raw, is_call, is_owners_call};
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::place::{identifiers, is_place, peeled};
@@ -205,8 +205,9 @@ impl HostCodeRewriter {
     fn copy_with(&mut self, place: &mut Expr, function: &str) {
         let (support, span) = support(place.span());
         let function = Ident::new(function, span);
-        let address = quote_spanned!(span=> #support::address(&raw const #place));
-        self.replace(place, quote_spanned!(span=> #support::#function(#address, #place)));
+        let (address, value) =
+            (quote_spanned!(span=> #support::address(&raw const #place)), bare(place));
+        self.replace(place, quote_spanned!(span=> #support::#function(#address, #value)));
     }
 
     /// An expression that moves `place`, which has no subscripts, into the runtime's `Taken`.

@@ -34,7 +34,9 @@ impl HostCodeRewriter {
             let value: Expr = parse_quote!(#support::element(#old, #lender));
             self.originals.note_rebinding(&value);
             self.changes += 1;
-            statements.push(parse_quote!(let #mutability #name = #value;));
+            // A guard may have been its only use.
+            statements
+                .push(parse_quote!(#[allow(unused_variables)] let #mutability #name = #value;));
         }
         statements
     }

@@ -33,9 +33,7 @@ impl HostCodeRewriter {
         let (receiver, is_evident) = (&call.receiver, mention.is_array || mention.is_section);
         let may_be_iterator = !is_evident && !mention.is_mapped && !mention.is_behind_reference;
         let reads_whole = is_named(READING_WHOLE, call)
-            || (is_named("concat join", call)
-                && !is_evident
-                && call.args.len() == usize::from(call.method == "join"))
+            || (call.method == "concat" && !is_evident && call.args.is_empty())
             || (is_named(COMPARING, call) && (mention.is_indexed || !may_be_iterator));
         if is_element
             && is_named(ON_NUMBERS, call)
@@ -67,10 +65,10 @@ impl HostCodeRewriter {
             }
         } else if reads_whole {
             self.read_whole_receiver(call, &mention);
-        } else if is_named(PICKING, call) && !has_key(call) {
+        } else if is_picking(call) {
             let is_mutable = call.method.to_string().ends_with("_mut");
             let lender = if is_mutable { self.lend(&mention) } else { self.lender() };
-            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).get(#lender)));
+            self.replace(expr, quote_spanned!(span=> #support::Item(#expr).picked(#lender)));
         } else if !self.changing_call(expr, &mention, is_followed) {
             self.other_call(expr, mention, is_followed);
         }
@@ -184,11 +182,17 @@ impl HostCodeRewriter {
             // If the receiver turns out to be a `&mut` to an array, it can be served after all.
             let is_borrowable = is_variable || !is_named(ON_NUMBERS, call);
             let ((_, span), receiver) = (support(call.method.span()), &call.receiver);
-            let is_served = is_named(CHANGING, call) && !self.names.is_captured(&mention.root);
+            let is_served = (is_named(CHANGING, call) || is_named(REPLACING, call))
+                && !self.names.is_captured(&mention.root);
+            let rows =
+                (call.method == "join" && call.args.len() == 1 && mention.is_typed).then(|| {
+                    let (support, _) = support(span);
+                    quote_spanned!(span=> #support::Whole(&#receiver).require_current_rows();)
+                });
             let effect = (is_served && is_borrowable)
                 .then(|| quote_spanned!(span=> (#receiver).__omp_changed();));
             self.call_on_whole(expr, mention);
-            return self.precede(expr, &effect.unwrap_or_default());
+            return self.precede(expr, &effect.or(rows).unwrap_or_default());
         } else if mention.is_writable == Some(false) {
             return self.read(&mut call.receiver);
         } else if mention.is_section {

@@ -7,7 +7,7 @@ use super::mention::{Base, Route};
 use super::methods::*;
 use super::names::AliasInfo;
 use super::serving::{
-    field_root, has_raw, is_call, is_mutable_call, is_owners_call, is_users_call,
+    bare, field_root, has_raw, is_call, is_mutable_call, is_owners_call, is_users_call,
 };
 use super::subscripts::type_probe;
 use super::token_paths::{TokenPath, field_paths};
@@ -162,7 +162,8 @@ impl HostCodeRewriter {
     pub(super) fn serve(&mut self, value: &mut Expr, places: &[Base]) {
         self.loans.extend_from_slice(places);
         let ((support, span), lender) = (support(value.span()), self.lender());
-        self.replace(value, quote_spanned!(span=> #support::Item(#value).get(#lender)));
+        let inner = bare(value);
+        self.replace(value, quote_spanned!(span=> #support::Item(#inner).get(#lender)));
     }
 }
 

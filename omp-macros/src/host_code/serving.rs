@@ -8,7 +8,7 @@ use super::mention::{Base, Route};
 use super::methods::is_owners_array;
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
-use crate::place::{is_place, peeled, peeled_mut};
+use crate::place::{is_place, peeled, peeled_mut, root_of};
 use crate::region::is_constructor;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
@@ -50,7 +50,12 @@ impl HostCodeRewriter {
             Expr::Path(_) => Some("served_variable"),
             Expr::Reference(borrow) => match peeled(&borrow.expr) {
                 Expr::Path(_) => Some("served_variable"),
-                place => is_place(place).then_some("served"),
+                // A `let` may extend the life of a temporary that is borrowed from.
+                place => {
+                    let is_lasting = root_of(place).is_some()
+                        || field_root(&mut place.clone()).is_some_and(|it| is_users_call(it));
+                    is_lasting.then_some("served")
+                }
             },
             other => (is_place(other) || is_call(other)).then_some("served"),
         };
@@ -134,7 +139,9 @@ impl HostCodeRewriter {
     /// Passes `value` through one of the runtime's serving functions.
     pub(super) fn wrap(&mut self, value: &mut Expr, function: &str) {
         let ((support, span), lender) = (support(value.span()), self.lender());
-        let (function, inner) = (Ident::new(function, span), without_parentheses(value));
+        let (function, inner) = (Ident::new(function, span), bare(value));
+        // The value may be a call that never returns.
+        let lender = quote_spanned!(span=> #[allow(unreachable_code)] #lender);
         self.replace(value, quote_spanned!(span=> #support::#function(#inner, #lender)));
     }
 
@@ -221,8 +228,8 @@ pub fn is_users_call(expr: &Expr) -> bool {
     }
 }
 
-/// Parentheses around an argument would be warned of.
-fn without_parentheses(value: &Expr) -> proc_macro2::TokenStream {
+/// `value` without its parentheses, of which rustc would warn around an argument.
+pub fn bare(value: &Expr) -> proc_macro2::TokenStream {
     match value {
         Expr::Paren(paren) => paren.expr.to_token_stream(),
         other => other.to_token_stream(),

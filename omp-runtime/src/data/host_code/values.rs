@@ -157,7 +157,7 @@ impl<'a, T> Item<&'a mut Vec<T>> {
 impl<'a, T: ?Sized> Item<Option<&'a T>> {
     #[inline(always)]
     #[track_caller]
-    pub fn get(self, _: &Lender) -> Option<&'a T> {
+    pub fn picked(self, _: &Lender) -> Option<&'a T> {
         Some(current(self.0?))
     }
 }
@@ -165,7 +165,7 @@ impl<'a, T: ?Sized> Item<Option<&'a T>> {
 impl<'a, T: ?Sized> Item<Option<&'a mut T>> {
     #[inline(always)]
     #[track_caller]
-    pub fn get(self, lender: &Lender) -> Option<&'a mut T> {
+    pub fn picked(self, lender: &Lender) -> Option<&'a mut T> {
         Some(lender.lent(self.0?))
     }
 }
@@ -186,9 +186,15 @@ impl<'a, T> Item<slice::IterMut<'a, T>> {
     }
 }
 
-pub trait AnyItem<T> {
+pub trait AnyItem<T>: Sized {
     #[track_caller]
     fn get(self, lender: &Lender) -> T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn picked(self, lender: &Lender) -> T {
+        self.get(lender)
+    }
 }
 
 impl<T> AnyItem<T> for Item<T> {
