@@ -3,12 +3,44 @@
 use crate::loops::{self, mix};
 use crate::script::{Action, LEN, Region, Statement, Step};
 use omp::prelude::*;
+use std::ops::Range;
 
 /// What a sequence has seen.
 pub type Log = Vec<String>;
 
 fn plain(values: &mut [u32], number: u32) {
     values.iter_mut().for_each(|value| *value = mix(*value, number));
+}
+
+fn section<'a>(values: &'a [u32], part: &Range<usize>) -> &'a [u32] {
+    &values[part.clone()]
+}
+
+fn element(values: &mut [u32], at: usize) -> &mut u32 {
+    &mut values[at]
+}
+
+fn every_other(values: &[u32]) -> impl Iterator<Item = &u32> {
+    values.iter().step_by(2)
+}
+
+fn every_other_mut(values: &mut [u32]) -> impl Iterator<Item = &mut u32> {
+    values.iter_mut().step_by(2)
+}
+
+/// Borrows that only plain code has seen being made.
+struct Held<'a> {
+    rest: &'a mut [u32],
+    first: &'a u32,
+}
+
+fn hold<'a>(a: &'a mut [u32], b: &'a [u32], at: usize) -> Held<'a> {
+    Held { rest: &mut a[at..], first: &b[0] }
+}
+
+#[target]
+fn total<'a>(items: impl IntoIterator<Item = &'a u32>) -> u32 {
+    items.into_iter().sum()
 }
 
 /// Defines a function that runs `steps`. `$last` is the end of the region.
@@ -58,6 +90,45 @@ macro_rules! block {
                             log.push($launch(crate::script::Loop::Mix, true, kept, $b, step).to_string());
                             kept[part.start] += kept[at];
                         }
+                        Action::Statement(Statement::Late) => {
+                            let mut last: &[u32] = &[0];
+                            for chunk in $a.chunks(at + 1) {
+                                log.push(format!("{} {}", last[0], last < chunk));
+                                last = chunk;
+                            }
+                        }
+                        Action::Statement(Statement::Stored) => {
+                            let mut rows = Vec::new();
+                            for chunk in $a.chunks_mut(at + 1) {
+                                rows.push(chunk);
+                            }
+                            log.push($launch(crate::script::Loop::Stride, true, rows[0], $b, step).to_string());
+                            rows[0][0] += 1;
+                            log.push(format!("{rows:?}"));
+                        }
+                        Action::Statement(Statement::Accessor) => {
+                            let row = section($a, &part);
+                            log.push(format!("{:?} {}", Some(row), section($b, &part)[0]));
+                        }
+                        Action::Statement(Statement::Element) => {
+                            let (to, from) = (element($a, at), element($b, part.start));
+                            *to = mix(to.wrapping_add(number), *from);
+                        }
+                        Action::Statement(Statement::Items) => {
+                            for (to, from) in every_other_mut($a).zip(every_other($b)) {
+                                *to = mix(*to, from + 1);
+                            }
+                        }
+                        Action::Statement(Statement::Drained) => {
+                            let items = every_other($a);
+                            log.push(format!("{} {:?}", items.sum::<u32>(), every_other($b).max()));
+                        }
+                        Action::Statement(Statement::Held) => {
+                            let held = hold($a, $b, at);
+                            held.rest[0] = mix(held.rest[0], held.first + 1);
+                            held.rest.reverse();
+                        }
+                        Action::Statement(Statement::Generic) => log.push(total(&$a[part]).to_string()),
                         Action::Statement(Statement::Return) if number % 4 == 0 => {
                             $($last)*
                             return Some($a.to_vec());

@@ -26,7 +26,7 @@ macro_rules! choices {
 choices! {
     /// A host statement.
     Statement: Read Assign Update Fill Copy Print Sum Walk Reverse Exchange Borrow Split Pick Escape
-        Return Plain;
+        Return Plain Late Stored Accessor Element Items Drained Held Generic;
     Loop: Mix Later Overwrite Stride Sum SumInto ScaleBy Bounded Kernels Serial Parallel;
     /// What maps the two arrays of a block.
     Region: None ToFrom From To Section Local;

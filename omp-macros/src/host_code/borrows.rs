@@ -6,7 +6,7 @@
 
 use super::chains::Consumer;
 use super::mention::{Base, Mention};
-use super::methods::{CUTS, ITERATOR_CUTS, VIEWS, is_named, is_owners_array, may_borrow};
+use super::methods::*;
 use super::names::AliasInfo;
 use super::places::Hoisted;
 use super::serving::{bare, has_raw, is_call};
@@ -39,6 +39,7 @@ fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo>
             reference: one.reference.filter(|_| one.reference == other.reference),
             is_item: one.is_item && other.is_item,
             is_shared_item: one.is_shared_item && other.is_shared_item,
+            is_served: one.is_served && other.is_served,
             is_chunk: one.is_chunk && other.is_chunk,
             is_typed: one.is_typed && other.is_typed,
         }),
@@ -201,14 +202,21 @@ impl HostCodeRewriter {
                     (Some(it), _) => {
                         (!it.is_typed && !it.is_array, !it.is_sequence && !it.is_array)
                     }
-                    (None, Expr::MethodCall(call)) => (!may_borrow(call), !may_borrow(call)),
+                    (None, Expr::MethodCall(call)) => {
+                        let is_std = may_borrow(call)
+                            || (is_of_iterators(call) && !is_named(SELECTING, call));
+                        (!may_borrow(call), !is_std)
+                    }
                     (None, Expr::Reference(borrow)) => {
                         let borrowed = self.names.mention(&borrow.expr);
                         (false, borrowed.is_none_or(|it| !it.is_sequence && !it.is_section))
                     }
                     (None, _) => (true, true),
                 };
-                self.iterated(expr, Consumer::LOOP);
+                self.iterated(
+                    expr,
+                    Consumer { is_spent: !(is_converted && is_iterable), ..Consumer::LOOP },
+                );
                 let (alias, (support, span)) =
                     (AliasInfo::borrowing(&self.carried[outer..]), support(expr.span()));
                 if is_typed_field {

@@ -7,6 +7,7 @@ use super::mention::{Base, Route};
 use super::methods::*;
 use super::names::AliasInfo;
 use super::places::names;
+use super::serving::has_raw;
 use super::shapes::{NUMBERS, is_array};
 use crate::place::peeled;
 use omp_syntax::builtin::lists;
@@ -173,6 +174,7 @@ impl HostCodeRewriter {
     /// Rewrites an argument of `mem::swap`, `replace` or `take`. `how` is the method of `WholeMut`
     /// to call.
     fn exchanged(&mut self, argument: &mut Expr, how: TokenStream) {
+        let carried = self.carried.len();
         let (mention, borrow) = match argument {
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
                 (self.place(&mut borrow.expr), quote!(#borrow))
@@ -187,7 +189,9 @@ impl HostCodeRewriter {
                 mention => (mention, quote!(&mut *#argument)),
             },
         };
-        if let Some(mention) = mention {
+        if mention.is_none() && has_raw(&self.carried[carried..]) {
+            self.wrap(argument, "exchanged");
+        } else if let Some(mention) = mention {
             // What is taken out may own arrays that no probe finds.
             self.carried.extend(mention.value().map(|it| Base { route: Route::Handed, ..it }));
             self.replace(argument, Self::about_to_be(&how, &borrow, &mention));

@@ -20,16 +20,20 @@ pub struct Consumer {
     pub is_followed: bool,
     /// Whether the expression uses up the iterator, so that its type may be changed.
     pub is_spent: bool,
+    /// Whether one item is returned, to be used in any way.
+    pub is_selected: bool,
 }
 
 impl Consumer {
-    pub const LOOP: Self = Self { is_followed: true, is_spent: true };
+    pub const LOOP: Self = Self { is_followed: true, is_spent: true, is_selected: false };
+    pub const READER: Self = Self { is_followed: false, ..Self::LOOP };
 
     /// The consumer of the receiver of `call`, if this one gets the call's result.
     pub fn before(self, call: &ExprMethodCall) -> Self {
         let is_any = |lists: &[&str]| is_any(lists, call);
         let is_followed = match is_any(&[ADAPTING, READING, LENDING]) {
-            true => self.is_followed,
+            // No row can be served once it is in a tuple.
+            true => self.is_followed && !(self.is_selected && is_any(&["enumerate zip"])),
             false => {
                 (has_closure(call) && is_of_iterators(call)) || is_any(&[SELECTING, PICKING, VIEWS])
             }
@@ -37,22 +41,11 @@ impl Consumer {
         let is_lazy = is_any(&[ADAPTING, OPENING, MAPPING, "scan"]);
         Self {
             is_followed,
-            is_spent: is_any(&[ITERATING, "next nth"]) || (is_lazy && self.is_spent),
+            is_spent: is_any(&[ITERATING, COMPARING, "next nth is_sorted"])
+                || (is_lazy && self.is_spent),
+            is_selected: is_any(&[SELECTING, "find"]) || (is_any(&[ADAPTING]) && self.is_selected),
         }
     }
-}
-
-fn is_any(lists: &[&str], call: &ExprMethodCall) -> bool {
-    lists.iter().any(|list| is_named(list, call))
-}
-
-fn has_closure(call: &ExprMethodCall) -> bool {
-    call.args.iter().any(|it| matches!(it, Expr::Closure(_)))
-}
-
-fn is_of_iterators(call: &ExprMethodCall) -> bool {
-    is_any(&[ITERATING, KEEPING_ITEMS, ADAPTING, SELECTING, OPENING], call)
-        || (has_closure(call) && is_any(&[SPENDING, FOLDING, MAPPING], call))
 }
 
 /// What the result of `call`, whose receiver is a tracked place, may borrow.
@@ -68,14 +61,22 @@ fn borrowed_from(call: &ExprMethodCall, mention: &Mention) -> Option<Base> {
     }
 }
 
+fn note_served(places: &mut [Base]) {
+    places
+        .iter_mut()
+        .filter(|it| it.route == Route::Handed)
+        .for_each(|it| it.route = Route::Served);
+}
+
 /// Updates how the result of `call` borrows a place that its receiver borrows.
 fn pass_through(call: &ExprMethodCall, place: &mut Base) {
     if is_any(&[READING, LENDING], call) || is_picking(call) {
         place.is_cut = !is_any(&["iter iter_mut par_iter par_iter_mut", PICKING], call);
-        if place.route == Route::Handed {
+        if matches!(place.route, Route::Handed | Route::Served) {
             place.route = Route::Items;
         }
-    } else if !is_of_iterators(call) {
+    } else if !is_of_iterators(call) || (place.route == Route::Served && is_named("flatten", call))
+    {
         place.route = Route::Handed;
     }
 }
@@ -103,9 +104,13 @@ impl HostCodeRewriter {
         let before = self.handed.len();
         self.method_arguments(call, mention.as_ref(), consumer);
         let is_handed = self.handed.len() > before;
+        let carried = self.carried.len();
         self.closures(call, mention.as_ref(), &borrowed, is_handed);
         if has_closure(call) && is_named(MAPPING, call) {
-            borrowed.retain(|it| it.route == Route::Handed);
+            borrowed.retain(|it| it.route == Route::Handed && call.method != "map");
+            if call.method == "map" {
+                note_served(&mut self.carried[carried..]);
+            }
         }
         borrowed.iter_mut().for_each(|place| pass_through(call, place));
         if let Some(mention) = mention.filter(|_| !is_named(NEUTRAL, call)) {
@@ -128,15 +133,16 @@ impl HostCodeRewriter {
     ) {
         // A method of slices has served the elements. An unknown one may pass any array.
         let is_raw = match is_of_iterators(call) {
-            true => has_raw(borrowed),
+            true => borrowed.iter().any(|it| it.route == Route::Handed),
             false => !is_any(&[READING, LENDING, CHANGING, RESIZING], call),
         };
         let sources = receiver.and_then(|it| it.items(true)).into_iter().chain(borrowed.to_vec());
         let items = AliasInfo::borrowing(&Vec::from_iter(sources));
-        let has_state = is_named(FOLDING, call);
+        let (has_state, is_iterator) = (is_named(FOLDING, call), is_of_iterators(call));
         let passed = |from_last| match is_raw || is_handed {
             true => Some(AliasInfo::default()),
             false if from_last > 0 && has_state => None,
+            false if is_iterator => items,
             false => items.map(|it| AliasInfo { is_item: true, ..it }),
         };
         call.args.iter_mut().for_each(|argument| self.closure(argument, &passed, true));
@@ -177,7 +183,7 @@ impl HostCodeRewriter {
             self.replace(&mut call.receiver, resized);
         } else if is_read {
             self.loans.extend_from_slice(&borrowed);
-            self.wrap(&mut call.receiver, "served");
+            self.opened(&mut call.receiver);
         } else if has_raw(&borrowed) && call.method == "into_iter" {
             self.serve(&mut call.receiver, &borrowed);
         } else if has_raw(&borrowed) && call.method == "map" {
@@ -198,11 +204,12 @@ impl HostCodeRewriter {
     pub(super) fn source_of_items(&mut self, items: &mut Expr, consumer: Consumer) -> Vec<Base> {
         let is_users = self.may_be_users_iterator(items);
         self.consumer = consumer;
-        let borrowed = self.borrowing(items);
+        let mut borrowed = self.borrowing(items);
         let is_unseen =
             is_users.is_some_and(|is_named_as_std| is_named_as_std || has_raw(&borrowed));
         if is_unseen && consumer.is_spent && !borrowed.is_empty() && !self.is_in_header {
             self.serve_items(items, consumer.is_followed);
+            note_served(&mut borrowed);
         }
         borrowed
     }
@@ -214,17 +221,17 @@ impl HostCodeRewriter {
         let is_sequence = self.names.mention(&call.receiver).is_some_and(|it| it.is_sequence);
         match () {
             _ if is_named("iter iter_mut", call) => (!is_sequence).then_some(true),
-            _ if is_named("into_iter unwrap expect", call) => Some(false),
+            _ if is_named("into_iter unwrap expect flatten flat_map", call) => Some(false),
             _ if is_of_iterators(call) || may_borrow(call) => None,
             _ => Some(false),
         }
     }
 
     fn serve_items(&mut self, items: &mut Expr, is_followed: bool) {
-        let ((support, span), lender) = (support(items.span()), self.lender());
+        let (support, span) = support(items.span());
         let iterator = bare(items);
         let served = quote_spanned!(span=>
-            #support::Iterated(#iterator).classified().served(#is_followed, #lender)
+            #support::Iterated(#iterator).classified().served(#is_followed)
         );
         self.replace(items, served);
     }
@@ -250,8 +257,10 @@ impl HostCodeRewriter {
             match is_named(USING_ARGUMENTS, call) {
                 true if is_named(ITERATING_ARGUMENTS, call) => {
                     let is_followed = consumer.is_followed && is_named(ADAPTING, call);
-                    let is_spent = consumer.is_spent;
-                    self.iterated(&mut call.args[position], Consumer { is_followed, is_spent })
+                    self.iterated(&mut call.args[position], Consumer { is_followed, ..consumer })
+                }
+                true if is_named(COMPARING, call) && is_call(&call.args[position]) => {
+                    self.iterated(&mut call.args[position], Consumer::READER)
                 }
                 true if !self.is_named_later(&call.args, position) => {
                     self.served(&mut call.args[position])

@@ -252,7 +252,7 @@ impl HostCodeRewriter {
 fn consumer_of_source(chain: &Expr, consumer: Consumer) -> Consumer {
     match peeled(chain) {
         Expr::MethodCall(call) if call.method == "extend" && !call.args.is_empty() => {
-            consumer_of_source(&call.args[0], Consumer { is_followed: false, is_spent: true })
+            consumer_of_source(&call.args[0], Consumer::READER)
         }
         Expr::MethodCall(call) => consumer_of_source(&call.receiver, consumer.before(call)),
         _ => consumer,

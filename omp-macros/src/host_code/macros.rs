@@ -1,6 +1,7 @@
 //! Rewrites macro calls that name a place which may be present.
 
 use super::mention::Base;
+use super::operands::Reading;
 use super::token_paths::field_paths;
 use super::uses::PLAIN_MACROS;
 use super::{HostCodeRewriter, fields, support};
@@ -50,9 +51,11 @@ impl HostCodeRewriter {
                     });
                 }
             } else {
-                let reads_fields =
-                    matches!(known.kind, MacroKind::Compare { .. }) || has_debug(call);
-                known.operands_mut().into_iter().for_each(|it| self.operand(it, reads_fields));
+                let reading = match known.kind {
+                    MacroKind::Compare { .. } => Reading::Comparison,
+                    _ => reading_of(call),
+                };
+                known.operands_mut().into_iter().for_each(|it| self.operand(it, reading));
             }
             return Some(known.to_macro().tokens);
         }
@@ -97,8 +100,8 @@ impl HostCodeRewriter {
     }
 
     fn message(&mut self, message: &mut Message) {
-        let reads_fields = has_debug(&message.format);
-        message.arguments.iter_mut().for_each(|(_, value)| self.operand(value, reads_fields));
+        let reading = reading_of(&message.format);
+        message.arguments.iter_mut().for_each(|(_, value)| self.operand(value, reading));
     }
 
     /// The calls that lend an unknown macro the arrays that it names, since it may do anything with
@@ -171,9 +174,13 @@ impl HostCodeRewriter {
     }
 }
 
-/// Whether a format string in `tokens` has a `Debug` placeholder.
-fn has_debug(tokens: &impl ToTokens) -> bool {
-    tokens.to_token_stream().to_string().contains("?}")
+/// How the format string in `tokens` reads its arguments.
+fn reading_of(tokens: &impl ToTokens) -> Reading {
+    if tokens.to_token_stream().to_string().contains("?}") {
+        Reading::Debug
+    } else {
+        Reading::Display
+    }
 }
 
 /// The delimited arguments of each macro in `code` that is not one of std's.

@@ -9,6 +9,8 @@ use syn::{Expr, Member};
 pub enum Route {
     /// The value may point at stale elements.
     Handed,
+    /// It yields or holds served values, but plain code may have built those from stale ones.
+    Served,
     /// It holds current elements, or iterates over them, but those may own arrays that are stale.
     Items,
     /// The same, through `&`.

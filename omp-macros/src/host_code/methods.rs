@@ -166,3 +166,17 @@ pub fn is_picking(call: &ExprMethodCall) -> bool {
         false => is_named(PICKING, call),
     }
 }
+
+pub fn is_any(lists: &[&str], call: &ExprMethodCall) -> bool {
+    lists.iter().any(|list| is_named(list, call))
+}
+
+pub fn has_closure(call: &ExprMethodCall) -> bool {
+    call.args.iter().any(|it| matches!(it, Expr::Closure(_)))
+}
+
+/// Whether `call` may be a method of iterators or options.
+pub fn is_of_iterators(call: &ExprMethodCall) -> bool {
+    is_any(&[ITERATING, KEEPING_ITEMS, ADAPTING, SELECTING, OPENING], call)
+        || (has_closure(call) && is_any(&[SPENDING, FOLDING, MAPPING], call))
+}

@@ -35,6 +35,7 @@ mod items;
 mod keepers;
 pub mod launch;
 mod lines;
+mod lookahead;
 mod loops;
 mod macros;
 mod mention;
@@ -59,14 +60,15 @@ pub use originals::Originals;
 
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
-use crate::place::{FieldPath, identifiers, is_assigning, peeled};
+use crate::place::{FieldPath, identifiers, is_assigning};
 use chains::Consumer;
+use lookahead::Lookahead;
 use mention::Base;
 use names::{AliasInfo, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ItemFn, Lit, Stmt, parse_quote};
+use syn::{BinOp, Expr, FnArg, ItemFn, Pat, PatType, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
@@ -95,6 +97,7 @@ pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
 #[derive(Default)]
 struct HostCodeRewriter {
     names: Names,
+    lookahead: Lookahead,
     /// The places that this pass has lent, and those that the first pass lent.
     loans: Vec<Base>,
     known_loans: Vec<Base>,
@@ -110,7 +113,7 @@ struct HostCodeRewriter {
     /// What becomes of the items of the call that is rewritten next.
     consumer: Consumer,
     /// The patterns that the condition being rewritten has bound, with what is known of them.
-    conditions: Vec<(syn::Pat, Option<AliasInfo>)>,
+    conditions: Vec<(Pat, Option<AliasInfo>)>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
@@ -150,6 +153,15 @@ impl HostCodeRewriter {
                 prologue.push(parse_quote!(#support::Lender::scalar(#lender, &mut *#name);));
             } else if name != "self" {
                 prologue.push(parse_quote!(let #name = &*#support::scalar(#name);));
+            }
+        }
+        self.lookahead = Lookahead::of(&function.block);
+        for parameter in &function.sig.inputs {
+            if let FnArg::Typed(PatType { pat, attrs, .. }) = parameter
+                && matches!(&**pat, Pat::Ident(it) if self.lookahead.is_matched(&it.ident))
+                && attrs.is_empty()
+            {
+                prologue.extend(self.rebindings(pat, Some(AliasInfo::default())));
             }
         }
         self.is_unsafe =
@@ -240,19 +252,6 @@ impl HostCodeRewriter {
             && (self.changes > changes || self.loops_in_region.is_some() || self.copied.is_some())
         {
             lines::keep(expr, start);
-        }
-    }
-
-    fn comparison(&mut self, syn::ExprBinary { left, op, right, .. }: &mut syn::ExprBinary) {
-        let may_be_arrays = !is_number(left) && !is_number(right);
-        let is_last =
-            FieldPath::of(right).is_some() || matches!(peeled(right), Expr::Path(_) | Expr::Lit(_));
-        for (operand, is_last) in [(left, is_last), (right, true)] {
-            match op {
-                _ if !may_be_arrays => self.number(operand),
-                BinOp::Eq(_) | BinOp::Ne(_) => self.compared(operand, is_last),
-                _ => self.ordered(operand, is_last),
-            }
         }
     }
 
@@ -350,16 +349,6 @@ impl HostCodeRewriter {
             Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
             _ => visit_mut::visit_expr_mut(self, expr),
         }
-    }
-}
-
-/// Whether the syntax shows `operand` to be a number.
-fn is_number(operand: &Expr) -> bool {
-    match peeled(operand) {
-        Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_)),
-        Expr::Cast(_) => true,
-        Expr::MethodCall(call) => call.method == "len",
-        _ => false,
     }
 }
 

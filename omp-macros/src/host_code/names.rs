@@ -20,6 +20,8 @@ pub struct AliasInfo {
     pub reference: Option<bool>,
     /// Whether it is an element that was brought up to date when it was borrowed.
     pub is_item: bool,
+    /// Whether it was served as a whole, so that only its parts may refer to stale elements.
+    pub is_served: bool,
     /// Whether it came from `iter` or the like, so that nothing can be written through it.
     pub is_shared_item: bool,
     /// Whether it may be a chunk that was brought up to date when it was cut.
@@ -32,10 +34,13 @@ impl AliasInfo {
     /// What is known of a variable whose value may borrow these places.
     pub fn borrowing(places: &[Base]) -> Option<Self> {
         let is_shared_item = places.iter().all(|place| place.route == Route::SharedItems);
-        let is_item = places.iter().all(|place| place.route != Route::Handed);
+        let is_item =
+            places.iter().all(|place| !matches!(place.route, Route::Handed | Route::Served));
+        let is_served = places.iter().all(|place| place.route != Route::Handed);
         let is_chunk = places.iter().any(|place| place.is_cut);
         let is_typed = places.iter().all(|place| place.is_typed);
-        let alias = Self { is_item, is_shared_item, is_chunk, is_typed, ..Self::default() };
+        let alias =
+            Self { is_item, is_served, is_shared_item, is_chunk, is_typed, ..Self::default() };
         (!places.is_empty()).then_some(alias)
     }
 

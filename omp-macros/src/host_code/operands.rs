@@ -1,13 +1,14 @@
 //! Rewrites operands that are formatted or compared, and so are read whole through a brief borrow.
 
 use super::mention::Mention;
-use super::serving::is_owners_call;
+use super::serving::{has_raw, is_call, is_owners_call};
+use super::token_paths::{TokenPath, field_paths};
 use super::{HostCodeRewriter, fields, support};
-use crate::place::{is_place, peeled};
-use proc_macro2::TokenStream;
+use crate::place::{FieldPath, is_place, peeled, root_of};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Expr;
 use syn::spanned::Spanned;
+use syn::{BinOp, Expr, Lit};
 
 /// The place `value`, once the runtime has checked that no struct in it owns a stale array. It looks
 /// through `pointers` layers, whose types rustc must know.
@@ -17,57 +18,82 @@ pub fn without_stale_fields(value: &impl ToTokens, pointers: usize) -> TokenStre
     quote_spanned!(span=> (*#support::Enclosing::new(&#value)#(#pointees)*.checked()))
 }
 
+/// Whether `place` is a variable or what one points at, and so no stale element.
+fn is_bound(place: &Expr, mention: &Mention) -> bool {
+    let is_variable = mention.base.depth() == 0 && !mention.is_indexed;
+    let is_pointee = matches!(peeled(place), Expr::Unary(_));
+    is_variable && !mention.is_mapped && !(is_pointee && mention.is_behind_reference)
+}
+
+/// How an operand is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// By `Display`, which is never derived and seldom shows a struct's arrays.
+    Display,
+    Debug,
+    /// By a comparison, whose other side may decide the operand's type.
+    Comparison,
+}
+
 impl HostCodeRewriter {
-    /// Rewrites a formatted operand. `reads_fields` is false for `Display`, which is never derived
-    /// and seldom shows a struct's arrays.
-    pub(super) fn operand(&mut self, expr: &mut Expr, reads_fields: bool) {
+    /// Rewrites an operand that may be borrowed.
+    pub(super) fn operand(&mut self, expr: &mut Expr, reading: Reading) {
         if let Expr::Reference(borrow) = expr
             && borrow.mutability.is_none()
         {
-            return self.operand(&mut borrow.expr, reads_fields);
+            return self.operand(&mut borrow.expr, reading);
         }
         let (support, span) = support(expr.span());
         let Some(mention) = self.names.mention(expr) else {
-            return self.untracked_operand(expr, reads_fields);
+            return self.untracked_operand(expr, reading);
         };
         self.subscripts(expr);
-        let is_variable = matches!(peeled(expr), Expr::Path(_));
         if !mention.holds.is_empty() {
             self.read_whole(expr, &mention);
         } else if self.element(expr).is_some() || (mention.is_indexed && !mention.is_mapped) {
             self.read(expr);
+        } else if is_bound(expr, &mention) {
+            let current = match mention.is_typed {
+                true => quote_spanned!(span=> (*#support::Whole(&#expr).variable())),
+                false => quote_spanned!(span=> (*#support::inspected_pointee(&#expr))),
+            };
+            self.replace(expr, current);
         } else if mention.is_typed {
             self.replace(expr, quote_spanned!(span=> (*#support::Whole(&#expr).operand())));
-        } else if !is_variable && mention.may_point_at_stale {
+        } else if mention.may_point_at_stale {
             self.replace(expr, quote_spanned!(span=> (*#support::inspected(&#expr))));
         }
         let value = expr.to_token_stream();
-        self.inspect(expr, value, &mention, reads_fields);
+        self.inspect(expr, value, &mention, reading);
     }
 
     /// Replaces `expr` by the place `value`, whose own bytes are current, with current values in the
     /// arrays that it leads to.
-    pub(super) fn inspect(
+    fn inspect(
         &mut self,
         expr: &mut Expr,
         value: TokenStream,
         mention: &Mention,
-        reads_fields: bool,
+        reading: Reading,
     ) {
         if mention.may_lead_to_arrays() || !mention.is_typed {
             let (support, span) = support(expr.span());
             let mut value = quote_spanned!(span=> (*#support::inspected_variable(&#value)));
-            if reads_fields {
+            if reading != Reading::Display {
                 value = without_stale_fields(&value, if mention.is_typed { 2 } else { 0 });
             }
             self.replace(expr, value);
         }
     }
 
-    fn untracked_operand(&mut self, expr: &mut Expr, reads_fields: bool) {
+    fn untracked_operand(&mut self, expr: &mut Expr, reading: Reading) {
         if !is_place(expr) {
             let outer = self.carried.len();
-            self.served(expr);
+            let is_result = is_call(expr);
+            self.served_whole(expr);
+            if is_result && reading == Reading::Debug && has_raw(&self.carried[outer..]) {
+                self.opened(expr);
+            }
             return self.carried.truncate(outer);
         }
         let is_owners = matches!(peeled(expr), Expr::Unary(it) if is_owners_call(&it.expr));
@@ -77,7 +103,30 @@ impl HostCodeRewriter {
                 true => quote_spanned!(span=> (*#support::Whole(&#expr).operand())),
                 false => quote_spanned!(span=> (*#support::inspected(&#expr))),
             };
-            self.replace(expr, if reads_fields { without_stale_fields(&value, 0) } else { value });
+            self.replace(
+                expr,
+                if reading != Reading::Display { without_stale_fields(&value, 0) } else { value },
+            );
+        }
+    }
+
+    pub(super) fn comparison(
+        &mut self,
+        syn::ExprBinary { left, op, right, .. }: &mut syn::ExprBinary,
+    ) {
+        let may_be_arrays = !is_number(left) && !is_number(right);
+        let is_last =
+            FieldPath::of(right).is_some() || matches!(peeled(right), Expr::Path(_) | Expr::Lit(_));
+        // Numbers are compared by value, so the right side may change the left one's variable.
+        let is_changed = !is_last && root_of(left).is_some_and(|root| may_change(right, root));
+        let may_be_arrays =
+            may_be_arrays && (!is_changed || matches!(op, BinOp::Eq(_) | BinOp::Ne(_)));
+        for (operand, is_last) in [(left, is_last), (right, true)] {
+            match op {
+                _ if !may_be_arrays => self.number(operand),
+                BinOp::Eq(_) | BinOp::Ne(_) => self.compared(operand, is_last),
+                _ => self.ordered(operand, is_last),
+            }
         }
     }
 
@@ -85,7 +134,7 @@ impl HostCodeRewriter {
     /// comparison.
     ///
     /// A field may be packed, and a comparison of numbers doesn't borrow it, so neither may we.
-    pub(super) fn compared(&mut self, expr: &mut Expr, is_last: bool) {
+    fn compared(&mut self, expr: &mut Expr, is_last: bool) {
         let is_field = matches!(peeled(expr), Expr::Field(_));
         let mention = self.names.mention(expr);
         match mention.filter(|it| !it.is_array || it.is_indexed) {
@@ -98,7 +147,7 @@ impl HostCodeRewriter {
                 }
                 let field = match is_last {
                     true => fields::aligned(expr),
-                    false if is_element || !mention.is_behind_reference => return,
+                    false if is_element => return,
                     false => quote!(#expr),
                 };
                 let field = match mention.is_pointed_at(expr) || mention.is_indexed {
@@ -107,10 +156,10 @@ impl HostCodeRewriter {
                         quote_spanned!(span=> (*#support::Whole(&#field).operand()))
                     }
                     true => quote_spanned!(span=> (*#support::inspected(&#field))),
-                    false => field,
+                    false => quote_spanned!(span=> (*#support::inspected_pointee(&#field))),
                 };
                 self.replace(expr, field.clone());
-                self.inspect(expr, field, &mention, true);
+                self.inspect(expr, field, &mention, Reading::Comparison);
             }
             None if is_field && self.names.mention(expr).is_none() => {
                 if !self.borrowing(expr).is_empty() && fields::element_of(expr).is_none() {
@@ -118,31 +167,52 @@ impl HostCodeRewriter {
                     self.replace(expr, quote_spanned!(span=> (*#support::inspected(&#expr))));
                 }
             }
-            _ => self.operand(expr, true),
+            _ => self.operand(expr, Reading::Comparison),
         }
     }
 
     /// Like [`Self::compared`], for `<` and the like. A variable is nearly always a number there, so it
     /// gets only the checks that compile to nothing for one.
-    pub(super) fn ordered(&mut self, expr: &mut Expr, is_last: bool) {
+    fn ordered(&mut self, expr: &mut Expr, is_last: bool) {
         let is_local = |it: &Mention| !it.is_array && !it.is_mapped && it.holds.is_empty();
         match self.names.mention(expr).filter(is_local) {
-            Some(mention) if matches!(peeled(expr), Expr::Path(_)) => {
-                let value = expr.to_token_stream();
-                self.inspect(expr, value, &mention, false);
+            Some(mention) if is_bound(expr, &mention) => {
+                let (support, span) = support(expr.span());
+                self.replace(expr, quote_spanned!(span=> (*#support::inspected_pointee(&#expr))));
             }
             _ => self.compared(expr, is_last),
         }
     }
 
     /// Rewrites an operand that is compared with what is evidently a number.
-    pub(super) fn number(&mut self, expr: &mut Expr) {
+    fn number(&mut self, expr: &mut Expr) {
         match self.names.mention(expr) {
             Some(mention) if mention.is_indexed || mention.is_mapped => self.compared(expr, false),
             Some(mention) if mention.is_behind_reference || !mention.is_pointed_at(expr) => {}
+            Some(mention) if is_bound(expr, &mention) => {}
             Some(_) => self.compared(expr, true),
             None if is_place(expr) => _ = self.borrowing(expr),
             None => self.scalar(expr),
         }
+    }
+}
+
+/// Whether `operand` calls a method of the variable `root`, or passes it to a call mutably.
+fn may_change(operand: &Expr, root: &Ident) -> bool {
+    let tokens = operand.to_token_stream();
+    let is_receiver = |it: &TokenPath| {
+        it.has_method() && matches!(&it.place, Expr::Path(it) if it.path.is_ident(root))
+    };
+    tokens.to_string().contains(&format!("mut {root}"))
+        || field_paths(tokens).iter().any(is_receiver)
+}
+
+/// Whether the syntax shows `operand` to be a number.
+fn is_number(operand: &Expr) -> bool {
+    match peeled(operand) {
+        Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_)),
+        Expr::Cast(_) => true,
+        Expr::MethodCall(call) => call.method == "len",
+        _ => false,
     }
 }

@@ -1,16 +1,18 @@
 //! Rewrites the values that patterns are matched against.
 
+use super::chains::Consumer;
 use super::mention::{Base, Mention};
 use super::names::{AliasInfo, is_plain_name};
-use super::serving::{has_raw, is_call};
+use super::serving::{has_raw, is_call, is_owners_call};
 use super::shapes::pointee;
 use super::{HostCodeRewriter, support};
 use crate::place::{is_place, peeled};
 use crate::variables::bindings;
+use proc_macro2::Ident;
 use quote::quote_spanned;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Expr, Member, Pat, parse_quote};
+use syn::{Block, Expr, Member, Pat, Stmt, parse_quote};
 
 impl HostCodeRewriter {
     /// Rewrites the scrutinee of `patterns`. Returns what is known of their bindings, if those may
@@ -24,6 +26,12 @@ impl HostCodeRewriter {
     fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
         let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
         let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
+        if let [Pat::Ident(variable)] = patterns
+            && is_name
+            && self.served_for_later(expr, &variable.ident)
+        {
+            return None;
+        }
         let reads = patterns.iter().any(|pattern| reads_elements(pattern));
         let has_slice = patterns.iter().any(|pattern| has_slice(pattern));
         match self.names.mention(expr) {
@@ -59,9 +67,7 @@ impl HostCodeRewriter {
                 }
                 return mention.may_lead_to_arrays().then(|| AliasInfo::typed(mention.is_typed));
             }
-            _ if is_name
-                && (is_erased || matches!(peeled(expr), Expr::Tuple(_) | Expr::Array(_))) =>
-            {
+            _ if is_name && (is_erased || is_aggregate(expr)) => {
                 self.served(expr);
                 return None;
             }
@@ -71,6 +77,8 @@ impl HostCodeRewriter {
         let mention = self.place(expr)?;
         let is_mutable = binds_mutably(patterns);
         let is_read = mention.is_indexed || reads;
+        // Nothing can be moved out of a pointer, and a variable that isn't `mut` is seldom an owner.
+        let is_copied = is_slice(patterns) && !mention.is_variable_mutable;
         let alias = AliasInfo {
             is_item: !mention.may_point_at_stale && !mention.is_mapped && mention.holds.is_empty(),
             ..AliasInfo::typed(mention.is_typed)
@@ -96,11 +104,24 @@ impl HostCodeRewriter {
             self.read(expr);
         } else if has_slice && matches!(expr, Expr::Path(_)) && is_slice(patterns) {
             self.reborrowed(expr);
-        } else if mention.may_point_at_stale && copies_only(patterns) {
+        } else if mention.may_point_at_stale && (is_copied || copies_only(patterns)) {
             let (support, span) = support(expr.span());
             self.replace(expr, quote_spanned!(span=> *#support::inspected(&#expr)));
         }
         mention.may_lead_to_arrays().then_some(alias)
+    }
+
+    /// Serves the value of a variable now, if a later use of it needs that. Returns whether it does.
+    fn served_for_later(&mut self, value: &mut Expr, name: &Ident) -> bool {
+        if self.lookahead.is_matched(name) && !is_place(value) {
+            self.served_whole(value);
+        } else if self.lookahead.is_drained(name) && is_call(value) && !is_owners_call(value) {
+            let borrowed = self.source_of_items(value, Consumer::READER);
+            self.carried.extend(borrowed);
+        } else {
+            return false;
+        }
+        true
     }
 
     /// Serves a variable that a slice pattern is matched against, without moving a `&mut` out of it.
@@ -108,6 +129,17 @@ impl HostCodeRewriter {
         let ((support, span), lender) = (support(variable.span()), self.lender());
         let value = quote_spanned!(span=> (#variable).__omp_value());
         self.replace(variable, quote_spanned!(span=> #support::served(#value, #lender)));
+    }
+}
+
+/// Whether the value is a tuple or an array, whose parts no function can serve later.
+fn is_aggregate(value: &Expr) -> bool {
+    let ends_in_one = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(it, None)) if is_aggregate(it));
+    match peeled(value) {
+        Expr::Block(inner) => ends_in_one(&inner.block),
+        Expr::If(branch) => ends_in_one(&branch.then_branch),
+        Expr::Match(choice) => choice.arms.iter().any(|arm| is_aggregate(&arm.body)),
+        other => matches!(other, Expr::Tuple(_) | Expr::Array(_)),
     }
 }
 
@@ -120,7 +152,7 @@ fn is_slice(patterns: &[&Pat]) -> bool {
     patterns.iter().any(|it| matches!(it, Pat::Slice(_)))
 }
 
-fn has_slice(pattern: &Pat) -> bool {
+pub fn has_slice(pattern: &Pat) -> bool {
     struct Finder(bool);
 
     impl Visit<'_> for Finder {

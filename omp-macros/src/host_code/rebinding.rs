@@ -31,7 +31,9 @@ impl HostCodeRewriter {
                 None => quote!(#name),
             };
             let ((support, _), lender) = (support(name.span()), self.lender());
-            let value: Expr = parse_quote!(#support::element(#old, #lender));
+            let serve =
+                if self.lookahead.is_matched(name) { quote!(served) } else { quote!(element) };
+            let value: Expr = parse_quote!(#support::#serve(#old, #lender));
             self.originals.note_rebinding(&value);
             self.changes += 1;
             // A guard may have been its only use.
@@ -50,6 +52,7 @@ impl HostCodeRewriter {
         is_deep: bool,
     ) -> Vec<Stmt> {
         let (original, mut statements) = (pattern.clone(), Vec::new());
+        let alias = alias.filter(|it| !(it.is_served && is_whole(pattern)));
         if alias.is_some_and(|it| !it.is_item && !it.is_array) && !self.is_in_header {
             self.defer_reads(pattern, is_deep, &mut statements);
         }
@@ -73,6 +76,16 @@ impl HostCodeRewriter {
             }
             _ => {}
         }
+    }
+}
+
+/// Whether `pattern` takes no tuple or struct apart.
+fn is_whole(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Type(syn::PatType { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {
+            is_whole(pat)
+        }
+        other => matches!(other, Pat::Ident(_) | Pat::Wild(_)),
     }
 }
 

@@ -39,7 +39,7 @@ pub fn is_owners_call(expr: &Expr) -> bool {
 }
 
 pub fn has_raw(places: &[Base]) -> bool {
-    places.iter().any(|it| it.route == Route::Handed)
+    places.iter().any(|it| matches!(it.route, Route::Handed | Route::Served))
 }
 
 impl HostCodeRewriter {
@@ -143,6 +143,31 @@ impl HostCodeRewriter {
         // The value may be a call that never returns.
         let lender = quote_spanned!(span=> #[allow(unreachable_code)] #lender);
         self.replace(value, quote_spanned!(span=> #support::#function(#inner, #lender)));
+    }
+
+    /// Serves a value whose type rustc knows, and so also what a `Result` or a tuple holds.
+    pub(super) fn opened(&mut self, value: &mut Expr) {
+        let ((support, span), lender, inner) = (support(value.span()), self.lender(), bare(value));
+        self.replace(value, quote_spanned!(span=> #support::Item(#inner).opened(#lender)));
+    }
+
+    /// Like [`Self::served`], for a value that is about to be read whole. If it is a struct literal or a
+    /// constructor, its fields are served too, and not handed to it.
+    pub(super) fn served_whole(&mut self, value: &mut Expr) {
+        match peeled_mut(value) {
+            Expr::Struct(record) if record.rest.is_none() => {
+                for field in &mut record.fields {
+                    self.served_whole(&mut field.expr);
+                    if !matches!(field.expr, Expr::Path(_)) {
+                        field.colon_token.get_or_insert_default();
+                    }
+                }
+            }
+            Expr::Call(call) if is_constructor(&call.func) => {
+                call.args.iter_mut().for_each(|field| self.served_whole(field))
+            }
+            _ => self.served(value),
+        }
     }
 
     /// Serves the result of `device()` or `device_mut()`, which may be any device type.

@@ -28,6 +28,10 @@ impl TokenPath {
         self.method.as_ref().is_some_and(|name| lists(OF_OWNERS, name))
     }
 
+    pub fn has_method(&self) -> bool {
+        self.method.is_some()
+    }
+
     /// Whether a subscript or a slice's method follows it.
     pub fn is_array(&self) -> bool {
         let of_slices = [READING, PICKING, REPLACING, CHANGING, LENDING];

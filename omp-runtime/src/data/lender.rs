@@ -8,6 +8,7 @@ use crate::observe::Scope;
 use crate::range_set::{RangeSet, hull};
 use omp_backend::Mutex;
 use omp_plan::Footprint;
+use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -21,13 +22,21 @@ pub struct Lender {
     /// Whether this lender belongs to a `Mapped` or a `Resident`.
     is_owners: bool,
     has_loans: AtomicBool,
-    loans: Mutex<Vec<(Weak<PresentEntry>, RangeSet)>>,
+    /// Whether `loans` has ever been used. Dropping a lender tests only this, so that the optimizer
+    /// can remove one that never lends.
+    has_lent: AtomicBool,
+    loans: ManuallyDrop<Mutex<Vec<(Weak<PresentEntry>, RangeSet)>>>,
 }
 
 impl Lender {
     #[inline(always)]
     pub const fn new() -> Self {
-        Self { is_owners: false, has_loans: AtomicBool::new(false), loans: Mutex::new(Vec::new()) }
+        Self {
+            is_owners: false,
+            has_loans: AtomicBool::new(false),
+            has_lent: AtomicBool::new(false),
+            loans: ManuallyDrop::new(Mutex::new(Vec::new())),
+        }
     }
 
     pub(super) fn of_owner() -> Self {
@@ -94,6 +103,7 @@ impl Lender {
                 Some((_, lent)) => new.iter().for_each(|range| lent.insert(range)),
                 None => loans.push((entry, new)),
             }
+            self.has_lent.store(true, Release);
             self.has_loans.store(true, Release);
         }
         mirror::release_retained(&part.addresses);
@@ -124,14 +134,19 @@ impl Lender {
         });
         self.has_loans.store(!loans.is_empty(), Release);
     }
+
+    #[cold]
+    fn release(&mut self) {
+        self.take_all_back();
+        drop(mem::take(&mut *self.loans));
+    }
 }
 
 impl Drop for Lender {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        // Not an atomic load, so that the optimizer can remove a lender that never lends.
-        if *self.has_loans.get_mut() {
-            self.take_all_back();
+        if *self.has_lent.get_mut() {
+            self.release();
         }
     }
 }

@@ -85,6 +85,14 @@ impl Target {
                     (value.as_ptr(), target, None)
                 }
             }
+            Layer::Iterator(element, _) => {
+                let size = size_of_named(element).filter(|&size| size > 0)?;
+                // SAFETY: the slot holds an iterator over elements that have a size, so it is a pair
+                // of pointers. They are copied, which keeps any permission to write.
+                let [start, end] = unsafe { slot.cast::<[*mut u8; 2]>().read() };
+                let (start, end) = (start.min(end), start.max(end));
+                (start, element, Some((end.addr() - start.addr()) / size))
+            }
             _ => return None,
         };
         let (size, is_array) = (size_of_named(element)?, count.is_some());
@@ -162,11 +170,12 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
         // SAFETY: the slot holds a valid value of that type.
         let target = unsafe { Target::behind(slot, pointers.element) }.map(Target::flattened);
         let Some(target) = target.filter(|it| it.is_within(depth)) else { continue };
+        let is_shared = matches!(layer, Layer::Shared(_) | Layer::Iterator(_, false));
         match (layer, exclusive) {
-            (Layer::Shared(_) | Layer::Mutable(_), Exclusive::Replaced) => {}
-            (Layer::Shared(_), Exclusive::Resized) => {}
+            (Layer::Mutable(_) | Layer::Iterator(..), Exclusive::Replaced) => {}
+            (_, Exclusive::Resized | Exclusive::Replaced) if is_shared => {}
             // SAFETY: the slot may be written, and holds a `&` to `target`.
-            (Layer::Shared(_), _) => _ = unsafe { redirect(slot, layer, target, depth) },
+            _ if is_shared => _ = unsafe { redirect(slot, layer, target, depth) },
             // SAFETY: the slot is borrowed mutably, and owns `target` or holds a `&mut` to it.
             _ if target.has_pointers() => unsafe { update_pointers(target, depth, exclusive) },
             _ => {
@@ -225,6 +234,12 @@ unsafe fn redirect(
             let slot = slot.cast::<*mut [u8]>();
             // SAFETY: the slot holds a pointer to a slice, and the copy has as many elements.
             unsafe { slot.write(ptr::slice_from_raw_parts_mut(copy, slot.read().len())) }
+        }
+        Layer::Iterator(..) => {
+            let (slot, len) = (slot.cast::<[*mut u8; 2]>(), target.addresses().len());
+            let moved = |old| if old == target.start { copy } else { copy.wrapping_add(len) };
+            // SAFETY: the slot holds the two ends of `target`, and the copy is as long.
+            unsafe { slot.write(slot.read().map(moved)) }
         }
         // SAFETY: the slot holds a thin pointer.
         _ => unsafe { slot.cast::<*mut u8>().write(copy) },

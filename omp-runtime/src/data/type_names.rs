@@ -6,10 +6,11 @@
 use omp_front::{RecordKind, Type};
 use std::any::type_name;
 use std::sync::OnceLock;
-use std::{iter, mem};
+use std::{iter, mem, slice};
 
 const VECTOR: &str = "alloc::vec::Vec<";
 const BOX: &str = "alloc::boxed::Box<";
+const ITERATOR: &str = "core::slice::iter::Iter";
 const OPTION: &str = "core::option::Option<";
 
 /// The outermost layer of a type, with the name of what it holds.
@@ -21,6 +22,8 @@ pub(super) enum Layer {
     Vector(&'static str),
     /// An `Option` of one of the four kinds above.
     Optional(&'static str),
+    /// A slice's iterator, with whether it yields `&mut`.
+    Iterator(&'static str, bool),
     Slice(&'static str),
     Array(&'static str, usize),
     Other,
@@ -38,8 +41,12 @@ impl Layer {
             Self::Vector(element)
         } else if let Some(target) = argument(BOX) {
             Self::Boxed(target)
+        } else if let Some((kind, element)) = argument(ITERATOR).and_then(|it| it.split_once('<')) {
+            Self::Iterator(element.trim_start_matches("'_, "), kind == "Mut")
         } else {
-            argument(OPTION).filter(|it| is_pointer(it)).map_or(Self::Other, Self::Optional)
+            argument(OPTION)
+                .filter(|it| is_pointer(it.as_bytes()))
+                .map_or(Self::Other, Self::Optional)
         }
     }
 
@@ -57,7 +64,7 @@ impl Layer {
             Shared(it) | Mutable(it) | Boxed(it) | Vector(it) | Optional(it) | Slice(it) => {
                 Some(it)
             }
-            Array(it, _) => Some(it),
+            Array(it, _) | Iterator(it, _) => Some(it),
             Other => None,
         }
     }
@@ -86,6 +93,7 @@ pub(super) fn size_of_named(name: &'static str) -> Option<usize> {
             Some(if is_slice { size_of::<&[u8]>() } else { size_of::<&u8>() })
         }
         Layer::Vector(_) => Some(size_of::<Vec<u8>>()),
+        Layer::Iterator(..) => Some(size_of::<slice::Iter<'_, u8>>()),
         Layer::Optional(pointer) => size_of_named(pointer),
         Layer::Array(element, len) => Some(size_of_named(element)? * len),
         Layer::Slice(_) => None,
@@ -147,8 +155,7 @@ fn without<'a>(name: &'a [u8], prefix: &str) -> &'a [u8] {
 }
 
 #[inline(always)]
-fn is_pointer(name: impl AsRef<[u8]>) -> bool {
-    let name = name.as_ref();
+fn is_pointer(name: &[u8]) -> bool {
     matches!(name, [b'&', ..])
         || name.starts_with(VECTOR.as_bytes())
         || name.starts_with(BOX.as_bytes())
@@ -163,7 +170,8 @@ pub(super) fn may_point<T: ?Sized>() -> bool {
 #[inline(always)]
 fn has_pointer(name: &[u8]) -> bool {
     matches!(name, [b'&' | b'[' | b'a' | b'c', ..])
-        && is_pointer(without(without(without(name, "["), "["), OPTION))
+        && (is_pointer(without(without(without(name, "["), "["), OPTION))
+            || name.starts_with(ITERATOR.as_bytes()))
 }
 
 /// Like [`may_point`], but false for a reference to a single element.
@@ -175,6 +183,21 @@ pub(super) fn may_point_at_array<T: ?Sized>() -> bool {
         }
         name => has_pointer(name),
     }
+}
+
+/// Whether `T` is a number, behind at most two references.
+#[inline(always)]
+pub(super) fn is_number<T: ?Sized>() -> bool {
+    let name = without(without(type_name::<T>().as_bytes(), "&"), "mut ");
+    let name = without(without(name, "&"), "mut ");
+    matches!(
+        name,
+        [b'f' | b'i' | b'u', b'0'..=b'9']
+            | [b'f' | b'i' | b'u', b'0'..=b'9', _]
+            | b"usize"
+            | b"isize"
+            | b"bool"
+    )
 }
 
 /// Whether `T` is an array, or a reference to one.
@@ -193,6 +216,7 @@ pub(super) fn is_collection<T: ?Sized>() -> bool {
         || name.starts_with(b"alloc::boxed::Box<[")
         || name.starts_with(VECTOR.as_bytes())
         || name.starts_with(b"std::collections::")
+        || name.starts_with(ITERATOR.as_bytes())
         || name.starts_with(b"ndarray::")
 }
 

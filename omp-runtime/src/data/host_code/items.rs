@@ -1,6 +1,8 @@
 //! The items of host code's loops, which are current when the loop's body gets them.
 
-use super::{Enclosing, Item, Lender, element, inspected_variable, iterable, lent_inside, served};
+use super::{
+    Enclosing, Item, Lender, current, element, inspected_variable, iterable, lent_inside, served,
+};
 use crate::data::type_names;
 use std::iter::Map;
 use std::{mem, slice};
@@ -25,17 +27,17 @@ slices!(&'a [T] &'a mut [T] &'a Vec<T> &'a mut Vec<T> slice::Iter<'a, T> slice::
 
 impl<I: Iterator> Iterated<I> {
     /// An iterator that serves each item. With `is_followed`, the arrays behind an item are left alone.
+    ///
+    /// No loan needs to outlast the call: a launch can reach the array only through an item, and the
+    /// macro tracks those.
     #[inline(always)]
-    pub fn served(
-        self,
-        is_followed: bool,
-        lender: &Lender,
-    ) -> Map<I, impl FnMut(I::Item) -> I::Item + Copy> {
-        let is_current = type_names::is_collection::<I>();
-        self.0.map(move |item| match is_followed {
-            _ if is_current => item,
-            true => element(item, lender),
-            false => served(item, lender),
+    pub fn served(self, is_followed: bool) -> Map<I, impl FnMut(I::Item) -> I::Item + Copy> {
+        let lender = &Lender::new();
+        let items = if is_followed { iterable(self.0, lender) } else { served(self.0, lender) };
+        items.map(move |item| match is_followed {
+            _ if type_names::is_collection::<I>() => item,
+            true => element(item, &Lender::new()),
+            false => served(item, &Lender::new()),
         })
     }
 }
@@ -60,8 +62,8 @@ impl<'a, T> Iterated<slice::IterMut<'a, T>> {
 impl<'a, T> OfSlice<slice::Iter<'a, T>> {
     #[inline(always)]
     #[track_caller]
-    pub fn served(self, is_followed: bool, lender: &Lender) -> slice::Iter<'a, T> {
-        let elements = Item(self.0.as_slice()).get(lender);
+    pub fn served(self, is_followed: bool) -> slice::Iter<'a, T> {
+        let elements = current(self.0.as_slice());
         if is_followed { elements.iter() } else { inspected_variable(elements).iter() }
     }
 }
@@ -69,7 +71,8 @@ impl<'a, T> OfSlice<slice::Iter<'a, T>> {
 impl<'a, T> OfSlice<slice::IterMut<'a, T>> {
     #[inline(always)]
     #[track_caller]
-    pub fn served(self, is_followed: bool, lender: &Lender) -> slice::IterMut<'a, T> {
+    pub fn served(self, is_followed: bool) -> slice::IterMut<'a, T> {
+        let lender = &Lender::new();
         let elements = lender.lent(self.0.into_slice());
         if is_followed { elements.iter_mut() } else { lent_inside(elements, lender).iter_mut() }
     }
@@ -81,7 +84,7 @@ pub trait AnyIterated<I>: Sized {
         self
     }
 
-    fn served(self, is_followed: bool, lender: &Lender) -> I;
+    fn served(self, is_followed: bool) -> I;
 
     /// The items of a `for`, with each reference to an element served.
     #[track_caller]
@@ -92,8 +95,8 @@ pub trait AnyIterated<I>: Sized {
 
 impl<I> AnyIterated<I> for Iterated<I> {
     #[inline(always)]
-    fn served(self, _: bool, _: &Lender) -> I {
-        self.0
+    fn served(self, _: bool) -> I {
+        element(self.0, &Lender::new())
     }
 
     #[inline(always)]
@@ -101,8 +104,8 @@ impl<I> AnyIterated<I> for Iterated<I> {
     where
         I: IntoIterator,
     {
-        let is_current = type_names::is_collection::<I>();
-        let serve = move |item| if is_current { item } else { element(item, lender) };
+        let serve =
+            move |item| if type_names::is_collection::<I>() { item } else { element(item, lender) };
         iterable(self.0, lender).into_iter().map(serve)
     }
 }

@@ -77,6 +77,13 @@ pub fn inspected_variable<T: ?Sized>(variable: &T) -> &T {
     if may_point_at_array::<T>() { redirected(variable, Depth::Everything) } else { variable }
 }
 
+/// [`inspected`], for what a variable points at, which is current unless it is an array.
+#[inline(always)]
+#[track_caller]
+pub fn inspected_pointee<T: ?Sized>(place: &T) -> &T {
+    if is_array::<T>() { inspected(place) } else { inspected_variable(place) }
+}
+
 /// The current `elements`. Any that refer to single elements lead to current values.
 #[inline(always)]
 #[track_caller]

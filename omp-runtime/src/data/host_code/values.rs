@@ -2,7 +2,7 @@
 //! so they are brought up to date as they leave.
 
 use super::elements::{SliceLike, kept};
-use super::{Lender, current, for_host_code, inspected, iterable};
+use super::{Lender, current, for_host_code, inspected, iterable, served};
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::{activity, coherence, region, restaged};
@@ -186,9 +186,28 @@ impl<'a, T> Item<slice::IterMut<'a, T>> {
     }
 }
 
+impl<T, E> Item<Result<T, E>> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn opened(self, lender: &Lender) -> Result<T, E> {
+        Ok(served(self.0?, lender))
+    }
+}
+
+impl<A, B> Item<(A, B)> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn opened(self, lender: &Lender) -> (A, B) {
+        (served(self.0.0, lender), served(self.0.1, lender))
+    }
+}
+
 pub trait AnyItem<T>: Sized {
     #[track_caller]
     fn get(self, lender: &Lender) -> T;
+
+    #[track_caller]
+    fn opened(self, lender: &Lender) -> T;
 
     #[inline(always)]
     #[track_caller]
@@ -201,6 +220,11 @@ impl<T> AnyItem<T> for Item<T> {
     #[inline(always)]
     fn get(self, lender: &Lender) -> T {
         iterable(self.0, lender)
+    }
+
+    #[inline(always)]
+    fn opened(self, lender: &Lender) -> T {
+        served(self.0, lender)
     }
 }
 

@@ -7,13 +7,13 @@ use super::elements::SliceLike;
 use super::replacing::Replacing;
 use super::serving::{with_referents, without_storage};
 use super::{
-    Lender, Wrapper, change, changed, for_host_code, inspected, inspected_variable, lent_inside,
-    replaced,
+    Lender, Wrapper, change, changed, for_host_code, inspected, inspected_pointee,
+    inspected_variable, lent_inside, replaced,
 };
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::restaged::RestagedValue;
-use crate::data::{ArrayName, HostSliceMut, activity, coherence, region};
+use crate::data::{ArrayName, HostSliceMut, activity, coherence, region, type_names};
 use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
@@ -88,6 +88,13 @@ impl<'a, T: Capture> Whole<'a, T> {
         )
     }
 
+    /// [`operand`](Self::operand), for a variable or what it points at. A number is current there.
+    #[inline(always)]
+    #[track_caller]
+    pub fn variable(self) -> CurrentOperand<'a, T> {
+        if type_names::is_number::<T>() { CurrentOperand(self.0, None) } else { self.operand() }
+    }
+
     /// Ends the loans of its arrays, which this borrow shows to be over.
     #[inline(always)]
     pub fn take_all_back(self, lender: &Lender) {
@@ -148,6 +155,8 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     #[track_caller]
     fn operand(self) -> &'a T;
     #[track_caller]
+    fn variable(self) -> &'a T;
+    #[track_caller]
     fn require_current(self);
 }
 
@@ -160,6 +169,11 @@ impl<'a, T: ?Sized> AnyWhole<'a, T> for Whole<'a, T> {
     #[inline(always)]
     fn operand(self) -> &'a T {
         inspected(self.0)
+    }
+
+    #[inline(always)]
+    fn variable(self) -> &'a T {
+        inspected_pointee(self.0)
     }
 
     #[inline(always)]

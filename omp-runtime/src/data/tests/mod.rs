@@ -4,6 +4,7 @@ mod loops;
 mod mapped;
 mod model;
 mod nowait;
+mod reach;
 mod regions;
 mod resident;
 mod rules;

@@ -246,3 +246,55 @@ fn what_a_resident_hands_out_is_cloned_copied_and_assigned() {
     add_to_both(both);
     assert_eq!(pair.inline, [25, 45]);
 }
+
+enum Source<'a> {
+    Row(&'a [u32]),
+    Nothing,
+}
+
+fn odd(values: &[u32]) -> impl Iterator<Item = &u32> {
+    values.iter().skip(1).step_by(2)
+}
+
+fn checked(values: &[u32]) -> Result<&[u32], ()> {
+    Ok(values)
+}
+
+fn with_first(values: &[u32]) -> (&[u32], &u32) {
+    (values, &values[0])
+}
+
+#[case]
+fn patterns_and_std_look_inside_other_values() -> impl Debug {
+    let (mut values, mut seen) = (vec![1u32; 4], Vec::new());
+    #[target_data(map(tofrom: values))]
+    for round in 0..8 {
+        add(&mut values, 1);
+        seen.push(match round {
+            0 => {
+                let source = Source::Row(&values);
+                matches!(source, Source::Row([2, ..]) | Source::Nothing).to_string()
+            }
+            1 => {
+                let row = checked(&values).ok();
+                match row {
+                    Some([first, ..]) if *first > 2 => first.to_string(),
+                    _ => matches!(Source::Nothing, Source::Nothing).to_string(),
+                }
+            }
+            2 => {
+                let items = odd(&values);
+                items.sum::<u32>().to_string()
+            }
+            3 => (0..2).flat_map(|_| odd(&values)).sum::<u32>().to_string(),
+            4 => format!("{:?}", checked(&values).map(<[u32]>::to_vec)),
+            5 => format!("{:?}", with_first(&values)),
+            6 => {
+                let (row, &first) = with_first(&values);
+                (row[1] + first).to_string()
+            }
+            _ => HashMap::from([(vec![9; 4], ())]).contains_key(&values).to_string(),
+        });
+    }
+    seen
+}

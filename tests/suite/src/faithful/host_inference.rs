@@ -112,3 +112,55 @@ fn a_zipped_item_and_a_guard_that_is_coerced() -> impl Debug {
     let user = User { name: "a".into(), style: Style(sum(&[1, 2])) };
     names_and_lengths(&[user], &mut [RefCell::new("note".into())])
 }
+
+fn width<T: From<u8>>(user: &User) -> T {
+    T::from(user.name.len() as u8)
+}
+
+fn whole(values: &[u32]) -> &[u32] {
+    values
+}
+
+fn give_up(user: &User) -> ! {
+    panic!("{}", user.name)
+}
+
+#[target]
+#[deny(unreachable_code, unused_variables)]
+#[expect(clippy::ptr_arg, reason = "a vector and a slice share an array")]
+fn late_types(users: &[User], values: &Vec<u32>) -> impl Debug + use<> {
+    let first = if users.is_empty() { give_up(&users[0]) } else { &users[0] };
+    // Only the last use shows this to be no device type.
+    let wide = width(first);
+    let shown = format!("{wide:?}");
+    let is_longer = |limit| first.name.len() > limit && sum(&values[limit..]) > 0;
+    let lengths = [values, whole(values)].map(|it| it.len());
+    let is_named = match users.split_first() {
+        Some((user, rest)) if user.name.len() > rest.len() => true,
+        _ => is_longer(1),
+    };
+    (shown, lengths, is_named, u128::count_ones(wide))
+}
+
+#[case]
+fn results_and_parameters_whose_types_are_inferred_late() -> impl Debug {
+    late_types(&[User { name: "a".into(), style: Style(0) }], &vec![sum(&[1, 2])])
+}
+
+impl Tables {
+    fn advance(&mut self) -> u32 {
+        self.first += 1;
+        self.first
+    }
+
+    #[target]
+    fn grows(&mut self) -> bool {
+        self.first < self.advance()
+    }
+}
+
+#[case]
+fn a_comparison_whose_right_side_changes_the_left() -> bool {
+    let (rows, sides) = (Vec::new(), Sides(Vec::new()));
+    Tables { rows, labels: [Vec::new()], sides, first: sum(&[1, 2]) }.grows()
+}
