@@ -1,11 +1,12 @@
 //! Finds the variables whose values must be served when they are bound, because a later use can't be
 //! wrapped: a pattern that reads an array inside the value, or std's code that drains an iterator.
 
-use super::methods::*;
+use super::chains::Consumer;
 use super::patterns::has_slice;
-use crate::place::{peeled, root_of};
+use crate::place::{identifiers, peeled, root_of};
 use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::Ident;
+use quote::quote;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Pat};
 
@@ -34,6 +35,20 @@ impl Lookahead {
         self.drained.contains(name) && !self.named.contains(name)
     }
 
+    fn visit_chain(&mut self, chain: &Expr, consumer: Consumer) {
+        match peeled(chain) {
+            Expr::MethodCall(call) => {
+                call.args.iter().for_each(|argument| self.visit_expr(argument));
+                self.visit_chain(&call.receiver, consumer.before(call));
+            }
+            Expr::Path(variable) if consumer.is_spent => {
+                let name = variable.path.get_ident().filter(|_| !consumer.is_followed);
+                self.drained.extend(name.cloned());
+            }
+            other => self.visit_expr(other),
+        }
+    }
+
     fn note_match(&mut self, value: &Expr, pattern: &Pat) {
         if has_slice(pattern) && !matches!(pattern, Pat::Slice(_) | Pat::Reference(_)) {
             self.matched.extend(root_of(value).cloned());
@@ -49,13 +64,10 @@ impl Visit<'_> for Lookahead {
             }
             Expr::Let(condition) => self.note_match(&condition.expr, &condition.pat),
             Expr::Path(path) => self.named.extend(path.path.get_ident().cloned()),
-            Expr::MethodCall(call)
-                if let Expr::Path(variable) = peeled(&call.receiver)
-                    && is_any(&[ITERATING, ADAPTING, OPENING, MAPPING, "next nth"], call) =>
-            {
-                let is_read = !has_closure(call) && !is_named("next nth count", call);
-                self.drained.extend(variable.path.get_ident().filter(|_| is_read).cloned());
-                return call.args.iter().for_each(|argument| self.visit_expr(argument));
+            Expr::MethodCall(_) => return self.visit_chain(expr, Consumer::default()),
+            Expr::ForLoop(inner) => {
+                self.visit_chain(&inner.expr, Consumer::LOOP);
+                return self.visit_block(&inner.body);
             }
             _ => {}
         }
@@ -74,9 +86,9 @@ impl Visit<'_> for Lookahead {
             self.note_match(&value, &pattern);
         }
         let tokens = &call.tokens;
-        match syn::parse2::<Expr>(quote::quote!([#tokens])) {
+        match syn::parse2::<Expr>(quote!([#tokens])) {
             Ok(arguments) => self.visit_expr(&arguments),
-            Err(_) => self.named.extend(crate::place::identifiers(tokens.clone())),
+            Err(_) => self.named.extend(identifiers(tokens.clone())),
         }
     }
 }

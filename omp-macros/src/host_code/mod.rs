@@ -217,7 +217,11 @@ impl HostCodeRewriter {
     fn precede(&mut self, expr: &mut Expr, effect: &TokenStream) {
         if !effect.is_empty() {
             let (support, _) = support(Span::call_site());
-            self.replace(expr, quote!(#support::after({ #effect }, #expr)));
+            // `expr` may never return. rustc then warns of the next argument, where that is allowed.
+            self.replace(
+                expr,
+                quote!(#support::between({ #effect }, #expr, #[allow(unreachable_code)] ())),
+            );
         }
     }
 

@@ -233,6 +233,12 @@ pub fn after<F, T>(_first: F, value: T) -> T {
     value
 }
 
+/// [`after`], for a value that may diverge.
+#[inline(always)]
+pub fn between<F, T>(_first: F, value: T, _last: ()) -> T {
+    value
+}
+
 /// Gives `value`, which was evaluated before `_second`.
 #[inline(always)]
 pub fn before<T>(value: T, _second: ()) -> T {
