@@ -172,7 +172,11 @@ impl HostCodeRewriter {
         let is_result = is_call(&call.receiver);
         let is_value = is_result || matches!(peeled(&call.receiver), Expr::Reference(_));
         let is_read = !consumer.is_followed && !is_named(NEUTRAL, call);
-        let consumer = Consumer { is_followed: !is_read, ..consumer };
+        // These read the items of a user's iterator, wherever their result goes.
+        let reads_items = is_named("copied cloned flatten", call)
+            && self.may_be_users_iterator(&call.receiver) == Some(false);
+        let is_spent = consumer.is_spent || reads_items;
+        let consumer = Consumer { is_followed: !is_read, is_spent, ..consumer };
         let borrowed = self.source_of_items(&mut call.receiver, consumer);
         if borrowed.is_empty() || !is_value || self.is_in_header {
             return borrowed;

@@ -57,11 +57,15 @@ pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStre
         }
         None => quote!(#items),
     };
+    let lender = hidden("loop_lender");
+    let items = match function.mode {
+        Mode::Target => items,
+        Mode::Parallel => quote_spanned!(span=> #support::served(#items, &#lender)),
+    };
     let iterator = match is_converted {
         true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#items)),
         false => items,
     };
-    let lender = hidden("loop_lender");
     match function.mode {
         Mode::Target => iterator,
         Mode::Parallel => quote_spanned!(span=> #support::Items(#iterator).on_host(&#lender)),

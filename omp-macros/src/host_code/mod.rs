@@ -68,7 +68,7 @@ use names::{AliasInfo, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, FnArg, ItemFn, Pat, PatType, Stmt, parse_quote};
+use syn::{BinOp, Expr, FnArg, ItemFn, Pat, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
@@ -156,12 +156,9 @@ impl HostCodeRewriter {
             }
         }
         self.lookahead = Lookahead::of(&function.block);
-        for parameter in &function.sig.inputs {
-            if let FnArg::Typed(PatType { pat, attrs, .. }) = parameter
-                && matches!(&**pat, Pat::Ident(it) if self.lookahead.is_matched(&it.ident))
-                && attrs.is_empty()
-            {
-                prologue.extend(self.rebindings(pat, Some(AliasInfo::default())));
+        for parameter in &mut function.sig.inputs {
+            if let FnArg::Typed(parameter) = parameter {
+                prologue.extend(self.rebindings_of_parameter(parameter));
             }
         }
         self.is_unsafe =
@@ -287,7 +284,10 @@ impl HostCodeRewriter {
                 }
             }
             Expr::Assign(_) => self.assignment(expr),
-            Expr::Binary(binary) if is_comparison(&binary.op) => self.comparison(binary),
+            Expr::Binary(binary) if is_comparison(&binary.op) => {
+                let check = self.comparison(binary);
+                self.precede(expr, &check);
+            }
             Expr::Binary(binary) => {
                 self.scalar(&mut binary.left);
                 self.scalar(&mut binary.right);

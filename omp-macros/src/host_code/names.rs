@@ -117,7 +117,8 @@ impl Names {
         for binding in bindings(pattern) {
             let alias =
                 alias.map(|it| AliasInfo { reference: it.reference.filter(|_| is_whole), ..it });
-            self.push(binding.ident.clone(), alias, binding.mutability.is_some());
+            let is_mutable = binding.mutability.is_some() && binding.by_ref.is_none();
+            self.push(binding.ident.clone(), alias, is_mutable);
         }
         if let Pat::Type(typed) = pattern {
             self.note_type(&typed.pat, &typed.ty);

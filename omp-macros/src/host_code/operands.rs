@@ -4,11 +4,11 @@ use super::mention::Mention;
 use super::serving::{has_raw, is_call, is_owners_call};
 use super::token_paths::{TokenPath, field_paths};
 use super::{HostCodeRewriter, fields, support};
-use crate::place::{FieldPath, is_place, peeled, root_of};
+use crate::place::{is_assigning, is_place, peeled};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, Lit};
+use syn::{BinOp, Expr, ExprBinary, Lit};
 
 /// The place `value`, once the runtime has checked that no struct in it owns a stale array. It looks
 /// through `pointers` layers, whose types rustc must know.
@@ -110,17 +110,21 @@ impl HostCodeRewriter {
         }
     }
 
-    pub(super) fn comparison(
-        &mut self,
-        syn::ExprBinary { left, op, right, .. }: &mut syn::ExprBinary,
-    ) {
-        let may_be_arrays = !is_number(left) && !is_number(right);
-        let is_last =
-            FieldPath::of(right).is_some() || matches!(peeled(right), Expr::Path(_) | Expr::Lit(_));
-        // Numbers are compared by value, so the right side may change the left one's variable.
-        let is_changed = !is_last && root_of(left).is_some_and(|root| may_change(right, root));
-        let may_be_arrays =
-            may_be_arrays && (!is_changed || matches!(op, BinOp::Eq(_) | BinOp::Ne(_)));
+    /// Rewrites a comparison's operands, and returns the check that must run before it.
+    pub(super) fn comparison(&mut self, comparison: &mut ExprBinary) -> TokenStream {
+        let ExprBinary { left, op, right, .. } = comparison;
+        let (may_be_arrays, is_last) = (!is_number(left) && !is_number(right), is_inert(right));
+        // Numbers are compared by value, so the right side may change the left one. It then can't be
+        // kept borrowed, but only checked beforehand.
+        let may_be_changed = |it: &Mention| {
+            let is_number = !it.is_array && !it.is_indexed && it.is_writable != Some(false);
+            may_be_arrays && is_number && may_change(right, &it.root)
+        };
+        if self.names.mention(left).is_some_and(|it| may_be_changed(&it)) {
+            let ((support, span), value) = (support(left.span()), fields::aligned(left));
+            self.compared(right, true);
+            return quote_spanned!(span=> #support::require_current(&#value););
+        }
         for (operand, is_last) in [(left, is_last), (right, true)] {
             match op {
                 _ if !may_be_arrays => self.number(operand),
@@ -128,6 +132,7 @@ impl HostCodeRewriter {
                 _ => self.ordered(operand, is_last),
             }
         }
+        TokenStream::new()
     }
 
     /// Rewrites an operand of a comparison. `is_last` says that no code runs between it and the
@@ -194,6 +199,20 @@ impl HostCodeRewriter {
             None if is_place(expr) => _ = self.borrowing(expr),
             None => self.scalar(expr),
         }
+    }
+}
+
+/// Whether evaluating `operand` can change no variable.
+fn is_inert(operand: &Expr) -> bool {
+    match peeled(operand) {
+        Expr::Binary(binary) => {
+            !is_assigning(&binary.op) && is_inert(&binary.left) && is_inert(&binary.right)
+        }
+        Expr::Index(index) => is_inert(&index.expr) && is_inert(&index.index),
+        Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Field(syn::ExprField { base: expr, .. }) => is_inert(expr),
+        Expr::Array(array) => array.elems.iter().all(is_inert),
+        other => matches!(other, Expr::Path(_) | Expr::Lit(_)),
     }
 }
 

@@ -113,7 +113,7 @@ impl HostCodeRewriter {
 
     /// Serves the value of a variable now, if a later use of it needs that. Returns whether it does.
     fn served_for_later(&mut self, value: &mut Expr, name: &Ident) -> bool {
-        if self.lookahead.is_matched(name) && !is_place(value) {
+        if self.lookahead.is_matched(name) {
             self.served_whole(value);
         } else if self.lookahead.is_drained(name) && is_call(value) && !is_owners_call(value) {
             let borrowed = self.source_of_items(value, Consumer::READER);

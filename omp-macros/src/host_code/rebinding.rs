@@ -5,9 +5,9 @@ use super::names::AliasInfo;
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::variables::bindings;
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprBlock, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, Pat, PatIdent, PatType, Stmt, Type, parse_quote};
 
 impl HostCodeRewriter {
     /// The statements that bind the variables of `pattern` again, if `alias` says that they may refer
@@ -26,10 +26,7 @@ impl HostCodeRewriter {
             }
             seen.push(name.clone());
             let mutability = binding.mutability.filter(|_| binding.by_ref.is_none());
-            let old = match mutability {
-                Some(_) => quote!({ _ = &mut #name; #name }),
-                None => quote!(#name),
-            };
+            let old = moved(name, mutability.is_some());
             let ((support, _), lender) = (support(name.span()), self.lender());
             let serve =
                 if self.lookahead.is_matched(name) { quote!(served) } else { quote!(element) };
@@ -60,6 +57,26 @@ impl HostCodeRewriter {
         statements
     }
 
+    /// The statements that serve a parameter that is taken apart, or whose later uses need that.
+    pub(super) fn rebindings_of_parameter(&mut self, parameter: &mut PatType) -> Vec<Stmt> {
+        let raw = parameter.attrs.is_empty().then(AliasInfo::default);
+        let Pat::Ident(PatIdent { ident: name, mutability, by_ref: None, .. }) = &*parameter.pat
+        else {
+            return self.irrefutable_rebindings(&mut parameter.pat, raw, false);
+        };
+        let is_reference = matches!(*parameter.ty, Type::Reference(_));
+        if self.lookahead.is_matched(name) {
+            return self.rebindings(&parameter.pat, raw);
+        } else if !self.lookahead.is_drained(name) || is_reference || raw.is_none() {
+            return Vec::new();
+        }
+        let (old, (support, _)) = (moved(name, mutability.is_some()), support(name.span()));
+        let value = parse_quote!(#support::Iterated(#old).classified().served(false));
+        self.originals.note_rebinding(&value);
+        self.changes += 1;
+        vec![parse_quote!(let #mutability #name = #value;)]
+    }
+
     fn defer_reads(&mut self, pattern: &mut Pat, is_deep: bool, statements: &mut Vec<Stmt>) {
         match pattern {
             Pat::Type(typed) => self.defer_reads(&mut typed.pat, is_deep, statements),
@@ -77,6 +94,11 @@ impl HostCodeRewriter {
             _ => {}
         }
     }
+}
+
+/// The value of a variable. One that is `mut` is also borrowed, so that rustc finds its `mut` needed.
+fn moved(name: &Ident, is_mutable: bool) -> TokenStream {
+    if is_mutable { quote!({ _ = &mut #name; #name }) } else { quote!(#name) }
 }
 
 /// Whether `pattern` takes no tuple or struct apart.

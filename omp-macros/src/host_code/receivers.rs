@@ -189,8 +189,13 @@ impl HostCodeRewriter {
                     let (support, _) = support(span);
                     quote_spanned!(span=> #support::Whole(&#receiver).require_current_rows();)
                 });
-            let effect = (is_served && is_borrowable)
-                .then(|| quote_spanned!(span=> (#receiver).__omp_changed();));
+            let effect = (is_served && is_borrowable).then(|| {
+                let (support, _) = support(span);
+                match is_variable && mention.is_variable_mutable {
+                    true => quote_spanned!(span=> #support::changed_inside(&mut #receiver);),
+                    false => quote_spanned!(span=> (#receiver).__omp_changed();),
+                }
+            });
             self.call_on_whole(expr, mention);
             return self.precede(expr, &effect.or(rows).unwrap_or_default());
         } else if mention.is_writable == Some(false) {

@@ -1,30 +1,36 @@
 //! Prepares the present arrays that a `#[parallel]` loop reaches without its launch knowing: the
-//! rows of an array of vectors, and what the body gives to unknown macros.
+//! rows of an array of vectors, what its accessors return, and what the body gives to unknown macros.
 
 use super::macros::arguments_of_unknown_macros;
 use super::mention::Mention;
+use super::methods::*;
+use super::names::Names;
 use super::operands::without_stale_fields;
+use super::serving::bare;
 use super::token_paths::{TokenPath, field_paths};
 use super::uses::{PlaceUse, UseFinder, UseKind};
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
 use crate::place::{identifiers, peeled};
-use crate::variables::declares;
+use crate::variables::{bindings, declares};
 use omp_syntax::builtin::lists;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprForLoop};
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprForLoop, parse_quote_spanned};
 
 impl HostCodeRewriter {
     /// The statements that run before the loop, in a block that ends after it.
-    pub(super) fn before_threads(&mut self, marked: &ExprForLoop) -> TokenStream {
+    pub(super) fn before_threads(&mut self, marked: &mut ExprForLoop) -> TokenStream {
         let code = Expr::ForLoop(marked.clone());
         let mut effects = self.rows(marked);
         for path in field_paths(arguments_of_unknown_macros(marked.body.to_token_stream())) {
             let mention = self.names.mention(&path.place).filter(|it| !declares(&code, &it.root));
             effects.extend(mention.and_then(|it| for_macro(&it, &path)));
         }
+        Accessors { names: &self.names, code: &code }.visit_block_mut(&mut marked.body);
         effects
     }
 
@@ -36,20 +42,30 @@ impl HostCodeRewriter {
         let mut note = |it: PlaceUse, place: &mut Expr| {
             let PlaceUse { mention, kind, subscripts, .. } = it;
             // The type of any other variable may not have been inferred yet.
-            let is_typed = mention.is_typed || mention.is_indexed;
-            let is_outside = kind != UseKind::Length && !declares(&code, &mention.root);
+            let is_typed = mention.is_typed || mention.is_indexed || it.method.is_some();
+            let is_shadowing = matches!(place, Expr::Path(_))
+                && kind == UseKind::Read
+                && rebinds(&code, &mention.root);
+            let is_outside =
+                kind != UseKind::Length && (is_shadowing || !declares(&code, &mention.root));
             if !is_typed || !is_outside || !mention.may_lead_to_arrays() {
                 return;
             }
             let is_source = sources.contains(&mention.root)
                 && matches!(kind, UseKind::Borrowed(_) | UseKind::Handed(_) | UseKind::Read)
-                && !mention.is_indexed;
+                && (!mention.is_indexed || mention.is_section);
             let is_number = matches!(kind, UseKind::Copied | UseKind::Assigned)
                 && subscripts == 1
                 && matches!(peeled(place), Expr::Field(_));
-            let is_opened =
-                it.method.is_some_and(|name| lists("unwrap expect as_ref map map_or get", &name));
-            let looks_inside = is_source || is_opened || (mention.is_indexed && !is_number);
+            // What only goes to a call is left to the callee.
+            let is_handed = match kind {
+                UseKind::Unknown => {
+                    it.method.is_none_or(|it| !lists("unwrap expect as_ref map map_or", &it))
+                }
+                UseKind::Handed(_) => mention.base.depth() == 0 && !is_source,
+                _ => matches!(kind, UseKind::Passed | UseKind::Copied | UseKind::Assigned),
+            };
+            let looks_inside = if mention.is_indexed { !is_number } else { !is_handed };
             let at = places.iter().position(|known| known.mention.base.is(&mention.base));
             let at = at.unwrap_or_else(|| {
                 places.push(NestedUse {
@@ -68,6 +84,69 @@ impl HostCodeRewriter {
         UseFinder::new(&self.names, &mut note).visit_expr_mut(&mut code.clone());
         places.iter().map(NestedUse::preparation).collect()
     }
+}
+
+/// Whether `code` shadows a variable by a part of itself, as in `if let Some(name) = name`.
+fn rebinds(code: &Expr, name: &Ident) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+
+    impl Visit<'_> for Finder<'_> {
+        fn visit_expr_let(&mut self, condition: &syn::ExprLet) {
+            self.1 |= matches!(&*condition.expr, Expr::Path(it) if it.path.is_ident(self.0))
+                && bindings(&condition.pat).iter().any(|it| it.ident == *self.0);
+        }
+    }
+
+    let mut finder = Finder(name, false);
+    finder.visit_expr(code);
+    finder.1
+}
+
+/// Serves the results of a loop's calls of the user's methods on tracked variables, such as
+/// `self.row(y)`.
+struct Accessors<'a> {
+    names: &'a Names,
+    code: &'a Expr,
+}
+
+impl Accessors<'_> {
+    /// A field's method counts only if its result `is_indexed`, since most fields are numbers.
+    fn serve(&self, value: &mut Expr, is_indexed: bool) {
+        let Expr::MethodCall(call) = peeled(value) else { return };
+        let is_std =
+            may_borrow(call) || is_of_iterators(call) || is_any(&[NEUTRAL, ON_NUMBERS], call);
+        let is_struct = |it: &Mention| {
+            let is_whole = it.base.depth() == 0 && !it.is_indexed && it.is_behind_reference;
+            (is_whole || is_indexed) && it.may_lead_to_arrays() && !declares(self.code, &it.root)
+        };
+        if !is_std && self.names.mention(&call.receiver).is_some_and(|it| is_struct(&it)) {
+            let ((support, span), call) = (support(value.span()), bare(value));
+            *value = parse_quote_spanned!(span=> #support::served_briefly(#call));
+        }
+    }
+}
+
+impl VisitMut for Accessors<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        match expr {
+            Expr::Index(index) => self.serve(&mut index.expr, true),
+            Expr::Field(syn::ExprField { base: value, .. })
+            | Expr::Unary(syn::ExprUnary { expr: value, op: syn::UnOp::Deref(_), .. })
+            | Expr::MethodCall(syn::ExprMethodCall { receiver: value, .. })
+            | Expr::Let(syn::ExprLet { expr: value, .. })
+            | Expr::Match(syn::ExprMatch { expr: value, .. })
+            | Expr::ForLoop(syn::ExprForLoop { expr: value, .. }) => self.serve(value, false),
+            _ => {}
+        }
+    }
+
+    fn visit_local_init_mut(&mut self, init: &mut syn::LocalInit) {
+        visit_mut::visit_local_init_mut(self, init);
+        self.serve(&mut init.expr, false);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }
 
 /// How a loop uses a place behind which arrays may lie.

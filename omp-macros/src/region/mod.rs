@@ -83,8 +83,8 @@ impl Region {
         for (number, map) in maps.into_iter().enumerate() {
             let Map { map_type, always, array } = map;
             let (name, span, map_type) = (spelling(array), array.span(), literally(map_type));
-            let mut fields = Vec::new();
-            let is_field = !matches!(peeled(array), Expr::Path(_));
+            // Host code refuses to read a struct whole while an array that it owns is stale.
+            let (mut fields, is_field) = (Vec::new(), is_part(array));
             let array = with_fixed_subscripts(array, &number.to_string(), &mut begin, &mut fields);
             fields.extend(is_field.then(|| array.clone()));
             let how = quote!(#name, #runtime::MapType::#map_type, #always);
@@ -119,8 +119,16 @@ pub fn placement(clauses: &Clauses) -> (TokenStream, TokenStream) {
     )
 }
 
+/// Whether `array` is a field or an element of something.
+fn is_part(array: &Expr) -> bool {
+    match peeled(array) {
+        Expr::Index(index) => !matches!(peeled(&index.index), Expr::Range(_)),
+        other => matches!(other, Expr::Field(_)),
+    }
+}
+
 /// `array` with a variable for each subscript, which a statement added to `begin` evaluates once.
-/// What is subscripted is added to `containers`.
+/// What is subscripted is added to `containers`, unless it is the mapped variable itself.
 fn with_fixed_subscripts(
     array: &Expr,
     name: &str,
@@ -130,7 +138,10 @@ fn with_fixed_subscripts(
     match array {
         Expr::Index(index) => {
             let base = with_fixed_subscripts(&index.expr, &format!("{name}_"), begin, containers);
-            containers.push(base.clone());
+            let is_section = matches!(peeled(&index.index), Expr::Range(_));
+            if !is_section || !matches!(peeled(&index.expr), Expr::Path(_)) {
+                containers.push(base.clone());
+            }
             let (fixed, subscript) = (hidden(format!("section_{name}")), &index.index);
             begin.extend(quote!(let #fixed = #subscript;));
             quote_spanned!(index.bracket_token.span.join()=> #base[::core::clone::Clone::clone(&#fixed)])

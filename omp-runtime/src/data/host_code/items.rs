@@ -2,6 +2,7 @@
 
 use super::{
     Enclosing, Item, Lender, current, element, inspected_variable, iterable, lent_inside, served,
+    served_briefly,
 };
 use crate::data::type_names;
 use std::iter::Map;
@@ -37,7 +38,7 @@ impl<I: Iterator> Iterated<I> {
         items.map(move |item| match is_followed {
             _ if type_names::is_collection::<I>() => item,
             true => element(item, &Lender::new()),
-            false => served(item, &Lender::new()),
+            false => served_briefly(item),
         })
     }
 }

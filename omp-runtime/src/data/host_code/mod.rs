@@ -36,8 +36,8 @@ pub use items::{Cloned, Iterated, Owned};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
 pub use serving::{
-    element, exchanged, inspected, inspected_pointee, inspected_variable, iterable, lent_inside,
-    resized, served, served_variable,
+    changed_inside, element, exchanged, inspected, inspected_pointee, inspected_variable, iterable,
+    lent_inside, require_current, resized, served, served_briefly, served_variable,
 };
 pub use source::Source;
 pub use subscript::{At, Container, Key};

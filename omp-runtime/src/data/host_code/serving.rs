@@ -5,8 +5,10 @@
 
 use super::{Lender, current, moved_to};
 use crate::data::reach::{self, Depth, Exclusive};
-use crate::data::type_names::{is_array, may_point, may_point_at_array};
+use crate::data::type_names::{is_array, is_number, may_point, may_point_at_array};
 use crate::data::{activity, region};
+use crate::error::Error;
+use std::ptr;
 
 #[inline(always)]
 #[track_caller]
@@ -22,6 +24,20 @@ fn lend<T: ?Sized>(value: &mut T, depth: Depth, lender: &Lender) {
 pub fn served<T>(mut value: T, lender: &Lender) -> T {
     lend(&mut value, Depth::Everything, lender);
     value
+}
+
+/// [`served`], for a value that is used up before the next launch.
+#[inline(always)]
+#[track_caller]
+pub fn served_briefly<T>(value: T) -> T {
+    served(value, &Lender::new())
+}
+
+/// Brings up to date, and records a write to, the array that a variable leads to.
+#[inline(always)]
+#[track_caller]
+pub fn changed_inside<T>(variable: &mut T) {
+    lend(variable, Depth::Array, &Lender::new());
 }
 
 /// [`served`], for a variable. If that refers to one element, it was served when it was bound.
@@ -68,6 +84,15 @@ pub fn lent_inside<'a, T: ?Sized>(place: &'a mut T, lender: &Lender) -> &'a mut 
 #[track_caller]
 pub fn inspected<T: ?Sized>(place: &T) -> &T {
     if may_point::<T>() { redirected(place, Depth::Everything) } else { current(place) }
+}
+
+/// Panics if `place` is or leads to a stale array.
+#[inline(always)]
+#[track_caller]
+pub fn require_current<T: ?Sized>(place: &T) {
+    if !is_number::<T>() && !ptr::addr_eq(inspected(place), place) {
+        Error::Stale.raise();
+    }
 }
 
 /// [`inspected`], for a variable that no region maps, or for a value that is current itself.

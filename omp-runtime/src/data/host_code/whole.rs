@@ -7,8 +7,8 @@ use super::elements::SliceLike;
 use super::replacing::Replacing;
 use super::serving::{with_referents, without_storage};
 use super::{
-    Lender, Wrapper, change, changed, for_host_code, inspected, inspected_pointee,
-    inspected_variable, lent_inside, replaced,
+    Lender, Wrapper, change, changed, for_host_code, inspected, inspected_pointee, lent_inside,
+    replaced, require_current,
 };
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
@@ -18,7 +18,6 @@ use crate::error::Error;
 use crate::range_set::encloses;
 use omp_front::Capture;
 use std::ops::Deref;
-use std::ptr;
 
 /// Probes a place that is read as a whole.
 pub struct Whole<'a, T: ?Sized>(pub &'a T);
@@ -55,9 +54,8 @@ impl<P: SliceLike + ?Sized> Whole<'_, P> {
     #[inline]
     #[track_caller]
     pub fn require_current_rows(self) {
-        let rows = self.0.elements();
-        if !ptr::eq(inspected_variable(rows), rows) {
-            Error::Stale.raise();
+        if type_names::may_point::<P::Element>() {
+            require_current(self.0.elements());
         }
     }
 }

@@ -292,3 +292,40 @@ fn a_struct_that_is_no_device_type_is_refused_while_it_is_stale() {
         assert_eq!((copy_of(&grids[0]).cells, out), (vec![2; 4], [2]));
     }
 }
+
+#[target]
+fn describe_start(grid: &mut Grid) -> String {
+    add(&mut grid.table[2..], 1);
+    format!("{:?}", &grid.table[..2])
+}
+
+#[case]
+fn a_current_part_of_a_stale_field_is_not_refused() -> String {
+    let mut grid = Grid { cells: Vec::new(), table: [1; 3] };
+    #[target_data(map(tofrom: grid.table))]
+    {
+        describe_start(&mut grid)
+    }
+}
+
+impl World {
+    #[parallel]
+    fn positions(&self, out: &mut [u32]) {
+        #[parallel_for]
+        for i in 0..out.len() {
+            let particle = self.at(i);
+            out[i] = self.particles()[i].x + particle.x;
+        }
+    }
+}
+
+#[case(uses_host)]
+fn a_parallel_loop_calls_accessors() -> [u32; 3] {
+    let (mut world, mut out) = (World::new(), [0; 3]);
+    #[target_data(map(tofrom: world.particles))]
+    {
+        world.step();
+        world.positions(&mut out);
+    }
+    out
+}

@@ -6,6 +6,7 @@ use omp::prelude::*;
 use omp_suite_macros::{case, scenario};
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Debug;
+use std::ops::DerefMut;
 use std::{iter, mem};
 
 struct Holder<'a> {
@@ -297,4 +298,32 @@ fn patterns_and_std_look_inside_other_values() -> impl Debug {
         });
     }
     seen
+}
+
+#[target]
+fn taken_apart((row, first): (&[u32], &u32), &[last]: &[u32; 1]) -> u32 {
+    row[1] + first + last
+}
+
+#[target]
+fn drain<'a>(items: impl Iterator<Item = &'a u32>) -> u32 {
+    items.sum()
+}
+
+#[target]
+fn reverse(mut values: impl DerefMut<Target = [u32]>) {
+    values.reverse();
+}
+
+#[scenario]
+fn parameters_are_taken_apart_drained_and_dereferenced() {
+    let mut values = Mapped::to(vec![1, 2]);
+    add(values.device_mut(), 1);
+    assert_eq!(in_plain_code(values.device()), [8, 3]);
+    reverse(values.device_mut());
+    assert_eq!(values.into_vec(), [3, 2]);
+}
+
+fn in_plain_code(values: &[u32]) -> [u32; 2] {
+    [taken_apart(with_first(values), values.last_chunk().unwrap()), drain(odd(values))]
 }

@@ -155,7 +155,7 @@ impl Tables {
 
     #[target]
     fn grows(&mut self) -> bool {
-        self.first < self.advance()
+        self.first < self.advance() && self.first != self.advance()
     }
 }
 
