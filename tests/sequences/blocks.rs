@@ -1,4 +1,5 @@
-//! Blocks of steps on two arrays. One text is compiled in each kind of region, and with no directive.
+//! Blocks of steps on two arrays. One text is compiled in each kind of region, and with no
+//! directive.
 
 use crate::loops::{self, mix};
 use crate::script::{Action, LEN, Region, Statement, Step};

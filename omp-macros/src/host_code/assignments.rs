@@ -160,7 +160,8 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Rewrites a written place that lies in no tracked variable, such as `f(a).cells` or `f(a)[i]`.
+    /// Rewrites a written place that lies in no tracked variable, such as `f(a).cells` or
+    /// `f(a)[i]`.
     fn assigned_in_result(&mut self, place: &mut Expr, is_compound: bool) {
         let is_owners = matches!(peeled(place), Expr::Unary(it) if is_owners_call(&it.expr));
         if !has_raw(&self.borrowing(place)) {

@@ -196,8 +196,8 @@ impl HostCodeRewriter {
                 let (outer, mention) = (self.carried.len(), self.names.mention(expr));
                 let is_typed_field = matches!(expr, Expr::Field(_))
                     && mention.as_ref().is_some_and(|it| it.is_typed && !it.is_mapped);
-                // Whether plain code may have made the value, and whether it may have the user's own
-                // `IntoIterator`.
+                // Whether plain code may have made the value, and whether it may have the user's
+                // own `IntoIterator`.
                 let (is_opaque, is_converted) = match (&mention, peeled(expr)) {
                     (Some(it), _) => {
                         (!it.is_typed && !it.is_array, !it.is_sequence && !it.is_array)

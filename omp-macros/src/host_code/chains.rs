@@ -203,8 +203,8 @@ impl HostCodeRewriter {
         borrowed
     }
 
-    /// Rewrites what may be an iterator. If plain code may have made it, its items are served as they
-    /// come. Returns the places that it may borrow.
+    /// Rewrites what may be an iterator. If plain code may have made it, its items are served as
+    /// they come. Returns the places that it may borrow.
     pub(super) fn source_of_items(&mut self, items: &mut Expr, consumer: Consumer) -> Vec<Base> {
         let is_users = self.may_be_users_iterator(items);
         self.consumer = consumer;
@@ -218,8 +218,8 @@ impl HostCodeRewriter {
         borrowed
     }
 
-    /// `None` if `items` is no call or one of std's adaptors, and true if it is named like a slice's
-    /// method.
+    /// `None` if `items` is no call or one of std's adaptors, and true if it is named like a
+    /// slice's method.
     fn may_be_users_iterator(&self, items: &Expr) -> Option<bool> {
         let Expr::MethodCall(call) = peeled(items) else { return is_call(items).then_some(false) };
         let is_sequence = self.names.mention(&call.receiver).is_some_and(|it| it.is_sequence);

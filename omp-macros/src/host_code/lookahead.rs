@@ -1,5 +1,6 @@
-//! Finds the variables whose values must be served when they are bound, because a later use can't be
-//! wrapped: a pattern that reads an array inside the value, or std's code that drains an iterator.
+//! Finds the variables whose values must be served when they are bound, because a later use can't
+//! be wrapped: a pattern that reads an array inside the value, or std's code that drains an
+//! iterator.
 
 use super::chains::Consumer;
 use super::patterns::has_slice;

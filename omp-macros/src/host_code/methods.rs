@@ -157,8 +157,8 @@ pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {
     lists(list, &call.method.to_string())
 }
 
-/// Whether `call` may be one of a slice's [`PICKING`] methods. The result of another `get` may have a
-/// type that only its later use decides.
+/// Whether `call` may be one of a slice's [`PICKING`] methods. The result of another `get` may have
+/// a type that only its later use decides.
 pub fn is_picking(call: &ExprMethodCall) -> bool {
     let is_position = |it: &Expr| !matches!(it, Expr::Lit(it) if matches!(it.lit, Lit::Str(_)));
     match is_named("get get_mut", call) {

@@ -1,8 +1,8 @@
 //! Rewrites a function's host statements, so that they read and write the current values of arrays
 //! that are present on a device.
 //!
-//! A variable is *tracked* if it is a parameter, if a region maps it, or if a value that came from a
-//! tracked variable is bound to it or stored in it. Each statement keeps two invariants:
+//! A variable is *tracked* if it is a parameter, if a region maps it, or if a value that came from
+//! a tracked variable is bound to it or stored in it. Each statement keeps two invariants:
 //!
 //! 1. A value that may lead to stale memory goes only to a tracked variable, or straight to a call
 //!    that is not std's. Anywhere else it is *served* first. See `serving.rs`.
@@ -214,7 +214,8 @@ impl HostCodeRewriter {
     fn precede(&mut self, expr: &mut Expr, effect: &TokenStream) {
         if !effect.is_empty() {
             let (support, _) = support(Span::call_site());
-            // `expr` may never return. rustc then warns of the next argument, where that is allowed.
+            // `expr` may never return. rustc then warns of the next argument, where that is
+            // allowed.
             self.replace(
                 expr,
                 quote!(#support::between({ #effect }, #expr, #[allow(unreachable_code)] ())),

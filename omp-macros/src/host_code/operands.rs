@@ -10,8 +10,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Lit};
 
-/// The place `value`, once the runtime has checked that no struct in it owns a stale array. It looks
-/// through `pointers` layers, whose types rustc must know.
+/// The place `value`, once the runtime has checked that no struct in it owns a stale array. It
+/// looks through `pointers` layers, whose types rustc must know.
 pub fn without_stale_fields(value: &impl ToTokens, pointers: usize) -> TokenStream {
     let (support, span) = support(value.span());
     let pointees = std::iter::repeat_n(quote_spanned!(span=> .pointee()), pointers);
@@ -67,8 +67,8 @@ impl HostCodeRewriter {
         self.inspect(expr, value, &mention, reading);
     }
 
-    /// Replaces `expr` by the place `value`, whose own bytes are current, with current values in the
-    /// arrays that it leads to.
+    /// Replaces `expr` by the place `value`, whose own bytes are current, with current values in
+    /// the arrays that it leads to.
     fn inspect(
         &mut self,
         expr: &mut Expr,
@@ -114,8 +114,8 @@ impl HostCodeRewriter {
     pub(super) fn comparison(&mut self, comparison: &mut ExprBinary) -> TokenStream {
         let ExprBinary { left, op, right, .. } = comparison;
         let (may_be_arrays, is_last) = (!is_number(left) && !is_number(right), is_inert(right));
-        // Numbers are compared by value, so the right side may change the left one. It then can't be
-        // kept borrowed, but only checked beforehand.
+        // Numbers are compared by value, so the right side may change the left one. It then can't
+        // be kept borrowed, but only checked beforehand.
         let may_be_changed = |it: &Mention| {
             let is_number = !it.is_array && !it.is_indexed && it.is_writable != Some(false);
             may_be_arrays && is_number && may_change(right, &it.root)
@@ -176,8 +176,8 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Like [`Self::compared`], for `<` and the like. A variable is nearly always a number there, so it
-    /// gets only the checks that compile to nothing for one.
+    /// Like [`Self::compared`], for `<` and the like. A variable is nearly always a number there,
+    /// so it gets only the checks that compile to nothing for one.
     fn ordered(&mut self, expr: &mut Expr, is_last: bool) {
         let is_local = |it: &Mention| !it.is_array && !it.is_mapped && it.holds.is_empty();
         match self.names.mention(expr).filter(is_local) {

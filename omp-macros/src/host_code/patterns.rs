@@ -77,7 +77,8 @@ impl HostCodeRewriter {
         let mention = self.place(expr)?;
         let is_mutable = binds_mutably(patterns);
         let is_read = mention.is_indexed || reads;
-        // Nothing can be moved out of a pointer, and a variable that isn't `mut` is seldom an owner.
+        // Nothing can be moved out of a pointer, and a variable that isn't `mut` is seldom an
+        // owner.
         let is_copied = is_slice(patterns) && !mention.is_variable_mutable;
         let alias = AliasInfo {
             is_item: !mention.may_point_at_stale && !mention.is_mapped && mention.holds.is_empty(),
@@ -111,7 +112,8 @@ impl HostCodeRewriter {
         mention.may_lead_to_arrays().then_some(alias)
     }
 
-    /// Serves the value of a variable now, if a later use of it needs that. Returns whether it does.
+    /// Serves the value of a variable now, if a later use of it needs that. Returns whether it
+    /// does.
     fn served_for_later(&mut self, value: &mut Expr, name: &Ident) -> bool {
         if self.lookahead.is_matched(name) {
             self.served_whole(value);
@@ -124,7 +126,8 @@ impl HostCodeRewriter {
         true
     }
 
-    /// Serves a variable that a slice pattern is matched against, without moving a `&mut` out of it.
+    /// Serves a variable that a slice pattern is matched against, without moving a `&mut` out of
+    /// it.
     fn reborrowed(&mut self, variable: &mut Expr) {
         let ((support, span), lender) = (support(variable.span()), self.lender());
         let value = quote_spanned!(span=> (#variable).__omp_value());

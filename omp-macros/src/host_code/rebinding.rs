@@ -1,5 +1,5 @@
-//! Serves the references to single elements that a pattern binds, so that no variable ever refers to
-//! a stale element. Its fields, methods and operators then need no checks.
+//! Serves the references to single elements that a pattern binds, so that no variable ever refers
+//! to a stale element. Its fields, methods and operators then need no checks.
 
 use super::names::AliasInfo;
 use super::{HostCodeRewriter, support};
@@ -10,8 +10,8 @@ use quote::{ToTokens, quote};
 use syn::{Block, Expr, ExprBlock, Pat, PatIdent, PatType, Stmt, Type, parse_quote};
 
 impl HostCodeRewriter {
-    /// The statements that bind the variables of `pattern` again, if `alias` says that they may refer
-    /// to stale elements. All are moved, so that they are dropped in their old order.
+    /// The statements that bind the variables of `pattern` again, if `alias` says that they may
+    /// refer to stale elements. All are moved, so that they are dropped in their old order.
     pub(super) fn rebindings(&mut self, pattern: &Pat, alias: Option<AliasInfo>) -> Vec<Stmt> {
         // A `cfg` may remove a binding.
         let has_attributes = pattern.to_token_stream().to_string().contains('#');
@@ -40,8 +40,9 @@ impl HostCodeRewriter {
         statements
     }
 
-    /// Like [`Self::rebindings`], for a pattern that can't fail. A part that is written `&x` reads its
-    /// element at once, so it is replaced by a variable. With `is_deep`, so are such parts of tuples.
+    /// Like [`Self::rebindings`], for a pattern that can't fail. A part that is written `&x` reads
+    /// its element at once, so it is replaced by a variable. With `is_deep`, so are such parts of
+    /// tuples.
     pub(super) fn irrefutable_rebindings(
         &mut self,
         pattern: &mut Pat,
@@ -96,7 +97,8 @@ impl HostCodeRewriter {
     }
 }
 
-/// The value of a variable. One that is `mut` is also borrowed, so that rustc finds its `mut` needed.
+/// The value of a variable. One that is `mut` is also borrowed, so that rustc finds its `mut`
+/// needed.
 fn moved(name: &Ident, is_mutable: bool) -> TokenStream {
     if is_mutable { quote!({ _ = &mut #name; #name }) } else { quote!(#name) }
 }
@@ -111,7 +113,8 @@ fn is_whole(pattern: &Pat) -> bool {
     }
 }
 
-/// Puts `statements` before `body`. The `match` drops the body's temporaries before their variables.
+/// Puts `statements` before `body`. The `match` drops the body's temporaries before their
+/// variables.
 pub fn precede(body: &mut Expr, statements: Vec<Stmt>) {
     if !statements.is_empty() {
         let mut scope: syn::ExprMatch = parse_quote!(match () {

@@ -84,8 +84,9 @@ impl HostCodeRewriter {
         borrowed
     }
 
-    /// Rewrites `expr` if it resizes or consumes a field of a call's result, as in `self.state_mut().cells.pop()`.
-    /// The result is bound to a tracked variable. Returns whether it does.
+    /// Rewrites `expr` if it resizes or consumes a field of a call's result, as in
+    /// `self.state_mut().cells.pop()`. The result is bound to a tracked variable. Returns whether
+    /// it does.
     pub(super) fn method_of_field_of_result(&mut self, expr: &mut Expr) -> bool {
         let Expr::MethodCall(call) = expr else { return false };
         let is_moved = is_named("drain splice into_iter map", call);

@@ -1,7 +1,7 @@
 //! The default for a value that may lead to stale memory: it is *served* where it is used.
 //!
-//! Only the contexts that call [`HostCodeRewriter::unserved`] leave that out, and each of them either
-//! reads no element or has checks of its own.
+//! Only the contexts that call [`HostCodeRewriter::unserved`] leave that out, and each of them
+//! either reads no element or has checks of its own.
 
 use super::chains::Consumer;
 use super::mention::{Base, Route};
@@ -107,8 +107,8 @@ impl HostCodeRewriter {
         self.carried.split_off(outer)
     }
 
-    /// Rewrites a subscript, a condition or an operand of arithmetic. A variable needs no more there,
-    /// since it never refers to a stale element.
+    /// Rewrites a subscript, a condition or an operand of arithmetic. A variable needs no more
+    /// there, since it never refers to a stale element.
     pub(super) fn scalar(&mut self, expr: &mut Expr) {
         let outer = self.carried.len();
         match peeled(expr) {
@@ -118,8 +118,8 @@ impl HostCodeRewriter {
         self.carried.truncate(outer);
     }
 
-    /// Applies `rewrite` to the elements of an array literal. rustc expects each to have the type of
-    /// the first, and a wrapping call would insist on that instead of finding a common type.
+    /// Applies `rewrite` to the elements of an array literal. rustc expects each to have the type
+    /// of the first, and a wrapping call would insist on that instead of finding a common type.
     pub(super) fn array_elements(
         &mut self,
         array: &mut syn::ExprArray,
@@ -151,8 +151,8 @@ impl HostCodeRewriter {
         self.replace(value, quote_spanned!(span=> #support::Item(#inner).opened(#lender)));
     }
 
-    /// Like [`Self::served`], for a value that is about to be read whole. If it is a struct literal or a
-    /// constructor, its fields are served too, and not handed to it.
+    /// Like [`Self::served`], for a value that is about to be read whole. If it is a struct literal
+    /// or a constructor, its fields are served too, and not handed to it.
     pub(super) fn served_whole(&mut self, value: &mut Expr) {
         match peeled_mut(value) {
             Expr::Struct(record) if record.rest.is_none() => {

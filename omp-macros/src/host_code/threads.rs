@@ -1,5 +1,6 @@
 //! Prepares the present arrays that a `#[parallel]` loop reaches without its launch knowing: the
-//! rows of an array of vectors, what its accessors return, and what the body gives to unknown macros.
+//! rows of an array of vectors, what its accessors return, and what the body gives to unknown
+//! macros.
 
 use super::macros::arguments_of_unknown_macros;
 use super::mention::Mention;
@@ -34,8 +35,8 @@ impl HostCodeRewriter {
         effects
     }
 
-    /// Lends the rows of each array that the loop writes. Refuses stale rows in one that it iterates
-    /// over, and stale fields of structs that it looks into.
+    /// Lends the rows of each array that the loop writes. Refuses stale rows in one that it
+    /// iterates over, and stale fields of structs that it looks into.
     fn rows(&self, marked: &ExprForLoop) -> TokenStream {
         let (code, mut places) = (Expr::ForLoop(marked.clone()), Vec::<NestedUse>::new());
         let sources = identifiers(marked.expr.to_token_stream());
@@ -175,7 +176,7 @@ impl NestedUse {
         if *looks_inside && mention.is_typed {
             let checked = without_stale_fields(&quote!(*#support::inspected(#whole.0)), 2);
             statements
-                .extend(quote_spanned!(span=> if !#whole.is_device_type() { _ = &#checked; }));
+                .extend(quote_spanned!(span=> if !#whole.has_device_type() { _ = &#checked; }));
         }
         statements
     }

@@ -14,6 +14,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Weak};
 
+/// The ranges of one entry that are lent.
+type Loan = (Weak<PresentEntry>, RangeSet);
+
 /// The owner of a set of loans, which last until it takes them back or is dropped. It never ends a
 /// loan that another `Lender` made.
 #[doc(hidden)]
@@ -25,7 +28,7 @@ pub struct Lender {
     /// Whether `loans` has ever been used. Dropping a lender tests only this, so that the optimizer
     /// can remove one that never lends.
     has_lent: AtomicBool,
-    loans: ManuallyDrop<Mutex<Vec<(Weak<PresentEntry>, RangeSet)>>>,
+    loans: ManuallyDrop<Mutex<Vec<Loan>>>,
 }
 
 impl Lender {

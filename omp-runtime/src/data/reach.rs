@@ -1,5 +1,5 @@
-//! Follows the references, boxes, vectors and options in a value of any type, and brings the present
-//! arrays that it reaches up to date.
+//! Follows the references, boxes, vectors and options in a value of any type, and brings the
+//! present arrays that it reaches up to date.
 //!
 //! An array that is reached only through owners and `&mut` is updated in place. One behind a `&` is
 //! mirrored, and the pointers on the way to it are redirected, in copies where they are shared.
@@ -87,8 +87,8 @@ impl Target {
             }
             Layer::Iterator(element, _) => {
                 let size = size_of_named(element).filter(|&size| size > 0)?;
-                // SAFETY: the slot holds an iterator over elements that have a size, so it is a pair
-                // of pointers. They are copied, which keeps any permission to write.
+                // SAFETY: the slot holds an iterator over elements that have a size, so it is a
+                // pair of pointers. They are copied, which keeps any permission to write.
                 let [start, end] = unsafe { slot.cast::<[*mut u8; 2]>().read() };
                 let (start, end) = (start.min(end), start.max(end));
                 (start, element, Some((end.addr() - start.addr()) / size))
@@ -119,7 +119,10 @@ impl Target {
     }
 
     fn refers_to_elements(self) -> bool {
-        matches!(Layer::of(self.element), Layer::Shared(it) | Layer::Mutable(it) if Layer::of(it) == Layer::Other)
+        match Layer::of(self.element) {
+            Layer::Shared(target) | Layer::Mutable(target) => Layer::of(target) == Layer::Other,
+            _ => false,
+        }
     }
 
     fn is_within(self, depth: Depth) -> bool {

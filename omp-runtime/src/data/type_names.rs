@@ -206,8 +206,8 @@ pub(super) fn is_array<T: ?Sized>() -> bool {
     matches!(type_name::<T>().as_bytes(), [.., b']'])
 }
 
-/// Whether `T` is a collection of std or `ndarray`, a reference to one or its iterator. Its items are
-/// current once the collection has been served.
+/// Whether `T` is a collection of std or `ndarray`, a reference to one or its iterator. Its items
+/// are current once the collection has been served.
 #[inline(always)]
 pub(super) fn is_collection<T: ?Sized>() -> bool {
     let name = without(without(type_name::<T>().as_bytes(), "&"), "mut ");

@@ -27,10 +27,11 @@ macro_rules! slices {
 slices!(&'a [T] &'a mut [T] &'a Vec<T> &'a mut Vec<T> slice::Iter<'a, T> slice::IterMut<'a, T>);
 
 impl<I: Iterator> Iterated<I> {
-    /// An iterator that serves each item. With `is_followed`, the arrays behind an item are left alone.
+    /// An iterator that serves each item. With `is_followed`, the arrays behind an item are left
+    /// alone.
     ///
-    /// No loan needs to outlast the call: a launch can reach the array only through an item, and the
-    /// macro tracks those.
+    /// No loan needs to outlast the call: a launch can reach the array only through an item, and
+    /// the macro tracks those.
     #[inline(always)]
     pub fn served(self, is_followed: bool) -> Map<I, impl FnMut(I::Item) -> I::Item + Copy> {
         let lender = &Lender::new();

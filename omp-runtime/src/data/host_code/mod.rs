@@ -3,9 +3,9 @@
 //! A macro sees no types, so each function takes any type, and returns its argument unless that is
 //! stale. While nothing is present, each costs one relaxed load.
 //!
-//! Where behaviour depends on a type that rustc has inferred already, generated code wraps the place
-//! in a probe, such as [`Whole`], and calls a method on it. An inherent method applies to the types
-//! that it knows. For the rest, method lookup falls back to the method of the same name in an
+//! Where behaviour depends on a type that rustc has inferred already, generated code wraps the
+//! place in a probe, such as [`Whole`], and calls a method on it. An inherent method applies to the
+//! types that it knows. For the rest, method lookup falls back to the method of the same name in an
 //! `Any...` trait. Elsewhere it calls a function such as [`served`], which goes by the type's name.
 
 #![expect(missing_docs, reason = "only generated code names these items")]

@@ -63,8 +63,8 @@ pub fn element<T>(mut value: T, lender: &Lender) -> T {
     value
 }
 
-/// Prepares an argument of `mem::swap` or `replace`. An array behind a vector doesn't move, and so is
-/// not fetched.
+/// Prepares an argument of `mem::swap` or `replace`. An array behind a vector doesn't move, and so
+/// is not fetched.
 #[inline(always)]
 #[track_caller]
 pub fn exchanged<T>(value: T, lender: &Lender) -> T {
@@ -136,7 +136,8 @@ pub(super) fn without_storage<T: ?Sized>(place: &mut T) -> &mut T {
     place
 }
 
-/// Prepares the receiver of a method that may give a vector other storage, if it is a `&mut` to one.
+/// Prepares the receiver of a method that may give a vector other storage, if it is a `&mut` to
+/// one.
 #[inline(always)]
 #[track_caller]
 pub fn resized<T>(mut receiver: T) -> T {

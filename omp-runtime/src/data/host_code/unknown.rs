@@ -38,8 +38,8 @@ macro_rules! sequences {
 
 sequences!([T] Vec<T>);
 
-/// A `&mut` to an array. Method lookup tries this before [`Reborrow`](super::Reborrow), so generated
-/// code can call it on a receiver that may not be mutable.
+/// A `&mut` to an array. Method lookup tries this before [`Reborrow`](super::Reborrow), so
+/// generated code can call it on a receiver that may not be mutable.
 pub trait MutableArray {
     #[track_caller]
     fn __omp_changed(self);

@@ -71,7 +71,7 @@ impl<P: SliceLike + ?Sized> WholeMut<'_, P> {
 
 impl<'a, T: Capture> Whole<'a, T> {
     #[inline(always)]
-    pub fn is_device_type(self) -> bool {
+    pub fn has_device_type(self) -> bool {
         true
     }
 
@@ -140,7 +140,7 @@ pub trait AnyWhole<'a, T: ?Sized>: Sized {
     fn take_back(self, _: &Lender) {}
     fn take_all_back(self, _: &Lender) {}
     fn require_current_rows(self) {}
-    fn is_device_type(self) -> bool {
+    fn has_device_type(self) -> bool {
         false
     }
     fn sequence(self) -> &'static [()] {

@@ -91,7 +91,6 @@ fn arguments_of_a_method_of_an_element() -> impl Debug {
 }
 
 #[target]
-#[expect(clippy::partialeq_to_none, reason = "the comparison comes before the type is known")]
 fn names_and_lengths(users: &[User], notes: &mut [RefCell<String>]) -> impl Debug + use<> {
     let mut names = vec![None; users.len()];
     for (user, name) in users.iter().zip(&mut names) {
@@ -127,7 +126,6 @@ fn give_up(user: &User) -> ! {
 
 #[target]
 #[deny(unreachable_code, unused_variables)]
-#[expect(clippy::ptr_arg, reason = "a vector and a slice share an array")]
 fn late_types(users: &[User], values: &Vec<u32>) -> impl Debug + use<> {
     let first = if users.is_empty() { give_up(&users[0]) } else { &users[0] };
     // Only the last use shows this to be no device type.
