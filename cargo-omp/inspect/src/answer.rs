@@ -33,6 +33,8 @@ pub struct Instance {
     pub kernel: Option<Kernel>,
     /// Why it can't be lowered, if there is no kernel.
     pub refusal: Option<String>,
+    /// How the host runs it, and then each thing that slows that.
+    pub host: Vec<String>,
     /// Its compiled images, as LLVM offload binaries.
     pub images: Vec<Vec<u8>>,
     /// The requested architectures for which it has no image.

@@ -36,6 +36,7 @@ struct LoopReport {
     data: Vec<data::DataReport>,
     reductions: Vec<ReductionReport>,
     shape: shape::ShapeReport,
+    host: Vec<String>,
     checks: checks::ChecksReport,
 }
 
@@ -103,6 +104,7 @@ fn entry(source: &Source, instance: Option<&Instance>, root: &Path) -> LoopRepor
         data: data::items(source, instance),
         reductions: reductions.collect(),
         shape: shape::of(source, instance.and_then(|instance| instance.kernel.as_ref())),
+        host: instance.map(|instance| instance.host.clone()).unwrap_or_default(),
         checks: checks::of(source, instance, root),
     }
 }

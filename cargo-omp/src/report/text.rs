@@ -38,6 +38,7 @@ impl fmt::Display for LoopReport {
             rows.push(("clauses", self.clauses.join(", ")));
         }
         rows.push(("shape", self.shape.summary.clone()));
+        rows.extend(self.host.iter().map(|line| ("host", line.clone())));
         if !checks.hoisted.is_empty() {
             rows.push((
                 "bounds",

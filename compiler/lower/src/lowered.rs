@@ -219,6 +219,17 @@ impl Stage {
         self.arguments.iter().map(word).collect()
     }
 
+    /// The argument words of a launch whose loops count up from 0, and whose other numbers are all
+    /// `typical`.
+    pub fn typical_arguments(&self, typical: u64) -> Vec<u64> {
+        let word = |argument: &Argument| match argument {
+            Argument::Start(_) => 0,
+            Argument::Step(_) => 1,
+            _ => typical,
+        };
+        self.arguments.iter().map(word).collect()
+    }
+
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the arguments that
     /// each call sets, if the kernel has them: the iteration and the lane of team 0, and whether it
     /// is a scan's first pass.

@@ -16,4 +16,4 @@ pub use finish::PlacedLoop;
 pub(super) use run::HostRun;
 pub(super) use setup::HostSetup;
 pub use split::{can_tally, overflows_alike};
-pub(super) use vector::VectorCache;
+pub(super) use vector::{VectorCache, preview as preview_vector_code};

@@ -4,6 +4,7 @@ use super::parts::{is_slice, parts, spell};
 use super::record::{Recorded, ThreadLimit};
 use crate::error::Result;
 use crate::launch::ShapeClauses;
+use crate::launch::host::preview_vector_code;
 use crate::launch::kernel::usual_variant;
 use omp_backend::embedded;
 use omp_front::{Callee, Describe, Description, Fact};
@@ -57,6 +58,7 @@ impl Recorded {
             source: self.constants.source.into(),
             parts,
             accumulators: self.instance.accumulator_types().map(|ty| spell(&ty)).collect(),
+            host: preview_vector_code(&self.instance, self.checks()),
             refusal: kernel.as_ref().err().map(ToString::to_string),
             kernel: kernel.ok().map(|(kernel, _)| kernel),
             images: Vec::new(),
@@ -75,9 +77,7 @@ impl Recorded {
     }
 
     fn kernel(&self) -> Result<(Kernel, Lowered)> {
-        let is_planned = self.has_all_lengths();
-        let checks = if is_planned { Checks::None } else { Checks::All };
-        let variant = self.variant(checks, true);
+        let (is_planned, variant) = (self.has_all_lengths(), self.variant(self.checks(), true));
         let lowered = self.preview(variant)?;
         let looping = self.preview(Variant { grid_size: GridSize::Chosen, ..variant })?;
 
@@ -103,6 +103,11 @@ impl Recorded {
             checks,
         };
         Ok((kernel, lowered))
+    }
+
+    /// The bounds checks that an ordinary launch keeps.
+    fn checks(&self) -> Checks {
+        if self.has_all_lengths() { Checks::None } else { Checks::All }
     }
 
     /// Whether a launch knows the length of each array that has a planned subscript.

@@ -1,14 +1,16 @@
 //! The host's vector code for a loop. `cache` lowers and compiles it, `launch` binds it to one
 //! launch's numbers and arrays, `tally` reads its overflow checks, and `keep` writes it out under
-//! `OMP_KEEP`.
+//! `OMP_KEEP`. `preview` describes it to `cargo omp`.
 
 mod cache;
 mod keep;
 mod launch;
+mod preview;
 mod tally;
 
 pub use cache::VectorCache;
 pub use launch::VectorLaunch;
+pub use preview::preview;
 
 /// Why a loop has no vector code.
 #[derive(Clone, Debug, thiserror::Error)]
