@@ -11,9 +11,9 @@ use omp_ir::{Binary, Compare, Constant, Convert, Type, Unary};
 
 /// The largest stride that is followed. A group's lanes then span far less than 32 bits.
 const MAX_STRIDE: u64 = 1 << 20;
-/// The most drift at which a condition is assumed to be the same in all lanes. With more, it would
-/// change within too many of a segment's groups.
-const MAX_DRIFT: u64 = 64;
+/// A condition is assumed to be the same in all lanes if its drift is at most this, or is small beside
+/// the affine value's range. With more, it would change within too many of a segment's groups.
+const SMALL_DRIFT: u64 = 8;
 /// The factor by which one range exceeds another, if most of it is above that.
 const FAR_ABOVE: i64 = 8;
 /// The least divisor that ends segments, if the result is an index and if it isn't.
@@ -405,7 +405,7 @@ impl Walk<'_> {
 
     fn compare(&self, value: Value, op: Compare, [a, b]: [Value; 2]) -> (Shape, Treatment) {
         let (ty, [x, y, _]) = (self.source.function.element(a), self.ranges.operands(value));
-        let drift = self.drifts[a.index()].saturating_add(self.drifts[b.index()]);
+        let is_steady = self.is_steady(value, [a, b]);
         let treatment = match (self.of(a), self.of(b)) {
             (Shape::Affine(first), Shape::Affine(second)) if first == second => {
                 let is_ordered = Range::binary(Binary::Sub, ty, x, y).is_some()
@@ -418,15 +418,22 @@ impl Walk<'_> {
             {
                 match (op, self.expected[value.index()]) {
                     (Compare::Eq | Compare::Ne, _) => {
-                        (drift <= MAX_DRIFT).then_some(Treatment::Expected(op == Compare::Ne))
+                        is_steady.then_some(Treatment::Expected(op == Compare::Ne))
                     }
                     (_, Some(truth)) => Some(Treatment::Expected(truth)),
-                    (_, None) => (drift <= MAX_DRIFT).then_some(Treatment::Unanimous),
+                    (_, None) => is_steady.then_some(Treatment::Unanimous),
                 }
             }
             _ => None,
         };
         treatment.map_or((Shape::Varying, Treatment::Plain), |it| (Shape::Uniform, it))
+    }
+
+    /// Whether the place at which the operands of `value` meet moves little as inner loops run.
+    fn is_steady(&self, value: Value, [a, b]: [Value; 2]) -> bool {
+        let affine = self.ranges.operands(value)[usize::from(self.of(a) == Shape::Uniform)];
+        let drift = self.drifts[a.index()].saturating_add(self.drifts[b.index()]);
+        drift <= SMALL_DRIFT.max(affine.width().min(1 << 16) / FAR_ABOVE as u64)
     }
 
     /// Whether a condition is made of comparisons that guards make uniform.
@@ -497,7 +504,7 @@ impl Walk<'_> {
             Treatment::Split(division)
         } else if is_index
             && self.can_assume()
-            && self.drifts[a.index()].saturating_add(self.drifts[b.index()]) <= MAX_DRIFT
+            && self.is_steady(value, [a, b])
             && least >= LEAST_ASSUMED_PERIOD
         {
             Treatment::OneQuotient(division)

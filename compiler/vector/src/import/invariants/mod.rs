@@ -4,6 +4,8 @@
 //! The loop's exit test is copied in front of it, and only what the first iteration is then sure to
 //! run is moved. After a fault the arrays' contents are unspecified, so a store may be skipped there.
 
+mod lazily;
+
 use super::survey::Survey;
 use omp_ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -54,18 +56,28 @@ impl Contents {
         });
         contents
     }
+
+    fn stores_to(&self, address: Address) -> bool {
+        self.accesses.contains(&(address, true))
+    }
 }
 
 impl Hoister<'_> {
     fn block(&mut self, block: &mut Block) {
-        for statement in block {
+        for mut statement in std::mem::take(block) {
             statement.blocks_mut().for_each(|inner| self.block(inner));
-            if let Statement::Loop(label, body) = statement
-                && let Some(better) = self.hoisted(*label, body)
-            {
-                *statement = better;
+            match statement {
+                Statement::Loop(label, body) => match self.hoisted(label, &body) {
+                    Some(better) => block.push(better),
+                    None => block.extend(self.finished_loop(label, body)),
+                },
+                _ => block.push(statement),
             }
         }
+    }
+
+    fn finished_loop(&mut self, label: Label, body: Block) -> Block {
+        self.with_lazy_accesses(label, &body).unwrap_or_else(|| vec![Statement::Loop(label, body)])
     }
 
     fn hoisted(&mut self, label: Label, body: &Block) -> Option<Statement> {
@@ -86,12 +98,7 @@ impl Hoister<'_> {
                 && match statement {
                     Statement::Let(_, Op::Get(variable)) => !contents.assigned.contains(variable),
                     &Statement::Let(_, Op::Load(address)) => {
-                        let is_stored = contents.accesses.contains(&(address, true));
-                        let is_alone = contents.accesses.iter().all(|&(other, writes)| {
-                            other == address
-                                || !(writes || is_stored)
-                                || self.are_apart(address, other)
-                        });
+                        let (is_stored, is_alone) = (contents.stores_to(address), self.is_alone(address, &contents));
                         if is_alone
                             && is_stored
                             && self.can_sink(address, label, body)
@@ -122,8 +129,8 @@ impl Hoister<'_> {
         let mut all = self.first_test(&body[..=test], skipped);
         all.append(&mut before);
         let stores: Vec<_> =
-            promoted.iter().flat_map(|&it| self.promote(it, &mut all, &mut inside)).collect();
-        all.push(Statement::Loop(label, inside));
+            promoted.iter().flat_map(|&it| self.promote([it; 2], &mut all, &mut inside)).collect();
+        all.extend(self.finished_loop(label, inside));
         all.extend(stores);
         Some(Statement::Block(skipped, all))
     }
@@ -154,15 +161,24 @@ impl Hoister<'_> {
         copy
     }
 
-    /// Keeps what `address` holds in a variable while `body` runs. Gives the final store.
+    /// Whether nothing at another address can change what `address` holds, or see it change.
+    fn is_alone(&self, address: Address, contents: &Contents) -> bool {
+        let is_stored = contents.stores_to(address);
+        contents.accesses.iter().all(|&(other, writes)| {
+            other == address || !(writes || is_stored) || self.are_apart(address, other)
+        })
+    }
+
+    /// Keeps what `address` holds in a variable while `body` runs. Gives the final store. `outside`
+    /// is the same address, in terms that hold around the loop.
     fn promote(
         &mut self,
-        address: Address,
+        [address, outside]: [Address; 2],
         before: &mut Block,
         body: &mut Block,
     ) -> [Statement; 2] {
         let variable = self.kernel.variables.push(VariableInfo(self.kernel.type_at(address)));
-        let (first, load) = self.define(Op::Load(address));
+        let (first, load) = self.define(Op::Load(outside));
         before.extend([load, Statement::Set(variable, first)]);
         visit_mut(body, &mut |statement| match *statement {
             _ if statement.address() != Some(address) => {}
@@ -171,7 +187,7 @@ impl Hoister<'_> {
             _ => {}
         });
         let (last, get) = self.define(Op::Get(variable));
-        [get, Statement::Store(address, last)]
+        [get, Statement::Store(outside, last)]
     }
 
     /// Whether every whole iteration stores to `address`, and the loop ends only at its label.
