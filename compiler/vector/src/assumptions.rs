@@ -51,7 +51,7 @@ impl Assumptions {
     #[must_use]
     pub fn widened(&self, arguments: &[u64], teams: u32) -> Self {
         let widenings = self.widenings + 1;
-        let spare_bits = 3 + 4 * widenings;
+        let spare_bits = 6 * widenings - 4;
         let widen = |(&range, &word): (&Range, &u64)| match word as i64 {
             _ if widenings >= MAX_WIDENINGS => Range::ANY,
             number if range.contains(number) => range,
@@ -86,8 +86,7 @@ fn near(number: i64, spare_bits: u32) -> Range {
     let bits = number.unsigned_abs().ilog2() + 1;
     // Growth alone shouldn't cost a number its place in 32 bits.
     let limit = [31, 32].into_iter().find(|&limit| bits <= limit).unwrap_or(u32::MAX);
-    let Some(hi) = 1i64.checked_shl((bits + spare_bits).min(limit)).filter(|&it| it > 0)
-    else {
+    let Some(hi) = 1i64.checked_shl((bits + spare_bits).min(limit)).filter(|&it| it > 0) else {
         return Range::ANY;
     };
     Range { lo: LOWER_BOUNDS.into_iter().find(|&it| it <= number).unwrap_or(-hi), hi: hi - 1 }

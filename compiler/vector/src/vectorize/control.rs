@@ -224,14 +224,16 @@ impl Vectorizer<'_> {
         let (before, opposite) = (self.mask(), self.out.not(condition));
         let taken = self.mask_and(condition);
         let staying = self.mask_and(opposite);
-        let has_jump = match then {
-            [lets @ .., Node::Jump(edge)] if self.can_run_empty(then) => {
-                self.out.set(self.mask, taken);
-                self.region(lets);
-                self.record(&self.function.jumps[*edge], taken, before);
-                true
-            }
-            _ => self.masked_region(taken, then),
+        let has_jump = if self.can_run_empty(then) {
+            self.run_untested(then, taken, before);
+            true
+        } else if self.can_run_empty(rest) && !matches!(then, [Node::Replay]) {
+            // With the short arm first, the results are blended only if the long one runs.
+            self.run_untested(rest, staying, before);
+            self.masked_region(taken, then);
+            return self.out.jump(self.nearest_waiting());
+        } else {
+            self.masked_region(taken, then)
         };
         self.out.set(self.mask, if has_jump { staying } else { before });
         // Only a loop's body has no jump at its end. One test there then serves all its exits.
@@ -240,6 +242,14 @@ impl Vectorizer<'_> {
         } else if has_jump && !self.can_run_empty(rest) {
             self.leave_if_empty();
         }
+    }
+
+    /// Runs an arm that [can run empty](Self::can_run_empty), for `lanes`, which are some of `before`.
+    fn run_untested(&mut self, arm: &[Node], lanes: Value, before: Value) {
+        let [lets @ .., Node::Jump(edge)] = arm else { unreachable!("it ends in a jump") };
+        self.out.set(self.mask, lanes);
+        self.region(lets);
+        self.record(&self.function.jumps[*edge], lanes, before);
     }
 
     fn mask_and(&mut self, condition: Value) -> Value {

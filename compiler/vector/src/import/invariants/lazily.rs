@@ -39,7 +39,9 @@ impl Hoister<'_> {
             // All loads of a run are reached if the first is.
             let length = block[start..].iter().take_while(|it| !self.may_leave(it)).count();
             let loads = (start..start + length).filter_map(|position| match block[position] {
-                Statement::Let(_, Op::Load(address)) => self.is_servable(address, &block[position..], contents).then_some((position, address)),
+                Statement::Let(_, Op::Load(address)) => self
+                    .is_servable(address, &block[position..], contents)
+                    .then_some((position, address)),
                 _ => None,
             });
             let loads: Vec<_> = loads.collect();
@@ -70,24 +72,37 @@ impl Hoister<'_> {
         let (op, is_inside) = (self.definitions[&value], contents.defined.contains(&value));
         match op {
             Op::Query(_) => Some(true),
-            _ if depth == 0 || op.address().is_some() || matches!(op, Op::Get(_)) => (!is_inside).then_some(true),
-            _ => op.operands().try_fold(false, |found, it| Some(found | self.depends_on_team(it, contents, depth - 1)?)),
+            _ if depth == 0 || op.address().is_some() || matches!(op, Op::Get(_)) => {
+                (!is_inside).then_some(true)
+            }
+            _ => op.operands().try_fold(false, |found, it| {
+                Some(found | self.depends_on_team(it, contents, depth - 1)?)
+            }),
         }
     }
 
     /// Puts variables in place of the accesses, and gives the statements that fill those once.
-    fn serve(&mut self, addresses: impl Iterator<Item = Address>, block: &mut Block, contents: &Contents, around: &mut Surroundings) -> Block {
+    fn serve(
+        &mut self,
+        addresses: impl Iterator<Item = Address>,
+        block: &mut Block,
+        contents: &Contents,
+        around: &mut Surroundings,
+    ) -> Block {
         let flag = self.kernel.variables.push(VariableInfo(Type::Bool));
-        let [(no, define_no), (yes, define_yes)] = [0, 1].map(|it| self.define(Op::Constant(Constant::new(Type::Bool, it))));
+        let [(no, define_no), (yes, define_yes)] =
+            [0, 1].map(|it| self.define(Op::Constant(Constant::new(Type::Bool, it))));
         around.before.extend([define_no, Statement::Set(flag, no)]);
         let (mut fetch, mut stores) = (vec![define_yes, Statement::Set(flag, yes)], Block::new());
         for address in addresses {
             let Address::Buffer { buffer, offset, cell } = address else { continue };
-            let outside = Address::Buffer { buffer, offset: self.copied(offset, contents, around), cell };
+            let outside =
+                Address::Buffer { buffer, offset: self.copied(offset, contents, around), cell };
             let store = self.promote([address, outside], &mut fetch, block);
             stores.extend(store.into_iter().filter(|_| contents.stores_to(address)));
         }
-        let [(was_fetched, get), (is_fetched, get_again)] = [(); 2].map(|()| self.define(Op::Get(flag)));
+        let [(was_fetched, get), (is_fetched, get_again)] =
+            [(); 2].map(|()| self.define(Op::Get(flag)));
         if !stores.is_empty() {
             around.after.extend([get_again, Statement::If(is_fetched, stores, Block::new())]);
         }

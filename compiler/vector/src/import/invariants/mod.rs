@@ -98,7 +98,8 @@ impl Hoister<'_> {
                 && match statement {
                     Statement::Let(_, Op::Get(variable)) => !contents.assigned.contains(variable),
                     &Statement::Let(_, Op::Load(address)) => {
-                        let (is_stored, is_alone) = (contents.stores_to(address), self.is_alone(address, &contents));
+                        let (is_stored, is_alone) =
+                            (contents.stores_to(address), self.is_alone(address, &contents));
                         if is_alone
                             && is_stored
                             && self.can_sink(address, label, body)
