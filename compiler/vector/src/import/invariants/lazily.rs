@@ -34,6 +34,9 @@ impl Hoister<'_> {
     }
 
     fn serve_block(&mut self, block: &mut Block, contents: &Contents, around: &mut Surroundings) {
+        for inner in block.iter_mut().flat_map(Statement::blocks_mut) {
+            self.serve_block(inner, contents, around);
+        }
         let mut start = 0;
         while start < block.len() {
             // All loads of a run are reached if the first is.
@@ -52,8 +55,6 @@ impl Hoister<'_> {
             }
             start += length + 1;
         }
-        let inner: Vec<_> = block.iter_mut().flat_map(Statement::blocks_mut).collect();
-        inner.into_iter().for_each(|inner| self.serve_block(inner, contents, around));
     }
 
     /// Whether a load at the start of `rest` has one address for each team, which only `rest` uses.
