@@ -254,3 +254,39 @@ fn scanned_totals() {
 fn a_scan_that_overflows() {
     overflows(|length| scans(&floats(length), u32::MAX - 100));
 }
+
+#[target]
+fn team_totals(a: &[f32], width: usize, gap: usize) -> (u32, u32, usize, u32, Trail) {
+    let (mut all, mut rows, mut most, mut trail) = (0.25f32, 0, 0u32, Trail::IDENTITY);
+    let mut out = vec![[0; 4]; a.len() / width];
+    #[teams_distribute(reduction(+: all, rows), reduction(max: most), reduction(combine: trail))]
+    for row in 0..a.len() / width {
+        let (mut spread, mut dependent, mut listed, mut count) = (0.5f32, 0.5f32, 0.5f32, 0u32);
+        #[parallel_for(reduction(+: spread), reduction(max: most))]
+        for k in 0..width {
+            spread += a[row * width + k];
+            most = most.max(a[row * width + k] as u32);
+        }
+        let mut chain = [0.0; 75];
+        #[parallel_for(reduction(+: dependent))]
+        for k in gap..width {
+            chain[k] = 0.5 * chain[k - gap] + a[row * width + k];
+            dependent += chain[k];
+        }
+        #[parallel_for(reduction(+: listed, count))]
+        for value in &a[row * width..][..width] {
+            listed += value;
+            count += u32::from(*value > 0.0);
+        }
+        out[row] = [spread.to_bits(), dependent.to_bits(), listed.to_bits(), count];
+        all += spread;
+        rows += 1;
+        trail = trail.combine(Trail { mean: listed, count: 0, is_odd: true });
+    }
+    (digest(out.into_iter().flatten()), all.to_bits(), rows, most, trail)
+}
+
+#[test]
+fn teams_and_their_inner_loops() {
+    succeeds(|length| team_totals(&floats(length * 3), length.min(75), 1));
+}

@@ -38,7 +38,7 @@ mod vector;
 
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
-pub use lanes::{InnerLanes, LANES};
+pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{
     Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Tally, Tallying,

@@ -48,7 +48,9 @@ mod team;
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
 pub use grid::{Extreme, TalliedSum};
-pub use lowered::{AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, Workspace};
+pub use lowered::{
+    AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES, Workspace,
+};
 pub use message::{KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::lower;
 pub use remaining::RemainingCheck;

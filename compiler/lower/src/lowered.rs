@@ -9,6 +9,10 @@ use std::sync::Arc;
 /// The number of shares in [`BufferRole::Lanes`].
 pub const REDUCTION_LANES: usize = 64;
 
+/// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the threads of a team in a
+/// `#[teams_distribute]`. The closure has as many lanes for an inner loop's reduction.
+pub const TEAM_LANES: u32 = 32;
+
 /// A loop's kernels, with all that a launch needs to know of them.
 #[derive(Clone, Debug)]
 pub struct Lowered {

@@ -38,8 +38,11 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// How many threads of a team get work.
     pub(crate) fn threads(&self) -> u32 {
-        let is_alone = self.is_in_order() || self.is_for_lanes();
-        let most = if is_alone { 1 } else { 1 << self.capabilities.max_team_size.ilog2() };
+        if self.is_for_lanes() {
+            return if self.teams { crate::TEAM_LANES } else { 1 };
+        }
+        let most =
+            if self.is_in_order() { 1 } else { 1 << self.capabilities.max_team_size.ilog2() };
         self.variant.thread_limit.clamp(1, most)
     }
 
@@ -156,7 +159,7 @@ pub enum GridSize {
     Full,
     /// One thread runs all iterations in order, from the accumulators' original values.
     InOrder,
-    /// For the host's vector code: each iteration is a team of one thread, which finds its shares in
+    /// For the host's vector code: each iteration is a team, which finds its shares in
     /// [`BufferRole::Lanes`](crate::BufferRole::Lanes) or [`Running`](crate::BufferRole::Running),
     /// and reports a panic where it happens. Neighbouring teams must run in lockstep.
     Lanes,

@@ -79,12 +79,14 @@ impl<T: crate::DeviceCopy> Operand<&()> for &T {
 }
 
 /// Initializes a thread's partial accumulator for `variable`, for the [`team_loop`] that follows.
-/// After that loop the accumulator holds the variable's new value.
+/// After that loop the accumulator holds the variable's new value. `is_spread` says that the host's
+/// closure spreads the variable over lanes, if it is a float.
 pub fn team_share<T>(
     _variable: T,
     _identity: T,
     _operator: u32,
     _is_scanned: bool,
+    _is_spread: bool,
     _combine: impl Fn(T, T) -> T,
 ) -> T {
     never()

@@ -17,6 +17,7 @@ impl InstructionSet {
             subgroups: false,
             approximate_functions: false,
             max_team_size: crate::frame::MAX_LANES.into(),
+            team_memory: 1 << 20,
             ..Capabilities::FULL
         }
     }

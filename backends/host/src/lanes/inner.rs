@@ -54,7 +54,8 @@ impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
         if self.is_spread { O::combine(original, Self::fold(&values)) } else { values[0] }
     }
 
-    /// Not inlined, or LLVM would split the lanes into scalars.
+    /// Not inlined, or LLVM would split the lanes into scalars. The vector code folds a team's
+    /// threads in the same order.
     #[inline(never)]
     fn fold(values: &[T; INNER_LANES]) -> T {
         let mut sums = [O::IDENTITY; 4];

@@ -15,7 +15,7 @@ pub(crate) use outer::{LaneUse, sweep_lanes};
 pub const LANES: usize = 64;
 
 /// The lanes of a loop inside a team.
-const INNER_LANES: usize = 32;
+pub const INNER_LANES: usize = 32;
 
 /// Lanes that start a cache line, so that no vector of them straddles two, wherever the stack lies.
 #[doc(hidden)]

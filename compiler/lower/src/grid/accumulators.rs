@@ -21,7 +21,7 @@ pub struct Accumulators<'a> {
     pub own: Vec<Place<'a>>,
     /// Separate shares for updates in unison. Every thread makes those updates, so only the
     /// leader's copy joins the total.
-    in_unison: Vec<Place<'a>>,
+    pub(super) in_unison: Vec<Place<'a>>,
     /// The shares of these variables, then of the reduced arrays, then of the current inner loop.
     pub shares: Shares<'a>,
 }

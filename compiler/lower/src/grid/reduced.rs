@@ -179,8 +179,8 @@ impl<'a> ReducedArray<'a> {
     fn update_in_block(&self, target: MemoryPlace<'a>, value: Scalar<'a>) -> Flow<()> {
         if value.is_float() {
             // A loop around a compare-and-swap would not keep the lanes' order.
-            value.code.op(value.ty, Op::Atomic(Atomic::FAdd, target.address(value.ty), value.id));
-            return Ok(());
+            let add = Op::Atomic(Atomic::FAdd, target.address(value.ty), value.id);
+            return value.code.op_once(value.ty, add).map(drop);
         }
         let old = self.atomically(target, value)?;
         let Some(site) = self.share.lane_updates.overflow.borrow().clone() else { return Ok(()) };

@@ -88,15 +88,7 @@ impl<'a> ReportWriter<'a> {
     pub fn fail<T>(&self, site: MessageSite, words: &[Scalar<'a>]) -> Flow<T> {
         let number = self.number(site)?;
         if self.faulted.get() == self.at_once.get() {
-            for (position, word) in
-                [&[number.cast(U64)], words].concat().into_iter().enumerate().rev()
-            {
-                self.code.push(Statement::Store(
-                    word_at(self.status, self.code.usize(position)),
-                    word.id,
-                ));
-            }
-            return self.resume();
+            return self.report_at_once(number, words);
         }
         self.site.set(number);
         let mut payload = self.payload.borrow_mut();
@@ -105,6 +97,21 @@ impl<'a> ReportWriter<'a> {
         }
         payload.iter().zip(words).for_each(|(register, &word)| register.set(word));
         self.resume()
+    }
+
+    fn report_at_once<T>(&self, site: Scalar<'a>, words: &[Scalar<'a>]) -> Flow<T> {
+        for (position, word) in [&[site.cast(U64)], words].concat().into_iter().enumerate().rev() {
+            let address = word_at(self.status, self.code.usize(position));
+            self.code.push(Statement::Store(address, word.id));
+        }
+        self.resume()
+    }
+
+    /// Directly inside [`catch_at_once`](Self::catch_at_once), reports the panic that an inner
+    /// `catch` has left in the thread's registers.
+    pub fn report_caught(&self) -> Flow<()> {
+        let words: Vec<_> = self.payload.borrow().iter().map(|it| it.get()).collect();
+        self.report_at_once(self.site.get(), &words)
     }
 
     /// Jumps to the innermost `catch`, with the panic that is already in the thread's registers.

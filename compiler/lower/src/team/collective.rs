@@ -80,9 +80,33 @@ impl<'a> Team<'a> {
         if !self.can_exchange_by_subgroups(total.len()) || self.most_subgroups() == 1 {
             return Ok(total);
         }
+        self.first_threads(&total)
+    }
+
+    /// [`total`](Self::total) for the host's vector code, in the order in which the closure folds
+    /// its lanes. All threads read the same slots, so the fold is scalar code.
+    pub fn fold_lanes(
+        &self,
+        share: &[Scalar<'a>],
+        identity: &[Scalar<'a>],
+        combine: CombineFn<'_, 'a>,
+    ) -> Flow<Scalars<'a>> {
+        let (code, rank) = (self.code, self.by_number().rank);
+        self.publish(share, rank, self.size, code.bool(true))?;
+        let every_fourth = |first| {
+            (first..self.size).step_by(4).try_fold(identity.to_vec(), |total, lane| {
+                combine(total, self.published(share, rank.like(lane.into())))
+            })
+        };
+        let pair = |first| combine(every_fourth(first)?, every_fourth(first + 2)?);
+        combine(pair(0)?, pair(1)?)
+    }
+
+    /// The first thread's value, in every thread.
+    pub fn first_threads(&self, value: &[Scalar<'a>]) -> Flow<Scalars<'a>> {
         let first = self.code.constant(U32, 0);
-        self.publish(&total, first, 1, self.code.query(Query::Thread).equals(0))?;
-        Ok(self.published(&total, first))
+        self.publish(value, first, 1, self.code.query(Query::Thread).equals(0))?;
+        Ok(self.published(value, first))
     }
 
     /// `start`, combined with the shares of all the team's lower ranks.

@@ -46,9 +46,14 @@ impl<'a> Team<'a> {
     /// Reports the panic that made the team leave, from the thread with the lowest position. After
     /// a panic in unison, all threads have the same report.
     pub fn record_fault(&self) -> Flow<()> {
+        self.in_first_to_fail(|| self.reports.record_fault())
+    }
+
+    /// Runs `report` in the thread whose panic made the team leave.
+    pub fn in_first_to_fail(&self, report: impl FnOnce() -> Flow<()>) -> Flow<()> {
         let own = self.failed_at.get();
         let least = |a: Scalars<'a>, b: Scalars<'a>| Ok(vec![a[0].min(b[0])]);
         let lowest = self.total(vec![own], &least)?[0];
-        self.code.when(own.equals(lowest), || self.reports.record_fault())
+        self.code.when(own.equals(lowest), report)
     }
 }

@@ -6,12 +6,12 @@
 
 use super::faults::FaultFlag;
 use super::independence::are_independent;
-use super::shares::InnerShare;
-use crate::Cause;
+use super::shares::{HostOrder, InnerShare};
 use crate::code::{Flow, Mark, Marks, Register, Stop};
 use crate::language::Frame;
 use crate::memory::Value;
 use crate::number::{Scalar, U64};
+use crate::{Cause, SerialDependence};
 use omp_ir::{Block, Label};
 use omp_plan::AccessKind;
 use omp_syntax::{Expr, For, Statement};
@@ -68,10 +68,20 @@ impl<'a> Frame<'a> {
         let (in_order, loans) = team.lend_registers(|| inner.in_order(&items))?;
         let may_share = inner.nest.len() == options.depth
             && reports.print_sites() == printed_before
-            && !self.kernel.request.is_in_order();
+            && !self.kernel.request.is_in_order()
+            && !inner.has_share(HostOrder::Serial);
         code.labelled(|done| {
             if may_share {
                 match code.labelled(|give_up| inner.try_in_parallel(items, done, give_up)) {
+                    // With another `min` than std's, the closure spreads nothing after all.
+                    Err(Stop::Refused(cause))
+                        if *cause == Cause::NeedsOrder(SerialDependence::Operator)
+                            && inner.has_share(HostOrder::Spread) =>
+                    {
+                        return Err(
+                            Cause::NoLanes("a reduction of floats by the user's method").into()
+                        );
+                    }
                     Err(Stop::Refused(cause)) if matches!(*cause, Cause::NeedsOrder(_)) => {}
                     other => other?,
                 }
@@ -97,7 +107,35 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> InnerLoop<'_, 'a> {
+    fn has_share(&self, order: HostOrder) -> bool {
+        self.shares.iter().any(|share| share.on_host == Some(order))
+    }
+
+    /// Like [`Self::on_one_thread`], but each iteration runs on the thread that has its lane. That
+    /// is still in order, since the host's threads run in lockstep.
+    fn in_turns(&self, items: &Value<'a>) -> Flow<()> {
+        let (frame, code, team) = (self.frame, self.frame.code, &self.frame.kernel.team);
+        let trip = code.in_unison(false, || Register::holding(code.usize(0)));
+        let iterate = |item| {
+            let turn = trip.get() & (i64::from(team.threads) - 1);
+            code.when(team.all().rank.cast(U64).equals(turn), || {
+                self.run_body(self.nest[0], item)
+            })?;
+            trip.set(trip.get() + 1);
+            Ok(())
+        };
+        code.barrier();
+        team.catch_per_thread(&self.fault_flag, || trip.get(), || frame.traverse(items, &iterate))
+    }
+
     fn in_order(&self, items: &Value<'a>) -> Flow<()> {
+        if self.has_share(HostOrder::Spread) {
+            if self.has_share(HostOrder::Serial) {
+                let construct = "an inner loop that reduces a float, and another total in order,";
+                return Err(Cause::NoLanes(construct).into());
+            }
+            return self.in_turns(items);
+        }
         self.on_one_thread(|| self.frame.traverse(items, &|item| self.run_body(self.nest[0], item)))
     }
 
@@ -135,6 +173,10 @@ impl<'a> InnerLoop<'_, 'a> {
                 self.iterate(&axes, &trips.collect::<Vec<_>>())
             })?;
             code.when(!are_independent(code, iteration, &marks, &counts)?, || {
+                // The host runs a team on one thread anyway, and so has no race to warn of.
+                if frame.kernel.request.is_for_lanes() {
+                    return code.leave(give_up);
+                }
                 frame.kernel.reports.note_race(self.options.number)?;
                 if !are_fixed {
                     return code.leave(give_up);

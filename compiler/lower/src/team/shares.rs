@@ -24,8 +24,21 @@ pub struct InnerShare<'a> {
     identity: Scalars<'a>,
     combiner: Combiner,
     is_scanned: bool,
+    /// Present in the host's vector code.
+    pub on_host: Option<HostOrder>,
     /// The closure that calls the user's `combine`.
     combine: Value<'a>,
+}
+
+/// How the host's closure takes a variable's terms. Its vector code must do the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HostOrder {
+    /// It doesn't matter.
+    Any,
+    /// Each lane has its turn and starts from the identity. The variable's value comes in last.
+    Spread,
+    /// One after another, on the variable itself.
+    Serial,
 }
 
 impl<'a> InnerShare<'a> {
@@ -43,9 +56,9 @@ impl<'a> InnerShare<'a> {
 type Iterate<'f, 'a> = &'f dyn Fn(Scalar<'a>) -> Flow<()>;
 
 impl<'a> Frame<'a> {
-    /// Lowers `let share = team_share(variable, identity, operator, is_scanned, combine)`.
+    /// Lowers `let share = team_share(variable, identity, operator, is_scanned, is_spread, combine)`.
     pub fn define_share(&self, binding: &Let, arguments: &[Expr]) -> Flow<()> {
-        let (&Pattern::Bind(local), [variable, identity, operator, is_scanned, combine]) =
+        let (&Pattern::Bind(local), [variable, identity, operator, is_scanned, is_spread, combine]) =
             (&binding.pattern, arguments)
         else {
             return Err(Stop::mismatch());
@@ -54,13 +67,27 @@ impl<'a> Frame<'a> {
         let original = self.value(variable)?;
         let ty = original.plain_type().ok_or_else(Stop::mismatch)?;
         let (original, identity) = (original.leaves()?, self.value(identity)?.leaves()?);
-        let start = Value::from_leaves(&ty, self.only_in_first(&original, &identity))?;
+        let combiner = Combiner::ALL[self.known(operator)? as usize];
+        let (is_scanned, is_spread) = (self.known(is_scanned)? != 0, self.known(is_spread)? != 0);
+        let rounds = identity.iter().any(|leaf| leaf.is_float());
+        let may_overflow =
+            matches!(combiner, Combiner::Sum | Combiner::Product) && self.checks_overflow();
+        let on_host = self.kernel.request.is_for_lanes().then_some(match combiner {
+            _ if rounds && is_spread => HostOrder::Spread,
+            _ if rounds || is_scanned || may_overflow => HostOrder::Serial,
+            Combiner::User => HostOrder::Serial,
+            _ => HostOrder::Any,
+        });
+        let start = match on_host {
+            Some(HostOrder::Spread) => identity.clone(),
+            _ => self.only_in_first(&original, &identity),
+        };
+        let start = Value::from_leaves(&ty, start)?;
         self.code.in_unison(false, || self.define(local, start))?;
 
         let (place, combine) = (self.local(local)?, self.value(combine)?);
-        let combiner = Combiner::ALL[self.known(operator)? as usize];
-        let is_scanned = self.known(is_scanned)? != 0;
-        let share = InnerShare { place, ty, original, identity, combiner, is_scanned, combine };
+        let share =
+            InnerShare { place, ty, original, identity, combiner, is_scanned, on_host, combine };
         self.kernel.team.shares.borrow_mut().push(share);
         Ok(())
     }
@@ -172,7 +199,15 @@ impl<'a> Frame<'a> {
     pub(super) fn total_up(&self, share: &InnerShare<'a>) -> Flow<()> {
         let (team, fault_flag) = (&self.kernel.team, &self.kernel.team.fault_flag()?);
         let combine = |a, b| self.combine_inner(share, fault_flag, a, b);
-        let total = team.total(share.place.load()?.leaves()?, &combine)?;
+        let own = share.place.load()?.leaves()?;
+        let total = match share.on_host {
+            None => team.total(own, &combine)?,
+            Some(HostOrder::Serial) => team.first_threads(&own)?,
+            Some(HostOrder::Any) => team.fold_lanes(&own, &share.identity, &combine)?,
+            Some(HostOrder::Spread) => {
+                combine(share.original.clone(), team.fold_lanes(&own, &share.identity, &combine)?)?
+            }
+        };
         team.leave_if_faulted(fault_flag)?;
         share.store(total)
     }

@@ -14,8 +14,11 @@ use quote::quote;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprForLoop, parse_quote};
 
-/// Gives `None` for a loop that is best left as it is.
-pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
+/// The reductions that get lanes. The kernel is told too, since that decides how floats round.
+pub fn spread_reductions<'a>(
+    InnerLoop { clauses, .. }: &'a InnerLoop,
+    marked: &ExprForLoop,
+) -> Vec<&'a Reduction> {
     let may_be_float = |each: &&Reduction| {
         matches!(each.operator, Combiner::Sum | Combiner::Product | Combiner::Min | Combiner::Max)
             && !each.scanned
@@ -24,11 +27,16 @@ pub fn in_lanes(InnerLoop { clauses, .. }: &InnerLoop, marked: &ExprForLoop) -> 
             && matches!(peeled(&each.variable), Expr::Path(_))
             && !is_the_teams(each, marked)
     };
-    let spread: Vec<_> = clauses.accumulators().filter(may_be_float).collect();
     let is_plain = clauses.collapse.is_none() && matches!(*marked.expr, Expr::Range(_));
     let may_be_removed =
         marked.attrs.iter().any(|it| it.path().is_ident("cfg") || it.path().is_ident("cfg_attr"));
-    if spread.is_empty() || !is_plain || may_be_removed {
+    clauses.accumulators().filter(|_| is_plain && !may_be_removed).filter(may_be_float).collect()
+}
+
+/// Gives `None` for a loop that is best left as it is.
+pub fn in_lanes(inner: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
+    let spread = spread_reductions(inner, marked);
+    if spread.is_empty() {
         return None;
     }
     let [axis, done, width, lane] = ["inner_axis", "done", "width", "lane"].map(hidden);

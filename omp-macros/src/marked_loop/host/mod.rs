@@ -8,6 +8,7 @@ pub mod prediction;
 mod stand_in;
 mod straight;
 
+pub use lanes::spread_reductions;
 pub use straight::is_straight;
 
 use super::Team;

@@ -5,6 +5,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::CombinerSyntax;
 use crate::directive::Reduction;
 use crate::generated::{hidden, located};
+use crate::marked_loop::host::spread_reductions;
 use crate::marked_loop::intrinsic::{self, INNER_LOOP};
 use crate::marked_loop::update::leads_to;
 use crate::marker::{Marker, rewrite_markers};
@@ -33,12 +34,15 @@ pub fn share_inner_loops(body: &mut Expr, team: &Team) -> syn::Result<()> {
 /// The user's loop, with a thread's partial total in place of each variable that it reduces.
 fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::Result<Expr> {
     let (span, clauses) = (marked.for_token.span, &inner.clauses);
+    let spread = spread_reductions(inner, &marked);
     let mut body = Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: marked.body });
     let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
     for (position, reduction) in clauses.accumulators().enumerate() {
         let share = hidden(format!("inner_share_{position}"));
         if let Some(variable) = replace_uses(&mut body, reduction, &share)? {
-            let start = intrinsic::call("team_share", span, share_arguments(reduction, &variable));
+            let is_spread = spread.iter().any(|&it| std::ptr::eq(it, reduction));
+            let arguments = share_arguments(reduction, &variable, is_spread);
+            let start = intrinsic::call("team_share", span, arguments);
             before.extend(quote!(let mut #share = #start;));
             after.extend(quote!(#variable = #share;));
         }
@@ -57,7 +61,7 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
     Ok(parse_quote!(match (#written) { #items => { #before #marked #after } }))
 }
 
-fn share_arguments(reduction: &Reduction, variable: &Expr) -> TokenStream {
+fn share_arguments(reduction: &Reduction, variable: &Expr, is_spread: bool) -> TokenStream {
     let Reduction { operator, scanned, .. } = reduction;
     let (marker, number) = (operator.marker_type(quote!(false)), operator.number() as u32);
     let [a, b] = ["earlier", "later"].map(hidden);
@@ -67,6 +71,7 @@ fn share_arguments(reduction: &Reduction, variable: &Expr) -> TokenStream {
         ::omp::__private::team::identity::<#marker, _>(#variable),
         #number,
         #scanned,
+        #is_spread,
         |#a, #b| #combined
     }
 }

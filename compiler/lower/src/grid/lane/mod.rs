@@ -11,10 +11,14 @@
 //! The second rests on one promise of the vector compiler: a group's lanes make each atomic in the
 //! order of their iterations. `running` builds the totals on that, and `tally` the overflow checks.
 //! `updates` collects what they need from the body.
+//!
+//! Under `#[teams_distribute]`, a group is one iteration, and its lanes are the team's threads. That
+//! kernel is in `teams`.
 
 mod running;
 mod scratch;
 mod tally;
+mod teams;
 mod updates;
 
 pub use tally::{Extreme, TalliedSum};
@@ -47,9 +51,13 @@ pub fn run<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<Vec<TalliedS
     let runs_in_order = !arrays.is_empty() || variables.iter().any(is_ordered);
     kernel.accumulators.shares.runs_in_order.set(runs_in_order);
     let mut tallies = Vec::new();
+    let lane = || lane_of(team + inputs.argument(Argument::FirstLane).cast(U32));
     kernel.reports.catch_at_once(|| match runs_in_order {
+        _ if kernel.request.teams => {
+            teams::run(frame, variables, (!runs_in_order).then(lane), &iterate, &mut tallies)
+        }
         true => in_order(frame, variables, &iterate, &mut tallies),
-        false => spread(frame, team + inputs.argument(Argument::FirstLane).cast(U32), &iterate),
+        false => spread(frame, lane(), &iterate),
     })?;
     Ok(tallies)
 }
@@ -59,13 +67,16 @@ fn lane_of(team: Scalar<'_>) -> Scalar<'_> {
     (team & (REDUCTION_LANES as i64 - 1)).cast(U64)
 }
 
-fn spread<'a>(frame: &Frame<'a>, team: Scalar<'a>, iterate: &dyn Fn() -> Flow<()>) -> Flow<()> {
-    let (code, kernel, lane) = (frame.code, &frame.kernel, lane_of(team));
-    let lanes = kernel.request.reductions.iter().enumerate().map(|(number, reduction)| {
-        let buffer = kernel.inputs.buffer(BufferRole::Lanes(number), "lanes", true);
-        let first = MemoryPlace::start(code, MemoryRegion::Buffer(buffer), reduction.ty.clone());
-        Place::Memory(first.advanced(lane))
-    });
+/// One lane's share of the accumulator with this number.
+fn share_in_lane<'a>(frame: &Frame<'a>, number: usize, lane: Scalar<'a>) -> Place<'a> {
+    let buffer = frame.kernel.inputs.buffer(BufferRole::Lanes(number), "lanes", true);
+    let ty = frame.kernel.request.reductions[number].ty.clone();
+    Place::Memory(MemoryPlace::start(frame.code, MemoryRegion::Buffer(buffer), ty).advanced(lane))
+}
+
+fn spread<'a>(frame: &Frame<'a>, lane: Scalar<'a>, iterate: &dyn Fn() -> Flow<()>) -> Flow<()> {
+    let (kernel, lanes) = (&frame.kernel, (0..).map(|number| share_in_lane(frame, number, lane)));
+    let lanes = lanes.take(kernel.request.reductions.len());
     let shares: Vec<_> = lanes.zip(&kernel.accumulators.own).collect();
     shares.iter().try_for_each(|(lane, share)| share.store(lane.load()?))?;
     iterate()?;

@@ -9,21 +9,22 @@ use crate::code::{Flow, Register, RegisterList, Scalars};
 use crate::grid::ThreadShare;
 use crate::language::Frame;
 use crate::memory::{AtomicOp, MemoryPlace, MemoryRegion, Place, Value};
-use crate::number::{Combine, Scalar, U32, U64};
+use crate::number::{Combine, Scalar, U32};
 use crate::{BufferRole, Cause, Combiner};
 use omp_ir::Capabilities;
 
 // The rows of the scratch memory. The queue's operands and results follow.
 const CHANGES: usize = 0;
 const QUEUED: usize = 1;
-const QUEUE: usize = 2;
-const OPERANDS: usize = 3;
+const OPERANDS: usize = 2;
+/// The word at `QUEUED` has the queue's length in this many low bits, and its first lane above.
+const LENGTH_BITS: i64 = 16;
 
 pub struct RunningTotal<'f, 'a> {
     frame: &'f Frame<'a>,
     number: usize,
     share: &'f ThreadShare<'a>,
-    place: Place<'a>,
+    pub place: Place<'a>,
 }
 
 impl<'f, 'a> RunningTotal<'f, 'a> {
@@ -69,16 +70,19 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
         scratch.write(CHANGES, first, zero)?;
         let earlier = scratch.add_in_order(CHANGES, changes.get().cast(U32))?;
         code.when(changes.get() | earlier.differs(0), || {
-            before.update(|old| self.queue(&scratch, old, terms))
+            before.update(|old| self.queue(&scratch, old, terms, earlier.equals(0)))
         })?;
         Ok(before.get())
     }
 
+    /// The queued lanes are neighbours, unless one between them has panicked. What the later ones
+    /// then get doesn't matter.
     fn queue(
         &self,
         scratch: &Scratch<'a>,
         old: Scalars<'a>,
         terms: &[Scalar<'a>],
+        is_first: Scalar<'a>,
     ) -> Flow<Scalars<'a>> {
         let (code, reports) = (self.frame.code, self.frame.kernel.reports);
         let (first, results) = (code.usize(0), OPERANDS + terms.len());
@@ -90,18 +94,20 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
         };
         write(OPERANDS, scratch.lane, terms)?;
         scratch.write(QUEUED, first, code.constant(U32, 0))?;
-        let own = scratch.add_in_order(QUEUED, code.constant(U32, 1))?;
-        scratch.write(QUEUE, own.cast(U64), scratch.lane.cast(U32))?;
+        let entry = is_first.select(scratch.lane.cast(U32) << LENGTH_BITS, 0) + 1;
+        let length_of = |queued: Scalar<'a>| queued & ((1 << LENGTH_BITS) - 1);
+        let own = length_of(scratch.add_in_order(QUEUED, entry)?);
 
-        let (total, length) = (RegisterList::holding(&old), scratch.read(QUEUED, first, U32));
+        let (total, queued) = (RegisterList::holding(&old), scratch.read(QUEUED, first, U32));
+        let (head, length) = (queued >> LENGTH_BITS, length_of(queued));
         let failed = Register::holding(length.greatest());
         code.labelled(|stop| {
             code.count(length.like(0), length, |position| {
-                let (lane, so_far) = (scratch.read(QUEUE, position.cast(U64), U32), total.get());
+                let (lane, so_far) = (super::lane_of(head + position), total.get());
                 if self.share.scanned {
-                    write(results, lane.cast(U64), &so_far)?;
+                    write(results, lane, &so_far)?;
                 }
-                let apply = || self.apply(&total, &read(OPERANDS, lane.cast(U64), terms));
+                let apply = || self.apply(&total, &read(OPERANDS, lane, terms));
                 reports.catch(apply, || {
                     total.set(&so_far);
                     failed.set(position);

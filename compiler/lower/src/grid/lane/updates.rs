@@ -17,6 +17,8 @@ pub struct LaneUpdates<'a> {
     /// Each operand, after a flag that stays false unless the iteration gets to its update.
     terms: RefCell<Vec<RegisterList<'a>>>,
     tally: OnceCell<IterationTally<'a>>,
+    /// Whether a team's threads update it in an inner loop.
+    pub(super) is_by_threads: Cell<bool>,
     /// How many operands an array has been given.
     array_terms: Cell<usize>,
     /// What the update of an array that is being lowered panics with, if it overflows.
@@ -49,11 +51,21 @@ impl<'a> Frame<'a> {
         if share.is_checked && share.combiner == Combiner::Product {
             return Err(Cause::NoLanes("a product of integers with overflow checks").into());
         }
+        let is_by_threads = self.kernel.request.teams && !self.code.is_in_unison();
+        share.lane_updates.is_by_threads.update(|it| it || is_by_threads);
         match share.target {
             ShareTarget::Array(_) => self.admit_array_update(share, update).map(|()| false),
+            // `team` sees to it that an inner loop's threads can update these as they are.
+            ShareTarget::Local(_) => Ok(false),
+            _ if is_by_threads && (share.is_checked || !share.is_exact()) => Err(Cause::NoLanes(
+                "an inner loop's update of a total of all teams that rounds, or that can overflow,",
+            )
+            .into()),
             _ if share.is_checked => self.tally_terms(share, update).map(|()| true),
             _ if share.is_exact() && share.scanned => self.contribute(share, update).map(|()| true),
-            _ if share.is_exact() || !shares.runs_in_order.get() => Ok(false),
+            _ if share.is_exact() || !shares.runs_in_order.get() || self.kernel.request.teams => {
+                Ok(false)
+            }
             _ => self.keep_terms(share, update).map(|()| true),
         }
     }

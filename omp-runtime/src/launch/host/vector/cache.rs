@@ -75,11 +75,6 @@ impl VectorCache {
     }
 }
 
-/// What keeps a loop from vector code, as far as its directives show.
-pub fn obstacle(site: &Site) -> Option<Obstacle> {
-    site.teams.then_some(Obstacle::Construct("`#[teams_distribute]`"))
-}
-
 impl LaneKernel {
     /// The kernel of a variant, which is lowered on first use.
     pub(super) fn of(
@@ -110,6 +105,9 @@ impl LaneKernel {
             return Err(Obstacle::Construct(
                 "a scan whose terms come after a `while` or `loop`, or can be skipped and panic,",
             ));
+        }
+        if !lowered.workspaces().is_empty() {
+            return Err(Obstacle::Construct("a team whose shared locals take over a megabyte"));
         }
         let mut rounds_otherwise = lowered.uses_own_math;
         visit(&lowered.stages[0].kernel.body, &mut |statement| {

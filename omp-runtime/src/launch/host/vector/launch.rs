@@ -19,6 +19,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const _: () = assert!(omp_lower::REDUCTION_LANES == omp_host::LANES);
+const _: () = assert!(omp_lower::TEAM_LANES as usize == omp_host::INNER_LANES);
 
 const SAME_GROUPING: &str = "the kernel groups the terms of a reduction as the closure does";
 
@@ -62,12 +63,9 @@ impl VectorLaunch {
         views: &mut [Offloadable<'_>],
     ) -> Result<Option<Self>> {
         let (simd, iterations) = (runtime.settings.simd, launch.iterations());
-        let instructions = match (simd.instructions, cache::obstacle(launch.site)) {
-            (Some(instructions), None) => instructions,
-            (_, obstacle) => {
-                give_up(instance, &obstacle.unwrap_or(Obstacle::NoInstructions));
-                return Ok(None);
-            }
+        let Some(instructions) = simd.instructions else {
+            give_up(instance, &Obstacle::NoInstructions);
+            return Ok(None);
         };
         let Some(Gathered { words, mut arrays, .. }) =
             Gathered::for_host(views).filter(|_| iterations > 0)
