@@ -132,6 +132,39 @@ fn a_sum_blames_the_update_that_falls_too_low() {
     overflows(|n| wander(n as u32 - 1, &vec![1; n], &vec![2; n]));
 }
 
+#[target]
+fn product<T: omp::Int + omp::DeviceCopy>(mut total: T, factors: &[T]) -> T {
+    #[parallel_for(reduction(*: total))]
+    for i in 0..factors.len() {
+        total *= factors[i];
+    }
+    total
+}
+
+/// `factors`, spread out among ones.
+fn sparse<T: omp::Int>(factors: &[T], length: usize) -> Vec<T> {
+    factors.iter().flat_map(|&it| [vec![T::one(); length / 9], vec![it]].concat()).collect()
+}
+
+#[test]
+fn a_product_may_touch_its_limit() {
+    succeeds(|n| {
+        let greatest = product(1u64, &sparse(&[3, 5, 17, 257, 641, 65537, 6700417], n));
+        let least = product(2i8, &sparse(&[-1, -4, -16], n));
+        (greatest, least, product(7i32, &sparse(&[-9, 0, i32::MAX, i32::MIN], n)))
+    });
+}
+
+#[test]
+fn a_zero_does_not_hide_an_earlier_overflow() {
+    overflows(|n| product(2i8, &sparse(&[4, -16, -1, 0], n)));
+}
+
+#[test]
+fn a_product_may_not_pass_its_limit() {
+    overflows(|n| product(1u64, &sparse(&[1 << 32, 1 << 32], n)));
+}
+
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 struct Trail {
     /// It rounds, and so shows any regrouping.

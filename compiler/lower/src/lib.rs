@@ -47,7 +47,7 @@ mod team;
 
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
-pub use grid::{Extreme, TalliedSum};
+pub use grid::{Extreme, TalliedTotal};
 pub use lowered::{
     AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES, Workspace,
 };

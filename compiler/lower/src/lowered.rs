@@ -1,7 +1,7 @@
 //! A loop's finished kernels, and how to launch them.
 
 use crate::SerialDependence;
-use crate::grid::{CheckedTotal, EXCURSION_WORDS, TalliedSum};
+use crate::grid::{CheckedTotal, EXCURSION_WORDS, TalliedTotal};
 use crate::message::{KernelPanic, Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
 use std::sync::Arc;
@@ -38,8 +38,8 @@ pub struct Lowered {
     pub uses_own_math: bool,
     /// Whether its reductions give the same bits however the iterations are grouped.
     pub is_exact: bool,
-    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the sums with overflow checks.
-    pub tallies: Vec<TalliedSum>,
+    /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the totals with overflow checks.
+    pub tallies: Vec<TalliedTotal>,
     pub(crate) unshared_arrays: Vec<usize>,
     pub(crate) messages: Messages,
     pub(crate) accumulator_words: usize,

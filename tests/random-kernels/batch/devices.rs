@@ -32,7 +32,7 @@ fn passes_on(backend: &str, prepare: fn(&mut Command) -> Option<&mut Command>) {
         assert_eq!(tally.failed, 0);
         if let Ok(simd) = std::env::var("OMP_SIMD") {
             // Some kernels have a construct that the vector code lacks.
-            let is_common = tally.vectorized >= tally.passed / 8;
+            let is_common = tally.vectorized >= tally.passed / 4;
             assert!(if simd == "off" { tally.vectorized == 0 } else { is_common });
         }
     } else if let Some(child) = prepare(&mut tools::rerun("")) {

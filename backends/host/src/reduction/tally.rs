@@ -135,11 +135,11 @@ impl<const CHECKS: usize> Tally<CHECKS> {
 }
 
 impl Tally<1> {
-    /// Adds a run of terms that vector code has summed, with the sum's extremes on the way.
-    pub fn add_run(&mut self, end: i128, extremes: [(i128, RaiseOverflow); 2]) {
+    /// Adds a run of terms that vector code has totalled, with the total's extremes on the way.
+    pub fn add_run(&mut self, is_product: bool, end: i128, extremes: [(i128, RaiseOverflow); 2]) {
         let [highest, lowest] = extremes.map(|(at, it)| Extreme { at, raise: Raise::Vector(it) });
         self.0[0] =
-            self.0[0].then(&PartialTotal { takes_terms: true, end, highest, lowest }, false);
+            self.0[0].then(&PartialTotal { takes_terms: true, end, highest, lowest }, is_product);
     }
 }
 

@@ -16,7 +16,7 @@ mod update;
 
 pub use accumulators::Accumulators;
 pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
-pub use lane::{Extreme, TalliedSum};
+pub use lane::{Extreme, TalliedTotal};
 pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
 pub use share::{ShareTarget, Shares, ThreadShare};
@@ -76,7 +76,7 @@ pub struct Draft {
     pub loop_shape: LoopShape,
     /// The totals whose excursions follow the accumulators in the partials buffer.
     pub excursions: Vec<CheckedTotal>,
-    pub tallies: Vec<TalliedSum>,
+    pub tallies: Vec<TalliedTotal>,
     pub unshared_arrays: Vec<usize>,
     pub is_exact: bool,
     pub may_fail_ahead: bool,

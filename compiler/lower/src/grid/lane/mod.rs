@@ -9,19 +9,20 @@
 //! | A scan, a reduced array, the user's operator or a checked sum | Runs each block in order | Updates the block's running totals in that order |
 //!
 //! The second rests on one promise of the vector compiler: a group's lanes make each atomic in the
-//! order of their iterations. `running` builds the totals on that, and `tally` the overflow checks.
-//! `updates` collects what they need from the body.
+//! order of their iterations. `running` builds the totals on that, and `tally` and `product` the
+//! overflow checks. `updates` collects what they need from the body.
 //!
 //! Under `#[teams_distribute]`, a group is one iteration, and its lanes are the team's threads. That
 //! kernel is in `teams`.
 
+mod product;
 mod running;
 mod scratch;
 mod tally;
 mod teams;
 mod updates;
 
-pub use tally::{Extreme, TalliedSum};
+pub use tally::{Extreme, TalliedTotal};
 pub use updates::LaneUpdates;
 
 use super::{GridLoop, ThreadShare};
@@ -35,8 +36,8 @@ use omp_ir::Query;
 use running::RunningTotal;
 use std::rc::Rc;
 
-/// Writes the kernel, and gives the sums whose overflow it tallies.
-pub fn run<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<Vec<TalliedSum>> {
+/// Writes the kernel, and gives the totals whose overflow it tallies.
+pub fn run<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<Vec<TalliedTotal>> {
     let (code, kernel) = (frame.code, &frame.kernel);
     let (inputs, team) = (kernel.inputs, code.query(Query::Team));
     let iteration = match kernel.request.variant.short {
@@ -88,7 +89,7 @@ fn in_order<'a>(
     frame: &Frame<'a>,
     shares: &[Rc<ThreadShare<'a>>],
     iterate: &dyn Fn() -> Flow<()>,
-    tallies: &mut Vec<TalliedSum>,
+    tallies: &mut Vec<TalliedTotal>,
 ) -> Flow<()> {
     let (code, kernel) = (frame.code, &frame.kernel);
     let total = |number| RunningTotal::new(frame, number, &shares[number]);

@@ -4,19 +4,22 @@
 //! total together, which mostly settles a search for the best. From the first lane that changes it,
 //! the lanes join a queue. The loop over that queue is the same in all lanes, and so is scalar code.
 
+use super::product;
 use super::scratch::Scratch;
 use crate::code::{Flow, Register, RegisterList, Scalars};
 use crate::grid::ThreadShare;
 use crate::language::Frame;
 use crate::memory::{AtomicOp, MemoryPlace, MemoryRegion, Place, Value};
-use crate::number::{Combine, Scalar, U32};
+use crate::number::{Combine, Scalar, U32, U64};
 use crate::{BufferRole, Cause, Combiner};
 use omp_ir::Capabilities;
 
 // The rows of the scratch memory. The queue's operands and results follow.
 const CHANGES: usize = 0;
 const QUEUED: usize = 1;
-const OPERANDS: usize = 2;
+/// A checked product has a tally here in place of a total.
+pub const TALLY: usize = 2;
+const OPERANDS: usize = 3;
 /// The word at `QUEUED` has the queue's length in this many low bits, and its first lane above.
 const LENGTH_BITS: i64 = 16;
 
@@ -42,7 +45,7 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
     /// Applies the iteration's updates, and gives the total before them. `contribution` is their
     /// result from the identity, which serves only if the operator is exact.
     pub fn advance(&self, contribution: Scalars<'a>) -> Flow<Scalars<'a>> {
-        if !self.share.is_exact() {
+        if !self.share.is_exact() || self.share.is_checked {
             return self.in_turn(&self.share.lane_updates.terms());
         }
         if self.share.combiner == Combiner::Sum && contribution[0].width() >= 32 {
@@ -54,8 +57,10 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
 
     /// `terms` has a flag for each term, which says whether it counts, and then the term's leaves.
     fn in_turn(&self, terms: &[Scalar<'a>]) -> Flow<Scalars<'a>> {
-        let (code, old) = (self.frame.code, self.place.load()?.leaves()?);
-        let scratch = Scratch::new(self.frame, self.number, OPERANDS + terms.len() + old.len());
+        let (code, leaves) = (self.frame.code, self.share.identity.len());
+        let rows = OPERANDS + terms.len() + leaves.max(product::WORDS);
+        let scratch = Scratch::new(self.frame, self.number, rows);
+        let old = self.load(&scratch)?;
         let (tried, changes) = (RegisterList::holding(&old), Register::holding(code.bool(true)));
         let attempt = || {
             self.apply(&tried, terms)?;
@@ -115,8 +120,7 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
                 })
             })
         })?;
-        let ty = &self.frame.kernel.request.reductions[self.number].ty;
-        self.place.store(Value::from_leaves(ty, total.get())?)?;
+        self.store(scratch, total.get())?;
         if self.share.combiner == Combiner::User {
             // The lane whose terms have panicked does so again, and those after it don't matter.
             code.when(own.at_least(failed.get()), || {
@@ -127,12 +131,30 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
         Ok(read(results, scratch.lane, &old))
     }
 
+    fn load(&self, scratch: &Scratch<'a>) -> Flow<Scalars<'a>> {
+        if !self.share.is_checked {
+            return self.place.load()?.leaves();
+        }
+        Ok((0..product::WORDS)
+            .map(|it| scratch.read(TALLY, self.frame.code.usize(it), U64))
+            .collect())
+    }
+
+    fn store(&self, scratch: &Scratch<'a>, leaves: Scalars<'a>) -> Flow<()> {
+        if !self.share.is_checked {
+            let ty = &self.frame.kernel.request.reductions[self.number].ty;
+            return self.place.store(Value::from_leaves(ty, leaves)?);
+        }
+        (0..).zip(leaves).try_for_each(|(it, word)| scratch.write(TALLY, word.code.usize(it), word))
+    }
+
     fn apply(&self, total: &RegisterList<'a>, terms: &[Scalar<'a>]) -> Flow<()> {
         terms.chunks(1 + self.share.identity.len()).try_for_each(|term| {
             let combine = |total| match self.share.combiner {
                 Combiner::User => {
                     self.frame.combine_as_declared(self.number, total, term[1..].into())
                 }
+                _ if self.share.is_checked => product::multiply(total, term[1]),
                 combiner => Ok(combiner.apply_to_leaves(total, term[1..].into())),
             };
             self.frame.code.when(term[0], || total.update(combine))

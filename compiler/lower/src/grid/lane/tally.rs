@@ -2,14 +2,16 @@
 //!
 //! As in the closure, the terms go to a tally: their exact sum, with its highest and lowest value
 //! on the way, and the updates that first reached those. The lanes get the running sum in order,
-//! and each keeps its own extremes. After a call, [`TalliedSum::read`] finds the overall ones.
+//! and each keeps its own extremes. After a call, [`TalliedTotal::read`] finds the overall ones.
 
+use super::product;
+use super::running::{RunningTotal, TALLY};
 use super::scratch::Scratch;
 use crate::code::{Code, Flow, RegisterList};
 use crate::grid::ThreadShare;
 use crate::language::Frame;
 use crate::number::{Scalar, U64};
-use crate::{KernelPanic, REDUCTION_LANES};
+use crate::{Combiner, KernelPanic, REDUCTION_LANES};
 use omp_front::Primitive;
 use omp_ir::Query;
 use std::cell::{Cell, RefCell};
@@ -107,19 +109,26 @@ impl<'a> IterationTally<'a> {
     }
 }
 
-/// Adds the iteration's tally to the call's. There is none if the body never updates the sum.
+/// Adds the iteration's tally to the call's. There is none if the body never updates the total.
 pub fn record<'a>(
     frame: &Frame<'a>,
     accumulator: usize,
     share: &ThreadShare<'a>,
-) -> Flow<Option<TalliedSum>> {
+) -> Flow<Option<TalliedTotal>> {
+    if share.combiner == Combiner::Product {
+        let Some(site) = share.lane_updates.overflow.take() else { return Ok(None) };
+        RunningTotal::new(frame, accumulator, share)?.advance(Vec::new())?;
+        let sites = vec![KernelPanic::at(site)];
+        return Ok(Some(TalliedTotal { accumulator, sites, form: Form::Product }));
+    }
     let Some(tally) = share.lane_updates.tally() else { return Ok(None) };
     let (scratch, sites) = (Scratch::new(frame, accumulator, ROWS), tally.sites.take());
     let (lane, end, moves) =
         (scratch.lane, tally.end.get(), tally.moves.clone().map(Cell::into_inner));
     // With one update that has one sign, the only extreme is the end, and order doesn't matter.
     let is_monotone = sites.len() == 1 && moves != [true; 2];
-    let sum = TalliedSum { accumulator, sites, is_monotone };
+    let form = if is_monotone { Form::MonotoneSum } else { Form::Sum };
+    let sum = TalliedTotal { accumulator, sites, form };
     if is_monotone {
         for (row, term) in (END..).zip(end) {
             scratch.write(row, lane, scratch.read(row, lane, I64) + term)?;
@@ -145,28 +154,45 @@ pub fn record<'a>(
     Ok(Some(sum))
 }
 
-/// A sum that the host's vector code tallies in its [`Scratch`](crate::BufferRole::Scratch).
+/// A total that the host's vector code tallies in its [`Scratch`](crate::BufferRole::Scratch).
 #[derive(Clone, Debug)]
-pub struct TalliedSum {
+pub struct TalliedTotal {
     /// Its position among the accumulators.
     pub accumulator: usize,
     /// The panic of each of its updates.
     pub sites: Vec<KernelPanic>,
-    is_monotone: bool,
+    form: Form,
 }
 
-/// A value that a sum has had, and the position in [`TalliedSum::sites`] of the first update that
+/// What the scratch memory holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    Sum,
+    MonotoneSum,
+    Product,
+}
+
+/// A value that a total has had, and the position in [`TalliedTotal::sites`] of the first update that
 /// gave it that value.
 pub type Extreme = (i128, usize);
 
-impl TalliedSum {
-    /// The sum of a call's terms, and its highest and lowest value on the way.
+impl TalliedTotal {
+    /// Whether the terms are factors.
+    pub fn is_product(&self) -> bool {
+        self.form == Form::Product
+    }
+
+    /// The total of a call's terms, and its highest and lowest value on the way.
     pub fn read(&self, scratch: &[u64]) -> (i128, [Extreme; 2]) {
+        if self.is_product() {
+            let [end, highest, lowest] = product::read(&scratch[TALLY * REDUCTION_LANES..]);
+            return (end, [(highest, 0), (lowest, 0)]);
+        }
         let word = |row: usize, lane: usize| scratch[row * REDUCTION_LANES + lane];
         let wide = |row, lane| {
             i128::from(word(row, lane) as i64) + (i128::from(word(row + 1, lane) as i64) << 32)
         };
-        if self.is_monotone {
+        if self.form == Form::MonotoneSum {
             let end = (0..REDUCTION_LANES).map(|lane| wide(END, lane)).sum();
             return (end, [(end, 0); 2]);
         }

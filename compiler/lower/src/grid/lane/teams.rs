@@ -4,7 +4,7 @@
 //! they are. Its threads have shares only of totals that are exact.
 
 use super::running::RunningTotal;
-use super::{TalliedSum, share_in_lane, tally};
+use super::{TalliedTotal, share_in_lane, tally};
 use crate::code::Flow;
 use crate::grid::ThreadShare;
 use crate::language::Frame;
@@ -18,7 +18,7 @@ pub fn run<'a>(
     shares: &[Rc<ThreadShare<'a>>],
     lane: Option<Scalar<'a>>,
     iterate: &dyn Fn() -> Flow<()>,
-    tallies: &mut Vec<TalliedSum>,
+    tallies: &mut Vec<TalliedTotal>,
 ) -> Flow<()> {
     let (code, kernel, accumulators) = (frame.code, &frame.kernel, &frame.kernel.accumulators);
     let mut totals = Vec::new();

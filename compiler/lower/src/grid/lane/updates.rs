@@ -2,13 +2,13 @@
 //! their order, and those that can overflow.
 
 use super::tally::IterationTally;
-use crate::code::{Flow, RegisterList, Scalars};
+use crate::code::{Flow, RegisterList, Scalars, Stop};
 use crate::grid::update::{ShareUpdate, UpdateStep};
 use crate::grid::{ShareTarget, ThreadShare};
 use crate::language::Frame;
 use crate::message::MessageSite;
 use crate::number::IntegerOp;
-use crate::{Cause, Combiner, KernelPanic};
+use crate::{Cause, Combiner, KernelPanic, SerialDependence};
 use std::cell::{Cell, OnceCell, RefCell};
 
 /// What the body's updates of one share leave for the end of the iteration.
@@ -21,7 +21,7 @@ pub struct LaneUpdates<'a> {
     pub(super) is_by_threads: Cell<bool>,
     /// How many operands an array has been given.
     array_terms: Cell<usize>,
-    /// What the update of an array that is being lowered panics with, if it overflows.
+    /// What the latest update of an array or of a product panics with, if it overflows.
     pub overflow: RefCell<Option<MessageSite>>,
 }
 
@@ -48,19 +48,18 @@ impl<'a> Frame<'a> {
         if share.scanned != shares.is_first_pass() {
             return Ok(false);
         }
-        if share.is_checked && share.combiner == Combiner::Product {
-            return Err(Cause::NoLanes("a product of integers with overflow checks").into());
-        }
         let is_by_threads = self.kernel.request.teams && !self.code.is_in_unison();
         share.lane_updates.is_by_threads.update(|it| it || is_by_threads);
         match share.target {
             ShareTarget::Array(_) => self.admit_array_update(share, update).map(|()| false),
-            // `team` sees to it that an inner loop's threads can update these as they are.
-            ShareTarget::Local(_) => Ok(false),
+            ShareTarget::Local(_) => self.admit_inner_update(update).map(|()| false),
             _ if is_by_threads && (share.is_checked || !share.is_exact()) => Err(Cause::NoLanes(
                 "an inner loop's update of a total of all teams that rounds, or that can overflow,",
             )
             .into()),
+            _ if share.is_checked && share.combiner == Combiner::Product => {
+                self.keep_factors(share, update).map(|()| true)
+            }
             _ if share.is_checked => self.tally_terms(share, update).map(|()| true),
             _ if share.is_exact() && share.scanned => self.contribute(share, update).map(|()| true),
             _ if share.is_exact() || !shares.runs_in_order.get() || self.kernel.request.teams => {
@@ -70,11 +69,15 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn overflow_site(&self, step: UpdateStep<'_>) -> MessageSite {
+    fn overflow_site(&self, combiner: Combiner, step: UpdateStep<'_>) -> MessageSite {
         if let UpdateStep::Operation(operation) = step {
             self.at(operation.line);
         }
-        let op = if step.subtracts() { IntegerOp::Sub } else { IntegerOp::Add };
+        let op = match combiner {
+            Combiner::Product => IntegerOp::Mul,
+            _ if step.subtracts() => IntegerOp::Sub,
+            _ => IntegerOp::Add,
+        };
         self.site(op.overflow_message(), &[])
     }
 
@@ -84,9 +87,40 @@ impl<'a> Frame<'a> {
         let new = || self.code.in_prologue(|| IterationTally::new(self.code, share.identity[0]));
         let tally = share.lane_updates.tally.get_or_init(new);
         for (&(step, _), term) in update.steps.iter().zip(terms) {
-            tally.note(term, step.subtracts(), KernelPanic::at(self.overflow_site(step)));
+            tally.note(
+                term,
+                step.subtracts(),
+                KernelPanic::at(self.overflow_site(share.combiner, step)),
+            );
         }
         Ok(())
+    }
+
+    /// A product's tally doesn't tell which update has reached an extreme, so there may be only one.
+    fn keep_factors(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
+        self.keep_terms(share, update)?;
+        let site = update.steps.first().map(|&(step, _)| self.overflow_site(share.combiner, step));
+        match share.lane_updates.overflow.replace(site) {
+            None => Ok(()),
+            Some(_) => {
+                Err(Cause::NoLanes("a checked product that several statements update").into())
+            }
+        }
+    }
+
+    /// The closure runs an inner loop in order, and so skips the operands that the serial loop does.
+    fn admit_inner_update(&self, update: &ShareUpdate<'_>) -> Flow<()> {
+        let open_loops = &self.kernel.accumulators.shares.open_loops;
+        let mut skipped = update.steps.iter().filter(|it| matches!(it.0, UpdateStep::ShortCircuit));
+        skipped.try_for_each(|(_, operand)| {
+            let (before, dependence) = (open_loops.get(), SerialDependence::ShortCircuit);
+            let probe = || self.without_effects(dependence, || self.scalar(operand));
+            match self.code.block(probe).1 {
+                (Err(refusal @ Stop::Refused(_)), _) => Err(refusal),
+                (Ok(_), false) if open_loops.get() == before => Ok(()),
+                _ => Err(Cause::NeedsOrder(dependence).into()),
+            }
+        })
     }
 
     fn keep_terms(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
@@ -112,15 +146,17 @@ impl<'a> Frame<'a> {
         let LaneUpdates { array_terms, overflow, .. } = &share.lane_updates;
         array_terms.update(|count| count + update.steps.len());
         let subtracts = update.steps.iter().any(|(step, _)| step.subtracts());
-        let construct = if share.is_checked && (subtracts || share.identity[0].is_signed()) {
-            "a reduced array that can overflow in both directions"
+        let only_rises =
+            share.combiner == Combiner::Sum && !subtracts && !share.identity[0].is_signed();
+        let construct = if share.is_checked && !only_rises {
+            "a reduced array with overflow checks that is not a sum of unsigned terms"
         } else if !share.is_exact() && share.combiner != Combiner::Sum {
             "an array of floats that is reduced by another operator than `+`"
         } else if !share.is_exact() && (array_terms.get() > 1 || self.code.is_in_loop()) {
             "a reduced array of floats that gets several terms from one iteration"
         } else {
             let step = update.steps.first().filter(|_| share.is_checked);
-            overflow.replace(step.map(|&(step, _)| self.overflow_site(step)));
+            overflow.replace(step.map(|&(step, _)| self.overflow_site(share.combiner, step)));
             return Ok(());
         };
         Err(Cause::NoLanes(construct).into())

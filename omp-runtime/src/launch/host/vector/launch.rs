@@ -312,7 +312,8 @@ impl VectorLoop for VectorLaunch {
             };
             for tally in &bound.kernel.tallies {
                 let Totals::Running(field) = call.totals else { unreachable!("{SAME_GROUPING}") };
-                if let Some((_, words)) = scratch.iter().find(|it| it.0 == tally.sum.accumulator) {
+                if let Some((_, words)) = scratch.iter().find(|it| it.0 == tally.total.accumulator)
+                {
                     // SAFETY: our caller guarantees that no other thread uses the totals.
                     unsafe { tally.absorb(words, field) };
                 }
