@@ -111,8 +111,8 @@ impl<'a> InnerLoop<'_, 'a> {
         self.shares.iter().any(|share| share.on_host == Some(order))
     }
 
-    /// Like [`Self::on_one_thread`], but each iteration runs on the thread that has its lane. That
-    /// is still in order, since the host's threads run in lockstep.
+    /// Like [`Self::on_one_thread`], but each iteration runs on the thread that has its lane. A
+    /// thread that has panicked misses the barriers, which is harmless since they run in lockstep.
     fn in_turns(&self, items: &Value<'a>) -> Flow<()> {
         let (frame, code, team) = (self.frame, self.frame.code, &self.frame.kernel.team);
         let trip = code.in_unison(false, || Register::holding(code.usize(0)));
@@ -121,6 +121,7 @@ impl<'a> InnerLoop<'_, 'a> {
             code.when(team.all().rank.cast(U64).equals(turn), || {
                 self.run_body(self.nest[0], item)
             })?;
+            code.barrier();
             trip.set(trip.get() + 1);
             Ok(())
         };

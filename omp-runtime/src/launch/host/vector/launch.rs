@@ -187,8 +187,11 @@ impl VectorLaunch {
             is_embedded: false,
             time: stopwatch.read(),
         });
-        tell(self.instance, || {
-            format!("has {} code for {} iterations at a time", self.instructions, program.group)
+        tell(self.instance, || match self.instance.site.teams {
+            true => format!("has {} code for a team's threads together", self.instructions),
+            false => {
+                format!("has {} code for {} iterations at a time", self.instructions, program.group)
+            }
         });
         program.remarks.iter().for_each(|remark| tell(self.instance, || remark.to_string()));
     }

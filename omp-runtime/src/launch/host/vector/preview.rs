@@ -15,8 +15,11 @@ const INSTRUCTIONS: InstructionSet = InstructionSet::Avx2;
 pub fn preview(instance: &LoopInstance, checks: Checks) -> Vec<String> {
     match compile(instance, checks) {
         Ok(Program { group, remarks, .. }) => {
-            let summary =
-                format!("vector code, which takes {group} iterations at a time with AVX2");
+            let lanes = match instance.site.teams {
+                true => "a team's threads together".to_owned(),
+                false => format!("{group} iterations at a time"),
+            };
+            let summary = format!("vector code, which takes {lanes} with AVX2");
             [summary].into_iter().chain(remarks.iter().map(ToString::to_string)).collect()
         }
         Err(obstacle) => vec![format!("the code that rustc compiles: {obstacle}")],
@@ -24,7 +27,6 @@ pub fn preview(instance: &LoopInstance, checks: Checks) -> Vec<String> {
 }
 
 fn compile(instance: &LoopInstance, checks: Checks) -> Result<Program, Obstacle> {
-    cache::obstacle(instance.site).map_or(Ok(()), Err)?;
     let kernel = LaneKernel::new(instance, cache::variant(checks, TYPICAL), INSTRUCTIONS)?;
     let stage = kernel.stage();
     let mut arguments = stage.typical_arguments(TYPICAL);
