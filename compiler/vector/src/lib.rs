@@ -43,6 +43,7 @@ pub use instruction_set::InstructionSet;
 pub use remark::{Cost, Remark};
 
 use omp_ir::{Buffer, Kernel};
+use std::{panic, thread};
 
 /// The most teams in one call. Sums of a few such numbers fit 32 bits.
 pub const MAX_TEAMS: u32 = 1 << 30;
@@ -97,8 +98,26 @@ pub enum Error {
     Internal(String),
 }
 
-/// Compiles a kernel.
+/// The steps recurse along a kernel's nesting and its chains of values. Few pages get touched.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Compiles a kernel. It does so on a thread of its own, so the caller's stack may be small, and a
+/// panic becomes an [`Error::Internal`].
 pub fn compile(request: &Request<'_>) -> Result<Program, Error> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("omp-vector".into()).stack_size(STACK_BYTES);
+        match builder.spawn_scoped(scope, || run_steps(request)) {
+            Ok(compiler) => compiler.join(),
+            Err(_) => panic::catch_unwind(|| run_steps(request)),
+        }
+    })
+    .unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        Err(Error::Internal(text.or(payload.downcast_ref().copied()).unwrap_or("a panic").into()))
+    })
+}
+
+fn run_steps(request: &Request<'_>) -> Result<Program, Error> {
     let versions = reshape::reshape(import::import(request)?);
     let vectorize::Vectorized { function, mut frame, group, remarks } =
         vectorize::vectorize(&versions, request)?;

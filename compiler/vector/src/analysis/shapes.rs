@@ -9,6 +9,8 @@ use crate::import::Source;
 use crate::ir::*;
 use omp_ir::{Binary, Compare, Constant, Convert, Type, Unary};
 
+/// How many operations deep a condition is followed. Its parts may share theirs.
+const DEPTH: u32 = 8;
 /// The largest stride that is followed. A group's lanes then span far less than 32 bits.
 const MAX_STRIDE: u64 = 1 << 20;
 /// A condition is assumed to be the same in all lanes if its drift is at most this, or is small beside
@@ -194,7 +196,7 @@ impl Walk<'_> {
             &Node::Let(value) => self.define(value),
             Node::If(condition, then) => {
                 if matches!(then[..], [Node::Replay]) && self.can_assume() {
-                    self.expect(*condition, false);
+                    self.expect(*condition, false, DEPTH);
                 }
                 let is_varying = self.of(*condition) != Shape::Uniform;
                 self.open.extend(is_varying.then_some(None));
@@ -363,14 +365,14 @@ impl Walk<'_> {
             .filter(|_| matters && known.is_none() && self.can_assume())
         {
             if self.is_unanimous(condition) {
-                self.expect(condition, truth);
+                self.expect(condition, truth, DEPTH);
             } else if !self.is_data[condition.index()]
                 && shapes[usize::from(!truth)] == Shape::Uniform
             {
                 return (Shape::Uniform, Treatment::Guarded(truth));
             }
         }
-        match known.or_else(|| self.outcome(condition)) {
+        match known.or_else(|| self.outcome(condition, DEPTH)) {
             Some(truth) => {
                 (shapes[usize::from(!truth)], Treatment::Chosen(arms[usize::from(!truth)]))
             }
@@ -442,11 +444,12 @@ impl Walk<'_> {
     }
 
     /// Asks the comparisons that `condition` is made of to have the outcomes that give it `truth`.
-    fn expect(&mut self, condition: Value, truth: bool) {
+    fn expect(&mut self, condition: Value, truth: bool, depth: u32) {
         match (self.source.function.op(condition), truth) {
-            (Op::Unary(Unary::Not, a), _) => self.expect(a, !truth),
+            _ if depth == 0 => {}
+            (Op::Unary(Unary::Not, a), _) => self.expect(a, !truth, depth - 1),
             (Op::Binary(Binary::And, a, b), true) | (Op::Binary(Binary::Or, a, b), false) => {
-                [a, b].into_iter().for_each(|it| self.expect(it, truth));
+                [a, b].into_iter().for_each(|it| self.expect(it, truth, depth - 1));
             }
             (Op::Compare(..), _) if self.expected[condition.index()].is_none() => {
                 (self.expected[condition.index()], self.has_changed) = (Some(truth), true);
@@ -459,15 +462,17 @@ impl Walk<'_> {
     }
 
     /// What a condition is known or assumed to be.
-    fn outcome(&self, condition: Value) -> Option<bool> {
+    fn outcome(&self, condition: Value, depth: u32) -> Option<bool> {
         match (self.shapes.treatment(condition), self.source.function.op(condition)) {
             (Treatment::Known(number), _) => Some(number != 0),
             (Treatment::Expected(truth), _) => Some(truth),
-            (_, Op::Unary(Unary::Not, a)) => self.outcome(a).map(|it| !it),
+            _ if depth == 0 => None,
+            (_, Op::Unary(Unary::Not, a)) => self.outcome(a, depth - 1).map(|it| !it),
             (_, Op::Binary(op @ (Binary::And | Binary::Or), a, b))
                 if self.is_unanimous(condition) =>
             {
-                let (decisive, both) = (op == Binary::Or, [self.outcome(a), self.outcome(b)]);
+                let (decisive, both) =
+                    (op == Binary::Or, [a, b].map(|it| self.outcome(it, depth - 1)));
                 if both.contains(&Some(decisive)) { Some(decisive) } else { both[0].and(both[1]) }
             }
             _ => None,

@@ -20,6 +20,7 @@ pub fn along_rows(analysis: &Analysis) -> Option<Analysis> {
     let mut body = std::mem::take(&mut source.function.body);
     visit_regions(&mut body, &mut |region| {
         if let Some(Node::Loop(it)) = region.last_mut()
+            && is_straight(it)
             && let Some(counted) = Counted::of(it, analysis, BOUNDS)
             && let Some(copies) = copies(analysis, it, &counted)
         {
@@ -34,13 +35,18 @@ pub fn along_rows(analysis: &Analysis) -> Option<Analysis> {
     is_changed.then(|| Analysis::new(source, Version::Masked))
 }
 
+/// Whether the exit test is the only branch. Any other loop may have been changed since the analysis.
+fn is_straight(it: &Loop) -> bool {
+    let mut others = it.body.iter().filter(|node| !matches!(node, Node::Let(_)));
+    matches!((others.next(), others.next()), (Some(Node::If(_, then)), None) if matches!(then[..], [Node::Jump(_)]))
+}
+
 /// How many copies fill a wide load, if the loop would gain from them.
 fn copies(analysis: &Analysis, it: &Loop, counted: &Counted) -> Option<usize> {
     let (function, shapes) = (&analysis.source.function, &analysis.shapes);
-    let is_straight = it.body.iter().filter(|node| !matches!(node, Node::Let(_))).count() == 1;
     let is_uniform =
         [counted.counter, counted.end].iter().all(|&it| shapes.of(it) == Shape::Uniform);
-    if !is_straight || !is_uniform || it.body.len() > MAX_BODY {
+    if !is_uniform || it.body.len() > MAX_BODY {
         return None;
     }
     let mut changing = defined_in(function, it);

@@ -4,7 +4,7 @@
 //! their results. The code then goes on with the lanes that are waiting nearest.
 
 use super::Vectorizer;
-use crate::analysis::Shape;
+use crate::analysis::{Shape, Treatment};
 use crate::build::Variable;
 use crate::ir::*;
 use omp_ir::{Binary, Type};
@@ -98,6 +98,7 @@ impl Vectorizer<'_> {
         }
         let rest = self.uniform_exits_first(body);
         self.region(rest);
+        self.decided.clear();
         if std::mem::take(&mut self.may_be_empty) && self.out.is_reachable() {
             self.leave_if_empty();
         }
@@ -114,6 +115,12 @@ impl Vectorizer<'_> {
     /// so that no branch cuts that arithmetic in two. Gives the part of the body that is left.
     fn uniform_exits_first<'n>(&mut self, body: &'n [Node]) -> &'n [Node] {
         let lets = body.iter().map_while(|node| match *node {
+            // A guarded selection is uniform, but needs its varying condition first.
+            Node::Let(it)
+                if matches!(self.analysis.shapes.treatment(it), Treatment::Guarded(_)) =>
+            {
+                None
+            }
             Node::Let(value) => self.is_harmless(value).then_some(value),
             _ => None,
         });

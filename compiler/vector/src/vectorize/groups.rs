@@ -120,8 +120,8 @@ impl Vectorizer<'_> {
         Progress { start, end, next }: Progress,
         slower: Label,
     ) {
-        let (mut may_repeat, it) = (true, self.versions[0].source.function.lane_loop(it.counter));
-        visit(&it.body, &mut |node| may_repeat &= !matches!(node, Node::Commit));
+        let may_repeat = super::repeats::may_repeat(&self.source.function, &it.body);
+        let it = self.versions[0].source.function.lane_loop(it.counter);
         let (due, latest) =
             (self.out.get(next), self.out.binary_with(Binary::Sub, end, lanes.into()));
         // If iterations can be repeated, the last group may overlap the one before it.

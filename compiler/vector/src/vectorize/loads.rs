@@ -53,7 +53,9 @@ impl Vectorizer<'_> {
             Access { address: access.address.plus(cluster.start), bytes: cluster.bytes, ..access };
         let is_strided = |access: Access| matches!(access.layout, Layout::Strided(stride) if mask.is_none() && self.out.instructions.can_stride(access.bytes, stride));
         let is_far = matches!(access.layout, Layout::Strided(it) if mask.is_none() && i64::from(it.abs()) >= ROW_BYTES);
-        if cluster.members.len() > 1 && if access.bytes < 4 { is_strided(whole) } else { is_far } {
+        // Loads of one cell are no cluster. Its fetch would be wider than they are.
+        let is_cluster = cluster.bytes > access.bytes;
+        if is_cluster && if access.bytes < 4 { is_strided(whole) } else { is_far } {
             return self.load_cluster(value, whole, &cluster);
         }
         if is_strided(access) {
@@ -66,7 +68,7 @@ impl Vectorizer<'_> {
         let is_hot = self.version() == Version::Fast || self.widths.fast.is_empty();
         if is_hot && self.out.element(index) == I32 && (mask.is_none() || can_use_first) {
             let listed = self.listed(scattered, index, mask);
-            return match cluster.members.len() > 1
+            return match is_cluster
                 && cluster.bytes != 3
                 && (mask.is_none() || listed.address.displacement + cluster.start >= 0)
             {

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `width` | Chooses the size of a group. |
 //! | `groups` | Cuts a lane loop into segments and groups, and runs a version of the body for each. |
+//! | `repeats` | Whether the last group of a segment may overlap the one before it. |
 //! | `control` | Branches and loops, with masks where lanes part. |
 //! | `values` | Arithmetic, in 32-bit lanes where ranges allow. |
 //! | `guards` | What the shapes assume, and the tests that justify it. |
@@ -21,6 +22,7 @@ mod groups;
 mod guards;
 mod loads;
 mod memory;
+mod repeats;
 mod serial;
 mod stores;
 mod unshared;
