@@ -9,7 +9,7 @@ pub const UNDEFINED: &str = "the kernel is not defined";
 /// What a run has done.
 pub struct Trace {
     pub buffers: Vec<Vec<u8>>,
-    /// For each buffer, the end of the last byte that was touched.
+    /// For each buffer, the end of the last byte that was touched, aligned as its widest cell is.
     pub extents: Vec<usize>,
     /// The bytes that were stored, each with its buffer.
     pub stores: Vec<(usize, Range<usize>)>,
@@ -20,11 +20,13 @@ pub struct Trace {
 /// The first buffer is the one for faults.
 pub fn run(kernel: &Kernel, teams: Range<u32>, arguments: &[u64], buffers: &[Vec<u8>]) -> Trace {
     let (mut buffers, mut extents) = (buffers.to_vec(), vec![0; buffers.len()]);
-    let (mut stores, mut faults) = (Vec::new(), Vec::new());
+    let (mut stores, mut faults, mut alignments) = (Vec::new(), Vec::new(), vec![1; buffers.len()]);
     let mut watch = |Access { team, buffer, position, len, effect }| match buffer.index() {
         0 => faults.extend(((position, len) == (0, 8)).then_some(teams.start + team)),
         buffer => {
-            extents[buffer] = extents[buffer].max(position + len);
+            alignments[buffer] = len.max(alignments[buffer]);
+            extents[buffer] =
+                extents[buffer].max(position + len).next_multiple_of(alignments[buffer]);
             stores.extend((effect == Effect::Store).then_some((buffer, position..position + len)));
         }
     };

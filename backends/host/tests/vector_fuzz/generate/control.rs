@@ -46,6 +46,7 @@ impl Generator<'_> {
                 this.statements(depth - 1);
             }),
             _ if self.counters.len() >= 2 => self.exit(),
+            14 if self.counters.is_empty() && self.one_in(3) => self.sum_products(),
             14 if self.rng.bool() => self.sum_row(),
             _ => {
                 let bounds = self.bounds();

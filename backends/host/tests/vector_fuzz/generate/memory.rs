@@ -108,12 +108,29 @@ impl Generator<'_> {
             return self.load_struct(&slice, index);
         }
         let (slice, length) = (self.of_role(Role::Input), self.argument(Argument::Length));
+        if self.one_in(4) {
+            let index = self.proven_index();
+            return self.load_struct(&slice, index);
+        }
         let index = if self.one_in(3) { self.iteration() } else { self.number(I64, depth) };
         if self.one_in(4) {
             return self.load_if_inside(&slice, index, length);
         }
         let index = self.bounded(index, length);
         self.load_struct(&slice, index)
+    }
+
+    /// An index that needs no check, since an input has two structs for each team, or more.
+    fn proven_index(&mut self) -> Value {
+        let iteration = self.iteration();
+        match self.rng.u8(..4) {
+            0 => self.out.binary_with(Mul, iteration, 2),
+            1 => {
+                let (op, width) = (self.pick(&[DivU, RemU]), self.size(I64));
+                self.out.binary(op, iteration, width)
+            }
+            _ => self.out.binary_with(Add, iteration, self.rng.u64(..4)),
+        }
     }
 
     /// Like `slice.get(index)`, so that the lanes that are off have addresses outside the slice.
@@ -209,6 +226,25 @@ impl Generator<'_> {
             let index = this.in_row(row, column);
             let value = this.load_struct(&slice, index);
             this.accumulate(value);
+        });
+    }
+
+    /// Sums products along a row and a column, as a collapsed matrix product does.
+    pub fn sum_products(&mut self) {
+        let [left, right] = [(); 2].map(|()| self.of_role(Role::Input));
+        let (iteration, width) = (self.iteration(), self.size(I64));
+        let row = self.out.binary(DivU, iteration, width);
+        let start = self.out.binary(Mul, row, width);
+        let (column, count) =
+            (self.out.binary(Sub, iteration, start), self.argument(Argument::Count));
+        self.along_row(|this, step| {
+            let (along, above) = (this.in_row(row, step), this.out.binary(Mul, step, count));
+            let down = this.out.binary(Add, above, column);
+            let [a, b] = [(&left, along), (&right, down)].map(|(it, at)| this.load_struct(it, at));
+            let ty = this.out.kernel.type_of(a);
+            let b = this.cast(b, ty);
+            let product = this.out.binary(if ty.is_float() { FMul } else { Mul }, a, b);
+            if this.one_in(3) { this.store_result(product) } else { this.accumulate(product) }
         });
     }
 

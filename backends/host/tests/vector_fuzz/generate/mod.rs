@@ -152,10 +152,12 @@ impl Generator<'_> {
         while self.one_in(5) {
             self.declare_array();
         }
-        if self.one_in(6) {
-            return self.fill_rows();
+        match self.rng.u8(..12) {
+            0..3 => return self.fill_rows(),
+            3 => self.sum_products(),
+            4 | 5 => self.statements(1),
+            _ => self.statements(3),
         }
-        self.statements(3);
         for variable in self.variables.clone() {
             let value = self.out.get(variable);
             self.store_result(value);
