@@ -35,6 +35,7 @@ fn mixed(side: AliasInfo) -> AliasInfo {
 fn either(one: Option<AliasInfo>, other: Option<AliasInfo>) -> Option<AliasInfo> {
     match (one, other) {
         (Some(one), Some(other)) => Some(AliasInfo {
+            is_users: one.is_users && other.is_users,
             is_array: one.is_array && other.is_array,
             reference: one.reference.filter(|_| one.reference == other.reference),
             is_item: one.is_item && other.is_item,

@@ -231,7 +231,7 @@ impl HostCodeRewriter {
         }
     }
 
-    fn serve_items(&mut self, items: &mut Expr, is_followed: bool) {
+    pub(super) fn serve_items(&mut self, items: &mut Expr, is_followed: bool) {
         let (support, span) = support(items.span());
         let iterator = bare(items);
         let served = quote_spanned!(span=>

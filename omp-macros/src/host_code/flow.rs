@@ -48,7 +48,8 @@ impl HostCodeRewriter {
             variables.unrelated.iter().for_each(|part| this.names.declare(part, None));
             this.body_with_items(&mut inner.body, &names_in([&*inner.pat]), Self::loop_body);
             // The iterator itself serves an item that is a reference.
-            let is_apart = !matches!(*inner.pat, Pat::Ident(_) | Pat::Reference(_));
+            let is_apart = !matches!(*inner.pat, Pat::Ident(_) | Pat::Reference(_))
+                || this.goes_to_macro(&inner.pat);
             let rebindings = this.rebindings(&inner.pat, variables.alias.filter(|_| is_apart));
             rebinding::precede_block(&mut inner.body, rebindings);
         });

@@ -1,19 +1,22 @@
 //! Finds the variables whose values must be served when they are bound, because a later use can't
-//! be wrapped: a pattern that reads an array inside the value, or std's code that drains an
-//! iterator.
+//! be wrapped: a pattern that reads an array inside the value, an unknown macro, or std's code that
+//! drains an iterator.
 
 use super::chains::Consumer;
+use super::macros::{arguments_of_unknown_macros, in_format_strings};
 use super::patterns::has_slice;
+use super::token_paths::field_paths;
 use crate::place::{identifiers, peeled, root_of};
 use crate::std_macro::{MacroKind, StdMacro};
-use proc_macro2::Ident;
-use quote::quote;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Pat};
 
 #[derive(Default)]
 pub struct Lookahead {
     matched: Vec<Ident>,
+    in_macros: Vec<Ident>,
     drained: Vec<Ident>,
     /// The variables with a use that may depend on their exact type.
     named: Vec<Ident>,
@@ -23,12 +26,18 @@ impl Lookahead {
     pub fn of(body: &Block) -> Self {
         let mut found = Self::default();
         found.visit_block(body);
+        found.note_macro(arguments_of_unknown_macros(body.to_token_stream()));
         found
     }
 
     /// Whether a pattern reads an array that lies inside the variable's value.
     pub fn is_matched(&self, name: &Ident) -> bool {
         self.matched.contains(name)
+    }
+
+    /// Whether an unknown macro may read or write what the variable leads to.
+    pub fn is_in_macro(&self, name: &Ident) -> bool {
+        self.in_macros.contains(name)
     }
 
     /// Whether the variable is used only as an iterator, and std's code reads its items.
@@ -48,6 +57,14 @@ impl Lookahead {
             }
             other => self.visit_expr(other),
         }
+    }
+
+    fn note_macro(&mut self, tokens: TokenStream) {
+        let paths = field_paths(tokens).into_iter().filter(|it| !it.is_measured());
+        self.in_macros.extend(paths.filter_map(|it| match &it.place {
+            Expr::Path(variable) => variable.path.get_ident().cloned(),
+            _ => None,
+        }));
     }
 
     fn note_match(&mut self, value: &Expr, pattern: &Pat) {
@@ -78,6 +95,13 @@ impl Visit<'_> for Lookahead {
     fn visit_local(&mut self, local: &syn::Local) {
         local.init.iter().for_each(|init| self.note_match(&init.expr, &local.pat));
         visit::visit_local(self, local);
+    }
+
+    /// A local `macro_rules!` may name the function's variables.
+    fn visit_item_macro(&mut self, definition: &syn::ItemMacro) {
+        self.note_macro(definition.mac.tokens.clone());
+        self.in_macros.extend(in_format_strings(definition.mac.tokens.clone()));
+        self.visit_macro(&definition.mac);
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

@@ -1,7 +1,7 @@
 //! Rewrites macro calls that name a place which may be present.
 
-use super::mention::Base;
-use super::operands::Reading;
+use super::mention::{Base, Mention};
+use super::operands::{Reading, without_stale_fields};
 use super::token_paths::field_paths;
 use super::uses::PLAIN_MACROS;
 use super::{HostCodeRewriter, fields, support};
@@ -142,6 +142,15 @@ impl HostCodeRewriter {
                 });
             }
         }
+        // An accessor may return any array of its receiver.
+        for path in field_paths(tokens.clone()).iter().filter(|it| it.has_accessor()) {
+            let is_unlent = |it: &Mention| it.is_typed && it.holds.is_empty() && !it.is_mapped;
+            if self.names.mention(&path.place).filter(is_unlent).is_some() {
+                let receiver = without_stale_fields(&fields::aligned(&path.place), 2);
+                self.changes += 1;
+                effect.extend(quote!(_ = &#receiver;));
+            }
+        }
         let watches = self.watches_of_macro(tokens);
         if !watches.is_empty() {
             self.changes += 1;
@@ -202,7 +211,7 @@ pub fn arguments_of_unknown_macros(code: TokenStream) -> TokenStream {
 }
 
 /// The names that the string literals in `tokens` would capture as format strings.
-fn in_format_strings(tokens: TokenStream) -> Vec<Ident> {
+pub fn in_format_strings(tokens: TokenStream) -> Vec<Ident> {
     let names = |token| match token {
         TokenTree::Group(group) => in_format_strings(group.stream()),
         TokenTree::Literal(literal) => {

@@ -23,6 +23,9 @@ pub const READING: &str = "iter to_vec contains windows chunks chunks_exact rchu
     ends_with as_chunks as_rchunks first_chunk last_chunk split_first_chunk split_last_chunk \
     as_flattened array_windows get_unchecked is_ascii par_iter par_chunks par_chunks_exact \
     par_windows";
+/// The reading methods whose namesakes on view types take `self`.
+pub const SPLITTING: &str = "split_at split_at_checked split_first split_last chunks chunks_exact \
+    rchunks rchunks_exact windows";
 /// Reading methods of slices whose namesakes on other types take more than `&self`.
 pub const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rsplitn split_inclusive \
     strip_prefix strip_suffix index";

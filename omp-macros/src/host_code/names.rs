@@ -11,6 +11,9 @@ use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
 
+/// The types of std that may dereference to an array.
+const POINTERS: &str = "Box Rc Arc Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard";
+
 /// What is known of a variable that may point into a present array.
 #[derive(Clone, Copy, Default)]
 pub struct AliasInfo {
@@ -28,6 +31,8 @@ pub struct AliasInfo {
     pub is_chunk: bool,
     /// Whether rustc has surely inferred its type, as the runtime's probes for device types need.
     pub is_typed: bool,
+    /// Whether it holds a type of the user's by value, so that a method may consume it.
+    pub is_users: bool,
 }
 
 impl AliasInfo {
@@ -99,7 +104,8 @@ impl Names {
                         ReceiverKind::Reference(.., mutability) => Some(mutability.is_some()),
                         _ => None,
                     };
-                    let alias = Some(AliasInfo { reference, ..AliasInfo::typed(true) });
+                    let is_users = reference.is_none();
+                    let alias = Some(AliasInfo { reference, is_users, ..AliasInfo::typed(true) });
                     let name = Ident::new("self", receiver.self_token.span);
                     self.push(name, alias, receiver.mutability.is_some());
                 }
@@ -420,6 +426,9 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
             if is_array(ty) && !ty.to_token_stream().to_string().contains(['&', '\'']) =>
         {
             None
+        }
+        Type::Path(_) if is_plain_name(pattern) && !is_array(ty) && !is_one_of(POINTERS, ty) => {
+            Some(AliasInfo { is_users: true, ..AliasInfo::typed(true) })
         }
         _ => Some(AliasInfo::typed(true)),
     }

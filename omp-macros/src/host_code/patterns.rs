@@ -26,10 +26,14 @@ impl HostCodeRewriter {
     fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
         let is_name = matches!(patterns, [pattern] if is_plain_name(pattern));
         let is_erased = matches!(patterns, [Pat::Type(it)] if matches!(pointee(&it.ty), syn::Type::TraitObject(_)));
+        let goes_to_macro = is_name && self.goes_to_macro(patterns[0]);
         if let [Pat::Ident(variable)] = patterns
             && is_name
             && self.served_for_later(expr, &variable.ident)
         {
+            return None;
+        } else if goes_to_macro && !self.is_lendable(expr) {
+            self.served_whole(expr);
             return None;
         }
         let reads = patterns.iter().any(|pattern| reads_elements(pattern));
@@ -112,16 +116,36 @@ impl HostCodeRewriter {
         mention.may_lead_to_arrays().then_some(alias)
     }
 
+    /// Whether `value` is evidently a `&mut` to an array, which a macro can be lent when it runs.
+    fn is_lendable(&self, value: &Expr) -> bool {
+        let Expr::Reference(borrow) = peeled(value) else { return false };
+        let is_array = |it: Mention| it.is_array && !it.is_indexed;
+        borrow.mutability.is_some() && self.names.mention(&borrow.expr).is_some_and(is_array)
+    }
+
     /// Serves the value of a variable now, if a later use of it needs that. Returns whether it
     /// does.
     fn served_for_later(&mut self, value: &mut Expr, name: &Ident) -> bool {
+        let is_opaque =
+            |it: Mention| it.may_point_at_stale && !it.is_array && !it.is_behind_reference;
+        let is_moved = matches!(peeled(value), Expr::Path(_))
+            && self.names.mention(value).is_some_and(is_opaque);
+        let outer = self.carried.len();
         if self.lookahead.is_matched(name) {
             self.served_whole(value);
+            return true;
+        } else if self.lookahead.is_drained(name) && is_moved && !self.is_in_header {
+            self.unserved(value);
+            self.serve_items(value, false);
         } else if self.lookahead.is_drained(name) && is_call(value) && !is_owners_call(value) {
             let borrowed = self.source_of_items(value, Consumer::READER);
             self.carried.extend(borrowed);
         } else {
             return false;
+        }
+        // What is drained may also be a collection, which a macro would read unseen.
+        if self.lookahead.is_in_macro(name) && self.carried.len() > outer && !self.is_in_header {
+            self.wrap(value, "served");
         }
         true
     }

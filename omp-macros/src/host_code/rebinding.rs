@@ -15,7 +15,9 @@ impl HostCodeRewriter {
     pub(super) fn rebindings(&mut self, pattern: &Pat, alias: Option<AliasInfo>) -> Vec<Stmt> {
         // A `cfg` may remove a binding.
         let has_attributes = pattern.to_token_stream().to_string().contains('#');
-        if alias.is_none_or(|it| it.is_item || it.is_array) || has_attributes || self.is_in_header {
+        let is_in_macro = self.goes_to_macro(pattern);
+        let is_current = |it: AliasInfo| (it.is_item && !is_in_macro) || it.is_array;
+        if alias.is_none_or(is_current) || has_attributes || self.is_in_header {
             return Vec::new();
         }
         let (mut statements, mut seen) = (Vec::new(), Vec::new());
@@ -28,8 +30,10 @@ impl HostCodeRewriter {
             let mutability = binding.mutability.filter(|_| binding.by_ref.is_none());
             let old = moved(name, mutability.is_some());
             let ((support, _), lender) = (support(name.span()), self.lender());
-            let serve =
-                if self.lookahead.is_matched(name) { quote!(served) } else { quote!(element) };
+            let serve = match self.lookahead.is_matched(name) || self.lookahead.is_in_macro(name) {
+                true => quote!(served),
+                false => quote!(element),
+            };
             let value: Expr = parse_quote!(#support::#serve(#old, #lender));
             self.originals.note_rebinding(&value);
             self.changes += 1;
@@ -38,6 +42,11 @@ impl HostCodeRewriter {
                 .push(parse_quote!(#[allow(unused_variables)] let #mutability #name = #value;));
         }
         statements
+    }
+
+    /// Whether an unknown macro names one of the variables of `pattern`.
+    pub(super) fn goes_to_macro(&self, pattern: &Pat) -> bool {
+        bindings(pattern).iter().any(|it| self.lookahead.is_in_macro(&it.ident))
     }
 
     /// Like [`Self::rebindings`], for a pattern that can't fail. A part that is written `&x` reads
@@ -50,7 +59,8 @@ impl HostCodeRewriter {
         is_deep: bool,
     ) -> Vec<Stmt> {
         let (original, mut statements) = (pattern.clone(), Vec::new());
-        let alias = alias.filter(|it| !(it.is_served && is_whole(pattern)));
+        let alias =
+            alias.filter(|it| !(it.is_served && is_whole(pattern)) || self.goes_to_macro(pattern));
         if alias.is_some_and(|it| !it.is_item && !it.is_array) && !self.is_in_header {
             self.defer_reads(pattern, is_deep, &mut statements);
         }
@@ -61,14 +71,26 @@ impl HostCodeRewriter {
     /// The statements that serve a parameter that is taken apart, or whose later uses need that.
     pub(super) fn rebindings_of_parameter(&mut self, parameter: &mut PatType) -> Vec<Stmt> {
         let raw = parameter.attrs.is_empty().then(AliasInfo::default);
-        let Pat::Ident(PatIdent { ident: name, mutability, by_ref: None, .. }) = &*parameter.pat
-        else {
+        let Pat::Ident(PatIdent { ident: name, by_ref: None, .. }) = &*parameter.pat else {
             return self.irrefutable_rebindings(&mut parameter.pat, raw, false);
         };
-        let is_reference = matches!(*parameter.ty, Type::Reference(_));
-        if self.lookahead.is_matched(name) {
-            return self.rebindings(&parameter.pat, raw);
-        } else if !self.lookahead.is_drained(name) || is_reference || raw.is_none() {
+        let is_opaque = self.names.alias_of(name).is_some_and(|it| !it.is_array);
+        let is_served =
+            self.lookahead.is_matched(name) || (self.lookahead.is_in_macro(name) && is_opaque);
+        let mut statements = self.rebindings(&parameter.pat, raw.filter(|_| is_served));
+        statements.extend(self.rebindings_of_drained(parameter));
+        statements
+    }
+
+    /// The statement that serves the items of an iterator whose type is written out, if std's code
+    /// drains it.
+    pub(super) fn rebindings_of_drained(&mut self, variable: &PatType) -> Vec<Stmt> {
+        let Pat::Ident(PatIdent { ident: name, mutability, by_ref: None, .. }) = &*variable.pat
+        else {
+            return Vec::new();
+        };
+        let is_reference = matches!(*variable.ty, Type::Reference(_));
+        if !self.lookahead.is_drained(name) || is_reference || !variable.attrs.is_empty() {
             return Vec::new();
         }
         let (old, (support, _)) = (moved(name, mutability.is_some()), support(name.span()));

@@ -40,6 +40,16 @@ impl HostCodeRewriter {
             && !(is_named(CHANGING, call) && mention.is_writable != Some(false))
         {
             self.read(&mut call.receiver);
+        } else if is_named(SPLITTING, call) && self.may_be_consumed(receiver, &mention) {
+            // The receiver can't be replaced by a borrow, so it is only checked.
+            let begin = |it: &_| quote_spanned!(span=> #support::Receiver(#it).call(false));
+            let begin = fields::with_address(receiver, false, begin);
+            let check = quote_spanned!(span=>
+                _ = #support::Watched::begin(#begin);
+                #support::Wrapper(&#receiver).checked();
+            );
+            self.handed.push(mention.base);
+            self.precede(expr, &check);
         } else if is_named(READING, call)
             || (is_evident && !is_element && is_named(READING_IF_ARRAY, call))
             || (mention.is_mapped && !mention.is_indexed && is_named(READING_IF_MAPPED, call))
@@ -72,6 +82,13 @@ impl HostCodeRewriter {
         } else if !self.changing_call(expr, &mention, is_followed) {
             self.other_call(expr, mention, is_followed);
         }
+    }
+
+    /// Whether `receiver` is a variable of a user's type, whose methods may take it by value.
+    fn may_be_consumed(&self, receiver: &Expr, mention: &Mention) -> bool {
+        matches!(peeled(receiver), Expr::Path(_))
+            && !mention.is_mapped
+            && self.names.alias_of(&mention.root).is_some_and(|it| it.is_users)
     }
 
     /// Rewrites the receiver of a method that reads all of it, whatever its type.

@@ -5,6 +5,7 @@ use super::{HostCodeRewriter, fields, shapes};
 use crate::directive::DirectiveKind;
 use crate::generated::hidden;
 use crate::place::{is_place, peeled};
+use crate::region::is_constructor;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
@@ -67,6 +68,8 @@ impl HostCodeRewriter {
                     .as_ref()
                     .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
                 let is_place = local.init.as_ref().is_some_and(|it| is_place(&it.expr));
+                let is_users = is_plain_name(&local.pat)
+                    && local.init.as_ref().is_some_and(|it| is_literal(&it.expr));
                 let alias = local.init.as_mut().and_then(|init| {
                     init.diverge.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
                     self.bound(&mut init.expr, |this, value| this.matched(value, &[&local.pat]))
@@ -77,12 +80,20 @@ impl HostCodeRewriter {
                     }
                     _ => alias,
                 });
+                let alias = alias.map(|alias| AliasInfo { is_users, ..alias });
                 self.carried.truncate(carried);
                 self.names.declare(&local.pat, alias);
                 shapes
                     .into_iter()
                     .flatten()
                     .for_each(|(name, shape)| self.names.note_shape(name, shape));
+                if let Pat::Type(typed) = &local.pat
+                    && is_plain_name(&local.pat)
+                    && local.attrs.is_empty()
+                    && alias.is_some_and(|it| !it.is_item && !it.is_array)
+                {
+                    return self.rebindings_of_drained(typed);
+                }
                 // What is bound whole has been served by `matched`.
                 let is_apart = !is_plain_name(&local.pat) && local.attrs.is_empty();
                 let alias = alias.filter(|_| is_apart);
@@ -131,6 +142,14 @@ impl HostCodeRewriter {
             self.carried.truncate(carried);
         }
         Vec::new()
+    }
+}
+
+/// Whether `value` is a struct literal or a constructor's call, and so no slice.
+fn is_literal(value: &Expr) -> bool {
+    match peeled(value) {
+        Expr::Call(call) => is_constructor(&call.func),
+        other => matches!(other, Expr::Struct(_)),
     }
 }
 

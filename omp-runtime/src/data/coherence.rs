@@ -6,7 +6,7 @@
 
 use super::entry::PresentEntry;
 use super::mirror::{self, Replica};
-use super::part::{HostPart, HostPartMut};
+use super::part::{HostPart, HostPartMut, has_values_of};
 use super::shortcut::{self, Permission, Shortcut};
 use super::{HostSlice, activity};
 use crate::check::ArrayLeaves;
@@ -69,6 +69,16 @@ pub(super) fn is_absent(addresses: &Range<usize>) -> bool {
 pub(super) fn holders(part: &HostPart<'_>) -> Vec<Arc<PresentEntry>> {
     let mut entries = entries(&part.addresses);
     entries.retain(|entry| part.agrees_with(entry));
+    entries
+}
+
+/// Like [`holders`], for addresses that may not be borrowed.
+pub(super) fn holders_of_named(
+    addresses: &Range<usize>,
+    type_name: &'static str,
+) -> Vec<Arc<PresentEntry>> {
+    let mut entries = entries(addresses);
+    entries.retain(|entry| has_values_of(entry, addresses, type_name));
     entries
 }
 

@@ -72,9 +72,7 @@ impl<'a> HostPart<'a> {
 
     /// Whether the bytes that it shares with the entry are valid values for both.
     pub(super) fn agrees_with(&self, entry: &PresentEntry) -> bool {
-        let shared = entry.clip(&self.addresses);
-        let offset = shared.start - entry.extent.address;
-        holds(entry.innermost_type(), offset, shared.len(), self.type_name)
+        has_values_of(entry, &self.addresses, self.type_name)
             || self.array.is_some_and(|array| array.lines_up_with(entry.extent))
     }
 
@@ -173,6 +171,16 @@ impl<'a> HostPartMut<'a> {
         // SAFETY: the assertion shows that values of the entry's type are valid in these bytes.
         unsafe { HostSliceMut::of_part(entry.extent, addresses.start, bytes) }
     }
+}
+
+/// Whether `entry` has values of the named type where it overlaps `addresses`.
+pub(super) fn has_values_of(
+    entry: &PresentEntry,
+    addresses: &Range<usize>,
+    type_name: &'static str,
+) -> bool {
+    let shared = entry.clip(addresses);
+    holds(entry.innermost_type(), shared.start - entry.extent.address, shared.len(), type_name)
 }
 
 /// Whether an array of `ty` has values of the named type in the `len` bytes at `offset`.

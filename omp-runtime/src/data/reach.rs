@@ -9,6 +9,7 @@ use super::part::{HostPart, HostPartMut};
 use super::shortcut::{self, Permission};
 use super::type_names::{self, Layer, size_of_named};
 use super::{Lender, coherence, mirror, region};
+use crate::error::Error;
 use std::any::type_name;
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -136,6 +137,28 @@ impl Target {
             }
     }
 
+    /// Whether the memory may be treated as these values, which hold no pointers.
+    ///
+    /// Two types may have one name, as in two versions of a crate, so a struct's size is only a
+    /// guess. It is certain if the first value lies in a present array of that type. Otherwise the
+    /// addresses may run into another array, which must not be read or written.
+    ///
+    /// # Panics
+    /// If they may be stale, and the size is not certain.
+    #[track_caller]
+    fn may_be_used(self) -> bool {
+        if !self.element.contains("::") {
+            return true;
+        }
+        let holders = coherence::holders_of_named(&self.addresses(), self.element);
+        let is_certain =
+            holders.iter().any(|it| it.extent.addresses().contains(&self.start.addr()));
+        if !is_certain && holders.iter().any(|it| it.has_results_in(&self.addresses())) {
+            Error::Stale.raise();
+        }
+        !holders.is_empty()
+    }
+
     fn slots(self) -> impl Iterator<Item = *mut u8> {
         (0..self.count).map(move |position| self.start.wrapping_add(position * self.size))
     }
@@ -181,6 +204,10 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
             _ if is_shared => _ = unsafe { redirect(slot, layer, target, depth) },
             // SAFETY: the slot is borrowed mutably, and owns `target` or holds a `&mut` to it.
             _ if target.has_pointers() => unsafe { update_pointers(target, depth, exclusive) },
+            (_, Exclusive::Lent(_)) if !target.may_be_used() => {}
+            (_, Exclusive::Resized | Exclusive::Replaced) if !target.may_be_used() => {
+                region::forget_storage(&target.addresses())
+            }
             _ => {
                 let (addresses, name) = (target.addresses(), target.element);
                 // SAFETY: the slot is borrowed mutably, and owns `target` or holds a `&mut` to it.
@@ -219,7 +246,7 @@ unsafe fn redirect(
         let addresses = target.addresses();
         // SAFETY: our caller guarantees that `target` is borrowed.
         let part = unsafe { HostPart::of_named(target.start, addresses.len(), target.element) };
-        if shortcut::is_known(&addresses, Permission::Current) {
+        if shortcut::is_known(&addresses, Permission::Current) || !target.may_be_used() {
             return None;
         }
         (mirrored(&part)?, addresses)

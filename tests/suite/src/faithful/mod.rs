@@ -7,6 +7,8 @@ mod host_accessors;
 mod host_aliases;
 mod host_inference;
 mod host_loops;
+mod host_macros;
+mod host_namesakes;
 mod host_nesting;
 mod host_panics;
 mod host_results;
