@@ -82,6 +82,10 @@ impl Visit<'_> for Lookahead {
             }
             Expr::Let(condition) => self.note_match(&condition.expr, &condition.pat),
             Expr::Path(path) => self.named.extend(path.path.get_ident().cloned()),
+            // No iterator can be called, so this names a function, as in `let rows = rows(a)`.
+            Expr::Call(call) if matches!(*call.func, Expr::Path(_)) => {
+                return call.args.iter().for_each(|argument| self.visit_expr(argument));
+            }
             Expr::MethodCall(_) => return self.visit_chain(expr, Consumer::default()),
             Expr::ForLoop(inner) => {
                 self.visit_chain(&inner.expr, Consumer::LOOP);

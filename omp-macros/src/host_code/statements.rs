@@ -110,7 +110,7 @@ impl HostCodeRewriter {
                     let conditions = call.attrs.iter().filter(|it| it.path().is_ident("cfg"));
                     let (conditions, watch) = (quote!(#(#conditions)*), hidden("watch"));
                     // With no semicolon, the macro may be the value of its block.
-                    let end = call.semi_token.map(|_| quote!(#conditions _ = { #watch };));
+                    let end = call.semi_token.map(|_| quote!(#conditions { _ = { #watch }; }));
                     let both = quote!(#conditions let #watch = { #effect }; #call #end);
                     *statement = Stmt::Expr(Expr::Verbatim(both), None);
                 }

@@ -147,6 +147,7 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                             ),
                                             overflow_checks: ::core::cfg!(debug_assertions),
                                             prints: false,
+                                            calls_math: false,
                                             raise: |__omp_line, __omp_message| match __omp_line {
                                                 6u32 => __omp_witness::raise(__omp_message),
                                                 7u32 => __omp_witness::raise(__omp_message),

@@ -130,6 +130,8 @@ fn variables_in_macros() -> impl Debug {
     #[target_data(map(tofrom: table.cells, table.rows[0]))]
     for round in 0..8 {
         table.step();
+        #[cfg(any())]
+        bump!(table.cells);
         seen.push(table.through_variables(round));
     }
     (seen, table.cells, table.rows)
