@@ -130,7 +130,7 @@ fn variables_in_macros() -> impl Debug {
     #[target_data(map(tofrom: table.cells, table.rows[0]))]
     for round in 0..8 {
         table.step();
-        #[cfg(any())]
+        #[cfg(false)]
         bump!(table.cells);
         seen.push(table.through_variables(round));
     }
