@@ -13,6 +13,9 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self, depth: u32) {
+        if self.one_in(5) {
+            return self.assign();
+        }
         match self.rng.u8(..if depth == 0 { 10 } else { 17 }) {
             0..2 => {
                 let ty = self.number_type();
@@ -61,6 +64,23 @@ impl Generator<'_> {
                 });
             }
         }
+    }
+
+    /// Changes a variable in a way that may leave it uniform or affine, and small.
+    fn assign(&mut self) {
+        let variable = self.pick(&self.variables.clone());
+        let ty = self.out.kernel.variables[variable].0;
+        if ty.is_float() || self.one_in(4) {
+            let condition = self.condition(1);
+            return self.out.set(self.flag, condition);
+        }
+        let mut new = self.number(ty, 1);
+        if self.rng.bool() {
+            let (op, old) = (self.pick(&[Add, Add, Sub]), self.out.get(variable));
+            let step = if self.rng.bool() { self.uniform(ty) } else { new };
+            new = self.out.binary(op, old, step);
+        }
+        self.out.set(variable, new);
     }
 
     /// Folds `value` into a variable, so that it shows in the results.
@@ -122,15 +142,23 @@ impl Generator<'_> {
         self.out.set(variable, begin);
         let body = self.scope(|this| {
             let counter = this.out.get(variable);
-            let mut is_over = this.out.compare(Compare::LeU, end, counter);
+            let op = if this.one_in(8) { Compare::Eq } else { Compare::LeU };
+            let mut is_over = this.out.compare(op, end, counter);
             this.exits.push(label);
             this.counters.push(counter);
+            if this.one_in(10) {
+                this.assign();
+            }
             if this.one_in(6) {
                 let other = this.condition(1);
                 is_over = this.out.binary(Or, is_over, other);
             }
             this.out.break_if(is_over, label);
+            let step = 1 + u64::from(this.one_in(8));
             let next = this.out.binary_with(Add, counter, 1);
+            let is_last = this.out.compare(Compare::Eq, next, end);
+            let further = this.out.binary_with(Add, counter, step);
+            let next = if step == 1 { next } else { this.out.select(is_last, next, further) };
             this.out.set(variable, next);
             fill(this, counter);
         });

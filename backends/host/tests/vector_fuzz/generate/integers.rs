@@ -78,7 +78,7 @@ impl Generator<'_> {
             }
             4 => {
                 let (op, a) = (
-                    self.pick(&[Unary::Not, Unary::CountOnes, Unary::LeadingZeros]),
+                    self.pick(&[Unary::Not, Unary::CountOnes, Unary::LeadingZeros, Unary::ReverseBits]),
                     self.number(I32, depth - 1),
                 );
                 self.out.unary(op, a)
@@ -112,9 +112,13 @@ impl Generator<'_> {
         }
     }
 
-    /// The team's number or an inner loop's counter.
+    /// The team's number, an inner loop's counter or a variable.
     fn counter(&mut self, ty: Type) -> Value {
         let counter = match self.counters.clone() {
+            _ if self.one_in(8) && !self.variables.is_empty() => {
+                let variable = self.pick(&self.variables.clone());
+                self.out.get(variable)
+            }
             counters if !counters.is_empty() && self.rng.bool() => self.pick(&counters),
             _ if self.one_in(3) => self.out.op(Op::Query(Query::Team)),
             _ => self.iteration(),
@@ -188,10 +192,17 @@ impl Generator<'_> {
     }
 
     pub fn condition(&mut self, depth: u32) -> Value {
+        if self.one_in(10) {
+            return self.out.get(self.flag);
+        }
         let ty = self.pick(&[I32, I64]);
         let (a, b) = match self.rng.u8(..12) {
             0..3 if depth > 0 => {
                 let [a, b] = [(); 2].map(|()| self.condition(depth - 1));
+                if self.one_in(5) {
+                    let choice = self.condition(0);
+                    return self.out.select(choice, a, b);
+                }
                 let op = self.pick(&[And, And, Or, Or, Xor]);
                 let both = self.out.binary(op, a, b);
                 return if self.one_in(4) { self.out.unary(Unary::Not, both) } else { both };

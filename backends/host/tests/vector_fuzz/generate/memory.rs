@@ -169,6 +169,17 @@ impl Generator<'_> {
         }
     }
 
+    /// The length of a row, which may be spelled as that of `a[row * n..(row + 1) * n]`.
+    fn row_length(&mut self, row: Value) -> Value {
+        let length = self.argument(Argument::Row);
+        if self.rng.bool() {
+            return length;
+        }
+        let next = self.out.binary_with(Add, row, 1);
+        let [start, end] = [row, next].map(|it| self.out.binary(Mul, it, length));
+        self.out.binary(Sub, end, start)
+    }
+
     fn in_row(&mut self, row: Value, column: Value) -> Value {
         let length = self.argument(Argument::Row);
         let start = self.out.binary(Mul, row, length);
@@ -181,7 +192,7 @@ impl Generator<'_> {
         if slice.role == Role::Output {
             return place;
         }
-        let (column, length) = (self.number(I64, depth), self.argument(Argument::Row));
+        let (column, length) = (self.number(I64, depth), self.row_length(place));
         let column = self.bounded(column, length);
         self.in_row(place, column)
     }
@@ -249,6 +260,11 @@ impl Generator<'_> {
     }
 
     pub fn update_bins(&mut self) {
+        match &mut self.has_sole_atomic {
+            Some(has_one) if *has_one || !self.counters.is_empty() => return,
+            Some(has_one) => *has_one = true,
+            None => {}
+        }
         let slice = self.slices.last().expect("the bins come last").clone();
         let Role::Bins(op) = slice.role else { unreachable!("the bins come last") };
         let index = if self.one_in(3) { self.uniform(I64) } else { self.number(I64, 1) };
@@ -256,7 +272,15 @@ impl Generator<'_> {
         let index = self.bounded(index, length);
         let address = self.fields(&slice, index)[0];
         let value = self.number(self.out.kernel.type_at(address), 1);
-        self.out.op(Op::Atomic(op, address, value));
+        if self.has_sole_atomic.is_none() {
+            return _ = self.out.op(Op::Atomic(op, address, value));
+        }
+        let (expected, any) = (self.out.binary_with(And, value, 3), self.pick(Atomic::ALL));
+        let old = self.out.op(match any {
+            Atomic::FAdd => Op::CompareExchange { address, expected, new: value },
+            _ => Op::Atomic(self.rng.choice([op, any]).unwrap(), address, value),
+        });
+        self.accumulate(old);
     }
 
     pub fn declare_array(&mut self) {

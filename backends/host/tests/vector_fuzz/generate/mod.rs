@@ -1,7 +1,7 @@
 //! Writes random kernels of one thread a team, in the forms that lowering gives to loops.
 //!
 //! Every kernel is defined for every launch that `crate::launch` draws, and no team touches bytes
-//! that another writes, except by atomics that commute.
+//! that another writes, except by atomics whose order is fixed or doesn't matter.
 
 mod control;
 mod floats;
@@ -82,6 +82,10 @@ struct Generator<'a> {
     /// The counters of the open loops.
     counters: Vec<Value>,
     variables: Vec<Variable>,
+    /// A `Bool` that statements assign, so that masks get merged.
+    flag: Variable,
+    /// Whether the kernel has its atomic yet, if it has only one. Its order is then that of the teams.
+    has_sole_atomic: Option<bool>,
     /// Each array, and whether it is a table of constants.
     arrays: Vec<(Array, bool)>,
     /// The labels that a `break` or a `continue` may go to.
@@ -104,6 +108,8 @@ pub fn case(rng: &mut Rng) -> Case {
     let unshared = Vec::from_iter(slices.last().map(|it| it.buffer).filter(|_| rng.bool()));
     let mut generator = Generator {
         end: out.label(),
+        flag: out.variable(Type::Bool),
+        has_sole_atomic: rng.bool().then_some(false),
         checks: rng.bool().then_some(0),
         wildness: [0, 20, 60, 140][rng.usize(..4)],
         rng,
@@ -152,10 +158,14 @@ impl Generator<'_> {
         while self.one_in(5) {
             self.declare_array();
         }
+        if self.one_in(12) {
+            self.update_bins();
+        }
         match self.rng.u8(..12) {
             0..3 => return self.fill_rows(),
             3 => self.sum_products(),
             4 | 5 => self.statements(1),
+            6 => (0..8).for_each(|_| self.statements(1)),
             _ => self.statements(3),
         }
         for variable in self.variables.clone() {
