@@ -127,3 +127,45 @@ fn a_guarded_bound_in_an_exit_test_follows_its_condition() {
         store i64 b2[v5], v19",
     );
 }
+
+#[test]
+fn a_group_that_has_reported_a_fault_does_not_start_over() {
+    check(
+        "v10: i64 = load i64 b1[v5]
+        v11: bool = eq v10, v5
+        if v11 {
+          store u8 b0[v6], v9
+          v12: i64 = load i64 b3[v5]
+          v13: i64 = add v12, v7
+          store i64 b3[v5], v13
+        }
+        v14: i64 = const 25
+        v26: i64 = const 8
+        v15: i64 = rem_u v4, v14
+        v16: i64 = const 13
+        v17: bool = eq v15, v16
+        block l0 {
+          if v17 {
+            store i64 b0[v3], v4
+            store i64 b0[v26], v4
+            store i64 b0[v6], v7
+            break l0
+          }
+          v18: i64 = const 10
+          v19: bool = eq v15, v18
+          v20: f32 = const 1e12
+          v21: f32 = const 0.0
+          v22: f32 = select v19, v20, v21
+          v23: i64 = float_to_unsigned v22
+          v24: bool = le_u v8, v23
+          if v24 {
+            store i64 b0[v3], v23
+            store i64 b0[v26], v23
+            store i64 b0[v6], v3
+            break l0
+          }
+          v25: i32 = load u8 b1[v23]
+          store i32 b2[v5], v25
+        }",
+    );
+}

@@ -7,6 +7,10 @@ use rustc_hash::FxHashSet;
 
 /// Puts a [`Node::Commit`] in each lane loop that needs one, in place of any that it has.
 pub fn mark(function: &mut Function) {
+    mark_with(function, false);
+}
+
+fn mark_with(function: &mut Function, reports_commit: bool) {
     let mut loaded = FxHashSet::default();
     visit(&function.body, &mut |node| {
         if let Node::Let(value) = *node
@@ -20,6 +24,7 @@ pub fn mark(function: &mut Function) {
     let commits = |node: &Node| match *node {
         Node::Write(location, _) => loaded.contains(&location.memory),
         Node::Let(value) => function.op(value).has_effect(),
+        Node::Report(_) => reports_commit,
         _ => false,
     };
     visit_regions(&mut body, &mut |region| region.retain(|node| !matches!(node, Node::Commit)));
@@ -81,6 +86,7 @@ pub fn with_restarts(mut function: Function) -> Function {
     });
     function.body = body;
     function.remove_dead_code();
-    mark(&mut function);
+    // A report that is left ends the call after the next group, which must then be this whole one.
+    mark_with(&mut function, true);
     function
 }
