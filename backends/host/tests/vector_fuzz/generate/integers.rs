@@ -78,7 +78,12 @@ impl Generator<'_> {
             }
             4 => {
                 let (op, a) = (
-                    self.pick(&[Unary::Not, Unary::CountOnes, Unary::LeadingZeros, Unary::ReverseBits]),
+                    self.pick(&[
+                        Unary::Not,
+                        Unary::CountOnes,
+                        Unary::LeadingZeros,
+                        Unary::ReverseBits,
+                    ]),
                     self.number(I32, depth - 1),
                 );
                 self.out.unary(op, a)

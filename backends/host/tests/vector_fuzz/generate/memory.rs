@@ -273,7 +273,8 @@ impl Generator<'_> {
         let address = self.fields(&slice, index)[0];
         let value = self.number(self.out.kernel.type_at(address), 1);
         if self.has_sole_atomic.is_none() {
-            return _ = self.out.op(Op::Atomic(op, address, value));
+            self.out.op(Op::Atomic(op, address, value));
+            return;
         }
         let (expected, any) = (self.out.binary_with(And, value, 3), self.pick(Atomic::ALL));
         let old = self.out.op(match any {
