@@ -244,6 +244,21 @@ fn reduced_arrays() {
 }
 
 #[target]
+fn weighted(keys: &[u8], weights: &[f32]) -> u32 {
+    let mut bins = [0.0f32; 256];
+    #[parallel_for(reduction(+: bins))]
+    for i in 0..keys.len() {
+        bins[keys[i] as usize] += weights[i];
+    }
+    digest(bins.map(f32::to_bits))
+}
+
+#[test]
+fn keys_and_terms_that_come_straight_from_arrays() {
+    succeeds(|length| weighted(&numbers(length, |it| it as u8), &floats(length)));
+}
+
+#[target]
 fn heavy_bin(length: usize) -> [u32; 2] {
     let mut bins = [0u32; 2];
     #[parallel_for(reduction(+: bins))]

@@ -83,11 +83,39 @@ impl Vectorizer<'_> {
         if self.partial_mask().is_some() || !self.out.is_reachable() {
             return self.for_each_lane(vectors, body);
         }
-        let vectors: [_; N] = std::array::from_fn(|slot| self.spread(slot, vectors[slot]));
-        for lane in 0..self.lanes {
-            let lane = self.out.i64(lane.into());
-            let elements = vectors.map(|vector| self.element_of(vector, lane));
+        // Scalar loads from a vector that has just been stored are slower than from its origin.
+        let vectors: [_; N] = std::array::from_fn(|slot| {
+            self.constant_origin(vectors[slot]).ok_or_else(|| self.spread(slot, vectors[slot]))
+        });
+        for number in 0..self.lanes {
+            let lane = self.out.i64(number.into());
+            let elements = vectors.map(|vector| match vector {
+                Ok((Access { address, bytes, .. }, ty)) => {
+                    let address = address.plus(i32::from(number) * i32::from(bytes));
+                    self.out.load(ty, Access::single(address, bytes))
+                }
+                Err(spread) => self.element_of(spread, lane),
+            });
             body(self, lane, elements);
+        }
+    }
+
+    /// Where a vector was loaded from, with the type of a lane, if that memory never changes.
+    fn constant_origin(&self, vector: Value) -> Option<(Access, Ty)> {
+        let Op::Load(access @ Access { mask: None, .. }) = self.out.op(vector) else { return None };
+        (access.is_consecutive() && self.is_in_constant_buffer(access.address.base))
+            .then(|| (access, Ty::scalar(self.out.element(vector))))
+    }
+
+    fn is_in_constant_buffer(&self, address: Value) -> bool {
+        match self.out.op(address) {
+            Op::Word(position) => self.source.kernel.buffers.iter().any(|(buffer, info)| {
+                frame::BUFFERS + buffer.index() == position as usize && !info.writable
+            }),
+            Op::Binary(Binary::Add, a, b) => {
+                [a, b].into_iter().any(|it| self.is_in_constant_buffer(it))
+            }
+            _ => false,
         }
     }
 

@@ -3,7 +3,7 @@
 use super::Vectorizer;
 use crate::Cost;
 use crate::ir::*;
-use omp_ir::{Atomic, Compare};
+use omp_ir::{Atomic, Compare, Type};
 
 impl Vectorizer<'_> {
     /// Gives what each lane finds in memory, after the updates of the lanes before it.
@@ -18,6 +18,9 @@ impl Vectorizer<'_> {
         // Only a compare-and-swap has a second operand to put in the frame.
         let b = if matches!(op, Op::Replace(..)) { b } else { self.out.like(a, 0) };
         self.for_each_lane_unrolled([index, a, b], |this, lane, [index, a, b]| {
+            // A narrow load has no sign, and extending by zeros is free.
+            let is_narrow = matches!(this.out.op(index), Op::Load(it) if it.bytes < 4);
+            let index = if is_narrow { this.out.cast(index, Type::I64) } else { index };
             let cell = Access::single(this.lane_address(access, index), access.bytes);
             let old = this.out.load(scalar, cell);
             let new = if let Op::Atomic(update, ..) = op {
