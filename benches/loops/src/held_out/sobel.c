@@ -1,0 +1,21 @@
+void sobel(int n, uint8_t *restrict edges, const uint8_t *image, int image_len, int width, int height) {
+#pragma omp parallel for
+    for (int y = 0; y < height; y++) {
+        uint8_t *restrict out = edges + y * width;
+        if (y == 0 || y == height - 1) {
+            for (int x = 0; x < width; x++) out[x] = 0;
+            continue;
+        }
+        const uint8_t *row = image + y * width, *up = row - width, *down = row + width;
+        out[0] = out[width - 1] = 0;
+#pragma omp simd
+        for (int x = 1; x < width - 1; x++) {
+            int left = up[x - 1] + 2 * row[x - 1] + down[x - 1];
+            int right = up[x + 1] + 2 * row[x + 1] + down[x + 1];
+            int top = up[x - 1] + 2 * up[x] + up[x + 1];
+            int bottom = down[x - 1] + 2 * down[x] + down[x + 1];
+            int strength = sqrtf((right - left) * (right - left) + (bottom - top) * (bottom - top));
+            out[x] = strength < 255 ? strength : 255;
+        }
+    }
+}
