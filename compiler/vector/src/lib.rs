@@ -7,7 +7,7 @@
 //! | Step | Job |
 //! |---|---|
 //! | `import` | Brings the kernel into the vector IR (`ir`), with the [`Assumptions`] folded in. |
-//! | `reshape` | Moves the lanes to an inner loop, or unrolls one, where that gives plainer accesses. |
+//! | `reshape` | Moves the lanes to an inner loop, unrolls one, or runs rows as a tile, for plainer and fewer accesses. |
 //! | `analysis` | Finds each integer's range, and how each value differs between lanes. |
 //! | `vectorize` | Writes vector code, with masks in place of divergent branches. |
 //! | `build` | Simplifies and hoists as that code is written, and fits it to the [`InstructionSet`]. |
@@ -80,10 +80,26 @@ pub struct Program {
     pub frame: Frame,
     /// How many teams run together.
     pub group: u32,
+    /// How many threads a team has.
+    pub team_size: u32,
+    /// If the code runs rows together, the argument that is their length. `group` then counts rows.
+    pub row_argument: Option<usize>,
     /// What keeps the code from full speed.
     pub remarks: Vec<Remark>,
     /// The vector IR, for people.
     pub listing: Option<String>,
+}
+
+impl Program {
+    /// How much runs together, for people.
+    pub fn describe_group(&self) -> String {
+        match (self.group, self.row_argument) {
+            _ if self.team_size > 1 => "a team's threads together".to_owned(),
+            (1, _) => "one iteration at a time, with the lanes inside it".to_owned(),
+            (rows, Some(_)) => format!("{rows} rows at a time"),
+            (teams, None) => format!("{teams} iterations at a time"),
+        }
+    }
 }
 
 /// Why a kernel is not compiled.
@@ -123,5 +139,7 @@ fn run_steps(request: &Request<'_>) -> Result<Program, Error> {
         vectorize::vectorize(&versions, request)?;
     let (code, entry) = x86::emit(&function, request.instructions, &mut frame)?;
     let listing = request.wants_listing.then(|| function.to_string());
-    Ok(Program { code, entry, frame, group, remarks, listing })
+    let row_argument = versions[0].source.tile.and_then(|tile| tile.length_argument);
+    let team_size = request.kernel.team_size;
+    Ok(Program { code, entry, frame, group, team_size, row_argument, remarks, listing })
 }

@@ -24,6 +24,8 @@ const UNITS_PER_SHARE: u64 = 1024;
 const SHORTEST_CLAIM: Ticks = MICROSECOND / 2;
 /// A longer claim keeps work from idle threads, and saves nothing.
 const LONGEST_CLAIM: Ticks = 50 * MICROSECOND;
+/// If claims don't start at a group's boundary, this many groups make up for that.
+const GROUPS_PER_CLAIM: u64 = 4;
 
 type Payload = Box<dyn Any + Send>;
 
@@ -68,7 +70,10 @@ impl<'a> TeamJob<'a> {
             let grain = count.div_ceil(members * UNITS_PER_SHARE);
             // Round up to whole vectors, if that leaves enough units to balance.
             let is_long = count / members >= 32 * LANES as u64;
-            let group = work.group().min(1 << (count / members / 2).max(1).ilog2());
+            let half_share = (count / members / 2).max(1);
+            let group = Some(work.group())
+                .filter(|&it| it <= half_share)
+                .unwrap_or(1 << half_share.ilog2());
             grain.next_multiple_of(if is_long && (LANES as u64).is_multiple_of(group) {
                 LANES as u64
             } else {
@@ -118,7 +123,12 @@ impl<'a> TeamJob<'a> {
     pub unsafe fn take_part(&self, member: usize) {
         let _membership = Membership::enter(member, self.threads);
         self.default_device.install();
-        let amount = |left: u32| (left / 2).clamp(self.shortest_claim, self.longest_claim);
+        let amount = |left: u32| {
+            // Code that was compiled during the launch may want more than a unit at a time.
+            let group = self.work.group();
+            let wanted = if group > self.grain { GROUPS_PER_CLAIM * group / self.grain } else { 0 };
+            (left / 2).clamp(self.shortest_claim, self.longest_claim.max(wanted as u32))
+        };
         let (before, from_own) = self.shares.split_at(member);
         let (mut end, mut busy) = (ShareEnd::Front, 0);
         let mut run = |units: Range<u64>| {

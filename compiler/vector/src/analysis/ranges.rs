@@ -350,11 +350,8 @@ impl Walk<'_> {
 
     fn binary(&self, op: Binary, ty: Type, a: Value, b: Value) -> Option<Range> {
         if op == Binary::Sub
-            && let Some((divisor, is_signed)) = self.source.function.divisor_of_remainder(a, b)
+            && let Some((divisor, true)) = self.source.function.divisor_of_remainder(a, b)
         {
-            if !is_signed {
-                return Range::binary(Binary::RemU, ty, self.here(a), self.here(divisor));
-            }
             let (dividend, Range { lo, hi }) = (self.here(a), self.here(divisor));
             let most = (hi.max(lo.saturating_neg()) - i64::from(lo != i64::MIN)).max(0);
             return Some(Range { lo: dividend.lo.clamp(-most, 0), hi: dividend.hi.clamp(0, most) });
@@ -379,7 +376,7 @@ impl Walk<'_> {
 
 impl Function {
     /// `d` and whether it is signed, if `product` is `a / d * d`, so that `a - product` is a remainder.
-    fn divisor_of_remainder(&self, a: Value, product: Value) -> Option<(Value, bool)> {
+    pub fn divisor_of_remainder(&self, a: Value, product: Value) -> Option<(Value, bool)> {
         let Op::Binary(op, x, y) = self.op(product) else { return None };
         [(x, y), (y, x)].into_iter().find_map(|(quotient, factor)| {
             let Op::Binary(op_of_quotient @ (Binary::DivS | Binary::DivU), dividend, divisor) =

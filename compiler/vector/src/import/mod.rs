@@ -33,6 +33,14 @@ pub struct Source {
     pub unshared: Vec<kernel::Buffer>,
     /// The number of the team that is running.
     pub team: Value,
+    pub tile: Option<Tile>,
+}
+
+/// The teams that run as one register tile: this many, times the argument if there is one.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub rows: u32,
+    pub length_argument: Option<usize>,
 }
 
 pub fn import(request: &Request<'_>) -> Result<Source, Error> {
@@ -81,6 +89,7 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
         is_shared,
         unshared: request.unshared.to_vec(),
         team,
+        tile: None,
     })
 }
 
@@ -338,6 +347,12 @@ impl Importer<'_> {
                     }
                     _ => return rest.unwrap_or(constant),
                 }
+            }
+            Kernel::Binary(Binary::Sub, a, b)
+                if let Some((divisor, false)) =
+                    self.out.divisor_of_remainder(value(a), value(b)) =>
+            {
+                Op::Binary(Binary::RemU, value(a), divisor)
             }
             Kernel::Binary(op, a, b) => Op::Binary(op, value(a), value(b)),
             Kernel::Compare(op, a, b) => Op::Compare(op, value(a), value(b)),

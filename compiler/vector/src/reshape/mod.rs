@@ -4,6 +4,8 @@ mod checks_first;
 mod commits;
 mod counted;
 mod inner_lanes;
+mod jam;
+mod tiles;
 mod unroll;
 
 use crate::analysis::{Analysis, Version};
@@ -14,9 +16,8 @@ pub fn reshape(mut source: Source) -> [Analysis; 2] {
     checks_first::run(&mut source.function);
     commits::mark(&mut source.function);
     let mut masked = Analysis::new(source, Version::Masked);
-    if let Some(better) = inner_lanes::move_inwards(&masked).or_else(|| unroll::along_rows(&masked))
-    {
-        masked = better;
+    for pass in [inner_lanes::move_inwards, tiles::across_rows, unroll::along_rows] {
+        masked = pass(&masked).unwrap_or(masked);
     }
     let mut fast = masked.source.clone();
     fast.function = commits::with_restarts(fast.function);

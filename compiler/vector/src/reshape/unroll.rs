@@ -16,6 +16,9 @@ const LEAST_ROW_BYTES: u64 = 32;
 const BOUNDS: Range = Range { lo: 0, hi: 1 << 62 };
 
 pub fn along_rows(analysis: &Analysis) -> Option<Analysis> {
+    if analysis.source.tile.is_some() {
+        return None;
+    }
     let (mut source, mut is_changed) = (analysis.source.clone(), false);
     let mut body = std::mem::take(&mut source.function.body);
     visit_regions(&mut body, &mut |region| {

@@ -96,10 +96,10 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
     vectorizer.region(&source.function.body);
     let Vectorizer { mut out, frame, remarks, .. } = vectorizer;
     out.close_block();
-    let group = if matches!(source.function.body.last(), Some(Node::Lanes(_))) {
-        most_lanes.into()
-    } else {
-        1
+    let group = match (source.tile, source.function.body.last()) {
+        (Some(tile), _) => tile.rows,
+        (_, Some(Node::Lanes(_))) => most_lanes.into(),
+        _ => 1,
     };
     Ok(Vectorized { function: out.finish(), frame, group, remarks })
 }

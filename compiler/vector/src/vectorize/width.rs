@@ -51,7 +51,11 @@ pub fn choose(analysis: &Analysis, instructions: InstructionSet) -> Widths {
             _ => i64::MAX,
         });
     let shortest_segment = shortest_segment.fold(i64::MAX, i64::min);
-    let preferred = survey.preferred_registers(instructions.vector_registers());
+    let preferred = match source.tile {
+        // A tile's sums get half the registers.
+        Some(_) => (instructions.vector_registers() / 2 / survey.carried.max(1)).clamp(1, 4),
+        None => survey.preferred_registers(instructions.vector_registers()),
+    };
     let fits = |&registers: &usize| {
         let lanes = registers * usize::from(least);
         // Short segments are often a power of two long.

@@ -40,7 +40,15 @@ pub struct LaneKernel {
 pub struct Compiled {
     assumptions: Assumptions,
     pub executable: Executable,
-    pub group: u64,
+    group: u32,
+    row_argument: Option<usize>,
+}
+
+impl Compiled {
+    /// How many iterations run together in a launch with these arguments.
+    pub fn group(&self, arguments: &[u64]) -> u64 {
+        u64::from(self.group) * self.row_argument.map_or(1, |position| arguments[position])
+    }
 }
 
 /// The variant for a launch that has these checks left.
@@ -146,8 +154,9 @@ impl LaneKernel {
         let executable =
             Executable::new(&program).map_err(|error| Obstacle::NotExecutable(error.kind()))?;
         tell(&program, &executable);
+        let Program { group, row_argument, .. } = program;
         let compiled =
-            Box::leak(Box::new(Compiled { assumptions, executable, group: program.group.into() }));
+            Box::leak(Box::new(Compiled { assumptions, executable, group, row_argument }));
         all.push(compiled);
         Ok(compiled)
     }

@@ -187,11 +187,8 @@ impl VectorLaunch {
             is_embedded: false,
             time: stopwatch.read(),
         });
-        tell(self.instance, || match self.instance.site.teams {
-            true => format!("has {} code for a team's threads together", self.instructions),
-            false => {
-                format!("has {} code for {} iterations at a time", self.instructions, program.group)
-            }
+        tell(self.instance, || {
+            format!("has {} code for {}", self.instructions, program.describe_group())
         });
         program.remarks.iter().for_each(|remark| tell(self.instance, || remark.to_string()));
     }
@@ -260,7 +257,7 @@ impl VectorLoop for VectorLaunch {
     }
 
     fn group(&self) -> Option<u64> {
-        self.bound.get().map(|bound| bound.compiled.group)
+        self.bound.get().map(|bound| bound.compiled.group(&bound.arguments))
     }
 
     fn compile(&self) {

@@ -14,13 +14,9 @@ const INSTRUCTIONS: InstructionSet = InstructionSet::Avx2;
 /// How the host runs a long launch of the loop, and then each thing that slows it.
 pub fn preview(instance: &LoopInstance, checks: Checks) -> Vec<String> {
     match compile(instance, checks) {
-        Ok(Program { group, remarks, .. }) => {
-            let lanes = match instance.site.teams {
-                true => "a team's threads together".to_owned(),
-                false => format!("{group} iterations at a time"),
-            };
-            let summary = format!("vector code, which takes {lanes} with AVX2");
-            [summary].into_iter().chain(remarks.iter().map(ToString::to_string)).collect()
+        Ok(program) => {
+            let summary = format!("vector code; with AVX2, for {}", program.describe_group());
+            [summary].into_iter().chain(program.remarks.iter().map(ToString::to_string)).collect()
         }
         Err(obstacle) => vec![format!("the code that rustc compiles: {obstacle}")],
     }
