@@ -1,10 +1,12 @@
 //! The shortcuts that host threads take, which must not change a result.
 
+mod alike;
 mod allocations;
 mod idling;
 mod lanes;
 mod ordered_totals;
 mod streaming;
+mod tiles;
 
 fn on_host<R>(work: impl FnOnce() -> R) -> R {
     omp::Device::host().install(work)
