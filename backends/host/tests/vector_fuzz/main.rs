@@ -21,7 +21,7 @@ use guarded::Side;
 use launch::Launch;
 use omp_ir::{Buffer, Kernel};
 use omp_vector::{Assumptions, InstructionSet, Program, Request};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -31,8 +31,9 @@ const LAUNCHES: usize = 3;
 /// How often each of the compiler's methods was seen.
 type Reached = BTreeMap<String, usize>;
 
-fn instruction_sets() -> Vec<InstructionSet> {
-    Vec::from_iter(omp_host::instruction_set())
+/// The widest that the CPU has, and AVX2, which all such CPUs have too.
+fn instruction_sets() -> BTreeSet<InstructionSet> {
+    omp_host::instruction_set().into_iter().flat_map(|it| [InstructionSet::Avx2, it]).collect()
 }
 
 fn seeds() -> Range<u64> {

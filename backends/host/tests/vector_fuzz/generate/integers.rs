@@ -20,6 +20,10 @@ impl Generator<'_> {
             let a = self.number(other, depth);
             return self.cast(a, ty);
         }
+        if self.one_in(16) {
+            let float = self.number(Type::F32, depth - 1);
+            return self.cast(float, ty);
+        }
         let a = self.number(ty, depth - 1);
         match self.rng.u8(..13) {
             0..3 => {
