@@ -35,12 +35,14 @@ fn check(body: &str) {
 #[test]
 fn an_abandoned_last_group_leaves_no_interim_value() {
     check(
-        "store i64 b2[v5], v7
+        "v13: i64 = const 8
+        v14: i64 = mul v4, v13
+        store i64 b2[v14], v7
         v10: i64 = argument 1
         v11: i64 = sub v10, v7
         v12: bool = lt_u v4, v11
         if v12 {
-          store i64 b2[v5], v4
+          store i64 b2[v14], v4
         }",
     );
 }
