@@ -76,9 +76,11 @@ fn two_loads_of_one_cell_fetch_nothing_after_it() {
 #[test]
 fn a_loop_around_an_unrolled_one_compiles() {
     check(
-        "loop l0 {
+        "v23: i64 = and v8, v7
+        v24: i64 = add v23, v7
+        loop l0 {
           v10: i64 = get x0
-          v11: bool = le_u v8, v10
+          v11: bool = le_u v24, v10
           if v11 {
             break l0
           }
