@@ -22,7 +22,13 @@ use std::ops::Range;
 
 /// The widest instructions that this CPU has and the vector compiler can write.
 pub fn instruction_set() -> Option<InstructionSet> {
-    (CpuLevel::best() > CpuLevel::Baseline).then_some(InstructionSet::Avx2)
+    match CpuLevel::best() {
+        CpuLevel::Baseline => None,
+        #[cfg(target_arch = "x86_64")]
+        CpuLevel::Avx2 => Some(InstructionSet::Avx2),
+        #[cfg(target_arch = "x86_64")]
+        CpuLevel::Avx512 => Some(InstructionSet::Avx512),
+    }
 }
 
 /// The vector code of one launch, which may not have been compiled yet.

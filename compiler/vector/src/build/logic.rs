@@ -42,10 +42,14 @@ impl Builder {
             Op::Compare(Compare::FLt, x, y) if (y, x) == (a, b) => {
                 return self.special(Special::Greater, a, b);
             }
-            Op::Compare(Compare::LtS, x, y)
+            Op::Compare(op @ (Compare::LtS | Compare::LeS | Compare::LtU | Compare::LeU), x, y)
                 if self.has_extreme(a) && ((x, y) == (a, b) || (y, x) == (a, b)) =>
             {
-                return self.special(if x == a { Special::MinS } else { Special::MaxS }, a, b);
+                let [least, most] = match op {
+                    Compare::LtS | Compare::LeS => [Special::MinS, Special::MaxS],
+                    _ => [Special::MinU, Special::MaxU],
+                };
+                return self.special(if x == a { least } else { most }, a, b);
             }
             _ => {}
         }

@@ -39,8 +39,8 @@ impl Vectorizer<'_> {
         let ty = self.vector_of(element);
         match access.layout {
             Layout::Single => return self.out.load(Ty::scalar(element), access),
-            _ if access.is_consecutive()
-                && (mask.is_none() || self.out.instructions.can_mask(access.bytes)) =>
+            _ if mask
+                .map_or(access.is_consecutive(), |_| self.out.instructions.can_mask(access)) =>
             {
                 let mask = mask.map(|mask| self.out.resize(mask, ty.bits));
                 return self.out.load(ty, Access { mask, ..access });

@@ -46,12 +46,13 @@ impl Vectorizer<'_> {
             return;
         }
         let (done, is_full) = (self.out.open_block(), self.out.all(mask));
-        if let Some(open) = access.is_consecutive().then(|| self.out.open_if(is_full)).flatten() {
+        let has_shortcut = access.is_consecutive() && !self.out.instructions.has_mask_registers();
+        if let Some(open) = has_shortcut.then(|| self.out.open_if(is_full)).flatten() {
             self.out.store(access, value);
             self.out.jump(done);
             self.out.close_if(open);
         }
-        if access.is_consecutive() && self.out.instructions.can_mask(access.bytes) {
+        if self.out.instructions.can_mask(access) {
             let mask = Some(self.out.resize(mask, self.out.ty(value).bits));
             self.out.store(Access { mask, ..access }, value);
         } else {

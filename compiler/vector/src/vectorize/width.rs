@@ -17,8 +17,8 @@ const SMALL_BODY: usize = 400;
 /// The most bytes in a group's local arrays, if more than one register's lanes share them.
 const MAX_ARRAY_BYTES: usize = 64 << 10;
 
-/// A segment of this many iterations has room for groups of any size.
-const LONG_SEGMENT: i64 = 128;
+/// A segment of this many registers' lanes has room for groups of any size.
+const LONG_SEGMENT: i64 = 16;
 /// A body with no loop and more operations than this has enough work of its own to overlap.
 const LONG_BODY: usize = 150;
 
@@ -38,7 +38,7 @@ pub fn choose(analysis: &Analysis, instructions: InstructionSet) -> Widths {
     if source.kernel.team_size > 1 {
         return Widths {
             fast: Vec::new(),
-            masked: least.max(source.kernel.team_size as u8),
+            masked: (source.kernel.team_size as u8).next_multiple_of(least),
             mask_bits,
         };
     }
@@ -51,15 +51,19 @@ pub fn choose(analysis: &Analysis, instructions: InstructionSet) -> Widths {
             _ => i64::MAX,
         });
     let shortest_segment = shortest_segment.fold(i64::MAX, i64::min);
-    let preferred = match source.tile {
+    let mut preferred = match source.tile {
         // A tile's sums get half the registers.
         Some(_) => (instructions.vector_registers() / 2 / survey.carried.max(1)).clamp(1, 4),
         None => survey.preferred_registers(instructions.vector_registers()),
     };
+    if instructions.has_mask_registers() && survey.has_divergent_loop && mask_bits == 64 {
+        // The loop's mask takes two mask registers for each register of the group.
+        preferred = preferred.min(2);
+    }
     let fits = |&registers: &usize| {
         let lanes = registers * usize::from(least);
         // Short segments are often a power of two long.
-        let suits_segments = shortest_segment >= LONG_SEGMENT
+        let suits_segments = shortest_segment >= LONG_SEGMENT * i64::from(least)
             || (lanes as i64 <= shortest_segment && lanes.is_power_of_two());
         survey.size * (registers + 1) <= MAX_OPERATIONS
             && (registers == 1 || (array_bytes * lanes <= MAX_ARRAY_BYTES && suits_segments))

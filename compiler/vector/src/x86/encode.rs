@@ -1,6 +1,8 @@
 //! Puts the allocated registers into the instructions, lays out the blocks, and encodes them.
 
-use super::machine::{Arg, FRAME, Inst, Kind, Machine, SLOT_BYTES, Size};
+use super::evex;
+use super::machine::{Arg, FRAME, Inst, Kind, MASKS, Machine, Off, SLOT_BYTES, Size};
+use crate::InstructionSet;
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, OpKind, Register};
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, PReg, RegClass};
 
@@ -98,7 +100,7 @@ impl Writer {
     }
 }
 
-fn register(place: PReg, size: Size) -> Register {
+fn register(place: PReg, size: Size, instructions: InstructionSet) -> Register {
     let number = place.hw_enc() as u32;
     match size {
         // The high bytes of the first four registers come after their low bytes.
@@ -107,8 +109,11 @@ fn register(place: PReg, size: Size) -> Register {
         Size::Word => Register::AX + number,
         Size::Dword => Register::EAX + number,
         Size::Qword => Register::RAX + number,
-        Size::Xmm => Register::XMM0 + number,
-        Size::Ymm => Register::YMM0 + number,
+        Size::Whole if instructions == InstructionSet::Avx512 => Register::ZMM0 + number,
+        Size::Half if instructions == InstructionSet::Avx512 => Register::YMM0 + number,
+        Size::Whole => Register::YMM0 + number,
+        Size::Xmm | Size::Half => Register::XMM0 + number,
+        Size::Mask => Register::K0 + number,
     }
 }
 
@@ -123,6 +128,7 @@ fn memory(base: Register, index: Register, scale: u8, displacement: i64) -> Memo
 enum Resolved {
     Register(Register),
     Memory(MemoryOperand),
+    Masked(Register, Off),
     Immediate(OpKind, i64),
 }
 
@@ -142,6 +148,11 @@ fn instruction(code: Code, operands: &[Resolved]) -> Result<Instruction> {
                 instruction.set_memory_index_scale(memory.scale);
                 instruction.set_memory_displ_size(memory.displ_size);
                 instruction.set_memory_displacement64(memory.displacement as u64);
+                instruction.set_is_broadcast(memory.is_broadcast);
+            }
+            Resolved::Masked(mask, off) => {
+                instruction.set_op_mask(mask);
+                instruction.set_zeroing_masking(off == Off::Zero);
             }
             Resolved::Immediate(kind, number) => {
                 instruction.try_set_op_kind(position, kind)?;
@@ -177,17 +188,20 @@ impl Resolver<'_> {
         Ok(body)
     }
 
+    fn register(&self, place: Allocation, size: Size) -> Register {
+        register(place.as_reg().expect("it is a register"), size, self.machine.instructions)
+    }
+
+    fn frame(&self) -> Register {
+        self.register(Allocation::reg(FRAME), Size::Qword)
+    }
+
     fn place(&self, place: Allocation, size: Size) -> Resolved {
         match (place.as_reg(), place.as_stack()) {
-            (Some(it), _) => Resolved::Register(register(it, size)),
+            (Some(_), _) => Resolved::Register(self.register(place, size)),
             (_, slot) => {
                 let offset = self.spills + slot.expect("it is allocated").index() * SLOT_BYTES;
-                Resolved::Memory(memory(
-                    register(FRAME, Size::Qword),
-                    Register::None,
-                    1,
-                    offset as i64,
-                ))
+                Resolved::Memory(memory(self.frame(), Register::None, 1, offset as i64))
             }
         }
     }
@@ -195,40 +209,62 @@ impl Resolver<'_> {
     fn copy(&self, from: Allocation, to: Allocation) -> Result<Instruction> {
         let class = from.as_reg().or(to.as_reg()).expect("a move has a register").class();
         let (code, size) = match (class, to.is_reg()) {
-            (RegClass::Vector, true) => (Code::VEX_Vmovaps_ymm_ymmm256, Size::Ymm),
-            (RegClass::Vector, false) => (Code::VEX_Vmovaps_ymmm256_ymm, Size::Ymm),
+            (RegClass::Vector, true) => (Code::VEX_Vmovaps_ymm_ymmm256, Size::Whole),
+            (RegClass::Vector, false) => (Code::VEX_Vmovaps_ymmm256_ymm, Size::Whole),
+            (MASKS, true) => (Code::VEX_Kmovq_kr_km64, Size::Mask),
+            (MASKS, false) => (Code::VEX_Kmovq_m64_kr, Size::Mask),
             (_, true) => (Code::Mov_r64_rm64, Size::Qword),
             (_, false) => (Code::Mov_rm64_r64, Size::Qword),
         };
-        instruction(code, &[to, from].map(|it| self.place(it, size)))
+        self.instruction(code, &[to, from].map(|it| self.place(it, size)))
+    }
+
+    fn instruction(&self, code: Code, operands: &[Resolved]) -> Result<Instruction> {
+        match self.machine.instructions {
+            InstructionSet::Avx2 => instruction(code, operands),
+            InstructionSet::Avx512 => instruction(evex::widened(code), operands),
+        }
     }
 
     fn inst(&self, inst: &Inst, places: &[Allocation], body: &mut Vec<Instruction>) -> Result {
         let operands = self.operands(&inst.args, places);
         match inst.kind {
             Kind::Plain(code) | Kind::Locked(code) => {
-                let mut instruction = instruction(code, &operands)?;
+                let mut instruction = self.instruction(code, &operands)?;
                 instruction.set_has_lock_prefix(matches!(inst.kind, Kind::Locked(_)));
                 body.push(instruction);
             }
-            Kind::Gather(code) => {
-                let whole = |position: usize| match operands[position] {
-                    Resolved::Register(it) if it.is_xmm() => {
-                        Resolved::Register(Register::YMM0 + (it as u32 - Register::XMM0 as u32))
-                    }
-                    other => other,
-                };
-                // A gather keeps the lanes that are off, so it would wait for the register's last value.
-                body.push(instruction(Code::VEX_Vpxor_ymm_ymm_ymmm256, &[whole(0); 3])?);
-                body.push(match operands.len() {
-                    3 => instruction(Code::VEX_Vpcmpeqd_ymm_ymm_ymmm256, &[whole(2); 3])?,
-                    _ => instruction(Code::VEX_Vmovaps_ymm_ymmm256, &[whole(2), whole(3)])?,
-                });
-                body.push(instruction(code, &operands[..3])?);
-            }
+            Kind::Gather(code) => body.extend(self.gather(code, &operands, places)?),
             Kind::Jump | Kind::Branch(_) | Kind::Return => {}
         }
         Ok(())
+    }
+
+    /// Clears the result, since a gather keeps the lanes that are off and would wait for their last
+    /// values. Then fills the scratch mask, which the gather consumes.
+    fn gather(
+        &self,
+        code: Code,
+        operands: &[Resolved],
+        places: &[Allocation],
+    ) -> Result<[Instruction; 3]> {
+        let has_mask = operands.len() > 3;
+        let scratch = places[places.len() - 1 - usize::from(has_mask)];
+        let mask = places[places.len() - 1];
+        let (lanes, fill) = if self.machine.instructions.has_mask_registers() {
+            let unused = Resolved::Register(Register::K0);
+            let lanes = Resolved::Masked(self.register(scratch, Size::Mask), Off::Kept);
+            (lanes, self.instruction(Code::VEX_Kxnorw_kr_kr_kr, &[operands[2], unused, unused]))
+        } else {
+            let whole = self.place(scratch, Size::Whole);
+            (operands[2], self.instruction(Code::VEX_Vpcmpeqd_ymm_ymm_ymmm256, &[whole; 3]))
+        };
+        let result = self.place(places[0], Size::Whole);
+        Ok([
+            self.instruction(Code::VEX_Vpxor_ymm_ymm_ymmm256, &[result; 3])?,
+            if has_mask { self.copy(mask, scratch)? } else { fill? },
+            self.instruction(code, &[operands[0], operands[1], lanes])?,
+        ])
     }
 
     fn operands(&self, args: &[Arg], places: &[Allocation]) -> Vec<Resolved> {
@@ -242,15 +278,16 @@ impl Resolver<'_> {
                 Arg::Update(_, output) => self.place([next(), next()][1], output.size),
                 Arg::Again => operands[0],
                 Arg::Memory(it) => {
-                    let mut part =
-                        |size| register(next().as_reg().expect("it is a register"), size);
-                    let base = it.base.map_or(register(FRAME, Size::Qword), |_| part(Size::Qword));
+                    let mut part = |size| self.register(next(), size);
+                    let base = it.base.map_or(self.frame(), |_| part(Size::Qword));
                     let index = it.index.map_or(Register::None, |index| part(index.size));
                     Resolved::Memory(memory(base, index, it.scale, it.displacement.into()))
                 }
-                Arg::Pool(position) => {
-                    Resolved::Memory(memory(Register::RIP, Register::None, 1, position.into()))
-                }
+                Arg::Pool(position) | Arg::Broadcast(position) => Resolved::Memory(MemoryOperand {
+                    is_broadcast: matches!(arg, Arg::Broadcast(_)),
+                    ..memory(Register::RIP, Register::None, 1, position.into())
+                }),
+                Arg::Masked(mask, off) => Resolved::Masked(self.register(next(), mask.size), off),
                 Arg::Immediate(kind, number) => Resolved::Immediate(kind, number),
                 Arg::ImpliedUse(..) | Arg::ImpliedDef(..) => {
                     next();

@@ -3,9 +3,15 @@
 use crate::InstructionSet;
 use iced_x86::{Code, OpKind};
 use regalloc2::{Block, InstRange, MachineEnv, Operand, PReg, PRegSet, RegClass, VReg};
+use regalloc2::{OperandConstraint, OperandKind, OperandPos};
 
 /// The unit in which spill slots are counted.
 pub const SLOT_BYTES: usize = 8;
+
+/// Floats are in vector registers, so their class is free for the mask registers.
+pub const MASKS: RegClass = RegClass::Float;
+/// A gather's index is in one of the first so many registers. Some emulators reject the others.
+const INDEX_REGISTERS: usize = 16;
 
 pub const RAX: PReg = PReg::new(0, RegClass::Int);
 pub const RDX: PReg = PReg::new(2, RegClass::Int);
@@ -21,7 +27,12 @@ pub enum Size {
     Dword,
     Qword,
     Xmm,
-    Ymm,
+    /// Half a vector register.
+    Half,
+    /// A vector register: `ymm` in AVX2, and `zmm` in AVX-512.
+    Whole,
+    /// A mask register.
+    Mask,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,10 +66,22 @@ pub enum Arg {
     Memory(Memory),
     /// The constant at this position of the code.
     Pool(u32),
+    /// The constant at this position, which the instruction repeats in each of its lanes.
+    Broadcast(u32),
+    /// The lanes that the instruction works on. It comes after the operands.
+    Masked(Reg, Off),
     Immediate(OpKind, i64),
     /// A register that the instruction implies.
     ImpliedUse(VReg, PReg),
     ImpliedDef(VReg, PReg),
+}
+
+/// What a masked instruction leaves in the lanes that are off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Off {
+    /// What the destination held. A comparison gives zeros.
+    Kept,
+    Zero,
 }
 
 /// A condition on the flags. Each is next to its opposite.
@@ -120,7 +143,11 @@ pub struct Machine {
 
 impl Size {
     pub fn class(self) -> RegClass {
-        if matches!(self, Self::Xmm | Self::Ymm) { RegClass::Vector } else { RegClass::Int }
+        match self {
+            Self::Byte | Self::Word | Self::Dword | Self::Qword => RegClass::Int,
+            Self::Xmm | Self::Half | Self::Whole => RegClass::Vector,
+            Self::Mask => MASKS,
+        }
     }
 }
 
@@ -133,8 +160,8 @@ impl Reg {
         self.sized(Size::Xmm)
     }
 
-    pub fn ymm(self) -> Self {
-        self.sized(Size::Ymm)
+    pub fn whole(self) -> Self {
+        self.sized(Size::Whole)
     }
 }
 
@@ -214,16 +241,23 @@ impl Machine {
                         Operand::reg_reuse_def(output.id, position),
                     ]);
                 }
-                Arg::Use(reg) => operands.push(Operand::reg_use(reg.id)),
+                Arg::Use(reg) | Arg::Masked(reg, _) => operands.push(Operand::reg_use(reg.id)),
                 Arg::Spillable(reg) => operands.push(Operand::any_use(reg.id)),
                 Arg::Memory(Memory { base, index, .. }) => {
-                    operands.extend(
-                        base.into_iter().chain(index.map(|it| it.id)).map(Operand::reg_use),
-                    );
+                    operands.extend(base.map(Operand::reg_use));
+                    operands.extend(index.map(|Reg { id, size }| match size.class() {
+                        RegClass::Vector
+                            if self.instructions.vector_registers() > INDEX_REGISTERS =>
+                        {
+                            let limit = OperandConstraint::Limit(INDEX_REGISTERS);
+                            Operand::new(id, limit, OperandKind::Use, OperandPos::Early)
+                        }
+                        _ => Operand::reg_use(id),
+                    }));
                 }
                 Arg::ImpliedUse(id, place) => operands.push(Operand::reg_fixed_use(id, place)),
                 Arg::ImpliedDef(id, place) => operands.push(Operand::reg_fixed_def(id, place)),
-                Arg::Again | Arg::Pool(_) | Arg::Immediate(..) => {}
+                Arg::Again | Arg::Pool(_) | Arg::Broadcast(_) | Arg::Immediate(..) => {}
             }
         }
         self.operand_starts.push(operands.len());
@@ -231,13 +265,15 @@ impl Machine {
     }
 
     pub fn environment(&self) -> MachineEnv {
-        let set = |class, count| {
-            let all = (0..count).map(|number| PReg::new(number, class));
+        let set = |class, numbers: std::ops::Range<usize>| {
+            let all = numbers.map(|number| PReg::new(number, class));
             all.filter(|it| ![RSP, FRAME].contains(it)).fold(PRegSet::empty(), PRegSet::with)
         };
-        let vectors = set(RegClass::Vector, self.instructions.vector_registers());
+        let vectors = set(RegClass::Vector, 0..self.instructions.vector_registers());
+        // As an instruction's mask, `k0` stands for none.
+        let masks = set(MASKS, 1..8);
         MachineEnv {
-            preferred_regs_by_class: [set(RegClass::Int, 16), PRegSet::empty(), vectors],
+            preferred_regs_by_class: [set(RegClass::Int, 0..16), masks, vectors],
             non_preferred_regs_by_class: [PRegSet::empty(); 3],
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),

@@ -1,9 +1,11 @@
 //! The emitter for x86-64.
 //!
 //! `select` turns a target function into `machine` instructions on virtual registers, `regalloc2`
-//! gives those their places, and `encode` has `iced-x86` write the bytes.
+//! gives those their places, and `encode` has `iced-x86` write the bytes. An instruction that
+//! AVX2 and AVX-512 share is selected by its AVX2 name, and `evex` has the other.
 
 mod encode;
+mod evex;
 mod machine;
 mod select;
 

@@ -2,11 +2,17 @@
 //!
 //! A vector takes one register for each of its *parts*. A scalar float takes one too, with its
 //! value in all lanes. Some values are *lazy*, and are made where they are used: constants, a load
-//! that can be an operand, and a condition that can stay in the flags.
+//! that can be an operand, a condition that can stay in the flags, and an operation that can take
+//! its user's mask.
+//!
+//! `masks` and `permutes` are for AVX-512 alone. The other files serve both sets.
 
+mod convert;
 mod listed;
+mod masks;
 mod memory;
 mod operands;
+mod permutes;
 mod prefix;
 mod scalar;
 mod strided;
@@ -80,6 +86,9 @@ impl Selector<'_> {
         for (position, node) in region.iter().enumerate() {
             match node {
                 &Node::Let(value) if self.is_lazy(value, &region[position + 1..]) => {}
+                &Node::Let(value) if self.takes_users_mask(value, &region[position + 1..]) => {
+                    self.extend_run(value);
+                }
                 &Node::Let(value) => self.define(value),
                 Node::Store(store) => self.store(store),
                 Node::Barrier => self.end_run(),
@@ -112,20 +121,8 @@ impl Selector<'_> {
     fn is_lazy(&self, value: Value, following: &[Node]) -> bool {
         let function = self.function;
         match function.op(value) {
-            Op::Load(access)
-                if self.uses[value.index()] == 1 && access.bytes >= 4 && access.mask.is_none() =>
-            {
-                let is_plain =
-                    |node: &&Node| matches!(node, Node::Let(it) if !function.op(*it).has_effect());
-                let mut users =
-                    following.iter().take(LOOKAHEAD).take_while(is_plain).filter_map(|node| {
-                        match *node {
-                            Node::Let(it) => Some(function.op(it))
-                                .filter(|op| op.operands().any(|it| it == value)),
-                            _ => None,
-                        }
-                    });
-                match users.next() {
+            Op::Load(access) if access.bytes >= 4 && access.mask.is_none() => {
+                match self.near_user(value, following) {
                     Some(Op::Splat(_)) => true,
                     // Another load would be lazy too, and might pass a store.
                     Some(Op::Load(_) | Op::Rows(_)) | None => false,
@@ -138,6 +135,16 @@ impl Selector<'_> {
             }
             _ => false,
         }
+    }
+
+    /// The only user of a value, if it follows soon and nothing in between has an effect.
+    fn near_user(&self, value: Value, following: &[Node]) -> Option<Op> {
+        let plain = following.iter().take(LOOKAHEAD).map_while(|node| match *node {
+            Node::Let(it) => Some(self.function.op(it)).filter(|op| !op.has_effect()),
+            _ => None,
+        });
+        let has_one = self.uses[value.index()] == 1;
+        plain.take_while(|_| has_one).find(|op| op.operands().any(|it| it == value))
     }
 
     fn define(&mut self, value: Value) {
@@ -160,6 +167,12 @@ impl Selector<'_> {
         self.run.shared +=
             usize::from(matches!(op, Op::Splat(_)) || (!ty.is_vector() && ty.element.is_float()));
         self.homes[value.index()] = home;
+        self.extend_run(value);
+    }
+
+    /// Counts a value as part of the run, and ends that if it is long enough.
+    fn extend_run(&mut self, value: Value) {
+        let (ty, op) = (self.function.ty(value), self.function.op(value));
         let before =
             op.operands().filter_map(|it| self.run.depths.get(&it)).max().copied().unwrap_or(0);
         let depth = before
@@ -176,9 +189,17 @@ impl Selector<'_> {
         }
     }
 
+    fn is_avx512(&self) -> bool {
+        self.machine.instructions == InstructionSet::Avx512
+    }
+
+    fn register_bytes(&self) -> usize {
+        4 * usize::from(self.machine.instructions.lanes())
+    }
+
     /// The registers that a value of this type takes.
     fn parts(&self, ty: Ty) -> usize {
-        let register_bits = 32 * usize::from(self.machine.instructions.lanes());
+        let register_bits = 8 * self.register_bytes();
         (usize::from(ty.lanes) * usize::from(ty.bits) / register_bits).max(1)
     }
 
@@ -291,7 +312,7 @@ impl Selector<'_> {
 
     /// [`Self::make`] for a whole vector register.
     fn wide(&mut self, code: Code, inputs: &[Arg]) -> Reg {
-        self.make(code, Size::Ymm, inputs)
+        self.make(code, Size::Whole, inputs)
     }
 
     /// An instruction that overwrites its first operand.

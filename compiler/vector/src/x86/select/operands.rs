@@ -7,13 +7,12 @@ use iced_x86::Code::*;
 use iced_x86::OpKind;
 use omp_ir::Type;
 
-pub const REGISTER_BYTES: usize = 32;
-
 impl Selector<'_> {
     pub fn size(&self, ty: Ty) -> Size {
         match ty.element {
-            _ if ty.is_vector() => Size::Ymm,
-            Type::F32 | Type::F64 => Size::Ymm,
+            _ if ty.is_mask() && self.is_avx512() => Size::Mask,
+            _ if ty.is_vector() => Size::Whole,
+            Type::F32 | Type::F64 => Size::Whole,
             Type::I64 => Size::Qword,
             Type::Bool | Type::I32 => Size::Dword,
         }
@@ -29,32 +28,43 @@ impl Selector<'_> {
         let size = self.size(ty);
         match (self.function.op(value), size) {
             _ if !home.is_empty() => Reg { id: home[part % home.len()], size },
-            (Op::Constant(0), Size::Ymm) => self.zero(),
-            (_, Size::Ymm) => {
-                let from = self.operand(value, part);
-                self.wide(VEX_Vmovups_ymm_ymmm256, &[from])
-            }
+            (_, Size::Mask) => self.mask(value, part),
+            (Op::Constant(0), Size::Whole) => self.zero(),
+            (_, Size::Whole) => self.copied(value, part, &[]),
             (Op::Constant(bits), _) => self.literal(bits).sized(size),
             _ => self.scalar(value),
         }
     }
 
-    /// One part of a value, in a register or in memory.
+    /// One part of a value, moved to a new register. `more` may hold a mask.
+    pub fn copied(&mut self, value: Value, part: usize, more: &[Arg]) -> Reg {
+        let (codes, from) = match self.operand(value, part) {
+            Arg::Broadcast(position) => {
+                ([VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64], Arg::Pool(position))
+            }
+            from => ([VEX_Vmovups_ymm_ymmm256; 2], from),
+        };
+        self.wide(self.by_width(value, codes), &[&[from], more].concat())
+    }
+
+    /// One part of a value, in a register or in memory. The instruction that takes it must have
+    /// lanes of the value's width, since a constant may be broadcast.
     pub fn operand(&mut self, value: Value, part: usize) -> Arg {
         let ty = self.function.ty(value);
-        let (lane_bytes, is_vector) = (usize::from(ty.bits / 8), self.size(ty) == Size::Ymm);
+        let (lane_bytes, is_vector) = (usize::from(ty.bits / 8), self.size(ty) == Size::Whole);
         match self.function.op(value) {
+            _ if self.size(ty) == Size::Mask => self.reg(value, part).into(),
             _ if self.has_home(value) || !is_vector => Arg::Spillable(self.reg(value, part)),
             Op::Constant(truth) if ty.element == Type::Bool => {
-                self.lanes(lane_bytes, |_| truth.wrapping_neg())
+                self.in_each_lane(lane_bytes, truth.wrapping_neg())
             }
-            Op::Constant(bits) => self.lanes(lane_bytes, |_| bits),
+            Op::Constant(bits) => self.in_each_lane(lane_bytes, bits),
             Op::Series(stride) => {
-                let first = part * REGISTER_BYTES / lane_bytes;
+                let first = part * self.register_bytes() / lane_bytes;
                 self.lanes(lane_bytes, |lane| stride.wrapping_mul((first + lane) as i64) as u64)
             }
             Op::Load(access) => {
-                self.memory(access.address).plus((part * REGISTER_BYTES) as i32).into()
+                self.memory(access.address).plus((part * self.register_bytes()) as i32).into()
             }
             op => unreachable!("{op:?} is not lazy"),
         }
@@ -62,13 +72,27 @@ impl Selector<'_> {
 
     /// A register's worth of constants, each of `lane_bytes`.
     pub fn lanes(&mut self, lane_bytes: usize, lane: impl Fn(usize) -> u64) -> Arg {
-        let bytes = (0..REGISTER_BYTES / lane_bytes)
+        let bytes = (0..self.register_bytes() / lane_bytes)
             .flat_map(|it| lane(it).to_le_bytes().into_iter().take(lane_bytes));
+        Arg::Pool(self.pooled(bytes.collect()))
+    }
+
+    pub fn in_each_lane(&mut self, lane_bytes: usize, bits: u64) -> Arg {
+        if self.is_avx512() {
+            Arg::Broadcast(self.pooled(bits.to_le_bytes()[..lane_bytes].to_vec()))
+        } else {
+            self.lanes(lane_bytes, |_| bits)
+        }
+    }
+
+    /// The position of a constant, which is a multiple of its size.
+    pub fn pooled(&mut self, bytes: Vec<u8>) -> u32 {
         let pool = &mut self.machine.pool;
-        Arg::Pool(*self.constants.entry(bytes.collect()).or_insert_with_key(|bytes| {
+        *self.constants.entry(bytes).or_insert_with_key(|bytes| {
+            pool.resize(pool.len().next_multiple_of(bytes.len()), 0);
             pool.extend(bytes);
             (pool.len() - bytes.len()) as u32
-        }))
+        })
     }
 
     pub fn zero(&mut self) -> Reg {
@@ -110,21 +134,27 @@ impl Selector<'_> {
 
     /// The low or the high half of a register.
     pub fn half(&mut self, whole: Reg, half: usize) -> Reg {
-        match half {
-            0 => whole.xmm(),
+        match (half, whole.size) {
+            (0, Size::Mask) => whole,
+            (0, _) => whole.sized(Size::Half),
+            (_, Size::Mask) => {
+                self.make(VEX_Kshiftrw_kr_kr_imm8, Size::Mask, &[whole.into(), Arg::byte(8)])
+            }
             _ => self.make(
                 VEX_Vextractf128_xmmm128_ymm_imm8,
-                Size::Xmm,
-                &[whole.ymm().into(), Arg::byte(1)],
+                Size::Half,
+                &[whole.whole().into(), Arg::byte(1)],
             ),
         }
     }
 
     /// The lanes of a 32-bit vector that one part of a 64-bit vector has.
     pub fn half_of(&mut self, value: Value, wide_part: usize) -> Arg {
+        let offset = wide_part % 2 * self.register_bytes() / 2;
         match self.operand(value, wide_part / 2) {
-            Arg::Memory(memory) => memory.plus(16 * (wide_part % 2) as i32).into(),
-            Arg::Pool(position) => Arg::Pool(position + 16 * (wide_part % 2) as u32),
+            Arg::Memory(memory) => memory.plus(offset as i32).into(),
+            Arg::Pool(position) => Arg::Pool(position + offset as u32),
+            constant @ Arg::Broadcast(_) => constant,
             _ => {
                 let whole = self.reg(value, wide_part / 2);
                 self.half(whole, wide_part % 2).into()
@@ -135,7 +165,38 @@ impl Selector<'_> {
     pub fn joined(&mut self, [low, high]: [Reg; 2]) -> Reg {
         self.wide(
             VEX_Vinsertf128_ymm_ymm_xmmm128_imm8,
-            &[low.ymm().into(), high.xmm().into(), Arg::byte(1)],
+            &[low.whole().into(), high.sized(Size::Half).into(), Arg::byte(1)],
         )
+    }
+
+    /// The number of 16-byte *sections* in a register. Most shuffles stay within one.
+    pub fn sections(&self) -> usize {
+        self.register_bytes() / 16
+    }
+
+    pub fn section(&mut self, whole: Reg, number: usize) -> Reg {
+        let code = match number {
+            0 => return whole.xmm(),
+            _ if self.is_avx512() => EVEX_Vextractf32x4_xmmm128_k1z_zmm_imm8,
+            _ => VEX_Vextractf128_xmmm128_ymm_imm8,
+        };
+        self.make(code, Size::Xmm, &[whole.whole().into(), Arg::byte(number as u8)])
+    }
+
+    /// A register of the section `first`, and of those that `later` gives by their numbers.
+    pub fn of_sections(
+        &mut self,
+        first: Reg,
+        mut later: impl FnMut(&mut Self, usize) -> Arg,
+    ) -> Reg {
+        let code = if self.is_avx512() {
+            EVEX_Vinsertf32x4_zmm_k1z_zmm_xmmm128_imm8
+        } else {
+            VEX_Vinsertf128_ymm_ymm_xmmm128_imm8
+        };
+        (1..self.sections()).fold(first.whole(), |so_far, number| {
+            let section = later(self, number);
+            self.wide(code, &[so_far.into(), section, Arg::byte(number as u8)])
+        })
     }
 }

@@ -179,16 +179,25 @@ impl Selector<'_> {
             Op::Compare(op, a, b) if self.function.element(a).is_integer() => {
                 self.compare(op, a, b)
             }
+            Op::Compare(..) if self.is_avx512() => {
+                let mask = self.mask(condition, 0);
+                self.effect(VEX_Kortestw_kr_kr, &[mask.into(), Arg::Again]);
+                Flags::NotEqual
+            }
+            Op::Any(mask) if self.is_avx512() => self.test_any(mask),
+            Op::All(mask) if self.is_avx512() => self.test_all(mask),
             Op::Compare(..) => {
                 let mask = self.vector(condition, 0);
                 self.test(mask)
             }
             Op::Any(mask) => {
-                let any = self.folded(VEX_Vorps_ymm_ymm_ymmm256, mask);
+                let any =
+                    self.folded(VEX_Vorps_ymm_ymm_ymmm256, mask, self.homes[mask.index()].len());
                 self.test(any)
             }
             Op::All(mask) => {
-                let all = self.folded(VEX_Vandps_ymm_ymm_ymmm256, mask);
+                let all =
+                    self.folded(VEX_Vandps_ymm_ymm_ymmm256, mask, self.homes[mask.index()].len());
                 let bits = self.make(VEX_Vmovmskps_r32_ymm, Size::Dword, &[all.into()]);
                 self.effect(Cmp_rm32_imm32, &[bits.into(), immediate(Size::Dword, 0xff)]);
                 Flags::Equal
@@ -206,13 +215,13 @@ impl Selector<'_> {
         Flags::NotEqual
     }
 
-    /// A mask's parts, combined into one.
-    fn folded(&mut self, code: Code, mask: Value) -> Reg {
+    /// A mask's first parts, combined into one.
+    pub fn folded(&mut self, code: Code, mask: Value, parts: usize) -> Reg {
         self.end_run();
         let first = self.reg(mask, 0);
-        (1..self.homes[mask.index()].len()).fold(first, |so_far, part| {
+        (1..parts).fold(first, |so_far, part| {
             let next = self.operand(mask, part);
-            self.wide(code, &[so_far.into(), next])
+            self.make(code, first.size, &[so_far.into(), next])
         })
     }
 
@@ -242,13 +251,15 @@ impl Selector<'_> {
     fn bits(&mut self, mask: Value) -> Reg {
         self.end_run();
         let ty = self.function.ty(mask);
-        let (code, parts) = (
-            if ty.bits == 32 { VEX_Vmovmskps_r64_ymm } else { VEX_Vmovmskpd_r64_ymm },
-            self.parts(ty),
-        );
+        let codes = if self.is_avx512() {
+            [VEX_Kmovw_r32_kr, VEX_Kmovb_r32_kr]
+        } else {
+            [VEX_Vmovmskps_r32_ymm, VEX_Vmovmskpd_r32_ymm]
+        };
+        let (code, parts) = (self.by_width(mask, codes), self.parts(ty));
         let each = (0..parts).rev().fold(None, |higher, part| {
             let part = self.reg(mask, part);
-            let bits = self.make(code, Size::Qword, &[part.into()]);
+            let bits = self.make(code, Size::Dword, &[part.into()]).sized(Size::Qword);
             Some(higher.map_or(bits, |higher| {
                 let higher =
                     self.update(Shl_rm64_imm8, higher, &[Arg::byte(ty.lanes / parts as u8)]);

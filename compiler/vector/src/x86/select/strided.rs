@@ -1,15 +1,14 @@
 //! Loads and stores of the fields of neighbouring structs, by plain accesses and shuffles.
 //!
 //! A load stays between the first byte of its first lane and the last byte of its last. A store
-//! touches only its own bytes.
+//! touches only its own bytes. AVX-512 has better ways for most strides; see `permutes`.
 
 use super::Selector;
-use super::operands::REGISTER_BYTES;
 use crate::x86::machine::{Arg, Memory, Reg, Size};
 use iced_x86::Code::{self, *};
 
 /// Makes `vpshufb` write a zero.
-const ZERO_BYTE: u64 = 0x80;
+pub const ZERO_BYTE: u64 = 0x80;
 /// The halves that `vperm2f128` takes: both low ones, or both high ones.
 const HALVES: [u8; 2] = [0x20, 0x31];
 
@@ -66,7 +65,7 @@ impl Selector<'_> {
         if bytes < 4 || stride % i32::from(bytes) != 0 {
             return self.load_narrow(first, bytes.into(), stride as usize);
         }
-        let (bytes, count) = (i32::from(bytes), REGISTER_BYTES / usize::from(bytes));
+        let (bytes, count) = (i32::from(bytes), self.register_bytes() / usize::from(bytes));
         let lowest = first.plus(stride.min(0) * (count as i32 - 1));
         let Blend { starts, mut picks } =
             Blend::new(count, (stride / bytes).unsigned_abs() as usize);
@@ -119,20 +118,30 @@ impl Selector<'_> {
     }
 
     /// Stores `fields`, which follow each other in each lane's struct.
-    pub fn store_strided(&mut self, mut first: Memory, bytes: u8, stride: i32, mut fields: &[Reg]) {
+    pub fn store_strided(&mut self, first: Memory, bytes: u8, stride: i32, fields: &[Reg]) {
         let bytes = i32::from(bytes);
         match *fields {
-            [field] if stride == bytes => return self.store_packed(first, bytes, field),
+            [field] if stride == bytes => self.store_packed(first, bytes, field),
             [field] if stride == -bytes && bytes >= 4 => {
-                let count = REGISTER_BYTES / bytes as usize;
+                let count = self.register_bytes() / bytes as usize;
                 let reversed = self.permuted(field, &(0..count).rev().collect::<Vec<_>>());
-                return self.effect(
+                self.effect(
                     VEX_Vmovups_ymmm256_ymm,
                     &[first.plus(stride * (count as i32 - 1)).into(), reversed.into()],
                 );
             }
-            _ => {}
+            _ => self.store_structs(first, bytes, stride, fields),
         }
+    }
+
+    /// Stores each lane's fields in as few pieces as it can. It serves both sets.
+    pub fn store_structs(
+        &mut self,
+        mut first: Memory,
+        bytes: i32,
+        stride: i32,
+        mut fields: &[Reg],
+    ) {
         while !fields.is_empty() {
             let count = 1 << fields.len().min(16 / bytes.max(4) as usize).ilog2();
             let (now, later) = fields.split_at(count);
@@ -142,7 +151,7 @@ impl Selector<'_> {
         }
     }
 
-    /// Transposes one, two or four fields within each half of their registers.
+    /// Transposes one, two or four fields within each section of their registers.
     pub fn interleaved(&mut self, fields: &[Reg], bytes: i32) -> Vec<Reg> {
         let zip = |this: &mut Self, codes: [Code; 2], pair: [Reg; 2]| {
             codes.map(|it| this.wide(it, &pair.map(Arg::Use)))
@@ -159,10 +168,10 @@ impl Selector<'_> {
         }
     }
 
-    /// Stores structs of `size` bytes. The low halves of `rows` hold the first ones, in order, and
-    /// their high halves the rest.
+    /// Stores structs of `size` bytes. The first sections of `rows` hold the first ones, in order, and
+    /// so on.
     fn store_rows(&mut self, first: Memory, size: i32, stride: i32, rows: &[Reg]) {
-        if let (true, &[a, b]) = (size == stride, rows) {
+        if let (true, &[a, b]) = (size == stride && !self.is_avx512(), rows) {
             for (half, order) in (0..).zip(HALVES) {
                 let whole = self.wide(
                     VEX_Vperm2f128_ymm_ymm_ymmm256_imm8,
@@ -170,15 +179,15 @@ impl Selector<'_> {
                 );
                 self.effect(
                     VEX_Vmovups_ymmm256_ymm,
-                    &[first.plus(half * REGISTER_BYTES as i32).into(), whole.into()],
+                    &[first.plus(half * self.register_bytes() as i32).into(), whole.into()],
                 );
             }
             return;
         }
         let mut to = first;
-        for half in 0..2 {
+        for section in 0..self.sections() {
             for &row in rows {
-                let row = Arg::from(self.half(row, half));
+                let row = Arg::from(self.section(row, section));
                 for position in 0..16 / size.max(4) as u8 {
                     let at = Arg::from(to);
                     match (size, position) {

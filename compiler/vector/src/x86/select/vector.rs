@@ -1,7 +1,9 @@
-//! Arithmetic on one part of a vector, or on a scalar float. A mask's lane is all ones or zeros.
+//! Arithmetic on one part of a vector, or on a scalar float. In AVX2, a mask is a vector whose lanes
+//! are all ones or zeros.
 
 use super::Selector;
 use crate::ir::{Op, Special, Value};
+use crate::x86::evex;
 use crate::x86::machine::{Arg, Reg, Size};
 use iced_x86::Code::{self, *};
 use omp_ir::{Binary, Compare, Convert, Type, Unary};
@@ -11,24 +13,51 @@ const ODD_LANES: u8 = 0xaa;
 /// Keeps a rounding from raising the inexact flag.
 const QUIET: u8 = 8;
 
+/// The immediate that compares `a, b`, and the one that does the same to `b, a`.
+pub fn predicates(op: Compare) -> [u8; 2] {
+    match op {
+        Compare::Eq | Compare::FEq => [0x00; 2],
+        Compare::Ne | Compare::FNe => [0x04; 2],
+        Compare::LtS | Compare::LtU => [0x01, 0x06],
+        Compare::LeS | Compare::LeU => [0x02, 0x05],
+        Compare::FLt => [0x11, 0x1e],
+        Compare::FLe => [0x12, 0x1d],
+    }
+}
+
 impl Selector<'_> {
     /// The first if `value` has 32-bit lanes, and the second if it has 64-bit ones.
     pub fn by_width(&self, value: Value, codes: [Code; 2]) -> Code {
-        codes[usize::from(self.function.ty(value).bits == 64)]
+        match self.function.ty(value).bits {
+            64 if self.is_avx512() => evex::for_wide_lanes(codes[1]),
+            64 => codes[1],
+            _ => codes[0],
+        }
     }
 
     pub fn vector(&mut self, value: Value, part: usize) -> Reg {
         match self.function.op(value) {
+            _ if self.is_avx512() && self.function.element(value) == Type::Bool => {
+                self.mask(value, part)
+            }
             Op::Load(access) => self.load(access, self.function.ty(value), part),
             Op::Unary(op, a) => self.unary(op, a, part),
             Op::Binary(op, a, b) => self.binary(op, [a, b], part),
             Op::Special(op, a, b) => {
                 let codes = match op {
                     Special::AndNot => [VEX_Vandnps_ymm_ymm_ymmm256; 2],
-                    Special::MinS => [VEX_Vpminsd_ymm_ymm_ymmm256; 2],
-                    Special::MaxS => [VEX_Vpmaxsd_ymm_ymm_ymmm256; 2],
-                    Special::MinU => [VEX_Vpminud_ymm_ymm_ymmm256; 2],
-                    Special::MaxU => [VEX_Vpmaxud_ymm_ymm_ymmm256; 2],
+                    Special::MinS => {
+                        [VEX_Vpminsd_ymm_ymm_ymmm256, EVEX_Vpminsq_zmm_k1z_zmm_zmmm512b64]
+                    }
+                    Special::MaxS => {
+                        [VEX_Vpmaxsd_ymm_ymm_ymmm256, EVEX_Vpmaxsq_zmm_k1z_zmm_zmmm512b64]
+                    }
+                    Special::MinU => {
+                        [VEX_Vpminud_ymm_ymm_ymmm256, EVEX_Vpminuq_zmm_k1z_zmm_zmmm512b64]
+                    }
+                    Special::MaxU => {
+                        [VEX_Vpmaxud_ymm_ymm_ymmm256, EVEX_Vpmaxuq_zmm_k1z_zmm_zmmm512b64]
+                    }
                     Special::Lesser => [VEX_Vminps_ymm_ymm_ymmm256, VEX_Vminpd_ymm_ymm_ymmm256],
                     Special::Greater => [VEX_Vmaxps_ymm_ymm_ymmm256, VEX_Vmaxpd_ymm_ymm_ymmm256],
                     Special::MulHalves => [VEX_Vpmuludq_ymm_ymm_ymmm256; 2],
@@ -52,7 +81,7 @@ impl Selector<'_> {
     }
 
     /// Puts the operand that is best read from memory last, if they may change places.
-    fn ordered(&self, [a, b]: [Value; 2], commutes: bool) -> [Value; 2] {
+    pub fn ordered(&self, [a, b]: [Value; 2], commutes: bool) -> [Value; 2] {
         // An older value is the more likely to be spilled.
         let rank = |it: Value| (!self.has_home(it), std::cmp::Reverse(it.index()));
         if commutes && rank(a) > rank(b) { [b, a] } else { [a, b] }
@@ -86,8 +115,8 @@ impl Selector<'_> {
                 return self.wide(self.by_width(a, round), &inputs);
             }
         };
-        let inputs = [self.reg(a, part).into(), self.lanes(usize::from(bits / 8), |_| pattern)];
-        self.wide(code, &inputs)
+        let inputs = [self.reg(a, part).into(), self.in_each_lane(usize::from(bits / 8), pattern)];
+        self.wide(self.by_width(a, [code; 2]), &inputs)
     }
 
     fn binary(&mut self, op: Binary, [a, b]: [Value; 2], part: usize) -> Reg {
@@ -96,7 +125,7 @@ impl Selector<'_> {
             let codes = match op {
                 Shl => [VEX_Vpslld_ymm_ymm_imm8, VEX_Vpsllq_ymm_ymm_imm8],
                 ShrU => [VEX_Vpsrld_ymm_ymm_imm8, VEX_Vpsrlq_ymm_ymm_imm8],
-                _ => [VEX_Vpsrad_ymm_ymm_imm8; 2],
+                _ => [VEX_Vpsrad_ymm_ymm_imm8, EVEX_Vpsraq_zmm_k1z_zmmm512b64_imm8],
             };
             let inputs = [self.reg(a, part).into(), Arg::byte(count.bits as u8)];
             return self.wide(self.by_width(a, codes), &inputs);
@@ -105,13 +134,13 @@ impl Selector<'_> {
             MulHighU => return self.high_product([a, b], part),
             Add => [VEX_Vpaddd_ymm_ymm_ymmm256, VEX_Vpaddq_ymm_ymm_ymmm256],
             Sub => [VEX_Vpsubd_ymm_ymm_ymmm256, VEX_Vpsubq_ymm_ymm_ymmm256],
-            Mul => [VEX_Vpmulld_ymm_ymm_ymmm256; 2],
+            Mul => [VEX_Vpmulld_ymm_ymm_ymmm256, EVEX_Vpmullq_zmm_k1z_zmm_zmmm512b64],
             And => [VEX_Vpand_ymm_ymm_ymmm256; 2],
             Or => [VEX_Vpor_ymm_ymm_ymmm256; 2],
             Xor => [VEX_Vpxor_ymm_ymm_ymmm256; 2],
             Shl => [VEX_Vpsllvd_ymm_ymm_ymmm256, VEX_Vpsllvq_ymm_ymm_ymmm256],
             ShrU => [VEX_Vpsrlvd_ymm_ymm_ymmm256, VEX_Vpsrlvq_ymm_ymm_ymmm256],
-            ShrS => [VEX_Vpsravd_ymm_ymm_ymmm256; 2],
+            ShrS => [VEX_Vpsravd_ymm_ymm_ymmm256, EVEX_Vpsravq_zmm_k1z_zmm_zmmm512b64],
             FAdd => [VEX_Vaddps_ymm_ymm_ymmm256, VEX_Vaddpd_ymm_ymm_ymmm256],
             FSub => [VEX_Vsubps_ymm_ymm_ymmm256, VEX_Vsubpd_ymm_ymm_ymmm256],
             FMul => [VEX_Vmulps_ymm_ymm_ymmm256, VEX_Vmulpd_ymm_ymm_ymmm256],
@@ -134,6 +163,9 @@ impl Selector<'_> {
         });
         let [even, odd] =
             [even, odd].map(|it| self.wide(VEX_Vpmuludq_ymm_ymm_ymmm256, &it.map(Arg::Use)));
+        if self.is_avx512() {
+            return self.assembled(&[even.into(), odd.into()], |word| Some((word % 2, word | 1)));
+        }
         let even = down(self, even);
         self.wide(
             VEX_Vpblendd_ymm_ymm_ymmm256_imm8,
@@ -142,7 +174,6 @@ impl Selector<'_> {
     }
 
     fn comparison(&mut self, op: Compare, [a, b]: [Value; 2], part: usize) -> Reg {
-        // The predicate for `a, b`, and the one for `b, a`.
         let predicates = match op {
             Compare::Eq => {
                 let code =
@@ -154,10 +185,7 @@ impl Selector<'_> {
                     self.by_width(a, [VEX_Vpcmpgtd_ymm_ymm_ymmm256, VEX_Vpcmpgtq_ymm_ymm_ymmm256]);
                 return self.pair(code, [b, a], part, &[]);
             }
-            Compare::FEq => [0x00; 2],
-            Compare::FNe => [0x04; 2],
-            Compare::FLt => [0x11, 0x1e],
-            Compare::FLe => [0x12, 0x1d],
+            Compare::FEq | Compare::FNe | Compare::FLt | Compare::FLe => predicates(op),
             _ => unreachable!("the builder expands {op:?}"),
         };
         let (code, operands) = (
@@ -190,6 +218,9 @@ impl Selector<'_> {
             true => self.reg(condition, part),
             false => self.broadcast(condition),
         };
+        if self.is_avx512() {
+            return self.blend_by_mask(mask, [a, b], part);
+        }
         let (code, inputs) = match [a, b].map(|it| self.function.op(it) == Op::Constant(0)) {
             [_, true] => (VEX_Vandps_ymm_ymm_ymmm256, vec![mask.into(), self.operand(a, part)]),
             [true, _] => (VEX_Vandnps_ymm_ymm_ymmm256, vec![mask.into(), self.operand(b, part)]),
@@ -201,13 +232,15 @@ impl Selector<'_> {
         self.wide(code, &inputs)
     }
 
-    /// A scalar in all lanes of a register.
+    /// A scalar in all lanes of a register. A mask serves for both lane widths.
     pub fn broadcast(&mut self, scalar: Value) -> Reg {
         let ty = self.function.ty(scalar);
         let from = match self.function.op(scalar) {
             Op::Load(access) if !self.has_home(scalar) => return self.load(access, ty, 0),
             Op::Compare(_, a, _) if self.function.element(a).is_float() => {
-                return self.vector(scalar, 0);
+                let mask = self.vector(scalar, 0);
+                let is_short = self.is_avx512() && self.function.element(a) == Type::F64;
+                return if is_short { self.joined_masks([mask; 2]) } else { mask };
             }
             _ if ty.element.is_float() => return self.reg(scalar, 0),
             _ if ty.element == Type::Bool => {
@@ -216,6 +249,14 @@ impl Selector<'_> {
             }
             _ => self.reg(scalar, 0),
         };
+        if self.is_avx512() {
+            let (code, size) = match ty.element {
+                Type::Bool => (VEX_Kmovw_kr_r32, Size::Mask),
+                Type::I32 => (EVEX_Vpbroadcastd_zmm_k1z_r32, Size::Whole),
+                _ => (EVEX_Vpbroadcastq_zmm_k1z_r64, Size::Whole),
+            };
+            return self.make(code, size, &[from.into()]);
+        }
         let low = self.make(
             self.by_width(scalar, [VEX_Vmovd_xmm_rm32, VEX_Vmovq_xmm_rm64]),
             Size::Xmm,
@@ -225,79 +266,10 @@ impl Selector<'_> {
     }
 
     /// The first lane of `low`, which has the width of `model`, in all lanes.
-    fn repeated(&mut self, model: Value, low: Reg) -> Reg {
+    pub fn repeated(&mut self, model: Value, low: Reg) -> Reg {
         self.wide(
             self.by_width(model, [VEX_Vbroadcastss_ymm_xmm, VEX_Vbroadcastsd_ymm_xmm]),
             &[low.xmm().into()],
         )
-    }
-
-    fn float_from(&mut self, op: Convert, a: Value, result: Value) -> Reg {
-        if op == Convert::Bitcast {
-            return self.broadcast(a);
-        }
-        let input = self.reg(a, 0);
-        let low = match (self.function.element(a), self.function.element(result)) {
-            (Type::F32, _) => return self.wide(VEX_Vcvtps2pd_ymm_xmmm128, &[input.xmm().into()]),
-            (Type::F64, _) => self.make(VEX_Vcvtpd2ps_xmm_ymmm256, Size::Xmm, &[input.into()]),
-            (_, to) => {
-                let codes = match to {
-                    Type::F32 => [VEX_Vcvtsi2ss_xmm_xmm_rm32, VEX_Vcvtsi2ss_xmm_xmm_rm64],
-                    _ => [VEX_Vcvtsi2sd_xmm_xmm_rm32, VEX_Vcvtsi2sd_xmm_xmm_rm64],
-                };
-                let rest = self.zero().xmm();
-                self.make(self.by_width(a, codes), Size::Xmm, &[rest.into(), input.into()])
-            }
-        };
-        self.repeated(result, low)
-    }
-
-    fn convert(&mut self, op: Convert, a: Value, to: Type, part: usize) -> Reg {
-        use Convert::*;
-        match (op, u32::from(self.function.ty(a).bits), to.bits()) {
-            (Bitcast, ..) => self.reg(a, part),
-            (Truncate, ..) => {
-                let inputs = [
-                    self.reg(a, 2 * part).into(),
-                    self.operand(a, 2 * part + 1),
-                    Arg::byte(0b10_00_10_00),
-                ];
-                let mixed = self.wide(VEX_Vshufps_ymm_ymm_ymmm256_imm8, &inputs);
-                self.wide(VEX_Vpermpd_ymm_ymmm256_imm8, &[mixed.into(), Arg::byte(0b11_01_10_00)])
-            }
-            (_, 32, 32) => {
-                let inputs = [self.operand(a, part)];
-                self.wide(
-                    if op == SignedToFloat {
-                        VEX_Vcvtdq2ps_ymm_ymmm256
-                    } else {
-                        VEX_Vcvttps2dq_ymm_ymmm256
-                    },
-                    &inputs,
-                )
-            }
-            (_, 32, _) => {
-                let code = match op {
-                    ZeroExtend => VEX_Vpmovzxdq_ymm_xmmm128,
-                    SignExtend => VEX_Vpmovsxdq_ymm_xmmm128,
-                    SignedToFloat => VEX_Vcvtdq2pd_ymm_xmmm128,
-                    _ => VEX_Vcvtps2pd_ymm_xmmm128,
-                };
-                let inputs = [self.half_of(a, part)];
-                self.wide(code, &inputs)
-            }
-            _ => {
-                let code = if op == FloatToFloat {
-                    VEX_Vcvtpd2ps_xmm_ymmm256
-                } else {
-                    VEX_Vcvttpd2dq_xmm_ymmm256
-                };
-                let halves = [0, 1].map(|half| {
-                    let inputs = [self.operand(a, 2 * part + half)];
-                    self.make(code, Size::Xmm, &inputs)
-                });
-                self.joined(halves)
-            }
-        }
     }
 }
