@@ -34,13 +34,20 @@ fn check(case: &Case, instructions: InstructionSet, is_specialized: bool) -> Res
 
 /// With teams of one thread, the lanes are teams. Otherwise they are a team's threads.
 fn passes_with_teams_of(max_team_size: u32) {
-    let Some(instructions) = omp_host::instruction_set() else {
-        return println!("skipped: this CPU has no instructions that the vector compiler writes");
-    };
+    for instructions in InstructionSet::ALL {
+        if Some(instructions) <= omp_host::instruction_set() {
+            passes_with(instructions, max_team_size);
+        } else {
+            println!("skipped: this CPU lacks {instructions}");
+        }
+    }
+}
+
+fn passes_with(instructions: InstructionSet, max_team_size: u32) {
     let cases = cases(&Capabilities { max_team_size, ..instructions.capabilities() });
     let failures = cases.iter().enumerate().filter_map(|(number, case)| {
         let failure = check(case, instructions, number % 2 == 0).err()?;
-        Some(format!("{}: {failure}", case.kernel.name))
+        Some(format!("{} with {instructions}: {failure}", case.kernel.name))
     });
     let failures: Vec<_> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -54,5 +61,5 @@ fn teams_share_a_vector() {
 
 #[test]
 fn the_threads_of_a_team_share_a_vector() {
-    passes_with_teams_of(16);
+    [4, 32].into_iter().for_each(passes_with_teams_of);
 }

@@ -8,6 +8,9 @@ use std::ops::{Deref, DerefMut};
 /// The size that allocations are a multiple of.
 pub(crate) const GRANULE: usize = 256;
 
+/// The fewest teams of one thread. They fill several of the widest vectors, and part of another.
+const LONE_THREADS: u32 = 211;
+
 /// What memory holds where nothing should be written.
 const UNTOUCHED: u8 = 0xa5;
 
@@ -60,6 +63,7 @@ pub(crate) fn cell(ty: Type) -> Cell {
 
 impl Author {
     pub fn new(name: impl Into<String>, team_size: u32, teams: u32) -> Self {
+        let teams = if team_size == 1 { teams.max(LONE_THREADS) } else { teams };
         let mut builder = Builder::new(name, team_size);
         builder.buffer("results", true);
         let thread = builder.op(Op::Query(Query::Thread));

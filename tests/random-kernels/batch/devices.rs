@@ -64,6 +64,11 @@ fn on_avx2_code() {
     passes_on("host", |child| tools::vector_code(child, "avx2,always"));
 }
 
+#[test]
+fn on_avx512_code() {
+    passes_on("host", |child| tools::vector_code(child, "avx512,always"));
+}
+
 /// With the thresholds lowered, the closure and the vector code take turns within a launch.
 #[test]
 fn on_both_ways_in_turn() {

@@ -35,7 +35,16 @@ fn the_host_passes_with_no_driver() {
 
 #[test]
 fn the_hosts_avx2_code_passes() {
-    if let Some(command) = tools::vector_code(&mut suite("host"), "avx2,always") {
+    passes_as_vector_code("avx2,always");
+}
+
+#[test]
+fn the_hosts_avx512_code_passes() {
+    passes_as_vector_code("avx512,always");
+}
+
+fn passes_as_vector_code(setting: &str) {
+    if let Some(command) = tools::vector_code(&mut suite("host"), setting) {
         let printed = passes_on("host", command);
         let count = printed.lines().find(|line| line.ends_with("launches ran as vector code"));
         let count: usize = count.and_then(|it| it.split(' ').next()?.parse().ok()).unwrap();
