@@ -11,6 +11,10 @@ const PRESERVED: [Register; 6] =
     [Register::RBX, Register::RBP, Register::R12, Register::R13, Register::R14, Register::R15];
 /// The first instruction starts a cache line.
 const ENTRY_ALIGNMENT: usize = 64;
+/// EVEX scales a one-byte displacement, and some emulators scale these wrongly. Four bytes
+/// are not scaled.
+const LONG_DISPLACEMENT: [Code; 2] =
+    [Code::VEX_Vpinsrb_xmm_xmm_r32m8_imm8, Code::VEX_Vpextrw_r32m16_xmm_imm8];
 
 type Result<T = ()> = std::result::Result<T, IcedError>;
 
@@ -222,7 +226,13 @@ impl Resolver<'_> {
     fn instruction(&self, code: Code, operands: &[Resolved]) -> Result<Instruction> {
         match self.machine.instructions {
             InstructionSet::Avx2 => instruction(code, operands),
-            InstructionSet::Avx512 => instruction(evex::widened(code), operands),
+            InstructionSet::Avx512 => {
+                let mut instruction = instruction(evex::widened(code), operands)?;
+                if LONG_DISPLACEMENT.contains(&code) && instruction.memory_displ_size() == 1 {
+                    instruction.set_memory_displ_size(8);
+                }
+                Ok(instruction)
+            }
         }
     }
 
