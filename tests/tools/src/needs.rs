@@ -74,11 +74,12 @@ fn show(line: &str) {
 /// Sets `OMP_SIMD` for a child, if this CPU has the instructions that `setting` starts with.
 pub fn vector_code<'a>(command: &'a mut Command, setting: &str) -> Option<&'a mut Command> {
     let is_present = cfg_select! {
-        target_arch = "x86_64" => {
-            use std::arch::is_x86_feature_detected as has;
-            let is_wide = has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
-            has!("avx2") && has!("fma") && (is_wide || !setting.starts_with("avx512"))
-        }
+        target_arch = "x86_64" => match setting.starts_with("avx512") {
+            true => is_x86_feature_detected!("avx512vl")
+                && is_x86_feature_detected!("avx512bw")
+                && is_x86_feature_detected!("avx512dq"),
+            false => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+        },
         _ => false,
     };
     if !is_present {
