@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 const LEAST: Capabilities = Capabilities {
+    approximate_functions: false,
     f64: false,
     narrow_storage: false,
     exact_division: false,
