@@ -6,6 +6,7 @@ mod counted;
 mod inner_lanes;
 mod jam;
 mod tiles;
+mod twins;
 mod unroll;
 
 use crate::analysis::{Analysis, Version};
@@ -13,6 +14,7 @@ use crate::import::Source;
 
 /// The source function in its best shape, with its commits marked, and its two analyses.
 pub fn reshape(mut source: Source) -> [Analysis; 2] {
+    twins::run(&mut source.function);
     checks_first::run(&mut source.function);
     commits::mark(&mut source.function);
     let mut masked = Analysis::new(source, Version::Masked);
