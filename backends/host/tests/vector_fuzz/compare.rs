@@ -61,7 +61,8 @@ impl<'a> Expected<'a> {
                 assert_eq!((team, report), (lowest, &self.trace.report()));
             }
             (&Outcome::Replay(team), Some(&lowest)) => {
-                let group = team..team + program.group;
+                let row = program.row_argument.map_or(1, |it| self.launch.arguments[it] as u32);
+                let group = team..team + program.group * row;
                 assert!(
                     group.contains(&lowest),
                     "team {lowest} faults, and {group:?} are replayed"

@@ -150,8 +150,9 @@ fn random_kernels_do_what_the_interpreter_does() {
     }
 }
 
-/// What the usual seeds must reach. A group of 1 has its lanes in an inner loop.
-const WANTED: [&str; 10] = [
+/// What the usual seeds must reach. A group of 1 has its lanes in an inner loop, and one of 132 is a
+/// tile of four rows.
+const WANTED: [&str; 11] = [
     "Done",
     "Replay",
     "Fault",
@@ -162,6 +163,7 @@ const WANTED: [&str; 10] = [
     "Division",
     "group of 1",
     "group of 32",
+    "group of 132",
 ];
 /// The same, for what shows in a listing.
 const LISTED: [&str; 8] = [

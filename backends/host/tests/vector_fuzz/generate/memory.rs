@@ -242,15 +242,35 @@ impl Generator<'_> {
 
     /// Sums products along a row and a column, as a collapsed matrix product does.
     pub fn sum_products(&mut self) {
-        let [left, right] = [(); 2].map(|()| self.of_role(Role::Input));
         let (iteration, width) = (self.iteration(), self.size(I64));
-        let row = self.out.binary(DivU, iteration, width);
+        self.sum_products_at(iteration, width);
+    }
+
+    /// The same, in the form whose rows may run as a tile.
+    pub fn sum_products_in_tiles(&mut self) {
+        let team = self.out.op(Op::Query(Query::Team));
+        let team = self.out.convert(Convert::ZeroExtend, team, I64);
+        let width = match self.pick(&[Some(32), Some(33), Some(40), None]) {
+            Some(width) => self.out.i64(width),
+            None => self.argument(Argument::Row),
+        };
+        self.sum_products_at(team, width);
+    }
+
+    fn sum_products_at(&mut self, position: Value, width: Value) {
+        let [left, right] = [(); 2].map(|()| self.of_role(Role::Input));
+        let (row, count) = (self.out.binary(DivU, position, width), self.argument(Argument::Count));
         let start = self.out.binary(Mul, row, width);
-        let (column, count) =
-            (self.out.binary(Sub, iteration, start), self.argument(Argument::Count));
+        let (row, column) =
+            (self.out.binary(RemU, row, count), self.out.binary(Sub, position, start));
         self.along_row(|this, step| {
             let (along, above) = (this.in_row(row, step), this.out.binary(Mul, step, count));
             let down = this.out.binary(Add, above, column);
+            if this.checks.is_some() && this.rng.bool() {
+                let (tested, length) = (this.pick(&[along, down]), this.argument(Argument::Length));
+                let is_outside = this.out.compare(Compare::LeU, length, tested);
+                this.check(is_outside, [tested, length]);
+            }
             let [a, b] = [(&left, along), (&right, down)].map(|(it, at)| this.load_struct(it, at));
             let ty = this.out.kernel.type_of(a);
             let b = this.cast(b, ty);

@@ -161,11 +161,12 @@ impl Generator<'_> {
         if self.one_in(12) {
             self.update_bins();
         }
-        match self.rng.u8(..12) {
+        match self.rng.u8(..13) {
             0..3 => return self.fill_rows(),
             3 => self.sum_products(),
-            4 | 5 => self.statements(1),
-            6 => (0..8).for_each(|_| self.statements(1)),
+            4 => self.sum_products_in_tiles(),
+            5 | 6 => self.statements(1),
+            7 => (0..8).for_each(|_| self.statements(1)),
             _ => self.statements(3),
         }
         for variable in self.variables.clone() {
