@@ -109,6 +109,12 @@ pub(super) fn has_results_in(addresses: &Range<usize>) -> bool {
     entries(addresses).iter().any(|entry| entry.has_results_in(addresses))
 }
 
+/// Whether host code may hold references into a copy of some of these addresses.
+pub(super) fn is_mirrored(addresses: &Range<usize>) -> bool {
+    mirror::is_retained(addresses)
+        || entries(addresses).iter().any(|it| it.is_exposed_in(addresses))
+}
+
 pub(super) fn is_stale(part: &HostPart<'_>) -> bool {
     holders(part).iter().any(|entry| entry.has_results_in(&part.addresses))
 }

@@ -201,6 +201,14 @@ pub(super) unsafe fn release_kept(keeper: u64) {
     RETAINED_COUNT.store(retained.len(), Relaxed);
 }
 
+/// Whether host code may still read a retained copy of some of these addresses.
+pub(super) fn is_retained(addresses: &Range<usize>) -> bool {
+    RETAINED.lock().iter().any(|it| match &it.whole {
+        Some(whole) => !crate::range_set::intersection(whole, addresses).is_empty(),
+        None => it.exposed.meets(addresses),
+    })
+}
+
 /// Frees the retained copies that a `&mut` to `addresses` proves to be unborrowed.
 pub(super) fn release_retained(addresses: &Range<usize>) {
     if RETAINED_COUNT.load(Relaxed) == 0 {

@@ -144,19 +144,24 @@ impl Target {
     /// addresses may run into another array, which must not be read or written.
     ///
     /// # Panics
-    /// If they may be stale, and the size is not certain.
+    /// If the size is not certain, and they may be stale. With `is_written` also if they have a
+    /// mirror, since a write would free it while the other array may still be borrowed.
     #[track_caller]
-    fn may_be_used(self) -> bool {
+    fn may_be_used(self, is_written: bool) -> bool {
         if !self.element.contains("::") {
             return true;
         }
         let holders = coherence::holders_of_named(&self.addresses(), self.element);
+        if holders.is_empty() {
+            return false;
+        }
         let is_certain =
             holders.iter().any(|it| it.extent.addresses().contains(&self.start.addr()));
-        if !is_certain && holders.iter().any(|it| it.has_results_in(&self.addresses())) {
+        let is_stale = || holders.iter().any(|it| it.has_results_in(&self.addresses()));
+        if !is_certain && (is_stale() || is_written && coherence::is_mirrored(&self.addresses())) {
             Error::Stale.raise();
         }
-        !holders.is_empty()
+        true
     }
 
     fn slots(self) -> impl Iterator<Item = *mut u8> {
@@ -204,8 +209,8 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
             _ if is_shared => _ = unsafe { redirect(slot, layer, target, depth) },
             // SAFETY: the slot is borrowed mutably, and owns `target` or holds a `&mut` to it.
             _ if target.has_pointers() => unsafe { update_pointers(target, depth, exclusive) },
-            (_, Exclusive::Lent(_)) if !target.may_be_used() => {}
-            (_, Exclusive::Resized | Exclusive::Replaced) if !target.may_be_used() => {
+            (_, Exclusive::Lent(_)) if !target.may_be_used(true) => {}
+            (_, Exclusive::Resized | Exclusive::Replaced) if !target.may_be_used(true) => {
                 region::forget_storage(&target.addresses())
             }
             _ => {
@@ -246,7 +251,7 @@ unsafe fn redirect(
         let addresses = target.addresses();
         // SAFETY: our caller guarantees that `target` is borrowed.
         let part = unsafe { HostPart::of_named(target.start, addresses.len(), target.element) };
-        if shortcut::is_known(&addresses, Permission::Current) || !target.may_be_used() {
+        if shortcut::is_known(&addresses, Permission::Current) || !target.may_be_used(false) {
             return None;
         }
         (mirrored(&part)?, addresses)

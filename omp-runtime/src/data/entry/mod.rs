@@ -207,6 +207,11 @@ impl PresentEntry {
         self.state.lock().ahead.meets(addresses)
     }
 
+    /// Whether host code may hold references into the mirror of these addresses.
+    pub(super) fn is_exposed_in(&self, addresses: &Range<usize>) -> bool {
+        self.state.lock().mirror.as_ref().is_some_and(|it| it.exposed.meets(addresses))
+    }
+
     pub(super) fn results_within(&self, addresses: &Range<usize>) -> RangeSet {
         self.state.lock().ahead.within(addresses)
     }

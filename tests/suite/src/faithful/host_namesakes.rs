@@ -52,6 +52,75 @@ fn structs_of_one_name() {
     }
 }
 
+#[target]
+fn lend_briefly<T>(values: &mut [T]) -> usize {
+    let list = [values];
+    list.len()
+}
+
+/// A loan of the small cells, at the size of the large ones, would free the mirror of those.
+#[scenario]
+fn a_namesake_leaves_a_neighbours_mirror() {
+    #[repr(C)]
+    struct Neighbours<S, L> {
+        small: [S; 4096],
+        large: [L; 2],
+    }
+
+    let small = {
+        #[derive(Clone, Copy)]
+        struct Cell(#[expect(dead_code, reason = "it only takes up a byte")] u8);
+        [Cell(1); 4096]
+    };
+    {
+        #[derive(Clone, Copy, DeviceCopy)]
+        struct Cell([u32; 256]);
+
+        let mut both = Neighbours { small, large: [Cell([0; 256]); 2] };
+        let (small, large) = (&mut both.small[..5], &mut both.large[..]);
+        #[target_data(map(tofrom: large))]
+        {
+            // The guessed range ends with the first large cell, which stays current.
+            #[parallel_for]
+            for i in 1..2 {
+                large[i].0[0] += 1;
+            }
+            let kept = [all(large)];
+            let outcome = omp::catch(AssertUnwindSafe(|| lend_briefly(small)));
+            assert_eq!(outcome.is_ok(), omp::default_device().is_host());
+            assert_eq!([kept[0][0].0[0], kept[0][1].0[0]], [0, 1]);
+        }
+    }
+}
+
+fn all_mut<T>(values: &mut [T]) -> &mut [T] {
+    values
+}
+
+/// The size of these cells is not certain either, since their first one is not mapped.
+#[case]
+fn a_loan_of_a_partly_mapped_array_after_an_update() -> impl Debug {
+    #[derive(Clone, Copy, Debug, DeviceCopy)]
+    struct Cell(u32);
+
+    let (mut cells, mut seen) = (vec![Cell(1); 4], Vec::new());
+    #[target_data(map(tofrom: cells[1..]))]
+    {
+        for _ in 0..2 {
+            let rest = &mut cells[1..];
+            #[parallel_for]
+            for cell in rest.iter_mut() {
+                cell.0 += 10;
+            }
+            seen.push(cells[1..].iter().map(|cell| cell.0).sum::<u32>());
+            update_host(&mut cells[1..]);
+            let list = [all_mut(&mut cells)];
+            list[0][2].0 += 100;
+        }
+    }
+    (cells, seen)
+}
+
 struct Span<'a>(&'a mut [u32]);
 
 impl Span<'_> {
