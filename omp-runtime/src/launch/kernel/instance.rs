@@ -13,7 +13,7 @@ use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
 use omp_lower::{
-    AxisType, Captured, FloatMode, Lowered, Reduction, Request, UserOperators, Variant,
+    AxisType, Captured, FloatMode, GridSize, Lowered, Reduction, Request, UserOperators, Variant,
 };
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
@@ -222,7 +222,8 @@ impl LoopInstance {
             return Arc::clone(name);
         }
         let Site { module, function, line, .. } = *self.site;
-        let name = Arc::from(symbol::kernel_name(module, function, line));
+        let is_for_host = variant.grid_size == GridSize::Lanes;
+        let name = Arc::from(symbol::kernel_name(module, function, line, is_for_host));
         names.push((variant, Arc::clone(&name)));
         name
     }

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 
 /// A symbol that no other kernel of this process has: `__omp_offloading_<crate>_<fn>_l<line>`.
 ///
-/// Further instantiations and variants of a loop get `_2`, `_3` and so on after the line.
-pub(super) fn kernel_name(module: &str, function: &str, line: u32) -> String {
+/// Further instantiations and variants of a loop get `_2`, `_3` and so on after the line. The host's
+/// kernels end in `_host` and are counted apart, so that they don't change the names of a device's.
+pub(super) fn kernel_name(module: &str, function: &str, line: u32, is_for_host: bool) -> String {
     static TAKEN: Mutex<BTreeMap<String, u32>> = Mutex::new(BTreeMap::new());
 
     let krate = module.split("::").next().unwrap_or(module);
-    let name = format!("__omp_offloading_{}_{}_l{line}", ascii(krate), ascii(function));
+    let ending = if is_for_host { "_host" } else { "" };
+    let name = format!("__omp_offloading_{}_{}_l{line}{ending}", ascii(krate), ascii(function));
     match *TAKEN.lock().entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
         1 => name,
         count => format!("{name}_{count}"),
@@ -30,8 +32,12 @@ fn ascii(identifier: &str) -> String {
 
 #[test]
 fn names_are_plain_and_unique() {
-    assert_eq!(kernel_name("app::fluid", "größe", 7), "__omp_offloading_app_gru00f6u00dfe_l7");
-    assert_eq!(kernel_name("app", "r#loop", 9), "__omp_offloading_app_loop_l9");
-    assert_eq!(kernel_name("app::other", "loop", 9), "__omp_offloading_app_loop_l9_2");
-    assert!(kernel_name(&"é".repeat(300), &"x".repeat(300), 1).len() < 200);
+    assert_eq!(
+        kernel_name("app::fluid", "größe", 7, false),
+        "__omp_offloading_app_gru00f6u00dfe_l7"
+    );
+    assert_eq!(kernel_name("app", "loop", 9, true), "__omp_offloading_app_loop_l9_host");
+    assert_eq!(kernel_name("app", "r#loop", 9, false), "__omp_offloading_app_loop_l9");
+    assert_eq!(kernel_name("app::other", "loop", 9, false), "__omp_offloading_app_loop_l9_2");
+    assert!(kernel_name(&"é".repeat(300), &"x".repeat(300), 1, false).len() < 200);
 }
