@@ -18,7 +18,7 @@ pub(super) struct Pieces<'a> {
 }
 
 /// A piece that is about to run.
-pub(super) struct Turn {
+pub(super) struct NextPiece {
     pub way: Way,
     pub length: u64,
     /// When it began, if it is timed.
@@ -33,12 +33,12 @@ impl Pieces<'_> {
     }
 
     /// The next piece, of at most `left` iterations.
-    pub fn next(&self, left: u64) -> Turn {
+    pub fn next(&self, left: u64) -> NextPiece {
         let (contest, group) = (self.contest(), self.vector.group());
         let is_ready = group.is_some();
         let required = self.vector.is_required().then_some(Way::Vector);
         if let Some(way) = required.or_else(|| contest.winner(is_ready)) {
-            return Turn { way, length: left, began: None, is_ready };
+            return NextPiece { way, length: left, began: None, is_ready };
         }
         let next = (thread_num() == 0).then(|| contest.judge()).flatten().map(|it| it.next());
         let (way, length) = match next {
@@ -49,11 +49,11 @@ impl Pieces<'_> {
         let unit = self.block.or(group).unwrap_or(LIKELY_GROUP);
         let length =
             length.unwrap_or_else(|| contest.piece_length()).next_multiple_of(unit).min(left);
-        Turn { way, length, began: next.map(|_| clock::now()), is_ready }
+        NextPiece { way, length, began: next.map(|_| clock::now()), is_ready }
     }
 
     /// Notes that a piece has run.
-    pub fn finish(&self, Turn { way, length, began, is_ready }: Turn) {
+    pub fn finish(&self, NextPiece { way, length, began, is_ready }: NextPiece) {
         let Some(began) = began else { return };
         let piece = Piece { way, iterations: length, time: clock::since(began) };
         let contest = self.contest();

@@ -2,7 +2,7 @@
 //! on the same running totals.
 
 use super::contest::{Extent, Way};
-use super::pieces::{Pieces, Turn};
+use super::pieces::{NextPiece, Pieces};
 use super::{Call, Totals, VectorLoop};
 use crate::Reducer;
 use std::ops::Range;
@@ -13,7 +13,7 @@ pub(crate) struct Relay<'a> {
     rest: Range<u64>,
     copy: usize,
     /// The piece that the closure is running.
-    handed_out: Option<Turn>,
+    handed_out: Option<NextPiece>,
 }
 
 impl<'a> Relay<'a> {

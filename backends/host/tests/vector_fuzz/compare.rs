@@ -1,7 +1,7 @@
 //! Runs a launch through compiled code, and compares what it does with the interpreter.
 
 use crate::guarded::{Guarded, Side};
-use crate::launch::Launch;
+use crate::launch::Trial;
 use crate::oracle::{self, Trace};
 use fastrand::Rng;
 use omp_host::Executable;
@@ -19,7 +19,7 @@ pub enum Outcome {
 /// A launch that the interpreter has run.
 pub struct Expected<'a> {
     kernel: &'a Kernel,
-    pub launch: Launch,
+    pub launch: Trial,
     /// The run up to and including the lowest team that faults.
     trace: Trace,
 }
@@ -27,8 +27,8 @@ pub struct Expected<'a> {
 impl<'a> Expected<'a> {
     /// Cuts each buffer after the last byte that the launch touches. With `avoids_faults`, it keeps
     /// only the longest run of teams that have none.
-    pub fn new(kernel: &'a Kernel, mut launch: Launch, avoids_faults: bool) -> Self {
-        let run = |launch: &Launch, end| {
+    pub fn new(kernel: &'a Kernel, mut launch: Trial, avoids_faults: bool) -> Self {
+        let run = |launch: &Trial, end| {
             oracle::run(kernel, launch.teams.start..end, &launch.arguments, &launch.buffers)
         };
         let mut trace = run(&launch, launch.teams.end);
@@ -78,7 +78,7 @@ impl<'a> Expected<'a> {
     }
 
     fn run(&self, program: &Program, side: Side, rng: &mut Rng) -> (Outcome, Vec<Vec<u8>>) {
-        let Launch { arguments, teams, buffers } = &self.launch;
+        let Trial { arguments, teams, buffers } = &self.launch;
         let executable = Executable::new(program).unwrap();
         let mut memory: Vec<_> = buffers.iter().map(|it| Guarded::new(it, side)).collect();
         let addresses: Vec<_> = memory.iter_mut().map(Guarded::address).collect();

@@ -8,7 +8,7 @@ use std::ops::Range;
 /// The length of the pattern that fills a buffer. It is prime to every stride.
 const PATTERN_WORDS: usize = 251;
 
-pub struct Launch {
+pub struct Trial {
     pub arguments: Vec<u64>,
     /// The teams that run. There are none after them.
     pub teams: Range<u32>,
@@ -22,7 +22,7 @@ pub fn extreme(rng: &mut Rng) -> u64 {
     power.wrapping_add_signed(if rng.bool() { rng.i64(-2..3) } else { rng.i64(-200..200) })
 }
 
-impl Launch {
+impl Trial {
     pub fn new(rng: &mut Rng, case: &Case) -> Self {
         let row = if rng.u8(..4) == 0 { rng.u64(1..17) } else { rng.u64(17..70) };
         let count = rng.u64(40..if row > 40 { 120 } else { 260 });

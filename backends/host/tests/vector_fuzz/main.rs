@@ -18,7 +18,7 @@ use compare::{Expected, Outcome};
 use fastrand::Rng;
 use generate::Case;
 use guarded::Side;
-use launch::Launch;
+use launch::Trial;
 use omp_ir::{Buffer, Kernel};
 use omp_vector::{Assumptions, InstructionSet, Program, Request};
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,8 +64,8 @@ fn fuzz(case: &Case, kernel: &Kernel, seed: u64, is_verbose: bool, reached: &mut
     let mut assumptions = (rng.u8(..5) == 0).then(|| Assumptions::none(kernel));
     let mut programs = Vec::new();
     for _ in 0..LAUNCHES {
-        let expected = Expected::new(kernel, Launch::new(rng, case), rng.bool());
-        let Launch { arguments, teams, .. } = &expected.launch;
+        let expected = Expected::new(kernel, Trial::new(rng, case), rng.bool());
+        let Trial { arguments, teams, .. } = &expected.launch;
         let assumptions = assumptions.insert(match &assumptions {
             Some(old) if old.admit(arguments, teams.end) => old.clone(),
             Some(old) if rng.bool() => {

@@ -5,7 +5,7 @@ use crate::prelude::*;
 /// In degrees.
 #[derive(Clone, Copy, DeviceCopy)]
 #[repr(C)]
-pub struct Place {
+pub struct LatLong {
     latitude: f64,
     longitude: f64,
 }
@@ -20,7 +20,7 @@ mod plain {
     }
 
     #[declare_target]
-    fn distance(from: Place, to: Place) -> f64 {
+    fn distance(from: LatLong, to: LatLong) -> f64 {
         let cosines = from.latitude.to_radians().cos() * to.latitude.to_radians().cos();
         let h = half_versine(to.latitude - from.latitude)
             + cosines * half_versine(to.longitude - from.longitude);
@@ -28,7 +28,7 @@ mod plain {
     }
 
     #[target]
-    pub fn run(lengths: &mut [f64], from: &[Place], to: &[Place]) {
+    pub fn run(lengths: &mut [f64], from: &[LatLong], to: &[LatLong]) {
         #[rayon(elements(lengths).for_each(|(i, mut lengths)| BODY))]
         #[parallel_for]
         for i in 0..lengths.len() {
@@ -40,7 +40,7 @@ mod plain {
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
     let n = bench.size(60_000, 301);
     let places = |seed| {
-        random(n, seed, |random| Place {
+        random(n, seed, |random| LatLong {
             latitude: 140.0 * random.f64() - 70.0,
             longitude: 360.0 * random.f64() - 180.0,
         })

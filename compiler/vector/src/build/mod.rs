@@ -32,7 +32,7 @@ pub struct Builder {
     loops: Vec<usize>,
     /// Values aren't moved out of this many of the open loops.
     fence: usize,
-    places: Vec<Place>,
+    places: Vec<Visibility>,
     /// The latest value of each pure definition. It may no longer be visible.
     known: FxHashMap<Definition, Value>,
     /// What each variable holds, unless nothing has been assigned yet.
@@ -47,7 +47,7 @@ struct Scope {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Visibility {
     /// The number of loops around the value's definition.
     depth: usize,
     is_visible: bool,
@@ -187,7 +187,7 @@ impl Builder {
     }
 
     fn create(&mut self, definition: Definition, depth: usize) -> Value {
-        self.places.push(Place { depth, is_visible: true });
+        self.places.push(Visibility { depth, is_visible: true });
         self.function.values.push(definition)
     }
 
