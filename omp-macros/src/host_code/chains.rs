@@ -22,10 +22,13 @@ pub struct Consumer {
     pub is_spent: bool,
     /// Whether one item is returned, to be used in any way.
     pub is_selected: bool,
+    /// Whether the value is that of a statement, and so is dropped unread.
+    pub is_discarded: bool,
 }
 
 impl Consumer {
-    pub const LOOP: Self = Self { is_followed: true, is_spent: true, is_selected: false };
+    pub const LOOP: Self =
+        Self { is_followed: true, is_spent: true, is_selected: false, is_discarded: false };
     pub const READER: Self = Self { is_followed: false, ..Self::LOOP };
 
     /// The consumer of the receiver of `call`, if this one gets the call's result.
@@ -44,6 +47,7 @@ impl Consumer {
             is_spent: is_any(&[ITERATING, COMPARING, "next nth is_sorted"])
                 || (is_lazy && self.is_spent),
             is_selected: is_any(&[SELECTING, "find"]) || (is_any(&[ADAPTING]) && self.is_selected),
+            is_discarded: false,
         }
     }
 }
@@ -187,7 +191,7 @@ impl HostCodeRewriter {
             self.replace(&mut call.receiver, resized);
         } else if is_read {
             self.loans.extend_from_slice(&borrowed);
-            self.opened(&mut call.receiver);
+            self.probed(&mut call.receiver, "opened");
         } else if has_raw(&borrowed) && call.method == "into_iter" {
             self.serve(&mut call.receiver, &borrowed);
         } else if has_raw(&borrowed) && call.method == "map" {
@@ -220,7 +224,7 @@ impl HostCodeRewriter {
 
     /// `None` if `items` is no call or one of std's adaptors, and true if it is named like a
     /// slice's method.
-    fn may_be_users_iterator(&self, items: &Expr) -> Option<bool> {
+    pub(super) fn may_be_users_iterator(&self, items: &Expr) -> Option<bool> {
         let Expr::MethodCall(call) = peeled(items) else { return is_call(items).then_some(false) };
         let is_sequence = self.names.mention(&call.receiver).is_some_and(|it| it.is_sequence);
         match () {

@@ -22,6 +22,7 @@
 //! - The *direct version* of an unmarked loop is a copy with no per-element checks. Its *guard*
 //!   tests whether it may run.
 
+mod addresses;
 mod assignments;
 mod borrows;
 mod calls;
@@ -41,6 +42,7 @@ mod macros;
 mod mention;
 mod methods;
 mod names;
+mod opaque;
 mod operands;
 mod originals;
 mod patterns;
@@ -61,6 +63,7 @@ pub use originals::Originals;
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
 use crate::place::{FieldPath, identifiers, is_assigning};
+use addresses::is_pointer;
 use chains::Consumer;
 use lookahead::Lookahead;
 use mention::Base;
@@ -270,7 +273,10 @@ impl HostCodeRewriter {
             Expr::Cast(cast) if matches!(shapes::pointee(&cast.ty), syn::Type::TraitObject(_)) => {
                 self.served(&mut cast.expr)
             }
-            Expr::Cast(cast) if shapes::is_number(&cast.ty) => self.scalar(&mut cast.expr),
+            Expr::Cast(cast) if shapes::is_number(&cast.ty) => match is_pointer(&cast.expr) {
+                true => self.address(&mut cast.expr),
+                false => self.scalar(&mut cast.expr),
+            },
             Expr::Cast(syn::ExprCast { expr: inner, .. })
             | Expr::Try(syn::ExprTry { expr: inner, .. })
             | Expr::Paren(syn::ExprParen { expr: inner, .. })
@@ -285,6 +291,12 @@ impl HostCodeRewriter {
                 }
             }
             Expr::Assign(_) => self.assignment(expr),
+            Expr::Binary(syn::ExprBinary { left, op, right, .. })
+                if is_comparison(op) && (is_pointer(left) || is_pointer(right)) =>
+            {
+                self.address(left);
+                self.address(right);
+            }
             Expr::Binary(binary) if is_comparison(&binary.op) => {
                 let check = self.comparison(binary);
                 self.precede(expr, &check);

@@ -91,8 +91,11 @@ impl HostCodeRewriter {
             let outer = self.carried.len();
             let is_result = is_call(expr);
             self.served_whole(expr);
-            if is_result && reading == Reading::Debug && has_raw(&self.carried[outer..]) {
-                self.opened(expr);
+            match reading {
+                _ if !is_result || !has_raw(&self.carried[outer..]) => {}
+                Reading::Debug => self.probed(expr, "printed"),
+                Reading::Comparison => self.require_readable(expr),
+                Reading::Display => {}
             }
             return self.carried.truncate(outer);
         }

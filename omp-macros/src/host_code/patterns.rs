@@ -33,7 +33,11 @@ impl HostCodeRewriter {
         {
             return None;
         } else if goes_to_macro && !self.is_lendable(expr) {
+            let (outer, is_result) = (self.carried.len(), is_call(expr));
             self.served_whole(expr);
+            if is_result && has_raw(&self.carried[outer..]) && !self.is_in_header {
+                self.require_readable(expr);
+            }
             return None;
         }
         let reads = patterns.iter().any(|pattern| reads_elements(pattern));

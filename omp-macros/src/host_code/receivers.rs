@@ -184,6 +184,7 @@ impl HostCodeRewriter {
         let is_consumed = (is_array && is_named(CONSUMING, call))
             || (is_variable && is_named("into_iter into try_into", call));
         if is_consumed {
+            let check = self.before_draining(&call.receiver);
             let outer = self.carried.len();
             self.value(&mut call.receiver);
             self.carried.truncate(outer);
@@ -192,7 +193,8 @@ impl HostCodeRewriter {
                 let receiver = &call.receiver;
                 *call.receiver = parse_quote!((#receiver).__omp_value());
             }
-            return self.wrap(&mut call.receiver, if is_followed { "iterable" } else { "served" });
+            self.wrap(&mut call.receiver, if is_followed { "iterable" } else { "served" });
+            return self.precede(expr, &if is_followed { TokenStream::new() } else { check });
         } else if mention.is_section && is_named(CONSUMING, call) {
             return self.read(&mut call.receiver);
         } else if !mention.is_indexed {
@@ -213,8 +215,10 @@ impl HostCodeRewriter {
                     false => quote_spanned!(span=> (#receiver).__omp_changed();),
                 }
             });
+            let is_drained = !is_followed && (is_of_iterators(call) || is_named(COMPARING, call));
+            let drained = is_drained.then(|| self.before_draining(receiver));
             self.call_on_whole(expr, mention);
-            return self.precede(expr, &effect.or(rows).unwrap_or_default());
+            return self.precede(expr, &effect.or(rows).or(drained).unwrap_or_default());
         } else if mention.is_writable == Some(false) {
             return self.read(&mut call.receiver);
         } else if mention.is_section {

@@ -145,10 +145,12 @@ impl HostCodeRewriter {
         self.replace(value, quote_spanned!(span=> #support::#function(#inner, #lender)));
     }
 
-    /// Serves a value whose type rustc knows, and so also what a `Result` or a tuple holds.
-    pub(super) fn opened(&mut self, value: &mut Expr) {
+    /// Serves a value whose type rustc knows, and so also what a `Result` or a pair holds, by this
+    /// method of `Item`.
+    pub(super) fn probed(&mut self, value: &mut Expr, method: &str) {
         let ((support, span), lender, inner) = (support(value.span()), self.lender(), bare(value));
-        self.replace(value, quote_spanned!(span=> #support::Item(#inner).opened(#lender)));
+        let method = Ident::new(method, span);
+        self.replace(value, quote_spanned!(span=> #support::Item(#inner).#method(#lender)));
     }
 
     /// Like [`Self::served`], for a value that is about to be read whole. If it is a struct literal

@@ -134,7 +134,10 @@ impl HostCodeRewriter {
                     }
                 }
                 None if has_value => tail(self, expr),
-                None => self.unserved(expr),
+                None => {
+                    self.consumer.is_discarded = true;
+                    self.unserved(expr)
+                }
             },
         }
         self.names.keep_borrowed_fields(borrowed);

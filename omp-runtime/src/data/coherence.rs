@@ -5,6 +5,7 @@
 //! from one device to another through the host.
 
 use super::entry::PresentEntry;
+use super::host_code::opaque;
 use super::mirror::{self, Replica};
 use super::part::{HostPart, HostPartMut, has_values_of};
 use super::shortcut::{self, Permission, Shortcut};
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 /// The entries, on any device, that overlap `addresses`. If none does, this thread caches the
 /// surrounding gap as a shortcut.
-fn entries(addresses: &Range<usize>) -> Vec<Arc<PresentEntry>> {
+pub(super) fn entries(addresses: &Range<usize>) -> Vec<Arc<PresentEntry>> {
     if addresses.is_empty()
         || activity::is_idle()
         || shortcut::is_known(addresses, Permission::Absent)
@@ -228,6 +229,7 @@ pub(super) fn note_write(addresses: &Range<usize>, writer: Option<&PresentEntry>
         |entry: &&Arc<PresentEntry>| writer.is_none_or(|writer| !ptr::eq(writer, &***entry));
     entries(addresses).iter().filter(is_other).for_each(|entry| entry.note_other_write(addresses));
     mirror::release_retained(addresses);
+    opaque::end_borrows(addresses);
 }
 
 /// Notes that the host writes `part`, through a `&mut`.

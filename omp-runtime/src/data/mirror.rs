@@ -102,6 +102,22 @@ pub(super) fn origin_of(address: usize) -> usize {
     }
 }
 
+/// Like [`origin_of`], but also for the replicas that belong to no entry.
+#[inline]
+pub(super) fn original_address(address: usize) -> usize {
+    if RETAINED_COUNT.load(Relaxed) == 0 {
+        return origin_of(address);
+    }
+    let in_replica = |RetainedCopy { copy, .. }: &RetainedCopy| {
+        let named = || copy.downcast_ref::<(&str, Replica)>().map(|it| &it.1);
+        let replica = copy.downcast_ref::<Replica>().or_else(named)?;
+        let offset = address.wrapping_sub(replica.start.addr().get());
+        (offset < replica.layout.size()).then(|| replica.origin + offset)
+    };
+    let retained = RETAINED.lock().iter().find_map(in_replica);
+    retained.unwrap_or_else(|| origin_of(address))
+}
+
 /// The mirror of one entry, which is filled piece by piece.
 pub(super) struct Mirror {
     /// The ranges into which the device's results have been downloaded.

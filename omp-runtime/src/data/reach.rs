@@ -192,6 +192,26 @@ pub(super) fn current<T: ?Sized>(value: &T, depth: Depth) -> Option<*const u8> {
     unsafe { redirected(value, depth) }.map(|(copy, _)| copy)
 }
 
+/// The addresses of all elements that `value` is or leads to, unless it may own or borrow others.
+#[inline(never)]
+pub(super) fn arrays<T: ?Sized>(value: &T) -> Option<Vec<Range<usize>>> {
+    let start = Target::of::<T>(ptr::from_ref(value).cast_mut().cast(), size_of_val(value));
+    if start.is_none() && !type_names::leads_to_numbers(type_name::<T>()) {
+        return None;
+    }
+    let (mut open, mut found) = (Vec::from_iter(start), Vec::new());
+    while let Some(target) = open.pop().map(Target::flattened) {
+        if target.has_pointers() {
+            // SAFETY: each slot holds a valid value of that type, which `value` keeps borrowed.
+            let behind = |slot| unsafe { Target::behind(slot, target.element) };
+            open.extend(target.slots().filter_map(behind));
+        } else {
+            found.push(target.addresses());
+        }
+    }
+    Some(found)
+}
+
 /// # Safety
 /// `pointers` are valid, and borrowed mutably.
 #[track_caller]

@@ -11,6 +11,7 @@ use std::{iter, mem, slice};
 const VECTOR: &str = "alloc::vec::Vec<";
 const BOX: &str = "alloc::boxed::Box<";
 const ITERATOR: &str = "core::slice::iter::Iter";
+const CLOSURE: &str = "{{closure}}";
 const OPTION: &str = "core::option::Option<";
 
 /// The outermost layer of a type, with the name of what it holds.
@@ -81,8 +82,29 @@ pub(super) fn without_arrays(mut name: &'static str) -> &'static str {
 /// Whether the type's innermost layer has ever been part of a present array. Only then are its
 /// layers' sizes known.
 pub(super) fn may_reach_present(name: &'static str) -> bool {
-    let innermost = iter::successors(Some(name), |it| Layer::of(it).inner()).last();
-    innermost.and_then(known_size).is_some()
+    known_size(innermost(name)).is_some()
+}
+
+fn innermost(name: &'static str) -> &'static str {
+    iter::successors(Some(name), |it| Layer::of(it).inner()).last().unwrap_or(name)
+}
+
+/// Whether the type's layers end in a primitive type.
+pub(super) fn leads_to_numbers(name: &'static str) -> bool {
+    innermost(name).bytes().all(|it| it.is_ascii_alphanumeric())
+}
+
+/// Whether the type may have borrows inside a layer that [`Layer`] doesn't know.
+pub(super) fn is_opaque(name: &'static str) -> bool {
+    let name = innermost(name);
+    holds_references(name) || name.contains("'_>") || name.contains(CLOSURE)
+}
+
+/// Whether the name shows a reference or a borrowing container, of anything but text.
+pub(super) fn holds_references(name: &str) -> bool {
+    let is_text =
+        |rest: &str| rest.starts_with("str") && !rest[3..].starts_with(char::is_alphanumeric);
+    ["&", "'_, "].into_iter().any(|mark| name.split(mark).skip(1).any(|rest| !is_text(rest)))
 }
 
 /// The size of a sized type for which [`may_reach_present`] holds.
@@ -230,6 +252,15 @@ pub(super) fn may_borrow<T: ?Sized>() -> bool {
         name @ [.., b'>' | b')' | b']'] => name.iter().any(|it| matches!(it, b'&' | b'\'')),
         _ => false,
     }
+}
+
+/// A first test for [`is_opaque`], which is false for most types.
+#[inline(always)]
+pub(super) fn may_be_opaque<T: ?Sized>() -> bool {
+    let name = without(without(type_name::<T>().as_bytes(), "&"), "mut ");
+    let name = name.strip_prefix(OPTION.as_bytes()).map_or(name, |it| &it[..it.len() - 1]);
+    matches!(name, [.., b'>' | b')'] | [.., b'>' | b')', b']'] | [b'[', b'(', ..])
+        && name.iter().any(|it| matches!(it, b'&' | b'\'' | b'{'))
 }
 
 /// Whether no array can lie behind a `T`.

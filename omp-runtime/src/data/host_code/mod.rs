@@ -17,6 +17,7 @@ mod fields;
 mod items;
 mod keeper;
 mod near;
+pub(super) mod opaque;
 mod replacing;
 mod serving;
 mod source;
@@ -35,6 +36,7 @@ pub use fields::{Field, writing, written};
 pub use items::{Cloned, Iterated, Owned};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
+pub use opaque::{Drained, Handed, readable, returned};
 pub use serving::{
     changed_inside, element, exchanged, inspected, inspected_pointee, inspected_variable, iterable,
     lent_inside, require_current, resized, served, served_briefly, served_variable,
@@ -55,6 +57,7 @@ pub mod methods {
     pub use super::items::{AnyCloned as _, AnyIterated as _, AnyOwned as _};
     pub use super::keeper::AnyOwner as _;
     pub use super::near::{AnyNear as _, AnyNearField as _};
+    pub use super::opaque::AnyDrained as _;
     pub use super::source::AnySource as _;
     pub use super::subscript::{AnyContainer as _, AnyKey as _};
     pub use super::unknown::{AnyReceiver as _, MutableArray as _};
@@ -68,7 +71,7 @@ pub mod methods {
 
 use super::part::{HostPart, HostPartMut};
 use super::shortcut::{self, Permission};
-use super::{HOST_CODE, activity, coherence, type_names};
+use super::{HOST_CODE, activity, coherence, mirror, type_names};
 use crate::error::{Error, OrPanic, Result};
 use crate::observe::Scope;
 use std::any::type_name;
@@ -178,6 +181,12 @@ pub fn replaced<T: ?Sized>(value: &mut T) -> &mut T {
 #[inline(always)]
 pub fn address<T: ?Sized>(place: *const T) -> usize {
     place.addr()
+}
+
+/// A pointer to compare with others. If it leads into a mirror, it gets the original's address.
+#[inline(always)]
+pub fn original<T: ?Sized>(pointer: *const T) -> *const T {
+    pointer.map_addr(mirror::original_address)
 }
 
 #[inline(always)]

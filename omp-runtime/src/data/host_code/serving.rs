@@ -3,6 +3,7 @@
 //! These functions go by the type's name, so rustc need not have inferred it yet. For a type that
 //! holds no pointer, they compile to nothing.
 
+use super::opaque::require_readable;
 use super::{Lender, current, moved_to};
 use crate::data::reach::{self, Depth, Exclusive};
 use crate::data::type_names::{is_array, is_number, may_point, may_point_at_array};
@@ -75,6 +76,7 @@ pub fn exchanged<T>(value: T, lender: &Lender) -> T {
 #[inline(always)]
 #[track_caller]
 pub fn lent_inside<'a, T: ?Sized>(place: &'a mut T, lender: &Lender) -> &'a mut T {
+    require_readable::<T>();
     lend(place, Depth::Everything, lender);
     place
 }
@@ -83,6 +85,7 @@ pub fn lent_inside<'a, T: ?Sized>(place: &'a mut T, lender: &Lender) -> &'a mut 
 #[inline(always)]
 #[track_caller]
 pub fn inspected<T: ?Sized>(place: &T) -> &T {
+    require_readable::<T>();
     if may_point::<T>() { redirected(place, Depth::Everything) } else { current(place) }
 }
 
@@ -99,6 +102,7 @@ pub fn require_current<T: ?Sized>(place: &T) {
 #[inline(always)]
 #[track_caller]
 pub fn inspected_variable<T: ?Sized>(variable: &T) -> &T {
+    require_readable::<T>();
     if may_point_at_array::<T>() { redirected(variable, Depth::Everything) } else { variable }
 }
 

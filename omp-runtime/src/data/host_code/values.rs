@@ -2,7 +2,7 @@
 //! so they are brought up to date as they leave.
 
 use super::elements::{SliceLike, kept};
-use super::{Lender, current, for_host_code, inspected, iterable, served};
+use super::{Lender, current, for_host_code, inspected, iterable, readable, served};
 use crate::data::mappable::ValueContents;
 use crate::data::part::{HostPart, HostPartMut};
 use crate::data::{activity, coherence, region, restaged};
@@ -192,6 +192,12 @@ impl<T, E> Item<Result<T, E>> {
     pub fn opened(self, lender: &Lender) -> Result<T, E> {
         Ok(served(self.0?, lender))
     }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn printed(self, lender: &Lender) -> Result<T, E> {
+        self.opened(lender).map(readable).map_err(|error| readable(served(error, lender)))
+    }
 }
 
 impl<A, B> Item<(A, B)> {
@@ -199,6 +205,13 @@ impl<A, B> Item<(A, B)> {
     #[track_caller]
     pub fn opened(self, lender: &Lender) -> (A, B) {
         (served(self.0.0, lender), served(self.0.1, lender))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn printed(self, lender: &Lender) -> (A, B) {
+        let (first, second) = self.opened(lender);
+        (readable(first), readable(second))
     }
 }
 
@@ -208,6 +221,12 @@ pub trait AnyItem<T>: Sized {
 
     #[track_caller]
     fn opened(self, lender: &Lender) -> T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn printed(self, lender: &Lender) -> T {
+        readable(self.opened(lender))
+    }
 
     #[inline(always)]
     #[track_caller]

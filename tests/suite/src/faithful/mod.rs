@@ -10,6 +10,7 @@ mod host_loops;
 mod host_macros;
 mod host_namesakes;
 mod host_nesting;
+mod host_opaque;
 mod host_panics;
 mod host_results;
 mod host_spellings;
