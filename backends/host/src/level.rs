@@ -20,16 +20,6 @@ impl CpuLevel {
         *get_or_init(&BEST, CpuLevel::detect)
     }
 
-    /// This level, limited to 256-bit vectors, which are half a cache line.
-    #[inline]
-    pub fn narrowed(self) -> Self {
-        match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => Self::Avx2,
-            level => level,
-        }
-    }
-
     fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         {

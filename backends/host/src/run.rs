@@ -87,12 +87,8 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    // A cheap body is bound by memory, where 512-bit accesses mostly straddle two cache lines and
-    // are slower. A reduction's lanes need the wide registers, though.
-    let is_light = body.is_steady() && R::GROUPING == Grouping::Free;
-    let level = if is_light { CpuLevel::best().narrowed() } else { CpuLevel::best() };
-    // SAFETY: the level is at most the CPU's best.
-    unsafe { run_at::<N, A, R, F>(level, launch, body) }
+    // SAFETY: the CPU has its best level.
+    unsafe { run_at::<N, A, R, F>(CpuLevel::best(), launch, body) }
 }
 
 /// Runs all iterations on the calling thread as the serial loop would, on the real accumulators.

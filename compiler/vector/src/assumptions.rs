@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 
 /// The largest number that is taken as exact.
 const EXACT: i64 = 16;
-/// The lower bounds of larger ones. They tell whether a row is long enough for a group.
-const LOWER_BOUNDS: [i64; 3] = [128, 32, EXACT + 1];
+/// The lower bounds of larger ones. They tell whether a row is long enough for a group, and whether
+/// a table has an element for every byte.
+const LOWER_BOUNDS: [i64; 4] = [256, 128, 32, EXACT + 1];
 /// After this many widenings, nothing is assumed.
 const MAX_WIDENINGS: u32 = 5;
 

@@ -95,7 +95,7 @@ impl Program {
     pub fn describe_group(&self) -> String {
         match (self.group, self.row_argument) {
             _ if self.team_size > 1 => "a team's threads together".to_owned(),
-            (1, _) => "one iteration at a time, with the lanes inside it".to_owned(),
+            (1, _) => "one iteration at a time, with any lanes inside it".to_owned(),
             (rows, Some(_)) => format!("{rows} rows at a time"),
             (teams, None) => format!("{teams} iterations at a time"),
         }

@@ -24,6 +24,8 @@ pub enum Cost {
     Update,
     /// A 64-bit division by a number that differs between lanes.
     Division,
+    /// An inner loop along rows of different lengths, which has too little arithmetic for lanes.
+    RaggedRows,
 }
 
 impl fmt::Display for Remark {
@@ -43,6 +45,11 @@ impl fmt::Display for Remark {
                 "updates {array} atomically one lane at a time; a `reduction` would avoid that"
             ),
             Cost::Update => write!(f, "updates the elements of {array} one lane at a time"),
+            Cost::RaggedRows => write!(
+                f,
+                "walks rows of different lengths, which is fastest without lanes; rows of one \
+                 length would get them"
+            ),
             Cost::Division => write!(
                 f,
                 "divides 64-bit integers one lane at a time; 32-bit integers, or one divisor for \

@@ -58,10 +58,11 @@ impl<'a, O: Operator<T>, T: Copy> InnerLanes<'a, O, T> {
     /// threads in the same order.
     #[inline(never)]
     fn fold(values: &[T; INNER_LANES]) -> T {
-        let mut sums = [O::IDENTITY; 4];
-        for lanes in values.as_chunks::<4>().0 {
-            (0..4).for_each(|lane| sums[lane] = O::combine(sums[lane], lanes[lane]));
+        let (mut values, mut half) = (*values, INNER_LANES / 2);
+        while half > 0 {
+            (0..half).for_each(|lane| values[lane] = O::combine(values[lane], values[lane + half]));
+            half /= 2;
         }
-        O::combine(O::combine(sums[0], sums[2]), O::combine(sums[1], sums[3]))
+        values[0]
     }
 }

@@ -30,10 +30,15 @@ where
     while iterations > 0 {
         let (mut counters, mut length) = cursor.take(iterations);
         iterations -= length;
-        while length >= LANES as u64 {
-            run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut lanes, 0..LANES);
-            counters[N - 1] += LANES as u64;
-            length -= LANES as u64;
+        if length >= LANES as u64 {
+            // The rest of a row indexes the lanes by a variable. This copy can stay in registers.
+            let mut all = lanes;
+            while length >= LANES as u64 {
+                run_lanes::<N, CHECKED, A, R, F>(body, counters, &mut all, 0..LANES);
+                counters[N - 1] += LANES as u64;
+                length -= LANES as u64;
+            }
+            lanes = all;
         }
         run_lanes::<N, CHECKED, A, R, F>(
             body,

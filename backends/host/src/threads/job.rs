@@ -39,6 +39,8 @@ pub(crate) struct TeamJob<'a> {
     has_blocks: bool,
     shortest_claim: u32,
     longest_claim: u32,
+    /// Whether each share is one claim, and only the launcher takes those of absent members.
+    is_brief: bool,
     threads: usize,
     default_device: DefaultDevice,
     shares: &'a [WorkShare],
@@ -46,14 +48,6 @@ pub(crate) struct TeamJob<'a> {
     dealer: Option<Dealer>,
     /// The start of the lowest claim that has panicked. Only claims below it still matter.
     failed: AtomicU64,
-    outcome: JobResults,
-}
-
-/// What members write, kept away from the cache lines that they only read.
-#[derive(Default)]
-#[repr(align(128))]
-struct JobResults {
-    busy: AtomicU64,
     panics: Mutex<Vec<(u64, Payload)>>,
 }
 
@@ -94,6 +88,10 @@ impl<'a> TeamJob<'a> {
         let units_in = |time: Ticks| {
             estimate.map_or(1, |estimate| (units * time / estimate.max(1)).clamp(1, half) as u32)
         };
+        // Stealing from a steady loop that is this short costs more than it evens out: the thief
+        // waits for the owner's cache lines, and then the owner for the thief's at the next launch.
+        let is_brief =
+            schedule.is_steady && estimate.is_some_and(|it| it / members < LONGEST_CLAIM);
         Self {
             work,
             iterations,
@@ -101,12 +99,13 @@ impl<'a> TeamJob<'a> {
             has_blocks: schedule.block.is_some(),
             shortest_claim: units_in(SHORTEST_CLAIM),
             longest_claim: units_in(LONGEST_CLAIM),
+            is_brief,
             threads: schedule.threads,
             default_device: DefaultDevice::get(),
             shares,
             dealer,
             failed: AtomicU64::new(u64::MAX),
-            outcome: JobResults::default(),
+            panics: Mutex::default(),
         }
     }
 
@@ -115,15 +114,18 @@ impl<'a> TeamJob<'a> {
         self.dealer.as_ref().is_some_and(Dealer::needs_everyone)
     }
 
-    /// Runs units until none is left to claim. It does not unwind.
+    /// Runs units until none is left to claim, and gives the time that they took. It does not unwind.
     ///
     /// # Safety
     ///
     /// No two threads may take part as the same member.
-    pub unsafe fn take_part(&self, member: usize) {
+    pub unsafe fn take_part(&self, member: usize) -> Ticks {
         let _membership = Membership::enter(member, self.threads);
         self.default_device.install();
         let amount = |left: u32| {
+            if self.is_brief {
+                return left;
+            }
             // Code that was compiled during the launch may want more than a unit at a time.
             let group = self.work.group();
             let wanted = if group > self.grain { GROUPS_PER_CLAIM * group / self.grain } else { 0 };
@@ -146,13 +148,14 @@ impl<'a> TeamJob<'a> {
             // many chunks as iterations.
             dealt.take_while(|units| self.matters(self.iteration(units.start))).for_each(&mut run);
         }
-        for share in from_own.iter().chain(before) {
+        let visited = if self.is_brief && member > 0 { 1 } else { self.shares.len() };
+        for share in from_own.iter().chain(before).take(visited) {
             while let Some(units) = share.claim(end, amount) {
                 run(units.start.into()..units.end.into());
             }
             end = ShareEnd::Back;
         }
-        self.outcome.busy.fetch_add(busy, Relaxed);
+        busy
     }
 
     /// # Safety
@@ -167,7 +170,7 @@ impl<'a> TeamJob<'a> {
         let run = AssertUnwindSafe(|| unsafe { self.work.run(start..end, slot) });
         if let Err(payload) = panic::catch_unwind(run) {
             self.failed.fetch_min(start, Relaxed);
-            let panics = self.outcome.panics.lock();
+            let panics = self.panics.lock();
             panics.unwrap_or_else(PoisonError::into_inner).push((start, payload));
         }
     }
@@ -183,12 +186,11 @@ impl<'a> TeamJob<'a> {
         iteration <= self.failed.load(Relaxed)
     }
 
-    /// Resumes the lowest iteration's panic, or gives the time that all members spent in the body.
-    pub fn finish(self) -> Ticks {
-        let panics = self.outcome.panics.into_inner().unwrap_or_else(PoisonError::into_inner);
-        match panics.into_iter().min_by_key(|&(start, _)| start) {
-            Some((_, payload)) => panic::resume_unwind(payload),
-            None => self.outcome.busy.into_inner(),
+    /// Resumes the lowest iteration's panic, if there is one.
+    pub fn finish(self) {
+        let panics = self.panics.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, payload)) = panics.into_iter().min_by_key(|&(start, _)| start) {
+            panic::resume_unwind(payload);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::clock::{self, MICROSECOND, Ticks};
 use super::job::TeamJob;
-use super::sync::{AtomicPtr, AtomicU8, Condvar, Mutex, hint, thread};
+use super::sync::{AtomicPtr, AtomicU8, AtomicU64, Condvar, Mutex, hint, thread};
 
 /// How long a waiting thread spins before it yields or sleeps.
 const SPIN: Ticks = 20 * MICROSECOND;
@@ -24,10 +24,12 @@ const TAKEN: u8 = 3;
 const AWAITED: u8 = 4;
 
 #[derive(Default)]
-#[repr(align(128))]
+#[repr(C, align(128))]
 pub(crate) struct Mailbox {
     state: AtomicU8,
     job: AtomicPtr<()>,
+    /// The time that the worker spent in the job's body. It comes back in the state's cache line.
+    busy: AtomicU64,
     lock: Mutex<()>,
     wakeup: Condvar,
 }
@@ -39,6 +41,7 @@ impl Mailbox {
     /// Nobody else may take part in the job as this worker's member.
     pub unsafe fn offer(&self, job: &TeamJob<'_>) {
         self.job.store(std::ptr::from_ref(job).cast_mut().cast(), Relaxed);
+        self.busy.store(0, Relaxed);
         if self.state.swap(OFFERED, AcqRel) == ASLEEP {
             self.wake();
         }
@@ -51,14 +54,16 @@ impl Mailbox {
         }
     }
 
-    /// Returns once the worker is done with the job, and at once if it hasn't started.
-    pub fn withdraw(&self) {
+    /// Returns once the worker is done with the job, and at once if it hasn't started. Gives the
+    /// time that it spent in the body.
+    pub fn withdraw(&self) -> Ticks {
         let is_done = || self.state.load(Acquire) < OFFERED;
-        if is_done() || self.change(OFFERED, IDLE) || spin(SPIN, hint::spin_loop, is_done) {
-            return;
+        let was_withdrawn = || self.state.load(Relaxed) == OFFERED && self.change(OFFERED, IDLE);
+        if !(is_done() || was_withdrawn() || spin(SPIN, hint::spin_loop, is_done)) {
+            self.change(TAKEN, AWAITED);
+            self.sleep_while(AWAITED);
         }
-        self.change(TAKEN, AWAITED);
-        self.sleep_while(AWAITED);
+        self.busy.load(Relaxed)
     }
 
     /// A worker's main loop. A worker with no core of its own sleeps as soon as it is idle.
@@ -74,7 +79,9 @@ impl Mailbox {
             if self.change(OFFERED, TAKEN) {
                 // SAFETY: the launcher's `withdraw` doesn't return while the state is `TAKEN`, so
                 // the job is alive. The caller of `offer` reserves this member for us.
-                unsafe { (*self.job.load(Relaxed).cast::<TeamJob<'_>>()).take_part(member) };
+                let busy =
+                    unsafe { (*self.job.load(Relaxed).cast::<TeamJob<'_>>()).take_part(member) };
+                self.busy.store(busy, Relaxed);
                 if self.state.swap(IDLE, Release) == AWAITED {
                     self.wake();
                 }

@@ -130,8 +130,9 @@ impl Schedule<'_> {
         let members = team.grow(wanted);
         Crossing::Shared.note(self.distribution.is_none() && estimate.is_some());
         let job = TeamJob::new(work, iterations, self, estimate, team.shares(members));
-        team.run(members, &job);
-        self.history.record(self.iterations - first, job.finish());
+        let busy = team.run(members, &job);
+        job.finish();
+        self.history.record(self.iterations - first, busy);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
-use super::clock;
+use super::clock::{self, Ticks};
 use super::job::TeamJob;
 use super::mailbox::{LINGER, Mailbox};
 use super::share::WorkShare;
@@ -69,19 +69,19 @@ impl Team {
     }
 
     /// Runs the job on this thread, and on those of the other `members` that wake before it is
-    /// done.
-    pub fn run(&self, members: usize, job: &TeamJob<'_>) {
+    /// done. Gives the time that they all spent in the body.
+    pub fn run(&self, members: usize, job: &TeamJob<'_>) -> Ticks {
         let workers = &self.workers[..members - 1];
         // SAFETY: the team's lock makes this thread the only launcher, each worker is a different
         // member from 1 on, and nothing unwinds before the job is withdrawn below.
-        unsafe {
+        let own = unsafe {
             workers.iter().for_each(|worker| worker.offer(job));
-            job.take_part(0);
-        }
+            job.take_part(0)
+        };
         if job.needs_everyone() {
             workers.iter().for_each(|worker| worker.await_start());
         }
-        workers.iter().for_each(|worker| worker.withdraw());
+        workers.iter().map(|worker| worker.withdraw()).fold(own, Ticks::saturating_add)
     }
 }
 

@@ -23,15 +23,24 @@ impl Scalar<'_> {
             (Int { signed: true, .. }, _) => self.convert(Convert::SignedToFloat, to),
             (Int { signed: false, .. }, _) => self.convert(Convert::UnsignedToFloat, to),
             (_, F32 | F64) => self.convert(Convert::FloatToFloat, to),
-            (_, Int { signed, .. }) => {
-                let (low, high) = self.range_of(to);
-                let safe = (self.at_least(low) & self.below(high)).select(self, 0);
-                let op = if signed { Convert::FloatToSigned } else { Convert::FloatToUnsigned };
-                let whole = safe.convert(op, to);
-                let saturated = self.below(low).select(whole.least(), whole);
-                self.at_least(high).select(whole.greatest(), saturated)
-            }
+            (_, Int { signed, .. }) => self.saturating_cast(to, signed),
         }
+    }
+
+    /// A float as an integer. No conversion gets a number outside the integer's range.
+    fn saturating_cast(self, to: Primitive, is_signed: bool) -> Self {
+        let (low, high) = self.range_of(to);
+        let op = if is_signed { Convert::FloatToSigned } else { Convert::FloatToUnsigned };
+        // If the float can hold the integer's greatest value, clamping it is all that is needed.
+        if to.bytes() < self.ty.bytes() {
+            let greatest = high - self.float(1.0);
+            let raised = low.below(self).select(self, low);
+            let whole = raised.below(greatest).select(raised, greatest).convert(op, to);
+            return if is_signed { self.equals(self).select(whole, 0) } else { whole };
+        }
+        let whole = (self.at_least(low) & self.below(high)).select(self, 0).convert(op, to);
+        let raised = if is_signed { self.below(low).select(whole.least(), whole) } else { whole };
+        self.at_least(high).select(whole.greatest(), raised)
     }
 
     /// The least value of an integer type and one more than its greatest, as floats like `self`.

@@ -3,7 +3,7 @@
 
 use super::Team;
 use crate::code::{Flow, Register, RegisterList, Scalars};
-use crate::number::{Scalar, U32, U64};
+use crate::number::{Scalar, U32, U64, register_type};
 use omp_ir::{Address, Op, Query, Space, Statement, Type};
 
 /// The most words that each thread puts in the exchange array at once.
@@ -83,23 +83,40 @@ impl<'a> Team<'a> {
         self.first_threads(&total)
     }
 
-    /// [`total`](Self::total) for the host's vector code, in the order in which the closure folds
-    /// its lanes. All threads read the same slots, so the fold is scalar code.
-    pub fn fold_lanes(
-        &self,
-        share: &[Scalar<'a>],
-        identity: &[Scalar<'a>],
-        combine: CombineFn<'_, 'a>,
-    ) -> Flow<Scalars<'a>> {
-        let (code, rank) = (self.code, self.by_number().rank);
-        self.publish(share, rank, self.size, code.bool(true))?;
-        let every_fourth = |first| {
-            (first..self.size).step_by(4).try_fold(identity.to_vec(), |total, lane| {
-                combine(total, self.published(share, rank.like(lane.into())))
-            })
+    /// [`total`](Self::total) for the host's vector code. Like the closure, it combines the lower
+    /// half of the lanes with the upper one, until one lane is left.
+    pub fn fold_lanes(&self, share: Scalars<'a>, combine: CombineFn<'_, 'a>) -> Flow<Scalars<'a>> {
+        let (code, rank, half) = (self.code, self.by_number().rank, self.size / 2);
+        let arrays =
+            share.iter().map(|it| code.array(Space::Team, register_type(it.ty), 2 * self.size));
+        let arrays: Vec<_> = arrays.collect();
+        let places = |lane: Scalar<'a>| {
+            arrays.iter().map(move |&array| Address::Array { array, index: lane.id })
         };
-        let pair = |first| combine(every_fourth(first)?, every_fourth(first + 2)?);
-        combine(pair(0)?, pair(1)?)
+        let store = |lane, value: &[Scalar<'a>]| {
+            places(lane)
+                .zip(value)
+                .for_each(|(place, it)| code.push(Statement::Store(place, it.id)));
+            code.barrier();
+        };
+        let load = |lane| -> Scalars<'a> {
+            places(lane).zip(&share).map(|(place, it)| code.op(it.ty, Op::Load(place))).collect()
+        };
+        // The first step moves whole registers. A smaller one would stall on the stores before it,
+        // so the rest is scalar code, in which all threads read the same slots.
+        code.barrier();
+        store(rank, &share);
+        store(rank + i64::from(self.size), &share);
+        let pairs = combine(share.clone(), load(rank + i64::from(half)))?;
+        code.barrier();
+        store(rank, &pairs);
+        let mut lanes: Vec<_> = (0..half).map(|lane| load(rank.like(lane.into()))).collect();
+        while lanes.len() > 1 {
+            let upper = lanes.split_off(lanes.len() / 2);
+            lanes =
+                lanes.into_iter().zip(upper).map(|(a, b)| combine(a, b)).collect::<Flow<_>>()?;
+        }
+        Ok(lanes.remove(0))
     }
 
     /// The first thread's value, in every thread.

@@ -123,6 +123,9 @@ impl<'a> Frame<'a> {
             let totals = self.start_scans(&scanned, fault_flag, count, iterate)?;
             match inner.iter().any(InnerShare::is_ordered) {
                 true => run(team.all(), IterationOrder::Contiguous),
+                false if kernel.request.is_for_lanes() => {
+                    run(team.by_number(), IterationOrder::FullRoundsFirst)
+                }
                 false => run(team.by_number(), IterationOrder::Interleaved),
             }
             .map(|()| totals)
@@ -203,9 +206,9 @@ impl<'a> Frame<'a> {
         let total = match share.on_host {
             None => team.total(own, &combine)?,
             Some(HostOrder::Serial) => team.first_threads(&own)?,
-            Some(HostOrder::Any) => team.fold_lanes(&own, &share.identity, &combine)?,
+            Some(HostOrder::Any) => team.fold_lanes(own, &combine)?,
             Some(HostOrder::Spread) => {
-                combine(share.original.clone(), team.fold_lanes(&own, &share.identity, &combine)?)?
+                combine(share.original.clone(), team.fold_lanes(own, &combine)?)?
             }
         };
         team.leave_if_faulted(fault_flag)?;

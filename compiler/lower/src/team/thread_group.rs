@@ -19,6 +19,9 @@ pub struct ThreadGroup<'a> {
 pub enum IterationOrder {
     /// Neighbouring threads get neighbouring iterations, so that their memory accesses coalesce.
     Interleaved,
+    /// The same, with a copy of the body for the rounds in which all threads have work. Vector code
+    /// needs no masks there.
+    FullRoundsFirst,
     /// Each thread gets one contiguous run, and the runs are in the order of the ranks.
     Contiguous,
 }
@@ -41,9 +44,19 @@ impl<'a> ThreadGroup<'a> {
             let start = (rank * each).min(count);
             return code.count(start, (start + each).min(count), body);
         }
+        let base = Register::holding(count.like(0));
+        if order == IterationOrder::FullRoundsFirst {
+            let full = count - count.divided_by(width).1;
+            code.repeat(|done| {
+                code.when(full.at_most(base.get()), || code.leave(done))?;
+                code.when(self.gets_work(), || body(base.get() + rank))?;
+                base.set(base.get() + width);
+                Ok(())
+            })?;
+            return code.when(self.gets_work() & (full + rank).below(count), || body(full + rank));
+        }
         // A constant count gives every thread the same constant number of rounds, and one round
         // leaves no loop at all.
-        let base = Register::holding(count.like(0));
         code.repeat(|done| {
             let (number, next) = (base.get() + rank, base.get() + width);
             code.when(self.gets_work() & number.below(count), || body(number))?;

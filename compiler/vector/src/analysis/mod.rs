@@ -17,6 +17,8 @@ pub struct Analysis {
     pub version: Version,
     pub ranges: Ranges,
     pub shapes: Shapes,
+    /// For each value, whether it flows into an address.
+    pub is_index: Vec<bool>,
 }
 
 /// Which version of the body is analyzed.
@@ -37,6 +39,6 @@ impl Analysis {
         };
         let ranges = Ranges::new(source, small_casts);
         let shapes = Shapes::new(source, &ranges, &is_index, version);
-        Self { source: whole, version, shapes, ranges }
+        Self { source: whole, version, shapes, ranges, is_index }
     }
 }

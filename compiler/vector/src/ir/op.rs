@@ -58,6 +58,8 @@ pub enum Op {
     Field(Value, u8),
     /// Adds to a scalar atomically, and gives the old value.
     FetchAdd(Address, Value),
+    /// Adds to a scalar that no other thread uses. It has no result.
+    AddInPlace(Address, Value),
     /// Like [`Op::Replace`], on a scalar.
     CompareExchange(Address, Value, Value),
 }
@@ -189,7 +191,9 @@ impl Op {
             | Self::Select(a, b, c)
             | Self::Replace(Location { offset: a, .. }, b, c) => some(a, Some(b), Some(c)),
             Self::Load(access) | Self::Rows(access) => access.operands(),
-            Self::FetchAdd(address, a) => some(address.base, address.index, Some(a)),
+            Self::FetchAdd(address, a) | Self::AddInPlace(address, a) => {
+                some(address.base, address.index, Some(a))
+            }
             Self::CompareExchange(address, a, b) => {
                 [Some(address.base), address.index, Some(a), Some(b)]
             }
@@ -226,7 +230,11 @@ impl Op {
     pub fn has_effect(self) -> bool {
         matches!(
             self,
-            Self::Atomic(..) | Self::Replace(..) | Self::FetchAdd(..) | Self::CompareExchange(..)
+            Self::Atomic(..)
+                | Self::Replace(..)
+                | Self::FetchAdd(..)
+                | Self::AddInPlace(..)
+                | Self::CompareExchange(..)
         )
     }
 

@@ -54,6 +54,29 @@ pub fn move_inwards(outer: &Analysis) -> Option<Analysis> {
     }
 }
 
+/// An ordinary loop over the iterations of a lane loop.
+pub fn one_by_one(function: &mut Function, teams: LaneLoop) -> Node {
+    let (done, label) = (
+        function.labels.push(Merges::default()),
+        function.labels.push(Merges(vec![teams.counter])),
+    );
+    let one = function.add(Type::I32, Op::Constant(1));
+    let is_over = function.add(Type::Bool, Op::Compare(Compare::LeS, teams.end, teams.counter));
+    let next = function.add(Type::I32, Op::Binary(Binary::Add, teams.counter, one));
+    let test = [
+        Node::Let(is_over),
+        Node::If(is_over, vec![function.jump(done, Vec::new())]),
+        Node::Let(next),
+    ];
+    let team_loop = Loop {
+        label,
+        first: vec![teams.begin],
+        next: Some(vec![next]),
+        body: test.into_iter().chain(teams.body).collect(),
+    };
+    Node::Block(done, vec![Node::Loop(team_loop)])
+}
+
 fn is_plain(analysis: &Analysis, location: &Location) -> bool {
     analysis.shapes.of(location.offset).stride().is_some_and(|it| it.unsigned_abs() <= MAX_STRIDE)
 }
@@ -113,25 +136,7 @@ impl Mover<'_> {
         self.region(&mut teams.body)?;
 
         let function = &mut self.source.function;
-        let (done, label) = (
-            function.labels.push(Merges::default()),
-            function.labels.push(Merges(vec![teams.counter])),
-        );
-        let one = function.add(Type::I32, Op::Constant(1));
-        let is_over = function.add(Type::Bool, Op::Compare(Compare::LeS, teams.end, teams.counter));
-        let next = function.add(Type::I32, Op::Binary(Binary::Add, teams.counter, one));
-        let test = [
-            Node::Let(is_over),
-            Node::If(is_over, vec![function.jump(done, Vec::new())]),
-            Node::Let(next),
-        ];
-        let team_loop = Loop {
-            label,
-            first: vec![teams.begin],
-            next: Some(vec![next]),
-            body: test.into_iter().chain(teams.body).collect(),
-        };
-        body.push(Node::Block(done, vec![Node::Loop(team_loop)]));
+        body.push(one_by_one(function, teams));
         function.body = body;
         function.remove_dead_code();
         commits::mark(function);

@@ -5,6 +5,7 @@ mod commits;
 mod counted;
 mod inner_lanes;
 mod jam;
+mod ragged;
 mod tiles;
 mod twins;
 mod unroll;
@@ -18,7 +19,12 @@ pub fn reshape(mut source: Source) -> [Analysis; 2] {
     checks_first::run(&mut source.function);
     commits::mark(&mut source.function);
     let mut masked = Analysis::new(source, Version::Masked);
-    for pass in [inner_lanes::move_inwards, tiles::across_rows, unroll::along_rows] {
+    for pass in [
+        inner_lanes::move_inwards,
+        ragged::one_row_at_a_time,
+        tiles::across_rows,
+        unroll::along_rows,
+    ] {
         masked = pass(&masked).unwrap_or(masked);
     }
     let mut fast = masked.source.clone();

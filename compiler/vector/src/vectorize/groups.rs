@@ -43,6 +43,9 @@ impl Vectorizer<'_> {
             if segment_end == end {
                 self.out.jump(done);
             }
+            // The last group may have counted past the end. This also lets the processor start on
+            // the next segment early.
+            self.out.set(next, segment_end);
             self.jump_at(end, next, done);
             self.out.close_loop(segments);
         }
@@ -131,7 +134,7 @@ impl Vectorizer<'_> {
         self.enter(0, lanes, Some(slower));
         let all = self.out.literal(self.vector_of(Type::Bool), 1);
         self.body(it, first, all);
-        let after = self.out.binary_with(Binary::Add, first, lanes.into());
+        let after = self.out.binary_with(Binary::Add, due, lanes.into());
         self.out.set(next, after);
     }
 

@@ -50,8 +50,9 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
     let widths = width::choose(fast, request.instructions);
     let most_lanes = widths.fast.first().copied().unwrap_or(widths.masked);
 
-    let mut report_words = 0;
+    let (mut report_words, mut has_lanes) = (0, false);
     visit(&source.function.body, &mut |node| {
+        has_lanes |= matches!(node, Node::Lanes(_));
         if let Node::Report(words) = node {
             report_words =
                 words.iter().map(|it| it.0 as usize / 8 + 1).fold(report_words, usize::max);
@@ -90,7 +91,9 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
         segment: None,
         quotients: FxHashMap::default(),
         unstored: Vec::new(),
-        remarks: Vec::new(),
+        remarks: Vec::from_iter(
+            (!has_lanes).then_some(Remark { cost: Cost::RaggedRows, array: None }),
+        ),
         takes_remarks: false,
     };
     vectorizer.region(&source.function.body);

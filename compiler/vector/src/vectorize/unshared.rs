@@ -22,6 +22,10 @@ impl Vectorizer<'_> {
             let is_narrow = matches!(this.out.op(index), Op::Load(it) if it.bytes < 4);
             let index = if is_narrow { this.out.cast(index, Type::I64) } else { index };
             let cell = Access::single(this.lane_address(access, index), access.bytes);
+            if matches!(op, Op::Atomic(Atomic::Add, ..)) && !is_used && cell.bytes >= 4 {
+                this.out.define(scalar, Op::AddInPlace(cell.address, a));
+                return;
+            }
             let old = this.out.load(scalar, cell);
             let new = if let Op::Atomic(update, ..) = op {
                 this.updated(update, old, a)

@@ -9,8 +9,21 @@ use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, PReg, RegClass};
 /// The registers that a System V function must preserve.
 const PRESERVED: [Register; 6] =
     [Register::RBX, Register::RBP, Register::R12, Register::R13, Register::R14, Register::R15];
-/// The first instruction starts a cache line.
-const ENTRY_ALIGNMENT: usize = 64;
+/// The size of a cache line, at which the code and its innermost loops start.
+const LINE: usize = 64;
+/// The most instructions in a loop's test that is repeated.
+const MAX_REPEATED: usize = 3;
+/// The instructions that do nothing, by their lengths.
+const NO_OPERATIONS: [&[u8]; 8] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0],
+    &[0x0f, 0x1f, 0x40, 0],
+    &[0x0f, 0x1f, 0x44, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+];
 /// EVEX scales a one-byte displacement, and some emulators scale these wrongly. Four bytes
 /// are not scaled.
 const LONG_DISPLACEMENT: [Code; 2] =
@@ -39,25 +52,41 @@ pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<
     order.sort_by_key(|&block| machine.blocks[block].is_exit);
 
     let mut code = machine.pool.clone();
-    code.resize(code.len().next_multiple_of(ENTRY_ALIGNMENT), 0);
+    code.resize(code.len().next_multiple_of(LINE), 0);
     let (entry, mut starts) = (code.len(), vec![0; bodies.len()]);
     let mut writer = Writer { encoder: Encoder::new(64), position: entry, jumps: Vec::new() };
     writer.encoder.set_buffer(code);
     PRESERVED.iter().try_for_each(|&it| writer.write(&Instruction::with1(Code::Push_r64, it)?))?;
+    // A loop that starts with a short test repeats that at its end, which saves a jump in each trip.
+    let is_short_test = |block: usize| {
+        machine.blocks[block].starts_innermost_loop
+            && bodies[block].len() <= MAX_REPEATED
+            && matches!(ending(block), Kind::Branch(_))
+    };
     for (position, &block) in order.iter().enumerate() {
+        let follows_test = order[..position].last().is_some_and(|&it| is_short_test(it));
+        if follows_test || (machine.blocks[block].starts_innermost_loop && !is_short_test(block)) {
+            writer.align()?;
+        }
         starts[block] = writer.position;
-        bodies[block].iter().try_for_each(|instruction| writer.write(instruction))?;
-        let (next, target) =
-            (order.get(position + 1).copied(), |number| destination(successor(block, number)));
-        match ending(block) {
-            Kind::Branch(flags) if next == Some(target(0)) => {
-                writer.jump(flags.opposite().jump(), target(1))?
+        let target = |block, number| destination(successor(block, number));
+        let next = order.get(position + 1).copied();
+        let repeated = matches!(ending(block), Kind::Jump).then(|| target(block, 0));
+        let repeated = repeated.filter(|&it| Some(it) != next && is_short_test(it));
+        let mut instructions =
+            bodies[block].iter().chain(repeated.iter().flat_map(|&it| &bodies[it]));
+        instructions.try_for_each(|instruction| writer.write(instruction))?;
+        let last = repeated.unwrap_or(block);
+        match ending(last) {
+            Kind::Branch(flags) if next == Some(target(last, 0)) || repeated.is_some() => {
+                writer.jump(flags.opposite().jump(), target(last, 1))?;
+                writer.go_on(target(last, 0), next)?;
             }
             Kind::Branch(flags) => {
-                writer.jump(flags.jump(), target(0))?;
-                writer.go_on(target(1), next)?;
+                writer.jump(flags.jump(), target(last, 0))?;
+                writer.go_on(target(last, 1), next)?;
             }
-            Kind::Jump => writer.go_on(target(0), next)?,
+            Kind::Jump => writer.go_on(target(last, 0), next)?,
             _ => writer.leave()?,
         }
     }
@@ -79,6 +108,16 @@ struct Writer {
 impl Writer {
     fn write(&mut self, instruction: &Instruction) -> Result {
         self.position += self.encoder.encode(instruction, self.position as u64)?;
+        Ok(())
+    }
+
+    /// Pads up to the next cache line. A short loop that straddles two may take twice as long.
+    fn align(&mut self) -> Result {
+        while let missing @ 1.. = self.position.wrapping_neg() % LINE {
+            self.write(&Instruction::with_declare_byte(
+                NO_OPERATIONS[missing.min(NO_OPERATIONS.len()) - 1],
+            )?)?;
+        }
         Ok(())
     }
 

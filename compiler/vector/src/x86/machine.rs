@@ -127,6 +127,7 @@ pub struct BasicBlock {
     pub arguments: Vec<VReg>,
     /// Whether it only leaves for a distant block, and so is best placed out of line.
     pub is_exit: bool,
+    pub starts_innermost_loop: bool,
 }
 
 pub struct Machine {

@@ -42,7 +42,7 @@ pub fn run<'a>(
         if share.lane_updates.is_by_threads.get() {
             let combine = |a, b| Ok(share.combiner.apply_to_leaves(a, b));
             let own = accumulators.own[number].load()?.leaves()?;
-            leaves = combine(leaves, kernel.team.fold_lanes(&own, &share.identity, &combine)?)?;
+            leaves = combine(leaves, kernel.team.fold_lanes(own, &combine)?)?;
         }
         code.as_leader(|| total.store(Value::from_leaves(ty, leaves)?))?;
     }

@@ -149,7 +149,7 @@ fn float_bounds(function: &Function, value: Value, depth: u32) -> [f64; 2] {
             };
             for test in tests {
                 match function.op(test) {
-                    Op::Compare(Compare::FLe, x, y)
+                    Op::Compare(Compare::FLe | Compare::FLt, x, y)
                         if y == a
                             && let Some(it) = number(x) =>
                     {

@@ -2,7 +2,7 @@
 //!
 //! A vector takes one register for each of its *parts*. A scalar float takes one too, with its
 //! value in all lanes. Some values are *lazy*, and are made where they are used: constants, a load
-//! that can be an operand, a condition that can stay in the flags, and an operation that can take
+//! that can be an operand, a condition that can stay in the flags, a counter's step, and an operation that can take
 //! its user's mask.
 //!
 //! `masks` and `permutes` are for AVX-512 alone. The other files serve both sets.
@@ -22,8 +22,9 @@ use super::machine::{Arg, BasicBlock, Inst, Kind, Machine, Reg, Size};
 use crate::InstructionSet;
 use crate::ir::*;
 use iced_x86::Code;
+use omp_ir::Binary;
 use regalloc2::{Block, VReg};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A run of vector operations is written part by part, so that its temporaries take one register
 /// each. It ends before it is too long for the processor to overlap the parts: at this many
@@ -40,8 +41,16 @@ pub fn select(function: &Function, instructions: InstructionSet) -> Machine {
     let mut count = |value: Value| uses[value.index()] += 1;
     function.merged_values().into_iter().flatten().for_each(&mut count);
     visit(&function.body, &mut |node| function.for_each_operand(node, &mut count));
+    let mut steps = FxHashSet::default();
+    visit(&function.body, &mut |node| {
+        if let Node::Loop(Loop { label, next: Some(next), .. }) = node {
+            let is_step = |&(&counter, &next): &(&Value, &Value)| matches!(function.op(next), Op::Binary(Binary::Add, old, step) if old == counter && function.constant(step).is_some());
+            steps.extend(function.merges(*label).iter().zip(next).filter(is_step).map(|it| *it.1));
+        }
+    });
     let mut selector = Selector {
         function,
+        steps,
         machine: Machine::new(instructions),
         uses,
         homes: vec![Vec::new(); function.values.len()],
@@ -60,6 +69,8 @@ struct Selector<'a> {
     function: &'a Function,
     machine: Machine,
     uses: Vec<u32>,
+    /// The next values of the loops' counters.
+    steps: FxHashSet<Value>,
     /// The registers of each value, unless it is lazy. If there is one, all parts share it.
     homes: Vec<Vec<VReg>>,
     /// The position of each constant in the pool.
@@ -89,6 +100,9 @@ impl Selector<'_> {
                 &Node::Let(value) if self.takes_users_mask(value, &region[position + 1..]) => {
                     self.extend_run(value);
                 }
+                &Node::Let(value) if let Op::AddInPlace(to, term) = self.function.op(value) => {
+                    self.add_in_place(to, term);
+                }
                 &Node::Let(value) => self.define(value),
                 Node::Store(store) => self.store(store),
                 Node::Barrier => self.end_run(),
@@ -106,7 +120,9 @@ impl Selector<'_> {
                 }
                 Node::Loop(Loop { label, first, next, body }) => {
                     let before = self.jump(first);
-                    let head = self.start_merge(*label, &[before]);
+                    let (head, mut is_innermost) = (self.start_merge(*label, &[before]), true);
+                    visit(body, &mut |node| is_innermost &= !matches!(node, Node::Loop(_)));
+                    self.machine.blocks[head.index()].starts_innermost_loop = is_innermost;
                     if let (true, Some(next)) = (self.region(body), next) {
                         let last = self.jump(next);
                         self.connect(last, head);
@@ -130,6 +146,10 @@ impl Selector<'_> {
                 }
             }
             Op::Any(_) | Op::All(_) => true,
+            // Made at the loop's end, it can take the old value's register.
+            _ if self.steps.contains(&value) => {
+                self.uses[value.index()] == 1 && !function.ty(value).is_vector()
+            }
             Op::Compare(..) | Op::Unary(omp_ir::Unary::Not, _) => {
                 function.ty(value) == Ty::scalar(omp_ir::Type::Bool)
             }

@@ -2,7 +2,7 @@
 //! 0 or 1.
 
 use super::Selector;
-use crate::ir::{Op, Value};
+use crate::ir::{Address, Op, Value};
 use crate::x86::machine::{Arg, Flags, Kind, Memory, RAX, RDX, Reg, Size};
 use iced_x86::Code::{self, *};
 use iced_x86::OpKind;
@@ -72,6 +72,16 @@ impl Selector<'_> {
             }
             op => unreachable!("{op:?} is not an operation on scalars"),
         }
+    }
+
+    pub fn add_in_place(&mut self, to: Address, term: Value) {
+        self.end_run();
+        let (to, size) = (self.memory(to).into(), self.size(self.function.ty(term)));
+        if self.short_constant(term) == Some(1) {
+            return self.effect(sized(size, [Inc_rm32, Inc_rm64]), &[to]);
+        }
+        let term = self.reg(term, 0).into();
+        self.effect(sized(size, [Add_rm32_r32, Add_rm64_r64]), &[to, term]);
     }
 
     fn from(&mut self, code: Code, size: Size, a: Value) -> Reg {
