@@ -159,23 +159,26 @@ where
 
     unsafe fn run(&self, iterations: Range<u64>, slot: usize) {
         // A debug build would compile the other levels without vectorizing them.
-        #[cfg(target_arch = "x86_64")]
-        const VECTORIZES: bool = cfg!(any(test, not(debug_assertions)));
+        const HAS_LEVELS: bool =
+            cfg!(all(target_arch = "x86_64", any(test, not(debug_assertions))));
         // SAFETY: the caller of `run_at` guarantees that the CPU has `self.level`, and our caller
         // that no other thread uses these slots.
         unsafe {
-            if self.mode != RunMode::Unchecked {
-                return self.run_baseline::<true>(iterations, slot);
-            }
-            #[cfg(target_arch = "x86_64")]
-            if VECTORIZES {
-                match self.level {
-                    CpuLevel::Avx512 => return self.run_avx512(iterations, slot),
-                    CpuLevel::Avx2 => return self.run_avx2(iterations, slot),
-                    CpuLevel::Baseline => {}
+            match (self.mode, self.level) {
+                #[cfg(target_arch = "x86_64")]
+                (RunMode::Unchecked, CpuLevel::Avx512) if HAS_LEVELS => {
+                    self.run_avx512(iterations, slot)
                 }
+                #[cfg(target_arch = "x86_64")]
+                (RunMode::Unchecked, CpuLevel::Avx2) if HAS_LEVELS => {
+                    self.run_avx2(iterations, slot)
+                }
+                // An x86 CPU without AVX2 is too rare to be worth a fourth copy of every body.
+                (RunMode::Unchecked, _) if !HAS_LEVELS => {
+                    self.run_baseline::<false>(iterations, slot)
+                }
+                _ => self.run_baseline::<true>(iterations, slot),
             }
-            self.run_baseline::<false>(iterations, slot);
         }
     }
 }

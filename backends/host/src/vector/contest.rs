@@ -2,11 +2,13 @@
 //!
 //! A loop is compiled once its closure has taken about as long as compiling will, so that neither
 //! a short loop nor a long one loses much. The two then run neighbouring pieces in turn, and each
-//! pair of pieces is a vote. Only the launching thread keeps time.
+//! pair of pieces is a vote. A close contest is later repeated as a [`Trial`]. Only the launching thread keeps time.
 
+use super::trial::Trial;
 use crate::History;
 use crate::threads::clock::{MICROSECOND, Ticks};
 use omp_backend::thresholds::Threshold;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU32};
 use std::sync::{Mutex, MutexGuard};
@@ -21,15 +23,22 @@ const BRIEF: Threshold = Threshold { real: MICROSECOND * SLOWDOWN, lowered: 0 };
 const PREPARATION: Ticks = MICROSECOND * SLOWDOWN / 3;
 /// The time of a timed piece.
 const PIECE: Threshold = Threshold { real: 20 * MICROSECOND * SLOWDOWN, lowered: 0 };
-/// The lead that decides a contest, and the most pairs that it takes.
-const DECISIVE_LEAD: i32 = 3;
-const MOST_PAIRS: u32 = 9;
+/// The lead that decides a contest. A longer launch can afford more votes: one for each such time.
+const DECISIVE_LEADS: RangeInclusive<i32> = 3..=12;
+const TIME_FOR_A_VOTE: Ticks = 500 * MICROSECOND * SLOWDOWN;
+/// The most pairs for each vote of that lead.
+const PAIRS_PER_VOTE: i32 = 3;
 /// One pair with this speedup decides for the vector code.
 const CLEAR_SPEEDUP: f32 = 1.5;
 /// How many pieces may be too short to pair with the one that is waiting.
 const PATIENCE: u32 = 8;
 /// Contests are repeated at launches 4, 16 and so on, and then at this interval.
 const LONGEST_INTERVAL: u32 = 1024;
+/// From this launch on, a contest is a trial if the last speedup lay in this range, and the closure
+/// takes less than this time.
+const FIRST_TRIAL: u32 = 256;
+const CLOSE_SPEEDUPS: Range<f32> = 0.3..CLEAR_SPEEDUP;
+const LONGEST_TRIAL: Ticks = 500 * MICROSECOND * SLOWDOWN;
 
 /// The two ways to run iterations.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +65,8 @@ enum Standing {
     Open,
     ClosureLeads,
     VectorLeads,
+    ClosureOnTrial,
+    VectorOnTrial,
     /// There is no vector code.
     Never,
 }
@@ -68,8 +79,9 @@ pub(super) struct Judge {
     lead: i32,
     pairs: u32,
     passed_over: u32,
-    /// The last winner.
-    announced: Option<Way>,
+    trial: Trial,
+    /// The last winner, and the vector code's speedup then.
+    verdict: Option<(Way, f32)>,
 }
 
 /// Some iterations that were timed.
@@ -90,7 +102,8 @@ pub(super) struct Extent {
 impl Contest {
     fn standing(&self) -> Standing {
         use Standing::*;
-        [Open, ClosureLeads, VectorLeads, Never][usize::from(self.standing.load(Relaxed))]
+        [Open, ClosureLeads, VectorLeads, ClosureOnTrial, VectorOnTrial, Never]
+            [usize::from(self.standing.load(Relaxed))]
     }
 
     /// Moves between the standings that timing decides.
@@ -153,7 +166,8 @@ impl Contest {
     pub(super) fn winner(&self, is_ready: bool) -> Option<Way> {
         match self.standing() {
             Standing::ClosureLeads | Standing::Never => Some(Way::Closure),
-            Standing::VectorLeads if is_ready => Some(Way::Vector),
+            Standing::VectorLeads | Standing::VectorOnTrial if is_ready => Some(Way::Vector),
+            Standing::ClosureOnTrial if is_ready => Some(Way::Closure),
             _ => None,
         }
     }
@@ -175,7 +189,7 @@ impl Contest {
         judge.heat += piece.time;
         let is_hot = judge.heat >= HOT.get();
         if is_hot {
-            *judge = Judge { announced: judge.announced, ..Judge::default() };
+            *judge = Judge { verdict: judge.verdict, ..Judge::default() };
             self.revise(Standing::Open);
         }
         is_hot
@@ -206,25 +220,59 @@ impl Contest {
             it.time as f32 / it.iterations as f32 * extent.iterations as f32 / extent.threads as f32
         };
         let speedup = launch(closure) / (launch(vector) + PREPARATION as f32);
+        let votes = (launch(closure) / TIME_FOR_A_VOTE as f32) as i32;
+        let decisive = votes.clamp(*DECISIVE_LEADS.start(), *DECISIVE_LEADS.end());
         judge.lead += match speedup {
-            CLEAR_SPEEDUP.. => DECISIVE_LEAD,
+            CLEAR_SPEEDUP.. => decisive,
             1.0.. => 1,
             _ => -1,
         };
         (judge.waiting, judge.pairs) = (None, judge.pairs + 1);
-        if judge.lead.abs() < DECISIVE_LEAD && judge.pairs < MOST_PAIRS {
+        if judge.lead.abs() < decisive && (judge.pairs as i32) < PAIRS_PER_VOTE * decisive {
             return None;
         }
         let winner = if judge.lead > 0 { Way::Vector } else { Way::Closure };
-        self.size.store(extent.iterations.ilog2(), Relaxed);
-        self.revise(if winner == Way::Vector {
-            Standing::VectorLeads
-        } else {
-            Standing::ClosureLeads
-        });
-        let before =
-            std::mem::replace(judge, Judge { announced: Some(winner), ..Judge::default() });
-        (before.announced != Some(winner)).then_some((winner, speedup))
+        self.decide(judge, (winner, speedup), extent.iterations)
+    }
+
+    /// Whether to time a whole launch, and then pass it to [`Self::try_launch`].
+    pub(super) fn is_on_trial(&self, iterations: u64) -> bool {
+        if self.standing() == Standing::Open
+            && self.launches.load(Relaxed) >= FIRST_TRIAL
+            && self.closure.estimate(iterations).is_some_and(|it| it < LONGEST_TRIAL)
+            && let Some(mut judge) = self.judge()
+            && judge.verdict.is_some_and(|(_, speedup)| CLOSE_SPEEDUPS.contains(&speedup))
+        {
+            judge.trial = Trial::default();
+            self.revise(Standing::VectorOnTrial);
+        }
+        matches!(self.standing(), Standing::VectorOnTrial | Standing::ClosureOnTrial)
+    }
+
+    /// Notes a launch of a trial. Gives the winner and the speedup, if that is news.
+    pub(super) fn try_launch(&self, iterations: u64, time: Ticks) -> Option<(Way, f32)> {
+        let mut judge = self.judge()?;
+        let preparation = if judge.trial.way() == Way::Vector { PREPARATION } else { 0 };
+        let Some(speedup) = judge.trial.note(iterations, time + preparation) else {
+            let is_vector = judge.trial.way() == Way::Vector;
+            self.revise(if is_vector { Standing::VectorOnTrial } else { Standing::ClosureOnTrial });
+            return None;
+        };
+        let winner = if speedup > 1.0 { Way::Vector } else { Way::Closure };
+        self.decide(&mut judge, (winner, speedup), iterations)
+    }
+
+    fn decide(
+        &self,
+        judge: &mut Judge,
+        verdict: (Way, f32),
+        iterations: u64,
+    ) -> Option<(Way, f32)> {
+        let is_vector = verdict.0 == Way::Vector;
+        self.size.store(iterations.max(1).ilog2(), Relaxed);
+        self.revise(if is_vector { Standing::VectorLeads } else { Standing::ClosureLeads });
+        let before = std::mem::replace(judge, Judge { verdict: Some(verdict), ..Judge::default() });
+        before.verdict.is_none_or(|it| it.0 != verdict.0).then_some(verdict)
     }
 }
 

@@ -8,6 +8,7 @@ mod contest;
 mod executable;
 mod pieces;
 mod relay;
+mod trial;
 mod work;
 
 pub use contest::Contest;

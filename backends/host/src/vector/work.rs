@@ -5,7 +5,7 @@ use super::pieces::{LIKELY_GROUP, Pieces};
 use super::{Call, Totals, VectorLoop};
 use crate::lanes::{LANES, LaneUse};
 use crate::reduction::PartialResults;
-use crate::threads::{Schedule, Work};
+use crate::threads::{Schedule, Work, clock};
 use crate::{Grouping, Reducer};
 use std::ops::Range;
 
@@ -34,7 +34,12 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
         vector.contest().begin(iterations);
         let pieces =
             Pieces { vector, extent: Extent { iterations, threads }, block, is_first_pass: false };
+        let is_on_trial = vector.group().is_some() && vector.contest().is_on_trial(iterations);
+        let began = is_on_trial.then(clock::now);
         schedule.run(&mut Self { closure, pieces, row: counts[1..].last().copied() });
+        let verdict =
+            began.and_then(|it| vector.contest().try_launch(iterations, clock::since(it)));
+        verdict.inspect(|&(winner, speedup)| vector.announce(winner == Way::Vector, speedup));
     }
 
     /// Runs a block with the vector code, and groups its terms as the closure would.

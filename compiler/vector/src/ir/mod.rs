@@ -164,6 +164,12 @@ impl Function {
         Node::Jump(self.jumps.push(Jump { label, arguments }))
     }
 
+    pub fn has_lanes(&self) -> bool {
+        let mut has_lanes = false;
+        visit(&self.body, &mut |node| has_lanes |= matches!(node, Node::Lanes(_)));
+        has_lanes
+    }
+
     pub fn lane_loop(&self, counter: Value) -> &LaneLoop {
         let mut found = None;
         visit(&self.body, &mut |node| match node {

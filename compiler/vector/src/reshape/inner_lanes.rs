@@ -54,8 +54,8 @@ pub fn move_inwards(outer: &Analysis) -> Option<Analysis> {
     }
 }
 
-/// An ordinary loop over the iterations of a lane loop.
-pub fn one_by_one(function: &mut Function, teams: LaneLoop) -> Node {
+/// An ordinary loop over the iterations of a lane loop, and the block that it must lie in.
+pub fn one_by_one(function: &mut Function, teams: LaneLoop) -> (Label, Loop) {
     let (done, label) = (
         function.labels.push(Merges::default()),
         function.labels.push(Merges(vec![teams.counter])),
@@ -74,7 +74,7 @@ pub fn one_by_one(function: &mut Function, teams: LaneLoop) -> Node {
         next: Some(vec![next]),
         body: test.into_iter().chain(teams.body).collect(),
     };
-    Node::Block(done, vec![Node::Loop(team_loop)])
+    (done, team_loop)
 }
 
 fn is_plain(analysis: &Analysis, location: &Location) -> bool {
@@ -136,7 +136,8 @@ impl Mover<'_> {
         self.region(&mut teams.body)?;
 
         let function = &mut self.source.function;
-        body.push(one_by_one(function, teams));
+        let (done, teams) = one_by_one(function, teams);
+        body.push(Node::Block(done, vec![Node::Loop(teams)]));
         function.body = body;
         function.remove_dead_code();
         commits::mark(function);

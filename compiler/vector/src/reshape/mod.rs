@@ -3,9 +3,11 @@
 mod checks_first;
 mod commits;
 mod counted;
+mod implied_checks;
 mod inner_lanes;
 mod jam;
 mod ragged;
+mod row_bounds;
 mod tiles;
 mod twins;
 mod unroll;
@@ -17,6 +19,7 @@ use crate::import::Source;
 pub fn reshape(mut source: Source) -> [Analysis; 2] {
     twins::run(&mut source.function);
     checks_first::run(&mut source.function);
+    implied_checks::drop(&mut source.function);
     commits::mark(&mut source.function);
     let mut masked = Analysis::new(source, Version::Masked);
     for pass in [

@@ -6,6 +6,7 @@
 
 use super::counted::Counted;
 use super::inner_lanes::one_by_one;
+use super::{row_bounds, unroll};
 use crate::analysis::{Analysis, Range, Shape, Treatment, Version};
 use crate::build::Sum;
 use crate::ir::*;
@@ -13,6 +14,10 @@ use omp_ir::{Binary, Unary};
 
 /// With more arithmetic than this for each gather, vectors win after all.
 const OPERATIONS_PER_GATHER: usize = 2;
+/// The copies of an inner loop's body. Processors predict a row's end from the last taken branches,
+/// and so see further back if those are fewer.
+const COPIES: usize = 4;
+const BOUNDS: Range = Range { lo: 0, hi: i64::MAX };
 
 pub fn one_row_at_a_time(analysis: &Analysis) -> Option<Analysis> {
     let function = &analysis.source.function;
@@ -27,17 +32,30 @@ pub fn one_row_at_a_time(analysis: &Analysis) -> Option<Analysis> {
         return None;
     }
     let mut source = analysis.source.clone();
-    let Some(Node::Lanes(teams)) = source.function.body.pop() else { return None };
-    let scalar = one_by_one(&mut source.function, teams);
-    source.function.body.push(scalar);
+    let Some(Node::Lanes(mut teams)) = source.function.body.pop() else { return None };
+    let function = &mut source.function;
+    visit_regions(&mut teams.body, &mut |region| {
+        // A new counter would hide that these checks can't fail.
+        let never_holds = |it| analysis.ranges.of(it) == Range::of(0);
+        region.retain(|node| !matches!(node, Node::If(it, then) if never_holds(*it) && matches!(then[..], [Node::Replay])));
+        if let Some(Node::Loop(it)) = region.last_mut() {
+            if let Some(counted) = Counted::of(it, analysis, BOUNDS) {
+                row_bounds::count_from_start(function, analysis, it, &counted);
+            }
+            unroll::with_exits(function, it, COPIES);
+        }
+    });
+    let (done, mut teams) = one_by_one(function, teams);
+    row_bounds::carry_loads(function, analysis, &mut teams);
+    function.body.push(Node::Block(done, vec![Node::Loop(teams)]));
+    function.remove_dead_code();
     source.is_shared.fill(true);
     Some(Analysis::new(source, Version::Masked))
 }
 
 fn walks_ragged_rows(analysis: &Analysis, it: &Loop) -> bool {
     let (function, shapes) = (&analysis.source.function, &analysis.shapes);
-    let Some(Counted { counter, end, .. }) = Counted::of(it, analysis, Range::up_to(i64::MAX))
-    else {
+    let Some(Counted { counter, end, .. }) = Counted::of(it, analysis, BOUNDS) else {
         return false;
     };
     let (mut gathers, mut walks, mut operations) = (0, false, 0);

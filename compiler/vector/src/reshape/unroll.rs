@@ -1,5 +1,5 @@
-//! Unrolls an inner loop in which each lane walks along its own row, as in a matrix times a vector.
-//! The copies load neighbouring elements, which one wide load for each lane then serves.
+//! Unrolls inner loops that walk along a row, as in a matrix times a vector. If each lane has its
+//! own row, the copies load neighbouring elements, which one wide load for each lane then serves.
 
 use super::counted::{Counted, defined_in};
 use crate::analysis::{Analysis, Range, Shape, Version};
@@ -93,21 +93,61 @@ fn unrolled(function: &mut Function, it: &mut Loop, counted: &Counted, copies: u
     let mut body =
         vec![Node::Let(is_over), Node::If(is_over, vec![function.jump(after, own.clone())])];
     let next = (0..copies).fold(own, |current, _| {
-        let mut renamed: FxHashMap<_, _> = parameters.iter().copied().zip(current).collect();
-        for node in &it.body {
-            if let Node::Let(value) = *node {
-                let op =
-                    function.op(value).with_operands(|it| renamed.get(&it).copied().unwrap_or(it));
-                let copy = function.add(function.element(value), op);
-                renamed.insert(value, copy);
-                body.push(Node::Let(copy));
-            }
-        }
-        it.next.iter().flatten().map(|it| renamed.get(it).copied().unwrap_or(*it)).collect()
+        let lets = it.body.iter().filter(|node| matches!(node, Node::Let(_)));
+        append_trip(function, it, lets, current, &mut body)
     });
     let first = std::mem::replace(&mut it.first, results);
     vec![
         Node::Let(limit),
         Node::Block(after, vec![Node::Loop(Loop { label, first, next: Some(next), body })]),
     ]
+}
+
+/// Repeats a loop's body `copies` times, with all its exits, if it is short and has no block.
+pub fn with_exits(function: &mut Function, it: &mut Loop, copies: usize) {
+    let (mut size, mut is_flat) = (0, true);
+    visit(&it.body, &mut |node| {
+        size += 1;
+        is_flat &= matches!(node, Node::Let(_) | Node::If(..) | Node::Jump(_) | Node::Replay);
+    });
+    if let Some(next) = it.next.clone().filter(|_| is_flat && size <= MAX_BODY) {
+        let mut body = it.body.clone();
+        let next = (1..copies)
+            .fold(next, |current, _| append_trip(function, it, &it.body, current, &mut body));
+        (it.body, it.next) = (body, Some(next));
+    }
+}
+
+/// Appends a copy of some of a loop's nodes, for the trip with these parameters. Gives those of the
+/// next trip.
+fn append_trip<'n>(
+    function: &mut Function,
+    it: &Loop,
+    nodes: impl IntoIterator<Item = &'n Node>,
+    parameters: Vec<Value>,
+    body: &mut Region,
+) -> Vec<Value> {
+    let mut renamed = function.merges(it.label).iter().copied().zip(parameters).collect();
+    body.extend(nodes.into_iter().map(|node| copy(function, node, &mut renamed)));
+    it.next.iter().flatten().map(|it| renamed.get(it).copied().unwrap_or(*it)).collect()
+}
+
+fn copy(function: &mut Function, node: &Node, renamed: &mut FxHashMap<Value, Value>) -> Node {
+    let new = |value| renamed.get(&value).copied().unwrap_or(value);
+    match *node {
+        Node::Let(value) => {
+            let copy = function.add(function.element(value), function.op(value).with_operands(new));
+            renamed.insert(value, copy);
+            Node::Let(copy)
+        }
+        Node::If(condition, ref then) => {
+            Node::If(new(condition), then.iter().map(|it| copy(function, it, renamed)).collect())
+        }
+        Node::Jump(edge) => {
+            let Jump { label, arguments } = function.jumps[edge].clone();
+            function.jump(label, arguments.into_iter().map(new).collect())
+        }
+        Node::Replay => Node::Replay,
+        _ => unreachable!("a loop with other nodes is not unrolled"),
+    }
 }

@@ -50,9 +50,8 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
     let widths = width::choose(fast, request.instructions);
     let most_lanes = widths.fast.first().copied().unwrap_or(widths.masked);
 
-    let (mut report_words, mut has_lanes) = (0, false);
+    let mut report_words = 0;
     visit(&source.function.body, &mut |node| {
-        has_lanes |= matches!(node, Node::Lanes(_));
         if let Node::Report(words) = node {
             report_words =
                 words.iter().map(|it| it.0 as usize / 8 + 1).fold(report_words, usize::max);
@@ -92,7 +91,8 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
         quotients: FxHashMap::default(),
         unstored: Vec::new(),
         remarks: Vec::from_iter(
-            (!has_lanes).then_some(Remark { cost: Cost::RaggedRows, array: None }),
+            (!source.function.has_lanes())
+                .then_some(Remark { cost: Cost::RaggedRows, array: None }),
         ),
         takes_remarks: false,
     };

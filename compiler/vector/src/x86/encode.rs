@@ -1,16 +1,19 @@
 //! Puts the allocated registers into the instructions, lays out the blocks, and encodes them.
 
-use super::evex;
 use super::machine::{Arg, FRAME, Inst, Kind, MASKS, Machine, Off, SLOT_BYTES, Size};
+use super::{evex, parking};
 use crate::InstructionSet;
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, OpKind, Register};
-use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, PReg, RegClass};
+use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output, PReg, RegClass, SpillSlot};
+use rustc_hash::FxHashMap;
 
 /// The registers that a System V function must preserve.
 const PRESERVED: [Register; 6] =
     [Register::RBX, Register::RBP, Register::R12, Register::R13, Register::R14, Register::R15];
-/// The size of a cache line, at which the code and its innermost loops start.
+/// The size of a cache line, at which the code and its short loops start.
 const LINE: usize = 64;
+/// The most nodes in a loop that is aligned.
+const SHORT_LOOP: usize = 24;
 /// The most instructions in a loop's test that is repeated.
 const MAX_REPEATED: usize = 3;
 /// The instructions that do nothing, by their lengths.
@@ -34,7 +37,7 @@ type Result<T = ()> = std::result::Result<T, IcedError>;
 /// The bytes of the code, and the position of its entry. `spills` is the spill slots' offset in
 /// the frame.
 pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<u8>, usize)> {
-    let resolver = Resolver { machine, places, spills };
+    let resolver = Resolver { machine, places, spills, parked: parking::park(machine, places) };
     let bodies = (0..machine.blocks.len()).map(|block| resolver.block(Block::new(block)));
     let bodies: Vec<_> = bodies.collect::<Result<_>>()?;
     let ending = |block: usize| machine.insts[machine.blocks[block].insts.end - 1].kind;
@@ -59,13 +62,14 @@ pub fn encode(machine: &Machine, places: &Output, spills: usize) -> Result<(Vec<
     PRESERVED.iter().try_for_each(|&it| writer.write(&Instruction::with1(Code::Push_r64, it)?))?;
     // A loop that starts with a short test repeats that at its end, which saves a jump in each trip.
     let is_short_test = |block: usize| {
-        machine.blocks[block].starts_innermost_loop
+        machine.blocks[block].loop_size.is_some()
             && bodies[block].len() <= MAX_REPEATED
             && matches!(ending(block), Kind::Branch(_))
     };
     for (position, &block) in order.iter().enumerate() {
-        let follows_test = order[..position].last().is_some_and(|&it| is_short_test(it));
-        if follows_test || (machine.blocks[block].starts_innermost_loop && !is_short_test(block)) {
+        let test = order[..position].last().copied().filter(|&it| is_short_test(it));
+        let head = test.or(Some(block).filter(|&it| !is_short_test(it)));
+        if head.and_then(|it| machine.blocks[it].loop_size).is_some_and(|it| it <= SHORT_LOOP) {
             writer.align()?;
         }
         starts[block] = writer.position;
@@ -210,6 +214,7 @@ struct Resolver<'a> {
     machine: &'a Machine,
     places: &'a Output,
     spills: usize,
+    parked: FxHashMap<SpillSlot, PReg>,
 }
 
 impl Resolver<'_> {
@@ -250,6 +255,14 @@ impl Resolver<'_> {
     }
 
     fn copy(&self, from: Allocation, to: Allocation) -> Result<Instruction> {
+        let parked = |it: Allocation| Some(Allocation::reg(*self.parked.get(&it.as_stack()?)?));
+        if let Some(from) = parked(from) {
+            let operands = [self.place(to, Size::Qword), self.place(from, Size::Xmm)];
+            return self.instruction(Code::VEX_Vmovq_rm64_xmm, &operands);
+        } else if let Some(to) = parked(to) {
+            let operands = [self.place(to, Size::Xmm), self.place(from, Size::Qword)];
+            return self.instruction(Code::VEX_Vmovq_xmm_rm64, &operands);
+        }
         let class = from.as_reg().or(to.as_reg()).expect("a move has a register").class();
         let (code, size) = match (class, to.is_reg()) {
             (RegClass::Vector, true) => (Code::VEX_Vmovaps_ymm_ymmm256, Size::Whole),
@@ -326,11 +339,14 @@ impl Resolver<'_> {
                 }
                 Arg::Update(_, output) => self.place([next(), next()][1], output.size),
                 Arg::Again => operands[0],
-                Arg::Memory(it) => {
+                Arg::Memory(it) | Arg::Repeated(it) => {
                     let mut part = |size| self.register(next(), size);
                     let base = it.base.map_or(self.frame(), |_| part(Size::Qword));
                     let index = it.index.map_or(Register::None, |index| part(index.size));
-                    Resolved::Memory(memory(base, index, it.scale, it.displacement.into()))
+                    Resolved::Memory(MemoryOperand {
+                        is_broadcast: matches!(arg, Arg::Repeated(_)),
+                        ..memory(base, index, it.scale, it.displacement.into())
+                    })
                 }
                 Arg::Pool(position) | Arg::Broadcast(position) => Resolved::Memory(MemoryOperand {
                     is_broadcast: matches!(arg, Arg::Broadcast(_)),

@@ -53,6 +53,7 @@ pub fn widened(code: Code) -> Code {
         VEX_Vmovhps_xmm_xmm_m64 => EVEX_Vmovhps_xmm_xmm_m64,
         VEX_Vmovlps_m64_xmm => EVEX_Vmovlps_m64_xmm,
         VEX_Vmovq_rm64_xmm => EVEX_Vmovq_rm64_xmm,
+        VEX_Vmovq_xmm_rm64 => EVEX_Vmovq_xmm_rm64,
         VEX_Vmovsd_m64_xmm => EVEX_Vmovsd_m64_k1_xmm,
         VEX_Vmovsd_xmm_m64 => EVEX_Vmovsd_xmm_k1z_m64,
         VEX_Vmovss_m32_xmm => EVEX_Vmovss_m32_k1_xmm,

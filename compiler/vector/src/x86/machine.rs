@@ -64,6 +64,8 @@ pub enum Arg {
     /// The register of the first operand.
     Again,
     Memory(Memory),
+    /// A scalar in memory, which the instruction repeats in each of its lanes.
+    Repeated(Memory),
     /// The constant at this position of the code.
     Pool(u32),
     /// The constant at this position, which the instruction repeats in each of its lanes.
@@ -127,7 +129,8 @@ pub struct BasicBlock {
     pub arguments: Vec<VReg>,
     /// Whether it only leaves for a distant block, and so is best placed out of line.
     pub is_exit: bool,
-    pub starts_innermost_loop: bool,
+    /// If it starts a loop, the number of nodes in that.
+    pub loop_size: Option<usize>,
 }
 
 pub struct Machine {
@@ -244,7 +247,8 @@ impl Machine {
                 }
                 Arg::Use(reg) | Arg::Masked(reg, _) => operands.push(Operand::reg_use(reg.id)),
                 Arg::Spillable(reg) => operands.push(Operand::any_use(reg.id)),
-                Arg::Memory(Memory { base, index, .. }) => {
+                Arg::Memory(Memory { base, index, .. })
+                | Arg::Repeated(Memory { base, index, .. }) => {
                     operands.extend(base.map(Operand::reg_use));
                     operands.extend(index.map(|Reg { id, size }| match size.class() {
                         RegClass::Vector
@@ -270,12 +274,15 @@ impl Machine {
             let all = numbers.map(|number| PReg::new(number, class));
             all.filter(|it| ![RSP, FRAME].contains(it)).fold(PRegSet::empty(), PRegSet::with)
         };
-        let vectors = set(RegClass::Vector, 0..self.instructions.vector_registers());
+        // The last quarter is taken only if it is needed, which leaves registers for `parking`.
+        let count = self.instructions.vector_registers();
+        let [vectors, last] =
+            [0..count * 3 / 4, count * 3 / 4..count].map(|it| set(RegClass::Vector, it));
         // As an instruction's mask, `k0` stands for none.
         let masks = set(MASKS, 1..8);
         MachineEnv {
             preferred_regs_by_class: [set(RegClass::Int, 0..16), masks, vectors],
-            non_preferred_regs_by_class: [PRegSet::empty(); 3],
+            non_preferred_regs_by_class: [PRegSet::empty(), PRegSet::empty(), last],
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         }

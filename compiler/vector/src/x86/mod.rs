@@ -7,6 +7,7 @@
 mod encode;
 mod evex;
 mod machine;
+mod parking;
 mod select;
 
 use crate::ir::Function;

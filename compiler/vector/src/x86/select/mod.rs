@@ -59,6 +59,7 @@ pub fn select(function: &Function, instructions: InstructionSet) -> Machine {
         run: Run::default(),
     };
     selector.start_block(&[]);
+    selector.hold_constants();
     if selector.region(&function.body) {
         selector.end_block(Kind::Return);
     }
@@ -120,9 +121,9 @@ impl Selector<'_> {
                 }
                 Node::Loop(Loop { label, first, next, body }) => {
                     let before = self.jump(first);
-                    let (head, mut is_innermost) = (self.start_merge(*label, &[before]), true);
-                    visit(body, &mut |node| is_innermost &= !matches!(node, Node::Loop(_)));
-                    self.machine.blocks[head.index()].starts_innermost_loop = is_innermost;
+                    let (head, mut size) = (self.start_merge(*label, &[before]), 0);
+                    visit(body, &mut |_| size += 1);
+                    self.machine.blocks[head.index()].loop_size = Some(size);
                     if let (true, Some(next)) = (self.region(body), next) {
                         let last = self.jump(next);
                         self.connect(last, head);
@@ -142,6 +143,9 @@ impl Selector<'_> {
                     Some(Op::Splat(_)) => true,
                     // Another load would be lazy too, and might pass a store.
                     Some(Op::Load(_) | Op::Rows(_)) | None => false,
+                    Some(Op::Binary(..)) if access.layout == Layout::Single => {
+                        self.is_avx512() && function.element(value).is_float()
+                    }
                     Some(_) => access.is_consecutive(),
                 }
             }

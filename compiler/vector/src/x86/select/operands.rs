@@ -1,11 +1,12 @@
 //! Gives values as the operands of instructions, and makes the lazy ones.
 
 use super::Selector;
-use crate::ir::{Address, Op, Ty, Value};
+use crate::ir::{Address, Definition, Op, Ty, Value};
 use crate::x86::machine::{Arg, Memory, Reg, Size};
 use iced_x86::Code::*;
 use iced_x86::OpKind;
 use omp_ir::Type;
+use std::collections::BTreeMap;
 
 impl Selector<'_> {
     pub fn size(&self, ty: Ty) -> Size {
@@ -20,6 +21,26 @@ impl Selector<'_> {
 
     pub fn has_home(&self, value: Value) -> bool {
         !self.homes[value.index()].is_empty()
+    }
+
+    /// Puts the vectors of float constants in registers, if they are so few that this costs nothing.
+    pub fn hold_constants(&mut self) {
+        let mut equal: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (value, &Definition { ty, op }) in self.function.values.iter() {
+            if let Op::Constant(bits @ 1..) = op
+                && ty.is_vector()
+                && ty.element.is_float()
+                && self.uses[value.index()] > 0
+            {
+                equal.entry((ty.bits, bits)).or_default().push(value);
+            }
+        }
+        if equal.len() <= self.machine.instructions.vector_registers() / 8 {
+            for values in equal.into_values() {
+                let home = self.reg(values[0], 0).id;
+                values.into_iter().for_each(|it| self.homes[it.index()] = vec![home]);
+            }
+        }
     }
 
     /// One part of a value, in a register.
@@ -38,10 +59,10 @@ impl Selector<'_> {
 
     /// One part of a value, moved to a new register. `more` may hold a mask.
     pub fn copied(&mut self, value: Value, part: usize, more: &[Arg]) -> Reg {
+        let broadcasts = [VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64];
         let (codes, from) = match self.operand(value, part) {
-            Arg::Broadcast(position) => {
-                ([VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64], Arg::Pool(position))
-            }
+            Arg::Broadcast(position) => (broadcasts, Arg::Pool(position)),
+            Arg::Repeated(memory) => (broadcasts, memory.into()),
             from => ([VEX_Vmovups_ymm_ymmm256; 2], from),
         };
         self.wide(self.by_width(value, codes), &[&[from], more].concat())
@@ -63,6 +84,7 @@ impl Selector<'_> {
                 let first = part * self.register_bytes() / lane_bytes;
                 self.lanes(lane_bytes, |lane| stride.wrapping_mul((first + lane) as i64) as u64)
             }
+            Op::Load(access) if !ty.is_vector() => Arg::Repeated(self.memory(access.address)),
             Op::Load(access) => {
                 self.memory(access.address).plus((part * self.register_bytes()) as i32).into()
             }

@@ -7,6 +7,7 @@ use crate::x86::machine::{Arg, Flags, Kind, Memory, RAX, RDX, Reg, Size};
 use iced_x86::Code::{self, *};
 use iced_x86::OpKind;
 use omp_ir::{Binary, Compare, Convert, Type, Unary};
+use std::cmp::Reverse;
 
 /// The first for 32 bits, and the second for 64.
 fn sized(size: Size, codes: [Code; 2]) -> Code {
@@ -237,7 +238,9 @@ impl Selector<'_> {
 
     fn compare(&mut self, op: Compare, mut a: Value, mut b: Value) -> Flags {
         use Flags::*;
-        let is_turned = self.function.constant(a).is_some();
+        // The second may stay in memory, and an older value is the more likely to be spilled.
+        let rank = |it: Value| (self.function.constant(it).is_some(), Reverse(it.index()));
+        let is_turned = rank(a) > rank(b);
         if is_turned {
             (a, b) = (b, a);
         }
