@@ -24,7 +24,11 @@ impl Runtime {
     #[cfg(not(test))]
     #[cold]
     fn of_process() -> Result<Self> {
-        Self::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)
+        let runtime = Self::new(|variable| std::env::var_os(variable), crate::device::BACKENDS)?;
+        if runtime.settings.simd.instructions == Some(omp_vector::InstructionSet::Avx2) {
+            omp_host::avoid_avx512();
+        }
+        Ok(runtime)
     }
 
     /// Each test has a runtime of its own.

@@ -2,6 +2,14 @@
 
 use omp_backend::fork::get_or_init;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static AVOIDS_AVX512: AtomicBool = AtomicBool::new(false);
+
+/// Keeps the closures of all later launches from using AVX-512. Their results stay the same.
+pub fn avoid_avx512() {
+    AVOIDS_AVX512.store(true, Relaxed);
+}
 
 /// A set of instructions. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +26,16 @@ impl CpuLevel {
     pub fn best() -> Self {
         static BEST: OnceLock<CpuLevel> = OnceLock::new();
         *get_or_init(&BEST, CpuLevel::detect)
+    }
+
+    /// The level at which closures run.
+    #[inline]
+    pub fn allowed() -> Self {
+        match Self::best() {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 if AVOIDS_AVX512.load(Relaxed) => Self::Avx2,
+            level => level,
+        }
     }
 
     fn detect() -> Self {

@@ -39,6 +39,7 @@ mod vector;
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
 pub use lanes::{INNER_LANES, InnerLanes, LANES};
+pub use level::avoid_avx512;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{
     Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Tally, Tallying,

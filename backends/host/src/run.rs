@@ -87,8 +87,8 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
-    // SAFETY: the CPU has its best level.
-    unsafe { run_at::<N, A, R, F>(CpuLevel::best(), launch, body) }
+    // SAFETY: the level is at most the CPU's best.
+    unsafe { run_at::<N, A, R, F>(CpuLevel::allowed(), launch, body) }
 }
 
 /// Runs all iterations on the calling thread as the serial loop would, on the real accumulators.

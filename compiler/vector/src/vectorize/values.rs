@@ -132,6 +132,10 @@ impl Vectorizer<'_> {
                     _ => self.out.binary(op, a, b),
                 }
             }
+            Op::Compare(op, a, b) if is_varying && let Some(bits) = self.bits_of_wide(a) => {
+                let b = self.vector(b);
+                self.out.compare(op, bits, b)
+            }
             Op::Compare(op, a, b) => {
                 let (op, working) =
                     cheapest_comparison(op, self.function.element(a), x.join(y), is_varying);
@@ -151,6 +155,17 @@ impl Vectorizer<'_> {
             _ => unreachable!("{op:?} is not arithmetic of a source function"),
         };
         self.extended(value, result)
+    }
+
+    /// `value` in 64-bit lanes, if it is some bits of a number that needs those. Narrowing a test of
+    /// them would take longer than the test.
+    fn bits_of_wide(&mut self, value: Value) -> Option<Value> {
+        let Op::Binary(Binary::And, a, b) = self.function.op(value) else { return None };
+        let is_wide = self.shape(a) == Shape::Varying && !fits_32_bits(self.range(a));
+        (is_wide && self.function.element(a) == I64 && self.out.mask_bits == 64).then(|| {
+            let [a, b] = [a, b].map(|it| self.vector(it));
+            self.out.and(a, b)
+        })
     }
 
     fn is_shift(&self, factor: Value) -> bool {

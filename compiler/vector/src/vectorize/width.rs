@@ -19,8 +19,9 @@ const MAX_ARRAY_BYTES: usize = 64 << 10;
 
 /// A segment of this many registers' lanes has room for groups of any size.
 const LONG_SEGMENT: i64 = 16;
-/// A body with no loop and more operations than this has enough work of its own to overlap.
-const LONG_BODY: usize = 150;
+/// A body with no loop and more operations than this for each register has enough work of its own to
+/// overlap.
+const LONG_BODY: usize = 10;
 
 pub struct Widths {
     /// The lanes of each fast version, widest first.
@@ -114,7 +115,7 @@ impl<'a> Survey<'a> {
     fn preferred_registers(&self, available: usize) -> usize {
         match self.carried {
             _ if !self.has_loop => {
-                if self.size <= LONG_BODY {
+                if self.size <= LONG_BODY * available {
                     4
                 } else {
                     2
@@ -122,6 +123,7 @@ impl<'a> Survey<'a> {
             }
             carried if carried > available * 3 / 2 => 1,
             carried if carried > available * 3 / 4 => 2,
+            carried if carried <= available / 8 => 4,
             carried if self.has_divergent_loop || carried > available / 4 => 3,
             _ => 4,
         }

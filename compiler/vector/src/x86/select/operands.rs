@@ -1,12 +1,16 @@
 //! Gives values as the operands of instructions, and makes the lazy ones.
 
 use super::Selector;
-use crate::ir::{Address, Definition, Op, Ty, Value};
+use crate::ir::{Address, Definition, Node, Op, Ty, Value, visit};
 use crate::x86::machine::{Arg, Memory, Reg, Size};
 use iced_x86::Code::*;
 use iced_x86::OpKind;
+use omp_ir::Binary::{Shl, ShrS, ShrU};
 use omp_ir::Type;
 use std::collections::BTreeMap;
+
+/// The most constants that are held in registers, with AVX2 and with AVX-512.
+const MOST_HELD: [usize; 2] = [2, 10];
 
 impl Selector<'_> {
     pub fn size(&self, ty: Ty) -> Size {
@@ -23,19 +27,25 @@ impl Selector<'_> {
         !self.homes[value.index()].is_empty()
     }
 
-    /// Puts the vectors of float constants in registers, if they are so few that this costs nothing.
+    /// Puts the constant vectors in registers, if they are few. Otherwise each use takes a load.
     pub fn hold_constants(&mut self) {
         let mut equal: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (value, &Definition { ty, op }) in self.function.values.iter() {
-            if let Op::Constant(bits @ 1..) = op
-                && ty.is_vector()
-                && ty.element.is_float()
-                && self.uses[value.index()] > 0
-            {
-                equal.entry((ty.bits, bits)).or_default().push(value);
+        let function = self.function;
+        visit(&function.body, &mut |node| {
+            let &Node::Let(user) = node else { return };
+            // A shift has its count in the instruction.
+            let is_shift = matches!(function.op(user), Op::Binary(Shl | ShrU | ShrS, ..));
+            for value in function.op(user).operands().filter(|_| !is_shift) {
+                let Definition { ty, op: Op::Constant(bits @ 1..) } = function.values[value] else {
+                    continue;
+                };
+                if ty.is_vector() && !ty.is_mask() {
+                    equal.entry((ty.bits, bits)).or_default().push(value);
+                }
             }
-        }
-        if equal.len() <= self.machine.instructions.vector_registers() / 8 {
+        });
+        // With many, the loop does enough else to hide their loads, and needs its registers.
+        if equal.len() <= MOST_HELD[usize::from(self.is_avx512())] {
             for values in equal.into_values() {
                 let home = self.reg(values[0], 0).id;
                 values.into_iter().for_each(|it| self.homes[it.index()] = vec![home]);
