@@ -52,7 +52,7 @@ pub fn is_alike<T: Debug>(run: impl Fn(usize) -> T) -> Option<String> {
         for length in LENGTHS {
             println!("result: {}", outcome(|| on_host(|| run(length))));
         }
-        assert!(case != "avx2,always" || omp::Device::host().stats().vector_launches > 0);
+        assert!(!case.ends_with("always") || omp::Device::host().stats().vector_launches > 0);
         return None;
     }
     let results = |simd: &str, threads: &str| {
@@ -65,6 +65,9 @@ pub fn is_alike<T: Debug>(run: impl Fn(usize) -> T) -> Option<String> {
     let expected = results("off", "2")?;
     for (simd, threads) in [("avx2,always", "1"), ("avx2,always", "3"), ("avx2", "2")] {
         assert_eq!(results(simd, threads)?, expected, "OMP_SIMD={simd} on {threads} threads");
+    }
+    if let Some(widest) = results("avx512,always", "2") {
+        assert_eq!(widest, expected, "with AVX-512");
     }
     Some(expected)
 }

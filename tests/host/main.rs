@@ -5,6 +5,7 @@ mod allocations;
 mod idling;
 mod lanes;
 mod ordered_totals;
+mod ragged;
 mod streaming;
 mod tiles;
 

@@ -29,7 +29,8 @@ pub fn defined_in(function: &Function, it: &Loop) -> FxHashSet<Value> {
 }
 
 impl Counted {
-    /// The loop's counter, if its bounds lie in `allowed`, which has no negative numbers.
+    /// The loop's counter, if its bounds lie in `allowed`. They may be signed or not, which is the
+    /// same only if that has no negative numbers.
     pub fn of(it: &Loop, analysis: &Analysis, allowed: Range) -> Option<Self> {
         let function = &analysis.source.function;
         let test = it

@@ -17,7 +17,6 @@ const OPERATIONS_PER_GATHER: usize = 2;
 /// The copies of an inner loop's body. Processors predict a row's end from the last taken branches,
 /// and so see further back if those are fewer.
 const COPIES: usize = 4;
-const BOUNDS: Range = Range { lo: 0, hi: i64::MAX };
 
 pub fn one_row_at_a_time(analysis: &Analysis) -> Option<Analysis> {
     let function = &analysis.source.function;
@@ -39,7 +38,7 @@ pub fn one_row_at_a_time(analysis: &Analysis) -> Option<Analysis> {
         let never_holds = |it| analysis.ranges.of(it) == Range::of(0);
         region.retain(|node| !matches!(node, Node::If(it, then) if never_holds(*it) && matches!(then[..], [Node::Replay])));
         if let Some(Node::Loop(it)) = region.last_mut() {
-            if let Some(counted) = Counted::of(it, analysis, BOUNDS) {
+            if let Some(counted) = Counted::of(it, analysis, Range::up_to(i64::MAX)) {
                 row_bounds::count_from_start(function, analysis, it, &counted);
             }
             unroll::with_exits(function, it, COPIES);
@@ -55,7 +54,7 @@ pub fn one_row_at_a_time(analysis: &Analysis) -> Option<Analysis> {
 
 fn walks_ragged_rows(analysis: &Analysis, it: &Loop) -> bool {
     let (function, shapes) = (&analysis.source.function, &analysis.shapes);
-    let Some(Counted { counter, end, .. }) = Counted::of(it, analysis, BOUNDS) else {
+    let Some(Counted { counter, end, .. }) = Counted::of(it, analysis, Range::ANY) else {
         return false;
     };
     let (mut gathers, mut walks, mut operations) = (0, false, 0);
@@ -68,7 +67,11 @@ fn walks_ragged_rows(analysis: &Analysis, it: &Loop) -> bool {
             Op::Read(from) if shapes.of(from.offset) == Shape::Varying => {
                 let mut sum = Sum::default();
                 sum.add(function, from.offset, 1);
-                walks |= sum.terms().iter().any(|term| term.0 == counter);
+                let is_counter = |it| {
+                    it == counter
+                        || matches!(function.op(it), Op::Convert(_, narrow) if narrow == counter)
+                };
+                walks |= sum.terms().iter().any(|term| is_counter(term.0));
                 gathers += 1;
             }
             // A scalar takes as long to divide as a vector.

@@ -4,87 +4,88 @@
   84  push r13
   86  push r14
   88  push r15
-  8A  mov rax, [rdi]
-  8D  mov r8d, eax
-  90  mov rbp, [rdi+8]
-  94  mov esi, ebp
-  96  cmp esi, r8d
-  99  jle 218h
-  9F  lea r11d, [rsi-20h]
-  A3  mov r13, [rdi+30h]
-  A7  mov r15, [rdi+28h]
-  AB  mov rcx, r8
-  AE  cmp r11d, r8d
-  B1  jl 1A3h
-  B7  cmp ecx, r11d
-  BA  mov rax, r11
-  BD  cmovl rax, rcx
-  C1  movsxd rcx, eax
-  C4  vmovups ymm4, [r13+rcx*4]
-  CB  vcmpgt_oqps ymm0, ymm4, [0]
-  D4  vmovups ymm5, [r13+rcx*4+20h]
-  DB  vcmpgt_oqps ymm1, ymm5, [0]
-  E4  vmovups ymm7, [r13+rcx*4+40h]
-  EB  vcmpgt_oqps ymm2, ymm7, [0]
-  F4  vmovups ymm9, [r13+rcx*4+60h]
-  FB  vcmpgt_oqps ymm3, ymm9, [0]
- 104  vorps ymm6, ymm0, ymm1
- 108  vorps ymm6, ymm6, ymm2
- 10C  vorps ymm6, ymm6, ymm3
- 110  vtestps ymm6, ymm6
- 115  je 193h
- 11B  vmulps ymm8, ymm4, [20h]
- 123  vmulps ymm6, ymm5, [20h]
- 12B  vmulps ymm5, ymm7, [20h]
- 133  vmulps ymm4, ymm9, [20h]
- 13B  vandps ymm7, ymm0, ymm1
- 13F  vandps ymm7, ymm7, ymm2
- 143  vandps ymm7, ymm7, ymm3
- 147  vmovmskps r9d, ymm7
- 14B  cmp r9d, 0FFh
- 152  jne 178h
- 158  vmovups [r15+rcx*4], ymm8
- 15E  vmovups [r15+rcx*4+20h], ymm6
- 165  vmovups [r15+rcx*4+40h], ymm5
- 16C  vmovups [r15+rcx*4+60h], ymm4
- 173  jmp 193h
- 178  vmaskmovps [r15+rcx*4], ymm0, ymm8
- 17E  vmaskmovps [r15+rcx*4+20h], ymm1, ymm6
- 185  vmaskmovps [r15+rcx*4+40h], ymm2, ymm5
- 18C  vmaskmovps [r15+rcx*4+60h], ymm3, ymm4
- 193  lea ecx, [rax+20h]
- 196  cmp esi, ecx
- 198  jle 218h
- 19E  jmp 0AEh
- 1A3  mov rax, rsi
- 1A6  sub eax, ecx
- 1A8  vmovd xmm0, eax
- 1AC  vbroadcastss ymm0, xmm0
- 1B1  movsxd rax, ecx
- 1B4  vpcmpgtd ymm0, ymm0, [40h]
- 1BC  vmaskmovps ymm1, ymm0, [r13+rax*4]
- 1C3  vcmpgt_oqps ymm2, ymm1, [0]
- 1CC  vpand ymm0, ymm2, ymm0
- 1D0  vtestps ymm0, ymm0
- 1D5  je 204h
- 1DB  vmulps ymm1, ymm1, [20h]
- 1E3  vmovmskps edx, ymm0
- 1E7  cmp edx, 0FFh
- 1ED  jne 1FEh
- 1F3  vmovups [r15+rax*4], ymm1
- 1F9  jmp 204h
- 1FE  vmaskmovps [r15+rax*4], ymm0, ymm1
- 204  lea eax, [rcx+8]
- 207  cmp eax, esi
- 209  mov rcx, rsi
- 20C  cmovl rcx, rax
- 210  cmp esi, ecx
- 212  jg 0AEh
- 218  pop r15
- 21A  pop r14
- 21C  pop r13
- 21E  pop r12
- 220  pop rbp
- 221  pop rbx
- 222  vzeroupper
- 225  ret
+  8A  vmovups ymm0, [0]
+  92  mov rdx, [rdi]
+  95  mov r10d, edx
+  98  mov rsi, [rdi+8]
+  9C  mov r8d, esi
+  9F  cmp r8d, r10d
+  A2  jle 20Ch
+  A8  lea r13d, [r8-20h]
+  AC  mov r15, [rdi+30h]
+  B0  mov rax, [rdi+28h]
+  B4  mov rcx, r10
+  B7  cmp r13d, r10d
+  BA  jl 19Bh
+  C0  cmp r13d, ecx
+  C3  mov rdx, r13
+  C6  cmovg rdx, rcx
+  CA  movsxd rdx, edx
+  CD  vmovups ymm5, [r15+rdx*4]
+  D3  vcmpgt_oqps ymm1, ymm5, [20h]
+  DC  vmovups ymm6, [r15+rdx*4+20h]
+  E3  vcmpgt_oqps ymm2, ymm6, [20h]
+  EC  vmovups ymm8, [r15+rdx*4+40h]
+  F3  vcmpgt_oqps ymm3, ymm8, [20h]
+  FC  vmovups ymm10, [r15+rdx*4+60h]
+ 103  vcmpgt_oqps ymm4, ymm10, [20h]
+ 10C  vorps ymm7, ymm1, ymm2
+ 110  vorps ymm7, ymm7, ymm3
+ 114  vorps ymm7, ymm7, ymm4
+ 118  vtestps ymm7, ymm7
+ 11D  je 18Ah
+ 123  vmulps ymm9, ymm0, ymm5
+ 127  vmulps ymm7, ymm0, ymm6
+ 12B  vmulps ymm6, ymm0, ymm8
+ 130  vmulps ymm5, ymm0, ymm10
+ 135  vandps ymm8, ymm1, ymm2
+ 139  vandps ymm8, ymm8, ymm3
+ 13D  vandps ymm8, ymm8, ymm4
+ 141  vmovmskps r9d, ymm8
+ 146  cmp r9d, 0FFh
+ 14D  jne 16Fh
+ 153  vmovups [rax+rdx*4], ymm9
+ 158  vmovups [rax+rdx*4+20h], ymm7
+ 15E  vmovups [rax+rdx*4+40h], ymm6
+ 164  vmovups [rax+rdx*4+60h], ymm5
+ 16A  jmp 18Ah
+ 16F  vmaskmovps [rax+rdx*4], ymm1, ymm9
+ 175  vmaskmovps [rax+rdx*4+20h], ymm2, ymm7
+ 17C  vmaskmovps [rax+rdx*4+40h], ymm3, ymm6
+ 183  vmaskmovps [rax+rdx*4+60h], ymm4, ymm5
+ 18A  lea ecx, [rcx+20h]
+ 18D  cmp ecx, r8d
+ 190  jge 20Ch
+ 196  jmp 0B7h
+ 19B  mov rdx, r8
+ 19E  sub edx, ecx
+ 1A0  vmovd xmm1, edx
+ 1A4  vbroadcastss ymm1, xmm1
+ 1A9  movsxd rdx, ecx
+ 1AC  vpcmpgtd ymm1, ymm1, [40h]
+ 1B4  vmaskmovps ymm2, ymm1, [r15+rdx*4]
+ 1BA  vcmpgt_oqps ymm3, ymm2, [20h]
+ 1C3  vpand ymm1, ymm3, ymm1
+ 1C7  vtestps ymm1, ymm1
+ 1CC  je 1F6h
+ 1D2  vmulps ymm2, ymm0, ymm2
+ 1D6  vmovmskps ebx, ymm1
+ 1DA  cmp ebx, 0FFh
+ 1E0  jne 1F0h
+ 1E6  vmovups [rax+rdx*4], ymm2
+ 1EB  jmp 1F6h
+ 1F0  vmaskmovps [rax+rdx*4], ymm1, ymm2
+ 1F6  lea edx, [rcx+8]
+ 1F9  cmp edx, r8d
+ 1FC  mov rcx, r8
+ 1FF  cmovl rcx, rdx
+ 203  cmp ecx, r8d
+ 206  jl 0B7h
+ 20C  pop r15
+ 20E  pop r14
+ 210  pop r13
+ 212  pop r12
+ 214  pop rbp
+ 215  pop rbx
+ 216  vzeroupper
+ 219  ret
