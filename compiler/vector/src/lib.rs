@@ -7,7 +7,7 @@
 //! | Step | Job |
 //! |---|---|
 //! | `import` | Brings the kernel into the vector IR (`ir`), with the [`Assumptions`] folded in. |
-//! | `reshape` | Moves the lanes to an inner loop, unrolls one, or runs rows as a tile, for plainer and fewer accesses. |
+//! | `reshape` | Moves the lanes to an inner loop or drops them, unrolls a loop, or runs rows as a tile, for plainer and fewer accesses. |
 //! | `analysis` | Finds each integer's range, and how each value differs between lanes. |
 //! | `vectorize` | Writes vector code, with masks in place of divergent branches. |
 //! | `build` | Simplifies and hoists as that code is written, and fits it to the [`InstructionSet`]. |

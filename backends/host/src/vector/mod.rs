@@ -1,8 +1,8 @@
 //! Runs a loop's vector code, which is compiled at run time, beside its closure.
 //!
-//! `pieces` hands each piece of a launch to one of the two, as `contest` decides by their times.
-//! `work` does that for a plain loop or a reduction, and `relay` within a block of `crate::blocks`.
-//! `executable` holds the code, and calls it.
+//! `pieces` hands each piece of a launch to one of the two, as `contest` and `trial` decide by their
+//! times. `work` does that for a plain loop or a reduction, and `relay` within a block of
+//! `crate::blocks`. `executable` holds the code, and calls it.
 
 mod contest;
 mod executable;

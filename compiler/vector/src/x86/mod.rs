@@ -2,7 +2,8 @@
 //!
 //! `select` turns a target function into `machine` instructions on virtual registers, `regalloc2`
 //! gives those their places, and `encode` has `iced-x86` write the bytes. An instruction that
-//! AVX2 and AVX-512 share is selected by its AVX2 name, and `evex` has the other.
+//! AVX2 and AVX-512 share is selected by its AVX2 name, and `evex` has the other. `parking` finds
+//! spare vector registers for spilled integers.
 
 mod encode;
 mod evex;
