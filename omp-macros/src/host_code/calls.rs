@@ -73,14 +73,15 @@ impl HostCodeRewriter {
             }
             _ => Vec::new(),
         };
-        let may_return_borrows = !self.consumer.is_discarded && self.may_return_borrows(expr);
+        let consumer = self.consumer;
+        let may_return_borrows = !consumer.is_discarded && self.may_return_borrows(expr);
         let borrowed = self.arguments(expr);
         let handed = self.handed.split_off(outer);
         let is_handed = |it: &&Base| handed.iter().any(|handed| handed.holds(it));
         let others = self.carried[carried..].iter().chain(&borrowed).filter(|it| !is_handed(it));
         let has_others = has_raw(&others.cloned().collect::<Vec<_>>());
         if may_return_borrows && (has_others || !handed.is_empty()) {
-            self.note_handed(expr, &handed, has_others);
+            self.note_handed(expr, (&handed, has_others), consumer);
         }
         let effect = self.before_handing(&handed);
         self.precede(expr, &effect);
@@ -136,8 +137,8 @@ impl HostCodeRewriter {
         let (first, last) = (&path[0], &path[path.len() - 1]);
         let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
             if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));
-        if last == "addr_eq" || path.ends_with(&["ptr", "eq"].map(String::from)) {
-            return call.args.iter_mut().for_each(|pointer| self.address(pointer));
+        if matches!(&path[..], [.., module, _] if module == "ptr") && lists("eq addr_eq", last) {
+            return call.args.iter_mut().for_each(|pointer| self.address(pointer, "original"));
         }
         let is_of_std = is_of_array || lists(OF_STD, first) || lists(CONVERTING, last);
         for position in 0..call.args.len() {

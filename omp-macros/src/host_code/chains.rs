@@ -24,11 +24,18 @@ pub struct Consumer {
     pub is_selected: bool,
     /// Whether the value is that of a statement, and so is dropped unread.
     pub is_discarded: bool,
+    /// Whether a pattern binds only parts of the value.
+    pub is_taken_apart: bool,
 }
 
 impl Consumer {
-    pub const LOOP: Self =
-        Self { is_followed: true, is_spent: true, is_selected: false, is_discarded: false };
+    pub const LOOP: Self = Self {
+        is_followed: true,
+        is_spent: true,
+        is_selected: false,
+        is_discarded: false,
+        is_taken_apart: false,
+    };
     pub const READER: Self = Self { is_followed: false, ..Self::LOOP };
 
     /// The consumer of the receiver of `call`, if this one gets the call's result.
@@ -47,7 +54,7 @@ impl Consumer {
             is_spent: is_any(&[ITERATING, COMPARING, "next nth is_sorted"])
                 || (is_lazy && self.is_spent),
             is_selected: is_any(&[SELECTING, "find"]) || (is_any(&[ADAPTING]) && self.is_selected),
-            is_discarded: false,
+            ..Self::default()
         }
     }
 }

@@ -122,7 +122,7 @@ pub const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc 
 /// Functions that convert their argument, and so read its elements.
 pub const CONVERTING: &str = "from try_from from_iter";
 /// Functions of std that don't read their argument's elements.
-pub const NOT_READING: &str = "size_of_val align_of_val from_ref from_mut black_box drop";
+pub const NOT_READING: &str = "size_of_val align_of_val from_ref from_mut addr_eq black_box drop";
 
 /// Whether `call`, if it names a method that changes arrays, takes this receiver by `&mut`. A
 /// receiver that is no array may have a namesake that takes `&self`.

@@ -63,7 +63,7 @@ pub use originals::Originals;
 use crate::function::Mode;
 use crate::generated::{hidden, runtime};
 use crate::place::{FieldPath, identifiers, is_assigning};
-use addresses::is_pointer;
+use addresses::may_be_pointer;
 use chains::Consumer;
 use lookahead::Lookahead;
 use mention::Base;
@@ -273,8 +273,8 @@ impl HostCodeRewriter {
             Expr::Cast(cast) if matches!(shapes::pointee(&cast.ty), syn::Type::TraitObject(_)) => {
                 self.served(&mut cast.expr)
             }
-            Expr::Cast(cast) if shapes::is_number(&cast.ty) => match is_pointer(&cast.expr) {
-                true => self.address(&mut cast.expr),
+            Expr::Cast(cast) if shapes::is_number(&cast.ty) => match may_be_pointer(&cast.expr) {
+                true => self.addresses(&mut [&mut cast.expr]),
                 false => self.scalar(&mut cast.expr),
             },
             Expr::Cast(syn::ExprCast { expr: inner, .. })
@@ -292,10 +292,9 @@ impl HostCodeRewriter {
             }
             Expr::Assign(_) => self.assignment(expr),
             Expr::Binary(syn::ExprBinary { left, op, right, .. })
-                if is_comparison(op) && (is_pointer(left) || is_pointer(right)) =>
+                if is_comparison(op) && (may_be_pointer(left) || may_be_pointer(right)) =>
             {
-                self.address(left);
-                self.address(right);
+                self.addresses(&mut [left, right]);
             }
             Expr::Binary(binary) if is_comparison(&binary.op) => {
                 let check = self.comparison(binary);

@@ -1,6 +1,7 @@
 //! Tells the runtime what a call is handed, in case its result holds references that can't be
 //! served. The runtime's `opaque` then refuses to read stale values through them.
 
+use super::chains::Consumer;
 use super::mention::Base;
 use super::methods::*;
 use super::serving::bare;
@@ -20,7 +21,13 @@ impl HostCodeRewriter {
     }
 
     /// Wraps `call`, which is handed these places, and with `has_others` also other borrows.
-    pub(super) fn note_handed(&mut self, call: &mut Expr, handed: &[Base], has_others: bool) {
+    /// `consumer` gets its result.
+    pub(super) fn note_handed(
+        &mut self,
+        call: &mut Expr,
+        (handed, has_others): (&[Base], bool),
+        consumer: Consumer,
+    ) {
         let (support, span) = support(call.span());
         let places: Option<Vec<_>> = handed.iter().map(|it| self.shared_place(it)).collect();
         let arguments = match places.filter(|_| !has_others) {
@@ -28,7 +35,9 @@ impl HostCodeRewriter {
             None => quote_spanned!(span=> .and_anything()),
         };
         let handed = quote_spanned!(span=> #support::Handed::nothing()#arguments);
-        let last = quote_spanned!(span=> #[allow(unreachable_code)] ());
+        let (lender, is_kept) = (self.lender(), !consumer.is_spent && !consumer.is_taken_apart);
+        // The call may never return.
+        let last = quote_spanned!(span=> #[allow(unreachable_code)] (#lender, #is_kept));
         self.replace(call, quote_spanned!(span=> #support::returned(#handed, #call, #last)));
     }
 

@@ -19,7 +19,10 @@ impl HostCodeRewriter {
     /// borrow a present array.
     pub(super) fn matched(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
         let outer = self.carried.len();
+        let is_tuple = |it: &&Pat| matches!(it, Pat::Tuple(_) | Pat::TupleStruct(_));
+        self.consumer.is_taken_apart = is_call(expr) && patterns.iter().all(is_tuple);
         let alias = self.taken_apart(expr, patterns);
+        self.consumer = Consumer::default();
         alias.or(AliasInfo::borrowing(&self.carried.split_off(outer)))
     }
 

@@ -1,6 +1,7 @@
 //! Tracks loans: the `&mut` references into present arrays that host code has been given.
 
 use super::entry::PresentEntry;
+use super::host_code::opaque;
 use super::part::{HostPart, HostPartMut};
 use super::{HostSliceMut, activity, coherence, mirror};
 use crate::error::{OrPanic, Result};
@@ -113,6 +114,11 @@ impl Lender {
         Ok(())
     }
 
+    /// Has the lender tell `opaque` when it is dropped.
+    pub(super) fn expect_release(&self) {
+        self.has_lent.store(true, Release);
+    }
+
     #[inline(always)]
     pub fn has_loans(&self) -> bool {
         self.has_loans.load(Acquire)
@@ -141,6 +147,7 @@ impl Lender {
     #[cold]
     fn release(&mut self) {
         self.take_all_back();
+        opaque::end_call(self);
         drop(mem::take(&mut *self.loans));
     }
 }

@@ -85,7 +85,7 @@ pub(super) fn may_reach_present(name: &'static str) -> bool {
     known_size(innermost(name)).is_some()
 }
 
-fn innermost(name: &'static str) -> &'static str {
+pub(super) fn innermost(name: &'static str) -> &'static str {
     iter::successors(Some(name), |it| Layer::of(it).inner()).last().unwrap_or(name)
 }
 
@@ -98,6 +98,20 @@ pub(super) fn leads_to_numbers(name: &'static str) -> bool {
 pub(super) fn is_opaque(name: &'static str) -> bool {
     let name = innermost(name);
     holds_references(name) || name.contains("'_>") || name.contains(CLOSURE)
+}
+
+/// Whether the type is an iterator that may put references in items which its name doesn't show.
+pub(super) fn may_yield_tuples(name: &str) -> bool {
+    holds_references(name) && ["::Enumerate<", "::Zip<", CLOSURE].iter().any(|it| name.contains(it))
+}
+
+/// Whether a `holder` may have a reference into an array of `element`. Only numbers rule that out.
+pub(super) fn may_refer_to(holder: &str, element: &'static str) -> bool {
+    let is_number = leads_to_numbers(element);
+    !is_number
+        || !holds_references(holder)
+        || holder.contains("::")
+        || holder.contains(innermost(element))
 }
 
 /// Whether the name shows a reference or a borrowing container, of anything but text.

@@ -189,6 +189,17 @@ pub fn original<T: ?Sized>(pointer: *const T) -> *const T {
     pointer.map_addr(mirror::original_address)
 }
 
+/// [`original`], for what may be a raw pointer. Any other value stays as it is.
+#[inline(always)]
+pub fn original_if_pointer<T>(mut value: T) -> T {
+    if type_name::<T>().starts_with('*') && size_of::<T>() == size_of::<*const u8>() {
+        let pointer = (&raw mut value).cast::<*const u8>();
+        // SAFETY: the name and the size show that `value` is a thin raw pointer.
+        unsafe { pointer.write(original(pointer.read())) };
+    }
+    value
+}
+
 #[inline(always)]
 pub fn are_alike<const N: usize>(answers: [bool; N]) -> bool {
     answers == [true; N] || answers == [false; N]

@@ -6,33 +6,53 @@
 //! and only while an array that the function may have been given is stale.
 
 use crate::data::entry::PresentEntry;
-use crate::data::type_names::{holds_references, is_opaque, may_be_opaque};
-use crate::data::{activity, coherence, reach};
+use crate::data::type_names::{
+    holds_references, innermost, is_opaque, may_be_opaque, may_borrow, may_refer_to,
+    may_yield_tuples,
+};
+use crate::data::{Lender, activity, coherence, reach};
 use crate::error::Error;
 use crate::range_set::intersection;
 use omp_backend::Mutex;
 use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::thread::{self, ThreadId};
 
 const ALL_MEMORY: Range<usize> = 0..usize::MAX;
 
 static BORROWS: Mutex<Vec<OpaqueBorrow>> = Mutex::new(Vec::new());
 static HAS_BORROWS: AtomicBool = AtomicBool::new(false);
 
-/// Part of a present array that an opaque value may refer to.
+/// Part of a present array that an opaque value may refer to. It is forgotten when the function that
+/// got the value returns.
 struct OpaqueBorrow {
     entry: Weak<PresentEntry>,
     addresses: Range<usize>,
     /// The name of the value's type.
     holder: &'static str,
+    /// Whether the value itself may live on, and not only its parts or its items.
+    is_kept: bool,
+    /// The address of that function's lender, and its thread.
+    caller: (usize, ThreadId),
 }
 
 impl OpaqueBorrow {
     fn is_stale(&self) -> bool {
         self.entry.upgrade().is_some_and(|entry| entry.has_results_in(&self.addresses))
+    }
+
+    /// Whether a value of this type may be the holder, hold it, or have come out of it.
+    fn may_lie_in(&self, name: &'static str) -> bool {
+        let (name, holder) = (innermost(name), innermost(self.holder));
+        match name.contains(holder) {
+            true => self.is_kept,
+            false if may_yield_tuples(holder) => is_mutable(holder) == is_mutable(name),
+            false => holder.contains(name),
+        }
     }
 }
 
@@ -73,44 +93,53 @@ impl<R> Handed<R> {
     }
 }
 
-/// Gives a call's result, which may never come.
+/// Gives a call's result. With `is_kept`, that isn't used up or taken apart at once.
 #[inline(always)]
-pub fn returned<R>(handed: Handed<R>, result: R, _last: ()) -> R {
+pub fn returned<R>(handed: Handed<R>, result: R, (lender, is_kept): (&Lender, bool)) -> R {
     if may_be_opaque::<R>() && !handed.0.is_empty() {
-        note_borrows(&handed.0, type_name::<R>());
+        note_borrows(&handed.0, type_name::<R>(), lender, is_kept);
     }
     result
 }
 
 #[cold]
-fn note_borrows(handed: &[Range<usize>], holder: &'static str) {
-    for (range, entry) in handed
-        .iter()
-        .flat_map(|range| coherence::entries(range).into_iter().map(move |entry| (range, entry)))
-    {
-        let addresses = intersection(range, &entry.extent.addresses());
-        let new = OpaqueBorrow { entry: Arc::downgrade(&entry), addresses, holder };
-        if is_mutable(holder) || new.is_stale() {
-            let mut borrows = BORROWS.lock();
-            let is_new =
-                |old: &OpaqueBorrow| (&old.addresses, old.holder) != (&new.addresses, holder);
-            borrows.retain(|old| old.entry.strong_count() > 0 && is_new(old));
-            borrows.push(new);
-            HAS_BORROWS.store(true, Relaxed);
+fn note_borrows(handed: &[Range<usize>], holder: &'static str, lender: &Lender, is_kept: bool) {
+    let caller = (ptr::from_ref(lender).addr(), thread::current().id());
+    for range in handed {
+        let entries = coherence::entries(range).into_iter();
+        for entry in entries.filter(|it| may_refer_to(holder, it.extent.type_name)) {
+            let addresses = intersection(range, &entry.extent.addresses());
+            let new =
+                OpaqueBorrow { entry: Arc::downgrade(&entry), addresses, holder, is_kept, caller };
+            if is_mutable(holder) || new.is_stale() {
+                let key =
+                    |it: &OpaqueBorrow| (it.addresses.clone(), it.holder, it.is_kept, it.caller);
+                forget(|old| key(old) == key(&new));
+                lender.expect_release();
+                let mut borrows = BORROWS.lock();
+                borrows.push(new);
+                HAS_BORROWS.store(true, Relaxed);
+            }
         }
     }
 }
 
-/// Forgets the shared borrows that a write to `addresses` proves to be over.
-pub(in crate::data) fn end_borrows(addresses: &Range<usize>) {
+fn forget(is_over: impl Fn(&OpaqueBorrow) -> bool) {
     if HAS_BORROWS.load(Relaxed) {
         let mut borrows = BORROWS.lock();
-        let lasts = |it: &OpaqueBorrow| {
-            is_mutable(it.holder) || intersection(&it.addresses, addresses).is_empty()
-        };
-        borrows.retain(|it| it.entry.strong_count() > 0 && lasts(it));
+        borrows.retain(|it| it.entry.strong_count() > 0 && !is_over(it));
         HAS_BORROWS.store(!borrows.is_empty(), Relaxed);
     }
+}
+
+/// Forgets the borrows of the function that has this lender.
+pub(in crate::data) fn end_call(lender: &Lender) {
+    forget(|it| it.caller.0 == ptr::from_ref(lender).addr());
+}
+
+/// Forgets the shared borrows that a write to `addresses` proves to be over.
+pub(in crate::data) fn end_borrows(addresses: &Range<usize>) {
+    forget(|it| !is_mutable(it.holder) && !intersection(&it.addresses, addresses).is_empty());
 }
 
 /// Panics if printing or comparing a `T` may read stale values.
@@ -119,10 +148,8 @@ pub(in crate::data) fn end_borrows(addresses: &Range<usize>) {
 pub(super) fn require_readable<T: ?Sized>() {
     if may_be_opaque::<T>() && HAS_BORROWS.load(Relaxed) {
         let name = type_name::<T>();
-        // The value may also be an item or a part of what the function returned.
-        let is_akin = |holder: &str| !is_mutable(holder) || is_mutable(name);
         if is_opaque(name) && holds_references(name) {
-            refuse_if_stale(&is_akin);
+            refuse_if_stale(&|it| it.may_lie_in(name));
         }
     }
 }
@@ -137,8 +164,10 @@ pub fn readable<T>(value: T) -> T {
 
 #[cold]
 #[track_caller]
-fn refuse_if_stale(is_held: &dyn Fn(&str) -> bool) {
-    let is_stale = BORROWS.lock().iter().any(|it| is_held(it.holder) && it.is_stale());
+fn refuse_if_stale(is_held: &dyn Fn(&OpaqueBorrow) -> bool) {
+    let thread = thread::current().id();
+    let is_stale =
+        BORROWS.lock().iter().any(|it| it.caller.1 == thread && is_held(it) && it.is_stale());
     if is_stale {
         Error::Stale.raise();
     }
@@ -151,8 +180,8 @@ impl<I: Iterator + ?Sized> Drained<'_, I> {
     #[inline(always)]
     #[track_caller]
     pub fn require_current(self) {
-        if HAS_BORROWS.load(Relaxed) {
-            refuse_if_stale(&|holder| type_name::<I>().contains(holder));
+        if may_borrow::<I::Item>() && HAS_BORROWS.load(Relaxed) {
+            refuse_if_stale(&|it| it.is_kept && type_name::<I>().contains(it.holder));
         }
     }
 }

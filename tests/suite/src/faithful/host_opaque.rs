@@ -143,3 +143,71 @@ fn a_reference_into_a_stale_array_has_the_arrays_address() -> impl Debug {
         (offset, position, is_same, values.first().is_some_and(|it| values.as_ptr() == it))
     }
 }
+
+fn label(values: &[u32]) -> (&'static [u8], usize) {
+    (b"n", values.len())
+}
+
+fn positions(values: &[u32]) -> impl Iterator<Item = usize> + use<> {
+    (0..values.len()).map(|position| 2 * position)
+}
+
+#[target]
+fn bump_halves(values: &mut [u32]) {
+    let parts = halves(values);
+    add(parts.0, 1);
+}
+
+#[case]
+fn a_borrow_that_is_over_or_of_another_type_refuses_nothing() -> impl Debug {
+    let (mut values, mut others) = (vec![1; 4], vec![7; 4]);
+    #[target_data(map(tofrom: values))]
+    {
+        add(&mut values, 1);
+        bump_halves(&mut values);
+        let ((front, back), total) = (ends(&values), even(&values).sum::<u32>());
+        let (labelled, numbers) = (label(&values), positions(&values));
+        let (least, _) = numbers.size_hint();
+        let rest = format!("{labelled:?} {}", least + numbers.sum::<usize>());
+        (front + back + total, rest, [1, 6].map(|way| read_whole(way, &mut others)))
+    }
+}
+
+#[target]
+fn pair_after_another(stale: &[u32], current: &mut [u32]) -> String {
+    let (front, back) = ends(stale);
+    let (pair, sum) = (ends(current), front + back);
+    let text = format!("{pair:?} {sum}");
+    let parts = halves(current);
+    format!("{text} {parts:?}")
+}
+
+#[case]
+fn a_pair_that_was_taken_apart_refuses_no_other() -> impl Debug {
+    let mut values = vec![1; 4];
+    #[target_data(map(tofrom: values))]
+    {
+        bump_halves(&mut values);
+        pair_after_another(&values, &mut [7; 4])
+    }
+}
+
+struct Handle(u64);
+
+impl Handle {
+    fn as_ptr(&self) -> u64 {
+        self.0
+    }
+}
+
+fn addr_eq(a: u64, b: u64) -> bool {
+    a == b
+}
+
+#[case]
+fn the_users_namesakes_of_pointer_functions() -> impl Debug {
+    let (mut values, handles) = (vec![1; 4], [Handle(3), Handle(4)]);
+    add(&mut values, 1);
+    let [a, b] = &handles;
+    (values, a.as_ptr() as usize, a.as_ptr() == b.as_ptr(), addr_eq(a.0, 3))
+}
