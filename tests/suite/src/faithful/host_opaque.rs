@@ -91,12 +91,12 @@ const ANSWERS: [&str; 9] = [
 
 #[scenario]
 fn stale_references_in_an_opaque_value_are_refused() {
-    for way in 0..ANSWERS.len() {
+    for (way, answer) in ANSWERS.iter().enumerate() {
         let mut values = vec![1; 4];
         #[target_data(map(tofrom: values))]
         {
             add(&mut values, 1);
-            assert_refused_if_stale(|| assert_eq!(read_whole(way, &mut values), ANSWERS[way]));
+            assert_refused_if_stale(|| assert_eq!(read_whole(way, &mut values), *answer));
         }
     }
 }
