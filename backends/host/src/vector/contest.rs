@@ -1,8 +1,9 @@
 //! Decides when a loop is compiled, and whether its vector code or its closure runs.
 //!
-//! A loop is compiled once its closure has taken about as long as compiling will, so that neither
-//! a short loop nor a long one loses much. The two then run neighbouring pieces in turn, and each
-//! pair of pieces is a vote. A close contest is later repeated as a [`Trial`]. Only the launching thread keeps time.
+//! A loop is compiled once its closure has taken about as long as compiling will, so that neither a
+//! short loop nor a long one loses much. The two then run neighbouring pieces in turn, and each
+//! pair of pieces is a vote. A close contest is later repeated as a [`Trial`]. Only the launching
+//! thread keeps time.
 
 use super::trial::Trial;
 use crate::History;

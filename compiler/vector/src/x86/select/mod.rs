@@ -2,8 +2,8 @@
 //!
 //! A vector takes one register for each of its *parts*. A scalar float takes one too, with its
 //! value in all lanes. Some values are *lazy*, and are made where they are used: constants, a load
-//! that can be an operand, a condition that can stay in the flags, a counter's step, and an operation that can take
-//! its user's mask.
+//! that can be an operand, a condition that can stay in the flags, a counter's step, and an
+//! operation that can take its user's mask.
 //!
 //! `masks` and `permutes` are for AVX-512 alone. The other files serve both sets.
 
