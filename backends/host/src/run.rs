@@ -112,7 +112,7 @@ where
 {
     let ParallelFor { counts, mode, threads, distribution, history, vector } = launch;
     let iterations = count_iterations(&counts);
-    let is_steady = body.is_steady();
+    let (is_steady, streams) = (body.is_steady(), body.streams());
     let block = (R::GROUPING != Grouping::Free).then(|| block_size(iterations, is_steady));
     let results = PartialResults::<A, R>::new();
     let mut work =
@@ -121,7 +121,7 @@ where
     let schedule = Schedule { iterations, block, is_steady, threads, distribution, history };
     match vector {
         Some(vector) if mode != RunMode::Serial => {
-            VectorWork::<A, R>::run(&mut work, vector, &{ counts }, schedule);
+            VectorWork::<A, R>::run(&mut work, vector, &{ counts }, (schedule, streams));
         }
         _ => schedule.run(&mut work),
     }

@@ -56,6 +56,11 @@ where
     }
 
     #[inline(always)]
+    fn streams(&self) -> bool {
+        K > 0 && self.streams.is_some()
+    }
+
+    #[inline(always)]
     fn iteration(&self, counters: [u64; N], total: &mut A, checked: bool) {
         (self.closure)(counters, &self.views, total, self.context(checked));
     }

@@ -16,6 +16,11 @@ pub trait LoopBody<const N: usize, A>: Copy + Sync {
         false
     }
 
+    /// Whether it stores its outputs past the caches.
+    fn streams(&self) -> bool {
+        false
+    }
+
     /// Runs one iteration.
     fn iteration(&self, counters: [u64; N], total: &mut A, checked: bool);
 

@@ -31,6 +31,9 @@ const TIME_FOR_A_VOTE: Ticks = 500 * MICROSECOND * SLOWDOWN;
 const PAIRS_PER_VOTE: i32 = 3;
 /// One pair with this speedup decides for the vector code.
 const CLEAR_SPEEDUP: f32 = 1.5;
+/// Where the closure streams, the vector code's time counts this many times. It leaves its stores in
+/// the caches, and later pieces pay for writing them to memory.
+const DEFERRED_WRITES: f32 = 1.4;
 /// How many pieces may be too short to pair with the one that is waiting.
 const PATIENCE: u32 = 8;
 /// Contests are repeated at launches 4, 16 and so on, and then at this interval.
@@ -98,6 +101,8 @@ pub(super) struct Piece {
 pub(super) struct Extent {
     pub iterations: u64,
     pub threads: usize,
+    /// Whether the closure stores its outputs past the caches.
+    pub streams: bool,
 }
 
 impl Contest {
@@ -220,7 +225,8 @@ impl Contest {
         let launch = |it: Piece| {
             it.time as f32 / it.iterations as f32 * extent.iterations as f32 / extent.threads as f32
         };
-        let speedup = launch(closure) / (launch(vector) + PREPARATION as f32);
+        let deferred = if extent.streams { DEFERRED_WRITES } else { 1.0 };
+        let speedup = launch(closure) / (launch(vector) * deferred + PREPARATION as f32);
         let votes = (launch(closure) / TIME_FOR_A_VOTE as f32) as i32;
         let decisive = votes.clamp(*DECISIVE_LEADS.start(), *DECISIVE_LEADS.end());
         judge.lead += match speedup {

@@ -28,12 +28,16 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
         closure: &'a mut dyn ClosureWork<A, R>,
         vector: &'a dyn VectorLoop,
         counts: &[u64],
-        schedule: Schedule<'_>,
+        (schedule, streams): (Schedule<'_>, bool),
     ) {
         let Schedule { iterations, block, threads, .. } = schedule;
         vector.contest().begin(iterations);
-        let pieces =
-            Pieces { vector, extent: Extent { iterations, threads }, block, is_first_pass: false };
+        let pieces = Pieces {
+            vector,
+            extent: Extent { iterations, threads, streams },
+            block,
+            is_first_pass: false,
+        };
         let is_on_trial = vector.group().is_some() && vector.contest().is_on_trial(iterations);
         let began = is_on_trial.then(clock::now);
         schedule.run(&mut Self { closure, pieces, row: counts[1..].last().copied() });
