@@ -31,9 +31,15 @@ impl CpuLevel {
     /// The level at which closures run.
     #[inline]
     pub fn allowed() -> Self {
-        match Self::best() {
+        if AVOIDS_AVX512.load(Relaxed) { Self::best().narrowed() } else { Self::best() }
+    }
+
+    /// This level, without AVX-512.
+    #[inline]
+    pub fn narrowed(self) -> Self {
+        match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 if AVOIDS_AVX512.load(Relaxed) => Self::Avx2,
+            Self::Avx512 => Self::Avx2,
             level => level,
         }
     }

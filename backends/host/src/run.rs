@@ -87,8 +87,10 @@ where
     R: Reducer<A>,
     F: LoopBody<N, A>,
 {
+    // Streamed outputs go in short batches, and memory sets the pace. AVX-512 only slows those.
+    let level = if body.streams() { CpuLevel::best().narrowed() } else { CpuLevel::allowed() };
     // SAFETY: the level is at most the CPU's best.
-    unsafe { run_at::<N, A, R, F>(CpuLevel::allowed(), launch, body) }
+    unsafe { run_at::<N, A, R, F>(level, launch, body) }
 }
 
 /// Runs all iterations on the calling thread as the serial loop would, on the real accumulators.

@@ -33,7 +33,7 @@ const PAIRS_PER_VOTE: i32 = 3;
 const CLEAR_SPEEDUP: f32 = 1.5;
 /// Where the closure streams, the vector code's time counts this many times. It leaves its stores in
 /// the caches, and later pieces pay for writing them to memory.
-const DEFERRED_WRITES: f32 = 1.4;
+const DEFERRED_WRITES: f32 = 1.15;
 /// How many pieces may be too short to pair with the one that is waiting.
 const PATIENCE: u32 = 8;
 /// Contests are repeated at launches 4, 16 and so on, and then at this interval.
