@@ -11,7 +11,7 @@ use crate::lanes::LANES;
 use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The least work that pays for handing it to a thread that is spinning.
-const WORTH_A_THREAD: Threshold = Threshold { real: MICROSECOND, lowered: 1 };
+const WORTH_A_THREAD: Threshold = Threshold { real: (3 * MICROSECOND).div_ceil(4), lowered: 1 };
 /// The least work that pays for waking threads.
 const WORTH_WAKING: Ticks = 40 * MICROSECOND;
 /// If the timed start of an inline run takes this long, the loop has become worth sharing.

@@ -31,15 +31,12 @@ const TIME_FOR_A_VOTE: Ticks = 500 * MICROSECOND * SLOWDOWN;
 const PAIRS_PER_VOTE: i32 = 3;
 /// One pair with this speedup decides for the vector code.
 const CLEAR_SPEEDUP: f32 = 1.5;
-/// Where the closure streams, the vector code's time counts this many times. It leaves its stores in
-/// the caches, and later pieces pay for writing them to memory.
-const DEFERRED_WRITES: f32 = 1.15;
 /// How many pieces may be too short to pair with the one that is waiting.
 const PATIENCE: u32 = 8;
 /// Contests are repeated at launches 4, 16 and so on, and then at this interval.
 const LONGEST_INTERVAL: u32 = 1024;
 /// From this launch on, a contest is a trial if the last speedup lay in this range, and the closure
-/// takes less than this time.
+/// takes less than this time. For a closure that streams, only the speedup counts.
 const FIRST_TRIAL: u32 = 256;
 const CLOSE_SPEEDUPS: Range<f32> = 0.3..CLEAR_SPEEDUP;
 const LONGEST_TRIAL: Ticks = 500 * MICROSECOND * SLOWDOWN;
@@ -101,8 +98,6 @@ pub(super) struct Piece {
 pub(super) struct Extent {
     pub iterations: u64,
     pub threads: usize,
-    /// Whether the closure stores its outputs past the caches.
-    pub streams: bool,
 }
 
 impl Contest {
@@ -225,8 +220,7 @@ impl Contest {
         let launch = |it: Piece| {
             it.time as f32 / it.iterations as f32 * extent.iterations as f32 / extent.threads as f32
         };
-        let deferred = if extent.streams { DEFERRED_WRITES } else { 1.0 };
-        let speedup = launch(closure) / (launch(vector) * deferred + PREPARATION as f32);
+        let speedup = launch(closure) / (launch(vector) + PREPARATION as f32);
         let votes = (launch(closure) / TIME_FOR_A_VOTE as f32) as i32;
         let decisive = votes.clamp(*DECISIVE_LEADS.start(), *DECISIVE_LEADS.end());
         judge.lead += match speedup {
@@ -242,15 +236,19 @@ impl Contest {
         self.decide(judge, (winner, speedup), extent.iterations)
     }
 
-    /// Whether to time a whole launch, and then pass it to [`Self::try_launch`].
-    pub(super) fn is_on_trial(&self, iterations: u64) -> bool {
+    /// Whether to time a whole launch, and then pass it to [`Self::try_launch`]. `streams` says that
+    /// the closure stores its outputs past the caches.
+    pub(super) fn is_on_trial(&self, iterations: u64, streams: bool) -> bool {
+        let is_frequent = || {
+            self.launches.load(Relaxed) >= FIRST_TRIAL
+                && self.closure.estimate(iterations).is_some_and(|it| it < LONGEST_TRIAL)
+        };
         if self.standing() == Standing::Open
-            && self.launches.load(Relaxed) >= FIRST_TRIAL
-            && self.closure.estimate(iterations).is_some_and(|it| it < LONGEST_TRIAL)
+            && (streams || is_frequent())
             && let Some(mut judge) = self.judge()
             && judge.verdict.is_some_and(|(_, speedup)| CLOSE_SPEEDUPS.contains(&speedup))
         {
-            judge.trial = Trial::default();
+            judge.trial = if streams { Trial::of_streams() } else { Trial::default() };
             self.revise(Standing::VectorOnTrial);
         }
         matches!(self.standing(), Standing::VectorOnTrial | Standing::ClosureOnTrial)

@@ -24,7 +24,7 @@ impl<'a> Relay<'a> {
         (iterations, threads): (u64, usize),
         is_first_pass: bool,
     ) -> Self {
-        let extent = Extent { iterations, threads, streams: false };
+        let extent = Extent { iterations, threads };
         let pieces = vector.map(|vector| Pieces { vector, extent, block: None, is_first_pass });
         Self { pieces, rest: 0..0, copy: 0, handed_out: None }
     }

@@ -1,16 +1,19 @@
-//! A contest by whole launches, for a short loop that runs often and whose two ways are close.
+//! A contest by whole launches, for a loop whose two ways are close.
 //!
 //! Single pieces favour the way that has been running, since the branch predictors and the caches
-//! have learned it. They also miss what it costs to hand a way to other threads.
+//! have learned it. They miss what it costs to hand a way to other threads. And against a closure
+//! that streams, they favour the vector code, which leaves its writes to memory to later pieces.
 
 use super::contest::Way;
 use crate::threads::clock::Ticks;
 
-/// The launches that each way gets in a row.
+/// The launches that each way gets in a row, if they are short and if they stream.
 const STREAK: u32 = 32;
+const STREAMING_STREAK: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Trial {
+    streak: u32,
     launches: u32,
     /// The least time for an iteration, in the vector code's launches and in the closure's.
     least: [f32; 2],
@@ -18,14 +21,18 @@ pub(super) struct Trial {
 
 impl Default for Trial {
     fn default() -> Self {
-        Self { launches: 0, least: [f32::INFINITY; 2] }
+        Self { streak: STREAK, launches: 0, least: [f32::INFINITY; 2] }
     }
 }
 
 impl Trial {
+    pub fn of_streams() -> Self {
+        Self { streak: STREAMING_STREAK, ..Self::default() }
+    }
+
     /// The way of the next launch.
     pub fn way(&self) -> Way {
-        if self.launches < STREAK { Way::Vector } else { Way::Closure }
+        if self.launches < self.streak { Way::Vector } else { Way::Closure }
     }
 
     /// Notes that launch, and after the last one gives the vector code's speedup.
@@ -33,7 +40,7 @@ impl Trial {
         let least = &mut self.least[usize::from(self.way() == Way::Closure)];
         *least = least.min(time.max(1) as f32 / iterations as f32);
         self.launches += 1;
-        (self.launches == 2 * STREAK).then(|| self.least[1] / self.least[0])
+        (self.launches == 2 * self.streak).then(|| self.least[1] / self.least[0])
     }
 }
 

@@ -32,13 +32,10 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
     ) {
         let Schedule { iterations, block, threads, .. } = schedule;
         vector.contest().begin(iterations);
-        let pieces = Pieces {
-            vector,
-            extent: Extent { iterations, threads, streams },
-            block,
-            is_first_pass: false,
-        };
-        let is_on_trial = vector.group().is_some() && vector.contest().is_on_trial(iterations);
+        let pieces =
+            Pieces { vector, extent: Extent { iterations, threads }, block, is_first_pass: false };
+        let is_on_trial =
+            vector.group().is_some() && vector.contest().is_on_trial(iterations, streams);
         let began = is_on_trial.then(clock::now);
         schedule.run(&mut Self { closure, pieces, row: counts[1..].last().copied() });
         let verdict =
