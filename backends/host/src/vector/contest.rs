@@ -55,7 +55,7 @@ pub struct Contest {
     standing: AtomicU8,
     /// The logarithm of the trip count at which it was decided.
     size: AtomicU32,
-    /// The launches since then that weren't brief. Threads may lose each other's counts.
+    /// The launches of about that size that weren't brief. Threads may lose each other's counts.
     launches: AtomicU32,
     closure: History,
     judge: Mutex<Judge>,
@@ -154,11 +154,12 @@ impl Contest {
 
     /// Opens the contest again if it is old, or was of another size.
     fn count(&self, iterations: u64) {
-        let launches = self.launches.load(Relaxed).wrapping_add(1);
+        let is_resized = self.size.load(Relaxed).abs_diff(iterations.max(1).ilog2()) > 2;
+        let launches = if is_resized { 0 } else { self.launches.load(Relaxed).wrapping_add(1) };
         self.launches.store(launches, Relaxed);
         let is_due =
             [4, 16, 64, 256].contains(&launches) || launches.is_multiple_of(LONGEST_INTERVAL);
-        if is_due || self.size.load(Relaxed).abs_diff(iterations.max(1).ilog2()) > 2 {
+        if is_due || is_resized {
             self.revise(Standing::Open);
         }
     }
