@@ -78,7 +78,7 @@ impl HostRun {
         let Self { site, mode, threads, distribution, .. } = *self;
         let counts = *self.counts.first_chunk().expect("the macro limits `collapse`");
         let vector =
-            self.slow_path.as_ref().and_then(|it| Some(it.vector.as_ref()? as &dyn VectorLoop));
+            self.slow_path.as_ref().and_then(|it| Some(it.vector.as_deref()? as &dyn VectorLoop));
         omp_host::ParallelFor {
             counts,
             mode,

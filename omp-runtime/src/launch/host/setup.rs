@@ -81,7 +81,7 @@ impl HostSetup {
             && self.plan.independent
             && instance.vector.is_wanted(launch)
             && let Some(vector) =
-                VectorLaunch::new(self.runtime, launch, instance, self.plan, views)?
+                VectorLaunch::lease(self.runtime, launch, instance, self.plan, views)?
         {
             self.slow_path.get_or_insert_default().vector = Some(vector);
         }

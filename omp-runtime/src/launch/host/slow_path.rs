@@ -1,7 +1,7 @@
 //! The parts of a host launch that allocate.
 
 use super::observed::ObservedRun;
-use super::vector::VectorLaunch;
+use super::vector::VectorLease;
 use crate::device::Device;
 use crate::error::OrPanic;
 use crate::launch::Launch;
@@ -19,7 +19,7 @@ pub(super) struct SlowPathState {
     pub(super) merges: Vec<Box<dyn FnOnce()>>,
     /// The copies that the loop works on while its arrays are present on a device.
     pub(super) staging: Option<StagedArrays>,
-    pub(super) vector: Option<VectorLaunch>,
+    pub(super) vector: Option<VectorLease>,
     pub(super) observed: Option<ObservedRun>,
 }
 

@@ -1,8 +1,8 @@
 //! The kernels and the machine code of one instance of a loop. They last as long as the process,
 //! and are few: a variant is compiled again only while its assumptions can still be widened.
 
-use super::Obstacle;
 use super::tally::TallyReader;
+use super::{Obstacle, VectorLaunch};
 use crate::launch::kernel::LoopInstance;
 use crate::launch::{Launch, Site};
 use omp_backend::Mutex;
@@ -24,6 +24,8 @@ pub struct VectorCache {
     /// Whether a launch may need the code whatever the contest says. The first launch finds out.
     pub(super) may_be_required: AtomicBool,
     kernels: Mutex<Vec<&'static LaneKernel>>,
+    /// The last launch's code. Its addresses are only compared, until a launch has the same.
+    pub(super) last: Mutex<Option<Box<VectorLaunch>>>,
 }
 
 /// One variant of a loop, lowered for lanes.
@@ -68,6 +70,7 @@ impl VectorCache {
             may_round_otherwise,
             may_be_required: true.into(),
             kernels: Mutex::default(),
+            last: Mutex::default(),
         }
     }
 

@@ -1,7 +1,8 @@
 //! A loop's vector code, bound to the numbers and the arrays of one launch.
 
 use super::cache::{self, Compiled, LaneKernel};
-use super::{Obstacle, keep};
+use super::{Obstacle, VectorLease, keep};
+use crate::data::LoopArray;
 use crate::device::Device;
 use crate::error::{OrPanic, Result};
 use crate::launch::Launch;
@@ -40,8 +41,13 @@ pub struct VectorLaunch {
     copies: Vec<(usize, (u64, u64))>,
     bound: OnceLock<Bound>,
     is_required: bool,
-    has_run: AtomicBool,
+    has_run: HasRun,
 }
+
+/// All that a launch writes, kept away from the cache lines that threads only read.
+#[derive(Default)]
+#[repr(align(128))]
+struct HasRun(AtomicBool);
 
 /// The code, and what it is to be passed.
 struct Bound {
@@ -55,13 +61,13 @@ struct Bound {
 impl VectorLaunch {
     /// There is none if the loop can't have vector code. It is compiled now if it must take all
     /// iterations, and otherwise when the contest says so.
-    pub fn new(
+    pub fn lease(
         runtime: &'static Runtime,
         launch: &Launch<'_>,
         instance: &'static LoopInstance,
         plan: Plan,
         views: &mut [Offloadable<'_>],
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<VectorLease>> {
         let (simd, iterations) = (runtime.settings.simd, launch.iterations());
         let Some(instructions) = simd.instructions else {
             give_up(instance, &Obstacle::NoInstructions);
@@ -72,22 +78,35 @@ impl VectorLaunch {
         else {
             return Ok(None);
         };
-        let lengths = arrays.iter().map(|array| array.len()).collect();
-        let mut vector = Self {
+        let (variant, axes) = (cache::variant(plan.checks, iterations), axes(launch));
+        let place = |it: &mut LoopArray<'_>| (it.host.exposed_address() as u64, it.len());
+        let last = instance.vector.last.lock().take();
+        if let Some(last) = last.filter(|it| {
+            (it.variant, &it.axes, &it.words) == (variant, &axes, &words)
+                && arrays.iter_mut().map(place).eq(it
+                    .arrays
+                    .iter()
+                    .copied()
+                    .zip(it.lengths.iter().copied()))
+        }) {
+            return Ok(Some(VectorLease::new(last)));
+        }
+        let (arrays, lengths) = arrays.iter_mut().map(place).unzip();
+        let mut vector = Box::new(Self {
             runtime,
             instance,
             instructions,
-            variant: cache::variant(plan.checks, iterations),
+            variant,
             teams: iterations.min(MAX_TEAMS.into()) as u32,
-            axes: axes(launch),
+            axes,
             words,
             lengths,
-            arrays: arrays.iter_mut().map(|array| array.host.exposed_address() as u64).collect(),
+            arrays,
             copies: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,
-            has_run: AtomicBool::new(false),
-        };
+            has_run: HasRun::default(),
+        });
         if instance.vector.may_be_required.load(Relaxed) {
             vector.is_required = simd.is_always
                 || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
@@ -103,7 +122,17 @@ impl VectorLaunch {
             vector.make_ready()?;
             vector.is_required = vector.bound.get().is_some();
         }
-        Ok(Some(vector))
+        Ok(Some(VectorLease::new(vector)))
+    }
+
+    /// Counts the launch, and leaves its code to the next one unless it has private copies.
+    pub(super) fn finish(mut self: Box<Self>) {
+        let has_run = std::mem::take(self.has_run.0.get_mut());
+        Device::host().count(|stats| stats.vector_launches += u64::from(has_run));
+        if self.bound.get().is_some() && self.copies.is_empty() {
+            let cache = &self.instance.vector;
+            *cache.last.lock() = Some(self);
+        }
     }
 
     /// Has the code use private copies in place of the array at the address `original`.
@@ -274,8 +303,8 @@ impl VectorLoop for VectorLaunch {
     unsafe fn run(&self, iterations: Range<u64>, call: Call<'_>) -> u64 {
         let bound = self.bound.get().expect("the code is ready");
         let executable = &bound.compiled.executable;
-        if !self.has_run.load(Relaxed) {
-            self.has_run.store(true, Relaxed);
+        if !self.has_run.0.load(Relaxed) {
+            self.has_run.0.store(true, Relaxed);
         }
         let first_lane = if let Totals::Lanes(first, _) = call.totals { first as u64 } else { 0 };
         let mut start = iterations.start;
@@ -324,12 +353,5 @@ impl VectorLoop for VectorLaunch {
             start = end;
         }
         iterations.end
-    }
-}
-
-impl Drop for VectorLaunch {
-    fn drop(&mut self) {
-        Device::host()
-            .count(|stats| stats.vector_launches += u64::from(self.has_run.load(Relaxed)));
     }
 }

@@ -1,16 +1,18 @@
 //! The host's vector code for a loop. `cache` lowers and compiles it, `launch` binds it to one
-//! launch's numbers and arrays, `tally` reads its overflow checks, and `keep` writes it out under
-//! `OMP_KEEP`. `preview` describes it to `cargo omp`.
+//! launch's numbers and arrays, `reuse` keeps that for the next, `tally` reads its overflow checks,
+//! and `keep` writes it out under `OMP_KEEP`. `preview` describes it to `cargo omp`.
 
 mod cache;
 mod keep;
 mod launch;
 mod preview;
+mod reuse;
 mod tally;
 
 pub use cache::VectorCache;
 pub use launch::VectorLaunch;
 pub use preview::preview;
+pub use reuse::VectorLease;
 
 /// Why a loop has no vector code.
 #[derive(Clone, Debug, thiserror::Error)]
