@@ -12,6 +12,8 @@ use omp_backend::thresholds::{Crossing, Threshold};
 
 /// The least work that pays for handing it to a thread that is spinning.
 const WORTH_A_THREAD: Threshold = Threshold { real: (3 * MICROSECOND).div_ceil(4), lowered: 1 };
+/// A steady loop with less work than this many such shares is timed both alone and shared.
+const MARGINAL_SHARES: u64 = 8;
 /// The least work that pays for waking threads.
 const WORTH_WAKING: Ticks = 40 * MICROSECOND;
 /// If the timed start of an inline run takes this long, the loop has become worth sharing.
@@ -80,6 +82,17 @@ impl Schedule<'_> {
             _ if self.distribution.is_some() => self.share(work, 0, None),
             Some(estimate) if estimate < 2 * WORTH_A_THREAD.get() => self.probe(work),
             Some(estimate) if estimate < WORTH_WAKING && !team::is_in_demand() => self.probe(work),
+            Some(time) if self.is_steady && time < MARGINAL_SHARES * WORTH_A_THREAD.get() => {
+                self.history.run_marginal(self.iterations, |is_shared| {
+                    let start = clock::now();
+                    if is_shared {
+                        self.share(work, 0, estimate)
+                    } else {
+                        self.timed(work, 0)
+                    }
+                    clock::since(start)
+                });
+            }
             estimate => self.share(work, 0, estimate),
         }
     }
