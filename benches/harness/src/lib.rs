@@ -5,6 +5,7 @@
 
 mod compared;
 mod contest;
+pub mod cuda;
 mod error;
 pub mod native;
 mod quiet;

@@ -1,61 +1,28 @@
 //! The kernels in `kernels.cu`, through the CUDA driver API.
 
 use super::{Direction, Dispatch, Embedded, Parameters, Peer, THREADS};
-use cudarc::driver::sys::{self, CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT};
-use std::ffi::{CStr, CString, c_void};
-use std::ptr::{self, null_mut};
-use std::slice;
+use cudarc::driver::sys;
+use omp_harness::cuda::{Gpu, Module};
+use omp_harness::cuda_call as call;
+use std::ffi::c_void;
+use std::{ptr, slice};
 
 const PTX: Embedded = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
-macro_rules! call {
-    ($name:ident($($argument:expr),*)) => {
-        assert_eq!(sys::$name($($argument),*), sys::CUresult::CUDA_SUCCESS, stringify!($name))
-    };
-}
-
-/// Its context is current on the thread that opened it, from then on.
 pub struct Cuda {
-    stream: sys::CUstream,
-    module: sys::CUmodule,
-    compute_units: usize,
+    gpu: Gpu,
+    module: Module,
     allocations: Vec<u64>,
     pinned: (*mut c_void, usize),
 }
 
 impl Cuda {
-    /// Opens the first device of this name. omp-offload has found it, so the driver has started.
+    /// Opens the first device of this name.
     pub fn open(name: &str) -> Result<Self, &'static str> {
-        let text = CString::new(PTX?[0].1).expect("PTX is text");
-        let is_it = |&device: &sys::CUdevice| {
-            let mut found = [0_u8; 256];
-            // SAFETY: the name has room, and its last byte stays zero.
-            unsafe { call!(cuDeviceGetName(found.as_mut_ptr().cast(), 255, device)) };
-            CStr::from_bytes_until_nul(&found).is_ok_and(|found| found.to_str() == Ok(name))
-        };
-        let (mut count, mut units) = (0, 0);
-        let (mut context, mut stream, mut module) = (null_mut(), null_mut(), null_mut());
-        // SAFETY: each result has room, and the text ends in a zero.
-        unsafe {
-            call!(cuDeviceGetCount(&mut count));
-            let devices = (0..count).map(|ordinal| {
-                let mut device = 0;
-                call!(cuDeviceGet(&mut device, ordinal));
-                device
-            });
-            let device = { devices }.find(is_it).ok_or("the device is not found")?;
-            call!(cuDeviceGetAttribute(
-                &mut units,
-                CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
-                device
-            ));
-            call!(cuDevicePrimaryCtxRetain(&mut context, device));
-            call!(cuCtxPushCurrent_v2(context));
-            call!(cuStreamCreate(&mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32));
-            call!(cuModuleLoadDataEx(&mut module, text.as_ptr().cast(), 0, null_mut(), null_mut()));
-        }
-        let (compute_units, pinned) = (units as usize, (ptr::dangling_mut(), 0));
-        Ok(Self { stream, module, compute_units, allocations: Vec::new(), pinned })
+        let (text, gpu) = (PTX?[0].1, Gpu::open(name)?);
+        // SAFETY: it is PTX.
+        let module = unsafe { gpu.load(text) };
+        Ok(Self { gpu, module, allocations: Vec::new(), pinned: (ptr::dangling_mut(), 0) })
     }
 }
 
@@ -65,14 +32,11 @@ impl Peer for Cuda {
     }
 
     fn compute_units(&self) -> usize {
-        self.compute_units
+        self.gpu.compute_units()
     }
 
     fn load(&mut self, kernel: &str) -> u64 {
-        let (name, mut function) = (CString::new(kernel).expect("it is a word"), null_mut());
-        // SAFETY: the module is loaded, and the name ends in a zero.
-        unsafe { call!(cuModuleGetFunction(&mut function, self.module, name.as_ptr())) };
-        function as u64
+        self.module.kernel(kernel) as u64
     }
 
     fn allocate(&mut self, bytes: usize) -> u64 {
@@ -104,7 +68,7 @@ impl Peer for Cuda {
     }
 
     unsafe fn copy(&mut self, direction: Direction, allocation: u64, bytes: usize) {
-        let (host, stream) = (self.pinned.0, self.stream);
+        let (host, stream) = (self.pinned.0, self.gpu.stream());
         // SAFETY: the caller vouches for both ranges.
         unsafe {
             match direction {
@@ -116,21 +80,14 @@ impl Peer for Cuda {
     }
 
     unsafe fn run(&mut self, dispatches: &[Dispatch], parameters: &Parameters, bytes: usize) {
-        // `n` is the low half of its word.
-        let mut pointers = parameters.each_ref().map(|word| ptr::from_ref(word).cast_mut().cast());
-        let (pointers, threads, stream) = (pointers.as_mut_ptr(), THREADS as u32, self.stream);
-        // SAFETY: the caller vouches for the kernels and their parameters.
-        unsafe {
-            for &(kernel, groups) in dispatches {
-                let (kernel, extra) = (kernel as sys::CUfunction, null_mut());
-                call!(cuLaunchKernel(
-                    kernel, groups, 1, 1, threads, 1, 1, 0, stream, pointers, extra
-                ));
-            }
-            match bytes {
-                0 => call!(cuStreamSynchronize(stream)),
-                _ => self.copy(Direction::ToHost, parameters[0], bytes),
-            }
+        for &(kernel, groups) in dispatches {
+            // SAFETY: the caller vouches for the kernels and their parameters.
+            unsafe { self.gpu.launch(kernel as _, [groups, 1], [THREADS as u32, 1], parameters) };
+        }
+        match bytes {
+            0 => self.gpu.wait(),
+            // SAFETY: the caller vouches for both ranges.
+            _ => unsafe { self.copy(Direction::ToHost, parameters[0], bytes) },
         }
     }
 }
