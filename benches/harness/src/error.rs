@@ -6,6 +6,8 @@
 pub enum Error {
     #[error("{contender} got {row} wrong: {cause}")]
     Wrong { row: String, contender: String, cause: String },
+    #[error("these rows had wrong results, and are left out: {}", .0.join(", "))]
+    WrongRows(Vec<String>),
     #[error("the {peer} peer is not available: {cause}")]
     Peer { peer: String, cause: String },
     #[error("there is no device; install a GPU's driver, or leave out --device")]

@@ -10,6 +10,7 @@ mod error;
 pub mod native;
 mod quiet;
 mod random;
+mod reference;
 mod report;
 mod selection;
 
@@ -17,5 +18,6 @@ pub use compared::Compared;
 pub use contest::{Contest, Effort, FAST_MATH, OURS, Outputs};
 pub use error::Error;
 pub use random::random;
+pub use reference::Reference;
 pub use report::{Report, Row};
 pub use selection::Selection;

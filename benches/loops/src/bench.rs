@@ -1,117 +1,108 @@
-//! The contest of one loop.
+//! What a loop's file uses to measure it, on the host or on a device.
 
-use crate::contenders::{Contenders, Number, Versions};
-use crate::peers::{Peers, Team};
+use crate::contenders::{Contenders, Versions};
+use crate::device::{self, Offload};
+use crate::host;
+use crate::peers::Peers;
 use bytemuck::Pod;
-use omp_harness::{Compared, Contest, Effort, Error, FAST_MATH, OURS, Row};
+use omp::DeviceCopy;
+use omp_harness::{Effort, Error, Reference, Row};
 use std::fmt::Debug;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 /// The lanes of ISPC's widest target.
 const MOST_LANES: usize = 64;
 
 /// A loop's output, and the outer loop of its C and ISPC functions.
 pub struct Shape {
-    outputs: usize,
-    iterations: usize,
-    /// A thread gets a multiple of this many iterations.
-    grain: usize,
+    pub outputs: usize,
+    pub iterations: usize,
+    /// A host thread gets a multiple of this many iterations.
+    pub grain: usize,
+    /// The length of a row, if an iteration writes one.
+    pub width: Option<usize>,
 }
 
 impl Shape {
     /// Each of `n` iterations writes one element, and ISPC gives each a lane.
     pub fn flat(n: usize) -> Self {
-        Self { outputs: n, iterations: n, grain: MOST_LANES }
+        Self { outputs: n, iterations: n, grain: MOST_LANES, width: None }
     }
 
     /// Each of `height` iterations writes a row.
     pub fn rows(height: usize, width: usize) -> Self {
-        Self { outputs: height * width, iterations: height, grain: 1 }
+        Self { outputs: height * width, iterations: height, grain: 1, width: Some(width) }
     }
+}
+
+/// Where the loops run, with the peers there.
+pub enum Place {
+    Host(Peers),
+    Device(Offload),
 }
 
 /// What a loop's file needs to measure it.
 pub struct Bench<'a> {
     pub name: &'a str,
-    pub peers: &'a Peers,
+    pub place: &'a Place,
     pub is_small: bool,
     pub effort: Effort,
 }
 
 impl Bench<'_> {
     /// Chooses the size. A small one should leave a vector partly filled.
-    pub fn size<T>(&self, full: T, small: T) -> T {
-        if self.is_small { small } else { full }
+    pub fn size<T>(&self, gpu: T, host: T, small: T) -> T {
+        match self.place {
+            _ if self.is_small => small,
+            Place::Host(_) => host,
+            Place::Device(offload) if offload.device.is_software() => small,
+            Place::Device(_) => gpu,
+        }
     }
 
     /// Measures a loop whose contenders must all give the serial loop's bits.
-    pub fn exactly<T: Pod + Debug>(
+    pub fn exactly<T: DeviceCopy + Pod + Debug>(
         &self,
         size: &str,
         shape: Shape,
         inputs: &dyn Contenders<T>,
     ) -> Result<Row, Error> {
-        self.run(size, &shape, inputs, Compared::exactly(expected(&shape, inputs)))
+        self.run(size, &shape, inputs, Reference::exactly(self.expected(&shape, inputs)))
     }
 
     /// Measures a loop with elementary functions. `tolerance` is a part of the largest result.
-    pub fn within<T: Pod + Debug + Into<f64>>(
+    pub fn within<T: DeviceCopy + Pod + Debug + Into<f64>>(
         &self,
         tolerance: f64,
         size: &str,
         shape: Shape,
         inputs: &dyn Contenders<T>,
     ) -> Result<Row, Error> {
-        self.run(size, &shape, inputs, Compared::within(tolerance, expected(&shape, inputs)))
+        self.run(size, &shape, inputs, Reference::within(tolerance, self.expected(&shape, inputs)))
     }
 
-    fn run<T: Pod + Debug>(
+    fn run<T: DeviceCopy + Pod + Debug>(
         &self,
         size: &str,
         shape: &Shape,
         inputs: &dyn Contenders<T>,
-        outputs: Compared<T>,
+        reference: Reference<T>,
     ) -> Result<Row, Error> {
-        let mut contest = Contest::new(self.name, size, outputs);
-        let Versions { ours, fast_math, serial, rayon } = inputs.rust();
-        for (name, version) in [
-            (OURS, Some(ours)),
-            (FAST_MATH, fast_math),
-            ("serial Rust", self.peers.has_serial.then_some(serial)),
-            ("rayon", self.peers.has_rayon.then_some(rayon)),
-        ] {
-            if let Some(version) = version {
-                contest.enter(name, move |out| version(&mut out.actual));
-            }
+        match self.place {
+            Place::Host(peers) => host::measure(self, peers, size, shape, inputs, reference),
+            Place::Device(offload) => offload
+                .device
+                .install(|| device::measure(self, offload, size, shape, inputs, reference)),
         }
-        let (n, grain) = (shape.iterations.to_c(), shape.grain.to_c());
-        for library in &self.peers.c {
-            // SAFETY: `call_c` casts it to its own type.
-            let function = unsafe { library.function(self.name) }?;
-            contest.enter(&library.peer, move |out| {
-                // SAFETY: it is the function of this loop's name, and `out` has the loop's shape.
-                unsafe { inputs.call_c(function, n, out.actual.as_mut_ptr()) };
-            });
-        }
-        for library in &self.peers.ispc {
-            // SAFETY: `call_ispc` casts it to its own type.
-            let function = unsafe { library.function(self.name) }?;
-            let team = Team::of(library)?;
-            contest.enter(&library.peer, move |out| {
-                let out = AtomicPtr::new(out.actual.as_mut_ptr());
-                team.share(n, grain, &|begin, end| {
-                    // SAFETY: it is the function of this loop's name, `out` has the loop's shape,
-                    // and the team's chunks don't overlap.
-                    unsafe { inputs.call_ispc(function, begin, end, out.load(Relaxed)) };
-                });
-            });
-        }
-        omp::Device::host().install(|| contest.run(self.effort))
     }
-}
 
-fn expected<T: Pod>(shape: &Shape, inputs: &dyn Contenders<T>) -> Vec<T> {
-    let mut values = vec![T::zeroed(); shape.outputs];
-    (inputs.rust().serial)(&mut values);
-    values
+    fn expected<T: Pod>(&self, shape: &Shape, inputs: &dyn Contenders<T>) -> Vec<T> {
+        let mut values = vec![T::zeroed(); shape.outputs];
+        let Versions { serial, rayon, .. } = inputs.rust();
+        match self.place {
+            Place::Host(_) => serial(&mut values),
+            // A GPU's sizes take one thread too long. Rayon runs the same body, to the same bits.
+            Place::Device(_) => rayon(&mut values),
+        }
+        values
+    }
 }

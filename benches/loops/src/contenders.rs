@@ -1,5 +1,7 @@
 //! What `#[contenders]` makes of a loop.
 
+use crate::device::Argument;
+
 /// A C or ISPC function whose parameters are not known here.
 pub type Function = unsafe extern "C" fn();
 
@@ -17,6 +19,9 @@ pub struct Versions<'a, T> {
 /// A loop's inputs, which each contender can be run on. `T` is an element of the output.
 pub trait Contenders<T>: Sync {
     fn rust(&self) -> Versions<'_, T>;
+
+    /// The arguments of `run` that follow the output.
+    fn arguments(&self) -> Vec<&dyn Argument>;
 
     /// Runs the `n` iterations of the outer loop.
     ///

@@ -1,18 +1,22 @@
-//! Times plain loops, as a newcomer writes them, beside ISPC, C with OpenMP, rayon and serial Rust.
+//! Times plain loops, as a newcomer writes them, beside ISPC, C with OpenMP, rayon and serial Rust,
+//! or on a device beside CUDA.
 //!
 //! The README says how to run it, and how to add a loop.
 
 mod bench;
 mod contenders;
+mod device;
 mod group;
 mod held_out;
+mod host;
 mod options;
 mod parts;
 mod peers;
 mod prelude;
 mod tuning;
 
-use bench::Bench;
+use bench::{Bench, Place};
+use device::Offload;
 use group::{Group, Loop};
 use omp_harness::native::is_limited_to_avx2;
 use omp_harness::{Error, Report};
@@ -42,24 +46,37 @@ fn run() -> Result<(), Error> {
         let words = &options.selection.0;
         return Err(Error::Usage(format!("no loop's name or group contains any of {words:?}")));
     }
-    let threads = threads();
-    let peers = Peers::prepare(options.peers.as_deref(), &all, threads)?;
-    let conditions = conditions(threads, &peers);
+    let (conditions, place) = if options.is_on_device {
+        let offload = Offload::prepare(&all)?;
+        (offload.conditions(), Place::Device(offload))
+    } else {
+        let threads = threads();
+        let peers = Peers::prepare(options.peers.as_deref(), &all, threads)?;
+        (conditions(threads, &peers), Place::Host(peers))
+    };
+    let mut wrong = Vec::new();
     for (group, loops) in GROUPS.iter().zip(selected).filter(|(_, loops)| !loops.is_empty()) {
         let mut report =
             Report { title: format!("{}, {conditions}", group.title), rows: Vec::new() };
         for Loop { name, measure, .. } in loops {
             let (is_small, effort) = (options.is_small, options.effort);
-            let row = measure(&Bench { name, peers: &peers, is_small, effort })?;
-            eprintln!("{row}");
-            report.rows.push(row);
+            match measure(&Bench { name, place: &place, is_small, effort }) {
+                Ok(row) => eprintln!("{}", report.rows.push_mut(row)),
+                // The other rows are still worth having.
+                Err(error @ Error::Wrong { .. }) => {
+                    eprintln!("{error}");
+                    wrong.push(name.to_string());
+                }
+                Err(error) => return Err(error),
+            }
         }
         println!("{report}");
         if let Some(folder) = &options.folder {
-            report.write(folder, group.name)?;
+            let suffix = if options.is_on_device { "_device" } else { "" };
+            report.write(folder, &format!("{}{suffix}", group.name))?;
         }
     }
-    Ok(())
+    if wrong.is_empty() { Ok(()) } else { Err(Error::WrongRows(wrong)) }
 }
 
 /// The size of every team. Our runtime and those of C read the variable themselves.
@@ -69,7 +86,7 @@ fn threads() -> usize {
     outermost.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 
-/// What a reader of the table must know about the run.
+/// What a reader of the table must know about a run on the host.
 fn conditions(threads: usize, peers: &Peers) -> String {
     let mut conditions =
         vec![format!("on {threads} thread{}", if threads == 1 { "" } else { "s" })];

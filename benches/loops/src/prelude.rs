@@ -2,6 +2,7 @@
 
 pub use crate::bench::{Bench, Shape};
 pub use crate::contenders::{Contenders, Function, Number, Versions};
+pub use crate::device::Argument;
 pub use crate::parts::{elements, rows};
 pub use bytemuck::{Pod, Zeroable};
 pub use omp::prelude::*;

@@ -11,7 +11,8 @@ struct Run {
 /// Runs the program where it finds no compiler.
 fn check(arguments: &[&str]) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_omp-loops"));
-    let output = command.env("PATH", "").arg("--check").args(arguments).output().unwrap();
+    command.env("PATH", "").env("OMP_DEFAULT_DEVICE", "vulkan");
+    let output = command.arg("--check").args(arguments).output().unwrap();
     let [tables, messages] =
         [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
     Run { succeeded: output.status.success(), tables, messages }
@@ -38,10 +39,24 @@ fn one_thread_compares_the_selected_loop_with_its_serial_text() {
 }
 
 #[test]
+fn every_loop_gives_the_right_results_on_a_device() {
+    if omp_test_tools::require_device("vulkan", omp::devices()).is_none() {
+        return;
+    }
+    let Run { succeeded, tables, messages } = check(&["--device"]);
+    assert!(succeeded, "{messages}");
+    assert!(!messages.contains("omp: "), "a loop gave a warning: {messages}");
+    assert!(tables.contains("on vulkan:") && tables.contains("without CUDA since"), "{tables}");
+    assert!(tables.contains("| Size | omp-offload | with fast_math | Speedup |"), "{tables}");
+    assert!(tables.contains("\n| ray_tracer |") && tables.contains("\n| sobel |"), "{tables}");
+}
+
+#[test]
 fn what_is_asked_for_must_exist() {
     for (arguments, message) in [
         (&["--peers", "ispc"][..], "the ispc peer is not available"),
         (&["--peers", "fortran"], "usage: omp-loops"),
+        (&["--device", "--peers", "gcc"], "usage: omp-loops"),
         (&["no_such_loop"], "no loop's name or group contains"),
     ] {
         let Run { succeeded, messages, .. } = check(arguments);

@@ -1,4 +1,4 @@
-//! Compiles a peer's sources in a temporary folder, and links them with an OpenMP runtime.
+//! Compiles a peer's sources in a temporary folder, and links the host's with an OpenMP runtime.
 
 use super::{Compiler, Library, is_limited_to_avx2};
 use crate::Error;
@@ -50,7 +50,7 @@ impl Build {
         // Linking with `-ffast-math` would make the whole process flush subnormals.
         let mut arguments = vec!["-shared", "-fopenmp", "-o", "peer.so"];
         arguments.extend(self.objects.iter().map(String::as_str).chain(["-lm"]));
-        self.run(self.c, &arguments)?;
+        run(&self.peer, &self.folder, self.c, &arguments)?;
         let path = self.folder.path().join("peer.so");
         // SAFETY: the library is a benchmark's sources, which only set up their runtime when loaded.
         let loaded = unsafe { libloading::Library::new(path) };
@@ -69,19 +69,35 @@ impl Build {
             [extension, "o"].map(|end| format!("part{}.{end}", self.objects.len()));
         let written = fs::write(self.folder.path().join(&file), source);
         written.map_err(|cause| failure(&self.peer, cause))?;
-        self.run(compiler, &[flags, &[&file, "-o", &object]].concat())?;
+        run(&self.peer, &self.folder, compiler, &[flags, &[&file, "-o", &object]].concat())?;
         self.objects.push(object);
         Ok(())
     }
+}
 
-    fn run(&self, Compiler { program, origin }: Compiler, arguments: &[&str]) -> Result<(), Error> {
-        let cause = match Command::new(program).args(arguments).current_dir(&self.folder).output() {
-            Ok(output) if output.status.success() => return Ok(()),
-            Ok(output) => String::from_utf8_lossy(&output.stderr).trim_end().to_owned(),
-            Err(cause) => cause.to_string(),
-        };
-        Err(failure(&self.peer, format!("{program} failed: {cause}\nIt needs {origin}.")))
-    }
+/// Compiles CUDA for an `architecture` such as `sm_90`. Unlike PTX, the result also loads on a
+/// driver that is a little older than the toolkit.
+pub fn cubin(
+    peer: &str,
+    source: &str,
+    architecture: &str,
+    flags: &[&str],
+) -> Result<Vec<u8>, Error> {
+    let folder = tempfile::tempdir().map_err(|cause| failure(peer, cause))?;
+    fs::write(folder.path().join("peer.cu"), source).map_err(|cause| failure(peer, cause))?;
+    let arguments = [flags, &["--cubin", "-arch", architecture, "peer.cu", "-o", "peer.cubin"]];
+    run(peer, &folder, Compiler::NVCC, &arguments.concat())?;
+    fs::read(folder.path().join("peer.cubin")).map_err(|cause| failure(peer, cause))
+}
+
+fn run(peer: &str, folder: &TempDir, compiler: Compiler, arguments: &[&str]) -> Result<(), Error> {
+    let Compiler { program, origin } = compiler;
+    let cause = match Command::new(program).args(arguments).current_dir(folder).output() {
+        Ok(output) if output.status.success() => return Ok(()),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).trim_end().to_owned(),
+        Err(cause) => cause.to_string(),
+    };
+    Err(failure(peer, format!("{program} failed: {cause}\nIt needs {origin}.")))
 }
 
 fn failure(peer: &str, cause: impl Display) -> Error {

@@ -1,11 +1,11 @@
-//! Peers in C or ISPC, which are compiled for this very CPU when a benchmark starts.
+//! Peers in C, ISPC or CUDA, which are compiled for this very machine when a benchmark starts.
 //!
-//! A [`Build`] compiles sources and loads them as a [`Library`].
+//! A [`Build`] compiles sources and loads them as a [`Library`]. CUDA becomes a [`cubin`].
 
 mod build;
 mod library;
 
-pub use build::Build;
+pub use build::{Build, cubin};
 pub use library::Library;
 
 use std::env;
@@ -27,6 +27,8 @@ impl Compiler {
         Self { program: "clang-22", origin: "Debian's packages clang-22 and libomp-22-dev" };
     /// Intel's compiler for one iteration in each vector lane.
     pub const ISPC: Self = Self { program: "ispc", origin: "conda-forge's package ispc" };
+    /// NVIDIA's compiler for its GPUs.
+    pub const NVCC: Self = Self { program: "nvcc", origin: "NVIDIA's CUDA toolkit, and g++" };
 
     /// Whether it is on `PATH`.
     pub fn is_installed(self) -> bool {

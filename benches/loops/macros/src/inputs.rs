@@ -69,6 +69,10 @@ pub fn declare(run: &Signature, has_math: bool) -> syn::Result<TokenStream> {
                 Versions { ours: #ours, fast_math: #fast_math, serial: #serial, rayon: #rayon }
             }
 
+            fn arguments(&self) -> Vec<&dyn Argument> {
+                vec![#(&self.#names),*]
+            }
+
             unsafe fn call_c(&self, function: Function, n: i32, out: *mut #output) {
                 type Typed = unsafe extern "C" fn(i32, *mut #output, #(#types),*);
                 // SAFETY: our caller guarantees the function's type, and the room in `out`.

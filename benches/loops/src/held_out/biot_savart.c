@@ -1,10 +1,10 @@
 typedef struct { float x, y, z; } Vector;
 typedef struct { Vector middle, span; } Segment;
 
-void biot_savart(int n, Vector *restrict fields, const Vector *probes, int probes_len,
-                 const Segment *wire, int wire_len, float current) {
+KERNEL biot_savart(int n, Vector *restrict fields, const Vector *probes, int probes_len,
+                   const Segment *wire, int wire_len, float current) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) {
+    FOR_X(i, n) {
         float x = probes[i].x, y = probes[i].y, z = probes[i].z;
         float field_x = 0, field_y = 0, field_z = 0;
         for (int k = 0; k < wire_len; k++) {

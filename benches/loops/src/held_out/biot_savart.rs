@@ -59,7 +59,7 @@ mod plain {
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
     const TURNS: f32 = 10.0;
-    let (n, segments) = bench.size((5000, 600), (131, 50));
+    let (n, segments) = bench.size((300_000, 600), (5000, 600), (131, 50));
     let step = TURNS * TAU / segments as f32;
     let wire = &Vec::from_iter((0..segments).map(|i| {
         let (sine, cosine) = (i as f32 * step).sin_cos();

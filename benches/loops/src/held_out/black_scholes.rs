@@ -47,7 +47,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let n = bench.size(400_000, 1001);
+    let n = bench.size(15_000_000, 400_000, 1001);
     let contracts = &random(n, 1, |random| Contract {
         spot: 50.0 + 100.0 * random.f32(),
         strike: 50.0 + 100.0 * random.f32(),

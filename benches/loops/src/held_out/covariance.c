@@ -1,10 +1,10 @@
-void covariance(int n, double *restrict matrix, const double *table, int table_len,
-                const double *means, int features) {
+KERNEL covariance(int n, double *restrict matrix, const double *table, int table_len,
+                  const double *means, int features) {
     int samples = table_len / features;
 #pragma omp parallel for
-    for (int i = 0; i < n; i++)
+    FOR_Y(i, n)
 #pragma omp simd
-        for (int j = 0; j < features; j++) {
+        FOR_X(j, features) {
             double sum = 0;
             for (int k = 0; k < samples; k++)
                 sum += (table[k * features + i] - means[i]) * (table[k * features + j] - means[j]);

@@ -23,7 +23,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (samples, features) = bench.size((500, 150), (40, 35));
+    let (samples, features) = bench.size((500, 1000), (500, 150), (40, 35));
     let table = &random(samples * features, 1, fastrand::Rng::f64);
     let mean = |i: usize| table[i..].iter().step_by(features).sum::<f64>() / samples as f64;
     let inputs = plain::Inputs { table, means: &Vec::from_iter((0..features).map(mean)) };

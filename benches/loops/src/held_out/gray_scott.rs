@@ -46,7 +46,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((800, 600), (75, 21));
+    let (width, height) = bench.size((4800, 3600), (800, 600), (75, 21));
     let grid = &random(width * height, 1, |random| Mixture { u: random.f32(), v: random.f32() });
     let inputs = plain::Inputs { grid, width, height, feed: 0.035, kill: 0.065 };
     bench.exactly(&format!("{width} x {height}"), Shape::rows(height, width), &inputs)

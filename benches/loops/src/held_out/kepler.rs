@@ -39,7 +39,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let n = bench.size(25_000, 301);
+    let n = bench.size(5_000_000, 25_000, 301);
     let orbits = &random(n, 1, |random| Orbit {
         semi_major_axis: 1.0 + 4.0 * random.f64(),
         eccentricity: 0.95 * random.f64(),

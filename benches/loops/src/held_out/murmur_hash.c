@@ -1,8 +1,8 @@
-static inline uint32_t rotated_left(uint32_t word, int bits) { return word << bits | word >> (32 - bits); }
+HELPER uint32_t rotated_left(uint32_t word, int bits) { return word << bits | word >> (32 - bits); }
 
-void murmur_hash(int n, uint32_t *restrict hashes, const uint32_t *keys, int keys_len, int key_len, uint32_t seed) {
+KERNEL murmur_hash(int n, uint32_t *restrict hashes, const uint32_t *keys, int keys_len, int key_len, uint32_t seed) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) {
+    FOR_X(i, n) {
         uint32_t hash = seed;
         for (int k = 0; k < key_len; k++) {
             hash ^= rotated_left(keys[i * key_len + k] * 0xcc9e2d51u, 15) * 0x1b873593u;

@@ -28,7 +28,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, key_len) = (bench.size(300_000, 1001), 6);
+    let (n, key_len) = (bench.size(11_000_000, 300_000, 1001), 6);
     let keys = &random(n * key_len, 1, |random| random.u32(..));
     let inputs = plain::Inputs { keys, key_len, seed: 42 };
     bench.exactly(&format!("{n} x {} bytes", 4 * key_len), Shape::flat(n), &inputs)

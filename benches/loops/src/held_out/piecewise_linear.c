@@ -1,6 +1,6 @@
 typedef struct { float x, y; } Knot;
 
-static inline float interpolate(const Knot *curve, int len, float x) {
+HELPER float interpolate(const Knot *curve, int len, float x) {
     int above = 0;
     while (above < len && x >= curve[above].x) above++;
     if (above == 0) return curve[0].y;
@@ -9,8 +9,8 @@ static inline float interpolate(const Knot *curve, int len, float x) {
     return low.y + (x - low.x) / (high.x - low.x) * (high.y - low.y);
 }
 
-void piecewise_linear(int n, float *restrict values, const float *readings, int readings_len,
-                      const Knot *curve, int curve_len) {
+KERNEL piecewise_linear(int n, float *restrict values, const float *readings, int readings_len,
+                        const Knot *curve, int curve_len) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) values[i] = interpolate(curve, curve_len, readings[i]);
+    FOR_X(i, n) values[i] = interpolate(curve, curve_len, readings[i]);
 }

@@ -34,7 +34,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, knots) = bench.size((400_000, 24), (1001, 9));
+    let (n, knots) = bench.size((20_000_000, 24), (400_000, 24), (1001, 9));
     let mut curve = random(knots, 1, |random| Knot { x: random.f32(), y: random.f32() });
     curve.sort_by(|a, b| a.x.total_cmp(&b.x));
     let inputs = plain::Inputs { readings: &random(n, 2, fastrand::Rng::f32), curve: &curve };

@@ -27,7 +27,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((1920, 1080), (131, 21));
+    let (width, height) = bench.size((9600, 5400), (1920, 1080), (131, 21));
     // With the full range of noise, most results would be 255.
     let image = &random(width * height, 1, |random| random.u8(64..192));
     let inputs = plain::Inputs { image, width, height };

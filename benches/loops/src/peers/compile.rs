@@ -52,6 +52,6 @@ pub fn ispc_targets() -> &'static [&'static str] {
 }
 
 /// Joins the files, since starting a compiler takes longer than compiling one of them.
-fn joined<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, extension: &str) -> String {
+pub fn joined<'a>(files: impl Iterator<Item = (&'a str, &'a str)>, extension: &str) -> String {
     files.map(|(name, text)| format!("#line 1 \"{name}.{extension}\"\n{text}\n")).collect()
 }

@@ -3,6 +3,7 @@
 mod compile;
 mod team;
 
+pub use compile::joined;
 pub use team::Team;
 
 use crate::group::Loop;

@@ -1,4 +1,4 @@
-static inline int lower_bound(const uint32_t *sorted, int len, uint32_t key) {
+HELPER int lower_bound(const uint32_t *sorted, int len, uint32_t key) {
     int low = 0, high = len;
     while (low < high) {
         int middle = (low + high) / 2;
@@ -8,8 +8,8 @@ static inline int lower_bound(const uint32_t *sorted, int len, uint32_t key) {
     return low;
 }
 
-void binary_search(int n, uint32_t *restrict places, const uint32_t *sorted, int sorted_len,
-                   const uint32_t *queries, int queries_len) {
+KERNEL binary_search(int n, uint32_t *restrict places, const uint32_t *sorted, int sorted_len,
+                     const uint32_t *queries, int queries_len) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) places[i] = lower_bound(sorted, sorted_len, queries[i]);
+    FOR_X(i, n) places[i] = lower_bound(sorted, sorted_len, queries[i]);
 }

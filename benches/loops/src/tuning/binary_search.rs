@@ -29,7 +29,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, entries) = bench.size((100_000, 50_000), (1001, 300));
+    let (n, entries) = bench.size((8_000_000, 50_000), (100_000, 50_000), (1001, 300));
     let mut sorted = random(entries, 1, |random| random.u32(..));
     sorted.sort_unstable();
     let inputs = plain::Inputs { sorted: &sorted, queries: &random(n, 2, |random| random.u32(..)) };

@@ -35,7 +35,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((1600, 900), (131, 75));
+    let (width, height) = bench.size((7680, 4320), (1600, 900), (131, 75));
     let n = width * height;
     let image = |seed| random(n, seed, |random| bytemuck::cast(random.u32(..)));
     let inputs = plain::Inputs { front: &image(1), back: &image(2) };

@@ -1,11 +1,11 @@
-static inline int clamp_index(int index, int len) { return index < 0 ? 0 : index >= len ? len - 1 : index; }
+HELPER int clamp_index(int index, int len) { return index < 0 ? 0 : index >= len ? len - 1 : index; }
 
-void blur(int n, float *restrict out, const float *image, int image_len, const float *weights,
-          int weights_len, int width, int height) {
+KERNEL blur(int n, float *restrict out, const float *image, int image_len, const float *weights,
+            int weights_len, int width, int height) {
 #pragma omp parallel for
-    for (int y = 0; y < height; y++)
+    FOR_Y(y, height)
 #pragma omp simd
-        for (int x = 0; x < width; x++) {
+        FOR_X(x, width) {
             float sum = 0;
             // Only an innermost loop is vectorized.
 #pragma GCC unroll 5

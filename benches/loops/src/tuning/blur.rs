@@ -25,7 +25,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((640, 480), (75, 21));
+    let (width, height) = bench.size((5120, 2880), (640, 480), (75, 21));
     let image = &random(width * height, 1, fastrand::Rng::f32);
     let weights = &random(25, 2, fastrand::Rng::f32);
     let inputs = plain::Inputs { image, weights, width, height };

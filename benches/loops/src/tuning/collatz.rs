@@ -20,6 +20,6 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let n = bench.size(20_000, 203);
+    let n = bench.size(2_000_000, 20_000, 203);
     bench.exactly(&n.to_string(), Shape::flat(n), &plain::Inputs { first: 1_000_000 })
 }

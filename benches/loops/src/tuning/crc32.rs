@@ -20,7 +20,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, record_len) = bench.size((20_000, 100), (203, 45));
+    let (n, record_len) = bench.size((600_000, 100), (20_000, 100), (203, 45));
     let shift = |crc: u32, _| if crc & 1 == 1 { 0xedb8_8320 ^ (crc >> 1) } else { crc >> 1 };
     let table = &Vec::from_iter((0..256).map(|byte| (0..8).fold(byte, shift)));
     let bytes = &random(n * record_len, 1, |random| random.u8(..));

@@ -18,7 +18,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, width) = bench.size((2000, 784), (131, 77));
+    let (n, width) = bench.size((70_000, 784), (2000, 784), (131, 77));
     let signed = |len, seed| random(len, seed, |random| random.f32() - 0.5);
     let (weights, bias, input) = (&signed(n * width, 1), &signed(n, 2), &signed(width, 3));
     bench.exactly(

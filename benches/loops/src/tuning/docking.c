@@ -2,7 +2,7 @@ typedef struct { float position[3]; uint32_t kind; } Atom;
 typedef struct { float radius, charge, hydrophobicity; } Kind;
 typedef struct { float angles[3], shift[3]; } Pose;
 
-static inline float pair_energy(float distance, Kind a, Kind b) {
+HELPER float pair_energy(float distance, Kind a, Kind b) {
     const float hardness = 38.0f, charge_reach = 4.0f, contact_reach = 2.0f;
     float gap = distance - (a.radius + b.radius), apart = gap > 0 ? gap : 0, energy = 0;
     if (gap < 0) energy -= hardness * gap;
@@ -12,10 +12,10 @@ static inline float pair_energy(float distance, Kind a, Kind b) {
     return energy;
 }
 
-void docking(int n, float *restrict energies, const Pose *poses, int poses_len, const Atom *ligand,
-             int ligand_len, const Atom *protein, int protein_len, const Kind *kinds, int kinds_len) {
+KERNEL docking(int n, float *restrict energies, const Pose *poses, int poses_len, const Atom *ligand,
+               int ligand_len, const Atom *protein, int protein_len, const Kind *kinds, int kinds_len) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) {
+    FOR_X(i, n) {
         const Pose *pose = &poses[i];
         float sx = sinf(pose->angles[0]), cx = cosf(pose->angles[0]);
         float sy = sinf(pose->angles[1]), cy = cosf(pose->angles[1]);

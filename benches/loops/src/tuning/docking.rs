@@ -94,7 +94,7 @@ mod plain {
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
     const KINDS: u32 = 12;
-    let (n, ligand, protein) = bench.size((1024, 16, 200), (67, 5, 23));
+    let (n, ligand, protein) = bench.size((100_000, 16, 200), (1024, 16, 200), (67, 5, 23));
     let within =
         |random: &mut fastrand::Rng, reach| [(); 3].map(|()| reach * (2.0 * random.f32() - 1.0));
     let atoms = |len, seed, reach| {

@@ -1,8 +1,8 @@
-void escape_time(int n, uint32_t *restrict counts, int width, int height, uint32_t limit) {
+KERNEL escape_time(int n, uint32_t *restrict counts, int width, int height, uint32_t limit) {
 #pragma omp parallel for schedule(dynamic)
-    for (int row = 0; row < height; row++)
+    FOR_Y(row, height)
 #pragma omp simd
-        for (int column = 0; column < width; column++) {
+        FOR_X(column, width) {
             float x = (float)column / width * 3.0f - 1.5f, y = (float)row / height * 2.0f - 1.0f;
             uint32_t count = 0;
             for (; count < limit && x * x + y * y <= 4.0f; count++) {

@@ -22,7 +22,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((320, 200), (37, 11));
+    let (width, height) = bench.size((4000, 2500), (320, 200), (37, 11));
     let inputs = plain::Inputs { width, height, limit: 200 };
     bench.exactly(&format!("{width} x {height}"), Shape::rows(height, width), &inputs)
 }

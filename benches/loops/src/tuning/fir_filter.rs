@@ -15,7 +15,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, taps) = bench.size((400_000, 63), (1001, 15));
+    let (n, taps) = bench.size((12_000_000, 63), (400_000, 63), (1001, 15));
     let signed = |len, seed| random(len, seed, |random| random.f32() - 0.5);
     let inputs = plain::Inputs { signal: &signed(n + taps - 1, 1), taps: &signed(taps, 2) };
     bench.exactly(&format!("{n}, {taps} taps"), Shape::flat(n), &inputs)

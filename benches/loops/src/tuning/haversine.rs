@@ -38,7 +38,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let n = bench.size(60_000, 301);
+    let n = bench.size(7_000_000, 60_000, 301);
     let places = |seed| {
         random(n, seed, |random| LatLong {
             latitude: 140.0 * random.f64() - 70.0,

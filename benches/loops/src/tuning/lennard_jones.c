@@ -1,9 +1,9 @@
 typedef struct { double x, y, z; } Triple;
 
-void lennard_jones(int n, Triple *restrict forces, const Triple *positions, int positions_len,
-                   const int *starts, int starts_len, const int *neighbours, int neighbours_len, double cutoff) {
+KERNEL lennard_jones(int n, Triple *restrict forces, const Triple *positions, int positions_len,
+                     const int *starts, int starts_len, const int *neighbours, int neighbours_len, double cutoff) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) {
+    FOR_X(i, n) {
         Triple here = positions[i], force = {0, 0, 0};
         for (int k = starts[i]; k < starts[i + 1]; k++) {
             Triple there = positions[neighbours[k]];

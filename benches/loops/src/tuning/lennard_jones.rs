@@ -48,12 +48,16 @@ pub fn measure(bench: &Bench) -> Result<Row, Error> {
     const CUTOFF: f64 = 2.5;
     /// The lists reach a little further, so that they would last for some steps.
     const LISTED: f64 = 2.8;
-    let side: usize = bench.size(18, 5);
+    const SPACING: f64 = 1.05;
+    const JITTER: f64 = 0.3;
+    /// Atoms that are more lattice steps apart along an axis are never listed.
+    const REACH: usize = ((LISTED + JITTER) / SPACING) as usize;
+    let side: usize = bench.size(70, 18, 5);
     let n = side.pow(3);
-    let jitter = random(3 * n, 1, |random| 0.3 * random.f64());
+    let jitter = random(3 * n, 1, |random| JITTER * random.f64());
+    let site = |i: usize, axis: usize| i / side.pow(axis as u32) % side;
     let positions = &Vec::from_iter((0..n).map(|i| {
-        let along =
-            |axis: usize| 1.05 * (i / side.pow(axis as u32) % side) as f64 + jitter[3 * i + axis];
+        let along = |axis: usize| SPACING * site(i, axis) as f64 + jitter[3 * i + axis];
         Triple { x: along(0), y: along(1), z: along(2) }
     }));
     let (mut starts, mut neighbours) = (vec![0], Vec::new());
@@ -61,7 +65,13 @@ pub fn measure(bench: &Bench) -> Result<Row, Error> {
         let is_near = |b: &Triple| {
             (a.x - b.x).powi(2) + (a.y - b.y).powi(2) + (a.z - b.z).powi(2) < LISTED * LISTED
         };
-        neighbours.extend((0..n).filter(|&j| j != i && is_near(&positions[j])).map(|j| j as u32));
+        let around =
+            |axis| site(i, axis).saturating_sub(REACH)..side.min(site(i, axis) + REACH + 1);
+        for row in around(2).flat_map(|z| around(1).map(move |y| (z * side + y) * side)) {
+            let others = around(0).map(|x| row + x);
+            neighbours
+                .extend(others.filter(|&j| j != i && is_near(&positions[j])).map(|j| j as u32));
+        }
         starts.push(neighbours.len() as u32);
     }
     let inputs =

@@ -23,7 +23,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((1000, 600), (131, 27));
+    let (width, height) = bench.size((1000, 50_000), (1000, 600), (131, 27));
     let cells = &random(width * height, 1, |random| u8::from(random.u8(..3) == 0));
     let inputs = plain::Inputs { cells, width, height };
     bench.exactly(&format!("{width} x {height}"), Shape::rows(height, width), &inputs)

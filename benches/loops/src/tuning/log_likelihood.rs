@@ -31,7 +31,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, components) = bench.size((200_000, 8), (501, 5));
+    let (n, components) = bench.size((12_000_000, 8), (200_000, 8), (501, 5));
     let samples = &random(n, 1, |random| 6.0 * random.f32());
     let mixture = &random(components, 2, |random| Component {
         weight: (0.5 + random.f32()) / components as f32,

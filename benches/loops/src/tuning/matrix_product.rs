@@ -21,7 +21,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let n = bench.size(288, 35);
+    let n = bench.size(1000, 288, 35);
     let matrix = |seed| random(n * n, seed, fastrand::Rng::f32);
     let inputs = plain::Inputs { a: &matrix(1), b: &matrix(2), n };
     bench.exactly(&format!("{n} x {n}"), Shape::rows(n, n), &inputs)

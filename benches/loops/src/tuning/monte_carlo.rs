@@ -45,6 +45,6 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, darts) = bench.size((10_000, 300), (131, 40));
+    let (n, darts) = bench.size((600_000, 300), (10_000, 300), (131, 40));
     bench.exactly(&format!("{n} x {darts}"), Shape::flat(n), &plain::Inputs { darts })
 }

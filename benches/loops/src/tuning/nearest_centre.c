@@ -1,9 +1,9 @@
 typedef struct { float x, y, z; } Point;
 
-void nearest_centre(int n, uint32_t *restrict labels, const Point *points, int points_len,
-                    const Point *centres, int centres_len) {
+KERNEL nearest_centre(int n, uint32_t *restrict labels, const Point *points, int points_len,
+                      const Point *centres, int centres_len) {
 #pragma omp parallel for simd
-    for (int i = 0; i < n; i++) {
+    FOR_X(i, n) {
         float x = points[i].x, y = points[i].y, z = points[i].z, least = INFINITY;
         int nearest = 0;
         for (int k = 0; k < centres_len; k++) {

@@ -36,7 +36,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (n, centres) = bench.size((200_000, 32), (701, 13));
+    let (n, centres) = bench.size((10_000_000, 32), (200_000, 32), (701, 13));
     let points = |len, seed| {
         random(len, seed, |random| Point { x: random.f32(), y: random.f32(), z: random.f32() })
     };

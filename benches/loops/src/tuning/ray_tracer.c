@@ -1,14 +1,14 @@
 typedef struct { float x, y, z; } Vec3;
 typedef struct { Vec3 centre; float radius; Vec3 colour; float shine; } Sphere;
 
-static inline Vec3 plus(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
-static inline Vec3 minus(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
-static inline Vec3 times(Vec3 a, float scale) { return (Vec3){a.x * scale, a.y * scale, a.z * scale}; }
-static inline float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static inline Vec3 normalized(Vec3 a) { return times(a, 1.0f / sqrtf(dot(a, a))); }
+HELPER Vec3 plus(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+HELPER Vec3 minus(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+HELPER Vec3 times(Vec3 a, float scale) { return (Vec3){a.x * scale, a.y * scale, a.z * scale}; }
+HELPER float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HELPER Vec3 normalized(Vec3 a) { return times(a, 1.0f / sqrtf(dot(a, a))); }
 
 // A miss is infinitely far.
-static inline float intersect(const Sphere *sphere, Vec3 origin, Vec3 direction) {
+HELPER float intersect(const Sphere *sphere, Vec3 origin, Vec3 direction) {
     Vec3 offset = minus(sphere->centre, origin);
     float along = dot(offset, direction);
     float discriminant = along * along - dot(offset, offset) + sphere->radius * sphere->radius;
@@ -17,7 +17,7 @@ static inline float intersect(const Sphere *sphere, Vec3 origin, Vec3 direction)
     return distance > 0.001f ? distance : INFINITY;
 }
 
-static inline Vec3 trace(const Sphere *spheres, int count, Vec3 origin, Vec3 direction) {
+HELPER Vec3 trace(const Sphere *spheres, int count, Vec3 origin, Vec3 direction) {
     const Vec3 sky = {0.5f, 0.7f, 1.0f}, to_sun = {0.48f, 0.8f, -0.36f};
     Vec3 colour = {0, 0, 0};
     float weight = 1;
@@ -42,11 +42,11 @@ static inline Vec3 trace(const Sphere *spheres, int count, Vec3 origin, Vec3 dir
     return colour;
 }
 
-void ray_tracer(int n, Vec3 *restrict image, const Sphere *spheres, int spheres_len, int width, int height) {
+KERNEL ray_tracer(int n, Vec3 *restrict image, const Sphere *spheres, int spheres_len, int width, int height) {
 #pragma omp parallel for schedule(dynamic)
-    for (int row = 0; row < height; row++)
+    FOR_Y(row, height)
 #pragma omp simd
-        for (int column = 0; column < width; column++) {
+        FOR_X(column, width) {
             Vec3 origin = {0, 0, 0}, ray = {(column - 0.5f * width) / height, 0.5f - (float)row / height, 1};
             image[row * width + column] = trace(spheres, spheres_len, origin, normalized(ray));
         }

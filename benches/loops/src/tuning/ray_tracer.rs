@@ -122,7 +122,7 @@ mod plain {
 }
 
 pub fn measure(bench: &Bench) -> Result<Row, Error> {
-    let (width, height) = bench.size((320, 200), (37, 11));
+    let (width, height) = bench.size((3200, 2000), (320, 200), (37, 11));
     let mut spheres = random(15, 1, |random| {
         let radius = 0.3 + 0.6 * random.f32();
         let centre =
