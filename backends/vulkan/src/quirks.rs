@@ -1,4 +1,4 @@
-//! Workarounds for drivers that depart from the specification. All are for Mesa's lavapipe.
+//! Workarounds for drivers that depart from the specification.
 
 use crate::spirv::Target;
 use crate::survey::DriverSurvey;
@@ -11,9 +11,14 @@ const MASKED_LAVAPIPE: (u32, u32) = (22, 3);
 
 /// Turns on the workarounds in `target` that the surveyed driver needs.
 pub fn apply(survey: &DriverSurvey, target: &mut Target) {
-    if survey.properties12.driver_id != vk::DriverId::MESA_LLVMPIPE {
-        return;
+    match survey.properties12.driver_id {
+        vk::DriverId::MESA_LLVMPIPE => for_lavapipe(survey, target),
+        vk::DriverId::NVIDIA_PROPRIETARY => target.avoid_wide_idioms = true,
+        _ => {}
     }
+}
+
+fn for_lavapipe(survey: &DriverSurvey, target: &mut Target) {
     // Lavapipe folds `x * 0.0` and the like in spite of `SignedZeroInfNanPreserve`.
     target.hide_floats = true;
     // Lavapipe silently ignores conditions nested over 80 deep, and its own lowering adds a few.

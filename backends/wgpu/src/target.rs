@@ -7,6 +7,9 @@ use wgpu::{AdapterInfo, Backend, Features, Limits};
 /// Team memory that is reserved for padding, since each array is rounded up to 16 bytes.
 const TEAM_PADDING: u32 = 256;
 
+/// The vendor's PCI ID.
+const NVIDIA: u32 = 0x10DE;
+
 /// The oldest lavapipe that is known not to cut long loops short.
 const SOUND_LAVAPIPE: (u32, u32) = (26, 2);
 
@@ -25,6 +28,8 @@ pub struct Target {
     pub marks_coherence: bool,
     /// Whether work that the system aborted is reported as completed.
     pub silent_aborts: bool,
+    /// Whether the driver needs [`avoid_wide_idioms`](omp_ir::passes::avoid_wide_idioms).
+    pub avoid_wide_idioms: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -67,6 +72,7 @@ impl Target {
         weak_exchange: true,
         marks_coherence: false,
         silent_aborts: false,
+        avoid_wide_idioms: false,
         mask_levels: None,
     };
 
@@ -118,6 +124,8 @@ impl Target {
             marks_coherence: info.backend == Backend::Vulkan,
             // wgpu doesn't read the status of Metal's command buffers.
             silent_aborts: info.backend == Backend::Metal,
+            // DX12's compiler comes in the same driver as Vulkan's, so it is taken to share its faults.
+            avoid_wide_idioms: wide_integers && info.vendor == NVIDIA,
             // Lavapipe silently ignores conditions nested over 80 deep, and its own lowering adds a
             // few.
             mask_levels: is_lavapipe.then_some(72),

@@ -2,7 +2,7 @@
 
 use omp_conformance::{cases, random_case};
 use omp_ir::passes::{
-    detect_cut_loops, flatten_exits, mark_read_only, narrow_offsets, split_atomics, structure,
+    avoid_wide_idioms, detect_cut_loops, flatten_exits, mark_read_only, narrow_offsets, split_atomics, structure,
     widen_storage,
 };
 use omp_ir::*;
@@ -180,4 +180,16 @@ fn gathered_exits_give_the_same_results() {
     let gathered =
         kernels.iter().filter(|(before, after)| after.labels.len() > before.labels.len());
     assert!(gathered.count() >= 10, "too few kernels had a loop with many exits");
+}
+
+#[test]
+fn no_wide_ordering_or_division_is_left_for_nvidia() {
+    for (_, kernel) in preserves_results(avoid_wide_idioms, 20) {
+        visit(&kernel.body, &mut |statement| {
+            use {Binary::*, Compare::*};
+            if let Statement::Let(_, Op::Compare(LtU | LeU, a, _) | Op::Binary(DivU | RemU | DivS, a, _)) = *statement {
+                assert_eq!(kernel.type_of(a), Type::I32, "{kernel}");
+            }
+        });
+    }
 }

@@ -20,6 +20,8 @@ pub struct Target {
     /// Whether uniform loads must look non-uniform, because the driver performs them even with no
     /// lane active.
     pub hide_uniform_loads: bool,
+    /// Whether the driver needs [`avoid_wide_idioms`](omp_ir::passes::avoid_wide_idioms).
+    pub avoid_wide_idioms: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -67,6 +69,7 @@ impl Target {
         hide_floats: true,
         hide_sign_extension: false,
         hide_uniform_loads: false,
+        avoid_wide_idioms: false,
         mask_levels: None,
     };
 

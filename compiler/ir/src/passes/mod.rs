@@ -1,5 +1,6 @@
 //! Transformations that all back ends share. Each takes a valid kernel and leaves a valid one.
 
+mod avoid_wide_idioms;
 mod detect_cut_loops;
 mod flatten_exits;
 mod mark_read_only;
@@ -7,10 +8,12 @@ mod narrow_offsets;
 mod optimize;
 mod prune_parameters;
 mod remove_idle_barriers;
+mod rewrite;
 mod split_atomics;
 mod structure;
 mod widen_storage;
 
+pub use avoid_wide_idioms::avoid_wide_idioms;
 pub use detect_cut_loops::detect_cut_loops;
 pub use flatten_exits::flatten_exits;
 pub use mark_read_only::mark_read_only;

@@ -59,8 +59,7 @@ fn split(b: &mut Builder, block: Block, buffers: &HashSet<Buffer>) {
 }
 
 fn update_halves(b: &mut Builder, update: Atomic, halves: [Address; 2], operand: Value) {
-    let shifted = b.binary_with(Binary::ShrU, operand, 32);
-    let [low, mut high] = [operand, shifted].map(|it| b.convert(Convert::Truncate, it, Type::I32));
+    let [low, mut high] = b.halves(operand);
     let old = b.op(Op::Atomic(update, halves[0], low));
     if update == Atomic::Add {
         let sum = b.binary(Binary::Add, old, low);

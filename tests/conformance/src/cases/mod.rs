@@ -2,6 +2,7 @@
 
 mod atomics;
 mod control;
+mod idioms;
 mod launch;
 mod memory;
 mod operands;
@@ -10,6 +11,7 @@ mod random;
 mod teams;
 
 use crate::Case;
+pub use idioms::idiom_case;
 use omp_ir::Capabilities;
 pub use random::random_case;
 
@@ -22,5 +24,6 @@ pub fn cases(capabilities: &Capabilities) -> Vec<Case> {
     cases.extend(teams::cases(capabilities));
     cases.extend(atomics::cases(capabilities));
     cases.extend((0..32).map(|seed| random_case(seed, capabilities)));
+    cases.extend((0..8).map(|seed| idiom_case(seed, capabilities)));
     cases
 }
