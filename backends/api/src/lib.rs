@@ -9,6 +9,7 @@ pub mod embedded;
 mod error;
 pub mod fork;
 mod lock;
+mod mapped;
 mod queue;
 mod staging;
 mod stream;
@@ -19,8 +20,9 @@ pub use backend::{Adapter, Backend, DeviceInfo, DeviceKind, Image, Location, Ven
 pub use disk_cache::DiskCache;
 pub use error::{Error, Result};
 pub use lock::{Mutex, MutexGuard, lock};
+pub use mapped::MappedBlocks;
 pub use omp_ir::MAX_PARAMETERS;
-pub use queue::{Allocation, Bytes, Dispatch, Pointer, Program, Queue};
+pub use queue::{Allocation, Bytes, Dispatch, HostCopy, Pointer, Program, Queue};
 pub use staging::Staging;
 pub use stream::Stream;
 pub use switch::switch;

@@ -7,6 +7,9 @@ use std::mem::MaybeUninit;
 /// The bytes of host data. A struct's padding is uninitialized, so they are not `u8`.
 pub type Bytes = [MaybeUninit<u8>];
 
+/// Copies its second argument to its first, which is as long.
+pub type HostCopy = fn(&mut Bytes, &Bytes);
+
 /// The handle of a block of device memory. The queue chooses the number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Allocation(pub u64);
@@ -61,6 +64,15 @@ pub trait Queue: Send + Sync {
     /// Allocates memory with unspecified contents, aligned to 256 bytes. `bytes` is a multiple of
     /// 256. This may be slow, since the runtime pools what it gets.
     fn allocate(&self, bytes: u64) -> Result<Allocation>;
+
+    /// Like [`allocate`](Self::allocate), for memory that `download` reads without the device's
+    /// help, if there is such. Kernels reach it slowly, and may use no atomics on it.
+    fn allocate_mapped(&self, bytes: u64) -> Result<Allocation> {
+        self.allocate(bytes)
+    }
+
+    /// Offers a faster way than one thread's for the host's part of a transfer.
+    fn set_host_copy(&mut self, _copy: HostCopy) {}
 
     /// Whether an [`Allocation`]'s number is its device address, and any address in live memory is
     /// accepted as an `Allocation`. Sharing device memory with other libraries needs this.

@@ -5,8 +5,9 @@
 //! the other.
 
 use crate::thresholds::{Crossing, Threshold};
-use crate::{Bytes, Result, Stream, lock};
-use std::ptr::{self, NonNull};
+use crate::{Bytes, HostCopy, Result, Stream, lock};
+use std::ptr::NonNull;
+use std::slice;
 use std::sync::Mutex;
 
 /// [`Queue::upload`](crate::Queue::upload) and [`Queue::download`](crate::Queue::download) for a
@@ -15,6 +16,8 @@ use std::sync::Mutex;
 /// The directions share nothing, so a thread that waits in a download holds up no upload.
 pub struct Staging<S: Stream> {
     stream: S,
+    /// Fills and empties the pinned buffers.
+    pub host_copy: HostCopy,
     uploads: Mutex<Uploads<S::Event>>,
     downloads: Mutex<DoubleBuffer<S::Event>>,
 }
@@ -41,12 +44,16 @@ struct Uploads<E> {
 
 /// Copy engines are fastest from aligned addresses.
 const ALIGNMENT: usize = 256;
+/// The two sides work at once on all pieces of a copy but one, so there should be this many, unless
+/// they would be too small to repay a driver call.
+const PIECES: usize = 8;
+const LEAST_PIECE: usize = 1 << 20;
 
 impl<S: Stream> Staging<S> {
     /// Takes over `stream`, which is dropped after the pinned memory has been freed.
     pub fn new(stream: S) -> Self {
         let uploads = Uploads { buffers: [None; 2], current: 0, used: 0 };
-        Self { stream, uploads: Mutex::new(uploads), downloads: Mutex::new([None; 2]) }
+        Self { stream, host_copy: Bytes::copy_from_slice, uploads: Mutex::new(uploads), downloads: Mutex::new([None; 2]) }
     }
 
     /// The stream, for all other work.
@@ -74,7 +81,7 @@ impl<S: Stream> Staging<S> {
             // guarantees that the device range is live.
             unsafe {
                 let pinned = buffer.memory.as_ptr().add(start);
-                ptr::copy_nonoverlapping(piece.as_ptr(), pinned.cast(), piece.len());
+                (self.host_copy)(slice::from_raw_parts_mut(pinned.cast(), piece.len()), piece);
                 self.stream.start_upload(to, pinned, piece.len())?;
             }
         }
@@ -106,9 +113,9 @@ impl<S: Stream> Staging<S> {
         under_way.map_or(Ok(()), |(piece, buffer)| self.collect(piece, buffer))
     }
 
-    /// The size of the pieces into which `copy` is split: a whole pinned buffer, except in tests.
+    /// The size of the pieces into which `copy` is split.
     fn room_for(copy: &Bytes) -> usize {
-        let real = S::BUFFER_BYTES as u64;
+        let real = (copy.len() / PIECES).next_multiple_of(ALIGNMENT).max(LEAST_PIECE).min(S::BUFFER_BYTES) as u64;
         let room = Threshold { real, lowered: real.min(8 << 10) }.bytes();
         Crossing::Pieces.note(copy.len() > room);
         room
@@ -120,8 +127,8 @@ impl<S: Stream> Staging<S> {
         // into the buffer, so the buffer holds `piece.len()` finished bytes after the wait.
         unsafe {
             self.stream.wait_for(buffer.done)?;
-            let pinned = buffer.memory.as_ptr().cast_const();
-            ptr::copy_nonoverlapping(pinned.cast(), piece.as_mut_ptr(), piece.len());
+            let pinned = slice::from_raw_parts(buffer.memory.as_ptr().cast(), piece.len());
+            (self.host_copy)(piece, pinned);
         }
         Ok(())
     }

@@ -11,9 +11,9 @@ pub unsafe trait Stream {
     /// The driver's handle of an event, which marks a position in the stream.
     type Event: Copy;
 
-    /// The size of each of the four pinned buffers: enough to hide the cost of a driver call, and
-    /// little enough that copies of a few megabytes overlap.
-    const BUFFER_BYTES: usize = 2 << 20;
+    /// The size of each of the four pinned buffers, which is enough to hide the cost of a driver
+    /// call.
+    const BUFFER_BYTES: usize = 8 << 20;
 
     /// Allocates `bytes` of pinned host memory.
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>>;

@@ -61,7 +61,7 @@ impl Arch {
 
     /// The architecture to name in the `.target` directive: Maxwell or Volta. PTX runs on all later
     /// chips, and a newer target would need a PTX version that older drivers refuse. Volta is the
-    /// exception, because `barrier.sync` and `shfl.sync` wait for diverged lanes only in code that
+    /// exception, because `bar.sync` and `shfl.sync` wait for diverged lanes only in code that
     /// targets it.
     pub fn ptx_target(self) -> Self {
         if self >= Self::VOLTA { Self::VOLTA } else { Self::MAXWELL }

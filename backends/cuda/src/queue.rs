@@ -8,7 +8,7 @@ use crate::module::Module;
 use crate::stream::CudaStream;
 use cudarc::driver::sys::{CUdevice, CUresult};
 use omp_backend::{
-    Allocation, Backend, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, Staging,
+    Allocation, Backend, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program, Queue, Result, Staging, Stream,
     lock,
 };
 use omp_ir::Kernel;
@@ -18,13 +18,15 @@ use std::sync::Mutex;
 pub struct CudaQueue {
     arch: Arch,
     modules: Mutex<Vec<Module>>,
+    mapped: MappedBlocks,
     staging: Staging<CudaStream>,
 }
 
 impl CudaQueue {
     pub fn open(device: CUdevice, arch: Arch) -> Result<Self> {
         let stream = CudaStream::new(PrimaryContext::retain(device)?)?;
-        Ok(Self { arch, modules: Mutex::default(), staging: Staging::new(stream) })
+        let (modules, mapped) = Default::default();
+        Ok(Self { arch, modules, mapped, staging: Staging::new(stream) })
     }
 
     fn stream(&self) -> &CudaStream {
@@ -46,6 +48,16 @@ impl Queue for CudaQueue {
         }
     }
 
+    fn allocate_mapped(&self, bytes: u64) -> Result<Allocation> {
+        let (host, address) = self.stream().allocate_mapped(bytes as usize)?;
+        self.mapped.insert(Allocation(address), host);
+        Ok(Allocation(address))
+    }
+
+    fn set_host_copy(&mut self, copy: HostCopy) {
+        self.staging.host_copy = copy;
+    }
+
     fn allocations_are_addresses(&self) -> bool {
         true
     }
@@ -56,7 +68,12 @@ impl Queue for CudaQueue {
         if self.wait().is_ok() {
             // SAFETY: our caller gives up this live allocation, and the wait showed that the stream
             // is done with it.
-            _ = unsafe { call!(in self.stream().context, cuMemFree_v2(allocation.0)) };
+            unsafe {
+                match self.mapped.remove(allocation) {
+                    Some(host) => self.stream().free_pinned(host),
+                    None => _ = call!(in self.stream().context, cuMemFree_v2(allocation.0)),
+                }
+            }
         }
     }
 
@@ -67,8 +84,10 @@ impl Queue for CudaQueue {
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
+        // SAFETY: our caller guarantees a live source, and all work is on the stream.
+        let read = unsafe { self.mapped.read(to, from, || self.wait()) };
         // SAFETY: our caller guarantees a live source, and `free` waits for the stream's copy.
-        unsafe { self.staging.download(to, from.address()) }
+        read.unwrap_or_else(|| unsafe { self.staging.download(to, from.address()) })
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::context::PrimaryContext;
 use crate::driver::call;
-use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream, CUstream_flags};
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUevent, CUevent_flags, CUstream, CUstream_flags};
 use omp_backend::{Error, Result, Stream};
 use std::ptr::{self, NonNull};
 
@@ -25,6 +25,25 @@ impl CudaStream {
         Ok(Self { handle, context })
     }
 
+    /// Pinned memory that kernels can reach, and its address on the device.
+    pub fn allocate_mapped(&self, bytes: usize) -> Result<(NonNull<u8>, u64)> {
+        let (host, mut address) = (self.allocate_host(bytes, CU_MEMHOSTALLOC_DEVICEMAP)?, 0);
+        let memory = host.as_ptr().cast();
+        // SAFETY: the memory is new and mapped, and is freed only if its address doesn't escape.
+        unsafe {
+            call!(in self.context, cuMemHostGetDevicePointer_v2(&mut address, memory, 0))
+                .inspect_err(|_| self.free_pinned(host))?;
+        }
+        Ok((host, address))
+    }
+
+    fn allocate_host(&self, bytes: usize, flags: u32) -> Result<NonNull<u8>> {
+        let mut memory = ptr::null_mut();
+        // SAFETY: `memory` is valid for the write, and the driver checks the flags.
+        unsafe { call!(in self.context, cuMemHostAlloc(&mut memory, bytes, flags))? };
+        NonNull::new(memory.cast()).ok_or(Error::OutOfMemory { bytes: bytes as u64 })
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the handle is live, since only `drop` destroys the stream.
         Ok(unsafe { call!(in self.context, cuStreamSynchronize(self.handle)) }?)
@@ -44,10 +63,7 @@ unsafe impl Stream for CudaStream {
     type Event = CUevent;
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
-        let mut memory = ptr::null_mut();
-        // SAFETY: `memory` is valid for the write, and zero selects the default flags.
-        unsafe { call!(in self.context, cuMemHostAlloc(&mut memory, bytes, 0))? };
-        NonNull::new(memory.cast()).ok_or(Error::OutOfMemory { bytes: bytes as u64 })
+        self.allocate_host(bytes, 0)
     }
 
     unsafe fn free_pinned(&self, memory: NonNull<u8>) {

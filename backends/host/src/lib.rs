@@ -25,9 +25,12 @@
 //! | `vector` | Runs the code that is compiled at run time in place of the closure, where that is faster. |
 //! | `streaming` | Stores large outputs past the caches. |
 //! | `reduction` | Has the operators, and combines the threads' partial results. |
+//!
+//! `copy` uses the same threads for the host's side of a transfer to or from a device.
 
 mod blocks;
 mod body;
+mod copy;
 mod lanes;
 mod level;
 mod reduction;
@@ -38,6 +41,7 @@ mod vector;
 
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
+pub use copy::copy;
 pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use level::avoid_avx512;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};

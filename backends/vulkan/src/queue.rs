@@ -11,11 +11,11 @@ use crate::transfers::Transfers;
 use ash::vk::{self, Handle};
 use omp_backend::thresholds::Threshold;
 use omp_backend::{
-    Allocation, Bytes, Dispatch, Image, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
+    Allocation, Bytes, Dispatch, HostCopy, Image, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
 };
 use omp_ir::Kernel;
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::slice;
 use std::sync::Arc;
 
 /// The upload size from which waiting for a busy device, and then writing mapped memory directly,
@@ -56,7 +56,16 @@ impl VulkanQueue {
 
 impl Queue for VulkanQueue {
     fn allocate(&self, bytes: u64) -> Result<Allocation> {
-        self.transfers().allocate(bytes).map(Allocation)
+        let transfers = self.transfers();
+        transfers.allocate(bytes, transfers.usual_memory()).map(Allocation)
+    }
+
+    fn allocate_mapped(&self, bytes: u64) -> Result<Allocation> {
+        self.transfers().allocate(bytes, MemoryPreference::Host).map(Allocation)
+    }
+
+    fn set_host_copy(&mut self, copy: HostCopy) {
+        self.staging.host_copy = copy;
     }
 
     fn allocations_are_addresses(&self) -> bool {
@@ -74,7 +83,8 @@ impl Queue for VulkanQueue {
             self.wait()?;
             // SAFETY: our caller guarantees that the range lies in the allocation, which is mapped
             // whole. The wait ended all earlier device work on it.
-            unsafe { ptr::copy_nonoverlapping(from.as_ptr(), mapped.cast(), from.len()) };
+            let to = unsafe { slice::from_raw_parts_mut(mapped.cast(), from.len()) };
+            (self.staging.host_copy)(to, from);
             return Ok(());
         }
         // SAFETY: our caller guarantees a live destination, and `free` waits for the copy.
@@ -89,7 +99,8 @@ impl Queue for VulkanQueue {
         self.wait()?;
         // SAFETY: our caller guarantees that the range lies in the allocation, which is mapped
         // whole. The wait ended the device's writes, and made them visible to the host.
-        unsafe { ptr::copy_nonoverlapping(mapped.cast(), to.as_mut_ptr(), to.len()) };
+        let from = unsafe { slice::from_raw_parts(mapped.cast(), to.len()) };
+        (self.staging.host_copy)(to, from);
         Ok(())
     }
 

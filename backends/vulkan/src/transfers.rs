@@ -62,15 +62,20 @@ impl Transfers {
         })
     }
 
-    /// Allocates `bytes` of device memory, and returns its aligned device address.
-    pub fn allocate(&self, bytes: u64) -> Result<u64> {
+    /// The memory for the user's arrays.
+    pub fn usual_memory(&self) -> MemoryPreference {
+        match self.device.adapter.info.kind {
+            DeviceKind::Discrete => MemoryPreference::Device,
+            _ => MemoryPreference::Unified,
+        }
+    }
+
+    /// Allocates `bytes` that kernels can reach, and returns their aligned device address.
+    pub fn allocate(&self, bytes: u64, preference: MemoryPreference) -> Result<u64> {
         let info = &self.device.adapter.info;
         if bytes > info.max_allocation {
             return Err(Error::OutOfMemory { bytes });
         }
-        let discrete = info.kind == DeviceKind::Discrete;
-        let preference =
-            if discrete { MemoryPreference::Device } else { MemoryPreference::Unified };
         let mut buffer = VulkanBuffer::new(&self.device, bytes.max(ALIGNMENT), preference)?;
         // Padding is added only on a retry. A GPU's blocks are aligned anyway, and padding each one
         // could cost an extra large page.

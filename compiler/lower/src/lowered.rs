@@ -4,6 +4,7 @@ use crate::SerialDependence;
 use crate::grid::{CheckedTotal, EXCURSION_WORDS, TalliedTotal};
 use crate::message::{KernelPanic, Messages, Outcome, RACES_WORD, RERUN_BYTE};
 use omp_ir::Kernel;
+use omp_ir::passes::Preamble;
 use std::sync::Arc;
 
 /// The number of shares in [`BufferRole::Lanes`].
@@ -54,7 +55,10 @@ pub struct Stage {
     /// What to pass for each of the kernel's buffers. Equal roles mean the same buffer in all
     /// stages.
     pub buffers: Vec<BufferRole>,
-    pub(crate) arguments: Vec<Argument>,
+    /// The kernel's arguments, as positions among the `sources` and then the `preamble`'s results.
+    pub(crate) arguments: Vec<usize>,
+    pub(crate) sources: Vec<Argument>,
+    pub(crate) preamble: Preamble,
     pub(crate) teams: Teams,
 }
 
@@ -97,6 +101,9 @@ pub enum BufferRole {
     Constant(Arc<[u8]>),
     /// [`Lowered::status_bytes`] bytes of `0xFF`, to be read back for [`Lowered::outcome`].
     Status,
+    /// A word of `0xFF`s, which changes if anything in [`Status`](Self::Status) does. While it
+    /// doesn't, an empty slice can stand for the status.
+    Alarm,
     /// Room for [`Lowered::partial_words`] words for each team.
     Partials,
     /// [`PRINT_BUFFER_WORDS`](crate::PRINT_BUFFER_WORDS) words, of which the first is zero, to be
@@ -220,7 +227,7 @@ impl Stage {
             Argument::Length(array) => lengths[array] as u64,
             Argument::FirstIteration | Argument::FirstLane | Argument::IsFirstPass => 0,
         };
-        self.arguments.iter().map(word).collect()
+        self.derive(word)
     }
 
     /// The argument words of a launch whose loops count up from 0, and whose other numbers are all
@@ -231,7 +238,16 @@ impl Stage {
             Argument::Step(_) => 1,
             _ => typical,
         };
-        self.arguments.iter().map(word).collect()
+        self.derive(word)
+    }
+
+    fn derive(&self, word: impl Fn(&Argument) -> u64) -> Vec<u64> {
+        let derived = self.preamble.run(|position| word(&self.sources[position]));
+        let argument = |&position: &usize| match self.sources.get(position) {
+            Some(source) => word(source),
+            None => derived[position - self.sources.len()],
+        };
+        self.arguments.iter().map(argument).collect()
     }
 
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the positions of the arguments that
@@ -239,7 +255,7 @@ impl Stage {
     /// is a scan's first pass.
     pub fn call_arguments(&self) -> [Option<usize>; 3] {
         [Argument::FirstIteration, Argument::FirstLane, Argument::IsFirstPass]
-            .map(|wanted| self.arguments.iter().position(|&it| it == wanted))
+            .map(|wanted| self.arguments.iter().position(|&it| self.sources[it] == wanted))
     }
 }
 

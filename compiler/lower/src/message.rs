@@ -2,9 +2,10 @@
 //!
 //! A report is a site's number and a payload of words. The status buffer starts as all ones. The
 //! low half of word 0 changes if the driver cut a loop short, and the high half if the launch must
-//! be rerun in order. In word 1, each inner loop that fails its race check clears a bit.
+//! be rerun in order. In word 1, each inner loop that fails its race check clears a bit. Word 2
+//! is cleared by the first thread that reports anything, which then sounds the alarm.
 //!
-//! From word 2 on, a panic's report is split into 16-bit chunks, each stored below its iteration's
+//! From word 3 on, a panic's report is split into 16-bit chunks, each stored below its iteration's
 //! number. An atomic minimum on every word thus keeps the whole report of the lowest iteration.
 //!
 //! In the print buffer, word 0 counts the words that follow. Each record is one word with the
@@ -28,7 +29,8 @@ pub const MAX_ITERATIONS: u64 = 1 << (u64::BITS - CHUNK_BITS - 1);
 
 pub(crate) const RERUN_BYTE: usize = 4;
 pub(crate) const RACES_WORD: usize = 1;
-pub(crate) const REPORT_WORD: usize = 2;
+pub(crate) const LATCH_WORD: usize = 2;
+pub(crate) const REPORT_WORD: usize = 3;
 
 /// The bits of a report that share a word with its iteration.
 pub(crate) const CHUNK_BITS: u32 = 16;
@@ -138,7 +140,7 @@ impl Messages {
     pub fn outcome(&self, status: &[u64]) -> Outcome {
         match *status {
             [flags, ..] if flags as u32 != u32::MAX => Outcome::Cut,
-            [_, _, head, ref bits @ ..] if head != u64::MAX && self.is_narrow => {
+            [_, _, _, head, ref bits @ ..] if head != u64::MAX && self.is_narrow => {
                 let lowest = head as u32;
                 let join = |words: &[u64]| {
                     let halves = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
@@ -148,7 +150,7 @@ impl Messages {
                 let site = self.sites[payload.remove(0) as usize].clone();
                 Outcome::Failed(KernelPanic { iteration: lowest.into(), site, payload })
             }
-            [_, _, head, ref chunks @ ..] if head != u64::MAX => {
+            [_, _, _, head, ref chunks @ ..] if head != u64::MAX => {
                 let (iteration, site) = split(head);
                 let join = |chunks: &[u64]| {
                     chunks.iter().rfold(0, |word, &chunk| word << CHUNK_BITS | split(chunk).1)

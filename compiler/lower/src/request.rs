@@ -140,6 +140,8 @@ pub struct Variant {
     /// Whether there are fewer than 2^31 iterations, and the user asks for fewer than 2^20 teams,
     /// so that counters can have 32 bits.
     pub short: bool,
+    /// Whether the loops' variables stay within 32 bits of their own signedness.
+    pub small_axes: bool,
     /// Whether no array has over 2^32 bytes, so that offsets can have 32 bits.
     pub small_arrays: bool,
     /// How many teams the launch can have.

@@ -72,6 +72,7 @@ fn launch(
         variant: Variant {
             checks: Checks::All,
             short,
+            small_axes: short,
             small_arrays: short,
             grid_size: GridSize::Chosen,
             thread_limit: MAX_THREADS,

@@ -27,6 +27,7 @@ fn refusal(callee: Callee) -> Unsupported {
         variant: Variant {
             checks: Checks::All,
             short: true,
+            small_axes: true,
             small_arrays: true,
             grid_size: GridSize::Full,
             thread_limit: MAX_THREADS,

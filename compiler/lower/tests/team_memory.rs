@@ -43,6 +43,7 @@ fn lower_for_teams(callee: Callee, capabilities: Capabilities) -> Result<Lowered
         variant: Variant {
             checks: Checks::All,
             short: true,
+            small_axes: true,
             small_arrays: true,
             grid_size: GridSize::Full,
             thread_limit: MAX_THREADS,

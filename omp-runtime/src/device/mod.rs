@@ -6,7 +6,8 @@ mod host_queue;
 mod offload;
 mod pending;
 mod registry;
-pub(crate) mod scratch;
+pub(crate) mod reports;
+pub(crate) mod workspaces;
 pub(crate) mod severed;
 mod stats;
 #[cfg(test)]

@@ -1,13 +1,15 @@
 //! A device other than the host, before and after it is opened.
 
+use super::reports::CleanChannels;
 use super::{Backend, Device};
+use crate::runtime::Runtime;
 use crate::data::PresentTable;
 use crate::device::{PendingLoops, WaitFor};
 use crate::error::{Error, Result};
 use crate::exit::{DriverAccess, expect_handlers};
 use crate::memory::Pool;
 use omp_backend::fork::get_or_init;
-use omp_backend::{Adapter, DeviceInfo, Queue};
+use omp_backend::{Adapter, Bytes, DeviceInfo, Queue};
 use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,6 +28,9 @@ pub(crate) struct Offload {
 pub(crate) struct OpenDevice {
     pub(crate) device: Device,
     pub(crate) pool: Pool,
+    /// Host memory that the device can write.
+    pub(crate) mapped: Pool,
+    pub(crate) clean_channels: CleanChannels,
     pub(crate) table: PresentTable,
     pub(crate) pending: PendingLoops,
 }
@@ -54,12 +59,16 @@ impl Offload {
         let open = get_or_init(&self.open, || {
             let device = Device(Some(self));
             expect_handlers();
-            let queue = DriverAccess::to(&*self.adapter)
+            let mut queue = DriverAccess::to(&*self.adapter)
                 .open()
                 .map_err(|cause| Error::Open { device, cause })?;
+            queue.set_host_copy(copy_on_team);
+            let pool = Pool::new(queue, self.info());
             Ok(OpenDevice {
                 device,
-                pool: Pool::new(queue, self.info()),
+                mapped: pool.of_mapped_memory(),
+                pool,
+                clean_channels: CleanChannels::default(),
                 table: PresentTable::default(),
                 pending: PendingLoops::default(),
             })
@@ -70,6 +79,11 @@ impl Offload {
     pub(crate) fn if_open(&'static self) -> Option<&'static OpenDevice> {
         self.open.get()?.as_ref().ok()
     }
+}
+
+fn copy_on_team(to: &mut Bytes, from: &Bytes) {
+    let threads = Runtime::get().map_or(1, |runtime| runtime.settings.num_threads.get());
+    omp_host::copy(to, from, threads);
 }
 
 impl OpenDevice {

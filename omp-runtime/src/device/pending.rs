@@ -1,6 +1,6 @@
 //! The `nowait` loops whose panics and prints the host has yet to read.
 
-use super::scratch::Scratch;
+use super::reports::ReportBuffers;
 use crate::data::Activity;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
@@ -30,7 +30,7 @@ struct PendingLoop {
     thread: Weak<()>,
     site: &'static Site,
     lowered: &'static Lowered,
-    scratch: Scratch,
+    buffers: ReportBuffers,
     /// The host addresses of the array ranges that the loop writes.
     written: Vec<Range<usize>>,
     _activity: Activity,
@@ -56,18 +56,18 @@ impl PendingLoops {
     pub(crate) fn is_full(&self) -> bool {
         let (loops, thread) = (self.0.lock(), this_thread());
         let own = || loops.iter().filter(|it| it.is_chosen(&thread, &WaitFor::Orphans));
-        own().count() >= MAX_LOOPS || own().map(|it| it.scratch.bytes()).sum::<usize>() >= MAX_BYTES
+        own().count() >= MAX_LOOPS || own().map(|it| it.buffers.bytes()).sum::<usize>() >= MAX_BYTES
     }
 
     pub(crate) fn add(
         &self,
         site: &'static Site,
         lowered: &'static Lowered,
-        scratch: Scratch,
+        buffers: ReportBuffers,
         written: Vec<Range<usize>>,
     ) {
         let (thread, _activity) = (this_thread(), Activity::begin());
-        self.0.lock().push(PendingLoop { thread, site, lowered, scratch, written, _activity });
+        self.0.lock().push(PendingLoop { thread, site, lowered, buffers, written, _activity });
     }
 
     fn has_own_prints(&self) -> bool {
@@ -100,12 +100,12 @@ impl PendingLoops {
                 loops.extract_if(.., |it| it.is_chosen(&thread, awaited)).collect()
             }
         };
-        for PendingLoop { site, lowered, scratch, .. } in chosen {
-            let reports = scratch.read().map_err(|it| it.interrupting(site, device.device))?;
-            match lowered.outcome(reports.status()) {
-                Outcome::Done => lowered.print(reports.prints(), None),
+        for PendingLoop { site, lowered, buffers, .. } in chosen {
+            let reports = buffers.read().map_err(|it| it.interrupting(site, device.device))?;
+            match lowered.outcome(&reports.status) {
+                Outcome::Done => lowered.print(&reports.prints, None),
                 Outcome::Failed(failure) => {
-                    lowered.print(reports.prints(), Some(failure.iteration()));
+                    lowered.print(&reports.prints, Some(failure.iteration()));
                     failure.raise()
                 }
                 Outcome::Cut => unreachable!("a launch waits for a loop that may be cut"),

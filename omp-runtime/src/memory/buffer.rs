@@ -33,6 +33,11 @@ impl DeviceBuffer {
         Pointer { allocation: self.allocation, offset: self.range.start as i64 }
     }
 
+    /// Its bytes, which may be more than were asked for.
+    pub(crate) fn len(&self) -> usize {
+        self.range.len()
+    }
+
     pub(crate) fn upload(&self, offset: usize, from: &Bytes) -> Result<()> {
         let Some(to) = self.locate(offset, from.len()) else { return Ok(()) };
         // SAFETY: `locate` checked that the range lies in this buffer, which is live.
@@ -45,12 +50,14 @@ impl DeviceBuffer {
         Ok(unsafe { self.pool.queue().download(to, from) }?)
     }
 
-    /// Reads the start of the buffer.
-    pub(crate) fn download_words(&self, words: &mut [u64]) -> Result<()> {
-        let len = size_of_val(words);
+    /// Reads the first `count` words.
+    pub(crate) fn download_words(&self, count: usize) -> Result<Vec<u64>> {
+        let mut words = vec![0_u64; count];
+        let len = size_of_val(&*words);
         // SAFETY: the slice covers exactly `words`, which is borrowed mutably, and any bytes that
         // the device stores make a valid `u64`.
-        self.download(0, unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), len) })
+        let bytes = unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), len) };
+        self.download(0, bytes).map(|()| words)
     }
 
     pub(crate) fn fill(&self, offset: usize, len: usize, byte: u8) -> Result<()> {

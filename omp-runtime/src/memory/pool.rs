@@ -13,6 +13,7 @@ use omp_backend::thresholds::Threshold;
 use omp_backend::{Allocation, DeviceInfo, Queue};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Every buffer starts and ends on a multiple of this, so a kernel that reaches a byte through the
 /// word around it stays inside the buffer.
@@ -25,7 +26,9 @@ const CACHED_BLOCKS: usize = 64;
 const CACHED_FRACTION: u64 = 4;
 
 pub(crate) struct Pool {
-    queue: Box<dyn Queue>,
+    queue: Arc<dyn Queue>,
+    /// Whether its blocks come from [`Queue::allocate_mapped`].
+    is_mapped: bool,
     memory: u64,
     max_allocation: usize,
     max_cached: usize,
@@ -53,12 +56,20 @@ impl Pool {
     pub(crate) fn new(queue: Box<dyn Queue>, info: &DeviceInfo) -> Self {
         let saturate = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
         Self {
-            queue,
+            queue: queue.into(),
+            is_mapped: false,
             memory: info.memory,
             max_allocation: saturate(info.max_allocation) / GRANULE * GRANULE,
             max_cached: saturate(info.memory / CACHED_FRACTION),
             blocks: Mutex::default(),
         }
+    }
+
+    /// An empty pool of host memory that the same device can write. It caches little, since such
+    /// memory is pinned.
+    pub(crate) fn of_mapped_memory(&self) -> Self {
+        let (queue, max_cached) = (Arc::clone(&self.queue), 2 * SHARED_BLOCK.bytes());
+        Self { queue, is_mapped: true, max_cached, blocks: Mutex::default(), ..*self }
     }
 
     pub(crate) fn queue(&self) -> DriverAccess<'_, dyn Queue> {
@@ -93,7 +104,10 @@ impl Pool {
     /// A block of `wanted` bytes or, when memory is short, of only the `needed` ones.
     fn new_block(&self, blocks: &mut Blocks, wanted: usize, needed: usize) -> Result<PoolBlock> {
         let allocate = |size: usize| {
-            let allocation = self.queue().allocate(size as u64)?;
+            let allocation = match self.is_mapped {
+                true => self.queue().allocate_mapped(size as u64),
+                false => self.queue().allocate(size as u64),
+            }?;
             Ok(PoolBlock { allocation, size, shared: false, free: RangeSet::from(0..size) })
         };
         let mut block = allocate(wanted);

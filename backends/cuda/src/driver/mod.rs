@@ -34,7 +34,7 @@ functions! {
     cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxPushCurrent_v2 cuCtxPopCurrent_v2
     cuStreamCreate cuStreamSynchronize cuStreamDestroy_v2
     cuEventCreate cuEventRecord cuEventSynchronize cuEventDestroy_v2
-    cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemFreeHost
+    cuMemAlloc_v2 cuMemFree_v2 cuMemHostAlloc cuMemHostGetDevicePointer_v2 cuMemFreeHost
     cuMemcpyHtoDAsync_v2 cuMemcpyDtoHAsync_v2 cuMemcpyDtoDAsync_v2 cuMemsetD8Async
     cuModuleLoadDataEx cuModuleGetFunction cuModuleUnload cuLaunchKernel
 }

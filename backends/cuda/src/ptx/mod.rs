@@ -16,11 +16,12 @@ mod register;
 
 use crate::arch::Arch;
 use omp_backend::Result;
-use omp_ir::{Block, Constant, Kernel, Statement};
+use omp_ir::{Block, Constant, Kernel, Op, Statement, Value};
 use register::{RegisterMap, bits};
+use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-/// The first PTX version with `shfl.sync`, `barrier.sync` and `sm_70`. A driver accepts any version
+/// The first PTX version with `shfl.sync` and `sm_70`. A driver accepts any version
 /// up to its own, so the oldest is the most portable.
 const VERSION: &str = "6.0";
 
@@ -31,7 +32,7 @@ const VERSION: &str = "6.0";
 pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
     limits::check(kernel)?;
     let registers = RegisterMap::new(kernel);
-    let mut emitter = Emitter { kernel, registers: &registers, text: String::new(), branches: 0 };
+    let mut emitter = Emitter { kernel, registers: &registers, definitions: HashMap::new(), text: String::new(), branches: 0 };
     emitter.module(arch);
     Ok(emitter.text)
 }
@@ -39,6 +40,7 @@ pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
 struct Emitter<'a> {
     kernel: &'a Kernel,
     registers: &'a RegisterMap,
+    definitions: HashMap<Value, Op>,
     text: String,
     /// The number of `If`s printed so far, which makes their labels unique.
     branches: u32,
@@ -79,7 +81,10 @@ impl Emitter<'_> {
     fn statement(&mut self, statement: &Statement) {
         let registers = self.registers;
         match *statement {
-            Statement::Let(value, op) => self.op(registers[value], op),
+            Statement::Let(value, op) => {
+                self.definitions.insert(value, op);
+                self.op(registers[value], op);
+            }
             Statement::Set(variable, value) => {
                 let (to, from) = (registers[variable], registers[value]);
                 emit!(self, "mov.{} {to}, {from}", bits(to.ty));
@@ -110,8 +115,8 @@ impl Emitter<'_> {
                 self.line(format_args!("$end{}:", label.index()));
             }
             Statement::Break(label) => emit!(self, "bra $end{}", label.index()),
-            // Unlike `bar.sync`, this doesn't promise that a warp's lanes arrive together.
-            Statement::Barrier => emit!(self, "barrier.sync 0"),
+            // This form needs all threads at the same barrier, as the IR does.
+            Statement::Barrier => emit!(self, "bar.sync 0"),
         }
     }
 }

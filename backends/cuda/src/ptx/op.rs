@@ -4,6 +4,7 @@
 //! `add` that have none.
 
 use super::Emitter;
+use super::memory::Location;
 use super::register::{PtxRegister, bits, signed, unsigned};
 use omp_ir::{Binary, Compare, Constant, Convert, Op, Query, Type, Unary};
 
@@ -48,8 +49,8 @@ impl Emitter<'_> {
             Op::Convert(op, a, to) => emit!(self, "{} {d}, {}", convert(op, r[a].ty, to), r[a]),
             Op::Atomic(op, address, a) => self.atomic(d, op, address, r[a]),
             Op::CompareExchange { address, expected, new } => {
-                let (space, ty) = (self.locate(address), bits(d.ty));
-                emit!(self, "atom.{space}.cas.{ty} {d}, [%address], {}, {}", r[expected], r[new]);
+                let (Location { space, at }, ty) = (self.locate(address), bits(d.ty));
+                emit!(self, "atom.{space}.cas.{ty} {d}, {at}, {}, {}", r[expected], r[new]);
             }
             Op::ShuffleXor { value, mask } => {
                 let last_lane = WARP_SIZE - 1;

@@ -6,7 +6,7 @@ use super::{HipDevice, sys};
 use crate::compiler::Compiler;
 use crate::target_id::TargetId;
 use omp_backend::{
-    Allocation, Bytes, Dispatch, Error, Image, Pointer, Program, Queue, Result, Staging, lock,
+    Allocation, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program, Queue, Result, Staging, Stream, lock,
 };
 use omp_ir::Kernel;
 use std::collections::HashSet;
@@ -21,6 +21,7 @@ pub struct HipQueue {
     compiler: Result<Compiler>,
     staging: Staging<HipStream>,
     allocations: Mutex<HashSet<Allocation>>,
+    mapped: MappedBlocks,
     modules: Mutex<Vec<Module>>,
 }
 
@@ -31,8 +32,8 @@ impl HipQueue {
         compiler: Result<Compiler>,
     ) -> Result<Self> {
         let staging = Staging::new(HipStream::new(device)?);
-        let (allocations, modules) = Default::default();
-        Ok(Self { device, target, compiler, staging, allocations, modules })
+        let (allocations, mapped, modules) = Default::default();
+        Ok(Self { device, target, compiler, staging, allocations, mapped, modules })
     }
 }
 
@@ -51,13 +52,29 @@ impl Queue for HipQueue {
         Ok(allocation)
     }
 
+    fn allocate_mapped(&self, bytes: u64) -> Result<Allocation> {
+        let (host, address) = self.staging.stream().allocate_mapped(bytes as usize)?;
+        let allocation = Allocation(address);
+        self.mapped.insert(allocation, host);
+        lock(&self.allocations).insert(allocation);
+        Ok(allocation)
+    }
+
+    fn set_host_copy(&mut self, copy: HostCopy) {
+        self.staging.host_copy = copy;
+    }
+
     fn allocations_are_addresses(&self) -> bool {
         true
     }
 
     unsafe fn free(&self, allocation: Allocation) {
         lock(&self.allocations).remove(&allocation);
-        if let Ok(runtime) = self.device.select() {
+        if let Some(host) = self.mapped.remove(allocation) {
+            // SAFETY: our caller gives up this live allocation, and the wait shows that the stream
+            // is done with it.
+            _ = self.wait().map(|()| unsafe { self.staging.stream().free_pinned(host) });
+        } else if let Ok(runtime) = self.device.select() {
             // SAFETY: our caller gives up this live allocation, and `hipFree` first waits for the
             // device's earlier work.
             _ = unsafe { call!(runtime, hipFree(device_pointer(allocation.0))) };
@@ -71,8 +88,10 @@ impl Queue for HipQueue {
     }
 
     unsafe fn download(&self, to: &mut Bytes, from: Pointer) -> Result<()> {
+        // SAFETY: our caller guarantees a live source, and all work is on the stream.
+        let read = unsafe { self.mapped.read(to, from, || self.wait()) };
         // SAFETY: our caller guarantees a live source, and `free` waits for the copy.
-        unsafe { self.staging.download(to, from.address()) }
+        read.unwrap_or_else(|| unsafe { self.staging.download(to, from.address()) })
     }
 
     unsafe fn fill(&self, to: Pointer, len: u64, byte: u8) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::HipDevice;
 use super::sys::*;
 use omp_backend::{Result, Stream};
-use std::ffi::c_void;
+use std::ffi::{c_uint, c_void};
 use std::ptr::{self, NonNull};
 
 pub struct HipStream {
@@ -22,6 +22,29 @@ impl HipStream {
         // SAFETY: `handle` is valid for the write, and the flag is a valid one.
         unsafe { call!(runtime, hipStreamCreateWithFlags(&mut handle, hipStreamNonBlocking)) }?;
         Ok(Self { device, handle })
+    }
+
+    /// Pinned memory that kernels can reach, and its address on the device.
+    pub fn allocate_mapped(&self, bytes: usize) -> Result<(NonNull<u8>, u64)> {
+        let (host, mut address) = (self.allocate_host(bytes, hipHostMallocMapped)?, ptr::null_mut());
+        let memory = host.as_ptr().cast();
+        // SAFETY: the memory is new and mapped, and is freed only if its address doesn't escape.
+        unsafe {
+            call!(self.device.runtime, hipHostGetDevicePointer(&mut address, memory, 0))
+                .inspect_err(|_| self.free_pinned(host))?;
+        }
+        Ok((host, address.expose_provenance() as u64))
+    }
+
+    fn allocate_host(&self, bytes: usize, flags: c_uint) -> Result<NonNull<u8>> {
+        let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
+        // Waiting for an event makes the device's writes visible only in coherent host memory,
+        // which is not the default in every release.
+        // SAFETY: `memory` is valid for the write.
+        unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, flags | hipHostMallocCoherent)) }?;
+        let failure =
+            super::DriverFailure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
+        Ok(NonNull::new(memory.cast()).ok_or(failure)?)
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -53,14 +76,7 @@ unsafe impl Stream for HipStream {
     type Event = hipEvent_t;
 
     fn allocate_pinned(&self, bytes: usize) -> Result<NonNull<u8>> {
-        let (runtime, mut memory) = (self.device.select()?, ptr::null_mut());
-        // Waiting for an event makes the device's writes visible only in coherent host memory,
-        // which is not the default in every release.
-        // SAFETY: `memory` is valid for the write.
-        unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, hipHostMallocCoherent)) }?;
-        let failure =
-            super::DriverFailure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
-        Ok(NonNull::new(memory.cast()).ok_or(failure)?)
+        self.allocate_host(bytes, 0)
     }
 
     unsafe fn free_pinned(&self, memory: NonNull<u8>) {

@@ -51,6 +51,7 @@ pub const hipMemcpyDeviceToHost: hipMemcpyKind = 2;
 pub const hipMemcpyDeviceToDevice: hipMemcpyKind = 3;
 
 pub const hipEventDisableTiming: c_uint = 2;
+pub const hipHostMallocMapped: c_uint = 2;
 pub const hipHostMallocCoherent: c_uint = 0x4000_0000;
 pub const hipStreamNonBlocking: c_uint = 1;
 
@@ -118,6 +119,7 @@ functions! {
     fn hipMalloc(memory: *mut *mut c_void, size: usize) -> hipError_t;
     fn hipFree(memory: *mut c_void) -> hipError_t;
     fn hipHostMalloc(memory: *mut *mut c_void, size: usize, flags: c_uint) -> hipError_t;
+    fn hipHostGetDevicePointer(device: *mut *mut c_void, host: *mut c_void, flags: c_uint) -> hipError_t;
     fn hipHostFree(memory: *mut c_void) -> hipError_t;
     fn hipMemcpyAsync(
         to: *mut c_void,
@@ -196,6 +198,7 @@ mod tests {
             hipMemcpyDeviceToHost,
             hipMemcpyDeviceToDevice,
             hipEventDisableTiming,
+            hipHostMallocMapped,
             hipHostMallocCoherent,
             hipStreamNonBlocking
         ];

@@ -9,13 +9,14 @@ const DEPTH: u32 = 10;
 
 /// Computes the offsets into `small` buffers in 32 bits. Every executed access to such a buffer
 /// must have an offset below 2^32. Intermediate values may be larger, since the low half of a sum
-/// or a product depends only on the low halves of its operands.
+/// or a product depends only on the low halves of its operands. An offset that is an earlier
+/// access's plus a constant, as [`share_addresses`](super::share_addresses()) leaves it, stays so.
 ///
 /// Gives whether anything changed. The unused 64-bit values are left for
 /// [`optimize`](super::optimize()) to remove.
 pub fn narrow_offsets(kernel: &mut Kernel, small: impl Fn(Buffer) -> bool) -> bool {
     let (mut body, before) = (mem::take(&mut kernel.body), kernel.values.len());
-    Narrower { kernel, small: &small, definitions: FxHashMap::default() }.block(&mut body);
+    Narrower { kernel, small: &small, definitions: FxHashMap::default(), narrowed: Vec::new() }.block(&mut body);
     kernel.body = body;
     kernel.values.len() > before
 }
@@ -24,10 +25,13 @@ struct Narrower<'a> {
     kernel: &'a mut Kernel,
     small: &'a dyn Fn(Buffer) -> bool,
     definitions: FxHashMap<Value, Op>,
+    /// The offsets of the accesses in scope that have been narrowed, before and after.
+    narrowed: Vec<(Value, Value)>,
 }
 
 impl Narrower<'_> {
     fn block(&mut self, block: &mut Block) {
+        let outer = self.narrowed.len();
         for mut statement in mem::take(block) {
             statement.blocks_mut().for_each(|inner| self.block(inner));
             if let Statement::Let(value, op) = statement {
@@ -37,12 +41,23 @@ impl Narrower<'_> {
                 && (self.small)(*buffer)
                 && self.has_product(*offset, DEPTH)
             {
-                let low = self.low_half(*offset, DEPTH, &mut FxHashMap::default(), block);
-                *offset =
-                    self.kernel.define(Op::Convert(Convert::ZeroExtend, low, Type::I64), block);
+                *offset = self.narrow(*offset, block);
             }
             block.push(statement);
         }
+        self.narrowed.truncate(outer);
+    }
+
+    fn narrow(&mut self, offset: Value, out: &mut Block) -> Value {
+        if let Op::Binary(Binary::Add, anchor, distance) = self.definitions[&offset]
+            && let Op::Constant(_) = self.definitions[&distance]
+            && let Some(&(_, anchor)) = self.narrowed.iter().rfind(|it| it.0 == anchor)
+        {
+            return self.kernel.define(Op::Binary(Binary::Add, anchor, distance), out);
+        }
+        let low = self.low_half(offset, DEPTH, &mut FxHashMap::default(), out);
+        let narrow = self.kernel.define(Op::Convert(Convert::ZeroExtend, low, Type::I64), out);
+        self.narrowed.push_mut((offset, narrow)).1
     }
 
     /// The operation that gives `value`, if it can be done on low halves.

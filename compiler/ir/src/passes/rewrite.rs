@@ -1,5 +1,7 @@
 //! The walk that passes share which replace single operations by sequences.
 
+use super::bounds::upper_bound;
+use super::hoist_invariants::is_invariant;
 use crate::*;
 use rustc_hash::FxHashMap;
 use std::mem;
@@ -8,8 +10,19 @@ use std::ops::{Deref, DerefMut};
 /// A [`Builder`] at the place of the operation that is being replaced.
 pub(super) struct Rewriter {
     builder: Builder,
-    definitions: FxHashMap<Value, Op>,
+    facts: FxHashMap<Value, ValueFacts>,
     replacements: FxHashMap<Value, Value>,
+    current: Option<Value>,
+}
+
+/// What is known of a value from its definition.
+#[derive(Clone, Copy)]
+pub(super) struct ValueFacts {
+    pub op: Op,
+    /// An upper bound, if it is read as unsigned.
+    pub max: u64,
+    /// Whether the host can compute it from the launch's arguments.
+    pub is_invariant: bool,
 }
 
 /// Offers each operation to `replace`, which may append others and give the value to use instead.
@@ -21,7 +34,8 @@ pub(super) fn replace_operations(
     let body = mem::take(&mut kernel.body);
     let mut rewriter = Rewriter {
         builder: Builder::resume(kernel.clone()),
-        definitions: FxHashMap::default(),
+        facts: FxHashMap::default(),
+        current: None,
         replacements: FxHashMap::default(),
     };
     rewriter.rewrite(body, &mut replace);
@@ -39,6 +53,7 @@ impl Rewriter {
                 *inner = self.close();
             }
             let start = self.kernel.body.len();
+            self.current = if let Statement::Let(value, _) = statement { Some(value) } else { None };
             match statement {
                 Statement::Let(old, op) if let Some(new) = replace(self, op) => {
                     self.replacements.insert(old, new);
@@ -47,15 +62,23 @@ impl Rewriter {
             }
             for statement in &self.builder.kernel.body[start..] {
                 if let Statement::Let(value, op) = *statement {
-                    self.definitions.insert(value, op);
+                    let facts = |it| self.facts[&it];
+                    let max = upper_bound(&self.builder.kernel, op, |it| (facts(it).op, facts(it).max));
+                    let is_invariant = is_invariant(op, |it| facts(it).is_invariant);
+                    self.facts.insert(value, ValueFacts { op, max, is_invariant });
                 }
             }
         }
     }
 
-    /// The operation that gives `value`, which an earlier statement defined.
-    pub fn definition(&self, value: Value) -> Op {
-        self.definitions[&value]
+    /// The facts of a value that an earlier statement has defined.
+    pub fn facts(&self, value: Value) -> ValueFacts {
+        self.facts[&value]
+    }
+
+    /// The value that the offered operation defines.
+    pub fn current(&self) -> Value {
+        self.current.expect("an operation is on offer")
     }
 }
 
@@ -86,7 +109,7 @@ impl Builder {
     }
 
     /// `a / b` for signed integers, given a way to divide their magnitudes.
-    pub(super) fn signed_quotient(
+    fn signed_quotient(
         &mut self,
         operands: [Value; 2],
         divide: impl FnOnce(&mut Self, [Value; 2]) -> Value,

@@ -8,6 +8,7 @@ use crate::lowered::Argument;
 use crate::memory::{Inputs, Value};
 use crate::number::{Scalar, U32, U64};
 use crate::team::IterationOrder;
+use omp_front::Primitive;
 use omp_ir::Query;
 
 /// The loop that hands a thread or a team its iterations.
@@ -24,7 +25,9 @@ pub struct GridLoop<'a> {
     axes: Vec<GridAxis<'a>>,
 }
 
+/// The values of one collapsed loop. `start` and `step` may be narrower than the variable.
 struct GridAxis<'a> {
+    ty: Primitive,
     start: Scalar<'a>,
     step: Scalar<'a>,
     count: Scalar<'a>,
@@ -35,13 +38,20 @@ impl<'a> GridLoop<'a> {
         let code = inputs.code;
         let counter = if request.variant.short { U32 } else { U64 };
         let query = |query| code.query(query).cast(counter);
+        // The vector compiler finds the ranges for itself.
+        let is_small = request.variant.small_axes && !request.is_for_lanes();
         let axes = request.axes.iter().enumerate().map(|(number, axis)| {
-            let start = inputs.argument(Argument::Start(number)).cast(axis.ty);
+            let narrow = match axis.ty {
+                Primitive::Int { bits: 64, signed } if is_small => Primitive::Int { bits: 32, signed },
+                ty => ty,
+            };
+            let start = inputs.argument(Argument::Start(number)).cast(narrow);
             let step = match axis.unit_step {
                 true => start.like(1),
-                false => inputs.argument(Argument::Step(number)).cast(axis.ty),
+                false => inputs.argument(Argument::Step(number)).cast(narrow),
             };
-            GridAxis { start, step, count: inputs.argument(Argument::Count(number)).cast(counter) }
+            let count = inputs.argument(Argument::Count(number)).cast(counter);
+            GridAxis { ty: axis.ty, start, step, count }
         });
         let (axes, total) = (axes.collect(), inputs.argument(Argument::Iterations).cast(counter));
         let (mut first, mut stride) = (query(Query::Team), query(Query::Teams));
@@ -107,10 +117,7 @@ impl<'a> GridLoop<'a> {
         code.when(is_whole(), || {
             code.repeat(|done| {
                 let first = self.iteration.get();
-                // In 64 bits, the driver can fold the spacing into each address as a constant
-                // offset.
-                let wide = if batch > 1 && self.axes.len() == 1 { first.cast(U64) } else { first };
-                (0..=last).try_for_each(|it| self.iterate(frame, wide + it * self.spacing))?;
+                (0..=last).try_for_each(|it| self.iterate_beyond(frame, first, it * self.spacing))?;
                 self.iteration.set(first + stride);
                 code.when(!is_whole(), || code.leave(done))
             })
@@ -119,12 +126,23 @@ impl<'a> GridLoop<'a> {
 
     /// Runs the body on the axes' values for one iteration.
     pub fn iterate(&self, frame: &Frame<'a>, iteration: Scalar<'a>) -> Flow<()> {
-        self.iteration.set(iteration.cast(self.total.ty));
-        let run = || frame.clone().run(self.values(iteration)).map(drop);
-        self.code.in_unison(frame.kernel.request.teams, run)
+        self.iterate_beyond(frame, iteration, 0)
     }
 
-    fn values(&self, iteration: Scalar<'a>) -> Vec<Value<'a>> {
+    fn iterate_beyond(&self, frame: &Frame<'a>, first: Scalar<'a>, distance: i64) -> Flow<()> {
+        let request = frame.kernel.request;
+        self.iteration.set((first + distance).cast(self.total.ty));
+        let values = match request.axes {
+            // Added last, in the variable's width, the distance becomes a constant offset in each
+            // address.
+            [axis] if axis.unit_step => vec![self.values(first)[0] + distance],
+            _ => self.values(first + distance),
+        };
+        let run = || frame.clone().run(values.into_iter().map(Value::from).collect()).map(drop);
+        self.code.in_unison(request.teams, run)
+    }
+
+    fn values(&self, iteration: Scalar<'a>) -> Vec<Scalar<'a>> {
         let (mut rest, mut values) = (iteration, Vec::new());
         for (number, axis) in self.axes.iter().enumerate().rev() {
             let mut counter = rest;
@@ -132,7 +150,7 @@ impl<'a> GridLoop<'a> {
                 rest = rest.divided_by(axis.count).0;
                 counter = counter - rest * axis.count;
             }
-            values.insert(0, (axis.start + counter.cast(axis.start.ty) * axis.step).into());
+            values.insert(0, (axis.start + counter.cast(axis.start.ty) * axis.step).cast(axis.ty));
         }
         values
     }

@@ -3,6 +3,7 @@
 //! This file decides which kernels a loop needs. `stage` writes each of them, `passes` optimizes
 //! it, and `team_memory` fits it to the device.
 
+mod alarm;
 mod passes;
 mod stage;
 mod team_memory;

@@ -1,7 +1,9 @@
 //! Runs the IR's passes on a kernel that has just been written.
 
+use super::alarm;
 use crate::grid::Draft;
 use crate::{BufferRole, Cause, Request, Stage};
+use omp_ir::passes::Preamble;
 use omp_ir::{Buffer, Capabilities, Kernel, MAX_PARAMETERS, ValidationError, passes, validate};
 
 /// Optimizes `kernel` and drops its unused parameters. The device's limits are not checked yet.
@@ -14,13 +16,17 @@ pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<S
         return Err(Cause::Device(error));
     }
     passes::optimize(&mut kernel);
-    let is_array = |buffer: Buffer| matches!(draft.buffers[buffer.index()], BufferRole::Array(_));
-    if request.variant.small_arrays && passes::narrow_offsets(&mut kernel, is_array) {
-        passes::optimize(&mut kernel);
-    }
+    let preamble = match request.is_for_lanes() {
+        true => Preamble::default(),
+        false => reduce_strength(&mut kernel, draft, request),
+    };
     passes::remove_idle_barriers(&mut kernel);
     if let (Some(status), Some(_)) = (draft.cut_status, device.loop_budget) {
         passes::detect_cut_loops(&mut kernel, status, 0);
+    }
+    let mut roles = draft.buffers.clone();
+    if !request.is_for_lanes() {
+        alarm::add(&mut kernel, &mut roles);
     }
     passes::mark_read_only(&mut kernel);
     let retained = passes::prune_parameters(&mut kernel);
@@ -33,8 +39,29 @@ pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<S
     }
     Ok(Stage {
         kernel,
-        buffers: retained.buffers.iter().map(|&it| draft.buffers[it].clone()).collect(),
-        arguments: retained.arguments.iter().map(|&it| draft.arguments[it]).collect(),
+        buffers: retained.buffers.iter().map(|&it| roles[it].clone()).collect(),
+        arguments: retained.arguments,
+        sources: draft.arguments.clone(),
+        preamble,
         teams: draft.teams,
     })
+}
+
+/// Makes a GPU's index arithmetic cheaper. The vector compiler has its own ways, which need the
+/// plain form.
+fn reduce_strength(kernel: &mut Kernel, draft: &Draft, request: &Request<'_>) -> Preamble {
+    passes::share_addresses(kernel);
+    if request.variant.small_arrays {
+        let is_array = |it: Buffer| matches!(draft.buffers[it.index()], BufferRole::Array(_));
+        passes::narrow_offsets(kernel, is_array);
+    }
+    passes::expand_divisions(kernel);
+    passes::optimize(kernel);
+    // One more parameter is for the alarm.
+    let room = MAX_PARAMETERS.saturating_sub(draft.buffers.len() + draft.arguments.len() + 1);
+    let preamble = passes::hoist_invariants(kernel, room);
+    if preamble != Preamble::default() {
+        passes::optimize(kernel);
+    }
+    preamble
 }

@@ -131,6 +131,7 @@ impl<'a> InterpreterBuffer<'a> {
             },
             BufferRole::Constant(table) => table.to_vec(),
             BufferRole::Status => vec![0xFF; lowered.status_bytes()],
+            BufferRole::Alarm => vec![0xFF; WORD],
             BufferRole::Partials => vec![0; lowered.partial_words() * teams * WORD],
             BufferRole::Prints => vec![0; PRINT_BUFFER_WORDS * WORD],
             BufferRole::Lanes(_) | BufferRole::Running(_) | BufferRole::Scratch { .. } => {

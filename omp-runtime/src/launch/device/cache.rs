@@ -1,7 +1,7 @@
 //! Compiles and loads a loop's kernels, once for each device and variant.
 
 use super::embedded;
-use crate::device::scratch::Constants;
+use crate::device::workspaces::Constants;
 use crate::device::{Device, OpenDevice};
 use crate::error::Result;
 use crate::launch::kernel::{LoopInstance, keep};

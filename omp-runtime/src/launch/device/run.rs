@@ -3,7 +3,8 @@
 use super::cache::{self, LoadedKernels};
 use super::teams;
 use crate::data::LoopMapping;
-use crate::device::scratch::{Scratch, Workspaces};
+use crate::device::reports::ReportBuffers;
+use crate::device::workspaces::Workspaces;
 use crate::device::{Offload, OpenDevice};
 use crate::device::{WaitFor, flush_prints};
 use crate::error::{Error, Result};
@@ -109,7 +110,7 @@ impl DeviceRun<'_> {
         }
 
         let snapshot = may_be_undone.then(|| mapping.snapshot()).transpose()?;
-        let scratch = Scratch::new(open, lowered, teams)?;
+        let reports = ReportBuffers::new(open, lowered, teams)?;
         let lost = |cause: Error| cause.interrupting(launch.site, open.device);
         // The host can take over only if it still has the old values of all that the kernels write.
         // Once they have written a present array, a failure is final.
@@ -122,29 +123,29 @@ impl DeviceRun<'_> {
         announce();
         let stopwatch = Stopwatch::start();
         // SAFETY: the kernels were lowered for this loop and plan, `mapping` covers the footprints
-        // that they touch, and `scratch` was made for them and `teams`.
-        unsafe { start(open, info, kernel, &numbers, &pointers, &scratch, once_begun) }?;
+        // that they touch, and `reports` were made for them and `teams`.
+        unsafe { start(open, info, kernel, &numbers, &pointers, &reports, once_begun) }?;
         stopwatch.include(open).map_err(once_begun)?;
         tell_time(stopwatch);
 
         if !waits {
             open.queue().flush().map_err(|error| once_begun(error.into()))?;
             count_launch();
-            if scratch.bytes() > 0 {
-                open.pending.add(launch.site, lowered, scratch, mapping.written().collect());
+            if reports.bytes() > 0 {
+                open.pending.add(launch.site, lowered, reports, mapping.written().collect());
             }
             mapping.finish_in_place();
             return Ok(());
         }
-        let reports = scratch.read().and_then(|reports| open.wait().map(|()| reports));
+        let reports = reports.read().and_then(|read| open.wait().map(|()| read));
         let reports = reports.map_err(once_begun)?;
         let undo = || snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.restore()).map_err(lost);
-        match lowered.outcome(reports.status()) {
+        match lowered.outcome(&reports.status) {
             Outcome::Cut => {
                 undo()?;
                 Err(Error::LoopBudget(info.capabilities.loop_budget.unwrap_or(u32::MAX)))
             }
-            _ if lowered.demands_order(reports.status(), reports.partials()) => {
+            _ if lowered.demands_order(&reports.status, reports.partials()) => {
                 undo()?;
                 drop((snapshot, mapping));
                 // SAFETY: our caller's guarantee about `views` still holds, and `undo` has restored
@@ -153,18 +154,18 @@ impl DeviceRun<'_> {
             }
             Outcome::Done => {
                 count_launch();
-                lowered.print(reports.prints(), None);
+                lowered.print(&reports.prints, None);
                 let partials = reports.partials().chunks(lowered.partial_words().max(1));
                 partials.for_each(|words| fold(words, lowered.is_in_order()));
                 // SAFETY: the kernel ran to its end and does what the user's well-typed loop does,
                 // so the bytes that come back are valid values.
                 unsafe { mapping.finish() }.map_err(lost)?;
-                lowered.races(reports.status()).for_each(|it| launch.site.report_inner_race(it));
+                lowered.races(&reports.status).for_each(|it| launch.site.report_inner_race(it));
                 Ok(())
             }
             Outcome::Failed(failure) => {
                 count_launch();
-                lowered.print(reports.prints(), Some(failure.iteration()));
+                lowered.print(&reports.prints, Some(failure.iteration()));
                 mapping.finish_in_place();
                 failure.raise()
             }
@@ -176,14 +177,14 @@ impl DeviceRun<'_> {
 ///
 /// # Safety
 /// The kernels must have been lowered for a launch with these `numbers`. `arrays` must hold all
-/// that the launch touches, and `scratch` must have been made for it.
+/// that the launch touches, and `reports` must have been made for it.
 unsafe fn start(
     open: &'static OpenDevice,
     info: &DeviceInfo,
     kernel: &LoadedKernels,
     numbers: &Numbers<'_>,
     arrays: &[Pointer],
-    scratch: &Scratch,
+    reports: &ReportBuffers,
     once_begun: impl Fn(Error) -> Error,
 ) -> Result<()> {
     let workspaces = Workspaces::new(open, &kernel.lowered, numbers)?;
@@ -191,7 +192,7 @@ unsafe fn start(
         BufferRole::Array(number) => arrays[*number],
         BufferRole::Constant(table) => kernel.constants.pointer(table),
         BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
-        BufferRole::Status | BufferRole::Partials | BufferRole::Prints => scratch.pointer(role),
+        BufferRole::Status | BufferRole::Alarm | BufferRole::Partials | BufferRole::Prints => reports.pointer(role),
         BufferRole::Lanes(_) | BufferRole::Running(_) | BufferRole::Scratch { .. } => {
             unreachable!("a device's kernel has a grid")
         }
@@ -204,7 +205,7 @@ unsafe fn start(
         let arguments = &stage.arguments(numbers);
         for piece in 0..stage.launches(numbers) {
             let launch = omp_backend::Dispatch { program, teams, buffers, arguments };
-            // SAFETY: our caller guarantees the arrays and the scratch. The constants and the
+            // SAFETY: our caller guarantees the arrays and the reports. The constants and the
             // workspaces were made for these kernels and numbers.
             let result = unsafe { open.queue().launch(launch) }.map_err(Error::from);
             result

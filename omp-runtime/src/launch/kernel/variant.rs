@@ -4,7 +4,7 @@ use crate::launch::plan::Plan;
 use crate::launch::{Launch, ShapeClauses, Site};
 use omp_backend::DeviceInfo;
 use omp_lower::{GridSize, MAX_THREADS, Variant};
-use omp_plan::Checks;
+use omp_plan::{Axis, Checks, IntType};
 
 /// The variant for a launch on `device`, or with `None` on a device without limits. It assumes
 /// small arrays, which the caller corrects if they are not.
@@ -17,8 +17,16 @@ pub fn variant(launch: &Launch<'_>, plan: Plan, device: Option<&DeviceInfo>) -> 
         launch.iterations() < 1 << 31 && launch.shape.num_teams.is_none_or(|teams| teams < 1 << 20);
     Variant {
         short,
+        small_axes: launch.numbers.axes.iter().zip(launch.axis_types).all(is_small),
         ..usual_variant(launch.site, launch.shape, plan.checks, launch.iterations() <= room)
     }
+}
+
+/// Whether all values of an axis fit the 32-bit type of its signedness.
+fn is_small((axis, ty): (&Axis, &IntType)) -> bool {
+    let least = if ty.signed { i32::MIN.into() } else { 0 };
+    let last = axis.start + i128::from(axis.count.saturating_sub(1)) * axis.step;
+    [axis.start, last].iter().all(|value| (least..least + (1 << 32)).contains(value))
 }
 
 /// The variant of a launch whose counts and arrays are not huge. `has_room` says whether the
@@ -38,6 +46,7 @@ pub fn usual_variant(
     Variant {
         checks,
         short: true,
+        small_axes: true,
         small_arrays: true,
         grid_size,
         thread_limit: thread_limit.map_or(MAX_THREADS, |it| it.min(MAX_THREADS as usize) as u32),

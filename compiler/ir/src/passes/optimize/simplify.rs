@@ -2,6 +2,7 @@
 //! constants, and eliminates common subexpressions.
 
 use super::facts::Facts;
+use crate::passes::bounds::upper_bound;
 use crate::*;
 use std::mem;
 
@@ -110,7 +111,7 @@ impl Simplifier<'_> {
     fn define(&mut self, op: Op) -> Value {
         let ty = self.kernel.result_type(&op);
         let value = self.kernel.values.push(ValueInfo(ty));
-        let max = self.upper_bound(op).unwrap_or(u64::MAX).min(Constant::new(ty, u64::MAX).bits);
+        let max = upper_bound(self.kernel, op, |it| (self.facts.op(it), self.facts.max(it)));
         self.facts.define(value, op, max);
         let block = if matches!(op, Op::Constant(_)) { &mut self.constants } else { &mut self.out };
         block.push(Statement::Let(value, op));
@@ -149,30 +150,6 @@ impl Simplifier<'_> {
                 Op::Compare(op, b, a)
             }
             _ => op,
-        }
-    }
-
-    /// An upper bound on an integer result. The caller clamps it, since a bound beyond the type's
-    /// range means that the result may wrap.
-    fn upper_bound(&self, op: Op) -> Option<u64> {
-        let max = |value| self.facts.max(value);
-        let literal = |value| self.facts.constant(value).map(|constant| constant.bits);
-        match op {
-            Op::Constant(constant) => Some(constant.bits),
-            Op::Query(Query::Thread) => Some(u64::from(self.kernel.team_size) - 1),
-            Op::Load(Address::Buffer { cell, .. }) => Some(u64::MAX >> (64 - 8 * cell.bytes())),
-            Op::Convert(Convert::ZeroExtend | Convert::Truncate, a, _) => Some(max(a)),
-            Op::Select(_, a, b) => Some(max(a).max(max(b))),
-            Op::Binary(Binary::And, a, b) => Some(max(a).min(max(b))),
-            Op::Binary(Binary::Add, a, b) => max(a).checked_add(max(b)),
-            Op::Binary(Binary::Mul, a, b) => max(a).checked_mul(max(b)),
-            Op::Binary(Binary::RemU, _, b) => max(b).checked_sub(1),
-            Op::Binary(Binary::DivU, a, b) => max(a).checked_div(literal(b)?),
-            Op::Binary(Binary::ShrU, a, b) => max(a).checked_shr(literal(b)? as u32),
-            Op::Binary(Binary::Shl, a, b) => {
-                max(a).checked_mul(1u64.checked_shl(literal(b)? as u32)?)
-            }
-            _ => None,
         }
     }
 }

@@ -56,7 +56,7 @@ impl Compiled {
 /// The variant for a launch that has these checks left.
 pub fn variant(checks: Checks, iterations: u64) -> Variant {
     let short = iterations <= omp_vector::MAX_TEAMS.into();
-    Variant { checks, short, small_arrays: false, grid_size: GridSize::Lanes, thread_limit: 1 }
+    Variant { checks, short, small_axes: false, small_arrays: false, grid_size: GridSize::Lanes, thread_limit: 1 }
 }
 
 impl VectorCache {

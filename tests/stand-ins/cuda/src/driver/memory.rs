@@ -6,6 +6,8 @@ use super::{Code, Handle, Out, Outcome, reject, require};
 use omp_stand_in::{BadAddress, Memory};
 use std::ptr;
 
+const DEVICE_MAP: u32 = 2;
+
 /// An address, and the memory that it must be in.
 #[derive(Clone, Copy)]
 pub enum TypedAddress {
@@ -71,11 +73,23 @@ export! {
 
     fn cuMemHostAlloc(driver, address: Out<usize>, bytes: usize, flags: u32) needs Context {
         require(flags < 8, "the flags are unknown");
-        address.set(allocate(&mut driver.current().pinned, bytes)? as usize)
+        let context = driver.current();
+        // Kernels can reach a mapped block, so it is kept among the device's.
+        let memory = if flags & DEVICE_MAP == 0 { &mut context.pinned } else { &mut context.memory };
+        address.set(allocate(memory, bytes)? as usize)
+    }
+
+    fn cuMemHostGetDevicePointer_v2(driver, address: Out<u64>, host: usize, flags: u32)
+        needs Context
+    {
+        require(flags == 0, "the flags are unknown");
+        driver.current().resolve(TypedAddress::Device(host as u64), 1);
+        address.set(host as u64)
     }
 
     fn cuMemFreeHost(driver, address: usize) needs Context {
-        freed(driver.current().pinned.free(address as u64))
+        let (context, address) = (driver.current(), address as u64);
+        freed(context.pinned.free(address).or_else(|bad| context.memory.free(address).or(Err(bad))))
     }
 
     fn cuMemcpyHtoDAsync_v2(driver, to: u64, from: usize, len: usize, stream: Handle)

@@ -45,10 +45,22 @@ extern "C" fn hipFree(address: u64) -> Status {
 extern "C" fn hipHostMalloc(address: &mut u64, size: u64, flags: c_uint) -> Status {
     enter_on_device("hipHostMalloc", |state| {
         const COHERENT: c_uint = 0x4000_0000;
-        if flags != COHERENT {
+        const MAPPED: c_uint = 2;
+        if flags & !MAPPED != COHERENT {
             misuse("without hipHostMallocCoherent, a wait for an event may leave memory stale");
         }
-        *address = state.pinned.allocate(size).ok_or(OUT_OF_MEMORY)?;
+        // Kernels can reach a mapped block, so it is kept among the device's.
+        let memory = if flags & MAPPED == 0 { &mut state.pinned } else { &mut state.device };
+        *address = memory.allocate(size).ok_or(OUT_OF_MEMORY)?;
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipHostGetDevicePointer(address: &mut u64, host: u64, _flags: c_uint) -> Status {
+    enter("hipHostGetDevicePointer", |state| {
+        state.resolve(Span { on_device: true, address: host, len: 1 });
+        *address = host;
         Ok(())
     })
 }
@@ -56,7 +68,8 @@ extern "C" fn hipHostMalloc(address: &mut u64, size: u64, flags: c_uint) -> Stat
 #[unsafe(no_mangle)]
 extern "C" fn hipHostFree(address: u64) -> Status {
     enter("hipHostFree", |state| {
-        valid("hipHostFree", state.pinned.free(address));
+        let freed = state.pinned.free(address);
+        valid("hipHostFree", freed.or_else(|bad| state.device.free(address).or(Err(bad))));
         Ok(())
     })
 }
