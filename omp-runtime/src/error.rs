@@ -150,16 +150,16 @@ impl Error {
     }
 
     fn kind(&self) -> ErrorKind {
-        use omp_backend::Error::{Driver, OutOfMemory, Unavailable, Unsupported};
+        use omp_backend::Error::{Driver, NoRoomForCode, OutOfMemory, Unavailable, Unsupported};
         match self {
             Self::BadSetting { .. } => ErrorKind::Setting,
             Self::MissingDevice { .. }
             | Self::NoDevice { .. }
             | Self::Open { .. }
             | Self::Backend(Unavailable(_)) => ErrorKind::Unavailable,
-            Self::TooLarge { .. } | Self::NoRoom { .. } | Self::Backend(OutOfMemory { .. }) => {
-                ErrorKind::OutOfMemory
-            }
+            Self::TooLarge { .. }
+            | Self::NoRoom { .. }
+            | Self::Backend(OutOfMemory { .. } | NoRoomForCode) => ErrorKind::OutOfMemory,
             Self::NoAddresses { .. }
             | Self::Lowering(_)
             | Self::TooManyIterations(_)

@@ -15,6 +15,9 @@ pub enum Error {
         /// The size of the request.
         bytes: u64,
     },
+    /// Loading a kernel failed for lack of memory. It may succeed once some is freed.
+    #[error("the device has no room for the kernel's code; free some of its memory")]
+    NoRoomForCode,
     /// This kernel can't be built or loaded for this device. The device is still usable.
     #[error("{0}")]
     Unsupported(String),

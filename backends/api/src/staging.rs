@@ -53,7 +53,12 @@ impl<S: Stream> Staging<S> {
     /// Takes over `stream`, which is dropped after the pinned memory has been freed.
     pub fn new(stream: S) -> Self {
         let uploads = Uploads { buffers: [None; 2], current: 0, used: 0 };
-        Self { stream, host_copy: Bytes::copy_from_slice, uploads: Mutex::new(uploads), downloads: Mutex::new([None; 2]) }
+        Self {
+            stream,
+            host_copy: Bytes::copy_from_slice,
+            uploads: Mutex::new(uploads),
+            downloads: Mutex::new([None; 2]),
+        }
     }
 
     /// The stream, for all other work.
@@ -115,7 +120,9 @@ impl<S: Stream> Staging<S> {
 
     /// The size of the pieces into which `copy` is split.
     fn room_for(copy: &Bytes) -> usize {
-        let real = (copy.len() / PIECES).next_multiple_of(ALIGNMENT).max(LEAST_PIECE).min(S::BUFFER_BYTES) as u64;
+        let real =
+            (copy.len() / PIECES).next_multiple_of(ALIGNMENT).max(LEAST_PIECE).min(S::BUFFER_BYTES)
+                as u64;
         let room = Threshold { real, lowered: real.min(8 << 10) }.bytes();
         Crossing::Pieces.note(copy.len() > room);
         room

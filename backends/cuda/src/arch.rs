@@ -6,8 +6,12 @@ use std::fmt;
 
 /// The capabilities of Volta and later. Team memory is capped at the 48 KiB that a kernel may
 /// declare statically; more would need dynamic shared memory and an opt-in.
-pub const CAPABILITIES: Capabilities =
-    Capabilities { team_memory: 48 << 10, subgroup_sizes: [32; 2], ..Capabilities::FULL };
+pub const CAPABILITIES: Capabilities = Capabilities {
+    team_memory: 48 << 10,
+    subgroup_sizes: [32; 2],
+    wants_unrolling: true,
+    ..Capabilities::FULL
+};
 
 /// Every architecture name that LLVM 22 knows and this back end supports.
 pub fn spellings() -> Vec<String> {
@@ -61,7 +65,7 @@ impl Arch {
 
     /// The architecture to name in the `.target` directive: Maxwell or Volta. PTX runs on all later
     /// chips, and a newer target would need a PTX version that older drivers refuse. Volta is the
-    /// exception, because `bar.sync` and `shfl.sync` wait for diverged lanes only in code that
+    /// exception, because `barrier.sync` and `shfl.sync` wait for diverged lanes only in code that
     /// targets it.
     pub fn ptx_target(self) -> Self {
         if self >= Self::VOLTA { Self::VOLTA } else { Self::MAXWELL }

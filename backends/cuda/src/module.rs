@@ -79,6 +79,9 @@ impl Module {
 /// Turns a failed load into an error that carries the JIT compiler's log. A failure that concerns
 /// only this kernel's code becomes `Unsupported`, which leaves the device usable.
 fn explain(failure: DriverFailure, kernel: &Kernel, log: &[u8]) -> Error {
+    if failure.is(CUDA_ERROR_OUT_OF_MEMORY) {
+        return Error::NoRoomForCode;
+    }
     let of_the_code = [
         CUDA_ERROR_INVALID_PTX,
         CUDA_ERROR_INVALID_IMAGE,
@@ -87,7 +90,6 @@ fn explain(failure: DriverFailure, kernel: &Kernel, log: &[u8]) -> Error {
         CUDA_ERROR_JIT_COMPILER_NOT_FOUND,
         CUDA_ERROR_JIT_COMPILATION_DISABLED,
         CUDA_ERROR_NOT_FOUND,
-        CUDA_ERROR_OUT_OF_MEMORY,
     ];
     let log = CStr::from_bytes_until_nul(log).unwrap_or_default().to_string_lossy();
     let log = match log.trim() {

@@ -8,8 +8,8 @@ use crate::module::Module;
 use crate::stream::CudaStream;
 use cudarc::driver::sys::{CUdevice, CUresult};
 use omp_backend::{
-    Allocation, Backend, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program, Queue, Result, Staging, Stream,
-    lock,
+    Allocation, Backend, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program,
+    Queue, Result, Staging, Stream, lock,
 };
 use omp_ir::Kernel;
 use std::sync::Mutex;

@@ -2,7 +2,9 @@
 
 use crate::context::PrimaryContext;
 use crate::driver::call;
-use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUevent, CUevent_flags, CUstream, CUstream_flags};
+use cudarc::driver::sys::{
+    CU_MEMHOSTALLOC_DEVICEMAP, CUevent, CUevent_flags, CUstream, CUstream_flags,
+};
 use omp_backend::{Error, Result, Stream};
 use std::ptr::{self, NonNull};
 

@@ -22,6 +22,10 @@ pub fn target(survey: &DriverSurvey) -> Target {
             && properties11.subgroup_supported_operations.contains(shuffles)
             && properties11.subgroup_supported_stages.contains(vk::ShaderStageFlags::COMPUTE),
         subgroup_sizes: [properties11.subgroup_size.max(1); 2],
+        atomic_fadd: [
+            survey.float_atomics.shader_buffer_float32_atomic_add != 0,
+            survey.float_atomics.shader_buffer_float64_atomic_add != 0,
+        ],
         team_atomics64: features12.shader_shared_int64_atomics != 0,
         max_team_size: 1 << threads.max(1).ilog2(),
         team_memory: limits.max_compute_shared_memory_size,
@@ -30,6 +34,7 @@ pub fn target(survey: &DriverSurvey) -> Target {
     let mut target = Target {
         capabilities,
         subgroup_size: properties11.subgroup_size,
+        reconverges: survey.reconvergence.shader_subgroup_uniform_control_flow != 0,
         hide_floats: !floats[0].special_values || (capabilities.f64 && !floats[1].special_values),
         floats,
         ..Target::PORTABLE

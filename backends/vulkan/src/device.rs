@@ -2,7 +2,7 @@
 
 use crate::adapter::VulkanAdapter;
 use crate::error::During;
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use omp_backend::Result;
 use std::sync::atomic::AtomicU32;
 
@@ -32,7 +32,13 @@ impl LogicalDevice {
             .storage_buffer8_bit_access(can.narrow_storage);
         let mut size_control =
             vk::PhysicalDeviceSubgroupSizeControlFeatures::default().compute_full_subgroups(true);
-        let extensions = [ext::subgroup_size_control::NAME.as_ptr()];
+        let mut float_atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default()
+            .shader_buffer_float32_atomic_add(can.atomic_fadd[0])
+            .shader_buffer_float64_atomic_add(can.atomic_fadd[1]);
+        let mut reconvergence =
+            vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR::default()
+                .shader_subgroup_uniform_control_flow(true);
+        let mut extensions = Vec::new();
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.family)
             .queue_priorities(&[1.0])];
@@ -45,9 +51,18 @@ impl LogicalDevice {
         if can.subgroups {
             info = info.push_next(&mut size_control);
             if adapter.version < vk::API_VERSION_1_3 {
-                info = info.enabled_extension_names(&extensions);
+                extensions.push(ext::subgroup_size_control::NAME.as_ptr());
             }
         }
+        if can.atomic_fadd.contains(&true) {
+            info = info.push_next(&mut float_atomics);
+            extensions.push(ext::shader_atomic_float::NAME.as_ptr());
+        }
+        if adapter.target.reconverges {
+            info = info.push_next(&mut reconvergence);
+            extensions.push(khr::shader_subgroup_uniform_control_flow::NAME.as_ptr());
+        }
+        let info = info.enabled_extension_names(&extensions);
         // SAFETY: `physical` was enumerated from this instance, and its survey showed every
         // feature, extension and queue family that `info` asks for.
         let raw = unsafe { adapter.instance.raw.create_device(adapter.physical, &info, None) }

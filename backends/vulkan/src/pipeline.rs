@@ -125,6 +125,9 @@ impl Drop for Pipelines {
 /// Reports a failed build as `Unsupported`, since the device can still run other kernels.
 fn accepted<T>(result: VkResult<T>, call: &str, kernel: &Kernel) -> Result<T> {
     result.map_err(|code| {
+        if code == vk::Result::ERROR_OUT_OF_DEVICE_MEMORY {
+            return Error::NoRoomForCode;
+        }
         Error::Unsupported(format!(
             "the Vulkan driver can't build `{}`: {call} failed with {}; a smaller loop body or a \
              newer driver may help",

@@ -11,7 +11,8 @@ use crate::transfers::Transfers;
 use ash::vk::{self, Handle};
 use omp_backend::thresholds::Threshold;
 use omp_backend::{
-    Allocation, Bytes, Dispatch, HostCopy, Image, MAX_PARAMETERS, Pointer, Program, Queue, Result, Staging,
+    Allocation, Bytes, Dispatch, HostCopy, Image, MAX_PARAMETERS, Pointer, Program, Queue, Result,
+    Staging,
 };
 use omp_ir::Kernel;
 use std::mem::MaybeUninit;

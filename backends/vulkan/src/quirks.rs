@@ -1,4 +1,4 @@
-//! Workarounds for drivers that depart from the specification.
+//! What particular drivers do beyond the specification, or in spite of it.
 
 use crate::spirv::Target;
 use crate::survey::DriverSurvey;
@@ -13,7 +13,11 @@ const MASKED_LAVAPIPE: (u32, u32) = (22, 3);
 pub fn apply(survey: &DriverSurvey, target: &mut Target) {
     match survey.properties12.driver_id {
         vk::DriverId::MESA_LLVMPIPE => for_lavapipe(survey, target),
-        vk::DriverId::NVIDIA_PROPRIETARY => target.avoid_wide_idioms = true,
+        vk::DriverId::NVIDIA_PROPRIETARY => {
+            target.avoid_nvidia_faults = true;
+            // Vulkan lets `Fma` round twice, but this driver always uses the fused instruction.
+            target.capabilities.fused_mul_add = true;
+        }
         _ => {}
     }
 }

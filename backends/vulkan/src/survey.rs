@@ -2,7 +2,7 @@
 
 use crate::error::During;
 use crate::instance::VulkanInstance;
-use ash::{amd, ext, nv, vk};
+use ash::{amd, ext, khr, nv, vk};
 use omp_backend::{Error, Location, Result};
 use std::ffi::CStr;
 
@@ -21,6 +21,8 @@ pub struct DriverSurvey {
     pub features11: vk::PhysicalDeviceVulkan11Features<'static>,
     pub features12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub size_control: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
+    pub float_atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    pub reconvergence: vk::PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR<'static>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub families: Vec<vk::QueueFamilyProperties>,
     /// The newest API version that both the instance and the device support.
@@ -58,6 +60,12 @@ impl DriverSurvey {
         }
         if survey.version >= vk::API_VERSION_1_3 || has(ext::subgroup_size_control::NAME) {
             features = features.push_next(&mut survey.size_control);
+        }
+        if has(ext::shader_atomic_float::NAME) {
+            features = features.push_next(&mut survey.float_atomics);
+        }
+        if has(khr::shader_subgroup_uniform_control_flow::NAME) {
+            features = features.push_next(&mut survey.reconvergence);
         }
         if has(nv::shader_sm_builtins::NAME) {
             properties = properties.push_next(&mut survey.nvidia);

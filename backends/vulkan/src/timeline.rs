@@ -8,14 +8,18 @@ use crate::device::LogicalDevice;
 use crate::error::During;
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stages};
 use omp_backend::{DeviceKind, Error, Result, lock};
+use std::hint;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 /// The most batches that are open or in flight.
 const BATCHES: u64 = 4;
 /// A batch is submitted as soon as it has this many commands.
 const BATCH_COMMANDS: u32 = 64;
+/// How long a wait polls. A thread that sleeps instead learns of the end about 30 µs later.
+const POLLING: Duration = Duration::from_millis(1);
 
 const WORK: Stages = Stages::from_raw(Stages::COMPUTE_SHADER.as_raw() | Stages::TRANSFER.as_raw());
 const WRITES: Access =
@@ -110,6 +114,7 @@ impl CommandTimeline {
     /// Waits for a submitted batch, after which its writes are visible to the host.
     pub fn wait_for(&self, batch: u64) -> Result<()> {
         if self.completed.load(Acquire) < batch {
+            self.poll(batch);
             let (semaphores, values) = ([self.semaphore], [batch]);
             let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
             // SAFETY: the semaphore is a timeline, which any number of threads may wait on.
@@ -118,6 +123,18 @@ impl CommandTimeline {
             self.completed.fetch_max(batch, Release);
         }
         Ok(())
+    }
+
+    /// Returns once `batch` has ended, or has turned out to be long. A software device needs the
+    /// core more.
+    fn poll(&self, batch: u64) {
+        let (start, is_gpu) =
+            (Instant::now(), self.device.adapter.info.kind != DeviceKind::Software);
+        // SAFETY: the semaphore is a timeline, which any number of threads may read.
+        let ended = || unsafe { self.device.raw.get_semaphore_counter_value(self.semaphore) };
+        while is_gpu && ended().is_ok_and(|it| it < batch) && start.elapsed() < POLLING {
+            hint::spin_loop();
+        }
     }
 
     /// Waits for all recorded work.

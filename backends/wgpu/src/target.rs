@@ -28,8 +28,8 @@ pub struct Target {
     pub marks_coherence: bool,
     /// Whether work that the system aborted is reported as completed.
     pub silent_aborts: bool,
-    /// Whether the driver needs [`avoid_wide_idioms`](omp_ir::passes::avoid_wide_idioms).
-    pub avoid_wide_idioms: bool,
+    /// Whether the driver needs [`avoid_nvidia_faults`](omp_ir::passes::avoid_nvidia_faults).
+    pub avoid_nvidia_faults: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -72,7 +72,7 @@ impl Target {
         weak_exchange: true,
         marks_coherence: false,
         silent_aborts: false,
-        avoid_wide_idioms: false,
+        avoid_nvidia_faults: false,
         mask_levels: None,
     };
 
@@ -125,7 +125,7 @@ impl Target {
             // wgpu doesn't read the status of Metal's command buffers.
             silent_aborts: info.backend == Backend::Metal,
             // DX12's compiler comes in the same driver as Vulkan's, so it is taken to share its faults.
-            avoid_wide_idioms: wide_integers && info.vendor == NVIDIA,
+            avoid_nvidia_faults: wide_integers && info.vendor == NVIDIA,
             // Lavapipe silently ignores conditions nested over 80 deep, and its own lowering adds a
             // few.
             mask_levels: is_lavapipe.then_some(72),

@@ -27,6 +27,8 @@ pub struct Capabilities {
     pub buffer_atomics64: bool,
     /// Atomics on the `I64` elements of team arrays.
     pub team_atomics64: bool,
+    /// Whether the device's compiler leaves loops as they are, so that lowering should unroll them.
+    pub wants_unrolling: bool,
     /// The largest team size.
     pub max_team_size: u32,
     /// The bytes of all team arrays together.
@@ -49,6 +51,7 @@ impl Capabilities {
         atomic_fadd: [true; 2],
         buffer_atomics64: true,
         team_atomics64: true,
+        wants_unrolling: false,
         max_team_size: 1024,
         team_memory: 32 << 10,
         loop_budget: None,

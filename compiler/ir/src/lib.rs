@@ -15,6 +15,7 @@ mod interpreter;
 mod kernel;
 mod op;
 pub mod passes;
+mod range;
 mod signature;
 mod text;
 mod validate;
@@ -30,6 +31,7 @@ pub use interpreter::{
 };
 pub use kernel::*;
 pub use op::*;
+pub use range::Range;
 pub use text::ParseError;
 pub use validate::{ValidationError, validate};
 pub use walk::{visit, visit_mut};

@@ -1,7 +1,7 @@
 //! Visiting statements and their operands.
 
-use crate::{Address, Block, Kernel, Op, Statement, Value};
-use std::collections::HashSet;
+use crate::{Address, Block, Convert, Kernel, Op, Statement, Value};
+use std::collections::{HashMap, HashSet};
 
 /// Calls `visitor` on every statement at any depth, each before those nested in it.
 pub fn visit<'a>(block: &'a [Statement], visitor: &mut impl FnMut(&'a Statement)) {
@@ -25,6 +25,26 @@ impl Kernel {
         let mut used = HashSet::new();
         visit(&self.body, &mut |statement| statement.for_each_operand(|it| _ = used.insert(it)));
         used
+    }
+
+    /// For each argument, whether the code reads it, and never as the bits of a float.
+    pub fn integer_arguments(&self) -> Vec<bool> {
+        let (mut origins, mut floats) = (HashMap::new(), HashSet::new());
+        visit(&self.body, &mut |statement| match *statement {
+            Statement::Let(value, Op::Argument(position)) => _ = origins.insert(value, position),
+            Statement::Let(value, Op::Convert(op, word, _))
+                if let Some(&position) = origins.get(&word) =>
+            {
+                match op {
+                    Convert::Truncate => _ = origins.insert(value, position),
+                    Convert::Bitcast => _ = floats.insert(position),
+                    _ => {}
+                }
+            }
+            _ => {}
+        });
+        let read: HashSet<_> = origins.into_values().collect();
+        (0..self.arguments).map(|it| read.contains(&it) && !floats.contains(&it)).collect()
     }
 }
 

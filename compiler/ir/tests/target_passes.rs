@@ -1,25 +1,29 @@
 //! The passes that fit a kernel to a target leave its results as they were.
 
-use omp_conformance::{cases, random_case};
+use omp_conformance::{Case, cases, idiom_case, random_case};
 use omp_ir::passes::{
-    avoid_wide_idioms, detect_cut_loops, flatten_exits, mark_read_only, narrow_offsets, split_atomics, structure,
-    widen_storage,
+    avoid_nvidia_faults, detect_cut_loops, flatten_exits, mark_read_only, narrow_offsets,
+    split_atomics, structure, widen_storage,
 };
 use omp_ir::*;
 
 /// Runs `pass` over the conformance suite and `random` more kernels. Gives those that it changed.
 fn preserves_results(pass: fn(&mut Kernel), random: u64) -> Vec<(Kernel, Kernel)> {
-    let random = (1000..1000 + random).map(|seed| random_case(seed, &Capabilities::FULL));
+    preserves_launches(|case| pass(&mut case.kernel), random)
+}
+
+/// The same for a pass that needs the launch's numbers, or changes them.
+fn preserves_launches(pass: impl Fn(&mut Case), random: u64) -> Vec<(Kernel, Kernel)> {
+    let seeded = |seed| [random_case, idiom_case].map(|make| make(seed, &Capabilities::FULL));
     let mut kernels = Vec::new();
-    for mut case in cases(&Capabilities::FULL).into_iter().chain(random) {
-        let mut after = case.kernel.clone();
+    for case in cases(&Capabilities::FULL).into_iter().chain((1000..1000 + random).flat_map(seeded))
+    {
+        let mut after = case.clone();
         pass(&mut after);
-        if after != case.kernel {
-            let expected = case.interpret(32).unwrap();
-            let before = std::mem::replace(&mut case.kernel, after);
-            let actual = case.interpret(32).unwrap();
-            assert_eq!(case.compare(&expected, &actual), Ok(()), "{before}");
-            kernels.push((before, case.kernel));
+        if after.kernel != case.kernel {
+            let [expected, actual] = [&case, &after].map(|it| it.interpret(32).unwrap());
+            assert_eq!(case.compare(&expected, &actual), Ok(()), "{}", case.kernel);
+            kernels.push((case.kernel, after.kernel));
         }
     }
     assert!(!kernels.is_empty(), "the pass had nothing to do");
@@ -184,12 +188,57 @@ fn gathered_exits_give_the_same_results() {
 
 #[test]
 fn no_wide_ordering_or_division_is_left_for_nvidia() {
-    for (_, kernel) in preserves_results(avoid_wide_idioms, 20) {
+    for (_, kernel) in preserves_results(avoid_nvidia_faults, 20) {
         visit(&kernel.body, &mut |statement| {
             use {Binary::*, Compare::*};
-            if let Statement::Let(_, Op::Compare(LtU | LeU, a, _) | Op::Binary(DivU | RemU | DivS, a, _)) = *statement {
+            if let Statement::Let(
+                _,
+                Op::Compare(LtU | LeU, a, _) | Op::Binary(DivU | RemU | DivS, a, _),
+            ) = *statement
+            {
                 assert_eq!(kernel.type_of(a), Type::I32, "{kernel}");
             }
         });
     }
+}
+
+#[test]
+fn divisions_keep_their_results_as_products() {
+    preserves_results(|kernel| _ = passes::expand_divisions(kernel), 100);
+}
+
+#[test]
+fn shared_addresses_are_the_same_addresses() {
+    preserves_results(passes::share_addresses, 50);
+}
+
+#[test]
+fn unrolled_loops_run_the_same_iterations() {
+    let pass = |kernel: &mut Kernel| {
+        passes::optimize(kernel);
+        passes::unroll_counted_loops(kernel);
+    };
+    preserves_results(pass, 100);
+}
+
+#[test]
+fn the_host_derives_what_the_kernel_would_have() {
+    let pass = |case: &mut Case| {
+        passes::expand_divisions(&mut case.kernel);
+        let preamble = passes::hoist_invariants(&mut case.kernel, 100);
+        case.arguments.extend(preamble.run(|position| case.arguments[position]));
+    };
+    preserves_launches(pass, 100);
+}
+
+#[test]
+fn ranges_change_no_launch_within_them() {
+    let pass = |case: &mut Case| {
+        let arguments: &Vec<_> = &case.arguments.iter().map(|&it| Range::of(it as i64)).collect();
+        let launch = passes::LaunchRanges { arguments, teams: case.teams };
+        passes::fold_conditions(&mut case.kernel, launch);
+        passes::optimize(&mut case.kernel);
+        passes::narrow_integers(&mut case.kernel, launch);
+    };
+    preserves_launches(pass, 200);
 }

@@ -30,6 +30,7 @@
 
 #![forbid(unsafe_code)]
 
+mod assumptions;
 mod builtin;
 mod code;
 mod dependence;
@@ -45,11 +46,13 @@ mod remaining;
 mod request;
 mod team;
 
+pub use assumptions::Assumptions;
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
 pub use grid::{Extreme, TalliedTotal};
 pub use lowered::{
-    AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES, Workspace,
+    ArrayUse, AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES,
+    Workspace,
 };
 pub use message::{KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::lower;

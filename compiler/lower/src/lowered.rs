@@ -1,8 +1,8 @@
 //! A loop's finished kernels, and how to launch them.
 
-use crate::SerialDependence;
 use crate::grid::{CheckedTotal, EXCURSION_WORDS, TalliedTotal};
 use crate::message::{KernelPanic, Messages, Outcome, RACES_WORD, RERUN_BYTE};
+use crate::{Assumptions, SerialDependence};
 use omp_ir::Kernel;
 use omp_ir::passes::Preamble;
 use std::sync::Arc;
@@ -41,6 +41,8 @@ pub struct Lowered {
     pub is_exact: bool,
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), the totals with overflow checks.
     pub tallies: Vec<TalliedTotal>,
+    /// What a launch's numbers must satisfy.
+    pub assumptions: Assumptions,
     pub(crate) unshared_arrays: Vec<usize>,
     pub(crate) messages: Messages,
     pub(crate) accumulator_words: usize,
@@ -58,8 +60,20 @@ pub struct Stage {
     /// The kernel's arguments, as positions among the `sources` and then the `preamble`'s results.
     pub(crate) arguments: Vec<usize>,
     pub(crate) sources: Vec<Argument>,
+    /// What the code does with each array that it uses, whatever the launch's numbers are.
+    pub(crate) arrays: Vec<(usize, ArrayUse)>,
     pub(crate) preamble: Preamble,
+    pub(crate) assumptions: Assumptions,
     pub(crate) teams: Teams,
+}
+
+/// What a loop may do with a captured array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs)]
+pub enum ArrayUse {
+    Unused,
+    Read,
+    Written,
 }
 
 /// How many teams a stage has work for.
@@ -193,6 +207,25 @@ pub(crate) enum Argument {
     IsFirstPass,
 }
 
+impl Numbers<'_> {
+    pub(crate) fn word(&self, argument: Argument) -> u64 {
+        let Numbers { axes, words, lengths, originals, teams } = *self;
+        match argument {
+            Argument::Iterations => {
+                axes.iter().fold(1, |total: u64, axis| total.wrapping_mul(axis.count))
+            }
+            Argument::Teams => teams.into(),
+            Argument::Original(position) => originals[position],
+            Argument::Start(axis) => axes[axis].start,
+            Argument::Step(axis) => axes[axis].step,
+            Argument::Count(axis) => axes[axis].count,
+            Argument::Word(position) => words[position],
+            Argument::Length(array) => lengths[array] as u64,
+            Argument::FirstIteration | Argument::FirstLane | Argument::IsFirstPass => 0,
+        }
+    }
+}
+
 impl Stage {
     /// How many teams the kernel has work for. If that exceeds a device's limit, fewer will do.
     pub fn teams(&self, numbers: &Numbers<'_>) -> u64 {
@@ -213,21 +246,7 @@ impl Stage {
 
     /// The kernel's argument words.
     pub fn arguments(&self, numbers: &Numbers<'_>) -> Vec<u64> {
-        let Numbers { axes, words, lengths, originals, teams } = *numbers;
-        let word = |argument: &Argument| match *argument {
-            Argument::Iterations => {
-                axes.iter().fold(1, |total: u64, axis| total.wrapping_mul(axis.count))
-            }
-            Argument::Teams => teams.into(),
-            Argument::Original(position) => originals[position],
-            Argument::Start(axis) => axes[axis].start,
-            Argument::Step(axis) => axes[axis].step,
-            Argument::Count(axis) => axes[axis].count,
-            Argument::Word(position) => words[position],
-            Argument::Length(array) => lengths[array] as u64,
-            Argument::FirstIteration | Argument::FirstLane | Argument::IsFirstPass => 0,
-        };
-        self.derive(word)
+        self.derive(|&argument| numbers.word(argument))
     }
 
     /// The argument words of a launch whose loops count up from 0, and whose other numbers are all
@@ -292,12 +311,11 @@ impl Lowered {
         }
     }
 
-    /// Whether any of the kernels can change a buffer in this role.
-    pub fn writes(&self, role: &BufferRole) -> bool {
-        self.stages.iter().any(|stage| {
-            let mut buffers = stage.buffers.iter().zip(stage.kernel.buffers.iter());
-            buffers.any(|(used, (_, info))| used == role && info.writable)
-        })
+    /// What the loop may do with the array that has this number. Assumptions don't change that, so
+    /// a launch that is sure to panic still counts as a writer.
+    pub fn array_use(&self, number: usize) -> ArrayUse {
+        let uses = self.stages.iter().flat_map(|stage| &stage.arrays).filter(|it| it.0 == number);
+        uses.map(|it| it.1).max().unwrap_or(ArrayUse::Unused)
     }
 
     /// Whether the kernels check any inner loop for races; see [`races`](Self::races).

@@ -1,5 +1,6 @@
 //! The input of lowering: a marked loop, its device, and what the launch lets a kernel assume.
 
+use crate::Assumptions;
 use crate::memory::primitives;
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::Capabilities;
@@ -28,6 +29,9 @@ pub struct Request<'a> {
     pub floats: FloatMode,
     /// What this launch lets the kernel assume.
     pub variant: Variant,
+    /// The ranges of the launch's numbers. [`Lowered::assumptions`](crate::Lowered::assumptions)
+    /// has those that the kernels may rely on.
+    pub assumptions: &'a Assumptions,
     /// What the device can do.
     pub capabilities: Capabilities,
     /// Finds a math function for a float type, by std's name, `divide` or `remainder`. With

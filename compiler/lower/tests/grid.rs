@@ -77,6 +77,7 @@ fn launch(
             grid_size: GridSize::Chosen,
             thread_limit: MAX_THREADS,
         },
+        assumptions: &Default::default(),
         capabilities: Capabilities { subgroups: subgroup_size.is_some(), ..Capabilities::FULL },
         library: |_, _, _| None,
     })

@@ -32,6 +32,7 @@ fn refusal(callee: Callee) -> Unsupported {
             grid_size: GridSize::Full,
             thread_limit: MAX_THREADS,
         },
+        assumptions: &Default::default(),
         capabilities: Capabilities { f64: false, ..Capabilities::FULL },
         library: |_, _, _| None,
     };

@@ -48,6 +48,7 @@ fn lower_for_teams(callee: Callee, capabilities: Capabilities) -> Result<Lowered
             grid_size: GridSize::Full,
             thread_limit: MAX_THREADS,
         },
+        assumptions: &Default::default(),
         capabilities,
         library: |_, _, _| None,
     })

@@ -5,7 +5,7 @@ use omp_front::witness::callee_of;
 use omp_front::{Callee, Describe, Primitive};
 
 /// The function `name` of `f32` or `f64`. The names are std's, with `divide` for `/` and
-/// `remainder` for `%`.
+/// `remainder` for `%`. `fused_divide` and `fused_sqrt` need a fused multiply-add.
 pub fn describe(name: &str, ty: Primitive) -> Option<Describe> {
     macro_rules! table {
         ($($elementary:ident)*; $($name:literal: $single:ident $double:ident,)*) => {
@@ -27,6 +27,8 @@ pub fn describe(name: &str, ty: Primitive) -> Option<Describe> {
         sin cos sin_cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh;
         "divide": divide_f32 divide_f64,
         "sqrt": sqrt_f32 sqrt_f64,
+        "fused_divide": fused_divide_f32 fused_divide_f64,
+        "fused_sqrt": fused_sqrt_f32 fused_sqrt_f64,
         "mul_add": mul_add_f32 mul_add_f64,
     };
     declared(callee)

@@ -6,8 +6,7 @@
 
 use crate::MAX_TEAMS;
 use crate::analysis::Range;
-use omp_ir::{Convert, Kernel, Op, Statement, visit};
-use rustc_hash::FxHashMap;
+use omp_ir::Kernel;
 
 /// The largest number that is taken as exact.
 const EXACT: i64 = 16;
@@ -37,8 +36,9 @@ impl Assumptions {
 
     /// What holds for launches that are like this one.
     pub fn around(kernel: &Kernel, arguments: &[u64], teams: u32) -> Self {
-        let mut arguments: Vec<_> = arguments.iter().map(|&word| near(word as i64, 1)).collect();
-        float_arguments(kernel).for_each(|position| arguments[position] = Range::ANY);
+        let range =
+            |(&word, is_integer)| if is_integer { near(word as i64, 1) } else { Range::ANY };
+        let arguments = arguments.iter().zip(kernel.integer_arguments()).map(range).collect();
         Self { arguments, most_teams: most_teams(teams, 1), widenings: 0 }
     }
 
@@ -95,25 +95,4 @@ fn near(number: i64, spare_bits: u32) -> Range {
 
 fn most_teams(teams: u32, spare_bits: u32) -> u32 {
     near(i64::from(teams).max(EXACT + 1), spare_bits).hi.min(MAX_TEAMS.into()) as u32
-}
-
-/// The positions of the arguments whose words are the bits of floats.
-fn float_arguments(kernel: &Kernel) -> impl Iterator<Item = usize> {
-    let (mut origins, mut floats) = (FxHashMap::default(), Vec::new());
-    visit(&kernel.body, &mut |statement| match *statement {
-        Statement::Let(value, Op::Argument(position)) => {
-            _ = origins.insert(value, position as usize)
-        }
-        Statement::Let(value, Op::Convert(op, word, _))
-            if let Some(&position) = origins.get(&word) =>
-        {
-            match op {
-                Convert::Truncate => _ = origins.insert(value, position),
-                Convert::Bitcast => floats.push(position),
-                _ => {}
-            }
-        }
-        _ => {}
-    });
-    floats.into_iter()
 }

@@ -7,12 +7,12 @@ mod offload;
 mod pending;
 mod registry;
 pub(crate) mod reports;
-pub(crate) mod workspaces;
 pub(crate) mod severed;
 mod stats;
 #[cfg(test)]
 mod tests;
 mod visibility;
+pub(crate) mod workspaces;
 
 #[cfg(not(test))]
 pub(crate) use backend::BACKENDS;

@@ -2,12 +2,12 @@
 
 use super::reports::CleanChannels;
 use super::{Backend, Device};
-use crate::runtime::Runtime;
 use crate::data::PresentTable;
 use crate::device::{PendingLoops, WaitFor};
 use crate::error::{Error, Result};
 use crate::exit::{DriverAccess, expect_handlers};
 use crate::memory::Pool;
+use crate::runtime::Runtime;
 use omp_backend::fork::get_or_init;
 use omp_backend::{Adapter, Bytes, DeviceInfo, Queue};
 use std::panic::RefUnwindSafe;

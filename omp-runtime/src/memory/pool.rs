@@ -112,9 +112,7 @@ impl Pool {
         };
         let mut block = allocate(wanted);
         if let Err(OutOfMemory { .. }) = block {
-            self.trim(blocks, 0);
-            // The driver gets memory back only once the work that used it is done.
-            self.queue().wait()?;
+            self.empty_cache(blocks)?;
             block = allocate(needed);
         }
         block.map_err(|error| match error {
@@ -124,6 +122,17 @@ impl Pool {
             }
             other => other.into(),
         })
+    }
+
+    /// Gives the driver back all the blocks that nothing uses.
+    pub(crate) fn release_cache(&self) -> omp_backend::Result<()> {
+        self.empty_cache(&mut self.blocks.lock())
+    }
+
+    fn empty_cache(&self, blocks: &mut Blocks) -> omp_backend::Result<()> {
+        self.trim(blocks, 0);
+        // The driver gets memory back only once the work that used it is done.
+        self.queue().wait()
     }
 
     pub(super) fn release(&self, allocation: Allocation, range: Range<usize>) {

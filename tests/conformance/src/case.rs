@@ -11,9 +11,11 @@ pub(crate) const SLOT: usize = 8;
 pub struct Case {
     /// The kernel. A test of a pass changes it, and expects the same result.
     pub kernel: Kernel,
-    pub(crate) teams: u32,
+    /// The number of teams.
+    pub teams: u32,
     pub(crate) buffers: Vec<Data>,
-    pub(crate) arguments: Vec<u64>,
+    /// The kernel's argument words.
+    pub arguments: Vec<u64>,
     /// What the first buffer holds afterwards: one column after another, with a slot a thread.
     pub(crate) columns: Vec<Column>,
     /// Whether the first slot holds the subgroup size, which a driver may choose for each kernel.

@@ -20,6 +20,7 @@ const LEAST: Capabilities = Capabilities {
     max_team_size: 128,
     team_memory: 16 << 10,
     loop_budget: Some(65_535),
+    wants_unrolling: false,
 };
 
 /// A back end whose images are IR text, and whose device is the interpreter.

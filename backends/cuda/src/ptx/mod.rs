@@ -21,7 +21,7 @@ use register::{RegisterMap, bits};
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-/// The first PTX version with `shfl.sync` and `sm_70`. A driver accepts any version
+/// The first PTX version with `shfl.sync`, `barrier.sync` and `sm_70`. A driver accepts any version
 /// up to its own, so the oldest is the most portable.
 const VERSION: &str = "6.0";
 
@@ -32,7 +32,13 @@ const VERSION: &str = "6.0";
 pub fn emit(kernel: &Kernel, arch: Arch) -> Result<String> {
     limits::check(kernel)?;
     let registers = RegisterMap::new(kernel);
-    let mut emitter = Emitter { kernel, registers: &registers, definitions: HashMap::new(), text: String::new(), branches: 0 };
+    let mut emitter = Emitter {
+        kernel,
+        registers: &registers,
+        definitions: HashMap::new(),
+        text: String::new(),
+        branches: 0,
+    };
     emitter.module(arch);
     Ok(emitter.text)
 }
@@ -115,8 +121,8 @@ impl Emitter<'_> {
                 self.line(format_args!("$end{}:", label.index()));
             }
             Statement::Break(label) => emit!(self, "bra $end{}", label.index()),
-            // This form needs all threads at the same barrier, as the IR does.
-            Statement::Barrier => emit!(self, "bar.sync 0"),
+            // With `bar.sync`, the assembler may let some lanes arrive for their whole warp.
+            Statement::Barrier => emit!(self, "barrier.sync 0"),
         }
     }
 }

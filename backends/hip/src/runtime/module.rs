@@ -1,6 +1,6 @@
 //! Loads a code object as a HIP module, and unloads it on drop.
 
-use super::sys::{HipHandle, hipFunction_t, hipModule_t};
+use super::sys::{HipHandle, hipErrorOutOfMemory, hipFunction_t, hipModule_t};
 use super::{DriverFailure, HipDevice, HipRuntime};
 use omp_backend::{Error, Result};
 use omp_ir::Kernel;
@@ -31,7 +31,10 @@ impl Module {
         let refuse = |reason: String| {
             Error::Unsupported(format!("kernel {:?} can't be loaded: {reason}", kernel.name))
         };
-        let failed = |failure: DriverFailure| refuse(Error::from(failure).to_string());
+        let failed = |failure: DriverFailure| match failure.status == hipErrorOutOfMemory {
+            true => Error::NoRoomForCode,
+            false => refuse(Error::from(failure).to_string()),
+        };
         let name = CString::new(&*kernel.name).map_err(|error| refuse(error.to_string()))?;
         let (runtime, mut handle) = (device.select()?, HipHandle::default());
         // SAFETY: our caller guarantees a complete code object, so HIP reads only inside `image`.

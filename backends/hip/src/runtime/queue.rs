@@ -6,7 +6,8 @@ use super::{HipDevice, sys};
 use crate::compiler::Compiler;
 use crate::target_id::TargetId;
 use omp_backend::{
-    Allocation, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program, Queue, Result, Staging, Stream, lock,
+    Allocation, Bytes, Dispatch, Error, HostCopy, Image, MappedBlocks, Pointer, Program, Queue,
+    Result, Staging, Stream, lock,
 };
 use omp_ir::Kernel;
 use std::collections::HashSet;

@@ -26,7 +26,8 @@ impl HipStream {
 
     /// Pinned memory that kernels can reach, and its address on the device.
     pub fn allocate_mapped(&self, bytes: usize) -> Result<(NonNull<u8>, u64)> {
-        let (host, mut address) = (self.allocate_host(bytes, hipHostMallocMapped)?, ptr::null_mut());
+        let (host, mut address) =
+            (self.allocate_host(bytes, hipHostMallocMapped)?, ptr::null_mut());
         let memory = host.as_ptr().cast();
         // SAFETY: the memory is new and mapped, and is freed only if its address doesn't escape.
         unsafe {
@@ -41,7 +42,9 @@ impl HipStream {
         // Waiting for an event makes the device's writes visible only in coherent host memory,
         // which is not the default in every release.
         // SAFETY: `memory` is valid for the write.
-        unsafe { call!(runtime, hipHostMalloc(&mut memory, bytes, flags | hipHostMallocCoherent)) }?;
+        unsafe {
+            call!(runtime, hipHostMalloc(&mut memory, bytes, flags | hipHostMallocCoherent))
+        }?;
         let failure =
             super::DriverFailure { runtime, call: "hipHostMalloc", status: hipErrorOutOfMemory };
         Ok(NonNull::new(memory.cast()).ok_or(failure)?)

@@ -85,8 +85,11 @@ impl Emitter<'_> {
     pub(super) fn atomic(&mut self, op: Op, address: Address, values: &[Word]) -> Word {
         let ty = self.kernel.type_at(address);
         let in_team = matches!(address, Address::Array { .. });
-        if ty == Type::I64 {
-            self.module.require(Capability::Int64Atomics);
+        match ty {
+            Type::I64 => self.module.require(Capability::Int64Atomics),
+            Type::F32 => self.module.require(Capability::AtomicFloat32AddEXT),
+            Type::F64 => self.module.require(Capability::AtomicFloat64AddEXT),
+            _ => {}
         }
         // All launches run on one queue, so queue-family scope covers every thread on the device.
         let scope = if in_team { Scope::Workgroup } else { Scope::QueueFamily };
@@ -179,6 +182,6 @@ pub fn atomic_opcode(atomic: Atomic) -> Op {
         Atomic::MinS => Op::AtomicSMin,
         Atomic::MaxS => Op::AtomicSMax,
         Atomic::Exchange => Op::AtomicExchange,
-        Atomic::FAdd => unreachable!("no target has the capability"),
+        Atomic::FAdd => Op::AtomicFAddEXT,
     }
 }

@@ -16,6 +16,9 @@ pub fn adopt(kernel: &Kernel, image: Image, target: &Target) -> Option<Image> {
     }
     let portable = words(&image.bytes);
     let (header, mut rest) = portable.split_at_checked(HEADER_WORDS)?;
+    if target.reconverges && super::uses_subgroups(&portable) {
+        return None;
+    }
     let mut instructions = Vec::new();
     while let Some(&opening) = rest.first() {
         instructions.push(rest.split_off(..(opening as usize >> 16).max(1))?.to_vec());

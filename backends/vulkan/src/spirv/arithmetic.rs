@@ -30,10 +30,16 @@ impl Emitter<'_> {
                 let operands = self.operands([a, b]);
                 self.module.op(compare_opcode(op), ty, &operands)
             }
-            ir::Op::MulAdd(Fusion::Fused, ..) => return Err(lacks(self.kernel, "an exact FMA")),
-            ir::Op::MulAdd(Fusion::Either, a, b, c) => {
+            ir::Op::MulAdd(Fusion::Fused, ..) if !self.target.capabilities.fused_mul_add => {
+                return Err(lacks(self.kernel, "an exact FMA"));
+            }
+            ir::Op::MulAdd(fusion, a, b, c) => {
                 let operands = self.operands([a, b, c]);
-                self.module.glsl(Glsl::Fma, ty, &operands)
+                let id = self.module.glsl(Glsl::Fma, ty, &operands);
+                if fusion == Fusion::Fused {
+                    self.module.builder.decorate(id, Decoration::NoContraction, []);
+                }
+                id
             }
             ir::Op::Select(condition, a, b) => {
                 let operands = self.operands([condition, a, b]);

@@ -181,6 +181,14 @@ impl ModuleBuilder {
         self.builder.entry_point(ExecutionModel::GLCompute, function, &kernel.name, interface);
         self.builder.execution_mode(function, ExecutionMode::LocalSize, [kernel.team_size, 1, 1]);
         self.request_float_controls(function, target);
+        let has = |capability| self.capabilities.contains(&capability);
+        if has(Capability::AtomicFloat32AddEXT) || has(Capability::AtomicFloat64AddEXT) {
+            self.builder.extension("SPV_EXT_shader_atomic_float_add");
+        }
+        if target.reconverges && has(Capability::GroupNonUniform) {
+            self.builder.extension("SPV_KHR_subgroup_uniform_control_flow");
+            self.builder.execution_mode(function, ExecutionMode::SubgroupUniformControlFlowKHR, []);
+        }
         for capability in self.capabilities {
             self.builder.capability(capability);
         }

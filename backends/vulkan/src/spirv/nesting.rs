@@ -15,8 +15,8 @@ const SPIRV_LEVELS: u64 = 1023;
 /// A copy of `kernel` with only the control flow that SPIR-V has. Fails if it nests too deeply.
 pub fn structure(kernel: &Kernel, target: &Target) -> Result<Kernel> {
     let mut kernel = kernel.clone();
-    if target.avoid_wide_idioms {
-        passes::avoid_wide_idioms(&mut kernel);
+    if target.avoid_nvidia_faults {
+        passes::avoid_nvidia_faults(&mut kernel);
     }
     let depth = passes::structure(&mut kernel, target.mask_levels.is_some());
     let limit = target.mask_levels.unwrap_or(SPIRV_LEVELS);

@@ -10,6 +10,9 @@ use rspirv::spirv::{Capability, ExecutionMode};
 pub struct Target {
     pub capabilities: Capabilities,
     pub subgroup_size: u32,
+    /// Whether a module may demand that a subgroup's lanes meet again after each branch and loop.
+    /// Otherwise Vulkan promises that only where the whole team does.
+    pub reconverges: bool,
     /// The float controls for `F32` and for `F64`.
     pub floats: [FloatControls; 2],
     /// Whether float operands must be made opaque, because the driver may otherwise optimize them
@@ -20,8 +23,8 @@ pub struct Target {
     /// Whether uniform loads must look non-uniform, because the driver performs them even with no
     /// lane active.
     pub hide_uniform_loads: bool,
-    /// Whether the driver needs [`avoid_wide_idioms`](omp_ir::passes::avoid_wide_idioms).
-    pub avoid_wide_idioms: bool,
+    /// Whether the driver needs [`avoid_nvidia_faults`](omp_ir::passes::avoid_nvidia_faults).
+    pub avoid_nvidia_faults: bool,
     /// How deep control flow may nest, on a driver that keeps lane masks on a stack of fixed size.
     pub mask_levels: Option<u64>,
 }
@@ -54,8 +57,7 @@ impl Target {
     /// The target for an unknown device, as in an ahead-of-time build. Its images request no float
     /// controls.
     pub const PORTABLE: Self = Self {
-        // Vulkan lets division and square roots be off by a few ULP, and lets `Fma` round twice. It
-        // doesn't say how its optional float atomics round.
+        // Vulkan lets division and square roots be off by a few ULP, and lets `Fma` round twice.
         capabilities: Capabilities {
             exact_division: false,
             exact_sqrt: false,
@@ -64,12 +66,13 @@ impl Target {
             ..Capabilities::FULL
         },
         subgroup_size: 1,
+        reconverges: false,
         floats: [FloatControls { special_values: false, nearest_even: false, subnormals: false };
             2],
         hide_floats: true,
         hide_sign_extension: false,
         hide_uniform_loads: false,
-        avoid_wide_idioms: false,
+        avoid_nvidia_faults: false,
         mask_levels: None,
     };
 
@@ -80,6 +83,8 @@ impl Target {
             (Capability::Float64, can.f64, "f64"),
             (Capability::StorageBuffer8BitAccess, can.narrow_storage, "8-bit storage"),
             (Capability::StorageBuffer16BitAccess, can.narrow_storage, "16-bit storage"),
+            (Capability::AtomicFloat32AddEXT, can.atomic_fadd[0], "atomic sums of f32"),
+            (Capability::AtomicFloat64AddEXT, can.atomic_fadd[1], "atomic sums of f64"),
             (Capability::GroupNonUniform, can.subgroups, "full subgroups"),
         ];
         for (capability, present, name) in optional {

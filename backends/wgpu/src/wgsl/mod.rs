@@ -32,8 +32,8 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<String> {
     if target.wide_atomics != WideAtomics::All {
         passes::split_atomics(&mut kernel);
     }
-    if target.avoid_wide_idioms {
-        passes::avoid_wide_idioms(&mut kernel);
+    if target.avoid_nvidia_faults {
+        passes::avoid_nvidia_faults(&mut kernel);
     }
     let depth = passes::structure(&mut kernel, target.mask_levels.is_some());
     within(&kernel, "nested branches and loops", depth, target.mask_levels.unwrap_or(WGSL_LEVELS))?;

@@ -65,7 +65,8 @@ fn long_quotient(b: &mut Builder, [x, divisor]: [Value; 2]) -> Value {
     let estimate = b.binary(Binary::MulHighU, x, reciprocal);
     let product = b.binary(Binary::Mul, estimate, divisor);
     let rest = b.binary(Binary::Sub, x, product);
-    let (is_right, next) = (b.compare(Compare::LtU, rest, divisor), b.binary_with(Binary::Add, estimate, 1));
+    let (is_right, next) =
+        (b.compare(Compare::LtU, rest, divisor), b.binary_with(Binary::Add, estimate, 1));
     b.select(is_right, estimate, next)
 }
 

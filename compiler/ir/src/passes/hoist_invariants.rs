@@ -25,11 +25,17 @@ impl Preamble {
             let value = match *op {
                 Op::Argument(position) => Constant::new(Type::I64, argument(position as usize)),
                 // The kernel doesn't reach an undefined operation, so any result will do.
-                _ => evaluate(op, |it| values[it.index()]).and_then(Result::ok).unwrap_or_else(|| {
-                    let first = op.operands().next().expect("only operands can be wrong");
-                    let ty = if let Op::Convert(.., to) = *op { to } else { values[first.index()].ty };
-                    Constant::new(ty, 0)
-                }),
+                _ => evaluate(op, |it| values[it.index()]).and_then(Result::ok).unwrap_or_else(
+                    || {
+                        let first = op.operands().next().expect("only operands can be wrong");
+                        let ty = if let Op::Convert(.., to) = *op {
+                            to
+                        } else {
+                            values[first.index()].ty
+                        };
+                        Constant::new(ty, 0)
+                    },
+                ),
             };
             values.push(value);
         }
@@ -41,9 +47,12 @@ impl Preamble {
 pub(super) fn is_invariant(op: Op, is_known: impl Fn(Value) -> bool) -> bool {
     match op {
         Op::Constant(_) | Op::Argument(_) => true,
-        Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::MulAdd(..) | Op::Select(..) | Op::Convert(..) => {
-            !op.is_approximate() && op.operands().all(is_known)
-        }
+        Op::Unary(..)
+        | Op::Binary(..)
+        | Op::Compare(..)
+        | Op::MulAdd(..)
+        | Op::Select(..)
+        | Op::Convert(..) => !op.is_approximate() && op.operands().all(is_known),
         _ => false,
     }
 }
@@ -53,7 +62,12 @@ pub(super) fn is_invariant(op: Op, is_known: impl Fn(Value) -> bool) -> bool {
 pub fn hoist_invariants(kernel: &mut Kernel, room: usize) -> Preamble {
     let mut survey = Survey::default();
     visit(&kernel.body, &mut |statement| survey.note(statement));
-    let mut wanted: Vec<_> = survey.frontier.iter().copied().filter(|it| survey.costs[it.index()] >= WORTH_AN_ARGUMENT).collect();
+    let mut wanted: Vec<_> = survey
+        .frontier
+        .iter()
+        .copied()
+        .filter(|it| survey.costs[it.index()] >= WORTH_AN_ARGUMENT)
+        .collect();
     wanted.sort_by_key(|it| it.index());
     wanted.dedup();
     wanted.truncate(room);
@@ -62,8 +76,10 @@ pub fn hoist_invariants(kernel: &mut Kernel, room: usize) -> Preamble {
     kernel.arguments += wanted.len() as u32;
     replace_operations(kernel, |b, _| {
         let position = wanted.iter().position(|it| survey.numbers.get(&b.current()) == Some(it))?;
-        let (ty, word) = (b.kernel.type_of(b.current()), b.op(Op::Argument(first + position as u32)));
-        let bits = if ty.bits() == 64 { word } else { b.convert(Convert::Truncate, word, Type::I32) };
+        let (ty, word) =
+            (b.kernel.type_of(b.current()), b.op(Op::Argument(first + position as u32)));
+        let bits =
+            if ty.bits() == 64 { word } else { b.convert(Convert::Truncate, word, Type::I32) };
         Some(match ty {
             Type::Bool => b.compare_with(Compare::Ne, bits, 0),
             Type::I32 | Type::I64 => bits,
@@ -89,7 +105,9 @@ struct Survey {
 impl Survey {
     fn note(&mut self, statement: &Statement) {
         match *statement {
-            Statement::Let(value, mut op) if is_invariant(op, |it| self.numbers.contains_key(&it)) => {
+            Statement::Let(value, mut op)
+                if is_invariant(op, |it| self.numbers.contains_key(&it)) =>
+            {
                 op.map_operands(|it| self.numbers[&it]);
                 let number = *self.by_operation.entry(op).or_insert_with(|| {
                     let operands = op.operands().map(|it| self.costs[it.index()]);

@@ -16,7 +16,8 @@ const DEPTH: u32 = 10;
 /// [`optimize`](super::optimize()) to remove.
 pub fn narrow_offsets(kernel: &mut Kernel, small: impl Fn(Buffer) -> bool) -> bool {
     let (mut body, before) = (mem::take(&mut kernel.body), kernel.values.len());
-    Narrower { kernel, small: &small, definitions: FxHashMap::default(), narrowed: Vec::new() }.block(&mut body);
+    Narrower { kernel, small: &small, definitions: FxHashMap::default(), narrowed: Vec::new() }
+        .block(&mut body);
     kernel.body = body;
     kernel.values.len() > before
 }
@@ -72,7 +73,16 @@ impl Narrower<'_> {
 
     fn has_product(&self, value: Value, depth: u32) -> bool {
         self.narrowable(value, depth).is_some_and(|(op, a, b)| {
-            op == Binary::Mul || self.has_product(a, depth - 1) || self.has_product(b, depth - 1)
+            // A product of two 32-bit numbers is one instruction as it is.
+            let is_short = |it| {
+                matches!(
+                    self.definitions[&it],
+                    Op::Constant(_) | Op::Convert(Convert::ZeroExtend, ..)
+                )
+            };
+            (op == Binary::Mul && !(is_short(a) && is_short(b)))
+                || self.has_product(a, depth - 1)
+                || self.has_product(b, depth - 1)
         })
     }
 

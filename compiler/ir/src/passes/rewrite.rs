@@ -53,7 +53,8 @@ impl Rewriter {
                 *inner = self.close();
             }
             let start = self.kernel.body.len();
-            self.current = if let Statement::Let(value, _) = statement { Some(value) } else { None };
+            self.current =
+                if let Statement::Let(value, _) = statement { Some(value) } else { None };
             match statement {
                 Statement::Let(old, op) if let Some(new) = replace(self, op) => {
                     self.replacements.insert(old, new);
@@ -63,7 +64,8 @@ impl Rewriter {
             for statement in &self.builder.kernel.body[start..] {
                 if let Statement::Let(value, op) = *statement {
                     let facts = |it| self.facts[&it];
-                    let max = upper_bound(&self.builder.kernel, op, |it| (facts(it).op, facts(it).max));
+                    let max =
+                        upper_bound(&self.builder.kernel, op, |it| (facts(it).op, facts(it).max));
                     let is_invariant = is_invariant(op, |it| facts(it).is_invariant);
                     self.facts.insert(value, ValueFacts { op, max, is_invariant });
                 }
@@ -117,7 +119,8 @@ impl Builder {
         let top = u64::from(self.kernel.type_of(operands[0]).bits()) - 1;
         let signs = operands.map(|it| self.binary_with(Binary::ShrS, it, top));
         let magnitudes = [0, 1].map(|it| self.with_sign(operands[it], signs[it]));
-        let (quotient, sign) = (divide(self, magnitudes), self.binary(Binary::Xor, signs[0], signs[1]));
+        let (quotient, sign) =
+            (divide(self, magnitudes), self.binary(Binary::Xor, signs[0], signs[1]));
         self.with_sign(quotient, sign)
     }
 

@@ -62,7 +62,8 @@ impl Sharer<'_> {
                         let ty = self.kernel.type_of(anchor);
                         let distance = Constant::new(ty, constant.wrapping_sub(start));
                         let distance = self.kernel.define(Op::Constant(distance), block);
-                        *operand = self.kernel.define(Op::Binary(Binary::Add, anchor, distance), block);
+                        *operand =
+                            self.kernel.define(Op::Binary(Binary::Add, anchor, distance), block);
                     }
                     None => {
                         self.anchors.insert((memory, terms.clone()), (*operand, constant));
@@ -81,14 +82,19 @@ impl Sharer<'_> {
     }
 
     fn sum_of(&self, op: Op) -> Option<Sum> {
-        let literal = |value| Some(self.sums.get(&value).filter(|it| it.terms.is_empty())?.constant);
+        let literal =
+            |value| Some(self.sums.get(&value).filter(|it| it.terms.is_empty())?.constant);
         match op {
-            Op::Constant(it) if it.ty.is_integer() => Some(Sum { terms: Vec::new(), constant: it.bits }),
+            Op::Constant(it) if it.ty.is_integer() => {
+                Some(Sum { terms: Vec::new(), constant: it.bits })
+            }
             Op::Convert(Convert::Truncate, a, _) => Some(self.sum(a)),
             Op::Binary(Binary::Add, a, b) => self.sum(a).plus(self.sum(b)),
             Op::Binary(Binary::Sub, a, b) => self.sum(a).plus(self.sum(b).times(u64::MAX)),
             Op::Binary(Binary::Mul, a, b) => Some(self.sum(a).times(literal(b)?)),
-            Op::Binary(Binary::Shl, a, b) => Some(self.sum(a).times(1_u64.checked_shl(literal(b)? as u32)?)),
+            Op::Binary(Binary::Shl, a, b) => {
+                Some(self.sum(a).times(1_u64.checked_shl(literal(b)? as u32)?))
+            }
             _ => None,
         }
     }

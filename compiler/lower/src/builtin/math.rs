@@ -56,7 +56,7 @@ impl<'a> Frame<'a> {
         } else if self.kernel.request.capabilities.exact_division {
             Ok(a.binary(Binary::FDiv, b))
         } else {
-            self.library("divide", CodeOrigin::Refinement, &[a, b])?.scalar()
+            self.refined(["divide", "fused_divide"], &[a, b])
         }
     }
 
@@ -66,8 +66,14 @@ impl<'a> Frame<'a> {
         } else if self.kernel.request.capabilities.exact_sqrt {
             Ok(x.unary(Unary::Sqrt))
         } else {
-            self.library("sqrt", CodeOrigin::Refinement, &[x])?.scalar()
+            self.refined(["sqrt", "fused_sqrt"], &[x])
         }
+    }
+
+    /// The library's exact form of an instruction, without and with a fused multiply-add.
+    fn refined(&self, names: [&str; 2], operands: &[Scalar<'a>]) -> Flow<Scalar<'a>> {
+        let name = names[usize::from(self.kernel.request.capabilities.fused_mul_add)];
+        self.library(name, CodeOrigin::Refinement, operands)?.scalar()
     }
 
     pub(super) fn mul_add(&self, a: Scalar<'a>, b: Scalar<'a>, c: Scalar<'a>) -> Flow<Scalar<'a>> {

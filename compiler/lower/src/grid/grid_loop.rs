@@ -42,7 +42,9 @@ impl<'a> GridLoop<'a> {
         let is_small = request.variant.small_axes && !request.is_for_lanes();
         let axes = request.axes.iter().enumerate().map(|(number, axis)| {
             let narrow = match axis.ty {
-                Primitive::Int { bits: 64, signed } if is_small => Primitive::Int { bits: 32, signed },
+                Primitive::Int { bits: 64, signed } if is_small => {
+                    Primitive::Int { bits: 32, signed }
+                }
                 ty => ty,
             };
             let start = inputs.argument(Argument::Start(number)).cast(narrow);
@@ -117,7 +119,8 @@ impl<'a> GridLoop<'a> {
         code.when(is_whole(), || {
             code.repeat(|done| {
                 let first = self.iteration.get();
-                (0..=last).try_for_each(|it| self.iterate_beyond(frame, first, it * self.spacing))?;
+                (0..=last)
+                    .try_for_each(|it| self.iterate_beyond(frame, first, it * self.spacing))?;
                 self.iteration.set(first + stride);
                 code.when(!is_whole(), || code.leave(done))
             })

@@ -47,7 +47,7 @@ pub fn run<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<(u64, bool)>
     let iterate = |number: Scalar<'a>| grid_loop.iterate(frame, number.cast(grid_loop.total.ty));
     // After a panic, all iterations count as done, so that later pieces run none.
     let stop = || kernel.reports.record_fault().map(|()| end.set(total));
-    kernel.reports.catch(|| code.count(first, end.get(), iterate), stop)?;
+    kernel.reports.catch_to_report(|| code.count(first, end.get(), iterate), stop)?;
     progress.write(end.get())?;
     totals.write_words(&accumulators.load_all()?)?;
 

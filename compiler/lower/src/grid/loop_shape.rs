@@ -1,7 +1,8 @@
 //! Chooses the shape of the loop around the body: strided, batched, or no loop at all.
 
 use crate::{BufferRole, GridSize, Request, Stage};
-use omp_ir::{Op, Statement, visit};
+use omp_ir::Convert::{Truncate, ZeroExtend};
+use omp_ir::{Address, Op, Statement, visit};
 
 /// The iterations in a batch. Their loads are in flight together, like the parts of one 16-byte
 /// access.
@@ -46,7 +47,6 @@ impl LoopShape {
             && request.variant.grid_size != GridSize::Chosen
             && !request.teams
             && !request.keeps_order()
-            && !reduces_arrays(request)
             // A load can't start before the checks and prints of earlier iterations, so a batch
             // would gain nothing.
             && !has(|it| matches!(it, BufferRole::Status | BufferRole::Prints));
@@ -55,10 +55,19 @@ impl LoopShape {
 
     /// The code that a kernel runs for each iteration.
     fn iteration(self, kernel: &[Statement]) -> &[Statement] {
+        // An earlier loop may clear a team's cache, but that touches no buffer.
+        let touches_a_buffer = |body| {
+            let mut found = false;
+            visit(body, &mut |it| found |= matches!(it.address(), Some(Address::Buffer { .. })));
+            found
+        };
         let mut first_loop = None;
         visit(kernel, &mut |statement| {
-            if let (Statement::Loop(_, body), Self::Strided) = (statement, self) {
-                first_loop.get_or_insert(body);
+            if let (Statement::Loop(_, body), Self::Strided) = (statement, self)
+                && first_loop.is_none()
+                && touches_a_buffer(body)
+            {
+                first_loop = Some(body);
             }
         });
         first_loop.map_or(kernel, |body| body)
@@ -82,14 +91,23 @@ fn reduces_arrays(request: &Request<'_>) -> bool {
     request.captures.iter().any(|capture| capture.reduced.is_some())
 }
 
-/// Whether `code` is a few statements that access memory, with no loop or atomic.
+/// Whether `code` is a few statements that access memory, with no loop, and with atomics only on
+/// team memory.
 fn is_brief(code: &[Statement]) -> bool {
     let (mut size, mut accesses, mut is_slow) = (0, false, false);
     visit(code, &mut |statement| {
-        size +=
-            usize::from(!matches!(statement, Statement::Let(_, Op::Constant(_) | Op::Argument(_))));
+        size += usize::from(!matches!(
+            statement,
+            Statement::Let(
+                _,
+                Op::Constant(_) | Op::Argument(_) | Op::Convert(Truncate | ZeroExtend, ..)
+            )
+        ));
         accesses |= statement.address().is_some();
-        is_slow |= matches!(statement, Statement::Loop(..) | Statement::Let(_, Op::Atomic(..)));
+        is_slow |= matches!(
+            statement,
+            Statement::Loop(..) | Statement::Let(_, Op::Atomic(_, Address::Buffer { .. }, _))
+        );
     });
     size <= BRIEF && accesses && !is_slow
 }

@@ -66,6 +66,8 @@ pub struct Attempt<'a> {
 pub struct Draft {
     pub buffers: Vec<BufferRole>,
     pub arguments: Vec<Argument>,
+    /// The labels that a panic jumps to if it is then reported.
+    pub panic_labels: Vec<omp_ir::Label>,
     pub teams: Teams,
     /// The bytes of [`Attempt::team_budget`] that locals and caches took.
     pub budget_spent: usize,
@@ -184,6 +186,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
         uses_own_math: kernel.uses_own_math.get(),
         buffers: inputs.buffers.take(),
+        panic_labels: reports.final_labels.take(),
         arguments: inputs.arguments.take(),
         teams,
         budget_spent: team_budget - kernel.team.budget_left(),
@@ -231,7 +234,7 @@ fn body<'a>(
         // All of the reporting vanishes if no iteration can fail.
         let Lowering { request, reports, team, .. } = &**kernel;
         let record = || if request.teams { team.record_fault() } else { reports.record_fault() };
-        reports.catch(|| grid_loop.run(frame), record)?;
+        reports.catch_to_report(|| grid_loop.run(frame), record)?;
     }
     frame.at(frame.line.get());
     arrays.iter().try_for_each(|array| array.flush_cache(&kernel.team))?;

@@ -28,6 +28,8 @@ pub struct ReportWriter<'a> {
     faulted: cell::Cell<Option<Label>>,
     /// The label of the `catch` whose panics store their own reports.
     at_once: cell::Cell<Option<Label>>,
+    /// The labels of each [`catch_to_report`](Self::catch_to_report).
+    pub final_labels: RefCell<Vec<Label>>,
     /// Whether the thread has panicked outside any iteration.
     is_late: Register<'a>,
     /// Whether the current code is extra to the serial loop's, as a scan's first pass is, and so
@@ -60,6 +62,7 @@ impl<'a> ReportWriter<'a> {
             iteration,
             faulted: cell::Cell::new(None),
             at_once: cell::Cell::new(None),
+            final_labels: RefCell::default(),
             is_late: code.register(Primitive::Bool),
             is_muted: cell::Cell::new(false),
             print_sites: cell::Cell::new(0),
@@ -135,6 +138,20 @@ impl<'a> ReportWriter<'a> {
             })?;
             handler()
         })
+    }
+
+    /// A [`catch`](Self::catch) whose handler ends the launch in a panic, so that what `body` has
+    /// stored no longer matters.
+    pub fn catch_to_report(
+        &self,
+        body: impl FnOnce() -> Flow<()>,
+        handler: impl FnOnce() -> Flow<()>,
+    ) -> Flow<()> {
+        let noted = || {
+            self.final_labels.borrow_mut().extend(self.faulted.get());
+            body()
+        };
+        self.catch(noted, handler)
     }
 
     /// Runs `body`, in which a panic stores its payload in the status buffer, and then its site's

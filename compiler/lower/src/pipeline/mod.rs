@@ -4,6 +4,7 @@
 //! it, and `team_memory` fits it to the device.
 
 mod alarm;
+mod for_gpu;
 mod passes;
 mod stage;
 mod team_memory;
@@ -11,7 +12,8 @@ mod team_memory;
 use crate::grid::{self, StageKind};
 use crate::message::Messages;
 use crate::{
-    BufferRole, Cause, Combiner, GridSize, Lowered, Reduction, Request, Unsupported, Variant,
+    Assumptions, BufferRole, Cause, Combiner, GridSize, Lowered, Reduction, Request, Unsupported,
+    Variant,
 };
 use std::{panic, thread};
 
@@ -65,6 +67,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         tallies: Vec::new(),
         unshared_arrays: Vec::new(),
         is_exact: true,
+        assumptions: Assumptions::default(),
     };
     let mut kinds = StageKind::leading(request);
     while let Some(&kind) = kinds.get(lowered.stages.len()) {
@@ -81,6 +84,7 @@ fn stages(request: &Request<'_>) -> Result<Lowered, Unsupported> {
         lowered.is_exact &= draft.is_exact;
         (lowered.excursions, lowered.tallies) = (draft.excursions, draft.tallies);
         lowered.unshared_arrays = draft.unshared_arrays;
+        lowered.assumptions.include(&stage.assumptions);
         lowered.stages.push(stage);
         lowered.messages = draft.messages;
         kinds.extend(draft.sequels);

@@ -1,13 +1,21 @@
 //! Runs the IR's passes on a kernel that has just been written.
 
-use super::alarm;
+use super::{alarm, for_gpu};
 use crate::grid::Draft;
-use crate::{BufferRole, Cause, Request, Stage};
+use crate::{ArrayUse, Assumptions, BufferRole, Cause, Request, Stage};
 use omp_ir::passes::Preamble;
-use omp_ir::{Buffer, Capabilities, Kernel, MAX_PARAMETERS, ValidationError, passes, validate};
+use omp_ir::{
+    Address, Capabilities, Kernel, MAX_PARAMETERS, Op, Statement, ValidationError, passes,
+    validate, visit,
+};
 
 /// Optimizes `kernel` and drops its unused parameters. The device's limits are not checked yet.
-pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<Stage, Cause> {
+pub fn run(
+    mut kernel: Kernel,
+    draft: &Draft,
+    request: &Request<'_>,
+    assumptions: &Assumptions,
+) -> Result<Stage, Cause> {
     let device = &request.capabilities;
     if cfg!(debug_assertions)
         && let Err(error @ ValidationError::Malformed { .. }) =
@@ -15,11 +23,15 @@ pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<S
     {
         return Err(Cause::Device(error));
     }
+    let (mut preamble, mut assumptions) = (Preamble::default(), assumptions.clone());
+    if !request.is_for_lanes() {
+        for_gpu::mark_panics(&mut kernel, draft);
+    }
     passes::optimize(&mut kernel);
-    let preamble = match request.is_for_lanes() {
-        true => Preamble::default(),
-        false => reduce_strength(&mut kernel, draft, request),
-    };
+    let arrays = array_uses(&kernel, &draft.buffers);
+    if !request.is_for_lanes() {
+        preamble = for_gpu::optimize(&mut kernel, draft, request, &mut assumptions);
+    }
     passes::remove_idle_barriers(&mut kernel);
     if let (Some(status), Some(_)) = (draft.cut_status, device.loop_budget) {
         passes::detect_cut_loops(&mut kernel, status, 0);
@@ -42,26 +54,24 @@ pub fn run(mut kernel: Kernel, draft: &Draft, request: &Request<'_>) -> Result<S
         buffers: retained.buffers.iter().map(|&it| roles[it].clone()).collect(),
         arguments: retained.arguments,
         sources: draft.arguments.clone(),
+        arrays,
         preamble,
+        assumptions,
         teams: draft.teams,
     })
 }
 
-/// Makes a GPU's index arithmetic cheaper. The vector compiler has its own ways, which need the
-/// plain form.
-fn reduce_strength(kernel: &mut Kernel, draft: &Draft, request: &Request<'_>) -> Preamble {
-    passes::share_addresses(kernel);
-    if request.variant.small_arrays {
-        let is_array = |it: Buffer| matches!(draft.buffers[it.index()], BufferRole::Array(_));
-        passes::narrow_offsets(kernel, is_array);
-    }
-    passes::expand_divisions(kernel);
-    passes::optimize(kernel);
-    // One more parameter is for the alarm.
-    let room = MAX_PARAMETERS.saturating_sub(draft.buffers.len() + draft.arguments.len() + 1);
-    let preamble = passes::hoist_invariants(kernel, room);
-    if preamble != Preamble::default() {
-        passes::optimize(kernel);
-    }
-    preamble
+fn array_uses(kernel: &Kernel, roles: &[BufferRole]) -> Vec<(usize, ArrayUse)> {
+    let mut uses = Vec::new();
+    visit(&kernel.body, &mut |statement| {
+        if let Some(Address::Buffer { buffer, .. }) = statement.address()
+            && let BufferRole::Array(number) = roles[buffer.index()]
+        {
+            let reads = matches!(statement, Statement::Let(_, Op::Load(_)));
+            uses.push((number, if reads { ArrayUse::Read } else { ArrayUse::Written }));
+        }
+    });
+    uses.sort_unstable();
+    uses.dedup();
+    uses
 }

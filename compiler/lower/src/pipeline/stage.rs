@@ -15,7 +15,7 @@ use super::{passes, team_memory};
 use crate::code::{Code, Stop};
 use crate::grid::{self, Attempt, Draft, LoopShape, StageKind};
 use crate::message::Messages;
-use crate::{Cause, Request, Stage, Unsupported};
+use crate::{Assumptions, Cause, Request, Stage, Unsupported};
 use omp_ir::{Kernel, validate};
 use std::cell::Cell;
 
@@ -30,16 +30,24 @@ pub fn lower(
     let refusal = |cause, (file, line)| Unsupported { cause, file, line };
     let (mut team_budget, mut loop_shape) =
         (device.team_memory as usize, LoopShape::first(request));
+    let nothing = Assumptions::default();
     loop {
         let position = &Cell::new(loop_start);
         let attempt = Attempt { request, kind, loop_shape, team_budget, messages, position };
         let (kernel, draft) = write(attempt).map_err(|cause| refusal(cause, position.get()))?;
-        let stage = passes::run(kernel, &draft, request).map_err(|it| refusal(it, loop_start))?;
+        let optimized = |kernel, assumptions| {
+            passes::run(kernel, &draft, request, assumptions).map_err(|it| refusal(it, loop_start))
+        };
+        // The shape decides the order of a reduction's terms. Where that shows in the result, it
+        // must not depend on the launches that came before.
+        let is_shape_fixed = !draft.is_exact && *request.assumptions != nothing;
+        let general = is_shape_fixed.then(|| optimized(kernel.clone(), &nothing)).transpose()?;
+        let stage = optimized(kernel, request.assumptions)?;
 
         if let Some(less) = team_memory::smaller_budget(&stage.kernel, draft.budget_spent, device) {
             team_budget = less;
         } else if kind == StageKind::Body
-            && let Some(better) = loop_shape.revised(request, &stage)
+            && let Some(better) = loop_shape.revised(request, general.as_ref().unwrap_or(&stage))
         {
             loop_shape = better;
         } else {

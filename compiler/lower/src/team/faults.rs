@@ -34,7 +34,7 @@ impl<'a> Team<'a> {
                 .atomically(AtomicOp::Or(self.code.constant(U32, 1)), &Capabilities::FULL)
                 .map(drop)
         };
-        self.code.in_unison(false, || self.reports.catch(body, raise))
+        self.code.in_unison(false, || self.reports.catch_to_report(body, raise))
     }
 
     /// A barrier, after which the whole team panics if the flag is set.

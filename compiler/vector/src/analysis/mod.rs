@@ -1,11 +1,10 @@
 //! What the vectorizer knows of a source function, for one version of its lane loop.
 
 mod indices;
-mod range;
 mod ranges;
 mod shapes;
 
-pub use range::Range;
+pub use omp_ir::Range;
 pub use ranges::Ranges;
 pub use shapes::{Division, Shape, Shapes, Treatment};
 

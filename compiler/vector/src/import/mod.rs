@@ -1,7 +1,6 @@
 //! Brings a kernel into the vector IR, as a source function that runs a range of its teams.
 
 mod forwarding;
-mod invariants;
 mod polynomial;
 mod survey;
 
@@ -51,7 +50,7 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
         return Err(Error::TooLong(size));
     }
     let survey = Survey::new(&kernel, request.faults);
-    invariants::hoist_accesses(&mut kernel, &survey);
+    kernel::passes::hoist_accesses(&mut kernel, &|it| survey.reported(it) == Some(0));
     let is_shared = kernel.arrays.iter().map(|(array, info)| {
         survey.is_table(array) || (info.space == Space::Team && kernel.team_size > 1)
     });

@@ -4,11 +4,14 @@ use crate::device::OpenDevice;
 use omp_backend::{Image, Program, embedded};
 use omp_ir::Kernel;
 
+pub(super) fn has_images(open: &OpenDevice) -> bool {
+    embedded::own_images(open.device.backend().name()).next().is_some()
+}
+
 /// Loads an image that was compiled from exactly this kernel, if the device takes one.
 pub(super) fn load(open: &OpenDevice, kernel: &Kernel) -> Option<(Kernel, Image, Program)> {
-    let mut images = embedded::own_images(open.device.backend().name()).peekable();
-    images.peek()?;
-    let digest = embedded::digest(kernel);
+    let (images, digest) =
+        (embedded::own_images(open.device.backend().name()), embedded::digest(kernel));
     images.filter(|image| image.digest == digest).find_map(|found| {
         let kernel = Kernel { name: found.kernel.into(), ..kernel.clone() };
         let image =

@@ -1,6 +1,6 @@
 //! Runs a loop on a device: maps its arrays, queues its kernels, and reads back the outcome.
 
-use super::cache::{self, LoadedKernels};
+use super::cache::{Compiler, LoadedKernels};
 use super::teams;
 use crate::data::LoopMapping;
 use crate::device::reports::ReportBuffers;
@@ -81,12 +81,14 @@ impl DeviceRun<'_> {
         let usual = variant(launch, plan, Some(info));
         let variant =
             Variant { small_arrays, grid_size: grid_size.unwrap_or(usual.grid_size), ..usual };
-        let mut kernel = cache::kernels(runtime, instance, open, info.capabilities, variant)?;
+        let axes = &axes(launch);
+        let numbers = Numbers { axes, words: &words, lengths: &lengths, originals, teams: 0 };
+        let compiler = Compiler { runtime, instance, open, capabilities: info.capabilities };
+        let mut kernel = compiler.kernels(variant, &numbers)?;
         if let Some(limit) =
             teams::fewer_threads(variant.thread_limit, &kernel.lowered, &lengths, info)
         {
-            let variant = Variant { thread_limit: limit, ..variant };
-            kernel = cache::kernels(runtime, instance, open, info.capabilities, variant)?;
+            kernel = compiler.kernels(Variant { thread_limit: limit, ..variant }, &numbers)?;
         }
         let lowered = &kernel.lowered;
         if let Some(dependence) = lowered.dependence.filter(|_| iterations > FEW_IN_ORDER) {
@@ -95,8 +97,7 @@ impl DeviceRun<'_> {
             warn_once((launch.site.identity(), "dependence"), message);
         }
         let teams = teams::count(launch, lowered, &lengths, info)?;
-        let axes = &axes(launch);
-        let numbers = Numbers { axes, words: &words, lengths: &lengths, originals, teams };
+        let numbers = Numbers { teams, ..numbers };
 
         narrow_footprints(lowered, &mut arrays);
         let mapping = LoopMapping::new(open, &mut arrays)?;
@@ -192,7 +193,9 @@ unsafe fn start(
         BufferRole::Array(number) => arrays[*number],
         BufferRole::Constant(table) => kernel.constants.pointer(table),
         BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
-        BufferRole::Status | BufferRole::Alarm | BufferRole::Partials | BufferRole::Prints => reports.pointer(role),
+        BufferRole::Status | BufferRole::Alarm | BufferRole::Partials | BufferRole::Prints => {
+            reports.pointer(role)
+        }
         BufferRole::Lanes(_) | BufferRole::Running(_) | BufferRole::Scratch { .. } => {
             unreachable!("a device's kernel has a grid")
         }

@@ -81,7 +81,9 @@ fn lower(recorded: &Recorded, architecture: &Architecture) -> Result<KernelsByDi
             if is_known(instance.lower_as("kernel", architecture.capabilities, variant)?) {
                 continue;
             }
-            for stage in instance.lower(architecture.capabilities, variant)?.stages {
+            for stage in
+                instance.lower(architecture.capabilities, variant, &Default::default())?.stages
+            {
                 kernels.entry(embedded::digest(&stage.kernel)).or_insert((variant, stage.kernel));
             }
         }

@@ -10,7 +10,7 @@ use omp_backend::embedded;
 use omp_front::{Callee, Describe, Description, Fact};
 use omp_inspect::{Check, Instance, Kernel, Part};
 use omp_ir::Capabilities;
-use omp_lower::{BufferRole, Checks, GridSize, Lowered, Variant};
+use omp_lower::{ArrayUse, Checks, GridSize, Lowered, Variant};
 use omp_plan::Step;
 use std::collections::HashSet;
 use std::ptr::fn_addr_eq;
@@ -48,9 +48,11 @@ impl Recorded {
     pub(super) fn describe(&self) -> Instance {
         let (mut parts, kernel) = (self.parts(), self.kernel());
         for (number, part) in parts.iter_mut().filter(|part| part.is_array).enumerate() {
-            let role = BufferRole::Array(number);
             (part.is_used, part.is_written) = match &kernel {
-                Ok((_, lowered)) => (lowered.uses(&role), lowered.writes(&role)),
+                Ok((_, lowered)) => {
+                    let it = lowered.array_use(number);
+                    (it != ArrayUse::Unused, it == ArrayUse::Written)
+                }
                 Err(_) => (true, self.constants.site.captures[part.capture].written),
             };
         }

@@ -13,7 +13,8 @@ use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
 use omp_lower::{
-    AxisType, Captured, FloatMode, GridSize, Lowered, Reduction, Request, UserOperators, Variant,
+    Assumptions, AxisType, Captured, FloatMode, GridSize, Lowered, Reduction, Request,
+    UserOperators, Variant,
 };
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
@@ -155,15 +156,31 @@ impl LoopInstance {
     }
 
     /// Lowers a variant under its kernel symbol, which the first call allocates.
-    pub fn lower(&self, capabilities: Capabilities, variant: Variant) -> Result<Lowered> {
-        self.lower_as(&self.name(variant), capabilities, variant)
+    pub fn lower(
+        &self,
+        capabilities: Capabilities,
+        variant: Variant,
+        assumptions: &Assumptions,
+    ) -> Result<Lowered> {
+        self.lower_with(&self.name(variant), capabilities, variant, assumptions)
     }
 
+    /// Lowers a variant for any numbers, and takes no symbol.
     pub fn lower_as(
         &self,
         name: &str,
         capabilities: Capabilities,
         variant: Variant,
+    ) -> Result<Lowered> {
+        self.lower_with(name, capabilities, variant, &Assumptions::default())
+    }
+
+    fn lower_with(
+        &self,
+        name: &str,
+        capabilities: Capabilities,
+        variant: Variant,
+        assumptions: &Assumptions,
     ) -> Result<Lowered> {
         let site = self.site;
         let axis = |(&IntType { bits, signed }, &unit_step)| AxisType {
@@ -195,6 +212,7 @@ impl LoopInstance {
             teams: site.teams,
             floats: site.floats,
             variant,
+            assumptions,
             capabilities,
             library: |name, ty, floats| {
                 let is_fast = floats == FloatMode::Fast && ty == Primitive::F32;

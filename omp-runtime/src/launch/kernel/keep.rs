@@ -8,7 +8,7 @@ use crate::runtime::Runtime;
 use crate::warning::warn_once;
 use omp_backend::Image;
 use omp_ir::{Capabilities, Kernel};
-use omp_lower::Stage;
+use omp_lower::{Assumptions, Stage};
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
@@ -62,7 +62,7 @@ fn compile_listed(
     let mut lower = |capabilities| {
         lowerings
             .entry(capabilities)
-            .or_insert_with(|| instance.lower(capabilities, variant))
+            .or_insert_with(|| instance.lower(capabilities, variant, &Assumptions::default()))
             .clone()
     };
     let portable = lower(Capabilities::FULL).and_then(|lowered| {

@@ -16,18 +16,19 @@ pub(super) use variant::{usual_variant, variant};
 use super::Launch;
 use crate::data::LoopArray;
 use crate::range_set::hull;
-use omp_lower::{AxisValues, BufferRole, Lowered};
+use omp_lower::{ArrayUse, AxisValues, Lowered};
 use omp_plan::Footprint;
 
 /// Shrinks the footprints of arrays that the lowered kernels never use, or never write.
 pub(super) fn narrow_footprints(lowered: &Lowered, arrays: &mut [LoopArray<'_>]) {
     for (number, array) in arrays.iter_mut().enumerate() {
-        let role = BufferRole::Array(number);
-        if !lowered.uses(&role) {
-            array.footprint = Footprint::default();
-        } else if !lowered.writes(&role) {
-            let touched = hull(&array.footprint.touched, &array.footprint.written);
-            array.footprint = Footprint { touched, ..Footprint::default() };
+        match lowered.array_use(number) {
+            ArrayUse::Unused => array.footprint = Footprint::default(),
+            ArrayUse::Read => {
+                let touched = hull(&array.footprint.touched, &array.footprint.written);
+                array.footprint = Footprint { touched, ..Footprint::default() };
+            }
+            ArrayUse::Written => {}
         }
     }
 }

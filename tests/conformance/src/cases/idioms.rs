@@ -63,7 +63,8 @@ impl Generator {
         if depth == 0 {
             return self.leaf(ty);
         }
-        let [(a, left), (b, right)] = [depth - 1, self.rng.u32(..depth)].map(|it| self.term(ty, it));
+        let [(a, left), (b, right)] =
+            [depth - 1, self.rng.u32(..depth)].map(|it| self.term(ty, it));
         let [zero, one, ones] = [0, 1, u64::MAX].map(|bits| self.k.constant(ty, bits));
         let (order, choice) = (self.pick(&[LtU, LeU, LtS, LeS]), self.rng.u8(..15));
         let unsigned = self.pick(&[LtU, LeU]);
@@ -75,7 +76,8 @@ impl Generator {
             0 => (choose(order, a, b, a, b), format!("min_{order}")),
             1 => (choose(order, a, b, b, a), format!("max_{order}")),
             2 | 3 => {
-                let (holds, difference) = (self.k.compare(unsigned, b, a), self.k.binary(Sub, a, b));
+                let (holds, difference) =
+                    (self.k.compare(unsigned, b, a), self.k.binary(Sub, a, b));
                 (self.k.select(holds, difference, zero), format!("saturating_sub_{unsigned}"))
             }
             4 | 5 => {
@@ -89,7 +91,8 @@ impl Generator {
                 (self.k.select(is_less, up, down), format!("distance_{order}"))
             }
             7 | 8 => {
-                let (op, by) = (self.pick(&[DivU, RemU, DivS]), self.pick(&[3, 5, 7, 8, 100, 1000]));
+                let (op, by) =
+                    (self.pick(&[DivU, RemU, DivS]), self.pick(&[3, 5, 7, 8, 100, 1000]));
                 return (self.k.binary_with(op, a, by), format!("{op}({left}, {by})"));
             }
             9 => {

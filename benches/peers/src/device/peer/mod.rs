@@ -56,7 +56,9 @@ pub trait Peer {
 /// The peer on the same hardware as `device`, through the same driver.
 pub fn open(device: Device) -> Result<Box<dyn Peer>, Error> {
     let opened: Result<Box<dyn Peer>, _> = match device.backend() {
-        Backend::Vulkan => vulkan::Glsl::open(device.name()).map(|peer| Box::new(peer) as _),
+        Backend::Vulkan => {
+            vulkan::Glsl::open(device.name(), device.is_software()).map(|peer| Box::new(peer) as _)
+        }
         Backend::Cuda => cuda::Cuda::open(device.name()).map(|peer| Box::new(peer) as _),
         _ => Err("there are kernels for vulkan and cuda only"),
     };

@@ -16,13 +16,15 @@ pub struct Glsl {
     queue: vk::Queue,
     commands: vk::CommandBuffer,
     fence: vk::Fence,
+    /// Whether a wait spins, which a GPU's driver answers sooner. A software device needs the core.
+    polls: bool,
     layout: vk::PipelineLayout,
     buffers: Vec<PeerBuffer>,
     pinned: (PeerBuffer, *mut u8),
 }
 
 impl Glsl {
-    pub fn open(name: &str) -> Result<Self, &'static str> {
+    pub fn open(name: &str, is_software: bool) -> Result<Self, &'static str> {
         let gpu = SHADERS.and_then(|_| Gpu::open(name))?;
         let pool = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
@@ -40,6 +42,7 @@ impl Glsl {
             Ok(Self {
                 queue: raw.get_device_queue(gpu.family, 0),
                 commands: commands.expect("vkAllocateCommandBuffers")[0],
+                polls: !is_software,
                 fence: raw.create_fence(&Default::default(), None).expect("vkCreateFence"),
                 layout: raw.create_pipeline_layout(&layout, None).expect("vkCreatePipelineLayout"),
                 buffers: Vec::new(),
@@ -62,6 +65,7 @@ impl Glsl {
             self.barrier();
             raw.end_command_buffer(self.commands).expect("vkEndCommandBuffer");
             raw.queue_submit(self.queue, &[submit], self.fence).expect("vkQueueSubmit");
+            while self.polls && !raw.get_fence_status(self.fence).expect("vkGetFenceStatus") {}
             raw.wait_for_fences(&fences, true, u64::MAX).expect("vkWaitForFences");
             raw.reset_fences(&fences).expect("vkResetFences");
         }

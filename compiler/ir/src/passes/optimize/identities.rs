@@ -26,6 +26,9 @@ impl Simplifier<'_> {
             Op::Binary(Binary::Add, a, b) if self.facts.constant(b).is_none() => {
                 self.rejoined(a, b).or_else(|| self.rejoined(b, a))
             }
+            Op::Binary(Binary::Sub, a, b) if self.facts.constant(b).is_none() => {
+                self.difference(a, b)
+            }
             Op::Binary(op, a, b) => match self.facts.constant(b)? {
                 b if b.ty.is_float() => self.float_with_constant(op, a, b),
                 b => self.with_constant(op, a, b).or_else(|| self.merge_constants(op, a, b)),
@@ -47,6 +50,25 @@ impl Simplifier<'_> {
         let fits = self.facts.constant(mask)?.bits.checked_add(1)?
             == 1_u64.unbounded_shl(self.facts.constant(count)?.bits as u32);
         (fits && self.facts.op(quotient) == Op::Binary(Binary::ShrU, whole, count)).then_some(whole)
+    }
+
+    /// Simplifies `(b + x) - b` and `n * (i + x) - n * i`, which are the lengths of subslices.
+    fn difference(&mut self, a: Value, b: Value) -> Option<Value> {
+        let excess = |sum, part| match self.facts.op(sum) {
+            Op::Binary(Binary::Add, x, y) if x == part => Some(y),
+            Op::Binary(Binary::Add, x, y) if y == part => Some(x),
+            _ => None,
+        };
+        let (Op::Binary(Binary::Mul, p, q), Op::Binary(Binary::Mul, r, s)) =
+            (self.facts.op(a), self.facts.op(b))
+        else {
+            return excess(a, b);
+        };
+        let pairs = [(p, q, r, s), (p, q, s, r), (q, p, r, s), (q, p, s, r)];
+        let mut common = pairs.into_iter().filter(|it| it.0 == it.2);
+        let (factor, steps) =
+            common.find_map(|(n, end, _, start)| Some((n, excess(end, start)?)))?;
+        Some(self.value(Op::Binary(Binary::Mul, factor, steps)))
     }
 
     fn binary_with(&mut self, op: Binary, a: Value, bits: u64) -> Value {
@@ -123,7 +145,11 @@ impl Simplifier<'_> {
         let min = |value| self.facts.constant(value).map_or(0, |constant| constant.bits);
         let below = |a, b| self.facts.max_here(a) < min(b);
         let at_most = |a, b| self.facts.max_here(a) <= min(b);
+        let opposite =
+            |op| self.facts.truth(self.facts.shared(&Op::Compare(op, b, a))?).map(|it| !it);
         match op {
+            LtU if let Some(truth) = opposite(LeU) => Some(truth),
+            LtS if let Some(truth) = opposite(LeS) => Some(truth),
             Eq | LeU | LeS if a == b => Some(true),
             Ne | LtU | LtS if a == b => Some(false),
             Eq | Ne if below(a, b) || below(b, a) => Some(op == Ne),
@@ -154,6 +180,8 @@ impl Simplifier<'_> {
             (_, Some(false), Some(true)) => Op::Unary(Unary::Not, condition),
             (_, _, Some(false)) => Op::Binary(Binary::And, condition, a),
             (_, Some(true), _) => Op::Binary(Binary::Or, condition, b),
+            _ if b == condition => Op::Binary(Binary::And, condition, a),
+            _ if a == condition => Op::Binary(Binary::Or, condition, b),
             _ => match self.facts.op(condition) {
                 Op::Unary(Unary::Not, opposite) => Op::Select(opposite, b, a),
                 _ => return None,

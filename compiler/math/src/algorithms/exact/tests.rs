@@ -26,6 +26,8 @@ fn check_division(a: Float, b: Float, rng: &mut Rng) {
     for error in errors(rng) {
         let result = corrected_quotient(fixed, dividend, divisor, exponent, error / divisor);
         assert!(is_same(result, a / b), "{a:e} / {b:e} gave {result:e} with error {error}");
+        let (quick, is_proven) = quick_quotient(a, b, error / b);
+        assert!(!is_proven || is_same(quick, a / b), "{a:e} / {b:e} is not {quick:e}");
     }
 }
 
@@ -35,6 +37,8 @@ fn check_root(x: Float, rng: &mut Rng) {
             let root = radicand(x).sqrt() * first;
             let result = corrected_root(x, root, second / root);
             assert!(is_same(result, x.sqrt()), "√{x:e} gave {result:e} with {first}, {second}");
+            let (quick, is_proven) = quick_root(x, x.sqrt() * first, second / x.sqrt());
+            assert!(!is_proven || is_same(quick, x.sqrt()), "√{x:e} is not {quick:e}");
         }
     }
 }
@@ -159,4 +163,15 @@ fn sums_that_cancel_or_break_a_tie() {
         // The addend moves the product onto a midpoint, or just beside one.
         check_fused(a, b, beside(0.5 * EPSILON - a.mul_add(b, -a * b), rng));
     }
+}
+
+#[test]
+fn nearly_all_ordinary_results_are_proven_quickly() {
+    let rng = &mut Rng::with_seed(8);
+    let unproven = (0..ROUNDS).filter(|_| {
+        let [a, b] = [(); 2].map(|()| (1e3 * rng.f64()) as Float);
+        let error = errors(rng)[3];
+        !(quick_quotient(a, b, error / b).1 && quick_root(a, a.sqrt() * error, 1.0 / a.sqrt()).1)
+    });
+    assert!(unproven.count() < ROUNDS / 1000);
 }

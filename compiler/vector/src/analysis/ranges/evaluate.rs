@@ -3,7 +3,7 @@
 use super::{DEPTH, Walk};
 use crate::analysis::Range;
 use crate::ir::*;
-use omp_ir::{Binary, Compare, Convert, Type, Unary};
+use omp_ir::{Binary, Compare, Convert, Type};
 
 impl Walk<'_> {
     /// The range of `a - b` in unbounded integers, saturated.
@@ -50,12 +50,7 @@ impl Walk<'_> {
             Op::Read(from) if from.cell.bytes() < 4 => {
                 Some(Range::up_to((1 << (8 * from.cell.bytes())) - 1))
             }
-            Op::Unary(Unary::Not, a) => {
-                let (Range { lo, hi }, ones) =
-                    (self.here(a), if ty == Type::Bool { 1 } else { -1 });
-                Some(Range { lo: ones - hi, hi: ones - lo })
-            }
-            Op::Unary(Unary::CountOnes | Unary::LeadingZeros, _) => Some(Range::up_to(32)),
+            Op::Unary(op, a) => Range::unary(op, ty, self.here(a)),
             Op::Binary(op, a, b) => self.binary(op, ty, a, b),
             Op::Compare(op, a, b) => self.compare(op, a, b).map(|truth| Range::of(truth.into())),
             Op::Select(condition, a, b) => {
@@ -95,9 +90,7 @@ impl Walk<'_> {
         if op == Binary::Sub
             && let Some((divisor, true)) = self.source.function.divisor_of_remainder(a, b)
         {
-            let (dividend, Range { lo, hi }) = (self.here(a), self.here(divisor));
-            let most = (hi.max(lo.saturating_neg()) - i64::from(lo != i64::MIN)).max(0);
-            return Some(Range { lo: dividend.lo.clamp(-most, 0), hi: dividend.hi.clamp(0, most) });
+            return Some(self.here(a).signed_remainder(self.here(divisor)));
         }
         let plain = Range::binary(op, ty, self.here(a), self.here(b))?;
         Some(if op == Binary::Sub { plain.meet(self.difference(a, b)) } else { plain })

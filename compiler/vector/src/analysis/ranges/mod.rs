@@ -10,8 +10,6 @@ use crate::import::Source;
 use crate::ir::*;
 use omp_ir::{Binary, Compare, Convert, Type, Unary};
 
-/// The steps by which a bound is widened. Each leaves room for some arithmetic in its type.
-const STEPS: [i64; 5] = [0, 1 << 30, i32::MAX as i64, 1 << 62, i64::MAX];
 /// After this many walks, a parameter that still changes gets its whole type.
 const PATIENCE: usize = 8;
 /// The walks that tighten the parameters again.
@@ -192,7 +190,7 @@ impl Walk<'_> {
             let new = match self.phase {
                 Phase::Tightening => old.meet(first.join(next)),
                 _ if next.is_within(old) => old,
-                Phase::Widening => widened(old, next).meet(whole),
+                Phase::Widening => old.widened(next).meet(whole),
                 Phase::GivingUp => whole,
             };
             self.has_changed |= new != old;
@@ -229,53 +227,17 @@ impl Walk<'_> {
             (Op::Binary(Binary::And, a, b), true) | (Op::Binary(Binary::Or, a, b), false) => {
                 [a, b].into_iter().for_each(|it| self.assume(it, truth, depth - 1));
             }
-            (Op::Compare(op @ (LtS | LeS | LtU | LeU), a, b), _) => {
+            (Op::Compare(op, a, b), _) => {
+                let [for_a, for_b] = Range::given(op, truth, self.here(a), self.here(b));
+                self.narrow(a, for_a);
+                self.narrow(b, for_b);
                 let (less, greater) = if truth { (a, b) } else { (b, a) };
-                let gap = i64::from(matches!(op, LtS | LtU) == truth);
-                if matches!(op, LtU | LeU) {
-                    if !self.here(greater).is_natural() {
-                        return;
-                    }
-                    self.narrow(less, Range::up_to(i64::MAX));
-                }
-                self.narrow(
-                    less,
-                    Range { hi: self.here(greater).hi.saturating_sub(gap), ..Range::ANY },
-                );
-                self.narrow(
-                    greater,
-                    Range { lo: self.here(less).lo.saturating_add(gap), ..Range::ANY },
-                );
-                self.orders.push((less, greater, gap));
-            }
-            (Op::Compare(op @ (Eq | Ne), a, b), _) => {
-                let (range, other) = (self.here(a), self.here(b));
-                match other.exact() {
-                    _ if (op == Eq) == truth => self.narrow(a, other),
-                    Some(it) if it == range.lo => {
-                        self.narrow(a, Range { lo: it.saturating_add(1), ..range })
-                    }
-                    Some(it) if it == range.hi => {
-                        self.narrow(a, Range { hi: it.saturating_sub(1), ..range })
-                    }
-                    _ => {}
+                let is_plain = matches!(op, LtU | LeU) && self.here(greater).is_natural();
+                if is_plain || matches!(op, LtS | LeS) {
+                    self.orders.push((less, greater, i64::from(matches!(op, LtS | LtU) == truth)));
                 }
             }
             _ => {}
         }
-    }
-}
-
-fn widened(old: Range, next: Range) -> Range {
-    let step = |size: i64| STEPS.into_iter().find(|&it| it >= size).unwrap_or(i64::MAX);
-    Range {
-        lo: if next.lo >= old.lo {
-            old.lo
-        } else if next.lo >= 0 {
-            0
-        } else {
-            !step((!next.lo).max(1))
-        },
-        hi: if next.hi <= old.hi { old.hi } else { step(next.hi) },
     }
 }

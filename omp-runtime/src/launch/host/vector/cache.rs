@@ -56,7 +56,14 @@ impl Compiled {
 /// The variant for a launch that has these checks left.
 pub fn variant(checks: Checks, iterations: u64) -> Variant {
     let short = iterations <= omp_vector::MAX_TEAMS.into();
-    Variant { checks, short, small_axes: false, small_arrays: false, grid_size: GridSize::Lanes, thread_limit: 1 }
+    Variant {
+        checks,
+        short,
+        small_axes: false,
+        small_arrays: false,
+        grid_size: GridSize::Lanes,
+        thread_limit: 1,
+    }
 }
 
 impl VectorCache {
@@ -107,8 +114,9 @@ impl LaneKernel {
         variant: Variant,
         instructions: InstructionSet,
     ) -> Result<Self, Obstacle> {
-        let lowered =
-            instance.lower(instructions.capabilities(), variant).map_err(Obstacle::Lowering)?;
+        let lowered = instance
+            .lower(instructions.capabilities(), variant, &Default::default())
+            .map_err(Obstacle::Lowering)?;
         if let Some(dependence) = lowered.dependence {
             return Err(Obstacle::Dependence(dependence));
         }

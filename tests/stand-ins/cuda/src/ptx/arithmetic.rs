@@ -94,7 +94,8 @@ fn integer(stem: &str, ty: Type) -> Option<Operation> {
             a.unbounded_shr(start & 0xFF) & !T::MAX.unbounded_shl(len & 0xFF))
         ),
         "mad.wide" => {
-            over!(ty, [U32], op!(a: T, b: T, c: U64 => U64, (a as u64 * b as u64).wrapping_add(c)))
+            over!(ty, [U32 S32], op!(a: T, b: T, c: U64 => U64,
+                (a as u64).wrapping_mul(b as u64).wrapping_add(c)))
         }
         "popc" => over!(ty, [B32 B64], op!(a: T => U32, a.count_ones())),
         "clz" => over!(ty, [B32 B64], op!(a: T => U32, a.leading_zeros())),

@@ -4,7 +4,7 @@
 //! the first time that they are reached, and a flag says that variables hold their values.
 
 use super::{Contents, Hoister};
-use omp_ir::*;
+use crate::*;
 use rustc_hash::FxHashMap;
 
 /// How many operations deep an offset is followed.

@@ -6,11 +6,11 @@
 
 mod lazily;
 
-use super::survey::Survey;
-use omp_ir::*;
+use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub fn hoist_accesses(kernel: &mut Kernel, survey: &Survey) {
+/// `is_fault` tells the statements after which the thread's launch has failed.
+pub fn hoist_accesses(kernel: &mut Kernel, is_fault: &dyn Fn(&Statement) -> bool) {
     let mut definitions = FxHashMap::default();
     visit(&kernel.body, &mut |statement| {
         if let Statement::Let(value, op) = *statement {
@@ -18,13 +18,13 @@ pub fn hoist_accesses(kernel: &mut Kernel, survey: &Survey) {
         }
     });
     let mut body = std::mem::take(&mut kernel.body);
-    Hoister { kernel, survey, definitions }.block(&mut body);
+    Hoister { kernel, is_fault, definitions }.block(&mut body);
     kernel.body = body;
 }
 
 struct Hoister<'a> {
     kernel: &'a mut Kernel,
-    survey: &'a Survey,
+    is_fault: &'a dyn Fn(&Statement) -> bool,
     definitions: FxHashMap<Value, Op>,
 }
 
@@ -112,7 +112,8 @@ impl Hoister<'_> {
                     Statement::Let(..) => true,
                     Statement::If(_, then, otherwise) => {
                         otherwise.is_empty()
-                            && self.survey.faults(then)
+                            && then.iter().any(self.is_fault)
+                            && !self.escapes(then, &mut Vec::new())
                             && !uses_any(then, &contents.defined)
                     }
                     _ => false,
@@ -201,22 +202,21 @@ impl Hoister<'_> {
 
     /// Whether code can leave by a label that isn't in `own`, other than after a fault.
     fn escapes(&self, block: &[Statement], own: &mut Vec<Label>) -> bool {
-        !self.survey.faults(block)
-            && block.iter().any(|statement| {
-                match *statement {
-                    Statement::Break(label) => return !own.contains(&label),
-                    Statement::Block(label, _) | Statement::Loop(label, _) => own.push(label),
-                    _ => {}
-                }
-                statement.blocks().any(|inner| self.escapes(inner, own))
-            })
+        block.iter().take_while(|it| !(self.is_fault)(it)).any(|statement| {
+            match *statement {
+                Statement::Break(label) => return !own.contains(&label),
+                Statement::Block(label, _) | Statement::Loop(label, _) => own.push(label),
+                _ => {}
+            }
+            statement.blocks().any(|inner| self.escapes(inner, own))
+        })
     }
 
     /// Whether what follows `statement` may not run. An inner loop may never end.
     fn may_leave(&self, statement: &Statement) -> bool {
         let (statement, mut stops) = (std::slice::from_ref(statement), false);
         visit(statement, &mut |it| {
-            stops |= matches!(it, Statement::Loop(..)) || self.survey.reported(it).is_some()
+            stops |= matches!(it, Statement::Loop(..)) || (self.is_fault)(it)
         });
         stops || self.escapes(statement, &mut Vec::new())
     }
@@ -228,7 +228,7 @@ impl Hoister<'_> {
             Address::Buffer { buffer: other, offset: to, cell: size },
         ) = (a, b)
         else {
-            return super::memory_of(a) != super::memory_of(b);
+            return !matches!((a, b), (Address::Array { array, .. }, Address::Array { array: other, .. }) if array == other);
         };
         let [(a, a_start), (b, b_start)] =
             [offset, to].map(|it| self.split(it, Binary::Add).unwrap_or((it, 0)));

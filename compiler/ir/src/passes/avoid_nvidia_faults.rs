@@ -1,17 +1,22 @@
-//! Spells 64-bit comparisons and divisions so that NVIDIA's shader compiler gets them right.
+//! Spells some operations so that NVIDIA's shader compiler gets them right.
 //!
-//! That compiler (seen in driver 580) has two faults:
+//! That compiler (seen in driver 580) has four faults:
 //!
 //! - It recognizes a saturating 64-bit sum or difference, even in `max(a, b) - b` or in a loop's
 //!   trip count, and then saturates each half alone. All such patterns start from an unsigned
 //!   comparison, so those are made on the halves.
 //! - It divides 64-bit integers in a subroutine, and may take one call's result for another's.
+//! - It multiplies an extended 32-bit integer by 2^31 as if by -2^31.
+//! - It recognizes a three-way comparison, and then fails if the kernel also needs its library, as
+//!   for a float division. All such patterns choose the constant 1, so that constant is hidden.
 
 use super::rewrite::replace_operations;
 use crate::*;
+use rustc_hash::FxHashMap;
+use std::mem;
 
 /// Leaves no unsigned ordering and no division of `I64`s. A division becomes a loop.
-pub fn avoid_wide_idioms(kernel: &mut Kernel) {
+pub fn avoid_nvidia_faults(kernel: &mut Kernel) {
     replace_operations(kernel, |b, op| match op {
         Op::Binary(op @ (Binary::DivU | Binary::RemU | Binary::DivS), x, y)
             if b.kernel.type_of(x) == Type::I64 =>
@@ -23,7 +28,36 @@ pub fn avoid_wide_idioms(kernel: &mut Kernel) {
         {
             Some(compare_halves(b, op, x, y))
         }
+        Op::Binary(op @ (Binary::Shl | Binary::Mul), x, y)
+            if b.kernel.type_of(x) == Type::I64
+                && let Op::Constant(Constant { bits, .. }) = b.facts(y).op
+                && bits == if op == Binary::Shl { 31 } else { 1 << 31 } =>
+        {
+            Some(shift_halves(b, x))
+        }
         _ => None,
+    });
+    hide_chosen_ones(kernel);
+}
+
+fn hide_chosen_ones(kernel: &mut Kernel) {
+    let body = mem::take(&mut kernel.body);
+    let mut b = Builder::resume(kernel.clone());
+    let [team, teams] = [Query::Team, Query::Teams].map(|query| b.op(Op::Query(query)));
+    let (always, zero, one) = (b.compare(Compare::LtU, team, teams), b.i32(0), b.i32(1));
+    let hidden = b.select(always, one, zero);
+    let (wide, mut ones) = (b.widened(hidden), FxHashMap::default());
+    *kernel = b.finish();
+    let start = kernel.body.len();
+    kernel.body.extend(body);
+    visit_mut(&mut kernel.body[start..], &mut |statement| match *statement {
+        Statement::Let(value, Op::Constant(Constant { ty, bits: 1 })) if ty.is_integer() => {
+            ones.insert(value, if ty == Type::I32 { hidden } else { wide });
+        }
+        Statement::Let(_, Op::Select(..)) | Statement::Set(..) => {
+            statement.map_operands(|it| ones.get(&it).copied().unwrap_or(it));
+        }
+        _ => {}
     });
 }
 
@@ -33,6 +67,14 @@ fn compare_halves(b: &mut Builder, op: Compare, x: Value, y: Value) -> Value {
         [(Compare::LtU, x_high, y_high), (Compare::Eq, x_high, y_high), (op, x_low, y_low)]
             .map(|(op, x, y)| b.compare(op, x, y));
     b.select(tie, by_low, by_high)
+}
+
+/// `x << 31`.
+fn shift_halves(b: &mut Builder, x: Value) -> Value {
+    let (halved, [low, _]) = (b.binary_with(Binary::ShrU, x, 1), b.halves(x));
+    let (high, low) = (b.binary_with(Binary::Shl, halved, 32), b.binary_with(Binary::Shl, low, 31));
+    let low = b.widened(low);
+    b.binary(Binary::Or, high, low)
 }
 
 /// Finds one bit of the quotient at a time, from the highest that can be set.
@@ -48,9 +90,14 @@ fn long_division(b: &mut Builder, [dividend, divisor]: [Value; 2]) -> Value {
         b.break_if(is_past, done);
         let multiple = b.binary(Binary::Shl, divisor, count);
         let fits = compare_halves(b, Compare::LeU, multiple, left);
-        let (less, doubled) = (b.binary(Binary::Sub, left, multiple), b.binary_with(Binary::Shl, bits, 1));
+        let (less, doubled) =
+            (b.binary(Binary::Sub, left, multiple), b.binary_with(Binary::Shl, bits, 1));
         let raised = b.binary_with(Binary::Or, doubled, 1);
-        let next = [b.select(fits, less, left), b.select(fits, raised, doubled), b.binary_with(Binary::Sub, count, 1)];
+        let next = [
+            b.select(fits, less, left),
+            b.select(fits, raised, doubled),
+            b.binary_with(Binary::Sub, count, 1),
+        ];
         [rest, quotient, place].into_iter().zip(next).for_each(|(x, v)| b.set(x, v));
     });
     b.push(Statement::Loop(done, step));
@@ -59,6 +106,7 @@ fn long_division(b: &mut Builder, [dividend, divisor]: [Value; 2]) -> Value {
 
 fn leading_zeros(b: &mut Builder, value: Value) -> Value {
     let [low, high] = b.halves(value).map(|half| b.unary(Unary::LeadingZeros, half));
-    let (is_short, both) = (b.compare_with(Compare::Eq, high, 32), b.binary(Binary::Add, low, high));
+    let (is_short, both) =
+        (b.compare_with(Compare::Eq, high, 32), b.binary(Binary::Add, low, high));
     b.select(is_short, both, high)
 }
