@@ -27,7 +27,7 @@ mod table;
 pub use bounds::{Checks, bounds};
 pub use footprint::{Footprint, footprint};
 pub use lattice::{Lattice, lattice};
-pub use memo::{Memo, Verdict};
+pub use memo::{FootprintMemo, Memo, Verdict};
 pub use numbers::*;
 pub use races::{Conflict, races};
 pub use symbolic::{affine_nodes, certain_conflict};

@@ -1,9 +1,11 @@
-//! Caches a loop's race and bounds verdicts, keyed by the launch's numbers.
+//! Caches a loop's verdicts and footprints, keyed by the launch's numbers.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
-use crate::{Checks, Conflict, Numbers, Table, bounds, races};
+use crate::{Checks, Conflict, Footprint, Numbers, Table, bounds, footprint, races};
 
 /// The size of a cache key. A launch whose numbers don't fit is analyzed every time.
 const WORDS: usize = 48;
@@ -113,6 +115,38 @@ impl MemoEntry {
             self.checks.store(position.unwrap_or(CHECKS.len() - 1) as u64, Relaxed);
             self.version.store(even + 2, Release);
         }
+    }
+}
+
+/// Caches the footprints of one table's last few launches, each with its encoded numbers.
+#[derive(Debug, Default)]
+pub struct FootprintMemo(VecDeque<(Vec<u64>, Arc<[Footprint]>)>);
+
+impl FootprintMemo {
+    /// An empty cache.
+    pub const fn new() -> Self {
+        Self(VecDeque::new())
+    }
+
+    /// The [`footprint()`] of each array. Every call on one cache must pass the same `table`.
+    pub fn footprints(&mut self, table: &Table<'_>, numbers: &Numbers<'_>) -> Arc<[Footprint]> {
+        let encodes = |key: &[u64]| {
+            let mut known = key.iter();
+            encode(numbers, |word| (*known.next()? == word).then_some(())).is_some()
+        };
+        if let Some((_, footprints)) = self.0.iter().find(|(key, _)| encodes(key)) {
+            return Arc::clone(footprints);
+        }
+        let mut key = Vec::new();
+        encode(numbers, |word| {
+            key.push(word);
+            Some(())
+        });
+        let arrays = 0..numbers.shapes.len();
+        let footprints = Arc::from_iter(arrays.map(|array| footprint(table, numbers, array)));
+        self.0.truncate(ENTRIES - 1);
+        self.0.push_front((key, Arc::clone(&footprints)));
+        footprints
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::kernel::{LoopInstance, LoopInstances};
 use super::plan::InnerLoopSite;
+use omp_backend::Mutex;
 use omp_host::History;
 use omp_lower::{Combiner, FloatMode};
-use omp_plan::{Memo, Table};
+use omp_plan::{FootprintMemo, Memo, Table};
 use std::fmt;
 use std::sync::atomic::AtomicPtr;
 
@@ -48,6 +49,7 @@ pub struct CaptureSite {
 #[derive(Default)]
 pub struct SiteMemory {
     pub(super) plan: Memo,
+    pub(super) footprints: Mutex<FootprintMemo>,
     /// An instance that may take the host's fast path, or null.
     pub(super) plain: AtomicPtr<LoopInstance>,
     pub(super) history: History,
@@ -60,6 +62,7 @@ impl SiteMemory {
     pub const fn new() -> Self {
         Self {
             plan: Memo::new(),
+            footprints: Mutex::new(FootprintMemo::new()),
             plain: AtomicPtr::new(std::ptr::null_mut()),
             history: History::new(),
             first_pass: History::new(),

@@ -1,18 +1,18 @@
 //! A memo gives what a fresh check would, whichever number has changed.
 
-use omp_plan::{Checks, Memo, Numbers, Verdict, bounds, races};
+use omp_plan::{Checks, FootprintMemo, Memo, Numbers, Verdict, bounds, footprint, races};
 
 use crate::model::{Loop, U8, at, axis, write};
 use crate::random::random_loop;
 
 #[test]
-fn a_remembered_verdict_is_the_fresh_one() {
+fn what_is_remembered_is_the_fresh_answer() {
     let (mut random, mut recalled) = (fastrand::Rng::with_seed(1), 0);
     for seed in 0..2000 {
         random_loop(seed).ask(|table, first| {
             let (mut axes, mut parameters) = (first.axes.to_vec(), first.parameters.to_vec());
             let (mut shape, mut sources) = (first.shapes[0].to_vec(), first.cast_sources.to_vec());
-            let memo = Memo::new();
+            let (memo, mut footprints) = (Memo::new(), FootprintMemo::new());
             for _ in 0..12 {
                 let (axis, at) = (&mut axes[random.usize(..table.axes)], random.usize(..4));
                 match random.u8(..8) {
@@ -35,6 +35,8 @@ fn a_remembered_verdict_is_the_fresh_one() {
                 recalled += u32::from(memo.recall(&numbers).is_some());
                 let (conflict, checks) = (races(table, &numbers), bounds(table, &numbers));
                 assert_eq!(memo.verdict(table, &numbers, false), Verdict { conflict, checks });
+                let fresh = footprint(table, &numbers, 0);
+                assert_eq!(*footprints.footprints(table, &numbers), [fresh]);
             }
         });
     }

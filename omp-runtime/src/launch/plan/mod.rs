@@ -8,7 +8,7 @@ use super::{CaptureSite, Launch};
 use crate::error::Result;
 use crate::runtime::Runtime;
 use crate::view::CaptureUse;
-use omp_plan::{Checks, Footprint, Lattice, Step, Verdict};
+use omp_plan::{Checks, Lattice, Step, Verdict};
 
 /// What the access table and a launch's numbers prove.
 #[derive(Clone, Copy)]
@@ -36,12 +36,12 @@ impl Launch<'_> {
 
     /// The name and the footprint of each capture.
     pub(super) fn capture_uses(&self) -> impl Iterator<Item = CaptureUse> {
-        self.site.captures.iter().map(|capture| (capture.name, self.footprint(capture)))
-    }
-
-    fn footprint(&self, capture: &CaptureSite) -> Option<Footprint> {
-        let array = capture.array.filter(|&array| !self.numbers.shapes[array].is_empty())?;
-        Some(omp_plan::footprint(&self.site.table, &self.numbers, array))
+        let Self { site, numbers, .. } = self;
+        let footprints = site.memory.footprints.lock().footprints(&site.table, numbers);
+        site.captures.iter().map(move |capture| {
+            let array = capture.array.filter(|&array| !numbers.shapes[array].is_empty());
+            (capture.name, array.map(|array| footprints[array].clone()))
+        })
     }
 
     /// Where each iteration writes a capture, if its subscript goes up by one along the last axis.
