@@ -164,7 +164,7 @@ fn the_device_is_lost_at_any_launch_or_is_full_from_any_allocation_on() {
 fn a_loop_that_was_interrupted_leaves_the_host_and_the_device_agreed() {
     if tools::in_child().is_none() {
         for mut command in on_stand_ins("") {
-            tools::passes(tools::inject(&mut command, "cuEventSynchronize, hipEventSynchronize"));
+            tools::passes(tools::inject(&mut command, "cuStreamSynchronize, hipStreamSynchronize"));
         }
         return;
     }

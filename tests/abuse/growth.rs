@@ -87,7 +87,8 @@ fn in_elements_arrays_loops_and_threads() {
     let scale: usize = scale.parse().unwrap();
     for (name, workload) in WORKLOADS {
         eprintln!("{name}");
-        workload(1);
+        // A loop is compiled anew for its first few sizes.
+        (1..=4).for_each(workload);
         let (small, large) = (measure(workload, scale), measure(workload, 10 * scale));
         let counts = [
             ("allocations", STRAY_CALLS),

@@ -8,6 +8,7 @@ mod environment;
 mod examples;
 mod fallback;
 mod keep;
+mod launches;
 mod opaque;
 mod races;
 mod several;

@@ -132,3 +132,10 @@ fn architectures_are_read_by_name() {
     }
     assert!(["spirv", "gfx1011", ""].iter().all(|arch| Cuda.architecture(arch).is_none()));
 }
+
+/// On an H100, `bar.sync` after a divergent branch let a warp pass before all its lanes had arrived.
+#[test]
+fn a_barrier_waits_for_each_lane() {
+    let text = text(&many_live_values("waits", 64, "input", 1), "sm_90");
+    assert!(text.contains("barrier.sync 0") && !text.contains("bar.sync"), "{text}");
+}

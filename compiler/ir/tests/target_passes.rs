@@ -242,3 +242,54 @@ fn ranges_change_no_launch_within_them() {
     };
     preserves_launches(pass, 200);
 }
+
+#[test]
+fn hoisted_accesses_see_and_leave_the_same_values() {
+    let pass = |kernel: &mut Kernel| {
+        passes::optimize(kernel);
+        passes::hoist_accesses(kernel, &|_| false);
+    };
+    preserves_results(pass, 100);
+}
+
+#[test]
+fn a_store_stays_in_a_loop_that_may_be_left_just_before_a_fault() {
+    let sinks = |exit: &str| {
+        let text = format!(
+            r#"kernel k team_size 1 arguments 2 {{
+              buffer b0 "status" writable
+              buffer b1 "total" writable
+              variable x0: i64
+              v0: i64 = argument 0
+              v1: i64 = argument 1
+              v2: i64 = const 1
+              block l0 {{
+                loop l1 {{
+                  v3: i64 = get x0
+                  v4: bool = le_u v1, v3
+                  if v4 {{
+                    break l1
+                  }}
+                  v5: i64 = load i64 b1[v0]
+                  v6: i64 = add v5, v3
+                  store i64 b1[v0], v6
+                  v7: bool = eq v6, v1
+                  if v7 {{
+                    {exit}
+                    store i64 b0[v0], v6
+                    break l0
+                  }}
+                  v8: i64 = add v3, v2
+                  set x0, v8
+                }}
+              }}
+            }}"#
+        );
+        let mut kernel: Kernel = text.parse().unwrap();
+        let is_fault = |it: &Statement| matches!(it.address(), Some(Address::Buffer { buffer, .. }) if buffer.index() == 0);
+        passes::hoist_accesses(&mut kernel, &is_fault);
+        kernel.variables.len() > 1
+    };
+    assert!(sinks(""));
+    assert!(!sinks("if v4 {\n break l0\n }"));
+}

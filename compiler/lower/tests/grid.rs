@@ -83,16 +83,17 @@ fn launch(
     })
     .unwrap();
     let [stage] = &lowered.stages[..] else { panic!("a reduction has one kernel") };
-    assert_eq!(stage.buffers, [BufferRole::Status, BufferRole::Partials]);
-    let mut buffers =
-        [vec![0xff; lowered.status_bytes()], vec![0; 8 * lowered.partial_words() * TEAMS as usize]];
+    assert_eq!(stage.buffers, [BufferRole::Status, BufferRole::Partials, BufferRole::Alarm]);
+    let partials = vec![0; 8 * lowered.partial_words() * TEAMS as usize];
+    let mut buffers = [vec![0xff; lowered.status_bytes()], partials, vec![0xff; 8]];
     let grid = Grid { subgroup_size: subgroup_size.unwrap_or(1), ..Grid::new(TEAMS) };
     let mut memories = buffers.each_mut().map(|bytes| Memory { bytes, base: 0 });
     let numbers = Numbers { axes: &axes, words: &[], lengths: &[], originals: &[0], teams: TEAMS };
     interpret(&stage.kernel, &grid, &mut memories, &stage.arguments(&numbers)).unwrap();
 
-    let [status, partials]: [Vec<_>; 2] =
+    let [status, partials, alarm]: [Vec<_>; 2] =
         buffers.map(|bytes| bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect());
+    assert_eq!(alarm == [u64::MAX], status.iter().all(|&word| word == u64::MAX));
     match lowered.outcome(&status) {
         Outcome::Done if lowered.demands_order(&status, &partials) => Ok(None),
         Outcome::Done => {

@@ -8,139 +8,131 @@ entry:
   %variable0 = alloca i32, addrspace(5)
   store i32 zeroinitializer, ptr addrspace(5) %variable0
   %v0 = bitcast i32 768 to i32
-  %v1 = bitcast i64 256 to i64
-  %v2 = bitcast i64 512 to i64
-  %v3 = bitcast i64 768 to i64
-  %v4 = bitcast i32 256 to i32
-  %v5 = bitcast i32 10 to i32
-  %v6 = bitcast i32 2 to i32
+  %v1 = bitcast i32 256 to i32
+  %v2 = bitcast i32 10 to i32
+  %v3 = bitcast i32 2 to i32
+  %v4 = bitcast i64 1024 to i64
+  %v5 = bitcast i64 2048 to i64
+  %v6 = bitcast i64 3072 to i64
   %v7 = bitcast i64 %argument0 to i64
   %v8 = bitcast i64 %argument1 to i64
-  %v9 = trunc i64 %v8 to i32
-  %v10 = call i32 @llvm.amdgcn.workgroup.id.x()
-  %v11 = trunc i64 %teams to i32
-  %v12 = call i32 @llvm.amdgcn.workitem.id.x()
-  %v13 = shl i32 %v10, %v5
-  %v14 = add i32 %v12, %v13
-  %v15 = shl i32 %v11, %v5
-  store i32 %v14, ptr addrspace(5) %variable0
-  %v16 = add i32 %v14, %v0
-  %v17 = icmp ult i32 %v16, %v9
-  br i1 %v17, label %then1, label %else1
+  %v9 = trunc i64 %v7 to i32
+  %v10 = trunc i64 %v8 to i32
+  %v11 = call i32 @llvm.amdgcn.workgroup.id.x()
+  %v12 = trunc i64 %teams to i32
+  %v13 = call i32 @llvm.amdgcn.workitem.id.x()
+  %v14 = shl i32 %v11, %v2
+  %v15 = add i32 %v13, %v14
+  %v16 = shl i32 %v12, %v2
+  store i32 %v15, ptr addrspace(5) %variable0
+  %v17 = add i32 %v15, %v0
+  %v18 = icmp ult i32 %v17, %v10
+  br i1 %v18, label %then1, label %else1
 then1:
   br label %loop0
 loop0:
-  %v18 = load i32, ptr addrspace(5) %variable0
-  %v19 = zext i32 %v18 to i64
-  %v20 = add i64 %v7, %v19
-  %t2 = zext i32 %v6 to i64
-  %v21 = shl i64 %v20, %t2
-  %t3 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v21
+  %v19 = load i32, ptr addrspace(5) %variable0
+  %v20 = add i32 %v9, %v19
+  %v21 = zext i32 %v20 to i64
+  %t2 = zext i32 %v3 to i64
+  %v22 = shl i64 %v21, %t2
+  %t3 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v22
   %t4 = bitcast ptr addrspace(1) %t3 to ptr addrspace(1)
-  %v22 = load float, ptr addrspace(1) %t4, align 4
-  %t5 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v21
+  %v23 = load float, ptr addrspace(1) %t4, align 4
+  %t5 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v22
   %t6 = bitcast ptr addrspace(1) %t5 to ptr addrspace(1)
-  %v23 = load float, ptr addrspace(1) %t6, align 4
-  %v24 = fmul float %v22, %v23
-  %t7 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v21
+  %v24 = load float, ptr addrspace(1) %t6, align 4
+  %v25 = fmul float %v23, %v24
+  %t7 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v22
   %t8 = bitcast ptr addrspace(1) %t7 to ptr addrspace(1)
-  store float %v24, ptr addrspace(1) %t8, align 4
-  %v25 = add i64 %v19, %v1
-  %v26 = add i64 %v7, %v25
-  %t9 = zext i32 %v6 to i64
-  %v27 = shl i64 %v26, %t9
-  %t10 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v27
-  %t11 = bitcast ptr addrspace(1) %t10 to ptr addrspace(1)
-  %v28 = load float, ptr addrspace(1) %t11, align 4
-  %t12 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v27
-  %t13 = bitcast ptr addrspace(1) %t12 to ptr addrspace(1)
-  %v29 = load float, ptr addrspace(1) %t13, align 4
-  %v30 = fmul float %v28, %v29
-  %t14 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v27
-  %t15 = bitcast ptr addrspace(1) %t14 to ptr addrspace(1)
-  store float %v30, ptr addrspace(1) %t15, align 4
-  %v31 = add i64 %v19, %v2
-  %v32 = add i64 %v7, %v31
-  %t16 = zext i32 %v6 to i64
-  %v33 = shl i64 %v32, %t16
-  %t17 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v33
+  store float %v25, ptr addrspace(1) %t8, align 4
+  %v26 = add i64 %v22, %v4
+  %t9 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v26
+  %t10 = bitcast ptr addrspace(1) %t9 to ptr addrspace(1)
+  %v27 = load float, ptr addrspace(1) %t10, align 4
+  %t11 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v26
+  %t12 = bitcast ptr addrspace(1) %t11 to ptr addrspace(1)
+  %v28 = load float, ptr addrspace(1) %t12, align 4
+  %v29 = fmul float %v27, %v28
+  %t13 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v26
+  %t14 = bitcast ptr addrspace(1) %t13 to ptr addrspace(1)
+  store float %v29, ptr addrspace(1) %t14, align 4
+  %v30 = add i64 %v22, %v5
+  %t15 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v30
+  %t16 = bitcast ptr addrspace(1) %t15 to ptr addrspace(1)
+  %v31 = load float, ptr addrspace(1) %t16, align 4
+  %t17 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v30
   %t18 = bitcast ptr addrspace(1) %t17 to ptr addrspace(1)
-  %v34 = load float, ptr addrspace(1) %t18, align 4
-  %t19 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v33
+  %v32 = load float, ptr addrspace(1) %t18, align 4
+  %v33 = fmul float %v31, %v32
+  %t19 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v30
   %t20 = bitcast ptr addrspace(1) %t19 to ptr addrspace(1)
-  %v35 = load float, ptr addrspace(1) %t20, align 4
-  %v36 = fmul float %v34, %v35
-  %t21 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v33
+  store float %v33, ptr addrspace(1) %t20, align 4
+  %v34 = add i64 %v22, %v6
+  %t21 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v34
   %t22 = bitcast ptr addrspace(1) %t21 to ptr addrspace(1)
-  store float %v36, ptr addrspace(1) %t22, align 4
-  %v37 = add i64 %v19, %v3
-  %v38 = add i64 %v7, %v37
-  %t23 = zext i32 %v6 to i64
-  %v39 = shl i64 %v38, %t23
-  %t24 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v39
-  %t25 = bitcast ptr addrspace(1) %t24 to ptr addrspace(1)
-  %v40 = load float, ptr addrspace(1) %t25, align 4
-  %t26 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v39
-  %t27 = bitcast ptr addrspace(1) %t26 to ptr addrspace(1)
-  %v41 = load float, ptr addrspace(1) %t27, align 4
-  %v42 = fmul float %v40, %v41
-  %t28 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v39
-  %t29 = bitcast ptr addrspace(1) %t28 to ptr addrspace(1)
-  store float %v42, ptr addrspace(1) %t29, align 4
-  %v43 = add i32 %v15, %v18
-  store i32 %v43, ptr addrspace(5) %variable0
-  %v44 = add i32 %v43, %v0
-  %v45 = icmp ult i32 %v44, %v9
-  %v46 = xor i1 %v45, -1
-  br i1 %v46, label %then30, label %else30
-then30:
+  %v35 = load float, ptr addrspace(1) %t22, align 4
+  %t23 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v34
+  %t24 = bitcast ptr addrspace(1) %t23 to ptr addrspace(1)
+  %v36 = load float, ptr addrspace(1) %t24, align 4
+  %v37 = fmul float %v35, %v36
+  %t25 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v34
+  %t26 = bitcast ptr addrspace(1) %t25 to ptr addrspace(1)
+  store float %v37, ptr addrspace(1) %t26, align 4
+  %v38 = add i32 %v16, %v19
+  store i32 %v38, ptr addrspace(5) %variable0
+  %v39 = add i32 %v38, %v0
+  %v40 = icmp ult i32 %v39, %v10
+  %v41 = xor i1 %v40, -1
+  br i1 %v41, label %then27, label %else27
+then27:
   br label %exit0
-else30:
-  br label %join30
-join30:
+else27:
+  br label %join27
+join27:
   br label %loop0
 exit0:
   br label %join1
 else1:
   br label %join1
 join1:
-  %v47 = load i32, ptr addrspace(5) %variable0
-  %v48 = icmp ult i32 %v47, %v9
-  br i1 %v48, label %then31, label %else31
-then31:
+  %v42 = load i32, ptr addrspace(5) %variable0
+  %v43 = icmp ult i32 %v42, %v10
+  br i1 %v43, label %then28, label %else28
+then28:
   br label %loop1
 loop1:
-  %v49 = load i32, ptr addrspace(5) %variable0
-  %v50 = zext i32 %v49 to i64
-  %v51 = add i64 %v7, %v50
-  %t32 = zext i32 %v6 to i64
-  %v52 = shl i64 %v51, %t32
-  %t33 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v52
-  %t34 = bitcast ptr addrspace(1) %t33 to ptr addrspace(1)
-  %v53 = load float, ptr addrspace(1) %t34, align 4
-  %t35 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v52
-  %t36 = bitcast ptr addrspace(1) %t35 to ptr addrspace(1)
-  %v54 = load float, ptr addrspace(1) %t36, align 4
-  %v55 = fmul float %v53, %v54
-  %t37 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v52
-  %t38 = bitcast ptr addrspace(1) %t37 to ptr addrspace(1)
-  store float %v55, ptr addrspace(1) %t38, align 4
-  %v56 = add i32 %v49, %v4
-  store i32 %v56, ptr addrspace(5) %variable0
-  %v57 = icmp ult i32 %v56, %v9
-  %v58 = xor i1 %v57, -1
-  br i1 %v58, label %then39, label %else39
-then39:
+  %v44 = load i32, ptr addrspace(5) %variable0
+  %v45 = add i32 %v9, %v44
+  %v46 = zext i32 %v45 to i64
+  %t29 = zext i32 %v3 to i64
+  %v47 = shl i64 %v46, %t29
+  %t30 = getelementptr i8, ptr addrspace(1) %buffer0, i64 %v47
+  %t31 = bitcast ptr addrspace(1) %t30 to ptr addrspace(1)
+  %v48 = load float, ptr addrspace(1) %t31, align 4
+  %t32 = getelementptr i8, ptr addrspace(1) %buffer1, i64 %v47
+  %t33 = bitcast ptr addrspace(1) %t32 to ptr addrspace(1)
+  %v49 = load float, ptr addrspace(1) %t33, align 4
+  %v50 = fmul float %v48, %v49
+  %t34 = getelementptr i8, ptr addrspace(1) %buffer2, i64 %v47
+  %t35 = bitcast ptr addrspace(1) %t34 to ptr addrspace(1)
+  store float %v50, ptr addrspace(1) %t35, align 4
+  %v51 = add i32 %v44, %v1
+  store i32 %v51, ptr addrspace(5) %variable0
+  %v52 = icmp ult i32 %v51, %v10
+  %v53 = xor i1 %v52, -1
+  br i1 %v53, label %then36, label %else36
+then36:
   br label %exit1
-else39:
-  br label %join39
-join39:
+else36:
+  br label %join36
+join36:
   br label %loop1
 exit1:
-  br label %join31
-else31:
-  br label %join31
-join31:
+  br label %join28
+else28:
+  br label %join28
+join28:
   ret void
 }
 

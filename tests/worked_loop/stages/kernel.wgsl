@@ -39,82 +39,77 @@ fn main(
 ) {
     var x0: u32;
     let v0 = 768u;
-    let v1 = 256lu;
-    let v2 = 512lu;
-    let v3 = 768lu;
-    let v4 = 256u;
-    let v5 = 10u;
-    let v6 = 2u;
+    let v1 = 256u;
+    let v2 = 10u;
+    let v3 = 2u;
+    let v4 = 1024lu;
+    let v5 = 2048lu;
+    let v6 = 3072lu;
     let v7 = join(parameters.argument0.x, parameters.argument0.y);
     let v8 = join(parameters.argument1.x, parameters.argument1.y);
-    let v9 = low(v8);
-    let v10 = team.x;
-    let v11 = teams.x;
-    let v12 = thread.x;
-    let v13 = v10 << v5;
-    let v14 = v12 + v13;
-    let v15 = v11 << v5;
-    x0 = v14;
-    let v16 = v14 + v0;
-    let v17 = v16 < v9;
-    if v17 {
+    let v9 = low(v7);
+    let v10 = low(v8);
+    let v11 = team.x;
+    let v12 = teams.x;
+    let v13 = thread.x;
+    let v14 = v11 << v2;
+    let v15 = v13 + v14;
+    let v16 = v12 << v2;
+    x0 = v15;
+    let v17 = v15 + v0;
+    let v18 = v17 < v10;
+    if v18 {
         loop {
-            let v18 = x0;
-            let v19 = join(v18, 0u);
-            let v20 = v7 + v19;
-            let v21 = v20 << v6;
-            let v22 = b0_words[(parameters.b0_base + low(v21)) >> 2u];
-            let v23 = b1_words[(parameters.b1_base + low(v21)) >> 2u];
-            let v24 = fmul_f32(v22, v23);
-            b2_words[(parameters.b2_base + low(v21)) >> 2u] = v24;
-            let v25 = v19 + v1;
-            let v26 = v7 + v25;
-            let v27 = v26 << v6;
-            let v28 = b0_words[(parameters.b0_base + low(v27)) >> 2u];
-            let v29 = b1_words[(parameters.b1_base + low(v27)) >> 2u];
-            let v30 = fmul_f32(v28, v29);
-            b2_words[(parameters.b2_base + low(v27)) >> 2u] = v30;
-            let v31 = v19 + v2;
-            let v32 = v7 + v31;
-            let v33 = v32 << v6;
-            let v34 = b0_words[(parameters.b0_base + low(v33)) >> 2u];
-            let v35 = b1_words[(parameters.b1_base + low(v33)) >> 2u];
-            let v36 = fmul_f32(v34, v35);
-            b2_words[(parameters.b2_base + low(v33)) >> 2u] = v36;
-            let v37 = v19 + v3;
-            let v38 = v7 + v37;
-            let v39 = v38 << v6;
-            let v40 = b0_words[(parameters.b0_base + low(v39)) >> 2u];
-            let v41 = b1_words[(parameters.b1_base + low(v39)) >> 2u];
-            let v42 = fmul_f32(v40, v41);
-            b2_words[(parameters.b2_base + low(v39)) >> 2u] = v42;
-            let v43 = v15 + v18;
-            x0 = v43;
-            let v44 = v43 + v0;
-            let v45 = v44 < v9;
-            let v46 = !v45;
-            if v46 {
+            let v19 = x0;
+            let v20 = v9 + v19;
+            let v21 = join(v20, 0u);
+            let v22 = v21 << v3;
+            let v23 = b0_words[(parameters.b0_base + low(v22)) >> 2u];
+            let v24 = b1_words[(parameters.b1_base + low(v22)) >> 2u];
+            let v25 = fmul_f32(v23, v24);
+            b2_words[(parameters.b2_base + low(v22)) >> 2u] = v25;
+            let v26 = v22 + v4;
+            let v27 = b0_words[(parameters.b0_base + low(v26)) >> 2u];
+            let v28 = b1_words[(parameters.b1_base + low(v26)) >> 2u];
+            let v29 = fmul_f32(v27, v28);
+            b2_words[(parameters.b2_base + low(v26)) >> 2u] = v29;
+            let v30 = v22 + v5;
+            let v31 = b0_words[(parameters.b0_base + low(v30)) >> 2u];
+            let v32 = b1_words[(parameters.b1_base + low(v30)) >> 2u];
+            let v33 = fmul_f32(v31, v32);
+            b2_words[(parameters.b2_base + low(v30)) >> 2u] = v33;
+            let v34 = v22 + v6;
+            let v35 = b0_words[(parameters.b0_base + low(v34)) >> 2u];
+            let v36 = b1_words[(parameters.b1_base + low(v34)) >> 2u];
+            let v37 = fmul_f32(v35, v36);
+            b2_words[(parameters.b2_base + low(v34)) >> 2u] = v37;
+            let v38 = v16 + v19;
+            x0 = v38;
+            let v39 = v38 + v0;
+            let v40 = v39 < v10;
+            let v41 = !v40;
+            if v41 {
                 break;
             }
         }
     }
-    let v47 = x0;
-    let v48 = v47 < v9;
-    if v48 {
+    let v42 = x0;
+    let v43 = v42 < v10;
+    if v43 {
         loop {
-            let v49 = x0;
-            let v50 = join(v49, 0u);
-            let v51 = v7 + v50;
-            let v52 = v51 << v6;
-            let v53 = b0_words[(parameters.b0_base + low(v52)) >> 2u];
-            let v54 = b1_words[(parameters.b1_base + low(v52)) >> 2u];
-            let v55 = fmul_f32(v53, v54);
-            b2_words[(parameters.b2_base + low(v52)) >> 2u] = v55;
-            let v56 = v49 + v4;
-            x0 = v56;
-            let v57 = v56 < v9;
-            let v58 = !v57;
-            if v58 {
+            let v44 = x0;
+            let v45 = v9 + v44;
+            let v46 = join(v45, 0u);
+            let v47 = v46 << v3;
+            let v48 = b0_words[(parameters.b0_base + low(v47)) >> 2u];
+            let v49 = b1_words[(parameters.b1_base + low(v47)) >> 2u];
+            let v50 = fmul_f32(v48, v49);
+            b2_words[(parameters.b2_base + low(v47)) >> 2u] = v50;
+            let v51 = v44 + v1;
+            x0 = v51;
+            let v52 = v51 < v10;
+            let v53 = !v52;
+            if v53 {
                 break;
             }
         }

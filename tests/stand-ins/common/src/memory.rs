@@ -1,6 +1,6 @@
 //! Memory that knows its blocks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::ptr;
 
@@ -26,6 +26,8 @@ pub struct Memory {
     /// The end of each block, by its start.
     live: BTreeMap<u64, u64>,
     freed: BTreeMap<u64, u64>,
+    /// The starts of the live blocks that take no room.
+    mapped: BTreeSet<u64>,
 }
 
 /// Why an address can't be used.
@@ -43,12 +45,27 @@ pub enum BadAddress {
 impl Memory {
     /// Memory that holds `capacity` bytes.
     pub const fn new(capacity: u64) -> Self {
-        Self { room: capacity, live: BTreeMap::new(), freed: BTreeMap::new() }
+        Self {
+            room: capacity,
+            live: BTreeMap::new(),
+            freed: BTreeMap::new(),
+            mapped: BTreeSet::new(),
+        }
     }
 
     /// The address of a new block full of [`GARBAGE`], or `None` if there is no room.
     pub fn allocate(&mut self, bytes: u64) -> Option<u64> {
-        let room = self.room.checked_sub(bytes)?;
+        let (room, start) = (self.room.checked_sub(bytes)?, self.new_block(bytes)?);
+        self.room = room;
+        Some(start)
+    }
+
+    /// The same for a block of the host's that is mapped into this memory, and so takes no room.
+    pub fn map(&mut self, bytes: u64) -> Option<u64> {
+        self.new_block(bytes).inspect(|&start| _ = self.mapped.insert(start))
+    }
+
+    fn new_block(&mut self, bytes: u64) -> Option<u64> {
         let padded = (bytes as usize).next_multiple_of(ALIGNMENT);
         let pages = padded.next_multiple_of(GUARD);
         // SAFETY: the mapping is new, and only its middle is opened and written.
@@ -61,7 +78,6 @@ impl Memory {
             start.write_bytes(GARBAGE, padded);
             start.expose_provenance() as u64
         };
-        self.room = room;
         self.live.insert(start, start + bytes);
         Some(start)
     }
@@ -75,7 +91,9 @@ impl Memory {
         let len = (end as usize).next_multiple_of(page) - first_page;
         // SAFETY: the pages hold nothing but this block.
         unsafe { reserve(ptr::with_exposed_provenance_mut(first_page), len, libc::MAP_FIXED) };
-        self.room += end - address;
+        if !self.mapped.remove(&address) {
+            self.room += end - address;
+        }
         self.freed.insert(address, end);
         Ok(())
     }

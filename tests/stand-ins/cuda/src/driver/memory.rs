@@ -74,9 +74,11 @@ export! {
     fn cuMemHostAlloc(driver, address: Out<usize>, bytes: usize, flags: u32) needs Context {
         require(flags < 8, "the flags are unknown");
         let context = driver.current();
-        // Kernels can reach a mapped block, so it is kept among the device's.
-        let memory = if flags & DEVICE_MAP == 0 { &mut context.pinned } else { &mut context.memory };
-        address.set(allocate(memory, bytes)? as usize)
+        let start = match flags & DEVICE_MAP {
+            0 => allocate(&mut context.pinned, bytes)?,
+            _ => context.memory.map(bytes as u64).ok_or(Code::OutOfMemory)?,
+        };
+        address.set(start as usize)
     }
 
     fn cuMemHostGetDevicePointer_v2(driver, address: Out<u64>, host: usize, flags: u32)

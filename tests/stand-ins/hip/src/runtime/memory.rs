@@ -49,9 +49,9 @@ extern "C" fn hipHostMalloc(address: &mut u64, size: u64, flags: c_uint) -> Stat
         if flags & !MAPPED != COHERENT {
             misuse("without hipHostMallocCoherent, a wait for an event may leave memory stale");
         }
-        // Kernels can reach a mapped block, so it is kept among the device's.
-        let memory = if flags & MAPPED == 0 { &mut state.pinned } else { &mut state.device };
-        *address = memory.allocate(size).ok_or(OUT_OF_MEMORY)?;
+        let start =
+            if flags & MAPPED == 0 { state.pinned.allocate(size) } else { state.device.map(size) };
+        *address = start.ok_or(OUT_OF_MEMORY)?;
         Ok(())
     })
 }
