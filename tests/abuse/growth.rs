@@ -85,10 +85,11 @@ fn in_elements_arrays_loops_and_threads() {
         return;
     };
     let scale: usize = scale.parse().unwrap();
+    // A loop is compiled anew for its first few sizes.
+    (1..=4).for_each(elements);
     for (name, workload) in WORKLOADS {
         eprintln!("{name}");
-        // A loop is compiled anew for its first few sizes.
-        (1..=4).for_each(workload);
+        workload(1);
         let (small, large) = (measure(workload, scale), measure(workload, 10 * scale));
         let counts = [
             ("allocations", STRAY_CALLS),

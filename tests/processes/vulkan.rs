@@ -53,3 +53,28 @@ fn a_loop_may_be_longer_than_one_dimension_of_a_dispatch() {
     assert!(bytes.chunks(251).all(|chunk| period.starts_with(chunk)));
     assert_eq!(launches(), [1, 0]);
 }
+
+#[target]
+fn look_up(out: &mut [u32], table: &[u32], from: usize, step: usize) {
+    #[parallel_for]
+    for i in 0..out.len() {
+        let [mut below_constant, mut below_length] = [from + i; 2];
+        while below_constant >= 1000 {
+            below_constant -= step;
+        }
+        while below_length >= table.len() {
+            below_length -= step;
+        }
+        out[i] = table[below_constant] + table[below_length];
+    }
+}
+
+#[test]
+fn an_index_from_a_loop_that_was_cut_is_still_checked() {
+    if tools::in_child().is_none() {
+        return on_vulkan(&mut tools::rerun("")).map(tools::passes).map_or((), drop);
+    }
+    let (table, mut out) = (Vec::from_iter(0..1 << 20), [0; 4]);
+    look_up(&mut out, &table, 1 << 38, 1 << 20);
+    assert_eq!(out, [0, 2, 4, 6]);
+}

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 /// The bytes in one iteration.
 const CHUNK: usize = 16 << 10;
-/// More threads than this only contend for memory.
-const MOST_THREADS: usize = 16;
+/// More threads than this only contend for memory, and were slower beside an H100.
+const MOST_THREADS: usize = 8;
 
 /// Copies `from` to `to`, on up to `threads` threads if that pays.
 ///

@@ -235,7 +235,7 @@ fn the_host_derives_what_the_kernel_would_have() {
 fn ranges_change_no_launch_within_them() {
     let pass = |case: &mut Case| {
         let arguments: &Vec<_> = &case.arguments.iter().map(|&it| Range::of(it as i64)).collect();
-        let launch = passes::LaunchRanges { arguments, teams: case.teams };
+        let launch = passes::LaunchRanges { arguments, teams: case.teams, cuts_loops: false };
         passes::fold_conditions(&mut case.kernel, launch);
         passes::optimize(&mut case.kernel);
         passes::narrow_integers(&mut case.kernel, launch);
@@ -243,11 +243,17 @@ fn ranges_change_no_launch_within_them() {
     preserves_launches(pass, 200);
 }
 
+fn hoist_for_any_launch(kernel: &mut Kernel, is_fault: &dyn Fn(&Statement) -> bool) {
+    let arguments = &vec![Range::ANY; kernel.arguments as usize];
+    let launch = passes::LaunchRanges { arguments, teams: u32::MAX, cuts_loops: false };
+    passes::hoist_accesses(kernel, launch, is_fault);
+}
+
 #[test]
 fn hoisted_accesses_see_and_leave_the_same_values() {
     let pass = |kernel: &mut Kernel| {
         passes::optimize(kernel);
-        passes::hoist_accesses(kernel, &|_| false);
+        hoist_for_any_launch(kernel, &|_| false);
     };
     preserves_results(pass, 100);
 }
@@ -287,7 +293,7 @@ fn a_store_stays_in_a_loop_that_may_be_left_just_before_a_fault() {
         );
         let mut kernel: Kernel = text.parse().unwrap();
         let is_fault = |it: &Statement| matches!(it.address(), Some(Address::Buffer { buffer, .. }) if buffer.index() == 0);
-        passes::hoist_accesses(&mut kernel, &is_fault);
+        hoist_for_any_launch(&mut kernel, &is_fault);
         kernel.variables.len() > 1
     };
     assert!(sinks(""));

@@ -91,7 +91,7 @@ fn launch(
     let numbers = Numbers { axes: &axes, words: &[], lengths: &[], originals: &[0], teams: TEAMS };
     interpret(&stage.kernel, &grid, &mut memories, &stage.arguments(&numbers)).unwrap();
 
-    let [status, partials, alarm]: [Vec<_>; 2] =
+    let [status, partials, alarm]: [Vec<_>; 3] =
         buffers.map(|bytes| bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect());
     assert_eq!(alarm == [u64::MAX], status.iter().all(|&word| word == u64::MAX));
     match lowered.outcome(&status) {

@@ -1,6 +1,6 @@
 //! Spells some operations so that NVIDIA's shader compiler gets them right.
 //!
-//! That compiler (seen in driver 580) has four faults:
+//! That compiler (seen in driver 580) has five faults:
 //!
 //! - It recognizes a saturating 64-bit sum or difference, even in `max(a, b) - b` or in a loop's
 //!   trip count, and then saturates each half alone. All such patterns start from an unsigned
@@ -9,6 +9,8 @@
 //! - It multiplies an extended 32-bit integer by 2^31 as if by -2^31.
 //! - It recognizes a three-way comparison, and then fails if the kernel also needs its library, as
 //!   for a float division. All such patterns choose the constant 1, so that constant is hidden.
+//! - It recognizes an overflow test of an 8- or 16-bit product, and then fails. All such patterns
+//!   start from a narrow load, so its range is hidden.
 
 use super::rewrite::replace_operations;
 use crate::*;
@@ -17,7 +19,22 @@ use std::mem;
 
 /// Leaves no unsigned ordering and no division of `I64`s. A division becomes a loop.
 pub fn avoid_nvidia_faults(kernel: &mut Kernel) {
+    let body = mem::take(&mut kernel.body);
+    let mut b = Builder::resume(kernel.clone());
+    // The driver can't tell that this is true. It does know that there are teams.
+    let [team, teams] = [Query::Team, Query::Teams].map(|query| b.op(Op::Query(query)));
+    let (always, zero, one) = (b.compare(Compare::LtU, team, teams), b.i32(0), b.i32(1));
+    let hidden_one = b.select(always, one, zero);
+    let hidden_ones = [hidden_one, b.widened(hidden_one)];
+    *kernel = b.finish();
+    let start = kernel.body.len();
+    kernel.body.extend(body);
+
     replace_operations(kernel, |b, op| match op {
+        Op::Load(Address::Buffer { cell, .. }) if cell.bytes() < 4 => {
+            let (loaded, wide) = (b.op(op), b.i32(u32::MAX));
+            Some(b.select(always, loaded, wide))
+        }
         Op::Binary(op @ (Binary::DivU | Binary::RemU | Binary::DivS), x, y)
             if b.kernel.type_of(x) == Type::I64 =>
         {
@@ -37,22 +54,14 @@ pub fn avoid_nvidia_faults(kernel: &mut Kernel) {
         }
         _ => None,
     });
-    hide_chosen_ones(kernel);
+    hide_chosen_ones(&mut kernel.body[start..], hidden_ones);
 }
 
-fn hide_chosen_ones(kernel: &mut Kernel) {
-    let body = mem::take(&mut kernel.body);
-    let mut b = Builder::resume(kernel.clone());
-    let [team, teams] = [Query::Team, Query::Teams].map(|query| b.op(Op::Query(query)));
-    let (always, zero, one) = (b.compare(Compare::LtU, team, teams), b.i32(0), b.i32(1));
-    let hidden = b.select(always, one, zero);
-    let (wide, mut ones) = (b.widened(hidden), FxHashMap::default());
-    *kernel = b.finish();
-    let start = kernel.body.len();
-    kernel.body.extend(body);
-    visit_mut(&mut kernel.body[start..], &mut |statement| match *statement {
+fn hide_chosen_ones(code: &mut [Statement], [narrow, wide]: [Value; 2]) {
+    let mut ones = FxHashMap::default();
+    visit_mut(code, &mut |statement| match *statement {
         Statement::Let(value, Op::Constant(Constant { ty, bits: 1 })) if ty.is_integer() => {
-            ones.insert(value, if ty == Type::I32 { hidden } else { wide });
+            ones.insert(value, if ty == Type::I32 { narrow } else { wide });
         }
         Statement::Let(_, Op::Select(..)) | Statement::Set(..) => {
             statement.map_operands(|it| ones.get(&it).copied().unwrap_or(it));

@@ -1,6 +1,7 @@
 //! Adds a probe that detects whether a driver has ended loops early.
 
 use crate::*;
+use std::mem;
 
 /// How many iterations the probe counts.
 const TRIPS: u64 = 3;
@@ -14,16 +15,22 @@ const TRIPS: u64 = 3;
 /// short probe loop, and counts its iterations. That costs the kernel's loops nothing, and also
 /// covers a budget that a whole subgroup shares. A thread whose budget runs out within the probe
 /// reports a cut too.
+///
+/// Until then, a thread that was cut must stay within its arrays. So each loop's results are hidden
+/// from the driver, which would otherwise drop the checks that an exit test implies.
 pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
     let mut has_loop = false;
     visit(&kernel.body, &mut |statement| has_loop |= matches!(statement, Statement::Loop(..)));
     if !has_loop {
         return;
     }
+    let body = mem::take(&mut kernel.body);
     let mut b = Builder::resume(kernel.clone());
     let (sum, trips) = (b.variable(Type::I64), b.variable(Type::I32));
     // The driver doesn't know that the step is nonzero, so it can't fold the count.
     let teams = b.op(Op::Query(Query::Teams));
+    let never = b.compare_with(Compare::Eq, teams, 0);
+    hide_results(&mut b, body, never);
     let step = b.convert(Convert::ZeroExtend, teams, Type::I64);
     let last = b.binary_with(Binary::Mul, step, TRIPS - 1);
 
@@ -52,4 +59,31 @@ pub fn detect_cut_loops(kernel: &mut Kernel, buffer: Buffer, offset: u64) {
         ));
     });
     *kernel = b.finish();
+}
+
+/// Appends `block`, in which each loop is followed by code that might change the integers it sets.
+fn hide_results(b: &mut Builder, block: Block, never: Value) {
+    for mut statement in block {
+        let mut results = Vec::new();
+        if let Statement::Loop(_, body) = &statement {
+            visit(body, &mut |it| match *it {
+                Statement::Set(variable, _) if !results.contains(&variable) => {
+                    results.push(variable)
+                }
+                _ => {}
+            });
+        }
+        for inner in statement.blocks_mut() {
+            *inner = b.block(|b| hide_results(b, mem::take(inner), never));
+        }
+        b.push(statement);
+        for variable in results {
+            let ty = b.kernel.variables[variable].0;
+            if ty.is_integer() {
+                let (other, value) = (b.constant(ty, u64::MAX), b.get(variable));
+                let hidden = b.select(never, other, value);
+                b.set(variable, hidden);
+            }
+        }
+    }
 }

@@ -24,18 +24,14 @@ impl Preamble {
         for op in &self.operations {
             let value = match *op {
                 Op::Argument(position) => Constant::new(Type::I64, argument(position as usize)),
-                // The kernel doesn't reach an undefined operation, so any result will do.
-                _ => evaluate(op, |it| values[it.index()]).and_then(Result::ok).unwrap_or_else(
-                    || {
-                        let first = op.operands().next().expect("only operands can be wrong");
-                        let ty = if let Op::Convert(.., to) = *op {
-                            to
-                        } else {
-                            values[first.index()].ty
-                        };
-                        Constant::new(ty, 0)
-                    },
-                ),
+                _ => {
+                    let result = evaluate(op, |it| values[it.index()]).expect("it is invariant");
+                    // A kernel doesn't reach an undefined operation, so any result will do.
+                    result.unwrap_or_else(|_| match *op {
+                        Op::Convert(.., to) => Constant::new(to, 0),
+                        _ => values[op.operands().next().expect("an operand is wrong").index()],
+                    })
+                }
             };
             values.push(value);
         }

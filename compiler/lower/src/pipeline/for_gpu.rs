@@ -10,8 +10,8 @@ use omp_ir::{
     visit_mut,
 };
 
-/// Optimizes further a kernel whose [panics are marked](mark_panics), and drops the `assumptions` that it has no use
-/// for. A float, such as the time of a step, may then change freely.
+/// Optimizes further a kernel whose [panics are marked](mark_panics), and drops the `assumptions`
+/// that it has no use for. A float, such as the time of a step, may then change freely.
 pub fn optimize(
     kernel: &mut Kernel,
     draft: &Draft,
@@ -23,11 +23,15 @@ pub fn optimize(
     let used: Vec<_> = integers.map(|it| *it.0).chain([Argument::Iterations]).collect();
     assumptions.retain(|it| used.contains(&it));
     let arguments: &Vec<_> = &draft.arguments.iter().map(|&it| assumptions.range(it)).collect();
-    let ranges = LaunchRanges { arguments, teams: most_teams(draft, request, assumptions) };
+    let ranges = LaunchRanges {
+        arguments,
+        teams: most_teams(draft, request, assumptions),
+        cuts_loops: request.capabilities.loop_budget.is_some(),
+    };
 
     passes::fold_conditions(kernel, ranges);
     passes::optimize(kernel);
-    passes::hoist_accesses(kernel, &is_mark);
+    passes::hoist_accesses(kernel, ranges, &is_mark);
     remove(&mut kernel.body, &is_mark);
     passes::optimize(kernel);
     if request.capabilities.wants_unrolling && passes::unroll_counted_loops(kernel) {
@@ -63,7 +67,7 @@ fn most_teams(draft: &Draft, request: &Request<'_>, assumptions: &Assumptions) -
 }
 
 /// Puts a store before each jump that ends in a reported panic, since labels don't survive the
-/// optimizer.
+/// optimizer. It stores a byte to the status buffer, whose real accesses are all wider.
 pub fn mark_panics(kernel: &mut Kernel, draft: &Draft) {
     let buffer = status(draft);
     let [(offset, first), (byte, second)] = [Type::I64, Type::I32].map(|ty| {

@@ -50,7 +50,9 @@ pub fn import(request: &Request<'_>) -> Result<Source, Error> {
         return Err(Error::TooLong(size));
     }
     let survey = Survey::new(&kernel, request.faults);
-    kernel::passes::hoist_accesses(&mut kernel, &|it| survey.reported(it) == Some(0));
+    let (arguments, teams) = (&request.assumptions.arguments, request.assumptions.most_teams);
+    let launch = kernel::passes::LaunchRanges { arguments, teams, cuts_loops: false };
+    kernel::passes::hoist_accesses(&mut kernel, launch, &|it| survey.reported(it) == Some(0));
     let is_shared = kernel.arrays.iter().map(|(array, info)| {
         survey.is_table(array) || (info.space == Space::Team && kernel.team_size > 1)
     });

@@ -138,8 +138,11 @@ impl DeviceRun<'_> {
             mapping.finish_in_place();
             return Ok(());
         }
-        let reports = reports.read().and_then(|read| open.wait().map(|()| read));
-        let reports = reports.map_err(once_begun)?;
+        // Reading is itself a wait, unless there is nothing to read.
+        if reports.bytes() == 0 {
+            open.wait().map_err(once_begun)?;
+        }
+        let reports = reports.read().map_err(once_begun)?;
         let undo = || snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.restore()).map_err(lost);
         match lowered.outcome(&reports.status) {
             Outcome::Cut => {

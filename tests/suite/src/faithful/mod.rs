@@ -3,6 +3,7 @@
 mod ahead_of_time;
 mod atomics;
 mod captures;
+mod hoisting;
 mod host_accessors;
 mod host_aliases;
 mod host_inference;

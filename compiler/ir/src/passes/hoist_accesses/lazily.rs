@@ -68,7 +68,7 @@ impl Hoister<'_> {
             && count(contents) == count(&Contents::of(rest))
     }
 
-    /// `None` if the loop may change `value`.
+    /// `None` if the loop may change `value`, or it can't be computed in front of the loop.
     fn depends_on_team(&self, value: Value, contents: &Contents, depth: u32) -> Option<bool> {
         let (op, is_inside) = (self.definitions[&value], contents.defined.contains(&value));
         match op {
@@ -76,9 +76,25 @@ impl Hoister<'_> {
             _ if depth == 0 || op.address().is_some() || matches!(op, Op::Get(_)) => {
                 (!is_inside).then_some(true)
             }
+            _ if is_inside && self.may_be_undefined(op) => None,
             _ => op.operands().try_fold(false, |found, it| {
                 Some(found | self.depends_on_team(it, contents, depth - 1)?)
             }),
+        }
+    }
+
+    /// Whether `op` may rely on a branch around it to meet its needs.
+    fn may_be_undefined(&self, op: Op) -> bool {
+        use Binary::*;
+        let lies_in = |value, range: std::ops::Range<i64>| matches!(self.definitions[&value], Op::Constant(it) if range.contains(&it.signed()));
+        match op {
+            Op::Binary(DivU | RemU | DivS, _, divisor) => !lies_in(divisor, 1..i64::MAX),
+            Op::Binary(Shl | ShrU | ShrS, a, count) => {
+                !lies_in(count, 0..self.kernel.type_of(a).bits().into())
+            }
+            Op::Convert(Convert::FloatToSigned | Convert::FloatToUnsigned, ..)
+            | Op::ShuffleXor { .. } => true,
+            _ => false,
         }
     }
 

@@ -6,19 +6,25 @@
 
 mod lazily;
 
+use super::ranges::{LaunchRanges, exact_products};
 use crate::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// `is_fault` tells the statements after which the thread's launch has failed.
-pub fn hoist_accesses(kernel: &mut Kernel, is_fault: &dyn Fn(&Statement) -> bool) {
+pub fn hoist_accesses(
+    kernel: &mut Kernel,
+    launch: LaunchRanges<'_>,
+    is_fault: &dyn Fn(&Statement) -> bool,
+) {
     let mut definitions = FxHashMap::default();
     visit(&kernel.body, &mut |statement| {
         if let Statement::Let(value, op) = *statement {
             definitions.insert(value, op);
         }
     });
+    let exact_products = exact_products(kernel, launch);
     let mut body = std::mem::take(&mut kernel.body);
-    Hoister { kernel, is_fault, definitions }.block(&mut body);
+    Hoister { kernel, is_fault, definitions, exact_products }.block(&mut body);
     kernel.body = body;
 }
 
@@ -26,6 +32,7 @@ struct Hoister<'a> {
     kernel: &'a mut Kernel,
     is_fault: &'a dyn Fn(&Statement) -> bool,
     definitions: FxHashMap<Value, Op>,
+    exact_products: FxHashSet<Value>,
 }
 
 /// What a loop's body does, at any depth.
@@ -232,22 +239,25 @@ impl Hoister<'_> {
         };
         let [(a, a_start), (b, b_start)] =
             [offset, to].map(|it| self.split(it, Binary::Add).unwrap_or((it, 0)));
-        let stride = |it| {
-            self.split(it, Binary::Mul)
-                .map(|it| it.1)
-                .or(self.split(it, Binary::Shl).map(|it| 1 << it.1))
-        };
-        // The product of an index and a size doesn't wrap, since the access is in bounds.
         let period = if a == b {
             Some(1 << 62)
         } else {
-            stride(a).filter(|&it| it > 0 && Some(it) == stride(b))
+            self.stride(a).filter(|&it| it > 0 && Some(it) == self.stride(b))
         };
         buffer != other
             || period.is_some_and(|period| {
                 let ahead = b_start.wrapping_sub(a_start).rem_euclid(period);
                 (cell.bytes() as i64..=period - size.bytes() as i64).contains(&ahead)
             })
+    }
+
+    /// A number that divides `value`. A product that wraps keeps only its factors of two.
+    fn stride(&self, value: Value) -> Option<i64> {
+        match self.split(value, Binary::Mul) {
+            Some((_, factor)) if self.exact_products.contains(&value) => Some(factor),
+            Some((_, factor)) => Some(factor & factor.wrapping_neg()),
+            None => self.split(value, Binary::Shl).map(|(_, count)| 1 << count),
+        }
     }
 
     /// The first operand and the constant, if `value` is `op` of those.

@@ -184,7 +184,7 @@ impl Walk<'_> {
             }
         }
         let exits = self.exits[label.index()].take();
-        self.resume(exits)
+        self.resume(join(exits, self.launch.cuts_loops.then_some(head)))
     }
 
     pub fn assume(&mut self, condition: Value, truth: bool) {
