@@ -85,8 +85,9 @@ fn in_elements_arrays_loops_and_threads() {
         return;
     };
     let scale: usize = scale.parse().unwrap();
-    // A loop is compiled anew for its first few sizes.
+    // A loop is compiled anew for its first few sizes, and unfinished loops need buffers only once.
     (1..=4).for_each(elements);
+    loops(10);
     for (name, workload) in WORKLOADS {
         eprintln!("{name}");
         workload(1);

@@ -33,6 +33,8 @@ pub struct Capabilities {
     pub max_team_size: u32,
     /// The bytes of all team arrays together.
     pub team_memory: u32,
+    /// The bytes of a thread's arrays beyond which lowering moves some to a buffer.
+    pub private_memory: u32,
     /// Some drivers silently end a thread's loops after this many iterations in all.
     pub loop_budget: Option<u32>,
 }
@@ -54,6 +56,8 @@ impl Capabilities {
         wants_unrolling: false,
         max_team_size: 1024,
         team_memory: 32 << 10,
+        // NVIDIA's Vulkan driver refuses twice as much.
+        private_memory: 8 << 10,
         loop_budget: None,
     };
 }

@@ -112,6 +112,16 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// The cell that holds a whole register. A `Bool` takes an `I32`.
+    pub fn of(ty: Type) -> Self {
+        match ty {
+            Type::Bool | Type::I32 => Self::I32,
+            Type::I64 => Self::I64,
+            Type::F32 => Self::F32,
+            Type::F64 => Self::F64,
+        }
+    }
+
     /// The size, which is also the alignment.
     pub fn bytes(self) -> u64 {
         match self {

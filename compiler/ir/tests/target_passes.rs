@@ -299,3 +299,16 @@ fn a_store_stays_in_a_loop_that_may_be_left_just_before_a_fault() {
     assert!(sinks(""));
     assert!(!sinks("if v4 {\n break l0\n }"));
 }
+
+#[test]
+fn spilled_arrays_stay_each_threads_own() {
+    let pass = |case: &mut Case| {
+        passes::optimize(&mut case.kernel);
+        let Some(bytes) = passes::spill_private_arrays(&mut case.kernel, 0) else { return };
+        case.add_buffer(bytes as usize * case.teams as usize);
+        passes::optimize(&mut case.kernel);
+        assert!(case.kernel.arrays.iter().all(|(_, array)| array.space == Space::Team));
+    };
+    let kernels = preserves_launches(pass, 50);
+    assert!(kernels.iter().any(|(before, after)| after.buffers.len() > before.buffers.len()));
+}

@@ -153,6 +153,8 @@ pub struct Workspace {
 pub(crate) enum WorkspacePurpose {
     /// A team's local that doesn't fit in team memory.
     Local(usize),
+    /// The threads' local arrays that are too large for private memory.
+    PrivateArrays,
     /// A scan's starting value for each run of iterations.
     Carries,
     /// Each thread's copy of the array with this number.
@@ -173,7 +175,12 @@ impl Workspace {
         matches!(self.purpose, WorkspacePurpose::Copies(_) | WorkspacePurpose::Progress)
     }
 
-    /// Whether its size grows with the number of threads in a team.
+    /// Whether only what the body itself uses is touched, so that more teams cost no more time.
+    pub fn is_free_to_grow(self) -> bool {
+        self.purpose == WorkspacePurpose::PrivateArrays
+    }
+
+    /// Whether it has a copy of an array for each thread, so that smaller teams need less.
     pub fn is_per_thread(self) -> bool {
         matches!(self.purpose, WorkspacePurpose::Copies(_))
     }

@@ -14,7 +14,7 @@ use std::sync::{Arc, Weak};
 
 /// A `nowait` launch waits after all once its thread has this many unread reports on the device, or
 /// this many bytes of them.
-const MAX_LOOPS: usize = 256;
+pub(super) const MAX_LOOPS: usize = 256;
 const MAX_BYTES: usize = 16 << 20;
 
 thread_local! {

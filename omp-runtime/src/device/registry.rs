@@ -143,7 +143,12 @@ impl Registry {
     }
 
     fn best(&self) -> Result<Device> {
-        match self.own(self.devices()) {
+        // Nothing outranks such a GPU, and each further driver would take its time to start.
+        let natives = self.drivers.iter().filter(|driver| driver.backend.is_native());
+        let has_discrete =
+            |it: &&[Device]| it.first().is_some_and(|&it| kind(it) == Some(DeviceKind::Discrete));
+        let ranked = natives.map(Driver::devices).find(has_discrete);
+        match self.own(ranked.unwrap_or_else(|| self.devices())) {
             Some(device) if is_gpu(device) => Ok(device),
             _ if self.policy != OffloadPolicy::Mandatory => Ok(Device::host()),
             _ if self.drivers.is_empty() => Err(Error::NoDevice {

@@ -11,8 +11,9 @@ use omp_backend::{Mutex, Pointer};
 use omp_lower::{BufferRole, Lowered, PRINT_BUFFER_WORDS};
 
 const WORD: usize = size_of::<u64>();
-/// The most clean channels that a device keeps, and the most words in the mailbox of each.
-const KEPT_CHANNELS: usize = 64;
+/// A device keeps enough clean channels for one thread's unfinished loops, and for one more.
+const KEPT_CHANNELS: usize = super::pending::MAX_LOOPS + 1;
+/// The most words in the mailbox of each.
 const KEPT_WORDS: usize = 32 << 10;
 
 /// A device's channels that no launch is using. Their status and alarm are all ones.

@@ -123,6 +123,10 @@ fn only_the_drivers_that_matter_are_loaded() {
     assert_eq!((default_device().backend(), default_device().name()), (Backend::Hip, "APU"));
     assert_eq!(drivers.map(MockDriver::loads), [0, 1, 0]);
 
+    let drivers = workstation(&[]);
+    assert_eq!(default_device().to_string(), "cuda:0 (RTX)");
+    assert_eq!(drivers.map(MockDriver::loads), [0, 1, 1]);
+
     let drivers = workstation(&[named("host"), MANDATORY]);
     assert!(default_device().is_host());
     crate::update_host(&mut [1u8]);

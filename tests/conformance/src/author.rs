@@ -52,15 +52,6 @@ pub(crate) fn number_types(capabilities: &Capabilities) -> Vec<Type> {
     Type::ALL.iter().copied().filter(is_present).collect()
 }
 
-pub(crate) fn cell(ty: Type) -> Cell {
-    match ty {
-        Type::Bool | Type::I32 => Cell::I32,
-        Type::I64 => Cell::I64,
-        Type::F32 => Cell::F32,
-        Type::F64 => Cell::F64,
-    }
-}
-
 impl Author {
     pub fn new(name: impl Into<String>, team_size: u32, teams: u32) -> Self {
         let teams = if team_size == 1 { teams.max(LONE_THREADS) } else { teams };
@@ -114,7 +105,7 @@ impl Author {
 
     fn slot_after(&mut self, buffer: Buffer, start: usize, ty: Type) -> Address {
         let offset = self.builder.binary_with(Binary::Add, self.slot, start as u64);
-        Address::Buffer { buffer, offset, cell: cell(ty) }
+        Address::Buffer { buffer, offset, cell: Cell::of(ty) }
     }
 
     /// Stores `value` in a new column of the results.

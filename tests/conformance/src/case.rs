@@ -30,6 +30,11 @@ pub(crate) struct Data {
 }
 
 impl Case {
+    /// Gives memory to a buffer that a pass has added. Its contents are no part of the result.
+    pub fn add_buffer(&mut self, bytes: usize) {
+        self.buffers.push(Data { bytes: vec![0xA5; bytes], base: 0 });
+    }
+
     /// The contents of each buffer's allocation after a run in the interpreter.
     pub fn interpret(&self, subgroup_size: u32) -> Result<Vec<Vec<u8>>, InterpretError> {
         let mut buffers = self.buffers.clone();

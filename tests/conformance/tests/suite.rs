@@ -21,6 +21,7 @@ const LEAST: Capabilities = Capabilities {
     team_memory: 16 << 10,
     loop_budget: Some(65_535),
     wants_unrolling: false,
+    private_memory: 8 << 10,
 };
 
 /// A back end whose images are IR text, and whose device is the interpreter.

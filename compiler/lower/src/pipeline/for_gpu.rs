@@ -48,8 +48,8 @@ pub fn optimize(
     passes::expand_divisions(kernel);
     passes::optimize(kernel);
 
-    // One more parameter is for the alarm.
-    let room = MAX_PARAMETERS.saturating_sub(draft.buffers.len() + draft.arguments.len() + 1);
+    // Two more parameters are for the alarm and for spilled arrays.
+    let room = MAX_PARAMETERS.saturating_sub(draft.buffers.len() + draft.arguments.len() + 2);
     let preamble = passes::hoist_invariants(kernel, room);
     if preamble != Preamble::default() {
         passes::optimize(kernel);

@@ -2,7 +2,9 @@
 
 use super::{alarm, for_gpu};
 use crate::grid::Draft;
-use crate::{ArrayUse, Assumptions, BufferRole, Cause, Request, Stage};
+use crate::{
+    ArrayUse, Assumptions, BufferRole, Cause, Request, Stage, Workspace, WorkspacePurpose,
+};
 use omp_ir::passes::Preamble;
 use omp_ir::{
     Address, Capabilities, Kernel, MAX_PARAMETERS, Op, Statement, ValidationError, passes,
@@ -33,10 +35,17 @@ pub fn run(
         preamble = for_gpu::optimize(&mut kernel, draft, request, &mut assumptions);
     }
     passes::remove_idle_barriers(&mut kernel);
+    let mut roles = draft.buffers.clone();
+    if !request.is_for_lanes()
+        && let Some(bytes) = passes::spill_private_arrays(&mut kernel, device.private_memory.into())
+    {
+        let (purpose, bytes) = (WorkspacePurpose::PrivateArrays, bytes as usize);
+        roles.push(BufferRole::Workspace(Workspace { purpose, bytes }));
+        passes::optimize(&mut kernel);
+    }
     if let (Some(status), Some(_)) = (draft.cut_status, device.loop_budget) {
         passes::detect_cut_loops(&mut kernel, status, 0);
     }
-    let mut roles = draft.buffers.clone();
     if !request.is_for_lanes() {
         alarm::add(&mut kernel, &mut roles);
     }

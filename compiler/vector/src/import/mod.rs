@@ -136,7 +136,7 @@ impl Importer<'_> {
             for (&index, constant) in table.iter().flatten() {
                 let offset = self.out.literal(Ty::scalar(Type::I32), index);
                 let value = self.out.literal(Ty::scalar(constant.ty), constant.bits);
-                let (memory, cell) = (Memory::Array(array), cell_of(constant.ty));
+                let (memory, cell) = (Memory::Array(array), Cell::of(constant.ty));
                 self.out.push(Node::Write(Location { memory, offset, cell }, value));
             }
         }
@@ -295,7 +295,7 @@ impl Importer<'_> {
     fn location(&self, address: kernel::Address) -> Location {
         let cell = match address {
             kernel::Address::Buffer { cell, .. } => cell,
-            kernel::Address::Array { array, .. } => cell_of(self.kernel.arrays[array].element),
+            kernel::Address::Array { array, .. } => Cell::of(self.kernel.arrays[array].element),
         };
         Location { memory: memory_of(address), offset: self.value(address.operand()), cell }
     }
@@ -382,14 +382,5 @@ impl Importer<'_> {
             (_, true) => Op::Binary(Binary::And, condition, a),
             _ => Op::Select(condition, a, b),
         }
-    }
-}
-
-fn cell_of(element: Type) -> Cell {
-    match element {
-        Type::Bool | Type::I32 => Cell::I32,
-        Type::I64 => Cell::I64,
-        Type::F32 => Cell::F32,
-        Type::F64 => Cell::F64,
     }
 }

@@ -144,7 +144,7 @@ fn lowered(launch: &Launch<'_>, instance: &LoopInstance, plan: Plan) -> Rehearsa
     }
     let lowered = instance.lower_as(
         "rehearsal",
-        Capabilities { subgroups: false, ..Capabilities::FULL },
+        Capabilities { subgroups: false, private_memory: u32::MAX, ..Capabilities::FULL },
         variant,
     );
     let kernels = lowered.map(|it| &*Box::leak(Box::new(it))).map_err(|error| error.to_string());

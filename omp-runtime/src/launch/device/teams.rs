@@ -12,9 +12,13 @@ const FEW_TEAMS_PER_UNIT: u32 = 8;
 /// device's memory, unless one thread or one team's locals need more.
 const MAX_WORKSPACE: Threshold = Threshold { real: 256 << 20, lowered: 4 << 10 };
 const WORKSPACE_FRACTION: u64 = 8;
+/// How many times as much they may take if none has to be cleared or combined.
+const GROWTH: u64 = 8;
 
-fn workspace_budget(info: &DeviceInfo) -> u64 {
-    MAX_WORKSPACE.get().min(info.memory / WORKSPACE_FRACTION).min(info.max_allocation)
+fn workspace_budget(lowered: &Lowered, info: &DeviceInfo) -> u64 {
+    let may_grow = lowered.workspaces().into_iter().all(Workspace::is_free_to_grow);
+    let most = MAX_WORKSPACE.get() * if may_grow { GROWTH } else { 1 };
+    most.min(info.memory / WORKSPACE_FRACTION).min(info.max_allocation)
 }
 
 pub fn bytes_per_team(workspaces: impl Iterator<Item = Workspace>, lengths: &[usize]) -> u64 {
@@ -29,7 +33,7 @@ pub(super) fn fewer_threads(
     info: &DeviceInfo,
 ) -> Option<u32> {
     let copies = lowered.workspaces().into_iter().filter(|it| it.is_per_thread());
-    let (bytes, budget) = (bytes_per_team(copies, lengths), workspace_budget(info));
+    let (bytes, budget) = (bytes_per_team(copies, lengths), workspace_budget(lowered, info));
     (bytes > budget && threads > 1)
         .then(|| 1 << (u64::from(threads) * budget / bytes).max(1).ilog2())
 }
@@ -61,7 +65,7 @@ pub(super) fn count(
         teams = teams.max(one_each.div_ceil(trips));
     }
     let bytes = bytes_per_team(lowered.workspaces().into_iter(), lengths);
-    let room = workspace_budget(info).checked_div(bytes).unwrap_or(u64::MAX).max(1);
+    let room = workspace_budget(lowered, info).checked_div(bytes).unwrap_or(u64::MAX).max(1);
     let wanted = launch.shape.num_teams.map_or(teams, |given| given as u64);
     let teams = wanted.min(room).min(info.max_teams.into());
     Crossing::FewTeams.note(launch.shape.num_teams.is_none() && teams < one_each);

@@ -2,7 +2,7 @@
 
 use super::operands::edges;
 use crate::Case;
-use crate::author::{Author, cell, offset, team_size};
+use crate::author::{Author, offset, team_size};
 use omp_ir::*;
 
 pub(super) fn cases(capabilities: &Capabilities) -> Vec<Case> {
@@ -122,7 +122,11 @@ fn shared_place(k: &mut Author, what: &str, initial: Constant, thread: Option<Va
     let zero = k.i32(0);
     let Some(thread) = thread else {
         let buffer = k.data(what, true, initial.bits.to_le_bytes().to_vec(), -3);
-        return Address::Buffer { buffer, offset: offset(k, zero, 1, 3), cell: cell(initial.ty) };
+        return Address::Buffer {
+            buffer,
+            offset: offset(k, zero, 1, 3),
+            cell: Cell::of(initial.ty),
+        };
     };
     let address = Address::Array { array: k.array(Space::Team, initial.ty, 1), index: zero };
     let (is_first, value) = (k.compare(Compare::Eq, thread, zero), k.op(Op::Constant(initial)));

@@ -1,7 +1,7 @@
 //! Buffers at awkward bases, private arrays and variables.
 
 use crate::Case;
-use crate::author::{Author, cell, number_types, offset, team_size};
+use crate::author::{Author, number_types, offset, team_size};
 use omp_ir::*;
 
 /// Odd bases, and bases before and far outside the allocation.
@@ -9,7 +9,7 @@ const BASES: [i64; 8] = [0, 1, 2, 3, -5, -4096, -(1 << 40) - 2, 1 << 33];
 
 pub(super) fn cases(capabilities: &Capabilities) -> Vec<Case> {
     let (size, types) = (team_size(capabilities), number_types(capabilities));
-    let wide: Vec<_> = types.iter().copied().map(cell).collect();
+    let wide: Vec<_> = types.iter().copied().map(Cell::of).collect();
     let mut cases = vec![buffers("wide_cells", size, &wide), private(size, &types), aliases(size)];
     if capabilities.narrow_storage {
         cases.push(buffers("narrow_cells", size, &[Cell::U8, Cell::U16]));

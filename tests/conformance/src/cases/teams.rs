@@ -1,7 +1,7 @@
 //! Threads that talk to each other: team arrays, barriers and shuffles.
 
 use crate::Case;
-use crate::author::{Author, cell, grid_position, number_types, offset, team_size};
+use crate::author::{Author, grid_position, number_types, offset, team_size};
 use omp_ir::*;
 
 pub(super) fn cases(capabilities: &Capabilities) -> Vec<Case> {
@@ -29,7 +29,7 @@ fn exchange(team_size: u32, types: &[Type]) -> Case {
         let in_buffer = [id, k.binary_with(Binary::Xor, id, mask)].map(|id| Address::Buffer {
             buffer,
             offset: offset(&mut k, id, 8, 0),
-            cell: cell(ty),
+            cell: Cell::of(ty),
         });
         for (place, [own, other]) in [("a team array", in_array), ("a buffer", in_buffer)] {
             for round in 0..2 {

@@ -17,6 +17,7 @@ mod control;
 mod floats;
 mod integers;
 mod iterators;
+mod large_locals;
 mod printing;
 mod program;
 mod records;
