@@ -60,8 +60,8 @@ fn launches_leave_nothing_behind() {
     let (before, after) = (run(400), run(launches));
     println!("heap bytes and resident KiB: {before:?}, and {after:?} after {launches} launches");
     assert_eq!(omp::default_device().stats().launches, 400 + launches);
-    // The pinned buffers are touched bit by bit.
-    assert!(after.0 <= before.0 && after.1 <= before.1 + (8 << 10));
+    // The two pinned buffers for uploads are touched bit by bit.
+    assert!(after.0 <= before.0 && after.1 <= before.1 + (16 << 10));
     previews_leave_nothing_behind();
 }
 

@@ -78,3 +78,19 @@ fn an_index_from_a_loop_that_was_cut_is_still_checked() {
     look_up(&mut out, &table, 1 << 38, 1 << 20);
     assert_eq!(out, [0, 2, 4, 6]);
 }
+
+#[test]
+#[target]
+fn large_locals_do_not_use_up_a_loop_budget() {
+    if tools::in_child().is_none() {
+        return on_vulkan(&mut tools::rerun("")).map(mandatory).map_or((), assert_silent);
+    }
+    let mut out = vec![0; 13_000];
+    #[parallel_for]
+    for i in 0..out.len() {
+        let mut local = [1u32; 16_384];
+        local[i] += i as u32;
+        out[i] = local[i] + local[i + 1];
+    }
+    assert!(out.into_iter().eq(2..13_002));
+}

@@ -15,8 +15,8 @@ use super::{passes, team_memory};
 use crate::code::{Code, Stop};
 use crate::grid::{self, Attempt, Draft, LoopShape, StageKind};
 use crate::message::Messages;
-use crate::{Assumptions, Cause, Request, Stage, Unsupported};
-use omp_ir::{Kernel, validate};
+use crate::{Assumptions, BufferRole, Cause, Request, Stage, Unsupported};
+use omp_ir::{Capabilities, Kernel, validate};
 use std::cell::Cell;
 
 /// The validated kernel for `kind`. `messages` holds the sites of the loop's earlier kernels.
@@ -38,8 +38,8 @@ pub fn lower(
         let optimized = |kernel, assumptions| {
             passes::run(kernel, &draft, request, assumptions).map_err(|it| refusal(it, loop_start))
         };
-        // The shape decides the order of a reduction's terms. Where that shows in the result, it
-        // must not depend on the launches that came before.
+        // The shape and the number of teams decide the order of a reduction's terms. Where that
+        // shows in the result, it must not depend on the launches that came before.
         let is_shape_fixed = !draft.is_exact && *request.assumptions != nothing;
         let general = is_shape_fixed.then(|| optimized(kernel.clone(), &nothing)).transpose()?;
         let stage = optimized(kernel, request.assumptions)?;
@@ -51,10 +51,25 @@ pub fn lower(
         {
             loop_shape = better;
         } else {
+            let differs =
+                |it: &Stage| !limits_on_teams(it, device).eq(limits_on_teams(&stage, device));
+            let stage = general.filter(differs).unwrap_or(stage);
             validate(&stage.kernel, device).map_err(|it| refusal(Cause::Device(it), loop_start))?;
             return Ok((stage, draft));
         }
     }
+}
+
+/// The buffers that a launch's number of teams depends on.
+fn limits_on_teams<'a>(
+    stage: &'a Stage,
+    device: &'a Capabilities,
+) -> impl Iterator<Item = &'a BufferRole> {
+    stage.buffers.iter().filter(|role| match role {
+        BufferRole::Workspace(_) => true,
+        BufferRole::Status => device.loop_budget.is_some(),
+        _ => false,
+    })
 }
 
 /// Writes the unoptimized kernel, a second time if the first shows that a team shares arrays.
