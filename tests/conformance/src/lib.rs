@@ -14,7 +14,7 @@ mod queue;
 pub use case::Case;
 pub use cases::{cases, idiom_case, random_case};
 
-use omp_backend::{Adapter, DeviceInfo, Queue};
+use omp_backend::Adapter;
 use omp_ir::{Capabilities, Kernel};
 
 /// What went wrong in one test, for people.
@@ -59,9 +59,4 @@ pub fn check_refusing(adapter: &dyn Adapter, refused: &[&str]) {
     let (count, list) = (failures.len(), failures.join("\n"));
     assert!(failures.is_empty(), "{count} of {tests} tests failed on {name}:\n{list}");
     println!("{tests} conformance tests passed on {name} ({})", info.arch);
-}
-
-/// Runs one case on an open device, and says what is wrong with its results.
-pub fn check_case(queue: &dyn Queue, info: &DeviceInfo, case: &Case) -> Result<(), String> {
-    device::Device { queue, info }.check(case).map_err(|failure| failure.to_string())
 }

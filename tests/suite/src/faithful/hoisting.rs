@@ -4,6 +4,7 @@ use omp_suite_macros::case;
 use std::hint::black_box;
 
 #[case]
+#[expect(clippy::manual_checked_ops, reason = "the guard is what is tested")]
 fn a_guarded_division_stays_behind_its_guard() -> [u32; 4] {
     let (table, divisors, mut out) = (vec![1u32; 8], vec![1u32, 0, 2, 0], [0; 4]);
     let trips = black_box(3);
