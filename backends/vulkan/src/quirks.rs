@@ -33,6 +33,8 @@ fn for_lavapipe(survey: &DriverSurvey, target: &mut Target) {
     target.hide_uniform_loads = version.is_none_or(|version| version > MASKED_LAVAPIPE);
     if version.is_none_or(|version| version < SOUND_LAVAPIPE) {
         target.capabilities.loop_budget = Some(65_535);
+        // A buffer for large locals may mean fewer threads, each of which then needs more trips.
+        target.capabilities.private_memory = u32::MAX;
         // Old lavapipe folds `x as i64 < 0` to false for every `i32`.
         target.hide_sign_extension = true;
     }

@@ -36,9 +36,7 @@ pub fn run(
     }
     passes::remove_idle_barriers(&mut kernel);
     let mut roles = draft.buffers.clone();
-    // A workspace may mean fewer threads, and so more trips for each than a loop budget allows.
     if !request.is_for_lanes()
-        && device.loop_budget.is_none()
         && let Some(bytes) = passes::spill_private_arrays(&mut kernel, device.private_memory.into())
     {
         let (purpose, bytes) = (WorkspacePurpose::PrivateArrays, bytes as usize);
