@@ -39,3 +39,23 @@ fn rename(code: TokenStream, name: &str) -> TokenStream {
     }
     tokens.into_iter().collect()
 }
+
+/// An item that doesn't compile if the user's crate has the name of one of std's, and one of the
+/// modules by whose paths the runtime knows std's pointers.
+pub fn refusal_of_std_paths() -> Option<syn::Stmt> {
+    let modules = match std::env::var("CARGO_CRATE_NAME").ok()?.as_str() {
+        "alloc" => quote::quote!(vec boxed),
+        "core" => quote::quote!(option slice),
+        _ => return None,
+    };
+    let modules: Vec<_> = modules.into_iter().collect();
+    Some(syn::parse_quote! {
+        #[allow(unused_imports)]
+        mod __omp_paths {
+            mod rename_this_crate_since_its_paths_are_those_of_std { #(pub mod #modules {})* }
+            use crate::*;
+            use rename_this_crate_since_its_paths_are_those_of_std::*;
+            #(use self::#modules as _;)*
+        }
+    })
+}

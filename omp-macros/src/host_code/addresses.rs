@@ -25,6 +25,13 @@ pub fn may_be_pointer(expr: &Expr) -> bool {
     is_cast_to_pointer(expr) || source_of_pointer(expr).is_some()
 }
 
+/// Whether `call` looks like one of a raw pointer's methods that use only addresses.
+pub fn reads_addresses(call: &syn::ExprMethodCall) -> bool {
+    const DISTANCES: &str = "offset_from offset_from_unsigned byte_offset_from";
+    let has_pointer = may_be_pointer(&call.receiver) || call.args.iter().any(may_be_pointer);
+    has_pointer && (call.method == "addr" || super::methods::is_named(DISTANCES, call))
+}
+
 impl HostCodeRewriter {
     /// Rewrites the operands of a comparison or a cast, of which one [`may_be_pointer`].
     pub(super) fn addresses(&mut self, operands: &mut [&mut Expr]) {

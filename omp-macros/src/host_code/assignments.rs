@@ -1,13 +1,15 @@
 //! Rewrites assignments, compound assignments and swaps of places that may be present.
 
 use super::mention::Mention;
-use super::places::{Hoisted, names};
+use super::operands::is_inert;
+use super::places::{Hoisted, names, subscripts_of};
+use super::subscripts::type_probe;
 use super::serving::{has_raw, is_owners_call};
 use super::{HostCodeRewriter, fields, lines, support};
 use crate::generated::hidden;
-use crate::place::{FieldPath, peeled, same_tokens};
+use crate::place::{FieldPath, identifiers, peeled, same_tokens};
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
@@ -192,32 +194,53 @@ impl HostCodeRewriter {
         let before = (lines::start_of(expr), self.changes);
         let Expr::Binary(syn::ExprBinary { left, right, .. }) = expr else { return };
         let (mut hoisted, mut effect) = (Hoisted::default(), TokenStream::new());
+        let has_order = !subscripts_of(left).into_iter().all(|it| is_inert(it))
+            || subscripts_of(left).iter().any(|it| may_assign(right, it));
+        let probe = has_order.then(|| type_probe(&quote!(&raw const #left)));
         self.scalar(right);
-        let is_variable = matches!(peeled(left), Expr::Path(_));
         if self.names.mention(left).is_none() {
             self.assigned_in_result(left, true);
-        } else if let Some(mention) = self.place(left)
-            && (mention.is_indexed
-                || mention.is_mapped
-                || mention.is_pointed_at(left) && !is_variable)
-        {
-            // The right side reads the array, so it must run before the `&mut` that we add.
-            if names(&right, &mention.root) {
-                hoisted.take(right);
-            }
+        } else if let Some(mention) = self.place(left) {
             let (support, span) = support(left.span());
-            if fields::is_field(left, &mention) {
-                effect =
-                    fields::writing(left, |it| quote_spanned!(span=> #support::changed(#it.0)));
-                self.changes += 1;
-            } else if let Some(element) = self.element(left) {
-                self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
-            } else {
-                self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
+            // An array of `ndarray` changes elements that lie outside its own bytes.
+            let is_whole = mention.is_typed && !mention.is_indexed && !mention.has_numbers;
+            let elements = |place: &TokenStream| {
+                is_whole.then(|| quote_spanned!(span=> #support::Strided(#place).changed();))
+            };
+            let is_variable = matches!(peeled(left), Expr::Path(_));
+            if !(mention.is_indexed || mention.is_mapped || mention.is_pointed_at(left)) {
+                effect.extend(elements(&quote!(&mut #left)).filter(|_| is_variable));
+            } else if !is_variable || mention.is_mapped {
+                // The right side reads the array, so it must run before the `&mut` that we add.
+                match probe {
+                    _ if !names(&right, &mention.root) => {}
+                    Some(probe) => hoisted.take_in_order(subscripts_of(left), right, &probe),
+                    None => hoisted.take(right),
+                }
+                if fields::is_field(left, &mention) {
+                    effect = fields::writing(left, |it| {
+                        let elements = elements(&quote!(&mut *#it.0));
+                        quote_spanned!(span=> #elements #support::changed(#it.0))
+                    });
+                    self.changes += 1;
+                } else if let Some(element) = self.element(left) {
+                    self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
+                } else {
+                    effect.extend(elements(&quote!(&mut #left)));
+                    self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));
+                }
             }
         }
+        self.changes += usize::from(!effect.is_empty());
         self.keep_line(expr, before);
         self.precede(expr, &effect);
         hoisted.before(expr);
     }
+}
+
+/// Whether evaluating `operand` may assign a variable that `subscript` names.
+fn may_assign(operand: &Expr, subscript: &Expr) -> bool {
+    let text = operand.to_token_stream().to_string();
+    let has_effects = text.contains(['{', '!']) || text.contains("mut ");
+    has_effects && identifiers(subscript.to_token_stream()).iter().any(|it| names(operand, it))
 }

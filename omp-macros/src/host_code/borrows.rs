@@ -25,6 +25,8 @@ pub struct LoopVariables {
     pub alias: Option<AliasInfo>,
     /// The parts of the pattern that can't. rustc may not have inferred their types yet.
     pub unrelated: Vec<Pat>,
+    /// As in `TypeShape`.
+    pub are_opaque: bool,
 }
 
 /// What is known of the variables of a `zip` of which only one side may be present.
@@ -132,6 +134,7 @@ impl HostCodeRewriter {
     /// Rewrites the iterator of an unmarked `for`, and returns what is known of its variables.
     pub(super) fn items(&mut self, inner: &mut ExprForLoop) -> LoopVariables {
         let unrelated = self.unrelated_variables(&inner.expr, &inner.pat);
+        let are_opaque = self.names.may_own_mapped(&inner.expr);
         let alias = self.bound(&mut inner.expr, |this, expr| {
             let outer = this.handed.len();
             let carried = this.carried.len();
@@ -142,7 +145,7 @@ impl HostCodeRewriter {
             this.precede(expr, &effect);
             alias.map(|alias| AliasInfo { reference: None, ..alias })
         });
-        LoopVariables { alias, unrelated }
+        LoopVariables { alias, unrelated, are_opaque }
     }
 
     /// The parts of `pattern` that get the items of a side of a `zip` which names nothing present.
@@ -471,7 +474,7 @@ impl HostCodeRewriter {
         };
         let mut places: Vec<Base> = Vec::new();
         for base in borrowed.iter().chain(inside).filter(is_evident) {
-            if !places.iter().any(|known| known.holds(base) && base.holds(known)) {
+            if !self.names.may_lie_in_item(base) && !places.iter().any(|known| known.holds(base) && base.holds(known)) {
                 places.push(base.clone());
             }
         }

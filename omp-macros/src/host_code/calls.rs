@@ -1,7 +1,9 @@
 //! Rewrites function calls and struct literals. Functions of std use a place on the host, and any
 //! other function is handed it.
 
-use super::HostCodeRewriter;
+use super::{HostCodeRewriter, support};
+use crate::kernel::source;
+use syn::spanned::Spanned;
 use super::chains::Consumer;
 use super::mention::{Base, Route};
 use super::methods::*;
@@ -12,7 +14,7 @@ use super::shapes::{NUMBERS, is_array};
 use crate::place::peeled;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, parse_quote};
@@ -22,6 +24,16 @@ fn path_of(call: &syn::ExprCall) -> Vec<String> {
     match peeled(&call.func) {
         Expr::Path(path) => path.path.segments.iter().map(|it| it.ident.to_string()).collect(),
         _ => vec![String::new()],
+    }
+}
+
+/// Whether `function` is in `std::ptr`, by its path or by an import in its file.
+fn is_of_ptr(function: &Expr) -> bool {
+    let Expr::Path(function) = peeled(function) else { return false };
+    match Vec::from_iter(&function.path.segments)[..] {
+        [name] => source::imports("ptr", &name.ident),
+        [.., module, _] => module.ident == "ptr",
+        [] => false,
     }
 }
 
@@ -61,7 +73,7 @@ impl HostCodeRewriter {
         let keeps_types = matches!(&*expr, Expr::MethodCall(call)
             if (is_named(KEEPING_ITEMS, call) && call.method != "collect") || may_borrow(call));
         let is_owning = match &*expr {
-            Expr::MethodCall(call) => is_named(OWNING, call),
+            Expr::MethodCall(call) => self.owns_result(call),
             Expr::Call(call) => path_of(call).pop().is_some_and(|it| it == "with_capacity"),
             _ => false,
         };
@@ -100,6 +112,15 @@ impl HostCodeRewriter {
         }
     }
 
+    /// Whether the result of `call` borrows no array.
+    pub(super) fn owns_result(&self, call: &syn::ExprMethodCall) -> bool {
+        let is_of_std = match peeled(&call.receiver) {
+            Expr::MethodCall(earlier) => may_borrow(earlier) || is_of_iterators(earlier),
+            other => self.names.mention(other).is_some_and(|it| it.is_sequence && !it.is_indexed),
+        };
+        is_named(OWNING, call) && (is_of_std || !is_named(ACCESSOR_NAMES, call))
+    }
+
     /// Rewrites the operands of a call or a struct literal. Returns the places that a method's
     /// receiver may borrow.
     pub(super) fn arguments(&mut self, expr: &mut Expr) -> Vec<Base> {
@@ -122,7 +143,11 @@ impl HostCodeRewriter {
                 let (depth, given) = (mention.base.depth(), &record.fields);
                 let is_copied =
                     |held: &Base| given.iter().all(|it| it.member != *held.field(depth));
-                let fetch = self.fetch_copied(mention, is_copied);
+                let is_behind_pointer = mention.is_pointed_at(rest);
+                let mut fetch = self.fetch_copied(mention, is_copied);
+                if is_behind_pointer {
+                    fetch.extend(self.with_preceding(|this| this.check_copy(rest)).0);
+                }
                 self.precede(expr, &fetch);
             }
             _ => {}
@@ -137,7 +162,7 @@ impl HostCodeRewriter {
         let (first, last) = (&path[0], &path[path.len() - 1]);
         let is_of_array = matches!(peeled(&call.func), Expr::Path(path)
             if path.qself.as_ref().is_some_and(|it| is_array(&it.ty)));
-        if matches!(&path[..], [.., module, _] if module == "ptr") && lists("eq addr_eq", last) {
+        if lists("eq addr_eq", last) && is_of_ptr(&call.func) {
             return call.args.iter_mut().for_each(|pointer| self.address(pointer, "original"));
         }
         let is_of_std = is_of_array || lists(OF_STD, first) || lists(CONVERTING, last);
@@ -179,7 +204,24 @@ impl HostCodeRewriter {
         if self.is_named_later(all, at) {
             return self.handed.extend(self.names.mention(&all[at]).map(|it| it.base));
         }
+        self.carried.extend(self.names.owner(&all[at]).map(|it| it.handed_untyped()));
         self.hand(&mut all[at], "");
+    }
+
+    /// Hands on an argument, unless it turns out to be a `&` to an array of `ndarray`.
+    pub(super) fn strided_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {
+        let borrowed = match peeled(&all[at]) {
+            Expr::Reference(borrow) if borrow.mutability.is_none() => {
+                self.names.mention(&borrow.expr)
+            }
+            other => self.names.mention(other).filter(|it| it.reference == Some(false)),
+        };
+        self.hand_argument(all, at);
+        if borrowed.is_some_and(|it| it.is_typed && !it.has_numbers) {
+            let ((support, span), argument) = (support(all[at].span()), &all[at]);
+            let current = quote_spanned!(span=> &*#support::Strided(#argument).current());
+            self.replace(&mut all[at], current);
+        }
     }
 
     /// Rewrites an argument of `mem::swap`, `replace` or `take`. `how` is the method of `WholeMut`

@@ -165,7 +165,7 @@ impl HostCodeRewriter {
         let writes = is_any(&[PICKING, REPLACING, CHANGING, LENDING], call);
         let is_std =
             reads || writes || is_any(&[NEUTRAL, RESIZING, OWNING, ON_NUMBERS, SELECTING], call);
-        if is_owners_array(call) || (!is_std && self.names.shape_of(&call.receiver).is_opaque) {
+        if is_owners_array(call) || (!is_std && self.names.owner(&call.receiver).is_some()) {
             // A `Mapped` or a `Resident`, or a struct that may own one.
             let mut borrowed = self.borrowing(&mut call.receiver);
             borrowed.extend(self.names.base(&call.receiver));
@@ -279,6 +279,9 @@ impl HostCodeRewriter {
                 }
                 true if !self.is_named_later(&call.args, position) => {
                     self.served(&mut call.args[position])
+                }
+                _ if is_named(READING_STRIDED_ARGUMENTS, call) => {
+                    self.strided_argument(&mut call.args, position)
                 }
                 _ => self.hand_argument(&mut call.args, position),
             }

@@ -28,12 +28,13 @@ impl HostCodeRewriter {
             let comma = (!ends_in_comma).then(|| quote!(,));
             spelled_out.tokens.extend(quote!(#comma #this = #this));
         }
-        match self.known_macro(&spelled_out) {
+        let (preceding, known) = self.with_preceding(|this| this.known_macro(&spelled_out));
+        match known {
             Some(tokens) if self.changes > before => call.tokens = tokens,
             Some(_) => {}
             None => return self.unknown_macro(call),
         }
-        TokenStream::new()
+        preceding
     }
 
     fn known_macro(&mut self, call: &Macro) -> Option<TokenStream> {
@@ -47,7 +48,7 @@ impl HostCodeRewriter {
                 if let syn::Pat::Guard(guarded) = &mut **pattern {
                     self.scoped(|this| {
                         this.names.declare(&guarded.pat, alias);
-                        this.condition(&mut guarded.guard);
+                        this.condition(&mut guarded.guard, true);
                     });
                 }
             } else {
@@ -84,7 +85,8 @@ impl HostCodeRewriter {
                         input.parse::<Message>()?,
                     ))
                 };
-                let (to, _, mut message) = call.parse_body_with(parse).ok()?;
+                let (mut to, _, mut message) = call.parse_body_with(parse).ok()?;
+                self.destination(&mut to);
                 self.message(&mut message);
                 Some(quote!(#to, #message))
             }
@@ -96,6 +98,27 @@ impl HostCodeRewriter {
                 Some(message.into_token_stream())
             }
             _ => None,
+        }
+    }
+
+    /// Rewrites the first argument of `write!`, which may be a slice or a vector of bytes.
+    fn destination(&mut self, to: &mut Expr) {
+        if self.names.mention(to).is_none() {
+            let before = self.changes;
+            self.served(to);
+            if self.changes > before {
+                *to = parse_quote!((#to));
+            }
+        } else if let Some(mention) = self.place(to)
+            && !mention.is_indexed
+            && (mention.is_writable == Some(true) || mention.is_variable_mutable)
+        {
+            let (support, span) = support(mention.root.span());
+            self.changes += 1;
+            self.preceding.extend(match mention.reference.is_some() && !mention.is_variable_mutable {
+                true => quote_spanned!(span=> #support::written_to(&mut *#to);),
+                false => quote_spanned!(span=> #support::written_to(&mut #to);),
+            });
         }
     }
 

@@ -44,6 +44,11 @@ impl Base {
         self.holds(other) && other.holds(self)
     }
 
+    /// The place, as borrowed by a value of which nothing is known.
+    pub fn handed_untyped(&self) -> Self {
+        Self { route: Route::Handed, is_typed: false, ..self.clone() }
+    }
+
     pub fn field(&self, depth: usize) -> &Member {
         &self.fields[depth]
     }

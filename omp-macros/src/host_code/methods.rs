@@ -63,7 +63,8 @@ pub const SURELY_MUTABLE: &str = "fill fill_with copy_from_slice clone_from_slic
 /// Methods that may change a vector's length or storage.
 pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate resize resize_with extend \
     extend_from_slice extend_from_within append retain retain_mut drain splice split_off dedup \
-    dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from";
+    dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from pop_if \
+    extract_if try_reserve try_reserve_exact push_mut insert_mut";
 /// The resizing methods that only add elements.
 pub const GROWING: &str = "push extend extend_from_slice";
 /// Methods that read or store their arguments on the host.
@@ -71,7 +72,8 @@ pub const USING_ARGUMENTS: &str = "copy_from_slice clone_from_slice swap_with_sl
     extend_from_slice append clone_from clone_into zip chain eq ne cmp partial_cmp starts_with ends_with \
     contains write_all push push_back push_front insert lt le gt ge max min resize splice \
     fill or_insert get_or_insert entry get contains_key remove binary_search replace set send or \
-    unwrap_or map_or then_some write read read_exact strip_prefix strip_suffix";
+    unwrap_or map_or then_some write read read_exact strip_prefix strip_suffix \
+    eq_ignore_ascii_case get_mut get_key_value remove_entry read_to_end";
 /// The methods of [`USING_ARGUMENTS`] that iterate over an argument.
 pub const ITERATING_ARGUMENTS: &str =
     "copy_from_slice clone_from_slice extend extend_from_slice zip chain";
@@ -115,6 +117,10 @@ pub const UNWRAPPING: &str = "unwrap expect borrow borrow_mut lock read write un
 /// Methods whose result borrows no array.
 pub const OWNING: &str = "len is_empty capacity count sum product parse to_string contains any all \
     position is_some is_none cmp partial_cmp total_cmp eq ne";
+/// Those of [`OWNING`] that a user's accessor may well share a name with.
+pub const ACCESSOR_NAMES: &str = "count sum product parse any all position";
+/// The methods of `ndarray` that read another array.
+pub const READING_STRIDED_ARGUMENTS: &str = "dot assign scaled_add zip_mut_with";
 /// The first segments of paths that we take for std's.
 pub const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip \
     Clone ToOwned PartialEq IntoIterator Iterator Option Result Ord PartialOrd Hash Debug Cow Cell \

@@ -29,6 +29,8 @@ mod calls;
 mod chains;
 mod closures;
 mod direct;
+mod early_reads;
+mod exits;
 mod fields;
 mod flow;
 mod guard;
@@ -71,7 +73,7 @@ use names::{AliasInfo, Names};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, FnArg, ItemFn, Pat, Stmt, parse_quote};
+use syn::{BinOp, Expr, ItemFn, Pat, Stmt, parse_quote};
 
 /// Rewrites a function's own statements, and leaves the bodies of its marked loops alone.
 pub fn rewrite(function: &mut ItemFn, mode: Mode) -> Originals {
@@ -117,6 +119,12 @@ struct HostCodeRewriter {
     consumer: Consumer,
     /// The patterns that the condition being rewritten has bound, with what is known of them.
     conditions: Vec<(Pat, Option<AliasInfo>)>,
+    /// Whether that condition joins `let`s with `&&`, or is a guard.
+    is_in_chain: bool,
+    /// Statements that must run before the construct that is being rewritten.
+    preceding: TokenStream,
+    /// The loops and labelled blocks around the expression.
+    break_targets: Vec<exits::BreakTarget>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
@@ -159,11 +167,7 @@ impl HostCodeRewriter {
             }
         }
         self.lookahead = Lookahead::of(&function.block);
-        for parameter in &mut function.sig.inputs {
-            if let FnArg::Typed(parameter) = parameter {
-                prologue.extend(self.rebindings_of_parameter(parameter));
-            }
-        }
+        prologue.extend(self.rebindings_of_parameters(&mut function.sig));
         self.is_unsafe =
             function.sig.to_token_stream().into_iter().any(|it| it.to_string() == "unsafe");
         self.is_async = function.sig.asyncness.is_some();
@@ -178,6 +182,7 @@ impl HostCodeRewriter {
         if self.changes > 0 {
             let (support, _) = support(Span::call_site());
             prologue.insert(0, parse_quote!(#[allow(unused_imports)] use #support::methods::*;));
+            prologue.extend(crate::library::refusal_of_std_paths());
         }
         function.block.stmts.splice(..0, prologue);
         self
@@ -307,6 +312,10 @@ impl HostCodeRewriter {
             Expr::Range(range) => {
                 range.start.iter_mut().chain(&mut range.end).for_each(|it| self.scalar(it))
             }
+            Expr::MethodCall(call) if addresses::reads_addresses(call) => {
+                let pointers = [&mut *call.receiver].into_iter().chain(&mut call.args);
+                self.addresses(&mut pointers.collect::<Vec<_>>());
+            }
             Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_) => self.call(expr),
             // This field isn't present. Its struct stays unwrapped, though another field may be
             // mapped.
@@ -329,26 +338,15 @@ impl HostCodeRewriter {
                 let variables = self.items(inner);
                 self.for_body(inner, &variables);
             }
-            Expr::While(inner) => self.scoped(|this| {
-                this.names.repeats += 1;
-                let rebindings = this.condition(&mut inner.cond);
-                this.names.repeats -= 1;
-                this.loop_body(&mut inner.body);
-                rebinding::precede_block(&mut inner.body, rebindings);
-            }),
-            Expr::Loop(inner) => self.loop_body(&mut inner.body),
+            Expr::While(inner) => self.while_loop(inner),
+            Expr::Loop(syn::ExprLoop { label, body, .. }) => {
+                self.break_target(label.as_ref(), true, |this| this.loop_body(body));
+            }
             Expr::If(branch) => self.branches(branch, Self::visit_block_mut, Self::visit_expr_mut),
-            Expr::Let(condition) => {
-                let alias =
-                    self.bound(&mut condition.expr, |this, it| this.matched(it, &[&condition.pat]));
-                self.names.declare(&condition.pat, alias);
-                self.conditions.push(((*condition.pat).clone(), alias));
-            }
+            Expr::Let(_) => self.let_condition(expr),
             Expr::Match(choice) => self.arms(choice, Self::visit_expr_mut),
-            Expr::Return(leave) => leave.expr.iter_mut().for_each(|it| self.result(it)),
-            Expr::Break(leave) if leave.label.is_some() || self.loops_in_region == Some(0) => {
-                leave.expr.iter_mut().for_each(|it| self.result(it));
-            }
+            Expr::Return(leave) => leave.expr.iter_mut().for_each(|it| self.returned(it)),
+            Expr::Break(leave) => self.break_value(leave),
             Expr::Closure(_) => self.closure(expr, &|_| Some(AliasInfo::default()), false),
             Expr::Async(task) => {
                 let outer = std::mem::replace(&mut self.is_async, true);
@@ -357,8 +355,10 @@ impl HostCodeRewriter {
                 rebinding::precede_block(&mut task.block, Vec::from_iter(lender));
             }
             // A `break` may skip any part of a labelled block.
-            Expr::Block(inner) if inner.label.is_some() => {
-                self.conditionally(|this| this.visit_block_mut(&mut inner.block));
+            Expr::Block(syn::ExprBlock { label: Some(label), block, .. }) => {
+                self.break_target(Some(label), false, |this| {
+                    this.conditionally(|this| this.visit_block_mut(block))
+                });
             }
             Expr::Array(array) => self.array_elements(array, Self::served),
             Expr::Const(_) => {}

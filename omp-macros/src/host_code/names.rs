@@ -7,7 +7,6 @@ use crate::directive::Map;
 use crate::place::{peeled, root_of};
 use crate::variables::bindings;
 use proc_macro2::Ident;
-use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Expr, FnArg, Member, Pat, ReceiverKind, Signature, Type, UnOp};
 
@@ -143,6 +142,22 @@ impl Names {
         }
     }
 
+    /// With `are_opaque`, notes that the variables of `pattern` may own a `Mapped`.
+    pub fn note_opaque(&mut self, pattern: &Pat, are_opaque: bool) {
+        for binding in bindings(pattern).into_iter().filter(|_| are_opaque) {
+            if let Some(variable) = self.variables.iter_mut().rfind(|it| it.name == binding.ident) {
+                variable.shape.is_opaque = true;
+            }
+        }
+    }
+
+    /// The place of `value`, if that is untracked but may own a `Mapped`.
+    pub fn owner(&self, value: &Expr) -> Option<Base> {
+        let place = if let Expr::Reference(borrow) = peeled(value) { &borrow.expr } else { value };
+        let is_owner = self.may_own_mapped(place) && self.mention(place).is_none();
+        self.base(place).filter(|_| is_owner)
+    }
+
     /// Notes that a value which may borrow a present array has been stored in the variable of
     /// `place`.
     pub fn note_borrower(&mut self, place: &Expr) {
@@ -264,6 +279,29 @@ impl Names {
     pub fn whole_maps_in(&self, places: &[Base]) -> Vec<Base> {
         let whole = self.whole.iter().map(|&position| &self.mapped[position].0);
         whole.filter(|mapped| places.iter().any(|place| place.holds(mapped))).cloned().collect()
+    }
+
+    pub fn mapped_count(&self) -> usize {
+        self.mapped.len()
+    }
+
+    /// The position, among the mapped places, of the first that lies in `place`.
+    pub fn first_map_in(&self, place: &Base) -> Option<usize> {
+        self.mapped.iter().position(|(mapped, _)| place.holds(mapped))
+    }
+
+    /// Whether `place` may lie in an item that is still in use. An item has no checks, so it relies
+    /// on its array's loan.
+    pub fn may_lie_in_item(&self, place: &Base) -> bool {
+        let is_item = |it: &&ScopedVariable| {
+            it.alias.is_some_and(|alias| alias.is_item && !alias.is_shared_item)
+        };
+        let Some(oldest) = self.variables.iter().find(is_item) else { return false };
+        // An older variable may have been assigned since.
+        let may_be_repointed = |it: &ScopedVariable| {
+            it.number == place.variable && it.is_mutable && it.alias.is_some()
+        };
+        place.variable >= oldest.number || self.variables.iter().any(may_be_repointed)
     }
 
     pub fn mark(&self) -> (usize, usize, usize) {
@@ -421,12 +459,8 @@ fn of_type(ty: &Type, pattern: &Pat) -> Option<AliasInfo> {
             })
         }
         // The caller lent an array that it passed by value, so that one is current. Its elements
-        // may still borrow present arrays, so this applies only if the type shows no borrow.
-        Type::Path(_)
-            if is_array(ty) && !ty.to_token_stream().to_string().contains(['&', '\'']) =>
-        {
-            None
-        }
+        // may still borrow present arrays, unless they are numbers.
+        Type::Path(_) if TypeShape::of_type(ty).has_numbers => None,
         Type::Path(_) if is_plain_name(pattern) && !is_array(ty) && !is_one_of(POINTERS, ty) => {
             Some(AliasInfo { is_users: true, ..AliasInfo::typed(true) })
         }

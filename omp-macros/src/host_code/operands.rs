@@ -196,7 +196,7 @@ impl HostCodeRewriter {
     fn number(&mut self, expr: &mut Expr) {
         match self.names.mention(expr) {
             Some(mention) if mention.is_indexed || mention.is_mapped => self.compared(expr, false),
-            Some(mention) if mention.is_behind_reference || !mention.is_pointed_at(expr) => {}
+            Some(mention) if !mention.is_pointed_at(expr) => {}
             Some(mention) if is_bound(expr, &mention) => {}
             Some(_) => self.compared(expr, true),
             None if is_place(expr) => _ = self.borrowing(expr),
@@ -206,7 +206,7 @@ impl HostCodeRewriter {
 }
 
 /// Whether evaluating `operand` can change no variable.
-fn is_inert(operand: &Expr) -> bool {
+pub fn is_inert(operand: &Expr) -> bool {
     match peeled(operand) {
         Expr::Binary(binary) => {
             !is_assigning(&binary.op) && is_inert(&binary.left) && is_inert(&binary.right)

@@ -21,9 +21,15 @@ impl HostCodeRewriter {
         let outer = self.carried.len();
         let is_tuple = |it: &&Pat| matches!(it, Pat::Tuple(_) | Pat::TupleStruct(_));
         self.consumer.is_taken_apart = is_call(expr) && patterns.iter().all(is_tuple);
+        let (written, is_in_chain) = (expr.clone(), std::mem::take(&mut self.is_in_chain));
         let alias = self.taken_apart(expr, patterns);
-        self.consumer = Consumer::default();
-        alias.or(AliasInfo::borrowing(&self.carried.split_off(outer)))
+        (self.consumer, self.is_in_chain) = (Consumer::default(), is_in_chain);
+        let alias = alias.or(AliasInfo::borrowing(&self.carried.split_off(outer)));
+        let is_whole = matches!(patterns, [pattern] if is_plain_name(pattern));
+        if !is_whole && alias.is_some_and(|it| !it.is_item && !it.is_array) {
+            self.serve_early_reads(expr, &written, patterns);
+        }
+        alias
     }
 
     fn taken_apart(&mut self, expr: &mut Expr, patterns: &[&Pat]) -> Option<AliasInfo> {
@@ -96,6 +102,11 @@ impl HostCodeRewriter {
             ..AliasInfo::typed(mention.is_typed)
         };
         if !is_read {
+            let is_place_behind_pointer =
+                mention.is_pointed_at(expr) && !matches!(peeled(expr), Expr::Path(_));
+            if let ([pattern], true) = (patterns, is_place_behind_pointer) {
+                self.check_copied_fields(expr, pattern);
+            }
             let depth = mention.base.depth();
             let is_copied = |held: &Base| patterns.iter().any(|it| copies(it, held.field(depth)));
             let fetch = self.fetch_copied(mention, is_copied);

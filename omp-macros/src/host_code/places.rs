@@ -7,9 +7,8 @@ use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::place::{identifiers, is_place, peeled};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, UnOp, parse_quote};
 
 /// The subscripts of a place, in the order of their evaluation.
@@ -34,7 +33,7 @@ pub fn names(tokens: impl ToTokens, root: &Ident) -> bool {
 
 /// Operands that are moved out of an expression, to be evaluated before it.
 #[derive(Default)]
-pub struct Hoisted(Vec<(Ident, Expr)>);
+pub struct Hoisted(Vec<(TokenStream, Expr)>);
 
 impl Hoisted {
     pub fn is_empty(&self) -> bool {
@@ -43,7 +42,23 @@ impl Hoisted {
 
     pub fn take(&mut self, operand: &mut Expr) {
         let name = hidden(format!("operand_{}", self.0.len()));
-        self.0.push((name.clone(), std::mem::replace(operand, parse_quote!(#name))));
+        self.0.push((quote!(#name), std::mem::replace(operand, parse_quote!(#name))));
+    }
+
+    /// Hoists both sides of an `op=`. Rust evaluates the `right` one first only for primitives,
+    /// and `probe` is that of the left one's type.
+    pub fn take_in_order(&mut self, left: Vec<&mut Expr>, right: &mut Expr, probe: &TokenStream) {
+        let mut both = Self::default();
+        left.into_iter().chain([right]).for_each(|it| both.take(it));
+        let (names, values): (Vec<_>, Vec<_>) = both.0.into_iter().unzip();
+        let (right, left) = values.split_last().expect("the right side is there");
+        let first = hidden("right");
+        let ordered = parse_quote!(if #probe.is_primitive() {
+            match (#right,) { (#first,) => (#(#left,)* #first) }
+        } else {
+            (#(#left,)* #right)
+        });
+        self.0.push((quote!((#(#names,)*)), ordered));
     }
 
     /// Hoists the subscripts of `place`, so that it can be evaluated more than once.
@@ -224,22 +239,5 @@ impl HostCodeRewriter {
     pub(super) fn lend(&mut self, mention: &Mention) -> TokenStream {
         self.loans.push(mention.base.clone());
         self.lender()
-    }
-
-    /// Rewrites the operand of `return` or `break`. In a region, plain variables are left alone,
-    /// since the region moves them only after its copies.
-    pub(super) fn result(&mut self, expr: &mut Expr) {
-        match expr {
-            _ if self.loops_in_region.is_none() => self.visit_expr_mut(expr),
-            Expr::Path(_) => {}
-            Expr::Tuple(tuple) => tuple.elems.iter_mut().for_each(|part| self.result(part)),
-            Expr::Call(call) if crate::region::is_constructor(&call.func) => {
-                call.args.iter_mut().for_each(|part| self.result(part));
-            }
-            Expr::Struct(record) if record.rest.is_none() => {
-                record.fields.iter_mut().for_each(|field| self.result(&mut field.expr));
-            }
-            _ => self.visit_expr_mut(expr),
-        }
     }
 }

@@ -1,13 +1,14 @@
 //! Serves the references to single elements that a pattern binds, so that no variable ever refers
 //! to a stale element. Its fields, methods and operators then need no checks.
 
+use super::shapes::is_number;
 use super::names::AliasInfo;
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::variables::bindings;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprBlock, Pat, PatIdent, PatType, Stmt, Type, parse_quote};
+use syn::{Block, Expr, ExprBlock, FnArg, Pat, PatIdent, PatType, Signature, Stmt, Type, parse_quote};
 
 impl HostCodeRewriter {
     /// The statements that bind the variables of `pattern` again, if `alias` says that they may
@@ -49,30 +50,66 @@ impl HostCodeRewriter {
         bindings(pattern).iter().any(|it| self.lookahead.is_in_macro(&it.ident))
     }
 
-    /// Like [`Self::rebindings`], for a pattern that can't fail. A part that is written `&x` reads
-    /// its element at once, so it is replaced by a variable. With `is_deep`, so are such parts of
-    /// tuples.
+    /// Like [`Self::rebindings`], for the pattern of a `for` or a parameter. If that reads its value
+    /// at once, it is replaced by a variable.
     pub(super) fn irrefutable_rebindings(
         &mut self,
         pattern: &mut Pat,
         alias: Option<AliasInfo>,
-        is_deep: bool,
     ) -> Vec<Stmt> {
         let (original, mut statements) = (pattern.clone(), Vec::new());
         let alias =
             alias.filter(|it| !(it.is_served && is_whole(pattern)) || self.goes_to_macro(pattern));
-        if alias.is_some_and(|it| !it.is_item && !it.is_array) && !self.is_in_header {
-            self.defer_reads(pattern, is_deep, &mut statements);
+        if alias.is_some_and(|it| !it.is_item && !it.is_array) {
+            statements = parsed(self.deferred(pattern));
         }
         statements.extend(self.rebindings(&original, alias));
         statements
     }
 
+    /// The statements that serve the parameters. One that is bound again becomes a local, and is
+    /// dropped before all parameters. So each later one becomes a local too.
+    pub(super) fn rebindings_of_parameters(&mut self, signature: &mut Signature) -> Vec<Stmt> {
+        let mut statements = Vec::new();
+        for (position, parameter) in signature.inputs.iter_mut().enumerate() {
+            let FnArg::Typed(parameter) = parameter else { continue };
+            let own = self.rebindings_of_parameter(parameter);
+            let may_drop = !matches!(*parameter.ty, Type::Reference(_)) && !is_number(&parameter.ty);
+            let is_moved = !statements.is_empty() || !own.is_empty();
+            if may_drop && is_moved {
+                statements.extend(self.moved_to_local(parameter, position));
+            }
+            statements.extend(own);
+        }
+        statements
+    }
+
+    /// The statements that move all of a parameter into the body.
+    fn moved_to_local(&mut self, parameter: &mut PatType, position: usize) -> Vec<Stmt> {
+        let attributes = parameter.attrs.iter().filter(|it| it.path().is_ident("cfg"));
+        let attributes = quote!(#(#attributes)*);
+        if let Pat::Ident(PatIdent { ident, mutability, by_ref: None, subpat: None, .. }) =
+            &*parameter.pat
+        {
+            let old = moved(ident, mutability.is_some());
+            let value: Expr = parse_quote!(::core::convert::identity(#old));
+            self.originals.note_rebinding(&value);
+            let lints = quote!(#[allow(unused_variables, clippy::pedantic)]);
+            return parsed(quote!(#attributes #lints let #mutability #ident = #value;));
+        }
+        let whole = hidden(format!("parameter_{position}"));
+        let written = std::mem::replace(&mut *parameter.pat, parse_quote!(#whole));
+        parsed(quote! {
+            #attributes #[allow(unused_mut, clippy::all)] let mut #whole = #whole;
+            #attributes let #written = #whole;
+        })
+    }
+
     /// The statements that serve a parameter that is taken apart, or whose later uses need that.
-    pub(super) fn rebindings_of_parameter(&mut self, parameter: &mut PatType) -> Vec<Stmt> {
+    fn rebindings_of_parameter(&mut self, parameter: &mut PatType) -> Vec<Stmt> {
         let raw = parameter.attrs.is_empty().then(AliasInfo::default);
         let Pat::Ident(PatIdent { ident: name, by_ref: None, .. }) = &*parameter.pat else {
-            return self.irrefutable_rebindings(&mut parameter.pat, raw, false);
+            return self.irrefutable_rebindings(&mut parameter.pat, raw);
         };
         let is_opaque = self.names.alias_of(name).is_some_and(|it| !it.is_array);
         let is_served =
@@ -100,23 +137,16 @@ impl HostCodeRewriter {
         vec![parse_quote!(let #mutability #name = #value;)]
     }
 
-    fn defer_reads(&mut self, pattern: &mut Pat, is_deep: bool, statements: &mut Vec<Stmt>) {
-        match pattern {
-            Pat::Type(typed) => self.defer_reads(&mut typed.pat, is_deep, statements),
-            Pat::Tuple(parts) if is_deep => {
-                parts.elems.iter_mut().for_each(|part| self.defer_reads(part, is_deep, statements))
-            }
-            Pat::Reference(_) => {
-                self.changes += 1;
-                let (name, (support, _)) =
-                    (hidden(format!("bound_{}", self.changes)), support(Span::call_site()));
-                let (read, lender) =
-                    (std::mem::replace(pattern, parse_quote!(#name)), self.lender());
-                statements.push(parse_quote!(let #read = #support::iterable(#name, #lender);));
-            }
-            _ => {}
-        }
     }
+
+pub fn parsed(statements: TokenStream) -> Vec<Stmt> {
+    let block: Block = parse_quote!({ #statements });
+    block.stmts
+}
+
+/// Whether `pattern` looks inside what a `&` in it points at.
+pub fn is_nested(pattern: &Pat) -> bool {
+    !is_whole(pattern)
 }
 
 /// The value of a variable. One that is `mut` is also borrowed, so that rustc finds its `mut`

@@ -5,7 +5,7 @@
 
 use super::mention::{Base, Mention, Route};
 use super::methods::*;
-use super::operands::without_stale_fields;
+use super::operands::{is_inert, without_stale_fields};
 use super::places::{Hoisted, names};
 use super::results::elements;
 use super::subscripts::type_probe;
@@ -266,7 +266,14 @@ impl HostCodeRewriter {
             let may_write = mention.is_writable != Some(false);
             let begin = |it: &_| quote_spanned!(span=> #support::Receiver(#it).call(#may_write));
             let begin = fields::with_address(receiver, false, begin);
+            // A launch in an argument must not be credited to what may be a slice's method.
+            let mut hoisted = Hoisted::default();
+            if is_named(READING_IF_ARRAY, call) {
+                let is_inert = |it: &&mut Expr| matches!(it, Expr::Closure(_)) || is_inert(it);
+                call.args.iter_mut().filter(|it| !is_inert(it)).for_each(|it| hoisted.take(it));
+            }
             self.watch_call(expr, &begin);
+            hoisted.before(expr);
         }
         self.handed.push(Base { route, ..mention.base });
     }

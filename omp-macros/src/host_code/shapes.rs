@@ -1,11 +1,12 @@
 //! What a variable's declaration shows of its type.
 
-use super::methods::is_named;
+use super::methods::{ADAPTING, ON_NUMBERS, OWNING, is_any, is_named, may_borrow};
 use super::names::Names;
 use crate::place::{identifiers, peeled};
 use omp_syntax::builtin::lists;
 use proc_macro2::Ident;
-use quote::ToTokens;
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
 use syn::{Expr, GenericArgument, Pat, PathArguments, Type};
 
 pub const NUMBERS: &str = "bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64";
@@ -19,7 +20,7 @@ pub struct TypeShape {
     pub has_sequences: bool,
     /// Whether it is a number or text.
     pub is_scalar: bool,
-    /// Whether a struct literal or a user's function made it, so that it may own a `Mapped`.
+    /// Whether it may own or borrow a `Mapped` or a `Resident`.
     pub is_opaque: bool,
 }
 
@@ -37,15 +38,19 @@ impl TypeShape {
             has_numbers: element.is_some_and(is_number),
             has_sequences: element.is_some_and(|it| Self::of_type(it).is_sequence),
             is_scalar: is_number(ty) || is_one_of("str String", ty),
-            is_opaque: element.is_none() && !is_number(ty),
+            is_opaque: !is_number(element.unwrap_or(ty)),
         }
     }
 
     fn of_value(value: &Expr, names: &Names) -> Self {
+        Self { is_opaque: names.may_own_mapped(value), ..Self::outline_of(value, names) }
+    }
+
+    fn outline_of(value: &Expr, names: &Names) -> Self {
         let is_section = |it: &Expr| matches!(peeled(it), Expr::Index(it) if matches!(*it.index, Expr::Range(_)));
         let is_sequence = match peeled(value) {
             Expr::Lit(_) | Expr::Binary(_) => return Self { is_scalar: true, ..Self::default() },
-            Expr::Struct(_) => return Self { is_opaque: true, ..Self::default() },
+            
             Expr::Path(_) => return names.shape_of(value),
             Expr::MethodCall(call) if call.method == "clone" => {
                 return names.shape_of(&call.receiver);
@@ -58,8 +63,7 @@ impl TypeShape {
                 let path = call.func.to_token_stream().to_string();
                 let (is_sequence, is_scalar) =
                     (path.starts_with("Vec ::"), path.starts_with("String ::"));
-                let is_opaque = !is_sequence && !is_scalar;
-                return Self { is_sequence, is_scalar, is_opaque, ..Self::default() };
+                return Self { is_sequence, is_scalar, ..Self::default() };
             }
             Expr::MethodCall(call) => {
                 let into = call.turbofish.iter().flat_map(|it| &it.args).next();
@@ -74,6 +78,41 @@ impl TypeShape {
             _ => false,
         };
         Self { is_sequence, ..Self::default() }
+    }
+}
+
+impl Names {
+    /// Whether `value` may own or borrow a `Mapped` or a `Resident`, so that a plain function can
+    /// get a stale array out of it.
+    pub fn may_own_mapped(&self, value: &Expr) -> bool {
+        let any = |values: &Punctuated<Expr, _>| values.iter().any(|it| self.may_own_mapped(it));
+        match peeled(value) {
+            Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) => false,
+            Expr::Closure(_) => false,
+            Expr::Path(_) => self.shape_of(value).is_opaque,
+            Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Repeat(syn::ExprRepeat { expr, .. })
+            | Expr::Index(syn::ExprIndex { expr, .. })
+            | Expr::Field(syn::ExprField { base: expr, .. }) => self.may_own_mapped(expr),
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => any(elems),
+            Expr::Macro(call) if call.mac.path.is_ident("vec") => {
+                let elements = &call.mac.tokens;
+                let is_empty = elements.is_empty();
+                is_empty || syn::parse2(quote!([#elements])).is_ok_and(|it| self.may_own_mapped(&it))
+            }
+            Expr::MethodCall(call) if is_any(&[OWNING, ON_NUMBERS], call) => false,
+            Expr::MethodCall(call) if may_borrow(call) || is_named(ADAPTING, call) => {
+                self.may_own_mapped(&call.receiver) || call.method == "zip" && any(&call.args)
+            }
+            _ => true,
+        }
+    }
+
+    /// Notes that `pattern` is matched with `value`.
+    pub fn note_origin(&mut self, pattern: &Pat, value: &Expr) {
+        self.note_opaque(pattern, self.may_own_mapped(value));
     }
 }
 

@@ -4,13 +4,14 @@ use super::names::{AliasInfo, is_plain_name};
 use super::{HostCodeRewriter, fields, shapes};
 use crate::directive::DirectiveKind;
 use crate::generated::hidden;
-use crate::place::{is_place, peeled};
+use crate::place::peeled;
+use crate::variables::bindings;
 use crate::region::is_constructor;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Block, Expr, Item, Pat, Stmt, parse_quote};
+use syn::{Attribute, Block, Expr, Item, Pat, PatIdent, Stmt, parse_quote};
 
 impl VisitMut for HostCodeRewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -36,10 +37,16 @@ impl HostCodeRewriter {
             let mut rest = std::mem::take(&mut block.stmts).into_iter();
             while let Some(mut statement) = rest.next() {
                 block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
-                let rebindings = match rest.as_slice() {
+                let was_chain = std::mem::take(&mut this.is_in_chain);
+                let (preceding, rebindings) = this.with_preceding(|this| match rest.as_slice() {
                     [] => this.statement(&mut statement, &mut tail),
                     _ => this.statement(&mut statement, &mut Self::served),
-                };
+                });
+                this.is_in_chain = was_chain;
+                if let (Stmt::Local(local), false) = (&statement, preceding.is_empty()) {
+                    let conditions = local.attrs.iter().filter(|it| it.path().is_ident("cfg"));
+                    block.stmts.push(parse_quote!(#(#conditions)* { #preceding };));
+                }
                 let keeper =
                     if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
                 block.stmts.extend([statement].into_iter().chain(rebindings).chain(keeper));
@@ -67,7 +74,8 @@ impl HostCodeRewriter {
                     .init
                     .as_ref()
                     .map(|it| shapes::of_variables(&local.pat, &it.expr, &self.names));
-                let is_place = local.init.as_ref().is_some_and(|it| is_place(&it.expr));
+                let is_opaque =
+                    local.init.as_ref().is_none_or(|it| self.names.may_own_mapped(&it.expr));
                 let is_users = is_plain_name(&local.pat)
                     && local.init.as_ref().is_some_and(|it| is_literal(&it.expr));
                 let alias = local.init.as_mut().and_then(|init| {
@@ -82,7 +90,18 @@ impl HostCodeRewriter {
                 });
                 let alias = alias.map(|alias| AliasInfo { is_users, ..alias });
                 self.carried.truncate(carried);
+                // If a `cfg` removes the `let`, its names mean the variables from before it.
+                let is_conditional = local.attrs.iter().any(|it| it.path().is_ident("cfg"));
+                let shadows = |it: &&PatIdent| {
+                    let name = &it.ident;
+                    self.names.mention(&parse_quote!(#name)).is_some()
+                };
+                if is_conditional && bindings(&local.pat).iter().any(shadows) {
+                    self.names.declare(&local.pat, Some(AliasInfo::default()));
+                    return Vec::new();
+                }
                 self.names.declare(&local.pat, alias);
+                self.names.note_opaque(&local.pat, is_opaque && !matches!(local.pat, Pat::Type(_)));
                 shapes
                     .into_iter()
                     .flatten()
@@ -96,12 +115,7 @@ impl HostCodeRewriter {
                 }
                 // What is bound whole has been served by `matched`.
                 let is_apart = !is_plain_name(&local.pat) && local.attrs.is_empty();
-                let alias = alias.filter(|_| is_apart);
-                return match local.init.as_ref().is_some_and(|it| it.diverge.is_none() && !is_place)
-                {
-                    true => self.irrefutable_rebindings(&mut local.pat, alias, true),
-                    false => self.rebindings(&local.pat, alias),
-                };
+                return self.rebindings(&local.pat, alias.filter(|_| is_apart));
             }
             Stmt::Macro(call) => {
                 let effect = self.macro_call(&mut call.mac);

@@ -27,3 +27,14 @@ pub fn declares(keywords: &[&str], name: &Ident) -> bool {
 pub fn declares_type(name: &Ident) -> bool {
     declares(&["struct", "enum", "type"], name)
 }
+
+/// Whether the file of the function `name` imports it from `module`, and declares no namesake.
+pub fn imports(module: &str, name: &Ident) -> bool {
+    let Some((text, _)) = around(name.span()) else { return false };
+    let mut imports = text.split("use ").skip(1).filter_map(|rest| rest.split(';').next());
+    let is_it = |import: &str| {
+        let words: Vec<_> = import.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+        words.contains(&module) && (import.contains('*') || words.iter().any(|it| name == it))
+    };
+    imports.any(is_it) && !declares(&["fn", "let"], name)
+}

@@ -99,14 +99,14 @@ impl Lender {
         coherence::fetch(part)?;
         let part = part.as_shared();
         for entry in coherence::holders(part) {
-            let (new, entry) =
-                (entry.lend(&part.addresses, self.is_owners), Arc::downgrade(&entry));
-            let mut loans = self.loans.lock();
+            let (weak, mut loans) = (Arc::downgrade(&entry), self.loans.lock());
             loans.retain(|(entry, _)| entry.strong_count() > 0);
-            match loans.iter_mut().find(|(known, _)| known.ptr_eq(&entry)) {
-                Some((_, lent)) => new.iter().for_each(|range| lent.insert(range)),
-                None => loans.push((entry, new)),
-            }
+            let position = loans.iter().position(|(known, _)| known.ptr_eq(&weak));
+            let position = position.unwrap_or_else(|| {
+                loans.push((weak, RangeSet::default()));
+                loans.len() - 1
+            });
+            entry.lend(&part.addresses, &mut loans[position].1, self.is_owners);
             self.has_lent.store(true, Release);
             self.has_loans.store(true, Release);
         }

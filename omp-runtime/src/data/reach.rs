@@ -49,7 +49,7 @@ impl Target {
     fn of<T: ?Sized>(start: *mut u8, bytes: usize) -> Option<Self> {
         let name = type_name::<T>();
         let element = if let Layer::Slice(element) = Layer::of(name) { element } else { name };
-        let size = type_names::may_reach_present(name).then(|| size_of_named(element))??;
+        let size = type_names::may_reach_present(name).then(|| size_of_named(element, start.addr()))??;
         let (count, is_array) = (bytes.checked_div(size)?, element != name);
         (count * size == bytes && (is_array || count == 1)).then_some(Self {
             start,
@@ -87,16 +87,17 @@ impl Target {
                 }
             }
             Layer::Iterator(element, _) => {
-                let size = size_of_named(element).filter(|&size| size > 0)?;
+                size_of_named(element, 0).filter(|&size| size > 0)?;
                 // SAFETY: the slot holds an iterator over elements that have a size, so it is a
                 // pair of pointers. They are copied, which keeps any permission to write.
                 let [start, end] = unsafe { slot.cast::<[*mut u8; 2]>().read() };
                 let (start, end) = (start.min(end), start.max(end));
+                let size = size_of_named(element, start.addr())?;
                 (start, element, Some((end.addr() - start.addr()) / size))
             }
             _ => return None,
         };
-        let (size, is_array) = (size_of_named(element)?, count.is_some());
+        let (size, is_array) = (size_of_named(element, start.addr())?, count.is_some());
         Some(Self { start, element, size, count: count.unwrap_or(1), is_array })
     }
 
@@ -231,7 +232,7 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
             _ if target.has_pointers() => unsafe { update_pointers(target, depth, exclusive) },
             (_, Exclusive::Lent(_)) if !target.may_be_used(true) => {}
             (_, Exclusive::Resized | Exclusive::Replaced) if !target.may_be_used(true) => {
-                region::forget_storage(&target.addresses())
+                region::forget_storage_of(&target.addresses(), target.element)
             }
             _ => {
                 let (addresses, name) = (target.addresses(), target.element);

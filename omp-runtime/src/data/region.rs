@@ -284,6 +284,15 @@ pub(super) fn forget_storage(addresses: &Range<usize>) {
     });
 }
 
+/// [`forget_storage`], for addresses that may run past the storage into an array of another type.
+pub(super) fn forget_storage_of(addresses: &Range<usize>, element: &str) {
+    for_holds_on(addresses, |hold| {
+        if super::type_names::without_arrays(hold.extent.type_name) == element {
+            (hold.stage, hold.residence) = (HoldStage::Replaced, Residence::Host)
+        }
+    });
+}
+
 /// Records that mapped storage was moved out of its variable, which may then exit with other
 /// storage.
 pub(super) fn allow_replacing(addresses: &Range<usize>) {

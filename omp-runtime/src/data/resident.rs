@@ -48,6 +48,8 @@ pub struct Resident<T: Capture> {
     /// Whether the value has an `#[omp(skip)]` field. That may have interior mutability, so a
     /// bitwise copy can't replace the value.
     skips_fields: bool,
+    /// Whether a destructor made it during a panic, which then says nothing of its results.
+    was_panicking: bool,
     arrays: ResidentArrays,
 }
 
@@ -80,7 +82,8 @@ impl<T: Capture> Resident<T> {
             ResidentArrays { name, device, lender: Lender::of_owner(), held: Mutex::default() };
         let skips_fields = ValueContents::of(&value).skips_fields;
         let (value, restaged) = (NonNull::from(Box::leak(Box::new(value))), OnceLock::new());
-        let this = Self { value, owns: PhantomData, restaged, skips_fields, arrays };
+        let was_panicking = std::thread::panicking();
+        let this = Self { value, owns: PhantomData, restaged, skips_fields, was_panicking, arrays };
         let _scope = Scope::of_call("Resident::to");
         this.arrays.follow(this.host_value()).or_panic();
         this
@@ -255,7 +258,7 @@ impl<T: Capture> Drop for Resident<T> {
         for (array, _) in ValueContents::mutable(&mut *value) {
             coherence::note_exclusive(&array.extent().addresses());
         }
-        if !std::thread::panicking() {
+        if self.was_panicking || !std::thread::panicking() {
             fetch(&mut *value, |is_borrowed| is_borrowed).or_panic();
         }
     }

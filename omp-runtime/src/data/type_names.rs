@@ -82,7 +82,7 @@ pub(super) fn without_arrays(mut name: &'static str) -> &'static str {
 /// Whether the type's innermost layer has ever been part of a present array. Only then are its
 /// layers' sizes known.
 pub(super) fn may_reach_present(name: &'static str) -> bool {
-    known_size(innermost(name)).is_some()
+    known_sizes(innermost(name)).next().is_some()
 }
 
 pub(super) fn innermost(name: &'static str) -> &'static str {
@@ -121,8 +121,8 @@ pub(super) fn holds_references(name: &str) -> bool {
     ["&", "'_, "].into_iter().any(|mark| name.split(mark).skip(1).any(|rest| !is_text(rest)))
 }
 
-/// The size of a sized type for which [`may_reach_present`] holds.
-pub(super) fn size_of_named(name: &'static str) -> Option<usize> {
+/// The size of a value at `address`, of a sized type for which [`may_reach_present`] holds.
+pub(super) fn size_of_named(name: &'static str, address: usize) -> Option<usize> {
     match Layer::of(name) {
         Layer::Shared(target) | Layer::Mutable(target) | Layer::Boxed(target) => {
             let is_slice = matches!(Layer::of(target), Layer::Slice(_));
@@ -130,10 +130,10 @@ pub(super) fn size_of_named(name: &'static str) -> Option<usize> {
         }
         Layer::Vector(_) => Some(size_of::<Vec<u8>>()),
         Layer::Iterator(..) => Some(size_of::<slice::Iter<'_, u8>>()),
-        Layer::Optional(pointer) => size_of_named(pointer),
-        Layer::Array(element, len) => Some(size_of_named(element)? * len),
+        Layer::Optional(pointer) => size_of_named(pointer, address),
+        Layer::Array(element, len) => Some(size_of_named(element, address)? * len),
         Layer::Slice(_) => None,
-        Layer::Other => known_size(name),
+        Layer::Other => known_size(name, address),
     }
 }
 
@@ -147,11 +147,28 @@ struct KnownType {
 
 static KNOWN_TYPES: OnceLock<Box<KnownType>> = OnceLock::new();
 
-/// Returns `None` if no type has this name, or if two of different sizes do.
-fn known_size(name: &str) -> Option<usize> {
+fn known_sizes(name: &str) -> impl Iterator<Item = usize> {
     let all = iter::successors(KNOWN_TYPES.get(), |it| it.next.get());
-    let mut sizes = all.filter(|it| it.name == name).map(|it| it.size);
-    sizes.next().filter(|_| sizes.next().is_none())
+    all.filter(move |it| it.name == name).map(|it| it.size)
+}
+
+/// If types of several sizes have this name, the array that is present at `address` tells which is
+/// meant. Without one, the least size keeps the guess inside the value.
+fn known_size(name: &'static str, address: usize) -> Option<usize> {
+    let is_ambiguous = known_sizes(name).nth(1).is_some();
+    let holders = is_ambiguous.then(|| super::coherence::entries(&(address..address + 1)));
+    let present = holders.into_iter().flatten().find_map(|it| size_in(it.innermost_type(), name));
+    present.or_else(|| known_sizes(name).min())
+}
+
+/// The size of the struct of this name that `ty` is or holds.
+fn size_in(ty: &Type, name: &str) -> Option<usize> {
+    match ty {
+        Type::Array(element, _) => size_in(element, name),
+        Type::Record(record) if record.name == name => Some(record.bytes),
+        Type::Record(record) => record.fields.iter().find_map(|it| size_in(&it.ty, name)),
+        _ => None,
+    }
 }
 
 /// Records the sizes of an element type and of its parts.

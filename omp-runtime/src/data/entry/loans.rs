@@ -23,27 +23,52 @@ pub(in crate::data) fn revocations() -> u64 {
 }
 
 impl PresentEntry {
-    /// Lends a range whose current values are on the host. Returns the parts that were not yet
-    /// lent.
-    pub(in crate::data) fn lend(&self, addresses: &Range<usize>, is_by_owner: bool) -> RangeSet {
+    /// Lends a range whose current values are on the host. `held` is what the same lender holds
+    /// already, and gets the rest.
+    pub(in crate::data) fn lend(
+        &self,
+        addresses: &Range<usize>,
+        held: &mut RangeSet,
+        is_by_owner: bool,
+    ) {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
-        let new = state.lent.gaps(&addresses);
+        let new = held.gaps(&addresses);
+        let within = |set: &RangeSet, it: &Range<usize>| Vec::from_iter(set.within(it).iter());
+        let mut shared: Vec<_> = new.iter().flat_map(|it| within(&state.lent, &it)).collect();
+        for depth in 0.. {
+            if shared.is_empty() {
+                break;
+            } else if depth == state.lent_again.len() {
+                state.lent_again.push(RangeSet::default());
+            }
+            let layer = &mut state.lent_again[depth];
+            let deeper = shared.iter().flat_map(|it| within(layer, it)).collect();
+            std::mem::replace(&mut shared, deeper).into_iter().for_each(|it| layer.insert(it));
+        }
+        held.insert(addresses.clone());
         state.is_lent_by_owner |= is_by_owner;
         state.lent.insert(addresses.clone());
         state.forget_values(&addresses);
         state.fall_behind(addresses);
-        new
     }
 
+    /// Ends one lender's loan.
     pub(in crate::data) fn end_loan(&self, addresses: Range<usize>) {
-        let mut state = self.state.lock();
-        state.lent.remove(addresses);
+        let state = &mut *self.state.lock();
+        let mut left = RangeSet::from(addresses);
+        for layer in state.lent_again.iter_mut().rev().chain([&mut state.lent]) {
+            for part in Vec::from_iter(left.iter()) {
+                layer.within(&part).iter().for_each(|it| left.remove(it));
+                layer.remove(part);
+            }
+        }
         state.is_lent_by_owner &= !state.lent.is_empty();
     }
 
     /// Ends loans without telling their `Lender`, because another library is about to write the
     /// device's copy.
     pub(in crate::data) fn revoke_loans(&self, addresses: &Range<usize>) {
+        self.state.lock().lent_again.iter_mut().for_each(|it| it.remove(addresses.clone()));
         self.end_loan(addresses.clone());
         REVOCATIONS.fetch_add(1, Relaxed);
     }

@@ -41,6 +41,8 @@ struct EntryState {
     ahead: RangeSet,
     /// The part of `behind` that host code may write at any time, through a `&mut` that it holds.
     lent: RangeSet,
+    /// The parts of `lent` that a second lender holds too, then those of a third, and so on.
+    lent_again: Vec<RangeSet>,
     /// Whether the loan came from the array's own `Mapped` or `Resident`.
     is_lent_by_owner: bool,
     /// The part of `behind` that still holds its initial zeros, so that zeros need no upload.

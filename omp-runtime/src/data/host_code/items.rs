@@ -5,7 +5,7 @@ use super::{
     served_briefly,
 };
 use crate::data::type_names;
-use std::iter::Map;
+use super::mapping_adaptor::Serving;
 use std::{mem, slice};
 
 /// Probes an iterator, or what a `for` makes one of, if plain code may have made it.
@@ -33,10 +33,10 @@ impl<I: Iterator> Iterated<I> {
     /// No loan needs to outlast the call: a launch can reach the array only through an item, and
     /// the macro tracks those.
     #[inline(always)]
-    pub fn served(self, is_followed: bool) -> Map<I, impl FnMut(I::Item) -> I::Item + Copy> {
+    pub fn served(self, is_followed: bool) -> Serving<I, impl FnMut(I::Item) -> I::Item + Copy> {
         let lender = &Lender::new();
         let items = if is_followed { iterable(self.0, lender) } else { served(self.0, lender) };
-        items.map(move |item| match is_followed {
+        Serving(items, move |item| match is_followed {
             _ if type_names::is_collection::<I>() => item,
             true => element(item, &Lender::new()),
             false => served_briefly(item),
@@ -90,7 +90,7 @@ pub trait AnyIterated<I>: Sized {
 
     /// The items of a `for`, with each reference to an element served.
     #[track_caller]
-    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item>
+    fn items(self, lender: &Lender) -> Serving<I::IntoIter, impl FnMut(I::Item) -> I::Item>
     where
         I: IntoIterator;
 }
@@ -102,13 +102,13 @@ impl<I> AnyIterated<I> for Iterated<I> {
     }
 
     #[inline(always)]
-    fn items(self, lender: &Lender) -> Map<I::IntoIter, impl FnMut(I::Item) -> I::Item>
+    fn items(self, lender: &Lender) -> Serving<I::IntoIter, impl FnMut(I::Item) -> I::Item>
     where
         I: IntoIterator,
     {
         let serve =
             move |item| if type_names::is_collection::<I>() { item } else { element(item, lender) };
-        iterable(self.0, lender).into_iter().map(serve)
+        Serving(iterable(self.0, lender).into_iter(), serve)
     }
 }
 
@@ -125,9 +125,8 @@ impl<'a, T> Cloned<Option<&'a T>> {
 
 impl<'a, T: 'a, I: Iterator<Item = &'a T>> Cloned<I> {
     #[inline(always)]
-    pub fn items(self) -> Map<I, impl FnMut(&'a T) -> &'a T + Copy> {
-        self.0
-            .map(|item| if mem::needs_drop::<T>() { Enclosing::new(item).checked() } else { item })
+    pub fn items(self) -> Serving<I, impl FnMut(&'a T) -> &'a T + Copy> {
+        Serving(self.0, |item| if mem::needs_drop::<T>() { Enclosing::new(item).checked() } else { item })
     }
 }
 

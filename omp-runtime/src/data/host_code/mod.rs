@@ -16,6 +16,7 @@ mod enclosing;
 mod fields;
 mod items;
 mod keeper;
+mod mapping_adaptor;
 mod near;
 pub(super) mod opaque;
 mod replacing;
@@ -38,15 +39,15 @@ pub use keeper::{Keeper, Owner};
 pub use near::Near;
 pub use opaque::{Drained, Handed, readable, returned};
 pub use serving::{
-    changed_inside, element, exchanged, inspected, inspected_pointee, inspected_variable, iterable,
-    lent_inside, require_current, resized, served, served_briefly, served_variable,
+    changed_inside, early, element, exchanged, inspected, inspected_pointee, inspected_variable, iterable,
+    lent_inside, require_current, require_current_copy, resized, served, served_briefly, served_variable, written_to,
 };
 pub use source::Source;
 pub use subscript::{At, Container, Key};
 pub use unknown::{All, Receiver, Watched, called, with_arguments};
 pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
 pub use whole::{AnyWholeMut, Whole, WholeMut};
-pub use wrapper::Wrapper;
+pub use wrapper::{Strided, Wrapper};
 
 /// The traits that generated code imports: [`Reborrow`], and each probe's fallback.
 pub mod methods {
@@ -66,7 +67,7 @@ pub mod methods {
         AnyTaken as _,
     };
     pub use super::whole::{AnyWhole as _, AnyWholeMut as _};
-    pub use super::wrapper::AnyWrapper as _;
+    pub use super::wrapper::{AnyStrided as _, AnyWrapper as _};
 }
 
 use super::part::{HostPart, HostPartMut};

@@ -7,7 +7,8 @@ use super::opaque::require_readable;
 use super::{Lender, current, moved_to};
 use crate::data::reach::{self, Depth, Exclusive};
 use crate::data::type_names::{is_array, is_number, may_point, may_point_at_array};
-use crate::data::{activity, region};
+use crate::data::{activity, coherence, region};
+use std::any::type_name;
 use crate::error::Error;
 use std::ptr;
 
@@ -149,4 +150,41 @@ pub fn resized<T>(mut receiver: T) -> T {
         reach::update(&mut receiver, Depth::Array, Exclusive::Resized);
     }
     receiver
+}
+
+/// Serves a part of a value that a pattern is about to read. `part` is a reference to it, and with
+/// `is_array` all the elements that it leads to may be read.
+///
+/// # Panics
+/// If the part leads to stale values, and lies behind a `&` that can't be redirected.
+#[inline(always)]
+#[track_caller]
+pub fn early<R>(mut part: R, is_array: bool, lender: &Lender) -> R {
+    let depth = if is_array { Depth::Array } else { Depth::Element };
+    if type_name::<R>().starts_with("&mut ") {
+        lend(&mut part, depth, lender);
+    } else if !activity::is_idle() && reach::current(&part, depth).is_some() {
+        Error::Stale.raise();
+    }
+    part
+}
+
+/// Panics if `place`, which is about to be copied, is or holds a stale array of a fixed size.
+#[inline(always)]
+#[track_caller]
+pub fn require_current_copy<T>(place: *const T) {
+    let addresses = place.addr()..place.addr() + size_of::<T>();
+    if !activity::is_idle() && coherence::entries(&addresses).iter().any(|it| it.has_results_in(&addresses)) {
+        Error::Stale.raise();
+    }
+}
+
+/// Prepares the destination of `write!`, which may overwrite a slice or grow a vector.
+#[inline(always)]
+#[track_caller]
+pub fn written_to<T: ?Sized>(destination: &mut T) {
+    match is_array::<T>() {
+        true => _ = super::served_briefly(destination),
+        false => _ = resized(destination),
+    }
 }

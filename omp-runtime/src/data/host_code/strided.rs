@@ -1,7 +1,7 @@
 //! Brings an `ndarray` array up to date when host code calls one of its methods.
 
 use super::replacing::Replacing;
-use super::{Lender, Whole, WholeMut, for_host_code};
+use super::{Lender, Strided, Whole, WholeMut, for_host_code};
 use crate::data::{activity, restaged};
 use ndarray::{ArrayBase, DataMut, Dimension, RawData};
 use omp_front::Capture;
@@ -40,5 +40,24 @@ impl<'a, S: DataMut, D: Dimension> WholeMut<'a, ArrayBase<S, D>> {
     #[track_caller]
     pub fn swap<I, J>(self, _: &I, _: &J) {
         self.lend(&Lender::new());
+    }
+}
+
+impl<'a, S: RawData, D> Strided<&'a ArrayBase<S, D>>
+where
+    ArrayBase<S, D>: Capture,
+{
+    #[inline]
+    #[track_caller]
+    pub fn current(self) -> &'a ArrayBase<S, D> {
+        Whole(self.0).elements()
+    }
+}
+
+impl<S: DataMut, D: Dimension> Strided<&mut ArrayBase<S, D>> {
+    #[inline]
+    #[track_caller]
+    pub fn changed(self) {
+        WholeMut(self.0).lend(&Lender::new());
     }
 }

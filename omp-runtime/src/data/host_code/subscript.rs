@@ -87,7 +87,18 @@ impl<T: TakesAt + ?Sized> Container<T> {
     }
 }
 
+impl<T: crate::view::atomic::Primitive> Container<T> {
+    #[inline(always)]
+    pub fn is_primitive(self) -> bool {
+        true
+    }
+}
+
 pub trait AnyContainer: Sized {
+    #[inline(always)]
+    fn is_primitive(self) -> bool {
+        false
+    }
     #[inline(always)]
     fn at<I>(self, index: I) -> I {
         index

@@ -51,3 +51,20 @@ impl<T> AnyWrapper<T> for Wrapper<T> {
         self.0
     }
 }
+
+/// Probes a borrow of what may be an array of `ndarray`, whose elements lie outside its own bytes.
+pub struct Strided<T>(pub T);
+
+pub trait AnyStrided<T>: Sized {
+    fn current(self) -> T;
+
+    #[inline(always)]
+    fn changed(self) {}
+}
+
+impl<T> AnyStrided<T> for Strided<T> {
+    #[inline(always)]
+    fn current(self) -> T {
+        self.0
+    }
+}
