@@ -8,6 +8,7 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 use num_traits::Float;
+use omp_front::decoy::Nothing;
 use omp_front::overload::Plain;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -272,3 +273,49 @@ impl<T, const N: usize> IsSlice for [T; N] {}
 impl<T> IsSlice for Vec<T> {}
 impl<T> IsSlice for Box<[T]> {}
 impl<T> IsSlice for Arc<[T]> {}
+
+/// An array that a `#[serial]` block reaches as a slice.
+pub trait Sliced {
+    /// The type that method lookup tries before the slice, if there is one that may have a method.
+    type Owner;
+}
+
+impl<T> Sliced for Vec<T> {
+    type Owner = Self;
+}
+
+impl<T, const N: usize> Sliced for [T; N] {
+    type Owner = Self;
+}
+
+impl<T> Sliced for [T] {
+    type Owner = Nothing;
+}
+
+impl<T: crate::DeviceCopy> Sliced for crate::Mapped<T> {
+    type Owner = Nothing;
+}
+
+impl<A: Sliced + ?Sized> Sliced for &mut A {
+    type Owner = A::Owner;
+}
+
+impl<A: Sliced + ?Sized> Sliced for Box<A> {
+    type Owner = A::Owner;
+}
+
+/// The receiver of a decoy, in code that is never run.
+pub fn owner_of<'a, A: Sliced + ?Sized>(_: &A) -> &'a mut A::Owner {
+    omp_front::witness::never()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this block changes the array, and so sees only its elements, not this method",
+    note = "call a method of the slice, as in `a[..].name()`, or call this one outside the block"
+)]
+pub trait PassedOver {}
+
+#[diagnostic::do_not_recommend]
+impl PassedOver for omp_front::lookup::Decoy {}
+
+pub fn is_decoy(_: impl PassedOver) {}

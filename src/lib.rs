@@ -42,7 +42,7 @@ pub mod __private {
     /// The questions about types that decide whether the host may split a loop.
     pub mod claim {
         pub use crate::claim::{Ask, Claim, If, LenOfStd, No, Tie};
-        pub use crate::claim::{holds, only_points, require_len_of_std};
+        pub use crate::claim::{holds, is_decoy, only_points, owner_of, require_len_of_std};
     }
 
     /// The operators of reductions.

@@ -4,6 +4,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, DirectiveKind, Floats, MappedArray, StripDirectives};
 use crate::generated::label;
 use crate::host_code::Originals;
+use crate::kernel::Bounds;
 use crate::marked_loop::{INNER_CLAUSES, Team};
 use crate::precedence::KeepPrecedence;
 use crate::variables::Variables;
@@ -29,6 +30,7 @@ pub struct Function {
     pub mode: Mode,
     pub floats: Floats,
     pub variables: Variables,
+    pub bounds: Bounds,
     originals: Originals,
     /// How many data regions are around the directive.
     pub regions: usize,
@@ -65,6 +67,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         mode,
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig),
+        bounds: Bounds::of(&syn::Generics::default(), &function.sig),
         originals,
         regions: 0,
         mapped: Vec::new(),
@@ -101,6 +104,7 @@ impl Function {
             mode: Mode::Parallel,
             floats: self.floats,
             variables: self.variables.clone(),
+            bounds: self.bounds.clone(),
             originals: Originals::default(),
             regions: 0,
             mapped: Vec::new(),

@@ -48,19 +48,28 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
     let destination = (to.clone(), destination);
     let is_ordered = must_keep_order(array, argument);
     let (mut steps, code) = if method == "fill" {
-        let copy = match mode {
-            Mode::Parallel => quote!(::core::clone::Clone::clone(&#value)),
-            Mode::Target => quote!(#value),
-        };
         let array = if is_ordered { to.to_token_stream() } else { array.to_token_stream() };
-        let code = quote_spanned!(span=>
-            #[parallel_for]
-            for #element in #array.iter_mut() {
-                *#element = #copy;
-            }
-        );
+        let code = match mode {
+            Mode::Target => quote_spanned!(span=>
+                #[parallel_for]
+                for #element in #array.iter_mut() {
+                    *#element = #value;
+                }
+            ),
+            // As in std, the last element gets the value itself.
+            Mode::Parallel => quote_spanned!(span=>
+                if let ::core::option::Option::Some((#element, #to)) = #to.split_last_mut() {
+                    #[parallel_for]
+                    for #element in #to.iter_mut() {
+                        ::core::clone::Clone::clone_from(#element, &#value);
+                    }
+                    *#runtime::host_code::changed(#element) = #value;
+                }
+            ),
+        };
+        let is_bound = is_ordered || mode == Mode::Parallel;
         let steps = [(value.clone(), quote!(#argument))].into_iter();
-        (steps.chain(is_ordered.then_some(destination)).collect(), code)
+        (steps.chain(is_bound.then_some(destination)).collect(), code)
     } else if method == "copy_from_slice" {
         let from = Some(name_after(argument, "source")).filter(|from| *from != to);
         let from = from.unwrap_or_else(|| Ident::new(&format!("other_{to}"), Span::mixed_site()));
@@ -109,8 +118,13 @@ fn whole_array(mode: Mode, call: &ExprMethodCall) -> Option<Expr> {
 /// first, so that it may read the array, as in `a.fill(a[0])`.
 fn must_keep_order(array: &Expr, argument: &Expr) -> bool {
     let names = identifiers(argument.to_token_stream());
-    let is_plain = |expr| FieldPath::of(expr).is_some() || matches!(peeled(expr), Expr::Lit(_));
-    !is_plain(array) && !is_plain(argument) && root_of(array).is_none_or(|it| !names.contains(it))
+    let has_effects = |expr: &Expr| expr.to_token_stream().to_string().contains(['(', '{', '!']);
+    let may_differ = match peeled(argument) {
+        Expr::Lit(_) => false,
+        variable if FieldPath::of(variable).is_some() => has_effects(array),
+        _ => FieldPath::of(array).is_none(),
+    };
+    may_differ && root_of(array).is_none_or(|it| !names.contains(it))
 }
 
 fn name_after(array: &Expr, otherwise: &str) -> Ident {

@@ -82,32 +82,44 @@ pub fn refuse_forgeries(tokens: TokenStream) -> syn::Result<()> {
 }
 
 /// Replaces each expression for which `replace` returns a new one, outer ones first. That includes
-/// the arguments of macros that hold markers.
+/// the arguments of std's macros, and of others that hold markers.
 pub fn rewrite_markers(body: &mut Expr, replace: &mut dyn FnMut(&Expr) -> Option<Expr>) {
-    ExprReplacer(replace).visit_expr_mut(body);
+    ExprReplacer { replace, changes: 0 }.visit_expr_mut(body);
 }
 
-struct ExprReplacer<'a>(&'a mut dyn FnMut(&Expr) -> Option<Expr>);
+struct ExprReplacer<'a> {
+    replace: &'a mut dyn FnMut(&Expr) -> Option<Expr>,
+    changes: usize,
+}
 
 impl VisitMut for ExprReplacer<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        while let Some(replacement) = (self.0)(expr) {
+        while let Some(replacement) = (self.replace)(expr) {
             *expr = replacement;
+            self.changes += 1;
         }
         visit_mut::visit_expr_mut(self, expr);
     }
 
-    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        if !call.tokens.to_string().contains(PREFIX) {
-            return;
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        let before = self.changes;
+        self.visit_expr_mut(&mut field.expr);
+        if self.changes > before {
+            field.colon_token.get_or_insert_default();
         }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let before = self.changes;
         if let Some(Ok(mut known)) = StdMacro::parse(call) {
             known.operands_mut().into_iter().for_each(|operand| self.visit_expr_mut(operand));
             if let MacroKind::Matches { pattern, .. } = &mut known.kind {
                 self.visit_pat_mut(pattern);
             }
-            call.tokens = known.to_macro().tokens;
-        } else {
+            if self.changes > before {
+                call.tokens = known.to_macro().tokens;
+            }
+        } else if call.tokens.to_string().contains(PREFIX) {
             change_arguments(call, |_, argument| self.visit_expr_mut(argument));
         }
     }

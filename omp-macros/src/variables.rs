@@ -3,7 +3,9 @@
 //! These are only hints. Where one is wrong, rustc rejects the expansion.
 
 use crate::place::peeled;
+use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::Ident;
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Pat, PatIdent, ReceiverKind, Signature, Type};
 
@@ -134,8 +136,13 @@ impl Variables {
     }
 
     fn push(&mut self, pattern: &Pat, evident: Option<Holding>, collection: Option<Collection>) {
+        let is_name = matches!(without_type(pattern), Pat::Ident(_));
+        let has_reference =
+            !is_name && without_type(pattern).to_token_stream().to_string().contains('&');
         for binding in bindings(pattern) {
             let mutable = binding.mutability.is_some();
+            // `&` and `mut` make a part a copy, whatever the whole value is.
+            let evident = evident.filter(|_| is_name || !(mutable || has_reference));
             let holding = match binding.by_ref {
                 Some(_) => reference(mutable),
                 None => evident.unwrap_or(Holding::Other { mutable }),
@@ -158,7 +165,9 @@ impl Variables {
             Expr::MethodCall(call) if is_mutable_iterator(call) => {
                 Some(Holding::Other { mutable: true })
             }
-            Expr::MethodCall(call) if call.method.to_string().contains("_mut") => {
+            Expr::MethodCall(call)
+                if call.method.to_string().split('_').skip(1).any(|it| it == "mut") =>
+            {
                 Some(Holding::MutableReference)
             }
             Expr::Path(path) => self
@@ -190,6 +199,10 @@ fn parts<'e>(pattern: &Pat, value: Option<&'e Expr>) -> Option<Vec<(Pat, Option<
             .iter()
             .any(|part| matches!(part, Pat::Rest(_) | Pat::Or(_) | Pat::Guard(_)));
     is_aligned.then(|| parts.elems.iter().zip(&values.elems).enumerate().map(part).collect())
+}
+
+fn without_type(pattern: &Pat) -> &Pat {
+    if let Pat::Type(typed) = pattern { &typed.pat } else { pattern }
 }
 
 fn reference(mutable: bool) -> Holding {
@@ -256,8 +269,15 @@ pub fn declares(code: &Expr, name: &Ident) -> bool {
             self.1 |= binding.ident == *self.0;
             visit::visit_pat_ident(self, binding);
         }
-    }
 
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            let Some(Ok(mut known)) = StdMacro::parse(call) else { return };
+            known.operands_mut().into_iter().for_each(|operand| self.visit_expr(operand));
+            if let MacroKind::Matches { pattern, .. } = &known.kind {
+                self.visit_pat(pattern);
+            }
+        }
+    }
     let mut search = Search(name, false);
     search.visit_expr(code);
     search.1

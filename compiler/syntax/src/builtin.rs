@@ -195,6 +195,11 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
     }
 }
 
+/// Whether the built-in `name` may keep or return an argument that is a reference.
+pub fn may_keep_reference(name: &str) -> bool {
+    lists("then_some unwrap_or map_or fold scan fill replace swap min max clamp zip chain", name)
+}
+
 /// Whether `Type::name()` is a constant, which the host evaluates when it compiles the kernel.
 pub fn is_constant(name: &str) -> bool {
     lists("zero one neg_zero nan infinity neg_infinity epsilon min_value max_value", name)

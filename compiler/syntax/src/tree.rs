@@ -22,6 +22,10 @@ pub struct Function {
     pub result: Option<Slot>,
     pub body: Expr,
     pub line: Line,
+    /// Whether it has type parameters, whose values are moved even where their types are `Copy`.
+    pub is_generic: bool,
+    /// Whether a bound makes it call a closure by value, and yet lets it do so again.
+    pub copies_closures: bool,
 }
 
 impl Function {
@@ -64,6 +68,9 @@ pub enum Expr {
     Or(Box<Expr>, Box<Expr>),
     Assign(Box<Expr>, Box<Expr>),
     Cast(Box<Expr>, Slot),
+    /// A value that rustc may coerce, with the reference type that it then has. For an array, that
+    /// is the type of its elements.
+    Coerced(Box<Expr>, Slot),
     Tuple(Vec<Expr>),
     Array(Vec<Expr>),
     /// `[value; _]`, with the array's type.
@@ -97,6 +104,11 @@ pub enum Expr {
 impl Expr {
     /// `()`.
     pub const UNIT: Self = Self::Tuple(Vec::new());
+
+    /// The expression without its coercion, for a value that is known to be no reference.
+    pub fn uncoerced(&self) -> &Self {
+        if let Self::Coerced(inner, _) = self { inner } else { self }
+    }
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -218,12 +230,12 @@ pub struct Call {
 pub struct Closure {
     pub parameters: Vec<Parameter>,
     pub body: Expr,
-    /// The declared result type, to which the body's value is coerced.
-    pub result: Option<Slot>,
     /// The bindings that a `move` closure copies.
     pub moved: Vec<Local>,
     /// The bindings that any other closure uses.
     pub borrowed: Vec<Local>,
+    /// Those of either list that are declared `mut`.
+    pub mutable: Vec<Local>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]

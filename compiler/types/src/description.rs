@@ -87,6 +87,8 @@ pub enum Fact {
     },
     /// Whether both operands of an `op=` are concrete primitive types, not type parameters.
     PrimitiveOperands(bool),
+    /// A value that might have been coerced is no reference to a type that kernels describe.
+    Uncoerced,
     /// The value of a constant or a static.
     Constant(fn() -> Constant),
     /// What a call or an operator runs.

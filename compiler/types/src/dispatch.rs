@@ -4,8 +4,11 @@
 //! Such a method is called a rival. It wins wherever the receiver's type is concrete, but not where
 //! the type is a generic parameter.
 
+use crate::callee::BuiltIn;
+use crate::receiver::{IteratorKind, NumberKind, Receiver, StdType};
 use crate::witness::Slot;
 use crate::{Callee, Fact};
+use std::any::type_name;
 use std::sync::Arc;
 
 /// Whether a type has an unmarked inherent method with the same name as a trait's method.
@@ -44,6 +47,8 @@ pub struct Rivals {
     pub of_std: u32,
     /// Whether the `impl`'s own type has such a method, as far as it is visible from the `impl`.
     pub of_implementer: Rival,
+    /// The trait's name if its `impl` is for a bare type parameter, and otherwise empty.
+    pub blanket: &'static str,
 }
 
 /// The fallback for the macro that lists a marked trait's provided methods. It lists none.
@@ -78,7 +83,9 @@ std_owners! {
     [] i8, [] i16, [] i32, [] i64, [] isize,
     [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Option<T>,
     [] std::cmp::Ordering, [T] std::ops::RangeInclusive<T>, [T] std::slice::Iter<'_, T>,
-    [T] std::slice::ChunksExact<'_, T>,
+    [T] std::slice::ChunksExact<'_, T>, [T] std::slice::IterMut<'_, T>,
+    [T] std::slice::ChunksExactMut<'_, T>, [T] std::ops::Range<T>, [T] std::ops::RangeFrom<T>,
+    [T, const N: usize] std::array::IntoIter<T, N>,
 }
 
 impl<T: StdOwner + ?Sized> StdOwner for &T {
@@ -164,3 +171,57 @@ pub trait GenericReceiver {
 }
 
 impl<T> GenericReceiver for Receiving<T> {}
+
+/// `callee`, or a refusal if it comes from a blanket `impl` whose trait is not among the names in
+/// `bounds`. A method of one of those bounds would win the call.
+pub fn unless_bound_hides(callee: Fact, bounds: &str) -> Fact {
+    match callee {
+        Fact::Callee(Callee::Contested(_, Rivals { blanket, .. }))
+            if !blanket.is_empty() && !bounds.split(' ').any(|it| it == blanket) =>
+        {
+            Fact::Callee(Callee::Hidden(Rival::Unknown))
+        }
+        _ => callee,
+    }
+}
+
+/// `callee`, or a refusal if it is a built-in method of a type parameter, and a user's bound has
+/// that name. `functions` are the `type_name`s of what the name means on each parameter.
+pub fn unless_bound_replaces<C>(_: Slot<C>, callee: Fact, functions: &[&str]) -> Fact {
+    let is_users = |name: &&str| {
+        let owner = name.split_once(" as ").map_or(*name, |(_, owner)| owner);
+        owner.contains("::")
+            && !["core::", "std::", "num_traits::"].iter().any(|it| owner.starts_with(it))
+    };
+    let is_of_parameter = !type_name::<C>().contains(type_name::<StdType<NumberKind>>());
+    match callee {
+        Fact::Callee(Callee::BuiltIn) if is_of_parameter && functions.iter().any(is_users) => {
+            Fact::Callee(Callee::Unmarked)
+        }
+        _ => callee,
+    }
+}
+
+macro_rules! lengths {
+    ($($(#[$doc:meta])* $name:ident [$($generics:tt)*] $slot:ty, |$callee:pat_param| $fact:expr;)*) => {$(
+        $(#[$doc])*
+        pub trait $name {
+            /// The fact of a call of `len`, whose companion has this callee type.
+            fn length_fact(&self, $callee: Fact) -> Fact {
+                $fact
+            }
+        }
+
+        impl<$($generics)*> $name for $slot {}
+    )*};
+}
+
+// Autoref specialization: a call on `&&&Slot` picks the first of these that applies.
+lengths! {
+    /// An iterator that has std's `len`.
+    ExactLength [I: ExactSizeIterator] &&Slot<BuiltIn<I>>, |callee| callee;
+    /// An iterator that has none, so that the call is of a user's trait.
+    InexactLength [I: Receiver<Kind = IteratorKind>] &Slot<BuiltIn<I>>, |_callee| Fact::Callee(Callee::Unmarked);
+    /// Any other receiver.
+    OtherLength [C] Slot<C>, |callee| callee;
+}

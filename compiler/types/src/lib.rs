@@ -8,6 +8,7 @@ extern crate self as omp;
 
 mod callee;
 mod capture;
+mod coercion;
 #[cfg(feature = "num-complex")]
 mod complex;
 pub mod decoy;

@@ -170,3 +170,23 @@ impl<T: Receiver + ?Sized> Indexed for T {}
 /// Dereferencing stops at a `Vec` or a `Box`, which may have `Index` impls that its slice lacks.
 impl<T> Indexed for Vec<T> {}
 impl<T> Indexed for Box<[T]> {}
+
+/// Implemented for the operands of a marked `Index`, if a reference to the type has one too.
+pub trait IndexedByReference: Sized {
+    /// A refusal, since lowering doesn't tell the two apart.
+    fn or_hidden(self, _: Callee) -> Callee {
+        Callee::Hidden(crate::dispatch::Rival::Unknown)
+    }
+}
+
+impl<L: ?Sized, R> IndexedByReference for Slot<Operands<L, R>> where for<'a> &'a L: ops::Index<R> {}
+
+/// The fallback that method lookup finds when [`IndexedByReference`] doesn't apply.
+pub trait IndexedBehindReference {
+    /// The marked `callee`.
+    fn or_hidden(&self, callee: Callee) -> Callee {
+        callee
+    }
+}
+
+impl<T> IndexedBehindReference for Slot<T> {}

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 pub use crate::callee::*;
 pub use crate::decoy::is_into_of_std;
-pub use crate::dispatch::Receiving;
+pub use crate::dispatch::{Receiving, unless_bound_hides, unless_bound_replaces};
 pub use crate::lookup::{first_step, is_decoy};
 pub use crate::overload::{self, left, overload_fact, right};
 pub use crate::report::argument;
@@ -19,10 +19,12 @@ pub use num_traits::Zero;
 
 /// The traits whose methods the witness calls.
 pub mod methods {
+    pub use crate::coercion::{CoercedToReference as _, NotCoerced as _};
     #[cfg(feature = "num-complex")]
     pub use crate::complex::ComplexCompanions as _;
     pub use crate::decoy::{ByMutableReference as _, ByReference as _, ByValue as _};
     pub use crate::decoy::{HasIntoOfStd as _, MayHideInto as _};
+    pub use crate::dispatch::{ExactLength as _, InexactLength as _, OtherLength as _};
     pub use crate::dispatch::{GenericReceiver as _, OwnerReceiver as _, StdOwnerReceiver as _};
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};

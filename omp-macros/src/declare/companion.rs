@@ -30,6 +30,10 @@ pub struct FunctionOwner {
     pub parameters: Vec<Ident>,
     /// For a trait's provided method, an expression that says whether the `impl` is marked.
     pub is_marked: Option<TokenStream>,
+    /// The generics of the `impl` or trait.
+    pub generics: syn::Generics,
+    /// The trait's name, if the `impl` is for any type that meets some bounds.
+    pub blanket: Option<String>,
 }
 
 impl FunctionOwner {
@@ -39,6 +43,8 @@ impl FunctionOwner {
             own_name: |_| OwnName::Unknown,
             parameters: Vec::new(),
             is_marked: None,
+            generics: syn::Generics::default(),
+            blanket: None,
         }
     }
 }
@@ -85,9 +91,10 @@ impl DeclaredFunction<'_> {
         if self.signature.receiver().is_some() {
             let (front, name) = (front(), &self.signature.ident);
             let (text, of_std) = (names::text(name), std_rivals::owners(name));
-            callee = quote!((#callee).contested_by(
-                #front::dispatch::Rivals { name: #text, of_std: #of_std, of_implementer: #rival }
-            ));
+            let blanket = owner.blanket.as_deref().unwrap_or_default();
+            callee = quote!((#callee).contested_by(#front::dispatch::Rivals {
+                name: #text, of_std: #of_std, of_implementer: #rival, blanket: #blanket,
+            }));
         }
         self.head(&Visibility::Inherited, owner).sibling(&callee)
     }
@@ -132,6 +139,7 @@ impl DeclaredFunction<'_> {
             body: &Expr::Block(block),
             span: name.span(),
             declaration: Some(declaration),
+            bounds: kernel::Bounds::of(&owner.generics, signature),
         }));
         let unmarked = unmarked();
         let Some(describe) = describe.filter(|_| is_accepted) else {
@@ -159,13 +167,15 @@ impl CompanionSignature<'_> {
         name.set_span(Span::call_site().located_at(name.span()));
         // If both a type and a reference to it have the method, the receiver decides between them,
         // so the companion must take `self` by value when the method does.
-        let by_value = self.signature.receiver().is_some()
-            && inputs(self.signature)[0].1.to_token_stream().to_string() == "Self";
-        self.around(
-            &quote!(#name),
-            Some(if by_value { quote!(self,) } else { quote!(&self,) }),
-            callee,
-        )
+        let receiver = match self.signature.receiver() {
+            // Method lookup passes over a function with no `self`, and must pass over this too.
+            None => quote!(_: (),),
+            Some(_) if inputs(self.signature)[0].1.to_token_stream().to_string() == "Self" => {
+                quote!(self,)
+            }
+            Some(_) => quote!(&self,),
+        };
+        self.around(&quote!(#name), Some(receiver), callee)
     }
 
     fn around(

@@ -5,6 +5,7 @@ use super::{bounds, iterator, operator, refuse_rewriting, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
 use crate::kernel::{OwnName, names, source};
+use crate::place::same_tokens;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -22,12 +23,12 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
         }
     }
     let mut additions = Vec::new();
-    let owner = match &block.trait_ {
+    let mut owner = match &block.trait_ {
         None => FunctionOwner {
             prefix: Some(quote!(Self::)),
             own_name: OwnName::Inherent,
             parameters: bounds::split_closures(&block.generics).1,
-            is_marked: None,
+            ..FunctionOwner::unknown()
         },
         Some((path, _)) => {
             let name_in_std = path.segments.last().map(|last| &last.ident);
@@ -55,6 +56,10 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
             FunctionOwner { prefix: Some(quote!(<Self as #path>::)), ..FunctionOwner::unknown() }
         }
     };
+    let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
+    let name = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+    owner.blanket = name.filter(|_| is_blanket).map(|it| names::text(&it.ident));
+    owner.generics = block.generics.clone();
     for item in &block.items {
         if let ImplItem::Fn(method) = item {
             let function = DeclaredFunction {
@@ -83,6 +88,7 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         is_marked: Some(quote!(#prefix needs_declare_target_on_the_trait())),
         prefix: Some(prefix.clone()),
         parameters: bounds::split_closures(&declared.generics).1,
+        generics: with_self(&declared),
         ..FunctionOwner::unknown()
     };
     refuse_rewriting(&declared.attrs, "put it above `#[declare_target]`", errors);
@@ -127,4 +133,12 @@ fn unmark(attributes: &mut Vec<Attribute>, errors: &mut Diagnostics) {
         attribute.path().segments.last().is_none_or(|last| last.ident != "declare_target")
     });
     refuse_rewriting(attributes, "move it to a marked function that the method calls", errors);
+}
+
+/// A trait's generics, and `Self` as one more parameter.
+fn with_self(declared: &ItemTrait) -> syn::Generics {
+    let (mut generics, name, supertraits) =
+        (declared.generics.clone(), &declared.ident, declared.supertraits.iter());
+    generics.make_where_clause().predicates.push(syn::parse_quote!(Self: #name #(+ #supertraits)*));
+    generics
 }

@@ -77,7 +77,16 @@ fn mirror_of(
 
     let function =
         DeclaredFunction { attributes: &method.attrs, signature: &method.sig, body: &method.block };
-    let callee = function.callee(&FunctionOwner::unknown(), errors);
+    let owner = FunctionOwner { generics: block.generics.clone(), ..FunctionOwner::unknown() };
+    let mut callee = function.callee(&owner, errors);
+    if name == "Index" {
+        // Kernels index what lies behind all references.
+        let (front, left) = (front(), &block.self_ty);
+        callee = quote!({
+            use #front::overload::{IndexedBehindReference as _, IndexedByReference as _};
+            #front::witness::slot::<#front::overload::Operands<#left, #right>>().or_hidden(#callee)
+        });
+    }
     let (arguments, types) = (companion::arguments(), signature::argument_types(&method.sig));
     let mut generics = block.generics.clone();
     bounds::require_device_types(&mut generics, bounds::split_closures(&block.generics).1);

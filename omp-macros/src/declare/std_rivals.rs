@@ -38,7 +38,12 @@ const OWNERS: &[(&str, &str)] = &[
          unwrap_or_else unzip zip",
     ),
     ("::core::cmp::Ordering", "then_with"),
-    ("::core::ops::RangeInclusive<u8>", "contains"),
+    (
+        "::core::ops::RangeInclusive<u8> ::core::ops::Range<u8> ::core::ops::RangeFrom<u8>",
+        "contains",
+    ),
+    ("::core::slice::IterMut<'static,u8> ::core::slice::ChunksExactMut<'static,u8>", ""),
+    ("::core::array::IntoIter<u8,1>", ""),
     ("::core::slice::Iter<'static,u8> ::core::slice::ChunksExact<'static,u8>", ""),
 ];
 

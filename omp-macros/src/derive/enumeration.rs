@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::device_copy::plain_value;
+use crate::place::identifiers;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{DataEnum, DeriveInput, Error, Fields};
@@ -13,6 +14,13 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
         let message = "only an enum without fields can be copied to a device; \
                        use a struct that holds such an enum beside the data";
         return Err(Error::new_spanned(&variant.fields, message));
+    }
+    let is_aligned = |it: &&syn::Attribute| {
+        it.path().is_ident("repr") && identifiers(quote!(#it)).iter().any(|it| it == "align")
+    };
+    if let Some(aligned) = input.attrs.iter().find(is_aligned) {
+        let message = "an enum for a device can't have `align`; put it in a struct that has it";
+        return Err(Error::new_spanned(aligned, message));
     }
     let name = &input.ident;
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();

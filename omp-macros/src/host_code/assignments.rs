@@ -3,8 +3,8 @@
 use super::mention::Mention;
 use super::operands::is_inert;
 use super::places::{Hoisted, names, subscripts_of};
-use super::subscripts::type_probe;
 use super::serving::{has_raw, is_owners_call};
+use super::subscripts::type_probe;
 use super::{HostCodeRewriter, fields, lines, support};
 use crate::generated::hidden;
 use crate::place::{FieldPath, identifiers, peeled, same_tokens};
@@ -224,7 +224,10 @@ impl HostCodeRewriter {
                     });
                     self.changes += 1;
                 } else if let Some(element) = self.element(left) {
-                    self.replace(element, quote_spanned!(span=> (*#support::changed(&mut #element))));
+                    self.replace(
+                        element,
+                        quote_spanned!(span=> (*#support::changed(&mut #element))),
+                    );
                 } else {
                     effect.extend(elements(&quote!(&mut #left)));
                     self.replace(left, quote_spanned!(span=> *#support::changed(&mut #left)));

@@ -474,7 +474,9 @@ impl HostCodeRewriter {
         };
         let mut places: Vec<Base> = Vec::new();
         for base in borrowed.iter().chain(inside).filter(is_evident) {
-            if !self.names.may_lie_in_item(base) && !places.iter().any(|known| known.holds(base) && base.holds(known)) {
+            if !self.names.may_lie_in_item(base)
+                && !places.iter().any(|known| known.holds(base) && base.holds(known))
+            {
                 places.push(base.clone());
             }
         }

@@ -1,9 +1,6 @@
 //! Rewrites function calls and struct literals. Functions of std use a place on the host, and any
 //! other function is handed it.
 
-use super::{HostCodeRewriter, support};
-use crate::kernel::source;
-use syn::spanned::Spanned;
 use super::chains::Consumer;
 use super::mention::{Base, Route};
 use super::methods::*;
@@ -11,11 +8,14 @@ use super::names::AliasInfo;
 use super::places::names;
 use super::serving::has_raw;
 use super::shapes::{NUMBERS, is_array};
+use super::{HostCodeRewriter, support};
+use crate::kernel::source;
 use crate::place::peeled;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, parse_quote};
 
@@ -209,7 +209,11 @@ impl HostCodeRewriter {
     }
 
     /// Hands on an argument, unless it turns out to be a `&` to an array of `ndarray`.
-    pub(super) fn strided_argument(&mut self, all: &mut Punctuated<Expr, syn::Token![,]>, at: usize) {
+    pub(super) fn strided_argument(
+        &mut self,
+        all: &mut Punctuated<Expr, syn::Token![,]>,
+        at: usize,
+    ) {
         let borrowed = match peeled(&all[at]) {
             Expr::Reference(borrow) if borrow.mutability.is_none() => {
                 self.names.mention(&borrow.expr)

@@ -24,7 +24,12 @@ enum EarlyVariables<'p> {
 impl HostCodeRewriter {
     /// Serves those parts of the scrutinee `value` that `patterns` read early. A place can't be
     /// changed, so it is only checked, by statements that go to `preceding`.
-    pub(super) fn serve_early_reads(&mut self, value: &mut Expr, written: &Expr, patterns: &[&Pat]) {
+    pub(super) fn serve_early_reads(
+        &mut self,
+        value: &mut Expr,
+        written: &Expr,
+        patterns: &[&Pat],
+    ) {
         let whole = hidden("whole");
         let Some(serving) = self.serving_of(patterns, &whole) else { return };
         if is_place(written) {

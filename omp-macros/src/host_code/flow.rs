@@ -2,7 +2,7 @@
 
 use super::HostCodeRewriter;
 use super::borrows::LoopVariables;
-use super::mention::{Base, Mention, Route};
+use super::mention::{Base, Mention};
 use super::names::AliasInfo;
 use super::places::names;
 use super::rebinding;
@@ -75,7 +75,7 @@ impl HostCodeRewriter {
                 this.names.note_opaque(input, !matches!(input, Pat::Type(_)));
             }
             let (inputs, body) = (names_in(&closure.inputs), &mut *closure.body);
-            let (carried, loans) = (this.carried.len(), this.loans.len());
+            let loans = this.loans.len();
             let lender = this.with_own_lender(|this| {
                 this.closure_body(body, &inputs);
                 let mut rebindings = Vec::new();
@@ -88,10 +88,7 @@ impl HostCodeRewriter {
             this.names.repeats -= 1;
             // The closure's loans end when it returns, so what it has lent is stale again.
             if has_value(body) {
-                let lent = this.carried[carried..].iter().filter(|it| it.route == Route::Items);
-                let lent = lent.chain(&this.loans[loans..]).filter(|_| lender.is_some());
-                let handed = |it: &Base| it.handed_untyped();
-                this.carried.extend(lent.map(handed).collect::<Vec<_>>());
+                this.carried.extend(this.loans[loans..].iter().map(Base::handed_untyped));
             }
             if let Some(lender) = lender {
                 rebinding::precede(body, vec![lender]);
@@ -247,7 +244,9 @@ impl HostCodeRewriter {
                 {
                     (None, this.condition(&mut guarded.guard, true).1)
                 }
-                Pat::Guard(guarded) => (Some(&*guarded.pat), this.condition(&mut guarded.guard, true).1),
+                Pat::Guard(guarded) => {
+                    (Some(&*guarded.pat), this.condition(&mut guarded.guard, true).1)
+                }
                 pattern => (Some(&*pattern), Vec::new()),
             };
             rebindings.extend(pattern.into_iter().flat_map(|it| this.rebindings(it, alias)));

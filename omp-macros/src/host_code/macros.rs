@@ -115,10 +115,12 @@ impl HostCodeRewriter {
         {
             let (support, span) = support(mention.root.span());
             self.changes += 1;
-            self.preceding.extend(match mention.reference.is_some() && !mention.is_variable_mutable {
-                true => quote_spanned!(span=> #support::written_to(&mut *#to);),
-                false => quote_spanned!(span=> #support::written_to(&mut #to);),
-            });
+            self.preceding.extend(
+                match mention.reference.is_some() && !mention.is_variable_mutable {
+                    true => quote_spanned!(span=> #support::written_to(&mut *#to);),
+                    false => quote_spanned!(span=> #support::written_to(&mut #to);),
+                },
+            );
         }
     }
 

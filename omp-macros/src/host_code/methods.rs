@@ -189,3 +189,9 @@ pub fn is_of_iterators(call: &ExprMethodCall) -> bool {
     is_any(&[ITERATING, KEEPING_ITEMS, ADAPTING, SELECTING, OPENING], call)
         || (has_closure(call) && is_any(&[SPENDING, FOLDING, MAPPING], call))
 }
+
+/// Whether `call` is named like a method of std's arrays.
+pub fn is_of_std(call: &ExprMethodCall) -> bool {
+    let others = [NEUTRAL, READING_WHOLE, READING_IF_ARRAY, COMPARING, CONSUMING, RESIZING];
+    may_borrow(call) || is_any(&[REPLACING, CHANGING], call) || is_any(&others, call)
+}

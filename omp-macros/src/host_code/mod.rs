@@ -60,6 +60,7 @@ mod threads;
 mod token_paths;
 mod uses;
 
+pub use methods::is_of_std;
 pub use originals::Originals;
 
 use crate::function::Mode;

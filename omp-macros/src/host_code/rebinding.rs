@@ -1,14 +1,16 @@
 //! Serves the references to single elements that a pattern binds, so that no variable ever refers
 //! to a stale element. Its fields, methods and operators then need no checks.
 
-use super::shapes::is_number;
 use super::names::AliasInfo;
+use super::shapes::is_number;
 use super::{HostCodeRewriter, support};
 use crate::generated::hidden;
 use crate::variables::bindings;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Block, Expr, ExprBlock, FnArg, Pat, PatIdent, PatType, Signature, Stmt, Type, parse_quote};
+use syn::{
+    Block, Expr, ExprBlock, FnArg, Pat, PatIdent, PatType, Signature, Stmt, Type, parse_quote,
+};
 
 impl HostCodeRewriter {
     /// The statements that bind the variables of `pattern` again, if `alias` says that they may
@@ -74,7 +76,8 @@ impl HostCodeRewriter {
         for (position, parameter) in signature.inputs.iter_mut().enumerate() {
             let FnArg::Typed(parameter) = parameter else { continue };
             let own = self.rebindings_of_parameter(parameter);
-            let may_drop = !matches!(*parameter.ty, Type::Reference(_)) && !is_number(&parameter.ty);
+            let may_drop =
+                !matches!(*parameter.ty, Type::Reference(_)) && !is_number(&parameter.ty);
             let is_moved = !statements.is_empty() || !own.is_empty();
             if may_drop && is_moved {
                 statements.extend(self.moved_to_local(parameter, position));
@@ -136,8 +139,7 @@ impl HostCodeRewriter {
         self.changes += 1;
         vec![parse_quote!(let #mutability #name = #value;)]
     }
-
-    }
+}
 
 pub fn parsed(statements: TokenStream) -> Vec<Stmt> {
     let block: Block = parse_quote!({ #statements });

@@ -50,7 +50,7 @@ impl TypeShape {
         let is_section = |it: &Expr| matches!(peeled(it), Expr::Index(it) if matches!(*it.index, Expr::Range(_)));
         let is_sequence = match peeled(value) {
             Expr::Lit(_) | Expr::Binary(_) => return Self { is_scalar: true, ..Self::default() },
-            
+
             Expr::Path(_) => return names.shape_of(value),
             Expr::MethodCall(call) if call.method == "clone" => {
                 return names.shape_of(&call.receiver);
@@ -100,7 +100,8 @@ impl Names {
             Expr::Macro(call) if call.mac.path.is_ident("vec") => {
                 let elements = &call.mac.tokens;
                 let is_empty = elements.is_empty();
-                is_empty || syn::parse2(quote!([#elements])).is_ok_and(|it| self.may_own_mapped(&it))
+                is_empty
+                    || syn::parse2(quote!([#elements])).is_ok_and(|it| self.may_own_mapped(&it))
             }
             Expr::MethodCall(call) if is_any(&[OWNING, ON_NUMBERS], call) => false,
             Expr::MethodCall(call) if may_borrow(call) || is_named(ADAPTING, call) => {

@@ -32,7 +32,7 @@ impl Translator {
             }
             callee => {
                 let (closure, witness) = self.expr(callee);
-                let (arguments, witnesses) = self.list(&call.args);
+                let (arguments, witnesses) = self.coercible_list(&call.args);
                 let span = call.paren_token.span.join();
                 let witness = quote_spanned!(span=> (#witness)(#(#witnesses),*));
                 return (tree::Expr::CallClosure(closure.into(), arguments), witness);
@@ -47,7 +47,7 @@ impl Translator {
         let text = names::text(name);
         match (call.args.first(), call.args.len()) {
             (Some(payload), 1) if names::is_option(&path.path, "Some") => {
-                let (payload, witness) = self.expr(payload);
+                let (payload, witness) = self.coercible(payload);
                 let span = name.span();
                 let some = quote_spanned!(span=> __omp_witness::slot(), #path(#witness));
                 (
@@ -92,7 +92,7 @@ impl Translator {
         }
         let span = name.span();
         let written = self.with_closures(name, &call.args);
-        let arguments = self.arguments(&written, false, span);
+        let arguments = self.arguments(name, &written, false);
         let (identity, function) = self.identified(path, span);
         let companion = self.lookup.of_function(path, &arguments.variable);
         let witnesses = &arguments.witnesses;
@@ -114,7 +114,7 @@ impl Translator {
     /// that the host computes.
     fn constant_call(&mut self, call: &ExprCall, path: &ExprPath, name: &Ident) -> Translated {
         let span = name.span();
-        let arguments = self.arguments(&[], false, span);
+        let arguments = self.arguments(name, &[], false);
         let (identity, function) = self.identified(path, span);
         let companion = self.lookup.of_constant(path, &arguments.variable);
         let ((constant, value), result) = (self.constant(span, call), self.slots.type_slot(span));
@@ -162,7 +162,7 @@ impl Translator {
             });
         }
         let written = self.with_closures(method, &call.args);
-        let mut arguments = self.arguments(&written, true, span);
+        let mut arguments = self.arguments(method, &written, true);
         let (variable, result) = (self.slots.variable(span), self.slots.type_slot(span));
         let companion = self.lookup.of_method(call, expect, &variable, &arguments, &result.1);
         let witnesses = &arguments.witnesses;
@@ -171,12 +171,18 @@ impl Translator {
         );
         arguments.syntax.insert(0, receiver);
         let total = result.1.clone();
-        let (mut call, witness) = self.resolve(method, arguments.syntax, &real, &companion, result);
+        let answer = self.slots.variable(span);
+        let (mut call, witness) =
+            self.resolve_with(method, arguments.syntax, &real, &companion, result, &answer);
         call.method = true;
         let types = &arguments.variable;
         self.slots.refine(call.callee, |fact| {
             quote_spanned!(span=> (&&&__omp_witness::Receiving(#types)).dispatch_fact(#fact))
         });
+        self.slots.refine(call.callee, |fact| self.bounds.checked(method, &answer, fact));
+        if method == "len" {
+            self.slots.refine(call.callee, |fact| quote!((&&&#answer).length_fact(#fact)));
+        }
         if let Some(operator) = ["Sum", "Product"].iter().find(|it| it.to_lowercase() == call.name)
         {
             let operator = Ident::new(operator, span);
@@ -192,15 +198,21 @@ impl Translator {
     /// still gives its type to the slot variable.
     fn arguments(
         &mut self,
+        name: &Ident,
         written: &[Cow<'_, Expr>],
         receiver: bool,
-        span: Span,
     ) -> CallArguments {
+        let span = name.span();
         let count = written.len() + usize::from(receiver);
         let others = (1..count).map(|_| quote!(_));
         let shape = if count == 0 { quote!(((), ())) } else { quote!((_, (#(#others,)*))) };
         let variable = self.slots.shaped_variable(span, &shape);
-        let (syntax, witnesses) = self.list(written.iter().map(|argument| &**argument));
+        // A marked function coerces its arguments itself.
+        let arguments = written.iter().map(|argument| &**argument);
+        let (syntax, witnesses) = match builtin::may_keep_reference(&names::text(name)) {
+            true => self.coercible_list(arguments),
+            false => self.list(arguments),
+        };
         let positions = usize::from(receiver)..count;
         let values: Vec<_> = positions.map(|position| argument(&variable, position)).collect();
         let label = Lifetime { apostrophe: variable.span(), ident: variable.clone() };
@@ -214,11 +226,24 @@ impl Translator {
         name: &Ident,
         arguments: Vec<tree::Expr>,
         real: &TokenStream,
+        companion: &Companion,
+        result: (tree::Slot, Ident),
+    ) -> (tree::Call, TokenStream) {
+        let answer = self.slots.variable(name.span());
+        self.resolve_with(name, arguments, real, companion, result, &answer)
+    }
+
+    /// `answer` is the slot variable for the companion's callee type.
+    fn resolve_with(
+        &mut self,
+        name: &Ident,
+        arguments: Vec<tree::Expr>,
+        real: &TokenStream,
         Companion { call, receivers }: &Companion,
         (result, result_variable): (tree::Slot, Ident),
+        answer: &Ident,
     ) -> (tree::Call, TokenStream) {
         let span = name.span();
-        let answer = self.slots.variable(span);
         let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprClosure, ReturnType, Token, Type, parse_quote};
+use syn::{Expr, ExprClosure, Token, parse_quote};
 
 impl Translator {
     pub fn closure(&mut self, closure: &ExprClosure) -> Translated {
@@ -33,22 +33,16 @@ impl Translator {
                 inputs.push(quote!(#name #(: #annotation)*));
                 bindings.extend(quote!(let #pattern_witness = #value;));
             }
-            this.expr(&closure.body)
+            this.coercible(&closure.body)
         });
-        let result = match &closure.output {
-            ReturnType::Type(_, ty) if matches!(**ty, Type::Reference(_)) => {
-                let (slot, witness) = self.coerced(ty, &quote!(__omp_witness::any()));
-                bindings.extend(quote!(if false { return #witness; }));
-                Some(slot)
-            }
-            _ => None,
-        };
+
         self.scopes.targets = outer_targets;
 
         let used = self.scopes.uses[first_use..].iter().copied();
         let used: BTreeSet<Local> = used.filter(|&local| local < first_own).collect();
+        let mutable = used.intersection(&self.scopes.mutable).copied().collect();
         let (moved, borrowed) = used.into_iter().partition(|_| closure.capture.is_some());
-        let syntax = tree::Closure { parameters, body, result, moved, borrowed };
+        let syntax = tree::Closure { parameters, body, moved, borrowed, mutable };
         let ExprClosure { inputs_begin, inputs_end, output, .. } = closure;
         // rustc borrow-checks a closure even in dead code, unless the closure's own body is dead
         // too.

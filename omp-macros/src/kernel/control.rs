@@ -1,6 +1,7 @@
 //! Translates branches, loops, `break`, `continue`, `return` and `?`.
 
 use super::scopes::witness_label;
+use super::translator::unit;
 use super::translator::{Translated, Translator};
 use omp_syntax::{self as tree, Label, Pattern};
 use proc_macro2::TokenStream;
@@ -14,8 +15,11 @@ impl Translator {
     pub fn branch(&mut self, branch: &ExprIf) -> Translated {
         let ((condition, test), (then, then_witness)) =
             self.scoped(|this| (this.condition(&branch.cond), this.block(&branch.then_branch)));
-        let (otherwise, otherwise_witness) =
-            self.or_unit(branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise));
+        let (otherwise, otherwise_witness) = match branch.else_branch.as_ref().map(|it| &*it.1) {
+            // The whole chain has one type.
+            Some(Expr::If(next)) => self.branch(next),
+            otherwise => self.or_unit(otherwise),
+        };
         let keyword = branch.if_token;
         let witness = quote!((#keyword #test #then_witness else { #otherwise_witness }));
         (tree::Expr::If(condition.into(), then.into(), otherwise.into()), witness)
@@ -126,7 +130,8 @@ impl Translator {
     }
 
     pub fn return_value(&mut self, exit: &ExprReturn) -> Translated {
-        let ((value, witness), keyword) = (self.or_unit(exit.expr.as_deref()), exit.return_token);
+        let (value, witness) = exit.expr.as_deref().map_or_else(unit, |it| self.coercible(it));
+        let keyword = exit.return_token;
         (tree::Expr::Return(value.into()), quote!((#keyword #witness)))
     }
 

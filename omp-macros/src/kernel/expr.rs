@@ -13,6 +13,17 @@ use syn::{Expr, ExprPath, ExprRange, ExprStruct, Member, RangeLimits};
 
 impl Translator {
     pub fn expr(&mut self, expr: &Expr) -> Translated {
+        let translated = self.unjoined(expr);
+        match expr {
+            Expr::Block(block) if block.label.is_none() => translated,
+            Expr::Array(_) | Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Loop(_) => {
+                self.joined(expr, translated)
+            }
+            _ => translated,
+        }
+    }
+
+    fn unjoined(&mut self, expr: &Expr) -> Translated {
         if let Some((marker, inner)) = Marker::read(expr) {
             return match marker {
                 Marker::Capture(number) => (tree::Expr::Capture(number), quote!((#inner))),
@@ -42,7 +53,7 @@ impl Translator {
             Expr::Assign(assignment) => self.assign(assignment),
             Expr::Cast(cast) => self.cast(cast),
             Expr::Tuple(tuple) => {
-                let (fields, witnesses) = self.list(&tuple.elems);
+                let (fields, witnesses) = self.coercible_list(&tuple.elems);
                 let span = tuple.paren_token.span.join();
                 (tree::Expr::Tuple(fields), quote_spanned!(span=> (#(#witnesses,)*)))
             }
@@ -52,7 +63,7 @@ impl Translator {
                 (tree::Expr::Array(elements), quote_spanned!(span=> [#(#witnesses),*]))
             }
             Expr::Repeat(repeat) => {
-                let (value, witness) = self.expr(&repeat.expr);
+                let (value, witness) = self.coercible(&repeat.expr);
                 let (span, len) = (repeat.bracket_token.span.join(), &repeat.len);
                 let (ty, witness) = self.typed(span, quote_spanned!(span=> [#witness; #len]));
                 (tree::Expr::Repeat(value.into(), ty), witness)

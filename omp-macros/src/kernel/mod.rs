@@ -7,8 +7,10 @@
 //! calls are in the facade's `front::witness`.
 
 mod block;
+mod bounds;
 mod call;
 mod closure;
+mod coercion;
 mod control;
 mod decoys;
 mod expr;
@@ -25,6 +27,7 @@ mod slots;
 pub mod source;
 mod translator;
 
+pub use bounds::Bounds;
 pub use call::argument;
 use omp_syntax::Slot;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -38,6 +41,7 @@ pub struct Kernel<'a> {
     pub body: &'a Expr,
     pub span: Span,
     pub declaration: Option<Declaration>,
+    pub bounds: Bounds,
 }
 
 pub struct KernelParameter {
@@ -86,6 +90,7 @@ pub enum OwnName {
 pub fn describe_loop(
     parameters: &[(Pat, Expr)],
     body: &Expr,
+    bounds: &Bounds,
     span: Span,
 ) -> syn::Result<TokenStream> {
     let parameter = |(pattern, value): &(Pat, Expr)| KernelParameter {
@@ -94,13 +99,13 @@ pub fn describe_loop(
         typed: true,
     };
     let parameters = parameters.iter().map(parameter).collect();
-    describe(&Kernel { parameters, body, span, declaration: None })
+    describe(&Kernel { parameters, body, span, declaration: None, bounds: bounds.clone() })
 }
 
 /// Translates `kernel`, and returns an expression of type `Describe`.
 pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let own_name = kernel.declaration.as_ref().map(|declaration| declaration.own_name.clone());
-    let mut translator = Translator::new(own_name.unwrap_or_default());
+    let mut translator = Translator::new(own_name.unwrap_or_default(), kernel.bounds.clone());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
     for KernelParameter { pattern, value, typed } in &kernel.parameters {
@@ -111,7 +116,10 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     }
     let (body, witness) = translator.expr(kernel.body);
     let line = translator.slots.line(kernel.span);
-    let mut function = omp_syntax::Function { parameters, result: None, body, line };
+    let (is_generic, copies_closures) =
+        (kernel.bounds.is_generic(), kernel.bounds.copies_closures());
+    let mut function =
+        omp_syntax::Function { parameters, result: None, body, line, is_generic, copies_closures };
     let (mut witness, mut identity) = (quote!(#bindings #witness), None);
     if let Some(declaration) = &kernel.declaration {
         (function.result, witness) = declaration.enclose(&witness, &mut translator);

@@ -1,5 +1,6 @@
 //! Translates operators, subscripts and assignments.
 
+use super::coercion::is_plain_place;
 use super::names::{self, start};
 use super::translator::{Translated, Translator};
 use crate::marker::Marker;
@@ -152,7 +153,8 @@ impl Translator {
             return self.expr(&parse_quote!({ let #pattern = #right; #parts }));
         }
         let (place, place_witness) = self.place(left, true);
-        let (value, value_witness) = self.expr(right);
+        let (value, value_witness) =
+            if is_plain_place(left) { self.expr(right) } else { self.coercible(right) };
         let syntax = tree::Expr::Assign(place.into(), value.into());
         (syntax, quote!((#place_witness #eq_token #value_witness)))
     }

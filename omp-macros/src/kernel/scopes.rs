@@ -13,6 +13,8 @@ pub struct Scopes {
     locals: Local,
     /// Every use of a binding so far.
     pub uses: Vec<Local>,
+    /// The bindings that are declared `mut`.
+    pub mutable: std::collections::BTreeSet<Local>,
     /// The enclosing loops and labelled blocks, up to the nearest closure.
     pub targets: Vec<BreakTarget>,
     labels: Label,

@@ -32,12 +32,13 @@ pub struct Translator {
     pub pattern_constants: TokenStream,
     pub contents: Contents,
     pub own_name: OwnName,
+    pub bounds: super::bounds::Bounds,
     temporaries: u32,
 }
 
 impl Translator {
-    pub fn new(own_name: OwnName) -> Self {
-        Self { own_name, ..Self::default() }
+    pub fn new(own_name: OwnName, bounds: super::bounds::Bounds) -> Self {
+        Self { own_name, bounds, ..Self::default() }
     }
 
     /// Records an error, and returns `()` so that translation can continue.
@@ -91,6 +92,13 @@ impl Translator {
         exprs: impl IntoIterator<Item = &'a syn::Expr>,
     ) -> (Vec<tree::Expr>, Vec<TokenStream>) {
         exprs.into_iter().map(|expr| self.expr(expr)).unzip()
+    }
+
+    pub fn coercible_list<'a>(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a syn::Expr>,
+    ) -> (Vec<tree::Expr>, Vec<TokenStream>) {
+        exprs.into_iter().map(|expr| self.coercible(expr)).unzip()
     }
 
     pub fn optional(

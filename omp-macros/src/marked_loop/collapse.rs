@@ -1,5 +1,6 @@
 //! `collapse`: which loops it fuses, and the checks that their ranges are the same in every row.
 
+use super::nest::split_adaptors;
 use super::nest::{Axis, Nest};
 use super::resolve::Resolved;
 use crate::diagnostics::Diagnostics;
@@ -91,6 +92,16 @@ impl Visit<'_> for InnerRanges<'_> {
             (_, None) => visit::visit_expr(self, expr),
         }
     }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let arguments = &call.tokens;
+        match syn::parse2::<Expr>(quote!([#arguments])) {
+            Ok(list) => self.visit_expr(&list),
+            Err(_) => identifiers(arguments.clone())
+                .iter()
+                .for_each(|name| self.visit_expr(&FieldPath::variable(name).to_expr())),
+        }
+    }
 }
 
 /// Code that evaluates the range of the last of `axes`, and then runs `code`.
@@ -118,9 +129,16 @@ pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenS
     let read = (0..resolved.captures.len()).filter(|&capture| !resolved.is_written(capture));
     let read =
         read.map(|capture| &resolved.captures[capture].place).filter(|it| !is_hidden(&it.root));
+    // Only a range is compared in full. Other items stay the same if finding them changes nothing.
+    let is_range = matches!(split_adaptors(range).0, Expr::Range(_));
+    let lends = range.to_token_stream().to_string().contains("_mut");
+    let repeatable = (!is_range && !lends).then(
+        || quote_spanned!(range.span()=> #runtime::has_the_same_items_in_each_row(|| _ = #range);),
+    );
     quote!({
         // rustc refuses a range that changes what the body reads.
         if false {
+            #repeatable
             let #in_use = (#(&#read,)*);
             let _ = (#range, #in_use);
         }

@@ -4,6 +4,7 @@ use super::Analysis;
 use super::resolve::is_host_macro;
 use super::split::claim;
 use crate::function::{Function, Mode};
+use crate::generated::front;
 use crate::kernel;
 use crate::marker::change_arguments;
 use crate::place::{FieldPath, identifiers};
@@ -33,7 +34,25 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     let claim = claim();
     let pointers =
         resolved.pointers.iter().map(|it| quote_spanned!(it.span()=> #claim::only_points(&#it);));
-    quote!({ #(#pointers)* #skeleton })
+    let calls = resolved.sliced_calls.iter().map(is_of_the_slice);
+    quote!({ #(#pointers)* #(#calls)* #skeleton })
+}
+
+/// A block that compiles only if method lookup passes the array's own type, where a decoy waits.
+fn is_of_the_slice(call: &syn::ExprMethodCall) -> TokenStream {
+    let (claim, front, span) = (claim(), front(), call.method.span());
+    let (array, method) = (&call.receiver, &call.method);
+    let (arguments, values) = (call.args.iter().map(|_| quote!(_: ())), call.args.iter());
+    let values = values.map(|_| quote!(loop {}));
+    quote_spanned!(span=> {
+        trait ThisBlockHasOnlyASliceSoSliceTheArray {
+            fn #method(&mut self #(, #arguments)*) -> #front::lookup::Decoy { loop {} }
+        }
+        impl<T> ThisBlockHasOnlyASliceSoSliceTheArray for ::std::vec::Vec<T> {}
+        impl<T, const N: usize> ThisBlockHasOnlyASliceSoSliceTheArray for [T; N] {}
+        impl ThisBlockHasOnlyASliceSoSliceTheArray for #front::decoy::Nothing {}
+        #claim::is_decoy((*#claim::owner_of(&#array)).#method(#(#values),*));
+    })
 }
 
 /// Prepares a `#[parallel]` body for the skeleton: drops its items, which may need declarations

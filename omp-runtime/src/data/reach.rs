@@ -49,7 +49,8 @@ impl Target {
     fn of<T: ?Sized>(start: *mut u8, bytes: usize) -> Option<Self> {
         let name = type_name::<T>();
         let element = if let Layer::Slice(element) = Layer::of(name) { element } else { name };
-        let size = type_names::may_reach_present(name).then(|| size_of_named(element, start.addr()))??;
+        let size =
+            type_names::may_reach_present(name).then(|| size_of_named(element, start.addr()))??;
         let (count, is_array) = (bytes.checked_div(size)?, element != name);
         (count * size == bytes && (is_array || count == 1)).then_some(Self {
             start,

@@ -7,6 +7,7 @@ mod axis;
 mod slices;
 mod whole_array;
 
+pub use axis::has_the_same_items_in_each_row;
 pub use axis::{Axis, Bounds, Counter};
 pub use slices::{Pieces, cut, held_elements, slice_of};
 pub(crate) use whole_array::OfSlices;

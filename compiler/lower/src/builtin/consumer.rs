@@ -41,7 +41,9 @@ impl<'a> Frame<'a> {
                     _ => (zero.like(1), Operator::Mul),
                 };
                 self.fold(items, start.into(), |so_far, item| {
-                    self.arithmetic(operator, so_far.scalar()?, item.scalar()?).map(Value::from)
+                    // An enum would go to a user's `impl`.
+                    let Value::Scalar(item) = item.direct()? else { return Err(call.unknown()) };
+                    self.arithmetic(operator, so_far.scalar()?, item).map(Value::from)
                 })
             }
             "last" | "min" | "max"

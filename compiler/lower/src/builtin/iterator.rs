@@ -101,7 +101,17 @@ impl<'a> Frame<'a> {
     ) -> Flow<Value<'a>> {
         let with_argument =
             |adapter: AdapterKind| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
+        let bounds = match &items {
+            Value::Record(RecordShape::Range { .. }, bounds) => &bounds[..],
+            _ => &[],
+        };
+        // Only a range of integers is an iterator. On another, these names are a user's.
+        let is_integer =
+            |it: &Value<'a>| !is_of_user(it) && !it.bound().is_some_and(Scalar::is_float);
         match call.name {
+            name if !bounds.iter().all(is_integer) && !matches!(name, "contains" | "is_empty") => {
+                Err(call.unknown())
+            }
             "into_iter" => Ok(items),
             "copied" => Ok(AdapterKind::Copied.over([items])),
             "cloned" => Ok(AdapterKind::Cloned.over([items])),
@@ -124,15 +134,9 @@ impl<'a> Frame<'a> {
             "filter_map" | "flat_map" => {
                 Ok(AdapterKind::Flatten.over([with_argument(AdapterKind::Map)?]))
             }
-            "contains" | "is_empty"
-                if let Value::Record(RecordShape::Range { .. }, bounds) = &items
-                    && bounds.iter().any(is_of_user) =>
-            {
-                Err(Stop::construct(
-                    "order values of this type in a range",
-                    "compare them with `<`",
-                ))
-            }
+            "contains" | "is_empty" if bounds.iter().chain(&call.arguments).any(is_of_user) => Err(
+                Stop::construct("order values of this type in a range", "compare them with `<`"),
+            ),
             "contains" if let Value::Record(RecordShape::Range { inclusive }, bounds) = &items => {
                 Ok(call
                     .scalar(0)?
@@ -145,7 +149,7 @@ impl<'a> Frame<'a> {
                 Ok((!start.is_within(None, bounds[1].bound(), *inclusive)).into())
             }
             "len" => self.length(&items).map(Value::from),
-            "is_empty" => Ok(self.length(&items)?.equals(0).into()),
+
             _ => self.consume(&items, call),
         }
     }

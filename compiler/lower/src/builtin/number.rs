@@ -26,7 +26,7 @@ impl<'a> Frame<'a> {
                 self.fail_if(!low.at_most(high), text, &[low, high])?;
                 Ok(x.below(low).select(low, x.above(high).select(high, x)).into())
             }
-            "cmp" => call.variant(x.ordering(call.scalar(0)?)),
+            "cmp" if !x.is_float() => call.variant(x.ordering(call.scalar(0)?)),
             "partial_cmp" if let Type::Option(ordering) = &call.result => {
                 let y = call.scalar(0)?;
                 let ordering = Value::from_words(ordering, &mut || x.ordering(y));

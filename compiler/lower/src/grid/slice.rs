@@ -62,7 +62,7 @@ pub struct IrSlicer<'s> {
 struct DroppedExits {
     /// The blocks whose remainder may be skipped.
     labels: HashSet<Label>,
-    /// Whether a check that can panic has been dropped. A later load may rely on that check.
+    /// Whether a check that can panic has been dropped. A later access may rely on that check.
     lacks_check: bool,
     /// The number of loops around the current code.
     depth: usize,
@@ -93,7 +93,7 @@ impl IrSlicer<'_> {
             Statement::Let(value, Op::Load(_)) => {
                 exits.lacks_check && !self.self_checked.contains(&value)
             }
-            _ => false,
+            _ => exits.lacks_check && statement.address().is_some(),
         };
         statement
             .for_each_operand(|it| is_unknown |= self.unknown.contains(&IrLocation::Value(it)));

@@ -35,7 +35,7 @@ impl UpdateStep<'_> {
 impl<'e> ShareUpdate<'e> {
     fn of(expr: &'e Expr) -> Option<Self> {
         let (target, mut first) = match expr {
-            Expr::Assign(target, source) => (&**target, &**source),
+            Expr::Assign(target, source) => (&**target, source.uncoerced()),
             Expr::Operation(it) if it.assigns => {
                 let steps = vec![(UpdateStep::Operation(it), it.right.as_ref()?)];
                 return Some(Self { target: &it.left, first: None, steps });
@@ -61,6 +61,14 @@ impl<'e> ShareUpdate<'e> {
 }
 
 impl<'a> Frame<'a> {
+    /// Counts a `loop` or a `while`, which may never end.
+    pub fn note_open_loop(&self) {
+        let shares = &self.kernel.accumulators.shares;
+        if !shares.known.borrow().is_empty() && self.origin == CodeOrigin::User {
+            shares.open_loops.update(|count| count + 1);
+        }
+    }
+
     /// Lowers `expr` if reductions or scans need it treated specially, and otherwise gives `None`.
     /// Every expression passes through here.
     pub fn accumulation(&self, expr: &Expr) -> Option<Flow<Value<'a>>> {
@@ -68,9 +76,7 @@ impl<'a> Frame<'a> {
         if shares.known.borrow().is_empty() {
             return None;
         }
-        if matches!(expr, Expr::Loop(..)) && self.origin == CodeOrigin::User {
-            shares.open_loops.update(|count| count + 1);
-        }
+
         if shares.is_first_pass() && is_captured_element(expr) {
             return Some(self.place(expr).and_then(|place| self.self_checked(|| place.load())));
         }

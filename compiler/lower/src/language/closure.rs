@@ -11,19 +11,48 @@ use std::rc::Rc;
 pub struct Closure<'a> {
     syntax: omp_syntax::Closure,
     frame: Frame<'a>,
-    /// The bindings that it uses without `move`.
+    /// The bindings whose values are its own fields.
+    copied: Vec<Local>,
+    /// The bindings that it shares with the code around it.
     captured: Vec<(Local, CapturedBinding<'a>)>,
+}
+
+impl Closure<'_> {
+    /// Whether it watches a binding that is younger than storage of this age, and so may be bound
+    /// anew while that storage keeps the closure.
+    pub fn may_outlive_binding(&self, age: usize) -> bool {
+        self.captured.iter().any(|(_, binding)| binding.is_younger_than(age))
+    }
 }
 
 impl<'a> Frame<'a> {
     pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
-        let capture = |&local| Ok((local, CapturedBinding::new(self.storage(local)?)));
-        let captured = syntax.borrowed.iter().map(capture).collect::<Flow<_>>()?;
-        let closure = Closure { syntax: syntax.clone(), frame: self.clone(), captured };
+        let (mut copied, mut captured) = (syntax.moved.clone(), Vec::new());
+        let is_generic = self.callable.function.is_generic;
+        for &local in &syntax.borrowed {
+            let is_mutable = syntax.mutable.contains(&local);
+            match CapturedBinding::new(self.storage(local)?, is_mutable, is_generic) {
+                Some(binding) => captured.push((local, binding)),
+                None => copied.push(local),
+            }
+        }
+        let moved: Vec<_> = copied.iter().map(|&local| self.local(local)?.load()).collect();
+        let closure = Closure { syntax: syntax.clone(), frame: self.clone(), copied, captured };
         let closure = Value::Closure(Rc::new(closure));
-        let moved = syntax.moved.iter().map(|&local| self.local(local)?.load());
         let fields = [Ok(closure)].into_iter().chain(moved).collect::<Flow<_>>()?;
         Ok(Value::Record(RecordShape::Closure, fields))
+    }
+
+    /// Inlines a call that the user wrote.
+    pub fn call_closure(&self, closure: &Value<'a>, arguments: Vec<Value<'a>>) -> Flow<Value<'a>> {
+        if self.callable.function.copies_closures
+            && let Value::Closure(called) = closure.clone().referent(self.code)?.field(0).load()?
+            && called.syntax.moved.iter().any(|it| called.syntax.mutable.contains(it))
+        {
+            let what = "tell whether a call changes a closure that is `FnOnce + Copy`, or its copy";
+            return Err(Stop::construct(what, "take it as `Fn` or `FnMut`"));
+        }
+        self.apply(closure, arguments)
     }
 
     /// Inlines a call of a closure. Changes to its moved state last only if `closure` is a
@@ -32,10 +61,10 @@ impl<'a> Frame<'a> {
         self.within_limits()?;
         let place = closure.clone().referent(self.code)?;
         let Value::Closure(closure) = place.field(0).load()? else { return Err(Stop::mismatch()) };
-        let Closure { syntax, frame, captured } = &*closure;
+        let Closure { syntax, frame, copied, captured } = &*closure;
         let frame = frame.clone();
         frame.locals.borrow_mut().extend(captured.iter().map(|(local, it)| (*local, it.enter())));
-        for (position, &local) in (1..).zip(&syntax.moved) {
+        for (position, &local) in (1..).zip(copied) {
             let Place::Local(storage) = place.field(position) else {
                 return Err(Stop::construct(
                     "choose between closures",
@@ -44,12 +73,12 @@ impl<'a> Frame<'a> {
             };
             frame.locals.borrow_mut().insert(local, storage);
         }
-        let result = frame.run_body(&syntax.parameters, arguments, &syntax.body, syntax.result);
+        let result = frame.run_body(&syntax.parameters, arguments, &syntax.body, None);
         if captured.iter().filter(|(_, captured)| !captured.leave()).count() > 0 {
             let what = "call a closure after a variable that it took has been assigned again";
             return Err(Stop::construct(what, "assign to a new variable instead"));
         }
-        if syntax.result.is_some() { result } else { self.uncoerced(result?) }
+        result
     }
 
     /// Moves a closure into a temporary, so that its state lasts from call to call. Any other value

@@ -1,8 +1,7 @@
 //! Auto-borrowing, auto-dereferencing and unsizing, which rustc applies implicitly.
 //!
-//! rustc may also call a user's `Deref`, which a kernel can't. Where lowering knows the resulting
-//! type, such a call shows as a type mismatch. Elsewhere, a reference to a type with `Deref` is
-//! refused.
+//! rustc may also call a user's `Deref`, which a kernel can't. Such a call shows as a mismatch with
+//! the resulting type, and is refused.
 
 use super::Frame;
 use crate::Cause;
@@ -14,17 +13,6 @@ use omp_syntax::Slot;
 /// How many references a type starts with.
 fn indirection(ty: &Type) -> usize {
     if let Type::Reference(pointee) = ty { 1 + indirection(pointee) } else { 0 }
-}
-
-/// Refuses `place` if any of its alternatives has a type with `Deref`.
-fn refuse_deref(place: &Place<'_>) -> Flow<()> {
-    match place {
-        Place::Choice(_, places) => places.iter().try_for_each(refuse_deref),
-        _ => match place.shape().as_ref().and_then(|(shape, _)| shape.user_type()) {
-            Some(record) if record.traits.dereferences => Err(Cause::Deref(record.name).into()),
-            _ => Ok(()),
-        },
-    }
 }
 
 /// Refuses a value that only `Deref` can have turned into a `ty`.
@@ -87,21 +75,5 @@ impl<'a> Frame<'a> {
             (Value::Scalar(_), _) | (_, None) => Ok(value),
             (_, Some(slot)) => self.coerce(value, &self.ty(slot)),
         }
-    }
-
-    /// Checks a value that rustc may coerce to a type which lowering doesn't know: it must hold no
-    /// reference to a type with `Deref`.
-    pub fn uncoerced(&self, value: Value<'a>) -> Flow<Value<'a>> {
-        fn check(value: &Value<'_>) -> Flow<()> {
-            match value {
-                Value::Reference(place) => refuse_deref(&place.peeled()),
-                Value::Option(_, Some(payload)) => check(payload),
-                Value::Record(RecordShape::Tuple, parts) | Value::Array(parts) => {
-                    parts.iter().try_for_each(check)
-                }
-                _ => Ok(()),
-            }
-        }
-        check(&value).map(|()| value)
     }
 }

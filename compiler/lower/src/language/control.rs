@@ -5,10 +5,11 @@ use super::frame::JumpTargets;
 use super::{Frame, Intent};
 use crate::code::{Flow, Join, Stop};
 use crate::memory::{Place, Value};
+use omp_syntax::Slot;
 use omp_syntax::{Arm, Block, Expr, For, Label, Let, Pattern, Statement};
 
 impl<'a> Frame<'a> {
-    pub fn block(&self, block: &Block) -> Flow<Value<'a>> {
+    pub fn block(&self, block: &Block, ty: Option<Slot>) -> Flow<Value<'a>> {
         let run = || {
             for statement in &block.statements {
                 match statement {
@@ -17,11 +18,13 @@ impl<'a> Frame<'a> {
                     Statement::Expr(expr) => drop(self.value(expr)?),
                 }
             }
-            self.value(&block.value)
+            self.value_as(&block.value, ty)
         };
         let Some(label) = block.label else { return run() };
         self.code.join(|after| {
-            self.exits.borrow_mut().insert(label, JumpTargets { after: after.clone(), next: None });
+            self.exits
+                .borrow_mut()
+                .insert(label, JumpTargets { after: after.clone(), next: None, ty });
             run()
         })
     }
@@ -34,7 +37,11 @@ impl<'a> Frame<'a> {
         let typed = || self.coerce_to(self.value(value)?, *ty);
         let place = match (pattern, ty) {
             (Pattern::Bind(local), _) => return self.define(*local, typed()?),
-            (_, Some(slot)) if matches!(self.ty(*slot), omp_front::Type::Reference(_)) => {
+            // rustc coerces nothing that a pattern borrows.
+            (_, Some(slot))
+                if matches!(self.ty(*slot), omp_front::Type::Reference(_))
+                    && !pattern.has_ref_mut() =>
+            {
                 typed()?.temporary(self.code)?
             }
             _ => {
@@ -51,24 +58,34 @@ impl<'a> Frame<'a> {
         self.bind(pattern, &place)
     }
 
-    pub fn match_arms(&self, scrutinee: &Place<'a>, arms: &[Arm]) -> Flow<Value<'a>> {
+    pub fn match_arms(
+        &self,
+        scrutinee: &Place<'a>,
+        arms: &[Arm],
+        ty: Option<Slot>,
+    ) -> Flow<Value<'a>> {
         self.code.join(|after| {
             for (position, Arm { pattern, guard, body }) in arms.iter().enumerate() {
                 let taken = match guard {
                     Some(guard) => self.try_bind_if(pattern, scrutinee, guard)?,
                     None if position + 1 < arms.len() => self.try_bind(pattern, scrutinee)?,
                     // A `match` is exhaustive, so what is left needs no test.
-                    None => return self.bind(pattern, scrutinee).and_then(|()| self.value(body)),
+                    None => {
+                        return self
+                            .bind(pattern, scrutinee)
+                            .and_then(|()| self.value_as(body, ty));
+                    }
                 };
-                self.code.when(taken, || after.leave(self.value(body)?))?;
+                self.code.when(taken, || after.leave(self.value_as(body, ty)?))?;
             }
             Err(Stop::Diverged)
         })
     }
 
-    pub fn endless_loop(&self, label: Label, body: &Expr) -> Flow<Value<'a>> {
+    pub fn endless_loop(&self, label: Label, body: &Expr, ty: Option<Slot>) -> Flow<Value<'a>> {
+        self.note_open_loop();
         self.code.join(|after| {
-            self.code.repeat(|_| self.iteration(label, after, body))?;
+            self.code.repeat(|_| self.iteration_as(label, after, body, ty))?;
             Err(Stop::Diverged)
         })
     }
@@ -88,16 +105,27 @@ impl<'a> Frame<'a> {
     }
 
     pub fn iteration(&self, label: Label, after: &Join<'a>, body: &Expr) -> Flow<()> {
+        self.iteration_as(label, after, body, None)
+    }
+
+    fn iteration_as(
+        &self,
+        label: Label,
+        after: &Join<'a>,
+        body: &Expr,
+        ty: Option<Slot>,
+    ) -> Flow<()> {
         self.code.labelled(|next| {
             self.exits
                 .borrow_mut()
-                .insert(label, JumpTargets { after: after.clone(), next: Some(next) });
+                .insert(label, JumpTargets { after: after.clone(), next: Some(next), ty });
             self.value(body).map(drop)
         })
     }
 
-    pub fn break_with<T>(&self, label: Label, value: Value<'a>) -> Flow<T> {
-        self.exits.borrow()[&label].after.leave(value)
+    pub fn break_with<T>(&self, label: Label, value: &Expr) -> Flow<T> {
+        let JumpTargets { after, ty, .. } = self.exits.borrow()[&label].clone();
+        after.leave(self.value_as(value, ty)?)
     }
 
     pub fn continue_loop<T>(&self, label: Label) -> Flow<T> {

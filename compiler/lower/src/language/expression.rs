@@ -4,7 +4,9 @@ use super::{Frame, Intent};
 use crate::code::{Flow, Stop};
 use crate::memory::{MemoryPlace, Place, RecordShape, Value};
 use crate::number::Scalar;
+use omp_front::Fact;
 use omp_front::Type;
+use omp_syntax::Slot;
 use omp_syntax::{Expr, Range, Struct};
 
 impl<'a> Frame<'a> {
@@ -28,7 +30,7 @@ impl<'a> Frame<'a> {
             Expr::And(a, b) => code.and(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Or(a, b) => code.or(self.scalar(a)?, || self.scalar(b)).map(Value::from),
             Expr::Assign(target, source) => {
-                let value = self.uncoerced(self.value(source)?)?;
+                let value = self.value(source)?;
                 self.place_for(target, Intent::Change)?.store(value).map(|()| Value::UNIT)
             }
             Expr::Cast(inner, slot) => match self.ty(*slot) {
@@ -36,7 +38,13 @@ impl<'a> Frame<'a> {
                 ty => self.coerce(self.value(inner)?, &ty),
             },
             Expr::Tuple(fields) => Ok(Value::Record(RecordShape::Tuple, self.values(fields)?)),
-            Expr::Array(elements) => self.uncoerced(Value::Array(self.values(elements)?)),
+            Expr::Coerced(inner, slot) => match self.fact(*slot) {
+                Fact::Uncoerced => self.value(inner),
+                _ => self.value_as(inner, Some(*slot)),
+            },
+            Expr::Array(_) | Expr::Block(_) | Expr::If(..) | Expr::Match(..) | Expr::Loop(..) => {
+                self.joined(expr, None)
+            }
             Expr::Repeat(..) if let Some(array) = self.team_array(expr) => array,
             Expr::Repeat(element, slot) => {
                 let element = self.value(element)?;
@@ -50,30 +58,15 @@ impl<'a> Frame<'a> {
             Expr::Closure(closure) => self.closure(closure),
             Expr::CallClosure(closure, arguments) => {
                 let closure = Value::Reference(self.place(closure)?);
-                let arguments = arguments.iter().map(|it| self.uncoerced(self.value(it)?));
-                self.apply(&closure, arguments.collect::<Flow<_>>()?)
+                self.call_closure(&closure, self.values(arguments)?)
             }
-            Expr::Block(block) => self.block(block),
-            Expr::If(condition, then, otherwise) => {
-                let condition = self.scalar(condition)?;
-                self.uncoerced(code.branch(
-                    condition,
-                    || self.value(then),
-                    || self.value(otherwise),
-                )?)
-            }
+
             Expr::Let(pattern, source) => self
                 .try_bind(pattern, &self.place_for(source, Intent::of([&**pattern]))?)
                 .map(Value::from),
-            Expr::Match(scrutinee, arms) => {
-                let intent = Intent::of(arms.iter().map(|arm| &arm.pattern));
-                self.uncoerced(self.match_arms(&self.place_for(scrutinee, intent)?, arms)?)
-            }
-            Expr::Loop(label, body) => self.endless_loop(*label, body),
+
             Expr::For(looped) => self.for_loop(looped),
-            Expr::Break(label, value) => {
-                self.break_with(*label, self.uncoerced(self.value(value)?)?)
-            }
+            Expr::Break(label, value) => self.break_with(*label, value),
             Expr::Continue(label) => self.continue_loop(*label),
             Expr::Return(value) => self.return_with(self.value(value)?),
             Expr::Try(option, slot) => {
@@ -83,6 +76,38 @@ impl<'a> Frame<'a> {
             }
             Expr::Panic(slot, arguments) => self.panic(*slot, arguments),
             Expr::Print(slot, arguments) => self.print(*slot, arguments),
+        }
+    }
+
+    /// The value of `expr`, coerced to the slot's type. For an array, that is the elements' type.
+    pub fn value_as(&self, expr: &Expr, ty: Option<Slot>) -> Flow<Value<'a>> {
+        match expr {
+            Expr::Array(_) | Expr::Block(_) | Expr::If(..) | Expr::Match(..) | Expr::Loop(..) => {
+                self.joined(expr, ty)
+            }
+            _ => self.coerce_to(self.value(expr)?, ty),
+        }
+    }
+
+    /// Evaluates an expression with several values, each of which is coerced before they meet.
+    fn joined(&self, expr: &Expr, ty: Option<Slot>) -> Flow<Value<'a>> {
+        match expr {
+            Expr::Array(elements) => {
+                let elements = elements.iter().map(|it| self.value_as(it, ty));
+                elements.collect::<Flow<_>>().map(Value::Array)
+            }
+            Expr::Block(block) => self.block(block, ty),
+            Expr::If(condition, then, otherwise) => self.code.branch(
+                self.scalar(condition)?,
+                || self.value_as(then, ty),
+                || self.value_as(otherwise, ty),
+            ),
+            Expr::Match(scrutinee, arms) => {
+                let intent = Intent::of(arms.iter().map(|arm| &arm.pattern));
+                self.match_arms(&self.place_for(scrutinee, intent)?, arms, ty)
+            }
+            Expr::Loop(label, body) => self.endless_loop(*label, body, ty),
+            _ => unreachable!("it has one value"),
         }
     }
 

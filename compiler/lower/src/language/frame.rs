@@ -55,6 +55,8 @@ pub enum CodeOrigin {
 pub struct JumpTargets<'a> {
     pub after: Join<'a>,
     pub next: Option<omp_ir::Label>,
+    /// The type to which the value of a `break` is coerced.
+    pub ty: Option<Slot>,
 }
 
 /// One inlined call of a function or a closure.

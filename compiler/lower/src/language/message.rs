@@ -72,14 +72,16 @@ impl<'a> Frame<'a> {
             Value::Option(present, Some(payload)) => {
                 words.push(present.word());
                 // A reference in an absent payload points nowhere.
-                let mut registers = Vec::new();
+                let mut registers = None;
                 self.code.when(present, || {
                     let mut inner = Vec::new();
                     self.flatten(*payload, &mut inner)?;
-                    registers.extend(inner.into_iter().map(Register::holding));
+                    registers = Some(Vec::from_iter(inner.into_iter().map(Register::holding)));
                     Ok(())
                 })?;
-                words.extend(registers.into_iter().map(Register::get));
+                let never =
+                    || Stop::construct("print an option that is always `None`", "print the text");
+                words.extend(registers.ok_or_else(never)?.into_iter().map(Register::get));
             }
             value => {
                 let array = value.referent(self.code)?;

@@ -3,8 +3,11 @@
 use super::{Frame, Intent};
 use crate::Checks;
 use crate::code::{Flow, Stop};
+use crate::memory::LocalStorage;
 use crate::memory::{Place, RecordShape, Value};
 use crate::number::Scalar;
+use omp_syntax::Expr;
+use omp_syntax::Local;
 use omp_syntax::{Index, Planned};
 
 /// A way for a subscript to be out of bounds, with std's message and the numbers in it.
@@ -16,8 +19,22 @@ pub struct BoundsViolation<'a> {
 
 impl<'a> Frame<'a> {
     pub fn subscript(&self, subscript: &Index, intent: Intent) -> Flow<Place<'a>> {
-        let base = self.place_for(&subscript.base, intent)?.peeled();
-        let index = self.value(&subscript.index)?;
+        let base = || Flow::Ok(self.place_for(&subscript.base, intent)?.peeled());
+        // Rust follows a path only when it has the index, whose code may assign a reference on it.
+        let (base, index) = if is_path(&subscript.base) {
+            let index = self.value(&subscript.index)?;
+            (base()?, index)
+        } else {
+            let base = base()?;
+            let pointer = root_of(&subscript.base).and_then(|it| self.storage(it).ok());
+            let (index, is_repointed) =
+                LocalStorage::is_repointed_by(pointer.as_ref(), || self.value(&subscript.index));
+            if is_repointed {
+                let what = "assign a reference inside a subscript that goes through it";
+                return Err(Stop::construct(what, "assign it in a statement of its own"));
+            }
+            (base, index?)
+        };
         self.at(subscript.line);
         let (slot, name) = match intent {
             Intent::Read => (subscript.shared, "index"),
@@ -81,5 +98,22 @@ impl<'a> Frame<'a> {
         let violations =
             violations.map(|(occurs, text, numbers)| BoundsViolation { occurs, text, numbers });
         Ok((sequence.slice(start, end - start), violations.into()))
+    }
+}
+
+/// Whether `place` is a binding, with any fields and dereferences.
+fn is_path(place: &Expr) -> bool {
+    match place {
+        Expr::Field(base, _) | Expr::Deref(base) => is_path(base),
+        other => matches!(other, Expr::Local(_)),
+    }
+}
+
+fn root_of(place: &Expr) -> Option<Local> {
+    match place {
+        Expr::Field(base, _) | Expr::Deref(base) => root_of(base),
+        Expr::Index(index) => root_of(&index.base),
+        Expr::Local(local) => Some(*local),
+        _ => None,
     }
 }

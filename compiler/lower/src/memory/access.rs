@@ -128,10 +128,15 @@ impl<'a> Place<'a> {
                 Self::Memory(memory @ MemoryPlace { ty: Type::Primitive(ty), .. }),
                 Value::Scalar(scalar),
             ) if *ty == scalar.ty => memory.write(scalar),
-            (Self::Memory(MemoryPlace { ty: Type::Record(_), .. }), Value::Record(_, fields)) => {
+            (
+                Self::Memory(MemoryPlace { ty: Type::Record(record), .. }),
+                Value::Record(shape, fields),
+            ) if shape.user_type().is_none_or(|it| it.name == record.name) => {
                 (0..).zip(fields).try_for_each(|(position, it)| self.field(position).store(it))
             }
-            (Self::Memory(MemoryPlace { ty: Type::Array(..), .. }), Value::Array(elements)) => {
+            (Self::Memory(MemoryPlace { ty: Type::Array(_, len), .. }), Value::Array(elements))
+                if *len == elements.len() =>
+            {
                 (0..)
                     .zip(elements)
                     .try_for_each(|(index, it)| self.element(self.code().usize(index)).store(it))

@@ -140,6 +140,24 @@ impl<'a> LocalStorage<'a> {
         watch
     }
 
+    /// Runs `work`, and tells whether `storage` is a reference that it assigns.
+    pub fn is_repointed_by<T>(storage: Option<&Self>, work: impl FnOnce() -> T) -> (T, bool) {
+        let reference =
+            storage.filter(|it| matches!(*it.0.content.borrow(), Content::Reference(..)));
+        let watch = reference.map(Self::watch);
+        (work(), watch.is_some_and(|it| it.has_changed()))
+    }
+
+    /// The watches of closures that are being called.
+    pub(super) fn paused_watches(&self) -> Vec<Rc<StoreWatch>> {
+        let watches = self.0.watches.borrow();
+        watches.iter().filter_map(Weak::upgrade).filter(|it| it.is_paused()).collect()
+    }
+
+    pub(super) fn age(&self) -> usize {
+        self.0.age
+    }
+
     /// Notes a `&mut` borrow. It counts as a store for the closures that captured this storage,
     /// since one of them may be passed the `&mut` and store through it.
     pub fn lend(&self) {
@@ -222,6 +240,10 @@ impl<'a> LocalStorage<'a> {
             (Content::Reference(..), Value::Reference(place)) => {
                 place.for_each_choice(&|place| self.point_to(place))
             }
+            (_, Value::Closure(given)) if given.may_outlive_binding(self.0.age) => {
+                let what = "keep a closure for longer than a `mut` variable that it uses";
+                Err(Stop::construct(what, "write `move`, or remove `mut`"))
+            }
             (Content::Closure(held), Value::Closure(given)) if Rc::ptr_eq(&held, &given) => Ok(()),
             (Content::Closure(_), _) => {
                 Err(Stop::construct("choose between closures", "call each in its own branch"))
@@ -253,6 +275,9 @@ impl<'a> LocalStorage<'a> {
         let Content::Reference(selector, mut targets) = self.0.content.borrow().clone() else {
             return Err(Stop::mismatch());
         };
+        if matches!(place, Place::Local(storage) if storage.is(self)) {
+            return Err(Stop::mismatch());
+        }
         let known = targets.iter().position(|target| target.can_hold(place));
         let number = known.unwrap_or_else(|| {
             targets.push(ReferenceTarget::new(place, || self.register(Primitive::USIZE)));

@@ -6,10 +6,12 @@ use crate::generated::{hidden, runtime};
 use crate::marked_loop::resolve::Resolved;
 use crate::marked_loop::table::{Access, Step};
 use crate::marker::Marker;
+use crate::place::identifiers;
 use crate::place::{peeled, peeled_mut};
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprIndex, parse_quote, parse_quote_spanned};
@@ -34,6 +36,8 @@ struct AccessPath {
     fields: TokenStream,
     routes: TokenStream,
     steps: usize,
+    /// The subscripts after the first, if all are evaluated before any of them is applied.
+    hoisted: Option<Vec<(Ident, TokenStream)>>,
     /// Whether the hidden variable `is_mutable` chooses between `&raw const` and `&raw mut`.
     is_undecided: bool,
 }
@@ -183,8 +187,7 @@ impl<'a> Accesses<'a> {
     /// Borrows `place` through the runtime's `OnDemand`, so that rustc also chooses the mutability
     /// of the steps that the plan relies on.
     fn borrow_on_demand(&mut self, access: &'a Access, place: &Expr) -> Expr {
-        let mut path = AccessPath { is_undecided: true, ..AccessPath::default() };
-        self.follow(access, self.resolved.plain_steps(access), place, &mut path);
+        let path = self.path_as(access, place, true);
         let (address, runtime) = (path.address(access, place.span()), runtime(Span::call_site()));
         let (lender, is_mutable) =
             (quote!(unsafe { #runtime::route::OnDemand::lender() }), hidden("is_mutable"));
@@ -214,9 +217,31 @@ impl<'a> Accesses<'a> {
     }
 
     fn path_to(&mut self, access: &'a Access, place: &Expr) -> AccessPath {
-        let mut path = AccessPath::default();
+        self.path_as(access, place, false)
+    }
+
+    fn path_as(&mut self, access: &'a Access, place: &Expr, is_undecided: bool) -> AccessPath {
+        let hoisted = self.may_move_rows(access, place).then(Vec::new);
+        let mut path = AccessPath { hoisted, is_undecided, ..AccessPath::default() };
         self.follow(access, self.resolved.plain_steps(access), place, &mut path);
+        if let Some(hoisted) = path.hoisted.take() {
+            let ((names, values), pointer): ((Vec<_>, Vec<_>), _) =
+                (hoisted.into_iter().unzip(), &path.pointer);
+            path.pointer = quote!(match (#(#values,)*) { (#(#names,)*) => #pointer });
+        }
         path
+    }
+
+    /// Whether a subscript in `place` may write the same array. It could then free a box on the
+    /// path, which Rust follows only afterwards.
+    fn may_move_rows(&self, access: &Access, place: &Expr) -> bool {
+        let names = identifiers(place.to_token_stream());
+        let writes = |(number, other): (usize, &Access)| {
+            other.capture == access.capture
+                && other.kind != AccessKind::Read
+                && names.iter().any(|it| *it == Marker::Access(number as u32).name())
+        };
+        self.resolved.accesses.iter().enumerate().any(writes)
     }
 
     /// Adds the steps of `place` to `path`. Each of the first `plain` steps gets a `Route`.
@@ -234,6 +259,10 @@ impl<'a> Accesses<'a> {
             let (span, checked) = (index.bracket_token.span.join(), is_checked(planned));
             let call = quote_spanned!(span=> .at(#name, #checked, [#(#predicted),*]));
             path.pointer = quote!(match (#value,) { (#name,) => unsafe { #view #call } });
+            if let Some(hoisted) = &mut path.hoisted {
+                let first = hidden("first");
+                hoisted.push((first.clone(), std::mem::replace(&mut path.pointer, quote!(#first))));
+            }
             return;
         }
         match peeled(place) {
@@ -270,10 +299,13 @@ impl<'a> Accesses<'a> {
                     next =
                         quote!(#runtime::route::Nested::<_, _, #is_atomic>(#element, #name) #call);
                 }
-                let row = path.address(access, place.span());
+                let (row, mut value) = (path.address(access, place.span()), quote!(#value));
+                if let Some(hoisted) = &mut path.hoisted {
+                    hoisted.push((name.clone(), std::mem::replace(&mut value, quote!(#name))));
+                }
                 let pointer =
                     quote!(match (#row, #value) { (#element, #name) => unsafe { #next } });
-                *path = AccessPath { pointer, fields: quote!(), routes: quote!(), ..*path };
+                (path.pointer, path.fields, path.routes) = (pointer, quote!(), quote!());
             }
             _ => unreachable!("an access starts with a subscript"),
         }

@@ -46,7 +46,7 @@ impl LaunchGenerator<'_> {
             let handle = &axis.handle;
             (axis.variable.clone(), parse_quote!(#handle.nth(0)))
         });
-        describe_loop(&parameters.collect::<Vec<_>>(), &body, self.nest.span)
+        describe_loop(&parameters.collect::<Vec<_>>(), &body, &self.function.bounds, self.nest.span)
     }
 
     /// Describes a function that combines two sets of accumulators, if any has a user's operator.
@@ -64,6 +64,7 @@ impl LaunchGenerator<'_> {
         let parameter =
             |pattern: TokenStream| (parse_quote!(#pattern), parse_quote!(#values.values()));
         let parameters = [parameter(first), parameter(second)];
-        describe_loop(&parameters, &parse_quote!(#result), self.nest.span).map(Some)
+        describe_loop(&parameters, &parse_quote!(#result), &self.function.bounds, self.nest.span)
+            .map(Some)
     }
 }

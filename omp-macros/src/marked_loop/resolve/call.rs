@@ -6,6 +6,7 @@ use crate::function::Mode;
 use crate::marked_loop::table::Doubt;
 use crate::place::FieldPath;
 use omp_syntax::builtin::{self, Effect};
+use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprCall, ExprMethodCall};
 
@@ -15,6 +16,12 @@ const RESIZES: &[&str] = &["push", "push_str", "push_back", "extend", "extend_fr
 impl Resolver<'_> {
     pub(super) fn function_call(&mut self, call: &mut ExprCall) {
         self.callee(&mut call.func);
+        if call.func.to_token_stream().to_string().ends_with("size_of_val")
+            && let Some(Expr::Reference(borrow)) = call.args.first()
+            && FieldPath::of(&borrow.expr).is_some_and(|it| it.last_derefs() == 0)
+        {
+            self.refuse_sliced(&borrow.expr, "measure its elements, as in `&a[..]`");
+        }
         let takes_function = matches!(&*call.func, Expr::Path(function)
             if function.path.segments.last().is_some_and(|last| last.ident == "from_fn"));
         self.arguments(call.args.iter_mut(), takes_function);
@@ -48,8 +55,12 @@ impl Resolver<'_> {
             *call.receiver = syn::parse_quote!((#borrow));
             return self.arguments(call.args.iter_mut(), false);
         } else if name == "into_iter" {
-            self.refuse_sliced_iterator(&call.receiver);
+            // The slice would yield references where the array yields copies.
+            let remedy = "say how to run over it: `.iter()` or `.iter_mut()`. To run over a copy, \
+                          make one before the block";
+            self.refuse_sliced(&call.receiver, remedy);
         }
+        self.note_sliced_receiver(call);
         self.place(&mut call.receiver, usage);
         self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
     }
@@ -62,7 +73,9 @@ impl Resolver<'_> {
     ) {
         let count = arguments.len();
         for (position, argument) in arguments.enumerate() {
-            if takes_function && position + 1 == count {
+            // A method of the user's may have that name, and take a variable.
+            let is_variable = FieldPath::of(argument).is_some_and(|it| self.is_tracked(&it.root));
+            if takes_function && position + 1 == count && !is_variable {
                 self.callee(argument);
             } else {
                 self.visit_expr_mut(argument);

@@ -23,7 +23,11 @@ impl Resolver<'_> {
         let mut copied: Vec<&Ident> = Vec::new();
         for place in named.iter().filter(|it| self.cells.changed.iter().any(|at| at.overlaps(it))) {
             // A reference that is moved still points at the original.
-            if !matches!(self.function.variables.get(&place.root), Some(Holding::Other { .. })) {
+            let holding = self.function.variables.get(&place.root);
+            if !matches!(holding, Some(Holding::Other { .. })) {
+                let variable = FieldPath::variable(&place.root).to_expr();
+                let is_hinted = holding == Some(Holding::MutableReference);
+                self.resolved.pointers.extend(is_hinted.then_some(variable));
                 continue;
             } else if place.root == "self" {
                 let message = "this `move` closure copies `self`, which the loop changes; copy what it needs with a `let`, and remove `move`";

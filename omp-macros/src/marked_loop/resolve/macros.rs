@@ -127,7 +127,7 @@ impl Resolver<'_> {
         (self.function.mode == Mode::Parallel && !is_known).then_some(mac)
     }
 
-    fn is_tracked(&self, name: &Ident) -> bool {
+    pub(super) fn is_tracked(&self, name: &Ident) -> bool {
         self.local(name).is_none() && self.function.variables.get(name).is_some()
     }
 

@@ -40,6 +40,9 @@ pub struct Resolved {
     /// The pointers that the body uses without a `*` where we took them for the scalar behind them.
     /// `hygiene` has rustc confirm that each is a `&mut` or a `Box`.
     pub pointers: Vec<Expr>,
+    /// The calls of unknown methods on arrays that the body reaches as slices. `hygiene` has rustc
+    /// confirm that the array's own type has no such method.
+    pub sliced_calls: Vec<syn::ExprMethodCall>,
     changed: Changed,
 }
 

@@ -6,6 +6,7 @@
 use super::place::Usage;
 use super::{Resolved, Resolver};
 use crate::directive::DirectiveKind;
+use crate::host_code::is_of_std;
 use crate::marked_loop::{atomic, intrinsic};
 use crate::place::{FieldPath, peeled, root_of};
 use crate::variables::{Collection, Holding, Variables};
@@ -180,14 +181,33 @@ impl Resolver<'_> {
         true
     }
 
-    /// Refuses `into_iter` on an array that is reached as a slice: the slice would yield references
-    /// where the array yields copies.
-    pub(super) fn refuse_sliced_iterator(&mut self, receiver: &Expr) {
-        let place = FieldPath::of(receiver).filter(|place| self.local(&place.root).is_none());
+    /// Refuses `&mut p` where the block has a cell for `*p`, since that could repoint `p`.
+    pub(super) fn refuse_changed_pointer(&mut self, borrowed: &Expr) {
+        let place = FieldPath::of(borrowed).filter(|place| self.local(&place.root).is_none());
+        let is_pointer = |place: &FieldPath| {
+            let mut cells = self.cells.scalars.iter().map(|(scalar, _)| scalar);
+            cells.any(|scalar| scalar == place && place.last_derefs() < scalar.last_derefs())
+        };
+        if place.is_some_and(|place| is_pointer(&place)) {
+            let message = "this block can change what this reference points to, but not the \
+                           reference itself; remove `&mut`, or exchange the references outside";
+            self.diagnostics.error(borrowed, message);
+        }
+    }
+
+    /// Notes a call of an unknown method on an array that is reached as a slice.
+    pub(super) fn note_sliced_receiver(&mut self, call: &syn::ExprMethodCall) {
+        let place = FieldPath::of(&call.receiver).filter(|it| self.local(&it.root).is_none());
+        if place.is_some_and(|it| self.cells.arrays.contains(&it)) && !is_of_std(call) {
+            self.resolved.sliced_calls.push(call.clone());
+        }
+    }
+
+    /// Refuses a use that needs an array's own type, if the array is reached as a slice.
+    pub(super) fn refuse_sliced(&mut self, array: &Expr, remedy: &str) {
+        let place = FieldPath::of(array).filter(|place| self.local(&place.root).is_none());
         if place.is_some_and(|place| self.cells.arrays.contains(&place)) {
-            let message = "this block changes the array, so say how to run over it: `.iter()` or \
-                           `.iter_mut()`. To run over a copy, make one before the block";
-            self.diagnostics.error(receiver, message);
+            self.diagnostics.error(array, format!("this block changes the array, so {remedy}"));
         }
     }
 

@@ -29,6 +29,9 @@ impl VisitMut for Resolver<'_> {
                 self.intrinsic(&name, call)
             }
             Expr::Reference(borrow) => {
+                if borrow.mutability.is_some() {
+                    self.refuse_changed_pointer(&borrow.expr);
+                }
                 self.place(&mut borrow.expr, Usage::borrow(borrow.mutability.is_some()))
             }
             Expr::RawAddr(borrow) => {
@@ -134,7 +137,11 @@ impl VisitMut for Resolver<'_> {
         });
         self.visit_attributes_mut(&mut local.attrs);
         let Some(init) = &mut local.init else { return self.bind(&local.pat, None) };
+        let borrow = bindings(&local.pat).into_iter().find_map(|it| it.by_ref);
         match Usage::matched_by([&local.pat]) {
+            _ if atomic.is_some() && borrow.is_some() => {
+                self.diagnostics.error(borrow, "an atomic `let` copies the value; remove `ref`");
+            }
             _ if atomic.is_some() => self.atomic(&mut init.expr, true),
             Usage::Read if bindings(&local.pat).iter().all(|it| it.by_ref.is_none()) => {
                 self.visit_expr_mut(&mut init.expr)

@@ -1,11 +1,11 @@
 //! The items of host code's loops, which are current when the loop's body gets them.
 
+use super::mapping_adaptor::Serving;
 use super::{
     Enclosing, Item, Lender, current, element, inspected_variable, iterable, lent_inside, served,
     served_briefly,
 };
 use crate::data::type_names;
-use super::mapping_adaptor::Serving;
 use std::{mem, slice};
 
 /// Probes an iterator, or what a `for` makes one of, if plain code may have made it.
@@ -126,7 +126,10 @@ impl<'a, T> Cloned<Option<&'a T>> {
 impl<'a, T: 'a, I: Iterator<Item = &'a T>> Cloned<I> {
     #[inline(always)]
     pub fn items(self) -> Serving<I, impl FnMut(&'a T) -> &'a T + Copy> {
-        Serving(self.0, |item| if mem::needs_drop::<T>() { Enclosing::new(item).checked() } else { item })
+        Serving(
+            self.0,
+            |item| if mem::needs_drop::<T>() { Enclosing::new(item).checked() } else { item },
+        )
     }
 }
 

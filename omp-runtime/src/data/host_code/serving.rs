@@ -8,8 +8,8 @@ use super::{Lender, current, moved_to};
 use crate::data::reach::{self, Depth, Exclusive};
 use crate::data::type_names::{is_array, is_number, may_point, may_point_at_array};
 use crate::data::{activity, coherence, region};
-use std::any::type_name;
 use crate::error::Error;
+use std::any::type_name;
 use std::ptr;
 
 #[inline(always)]
@@ -174,7 +174,9 @@ pub fn early<R>(mut part: R, is_array: bool, lender: &Lender) -> R {
 #[track_caller]
 pub fn require_current_copy<T>(place: *const T) {
     let addresses = place.addr()..place.addr() + size_of::<T>();
-    if !activity::is_idle() && coherence::entries(&addresses).iter().any(|it| it.has_results_in(&addresses)) {
+    if !activity::is_idle()
+        && coherence::entries(&addresses).iter().any(|it| it.has_results_in(&addresses))
+    {
         Error::Stale.raise();
     }
 }

@@ -1,6 +1,9 @@
 //! A kernel runs what Rust would run, or its loop stays on the host.
 
 mod adapters;
+mod bounds;
+mod closures;
+mod coercions;
 mod methods;
 mod names;
 mod refused;
