@@ -272,6 +272,10 @@ impl HostCodeRewriter {
             Expr::Struct(_) => {
                 let before = (self.handed.len(), self.carried.len());
                 self.arguments(expr);
+                let handed = self.handed[before.0..].to_vec();
+                if !handed.is_empty() && self.may_return_borrows(expr) {
+                    self.note_handed(expr, (&handed, false), Consumer::default());
+                }
                 ((self.handed.len(), self.carried.len()) != before).then(|| AliasInfo::typed(true))
             }
             Expr::Reference(_) => self.hand_borrow(expr, cuts),
@@ -474,7 +478,10 @@ impl HostCodeRewriter {
         };
         let mut places: Vec<Base> = Vec::new();
         for base in borrowed.iter().chain(inside).filter(is_evident) {
-            if !self.names.may_lie_in_item(base)
+            let is_claimed = self.claimed.iter().any(|it| it.holds(base) || base.holds(it));
+            if !is_claimed
+                && !self.names.may_lie_in_item(base)
+                && !self.known_loans.iter().any(|lent| self.names.may_come_from(base, lent))
                 && !places.iter().any(|known| known.holds(base) && base.holds(known))
             {
                 places.push(base.clone());

@@ -7,6 +7,7 @@ use super::names::AliasInfo;
 use super::results::is_part;
 use super::serving::{bare, has_raw, is_call};
 use super::{HostCodeRewriter, support};
+use crate::generated::hidden;
 use crate::place::peeled;
 use proc_macro2::Ident;
 use quote::quote_spanned;
@@ -97,6 +98,7 @@ impl HostCodeRewriter {
     /// to the call.
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Vec<Base> {
         let Expr::MethodCall(call) = expr else { return Vec::new() };
+        let owners = self.owners_by_path(call);
         let consumer = std::mem::take(&mut self.consumer).before(call);
         let mention = self.names.mention(&call.receiver);
         let is_of_result = mention.is_none() && is_part(peeled(&call.receiver));
@@ -130,7 +132,21 @@ impl HostCodeRewriter {
         if !picked.is_empty() {
             self.serve(expr, &picked);
         }
+        borrowed.extend(owners);
         borrowed
+    }
+
+    /// Handles `map(Mapped::device)` and its like. An array of the results borrows the place that is
+    /// returned. For an iterator, the function becomes a closure, whose result is served.
+    fn owners_by_path(&self, call: &mut ExprMethodCall) -> Option<Base> {
+        if let Some(owners) = each_owner(call).and_then(|it| self.names.base(it)) {
+            return Some(owners.handed_untyped());
+        }
+        let is_mapping = is_named(MAPPING, call);
+        let function = call.args.last_mut().filter(|it| is_mapping && is_owners_path(it))?;
+        let owner = hidden("owner");
+        *function = parse_quote!(|#owner| #function(#owner));
+        None
     }
 
     /// Rewrites the closures among a method's arguments. `is_handed` says that another argument may

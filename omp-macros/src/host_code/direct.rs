@@ -83,7 +83,10 @@ impl HostCodeRewriter {
     fn copy_of_loop(&mut self, guard: &LoopGuard, rewrite: impl FnOnce(&mut Self)) {
         self.copies += 1;
         let outer = self.copied.replace(guard.hands_nothing());
+        let claimed = self.claimed.len();
+        self.claimed.extend(guard.loans());
         rewrite(self);
+        self.claimed.truncate(claimed);
         self.copied = outer;
     }
 

@@ -6,9 +6,11 @@
 use super::names::is_indexed;
 use super::operands::is_inert;
 use super::places::{names, subscripts_of};
-use super::{HostCodeRewriter, support};
+use super::serving::{field_root, is_call};
+use super::{HostCodeRewriter, fields, support};
 use crate::generated::hidden;
-use crate::place::{is_place, peeled};
+use crate::kernel::source;
+use crate::place::{is_place, peeled, root_of};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Member, Pat, parse_quote};
@@ -34,14 +36,51 @@ impl HostCodeRewriter {
         let Some(serving) = self.serving_of(patterns, &whole) else { return };
         if is_place(written) {
             if subscripts_of(&mut written.clone()).into_iter().all(|it| is_inert(it)) {
-                self.changes += 1;
-                self.preceding.extend(quote!({ let #whole = &#value; #serving }));
+                match root_of(written) {
+                    Some(_) => self.check_early_reads(value, patterns),
+                    None => self.check_in_result(value, patterns),
+                }
             }
         } else if !extends_temporary(written) {
             let served = quote!((match (#value,) {
                 (mut #whole,) => { { let #whole = &mut #whole; #serving } #whole }
             }));
             self.replace(value, served);
+        }
+    }
+
+    /// Checks the early reads of `place`. Only the fields that are read are borrowed, since others
+    /// may be moved out or lent.
+    fn check_early_reads(&mut self, place: &Expr, patterns: &[&Pat]) {
+        let whole = hidden("whole");
+        for &pattern in patterns {
+            let guarded = if let Pat::Guard(it) = pattern { Some(it) } else { None };
+            if let Some(fields) =
+                fields_of(guarded.map_or(pattern, |it| &it.pat), is_declared_struct)
+            {
+                for (member, part) in fields {
+                    let pat = Box::new(part.clone());
+                    let guarded = guarded.map(|it| Pat::Guard(syn::PatGuard { pat, ..it.clone() }));
+                    let part = guarded.as_ref().unwrap_or(part);
+                    self.check_early_reads(&parse_quote!((#place).#member), &[part]);
+                }
+            } else if let Some(serving) = self.serving_of(&[pattern], &whole) {
+                let is_field = matches!(peeled(place), Expr::Field(_));
+                let place = if is_field { fields::aligned(place) } else { quote!(#place) };
+                self.changes += 1;
+                self.preceding.extend(quote!({ let #whole = &#place; #serving }));
+            }
+        }
+    }
+
+    /// Like [`Self::check_early_reads`], for a field of a call's result. The call must run once.
+    fn check_in_result(&mut self, place: &mut Expr, patterns: &[&Pat]) {
+        let (result, mut part) = (hidden("result"), place.clone());
+        let Some(call) = field_root(&mut part).filter(|it| is_call(it)) else { return };
+        let call = std::mem::replace(call, parse_quote!(#result));
+        let (checks, ()) = self.with_preceding(|this| this.check_early_reads(&part, patterns));
+        if let Some(root) = field_root(place) {
+            self.replace(root, quote!((match (#call,) { (#result,) => { #checks #result } })));
         }
     }
 
@@ -73,20 +112,14 @@ impl HostCodeRewriter {
 
     /// Refuses a stale array of a fixed size that `pattern` would copy out of `place`.
     pub(super) fn check_copied_fields(&mut self, place: &Expr, pattern: &Pat) {
-        let parts: Vec<(Member, &Pat)> = match pattern {
+        match pattern {
             Pat::Type(syn::PatType { pat, .. }) | Pat::Guard(syn::PatGuard { pat, .. }) => {
                 return self.check_copied_fields(place, pat);
             }
             Pat::Ident(binding) if binding.by_ref.is_none() => return self.check_copy(place),
-            Pat::Struct(record) if is_struct(&record.path) => {
-                let fields = record.fields.iter().filter(|it| it.attrs.is_empty());
-                fields.map(|it| (it.member.clone(), &*it.pat)).collect()
-            }
-            Pat::Tuple(syn::PatTuple { elems, .. }) => positions(elems),
-            Pat::TupleStruct(tuple) if is_struct(&tuple.path) => positions(&tuple.elems),
-            _ => return,
-        };
-        for (member, part) in parts {
+            _ => {}
+        }
+        for (member, part) in fields_of(pattern, is_struct).into_iter().flatten() {
             self.check_copied_fields(&parse_quote!((#place).#member), part);
         }
     }
@@ -101,9 +134,26 @@ impl HostCodeRewriter {
     }
 }
 
-fn positions<'p>(parts: impl IntoIterator<Item = &'p Pat>) -> Vec<(Member, &'p Pat)> {
-    let front = parts.into_iter().take_while(|it| !matches!(it, Pat::Rest(_)));
-    front.enumerate().map(|(position, part)| (position.into(), part)).collect()
+/// The fields that `pattern` takes apart, if it is that of a tuple or a struct and names each.
+fn fields_of(pattern: &Pat, is_struct: fn(&syn::Path) -> bool) -> Option<Vec<(Member, &Pat)>> {
+    let parts = match pattern {
+        Pat::Struct(record) if is_struct(&record.path) => {
+            let fields = record.fields.iter().filter(|it| it.attrs.is_empty());
+            return Some(fields.map(|it| (it.member.clone(), &*it.pat)).collect());
+        }
+        Pat::Tuple(tuple) => &tuple.elems,
+        Pat::TupleStruct(tuple) if is_struct(&tuple.path) => &tuple.elems,
+        _ => return None,
+    };
+    let front = parts.iter().take_while(|it| !is_rest(it));
+    let front: Vec<_> = front.enumerate().map(|(position, it)| (position.into(), it)).collect();
+    (front.len() + 1 >= parts.len()).then_some(front)
+}
+
+/// Like [`is_struct`], for any pattern.
+fn is_declared_struct(path: &syn::Path) -> bool {
+    path.get_ident()
+        .is_some_and(|name| source::declares(&["struct"], name) && !source::imports_variants(name))
 }
 
 /// Whether the `path` of a pattern that can't fail is that of a struct, and not of a variant.
@@ -201,9 +251,9 @@ fn is_rest(pattern: &Pat) -> bool {
 
 /// Whether a `let` with this value extends the life of a temporary, which a wrapping `match` would
 /// cut short.
-fn extends_temporary(value: &Expr) -> bool {
+pub fn extends_temporary(value: &Expr) -> bool {
     match peeled(value) {
-        Expr::Reference(borrow) => crate::place::root_of(&borrow.expr).is_none(),
+        Expr::Reference(borrow) => root_of(&borrow.expr).is_none(),
         Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
             elems.iter().any(extends_temporary)
         }

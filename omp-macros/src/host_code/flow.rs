@@ -69,14 +69,14 @@ impl HostCodeRewriter {
         let fetch = closure.capture.map(|_| self.fetch_moved(&closure.body)).unwrap_or_default();
         self.conditionally(|this| {
             this.names.repeats += 1;
-            let last = closure.inputs.len().saturating_sub(1);
+            let (last, outside) = (closure.inputs.len().saturating_sub(1), this.names.mark().0);
             for (position, input) in closure.inputs.iter().enumerate() {
                 this.names.declare_input(input, passed(last - position));
                 this.names.note_opaque(input, !matches!(input, Pat::Type(_)));
             }
             let (inputs, body) = (names_in(&closure.inputs), &mut *closure.body);
             let loans = this.loans.len();
-            let lender = this.with_own_lender(|this| {
+            let lender = this.with_own_lender(outside, |this| {
                 this.closure_body(body, &inputs);
                 let mut rebindings = Vec::new();
                 for (position, input) in closure.inputs.iter_mut().enumerate() {

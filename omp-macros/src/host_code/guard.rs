@@ -149,6 +149,11 @@ impl LoopGuard {
         visit(&mut UseFinder::new(names, &mut hide));
     }
 
+    /// The places that stay lent throughout the direct version.
+    pub fn loans(&self) -> impl Iterator<Item = Base> {
+        self.0.iter().filter(|it| it.need == Need::Loan).map(|it| it.mention.base.clone())
+    }
+
     pub fn hands_nothing(&self) -> bool {
         self.0.iter().all(|it| !it.is_array || it.need <= Need::Loan)
     }

@@ -2,7 +2,7 @@
 
 use super::mention::{Base, Mention};
 use super::operands::{Reading, without_stale_fields};
-use super::token_paths::field_paths;
+use super::token_paths::{TokenPath, field_paths};
 use super::uses::PLAIN_MACROS;
 use super::{HostCodeRewriter, fields, support};
 use crate::place::identifiers;
@@ -152,7 +152,7 @@ impl HostCodeRewriter {
             };
             self.carried.extend(mention.value().map(|it| Base { is_typed: false, ..it }));
             let mut places = mention.holds.clone();
-            if mention.is_array || mention.is_mapped {
+            if (mention.is_array || mention.is_mapped) && !is_only_measured(&name, &tokens) {
                 places.push((mention.base.clone(), mention.is_writable == Some(true)));
             }
             for (base, is_writable) in places {
@@ -208,6 +208,12 @@ impl HostCodeRewriter {
     }
 }
 
+/// Whether `call` is none of the macros of std that give a value.
+pub fn is_unknown(call: &Macro) -> bool {
+    let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
+    ![PLAIN_MACROS, INERT].iter().any(|list| lists(list, &name))
+}
+
 /// How the format string in `tokens` reads its arguments.
 fn reading_of(tokens: &impl ToTokens) -> Reading {
     if tokens.to_token_stream().to_string().contains("?}") {
@@ -255,4 +261,13 @@ fn self_in_format_string(tokens: TokenStream) -> Option<Ident> {
     let literal = tokens.into_iter().find(|token| matches!(token, TokenTree::Literal(_)))?;
     let text = literal.to_string().replace("{{", "");
     (text.contains("{self}") || text.contains("{self:")).then(|| Ident::new("self", literal.span()))
+}
+
+/// Whether `tokens` use the variable only for its length or its like.
+fn is_only_measured(name: &Ident, tokens: &TokenStream) -> bool {
+    let is_it = |it: &TokenPath| matches!(&it.place, Expr::Path(it) if it.path.is_ident(name));
+    let measured =
+        field_paths(tokens.clone()).iter().filter(|it| is_it(it) && it.is_measured()).count();
+    let named = identifiers(tokens.clone()).into_iter().chain(in_format_strings(tokens.clone()));
+    named.filter(|it| it == name).count() == measured
 }

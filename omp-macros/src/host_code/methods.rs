@@ -122,7 +122,7 @@ pub const ACCESSOR_NAMES: &str = "count sum product parse any all position";
 /// The methods of `ndarray` that read another array.
 pub const READING_STRIDED_ARGUMENTS: &str = "dot assign scaled_add zip_mut_with";
 /// The first segments of paths that we take for std's.
-pub const OF_STD: &str = "std core alloc iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip \
+pub const OF_STD: &str = "std core alloc fs iter slice str Vec VecDeque Box Rc Arc String Some Ok Err zip \
     Clone ToOwned PartialEq IntoIterator Iterator Option Result Ord PartialOrd Hash Debug Cow Cell \
     RefCell Mutex RwLock Reverse Cursor HashMap HashSet BTreeMap BTreeSet BinaryHeap cmp array";
 /// Functions that convert their argument, and so read its elements.
@@ -160,6 +160,20 @@ pub fn may_borrow(call: &ExprMethodCall) -> bool {
 /// may be stale on the host.
 pub fn is_owners_array(call: &ExprMethodCall) -> bool {
     is_named(OF_OWNERS, call) && call.args.is_empty()
+}
+
+/// Whether `function` is a path such as `Mapped::device`.
+pub fn is_owners_path(function: &Expr) -> bool {
+    let Expr::Path(function) = function else { return false };
+    let name = function.path.segments.iter().skip(1).next_back();
+    name.is_some_and(|it| lists(OF_OWNERS, &it.ident.to_string()))
+}
+
+/// The `owners` of `owners.each_mut().map(Mapped::device_mut)` and its like.
+pub fn each_owner(call: &ExprMethodCall) -> Option<&Expr> {
+    let Expr::MethodCall(each) = &*call.receiver else { return None };
+    let maps_owners = call.method == "map" && call.args.iter().all(is_owners_path);
+    (maps_owners && is_named("each_ref each_mut", each)).then_some(&each.receiver)
 }
 
 pub fn is_named(list: &str, call: &ExprMethodCall) -> bool {

@@ -48,6 +48,7 @@ mod opaque;
 mod operands;
 mod originals;
 mod patterns;
+mod place_macros;
 mod places;
 mod rebinding;
 mod receivers;
@@ -128,6 +129,10 @@ struct HostCodeRewriter {
     break_targets: Vec<exits::BreakTarget>,
     /// The tokens of each `macro_rules!` of the function, which may name its variables.
     local_macros: Vec<(syn::Ident, TokenStream)>,
+    /// The macros that the statement being rewritten uses as places.
+    place_macros: place_macros::PlaceMacros,
+    /// The places whose loans the enclosing direct versions rely on.
+    claimed: Vec<Base>,
     /// How many loops are around the expression, inside its region. `None` outside regions.
     loops_in_region: Option<usize>,
     has_device: bool,
@@ -202,11 +207,11 @@ impl HostCodeRewriter {
     }
 
     /// Visits a closure or an `async` block, which may outlive the function and so gets its own
-    /// lender. Returns that lender's declaration, if it is used.
-    fn with_own_lender(&mut self, visit: impl FnOnce(&mut Self)) -> Option<Stmt> {
+    /// lender. `outside` counts the variables before its parameters. Returns that lender's
+    /// declaration, if it is used.
+    fn with_own_lender(&mut self, outside: usize, visit: impl FnOnce(&mut Self)) -> Option<Stmt> {
         let outer = (std::mem::take(&mut self.uses_lender), self.loops_in_region.take());
-        let declared = self.names.mark().0;
-        let captured = std::mem::replace(&mut self.names.captured, declared);
+        let captured = std::mem::replace(&mut self.names.captured, outside);
         visit(self);
         self.names.captured = captured;
         let declaration = self.lender_declaration();
@@ -331,10 +336,7 @@ impl HostCodeRewriter {
                 self.visit_block_mut(&mut inner.block);
                 self.is_unsafe = outer;
             }
-            Expr::Macro(call) => {
-                let effect = self.macro_call(&mut call.mac);
-                self.precede(expr, &effect);
-            }
+            Expr::Macro(_) => self.macro_expression(expr),
             Expr::ForLoop(inner) => {
                 let variables = self.items(inner);
                 self.for_body(inner, &variables);
@@ -351,7 +353,9 @@ impl HostCodeRewriter {
             Expr::Closure(_) => self.closure(expr, &|_| Some(AliasInfo::default()), false),
             Expr::Async(task) => {
                 let outer = std::mem::replace(&mut self.is_async, true);
-                let lender = self.with_own_lender(|this| this.visit_block_mut(&mut task.block));
+                let lender = self.with_own_lender(self.names.mark().0, |this| {
+                    this.visit_block_mut(&mut task.block)
+                });
                 self.is_async = outer;
                 rebinding::precede_block(&mut task.block, Vec::from_iter(lender));
             }

@@ -73,6 +73,8 @@ struct ScopedVariable {
 pub struct Names {
     variables: Vec<ScopedVariable>,
     declared: usize,
+    /// How many of the variables are parameters.
+    parameters: usize,
     /// The places that enclosing regions map, each with whether its map type may write it.
     mapped: Vec<(Base, bool)>,
     /// The positions in `mapped` of the places that are mapped whole, not as sections.
@@ -110,6 +112,7 @@ impl Names {
                 }
             }
         }
+        self.parameters = self.declared;
         let scalar = |variable: &ScopedVariable| {
             let alias = variable.alias.filter(|alias| !alias.is_array && !variable.is_mutable)?;
             Some((variable.name.clone(), alias.reference?))
@@ -302,6 +305,15 @@ impl Names {
             it.number == place.variable && it.is_mutable && it.alias.is_some()
         };
         place.variable >= oldest.number || self.variables.iter().any(may_be_repointed)
+    }
+
+    /// Whether `place` may have been reached through the loan of another variable. Borrowing it then
+    /// doesn't show that loan to be over.
+    pub fn may_come_from(&self, place: &Base, lent: &Base) -> bool {
+        let variable = self.variables.iter().find(|it| it.number == place.variable);
+        let is_later = place.variable > self.parameters.max(lent.variable);
+        !place.has_root_of(lent)
+            && variable.is_some_and(|it| it.alias.is_some() && (is_later || it.is_mutable))
     }
 
     pub fn mark(&self) -> (usize, usize, usize) {

@@ -2,6 +2,7 @@
 //! served. The runtime's `opaque` then refuses to read stale values through them.
 
 use super::chains::Consumer;
+use super::early_reads::extends_temporary;
 use super::mention::Base;
 use super::methods::*;
 use super::serving::bare;
@@ -13,11 +14,12 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 impl HostCodeRewriter {
-    /// Whether `call` may be of a plain function that returns borrows.
+    /// Whether `call` may be of a plain function that returns borrows, or is a struct literal.
     pub(super) fn may_return_borrows(&self, call: &Expr) -> bool {
         let of_std = [OWNING, NEUTRAL, RESIZING, ON_NUMBERS, CHANGING, REPLACING, SELECTING];
         let is_std = matches!(call, Expr::MethodCall(call) if is_any(&of_std, call));
-        !is_std && !self.is_in_header && self.may_be_users_iterator(call).is_some()
+        let is_literal = matches!(call, Expr::Struct(_)) && !extends_temporary(call);
+        !is_std && !self.is_in_header && (is_literal || self.may_be_users_iterator(call).is_some())
     }
 
     /// Wraps `call`, which is handed these places, and with `has_others` also other borrows.

@@ -2,6 +2,7 @@
 
 use super::chains::Consumer;
 use super::mention::{Base, Mention};
+use super::methods::each_owner;
 use super::names::{AliasInfo, is_plain_name};
 use super::serving::{has_raw, is_call, is_owners_call};
 use super::shapes::pointee;
@@ -66,6 +67,9 @@ impl HostCodeRewriter {
                     self.replace(expr, current);
                 }
                 return None;
+            }
+            None if matches!(expr, Expr::MethodCall(call) if each_owner(call).is_some()) => {
+                return self.alias(expr);
             }
             None if reads => {
                 let (outer, is_call) = (self.carried.len(), is_call(expr));

@@ -232,11 +232,15 @@ impl HostCodeRewriter {
     pub(super) fn watch_call(&mut self, expr: &mut Expr, begin: &TokenStream) {
         let Expr::MethodCall(call) = expr else { return };
         let (support, span) = support(call.method.span());
-        let begin =
-            match identifiers(call.args.to_token_stream()).iter().any(|it| it == "host_code") {
-                true => quote_spanned!(span=> #support::with_arguments(#begin)),
-                false => begin.clone(),
-            };
+        let has_accesses =
+            identifiers(call.args.to_token_stream()).iter().any(|it| it == "host_code");
+        let begin = match has_accesses {
+            _ if is_of_std(call) && !call.args.iter().all(is_inert) => {
+                quote_spanned!(span=> #support::of_std(#begin))
+            }
+            true => quote_spanned!(span=> #support::with_arguments(#begin)),
+            false => begin.clone(),
+        };
         self.replace(expr, quote_spanned!(span=> #support::called(#begin, #expr)));
     }
 
@@ -262,18 +266,14 @@ impl HostCodeRewriter {
             let all = quote_spanned!(span=> (#receiver)[#support::All]);
             self.replace(&mut call.receiver, all);
             hoisted.before(expr);
-        } else if mention.is_array || !(is_path && is_reborrowed) {
+        } else if let Some(place) = match mention.reference {
+            _ if mention.is_array || !(is_path && is_reborrowed) => Some((**receiver).clone()),
+            Some(_) => Some(parse_quote!(*#receiver)),
+            None => is_of_std(call).then(|| parse_quote!(*(#receiver).__omp_shared())),
+        } {
             let may_write = mention.is_writable != Some(false);
             let begin = |it: &_| quote_spanned!(span=> #support::Receiver(#it).call(#may_write));
-            let begin = fields::with_address(receiver, false, begin);
-            // A launch in an argument must not be credited to what may be a slice's method.
-            let mut hoisted = Hoisted::default();
-            if is_named(READING_IF_ARRAY, call) {
-                let is_inert = |it: &&mut Expr| matches!(it, Expr::Closure(_)) || is_inert(it);
-                call.args.iter_mut().filter(|it| !is_inert(it)).for_each(|it| hoisted.take(it));
-            }
-            self.watch_call(expr, &begin);
-            hoisted.before(expr);
+            self.watch_call(expr, &fields::with_address(&place, false, begin));
         }
         self.handed.push(Base { route, ..mention.base });
     }

@@ -22,18 +22,20 @@ pub struct TypeShape {
     pub is_scalar: bool,
     /// Whether it may own or borrow a `Mapped` or a `Resident`.
     pub is_opaque: bool,
+    pub is_reference: bool,
 }
 
 impl TypeShape {
     /// Whether no borrow can be stored in it.
     pub fn is_plain(self) -> bool {
-        self.is_scalar || self.has_numbers
+        self.is_scalar || (self.has_numbers && !self.is_reference)
     }
 
     pub fn of_type(ty: &Type) -> Self {
-        let ty = pointee(ty);
+        let (is_reference, ty) = (!std::ptr::eq(ty, pointee(ty)), pointee(ty));
         let element = element_of(ty);
         Self {
+            is_reference,
             is_sequence: element.is_some() && !matches!(ty, Type::Array(_)),
             has_numbers: element.is_some_and(is_number),
             has_sequences: element.is_some_and(|it| Self::of_type(it).is_sequence),
@@ -56,7 +58,7 @@ impl TypeShape {
                 return names.shape_of(&call.receiver);
             }
             Expr::Reference(borrow) if !is_section(&borrow.expr) => {
-                return names.shape_of(&borrow.expr);
+                return Self { is_reference: true, ..names.shape_of(&borrow.expr) };
             }
             Expr::Macro(call) => call.mac.path.is_ident("vec"),
             Expr::Call(call) => {
@@ -73,7 +75,7 @@ impl TypeShape {
             }
             Expr::Reference(borrow) => {
                 let Expr::Index(section) = peeled(&borrow.expr) else { return Self::default() };
-                return names.shape_of(&section.expr);
+                return Self { is_reference: true, ..names.shape_of(&section.expr) };
             }
             _ => false,
         };

@@ -1,6 +1,7 @@
 //! The rewriter's walk over blocks and statements.
 
 use super::names::{AliasInfo, is_plain_name};
+use super::place_macros::PlaceMacros;
 use super::{HostCodeRewriter, fields, shapes};
 use crate::directive::DirectiveKind;
 use crate::generated::hidden;
@@ -9,6 +10,7 @@ use crate::region::is_constructor;
 use crate::variables::bindings;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::mem::{replace, take};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Expr, Item, Pat, PatIdent, Stmt, parse_quote};
@@ -34,22 +36,28 @@ impl HostCodeRewriter {
     /// Rewrites the statements of `block` in a new scope, and its value with `tail`.
     pub(super) fn block(&mut self, block: &mut Block, mut tail: impl FnMut(&mut Self, &mut Expr)) {
         self.scoped(|this| {
-            let mut rest = std::mem::take(&mut block.stmts).into_iter();
+            let mut rest = take(&mut block.stmts).into_iter();
             while let Some(mut statement) = rest.next() {
                 block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
-                let was_chain = std::mem::take(&mut this.is_in_chain);
+                let was_chain = take(&mut this.is_in_chain);
+                let outer = replace(&mut this.place_macros, PlaceMacros::of(&mut statement));
+                // Their loans must last until the statement has ended.
+                let loans = (!this.place_macros.is_empty()).then(|| take(&mut this.known_loans));
                 let (preceding, rebindings) = this.with_preceding(|this| match rest.as_slice() {
                     [] => this.statement(&mut statement, &mut tail),
                     _ => this.statement(&mut statement, &mut Self::served),
                 });
                 this.is_in_chain = was_chain;
+                this.known_loans.extend(loans.into_iter().flatten());
+                let macros = replace(&mut this.place_macros, outer);
                 if let (Stmt::Local(local), false) = (&statement, preceding.is_empty()) {
                     let conditions = local.attrs.iter().filter(|it| it.path().is_ident("cfg"));
                     block.stmts.push(parse_quote!(#(#conditions)* { #preceding };));
                 }
                 let keeper =
                     if let Stmt::Local(it) = &statement { this.keeper_after(it) } else { None };
-                block.stmts.extend([statement].into_iter().chain(rebindings).chain(keeper));
+                block.stmts.extend(macros.around(statement, rest.as_slice().is_empty()));
+                block.stmts.extend(rebindings.into_iter().chain(keeper));
             }
         });
     }

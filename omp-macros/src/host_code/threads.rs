@@ -174,7 +174,8 @@ impl NestedUse {
         };
         // The launch itself serves a device type.
         if *looks_inside && mention.is_typed {
-            let checked = without_stale_fields(&quote!(*#support::inspected(#whole.0)), 2);
+            let value = quote!(*#support::inspected(#support::entered(#whole.0)));
+            let checked = without_stale_fields(&value, 2);
             statements
                 .extend(quote_spanned!(span=> if !#whole.has_device_type() { _ = &#checked; }));
         }

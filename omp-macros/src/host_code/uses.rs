@@ -1,5 +1,6 @@
 //! Finds how a loop uses the places that may be present, and whether its code can be duplicated.
 
+use super::macros::in_format_strings;
 use super::mention::Mention;
 use super::methods::*;
 use super::names::Names;
@@ -352,6 +353,9 @@ impl<F: FnMut(PlaceUse, &mut Expr)> VisitMut for UseFinder<'_, F> {
             }),
             Ok(mut list) => self.leaving(|this| this.visit_expr_mut(&mut list)),
             Err(_) => self.is_unfit = true,
+        }
+        for name in in_format_strings(call.tokens.clone()) {
+            self.leaving(|this| this.place(&mut syn::parse_quote!(#name), UseKind::Inspected));
         }
         self.is_in_macro = outer;
     }

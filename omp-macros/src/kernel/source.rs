@@ -38,3 +38,35 @@ pub fn imports(module: &str, name: &Ident) -> bool {
     };
     imports.any(is_it) && !declares(&["fn", "let"], name)
 }
+
+/// Whether the file of `name` may import an enum's variants, by a path through a type's name.
+pub fn imports_variants(name: &Ident) -> bool {
+    let Some((text, _)) = around(name.span()) else { return true };
+    let mut imports = text.split("use ").skip(1).filter_map(|rest| rest.split(';').next());
+    imports.any(|import| {
+        let owners = import.rsplit("::").skip(1);
+        let mut owners = owners.filter_map(|it| it.rsplit([' ', '{', ',']).next());
+        owners.any(|it| it.starts_with(char::is_uppercase))
+    })
+}
+
+/// The generics of the last `impl` or trait that begins before the function `name` in its file. This
+/// is a hint, which may only add checks.
+pub fn enclosing_generics(name: &Ident) -> Option<syn::Generics> {
+    let (text, offset) = around(name.span())?;
+    let keywords = ["impl<", "impl <", "trait "].iter().filter_map(|it| text[..offset].rfind(it));
+    let (header, body) = text[keywords.max()?..offset].split_once('{')?;
+    let depth = |depth: usize, it| match it {
+        '}' => depth.checked_sub(1),
+        _ => Some(depth + usize::from(it == '{')),
+    };
+    body.chars().try_fold(0, depth)?;
+    match syn::parse_str(&format!("{header} {{}}")).ok()? {
+        syn::Item::Impl(block) => Some(block.generics),
+        syn::Item::Trait(syn::ItemTrait { mut generics, supertraits, .. }) => {
+            generics.params.push(syn::parse_quote!(Implementor: #supertraits));
+            Some(generics)
+        }
+        _ => None,
+    }
+}

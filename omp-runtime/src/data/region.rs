@@ -277,20 +277,29 @@ impl Region {
     }
 }
 
-/// Ends this thread's mappings of storage that is about to be freed or resized.
+/// Ends this thread's mappings of storage that is about to be freed or resized, and those of a
+/// `Resident`.
 pub(super) fn forget_storage(addresses: &Range<usize>) {
-    for_holds_on(addresses, |hold| {
-        (hold.stage, hold.residence) = (HoldStage::Replaced, Residence::Host)
-    });
+    forget_storage_if(addresses, |_| true);
 }
 
 /// [`forget_storage`], for addresses that may run past the storage into an array of another type.
 pub(super) fn forget_storage_of(addresses: &Range<usize>, element: &str) {
+    forget_storage_if(addresses, |it| super::type_names::without_arrays(it.type_name) == element);
+}
+
+fn forget_storage_if(addresses: &Range<usize>, is_meant: impl Fn(HostExtent) -> bool) {
     for_holds_on(addresses, |hold| {
-        if super::type_names::without_arrays(hold.extent.type_name) == element {
+        if is_meant(hold.extent) {
             (hold.stage, hold.residence) = (HoldStage::Replaced, Residence::Host)
         }
     });
+    // The `Resident` is borrowed now. It maps its new storage when it is next used.
+    for entry in coherence::entries(addresses) {
+        if matches!(entry.name, ArrayName::Resident(_)) && is_meant(entry.extent) {
+            entry.storage.open.table.evict(&entry);
+        }
+    }
 }
 
 /// Records that mapped storage was moved out of its variable, which may then exit with other

@@ -188,7 +188,9 @@ impl ResidentArrays {
             encloses(&held.addresses(), &array.addresses()) && held.has_type_of(array)
         };
         let is_gone = |held: HostExtent| !arrays.iter().any(|array| has(held, array.extent()));
-        let gone: Vec<_> = held.extract_if(.., |(held, _)| is_gone(*held)).collect();
+        let is_evicted = |it: &Residence| it.reference().is_some_and(|it| it.count() == 0);
+        let gone: Vec<_> =
+            held.extract_if(.., |(held, it)| is_gone(*held) || is_evicted(it)).collect();
         let mut references = gone.iter().filter_map(|(_, residence)| residence.reference());
         if references.any(|it| it.count() == 1 && it.entry.has_results()) {
             return Err(Error::Moved { name: self.name });

@@ -37,7 +37,7 @@ pub use fields::{Field, writing, written};
 pub use items::{Cloned, Iterated, Owned};
 pub use keeper::{Keeper, Owner};
 pub use near::Near;
-pub use opaque::{Drained, Handed, readable, returned};
+pub use opaque::{Drained, Handed, entered, readable, returned};
 pub use serving::{
     changed_inside, early, element, exchanged, inspected, inspected_pointee, inspected_variable,
     iterable, lent_inside, require_current, require_current_copy, resized, served, served_briefly,
@@ -45,7 +45,7 @@ pub use serving::{
 };
 pub use source::Source;
 pub use subscript::{At, Container, Key};
-pub use unknown::{All, Receiver, Watched, called, with_arguments};
+pub use unknown::{All, Receiver, Watched, called, of_std, with_arguments};
 pub use values::{Captured, Escaping, Item, Items, Rebound, Taken};
 pub use whole::{AnyWholeMut, Whole, WholeMut};
 pub use wrapper::{Strided, Wrapper};

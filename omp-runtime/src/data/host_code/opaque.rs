@@ -154,6 +154,19 @@ pub(super) fn require_readable<T: ?Sized>() {
     }
 }
 
+/// `place`, whose fields a `#[parallel]` loop is about to use.
+///
+/// # Panics
+/// If it holds a struct that may borrow a stale array.
+#[inline(always)]
+#[track_caller]
+pub fn entered<T: ?Sized>(place: &T) -> &T {
+    if may_be_opaque::<T>() && HAS_BORROWS.load(Relaxed) {
+        refuse_if_stale(&|it| it.is_kept && type_name::<T>().contains(innermost(it.holder)));
+    }
+    place
+}
+
 /// `value`, which is about to be printed or compared.
 #[inline(always)]
 #[track_caller]

@@ -60,7 +60,8 @@ pub struct UnknownCall {
     entries: Vec<Arc<PresentEntry>>,
     addresses: Range<usize>,
     may_write: bool,
-    runtime_calls: u64,
+    /// `None` for a method of std, which never calls the runtime, though its arguments may.
+    runtime_calls: Option<u64>,
     /// Whether host accesses to present data count as runtime calls.
     counts_accesses: bool,
 }
@@ -144,7 +145,7 @@ impl UnknownCall {
     #[inline(never)]
     fn begin(elements: &HostPart<'_>, may_write: bool) -> Option<Box<Self>> {
         let (entries, addresses) = (coherence::holders(elements), elements.addresses.clone());
-        let runtime_calls = (!entries.is_empty()).then(|| runtime_calls(&entries, true))?;
+        let runtime_calls = Some((!entries.is_empty()).then(|| runtime_calls(&entries, true))?);
         Some(Box::new(Self { entries, addresses, may_write, runtime_calls, counts_accesses: true }))
     }
 
@@ -152,7 +153,10 @@ impl UnknownCall {
     /// if the copy is stale, and otherwise may have been a write.
     #[track_caller]
     fn end(&self) {
-        if runtime_calls(&self.entries, self.counts_accesses) == self.runtime_calls {
+        if self
+            .runtime_calls
+            .is_none_or(|it| it == runtime_calls(&self.entries, self.counts_accesses))
+        {
             self.note_host_use();
         }
     }
@@ -181,8 +185,16 @@ fn runtime_calls(entries: &[Arc<PresentEntry>], counts_accesses: bool) -> u64 {
 #[inline(always)]
 pub fn with_arguments(mut call: Option<Box<UnknownCall>>) -> Option<Box<UnknownCall>> {
     if let Some(call) = &mut call {
-        (call.counts_accesses, call.runtime_calls) = (false, runtime_calls(&call.entries, false));
+        (call.counts_accesses, call.runtime_calls) =
+            (false, Some(runtime_calls(&call.entries, false)));
     }
+    call
+}
+
+/// Prepares a call of a slice's own method.
+#[inline(always)]
+pub fn of_std(mut call: Option<Box<UnknownCall>>) -> Option<Box<UnknownCall>> {
+    call.iter_mut().for_each(|call| call.runtime_calls = None);
     call
 }
 

@@ -216,7 +216,7 @@ impl<T> WholeMut<'_, Vec<T>> {
     #[track_caller]
     pub fn resize(self) {
         let addresses = HostPart::of(changed(self.0.as_mut_slice())).addresses;
-        if region::is_on(&addresses) {
+        if !activity::is_idle() || region::is_on(&addresses) {
             region::forget_storage(&addresses);
         }
     }

@@ -230,3 +230,128 @@ fn a_resident_lives_and_ends_during_a_panic() {
     assert!(std::panic::catch_unwind(work).is_err());
     assert_eq!(values, [11; 2]);
 }
+
+#[target]
+fn second_after_adding(values: &mut [u32], others: &mut [u32]) -> u32 {
+    let (_, rest) = values.split_first_mut().unwrap();
+    for part in [&mut rest[..], &mut others[..]] {
+        add(part, 10);
+    }
+    rest[0]
+}
+
+#[target]
+fn fill_rows(rows: &mut [[u32; 2]]) {
+    for i in 0..rows.len() {
+        rows[i][0] = 1;
+        assert!(sum(&rows[i]) > 0);
+        rows[i][1] = 2;
+    }
+}
+
+#[scenario]
+fn a_loan_lasts_while_its_borrower_does() {
+    assert_eq!(second_after_adding(Mapped::to(vec![1, 2]).device_mut(), &mut [0]), 12);
+    let mut rows = Mapped::to(vec![[5; 2]; 100]);
+    fill_rows(rows.device_mut());
+    assert_eq!(sum(rows.device().as_flattened()), 300);
+}
+
+#[derive(DeviceView)]
+struct Grid {
+    cells: Vec<u32>,
+}
+
+#[target]
+fn steps(grid: &mut Grid, swaps: bool) -> Vec<u32> {
+    let mut seen = Vec::new();
+    for _ in 0..4 {
+        let mut next: Vec<u32> = vec![0; 1000];
+        #[parallel_for]
+        for i in 0..1000 {
+            next[i] = grid.cells[i] + 1;
+        }
+        seen.push(next[0]);
+        if swaps {
+            std::mem::swap(&mut grid.cells, &mut next);
+            add(&mut next, 10);
+            seen.push(next[0]);
+        } else {
+            grid.cells = next;
+        }
+    }
+    seen
+}
+
+#[scenario]
+fn storage_that_leaves_a_resident_is_no_longer_present() {
+    let mut grid = omp::Resident::to(Grid { cells: vec![1; 1000] });
+    assert_eq!(steps(grid.device_mut(), false), [2, 3, 4, 5]);
+    assert_eq!(steps(grid.device_mut(), true), [6, 15, 7, 16, 8, 17, 9, 18]);
+    assert!(omp::default_device().is_present(&grid.device().cells));
+    assert_eq!(grid.cells[999], 9);
+}
+
+#[derive(DeviceView)]
+struct World {
+    grid: Grid,
+}
+
+struct Window<'a> {
+    values: &'a [u32],
+}
+
+#[parallel]
+fn total(windows: &[Window<'_>]) -> u32 {
+    let mut total = 0;
+    #[parallel_for(reduction(+: total))]
+    for i in 0..2 {
+        total += windows[0].values[i];
+    }
+    total
+}
+
+#[target]
+fn second(way: u32, world: &mut World) -> u32 {
+    add(&mut world.grid.cells, 10);
+    match way {
+        0 => {
+            let cells = &world.grid.cells;
+            return cells.repeat(1)[1];
+        }
+        1 => {
+            let Grid { cells } = &mut world.grid;
+            let mut exchange = |i, j| cells.swap(i, j);
+            exchange(0, 1);
+        }
+        2 => {
+            let one = [1];
+            world.grid.cells.swap(0, sum(&one) as usize);
+        }
+        _ => return total(&[Window { values: &world.grid.cells }]) - 11,
+    }
+    world.grid.cells[0]
+}
+
+#[scenario]
+fn a_method_behind_an_unknown_reference_is_refused() {
+    for way in 0..4 {
+        let mut world = omp::Resident::to(World { grid: Grid { cells: vec![1, 2] } });
+        assert_refused_if_stale(|| assert_eq!(second(way, world.device_mut()), 12));
+    }
+}
+
+#[target]
+fn firsts(arrays: &[Mapped<u32>]) -> Vec<u32> {
+    arrays.iter().map(Mapped::device).map(|it| it[0]).collect()
+}
+
+#[scenario]
+fn device_is_called_by_its_path() {
+    let mut arrays = [Mapped::to(vec![1, 2])];
+    add(arrays[0].device_mut(), 10);
+    assert_eq!(firsts(&arrays), [11]);
+    let [values] = arrays.each_mut().map(Mapped::device_mut);
+    add(values, 10);
+    assert_eq!(values[1], 22);
+}

@@ -17,6 +17,7 @@ mod host_opaque;
 mod host_order;
 mod host_panics;
 mod host_patterns;
+mod host_places;
 mod host_results;
 mod host_spellings;
 mod host_statements;
