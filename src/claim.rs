@@ -92,8 +92,8 @@ impl<T> Tie<T> {
 )]
 pub trait PlainPointer {}
 
-impl<T> PlainPointer for &mut T {}
-impl<T> PlainPointer for Box<T> {}
+impl<T: ?Sized> PlainPointer for &mut T {}
+impl<T: ?Sized> PlainPointer for Box<T> {}
 
 pub fn only_points<P: PlainPointer>(_: &P) {}
 

@@ -67,7 +67,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         mode,
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig),
-        bounds: Bounds::of(&syn::Generics::default(), &function.sig),
+        bounds: Bounds::of_function(&function.sig),
         originals,
         regions: 0,
         mapped: Vec::new(),
@@ -243,6 +243,15 @@ impl VisitMut for Function {
         closure.inputs.iter().for_each(|input| self.variables.declare(input, None));
         self.visit_expr_mut(&mut closure.body);
         self.variables.forget_since(outer);
+    }
+
+    fn visit_expr_if_mut(&mut self, branch: &mut syn::ExprIf) {
+        let outer = self.variables.mark();
+        self.visit_attributes_mut(&mut branch.attrs);
+        self.visit_expr_mut(&mut branch.cond);
+        self.visit_block_mut(&mut branch.then_branch);
+        self.variables.forget_since(outer);
+        branch.else_branch.iter_mut().for_each(|(_, other)| self.visit_expr_mut(other));
     }
 
     fn visit_expr_let_mut(&mut self, condition: &mut syn::ExprLet) {

@@ -49,17 +49,28 @@ impl KeepPrecedence {
     }
 
     fn pieces(&mut self, input: ParseStream<'_>) -> syn::Result<TokenStream> {
-        let mut visited = TokenStream::new();
+        let (mut visited, mut follows_operator) = (TokenStream::new(), false);
         while !input.is_empty() {
             if let Some(expr) = self.changed_expression(input)? {
                 expr.to_tokens(&mut visited);
+                follows_operator = false;
                 continue;
             }
             let mut token = input.parse()?;
+            let is_operand = follows_operator
+                || is_operator(input.cursor().token_tree().map(|it| it.0).as_ref());
+            follows_operator = is_operator(Some(&token));
             if let TokenTree::Group(group) = &mut token {
                 let (mut inside, span) = (group.stream(), group.span());
                 self.visit_tokens(&mut inside);
-                *group = Group::new(group.delimiter(), inside);
+                // An operand among tokens that don't parse, as in a `macro_rules!`.
+                let is_open = is_operand
+                    && group.delimiter() == Delimiter::None
+                    && syn::parse2(inside.clone()).is_ok_and(|it| can_be_regrouped(&it));
+                *group = Group::new(
+                    if is_open { Delimiter::Parenthesis } else { group.delimiter() },
+                    inside,
+                );
                 group.set_span(span);
             }
             visited.extend([token]);
@@ -73,6 +84,14 @@ impl KeepPrecedence {
         // A whole argument needs no parentheses, and may be matched as a literal.
         visit_mut::visit_expr_mut(self, &mut expr);
         (self.changes > before).then(|| input.parse::<Expr>().map(|_| expr)).transpose()
+    }
+}
+
+fn is_operator(token: Option<&TokenTree>) -> bool {
+    match token {
+        Some(TokenTree::Punct(it)) => "+-*/%&|^<>!.?".contains(it.as_char()),
+        Some(TokenTree::Ident(it)) => it == "as",
+        _ => false,
     }
 }
 

@@ -49,7 +49,7 @@ pub mod generated {
     pub use crate::device::Device;
     pub use crate::iteration_space::{Axis, Bounds, Counter, Pieces, cut, held_elements, slice_of};
     pub use crate::iteration_space::{
-        SliceMethods, are_of_slices, check_copy, has_the_same_items_in_each_row,
+        SliceMethods, are_of_slices, check_copy, has_the_same_items_in_each_row, is_a_range,
     };
     pub use crate::launch::{Accumulators, as_term, can_tally, overflows_alike, term, wrapping};
     pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};

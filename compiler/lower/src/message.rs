@@ -18,6 +18,7 @@
 
 use crate::Request;
 use omp_front::{Primitive, Reporter, Words};
+use std::borrow::Cow;
 use std::sync::Once;
 
 /// The size of the buffer for one launch's `println!`s: 1 MiB.
@@ -64,7 +65,12 @@ pub struct KernelPanic {
 #[derive(Clone, Debug)]
 pub(crate) enum MessageSite {
     /// One of std's panics. Each `{}` in the text stands for a number of the payload.
-    Check { text: &'static str, types: Vec<Primitive>, raise: fn(u32, String) -> !, line: u32 },
+    Check {
+        text: &'static str,
+        types: Vec<Primitive>,
+        raise: fn(u32, Cow<'static, str>) -> !,
+        line: u32,
+    },
     /// A macro that the user wrote.
     Macro { reporter: Reporter, words: usize },
 }
@@ -96,6 +102,9 @@ impl KernelPanic {
     /// Panics as the serial loop would have.
     pub fn raise(self) -> ! {
         match self.site {
+            MessageSite::Check { text, raise, line, .. } if !text.contains("{}") => {
+                raise(line, text.into())
+            }
             MessageSite::Check { text, types, raise, line } => {
                 let mut numbers = types.iter().zip(self.payload).map(|(&ty, word)| show(ty, word));
                 let pieces = text.split("{}").map(str::to_owned);

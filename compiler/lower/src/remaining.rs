@@ -6,6 +6,7 @@
 use crate::message::{CHUNK_BITS, MessageSite, REPORT_WORD};
 use crate::{BufferRole, Lowered, Stage};
 use omp_ir::{Address, Binary, Op, Statement, Value, Variable, visit};
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A check in a kernel, such as of bounds or overflow, that panics as std does.
@@ -14,7 +15,7 @@ pub struct RemainingCheck {
     /// Its message, with `{}` for each number.
     pub text: &'static str,
     /// Panics with a line and a message, in the file of the function that has the check.
-    pub raise: fn(u32, String) -> !,
+    pub raise: fn(u32, Cow<'static, str>) -> !,
     /// Its line in that function's file.
     pub line: u32,
 }

@@ -3,6 +3,7 @@
 use crate::dispatch::{Rival, Rivals};
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 /// Returns a function's description. Two instantiations share an address only if their descriptions
@@ -42,7 +43,7 @@ pub struct Description {
     /// Whether its own body may call an elementary function, such as `exp`.
     pub calls_math: bool,
     /// Panics with a message, with the location set to the given line of the user's file.
-    pub raise: fn(u32, String) -> !,
+    pub raise: fn(u32, Cow<'static, str>) -> !,
 }
 
 impl Description {

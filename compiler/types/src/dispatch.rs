@@ -185,17 +185,24 @@ pub fn unless_bound_hides(callee: Fact, bounds: &str) -> Fact {
     }
 }
 
-/// `callee`, or a refusal if it is a built-in method of a type parameter, and a user's bound has
-/// that name. `functions` are the `type_name`s of what the name means on each parameter.
-pub fn unless_bound_replaces<C>(_: Slot<C>, callee: Fact, functions: &[&str]) -> Fact {
-    let is_users = |name: &&str| {
-        let owner = name.split_once(" as ").map_or(*name, |(_, owner)| owner);
-        owner.contains("::")
-            && !["core::", "std::", "num_traits::"].iter().any(|it| owner.starts_with(it))
-    };
+/// `callee`, or a refusal if it is a built-in method of a type parameter, and may be a user's
+/// bound's. `functions` are the `type_name`s of what the name means on the parameters that the macro
+/// sees, and `is_provided` is the answer of [`provided`](crate::provided).
+pub fn unless_bound_replaces<C>(
+    _: Slot<C>,
+    callee: Fact,
+    is_provided: bool,
+    functions: &[&str],
+) -> Fact {
+    let owners = functions.iter().map(|name| name.split_once(" as ").map_or(*name, |(_, it)| it));
+    let (standard, users): (Vec<_>, Vec<_>) =
+        owners.filter(|owner| owner.contains("::")).partition(|owner| {
+            ["core::", "std::", "num_traits::"].iter().any(|it| owner.starts_with(it))
+        });
     let is_of_parameter = !type_name::<C>().contains(type_name::<StdType<NumberKind>>());
+    let is_known = users.is_empty() && (is_provided || !standard.is_empty());
     match callee {
-        Fact::Callee(Callee::BuiltIn) if is_of_parameter && functions.iter().any(is_users) => {
+        Fact::Callee(Callee::BuiltIn) if is_of_parameter && !is_known => {
             Fact::Callee(Callee::Unmarked)
         }
         _ => callee,

@@ -20,6 +20,7 @@ mod equality;
 pub mod intrinsic;
 pub mod lookup;
 pub mod overload;
+pub mod provided;
 pub mod receiver;
 pub mod report;
 mod skeleton;

@@ -6,6 +6,7 @@
 
 use crate::{Capture, Constant, Description, DeviceType, Fact, Identity, Words};
 use std::any::type_name;
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 pub use crate::callee::*;
@@ -31,6 +32,9 @@ pub mod methods {
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
+    pub use crate::provided::{ProvidedByFloat as _, ProvidedByInt as _, ProvidedBySignedInt as _};
+    pub use crate::provided::{ProvidedByNum as _, ProvidedByOrd as _, ProvidedBySigned as _};
+    pub use crate::provided::{ProvidedByType as _, ProvidedOtherwise as _};
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;
@@ -174,9 +178,12 @@ pub fn reporter_fact<F: Fn(&mut Words<'_>) + Copy>(_: Slot<F>) -> Fact {
     Fact::Reporter(|words| conjure::<F>()(words))
 }
 
-/// Panics at the caller's line.
+/// Panics at the caller's line. As in std, the payload of a message with no numbers is a `&str`.
 #[track_caller]
 #[cold]
-pub fn raise(message: String) -> ! {
-    panic!("{message}")
+pub fn raise(message: Cow<'static, str>) -> ! {
+    match message {
+        Cow::Borrowed(text) => std::panic::panic_any(text),
+        Cow::Owned(text) => std::panic::panic_any(text),
+    }
 }

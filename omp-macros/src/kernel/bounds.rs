@@ -3,7 +3,7 @@
 //! rustc treats a bound's methods as the parameter's own. They win over any other trait's with no
 //! ambiguity, so no decoy notices them.
 
-use super::names;
+use super::{names, source};
 use crate::place::identifiers;
 use omp_syntax::builtin::{self, lists};
 use proc_macro2::{Ident, TokenStream};
@@ -38,6 +38,17 @@ impl Bounds {
         bounds
     }
 
+    /// The bounds of a `#[target]` function. Those of an `impl` or a trait around it are read from
+    /// its file, and so count as nameless.
+    pub fn of_function(signature: &Signature) -> Self {
+        let outer = source::enclosing_generics(&signature.ident).unwrap_or_default();
+        let mut bounds = Self::of(&outer, signature);
+        for (name, _) in &mut bounds.0 {
+            name.take_if(|name| outer.type_params().any(|it| it.ident == *name));
+        }
+        bounds
+    }
+
     fn add<'b>(&mut self, name: Option<&Ident>, all: impl IntoIterator<Item = &'b TypeParamBound>) {
         let traits = all.into_iter().filter_map(|bound| match bound {
             TypeParamBound::Trait(it) => it.path.segments.last().map(|it| names::text(&it.ident)),
@@ -68,17 +79,20 @@ impl Bounds {
             let all = all.collect::<Vec<_>>().join(" ");
             fact = quote!(__omp_witness::unless_bound_hides(#fact, #all));
         }
-        let is_doubtful = |traits: &[String]| has_any(traits, NUMBERS) && has_users(traits);
+        let is_doubtful = |traits: &[String]| has_any(traits, NUMBERS) && traits.len() > 1;
         let numbers = self.0.iter().filter(|(_, traits)| is_doubtful(traits));
         let numbers: Vec<_> = numbers.filter_map(|(name, _)| name.as_ref()).collect();
-        if !numbers.is_empty() && row.is_some_and(|it| it.receivers & builtin::NUMBER != 0) {
+        if row.is_some_and(|it| it.receivers & builtin::NUMBER != 0) {
             // With no such bound the path means the constant, whose type's name is no path.
             let functions = quote!({
                 trait StandIn { const #method: u8 = 0; }
                 impl<T: ?Sized> StandIn for T {}
                 [#(::core::any::type_name_of_val(&<#numbers>::#method)),*]
             });
-            fact = quote!(__omp_witness::unless_bound_replaces(#answer, #fact, &#functions));
+            let (name, functions) =
+                (names::text(method), if numbers.is_empty() { quote!([]) } else { functions });
+            let is_provided = quote!((&&&&&&&&#answer).provides(#name));
+            fact = quote!(__omp_witness::unless_bound_replaces(#answer, #fact, #is_provided, &#functions));
         }
         fact
     }

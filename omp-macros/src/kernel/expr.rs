@@ -43,7 +43,15 @@ impl Translator {
             Expr::Field(_) | Expr::Index(_) => self.place(expr, false),
             Expr::Reference(reference) => {
                 let (and, mutability) = (reference.and_token, reference.mutability);
-                let (place, witness) = self.place(&reference.expr, mutability.is_some());
+                let (place, witness) = match peeled(&reference.expr) {
+                    // It may be expected to be a slice, which only its elements may be told.
+                    Expr::Array(array) => {
+                        let (elements, witnesses) = self.coercible_list(&array.elems);
+                        let span = array.bracket_token.span.join();
+                        (tree::Expr::Array(elements), quote_spanned!(span=> [#(#witnesses),*]))
+                    }
+                    _ => self.place(&reference.expr, mutability.is_some()),
+                };
                 let borrow =
                     if mutability.is_some() { tree::Expr::BorrowMut } else { tree::Expr::Borrow };
                 (borrow(place.into()), quote!((#and #mutability #witness)))

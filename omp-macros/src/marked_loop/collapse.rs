@@ -62,46 +62,21 @@ pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn:
     let cells =
         nest.sources.iter().filter(|source| written.iter().any(|it| it.root == source.slice));
     let reduced = clauses.accumulators().map(|reduction| reduction.place.clone());
-    let scalars = reduced.chain(cells.filter_map(|cell| FieldPath::of(&cell.written))).collect();
-    let mut ranges = InnerRanges { arrays: written, scalars, diagnostics: Diagnostics::default() };
-    nest.axes[1..].iter().for_each(|axis| ranges.visit_expr(&axis.written));
-    ranges.diagnostics.finish(())
-}
+    let scalars: Vec<_> =
+        reduced.chain(cells.filter_map(|cell| FieldPath::of(&cell.written))).collect();
 
-struct InnerRanges<'a> {
-    /// The written arrays. A range may call a method of a struct that holds one, since that usually
-    /// reads a length. [`evaluate`] checks at run time that such a range stays the same.
-    arrays: Vec<&'a FieldPath>,
-    scalars: Vec<FieldPath>,
-    diagnostics: Diagnostics,
-}
-
-impl Visit<'_> for InnerRanges<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let is_changed = |place: &FieldPath| {
-            self.arrays.contains(&place) || self.scalars.iter().any(|it| it.overlaps(place))
-        };
-        match (expr, FieldPath::of(expr)) {
-            (Expr::MethodCall(call), _) if call.method == "len" => {}
-            (_, Some(place)) if is_changed(&place) => {
-                let message = "a collapsed loop's range can't depend on what the body changes; \
-                               compute the range before the loops";
-                self.diagnostics.error(expr, message);
-            }
-            (_, Some(_)) => {}
-            (_, None) => visit::visit_expr(self, expr),
-        }
+    // A range may call a method of a struct that holds a written array, since that usually reads a
+    // length. `evaluate` checks that such a range stays the same.
+    let is_changed =
+        |it: &FieldPath| written.contains(&it) || scalars.iter().any(|at| at.overlaps(it));
+    let mut diagnostics = Diagnostics::default();
+    for place in nest.axes[1..].iter().flat_map(|axis| places_in(&axis.written)).filter(is_changed)
+    {
+        let message = "a collapsed loop's range can't depend on what the body changes; \
+                       compute the range before the loops";
+        diagnostics.error(place, message);
     }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let arguments = &call.tokens;
-        match syn::parse2::<Expr>(quote!([#arguments])) {
-            Ok(list) => self.visit_expr(&list),
-            Err(_) => identifiers(arguments.clone())
-                .iter()
-                .for_each(|name| self.visit_expr(&FieldPath::variable(name).to_expr())),
-        }
-    }
+    diagnostics.finish(())
 }
 
 /// Code that evaluates the range of the last of `axes`, and then runs `code`.
@@ -126,27 +101,76 @@ pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenS
         quote_spanned!(axis.written.span()=> #runtime::Axis::confirm_same(#first, #handle)),
     );
     let (range, in_use) = (&axis.written, hidden("read_by_the_body"));
-    let read = (0..resolved.captures.len()).filter(|&capture| !resolved.is_written(capture));
-    let read =
-        read.map(|capture| &resolved.captures[capture].place).filter(|it| !is_hidden(&it.root));
-    // Only a range is compared in full. Other items stay the same if finding them changes nothing.
-    let is_range = matches!(split_adaptors(range).0, Expr::Range(_));
-    let lends = range.to_token_stream().to_string().contains("_mut");
+    let lends = lends(range);
+    let captures = (0..resolved.captures.len()).filter(|&it| !lends || !resolved.is_written(it));
+    let read = captures.map(|it| &resolved.captures[it].place).filter(|it| !is_hidden(&it.root));
+    // Only a range is compared in full. Other items stay the same if finding them changes nothing,
+    // and reads nothing that the body changes.
+    let core = split_adaptors(range).0;
+    let is_range = matches!(core, Expr::Range(_));
+    let written = (0..resolved.captures.len()).filter(|&it| resolved.is_written(it));
+    let written: Vec<_> = written.map(|it| &resolved.captures[it].place).collect();
+    let sees_writes = places_in(core).iter().any(|it| written.iter().any(|at| at.overlaps(it)));
+    let comparable = (!is_range && !lends && sees_writes)
+        .then(|| quote_spanned!(range.span()=> #runtime::is_a_range(&#core);));
     let repeatable = (!is_range && !lends).then(
         || quote_spanned!(range.span()=> #runtime::has_the_same_items_in_each_row(|| _ = #range);),
     );
     quote!({
-        // rustc refuses a range that changes what the body reads.
-        if false {
-            #repeatable
-            let #in_use = (#(&#read,)*);
-            let _ = (#range, #in_use);
+           // rustc refuses a range that changes what the body uses.
+           if false {
+               #repeatable
+    #comparable
+    let #in_use = (#(&#read,)*);
+               let _ = (#range, #in_use);
+           }
+           let #first = #run;
+           for _ in 1..1u128 #(* #rows.len() as u128)* {
+               #confirm;
+           }
+       })
+}
+
+/// Whether `items` borrow an array mutably, by `&mut` or by a method such as `iter_mut`.
+fn lends(items: &Expr) -> bool {
+    match peeled(items) {
+        Expr::MethodCall(call) => {
+            let zipped = call.args.iter().filter(|_| call.method == "zip");
+            call.method.to_string().ends_with("_mut") || zipped.chain([&*call.receiver]).any(lends)
         }
-        let #first = #run;
-        for _ in 1..1u128 #(* #rows.len() as u128)* {
-            #confirm;
+        Expr::Call(call) if call.func.to_token_stream().to_string().ends_with("zip") => {
+            call.args.iter().any(lends)
         }
-    })
+        Expr::Reference(borrow) => borrow.mutability.is_some(),
+        _ => false,
+    }
+}
+
+/// The places that `expr` uses for more than their lengths.
+fn places_in(expr: &Expr) -> Vec<FieldPath> {
+    let mut places = Places(Vec::new());
+    places.visit_expr(expr);
+    places.0
+}
+
+struct Places(Vec<FieldPath>);
+
+impl Visit<'_> for Places {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match (expr, FieldPath::of(expr)) {
+            (Expr::MethodCall(call), _) if call.method == "len" => {}
+            (_, Some(place)) => self.0.push(place),
+            (_, None) => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let arguments = &call.tokens;
+        match syn::parse2::<Expr>(quote!([#arguments])) {
+            Ok(list) => self.visit_expr(&list),
+            Err(_) => self.0.extend(identifiers(arguments.clone()).iter().map(FieldPath::variable)),
+        }
+    }
 }
 
 /// Whether evaluating `range` calls no user code, going by an allow-list.

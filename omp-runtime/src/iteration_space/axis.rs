@@ -189,6 +189,3 @@ fn adaptors_give_the_values_of_std() {
         assert_eq!((0..axis.len() as u64).map(|k| axis.nth(k)).collect::<Vec<_>>(), expected);
     }
 }
-
-/// Compiles only if evaluating a collapsed loop's inner items changes no variable.
-pub fn has_the_same_items_in_each_row(_: impl Fn()) {}

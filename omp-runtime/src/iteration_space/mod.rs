@@ -4,11 +4,12 @@
 #![expect(missing_docs, reason = "only generated code names these items")]
 
 mod axis;
+mod collapsed;
 mod slices;
 mod whole_array;
 
-pub use axis::has_the_same_items_in_each_row;
 pub use axis::{Axis, Bounds, Counter};
+pub use collapsed::{has_the_same_items_in_each_row, is_a_range};
 pub use slices::{Pieces, cut, held_elements, slice_of};
 pub(crate) use whole_array::OfSlices;
 pub use whole_array::{SliceMethods, are_of_slices, check_copy};

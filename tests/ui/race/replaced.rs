@@ -94,4 +94,49 @@ enum Padded {
     Second,
 }
 
+struct Grid {
+    cells: Vec<u32>,
+}
+
+impl Grid {
+    fn totals(&self) -> [u32; 2] {
+        [self.cells[0], self.cells.iter().sum()]
+    }
+
+    fn decay(&mut self) -> usize {
+        self.cells.iter_mut().for_each(|cell| *cell /= 2);
+        2
+    }
+}
+
+#[target]
+fn items_from_the_written_struct(grid: &mut Grid) {
+    #[parallel_for(collapse(2))]
+    for i in 0..2 {
+        for (j, total) in grid.totals().into_iter().enumerate() {
+            grid.cells[i * 2 + j] = total;
+        }
+    }
+}
+
+#[target]
+fn a_range_that_writes(grid: &mut Grid) {
+    #[parallel_for(collapse(2))]
+    for i in 0..2 {
+        for j in 0..grid.decay() {
+            grid.cells[i * 2 + j] = 64;
+        }
+    }
+}
+
+#[parallel]
+fn an_atomic_through_a_variable(bins: &mut [u64]) {
+    #[parallel_for(unsafe(independent))]
+    for i in 0..100 {
+        let bin = &mut bins[i % 2];
+        #[atomic]
+        *bin += 1;
+    }
+}
+
 fn main() {}

@@ -94,6 +94,14 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Counts a range with no end as a loop that may never end.
+    pub fn note_if_endless(&self, items: &Value<'a>) {
+        if matches!(items, Value::Record(RecordShape::Range { .. }, it) if it[1].bound().is_none())
+        {
+            self.note_open_loop();
+        }
+    }
+
     pub(super) fn iterator_method(
         &self,
         items: Value<'a>,
@@ -105,6 +113,9 @@ impl<'a> Frame<'a> {
             Value::Record(RecordShape::Range { .. }, bounds) => &bounds[..],
             _ => &[],
         };
+        if !matches!(call.name, "zip" | "take" | "contains") {
+            self.note_if_endless(&items);
+        }
         // Only a range of integers is an iterator. On another, these names are a user's.
         let is_integer =
             |it: &Value<'a>| !is_of_user(it) && !it.bound().is_some_and(Scalar::is_float);

@@ -72,7 +72,7 @@ impl<'a> Frame<'a> {
             self.require_no_drop(call.result)?;
         }
         if !call.method && function::is_free(call) {
-            let arguments = self.built_in_arguments(&call.arguments, &result)?;
+            let arguments = self.built_in_arguments(name, &call.arguments, &result)?;
             self.at(call.line);
             return self.free_function(&BuiltInCall { name, arguments, result });
         }
@@ -85,7 +85,7 @@ impl<'a> Frame<'a> {
         }
         if let ("min" | "max" | "clamp", Type::Reference(_)) = (name, &result) {
             let receiver = self.adjust(place, &result)?;
-            let arguments = self.built_in_arguments(&call.arguments[1..], &result)?;
+            let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
             self.at(call.line);
             return self.choose_reference(receiver, &BuiltInCall { name, arguments, result });
         }
@@ -96,7 +96,7 @@ impl<'a> Frame<'a> {
             false => place,
         };
         let receiver = place.clone().value_or_sequence()?;
-        let arguments = self.built_in_arguments(&call.arguments[1..], &result)?;
+        let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
         self.at(call.line);
         let method = BuiltInCall { name, arguments, result };
         match receiver {
@@ -121,9 +121,15 @@ impl<'a> Frame<'a> {
 
     /// Evaluates a built-in's arguments. An iterator adapter, whose result is opaque, takes its
     /// closure by value. Any other closure is pinned, so that its state lasts between calls.
-    fn built_in_arguments(&self, arguments: &[Expr], result: &Type) -> Flow<Vec<Value<'a>>> {
+    fn built_in_arguments(
+        &self,
+        name: &str,
+        arguments: &[Expr],
+        result: &Type,
+    ) -> Flow<Vec<Value<'a>>> {
         let argument = |expr| match result {
-            Type::Opaque => self.value(expr),
+            // The state of `fold` may be a range, which is opaque too.
+            Type::Opaque if name != "fold" => self.value(expr),
             _ => self.pinned(self.value(expr)?),
         };
         arguments.iter().map(argument).collect()

@@ -95,6 +95,7 @@ impl<'a> Frame<'a> {
             return self.inner_loop(looped, arguments).map(|()| Value::UNIT);
         }
         let items = self.iterator(self.value(&looped.items)?)?;
+        self.note_if_endless(&items);
         self.code.join(|after| {
             self.traverse(&items, &|item| {
                 self.bind_value(&looped.pattern, item)?;

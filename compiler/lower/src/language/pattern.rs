@@ -4,15 +4,18 @@ use super::Frame;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::Scalar;
-use omp_front::{Record, RecordKind, Type};
+use omp_front::RecordKind;
 use omp_syntax::{Bound, Expr, Pattern, Sequence};
 
 /// A pattern inside another, with the place that it is matched with.
 type Subpattern<'p, 'a> = (&'p Pattern, Place<'a>);
 
+fn has_kind(place: &Place<'_>, is_it: fn(&RecordKind) -> bool) -> bool {
+    place.shape().is_some_and(|(shape, _)| shape.user_type().is_some_and(|it| is_it(&it.kind)))
+}
+
 fn is_struct(place: &Place<'_>) -> bool {
-    let is_enum = |record: &Record| matches!(record.kind, RecordKind::Enum(_));
-    place.shape().is_some_and(|(shape, _)| !shape.user_type().is_some_and(is_enum))
+    place.shape().is_some() && !has_kind(place, |it| matches!(it, RecordKind::Enum(_)))
 }
 
 impl<'a> Frame<'a> {
@@ -136,6 +139,22 @@ impl<'a> Frame<'a> {
             Pattern::Both(a, b) => vec![(a, place.clone()), (b, place.clone())],
             Pattern::Deref(inner) => vec![(inner, place.clone())],
             Pattern::Some(inner) => vec![(inner, place.payload())],
+            // A view's skipped fields are not described, so its positions have gaps.
+            Pattern::Tuple(sequence) if has_kind(place, |it| matches!(it, RecordKind::View)) => {
+                if !sequence.back.iter().all(|it| matches!(it, Pattern::Wild)) {
+                    let what = "match a field of a `DeviceView` struct after `..`";
+                    return Err(Stop::construct(what, "write `_` for each field before it"));
+                }
+                let named = sequence
+                    .front
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, it)| !matches!(it, Pattern::Wild));
+                let part = |(position, it): (usize, _)| {
+                    Ok((it, self.field(place, &position.to_string())?))
+                };
+                named.map(part).collect::<Flow<_>>()?
+            }
             Pattern::Tuple(sequence) => {
                 let Sequence { front, back, .. } = &**sequence;
                 let (_, fields) = place.shape().ok_or_else(|| place.wrong_kind())?;
@@ -147,6 +166,7 @@ impl<'a> Frame<'a> {
             }
             Pattern::Struct(fields) => fields
                 .iter()
+                .filter(|field| !matches!(field.pattern, Pattern::Wild))
                 .map(|field| Ok((&field.pattern, self.field(place, &field.name)?)))
                 .collect::<Flow<_>>()?,
             Pattern::Slice(sequence) => self.slice_parts(sequence, place)?,
@@ -163,10 +183,8 @@ impl<'a> Frame<'a> {
         let (len, named) = (place.len()?, front.len() + back.len());
         let indices = (0..front.len()).map(|index| self.code.usize(index));
         let indices = indices.chain((1..=back.len()).rev().map(|distance| len - distance as i64));
-        let middle = match place.array_type() {
-            Some(Type::Array(_, len)) if len >= named && !matches!(place, Place::Choice(..)) => {
-                place.subarray(front.len(), len - named)
-            }
+        let middle = match place.fixed_len() {
+            Some(len) if len >= named => place.subarray(front.len(), len - named),
             _ => place.slice(self.code.usize(front.len()), len - named as i64),
         };
         let elements = front.iter().chain(back).zip(indices.map(|index| place.element(index)));

@@ -7,7 +7,6 @@ use crate::memory::LocalStorage;
 use crate::memory::{Place, RecordShape, Value};
 use crate::number::Scalar;
 use omp_syntax::Expr;
-use omp_syntax::Local;
 use omp_syntax::{Index, Planned};
 
 /// A way for a subscript to be out of bounds, with std's message and the numbers in it.
@@ -19,22 +18,15 @@ pub struct BoundsViolation<'a> {
 
 impl<'a> Frame<'a> {
     pub fn subscript(&self, subscript: &Index, intent: Intent) -> Flow<Place<'a>> {
-        let base = || Flow::Ok(self.place_for(&subscript.base, intent)?.peeled());
-        // Rust follows a path only when it has the index, whose code may assign a reference on it.
-        let (base, index) = if is_path(&subscript.base) {
-            let index = self.value(&subscript.index)?;
-            (base()?, index)
-        } else {
-            let base = base()?;
-            let pointer = root_of(&subscript.base).and_then(|it| self.storage(it).ok());
-            let (index, is_repointed) =
-                LocalStorage::is_repointed_by(pointer.as_ref(), || self.value(&subscript.index));
-            if is_repointed {
-                let what = "assign a reference inside a subscript that goes through it";
-                return Err(Stop::construct(what, "assign it in a statement of its own"));
-            }
-            (base, index?)
-        };
+        let base = self.place_for(&subscript.base, intent)?.peeled();
+        // Rust follows the base's references before or after the index, depending on their types.
+        let pointers = self.references_on(&subscript.base)?;
+        let repointings = || pointers.iter().map(LocalStorage::repointings).sum::<usize>();
+        let (before, index) = (repointings(), self.value(&subscript.index)?);
+        if repointings() != before {
+            let what = "assign a reference inside a subscript that goes through it";
+            return Err(Stop::construct(what, "assign it in a statement of its own"));
+        }
         self.at(subscript.line);
         let (slot, name) = match intent {
             Intent::Read => (subscript.shared, "index"),
@@ -51,6 +43,19 @@ impl<'a> Frame<'a> {
             }
             _ => Ok(self.locate(&base, index)?.0),
         }
+    }
+
+    /// The local references that `place` goes through before its first subscript.
+    fn references_on(&self, place: &Expr) -> Flow<Vec<LocalStorage<'a>>> {
+        let mut found = match place {
+            Expr::Field(base, _) | Expr::Deref(base) => self.references_on(base)?,
+            Expr::Index(index) => self.references_on(&index.base)?,
+            _ => Vec::new(),
+        };
+        if is_path(place) {
+            self.place_for(place, Intent::Read)?.add_references(&mut found);
+        }
+        Ok(found)
     }
 
     /// `sequence[index]`, checked.
@@ -106,14 +111,5 @@ fn is_path(place: &Expr) -> bool {
     match place {
         Expr::Field(base, _) | Expr::Deref(base) => is_path(base),
         other => matches!(other, Expr::Local(_)),
-    }
-}
-
-fn root_of(place: &Expr) -> Option<Local> {
-    match place {
-        Expr::Field(base, _) | Expr::Deref(base) => root_of(base),
-        Expr::Index(index) => root_of(&index.base),
-        Expr::Local(local) => Some(*local),
-        _ => None,
     }
 }

@@ -28,10 +28,6 @@ pub struct StoreWatch {
 }
 
 impl StoreWatch {
-    pub(super) fn has_changed(&self) -> bool {
-        self.has_changed.get()
-    }
-
     pub(super) fn is_paused(&self) -> bool {
         self.is_paused.get()
     }

@@ -100,6 +100,18 @@ impl<'a> Place<'a> {
         if self.is_reference() { self.dereferenced().peeled() } else { self.clone() }
     }
 
+    /// Adds the references that lie between this place and the [`peeled`](Self::peeled) one.
+    pub fn add_references(&self, found: &mut Vec<LocalStorage<'a>>) {
+        match self.resolved() {
+            Self::Choice(_, places) => places.iter().for_each(|it| it.add_references(found)),
+            Self::Local(storage) if self.is_reference() => {
+                found.push(storage);
+                self.dereferenced().add_references(found);
+            }
+            _ => {}
+        }
+    }
+
     /// How many references lie between this place and the [`peeled`](Self::peeled) one.
     pub fn indirection(&self) -> usize {
         if self.is_reference() { 1 + self.dereferenced().indirection() } else { 0 }
@@ -155,6 +167,18 @@ impl<'a> Place<'a> {
             Self::Memory(MemoryPlace { ty: ty @ Type::Array(..), .. }) => Some(ty.clone()),
             _ => None,
         })
+    }
+
+    /// The length of an array, if every alternative of the place is one of that length.
+    pub fn fixed_len(&self) -> Option<usize> {
+        let len = |place: &Self| match place {
+            Self::Memory(MemoryPlace { ty: Type::Array(_, len), .. }) => Some(*len),
+            _ => None,
+        };
+        let first = self.inspect(&len)?;
+        let differs =
+            |place: &Self| (!place.is_vacant() && len(place) != Some(first)).then_some(());
+        self.inspect(&differs).is_none().then_some(first)
     }
 
     fn indexed(&self, index: Scalar<'a>, is_slice: bool) -> Option<MemoryPlace<'a>> {

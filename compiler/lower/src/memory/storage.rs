@@ -23,6 +23,7 @@ struct StorageState<'a> {
     is_common: bool,
     /// Whether code has been written that depends on its present shape.
     observed: Cell<bool>,
+    repointings: Cell<usize>,
     content: RefCell<Content<'a>>,
     /// The watches of the closures that have captured this storage.
     watches: RefCell<Vec<Weak<StoreWatch>>>,
@@ -72,6 +73,7 @@ impl<'a> LocalStorage<'a> {
             age,
             is_common,
             observed,
+            repointings: Cell::new(0),
             content: content.into(),
             watches: RefCell::default(),
         }))
@@ -140,12 +142,9 @@ impl<'a> LocalStorage<'a> {
         watch
     }
 
-    /// Runs `work`, and tells whether `storage` is a reference that it assigns.
-    pub fn is_repointed_by<T>(storage: Option<&Self>, work: impl FnOnce() -> T) -> (T, bool) {
-        let reference =
-            storage.filter(|it| matches!(*it.0.content.borrow(), Content::Reference(..)));
-        let watch = reference.map(Self::watch);
-        (work(), watch.is_some_and(|it| it.has_changed()))
+    /// How many assignments of this reference have been lowered.
+    pub fn repointings(&self) -> usize {
+        self.0.repointings.get()
     }
 
     /// The watches of closures that are being called.
@@ -238,6 +237,7 @@ impl<'a> LocalStorage<'a> {
             ) if memory.is_shared() && self.0.code.is_in_unison() => memory.store_together(value),
             (Content::Fixed(place), value) => place.store(value),
             (Content::Reference(..), Value::Reference(place)) => {
+                self.0.repointings.update(|count| count + 1);
                 place.for_each_choice(&|place| self.point_to(place))
             }
             (_, Value::Closure(given)) if given.may_outlive_binding(self.0.age) => {

@@ -13,6 +13,11 @@ use syn::{Expr, ExprCall, ExprMethodCall};
 /// Methods that grow one of std's collections, with which serial loops often gather results.
 const RESIZES: &[&str] = &["push", "push_str", "push_back", "extend", "extend_from_slice"];
 
+/// The methods of iterators that take `self`, which may be a `&mut` to one.
+const BY_VALUE: &str = "into_iter take skip step_by zip chain enumerate rev map filter filter_map \
+    flat_map flatten take_while skip_while map_while scan peekable inspect fuse copied cloned sum \
+    product count last fold for_each reduce collect min max min_by max_by min_by_key max_by_key";
+
 impl Resolver<'_> {
     pub(super) fn function_call(&mut self, call: &mut ExprCall) {
         self.callee(&mut call.func);
@@ -50,10 +55,11 @@ impl Resolver<'_> {
             }
             _ => Usage::Receiver(doubt),
         };
-        if name == "into_iter" && self.lend(&mut call.receiver) {
+        if builtin::lists(BY_VALUE, &name) && self.lend_iterator(call) {
             let borrow = &call.receiver;
             *call.receiver = syn::parse_quote!((#borrow));
-            return self.arguments(call.args.iter_mut(), false);
+            return self
+                .arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
         } else if name == "into_iter" {
             // The slice would yield references where the array yields copies.
             let remedy = "say how to run over it: `.iter()` or `.iter_mut()`. To run over a copy, \
@@ -63,6 +69,14 @@ impl Resolver<'_> {
         self.note_sliced_receiver(call);
         self.place(&mut call.receiver, usage);
         self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
+    }
+
+    /// Reborrows the receiver if it is a `&mut` variable that may point to an iterator.
+    fn lend_iterator(&mut self, call: &mut ExprMethodCall) -> bool {
+        let root = crate::place::root_of(&call.receiver);
+        let is_array =
+            root.and_then(|it| self.function.variables.find(it)).is_some_and(|it| it.is_array());
+        (call.method == "into_iter" || !is_array) && self.lend(&mut call.receiver)
     }
 
     /// With `takes_function`, the last argument may be a function's name.

@@ -158,6 +158,8 @@ struct Resolver<'a> {
     is_removable: bool,
     /// Whether the current code is in a `move` closure.
     is_moving: bool,
+    /// Whether the loop has `unsafe(independent)`.
+    is_vouched: bool,
     resolved: Resolved,
     diagnostics: Diagnostics,
 }
@@ -212,6 +214,7 @@ fn pass(
         has_own_items: false,
         is_removable: false,
         is_moving: false,
+        is_vouched: clauses.independent.is_some(),
         resolved: Resolved::default(),
         diagnostics: Diagnostics::default(),
     };

@@ -93,6 +93,10 @@ impl Resolver<'_> {
             let own = &self.locals[self.team_locals.unwrap_or(0)..];
             if root_of(&atomic.place).is_none_or(|root| own.iter().all(|(name, _)| name != root)) {
                 *expr = atomic.desugared;
+            } else if self.is_vouched {
+                let message = "this variable may borrow what other iterations use; name the array's \
+                               element here, as in `#[atomic] a[k] += 1;`, or remove `#[atomic]`";
+                self.diagnostics.error(&atomic.place, message);
             }
         }
         self.visit_expr_mut(expr);

@@ -238,6 +238,12 @@ impl FirstPassSlicer<'_> {
 
     fn block(&mut self, block: &mut Block) -> Option<Block> {
         let mut kept = Vec::new();
+        let lets = block
+            .stmts
+            .iter()
+            .filter_map(|it| if let Stmt::Local(it) = it { Some(it) } else { None });
+        let locals: NameSet =
+            lets.flat_map(|it| bindings(&it.pat)).map(|it| text(&it.ident)).collect();
         for position in (0..block.stmts.len()).rev() {
             let statement = &mut block.stmts[position];
             let is_guard = self.may_run_long && asserts(statement);
@@ -258,6 +264,12 @@ impl FirstPassSlicer<'_> {
                 kept.extend(self.confirm_no_alias(statement));
                 kept.extend(ties.clone().into_iter().chain([copy]).chain(questions));
                 block.stmts.splice(position + 1..position + 1, ties);
+            } else if self.may_run_long
+                && checked_names(statement)
+                    .iter()
+                    .any(|it| locals.contains(it) && self.needed.contains(it))
+            {
+                return None;
             }
         }
         kept.reverse();
@@ -378,6 +390,28 @@ fn asserts(statement: &Stmt) -> bool {
     }
 
     let mut search = Search(false);
+    search.visit_stmt(statement);
+    search.0
+}
+
+/// The names whose values a subscript or an `unwrap` in `statement` may refuse. Such a check may be
+/// what keeps a later loop short.
+fn checked_names(statement: &Stmt) -> NameSet {
+    struct Search(NameSet);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let checked = match expr {
+                Expr::Index(index) => Some(&index.index),
+                Expr::MethodCall(it) if it.method == "unwrap" || it.method == "expect" => {
+                    Some(&it.receiver)
+                }
+                _ => None,
+            };
+            self.0.extend(identifiers(checked.to_token_stream()).iter().map(text));
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search(NameSet::new());
     search.visit_stmt(statement);
     search.0
 }

@@ -49,7 +49,7 @@ fn a_method_with_an_iterators_name_takes_a_captured_number() -> Vec<u32> {
     positions
 }
 
-mod unmarked {
+pub(super) mod unmarked {
     use super::*;
 
     pub trait Magnitude {
@@ -65,6 +65,26 @@ mod unmarked {
     #[declare_target]
     pub fn magnitude<T: omp::Num + Magnitude>(x: T) -> T {
         x.abs()
+    }
+
+    pub trait Scalar: omp::Num + Magnitude {}
+
+    impl Scalar for i32 {}
+
+    #[declare_target]
+    pub fn through_a_supertrait<T: Scalar>(x: T) -> T {
+        x.abs()
+    }
+
+    #[declare_target]
+    pub fn anonymous(x: impl omp::Num + Magnitude) -> u32 {
+        x.abs().to_u32().unwrap()
+    }
+
+    impl Price for i32 {
+        fn cost(&self) -> u32 {
+            self.unsigned_abs()
+        }
     }
 
     pub trait Price {
@@ -146,6 +166,8 @@ impl Index<usize> for &Pair {
 
 refused! {
     a_bound_with_the_name_of_a_built_in: unmarked::magnitude(-3) as u32 => 9;
+    a_supertraits_bound: unmarked::through_a_supertrait(-3) as u32 => 9;
+    an_anonymous_parameters_bound: unmarked::anonymous(-3) => 9;
     a_bound_beside_a_blanket_impl: unmarked::cost(7) => 7;
     a_length_that_std_lacks: { let start = 9i64; (start..3).len() } => 6;
     a_range_that_is_no_iterator: (0.0..3.0f32).max().unwrap() as u32 => 3;
