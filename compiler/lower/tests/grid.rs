@@ -27,6 +27,8 @@ fn body() -> Description {
     };
     let quotient = operation(Operator::Div, Expr::Local(0), Expr::Local(1), false);
     let function = Function {
+        is_generic: false,
+        copies_closures: false,
         parameters: [0, 1].map(|it| Parameter { pattern: Pattern::Bind(it), ty: None }).into(),
         result: None,
         body: operation(Operator::Add, Expr::Accumulator(0), quotient, true),

@@ -5,10 +5,10 @@
 //! the type is a generic parameter.
 
 use crate::callee::BuiltIn;
-use crate::receiver::{IteratorKind, NumberKind, Receiver, StdType};
+use crate::receiver::{IteratorKind, Receiver};
 use crate::witness::Slot;
 use crate::{Callee, Fact};
-use std::any::type_name;
+
 use std::sync::Arc;
 
 /// Whether a type has an unmarked inherent method with the same name as a trait's method.
@@ -172,12 +172,13 @@ pub trait GenericReceiver {
 
 impl<T> GenericReceiver for Receiving<T> {}
 
-/// `callee`, or a refusal if it comes from a blanket `impl` whose trait is not among the names in
-/// `bounds`. A method of one of those bounds would win the call.
-pub fn unless_bound_hides(callee: Fact, bounds: &str) -> Fact {
+/// `callee`, or a refusal if it comes from a blanket `impl` whose trait is missing from one of the
+/// `bounds`, which are lists of names. A method of another trait in that list would win the call.
+pub fn unless_bound_hides(callee: Fact, bounds: &[&str]) -> Fact {
     match callee {
         Fact::Callee(Callee::Contested(_, Rivals { blanket, .. }))
-            if !blanket.is_empty() && !bounds.split(' ').any(|it| it == blanket) =>
+            if !blanket.is_empty()
+                && bounds.iter().any(|list| list.split(' ').all(|it| it != blanket)) =>
         {
             Fact::Callee(Callee::Hidden(Rival::Unknown))
         }
@@ -185,26 +186,10 @@ pub fn unless_bound_hides(callee: Fact, bounds: &str) -> Fact {
     }
 }
 
-/// `callee`, or a refusal if it is a built-in method of a type parameter, and may be a user's
-/// bound's. `functions` are the `type_name`s of what the name means on the parameters that the macro
-/// sees, and `is_provided` is the answer of [`provided`](crate::provided).
-pub fn unless_bound_replaces<C>(
-    _: Slot<C>,
-    callee: Fact,
-    is_provided: bool,
-    functions: &[&str],
-) -> Fact {
-    let owners = functions.iter().map(|name| name.split_once(" as ").map_or(*name, |(_, it)| it));
-    let (standard, users): (Vec<_>, Vec<_>) =
-        owners.filter(|owner| owner.contains("::")).partition(|owner| {
-            ["core::", "std::", "num_traits::"].iter().any(|it| owner.starts_with(it))
-        });
-    let is_of_parameter = !type_name::<C>().contains(type_name::<StdType<NumberKind>>());
-    let is_known = users.is_empty() && (is_provided || !standard.is_empty());
+/// `callee`, or a refusal if it is a built-in that is not [`provided`](crate::provided).
+pub fn unless_bound_replaces(callee: Fact, is_provided: bool) -> Fact {
     match callee {
-        Fact::Callee(Callee::BuiltIn) if is_of_parameter && !is_known => {
-            Fact::Callee(Callee::Unmarked)
-        }
+        Fact::Callee(Callee::BuiltIn) if !is_provided => Fact::Callee(Callee::Unmarked),
         _ => callee,
     }
 }

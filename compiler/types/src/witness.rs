@@ -14,6 +14,7 @@ pub use crate::decoy::is_into_of_std;
 pub use crate::dispatch::{Receiving, unless_bound_hides, unless_bound_replaces};
 pub use crate::lookup::{first_step, is_decoy};
 pub use crate::overload::{self, left, overload_fact, right};
+pub use crate::provided;
 pub use crate::report::argument;
 pub use crate::skeleton::*;
 pub use num_traits::Zero;
@@ -32,9 +33,7 @@ pub mod methods {
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
-    pub use crate::provided::{ProvidedByFloat as _, ProvidedByInt as _, ProvidedBySignedInt as _};
-    pub use crate::provided::{ProvidedByNum as _, ProvidedByOrd as _, ProvidedBySigned as _};
-    pub use crate::provided::{ProvidedByType as _, ProvidedOtherwise as _};
+    pub use crate::provided::NotImplemented as _;
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;

@@ -33,7 +33,7 @@ pub struct FunctionOwner {
     /// The generics of the `impl` or trait.
     pub generics: syn::Generics,
     /// The trait's name, if the `impl` is for any type that meets some bounds.
-    pub blanket: Option<String>,
+    pub blanket: Option<TokenStream>,
 }
 
 impl FunctionOwner {
@@ -91,7 +91,7 @@ impl DeclaredFunction<'_> {
         if self.signature.receiver().is_some() {
             let (front, name) = (front(), &self.signature.ident);
             let (text, of_std) = (names::text(name), std_rivals::owners(name));
-            let blanket = owner.blanket.as_deref().unwrap_or_default();
+            let blanket = owner.blanket.clone().unwrap_or(quote!(""));
             callee = quote!((#callee).contested_by(#front::dispatch::Rivals {
                 name: #text, of_std: #of_std, of_implementer: #rival, blanket: #blanket,
             }));

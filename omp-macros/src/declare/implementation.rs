@@ -58,7 +58,9 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     };
     let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
     let name = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-    owner.blanket = name.filter(|_| is_blanket).map(|it| names::text(&it.ident));
+    owner.blanket =
+        name.filter(|_| is_blanket).map(|it| names::text(&it.ident).into_token_stream());
+    additions.extend(owner.blanket.as_ref().map(|name| blanket_name(name, None)));
     owner.generics = block.generics.clone();
     for item in &block.items {
         if let ImplItem::Fn(method) = item {
@@ -86,14 +88,18 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
     let prefix = quote!(<Self as #name #arguments>::);
     let owner = FunctionOwner {
         is_marked: Some(quote!(#prefix needs_declare_target_on_the_trait())),
+        blanket: Some(quote!(#prefix blanket_with_declare_target())),
         prefix: Some(prefix.clone()),
         parameters: bounds::split_closures(&declared.generics).1,
         generics: with_self(&declared),
         ..FunctionOwner::unknown()
     };
     refuse_rewriting(&declared.attrs, "put it above `#[declare_target]`", errors);
-    let mut additions =
-        vec![marker(quote!(false), Some(quote!(where Self: Sized))), shadowing::unknown_rivals()];
+    let mut additions = vec![
+        marker(quote!(false), Some(quote!(where Self: Sized))),
+        shadowing::unknown_rivals(),
+        blanket_name(&quote!(""), Some(quote!(where Self: Sized))),
+    ];
     let list = shadowing::list_provided(&declared);
     for item in &mut declared.items {
         let TraitItem::Fn(method) = item else { continue };
@@ -113,6 +119,12 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
     }
     declared.items.extend(additions.into_iter().map(TraitItem::Verbatim));
     quote!(#declared #list)
+}
+
+/// The hidden function that gives the trait's name for a blanket `impl`, and else an empty text.
+fn blanket_name(name: &TokenStream, sized: Option<TokenStream>) -> TokenStream {
+    let allow = quietly();
+    quote!(#[doc(hidden)] #allow fn blanket_with_declare_target() -> &'static str #sized { #name })
 }
 
 /// The hidden function that says whether an `impl` is marked. If the trait isn't marked, rustc

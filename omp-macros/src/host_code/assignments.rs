@@ -197,7 +197,13 @@ impl HostCodeRewriter {
         let has_order = !subscripts_of(left).into_iter().all(|it| is_inert(it))
             || subscripts_of(left).iter().any(|it| may_assign(right, it));
         let probe = has_order.then(|| type_probe(&quote!(&raw const #left)));
-        self.scalar(right);
+        let is_shared = |it: Mention| it.is_typed && it.reference == Some(false) && !it.is_array;
+        if self.names.mention(right).is_some_and(is_shared) {
+            let (support, span) = support(right.span());
+            self.replace(right, quote_spanned!(span=> #support::Strided(#right).current()));
+        } else {
+            self.scalar(right);
+        }
         if self.names.mention(left).is_none() {
             self.assigned_in_result(left, true);
         } else if let Some(mention) = self.place(left) {

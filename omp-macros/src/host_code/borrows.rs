@@ -460,7 +460,8 @@ impl HostCodeRewriter {
     /// The calls that end the loans of places which are about to be borrowed. The new borrow proves
     /// that the lent `&mut` is no longer in use.
     fn take_back(&mut self, borrowed: &[Base]) -> TokenStream {
-        if self.known_loans.is_empty() {
+        // The loan of a macro that is a place must last while the rest of its statement runs.
+        if self.known_loans.is_empty() || !self.place_macros.is_empty() {
             return TokenStream::new();
         }
         let inside =

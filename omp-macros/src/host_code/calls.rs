@@ -7,6 +7,8 @@ use super::methods::*;
 use super::names::AliasInfo;
 use super::places::names;
 use super::serving::has_raw;
+use super::serving::is_call;
+use super::serving::spell_out;
 use super::shapes::{NUMBERS, is_array};
 use super::{HostCodeRewriter, support};
 use crate::kernel::source;
@@ -57,8 +59,12 @@ fn may_store(call: &syn::ExprMethodCall) -> bool {
 impl HostCodeRewriter {
     /// Rewrites a call or a struct literal, and adds what its result may borrow to `carried`.
     pub(super) fn call(&mut self, expr: &mut Expr) {
+        let macros = self.place_macros.mark();
         if !self.method_of_field_of_result(expr) && !self.two_versions_of_chain(expr) {
             self.one_call(expr);
+        }
+        if is_call(expr) {
+            self.end_place_macros(expr, macros);
         }
     }
 
@@ -130,9 +136,7 @@ impl HostCodeRewriter {
             Expr::Struct(record) => {
                 for field in &mut record.fields {
                     self.hand(&mut field.expr, "");
-                    if !matches!(field.expr, Expr::Path(_)) {
-                        field.colon_token.get_or_insert_default();
-                    }
+                    spell_out(field);
                 }
                 let Some(rest) = &mut record.rest else { return Vec::new() };
                 let Some(mention) = self.names.mention(rest).filter(|it| !it.is_indexed) else {
@@ -249,8 +253,8 @@ impl HostCodeRewriter {
         if mention.is_none() && has_raw(&self.carried[carried..]) {
             self.wrap(argument, "exchanged");
         } else if let Some(mention) = mention {
-            // What is taken out may own arrays that no probe finds.
-            self.carried.extend(mention.value().map(|it| Base { route: Route::Handed, ..it }));
+            // What is taken out may be a reference, or own arrays that no probe finds.
+            self.carried.push(Base { route: Route::Handed, ..mention.base.clone() });
             self.replace(argument, Self::about_to_be(&how, &borrow, &mention));
         }
     }

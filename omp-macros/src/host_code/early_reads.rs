@@ -119,8 +119,16 @@ impl HostCodeRewriter {
             Pat::Ident(binding) if binding.by_ref.is_none() => return self.check_copy(place),
             _ => {}
         }
-        for (member, part) in fields_of(pattern, is_struct).into_iter().flatten() {
-            self.check_copied_fields(&parse_quote!((#place).#member), part);
+        let (checks, ()) = self.with_preceding(|this| {
+            for (member, part) in fields_of(pattern, is_struct).into_iter().flatten() {
+                this.check_copied_fields(&parse_quote!((#place).#member), part);
+            }
+        });
+        if !checks.is_empty() {
+            // Behind a reference, the pattern only borrows.
+            let (support, _) = support(Span::call_site());
+            self.preceding
+                .extend(quote!(if !#support::is_reference(&raw const #place) { #checks }));
         }
     }
 
@@ -150,17 +158,18 @@ fn fields_of(pattern: &Pat, is_struct: fn(&syn::Path) -> bool) -> Option<Vec<(Me
     (front.len() + 1 >= parts.len()).then_some(front)
 }
 
-/// Like [`is_struct`], for any pattern.
+/// Like [`is_struct`], where its file must show that.
 fn is_declared_struct(path: &syn::Path) -> bool {
     path.get_ident()
         .is_some_and(|name| source::declares(&["struct"], name) && !source::imports_variants(name))
 }
 
-/// Whether the `path` of a pattern that can't fail is that of a struct, and not of a variant.
+/// Whether the `path` of a pattern seems to be that of a struct, and not of a variant.
 fn is_struct(path: &syn::Path) -> bool {
     let owner = path.segments.iter().rev().nth(1);
     !owner.is_some_and(|it| it.ident.to_string().starts_with(char::is_uppercase))
         && !["Some", "Ok", "Err"].iter().any(|it| path.is_ident(it))
+        && !path.get_ident().is_some_and(source::imports_variants)
 }
 
 /// The statements that serve the early reads of `pattern`. `part` refers to what it is matched

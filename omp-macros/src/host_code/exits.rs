@@ -5,6 +5,7 @@
 
 use super::HostCodeRewriter;
 use super::mention::{Base, Route};
+use super::serving::spell_out;
 use super::token_paths::field_paths;
 use crate::place::root_of;
 use crate::region::is_constructor;
@@ -76,7 +77,6 @@ impl HostCodeRewriter {
             Expr::Tuple(tuple) => tuple.elems.iter_mut().collect(),
             Expr::Call(call) if is_constructor(&call.func) => call.args.iter_mut().collect(),
             Expr::Struct(record) if record.rest.is_none() => {
-                record.fields.iter_mut().for_each(|it| _ = it.colon_token.get_or_insert_default());
                 record.fields.iter_mut().map(|it| &mut it.expr).collect()
             }
             _ => return self.visit_expr_mut(value),
@@ -84,6 +84,9 @@ impl HostCodeRewriter {
         let all: Vec<_> = parts.iter().map(|it| (**it).clone()).chain(later.to_vec()).collect();
         for (position, part) in parts.iter_mut().enumerate() {
             self.exit_value(part, &all[position + 1..], is_kept);
+        }
+        if let Expr::Struct(record) = value {
+            record.fields.iter_mut().for_each(spell_out);
         }
     }
 }

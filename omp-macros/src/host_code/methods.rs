@@ -33,6 +33,8 @@ pub const READING_IF_ARRAY: &str = "concat join repeat split splitn rsplit rspli
 /// it.
 pub const READING_IF_MAPPED: &str = "view t sum product mean dot fold for_each mapv row column rows \
     columns lanes outer_iter axis_iter indexed_iter index_axis slice diag sum_axis mean_axis";
+/// Those of them that compute with the elements. A namesake seldom takes `&mut self`.
+pub const READING_IF_STRIDED: &str = "sum product mean dot mapv sum_axis mean_axis t";
 /// Methods that read the whole receiver, whatever its type.
 pub const READING_WHOLE: &str = "clone to_owned clone_into each_ref hash as_ref";
 /// Methods that borrow an array, but consume an iterator.
@@ -65,6 +67,9 @@ pub const RESIZING: &str = "push pop insert remove swap_remove clear truncate re
     extend_from_slice extend_from_within append retain retain_mut drain splice split_off dedup \
     dedup_by dedup_by_key reserve reserve_exact shrink_to shrink_to_fit clone_from pop_if \
     extract_if try_reserve try_reserve_exact push_mut insert_mut";
+/// The resizing methods that keep a vector's storage, and add no element.
+pub const SHRINKING: &str = "pop pop_if remove swap_remove clear truncate retain retain_mut drain \
+    dedup dedup_by dedup_by_key extract_if";
 /// The resizing methods that only add elements.
 pub const GROWING: &str = "push extend extend_from_slice";
 /// Methods that read or store their arguments on the host.

@@ -1,17 +1,18 @@
 //! Handles unknown macros that may expand to a place, as in `at!(grid, i) += 1`.
 //!
-//! Wrapping such a macro would turn it into a temporary. So its runtime calls run before the whole
-//! statement instead.
+//! Wrapping such a macro would turn it into a temporary. So its runtime calls run before the nearest
+//! expression around it that is a value, or else before its statement.
 
 use super::HostCodeRewriter;
 use super::macros::is_unknown;
 use crate::generated::hidden;
 use crate::place::{is_assigning, peeled, same_tokens};
+use crate::variables::bindings;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, BinOp, Block, Expr, Macro, Stmt, UnOp, parse_quote};
+use syn::{Attribute, BinOp, Block, Expr, Macro, Pat, Stmt, UnOp, parse_quote};
 
 /// The macros that one statement uses as places, and the runtime calls that they need.
 #[derive(Default)]
@@ -30,6 +31,10 @@ impl PlaceMacros {
 
     pub fn is_empty(&self) -> bool {
         self.calls.is_empty()
+    }
+
+    pub fn mark(&self) -> usize {
+        self.effects.len()
     }
 
     fn note(&mut self, place: &Expr) {
@@ -58,6 +63,10 @@ impl PlaceMacros {
     }
 }
 
+fn borrows(pattern: &Pat) -> bool {
+    bindings(pattern).iter().any(|it| it.by_ref.is_some())
+}
+
 fn brace_if_needed(body: &mut Expr) {
     let mut statement = Stmt::Expr(std::mem::replace(body, Expr::PLACEHOLDER), None);
     let is_needed = !PlaceMacros::of(&mut statement).is_empty();
@@ -75,9 +84,11 @@ impl VisitMut for PlaceMacros {
             | Expr::Index(syn::ExprIndex { expr: place, .. })
             | Expr::Unary(syn::ExprUnary { expr: place, op: UnOp::Deref(_), .. })
             | Expr::MethodCall(syn::ExprMethodCall { receiver: place, .. })
-            | Expr::Call(syn::ExprCall { func: place, .. })
-            | Expr::Let(syn::ExprLet { expr: place, .. })
-            | Expr::Match(syn::ExprMatch { expr: place, .. }) => self.note(place),
+            | Expr::Call(syn::ExprCall { func: place, .. }) => self.note(place),
+            Expr::Let(condition) if borrows(&condition.pat) => self.note(&condition.expr),
+            Expr::Match(choice) if choice.arms.iter().any(|it| borrows(&it.pat)) => {
+                self.note(&choice.expr)
+            }
             Expr::Binary(binary) if is_assigning(&binary.op) => self.note(&binary.left),
             Expr::Binary(syn::ExprBinary {
                 left, op: BinOp::Eq(_) | BinOp::Ne(_), right, ..
@@ -111,6 +122,17 @@ impl VisitMut for PlaceMacros {
 }
 
 impl HostCodeRewriter {
+    /// Puts the runtime calls of the place macros since `mark` before `value`, which holds them.
+    pub(super) fn end_place_macros(&mut self, value: &mut Expr, mark: usize) {
+        // A `let` can't be an argument, and neither can a chain of them.
+        let is_chain =
+            matches!(value, Expr::Let(_) | Expr::Binary(syn::ExprBinary { op: BinOp::And(_), .. }));
+        if !is_chain && self.place_macros.mark() > mark {
+            let effects = self.place_macros.effects.split_off(mark);
+            self.precede(value, &quote!((#({ #effects },)*)));
+        }
+    }
+
     /// Rewrites a macro call in an expression.
     pub(super) fn macro_expression(&mut self, expr: &mut Expr) {
         let Expr::Macro(call) = expr else { return };

@@ -73,6 +73,11 @@ impl HostCodeRewriter {
                 let checked = quote_spanned!(span=> #support::Wrapper(#elements).checked());
                 self.replace(&mut call.receiver, checked);
             }
+        } else if is_named(READING_IF_STRIDED, call) && self.may_be_strided(call, &mention) {
+            let star = mention.reference.map(|_| quote!(*));
+            let current = quote_spanned!(span=> (*#support::Strided(&#star #receiver).current()));
+            self.replace(&mut call.receiver, current);
+            self.handed.push(mention.base);
         } else if reads_whole {
             self.read_whole_receiver(call, &mention);
         } else if is_picking(call) {
@@ -82,6 +87,15 @@ impl HostCodeRewriter {
         } else if !self.changing_call(expr, &mention, is_followed) {
             self.other_call(expr, mention, is_followed);
         }
+    }
+
+    /// Whether the receiver may be an array of `ndarray`, and can be replaced by a `&` to it.
+    fn may_be_strided(&self, call: &ExprMethodCall, mention: &Mention) -> bool {
+        let may_be_iterator = mention.reference == Some(true)
+            && is_named("sum product", call)
+            && !self.names.shape_of(&call.receiver).is_strided;
+        let is_other = mention.is_indexed || mention.is_array || !mention.holds.is_empty();
+        mention.is_typed && mention.is_behind_reference && !is_other && !may_be_iterator
     }
 
     /// Whether `receiver` is a variable of a user's type, whose methods may take it by value.
@@ -143,7 +157,8 @@ impl HostCodeRewriter {
             let positions = call.args.iter();
             quote_spanned!(span=> #whole.swap(#(&#positions),*);)
         } else if is_resizing {
-            quote_spanned!(span=> #whole.resize();)
+            let may_grow = !is_named(SHRINKING, call);
+            quote_spanned!(span=> #whole.resize(#may_grow);)
         } else if is_named(REPLACING, call)
             && !names(&call.args, &mention.root)
             && !may_leave(&call.args)

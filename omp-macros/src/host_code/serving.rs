@@ -87,8 +87,13 @@ impl HostCodeRewriter {
         if !matches!(peeled(expr), Expr::MethodCall(_) | Expr::Call(_)) {
             self.consumer = Consumer::default();
         }
+        let (macros, is_value) =
+            (self.place_macros.mark(), matches!(expr, Expr::Binary(_) | Expr::Assign(_)));
         if !self.directed(expr) && !self.two_versions(expr) {
             self.plain(expr);
+        }
+        if is_value {
+            self.end_place_macros(expr, macros);
         }
         self.consumer = Consumer::default();
         if !carries {
@@ -110,11 +115,12 @@ impl HostCodeRewriter {
     /// Rewrites a subscript, a condition or an operand of arithmetic. A variable needs no more
     /// there, since it never refers to a stale element.
     pub(super) fn scalar(&mut self, expr: &mut Expr) {
-        let outer = self.carried.len();
+        let (outer, macros) = (self.carried.len(), self.place_macros.mark());
         match peeled(expr) {
             Expr::Path(_) => self.unserved(expr),
             _ => self.served(expr),
         }
+        self.end_place_macros(expr, macros);
         self.carried.truncate(outer);
     }
 
@@ -160,9 +166,7 @@ impl HostCodeRewriter {
             Expr::Struct(record) if record.rest.is_none() => {
                 for field in &mut record.fields {
                     self.served_whole(&mut field.expr);
-                    if !matches!(field.expr, Expr::Path(_)) {
-                        field.colon_token.get_or_insert_default();
-                    }
+                    spell_out(field);
                 }
             }
             Expr::Call(call) if is_constructor(&call.func) => {
@@ -260,5 +264,12 @@ pub fn bare(value: &Expr) -> proc_macro2::TokenStream {
     match value {
         Expr::Paren(paren) => paren.expr.to_token_stream(),
         other => other.to_token_stream(),
+    }
+}
+
+/// Names the field of a struct literal, if its shorthand has been rewritten.
+pub fn spell_out(field: &mut syn::FieldValue) {
+    if !matches!(field.expr, Expr::Path(_)) {
+        field.colon_token.get_or_insert_default();
     }
 }

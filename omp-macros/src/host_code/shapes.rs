@@ -23,6 +23,8 @@ pub struct TypeShape {
     /// Whether it may own or borrow a `Mapped` or a `Resident`.
     pub is_opaque: bool,
     pub is_reference: bool,
+    /// Whether its name is like that of an array of `ndarray`.
+    pub is_strided: bool,
 }
 
 impl TypeShape {
@@ -34,8 +36,10 @@ impl TypeShape {
     pub fn of_type(ty: &Type) -> Self {
         let (is_reference, ty) = (!std::ptr::eq(ty, pointee(ty)), pointee(ty));
         let element = element_of(ty);
+        let name = if let Type::Path(path) = ty { path.path.segments.last() } else { None };
         Self {
             is_reference,
+            is_strided: name.is_some_and(|it| it.ident.to_string().starts_with("Array")),
             is_sequence: element.is_some() && !matches!(ty, Type::Array(_)),
             has_numbers: element.is_some_and(is_number),
             has_sequences: element.is_some_and(|it| Self::of_type(it).is_sequence),

@@ -41,14 +41,13 @@ impl HostCodeRewriter {
                 block.stmts.extend(this.two_bodies(&mut statement, rest.as_slice()));
                 let was_chain = take(&mut this.is_in_chain);
                 let outer = replace(&mut this.place_macros, PlaceMacros::of(&mut statement));
-                // Their loans must last until the statement has ended.
-                let loans = (!this.place_macros.is_empty()).then(|| take(&mut this.known_loans));
+
                 let (preceding, rebindings) = this.with_preceding(|this| match rest.as_slice() {
                     [] => this.statement(&mut statement, &mut tail),
                     _ => this.statement(&mut statement, &mut Self::served),
                 });
                 this.is_in_chain = was_chain;
-                this.known_loans.extend(loans.into_iter().flatten());
+
                 let macros = replace(&mut this.place_macros, outer);
                 if let (Stmt::Local(local), false) = (&statement, preceding.is_empty()) {
                     let conditions = local.attrs.iter().filter(|it| it.path().is_ident("cfg"));

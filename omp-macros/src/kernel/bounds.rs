@@ -6,6 +6,7 @@
 use super::{names, source};
 use crate::place::identifiers;
 use omp_syntax::builtin::{self, lists};
+use proc_macro2::Span;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -16,7 +17,37 @@ const NUMBERS: &str = "Num Float Int";
 const STANDARD: &str = "Copy Clone Default Debug Display Send Sync Sized DeviceCopy PartialEq Eq \
     PartialOrd Ord Fn FnMut FnOnce Iterator ExactSizeIterator DoubleEndedIterator IntoIterator From \
     Into Sum Product Add Sub Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign Signed Zero One \
-    FloatConst PrimInt Bounded";
+    FloatConst PrimInt Bounded FromPrimitive ToPrimitive AsPrimitive NumCast NumAssign FloatCore \
+    Euclid Pow MulAdd Unsigned LowerExp UpperExp Hash Unpin BitAnd BitOr BitXor Not Shl Shr RemAssign";
+
+/// The built-in methods that every `omp::Num` has.
+const OF_NUM: &str = "clone partial_cmp is_zero is_one to_f32 to_f64 to_i32 to_i64 to_u32 to_u64 \
+    to_usize";
+
+/// The built-in methods of the traits of std and num-traits, by their markers in `provided`.
+const PROVIDERS: &[(&str, &str)] = &[
+    ("Ord", "min max clamp cmp"),
+    ("Signed", "abs signum abs_sub is_positive is_negative"),
+    ("Real FloatCore", "min max abs signum floor ceil round trunc fract recip powi to_degrees"),
+    ("Real FloatCore", "to_radians is_sign_positive is_sign_negative"),
+    ("Real", builtin::ELEMENTARY_FUNCTIONS),
+    ("Real", "abs_sub sqrt"),
+    ("Real MulAdd", "mul_add"),
+    ("Float FloatCore", "clamp classify is_nan is_infinite is_finite is_normal is_subnormal"),
+    ("Float", "copysign"),
+    ("PrimInt", "count_ones count_zeros leading_zeros leading_ones trailing_zeros trailing_ones"),
+    ("PrimInt", "rotate_left rotate_right swap_bytes reverse_bits"),
+    ("PrimInt Pow", "pow"),
+    ("Euclid", "div_euclid rem_euclid"),
+    ("CheckedEuclid", "checked_div_euclid checked_rem_euclid"),
+    ("Saturating", "saturating_add saturating_sub"),
+];
+
+/// The methods that have a trait of their own name, as `wrapping_add` has `WrappingAdd`.
+const NAMESAKES: &str = "wrapping_add wrapping_sub wrapping_mul wrapping_neg wrapping_shl \
+    wrapping_shr checked_add checked_sub checked_mul checked_div checked_rem checked_neg checked_shl \
+    checked_shr saturating_add saturating_sub saturating_mul overflowing_add overflowing_sub \
+    overflowing_mul";
 
 /// The traits that bound each type parameter. An `impl Trait` has no name.
 #[derive(Clone, Default)]
@@ -38,15 +69,9 @@ impl Bounds {
         bounds
     }
 
-    /// The bounds of a `#[target]` function. Those of an `impl` or a trait around it are read from
-    /// its file, and so count as nameless.
+    /// The bounds of a `#[target]` function, and of any `impl` or trait that its file shows around it.
     pub fn of_function(signature: &Signature) -> Self {
-        let outer = source::enclosing_generics(&signature.ident).unwrap_or_default();
-        let mut bounds = Self::of(&outer, signature);
-        for (name, _) in &mut bounds.0 {
-            name.take_if(|name| outer.type_params().any(|it| it.ident == *name));
-        }
-        bounds
+        Self::of(&source::enclosing_generics(&signature.ident).unwrap_or_default(), signature)
     }
 
     fn add<'b>(&mut self, name: Option<&Ident>, all: impl IntoIterator<Item = &'b TypeParamBound>) {
@@ -72,27 +97,26 @@ impl Bounds {
     /// Wraps the `fact` of a call of `method`, so that the call is refused if a bound may win it.
     /// `answer` is the slot variable of its callee type.
     pub fn checked(&self, method: &Ident, answer: &Ident, fact: &TokenStream) -> TokenStream {
-        let row = builtin::method(&names::text(method));
-        let mut fact = fact.clone();
-        if !self.0.is_empty() && (row.is_some() || self.0.iter().any(|(_, it)| has_users(it))) {
-            let all = self.0.iter().flat_map(|(_, traits)| traits.clone());
-            let all = all.collect::<Vec<_>>().join(" ");
-            fact = quote!(__omp_witness::unless_bound_hides(#fact, #all));
+        let (name, mut fact) = (names::text(method), fact.clone());
+        let row = builtin::method(&name);
+        let may_hide = |it: &&Vec<String>| {
+            has_users(it) || row.is_some() && !has_any(it, "Fn FnMut FnOnce") && !it.is_empty()
+        };
+        let lists: Vec<_> =
+            self.0.iter().map(|(_, it)| it).filter(may_hide).map(|it| it.join(" ")).collect();
+        if !lists.is_empty() {
+            fact = quote!(__omp_witness::unless_bound_hides(#fact, &[#(#lists),*]));
         }
-        let is_doubtful = |traits: &[String]| has_any(traits, NUMBERS) && traits.len() > 1;
-        let numbers = self.0.iter().filter(|(_, traits)| is_doubtful(traits));
-        let numbers: Vec<_> = numbers.filter_map(|(name, _)| name.as_ref()).collect();
-        if row.is_some_and(|it| it.receivers & builtin::NUMBER != 0) {
-            // With no such bound the path means the constant, whose type's name is no path.
-            let functions = quote!({
-                trait StandIn { const #method: u8 = 0; }
-                impl<T: ?Sized> StandIn for T {}
-                [#(::core::any::type_name_of_val(&<#numbers>::#method)),*]
-            });
-            let (name, functions) =
-                (names::text(method), if numbers.is_empty() { quote!([]) } else { functions });
-            let is_provided = quote!((&&&&&&&&#answer).provides(#name));
-            fact = quote!(__omp_witness::unless_bound_replaces(#answer, #fact, #is_provided, &#functions));
+        if row.is_some_and(|it| it.receivers & builtin::NUMBER != 0)
+            && !builtin::lists(OF_NUM, &name)
+        {
+            let has = |marker: &str| {
+                let marker = Ident::new(marker, Span::call_site());
+                quote!(__omp_witness::provided::ask(__omp_witness::provided::#marker, #answer).is_implemented())
+            };
+            let (is_number, is_concrete) = (has("Number"), has("Concrete"));
+            let providers = providers(&name).map(|it| has(&it));
+            fact = quote!(__omp_witness::unless_bound_replaces(#fact, !#is_number || #is_concrete #(|| #providers)*));
         }
         fact
     }
@@ -111,4 +135,12 @@ fn has_any(traits: &[String], names: &str) -> bool {
 
 fn has_users(traits: &[String]) -> bool {
     traits.iter().any(|it| !lists(NUMBERS, it) && !lists(STANDARD, it))
+}
+
+/// The markers of the traits that have the built-in `method`.
+fn providers(method: &str) -> impl Iterator<Item = String> {
+    let rows = PROVIDERS.iter().filter(|(_, methods)| lists(methods, method));
+    let namesake = method.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
+    let namesake = lists(NAMESAKES, method).then(|| namesake.collect());
+    rows.flat_map(|(markers, _)| markers.split(' ')).map(String::from).chain(namesake)
 }

@@ -12,12 +12,16 @@ pub fn around(span: Span) -> Option<(String, usize)> {
     Some((text, line + column))
 }
 
+fn without_comments(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code))
+}
+
 /// Whether `name` follows one of `keywords` somewhere in its file. This is only a hint, for
 /// choosing between expansions of which the wrong one doesn't compile.
 pub fn declares(keywords: &[&str], name: &Ident) -> bool {
     let Some((text, _)) = around(name.span()) else { return false };
-    let code = text.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code));
-    let words = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let words = without_comments(&text)
+        .flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
     let (words, name): (Vec<_>, _) =
         (words.filter(|word| !word.is_empty()).collect(), names::text(name));
     words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
@@ -54,8 +58,9 @@ pub fn imports_variants(name: &Ident) -> bool {
 /// is a hint, which may only add checks.
 pub fn enclosing_generics(name: &Ident) -> Option<syn::Generics> {
     let (text, offset) = around(name.span())?;
-    let keywords = ["impl<", "impl <", "trait "].iter().filter_map(|it| text[..offset].rfind(it));
-    let (header, body) = text[keywords.max()?..offset].split_once('{')?;
+    let code = Vec::from_iter(without_comments(&text[..offset])).join("\n");
+    let keywords = ["impl<", "impl <", "trait "].iter().filter_map(|it| code.rfind(it));
+    let (header, body) = code[keywords.max()?..].split_once('{')?;
     let depth = |depth: usize, it| match it {
         '}' => depth.checked_sub(1),
         _ => Some(depth + usize::from(it == '{')),

@@ -70,7 +70,8 @@ pub fn check_ranges(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn:
     let is_changed =
         |it: &FieldPath| written.contains(&it) || scalars.iter().any(|at| at.overlaps(it));
     let mut diagnostics = Diagnostics::default();
-    for place in nest.axes[1..].iter().flat_map(|axis| places_in(&axis.written)).filter(is_changed)
+    for place in
+        nest.axes[1..].iter().flat_map(|axis| places_in(&axis.written, true)).filter(is_changed)
     {
         let message = "a collapsed loop's range can't depend on what the body changes; \
                        compute the range before the loops";
@@ -110,7 +111,8 @@ pub fn evaluate(axes: &[Axis], resolved: &Resolved, code: TokenStream) -> TokenS
     let is_range = matches!(core, Expr::Range(_));
     let written = (0..resolved.captures.len()).filter(|&it| resolved.is_written(it));
     let written: Vec<_> = written.map(|it| &resolved.captures[it].place).collect();
-    let sees_writes = places_in(core).iter().any(|it| written.iter().any(|at| at.overlaps(it)));
+    let sees_writes =
+        places_in(core, false).iter().any(|it| written.iter().any(|at| at.overlaps(it)));
     let comparable = (!is_range && !lends && sees_writes)
         .then(|| quote_spanned!(range.span()=> #runtime::is_a_range(&#core);));
     let repeatable = (!is_range && !lends).then(
@@ -146,19 +148,26 @@ fn lends(items: &Expr) -> bool {
     }
 }
 
-/// The places that `expr` uses for more than their lengths.
-fn places_in(expr: &Expr) -> Vec<FieldPath> {
-    let mut places = Places(Vec::new());
+/// The places that `expr` uses for more than their lengths. `with_counts` includes those that only
+/// say how many items there are.
+fn places_in(expr: &Expr, with_counts: bool) -> Vec<FieldPath> {
+    let mut places = Places(Vec::new(), with_counts);
     places.visit_expr(expr);
     places.0
 }
 
-struct Places(Vec<FieldPath>);
+struct Places(Vec<FieldPath>, bool);
 
 impl Visit<'_> for Places {
     fn visit_expr(&mut self, expr: &Expr) {
         match (expr, FieldPath::of(expr)) {
             (Expr::MethodCall(call), _) if call.method == "len" => {}
+            (Expr::Range(range), _) if !self.1 => {
+                range.start.iter().for_each(|it| self.visit_expr(it))
+            }
+            (Expr::MethodCall(call), _) if !self.1 && call.method == "take" => {
+                self.visit_expr(&call.receiver)
+            }
             (_, Some(place)) => self.0.push(place),
             (_, None) => visit::visit_expr(self, expr),
         }

@@ -224,6 +224,7 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
         let target = unsafe { Target::behind(slot, pointers.element) }.map(Target::flattened);
         let Some(target) = target.filter(|it| it.is_within(depth)) else { continue };
         let is_shared = matches!(layer, Layer::Shared(_) | Layer::Iterator(_, false));
+        let is_owner = matches!(layer, Layer::Vector(_) | Layer::Boxed(_));
         match (layer, exclusive) {
             (Layer::Mutable(_) | Layer::Iterator(..), Exclusive::Replaced) => {}
             (_, Exclusive::Resized | Exclusive::Replaced) if is_shared => {}
@@ -233,7 +234,9 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
             _ if target.has_pointers() => unsafe { update_pointers(target, depth, exclusive) },
             (_, Exclusive::Lent(_)) if !target.may_be_used(true) => {}
             (_, Exclusive::Resized | Exclusive::Replaced) if !target.may_be_used(true) => {
-                region::forget_storage_of(&target.addresses(), target.element)
+                if is_owner {
+                    region::forget_storage_of(&target.addresses(), target.element)
+                }
             }
             _ => {
                 let (addresses, name) = (target.addresses(), target.element);
@@ -245,7 +248,9 @@ unsafe fn update_pointers(pointers: Target, depth: Depth, exclusive: Exclusive<'
                     Exclusive::Lent(lender) => for_host_code(|| lender.lend(&mut part)),
                     Exclusive::Resized | Exclusive::Replaced => {
                         change(&mut part);
-                        region::forget_storage(&addresses);
+                        if is_owner {
+                            region::forget_storage(&addresses);
+                        }
                     }
                 }
             }

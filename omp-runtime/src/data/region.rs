@@ -294,8 +294,9 @@ fn forget_storage_if(addresses: &Range<usize>, is_meant: impl Fn(HostExtent) -> 
             (hold.stage, hold.residence) = (HoldStage::Replaced, Residence::Host)
         }
     });
-    // The `Resident` is borrowed now. It maps its new storage when it is next used.
-    for entry in coherence::entries(addresses) {
+    // The `Resident` is borrowed now. It maps its new storage when it is next used. An empty vector
+    // may still have the storage that it mapped.
+    for entry in coherence::entries(&(addresses.start..addresses.end.max(addresses.start + 1))) {
         if matches!(entry.name, ArrayName::Resident(_)) && is_meant(entry.extent) {
             entry.storage.open.table.evict(&entry);
         }

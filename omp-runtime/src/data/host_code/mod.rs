@@ -40,8 +40,8 @@ pub use near::Near;
 pub use opaque::{Drained, Handed, entered, readable, returned};
 pub use serving::{
     changed_inside, early, element, exchanged, inspected, inspected_pointee, inspected_variable,
-    iterable, lent_inside, require_current, require_current_copy, resized, served, served_briefly,
-    served_variable, written_to,
+    is_reference, iterable, lent_inside, require_current, require_current_copy, resized, served,
+    served_briefly, served_variable, written_to,
 };
 pub use source::Source;
 pub use subscript::{At, Container, Key};

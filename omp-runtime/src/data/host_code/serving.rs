@@ -181,6 +181,11 @@ pub fn require_current_copy<T>(place: *const T) {
     }
 }
 
+#[inline(always)]
+pub fn is_reference<T: ?Sized>(_place: *const T) -> bool {
+    type_name::<T>().starts_with('&')
+}
+
 /// Prepares the destination of `write!`, which may overwrite a slice or grow a vector.
 #[inline(always)]
 #[track_caller]

@@ -87,16 +87,23 @@ impl<T: TakesAt + ?Sized> Container<T> {
     }
 }
 
-impl<T: crate::view::atomic::Primitive> Container<T> {
+/// A type whose `op=` is built in.
+pub trait Primitive {}
+
+impl<T: crate::view::atomic::Primitive> Primitive for T {}
+impl Primitive for i128 {}
+impl Primitive for u128 {}
+
+impl<T: Primitive> Container<T> {
     #[inline(always)]
-    pub fn is_primitive(self) -> bool {
+    pub fn is_primitive(&self) -> bool {
         true
     }
 }
 
 pub trait AnyContainer: Sized {
     #[inline(always)]
-    fn is_primitive(self) -> bool {
+    fn is_primitive(&self) -> bool {
         false
     }
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 use super::elements::SliceLike;
 use super::replacing::Replacing;
+use super::resized;
 use super::serving::{with_referents, without_storage};
 use super::{
     Lender, Wrapper, change, changed, for_host_code, inspected, inspected_pointee, lent_inside,
@@ -211,12 +212,13 @@ impl<'a, P: SliceLike + ?Sized> WholeMut<'a, P> {
 }
 
 impl<T> WholeMut<'_, Vec<T>> {
-    /// Fetches a vector that is about to be resized or reallocated, and ends its regions' mappings.
+    /// Fetches a vector that is about to be resized, and ends its regions' mappings. A `Resident`'s
+    /// ends only if the vector `may_grow`.
     #[inline]
     #[track_caller]
-    pub fn resize(self) {
+    pub fn resize(self, may_grow: bool) {
         let addresses = HostPart::of(changed(self.0.as_mut_slice())).addresses;
-        if !activity::is_idle() || region::is_on(&addresses) {
+        if (may_grow && !activity::is_idle()) || region::is_on(&addresses) {
             region::forget_storage(&addresses);
         }
     }
@@ -325,7 +327,8 @@ pub trait AnyWholeMut<'a, T: ?Sized + 'a>: Sized {
     }
     fn swap<I, J>(self, _: &I, _: &J) {}
     fn lend_rows(self, _: &Lender) {}
-    fn resize(self) {}
+    #[track_caller]
+    fn resize(self, _may_grow: bool);
     #[track_caller]
     fn assigned(self) -> &'a mut T;
     fn arrived(self);
@@ -348,6 +351,11 @@ impl<'a, T: ?Sized> AnyWholeMut<'a, T> for WholeMut<'a, T> {
     #[inline(always)]
     fn arrived(self) {
         replaced(self.0);
+    }
+
+    #[inline(always)]
+    fn resize(self, _: bool) {
+        resized(self.0);
     }
 
     #[inline(always)]

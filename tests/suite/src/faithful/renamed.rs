@@ -88,7 +88,7 @@ fn fill_moves_its_value_into_the_last_element() -> Vec<Generation> {
 }
 
 #[case(parallel)]
-fn a_subscript_replaces_the_box_that_it_indexes() -> Vec<Box<([[u64; 2]; 2],)>> {
+fn a_subscript_replaces_the_box_that_it_indexes() -> Vec<[[u64; 2]; 2]> {
     fn renew(boxed: &mut Box<([[u64; 2]; 2],)>) -> usize {
         drop(std::mem::replace(boxed, Box::new(([[1; 2]; 2],))));
         0
@@ -98,7 +98,7 @@ fn a_subscript_replaces_the_box_that_it_indexes() -> Vec<Box<([[u64; 2]; 2],)>> 
     for i in 0..2 {
         boxes[i].0[1][renew(&mut boxes[i])] = 7;
     }
-    boxes.to_vec()
+    boxes.iter().map(|it| it.0).collect()
 }
 
 #[derive(Clone, Copy)]

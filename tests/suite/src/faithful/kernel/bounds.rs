@@ -87,6 +87,34 @@ pub(super) mod unmarked {
         }
     }
 
+    #[declare_target]
+    pub fn beside_a_float<T: Scalar, U: omp::Float + Send>(x: T, _: U) -> T {
+        x.abs()
+    }
+
+    #[declare_target]
+    pub trait Gift {
+        fn worth(&self) -> u32 {
+            0
+        }
+    }
+
+    #[declare_target]
+    impl<T: DeviceCopy> Gift for T {}
+
+    pub trait Worth {
+        fn worth(&self) -> u32 {
+            7
+        }
+    }
+
+    impl Worth for u32 {}
+
+    #[declare_target]
+    pub fn worth<T: Worth + DeviceCopy, U: Gift + DeviceCopy>(x: T, _: U) -> u32 {
+        x.worth()
+    }
+
     pub trait Price {
         fn cost(&self) -> u32;
     }
@@ -168,9 +196,27 @@ refused! {
     a_bound_with_the_name_of_a_built_in: unmarked::magnitude(-3) as u32 => 9;
     a_supertraits_bound: unmarked::through_a_supertrait(-3) as u32 => 9;
     an_anonymous_parameters_bound: unmarked::anonymous(-3) => 9;
+    another_parameters_bound: unmarked::beside_a_float(-3, 1f32) as u32 => 9;
+    a_bound_beside_a_provided_method: unmarked::worth(1u32, 1u32) => 7;
     a_bound_beside_a_blanket_impl: unmarked::cost(7) => 7;
     a_length_that_std_lacks: { let start = 9i64; (start..3).len() } => 6;
     a_range_that_is_no_iterator: (0.0..3.0f32).max().unwrap() as u32 => 3;
     a_sum_through_a_borrowed_iterator: (&mut [Side::Left, Side::Right, Side::Left].into_iter()).sum() => 3;
     an_index_of_the_reference: { let pair = &Pair(3, 9); pair[0] } => 9;
+}
+
+trait Whole: omp::Num + Ord + num_traits::Signed + num_traits::Euclid {}
+
+impl Whole for i32 {}
+
+#[declare_target]
+fn wrapped<T: Whole>(x: T, period: T) -> T {
+    x.rem_euclid(&period).max(x.abs())
+}
+
+each! {
+    #[case]
+    fn standard_traits_behind_an_alias(i in 4) -> i32 {
+        wrapped(i as i32 - 3, 5)
+    }
 }

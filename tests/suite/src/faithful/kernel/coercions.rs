@@ -1,7 +1,7 @@
 //! A reference that rustc coerces points where Rust's does.
 
 #![expect(clippy::needless_borrow, reason = "rustc removes these borrows again")]
-#![expect(clippy::manual_find, clippy::toplevel_ref_arg, reason = "these forms are under test")]
+#![expect(clippy::toplevel_ref_arg, reason = "this form is under test")]
 
 use super::{each, refused};
 use omp::prelude::*;
