@@ -4,6 +4,7 @@ mod alike;
 mod allocations;
 mod idling;
 mod lanes;
+mod lookups;
 mod ordered_totals;
 mod ragged;
 mod streaming;

@@ -1,7 +1,7 @@
 //! Finds the integers that addresses and trip counts are made of. Only for those is it worth assuming anything.
 
 use crate::ir::*;
-use omp_ir::{Convert, Type};
+use omp_ir::{Binary, Compare, Convert, Type};
 
 /// For each value, whether it flows into an address through integer arithmetic.
 pub fn indices(function: &Function) -> Vec<bool> {
@@ -62,4 +62,34 @@ pub fn casts_before_commit(function: &Function, is_index: &[bool]) -> Vec<Value>
         });
     });
     casts
+}
+
+/// Rust's cast of `float` to an unsigned integer, which gives 0 below its range and for NaN.
+pub struct SaturatingCast {
+    pub float: Value,
+    /// The least float that is above the range.
+    limit: Value,
+}
+
+impl SaturatingCast {
+    /// Recognizes `cast` as `float_to_unsigned(if 0 <= float && float < limit { float } else { 0 })`.
+    pub fn of(function: &Function, cast: Value) -> Option<Self> {
+        let is_zero = |it| function.constant(it).is_some_and(|it| it.bits == 0);
+        let Op::Convert(Convert::FloatToUnsigned, inside) = function.op(cast) else { return None };
+        let Op::Select(fits, float, otherwise) = function.op(inside) else { return None };
+        let Op::Binary(Binary::And, low, high) = function.op(fits) else { return None };
+        let (Op::Compare(Compare::FLe, least, a), Op::Compare(Compare::FLt, b, limit)) =
+            (function.op(low), function.op(high))
+        else {
+            return None;
+        };
+        let is_high = function.constant(limit).is_some_and(|it| it.float() >= 2f64.powi(31));
+        (is_high && [a, b] == [float; 2] && is_zero(least) && is_zero(otherwise))
+            .then_some(Self { float, limit })
+    }
+
+    /// Whether `condition` says that the float is above the range.
+    pub fn is_exceeded_if(&self, function: &Function, condition: Value) -> bool {
+        function.op(condition) == Op::Compare(Compare::FLe, self.limit, self.float)
+    }
 }

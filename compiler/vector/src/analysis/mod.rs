@@ -4,6 +4,7 @@ mod indices;
 mod ranges;
 mod shapes;
 
+pub use indices::SaturatingCast;
 pub use omp_ir::Range;
 pub use ranges::Ranges;
 pub use shapes::{Division, Shape, Shapes, Treatment};

@@ -21,8 +21,32 @@ impl Builder {
         debug_assert_eq!(self.ty(a), self.ty(b));
         let ty = self.ty(a).truth();
         (self.fold(ty, [a, b], |[a, b]| omp_ir::Op::Compare(op, a, b)))
+            .or_else(|| self.compare_truths(op, a, b))
             .or_else(|| self.expand_comparison(op, a, b))
             .unwrap_or_else(|| self.pure(ty, Op::Compare(op, a, b)))
+    }
+
+    /// Compares two conditions that have been turned into ones and zeros.
+    fn compare_truths(&mut self, op: Compare, a: Value, b: Value) -> Option<Value> {
+        let truth = |number| {
+            let Op::Select(condition, one, zero) = self.op(number) else { return None };
+            ([self.op(one), self.op(zero)] == [Op::Constant(1), Op::Constant(0)])
+                .then_some(condition)
+        };
+        let (a, b) = truth(a).zip(truth(b)).filter(|_| matches!(op, Compare::Eq | Compare::Ne))?;
+        let differ = self.binary(Binary::Xor, a, b);
+        Some(if op == Compare::Ne { differ } else { self.not(differ) })
+    }
+
+    /// The lanes in which the mask `changed` differs from `old`, if it was made by flipping those.
+    fn flips(&mut self, changed: Value, old: Value) -> Option<Value> {
+        match self.op(changed) {
+            Op::Unary(Unary::Not, it) if it == old => Some(self.like(old, 1)),
+            Op::Binary(Binary::Xor, x, y) if x == old || y == old => {
+                Some(if x == old { y } else { x })
+            }
+            _ => None,
+        }
     }
 
     pub fn compare_with(&mut self, op: Compare, a: Value, bits: u64) -> Value {
@@ -57,6 +81,12 @@ impl Builder {
         let condition = self.splat(condition, ty.lanes);
         if ty.element == Type::Bool {
             let opposite = self.not(condition);
+            for (chosen, changed, old) in [(condition, a, b), (opposite, b, a)] {
+                if let Some(flips) = self.flips(changed, old) {
+                    let flips = self.and(chosen, flips);
+                    return self.binary(Binary::Xor, old, flips);
+                }
+            }
             let (then, otherwise) = (self.and(condition, a), self.and(opposite, b));
             return self.or(then, otherwise);
         }

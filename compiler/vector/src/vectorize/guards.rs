@@ -6,7 +6,7 @@ use super::Vectorizer;
 use crate::analysis::{Division, Shape, Treatment};
 use crate::build::Dividend;
 use crate::ir::*;
-use omp_ir::{Binary, Compare, Type, Unary};
+use omp_ir::{Binary, Compare, Type};
 
 impl Vectorizer<'_> {
     pub fn assumed(&mut self, value: Value, treatment: Treatment) -> Value {
@@ -69,11 +69,9 @@ impl Vectorizer<'_> {
         self.out.jump_unless(holds, self.restart.expect("only a fast version assumes"));
     }
 
-    /// Guards that a float is small enough for an `i32`.
-    pub fn guard_small(&mut self, float: Value) {
-        let float = self.held(float);
-        let (size, limit) =
-            (self.out.unary(Unary::FAbs, float), self.out.float_like(float, (1u64 << 31) as f64));
+    /// Guards that a float of the target function is below 2^31, or is NaN.
+    pub fn guard_small(&mut self, size: Value) {
+        let limit = self.out.float_like(size, (1u64 << 31) as f64);
         let mut is_large = self.out.compare(Compare::FLe, limit, size);
         if self.out.ty(is_large).is_vector() {
             is_large = self.out.and(is_large, self.mask());

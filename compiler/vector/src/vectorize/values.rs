@@ -5,10 +5,12 @@
 
 use super::Vectorizer;
 use crate::Cost;
+use crate::analysis::SaturatingCast;
 use crate::analysis::{Range, Shape, Treatment};
 use crate::build::Dividend;
 use crate::ir::*;
 use omp_ir::Type::{self, F32, F64, I32, I64};
+use omp_ir::Unary;
 use omp_ir::{Binary, Compare, Convert};
 
 /// The integers that an `f64` holds exactly.
@@ -200,7 +202,14 @@ impl Vectorizer<'_> {
             }
             FloatToSigned | FloatToUnsigned if op == FloatToSigned || result.is_natural() => {
                 if self.analysis.ranges.small_casts.contains(&value) {
-                    self.guard_small(a);
+                    if let Some(SaturatingCast { float, .. }) =
+                        SaturatingCast::of(self.function, value)
+                    {
+                        return self.small_saturating_cast(float);
+                    }
+                    let float = self.held(a);
+                    let size = self.out.unary(Unary::FAbs, float);
+                    self.guard_small(size);
                 }
                 (FloatToSigned, from, if result.is_within(Range::I32) { I32 } else { to })
             }
@@ -208,6 +217,14 @@ impl Vectorizer<'_> {
         };
         let a = operand(self, from);
         self.out.convert(op, a, to)
+    }
+
+    fn small_saturating_cast(&mut self, float: Value) -> Value {
+        let float = self.held(float);
+        self.guard_small(float);
+        let zero = self.out.float_like(float, 0.0);
+        let natural = self.out.special(Special::Greater, float, zero);
+        self.out.convert(Convert::FloatToSigned, natural, I32)
     }
 
     fn division(

@@ -131,7 +131,7 @@ impl Simplifier<'_> {
             Binary::FAdd if b.bits == b.sign_bit() => Some(a),
             Binary::FSub if b.bits == 0 => Some(a),
             Binary::FMul if b.float() == 1.0 => Some(a),
-            Binary::FDiv if is_moderate_power_of_two(b.float()) => {
+            Binary::FDiv | Binary::ApproxDiv if is_moderate_power_of_two(b.float()) => {
                 let reciprocal = Constant::from_float(b.ty, b.float().recip());
                 Some(self.binary_with(Binary::FMul, a, reciprocal.bits))
             }

@@ -53,6 +53,9 @@ impl Walk<'_> {
             Op::Unary(op, a) => Range::unary(op, ty, self.here(a)),
             Op::Binary(op, a, b) => self.binary(op, ty, a, b),
             Op::Compare(op, a, b) => self.compare(op, a, b).map(|truth| Range::of(truth.into())),
+            Op::Select(.., cast) if self.ranges.is_unsaturated(function, value) => {
+                Some(self.here(cast))
+            }
             Op::Select(condition, a, b) => {
                 let possible = [(true, a), (false, b)].map(|(truth, arm)| {
                     self.here(condition).contains(truth.into()).then(|| {

@@ -6,6 +6,7 @@
 mod evaluate;
 
 use super::Range;
+use super::SaturatingCast;
 use crate::import::Source;
 use crate::ir::*;
 use omp_ir::{Binary, Compare, Convert, Type, Unary};
@@ -27,6 +28,14 @@ pub struct Ranges {
 }
 
 impl Ranges {
+    /// Whether `value` is a selection that saturates a small cast, and so always gives that cast.
+    pub fn is_unsaturated(&self, function: &Function, value: Value) -> bool {
+        let Op::Select(condition, _, cast) = function.op(value) else { return false };
+        self.small_casts.contains(&cast)
+            && SaturatingCast::of(function, cast)
+                .is_some_and(|it| it.is_exceeded_if(function, condition))
+    }
+
     pub fn new(source: &Source, small_casts: Vec<Value>) -> Self {
         let function = &source.function;
         let start = |(value, it): (Value, &Definition)| match function.constant(value) {

@@ -146,7 +146,8 @@ struct Walk<'a> {
     ranges: &'a Ranges,
     is_index: &'a [bool],
     is_bound: Vec<bool>,
-    /// Whether each value depends on memory or on an inner loop, and not on the counter alone.
+    /// Whether each value depends on memory, an inner loop or a float, so that its range says little
+    /// of its usual size.
     is_data: Vec<bool>,
     version: Version,
     shapes: Shapes,
@@ -272,7 +273,9 @@ impl Walk<'_> {
     fn define(&mut self, value: Value) {
         let op = self.source.function.op(value);
         self.is_data[value.index()] = self.counter.is_some()
-            && (!op.is_pure() || op.operands().any(|it| self.is_data[it.index()]));
+            && (!op.is_pure()
+                || self.ranges.small_casts.contains(&value)
+                || op.operands().any(|it| self.is_data[it.index()]));
         let (shape, treatment) = self.classify(value, op);
         (self.shapes.of[value.index()], self.shapes.treatments[value.index()]) = (shape, treatment);
         self.shapes
@@ -318,6 +321,9 @@ impl Walk<'_> {
                 if !self.source.is_shared[array.index()] && self.counter.is_some() =>
             {
                 plain(Shape::Varying)
+            }
+            Op::Select(.., cast) if self.ranges.is_unsaturated(&self.source.function, value) => {
+                (self.of(cast), Treatment::Chosen(cast))
             }
             Op::Select(condition, a, b) => self.select(value, condition, [a, b]),
             _ if op.operands().all(|it| self.of(it) == Shape::Uniform) => plain(Shape::Uniform),
