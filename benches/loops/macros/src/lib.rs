@@ -23,6 +23,25 @@ pub fn contenders(
     expand(option.into(), module.into()).unwrap_or_else(Error::into_compile_error).into()
 }
 
+/// Goes before the `#[target]` of a function, and adds its text without directives as the function
+/// `unmarked`.
+#[proc_macro_attribute]
+pub fn also_unmarked(
+    _: proc_macro::TokenStream,
+    marked: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    let marked = TokenStream::from(marked);
+    let unmarked =
+        syn::parse2(Version::Serial.rewrite(marked.clone())).map(|mut it: syn::ItemFn| {
+            it.sig.ident = Ident::new("unmarked", it.sig.ident.span());
+            quote!(#[allow(clippy::all, reason = "a marked loop may be written so")] #it)
+        });
+    [marked, unmarked.unwrap_or_else(Error::into_compile_error)]
+        .into_iter()
+        .collect::<TokenStream>()
+        .into()
+}
+
 fn expand(option: TokenStream, module: TokenStream) -> syn::Result<TokenStream> {
     let has_math = match syn::parse2::<Option<Ident>>(option)? {
         Some(option) if option != "fast_math" => {

@@ -4,11 +4,20 @@ use super::c_peer::CPeer;
 use crate::kernels::{Expected, Kernel, Size};
 use crate::{Contest, Effort, Error, OURS, Outputs, Row};
 
+/// What our loop is timed against.
+#[derive(Clone, Copy)]
+pub enum Peers<'c> {
+    /// Tuned serial Rust, rayon, and these builds of the C.
+    Tuned(&'c [CPeer]),
+    /// Its own text without directives.
+    Unmarked,
+}
+
 /// A kernel with its type erased.
 pub struct Entry {
     pub name: fn() -> String,
     pub sizes: &'static [Size],
-    pub measure: fn(Size, &[CPeer], Effort) -> Result<Row, Error>,
+    pub measure: fn(Size, Peers<'_>, Effort) -> Result<Row, Error>,
 }
 
 impl Entry {
@@ -17,11 +26,15 @@ impl Entry {
     }
 }
 
-fn measure<K: Kernel>((n, size): Size, peers: &[CPeer], effort: Effort) -> Result<Row, Error> {
+fn measure<K: Kernel>((n, size): Size, peers: Peers<'_>, effort: Effort) -> Result<Row, Error> {
     let kernel = K::new(n);
     let inputs = &Vec::from_iter(kernel.inputs().iter().map(|it| it.bytes().as_ptr().cast()));
     let mut contest = Contest::new(&K::name(), size, Compared::new(&kernel));
     contest.enter(OURS, |out| kernel.ours(&mut out.actual));
+    let Peers::Tuned(peers) = peers else {
+        contest.enter("without directives", |out| kernel.unmarked(&mut out.actual));
+        return omp::Device::host().install(|| contest.run(effort));
+    };
     contest.enter("serial Rust", |out| kernel.serial(&mut out.actual));
     contest.enter("rayon", |out| kernel.rayon(&mut out.actual));
     for peer in peers {

@@ -5,11 +5,12 @@ mod contest;
 
 use crate::kernels::streams::{Copying, Dot, Multiply, Triad};
 use crate::kernels::{
-    black_scholes, empty, histogram, mandelbrot, matmul, nbody, scan, spmv, stencil, transpose,
+    Size, black_scholes, empty, histogram, mandelbrot, matmul, nbody, scan, spmv, stencil,
+    transpose,
 };
 use crate::{Effort, Error, Report, Row, Selection};
 use c_peer::CPeer;
-use contest::Entry;
+use contest::{Entry, Peers};
 
 const KERNELS: &[Entry] = &[
     Entry::of::<empty::Empty>(),
@@ -34,20 +35,35 @@ const KERNELS: &[Entry] = &[
 
 /// Measures the selected rows, and shows each on stderr when it is done.
 pub fn run(selection: &Selection) -> Result<Report, Error> {
-    let all = KERNELS.iter().flat_map(|entry| entry.sizes.iter().map(move |size| (entry, size)));
-    let selected: Vec<_> =
-        all.filter(|(entry, size)| selection.includes(&(entry.name)(), size.1)).collect();
-    let peers = if selected.is_empty() { Vec::new() } else { CPeer::compile_all()? };
-    let mut rows = Vec::new();
-    for (entry, &size) in selected {
-        rows.push((entry.measure)(size, &peers, Effort::FULL)?);
-        eprintln!("{}", rows[rows.len() - 1]);
-    }
+    let compiled = if selected(selection).is_empty() { Vec::new() } else { CPeer::compile_all()? };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let rows = measure(selection, Peers::Tuned(&compiled))?;
     Ok(Report { title: format!("Host, {cores} cores"), rows })
+}
+
+/// Like [`run`], against each loop's own text without directives.
+pub fn run_against_unmarked(selection: &Selection) -> Result<Report, Error> {
+    let title = "Host, against the same source without directives".into();
+    Ok(Report { title, rows: measure(selection, Peers::Unmarked)? })
+}
+
+fn selected(selection: &Selection) -> Vec<(&'static Entry, Size)> {
+    let all = KERNELS.iter().flat_map(|entry| entry.sizes.iter().map(move |&size| (entry, size)));
+    all.filter(|(entry, size)| selection.includes(&(entry.name)(), size.1)).collect()
+}
+
+fn measure(selection: &Selection, peers: Peers<'_>) -> Result<Vec<Row>, Error> {
+    let row = |(entry, size): (&Entry, Size)| {
+        (entry.measure)(size, peers, Effort::FULL).inspect(|row| eprintln!("{row}"))
+    };
+    selected(selection).into_iter().map(row).collect()
 }
 
 /// Runs the Rust contenders once on each kernel's least size, and compares their results.
 pub fn check() -> Result<Vec<Row>, Error> {
-    KERNELS.iter().map(|entry| (entry.measure)(entry.sizes[0], &[], Effort::CHECK)).collect()
+    let row = |entry: &Entry| {
+        (entry.measure)(entry.sizes[0], Peers::Unmarked, Effort::CHECK)?;
+        (entry.measure)(entry.sizes[0], Peers::Tuned(&[]), Effort::CHECK)
+    };
+    KERNELS.iter().map(row).collect()
 }

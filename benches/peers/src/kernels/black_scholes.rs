@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 const RATE: f32 = 0.02;
@@ -44,6 +45,7 @@ unsafe impl Kernel for BlackScholes {
         vec![&self.spot, &self.strike, &self.years]
     }
 
+    #[also_unmarked]
     #[target(fast_math)]
     fn ours(&self, out: &mut [f32]) {
         let Self { spot, strike, years } = self;

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 pub struct Empty(usize);
@@ -27,6 +28,7 @@ unsafe impl Kernel for Empty {
         Vec::new()
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f32]) {
         #[parallel_for]

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 const BINS: usize = 256;
@@ -33,6 +34,7 @@ unsafe impl Kernel for Histogram {
         vec![&self.bytes]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [u32]) {
         let (bytes, mut bins) = (&self.bytes, [0; BINS]);

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 const MOST_STEPS: u32 = 64;
@@ -32,6 +33,7 @@ unsafe impl Kernel for Mandelbrot {
         Vec::new()
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [u32]) {
         let (n, step) = (self.n, self.step);

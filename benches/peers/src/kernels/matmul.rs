@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 /// A tile. Its sides divide every size.
@@ -40,6 +41,7 @@ unsafe impl Kernel for Matmul {
         vec![&self.a, &self.b]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f32]) {
         let (n, a, b) = (self.n, &self.a, &self.b);

@@ -42,6 +42,8 @@ pub unsafe trait Kernel: Sized {
     fn inputs(&self) -> Vec<&dyn Input>;
 
     fn ours(&self, out: &mut [Self::Output]);
+    /// The text of `ours` without its directives.
+    fn unmarked(&self, out: &mut [Self::Output]);
     fn serial(&self, out: &mut [Self::Output]);
     fn rayon(&self, out: &mut [Self::Output]);
 

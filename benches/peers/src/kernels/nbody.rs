@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 const SOFTENING: f32 = 0.01;
@@ -40,6 +41,7 @@ unsafe impl Kernel for NBody {
         vec![&self.x, &self.y, &self.z, &self.mass, &self.targets]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f32]) {
         let Self { x, y, z, mass, targets } = self;

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 /// The elements that rayon hands out at once.
@@ -32,6 +33,7 @@ unsafe impl Kernel for Scan {
         vec![&self.sizes]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [u32]) {
         let (sizes, mut total) = (&self.sizes, 0);

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 const ROW_LENGTHS: std::ops::Range<usize> = 4..20;
@@ -49,6 +50,7 @@ unsafe impl Kernel for Spmv {
         vec![&self.starts, &self.columns, &self.values, &self.x]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f64]) {
         let Self { starts, columns, values, x } = self;

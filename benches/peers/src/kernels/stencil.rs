@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 pub struct Stencil {
@@ -30,6 +31,7 @@ unsafe impl Kernel for Stencil {
         vec![&self.grid]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f32]) {
         let (n, w, u) = (self.n, self.n + 2, &self.grid);

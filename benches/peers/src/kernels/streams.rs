@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 use std::iter::Sum;
 use std::marker::PhantomData;
@@ -25,6 +26,7 @@ pub trait Operation<T: Real> {
     const REDUCES: bool = false;
 
     fn ours(out: &mut [T], a: &[T], b: &[T]);
+    fn unmarked(out: &mut [T], a: &[T], b: &[T]);
     fn serial(out: &mut [T], a: &[T], b: &[T]);
 
     fn rayon(out: &mut [T], a: &[T], b: &[T]) {
@@ -67,6 +69,10 @@ unsafe impl<T: Real, O: Operation<T>> Kernel for Stream<T, O> {
         O::ours(out, &self.0[0], &self.0[1]);
     }
 
+    fn unmarked(&self, out: &mut [T]) {
+        O::unmarked(out, &self.0[0], &self.0[1]);
+    }
+
     fn serial(&self, out: &mut [T]) {
         O::serial(out, &self.0[0], &self.0[1]);
     }
@@ -81,6 +87,7 @@ pub struct Assignment;
 impl<T: Real> Operation<T> for Assignment {
     const NAME: &str = "copy";
 
+    #[also_unmarked]
     #[target]
     fn ours(out: &mut [T], a: &[T], _: &[T]) {
         #[parallel_for]
@@ -99,6 +106,7 @@ pub struct Product;
 impl<T: Real> Operation<T> for Product {
     const NAME: &str = "multiply";
 
+    #[also_unmarked]
     #[target]
     fn ours(out: &mut [T], a: &[T], b: &[T]) {
         #[parallel_for]
@@ -117,6 +125,7 @@ pub struct ScaledSum;
 impl<T: Real> Operation<T> for ScaledSum {
     const NAME: &str = "triad";
 
+    #[also_unmarked]
     #[target]
     fn ours(out: &mut [T], a: &[T], b: &[T]) {
         let scale = number::<T>(3);
@@ -138,6 +147,7 @@ impl<T: Real> Operation<T> for InnerProduct {
     const NAME: &str = "dot";
     const REDUCES: bool = true;
 
+    #[also_unmarked]
     #[target]
     fn ours(out: &mut [T], a: &[T], b: &[T]) {
         let mut sum = T::zero();

@@ -2,6 +2,7 @@
 
 use super::{Input, Kernel, Size, random};
 use omp::prelude::*;
+use omp_loops_macros::also_unmarked;
 use rayon::prelude::*;
 
 /// It divides every size.
@@ -33,6 +34,7 @@ unsafe impl Kernel for Transpose {
         vec![&self.matrix]
     }
 
+    #[also_unmarked]
     #[target]
     fn ours(&self, out: &mut [f32]) {
         let (n, a) = (self.n, &self.matrix);
