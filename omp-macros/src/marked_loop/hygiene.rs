@@ -35,7 +35,10 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     let pointers =
         resolved.pointers.iter().map(|it| quote_spanned!(it.span()=> #claim::only_points(&#it);));
     let calls = resolved.sliced_calls.iter().map(is_of_the_slice);
-    quote!({ if false { loop {} #(#pointers)* } #(#calls)* #skeleton })
+    // Unreachable, since the body may move a pointer.
+    let pointers =
+        (!resolved.pointers.is_empty()).then(|| quote!(if false { loop {} #(#pointers)* }));
+    quote!({ #pointers #(#calls)* #skeleton })
 }
 
 /// A block that compiles only if method lookup passes the array's own type, where a decoy waits.

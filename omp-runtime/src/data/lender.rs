@@ -137,7 +137,7 @@ impl Lender {
         let mut loans = self.loans.lock();
         loans.retain_mut(|(entry, lent)| {
             let Some(entry) = entry.upgrade() else { return false };
-            lent.within(addresses).iter().for_each(|range| entry.end_loan(range));
+            lent.within(addresses).iter().for_each(|range| entry.end_loan(range, self.is_owners));
             lent.remove(addresses.clone());
             !lent.is_empty()
         });

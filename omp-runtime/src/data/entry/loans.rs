@@ -32,7 +32,9 @@ impl PresentEntry {
         is_by_owner: bool,
     ) {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
-        let new = held.gaps(&addresses);
+        let mut new = held.gaps(&addresses);
+        // A `&mut` into what the owner has lent came from the owner, whose loan outlasts it.
+        state.lent_by_owner.within(&addresses).iter().for_each(|it| new.remove(it));
         let within = |set: &RangeSet, it: &Range<usize>| Vec::from_iter(set.within(it).iter());
         let mut shared: Vec<_> = new.iter().flat_map(|it| within(&state.lent, &it)).collect();
         for depth in 0.. {
@@ -45,16 +47,21 @@ impl PresentEntry {
             let deeper = shared.iter().flat_map(|it| within(layer, it)).collect();
             std::mem::replace(&mut shared, deeper).into_iter().for_each(|it| layer.insert(it));
         }
-        held.insert(addresses.clone());
-        state.is_lent_by_owner |= is_by_owner;
+        new.iter().for_each(|it| held.insert(it));
+        if is_by_owner {
+            state.lent_by_owner.insert(addresses.clone());
+        }
         state.lent.insert(addresses.clone());
         state.forget_values(&addresses);
         state.fall_behind(addresses);
     }
 
     /// Ends one lender's loan.
-    pub(in crate::data) fn end_loan(&self, addresses: Range<usize>) {
+    pub(in crate::data) fn end_loan(&self, addresses: Range<usize>, is_by_owner: bool) {
         let state = &mut *self.state.lock();
+        if is_by_owner {
+            state.lent_by_owner.remove(addresses.clone());
+        }
         let mut left = RangeSet::from(addresses);
         for layer in state.lent_again.iter_mut().rev().chain([&mut state.lent]) {
             for part in Vec::from_iter(left.iter()) {
@@ -62,14 +69,13 @@ impl PresentEntry {
                 layer.remove(part);
             }
         }
-        state.is_lent_by_owner &= !state.lent.is_empty();
     }
 
     /// Ends loans without telling their `Lender`, because another library is about to write the
     /// device's copy.
     pub(in crate::data) fn revoke_loans(&self, addresses: &Range<usize>) {
         self.state.lock().lent_again.iter_mut().for_each(|it| it.remove(addresses.clone()));
-        self.end_loan(addresses.clone());
+        self.end_loan(addresses.clone(), true);
         REVOCATIONS.fetch_add(1, Relaxed);
     }
 
@@ -84,7 +90,7 @@ impl PresentEntry {
         }
         let mut state = self.state.lock();
         let was_fetched = given.is_copy() && std::mem::take(&mut state.reads) > 0;
-        if was_fetched || (state.is_lent_by_owner && state.lent.meets(used)) {
+        if was_fetched || state.lent_by_owner.meets(used) {
             state.round_trips = state.round_trips.saturating_add(1);
         }
         if state.round_trips == ROUND_TRIPS_BEFORE_WARNING {

@@ -43,8 +43,8 @@ struct EntryState {
     lent: RangeSet,
     /// The parts of `lent` that a second lender holds too, then those of a third, and so on.
     lent_again: Vec<RangeSet>,
-    /// Whether the loan came from the array's own `Mapped` or `Resident`.
-    is_lent_by_owner: bool,
+    /// The parts of `lent` that a `Mapped` or a `Resident` has lent.
+    lent_by_owner: RangeSet,
     /// The part of `behind` that still holds its initial zeros, so that zeros need no upload.
     blank: RangeSet,
     mirror: Option<Mirror>,
