@@ -52,17 +52,17 @@ impl Hoisted {
         left.into_iter().chain([right]).for_each(|it| both.take(it));
         let (names, values): (Vec<_>, Vec<_>) = both.0.into_iter().unzip();
         let (right, left) = values.split_last().expect("the right side is there");
-        let subscripts = &names[..left.len()];
-        // The right side stands in no branch, which would drop its temporaries.
-        let [early, value] = ["early", "right"].map(hidden);
-        let ordered = parse_quote!(match (
-            if #probe.is_primitive() { ::core::option::Option::None } else { ::core::option::Option::Some((#(#left,)*)) },
-            #right,
-        ) {
-            (#early, #value) => match match #early { ::core::option::Option::Some(#early) => #early, _ => (#(#left,)*) } {
-                (#(#subscripts,)*) => (#(#subscripts,)* #value),
-            },
-        });
+
+        let first = hidden("right");
+        let ordered = match peeled(right) {
+            // A reference is no primitive, and a branch would drop the temporary that it borrows.
+            Expr::Reference(_) => parse_quote!((#(#left,)* #right)),
+            _ => parse_quote!(if #probe.is_primitive() {
+                match (#right,) { (#first,) => (#(#left,)* #first) }
+            } else {
+                (#(#left,)* #right)
+            }),
+        };
         self.0.push((quote!((#(#names,)*)), ordered));
     }
 

@@ -11,6 +11,7 @@ use super::results::elements;
 use super::subscripts::type_probe;
 use super::{HostCodeRewriter, fields, support};
 use crate::generated::{hidden, runtime};
+use crate::kernel::source;
 use crate::place::{FieldPath, identifiers, peeled};
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
@@ -23,6 +24,12 @@ fn may_leave(arguments: &impl ToTokens) -> bool {
         lists("return break continue await", &it.to_string())
     });
     tokens.to_string().contains(['?', '!']) || identifiers(tokens).iter().any(is_exit)
+}
+
+/// Whether a receiver may be a present array of `ndarray` that this function doesn't map.
+fn may_be_strided(mention: &Mention) -> bool {
+    let is_other = mention.is_indexed || mention.is_array || !mention.holds.is_empty();
+    mention.is_typed && mention.is_behind_reference && !is_other
 }
 
 impl HostCodeRewriter {
@@ -73,11 +80,8 @@ impl HostCodeRewriter {
                 let checked = quote_spanned!(span=> #support::Wrapper(#elements).checked());
                 self.replace(&mut call.receiver, checked);
             }
-        } else if is_named(READING_IF_STRIDED, call) && self.may_be_strided(call, &mention) {
-            let star = mention.reference.map(|_| quote!(*));
-            let current = quote_spanned!(span=> (*#support::Strided(&#star #receiver).current()));
-            self.replace(&mut call.receiver, current);
-            self.handed.push(mention.base);
+        } else if is_named(READING_IF_STRIDED, call) && may_be_strided(&mention) {
+            self.strided_call(expr, mention, is_followed);
         } else if reads_whole {
             self.read_whole_receiver(call, &mention);
         } else if is_picking(call) {
@@ -89,13 +93,24 @@ impl HostCodeRewriter {
         }
     }
 
-    /// Whether the receiver may be an array of `ndarray`, and can be replaced by a `&` to it.
-    fn may_be_strided(&self, call: &ExprMethodCall, mention: &Mention) -> bool {
-        let may_be_iterator = mention.reference == Some(true)
-            && is_named("sum product", call)
-            && !self.names.shape_of(&call.receiver).is_strided;
-        let is_other = mention.is_indexed || mention.is_array || !mention.holds.is_empty();
-        mention.is_typed && mention.is_behind_reference && !is_other && !may_be_iterator
+    /// Rewrites a call that reads an array of `ndarray`, if that is what its receiver is.
+    fn strided_call(&mut self, expr: &mut Expr, mention: Mention, is_followed: bool) {
+        let Expr::MethodCall(call) = expr else { return };
+        let (support, span) = support(call.method.span());
+        let (receiver, star) = (&call.receiver, mention.reference.map(|_| quote!(*)));
+        // A namesake may take `&mut self`, so only these receivers are replaced by a `&`.
+        let is_likely = source::declares(&["use"], &Ident::new("ndarray", call.method.span()))
+            && !source::declares(&["fn"], &call.method)
+            && (mention.base.depth() > 0 || self.names.shape_of(receiver).is_strided);
+        if is_likely || (mention.is_writable == Some(false) && mention.reference.is_some()) {
+            let current = quote_spanned!(span=> (*#support::Strided(&#star #receiver).current()));
+            self.replace(&mut call.receiver, current);
+            return self.handed.push(mention.base);
+        }
+        let place = if star.is_some() { quote!(*#receiver) } else { fields::aligned(receiver) };
+        let check = quote_spanned!(span=> #support::Strided(&#place).require_current(););
+        self.other_call(expr, mention, is_followed);
+        self.precede(expr, &check);
     }
 
     /// Whether `receiver` is a variable of a user's type, whose methods may take it by value.

@@ -33,8 +33,10 @@ impl PresentEntry {
     ) {
         let (mut state, addresses) = (self.state.lock(), self.clip(addresses));
         let mut new = held.gaps(&addresses);
-        // A `&mut` into what the owner has lent came from the owner, whose loan outlasts it.
-        state.lent_by_owner.within(&addresses).iter().for_each(|it| new.remove(it));
+        if !is_by_owner {
+            // A `&mut` into what an owner has lent came from that owner, whose loan outlasts it.
+            state.lent_by_owner.within(&addresses).iter().for_each(|it| new.remove(it));
+        }
         let within = |set: &RangeSet, it: &Range<usize>| Vec::from_iter(set.within(it).iter());
         let mut shared: Vec<_> = new.iter().flat_map(|it| within(&state.lent, &it)).collect();
         for depth in 0.. {

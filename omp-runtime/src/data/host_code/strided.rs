@@ -52,6 +52,12 @@ where
     pub fn current(self) -> &'a ArrayBase<S, D> {
         Whole(self.0).elements()
     }
+
+    #[inline]
+    #[track_caller]
+    pub fn require_current(self) {
+        Whole(self.0).require_current();
+    }
 }
 
 impl<S: DataMut, D: Dimension> Strided<&mut ArrayBase<S, D>> {

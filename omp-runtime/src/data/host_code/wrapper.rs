@@ -60,6 +60,9 @@ pub trait AnyStrided<T>: Sized {
 
     #[inline(always)]
     fn changed(self) {}
+
+    #[inline(always)]
+    fn require_current(self) {}
 }
 
 impl<T> AnyStrided<T> for Strided<T> {

@@ -355,3 +355,29 @@ fn device_is_called_by_its_path() {
     add(values, 10);
     assert_eq!(values[1], 22);
 }
+
+struct Counter(u32);
+
+impl Counter {
+    fn mean(&mut self) -> u32 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+#[target]
+fn add_mean(values: &mut [u32], counter: &mut Counter) {
+    add(values, counter.mean());
+    let positions = 0..values.len();
+    values[positions.max().unwrap()] += values[0];
+}
+
+#[scenario]
+fn two_residents_swap_their_storage() {
+    let [mut one, mut other] = [1, 5].map(|it| omp::Resident::to(Grid { cells: vec![it; 2] }));
+    std::mem::swap(&mut one.cells, &mut other.cells);
+    let cells = &mut other.cells;
+    add(&mut one.device_mut().cells, 10);
+    add_mean(cells, &mut Counter(9));
+    assert_eq!((&cells[..], &one.cells[..]), (&[11, 22][..], &[15, 15][..]));
+}
