@@ -91,6 +91,8 @@ pub(crate) enum Error {
     Race { at: String, meeting: String },
     #[error(transparent)]
     Lowering(#[from] omp_lower::Unsupported),
+    #[error(transparent)]
+    Handover(omp_lower::Handover),
     #[error("a loop on a device has at most {0} iterations")]
     TooManyIterations(u64),
     #[error(
@@ -115,6 +117,7 @@ impl Error {
                 | Self::NoRoom { .. }
                 | Self::Mapping { .. }
                 | Self::Lowering(_)
+                | Self::Handover(_)
                 | Self::TooManyIterations(_)
                 | Self::LoopBudget(_)
         )
@@ -162,6 +165,7 @@ impl Error {
             | Self::Backend(OutOfMemory { .. } | NoRoomForCode) => ErrorKind::OutOfMemory,
             Self::NoAddresses { .. }
             | Self::Lowering(_)
+            | Self::Handover(_)
             | Self::TooManyIterations(_)
             | Self::LoopBudget(_)
             | Self::Backend(Unsupported(_)) => ErrorKind::Unsupported,

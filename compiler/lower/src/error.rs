@@ -18,8 +18,19 @@ pub struct Unsupported {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs)]
 pub enum Cause {
-    #[error("`{0}` calls itself, which a kernel can't do; write it as a loop")]
-    Recursion(String),
+    #[error(
+        "`{0}` calls itself, and no constant ends that within {1} calls; \
+        pass it a constant depth to count down, or write it as a loop"
+    )]
+    Recursion(String, usize),
+    #[error(
+        "it calls a closure or a function that kernels can't see; \
+        write the argument as `#[declare_target] move |x| ..`, in a `#[target]` function"
+    )]
+    UnmarkedClosure,
+    #[error("the layout of `{0}` in memory could not be found; give it `#[repr(u8)]`")]
+    Layout(&'static str),
+
     #[error(
         "the kernel has more than {0} operations once its calls are inlined; \
          split the loop, or make repeated calls from an inner loop"

@@ -18,7 +18,7 @@
 //!
 //! | Term | Meaning |
 //! |---|---|
-//! | plain type | A type made of primitives alone, with no reference, closure or `Option`. |
+//! | plain type | A type made of primitives alone, with no reference or closure. |
 //! | leaves | The primitives of a plain value, in order. |
 //! | word | A primitive's bits in a `u64`, which is how values cross between host and device. |
 //! | in unison | Run by all of a team's threads alike, as the body of `#[teams_distribute]` is. |
@@ -54,7 +54,7 @@ pub use lowered::{
     ArrayUse, AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES,
     Workspace,
 };
-pub use message::{KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
+pub use message::{Handover, KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::lower;
 pub use remaining::RemainingCheck;
 pub use request::*;

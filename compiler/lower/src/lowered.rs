@@ -325,6 +325,14 @@ impl Lowered {
         uses.map(|it| it.1).max().unwrap_or(ArrayUse::Unused)
     }
 
+    /// Whether a launch may end in a [`Handover`](crate::Handover).
+    pub fn may_hand_over(&self) -> bool {
+        self.messages
+            .sites
+            .iter()
+            .any(|site| matches!(site, crate::message::MessageSite::Handover(_)))
+    }
+
     /// Whether the kernels check any inner loop for races; see [`races`](Self::races).
     pub fn checks_races(&self) -> bool {
         self.messages.notes_races

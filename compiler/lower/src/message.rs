@@ -73,6 +73,30 @@ pub(crate) enum MessageSite {
     },
     /// A macro that the user wrote.
     Macro { reporter: Reporter, words: usize },
+    /// A failed `unwrap` or `expect`, with what formats the error of a `Result`.
+    Failure {
+        text: String,
+        explain: Option<Explain>,
+        raise: fn(u32, Cow<'static, str>) -> !,
+        line: u32,
+    },
+    /// No panic, but a reason why the launch must be undone and left to the host.
+    Handover(Handover),
+}
+
+pub(crate) type Explain = fn(&mut Words<'_>) -> String;
+
+/// What a kernel finds, as it runs, that only the serial loop gives the right answer for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs)]
+pub enum Handover {
+    #[error(
+        "an unstable sort has met equal elements that differ, whose order only std knows; \
+        write `sort_by` or `sort_by_key`"
+    )]
+    UnstableTies,
+    #[error("two of its iterations touch an element that one of them writes")]
+    Race,
 }
 
 /// The message sites of one loop's kernels, and the layout of their reports.
@@ -99,6 +123,11 @@ impl KernelPanic {
         self.iteration
     }
 
+    /// The reason, if this is no panic of the program's.
+    pub fn handover(&self) -> Option<Handover> {
+        if let MessageSite::Handover(reason) = self.site { Some(reason) } else { None }
+    }
+
     /// Panics as the serial loop would have.
     pub fn raise(self) -> ! {
         match self.site {
@@ -110,6 +139,12 @@ impl KernelPanic {
                 let pieces = text.split("{}").map(str::to_owned);
                 raise(line, pieces.map(|it| it + &numbers.next().unwrap_or_default()).collect())
             }
+            MessageSite::Failure { text, explain, raise, line } => {
+                let error =
+                    explain.map(|explain| format!(": {}", explain(&mut Words(&self.payload))));
+                raise(line, (text + &error.unwrap_or_default()).into())
+            }
+            MessageSite::Handover(_) => unreachable!("the launch is undone instead"),
             MessageSite::Macro { reporter, .. } => {
                 reporter(&mut Words(&self.payload));
                 unreachable!("the reporter of a panic panics")

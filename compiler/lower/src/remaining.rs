@@ -35,7 +35,7 @@ impl Lowered {
             MessageSite::Check { text, raise, line, .. } => {
                 Some(RemainingCheck { text, raise, line })
             }
-            MessageSite::Macro { .. } => None,
+            _ => None,
         };
         sites.filter_map(check).collect()
     }

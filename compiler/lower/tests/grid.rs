@@ -28,6 +28,7 @@ fn body() -> Description {
     let quotient = operation(Operator::Div, Expr::Local(0), Expr::Local(1), false);
     let function = Function {
         is_generic: false,
+        mutable: Vec::new(),
         copies_closures: false,
         parameters: [0, 1].map(|it| Parameter { pattern: Pattern::Bind(it), ty: None }).into(),
         result: None,

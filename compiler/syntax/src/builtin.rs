@@ -9,12 +9,14 @@ pub type Receivers = u8;
 pub const NUMBER: Receivers = 1;
 /// Slices, and what dereferences to one.
 pub const SLICE: Receivers = 2;
-/// `Option`.
+/// `Option` and `Result`.
 pub const OPTION: Receivers = 4;
 /// Iterators and ranges.
 pub const ITERATOR: Receivers = 8;
-/// Tuples and the user's own types.
+/// The user's own types.
 pub const RECORD: Receivers = 16;
+/// Tuples and `Ordering`.
+pub const COMPARED: Receivers = 32;
 
 /// What a method does to its receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +64,11 @@ pub const ELEMENTARY_FUNCTIONS: &str = "exp exp2 exp_m1 ln log log2 log10 ln_1p 
 pub const PLAIN_POWERS: std::ops::RangeInclusive<u64> = 0..=4;
 
 const METHODS: &[MethodRow] = &[
-    row(NUMBER | SLICE | OPTION | ITERATOR | RECORD, Reads, Trait, "clone"),
-    row(NUMBER, Reads, Trait, "min max clamp cmp partial_cmp"),
+    row(NUMBER | SLICE | OPTION | ITERATOR | RECORD | COMPARED, Reads, Trait, "clone"),
+    row(NUMBER | OPTION | COMPARED, Reads, Trait, "min max clamp"),
+    row(NUMBER | SLICE | OPTION | COMPARED, Reads, Trait, "cmp partial_cmp"),
+    row(NUMBER | COMPARED, Reads, Trait, "__omp_least __omp_greatest"),
+    row(COMPARED, Reads, Trait, "__omp_least_first __omp_greatest_first"),
     // From num-traits, for type parameters.
     row(
         NUMBER,
@@ -76,7 +81,12 @@ const METHODS: &[MethodRow] = &[
     row(NUMBER, Reads, Inherent, "pow isqrt ilog2 abs_diff unsigned_abs is_positive is_negative"),
     row(NUMBER, Reads, Inherent, "div_ceil next_multiple_of is_multiple_of is_power_of_two"),
     row(NUMBER, Reads, Inherent, "next_power_of_two cast_signed cast_unsigned"),
-    row(NUMBER, Reads, Inherent, "carrying_add carrying_mul"),
+    row(NUMBER, Reads, Inherent, "carrying_add borrowing_sub carrying_mul carrying_mul_add"),
+    row(NUMBER, Reads, Inherent, "ilog10 ilog unbounded_shl unbounded_shr"),
+    row(NUMBER, Reads, Inherent, "to_le to_be from_le from_be"),
+    row(NUMBER, Reads, Inherent, "is_ascii is_ascii_digit is_ascii_alphabetic is_ascii_whitespace"),
+    row(NUMBER, Reads, Inherent, "is_ascii_alphanumeric is_ascii_lowercase is_ascii_uppercase"),
+    row(NUMBER, Reads, Inherent, "to_ascii_lowercase to_ascii_uppercase"),
     row(NUMBER, Reads, Inherent, "count_ones count_zeros leading_zeros leading_ones reverse_bits"),
     row(
         NUMBER,
@@ -93,32 +103,56 @@ const METHODS: &[MethodRow] = &[
     row(NUMBER, Reads, Inherent, "is_sign_positive is_sign_negative to_bits from_bits"),
     row(NUMBER, Reads, Inherent, "to_le_bytes to_be_bytes to_ne_bytes"),
     row(NUMBER, Reads, Inherent, "from_le_bytes from_be_bytes from_ne_bytes"),
-    // `Ordering`, which `total_cmp` gives.
-    row(NUMBER, Reads, Inherent, "is_lt is_le is_eq is_ne is_ge is_gt"),
+    row(COMPARED, Reads, Inherent, "is_lt is_le is_eq is_ne is_ge is_gt then then_with"),
     row(SLICE, Reads, Inherent, "get first split_at contains as_slice"),
     row(SLICE | ITERATOR, Reads, Inherent, "len is_empty last"),
     row(SLICE, Reads, Inherent, "iter chunks chunks_exact windows"),
     row(SLICE, Updates, Inherent, "get_mut first_mut last_mut split_at_mut swap as_mut_slice"),
     row(SLICE, Updates, Inherent, "iter_mut chunks_mut chunks_exact_mut reverse"),
+    row(COMPARED, Reads, Inherent, "reverse"),
     row(SLICE, Overwrites, Inherent, "fill copy_from_slice"),
-    row(SLICE | ITERATOR, Reads, Trait, "into_iter"),
+    row(SLICE, Reads, Inherent, "split_first split_last split_at_checked first_chunk last_chunk"),
+    row(SLICE, Reads, Inherent, "as_chunks as_flattened each_ref rchunks starts_with ends_with"),
+    row(SLICE, Reads, Inherent, "binary_search binary_search_by binary_search_by_key"),
+    row(SLICE, Reads, Inherent, "partition_point is_sorted is_sorted_by is_sorted_by_key"),
+    row(SLICE, Updates, Inherent, "split_first_mut split_last_mut first_chunk_mut last_chunk_mut"),
+    row(SLICE, Updates, Inherent, "as_chunks_mut as_flattened_mut each_mut rchunks_mut"),
+    row(SLICE, Updates, Inherent, "sort sort_by sort_by_key sort_unstable sort_unstable_by"),
+    row(SLICE, Updates, Inherent, "sort_unstable_by_key rotate_left rotate_right copy_within"),
+    row(SLICE, Updates, Inherent, "swap_with_slice clone_from_slice fill_with"),
+    row(SLICE | OPTION | ITERATOR, Reads, Trait, "into_iter"),
     row(SLICE | OPTION | ITERATOR, Reads, Inherent, "map"),
     row(OPTION | ITERATOR, Reads, Inherent, "copied cloned filter"),
     row(OPTION, Reads, Inherent, "is_some is_none is_some_and is_none_or and_then map_or or"),
     row(OPTION, Reads, Inherent, "unwrap unwrap_or unwrap_or_else unwrap_or_default or_else"),
+    row(OPTION, Reads, Inherent, "expect map_or_else and xor zip unzip flatten inspect iter"),
+    row(OPTION, Reads, Inherent, "ok_or ok_or_else as_ref is_ok is_err is_ok_and is_err_and"),
+    row(OPTION, Reads, Inherent, "ok err map_err"),
+    row(
+        OPTION,
+        Updates,
+        Inherent,
+        "as_mut replace insert get_or_insert get_or_insert_with take_if",
+    ),
     row(OPTION | ITERATOR, Reads, Trait, "take"),
-    row(ITERATOR, Reads, Inherent, "contains"),
+    row(ITERATOR, Reads, Inherent, "contains start end remainder"),
     row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip chain scan take_while skip_while"),
-    row(ITERATOR, Reads, Trait, "filter_map flat_map flatten"),
+    row(ITERATOR, Reads, Trait, "filter_map flat_map flatten map_while inspect fuse"),
+    row(ITERATOR, Reads, Trait, "rfold try_fold try_for_each is_sorted is_sorted_by_key"),
+    row(ITERATOR, Updates, Trait, "next next_back nth rfind rposition"),
     row(ITERATOR, Reads, Trait, "reduce min_by max_by min_by_key max_by_key find_map"),
     row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
 ];
 
-/// Every `wrapping_`, `saturating_`, `checked_` and `overflowing_` method is one of these
-/// operations with a [`Policy`].
+/// Names that a user's method is as likely to have as std's, with another effect.
+const OFTEN_OWN: &str = "next next_back nth replace insert take_if as_mut and xor ok err start end \
+    inspect expect sort sort_by sort_by_key fill_with remainder fuse";
+
+/// Every `wrapping_`, `saturating_`, `checked_`, `overflowing_` and `strict_` method is one of
+/// these operations with a [`Policy`].
 const OVERFLOWING_OPERATIONS: &str = "add sub mul div rem neg abs pow shl shr div_euclid \
     rem_euclid add_signed sub_signed add_unsigned sub_unsigned next_power_of_two \
-    next_multiple_of ilog2 isqrt";
+    next_multiple_of ilog2 ilog10 ilog isqrt";
 
 /// What an integer method does when its result doesn't fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +162,7 @@ pub enum Policy {
     Saturating,
     Checked,
     Overflowing,
+    Strict,
 }
 
 /// Splits a name such as `checked_add`.
@@ -138,6 +173,7 @@ pub fn with_policy(name: &str) -> Option<(Policy, &str)> {
         "saturating" => Policy::Saturating,
         "checked" => Policy::Checked,
         "overflowing" => Policy::Overflowing,
+        "strict" => Policy::Strict,
         _ => return None,
     };
     lists(OVERFLOWING_OPERATIONS, operation).then_some((policy, operation))
@@ -178,15 +214,20 @@ pub fn method(name: &str) -> Option<Method> {
 /// What a call of `name` does to its receiver, if the name is enough to tell.
 pub fn effect(name: &str, arguments: usize) -> Option<Effect> {
     // Without an argument, `take` is `Option::take`, which writes its receiver.
-    method(name).filter(|_| name != "take" || arguments > 0).map(|method| method.effect)
+    let is_told = (name != "take" || arguments > 0) && !lists(OFTEN_OWN, name);
+    method(name).filter(|_| is_told).map(|method| method.effect)
 }
 
 /// The number of parameters of the closure that the built-in `name` takes last, if it takes one.
 pub fn closure_parameters(name: &str) -> Option<usize> {
     const UNARY: &str = "map filter for_each any all position find is_some_and is_none_or \
         and_then map_or from_fn take_while skip_while filter_map flat_map find_map min_by_key \
-        max_by_key";
+        max_by_key map_or_else map_err is_ok_and is_err_and inspect take_if map_while rfind \
+        rposition try_for_each partition_point binary_search_by binary_search_by_key sort_by_key \
+        sort_unstable_by_key is_sorted_by_key successors";
     match name {
+        "sort_by" | "sort_unstable_by" | "is_sorted_by" | "rfold" | "try_fold" => Some(2),
+        "ok_or_else" | "get_or_insert_with" | "then_with" | "fill_with" => Some(0),
         "fold" | "reduce" | "min_by" | "max_by" | "scan" => Some(2),
         "team_share" => Some(2),
         "atomic_update" => Some(1),
@@ -198,6 +239,7 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
 /// Whether the built-in `name` may keep or return an argument that is a reference.
 pub fn may_keep_reference(name: &str) -> bool {
     lists("then_some unwrap_or map_or fold scan fill replace swap min max clamp zip chain", name)
+        || lists("ok_or insert get_or_insert rfold try_fold once repeat repeat_n", name)
 }
 
 /// Whether `Type::name()` is a constant, which the host evaluates when it compiles the kernel.
@@ -208,7 +250,8 @@ pub fn is_constant(name: &str) -> bool {
 
 /// Whether a free function called `name` may be a built-in one.
 pub fn is_function(name: &str) -> bool {
-    lists("swap replace min max from_fn zip", name)
+    lists("swap replace take min max min_by max_by min_by_key max_by_key", name)
+        || lists("from_fn zip successors once repeat repeat_n", name)
         || lists("is_initial_device team_num num_teams thread_num num_threads", name)
         || is_intrinsic(name)
 }
@@ -218,7 +261,7 @@ fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
         || lists("team_share team_loop", name)
-        || lists("speculative operand primitive", name)
+        || lists("speculative operand primitive parts from_parts", name)
 }
 
 /// Whether `name` is among `names`, which are separated by spaces.

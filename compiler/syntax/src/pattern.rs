@@ -22,6 +22,8 @@ pub enum Pattern {
     Deref(Box<Pattern>),
     Some(Box<Pattern>),
     None,
+    /// The fields of a struct, or of the variant with this name.
+    Named(String, Box<Pattern>),
     /// A tuple or a tuple struct.
     Tuple(Box<Sequence>),
     Struct(Vec<FieldPattern>),
@@ -34,7 +36,7 @@ impl Pattern {
     fn parts(&self) -> Vec<&Self> {
         match self {
             Self::Both(a, b) => vec![a, b],
-            Self::Deref(inner) | Self::Some(inner) => vec![inner],
+            Self::Deref(inner) | Self::Some(inner) | Self::Named(_, inner) => vec![inner],
             Self::Tuple(it) | Self::Slice(it) => {
                 it.front.iter().chain(&it.rest).chain(&it.back).collect()
             }
@@ -77,7 +79,10 @@ impl Pattern {
     fn first_or(&mut self) -> Option<&mut Self> {
         match self {
             Self::Or(_) => Some(self),
-            Self::Both(_, inner) | Self::Deref(inner) | Self::Some(inner) => inner.first_or(),
+            Self::Both(_, inner)
+            | Self::Deref(inner)
+            | Self::Some(inner)
+            | Self::Named(_, inner) => inner.first_or(),
             Self::Tuple(it) | Self::Slice(it) => {
                 it.front.iter_mut().chain(&mut it.back).find_map(Self::first_or)
             }

@@ -26,6 +26,8 @@ pub struct Function {
     pub is_generic: bool,
     /// Whether a bound makes it call a closure by value, and yet lets it do so again.
     pub copies_closures: bool,
+    /// The bindings that are declared `mut`.
+    pub mutable: Vec<Local>,
 }
 
 impl Function {
@@ -93,8 +95,7 @@ pub enum Expr {
     Break(Label, Box<Expr>),
     Continue(Label),
     Return(Box<Expr>),
-    /// `option?`, with the type of the enclosing function's result.
-    Try(Box<Expr>, Slot),
+    Try(Box<Try>),
     /// Ends the iteration, and has the host call the slot's reporter with these values.
     Panic(Slot, Vec<Expr>),
     /// Has the host call the slot's reporter with these values, and goes on.
@@ -115,7 +116,7 @@ impl Expr {
 pub enum Literal {
     Bool(bool),
     /// In two's complement.
-    Int(u64),
+    Int(u128),
     /// As written, since rounding to `f64` first would round an `f32` twice.
     Float(String),
 }
@@ -194,6 +195,8 @@ pub enum Operator {
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Struct {
     pub ty: Slot,
+    /// The variant, if the type is an enum.
+    pub name: String,
     pub fields: Vec<FieldValue>,
     pub rest: Option<Expr>,
 }
@@ -222,6 +225,10 @@ pub struct Call {
     pub identity: Option<Slot>,
     /// For a call such as `T::zero()`, its value on the host.
     pub constant: Option<Slot>,
+    /// For `unwrap` and `expect`, what formats the error of a `Result`.
+    pub error: Option<Slot>,
+    /// The message of `expect`.
+    pub message: Option<Slot>,
     pub result: Slot,
     pub line: Line,
 }
@@ -275,4 +282,14 @@ pub struct For {
     pub pattern: Pattern,
     pub items: Expr,
     pub body: Expr,
+}
+
+/// `operand?`.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Try {
+    pub operand: Expr,
+    /// The type of the enclosing function's result.
+    pub result: Slot,
+    /// The `From` that converts an error.
+    pub conversion: Slot,
 }

@@ -13,16 +13,20 @@ use std::{ptr, slice};
 /// # Safety
 ///
 /// `visit` must report exactly the words and arrays that the type's description calls for, in that
-/// order. No part that a kernel can reach may be mutable through `&`.
+/// order. No part that a kernel can reach may be mutable through `&`. If the type is plain, `Plain`
+/// must have its layout and its valid values.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't capture a value of type `{Self}`",
     label = "not available on a device",
-    note = "kernels capture `bool`, numbers of up to 64 bits, tuples, `Option`, and slices, vectors and arrays of plain values",
+    note = "kernels capture `bool`, numbers, tuples, `Option`, `Result`, slices, vectors and arrays",
     note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
-    note = "in place of a `Vec<Vec<T>>`, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`, or copy its numbers into a struct of your own",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub unsafe trait Capture: DeviceType + Sync {
+    /// The type itself if it is plain, which gives generic code the `DeviceCopy` bound.
+    #[doc(hidden)]
+    type Plain: DeviceCopy;
     /// Reports its words and arrays to `visitor`.
     #[doc(hidden)]
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>);
@@ -65,7 +69,7 @@ pub unsafe trait Capture: DeviceType + Sync {
     label = "not available on a device",
     note = "write `#[omp(skip)]` on a field that only the host uses",
     note = "the others hold plain values, or slices, vectors and arrays of them, or `DeviceView` structs",
-    note = "in place of a `Vec<Vec<T>>`, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`"
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`"
 )]
 pub trait ViewField {}
 
@@ -77,15 +81,31 @@ impl<T: Capture> ViewField for T {}
 
 /// Receives the parts of a [`Capture`].
 pub trait Visitor<'a> {
-    /// The list to which the words of plain values are appended.
-    fn words(&mut self) -> &mut Vec<u64>;
+    /// Receives a plain value that is not in the visited value's memory.
+    fn copied<T: DeviceCopy>(&mut self, value: T);
 
     /// Receives an array.
     fn array<T: DeviceCopy>(&mut self, array: &'a [T]);
 
     /// Receives a plain value, which is passed as its words.
     fn value<T: DeviceCopy>(&mut self, value: &'a T) {
-        value.to_words(self.words());
+        self.copied(*value);
+    }
+
+    /// Receives a slice whose elements are not plain.
+    fn nested<T: Capture>(&mut self, nested: &'a [T])
+    where
+        Self: Sized,
+    {
+        self.listed(nested);
+    }
+
+    /// Receives a short array of such elements, which a kernel gets one by one.
+    fn listed<T: Capture>(&mut self, elements: &'a [T])
+    where
+        Self: Sized,
+    {
+        elements.iter().for_each(|element| element.visit(self));
     }
 
     /// Receives a writable array from `visit_mut`. A borrowed array outlives the visited value.
@@ -159,57 +179,6 @@ macro_rules! holding {
     };
 }
 
-fn visit_array<'a, T: DeviceCopy>(
-    array: &'a mut [T],
-    is_borrowed: bool,
-    visitor: &mut impl Visitor<'a>,
-) {
-    visitor.array_mut(array, is_borrowed);
-}
-
-/// Implements `Capture` for a type that dereferences to an array.
-macro_rules! arrays {
-    ($(impl[$($generics:tt)*] $ty:ty, $holding:ident,
-       |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
-        // SAFETY: each of these types is described as one array, which is what `visit` reports.
-        // `DeviceCopy` elements have no interior mutability.
-        #[diagnostic::do_not_recommend]
-        unsafe impl<T: DeviceCopy, $($generics)*> Capture for $ty {
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                visitor.array(&self[..]);
-            }
-
-            holding!($holding, visit_array::<T>);
-
-            unsafe fn restage(&mut self, stager: &mut impl Stager) {
-                if (!holding!(is_shared $holding) || stager.follows_shared())
-                    && let Some($staged) = stager.stage(&self[..])
-                {
-                    let ($this, $stager) = (self, stager);
-                    // SAFETY: the staged array has this array's length, is allocated like a
-                    // `Box<[T]>`, and lives as long as the stager. Our caller guarantees that
-                    // `self` is a bitwise copy that is never dropped, so the memory isn't freed
-                    // twice.
-                    unsafe { $restage }
-                }
-            }
-        }
-    )*};
-}
-
-arrays! {
-    impl[const N: usize] [T; N], owned, |this, staged, _| this.copy_from_slice(&*staged);
-    impl[] &[T], shared, |this, staged, _| *this = &*staged;
-    impl[] &mut [T], borrowed, |this, staged, _| *this = &mut *staged;
-    impl[] Box<[T]>, owned, |this, staged, _| ptr::write(this, Box::from_raw(staged));
-    impl[] Vec<T>, owned, |this, staged, _| ptr::write(this, Box::from_raw(staged).into_vec());
-    impl[] Arc<[T]>, shared, |this, staged, stager| {
-        let owner = Arc::<[T]>::from(&*staged);
-        ptr::copy_nonoverlapping(&owner, this, 1);
-        stager.keep(owner);
-    };
-}
-
 /// Implements `Capture` for a type that points to a `Capture`.
 macro_rules! pointers {
     ($($ty:ty, $holding:ident, |$copy:ident| $rebuild:expr;)*) => {$(
@@ -217,6 +186,8 @@ macro_rules! pointers {
         // that `T`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Capture> Capture for $ty {
+            type Plain = ();
+
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 T::visit(self, visitor);
             }
@@ -246,6 +217,8 @@ pointers! {
 // pointee can't change while this `Arc` is borrowed.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
+    type Plain = ();
+
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         T::visit(self, visitor);
     }
@@ -266,16 +239,4 @@ unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
     }
 }
 
-// SAFETY: `visit` reports what an `Option`'s description calls for: a word for the variant, then
-// the payload's words, which are zeros for `None`.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: DeviceCopy> Capture for Option<T> {
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-        // SAFETY: `DeviceCopy` types are valid when zeroed.
-        let payload = self.unwrap_or(unsafe { std::mem::zeroed() });
-        self.is_some().to_words(visitor.words());
-        payload.to_words(visitor.words());
-    }
-
-    unsafe fn restage(&mut self, _: &mut impl Stager) {}
-}
+pub(crate) use holding;

@@ -1,6 +1,7 @@
 //! The description of a kernel function: its stored syntax, and what rustc inferred for each slot.
 
 use crate::dispatch::{Rival, Rivals};
+use crate::packed::{Packed, PackingSource};
 use crate::{Capture, DeviceCopy, Type, Visitor, Words};
 use std::any::TypeId;
 use std::borrow::Cow;
@@ -98,6 +99,8 @@ pub enum Fact {
     Identity(Identity),
     /// The host function that formats a `panic!` or a `println!`.
     Reporter(Reporter),
+    /// The host function that gives a part of the message of `unwrap` or `expect`, if there is one.
+    Text(Option<fn(&mut Words<'_>) -> String>),
 }
 
 /// What a call or an operator runs.
@@ -135,9 +138,29 @@ impl Constant {
     }
 }
 
+/// The source of a constant's arrays, which are never stale.
+struct Unchanging;
+
+impl PackingSource for Unchanging {
+    fn copies(&self) -> bool {
+        true
+    }
+
+    fn current<'a, T: DeviceCopy>(&self, array: &'a [T]) -> &'a [T] {
+        array
+    }
+}
+
 impl Visitor<'_> for Constant {
-    fn words(&mut self) -> &mut Vec<u64> {
-        &mut self.words
+    fn copied<T: DeviceCopy>(&mut self, value: T) {
+        value.to_words(&mut self.words);
+    }
+
+    fn nested<T: Capture>(&mut self, nested: &[T]) {
+        let Packed { rows, elements, descriptor } = Packed::of(nested, &Unchanging);
+        self.array(&rows);
+        self.array(&elements);
+        self.words.extend(descriptor);
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &[T]) {

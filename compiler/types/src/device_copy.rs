@@ -6,8 +6,8 @@ use std::marker::PhantomData;
 
 /// A value or an array element in kernels.
 ///
-/// Numbers, `bool`, and tuples and arrays of these are `DeviceCopy`. For your own types, use
-/// `#[derive(DeviceCopy)]`.
+/// Numbers and `bool` are `DeviceCopy`, and so are tuples, arrays, options and results of such
+/// types. For your own types, use `#[derive(DeviceCopy)]`.
 ///
 /// # Safety
 ///
@@ -16,9 +16,9 @@ use std::marker::PhantomData;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be copied to a device",
     label = "not `DeviceCopy`",
-    note = "arrays on a device hold `bool`, numbers of up to 64 bits, tuples, arrays, and types with `#[derive(DeviceCopy)]`",
-    note = "a struct that is not `Copy` or holds an `Option` can be a variable with `#[derive(DeviceView)]`, but not an element",
-    note = "in place of a `Vec<Vec<T>>`, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
+    note = "arrays that a loop writes hold `bool`, numbers, tuples, arrays, `Option`, `Result`, and types with `#[derive(DeviceCopy)]`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`, or copy its numbers into a struct of your own",
+    note = "a loop can only read a `Vec<Vec<T>>`; to write, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub unsafe trait DeviceCopy: Capture + Copy + Send + 'static {
@@ -46,6 +46,18 @@ impl Words<'_> {
     pub fn take(&mut self) -> u64 {
         *self.0.split_off_first().expect("there is a word for each primitive")
     }
+
+    /// Removes the words of a `T`, and rebuilds it if `is_valid`. Those of an enum's other variants
+    /// mean nothing.
+    pub fn read_if<T: DeviceCopy>(&mut self, is_valid: bool) -> Option<T> {
+        if is_valid {
+            return Some(T::from_words(self));
+        }
+        let mut skipped = Vec::new();
+        crate::variants::zero::<T>().to_words(&mut skipped);
+        self.0 = &self.0[skipped.len()..];
+        None
+    }
 }
 
 /// The variant of a fieldless enum whose discriminant is `word`.
@@ -56,7 +68,10 @@ pub fn variant_of<T: Copy>(word: u64, variants: &[(u64, T)]) -> T {
 
 macro_rules! primitives {
     ($($ty:ty: $primitive:expr, $to:expr, $from:expr;)*) => {$(
-        impl DeviceType for $ty {
+        // SAFETY: it is `DeviceCopy`.
+        unsafe impl DeviceType for $ty {
+            const IS_PLAIN: bool = true;
+
             fn device_type() -> Type {
                 Type::Primitive($primitive)
             }
@@ -65,6 +80,8 @@ macro_rules! primitives {
         // SAFETY: a primitive is described as one word, which is what `visit` reports, and it has
         // no interior mutability.
         unsafe impl Capture for $ty {
+            type Plain = Self;
+
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visitor.value(self);
             }
@@ -120,8 +137,11 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     }
 }
 
+// SAFETY: it is `DeviceCopy`.
 #[diagnostic::do_not_recommend]
-impl<T: ?Sized> DeviceType for PhantomData<T> {
+unsafe impl<T: ?Sized> DeviceType for PhantomData<T> {
+    const IS_PLAIN: bool = true;
+
     fn device_type() -> Type {
         Type::record::<Self>(RecordKind::Struct, Vec::new(), Traits::STANDARD)
     }
@@ -130,6 +150,8 @@ impl<T: ?Sized> DeviceType for PhantomData<T> {
 // SAFETY: `PhantomData` is described as a struct without fields, so `visit` reports nothing.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Sync + ?Sized> Capture for PhantomData<T> {
+    type Plain = ();
+
     fn visit<'a>(&'a self, _: &mut impl Visitor<'a>) {}
 
     unsafe fn restage(&mut self, _: &mut impl Stager) {}
@@ -148,7 +170,10 @@ unsafe impl<T: Send + Sync + ?Sized + 'static> DeviceCopy for PhantomData<T> {
 /// Describes the fieldless enums of std that float methods return.
 macro_rules! std_enums {
     ($($ty:ty: $($variant:ident)*;)*) => {$(
-        impl DeviceType for $ty {
+        // SAFETY: it is `DeviceCopy`.
+        unsafe impl DeviceType for $ty {
+            const IS_PLAIN: bool = true;
+
             fn device_type() -> Type {
                 Type::enumeration::<Self>(&[$(Self::$variant as i128),*], Traits::STANDARD)
             }
@@ -157,11 +182,26 @@ macro_rules! std_enums {
         // SAFETY: a fieldless enum is described as its discriminant, which is the word that `visit`
         // reports, and it has no interior mutability.
         unsafe impl Capture for $ty {
+            type Plain = Self;
+
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                visitor.words().push(*self as u64);
+                visitor.value(self);
             }
 
-            unsafe fn restage(&mut self, _: &mut impl Stager) {}
+            unsafe fn restage(&mut self, stager: &mut impl Stager) {
+                crate::restage_struct(self, stager);
+            }
+        }
+
+        // SAFETY: each of these enums has a variant whose value is 0.
+        unsafe impl DeviceCopy for $ty {
+            fn to_words(&self, words: &mut Vec<u64>) {
+                words.push(*self as u64);
+            }
+
+            fn from_words(words: &mut Words<'_>) -> Self {
+                variant_of(words.take(), &[$((Self::$variant as u64, Self::$variant)),*])
+            }
         }
     )*};
 }

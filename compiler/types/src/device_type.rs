@@ -6,15 +6,23 @@ use std::sync::Arc;
 use std::{iter, ops, slice};
 
 /// A type that values in a kernel can have.
+///
+/// # Safety
+///
+/// If `IS_PLAIN` is true, the type must be valid when zeroed.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't use a value of type `{Self}`",
     label = "not available on a device",
-    note = "kernels use `bool`, numbers of up to 64 bits, tuples, arrays, slices, references and `Option`",
-    note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it is not `Copy` or holds an `Option`",
+    note = "kernels use `bool`, numbers, tuples, arrays, slices, references, `Option` and `Result`",
+    note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it is not `Copy`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`, or copy its numbers into a struct of your own",
     note = "for a type parameter, add the bound `omp::DeviceCopy`",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
-pub trait DeviceType {
+pub unsafe trait DeviceType {
+    /// Whether it is `DeviceCopy`.
+    #[doc(hidden)]
+    const IS_PLAIN: bool = false;
     /// Whether it is `&mut`.
     #[doc(hidden)]
     const IS_MUTABLE_REFERENCE: bool = false;
@@ -44,8 +52,9 @@ impl<I: DeviceType + Receiver<Kind = IteratorKind>> KernelIterator for I {}
 
 macro_rules! device_types {
     ($(impl[$($generics:tt)*] $ty:ty => $description:expr;)*) => {$(
+        // SAFETY: it is not said to be plain.
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> DeviceType for $ty {
+        unsafe impl<$($generics)*> DeviceType for $ty {
             fn device_type() -> Type {
                 $description
             }
@@ -58,17 +67,27 @@ fn of<T: DeviceType + ?Sized>() -> Arc<Type> {
 }
 
 device_types! {
-    impl[T: DeviceType, const N: usize] [T; N] => Type::Array(of::<T>(), N);
-    impl[T: DeviceType] [T] => Type::Slice(of::<T>());
-    impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
-    impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
-    impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
-    impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
-    impl[T: DeviceType] Option<T> => Type::Option(of::<T>());
+
+impl[T: DeviceType] [T] => Type::Slice(of::<T>());
+impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
+impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
+impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
+impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
 }
 
+// SAFETY: an array is only its elements.
 #[diagnostic::do_not_recommend]
-impl<T: DeviceType + ?Sized> DeviceType for &mut T {
+unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
+    const IS_PLAIN: bool = T::IS_PLAIN;
+
+    fn device_type() -> Type {
+        Type::Array(of::<T>(), N)
+    }
+}
+
+// SAFETY: it is not said to be plain.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: DeviceType + ?Sized> DeviceType for &mut T {
     const IS_MUTABLE_REFERENCE: bool = true;
 
     fn device_type() -> Type {
@@ -92,7 +111,13 @@ macro_rules! iterators {
             [A, B] iter::Chain<A, B>, [I, S, F] iter::Scan<I, S, F>,
             [I, F] iter::TakeWhile<I, F>, [I, F] iter::SkipWhile<I, F>,
             [I, F] iter::FilterMap<I, F>, [I, U: IntoIterator, F] iter::FlatMap<I, U, F>,
-            [I: Iterator<Item: IntoIterator>] iter::Flatten<I>
+            [I: Iterator<Item: IntoIterator>] iter::Flatten<I>,
+            [T] slice::RChunks<'_, T>, [T] slice::RChunksMut<'_, T>,
+            [T] ops::RangeTo<T>, [T] ops::RangeToInclusive<T>,
+            [T] std::option::Iter<'_, T>, [T] std::option::IntoIter<T>,
+            [I, F] iter::MapWhile<I, F>, [I, F] iter::Inspect<I, F>, [I] iter::Fuse<I>,
+            [T, F] iter::Successors<T, F>, [F] iter::FromFn<F>,
+            [T] iter::Once<T>, [T] iter::Repeat<T>, [T] iter::RepeatN<T>
         }
     };
 }
@@ -100,8 +125,9 @@ pub(crate) use iterators;
 
 macro_rules! opaque {
     ($([$($generics:tt)*] $ty:ty),*) => {$(
+        // SAFETY: it is not said to be plain.
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> DeviceType for $ty {
+        unsafe impl<$($generics)*> DeviceType for $ty {
             fn device_type() -> Type {
                 Type::Opaque
             }
@@ -115,8 +141,9 @@ macro_rules! opaque {
 }
 iterators!(opaque);
 
+// SAFETY: it is not said to be plain.
 #[diagnostic::do_not_recommend]
-impl<I> DeviceType for iter::Cloned<I>
+unsafe impl<I> DeviceType for iter::Cloned<I>
 where
     Self: Iterator,
 {

@@ -17,27 +17,35 @@ mod device_copy;
 mod device_type;
 pub mod dispatch;
 mod equality;
+pub mod fallible;
+mod freeze;
 pub mod intrinsic;
 pub mod lookup;
 pub mod overload;
+pub mod packed;
 pub mod provided;
 pub mod receiver;
 pub mod report;
+mod sequences;
 mod skeleton;
+mod std_types;
 #[cfg(feature = "ndarray")]
 pub mod strided;
 mod total;
 pub mod traits;
 mod tuple;
 mod types;
+pub mod variants;
 pub mod witness;
 
 pub use capture::{Capture, Stager, ViewField, ViewStruct, Visitor, restage_struct, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Identity, Reporter};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::{DeviceType, KernelIterator};
+pub use freeze::freeze;
 pub use traits::{Implementation, Traits};
 pub use types::*;
+pub use variants::Tag;
 
 /// The path that `#[declare_target]` expands to, so that this crate can use the macro itself.
 #[cfg(any(feature = "ndarray", feature = "num-complex"))]

@@ -34,7 +34,7 @@ operators! {
     Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
     AddAssign SubAssign MulAssign DivAssign RemAssign
     BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-    Index IndexMut From PartialEq PartialOrd Sum Product Clone Default
+    Index IndexMut From TryFrom PartialEq PartialOrd Ord Sum Product Clone Default
 }
 
 /// An operand of the built-in operators.
@@ -47,11 +47,9 @@ macro_rules! plain {
     )*};
 }
 
-plain!(() bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+plain!(() bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
 impl<T: Plain> Plain for &T {}
 impl<T: Plain> Plain for &mut T {}
-impl<A: Plain, B: Plain> Plain for (A, B) {}
-impl<A: Plain, B: Plain, C: Plain> Plain for (A, B, C) {}
 
 #[diagnostic::do_not_recommend]
 impl<Operator, Left: Plain, Right: Plain> Overload<Operator, Right> for Left {}

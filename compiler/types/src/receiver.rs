@@ -18,8 +18,10 @@ pub struct Kind<const BIT: u8>;
 pub type NumberKind = Kind<1>;
 /// Iterators and ranges.
 pub type IteratorKind = Kind<8>;
-/// Tuples and the user's types.
+/// The user's types.
 pub type UserTypeKind = Kind<16>;
+/// Tuples and `Ordering`.
+pub type ComparedKind = Kind<32>;
 
 /// Implemented for a [`Kind`] whose bit is in the set `RECEIVERS`.
 pub trait Among<const RECEIVERS: u8> {}
@@ -31,11 +33,15 @@ macro_rules! among {
 }
 
 among! {
-    1: 1 3 5 7 9 11 13 15 17 19 21 23 25 27 29 31;
-    2: 2 3 6 7 10 11 14 15 18 19 22 23 26 27 30 31;
-    4: 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31;
-    8: 8 9 10 11 12 13 14 15 24 25 26 27 28 29 30 31;
-    16: 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31;
+    1: 1 3 5 7 9 11 13 15 17 19 21 23 25 27 29 31 33 35 37 39 41 43 45 47 49 51 53 55 57 59 61 63;
+    2: 2 3 6 7 10 11 14 15 18 19 22 23 26 27 30 31 34 35 38 39 42 43 46 47 50 51 54 55 58 59 62 63;
+    4: 4 5 6 7 12 13 14 15 20 21 22 23 28 29 30 31 36 37 38 39 44 45 46 47 52 53 54 55 60 61 62 63;
+    8: 8 9 10 11 12 13 14 15 24 25 26 27 28 29 30 31 40 41 42 43 44 45 46 47 56 57 58 59 60 61 62
+        63;
+    16: 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62
+        63;
+    32: 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62
+        63;
 }
 
 macro_rules! numbers {
@@ -46,7 +52,19 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 std::cmp::Ordering);
+numbers!(bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+
+impl Receiver for std::cmp::Ordering {
+    type Kind = ComparedKind;
+}
+
+impl<T> Receiver for std::cmp::Reverse<T> {
+    type Kind = ComparedKind;
+}
+
+impl<T, E> Receiver for Result<T, E> {
+    type Kind = Kind<4>;
+}
 
 impl<T> Receiver for [T] {
     type Kind = Kind<2>;
@@ -91,9 +109,9 @@ macro_rules! standard {
 
 standard! {
     1: [] bool, [] u8, [] u16, [] u32, [] u64, [] usize, [] i8, [] i16, [] i32, [] i64, [] isize;
-    1: [] f32, [] f64;
+    1: [] u128, [] i128, [] f32, [] f64;
     2: [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Box<[T]>;
-    4: [T] Option<T>;
+    4: [T] Option<T>, [T, E] Result<T, E>;
 }
 
 impl<T: Standard + ?Sized> Standard for &T {

@@ -47,14 +47,28 @@ references! {
     &mut T, [How; 1];
 }
 
-#[diagnostic::do_not_recommend]
-impl<How, T: Printable<How>> Printable<Option<How>> for Option<T> {
-    type Owned = Option<T::Owned>;
+/// An `Option` of a plain value is plain itself, so only those with a reference are left.
+macro_rules! options {
+    ($($payload:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'a, How, T> Printable<Option<How>> for Option<$payload>
+        where
+            $payload: Printable<How>,
+        {
+            type Owned = Option<<$payload as Printable<How>>::Owned>;
 
-    fn read(words: &mut Words<'_>) -> Self::Owned {
-        let present = bool::from_words(words);
-        Some(T::read(words)).filter(|_| present)
-    }
+            fn read(words: &mut Words<'_>) -> Self::Owned {
+                let present = bool::from_words(words);
+                Some(<$payload>::read(words)).filter(|_| present)
+            }
+        }
+    )*};
+}
+
+options! {
+    &'a T;
+    &'a mut T;
+    Option<&'a T>;
 }
 
 /// Reads the next argument, whose type is in the slot.

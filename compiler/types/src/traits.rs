@@ -1,4 +1,4 @@
-//! Records how a type implements `PartialEq`, `Clone`, `Default` and `Deref`.
+//! Records how a type implements the comparisons, `Clone`, `Default` and `Deref`.
 //!
 //! Lowering needs this wherever a built-in would call one of those traits.
 
@@ -13,6 +13,10 @@ use std::ops::Deref;
 pub struct Traits {
     /// `PartialEq`, with the type itself.
     pub equality: Implementation,
+    /// `PartialOrd`, with the type itself.
+    pub partial_order: Implementation,
+    /// `Ord`.
+    pub order: Implementation,
     /// `Clone`.
     pub clone: Implementation,
     /// `Default`.
@@ -25,6 +29,8 @@ impl Traits {
     /// The traits of a tuple, or of any other type on which they all work field by field.
     pub const STANDARD: Self = Self {
         equality: Implementation::Derived,
+        partial_order: Implementation::Derived,
+        order: Implementation::Derived,
         clone: Implementation::Derived,
         default: Implementation::Derived,
         dereferences: false,
@@ -36,17 +42,20 @@ impl Type {
     pub(crate) fn marked_traits(&self) -> Vec<Callee> {
         match self {
             Self::Record(record) => {
-                let Traits { equality, clone, default, .. } = record.traits;
-                let own = [equality, clone, default].into_iter().filter_map(|it| match it {
-                    Implementation::Declared(callee) => Some(callee),
-                    _ => None,
-                });
+                let Traits { equality, partial_order, clone, default, .. } = record.traits;
+                let own =
+                    [equality, partial_order, clone, default].into_iter().filter_map(
+                        |it| match it {
+                            Implementation::Declared(callee) => Some(callee),
+                            _ => None,
+                        },
+                    );
                 own.chain(record.fields.iter().flat_map(|field| field.ty.marked_traits())).collect()
             }
             Self::Array(inner, _)
             | Self::Slice(inner)
             | Self::Reference(inner)
-            | Self::Option(inner) => inner.marked_traits(),
+            | Self::Option(inner, _) => inner.marked_traits(),
             Self::Primitive(_) | Self::Opaque => Vec::new(),
         }
     }

@@ -7,8 +7,11 @@ use std::mem::offset_of;
 
 macro_rules! tuples {
     ($(($($index:tt $T:ident)*))*) => {$(
+        // SAFETY: a tuple is only its fields.
         #[diagnostic::do_not_recommend]
-        impl<$($T: DeviceType),*> DeviceType for ($($T,)*) {
+        unsafe impl<$($T: DeviceType),*> DeviceType for ($($T,)*) {
+            const IS_PLAIN: bool = true $(&& $T::IS_PLAIN)*;
+
             fn device_type() -> Type {
                 let fields = vec![$(
                     Field::public(stringify!($index), offset_of!(Self, $index), $T::device_type())
@@ -22,6 +25,8 @@ macro_rules! tuples {
         #[diagnostic::do_not_recommend]
         #[allow(unused_variables, reason = "`()` has no fields")]
         unsafe impl<$($T: Capture),*> Capture for ($($T,)*) {
+            type Plain = ($($T::Plain,)*);
+
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 $(self.$index.visit(visitor);)*
             }
@@ -52,7 +57,7 @@ macro_rules! tuples {
         }
 
         impl<$($T),*> Receiver for ($($T,)*) {
-            type Kind = receiver::UserTypeKind;
+            type Kind = receiver::ComparedKind;
         }
     )*};
 }

@@ -1,6 +1,7 @@
 //! Run-time descriptions of Rust types, with their layouts, as lowering needs them.
 
 use crate::Traits;
+use crate::{Describe, Tag};
 use std::any::type_name;
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 pub enum Type {
     /// A `bool` or a number.
     Primitive(Primitive),
-    /// A tuple, a struct, or a fieldless enum.
+    /// A tuple, a struct, an enum or a 128-bit integer.
     Record(Arc<Record>),
     /// `[T; N]`.
     Array(Arc<Type>, usize),
@@ -17,8 +18,8 @@ pub enum Type {
     Slice(Arc<Type>),
     /// A reference or a box.
     Reference(Arc<Type>),
-    /// `Option<T>`.
-    Option(Arc<Type>),
+    /// `Option<T>`: its `T`, and the enum that it is in memory.
+    Option(Arc<Type>, Arc<Record>),
     /// An iterator or a range. Lowering tracks its value, and needs nothing from its type.
     Opaque,
 }
@@ -125,6 +126,18 @@ pub enum RecordKind {
     View,
     /// A fieldless enum, whose only field is its discriminant. The list has the valid values.
     Enum(Vec<u64>),
+    /// An enum with data. Its first field is the position of the current variant, and each other
+    /// field is a struct with a variant's fields. Only the [`Tag`] says where the first is in
+    /// memory, and there is none unless the enum is `DeviceCopy`.
+    Variants(Option<Tag>),
+    /// A 128-bit integer, whose fields are its low and its high half.
+    Wide {
+        /// Whether it is `i128`.
+        signed: bool,
+    },
+    /// A closure from outside the loop, whose one field is a tuple of its captures. A marked one
+    /// has a function, which takes a reference to that tuple first.
+    Closure(Option<Describe>),
 }
 
 /// The largest `DeviceCopy` struct that is passed in a launch's arguments. A larger one travels as
@@ -146,27 +159,45 @@ impl Type {
         Self::record::<T>(kind, vec![Field::public("discriminant", 0, ty)], traits)
     }
 
+    /// The record that it is in memory, if it is one.
+    pub fn as_record(&self) -> Option<&Arc<Record>> {
+        match self {
+            Self::Record(record) | Self::Option(_, record) => Some(record),
+            _ => None,
+        }
+    }
+
+    /// Whether it describes a `DeviceCopy` type.
+    pub fn is_device_copy(&self) -> bool {
+        match self {
+            Self::Primitive(_) => true,
+            Self::Array(element, _) => element.is_device_copy(),
+            Self::Record(record) | Self::Option(_, record) => {
+                !matches!(record.kind, RecordKind::View | RecordKind::Closure(_))
+                    && record.fields.iter().all(|field| field.ty.is_device_copy())
+            }
+            Self::Slice(_) | Self::Reference(_) | Self::Opaque => false,
+        }
+    }
+
     /// Its size as an element of an array, which only `DeviceCopy` types can be.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Primitive(primitive) => primitive.bytes(),
-            Self::Record(record) => record.bytes,
+            Self::Record(record) | Self::Option(_, record) => record.bytes,
             Self::Array(element, len) => element.bytes() * len,
             _ => 0,
         }
     }
 
-    /// The primitives of a `DeviceCopy` type with their offsets, in the order of its words.
-    pub fn leaves(&self) -> Vec<(usize, Primitive)> {
-        let moved = |ty: &Self, by: usize| ty.leaves().into_iter().map(move |(at, p)| (at + by, p));
+    /// The primitives of a `DeviceCopy` type, in the order of its words.
+    pub fn leaves(&self) -> Vec<Primitive> {
         match self {
-            Self::Primitive(primitive) => vec![(0, *primitive)],
-            Self::Record(record) => {
-                record.fields.iter().flat_map(|field| moved(&field.ty, field.offset)).collect()
+            Self::Primitive(primitive) => vec![*primitive],
+            Self::Record(record) | Self::Option(_, record) => {
+                record.fields.iter().flat_map(|field| field.ty.leaves()).collect()
             }
-            Self::Array(element, len) => {
-                (0..*len).flat_map(|index| moved(element, index * element.bytes())).collect()
-            }
+            Self::Array(element, len) => element.leaves().repeat(*len),
             _ => Vec::new(),
         }
     }

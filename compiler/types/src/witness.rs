@@ -12,6 +12,8 @@ use std::marker::PhantomData;
 pub use crate::callee::*;
 pub use crate::decoy::is_into_of_std;
 pub use crate::dispatch::{Receiving, unless_bound_hides, unless_bound_replaces};
+pub use crate::equality::comparison;
+pub use crate::fallible::{message, message_fact};
 pub use crate::lookup::{first_step, is_decoy};
 pub use crate::overload::{self, left, overload_fact, right};
 pub use crate::provided;
@@ -29,6 +31,8 @@ pub mod methods {
     pub use crate::dispatch::{ExactLength as _, InexactLength as _, OtherLength as _};
     pub use crate::dispatch::{GenericReceiver as _, OwnerReceiver as _, StdOwnerReceiver as _};
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
+    pub use crate::fallible::{ConvertedError as _, NoError as _, OtherError as _, SameError as _};
+    pub use crate::fallible::{PrintableError as _, UnprintableError as _};
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
@@ -50,7 +54,7 @@ pub mod macros_that_kernels_run {
 /// The std derives that kernels support. A glob import of them makes any shadowing derive an error.
 pub mod derives_that_kernels_know {
     pub use std::clone::Clone;
-    pub use std::cmp::PartialEq;
+    pub use std::cmp::{Ord, PartialEq, PartialOrd};
     pub use std::default::Default;
 }
 

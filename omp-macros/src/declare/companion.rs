@@ -9,7 +9,7 @@ use super::signature::{argument_types, check, inputs, parameters, result};
 use super::{bounds, iterator, std_rivals};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, hidden, quietly};
-use crate::kernel::{self, Declaration, Kernel, KernelParameter, OwnName, Returns, names};
+use crate::kernel::{self, Declaration, Kernel, KernelParameter, Returns, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
@@ -25,7 +25,7 @@ pub struct DeclaredFunction<'a> {
 pub struct FunctionOwner {
     /// The path up to the function's name, such as `Self::`, if it is known.
     pub prefix: Option<TokenStream>,
-    pub own_name: fn(Ident) -> OwnName,
+
     /// The type parameters of the `impl` or trait that the companion may add bounds to.
     pub parameters: Vec<Ident>,
     /// For a trait's provided method, an expression that says whether the `impl` is marked.
@@ -40,7 +40,7 @@ impl FunctionOwner {
     pub fn unknown() -> Self {
         Self {
             prefix: None,
-            own_name: |_| OwnName::Unknown,
+
             parameters: Vec::new(),
             is_marked: None,
             generics: syn::Generics::default(),
@@ -131,7 +131,6 @@ impl DeclaredFunction<'_> {
                 None => Returns::Value(result),
             },
             path: owner.prefix.as_ref().map(|prefix| quote!(#prefix #name::<#(#generics),*>)),
-            own_name: (owner.own_name)(name.clone()),
         };
         let block = syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() };
         let describe = errors.check(kernel::describe(&Kernel {

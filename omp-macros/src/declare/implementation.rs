@@ -4,7 +4,7 @@ use super::companion::{self, CompanionSignature, DeclaredFunction, FunctionOwner
 use super::{bounds, iterator, operator, refuse_rewriting, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
-use crate::kernel::{OwnName, names, source};
+use crate::kernel::{names, source};
 use crate::place::same_tokens;
 use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
@@ -12,12 +12,15 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 /// std's traits that can't be marked, and whose methods kernels never call.
-const HOST_TRAITS: &str = "Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
+pub(super) const HOST_TRAITS: &str =
+    "Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
 
 pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     refuse_rewriting(&block.attrs, "put it above `#[declare_target]`", errors);
     for item in &mut block.items {
-        if let ImplItem::Fn(method) = item {
+        if let ImplItem::Fn(method) = item
+            && (block.trait_.is_some() || !is_for_the_host(&method.attrs))
+        {
             unmark(&mut method.attrs, errors);
             iterator::reveal(&mut method.sig);
         }
@@ -26,7 +29,7 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     let mut owner = match &block.trait_ {
         None => FunctionOwner {
             prefix: Some(quote!(Self::)),
-            own_name: OwnName::Inherent,
+
             parameters: bounds::split_closures(&block.generics).1,
             ..FunctionOwner::unknown()
         },
@@ -63,7 +66,9 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     additions.extend(owner.blanket.as_ref().map(|name| blanket_name(name, None)));
     owner.generics = block.generics.clone();
     for item in &block.items {
-        if let ImplItem::Fn(method) = item {
+        if let ImplItem::Fn(method) = item
+            && (block.trait_.is_some() || !is_for_the_host(&method.attrs))
+        {
             let function = DeclaredFunction {
                 attributes: &method.attrs,
                 signature: &method.sig,
@@ -79,6 +84,12 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     }
     block.items.extend(additions.into_iter().map(ImplItem::Verbatim));
     block.into_token_stream()
+}
+
+/// Whether a function launches loops or is a test, and so is left out when all around it is marked.
+pub(super) fn is_for_the_host(attributes: &[Attribute]) -> bool {
+    let mut names = attributes.iter().filter_map(|attribute| attribute.path().segments.last());
+    names.any(|last| lists("target parallel test", &last.ident.to_string()))
 }
 
 /// Adds companions to a trait. A provided method's companion describes the trait's body only for a

@@ -9,6 +9,7 @@ mod companion;
 mod implementation;
 mod instances;
 mod iterator;
+mod modules;
 mod operator;
 mod shadowing;
 mod signature;
@@ -18,7 +19,7 @@ mod tests;
 
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
-use crate::kernel::{OwnName, names};
+use crate::kernel::names;
 use crate::precedence::KeepPrecedence;
 use companion::{DeclaredFunction, FunctionOwner};
 use omp_syntax::builtin::lists;
@@ -49,7 +50,11 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         Some(Item::Trait(declared)) if !in_module => {
             implementation::of_trait(declared, &mut errors)
         }
-        Some(Item::Impl(_) | Item::Trait(_)) => {
+        Some(Item::Mod(mut declared)) if !in_module && declared.content.is_some() => {
+            modules::mark_contents(&mut declared);
+            quote!(#declared)
+        }
+        Some(Item::Impl(_) | Item::Trait(_) | Item::Mod(syn::ItemMod { content: Some(_), .. })) => {
             errors.error(arguments, "`module` applies only to a function");
             item
         }
@@ -88,7 +93,9 @@ fn misplaced(item: &Item) -> &'static str {
         Item::Const(_) | Item::Static(_) => {
             "kernels can use constants and immutable statics as they are; remove this attribute"
         }
-        _ => "`#[declare_target]` goes on a function with a body, an `impl` or a trait",
+        _ => {
+            "`#[declare_target]` goes on a function with a body, an `impl`, a trait or an inline `mod`"
+        }
     }
 }
 
@@ -111,11 +118,7 @@ fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) 
         errors.error(name, "this function's name would hide the type of that name; rename it");
         return TokenStream::new();
     }
-    let owner = FunctionOwner {
-        prefix: Some(quote!()),
-        own_name: OwnName::Free,
-        ..FunctionOwner::unknown()
-    };
+    let owner = FunctionOwner { prefix: Some(quote!()), ..FunctionOwner::unknown() };
     let companion = function.free_companion(visibility, &owner, errors);
     if in_module {
         return companion;

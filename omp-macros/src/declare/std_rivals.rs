@@ -11,7 +11,12 @@ use quote::quote;
 const OWNERS: &[(&str, &str)] = &[
     ("bool", "then then_some"),
     ("f32 f64", "to_int_unchecked"),
-    ("u8 u16 u32 u64 usize i8 i16 i32 i64 isize", ""),
+    ("u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize", ""),
+    (
+        "::core::result::Result<u8,u8>",
+        "and and_then as_deref as_deref_mut cloned copied flatten inspect inspect_err is_err_and \
+        is_ok_and map map_err map_or map_or_else or or_else transpose unwrap_or_else",
+    ),
     (
         "[u8]",
         "align_to align_to_mut array_windows as_array as_chunks as_chunks_mut as_chunks_unchecked \

@@ -34,7 +34,7 @@ fn structure(input: &DeriveInput, fields: &Fields) -> syn::Result<TokenStream> {
     let to_words = quote!(#(__omp::DeviceCopy::to_words(&self.#members, words);)*);
     let from_words = quote!(Self { #(#members: __omp::DeviceCopy::from_words(words)),* });
     let (checks, description) =
-        (subject.require(quote!(__omp::DeviceCopy)), subject.describe_struct(quote!(Struct)));
+        (subject.require(quote!(__omp::DeviceCopy)), subject.describe_struct(true));
     let plain = plain_value(&subject, &to_words, &from_words);
     Ok(quote!(#checks #description #plain))
 }
@@ -61,6 +61,7 @@ pub fn plain_value(
     quote! {
         #[diagnostic::do_not_recommend]
         unsafe #capture {
+            type Plain = Self;
             fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
                 __omp::visit_struct(self, visitor);
             }

@@ -14,7 +14,7 @@ pub fn device_view(input: TokenStream) -> TokenStream {
 fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     let Data::Struct(data) = &input.data else {
         let message = "`DeviceView` is for a struct that holds vectors; \
-                       for an enum without fields, write `#[derive(DeviceCopy)]`";
+                       for an enum, write `#[derive(DeviceCopy)]`";
         return Err(Error::new_spanned(&input.ident, message));
     };
     for option in data.fields.iter().flat_map(options) {
@@ -23,7 +23,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let subject = Subject::new(input, &data.fields, |field| options(field).next().is_none());
     let (checks, description) =
-        (subject.require(quote!(__omp::ViewField)), subject.describe_struct(quote!(View)));
+        (subject.require(quote!(__omp::ViewField)), subject.describe_struct(false));
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
     let marker = subject.header(quote!(__omp::ViewStruct), quote!(__omp::Capture), quote!(Sync));
     let members = subject.members();
@@ -37,6 +37,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
 
         #[diagnostic::do_not_recommend]
         unsafe #capture {
+            type Plain = ();
             fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
                 #(__omp::Capture::visit(&self.#members, visitor);)*
                 #skips

@@ -1,4 +1,4 @@
-//! `#[derive(DeviceCopy)]` on an enum, which a device sees as its discriminant.
+//! `#[derive(DeviceCopy)]` on an enum without fields, which a device sees as its discriminant.
 
 use super::Subject;
 use super::device_copy::plain_value;
@@ -8,12 +8,8 @@ use quote::{quote, quote_spanned};
 use syn::{DataEnum, DeriveInput, Error, Fields};
 
 pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> {
-    if let Some(variant) =
-        data.variants.iter().find(|variant| !matches!(variant.fields, Fields::Unit))
-    {
-        let message = "only an enum without fields can be copied to a device; \
-                       use a struct that holds such an enum beside the data";
-        return Err(Error::new_spanned(&variant.fields, message));
+    if data.variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit)) {
+        return super::variants::derive(input, data);
     }
     let is_aligned = |it: &&syn::Attribute| {
         it.path().is_ident("repr") && identifiers(quote!(#it)).iter().any(|it| it == "align")
@@ -32,9 +28,12 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
         ::core::assert!(::core::matches!(::core::mem::size_of::<#name>(), 1..=8), #bad_size);
     };);
     let subject = Subject { input, fields: Vec::new(), is_whole: true };
-    let description = subject.describe(&quote!(
-        __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], traits)
-    ));
+    let description = subject.describe(
+        &quote!(
+            __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], traits)
+        ),
+        true,
+    );
     let from_words = quote! {
         let word = words.take();
         __omp::variant_of(word, &[#((Self::#variants as u64, Self::#variants)),*])

@@ -6,6 +6,7 @@ mod enumeration;
 mod siblings;
 mod survey;
 mod traits;
+mod variants;
 
 use crate::generated::quietly;
 use crate::kernel::names;
@@ -81,8 +82,9 @@ impl<'a> Subject<'a> {
     }
 
     /// The `impl` of `DeviceType`, which returns `description`, and those of the traits that method
-    /// calls need.
-    fn describe(&self, description: &TokenStream) -> TokenStream {
+    /// calls need. `is_copied` says that the derive is `DeviceCopy`.
+    fn describe(&self, description: &TokenStream, is_copied: bool) -> TokenStream {
+        let types = self.fields.iter().map(|field| field.ty);
         let device_type =
             self.header(quote!(__omp::DeviceType), quote!(__omp::DeviceType), quote!());
         let receiver = self.header(quote!(__omp::receiver::Receiver), quote!(), quote!());
@@ -106,7 +108,9 @@ impl<'a> Subject<'a> {
             }
 
             #[diagnostic::do_not_recommend]
-            #device_type {
+            unsafe #device_type {
+                const IS_PLAIN: bool = #is_copied #(&& <#types as __omp::DeviceType>::IS_PLAIN)*;
+
                 fn device_type() -> __omp::Type {
                     let traits = #traits;
                     #description
@@ -119,8 +123,9 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// [`Self::describe`], for a struct of this `RecordKind`.
-    fn describe_struct(&self, kind: TokenStream) -> TokenStream {
+    /// [`Self::describe`], for a struct.
+    fn describe_struct(&self, is_copied: bool) -> TokenStream {
+        let kind = if is_copied { quote!(Struct) } else { quote!(View) };
         let fields = self.fields.iter().map(|VisibleField { member, ty, visibility }| {
             let (name, visibility) = (names::field(member), describe_visibility(visibility));
             quote!(__omp::Field {
@@ -132,7 +137,7 @@ impl<'a> Subject<'a> {
         });
         self.describe(&quote!(
             __omp::Type::record::<Self>(__omp::RecordKind::#kind, ::std::vec![#(#fields),*], traits)
-        ))
+        ), is_copied)
     }
 }
 

@@ -13,7 +13,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
     let mut derives = siblings::of(input);
     let is_surely_clone = derives.iter().any(|it| is_of_std(&it.path, "Clone"));
     // A macro may have assembled the derive list from its arguments, which only the survey sees.
-    for name in ["Clone", "Default", "PartialEq"] {
+    for name in ["Clone", "Default", "PartialEq", "PartialOrd", "Ord"] {
         if survey.derives.contains(name)
             && !derives
                 .iter()
@@ -29,11 +29,13 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
         let otherwise = match listed().next() {
             Some(_) if is_whole => {
                 let conditions = listed().map(|it| &it.condition);
+                let supertraits = supertraits(name);
                 let check = listed().find_map(|it| it.path.get_ident()).map(|name| {
                     quote! {
                         use __omp::witness::derives_that_kernels_know::*;
                         #[derive(#name)]
                         struct IsTheDeriveOfStd;
+                        #supertraits
                     }
                 });
                 quote!({
@@ -48,7 +50,8 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
         };
         quote!(ImplementationOf::<Self, __omp::overload::#operator, #right>(::core::marker::PhantomData).or(#otherwise))
     };
-    let equality = implementation("PartialEq", quote!(Self));
+    let [equality, partial_order, order] =
+        ["PartialEq", "PartialOrd", "Ord"].map(|name| implementation(name, quote!(Self)));
     let [clone, default] = ["Clone", "Default"].map(|name| implementation(name, quote!(())));
     // An inherent `clone` would win over the derived one in `x.clone()`.
     let clone = match is_surely_clone && input.generics.type_params().next().is_none() {
@@ -67,11 +70,40 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
         use __omp::traits::{MarkedImplementation as _, UnmarkedImplementation as _};
         __omp::Traits {
             equality: #equality,
+            partial_order: #partial_order,
+            order: #order,
             clone: #clone,
             default: #default,
             dereferences: __omp::witness::slot::<Self>().dereferences(),
         }
     })
+}
+
+/// The `impl`s without which the trait `name` can't be derived for `IsTheDeriveOfStd`.
+fn supertraits(name: &str) -> TokenStream {
+    let implement = |name, body| quote!(impl ::core::cmp::#name for IsTheDeriveOfStd { #body });
+    let order = quote!(::core::option::Option<::core::cmp::Ordering>);
+    let all = [
+        implement(
+            quote!(PartialEq),
+            quote!(
+                fn eq(&self, _: &Self) -> bool {
+                    true
+                }
+            ),
+        ),
+        implement(quote!(Eq), quote!()),
+        implement(
+            quote!(PartialOrd),
+            quote!(fn partial_cmp(&self, _: &Self) -> #order { loop {} }),
+        ),
+    ];
+    let needed = match name {
+        "PartialOrd" => 1,
+        "Ord" => 3,
+        _ => 0,
+    };
+    all.into_iter().take(needed).collect()
 }
 
 fn is_of_std(path: &Path, name: &str) -> bool {

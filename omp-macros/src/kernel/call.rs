@@ -3,14 +3,14 @@
 
 use super::lookup::Companion;
 use super::translator::{Translated, Translator};
-use super::{OwnName, names, operator, refusal};
-use crate::marker::Marker;
+use super::{names, operator, refusal};
+
 use crate::place::peeled;
 use omp_syntax::{self as tree, builtin};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::borrow::Cow;
-use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member, parse_quote_spanned};
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Lifetime, Member};
 
 /// A call's arguments.
 pub struct CallArguments {
@@ -27,9 +27,7 @@ impl Translator {
     pub fn call(&mut self, call: &ExprCall) -> Translated {
         let path = match peeled(&call.func) {
             Expr::Path(path) if self.is_item(path) => path,
-            callee if Marker::read(callee).is_some() => {
-                return self.refuse(callee, refusal::CAPTURED_CLOSURE);
-            }
+
             callee => {
                 let (closure, witness) = self.expr(callee);
                 let (arguments, witnesses) = self.coercible_list(&call.args);
@@ -60,10 +58,13 @@ impl Translator {
                 let member = |index| Member::Unnamed(syn::Index { index, span: name.span() });
                 self.record(path, (0..).map(member).zip(&call.args), None)
             }
-            (Some(source), 1) if text == "from" && Companion::is_associated(path) => {
+            (Some(source), 1)
+                if builtin::lists("from try_from", &text) && Companion::is_associated(path) =>
+            {
+                let operator = if text == "from" { "From" } else { "TryFrom" };
                 let (source, witness) = self.expr(source);
                 let (identity, function) = self.identified(path, name.span());
-                self.conversion(name, source, Some(identity), |overload| {
+                self.conversion(operator, name, source, Some(identity), |overload| {
                     let witness = overload.right(&witness);
                     quote_spanned!(name.span()=> #function(#witness))
                 })
@@ -80,16 +81,6 @@ impl Translator {
     }
 
     fn function_call(&mut self, call: &ExprCall, path: &ExprPath, name: &Ident) -> Translated {
-        let recurses = match &self.own_name {
-            OwnName::Free(own) => {
-                path.path.segments.len() == 1 && path.qself.is_none() && own == name
-            }
-            OwnName::Inherent(own) => path.path.segments[0].ident == "Self" && own == name,
-            OwnName::Unknown => false,
-        };
-        if recurses {
-            return self.refuse(path, refusal::RECURSION);
-        }
         let span = name.span();
         let written = self.with_closures(name, &call.args);
         let arguments = self.arguments(name, &written, false);
@@ -125,19 +116,24 @@ impl Translator {
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall) -> Translated {
-        match (call.args.first(), &call.receiver, call.method.span()) {
-            (Some(message), receiver, span) if call.method == "expect" => {
-                let unwrap = parse_quote_spanned!(span=>
-                    (#receiver).unwrap_or_else(|| ::std::panic!("{}", #message))
-                );
-                self.method_call_for(&unwrap, Some(&call.method))
+        match call.args.first() {
+            Some(message) if call.method == "expect" && self.is_text(message) => {
+                let args = Default::default();
+                self.method_call_for(&ExprMethodCall { args, ..call.clone() }, Some(message))
             }
             _ => self.method_call_for(call, None),
         }
     }
 
-    /// `expect` is the user's method name, if `call` was desugared from `.expect(..)`.
-    fn method_call_for(&mut self, call: &ExprMethodCall, expect: Option<&Ident>) -> Translated {
+    fn is_text(&self, argument: &Expr) -> bool {
+        match peeled(argument) {
+            Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
+            other => self.is_known_to_host(other),
+        }
+    }
+
+    /// `message` is the argument of `expect`, which has been taken out of `call`.
+    fn method_call_for(&mut self, call: &ExprMethodCall, message: Option<&Expr>) -> Translated {
         let ExprMethodCall { method, turbofish, .. } = call;
         let span = method.span();
         let updates = builtin::effect(&names::text(method), call.args.len())
@@ -146,14 +142,15 @@ impl Translator {
         if let Some(message) = refusal::method(method) {
             return self.refuse(method, message);
         }
-        if matches!(&self.own_name, OwnName::Inherent(own) if own == method)
-            && matches!(peeled(&call.receiver), Expr::Path(path) if path.path.is_ident("self"))
-        {
-            return self.refuse(method, refusal::RECURSION);
+        if method == "try_into" && call.args.is_empty() {
+            return self.conversion("TryFrom", method, receiver, None, |overload| {
+                let witness = overload.right(&receiver_witness);
+                quote_spanned!(span=> #witness.#method())
+            });
         }
         if method == "into" && call.args.is_empty() {
             let source = self.slots.variable(span);
-            return self.conversion(method, receiver, None, |overload| {
+            return self.conversion("From", method, receiver, None, |overload| {
                 let witness = overload.right(&receiver_witness);
                 quote_spanned!(span=> (
                     (*__omp_witness::is(#source, &#witness)).#method(),
@@ -164,7 +161,15 @@ impl Translator {
         let written = self.with_closures(method, &call.args);
         let mut arguments = self.arguments(method, &written, true);
         let (variable, result) = (self.slots.variable(span), self.slots.type_slot(span));
-        let companion = self.lookup.of_method(call, expect, &variable, &arguments, &result.1);
+        let companion =
+            self.lookup.of_method(call, message.is_some(), &variable, &arguments, &result.1);
+        let message = message.map(|message| {
+            let text = self.slots.variable(span);
+            arguments
+                .witnesses
+                .push(quote_spanned!(span=> __omp_witness::message(#text, || #message)));
+            self.slots.fact(quote!(__omp_witness::message_fact(#text)))
+        });
         let witnesses = &arguments.witnesses;
         let real = quote_spanned!(span=>
             (*__omp_witness::is(#variable, &#receiver_witness)).#method #turbofish(#(#witnesses),*)
@@ -174,7 +179,10 @@ impl Translator {
         let answer = self.slots.variable(span);
         let (mut call, witness) =
             self.resolve_with(method, arguments.syntax, &real, &companion, result, &answer);
-        call.method = true;
+        (call.method, call.message) = (true, message);
+        if method == "unwrap" || message.is_some() {
+            call.error = Some(self.slots.fact(quote!(#variable.error_fact())));
+        }
         let types = &arguments.variable;
         self.slots.refine(call.callee, |fact| {
             quote_spanned!(span=> (&&&__omp_witness::Receiving(#types)).dispatch_fact(#fact))
@@ -257,6 +265,8 @@ impl Translator {
                 callee,
                 identity: None,
                 constant: None,
+                error: None,
+                message: None,
                 result,
                 line,
             },
@@ -264,23 +274,26 @@ impl Translator {
         )
     }
 
-    /// Translates `from` or `into`, as the `From` operator of the result's type.
+    /// Translates a conversion, as the operator `From` or `TryFrom` of the result's type.
     fn conversion(
         &mut self,
+        operator: &str,
         name: &Ident,
         source: tree::Expr,
         identity: Option<tree::Slot>,
         real: impl FnOnce(&operator::OverloadSlot) -> TokenStream,
     ) -> Translated {
-        let overload = self.overload("From", false, name.span());
+        let overload = self.overload(operator, false, name.span());
         let (result, witness) = self.typed(name.span(), overload.left(&real(&overload)));
         let call = tree::Call {
-            name: "from".into(),
+            name: if operator == "From" { "from" } else { "try_from" }.into(),
             method: false,
             arguments: vec![source],
             callee: overload.slot,
             identity,
             constant: None,
+            error: None,
+            message: None,
             result,
             line: self.slots.line(name.span()),
         };
@@ -290,7 +303,7 @@ impl Translator {
 
 fn is_plain_power(name: &str, arguments: &[tree::Expr]) -> bool {
     let [_, tree::Expr::Literal(tree::Literal::Int(power), _)] = arguments else { return false };
-    name == "powi" && builtin::PLAIN_POWERS.contains(power)
+    name == "powi" && u64::try_from(*power).is_ok_and(|it| builtin::PLAIN_POWERS.contains(&it))
 }
 
 /// Whether a call without arguments may be a constant that the host evaluates once, such as

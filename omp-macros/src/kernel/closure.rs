@@ -68,6 +68,8 @@ impl Translator {
             && self.is_item(path)
             && let Some(function) = path.path.segments.last().map(|segment| &segment.ident)
             && names::text(function).contains(char::is_lowercase)
+            // Elsewhere a variant is more likely the argument of a user's method.
+            && (!names::is_capitalized(function) || names::text(name).contains("map") || name == "and_then")
         {
             let inputs: Vec<_> = (0..count).map(|_| self.temporary(function.span())).collect();
             let call = quote::quote_spanned!(function.span()=> #path(#(#inputs),*));

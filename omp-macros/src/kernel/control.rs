@@ -136,14 +136,17 @@ impl Translator {
     }
 
     pub fn attempt(&mut self, attempt: &ExprTry) -> Translated {
-        let (option, witness) = self.expr(&attempt.expr);
-        let span = attempt.question_token.span;
-        let ((result, variable), value) = (self.slots.type_slot(span), self.temporary(span));
-        let witness = quote_spanned!(span=> (match #witness {
-            ::core::option::Option::Some(#value) => #value,
-            _ => return __omp_witness::option(#variable, ::core::option::Option::None),
+        let (operand, witness) = self.expr(&attempt.expr);
+        let (span, question) = (attempt.question_token.span, attempt.question_token);
+        let ((result, variable), both) = (self.slots.type_slot(span), self.slots.variable(span));
+        let conversion = self.slots.fact(quote!((&&&&#both).conversion_fact()));
+        let witness = quote_spanned!(span=> ({
+            if false {
+                return *__omp_witness::left(#both, __omp_witness::get(#variable));
+            }
+            (*__omp_witness::right(#both, &#witness)) #question
         }));
-        (tree::Expr::Try(option.into(), result), witness)
+        (tree::Expr::Try(tree::Try { operand, result, conversion }.into()), witness)
     }
 
     /// Translates `matches!` as `match value { pattern => true, _ => false }`.

@@ -8,7 +8,9 @@
 use super::call::CallArguments;
 use super::names;
 use crate::generated::hidden;
-use omp_syntax::builtin::{Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists};
+use omp_syntax::builtin::{
+    COMPARED, Effect, ITERATOR, Method, NUMBER, OPTION, RECORD, SLICE, lists,
+};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::collections::BTreeMap;
@@ -59,9 +61,14 @@ fn before_inherent(row: Method) -> [DecoyImpl; 3] {
 fn before_borrowing(name: &str, arguments: usize) -> Option<DecoyImpl> {
     let (owner, receivers) = match name {
         "clone" => (quote!(Referent), NUMBER | SLICE | OPTION),
-        "cmp" | "partial_cmp" => (quote!(Referent), NUMBER),
+        "cmp" | "partial_cmp" => (quote!(Referent), NUMBER | SLICE | OPTION),
         "take" if arguments == 0 => (quote!(Referent), OPTION),
-        _ if lists("any all find find_map position len is_empty contains", name) => {
+        _ if lists("any all find find_map position len is_empty contains start end", name)
+            || lists(
+                "next next_back nth rfind rposition try_fold try_for_each remainder",
+                name,
+            ) =>
+        {
             (quote!(Receiver), ITERATOR)
         }
         _ => return None,
@@ -152,7 +159,7 @@ impl Decoys {
             ));
         }
         if name == "clone" {
-            let bound = quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR }>>);
+            let bound = quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR | #COMPARED }>>);
             let receiver = quote_spanned!(span=> __omp_witness::get(#receiver));
             decoys.push((DecoyImpl::by_value(bound, quote!(T)), receiver));
         }

@@ -141,7 +141,7 @@ impl Translator {
         self.record(&ExprPath { attrs: Vec::new(), qself, path }, fields, literal.rest.as_deref())
     }
 
-    /// Translates a literal of the struct or tuple struct `path`.
+    /// Translates a literal of the struct, tuple struct or variant `path`.
     pub fn record<'a>(
         &mut self,
         path: &ExprPath,
@@ -159,7 +159,8 @@ impl Translator {
         let span = names::span_of(path);
         let (ty, variable) = self.slots.type_slot(span);
         let witness = quote_spanned!(span=> __omp_witness::of(#variable, #path { #witness }));
-        (tree::Expr::Struct(tree::Struct { ty, fields, rest }.into()), witness)
+        let name = names::variant(&path.path);
+        (tree::Expr::Struct(tree::Struct { ty, name, fields, rest }.into()), witness)
     }
 
     fn range(&mut self, range: &ExprRange) -> Translated {

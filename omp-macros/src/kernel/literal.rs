@@ -1,7 +1,7 @@
 //! Translates literals, and casts, which can give a literal its type.
 
+use super::names;
 use super::translator::{Translated, Translator};
-use super::{names, refusal};
 use crate::place::peeled;
 use omp_syntax::{self as tree, Literal, Operator, Slot, Typing};
 use quote::{quote, quote_spanned};
@@ -102,9 +102,9 @@ pub fn value(literal: &Lit, negated: bool) -> syn::Result<Literal> {
         Lit::Int(number) if number.suffix().starts_with('f') => float(number.base10_digits()),
         Lit::Int(number) => {
             let (negative, magnitude) = signed(number.base10_digits());
-            match magnitude.parse::<u64>() {
+            match magnitude.parse::<u128>() {
                 Ok(bits) => Ok(Literal::Int(if negative { bits.wrapping_neg() } else { bits })),
-                Err(_) => refuse(refusal::WIDE),
+                Err(_) => refuse("this integer has more than 128 bits"),
             }
         }
         Lit::Char(_) => refuse("a kernel can't use `char`; write a byte, such as `b'a'`"),

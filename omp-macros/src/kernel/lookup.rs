@@ -60,13 +60,18 @@ impl Lookup {
         let (name, span) = (names::text(&last.ident), last.ident.span());
         let of_std = segments.next().is_some_and(|owner| {
             let owner = &owner.ident;
-            (names::is_primitive(owner) || builtin::lists("Clone Ord Option", &names::text(owner)))
+            (names::is_primitive(owner)
+                || builtin::lists(
+                    "Clone Ord PartialOrd Option Result Ordering",
+                    &names::text(owner),
+                ))
                 && !source::declares_type(owner)
         });
         if !associated {
             let listed = builtin::is_function(&name) || name == "size_of";
             let turbofish = std::mem::take(&mut last.arguments);
-            let turbofish = (!listed).then_some(turbofish);
+            let turbofish =
+                (!listed || source::declares(&["fn"], &last.ident)).then_some(turbofish);
             // If the function has no companion, the inner `use` imports no type, and the outer
             // stand-in stays visible.
             let call = quote_spanned!(span=> {
@@ -122,12 +127,12 @@ impl Lookup {
         Companion { call, receivers: 1 }
     }
 
-    /// The companion of a method, for the types in the slot variables `receiver` and `result`. If
-    /// the call was desugared from `expect`, the decoys guard that name instead.
+    /// The companion of a method, for the types in the slot variables `receiver` and `result`. With
+    /// `has_message`, the call is of `expect`, whose message is not among the `arguments`.
     pub fn of_method(
         &mut self,
         call: &ExprMethodCall,
-        expect: Option<&Ident>,
+        has_message: bool,
         receiver: &Ident,
         arguments: &CallArguments,
         result: &Ident,
@@ -139,7 +144,7 @@ impl Lookup {
         let checks = match row {
             Some(row) => {
                 let message = [quote!("")];
-                let (method, values) = expect.map_or((method, &values[..]), |it| (it, &message));
+                let values = if has_message { &message } else { &values[..] };
                 self.decoys.for_built_in(method, row, receiver, (variable, values), result)
             }
             None => self.decoys.for_marked(method, receiver, arguments),

@@ -135,7 +135,7 @@ impl Translator {
 
     /// Whether a message's argument is a literal or an item. The host evaluates those itself, so
     /// they may be strings.
-    fn is_known_to_host(&self, argument: &Expr) -> bool {
+    pub(super) fn is_known_to_host(&self, argument: &Expr) -> bool {
         match peeled(argument) {
             Expr::Lit(_) => true,
             Expr::Path(path) => self.is_item(path),

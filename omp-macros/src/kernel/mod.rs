@@ -58,7 +58,6 @@ pub struct Declaration {
     pub result: Returns,
     /// A path to the function. `None` for an operator, or if the function's owner is unknown.
     pub path: Option<TokenStream>,
-    pub own_name: OwnName,
 }
 
 /// What a function's signature says of its result.
@@ -69,17 +68,6 @@ pub enum Returns {
     Closure(Type),
     /// `impl Iterator`, with the type of its items.
     Iterator(Type),
-}
-
-/// The forms of call that certainly mean the function itself, and so are refused as recursion.
-#[derive(Clone, Default)]
-pub enum OwnName {
-    /// `name(..)`.
-    Free(Ident),
-    /// `Self::name(..)` and `self.name(..)`.
-    Inherent(Ident),
-    #[default]
-    Unknown,
 }
 
 /// Describes a marked loop's body, as an expression of type `Describe`. It must be placed just
@@ -104,8 +92,7 @@ pub fn describe_loop(
 
 /// Translates `kernel`, and returns an expression of type `Describe`.
 pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
-    let own_name = kernel.declaration.as_ref().map(|declaration| declaration.own_name.clone());
-    let mut translator = Translator::new(own_name.unwrap_or_default(), kernel.bounds.clone());
+    let mut translator = Translator::new(kernel.bounds.clone());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
     for KernelParameter { pattern, value, typed } in &kernel.parameters {
@@ -118,8 +105,16 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
     let line = translator.slots.line(kernel.span);
     let (is_generic, copies_closures) =
         (kernel.bounds.is_generic(), kernel.bounds.copies_closures());
-    let mut function =
-        omp_syntax::Function { parameters, result: None, body, line, is_generic, copies_closures };
+    let mutable = translator.scopes.mutable.iter().copied().collect();
+    let mut function = omp_syntax::Function {
+        parameters,
+        result: None,
+        body,
+        line,
+        is_generic,
+        copies_closures,
+        mutable,
+    };
     let (mut witness, mut identity) = (quote!(#bindings #witness), None);
     if let Some(declaration) = &kernel.declaration {
         (function.result, witness) = declaration.enclose(&witness, &mut translator);

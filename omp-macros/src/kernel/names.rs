@@ -63,6 +63,14 @@ pub fn is_option(path: &Path, variant: &str) -> bool {
     names.next().is_some_and(|name| name == variant) && names.next().is_none_or(|ty| ty == "Option")
 }
 
+/// The name of the variant that `path` means, if it means one. It is empty if an import may have
+/// renamed the variant, so that lowering refuses it.
+pub fn variant(path: &Path) -> String {
+    let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, is_in_type) = (names.next(), names.next().is_some_and(is_capitalized));
+    name.filter(|name| is_in_type || !source::declares(&["as"], name)).map(text).unwrap_or_default()
+}
+
 /// The identifier, if `path` is a single one.
 pub fn plain(path: &ExprPath) -> Option<&Ident> {
     path.path.get_ident().filter(|_| path.qself.is_none())

@@ -55,8 +55,8 @@ impl Translator {
         let shape =
             if unary { quote!(__omp_witness::overload::Operands<_, ()>) } else { quote!(_) };
         let (variable, name) = (self.slots.shaped_variable(span, &shape), Ident::new(name, span));
-        let fact = if name == "PartialEq" {
-            quote!(#variable.equality_fact())
+        let fact = if name == "PartialEq" || name == "PartialOrd" {
+            quote!(__omp_witness::comparison(__omp_witness::overload::#name, #variable).comparison_fact())
         } else {
             quote_spanned!(span=> __omp_witness::overload_fact(__omp_witness::overload::#name, #variable))
         };

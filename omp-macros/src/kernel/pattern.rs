@@ -1,6 +1,7 @@
 //! Translates patterns. The witness keeps them as written, except for `self`, `Some` and `None`.
 
 use super::expr::witness_name;
+use super::source;
 use super::translator::Translator;
 use super::{literal, names};
 use crate::place::peeled;
@@ -58,7 +59,10 @@ impl Translator {
                 let payload = some.elems.first_mut().map(|inner| self.subpattern(inner, context));
                 Pattern::Some(payload.unwrap_or(Pattern::Wild).into())
             }
-            Pat::TupleStruct(tuple) => Pattern::Tuple(self.sequence(&mut tuple.elems, context)),
+            Pat::TupleStruct(tuple) => {
+                let fields = Pattern::Tuple(self.sequence(&mut tuple.elems, context));
+                Pattern::Named(names::variant(&tuple.path), fields.into())
+            }
             Pat::Tuple(tuple) => Pattern::Tuple(self.sequence(&mut tuple.elems, context)),
             Pat::Slice(slice) => Pattern::Slice(self.sequence(&mut slice.elems, context)),
             Pat::Struct(record) => {
@@ -66,7 +70,10 @@ impl Translator {
                     name: names::field(&field.member),
                     pattern: self.subpattern(&mut field.pat, context),
                 });
-                Pattern::Struct(fields.collect())
+                Pattern::Named(
+                    names::variant(&record.path),
+                    Pattern::Struct(fields.collect()).into(),
+                )
             }
             _ => {
                 self.errors
@@ -100,11 +107,24 @@ impl Translator {
     fn named_value(&mut self, pattern: &mut Pat) -> Pattern {
         let span = names::span_of(&pattern);
         let path = syn::parse2::<syn::Path>(pattern.to_token_stream());
+        if let Ok(path) = &path
+            && Self::is_of_generic_enum(path)
+        {
+            return Pattern::Named(names::variant(path), Pattern::Wild.into());
+        }
         if path.is_ok_and(|path| names::is_option(&path, "None")) {
             *pattern = Pat::Path(parse_quote_spanned!(span=> ::core::option::Option::None));
             return Pattern::None;
         }
         Pattern::Equal(self.pattern_constant(pattern))
+    }
+
+    /// Whether `path` seems to be a variant of a generic enum. Away from the pattern, rustc could
+    /// not infer its type as a constant.
+    fn is_of_generic_enum(path: &syn::Path) -> bool {
+        let mut names = path.segments.iter().rev().map(|segment| &segment.ident);
+        let (Some(name), Some(owner)) = (names.next(), names.next()) else { return false };
+        names::text(name).contains(char::is_lowercase) && source::declares_generic_enum(owner)
     }
 
     fn pattern_constant(&mut self, path: impl ToTokens) -> Bound {

@@ -8,16 +8,10 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Error, Expr, FnArg, Item, Macro, MetaList, Path, Type};
 
 pub const ASYNC: &str = "a kernel can't be asynchronous; await before the loop and use the result";
-pub const RECURSION: &str = "a kernel can't recurse, since a device has no call stack; \
-    use a loop, with a fixed-size array as its stack";
-pub const CAPTURED_CLOSURE: &str = "a kernel can't call a closure from outside the loop; \
-    define it in the loop's body, or make it a `#[declare_target]` function";
+
 const ALLOCATION: &str = "a kernel can't allocate; use a fixed-size array such as `[0.0; 8]`, \
     or allocate before the loop and give each iteration a part";
-const FALLIBLE: &str =
-    "a kernel can't use the `Result` of a conversion; compare with the limits, and use `as`";
-pub const WIDE: &str = "a kernel's integers have at most 64 bits; use a pair of `u64`, and \
-    `a.carrying_mul(b, 0)` for the low and the high half of a product";
+
 const POINTER: &str = "a kernel can't use raw pointers; use a slice and an index";
 
 /// The error for an expression that has no translation.
@@ -54,10 +48,9 @@ pub fn function(path: &Path) -> Option<&'static str> {
     let refusal = match (owner.as_str(), name.as_str()) {
         ("Vec" | "Box" | "String" | "Rc" | "Arc" | "VecDeque" | "BinaryHeap", _)
         | ("HashMap" | "HashSet" | "BTreeMap" | "BTreeSet", _) => Some(ALLOCATION),
-        (_, "try_from") => Some(FALLIBLE),
-        ("u128" | "i128", _) => Some(WIDE),
+
         ("ptr", _) => Some(POINTER),
-        ("" | "Result", "Ok" | "Err") => Some("a kernel can't use `Result`; use `Option`"),
+
         _ => None,
     };
     let owner = path.segments.iter().rev().nth(1);
@@ -68,7 +61,7 @@ pub fn method(name: &Ident) -> Option<&'static str> {
     match names::text(name).as_str() {
         "collect" | "to_vec" | "to_string" | "to_owned" => Some(ALLOCATION),
         "as_ptr" | "as_mut_ptr" => Some(POINTER),
-        "try_into" => Some(FALLIBLE),
+
         _ => None,
     }
 }
@@ -108,9 +101,6 @@ struct RefusalFinder<'a>(&'a mut Diagnostics);
 impl Visit<'_> for RefusalFinder<'_> {
     fn visit_type(&mut self, ty: &Type) {
         match ty {
-            Type::Path(name) if name.path.is_ident("u128") || name.path.is_ident("i128") => {
-                self.0.error(ty, WIDE)
-            }
             Type::Ptr(_) => self.0.error(ty, POINTER),
             Type::TraitObject(_) => self.0.error(
                 ty,

@@ -32,6 +32,11 @@ pub fn declares_type(name: &Ident) -> bool {
     declares(&["struct", "enum", "type"], name)
 }
 
+/// Whether the file of `name` declares an enum of that name with generic parameters.
+pub fn declares_generic_enum(name: &Ident) -> bool {
+    around(name.span()).is_some_and(|(text, _)| text.contains(&format!("enum {name}<")))
+}
+
 /// Whether the file of the function `name` imports it from `module`, and declares no namesake.
 pub fn imports(module: &str, name: &Ident) -> bool {
     let Some((text, _)) = around(name.span()) else { return false };

@@ -1,6 +1,5 @@
 //! The translator's state and basic helpers. The other files of this folder add its methods.
 
-use super::OwnName;
 use super::lookup::Lookup;
 use super::scopes::Scopes;
 use super::slots::WitnessSlots;
@@ -31,14 +30,14 @@ pub struct Translator {
     /// before the statement.
     pub pattern_constants: TokenStream,
     pub contents: Contents,
-    pub own_name: OwnName,
+
     pub bounds: super::bounds::Bounds,
     temporaries: u32,
 }
 
 impl Translator {
-    pub fn new(own_name: OwnName, bounds: super::bounds::Bounds) -> Self {
-        Self { own_name, bounds, ..Self::default() }
+    pub fn new(bounds: super::bounds::Bounds) -> Self {
+        Self { bounds, ..Self::default() }
     }
 
     /// Records an error, and returns `()` so that translation can continue.

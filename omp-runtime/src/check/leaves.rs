@@ -3,7 +3,9 @@
 
 use crate::data::{HostExtent, HostSlice, HostSliceMut};
 use omp_backend::Bytes;
+use omp_front::freeze;
 use omp_front::{Primitive, RecordKind, Type};
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 /// Poison overwrites stale host values so that reading them is noticed. These are quiet NaNs with a
@@ -32,20 +34,11 @@ pub(crate) struct ArrayLeaves {
 }
 
 impl Leaf {
-    /// # Safety
-    /// `bytes` starts at the host address `start`, and this leaf's bytes in it are initialized.
-    unsafe fn read(self, bytes: &Bytes, start: usize) -> u64 {
-        let at = bytes[self.at - start..self.at - start + self.size].as_ptr();
-        // SAFETY: slicing checked the bounds, and our caller guarantees that the leaf is
-        // initialized.
-        unsafe {
-            match self.size {
-                1 => at.cast::<u8>().read().into(),
-                2 => at.cast::<u16>().read_unaligned().into(),
-                4 => at.cast::<u32>().read_unaligned().into(),
-                _ => at.cast::<u64>().read_unaligned(),
-            }
-        }
+    /// `bytes` starts at the host address `start`. Those of an enum with data may be padding.
+    fn read(self, bytes: &Bytes, start: usize) -> u64 {
+        let mut word = [MaybeUninit::new(0); 8];
+        word[..self.size].copy_from_slice(&bytes[self.at - start..][..self.size]);
+        u64::from_le_bytes(freeze(&mut word).try_into().expect("it has 8 bytes"))
     }
 
     pub(super) fn write(self, bytes: &mut Bytes, start: usize, value: u64) {
@@ -101,9 +94,7 @@ impl ArrayLeaves {
     ) -> impl Iterator<Item = (Leaf, u64)> {
         assert!(self.extent.lines_up_with(slice.extent()));
         let (bytes, start) = (slice.all_bytes(), slice.extent().address);
-        // SAFETY: the assertion shows that `slice` has this array's layout, so each leaf is a
-        // primitive of a valid value, and is initialized.
-        self.at(addresses).map(move |leaf| (leaf, unsafe { leaf.read(bytes, start) }))
+        self.at(addresses).map(move |leaf| (leaf, leaf.read(bytes, start)))
     }
 
     /// The value of each primitive of `slice`.
@@ -117,7 +108,8 @@ impl ArrayLeaves {
 
     /// Whether all the leaves in `addresses` are zero in `slice`.
     pub(crate) fn are_zero(&self, slice: HostSlice<'_>, addresses: &Range<usize>) -> bool {
-        if self.pattern.iter().map(|leaf| leaf.size).sum::<usize>() < self.stride {
+        let numbers = self.pattern.iter().filter(|leaf| leaf.poison.is_some());
+        if numbers.map(|leaf| leaf.size).sum::<usize>() < self.stride {
             return self.read(slice, addresses).all(|(_, value)| value == 0);
         }
         assert!(self.extent.lines_up_with(slice.extent()));
@@ -139,9 +131,7 @@ impl ArrayLeaves {
         // SAFETY: only numbers are written, for which any bits are valid.
         let bytes = unsafe { slice.bytes_mut(addresses) };
         for leaf in self.at(addresses) {
-            // SAFETY: `bytes` starts at `addresses.start`, and by the assertion it holds valid
-            // values with this array's layout, so the leaf is initialized.
-            let old = unsafe { leaf.read(bytes, addresses.start) };
+            let old = leaf.read(bytes, addresses.start);
             let new = new(leaf, old);
             if new != old && leaf.poison.is_some() {
                 leaf.write(bytes, addresses.start, new);
@@ -166,6 +156,12 @@ fn collect(ty: &Type, at: usize, leaves: &mut Vec<Leaf>) {
         _ if size == 0 => {}
         Type::Record(record) if matches!(record.kind, RecordKind::Enum(_)) => {
             leaves.push(Leaf { at, size, poison: None });
+        }
+        // Its bytes mean something else in each variant.
+        Type::Record(record) | Type::Option(_, record)
+            if matches!(record.kind, RecordKind::Variants(_)) =>
+        {
+            leaves.extend((at..at + size).map(|at| Leaf { at, size: 1, poison: None }));
         }
         Type::Record(record) => {
             record.fields.iter().for_each(|field| collect(&field.ty, at + field.offset, leaves));

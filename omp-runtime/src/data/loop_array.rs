@@ -10,6 +10,10 @@ use std::ops::Range;
 pub(crate) enum HostArray<'a> {
     Shared(HostSlice<'a>),
     Mutable(HostSliceMut<'a>),
+    /// Nested data that has been packed for this launch.
+    Packed(Vec<u64>),
+    /// For code on the host, an array whose byte offsets are addresses.
+    AllMemory,
 }
 
 impl HostArray<'_> {
@@ -17,6 +21,8 @@ impl HostArray<'_> {
         match self {
             Self::Shared(slice) => *slice,
             Self::Mutable(slice) => slice.as_shared(),
+            Self::Packed(words) => words[..].into(),
+            Self::AllMemory => (&[] as &[u64]).into(),
         }
     }
 
@@ -25,6 +31,8 @@ impl HostArray<'_> {
         match self {
             Self::Shared(slice) => slice.all_bytes().as_ptr().expose_provenance(),
             Self::Mutable(slice) => slice.as_mut_ptr().expose_provenance(),
+            Self::Packed(words) => words.as_ptr().expose_provenance(),
+            Self::AllMemory => 0,
         }
     }
 }

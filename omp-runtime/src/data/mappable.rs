@@ -164,8 +164,8 @@ impl<'a> ValueContents<'a> {
 }
 
 impl<'a> Visitor<'a> for ValueContents<'a> {
-    fn words(&mut self) -> &mut Vec<u64> {
-        &mut self.words
+    fn copied<T: DeviceCopy>(&mut self, value: T) {
+        value.to_words(&mut self.words);
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &'a [T]) {

@@ -223,7 +223,8 @@ impl<T: DeviceCopy> Drop for Mapped<T> {
     }
 }
 
-impl<T: DeviceCopy> DeviceType for Mapped<T> {
+// SAFETY: `IS_PLAIN` stays false.
+unsafe impl<T: DeviceCopy> DeviceType for Mapped<T> {
     fn device_type() -> Type {
         Vec::<T>::device_type()
     }
@@ -232,6 +233,7 @@ impl<T: DeviceCopy> DeviceType for Mapped<T> {
 // SAFETY: `device_type` describes a `Vec<T>`, and each method visits or restages exactly the one
 // array that a `Vec<T>` would.
 unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
+    type Plain = ();
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         visitor.array(self.device());
     }

@@ -190,8 +190,10 @@ pub(super) fn holds(ty: &Type, offset: usize, len: usize, type_name: &'static st
     match ty {
         Type::Primitive(primitive) => offset == 0 && is_named(*primitive, name),
         Type::Array(element, _) => holds(element, offset, len, name),
-        Type::Record(record) if record.name == name => offset == 0,
-        Type::Record(record) if !matches!(record.kind, RecordKind::Enum(_)) => {
+        Type::Record(record) | Type::Option(_, record) if record.name == name => offset == 0,
+        Type::Record(record)
+            if !matches!(record.kind, RecordKind::Enum(_) | RecordKind::Variants(_)) =>
+        {
             record.fields.iter().any(|field| {
                 encloses(&(field.offset..field.offset + field.ty.bytes()), &(offset..offset + len))
                     && holds(&field.ty, offset - field.offset, len, name)

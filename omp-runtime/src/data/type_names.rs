@@ -165,7 +165,7 @@ fn known_size(name: &'static str, address: usize) -> Option<usize> {
 fn size_in(ty: &Type, name: &str) -> Option<usize> {
     match ty {
         Type::Array(element, _) => size_in(element, name),
-        Type::Record(record) if record.name == name => Some(record.bytes),
+        Type::Record(record) | Type::Option(_, record) if record.name == name => Some(record.bytes),
         Type::Record(record) => record.fields.iter().find_map(|it| size_in(&it.ty, name)),
         _ => None,
     }
@@ -175,8 +175,8 @@ fn size_in(ty: &Type, name: &str) -> Option<usize> {
 pub(super) fn learn(ty: &Type) {
     let name = match ty {
         Type::Array(element, _) => return learn(element),
-        Type::Record(record) => {
-            if !matches!(record.kind, RecordKind::Enum(_)) {
+        Type::Record(record) | Type::Option(_, record) => {
+            if !matches!(record.kind, RecordKind::Enum(_) | RecordKind::Variants(_)) {
                 record.fields.iter().for_each(|field| learn(&field.ty));
             }
             return learn_size(record.name, record.bytes);

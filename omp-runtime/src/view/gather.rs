@@ -2,6 +2,8 @@
 
 use super::Offloadable;
 use crate::data::{HostArray, LoopArray};
+use omp_front::Capture;
+use omp_front::packed::{Packed, PackingSource};
 use omp_front::{DeviceCopy, Visitor};
 use omp_plan::Footprint;
 
@@ -18,6 +20,21 @@ pub(crate) struct Gathered<'v> {
     footprint: Option<Footprint>,
     /// Whether a view with gaps has been passed over, if that is allowed.
     has_gaps: Option<bool>,
+}
+
+/// Where nested data is packed from. Code on the host needs no copy of its plain arrays.
+struct CurrentArrays {
+    copies: bool,
+}
+
+impl PackingSource for CurrentArrays {
+    fn copies(&self) -> bool {
+        self.copies
+    }
+
+    fn current<'a, T: DeviceCopy>(&self, array: &'a [T]) -> &'a [T] {
+        crate::data::current(array)
+    }
 }
 
 impl<'v> Gathered<'v> {
@@ -69,8 +86,28 @@ pub(super) fn scaled(rows: Option<Footprint>, row: Option<usize>) -> Option<Foot
 }
 
 impl<'v> Visitor<'v> for Gathered<'v> {
-    fn words(&mut self) -> &mut Vec<u64> {
-        &mut self.words
+    fn copied<T: DeviceCopy>(&mut self, value: T) {
+        value.to_words(&mut self.words);
+    }
+
+    fn nested<T: Capture>(&mut self, nested: &'v [T]) {
+        let copies = self.has_gaps.is_none();
+        let Packed { rows, elements, descriptor } = Packed::of(nested, &CurrentArrays { copies });
+        self.footprint = None;
+        for (words, holds_addresses) in [(rows, false), (elements, !copies)] {
+            let whole = Footprint { touched: 0..words.len(), ..Footprint::default() };
+            self.push(
+                if holds_addresses { HostArray::AllMemory } else { HostArray::Packed(words) },
+                whole,
+            );
+        }
+        self.words.extend(descriptor);
+    }
+
+    fn listed<T: Capture>(&mut self, elements: &'v [T]) {
+        // The footprint counts these elements, and not those of their arrays.
+        self.footprint = None;
+        elements.iter().for_each(|element| element.visit(self));
     }
 
     fn value<T: DeviceCopy>(&mut self, value: &'v T) {

@@ -48,7 +48,7 @@ views! {
     [T: DeviceType] Borrowed<'_, T> => T;
     [T: DeviceType] Copied<'_, T> => T;
     [P: AsSlice + DeviceType] ReadArray<'_, P> => P;
-    [T: DeviceCopy] SharedArray<'_, T> => &[T];
+    [T: DeviceType] SharedArray<'_, T> => &[T];
     [T: DeviceCopy] WrittenArray<'_, T> => &mut [T];
 }
 

@@ -8,7 +8,7 @@ use super::probe::AsSlice;
 use super::subscript::SliceSubscript;
 use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use crate::data::{Lender, current};
-use omp_front::{DeviceCopy, Stager, Visitor};
+use omp_front::Capture;
 use std::sync::Arc;
 
 /// Gives a read-only view through `&` or `Arc`. Method lookup finds it before
@@ -90,23 +90,21 @@ impl<T> SharedArray<'_, T> {
     #[inline(always)]
     pub fn offloadable(&mut self) -> Offloadable<'_>
     where
-        T: DeviceCopy,
+        T: Capture,
     {
         Offloadable::new(self)
     }
 }
 
-impl<T: DeviceCopy> View for SharedArray<'_, T> {
+impl<T: Capture> View for SharedArray<'_, T> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        gathered.array(self.0);
+        Capture::visit(&self.0, gathered);
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
-        if let Some(copy) = staging.stage(self.0) {
-            // SAFETY: `staging` owns the copy, and our caller stops using the view before it drops
-            // `staging`.
-            self.0 = unsafe { &*copy };
-        }
+        // SAFETY: `staging` owns the copy, and our caller stops using the view before it drops
+        // `staging`.
+        self.0 = unsafe { *Capture::restaged(&self.0, staging) };
     }
 }
 

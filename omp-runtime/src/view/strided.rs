@@ -173,7 +173,7 @@ impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
         gathered.scale_footprint(self.row());
         // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
         gathered.written(unsafe { &mut *self.elements() });
-        self.layout.to_words(gathered.words());
+        gathered.copied(self.layout);
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {

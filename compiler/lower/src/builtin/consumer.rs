@@ -6,6 +6,7 @@ use super::{AdapterKind, BuiltInCall};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
+use crate::number::{I32, Wide};
 use omp_syntax::Operator;
 
 /// Whether `count` must produce every item, because that can panic or run user code, or because the
@@ -35,17 +36,37 @@ impl<'a> Frame<'a> {
                 self.fold(items, code.usize(0).into(), |count, _| Ok((count.scalar()? + 1).into()))
             }
             "sum" | "product" => {
-                let zero = code.constant(call.primitive_result()?, 0);
                 let (start, operator) = match call.name {
-                    "sum" => (-zero, Operator::Add),
-                    _ => (zero.like(1), Operator::Mul),
+                    "sum" => (code.constant(I32, 0), Operator::Add),
+                    _ => (code.constant(I32, 1), Operator::Mul),
                 };
-                self.fold(items, start.into(), |so_far, item| {
+                let start = match self.cast(start.into(), &call.result)? {
+                    Value::Scalar(zero) if operator == Operator::Add => (-zero).into(),
+                    start => start,
+                };
+                self.fold(items, start, |so_far, item| match item.direct()? {
                     // An enum would go to a user's `impl`.
-                    let Value::Scalar(item) = item.direct()? else { return Err(call.unknown()) };
-                    self.arithmetic(operator, so_far.scalar()?, item).map(Value::from)
+                    item @ Value::Record(..) if Wide::of(&item).is_none() => Err(call.unknown()),
+                    item => self.calculate(operator, so_far, item),
                 })
             }
+            "try_fold" | "try_for_each" => code.join(|failed| {
+                let (function, start) = match call.name {
+                    "try_fold" => (call.value(1)?, Some(call.value(0)?)),
+                    _ => (call.value(0)?, None),
+                };
+                let total =
+                    self.fold(items, start.clone().unwrap_or(Value::UNIT), |so_far, item| {
+                        let arguments =
+                            start.iter().map(|_| so_far.clone()).chain([item]).collect();
+                        let step = self.apply(&function, arguments)?.temporary(code)?;
+                        let (goes_on, payload) = step.success()?;
+                        code.when(!goes_on, || failed.leave(step.load()?))?;
+                        payload.load()
+                    })?;
+                self.succeed(call, total)
+            }),
+            "is_sorted" | "is_sorted_by_key" => self.is_sorted(items, call),
             "last" | "min" | "max"
                 if let Value::Record(RecordShape::Range { .. }, _) = items
                     && let Some(extent) = self.extent(items)? =>
@@ -99,7 +120,7 @@ impl<'a> Frame<'a> {
             Ok(Value::pair(key, item))
         };
         let best = self.reduce(items, keyed, |a, b| {
-            let descending = self.precedes(part(&b, 0)?, part(&a, 0)?, false)?;
+            let descending = self.precedes(part(&b, 0)?, part(&a, 0)?)?;
             self.choose(call.name == "max_by_key", descending, a, b)
         })?;
         match best {

@@ -62,7 +62,7 @@ pub fn skips_back_into_take(items: &Value<'_>, end: IteratorEnd, skips: bool) ->
 }
 
 impl IteratorEnd {
-    fn other(self) -> Self {
+    pub fn other(self) -> Self {
         if self == Self::Front { Self::Back } else { Self::Front }
     }
 }
@@ -119,7 +119,9 @@ impl<'a> Frame<'a> {
         let sources = parts[..1 + usize::from(is_zip)].iter().map(|it| self.cursor(it, by_index));
         let sources = sources.collect::<Flow<_>>()?;
         let count = match adapter {
-            AdapterKind::Skip | AdapterKind::Take => parts[1].clone().scalar()?,
+            AdapterKind::Skip | AdapterKind::Take | AdapterKind::Enumerate => {
+                parts[1].clone().scalar()?
+            }
             _ => zero,
         };
         Ok(ItemCursor::Adapted(Adapted {

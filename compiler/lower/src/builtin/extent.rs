@@ -60,6 +60,10 @@ impl<'a> Frame<'a> {
                 let start = bounds[0].clone().scalar()?;
                 return Ok(bounds[1].bound().map(|end| of_range(start, end, *inclusive)));
             }
+            Value::Record(RecordShape::Iterator(AdapterKind::Repeat), _) => return Ok(None),
+            Value::Record(RecordShape::Iterator(adapter), _) if adapter.is_generator() => {
+                return Err(unknown_length());
+            }
             Value::Record(RecordShape::Iterator(adapter), parts) => (*adapter, parts),
             _ => return Err(Stop::mismatch()),
         };
@@ -84,7 +88,9 @@ impl<'a> Frame<'a> {
             }
             (_, None) => Ok(None),
             (_, Some(inner @ ItemCount { count, .. })) => Ok(Some(match adapter {
-                AdapterKind::Chunks => ItemCount::exactly(count.div_ceil(number()?)),
+                AdapterKind::Chunks | AdapterKind::RChunks => {
+                    ItemCount::exactly(count.div_ceil(number()?))
+                }
                 AdapterKind::ChunksExact => ItemCount::exactly(count.divided_by(number()?).0),
                 AdapterKind::Windows => ItemCount::exactly(count - count.min(number()? - 1)),
                 AdapterKind::Skip => {

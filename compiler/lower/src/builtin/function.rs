@@ -36,7 +36,9 @@ pub fn is_free(call: &Call) -> bool {
     matches!(
         (call.name.as_str(), call.arguments.len()),
         (_, 0)
-            | ("swap" | "replace" | "min" | "max" | "zip", 2)
+            | ("swap" | "replace" | "min" | "max" | "zip" | "successors" | "repeat_n", 2)
+            | ("min_by" | "max_by" | "min_by_key" | "max_by_key", 3)
+            | ("take" | "once" | "repeat", 1)
             | ("from_fn" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1)
     )
 }
@@ -68,6 +70,35 @@ impl<'a> Frame<'a> {
                 let old = target(0)?.load()?;
                 target(0)?.store(call.value(1)?).map(|()| old)?
             }
+            "take" => {
+                let old = target(0)?.load()?;
+                target(0)?.store(self.default_of(&call.result)?).map(|()| old)?
+            }
+            "min_by" | "max_by" | "min_by_key" | "max_by_key" => {
+                let (a, b, function) = (call.value(0)?, call.value(1)?, call.value(2)?);
+                let [first, second] = [a.clone().borrowed(code)?, b.clone().borrowed(code)?];
+                let descending = match call.name.ends_with("key") {
+                    true => {
+                        let later = self.apply(&function, vec![second])?;
+                        self.precedes(later, self.apply(&function, vec![first])?)?
+                    }
+                    false => self.apply(&function, vec![first, second])?.scalar()?.above(0),
+                };
+                self.choose(call.name.starts_with("max"), descending, a, b)?
+            }
+            "once" => self.iterator(Value::Array(vec![call.value(0)?]))?,
+            "repeat" | "repeat_n" => {
+                self.require_plain_clone(&call.value(0)?)?;
+                let endless = AdapterKind::Repeat.over([Value::UNIT, Value::UNIT, call.value(0)?]);
+                if call.name == "repeat" {
+                    endless
+                } else {
+                    AdapterKind::Take.over([endless, call.value(1)?])
+                }
+            }
+            "successors" => {
+                AdapterKind::Successors.over([Value::UNIT, call.value(1)?, call.value(0)?])
+            }
             "min" | "max" => self.extreme(call.name == "max", call.value(0)?, call.value(1)?)?,
             "zip" => AdapterKind::Zip
                 .over([self.iterator(call.value(0)?)?, self.iterator(call.value(1)?)?]),
@@ -75,37 +106,21 @@ impl<'a> Frame<'a> {
                 let element = call.value(0)?;
                 self.array(call.result.clone(), |index| self.apply(&element, vec![index.into()]))?
             }
+            "from_fn" => AdapterKind::FromFn.over([Value::UNIT, call.value(0)?]),
             "from_le_bytes" | "from_be_bytes" | "from_ne_bytes" => {
-                let (ty, array) = (call.primitive_result()?, call.value(0)?.referent(code)?);
+                let array = call.value(0)?.referent(code)?;
                 let byte = |index| array.element(code.usize(index)).load()?.scalar();
-                let mut bytes = (0..ty.bytes()).map(byte).collect::<Flow<Vec<_>>>()?;
+                let mut bytes = (0..call.result.bytes()).map(byte).collect::<Flow<Vec<_>>>()?;
                 if call.name == "from_be_bytes" {
                     bytes.reverse();
                 }
-                Scalar::from_bytes(&bytes, ty).into()
+                let parts = bytes.chunks(8).zip(call.result.leaves());
+                Value::from_leaves(
+                    &call.result,
+                    parts.map(|(it, ty)| Scalar::from_bytes(it, ty)).collect(),
+                )?
             }
             _ => return Err(call.unknown()),
         })
-    }
-
-    /// `a.max(b)` or `a.min(b)`. Of equals, the first is the least and the second the greatest.
-    pub(super) fn extreme(&self, greatest: bool, a: Value<'a>, b: Value<'a>) -> Flow<Value<'a>> {
-        if let (&Value::Scalar(a), &Value::Scalar(b)) = (&a, &b) {
-            return Ok(if greatest { a.max(b) } else { a.min(b) }.into());
-        }
-        let descending = self.precedes(b.clone(), a.clone(), false)?;
-        self.choose(greatest, descending, a, b)
-    }
-
-    /// The greater or the lesser of `a` and `b`, where `descending` says whether `a > b`.
-    pub(super) fn choose(
-        &self,
-        greatest: bool,
-        descending: Scalar<'a>,
-        a: Value<'a>,
-        b: Value<'a>,
-    ) -> Flow<Value<'a>> {
-        let (then, otherwise) = if greatest { (a, b) } else { (b, a) };
-        self.code.branch(descending, || Ok(then), || Ok(otherwise))
     }
 }

@@ -4,6 +4,7 @@ use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
+use crate::number::U8;
 use crate::number::{IntegerOp, Overflowed, Scalar, U64};
 use omp_ir::Binary;
 use omp_syntax::builtin::{Policy, with_policy};
@@ -24,12 +25,23 @@ impl<'a> Frame<'a> {
             );
         }
         Ok(Value::Scalar(match call.name {
+            "ilog" => {
+                self.fail_if(y.below(2), "base of integer logarithm must be at least 2", &[])?;
+                self.integer(IntegerOp::Ilog, x, y)?
+            }
             name if let Some(op) = IntegerOp::named(name) => self.integer(op, x, y)?,
             "carrying_add" => {
                 let (sum, carry) = (x + y, call.scalar(1)?.cast(x.ty));
                 return Ok(Value::pair(sum + carry, sum.below(x) | (sum + carry).below(sum)));
             }
-            "carrying_mul" => return Ok(carrying_mul(x, y, call.scalar(1)?)),
+            "borrowing_sub" if !x.is_signed() => {
+                let (difference, borrow) = (x - y, call.scalar(1)?.cast(x.ty));
+                return Ok(Value::pair(difference - borrow, x.below(y) | difference.below(borrow)));
+            }
+            "carrying_mul" | "carrying_mul_add" if !x.is_signed() => {
+                let addends = (1..call.arguments.len()).map(|position| call.scalar(position));
+                return Ok(carrying_mul(x, y, &addends.collect::<Flow<Vec<_>>>()?));
+            }
             "signum" => x.signum(),
             "is_positive" => x.above(0),
             "is_negative" => x.below(0),
@@ -62,8 +74,16 @@ impl<'a> Frame<'a> {
             "reverse_bits" => x.reverse_bits(),
             "rotate_left" => x.rotate_left(y),
             "rotate_right" => x.rotate_left(-y),
-            "swap_bytes" => {
-                Scalar::from_bytes(&x.bytes().into_iter().rev().collect::<Vec<_>>(), x.ty)
+            "swap_bytes" | "to_be" | "from_be" => x.swap_bytes(),
+            "to_le" | "from_le" => x,
+            "unbounded_shl" => y.below(i64::from(x.width())).select(x << y, 0),
+            "unbounded_shr" => {
+                y.below(i64::from(x.width())).select(x >> y, x.below(0).select(x.like(-1), 0))
+            }
+            name if x.ty == U8
+                && let Some(result) = ascii(name, x) =>
+            {
+                result
             }
             _ => return Err(call.unknown()),
         }))
@@ -76,32 +96,80 @@ impl<'a> Frame<'a> {
         x: Scalar<'a>,
         y: Scalar<'a>,
     ) -> Flow<Value<'a>> {
-        if policy != Policy::Checked {
-            self.check_divisor(op, y)?;
-        }
         if policy == Policy::Wrapping {
+            self.check_divisor(op, y)?;
             return op.wrapping(x, y).map(Value::from);
         }
         let Overflowed { wrapped, overflows, downwards } = op.overflowing(x, y)?;
-        Ok(match policy {
+        let saturated = match policy {
             Policy::Saturating => {
-                overflows.select(downwards.select(x.least(), x.greatest()), wrapped).into()
+                overflows.select(downwards.select(x.least(), x.greatest()), wrapped)
             }
-            Policy::Checked if op.zero_message().is_some() => {
-                Value::option(!overflows & y.differs(0), wrapped)
+            _ => wrapped,
+        };
+        self.apply_policy(
+            Some(policy),
+            op,
+            [y.equals(0), overflows],
+            [wrapped, saturated].map(Value::from),
+        )
+    }
+
+    /// The result of an operation under `policy`, or without one as an operator gives it.
+    pub(super) fn apply_policy(
+        &self,
+        policy: Option<Policy>,
+        op: IntegerOp,
+        [is_by_zero, overflows]: [Scalar<'a>; 2],
+        [wrapped, saturated]: [Value<'a>; 2],
+    ) -> Flow<Value<'a>> {
+        match (policy, op.zero_message()) {
+            (Some(Policy::Checked), Some(_)) => {
+                return Ok(Value::option(!overflows & !is_by_zero, wrapped));
             }
-            Policy::Checked => Value::option(!overflows, wrapped),
-            _ => Value::pair(wrapped, overflows),
+            (_, Some(text)) => self.fail_if(is_by_zero, text, &[])?,
+            _ => {}
+        }
+        if policy
+            .map_or(self.checks_overflow() || op.is_always_checked(), |it| it == Policy::Strict)
+        {
+            self.fail_if(overflows, op.overflow_message(), &[])?;
+        }
+        Ok(match policy {
+            Some(Policy::Saturating) => saturated,
+            Some(Policy::Checked) => Value::option(!overflows, wrapped),
+            Some(Policy::Overflowing) => Value::pair(wrapped, overflows),
+            _ => wrapped,
         })
     }
 }
 
-/// The low and the high half of `a * b + carry`, which are unsigned.
-fn carrying_mul<'a>(a: Scalar<'a>, b: Scalar<'a>, carry: Scalar<'a>) -> Value<'a> {
-    let low = a * b + carry;
+/// The low and the high half of `a * b` plus the `addends`, which are all unsigned.
+fn carrying_mul<'a>(a: Scalar<'a>, b: Scalar<'a>, addends: &[Scalar<'a>]) -> Value<'a> {
     let high = match a.width() {
-        32 | 64 => a.binary(Binary::MulHighU, b) + low.below(carry).cast(a.ty),
-        width => ((a.cast(U64) * b.cast(U64) + carry.cast(U64)) >> i64::from(width)).cast(a.ty),
+        32 | 64 => a.binary(Binary::MulHighU, b),
+        width => ((a.cast(U64) * b.cast(U64)) >> i64::from(width)).cast(a.ty),
     };
+    let add = |(low, high): (Scalar<'a>, Scalar<'a>), &addend: &Scalar<'a>| {
+        (low + addend, high + (low + addend).below(addend).cast(a.ty))
+    };
+    let (low, high) = addends.iter().fold((a * b, high), add);
     Value::pair(low, high)
+}
+
+fn ascii<'a>(method: &str, byte: Scalar<'a>) -> Option<Scalar<'a>> {
+    let within = |first: u8, last: u8| (byte - i64::from(first)).at_most(i64::from(last - first));
+    let (lower, upper, digit) = (within(b'a', b'z'), within(b'A', b'Z'), within(b'0', b'9'));
+    Some(match method {
+        "is_ascii" => byte.below(128),
+        "is_ascii_digit" => digit,
+        "is_ascii_lowercase" => lower,
+        "is_ascii_uppercase" => upper,
+        "is_ascii_alphabetic" => lower | upper,
+        "is_ascii_alphanumeric" => lower | upper | digit,
+        "is_ascii_whitespace" => within(b' ', b' ') | within(b'\t', b'\n') | within(0x0C, b'\r'),
+        "to_ascii_lowercase" => upper.select(byte ^ 32, byte),
+        "to_ascii_uppercase" => lower.select(byte ^ 32, byte),
+        _ => return None,
+    })
 }

@@ -2,10 +2,12 @@
 
 use super::BuiltInCall;
 use super::extent::unknown_length;
+use crate::code::Register;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
 use crate::number::{Scalar, U64};
+use omp_syntax::builtin::lists;
 
 /// The kind of an iterator, whose value is a record of *parts*. The first part is the slice or the
 /// iterator that it draws on.
@@ -15,12 +17,14 @@ pub enum AdapterKind {
     Elements,
     /// The elements of an array by value. The first part is the array, or a reference to a copy.
     Owned,
-    /// The second part is a size, as for `ChunksExact` and `Windows`.
+    /// The second part is a size, as for `RChunks`, `ChunksExact` and `Windows`.
     Chunks,
+    RChunks,
     ChunksExact,
     Windows,
     Copied,
     Cloned,
+    /// The second part is the first item's number.
     Enumerate,
     Rev,
     /// The second part is a number, as for `Skip` and `Take`.
@@ -30,8 +34,10 @@ pub enum AdapterKind {
     /// The second part is another iterator, as for `Chain`.
     Zip,
     Chain,
-    /// The second part is a closure, as for `Filter`, `TakeWhile` and `SkipWhile`.
+    /// The second part is a closure, as for the next five.
     Map,
+    MapWhile,
+    Inspect,
     Filter,
     TakeWhile,
     SkipWhile,
@@ -40,6 +46,12 @@ pub enum AdapterKind {
     /// The source's items are iterators or options. If they are arrays and a `zip` is being
     /// traversed, the second part is their length.
     Flatten,
+    /// It has no source, like the next two. The second part is a closure.
+    FromFn,
+    /// The second part is a closure, and the third the first item, as an option.
+    Successors,
+    /// The third part is the item.
+    Repeat,
 }
 
 impl AdapterKind {
@@ -49,8 +61,13 @@ impl AdapterKind {
 
     /// Whether its items can be found only by going through those before them.
     pub fn is_sequential(self) -> bool {
-        use AdapterKind::{Chain, Filter, Flatten, Scan, SkipWhile, TakeWhile};
-        matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | Flatten)
+        use AdapterKind::*;
+        matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | Flatten | MapWhile | Inspect)
+            || self.is_generator()
+    }
+
+    pub fn is_generator(self) -> bool {
+        matches!(self, Self::FromFn | Self::Successors | Self::Repeat)
     }
 
     /// Whether its items must be produced in order, since a closure could observe the order.
@@ -61,8 +78,9 @@ impl AdapterKind {
 
 /// Whether an iterator can be used again after this method has taken items from it.
 pub fn leaves_a_rest(method: &str, borrowed: bool) -> bool {
-    matches!(method, "any" | "all" | "position" | "find" | "find_map")
-        || borrowed && !matches!(method, "contains" | "is_empty" | "len")
+    lists("any all position find find_map rfind rposition next next_back nth", method)
+        || method.starts_with("try_")
+        || borrowed && !lists("contains is_empty len start end remainder", method)
 }
 
 /// Whether `is_such` holds for any adapter in an iterator's chain.
@@ -77,7 +95,19 @@ impl<'a> Frame<'a> {
         match value {
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
             Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
+            Value::Option(..) => {
+                Ok(AdapterKind::Flatten.over([self.iterator(Value::Array(vec![value]))?]))
+            }
+            Value::Record(ref shape, _) if shape.is_result() => {
+                let (is_ok, payload) = value.temporary(self.code)?.success()?;
+                let payload = (!payload.is_vacant()).then(|| payload.load()).transpose()?;
+                self.iterator(Value::Option(is_ok, payload.map(Box::new)))
+            }
             Value::Reference(place) => match place.peeled() {
+                option if option.is_option() => self.iterator(option.borrowed_payload()?),
+                record if record.shape().is_some_and(|(shape, _)| shape.user_type().is_some()) => {
+                    self.iterator(Value::UNIT)
+                }
                 sequence if sequence.is_sequence() => {
                     Ok(AdapterKind::Elements.over([Value::Reference(sequence)]))
                 }
@@ -120,13 +150,57 @@ impl<'a> Frame<'a> {
         let is_integer =
             |it: &Value<'a>| !is_of_user(it) && !it.bound().is_some_and(Scalar::is_float);
         match call.name {
-            name if !bounds.iter().all(is_integer) && !matches!(name, "contains" | "is_empty") => {
+            name if !bounds.iter().all(is_integer)
+                && !lists("contains is_empty start end", name) =>
+            {
                 Err(call.unknown())
             }
-            "into_iter" => Ok(items),
+            "start" | "end" if let [start, end] = bounds => {
+                if call.name == "end" { end } else { start }.clone().borrowed(self.code)
+            }
+            "remainder"
+                if let Value::Record(RecordShape::Iterator(AdapterKind::ChunksExact), parts) =
+                    &items =>
+            {
+                let slice = parts[0].clone().referent(self.code)?;
+                let rest = slice.len()?.divided_by(parts[1].clone().scalar()?).1;
+                Ok(Value::Reference(slice.slice(slice.len()? - rest, rest)))
+            }
+            "into_iter" | "fuse" => Ok(items),
+            "map_while" => with_argument(AdapterKind::MapWhile),
+            "inspect" => with_argument(AdapterKind::Inspect),
+            "next" | "nth" | "next_back" => {
+                let source = match call.name {
+                    "nth" => with_argument(AdapterKind::Skip)?,
+                    "next_back" => reversed(items),
+                    _ => items,
+                };
+                self.code.join(|found| {
+                    self.traverse(&source, &|item| found.leave(Value::some(self.code, item)))?;
+                    Ok(Value::none(self.code))
+                })
+            }
+            "rfold" | "rfind" => {
+                let forwards = BuiltInCall {
+                    name: &call.name[1..],
+                    arguments: call.arguments.clone(),
+                    result: call.result.clone(),
+                    ..*call
+                };
+                self.consume(&reversed(items), &forwards)
+            }
+            "rposition" => self.code.join(|found| {
+                let left = Register::holding(self.length(&items)?);
+                self.traverse(&reversed(items.clone()), &|item| {
+                    left.set(left.get() - 1);
+                    let is_it = self.apply(&call.value(0)?, vec![item])?.scalar()?;
+                    found.leave_if(is_it, Value::some(self.code, left.get().into()))
+                })?;
+                Ok(Value::none(self.code))
+            }),
             "copied" => Ok(AdapterKind::Copied.over([items])),
             "cloned" => Ok(AdapterKind::Cloned.over([items])),
-            "enumerate" => Ok(AdapterKind::Enumerate.over([items])),
+            "enumerate" => Ok(AdapterKind::Enumerate.over([items, self.code.usize(0).into()])),
             "rev" => Ok(reversed(items)),
             "zip" => Ok(AdapterKind::Zip.over([items, self.iterator(call.value(0)?)?])),
             "chain" => Ok(AdapterKind::Chain.over([items, self.iterator(call.value(0)?)?])),
@@ -191,6 +265,11 @@ impl<'a> Frame<'a> {
                 AdapterKind::Elements => slice.element(index),
                 AdapterKind::Windows => slice.slice(index, number()?),
                 AdapterKind::ChunksExact => slice.slice(index * number()?, number()?),
+                AdapterKind::RChunks => {
+                    let end = slice.len()? - index * number()?;
+                    let size = end.min(number()?);
+                    slice.slice(end - size, size)
+                }
                 _ => {
                     let start = index * number()?;
                     slice.slice(start, number()?.min(slice.len()? - start))
@@ -204,7 +283,7 @@ impl<'a> Frame<'a> {
             }
             AdapterKind::StepBy => self.item(source, index * number()?),
             AdapterKind::Skip => self.item(source, index + number()?),
-            AdapterKind::Enumerate => Ok(Value::pair(index, self.item(source, index)?)),
+            AdapterKind::Enumerate => Ok(Value::pair(index + number()?, self.item(source, index)?)),
             AdapterKind::Zip => {
                 Ok(Value::pair(self.item(source, index)?, self.item(&parts[1], index)?))
             }
@@ -235,9 +314,12 @@ fn is_of_user(bound: &Value<'_>) -> bool {
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.
 fn reversed(iterator: Value<'_>) -> Value<'_> {
-    use AdapterKind::{Chain, Cloned, Copied, Filter, Map, Rev};
+    use AdapterKind::{Chain, Cloned, Copied, Filter, Inspect, Map, Rev};
     match iterator {
-        Value::Record(shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter), mut parts) => {
+        Value::Record(
+            shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter | Inspect),
+            mut parts,
+        ) => {
             parts[0] = reversed(parts[0].clone());
             Value::Record(shape, parts)
         }

@@ -1,5 +1,6 @@
 //! Lowers the functions and methods of std that `omp_syntax::builtin` lists.
 
+mod comparison;
 mod consumer;
 mod cursor;
 mod extent;
@@ -10,10 +11,16 @@ mod iterator;
 mod math;
 mod number;
 mod option;
+mod result;
+mod search;
 mod slice;
+mod sort;
+mod step;
 mod traversal;
+mod wide;
 mod zip;
 
+use crate::number::Wide;
 pub use function::is_standard;
 pub use iterator::AdapterKind;
 
@@ -28,6 +35,7 @@ use omp_syntax::{Call, Expr};
 
 /// A call of a built-in method or function, without the receiver.
 pub struct BuiltInCall<'m, 'a> {
+    syntax: &'m Call,
     name: &'m str,
     arguments: Vec<Value<'a>>,
     result: Type,
@@ -71,10 +79,13 @@ impl<'a> Frame<'a> {
         if matches!(name, "clone" | "cloned") {
             self.require_no_drop(call.result)?;
         }
+        if name == "try_from" {
+            return self.try_conversion(self.value(&call.arguments[0])?, &result);
+        }
         if !call.method && function::is_free(call) {
             let arguments = self.built_in_arguments(name, &call.arguments, &result)?;
             self.at(call.line);
-            return self.free_function(&BuiltInCall { name, arguments, result });
+            return self.free_function(&BuiltInCall { syntax: call, name, arguments, result });
         }
         let effect = builtin::effect(name, call.arguments.len() - 1);
         let changes = call.method && effect != Some(Effect::Reads);
@@ -87,7 +98,10 @@ impl<'a> Frame<'a> {
             let receiver = self.adjust(place, &result)?;
             let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
             self.at(call.line);
-            return self.choose_reference(receiver, &BuiltInCall { name, arguments, result });
+            return self.comparison_method(
+                receiver,
+                &BuiltInCall { syntax: call, name, arguments, result },
+            );
         }
         let (borrowed, place) = (place.is_reference(), place.peeled());
         // An array's `map` takes a copy, which its argument or its closure can't change.
@@ -98,18 +112,31 @@ impl<'a> Frame<'a> {
         let receiver = place.clone().value_or_sequence()?;
         let arguments = self.built_in_arguments(name, &call.arguments[1..], &result)?;
         self.at(call.line);
-        let method = BuiltInCall { name, arguments, result };
+        let method = BuiltInCall { syntax: call, name, arguments, result };
+        let is_iterator = matches!(
+            receiver,
+            Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _)
+        );
         match receiver {
-            Value::Scalar(number) => self.number_method(number, &method),
+            Value::Scalar(number)
+                if comparison::has_own_form(name) || !comparison::is_one(name) =>
+            {
+                self.number_method(number, &method)
+            }
+            _ if comparison::is_one(name) && !is_iterator => {
+                self.comparison_method(receiver, &method)
+            }
+            _ if let Some(wide) = Wide::of(&receiver) => self.wide_method(wide, &method),
             Value::Reference(array) if name == "into_iter" && !borrowed => {
                 self.iterator(array.load()?)
             }
             Value::Reference(sequence) => self.slice_method(&sequence, &method),
-            Value::Option(..) if name == "take" => {
-                place.store(Value::none(self.code)).map(|()| receiver)
+            Value::Option(..) => self.option_method((&place, borrowed), receiver, &method),
+            Value::Record(ref shape, _) if shape.is_result() => {
+                self.result_method(&place, receiver, &method)
             }
-            Value::Option(..) => self.option_method(receiver, &method),
-            Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => {
+            _ if is_iterator && let Some(item) = self.next_item(&place, &receiver, name) => item,
+            _ if is_iterator => {
                 if iterator::leaves_a_rest(name, borrowed) {
                     place.spend();
                 }
@@ -129,7 +156,7 @@ impl<'a> Frame<'a> {
     ) -> Flow<Vec<Value<'a>>> {
         let argument = |expr| match result {
             // The state of `fold` may be a range, which is opaque too.
-            Type::Opaque if name != "fold" => self.value(expr),
+            Type::Opaque if !name.ends_with("fold") => self.value(expr),
             _ => self.pinned(self.value(expr)?),
         };
         arguments.iter().map(argument).collect()

@@ -107,12 +107,44 @@ impl<'a> Frame<'a> {
         let each = |body: ItemHandler<'_, 'a>| self.run_through(source, steps, body);
         let one_by_one =
             |body: ItemHandler<'_, 'a>| self.run_through(source, &|| code.bool(true), body);
+        let unless_none = |option: Value<'a>, done| {
+            let option = option.temporary(code)?;
+            code.when(!option.is_some()?, || code.leave(done))?;
+            option.payload().load()
+        };
         match adapter {
             AdapterKind::Map => each(&|item| body(self.apply(&parts[1], vec![item])?)),
             AdapterKind::Copied | AdapterKind::Cloned => {
                 each(&|item| body(self.copied(adapter, item)?))
             }
-            AdapterKind::Enumerate => each(&|item| body(Value::pair(seen.advance(), item))),
+            AdapterKind::Enumerate => {
+                each(&|item| body(Value::pair(seen.advance() + number()?, item)))
+            }
+            AdapterKind::Inspect => each(&|item| {
+                self.apply(&parts[1], vec![item.clone().borrowed(code)?])?;
+                body(item)
+            }),
+            AdapterKind::MapWhile => code.labelled(|done| {
+                one_by_one(&|item| body(unless_none(self.apply(&parts[1], vec![item])?, done)?))
+            }),
+            AdapterKind::FromFn => {
+                self.note_open_loop();
+                code.repeat(|done| body(unless_none(self.apply(&parts[1], Vec::new())?, done)?))
+            }
+            AdapterKind::Successors => {
+                self.note_open_loop();
+                let next = parts[2].clone().temporary(code)?;
+                code.repeat(|done| {
+                    let item = unless_none(next.load()?, done)?;
+                    next.store(self.apply(&parts[1], vec![item.clone().borrowed(code)?])?)?;
+                    body(item)
+                })
+            }
+            AdapterKind::Repeat => {
+                self.note_open_loop();
+                let item = parts[2].clone().temporary(code)?;
+                code.repeat(|_| body(item.load()?))
+            }
             AdapterKind::Filter => each(&|item| code.when(test(&item)?, || body(item))),
             AdapterKind::TakeWhile => code.labelled(|done| {
                 one_by_one(&|item| {
@@ -130,9 +162,7 @@ impl<'a> Frame<'a> {
             AdapterKind::Scan => code.labelled(|done| {
                 let state = parts[2].clone().borrowed(code)?;
                 one_by_one(&|item| {
-                    let next = self.apply(&parts[1], vec![state.clone(), item])?.temporary(code)?;
-                    code.when(!next.is_some()?, || code.leave(done))?;
-                    body(next.payload().load()?)
+                    body(unless_none(self.apply(&parts[1], vec![state.clone(), item])?, done)?)
                 })
             }),
             AdapterKind::Flatten => each(&|inner| match inner {

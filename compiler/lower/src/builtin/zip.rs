@@ -39,7 +39,9 @@ impl Specialization {
         };
         let of = |position: usize| Self::of(&parts[position]);
         match adapter {
-            Elements | Chunks | ChunksExact | Windows => Self::Random,
+            Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
+            Repeat => Self::Counted,
+            MapWhile | Inspect | FromFn | Successors => Self::Sequential,
             Owned => Self::RandomInFolds,
             Copied | Cloned | Enumerate | Map => of(0),
             Zip => of(0).min(of(1)),

@@ -77,7 +77,11 @@ impl Code {
     }
 
     pub fn when(&self, condition: Scalar<'_>, then: impl FnOnce() -> Flow<()>) -> Flow<()> {
-        self.push(Statement::If(condition.id, self.nested(then)?, Block::new()));
+        self.push(Statement::If(
+            condition.id,
+            self.side(self.truth(condition), then)?,
+            Block::new(),
+        ));
         Ok(())
     }
 
@@ -88,8 +92,9 @@ impl Code {
         otherwise: impl FnOnce() -> Flow<Value<'a>>,
     ) -> Flow<Value<'a>> {
         let result = LocalStorage::new(self);
-        let then = self.nested(|| result.store(then()?))?;
-        let otherwise = self.nested(|| result.store(otherwise()?))?;
+        let truth = self.truth(condition);
+        let then = self.side(truth, || result.store(then()?))?;
+        let otherwise = self.side(truth.map(|it| !it), || result.store(otherwise()?))?;
         self.push(Statement::If(condition.id, then, otherwise));
         result.into_value()
     }
@@ -100,9 +105,7 @@ impl Code {
         first: Scalar<'a>,
         second: impl FnOnce() -> Flow<Scalar<'a>>,
     ) -> Flow<Scalar<'a>> {
-        let result = Register::holding(first);
-        self.when(first, || second().map(|second| result.set(second)))?;
-        Ok(result.get())
+        self.replaced_if(first, first, second)
     }
 
     /// `first || second()`.
@@ -111,9 +114,22 @@ impl Code {
         first: Scalar<'a>,
         second: impl FnOnce() -> Flow<Scalar<'a>>,
     ) -> Flow<Scalar<'a>> {
-        let result = Register::holding(first);
-        self.when(!first, || second().map(|second| result.set(second)))?;
-        Ok(result.get())
+        self.replaced_if(!first, first, second)
+    }
+
+    fn replaced_if<'a>(
+        &'a self,
+        condition: Scalar<'a>,
+        first: Scalar<'a>,
+        second: impl FnOnce() -> Flow<Scalar<'a>>,
+    ) -> Flow<Scalar<'a>> {
+        let (register, mut replacement) = (Register::holding(first), None);
+        self.when(condition, || second().map(|second| register.set(*replacement.insert(second))))?;
+        let same =
+            self.truth(condition).and_then(|holds| if holds { replacement } else { Some(first) });
+        let result = register.get();
+        same.inspect(|&same| self.note_equal(result, same));
+        Ok(result)
     }
 
     /// A block that `body` can leave early.

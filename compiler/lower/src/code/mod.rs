@@ -1,10 +1,12 @@
 //! The kernel under construction, and the registers that lowering declares in it.
 
+mod evident;
 mod flow;
 mod marks;
 mod registers;
 mod unison;
 
+pub use evident::History;
 pub use flow::{Flow, Join, Stop};
 pub use marks::{Mark, Marks, MemoryId};
 pub use registers::{RegisterList, Scalars};
@@ -23,6 +25,7 @@ pub struct Code {
     /// Runs first, so its values are in scope everywhere.
     prologue: RefCell<Block>,
     constants: RefCell<HashMap<Constant, ir::Value>>,
+    evident: evident::Evident,
     /// How many loops have been begun.
     loops: Cell<usize>,
     /// Whether the current block is inside a loop.
@@ -50,6 +53,7 @@ impl Code {
             builder: RefCell::new(Builder::new(name, team_size)),
             prologue: RefCell::default(),
             constants: RefCell::default(),
+            evident: Default::default(),
             loops: Cell::new(0),
             is_in_loop: Cell::new(false),
             oldest_reshaped: Cell::new(usize::MAX),
@@ -96,7 +100,9 @@ impl Code {
 
     /// Appends `op`, whose result has the Rust type `ty`.
     pub fn op(&self, ty: Primitive, op: Op) -> Scalar<'_> {
-        Scalar { code: self, ty, id: self.builder.borrow_mut().op(op) }
+        let id = self.builder.borrow_mut().op(op);
+        self.evident.fold(id, op);
+        Scalar { code: self, ty, id }
     }
 
     /// The `ty` with the low bits of `word`.
@@ -111,6 +117,7 @@ impl Code {
         let id = *self.constants.borrow_mut().entry(constant).or_insert_with(|| {
             let id = self.builder.borrow_mut().kernel.values.push(ir::ValueInfo(constant.ty));
             self.prologue.borrow_mut().push(Statement::Let(id, Op::Constant(constant)));
+            self.evident.fold(id, Op::Constant(constant));
             id
         });
         Scalar { code: self, ty, id }
@@ -135,7 +142,12 @@ impl Code {
 
     /// Puts the code that `fill` writes in the kernel's prologue.
     pub fn in_prologue<T>(&self, fill: impl FnOnce() -> T) -> T {
-        let (mut block, result) = self.unmarked(|| self.block(fill));
+        let (mut block, result) = self.unmarked(|| {
+            self.block(|| {
+                self.evident.is_dead.set(false);
+                fill()
+            })
+        });
         self.prologue.borrow_mut().append(&mut block);
         result
     }
@@ -143,7 +155,8 @@ impl Code {
     /// The block that `fill` writes, which is not appended to the kernel.
     pub fn block<T>(&self, fill: impl FnOnce() -> T) -> (Block, T) {
         self.builder.borrow_mut().open();
-        let result = fill();
+        let (was_dead, result) = (self.is_dead(), fill());
+        self.evident.is_dead.set(was_dead);
         (self.builder.borrow_mut().close(), result)
     }
 

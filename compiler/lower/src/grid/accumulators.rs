@@ -43,7 +43,7 @@ impl<'a> Accumulators<'a> {
             match (reduction.combiner, &reduction.ty) {
                 (Combiner::User, ty) => {
                     let leaves = ty.leaves().into_iter().zip(words);
-                    Ok(leaves.map(|((_, ty), &word)| code.constant(ty, word)).collect())
+                    Ok(leaves.map(|(ty, &word)| code.constant(ty, word)).collect())
                 }
                 (combiner, &Type::Primitive(ty)) => {
                     Ok(vec![combiner.identity(code.constant(ty, 0))])
@@ -52,7 +52,7 @@ impl<'a> Accumulators<'a> {
                 (combiner, complex) => Ok([combiner, Combiner::Sum]
                     .into_iter()
                     .zip(complex.leaves())
-                    .map(|(combiner, (_, ty))| combiner.identity(code.constant(ty, 0)))
+                    .map(|(combiner, ty)| combiner.identity(code.constant(ty, 0)))
                     .collect()),
             }
         });

@@ -13,6 +13,8 @@ use omp_syntax::{Call, Expr, Parameter, Slot};
 const MAX_OPERATIONS: usize = 1_000_000;
 /// The deepest nesting of inlined calls.
 const MAX_DEPTH: usize = 128;
+/// What a recursion leaves of that to the functions that it calls.
+const SPARE_DEPTH: usize = 28;
 
 impl<'a> Frame<'a> {
     pub fn call(&self, call: &Call) -> Flow<Value<'a>> {
@@ -32,8 +34,9 @@ impl<'a> Frame<'a> {
         // `from` must be called through std's trait.
         let known = callee.callable.description.identity;
         if let Some(called) = identity
-            && known
-                .map_or(call.name == "from" && !is_standard(called.name), |known| called != known)
+            && known.map_or(call.name.ends_with("from") && !is_standard(called.name), |known| {
+                called != known
+            })
         {
             return Err(Cause::OtherFunction(called.name.to_owned()).into());
         }
@@ -70,11 +73,14 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// The frame for a call from this frame. Recursion is refused.
+    /// The frame for a call from this frame. A recursion ends where its call is evidently dead.
     pub fn enter(&self, describe: Describe, origin: CodeOrigin, name: &str) -> Flow<Self> {
-        self.within_limits()?;
-        if self.ancestry.contains(&(describe as usize)) {
-            return Err(Cause::Recursion(name.to_owned()).into());
+        match self.ancestry.contains(&(describe as usize)) {
+            true if self.code.is_dead() => return Err(Stop::Diverged),
+            true if self.ancestry.len() + SPARE_DEPTH > MAX_DEPTH => {
+                return Err(Cause::Recursion(name.to_owned(), MAX_DEPTH - SPARE_DEPTH).into());
+            }
+            _ => self.within_limits()?,
         }
         if origin == CodeOrigin::Library
             && name.starts_with("rarely_")

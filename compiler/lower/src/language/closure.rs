@@ -2,8 +2,10 @@
 //! copy of the closure has its own state.
 
 use super::Frame;
+use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{CapturedBinding, Place, RecordShape, Value};
+use omp_front::{Record, RecordKind};
 use omp_syntax::Local;
 use std::rc::Rc;
 
@@ -60,6 +62,13 @@ impl<'a> Frame<'a> {
     pub fn apply(&self, closure: &Value<'a>, arguments: Vec<Value<'a>>) -> Flow<Value<'a>> {
         self.within_limits()?;
         let place = closure.clone().referent(self.code)?;
+        if let Some((shape, _)) = place.shape()
+            && let Some(&Record { kind: RecordKind::Closure(function), .. }) = shape.user_type()
+        {
+            let arguments = [Value::Reference(place.field(0))].into_iter().chain(arguments);
+            let function = function.ok_or(Cause::UnmarkedClosure)?;
+            return self.enter(function, self.origin, "the closure")?.run(arguments.collect());
+        }
         let Value::Closure(closure) = place.field(0).load()? else { return Err(Stop::mismatch()) };
         let Closure { syntax, frame, copied, captured } = &*closure;
         let frame = frame.clone();

@@ -27,7 +27,7 @@ pub fn require_type(value: &Value<'_>, ty: &Type) -> Flow<()> {
         (Value::Reference(place), _) => {
             place.peeled().shape().map_or(Ok(()), |(shape, _)| require(&shape, ty))
         }
-        (Value::Option(_, Some(payload)), Type::Option(ty)) => require_type(payload, ty),
+        (Value::Option(_, Some(payload)), Type::Option(ty, _)) => require_type(payload, ty),
         (Value::Array(elements), Type::Array(ty, _)) => {
             elements.iter().try_for_each(|element| require_type(element, ty))
         }
@@ -65,6 +65,9 @@ impl<'a> Frame<'a> {
                     }
                     (value, _) => Ok(value),
                 }
+            }
+            (Value::Option(present, None), Type::Option(payload, _)) => {
+                Ok(Value::Option(present, Value::zeros(self.code, payload).map(Box::new)))
             }
             (value, _) => require_type(&value, ty).map(|()| value),
         }

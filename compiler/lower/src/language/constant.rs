@@ -4,6 +4,7 @@ use super::{CodeOrigin, Frame};
 use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
+use crate::number::Wide;
 use crate::number::{I32, Scalar};
 use omp_front::{Fact, Primitive, Type};
 use omp_syntax::{Literal, Slot, Typing};
@@ -13,36 +14,43 @@ use omp_syntax::{Literal, Slot, Typing};
 const MAX_IN_REGISTERS: usize = 16;
 
 impl<'a> Frame<'a> {
-    pub fn literal(&self, literal: &Literal, typing: Typing) -> Flow<Scalar<'a>> {
+    pub fn literal(&self, literal: &Literal, typing: Typing) -> Flow<Value<'a>> {
         let ty = match typing {
-            Typing::Evident => Primitive::Bool,
-            Typing::Exact(slot) => self.primitive(slot)?,
-            Typing::CastTo(slot) => match (literal, self.primitive(slot)?) {
-                (Literal::Int(_), ty @ Primitive::Int { .. })
-                | (Literal::Float(_), ty @ Primitive::F32) => ty,
-                (Literal::Int(_), _) => I32,
-                (Literal::Float(_), _) => Primitive::F64,
-                (Literal::Bool(_), _) => Primitive::Bool,
+            Typing::Evident => Type::Primitive(Primitive::Bool),
+            Typing::Exact(slot) => self.ty(slot),
+            Typing::CastTo(slot) => match (literal, self.ty(slot)) {
+                (
+                    Literal::Int(_),
+                    ty @ (Type::Primitive(Primitive::Int { .. }) | Type::Record(_)),
+                )
+                | (Literal::Float(_), ty @ Type::Primitive(Primitive::F32)) => ty,
+                (Literal::Int(_), _) => Type::Primitive(I32),
+                (Literal::Float(_), _) => Type::Primitive(Primitive::F64),
+                (Literal::Bool(_), _) => Type::Primitive(Primitive::Bool),
             },
         };
-        self.literal_of(literal, ty)
+        self.literal_like(literal, Value::zeros(self.code, &ty).ok_or_else(Stop::mismatch)?)
     }
 
-    pub fn literal_of(&self, literal: &Literal, ty: Primitive) -> Flow<Scalar<'a>> {
+    /// A literal of the type of the number `like`.
+    pub fn literal_like(&self, literal: &Literal, like: Value<'a>) -> Flow<Value<'a>> {
+        match (Wide::of(&like), literal) {
+            (Some(like), &Literal::Int(bits)) => Ok(like.like(bits).into()),
+            _ => self.literal_of(literal, like.scalar()?.ty).map(Value::from),
+        }
+    }
+
+    fn literal_of(&self, literal: &Literal, ty: Primitive) -> Flow<Scalar<'a>> {
         let float = |text: &str| match ty {
             Primitive::F32 => text.parse().ok().map(|number: f32| number.to_bits().into()),
             _ => text.parse().ok().map(f64::to_bits),
         };
         let bits = match literal {
             Literal::Bool(truth) => Some(u64::from(*truth)),
-            Literal::Int(bits) => Some(*bits),
+            Literal::Int(bits) => Some(*bits as u64),
             Literal::Float(text) => float(text),
         };
         Ok(self.code.constant(ty, bits.ok_or_else(Stop::mismatch)?))
-    }
-
-    pub fn primitive(&self, slot: Slot) -> Flow<Primitive> {
-        if let Type::Primitive(ty) = self.ty(slot) { Ok(ty) } else { Err(Stop::mismatch()) }
     }
 
     pub fn constant(&self, slot: Slot) -> Flow<Place<'a>> {
@@ -67,7 +75,6 @@ impl<'a> Frame<'a> {
     /// `None` of the slot's type. A plain payload is filled with zeros, so that it prints with the
     /// same layout as a `Some`.
     pub fn none(&self, slot: Slot) -> Value<'a> {
-        let zeros = Value::from_words(&self.ty(slot), &mut || self.code.usize(0));
-        zeros.filter(|it| matches!(it, Value::Option(..))).unwrap_or_else(|| Value::none(self.code))
+        Value::zeros(self.code, &self.ty(slot)).unwrap_or_else(|| Value::none(self.code))
     }
 }

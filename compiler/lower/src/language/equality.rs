@@ -1,10 +1,15 @@
-//! `==` and `<` on values of any type.
+//! `==` on values of any type.
 
 use super::Frame;
+use super::traits::Derivable;
 use super::traits::EQUALITY;
-use crate::code::{Flow, Register, Stop};
+use crate::code::{Flow, Register};
+use crate::memory::RecordShape;
 use crate::memory::Value;
 use crate::number::Scalar;
+use crate::number::U32;
+use omp_front::Record;
+use std::sync::Arc;
 
 impl<'a> Frame<'a> {
     pub fn equal(&self, a: Value<'a>, b: Value<'a>) -> Flow<Scalar<'a>> {
@@ -19,30 +24,27 @@ impl<'a> Frame<'a> {
             let both = |so_far, (a, b)| code.and(so_far, || self.equal_as(a, b, fieldwise));
             a.into_iter().zip(b).try_fold(code.bool(true), both)
         };
-        let depths = [&a, &b].map(|it| match it {
-            Value::Reference(place) => 1 + place.indirection(),
-            _ => 0,
-        });
+        let record = if fieldwise { None } else { self.compared_type(EQUALITY, [&a, &b])? };
         let (a, b) = (a.direct()?, b.direct()?);
-        let types = [&a, &b].map(|it| match it {
-            Value::Record(shape, _) if !fieldwise => shape.user_type(),
-            _ => None,
-        });
-        if let Some(record) = types[0].or(types[1]) {
-            // `==` between two different types, or a type and a reference to it, is a separate
-            // `impl` that lowering can't see.
-            if types.iter().any(|it| it.is_none_or(|it| it.name != record.name))
-                || depths[0] != depths[1]
-            {
-                return Err(EQUALITY.unknown_for(record));
-            }
-            if let Some(eq) = self.marked(EQUALITY, record)? {
-                let arguments = vec![a.borrowed(code)?, b.borrowed(code)?];
-                return self.enter(eq, self.origin, "eq")?.run(arguments)?.scalar();
-            }
+        if let Some(record) = record
+            && let Some(eq) = self.marked(EQUALITY, &record)?
+        {
+            let arguments = vec![a.borrowed(code)?, b.borrowed(code)?];
+            return self.enter(eq, self.origin, "eq")?.run(arguments)?.scalar();
         }
         match (a, b) {
             (Value::Scalar(a), Value::Scalar(b)) => Ok(a.equals(b)),
+            (Value::Vacant, _) | (_, Value::Vacant) => Ok(code.bool(true)),
+            (Value::Record(shape, a), Value::Record(_, b)) if shape.has_variants() => {
+                let [first, second] =
+                    [&a, &b].map(|it| it[0].clone().scalar().map(|it| it.cast(U32)));
+                let (position, mut pairs) = (first?, (0..).zip(a.into_iter().zip(b).skip(1)));
+                pairs.try_fold(position.equals(second?), |so_far, (variant, (a, b))| {
+                    code.and(so_far, || {
+                        code.or(position.differs(variant), || self.equal_as(a, b, fieldwise))
+                    })
+                })
+            }
             (Value::Record(_, a), Value::Record(_, b)) | (Value::Array(a), Value::Array(b)) => {
                 all(a, b, fieldwise)
             }
@@ -67,32 +69,28 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// `a < b` or `a <= b`, on numbers and on tuples, arrays and options of them.
-    pub fn precedes(&self, a: Value<'a>, b: Value<'a>, or_equal: bool) -> Flow<Scalar<'a>> {
-        let code = self.code;
-        let in_order = |a: Vec<Value<'a>>, b: Vec<Value<'a>>| {
-            a.into_iter().zip(b).try_rfold(code.bool(or_equal), |rest, (a, b)| {
-                Ok(self.equal(a.clone(), b.clone())?.select(rest, self.precedes(a, b, false)?))
-            })
-        };
-        let whole = |value: Value<'a>| match value.direct()? {
-            Value::Reference(place) if place.array_type().is_some() => place.load(),
-            value => Ok(value),
-        };
-        match (whole(a)?, whole(b)?) {
-            (Value::Scalar(a), Value::Scalar(b)) => {
-                Ok(if or_equal { a.at_most(b) } else { a.below(b) })
+    /// The type of two operands, if it is the user's. A comparison between two types, or of a type
+    /// and a reference to it, is a separate `impl` that lowering can't see.
+    pub(super) fn compared_type(
+        &self,
+        of: Derivable,
+        operands: [&Value<'a>; 2],
+    ) -> Flow<Option<Arc<Record>>> {
+        let [a, b] = operands.map(|it| match it {
+            Value::Reference(place) => {
+                (1 + place.indirection(), place.peeled().shape().map(|it| it.0))
             }
-            (Value::Record(shape, a), Value::Record(_, b)) if shape.is_tuple() => in_order(a, b),
-            (Value::Array(a), Value::Array(b)) if a.len() == b.len() => in_order(a, b),
-            (Value::Option(first, a), Value::Option(second, b)) => {
-                let variants =
-                    || self.precedes(first.into(), second.into(), or_equal).map(Value::from);
-                let Some((a, b)) = a.zip(b) else { return variants()?.scalar() };
-                let payloads = || self.precedes(*a, *b, or_equal).map(Value::from);
-                code.branch(first & second, payloads, variants)?.scalar()
+            Value::Record(shape, _) => (0, Some(shape.clone())),
+            _ => (0, None),
+        });
+        let types = [a.1, b.1].map(|shape| match shape {
+            Some(ref shape @ RecordShape::Described(ref record)) if !shape.is_tuple() => {
+                Some(record.clone())
             }
-            _ => Err(Stop::construct("order values of this type", "compare their parts")),
-        }
+            _ => None,
+        });
+        let Some(record) = types.iter().flatten().next() else { return Ok(None) };
+        let is_same = types.iter().all(|it| it.as_ref().is_some_and(|it| it.name == record.name));
+        if is_same && a.0 == b.0 { Ok(Some(record.clone())) } else { Err(of.unknown_for(record)) }
     }
 }

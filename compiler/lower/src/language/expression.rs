@@ -2,12 +2,16 @@
 
 use super::{Frame, Intent};
 use crate::code::{Flow, Stop};
+use crate::memory::variant_named;
 use crate::memory::{MemoryPlace, Place, RecordShape, Value};
 use crate::number::Scalar;
+use crate::number::Wide;
 use omp_front::Fact;
 use omp_front::Type;
+use omp_front::{Record, RecordKind};
 use omp_syntax::Slot;
 use omp_syntax::{Expr, Range, Struct};
+use std::sync::Arc;
 
 impl<'a> Frame<'a> {
     pub fn value(&self, expr: &Expr) -> Flow<Value<'a>> {
@@ -16,7 +20,7 @@ impl<'a> Frame<'a> {
         }
         let code = self.code;
         match expr {
-            Expr::Literal(literal, typing) => self.literal(literal, *typing).map(Value::from),
+            Expr::Literal(literal, typing) => self.literal(literal, *typing),
             Expr::Local(_)
             | Expr::Capture(_)
             | Expr::Accumulator(_)
@@ -34,7 +38,9 @@ impl<'a> Frame<'a> {
                 self.place_for(target, Intent::Change)?.store(value).map(|()| Value::UNIT)
             }
             Expr::Cast(inner, slot) => match self.ty(*slot) {
-                Type::Primitive(ty) => Ok(self.scalar(inner)?.cast(ty).into()),
+                ty if matches!(ty, Type::Primitive(_)) || Wide::signedness(&ty).is_some() => {
+                    self.cast(self.value(inner)?, &ty)
+                }
                 ty => self.coerce(self.value(inner)?, &ty),
             },
             Expr::Tuple(fields) => Ok(Value::Record(RecordShape::Tuple, self.values(fields)?)),
@@ -69,11 +75,7 @@ impl<'a> Frame<'a> {
             Expr::Break(label, value) => self.break_with(*label, value),
             Expr::Continue(label) => self.continue_loop(*label),
             Expr::Return(value) => self.return_with(self.value(value)?),
-            Expr::Try(option, slot) => {
-                let option = self.place(option)?;
-                code.when(!option.is_some()?, || self.return_with(self.none(*slot)))?;
-                option.payload().load()
-            }
+            Expr::Try(attempt) => self.attempt(attempt),
             Expr::Panic(slot, arguments) => self.panic(*slot, arguments),
             Expr::Print(slot, arguments) => self.print(*slot, arguments),
         }
@@ -146,6 +148,18 @@ impl<'a> Frame<'a> {
     fn structure(&self, literal: &Struct) -> Flow<Value<'a>> {
         let Type::Record(record) = self.ty(literal.ty) else { return Err(Stop::mismatch()) };
         self.require_no_drop(literal.ty)?;
+        if !matches!(record.kind, RecordKind::Variants(_)) {
+            return Ok(Value::Record(
+                RecordShape::Described(record.clone()),
+                self.fields(literal, &record)?,
+            ));
+        }
+        let position = variant_named(&record, &literal.name)?;
+        let variant = record.fields[1 + position].ty.as_record().ok_or_else(Stop::mismatch)?;
+        Ok(Value::variant(self.code, &record, position, self.fields(literal, variant)?))
+    }
+
+    fn fields(&self, literal: &Struct, record: &Arc<Record>) -> Flow<Vec<Value<'a>>> {
         let shape = RecordShape::Described(record.clone());
         let mut fields = vec![None; record.fields.len()];
         for field in &literal.fields {
@@ -158,7 +172,7 @@ impl<'a> Frame<'a> {
             Some(value) => Ok(value),
             None => rest.as_ref().ok_or_else(Stop::mismatch)?.field(position).load(),
         });
-        Ok(Value::Record(shape, fields.collect::<Flow<_>>()?))
+        fields.collect()
     }
 
     fn range(&self, range: &Range) -> Flow<Value<'a>> {

@@ -145,7 +145,17 @@ impl<'a> Frame<'a> {
     pub fn define(&self, local: Local, value: Value<'a>) -> Flow<()> {
         let storage = LocalStorage::holding(self.code, value)?;
         self.locals.borrow_mut().insert(local, storage);
-        Ok(())
+        self.finalize(local)
+    }
+
+    /// Notes that a binding has its value for good, unless it is `mut`.
+    pub fn finalize(&self, local: Local) -> Flow<()> {
+        let is_mutable = self.callable.function.mutable.contains(&local);
+        self.storage(local).map(|storage| {
+            if !is_mutable {
+                storage.finalize()
+            }
+        })
     }
 
     pub fn local(&self, local: Local) -> Flow<Place<'a>> {

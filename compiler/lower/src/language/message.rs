@@ -4,6 +4,7 @@ use super::{CodeOrigin, Frame};
 use crate::Cause;
 use crate::code::{Flow, Register, Stop};
 use crate::memory::Value;
+use crate::message::Explain;
 use crate::message::MessageSite;
 use crate::number::Scalar;
 use omp_front::{Fact, Type};
@@ -38,6 +39,14 @@ impl<'a> Frame<'a> {
             let words: Vec<_> = numbers.iter().map(|number| number.word()).collect();
             self.kernel.reports.fail(self.site(text, numbers), &words)
         })
+    }
+
+    /// Panics as `unwrap` and `expect` do: with `text`, and then the `error` as `explain` gives it.
+    pub fn fail_with<T>(&self, text: String, error: Option<(Value<'a>, Explain)>) -> Flow<T> {
+        let (mut words, (error, explain)) = (Vec::new(), error.unzip());
+        error.into_iter().try_for_each(|error| self.flatten(error, &mut words))?;
+        let (raise, line) = (self.callable.description.raise, self.line.get());
+        self.kernel.reports.fail(MessageSite::Failure { text, explain, raise, line }, &words)
     }
 
     pub fn panic<T>(&self, slot: Slot, arguments: &[Expr]) -> Flow<T> {

@@ -14,6 +14,7 @@ mod frame;
 mod intrinsic;
 mod message;
 mod operator;
+mod ordering;
 mod pattern;
 mod place;
 mod report;
@@ -24,3 +25,5 @@ pub use closure::Closure;
 pub use frame::{CodeOrigin, Frame, Lowering};
 pub use place::Intent;
 pub use report::ReportWriter;
+
+pub use traits::{CLONE, ORDER, PARTIAL_ORDER};

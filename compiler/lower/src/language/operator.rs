@@ -1,8 +1,10 @@
 //! Unary, binary and compound operators.
 
+use super::traits::PARTIAL_ORDER;
 use super::{CodeOrigin, Frame, Intent};
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
+use crate::number::Wide;
 use crate::number::{I32, IntegerOp, Scalar};
 use omp_front::{Describe, Fact};
 use omp_syntax::{Expr, Operation, Operator};
@@ -17,20 +19,23 @@ impl<'a> Frame<'a> {
                 return self.overloaded(operation, describe, &name);
             }
         }
-        let Some(right) = right else { return self.unary(operation).map(Value::from) };
+        let Some(right) = right else { return self.unary(operation) };
         if assigns {
             let (target, operand) = self.operands_of_assignment(operation, right)?;
-            let result = self.numeric(operation, target.load()?.scalar()?, operand)?;
-            return target.store(result.into()).map(|()| Value::UNIT);
+            self.at(line);
+            return target
+                .store(self.calculate(operator, target.load()?, operand)?)
+                .map(|()| Value::UNIT);
         }
         let (a, b) = (self.value(left)?, self.value(right)?);
         self.at(line);
         Ok(Value::Scalar(match operator {
             Operator::Eq => self.equal(a, b)?,
             Operator::Ne => !self.equal(a, b)?,
-            Operator::Lt | Operator::Le => self.precedes(a, b, operator == Operator::Le)?,
-            Operator::Gt | Operator::Ge => self.precedes(b, a, operator == Operator::Ge)?,
-            _ => self.numeric(operation, a.scalar()?, b.scalar()?)?,
+            Operator::Lt | Operator::Le | Operator::Gt | Operator::Ge => {
+                self.compare(PARTIAL_ORDER, a, b)?.satisfies(operator)
+            }
+            _ => return self.calculate(operator, a, b),
         }))
     }
 
@@ -40,14 +45,14 @@ impl<'a> Frame<'a> {
         &self,
         operation: &Operation,
         right: &Expr,
-    ) -> Flow<(Place<'a>, Scalar<'a>)> {
+    ) -> Flow<(Place<'a>, Value<'a>)> {
         let target = || Flow::Ok(self.place_for(&operation.left, Intent::Change)?.peeled());
         if let Some(Fact::PrimitiveOperands(false)) =
             operation.primitive_operands.map(|slot| self.fact(slot))
         {
-            return Ok((target()?, self.scalar(right)?));
+            return Ok((target()?, self.value(right)?.direct()?));
         }
-        let operand = self.scalar(right)?;
+        let operand = self.value(right)?.direct()?;
         Ok((target()?, operand))
     }
 
@@ -76,19 +81,30 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn unary(&self, operation: &Operation) -> Flow<Scalar<'a>> {
-        let operand = self.scalar(&operation.left)?;
+    fn unary(&self, operation: &Operation) -> Flow<Value<'a>> {
+        let operand = self.value(&operation.left)?.direct()?;
         self.at(operation.line);
-        match operation.operator {
-            Operator::Not => Ok(!operand),
-            _ if operand.is_float() => Ok(-operand),
-            _ => self.integer(IntegerOp::Neg, operand, operand),
+        if let Some(wide) = Wide::of(&operand) {
+            return self.wide_arithmetic(operation.operator, wide, operand);
         }
+        let operand = operand.scalar()?;
+        Ok(Value::Scalar(match operation.operator {
+            Operator::Not => !operand,
+            _ if operand.is_float() => -operand,
+            _ => self.integer(IntegerOp::Neg, operand, operand)?,
+        }))
     }
 
-    fn numeric(&self, operation: &Operation, a: Scalar<'a>, b: Scalar<'a>) -> Flow<Scalar<'a>> {
-        self.at(operation.line);
-        self.arithmetic(operation.operator, a, b)
+    /// [`arithmetic`](Self::arithmetic), on numbers of any width.
+    pub fn calculate(&self, operator: Operator, a: Value<'a>, b: Value<'a>) -> Flow<Value<'a>> {
+        let (a, b) = (a.direct()?, b.direct()?);
+        let b = match (Wide::of(&a), Wide::of(&b)) {
+            (Some(a), _) => return self.wide_arithmetic(operator, a, b),
+            // Only a shift has operands of two types, and its count matters only if it is small.
+            (None, Some(count)) => count.low | count.high.differs(0).select(count.low.like(128), 0),
+            (None, None) => b.scalar()?,
+        };
+        self.arithmetic(operator, a.scalar()?, b).map(Value::from)
     }
 
     /// A binary operator that is not a comparison.
@@ -98,14 +114,7 @@ impl<'a> Frame<'a> {
             Operator::BitAnd => return Ok(a & b),
             Operator::BitOr => return Ok(a | b),
             Operator::BitXor => return Ok(a ^ b),
-            Operator::Add => IntegerOp::Add,
-            Operator::Sub => IntegerOp::Sub,
-            Operator::Mul => IntegerOp::Mul,
-            Operator::Div => IntegerOp::Div,
-            Operator::Rem => IntegerOp::Rem,
-            Operator::Shl => IntegerOp::Shl,
-            Operator::Shr => IntegerOp::Shr,
-            _ => return Err(Stop::mismatch()),
+            _ => IntegerOp::of(operator).ok_or_else(Stop::mismatch)?,
         };
         self.integer(op, a, b)
     }

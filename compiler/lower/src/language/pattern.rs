@@ -1,10 +1,13 @@
 //! Whether a place matches a pattern, and what the pattern then binds.
 
 use super::Frame;
+use super::traits::PARTIAL_ORDER;
 use crate::code::{Flow, Stop};
+use crate::memory::variant_named;
 use crate::memory::{Place, Value};
 use crate::number::Scalar;
 use omp_front::RecordKind;
+use omp_syntax::Operator;
 use omp_syntax::{Bound, Expr, Pattern, Sequence};
 
 /// A pattern inside another, with the place that it is matched with.
@@ -12,6 +15,12 @@ type Subpattern<'p, 'a> = (&'p Pattern, Place<'a>);
 
 fn has_kind(place: &Place<'_>, is_it: fn(&RecordKind) -> bool) -> bool {
     place.shape().is_some_and(|(shape, _)| shape.user_type().is_some_and(|it| is_it(&it.kind)))
+}
+
+/// The position of the variant `name`, if `place` is an enum with data.
+fn variant(place: &Place<'_>, name: &str) -> Flow<Option<usize>> {
+    let shape = place.shape().map(|(shape, _)| shape).filter(|shape| shape.has_variants());
+    shape.as_ref().and_then(|it| it.user_type()).map(|it| variant_named(it, name)).transpose()
 }
 
 fn is_struct(place: &Place<'_>) -> bool {
@@ -22,7 +31,8 @@ impl<'a> Frame<'a> {
     /// Binds a pattern that is known to match.
     pub fn bind(&self, pattern: &Pattern, place: &Place<'a>) -> Flow<()> {
         pattern.bindings().into_iter().for_each(|local| self.declare(local));
-        self.assign_bindings(pattern, place, false)
+        self.assign_bindings(pattern, place, false)?;
+        pattern.bindings().into_iter().try_for_each(|local| self.finalize(local))
     }
 
     pub fn bind_value(&self, pattern: &Pattern, value: Value<'a>) -> Flow<()> {
@@ -98,14 +108,21 @@ impl<'a> Frame<'a> {
                 return self.equal_as(Value::Reference(place), constant, true);
             }
             Pattern::Equal(bound) => {
-                let number = place.load()?.scalar()?;
-                return Ok(number.equals(self.bound(bound, number)?));
+                let number = place.load()?;
+                return self.equal(number.clone(), self.bound(bound, number)?);
             }
             Pattern::Range(low, high, inclusive) => {
-                let number = place.load()?.scalar()?;
-                let bound =
-                    |it: &Option<_>| it.as_ref().map(|it| self.bound(it, number)).transpose();
-                return Ok(number.is_within(bound(low)?, bound(high)?, *inclusive));
+                let (number, under) =
+                    (place.load()?, if *inclusive { Operator::Le } else { Operator::Lt });
+                let mut tests = low.iter().zip([Operator::Ge]).chain(high.iter().zip([under]));
+                return tests.try_fold(code.bool(true), |all, (bound, operator)| {
+                    let bound = self.bound(bound, number.clone())?;
+                    Ok(all
+                        & self.compare(PARTIAL_ORDER, number.clone(), bound)?.satisfies(operator))
+                });
+            }
+            Pattern::Named(name, _) if let Some(position) = variant(&place, name)? => {
+                place.has_variant(position)?
             }
             Pattern::Or(alternatives) => {
                 let either = |found, it| code.or(found, || self.matches(it, &place));
@@ -125,10 +142,10 @@ impl<'a> Frame<'a> {
         self.parts(pattern, &place)?.iter().try_fold(outline, both)
     }
 
-    fn bound(&self, bound: &Bound, like: Scalar<'a>) -> Flow<Scalar<'a>> {
+    fn bound(&self, bound: &Bound, like: Value<'a>) -> Flow<Value<'a>> {
         match bound {
-            Bound::Literal(literal) => self.literal_of(literal, like.ty),
-            Bound::Constant(slot) => self.constant(*slot)?.load()?.scalar(),
+            Bound::Literal(literal) => self.literal_like(literal, like),
+            Bound::Constant(slot) => self.constant(*slot)?.load(),
         }
     }
 
@@ -139,6 +156,13 @@ impl<'a> Frame<'a> {
             Pattern::Both(a, b) => vec![(a, place.clone()), (b, place.clone())],
             Pattern::Deref(inner) => vec![(inner, place.clone())],
             Pattern::Some(inner) => vec![(inner, place.payload())],
+            Pattern::Named(name, inner) => match variant(place, name)? {
+                Some(position) => vec![(inner, place.fields_of(position))],
+                None if matches!(**inner, Pattern::Wild) && !place.is_vacant() => {
+                    return Err(Stop::mismatch());
+                }
+                None => vec![(inner, place.clone())],
+            },
             // A view's skipped fields are not described, so its positions have gaps.
             Pattern::Tuple(sequence) if has_kind(place, |it| matches!(it, RecordKind::View)) => {
                 if !sequence.back.iter().all(|it| matches!(it, Pattern::Wild)) {
@@ -184,7 +208,7 @@ impl<'a> Frame<'a> {
         let indices = (0..front.len()).map(|index| self.code.usize(index));
         let indices = indices.chain((1..=back.len()).rev().map(|distance| len - distance as i64));
         let middle = match place.fixed_len() {
-            Some(len) if len >= named => place.subarray(front.len(), len - named),
+            Some(len) if len >= named => place.subarray(self.code.usize(front.len()), len - named),
             _ => place.slice(self.code.usize(front.len()), len - named as i64),
         };
         let elements = front.iter().chain(back).zip(indices.map(|index| place.element(index)));

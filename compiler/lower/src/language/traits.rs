@@ -1,10 +1,12 @@
-//! `Clone`, `Default`, `PartialEq` and `Drop`. A derived `impl` is expanded here, a marked one is
+//! `Clone`, `Default`, the comparisons and `Drop`. A derived `impl` is expanded here, a marked one is
 //! inlined, and any other is refused.
 
 use super::Frame;
 use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{RecordShape, Value};
+use crate::number::Wide;
+use omp_front::RecordKind;
 use omp_front::{Describe, Fact, Implementation, Record, Traits, Type};
 use omp_syntax::Slot;
 
@@ -19,6 +21,17 @@ pub const CLONE: Derivable = Derivable { name: "Clone", of: |traits| traits.clon
 pub const DEFAULT: Derivable = Derivable { name: "Default", of: |traits| traits.default };
 pub const EQUALITY: Derivable = Derivable { name: "PartialEq", of: |traits| traits.equality };
 
+pub const PARTIAL_ORDER: Derivable =
+    Derivable { name: "PartialOrd", of: |traits| traits.partial_order };
+/// std's users of `Ord` may call `PartialOrd` too.
+pub const ORDER: Derivable = Derivable {
+    name: "Ord",
+    of: |traits| match traits.partial_order {
+        Implementation::Derived => traits.order,
+        _ => Implementation::Unknown,
+    },
+};
+
 impl Derivable {
     pub fn unknown_for(self, record: &Record) -> Stop {
         Cause::Trait { name: self.name, ty: record.name }.into()
@@ -28,6 +41,13 @@ impl Derivable {
     pub fn require_derived(self, ty: &Type) -> Flow<()> {
         match ty {
             Type::Record(record) => match (self.of)(&record.traits) {
+                // An enum's derived default is a variant without fields.
+                Implementation::Derived
+                    if self.name == DEFAULT.name
+                        && matches!(record.kind, RecordKind::Variants(_)) =>
+                {
+                    Ok(())
+                }
                 Implementation::Derived => {
                     record.fields.iter().try_for_each(|field| self.require_derived(&field.ty))
                 }
@@ -36,7 +56,7 @@ impl Derivable {
                 }
                 Implementation::Unknown => Err(self.unknown_for(record)),
             },
-            Type::Array(inner, _) | Type::Option(inner) => self.require_derived(inner),
+            Type::Array(inner, _) | Type::Option(inner, _) => self.require_derived(inner),
             _ => Ok(()),
         }
     }
@@ -82,15 +102,19 @@ impl<'a> Frame<'a> {
     /// Refuses a value whose `clone` may not be a plain copy. This is for std's methods such as
     /// `fill`, which choose for themselves when to clone.
     pub fn require_plain_clone(&self, value: &Value<'a>) -> Flow<()> {
+        self.require_derived_in(CLONE, value)
+    }
+
+    pub(super) fn require_derived_in(&self, of: Derivable, value: &Value<'a>) -> Flow<()> {
         match value {
             Value::Record(RecordShape::Described(record), _) => {
-                CLONE.require_derived(&Type::Record(record.clone()))
+                of.require_derived(&Type::Record(record.clone()))
             }
             Value::Record(_, parts) | Value::Array(parts) => {
-                parts.iter().try_for_each(|part| self.require_plain_clone(part))
+                parts.iter().try_for_each(|part| self.require_derived_in(of, part))
             }
-            Value::Large(memory) => CLONE.require_derived(&memory.ty),
-            Value::Option(_, Some(payload)) => self.require_plain_clone(payload),
+            Value::Large(memory) => of.require_derived(&memory.ty),
+            Value::Option(_, Some(payload)) => self.require_derived_in(of, payload),
             _ => Ok(()),
         }
     }
@@ -104,12 +128,38 @@ impl<'a> Frame<'a> {
             {
                 return self.enter(default, self.origin, name)?.run(Vec::new());
             }
-            ("default", Type::Option(_)) | (_, Type::Primitive(_)) => {}
+            ("default", Type::Option(..)) | (_, Type::Primitive(_)) => {}
             ("default", _) => DEFAULT.require_derived(ty)?,
+            _ if Wide::signedness(ty).is_some() => {}
             (_, Type::Record(record)) if record.name.starts_with("num_complex::") => {}
             _ => return Err(Cause::Method(name.to_owned()).into()),
         }
         self.constant(constant)?.load()
+    }
+
+    /// `Default::default()`, for a type of std's or one that has a marked or derived `impl`.
+    pub fn default_of(&self, ty: &Type) -> Flow<Value<'a>> {
+        let (code, unknown) =
+            (self.code, || Stop::construct("tell this type's default", "write it out"));
+        match ty {
+            Type::Record(record) if let Some(default) = self.marked(DEFAULT, record)? => {
+                self.enter(default, self.origin, "default")?.run(Vec::new())
+            }
+            Type::Record(record)
+                if !matches!(record.kind, RecordKind::Enum(_) | RecordKind::Variants(_)) =>
+            {
+                let fields = record.fields.iter().map(|field| self.default_of(&field.ty));
+                Ok(Value::Record(
+                    RecordShape::Described(record.clone()),
+                    fields.collect::<Flow<_>>()?,
+                ))
+            }
+            Type::Array(element, _) => self.array(ty.clone(), |_| self.default_of(element)),
+            Type::Option(..) => Ok(Value::zeros(code, ty).unwrap_or_else(|| Value::none(code))),
+            _ => Value::zeros(code, ty)
+                .filter(|_| matches!(ty, Type::Primitive(_)))
+                .ok_or_else(unknown),
+        }
     }
 
     /// Refuses to make a value of the slot's type if Rust would run code to drop it.

@@ -4,6 +4,7 @@ use super::storage::Content;
 use super::{MemoryPlace, Place, RecordShape, Value};
 use crate::code::{Flow, Stop};
 use crate::number::Scalar;
+use omp_front::RecordKind;
 use omp_front::Type;
 
 type Action<'f, 'a, T> = &'f dyn Fn(&Place<'a>) -> Flow<T>;
@@ -64,7 +65,10 @@ impl<'a> Place<'a> {
     pub fn is_some(&self) -> Flow<Scalar<'a>> {
         let present = |place: &Self| match place {
             Self::Local(storage) if let Content::Option(present, _) = storage.content() => {
-                Ok(present.get().into())
+                Ok(storage.get(present).into())
+            }
+            Self::Memory(MemoryPlace { ty: Type::Option(..), .. }) => {
+                place.variant().map(Value::from)
             }
             _ => Err(place.wrong_kind()),
         };
@@ -95,6 +99,11 @@ impl<'a> Place<'a> {
         let code = self.code();
         Ok(match &memory.ty {
             Type::Primitive(primitive) => memory.read(*primitive).into(),
+            Type::Record(record) | Type::Option(_, record)
+                if matches!(record.kind, RecordKind::Variants(_)) =>
+            {
+                self.load_variants(&memory.ty, record)?
+            }
             Type::Record(record) => {
                 let fields = (0..record.fields.len()).map(|position| self.field(position).load());
                 Value::Record(RecordShape::Described(record.clone()), fields.collect::<Flow<_>>()?)
@@ -128,6 +137,12 @@ impl<'a> Place<'a> {
                 Self::Memory(memory @ MemoryPlace { ty: Type::Primitive(ty), .. }),
                 Value::Scalar(scalar),
             ) if *ty == scalar.ty => memory.write(scalar),
+            (Self::Memory(memory), value)
+                if let Some(record) = memory.ty.as_record()
+                    && matches!(record.kind, RecordKind::Variants(_)) =>
+            {
+                memory.store_variants(record, value)
+            }
             (
                 Self::Memory(MemoryPlace { ty: Type::Record(record), .. }),
                 Value::Record(shape, fields),

@@ -212,7 +212,7 @@ fn is_more_than_data(part: &Content<'_>) -> bool {
 fn is_data(ty: &Type) -> bool {
     match ty {
         Type::Primitive(_) => true,
-        Type::Array(element, _) => is_data(element),
+        Type::Array(element, _) | Type::Option(element, _) => is_data(element),
         Type::Record(record) => {
             !matches!(record.kind, RecordKind::View)
                 && record.fields.iter().all(|it| is_data(&it.ty))

@@ -1,11 +1,14 @@
 //! What comes into a kernel from outside: captures, constants and the launch's numbers.
 
 use super::region::primitives;
+use super::rows::RowBuffers;
+use super::variants::tag_of;
 use super::{LocalStorage, MemoryPlace, MemoryRegion, Place, RecordShape, Value};
 use crate::code::{Code, Flow, Stop};
 use crate::lowered::Argument;
 use crate::number::{Scalar, U64};
 use crate::{BufferRole, Captured};
+use omp_front::packed::RowPart;
 use omp_front::{Constant, MAX_BY_VALUE_BYTES, Primitive, RecordKind, Type, Words};
 use std::cell::{Cell, RefCell};
 use std::collections::hash_map::{Entry, HashMap};
@@ -28,6 +31,9 @@ trait PartSupplier<'a> {
 
     /// The next array's first element, and its length.
     fn array(&mut self, element: &Type) -> Flow<(MemoryPlace<'a>, Scalar<'a>)>;
+
+    /// The next array, which is one of nested data's two.
+    fn words_of_rows(&mut self) -> Flow<omp_ir::Buffer>;
 }
 
 impl<'a> Inputs<'a> {
@@ -61,21 +67,22 @@ impl<'a> Inputs<'a> {
 
     /// The place of the next capture.
     pub fn capture(&self, captured: &Captured) -> Flow<Place<'a>> {
-        self.place(&captured.ty, &mut CaptureParts { inputs: self, captured })
+        let mut parts = CaptureParts { inputs: self, captured };
+        self.code.in_prologue(|| self.storage(&captured.ty, &mut parts)).map(Place::Local)
     }
 
     /// The place of a constant. Its arrays go in read-only buffers if they have more than `small`
     /// primitives, and otherwise in private memory.
     pub fn constant(&self, constant: &Constant, small: usize) -> Flow<Place<'a>> {
-        self.place(
-            &constant.ty,
-            &mut ConstantParts { inputs: self, words: Words(&constant.words), small },
-        )
+        let mut parts = ConstantParts { inputs: self, words: Words(&constant.words), small };
+        let storage = self.code.in_prologue(|| self.storage(&constant.ty, &mut parts))?;
+        storage.finalize();
+        Ok(Place::Local(storage))
     }
 
     /// A private array with these words, shared by all uses of one constant.
     fn small_table(&self, ty: Type, words: &[u64]) -> Flow<MemoryRegion<'a>> {
-        let key = ty.leaves().into_iter().map(|(_, primitive)| primitive).zip(words.to_vec());
+        let key = ty.leaves().into_iter().zip(words.to_vec());
         let mut tables = self.small_tables.borrow_mut();
         Ok(match tables.entry(key.collect()) {
             Entry::Occupied(known) => known.get().clone(),
@@ -90,20 +97,10 @@ impl<'a> Inputs<'a> {
     }
 
     /// A buffer with these elements, laid out as on the host.
-    fn large_table(&self, element: &Type, words: &[u64]) -> MemoryRegion<'a> {
-        let leaves = element.leaves();
-        let mut bytes = vec![0; words.len() / leaves.len() * element.bytes()];
-        for (slot, words) in bytes.chunks_mut(element.bytes()).zip(words.chunks(leaves.len())) {
-            for (&(offset, primitive), word) in leaves.iter().zip(words) {
-                let size = primitive.bytes();
-                slot[offset..offset + size].copy_from_slice(&word.to_le_bytes()[..size]);
-            }
-        }
-        MemoryRegion::Buffer(self.buffer(BufferRole::Constant(bytes.into()), "table", false))
-    }
-
-    fn place(&self, ty: &Type, source: &mut dyn PartSupplier<'a>) -> Flow<Place<'a>> {
-        self.code.in_prologue(|| self.storage(ty, source)).map(Place::Local)
+    fn large_table(&self, ty: &Type, words: &[u64]) -> Flow<omp_ir::Buffer> {
+        let mut bytes = vec![0; ty.bytes()];
+        encode(ty, words, &mut bytes)?;
+        Ok(self.buffer(BufferRole::Constant(bytes.into()), "table", false))
     }
 
     fn storage(&self, ty: &Type, source: &mut dyn PartSupplier<'a>) -> Flow<LocalStorage<'a>> {
@@ -113,8 +110,24 @@ impl<'a> Inputs<'a> {
             Ok(LocalStorage::fixed(code, Place::Memory(MemoryPlace { ty: ty.clone(), ..first })))
         };
         match ty {
-            Type::Array(element, _) => whole(element),
-            Type::Record(record) if matches!(record.kind, RecordKind::Tuple | RecordKind::View) => {
+            Type::Array(element, _) if element.is_device_copy() => whole(element),
+            Type::Array(element, len) if matches!(ty.row_part(), RowPart::Parts) => {
+                let list = (0..*len).map(|_| self.storage(element, source)).collect::<Flow<_>>()?;
+                let ty = Type::Array(Type::Opaque.into(), *len);
+                Ok(LocalStorage::fixed(
+                    code,
+                    Place::Memory(MemoryPlace::start(code, MemoryRegion::List(list), ty)),
+                ))
+            }
+            Type::Array(element, _) | Type::Slice(element) if !element.is_device_copy() => {
+                let buffers =
+                    RowBuffers { rows: source.words_of_rows()?, elements: source.words_of_rows()? };
+                Ok(LocalStorage::fixed(
+                    code,
+                    buffers.array([source.word(), source.word()], ty, element),
+                ))
+            }
+            Type::Record(record) if matches!(ty.row_part(), RowPart::Parts) => {
                 let fields = record.fields.iter().map(|field| self.storage(&field.ty, source));
                 let shape = RecordShape::Described(record.clone());
                 Ok(LocalStorage::record(code, shape, fields.collect::<Flow<_>>()?))
@@ -158,6 +171,11 @@ impl<'a> PartSupplier<'a> for CaptureParts<'_, 'a> {
         let first = MemoryPlace::start(inputs.code, MemoryRegion::Buffer(buffer), element.clone());
         Ok((first, inputs.argument(Argument::Length(number))))
     }
+
+    fn words_of_rows(&mut self) -> Flow<omp_ir::Buffer> {
+        let role = BufferRole::Array(next(&self.inputs.arrays));
+        Ok(self.inputs.buffer(role, self.captured.name, false))
+    }
 }
 
 /// Supplies a constant's words and arrays as literals and tables.
@@ -178,8 +196,47 @@ impl<'a> PartSupplier<'a> for ConstantParts<'_, 'a> {
         let words = self.words.0.split_off(..primitives(&ty)).ok_or_else(Stop::mismatch)?;
         let region = match words.len() <= self.small {
             true => self.inputs.small_table(ty, words)?,
-            false => self.inputs.large_table(element, words),
+            false => MemoryRegion::Buffer(self.inputs.large_table(&ty, words)?),
         };
         Ok((MemoryPlace::start(code, region, element.clone()), code.usize(len)))
     }
+
+    fn words_of_rows(&mut self) -> Flow<omp_ir::Buffer> {
+        let len = self.words.take() as usize;
+        let words = self.words.0.split_off(..len).ok_or_else(Stop::mismatch)?;
+        self.inputs.large_table(&Type::Array(Type::Primitive(U64).into(), len), words)
+    }
+}
+
+/// Writes the plain value that has these words to the start of `bytes`, laid out as on the host.
+fn encode(ty: &Type, mut words: &[u64], bytes: &mut [u8]) -> Flow<()> {
+    let mut own = |ty: &Type| words.split_off(..primitives(ty)).ok_or_else(Stop::mismatch);
+    match ty {
+        Type::Primitive(primitive) => {
+            let size = primitive.bytes();
+            bytes[..size].copy_from_slice(&own(ty)?[0].to_le_bytes()[..size]);
+        }
+        Type::Array(element, len) => {
+            for index in 0..*len {
+                encode(element, own(element)?, &mut bytes[index * element.bytes()..])?;
+            }
+        }
+        Type::Record(record) | Type::Option(_, record) => {
+            let (mut fields, mut current) = (&record.fields[..], None);
+            if matches!(record.kind, RecordKind::Variants(_)) {
+                let (tag, position) = (tag_of(record)?, own(&fields[0].ty)?[0] as usize);
+                let value = tag.values[position].unwrap_or(0).to_le_bytes();
+                bytes[tag.offset..][..tag.padded_bytes].copy_from_slice(&value[..tag.padded_bytes]);
+                (fields, current) = (&fields[1..], Some(position));
+            }
+            for (position, field) in fields.iter().enumerate() {
+                let words = own(&field.ty)?;
+                if current.is_none_or(|current| current == position) {
+                    encode(&field.ty, words, &mut bytes[field.offset..])?;
+                }
+            }
+        }
+        _ => return Err(Stop::mismatch()),
+    }
+    Ok(())
 }

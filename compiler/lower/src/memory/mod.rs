@@ -10,11 +10,13 @@ mod captured;
 mod input;
 mod place;
 mod region;
+mod rows;
 mod sharing;
 mod storage;
 mod target;
 mod team_region;
 mod value;
+mod variants;
 
 pub use atomic::AtomicOp;
 pub use captured::CapturedBinding;
@@ -24,3 +26,4 @@ pub use region::{MemoryPlace, MemoryRegion, primitives};
 pub use sharing::Sharing;
 pub use storage::LocalStorage;
 pub use value::{RecordShape, Value};
+pub use variants::variant_named;

@@ -1,10 +1,11 @@
 //! Places and their projections: fields, elements, slices and dereferences. None of these reads a
-//! buffer.
+//! buffer, except to follow a descriptor in nested data.
 
 use super::storage::Content;
 use super::target::pointee;
 use super::{LocalStorage, MemoryPlace, MemoryRegion, RecordShape, Value};
 use crate::code::Code;
+use crate::code::Flow;
 use crate::number::Scalar;
 use omp_front::Type;
 
@@ -46,7 +47,13 @@ impl<'a> Place<'a> {
                 region: MemoryRegion::List(list),
                 offset,
                 ty: Type::Opaque,
+                ..
             }) => Self::Choice(*offset, list.iter().cloned().map(Self::Local).collect()),
+            Self::Memory(memory @ MemoryPlace { region: MemoryRegion::Rows(buffers), .. })
+                if let Some(place) = buffers.followed(memory) =>
+            {
+                place
+            }
             _ => self.clone(),
         }
     }
@@ -138,8 +145,11 @@ impl<'a> Place<'a> {
 
     /// What an `Option` holds.
     pub fn payload(&self) -> Self {
-        self.project(&|place| match place.content()? {
-            Content::Option(_, payload) => Some(Self::Local(payload)),
+        self.project(&|place| match (place, place.content()) {
+            (Self::Memory(MemoryPlace { ty: Type::Option(..), .. }), _) => {
+                Some(place.fields_of(1).field(0))
+            }
+            (_, Some(Content::Option(_, payload))) => Some(Self::Local(payload)),
             _ => None,
         })
     }
@@ -159,6 +169,11 @@ impl<'a> Place<'a> {
     /// Whether it is an array or a slice.
     pub fn is_sequence(&self) -> bool {
         self.inspect(&Self::extent).is_some()
+    }
+
+    /// The type of the elements of an array or a slice.
+    pub fn element_type(&self) -> Option<Type> {
+        self.inspect(&Self::extent).map(|(first, _)| first.ty)
     }
 
     /// The type of an array.
@@ -194,11 +209,41 @@ impl<'a> Place<'a> {
     }
 
     /// The `len` elements from `start`, as an array.
-    pub fn subarray(&self, start: usize, len: usize) -> Self {
+    pub fn subarray(&self, start: Scalar<'a>, len: usize) -> Self {
         self.project(&|place| {
-            let first = place.indexed(self.code().usize(start), true)?;
+            let first = place.indexed(start, true)?;
             Some(Self::Memory(MemoryPlace { ty: Type::Array(first.ty.into(), len), ..first }))
         })
+    }
+
+    /// The first `count` arrays of `len` elements, as a slice.
+    pub fn chunked(&self, len: usize, count: Scalar<'a>) -> Self {
+        self.project(&|place| {
+            let (first, _) = place.extent()?;
+            Some(Self::Slice(MemoryPlace { ty: Type::Array(first.ty.into(), len), ..first }, count))
+        })
+    }
+
+    /// The elements of a slice of plain arrays, as one slice.
+    pub fn flattened(&self) -> Flow<Self> {
+        let flatten = |place: &Self| {
+            let (first, count) = place.extent().filter(|(first, _)| first.ty.is_device_copy())?;
+            let Type::Array(element, len) = first.ty.clone() else { return None };
+            Some(Self::Slice(
+                MemoryPlace { ty: Type::clone(&element), ..first },
+                count * len as i64,
+            ))
+        };
+        self.inspect(&flatten).map(|_| self.project(&flatten)).ok_or_else(|| self.wrong_kind())
+    }
+
+    /// Whether it is an `Option`.
+    pub fn is_option(&self) -> bool {
+        let is_one = |place: &Self| match place {
+            Self::Memory(memory) => matches!(memory.ty, Type::Option(..)),
+            _ => matches!(place.content(), Some(Content::Option(..))),
+        };
+        self.inspect(&|place| is_one(place).then_some(())).is_some()
     }
 
     /// Marks the iterator in this place as partly consumed, so that reading it again is refused.

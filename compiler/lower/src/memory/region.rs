@@ -1,5 +1,6 @@
 //! Memory that can be indexed at run time.
 
+use super::rows::RowBuffers;
 use super::team_region::{TeamRegion, word_for};
 use super::{LocalStorage, Value};
 use crate::Cause;
@@ -31,6 +32,8 @@ pub enum MemoryRegion<'a> {
     Reduced(Rc<ReducedArray<'a>>),
     /// Elements that aren't plain, such as references. Their type is `Opaque`.
     List(Rc<[LocalStorage<'a>]>),
+    /// The bytes of rows, in nested data that is only read.
+    Rows(RowBuffers),
 }
 
 /// A sized place in a region.
@@ -49,6 +52,7 @@ impl PartialEq for MemoryRegion<'_> {
             (Self::Team(a), Self::Team(b)) => Rc::ptr_eq(a, b),
             (Self::Reduced(a), Self::Reduced(b)) => Rc::ptr_eq(a, b),
             (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
+            (Self::Rows(a), Self::Rows(b)) => a == b,
             _ => false,
         }
     }
@@ -57,7 +61,9 @@ impl PartialEq for MemoryRegion<'_> {
 /// The number of primitives in a plain type.
 pub fn primitives(ty: &Type) -> usize {
     match ty {
-        Type::Record(record) => record.fields.iter().map(|field| primitives(&field.ty)).sum(),
+        Type::Record(record) | Type::Option(_, record) => {
+            record.fields.iter().map(|field| primitives(&field.ty)).sum()
+        }
         Type::Array(element, len) => primitives(element).saturating_mul(*len),
         _ => 1,
     }
@@ -72,7 +78,9 @@ fn stored(primitive: Primitive) -> Primitive {
 pub(super) fn any_primitive(ty: &Type, test: &dyn Fn(Primitive) -> bool) -> bool {
     match ty {
         Type::Primitive(primitive) => test(*primitive),
-        Type::Record(record) => record.fields.iter().any(|field| any_primitive(&field.ty, test)),
+        Type::Record(record) | Type::Option(_, record) => {
+            record.fields.iter().any(|field| any_primitive(&field.ty, test))
+        }
         Type::Array(element, _) => any_primitive(element, test),
         _ => false,
     }
@@ -81,7 +89,11 @@ pub(super) fn any_primitive(ty: &Type, test: &dyn Fn(Primitive) -> bool) -> bool
 impl<'a> MemoryPlace<'a> {
     /// The start of a region.
     pub fn start(code: &'a Code, region: MemoryRegion<'a>, ty: Type) -> Self {
-        Self { region, offset: code.usize(0), ty }
+        Self::new(region, code.usize(0), ty)
+    }
+
+    pub(super) fn new(region: MemoryRegion<'a>, offset: Scalar<'a>, ty: Type) -> Self {
+        Self { region, offset, ty }
     }
 
     /// New memory for a plain type. It is private to the thread, unless an earlier attempt at this
@@ -132,7 +144,9 @@ impl<'a> MemoryPlace<'a> {
         fn is_plain(ty: &Type) -> bool {
             match ty {
                 Type::Primitive(_) => true,
-                Type::Record(record) => record.fields.iter().all(|field| is_plain(&field.ty)),
+                Type::Record(record) | Type::Option(_, record) => {
+                    record.fields.iter().all(|field| is_plain(&field.ty))
+                }
                 Type::Array(element, _) => is_plain(element),
                 _ => false,
             }
@@ -156,22 +170,28 @@ impl<'a> MemoryPlace<'a> {
     }
 
     fn stride(&self) -> usize {
-        if matches!(self.region, MemoryRegion::Buffer(_)) {
-            self.ty.bytes()
-        } else {
-            primitives(&self.ty)
+        match self.region {
+            MemoryRegion::Buffer(_) => self.ty.bytes(),
+            MemoryRegion::Rows(_) => self.ty.row_bytes(),
+            _ => primitives(&self.ty),
         }
     }
 
     pub fn field(&self, position: usize) -> Option<Self> {
-        let Type::Record(record) = &self.ty else { return None };
+        let record = self.ty.as_record()?;
         let field = record.fields.get(position)?;
         let distance = match self.region {
             MemoryRegion::Buffer(_) => field.offset,
+            MemoryRegion::Rows(buffers) => {
+                let before = record.fields[..position].iter().map(|field| field.ty.row_bytes());
+                return Some(
+                    buffers.part(self.offset + before.sum::<usize>() as i64, field.ty.clone()),
+                );
+            }
             _ => record.fields[..position].iter().map(|field| primitives(&field.ty)).sum(),
         };
         let offset = self.offset + distance as i64;
-        Some(Self { region: self.region.clone(), offset, ty: field.ty.clone() })
+        Some(Self { offset, ty: field.ty.clone(), ..self.clone() })
     }
 
     /// Whether other threads can access this memory.
@@ -199,7 +219,7 @@ impl<'a> MemoryPlace<'a> {
                 Address::Array { array, index: self.offset.cast(U32).id }
             }
             MemoryRegion::Team(region) => region.address(self.offset, primitive),
-            MemoryRegion::List(_) | MemoryRegion::Reduced(_) => {
+            MemoryRegion::List(_) | MemoryRegion::Reduced(_) | MemoryRegion::Rows(_) => {
                 unreachable!("its elements are not in memory")
             }
         }

@@ -4,8 +4,10 @@
 use super::captured::StoreWatch;
 use super::target::{ReferenceTarget, pointee};
 use super::{MemoryPlace, Place, RecordShape, Value};
+use crate::code::History;
 use crate::code::{Code, Flow, Register, Stop};
 use crate::language::Closure;
+use crate::number::Scalar;
 use crate::number::U32;
 use omp_front::Primitive;
 use std::cell::{Cell, RefCell};
@@ -24,6 +26,10 @@ struct StorageState<'a> {
     /// Whether code has been written that depends on its present shape.
     observed: Cell<bool>,
     repointings: Cell<usize>,
+    /// The stores to its own register: a number's, or an `Option`'s flag.
+    history: Cell<History>,
+    /// Whether it is never assigned again.
+    is_final: Cell<bool>,
     content: RefCell<Content<'a>>,
     /// The watches of the closures that have captured this storage.
     watches: RefCell<Vec<Weak<StoreWatch>>>,
@@ -74,6 +80,8 @@ impl<'a> LocalStorage<'a> {
             is_common,
             observed,
             repointings: Cell::new(0),
+            history: Cell::default(),
+            is_final: Cell::new(false),
             content: content.into(),
             watches: RefCell::default(),
         }))
@@ -123,6 +131,31 @@ impl<'a> LocalStorage<'a> {
     /// Whether `is_such` holds for this storage or for any part of it.
     pub(super) fn has_part(&self, is_such: &dyn Fn(&Content<'a>) -> bool) -> bool {
         is_such(&self.content()) || self.parts().iter().any(|part| part.has_part(is_such))
+    }
+
+    /// Notes that nothing assigns it again.
+    pub fn finalize(&self) {
+        self.0.is_final.set(true);
+        match &*self.0.content.borrow() {
+            Content::Record(_, fields) => fields.iter().for_each(Self::finalize),
+            Content::Option(_, payload) => payload.finalize(),
+            _ => {}
+        }
+    }
+
+    /// Reads its own register. In a loop that is younger than the storage, a store that is lowered
+    /// later may run earlier.
+    pub(super) fn get(&self, register: Register<'a>) -> Scalar<'a> {
+        let scalar = register.get();
+        if self.0.is_final.get() || self.0.age == self.0.code.loops() {
+            self.0.history.get().tell(scalar);
+        }
+        scalar
+    }
+
+    fn set(&self, register: Register<'a>, scalar: Scalar<'a>) {
+        self.0.history.update(|history| history.then(scalar));
+        register.set(scalar);
     }
 
     /// Whether nothing has read or written it.
@@ -197,13 +230,20 @@ impl<'a> LocalStorage<'a> {
                     "make a new one in a new variable, with `skip` if need be",
                 ));
             }
-            Content::Scalar(register) => register.get().into(),
+            Content::Scalar(register) => self.get(register).into(),
+            Content::Record(shape, fields) if shape.has_variants() => {
+                let variant = |it: &Self| match it.content() {
+                    Content::Empty => Ok(Value::Vacant),
+                    _ => it.load(),
+                };
+                Value::Record(shape, fields.iter().map(variant).collect::<Flow<_>>()?)
+            }
             Content::Record(shape, fields) => {
                 Value::Record(shape, fields.iter().map(Self::load).collect::<Flow<_>>()?)
             }
             Content::Option(present, payload) => match payload.content() {
-                Content::Empty => Value::Option(present.get(), None),
-                _ => Value::option(present.get(), payload.load()?),
+                Content::Empty => Value::Option(self.get(present), None),
+                _ => Value::option(self.get(present), payload.load()?),
             },
             Content::Fixed(place) => place.load()?,
             Content::Reference(selector, targets) => Value::Reference(pointee(selector, &targets)),
@@ -213,6 +253,9 @@ impl<'a> LocalStorage<'a> {
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
         self.tell_watches();
+        if matches!(value, Value::Vacant) {
+            return Ok(());
+        }
         if matches!(*self.0.content.borrow(), Content::Empty) {
             self.reshape(self.0.code.in_unison(self.0.is_common, || self.content_for(&value))?);
         }
@@ -221,14 +264,14 @@ impl<'a> LocalStorage<'a> {
             // Stay spent: the store may be on another path than a later read.
             (Content::Spent, _) => Ok(()),
             (Content::Scalar(register), Value::Scalar(scalar)) if register.ty() == scalar.ty => {
-                register.set(scalar);
+                self.set(register, scalar);
                 Ok(())
             }
             (Content::Record(_, fields), Value::Record(_, values)) => {
                 fields.iter().zip(values).try_for_each(|(field, value)| field.store(value))
             }
             (Content::Option(flag, storage), Value::Option(present, payload)) => {
-                flag.set(present);
+                self.set(flag, present);
                 payload.map_or(Ok(()), |payload| storage.store(*payload))
             }
             (
@@ -267,6 +310,7 @@ impl<'a> LocalStorage<'a> {
             Value::Option(..) => Content::Option(self.register(Primitive::Bool), self.part()),
             Value::Reference(_) => Content::Reference(self.register(U32), Vec::new()),
             Value::Closure(closure) => Content::Closure(closure.clone()),
+            Value::Vacant => Content::Empty,
         })
     }
 

@@ -117,7 +117,7 @@ impl<'a> MemoryPlace<'a> {
             let copy = |index| place.element(index).store(source.element(index).load()?);
             return code.together(place.len()?, copy);
         }
-        match value.clone().leaves()?[..] {
+        match value.clone().leaves().unwrap_or_default()[..] {
             [first, ref rest @ ..]
                 if rest.iter().all(|it| (it.id, it.ty) == (first.id, first.ty)) =>
             {

@@ -21,6 +21,8 @@ pub enum Value<'a> {
     Option(Scalar<'a>, Option<Box<Self>>),
     Reference(Place<'a>),
     Closure(Rc<Closure<'a>>),
+    /// The fields of a variant that an enum's value never has.
+    Vacant,
 }
 
 /// What a list of fields stands for.
@@ -60,6 +62,15 @@ impl RecordShape {
         }
     }
 
+    /// Whether it is the shape of an enum with data.
+    pub fn has_variants(&self) -> bool {
+        matches!(self, Self::Described(record) if matches!(record.kind, RecordKind::Variants(_)))
+    }
+
+    pub fn is_result(&self) -> bool {
+        self.user_type().is_some_and(|it| it.name.starts_with("core::result::Result<"))
+    }
+
     pub fn is_tuple(&self) -> bool {
         matches!(self, Self::Tuple)
             || matches!(self, Self::Described(record) if matches!(record.kind, RecordKind::Tuple))
@@ -97,6 +108,11 @@ impl<'a> Value<'a> {
         Self::build(ty, &mut |primitive| word().reinterpret(primitive))
     }
 
+    /// The value of a plain type whose numbers are all zero.
+    pub fn zeros(code: &'a Code, ty: &Type) -> Option<Self> {
+        Self::build(ty, &mut |primitive| code.constant(primitive, 0))
+    }
+
     /// The reverse of [`leaves`](Self::leaves).
     pub fn from_leaves(ty: &Type, leaves: Scalars<'a>) -> Flow<Self> {
         let mut leaves = leaves.into_iter();
@@ -114,7 +130,7 @@ impl<'a> Value<'a> {
             Type::Array(element, len) => {
                 Self::Array((0..*len).map(|_| Self::build(element, leaf)).collect::<Option<_>>()?)
             }
-            Type::Option(payload) => {
+            Type::Option(payload, _) => {
                 Self::option(leaf(Primitive::Bool), Self::build(payload, leaf)?)
             }
             Type::Slice(_) | Type::Reference(_) | Type::Opaque => return None,
@@ -126,6 +142,7 @@ impl<'a> Value<'a> {
         let parts = match self {
             Self::Scalar(scalar) => return Ok(vec![scalar]),
             Self::Record(_, parts) | Self::Array(parts) => parts,
+            Self::Option(present, Some(payload)) => vec![present.into(), *payload],
             Self::Large(memory @ MemoryPlace { ty: Type::Array(_, len), .. }) => {
                 let array = Place::Memory(memory);
                 let element = |index| array.element(array.code().usize(index)).load();
@@ -198,6 +215,7 @@ impl<'a> Value<'a> {
                 Some(Type::Array(Arc::new(elements.first()?.plain_type()?), elements.len()))
             }
             Self::Large(memory) => Some(memory.ty.clone()),
+            Self::Option(_, Some(payload)) => payload.plain_type().map(Type::option_of),
             _ => None,
         }
     }

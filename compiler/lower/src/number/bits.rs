@@ -60,6 +60,10 @@ impl Scalar<'_> {
         (0..self.width().into()).step_by(8).map(|shift: i64| (bits >> shift).cast(U8)).collect()
     }
 
+    pub fn swap_bytes(self) -> Self {
+        Self::from_bytes(&self.bytes().into_iter().rev().collect::<Vec<_>>(), self.ty)
+    }
+
     /// The reverse of `bytes`.
     pub fn from_bytes(bytes: &[Self], ty: Primitive) -> Self {
         let whole = unsigned(8 * ty.bytes() as u32);

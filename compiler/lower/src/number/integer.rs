@@ -1,9 +1,11 @@
 //! The integer operations whose result may not fit.
 
+use super::U32;
 use super::{Scalar, U64};
 use crate::code::{Flow, Register};
 use omp_front::Primitive;
 use omp_ir::Binary;
+use omp_syntax::Operator;
 
 /// An operation that std offers with several policies for overflow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,13 +26,15 @@ pub enum IntegerOp {
     NextPowerOfTwo,
     NextMultipleOf,
     Ilog2,
+    Ilog10,
+    Ilog,
     Isqrt,
 }
 
 /// An operation's result, from which its `checked_`, `wrapping_`, `saturating_` and `overflowing_`
 /// forms all follow.
-pub struct Overflowed<'a> {
-    pub wrapped: Scalar<'a>,
+pub struct Overflowed<'a, T = Scalar<'a>> {
+    pub wrapped: T,
     pub overflows: Scalar<'a>,
     /// Whether the true result is below the type's range, if it overflows.
     pub downwards: Scalar<'a>,
@@ -39,6 +43,20 @@ pub struct Overflowed<'a> {
 use IntegerOp::*;
 
 impl IntegerOp {
+    pub fn of(operator: Operator) -> Option<Self> {
+        Some(match operator {
+            Operator::Neg => Neg,
+            Operator::Add => Add,
+            Operator::Sub => Sub,
+            Operator::Mul => Mul,
+            Operator::Div => Div,
+            Operator::Rem => Rem,
+            Operator::Shl => Shl,
+            Operator::Shr => Shr,
+            _ => return None,
+        })
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "add" | "add_signed" | "add_unsigned" => Add,
@@ -56,6 +74,8 @@ impl IntegerOp {
             "next_power_of_two" => NextPowerOfTwo,
             "next_multiple_of" => NextMultipleOf,
             "ilog2" => Ilog2,
+            "ilog10" => Ilog10,
+            "ilog" => Ilog,
             "isqrt" => Isqrt,
             _ => return None,
         })
@@ -82,14 +102,14 @@ impl IntegerOp {
             Neg | Abs => "attempt to negate with overflow",
             Shl => "attempt to shift left with overflow",
             Shr => "attempt to shift right with overflow",
-            Ilog2 => "argument of integer logarithm must be positive",
+            Ilog2 | Ilog10 | Ilog => "argument of integer logarithm must be positive",
             Isqrt => "argument of integer square root cannot be negative",
         }
     }
 
     /// Whether it panics even in a build without overflow checks.
     pub fn is_always_checked(self) -> bool {
-        matches!(self, Div | Rem | DivEuclid | RemEuclid | Ilog2 | Isqrt)
+        matches!(self, Div | Rem | DivEuclid | RemEuclid | Ilog2 | Ilog10 | Ilog | Isqrt)
     }
 
     /// The wrapped result without an overflow flag, which for the common operations takes much less
@@ -138,6 +158,13 @@ impl IntegerOp {
                 sum(false, a, rest.equals(0).select(rest, b - rest))
             }
             Ilog2 => upwards(a.leading_zeros() ^ i64::from(a.width() - 1), a.at_most(0)),
+            Ilog10 => {
+                let powers = (1..).map_while(|it| 10u64.checked_pow(it));
+                let powers = powers.take_while(|&it| u128::from(it) < 1 << a.width());
+                let reached = powers.map(|it| a.bits().at_least(it as i64).cast(U32));
+                upwards(reached.fold(a.code.constant(U32, 0), |sum, it| sum + it), a.at_most(0))
+            }
+            Ilog => upwards(logarithm(a, b)?, a.at_most(0) | b.below(2)),
             Isqrt => upwards(a.isqrt(), a.below(0)),
         })
     }
@@ -217,4 +244,17 @@ fn power<'a>(base: Scalar<'a>, exponent: Scalar<'a>) -> Flow<Overflowed<'a>> {
     }
     let downwards = base.below(0) & (exponent & 1).differs(0);
     Ok(Overflowed { wrapped: result.get(), overflows: overflows.get(), downwards })
+}
+
+/// How often `number` can be divided by `base`, which counts as 2 if it is less.
+fn logarithm<'a>(number: Scalar<'a>, base: Scalar<'a>) -> Flow<Scalar<'a>> {
+    let (code, base) = (number.code, base.max(base.like(2)));
+    let (count, rest) = (Register::holding(code.constant(U32, 0)), Register::holding(number));
+    code.repeat(|done| {
+        code.when(rest.get().below(base), || code.leave(done))?;
+        rest.set(rest.get().divided_by(base).0);
+        count.advance();
+        Ok(())
+    })?;
+    Ok(count.get())
 }

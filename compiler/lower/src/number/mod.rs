@@ -6,10 +6,12 @@ mod combine;
 mod float;
 mod integer;
 mod scalar;
+mod wide;
 
 pub use combine::Combine;
 pub use integer::{IntegerOp, Overflowed};
 pub use scalar::Scalar;
+pub use wide::Wide;
 
 use omp_front::Primitive;
 use omp_ir::Type;

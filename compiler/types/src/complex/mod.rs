@@ -24,8 +24,11 @@ pub trait ComplexPart: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = Nu
 
 impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> ComplexPart for T {}
 
+// SAFETY: it is only its two fields.
 #[diagnostic::do_not_recommend]
-impl<T: DeviceType> DeviceType for Complex<T> {
+unsafe impl<T: DeviceType> DeviceType for Complex<T> {
+    const IS_PLAIN: bool = T::IS_PLAIN;
+
     fn device_type() -> Type {
         let parts = [("re", offset_of!(Self, re)), ("im", offset_of!(Self, im))];
         let fields = parts.map(|(name, offset)| Field::public(name, offset, T::device_type()));
@@ -37,6 +40,8 @@ impl<T: DeviceType> DeviceType for Complex<T> {
 // description calls for.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy> Capture for Complex<T> {
+    type Plain = Self;
+
     fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         visit_struct(self, visitor);
     }

@@ -8,15 +8,19 @@ use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, Dim, Di
 use ndarray::{RawData, ShapeBuilder, StrideShape};
 use std::ptr;
 
+// SAFETY: it is not said to be plain.
 #[diagnostic::do_not_recommend]
-impl<T: DeviceType, const N: usize> DeviceType for ArrayRef<T, Dim<[usize; N]>> {
+unsafe impl<T: DeviceType, const N: usize> DeviceType for ArrayRef<T, Dim<[usize; N]>> {
     fn device_type() -> Type {
         Strided::<T, N>::device_type()
     }
 }
 
+// SAFETY: it is not said to be plain.
 #[diagnostic::do_not_recommend]
-impl<S: Data<Elem: DeviceType>, const N: usize> DeviceType for ArrayBase<S, Dim<[usize; N]>> {
+unsafe impl<S: Data<Elem: DeviceType>, const N: usize> DeviceType
+    for ArrayBase<S, Dim<[usize; N]>>
+{
     fn device_type() -> Type {
         Strided::<S::Elem, N>::device_type()
     }
@@ -72,13 +76,15 @@ macro_rules! captures {
         where
             Dim<[usize; N]>: Dimension,
         {
+            type Plain = ();
+
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 if self.as_slice_memory_order().is_none() && visitor.tolerates_gaps() {
                     return;
                 }
                 let Strided { elements, layout } = Strided::of(self);
                 visitor.array(elements);
-                layout.to_words(visitor.words());
+                visitor.copied(layout);
             }
 
             $(fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {

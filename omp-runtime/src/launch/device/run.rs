@@ -101,7 +101,8 @@ impl DeviceRun<'_> {
 
         narrow_footprints(lowered, &mut arrays);
         let mapping = LoopMapping::new(open, &mut arrays)?;
-        let may_be_undone = lowered.may_be_cut || lowered.may_demand_order;
+        let may_be_undone =
+            lowered.may_be_cut || lowered.may_demand_order || lowered.may_hand_over();
         let needs_answer = lowered.partial_words() > 0 || may_be_undone || lowered.checks_races();
         let waits = !launch.site.nowait || needs_answer || !mapping.is_all_present();
         if waits {
@@ -166,6 +167,10 @@ impl DeviceRun<'_> {
                 unsafe { mapping.finish() }.map_err(lost)?;
                 lowered.races(&reports.status).for_each(|it| launch.site.report_inner_race(it));
                 Ok(())
+            }
+            Outcome::Failed(failure) if let Some(reason) = failure.handover() => {
+                undo()?;
+                Err(Error::Handover(reason))
             }
             Outcome::Failed(failure) => {
                 count_launch();

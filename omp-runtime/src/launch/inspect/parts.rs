@@ -1,6 +1,7 @@
 //! The arrays and values that a loop's captures consist of.
 
-use omp_front::{MAX_BY_VALUE_BYTES, Primitive, RecordKind, Type};
+use omp_front::packed::RowPart;
+use omp_front::{DeviceType, MAX_BY_VALUE_BYTES, Primitive, Type};
 use omp_inspect::Part;
 
 /// The parts of a capture. Its arrays are in the order in which a launch passes them.
@@ -11,8 +12,16 @@ pub(super) fn parts(capture: usize, name: &str, ty: &Type) -> Vec<Part> {
     };
     match ty {
         Type::Reference(pointee) => parts(capture, name, pointee),
+        Type::Array(element, len) if matches!(ty.row_part(), RowPart::Parts) => (0..*len)
+            .flat_map(|index| parts(capture, &format!("{name}[{index}]"), element))
+            .collect(),
+        // Nested data is packed into two arrays.
+        Type::Array(element, _) | Type::Slice(element) if !element.is_device_copy() => whole(true)
+            .into_iter()
+            .chain(parts(capture, &format!("{name}[..]"), &Type::Slice(u64::device_type().into())))
+            .collect(),
         Type::Array(..) | Type::Slice(_) => whole(true),
-        Type::Record(record) if matches!(record.kind, RecordKind::Tuple | RecordKind::View) => {
+        Type::Record(record) if matches!(ty.row_part(), RowPart::Parts) => {
             let of = |field: &omp_front::Field| {
                 parts(capture, &format!("{name}.{}", field.name), &field.ty)
             };
@@ -20,7 +29,7 @@ pub(super) fn parts(capture: usize, name: &str, ty: &Type) -> Vec<Part> {
             if fields.iter().any(|part| part.is_array) { fields } else { whole(false) }
         }
         Type::Record(record) => whole(record.bytes > MAX_BY_VALUE_BYTES),
-        Type::Primitive(_) | Type::Option(_) | Type::Opaque => whole(false),
+        Type::Primitive(_) | Type::Option(..) | Type::Opaque => whole(false),
     }
 }
 
@@ -44,7 +53,7 @@ pub(super) fn spell(ty: &Type) -> String {
         Type::Array(element, len) => format!("[{}; {len}]", spell(element)),
         Type::Slice(element) => format!("[{}]", spell(element)),
         Type::Reference(pointee) => spell(pointee),
-        Type::Option(payload) => format!("Option<{}>", spell(payload)),
+        Type::Option(payload, _) => format!("Option<{}>", spell(payload)),
         Type::Opaque => "_".into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cache::{self, Compiled, LaneKernel};
 use super::{Obstacle, VectorLease, keep};
+use crate::data::HostArray;
 use crate::data::LoopArray;
 use crate::device::Device;
 use crate::error::{OrPanic, Result};
@@ -36,6 +37,8 @@ pub struct VectorLaunch {
     lengths: Vec<usize>,
     /// The address of each array. The launch's views keep them borrowed.
     arrays: Vec<u64>,
+    /// The owners of those that have been packed for this launch.
+    _packed: Vec<Vec<u64>>,
     /// For each array that has private copies: its number, and the first copy's address and the
     /// distance to the next.
     copies: Vec<(usize, (u64, u64))>,
@@ -91,7 +94,10 @@ impl VectorLaunch {
         }) {
             return Ok(Some(VectorLease::new(last)));
         }
-        let (arrays, lengths) = arrays.iter_mut().map(place).unzip();
+        let (addresses, lengths) = arrays.iter_mut().map(place).unzip();
+        let packed = |it: LoopArray<'_>| {
+            if let HostArray::Packed(words) = it.host { Some(words) } else { None }
+        };
         let mut vector = Box::new(Self {
             runtime,
             instance,
@@ -101,7 +107,8 @@ impl VectorLaunch {
             axes,
             words,
             lengths,
-            arrays,
+            arrays: addresses,
+            _packed: arrays.into_iter().filter_map(packed).collect(),
             copies: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,

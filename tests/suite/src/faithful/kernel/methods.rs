@@ -76,8 +76,8 @@ fn through_a_bound(score: &impl Score) -> u32 {
 
 #[declare_target]
 trait Digits: Sized {
-    fn ilog10(self) -> u32 {
-        0
+    fn checked_signed_diff(self, _: u32) -> Option<i32> {
+        Some(0)
     }
 }
 
@@ -201,6 +201,6 @@ refused! {
     a_method_of_one_instance: Number(1.0f64).required() => 2;
     an_impl_with_bounds_of_its_own: Wrapper(Plain).provided() => 2;
     an_impl_with_a_lifetime: Borrower(&1).required() => 2;
-    a_method_of_std: 100u32.ilog10() => 2;
+    a_method_of_std: 100u32.checked_signed_diff(98).unwrap_or(0) as u32 => 2;
     a_blanket_impl: Plain.twice() => 2;
 }

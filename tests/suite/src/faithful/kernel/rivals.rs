@@ -77,8 +77,8 @@ trait Size: Sized {
         size_of::<Self>()
     }
 
-    fn ilog10(self) -> u32 {
-        1
+    fn checked_signed_diff(self, _: u32) -> Option<i32> {
+        Some(1)
     }
 }
 
@@ -122,7 +122,7 @@ impl Pair for Option<u32> {}
 each! {
     #[case]
     fn blanket_and_generic_methods_run_on_the_device(i in 2) -> [u32; 3] {
-        [Cell(i as u32).scaled::<3>() + Cell(1u8).private(), Row([1; 3]).ilog10(), 1f32.ilog10()]
+        [Cell(i as u32).scaled::<3>() + Cell(1u8).private(), Row([1; 3]).checked_signed_diff(98).unwrap_or(0) as u32, 1f32.checked_signed_diff(98).unwrap_or(0) as u32]
     }
 
     #[case]
@@ -141,6 +141,6 @@ refused! {
     a_method_that_the_impl_cannot_see: Row([0; 3]).private() => 2;
     a_method_for_some_bounds: Cell(0u8).partial() => 2;
     a_method_that_a_macro_writes_for_some_lengths: Row([0; 2]).partial() => 2;
-    a_method_of_std_under_a_blanket_impl: 100u32.ilog10() => 2;
+    a_method_of_std_under_a_blanket_impl: 100u32.checked_signed_diff(98).unwrap_or(0) as u32 => 2;
     a_method_of_option: Some(2u32).xor(None).unwrap_or(0) => 2;
 }
