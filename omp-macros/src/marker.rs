@@ -4,7 +4,7 @@
 
 use crate::generated::PREFIX;
 use crate::std_macro::{MacroKind, StdMacro};
-use omp_syntax::Planned;
+use omp_syntax::{Planned, TouchKind};
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::Parse;
@@ -25,6 +25,8 @@ pub enum Marker {
     /// An access to a captured array, with its position among the loop's accesses. It also marks
     /// `*x = ..` where `x` borrows that access. Kernels ignore this marker.
     Access(u32),
+    /// For the kernel: the part of a written capture that an access borrows.
+    Touch(u32, TouchKind),
 }
 
 impl Marker {
@@ -34,6 +36,7 @@ impl Marker {
             Self::Accumulator(number) => format!("__omp_accumulator_{number}"),
             Self::Subscript(planned) => format!("__omp_subscript_{}", planned as u32),
             Self::Access(number) => format!("__omp_access_{number}"),
+            Self::Touch(capture, kind) => format!("__omp_touch{}_{capture}", kind as u32),
         }
     }
 
@@ -64,7 +67,10 @@ impl Marker {
                 Self::Subscript(*all.get(number as usize)?)
             }
             "access" => Self::Access(number),
-            _ => return None,
+            _ => Self::Touch(
+                number,
+                *TouchKind::ALL.get(kind.strip_prefix("touch")?.parse::<usize>().ok()?)?,
+            ),
         })
     }
 }

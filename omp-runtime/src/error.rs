@@ -85,14 +85,22 @@ pub(crate) enum Error {
     #[error("the memory of {device} has no addresses, so it can't be shared with other code")]
     NoAddresses { device: Device },
     #[error(
-        "{at} may have a race: {meeting}. Give each iteration elements of its own, or vouch for the loop with \
-         `unsafe(independent)`."
+        "{at} may have a race: {meeting}. If iterations never meet, add the clause `independent`, \
+         which checks that as the loop runs."
     )]
     Race { at: String, meeting: String },
     #[error(transparent)]
     Lowering(#[from] omp_lower::Unsupported),
     #[error(transparent)]
     Handover(omp_lower::Handover),
+    #[error(
+        "{0} checks its subscripts as it runs, and so has at most 2^30 - 1 iterations; split it"
+    )]
+    TooManyClaims(String),
+    #[error(
+        "a struct that a loop writes through its methods borrows an array whose current values are on a device; call `update_host` on that array first"
+    )]
+    HeldStale,
     #[error("a loop on a device has at most {0} iterations")]
     TooManyIterations(u64),
     #[error(
@@ -177,8 +185,9 @@ impl Error {
             | Self::ResultsLost { .. }
             | Self::ResultsUnread { .. }
             | Self::Stale
+            | Self::HeldStale
             | Self::AlreadyPresent { .. } => ErrorKind::Mapping,
-            Self::Race { .. } => ErrorKind::Race,
+            Self::Race { .. } | Self::TooManyClaims(_) => ErrorKind::Race,
             Self::Mapping { cause, .. } | Self::CannotRun { cause, .. } => cause.kind(),
         }
     }

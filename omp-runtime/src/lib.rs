@@ -55,7 +55,10 @@ pub mod generated {
     pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};
     pub use crate::launch::{ScheduleKind, ShapeClauses, positive};
     pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};
-    pub use crate::view::{BehindSharedRef, Lend, Probe, Writable, atomic, plainly_indexed};
+    pub use crate::view::{
+        BehindSharedRef, Held, Lend, Probe, Unheld, Writable, WritableStruct, atomic,
+        plainly_indexed,
+    };
     pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};
     pub use omp_lower::{Combiner, FloatMode};
 }

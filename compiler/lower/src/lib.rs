@@ -32,6 +32,7 @@
 
 mod assumptions;
 mod builtin;
+pub mod claims;
 mod code;
 mod dependence;
 mod error;
@@ -42,6 +43,7 @@ mod memory;
 mod message;
 mod number;
 mod pipeline;
+mod race_check;
 mod remaining;
 mod request;
 mod team;
@@ -55,7 +57,8 @@ pub use lowered::{
     Workspace,
 };
 pub use message::{Handover, KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
-pub use pipeline::lower;
+pub use pipeline::{lower, lower_race_check};
+pub use race_check::{OffsetRun, RaceCheck};
 pub use remaining::RemainingCheck;
 pub use request::*;
 

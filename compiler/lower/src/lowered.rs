@@ -123,6 +123,8 @@ pub enum BufferRole {
     /// [`PRINT_BUFFER_WORDS`](crate::PRINT_BUFFER_WORDS) words, of which the first is zero, to be
     /// read back for [`Lowered::print`].
     Prints,
+    /// The [`claims`](crate::claims) on the array at this position. On a device they start as zeros.
+    Claims(usize),
     /// Memory that only the kernels use.
     Workspace(Workspace),
     /// Under [`GridSize::Lanes`](crate::GridSize::Lanes), [`REDUCTION_LANES`] shares of the

@@ -80,6 +80,8 @@ pub(crate) enum MessageSite {
         raise: fn(u32, Cow<'static, str>) -> !,
         line: u32,
     },
+    /// A failed claim. The payload is the element and two iterations.
+    Conflict { array: &'static str, raise: fn(u32, Cow<'static, str>) -> !, line: u32 },
     /// No panic, but a reason why the launch must be undone and left to the host.
     Handover(Handover),
 }
@@ -95,8 +97,6 @@ pub enum Handover {
         write `sort_by` or `sort_by_key`"
     )]
     UnstableTies,
-    #[error("two of its iterations touch an element that one of them writes")]
-    Race,
 }
 
 /// The message sites of one loop's kernels, and the layout of their reports.
@@ -143,6 +143,10 @@ impl KernelPanic {
                 let error =
                     explain.map(|explain| format!(": {}", explain(&mut Words(&self.payload))));
                 raise(line, (text + &error.unwrap_or_default()).into())
+            }
+            MessageSite::Conflict { array, raise, line } => {
+                let words = &self.payload;
+                raise(line, crate::claims::conflict(array, words[0], [words[1], words[2]]).into())
             }
             MessageSite::Handover(_) => unreachable!("the launch is undone instead"),
             MessageSite::Macro { reporter, .. } => {

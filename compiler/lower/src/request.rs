@@ -98,11 +98,20 @@ pub struct Captured {
     pub name: &'static str,
     /// Its type.
     pub ty: Type,
-    /// Whether the body may write to it. A writable capture is one array, perhaps behind
-    /// references.
+    /// Whether the body may write to it. A writable capture is one array or one
+    /// `DeviceView` struct, perhaps behind references.
     pub writable: bool,
     /// Its operator, if it is an array in a `reduction` clause.
     pub reduced: Option<Combiner>,
+}
+
+impl Captured {
+    /// Whether it is a struct of the user's whose arrays the body writes.
+    pub fn is_held(&self) -> bool {
+        let ty = if let Type::Reference(pointee) = &self.ty { pointee } else { &self.ty };
+        self.writable
+            && matches!(ty, Type::Record(record) if !record.name.starts_with("omp_front::"))
+    }
 }
 
 /// One variable of a `reduction` or `scan` clause.

@@ -56,10 +56,10 @@ impl Memo {
     /// Analyzes a launch's bounds, and its races unless the loop is `independent`. Every call on
     /// one `Memo` must pass the same `table` and `independent`.
     #[inline]
-    pub fn verdict(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
+    pub fn verdict(&self, table: &Table<'_>, numbers: &Numbers<'_>, raced: usize) -> Verdict {
         match self.recall(numbers) {
             Some(checks) => Verdict { conflict: None, checks },
-            None => self.learn(table, numbers, independent),
+            None => self.learn(table, numbers, raced),
         }
     }
 
@@ -76,8 +76,8 @@ impl Memo {
     }
 
     #[inline(never)]
-    fn learn(&self, table: &Table<'_>, numbers: &Numbers<'_>, independent: bool) -> Verdict {
-        let conflict = if independent { None } else { races(table, numbers) };
+    fn learn(&self, table: &Table<'_>, numbers: &Numbers<'_>, raced: usize) -> Verdict {
+        let conflict = races(&Table { accesses: &table.accesses[..raced], ..*table }, numbers);
         let checks = bounds(table, numbers);
         if conflict.is_none() {
             self.entries[self.learnt.fetch_add(1, Relaxed) % ENTRIES].store(numbers, checks);

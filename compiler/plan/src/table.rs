@@ -9,7 +9,7 @@ pub struct Table<'a> {
     pub nodes: &'a [Node],
     /// The serial `for` loops in the body whose variables appear in `nodes`.
     pub inner_loops: &'a [InnerLoop],
-    /// Every access to a captured array, in source order.
+    /// Every access to a captured array.
     pub accesses: &'a [Access<'a>],
 }
 

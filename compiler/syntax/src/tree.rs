@@ -141,7 +141,34 @@ pub struct Index {
     /// The callee of `IndexMut`.
     pub mutable: Slot,
     pub planned: Planned,
+    /// Set where the body of a loop reaches into an array that the loop writes.
+    pub touch: Option<Touch>,
     pub line: Line,
+}
+
+/// What an iteration does with the part of a written array that a subscript selects. The host's
+/// closure borrows all of that part, whatever is then done with it.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Touch {
+    pub capture: u32,
+    pub kind: TouchKind,
+    /// The fields that lead on to the part.
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum TouchKind {
+    Read,
+    Write,
+    Atomic,
+    /// A read that first takes the element's claim.
+    ClaimedRead,
+    ClaimedWrite,
+}
+
+impl TouchKind {
+    pub const ALL: [Self; 5] =
+        [Self::Read, Self::Write, Self::Atomic, Self::ClaimedRead, Self::ClaimedWrite];
 }
 
 /// Whether the launch's plan covers a subscript's bounds check, and if so whether the access is

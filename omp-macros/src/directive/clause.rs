@@ -22,7 +22,9 @@ pub struct Clauses {
     pub nowait: bool,
     pub floats: Floats,
     /// The `unsafe` of `unsafe(independent)`.
-    pub independent: Option<Ident>,
+    pub vouching: Option<Ident>,
+    /// Whether there is a plain `independent`, which the loop checks as it runs.
+    pub independent: bool,
 }
 
 #[derive(Clone)]
@@ -52,7 +54,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("copyin", "write `map(to: ..)`"),
     ("copyout", "write `map(from: ..)`"),
     ("present", "write `map(present: ..)`"),
-    ("independent", "write `unsafe(independent)`"),
+    ("independent", "put it on the outer loop, or write `unsafe(independent)`"),
 ];
 
 impl Clauses {
@@ -104,8 +106,9 @@ impl Clauses {
                 if !claim.parse::<Ident>().is_ok_and(|claim| claim == "independent") {
                     return Err(Error::new(name.span(), "write `unsafe(independent)`"));
                 }
-                self.independent = Some(name);
+                self.vouching = Some(name);
             }
+            "independent" => self.independent = true,
             other => unreachable!("`{other}` is an accepted clause, but has no arm here"),
         }
         Ok(())

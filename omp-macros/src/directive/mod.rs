@@ -57,6 +57,7 @@ impl DirectiveKind {
             "thread_limit",
             "num_threads",
             "schedule",
+            "independent",
             "unsafe",
         ];
         match self {

@@ -28,7 +28,7 @@ impl Translator {
             return match marker {
                 Marker::Capture(number) => (tree::Expr::Capture(number), quote!((#inner))),
                 Marker::Accumulator(number) => (tree::Expr::Accumulator(number), quote!((#inner))),
-                Marker::Subscript(_) => self.place(expr, false),
+                Marker::Subscript(_) | Marker::Touch(..) => self.place(expr, false),
                 Marker::Access(_) => self.expr(inner),
             };
         }
@@ -107,6 +107,18 @@ impl Translator {
                 (tree::Expr::Field(base.into(), names::field(member)), quote!(#witness.#member))
             }
             Expr::Index(index) => self.index(index, tree::Planned::No, written),
+            marked if let Some((Marker::Touch(capture, kind), inner)) = Marker::read(marked) => {
+                let (mut place, witness) = self.place(inner, written);
+                let (mut part, mut fields) = (&mut place, Vec::new());
+                while let tree::Expr::Field(base, name) = part {
+                    fields.insert(0, name.clone());
+                    part = base;
+                }
+                if let tree::Expr::Index(index) = part {
+                    index.touch = Some(tree::Touch { capture, kind, fields });
+                }
+                (place, witness)
+            }
             marked if let Some((Marker::Subscript(planned), inner)) = Marker::read(marked) => {
                 match inner {
                     Expr::Index(index) => self.index(index, planned, written),

@@ -141,7 +141,7 @@ impl Translator {
         let other = self.slots.fact(quote!(__omp_witness::overload::optional(__omp_witness::overload::#other, #variable).optional_fact()));
         let (shared, mutable) =
             if written { (other, overload.slot) } else { (overload.slot, other) };
-        let index = tree::Index { base, index, shared, mutable, planned, line };
+        let index = tree::Index { base, index, shared, mutable, planned, touch: None, line };
         (tree::Expr::Index(index.into()), quote_spanned!(span=> #indexed[#index_witness]))
     }
 

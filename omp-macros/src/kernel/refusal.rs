@@ -23,7 +23,7 @@ pub fn expression(expr: &Expr) -> Error {
         Expr::Unsafe(block) => Error::new_spanned(
             block.unsafe_token,
             "a kernel can't contain `unsafe`; index normally, since bounds checks that the launch \
-             can prove cost nothing, and write `unsafe(independent)` on the loop to scatter",
+             can prove cost nothing, and write `independent` on the loop to scatter",
         ),
         _ => Error::new_spanned(
             expr,

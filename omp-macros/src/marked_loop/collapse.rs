@@ -14,7 +14,8 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Error, Expr, ExprForLoop, Stmt};
 
-/// The perfectly nested, rectangular loops that `collapse` names.
+/// The perfectly nested loops that `collapse` names, as far as they are rectangular. From a
+/// triangular one on, they stay in the body, where the race check knows each row's range.
 pub fn loops<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<&'a ExprForLoop>> {
     let mut loops = vec![marked];
     let Some((depth, literal)) = &clauses.collapse else { return Ok(loops) };
@@ -43,12 +44,8 @@ pub fn loops<'a>(marked: &'a ExprForLoop, clauses: &Clauses) -> syn::Result<Vec<
             return Err(Error::new_spanned(changing, message));
         }
         let is_outer = |name: &Ident| outer.iter().any(|binding| binding.ident == *name);
-        if let Some(name) = identifiers(inner.expr.to_token_stream()).into_iter().find(is_outer) {
-            let message = format!(
-                "collapsed loops must be rectangular, but this one depends on `{name}`; \
-                 collapse fewer loops, or run over the whole range and skip with `if`"
-            );
-            return Err(Error::new(name.span(), message));
+        if identifiers(inner.expr.to_token_stream()).iter().any(is_outer) {
+            break;
         }
         loops.push(inner);
     }

@@ -2,35 +2,54 @@
 
 use super::nest::Nest;
 use super::resolve::Resolved;
-use super::table::{Access, Doubt, Step};
+use super::table::{Access, Basis, Doubt, Step};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, DirectiveKind};
+use crate::function::Mode;
 use crate::place::{identifiers, peeled, spelling};
-use omp_plan::{AccessKind, Conflict};
+use omp_plan::{AccessKind, Conflict, Node, Operator};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Error, Expr, ExprForLoop, Ident, Pat};
 
-const REMEDIES: &str = "Write to a second array, combine values with `reduction` or `#[atomic]`, \
-                        or vouch for the loop with `unsafe(independent)`";
+const REMEDIES: &str = "If iterations never meet, add the clause `independent`, which checks that as \
+                        the loop runs. Or else write to a second array, or combine values with \
+                        `reduction` or `#[atomic]`";
 
-/// Decides which calls of unknown methods count as writes, and refuses a loop whose iterations
-/// conflict.
-pub fn check(clauses: &Clauses, nest: &Nest, resolved: &mut Resolved) -> syn::Result<()> {
-    let is_vouched = clauses.independent.is_some() || nest.kind == DirectiveKind::Serial;
+/// Decides which calls of unknown methods count as writes and which arrays need claims, and refuses
+/// a loop whose iterations conflict.
+pub fn check(
+    mode: Mode,
+    clauses: &Clauses,
+    nest: &Nest,
+    resolved: &mut Resolved,
+) -> syn::Result<()> {
+    let is_vouched = clauses.vouching.is_some() || nest.kind == DirectiveKind::Serial;
     let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
+    let is_lowered = mode == Mode::Target;
     for position in 0..resolved.accesses.len() {
-        if (Races { nest, resolved, affine }).may_write(&resolved.accesses[position], is_vouched) {
+        let (races, access) =
+            (Races { nest, resolved, affine, is_lowered }, &resolved.accesses[position]);
+        let is_accepted = is_vouched
+            || clauses.independent
+            || access.basis == Basis::Count
+            || races.is_left_to_lowering(access);
+        if races.may_write(access, is_accepted) {
             resolved.accesses[position].kind = AccessKind::Update;
         }
     }
-    let (races, mut diagnostics) = (Races { nest, resolved, affine }, Diagnostics::default());
-    let written = (0..resolved.captures.len()).filter(|&capture| resolved.is_written(capture));
-    for capture in written {
+    let mut diagnostics = Diagnostics::default();
+    for capture in 0..resolved.captures.len() {
+        if !resolved.is_written(capture) {
+            continue;
+        }
+        let races = Races { nest, resolved, affine, is_lowered };
+        let is_claimed = !is_vouched && races.needs_claims(capture, clauses.independent);
         let verdict = races.check_whole_uses(capture).and_then(|()| races.check_atomics(capture));
-        diagnostics.check(
-            verdict.and_then(|()| if is_vouched { Ok(()) } else { races.check_array(capture) }),
-        );
+        diagnostics.check(verdict.and_then(|()| {
+            if is_vouched || is_claimed { Ok(()) } else { races.check_array(capture) }
+        }));
+        resolved.captures[capture].is_claimed = is_claimed;
     }
     diagnostics.check(super::collapse::check_ranges(clauses, nest, resolved));
     diagnostics.finish(())
@@ -41,15 +60,42 @@ struct Races<'a> {
     resolved: &'a Resolved,
     /// For each node, whether it is affine.
     affine: &'a [bool],
+    /// Whether a launch can ask the loop's IR about what the plan can't follow.
+    is_lowered: bool,
 }
 
 impl Races<'_> {
+    /// Whether a written array's accesses must claim their elements. They needn't if they all lie
+    /// in one part that is the iteration's own.
+    fn needs_claims(&self, capture: usize, is_declared: bool) -> bool {
+        let accesses = || self.resolved.accesses_of(capture);
+        let own = accesses().next().and_then(|first| self.own_prefix(first));
+        (is_declared || accesses().any(|access| access.basis == Basis::Count))
+            && accesses().next().is_some()
+            && !self.resolved.captures[capture].is_in_macro
+            && accesses().all(|access| access.kind != AccessKind::Atomic)
+            && !own.is_some_and(|own| accesses().all(|access| access.path.starts_with(own)))
+    }
+
+    /// Whether the launch is to judge an access that isn't affine. A subscript that only divides a
+    /// loop variable, as in `a[i / 2]`, is a plain race.
+    fn is_left_to_lowering(&self, access: &Access) -> bool {
+        let nodes = &self.resolved.nodes;
+        let mut subscripts = access.path.iter().filter(|it| matches!(it, Step::Subscript(..)));
+        let only_divides = match (subscripts.next().map(Step::planned), subscripts.next()) {
+            (Some(omp_plan::Step::Index(index)), None) => matches!(
+                nodes.get(index),
+                Node::Binary(Operator::Div | Operator::Rem | Operator::Shr, left, _) if matches!(nodes.get(left), Node::Axis(_))
+            ),
+            _ => false,
+        };
+        self.is_lowered && access.basis == Basis::Computed && !only_divides
+    }
     /// Whether to borrow the receiver of an unknown method mutably. If we answer no and the method
     /// takes `&mut self`, rustc reports an error.
-    fn may_write(&self, access: &Access, is_vouched: bool) -> bool {
-        let Some(doubt) =
-            access.doubt.filter(|_| self.resolved.captures[access.capture].is_mutable)
-        else {
+    fn may_write(&self, access: &Access, is_accepted: bool) -> bool {
+        let is_mutable = self.resolved.captures[access.capture].is_mutable;
+        let Some(doubt) = access.doubt.filter(|_| is_mutable && !access.path.is_empty()) else {
             return false;
         };
         let own = self.own_prefix(access);
@@ -57,7 +103,7 @@ impl Races<'_> {
             other.path.starts_with(own) || are_other_fields(access, other)
         };
         match doubt {
-            Doubt::LikelyWrites => own.is_some() || is_vouched,
+            Doubt::LikelyWrites => own.is_some() || is_accepted,
             Doubt::LikelyReads => own.is_some_and(|own| {
                 self.resolved.accesses_of(access.capture).all(|other| keeps_to(own, other))
                     && self.check_whole_uses(access.capture).is_ok()
@@ -137,7 +183,9 @@ impl Races<'_> {
         let accesses: Vec<_> = self.resolved.accesses_of(capture).collect();
         let name = &self.resolved.captures[capture].name;
         let is_unknown = |other: &&&Access| {
-            self.own_prefix(other).is_none() && !other.path.iter().all(|step| self.is_affine(step))
+            self.own_prefix(other).is_none()
+                && !other.path.iter().all(|step| self.is_affine(step))
+                && !self.is_left_to_lowering(other)
         };
         let unknown: Vec<_> = accesses.iter().filter(is_unknown).collect();
         for write in accesses

@@ -40,8 +40,24 @@ pub struct Access {
     pub may_be_removed: bool,
     /// Set for the receiver of a method that may or may not take `&mut self`.
     pub doubt: Option<Doubt>,
+    /// What its subscripts are computed from.
+    pub basis: Basis,
     /// The access as the user wrote it.
     pub written: Expr,
+}
+
+/// What a subscript is computed from, by the look of it. That decides who checks it for races.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    /// Loop variables and invariants, with operators that the plan follows or that nothing does.
+    #[default]
+    Plain,
+    /// Calls, divisions or the bounds of a segment, which lowering may follow.
+    Computed,
+    /// The running total of a scan.
+    Count,
+    /// Elements of arrays, or variables that change.
+    Data,
 }
 
 /// A guess at whether an unknown method changes its receiver.
@@ -149,14 +165,23 @@ impl Nodes {
     }
 
     /// The table as a constant expression. An array's number is its capture's position in `arrays`.
-    pub fn generate(&self, axes: usize, accesses: &[Access], arrays: &[usize]) -> TokenStream {
+    /// Also gives how many of its accesses, from the first, pass `is_first`.
+    pub fn generate(
+        &self,
+        axes: usize,
+        accesses: &[Access],
+        arrays: &[usize],
+        is_first: impl Fn(&Access) -> bool,
+    ) -> (TokenStream, usize) {
         let mut seen = HashSet::new();
         let distinct = accesses.iter().filter_map(|access| {
             let array = arrays.iter().position(|&capture| capture == access.capture)?;
             let key = format!("{:?}", (array, access.kind, access.conditional, &access.path));
             seen.insert(key).then_some((array, access))
         });
-        let accesses = distinct.map(|(array, access)| {
+        let (first, rest): (Vec<_>, Vec<_>) = distinct.partition(|(_, access)| is_first(access));
+        let count = first.len();
+        let accesses = first.into_iter().chain(rest).map(|(array, access)| {
             let Access { conditional, written, .. } = access;
             let path = literally(&access.path.iter().map(Step::planned).collect::<Vec<_>>());
             let (array, kind) = (array as u16, literally(&access.kind));
@@ -166,10 +191,11 @@ impl Nodes {
         let nodes = literally(&self.nodes);
         let inner_loops =
             literally(&self.inner_loops.iter().map(|(_, bounds)| bounds).collect::<Vec<_>>());
-        quote!({
+        let table = quote!({
             use ::omp::__private::table::*;
             Table { axes: #axes, nodes: &#nodes, inner_loops: &#inner_loops, accesses: &[#(#accesses),*] }
-        })
+        });
+        (table, count)
     }
 }
 

@@ -99,7 +99,7 @@ impl IndexTerm {
 }
 
 impl TermKind {
-    fn operands(&self) -> impl Iterator<Item = &Rc<IndexTerm>> {
+    pub fn operands(&self) -> impl Iterator<Item = &Rc<IndexTerm>> {
         let operands = match self {
             Self::Literal(_) | Self::Parameter(_) | Self::Axis(_) => [None; 3],
             Self::Inner(range) => [Some(&range.start), Some(&range.end), range.step.as_ref()],

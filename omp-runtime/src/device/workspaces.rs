@@ -5,7 +5,7 @@ use crate::device::OpenDevice;
 use crate::error::Result;
 use crate::memory::DeviceBuffer;
 use omp_backend::Pointer;
-use omp_lower::{BufferRole, Lowered, Numbers, Workspace};
+use omp_lower::{BufferRole, Lowered, Numbers, claims};
 use std::sync::Arc;
 
 /// The constant tables of a loop's kernels, uploaded to the device.
@@ -36,7 +36,7 @@ impl Constants {
 }
 
 /// The temporary device buffers of a launch, which the host never reads.
-pub(crate) struct Workspaces(Vec<(Workspace, DeviceBuffer)>);
+pub(crate) struct Workspaces(Vec<(BufferRole, DeviceBuffer)>);
 
 impl Workspaces {
     pub(crate) fn new(
@@ -44,19 +44,33 @@ impl Workspaces {
         lowered: &Lowered,
         numbers: &Numbers<'_>,
     ) -> Result<Self> {
-        let allocate = |workspace: Workspace| {
-            let bytes = workspace.bytes_per_team(numbers.lengths);
-            let bytes = bytes.saturating_mul(numbers.teams as usize);
+        let mut buffers = Vec::<(BufferRole, DeviceBuffer)>::new();
+        for role in lowered.buffers() {
+            let (bytes, zeroed) = match *role {
+                _ if buffers.iter().any(|(known, _)| known == role) => continue,
+                BufferRole::Workspace(workspace) => {
+                    let bytes = workspace
+                        .bytes_per_team(numbers.lengths)
+                        .saturating_mul(numbers.teams as usize);
+                    (bytes, if workspace.is_zeroed() { bytes } else { 0 })
+                }
+                // A spare cell is written before it is used.
+                BufferRole::Claims(array) => {
+                    let len = numbers.lengths[array];
+                    (size_of::<u32>() * claims::cells(len), size_of::<u32>() * (1 + len))
+                }
+                _ => continue,
+            };
             let buffer = open.pool.allocate(bytes)?;
-            if workspace.is_zeroed() {
-                buffer.fill(0, bytes, 0)?;
+            if zeroed > 0 {
+                buffer.fill(0, zeroed, 0)?;
             }
-            Ok((workspace, buffer))
-        };
-        lowered.workspaces().into_iter().map(allocate).collect::<Result<_>>().map(Self)
+            buffers.push((role.clone(), buffer));
+        }
+        Ok(Self(buffers))
     }
 
-    pub(crate) fn pointer(&self, workspace: Workspace) -> Pointer {
-        self.0.iter().find(|(known, _)| *known == workspace).expect("each has room").1.pointer()
+    pub(crate) fn pointer(&self, role: &BufferRole) -> Pointer {
+        self.0.iter().find(|(known, _)| known == role).expect("each has room").1.pointer()
     }
 }

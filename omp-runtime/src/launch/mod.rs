@@ -70,7 +70,7 @@ impl Launch<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn on_host<A, R>(mut self, accumulators: Accumulators<A, R>) -> PlacedLoop<A, R> {
-        let (runtime, plan) = self.plan().or_panic();
+        let (runtime, plan) = self.plan(None).or_panic();
         let setup = HostSetup::for_parallel(runtime, &self, plan);
         PlacedLoop::new(accumulators.0, Some(HostRun::new(&self, setup)))
     }
@@ -123,8 +123,8 @@ impl Launch<'_> {
         fold: &mut Fold<'_>,
     ) -> Result<Dispatched> {
         let device = choose::requested_device(self.device, self.enabled)?;
-        let (runtime, plan) = self.plan()?;
         let instance = self.site.memory.instances.find(self, signature, views);
+        let (runtime, plan) = self.plan(Some((instance, views)))?;
         kernel::keep_listed(runtime, self, instance, plan)?;
         HostSetup::allow_caching(runtime, instance);
         let _scope = Scope::new(Trigger::of_loop(self.site));

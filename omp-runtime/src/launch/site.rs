@@ -16,8 +16,11 @@ pub struct Site {
     pub file: &'static str,
     pub line: u32,
     pub table: Table<'static>,
+    /// How many of the table's accesses, from the first, the plan checks for races. The others take
+    /// claims, or are vouched for.
+    pub raced: usize,
     /// Whether iterations are declared not to conflict, by `unsafe(independent)` or `#[serial]`.
-    pub independent: bool,
+    pub is_vouched: bool,
     /// For each axis, whether its step is always 1.
     pub unit_steps: &'static [bool],
     pub captures: &'static [CaptureSite],

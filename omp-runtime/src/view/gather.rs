@@ -1,7 +1,7 @@
 //! Collects a kernel's arguments from the views: by-value words, and arrays to map.
 
 use super::Offloadable;
-use crate::data::{HostArray, LoopArray};
+use crate::data::{HostArray, HostSlice, LoopArray};
 use omp_front::Capture;
 use omp_front::packed::{Packed, PackingSource};
 use omp_front::{DeviceCopy, Visitor};
@@ -61,6 +61,44 @@ impl<'v> Gathered<'v> {
         let all = 0..array.len();
         let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
         self.push(HostArray::Mutable(array.into()), whole);
+    }
+
+    pub(super) fn is_for_host(&self) -> bool {
+        self.has_gaps.is_some()
+    }
+
+    /// Adds a struct, with those of its arrays as written that can be.
+    ///
+    /// # Safety
+    /// `value` must be mutably borrowed for `'v`, and otherwise unused.
+    pub(super) unsafe fn held<T: Capture + 'v>(&mut self, value: *mut T) {
+        struct Writable<'g, 'v>(&'g mut [LoopArray<'v>]);
+
+        impl<'v> Visitor<'v> for Writable<'_, 'v> {
+            fn copied<T: DeviceCopy>(&mut self, _: T) {}
+
+            fn array<T: DeviceCopy>(&mut self, _: &'v [T]) {}
+
+            fn array_mut<T: DeviceCopy>(&mut self, array: &'v mut [T], _: bool) {
+                let addresses = HostSlice::from(&*array).extent().addresses();
+                let is_it = |it: &&mut LoopArray<'v>| {
+                    matches!(it.host, HostArray::Shared(_)) && it.extent().addresses() == addresses
+                };
+                if let Some(known) = self.0.iter_mut().find(is_it) {
+                    known.footprint.written = 0..array.len();
+                    known.host = HostArray::Mutable(array.into());
+                }
+            }
+        }
+
+        let first = self.arrays.len();
+        self.footprint = None;
+        // SAFETY: our caller holds the borrow. Each shared array that the second visit borrows
+        // mutably is replaced by that borrow, and never used again.
+        unsafe {
+            (*value).visit(self);
+            (*value).visit_mut(false, &mut Writable(&mut self.arrays[first..]));
+        }
     }
 
     /// Converts the next array's footprint from rows to elements. `row` is the length of a row, or

@@ -10,7 +10,9 @@
 
 mod approximate;
 pub mod atomic;
+mod claims;
 mod gather;
+mod held;
 mod offloadable;
 mod prediction;
 mod probe;
@@ -27,7 +29,9 @@ mod value;
 mod windowed;
 mod written;
 
+pub(crate) use claims::{ClaimLease, Claims};
 pub(crate) use gather::{CaptureUse, Gathered};
+pub use held::{Held, Unheld, WritableStruct};
 pub(crate) use offloadable::{Offloadable, Typed};
 pub use prediction::{Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};

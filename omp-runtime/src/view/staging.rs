@@ -3,8 +3,8 @@
 use super::{CaptureUse, Offloadable};
 use crate::data::{Copies, HostSlice, Lender};
 use crate::device::OpenDevice;
-use crate::error::Result;
-use omp_front::{DeviceCopy, Stager};
+use crate::error::{Error, Result};
+use omp_front::{Capture, DeviceCopy, Stager, Visitor};
 use omp_plan::Footprint;
 use std::mem::MaybeUninit;
 
@@ -68,6 +68,36 @@ impl StagedArrays {
         let lent = self.lender.lend_to_loop(elements.into(), &footprint);
         self.copies.failure = self.copies.failure.take().or(lent.err());
         array
+    }
+
+    /// Brings the arrays of a struct that the loop writes up to date, in place.
+    pub(super) fn stage_held(&mut self, value: &mut impl Capture) {
+        struct InPlace<'s>(&'s mut StagedArrays);
+
+        impl<'a> Visitor<'a> for InPlace<'_> {
+            fn copied<T: DeviceCopy>(&mut self, _: T) {}
+
+            fn array<T: DeviceCopy>(&mut self, array: &'a [T]) {
+                if self.0.stage(array).is_some() {
+                    self.0.copies.failure.get_or_insert(Error::HeldStale);
+                }
+            }
+
+            fn array_mut<T: DeviceCopy>(&mut self, array: &'a mut [T], _: bool) {
+                let whole = Footprint {
+                    touched: 0..array.len(),
+                    written: 0..array.len(),
+                    overwritten: false,
+                };
+                let lent = self.0.lender.lend_to_loop(array.into(), &whole);
+                self.0.copies.failure = self.0.copies.failure.take().or(lent.err());
+            }
+        }
+
+        let checking = self.copies.device.take();
+        value.visit_mut(false, &mut InPlace(self));
+        value.visit(&mut InPlace(self));
+        self.copies.device = checking;
     }
 
     /// Converts the next array's footprint from rows of `row` elements to elements.

@@ -6,7 +6,7 @@ use super::subscript::SliceSubscript;
 use super::windowed::{Replaced, Windowed};
 use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use crate::data::Lender;
-use omp_front::DeviceCopy;
+use omp_front::{DeviceCopy, ViewStruct};
 use omp_host::{Operator, OutputArray, Window};
 use std::marker::PhantomData;
 use std::{ptr, slice};
@@ -45,19 +45,27 @@ impl<T: DeviceCopy> Writable for crate::Mapped<T> {
 
 /// Refuses a type that derefs to a slice but may have an `Index` of its own.
 #[inline(always)]
-pub fn plainly_indexed<P: PlainlyIndexed + ?Sized>(_: &P) {}
+pub fn plainly_indexed<P: PlainlyIndexed<K> + ?Sized, K>(_: &P) {}
 
+/// `K` only keeps the implementations from overlapping.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't write the elements of a `{Self}`",
-    label = "not a slice, a vector or an array",
+    label = "not a slice, a vector, an array or a `DeviceView` struct",
     note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`"
 )]
-pub trait PlainlyIndexed {}
+pub trait PlainlyIndexed<K> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ViewStruct> PlainlyIndexed<[(); 0]> for T {}
 
 macro_rules! plainly_indexed {
+    (behind $($pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<P: PlainlyIndexed<K> + ?Sized, K> PlainlyIndexed<(K,)> for $pointer {}
+    )*};
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> PlainlyIndexed for $ty {}
+        impl<$($generics)*> PlainlyIndexed<()> for $ty {}
     )*};
 }
 
@@ -66,13 +74,11 @@ plainly_indexed! {
     [T, const N: usize] [T; N];
     [T] Vec<T>;
     [T: DeviceCopy] crate::Mapped<T>;
-    [P: PlainlyIndexed + ?Sized] &P;
-    [P: PlainlyIndexed + ?Sized] &mut P;
-    [P: PlainlyIndexed + ?Sized] Box<P>;
-    [P: PlainlyIndexed + ?Sized] std::sync::Arc<P>;
-    [P: PlainlyIndexed + ?Sized] std::cell::RefMut<'_, P>;
-    [P: PlainlyIndexed + ?Sized] std::sync::MutexGuard<'_, P>;
-    [P: PlainlyIndexed + ?Sized] std::sync::RwLockWriteGuard<'_, P>;
+}
+
+plainly_indexed! {
+    behind &P, &mut P, Box<P>, std::sync::Arc<P>, std::cell::RefMut<'_, P>,
+    std::sync::MutexGuard<'_, P>, std::sync::RwLockWriteGuard<'_, P>
 }
 
 #[cfg(feature = "ndarray")]
@@ -149,6 +155,12 @@ impl<T> WrittenArray<'_, T> {
         // SAFETY: the view borrows the whole array, and our caller guarantees that an unchecked
         // prediction is in bounds.
         unsafe { index.claim(self.start, 0..self.len, checked, predicted) }
+    }
+
+    /// The elements that claims are numbered by.
+    #[inline(always)]
+    pub fn memory(&self) -> *const [T] {
+        ptr::slice_from_raw_parts(self.start, self.len)
     }
 
     /// The array as a candidate for streaming stores.

@@ -26,6 +26,8 @@ pub enum Mark {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryId {
     Buffer(Buffer),
+    /// A buffer, as the host's closure borrows it. These marks cover all its accesses.
+    Borrowed(Buffer),
     /// Team memory, identified by the address of its `TeamRegion`.
     Team(usize),
 }
@@ -42,6 +44,10 @@ impl Marks {
     /// An address that only marked code uses.
     pub fn address(&self, offset: Value) -> Address {
         Address::Buffer { buffer: self.buffer, offset, cell: Cell::I64 }
+    }
+
+    pub fn is_own(&self, buffer: Buffer) -> bool {
+        buffer == self.buffer
     }
 
     /// Whether `variable` is older than the marked code.

@@ -2,7 +2,7 @@
 
 use super::LoopShape;
 use crate::Request;
-use crate::code::{Code, Flow, Register};
+use crate::code::{Code, Flow, Mark, Register};
 use crate::language::Frame;
 use crate::lowered::Argument;
 use crate::memory::{Inputs, Value};
@@ -130,6 +130,20 @@ impl<'a> GridLoop<'a> {
     /// Runs the body on the axes' values for one iteration.
     pub fn iterate(&self, frame: &Frame<'a>, iteration: Scalar<'a>) -> Flow<()> {
         self.iterate_beyond(frame, iteration, 0)
+    }
+
+    /// Runs the body on the marks of the axes, for the race check.
+    pub fn iterate_marked(&self, frame: &Frame<'a>) -> Flow<()> {
+        let values = self.axes.iter().enumerate().filter_map(|(number, axis)| {
+            let counter = self.code.mark(Mark::Axis(number), &[])?;
+            Some(Value::from(axis.start + counter.cast(axis.ty) * axis.step))
+        });
+        self.code
+            .in_unison(frame.kernel.request.teams, || frame.clone().run(values.collect()).map(drop))
+    }
+
+    pub fn counts(&self) -> Vec<Scalar<'a>> {
+        self.axes.iter().map(|axis| axis.count).collect()
     }
 
     fn iterate_beyond(&self, frame: &Frame<'a>, first: Scalar<'a>, distance: i64) -> Flow<()> {

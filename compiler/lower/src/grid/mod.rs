@@ -16,6 +16,7 @@ mod update;
 
 pub use accumulators::Accumulators;
 pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
+pub use grid_loop::GridLoop;
 pub use lane::{Extreme, TalliedTotal};
 pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
@@ -28,7 +29,7 @@ use crate::memory::{Inputs, Place};
 use crate::message::Messages;
 use crate::team::Team;
 use crate::{BufferRole, Combiner, Request};
-use grid_loop::GridLoop;
+
 use omp_syntax::Line;
 use scan::GridScan;
 use std::cell::{Cell, RefCell};
@@ -46,6 +47,8 @@ pub enum StageKind {
     /// Combines the threads' copies of a reduced array, given by its position among the reduced
     /// arrays.
     Merge(usize),
+    /// Runs no iteration, but finds whether they are independent.
+    RaceCheck,
 }
 
 /// One attempt to write a kernel.
@@ -103,7 +106,7 @@ impl StageKind {
         match self {
             Self::Totals => format!("{name}_totals"),
             Self::Carries => format!("{name}_carries"),
-            Self::Body => name.to_owned(),
+            Self::Body | Self::RaceCheck => name.to_owned(),
             Self::Merge(position) => format!("{name}_merge{position}"),
         }
     }
@@ -142,6 +145,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         callables: RefCell::default(),
         products: RefCell::default(),
         uses_own_math: Cell::new(false),
+        is_race_check: kind == StageKind::RaceCheck,
     });
     let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
@@ -159,6 +163,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         }
         StageKind::Body if request.is_for_lanes() => tallies = lane::run(&frame, &grid_loop)?,
         StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
+        StageKind::RaceCheck => crate::race_check::write(&frame, &grid_loop)?,
         StageKind::Merge(position) => {
             let array = &arrays[position];
             teams = Teams::PerPrimitive { array: array.number, per_element: array.per_element };

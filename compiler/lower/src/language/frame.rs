@@ -30,6 +30,8 @@ pub struct Lowering<'a> {
     pub products: RefCell<HashMap<omp_ir::Value, [Scalar<'a>; 2]>>,
     /// Whether the body calls an elementary function whose last bits may differ from std's.
     pub uses_own_math: Cell<bool>,
+    /// Whether the body is only being analysed, for a [`RaceCheck`](crate::RaceCheck).
+    pub is_race_check: bool,
 }
 
 /// A function that has been decoded.

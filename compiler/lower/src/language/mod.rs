@@ -19,6 +19,7 @@ mod pattern;
 mod place;
 mod report;
 mod subscript;
+mod touch;
 mod traits;
 
 pub use closure::Closure;

@@ -188,6 +188,10 @@ impl<'a> ReportWriter<'a> {
         result
     }
 
+    pub fn is_muted(&self) -> bool {
+        self.is_muted.get()
+    }
+
     /// How many prints have been written.
     pub fn print_sites(&self) -> usize {
         self.print_sites.get()

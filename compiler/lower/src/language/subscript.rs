@@ -18,6 +18,12 @@ pub struct BoundsViolation<'a> {
 
 impl<'a> Frame<'a> {
     pub fn subscript(&self, subscript: &Index, intent: Intent) -> Flow<Place<'a>> {
+        let place = self.selected(subscript, intent)?;
+        subscript.touch.iter().try_for_each(|touch| self.touch(&place, touch))?;
+        Ok(place)
+    }
+
+    fn selected(&self, subscript: &Index, intent: Intent) -> Flow<Place<'a>> {
         let base = self.place_for(&subscript.base, intent)?.peeled();
         // Rust follows the base's references before or after the index, depending on their types.
         let pointers = self.references_on(&subscript.base)?;

@@ -68,7 +68,15 @@ impl<'a> Inputs<'a> {
     /// The place of the next capture.
     pub fn capture(&self, captured: &Captured) -> Flow<Place<'a>> {
         let mut parts = CaptureParts { inputs: self, captured };
-        self.code.in_prologue(|| self.storage(&captured.ty, &mut parts)).map(Place::Local)
+        let place = Place::Local(self.code.in_prologue(|| self.storage(&captured.ty, &mut parts))?);
+        let mut references = Vec::new();
+        if captured.is_held()
+            && let Place::Local(held) = place.peeled()
+        {
+            place.add_references(&mut references);
+            references.iter().chain([&held]).for_each(LocalStorage::note_copy);
+        }
+        Ok(place)
     }
 
     /// The place of a constant. Its arrays go in read-only buffers if they have more than `small`

@@ -161,7 +161,7 @@ impl<'a> MemoryPlace<'a> {
 
     /// Like `advanced`, but tells the race check that `index` selects an element, or a slice's
     /// start, among `len`. Nothing is accessed there unless `index` is below `len`.
-    pub(super) fn indexed(&self, index: Scalar<'a>, len: Scalar<'a>, is_slice: bool) -> Self {
+    pub fn indexed(&self, index: Scalar<'a>, len: Scalar<'a>, is_slice: bool) -> Self {
         let step = Mark::Step { stride: self.stride(), is_slice };
         let marked = self.is_shared().then(|| index.code.mark(step, &[self.offset, index, len]));
         marked

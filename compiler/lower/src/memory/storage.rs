@@ -30,6 +30,8 @@ struct StorageState<'a> {
     history: Cell<History>,
     /// Whether it is never assigned again.
     is_final: Cell<bool>,
+    /// Whether it is a part of a held struct, of which each thread has its own copy.
+    is_copy: Cell<bool>,
     content: RefCell<Content<'a>>,
     /// The watches of the closures that have captured this storage.
     watches: RefCell<Vec<Weak<StoreWatch>>>,
@@ -82,6 +84,7 @@ impl<'a> LocalStorage<'a> {
             repointings: Cell::new(0),
             history: Cell::default(),
             is_final: Cell::new(false),
+            is_copy: Cell::new(false),
             content: content.into(),
             watches: RefCell::default(),
         }))
@@ -141,6 +144,12 @@ impl<'a> LocalStorage<'a> {
             Content::Option(_, payload) => payload.finalize(),
             _ => {}
         }
+    }
+
+    /// Refuses later stores, other than to the memory that it stands for.
+    pub(super) fn note_copy(&self) {
+        self.0.is_copy.set(!matches!(*self.0.content.borrow(), Content::Fixed(_)));
+        self.parts().iter().for_each(Self::note_copy);
     }
 
     /// Reads its own register. In a loop that is younger than the storage, a store that is lowered
@@ -252,6 +261,10 @@ impl<'a> LocalStorage<'a> {
     }
 
     pub fn store(&self, value: Value<'a>) -> Flow<()> {
+        if self.0.is_copy.get() {
+            let what = "assign a field of a struct that all iterations share";
+            return Err(Stop::construct(what, "assign only elements of its arrays"));
+        }
         self.tell_watches();
         if matches!(value, Value::Vacant) {
             return Ok(());

@@ -12,8 +12,8 @@ mod team_memory;
 use crate::grid::{self, StageKind};
 use crate::message::Messages;
 use crate::{
-    Assumptions, BufferRole, Cause, Combiner, GridSize, Lowered, Reduction, Request, Unsupported,
-    Variant,
+    Assumptions, BufferRole, Cause, Checks, Combiner, GridSize, Lowered, RaceCheck, Reduction,
+    Request, Unsupported, Variant,
 };
 use std::{panic, thread};
 
@@ -22,11 +22,27 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// The optimized and validated kernels of a loop.
 pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
+    with_deep_stack(|| parallel_or_in_order(request))
+}
+
+/// A loop's race check. Of the request's variant, nothing is assumed.
+pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
+    let variant = Variant {
+        checks: Checks::All,
+        short: false,
+        small_axes: false,
+        small_arrays: false,
+        grid_size: GridSize::InOrder,
+        thread_limit: 1,
+    };
+    with_deep_stack(|| stage::race_check(&Request { variant, ..*request }))
+}
+
+fn with_deep_stack<T: Send>(run: impl Fn() -> T + Sync) -> T {
     thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        match builder.spawn_scoped(scope, || parallel_or_in_order(request)) {
+        match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &run) {
             Ok(thread) => thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
-            Err(_) => parallel_or_in_order(request),
+            Err(_) => run(),
         }
     })
 }

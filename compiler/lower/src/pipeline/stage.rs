@@ -15,8 +15,9 @@ use super::{passes, team_memory};
 use crate::code::{Code, Stop};
 use crate::grid::{self, Attempt, Draft, LoopShape, StageKind};
 use crate::message::Messages;
-use crate::{Assumptions, BufferRole, Cause, Request, Stage, Unsupported};
+use crate::{Assumptions, BufferRole, Cause, RaceCheck, Request, Stage, Unsupported};
 use omp_ir::{Capabilities, Kernel, validate};
+use omp_syntax::Line;
 use std::cell::Cell;
 
 /// The validated kernel for `kind`. `messages` holds the sites of the loop's earlier kernels.
@@ -25,9 +26,7 @@ pub fn lower(
     kind: StageKind,
     messages: &Messages,
 ) -> Result<(Stage, Draft), Unsupported> {
-    let (body, device) = ((request.body)(), &request.capabilities);
-    let loop_start = (body.file, omp_syntax::Function::decode(body.syntax).line);
-    let refusal = |cause, (file, line)| Unsupported { cause, file, line };
+    let (loop_start, device) = (start_of(request), &request.capabilities);
     let (mut team_budget, mut loop_shape) =
         (device.team_memory as usize, LoopShape::first(request));
     let nothing = Assumptions::default();
@@ -58,6 +57,26 @@ pub fn lower(
             return Ok((stage, draft));
         }
     }
+}
+
+pub fn race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
+    let (position, messages) = (&Cell::new(start_of(request)), &Messages::new(request));
+    let (kind, loop_shape) = (StageKind::RaceCheck, LoopShape::Once);
+    let attempt =
+        Attempt { request, kind, loop_shape, team_budget: u32::MAX as usize, messages, position };
+    let (mut kernel, draft) = write(attempt).map_err(|cause| refusal(cause, position.get()))?;
+    omp_ir::passes::optimize(&mut kernel);
+    let retained = omp_ir::passes::prune_parameters(&mut kernel).arguments;
+    Ok(RaceCheck { kernel, arguments: retained.iter().map(|&it| draft.arguments[it]).collect() })
+}
+
+fn start_of(request: &Request<'_>) -> (&'static str, Line) {
+    let body = (request.body)();
+    (body.file, omp_syntax::Function::decode(body.syntax).line)
+}
+
+fn refusal(cause: Cause, (file, line): (&'static str, Line)) -> Unsupported {
+    Unsupported { cause, file, line }
 }
 
 /// The buffers that a launch's number of teams depends on.

@@ -5,7 +5,7 @@
 //! iterations are independent.
 
 use super::faults::FaultFlag;
-use super::independence::are_independent;
+use super::independence::{Scope, are_independent};
 use super::shares::{HostOrder, InnerShare};
 use crate::code::{Flow, Mark, Marks, Register, Stop};
 use crate::language::Frame;
@@ -173,7 +173,7 @@ impl<'a> InnerLoop<'_, 'a> {
                 let trips = (0..axes.len()).filter_map(|axis| code.mark(Mark::Axis(axis), &[]));
                 self.iterate(&axes, &trips.collect::<Vec<_>>())
             })?;
-            code.when(!are_independent(code, iteration, &marks, &counts)?, || {
+            code.when(!are_independent(code, iteration, &marks, &counts, Scope::Team)?.0, || {
                 // The host runs a team on one thread anyway, and so has no race to warn of.
                 if frame.kernel.request.is_for_lanes() {
                     return code.leave(give_up);

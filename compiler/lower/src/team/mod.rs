@@ -8,6 +8,7 @@ mod locals;
 mod shares;
 mod thread_group;
 
+pub use independence::{OffsetArray, Scope, are_independent};
 pub use thread_group::{IterationOrder, ThreadGroup};
 
 use crate::Request;

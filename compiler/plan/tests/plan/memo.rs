@@ -34,7 +34,10 @@ fn what_is_remembered_is_the_fresh_answer() {
                 };
                 recalled += u32::from(memo.recall(&numbers).is_some());
                 let (conflict, checks) = (races(table, &numbers), bounds(table, &numbers));
-                assert_eq!(memo.verdict(table, &numbers, false), Verdict { conflict, checks });
+                assert_eq!(
+                    memo.verdict(table, &numbers, table.accesses.len()),
+                    Verdict { conflict, checks }
+                );
                 let fresh = footprint(table, &numbers, 0);
                 assert_eq!(*footprints.footprints(table, &numbers), [fresh]);
             }
@@ -49,7 +52,8 @@ fn lengths_that_alternate_are_both_remembered() {
     Loop::new(&[9], &[write(&[at(i)])]).ask(|table, numbers| {
         let memo = Memo::new();
         let launches = [numbers, &Numbers { shapes: &[&[8]], ..*numbers }];
-        let checks = launches.map(|numbers| Some(memo.verdict(table, numbers, false).checks));
+        let checks =
+            launches.map(|numbers| Some(memo.verdict(table, numbers, table.accesses.len()).checks));
         assert_eq!(checks, [Some(Checks::None), Some(Checks::All)]);
         assert_eq!(launches.map(|numbers| memo.recall(numbers)), checks);
     });

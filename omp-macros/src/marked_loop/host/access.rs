@@ -1,6 +1,6 @@
 //! Rewrites each access to a captured array to go through the array's view.
 
-use super::{is_checked, prediction, verbatim, view};
+use super::{claims, is_checked, prediction, verbatim, view};
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::resolve::Resolved;
@@ -94,7 +94,7 @@ impl<'a> Accesses<'a> {
             // With `Iterator` in scope even under `no_implicit_prelude`, no other trait can
             // silently supply an inner range's `rev` or `zip`.
             use ::core::iter::Iterator as _;
-            use #runtime::{OwnSubscript as _, route::{OwnNested as _, PlainRecord as _}};
+            use #runtime::{OwnSubscript as _, Unheld as _, route::{OwnNested as _, PlainRecord as _}};
             #(#reads)*
         )
     }
@@ -139,10 +139,7 @@ impl<'a> Accesses<'a> {
     /// Rewrites `place`, which is in an array that the loop only reads.
     pub fn read(&mut self, access: &Access, place: &Expr) -> Expr {
         let mut place = place.clone();
-        let mut first = &mut place;
-        while first_subscript(first).is_none() {
-            first = base(first);
-        }
+        let first = leading_part(&mut place, access.path.len());
         let (index, planned) = first_subscript(first).expect("the search has ended");
         if !self.reads.contains(&(access.capture, planned)) {
             self.reads.push((access.capture, planned));
@@ -258,7 +255,15 @@ impl<'a> Accesses<'a> {
                 (0..path.steps).map(|step| prediction::of_step(self.resolved, access, step));
             let (span, checked) = (index.bracket_token.span.join(), is_checked(planned));
             let call = quote_spanned!(span=> .at(#name, #checked, [#(#predicted),*]));
-            path.pointer = quote!(match (#value,) { (#name,) => unsafe { #view #call } });
+            let reads = access.kind == AccessKind::Read;
+            let reading = reads.then(|| quote!(.reading()));
+            let mut address = quote!(unsafe { #view #reading #call });
+            if self.resolved.captures[access.capture].is_claimed {
+                let claims = claims(access.capture);
+                let call = quote_spanned!(span=> .take(#address, !#reads));
+                address = quote!(#claims #call);
+            }
+            path.pointer = quote!(match (#value,) { (#name,) => #address });
             if let Some(hoisted) = &mut path.hoisted {
                 let first = hidden("first");
                 hoisted.push((first.clone(), std::mem::replace(&mut path.pointer, quote!(#first))));
@@ -317,6 +322,16 @@ impl<'a> Accesses<'a> {
         let name = route_name(self.routes.len() - 1);
         quote!(*#name)
     }
+}
+
+/// `place` without up to `steps` last steps. The array's own subscript always stays.
+pub fn leading_part(mut place: &mut Expr, steps: usize) -> &mut Expr {
+    for _ in 0..steps {
+        if first_subscript(place).is_none() {
+            place = base(place);
+        }
+    }
+    place
 }
 
 /// `place` without its last step.

@@ -8,13 +8,14 @@ pub mod prediction;
 mod stand_in;
 mod straight;
 
+pub use access::leading_part;
 pub use lanes::spread_reductions;
 pub use straight::is_straight;
 
 use super::Team;
 use super::intrinsic::{self, IN_MACRO, INNER_LOOP};
 use super::nest::Nest;
-use super::resolve::Resolved;
+use super::resolve::{Held, Resolved};
 use crate::directive::Floats;
 use crate::function::Mode;
 use crate::generated::{binding, hidden, runtime};
@@ -30,6 +31,11 @@ use syn::{Expr, ExprCall, ExprMethodCall, parse_quote, parse_quote_spanned};
 /// The variable that holds a capture's view, before the loop and in it.
 pub fn view(capture: usize) -> Ident {
     hidden(format!("view_{capture}"))
+}
+
+/// The variable that holds the claims on a capture's elements.
+pub fn claims(capture: usize) -> Ident {
+    hidden(format!("claims_{capture}"))
 }
 
 /// Numbered variables for the accumulators, and the nested-pair pattern that binds them.
@@ -67,7 +73,13 @@ pub fn closure(
 
     let (accesses, captures) = (rewriter.accesses, 0..resolved.captures.len());
     let (handles, routes) = (nest.axes.iter().map(|axis| axis.handle.clone()), accesses.routes());
-    let views: Vec<_> = handles.chain(captures.clone().map(view)).chain(routes.clone()).collect();
+    let claimed: Vec<_> =
+        captures.clone().filter(|&it| resolved.captures[it].is_claimed).map(claims).collect();
+    let views: Vec<_> = handles
+        .chain(captures.clone().map(view))
+        .chain(routes.clone())
+        .chain(claimed.clone())
+        .collect();
     let numbered = |name| {
         (0..nest.axes.len()).map(|axis| hidden(format!("{name}_{axis}"))).collect::<Vec<_>>()
     };
@@ -86,6 +98,16 @@ pub fn closure(
         captures.clone().filter(|&each| resolved.captures[each].reduction.is_some()).map(view);
     let (output_views, windows): (Vec<_>, Vec<_>) =
         outputs.iter().map(|&each| view(each)).zip(0usize..).unzip();
+    let number = nest.axes.iter().zip(&counters).fold(quote!(0), |outer, (axis, counter)| {
+        let handle = &axis.handle;
+        quote!((#outer * #handle.len() as ::core::primitive::u64 + #counter))
+    });
+    // Only the kernel's types tell whether a written capture is a struct with its own `IndexMut`.
+    let (turn, written) = (
+        hidden("turn"),
+        captures.clone().filter(|&it| mode == Mode::Target && resolved.is_written(it)).map(view),
+    );
+    let held = captures.clone().filter(|&it| resolved.captures[it].held.is_some()).map(view);
     let arguments = quote! {
         [#(#output_views.output(#outputs)),*],
         (#(#views,)*),
@@ -93,6 +115,9 @@ pub fn closure(
         |[#(#counters),*], (#(#views,)*), #share_pattern, #iteration| {
             #(let #values = #nth;)*
             #leaves
+            #(let #turn = #written.take_turn();)*
+            #(let #held = unsafe { #held.borrow_in_turn() };)*
+            #(let #claimed = #claimed.of(#number);)*
             #(let #reduced = unsafe { #reduced.copy(#iteration.copy) };)*
             #(let #output_views = #output_views.through(#iteration.windows[#windows]);)*
             #declarations
@@ -133,10 +158,16 @@ impl ClosureRewriter<'_> {
                     (view(capture as usize), &self.resolved.captures[capture as usize]);
                 // A view's copy of a small value has another address and a shorter lifetime. A
                 // kernel's body can't observe that, but a `#[parallel]` body that borrows it can.
-                Some(match self.mode == Mode::Parallel && capture.is_borrowed {
-                    true => verbatim(place, quote!(*#view.original())),
-                    false => verbatim(place, quote!(*#view.get())),
-                })
+                let is_observed = self.mode == Mode::Parallel && capture.is_borrowed;
+                Some(verbatim(
+                    place,
+                    match capture.held {
+                        Some(Held::ByReference) => quote!(#view),
+                        Some(Held::Itself) => quote!(*#view),
+                        None if is_observed => quote!(*#view.original()),
+                        None => quote!(*#view.get()),
+                    },
+                ))
             }
             (Some((Marker::Accumulator(number), place)), _) => {
                 let share = &self.shares[number as usize];

@@ -23,6 +23,7 @@ pub fn outputs(body: &Expr, resolved: &Resolved, axes: usize) -> Vec<usize> {
             return false;
         };
         access.kind == AccessKind::Write
+            && !resolved.captures[capture].is_claimed
             && !access.conditional
             && !access.may_be_removed
             && used.contains(&(axes - 1))

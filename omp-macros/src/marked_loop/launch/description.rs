@@ -4,11 +4,13 @@
 use super::{LaunchGenerator, inspection};
 use crate::directive::CombinerSyntax;
 use crate::kernel::describe_loop;
-use crate::marked_loop::host::accumulators;
+use crate::marked_loop::host::{self, accumulators};
 use crate::marked_loop::table::inner_loop_number;
 use crate::marked_loop::team::share_inner_loops;
 use crate::marker::{Marker, rewrite_markers};
-use omp_syntax::Combiner;
+use crate::place::peeled;
+use omp_plan::AccessKind;
+use omp_syntax::{Combiner, TouchKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Expr, parse_quote};
@@ -39,7 +41,7 @@ impl LaunchGenerator<'_> {
             share_inner_loops(&mut body, team)?;
         }
         rewrite_markers(&mut body, &mut |expr| match Marker::read(expr)? {
-            (Marker::Access(_), place) => Some(place.clone()),
+            (Marker::Access(number), place) => Some(self.touching(number as usize, place.clone())),
             _ => None,
         });
         let parameters = self.nest.axes.iter().map(|axis| -> (_, Expr) {
@@ -47,6 +49,26 @@ impl LaunchGenerator<'_> {
             (axis.variable.clone(), parse_quote!(#handle.nth(0)))
         });
         describe_loop(&parameters.collect::<Vec<_>>(), &body, &self.function.bounds, self.nest.span)
+    }
+
+    /// `place`, the access with this number, with a marker on the part that the race check is about.
+    fn touching(&self, number: usize, mut place: Expr) -> Expr {
+        let (resolved, access) = (self.resolved, &self.resolved.accesses[number]);
+        if !resolved.is_written(access.capture) || matches!(peeled(&place), Expr::Unary(_)) {
+            return place;
+        }
+        let is_claimed = resolved.captures[access.capture].is_claimed;
+        let kind = match (access.kind, is_claimed) {
+            (AccessKind::Atomic, _) => TouchKind::Atomic,
+            (AccessKind::Read, false) => TouchKind::Read,
+            (AccessKind::Read, true) => TouchKind::ClaimedRead,
+            (_, false) => TouchKind::Write,
+            (_, true) => TouchKind::ClaimedWrite,
+        };
+        let kept = if is_claimed { 0 } else { resolved.plain_steps(access) };
+        let part = host::leading_part(&mut place, access.path.len() - kept);
+        *part = Marker::Touch(access.capture as u32, kind).wrap(part);
+        place
     }
 
     /// Describes a function that combines two sets of accumulators, if any has a user's operator.

@@ -9,7 +9,7 @@ mod source;
 
 use super::host::{self, view};
 use super::nest::Nest;
-use super::resolve::Resolved;
+use super::resolve::{Held, Resolved};
 use super::split::Split;
 use super::{Analysis, Team};
 use crate::directive::Clauses;
@@ -78,7 +78,7 @@ pub fn generate(
     }
     let ((device_clause, condition), shape_clauses) = (region::placement(clauses), launch.shape());
     let vouching =
-        clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
+        clauses.vouching.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     let prologue = host_code::launch::prologue(function);
     Ok(quote! {
         use ::omp::__private::items::Open as _;
@@ -145,6 +145,12 @@ impl LaunchGenerator<'_> {
         let closure = host::closure(nest, split.body, resolved, shares, (mode, floats), self.team);
         let (views, numbers, copies) =
             (self.views(), self.numbers(&launch, &closure), self.copies(&placement));
+        let claimed = (0..resolved.captures.len()).filter(|&it| resolved.captures[it].is_claimed);
+        let claims = claimed.map(|number| {
+            let (claims, view) = (host::claims(number), view(number));
+            let call = quote_spanned!(nest.span=> .claims(#number, #view.memory()));
+            quote!(let #claims = unsafe { #placement #call };)
+        });
         // Under `#[parallel]`, even an operator may be a user's slow function.
         let straight = (mode == Mode::Target && host::is_straight(&nest.body))
             .then(|| quote!(#placement.is_straight();));
@@ -156,7 +162,7 @@ impl LaunchGenerator<'_> {
         let record = inspection::is_inspected().then(|| self.record(&accumulators));
         Ok(quote! {
             let #accumulators = #originals;
-            #kernel #borrows #views #record #numbers #place #straight #setup #copies
+            #kernel #borrows #views #record #numbers #place #straight #setup #copies #(#claims)*
             let #total_pattern = #placement #finish;
             #store
         })
@@ -168,11 +174,18 @@ impl LaunchGenerator<'_> {
             let (view, span) = (view(number), capture.written.span());
             let (runtime, place) = (runtime(span), capture.place.behind(capture.derefs[0]));
             let on_host = host_code::launch::array(self.function, &view);
-            if self.resolved.is_written(number) {
+            if let Some(held) = capture.held {
+                let is_reference = held == Held::ByReference;
+                let borrow = if is_reference { quote!(&mut *#place) } else { quote!(&mut #place) };
+                let value = quote_spanned!(span=> #runtime::Held::<_, #is_reference>::new(#borrow));
+                return quote!(let mut #view = #value;);
+            } else if self.resolved.is_written(number) {
                 let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
+                let structs =
+                    (self.function.mode == Mode::Target).then(|| quote!(WritableStruct as _,));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
                 let value = quote_spanned!(span=> {
-                    use #runtime::{Writable as _, #shared};
+                    use #runtime::{Writable as _, #structs #shared};
                     #(#runtime::plainly_indexed(&#spellings);)*
                     #place.array_written_by_a_marked_loop()
                 });

@@ -4,6 +4,7 @@ use super::LaunchGenerator;
 use crate::directive::DirectiveKind;
 use crate::generated::{line, literally};
 use crate::marked_loop::nest::Axis;
+use crate::marked_loop::table::Access;
 use crate::marked_loop::team::InnerLoop;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -12,7 +13,11 @@ impl LaunchGenerator<'_> {
     /// A reference to the runtime's `Site`.
     pub(super) fn site(&self) -> TokenStream {
         let Self { function, clauses, nest, resolved, arrays, runtime, team } = self;
-        let table = resolved.nodes.generate(nest.axes.len(), &resolved.accesses, arrays);
+        let is_vouched = clauses.vouching.is_some() || nest.kind == DirectiveKind::Serial;
+        let is_raced =
+            |access: &Access| !is_vouched && !resolved.captures[access.capture].is_claimed;
+        let (table, raced) =
+            resolved.nodes.generate(nest.axes.len(), &resolved.accesses, arrays, is_raced);
         let captures = resolved.captures.iter().enumerate().map(|(number, capture)| {
             let array = literally(&arrays.iter().position(|&array| array == number));
             let (name, written) = (&capture.name, resolved.is_written(number));
@@ -28,7 +33,7 @@ impl LaunchGenerator<'_> {
         let combiners = clauses.accumulators().enumerate().map(|(number, _)| self.combiner(number));
         let scanned = clauses.accumulators().map(|reduction| reduction.scanned);
         let inner_loops = team.iter().flat_map(|team| &team.loops).map(InnerLoop::site);
-        let independent = clauses.independent.is_some() || nest.kind == DirectiveKind::Serial;
+
         let (name, teams, nowait) = (&function.name, team.is_some(), clauses.nowait);
         let unit_steps = nest.axes.iter().map(Axis::has_unit_step);
         let floats = literally(&function.floats.max(clauses.floats));
@@ -40,7 +45,8 @@ impl LaunchGenerator<'_> {
                 file: #file,
                 line: #line,
                 table: #table,
-                independent: #independent,
+                raced: #raced,
+                is_vouched: #is_vouched,
                 unit_steps: &[#(#unit_steps),*],
                 captures: &[#(#captures),*],
                 combiners: &[#(#combiners),*],

@@ -67,7 +67,8 @@ impl LaunchGenerator<'_> {
             ("nowait", clauses.nowait),
             ("contract", floats == Floats::Contract),
             ("fast_math", floats == Floats::Fast),
-            ("unsafe(independent)", clauses.independent.is_some()),
+            ("independent", clauses.independent),
+            ("unsafe(independent)", clauses.vouching.is_some()),
         ];
         let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0.to_owned());
         valued.chain(schedule).chain(flags).collect()

@@ -2,7 +2,9 @@
 
 use super::Resolver;
 use super::place::Usage;
+use crate::directive::DirectiveKind;
 use crate::function::Mode;
+use crate::generated::hidden;
 use crate::marked_loop::table::Doubt;
 use crate::place::FieldPath;
 use omp_syntax::builtin::{self, Effect};
@@ -69,6 +71,31 @@ impl Resolver<'_> {
         self.note_sliced_receiver(call);
         self.place(&mut call.receiver, usage);
         self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
+    }
+
+    /// Rewrites `a.swap(i, j)` on a captured array, so that it borrows only those two elements.
+    pub(super) fn spell_out_swap(&mut self, expr: &mut Expr) {
+        let Expr::MethodCall(call) = expr else { return };
+        let is_captured = |it: FieldPath| {
+            self.is_tracked(&it.root) && !self.cells.held.iter().any(|held| held.overlaps(&it))
+        };
+        let is_swap =
+            call.method == "swap" && call.attrs.is_empty() && self.kind != DirectiveKind::Serial;
+        let [i, j] = call.args.iter().collect::<Vec<_>>()[..] else { return };
+        if !is_swap || !FieldPath::of(&call.receiver).is_some_and(is_captured) {
+            return;
+        }
+        self.resolved.sliced_calls.push(call.clone());
+        let (array, span) = (&call.receiver, call.method.span());
+        let [first, second] = ["first_swapped", "second_swapped"].map(hidden);
+        *expr = syn::parse_quote_spanned!(span=> {
+            let (#first, #second) = (#i, #j);
+            if #first == #second {
+                let _ = &mut #array[#first];
+            } else {
+                ::core::mem::swap(&mut #array[#first], &mut #array[#second]);
+            }
+        });
     }
 
     /// Reborrows the receiver if it is a `&mut` variable that may point to an iterator.

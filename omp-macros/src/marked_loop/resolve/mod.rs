@@ -4,23 +4,26 @@
 //! each use of a captured array is listed as an [`Access`].
 
 mod accumulate;
+mod basis;
 mod call;
 mod closure;
+mod held;
 mod macros;
 mod place;
 mod shared;
 mod subscript;
 mod walk;
 
+pub use held::Held;
 pub use macros::is_host_macro;
 
 use super::nest::Nest;
 use super::prelude::Source;
-use super::table::{Access, Doubt, Nodes, Step};
+use super::table::{Access, Basis, Doubt, Nodes, Step};
 use super::term::{IndexTerm, TermKind};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
-use crate::function::Function;
+use crate::function::{Function, Mode};
 use crate::place::FieldPath;
 use crate::variables::bindings;
 use omp_plan::AccessKind;
@@ -63,6 +66,12 @@ pub struct Capture {
     pub is_mutable: bool,
     /// Its number among the reductions, if it is a reduced array.
     pub reduction: Option<usize>,
+    /// Whether each access takes its element's claim, in place of a race check before the loop.
+    pub is_claimed: bool,
+    /// Whether a macro that we don't know indexes it.
+    pub is_in_macro: bool,
+    /// Set if it is a struct that the body both writes and uses as a whole.
+    pub held: Option<Held>,
 }
 
 impl Resolved {
@@ -75,11 +84,12 @@ impl Resolved {
     pub fn is_lent(&self, capture: usize) -> bool {
         let mut writes = self.accesses_of(capture).filter(|access| access.kind != AccessKind::Read);
         let is_guess = |access: &Access| access.doubt.is_some() && access.path.len() == 1;
-        self.is_written(capture) && writes.all(is_guess)
+        self.is_written(capture) && self.captures[capture].held.is_none() && writes.all(is_guess)
     }
 
     pub fn is_written(&self, capture: usize) -> bool {
-        self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
+        self.captures[capture].held.is_some()
+            || self.accesses_of(capture).any(|access| access.kind != AccessKind::Read)
     }
 
     /// Whether the plan's race check gives each element of a written array to one iteration, so
@@ -91,7 +101,9 @@ impl Resolved {
         let Some(owner) = self.accesses_of(capture).find(|access| owns(access)) else {
             return false;
         };
-        self.accesses_of(capture).all(|access| owns(access) || access.path.starts_with(&owner.path))
+        let is_planned = !self.captures[capture].is_claimed;
+        self.accesses_of(capture)
+            .all(|access| owns(access) || is_planned && access.path.starts_with(&owner.path))
     }
 
     /// Whether `access` is under `#[atomic]`. Updates of a reduced array have the same kind, but go
@@ -124,6 +136,8 @@ impl Resolved {
 enum LocalValue {
     Unknown,
     Integer(Rc<IndexTerm>),
+    /// A value that never changes, and is no term.
+    Derived(Basis),
     /// A `&mut` borrow of the access with this number.
     Element(usize),
 }
@@ -176,12 +190,19 @@ pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::
         |place: &FieldPath| resolved.captures.iter().filter(|it| it.place == *place).count();
     let is_respelled = changed.iter().any(|place| spellings(place) > 1);
     let Changed { scalars, arrays, copies, moved } = std::mem::take(&mut resolved.changed);
-    if scalars.is_empty() && arrays.is_empty() && moved.is_empty() && !is_respelled {
+    let may_hold = function.mode == Mode::Target && nest.kind != directive::DirectiveKind::Serial;
+    let held = if may_hold { resolved.structs_to_hold() } else { Vec::new() };
+    if scalars.is_empty()
+        && arrays.is_empty()
+        && moved.is_empty()
+        && held.is_empty()
+        && !is_respelled
+    {
         return Ok(resolved);
     }
     changed.extend(scalars.iter().filter_map(FieldPath::of).chain(arrays.clone()).chain(copies));
     changed.extend(clauses.reductions.iter().map(|reduction| reduction.place.clone()));
-    let mut cells = Cells { scalars: Vec::new(), arrays, changed, is_complete: true };
+    let mut cells = Cells { scalars: Vec::new(), arrays, changed, held, is_complete: true };
     for (place, scalar) in
         scalars.iter().filter_map(|scalar| Some((FieldPath::of(scalar)?, scalar)))
     {
@@ -214,7 +235,7 @@ fn pass(
         has_own_items: false,
         is_removable: false,
         is_moving: false,
-        is_vouched: clauses.independent.is_some(),
+        is_vouched: clauses.vouching.is_some(),
         resolved: Resolved::default(),
         diagnostics: Diagnostics::default(),
     };
@@ -241,9 +262,12 @@ impl Resolver<'_> {
                 }
                 self.locals.push((name.clone(), value));
             }
-            _ => {
-                let names = bindings(pattern).into_iter().map(|binding| binding.ident.clone());
-                self.locals.extend(names.map(|name| (name, LocalValue::Unknown)));
+            (_, value) => {
+                let derived = value.filter(|it| matches!(it, LocalValue::Derived(_)));
+                self.locals.extend(bindings(pattern).into_iter().map(|binding| {
+                    let value = derived.clone().filter(|_| binding.mutability.is_none());
+                    (binding.ident.clone(), value.unwrap_or(LocalValue::Unknown))
+                }));
             }
         }
     }

@@ -4,7 +4,7 @@ use super::{Capture, ElementUse, LocalValue, Resolver};
 use crate::function::Mode;
 use crate::generated::is_hidden;
 use crate::marked_loop::prelude::Source;
-use crate::marked_loop::table::{Access, Doubt, Step};
+use crate::marked_loop::table::{Access, Basis, Doubt, Step};
 use crate::marker::Marker;
 use crate::place::{FieldPath, is_place, peeled, root_of, spelling};
 use omp_plan::AccessKind;
@@ -69,9 +69,13 @@ struct ArrayPart {
     /// The inner loops that the path mentions.
     inner_loops: Vec<usize>,
     conditional: bool,
+    basis: Basis,
 }
 
 impl ArrayPart {
+    fn new(capture: usize, path: Vec<Step>) -> Self {
+        Self { capture, path, inner_loops: Vec::new(), conditional: false, basis: Basis::Plain }
+    }
     fn is_slice(&self) -> bool {
         use omp_plan::Step::{Chunk, Range};
         matches!(self.path.last(), Some(Step::Subscript(Range { .. } | Chunk { .. }, _)))
@@ -90,6 +94,13 @@ impl Resolver<'_> {
     }
 
     fn follow(&mut self, expr: &mut Expr, usage: Usage, written: &Expr) -> Followed {
+        match self.follow_last_step(expr, usage, written) {
+            Followed::Outside(place) if self.hold(expr, &place) => Followed::Inside,
+            other => other,
+        }
+    }
+
+    fn follow_last_step(&mut self, expr: &mut Expr, usage: Usage, written: &Expr) -> Followed {
         if self.read_scanned(expr, usage) {
             return Followed::Inside;
         }
@@ -155,9 +166,9 @@ impl Resolver<'_> {
         written: &Expr,
     ) -> (Option<ArrayPart>, Planned) {
         let part = match self.follow(&mut index.expr, usage, written) {
-            Followed::Outside(place) => self.array(&place, usage, &mut index.expr).map(|capture| {
-                ArrayPart { capture, path: Vec::new(), inner_loops: Vec::new(), conditional: false }
-            }),
+            Followed::Outside(place) => self
+                .array(&place, usage, &mut index.expr)
+                .map(|capture| ArrayPart::new(capture, Vec::new())),
             Followed::Part(part) if !part.is_slice() => Some(part),
             other => {
                 self.finish(&mut index.expr, other, usage.of_whole(), written);
@@ -167,6 +178,7 @@ impl Resolver<'_> {
         self.visit_expr_mut(&mut index.index);
         let Some(mut part) = part else { return (None, Planned::No) };
         let is_first = part.path.is_empty();
+        part.basis = part.basis.max(self.basis(&index.index));
         let chunk = self.source_of(part.capture).and_then(|source| source.chunk.clone());
         let axes = axes(&index.index).filter(|_| is_first);
         let steps: Vec<_> = (axes.clone().unwrap_or_else(|| vec![&index.index]).into_iter())
@@ -212,7 +224,7 @@ impl Resolver<'_> {
                     | Usage::Receiver(_) => AccessKind::Read,
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
-                let ArrayPart { capture, path, conditional, .. } = part;
+                let ArrayPart { capture, path, conditional, basis, .. } = part;
                 let is_generated = root_of(written).is_some_and(is_hidden);
                 let source = self.source_of(capture).filter(|_| is_generated);
                 let written = source.map_or(written, |source| &source.written).clone();
@@ -224,6 +236,7 @@ impl Resolver<'_> {
                     conditional,
                     may_be_removed: self.is_removable,
                     doubt,
+                    basis,
                     written,
                 });
             }
@@ -233,7 +246,7 @@ impl Resolver<'_> {
 
     fn use_element(&mut self, expr: &mut Expr, access: usize, derefs: usize, usage: Usage) {
         let path = self.resolved.accesses[access].path.clone();
-        let borrowed = ArrayPart { capture: 0, path, inner_loops: Vec::new(), conditional: false };
+        let borrowed = ArrayPart::new(0, path);
         let is_store = usage == Usage::Write && derefs == 1;
         if is_store {
             *expr = Marker::Access(access as u32).wrap(expr);
@@ -284,7 +297,8 @@ impl Resolver<'_> {
             kind,
             conditional: true,
             may_be_removed: self.is_removable,
-            doubt: None,
+            doubt: if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None },
+            basis: Basis::Plain,
             written,
         });
     }
@@ -300,7 +314,7 @@ impl Resolver<'_> {
 
     /// The number of the capture of `place`. Reports an error and returns `None` for an
     /// accumulator.
-    fn capture(
+    pub(super) fn capture(
         &mut self,
         place: &FieldPath,
         derefs: usize,
@@ -331,6 +345,9 @@ impl Resolver<'_> {
                 is_mutable: self.function.variables.is_writable(&place.root)
                     || self.cells.scalars.iter().any(|(_, cell)| *cell == place.root),
                 reduction,
+                is_claimed: false,
+                is_in_macro: false,
+                held: None,
             });
             captures.len() - 1
         });

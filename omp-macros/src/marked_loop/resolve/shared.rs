@@ -35,6 +35,8 @@ pub struct Cells {
     pub arrays: Vec<FieldPath>,
     /// Every place that the body changes in any way.
     pub changed: Vec<FieldPath>,
+    /// The structs that the body reaches through one borrow.
+    pub held: Vec<FieldPath>,
     /// False in the first pass.
     pub is_complete: bool,
 }

@@ -87,6 +87,7 @@ impl Resolver<'_> {
         let expr = peeled(expr);
         if let Some((marker, _)) = Marker::read(expr) {
             let Marker::Capture(capture) = marker else { return None };
+            self.resolved.captures[capture as usize].held.is_none().then_some(())?;
             return IndexTerm::new(TermKind::Parameter(Parameter::Capture(capture as usize)));
         }
         match expr {
@@ -159,6 +160,7 @@ impl Resolver<'_> {
         let operator = match (call.method.to_string().as_str(), peeled(&call.receiver)) {
             ("len", receiver) if call.args.is_empty() => {
                 let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
+                self.resolved.captures[capture as usize].held.is_none().then_some(())?;
                 return IndexTerm::new(TermKind::Parameter(Parameter::Length(capture as usize)));
             }
             _ if call.args.len() != 1 => return None,

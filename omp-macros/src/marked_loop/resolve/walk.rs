@@ -6,7 +6,7 @@ use super::{LocalValue, Resolver};
 use crate::directive::{Directive, DirectiveKind};
 use crate::exits::may_leave;
 use crate::marked_loop::intrinsic;
-use crate::marked_loop::table::{Doubt, number_inner_loop};
+use crate::marked_loop::table::{Basis, Doubt, number_inner_loop};
 use crate::marker::Marker;
 use crate::place::{is_assigning, is_place, peeled};
 use crate::variables::bindings;
@@ -23,6 +23,7 @@ impl VisitMut for Resolver<'_> {
         if self.accumulate(expr) || self.lend(expr) {
             return;
         }
+        self.spell_out_swap(expr);
         match expr {
             _ if is_place(expr) => self.place(expr, Usage::Value),
             Expr::Call(call) if let Some(name) = intrinsic::name_of(call) => {
@@ -112,6 +113,9 @@ impl VisitMut for Resolver<'_> {
                 let outer = (this.conditional, this.is_removable);
                 if has_condition(&statement) {
                     (this.conditional, this.is_removable) = (true, true);
+                }
+                if let Stmt::Expr(expr, _) = &mut statement {
+                    this.spell_out_swap(expr);
                 }
                 match &mut statement {
                     Stmt::Expr(Expr::MethodCall(call), Some(_)) => {
@@ -235,7 +239,10 @@ impl Resolver<'_> {
                     _ => None,
                 }
             }
-            (_, value) => value.and_then(|value| self.term(value)).map(LocalValue::Integer),
+            (_, value) => value.map(|value| {
+                self.term(value)
+                    .map_or_else(|| LocalValue::Derived(self.basis(value)), LocalValue::Integer)
+            }),
         };
         vec![(pattern, known)]
     }
@@ -254,7 +261,9 @@ impl Resolver<'_> {
                 | Item::Static(syn::ItemStatic { ident, .. }) => {
                     self.locals.push((ident.clone(), LocalValue::Unknown))
                 }
-                Item::Fn(item) => self.locals.push((item.sig.ident.clone(), LocalValue::Unknown)),
+                Item::Fn(item) => {
+                    self.locals.push((item.sig.ident.clone(), LocalValue::Derived(Basis::Plain)))
+                }
                 _ => self.has_own_items = true,
             }
         }
@@ -300,9 +309,10 @@ impl Resolver<'_> {
         let is_whole = item.is_none()
             && range.as_ref().is_some_and(|&(_, is_whole)| is_whole)
             && !inner.body.stmts.iter_mut().any(may_leave);
+        let derived = LocalValue::Derived(self.basis(counted));
         self.scoped(|this| {
             this.conditional |= !is_whole;
-            this.bind(counter, range.map(|(term, _)| LocalValue::Integer(term)));
+            this.bind(counter, Some(range.map_or(derived, |(term, _)| LocalValue::Integer(term))));
             item.iter().for_each(|item| this.bind(item, None));
             this.inner_loops.push(number);
             this.visit_block_mut(&mut inner.body);

@@ -53,9 +53,9 @@ fn shared_loop(number: u32, inner: &InnerLoop, mut marked: ExprForLoop) -> syn::
     // A reduced array would need a copy for each thread, so depth 0 leaves the loop to one thread.
     let depth = match clauses.reductions.iter().any(|reduction| reduction.is_array) {
         true => 0,
-        false => clauses.collapse.as_ref().map_or(1, |(depth, _)| *depth as u32),
+        false => inner.depth as u32,
     };
-    let (items, is_vouched) = (hidden("inner_items"), clauses.independent.is_some());
+    let (items, is_vouched) = (hidden("inner_items"), clauses.vouching.is_some());
     let shared = intrinsic::call("team_loop", span, quote!(#items, #number, #depth, #is_vouched));
     let written = std::mem::replace(&mut *marked.expr, shared);
     Ok(parse_quote!(match (#written) { #items => { #before #marked #after } }))

@@ -33,6 +33,8 @@ pub struct Team {
 
 pub struct InnerLoop {
     pub clauses: Clauses,
+    /// How many loops are collapsed.
+    depth: usize,
     line: u32,
     /// Its non-atomic accesses to written arrays, as source text for the warning of a race.
     suspects: Vec<String>,
@@ -47,7 +49,7 @@ impl Team {
         clauses: &Clauses,
         marked: &ExprForLoop,
     ) -> syn::Result<Expr> {
-        let Analysis { clauses, resolved, .. } =
+        let Analysis { clauses, resolved, nest } =
             analyze(function, DirectiveKind::ParallelFor, clauses, marked)?;
         let mut suspects = Vec::new();
         for access in &resolved.accesses {
@@ -59,7 +61,7 @@ impl Team {
             }
         }
         let (number, line) = (self.loops.len(), line(&marked.for_token));
-        self.loops.push(InnerLoop { clauses, line, suspects });
+        self.loops.push(InnerLoop { clauses, depth: nest.axes.len(), line, suspects });
         let wrapped = intrinsic::call(INNER_LOOP, marked.for_token.span, quote!(#number, #marked));
         Ok(parse_quote!({ #wrapped; }))
     }

@@ -32,7 +32,7 @@ pub(super) fn before(
     originals: &[u64],
 ) -> Result<bool> {
     let site = launch.site;
-    let may_conflict = site.independent
+    let may_conflict = site.is_vouched
         && launch.iterations() > 1
         && omp_plan::races(&site.table, &launch.numbers).is_some();
     let has_data = device.is_checking() || runtime.registry.open_devices().next().is_some();

@@ -6,7 +6,7 @@ use crate::check::{Mistake, Touch};
 use crate::data::{Audit, LoopArray};
 use crate::launch::{Launch, device, kernel};
 use omp_ir::{Access, Grid, Memory, interpret_watched};
-use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Stage};
+use omp_lower::{BufferRole, Lowered, Numbers, PRINT_BUFFER_WORDS, Stage, claims};
 
 const WORD: usize = size_of::<u64>();
 /// The most memory that giving each iteration a team of its own may take.
@@ -131,6 +131,9 @@ impl<'a> InterpreterBuffer<'a> {
             },
             BufferRole::Constant(table) => table.to_vec(),
             BufferRole::Status => vec![0xFF; lowered.status_bytes()],
+            BufferRole::Claims(array) => {
+                vec![0; WORD * claims::cells(numbers.lengths[*array]).div_ceil(2)]
+            }
             BufferRole::Alarm => vec![0xFF; WORD],
             BufferRole::Partials => vec![0; lowered.partial_words() * teams * WORD],
             BufferRole::Prints => vec![0; PRINT_BUFFER_WORDS * WORD],

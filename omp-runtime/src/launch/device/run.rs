@@ -16,7 +16,7 @@ use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
 use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
-use omp_lower::{BufferRole, GridSize, Numbers, Outcome, Variant};
+use omp_lower::{BufferRole, GridSize, Numbers, Outcome, Variant, claims};
 
 /// A loop of up to this many iterations runs in order without a warning, since it costs little.
 const FEW_IN_ORDER: u64 = 256;
@@ -91,6 +91,11 @@ impl DeviceRun<'_> {
             kernel = compiler.kernels(Variant { thread_limit: limit, ..variant }, &numbers)?;
         }
         let lowered = &kernel.lowered;
+        if iterations > claims::MAX_OWNER.into()
+            && lowered.buffers().any(|it| matches!(it, BufferRole::Claims(_)))
+        {
+            return Err(Error::TooManyClaims(launch.site.to_string()));
+        }
         if let Some(dependence) = lowered.dependence.filter(|_| iterations > FEW_IN_ORDER) {
             let message =
                 format_args!("{} runs in order on one thread, because {dependence}", launch.site);
@@ -200,7 +205,7 @@ unsafe fn start(
     let pointer = |role: &BufferRole| match role {
         BufferRole::Array(number) => arrays[*number],
         BufferRole::Constant(table) => kernel.constants.pointer(table),
-        BufferRole::Workspace(workspace) => workspaces.pointer(*workspace),
+        BufferRole::Workspace(_) | BufferRole::Claims(_) => workspaces.pointer(role),
         BufferRole::Status | BufferRole::Alarm | BufferRole::Partials | BufferRole::Prints => {
             reports.pointer(role)
         }

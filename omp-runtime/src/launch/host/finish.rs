@@ -1,7 +1,8 @@
 //! The end of a launch, which gives the body's closure to `omp-host` unless a device has run it.
 
 use super::HostRun;
-use crate::view::{Reducible, WrittenArray};
+use crate::error::{Error, OrPanic};
+use crate::view::{ClaimLease, Claims, Reducible, WrittenArray};
 use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, OutputArray};
 use omp_host::{Grouping, Operator, Reducer};
 use std::marker::PhantomData;
@@ -56,6 +57,27 @@ impl<A, R> PlacedLoop<A, R> {
             let moved = (view.bytes() > 0).then(|| (original, view.placement()));
             run.slow_path.get_or_insert_default().add_copies(merge, moved);
         }
+    }
+
+    /// The claims on `array`, which is the capture with this number.
+    ///
+    /// # Safety
+    /// The result may be used only in the body that finishes this loop.
+    #[track_caller]
+    pub unsafe fn claims<T>(&mut self, capture: usize, array: *const [T]) -> Claims<T> {
+        let Some(run) = &mut self.host else { return Claims::UNUSED };
+        let (site, iterations) = (run.site, run.iterations());
+        let lease = ClaimLease::new(array.len(), iterations)
+            .ok_or_else(|| Error::TooManyClaims(site.to_string()))
+            .or_panic();
+        // SAFETY: the run keeps the lease until the body is done.
+        let claims = unsafe { lease.claims(site.captures[capture].name, array) };
+        let state = run.slow_path.get_or_insert_default();
+        if let Some(vector) = &mut state.vector {
+            vector.use_claims(array.addr() as u64, lease.address());
+        }
+        state.claims.push(lease);
+        claims
     }
 
     /// Runs the loop if it is left to the host, and gives the accumulators' final values. `body`

@@ -12,6 +12,7 @@ use crate::observe;
 use crate::runtime::Runtime;
 use crate::view::{Offloadable, StagedArrays};
 use omp_front::Describe;
+use omp_host::VectorLoop;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// A planned launch that host threads are to run.
@@ -65,7 +66,11 @@ impl HostSetup {
     /// Opens [`cached`](Self::cached) to later launches of `instance`, unless each has more to do.
     #[inline]
     pub fn allow_caching(runtime: &Runtime, instance: &'static LoopInstance) {
-        if !instance.prints && runtime.settings.keep.is_none() && !observe::is_on() {
+        if !instance.prints
+            && !instance.holds_struct
+            && runtime.settings.keep.is_none()
+            && !observe::is_on()
+        {
             instance.site.memory.plain.store(std::ptr::from_ref(instance).cast_mut(), Release);
         }
     }
@@ -84,6 +89,12 @@ impl HostSetup {
                 VectorLaunch::lease(self.runtime, launch, instance, self.plan, views)?
         {
             self.slow_path.get_or_insert_default().vector = Some(vector);
+        }
+        // The closure borrows a held struct whole, so only vector code can share its iterations out.
+        let vector = self.slow_path.as_ref().and_then(|it| it.vector.as_ref());
+        if instance.holds_struct && !vector.is_some_and(|it| it.is_required()) {
+            self.in_order = true;
+            self.slow_path.iter_mut().for_each(|it| it.vector = None);
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use crate::device::Device;
 use crate::error::OrPanic;
 use crate::launch::Launch;
 use crate::observe;
-use crate::view::StagedArrays;
+use crate::view::{ClaimLease, StagedArrays};
 use omp_plan::Lattice;
 
 /// State for streaming stores, array reductions, present arrays, vector code and profiling, boxed
@@ -20,6 +20,8 @@ pub(super) struct SlowPathState {
     /// The copies that the loop works on while its arrays are present on a device.
     pub(super) staging: Option<StagedArrays>,
     pub(super) vector: Option<VectorLease>,
+    /// The memory of each claimed array's claims.
+    pub(super) claims: Vec<ClaimLease>,
     pub(super) observed: Option<ObservedRun>,
 }
 

@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::launch::accumulators::words_of;
 use crate::launch::device::KernelCache;
 use crate::launch::host::VectorCache;
-use crate::launch::{Launch, ShapeClauses, Site};
+use crate::launch::plan::RaceCache;
+use crate::launch::{CaptureSite, Launch, ShapeClauses, Site};
 use crate::view::Offloadable;
 use omp_backend::Mutex;
 use omp_backend::fork::get_or_init;
@@ -13,8 +14,8 @@ use omp_front::{Describe, DeviceCopy, Primitive, Type};
 use omp_host::Reducer;
 use omp_ir::Capabilities;
 use omp_lower::{
-    Assumptions, AxisType, Captured, FloatMode, GridSize, Lowered, Reduction, Request,
-    UserOperators, Variant,
+    Assumptions, AxisType, Captured, FloatMode, GridSize, Lowered, RaceCheck, Reduction, Request,
+    Unsupported, UserOperators, Variant,
 };
 use omp_plan::{Checks, IntType};
 use std::ptr::fn_addr_eq;
@@ -58,6 +59,9 @@ pub struct LoopInstance {
     pub captures: Vec<fn() -> Type>,
     axes: Vec<IntType>,
     pub prints: bool,
+    /// Whether it writes a struct's arrays through a borrow of the whole struct.
+    pub holds_struct: bool,
+    pub races: RaceCache,
     names: Mutex<Vec<(Variant, Arc<str>)>>,
     /// What devices have loaded.
     pub loaded: KernelCache,
@@ -140,12 +144,15 @@ impl LoopInstance {
             prints |= function.prints;
             prints
         });
+        let holds_struct = captured(site, &captures).iter().any(Captured::is_held);
         Self {
             site,
             signature,
             captures,
             axes,
             prints,
+            holds_struct,
+            races: RaceCache::default(),
             vector: VectorCache::new(site, calls_math),
             names: Mutex::default(),
             loaded: KernelCache::default(),
@@ -162,7 +169,13 @@ impl LoopInstance {
         variant: Variant,
         assumptions: &Assumptions,
     ) -> Result<Lowered> {
-        self.lower_with(&self.name(variant), capabilities, variant, assumptions)
+        Ok(self.request(
+            &self.name(variant),
+            capabilities,
+            variant,
+            assumptions,
+            omp_lower::lower,
+        )?)
     }
 
     /// Lowers a variant for any numbers, and takes no symbol.
@@ -172,37 +185,42 @@ impl LoopInstance {
         capabilities: Capabilities,
         variant: Variant,
     ) -> Result<Lowered> {
-        self.lower_with(name, capabilities, variant, &Assumptions::default())
+        Ok(self.request(name, capabilities, variant, &Assumptions::default(), omp_lower::lower)?)
     }
 
-    fn lower_with(
+    pub fn lower_race_check(&self) -> std::result::Result<RaceCheck, Unsupported> {
+        let variant = usual_variant(self.site, ShapeClauses::default(), Checks::All, false);
+        self.request(
+            "races",
+            Capabilities::FULL,
+            variant,
+            &Assumptions::default(),
+            omp_lower::lower_race_check,
+        )
+    }
+
+    /// Calls `lower` with the request for a variant.
+    fn request<T>(
         &self,
         name: &str,
         capabilities: Capabilities,
         variant: Variant,
         assumptions: &Assumptions,
-    ) -> Result<Lowered> {
+        lower: fn(&Request<'_>) -> T,
+    ) -> T {
         let site = self.site;
         let axis = |(&IntType { bits, signed }, &unit_step)| AxisType {
             ty: Primitive::Int { bits, signed },
             unit_step,
         };
         let axes: Vec<_> = self.axes.iter().zip(site.unit_steps).map(axis).collect();
-        let captures = site.captures.iter().zip(&self.captures);
-        let captures: Vec<_> = captures
-            .map(|(capture, ty)| Captured {
-                name: capture.name,
-                ty: ty(),
-                writable: capture.written,
-                reduced: capture.reduced,
-            })
-            .collect();
+        let captures = captured(site, &self.captures);
         let reductions = self.accumulator_types().zip(site.combiners).zip(site.scanned);
         let reductions: Vec<_> = reductions
             .map(|((ty, &combiner), &scanned)| Reduction { ty, combiner, scanned })
             .collect();
         let identity = &(self.signature.identity)();
-        Ok(omp_lower::lower(&Request {
+        lower(&Request {
             name,
             body: self.signature.describe,
             axes: &axes,
@@ -221,7 +239,7 @@ impl LoopInstance {
                     .flatten()
                     .or_else(|| omp_math::describe(name, ty))
             },
-        })?)
+        })
     }
 
     pub fn accumulator_types(&self) -> impl Iterator<Item = Type> {
@@ -245,6 +263,16 @@ impl LoopInstance {
         names.push((variant, Arc::clone(&name)));
         name
     }
+}
+
+fn captured(site: &Site, types: &[fn() -> Type]) -> Vec<Captured> {
+    let captured = |(capture, ty): (&CaptureSite, &fn() -> Type)| Captured {
+        name: capture.name,
+        ty: ty(),
+        writable: capture.written,
+        reduced: capture.reduced,
+    };
+    site.captures.iter().zip(types).map(captured).collect()
 }
 
 /// The members of `(T0, (T1, ()))`.

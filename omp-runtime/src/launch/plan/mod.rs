@@ -1,13 +1,16 @@
 //! The first step of a launch: asks `omp-plan` about races, bounds and footprints.
 
+mod by_lowering;
 mod race;
 
+pub(super) use by_lowering::RaceCache;
 pub(super) use race::InnerLoopSite;
 
+use super::kernel::LoopInstance;
 use super::{CaptureSite, Launch};
 use crate::error::Result;
 use crate::runtime::Runtime;
-use crate::view::CaptureUse;
+use crate::view::{CaptureUse, Offloadable};
 use omp_plan::{Checks, Lattice, Step, Verdict};
 
 /// What the access table and a launch's numbers prove.
@@ -21,17 +24,20 @@ pub(super) struct Plan {
 
 impl Launch<'_> {
     /// Plans the launch, and fills in the clauses that the settings have defaults for. A race is an
-    /// error if the loop may not fall back to running serially.
+    /// error if the loop may not fall back to running serially. Under `#[target]`, `kernel` is what
+    /// can judge the accesses that the table can't.
     #[inline]
-    pub(super) fn plan(&mut self) -> Result<(&'static Runtime, Plan)> {
+    pub(super) fn plan(
+        &mut self,
+        kernel: Option<(&LoopInstance, &mut [Offloadable<'_>])>,
+    ) -> Result<(&'static Runtime, Plan)> {
         let (runtime, table) = (Runtime::get()?, &self.site.table);
         self.shape = self.shape.or_settings(&runtime.settings);
         let Verdict { conflict, checks } =
-            self.site.memory.plan.verdict(table, &self.numbers, self.site.independent);
-        if let Some(conflict) = conflict {
-            self.site.report_race(runtime, conflict)?;
-        }
-        Ok((runtime, Plan { checks, independent: conflict.is_none() }))
+            self.site.memory.plan.verdict(table, &self.numbers, self.site.raced);
+        let is_settled = conflict.is_none() && kernel.as_ref().is_none_or(|it| !it.0.holds_struct);
+        let independent = is_settled || self.settle(runtime, conflict, kernel)?;
+        Ok((runtime, Plan { checks, independent }))
     }
 
     /// The name and the footprint of each capture.

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::launch::Site;
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
+use omp_lower::Unsupported;
 use omp_plan::Conflict;
 
 /// The line of a loop inside `#[teams_distribute]`, and some accesses to the arrays that it writes.
@@ -15,13 +16,30 @@ const LAST_NUMBERED: u32 = u64::BITS - 1;
 impl Site {
     /// Warns that the loop runs serially, or fails if fallbacks are forbidden.
     #[cold]
-    pub(super) fn report_race(&self, runtime: &Runtime, conflict: Conflict) -> Result<()> {
-        let accesses = [conflict.write, conflict.other].map(|it| &self.table.accesses[it]);
-        let [write, other] = accesses.map(|it| format!("`{}` (line {})", it.text, it.line));
-        let meeting = match write == other {
-            true => format!("several iterations can write the same element as {write}"),
-            false => {
+    pub(super) fn report_race(
+        &self,
+        runtime: &Runtime,
+        conflict: Option<Conflict>,
+        obstacle: Option<&Unsupported>,
+    ) -> Result<()> {
+        let describe = |it: usize| {
+            format!("`{}` (line {})", self.table.accesses[it].text, self.table.accesses[it].line)
+        };
+        let meeting = match (conflict.map(|it| [it.write, it.other].map(describe)), obstacle) {
+            (Some([write, other]), _) if write == other => {
+                format!("several iterations can write the same element as {write}")
+            }
+            (Some([write, other]), _) => {
                 format!("one iteration's {write} can touch the same element as another's {other}")
+            }
+            (None, Some(obstacle)) => format!("it can't be followed, since {obstacle}"),
+            (None, None) => {
+                let written =
+                    self.captures.iter().filter(|it| it.written).map(|it| format!("`{}`", it.name));
+                format!(
+                    "one iteration can touch what another writes in {}",
+                    written.collect::<Vec<_>>().join(" or ")
+                )
             }
         };
         let error = Error::Race { at: self.to_string(), meeting };

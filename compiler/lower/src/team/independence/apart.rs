@@ -36,7 +36,7 @@ pub struct Distance<'a> {
     pub offset: Scalar<'a>,
     pub cells: ScalarRange<'a>,
     pub motions: Vec<Motion<'a>>,
-    /// For each axis: whether it has only one trip, and which motion, if any, takes as many steps
+    /// For each axis: whether it has only one trip or the others imply it, and which motion, if any, takes as many steps
     /// as the two iterations differ on that axis.
     pub axes: Vec<(Scalar<'a>, Option<usize>)>,
 }

@@ -71,7 +71,7 @@ impl Polynomial {
         };
     }
 
-    fn times(&self, other: &Self) -> Option<Self> {
+    pub fn times(&self, other: &Self) -> Option<Self> {
         let mut product = (self.is_invariant() || other.is_invariant()).then(Self::default)?;
         for (left, a) in &self.0 {
             for (right, b) in &other.0 {
@@ -81,6 +81,34 @@ impl Polynomial {
             }
         }
         Some(product)
+    }
+
+    /// The polynomial with `value` in place of a counter.
+    pub fn substituted(&self, counter: usize, value: &Self) -> Option<Self> {
+        let Some(step) = self.split().1.remove(&counter) else { return Some(self.clone()) };
+        let change = value.clone().plus(&Self::counter(counter), -1);
+        Some(self.clone().plus(&step.times(&change)?, 1))
+    }
+
+    pub fn counter(number: usize) -> Self {
+        Self::term(vec![Factor::Counter(number)], 1)
+    }
+
+    /// The quotient of the terms that the one term of `divisor` divides, and the other terms.
+    pub fn divided(&self, divisor: &Self) -> Option<(Self, Self)> {
+        let (by, &scale) = divisor.0.first_key_value().filter(|_| divisor.0.len() == 1)?;
+        let (mut quotient, mut rest) = (Self::default(), Self::default());
+        for (factors, &coefficient) in &self.0 {
+            let mut left = factors.clone();
+            let mut cancel =
+                |factor| left.iter().position(|it| it == factor).map(|at| left.remove(at));
+            match scale > 0 && coefficient % scale == 0 && by.iter().all(|it| cancel(it).is_some())
+            {
+                true => quotient.add_term(left, coefficient / scale),
+                false => rest.add_term(factors.clone(), coefficient),
+            }
+        }
+        Some((quotient, rest))
     }
 
     /// The polynomial with all counters at 0, and what one step of each counter adds.

@@ -1,8 +1,10 @@
 //! Derives the symbolic form of an iteration's values, in terms of its counters and of numbers that
 //! the team knows before the loop.
 
+use super::division::Division;
 use super::form::{Factor, Polynomial, SymbolicForm};
 use super::iteration::MarkedIteration;
+use super::segments::Load;
 use crate::code::Mark;
 use omp_ir::{Binary, Compare, Convert, Op, Query, Value, Variable};
 use std::collections::HashMap;
@@ -10,6 +12,7 @@ use std::ops::RangeInclusive;
 
 /// A value that depends on the path taken has a form for each path, up to this many.
 const MAX_CHOICES: usize = 8;
+const MAX_NEW_AXES: usize = 4;
 /// Each read of a variable is followed afresh, so this bounds the work.
 const MAX_VISITS: usize = 200_000;
 
@@ -23,6 +26,8 @@ pub enum Precision {
     /// whole row, and a masked number as any number that fits the mask.
     Rows,
     Elements,
+    /// Like `Elements`, and follows loads from arrays that the loop only reads.
+    Segments,
 }
 
 /// How to compute a [`Factor::Symbol`].
@@ -31,12 +36,33 @@ pub enum Symbol {
     /// An operation of the iteration, applied to these invariant operands.
     Op(Op, Vec<Polynomial>),
     PowerOfTwo(Polynomial),
+    /// A sum, taken as one factor.
+    Number(Polynomial),
+    /// The quotient of two unsigned numbers.
+    Quotient(Polynomial, Polynomial),
+}
+
+/// How an axis that the loop doesn't have itself is made from one that it has.
+#[derive(Clone, PartialEq)]
+pub enum AxisOrigin {
+    Remainder(Division),
+    /// The positions in all the segments that start at this load.
+    Segments(Load),
 }
 
 pub struct Forms<'i, 'a> {
     pub iteration: &'i MarkedIteration<'i, 'a>,
+    /// The number of axes, which grows as they are restated.
     pub axes: usize,
-    precision: Precision,
+    /// The trip number of each of the loop's own axes.
+    pub(super) trips: Vec<Polynomial>,
+    /// Where each later axis comes from.
+    pub origins: Vec<AxisOrigin>,
+    /// The axis that the accesses so far need next.
+    pub(super) wanted: Option<AxisOrigin>,
+    /// The loads whose values are counters.
+    pub(super) loads: Vec<(usize, Load)>,
+    pub(super) precision: Precision,
     /// Whether `Precision::Elements` could give other forms.
     pub is_coarse: bool,
     pub symbols: Vec<Symbol>,
@@ -60,7 +86,38 @@ fn pairs(
 impl<'i, 'a> Forms<'i, 'a> {
     pub fn new(iteration: &'i MarkedIteration<'i, 'a>, axes: usize, precision: Precision) -> Self {
         let (symbols, limits, known, open, visits) = Default::default();
-        Self { iteration, axes, precision, is_coarse: false, symbols, limits, known, open, visits }
+        let (trips, origins, wanted, loads) =
+            ((0..axes).map(Polynomial::counter).collect(), Vec::new(), None, Vec::new());
+        Self {
+            iteration,
+            axes,
+            trips,
+            origins,
+            wanted,
+            loads,
+            precision,
+            is_coarse: false,
+            symbols,
+            limits,
+            known,
+            open,
+            visits,
+        }
+    }
+
+    /// Adds the axis that has been asked for, if any, and forgets all forms.
+    pub fn restate_axes(&mut self) -> bool {
+        let Some(origin) = self.wanted.take().filter(|_| self.origins.len() < MAX_NEW_AXES) else {
+            return false;
+        };
+        if let AxisOrigin::Remainder(division) = &origin {
+            let Some(trips) = self.trips_after(division) else { return false };
+            self.trips = trips;
+        }
+        self.origins.push(origin);
+        self.axes += 1;
+        (self.limits, self.loads, self.known) = Default::default();
+        true
     }
 
     pub fn of(&mut self, value: Value) -> Choices {
@@ -87,7 +144,10 @@ impl<'i, 'a> Forms<'i, 'a> {
         let (iteration, op) = (self.iteration, self.iteration.op(value));
         match iteration.mark(value) {
             Some((Mark::Axis(axis), _)) => {
-                return Some(vec![SymbolicForm::of(Factor::Counter(axis))]);
+                return Some(vec![SymbolicForm {
+                    number: self.trips[axis].clone(),
+                    ..SymbolicForm::default()
+                }]);
             }
             Some((Mark::Counter, [start, end, _])) => {
                 let (starts, ends) = (self.of(start)?, self.ceilings(end)?);
@@ -103,6 +163,7 @@ impl<'i, 'a> Forms<'i, 'a> {
         match op {
             Op::Constant(constant) => Some(vec![SymbolicForm::constant(constant.signed())]),
             Op::Get(variable) => self.contents(variable),
+            Op::Load(address) => self.load(address).map(|form| vec![form]),
             Op::Convert(Convert::Truncate, a, _) => self.invariant(op).or_else(|| self.of(a)),
             Op::Binary(Binary::Add, a, b) => pairs(&self.of(a)?, &self.of(b)?, |a, b| a.plus(b, 1)),
             Op::Binary(Binary::Sub, a, b) => {
@@ -114,6 +175,14 @@ impl<'i, 'a> Forms<'i, 'a> {
             }
             _ if let Some(invariant) = self.invariant(op) => Some(invariant),
             Op::Select(_, a, b) => Some([self.of(a)?, self.of(b)?].concat()),
+            Op::Binary(Binary::DivU | Binary::DivS | Binary::RemU, ..) => self.division(op),
+            // Taken as a division, a mask or a shift is exact only for numbers that don't wrap.
+            Op::Binary(Binary::ShrU | Binary::ShrS | Binary::And, ..)
+                if self.precision == Precision::Segments
+                    && let Some(exact) = self.division(op) =>
+            {
+                Some(exact)
+            }
             Op::Binary(Binary::And, _, mask)
                 if self.precision == Precision::Rows
                     && let Some(mask) = iteration.constant(mask).filter(|&mask| mask >= 0) =>
@@ -178,7 +247,7 @@ impl<'i, 'a> Forms<'i, 'a> {
         }
     }
 
-    fn power_of_two(&mut self, count: &SymbolicForm) -> Option<SymbolicForm> {
+    pub(super) fn power_of_two(&mut self, count: &SymbolicForm) -> Option<SymbolicForm> {
         let power = match count.number.as_constant() {
             Some(count) => SymbolicForm::constant(1i64.wrapping_shl(count as u32)),
             None if count.number.is_invariant() => {
@@ -189,7 +258,7 @@ impl<'i, 'a> Forms<'i, 'a> {
         count.joined(&power, power.number.clone())
     }
 
-    fn symbol(&mut self, symbol: Symbol) -> SymbolicForm {
+    pub(super) fn symbol(&mut self, symbol: Symbol) -> SymbolicForm {
         let number = self.symbols.iter().position(|known| *known == symbol).unwrap_or_else(|| {
             self.symbols.push(symbol);
             self.symbols.len() - 1
@@ -198,7 +267,7 @@ impl<'i, 'a> Forms<'i, 'a> {
     }
 
     /// A new counter, which is below `limit`.
-    fn counter(&mut self, limit: &SymbolicForm) -> SymbolicForm {
+    pub(super) fn counter(&mut self, limit: &SymbolicForm) -> SymbolicForm {
         self.limits.push(limit.number.clone());
         SymbolicForm {
             fits: limit.fits.clone(),

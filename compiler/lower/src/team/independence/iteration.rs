@@ -4,7 +4,8 @@ use crate::code::{Code, Mark, Marks, MemoryId};
 use crate::number::{Scalar, U32, U64};
 use omp_front::Primitive;
 use omp_ir::{
-    Binary, Block, Builder, Compare, Convert, Kernel, Op, Statement, Type, Value, Variable,
+    Address, Binary, Block, Buffer, Builder, Compare, Convert, Kernel, Op, Statement, Type, Value,
+    Variable,
 };
 use omp_ir::{passes, visit};
 use omp_plan::AccessKind;
@@ -54,6 +55,16 @@ impl<'m, 'a> MarkedIteration<'m, 'a> {
         self.marks.read(self.op(value), |value| self.op(value))
     }
 
+    /// Whether the iteration may write to `buffer`.
+    pub fn is_written(&self, buffer: Buffer) -> bool {
+        let mut found = self.marks.is_own(buffer);
+        visit(&self.kernel.body, &mut |statement| {
+            found |= !matches!(statement, Statement::Let(_, Op::Load(_)))
+                && matches!(statement.address(), Some(Address::Buffer { buffer: it, .. }) if it == buffer);
+        });
+        found
+    }
+
     /// The values that can reach `variable`, looking through copies and `Select`s.
     pub fn sources(&self, variable: Variable) -> Option<Vec<Value>> {
         let (mut sources, mut seen) = (Vec::new(), HashSet::new());
@@ -69,10 +80,10 @@ impl<'m, 'a> MarkedIteration<'m, 'a> {
         Some(sources)
     }
 
-    pub fn accesses_by_memory(&self) -> impl Iterator<Item = Vec<MarkedAccess>> {
+    pub fn accesses_by_memory(&self) -> Vec<(MemoryId, Vec<MarkedAccess>)> {
         let mut memories = Vec::new();
         self.gather(&self.kernel.body, &[], &mut memories);
-        memories.into_iter().map(|(_, accesses)| accesses)
+        memories
     }
 
     fn gather(

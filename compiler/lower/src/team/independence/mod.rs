@@ -1,21 +1,26 @@
-//! The race check of a team's inner loop, a dependence analysis on the loop's IR.
+//! The race check of a team's inner loop or of a whole loop, a dependence analysis on its IR.
 //!
 //! In the IR, calls are inlined and references are offsets, so it doesn't matter how an access is
 //! spelled. `iteration` lists the accesses, `forms` gives each offset as a polynomial, `sweep`
 //! merges them into a few strided ranges, and `apart` writes the test that two ranges never meet.
 //! That test may depend on anything that the team has computed, so it is emitted as code. Most
-//! tests fold to a constant.
+//! tests fold to a constant. `division` and `segments` restate the axes so that `i / w` and
+//! `starts[i]..starts[i + 1]` are polynomials too.
 
 mod apart;
+mod division;
 mod form;
 mod forms;
 mod iteration;
 mod numbers;
+mod segments;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
-use crate::code::{Code, Flow, Marks};
+pub use segments::OffsetArray;
+
+use crate::code::{Code, Flow, Marks, MemoryId};
 use crate::number::Scalar;
 use forms::{Forms, Precision};
 use iteration::MarkedIteration;
@@ -28,34 +33,62 @@ use sweep::Sweep;
 /// in order.
 const MAX_PAIRS: usize = 64;
 
+/// Which loop is checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// A team's inner loop, whose threads also share the team's arrays.
+    Team,
+    /// A whole loop, whose launch can look at the arrays that it only reads.
+    Loop,
+}
+
 /// Emits the test that no iteration touches what another one writes. `block` is one marked
-/// iteration, and `counts` are the trip counts of the axes.
+/// iteration, and `counts` are the trip counts of the axes. The verdict holds only if the offset
+/// arrays that come with it ascend.
 pub fn are_independent<'a>(
     code: &'a Code,
     block: Block,
     marks: &Marks,
     counts: &[Scalar<'a>],
-) -> Flow<Scalar<'a>> {
-    let iteration = MarkedIteration::new(code, block, marks);
-    // The verdict, and whether more precision could change it.
-    let test = |accesses: &[_], precision| {
+    scope: Scope,
+) -> Flow<(Scalar<'a>, Vec<OffsetArray<'a>>)> {
+    let (iteration, mut arrays) = (MarkedIteration::new(code, block, marks), Vec::new());
+    // The verdict if all accesses could be followed, and whether more precision could change it.
+    let mut test = |accesses: &[_], precision| {
         let mut forms = Forms::new(&iteration, counts.len(), precision);
-        let verdict = match sweep::of_accesses(accesses, &mut forms) {
-            Some(sweeps) => are_apart(&sweeps, &FormEvaluator::new(code, &forms, counts))?,
-            None => code.bool(false),
+        let sweeps = loop {
+            let sweeps = sweep::of_accesses(accesses, &mut forms);
+            if !forms.restate_axes() {
+                break sweeps;
+            }
         };
-        Flow::Ok((verdict, forms.is_coarse))
+        let Some(sweeps) = sweeps else { return Ok((code.bool(false), forms.is_coarse)) };
+        let numbers = FormEvaluator::new(code, &forms, counts);
+        arrays.extend(numbers.offset_arrays());
+        Flow::Ok((are_apart(&sweeps, &numbers)?, forms.is_coarse))
     };
-    let mut verdict = code.bool(true);
-    for accesses in iteration.accesses_by_memory() {
+    let (mut verdict, memories) = (code.bool(true), iteration.accesses_by_memory());
+    for (memory, accesses) in &memories {
         let is_only = |kind| accesses.iter().all(|access| access.kind == kind);
-        if !is_only(AccessKind::Read) && !is_only(AccessKind::Atomic) {
-            let (by_rows, is_coarse) = test(&accesses, Precision::Rows)?;
-            let by_elements = || Ok(test(&accesses, Precision::Elements)?.0);
-            verdict = verdict & if is_coarse { code.or(by_rows, by_elements)? } else { by_rows };
+        let is_exempt = match *memory {
+            MemoryId::Team(_) => scope == Scope::Loop,
+            MemoryId::Buffer(buffer) => {
+                memories.iter().any(|it| it.0 == MemoryId::Borrowed(buffer))
+            }
+            MemoryId::Borrowed(_) => false,
+        };
+        if is_exempt || is_only(AccessKind::Read) || is_only(AccessKind::Atomic) {
+            continue;
         }
+        let (by_rows, is_coarse) = test(accesses, Precision::Rows)?;
+        let by_elements = || Ok(test(accesses, Precision::Elements)?.0);
+        let mut is_apart = if is_coarse { code.or(by_rows, by_elements)? } else { by_rows };
+        if scope == Scope::Loop {
+            is_apart = is_apart | test(accesses, Precision::Segments)?.0;
+        }
+        verdict = verdict & is_apart;
     }
-    Ok(counts.iter().fold(code.bool(true), |all, count| all & count.at_most(1)) | verdict)
+    Ok((counts.iter().fold(code.bool(true), |all, count| all & count.at_most(1)) | verdict, arrays))
 }
 
 /// Tests the hulls of the sweeps over one buffer or team array, and if that fails the sweeps

@@ -1,9 +1,11 @@
 //! Evaluates an iteration's symbolic forms in the team's code, before the loop.
 
 use super::apart::{Distance, HUGE, Motion, SIGNED, ScalarRange};
+use super::division::Division;
 use super::form::{Factor, Fit, Polynomial};
-use super::forms::{Forms, Symbol};
+use super::forms::{AxisOrigin, Forms, Symbol};
 use super::iteration::primitive_for;
+use super::segments::OffsetArray;
 use super::sweep::{InvariantGuard, Sweep};
 use crate::code::Code;
 use crate::number::{I32, Scalar, U32, U64};
@@ -18,6 +20,8 @@ pub struct FormEvaluator<'f, 'a> {
     symbols: Vec<Scalar<'a>>,
     /// The greatest value of each counter, or more than `HUGE` if that isn't known.
     lasts: Vec<Scalar<'a>>,
+    /// For each axis, whether two iterations that agree on all later axes agree on it too.
+    is_implied: Vec<Scalar<'a>>,
 }
 
 impl<'f, 'a> FormEvaluator<'f, 'a> {
@@ -25,16 +29,56 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
         let last = |count: &Scalar<'a>| {
             (count.max(count.like(1)).min(count.like(MAX_TRIPS)) - 1).cast(SIGNED)
         };
-        let lasts = counts.iter().map(last).collect();
+        let lasts: Vec<_> = counts.iter().map(last).collect();
+        let is_implied = lasts.iter().map(|last| last.equals(0)).collect();
         // Symbols and limits refer only to earlier ones, so they are evaluated in order.
-        let mut numbers = Self { code, forms, symbols: Vec::new(), lasts };
+        let mut numbers = Self { code, forms, symbols: Vec::new(), lasts, is_implied };
         for symbol in &forms.symbols {
             numbers.symbols.push(numbers.symbol(symbol));
+        }
+        for origin in &forms.origins {
+            let last = match origin {
+                AxisOrigin::Segments(load) => numbers.constant(load.most() as i64),
+                AxisOrigin::Remainder(division) => numbers.divide_axis(division),
+            };
+            numbers.lasts.push(last);
+            numbers.is_implied.push(last.equals(0));
         }
         for limit in &forms.limits {
             numbers.lasts.push(numbers.last_below(limit));
         }
         numbers
+    }
+
+    /// Makes an axis count quotients, and gives the greatest remainder.
+    fn divide_axis(&mut self, Division { axis, start, divisor }: &Division) -> Scalar<'a> {
+        let (divisor, last) = (self.divisor(divisor), self.lasts[*axis].cast(U64));
+        let first = self.value(start).cast(U64).divided_by(divisor).1;
+        self.lasts[*axis] = (first + last).divided_by(divisor).0.cast(SIGNED);
+        self.is_implied[*axis] = last.below(divisor);
+        (divisor - 1).cast(SIGNED)
+    }
+
+    /// A divisor that lets no sum wrap. A form that relies on it assumes that it is unchanged.
+    fn divisor(&self, number: &Polynomial) -> Scalar<'a> {
+        let divisor = self.value(number).cast(U64);
+        divisor.max(divisor.like(1)).min(divisor.like(HUGE))
+    }
+
+    pub fn offset_arrays(&self) -> impl Iterator<Item = OffsetArray<'a>> {
+        self.forms.origins.iter().filter_map(|origin| {
+            let AxisOrigin::Segments(load) = origin else { return None };
+            let [start, step] = [&load.start, &load.step].map(|it| self.value(it).cast(U64));
+            let count = (self.lasts[load.axis] + 2).cast(U64);
+            Some(OffsetArray {
+                buffer: load.buffer,
+                start,
+                step,
+                width: load.width,
+                count,
+                most: load.most(),
+            })
+        })
     }
 
     fn constant(&self, number: i64) -> Scalar<'a> {
@@ -56,6 +100,15 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
         let iteration = self.forms.iteration;
         let (mut op, numbers) = match symbol {
             Symbol::PowerOfTwo(count) => return self.constant(1) << self.value(count),
+            Symbol::Number(number) => return self.value(number),
+            Symbol::Quotient(dividend, divisor) => {
+                return self
+                    .value(dividend)
+                    .cast(U64)
+                    .divided_by(self.divisor(divisor))
+                    .0
+                    .cast(SIGNED);
+            }
             Symbol::Op(Op::Argument(number), _) => {
                 return iteration.inputs[*number as usize].cast(SIGNED);
             }
@@ -132,8 +185,18 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
     /// How far a cell of `b` in one iteration is from a cell of `a` in another.
     pub fn distance(&self, [a, b]: [&Sweep; 2]) -> Distance<'a> {
         let (zero, mut motions, mut axes) = (self.constant(0), Vec::new(), Vec::new());
-        for ((own, others), &last) in a.axes.iter().zip(&b.axes).zip(&self.lasts) {
-            axes.push((last.equals(0), (own == others).then_some(motions.len())));
+        // Where both sweeps move through segments, the position stands for the trip number.
+        let mut is_implied = self.is_implied.clone();
+        for (position, origin) in (self.forms.trips.len()..).zip(&self.forms.origins) {
+            if let AxisOrigin::Segments(load) = origin {
+                let is_used = [a, b].iter().all(|it| !it.axes[position].0.is_empty());
+                is_implied[if is_used { load.axis } else { position }] = self.code.bool(true);
+            }
+        }
+        for (((own, others), &last), is_implied) in
+            a.axes.iter().zip(&b.axes).zip(&self.lasts).zip(is_implied)
+        {
+            axes.push((is_implied, (own == others).then_some(motions.len())));
             if own == others {
                 motions.push(self.motion(own, [last, last], true));
             } else {

@@ -36,6 +36,7 @@ pub fn of_accesses(accesses: &[MarkedAccess], forms: &mut Forms<'_, '_>) -> Opti
         };
         let guards: Vec<_> = access.guards.iter().filter_map(guard).collect();
         for form in forms.of(access.offset)? {
+            let form = forms.in_segments(form);
             let (base, mut steps) = form.number.split();
             let axes =
                 (0..forms.axes).map(|axis| steps.remove(&axis).unwrap_or_default()).collect();

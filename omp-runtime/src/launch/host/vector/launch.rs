@@ -25,6 +25,9 @@ const _: () = assert!(omp_lower::TEAM_LANES as usize == omp_host::INNER_LANES);
 
 const SAME_GROUPING: &str = "the kernel groups the terms of a reduction as the closure does";
 
+/// The claims on an empty array, of which only the base is ever read.
+static NO_CLAIMS: [u32; 1] = [0];
+
 pub struct VectorLaunch {
     runtime: &'static Runtime,
     instance: &'static LoopInstance,
@@ -42,6 +45,8 @@ pub struct VectorLaunch {
     /// For each array that has private copies: its number, and the first copy's address and the
     /// distance to the next.
     copies: Vec<(usize, (u64, u64))>,
+    /// The number of each array that has claims, and their address.
+    claims: Vec<(usize, u64)>,
     bound: OnceLock<Bound>,
     is_required: bool,
     has_run: HasRun,
@@ -110,12 +115,14 @@ impl VectorLaunch {
             arrays: addresses,
             _packed: arrays.into_iter().filter_map(packed).collect(),
             copies: Vec::new(),
+            claims: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,
             has_run: HasRun::default(),
         });
         if instance.vector.may_be_required.load(Relaxed) {
             vector.is_required = simd.is_always
+                || instance.holds_struct
                 || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
             instance.vector.may_be_required.store(vector.is_required, Relaxed);
         }
@@ -136,6 +143,7 @@ impl VectorLaunch {
     pub(super) fn finish(mut self: Box<Self>) {
         let has_run = std::mem::take(self.has_run.0.get_mut());
         Device::host().count(|stats| stats.vector_launches += u64::from(has_run));
+        self.claims.clear();
         if self.bound.get().is_some() && self.copies.is_empty() {
             let cache = &self.instance.vector;
             *cache.last.lock() = Some(self);
@@ -146,6 +154,13 @@ impl VectorLaunch {
     pub fn use_copies(&mut self, original: u64, copies: (u64, u64)) {
         let numbers = (0..self.arrays.len()).filter(|&it| self.arrays[it] == original);
         self.copies.extend(numbers.map(|number| (number, copies)));
+    }
+
+    /// Gives the code the claims on the array at the address `array`.
+    pub fn use_claims(&mut self, array: u64, claims: u64) {
+        let numbers =
+            (0..self.arrays.len()).filter(|&it| self.arrays[it] == array && self.lengths[it] > 0);
+        self.claims.extend(numbers.map(|number| (number, claims)));
     }
 
     /// The address of a buffer that differs between calls. `scratch` keeps what is allocated for
@@ -164,6 +179,14 @@ impl VectorLaunch {
             (&BufferRole::Scratch { accumulator, words }, _) => {
                 scratch.push((accumulator, vec![0; words]));
                 scratch.last_mut()?.1.as_mut_ptr().cast()
+            }
+            (&BufferRole::Claims(number), _) => {
+                return Some(
+                    self.claims
+                        .iter()
+                        .find(|it| it.0 == number)
+                        .map_or(NO_CLAIMS.as_ptr().expose_provenance() as u64, |it| it.1),
+                );
             }
             (&BufferRole::Array(number), _) => {
                 let &(_, (first, stride)) = self.copies.iter().find(|it| it.0 == number)?;

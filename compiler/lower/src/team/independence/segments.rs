@@ -1,0 +1,98 @@
+//! Segments, as in `a[starts[i]..starts[i + 1]]`.
+//!
+//! A load from an array that the loop only reads is a counter without a limit. If an offset moves
+//! from one such load up to the next trip's, and the loaded integers ascend, no two trips share a
+//! position. The position then serves as an axis in place of the trip number.
+
+use super::form::{Polynomial, SymbolicForm};
+use super::forms::{AxisOrigin, Forms, Precision};
+use crate::number::Scalar;
+use omp_ir::{Address, Buffer};
+
+/// An integer at the byte `start + step * axis` of a buffer.
+#[derive(Clone, PartialEq)]
+pub struct Load {
+    pub buffer: Buffer,
+    pub width: usize,
+    pub axis: usize,
+    pub start: Polynomial,
+    pub step: Polynomial,
+}
+
+/// The integers of a buffer that must ascend, and be at most `most`.
+#[derive(Clone, Copy)]
+pub struct OffsetArray<'a> {
+    pub buffer: Buffer,
+    pub start: Scalar<'a>,
+    pub step: Scalar<'a>,
+    pub width: usize,
+    pub count: Scalar<'a>,
+    pub most: u64,
+}
+
+impl Load {
+    /// The greatest position. A narrow integer below this is the same with or without a sign.
+    pub fn most(&self) -> u64 {
+        (1 << (8 * self.width - 1).min(40)) - 1
+    }
+}
+
+impl Forms<'_, '_> {
+    pub(super) fn load(&mut self, address: Address) -> Option<SymbolicForm> {
+        let Address::Buffer { buffer, offset, cell } = address else { return None };
+        if self.precision != Precision::Segments || self.iteration.is_written(buffer) {
+            return None;
+        }
+        let [offset] = &self.of(offset)?[..] else { return None };
+        let (start, mut steps) = offset.number.split();
+        let (axis, step) = steps.pop_first().filter(|it| it.0 < self.axes && steps.is_empty())?;
+        let load = Load { buffer, width: cell.bytes() as usize, axis, start, step };
+        let known = self.loads.iter().find(|it| it.1 == load).map(|it| it.0);
+        let counter = known.unwrap_or_else(|| {
+            self.counter(&SymbolicForm::constant(-1));
+            self.loads.push((self.axes + self.limits.len() - 1, load));
+            self.axes + self.limits.len() - 1
+        });
+        offset.joined(offset, Polynomial::counter(counter))
+    }
+
+    /// `form`, with a position in place of each sum of a segment's start and a counter below its
+    /// length. What that makes true of the loads themselves is no longer assumed.
+    pub(super) fn in_segments(&mut self, mut form: SymbolicForm) -> SymbolicForm {
+        for (counter, step) in form.number.split().1 {
+            let Some(limit) = counter.checked_sub(self.axes).map(|it| &self.limits[it]) else {
+                continue;
+            };
+            let pairs = self.loads.iter().flat_map(|a| self.loads.iter().map(move |b| (a, b)));
+            let segment = pairs.into_iter().find(|((first, load), (next, end))| {
+                *limit == Polynomial::counter(*next).plus(&Polynomial::counter(*first), -1)
+                    && *end
+                        == Load { start: load.start.clone().plus(&load.step, 1), ..load.clone() }
+                    && form.number.split().1.get(first) == Some(&step)
+            });
+            let Some((&(first, ref load), &(next, _))) = segment else { continue };
+            let (origin, most) = (AxisOrigin::Segments(load.clone()), load.most() as i64);
+            let Some(position) = self.origins.iter().position(|it| *it == origin) else {
+                self.wanted.get_or_insert(origin);
+                continue;
+            };
+            let rest = Polynomial::counter(self.trips.len() + position)
+                .plus(&Polynomial::counter(first), -1);
+            let bounds = [
+                Polynomial::counter(first),
+                Polynomial::counter(next),
+                limit.clone(),
+                Polynomial::counter(counter),
+            ];
+            form.fits.retain(|fit| {
+                !(bounds.contains(&fit.number)
+                    && fit.range.contains(&0)
+                    && fit.range.contains(&most))
+            });
+            for number in form.fits.iter_mut().map(|it| &mut it.number).chain([&mut form.number]) {
+                *number = number.substituted(counter, &rest).unwrap_or_else(|| number.clone());
+            }
+        }
+        form
+    }
+}

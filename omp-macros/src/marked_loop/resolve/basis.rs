@@ -1,0 +1,79 @@
+//! Says what a resolved expression is computed from.
+
+use super::{LocalValue, Resolver};
+use crate::marked_loop::table::Basis;
+use crate::marked_loop::term::{IndexTerm, TermKind};
+use crate::marker::Marker;
+use omp_plan::Operator;
+use omp_syntax::builtin;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr};
+
+impl Resolver<'_> {
+    pub(super) fn basis(&self, expr: &Expr) -> Basis {
+        let mut search = Search { resolver: self, basis: Basis::Plain };
+        search.visit_expr(expr);
+        search.basis
+    }
+}
+
+struct Search<'r, 'a> {
+    resolver: &'r Resolver<'a>,
+    basis: Basis,
+}
+
+impl Search<'_, '_> {
+    fn note(&mut self, basis: Basis) {
+        self.basis = self.basis.max(basis);
+    }
+}
+
+impl Visit<'_> for Search<'_, '_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let basis = match (Marker::read(expr), expr) {
+            (Some((Marker::Capture(_), _)), _) => return,
+            (Some((Marker::Accumulator(_), _)), _) => return self.note(Basis::Count),
+            (Some(_), _) | (_, Expr::Macro(_)) => return self.note(Basis::Data),
+            (_, Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), .. })) => {
+                let bounds = self.resolver.basis(start).max(self.resolver.basis(end));
+                let is_counted = self.resolver.basis(start) == Basis::Count;
+                return self.note(match bounds {
+                    _ if is_counted => Basis::Count,
+                    Basis::Data => Basis::Computed,
+                    other => other,
+                });
+            }
+            // An offset from the count is checked as the loop runs, so it may be anything.
+            (_, Expr::Binary(sum)) if matches!(sum.op, BinOp::Add(_)) => {
+                let [left, right] = [&sum.left, &sum.right].map(|it| self.resolver.basis(it));
+                let is_counted = [left, right].contains(&Basis::Count);
+                return self.note(if is_counted { Basis::Count } else { left.max(right) });
+            }
+            (_, Expr::Path(path)) => {
+                match path.path.get_ident().and_then(|name| self.resolver.local(name)) {
+                    None => Basis::Plain,
+                    Some(LocalValue::Integer(term)) if divides(term) => Basis::Computed,
+                    Some(LocalValue::Integer(_)) => Basis::Plain,
+                    Some(&LocalValue::Derived(basis)) => basis,
+                    Some(LocalValue::Unknown | LocalValue::Element(_)) => Basis::Data,
+                }
+            }
+            (_, Expr::Call(_)) => Basis::Computed,
+            (_, Expr::MethodCall(call)) if builtin::method(&call.method.to_string()).is_none() => {
+                Basis::Computed
+            }
+            (_, Expr::Binary(binary)) => match binary.op {
+                BinOp::Div(_) | BinOp::Rem(_) | BinOp::Shr(_) | BinOp::BitAnd(_) => Basis::Computed,
+                _ => Basis::Plain,
+            },
+            _ => Basis::Plain,
+        };
+        self.note(basis);
+        visit::visit_expr(self, expr);
+    }
+}
+
+fn divides(term: &IndexTerm) -> bool {
+    matches!(term.kind, TermKind::Binary(Operator::Div | Operator::Rem | Operator::Shr, ..))
+        || term.kind.operands().any(|operand| divides(operand))
+}

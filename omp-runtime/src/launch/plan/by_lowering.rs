@@ -1,0 +1,101 @@
+//! Asks a loop's IR whether its iterations are independent, where the access table can't tell.
+
+use crate::data::HostSlice;
+use crate::error::Result;
+use crate::launch::Launch;
+use crate::launch::kernel::{LoopInstance, axes};
+use crate::runtime::Runtime;
+use crate::view::{Gathered, Offloadable};
+use omp_backend::Mutex;
+use omp_backend::fork::get_or_init;
+use omp_lower::{Numbers, OffsetRun, RaceCheck, Unsupported};
+use omp_plan::Conflict;
+use std::sync::OnceLock;
+
+/// How many launches' verdicts an instance keeps.
+const KEPT: usize = 64;
+
+type Verdict = Option<Vec<OffsetRun>>;
+
+/// An instance's race check, and its recent verdicts by their arguments.
+#[derive(Default)]
+pub struct RaceCache {
+    check: OnceLock<std::result::Result<RaceCheck, Unsupported>>,
+    recent: Mutex<Vec<(Vec<u64>, Verdict)>>,
+}
+
+impl Launch<'_> {
+    /// Whether iterations are independent, though the table has a `conflict` or the loop holds a
+    /// struct. If they may not be, that is reported.
+    #[inline(never)]
+    pub(super) fn settle(
+        &self,
+        runtime: &Runtime,
+        conflict: Option<Conflict>,
+        kernel: Option<(&LoopInstance, &mut [Offloadable<'_>])>,
+    ) -> Result<bool> {
+        let mut obstacle = None;
+        // The IR doesn't show what a user's `Deref` or `Index` borrows on the way to a part.
+        if let Some((instance, views)) = kernel.filter(|_| !self.numbers.opaque.contains(&true)) {
+            match get_or_init(&instance.races.check, || instance.lower_race_check()) {
+                Ok(_) if self.site.is_vouched => return Ok(true),
+                Ok(check) if self.passes(check, &instance.races, views) => return Ok(true),
+                Ok(_) => {}
+                Err(refusal) => obstacle = Some(refusal),
+            }
+        }
+        self.site.report_race(runtime, conflict, obstacle).map(|()| false)
+    }
+
+    fn passes(&self, check: &RaceCheck, cache: &RaceCache, views: &mut [Offloadable<'_>]) -> bool {
+        if self.iterations() <= 1 {
+            return true;
+        }
+        let Gathered { words, arrays, .. } = Gathered::new(self.capture_uses(), views);
+        let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
+        let numbers = Numbers {
+            axes: &axes(self),
+            words: &words,
+            lengths: &lengths,
+            originals: &[],
+            teams: 1,
+        };
+        let (arguments, mut recent) = (check.arguments(&numbers), cache.recent.lock());
+        let verdict = recent.iter().find(|it| it.0 == arguments).map(|it| it.1.clone());
+        let verdict = verdict.unwrap_or_else(|| {
+            let verdict = check.run(&arguments);
+            recent.truncate(KEPT - 1);
+            recent.insert(0, (arguments, verdict.clone()));
+            verdict
+        });
+        drop(recent);
+        verdict.is_some_and(|runs| {
+            runs.iter().all(|run| ascends(run, arrays[run.array].host.as_shared()))
+        })
+    }
+}
+
+/// Whether the run's integers ascend. Any that lie past the array's end make their iteration panic.
+fn ascends(
+    &OffsetRun { start, step, width, count, most, .. }: &OffsetRun,
+    array: HostSlice<'_>,
+) -> bool {
+    let bytes = crate::data::current(array.all_bytes());
+    let Some(rest) = bytes.get(start..).filter(|_| (width..=isize::MAX as usize).contains(&step))
+    else {
+        return false;
+    };
+    let integers = rest.chunks(step).take(count).filter(|it| it.len() >= width).map(|it| {
+        let at = it.as_ptr();
+        // SAFETY: the kernel loads an integer of this width here, so the bytes are no padding.
+        unsafe {
+            match width {
+                8 => at.cast::<u64>().read_unaligned(),
+                4 => at.cast::<u32>().read_unaligned().into(),
+                2 => at.cast::<u16>().read_unaligned().into(),
+                _ => at.cast::<u8>().read().into(),
+            }
+        }
+    });
+    integers.chain([most]).is_sorted()
+}
