@@ -92,6 +92,11 @@ impl Function {
         Some(label.name.clone())
     }
 
+    /// Whether lowering may check the races of the loops here.
+    pub fn is_lowered(&self) -> bool {
+        self.mode == Mode::Target || self.team.is_some()
+    }
+
     /// Processes the inner loops of a team's loop. They are added to `team`, or without one are
     /// expanded for host threads.
     pub fn visit_team(
@@ -125,7 +130,7 @@ impl Function {
             return Err(syn::Error::new_spanned(&directive.attribute, message));
         };
         let clauses = directive.clauses(INNER_CLAUSES)?;
-        let mut team = self.team.take().flatten();
+        let mut team = self.team.replace(None).flatten();
         let expanded = match &mut team {
             Some(team) => team.add(self, &clauses, marked),
             None => marked_loop::parallel_for(self, &clauses, marked),

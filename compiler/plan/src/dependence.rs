@@ -23,6 +23,8 @@ pub(crate) struct DependenceTest<'a> {
     /// One bit for each axis that has been shown to be equal in both iterations.
     pinned: u32,
     equations: u32,
+    /// The last digit that equated an inner loop's variable with an axis.
+    crossing: Option<LinearForm>,
 }
 
 impl<'a> DependenceTest<'a> {
@@ -31,7 +33,14 @@ impl<'a> DependenceTest<'a> {
         other: IterationSpace<'a>,
         same_iterations: bool,
     ) -> Self {
-        let mut search = Self { writer, other, same_iterations, pinned: 0, equations: EQUATIONS };
+        let mut search = Self {
+            writer,
+            other,
+            same_iterations,
+            pinned: 0,
+            equations: EQUATIONS,
+            crossing: None,
+        };
         for (axis, values) in search.writer.axes.iter().enumerate() {
             search.pinned |= u32::from(same_iterations && values.count == 1) << axis;
         }
@@ -51,6 +60,7 @@ impl<'a> DependenceTest<'a> {
     fn survives(&mut self, compare: impl Fn(&mut Self) -> Evaluated<()>) -> bool {
         while !self.is_one_iteration() {
             let pinned = self.pinned;
+            self.crossing = None;
             if compare(self) == Err(NoValue::Never) {
                 return false;
             }
@@ -140,9 +150,49 @@ impl<'a> DependenceTest<'a> {
             self.try_solve(&high)?;
             return self.solve(&low);
         }
+        self.compare_mirrored(&equation)?;
         let expanded = self.writer.expand_innermost(&mut equation)?
             | self.other.expand_innermost(&mut equation)?;
         if expanded { self.solve(&equation) } else { Ok(()) }
+    }
+
+    /// Tells `m[i][j]` from `m[j][i]` in a triangular nest. Their two digits say `i = j'` and
+    /// `j = i'`, so `j - i` would have opposite signs in the two iterations.
+    fn compare_mirrored(&mut self, digit: &LinearForm) -> Evaluated<()> {
+        let is_inner = |term: &LinearTerm| matches!(term.variable, FormVariable::Inner(..));
+        if !matches!(digit.terms(), [a, b] if is_inner(a) != is_inner(b)) {
+            return Ok(());
+        }
+        let Some(first) = self.crossing.take() else {
+            self.crossing = Some(digit.clone());
+            return Ok(());
+        };
+        let mut both = first.clone();
+        both.add(digit, -1)?;
+        let part = |side| {
+            both.map(0, |term| LinearTerm {
+                span: if term.side == side { term.span } else { 0 },
+                ..term
+            })
+        };
+        let own = part(Side::Writer)?;
+        let (mine, theirs) =
+            (self.writer.tight_range(&own), self.other.tight_range(&part(Side::Other)?));
+        let (low, high) =
+            (mine.low + theirs.low + both.constant(), mine.high + theirs.high + both.constant());
+        let diagonal = match (low, high) {
+            (1.., _) | (_, ..0) => return Err(NoValue::Never),
+            (0, _) => mine.low,
+            (_, 0) => mine.high,
+            _ => return Ok(()),
+        };
+        // Both lie on the diagonal, where each digit also equates the other pair of variables.
+        for (mut equation, sign) in [(first, -1), (digit.clone(), 1)] {
+            equation.add(&own, sign)?;
+            equation.add_constant(diagonal, -sign)?;
+            self.try_solve(&equation)?;
+        }
+        Ok(())
     }
 }
 

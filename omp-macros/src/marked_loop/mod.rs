@@ -87,7 +87,7 @@ fn analyze(
     clauses.find_reduced_arrays(&marked.body)?;
     let mut nest = Nest::new(function, kind, &clauses, marked)?;
     let mut resolved = resolve::resolve(function, &clauses, &mut nest)?;
-    races::check(function.mode, &clauses, &nest, &mut resolved)?;
+    races::check(function.is_lowered(), &clauses, &nest, &mut resolved)?;
     Ok(Analysis { clauses, nest, resolved })
 }
 

@@ -5,7 +5,7 @@ use super::resolve::Resolved;
 use super::table::{Access, Basis, Doubt, Step};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, DirectiveKind};
-use crate::function::Mode;
+
 use crate::place::{identifiers, peeled, spelling};
 use omp_plan::{AccessKind, Conflict, Node, Operator};
 use quote::ToTokens;
@@ -19,14 +19,14 @@ const REMEDIES: &str = "If iterations never meet, add the clause `independent`, 
 /// Decides which calls of unknown methods count as writes and which arrays need claims, and refuses
 /// a loop whose iterations conflict.
 pub fn check(
-    mode: Mode,
+    is_lowered: bool,
     clauses: &Clauses,
     nest: &Nest,
     resolved: &mut Resolved,
 ) -> syn::Result<()> {
     let is_vouched = clauses.vouching.is_some() || nest.kind == DirectiveKind::Serial;
     let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
-    let is_lowered = mode == Mode::Target;
+
     for position in 0..resolved.accesses.len() {
         let (races, access) =
             (Races { nest, resolved, affine, is_lowered }, &resolved.accesses[position]);

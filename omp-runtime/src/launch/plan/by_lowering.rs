@@ -36,7 +36,10 @@ impl Launch<'_> {
     ) -> Result<bool> {
         let mut obstacle = None;
         // The IR doesn't show what a user's `Deref` or `Index` borrows on the way to a part.
-        if let Some((instance, views)) = kernel.filter(|_| !self.numbers.opaque.contains(&true)) {
+        // That doesn't matter beside a held struct, since the closure then runs in turns.
+        let is_seen =
+            |it: &(&LoopInstance, _)| it.0.holds_struct || !self.numbers.opaque.contains(&true);
+        if let Some((instance, views)) = kernel.filter(is_seen) {
             match get_or_init(&instance.races.check, || instance.lower_race_check()) {
                 Ok(_) if self.site.is_vouched => return Ok(true),
                 Ok(check) if self.passes(check, &instance.races, views) => return Ok(true),

@@ -5,7 +5,7 @@
 
 use super::apart::HUGE;
 use super::form::{Fit, Polynomial, SymbolicForm};
-use super::forms::{AxisOrigin, Forms, Symbol};
+use super::forms::{AxisOrigin, Forms, Precision, Symbol};
 use omp_ir::{Binary, Op, Type};
 
 /// The division of `start + axis` by `divisor`, which is a single term.
@@ -20,6 +20,9 @@ impl Forms<'_, '_> {
     /// The forms of a quotient, a remainder, a right shift or a mask of low bits.
     pub(super) fn division(&mut self, op: Op) -> Option<Vec<SymbolicForm>> {
         let Op::Binary(operator, mut left, mut right) = op else { return None };
+        if self.precision == Precision::Formulas {
+            return None;
+        }
         let most =
             if self.iteration.kernel.type_of(left) == Type::I64 { HUGE } else { i32::MAX.into() };
         if operator == Binary::And && self.of(left)?.iter().all(|it| it.number.is_invariant()) {
@@ -62,26 +65,21 @@ impl Forms<'_, '_> {
         divisor: &Polynomial,
         fits: &mut Vec<Fit>,
     ) -> Option<Polynomial> {
+        let radices = self.remainders.clone();
+        for (remainder, _) in radices.iter().filter(|(_, radix)| radix == divisor) {
+            let (whole, rest) = dividend.clone().plus(remainder, -1).divided(divisor)?;
+            if rest.0.is_empty() {
+                return Some(whole);
+            }
+        }
         let (high, low) = dividend.divided(divisor)?;
         fits.push(Fit { number: low.clone(), range: 0..=HUGE });
         let (start, steps) = low.split();
-        let radices: Vec<_> = (self.trips.len()..)
-            .zip(&self.origins)
-            .filter_map(|(axis, origin)| match origin {
-                AxisOrigin::Remainder(division) => Some((axis, division.divisor.clone())),
-                AxisOrigin::Segments(_) => None,
-            })
-            .collect();
         let one = Polynomial::term(Vec::new(), 1);
         if steps.is_empty() {
             return Some(
                 high.plus(&self.symbol(Symbol::Quotient(start, divisor.clone())).number, 1),
             );
-        } else if radices
-            .iter()
-            .any(|(axis, radix)| low == Polynomial::counter(*axis) && radix == divisor)
-        {
-            return Some(high);
         }
         // `i / (w * h)` after `i % w` is `i / w / h`.
         for (_, radix) in radices.iter().filter(|(_, radix)| radix != divisor && *radix != one) {
@@ -103,12 +101,21 @@ impl Forms<'_, '_> {
         None
     }
 
-    /// The loop's own trip numbers, once the next axis is the remainder of `division`.
-    pub(super) fn trips_after(&mut self, division: &Division) -> Option<Vec<Polynomial>> {
+    /// Restates the trip numbers and the earlier remainders, with the next axis as the remainder of
+    /// `division`.
+    pub(super) fn divide_axis(&mut self, division: &Division) -> Option<()> {
         let Division { axis, start, divisor } = division;
         let first = self.symbol(Symbol::Quotient(start.clone(), divisor.clone())).number;
         let whole = first.plus(&Polynomial::counter(*axis), 1).times(divisor)?;
         let old = whole.plus(&Polynomial::counter(self.axes), 1).plus(start, -1);
-        self.trips.iter().map(|trip| trip.substituted(*axis, &old)).collect()
+        let restated = |it: &Polynomial| it.substituted(*axis, &old);
+        let remainders =
+            self.remainders.iter().map(|(it, radix)| Some((restated(it)?, radix.clone())));
+        (self.trips, self.remainders) = (
+            self.trips.iter().map(restated).collect::<Option<_>>()?,
+            remainders.collect::<Option<_>>()?,
+        );
+        self.remainders.push((Polynomial::counter(self.axes), divisor.clone()));
+        Some(())
     }
 }

@@ -6,7 +6,7 @@ use super::form::{Factor, Polynomial, SymbolicForm};
 use super::iteration::MarkedIteration;
 use super::segments::Load;
 use crate::code::Mark;
-use omp_ir::{Binary, Compare, Convert, Op, Query, Value, Variable};
+use omp_ir::{Binary, Compare, Convert, Op, Value, Variable};
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
@@ -28,6 +28,8 @@ pub enum Precision {
     Elements,
     /// Like `Elements`, and follows loads from arrays that the loop only reads.
     Segments,
+    /// Like `Elements`, for a loop with one axis whose trips are looked at one by one.
+    Formulas,
 }
 
 /// How to compute a [`Factor::Symbol`].
@@ -56,12 +58,16 @@ pub struct Forms<'i, 'a> {
     pub axes: usize,
     /// The trip number of each of the loop's own axes.
     pub(super) trips: Vec<Polynomial>,
+    /// Numbers that are below a divisor in every iteration, each with that divisor.
+    pub(super) remainders: Vec<(Polynomial, Polynomial)>,
     /// Where each later axis comes from.
     pub origins: Vec<AxisOrigin>,
     /// The axis that the accesses so far need next.
     pub(super) wanted: Option<AxisOrigin>,
     /// The loads whose values are counters.
     pub(super) loads: Vec<(usize, Load)>,
+    /// The formulas whose values are counters.
+    pub(super) formulas: Vec<(usize, Value)>,
     pub(super) precision: Precision,
     /// Whether `Precision::Elements` could give other forms.
     pub is_coarse: bool,
@@ -95,6 +101,8 @@ impl<'i, 'a> Forms<'i, 'a> {
             origins,
             wanted,
             loads,
+            formulas: Vec::new(),
+            remainders: Vec::new(),
             precision,
             is_coarse: false,
             symbols,
@@ -110,9 +118,10 @@ impl<'i, 'a> Forms<'i, 'a> {
         let Some(origin) = self.wanted.take().filter(|_| self.origins.len() < MAX_NEW_AXES) else {
             return false;
         };
-        if let AxisOrigin::Remainder(division) = &origin {
-            let Some(trips) = self.trips_after(division) else { return false };
-            self.trips = trips;
+        if let AxisOrigin::Remainder(division) = &origin
+            && self.divide_axis(division).is_none()
+        {
+            return false;
         }
         self.origins.push(origin);
         self.axes += 1;
@@ -127,15 +136,18 @@ impl<'i, 'a> Forms<'i, 'a> {
         self.visits += 1;
         let is_followed =
             self.visits < MAX_VISITS && !self.iteration.kernel.type_of(value).is_float();
-        let choices = is_followed.then(|| self.follow(value)).flatten().and_then(|all| {
-            let mut distinct = Vec::new();
-            for form in all {
-                if !distinct.contains(&form) {
-                    distinct.push(form);
+        let choices = is_followed
+            .then(|| self.follow(value).or_else(|| self.formula(value)))
+            .flatten()
+            .and_then(|all| {
+                let mut distinct = Vec::new();
+                for form in all {
+                    if !distinct.contains(&form) {
+                        distinct.push(form);
+                    }
                 }
-            }
-            (distinct.len() <= MAX_CHOICES).then_some(distinct)
-        });
+                (distinct.len() <= MAX_CHOICES).then_some(distinct)
+            });
         self.known.insert(value, choices.clone());
         choices
     }
@@ -200,13 +212,8 @@ impl<'i, 'a> Forms<'i, 'a> {
     /// Turns `op` into a symbol, if it can be hoisted out of the loop and all its operands are
     /// invariant.
     fn invariant(&mut self, op: Op) -> Choices {
-        let can_move = match op {
-            Op::Binary(Binary::DivS, _, divisor) => self.iteration.constant(divisor)? > 0,
-            Op::Argument(_) | Op::Query(Query::Team | Query::Teams) | Op::Select(..) => true,
-            Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert(..) => true,
-            _ => false,
-        };
-        let mut lists = can_move.then(|| vec![(SymbolicForm::default(), Vec::new())])?;
+        let mut lists =
+            self.iteration.can_move(op).then(|| vec![(SymbolicForm::default(), Vec::new())])?;
         for operand in op.operands() {
             let (choices, earlier) = (self.of(operand)?, std::mem::take(&mut lists));
             for ((claims, numbers), form) in

@@ -4,8 +4,8 @@ use crate::code::{Code, Mark, Marks, MemoryId};
 use crate::number::{Scalar, U32, U64};
 use omp_front::Primitive;
 use omp_ir::{
-    Address, Binary, Block, Buffer, Builder, Compare, Convert, Kernel, Op, Statement, Type, Value,
-    Variable,
+    Address, Binary, Block, Buffer, Builder, Compare, Convert, Kernel, Op, Query, Statement, Type,
+    Value, Variable,
 };
 use omp_ir::{passes, visit};
 use omp_plan::AccessKind;
@@ -53,6 +53,16 @@ impl<'m, 'a> MarkedIteration<'m, 'a> {
 
     pub fn mark(&self, value: Value) -> Option<(Mark, [Value; 3])> {
         self.marks.read(self.op(value), |value| self.op(value))
+    }
+
+    /// Whether `op` can be evaluated before the loop, once its operands can.
+    pub fn can_move(&self, op: Op) -> bool {
+        match op {
+            Op::Binary(Binary::DivS, _, divisor) => self.constant(divisor).is_some_and(|it| it > 0),
+            Op::Argument(_) | Op::Query(Query::Team | Query::Teams) | Op::Select(..) => true,
+            Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert(..) => true,
+            _ => false,
+        }
     }
 
     /// Whether the iteration may write to `buffer`.

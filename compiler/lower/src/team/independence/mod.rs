@@ -5,12 +5,13 @@
 //! merges them into a few strided ranges, and `apart` writes the test that two ranges never meet.
 //! That test may depend on anything that the team has computed, so it is emitted as code. Most
 //! tests fold to a constant. `division` and `segments` restate the axes so that `i / w` and
-//! `starts[i]..starts[i + 1]` are polynomials too.
+//! `starts[i]..starts[i + 1]` are polynomials too. `formulas` has another test, for what still isn't.
 
 mod apart;
 mod division;
 mod form;
 mod forms;
+mod formulas;
 mod iteration;
 mod numbers;
 mod segments;
@@ -64,6 +65,9 @@ pub fn are_independent<'a>(
         };
         let Some(sweeps) = sweeps else { return Ok((code.bool(false), forms.is_coarse)) };
         let numbers = FormEvaluator::new(code, &forms, counts);
+        if precision == Precision::Formulas {
+            return Ok((numbers.rows_ascend(&sweeps, counts[0])?, false));
+        }
         arrays.extend(numbers.offset_arrays());
         Flow::Ok((are_apart(&sweeps, &numbers)?, forms.is_coarse))
     };
@@ -85,6 +89,7 @@ pub fn are_independent<'a>(
         let mut is_apart = if is_coarse { code.or(by_rows, by_elements)? } else { by_rows };
         if scope == Scope::Loop {
             is_apart = is_apart | test(accesses, Precision::Segments)?.0;
+            is_apart = code.or(is_apart, || Ok(test(accesses, Precision::Formulas)?.0))?;
         }
         verdict = verdict & is_apart;
     }

@@ -16,7 +16,7 @@ const MAX_TRIPS: i64 = 1 << 44;
 
 pub struct FormEvaluator<'f, 'a> {
     pub code: &'a Code,
-    forms: &'f Forms<'f, 'a>,
+    pub forms: &'f Forms<'f, 'a>,
     symbols: Vec<Scalar<'a>>,
     /// The greatest value of each counter, or more than `HUGE` if that isn't known.
     lasts: Vec<Scalar<'a>>,
@@ -81,12 +81,12 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
         })
     }
 
-    fn constant(&self, number: i64) -> Scalar<'a> {
+    pub fn constant(&self, number: i64) -> Scalar<'a> {
         self.code.constant(SIGNED, number.cast_unsigned())
     }
 
     /// Evaluates a polynomial that has no counters.
-    fn value(&self, number: &Polynomial) -> Scalar<'a> {
+    pub fn value(&self, number: &Polynomial) -> Scalar<'a> {
         let times = |product: Scalar<'a>, factor: &Factor| match *factor {
             Factor::Symbol(symbol) => product * self.symbols[symbol],
             Factor::Counter(_) => unreachable!("the number is invariant"),
@@ -97,26 +97,27 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
     }
 
     fn symbol(&self, symbol: &Symbol) -> Scalar<'a> {
-        let iteration = self.forms.iteration;
-        let (mut op, numbers) = match symbol {
-            Symbol::PowerOfTwo(count) => return self.constant(1) << self.value(count),
-            Symbol::Number(number) => return self.value(number),
+        match symbol {
+            Symbol::PowerOfTwo(count) => self.constant(1) << self.value(count),
+            Symbol::Number(number) => self.value(number),
             Symbol::Quotient(dividend, divisor) => {
-                return self
-                    .value(dividend)
-                    .cast(U64)
-                    .divided_by(self.divisor(divisor))
-                    .0
-                    .cast(SIGNED);
+                self.value(dividend).cast(U64).divided_by(self.divisor(divisor)).0.cast(SIGNED)
             }
-            Symbol::Op(Op::Argument(number), _) => {
-                return iteration.inputs[*number as usize].cast(SIGNED);
+            Symbol::Op(op, numbers) => {
+                self.apply(*op, numbers.iter().map(|it| self.value(it)).collect())
             }
-            Symbol::Op(op, numbers) => (*op, numbers),
-        };
+        }
+    }
+
+    /// An operation of the iteration, on these numbers in place of its operands.
+    pub(super) fn apply(&self, mut op: Op, numbers: Vec<Scalar<'a>>) -> Scalar<'a> {
+        let iteration = self.forms.iteration;
+        if let Op::Argument(number) = op {
+            return iteration.inputs[number as usize].cast(SIGNED);
+        }
         let ty = iteration.kernel.result_type(&op);
-        let typed = |(operand, number)| {
-            self.value(number).cast(primitive_for(iteration.kernel.type_of(operand)))
+        let typed = |(operand, number): (_, Scalar<'a>)| {
+            number.cast(primitive_for(iteration.kernel.type_of(operand)))
         };
         let mut operands: Vec<_> = op.operands().zip(numbers).map(typed).collect();
         // The iteration guards against a zero divisor and an oversized shift, but here the

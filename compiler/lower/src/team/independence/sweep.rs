@@ -20,6 +20,8 @@ pub struct Sweep {
     pub axes: Vec<Polynomial>,
     /// The step and the exclusive limit of each other counter.
     pub inner: Vec<[Polynomial; 2]>,
+    /// The terms of the offset that are [formulas](super::formulas), which `inner` leaves out.
+    pub formulas: Polynomial,
     pub guards: Vec<InvariantGuard>,
     pub fits: Vec<Fit>,
 }
@@ -40,11 +42,16 @@ pub fn of_accesses(accesses: &[MarkedAccess], forms: &mut Forms<'_, '_>) -> Opti
             let (base, mut steps) = form.number.split();
             let axes =
                 (0..forms.axes).map(|axis| steps.remove(&axis).unwrap_or_default()).collect();
+            let mut formulas = Polynomial::default();
+            for &(counter, _) in &forms.formulas {
+                let step = steps.remove(&counter).unwrap_or_default();
+                formulas = formulas.plus(&step.times(&Polynomial::counter(counter))?, 1);
+            }
             let limited =
                 |(counter, step): (usize, _)| [step, forms.limits[counter - forms.axes].clone()];
             let inner = steps.into_iter().map(limited).collect();
             let (kind, size, guards) = (access.kind, access.size as i64, guards.clone());
-            let sweep = Sweep { kind, base, size, axes, inner, guards, fits: form.fits };
+            let sweep = Sweep { kind, base, size, axes, inner, formulas, guards, fits: form.fits };
             if !sweeps.iter_mut().rev().any(|known| known.absorb(&sweep)) {
                 sweeps.push(sweep);
             }
@@ -104,8 +111,8 @@ fn gcd(a: u64, b: u64) -> u64 {
 
 impl Sweep {
     fn moves_like(&self, other: &Self) -> bool {
-        (self.kind, &self.axes, &self.inner, &self.guards)
-            == (other.kind, &other.axes, &other.inner, &other.guards)
+        (self.kind, &self.axes, &self.inner, &self.formulas, &self.guards)
+            == (other.kind, &other.axes, &other.inner, &other.formulas, &other.guards)
     }
 
     /// Extends this sweep over `other`, if that starts inside it or right after it. Gives whether
