@@ -51,8 +51,30 @@ pub fn check(
         }));
         resolved.captures[capture].is_claimed = is_claimed;
     }
+    if !is_vouched {
+        diagnostics.check(check_held(clauses, nest, resolved));
+    }
     diagnostics.check(super::collapse::check_ranges(clauses, nest, resolved));
     diagnostics.finish(())
+}
+
+/// Refuses the plain races in the arrays of held structs.
+fn check_held(clauses: &Clauses, nest: &Nest, resolved: &Resolved) -> syn::Result<()> {
+    let Some(held) = resolved.captures.iter().find(|it| it.held.is_some()) else { return Ok(()) };
+    if clauses.independent {
+        let message = format!(
+            "`independent` can't check what is touched through all of `{}`; before the loop, borrow \
+             the array that it writes and copy what else it needs",
+            held.name
+        );
+        return Err(Error::new_spanned(&held.written, message));
+    }
+    let Some(resolved) = &resolved.before_holding else { return Ok(()) };
+    let affine = &resolved.nodes.inspect(nest.axes.len(), &[], omp_plan::affine_nodes);
+    let races = Races { nest, resolved, affine, is_lowered: true };
+    let mut arrays = (0..resolved.captures.len())
+        .filter(|&it| resolved.captures[it].place.overlaps(&held.place));
+    arrays.try_for_each(|capture| races.check_array(capture))
 }
 
 struct Races<'a> {
@@ -77,19 +99,32 @@ impl Races<'_> {
             && !own.is_some_and(|own| accesses().all(|access| access.path.starts_with(own)))
     }
 
-    /// Whether the launch is to judge an access that isn't affine. A subscript that only divides a
-    /// loop variable, as in `a[i / 2]`, is a plain race.
+    /// Whether the launch is to judge an access that isn't affine. A lone quotient or remainder, as
+    /// in `a[i / 2]`, is a plain race, unless it only rotates all of the array's accesses.
     fn is_left_to_lowering(&self, access: &Access) -> bool {
         let nodes = &self.resolved.nodes;
         let mut subscripts = access.path.iter().filter(|it| matches!(it, Step::Subscript(..)));
-        let only_divides = match (subscripts.next().map(Step::planned), subscripts.next()) {
-            (Some(omp_plan::Step::Index(index)), None) => matches!(
-                nodes.get(index),
-                Node::Binary(Operator::Div | Operator::Rem | Operator::Shr, left, _) if matches!(nodes.get(left), Node::Axis(_))
-            ),
+        let sole = match (subscripts.next(), subscripts.next()) {
+            (Some(sole @ Step::Subscript(omp_plan::Step::Index(index), _)), None) => {
+                Some((sole, nodes.get(*index)))
+            }
+            _ => None,
+        };
+        let is_plain_race = match sole {
+            Some((_, Node::Binary(Operator::Div | Operator::Shr, left, _))) => {
+                self.affine[usize::from(left)]
+            }
+            Some((sole, Node::Binary(Operator::Rem, left, _))) => {
+                !self.affine[usize::from(left)]
+                    || matches!(nodes.get(left), Node::Axis(_))
+                    || self
+                        .resolved
+                        .accesses_of(access.capture)
+                        .any(|it| it.path.first() != Some(sole))
+            }
             _ => false,
         };
-        self.is_lowered && access.basis == Basis::Computed && !only_divides
+        self.is_lowered && access.basis == Basis::Computed && !is_plain_race
     }
     /// Whether to borrow the receiver of an unknown method mutably. If we answer no and the method
     /// takes `&mut self`, rustc reports an error.

@@ -56,6 +56,14 @@ pub trait WritableStruct: ViewStruct + Sized {
 
 impl<T: ViewStruct> WritableStruct for T {}
 
+/// No type has it.
+#[diagnostic::on_unimplemented(
+    message = "`independent` can't check the subscripts of a `{Self}`, which has its own `IndexMut`",
+    label = "not a slice, a vector or an array",
+    note = "borrow its elements as a slice before the loop, and index that"
+)]
+pub trait Claimable {}
+
 /// What makes a held struct's iterations wait for each other.
 pub struct Turn(Option<MutexGuard<'static, ()>>);
 
@@ -142,6 +150,14 @@ impl<'a, T, const R: bool> Held<'a, T, R> {
     /// A `DeviceView` struct is always `Sync`.
     #[inline(always)]
     pub fn share_elements(&self) {}
+
+    /// Only there for its error.
+    pub fn memory<E>(&self) -> *const [E]
+    where
+        T: Claimable,
+    {
+        &[]
+    }
 
     /// It is never streamed.
     #[inline(always)]

@@ -37,12 +37,6 @@ fn not_collapsible(a: &mut [usize], n: usize) {
     }
     #[parallel_for(collapse(2))]
     for i in 0..n {
-        for j in 0..i {
-            a[i * n + j] = 0;
-        }
-    }
-    #[parallel_for(collapse(2))]
-    for i in 0..n {
         for j in 0..a[0] {
             a[i * n + j] = 0;
         }

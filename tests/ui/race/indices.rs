@@ -42,4 +42,36 @@ fn conflicts(a: &mut [f32], places: &[usize], n: usize) {
     }
 }
 
+#[derive(DeviceView)]
+struct Rod {
+    heat: Vec<f32>,
+}
+
+#[declare_target]
+impl Rod {
+    fn first(&self) -> f32 {
+        self.heat[0]
+    }
+}
+
+#[target]
+fn computed(a: &mut [f32], rod: &mut Rod, places: &[usize], n: usize) {
+    #[parallel_for]
+    for i in 0..n {
+        a[i / 2] = 1.0;
+    }
+    #[parallel_for]
+    for i in 0..n {
+        a[i] = a[(i + 1) % n];
+    }
+    #[parallel_for]
+    for i in 1..n {
+        rod.heat[i] = rod.heat[i - 1] + rod.first();
+    }
+    #[parallel_for(independent)]
+    for i in 0..n {
+        rod.heat[places[i]] = rod.first();
+    }
+}
+
 fn main() {}

@@ -46,6 +46,8 @@ pub struct Resolved {
     /// The calls of unknown methods on arrays that the body reaches as slices. `hygiene` has rustc
     /// confirm that the array's own type has no such method.
     pub sliced_calls: Vec<syn::ExprMethodCall>,
+    /// The accesses as they were listed before any struct was held.
+    pub before_holding: Option<Box<Self>>,
     changed: Changed,
 }
 
@@ -211,7 +213,8 @@ pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::
         }
     }
     nest.body = nest.unresolved.clone();
-    pass(function, clauses, nest, &cells)
+    let before_holding = (!cells.held.is_empty()).then(|| resolved.into());
+    Ok(Resolved { before_holding, ..pass(function, clauses, nest, &cells)? })
 }
 
 fn pass(

@@ -8,6 +8,7 @@ use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
 use omp_backend::Mutex;
 use omp_backend::fork::get_or_init;
+use omp_front::Type;
 use omp_lower::{Numbers, OffsetRun, RaceCheck, Unsupported};
 use omp_plan::Conflict;
 use std::sync::OnceLock;
@@ -83,6 +84,13 @@ fn ascends(
     &OffsetRun { start, step, width, count, most, .. }: &OffsetRun,
     array: HostSlice<'_>,
 ) -> bool {
+    // A variant's field may hold nothing in the elements of other variants.
+    let is_number = |ty: &Type| matches!(ty, Type::Primitive(_));
+    match array.extent().innermost_type() {
+        Type::Record(record) if record.fields.iter().all(|field| is_number(&field.ty)) => {}
+        ty if is_number(&ty) => {}
+        _ => return false,
+    }
     let bytes = crate::data::current(array.all_bytes());
     let Some(rest) = bytes.get(start..).filter(|_| (width..=isize::MAX as usize).contains(&step))
     else {
@@ -90,7 +98,7 @@ fn ascends(
     };
     let integers = rest.chunks(step).take(count).filter(|it| it.len() >= width).map(|it| {
         let at = it.as_ptr();
-        // SAFETY: the kernel loads an integer of this width here, so the bytes are no padding.
+        // SAFETY: each element has a number of this width here, so the bytes are no padding.
         unsafe {
             match width {
                 8 => at.cast::<u64>().read_unaligned(),

@@ -6,7 +6,7 @@
 use super::apart::HUGE;
 use super::form::{Fit, Polynomial, SymbolicForm};
 use super::forms::{AxisOrigin, Forms, Precision, Symbol};
-use omp_ir::{Binary, Op, Type};
+use omp_ir::{Binary, Compare, Op, Type};
 
 /// The division of `start + axis` by `divisor`, which is a single term.
 #[derive(Clone, PartialEq)]
@@ -28,6 +28,7 @@ impl Forms<'_, '_> {
         if operator == Binary::And && self.of(left)?.iter().all(|it| it.number.is_invariant()) {
             (left, right) = (right, left);
         }
+
         let [operand] = &self.of(right)?[..] else { return None };
         let mut divisor = match operator {
             _ if !operand.number.is_invariant() => return None,
@@ -46,16 +47,42 @@ impl Forms<'_, '_> {
         let divisor = divisor.within(1..=most)?;
         let is_remainder = matches!(operator, Binary::RemU | Binary::And);
         let dividends = self.of(left);
-        let exact = |dividend: &SymbolicForm| {
-            let mut claims = dividend.within(0..=most)?.joined(&divisor, Polynomial::default())?;
-            let quotient = self.quotient(&dividend.number, &divisor.number, &mut claims.fits)?;
+        // Another spelling of an earlier divisor, such as `half` for `1 << stage`, may equal it.
+        let equals = |(_, radix): &(_, Polynomial)| {
+            let gap =
+                divisor.joined(&divisor, divisor.number.clone().plus(radix, -1))?.within(0..=0)?;
+            gap.joined(&gap, radix.clone())
+        };
+        let spellings: Vec<_> = [divisor.clone()]
+            .into_iter()
+            .chain(self.remainders.iter().filter_map(equals))
+            .collect();
+        let exact = |forms: &mut Self, dividend: &SymbolicForm, divisor: &SymbolicForm| {
+            let mut claims = dividend.within(0..=most)?.joined(divisor, Polynomial::default())?;
+            let quotient = forms.quotient(&dividend.number, &divisor.number, &mut claims.fits)?;
             let remainder =
                 || Some(dividend.number.clone().plus(&quotient.times(&divisor.number)?, -1));
             claims.joined(&claims, if is_remainder { remainder()? } else { quotient.clone() })
         };
-        let forms = dividends.and_then(|all| all.iter().map(exact).collect());
+        let forms = dividends.and_then(|all| {
+            spellings
+                .iter()
+                .find_map(|divisor| all.iter().map(|it| exact(self, it, divisor)).collect())
+        });
         let is_bounded = matches!(operator, Binary::RemU | Binary::And);
         forms.or_else(|| is_bounded.then(|| vec![self.counter(&divisor)]))
+    }
+
+    /// The divisor of a signed remainder, if `op` replaces it where the dividend is the least integer.
+    pub(super) fn usual_divisor(&mut self, op: Op) -> Option<Vec<SymbolicForm>> {
+        let iteration = self.iteration;
+        let Op::Select(overflows, _, usual) = op else { return None };
+        let Op::Binary(Binary::And, is_least, _) = iteration.op(overflows) else { return None };
+        let Op::Compare(Compare::Eq, dividend, least) = iteration.op(is_least) else { return None };
+        iteration.constant(least).filter(|&it| it < 0)?;
+        let [dividend] = &self.of(dividend)?[..] else { return None };
+        let claim = dividend.within(0..=i32::MAX.into())?;
+        self.of(usual)?.iter().map(|it| it.joined(&claim, it.number.clone())).collect()
     }
 
     /// `dividend / divisor`, under the assumptions that it adds to `fits`.

@@ -186,6 +186,7 @@ impl<'i, 'a> Forms<'i, 'a> {
                 pairs(&self.of(a)?, &self.of(b)?, |a, count| a.times(&self.power_of_two(count)?))
             }
             _ if let Some(invariant) = self.invariant(op) => Some(invariant),
+            Op::Select(..) if let Some(divisor) = self.usual_divisor(op) => Some(divisor),
             Op::Select(_, a, b) => Some([self.of(a)?, self.of(b)?].concat()),
             Op::Binary(Binary::DivU | Binary::DivS | Binary::RemU, ..) => self.division(op),
             // Taken as a division, a mask or a shift is exact only for numbers that don't wrap.

@@ -1,0 +1,138 @@
+//! `independent`, and writes at a scan's count, which are checked as the loop runs.
+
+use crate::case::assert_panics;
+use omp::prelude::*;
+use omp_suite_macros::{case, scenario};
+use std::fmt::Debug;
+
+fn shuffled(len: usize) -> Vec<usize> {
+    (0..len).map(|at| at * 7 % len).collect()
+}
+
+#[case]
+fn scatters_and_swaps() -> impl Debug {
+    let (order, mut values, mut bytes) = (shuffled(1000), vec![0; 1000], [0u8; 9]);
+    for round in 0..3 {
+        #[parallel_for(independent)]
+        for (i, &to) in order.iter().enumerate() {
+            values[to] += i + round;
+        }
+    }
+    #[parallel_for(independent)]
+    for pair in order.chunks(2) {
+        values.swap(pair[0], pair[1]);
+        values.swap(pair[0], pair[0]);
+    }
+    #[parallel_for(independent)]
+    for &(start, len) in &[(5, 3), (0, 2), (2, 0), (3, 2)] {
+        bytes[start..start + len].fill(len as u8);
+    }
+    (values, bytes)
+}
+
+#[case]
+fn many_iterations_read_one_element() -> Vec<usize> {
+    let (order, mut values) = (shuffled(100), shuffled(101));
+    #[parallel_for(independent)]
+    for &to in &order {
+        values[to] += values[100] + 1;
+    }
+    values
+}
+
+#[case]
+fn collapsed_loops_and_teams() -> Vec<usize> {
+    let (order, mut values) = (shuffled(5), vec![0; 25]);
+    #[parallel_for(independent, collapse(2))]
+    for y in 0..5 {
+        for x in 0..5 {
+            values[order[y] * 5 + order[x]] = 10 * y + x;
+        }
+    }
+    #[teams_distribute(independent)]
+    for y in 0..5 {
+        let row = order[y];
+        #[parallel_for]
+        for x in 0..5 {
+            values[row * 5 + x] += y;
+        }
+    }
+    values
+}
+
+#[case(parallel)]
+fn elements_that_own_memory() -> Vec<String> {
+    let (order, mut names) = (shuffled(30), vec![String::new(); 30]);
+    #[parallel_for(independent)]
+    for (i, &to) in order.iter().enumerate() {
+        names[to].push_str(&i.to_string());
+    }
+    names
+}
+
+#[case]
+fn compaction_and_expansion() -> impl Debug {
+    let (counts, mut odd, mut copies) = (shuffled(3000), vec![0; 3000], vec![0; 3000]);
+    let (mut kept, mut made) = (0, 0);
+    #[parallel_for(scan(+: kept, made))]
+    for &count in &counts {
+        if count % 2 == 1 {
+            odd[kept] = count;
+            kept += 1;
+        }
+        for copy in 0..count % 3 {
+            copies[made + copy] = count;
+        }
+        made += count % 3;
+    }
+    (odd, copies, kept, made)
+}
+
+/// Iteration `i` reads `values[from[i]]`, and writes `values[to[i]]` if there is such an element.
+#[target]
+fn pass_on(values: &mut [u32], from: &[usize], to: &[usize]) {
+    #[parallel_for(independent)]
+    for i in 0..from.len() {
+        let value = values[from[i]];
+        if to[i] < values.len() {
+            values[to[i]] = value + 1;
+        }
+    }
+}
+
+#[scenario]
+fn a_conflict_names_the_element_and_two_iterations() {
+    let conflicts = [
+        ([0, 1, 2], [3, 9, 3]),
+        ([3, 1, 3], [9, 9, 3]),
+        ([3, 1, 3], [3, 9, 9]),
+        ([0, 1, 3], [3, 9, 9]),
+    ];
+    for (from, to) in conflicts {
+        assert_panics(&["omp: iterations 0 and 2", "`values[3]`"], || {
+            pass_on(&mut [0; 4], &from, &to)
+        });
+    }
+}
+
+#[scenario]
+fn random_accesses_panic_exactly_if_they_conflict() {
+    let mut random = fastrand::Rng::with_seed(16);
+    for _ in 0..60 {
+        let (count, len) = (random.usize(2..70), random.usize(1..2000));
+        let from: Vec<_> = (0..count).map(|_| random.usize(..len)).collect();
+        let to: Vec<_> = from
+            .iter()
+            .map(|&it| if random.bool() { it } else { random.usize(..2 * len) })
+            .collect();
+        let meets =
+            |i: usize, j: usize| i != j && to[i] < len && (to[i] == to[j] || to[i] == from[j]);
+        let mut values = vec![0; len];
+        if (0..count).any(|i| (0..count).any(|j| meets(i, j))) {
+            assert_panics(&["omp: iterations"], || pass_on(&mut values, &from, &to));
+        } else {
+            pass_on(&mut values, &from, &to);
+            assert!((0..len).all(|at| values[at] == u32::from(to.contains(&at))));
+        }
+    }
+}
