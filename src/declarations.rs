@@ -15,6 +15,10 @@
 /// assert_eq!(horner(&[1.0, 2.0, 3.0], 2.0), 17.0);
 /// ```
 ///
+/// Inside a `#[target]` function, it also stands on a closure, as in
+/// `integrate(#[declare_target] move |x| scale * x)`. The loops of another `#[target]` function can
+/// then call that closure on a device, through a plain `impl Fn`.
+///
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
 /// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and `Default`
 ///   are marked on their `impl`.

@@ -8,7 +8,7 @@ use crate::kernel::Bounds;
 use crate::marked_loop::{INNER_CLAUSES, Team};
 use crate::precedence::KeepPrecedence;
 use crate::variables::Variables;
-use crate::{kernels, marked_loop, region};
+use crate::{kernels, marked_closure, marked_loop, region};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -61,6 +61,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
+    let closures = marked_closure::find(&mut function, mode, &mut diagnostics);
     let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
         name: function.sig.ident.to_string(),
@@ -76,7 +77,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         diagnostics,
     };
     context.visit_block_mut(&mut function.block);
-    let mut tokens = function.into_token_stream();
+    let mut tokens = marked_closure::expand(function, &closures, &mut context.diagnostics);
     if let Err(errors) = context.diagnostics.finish(()) {
         tokens.extend(errors.into_compile_error());
     }
@@ -84,6 +85,10 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
 }
 
 impl Function {
+    pub fn is_in_team(&self) -> bool {
+        self.team.is_some()
+    }
+
     /// The label of the innermost loop, which gets one if it has none.
     pub fn innermost_loop(&mut self) -> Option<Lifetime> {
         let name = label(format!("loop_{}", self.loops.len()), Span::call_site());
@@ -125,7 +130,7 @@ impl Function {
             return Err(syn::Error::new_spanned(&directive.attribute, message));
         };
         let clauses = directive.clauses(INNER_CLAUSES)?;
-        let mut team = self.team.take().flatten();
+        let mut team = self.team.replace(None).flatten();
         let expanded = match &mut team {
             Some(team) => team.add(self, &clauses, marked),
             None => marked_loop::parallel_for(self, &clauses, marked),

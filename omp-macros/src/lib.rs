@@ -15,6 +15,7 @@ mod host_code;
 mod kernel;
 mod kernels;
 mod library;
+mod marked_closure;
 mod marked_loop;
 mod marker;
 mod place;

@@ -2,7 +2,8 @@
 //!
 //! These are only hints. Where one is wrong, rustc rejects the expansion.
 
-use crate::place::peeled;
+use crate::kernel::Bounds;
+use crate::place::{FieldPath, peeled};
 use crate::std_macro::{MacroKind, StdMacro};
 use proc_macro2::Ident;
 use quote::ToTokens;
@@ -22,6 +23,19 @@ pub struct VariableHints {
     name: Ident,
     pub holding: Holding,
     pub collection: Option<Collection>,
+    callable: Option<Callable>,
+    is_item: bool,
+}
+
+/// The kind of closure or function that a variable's declaration shows it to hold or borrow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Callable {
+    /// A closure that is written in this function.
+    Literal,
+    /// Any other `Fn`.
+    Shared,
+    /// Only `FnMut` or `FnOnce`.
+    Exclusive,
 }
 
 /// The kind of collection that a variable's declaration shows it to hold or borrow.
@@ -42,15 +56,18 @@ impl VariableHints {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Variables(Vec<VariableHints>);
 
 impl Variables {
     pub fn of_parameters(signature: &Signature) -> Self {
-        let mut variables = Self(Vec::new());
+        let (mut variables, bounds) = (Self::default(), Bounds::of_function(signature));
         for parameter in &signature.inputs {
             match parameter {
-                FnArg::Typed(typed) => variables.declare(&Pat::Type(typed.clone()), None),
+                FnArg::Typed(typed) => {
+                    variables.declare(&Pat::Type(typed.clone()), None);
+                    variables.note_callable(&typed.pat, bounds.callable(&typed.ty));
+                }
                 FnArg::Receiver(receiver) => {
                     let owned = Holding::Other { mutable: receiver.mutability.is_some() };
                     let holding = match &receiver.kind {
@@ -59,7 +76,13 @@ impl Variables {
                         _ => owned,
                     };
                     let name = Ident::new("self", receiver.self_token.span);
-                    variables.0.push(VariableHints { name, holding, collection: None });
+                    variables.0.push(VariableHints {
+                        name,
+                        holding,
+                        collection: None,
+                        callable: None,
+                        is_item: false,
+                    });
                 }
             }
         }
@@ -102,7 +125,36 @@ impl Variables {
             }
             _ => None,
         };
+        let callable = match pattern {
+            Pat::Type(typed) => Bounds::default().callable(&typed.ty),
+            _ => value.and_then(|value| self.callable_value(value)),
+        };
         self.push(pattern, evident, collection);
+        self.note_callable(pattern, callable);
+    }
+
+    fn callable_value(&self, value: &Expr) -> Option<Callable> {
+        match peeled(value) {
+            Expr::Closure(_) => Some(Callable::Literal),
+            Expr::Reference(borrow) => self.callable_value(&borrow.expr),
+            other => self.callable(&FieldPath::of(other)?),
+        }
+    }
+
+    /// Adds to the hints of `pattern`, which has just been declared.
+    fn note_callable(&mut self, pattern: &Pat, callable: Option<Callable>) {
+        if let (Pat::Ident(_), Some(variable)) = (without_type(pattern), self.0.last_mut()) {
+            variable.callable = callable;
+        }
+    }
+
+    pub fn callable(&self, place: &FieldPath) -> Option<Callable> {
+        self.find(&place.root).filter(|_| place.fields.is_empty())?.callable
+    }
+
+    /// The variable's number, which is below the marks that were taken after its declaration.
+    pub fn position(&self, name: &Ident) -> Option<usize> {
+        self.0.iter().rposition(|variable| variable.name == *name).filter(|&at| !self.0[at].is_item)
     }
 
     /// Declares the variables of a `for` over `items`.
@@ -147,8 +199,27 @@ impl Variables {
                 Some(_) => reference(mutable),
                 None => evident.unwrap_or(Holding::Other { mutable }),
             };
-            self.0.push(VariableHints { name: binding.ident.clone(), holding, collection });
+            let name = binding.ident.clone();
+            self.0.push(VariableHints {
+                name,
+                holding,
+                collection,
+                callable: None,
+                is_item: false,
+            });
         }
+    }
+
+    /// Notes an item, which hides any variable of its name.
+    pub fn hide(&mut self, item: &Ident) {
+        let (name, holding) = (item.clone(), Holding::Other { mutable: false });
+        self.0.push(VariableHints {
+            name,
+            holding,
+            collection: None,
+            callable: None,
+            is_item: true,
+        });
     }
 
     pub fn mark(&self) -> usize {

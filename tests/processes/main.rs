@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod cache;
+mod closures;
 mod data;
 mod environment;
 mod examples;

@@ -25,7 +25,8 @@ pub enum Cause {
     Recursion(String, usize),
     #[error(
         "it calls a closure or a function that kernels can't see; \
-        write the argument as `#[declare_target] move |x| ..`, in a `#[target]` function"
+        write it as `#[declare_target] move |x| ..` in a `#[target]` function, \
+        and pass it as `impl Fn`"
     )]
     UnmarkedClosure,
     #[error("the layout of `{0}` in memory could not be found; give it `#[repr(u8)]`")]

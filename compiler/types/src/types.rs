@@ -135,8 +135,8 @@ pub enum RecordKind {
         /// Whether it is `i128`.
         signed: bool,
     },
-    /// A closure from outside the loop, whose one field is a tuple of its captures. A marked one
-    /// has a function, which takes a reference to that tuple first.
+    /// A closure from outside the loop. A marked one has its captures as fields, and a function that
+    /// takes a reference to each before the closure's own arguments.
     Closure(Option<Describe>),
 }
 
@@ -164,6 +164,19 @@ impl Type {
         match self {
             Self::Record(record) | Self::Option(_, record) => Some(record),
             _ => None,
+        }
+    }
+
+    /// For a captured closure, its function and those of the closures that it has captured. One that
+    /// is not marked gives `None`.
+    pub fn closures(&self) -> Vec<Option<Describe>> {
+        match self {
+            Self::Reference(pointee) => pointee.closures(),
+            Self::Record(record) if let RecordKind::Closure(function) = record.kind => {
+                let captured = record.fields.iter().flat_map(|field| field.ty.closures());
+                [function].into_iter().chain(captured).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

@@ -144,6 +144,11 @@ pub fn erase<F: Fn() -> Description + Copy>(_closure: &F) -> crate::Describe {
     describe::<F>
 }
 
+/// Like [`erase`], for the closure in a slot.
+pub fn erased<F: Fn() -> Description + Copy>(_: Slot<F>) -> crate::Describe {
+    describe::<F>
+}
+
 /// The fact of a slot that [`is`] filled.
 #[inline(always)]
 pub fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {

@@ -31,6 +31,11 @@ use syn::{Attribute, Item, ItemFn};
 syn::custom_keyword!(module);
 
 pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    if syn::parse2::<syn::ExprClosure>(item.clone()).is_ok() {
+        let message =
+            "`#[declare_target]` on a closure needs `#[target]` on the function around it";
+        return quote!(::core::compile_error!(#message));
+    }
     let mut errors = Diagnostics::default();
     errors.check(crate::marker::refuse_forgeries(item.clone()));
     let in_module = !arguments.is_empty();

@@ -81,14 +81,18 @@ impl DirectiveKind {
 
     /// The directive that `attribute` is, if any.
     pub fn of(attribute: &Attribute) -> Option<Self> {
-        let mut path = attribute.path().segments.iter().rev().map(|segment| &segment.ident);
-        let name = path.next()?;
-        let is_library = |module: &syn::Ident| {
-            module == "omp" || library::renamed().is_some_and(|it| *module == it)
-        };
-        let is_ours = path.all(|module| module == "prelude" || is_library(module));
-        Self::ALL.into_iter().find(|kind| is_ours && name == kind.name())
+        let name = own_name(attribute)?;
+        Self::ALL.into_iter().find(|kind| name == kind.name())
     }
+}
+
+/// The name of `attribute`, unless its path leads to another crate.
+pub fn own_name(attribute: &Attribute) -> Option<&syn::Ident> {
+    let mut path = attribute.path().segments.iter().rev().map(|segment| &segment.ident);
+    let name = path.next()?;
+    let is_library =
+        |module: &syn::Ident| module == "omp" || library::renamed().is_some_and(|it| *module == it);
+    path.all(|module| module == "prelude" || is_library(module)).then_some(name)
 }
 
 pub struct Directive {

@@ -4,12 +4,19 @@
 
 use super::HostCodeRewriter;
 use super::direct::DynUseFinder;
-use crate::generated::hidden;
+use crate::generated::{PREFIX, hidden};
 use crate::place::identifiers;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Pat, Stmt, parse_quote};
+
+const GUARD: &str = "is_direct_";
+
+/// Whether `name` is the variable that chooses between a closure's two bodies.
+pub fn is_closure_guard(name: &Ident) -> bool {
+    name.to_string().strip_prefix(PREFIX).is_some_and(|it| it.starts_with(GUARD))
+}
 
 impl HostCodeRewriter {
     /// If `statement` declares a closure that the `rest` of its block only calls, adds the direct
@@ -30,7 +37,7 @@ impl HostCodeRewriter {
             return None;
         };
         self.copies += 1;
-        let (is_direct, pace) = (hidden(format!("is_direct_{}", self.copies)), hidden("pace"));
+        let (is_direct, pace) = (hidden(format!("{GUARD}{}", self.copies)), hidden("pace"));
         // Built by hand, since parsing would undo the `Verbatim` nodes that hide the direct body's
         // places.
         let block = |body| match body {

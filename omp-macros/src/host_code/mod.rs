@@ -61,6 +61,7 @@ mod threads;
 mod token_paths;
 mod uses;
 
+pub use closures::is_closure_guard;
 pub use methods::is_of_std;
 pub use originals::Originals;
 

@@ -5,12 +5,13 @@
 
 use super::{names, source};
 use crate::place::identifiers;
+use crate::variables::Callable;
 use omp_syntax::builtin::{self, lists};
 use proc_macro2::Span;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
-use syn::{Generics, Signature, TypeParamBound, WherePredicate};
+use syn::{Generics, Signature, Type, TypeParamBound, WherePredicate};
 
 const NUMBERS: &str = "Num Float Int";
 /// The other traits whose methods kernels know, or that have none.
@@ -87,6 +88,30 @@ impl Bounds {
 
     pub fn is_generic(&self) -> bool {
         self.0.iter().any(|(_, traits)| !has_any(traits, "Fn FnMut FnOnce Num Float Int"))
+    }
+
+    /// What can be called, if `ty` is such a type or a pointer to one.
+    pub fn callable(&self, ty: &Type) -> Option<Callable> {
+        let mut own = Self::default();
+        let traits = match ty {
+            Type::Reference(syn::TypeReference { elem, .. })
+            | Type::Paren(syn::TypeParen { elem, .. })
+            | Type::Group(syn::TypeGroup { elem, .. }) => return self.callable(elem),
+            Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
+            | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
+                own.add(None, bounds);
+                &own.0[0].1
+            }
+            Type::Path(path) => {
+                let name = path.path.get_ident()?;
+                &self.0.iter().find(|(known, _)| known.as_ref() == Some(name))?.1
+            }
+            _ => return None,
+        };
+        match has_any(traits, "Fn") {
+            true => Some(Callable::Shared),
+            false => has_any(traits, "FnMut FnOnce").then_some(Callable::Exclusive),
+        }
     }
 
     pub fn copies_closures(&self) -> bool {

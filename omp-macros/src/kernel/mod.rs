@@ -68,6 +68,8 @@ pub enum Returns {
     Closure(Type),
     /// `impl Iterator`, with the type of its items.
     Iterator(Type),
+    /// The type of this expression.
+    Like(TokenStream),
 }
 
 /// Describes a marked loop's body, as an expression of type `Describe`. It must be placed just
@@ -92,6 +94,11 @@ pub fn describe_loop(
 
 /// Translates `kernel`, and returns an expression of type `Describe`.
 pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
+    describe_to(kernel, &quote!(__omp_witness::erase))
+}
+
+/// Translates `kernel`, and calls `receiver` with a reference to the closure that describes it.
+pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<TokenStream> {
     let mut translator = Translator::new(kernel.bounds.clone());
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
@@ -135,7 +142,7 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
             #pattern_constants
             #witness;
         }
-        __omp_witness::erase(&move || #description)
+        #receiver(&move || #description)
     }))
 }
 
@@ -151,6 +158,11 @@ impl Declaration {
         let (slot, witness) = match &self.result {
             Returns::Iterator(item) => {
                 (None, quote!(__omp_witness::yields::<#item, _>((|| #body)())))
+            }
+            Returns::Like(value) => {
+                let call =
+                    quote!((|| { if false { __omp_witness::never(); return #value; } #body })());
+                translator.typed_if(true, names::span_of(value), call)
             }
             Returns::Value(ty) | Returns::Closure(ty) => {
                 let typed = matches!(self.result, Returns::Value(_));

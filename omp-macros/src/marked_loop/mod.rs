@@ -22,6 +22,7 @@ mod team;
 mod term;
 mod update;
 
+pub use launch::is_inspected;
 pub use team::{INNER_CLAUSES, Team};
 
 use crate::directive::{Clauses, DirectiveKind, StripDirectives};

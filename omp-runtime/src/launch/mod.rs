@@ -146,6 +146,7 @@ impl Launch<'_> {
 
         let in_order = instance.prints || conflicts;
         let mut setup = HostSetup::new(runtime, self, plan, in_order, destination.observed_as());
+        setup.instance = Some(instance);
         // SAFETY: our caller stops using the views before it drops the setup.
         if let Err(error) = unsafe { setup.stage(self, device, views) } {
             // The host can't take over without the present data, so the device's failure stands.

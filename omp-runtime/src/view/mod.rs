@@ -10,6 +10,7 @@
 
 mod approximate;
 pub mod atomic;
+pub mod closure;
 mod gather;
 mod offloadable;
 mod prediction;

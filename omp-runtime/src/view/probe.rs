@@ -49,6 +49,13 @@ impl<'a, T: AsSlice + ?Sized> Probe<'a, T> {
     }
 }
 
+impl<T: Sync> Probe<'_, T> {
+    #[inline(always)]
+    pub fn is_sync(&self) -> bool {
+        true
+    }
+}
+
 impl Probe<'_, f32> {
     #[inline(always)]
     pub fn approximate(&self) -> Approximate {
@@ -74,6 +81,11 @@ impl<T: Integer> Probe<'_, T> {
 }
 
 impl<'a, T: ?Sized> AnyType<'a, T> {
+    #[inline(always)]
+    pub fn is_sync(&self) -> bool {
+        false
+    }
+
     /// Leaves the receiver as it is: only `f32` has approximations under `fast_math`.
     #[inline(always)]
     pub fn approximate(&self) -> &'a T {

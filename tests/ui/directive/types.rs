@@ -32,12 +32,4 @@ fn wrong_operator(mut x: f32) -> f32 {
     x
 }
 
-#[target]
-fn outside_closure(a: &mut [f32], f: impl Fn(f32) -> f32) {
-    #[parallel_for]
-    for i in 0..a.len() {
-        a[i] = f(a[i]);
-    }
-}
-
 fn main() {}

@@ -63,9 +63,11 @@ impl<'a> Frame<'a> {
         self.within_limits()?;
         let place = closure.clone().referent(self.code)?;
         if let Some((shape, _)) = place.shape()
-            && let Some(&Record { kind: RecordKind::Closure(function), .. }) = shape.user_type()
+            && let Some(Record { kind: RecordKind::Closure(function), fields, .. }) =
+                shape.user_type()
         {
-            let arguments = [Value::Reference(place.field(0))].into_iter().chain(arguments);
+            let parts = (0..fields.len()).map(|part| Value::Reference(place.field(part)));
+            let arguments = parts.chain(arguments);
             let function = function.ok_or(Cause::UnmarkedClosure)?;
             return self.enter(function, self.origin, "the closure")?.run(arguments.collect());
         }

@@ -12,7 +12,7 @@ use syn::{Block, Expr, Stmt, parse_quote};
 
 /// Whether `cargo omp` is building its copy. That build has its own cargo profile, so its artifacts
 /// are never reused by an ordinary one.
-pub(super) fn is_inspected() -> bool {
+pub fn is_inspected() -> bool {
     std::env::var_os(BUILD_VARIABLE).is_some()
 }
 

@@ -1,11 +1,14 @@
 //! Generates the code that replaces a marked loop: it builds the runtime's `Launch` and finishes
 //! it.
 
+mod closures;
 mod description;
 mod inspection;
 mod numbers;
 mod site;
 mod source;
+
+pub use inspection::is_inspected;
 
 use super::host::{self, view};
 use super::nest::Nest;
@@ -99,7 +102,7 @@ impl LaunchGenerator<'_> {
             ["launch", "describe", "accumulators", "placement", "erased"].map(hidden);
         let count = clauses.accumulators().count();
         let (variables, _) = host::accumulators("variable", count);
-        let split = Split::new(self.function, analysis, &variables, [&placement, &describe]);
+        let split = Split::new(self.function, analysis, &variables, &placement);
         let shares = split.tallied.len() + count;
         let (totals, total_pattern) = host::accumulators("total", shares);
         let (mut originals, mut borrows) =
@@ -129,13 +132,14 @@ impl LaunchGenerator<'_> {
             Mode::Target => {
                 let views = resolved.captures.iter().enumerate().map(|(number, capture)| {
                     let span = capture.written.span();
-                    let view = located(view(number), span);
+                    let view = located(self.offloaded(number), span);
                     quote_spanned!(span=> #view.offloadable())
                 });
                 let call =
                     quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
                 let descriptions = self.descriptions(&describe, &accumulators)?;
-                let place = quote!(let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call };);
+                let (parts, sharing) = self.closures(&placement);
+                let place = quote!(#parts let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call }; #sharing);
                 (descriptions, place)
             }
         };
@@ -168,6 +172,9 @@ impl LaunchGenerator<'_> {
             let (view, span) = (view(number), capture.written.span());
             let (runtime, place) = (runtime(span), capture.place.behind(capture.derefs[0]));
             let on_host = host_code::launch::array(self.function, &view);
+            if let Some(called) = self.called(number) {
+                return called;
+            }
             if self.resolved.is_written(number) {
                 let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));

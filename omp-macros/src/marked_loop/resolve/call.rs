@@ -2,9 +2,9 @@
 
 use super::Resolver;
 use super::place::Usage;
-use crate::function::Mode;
 use crate::marked_loop::table::Doubt;
 use crate::place::FieldPath;
+use crate::variables::Callable;
 use omp_syntax::builtin::{self, Effect};
 use quote::ToTokens;
 use syn::visit_mut::VisitMut;
@@ -98,15 +98,19 @@ impl Resolver<'_> {
     }
 
     fn callee(&mut self, callee: &mut Expr) {
-        let variable = FieldPath::of(callee).filter(|place| self.local(&place.root).is_none());
-        match variable.map(|place| self.function.variables.get(&place.root)) {
-            Some(None) => {}
-            Some(Some(_)) if self.function.mode == Mode::Target => {
-                let message = "a kernel can't call a closure or a function pointer from outside the loop; \
-                               define the closure in the body, or write a `#[declare_target]` function";
-                self.diagnostics.error(callee, message);
+        let Some(place) = FieldPath::of(callee).filter(|it| self.local(&it.root).is_none()) else {
+            return self.visit_expr_mut(callee);
+        };
+        let variables = &self.function.variables;
+        if variables.callable(&place) == Some(Callable::Exclusive) {
+            let message = "all iterations share this closure, so it must be `Fn`; \
+                           change its bound, and combine results with `reduction`";
+            self.diagnostics.error(callee, message);
+        } else if variables.get(&place.root).is_some() {
+            self.visit_expr_mut(callee);
+            for capture in self.resolved.captures.iter_mut().filter(|it| it.place == place) {
+                capture.callable.get_or_insert(Callable::Shared);
             }
-            _ => self.visit_expr_mut(callee),
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
 use crate::function::Function;
 use crate::place::FieldPath;
-use crate::variables::bindings;
+use crate::variables::{Callable, bindings};
 use omp_plan::AccessKind;
 use proc_macro2::Ident;
 use shared::{Cells, Changed};
@@ -63,6 +63,8 @@ pub struct Capture {
     pub is_mutable: bool,
     /// Its number among the reductions, if it is a reduced array.
     pub reduction: Option<usize>,
+    /// `Some` if it is a closure or a function.
+    pub callable: Option<Callable>,
 }
 
 impl Resolved {

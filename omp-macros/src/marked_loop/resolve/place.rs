@@ -331,6 +331,7 @@ impl Resolver<'_> {
                 is_mutable: self.function.variables.is_writable(&place.root)
                     || self.cells.scalars.iter().any(|(_, cell)| *cell == place.root),
                 reduction,
+                callable: self.function.variables.callable(place),
             });
             captures.len() - 1
         });

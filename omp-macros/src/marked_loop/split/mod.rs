@@ -58,13 +58,13 @@ fn host_body(analysis: &Analysis, tallied: &[usize], claims: &mut Claims) -> (Ex
 }
 
 impl Split {
-    /// `variables` hold references to the accumulators' variables. `placement` and `describe` name
-    /// the generated variables that hold the runtime's placement and the kernel's description.
+    /// `variables` hold references to the accumulators' variables. `placement` names the generated
+    /// variable that holds the runtime's placement.
     pub fn new(
         function: &Function,
         analysis: &Analysis,
         variables: &[Ident],
-        [placement, describe]: [&Ident; 2],
+        placement: &Ident,
     ) -> Self {
         let Analysis { clauses, resolved, .. } = analysis;
         let accumulators: Vec<_> = clauses.accumulators().collect();
@@ -106,9 +106,8 @@ impl Split {
         });
         if needs_kernel || !slots.is_empty() {
             let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));
-            let kernel = kernel_slots.map(
-                |slots| quote!(|| #(#slots.holds() &&)* #placement.is_vouched_for(#describe.0)),
-            );
+            let kernel = kernel_slots
+                .map(|slots| quote!(|| #(#slots.holds() &&)* #placement.is_vouched_for()));
             conditions.push(quote!((!#needs_kernel #(&& #slots.holds())* #bounds #kernel)));
         }
         for (reduction, variable) in accumulators.iter().zip(variables) {

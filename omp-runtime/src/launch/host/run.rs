@@ -3,6 +3,7 @@
 use super::HostSetup;
 use super::slow_path::SlowPathState;
 use crate::device::Device;
+use crate::launch::kernel::LoopInstance;
 use crate::launch::{Launch, Site};
 use omp_host::{
     ClosureBody, Distribution, IterationContext, OutputArray, RunMode, StreamedOutputs, VectorLoop,
@@ -12,6 +13,7 @@ use omp_plan::{Checks, MAX_AXES};
 /// How the host is to run a loop.
 pub struct HostRun {
     pub(super) site: &'static Site,
+    pub(super) instance: Option<&'static LoopInstance>,
     counts: [u64; MAX_AXES],
     pub(super) mode: RunMode,
     pub(super) checks: Checks,
@@ -28,7 +30,7 @@ impl HostRun {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(
         launch: &Launch<'_>,
-        HostSetup { runtime, plan, in_order, slow_path }: HostSetup,
+        HostSetup { runtime, plan, in_order, instance, slow_path }: HostSetup,
     ) -> Self {
         let mut counts = [1; MAX_AXES];
         counts.iter_mut().zip(launch.numbers.axes).for_each(|(count, axis)| *count = axis.count);
@@ -42,6 +44,7 @@ impl HostRun {
             mode == RunMode::Unchecked && omp_host::may_stream(launch.iterations(), threads);
         Self {
             site: launch.site,
+            instance,
             counts,
             mode,
             checks: plan.checks,

@@ -20,6 +20,8 @@ pub struct HostSetup {
     pub(super) plan: Plan,
     /// Whether one thread must run it, even if the plan finds its iterations independent.
     pub(super) in_order: bool,
+    /// There is none under `#[parallel]`.
+    pub(in crate::launch) instance: Option<&'static LoopInstance>,
     pub(super) slow_path: Option<Box<SlowPathState>>,
 }
 
@@ -33,7 +35,8 @@ impl HostSetup {
         in_order: bool,
         observed_as: Device,
     ) -> Self {
-        Self { runtime, plan, in_order, slow_path: SlowPathState::if_observed(launch, observed_as) }
+        let slow_path = SlowPathState::if_observed(launch, observed_as);
+        Self { runtime, plan, in_order, instance: None, slow_path }
     }
 
     /// For a loop of a `#[parallel]` function, whose views have fetched their present data already.
@@ -59,13 +62,15 @@ impl HostSetup {
             return None;
         }
         let plan = Plan { checks: memory.plan.recall(&launch.numbers)?, independent: true };
-        Some(Self { runtime: Runtime::get().ok()?, plan, in_order: false, slow_path: None })
+        let (runtime, instance) = (Runtime::get().ok()?, Some(instance));
+        Some(Self { runtime, plan, in_order: false, instance, slow_path: None })
     }
 
     /// Opens [`cached`](Self::cached) to later launches of `instance`, unless each has more to do.
     #[inline]
     pub fn allow_caching(runtime: &Runtime, instance: &'static LoopInstance) {
-        if !instance.prints && runtime.settings.keep.is_none() && !observe::is_on() {
+        let is_plain = !instance.prints && !instance.has_closures;
+        if is_plain && runtime.settings.keep.is_none() && !observe::is_on() {
             instance.site.memory.plain.store(std::ptr::from_ref(instance).cast_mut(), Release);
         }
     }

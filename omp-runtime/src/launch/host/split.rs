@@ -2,7 +2,7 @@
 
 use super::PlacedLoop;
 use crate::view::{Reducible, WrittenArray};
-use omp_front::Describe;
+
 use omp_host::{Arithmetic, Overflow, Tally, Tallying};
 use omp_plan::Checks;
 
@@ -22,8 +22,8 @@ impl<A, R> PlacedLoop<A, R> {
     }
 
     /// Whether the loop's IR shows that speculatively evaluated operands have no effect.
-    pub fn is_vouched_for(&self, describe: Describe) -> bool {
-        self.host.as_ref().is_none_or(|run| run.site.memory.instances.vouch(describe, run.checks))
+    pub fn is_vouched_for(&self) -> bool {
+        self.host.as_ref().is_none_or(|run| run.instance.is_some_and(|it| it.vouches(run.checks)))
     }
 
     /// Adds an overflow tally before the accumulators, for a sum or a product of the type of

@@ -58,6 +58,8 @@ pub struct LoopInstance {
     pub captures: Vec<fn() -> Type>,
     axes: Vec<IntType>,
     pub prints: bool,
+    /// Whether it captures a closure, whose type `signature` may not tell from another's.
+    pub has_closures: bool,
     names: Mutex<Vec<(Variant, Arc<str>)>>,
     /// What devices have loaded.
     pub loaded: KernelCache,
@@ -65,7 +67,7 @@ pub struct LoopInstance {
     pub vector: VectorCache,
     /// The variants that `OMP_KEEP` has written.
     pub kept: Mutex<Vec<Variant>>,
-    /// The cached answer of [`LoopInstances::vouch`] for each value of [`Checks`].
+    /// The cached answer of [`LoopInstance::vouches`] for each value of [`Checks`].
     vouches: [OnceLock<bool>; 3],
     next: LoopInstances,
 }
@@ -73,25 +75,6 @@ pub struct LoopInstance {
 impl LoopInstances {
     pub const fn new() -> Self {
         Self(OnceLock::new())
-    }
-
-    /// Whether the IR shows that the host may split the loop: it lowers to a parallel kernel, in
-    /// which no operand that is evaluated speculatively can panic.
-    pub fn vouch(&self, describe: Describe, checks: Checks) -> bool {
-        self.described_by(describe).is_some_and(|it| {
-            *it.vouches[checks as usize].get_or_init(|| {
-                let variant = usual_variant(it.site, ShapeClauses::default(), checks, false);
-                let lowered = it.lower_as("vouched", Capabilities::FULL, variant);
-                lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.may_fail_ahead)
-            })
-        })
-    }
-
-    /// The instance whose body `describe` gives, if there has been a launch of one.
-    #[inline]
-    pub fn described_by(&self, describe: Describe) -> Option<&LoopInstance> {
-        let mut all = std::iter::successors(self.0.get(), |instance| instance.next.0.get());
-        all.find(|instance| fn_addr_eq(instance.signature.describe, describe)).map(Box::as_ref)
     }
 
     /// The instance with a launch's types, which is added on first use.
@@ -135,17 +118,21 @@ impl LoopInstance {
         axes: Vec<IntType>,
     ) -> Self {
         let (mut prints, mut calls_math) = (false, false);
-        (signature.describe)().any(|function| {
-            calls_math |= function.calls_math;
-            prints |= function.prints;
-            prints
-        });
+        let closures: Vec<_> = captures.iter().flat_map(|ty| ty().closures()).collect();
+        for describe in closures.iter().flatten().chain([&signature.describe]) {
+            describe().any(|function| {
+                calls_math |= function.calls_math;
+                prints |= function.prints;
+                prints
+            });
+        }
         Self {
             site,
             signature,
             captures,
             axes,
             prints,
+            has_closures: !closures.is_empty(),
             vector: VectorCache::new(site, calls_math),
             names: Mutex::default(),
             loaded: KernelCache::default(),
@@ -153,6 +140,16 @@ impl LoopInstance {
             vouches: Default::default(),
             next: LoopInstances::new(),
         }
+    }
+
+    /// Whether the IR shows that the host may split the loop: it lowers to a parallel kernel, in
+    /// which no operand that is evaluated speculatively can panic.
+    pub fn vouches(&self, checks: Checks) -> bool {
+        *self.vouches[checks as usize].get_or_init(|| {
+            let variant = usual_variant(self.site, ShapeClauses::default(), checks, false);
+            let lowered = self.lower_as("vouched", Capabilities::FULL, variant);
+            lowered.is_ok_and(|lowered| !lowered.is_in_order() && !lowered.may_fail_ahead)
+        })
     }
 
     /// Lowers a variant under its kernel symbol, which the first call allocates.
@@ -228,9 +225,14 @@ impl LoopInstance {
         unnest((self.signature.accumulators)())
     }
 
-    /// The body, and the user's operators if there are any.
+    /// The body, the marked closures that it captures, and the user's operators if there are any.
     pub fn descriptions(&self) -> Vec<Describe> {
-        [self.signature.describe].into_iter().chain(self.signature.combine).collect()
+        let closures = self.captures.iter().flat_map(|ty| ty().closures()).flatten();
+        [self.signature.describe]
+            .into_iter()
+            .chain(closures)
+            .chain(self.signature.combine)
+            .collect()
     }
 
     /// The symbol of a variant's kernel, which is the same on all devices.

@@ -75,6 +75,11 @@ fn register(marked: &ItemFn, run: &dyn ToTokens, options: &[Ident]) -> TokenStre
 struct DeleteDirectives;
 
 impl VisitMut for DeleteDirectives {
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        closure.attrs.retain(|attribute| !attribute.path().is_ident("declare_target"));
+        syn::visit_mut::visit_expr_closure_mut(self, closure);
+    }
+
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
         const NAMES: &str =
             "target parallel parallel_for teams_distribute target_data kernels serial atomic";

@@ -1,8 +1,10 @@
 //! The functions and types that programs declare for kernels, and those of other crates.
 
 mod arrays;
+mod closure_arguments;
 mod complex;
 mod crates;
+mod enclosing_closures;
 mod functions;
 mod names;
 mod operators;
