@@ -61,14 +61,15 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
-    let closures = marked_closure::find(&mut function, mode, &mut diagnostics);
+    let bounds = Bounds::of_function(&function.sig);
+    let closures = marked_closure::find(&mut function, mode, &bounds, &mut diagnostics);
     let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
         name: function.sig.ident.to_string(),
         mode,
         floats: options.unwrap_or_default().floats,
-        variables: Variables::of_parameters(&function.sig),
-        bounds: Bounds::of_function(&function.sig),
+        variables: Variables::of_parameters(&function.sig, &bounds),
+        bounds,
         originals,
         regions: 0,
         mapped: Vec::new(),

@@ -32,7 +32,7 @@ pub struct VariableHints {
 pub enum Callable {
     /// A closure that is written in this function.
     Literal,
-    /// Any other `Fn`.
+    /// Any other that can be called through `&`.
     Shared,
     /// Only `FnMut` or `FnOnce`.
     Exclusive,
@@ -56,12 +56,12 @@ impl VariableHints {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Variables(Vec<VariableHints>);
 
 impl Variables {
-    pub fn of_parameters(signature: &Signature) -> Self {
-        let (mut variables, bounds) = (Self::default(), Bounds::of_function(signature));
+    pub fn of_parameters(signature: &Signature, bounds: &Bounds) -> Self {
+        let mut variables = Self(Vec::new());
         for parameter in &signature.inputs {
             match parameter {
                 FnArg::Typed(typed) => {

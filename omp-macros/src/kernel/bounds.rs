@@ -110,6 +110,8 @@ impl Bounds {
         };
         match has_any(traits, "Fn") {
             true => Some(Callable::Shared),
+            // Each call of an `FnOnce + Copy` takes a copy.
+            false if has_any(traits, "FnOnce") && has_any(traits, "Copy") => Some(Callable::Shared),
             false => has_any(traits, "FnMut FnOnce").then_some(Callable::Exclusive),
         }
     }

@@ -33,14 +33,19 @@ struct Survey<'a> {
 }
 
 /// Replaces each `#[declare_target]` on a closure by a tag, and tags the closures that kernels name.
-pub fn find(function: &mut ItemFn, mode: Mode, errors: &mut Diagnostics) -> Vec<MarkedClosure> {
-    let (bounds, mut wanted) = (Bounds::of_function(&function.sig), BTreeSet::new());
-    let parameters = Variables::of_parameters(&function.sig);
+pub fn find(
+    function: &mut ItemFn,
+    mode: Mode,
+    bounds: &Bounds,
+    errors: &mut Diagnostics,
+) -> Vec<MarkedClosure> {
+    let (parameters, mut wanted) =
+        (Variables::of_parameters(&function.sig, bounds), BTreeSet::new());
     // A closure's uses come after it, and marking it makes its own body a kernel's code.
     loop {
         let hooks = Survey {
             mode,
-            bounds: &bounds,
+            bounds,
             wanted: &wanted,
             named: BTreeSet::new(),
             seen: 0,
