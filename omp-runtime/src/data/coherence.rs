@@ -173,7 +173,7 @@ pub(super) fn current(part: &HostPart<'_>) -> Result<Option<*const u8>> {
 
 /// Calls `work` with the current values of `slice` at `addresses`, in a temporary copy if the
 /// host's are stale.
-pub(super) fn with_current<R>(
+pub(crate) fn with_current<R>(
     slice: HostSlice<'_>,
     addresses: &Range<usize>,
     work: impl FnOnce(HostSlice<'_>) -> Result<R>,

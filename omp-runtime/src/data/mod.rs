@@ -50,6 +50,7 @@ pub(crate) use activity::{Activity, is_idle};
 pub(crate) use audit::Audit;
 pub use branch::branch;
 pub use clause::MapType;
+pub(crate) use coherence::with_current;
 pub(crate) use host_code::current;
 pub(crate) use host_slice::HostExtent;
 pub use host_slice::{HostSlice, HostSliceMut};

@@ -11,6 +11,7 @@
 mod approximate;
 pub mod atomic;
 mod claims;
+pub mod closure;
 mod gather;
 mod held;
 mod offloadable;

@@ -25,7 +25,7 @@ use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
 use crate::function::{Function, Mode};
 use crate::place::FieldPath;
-use crate::variables::bindings;
+use crate::variables::{Callable, bindings};
 use omp_plan::AccessKind;
 use proc_macro2::Ident;
 use shared::{Cells, Changed};
@@ -74,6 +74,8 @@ pub struct Capture {
     pub is_in_macro: bool,
     /// Set if it is a struct that the body both writes and uses as a whole.
     pub held: Option<Held>,
+    /// `Some` if it is a closure or a function.
+    pub callable: Option<Callable>,
 }
 
 impl Resolved {

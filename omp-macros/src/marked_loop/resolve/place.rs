@@ -348,6 +348,7 @@ impl Resolver<'_> {
                 is_claimed: false,
                 is_in_macro: false,
                 held: None,
+                callable: self.function.variables.callable(place),
             });
             captures.len() - 1
         });

@@ -1,6 +1,6 @@
 //! Asks a loop's IR whether its iterations are independent, where the access table can't tell.
 
-use crate::data::HostSlice;
+use crate::data::{HostSlice, with_current};
 use crate::error::Result;
 use crate::launch::Launch;
 use crate::launch::kernel::{LoopInstance, axes};
@@ -43,7 +43,7 @@ impl Launch<'_> {
         if let Some((instance, views)) = kernel.filter(is_seen) {
             match get_or_init(&instance.races.check, || instance.lower_race_check()) {
                 Ok(_) if self.site.is_vouched => return Ok(true),
-                Ok(check) if self.passes(check, &instance.races, views) => return Ok(true),
+                Ok(check) if self.passes(check, &instance.races, views)? => return Ok(true),
                 Ok(_) => {}
                 Err(refusal) => obstacle = Some(refusal),
             }
@@ -51,9 +51,14 @@ impl Launch<'_> {
         self.site.report_race(runtime, conflict, obstacle).map(|()| false)
     }
 
-    fn passes(&self, check: &RaceCheck, cache: &RaceCache, views: &mut [Offloadable<'_>]) -> bool {
+    fn passes(
+        &self,
+        check: &RaceCheck,
+        cache: &RaceCache,
+        views: &mut [Offloadable<'_>],
+    ) -> Result<bool> {
         if self.iterations() <= 1 {
-            return true;
+            return Ok(true);
         }
         let Gathered { words, arrays, .. } = Gathered::new(self.capture_uses(), views);
         let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
@@ -73,9 +78,13 @@ impl Launch<'_> {
             verdict
         });
         drop(recent);
-        verdict.is_some_and(|runs| {
-            runs.iter().all(|run| ascends(run, arrays[run.array].host.as_shared()))
-        })
+        for run in verdict.iter().flatten() {
+            let array = arrays[run.array].host.as_shared();
+            if !with_current(array, &array.extent().addresses(), |it| Ok(ascends(run, it)))? {
+                return Ok(false);
+            }
+        }
+        Ok(verdict.is_some())
     }
 }
 
@@ -91,7 +100,7 @@ fn ascends(
         ty if is_number(&ty) => {}
         _ => return false,
     }
-    let bytes = crate::data::current(array.all_bytes());
+    let bytes = array.all_bytes();
     let Some(rest) = bytes.get(start..).filter(|_| (width..=isize::MAX as usize).contains(&step))
     else {
         return false;

@@ -4,7 +4,7 @@
 //! from one such load up to the next trip's, and the loaded integers ascend, no two trips share a
 //! position. The position then serves as an axis in place of the trip number.
 
-use super::form::{Polynomial, SymbolicForm};
+use super::form::{Fit, Polynomial, SymbolicForm};
 use super::forms::{AxisOrigin, Forms, Precision};
 use crate::number::Scalar;
 use omp_ir::{Address, Buffer};
@@ -60,30 +60,39 @@ impl Forms<'_, '_> {
     /// length. What that makes true of the loads themselves is no longer assumed.
     pub(super) fn in_segments(&mut self, mut form: SymbolicForm) -> SymbolicForm {
         for (counter, step) in form.number.split().1 {
-            let Some(limit) = counter.checked_sub(self.axes).map(|it| &self.limits[it]) else {
+            let Some(limit) = counter.checked_sub(self.axes).map(|it| self.limits[it].clone())
+            else {
                 continue;
             };
+            let (lengths, steps) = (limit.split().1, form.number.split().1);
             let pairs = self.loads.iter().flat_map(|a| self.loads.iter().map(move |b| (a, b)));
-            let segment = pairs.into_iter().find(|((first, load), (next, end))| {
-                *limit == Polynomial::counter(*next).plus(&Polynomial::counter(*first), -1)
+            let segment = pairs.into_iter().find_map(|((first, load), (next, end))| {
+                // Each position may stand for a block of `scale` elements.
+                let scale = lengths.get(next)?;
+                let length = Polynomial::counter(*next).plus(&Polynomial::counter(*first), -1);
+                let is_segment = limit == length.times(scale)?
                     && *end
                         == Load { start: load.start.clone().plus(&load.step, 1), ..load.clone() }
-                    && form.number.split().1.get(first) == Some(&step)
+                    && *steps.get(first)? == step.times(scale)?;
+                is_segment.then(|| (*first, *next, load.clone(), length, scale.clone()))
             });
-            let Some((&(first, ref load), &(next, _))) = segment else { continue };
-            let (origin, most) = (AxisOrigin::Segments(load.clone()), load.most() as i64);
+            let Some((first, next, load, length, scale)) = segment else { continue };
+            let (most, origin) = (load.most() as i64, AxisOrigin::Segments(load));
             let Some(position) = self.origins.iter().position(|it| *it == origin) else {
                 self.wanted.get_or_insert(origin);
                 continue;
             };
-            let rest = Polynomial::counter(self.trips.len() + position)
+            let blocks = Polynomial::counter(self.trips.len() + position)
                 .plus(&Polynomial::counter(first), -1);
-            let bounds = [
-                Polynomial::counter(first),
-                Polynomial::counter(next),
-                limit.clone(),
-                Polynomial::counter(counter),
-            ];
+            let Some(mut rest) = blocks.times(&scale) else { continue };
+            let mut bounds = vec![Polynomial::counter(first), Polynomial::counter(next), length];
+            if scale.as_constant() == Some(1) {
+                bounds.push(Polynomial::counter(counter));
+            } else {
+                let size = SymbolicForm { number: scale.clone(), ..SymbolicForm::default() };
+                rest = rest.plus(&self.counter(&size).number, 1);
+                form.fits.push(Fit { number: scale, range: 1..=1 << 20 });
+            }
             form.fits.retain(|fit| {
                 !(bounds.contains(&fit.number)
                     && fit.range.contains(&0)
