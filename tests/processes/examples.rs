@@ -65,6 +65,16 @@ fn stream() {
 }
 
 #[test]
+fn radix_sort() {
+    check("radix_sort", &["50000"], "All keys are in order");
+}
+
+#[test]
+fn molecular_dynamics() {
+    check("molecular_dynamics", &["8", "3"], "energy is conserved");
+}
+
+#[test]
 fn lattice_boltzmann() {
     let folder = tempfile::tempdir().unwrap();
     let picture = folder.path().join("flow.ppm");
