@@ -140,8 +140,7 @@ impl KernelPanic {
                 raise(line, pieces.map(|it| it + &numbers.next().unwrap_or_default()).collect())
             }
             MessageSite::Failure { text, explain, raise, line } => {
-                let error =
-                    explain.map(|explain| format!(": {}", explain(&mut Words(&self.payload))));
+                let error = explain.map(|explain| explain(&mut Words(&self.payload)));
                 raise(line, (text + &error.unwrap_or_default()).into())
             }
             MessageSite::Handover(_) => unreachable!("the launch is undone instead"),

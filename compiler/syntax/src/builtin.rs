@@ -66,7 +66,7 @@ pub const PLAIN_POWERS: std::ops::RangeInclusive<u64> = 0..=4;
 const METHODS: &[MethodRow] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD | COMPARED, Reads, Trait, "clone"),
     row(NUMBER | OPTION | COMPARED, Reads, Trait, "min max clamp"),
-    row(NUMBER | SLICE | OPTION | COMPARED, Reads, Trait, "cmp partial_cmp"),
+    row(NUMBER | SLICE | OPTION | RECORD | COMPARED, Reads, Trait, "cmp partial_cmp"),
     row(NUMBER | COMPARED, Reads, Trait, "__omp_least __omp_greatest"),
     row(COMPARED, Reads, Trait, "__omp_least_first __omp_greatest_first"),
     // From num-traits, for type parameters.
@@ -138,15 +138,16 @@ const METHODS: &[MethodRow] = &[
     row(ITERATOR, Reads, Inherent, "contains start end remainder"),
     row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip chain scan take_while skip_while"),
     row(ITERATOR, Reads, Trait, "filter_map flat_map flatten map_while inspect fuse"),
-    row(ITERATOR, Reads, Trait, "rfold try_fold try_for_each is_sorted is_sorted_by_key"),
-    row(ITERATOR, Updates, Trait, "next next_back nth rfind rposition"),
+    row(ITERATOR, Reads, Trait, "rfold is_sorted is_sorted_by is_sorted_by_key"),
+    row(ITERATOR, Updates, Trait, "next next_back nth rfind rposition try_fold try_for_each"),
     row(ITERATOR, Reads, Trait, "reduce min_by max_by min_by_key max_by_key find_map"),
     row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
 ];
 
 /// Names that a user's method is as likely to have as std's, with another effect.
 const OFTEN_OWN: &str = "next next_back nth replace insert take_if as_mut and xor ok err start end \
-    inspect expect sort sort_by sort_by_key fill_with remainder fuse";
+    inspect expect sort sort_by sort_by_key fill_with remainder fuse rfind rposition try_fold try_for_each \
+    get_or_insert get_or_insert_with as_ref unzip then_with split_first split_last binary_search";
 
 /// Every `wrapping_`, `saturating_`, `checked_`, `overflowing_` and `strict_` method is one of
 /// these operations with a [`Policy`].
@@ -216,6 +217,16 @@ pub fn effect(name: &str, arguments: usize) -> Option<Effect> {
     // Without an argument, `take` is `Option::take`, which writes its receiver.
     let is_told = (name != "take" || arguments > 0) && !lists(OFTEN_OWN, name);
     method(name).filter(|_| is_told).map(|method| method.effect)
+}
+
+/// Whether std's method `name` borrows its receiver mutably. Where two types have the name, the
+/// arguments or the result tell them apart.
+pub fn changes_receiver(name: &str, arguments: usize, has_result: bool) -> bool {
+    match name {
+        "take" => arguments == 0,
+        "reverse" | "rotate_left" | "rotate_right" => !has_result,
+        _ => method(name).is_none_or(|method| method.effect != Reads),
+    }
 }
 
 /// The number of parameters of the closure that the built-in `name` takes last, if it takes one.

@@ -67,12 +67,11 @@ fn of<T: DeviceType + ?Sized>() -> Arc<Type> {
 }
 
 device_types! {
-
-impl[T: DeviceType] [T] => Type::Slice(of::<T>());
-impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
-impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
-impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
-impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
+    impl[T: DeviceType] [T] => Type::Slice(of::<T>());
+    impl[T: DeviceType] Vec<T> => Type::Slice(of::<T>());
+    impl[T: DeviceType + ?Sized] &T => Type::Reference(of::<T>());
+    impl[T: DeviceType + ?Sized] Box<T> => Type::Reference(of::<T>());
+    impl[T: DeviceType + ?Sized] Arc<T> => Type::Reference(of::<T>());
 }
 
 // SAFETY: an array is only its elements.
@@ -115,6 +114,7 @@ macro_rules! iterators {
             [T] slice::RChunks<'_, T>, [T] slice::RChunksMut<'_, T>,
             [T] ops::RangeTo<T>, [T] ops::RangeToInclusive<T>,
             [T] std::option::Iter<'_, T>, [T] std::option::IntoIter<T>,
+            [T] std::result::Iter<'_, T>, [T] std::result::IntoIter<T>,
             [I, F] iter::MapWhile<I, F>, [I, F] iter::Inspect<I, F>, [I] iter::Fuse<I>,
             [T, F] iter::Successors<T, F>, [F] iter::FromFn<F>,
             [T] iter::Once<T>, [T] iter::Repeat<T>, [T] iter::RepeatN<T>

@@ -172,6 +172,33 @@ pub trait GenericReceiver {
 
 impl<T> GenericReceiver for Receiving<T> {}
 
+/// Implemented for the slot of a receiver whose own method may hide a derived trait's.
+pub trait MayHideDerived {
+    /// The fact `callee`, changed to `Hidden` if it is built in and a rival may win the call.
+    fn derived_fact(&self, name: &str, callee: Fact) -> Fact;
+}
+
+impl<T: Owner> MayHideDerived for Slot<T> {
+    fn derived_fact(&self, name: &str, callee: Fact) -> Fact {
+        match (&callee, T::rival(name)) {
+            (Fact::Callee(Callee::BuiltIn), rival @ (Rival::Present | Rival::Unknown)) => {
+                Fact::Callee(Callee::Hidden(rival))
+            }
+            _ => callee,
+        }
+    }
+}
+
+/// The fallback that method lookup finds when [`MayHideDerived`] doesn't apply.
+pub trait HidesNothing {
+    /// The fact `callee`, unchanged.
+    fn derived_fact(&self, _name: &str, callee: Fact) -> Fact {
+        callee
+    }
+}
+
+impl<T: ?Sized> HidesNothing for &Slot<T> {}
+
 /// `callee`, or a refusal if it comes from a blanket `impl` whose trait is missing from one of the
 /// `bounds`, which are lists of names. A method of another trait in that list would win the call.
 pub fn unless_bound_hides(callee: Fact, bounds: &[&str]) -> Fact {

@@ -100,6 +100,8 @@ macro_rules! of_std {
 of_std! {
     [S: Plain, T: Plain] S => T, TryFromIntError;
     [S: Plain, T: Plain] S => T, Infallible;
+    [T, const N: usize] [T] => [T; N], TryFromSliceError;
+    [T, const N: usize] [T] => &[T; N], TryFromSliceError;
     [T, const N: usize] &[T] => [T; N], TryFromSliceError;
     [T, const N: usize] &mut [T] => [T; N], TryFromSliceError;
     [T, const N: usize] &[T] => &[T; N], TryFromSliceError;

@@ -35,7 +35,9 @@ pub fn mark_contents(module: &mut ItemMod) {
                     has_word(attrs, "derive", "Copy") && generics.lifetimes().count() == 0;
                 derive(attrs, &library, if is_plain { "DeviceCopy" } else { "DeviceView" });
             }
-            Item::Enum(declared) => derive(&mut declared.attrs, &library, "DeviceCopy"),
+            Item::Enum(declared) if has_word(&declared.attrs, "derive", "Copy") => {
+ derive(&mut declared.attrs, &library, "DeviceCopy")
+ }
             _ => {}
         }
     }

@@ -128,6 +128,8 @@ impl Translator {
     fn is_text(&self, argument: &Expr) -> bool {
         match peeled(argument) {
             Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Str(_)),
+            // A variant is the argument of a user's method.
+            Expr::Path(path) if names::variant(&path.path).contains(char::is_lowercase) => false,
             other => self.is_known_to_host(other),
         }
     }
@@ -188,7 +190,11 @@ impl Translator {
             quote_spanned!(span=> (&&&__omp_witness::Receiving(#types)).dispatch_fact(#fact))
         });
         self.slots.refine(call.callee, |fact| self.bounds.checked(method, &answer, fact));
-        if method == "len" {
+        if method == "cmp" || method == "partial_cmp" {
+            let name = &call.name;
+            self.slots.refine(call.callee, |fact| quote!((&#variable).derived_fact(#name, #fact)));
+        }
+if method == "len" {
             self.slots.refine(call.callee, |fact| quote!((&&&#answer).length_fact(#fact)));
         }
         if let Some(operator) = ["Sum", "Product"].iter().find(|it| it.to_lowercase() == call.name)

@@ -158,8 +158,12 @@ impl Decoys {
                 },
             ));
         }
-        if name == "clone" {
-            let bound = quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR | #COMPARED }>>);
+        let by_value = match &*name {
+            "clone" => Some(quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR | #COMPARED }>>)),
+            "cmp" | "partial_cmp" => Some(quote!(OwnMethods)),
+            _ => None,
+        };
+        if let Some(bound) = by_value {
             let receiver = quote_spanned!(span=> __omp_witness::get(#receiver));
             decoys.push((DecoyImpl::by_value(bound, quote!(T)), receiver));
         }

@@ -19,15 +19,13 @@ pub trait Mappable {
     );
 }
 
-impl<T: DeviceCopy> Mappable for [T] {
-    fn mutable_array_in_a_map_clause(
-        &mut self,
+impl<T: Capture> Mappable for [T] { fn mutable_array_in_a_map_clause( &mut self,
         region: &mut Region,
         name: &'static str,
         map_type: MapType,
         always: bool,
     ) {
-        region.exit_mut(name, map_type, always, self.into());
+        region.exit_all_mut(name, map_type, always, &mut &mut *self);
     }
 }
 
@@ -84,17 +82,7 @@ pub trait MappableView: ViewStruct + Sized {
         map_type: MapType,
         always: bool,
     ) {
-        let mut shared: Vec<_> =
-            ValueContents::of(self).arrays.iter().map(|array| array.extent()).collect();
-        for (slice, _) in ValueContents::mutable(self) {
-            if let Some(position) = shared.iter().position(|it| it.is_same_storage(slice.extent()))
-            {
-                shared.remove(position);
-            }
-            region.exit_mut(name, map_type, always, slice);
-        }
-        // No loop can have written an array behind a shared pointer.
-        shared.into_iter().for_each(|extent| region.exit_unwritten(name, extent));
+region.exit_all_mut(name, map_type, always, self);
     }
 }
 
@@ -114,6 +102,22 @@ impl Region {
             self.enter(name, map_type, always, slice);
         }
     }
+
+    /// Exits each array that `value` holds, under a map type that may copy back.
+    #[track_caller]
+    fn exit_all_mut(&mut self, name: &'static str, map_type: MapType, always: bool, value: &mut impl Capture) {
+        let mut shared: Vec<_> =
+            ValueContents::of(value).arrays.iter().map(|array| array.extent()).collect();
+        for (slice, _) in ValueContents::mutable(value) {
+            if let Some(position) = shared.iter().position(|it| it.is_same_storage(slice.extent()))
+            {
+                shared.remove(position);
+            }
+            self.exit_mut(name, map_type, always, slice);
+        }
+        // No loop can have written an array behind a shared pointer.
+        shared.into_iter().for_each(|extent| self.exit_unwritten(name, extent));
+}
 
     /// Exits each array that `value` holds, under a map type that copies nothing back.
     #[track_caller]

@@ -4,7 +4,7 @@ use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::{Frame, ORDER, PARTIAL_ORDER};
 use crate::memory::Value;
-use crate::number::Scalar;
+use crate::number::{Scalar, Wide};
 use omp_front::Type;
 use omp_syntax::Operator;
 use omp_syntax::builtin::lists;
@@ -41,7 +41,10 @@ impl<'a> Frame<'a> {
             ("clamp", _) => {
                 let (low, high) = (operand(0)?, operand(1)?);
                 let is_empty = self.precedes(high.clone(), low.clone())?;
-                self.fail_if(is_empty, "assertion failed: min <= max", &[])?;
+                if let Some((low, high)) = Wide::of(&low).zip(Wide::of(&high)) {
+ code.when(is_empty, || self.fail_to_clamp(low, high))?;
+ }
+ self.fail_if(is_empty, "assertion failed: min <= max", &[])?;
                 let is_high = self.precedes(high.clone(), x.clone())?;
                 let is_low = self.precedes(x.clone(), low.clone())?;
                 code.branch(is_low, || Ok(low), || code.branch(is_high, || Ok(high), || Ok(x)))

@@ -104,7 +104,9 @@ impl<'a> Frame<'a> {
                 self.iterator(Value::Option(is_ok, payload.map(Box::new)))
             }
             Value::Reference(place) => match place.peeled() {
-                option if option.is_option() => self.iterator(option.borrowed_payload()?),
+                option if option.is_option() || option.shape().is_some_and(|it| it.0.is_result()) => {
+ self.iterator(option.borrowed_payload()?)
+ }
                 record if record.shape().is_some_and(|(shape, _)| shape.user_type().is_some()) => {
                     self.iterator(Value::UNIT)
                 }

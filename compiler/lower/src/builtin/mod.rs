@@ -30,7 +30,7 @@ use crate::language::{Frame, Intent};
 use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
 use omp_front::{Primitive, Type};
-use omp_syntax::builtin::{self, Effect};
+use omp_syntax::builtin;
 use omp_syntax::{Call, Expr};
 
 /// A call of a built-in method or function, without the receiver.
@@ -80,15 +80,16 @@ impl<'a> Frame<'a> {
             self.require_no_drop(call.result)?;
         }
         if name == "try_from" {
-            return self.try_conversion(self.value(&call.arguments[0])?, &result);
+            return self.try_conversion(&call.arguments[0], &result);
         }
         if !call.method && function::is_free(call) {
             let arguments = self.built_in_arguments(name, &call.arguments, &result)?;
             self.at(call.line);
             return self.free_function(&BuiltInCall { syntax: call, name, arguments, result });
         }
-        let effect = builtin::effect(name, call.arguments.len() - 1);
-        let changes = call.method && effect != Some(Effect::Reads);
+        let has_result = !result.as_record().is_some_and(|it| it.name == "()");
+        let changes =
+            call.method && builtin::changes_receiver(name, call.arguments.len() - 1, has_result);
         let place = self.place_for(&call.arguments[0], Intent::changes_if(changes))?;
         if name == "clone" {
             let original = if call.method { place } else { place.dereferenced() };
@@ -133,7 +134,7 @@ impl<'a> Frame<'a> {
             Value::Reference(sequence) => self.slice_method(&sequence, &method),
             Value::Option(..) => self.option_method((&place, borrowed), receiver, &method),
             Value::Record(ref shape, _) if shape.is_result() => {
-                self.result_method(&place, receiver, &method)
+                self.result_method((&place, borrowed), receiver, &method)
             }
             _ if is_iterator && let Some(item) = self.next_item(&place, &receiver, name) => item,
             _ if is_iterator => {

@@ -120,9 +120,10 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// `self.as_ref()`, for an `Option`.
+    /// `self.as_ref()` for an `Option`, and `self.as_ref().ok()` for a `Result`.
     pub(super) fn borrowed_payload(&self) -> Flow<Value<'a>> {
-        let payload = Some(self.payload()).filter(|payload| !payload.is_vacant());
-        Ok(Value::Option(self.is_some()?, payload.map(|it| Value::Reference(it).into())))
+        let (is_there, payload) = self.success()?;
+        let payload = Some(payload).filter(|payload| !payload.is_vacant());
+        Ok(Value::Option(is_there, payload.map(|it| Value::Reference(it).into())))
     }
 }

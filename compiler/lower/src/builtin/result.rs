@@ -7,7 +7,7 @@ use crate::memory::{Place, Value};
 use crate::message::Explain;
 use crate::number::Scalar;
 use omp_front::{Fact, Type, Words};
-use omp_syntax::{Slot, Try};
+use omp_syntax::{Expr, Slot, Try};
 
 const OK: usize = 0;
 const ERR: usize = 1;
@@ -82,12 +82,13 @@ impl<'a> Frame<'a> {
     }
 
     /// `try_from` between integers, or from a slice to an array. `ty` is the `Result`.
-    pub(super) fn try_conversion(&self, source: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
+    pub(super) fn try_conversion(&self, source: &Expr, ty: &Type) -> Flow<Value<'a>> {
+        let source = self.place(source)?.peeled().value_or_sequence()?;
         let payload_type = |position: usize| {
             let variant = ty.as_record().and_then(|it| it.fields[1 + position].ty.as_record());
             variant.map(|it| &it.fields[0].ty).ok_or_else(Stop::mismatch)
         };
-        let (code, target, source) = (self.code, payload_type(OK)?, source.direct()?);
+        let (code, target) = (self.code, payload_type(OK)?);
         let error = || {
             self.result_of(
                 ty,
@@ -97,7 +98,7 @@ impl<'a> Frame<'a> {
         };
         let Value::Reference(slice) = &source else {
             let converted = || self.result_of(ty, OK, self.cast(source.clone(), target)?);
-            return code.branch(self.fits(source.clone(), target)?, converted, error);
+ return code.branch(self.fits(source.clone(), target)?, converted, error);
         };
         let (array, is_borrowed) =
             if let Type::Reference(array) = target { (&**array, true) } else { (target, false) };
@@ -113,11 +114,10 @@ impl<'a> Frame<'a> {
         code.branch(slice.len()?.equals(len as i64), converted, error)
     }
 
-    /// `original` is where `result` has been loaded from.
+    /// The first argument is as for [`option_method`](Self::option_method).
     pub(super) fn result_method(
         &self,
-        original: &Place<'a>,
-        result: Value<'a>,
+        (original, is_borrowed): (&Place<'a>, bool), result: Value<'a>,
         call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let (code, place) = (self.code, result.temporary(self.code)?);
@@ -144,7 +144,7 @@ impl<'a> Frame<'a> {
                     "expect" => self.expectation(call)?,
                     _ => "called `Result::unwrap()` on an `Err` value".to_owned(),
                 };
-                code.when(!is_ok, || self.fail_with(text, Some((error()?, explain))))?;
+                code.when(!is_ok, || self.fail_with(text + ": ", Some((error()?, explain))))?;
                 value()
             }
             "ok" => code.branch(is_ok, || some(value()), none),
@@ -162,7 +162,17 @@ impl<'a> Frame<'a> {
             "or" => code.branch(is_ok, || ok(value()), || call.value(0)),
             "or_else" => code.branch(is_ok, || ok(value()), || applied(0, error())),
             "flatten" => code.branch(is_ok, value, || err(error())),
-            "copied" => code.branch(is_ok, || ok(payload.dereferenced().load()), || err(error())),
+            "copied" | "cloned" => {
+                let copy = || payload.dereferenced().load();
+                let copy = || if call.name == "cloned" { self.clone_of(copy()?) } else { copy() };
+                code.branch(is_ok, || ok(copy()), || err(error()))
+            }
+            "inspect" => {
+                code.when(is_ok, || applied(0, Ok(Value::Reference(payload.clone()))).map(drop))?;
+                place.load()
+            }
+            "into_iter" if !is_borrowed => self.iterator(place.load()?),
+            "iter" | "into_iter" => self.iterator(Value::Reference(original.clone())),
             "as_ref" | "as_mut" => {
                 let borrow = |it: Place<'a>| {
                     if it.is_vacant() { Err(Stop::Diverged) } else { Ok(Value::Reference(it)) }

@@ -2,12 +2,13 @@
 
 use super::BuiltInCall;
 use crate::Cause;
-use crate::code::{Flow, Register};
+use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
 use crate::message::{Handover, MessageSite};
 use crate::number::Scalar;
 use omp_front::Type;
+
 use omp_syntax::{Expr, Pattern};
 
 /// Up to this length std sorts by insertion, so that even its unstable sorts keep ties in order.
@@ -20,7 +21,7 @@ type Precedes<'f, 'a> = &'f dyn Fn(&Place<'a>, &Place<'a>) -> Flow<Scalar<'a>>;
 
 impl<'a> Frame<'a> {
     pub(super) fn sort(&self, slice: &Place<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<()> {
-        let precedes = |a: &Place<'a>, b: &Place<'a>| {
+        let compare = |a: &Place<'a>, b: &Place<'a>| {
             let [a, b] = [a, b].map(|it| Value::Reference(it.clone()));
             let key = |element| self.apply(&call.value(0)?, vec![element]);
             match call.name.rsplit('_').next() {
@@ -28,6 +29,14 @@ impl<'a> Frame<'a> {
                 Some("by") => Ok(self.apply(&call.value(0)?, vec![a, b])?.scalar()?.below(0)),
                 _ => self.precedes(a, b),
             }
+        };
+        // Beyond this length, std makes other comparisons.
+        let precedes = |a: &Place<'a>, b: &Place<'a>| match slice.fixed_len() {
+            Some(..=INSERTED) => compare(a, b),
+            _ => self.only_if_pure(|| compare(a, b))?.ok_or_else(|| {
+ let what = "sort what may be over 20 elements with a closure that changes something";
+ Stop::construct(what, "compute the keys first")
+ }),
         };
         let element = slice.element_type().filter(Type::is_device_copy);
         let has_numbers = matches!(element, Some(Type::Primitive(_)));
@@ -53,7 +62,9 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Whether `order` is `|a, b| a.total_cmp(b)` or its like, which finds only the same bits equal.
+    
+
+/// Whether `order` is `|a, b| a.total_cmp(b)` or its like, which finds only the same bits equal.
     fn compares_whole(&self, order: &Expr) -> bool {
         fn bare(expr: &Expr) -> &Expr {
             match expr {

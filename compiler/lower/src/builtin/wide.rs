@@ -5,7 +5,8 @@ use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::Value;
 use crate::number::{IntegerOp, Overflowed, Scalar, Wide};
-use omp_front::Type;
+use omp_front::{DeviceCopy, Primitive, Type, Words};
+use std::fmt::Debug;
 use omp_syntax::Operator;
 use omp_syntax::builtin::{Policy, with_policy};
 
@@ -31,8 +32,13 @@ impl<'a> Frame<'a> {
 
     /// Whether the integer type `ty` can hold `number`.
     pub(super) fn fits(&self, number: Value<'a>, ty: &Type) -> Flow<Scalar<'a>> {
-        if let (Value::Scalar(number), &Type::Primitive(ty)) = (&number, ty) {
-            return Ok(number.fits(ty));
+        match (&number, ty) {
+            (_, Type::Primitive(Primitive::Bool)) => {
+                let number = widened(number)?.unsigned();
+                return Ok(number.below(number.like(2)));
+            }
+            (Value::Scalar(number), &Type::Primitive(ty)) => return Ok(number.fits(ty)),
+            _ => {}
         }
         let (converted, number) = (widened(self.cast(number.clone(), ty)?)?, widened(number)?);
         Ok(converted.equals(number) & !(converted.is_negative() ^ number.is_negative()))
@@ -82,7 +88,16 @@ impl<'a> Frame<'a> {
         )
     }
 
-    pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
+    /// Panics as `clamp` does on integers, whose message has the bounds.
+    pub(super) fn fail_to_clamp(&self, low: Wide<'a>, high: Wide<'a>) -> Flow<()> {
+        fn bounds<T: DeviceCopy + Debug>(words: &mut Words<'_>) -> String {
+            format!("min = {:?}, max = {:?}", T::from_words(words), T::from_words(words))
+        }
+        let explain = if low.is_signed { bounds::<i128> } else { bounds::<u128> };
+        self.fail_with("min > max. ".into(), Some((Value::pair(low, high), explain)))
+    }
+
+pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
         let y = if call.arguments.is_empty() { x } else { widened(call.value(0)?)? };
         let (policy, name) =
             with_policy(call.name).map_or((None, call.name), |it| (Some(it.0), it.1));
@@ -92,14 +107,29 @@ impl<'a> Frame<'a> {
             x.shifted_left(count).bitwise(right, |a, b| a | b).into()
         };
         Ok(match name {
-            "ilog2" if policy.is_none() => {
-                self.fail_if(
-                    x.is_zero() | x.is_negative(),
-                    IntegerOp::Ilog2.overflow_message(),
-                    &[],
-                )?;
-                (x.leading_zeros() ^ 127).into()
+            "ilog2" | "ilog10" => {
+                let op = IntegerOp::named(name).ok_or_else(Stop::mismatch)?;
+                let log = if op == IntegerOp::Ilog2 { x.leading_zeros() ^ 127 } else { x.ilog10() };
+                let fails = x.is_zero() | x.is_negative();
+                self.apply_policy(policy, op, [fails; 2], [log; 2].map(Value::from))?
             }
+            "midpoint" => {
+                // The average rounded down, and then towards zero.
+                let differing = x.bitwise(y, |a, b| a ^ b);
+                let floor = x.bitwise(y, |a, b| a & b) + differing.shifted_right(x.low.like(1));
+                let is_odd = (differing.low & 1).differs(0);
+                (floor + x.like(1)).only_if(floor.is_negative() & is_odd, floor).into()
+            }
+            "is_multiple_of" => {
+                let rest = x.overflowing(IntegerOp::Rem, y)?.ok_or_else(Stop::mismatch)?.wrapped;
+                x.only_if(y.is_zero(), rest).is_zero().into()
+            }
+            "unbounded_shl" => x.shifted_left(y.low).only_if(y.low.below(128), x.like(0)).into(),
+            "unbounded_shr" => {
+                let sign = (!x.like(0)).only_if(x.is_negative(), x.like(0));
+                x.shifted_right(y.low).only_if(y.low.below(128), sign).into()
+            }
+            "to_le" | "from_le" => x.into(),
             _ if let Some(op) = IntegerOp::named(name) => self.wide_operation(policy, op, x, y)?,
             "from" | "cast_signed" | "cast_unsigned" => self.cast(x.into(), &call.result)?,
             "is_negative" => x.is_negative().into(),
@@ -125,7 +155,7 @@ impl<'a> Frame<'a> {
             "reverse_bits" => {
                 Wide { low: x.high.reverse_bits(), high: x.low.reverse_bits(), ..x }.into()
             }
-            "swap_bytes" => Wide { low: x.high.swap_bytes(), high: x.low.swap_bytes(), ..x }.into(),
+            "swap_bytes" | "to_be" | "from_be" => Wide { low: x.high.swap_bytes(), high: x.low.swap_bytes(), ..x }.into(),
             "to_le_bytes" | "to_ne_bytes" => Value::Array(bytes().collect()),
             "to_be_bytes" => Value::Array(bytes().rev().collect()),
             _ => return Err(call.unknown()),

@@ -133,14 +133,25 @@ impl<'a> Frame<'a> {
         otherwise: SerialDependence,
         fill: impl FnOnce() -> Flow<T>,
     ) -> (Flow<T>, bool) {
-        let (boundary, mut effects) = (Boundary::here(self.code), SideEffects::default());
-        let (block, result) = self.code.block(fill);
-        effects.add(&block, &boundary, self.fault_label());
-        self.code.append(block);
+        let (result, effects) = self.with_effects(fill);
         if effects.has_others && !matches!(result, Err(Stop::Refused(_))) && self.runs_in_parts() {
             return (Err(Cause::NeedsOrder(otherwise).into()), effects.may_panic);
         }
         (result, effects.may_panic)
+    }
+
+    /// Lowers `fill`, and gives its value unless it has a side effect other than a panic.
+    pub fn only_if_pure<T>(&self, fill: impl FnOnce() -> Flow<T>) -> Flow<Option<T>> {
+        let (result, effects) = self.with_effects(fill);
+        result.map(|value| (!effects.has_others).then_some(value))
+    }
+
+    fn with_effects<T>(&self, fill: impl FnOnce() -> Flow<T>) -> (Flow<T>, SideEffects) {
+        let (boundary, mut effects) = (Boundary::here(self.code), SideEffects::default());
+        let (block, result) = self.code.block(fill);
+        effects.add(&block, &boundary, self.fault_label());
+        self.code.append(block);
+        (result, effects)
     }
 
     /// Lowers the right operand of `&&` or `||` in a reduction's update. The serial loop skips the

@@ -220,7 +220,26 @@ impl<'a> Wide<'a> {
         Ok(Overflowed { wrapped: get(&result), overflows: overflows.get(), downwards })
     }
 
-    /// Like [`IntegerOp::overflowing`], for the operations that 128-bit integers have in kernels.
+    /// The logarithm of a positive number.
+    pub fn ilog10(self) -> Scalar<'a> {
+        let powers = (1..).map_while(|exponent| 10u128.checked_pow(exponent));
+        let reached = powers.map(|power| (!self.unsigned().below(self.like(power))).cast(U32));
+        reached.fold(self.low.code.constant(U32, 0), |sum, it| sum + it)
+    }
+
+    /// The root of its bits as an unsigned number, found bit by bit.
+    fn isqrt(self) -> Flow<Self> {
+        let (code, zero) = (self.low.code, self.low.like(0));
+        let root = Register::holding(zero);
+        code.count(zero, zero.like(64), |step| {
+            let larger = self.with(root.get() | zero.like(1) << (step ^ 63), zero);
+            root.set(self.unsigned().below(larger * larger).select(root.get(), larger.low));
+            Ok(())
+        })?;
+        Ok(self.with(root.get(), zero))
+    }
+
+/// Like [`IntegerOp::overflowing`], for the operations that 128-bit integers have in kernels.
     pub fn overflowing(self, op: IntegerOp, other: Self) -> Flow<Option<Overflowed<'a, Self>>> {
         use IntegerOp::*;
         let code = self.low.code;
@@ -257,6 +276,16 @@ impl<'a> Wide<'a> {
             Pow => self.power(other.low.cast(U32))?,
             Shl => upwards(self.shifted_left(other.low), is_too_far()),
             Shr => upwards(self.shifted_right(other.low), is_too_far()),
+            Isqrt => upwards(self.isqrt()?, self.is_negative()),
+            NextPowerOfTwo => {
+                let ones = (!self.like(0)).shifted_right((self - self.like(1)).leading_zeros());
+                let ones = self.like(0).only_if(self.below(self.like(2)), ones);
+                return ones.overflowing(Add, self.like(1));
+            }
+            NextMultipleOf => {
+                let rest = self.divided_by(other.like(1).only_if(other.is_zero(), other))?.1;
+                return self.overflowing(Add, rest.only_if(rest.is_zero(), other - rest));
+            }
             _ => return Ok(None),
         }))
     }

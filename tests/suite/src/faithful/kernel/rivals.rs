@@ -111,13 +111,13 @@ impl Search for Option<u32> {
 
 #[declare_target]
 trait Pair: Sized {
-    fn xor(self, _: Option<u32>) -> Option<u32> {
-        None
+    fn transpose(self) -> Result<Option<u32>, u32> {
+        Ok(None)
     }
 }
 
 #[declare_target]
-impl Pair for Option<u32> {}
+impl Pair for Option<Result<u32, u32>> {}
 
 each! {
     #[case]
@@ -142,5 +142,5 @@ refused! {
     a_method_for_some_bounds: Cell(0u8).partial() => 2;
     a_method_that_a_macro_writes_for_some_lengths: Row([0; 2]).partial() => 2;
     a_method_of_std_under_a_blanket_impl: 100u32.checked_signed_diff(98).unwrap_or(0) as u32 => 2;
-    a_method_of_option: Some(2u32).xor(None).unwrap_or(0) => 2;
+    a_method_of_option: Some(Ok::<u32, u32>(2)).transpose().unwrap().unwrap_or(0) => 2;
 }
