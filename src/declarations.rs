@@ -1,8 +1,9 @@
 //! The attributes and derives that make a program's own functions and types usable in kernels.
 
-/// Makes a function, an `impl` or a trait callable from kernels, in any module or crate.
+/// Makes a function, an `impl`, a trait or a whole inline module usable in kernels of any crate.
 ///
-/// The item stays ordinary Rust. Its bodies may contain what a kernel may, and may not recurse.
+/// The item stays ordinary Rust. Its bodies may contain what a kernel may, and may recurse to a
+/// depth that a constant bounds.
 ///
 /// ```
 /// use omp::prelude::*;
@@ -16,8 +17,10 @@
 /// ```
 ///
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
-/// - Operators, `Index`, `From`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and `Default`
-///   are marked on their `impl`.
+/// - On a `mod` it marks every function, `impl` and trait, and adds [`DeviceCopy`](macro@DeviceCopy)
+///   to the types that derive `Copy`, and [`DeviceView`] to the other structs.
+/// - Operators, `Index`, `From`, `TryFrom`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and
+///   `Default` are marked on their `impl`.
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
 /// - If a type has an inherent method and a marked trait's method of one name, mark both. A loop
 ///   that calls an unmarked one stays on the host.
@@ -48,10 +51,11 @@
 #[doc(inline)]
 pub use omp_macros::declare_target;
 
-/// Makes a `Copy` struct, or an enum without fields, a value and an array element in kernels.
+/// Makes a `Copy` struct or enum a value and an array element in kernels.
 ///
 /// The layout is Rust's own, so no `repr(C)` is needed. Every field must be `DeviceCopy`. An enum
-/// needs a variant whose value is 0, since device memory starts as zeros.
+/// without fields needs a variant whose value is 0, since device memory starts as zeros. One with
+/// fields can't choose its discriminants.
 ///
 /// ```
 /// use omp::prelude::*;
@@ -59,7 +63,7 @@ pub use omp_macros::declare_target;
 /// #[derive(Clone, Copy, DeviceCopy)]
 /// enum Phase {
 ///     Solid,
-///     Liquid,
+///     Liquid { viscosity: f32 },
 /// }
 ///
 /// #[derive(Clone, Copy, DeviceCopy)]
@@ -68,7 +72,8 @@ pub use omp_macros::declare_target;
 ///     velocity: [f64; 3],
 /// }
 ///
-/// let cells = Mapped::to(vec![Cell { phase: Phase::Liquid, velocity: [0.0; 3] }; 100]);
+/// let phase = Phase::Liquid { viscosity: 0.9 };
+/// let cells = Mapped::to(vec![Cell { phase, velocity: [0.0; 3] }; 100]);
 /// assert_eq!(cells.len(), 100);
 /// ```
 #[doc(inline)]
@@ -76,8 +81,8 @@ pub use omp_macros::DeviceCopy;
 
 /// Lets kernels read a struct that holds vectors, through `&` and its `#[declare_target]` methods.
 ///
-/// Derive it also for the type of a kernel's local variable that is not `Copy` or holds an
-/// `Option`, such as a random number generator.
+/// Derive it also for the type of a kernel's local variable that is not `Copy`, such as a random
+/// number generator. A kernel can read a slice of such structs, which each launch copies.
 ///
 /// `#[omp(skip)]` keeps a field on the host. `map(to: mesh)` maps all the other arrays.
 ///

@@ -18,7 +18,8 @@ use std::marker::PhantomData;
     label = "not `DeviceCopy`",
     note = "arrays that a loop writes hold `bool`, numbers, tuples, arrays, `Option`, `Result`, and types with `#[derive(DeviceCopy)]`",
     note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`, or copy its numbers into a struct of your own",
-    note = "a loop can only read a `Vec<Vec<T>>`; to write, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
+    note = "a loop can only read a `Vec<Vec<T>>`, and calls methods on its rows only through `&`, as after `let rows = &rows;`",
+    note = "to write rows, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
 pub unsafe trait DeviceCopy: Capture + Copy + Send + 'static {

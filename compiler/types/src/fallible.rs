@@ -1,6 +1,6 @@
 //! What `?`, `unwrap`, `expect` and `try_from` need to know of their operands' types.
 
-use crate::overload::{self, Operands, Overload, Plain};
+use crate::overload::{self, Operands, Overload};
 use crate::report::Printable;
 use crate::witness::{Slot, conjure};
 use crate::{Callee, Fact, Words};
@@ -90,22 +90,30 @@ pub fn message_fact<F: Fn() -> &'static str + Copy>(_: Slot<F>) -> Fact {
     Fact::Text(Some(|_| conjure::<F>()().to_owned()))
 }
 
-macro_rules! of_std {
-    ($([$($generics:tt)*] $source:ty => $target:ty, $error:ty;)*) => {$(
+/// A conversion gives a `Result`, but is marked on the type that it converts to.
+#[diagnostic::do_not_recommend]
+impl<S: ?Sized, T: Overload<overload::TryFrom, S>, E> Overload<overload::TryFrom, S>
+    for Result<T, E>
+{
+    fn callee() -> Callee {
+        T::callee()
+    }
+}
+
+macro_rules! slices_to_arrays {
+    ($($source:ty => $target:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Overload<overload::TryFrom, $source> for Result<$target, $error> {}
+        impl<T, const N: usize> Overload<overload::TryFrom, $source> for $target {}
     )*};
 }
 
-of_std! {
-    [S: Plain, T: Plain] S => T, TryFromIntError;
-    [S: Plain, T: Plain] S => T, Infallible;
-    [T, const N: usize] [T] => [T; N], TryFromSliceError;
-    [T, const N: usize] [T] => &[T; N], TryFromSliceError;
-    [T, const N: usize] &[T] => [T; N], TryFromSliceError;
-    [T, const N: usize] &mut [T] => [T; N], TryFromSliceError;
-    [T, const N: usize] &[T] => &[T; N], TryFromSliceError;
-    [T, const N: usize] &mut [T] => &mut [T; N], TryFromSliceError;
+slices_to_arrays! {
+    [T] => [T; N];
+    [T] => &[T; N];
+    &[T] => [T; N];
+    &mut [T] => [T; N];
+    &[T] => &[T; N];
+    &mut [T] => &mut [T; N];
 }
 
 macro_rules! printable_errors {

@@ -13,7 +13,7 @@ use std::ops;
 #[diagnostic::on_unimplemented(
     message = "a kernel can't use this operator on `{Self}`",
     label = "not built in, and not marked `#[declare_target]`",
-    note = "put `#[declare_target]` on the `impl` of the operator, or of `From`, `Sum` or `Product`",
+    note = "put `#[declare_target]` on the `impl` of the operator, or of `From`, `TryFrom`, `Sum` or `Product`",
     note = "for a type parameter, use the bound `omp::Num`, `omp::Float` or `omp::Int`"
 )]
 pub trait Overload<Operator, Right: ?Sized> {

@@ -31,7 +31,7 @@ pub mod methods {
     pub use crate::dispatch::{ExactLength as _, InexactLength as _, OtherLength as _};
     pub use crate::dispatch::{GenericReceiver as _, OwnerReceiver as _, StdOwnerReceiver as _};
     pub use crate::dispatch::{HidesNothing as _, MayHideDerived as _};
-pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
+    pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
     pub use crate::fallible::{ConvertedError as _, NoError as _, OtherError as _, SameError as _};
     pub use crate::fallible::{PrintableError as _, UnprintableError as _};
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};

@@ -11,7 +11,7 @@ use syn::{Attribute, Item, ItemMod, parse_quote};
 
 /// More of std's traits whose methods kernels never call.
 const UNMARKED_TRAITS: &str = "AsMut AsRef Borrow Copy Eq Error FromIterator FromStr LowerExp \
-    LowerHex Send Sync TryFrom Write";
+    LowerHex Send Sync Write";
 
 pub fn mark_contents(module: &mut ItemMod) {
     let library = Ident::new(library::renamed().as_deref().unwrap_or("omp"), Span::call_site());
@@ -36,8 +36,8 @@ pub fn mark_contents(module: &mut ItemMod) {
                 derive(attrs, &library, if is_plain { "DeviceCopy" } else { "DeviceView" });
             }
             Item::Enum(declared) if has_word(&declared.attrs, "derive", "Copy") => {
- derive(&mut declared.attrs, &library, "DeviceCopy")
- }
+                derive(&mut declared.attrs, &library, "DeviceCopy")
+            }
             _ => {}
         }
     }

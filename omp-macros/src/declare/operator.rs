@@ -14,7 +14,8 @@ use syn::{
 };
 
 const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
-const OTHERS: &str = "Neg Not Index IndexMut From PartialEq PartialOrd Sum Product Clone Default";
+const OTHERS: &str =
+    "Neg Not Index IndexMut From TryFrom PartialEq PartialOrd Sum Product Clone Default";
 /// The provided methods of the comparison traits, which lowering derives from `eq` and
 /// `partial_cmp`.
 const PROVIDED: &str = "ne lt le gt ge";
@@ -111,7 +112,7 @@ fn mirror_of(
 fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
     let last = path.segments.last()?;
     let (module, instance) = match last.ident.to_string().as_str() {
-        "From" => (quote!(convert), None),
+        "From" | "TryFrom" => (quote!(convert), None),
         "PartialEq" | "PartialOrd" => (quote!(cmp), None),
         "Clone" => (quote!(clone), None),
         "Default" => (quote!(default), None),
@@ -125,11 +126,18 @@ fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
     );))
 }
 
-/// Qualifies `Self::Output` with the operator's trait, since it is ambiguous outside the original
-/// `impl`.
+/// Qualifies `Self::Output`, or `Self::Error`, with the operator's trait, since it is ambiguous
+/// outside the original `impl`.
 struct QualifyOutput {
     operator: Path,
     output: Option<Type>,
+}
+
+impl QualifyOutput {
+    fn is_associated(&self, name: &Ident) -> bool {
+        let can_fail = self.operator.segments.last().is_some_and(|last| last.ident == "TryFrom");
+        name == if can_fail { "Error" } else { "Output" }
+    }
 }
 
 impl VisitMut for QualifyOutput {
@@ -137,10 +145,10 @@ impl VisitMut for QualifyOutput {
         let mut names = ty.path.segments.iter().map(|segment| &segment.ident);
         if let (Some(first), Some(second), None) = (names.next(), names.next(), names.next())
             && first == "Self"
-            && second == "Output"
+            && self.is_associated(second)
         {
             let operator = &self.operator;
-            *ty = parse_quote!(<Self as #operator>::Output);
+            *ty = parse_quote!(<Self as #operator>::#second);
         } else {
             visit_mut::visit_type_path_mut(self, ty);
         }
@@ -150,10 +158,10 @@ impl VisitMut for QualifyOutput {
         let segments: Vec<_> = path.path.segments.iter().collect();
         if let [first, second, item] = segments[..]
             && first.ident == "Self"
-            && second.ident == "Output"
+            && self.is_associated(&second.ident)
         {
             let operator = &self.operator;
-            *path = parse_quote!(<<Self as #operator>::Output>::#item);
+            *path = parse_quote!(<<Self as #operator>::#second>::#item);
         } else {
             visit_mut::visit_expr_path_mut(self, path);
         }
@@ -163,9 +171,11 @@ impl VisitMut for QualifyOutput {
     fn visit_expr_struct_mut(&mut self, literal: &mut syn::ExprStruct) {
         let names = literal.path.segments.iter().map(|segment| &segment.ident);
         if let Some(Type::Path(output)) = &self.output
-            && names.eq(["Self", "Output"].iter())
+            && matches!(names.collect::<Vec<_>>()[..], [first, second, ..] if first == "Self" && self.is_associated(second))
         {
+            let variant = literal.path.segments.iter().nth(2).cloned();
             literal.path = output.path.clone();
+            literal.path.segments.extend(variant);
         }
         visit_mut::visit_expr_struct_mut(self, literal);
     }

@@ -194,7 +194,7 @@ impl Translator {
             let name = &call.name;
             self.slots.refine(call.callee, |fact| quote!((&#variable).derived_fact(#name, #fact)));
         }
-if method == "len" {
+        if method == "len" {
             self.slots.refine(call.callee, |fact| quote!((&&&#answer).length_fact(#fact)));
         }
         if let Some(operator) = ["Sum", "Product"].iter().find(|it| it.to_lowercase() == call.name)

@@ -19,13 +19,28 @@ pub trait Mappable {
     );
 }
 
-impl<T: Capture> Mappable for [T] { fn mutable_array_in_a_map_clause( &mut self,
+impl<T: Capture> Mappable for [T] {
+    fn mutable_array_in_a_map_clause(
+        &mut self,
         region: &mut Region,
         name: &'static str,
         map_type: MapType,
         always: bool,
     ) {
         region.exit_all_mut(name, map_type, always, &mut &mut *self);
+    }
+}
+
+/// Unlike a slice's, the vectors of a short array are mapped.
+impl<T: Capture, const N: usize> Mappable for [T; N] {
+    fn mutable_array_in_a_map_clause(
+        &mut self,
+        region: &mut Region,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+    ) {
+        region.exit_all_mut(name, map_type, always, self);
     }
 }
 
@@ -82,7 +97,7 @@ pub trait MappableView: ViewStruct + Sized {
         map_type: MapType,
         always: bool,
     ) {
-region.exit_all_mut(name, map_type, always, self);
+        region.exit_all_mut(name, map_type, always, self);
     }
 }
 
@@ -98,26 +113,32 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in ValueContents::of(value).arrays {
+        for slice in ValueContents::mapped(value) {
             self.enter(name, map_type, always, slice);
         }
     }
 
     /// Exits each array that `value` holds, under a map type that may copy back.
     #[track_caller]
-    fn exit_all_mut(&mut self, name: &'static str, map_type: MapType, always: bool, value: &mut impl Capture) {
+    fn exit_all_mut(
+        &mut self,
+        name: &'static str,
+        map_type: MapType,
+        always: bool,
+        value: &mut impl Capture,
+    ) {
         let mut shared: Vec<_> =
-            ValueContents::of(value).arrays.iter().map(|array| array.extent()).collect();
+            ValueContents::mapped(value).iter().map(|array| array.extent()).collect();
         for (slice, _) in ValueContents::mutable(value) {
             if let Some(position) = shared.iter().position(|it| it.is_same_storage(slice.extent()))
             {
                 shared.remove(position);
+                self.exit_mut(name, map_type, always, slice);
             }
-            self.exit_mut(name, map_type, always, slice);
         }
         // No loop can have written an array behind a shared pointer.
         shared.into_iter().for_each(|extent| self.exit_unwritten(name, extent));
-}
+    }
 
     /// Exits each array that `value` holds, under a map type that copies nothing back.
     #[track_caller]
@@ -128,7 +149,7 @@ impl Region {
         always: bool,
         value: &impl Capture,
     ) {
-        for slice in ValueContents::of(value).arrays {
+        for slice in ValueContents::mapped(value) {
             self.exit(name, map_type, always, slice);
         }
     }
@@ -143,6 +164,7 @@ pub(super) struct ValueContents<'a> {
     pub(super) mutable: Vec<(HostSliceMut<'a>, bool)>,
     pub(super) skips_fields: bool,
     pub(super) words: Vec<u64>,
+    skips_nested: bool,
 }
 
 impl<'a> ValueContents<'a> {
@@ -150,6 +172,13 @@ impl<'a> ValueContents<'a> {
         let mut contents = Self::default();
         value.visit(&mut contents);
         contents
+    }
+
+    /// The arrays that a `map` clause makes present. Nested data is packed at each launch instead.
+    pub(super) fn mapped(value: &'a impl Capture) -> Vec<HostSlice<'a>> {
+        let mut contents = Self { skips_nested: true, ..Self::default() };
+        value.visit(&mut contents);
+        contents.arrays
     }
 
     pub(super) fn parts(&self) -> impl Iterator<Item = HostSlice<'a>> {
@@ -174,6 +203,12 @@ impl<'a> Visitor<'a> for ValueContents<'a> {
 
     fn array<T: DeviceCopy>(&mut self, array: &'a [T]) {
         self.arrays.push(array.into());
+    }
+
+    fn nested<T: Capture>(&mut self, nested: &'a [T]) {
+        if !self.skips_nested {
+            self.listed(nested);
+        }
     }
 
     fn value<T: DeviceCopy>(&mut self, value: &'a T) {

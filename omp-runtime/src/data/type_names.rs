@@ -152,6 +152,11 @@ fn known_sizes(name: &str) -> impl Iterator<Item = usize> {
     all.filter(move |it| it.name == name).map(|it| it.size)
 }
 
+/// Whether a present array has held a `T`.
+pub(super) fn has_been_present<T>() -> bool {
+    known_sizes(without_arrays(type_name::<T>())).next().is_some()
+}
+
 /// If types of several sizes have this name, the array that is present at `address` tells which is
 /// meant. Without one, the least size keeps the guess inside the value.
 fn known_size(name: &'static str, address: usize) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Random rows, rich in edge values.
 
-use crate::row::{Padded, Row, Suit};
+use crate::row::{Padded, Row, Shape, Suit};
 use fastrand::Rng;
 use std::array;
 
@@ -42,6 +42,24 @@ impl Values<'_> {
         }
     }
 
+    fn wide(&mut self) -> u128 {
+        let high = if self.wildness > 1 { self.integer(64) } else { 0 };
+        u128::from(high) << 64 | u128::from(self.integer(64))
+    }
+
+    fn suit(&mut self) -> Suit {
+        [Suit::Clubs, Suit::Hearts, Suit::Spades][self.rng.usize(..3)]
+    }
+
+    fn shape(&mut self) -> Shape {
+        match self.rng.u8(..4) {
+            0 => Shape::Point,
+            1 => Shape::Line(self.integer(16) as i16, self.rng.bool()),
+            2 => Shape::Disc { radius: self.integer(64), suit: self.suit() },
+            _ => Shape::Mark(self.rng.bool().then(|| self.rng.bool())),
+        }
+    }
+
     fn double(&mut self) -> f64 {
         let rng = &mut *self.rng;
         let magnitude = match rng.u8(..5) {
@@ -77,7 +95,7 @@ pub fn row(rng: &mut Rng) -> Row {
         f32s: array::from_fn(|_| values.double() as f32),
         f64s: array::from_fn(|_| values.double()),
         bools: array::from_fn(|_| values.rng.bool()),
-        suit: [Suit::Clubs, Suit::Hearts, Suit::Spades][values.rng.usize(..3)],
+        suit: values.suit(),
         padded: Padded {
             tag: values.integer(8) as u8,
             wide: values.integer(64) as i64,
@@ -86,6 +104,14 @@ pub fn row(rng: &mut Rng) -> Row {
         },
         pair: (values.integer(16) as i16, values.double()),
         grid: [integers!(u16), integers!(u16)],
+        shapes: array::from_fn(|_| values.shape()),
+        maybe: values.rng.bool().then(|| values.suit()),
+        outcome: match values.rng.u8(..3) {
+            0 => Err(values.shape()),
+            _ => Ok(values.integer(16) as u16),
+        },
+        signed: values.wide().cast_signed(),
+        unsigned: values.wide(),
         notes: [0; 8],
     }
 }

@@ -13,6 +13,14 @@ pub enum Suit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+pub enum Shape {
+    Point,
+    Line(i16, bool),
+    Disc { radius: u64, suit: Suit },
+    Mark(Option<bool>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 pub struct Padded {
     pub tag: u8,
     pub wide: i64,
@@ -40,6 +48,11 @@ pub struct Row {
     pub padded: Padded,
     pub pair: (i16, f64),
     pub grid: [[u16; 3]; 2],
+    pub shapes: [Shape; 2],
+    pub maybe: Option<Suit>,
+    pub outcome: Result<u16, Shape>,
+    pub signed: i128,
+    pub unsigned: u128,
     /// The last values of the kernel's variables.
     pub notes: [u64; 8],
 }
@@ -67,6 +80,26 @@ impl Padded {
     pub fn absorb(&mut self, other: i64) {
         self.flag = self.wide < other;
         self.wide = self.wide.wrapping_sub(other);
+    }
+}
+
+#[declare_target]
+impl Shape {
+    /// A number that depends on the variant and on each of its fields.
+    pub fn code(self) -> u64 {
+        match self {
+            Self::Point => 0,
+            Self::Line(length, flag) => 1 ^ (length as u64) << 8 ^ u64::from(flag) << 4,
+            Self::Disc { radius, suit } => 2 ^ radius.rotate_left(8) ^ (suit as u64) << 4,
+            Self::Mark(flag) => 3 ^ flag.map_or(2, u64::from) << 4,
+        }
+    }
+}
+
+#[declare_target]
+impl From<Suit> for Shape {
+    fn from(suit: Suit) -> Self {
+        Self::Disc { radius: 1, suit }
     }
 }
 

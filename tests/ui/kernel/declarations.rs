@@ -49,7 +49,7 @@ struct Timed;
 
 #[declare_target]
 impl Timed {
-    #[test]
+    #[global_allocator]
     fn rewritten() {}
 }
 

@@ -14,9 +14,16 @@ struct Borrowing<'a>(&'a [f32]);
 struct Packed(u8, u32);
 
 #[derive(Clone, Copy, DeviceCopy)]
+#[repr(u8)]
 enum Shape {
-    Point,
+    Point = 3,
     Circle(f32),
+}
+
+#[derive(Clone, Copy, DeviceCopy)]
+enum Source<'a> {
+    Uniform(f32),
+    Table(&'a [f32]),
 }
 
 #[derive(Clone, Copy, DeviceCopy)]
@@ -27,7 +34,7 @@ enum Die {
 
 #[derive(DeviceView)]
 struct Mesh {
-    cells: Vec<Vec<u32>>,
+    cells: std::collections::VecDeque<u32>,
     name: String,
 }
 

@@ -1,13 +1,5 @@
 use omp::prelude::*;
 
-#[target]
-fn wide(out: &mut [f32]) {
-    #[parallel_for]
-    for i in 0..out.len() {
-        out[i] = (i as u128 * 3) as f32;
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Point {
     x: f32,

@@ -73,7 +73,7 @@ fn of_std(out: &mut [f32]) {
     #[parallel_for]
     for i in 0..out.len() {
         let mut row = [2, 1];
-        row.sort();
+        row.select_nth_unstable(1);
         out[i] = row[0] as f32;
     }
 }

@@ -42,9 +42,9 @@ impl<'a> Frame<'a> {
                 let (low, high) = (operand(0)?, operand(1)?);
                 let is_empty = self.precedes(high.clone(), low.clone())?;
                 if let Some((low, high)) = Wide::of(&low).zip(Wide::of(&high)) {
- code.when(is_empty, || self.fail_to_clamp(low, high))?;
- }
- self.fail_if(is_empty, "assertion failed: min <= max", &[])?;
+                    code.when(is_empty, || self.fail_to_clamp(low, high))?;
+                }
+                self.fail_if(is_empty, "assertion failed: min <= max", &[])?;
                 let is_high = self.precedes(high.clone(), x.clone())?;
                 let is_low = self.precedes(x.clone(), low.clone())?;
                 code.branch(is_low, || Ok(low), || code.branch(is_high, || Ok(high), || Ok(x)))

@@ -66,7 +66,9 @@ impl<'a> Frame<'a> {
                     })?;
                 self.succeed(call, total)
             }),
-            "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => self.is_sorted(items, call, &|item| item.borrowed(code)),
+            "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => {
+                self.is_sorted(items, call, &|item| item.borrowed(code))
+            }
             "last" | "min" | "max"
                 if let Value::Record(RecordShape::Range { .. }, _) = items
                     && let Some(extent) = self.extent(items)? =>

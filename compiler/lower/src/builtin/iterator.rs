@@ -2,6 +2,7 @@
 
 use super::BuiltInCall;
 use super::extent::unknown_length;
+use super::wide_range::is_wide_range;
 use crate::code::Register;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
@@ -46,12 +47,16 @@ pub enum AdapterKind {
     /// The source's items are iterators or options. If they are arrays and a `zip` is being
     /// traversed, the second part is their length.
     Flatten,
-    /// It has no source, like the next two. The second part is a closure.
+    /// It has no source, like all that follow. The second part is a closure.
     FromFn,
     /// The second part is a closure, and the third the first item, as an option.
     Successors,
     /// The third part is the item.
     Repeat,
+    /// The third part is a range of 128-bit integers, whose length may not fit a `usize`.
+    WideRange {
+        is_reversed: bool,
+    },
 }
 
 impl AdapterKind {
@@ -67,7 +72,7 @@ impl AdapterKind {
     }
 
     pub fn is_generator(self) -> bool {
-        matches!(self, Self::FromFn | Self::Successors | Self::Repeat)
+        matches!(self, Self::FromFn | Self::Successors | Self::Repeat | Self::WideRange { .. })
     }
 
     /// Whether its items must be produced in order, since a closure could observe the order.
@@ -93,6 +98,11 @@ impl<'a> Frame<'a> {
     /// `value.into_iter()`.
     pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
         match value {
+            _ if is_wide_range(&value) => Ok(AdapterKind::WideRange { is_reversed: false }.over([
+                Value::UNIT,
+                Value::UNIT,
+                value,
+            ])),
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
             Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
             Value::Option(..) => {
@@ -104,9 +114,11 @@ impl<'a> Frame<'a> {
                 self.iterator(Value::Option(is_ok, payload.map(Box::new)))
             }
             Value::Reference(place) => match place.peeled() {
-                option if option.is_option() || option.shape().is_some_and(|it| it.0.is_result()) => {
- self.iterator(option.borrowed_payload()?)
- }
+                option
+                    if option.is_option() || option.shape().is_some_and(|it| it.0.is_result()) =>
+                {
+                    self.iterator(option.borrowed_payload()?)
+                }
                 record if record.shape().is_some_and(|(shape, _)| shape.user_type().is_some()) => {
                     self.iterator(Value::UNIT)
                 }
@@ -139,6 +151,9 @@ impl<'a> Frame<'a> {
         items: Value<'a>,
         call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
+        if is_wide_range(&items) && !lists("start end", call.name) {
+            return self.wide_range_method(items, call);
+        }
         let with_argument =
             |adapter: AdapterKind| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
         let bounds = match &items {
@@ -316,7 +331,7 @@ fn is_of_user(bound: &Value<'_>) -> bool {
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.
 fn reversed(iterator: Value<'_>) -> Value<'_> {
-    use AdapterKind::{Chain, Cloned, Copied, Filter, Inspect, Map, Rev};
+    use AdapterKind::{Chain, Cloned, Copied, Filter, Inspect, Map, Rev, WideRange};
     match iterator {
         Value::Record(
             shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter | Inspect),
@@ -327,6 +342,9 @@ fn reversed(iterator: Value<'_>) -> Value<'_> {
         }
         Value::Record(shape @ RecordShape::Iterator(Chain), parts) => {
             Value::Record(shape, parts.into_iter().rev().map(reversed).collect())
+        }
+        Value::Record(RecordShape::Iterator(WideRange { is_reversed }), parts) => {
+            Value::Record(RecordShape::Iterator(WideRange { is_reversed: !is_reversed }), parts)
         }
         _ => Rev.over([iterator]),
     }

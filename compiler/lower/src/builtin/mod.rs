@@ -18,6 +18,7 @@ mod sort;
 mod step;
 mod traversal;
 mod wide;
+mod wide_range;
 mod zip;
 
 use crate::number::Wide;

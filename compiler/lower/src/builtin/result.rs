@@ -98,7 +98,7 @@ impl<'a> Frame<'a> {
         };
         let Value::Reference(slice) = &source else {
             let converted = || self.result_of(ty, OK, self.cast(source.clone(), target)?);
- return code.branch(self.fits(source.clone(), target)?, converted, error);
+            return code.branch(self.fits(source.clone(), target)?, converted, error);
         };
         let (array, is_borrowed) =
             if let Type::Reference(array) = target { (&**array, true) } else { (target, false) };
@@ -117,7 +117,8 @@ impl<'a> Frame<'a> {
     /// The first argument is as for [`option_method`](Self::option_method).
     pub(super) fn result_method(
         &self,
-        (original, is_borrowed): (&Place<'a>, bool), result: Value<'a>,
+        (original, is_borrowed): (&Place<'a>, bool),
+        result: Value<'a>,
         call: &BuiltInCall<'_, 'a>,
     ) -> Flow<Value<'a>> {
         let (code, place) = (self.code, result.temporary(self.code)?);

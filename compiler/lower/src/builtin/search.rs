@@ -47,7 +47,6 @@ impl<'a> Frame<'a> {
                 .map(Value::from)
             }
             "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => {
-                
                 self.is_sorted(&self.iterator(Value::Reference(slice.clone()))?, call, &Ok)
             }
             _ => Err(call.unknown()),
@@ -83,9 +82,13 @@ impl<'a> Frame<'a> {
     }
 
     /// `pass` makes an item an argument for the closure of `is_sorted_by`.
-pub(super) fn is_sorted(
+    pub(super) fn is_sorted(
         &self,
-        items: &Value<'a>, call: &BuiltInCall<'_, 'a>, pass: &dyn Fn(Value<'a>) -> Flow<Value<'a>>, ) -> Flow<Value<'a>> { let (code, previous) = (self.code, Value::none(self.code).temporary(self.code)?);
+        items: &Value<'a>,
+        call: &BuiltInCall<'_, 'a>,
+        pass: &dyn Fn(Value<'a>) -> Flow<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        let (code, previous) = (self.code, Value::none(self.code).temporary(self.code)?);
         code.join(|decided| {
             self.traverse(items, &|mut item| {
                 if call.name == "is_sorted_by_key" {
@@ -94,7 +97,9 @@ pub(super) fn is_sorted(
                 code.when(previous.is_some()?, || {
                     let (a, b) = (previous.payload().load()?, item.clone());
                     let is_in_order = match call.name {
-                        "is_sorted_by" => self.apply(&call.value(0)?, vec![pass(a)?, pass(b)?])?.scalar()?,
+                        "is_sorted_by" => {
+                            self.apply(&call.value(0)?, vec![pass(a)?, pass(b)?])?.scalar()?
+                        }
                         _ => self.compare(PARTIAL_ORDER, a, b)?.satisfies(Operator::Le),
                     };
                     decided.leave_if(!is_in_order, code.bool(false).into())

@@ -162,8 +162,11 @@ impl<'a> Frame<'a> {
         range: Value<'a>,
         destination: Scalar<'a>,
     ) -> Flow<()> {
-        let Value::Record(_, bounds) = &range else { return Err(Stop::mismatch()) };
+        let Value::Record(shape, bounds) = &range else { return Err(Stop::mismatch()) };
         let start = bounds[0].bound().unwrap_or(destination.like(0));
+        // Unlike a subscript, std checks the end first.
+        let prefix = vec![start.like(0).into(), bounds[1].clone()];
+        self.index(slice, Value::Record(shape.clone(), prefix))?;
         let count = self.index(slice, range)?.len()?;
         self.fail_if(destination.above(slice.len()? - count), "dest is out of bounds", &[])?;
         self.code.count(count.like(0), count, |step| {

@@ -34,9 +34,10 @@ impl<'a> Frame<'a> {
         let precedes = |a: &Place<'a>, b: &Place<'a>| match slice.fixed_len() {
             Some(..=INSERTED) => compare(a, b),
             _ => self.only_if_pure(|| compare(a, b))?.ok_or_else(|| {
- let what = "sort what may be over 20 elements with a closure that changes something";
- Stop::construct(what, "compute the keys first")
- }),
+                let what =
+                    "sort what may be over 20 elements with a closure that changes something";
+                Stop::construct(what, "compute the keys first")
+            }),
         };
         let element = slice.element_type().filter(Type::is_device_copy);
         let has_numbers = matches!(element, Some(Type::Primitive(_)));
@@ -62,9 +63,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    
-
-/// Whether `order` is `|a, b| a.total_cmp(b)` or its like, which finds only the same bits equal.
+    /// Whether `order` is `|a, b| a.total_cmp(b)` or its like, which finds only the same bits equal.
     fn compares_whole(&self, order: &Expr) -> bool {
         fn bare(expr: &Expr) -> &Expr {
             match expr {

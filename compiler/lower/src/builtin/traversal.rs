@@ -140,6 +140,7 @@ impl<'a> Frame<'a> {
                     body(item)
                 })
             }
+            AdapterKind::WideRange { is_reversed } => self.count_wide(&parts[2], is_reversed, body),
             AdapterKind::Repeat => {
                 self.note_open_loop();
                 let item = parts[2].clone().temporary(code)?;

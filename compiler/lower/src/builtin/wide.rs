@@ -6,9 +6,9 @@ use crate::language::Frame;
 use crate::memory::Value;
 use crate::number::{IntegerOp, Overflowed, Scalar, Wide};
 use omp_front::{DeviceCopy, Primitive, Type, Words};
-use std::fmt::Debug;
 use omp_syntax::Operator;
 use omp_syntax::builtin::{Policy, with_policy};
+use std::fmt::Debug;
 
 /// An integer of any width, with its value in 128 bits.
 fn widened(number: Value<'_>) -> Flow<Wide<'_>> {
@@ -97,7 +97,7 @@ impl<'a> Frame<'a> {
         self.fail_with("min > max. ".into(), Some((Value::pair(low, high), explain)))
     }
 
-pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
+    pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {
         let y = if call.arguments.is_empty() { x } else { widened(call.value(0)?)? };
         let (policy, name) =
             with_policy(call.name).map_or((None, call.name), |it| (Some(it.0), it.1));
@@ -155,7 +155,9 @@ pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flo
             "reverse_bits" => {
                 Wide { low: x.high.reverse_bits(), high: x.low.reverse_bits(), ..x }.into()
             }
-            "swap_bytes" | "to_be" | "from_be" => Wide { low: x.high.swap_bytes(), high: x.low.swap_bytes(), ..x }.into(),
+            "swap_bytes" | "to_be" | "from_be" => {
+                Wide { low: x.high.swap_bytes(), high: x.low.swap_bytes(), ..x }.into()
+            }
             "to_le_bytes" | "to_ne_bytes" => Value::Array(bytes().collect()),
             "to_be_bytes" => Value::Array(bytes().rev().collect()),
             _ => return Err(call.unknown()),

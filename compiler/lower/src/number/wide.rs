@@ -239,7 +239,7 @@ impl<'a> Wide<'a> {
         Ok(self.with(root.get(), zero))
     }
 
-/// Like [`IntegerOp::overflowing`], for the operations that 128-bit integers have in kernels.
+    /// Like [`IntegerOp::overflowing`], for the operations that 128-bit integers have in kernels.
     pub fn overflowing(self, op: IntegerOp, other: Self) -> Flow<Option<Overflowed<'a, Self>>> {
         use IntegerOp::*;
         let code = self.low.code;

@@ -38,6 +38,8 @@ impl<'a, P: SliceLike + ?Sized> Whole<'a, P> {
     #[track_caller]
     pub fn require_mapped(self, name: &'static str) {
         if !activity::is_idle() && !region::may_be_held(&HostPart::of(self.0.elements()).addresses)
+ // Nested data has no mapping of its own.
+ && type_names::has_been_present::<P::Element>()
         {
             Error::Moved { name: ArrayName::Variable(name) }.raise();
         }

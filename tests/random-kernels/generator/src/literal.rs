@@ -29,3 +29,16 @@ pub fn literal(rng: &mut Rng, ty: &Type) -> String {
         digits + &ty.to_string()
     }
 }
+
+/// A literal of 128 bits. It is often near a power of two, where a half overflows.
+pub fn wide_literal(rng: &mut Rng, ty: &Type) -> String {
+    let bits = match rng.u8(..4) {
+        0 => rng.u128(..) >> rng.u8(..128),
+        1 => rng.u128(..9),
+        _ => (1u128 << [32, 63, 64, 96, 127][rng.usize(..5)]).wrapping_sub(rng.u128(..2)),
+    };
+    match ty {
+        Type::Wide("i128") => format!("({}{ty})", (bits ^ [0, !0][rng.usize(..2)]).cast_signed()),
+        _ => format!("{bits}{ty}"),
+    }
+}

@@ -18,6 +18,13 @@ fn words(place: &str, ty: &Type) -> Vec<String> {
     match ty {
         _ if ty.fits('F') => vec![format!("not_nan({place}).to_bits() as u64")],
         Type::Primitive(_) | Type::Suit => vec![format!("{place} as u64")],
+        Type::Wide(_) => vec![format!("{place} as u64"), format!("({place} >> 64) as u64")],
+        Type::Shape => vec![format!("{place}.code()")],
+        Type::Result(payload) => {
+            let unwrapped =
+                |word| format!("match {place} {{ Ok(it) => {word}, Err(it) => it.code() }}");
+            words("it", payload).into_iter().map(unwrapped).collect()
+        }
         Type::Array(element, len) => {
             (0..*len).flat_map(|at| words(&format!("{place}[{at}]"), element)).collect()
         }

@@ -27,7 +27,7 @@ impl<'a> Expansion<'a> {
     pub fn new(writer: &'a mut Writer, result: &Type, depth: u32) -> Self {
         let mut types = HashMap::from([('T', result.clone())]);
         let mut len = writer.rng.usize(1..6);
-        if let Type::Array(element, _) | Type::Option(element) = result {
+        if let Type::Array(element, _) | Type::Option(element) | Type::Result(element) = result {
             types.insert('E', Type::clone(element));
         }
         if let Type::Array(_, own) = result {
@@ -78,6 +78,7 @@ impl<'a> Expansion<'a> {
     fn ty(&mut self, name: &str) -> Option<Type> {
         Some(match name.split_once('_') {
             Some(("opt", inner)) => Type::Option(self.ty(inner)?.into()),
+            Some(("res", inner)) => Type::Result(self.ty(inner)?.into()),
             Some(("arr", inner)) => self.ty(inner)?.array(self.len),
             Some(("signed", inner)) => self.ty(inner)?.twin(&SIGNED)?,
             Some(("unsigned", inner)) => self.ty(inner)?.twin(&UNSIGNED)?,
@@ -93,6 +94,7 @@ impl<'a> Expansion<'a> {
                 Type::Primitive("u8").array(self.ty(inner)?.width() as usize / 8)
             }
             _ if name == "Suit" => Type::Suit,
+            _ if name == "Shape" => Type::Shape,
             _ if name == "Padded" => Type::padded(),
             _ if let Ok(letter) = name.parse() => {
                 self.types.entry(letter).or_insert_with(|| self.writer.choose_type(letter)).clone()

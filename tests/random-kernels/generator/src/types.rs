@@ -7,16 +7,22 @@ use std::rc::Rc;
 pub const SIGNED: [&str; 5] = ["i8", "i16", "i32", "i64", "isize"];
 pub const UNSIGNED: [&str; 5] = ["u8", "u16", "u32", "u64", "usize"];
 pub const FLOATS: [&str; 2] = ["f32", "f64"];
+pub const WIDE: [&str; 2] = ["i128", "u128"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Primitive(&'static str),
     Tuple(Vec<Type>),
     Array(Rc<Type>, usize),
+    /// An integer of 128 bits, which no effect takes.
+    Wide(&'static str),
     Option(Rc<Type>),
+    /// Its error is a `Shape`.
+    Result(Rc<Type>),
     Struct(String, Vec<(String, Type)>),
-    /// The enum of the same name.
+    /// The enum of the same name, like the next.
     Suit,
+    Shape,
 }
 
 impl Type {
@@ -42,6 +48,11 @@ impl Type {
             ("padded".into(), Self::padded()),
             ("pair".into(), Self::Tuple(["i16", "f64"].map(Self::Primitive).into())),
             ("grid".into(), Self::Primitive("u16").array(3).array(2)),
+            ("shapes".into(), Self::Shape.array(2)),
+            ("maybe".into(), Self::Option(Self::Suit.into())),
+            ("outcome".into(), Self::Result(Self::Primitive("u16").into())),
+            ("signed".into(), Self::Wide("i128")),
+            ("unsigned".into(), Self::Wide("u128")),
         ];
         let numbers = Self::primitives().map(|ty| (format!("{ty}s"), ty.array(2)));
         Self::Struct("Row".into(), numbers.chain(others).collect())
@@ -50,11 +61,15 @@ impl Type {
     /// A type that can be in a derived struct.
     pub fn random_plain(rng: &mut Rng, depth: u32) -> Self {
         let part = |rng: &mut Rng| Self::random_plain(rng, depth - 1);
-        match rng.u8(..if depth == 0 { 12 } else { 18 }) {
+        match rng.u8(..if depth == 0 { 15 } else { 24 }) {
             0 => Self::Suit,
-            12 => Self::padded(),
-            13 | 14 => Self::Tuple((0..rng.u8(2..4)).map(|_| part(rng)).collect()),
-            15.. => part(rng).array(rng.usize(1..5)),
+            1 => Self::Shape,
+            2 | 3 => Self::Wide(WIDE[rng.usize(..2)]),
+            15 => Self::padded(),
+            16 | 17 => Self::Tuple((0..rng.u8(2..4)).map(|_| part(rng)).collect()),
+            18 => Self::Option(part(rng).into()),
+            19 | 20 => Self::Result(part(rng).into()),
+            21.. => part(rng).array(rng.usize(1..5)),
             _ => rng.choice(Self::primitives().collect::<Vec<_>>()).expect("there are some"),
         }
     }
@@ -72,6 +87,7 @@ impl Type {
             'I' | 'J' => self.fits('S') || self.fits('U'),
             'S' => self.is_among(&SIGNED),
             'U' => self.is_among(&UNSIGNED),
+            'W' => matches!(self, Self::Wide(_)),
             'F' => self.is_among(&FLOATS),
             _ => unreachable!("no type is called {letter}"),
         }
@@ -113,12 +129,14 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Primitive(name) => f.write_str(name),
+            Self::Primitive(name) | Self::Wide(name) => f.write_str(name),
             Self::Tuple(parts) => {
                 write!(f, "({})", parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),
             Self::Option(payload) => write!(f, "Option<{payload}>"),
+            Self::Result(payload) => write!(f, "Result<{payload}, Shape>"),
+            Self::Shape => f.write_str("Shape"),
             Self::Struct(name, _) => f.write_str(name),
             Self::Suit => f.write_str("Suit"),
         }

@@ -1,7 +1,7 @@
 //! Writes expressions, places and statements by choosing among the grammar's rules.
 
-use crate::grammar::{self, Rules};
-use crate::literal::{literal, word};
+use crate::grammar::{self, Rules, variants};
+use crate::literal::{literal, wide_literal, word};
 use crate::rule::Expansion;
 use crate::types::Type;
 use fastrand::Rng;
@@ -159,6 +159,9 @@ impl Writer {
                     .expand("$bool.then_some($T)", payload, depth + 1)
                     .expect("it needs nothing"),
             },
+            Type::Result(_) => self.choose(&[variants::NEW_RESULT], ty, depth + 1),
+            Type::Shape => self.choose(&[variants::NEW_SHAPE], ty, depth + 1),
+            Type::Wide(_) => wide_literal(&mut self.rng, ty),
             Type::Suit => format!("Suit::{}", word(&mut self.rng, "Clubs Hearts Spades")),
             Type::Primitive(_) => literal(&mut self.rng, ty),
         }

@@ -4,6 +4,7 @@ mod arrays;
 mod complex;
 mod crates;
 mod functions;
+mod modules;
 mod names;
 mod operators;
 mod traits;

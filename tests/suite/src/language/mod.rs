@@ -14,12 +14,18 @@ mod compare;
 
 mod buffers;
 mod control;
+mod fallible;
 mod floats;
 mod integers;
 mod iterators;
 mod large_locals;
+mod methods;
+mod nested;
 mod printing;
 mod program;
 mod records;
+mod recursion;
 mod references;
 mod simulations;
+mod variants;
+mod wide;

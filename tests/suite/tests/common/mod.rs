@@ -1,7 +1,10 @@
 //! What several tests of the suite's program know about its cases.
 
 /// The files with a loop that no device may run, each with the cause that its case tests.
-const REFUSED: [(&str, &str); 4] = [
+const REFUSED: [(&str, &str); 7] = [
+    ("language/methods.rs", "an unstable sort has met equal elements"),
+    ("language/methods.rs", "with a closure that changes something"),
+    ("language/recursion.rs", "`bounce` calls itself"),
     ("declared/arrays.rs", "`is_even` calls itself"),
     ("declared/names.rs", "weight`, which is not the function that kernels know by that name"),
     ("declared/traits.rs", "`cost` comes from a trait whose `impl` for this type is not marked"),

@@ -13,7 +13,8 @@
 //!
 //! `T` is the result's type and `E` its element. Other letters are chosen once per rule, among all
 //! types (`A`, `B`), primitives (`P`), numbers (`N`), floats (`F`), integers (`I`, `J`), and the
-//! signed (`S`) and unsigned (`U`) ones. Prefixes such as `opt_` and `arr_` derive further types.
+//! signed (`S`) and unsigned (`U`) ones. Only `W` is an integer of 128 bits. Prefixes such as `opt_`,
+//! `res_` and `arr_` derive further types.
 //!
 //! The other holes write nothing, and change the scope until `$end` or the rule's end. `$bind`
 //! makes the new variables visible. So do `$loop` and `$labelled`, which start a body with the
@@ -27,6 +28,8 @@ pub mod effects;
 mod host;
 mod numbers;
 mod sequences;
+pub mod variants;
+mod wide;
 
 use crate::types::Type;
 pub use control::STATEMENTS;
@@ -35,14 +38,14 @@ pub use sequences::{COUNTS, SLICES, iterators};
 pub type Rules = &'static [&'static str];
 
 /// The rules for expressions of any type.
-pub fn any(on_host: bool) -> [Rules; 3] {
-    [if on_host { host::ANY } else { &[] }, disguises::ANY, control::ANY]
+pub fn any(on_host: bool) -> [Rules; 4] {
+    [if on_host { host::ANY } else { &[] }, variants::ANY, disguises::ANY, control::ANY]
 }
 
 /// The rules for statements that hold others.
-pub fn compound_statements(on_host: bool) -> [Rules; 3] {
+pub fn compound_statements(on_host: bool) -> [Rules; 4] {
     let host = if on_host { host::STATEMENTS } else { &[] };
-    [host, disguises::STATEMENTS, control::COMPOUND_STATEMENTS]
+    [host, variants::STATEMENTS, disguises::STATEMENTS, control::COMPOUND_STATEMENTS]
 }
 
 /// The rules for expressions of this type, apart from those for [`any`].
@@ -50,6 +53,11 @@ pub fn expressions(ty: &Type) -> Vec<Rules> {
     use numbers::*;
     let holds_integer = |inner: &Type| inner.fits('I');
     let sets = [
+        (ty.fits('N'), wide::NUMBER),
+        (ty.is_among(&["bool"]), wide::BOOL),
+        (ty.fits('W'), wide::WIDE),
+        (matches!(ty, Type::Result(_)), variants::RESULT),
+        (matches!(ty, Type::Option(_)), variants::OPTION),
         (ty.fits('N'), disguises::NUMBER),
         (ty.is_among(&["u32"]), disguises::U32),
         (ty.is_among(&["bool"]), disguises::BOOL),

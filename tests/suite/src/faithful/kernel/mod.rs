@@ -6,6 +6,7 @@ mod closures;
 mod coercions;
 mod methods;
 mod names;
+mod namesakes;
 mod refused;
 mod rivals;
 mod traits;
