@@ -17,10 +17,10 @@
 /// ```
 ///
 /// - On an `impl` it marks every method, so keep host-only methods in a second `impl`.
-/// - On a `mod` it marks every function, `impl` and trait, and adds [`DeviceCopy`](macro@DeviceCopy)
-///   to the types that derive `Copy`, and [`DeviceView`] to the other structs.
-/// - Operators, `Index`, `From`, `TryFrom`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone` and
-///   `Default` are marked on their `impl`.
+/// - On a `mod` it marks every function, `impl` and trait. It derives `DeviceCopy` for the types
+///   that derive `Copy`, and `DeviceView` for the other structs.
+/// - Operators, `Index`, `From`, `TryFrom`, `Sum`, `Product`, `PartialEq`, `PartialOrd`, `Clone`
+///   and `Default` are marked on their `impl`.
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
 /// - If a type has an inherent method and a marked trait's method of one name, mark both. A loop
 ///   that calls an unmarked one stays on the host.

@@ -146,8 +146,8 @@ const METHODS: &[MethodRow] = &[
 
 /// Names that a user's method is as likely to have as std's, with another effect.
 const OFTEN_OWN: &str = "next next_back nth replace insert take_if as_mut and xor ok err start end \
-    inspect expect sort sort_by sort_by_key fill_with remainder fuse rfind rposition try_fold try_for_each \
-    get_or_insert get_or_insert_with as_ref unzip then_with";
+    inspect expect sort sort_by sort_by_key fill_with remainder fuse rfind rposition try_fold \
+    try_for_each get_or_insert get_or_insert_with as_ref unzip then_with";
 
 /// Every `wrapping_`, `saturating_`, `checked_`, `overflowing_` and `strict_` method is one of
 /// these operations with a [`Policy`].

@@ -103,7 +103,6 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         prefix: Some(prefix.clone()),
         parameters: bounds::split_closures(&declared.generics).1,
         generics: with_self(&declared),
-        ..FunctionOwner::unknown()
     };
     refuse_rewriting(&declared.attrs, "put it above `#[declare_target]`", errors);
     let mut additions = vec![

@@ -169,9 +169,10 @@ impl VisitMut for QualifyOutput {
 
     /// A struct literal can't have a qualified path, so it gets the type itself.
     fn visit_expr_struct_mut(&mut self, literal: &mut syn::ExprStruct) {
-        let names = literal.path.segments.iter().map(|segment| &segment.ident);
+        let mut names = literal.path.segments.iter().map(|segment| &segment.ident);
         if let Some(Type::Path(output)) = &self.output
-            && matches!(names.collect::<Vec<_>>()[..], [first, second, ..] if first == "Self" && self.is_associated(second))
+            && names.next().is_some_and(|first| first == "Self")
+            && names.next().is_some_and(|second| self.is_associated(second))
         {
             let variant = literal.path.segments.iter().nth(2).cloned();
             literal.path = output.path.clone();

@@ -88,7 +88,7 @@ impl<'a> Frame<'a> {
             self.at(call.line);
             return self.free_function(&BuiltInCall { syntax: call, name, arguments, result });
         }
-        let has_result = !result.as_record().is_some_and(|it| it.name == "()");
+        let has_result = result.as_record().is_none_or(|it| it.name != "()");
         let changes =
             call.method && builtin::changes_receiver(name, call.arguments.len() - 1, has_result);
         let place = self.place_for(&call.arguments[0], Intent::changes_if(changes))?;

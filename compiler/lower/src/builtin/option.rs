@@ -7,7 +7,7 @@ use crate::memory::Place;
 use crate::memory::Value;
 
 impl<'a> Frame<'a> {
-    /// `original` is where `option` has been loaded from, and `is_borrowed` whether through a reference.
+    /// `option` has been loaded from `original`, through a reference if `is_borrowed`.
     pub(super) fn option_method(
         &self,
         (original, is_borrowed): (&Place<'a>, bool),

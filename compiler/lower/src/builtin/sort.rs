@@ -115,7 +115,7 @@ impl<'a> Frame<'a> {
         let (code, len) = (self.code, slice.len()?);
         let gap = Register::holding(len.above(INSERTED as i64).select(len, 1));
         code.repeat(|done| {
-            gap.set((gap.get() * 7 >> 4) | 1);
+            gap.set(((gap.get() * 7) >> 4) | 1);
             self.insert_all(slice, gap.get(), precedes)?;
             code.when(gap.get().equals(1), || code.leave(done))
         })

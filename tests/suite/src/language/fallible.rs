@@ -1,5 +1,7 @@
 //! The methods of `Option` and `Result`, `?`, and conversions that can fail.
 
+#![expect(clippy::map_flatten, reason = "it tests `flatten`")]
+
 use super::compare::pairs;
 use omp::prelude::*;
 use omp_suite_macros::scenario;
@@ -71,7 +73,7 @@ fn results() {
             halved(a).ok().map(Ok),
             halved(a).err().map(Err),
             Some(a.checked_div(b).ok_or(Fault::TooLarge)),
-            Some(a.checked_div(b).ok_or_else(|| Fault::Negative(a / 2))),
+            Some(a.checked_div(b).ok_or_else(|| Fault::Negative(a.pow(2)))),
             Some([a, b].iter().try_fold(1, |sum, &it| Ok(sum + halved(it)?))),
             Some([a, b].into_iter().try_for_each(checked).map(|()| 0)),
             Some((|| Ok(halved(a)? + halved(b)?))()),
@@ -87,7 +89,7 @@ fn results() {
             Some(Ok(halved(a).expect(WHY))),
             Some(Ok(*halved(a).as_ref().unwrap())),
             Some(Ok(halved(a).unwrap_or(b) + halved(b).unwrap_or_default())),
-            Some(Ok(halved(a).map_or(1, |x| x) + halved(b).map_or_else(|_| 2, |x| x))),
+            Some(Ok(halved(a).map_or(1, |x| x) + halved(b).map_or_else(|_| 2, |x| -x))),
             Some(Ok(halved(a).unwrap_or_else(|it| (it == Fault::Negative(b)).into()))),
             halved(a).is_ok_and(|x| x > b).then_some(Ok(halved(b).is_err().into())),
             halved(a).is_err_and(|it| it != Fault::Negative(b)).then_some(Ok(0)),
@@ -146,7 +148,7 @@ fn options() {
                 },
                 {
                     let mut it = a;
-                    for x in &mut it {
+                    for x in it.as_mut().into_iter().take(1) {
                         *x += 1
                     }
                     (it, b.iter().chain(&a).copied().last())

@@ -1,5 +1,7 @@
 //! The methods of slices, iterators and integers that search, sort, split and step.
 
+#![expect(clippy::manual_repeat_n, clippy::unnecessary_sort_by, reason = "each form is tested")]
+
 use super::compare::pairs;
 use omp::prelude::*;
 use omp_suite_macros::{case, scenario};
@@ -185,8 +187,8 @@ macro_rules! integers {
             [
                 a.ilog10() as $ty, a.ilog(b) as $ty, a.checked_ilog(b).unwrap_or(77) as $ty,
                 a.checked_ilog10().unwrap_or(77) as $ty, a.unbounded_shl(b as u32),
-                a.unbounded_shr(b as u32), a.to_be(), <$ty>::from_le(a), a.strict_add(b), a.strict_div(b),
-                a.strict_neg(), a.strict_shl(b as u32), a.strict_pow(b as u32 % 9),
+                a.unbounded_shr(b as u32), a.to_be(), <$ty>::from_le(a), a.strict_add(b),
+                a.strict_div(b), a.strict_neg(), a.strict_shl(b as u32), a.strict_pow(b as u32 % 9),
             ]
         });
     )*};

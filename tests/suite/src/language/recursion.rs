@@ -5,7 +5,7 @@ use omp_suite_macros::{case, scenario};
 
 #[declare_target]
 fn bounce(x: u32, depth: u32) -> u32 {
-    if depth == 0 || x % 7 == 0 {
+    if depth == 0 || x.is_multiple_of(7) {
         return x;
     }
     x % 5 + bounce(x * 3 % 1001, depth - 1)

@@ -122,7 +122,7 @@ impl Shape {
 #[case]
 fn elements_are_matched_and_changed_in_place() -> impl Debug {
     let cell =
-        |i: usize| Cell { shape: SHAPES[i % 5], owner: (i % 3 > 0).then_some(5), sign: Sign::Zero };
+        |i: usize| Cell { shape: SHAPES[i % 5], owner: (i % 3 < 2).then_some(5), sign: Sign::Zero };
     let (mut cells, mut areas) = (Vec::from_iter((0..45).map(cell)), [0.0; 45]);
     #[parallel_for]
     for i in 0..45 {
@@ -159,7 +159,7 @@ fn patterns_and_constructors() {
                 Box { .. } => 1,
                 _ => 2,
             },
-            Some(3.0).map(Circle).is_some_and(|it| it > shape) as u32,
+            (shape != Point).then_some(3.0).map(Circle).is_some_and(|it| it > shape) as u32,
             {
                 let Single::Only(_, x) = Single::Only(true, shape.area() as u32);
                 x

@@ -28,12 +28,14 @@ macro_rules! shared {
             let all: Vec<_> = edges().into_iter().map(|it| it as $ty).collect();
             each_agrees!(pairs(&all, &all), |(a, b): ($ty, $ty)| -> $ty {
                 [
-                    a + b, a - b, a * b, a / b, a % b, a & !b | a ^ b, a << b, a >> b, a << (b as u32 % 128),
+                    a + b, a - b, a * b, a / b, a % b, a & !b | a ^ b, a << b, a >> b,
+                    a << (b as u32 % 128),
                     a >> (b as u8 % 128), (5u64 << b).into(), { let mut c = a; c /= 7; c ^= &b; c },
                     (a < b) as $ty + 2 * (a == b) as $ty, a.min(b), a.clamp(b, 100),
                     a.pow(b as u32 % 5), a.rem_euclid(b), a.div_euclid(b), a.abs_diff(b) as $ty,
                     [a, b].iter().sum(), a.wrapping_neg(), a.saturating_mul(b), a.saturating_sub(b),
-                    a.checked_add(b).unwrap_or(9), a.checked_div(b).unwrap_or(9), a.overflowing_mul(b).0,
+                    a.checked_add(b).unwrap_or(9), a.checked_div(b).unwrap_or(9),
+                    a.overflowing_mul(b).0,
                     a.rotate_left(b as u32), a.rotate_right(b as u32), a.midpoint(b),
                     a.unbounded_shl(b as u32), a.unbounded_shr(b as u32),
                 ]
@@ -66,7 +68,7 @@ fn methods_of_one_signedness() {
             a.next_power_of_two(),
             a.next_multiple_of(b),
             a.saturating_add_signed(b as i128),
-            (a as i128).abs() as u128,
+            (a as i128).abs().cast_unsigned(),
             (a as i128).signum() as u128,
             (-(a as i128)) as u128,
             (a as i128).unsigned_abs(),

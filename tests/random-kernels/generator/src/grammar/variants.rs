@@ -16,6 +16,7 @@ pub const NEW_RESULT: Rules =
 pub const ANY: Rules = &[
     "(match $Shape {\nShape::Line(@i16, true) => $bind$T$end,\nShape::Disc { radius: @u64, suit: Suit::Clubs | Suit::Spades } => $bind$T$end,\nShape::Point | Shape::Mark(None) => $T,\n_ => $T,\n})",
     "(match $res_A {\nOk(@A) => $bind$T$end,\nErr(Shape::Mark(Some(@bool))) => $bind$T$end,\nErr(@Shape) => $bind$T,\n})",
+    "(|| -> #res_T {\n$closure let @A = $res_A?;\n$bind Ok($res_T?)\n})()$end.unwrap_or($T)",
     "$res_T.unwrap_or($T)",
     "$res_T.unwrap_or_else(|@Shape| $closure$T)",
     "?$res_T\n.${unwrap() expect(\"error\")}",
@@ -23,7 +24,7 @@ pub const ANY: Rules = &[
 
 pub const RESULT: Rules = &[
     "fn #f(#n: #res_A, @B: #B) -> #T {\n$item$stmts\nlet @A = #n?;\n$bind$stmts\nOk($E)\n}$end#f($res_A, $B)",
-    "fn #f(@I: #I) -> #T {\n$item for _ in 0..$count {\nlet @J = #J::try_from($I).map_err(|_| Suit::Hearts)?;\n$res_A?;\n}\n$T\n}$end#f($I)",
+    "fn #f(@I: #I) -> #T {\n$item for _ in 0..$count {\n#J::try_from($I).map_err(|_| Suit::Hearts)?;\n$res_A?;\n}\n$T\n}$end#f($I)",
     "(|| -> #T {\n$closure let @A = $res_A?;\n$bind Ok($E)\n})()",
     "$opt_E.ok_or($Shape)",
     "$res_A.map(|@A| $closure$E)",
