@@ -7,7 +7,7 @@ use crate::memory::Place;
 use crate::memory::Value;
 
 impl<'a> Frame<'a> {
-    /// `original` is where `option` has been loaded from, and `is_borrowed` whether through a reference.
+    /// `option` has been loaded from `original`, through a reference if `is_borrowed`.
     pub(super) fn option_method(
         &self,
         (original, is_borrowed): (&Place<'a>, bool),
@@ -120,9 +120,10 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// `self.as_ref()`, for an `Option`.
+    /// `self.as_ref()` for an `Option`, and `self.as_ref().ok()` for a `Result`.
     pub(super) fn borrowed_payload(&self) -> Flow<Value<'a>> {
-        let payload = Some(self.payload()).filter(|payload| !payload.is_vacant());
-        Ok(Value::Option(self.is_some()?, payload.map(|it| Value::Reference(it).into())))
+        let (is_there, payload) = self.success()?;
+        let payload = Some(payload).filter(|payload| !payload.is_vacant());
+        Ok(Value::Option(is_there, payload.map(|it| Value::Reference(it).into())))
     }
 }

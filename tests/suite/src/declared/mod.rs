@@ -6,6 +6,7 @@ mod complex;
 mod crates;
 mod enclosing_closures;
 mod functions;
+mod modules;
 mod names;
 mod operators;
 mod traits;
