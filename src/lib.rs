@@ -3,6 +3,7 @@
 // Generated code names this crate as `::omp`, here too.
 extern crate self as omp;
 
+mod choice;
 mod claim;
 mod declarations;
 mod directives;
@@ -43,6 +44,11 @@ pub mod __private {
     pub mod claim {
         pub use crate::claim::{Ask, Claim, If, LenOfStd, No, Tie};
         pub use crate::claim::{holds, is_decoy, only_points, owner_of, require_len_of_std};
+    }
+
+    /// Reductions that are written as an `if`.
+    pub mod choice {
+        pub use crate::choice::{accept, admits, chosen, offer, splits, start};
     }
 
     /// The operators of reductions.

@@ -46,7 +46,7 @@ pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use level::avoid_avx512;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{
-    Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Tally, Tallying,
+    Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Summand, Tally, Tallying,
 };
 pub use run::{ParallelFor, RunMode, accumulate, run};
 pub use streaming::{Bypass, OutputArray, StreamedOutputs, Window, may_stream};

@@ -10,8 +10,8 @@ pub enum SerialDependence {
     )]
     Contribution,
     #[error(
-        "the right side of `&&` or `||` in a reduction has an effect or a `while`, and is skipped \
-         once the result is settled; if every iteration may run it, compute it in a `let` first"
+        "the right side of `&&` or `||` in a reduction, or what its `if` assigns, has an effect or a \
+         `while`, and may be skipped; if every iteration may run it, compute it in a `let` first"
     )]
     ShortCircuit,
     #[error(
@@ -20,8 +20,19 @@ pub enum SerialDependence {
     )]
     Swap,
     #[error(
-        "a reduction's operation is not std's on a primitive, or may overflow a complex number; \
+        "a reduction's operation is not std's, or may overflow a complex or 128-bit number; \
          implement `omp::Reduce` and write `reduction(combine: ..)`"
     )]
     Operator,
+    #[error(
+        "a sum of your own type runs in parallel only in a `reduction` that adds whole values, if \
+         its derived or marked `Default` is all zeros, adding that changes nothing, and no overflow \
+         check covers its fields; otherwise implement `omp::Reduce` and write `combine` for `+`"
+    )]
+    OwnSum,
+    #[error(
+        "the compared tuple has a float after its first member, where a NaN would make the result \
+         depend on the order; compare only the first member, or the later float's `to_bits()`"
+    )]
+    LateFloat,
 }

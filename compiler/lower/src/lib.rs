@@ -49,6 +49,7 @@ mod team;
 pub use assumptions::Assumptions;
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
+pub use grid::has_integers;
 pub use grid::{Extreme, TalliedTotal};
 pub use lowered::{
     ArrayUse, AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES,

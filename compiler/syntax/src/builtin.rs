@@ -67,8 +67,6 @@ const METHODS: &[MethodRow] = &[
     row(NUMBER | SLICE | OPTION | ITERATOR | RECORD | COMPARED, Reads, Trait, "clone"),
     row(NUMBER | OPTION | COMPARED, Reads, Trait, "min max clamp"),
     row(NUMBER | SLICE | OPTION | COMPARED, Reads, Trait, "cmp partial_cmp"),
-    row(NUMBER | COMPARED, Reads, Trait, "__omp_least __omp_greatest"),
-    row(COMPARED, Reads, Trait, "__omp_least_first __omp_greatest_first"),
     // From num-traits, for type parameters.
     row(
         NUMBER,
@@ -260,7 +258,7 @@ pub fn is_function(name: &str) -> bool {
 fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
-        || lists("team_share team_loop", name)
+        || lists("team_share team_loop skippable in_order_if", name)
         || lists("speculative operand primitive parts from_parts", name)
 }
 

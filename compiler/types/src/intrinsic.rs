@@ -1,6 +1,6 @@
 //! The intrinsics into which the macro rewrites atomic updates and team loops.
 //!
-//! Only witnesses call these functions, so they never run. Lowering implements each by its name.
+//! Lowering implements each by its name. Those that only witnesses call never run.
 
 use crate::witness::never;
 
@@ -53,6 +53,16 @@ pub fn atomic_compare_exchange<T>(_place: &mut T, _expected: T, _new: T) -> T {
 pub fn speculative<T>(_value: T) -> T {
     never()
 }
+
+/// Marks a value that the serial loop may skip where a thread, with its partial total, does not.
+pub fn skippable<T>(_value: T) -> T {
+    never()
+}
+
+/// Makes a kernel run its iterations in order if the constant `condition` holds. The host also
+/// calls it, to no effect.
+#[inline(always)]
+pub fn in_order_if(_condition: bool) {}
 
 /// The right operand of an atomic operator, dereferenced if it is a reference.
 pub fn operand<T: Operand<Passing>, Passing>(_operand: T) -> T::Value {

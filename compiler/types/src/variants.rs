@@ -48,7 +48,7 @@ struct Niche {
 }
 
 /// The value of a `DeviceCopy` type whose bytes are all zero.
-pub fn zero<T: DeviceType>() -> T {
+pub const fn zero<T: DeviceType>() -> T {
     assert!(T::IS_PLAIN);
     // SAFETY: a plain type is valid when zeroed.
     unsafe { std::mem::zeroed() }

@@ -4,7 +4,8 @@
 use super::companion::{self, DeclaredFunction, FunctionOwner};
 use super::{bounds, signature};
 use crate::diagnostics::Diagnostics;
-use crate::generated::{front, quietly};
+use crate::generated::{front, hidden, quietly};
+use crate::place::same_tokens;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -43,7 +44,40 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
             _ => {}
         }
     }
+    mirrors.extend(summand(block, path));
     Some(mirrors)
+}
+
+/// Lets `reduction(+: ..)` sum a type that adds its own values with `+=`, if it has a `Default`.
+fn summand(block: &ItemImpl, path: &Path) -> Option<TokenStream> {
+    let (last, ty) = (path.segments.last().filter(|it| it.ident == "AddAssign")?, &block.self_ty);
+    if let PathArguments::AngleBracketed(generics) = &last.arguments {
+        let is_own = |right| same_tokens(right, ty) || same_tokens(right, quote!(Self));
+        generics.args.iter().all(is_own).then_some(())?;
+    }
+    let (mut generics, front, allow) = (block.generics.clone(), front(), quietly());
+    // With `for`, a bound that doesn't hold is no error.
+    let bound = parse_quote!(for<'__omp> Self: #front::DeviceCopy + ::core::default::Default);
+    generics.make_where_clause().predicates.push(bound);
+    let (parameters, _, clause) = generics.split_for_impl();
+    let own_sum = quote!(::omp::__private::runtime::own_sum);
+    let [term, checks] = ["term", "checks"].map(hidden);
+    Some(quote! {
+        #allow
+        impl #parameters #own_sum::Summand for #ty #clause {
+            const ZERO: Self = #front::variants::zero();
+
+            #[inline(always)]
+            fn plus(mut self, #term: Self, _: ::core::primitive::bool) -> Self {
+                ::core::ops::AddAssign::add_assign(&mut self, #term);
+                self
+            }
+
+            fn adds_in_parts(self, #checks: ::core::primitive::bool) -> ::core::primitive::bool {
+                #own_sum::may_split(self, #checks)
+            }
+        }
+    })
 }
 
 fn mirror_of(

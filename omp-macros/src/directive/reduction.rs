@@ -1,7 +1,7 @@
 //! The `reduction` and `scan` clauses.
 
 use super::Clauses;
-use crate::generated::literally;
+use crate::generated::{hidden, literally};
 use crate::place::{FieldPath, spelling};
 use omp_syntax::Combiner;
 use proc_macro2::{TokenStream, TokenTree};
@@ -46,7 +46,15 @@ impl CombinerSyntax for Combiner {
 
     fn applied(self, a: &impl ToTokens, b: &impl ToTokens) -> TokenStream {
         let symbol: TokenStream = self.symbol().parse().expect("it is an operator or a name");
-        if self.is_method() { quote!(#a.#symbol(#b)) } else { quote!(#a #symbol #b) }
+        match self {
+            // A type of the user's may have `+=` alone.
+            Self::Sum => {
+                let sum = hidden("sum");
+                quote!({ let mut #sum = #a; #sum += #b; #sum })
+            }
+            _ if self.is_method() => quote!(#a.#symbol(#b)),
+            _ => quote!(#a #symbol #b),
+        }
     }
 
     fn marker_type(self, checks: TokenStream) -> TokenStream {
@@ -76,6 +84,9 @@ pub struct Reduction {
     pub scanned: bool,
     /// Whether the body indexes it.
     pub is_array: bool,
+    /// The variables that it stands for, if it is the hidden accumulator of an `if` that keeps the
+    /// least or the greatest candidate.
+    pub targets: Vec<Expr>,
 }
 
 impl Reduction {
@@ -111,7 +122,14 @@ impl Reduction {
                 let message = format!("`{}` is named twice; keep one", spelling(&variable));
                 return Err(Error::new_spanned(variable, message));
             }
-            all.push(Self { operator, variable, place, scanned, is_array: false });
+            all.push(Self {
+                operator,
+                variable,
+                place,
+                scanned,
+                is_array: false,
+                targets: Vec::new(),
+            });
         }
         Ok(())
     }

@@ -12,6 +12,9 @@ pub const INNER_LOOP: &str = "inner_loop";
 /// macro's arguments. For a macro statement it comes first, with `()` for `call`.
 pub const IN_MACRO: &str = "in_macro";
 
+/// `skippable(value)`, which a thread may evaluate where the serial loop would not.
+pub const SKIPPABLE: &str = "skippable";
+
 pub fn call(name: &str, span: Span, arguments: TokenStream) -> Expr {
     let name = Ident::new(name, span);
     parse_quote_spanned!(span=> ::omp::__private::front::intrinsic::#name(#arguments))

@@ -5,6 +5,7 @@
 //! kernel are all generated from that marked body, and `launch` puts them together.
 
 mod atomic;
+mod choice;
 mod collapse;
 mod host;
 mod hygiene;
@@ -48,8 +49,9 @@ pub fn parallel_for(
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
-    let analysis = analyze(function, DirectiveKind::ParallelFor, clauses, marked)?;
-    expand(function, analysis, None, Expr::ForLoop(marked.clone()))
+    let own = choice::desugar(function, clauses, marked, "choice")?;
+    let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
+    expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
 }
 
 pub fn teams_distribute(
@@ -60,9 +62,10 @@ pub fn teams_distribute(
     // The `if false` copy has its inner loops expanded for host threads, so that rustc checks their
     // borrows too.
     let (serial, _) = function.visit_team(marked, None)?;
-    let (marked, team) = function.visit_team(marked, Some(Team::default()))?;
-    let analysis = analyze(function, DirectiveKind::TeamsDistribute, clauses, &marked)?;
-    expand(function, analysis, team.as_ref(), Expr::ForLoop(serial))
+    let own = choice::desugar(function, clauses, marked, "choice")?;
+    let (marked, team) = function.visit_team(&own.marked, Some(Team::under(&own.clauses)))?;
+    let analysis = analyze(function, DirectiveKind::TeamsDistribute, &own.clauses, &marked)?;
+    expand(function, analysis, team.as_ref(), Expr::ForLoop(serial), Some(&own))
 }
 
 pub fn serial(function: &Function, clauses: &Clauses, block: &ExprBlock) -> syn::Result<Expr> {
@@ -74,6 +77,7 @@ pub fn serial(function: &Function, clauses: &Clauses, block: &ExprBlock) -> syn:
         analyze(function, DirectiveKind::Serial, &clauses, &once)?,
         None,
         Expr::Block(block.clone()),
+        None,
     )
 }
 
@@ -96,6 +100,7 @@ fn expand(
     analysis: Analysis,
     team: Option<&Team>,
     mut serial: Expr,
+    choices: Option<&choice::Desugared>,
 ) -> syn::Result<Expr> {
     let launch = launch::generate(function, &analysis, team)?;
 
@@ -110,14 +115,17 @@ fn expand(
     };
     let conditions = attributes.iter().filter(|attribute| may_remove(attribute));
     let (skeleton, quietly) = (hygiene::check(function, &analysis), quietly());
+    let (start, same_variables) = choices.map(|it| (&it.start, &it.hygiene)).unzip();
     Ok(Expr::Verbatim(quote!(
         #(#conditions)*
         {
+            #start
             if false {
                 #[allow(clippy::needless_range_loop, clippy::manual_memcpy, clippy::manual_slice_fill)]
                 #serial
                 #quietly
                 #skeleton;
+                #same_variables
             } else {
                 #quietly
                 { #launch };

@@ -20,6 +20,7 @@ mod device;
 mod host;
 pub mod inspect;
 mod kernel;
+pub mod own_sum;
 mod plan;
 mod shape;
 mod site;
@@ -99,8 +100,15 @@ impl Launch<'_> {
             Some(setup) => Dispatched::LeftToHost(setup),
             // SAFETY: our caller guarantees that `views` belong to this loop, and uses them only to
             // finish the result, which takes over the setup.
-            None => unsafe { self.dispatch(signature, views, &|| words_of(originals), &mut fold) }
-                .or_panic(),
+            None => unsafe {
+                self.dispatch(
+                    signature,
+                    views,
+                    (&|| words_of(originals), R::splits(&originals)),
+                    &mut fold,
+                )
+            }
+            .or_panic(),
         };
         match dispatched {
             Dispatched::OnDevice => PlacedLoop::new(total, None),
@@ -119,7 +127,7 @@ impl Launch<'_> {
         &mut self,
         signature: Signature,
         views: &mut [Offloadable<'_>],
-        originals: &dyn Fn() -> Vec<u64>,
+        (originals, splits): (&dyn Fn() -> Vec<u64>, bool),
         fold: &mut Fold<'_>,
     ) -> Result<Dispatched> {
         let device = choose::requested_device(self.device, self.enabled)?;
@@ -135,7 +143,8 @@ impl Launch<'_> {
         let mut fallback = None;
         if let Destination::Device(offload) = destination {
             let originals = &originals();
-            let run = DeviceRun { runtime, launch: self, instance, plan, offload, originals };
+            let run =
+                DeviceRun { runtime, launch: self, instance, plan, offload, originals, splits };
             // SAFETY: our caller guarantees that `views` belong to this loop, and `place` chooses a
             // device only if the plan has found the iterations independent.
             match unsafe { run.run(views, fold) } {

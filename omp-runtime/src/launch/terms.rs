@@ -54,11 +54,11 @@ pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E {
 /// The updates of a scan's first pass. They wrap, since a block's partial total may be out of range
 /// while the running total is not.
 pub mod wrapping {
-    use omp_host::Arithmetic;
+    use omp_host::{Arithmetic, Summand};
 
     #[inline(always)]
-    pub fn add<T: Arithmetic + From<E>, E>(share: &mut T, term: E) {
-        *share = share.modular_add(term.into());
+    pub fn add<T: Summand + From<E>, E>(share: &mut T, term: E) {
+        *share = share.plus(term.into(), false);
     }
 
     #[inline(always)]

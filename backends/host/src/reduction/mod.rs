@@ -6,11 +6,14 @@ mod numbers;
 mod operators;
 mod reducer;
 mod results;
+mod summand;
 mod tally;
+mod tuples;
 
 pub use numbers::{Arithmetic, Bits, Ordered, Overflow};
 pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub(crate) use reducer::block_size;
 pub use reducer::{Grouping, Reducer};
 pub(crate) use results::PartialResults;
+pub use summand::Summand;
 pub use tally::{RaiseOverflow, Tally, Tallying};

@@ -23,6 +23,7 @@ pub enum Overflow {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `+` or `*`",
     label = "not a primitive integer or float",
+    note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`",
     note = "for another type, implement `omp::Reduce` and write `reduction(combine: ..)`"
 )]
 pub trait Arithmetic: Copy + Send {
@@ -52,10 +53,10 @@ pub trait Arithmetic: Copy + Send {
     fn guarded_mul(self, other: Self) -> Self;
 }
 
-/// A number that `min` and `max` can reduce.
+/// A number or a tuple of numbers, which `min` and `max` can reduce.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `min` or `max`",
-    label = "not a primitive integer or float",
+    label = "not a number or a tuple of numbers",
     note = "for another type, implement `omp::Reduce` and write `reduction(combine: ..)`"
 )]
 pub trait Ordered: Copy + Send {
@@ -65,6 +66,9 @@ pub trait Ordered: Copy + Send {
     const MAX_IDENTITY: Self;
     /// How minima and maxima may be regrouped.
     const ORDERED_GROUPING: Grouping;
+    /// Whether it is a tuple with a float after its first number. A NaN there makes the least of
+    /// several depend on how they are grouped.
+    const HAS_LATE_FLOAT: bool = false;
 
     /// `self.min(other)`. Of two zeros it is `self`, whichever instructions are chosen.
     fn lesser_of(self, other: Self) -> Self;

@@ -1,6 +1,6 @@
 //! The operators of the `reduction` clause, as marker types.
 
-use crate::{Arithmetic, Bits, Grouping, Ordered};
+use crate::{Arithmetic, Bits, Grouping, Ordered, Summand};
 
 /// An associative operation on `T`.
 #[diagnostic::on_unimplemented(
@@ -16,6 +16,12 @@ pub trait Operator<T> {
 
     /// Combines the results of earlier and later iterations.
     fn combine(earlier: T, later: T) -> T;
+
+    /// Whether [`IDENTITY`](Self::IDENTITY) is one for a total that starts at `_original`.
+    #[inline(always)]
+    fn splits(_original: T) -> bool {
+        true
+    }
 }
 
 /// `+`. Integer overflow panics if `CHECKED`, and wraps if not.
@@ -37,6 +43,21 @@ pub struct All;
 /// `||`.
 pub struct Any;
 
+impl<T: Summand, const CHECKED: bool> Operator<T> for Sum<CHECKED> {
+    const GROUPING: Grouping = T::GROUPING;
+    const IDENTITY: T = T::ZERO;
+
+    #[inline(always)]
+    fn combine(earlier: T, later: T) -> T {
+        earlier.plus(later, CHECKED)
+    }
+
+    #[inline(always)]
+    fn splits(original: T) -> bool {
+        original.adds_in_parts(CHECKED)
+    }
+}
+
 macro_rules! operators {
     ($([$($generics:tt)*] $name:ty, $ty:ty: $identity:expr, $grouping:expr,
         |$a:ident, $b:ident| $combine:expr;)*) => {$(
@@ -53,8 +74,6 @@ macro_rules! operators {
 }
 
 operators! {
-    [T: Arithmetic, const CHECKED: bool] Sum<CHECKED>, T: T::SUM_IDENTITY, T::ARITHMETIC_GROUPING,
-        |a, b| if CHECKED { a.guarded_add(b) } else { a.modular_add(b) };
     [T: Arithmetic, const CHECKED: bool] Product<CHECKED>, T:
         T::PRODUCT_IDENTITY, T::ARITHMETIC_GROUPING,
         |a, b| if CHECKED { a.guarded_mul(b) } else { a.modular_mul(b) };

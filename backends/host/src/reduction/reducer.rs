@@ -37,6 +37,9 @@ pub trait Reducer<A> {
     /// Combines the results of earlier and later iterations.
     fn combine(earlier: A, later: A) -> A;
 
+    /// Whether every operator [`splits`](Operator::splits) a total with this start.
+    fn splits(originals: &A) -> bool;
+
     #[doc(hidden)]
     fn lanes() -> Self::Lanes;
 
@@ -67,6 +70,11 @@ impl Reducer<()> for () {
 
     #[inline(always)]
     fn combine((): (), (): ()) {}
+
+    #[inline(always)]
+    fn splits((): &()) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn lanes() {}
@@ -102,6 +110,11 @@ impl<T: Copy, A, O: Operator<T>, R: Reducer<A>> Reducer<(T, A)> for (O, R) {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn combine(earlier: (T, A), later: (T, A)) -> (T, A) {
         (O::combine(earlier.0, later.0), R::combine(earlier.1, later.1))
+    }
+
+    #[inline]
+    fn splits(originals: &(T, A)) -> bool {
+        O::splits(originals.0) && R::splits(&originals.1)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use crate::{Arithmetic, Grouping, Operator, Overflow};
+use crate::{Arithmetic, Grouping, Operator, Overflow, Summand};
 
 /// An extra accumulator beside a sum or a product. `CHECKS` is 1 with overflow checks, and else 0,
 /// which makes it empty.
@@ -87,27 +87,27 @@ impl<const CHECKS: usize> Tally<CHECKS> {
 
     /// For `total += term`.
     #[inline(always)]
-    pub fn add<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
-        if tally.take::<T>(term.to_wide(), false, raise) { T::SUM_IDENTITY } else { term }
+    pub fn add<T: Summand>(term: T, tally: &mut Self, raise: fn()) -> T {
+        if tally.take::<T>(term.widened(), false, raise) { T::ZERO } else { term }
     }
 
     /// For `total -= term`.
     #[inline(always)]
-    pub fn subtract<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
-        let by = term.to_wide().wrapping_neg();
-        if tally.take::<T>(by, false, raise) { T::SUM_IDENTITY } else { term }
+    pub fn subtract<T: Summand>(term: T, tally: &mut Self, raise: fn()) -> T {
+        let by = term.widened().map(i128::wrapping_neg);
+        if tally.take::<T>(by, false, raise) { T::ZERO } else { term }
     }
 
     /// For `total *= term`.
     #[inline(always)]
     pub fn multiply<T: Arithmetic>(term: T, tally: &mut Self, raise: fn()) -> T {
-        if tally.take::<T>(term.to_wide(), true, raise) { T::PRODUCT_IDENTITY } else { term }
+        if tally.take::<T>(term.widened(), true, raise) { T::PRODUCT_IDENTITY } else { term }
     }
 
     #[inline(always)]
-    fn take<T: Arithmetic>(&mut self, by: i128, is_product: bool, raise: fn()) -> bool {
-        match (self.0.first_mut(), T::OVERFLOW) {
-            (Some(partial), Overflow::Outside { .. }) if partial.takes_terms => {
+    fn take<T: Summand>(&mut self, by: Option<i128>, is_product: bool, raise: fn()) -> bool {
+        match (self.0.first_mut(), T::OVERFLOW, by) {
+            (Some(partial), Overflow::Outside { .. }, Some(by)) if partial.takes_terms => {
                 *partial = partial.then(&PartialTotal::step(by, raise), is_product);
                 true
             }
@@ -117,20 +117,21 @@ impl<const CHECKS: usize> Tally<CHECKS> {
 
     /// The total after the loop. It panics if the serial loop does.
     #[inline(always)]
-    pub fn settle<T: Arithmetic>(self, is_product: bool, total: T) -> T {
-        let (Some(partial), Overflow::Outside { least, greatest }) = (self.0.first(), T::OVERFLOW)
+    pub fn settle<T: Summand>(self, is_product: bool, total: T) -> T {
+        let (Some(partial), Overflow::Outside { least, greatest }, Some(wide)) =
+            (self.0.first(), T::OVERFLOW, total.widened())
         else {
             return total;
         };
         for Extreme { at, raise } in [partial.highest, partial.lowest] {
-            if !(least..=greatest).contains(&apply(is_product, total.to_wide(), at)) {
+            if !(least..=greatest).contains(&apply(is_product, wide, at)) {
                 match raise {
                     Raise::Closure(raise) => raise(),
                     Raise::Vector(raise) => raise(),
                 }
             }
         }
-        T::from_wide(apply(is_product, total.to_wide(), partial.end))
+        T::narrowed(apply(is_product, wide, partial.end)).unwrap_or(total)
     }
 }
 
@@ -143,7 +144,7 @@ impl Tally<1> {
     }
 }
 
-impl<const CHECKS: usize, const IS_PRODUCT: bool, T: Arithmetic> Operator<Tally<CHECKS>>
+impl<const CHECKS: usize, const IS_PRODUCT: bool, T: Summand> Operator<Tally<CHECKS>>
     for Tallying<IS_PRODUCT, T>
 {
     const GROUPING: Grouping = match T::OVERFLOW {

@@ -11,7 +11,7 @@ use omp_syntax::builtin::lists;
 
 /// Whether [`Frame::comparison_method`] has this method.
 pub fn is_one(method: &str) -> bool {
-    lists("min max clamp cmp partial_cmp", method) || method.starts_with("__omp_")
+    lists("min max clamp cmp partial_cmp", method)
 }
 
 /// Whether it means something else on a primitive, because of NaN or in its panic.
@@ -46,21 +46,12 @@ impl<'a> Frame<'a> {
                 let is_low = self.precedes(x.clone(), low.clone())?;
                 code.branch(is_low, || Ok(low), || code.branch(is_high, || Ok(high), || Ok(x)))
             }
-            (name, _) if let Some(wanted) = name.strip_prefix("__omp_") => {
-                let key = |it: &Value<'a>| match it {
-                    Value::Record(_, parts) if wanted.ends_with("_first") => parts[0].clone(),
-                    _ => it.clone(),
-                };
-                let (candidate, least) = (call.value(0)?, wanted.starts_with("least"));
-                let comparison = self.compare(PARTIAL_ORDER, key(&candidate), key(&x))?;
-                self.either(if least { comparison.less } else { comparison.greater }, candidate, x)
-            }
             _ => Err(call.unknown()),
         }
     }
 
     /// `a.max(b)` or `a.min(b)`. Of equals, the first is the least and the second the greatest.
-    pub(super) fn extreme(&self, greatest: bool, a: Value<'a>, b: Value<'a>) -> Flow<Value<'a>> {
+    pub fn extreme(&self, greatest: bool, a: Value<'a>, b: Value<'a>) -> Flow<Value<'a>> {
         if let (&Value::Scalar(a), &Value::Scalar(b)) = (&a, &b) {
             return Ok(if greatest { a.max(b) } else { a.min(b) }.into());
         }

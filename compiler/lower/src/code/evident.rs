@@ -69,6 +69,11 @@ impl Code {
         self.evident.is_dead.get()
     }
 
+    /// The bits of `scalar`, if they are evident.
+    pub fn evident_bits(&self, scalar: Scalar<'_>) -> Option<u64> {
+        self.evident.of(scalar.id).map(|constant| constant.bits)
+    }
+
     pub(super) fn truth(&self, condition: Scalar<'_>) -> Option<bool> {
         self.evident.of(condition.id).map(|constant| constant.bits != 0)
     }

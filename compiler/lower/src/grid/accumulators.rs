@@ -1,6 +1,6 @@
 //! The scalar variables of `reduction` and `scan` clauses. Each thread has its own.
 
-use super::{ShareTarget, Shares, ThreadShare};
+use super::{ShareTarget, Shares, ThreadShare, TotalKind, totals};
 use crate::code::{Flow, RegisterList, Scalars, Stop};
 use crate::language::{CodeOrigin, Frame};
 use crate::lowered::Argument;
@@ -45,10 +45,9 @@ impl<'a> Accumulators<'a> {
                     let leaves = ty.leaves().into_iter().zip(words);
                     Ok(leaves.map(|(ty, &word)| code.constant(ty, word)).collect())
                 }
-                (combiner, &Type::Primitive(ty)) => {
-                    Ok(vec![combiner.identity(code.constant(ty, 0))])
+                (combiner, ty) if TotalKind::of(ty) != TotalKind::Vector => {
+                    Ok(totals::identity(code, combiner, ty))
                 }
-                // Complex numbers are the only records with built-in operators.
                 (combiner, complex) => Ok([combiner, Combiner::Sum]
                     .into_iter()
                     .zip(complex.leaves())
@@ -70,7 +69,13 @@ impl<'a> Accumulators<'a> {
             let (clause, identity) =
                 (&request.reductions[number], &accumulators.identities[number]);
             let operator = (clause.combiner, clause.scanned);
-            let share = ThreadShare::new(code, request, name, operator, identity.clone())?;
+            let share = ThreadShare::new(
+                code,
+                request,
+                name,
+                operator,
+                (clause.ty.clone(), identity.clone()),
+            )?;
             share.excursion.iter().for_each(|excursion| _ = excursion.note_value(original[0]));
             accumulators.shares.known.borrow_mut().push(share);
         }
@@ -134,12 +139,17 @@ impl<'a> Frame<'a> {
     /// operator panics, that counts as later than all iterations, and the thread carries on so that
     /// it still reaches its barriers.
     pub fn combine(&self, number: usize, a: Scalars<'a>, b: Scalars<'a>) -> Flow<Scalars<'a>> {
-        let combiner = self.kernel.request.reductions[number].combiner;
-        if combiner != Combiner::User {
-            return Ok(combiner.apply_to_leaves(a, b));
+        let share = self.kernel.accumulators.shares.known.borrow()[number].clone();
+        if share.combiner != Combiner::User && !share.is_own_sum() {
+            return self.combine_built_in((share.combiner, &share.ty), a, b);
         }
         let result = RegisterList::holding(&a);
-        let combine = || result.update(|a| self.combine_as_declared(number, a, b));
+        let combine = || {
+            result.update(|a| match share.combiner {
+                Combiner::User => self.combine_as_declared(number, a, b),
+                _ => self.add_as_declared(&share, a, b),
+            })
+        };
         self.kernel.reports.catch_late(combine).map(|()| result.get())
     }
 

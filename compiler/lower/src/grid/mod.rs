@@ -12,14 +12,16 @@ mod scan;
 mod share;
 mod slice;
 mod speculation;
+mod totals;
 mod update;
 
 pub use accumulators::Accumulators;
 pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
-pub use lane::{Extreme, TalliedTotal};
+pub use lane::{Extreme, TalliedTotal, differ};
 pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
 pub use share::{ShareTarget, Shares, ThreadShare};
+pub use totals::{TotalKind, has_integers};
 
 use crate::code::{Code, Flow};
 use crate::language::{CodeOrigin, Frame, Lowering, ReportWriter};
@@ -183,7 +185,9 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         unshared_arrays: arrays.iter().filter_map(|array| array.unshared()).collect(),
         is_exact,
         may_fail_ahead: shares.skips_panics.get() || shares.loops_in_first_pass.get(),
-        may_demand_order: shares.skips_panics.get() || shares.watches_overflow.get(),
+        may_demand_order: shares.skips_panics.get()
+            || shares.watches_overflow.get()
+            || shares.checks_identity.get(),
         uses_own_math: kernel.uses_own_math.get(),
         buffers: inputs.buffers.take(),
         panic_labels: reports.final_labels.take(),

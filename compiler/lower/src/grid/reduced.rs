@@ -87,8 +87,13 @@ impl<'a> ReducedArray<'a> {
             (combiner.identity(code.constant(ty, 0)), primitives(&element.ty));
 
         let name = ShareTarget::Array(context.capture);
-        let share =
-            ThreadShare::new(code, context.request, name, (combiner, false), vec![identity])?;
+        let share = ThreadShare::new(
+            code,
+            context.request,
+            name,
+            (combiner, false),
+            (Type::Primitive(ty), vec![identity]),
+        )?;
 
         let destination = if context.request.is_for_lanes() {
             ContributionTarget::Block

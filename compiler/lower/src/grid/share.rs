@@ -2,9 +2,11 @@
 
 use super::Excursion;
 use super::lane::LaneUpdates;
+use super::totals::{OwnAddition, TotalKind};
 use crate::code::{Code, Flow, RegisterList, Scalars};
 use crate::memory::Place;
 use crate::{Cause, Combiner, Request, SerialDependence};
+use omp_front::Type;
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -24,6 +26,9 @@ pub struct ThreadShare<'a> {
     pub target: ShareTarget<'a>,
     pub combiner: Combiner,
     pub scanned: bool,
+    pub ty: Type,
+    /// For a sum of the program's own type, how the body adds to it.
+    pub addition: Cell<Option<OwnAddition>>,
     pub identity: Scalars<'a>,
     /// In a scan's first pass, what the current iteration has added so far.
     pub contribution: RegisterList<'a>,
@@ -54,6 +59,8 @@ pub struct Shares<'a> {
     pub loops_in_first_pass: Cell<bool>,
     /// Whether any update has been tracked for overflow.
     pub watches_overflow: Cell<bool>,
+    /// Whether an inner loop tests that zero is the identity of its sum.
+    pub checks_identity: Cell<bool>,
     /// For the host's vector code, whether each accumulator has one running total, and no lanes.
     pub runs_in_order: Cell<bool>,
 }
@@ -64,10 +71,11 @@ impl<'a> ThreadShare<'a> {
         request: &Request<'_>,
         target: ShareTarget<'a>,
         (combiner, scanned): (Combiner, bool),
-        identity: Scalars<'a>,
+        (ty, identity): (Type, Scalars<'a>),
     ) -> Flow<Rc<Self>> {
         let is_checked = matches!(combiner, Combiner::Sum | Combiner::Product)
             && !scanned
+            && TotalKind::of(&ty) != TotalKind::Own
             && identity.iter().all(|leaf| !leaf.is_float())
             && (request.body)().overflow_checks
             && !request.is_in_order();
@@ -81,6 +89,8 @@ impl<'a> ThreadShare<'a> {
             target,
             combiner,
             scanned,
+            ty,
+            addition: Cell::new(None),
             identity,
             contribution,
             is_checked,
@@ -89,9 +99,15 @@ impl<'a> ThreadShare<'a> {
         }))
     }
 
+    pub fn is_own_sum(&self) -> bool {
+        TotalKind::is_own_sum(self.combiner, &self.ty)
+    }
+
     /// Whether any order of the terms gives the same bits.
     pub fn is_exact(&self) -> bool {
-        self.combiner != Combiner::User && !self.identity.iter().any(|leaf| leaf.is_float())
+        self.combiner != Combiner::User
+            && !self.is_own_sum()
+            && !self.identity.iter().any(|leaf| leaf.is_float())
     }
 }
 

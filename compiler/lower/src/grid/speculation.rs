@@ -3,11 +3,12 @@
 
 use super::ThreadShare;
 use super::slice::{IrLocation, IrSlicer};
-use crate::code::{Code, Flow, Mark, Register, Scalars, Stop};
+use crate::code::{Code, Flow, Mark, Scalars, Stop};
 use crate::language::Frame;
+use crate::memory::Value;
 use crate::number::{Scalar, U32};
 use crate::{Cause, SerialDependence};
-use omp_ir::{Block, Label, Op, Space, Statement, Type, Value, visit};
+use omp_ir::{Block, Label, Op, Space, Statement, Type, visit};
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -114,7 +115,7 @@ impl<'a> Frame<'a> {
     /// them even after it has dropped an earlier check.
     pub(super) fn self_checked<T>(&self, fill: impl FnOnce() -> T) -> T {
         let (block, result) = self.code.block(fill);
-        let mut loads: Vec<Value> = Vec::new();
+        let mut loads: Vec<omp_ir::Value> = Vec::new();
         visit(&block, &mut |statement| {
             if let Statement::Let(value, Op::Load(_)) = *statement {
                 loads.push(value);
@@ -146,7 +147,21 @@ impl<'a> Frame<'a> {
     /// Lowers the right operand of `&&` or `||` in a reduction's update. The serial loop skips the
     /// operand once the result is settled, so a panic here only demands a rerun in order.
     pub(super) fn skippable(&self, operand: impl FnOnce() -> Flow<Scalar<'a>>) -> Flow<Scalar<'a>> {
-        let (kernel, result) = (&self.kernel, Register::holding(self.code.bool(false)));
+        let otherwise = self.code.bool(false).into();
+        self.skippable_or(otherwise, || operand().map(Value::from))?.scalar()
+    }
+
+    /// [`skippable`](Self::skippable) for a value of any type. A scan's first pass gets `otherwise`
+    /// if the operand panics.
+    pub fn skippable_or(
+        &self,
+        otherwise: Value<'a>,
+        operand: impl FnOnce() -> Flow<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        if !self.runs_in_parts() {
+            return operand();
+        }
+        let (kernel, result) = (&self.kernel, otherwise.temporary(self.code)?);
         let shares = &kernel.accumulators.shares;
         let evaluate = || {
             let open_loops = shares.open_loops.get();
@@ -156,7 +171,7 @@ impl<'a> Frame<'a> {
             if shares.open_loops.get() > open_loops {
                 return Err(Cause::NeedsOrder(SerialDependence::ShortCircuit).into());
             }
-            value.map(|value| result.set(value))
+            result.store(value?)
         };
         let give_up = || {
             // A scan's second pass has the true total, and so evaluates the operand only when the
@@ -167,7 +182,15 @@ impl<'a> Frame<'a> {
             }
             Ok(())
         };
-        kernel.reports.catch(evaluate, give_up).map(|()| result.get())
+        kernel.reports.catch(evaluate, give_up).and_then(|()| result.load())
+    }
+
+    /// Makes the loop run in order for the reason `otherwise`, unless it `may_split`.
+    pub fn in_order_unless(&self, may_split: bool, otherwise: SerialDependence) -> Flow<()> {
+        match may_split || !self.runs_in_parts() {
+            true => Ok(()),
+            false => Err(Cause::NeedsOrder(otherwise).into()),
+        }
     }
 
     /// Whether the current code will run in parallel with other iterations. It won't in an in-order

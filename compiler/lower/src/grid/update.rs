@@ -1,7 +1,7 @@
 //! Lowers the statements that update a reduction or scan variable. The macro leaves them as the
 //! user wrote them, so they are recognized here by their target.
 
-use super::{ShareTarget, ThreadShare};
+use super::{ShareTarget, ThreadShare, TotalKind, totals};
 use crate::code::{Flow, Stop};
 use crate::language::{CodeOrigin, Frame};
 use crate::memory::{Place, Value};
@@ -84,9 +84,15 @@ impl<'a> Frame<'a> {
         let share = self.share_at(update.target).filter(|_| self.runs_in_parts())?;
         let is_foreign =
             |&(step, _): &(UpdateStep<'_>, _)| !matches!(self.step_callee(step), Callee::BuiltIn);
-        let is_number = share.combiner != Combiner::User && share.identity.len() == 1;
+        if share.is_own_sum()
+            && let Err(stop) = self.note_own_addition(&share, &update)
+        {
+            return Some(Err(stop));
+        }
+        let is_of_std = share.combiner != Combiner::User
+            && !matches!(TotalKind::of(&share.ty), TotalKind::Vector | TotalKind::Own);
         let skips = update.steps.iter().any(|(step, _)| matches!(step, UpdateStep::ShortCircuit));
-        let done = if is_number && update.steps.iter().any(is_foreign) {
+        let done = if is_of_std && update.steps.iter().any(is_foreign) {
             Err(Cause::NeedsOrder(SerialDependence::Operator).into())
         } else if self.kernel.request.is_for_lanes() {
             self.update_in_lanes(&share, &update)
@@ -123,7 +129,7 @@ impl<'a> Frame<'a> {
         known.iter().rfind(is_named).cloned()
     }
 
-    fn step_callee(&self, step: UpdateStep<'_>) -> Callee {
+    pub(super) fn step_callee(&self, step: UpdateStep<'_>) -> Callee {
         match step {
             UpdateStep::Operation(&Operation { overload: Some(slot), .. })
             | UpdateStep::Method(&Call { callee: slot, .. }) => self.callee(slot),
@@ -179,7 +185,7 @@ impl<'a> Frame<'a> {
     /// not the running total. All operands are evaluated first, since one may jump out of the
     /// iteration.
     pub(super) fn contribute(&self, share: &ThreadShare<'a>, update: &ShareUpdate<'_>) -> Flow<()> {
-        let ThreadShare { combiner, ref identity, ref contribution, .. } = *share;
+        let ThreadShare { combiner, ref ty, ref identity, ref contribution, .. } = *share;
         if let (Combiner::User, Some(&(UpdateStep::Method(call), _))) =
             (combiner, update.steps.first())
         {
@@ -196,18 +202,18 @@ impl<'a> Frame<'a> {
             });
         }
         let own = update.steps.iter().try_fold(identity.clone(), |total, &(step, operand)| {
-            if let [total] = total[..] {
+            if let (TotalKind::Primitive, &[total]) = (TotalKind::of(ty), &total[..]) {
                 return Ok(vec![self.step(combiner, (step, operand), total, &mut Vec::new())?]);
             }
             let mut term = self.value(operand)?.direct()?.leaves()?;
             // A real operand of a complex total has no imaginary part.
             term.extend(identity.get(term.len()));
             if step.subtracts() {
-                term.iter_mut().for_each(|part| *part = -*part);
+                term = totals::negated(ty, term);
             }
-            Flow::Ok(combiner.apply_to_leaves(total, term))
+            self.combine_built_in((combiner, ty), total, term)
         })?;
-        contribution.update(|earlier| Ok(combiner.apply_to_leaves(earlier, own)))
+        contribution.update(|earlier| self.combine_built_in((combiner, ty), earlier, own))
     }
 }
 

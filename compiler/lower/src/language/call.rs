@@ -107,6 +107,11 @@ impl<'a> Frame<'a> {
         self.run_body(&function.parameters, arguments, &function.body, function.result)
     }
 
+    /// The declared type of the entered function's parameter at `position`.
+    pub fn parameter_type(&self, position: usize) -> Option<omp_front::Type> {
+        Some(self.ty(self.callable.function.parameters.get(position)?.ty?))
+    }
+
     pub(super) fn run_body(
         mut self,
         parameters: &[Parameter],

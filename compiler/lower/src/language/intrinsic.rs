@@ -26,6 +26,10 @@ impl<'a> Frame<'a> {
         if let ("speculative", [value]) = (call.name.as_str(), &call.arguments[..]) {
             return self.without_effects(SerialDependence::Swap, || self.value(value)).0;
         }
+        if let ("skippable", [value]) = (call.name.as_str(), &call.arguments[..]) {
+            let zeros = Value::zeros(self.code, &self.ty(call.result));
+            return self.skippable_or(zeros.ok_or_else(Stop::mismatch)?, || self.value(value));
+        }
         let arguments = self.values(&call.arguments)?;
         self.at(call.line);
         if let Some(operation) = call.name.strip_prefix("atomic_") {
@@ -37,6 +41,10 @@ impl<'a> Frame<'a> {
             )),
             ("from_parts", [parts]) => {
                 Value::from_leaves(&self.ty(call.result), parts.clone().leaves()?)
+            }
+            ("in_order_if", [condition]) => {
+                let may_split = self.code.evident_bits(condition.clone().scalar()?) == Some(0);
+                self.in_order_unless(may_split, SerialDependence::LateFloat).map(|()| Value::UNIT)
             }
             ("operand" | "primitive", [operand]) => operand.clone().scalar().map(Value::from),
             _ => Err(Stop::mismatch()),

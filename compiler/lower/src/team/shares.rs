@@ -6,12 +6,12 @@
 
 use super::faults::FaultFlag;
 use super::{IterationOrder, ThreadGroup};
-use crate::Combiner;
 use crate::code::{Flow, RegisterList, Scalars, Stop};
-use crate::grid::{Excursion, ShareTarget, ThreadShare, in_order};
+use crate::grid::{Excursion, ShareTarget, ThreadShare, TotalKind, differ, in_order};
 use crate::language::Frame;
 use crate::memory::{Place, Value};
-use crate::number::Combine;
+use crate::{Cause, Combiner};
+
 use crate::number::Scalar;
 use omp_front::Type;
 use omp_syntax::{Expr, Let, Pattern};
@@ -26,7 +26,7 @@ pub struct InnerShare<'a> {
     is_scanned: bool,
     /// Present in the host's vector code.
     pub on_host: Option<HostOrder>,
-    /// The closure that calls the user's `combine`.
+    /// The closure that calls the user's `combine` or `+=`.
     combine: Value<'a>,
 }
 
@@ -88,8 +88,31 @@ impl<'a> Frame<'a> {
         let (place, combine) = (self.local(local)?, self.value(combine)?);
         let share =
             InnerShare { place, ty, original, identity, combiner, is_scanned, on_host, combine };
+        if TotalKind::is_own_sum(combiner, &share.ty) {
+            self.admit_own_sum(&share.ty, is_scanned)?;
+            self.confirm_identity(&share)?;
+        }
         self.kernel.team.shares.borrow_mut().push(share);
         Ok(())
+    }
+
+    /// Asks for a run in order if adding zeros changes the value that a sum of the program's own
+    /// type starts from.
+    fn confirm_identity(&self, share: &InnerShare<'a>) -> Flow<()> {
+        let InnerShare { original, identity, .. } = share;
+        if self.are_zeros(original) || self.kernel.request.is_in_order() {
+            return Ok(());
+        } else if self.kernel.request.is_for_lanes() {
+            let construct = "an inner loop's sum of your own type that doesn't start from zero";
+            return Err(Cause::NoLanes(construct).into());
+        }
+        let (team, reports) = (&self.kernel.team, self.kernel.reports);
+        let fault_flag = &team.fault_flag()?;
+        let sum = self.combine_inner(share, fault_flag, original.clone(), identity.clone())?;
+        team.leave_if_faulted(fault_flag)?;
+        let changes = original.iter().zip(sum).map(|(&before, after)| differ(before, after));
+        self.kernel.accumulators.shares.checks_identity.set(true);
+        in_order::demand(reports, changes.fold(self.code.bool(false), |any, it| any | it))
     }
 
     fn only_in_first(&self, value: &Scalars<'a>, identity: &Scalars<'a>) -> Scalars<'a> {
@@ -115,7 +138,13 @@ impl<'a> Frame<'a> {
         let share = |it: &InnerShare<'a>| {
             let (name, operator) =
                 (ShareTarget::Local(it.place.clone()), (it.combiner, it.is_scanned));
-            ThreadShare::new(self.code, kernel.request, name, operator, it.identity.clone())
+            ThreadShare::new(
+                self.code,
+                kernel.request,
+                name,
+                operator,
+                (it.ty.clone(), it.identity.clone()),
+            )
         };
         let shares = inner.iter().map(share).collect::<Flow<Vec<_>>>()?;
         let scanned: Vec<_> = inner.iter().zip(&shares).filter(|(it, _)| it.is_scanned).collect();
@@ -184,8 +213,8 @@ impl<'a> Frame<'a> {
         earlier: Scalars<'a>,
         later: Scalars<'a>,
     ) -> Flow<Scalars<'a>> {
-        if share.combiner != Combiner::User {
-            return Ok(share.combiner.apply_to_leaves(earlier, later));
+        if share.combiner != Combiner::User && TotalKind::of(&share.ty) != TotalKind::Own {
+            return self.combine_built_in((share.combiner, &share.ty), earlier, later);
         }
         let (team, ty, result) = (&self.kernel.team, &share.ty, RegisterList::holding(&earlier));
         let operands = vec![Value::from_leaves(ty, earlier)?, Value::from_leaves(ty, later)?];

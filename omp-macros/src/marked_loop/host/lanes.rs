@@ -53,10 +53,14 @@ pub fn in_lanes(inner: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
     let claim = claim();
     let are_std =
         originals.iter().map(|it| quote!(#claim::holds(#claim::Ask::about(&#it).has_std_min())));
-    let are_std = spread
-        .iter()
-        .zip(are_std)
-        .map(|(each, is_std)| if each.operator.is_method() { is_std } else { quote!(true) });
+    let checks = crate::profile::overflow_checks();
+    let are_std = spread.iter().zip(&originals).zip(are_std).map(|((each, original), is_std)| {
+        match each.operator {
+            Combiner::Sum => quote!(#runtime::own_sum::adds_in_parts(&#original, #checks)),
+            Combiner::Min | Combiner::Max => is_std,
+            _ => quote!(true),
+        }
+    });
     Some(parse_quote!({
         let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
         #(let #originals = #variables;)*

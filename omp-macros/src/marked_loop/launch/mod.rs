@@ -104,6 +104,7 @@ impl LaunchGenerator<'_> {
         let (totals, total_pattern) = host::accumulators("total", shares);
         let (mut originals, mut borrows) =
             (quote!(#runtime::Accumulators::NONE), TokenStream::new());
+        let mut chosen = TokenStream::new();
         for (number, reduction) in clauses.reductions[..count].iter().enumerate().rev() {
             let (variable, place) = (&variables[number], &reduction.variable);
             let operator = reduction.operator.marker_type(quote!(false));
@@ -119,6 +120,12 @@ impl LaunchGenerator<'_> {
             // Borrowing the variable makes rustc refuse a macro in the body that reads it behind
             // our back.
             borrows.extend(quote_spanned!(place.span()=> let #variable = &mut #place;));
+            for (position, target) in reduction.targets.iter().enumerate() {
+                let held = hidden(format!("target_{number}_{position}"));
+                let value = super::choice::chosen(quote!(*#variable), position);
+                borrows.extend(quote_spanned!(target.span()=> let #held = &mut #target;));
+                chosen.extend(quote!(*#held = #value;));
+            }
         }
 
         let (kernel, place) = match self.function.mode {
@@ -159,6 +166,7 @@ impl LaunchGenerator<'_> {
             #kernel #borrows #views #record #numbers #place #straight #setup #copies
             let #total_pattern = #placement #finish;
             #store
+            #chosen
         })
     }
 

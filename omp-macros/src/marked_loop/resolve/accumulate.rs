@@ -92,10 +92,11 @@ impl Resolver<'_> {
             && !loses_an_update
     }
 
-    /// Marks `expr` if it reads a `scan` variable. The read goes through a `&`, so rustc refuses a
-    /// method that would change the variable.
+    /// Marks `expr` if it reads a `scan` variable or a hidden accumulator. The read goes through a
+    /// `&`, so rustc refuses a method that would change the variable.
     pub(super) fn read_scanned(&mut self, expr: &mut Expr, usage: Usage) -> bool {
-        let number = self.accumulator(expr).filter(|&number| self.reductions[number].scanned);
+        let is_readable = |it: &Reduction| it.scanned || !it.targets.is_empty();
+        let number = self.accumulator(expr).filter(|&number| is_readable(&self.reductions[number]));
         let Some(number) = number.filter(|_| !usage.writes()) else { return false };
         let total = Marker::Accumulator(number as u32).wrap(peeled(expr));
         *expr = parse_quote_spanned!(expr.span()=> (*&#total));

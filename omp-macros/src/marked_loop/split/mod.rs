@@ -10,11 +10,13 @@ mod first_pass;
 mod pure;
 pub(super) mod updates;
 
+pub use pure::has_let;
+
 use super::Analysis;
 use super::host::view;
 use crate::directive::Reduction;
 use crate::function::{Function, Mode};
-use crate::generated::{hidden, runtime};
+use crate::generated::{hidden, located, runtime};
 use crate::profile;
 use claims::Claims;
 use omp_syntax::Combiner;
@@ -113,9 +115,20 @@ impl Split {
         }
         for (reduction, variable) in accumulators.iter().zip(variables) {
             let runtime = runtime(reduction.variable.span());
+            if reduction.operator == Combiner::Sum {
+                let span = reduction.variable.span();
+                conditions.push(
+                    quote_spanned!(span=> #runtime::own_sum::adds_in_parts(&*#variable, #checks)),
+                );
+            }
             conditions.extend(match reduction.operator {
                 Combiner::Min | Combiner::Max => {
                     Some(quote!(#claim::holds(#claim::Ask::about(&*#variable).has_std_min())))
+                }
+                _ if !reduction.targets.is_empty() => {
+                    let span = reduction.variable.span();
+                    let (support, variable) = (super::choice::support(span), located(variable.clone(), span));
+                    Some(quote_spanned!(span=> #support::splits(&*#variable)))
                 }
                 _ if may_overflow(reduction) && !reduction.scanned => Some(
                     quote_spanned!(reduction.variable.span()=> (!#checks || #runtime::can_tally(&*#variable))),

@@ -124,6 +124,9 @@ impl UpdateRewriter<'_> {
             let runtime = runtime(name.span());
             return Some(parse_quote_spanned!(name.span()=> #runtime::atomic::#name(#argument)));
         }
+        if name == intrinsic::SKIPPABLE {
+            return Some(pure::harmless(argument, self.analysis, self.claims));
+        }
         (name == SPECULATIVE).then(|| pure::without_effects(argument, self.analysis, self.claims))
     }
 

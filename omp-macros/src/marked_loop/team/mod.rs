@@ -9,8 +9,8 @@ mod kernel;
 pub use kernel::share_inner_loops;
 
 use super::intrinsic::{self, INNER_LOOP};
-use super::{Analysis, analyze};
-use crate::directive::{Clauses, DirectiveKind};
+use super::{Analysis, analyze, choice};
+use crate::directive::{Clauses, DirectiveKind, Reduction};
 use crate::function::Function;
 use crate::generated::{is_hidden, line};
 use crate::place::spelling;
@@ -26,9 +26,10 @@ pub const INNER_CLAUSES: &[&str] = &["collapse", "reduction", "scan", "unsafe"];
 const MAX_NAMED: usize = 4;
 
 /// What is known of a team's inner loops.
-#[derive(Default)]
 pub struct Team {
     pub loops: Vec<InnerLoop>,
+    /// The variables in the clauses of the team's own loop.
+    outer: Vec<Reduction>,
 }
 
 pub struct InnerLoop {
@@ -39,6 +40,10 @@ pub struct InnerLoop {
 }
 
 impl Team {
+    pub fn under(clauses: &Clauses) -> Self {
+        Self { loops: Vec::new(), outer: clauses.reductions.clone() }
+    }
+
     /// Checks and records an inner loop, and returns the wrapped loop that replaces it. This runs
     /// before the team's body is resolved.
     pub fn add(
@@ -47,8 +52,18 @@ impl Team {
         clauses: &Clauses,
         marked: &ExprForLoop,
     ) -> syn::Result<Expr> {
+        let inherited = choice::inherit(clauses, &self.outer);
+        let choice::Desugared { clauses, marked, start, .. } =
+            choice::desugar(function, &inherited, marked, "inner_choice")?;
+        let is_own =
+            |it: &&Reduction| inherited.reductions.iter().all(|known| known.place != it.place);
+        let mut stores = TokenStream::new();
+        for Reduction { variable, targets, .. } in clauses.reductions.iter().filter(is_own) {
+            let values = (0..targets.len()).map(|position| choice::chosen(variable, position));
+            stores.extend(quote!(#(#targets = #values;)*));
+        }
         let Analysis { clauses, resolved, .. } =
-            analyze(function, DirectiveKind::ParallelFor, clauses, marked)?;
+            analyze(function, DirectiveKind::ParallelFor, &clauses, &marked)?;
         let mut suspects = Vec::new();
         for access in &resolved.accesses {
             let is_named = !is_hidden(&resolved.captures[access.capture].place.root);
@@ -61,7 +76,7 @@ impl Team {
         let (number, line) = (self.loops.len(), line(&marked.for_token));
         self.loops.push(InnerLoop { clauses, line, suspects });
         let wrapped = intrinsic::call(INNER_LOOP, marked.for_token.span, quote!(#number, #marked));
-        Ok(parse_quote!({ #wrapped; }))
+        Ok(parse_quote!({ #start #wrapped; #stores }))
     }
 }
 

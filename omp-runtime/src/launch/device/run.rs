@@ -16,7 +16,7 @@ use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
 use crate::warning::warn_once;
 use omp_backend::{DeviceInfo, Pointer};
-use omp_lower::{BufferRole, GridSize, Numbers, Outcome, Variant};
+use omp_lower::{BufferRole, GridSize, Numbers, Outcome, SerialDependence, Variant};
 
 /// A loop of up to this many iterations runs in order without a warning, since it costs little.
 const FEW_IN_ORDER: u64 = 256;
@@ -34,6 +34,8 @@ pub struct DeviceRun<'a> {
     pub offload: &'static Offload,
     /// The accumulators before the loop, as words.
     pub originals: &'a [u64],
+    /// Whether totals with those values may be computed in parts.
+    pub splits: bool,
 }
 
 impl DeviceRun<'_> {
@@ -44,8 +46,9 @@ impl DeviceRun<'_> {
     /// The launch, the instance and the views must belong to one loop, whose iterations are
     /// independent.
     pub unsafe fn run(self, views: &mut [Offloadable<'_>], fold: &mut Fold<'_>) -> Result<()> {
+        let grid_size = (!self.splits).then_some(GridSize::InOrder);
         // SAFETY: our caller guarantees that `views` belong to this loop, which is independent.
-        unsafe { self.run_on(None, views, fold) }
+        unsafe { self.run_on(grid_size, views, fold) }
     }
 
     /// [`run`](Self::run), with `grid_size` in place of the one that the launch would choose.
@@ -59,7 +62,7 @@ impl DeviceRun<'_> {
         views: &mut [Offloadable<'_>],
         fold: &mut Fold<'_>,
     ) -> Result<()> {
-        let Self { runtime, launch, instance, plan, offload, originals } = self;
+        let Self { runtime, launch, instance, plan, offload, originals, splits } = self;
         let (open, info) = (offload.open()?, offload.info());
         let count_launch = || open.device.count(|stats| stats.launches += 1);
         let iterations = launch.iterations();
@@ -91,7 +94,8 @@ impl DeviceRun<'_> {
             kernel = compiler.kernels(Variant { thread_limit: limit, ..variant }, &numbers)?;
         }
         let lowered = &kernel.lowered;
-        if let Some(dependence) = lowered.dependence.filter(|_| iterations > FEW_IN_ORDER) {
+        let dependence = lowered.dependence.or((!splits).then_some(SerialDependence::OwnSum));
+        if let Some(dependence) = dependence.filter(|_| iterations > FEW_IN_ORDER) {
             let message =
                 format_args!("{} runs in order on one thread, because {dependence}", launch.site);
             warn_once((launch.site.identity(), "dependence"), message);

@@ -3,7 +3,7 @@
 use super::PlacedLoop;
 use crate::view::{Reducible, WrittenArray};
 use omp_front::Describe;
-use omp_host::{Arithmetic, Overflow, Tally, Tallying};
+use omp_host::{Arithmetic, Overflow, Summand, Tally, Tallying};
 use omp_plan::Checks;
 
 impl<A, R> PlacedLoop<A, R> {
@@ -39,7 +39,7 @@ impl<A, R> PlacedLoop<A, R> {
 
 /// Whether a tally can tell if a total of this type overflows.
 #[inline(always)]
-pub fn can_tally<T: Arithmetic>(_total: &T) -> bool {
+pub fn can_tally<T: Summand>(_total: &T) -> bool {
     T::OVERFLOW != Overflow::Otherwise
 }
 
@@ -49,7 +49,7 @@ pub fn overflows_alike<T: Reducible<Leaf: Arithmetic>>(
     _: &WrittenArray<'_, T>,
     only_adds: bool,
 ) -> bool {
-    match T::Leaf::OVERFLOW {
+    match <T::Leaf as Arithmetic>::OVERFLOW {
         Overflow::Never => true,
         Overflow::Outside { least, .. } => only_adds && least == 0,
         Overflow::Otherwise => false,

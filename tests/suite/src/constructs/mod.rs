@@ -3,13 +3,17 @@
 mod arrays;
 mod atomics;
 mod batches;
+mod choices;
 mod combine;
 mod nowait;
+mod own_sums;
 mod printing;
 mod scans;
 mod shapes;
 mod team_faults;
+mod team_patterns;
 mod teams;
+mod wide_totals;
 
 use omp::prelude::*;
 

@@ -22,6 +22,7 @@ mod tally;
 mod teams;
 mod updates;
 
+pub use running::differ;
 pub use tally::{Extreme, TalliedTotal};
 pub use updates::LaneUpdates;
 

@@ -7,7 +7,7 @@
 use super::product;
 use super::scratch::Scratch;
 use crate::code::{Flow, Register, RegisterList, Scalars};
-use crate::grid::ThreadShare;
+use crate::grid::{ThreadShare, TotalKind};
 use crate::language::Frame;
 use crate::memory::{AtomicOp, MemoryPlace, MemoryRegion, Place, Value};
 use crate::number::{Combine, Scalar, U32, U64};
@@ -32,8 +32,10 @@ pub struct RunningTotal<'f, 'a> {
 
 impl<'f, 'a> RunningTotal<'f, 'a> {
     pub fn new(frame: &'f Frame<'a>, number: usize, share: &'f ThreadShare<'a>) -> Flow<Self> {
-        if share.combiner != Combiner::User && share.identity.len() > 1 {
-            return Err(Cause::NoLanes("a complex total that keeps its terms in order").into());
+        if share.combiner != Combiner::User && TotalKind::of(&share.ty) != TotalKind::Primitive {
+            return Err(
+                Cause::NoLanes("a total of several numbers that keeps its terms in order").into()
+            );
         }
         let kernel = &frame.kernel;
         let buffer = kernel.inputs.buffer(BufferRole::Running(number), "total", true);
@@ -163,6 +165,6 @@ impl<'f, 'a> RunningTotal<'f, 'a> {
 }
 
 /// Whether two numbers have different bits.
-fn differ<'a>(a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a> {
+pub fn differ<'a>(a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a> {
     if a.is_float() { a.bits().differs(b.bits()) } else { a.differs(b) }
 }

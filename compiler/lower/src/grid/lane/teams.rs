@@ -9,7 +9,7 @@ use crate::code::Flow;
 use crate::grid::ThreadShare;
 use crate::language::Frame;
 use crate::memory::Value;
-use crate::number::{Combine, Scalar};
+use crate::number::Scalar;
 use std::rc::Rc;
 
 /// `lane` is the iteration's, if the closure spreads its totals over lanes.
@@ -40,7 +40,7 @@ pub fn run<'a>(
         let (share, ty) = (&shares[number], &kernel.request.reductions[number].ty);
         let mut leaves = accumulators.in_unison[number].load()?.leaves()?;
         if share.lane_updates.is_by_threads.get() {
-            let combine = |a, b| Ok(share.combiner.apply_to_leaves(a, b));
+            let combine = |a, b| frame.combine_built_in((share.combiner, ty), a, b);
             let own = accumulators.own[number].load()?.leaves()?;
             leaves = combine(leaves, kernel.team.fold_lanes(own, &combine)?)?;
         }
