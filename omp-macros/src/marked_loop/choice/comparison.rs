@@ -38,7 +38,9 @@ impl Comparison {
                 let mut found = Self::of_condition(&choice.cond, variables)?;
                 let changes = |it: &Stmt| {
                     assignments(it).is_some_and(|all| {
-                        all.iter().any(|(target, _)| holder(target, variables).is_some())
+                        all.iter().any(|(target, value)| {
+                            holder(target, variables).is_some() && !is_call_on(value, target)
+                        })
                     })
                 };
                 choice.then_branch.stmts.iter().any(changes).then_some(())?;
@@ -181,6 +183,12 @@ fn arms(choice: &ExprIf) -> Option<[&Expr; 2]> {
 fn assignments(statement: &Stmt) -> Option<Vec<(Expr, Expr)>> {
     let Stmt::Expr(Expr::Assign(assign), _) = statement else { return None };
     (!has_attribute(assign)).then(|| parts(&assign.left, &assign.right))
+}
+
+/// Whether `value` is `target.min(..)` or a chain of such calls, which is an ordinary update.
+fn is_call_on(value: &Expr, target: &Expr) -> bool {
+    let Expr::MethodCall(call) = peeled(value) else { return false };
+    FieldPath::of(&call.receiver) == FieldPath::of(target) || is_call_on(&call.receiver, target)
 }
 
 /// syn may attach a statement's attribute to its leftmost operand.

@@ -216,6 +216,19 @@ fn in_a_scan() -> impl std::fmt::Debug {
 }
 
 #[case]
+fn a_scan_may_test_its_total_before_an_ordinary_update() -> (u32, Vec<bool>) {
+    let (values, mut most, mut records) = (noise(300), 0, vec![false; 300]);
+    #[parallel_for(scan(max: most))]
+    for i in 0..values.len() {
+        if values[i] > most {
+            most = most.max(values[i]);
+            records[i] = true;
+        }
+    }
+    (most, records)
+}
+
+#[case]
 fn in_a_team_and_across_teams() -> impl std::fmt::Debug {
     let (values, mut rows) = (awkward(7 * 333), vec![(0.0, 0, (0, 0)); 7]);
     let (mut worst, mut worst_row, mut all) = (-1.0, 0, (9.0, 0));

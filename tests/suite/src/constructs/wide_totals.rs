@@ -1,7 +1,6 @@
 //! Reductions and scans of 128-bit integers.
 
 use super::noise;
-use omp::prelude::*;
 use omp_suite_macros::case;
 
 /// Numbers whose halves both vary, and whose low halves often carry.

@@ -122,7 +122,7 @@ impl LaneKernel {
         }
         if lowered.may_fail_ahead {
             return Err(Obstacle::Construct(
-                "a scan whose terms come after a `while` or `loop`, or can be skipped and panic,",
+                "a total whose terms come after a `while` or `loop`, or can be skipped and panic,",
             ));
         }
         if !lowered.workspaces().is_empty() {
