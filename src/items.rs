@@ -298,3 +298,40 @@ impl<T: Copy> Repeatable for Moved<T> {
         Duplicated(unsafe { slice::from_raw_parts(self.room.as_ptr(), self.len) })
     }
 }
+
+/// An `ndarray` view, whose items are references to its elements.
+#[cfg(feature = "ndarray")]
+mod viewed {
+    use super::{Axis, ItemSource, Repeatable};
+    use omp_front::strided::{Dim, Dimension, Parts, Viewed};
+
+    #[diagnostic::do_not_recommend]
+    impl<T, const N: usize> ItemSource for Viewed<'_, T, N>
+    where
+        Dim<[usize; N]>: Dimension,
+    {
+        type Counter = usize;
+        type Items = Self;
+
+        #[inline(always)]
+        fn open(self) -> (Axis<usize>, Self) {
+            (Axis::over(0..self.0.len()), self)
+        }
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<T, const N: usize> Repeatable for Viewed<'_, T, N>
+    where
+        Dim<[usize; N]>: Dimension,
+    {
+        type Shared<'a>
+            = &'a Parts<T, N, 0>
+        where
+            Self: 'a;
+
+        #[inline(always)]
+        fn share(&self) -> &Parts<T, N, 0> {
+            self.elements()
+        }
+    }
+}

@@ -23,6 +23,7 @@ mod profile;
 mod raw_names;
 mod region;
 mod std_macro;
+mod strided;
 mod variables;
 #[cfg(test)]
 mod worked_loop;

@@ -1,6 +1,7 @@
 //! The macros of std that a kernel may use, with their arguments parsed.
 
 use crate::raw_names;
+use crate::strided::Slicing;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -27,6 +28,8 @@ pub enum MacroKind {
     Print(Option<Message>),
     /// `matches!`. The pattern may be a `Pat::Guard`.
     Matches { value: Box<Expr>, pattern: Box<Pat> },
+    /// `ndarray`'s `s!`, which is printed with the user's own path.
+    Slicing(Slicing),
 }
 
 /// A format string and all its arguments, including those that the string captures by name.
@@ -42,6 +45,9 @@ impl StdMacro {
     pub fn parse(call: &Macro) -> Option<syn::Result<Self>> {
         let mut path = call.path.segments.iter().rev().map(|segment| &segment.ident);
         let name = path.next()?.clone();
+        if let Some(slicing) = Slicing::parse(call) {
+            return Some(Ok(Self { name, kind: MacroKind::Slicing(slicing) }));
+        }
         if !path.all(|module| module == "std" || module == "core") {
             return None;
         }
@@ -85,6 +91,7 @@ impl StdMacro {
             }
             MacroKind::Panic(message) | MacroKind::Print(message) => (Vec::new(), message.as_mut()),
             MacroKind::Matches { value, .. } => (vec![value], None),
+            MacroKind::Slicing(slicing) => (slicing.operands_mut(), None),
         };
         let arguments = message.into_iter().flat_map(|message| &mut message.arguments);
         operands.into_iter().chain(arguments.map(|(_, value)| value)).collect()
@@ -102,6 +109,7 @@ impl ToTokens for StdMacro {
             MacroKind::Compare { left, right, message, .. } => quote!(#left, #right, #message),
             MacroKind::Panic(message) | MacroKind::Print(message) => quote!(#message),
             MacroKind::Matches { value, pattern } => quote!(#value, #pattern),
+            MacroKind::Slicing(slicing) => return slicing.to_tokens(tokens),
         };
         let name = &self.name;
         tokens.extend(quote_spanned!(name.span()=> ::std::#name!(#arguments)));

@@ -47,6 +47,7 @@ pub use queries::{is_initial_device, num_teams, num_threads, team_num, thread_nu
 pub mod generated {
     pub use crate::data::{MapType, Mappable, MappableView, Region, branch, host_code};
     pub use crate::device::Device;
+    pub use crate::iteration_space::traversed;
     pub use crate::iteration_space::{Axis, Bounds, Counter, Pieces, cut, held_elements, slice_of};
     pub use crate::iteration_space::{
         SliceMethods, are_of_slices, check_copy, has_the_same_items_in_each_row, is_a_range,

@@ -18,6 +18,7 @@ fn check(case: &Case, instructions: InstructionSet, is_specialized: bool) -> Res
             faults: None,
             unshared: &[],
             instructions,
+            has_gaps: false,
             wants_listing: false,
         };
         let executable = Executable::new(&omp_vector::compile(&request).unwrap()).unwrap();

@@ -261,7 +261,7 @@ fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
         || lists("team_share team_loop", name)
-        || lists("speculative operand primitive parts from_parts", name)
+        || lists("speculative operand primitive parts from_parts computed_items", name)
 }
 
 /// Whether `name` is among `names`, which are separated by spaces.

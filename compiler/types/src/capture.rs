@@ -3,7 +3,7 @@
 //! It also restages values. Where the host's own memory is stale, restaging makes a bitwise copy of
 //! a value whose arrays point to current copies.
 
-use crate::{DeviceCopy, DeviceType, MAX_BY_VALUE_BYTES};
+use crate::{DeviceCopy, DeviceType, MAX_BY_VALUE_BYTES, Placement, Scattered};
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::{ptr, slice};
@@ -111,11 +111,8 @@ pub trait Visitor<'a> {
     /// Receives a writable array from `visit_mut`. A borrowed array outlives the visited value.
     fn array_mut<T: DeviceCopy>(&mut self, _array: &'a mut [T], _is_borrowed: bool) {}
 
-    /// Receives an `ndarray` view with gaps between its elements, in place of its array and words.
-    /// Gives whether it can do without those.
-    fn tolerates_gaps(&mut self) -> bool {
-        false
-    }
+    /// Receives an array with gaps between its elements.
+    fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'a, T>) -> Placement;
 
     /// Notes an `#[omp(skip)]` field, which kernels don't see and which may change through `&`.
     fn skipped_field(&mut self) {}

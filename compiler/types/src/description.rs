@@ -2,7 +2,7 @@
 
 use crate::dispatch::{Rival, Rivals};
 use crate::packed::{Packed, PackingSource};
-use crate::{Capture, DeviceCopy, Type, Visitor, Words};
+use crate::{Capture, DeviceCopy, Placement, Scattered, Type, Visitor, Words};
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -157,10 +157,15 @@ impl Visitor<'_> for Constant {
     }
 
     fn nested<T: Capture>(&mut self, nested: &[T]) {
-        let Packed { rows, elements, descriptor } = Packed::of(nested, &Unchanging);
+        let Packed { rows, elements, descriptor, .. } = Packed::of(nested, &Unchanging);
         self.array(&rows);
         self.array(&elements);
         self.words.extend(descriptor);
+    }
+
+    fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'_, T>) -> Placement {
+        self.array(&array.packed(|run| run));
+        Placement::Packed
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &[T]) {

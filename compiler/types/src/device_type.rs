@@ -140,6 +140,9 @@ macro_rules! opaque {
     )*};
 }
 iterators!(opaque);
+opaque!([Item] crate::intrinsic::ComputedItems<Item>);
+#[cfg(feature = "ndarray")]
+crate::strided::array_iterators!(opaque);
 
 // SAFETY: it is not said to be plain.
 #[diagnostic::do_not_recommend]

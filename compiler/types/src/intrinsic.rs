@@ -74,6 +74,15 @@ pub fn from_parts<T, Number, const N: usize>(_parts: [Number; N]) -> T {
     never()
 }
 
+/// An iterator of `len` items, which `item` computes from their positions. `item` must have no
+/// effects, since it is called in any order, and only for the items that are used.
+pub fn computed_items<Item>(_len: usize, _item: impl Fn(usize) -> Item) -> ComputedItems<Item> {
+    never()
+}
+
+/// What [`computed_items`] gives, in place of another crate's iterator.
+pub struct ComputedItems<Item>(std::marker::PhantomData<Item>);
+
 /// A plain value if `Passing` is `()`, and otherwise a reference to one.
 pub trait Operand<Passing> {
     /// The plain value's type.

@@ -26,6 +26,7 @@ pub mod packed;
 pub mod provided;
 pub mod receiver;
 pub mod report;
+mod scattered;
 mod sequences;
 mod skeleton;
 mod std_types;
@@ -43,6 +44,7 @@ pub use description::{Callee, Constant, Describe, Description, Fact, Identity, R
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::{DeviceType, KernelIterator};
 pub use freeze::freeze;
+pub use scattered::{Placement, Scattered};
 pub use traits::{Implementation, Traits};
 pub use types::*;
 pub use variants::Tag;

@@ -6,6 +6,7 @@
 //! and the elements of plain arrays in another.
 
 use crate::{Capture, DeviceCopy, MAX_BY_VALUE_BYTES, RecordKind, Type, Visitor, freeze};
+use crate::{Placement, Scattered};
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
@@ -23,6 +24,8 @@ pub struct Packed {
     pub elements: Vec<u64>,
     /// The descriptor of the slice itself.
     pub descriptor: [u64; 2],
+    /// Whether a descriptor has the address of an array with gaps.
+    pub has_gaps: bool,
 }
 
 /// Where a packer finds plain arrays.
@@ -45,7 +48,7 @@ impl Packed {
     /// Flattens `nested`.
     pub fn of<T: Capture>(nested: &[T], source: &impl PackingSource) -> Self {
         // No buffer is empty, which not every driver allows.
-        let packed = Self { rows: vec![0], elements: vec![0], descriptor: [0; 2] };
+        let packed = Self { rows: vec![0], elements: vec![0], ..Self::default() };
         let mut packer = Packer { source, packed, open: Vec::new() };
         packer.nested(nested);
         Self { descriptor: [packer.open[0], packer.open[1]], ..packer.packed }
@@ -81,6 +84,18 @@ impl<'a, S: PackingSource> Visitor<'a> for Packer<'_, S> {
             false => array.as_ptr().expose_provenance() as u64,
         };
         self.open.extend([offset, array.len() as u64]);
+    }
+
+    fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'a, T>) -> Placement {
+        if !self.source.copies() {
+            let span = array.span();
+            self.open.extend([span.expose_provenance(), span.len()].map(|it| it as u64));
+            self.packed.has_gaps = true;
+            return Placement::InPlace;
+        }
+        let packed = array.packed(|run| self.source.current(run));
+        self.open.extend([append_bytes(&mut self.packed.elements, &packed), packed.len() as u64]);
+        Placement::Packed
     }
 
     fn nested<T: Capture>(&mut self, nested: &'a [T]) {

@@ -83,6 +83,8 @@ macro_rules! iterator_receivers {
 }
 iterators!(iterator_receivers);
 iterator_receivers!([I] iter::Cloned<I>);
+#[cfg(feature = "ndarray")]
+crate::strided::array_iterators!(iterator_receivers);
 
 impl Receiver for str {
     type Kind = Kind<0>;

@@ -23,6 +23,8 @@ pub struct Traits {
     pub default: Implementation,
     /// Whether it implements `Deref`, so that a reference to it may turn into one to another type.
     pub dereferences: bool,
+    /// The function that takes a reference to it and gives its items, if a kernel can loop over it.
+    pub items: Option<Callee>,
 }
 
 impl Traits {
@@ -34,6 +36,7 @@ impl Traits {
         clone: Implementation::Derived,
         default: Implementation::Derived,
         dereferences: false,
+        items: None,
     };
 }
 

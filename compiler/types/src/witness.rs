@@ -40,7 +40,9 @@ pub mod methods {
     pub use crate::provided::NotImplemented as _;
     pub use crate::receiver::{AnyReceiver as _, MutableReceiver as _, StandardReceiver as _};
     #[cfg(feature = "ndarray")]
-    pub use crate::strided::ArrayCompanions as _;
+    pub use crate::strided::companions::{ArrayCompanions as _, LineCompanions as _};
+    #[cfg(feature = "ndarray")]
+    pub use crate::strided::companions::{IndicesCompanions as _, PartsCompanions as _};
     pub use crate::total::{IteratorTotal as _, OtherTotal as _};
 }
 

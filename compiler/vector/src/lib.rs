@@ -63,6 +63,8 @@ pub struct Request<'a> {
     /// The buffers that no other thread uses during a call. Their atomics take no lock. As with all
     /// atomics, the lanes of a group make each one in the order of their teams.
     pub unshared: &'a [Buffer],
+    /// Whether a buffer has gaps that belong to others, so that a load may fetch only its own bytes.
+    pub has_gaps: bool,
     /// The processor.
     pub instructions: InstructionSet,
     /// Whether to fill in [`Program::listing`].

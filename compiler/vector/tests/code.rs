@@ -13,6 +13,7 @@ fn disassembled(kernel: &Kernel, instructions: InstructionSet) -> String {
         faults: None,
         unshared: &[],
         instructions,
+        has_gaps: false,
         wants_listing: false,
     };
     let name = &kernel.name;

@@ -75,6 +75,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
             clone: #clone,
             default: #default,
             dereferences: __omp::witness::slot::<Self>().dereferences(),
+            items: ::core::option::Option::None,
         }
     })
 }

@@ -5,6 +5,7 @@ use super::support;
 use crate::function::{Function, Mode};
 use crate::generated::hidden;
 use crate::place::{FieldPath, is_place, peeled, root_of};
+use crate::strided::is_near_ndarray;
 use crate::variables::Holding;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -63,6 +64,9 @@ pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStre
         Mode::Parallel => quote_spanned!(span=> #support::served(#items, &#lender)),
     };
     let iterator = match is_converted {
+        true if is_near_ndarray(span) => {
+            quote_spanned!(span=> ::omp::__private::runtime::traversed::Traversed(#items).__omp_items())
+        }
         true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#items)),
         false => items,
     };

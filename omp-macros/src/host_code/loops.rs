@@ -155,7 +155,8 @@ impl HostCodeRewriter {
                 _ = self.borrowing(&mut call.receiver)
             }
             Expr::MethodCall(call)
-                if [ITERATORS, ITERATOR_CUTS, VIEWS, CUTS].iter().any(|it| is_named(it, call)) =>
+                if [ITERATORS, ITERATOR_CUTS, VIEWS, CUTS].iter().any(|it| is_named(it, call))
+                    || crate::strided::is_traversal(call) =>
             {
                 self.source(&mut call.receiver);
                 for argument in &mut call.args {

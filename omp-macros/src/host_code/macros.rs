@@ -42,7 +42,7 @@ impl HostCodeRewriter {
         if self.local_macros.iter().any(|(local, _)| local == name) {
             return None;
         }
-        if let Some(Ok(mut known)) = StdMacro::parse(call) {
+        if let Some(Ok(mut known)) = StdMacro::parse(call).filter(|_| name != "s") {
             if let MacroKind::Matches { value, pattern } = &mut known.kind {
                 let alias = self.matched(value, &[pattern]);
                 if let syn::Pat::Guard(guarded) = &mut **pattern {

@@ -25,6 +25,7 @@ impl Translator {
         let name = &call.name;
         let (check, witness) = match &call.kind {
             MacroKind::Matches { value, pattern } => return self.matches(value, pattern),
+            MacroKind::Slicing(slicing) => return self.slicing(slicing, span),
             MacroKind::Panic(message) => {
                 return self.panic(message.as_ref(), |message| quote!(#message), name);
             }

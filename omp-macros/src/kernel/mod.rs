@@ -23,6 +23,7 @@ mod pattern;
 pub mod refusal;
 mod scopes;
 pub mod skeleton;
+mod slicing;
 mod slots;
 pub mod source;
 mod translator;

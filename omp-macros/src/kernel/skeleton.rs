@@ -175,7 +175,8 @@ impl Visit<'_> for Skeleton {
 /// A statement that is ambiguous if a user's macro shadows the macro of std named `path`. The
 /// kernel would run std's.
 fn is_not_shadowed(path: &Path) -> Option<TokenStream> {
-    let name = path.get_ident()?;
+    // The witness checks `s!`, which exists only with a feature.
+    let name = path.get_ident().filter(|&name| name != "s")?;
     let arguments = match names::text(name).trim_start_matches("debug_") {
         "assert" | "cfg" => quote!(true),
         "assert_eq" | "assert_ne" => quote!(0, 0),

@@ -27,6 +27,11 @@ pub fn declares(keywords: &[&str], name: &Ident) -> bool {
     words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
 }
 
+/// Whether the code in the file that holds `span` contains `word`.
+pub fn mentions(word: &str, span: Span) -> bool {
+    around(span).is_some_and(|(text, _)| without_comments(&text).any(|it| it.contains(word)))
+}
+
 /// Whether the file of `name` declares a type of that name.
 pub fn declares_type(name: &Ident) -> bool {
     declares(&["struct", "enum", "type"], name)

@@ -17,6 +17,7 @@ mod races;
 mod resolve;
 mod same_place;
 mod split;
+mod subview;
 mod table;
 mod team;
 mod term;

@@ -1,6 +1,6 @@
 //! The normal form of a marked loop: a few integer axes, and one body.
 
-use super::items::{IndexedItems, Opened, bind_owned};
+use super::items::{IndexedItems, Opened, bind_owned, strided};
 use super::prelude::{Guess, Iterable, Prelude, Source};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, DirectiveKind};
@@ -58,7 +58,10 @@ impl Nest {
             let (lets, sources) = (Vec::new(), &mut sources);
             let is_outer = number + 1 < loops.len();
             let mut prelude = Prelude { function, number, is_outer, repeats_items, lets, sources };
-            axes.push(axis(each, &mut prelude, &mut statements)?);
+            match strided::indexed_axes(each, &mut prelude, &mut statements) {
+                Some(indexed) => axes.extend(indexed),
+                None => axes.push(axis(each, &mut prelude, &mut statements)?),
+            }
         }
         let body = iteration(loops[loops.len() - 1], kind)?;
         let body: Expr = parse_quote!({ #(#statements)* #body; });

@@ -65,6 +65,9 @@ pub enum Guess<'e> {
     Zip(&'e ExprPath, [&'e Expr; 2]),
     /// A method of slices or of iterators.
     Method(&'e ExprMethodCall),
+    /// A method that gives one of `ndarray`'s own iterators.
+    Strided(&'e ExprMethodCall),
+
     Unknown,
 }
 
@@ -86,6 +89,8 @@ impl Prelude<'_> {
             Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
             Expr::Range(_) => Guess::Range,
             Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
+            Expr::MethodCall(call) if crate::strided::is_traversal(call) => Guess::Strided(call),
+
             Expr::Call(call) => zipped(call).unwrap_or(Guess::Unknown),
             Expr::Reference(borrow) if items.is_converted => {
                 let (array, mutable) = (&*borrow.expr, borrow.mutability.is_some());

@@ -200,6 +200,7 @@ fn same_parameter(a: &Parameter, b: &Parameter) -> bool {
     match (a, b) {
         (Parameter::Capture(a), Parameter::Capture(b))
         | (Parameter::Length(a), Parameter::Length(b)) => a == b,
+        (Parameter::AxisLength(a, i), Parameter::AxisLength(b, j)) => (a, i) == (b, j),
         (Parameter::Item(a), Parameter::Item(b)) => same_tokens(a, b),
         _ => false,
     }

@@ -31,6 +31,8 @@ pub enum Parameter {
     Capture(usize),
     /// The length of a capture.
     Length(usize),
+    /// The length of an axis of a capture, if it is an `ndarray` array.
+    AxisLength(usize, usize),
     /// A constant or a static.
     Item(Box<Expr>),
 }

@@ -204,6 +204,10 @@ impl<'a> HostSliceMut<'a> {
         HostSlice { bytes: self.bytes, extent: self.extent }
     }
 
+    pub(super) fn reborrowed(&mut self) -> HostSliceMut<'_> {
+        HostSliceMut { bytes: self.bytes, extent: self.extent }
+    }
+
     pub(super) fn as_mut_ptr(&mut self) -> *mut u8 {
         self.bytes.as_mut_ptr().cast()
     }

@@ -1,6 +1,7 @@
 //! An array that a loop captures, with the ranges that the loop reads and writes.
 
 use super::host_slice::HostExtent;
+use super::packed_view::PackedView;
 use super::{HostSlice, HostSliceMut};
 use crate::range_set::hull;
 use omp_plan::Footprint;
@@ -14,6 +15,14 @@ pub(crate) enum HostArray<'a> {
     Packed(Vec<u64>),
     /// For code on the host, an array whose byte offsets are addresses.
     AllMemory,
+    /// The elements of an array with gaps, which have been packed for this launch.
+    PackedView(Box<dyn PackedView + 'a>),
+    /// For code on the host, an array with gaps where it is. No reference may cover its `len`
+    /// elements, so it has only an exposed address.
+    Span {
+        address: usize,
+        len: usize,
+    },
 }
 
 impl HostArray<'_> {
@@ -22,7 +31,8 @@ impl HostArray<'_> {
             Self::Shared(slice) => *slice,
             Self::Mutable(slice) => slice.as_shared(),
             Self::Packed(words) => words[..].into(),
-            Self::AllMemory => (&[] as &[u64]).into(),
+            Self::PackedView(view) => view.as_shared(),
+            Self::AllMemory | Self::Span { .. } => (&[] as &[u64]).into(),
         }
     }
 
@@ -33,6 +43,8 @@ impl HostArray<'_> {
             Self::Mutable(slice) => slice.as_mut_ptr().expose_provenance(),
             Self::Packed(words) => words.as_ptr().expose_provenance(),
             Self::AllMemory => 0,
+            Self::PackedView(view) => view.as_mutable().as_mut_ptr().expose_provenance(),
+            Self::Span { address, .. } => *address,
         }
     }
 }
@@ -46,7 +58,7 @@ pub(crate) struct LoopArray<'a> {
 
 impl LoopArray<'_> {
     pub(crate) fn len(&self) -> usize {
-        self.extent().len
+        if let HostArray::Span { len, .. } = self.host { len } else { self.extent().len }
     }
 
     pub(crate) fn extent(&self) -> HostExtent {

@@ -112,7 +112,11 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
         self.note_writes();
         for (array, backing) in self.arrays.iter_mut().zip(&self.backings) {
             let (name, results) = (ArrayName::Variable(array.name), array.written().addresses());
-            let HostArray::Mutable(slice) = &mut array.host else { continue };
+            let slice = &mut match &mut array.host {
+                HostArray::Mutable(slice) => slice.reborrowed(),
+                HostArray::PackedView(view) => view.as_mutable(),
+                _ => continue,
+            };
             match backing {
                 Backing::Present(entry) => entry.download_lent(slice, &results)?,
                 Backing::Private(index) => {
@@ -120,6 +124,9 @@ impl<'m, 'a> LoopMapping<'m, 'a> {
                     unsafe { self.private[*index].download(Some(name), slice, &results) }?;
                     coherence::note_write(&results, None);
                 }
+            }
+            if let HostArray::PackedView(view) = &array.host {
+                view.write_back(&array.footprint.written);
             }
         }
         Ok(())

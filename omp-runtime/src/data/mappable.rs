@@ -2,7 +2,7 @@
 
 use super::{HostSlice, HostSliceMut, MapType, Mapped, Region, coherence};
 use crate::view::atomic::Primitive;
-use omp_front::{Capture, DeviceCopy, ViewStruct, Visitor};
+use omp_front::{Capture, DeviceCopy, Placement, Scattered, ViewStruct, Visitor};
 
 /// A variable that can have a map type under which the region's exit may write it.
 #[doc(hidden)]
@@ -64,10 +64,10 @@ impl<T: DeviceCopy, D: ndarray::Dimension> Mappable for ndarray::ArrayRef<T, D> 
         map_type: MapType,
         always: bool,
     ) {
-        let Some(elements) = self.as_slice_memory_order_mut() else {
-            omp_front::strided::not_contiguous()
-        };
-        elements.mutable_array_in_a_map_clause(region, name, map_type, always);
+        // A view with gaps is never present: each launch packs it.
+        if let Some(elements) = self.as_slice_memory_order_mut() {
+            elements.mutable_array_in_a_map_clause(region, name, map_type, always);
+        }
     }
 }
 
@@ -135,6 +135,8 @@ impl Region {
 pub(super) struct ValueContents<'a> {
     pub(super) arrays: Vec<HostSlice<'a>>,
     pub(super) values: Vec<HostSlice<'a>>,
+    /// The runs of the arrays with gaps, which may lie in present arrays but are never mapped.
+    runs: Vec<HostSlice<'a>>,
     /// The mutable arrays, each with whether the value borrows it instead of owning it.
     pub(super) mutable: Vec<(HostSliceMut<'a>, bool)>,
     pub(super) skips_fields: bool,
@@ -149,7 +151,7 @@ impl<'a> ValueContents<'a> {
     }
 
     pub(super) fn parts(&self) -> impl Iterator<Item = HostSlice<'a>> {
-        self.arrays.iter().chain(&self.values).copied()
+        self.arrays.iter().chain(&self.values).chain(&self.runs).copied()
     }
 
     pub(super) fn is_stale(&self) -> bool {
@@ -178,6 +180,11 @@ impl<'a> Visitor<'a> for ValueContents<'a> {
 
     fn array_mut<T: DeviceCopy>(&mut self, array: &'a mut [T], is_borrowed: bool) {
         self.mutable.push((array.into(), is_borrowed));
+    }
+
+    fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'a, T>) -> Placement {
+        array.for_each_run(|run| self.runs.push(run.into()));
+        Placement::InPlace
     }
 
     fn skipped_field(&mut self) {

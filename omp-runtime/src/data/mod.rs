@@ -31,6 +31,7 @@ mod mapped_fields;
 mod mirror;
 mod name;
 mod nowait;
+pub(crate) mod packed_view;
 mod part;
 mod pointers;
 mod present_table;

@@ -6,6 +6,9 @@
 mod axis;
 mod collapsed;
 mod slices;
+pub mod traversed;
+#[cfg(feature = "ndarray")]
+mod traversed_arrays;
 mod whole_array;
 
 pub use axis::{Axis, Bounds, Counter};

@@ -1,10 +1,10 @@
 //! Collects a kernel's arguments from the views: by-value words, and arrays to map.
 
 use super::Offloadable;
-use crate::data::{HostArray, LoopArray};
+use crate::data::{HostArray, LoopArray, packed_view};
 use omp_front::Capture;
 use omp_front::packed::{Packed, PackingSource};
-use omp_front::{DeviceCopy, Visitor};
+use omp_front::{DeviceCopy, Placement, Scattered, Visitor};
 use omp_plan::Footprint;
 
 /// A capture's name, and its footprint if the access table knows it as an array.
@@ -15,11 +15,13 @@ pub(crate) type CaptureUse = (&'static str, Option<Footprint>);
 pub(crate) struct Gathered<'v> {
     pub(crate) words: Vec<u64>,
     pub(crate) arrays: Vec<LoopArray<'v>>,
+    /// Whether an array with gaps has stayed where it is.
+    pub(crate) has_gaps: bool,
     /// The name and the footprint of the capture that is being visited.
     name: &'static str,
     footprint: Option<Footprint>,
-    /// Whether a view with gaps has been passed over, if that is allowed.
-    has_gaps: Option<bool>,
+    /// Whether the arguments are for code on the host, which reaches all arrays where they are.
+    is_for_host: bool,
 }
 
 /// Where nested data is packed from. Code on the host needs no copy of its plain arrays.
@@ -50,11 +52,31 @@ impl<'v> Gathered<'v> {
         gathered
     }
 
-    /// For code on the host, which needs no footprints. There is none if a view has gaps.
-    pub(crate) fn for_host(views: &'v mut [Offloadable<'_>]) -> Option<Self> {
-        let mut gathered = Self { has_gaps: Some(false), ..Self::default() };
+    /// For code on the host, which needs no footprints.
+    pub(crate) fn for_host(views: &'v mut [Offloadable<'_>]) -> Self {
+        let mut gathered = Self { is_for_host: true, ..Self::default() };
         views.iter_mut().for_each(|offloadable| offloadable.view.gather(&mut gathered));
-        (gathered.has_gaps == Some(false)).then_some(gathered)
+        gathered
+    }
+
+    /// Adds an array with gaps that the loop writes.
+    ///
+    /// # Safety
+    /// `array` must come from a mutable borrow, which nothing else uses for `'v`.
+    #[cfg(feature = "ndarray")]
+    pub(super) unsafe fn written_with_gaps<T: DeviceCopy>(
+        &mut self,
+        array: Scattered<'v, T>,
+    ) -> Placement {
+        if self.is_for_host {
+            return self.scattered(array);
+        }
+        // SAFETY: our caller guarantees the borrow.
+        let packed = unsafe { packed_view::for_writing(array) };
+        let all = 0..packed.as_shared().extent().len;
+        let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
+        self.push(HostArray::PackedView(packed), whole);
+        Placement::Packed
     }
 
     pub(super) fn written<T: DeviceCopy>(&mut self, array: &'v mut [T]) {
@@ -91,9 +113,11 @@ impl<'v> Visitor<'v> for Gathered<'v> {
     }
 
     fn nested<T: Capture>(&mut self, nested: &'v [T]) {
-        let copies = self.has_gaps.is_none();
-        let Packed { rows, elements, descriptor } = Packed::of(nested, &CurrentArrays { copies });
+        let copies = !self.is_for_host;
+        let Packed { rows, elements, descriptor, has_gaps } =
+            Packed::of(nested, &CurrentArrays { copies });
         self.footprint = None;
+        self.has_gaps |= has_gaps;
         for (words, holds_addresses) in [(rows, false), (elements, !copies)] {
             let whole = Footprint { touched: 0..words.len(), ..Footprint::default() };
             self.push(
@@ -114,9 +138,18 @@ impl<'v> Visitor<'v> for Gathered<'v> {
         crate::data::current(value).to_words(&mut self.words);
     }
 
-    fn tolerates_gaps(&mut self) -> bool {
-        self.has_gaps = self.has_gaps.map(|_| true);
-        self.has_gaps.is_some()
+    fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'v, T>) -> Placement {
+        if self.is_for_host {
+            let (address, len) = (array.span().expose_provenance(), array.span().len());
+            self.has_gaps = true;
+            self.push(HostArray::Span { address, len }, Footprint::default());
+            return Placement::InPlace;
+        }
+        let packed = packed_view::for_reading(&array);
+        let whole =
+            Footprint { touched: 0..packed.as_shared().extent().len, ..Footprint::default() };
+        self.push(HostArray::PackedView(packed), whole);
+        Placement::Packed
     }
 
     fn array<T: DeviceCopy>(&mut self, array: &'v [T]) {

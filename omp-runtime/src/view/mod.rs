@@ -22,6 +22,8 @@ mod staging;
 mod stand_in;
 #[cfg(feature = "ndarray")]
 mod strided;
+#[cfg(feature = "ndarray")]
+mod strided_parts;
 mod subscript;
 mod value;
 mod windowed;

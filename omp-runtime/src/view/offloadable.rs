@@ -56,4 +56,6 @@ views! {
 views! {
     [T: DeviceCopy, const N: usize] super::strided::WrittenStrided<'_, T, N>
         => omp_front::strided::Strided<'_, T, N>;
+    [T: DeviceCopy, const N: usize, const M: usize] super::strided_parts::WrittenParts<'_, T, N, M>
+        => omp_front::strided::Strided<'_, T, N>;
 }

@@ -70,6 +70,15 @@ impl StagedArrays {
         array
     }
 
+    /// Brings a run of an array with gaps up to date in place, for the loop to write it.
+    #[cfg(feature = "ndarray")]
+    pub(super) fn lend_run<T: DeviceCopy>(&mut self, run: &mut [T]) {
+        let all = 0..run.len();
+        let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
+        let lent = self.lender.lend_to_loop(run.into(), &whole);
+        self.copies.failure = self.copies.failure.take().or(lent.err());
+    }
+
     /// Converts the next array's footprint from rows of `row` elements to elements.
     #[cfg(feature = "ndarray")]
     pub(super) fn scale_footprint(&mut self, row: Option<usize>) {

@@ -4,9 +4,9 @@ use super::prediction::{Agreement, ElementSpan, Prediction, misread};
 use super::windowed::Replaced;
 use super::{Gathered, Offloadable, StagedArrays, View, Writable};
 use crate::data::Lender;
-use ndarray::{ArrayRef, Dim, Dimension, IntoDimension};
-use omp_front::strided::{Layout, not_contiguous};
-use omp_front::{DeviceCopy, Visitor};
+use ndarray::{ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, IntoDimension, RawArrayView};
+use omp_front::strided::Layout;
+use omp_front::{DeviceCopy, Placement, Scattered};
 use omp_host::{OutputArray, Window};
 use std::marker::PhantomData;
 use std::ptr;
@@ -29,7 +29,7 @@ where
             lowest,
             layout,
             len,
-            contiguous: whole.is_some(),
+            contiguous: whole.is_some() || len == 0,
             in_rows,
             borrow: PhantomData,
         }
@@ -40,12 +40,12 @@ where
 /// mutable `ndarray` are different elements, whatever its strides.
 pub struct WrittenStrided<'a, T, const N: usize> {
     /// The element with the lowest address.
-    lowest: *mut T,
-    layout: Layout<N>,
+    pub(super) lowest: *mut T,
+    pub(super) layout: Layout<N>,
     len: usize,
     contiguous: bool,
     /// Whether the layout is row-major and contiguous.
-    in_rows: bool,
+    pub(super) in_rows: bool,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -70,20 +70,8 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
             // SAFETY: the view holds the mutable borrow of these elements, and no iteration is
             // running.
             lender.lent(unsafe { &mut *self.elements() });
-        } else if !crate::data::is_idle() {
-            for number in 0..self.len {
-                let (mut rest, mut index) = (number, [0; N]);
-                for (at, len) in index.iter_mut().zip(self.layout.shape) {
-                    (*at, rest) = (rest % len, rest / len);
-                }
-                let offset: isize =
-                    (0..N).map(|axis| index[axis] as isize * self.layout.strides[axis]).sum();
-                // SAFETY: `index` is within the shape, so this is one of the borrowed elements, and
-                // no iteration is running.
-                lender.lent(unsafe {
-                    &mut *self.lowest.offset(self.layout.origin as isize + offset)
-                });
-            }
+        } else {
+            self.for_each_present_run(|run| _ = lender.lent(run));
         }
     }
 
@@ -119,18 +107,28 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         _checked: bool,
         predicted: [Prediction; STEPS],
     ) -> *mut T {
-        let (index, Layout { origin, shape, strides }) = (index.axes(), self.layout);
-        assert!((0..N).all(|axis| index[axis] < shape[axis]), "ndarray: index out of bounds");
-        for axis in 0..N.min(STEPS) {
-            if let Agreement::Contradicted =
-                predicted[axis].compare(ElementSpan::Index(index[axis]))
-            {
+        let index = index.axes();
+        self.confirm(index.map(Some), predicted);
+        // SAFETY: each subscript is in bounds, so this is one of the array's elements.
+        unsafe { self.lowest.add(omp_front::strided::position(self.layout, index)) }
+    }
+
+    /// Panics unless each subscript that is given is in bounds, and is the one that the plan assumed.
+    #[inline(always)]
+    #[track_caller]
+    fn confirm<const K: usize, const STEPS: usize>(
+        &self,
+        index: [Option<usize>; K],
+        predicted: [Prediction; STEPS],
+    ) {
+        let is_inside = |axis: usize| index[axis].is_none_or(|it| it < self.layout.shape[axis]);
+        assert!((0..K).all(is_inside), "ndarray: index out of bounds");
+        for axis in 0..K.min(STEPS) {
+            let span = index[axis].map_or(ElementSpan::Range(0, None), ElementSpan::Index);
+            if let Agreement::Contradicted = predicted[axis].compare(span) {
                 misread();
             }
         }
-        let offset: isize = (0..N).map(|axis| index[axis] as isize * strides[axis]).sum();
-        // SAFETY: each subscript is in bounds, so this is one of the array's elements.
-        unsafe { self.lowest.offset(origin as isize + offset) }
     }
 
     /// An `ndarray` is never streamed.
@@ -152,34 +150,114 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         Offloadable::new(self)
     }
 
+    /// The elements, if they are contiguous.
     fn elements(&self) -> *mut [T] {
-        if !self.contiguous {
-            not_contiguous();
-        }
         ptr::slice_from_raw_parts_mut(self.lowest, self.len)
     }
 
-    /// The number of elements under each outermost subscript, if the layout is row-major.
-    fn row(&self) -> Option<usize> {
-        self.in_rows.then(|| self.layout.shape.iter().skip(1).product())
+    /// The elements, if they have gaps.
+    fn scattered(&mut self) -> Scattered<'_, T> {
+        // SAFETY: the view borrows these elements, and an empty array counts as contiguous.
+        unsafe { self.layout.scattered(self.lowest) }
+    }
+
+    /// Calls `visit` with each run of an array with gaps, unless nothing is present anywhere.
+    fn for_each_present_run(&mut self, mut visit: impl FnMut(&mut [T])) {
+        if !crate::data::is_idle() {
+            // SAFETY: the view holds the mutable borrow of each run, and no iteration is running.
+            self.scattered().for_each_address(|run| visit(unsafe { &mut *run.cast_mut() }));
+        }
+    }
+
+    /// The number of elements under each subscript of the first `axes` axes, if a device gets them
+    /// in row-major order.
+    fn row(&self, axes: usize) -> Option<usize> {
+        (self.in_rows || !self.contiguous).then(|| self.layout.shape.iter().skip(axes).product())
+    }
+}
+
+impl<T, const N: usize> WrittenStrided<'_, T, N>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    /// The receiver for `dim` and its like, which gives no access to the elements.
+    #[inline(always)]
+    pub fn measured(&self) -> RawArrayView<T, Dim<[usize; N]>> {
+        // SAFETY: this is the layout of the borrowed array.
+        unsafe { self.layout.view(self.lowest) }
+    }
+
+    /// The whole array, for the body to narrow down to the part at `index`. `None` is a whole axis.
+    ///
+    /// # Safety
+    /// The caller may use only that part, which the plan has given to this iteration, and only
+    /// within the view's borrow.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn around_mut<'i, const K: usize>(
+        &self,
+        index: [Option<usize>; K],
+        predicted: [Prediction; K],
+    ) -> ArrayViewMut<'i, T, Dim<[usize; N]>> {
+        self.confirm(index, predicted);
+        // SAFETY: a view holds only a pointer, and our caller touches only its own elements.
+        unsafe { self.layout.view_mut(self.lowest).deref_into_view_mut() }
+    }
+
+    /// Like [`around_mut`](Self::around_mut), for reading.
+    ///
+    /// # Safety
+    /// The caller may use only the part at `index`, which no other iteration writes, and only
+    /// within the view's borrow.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn around<'i, const K: usize>(
+        &self,
+        index: [Option<usize>; K],
+        predicted: [Prediction; K],
+    ) -> ArrayView<'i, T, Dim<[usize; N]>> {
+        self.confirm(index, predicted);
+        // SAFETY: a view holds only a pointer, and our caller reads only elements that it may.
+        unsafe { self.measured().deref_into_view() }
+    }
+}
+
+/// In these, a footprint counts the subscripts of the first `axes` axes.
+impl<T: DeviceCopy, const N: usize> WrittenStrided<'_, T, N> {
+    pub(super) fn gather_by<'v>(&'v mut self, axes: usize, gathered: &mut Gathered<'v>) {
+        let layout = self.layout;
+        gathered.scale_footprint(self.row(axes));
+        let placement = if self.contiguous {
+            // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
+            gathered.written(unsafe { &mut *self.elements() });
+            Placement::InPlace
+        } else {
+            // SAFETY: the view holds the mutable borrow of these elements, and is borrowed for `'v`.
+            unsafe { gathered.written_with_gaps(self.scattered()) }
+        };
+        layout.visit_placed(placement, gathered);
+    }
+
+    /// # Safety
+    /// The view must not be used once `staging` is dropped, and its borrow must outlast `staging`.
+    pub(super) unsafe fn restage_by(&mut self, axes: usize, staging: &mut StagedArrays) {
+        if !self.contiguous {
+            return self.for_each_present_run(|run| staging.lend_run(run));
+        }
+        staging.scale_footprint(self.row(axes));
+        // SAFETY: our caller keeps the view's mutable borrow for as long as `staging` lives.
+        self.lowest = unsafe { staging.stage_written(self.elements()) }.cast();
     }
 }
 
 impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        if !self.contiguous && gathered.tolerates_gaps() {
-            return;
-        }
-        gathered.scale_footprint(self.row());
-        // SAFETY: the view holds the mutable borrow of these elements, and no iteration is running.
-        gathered.written(unsafe { &mut *self.elements() });
-        gathered.copied(self.layout);
+        self.gather_by(1, gathered);
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {
-        staging.scale_footprint(self.row());
         // SAFETY: our caller keeps the view's mutable borrow for as long as `staging` lives.
-        self.lowest = unsafe { staging.stage_written(self.elements()) }.cast();
+        unsafe { self.restage_by(1, staging) };
     }
 }
 
@@ -218,6 +296,11 @@ impl<const N: usize> StridedLengths<N> {
     #[inline(always)]
     pub fn lengths(&self) -> &[usize] {
         &self.lengths
+    }
+
+    #[inline(always)]
+    pub fn axis_length(&self, axis: usize) -> Option<i128> {
+        self.lengths.get(axis).map(|&len| len as i128)
     }
 
     /// What `len()` gives.

@@ -79,6 +79,7 @@ plainly_indexed! {
 plainly_indexed! {
     [T, D] ndarray::ArrayRef<T, D>;
     [S: ndarray::RawData, D] ndarray::ArrayBase<S, D>;
+    [T, const N: usize, const M: usize] omp_front::strided::Parts<T, N, M>;
 }
 
 /// A mutable borrow that all iterations share. It gives raw pointers, so that an iteration makes a

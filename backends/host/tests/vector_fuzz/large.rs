@@ -17,6 +17,7 @@ fn compile(fill: impl FnOnce(&mut Builder, Value) -> Value) -> Result<Program, E
         faults: None,
         unshared: &[],
         instructions: InstructionSet::Avx2,
+        has_gaps: false,
         wants_listing: false,
     };
     std::thread::scope(|scope| {

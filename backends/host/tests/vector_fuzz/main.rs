@@ -89,6 +89,8 @@ fn fuzz(case: &Case, kernel: &Kernel, seed: u64, is_verbose: bool, reached: &mut
                     assumptions,
                     faults,
                     unshared,
+                    // Exact loads suit any buffer, so some launches take them.
+                    has_gaps: teams.end.is_multiple_of(4),
                     instructions,
                     wants_listing: true,
                 };

@@ -7,6 +7,7 @@ use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
 use crate::number::{Scalar, U64};
+use omp_front::Callee;
 use omp_syntax::builtin::lists;
 
 /// The kind of an iterator, whose value is a record of *parts*. The first part is the slice or the
@@ -52,6 +53,9 @@ pub enum AdapterKind {
     Successors,
     /// The third part is the item.
     Repeat,
+    /// Like `Map` over a range, but the closure has no effects. It stands for another crate's
+    /// iterator, which std can't specialize.
+    Computed,
 }
 
 impl AdapterKind {
@@ -92,6 +96,9 @@ pub fn involves(iterator: &Value<'_>, is_such: fn(AdapterKind) -> bool) -> bool 
 impl<'a> Frame<'a> {
     /// `value.into_iter()`.
     pub fn iterator(&self, value: Value<'a>) -> Flow<Value<'a>> {
+        if let Some(items) = self.declared_items(&value) {
+            return items;
+        }
         match value {
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
             Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
@@ -122,6 +129,20 @@ impl<'a> Frame<'a> {
                 "loop over a range, a slice or an array",
             )),
         }
+    }
+
+    /// The items of a record, or of a reference to one, whose type names the function that gives them.
+    fn declared_items(&self, value: &Value<'a>) -> Option<Flow<Value<'a>>> {
+        let shape = match value {
+            Value::Record(shape, _) => shape.clone(),
+            Value::Reference(place) => place.peeled().shape()?.0,
+            _ => return None,
+        };
+        let Callee::Declared(describe) = shape.user_type()?.traits.items? else { return None };
+        let run = |record| {
+            self.enter(describe, self.origin, "into_iter")?.run(vec![Value::Reference(record)])
+        };
+        Some(value.clone().referent(self.code).and_then(run))
     }
 
     /// Counts a range with no end as a loop that may never end.
@@ -287,7 +308,9 @@ impl<'a> Frame<'a> {
             AdapterKind::Zip => {
                 Ok(Value::pair(self.item(source, index)?, self.item(&parts[1], index)?))
             }
-            AdapterKind::Map => self.apply(&parts[1], vec![self.item(source, index)?]),
+            AdapterKind::Map | AdapterKind::Computed => {
+                self.apply(&parts[1], vec![self.item(source, index)?])
+            }
             AdapterKind::Copied | AdapterKind::Cloned => {
                 self.copied(adapter, self.item(source, index)?)
             }

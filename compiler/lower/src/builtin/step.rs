@@ -19,7 +19,7 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
     };
     match (adapter, end) {
         (Elements, _) | (Chunks | ChunksExact | Windows, Front) => true,
-        (Copied | Cloned | Map | Filter, _) | (Enumerate | Take | Skip, Front) => {
+        (Copied | Cloned | Map | Filter | Computed, _) | (Enumerate | Take | Skip, Front) => {
             can_step(&parts[0], end)
         }
         (Rev, _) => can_step(&parts[0], end.other()),
@@ -98,7 +98,7 @@ impl<'a> Frame<'a> {
                 source.store(Value::Reference(slice.slice(start, len - used))).map(|()| item)
             }
             RecordShape::Iterator(adapter @ (Copied | Cloned)) => self.copied(adapter, next()?),
-            RecordShape::Iterator(Map) => self.apply(&closure, vec![next()?]),
+            RecordShape::Iterator(Map | Computed) => self.apply(&closure, vec![next()?]),
             RecordShape::Iterator(Rev) => self.take_item(&source, end.other(), exhausted),
             RecordShape::Iterator(Zip) => {
                 Ok(Value::pair(next()?, self.take_item(&second, end, exhausted)?))

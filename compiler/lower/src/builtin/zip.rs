@@ -41,7 +41,7 @@ impl Specialization {
         match adapter {
             Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
             Repeat => Self::Counted,
-            MapWhile | Inspect | FromFn | Successors => Self::Sequential,
+            MapWhile | Inspect | FromFn | Successors | Computed => Self::Sequential,
             Owned => Self::RandomInFolds,
             Copied | Cloned | Enumerate | Map => of(0),
             Zip => of(0).min(of(1)),

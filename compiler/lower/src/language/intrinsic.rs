@@ -2,8 +2,9 @@
 
 use super::Frame;
 use crate::SerialDependence;
+use crate::builtin::AdapterKind;
 use crate::code::{Flow, Stop};
-use crate::memory::{AtomicOp, Value};
+use crate::memory::{AtomicOp, RecordShape, Value};
 use crate::number::Scalar;
 use omp_front::Fact;
 use omp_syntax::{Call, Expr};
@@ -37,6 +38,11 @@ impl<'a> Frame<'a> {
             )),
             ("from_parts", [parts]) => {
                 Value::from_leaves(&self.ty(call.result), parts.clone().leaves()?)
+            }
+            ("computed_items", [len, item]) => {
+                let bounds = vec![self.code.usize(0).into(), len.clone()];
+                let numbers = Value::Record(RecordShape::Range { inclusive: false }, bounds);
+                Ok(AdapterKind::Computed.over([numbers, item.clone()]))
             }
             ("operand" | "primitive", [operand]) => operand.clone().scalar().map(Value::from),
             _ => Err(Stop::mismatch()),

@@ -1,11 +1,12 @@
 //! `Capture` and `DeviceType` for `ndarray`'s arrays and views, and for references to them.
 
-use super::Strided;
+use super::{HostStrides, Layout, Strided};
+use crate::decoy::OwnMethods;
 use crate::dispatch::{Owner, Rival};
 use crate::receiver::{Receiver, UserTypeKind};
-use crate::{Capture, DeviceCopy, DeviceType, Stager, Type, Visitor};
-use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Data, Dim, Dimension};
-use ndarray::{RawData, ShapeBuilder, StrideShape};
+use crate::{Capture, DeviceCopy, DeviceType, Placement, Scattered, Stager, Type, Visitor};
+use ndarray::RawData;
+use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, Axis, Data, Dim, Dimension};
 use std::ptr;
 
 // SAFETY: it is not said to be plain.
@@ -48,13 +49,86 @@ impl<T, D> Receiver for ArrayRef<T, D> {
     type Kind = UserTypeKind;
 }
 
-fn stride_shape<T, D: Dimension>(array: &ArrayRef<T, D>) -> StrideShape<D> {
-    let mut strides = array.raw_dim();
-    for (axis, &stride) in array.strides().iter().enumerate() {
-        // ndarray reads these back as signed.
-        strides[axis] = stride as usize;
+/// A user's trait on an array would win over the methods of the `ArrayRef` behind it.
+impl<S: RawData, D> OwnMethods for ArrayBase<S, D> {}
+
+/// The slice that the elements of `array` fill, or else the elements with their gaps.
+fn storage<T, const N: usize>(
+    array: &ArrayRef<T, Dim<[usize; N]>>,
+) -> Result<&[T], Scattered<'_, T>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    if let Some(elements) = array.as_slice_memory_order().or(array.is_empty().then_some(&[])) {
+        return Ok(elements);
     }
-    array.raw_dim().strides(strides)
+    let (mut distinct, layout) = (array.view(), Layout::of(array));
+    for broadcast in (0..N).filter(|&axis| layout.strides[axis] == 0) {
+        distinct.collapse_axis(Axis(broadcast), 0);
+    }
+    // SAFETY: this is the layout of `array`, which is borrowed and not empty.
+    let scattered = || unsafe { layout.scattered(array.as_ptr().wrapping_sub(layout.origin)) };
+    distinct.to_slice_memory_order().ok_or_else(scattered)
+}
+
+/// Reports the fields of the [`Strided`] for `array`.
+fn visit<'a, T: DeviceCopy, const N: usize>(
+    array: &'a ArrayRef<T, Dim<[usize; N]>>,
+    visitor: &mut impl Visitor<'a>,
+) where
+    Dim<[usize; N]>: Dimension,
+{
+    let placement = match storage(array) {
+        Ok(elements) => {
+            visitor.array(elements);
+            Placement::InPlace
+        }
+        Err(scattered) => visitor.scattered(scattered),
+    };
+    Layout::of(array).visit_placed(placement, visitor);
+}
+
+impl<const N: usize> Layout<N> {
+    /// Reports the fields of a [`Strided`] that follow its elements.
+    pub fn visit_placed<'a>(self, placement: Placement, visitor: &mut impl Visitor<'a>) {
+        visitor.copied(if placement == Placement::Packed { self.packed() } else { self });
+        visitor.copied(HostStrides(self.strides));
+    }
+}
+
+/// A current copy of `array` from its lowest element to its highest, if any of them is stale. It
+/// keeps the gaps, since the strides decide the order of a sum.
+fn stage<T: DeviceCopy, const N: usize>(
+    array: &ArrayRef<T, Dim<[usize; N]>>,
+    stager: &mut impl Stager,
+) -> Option<*mut [T]>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    let scattered = match storage(array) {
+        Ok(elements) => return stager.stage(elements),
+        Err(scattered) => scattered,
+    };
+    let span = scattered.span();
+    let place = |copy: &mut Vec<T>, run: &[T], values: &[T]| {
+        let start = (run.as_ptr().addr() - span.addr()) / size_of::<T>().max(1);
+        copy[start..][..run.len()].copy_from_slice(values);
+    };
+    let mut copy = None;
+    scattered.for_each_run(|run| {
+        let Some(staged) = stager.stage(run) else { return };
+        let copy = copy.get_or_insert_with(|| {
+            let mut copy = vec![run[0]; span.len()];
+            scattered.for_each_run(|run| place(&mut copy, run, run));
+            copy
+        });
+        // SAFETY: `stage` returns a copy of the run, which lives as long as the stager.
+        place(copy, run, unsafe { &*staged });
+    });
+    let mut copy = copy?;
+    let staged = ptr::slice_from_raw_parts_mut(copy.as_mut_ptr(), copy.len());
+    stager.keep(copy);
+    Some(staged)
 }
 
 /// Moves `view` to memory that lasts as long as the stager.
@@ -65,7 +139,7 @@ fn keep<V>(view: V, stager: &mut impl Stager) -> *mut V {
     room
 }
 
-const SAME_SIZE: &str = "the staged elements are as many as the array's";
+const SAME_SIZE: &str = "the staged elements reach as far as the array's";
 
 macro_rules! captures {
     ($($ty:ty, $is_shared:literal, $(mutable($is_borrowed:literal),)? |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
@@ -79,12 +153,7 @@ macro_rules! captures {
             type Plain = ();
 
             fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                if self.as_slice_memory_order().is_none() && visitor.tolerates_gaps() {
-                    return;
-                }
-                let Strided { elements, layout } = Strided::of(self);
-                visitor.array(elements);
-                visitor.copied(layout);
+                visit(self, visitor);
             }
 
             $(fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
@@ -95,10 +164,10 @@ macro_rules! captures {
 
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
                 if (!$is_shared || stager.follows_shared())
-                    && let Some($staged) = stager.stage(Strided::of(self).elements)
+                    && let Some($staged) = stage(self, stager)
                 {
-                    let ($shape, $stager) = (stride_shape(self), stager);
-                    // SAFETY: the staged elements have this array's length and order, so its shape
+                    let ($shape, $stager) = (Layout::of(self).stride_shape(), stager);
+                    // SAFETY: the staged elements have this array's extent and order, so its shape
                     // and strides fit them, and they live as long as the stager. Our caller
                     // guarantees that `self` is a bitwise copy that is never dropped.
                     unsafe { ptr::write(self, $rebuild) }

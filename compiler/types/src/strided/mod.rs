@@ -1,62 +1,79 @@
 //! Support for `ndarray` in kernels, which see every array and view as a [`Strided`].
+//!
+//! We can't put `#[declare_target]` on another crate's code, so kernels run replacements:
+//! `subscript` for `a[[i, j]]`, `views` and `slicing` for the methods that give a view, `items` for
+//! the iterators, `totals` for sums, and `updates` for what changes all elements. `companions` says
+//! which method each replaces. `capture` passes an array to a kernel, and `parts` lets a marked loop
+//! run over one.
 
 mod capture;
+pub mod companions;
+mod items;
+mod layout;
+mod parts;
+mod slicing;
 mod subscript;
+mod totals;
+mod updates;
+mod views;
 
-pub use subscript::ArrayCompanions;
+pub(crate) use items::array_iterators;
+pub use layout::{HostStrides, Layout, nth_position, position};
+pub use ndarray::{Axis, Dim, Dimension};
+pub use parts::{Indices, Parts, Traversal, Viewed, is_of_ndarray};
+pub use slicing::{AxisCut, from_the_start, slice_macro, stepped, whole_axis};
 
-use crate::DeviceCopy;
-use ndarray::{ArrayRef, Dim, Dimension};
-use omp_macros::{DeviceCopy, DeviceView};
+use crate::witness::in_place_of_foreign;
+use crate::{DeviceType, Field, Implementation, RecordKind, Traits, Type};
 
-/// An array of `N` dimensions, whose elements fill one slice in any order.
-#[derive(DeviceView)]
+/// An array of `N` dimensions, whose elements lie in one slice in any order.
 pub struct Strided<'a, T, const N: usize> {
     elements: &'a [T],
     layout: Layout<N>,
+    on_host: HostStrides<N>,
 }
 
-/// Where an array's elements are in its slice.
-#[derive(Clone, Copy, DeviceCopy)]
-pub struct Layout<const N: usize> {
-    /// The position of `[0, 0, ..]`, which is not 0 if an axis is reversed.
-    pub origin: usize,
-    /// The length of each axis.
-    pub shape: [usize; N],
-    /// The distance between neighbours along each axis.
-    pub strides: [isize; N],
-}
-
-impl<const N: usize> Layout<N> {
-    /// The layout of `array`.
-    pub fn of<T>(array: &ArrayRef<T, Dim<[usize; N]>>) -> Self
-    where
-        Dim<[usize; N]>: Dimension,
-    {
-        let shape: [usize; N] = std::array::from_fn(|axis| array.shape()[axis]);
-        let strides: [isize; N] = std::array::from_fn(|axis| array.strides()[axis]);
-        let behind =
-            |axis: usize| shape[axis].saturating_sub(1) * strides[axis].min(0).unsigned_abs();
-        Self { origin: (0..N).map(behind).sum(), shape, strides }
+impl<T, const N: usize> Clone for Strided<'_, T, N> {
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
-/// Panics for a view with gaps between its elements, since the gaps may belong to another view.
-#[cold]
-#[track_caller]
-pub fn not_contiguous() -> ! {
-    panic!(
-        "an `ndarray` view with gaps between its elements can't go to a device; \
-         pass the whole array, or a copy made with `to_owned()`"
-    )
+impl<T, const N: usize> Copy for Strided<'_, T, N> {}
+
+// SAFETY: it is not said to be plain.
+unsafe impl<T: DeviceType, const N: usize> DeviceType for Strided<'_, T, N> {
+    fn device_type() -> Type {
+        // A view is never in memory, so its fields need no offsets.
+        let fields = vec![
+            Field::public("elements", 0, <&[T]>::device_type()),
+            Field::public("layout", 0, Layout::<N>::device_type()),
+            Field::public("on_host", 0, HostStrides::<N>::device_type()),
+        ];
+        let traits = Traits {
+            equality: Implementation::Unknown,
+            partial_order: Implementation::Unknown,
+            order: Implementation::Unknown,
+            clone: Implementation::Unknown,
+            default: Implementation::Unknown,
+            dereferences: false,
+            items: Some(in_place_of_foreign(items::elements::with_declare_target::<T, N>)),
+        };
+        Type::record::<Self>(RecordKind::View, fields, traits)
+    }
 }
 
-impl<'a, T: DeviceCopy, const N: usize> Strided<'a, T, N>
-where
-    Dim<[usize; N]>: Dimension,
-{
-    fn of(array: &'a ArrayRef<T, Dim<[usize; N]>>) -> Self {
-        let elements = array.as_slice_memory_order().unwrap_or_else(|| not_contiguous());
-        Self { elements, layout: Layout::of(array) }
+/// A [`Strided`] for the replacements that write. Lowering doesn't distinguish `&` from `&mut`, so
+/// the two have one description.
+struct StridedMut<'a, T, const N: usize> {
+    elements: &'a mut [T],
+    layout: Layout<N>,
+    on_host: HostStrides<N>,
+}
+
+// SAFETY: it is not said to be plain.
+unsafe impl<T: DeviceType, const N: usize> DeviceType for StridedMut<'_, T, N> {
+    fn device_type() -> Type {
+        Strided::<T, N>::device_type()
     }
 }

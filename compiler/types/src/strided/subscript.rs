@@ -1,32 +1,119 @@
-//! The functions that kernels run for the subscripts and methods of an `ndarray` array.
+//! The functions that kernels run for subscripts, which are spelled differently for each rank.
 
 use super::Strided;
+use super::layout::{count, each_axis, nth_index, nth_position, position};
+use super::parts::Indices;
+use crate::intrinsic::{ComputedItems, computed_items};
 use crate::overload::{Index, IndexMut, Overload};
-use crate::witness::{Declared, Slot, any, in_place_of_foreign};
+use crate::witness::in_place_of_foreign;
 use crate::{Callee, DeviceType};
 use ndarray::{ArrayRef, Dim};
 use omp_macros::declare_target;
 
-/// Each rank gets its own functions, with no loop over the axes, so that the subscripts stay in
-/// registers.
+#[declare_target]
+fn is_inside<const N: usize>(shape: [usize; N], index: [usize; N]) -> bool {
+    let mut is_inside = true;
+    each_axis(shape, |axis| is_inside &= index[axis] < shape[axis]);
+    is_inside
+}
+
+#[declare_target]
+fn get<'a, T, const N: usize>(array: &Strided<'a, T, N>, index: [usize; N]) -> Option<&'a T> {
+    if is_inside(array.layout.shape, index) {
+        Some(&array.elements[position(array.layout, index)])
+    } else {
+        None
+    }
+}
+
+/// What an array of `N` dimensions can be indexed by.
+pub trait Subscript<const N: usize> {
+    /// The replacement of `get` and `get_mut`.
+    fn get<T: DeviceType>() -> Callee;
+}
+
+impl<const N: usize> Subscript<N> for [usize; N] {
+    fn get<T: DeviceType>() -> Callee {
+        in_place_of_foreign(get::with_declare_target::<T, N>)
+    }
+}
+
+/// The replacements that give a *pattern*: a tuple with a number for each axis.
+pub trait Rank {
+    /// `dim`.
+    fn dim<T: DeviceType>() -> Callee;
+    /// `indexed_iter` and `indexed_iter_mut`.
+    fn indexed<T: DeviceType>() -> Callee;
+    /// A method of [`Indices`].
+    fn nth_pattern() -> Callee;
+}
+
 macro_rules! ranks {
-    ($($rank:literal: $($axis:literal $name:ident)*;)*) => {$(const _: () = {
-        #[declare_target]
-        fn by_array<'a, T>(array: &Strided<'a, T, $rank>, [$($name),*]: [usize; $rank]) -> &'a T {
-            let layout = &array.layout;
-            assert!($($name < layout.shape[$axis])&&*, "ndarray: index out of bounds");
-            &array.elements[layout.origin $(.wrapping_add($name.wrapping_mul(layout.strides[$axis] as usize)))*]
-        }
+    ($($rank:literal: $($axis:literal $name:ident)*;)*) => {$(
+        #[allow(unused_parens, reason = "the pattern of one dimension is a bare `usize`")]
+        const _: () = {
+            type Pattern = ($(index!($name)),*);
 
-        #[declare_target]
-        #[allow(unused_parens, reason = "one dimension is indexed by a bare `usize`")]
-        fn by_tuple<'a, T>(array: &Strided<'a, T, $rank>, ($($name),*): ($(index!($name)),*)) -> &'a T {
-            by_array(array, [$($name),*])
-        }
+            #[declare_target]
+            fn by_array<'a, T>(array: &Strided<'a, T, $rank>, [$($name),*]: [usize; $rank]) -> &'a T {
+                let layout = &array.layout;
+                assert!($($name < layout.shape[$axis])&&*, "ndarray: index out of bounds");
+                &array.elements[position(*layout, [$($name),*])]
+            }
 
-        subscript!($rank, [usize; $rank], by_array);
-        subscript!($rank, ($(index!($name)),*), by_tuple);
-    };)*};
+            #[declare_target]
+            fn by_tuple<'a, T>(array: &Strided<'a, T, $rank>, ($($name),*): Pattern) -> &'a T {
+                by_array(array, [$($name),*])
+            }
+
+            #[declare_target]
+            fn get_by_tuple<'a, T>(array: &Strided<'a, T, $rank>, ($($name),*): Pattern) -> Option<&'a T> {
+                get(array, [$($name),*])
+            }
+
+            #[declare_target]
+            fn dim<T>(array: &Strided<'_, T, $rank>) -> Pattern {
+                ($(array.layout.shape[$axis]),*)
+            }
+
+            #[declare_target]
+            fn nth_pattern(indices: &Indices<$rank>, number: usize) -> Pattern {
+                let index = nth_index(indices.0, $rank, number);
+                ($(index[$axis]),*)
+            }
+
+            #[declare_target]
+            fn indexed<'a, T>(array: &Strided<'a, T, $rank>) -> ComputedItems<(Pattern, &'a T)> {
+                let (elements, layout) = (array.elements, array.layout);
+                computed_items(count(layout.shape, $rank), move |number| {
+                    (nth_pattern(&Indices(layout.shape), number), &elements[nth_position(layout, number)])
+                })
+            }
+
+            subscript!($rank, [usize; $rank], by_array);
+            subscript!($rank, Pattern, by_tuple);
+
+            impl Subscript<$rank> for Pattern {
+                fn get<T: DeviceType>() -> Callee {
+                    in_place_of_foreign(get_by_tuple::with_declare_target::<T>)
+                }
+            }
+
+            impl Rank for Dim<[usize; $rank]> {
+                fn dim<T: DeviceType>() -> Callee {
+                    in_place_of_foreign(dim::with_declare_target::<T>)
+                }
+
+                fn indexed<T: DeviceType>() -> Callee {
+                    in_place_of_foreign(indexed::with_declare_target::<T>)
+                }
+
+                fn nth_pattern() -> Callee {
+                    in_place_of_foreign(nth_pattern::with_declare_target)
+                }
+            }
+        };
+    )*};
 }
 
 macro_rules! index {
@@ -43,7 +130,6 @@ macro_rules! subscript {
     };
     ($rank:literal, $index:ty, $function:ident, $operator:ident) => {
         #[diagnostic::do_not_recommend]
-        #[allow(unused_parens, reason = "one dimension is indexed by a bare `usize`")]
         impl<T: DeviceType> Overload<$operator, $index> for ArrayRef<T, Dim<[usize; $rank]>> {
             fn callee() -> Callee {
                 in_place_of_foreign($function::with_declare_target::<T>)
@@ -60,33 +146,3 @@ ranks! {
     5: 0 i 1 j 2 k 3 l 4 m;
     6: 0 i 1 j 2 k 3 l 4 m 5 n;
 }
-
-#[declare_target]
-fn len<T, const N: usize>(array: &Strided<'_, T, N>) -> usize {
-    array.elements.len()
-}
-
-#[declare_target]
-fn axis_len<T, const N: usize, const AXIS: usize>(array: &Strided<'_, T, N>) -> usize {
-    array.layout.shape[AXIS]
-}
-
-macro_rules! companions {
-    ($($name:ident: $function:expr;)*) => {
-        /// The companions that `#[declare_target]` would have given an array.
-        pub trait ArrayCompanions<T: DeviceType, const N: usize> {$(
-            #[doc(hidden)]
-            fn $name(&self, _: Slot<((), ())>) -> (usize, Declared<impl Fn() -> Callee + Copy>) {
-                (any(), Declared(|| in_place_of_foreign($function)))
-            }
-        )*}
-    };
-}
-
-companions! {
-    len_with_declare_target: len::with_declare_target::<T, N>;
-    nrows_with_declare_target: axis_len::with_declare_target::<T, N, 0>;
-    ncols_with_declare_target: axis_len::with_declare_target::<T, N, 1>;
-}
-
-impl<T: DeviceType, const N: usize> ArrayCompanions<T, N> for ArrayRef<T, Dim<[usize; N]>> {}

@@ -39,6 +39,9 @@ impl Vectorizer<'_> {
         let ty = self.vector_of(element);
         match access.layout {
             Layout::Single => return self.out.load(Ty::scalar(element), access),
+            _ if self.has_gaps && matches!(location.memory, Memory::Buffer(_)) => {
+                return self.read_exactly(location, access, mask);
+            }
             _ if mask
                 .map_or(access.is_consecutive(), |_| self.out.instructions.can_mask(access)) =>
             {
@@ -86,6 +89,34 @@ impl Vectorizer<'_> {
         }
         let access = Access { mask: mask.map(|mask| self.out.resize(mask, ty.bits)), ..scattered };
         if access.bytes >= 4 { self.out.load(ty, access) } else { self.gather_narrow(access) }
+    }
+
+    /// A load that fetches no bytes but those of the lanes that are on.
+    fn read_exactly(&mut self, location: Location, access: Access, mask: Option<Value>) -> Value {
+        let (element, instructions) = (location.cell.register(), self.out.instructions);
+        let (ty, backwards) = (self.vector_of(element), -i32::from(access.bytes));
+        let is_plain = match mask {
+            Some(_) => access.is_consecutive() && instructions.can_mask(access),
+            None if access.layout == Layout::Strided(backwards) => {
+                instructions.can_stride(access.bytes, backwards)
+            }
+            None => access.is_consecutive(),
+        };
+        if is_plain {
+            let mask = mask.map(|mask| self.out.resize(mask, ty.bits));
+            return self.out.load(ty, Access { mask, ..access });
+        }
+        self.remark(Cost::Gather, Some(location.memory));
+        if access.bytes >= 4 {
+            let mask = self.partial_mask().map(|mask| self.out.resize(mask, ty.bits));
+            let scattered = self.as_scattered(access);
+            return self.out.load(ty, Access { mask, ..scattered });
+        }
+        let index = self.lane_indices(access);
+        self.map_lanes(element, [index], |this, [index]| {
+            let address = this.lane_address(access, index);
+            this.out.load(Ty::scalar(element), Access::single(address, access.bytes))
+        })
     }
 
     /// The same memory, with the indices in the frame. Lanes that are off get index 0.

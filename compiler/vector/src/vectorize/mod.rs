@@ -95,6 +95,7 @@ pub fn vectorize(versions: &[Analysis; 2], request: &Request<'_>) -> Result<Vect
                 .then_some(Remark { cost: Cost::RaggedRows, array: None }),
         ),
         takes_remarks: false,
+        has_gaps: request.has_gaps,
     };
     vectorizer.region(&source.function.body);
     let Vectorizer { mut out, frame, remarks, .. } = vectorizer;
@@ -118,6 +119,8 @@ struct Vectorizer<'a> {
     arrays: Vec<usize>,
     /// The offset of the room in which vectors are taken apart.
     lane_slots: usize,
+    /// See [`Request::has_gaps`].
+    has_gaps: bool,
     /// The end of the function.
     exit: Label,
     remarks: Vec<Remark>,

@@ -7,6 +7,7 @@ mod output;
 pub mod prediction;
 mod stand_in;
 mod straight;
+mod strided;
 
 pub use lanes::spread_reductions;
 pub use straight::is_straight;
@@ -126,6 +127,9 @@ impl ClosureRewriter<'_> {
         if let Some(store) = output::rewrite(expr, self.outputs, self.resolved, &mut self.accesses)
         {
             return Some(store);
+        }
+        if let Some(call) = strided::rewrite(expr, self.resolved) {
+            return Some(call);
         }
         match (Marker::read(expr), expr) {
             (Some((Marker::Capture(capture), place)), _) => {

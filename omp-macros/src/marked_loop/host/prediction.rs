@@ -19,6 +19,9 @@ use syn::{Expr, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
 /// one.
 pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Item = TokenStream> {
     resolved.nodes.parameters.iter().map(move |parameter| match parameter {
+        Parameter::AxisLength(capture, axis) => {
+            super::strided::axis_length(resolved, *capture, *axis)
+        }
         Parameter::Length(capture) => {
             let view = view(*capture);
             quote!(#view.shape().length())
@@ -56,7 +59,7 @@ fn probe(parameter: &Parameter) -> TokenStream {
             let view = view(*capture);
             quote!(#runtime::Probe::new(#view.get()))
         }
-        Parameter::Length(_) => quote!(#runtime::Probe::new(&0usize)),
+        Parameter::Length(_) | Parameter::AxisLength(..) => quote!(#runtime::Probe::new(&0usize)),
         Parameter::Item(path) => quote!(#runtime::Probe::new(&#path)),
     }
 }

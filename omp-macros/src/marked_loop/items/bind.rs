@@ -38,6 +38,7 @@ impl IndexedItems {
     fn may_own(&self) -> bool {
         match &self.kind {
             ItemsKind::Range { .. } | ItemsKind::Slice { .. } | ItemsKind::Copied(_) => false,
+            ItemsKind::Strided(_) => false,
             ItemsKind::Opened { .. } | ItemsKind::Cloned { .. } => true,
             ItemsKind::Zip(left, right) => left.may_own() || right.may_own(),
             ItemsKind::Enumerate(inner) | ItemsKind::Rev(inner) | ItemsKind::Take(inner, _) => {
@@ -64,6 +65,7 @@ impl IndexedItems {
         match &self.kind {
             ItemsKind::Range { start, .. } => nth_of_range(start, number),
             ItemsKind::Opened { start, items } => items.item(&nth_of_range(start, number)),
+            ItemsKind::Strided(items) => items.item(number),
             ItemsKind::Slice { slice, mutable, cut, span } => {
                 let subscript = match cut {
                     SliceCut::Elements => quote!(#number),

@@ -3,6 +3,7 @@
 mod bind;
 mod open_range;
 mod opened;
+pub mod strided;
 
 pub use bind::bind_owned;
 pub use opened::Opened;
@@ -27,6 +28,7 @@ pub struct IndexedItems {
 enum ItemsKind {
     Range { start: Ident, limit: Option<open_range::OverflowLimit> },
     Opened { start: Ident, items: Opened },
+    Strided(strided::StridedItems),
     Slice { slice: Ident, mutable: bool, cut: SliceCut, span: Span },
     Zip(Box<IndexedItems>, Box<IndexedItems>),
     Enumerate(Box<IndexedItems>),
@@ -68,8 +70,7 @@ impl IndexedItems {
             }
             Guess::Borrowed { array, reference, mutable } => {
                 let reference = launch::borrowed_source(array, mutable, reference);
-                let iterator =
-                    quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#reference));
+                let iterator = quote_spanned!(span=> #runtime::traversed::Traversed(#reference).__omp_into_iter());
                 Self::elements(expr, array, &iterator, mutable, prelude)
             }
             Guess::Owned => {
@@ -85,6 +86,8 @@ impl IndexedItems {
                     .zip(right, prelude)?
             }
             Guess::Method(call) => Self::method(expr, call, prelude)?,
+            Guess::Strided(call) => Self::strided(expr, call, prelude),
+
             Guess::Unknown => Self::opened(items, prelude),
         })
     }
@@ -110,11 +113,7 @@ impl IndexedItems {
         let (mutable, converted) =
             (name.ends_with("_mut"), Iterable { is_converted: true, ..receiver });
         Ok(match (name.trim_end_matches("_mut"), call.args.len()) {
-            ("iter", 0) => {
-                let (array, method) = (launch::source(&call.receiver, mutable), &call.method);
-                let iterator = quote_spanned!(method.span()=> #array.#method());
-                Self::elements(expr, &call.receiver, &iterator, mutable, prelude)
-            }
+            ("iter", 0) => Self::iterated(expr, &call.receiver, &call.method, prelude),
             ("chunks" | "chunks_exact" | "windows", 1) => {
                 Self::pieces(expr, call, mutable, prelude)
             }
@@ -138,6 +137,18 @@ impl IndexedItems {
                 return Err(Error::new(call.method.span(), message));
             }
         })
+    }
+
+    /// The items of `array.iter()` or `array.iter_mut()`.
+    fn iterated(written: &Expr, array: &Expr, method: &Ident, prelude: &mut Prelude<'_>) -> Self {
+        let (span, mutable) = (method.span(), method == "iter_mut");
+        let (source, runtime) = (launch::source(array, mutable), runtime(span));
+        let borrow = match mutable {
+            true => quote_spanned!(span=> #source.__omp_reborrowed()),
+            false => quote_spanned!(span=> &#source),
+        };
+        let iterator = quote_spanned!(span=> (*#runtime::traversed::Traversed(#borrow).__omp_receiver()).#method());
+        Self::elements(written, array, &iterator, mutable, prelude)
     }
 
     fn opened(items: Iterable<'_>, prelude: &mut Prelude<'_>) -> Self {

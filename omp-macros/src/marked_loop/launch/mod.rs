@@ -81,7 +81,7 @@ pub fn generate(
         clauses.independent.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     let prologue = host_code::launch::prologue(function);
     Ok(quote! {
-        use ::omp::__private::items::Open as _;
+        use ::omp::__private::{items::Open as _, runtime::traversed::*};
         #prologue
         #vouching
         let #device: ::core::option::Option<#runtime::Device> = #device_clause;

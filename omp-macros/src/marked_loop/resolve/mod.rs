@@ -9,6 +9,7 @@ mod closure;
 mod macros;
 mod place;
 mod shared;
+mod strided;
 mod subscript;
 mod walk;
 
@@ -160,6 +161,8 @@ struct Resolver<'a> {
     is_moving: bool,
     /// Whether the loop has `unsafe(independent)`.
     is_vouched: bool,
+    /// The places that the body evidently writes a part of.
+    written_places: Vec<FieldPath>,
     resolved: Resolved,
     diagnostics: Diagnostics,
 }
@@ -215,6 +218,7 @@ fn pass(
         is_removable: false,
         is_moving: false,
         is_vouched: clauses.independent.is_some(),
+        written_places: super::subview::written_places(&nest.unresolved),
         resolved: Resolved::default(),
         diagnostics: Diagnostics::default(),
     };

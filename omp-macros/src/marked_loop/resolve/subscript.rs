@@ -3,6 +3,7 @@
 use super::{LocalValue, Resolver};
 use crate::generated::is_hidden;
 use crate::marked_loop::nest::split_adaptors;
+use crate::marked_loop::subview::measured_axis;
 use crate::marked_loop::table::Step;
 use crate::marked_loop::term::{self, IndexTerm, InnerRange, Parameter, TermKind, Typing};
 use crate::marker::Marker;
@@ -160,6 +161,13 @@ impl Resolver<'_> {
             ("len", receiver) if call.args.is_empty() => {
                 let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
                 return IndexTerm::new(TermKind::Parameter(Parameter::Length(capture as usize)));
+            }
+            (_, receiver) if let Some(axis) = measured_axis(call) => {
+                let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
+                return IndexTerm::new(TermKind::Parameter(Parameter::AxisLength(
+                    capture as usize,
+                    axis,
+                )));
             }
             _ if call.args.len() != 1 => return None,
             // The item is the count plus the receiver's value as a launch parameter. That is zero

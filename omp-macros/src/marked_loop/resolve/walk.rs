@@ -20,7 +20,7 @@ impl VisitMut for Resolver<'_> {
             self.diagnostics.check(directive.clauses(&[]));
             return self.atomic(expr, false);
         }
-        if self.accumulate(expr) || self.lend(expr) {
+        if self.accumulate(expr) || self.lend(expr) || self.strided_call(expr) {
             return;
         }
         match expr {

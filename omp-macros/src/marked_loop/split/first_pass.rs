@@ -373,7 +373,7 @@ fn condition(call: &syn::Macro) -> Option<Expr> {
         }
         MacroKind::Compare { left, right, .. } => Some(parse_quote!((#left) != (#right))),
         MacroKind::Panic(_) => Some(parse_quote!(false)),
-        MacroKind::Print(_) | MacroKind::Matches { .. } => None,
+        MacroKind::Print(_) | MacroKind::Matches { .. } | MacroKind::Slicing(_) => None,
     }
 }
 

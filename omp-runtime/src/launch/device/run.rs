@@ -153,6 +153,7 @@ impl DeviceRun<'_> {
             _ if lowered.demands_order(&reports.status, reports.partials()) => {
                 undo()?;
                 drop((snapshot, mapping));
+                drop(arrays);
                 // SAFETY: our caller's guarantee about `views` still holds, and `undo` has restored
                 // their data.
                 unsafe { self.run_on(Some(GridSize::InOrder), views, fold) }

@@ -41,12 +41,18 @@ pub struct LaneKernel {
 /// A kernel's code, for the launches that its assumptions admit.
 pub struct Compiled {
     assumptions: Assumptions,
+    /// Whether it is for arrays with gaps.
+    has_gaps: bool,
     pub executable: Executable,
     group: u32,
     row_argument: Option<usize>,
 }
 
 impl Compiled {
+    fn suits(&self, arguments: &[u64], teams: u32, has_gaps: bool) -> bool {
+        self.has_gaps == has_gaps && self.assumptions.admit(arguments, teams)
+    }
+
     /// How many iterations run together in a launch with these arguments.
     pub fn group(&self, arguments: &[u64]) -> u64 {
         u64::from(self.group) * self.row_argument.map_or(1, |position| arguments[position])
@@ -142,32 +148,42 @@ impl LaneKernel {
         &self.lowered.stages[0]
     }
 
-    pub(super) fn known(&self, arguments: &[u64], teams: u32) -> Option<&'static Compiled> {
-        self.compiled.lock().iter().copied().find(|it| it.assumptions.admit(arguments, teams))
+    pub(super) fn known(
+        &self,
+        arguments: &[u64],
+        teams: u32,
+        has_gaps: bool,
+    ) -> Option<&'static Compiled> {
+        self.compiled.lock().iter().copied().find(|it| it.suits(arguments, teams, has_gaps))
     }
 
     /// The code for a launch. `tell` gets each program that is compiled anew.
     pub(super) fn compiled(
         &self,
-        (arguments, teams): (&[u64], u32),
+        (arguments, teams, has_gaps): (&[u64], u32, bool),
         (instructions, wants_listing): (InstructionSet, bool),
         tell: impl FnOnce(&Program, &Executable),
     ) -> Result<&'static Compiled, Obstacle> {
         let mut all = self.compiled.lock();
-        if let Some(known) = all.iter().find(|it| it.assumptions.admit(arguments, teams)) {
+        if let Some(known) = all.iter().find(|it| it.suits(arguments, teams, has_gaps)) {
             return Ok(known);
         }
-        let assumptions = match all.last() {
+        let assumptions = match all.iter().rfind(|it| it.has_gaps == has_gaps) {
             Some(last) => last.assumptions.widened(arguments, teams),
             None => Assumptions::around(&self.stage().kernel, arguments, teams),
         };
-        let program = self.compile(&assumptions, instructions, wants_listing)?;
+        let program = self.compile(&assumptions, has_gaps, instructions, wants_listing)?;
         let executable =
             Executable::new(&program).map_err(|error| Obstacle::NotExecutable(error.kind()))?;
         tell(&program, &executable);
         let Program { group, row_argument, .. } = program;
-        let compiled =
-            Box::leak(Box::new(Compiled { assumptions, executable, group, row_argument }));
+        let compiled = Box::leak(Box::new(Compiled {
+            assumptions,
+            has_gaps,
+            executable,
+            group,
+            row_argument,
+        }));
         all.push(compiled);
         Ok(compiled)
     }
@@ -175,6 +191,7 @@ impl LaneKernel {
     pub fn compile(
         &self,
         assumptions: &Assumptions,
+        has_gaps: bool,
         instructions: InstructionSet,
         wants_listing: bool,
     ) -> Result<Program, Obstacle> {
@@ -187,6 +204,7 @@ impl LaneKernel {
             assumptions,
             faults,
             unshared,
+            has_gaps,
             instructions,
             wants_listing,
         };

@@ -37,6 +37,8 @@ pub struct VectorLaunch {
     lengths: Vec<usize>,
     /// The address of each array. The launch's views keep them borrowed.
     arrays: Vec<u64>,
+    /// Whether any of them has gaps, which the code must not read.
+    has_gaps: bool,
     /// The owners of those that have been packed for this launch.
     _packed: Vec<Vec<u64>>,
     /// For each array that has private copies: its number, and the first copy's address and the
@@ -76,16 +78,15 @@ impl VectorLaunch {
             give_up(instance, &Obstacle::NoInstructions);
             return Ok(None);
         };
-        let Some(Gathered { words, mut arrays, .. }) =
-            Gathered::for_host(views).filter(|_| iterations > 0)
-        else {
+        if iterations == 0 {
             return Ok(None);
-        };
+        }
+        let Gathered { words, mut arrays, has_gaps, .. } = Gathered::for_host(views);
         let (variant, axes) = (cache::variant(plan.checks, iterations), axes(launch));
         let place = |it: &mut LoopArray<'_>| (it.host.exposed_address() as u64, it.len());
         let last = instance.vector.last.lock().take();
         if let Some(last) = last.filter(|it| {
-            (it.variant, &it.axes, &it.words) == (variant, &axes, &words)
+            (it.variant, &it.axes, &it.words, it.has_gaps) == (variant, &axes, &words, has_gaps)
                 && arrays.iter_mut().map(place).eq(it
                     .arrays
                     .iter()
@@ -108,6 +109,7 @@ impl VectorLaunch {
             words,
             lengths,
             arrays: addresses,
+            has_gaps,
             _packed: arrays.into_iter().filter_map(packed).collect(),
             copies: Vec::new(),
             bound: OnceLock::new(),
@@ -121,7 +123,7 @@ impl VectorLaunch {
         }
         if let Some(kernel) = instance.vector.known(vector.variant) {
             let arguments = vector.arguments(kernel);
-            if let Some(compiled) = kernel.known(&arguments, vector.teams) {
+            if let Some(compiled) = kernel.known(&arguments, vector.teams, has_gaps) {
                 vector.bind(kernel, compiled, arguments);
             }
         }
@@ -206,7 +208,7 @@ impl VectorLaunch {
                     }
                 };
                 let compiled = kernel.compiled(
-                    (&arguments, self.teams),
+                    (&arguments, self.teams, self.has_gaps),
                     (self.instructions, settings.keep.is_some()),
                     tell,
                 )?;

@@ -33,6 +33,7 @@ fn compile(instance: &LoopInstance, checks: Checks) -> Result<Program, Obstacle>
         .for_each(|it| arguments[it] = Assumptions::UNKNOWN);
     kernel.compile(
         &Assumptions::around(&stage.kernel, &arguments, TYPICAL as u32),
+        false,
         INSTRUCTIONS,
         false,
     )

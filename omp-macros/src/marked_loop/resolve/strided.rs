@@ -1,0 +1,78 @@
+//! Resolves the methods of an `ndarray` array that the loop writes, where they don't use all of it.
+
+use super::Resolver;
+use super::place::Usage;
+use crate::generated::is_hidden;
+use crate::marked_loop::subview::{Subview, SubviewCut, is_measuring, is_on_an_array};
+use crate::marked_loop::table::Access;
+use crate::marker::Marker;
+use crate::place::{FieldPath, peeled};
+use crate::strided::support;
+use omp_plan::AccessKind;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprMethodCall, parse_quote, parse_quote_spanned};
+
+impl Resolver<'_> {
+    /// Resolves `expr` and returns true, if it measures a written array or takes a view of a part.
+    pub(super) fn strided_call(&mut self, expr: &mut Expr) -> bool {
+        let Expr::MethodCall(call) = expr else { return false };
+        let is_written = |place: &FieldPath| {
+            self.local(&place.root).is_none() && self.written_places.contains(place)
+        };
+        let Some(place) = FieldPath::of(&call.receiver).filter(is_written) else { return false };
+        if !is_on_an_array(call) {
+            return false;
+        } else if is_measuring(call) {
+            self.place(&mut call.receiver, Usage::Length);
+            call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            return true;
+        } else if Subview::of(call).is_none_or(|mut it| it.subscripts(call).is_empty()) {
+            return false;
+        }
+        let source = self.sources.iter().find(|it| it.slice == place.root && is_hidden(&it.slice));
+        let written =
+            source.map_or_else(|| Expr::MethodCall(call.clone()), |it| it.written.clone());
+        self.place(&mut call.receiver, Usage::Length);
+        call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        if let Some(access) = self.subview_access(call, written) {
+            *expr = Marker::Access(self.resolved.accesses.len() as u32).wrap(expr);
+            self.resolved.accesses.push(access);
+        }
+        true
+    }
+
+    /// The access of a call whose receiver and arguments are resolved.
+    fn subview_access(&mut self, call: &mut ExprMethodCall, written: Expr) -> Option<Access> {
+        let (Marker::Capture(capture), _) = Marker::read(peeled(&call.receiver))? else {
+            return None;
+        };
+        let mut subview = Subview::of(call)?;
+        let is_slicing = matches!(subview.cut, SubviewCut::Slicing(..));
+        let mut step = |subscript: Option<&mut Expr>| {
+            let Some(subscript) = subscript else {
+                return self.subscript(&parse_quote!(..), None, &mut Vec::new());
+            };
+            let step = self.subscript(subscript, None, &mut Vec::new());
+            if is_slicing {
+                let support = support(subscript.span());
+                *subscript =
+                    parse_quote_spanned!(subscript.span()=> #support::from_the_start(#subscript));
+            }
+            step
+        };
+        let path = subview.subscripts(call).into_iter().map(&mut step).collect();
+        if let SubviewCut::Slicing(slicing, _) = &subview.cut {
+            call.args = parse_quote!(#slicing);
+        }
+        Some(Access {
+            capture: capture as usize,
+            path,
+            kind: if subview.is_mutable { AccessKind::Update } else { AccessKind::Read },
+            conditional: true,
+            may_be_removed: self.is_removable,
+            doubt: None,
+            written,
+        })
+    }
+}

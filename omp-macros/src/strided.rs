@@ -1,0 +1,100 @@
+//! What tokens show of `ndarray`: which calls may be its methods, and the parts of its `s![..]`.
+
+use crate::kernel::source;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Expr, ExprMethodCall, Macro, Path, Token};
+
+/// The path of the support for `ndarray`, which exists only with that feature.
+pub fn support(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::omp::__private::front::strided)
+}
+
+/// Whether the file that holds `span` mentions `ndarray`.
+pub fn is_near_ndarray(span: Span) -> bool {
+    source::mentions("ndarray", span)
+}
+
+/// Whether a method or a macro called `name` is likely to be `ndarray`'s, because its file mentions
+/// that crate and declares no namesake. What is generated for a wrong guess doesn't compile.
+pub fn may_be_of_ndarray(name: &Ident) -> bool {
+    is_near_ndarray(name.span()) && !source::declares(&["fn", "macro_rules"], name)
+}
+
+/// Whether `call` seems to give one of the iterators that only `ndarray` has.
+pub fn is_traversal(call: &ExprMethodCall) -> bool {
+    match (call.method.to_string().trim_end_matches("_mut"), call.args.len()) {
+        ("indexed_iter" | "outer_iter", 0) | ("axis_iter", 1) => true,
+        // Other types have these names too.
+        ("rows" | "columns", 0) | ("lanes", 1) => may_be_of_ndarray(&call.method),
+        _ => false,
+    }
+}
+
+/// A call of `s!`.
+#[derive(Clone)]
+pub struct Slicing {
+    pub path: Path,
+    pub cuts: Punctuated<Cut, Token![,]>,
+}
+
+/// A subscript or a range for one axis.
+#[derive(Clone)]
+pub struct Cut {
+    pub bounds: Expr,
+    pub step: Option<(Token![;], Expr)>,
+}
+
+impl Slicing {
+    pub fn parse(call: &Macro) -> Option<Self> {
+        let name = &call.path.segments.last()?.ident;
+        if name != "s" || !may_be_of_ndarray(name) {
+            return None;
+        }
+        let cuts = call.parse_body_with(Punctuated::parse_terminated).ok()?;
+        Some(Self { path: call.path.clone(), cuts })
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        let cuts = self.cuts.iter_mut();
+        cuts.flat_map(|cut| [Some(&mut cut.bounds), cut.step.as_mut().map(|it| &mut it.1)])
+            .flatten()
+            .collect()
+    }
+}
+
+impl ToTokens for Slicing {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { path, cuts } = self;
+        tokens.extend(quote_spanned!(crate::kernel::names::span_of(path)=> #path![#cuts]));
+    }
+}
+
+impl Cut {
+    /// Whether its bounds are `..`.
+    pub fn is_unbounded(&self) -> bool {
+        matches!(
+            crate::place::peeled(&self.bounds),
+            Expr::Range(syn::ExprRange { start: None, end: None, .. })
+        )
+    }
+}
+
+impl Parse for Cut {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (bounds, semicolon) = (input.parse()?, input.parse::<Option<Token![;]>>()?);
+        let step = semicolon.map(|semicolon| input.parse().map(|step| (semicolon, step)));
+        Ok(Self { bounds, step: step.transpose()? })
+    }
+}
+
+impl ToTokens for Cut {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.bounds.to_tokens(tokens);
+        if let Some((semicolon, step)) = &self.step {
+            tokens.extend([semicolon.to_token_stream(), step.to_token_stream()]);
+        }
+    }
+}
