@@ -3,7 +3,7 @@
 
 use super::support;
 use crate::function::{Function, Mode};
-use crate::generated::hidden;
+use crate::generated::{hidden, is_hidden};
 use crate::place::{FieldPath, is_place, peeled, root_of};
 use crate::strided::is_near_ndarray;
 use crate::variables::Holding;
@@ -110,10 +110,16 @@ pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
         }
         _ => quote!(),
     };
+    // The other probes don't look into a view.
+    let may_be_view = root_of(place).is_some_and(is_hidden) || is_near_ndarray(span);
+    let viewed = may_be_view.then(|| {
+        quote_spanned!(span=> let #view = ::omp::__private::runtime::traversed::Traversed(#view).__omp_current();)
+    });
     quote_spanned!(span=>
         let mut #slot = ::core::option::Option::None;
         let #view = #support::Captured(&#place).on_host(&mut #slot);
         #whole
+        #viewed
     )
 }
 

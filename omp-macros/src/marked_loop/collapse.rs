@@ -3,6 +3,7 @@
 use super::nest::split_adaptors;
 use super::nest::{Axis, Nest};
 use super::resolve::Resolved;
+use super::subview::{is_measuring, is_on_an_array};
 use crate::diagnostics::Diagnostics;
 use crate::directive::Clauses;
 use crate::generated::{hidden, is_hidden, runtime};
@@ -162,6 +163,9 @@ impl Visit<'_> for Places {
     fn visit_expr(&mut self, expr: &Expr) {
         match (expr, FieldPath::of(expr)) {
             (Expr::MethodCall(call), _) if call.method == "len" => {}
+            (Expr::MethodCall(call), _) if is_measuring(call) && is_on_an_array(call) => {
+                call.args.iter().for_each(|argument| self.visit_expr(argument))
+            }
             (Expr::Range(range), _) if !self.1 => {
                 range.start.iter().for_each(|it| self.visit_expr(it))
             }

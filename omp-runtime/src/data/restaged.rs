@@ -159,7 +159,17 @@ unsafe impl Send for RetainedValue {}
 
 /// The current value, for as long as `value` is borrowed.
 pub(super) fn lasting<T: Capture>(value: &T) -> Result<&T> {
-    let Some(RestagedValue { value: copy, mut copies }) = RestagedValue::of(value, false)? else {
+    // SAFETY: no shared pointer is followed.
+    unsafe { retained(value, false) }
+}
+
+/// [`lasting`], which may also copy what lies behind shared pointers.
+///
+/// # Safety
+/// With `follows_shared`, `value` must lead to one array and through no `Arc`. The copy then lasts
+/// as long as that array is borrowed, and so as long as any pointer that is taken out of it.
+pub(super) unsafe fn retained<T: Capture>(value: &T, follows_shared: bool) -> Result<&T> {
+    let Some(RestagedValue { value: copy, mut copies }) = RestagedValue::of(value, follows_shared)? else {
         return Ok(value);
     };
     copies.aliases.clear();
@@ -181,8 +191,8 @@ pub(super) fn lasting<T: Capture>(value: &T) -> Result<&T> {
     let numbers = numbers.chain([contents.words.clone()]).collect();
     let lasting =
         RetainedValue { value: copy.cast(), _copies: copies, type_name: type_name::<T>(), numbers };
-    // Retain the copy under the addresses of an array that was restaged. That array is not behind a
-    // shared pointer, so it can't be borrowed mutably while `value` is borrowed.
+    // Retain the copy under the addresses of an array that was restaged. That array is not behind an
+    // `Arc`, so it can't be borrowed mutably while `value` is borrowed.
     let stale = originals.parts().find(|part| coherence::is_stale(&part.part()));
     let addresses = stale.map_or(0..0, |part| part.extent().addresses());
     let kept = mirror::retain_copy(addresses, lasting, |a, b| {

@@ -8,7 +8,7 @@ mod collapsed;
 mod slices;
 pub mod traversed;
 #[cfg(feature = "ndarray")]
-mod traversed_arrays;
+pub(crate) mod traversed_arrays;
 mod whole_array;
 
 pub use axis::{Axis, Bounds, Counter};

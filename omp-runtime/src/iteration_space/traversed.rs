@@ -33,6 +33,12 @@ pub trait TraversedAsItIs<R>: Sized {
         self.__omp_into_iter()
     }
 
+    /// The reference itself, since the generic probes bring other types up to date.
+    #[inline(always)]
+    fn __omp_current(self) -> R {
+        self.__omp_receiver()
+    }
+
     /// The length of an axis, which the plan knows only of an array.
     #[inline(always)]
     fn __omp_axis_length(self, _axis: usize) -> Option<i128> {

@@ -5,7 +5,7 @@ use super::traversed::Traversed;
 use ndarray::{ArrayBase, ArrayRef, ArrayView, Data, DataMut, Dim, Dimension};
 use omp_front::strided::{Parts, Viewed};
 
-/// An array, behind any number of pointers.
+/// An array, behind any number of references and boxes.
 pub trait LeadsToArray {
     type Elements: ?Sized;
 
@@ -29,6 +29,15 @@ impl<T, const N: usize> LeadsToMutableArray for ArrayRef<T, Dim<[usize; N]>> {
     #[inline(always)]
     fn elements_mut(&mut self) -> &mut Self::Elements {
         Parts::of_mut(self)
+    }
+}
+
+impl<T, const N: usize, const M: usize> LeadsToArray for Parts<T, N, M> {
+    type Elements = Self;
+
+    #[inline(always)]
+    fn elements(&self) -> &Self {
+        self
     }
 }
 
@@ -64,7 +73,7 @@ pointers! {
     [P: ?Sized] &P => P;
     [P: ?Sized] &mut P => P;
     [P: ?Sized] Box<P> => P;
-    [P: ?Sized] std::sync::Arc<P> => P;
+    
 }
 
 pointers! {

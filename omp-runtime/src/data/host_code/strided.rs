@@ -1,10 +1,13 @@
 //! Brings an `ndarray` array up to date when host code calls one of its methods.
 
 use super::replacing::Replacing;
-use super::{Lender, Strided, Whole, WholeMut, for_host_code};
+use super::{Items, Lender, Strided, Whole, WholeMut, for_host_code};
 use crate::data::{activity, restaged};
-use ndarray::{ArrayBase, DataMut, Dimension, RawData};
-use omp_front::Capture;
+use crate::iteration_space::traversed::Traversed;
+use crate::iteration_space::traversed_arrays::LeadsToArray;
+use ndarray::{ArrayBase, DataMut, Dim, Dimension, RawData};
+use omp_front::strided::Viewed;
+use omp_front::{Capture, DeviceCopy};
 
 impl<'a, S: RawData, D> Whole<'a, ArrayBase<S, D>>
 where
@@ -65,5 +68,27 @@ impl<S: DataMut, D: Dimension> Strided<&mut ArrayBase<S, D>> {
     #[track_caller]
     pub fn changed(self) {
         WholeMut(self.0).lend(&Lender::new());
+    }
+}
+
+impl<'a, P: LeadsToArray + Capture> Traversed<&'a P> {
+    /// The current values of an array that a loop of a `#[parallel]` function reads.
+    #[inline]
+    #[track_caller]
+    pub fn __omp_current(self) -> &'a P {
+        // SAFETY: `LeadsToArray` holds only for one array, behind references and boxes.
+        let current = || unsafe { restaged::retained(self.0, true) };
+        if activity::is_idle() { self.0 } else { for_host_code(current) }
+    }
+}
+
+impl<'a, T: DeviceCopy, const N: usize> Items<Viewed<'a, T, N>>
+where
+    Dim<[usize; N]>: Dimension,
+{
+    #[inline]
+    #[track_caller]
+    pub fn on_host(self, _: &Lender) -> Viewed<'a, T, N> {
+        Viewed(*Traversed(&self.0.0).__omp_current())
     }
 }
