@@ -1,6 +1,7 @@
 //! What tokens show of `ndarray`: which calls may be its methods, and the parts of its `s![..]`.
 
 use crate::kernel::source;
+use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::parse::{Parse, ParseStream};
@@ -31,6 +32,12 @@ pub fn is_traversal(call: &ExprMethodCall) -> bool {
         ("rows" | "columns", 0) | ("lanes", 1) => may_be_of_ndarray(&call.method),
         _ => false,
     }
+}
+
+/// Whether `call` seems only to ask an array for its shape.
+pub fn is_measuring(call: &ExprMethodCall) -> bool {
+    lists("dim nrows ncols len_of shape ndim", &call.method.to_string())
+        && may_be_of_ndarray(&call.method)
 }
 
 /// A call of `s!`.

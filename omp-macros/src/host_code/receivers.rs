@@ -80,6 +80,8 @@ impl HostCodeRewriter {
                 let checked = quote_spanned!(span=> #support::Wrapper(#elements).checked());
                 self.replace(&mut call.receiver, checked);
             }
+        } else if self.is_in_header && !mention.is_indexed && crate::strided::is_measuring(call) {
+            // It reads no element, and `collapse` must be able to see that.
         } else if is_named(READING_IF_STRIDED, call) && may_be_strided(&mention) {
             self.strided_call(expr, mention, is_followed);
         } else if reads_whole {

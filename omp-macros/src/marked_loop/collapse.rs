@@ -3,7 +3,7 @@
 use super::nest::split_adaptors;
 use super::nest::{Axis, Nest};
 use super::resolve::Resolved;
-use super::subview::{is_measuring, is_on_an_array};
+
 use crate::diagnostics::Diagnostics;
 use crate::directive::Clauses;
 use crate::generated::{hidden, is_hidden, runtime};
@@ -163,7 +163,7 @@ impl Visit<'_> for Places {
     fn visit_expr(&mut self, expr: &Expr) {
         match (expr, FieldPath::of(expr)) {
             (Expr::MethodCall(call), _) if call.method == "len" => {}
-            (Expr::MethodCall(call), _) if is_measuring(call) && is_on_an_array(call) => {
+            (Expr::MethodCall(call), _) if crate::strided::is_measuring(call) => {
                 call.args.iter().for_each(|argument| self.visit_expr(argument))
             }
             (Expr::Range(range), _) if !self.1 => {

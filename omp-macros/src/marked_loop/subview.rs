@@ -5,7 +5,6 @@
 
 use crate::place::{FieldPath, is_assigning, peeled};
 use crate::strided::{Slicing, may_be_of_ndarray};
-use omp_syntax::builtin::lists;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Lit, UnOp};
 
@@ -80,11 +79,6 @@ fn literal_axis(axis: &Expr) -> Option<usize> {
         .base10_parse()
         .ok()
         .filter(|&axis| axis < 6 && name.path.segments.last().is_some_and(|it| it.ident == "Axis"))
-}
-
-/// Whether `call` may only ask an array for its shape.
-pub fn is_measuring(call: &ExprMethodCall) -> bool {
-    lists("dim nrows ncols len_of shape ndim", &call.method.to_string())
 }
 
 /// The axis whose length `call` seems to give.

@@ -169,7 +169,8 @@ pub(super) fn lasting<T: Capture>(value: &T) -> Result<&T> {
 /// With `follows_shared`, `value` must lead to one array and through no `Arc`. The copy then lasts
 /// as long as that array is borrowed, and so as long as any pointer that is taken out of it.
 pub(super) unsafe fn retained<T: Capture>(value: &T, follows_shared: bool) -> Result<&T> {
-    let Some(RestagedValue { value: copy, mut copies }) = RestagedValue::of(value, follows_shared)? else {
+    let Some(RestagedValue { value: copy, mut copies }) = RestagedValue::of(value, follows_shared)?
+    else {
         return Ok(value);
     };
     copies.aliases.clear();

@@ -73,7 +73,7 @@ pointers! {
     [P: ?Sized] &P => P;
     [P: ?Sized] &mut P => P;
     [P: ?Sized] Box<P> => P;
-    
+
 }
 
 pointers! {

@@ -3,10 +3,10 @@
 use super::{prediction, verbatim, view};
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::resolve::Resolved;
-use crate::marked_loop::subview::{PART_MUT, Subview, SubviewCut, is_measuring};
+use crate::marked_loop::subview::{PART_MUT, Subview, SubviewCut};
 use crate::marked_loop::table::Access;
 use crate::marker::Marker;
-use crate::strided::support;
+use crate::strided::{is_measuring, support};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote, parse_quote_spanned};

@@ -3,11 +3,11 @@
 use super::Resolver;
 use super::place::Usage;
 use crate::generated::is_hidden;
-use crate::marked_loop::subview::{Subview, SubviewCut, is_measuring, is_on_an_array};
+use crate::marked_loop::subview::{Subview, SubviewCut, is_on_an_array};
 use crate::marked_loop::table::Access;
 use crate::marker::Marker;
 use crate::place::{FieldPath, peeled};
-use crate::strided::support;
+use crate::strided::{is_measuring, support};
 use omp_plan::AccessKind;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;

@@ -141,22 +141,3 @@ fn a_column_past_the_end_is_not_the_next_row() {
     copy(1, 2);
     assert_eq!(output[[2, 2]], input[[2, 1]]);
 }
-
-#[scenario]
-fn a_view_with_gaps_is_refused_by_a_device() {
-    let mut array = table(4, 4);
-    let mut negate = |step: isize| {
-        let mut view = array.slice_axis_mut(Axis(1), ndarray::Slice::new(0, None, step));
-        #[parallel_for]
-        for i in 0..4 {
-            view[[i, 1]] = -1.0;
-        }
-    };
-    negate(1);
-    if omp::default_device().is_host() {
-        negate(2);
-        assert_eq!(array.column(2), array.column(1));
-    } else {
-        assert!(panic_of(|| negate(2)).contains("gaps"));
-    }
-}

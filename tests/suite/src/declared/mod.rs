@@ -1,5 +1,6 @@
 //! The functions and types that programs declare for kernels, and those of other crates.
 
+mod array_views;
 mod arrays;
 mod complex;
 mod crates;
