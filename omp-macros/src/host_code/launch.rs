@@ -3,8 +3,9 @@
 
 use super::support;
 use crate::function::{Function, Mode};
-use crate::generated::hidden;
+use crate::generated::{hidden, is_hidden};
 use crate::place::{FieldPath, is_place, peeled, root_of};
+use crate::strided::is_near_ndarray;
 use crate::variables::Holding;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -63,6 +64,9 @@ pub fn items(function: &Function, items: &Expr, is_converted: bool) -> TokenStre
         Mode::Parallel => quote_spanned!(span=> #support::served(#items, &#lender)),
     };
     let iterator = match is_converted {
+        true if is_near_ndarray(span) => {
+            quote_spanned!(span=> ::omp::__private::runtime::traversed::Traversed(#items).__omp_items())
+        }
         true => quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#items)),
         false => items,
     };
@@ -106,10 +110,16 @@ pub fn read(function: &Function, view: &Ident, place: &Expr) -> TokenStream {
         }
         _ => quote!(),
     };
+    // The other probes don't look into a view.
+    let may_be_view = root_of(place).is_some_and(is_hidden) || is_near_ndarray(span);
+    let viewed = may_be_view.then(|| {
+        quote_spanned!(span=> let #view = ::omp::__private::runtime::traversed::Traversed(#view).__omp_current();)
+    });
     quote_spanned!(span=>
         let mut #slot = ::core::option::Option::None;
         let #view = #support::Captured(&#place).on_host(&mut #slot);
         #whole
+        #viewed
     )
 }
 

@@ -6,6 +6,9 @@
 mod axis;
 mod collapsed;
 mod slices;
+pub mod traversed;
+#[cfg(feature = "ndarray")]
+pub(crate) mod traversed_arrays;
 mod whole_array;
 
 pub use axis::{Axis, Bounds, Counter};

@@ -84,13 +84,7 @@ impl StagedArrays {
             }
 
             fn array_mut<T: DeviceCopy>(&mut self, array: &'a mut [T], _: bool) {
-                let whole = Footprint {
-                    touched: 0..array.len(),
-                    written: 0..array.len(),
-                    overwritten: false,
-                };
-                let lent = self.0.lender.lend_to_loop(array.into(), &whole);
-                self.0.copies.failure = self.0.copies.failure.take().or(lent.err());
+                self.0.lend_run(array);
             }
         }
 
@@ -98,6 +92,14 @@ impl StagedArrays {
         value.visit_mut(false, &mut InPlace(self));
         value.visit(&mut InPlace(self));
         self.copies.device = checking;
+    }
+
+/// Brings an array, or a run of one with gaps, up to date in place, for the loop to write it.
+    pub(super) fn lend_run<T: DeviceCopy>(&mut self, run: &mut [T]) {
+        let all = 0..run.len();
+        let whole = Footprint { touched: all.clone(), written: all, overwritten: false };
+        let lent = self.lender.lend_to_loop(run.into(), &whole);
+        self.copies.failure = self.copies.failure.take().or(lent.err());
     }
 
     /// Converts the next array's footprint from rows of `row` elements to elements.
