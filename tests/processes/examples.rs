@@ -89,6 +89,15 @@ fn n_body() {
 }
 
 #[test]
+#[cfg(feature = "glam")]
+fn path_tracer() {
+    let picture = tempfile::NamedTempFile::new().unwrap();
+    check("path_tracer", &["32", "2", picture.path().to_str().unwrap()], "bit for bit");
+    let bytes = std::fs::read(&picture).unwrap();
+    assert_eq!(bytes.strip_prefix(b"P6 32 18 255\n").map(<[u8]>::len), Some(3 * 32 * 18));
+}
+
+#[test]
 fn option_pricing() {
     check("option_pricing", &["4000"], "the prices agree with the formula");
 }

@@ -254,6 +254,14 @@ pub fn is_function(name: &str) -> bool {
         || lists("from_fn zip successors once repeat repeat_n", name)
         || lists("is_initial_device team_num num_teams thread_num num_threads", name)
         || is_intrinsic(name)
+        || is_constructor_of_glam(name)
+}
+
+/// Whether glam has a free function `name` that only calls a type's constructor, such as `vec3`.
+pub fn is_constructor_of_glam(name: &str) -> bool {
+    let family = name.strip_suffix(['2', '3', '4']).unwrap_or_default();
+    lists("vec dvec ivec uvec i64vec u64vec usizevec bvec mat dmat", family)
+        || lists("vec3a bvec3a bvec4a mat3a quat dquat", name)
 }
 
 /// Whether `name` is that of a function in `omp_front::intrinsic`.
@@ -261,7 +269,7 @@ fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
         || lists("team_share team_loop", name)
-        || lists("speculative operand primitive parts from_parts", name)
+        || lists("speculative operand primitive", name)
 }
 
 /// Whether `name` is among `names`, which are separated by spaces.

@@ -48,6 +48,13 @@ pub struct Description {
 }
 
 impl Description {
+    /// Whether its own body may call an elementary function, directly or inside another crate.
+    pub fn may_call_math(&self) -> bool {
+        let is_trigonometry =
+            |fact: &Fact| matches!(fact, Fact::Callee(Callee::Foreign(Foreign::GlamTrigonometry)));
+        self.calls_math || self.facts.iter().any(is_trigonometry)
+    }
+
     /// Whether `test` holds for the function or for any that it may call.
     pub fn any(self, mut test: impl FnMut(&Self) -> bool) -> bool {
         let mut seen = HashSet::new();
@@ -116,6 +123,30 @@ pub enum Callee {
     Hidden(Rival),
     /// A provided method of a trait, for a type whose `impl` is not marked and may override it.
     Unmarked,
+    /// A function of another crate, which lowering knows by name.
+    Foreign(Foreign),
+}
+
+/// Whose function a [`Callee::Foreign`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Foreign {
+    /// glam's.
+    Glam,
+    /// glam's, and it may call an elementary function although its name is none's.
+    GlamTrigonometry,
+    /// half's.
+    Half(DoubleRounding),
+}
+
+/// How half rounds an `f64` to 16 bits, which depends on the processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DoubleRounding {
+    /// To the nearest.
+    Exact,
+    /// First to an `f32`.
+    ThroughSingle,
+    /// To the nearest, after dropping the low 32 bits.
+    HighWord,
 }
 
 /// A value that is known when the kernel is compiled.

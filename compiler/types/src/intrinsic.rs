@@ -64,16 +64,6 @@ pub fn primitive<T>(_operand: T) -> T {
     never()
 }
 
-/// The numbers of a plain value, in the order of its description.
-pub fn parts<T, Number, const N: usize>(_value: T) -> [Number; N] {
-    never()
-}
-
-/// The reverse of [`parts`].
-pub fn from_parts<T, Number, const N: usize>(_parts: [Number; N]) -> T {
-    never()
-}
-
 /// A plain value if `Passing` is `()`, and otherwise a reference to one.
 pub trait Operand<Passing> {
     /// The plain value's type.

@@ -18,6 +18,8 @@ mod device_type;
 pub mod dispatch;
 mod equality;
 pub mod fallible;
+#[cfg(any(feature = "glam", feature = "half"))]
+mod foreign;
 mod freeze;
 pub mod intrinsic;
 pub mod lookup;
@@ -40,6 +42,7 @@ pub mod witness;
 
 pub use capture::{Capture, Stager, ViewField, ViewStruct, Visitor, restage_struct, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Identity, Reporter};
+pub use description::{DoubleRounding, Foreign};
 pub use device_copy::{DeviceCopy, Words, variant_of};
 pub use device_type::{DeviceType, KernelIterator};
 pub use freeze::freeze;

@@ -26,6 +26,17 @@ pub type ComparedKind = Kind<32>;
 /// Implemented for a [`Kind`] whose bit is in the set `RECEIVERS`.
 pub trait Among<const RECEIVERS: u8> {}
 
+/// The kind of the types of `glam` and `half`. They have the built-in methods of the user's types.
+pub struct ForeignKind;
+
+impl<const RECEIVERS: u8> Among<RECEIVERS> for ForeignKind where UserTypeKind: Among<RECEIVERS> {}
+
+/// Every kind but [`ForeignKind`], whose companions come from traits. In a call by path, those
+/// would be ambiguous beside a stand-in.
+pub trait TakesStandIns {}
+
+impl<const BIT: u8> TakesStandIns for Kind<BIT> {}
+
 macro_rules! among {
     ($($bit:literal: $($set:literal)*;)*) => {$($(
         impl Among<$set> for Kind<$bit> {}

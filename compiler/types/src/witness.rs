@@ -33,6 +33,10 @@ pub mod methods {
     pub use crate::equality::{DeclaredComparison as _, StructuralComparison as _};
     pub use crate::fallible::{ConvertedError as _, NoError as _, OtherError as _, SameError as _};
     pub use crate::fallible::{PrintableError as _, UnprintableError as _};
+    #[cfg(feature = "glam")]
+    pub use crate::foreign::glam::traits::*;
+    #[cfg(feature = "half")]
+    pub use crate::foreign::half::traits::*;
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
@@ -42,6 +46,9 @@ pub mod methods {
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;
     pub use crate::total::{IteratorTotal as _, OtherTotal as _};
+    // With these in scope, a user's method that has a swizzle's name is ambiguous.
+    #[cfg(feature = "glam")]
+    pub use glam::{Vec2Swizzles as _, Vec3Swizzles as _, Vec4Swizzles as _};
 }
 
 /// The std macros that kernels support. A glob import of them makes any shadowing macro an error.

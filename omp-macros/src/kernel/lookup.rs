@@ -168,8 +168,9 @@ impl ToTokens for Lookup {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         // Nothing else infers the receiver's entry among the argument types, so a method's stand-in
         // sets it to `()`.
-        let methods = stand_ins(quote!(StandIn), &self.methods, quote!(((), A)));
-        let by_path = stand_ins(quote!(StandInByPath), &self.by_path, quote!(A));
+        let methods = stand_ins(quote!(StandIn), &self.methods, quote!(((), A)), quote!(Sized));
+        let by_path =
+            stand_ins(quote!(StandInByPath), &self.by_path, quote!(A), quote!(TakesStandIns));
         let constants = self.constants.iter().map(|(name, provider)| {
             let name = format_ident!("{name}");
             quote! {
@@ -185,7 +186,7 @@ impl ToTokens for Lookup {
                 use ::omp::__private::front::{
                     decoy::{OwnExtremes, OwnMethods},
                     lookup::Decoy,
-                    receiver::{Among, Receiver, Referent, Standard},
+                    receiver::{Among, Receiver, Referent, Standard, TakesStandIns},
                     witness::{BuiltIn, Function, Slot, Zero},
                 };
                 #methods
@@ -198,16 +199,18 @@ impl ToTokens for Lookup {
 }
 
 /// A trait with a stand-in for each of `companions`, which reports that the callee is built in.
+/// `kind` bounds the kinds of receiver that have it.
 fn stand_ins(
     name: TokenStream,
     companions: &BTreeSet<String>,
     arguments: TokenStream,
+    kind: TokenStream,
 ) -> Option<TokenStream> {
     let names = companions.iter().map(|name| format_ident!("{name}"));
     (!companions.is_empty()).then(|| quote! {
         pub trait #name {
             #(fn #names<A, R>(&mut self, _: Slot<#arguments>) -> (R, BuiltIn<Self>) { loop {} })*
         }
-        impl<T: Receiver + ?Sized> #name for T {}
+        impl<T: Receiver<Kind: #kind> + ?Sized> #name for T {}
     })
 }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "num-complex")]
 mod complex;
+#[cfg(feature = "glam")]
+mod glam;
 mod numbers;
 mod operators;
 mod reducer;

@@ -7,6 +7,7 @@ use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
 use crate::number::{I32, Wide};
+use omp_front::Callee;
 use omp_syntax::Operator;
 
 /// Whether `count` must produce every item, because that can panic or run user code, or because the
@@ -34,6 +35,9 @@ impl<'a> Frame<'a> {
             }
             "count" => {
                 self.fold(items, code.usize(0).into(), |count, _| Ok((count.scalar()? + 1).into()))
+            }
+            "sum" | "product" if let Callee::Foreign(owner) = self.callee(call.syntax.callee) => {
+                self.foreign_total(owner, items, call)
             }
             "sum" | "product" => {
                 let (start, operator) = match call.name {
@@ -154,7 +158,7 @@ impl<'a> Frame<'a> {
         state.load()
     }
 
-    fn fold(
+    pub(super) fn fold(
         &self,
         items: &Value<'a>,
         start: Value<'a>,

@@ -16,13 +16,18 @@ const QUERIES: &str = "is_initial_device thread_num num_threads team_num num_tea
 
 /// Whether a `type_name` is that of a function from std, num-traits or this library.
 pub fn is_standard(identity: &str) -> bool {
+    let name = crate_of(identity);
+    matches!(name, "core" | "std" | "num_traits" | "omp" | "omp_front" | "omp_host" | "omp_runtime")
+}
+
+/// The crate that defines the function with this `type_name`.
+pub fn crate_of(identity: &str) -> &str {
     // In `<T as Trait>::name`, it is the trait that says what the function does.
     let owner = match identity.strip_prefix('<') {
         Some(qualified) => qualified.split_once(" as ").map_or(qualified, |(_, owner)| owner),
         None => identity,
     };
-    let name = owner.split("::").next().unwrap_or_default();
-    matches!(name, "core" | "std" | "num_traits" | "omp" | "omp_front" | "omp_host" | "omp_runtime")
+    owner.split("::").next().unwrap_or_default()
 }
 
 /// Whether a `type_name` belongs to a function that is really called `name`, and not just imported

@@ -5,6 +5,7 @@ mod consumer;
 mod cursor;
 mod extent;
 mod float;
+pub mod foreign;
 mod function;
 mod integer;
 mod iterator;

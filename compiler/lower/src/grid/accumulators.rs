@@ -48,7 +48,17 @@ impl<'a> Accumulators<'a> {
                 (combiner, &Type::Primitive(ty)) => {
                     Ok(vec![combiner.identity(code.constant(ty, 0))])
                 }
-                // Complex numbers are the only records with built-in operators.
+                (combiner, Type::Record(record)) if record.name.starts_with("glam::") => {
+                    if combiner != Combiner::Sum {
+                        return Err(Stop::construct(
+                            "reduce a vector with `*`",
+                            "reduce each component",
+                        ));
+                    }
+                    let leaves = reduction.ty.leaves().into_iter();
+                    Ok(leaves.map(|ty| combiner.identity(code.constant(ty, 0))).collect())
+                }
+                // Complex numbers are the only other records with built-in operators.
                 (combiner, complex) => Ok([combiner, Combiner::Sum]
                     .into_iter()
                     .zip(complex.leaves())

@@ -26,6 +26,9 @@ impl<'a> Frame<'a> {
             Fact::Identity(identity) => identity,
             _ => unreachable!("the slot holds a function's name"),
         });
+        if let Some(result) = self.foreign_call(call, identity.map(|it| it.name)) {
+            return result;
+        }
         let Some(describe) = self.declared(self.callee(call.callee), &call.name)? else {
             return self.call_built_in(call, identity.map(|it| it.name));
         };
@@ -70,6 +73,7 @@ impl<'a> Frame<'a> {
             Callee::Hidden(Rival::Unknown) => Err(Cause::MaybeHidden(name.to_owned()).into()),
             Callee::Hidden(_) => Err(Cause::Hidden(name.to_owned()).into()),
             Callee::Unmarked => Err(Cause::Unmarked(name.to_owned()).into()),
+            Callee::Foreign(_) => Err(Cause::Method(name.to_owned()).into()),
         }
     }
 

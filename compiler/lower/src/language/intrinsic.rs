@@ -32,12 +32,6 @@ impl<'a> Frame<'a> {
             return self.atomic(operation, &arguments).map(Value::from);
         }
         match (call.name.as_str(), &arguments[..]) {
-            ("parts", [value]) => Ok(Value::Array(
-                value.clone().direct()?.leaves()?.into_iter().map(Value::from).collect(),
-            )),
-            ("from_parts", [parts]) => {
-                Value::from_leaves(&self.ty(call.result), parts.clone().leaves()?)
-            }
             ("operand" | "primitive", [operand]) => operand.clone().scalar().map(Value::from),
             _ => Err(Stop::mismatch()),
         }

@@ -6,7 +6,7 @@ use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::Wide;
 use crate::number::{I32, IntegerOp, Scalar};
-use omp_front::{Describe, Fact};
+use omp_front::{Callee, Describe, Fact};
 use omp_syntax::{Expr, Operation, Operator};
 
 impl<'a> Frame<'a> {
@@ -14,6 +14,9 @@ impl<'a> Frame<'a> {
         let Operation { operator, ref left, ref right, assigns, overload, line, .. } = *operation;
         if let Some(slot) = overload {
             self.at(line);
+            if let Callee::Foreign(owner) = self.callee(slot) {
+                return self.foreign_operation(owner, operation);
+            }
             let name = format!("{operator:?}");
             if let Some(describe) = self.declared(self.callee(slot), &name)? {
                 return self.overloaded(operation, describe, &name);

@@ -32,6 +32,9 @@ impl<'a> Frame<'a> {
             Intent::Read => (subscript.shared, "index"),
             Intent::Change => (subscript.mutable, "index_mut"),
         };
+        if let omp_front::Callee::Foreign(_) = self.callee(slot) {
+            return self.glam_component(&base, index.scalar()?);
+        }
         if let Some(describe) = self.declared(self.callee(slot), name)? {
             let callee = self.enter(describe, self.origin, name)?;
             let element = callee.run(vec![Value::Reference(base), index])?;

@@ -3,6 +3,7 @@
 
 use super::Frame;
 use crate::Cause;
+use crate::builtin::foreign;
 use crate::code::{Flow, Stop};
 use crate::memory::{RecordShape, Value};
 use crate::number::Wide;
@@ -142,6 +143,7 @@ impl<'a> Frame<'a> {
         let (code, unknown) =
             (self.code, || Stop::construct("tell this type's default", "write it out"));
         match ty {
+            _ if let Some(default) = foreign::default_of(code, ty) => default,
             Type::Record(record) if let Some(default) = self.marked(DEFAULT, record)? => {
                 self.enter(default, self.origin, "default")?.run(Vec::new())
             }

@@ -136,7 +136,7 @@ impl LoopInstance {
     ) -> Self {
         let (mut prints, mut calls_math) = (false, false);
         (signature.describe)().any(|function| {
-            calls_math |= function.calls_math;
+            calls_math |= function.may_call_math();
             prints |= function.prints;
             prints
         });

@@ -4,6 +4,11 @@ mod arrays;
 mod complex;
 mod crates;
 mod functions;
+#[cfg(target_feature = "sse2")]
+mod glam_formulas;
+#[cfg(target_feature = "sse2")]
+mod glam_values;
+mod halves;
 mod names;
 mod operators;
 mod traits;
