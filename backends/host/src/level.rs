@@ -49,7 +49,7 @@ impl CpuLevel {
         {
             use std::arch::is_x86_feature_detected as has;
             let scalar = has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
-            if scalar && has!("avx2") && has!("fma") {
+            if scalar && has!("avx2") && has!("fma") && has!("f16c") {
                 let wide =
                     has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
                 return if wide { Self::Avx512 } else { Self::Avx2 };

@@ -61,6 +61,7 @@ impl Target {
             exact_division: false,
             exact_sqrt: false,
             fused_mul_add: false,
+            half_conversions: false,
             subgroups: false,
             atomic_fadd: [false; 2],
             team_memory: Capabilities::FULL.team_memory - TEAM_PADDING,

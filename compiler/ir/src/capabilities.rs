@@ -15,6 +15,8 @@ pub struct Capabilities {
     pub fused_mul_add: bool,
     /// [`Unary::ApproxExp2`](crate::Unary::ApproxExp2), and the logarithm, sine and cosine like it.
     pub approximate_functions: bool,
+    /// [`Convert::FloatToHalf`](crate::Convert::FloatToHalf), and its reverse.
+    pub half_conversions: bool,
     /// [`Op::ShuffleXor`](crate::Op::ShuffleXor), and the queries about subgroups.
     pub subgroups: bool,
     /// The least and the greatest number of lanes that a subgroup may turn out to have.
@@ -48,6 +50,7 @@ impl Capabilities {
         exact_sqrt: true,
         fused_mul_add: true,
         approximate_functions: true,
+        half_conversions: true,
         subgroups: true,
         subgroup_sizes: [1, 128],
         atomic_fadd: [true; 2],

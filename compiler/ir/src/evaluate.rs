@@ -176,6 +176,36 @@ fn convert(op: Convert, a: Constant, to: Type) -> Result<Constant, Undefined> {
         Convert::FloatToSigned => to_integer(-1 << (to.bits() - 1))?,
         Convert::FloatToUnsigned => to_integer(0)?,
         Convert::FloatToFloat => Constant::from_float(to, a.float()).bits,
+        Convert::FloatToHalf => nearest_half(a.float()),
+        Convert::HalfToFloat => Constant::from_float(to, half_value(a.bits)).bits,
     };
     Ok(Constant::new(to, bits))
+}
+
+/// The spacing of 16-bit floats whose exponent field is `exponent`, which is at least 1.
+fn half_spacing(exponent: u64) -> f64 {
+    (1u64 << exponent) as f64 / f64::from(1 << 25)
+}
+
+/// The bits of the 16-bit float nearest to `x`.
+fn nearest_half(x: f64) -> u64 {
+    if x.is_nan() {
+        return 0x7e00;
+    }
+    // From 2^16 on, the bits are those of infinity.
+    let size = x.abs().min(65536.0);
+    let exponent = (size.to_bits() >> 52).saturating_sub(1023 - 15).max(1);
+    let steps = (size / half_spacing(exponent)).round_ties_even() as u64;
+    u64::from(x.is_sign_negative()) << 15 | (((exponent - 1) << 10) + steps)
+}
+
+/// The 16-bit float in the low bits of `bits`.
+fn half_value(bits: u64) -> f64 {
+    let size = match (bits >> 10 & 31, bits & 1023) {
+        (31, 0) => f64::INFINITY,
+        (31, _) => f64::NAN,
+        (0, fraction) => fraction as f64 * half_spacing(1),
+        (exponent, fraction) => (1024 + fraction) as f64 * half_spacing(exponent),
+    };
+    if bits & 0x8000 == 0 { size } else { -size }
 }

@@ -188,6 +188,11 @@ pub enum Convert {
     FloatToUnsigned,
     /// `F32` to `F64`, or back.
     FloatToFloat,
+    /// `F32` to the bits of a 16-bit IEEE float, as an `I32`. A NaN gives any NaN. Needs
+    /// [`half_conversions`](crate::Capabilities::half_conversions), as does `HalfToFloat`.
+    FloatToHalf,
+    /// The 16-bit float in the low bits of an `I32` to `F32`. Neither direction flushes subnormals.
+    HalfToFloat,
     /// Between an integer and the float of its width.
     Bitcast,
 }

@@ -74,6 +74,8 @@ impl Convert {
             SignedToFloat | UnsignedToFloat => from.is_integer() && to.is_float(),
             FloatToSigned | FloatToUnsigned => from.is_float() && to.is_integer(),
             FloatToFloat => from.is_float() && to.is_float() && from != to,
+            FloatToHalf => (from, to) == (Type::F32, Type::I32),
+            HalfToFloat => (from, to) == (Type::I32, Type::F32),
             Bitcast => from.bits() == to.bits() && from != to,
         }
     }
@@ -110,6 +112,9 @@ impl Capabilities {
                 Unary::ApproxExp2 | Unary::ApproxLog2 | Unary::ApproxSin | Unary::ApproxCos,
                 _,
             ) => (self.approximate_functions, "approximate_functions"),
+            Op::Convert(Convert::FloatToHalf | Convert::HalfToFloat, ..) => {
+                (self.half_conversions, "half_conversions")
+            }
             Op::MulAdd(Fusion::Fused, ..) => (self.fused_mul_add, "fused_mul_add"),
             Op::Atomic(Atomic::FAdd, Address::Buffer { cell, .. }, _) => {
                 (self.atomic_fadd[usize::from(*cell == Cell::F64)], "atomic_fadd")

@@ -20,8 +20,8 @@ pub enum SerialDependence {
     )]
     Swap,
     #[error(
-        "a reduction's operation is not std's on a primitive, or may overflow a complex number; \
-         implement `omp::Reduce` and write `reduction(combine: ..)`"
+        "a reduction's operation is not std's on a primitive, or may overflow a vector or a \
+         complex number; implement `omp::Reduce` and write `reduction(combine: ..)`"
     )]
     Operator,
 }

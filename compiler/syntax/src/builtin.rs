@@ -260,7 +260,7 @@ pub fn is_function(name: &str) -> bool {
 /// Whether glam has a free function `name` that only calls a type's constructor, such as `vec3`.
 pub fn is_constructor_of_glam(name: &str) -> bool {
     let family = name.strip_suffix(['2', '3', '4']).unwrap_or_default();
-    lists("vec dvec ivec uvec i64vec u64vec usizevec bvec mat dmat", family)
+    lists("vec dvec ivec uvec u8vec i64vec u64vec usizevec bvec mat dmat", family)
         || lists("vec3a bvec3a bvec4a mat3a quat dquat", name)
 }
 

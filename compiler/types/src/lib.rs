@@ -37,6 +37,7 @@ mod total;
 pub mod traits;
 mod tuple;
 mod types;
+pub mod undescribed;
 pub mod variants;
 pub mod witness;
 

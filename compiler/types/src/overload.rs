@@ -14,6 +14,7 @@ use std::ops;
     message = "a kernel can't use this operator on `{Self}`",
     label = "not built in, and not marked `#[declare_target]`",
     note = "put `#[declare_target]` on the `impl` of the operator, or of `From`, `Sum` or `Product`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`, or copy its numbers into a struct of your own",
     note = "for a type parameter, use the bound `omp::Num`, `omp::Float` or `omp::Int`"
 )]
 pub trait Overload<Operator, Right: ?Sized> {

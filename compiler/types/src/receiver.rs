@@ -1,6 +1,6 @@
 //! Classifies method receivers, and chooses the type on which a method's companion is looked up.
 
-use crate::device_type::iterators;
+use crate::device_type::{DeviceType, iterators};
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 use std::{iter, ops, slice};
@@ -134,7 +134,8 @@ impl<T: Standard + ?Sized> Standard for &mut T {
 }
 
 /// Chooses the type on which a method's companion is looked up. By autoref specialization, a call
-/// picks the first that applies of [`StandardReceiver`], [`MutableReceiver`] and [`AnyReceiver`].
+/// picks the first that applies of [`StandardReceiver`], [`MutableReceiver`] and [`AnyReceiver`],
+/// and then goes on to [`Undescribed`](crate::undescribed::Undescribed).
 ///
 /// Companions take `self` or `&self`, and their fallbacks take `&mut self`. So a companion wins
 /// wherever both exist, provided that lookup doesn't start at a `&mut`.
@@ -176,10 +177,16 @@ pub trait MutableReceiver<T: ?Sized> {
     }
 }
 
-impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&mut T, R, B> {}
-impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&&mut T, R, B> {}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> MutableReceiver<T>
+    for Probe<&mut T, R, B>
+{
+}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> MutableReceiver<T>
+    for Probe<&&mut T, R, B>
+{
+}
 
-/// The fallback of [`Probe`], which leaves the receiver as it is.
+/// The case of [`Probe`] for any other type that kernels use, which is left as it is.
 pub trait AnyReceiver<T: ?Sized> {
     /// See [`Probe`].
     fn receiver_in_a_kernel(&mut self) -> &T {
@@ -187,4 +194,4 @@ pub trait AnyReceiver<T: ?Sized> {
     }
 }
 
-impl<T: ?Sized, const R: u8, const B: bool> AnyReceiver<T> for Probe<T, R, B> {}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> AnyReceiver<T> for Probe<T, R, B> {}

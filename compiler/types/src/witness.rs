@@ -46,6 +46,8 @@ pub mod methods {
     #[cfg(feature = "ndarray")]
     pub use crate::strided::ArrayCompanions as _;
     pub use crate::total::{IteratorTotal as _, OtherTotal as _};
+    pub use crate::undescribed::{KnownReceiver as _, KnownReferent as _};
+    pub use crate::undescribed::{UnusableReceiver as _, UnusableReferent as _};
     // With these in scope, a user's method that has a swizzle's name is ambiguous.
     #[cfg(feature = "glam")]
     pub use glam::{Vec2Swizzles as _, Vec3Swizzles as _, Vec4Swizzles as _};

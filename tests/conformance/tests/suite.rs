@@ -12,6 +12,7 @@ const LEAST: Capabilities = Capabilities {
     exact_division: false,
     exact_sqrt: false,
     fused_mul_add: false,
+    half_conversions: false,
     subgroups: false,
     subgroup_sizes: [1; 2],
     atomic_fadd: [false; 2],

@@ -78,7 +78,7 @@ pub fn vector_code<'a>(command: &'a mut Command, setting: &str) -> Option<&'a mu
             true => is_x86_feature_detected!("avx512vl")
                 && is_x86_feature_detected!("avx512bw")
                 && is_x86_feature_detected!("avx512dq"),
-            false => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"),
+            false => is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("f16c"),
         },
         _ => false,
     };

@@ -72,6 +72,9 @@ impl Emitter<'_> {
             emit!(self, "{declaration}");
         }
         self.declare_memory();
+        if converts_halves(kernel) {
+            emit!(self, ".reg .b16 %half");
+        }
         for (variable, info) in kernel.variables.iter() {
             self.constant(registers[variable], Constant { ty: info.0, bits: 0 });
         }
@@ -125,4 +128,13 @@ impl Emitter<'_> {
             Statement::Barrier => emit!(self, "barrier.sync 0"),
         }
     }
+}
+
+fn converts_halves(kernel: &Kernel) -> bool {
+    use omp_ir::Convert::{FloatToHalf, HalfToFloat};
+    let mut found = false;
+    omp_ir::visit(&kernel.body, &mut |statement| {
+        found |= matches!(statement, Statement::Let(_, Op::Convert(FloatToHalf | HalfToFloat, ..)));
+    });
+    found
 }

@@ -46,6 +46,14 @@ impl Emitter<'_> {
             Op::Select(condition, a, b) => {
                 emit!(self, "selp.{} {d}, {}, {}, {}", bits(d.ty), r[a], r[b], r[condition]);
             }
+            Op::Convert(Convert::FloatToHalf, a, _) => {
+                emit!(self, "cvt.rn.f16.f32 %half, {}", r[a]);
+                emit!(self, "cvt.u32.u16 {d}, %half");
+            }
+            Op::Convert(Convert::HalfToFloat, a, _) => {
+                emit!(self, "cvt.u16.u32 %half, {}", r[a]);
+                emit!(self, "cvt.f32.f16 {d}, %half");
+            }
             Op::Convert(op, a, to) => emit!(self, "{} {d}, {}", convert(op, r[a].ty, to), r[a]),
             Op::Atomic(op, address, a) => self.atomic(d, op, address, r[a]),
             Op::CompareExchange { address, expected, new } => {
@@ -152,6 +160,7 @@ fn compare(op: Compare, ty: Type) -> (&'static str, &'static str) {
 fn convert(op: Convert, from: Type, to: Type) -> String {
     let (rounding, spell): (_, fn(Type) -> &'static str) = match op {
         Convert::Bitcast => return format!("mov.{}", bits(to)),
+        Convert::FloatToHalf | Convert::HalfToFloat => unreachable!("it takes two instructions"),
         Convert::ZeroExtend | Convert::Truncate => ("", unsigned),
         Convert::SignExtend => ("", signed),
         Convert::SignedToFloat => (".rn", signed),

@@ -42,6 +42,19 @@ impl Emitter<'_> {
             Op::Select(condition, a, b) => {
                 format!("select {}, {}, {}", self.typed(condition), self.typed(a), self.typed(b))
             }
+            Op::Convert(Convert::FloatToHalf, a, _) => {
+                // Without a fence, LLVM merges a product into this, and loses a zero's sign.
+                let fenced = self.overloaded("arithmetic.fence", Type::F32, &[register(a)]);
+                let fenced = self.temporary(fenced);
+                let half = self.temporary(format!("fptrunc float {fenced} to half"));
+                let bits = self.temporary(format!("bitcast half {half} to i16"));
+                format!("zext i16 {bits} to i32")
+            }
+            Op::Convert(Convert::HalfToFloat, a, _) => {
+                let bits = self.temporary(format!("trunc {} to i16", self.typed(a)));
+                let half = self.temporary(format!("bitcast i16 {bits} to half"));
+                format!("fpext half {half} to float")
+            }
             Op::Convert(op, a, to) => {
                 let op = conversion(op, self.kernel.type_of(a), to);
                 format!("{op} {} to {}", self.typed(a), type_name(to))
@@ -205,5 +218,8 @@ fn conversion(op: Convert, from: Type, to: Type) -> &'static str {
         Convert::FloatToFloat if (from, to) == (Type::F32, Type::F64) => "fpext",
         Convert::FloatToFloat => "fptrunc",
         Convert::Bitcast => "bitcast",
+        Convert::FloatToHalf | Convert::HalfToFloat => {
+            unreachable!("it takes several instructions")
+        }
     }
 }

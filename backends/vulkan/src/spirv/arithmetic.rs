@@ -33,6 +33,9 @@ impl Emitter<'_> {
             ir::Op::MulAdd(Fusion::Fused, ..) if !self.target.capabilities.fused_mul_add => {
                 return Err(lacks(self.kernel, "an exact FMA"));
             }
+            ir::Op::Convert(Convert::FloatToHalf | Convert::HalfToFloat, ..) => {
+                return Err(lacks(self.kernel, "exact conversions of 16-bit floats"));
+            }
             ir::Op::MulAdd(fusion, a, b, c) => {
                 let operands = self.operands([a, b, c]);
                 let id = self.module.glsl(Glsl::Fma, ty, &operands);
@@ -253,5 +256,6 @@ fn convert_opcode(op: Convert) -> Op {
         Convert::FloatToUnsigned => Op::ConvertFToU,
         Convert::FloatToFloat => Op::FConvert,
         Convert::Bitcast => Op::Bitcast,
+        Convert::FloatToHalf | Convert::HalfToFloat => unreachable!("it has been refused"),
     }
 }

@@ -62,6 +62,7 @@ impl Target {
             exact_division: false,
             exact_sqrt: false,
             fused_mul_add: false,
+            half_conversions: false,
             atomic_fadd: [false; 2],
             ..Capabilities::FULL
         },

@@ -56,6 +56,7 @@ mnemonics! {
         SignedToFloat "signed_to_float", UnsignedToFloat "unsigned_to_float",
         FloatToSigned "float_to_signed", FloatToUnsigned "float_to_unsigned",
         FloatToFloat "float_to_float", Bitcast "bitcast",
+        FloatToHalf "float_to_half", HalfToFloat "half_to_float",
     }
     Atomic {
         Add "add", And "and", Or "or", Xor "xor",

@@ -3,7 +3,6 @@
 use super::Frame;
 use super::traits::Derivable;
 use super::traits::EQUALITY;
-use crate::builtin::foreign::compared;
 use crate::code::{Flow, Register};
 use crate::memory::RecordShape;
 use crate::memory::Value;
@@ -26,7 +25,7 @@ impl<'a> Frame<'a> {
             a.into_iter().zip(b).try_fold(code.bool(true), both)
         };
         let record = if fieldwise { None } else { self.compared_type(EQUALITY, [&a, &b])? };
-        let (a, b) = (compared(a.direct()?), compared(b.direct()?));
+        let (a, b) = (self.compared(a)?, self.compared(b)?);
         if let Some(record) = record
             && let Some(eq) = self.marked(EQUALITY, &record)?
         {

@@ -2,7 +2,6 @@
 
 use super::Frame;
 use super::traits::{Derivable, ORDER};
-use crate::builtin::foreign::compared;
 use crate::code::{Flow, RegisterList, Stop};
 use crate::memory::{Place, Value};
 use crate::number::{I32, Scalar, U32, Wide};
@@ -71,7 +70,7 @@ impl<'a> Frame<'a> {
     /// Compares as the trait `order` does.
     pub fn compare(&self, order: Derivable, a: Value<'a>, b: Value<'a>) -> Flow<Comparison<'a>> {
         let (code, record) = (self.code, self.compared_type(order, [&a, &b])?);
-        let (a, b) = (compared(a.direct()?), compared(b.direct()?));
+        let (a, b) = (self.compared(a)?, self.compared(b)?);
         let same = || Comparison::new([false, true, false].map(|it| code.bool(it)));
         if let Some(record) = record {
             if let Some(compare) = self.marked(order, &record)? {

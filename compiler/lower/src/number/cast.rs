@@ -67,7 +67,7 @@ impl Scalar<'_> {
         }
     }
 
-    fn convert(self, op: Convert, to: Primitive) -> Self {
+    pub fn convert(self, op: Convert, to: Primitive) -> Self {
         self.code.op(to, Op::Convert(op, self.id, register_type(to)))
     }
 

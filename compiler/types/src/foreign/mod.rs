@@ -155,7 +155,9 @@ macro_rules! overloads {
 /// A companion for a function that a type lacks would answer for a user's trait method of that
 /// name. So each function is also named here, where that fails to compile.
 macro_rules! companions {
-    ($($name:ident for $types:tt $(as $callee:ident)? { $($receiver:tt: $($function:ident)*;)* })*) => {
+    ($(
+        $name:ident for $types:tt $(as $callee:ident)? { $($receiver:tt: $($function:ident)*;)* }
+    )*) => {
         $(companions!(@trait $name $types [$($callee)?] $($($receiver $function)*)*);)*
 
         /// The traits, for a glob import.

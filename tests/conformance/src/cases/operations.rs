@@ -39,11 +39,46 @@ fn operations(ty: Type, types: &[Type]) -> Vec<Operation> {
         add(Op::MulAdd(fusion, a, b, c), &[ty, ty, ty]);
     }
     for &op in Convert::ALL {
+        // `half_conversions` has operands that suit these.
+        if matches!(op, Convert::FloatToHalf | Convert::HalfToFloat) {
+            continue;
+        }
         for &to in types.iter().filter(|&&to| op.accepts(ty, to)) {
             add(Op::Convert(op, a, to), &[ty]);
         }
     }
+    all.extend(half_conversions(ty));
     all
+}
+
+/// Conversions of 16-bit floats, at the edges of their range and at ties. Narrowing gets no NaN,
+/// whose bits are unspecified.
+fn half_conversions(from: Type) -> Option<Operation> {
+    const HALVES: [u64; 10] =
+        [0, 1, 0x3ff, 0x400, 0x3c01, 0x7bff, 0x7c00, 0x7e00, 0x8000, 0xffff_bc00];
+    let (least, spacing) = (2f64.powi(-24), 2f64.powi(-10));
+    let ties = [
+        0.5 * least,
+        1.5 * least,
+        1023.5 * least,
+        1.0 + 0.5 * spacing,
+        1.0 + 1.5 * spacing,
+        65520.0,
+    ];
+    let others = [0.0, 0.6 * least, 0.1, 65519.0, 1e30, f64::INFINITY];
+    let floats = ties.into_iter().chain(others).flat_map(|it| [it, -it]);
+    let (op, to, operands) = match from {
+        Type::I32 => {
+            (Convert::HalfToFloat, Type::F32, HALVES.map(|it| Constant::new(from, it)).into())
+        }
+        Type::F32 => (
+            Convert::FloatToHalf,
+            Type::I32,
+            floats.map(|it| Constant::from_float(from, it)).collect(),
+        ),
+        _ => return None,
+    };
+    Some((Op::Convert(op, Value::new(0), to), vec![operands]))
 }
 
 fn from_memory(ty: Type, operations: &[Operation], team_size: u32) -> Case {

@@ -187,8 +187,9 @@ impl Generator {
             7 if ty == Type::I64 => Op::Load(self.own),
             8..=9 => {
                 let from = if ty == Type::I32 { Type::I64 } else { Type::I32 };
-                let op =
-                    self.pick(Convert::ALL, |op| op.accepts(from, ty) && op != Convert::Bitcast);
+                let op = self.pick(Convert::ALL, |op| {
+                    op.accepts(from, ty) && !matches!(op, Convert::Bitcast | Convert::HalfToFloat)
+                });
                 Op::Convert(op, self.value(from, depth - 1), ty)
             }
             _ => self.binary(ty, depth - 1),

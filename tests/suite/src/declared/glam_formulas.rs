@@ -20,10 +20,14 @@ fn floats<const N: usize>(seed: usize) -> [f64; N] {
 
 /// A case that evaluates `$body` for many triples of what `$make` builds, and a number `$s`.
 macro_rules! compared {
-    ($name:ident: $F:ty, $make:expr, |$a:ident, $b:ident, $c:ident, $s:ident| -> $ty:ty $body:block) => {
+    (
+        $name:ident: $F:ty, $make:expr,
+        |$a:ident, $b:ident, $c:ident, $s:ident| -> $ty:ty $body:block
+    ) => {
         #[case]
         fn $name() -> Vec<$ty> {
-            let value = |seed| $make(floats(seed).map(|it| it as $F));
+            let make = $make;
+            let value = |seed| make(floats(seed).map(|it| it as $F));
             let triple = |i| (value(i), value(i + COUNT), value(i + 2 * COUNT));
             let inputs: Vec<_> = (0..COUNT).map(triple).collect();
             let numbers = floats::<COUNT>(3).map(|it| it as $F).to_vec();
@@ -40,7 +44,9 @@ macro_rules! compared {
 
 macro_rules! float_vectors {
     ($($name:ident: $V:ident $F:ident;)*) => {$(
-        compared!($name: $F, $V::from_array, |a, b, c, s| -> ([$V; 32], [$V; 20], [$F; 10], [u32; 11], Option<$V>) {
+        compared!($name: $F, $V::from_array, |a, b, c, s|
+            -> ([$V; 32], [$V; 20], [$F; 10], [u32; 11], Option<$V>)
+        {
             let mut assigned = a;
             assigned += b;
             assigned *= s;
@@ -93,7 +99,8 @@ compared!(in_space: f32, Vec3::from_array, |a, b, c, s| -> ([Vec3; 7], [Vec3A; 2
         Vec3::from(a.cmplt(b)),
     ];
     let aligned = [Vec3A::from(a).cross(b.to_vec3a()), vec3a(s, 1.0, 2.0).yzx()];
-    (plain, aligned, [a.extend(s).wzyx(), vec4(s, a.x, a.y, 0.0), (s, c).into()], a.angle_between(b))
+    let wide = [a.extend(s).wzyx(), vec4(s, a.x, a.y, 0.0), (s, c).into()];
+    (plain, aligned, wide, a.angle_between(b))
 });
 
 compared!(in_the_plane: f32, Vec2::from_array, |a, b, c, s| -> ([Vec2; 4], [f32; 2], IVec2, DVec2) {
@@ -101,7 +108,9 @@ compared!(in_the_plane: f32, Vec2::from_array, |a, b, c, s| -> ([Vec2; 4], [f32;
     (vectors, [a.perp_dot(b), a.angle_to(b)], c.as_ivec2(), c.into())
 });
 
-compared!(integers: i16, |it: [i16; 3]| IVec3::from_array(it.map(i32::from)), |a, b, c, s| -> ([IVec3; 13], [u32; 3], i32, UVec3, Vec3) {
+compared!(integers: i16, |it: [i16; 3]| IVec3::from_array(it.map(i32::from)), |a, b, c, s|
+    -> ([IVec3; 13], [u32; 3], i32, UVec3, Vec3)
+{
     let (a, b, divisor) = (a % 100, b % 100, c.abs() + 1);
     let mut bits = a << 3;
     bits ^= b;
@@ -115,9 +124,18 @@ compared!(integers: i16, |it: [i16; 3]| IVec3::from_array(it.map(i32::from)), |a
     (vectors, sizes, a.dot(b) + a.distance_squared(b) + a.max_element(), a.as_uvec3(), b.as_vec3())
 });
 
+compared!(bytes: f32, Vec4::from_array, |a, b, c, s| -> ([U8Vec4; 3], UVec4, BVec4) {
+    let [a, b] = [a, b].map(|it| (it * 100.0).as_u8vec4());
+    let signs = c.as_ivec4().is_negative_mask();
+    let vectors = [a.saturating_add(b), a.wrapping_mul(b), a / 2 + u8vec4(1, 2, 3, s as u8 % 9)];
+    (vectors, a.into(), signs)
+});
+
 macro_rules! quaternions {
     ($($name:ident: $Q:ident $V:ident $M3:ident $M4:ident $F:ident;)*) => {$(
-        compared!($name: $F, $Q::from_array, |a, b, c, s| -> ([$Q; 12], [$V; 2], [$F; 2], $M3, [$M4; 2]) {
+        compared!($name: $F, $Q::from_array, |a, b, c, s|
+            -> ([$Q; 12], [$V; 2], [$F; 2], $M3, [$M4; 2])
+        {
             let (from, to) = (a.xyz().normalize(), b.xyz().normalize());
             // The sign of a NaN would choose the way round.
             let between = if a.dot(b).is_nan() { a } else { a.lerp(b, 0.3) };
@@ -125,11 +143,13 @@ macro_rules! quaternions {
                 a * b, a + b * s - c / s, -a, a.conjugate(), a.normalize(), between,
                 $Q::from_xyzw(a.w, s, b.x, 1.0), $Q::from_rotation_arc(from, to),
                 $Q::from_rotation_arc(from, -from), $Q::from_rotation_arc(to, to),
-                $Q::from_mat3(&$M3::from_cols(a.xyz(), b.xyz(), c.xyz())), [a, b, c].iter().product(),
+                $Q::from_mat3(&$M3::from_cols(a.xyz(), b.xyz(), c.xyz())),
+                [a, b, c].iter().product(),
             ];
             let placed = $M4::from_scale_rotation_translation(b.xyz(), a, c.xyz());
             let matrices = [placed, $M4::from_rotation_translation(a, c.xyz())];
-            (quaternions, [a * c.xyz(), b.inverse().mul_vec3(to)], [a.dot(b), a.length()], $M3::from_quat(a), matrices)
+            let turned = [a * c.xyz(), b.inverse().mul_vec3(to)];
+            (quaternions, turned, [a.dot(b), a.length()], $M3::from_quat(a), matrices)
         });
     )*};
 }
@@ -146,7 +166,9 @@ compared!(arcs_between_quaternions: f32, Quat::from_array, |a, b, c, s| -> ([Qua
 
 macro_rules! matrices {
     ($($name:ident: $M:ident $V:ident $F:ident;)*) => {$(
-        compared!($name: $F, |it| $M::from_cols_array(&it), |a, b, c, s| -> ([$M; 9], [$V; 3], $F, Option<$M>) {
+        compared!($name: $F, |it| $M::from_cols_array(&it), |a, b, c, s|
+            -> ([$M; 9], [$V; 3], $F, Option<$M>)
+        {
             let mut assigned = a;
             assigned *= b;
             assigned += c;
@@ -167,11 +189,15 @@ matrices! {
     matrices_of_doubles: DMat4 DVec4 f64;
 }
 
-compared!(transforms_in_space: f32, |it| Affine3A::from_cols_array(&it), |a, b, c, s| -> ([Affine3A; 4], [Mat4; 4], [Vec3; 6], Vec3A) {
+compared!(transforms_in_space: f32, |it| Affine3A::from_cols_array(&it), |a, b, c, s|
+    -> ([Affine3A; 4], [Mat4; 4], [Vec3; 6], Vec3A)
+{
     let (m, p) = (Mat4::from(b).transpose(), Vec3::from(c.translation));
     let linear = Mat3::from(c.matrix3);
-    let affine = [a * b, a.inverse(), Affine3A::from_scale(p), Affine3A::from_mat3_translation(linear, p)];
-    let matrices = [m * a, a * m, Mat4::from_translation(p * s), Mat4::from_mat3(Mat3::from_mat4(m))];
+    let affine =
+        [a * b, a.inverse(), Affine3A::from_scale(p), Affine3A::from_mat3_translation(linear, p)];
+    let matrices =
+        [m * a, a * m, Mat4::from_translation(p * s), Mat4::from_mat3(Mat3::from_mat4(m))];
     let points = [
         a.transform_point3(p), a.transform_vector3(p), m.transform_point3(p),
         m.transform_vector3(p), m.project_point3(p), a.matrix3.inverse() * p,
@@ -179,9 +205,13 @@ compared!(transforms_in_space: f32, |it| Affine3A::from_cols_array(&it), |a, b, 
     (affine, matrices, points, linear * a.translation)
 });
 
-compared!(transforms_in_the_plane: f32, |it| Affine2::from_cols_array(&it), |a, b, c, s| -> ([Affine2; 2], [Mat3; 3], [Vec2; 2]) {
+compared!(transforms_in_the_plane: f32, |it| Affine2::from_cols_array(&it), |a, b, c, s|
+    -> ([Affine2; 2], [Mat3; 4], [Vec2; 2])
+{
     let (m, p) = (Mat3::from(b), c.translation * s);
-    let matrices = [Mat3::from_scale(p), Mat3::from_translation(p), Mat3::from_mat2(a.matrix2)];
+    let rows = Mat3::from_rows(m.z_axis, m.x_axis, m.y_axis).as_dmat3().as_mat3();
+    let matrices =
+        [Mat3::from_scale(p), Mat3::from_translation(p), Mat3::from_mat2(a.matrix2), rows];
     ([a * b, a.inverse()], matrices, [a.transform_point2(p), m.transform_point2(p)])
 });
 
@@ -197,12 +227,20 @@ fn rotations(angle: f32, axis: Vec3) -> [Mat4; 10] {
         Mat4::from_rotation_x(angle) * Mat4::from_rotation_y(0.3) * Mat4::from_rotation_z(1.0),
         Mat4::from_quat(quaternion),
         Mat4::from_quat(doubles.as_quat()),
-        Mat4::from_mat3(Mat3::from_angle(angle)),
-        Mat4::from_mat3(Mat3::from_scale_angle_translation(axis.xy(), angle, plane)),
-        Mat4::from_scale(axis.rotate_x(angle).rotate_y(0.3).rotate_z(1.0)),
+        Mat4::from_mat3(
+            Mat3::from_angle(angle) * Mat3::from_mat2(Mat2::from_scale_angle(plane, 0.4)),
+        ),
+        Mat4::from_mat3(Mat3::from_scale_angle_translation(
+            axis.xy().rotate_angle(0.2),
+            angle,
+            plane,
+        )),
+        Mat4::from_scale(axis.rotate_x(angle).rotate_y(0.3).rotate_z(1.0).rotate_axis(axis, 0.7)),
         Mat4::from_diagonal(found.extend(arc)),
         Mat4::from_diagonal(turn.to_scaled_axis().extend(plane.to_angle())),
-        Mat4::from_scale(axis.exp() + axis.sin() * axis.cos() + axis.abs().powf(angle.abs())),
+        Mat4::from_scale(
+            axis.exp() + axis.sin() * axis.cos() + axis.sin_cos().1 + axis.abs().powf(angle.abs()),
+        ),
     ]
 }
 

@@ -81,12 +81,16 @@ fn a_sum_of_integers() -> IVec3 {
     total
 }
 
-#[case(host)]
+#[case(uses_host)]
 fn a_product_is_componentwise() -> Vec2 {
-    let mut total = vec2(1.0, 3.0);
+    let (mut factors, mut total) = ([Vec2::ONE; 20], vec2(1.0, 3.0));
+    #[parallel_for]
+    for (i, factor) in factors.iter_mut().enumerate() {
+        *factor *= vec2(2.0, if i % 2 == 0 { -0.5 } else { 1.0 });
+    }
     #[parallel_for(reduction(*: total))]
-    for i in 0..20 {
-        total *= vec2(2.0, if i % 2 == 0 { -0.5 } else { 1.0 });
+    for factor in factors.iter() {
+        total *= *factor;
     }
     total
 }

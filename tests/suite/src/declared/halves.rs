@@ -1,6 +1,6 @@
 //! The feature `half`.
 
-use half::{bf16, f16};
+use half_floats::{bf16, f16};
 use omp::prelude::*;
 use omp_suite_macros::case;
 use std::cmp::Ordering;
@@ -27,26 +27,28 @@ macro_rules! cases {
             let mut results = vec![(0.0, 0.0, 0); inputs.len()];
             #[parallel_for]
             for (result, x) in results.iter_mut().zip(&inputs) {
-                let tests = [x.is_nan(), x.is_finite(), x.is_infinite(), x.is_normal(), x.is_sign_negative()];
-                *result = (x.to_f32(), f64::from(*x), tests.iter().fold(0, |bits, &it| 2 * bits + it as u8));
+                let tests = [x.is_nan(), x.is_finite(), x.is_infinite(), x.is_normal()];
+                let sign = x.is_sign_negative() as u8;
+                let flags = tests.iter().fold(sign, |bits, &it| 2 * bits + it as u8);
+                *result = (x.to_f32(), f64::from(*x), flags);
             }
             results
         }
 
         #[case]
         fn numbers_round_at_and_beside_each_tie() -> Vec<Option<u16>> {
-            let tie = |x: &$H| x.to_f64().midpoint($H::from_bits(x.to_bits() ^ 1).to_f64());
-            let beyond = |x: &$H| x.to_f64().midpoint($H::from_bits(x.to_bits().wrapping_add(1)).to_f64());
-            let mut ties: Vec<_> = all().iter().step_by(3).flat_map(|x| [tie(x), beyond(x)]).collect();
+            let next = |x: &$H| $H::from_bits(x.to_bits().wrapping_add(1)).to_f64();
+            let mut ties: Vec<_> = all().iter().map(|x| x.to_f64().midpoint(next(x))).collect();
             ties.retain(|it| it.abs() > 1e-37);
-            ties.extend([0.0, -0.0, 2f64.powi(-25), 1e-30, 65520.0, 1e30, 1e300, -1e-300, f64::NAN]);
+            ties.extend([0.0, -0.0, 1e-30, 65520.0, 1e30, 1e300, -1e-300, f64::NAN]);
             let mut results = vec![[$H::ZERO; 6]; ties.len()];
             #[parallel_for]
             for (result, &tie) in results.iter_mut().zip(&ties) {
                 let (single, step) = (tie as f32, 1.0 + 1e-7);
                 let [below, above] = [0.9999999, 1.0000001].map(|it| $H::from_f32(single * it));
-                let doubles = [$H::from_f64(tie * step), $H::from_f64(tie * (1.0 + 1e-12))];
-                *result = [below, $H::from_f32(single), above, doubles[0], doubles[1], $H::from_f64_const(tie * step)];
+                let [near, nearer] = [step, 1.0 + 1e-12].map(|it| $H::from_f64(tie * it));
+                let constant = $H::from_f64_const(tie * step);
+                *result = [below, $H::from_f32(single), above, near, nearer, constant];
             }
             results.as_flattened().iter().map(|it| distinct(it.to_bits(), it.is_nan())).collect()
         }
@@ -56,7 +58,8 @@ macro_rules! cases {
 
         #[case]
         fn operators_and_comparisons() -> Vec<([$H; 15], [bool; 5], Option<Ordering>, Ordering)> {
-            let numbers = [0.0, -0.0, 0.1, -0.7, 1.0, 3.3, -250.0, 6e-6, 6e4, f32::INFINITY, f32::NAN];
+            let numbers =
+                [0.0, -0.0, 0.1, -0.7, 1.0, 3.3, -250.0, 6e-6, 6e4, f32::INFINITY, f32::NAN];
             let (inputs, scale) = (numbers.map($H::from_f32), $H::PI);
             let mut results = vec![([$H::ZERO; 15], [false; 5], None, Ordering::Equal); 121];
             #[parallel_for]
@@ -68,9 +71,11 @@ macro_rules! cases {
                 let values = [
                     a + b, a - b, a * b, a / b, a % b, -a, assigned, a.min(b), a.max(b),
                     a.clamp($H::NEG_ONE, scale), a.signum(), a.copysign(b), $H::from(i as u8),
-                    [a, b, scale].iter().sum(), $H::from_le_bytes($H::from_bits(a.to_bits() & 0x3fff).to_le_bytes()),
+                    [a, b, scale].iter().sum(),
+                    $H::from_le_bytes($H::from_bits(a.to_bits() & 0x3fff).to_le_bytes()),
                 ];
-                let tests = [a == b, a < b, a >= b, Weighted(1, a) != Weighted(1, b), Weighted(1, a) < Weighted(1, b)];
+                let (first, second) = (Weighted(1, a), Weighted(1, b));
+                let tests = [a == b, a < b, a >= b, first != second, first < second];
                 results[i] = (values, tests, a.partial_cmp(&b), a.total_cmp(&b));
             }
             results

@@ -7,6 +7,7 @@ use crate::memory::{RecordShape, Value};
 use crate::number::{I32, Scalar, U32, unsigned};
 use omp_front::Primitive::{F32, F64};
 use omp_front::{DoubleRounding, Primitive, Record, Type};
+use omp_ir::Convert;
 use omp_syntax::Operator;
 
 const U16: Primitive = unsigned(16);
@@ -62,14 +63,27 @@ impl Format {
         (magnitude.cast(U32) | (word >> 16) & SIGN).cast(U16)
     }
 
-    fn round_single(self, x: Scalar<'_>) -> Scalar<'_> {
+    /// Whether the device converts between this format and `f32`.
+    fn is_native(self, frame: &Frame<'_>) -> bool {
+        self == HALF && frame.kernel.request.capabilities.half_conversions
+    }
+
+    fn round_single<'a>(self, frame: &Frame<'a>, x: Scalar<'a>) -> Scalar<'a> {
+        if self.is_native(frame) {
+            return x.convert(Convert::FloatToHalf, U16);
+        }
         self.narrow(x.bits(), SINGLE)
     }
 
-    fn round_double(self, x: Scalar<'_>, rounding: DoubleRounding) -> Scalar<'_> {
+    fn round_double<'a>(
+        self,
+        frame: &Frame<'a>,
+        x: Scalar<'a>,
+        rounding: DoubleRounding,
+    ) -> Scalar<'a> {
         let [low, high] = x.bits().halves();
         let is_sticky = match rounding {
-            DoubleRounding::ThroughSingle => return self.round_single(x.cast(F32)),
+            DoubleRounding::ThroughSingle => return self.round_single(frame, x.cast(F32)),
             DoubleRounding::Exact => low.differs(0),
             DoubleRounding::HighWord => x.is(std::num::FpCategory::Nan),
         };
@@ -107,7 +121,10 @@ impl<'a> Half<'a> {
         self.magnitude().above(self.format.infinity())
     }
 
-    fn widened(self) -> Scalar<'a> {
+    fn widened(self, frame: &Frame<'a>) -> Scalar<'a> {
+        if self.format.is_native(frame) {
+            return self.bits.convert(Convert::HalfToFloat, F32);
+        }
         let Format { fraction_bits, bias } = self.format;
         let (bits, magnitude) = (self.bits.cast(U32), self.magnitude().cast(U32));
         let quiet = self.is_nan().select(bits.like(SINGLE.quiet()), 0);
@@ -125,16 +142,17 @@ impl<'a> Half<'a> {
     }
 }
 
-/// The operand that a comparison of `value` really has.
-pub fn compared(value: Value<'_>) -> Value<'_> {
-    Half::of(&value).map_or(value, |half| half.widened().into())
-}
-
 fn result_format(call: &BuiltInCall<'_, '_>) -> Flow<Format> {
     call.result.as_record().and_then(|it| Format::of(it)).ok_or_else(|| call.unknown())
 }
 
 impl<'a> Frame<'a> {
+    /// `value` behind its references, as an `f32` if it is a 16-bit float.
+    pub fn compared(&self, value: Value<'a>) -> Flow<Value<'a>> {
+        let value = value.direct()?;
+        Ok(Half::of(&value).map_or(value, |half| half.widened(self).into()))
+    }
+
     pub(super) fn half_function(
         &self,
         rounding: DoubleRounding,
@@ -142,9 +160,9 @@ impl<'a> Frame<'a> {
     ) -> Flow<Value<'a>> {
         let number = match Half::of(&call.value(0)?.direct()?) {
             Some(x) if call.name == "partial_cmp" => {
-                let arguments = vec![compared(call.value(1)?.direct()?)];
+                let arguments = vec![self.compared(call.value(1)?)?];
                 let call = BuiltInCall { arguments, result: call.result.clone(), ..*call };
-                return self.comparison_method(x.widened().into(), &call);
+                return self.comparison_method(x.widened(self).into(), &call);
             }
             Some(x) if call.name == "total_cmp" => {
                 let other = Half::required(call.value(1)?)?;
@@ -155,9 +173,11 @@ impl<'a> Frame<'a> {
             None if call.name.ends_with("_bytes") => return self.free_function(call),
             None => match (call.name, call.scalar(0)?, result_format(call)?) {
                 ("from_bits", bits, _) => bits,
-                ("from_f64", x, HALF) => HALF.round_double(x, rounding),
-                (_, x, format) if x.ty == F64 => format.round_double(x, DoubleRounding::HighWord),
-                (_, x, format) => format.round_single(x.cast(F32)),
+                ("from_f64", x, HALF) => HALF.round_double(self, x, rounding),
+                (_, x, format) if x.ty == F64 => {
+                    format.round_double(self, x, DoubleRounding::HighWord)
+                }
+                (_, x, format) => format.round_single(self, x.cast(F32)),
             },
         };
         Value::from_leaves(&call.result, vec![number])
@@ -168,7 +188,7 @@ impl<'a> Frame<'a> {
         let Format { fraction_bits, bias } = x.format;
         let (magnitude, infinity) = (x.magnitude(), x.format.infinity());
         Ok(match call.name {
-            _ if let Type::Primitive(to @ (F32 | F64)) = call.result => x.widened().cast(to),
+            _ if let Type::Primitive(to @ (F32 | F64)) = call.result => x.widened(self).cast(to),
             "to_bits" | "from" => x.bits,
             "is_nan" => x.is_nan(),
             "is_infinite" => magnitude.equals(infinity),
@@ -180,13 +200,13 @@ impl<'a> Frame<'a> {
             "copysign" => magnitude | other(1)?.bits & SIGN,
             "min" | "max" => {
                 let y = other(1)?;
-                let (a, b) = (x.widened(), y.widened());
+                let (a, b) = (x.widened(self), y.widened(self));
                 let is_better = if call.name == "min" { b.below(a) } else { b.above(a) };
                 (x.is_nan() | is_better).select(y.bits, x.bits)
             }
             "clamp" => {
                 let (low, high) = (other(1)?, other(2)?);
-                let [at, least, most] = [x, low, high].map(Half::widened);
+                let [at, least, most] = [x, low, high].map(|it| it.widened(self));
                 self.fail_if(!least.at_most(most), "assertion failed: min <= max", &[])?;
                 at.below(least).select(low.bits, at.above(most).select(high.bits, x.bits))
             }
@@ -203,8 +223,8 @@ impl<'a> Frame<'a> {
         let bits = match operands.get(1) {
             None => x.bits ^ SIGN,
             Some(y) => {
-                let y = Half::required(y.clone())?.widened();
-                x.format.round_single(self.arithmetic(operator, x.widened(), y)?)
+                let y = Half::required(y.clone())?.widened(self);
+                x.format.round_single(self, self.arithmetic(operator, x.widened(self), y)?)
             }
         };
         Value::from_leaves(&operands[0].plain_type().ok_or_else(Stop::mismatch)?, vec![bits])
@@ -226,8 +246,8 @@ impl<'a> Frame<'a> {
         let start = if operator == Operator::Add { -0.0 } else { 1.0 };
         let start = self.code.constant(F32, 0).float(start).into();
         let total = self.fold(items, start, |total, item| {
-            self.calculate(operator, total, Half::required(item)?.widened().into())
+            self.calculate(operator, total, Half::required(item)?.widened(self).into())
         })?;
-        Value::from_leaves(&call.result, vec![format.round_single(total.scalar()?)])
+        Value::from_leaves(&call.result, vec![format.round_single(self, total.scalar()?)])
     }
 }

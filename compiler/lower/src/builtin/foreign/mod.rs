@@ -6,7 +6,6 @@ mod glam;
 mod half;
 
 pub use glam::default_of;
-pub use half::compared;
 
 use super::function::{crate_of, is_named};
 use super::{BuiltInCall, is_standard};

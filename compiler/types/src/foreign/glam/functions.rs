@@ -13,10 +13,13 @@ impl ForeignType for Trigonometry {
     }
 }
 
+/// Stands for the owner of a function that kernels lack, so that the error names no companion.
+pub struct Missing;
+
 companions! {
     Vectors for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2,
-        I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U64Vec2, U64Vec3, U64Vec4, USizeVec2, USizeVec3,
-        USizeVec4] {
+        I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U8Vec2, U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4,
+        USizeVec2, USizeVec3, USizeVec4] {
         none: new splat select from_array from_slice;
         reference: to_array;
         value: write_to_slice with_x with_y dot dot_into_vec min max clamp min_element max_element
@@ -24,15 +27,15 @@ companions! {
             cmplt length_squared;
     }
     Mapped for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2, I64Vec3,
-        I64Vec4, UVec2, UVec3, UVec4, U64Vec2, U64Vec3, U64Vec4, USizeVec2, USizeVec3, USizeVec4] {
-        value: map;
-    }
+        I64Vec4, UVec2, UVec3, UVec4, U8Vec2, U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4, USizeVec2,
+        USizeVec3, USizeVec4] { value: map; }
     SignedVectors for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2,
         I64Vec3, I64Vec4] {
-        value: abs signum is_negative_bitmask distance_squared div_euclid rem_euclid;
+        value: abs signum is_negative_bitmask is_negative_mask distance_squared div_euclid
+            rem_euclid;
     }
-    IntegerVectors for [IVec2, IVec3, IVec4, I64Vec2, I64Vec3, I64Vec4, UVec2, UVec3, UVec4,
-        U64Vec2, U64Vec3, U64Vec4, USizeVec2, USizeVec3, USizeVec4] {
+    IntegerVectors for [IVec2, IVec3, IVec4, I64Vec2, I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U8Vec2,
+        U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4, USizeVec2, USizeVec3, USizeVec4] {
         value: wrapping_add wrapping_sub wrapping_mul wrapping_div saturating_add saturating_sub
             saturating_mul saturating_div manhattan_distance chebyshev_distance;
     }
@@ -41,55 +44,77 @@ companions! {
             normalize try_normalize normalize_or normalize_or_zero normalize_and_length
             is_normalized project_onto reject_from project_onto_normalized reject_from_normalized
             round floor ceil trunc fract fract_gl step smoothstep saturate exp exp2 ln log2 powf
-            sqrt sin cos recip lerp move_towards midpoint abs_diff_eq clamp_length clamp_length_max
-            clamp_length_min mul_add reflect refract;
+            sqrt sin cos sin_cos recip lerp move_towards midpoint abs_diff_eq clamp_length
+            clamp_length_max clamp_length_min mul_add reflect refract;
     }
     Extended for [Vec2, Vec3, Vec3A, DVec2, DVec3, IVec2, IVec3, I64Vec2, I64Vec3, UVec2, UVec3,
-        U64Vec2, U64Vec3, USizeVec2, USizeVec3] { value: extend; }
+        U8Vec2, U8Vec3, U64Vec2, U64Vec3, USizeVec2, USizeVec3] { value: extend; }
     Truncated for [Vec3, Vec3A, Vec4, DVec3, DVec4, IVec3, IVec4, I64Vec3, I64Vec4, UVec3, UVec4,
-        U64Vec3, U64Vec4, USizeVec3, USizeVec4] { value: truncate with_z; }
-    Vectors4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: with_w; }
+        U8Vec3, U8Vec4, U64Vec3, U64Vec4, USizeVec3, USizeVec4] { value: truncate with_z; }
+    Vectors4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: with_w; }
     SignedVectors2 for [Vec2, DVec2, IVec2, I64Vec2] { value: perp perp_dot rotate; }
-    Angles2 for [Vec2, DVec2] as Trigonometry { none: from_angle; value: to_angle angle_to; }
-    Vectors3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] { value: cross; }
+    Angles2 for [Vec2, DVec2] as Trigonometry {
+        none: from_angle;
+        value: to_angle angle_to rotate_angle;
+    }
+    Vectors3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
+        value: cross;
+    }
     FloatVectors3 for [Vec3, Vec3A, DVec3] {
         value: any_orthogonal_vector any_orthonormal_vector any_orthonormal_pair;
     }
     Angles3 for [Vec3, Vec3A, DVec3] as Trigonometry {
-        value: angle_between rotate_x rotate_y rotate_z;
+        value: angle_between rotate_x rotate_y rotate_z rotate_axis;
     }
     Unaligned for [Vec3] { value: to_vec3a; }
     Aligned for [Vec3A] { value: to_vec3; }
-    ToFVec2 for [DVec2, IVec2, I64Vec2, UVec2, U64Vec2, USizeVec2] { value: as_vec2; }
-    ToDVec2 for [Vec2, IVec2, I64Vec2, UVec2, U64Vec2, USizeVec2] { value: as_dvec2; }
-    ToIVec2 for [Vec2, DVec2, I64Vec2, UVec2, U64Vec2, USizeVec2] { value: as_ivec2; }
-    ToI64Vec2 for [Vec2, DVec2, IVec2, UVec2, U64Vec2, USizeVec2] { value: as_i64vec2; }
-    ToUVec2 for [Vec2, DVec2, IVec2, I64Vec2, U64Vec2, USizeVec2] { value: as_uvec2; }
-    ToU64Vec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, USizeVec2] { value: as_u64vec2; }
-    ToUSizeVec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U64Vec2] { value: as_usizevec2; }
-    ToFVec3 for [DVec3, IVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] { value: as_vec3; }
-    ToDVec3 for [Vec3, Vec3A, IVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] { value: as_dvec3; }
-    ToIVec3 for [Vec3, Vec3A, DVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] { value: as_ivec3; }
-    ToI64Vec3 for [Vec3, Vec3A, DVec3, IVec3, UVec3, U64Vec3, USizeVec3] { value: as_i64vec3; }
-    ToUVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, U64Vec3, USizeVec3] { value: as_uvec3; }
-    ToU64Vec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, USizeVec3] { value: as_u64vec3; }
-    ToUSizeVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U64Vec3] { value: as_usizevec3; }
-    ToFVec4 for [DVec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: as_vec4; }
-    ToDVec4 for [Vec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: as_dvec4; }
-    ToIVec4 for [Vec4, DVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: as_ivec4; }
-    ToI64Vec4 for [Vec4, DVec4, IVec4, UVec4, U64Vec4, USizeVec4] { value: as_i64vec4; }
-    ToUVec4 for [Vec4, DVec4, IVec4, I64Vec4, U64Vec4, USizeVec4] { value: as_uvec4; }
-    ToU64Vec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, USizeVec4] { value: as_u64vec4; }
-    ToUSizeVec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U64Vec4] { value: as_usizevec4; }
+    ToFVec2 for [DVec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_vec2; }
+    ToDVec2 for [Vec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_dvec2; }
+    ToIVec2 for [Vec2, DVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_ivec2; }
+    ToI64Vec2 for [Vec2, DVec2, IVec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_i64vec2; }
+    ToUVec2 for [Vec2, DVec2, IVec2, I64Vec2, U8Vec2, U64Vec2, USizeVec2] { value: as_uvec2; }
+    ToU8Vec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U64Vec2, USizeVec2] { value: as_u8vec2; }
+    ToU64Vec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U8Vec2, USizeVec2] { value: as_u64vec2; }
+    ToUSizeVec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2] { value: as_usizevec2; }
+    ToFVec3 for [DVec3, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] { value: as_vec3; }
+    ToDVec3 for [Vec3, Vec3A, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
+        value: as_dvec3;
+    }
+    ToIVec3 for [Vec3, Vec3A, DVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
+        value: as_ivec3;
+    }
+    ToI64Vec3 for [Vec3, Vec3A, DVec3, IVec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
+        value: as_i64vec3;
+    }
+    ToUVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, U8Vec3, U64Vec3, USizeVec3] {
+        value: as_uvec3;
+    }
+    ToU8Vec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] {
+        value: as_u8vec3;
+    }
+    ToU64Vec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U8Vec3, USizeVec3] {
+        value: as_u64vec3;
+    }
+    ToUSizeVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3] {
+        value: as_usizevec3;
+    }
+    ToFVec4 for [DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_vec4; }
+    ToDVec4 for [Vec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_dvec4; }
+    ToIVec4 for [Vec4, DVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_ivec4; }
+    ToI64Vec4 for [Vec4, DVec4, IVec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_i64vec4; }
+    ToUVec4 for [Vec4, DVec4, IVec4, I64Vec4, U8Vec4, U64Vec4, USizeVec4] { value: as_uvec4; }
+    ToU8Vec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: as_u8vec4; }
+    ToU64Vec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, USizeVec4] { value: as_u64vec4; }
+    ToUSizeVec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4] { value: as_usizevec4; }
     Swizzles2 for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2,
-        I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U64Vec2, U64Vec3, U64Vec4, USizeVec2, USizeVec3,
-        USizeVec4] { value: xx xy yx yy xxx xxy xyx xyy yxx yxy yyx yyy; }
+        I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U8Vec2, U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4,
+        USizeVec2, USizeVec3, USizeVec4] { value: xx xy yx yy xxx xxy xyx xyy yxx yxy yyx yyy; }
     Swizzles3 for [Vec3, Vec3A, Vec4, DVec3, DVec4, IVec3, IVec4, I64Vec3, I64Vec4, UVec3, UVec4,
-        U64Vec3, U64Vec4, USizeVec3, USizeVec4] {
+        U8Vec3, U8Vec4, U64Vec3, U64Vec4, USizeVec3, USizeVec4] {
         value: xz yz zx zy zz xxz xyz xzx xzy xzz yxz yyz yzx yzy yzz zxx zxy zxz zyx zyy zyz zzx
             zzy zzz;
     }
-    Swizzles4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] {
+    Swizzles4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] {
         value: xw yw zw wx wy wz ww xyw xzw xwy xwz yxw yzw ywx ywz zxw zyw zwx zwy wxy wxz wyx wyz
             wzx wzy www xyzw xywz xzyw xzwy xwyz xwzy yxzw yxwz yzxw yzwx ywxz ywzx zxyw zxwy zyxw
             zywx zwxy zwyx wxyz wxzy wyxz wyzx wzxy wzyx;
@@ -118,7 +143,7 @@ companions! {
         reference: to_cols_array to_cols_array_2d is_finite is_nan abs_diff_eq inverse;
     }
     Matrices for [Mat2, DMat2, Mat3, Mat3A, DMat3, Mat4, DMat4] {
-        none: from_diagonal;
+        none: from_diagonal from_rows;
         reference: col row transpose diagonal determinant try_inverse inverse_or_zero mul_scalar
             div_scalar abs;
     }
@@ -129,6 +154,14 @@ companions! {
     }
     Matrices4 for [Mat4, DMat4] { reference: mul_vec4 mul_mat4 add_mat4 sub_mat4 project_point3; }
     AlignedProducts for [Mat3, Mat3A] { reference: mul_vec3a; }
+    ScaledRotations2 for [Mat2, DMat2] as Trigonometry { none: from_scale_angle; }
+    ToFMat2 for [DMat2] { reference: as_mat2; }
+    ToFMat3 for [DMat3] { reference: as_mat3; }
+    ToFMat4 for [DMat4] { reference: as_mat4; }
+    ToDMat2 for [Mat2] { reference: as_dmat2; }
+    ToDMat3 for [Mat3, Mat3A] { reference: as_dmat3; }
+    ToDMat4 for [Mat4] { reference: as_dmat4; }
+    EulerAngles for [Quat, DQuat, Mat3, Mat3A, DMat3, Mat4, DMat4] as Missing { none: from_euler; }
     Rotations2 for [Mat2, DMat2, Mat3, Mat3A, DMat3, Affine2, DAffine2] as Trigonometry {
         none: from_angle;
     }

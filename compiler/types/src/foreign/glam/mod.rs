@@ -7,18 +7,22 @@ pub use functions::traits;
 use super::foreign_type;
 use crate::{DeviceType, Field, Foreign};
 use glam::*;
+use std::mem::offset_of;
 
 /// Fields of one type that lie side by side.
 fn side_by_side<T: DeviceType>(names: &[&'static str]) -> Vec<Field> {
-    let field = |(position, name): (usize, &_)| {
-        Field::public(*name, position * size_of::<T>(), T::device_type())
+    let field = |(position, &name): (usize, &&'static str)| {
+        Field::public(name, position * size_of::<T>(), T::device_type())
     };
     names.iter().enumerate().map(field).collect()
 }
 
 /// Types that are an array of parts in memory. The fourth lane of a `Vec3A` is left as padding.
 macro_rules! arrays {
-    (|$value:ident| $to:expr, |$parts:ident| $from:expr; $($names:tt $($ty:ident: $part:ty),*;)*) => {$($(
+    (
+        |$value:ident| $to:expr, |$parts:ident| $from:expr;
+        $($names:tt $($ty:ident: $part:ty),*;)*
+    ) => {$($(
         const _: () = assert!(size_of::<$ty>() >= $names.len() * size_of::<$part>());
         foreign_type! {
             $ty: Foreign::Glam, side_by_side::<$part>(&$names),
@@ -31,11 +35,11 @@ macro_rules! arrays {
 arrays! {
     |value| value, |parts| Self::from_array(parts);
     ["x", "y"] Vec2: f32, DVec2: f64, IVec2: i32, UVec2: u32, I64Vec2: i64, U64Vec2: u64,
-        USizeVec2: usize, BVec2: bool;
+        USizeVec2: usize, U8Vec2: u8, BVec2: bool;
     ["x", "y", "z"] Vec3: f32, Vec3A: f32, DVec3: f64, IVec3: i32, UVec3: u32, I64Vec3: i64,
-        U64Vec3: u64, USizeVec3: usize, BVec3: bool;
+        U64Vec3: u64, USizeVec3: usize, U8Vec3: u8, BVec3: bool;
     ["x", "y", "z", "w"] Vec4: f32, DVec4: f64, IVec4: i32, UVec4: u32, I64Vec4: i64, U64Vec4: u64,
-        USizeVec4: usize, BVec4: bool, Quat: f32, DQuat: f64;
+        USizeVec4: usize, U8Vec4: u8, BVec4: bool, Quat: f32, DQuat: f64;
 }
 
 // Each lane of these masks has all bits set or none.
@@ -61,12 +65,14 @@ arrays! {
 }
 
 macro_rules! transforms {
-    ($($ty:ident: $linear:ident $matrix:ty, $vector:ty;)*) => {$(
+    ($($ty:ident: $linear:ident $matrix:ident, $vector:ident;)*) => {$(
         foreign_type! {
             $ty: Foreign::Glam,
             vec![
-                Field::public(stringify!($linear), std::mem::offset_of!($ty, $linear), <$matrix>::device_type()),
-                Field::public("translation", std::mem::offset_of!($ty, translation), <$vector>::device_type()),
+                Field::public(
+                    stringify!($linear), offset_of!(Self, $linear), $matrix::device_type(),
+                ),
+                Field::public("translation", offset_of!(Self, translation), $vector::device_type()),
             ],
             |value| (value.$linear, value.translation),
             |parts| { let ($linear, translation) = parts; Self { $linear, translation } }

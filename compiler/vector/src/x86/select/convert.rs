@@ -31,6 +31,7 @@ fn instruction(op: Convert, from: u32, to: u32) -> Code {
         (FloatToUnsigned, _, 32) => EVEX_Vcvttpd2udq_ymm_k1z_zmmm512b64_sae,
         (FloatToUnsigned, ..) => EVEX_Vcvttpd2uqq_zmm_k1z_zmmm512b64_sae,
         (Bitcast | Truncate, ..) => unreachable!("{op:?} only moves bits"),
+        (FloatToHalf | HalfToFloat, ..) => unreachable!("{op:?} takes several instructions"),
     }
 }
 
@@ -40,6 +41,8 @@ impl Selector<'_> {
         let input = match op {
             Convert::Bitcast => return self.reg(a, part),
             Convert::Truncate => return self.truncated(a, part),
+            Convert::FloatToHalf => return self.halves_of(a, part),
+            Convert::HalfToFloat => return self.floats_of_halves(a, part),
             _ if from == to => self.operand(a, part),
             _ if from < to => self.half_of(a, part),
             _ => {
@@ -53,6 +56,30 @@ impl Selector<'_> {
         self.wide(instruction(op, from, to), &[input])
     }
 
+    /// The 16-bit float nearest to each lane, extended with zeros.
+    pub fn halves_of(&mut self, a: Value, part: usize) -> Reg {
+        const TO_NEAREST: u8 = 0;
+        let inputs = [self.reg(a, part).into(), Arg::byte(TO_NEAREST)];
+        let packed = self.make(VEX_Vcvtps2ph_xmmm128_ymm_imm8, Size::Half, &inputs);
+        self.wide(VEX_Vpmovzxwd_ymm_xmmm128, &[packed.into()])
+    }
+
+    /// The 16-bit float in the low bits of each lane. `a` may be a scalar.
+    fn floats_of_halves(&mut self, a: Value, part: usize) -> Reg {
+        let lanes =
+            if self.function.ty(a).is_vector() { self.reg(a, part) } else { self.broadcast(a) };
+        let packed = if self.is_avx512() {
+            self.make(EVEX_Vpmovdw_ymmm256_k1z_zmm, Size::Half, &[lanes.into()])
+        } else {
+            // Packing saturates, so the high bits must go first.
+            let inputs = [lanes.into(), self.zero().into(), Arg::byte(0b1010_1010)];
+            let low = self.wide(VEX_Vpblendw_ymm_ymm_ymmm256_imm8, &inputs);
+            let twice = self.wide(VEX_Vpackusdw_ymm_ymm_ymmm256, &[low.into(), low.into()]);
+            self.wide(VEX_Vpermpd_ymm_ymmm256_imm8, &[twice.into(), Arg::byte(0b10_00)]).xmm()
+        };
+        self.wide(VEX_Vcvtph2ps_ymm_xmmm128, &[packed.into()])
+    }
+
     fn truncated(&mut self, a: Value, part: usize) -> Reg {
         let [low, high] = [self.reg(a, 2 * part).into(), self.operand(a, 2 * part + 1)];
         if self.is_avx512() {
@@ -64,8 +91,10 @@ impl Selector<'_> {
     }
 
     pub fn float_from(&mut self, op: Convert, a: Value, result: Value) -> Reg {
-        if op == Convert::Bitcast {
-            return self.broadcast(a);
+        match op {
+            Convert::Bitcast => return self.broadcast(a),
+            Convert::HalfToFloat => return self.floats_of_halves(a, 0),
+            _ => {}
         }
         let input = self.reg(a, 0);
         let low = match (self.function.element(a), self.function.element(result)) {

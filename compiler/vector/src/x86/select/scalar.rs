@@ -91,6 +91,10 @@ impl Selector<'_> {
     }
 
     fn integer_from(&mut self, op: Convert, size: Size, a: Value) -> Reg {
+        if op == Convert::FloatToHalf {
+            let lanes = self.halves_of(a, 0);
+            return self.make(VEX_Vmovd_rm32_xmm, size, &[lanes.xmm().into()]);
+        }
         let (from, a) = (self.function.element(a), self.reg(a, 0));
         let (code, a) = match (op, from) {
             (Convert::ZeroExtend, _) => return a.sized(size),

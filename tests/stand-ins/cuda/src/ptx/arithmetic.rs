@@ -2,6 +2,7 @@
 
 use super::lanes::{Lanes, Scalar, map};
 use super::types::*;
+use half::f16;
 
 /// An instruction's meaning, and the types of its operands.
 pub struct Operation {
@@ -200,6 +201,20 @@ fn conversion(stem: &str, ty: Type) -> Option<Operation> {
     }
     let (rounding, to) = stem.strip_prefix("cvt")?.rsplit_once('.')?;
     match (rounding, Type::parse(to)?) {
+        ("", U32) if ty == U16 => Some(op!(raw a: U16 => U32, a)),
+        ("", U16) => over!(ty, [U32], op!(raw a: T => U16, a & 0xffff)),
+        ("", F32) if ty == F16 => {
+            Some(op!(raw a: F16 => F32, f16::from_bits(a as u16).to_f32().encode()))
+        }
+        // Every NaN gives the same one.
+        (".rn", F16) => over!(
+            ty,
+            [F32],
+            op!(raw a: T => F16, match T::decode(a) {
+                nan if nan.is_nan() => 0x7fff,
+                number => f16::from_f32(number).to_bits().into(),
+            })
+        ),
         ("", U32) => cast!([U32 U64 S32 S64] => U32),
         ("", U64) => cast!([U32 U64 S32 S64] => U64),
         ("", S32) => cast!([U32 U64 S32 S64] => S32),

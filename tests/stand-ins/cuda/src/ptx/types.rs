@@ -33,9 +33,16 @@ types! {
     F64 "f64" = Type::Float(64), f64;
 }
 
-/// These are known in memory only.
-const NARROW: &[(&str, Type)] =
-    &[("b8", Type::Bits(8)), ("u8", Type::Unsigned(8)), ("u16", Type::Unsigned(16))];
+/// These are known only in memory and in conversions.
+const NARROW: &[(&str, Type)] = &[
+    ("b8", Type::Bits(8)),
+    ("u8", Type::Unsigned(8)),
+    ("b16", Type::Bits(16)),
+    ("u16", U16),
+    ("f16", F16),
+];
+pub const U16: Type = Type::Unsigned(16);
+pub const F16: Type = Type::Float(16);
 
 impl Type {
     /// The type called `name`, without its dot.

@@ -85,10 +85,15 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
                 (v / square.sqrt() * is_short.select(least, most)).or_else(is_outside, v)
             }
             "perp" => new(&[-y, x]),
-            "rotate" => {
-                let [cos, sin, ..] = other().xyzw();
+            "rotate" | "rotate_angle" => {
+                let (sin, cos) = if self.name == "rotate" {
+                    (other()[1], other()[0])
+                } else {
+                    self.number(1).sin_cos()
+                };
                 new(&[x * cos - y * sin, y * cos + x * sin])
             }
+            "rotate_axis" => other().around(self.number(2)).turn(v),
             "from_angle" => {
                 let (sin, cos) = x.sin_cos();
                 new(&[cos, sin])

@@ -202,6 +202,7 @@ impl<'f, 'a> Number<'f, 'a> {
 
     /// The arccosine of the nearest number in `-1.0..=1.0`. For `f32`, glam has a polynomial.
     pub fn acos(self) -> Self {
+        #[expect(clippy::approx_constant, reason = "the last is one step below `FRAC_PI_2`")]
         const COEFFICIENTS: [f32; 8] = [
             -0.001_262_491_1,
             0.006_670_09,

@@ -45,15 +45,12 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
     fn new_quaternion(&self) -> Flow<Vector<'f, 'a>> {
         let first = self.number(0);
         let identity = || Vector::new(&[first; 4], self.owner.is_sse2()).axis(3);
-        let around = |axis: Vector<'f, 'a>, angle: Number<'f, 'a>| {
-            let (sin, cos) = (angle * 0.5).sin_cos();
-            (axis * sin).extended(cos)
-        };
+
         Ok(match self.name {
-            "from_axis_angle" => around(self.vector(0), self.number(1)),
+            "from_axis_angle" => self.vector(0).around(self.number(1)),
             "from_scaled_axis" => {
                 let length = self.vector(0).length();
-                identity().or_else(length.equals(0.0), around(self.vector(0) / length, length))
+                identity().or_else(length.equals(0.0), (self.vector(0) / length).around(length))
             }
             "from_rotation_x" | "from_rotation_y" | "from_rotation_z" => {
                 let (sin, cos) = (first * 0.5).sin_cos();
@@ -82,6 +79,12 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
 }
 
 impl<'f, 'a> Vector<'f, 'a> {
+    /// The quaternion of a rotation around this axis.
+    pub fn around(self, angle: Number<'f, 'a>) -> Self {
+        let (sin, cos) = (angle * 0.5).sin_cos();
+        (self * sin).extended(cos)
+    }
+
     /// The product of two quaternions.
     pub fn compose(self, other: Self) -> Self {
         let ([a, b, c, d], [x, y, z, w]) = (self.xyzw(), other.xyzw());

@@ -23,6 +23,7 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
             "from" => diagonal(self.vector(0).splat(1.0)),
             "from_diagonal" | "from_scale" => diagonal(self.vector(0)),
             "from_mat2" | "from_mat3" | "from_mat4" => self.matrix(0),
+            "from_rows" => square(self.owner.rows, |column, row| self.vector(row)[column]),
             "from_angle" => in_plane(2, [0, 1], self.number(0)),
             "from_scale_angle" => scaled(in_plane(2, [0, 1], self.number(1))),
             "from_rotation_x" | "from_rotation_y" | "from_rotation_z" => {

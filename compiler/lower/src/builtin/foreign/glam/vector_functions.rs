@@ -44,6 +44,11 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
             "cmpge" => v.zip(other(), Number::at_least),
             "is_finite_mask" => v.map(Number::is_finite),
             "is_nan_mask" => v.map(Number::is_nan),
+            "is_negative_mask" => v.map(Number::has_sign),
+            "sin_cos" => {
+                let (sines, cosines): (Vec<_>, Vec<_>) = v.iter().map(|it| it.sin_cos()).unzip();
+                return Ok([sines, cosines].concat());
+            }
             "floor" | "ceil" | "trunc" | "round" => whole(self.name),
             "fract" => v - whole("trunc"),
             "fract_gl" => v - whole("floor"),
@@ -94,7 +99,7 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
         }))
     }
 
-    /// The choice at the index that is the call's last argument.
+    /// The choice at the index that follows the receiver.
     pub(super) fn chosen(&self, choices: Vec<Vector<'f, 'a>>) -> Flow<Vector<'f, 'a>> {
         let index = self.number(1);
         index.frame().require_within(index.scalar, choices.len())?;
