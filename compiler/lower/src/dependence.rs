@@ -20,8 +20,8 @@ pub enum SerialDependence {
     )]
     Swap,
     #[error(
-        "a reduction's operation is not std's, or may overflow a complex or 128-bit number; \
-         implement `omp::Reduce` and write `reduction(combine: ..)`"
+        "a reduction's operation is not std's, or may overflow a vector, or a complex or 128-bit \
+         number; implement `omp::Reduce` and write `reduction(combine: ..)`"
     )]
     Operator,
     #[error(

@@ -74,15 +74,7 @@ pub fn primitive<T>(_operand: T) -> T {
     never()
 }
 
-/// The numbers of a plain value, in the order of its description.
-pub fn parts<T, Number, const N: usize>(_value: T) -> [Number; N] {
-    never()
-}
 
-/// The reverse of [`parts`].
-pub fn from_parts<T, Number, const N: usize>(_parts: [Number; N]) -> T {
-    never()
-}
 
 /// An iterator of `len` items, which `item` computes from their positions. `item` must have no
 /// effects, since it is called in any order, and only for the items that are used.

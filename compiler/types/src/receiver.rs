@@ -1,6 +1,6 @@
 //! Classifies method receivers, and chooses the type on which a method's companion is looked up.
 
-use crate::device_type::iterators;
+use crate::device_type::{DeviceType, iterators};
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 use std::{iter, ops, slice};
@@ -25,6 +25,17 @@ pub type ComparedKind = Kind<32>;
 
 /// Implemented for a [`Kind`] whose bit is in the set `RECEIVERS`.
 pub trait Among<const RECEIVERS: u8> {}
+
+/// The kind of the types of `glam` and `half`. They have the built-in methods of the user's types.
+pub struct ForeignKind;
+
+impl<const RECEIVERS: u8> Among<RECEIVERS> for ForeignKind where UserTypeKind: Among<RECEIVERS> {}
+
+/// Every kind but [`ForeignKind`], whose companions come from traits. In a call by path, those
+/// would be ambiguous beside a stand-in.
+pub trait TakesStandIns {}
+
+impl<const BIT: u8> TakesStandIns for Kind<BIT> {}
 
 macro_rules! among {
     ($($bit:literal: $($set:literal)*;)*) => {$($(
@@ -125,7 +136,8 @@ impl<T: Standard + ?Sized> Standard for &mut T {
 }
 
 /// Chooses the type on which a method's companion is looked up. By autoref specialization, a call
-/// picks the first that applies of [`StandardReceiver`], [`MutableReceiver`] and [`AnyReceiver`].
+/// picks the first that applies of [`StandardReceiver`], [`MutableReceiver`] and [`AnyReceiver`],
+/// and then goes on to [`Undescribed`](crate::undescribed::Undescribed).
 ///
 /// Companions take `self` or `&self`, and their fallbacks take `&mut self`. So a companion wins
 /// wherever both exist, provided that lookup doesn't start at a `&mut`.
@@ -167,10 +179,16 @@ pub trait MutableReceiver<T: ?Sized> {
     }
 }
 
-impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&mut T, R, B> {}
-impl<T: ?Sized, const R: u8, const B: bool> MutableReceiver<T> for Probe<&&mut T, R, B> {}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> MutableReceiver<T>
+    for Probe<&mut T, R, B>
+{
+}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> MutableReceiver<T>
+    for Probe<&&mut T, R, B>
+{
+}
 
-/// The fallback of [`Probe`], which leaves the receiver as it is.
+/// The case of [`Probe`] for any other type that kernels use, which is left as it is.
 pub trait AnyReceiver<T: ?Sized> {
     /// See [`Probe`].
     fn receiver_in_a_kernel(&mut self) -> &T {
@@ -178,4 +196,4 @@ pub trait AnyReceiver<T: ?Sized> {
     }
 }
 
-impl<T: ?Sized, const R: u8, const B: bool> AnyReceiver<T> for Probe<T, R, B> {}
+impl<T: DeviceType + ?Sized, const R: u8, const B: bool> AnyReceiver<T> for Probe<T, R, B> {}

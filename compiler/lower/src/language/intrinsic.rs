@@ -37,12 +37,7 @@ impl<'a> Frame<'a> {
             return self.atomic(operation, &arguments).map(Value::from);
         }
         match (call.name.as_str(), &arguments[..]) {
-            ("parts", [value]) => Ok(Value::Array(
-                value.clone().direct()?.leaves()?.into_iter().map(Value::from).collect(),
-            )),
-            ("from_parts", [parts]) => {
-                Value::from_leaves(&self.ty(call.result), parts.clone().leaves()?)
-            }
+            
             ("in_order_if", [condition]) => {
                 let may_split = self.code.evident_bits(condition.clone().scalar()?) == Some(0);
                 self.in_order_unless(may_split, SerialDependence::LateFloat).map(|()| Value::UNIT)

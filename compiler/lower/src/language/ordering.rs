@@ -70,7 +70,7 @@ impl<'a> Frame<'a> {
     /// Compares as the trait `order` does.
     pub fn compare(&self, order: Derivable, a: Value<'a>, b: Value<'a>) -> Flow<Comparison<'a>> {
         let (code, record) = (self.code, self.compared_type(order, [&a, &b])?);
-        let (a, b) = (a.direct()?, b.direct()?);
+        let (a, b) = (self.compared(a)?, self.compared(b)?);
         let same = || Comparison::new([false, true, false].map(|it| code.bool(it)));
         if let Some(record) = record {
             if let Some(compare) = self.marked(order, &record)? {

@@ -127,7 +127,7 @@ impl LoopInstance {
         let closures: Vec<_> = captures.iter().flat_map(|ty| ty().closures()).collect();
         for describe in closures.iter().flatten().chain([&signature.describe]) {
             describe().any(|function| {
-                calls_math |= function.calls_math;
+                calls_math |= function.may_call_math();
                 prints |= function.prints;
                 prints
             });
