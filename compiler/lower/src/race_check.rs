@@ -22,6 +22,8 @@ const RUN_WORDS: usize = 6;
 /// A loop's race check.
 #[derive(Debug)]
 pub struct RaceCheck {
+    /// The positions of the captured arrays that the loop may write.
+    pub written: Vec<usize>,
     pub(crate) kernel: Kernel,
     pub(crate) arguments: Vec<Argument>,
 }
@@ -65,8 +67,9 @@ impl RaceCheck {
     }
 }
 
-/// Writes the kernel's body, which stores the verdict, the number of runs, and each run.
-pub(crate) fn write<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<()> {
+/// Writes the kernel's body, which stores the verdict, the number of runs, and each run. Gives
+/// [`RaceCheck::written`].
+pub(crate) fn write<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<Vec<usize>> {
     let (code, inputs, reports) = (frame.code, frame.kernel.inputs, frame.kernel.reports);
     let iterate = || reports.catch(|| grid_loop.iterate_marked(frame), || Ok(()));
     let (iteration, marks) = code.marked(reports.status, iterate)?;
@@ -88,5 +91,6 @@ pub(crate) fn write<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<()>
     }
     let results = MemoryRegion::Buffer(inputs.buffer(BufferRole::Partials, "verdict", true));
     let words = [&[verdict, code.usize(words.len())], words.as_flattened()].concat();
-    MemoryPlace::start(code, results, Type::Primitive(U64)).write_words(&words)
+    MemoryPlace::start(code, results, Type::Primitive(U64)).write_words(&words)?;
+    Ok(marks.written().filter_map(|it| inputs.array_number(&MemoryRegion::Buffer(it))).collect())
 }

@@ -74,8 +74,6 @@ pub fn primitive<T>(_operand: T) -> T {
     never()
 }
 
-
-
 /// An iterator of `len` items, which `item` computes from their positions. `item` must have no
 /// effects, since it is called in any order, and only for the items that are used.
 pub fn computed_items<Item>(_len: usize, _item: impl Fn(usize) -> Item) -> ComputedItems<Item> {

@@ -94,7 +94,7 @@ impl Races<'_> {
         let own = accesses().next().and_then(|first| self.own_prefix(first));
         (is_declared || accesses().any(|access| access.basis == Basis::Count))
             && accesses().next().is_some()
-            && !self.resolved.captures[capture].is_in_macro
+            && !self.resolved.captures[capture].is_unclaimable
             && accesses().all(|access| access.kind != AccessKind::Atomic)
             && !own.is_some_and(|own| accesses().all(|access| access.path.starts_with(own)))
     }

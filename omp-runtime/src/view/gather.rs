@@ -86,7 +86,7 @@ impl<'v> Gathered<'v> {
     }
 
     pub(super) fn is_for_host(&self) -> bool {
-        self.has_gaps.is_some()
+        self.is_for_host
     }
 
     /// Adds a struct, with those of its arrays as written that can be.
@@ -100,6 +100,10 @@ impl<'v> Gathered<'v> {
             fn copied<T: DeviceCopy>(&mut self, _: T) {}
 
             fn array<T: DeviceCopy>(&mut self, _: &'v [T]) {}
+
+            fn scattered<T: DeviceCopy>(&mut self, _: Scattered<'v, T>) -> Placement {
+                Placement::InPlace
+            }
 
             fn array_mut<T: DeviceCopy>(&mut self, array: &'v mut [T], _: bool) {
                 let addresses = HostSlice::from(&*array).extent().addresses();

@@ -92,6 +92,8 @@ impl<T> Unheld for super::WrittenArray<'_, T> {}
 impl<T> Unheld for super::shared_array::SharedArray<'_, T> {}
 #[cfg(feature = "ndarray")]
 impl<T, const N: usize> Unheld for super::strided::WrittenStrided<'_, T, N> {}
+#[cfg(feature = "ndarray")]
+impl<T, const N: usize, const M: usize> Unheld for super::strided_parts::WrittenParts<'_, T, N, M> {}
 
 impl<'a, T, const R: bool> Held<'a, T, R> {
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::{CaptureUse, Offloadable};
 use crate::data::{Copies, HostSlice, Lender};
 use crate::device::OpenDevice;
 use crate::error::{Error, Result};
-use omp_front::{Capture, DeviceCopy, Stager, Visitor};
+use omp_front::{Capture, DeviceCopy, Placement, Scattered, Stager, Visitor};
 use omp_plan::Footprint;
 use std::mem::MaybeUninit;
 
@@ -83,6 +83,12 @@ impl StagedArrays {
                 }
             }
 
+            fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'a, T>) -> Placement {
+                // SAFETY: the visited struct borrows each run.
+                array.for_each_address(|run| self.array(unsafe { &*run }));
+                Placement::InPlace
+            }
+
             fn array_mut<T: DeviceCopy>(&mut self, array: &'a mut [T], _: bool) {
                 self.0.lend_run(array);
             }
@@ -94,7 +100,7 @@ impl StagedArrays {
         self.copies.device = checking;
     }
 
-/// Brings an array, or a run of one with gaps, up to date in place, for the loop to write it.
+    /// Brings an array, or a run of one with gaps, up to date in place, for the loop to write it.
     pub(super) fn lend_run<T: DeviceCopy>(&mut self, run: &mut [T]) {
         let all = 0..run.len();
         let whole = Footprint { touched: all.clone(), written: all, overwritten: false };

@@ -131,6 +131,17 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         }
     }
 
+    /// The elements that claims are numbered by, gaps included.
+    #[inline(always)]
+    pub fn memory(&self) -> *const [T] {
+        let Layout { shape, strides, .. } = self.layout;
+        let reach = (0..N).map(|axis| shape[axis].saturating_sub(1) * strides[axis].unsigned_abs());
+        ptr::slice_from_raw_parts(
+            self.lowest,
+            if self.contiguous { self.len } else { reach.sum::<usize>() + 1 },
+        )
+    }
+
     /// An `ndarray` is never streamed.
     #[inline(always)]
     pub fn output(&self, _capture: usize) -> OutputArray {

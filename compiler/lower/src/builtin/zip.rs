@@ -41,7 +41,9 @@ impl Specialization {
         match adapter {
             Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
             Repeat => Self::Counted,
-            MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => Self::Sequential,
+            MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => {
+                Self::Sequential
+            }
             Owned => Self::RandomInFolds,
             Copied | Cloned | Enumerate | Map => of(0),
             Zip => of(0).min(of(1)),

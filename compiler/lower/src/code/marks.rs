@@ -68,6 +68,18 @@ impl Marks {
         Some((*meaning, [address.operand(), expected, third]))
     }
 
+    /// The buffers that the marked code may change.
+    pub fn written(&self) -> impl Iterator<Item = Buffer> {
+        self.meanings.iter().filter_map(|mark| match *mark {
+            Mark::Access { memory: MemoryId::Buffer(buffer), kind, .. }
+                if kind != AccessKind::Read =>
+            {
+                Some(buffer)
+            }
+            _ => None,
+        })
+    }
+
     /// The kind of each marked access to shared memory.
     pub fn accesses(&self) -> impl Iterator<Item = AccessKind> {
         let kind =

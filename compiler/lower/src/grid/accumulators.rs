@@ -48,6 +48,16 @@ impl<'a> Accumulators<'a> {
                 (combiner, ty) if TotalKind::of(ty) != TotalKind::Vector => {
                     Ok(totals::identity(code, combiner, ty))
                 }
+                (combiner, Type::Record(record)) if record.name.starts_with("glam::") => {
+                    if combiner != Combiner::Sum {
+                        return Err(Stop::construct(
+                            "reduce a vector with `*`",
+                            "reduce each component",
+                        ));
+                    }
+                    let leaves = reduction.ty.leaves().into_iter();
+                    Ok(leaves.map(|ty| combiner.identity(code.constant(ty, 0))).collect())
+                }
                 (combiner, complex) => Ok([combiner, Combiner::Sum]
                     .into_iter()
                     .zip(complex.leaves())

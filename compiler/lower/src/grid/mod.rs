@@ -85,6 +85,8 @@ pub struct Draft {
     pub excursions: Vec<CheckedTotal>,
     pub tallies: Vec<TalliedTotal>,
     pub unshared_arrays: Vec<usize>,
+    /// For a race check, the arrays that the body may write.
+    pub written_arrays: Vec<usize>,
     pub is_exact: bool,
     pub may_fail_ahead: bool,
     /// Whether the kernel may ask for a run in order.
@@ -152,6 +154,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
     let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
     let (mut teams, mut may_be_long, mut tallies) = (Teams::Same, true, Vec::new());
+    let mut written_arrays = Vec::new();
     match kind {
         StageKind::Totals => GridScan::new(&frame, &grid_loop).total_runs()?,
         StageKind::Carries => {
@@ -165,7 +168,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         }
         StageKind::Body if request.is_for_lanes() => tallies = lane::run(&frame, &grid_loop)?,
         StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
-        StageKind::RaceCheck => crate::race_check::write(&frame, &grid_loop)?,
+        StageKind::RaceCheck => written_arrays = crate::race_check::write(&frame, &grid_loop)?,
         StageKind::Merge(position) => {
             let array = &arrays[position];
             teams = Teams::PerPrimitive { array: array.number, per_element: array.per_element };
@@ -185,6 +188,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
     let excursions = shares.known.borrow().iter().filter_map(watched).collect();
     let is_exact = shares.known.borrow().iter().all(|share| share.is_exact());
     Ok(Draft {
+        written_arrays,
         excursions,
         tallies,
         unshared_arrays: arrays.iter().filter_map(|array| array.unshared()).collect(),

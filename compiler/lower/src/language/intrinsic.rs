@@ -37,12 +37,11 @@ impl<'a> Frame<'a> {
             return self.atomic(operation, &arguments).map(Value::from);
         }
         match (call.name.as_str(), &arguments[..]) {
-            
             ("in_order_if", [condition]) => {
                 let may_split = self.code.evident_bits(condition.clone().scalar()?) == Some(0);
                 self.in_order_unless(may_split, SerialDependence::LateFloat).map(|()| Value::UNIT)
             }
-("computed_items", [len, item]) => {
+            ("computed_items", [len, item]) => {
                 let bounds = vec![self.code.usize(0).into(), len.clone()];
                 let numbers = Value::Record(RecordShape::Range { inclusive: false }, bounds);
                 Ok(AdapterKind::Computed.over([numbers, item.clone()]))

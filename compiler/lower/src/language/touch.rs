@@ -9,6 +9,7 @@ use crate::lowered::Argument;
 use crate::memory::{MemoryPlace, MemoryRegion, Place};
 use crate::message::MessageSite;
 use crate::number::{Scalar, U32, U64};
+use omp_front::Type;
 use omp_ir::{Address, Atomic, Cell, Op};
 use omp_plan::AccessKind;
 use omp_syntax::{Touch, TouchKind};
@@ -26,10 +27,11 @@ impl<'a> Frame<'a> {
         let (MemoryRegion::Buffer(buffer), size @ 1..) = (&first.region, first.ty.bytes()) else {
             return Ok(());
         };
+        let is_claimed = matches!(touch.kind, TouchKind::ClaimedRead | TouchKind::ClaimedWrite);
         let kind = match touch.kind {
             // The closure never runs in parallel on a held struct, so its borrows don't matter.
             _ if captured.is_held() => return Ok(()),
-            TouchKind::ClaimedRead | TouchKind::ClaimedWrite if !self.kernel.is_race_check => {
+            _ if is_claimed && !self.kernel.is_race_check => {
                 let (start, writes) = (
                     first.offset.divided_by(first.offset.like(size as i64)).0,
                     touch.kind == TouchKind::ClaimedWrite,
@@ -49,7 +51,11 @@ impl<'a> Frame<'a> {
         let any = len.and_then(|len| {
             Some(first.indexed(self.code.mark(Mark::Counter, &[len.like(0), len])?, len, false))
         });
-        let access = Mark::Access { memory: MemoryId::Borrowed(*buffer), size, kind };
+        // An `ndarray` is also reached through views, which are no touches.
+        let has_views = matches!(captured.ty, Type::Record(_)) && !is_claimed;
+        let memory =
+            if has_views { MemoryId::Buffer(*buffer) } else { MemoryId::Borrowed(*buffer) };
+        let access = Mark::Access { memory, size, kind };
         self.code.mark(access, &[any.as_ref().unwrap_or(first).offset]);
         Ok(())
     }

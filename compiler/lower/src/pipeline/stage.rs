@@ -67,7 +67,8 @@ pub fn race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
     let (mut kernel, draft) = write(attempt).map_err(|cause| refusal(cause, position.get()))?;
     omp_ir::passes::optimize(&mut kernel);
     let retained = omp_ir::passes::prune_parameters(&mut kernel).arguments;
-    Ok(RaceCheck { kernel, arguments: retained.iter().map(|&it| draft.arguments[it]).collect() })
+    let arguments = retained.iter().map(|&it| draft.arguments[it]).collect();
+    Ok(RaceCheck { written: draft.written_arrays, kernel, arguments })
 }
 
 fn start_of(request: &Request<'_>) -> (&'static str, Line) {

@@ -54,7 +54,9 @@ impl LaunchGenerator<'_> {
     /// `place`, the access with this number, with a marker on the part that the race check is about.
     fn touching(&self, number: usize, mut place: Expr) -> Expr {
         let (resolved, access) = (self.resolved, &self.resolved.accesses[number]);
-        if !resolved.is_written(access.capture) || matches!(peeled(&place), Expr::Unary(_)) {
+        if !resolved.is_written(access.capture)
+            || matches!(peeled(&place), Expr::Unary(_) | Expr::MethodCall(_))
+        {
             return place;
         }
         let is_claimed = resolved.captures[access.capture].is_claimed;

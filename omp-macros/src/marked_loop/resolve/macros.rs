@@ -95,7 +95,9 @@ impl Resolver<'_> {
                 let mut access = parse_quote!(#name #subscript);
                 self.conditionally(|this| this.place(&mut access, usage));
                 let captures = self.resolved.captures.iter_mut();
-                captures.filter(|it| it.place.root == *name).for_each(|it| it.is_in_macro = true);
+                captures
+                    .filter(|it| it.place.root == *name)
+                    .for_each(|it| it.is_unclaimable = true);
                 accesses.push(access);
             }
         }

@@ -71,8 +71,8 @@ pub struct Capture {
     pub reduction: Option<usize>,
     /// Whether each access takes its element's claim, in place of a race check before the loop.
     pub is_claimed: bool,
-    /// Whether a macro that we don't know indexes it.
-    pub is_in_macro: bool,
+    /// Whether a macro that we don't know indexes it, or the body takes a view of a part of it.
+    pub is_unclaimable: bool,
     /// Set if it is a struct that the body both writes and uses as a whole.
     pub held: Option<Held>,
     /// `Some` if it is a closure or a function.

@@ -346,7 +346,7 @@ impl Resolver<'_> {
                     || self.cells.scalars.iter().any(|(_, cell)| *cell == place.root),
                 reduction,
                 is_claimed: false,
-                is_in_macro: false,
+                is_unclaimable: false,
                 held: None,
                 callable: self.function.variables.callable(place),
             });

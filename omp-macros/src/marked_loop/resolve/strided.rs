@@ -47,6 +47,8 @@ impl Resolver<'_> {
         let (Marker::Capture(capture), _) = Marker::read(peeled(&call.receiver))? else {
             return None;
         };
+        self.resolved.captures[capture as usize].is_unclaimable = true;
+        let basis = call.args.iter().map(|it| self.basis(it)).max().unwrap_or_default();
         let mut subview = Subview::of(call)?;
         let is_slicing = matches!(subview.cut, SubviewCut::Slicing(..));
         let mut step = |subscript: Option<&mut Expr>| {
@@ -72,6 +74,7 @@ impl Resolver<'_> {
             conditional: true,
             may_be_removed: self.is_removable,
             doubt: None,
+            basis,
             written,
         })
     }

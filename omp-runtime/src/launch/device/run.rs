@@ -99,7 +99,7 @@ impl DeviceRun<'_> {
         {
             return Err(Error::TooManyClaims(launch.site.to_string()));
         }
-        
+
         let dependence = lowered.dependence.or((!splits).then_some(SerialDependence::OwnSum));
         if let Some(dependence) = dependence.filter(|_| iterations > FEW_IN_ORDER) {
             let message =

@@ -4,7 +4,7 @@ use super::HostRun;
 use crate::error::{Error, OrPanic};
 use crate::view::{ClaimLease, Claims, Reducible, WrittenArray};
 use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, OutputArray};
-use omp_host::{Grouping, Operator, Reducer};
+use omp_host::{Grouping, Operator, Reducer, VectorLoop};
 use std::marker::PhantomData;
 
 /// A loop that a device has run, or that the host is ready to. `A` and `R` are those of its
@@ -73,8 +73,8 @@ impl<A, R> PlacedLoop<A, R> {
         // SAFETY: the run keeps the lease until the body is done.
         let claims = unsafe { lease.claims(site.captures[capture].name, array) };
         let state = run.slow_path.get_or_insert_default();
-        if let Some(vector) = &mut state.vector {
-            vector.use_claims(array.addr() as u64, lease.address());
+        if let Some(vector) = state.vector.take_if(|it| !it.use_claims(array, lease.address())) {
+            vector.contest().concede(iterations);
         }
         state.claims.push(lease);
         claims

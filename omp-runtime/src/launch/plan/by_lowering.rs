@@ -1,6 +1,6 @@
 //! Asks a loop's IR whether its iterations are independent, where the access table can't tell.
 
-use crate::data::{HostSlice, with_current};
+use crate::data::{HostArray, HostSlice, with_current};
 use crate::error::Result;
 use crate::launch::Launch;
 use crate::launch::kernel::{LoopInstance, axes};
@@ -42,8 +42,7 @@ impl Launch<'_> {
             |it: &(&LoopInstance, _)| it.0.holds_struct || !self.numbers.opaque.contains(&true);
         if let Some((instance, views)) = kernel.filter(is_seen) {
             match get_or_init(&instance.races.check, || instance.lower_race_check()) {
-                Ok(_) if self.site.is_vouched => return Ok(true),
-                Ok(check) if self.passes(check, &instance.races, views)? => return Ok(true),
+                Ok(check) if self.passes(check, instance, views)? => return Ok(true),
                 Ok(_) => {}
                 Err(refusal) => obstacle = Some(refusal),
             }
@@ -54,13 +53,21 @@ impl Launch<'_> {
     fn passes(
         &self,
         check: &RaceCheck,
-        cache: &RaceCache,
+        instance: &LoopInstance,
         views: &mut [Offloadable<'_>],
     ) -> Result<bool> {
-        if self.iterations() <= 1 {
+        let Gathered { words, arrays, .. } = Gathered::new(self.capture_uses(), views);
+        // A kernel gets only a copy of a held struct's nested data, or of its views with gaps.
+        let is_copy = |&it: &usize| {
+            !matches!(arrays[it].host, HostArray::Mutable(_))
+                && arrays[it].footprint.written.is_empty()
+                && arrays[it].len() > 0
+        };
+        if instance.holds_struct && check.written.iter().any(is_copy) {
+            return Ok(false);
+        } else if self.site.is_vouched || self.iterations() <= 1 {
             return Ok(true);
         }
-        let Gathered { words, arrays, .. } = Gathered::new(self.capture_uses(), views);
         let lengths: Vec<_> = arrays.iter().map(|array| array.len()).collect();
         let numbers = Numbers {
             axes: &axes(self),
@@ -69,7 +76,7 @@ impl Launch<'_> {
             originals: &[],
             teams: 1,
         };
-        let (arguments, mut recent) = (check.arguments(&numbers), cache.recent.lock());
+        let (arguments, mut recent) = (check.arguments(&numbers), instance.races.recent.lock());
         let verdict = recent.iter().find(|it| it.0 == arguments).map(|it| it.1.clone());
         let verdict = verdict.unwrap_or_else(|| {
             let verdict = check.run(&arguments);

@@ -7,12 +7,12 @@ mod complex;
 mod crates;
 mod enclosing_closures;
 mod functions;
-mod modules;
 #[cfg(target_feature = "sse2")]
 mod glam_formulas;
 #[cfg(target_feature = "sse2")]
 mod glam_values;
 mod halves;
+mod modules;
 mod names;
 mod operators;
 mod traits;

@@ -25,9 +25,6 @@ const _: () = assert!(omp_lower::TEAM_LANES as usize == omp_host::INNER_LANES);
 
 const SAME_GROUPING: &str = "the kernel groups the terms of a reduction as the closure does";
 
-/// The claims on an empty array, of which only the base is ever read.
-static NO_CLAIMS: [u32; 1] = [0];
-
 pub struct VectorLaunch {
     runtime: &'static Runtime,
     instance: &'static LoopInstance,
@@ -158,11 +155,13 @@ impl VectorLaunch {
         self.copies.extend(numbers.map(|number| (number, copies)));
     }
 
-    /// Gives the code the claims on the array at the address `array`.
-    pub fn use_claims(&mut self, array: u64, claims: u64) {
-        let numbers =
-            (0..self.arrays.len()).filter(|&it| self.arrays[it] == array && self.lengths[it] > 0);
-        self.claims.extend(numbers.map(|number| (number, claims)));
+    /// Gives the code the claims on `array`. Returns false if the code numbers its elements otherwise.
+    pub fn use_claims<T>(&mut self, array: *const [T], claims: u64) -> bool {
+        let wanted = (array.addr() as u64, array.len());
+        let is_it = |&it: &usize| (self.arrays[it], self.lengths[it]) == wanted;
+        let before = self.claims.len();
+        self.claims.extend((0..self.arrays.len()).filter(is_it).map(|number| (number, claims)));
+        self.claims.len() > before
     }
 
     /// The address of a buffer that differs between calls. `scratch` keeps what is allocated for
@@ -183,12 +182,7 @@ impl VectorLaunch {
                 scratch.last_mut()?.1.as_mut_ptr().cast()
             }
             (&BufferRole::Claims(number), _) => {
-                return Some(
-                    self.claims
-                        .iter()
-                        .find(|it| it.0 == number)
-                        .map_or(NO_CLAIMS.as_ptr().expose_provenance() as u64, |it| it.1),
-                );
+                return Some(self.claims.iter().find(|it| it.0 == number)?.1);
             }
             (&BufferRole::Array(number), _) => {
                 let &(_, (first, stride)) = self.copies.iter().find(|it| it.0 == number)?;
