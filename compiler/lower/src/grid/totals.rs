@@ -52,6 +52,8 @@ pub struct OwnAddition {
     function: Describe,
     /// Whether it is `+=`, and not `+`.
     assigns: bool,
+    /// Whether it takes the term by reference.
+    borrows: bool,
 }
 
 /// Whether a part of a sum of this type could overflow, and the whole not, or the reverse.
@@ -135,7 +137,10 @@ impl<'a> Frame<'a> {
         update: &ShareUpdate<'_>,
     ) -> Flow<()> {
         self.admit_own_sum(&share.ty, share.scanned)?;
-        let name = |ty: &Type| ty.as_record().map(|record| record.name);
+        let name = |ty: &Type| match ty {
+            Type::Reference(referent) => referent.as_record().map(|record| record.name),
+            _ => ty.as_record().map(|record| record.name),
+        };
         for &(step, _) in &update.steps {
             if let UpdateStep::Operation(operation) = step
                 && operation.operator == Operator::Add
@@ -144,7 +149,8 @@ impl<'a> Frame<'a> {
                 && name(&operand) == name(&share.ty)
                 && (operation.assigns || update.steps.len() == 1)
             {
-                share.addition.set(Some(OwnAddition { function, assigns: operation.assigns }));
+                let (assigns, borrows) = (operation.assigns, matches!(operand, Type::Reference(_)));
+                share.addition.set(Some(OwnAddition { function, assigns, borrows }));
             }
         }
         Ok(())
@@ -157,9 +163,10 @@ impl<'a> Frame<'a> {
         a: Scalars<'a>,
         b: Scalars<'a>,
     ) -> Flow<Scalars<'a>> {
-        let OwnAddition { function, assigns } =
+        let OwnAddition { function, assigns, borrows } =
             share.addition.get().ok_or(Cause::NeedsOrder(SerialDependence::OwnSum))?;
         let (a, b) = (Value::from_leaves(&share.ty, a)?, Value::from_leaves(&share.ty, b)?);
+        let b = if borrows { b.borrowed(self.code)? } else { b };
         let add = self.enter(function, CodeOrigin::User, "Add")?;
         if !assigns {
             return add.run(vec![a, b])?.leaves();

@@ -42,6 +42,13 @@ impl AddAssign<Load> for Load {
     }
 }
 
+#[declare_target]
+impl AddAssign<&Load> for Load {
+    fn add_assign(&mut self, other: &Self) {
+        *self += *other;
+    }
+}
+
 /// Zero is not its identity.
 #[derive(Clone, Copy, Debug, DeviceCopy)]
 struct Floor(f32);
@@ -83,7 +90,7 @@ fn parts_are_joined_by_the_operator() -> (Pair<f32>, Load) {
     for &x in &values {
         pair += Pair { x, y: 1.0 };
         pair -= Pair { x: 1.0, y: x };
-        load += Load { total: x, peak: x };
+        load += &Load { total: x, peak: x };
     }
     (pair, load)
 }
