@@ -40,12 +40,12 @@ fn refusal(callee: Callee) -> Unsupported {
 }
 
 #[test]
-fn recursion_through_another_function() {
+fn recursion_that_no_constant_ends() {
+    const LINE: u32 = line!() + 3;
     #[declare_target]
     fn even(n: u32) -> bool {
         n == 0 || odd(n - 1)
     }
-    const LINE: u32 = line!() + 3;
     #[declare_target]
     fn odd(n: u32) -> bool {
         n != 0 && even(n - 1)
@@ -53,7 +53,8 @@ fn recursion_through_another_function() {
     assert_eq!(
         refusal!(even).to_string(),
         format!(
-            "`even` calls itself, which a kernel can't do; write it as a loop (at {}:{LINE})",
+            "`odd` calls itself, and no constant ends that within 100 calls; \
+             pass it a constant depth to count down, or write it as a loop (at {}:{LINE})",
             file!()
         )
     );

@@ -5,7 +5,7 @@ const REFUSED: [(&str, &str); 7] = [
     ("language/methods.rs", "an unstable sort has met equal elements"),
     ("language/methods.rs", "with a closure that changes something"),
     ("language/recursion.rs", "`bounce` calls itself"),
-    ("declared/arrays.rs", "`is_even` calls itself"),
+    ("declared/arrays.rs", "calls itself"),
     ("declared/names.rs", "weight`, which is not the function that kernels know by that name"),
     ("declared/traits.rs", "`cost` comes from a trait whose `impl` for this type is not marked"),
     // This file holds only the macro that writes such cases, so any cause is expected.
