@@ -55,6 +55,7 @@ pub mod generated {
     pub use crate::launch::{Accumulators, as_term, can_tally, overflows_alike, term, wrapping};
     pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};
     pub use crate::launch::{ScheduleKind, ShapeClauses, positive};
+    pub use crate::view::ElementSpan;
     pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};
     pub use crate::view::{BehindSharedRef, Lend, Probe, Writable, atomic, plainly_indexed};
     pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};

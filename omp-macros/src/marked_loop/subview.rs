@@ -6,7 +6,7 @@
 use crate::place::{FieldPath, is_assigning, peeled};
 use crate::strided::{Slicing, may_be_of_ndarray};
 use syn::visit::{self, Visit};
-use syn::{Expr, ExprMethodCall, Lit, UnOp};
+use syn::{Expr, ExprMethodCall, Lit};
 
 /// The method by which generated code takes an item of `rows_mut` and its like.
 pub const PART_MUT: &str = "__omp_part_mut";
@@ -20,8 +20,7 @@ pub struct Subview {
 pub enum SubviewCut {
     /// The last argument is a subscript of this axis.
     Axis(usize),
-    /// An `s![..]`, and how many of its first parts are a subscript or `..`.
-    Slicing(Slicing, usize),
+    Slicing(Slicing),
 }
 
 impl Subview {
@@ -33,38 +32,23 @@ impl Subview {
             ("row", [_]) => SubviewCut::Axis(0),
             ("column", [_]) => SubviewCut::Axis(1),
             ("index_axis", [axis, _]) => SubviewCut::Axis(literal_axis(axis)?),
-            ("slice", [Expr::Macro(call)]) => {
-                let slicing = Slicing::parse(&call.mac)?;
-                let leading = slicing
-                    .cuts
-                    .iter()
-                    .take_while(|cut| cut.is_unbounded() || is_subscript(&cut.bounds))
-                    .count();
-                SubviewCut::Slicing(slicing, leading)
-            }
+            ("slice", [Expr::Macro(call)]) => SubviewCut::Slicing(Slicing::parse(&call.mac)?),
             _ => return None,
         };
         Some(Self { is_mutable: name.ends_with("_mut"), cut })
     }
 
-    /// For each leading axis, the subscript that `call` fixes, or `None` if it takes the whole axis.
+    /// For each leading axis, its subscript or its range in `call`, if it has one.
     pub fn subscripts<'c>(&'c mut self, call: &'c mut ExprMethodCall) -> Vec<Option<&'c mut Expr>> {
-        let mut subscripts: Vec<_> = match &mut self.cut {
+        match &mut self.cut {
             SubviewCut::Axis(axis) => {
                 (0..*axis).map(|_| None).chain([call.args.last_mut()]).collect()
             }
-            SubviewCut::Slicing(slicing, leading) => (slicing.cuts.iter_mut().take(*leading))
-                .map(|cut| (!cut.is_unbounded()).then_some(&mut cut.bounds))
-                .collect(),
-        };
-        while subscripts.pop_if(|last| last.is_none()).is_some() {}
-        subscripts
+            SubviewCut::Slicing(slicing) => {
+                slicing.cuts.iter_mut().map(|cut| Some(&mut cut.bounds)).collect()
+            }
+        }
     }
-}
-
-/// Whether a part of `s![..]` looks like a subscript that counts from the start.
-fn is_subscript(bounds: &Expr) -> bool {
-    !matches!(peeled(bounds), Expr::Range(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), .. }))
 }
 
 /// The number in `Axis(0)`, if an array can have that axis.

@@ -31,7 +31,7 @@ mod written;
 
 pub(crate) use gather::{CaptureUse, Gathered};
 pub(crate) use offloadable::{Offloadable, Typed};
-pub use prediction::{Predicted, Prediction};
+pub use prediction::{ElementSpan, Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};
 pub use read::OwnSubscript;
 pub(crate) use reduced::Reducible;

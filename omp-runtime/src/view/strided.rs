@@ -108,24 +108,23 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         predicted: [Prediction; STEPS],
     ) -> *mut T {
         let index = index.axes();
-        self.confirm(index.map(Some), predicted);
+        self.confirm(index.map(ElementSpan::Index), predicted);
         // SAFETY: each subscript is in bounds, so this is one of the array's elements.
         unsafe { self.lowest.add(omp_front::strided::position(self.layout, index)) }
     }
 
-    /// Panics unless each subscript that is given is in bounds, and is the one that the plan assumed.
+    /// Panics unless each subscript is the one that the plan assumed, and each index is in bounds.
     #[inline(always)]
     #[track_caller]
     fn confirm<const K: usize, const STEPS: usize>(
         &self,
-        index: [Option<usize>; K],
+        index: [ElementSpan; K],
         predicted: [Prediction; STEPS],
     ) {
-        let is_inside = |axis: usize| index[axis].is_none_or(|it| it < self.layout.shape[axis]);
-        assert!((0..K).all(is_inside), "ndarray: index out of bounds");
+        let is_outside = |axis: usize| matches!(index[axis], ElementSpan::Index(it) if it >= self.layout.shape[axis]);
+        assert!(!(0..K).any(is_outside), "ndarray: index out of bounds");
         for axis in 0..K.min(STEPS) {
-            let span = index[axis].map_or(ElementSpan::Range(0, None), ElementSpan::Index);
-            if let Agreement::Contradicted = predicted[axis].compare(span) {
+            if let Agreement::Contradicted = predicted[axis].compare(index[axis]) {
                 misread();
             }
         }
@@ -187,7 +186,7 @@ where
         unsafe { self.layout.view(self.lowest) }
     }
 
-    /// The whole array, for the body to narrow down to the part at `index`. `None` is a whole axis.
+    /// The whole array, for the body to narrow down to the part at `index`.
     ///
     /// # Safety
     /// The caller may use only that part, which the plan has given to this iteration, and only
@@ -196,7 +195,7 @@ where
     #[track_caller]
     pub unsafe fn around_mut<'i, const K: usize>(
         &self,
-        index: [Option<usize>; K],
+        index: [ElementSpan; K],
         predicted: [Prediction; K],
     ) -> ArrayViewMut<'i, T, Dim<[usize; N]>> {
         self.confirm(index, predicted);
@@ -213,7 +212,7 @@ where
     #[track_caller]
     pub unsafe fn around<'i, const K: usize>(
         &self,
-        index: [Option<usize>; K],
+        index: [ElementSpan; K],
         predicted: [Prediction; K],
     ) -> ArrayView<'i, T, Dim<[usize; N]>> {
         self.confirm(index, predicted);

@@ -7,6 +7,7 @@ use crate::marked_loop::subview::{PART_MUT, Subview, SubviewCut};
 use crate::marked_loop::table::Access;
 use crate::marker::Marker;
 use crate::strided::{is_measuring, support};
+use omp_plan::Step;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, parse_quote, parse_quote_spanned};
@@ -35,9 +36,18 @@ pub fn rewrite(expr: &Expr, resolved: &Resolved) -> Option<Expr> {
 fn subview(mut call: ExprMethodCall, access: &Access, resolved: &Resolved) -> Option<Expr> {
     let (mut subview, view, span) = (Subview::of(&call)?, view(access.capture), call.method.span());
     let (mut names, mut values, mut index) = (Vec::new(), Vec::new(), Vec::new());
-    for (axis, subscript) in subview.subscripts(&mut call).into_iter().enumerate() {
+    let runtime = runtime(span);
+    for (axis, (subscript, step)) in
+        subview.subscripts(&mut call).into_iter().zip(&access.path).enumerate()
+    {
         let name = hidden(format!("subscript_{axis}"));
-        index.push(subscript.as_ref().map_or(quote!(None), |_| quote!(Some(#name))));
+        index.push(match step.planned() {
+            Step::Range { end: None, .. } => quote!(Range(0, ::core::option::Option::None)),
+            Step::Range { .. } => {
+                quote!(Range(#name.start, ::core::option::Option::Some(#name.end)))
+            }
+            _ => quote!(Index(#name)),
+        });
         if let Some(subscript) = subscript {
             values.push(std::mem::replace(subscript, parse_quote!(#name)));
             names.push(name);
@@ -46,14 +56,14 @@ fn subview(mut call: ExprMethodCall, access: &Access, resolved: &Resolved) -> Op
     let predicted = (0..index.len()).map(|step| prediction::of_step(resolved, access, step));
     let around = if subview.is_mutable { quote!(around_mut) } else { quote!(around) };
     let around =
-        quote_spanned!(span=> .#around([#(::core::option::Option::#index),*], [#(#predicted),*]));
+        quote_spanned!(span=> .#around([#(#runtime::ElementSpan::#index),*], [#(#predicted),*]));
     let (whole, support) = (quote!((unsafe { #view #around })), support(span));
     let part = match &subview.cut {
         _ if call.method == PART_MUT => quote!(unsafe { #view.part_mut(#(#names)*) }),
         SubviewCut::Axis(axis) => {
             quote_spanned!(span=> #whole.index_axis_move(#support::Axis(#axis), #(#names)*))
         }
-        SubviewCut::Slicing(slicing, _) => quote_spanned!(span=> #whole.slice_move(#slicing)),
+        SubviewCut::Slicing(slicing) => quote_spanned!(span=> #whole.slice_move(#slicing)),
     };
     Some(parse_quote_spanned!(span=> (match (#(#values,)*) { (#(#names,)*) => #part })))
 }

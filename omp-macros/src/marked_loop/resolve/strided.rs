@@ -4,14 +4,14 @@ use super::Resolver;
 use super::place::Usage;
 use crate::generated::is_hidden;
 use crate::marked_loop::subview::{Subview, SubviewCut, is_on_an_array};
-use crate::marked_loop::table::Access;
+use crate::marked_loop::table::{Access, Step};
 use crate::marker::Marker;
-use crate::place::{FieldPath, peeled};
+use crate::place::{FieldPath, peeled, peeled_mut};
 use crate::strided::{is_measuring, support};
 use omp_plan::AccessKind;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprMethodCall, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprMethodCall, ExprRange, RangeLimits, UnOp, parse_quote, parse_quote_spanned};
 
 impl Resolver<'_> {
     /// Resolves `expr` and returns true, if it measures a written array or takes a view of a part.
@@ -27,7 +27,7 @@ impl Resolver<'_> {
             self.place(&mut call.receiver, Usage::Length);
             call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             return true;
-        } else if Subview::of(call).is_none_or(|mut it| it.subscripts(call).is_empty()) {
+        } else if Subview::of(call).is_none() {
             return false;
         }
         let source = self.sources.iter().find(|it| it.slice == place.root && is_hidden(&it.slice));
@@ -49,20 +49,15 @@ impl Resolver<'_> {
         };
         let mut subview = Subview::of(call)?;
         let is_slicing = matches!(subview.cut, SubviewCut::Slicing(..));
-        let mut step = |subscript: Option<&mut Expr>| {
-            let Some(subscript) = subscript else {
-                return self.subscript(&parse_quote!(..), None, &mut Vec::new());
-            };
-            let step = self.subscript(subscript, None, &mut Vec::new());
-            if is_slicing {
-                let support = support(subscript.span());
-                *subscript =
-                    parse_quote_spanned!(subscript.span()=> #support::from_the_start(#subscript));
-            }
-            step
+        let whole = self.subscript(&parse_quote!(..), None, &mut Vec::new());
+        let step = |subscript: Option<&mut Expr>| match subscript {
+            Some(cut) if is_slicing => self.cut(cut).unwrap_or_else(|| whole.clone()),
+            Some(subscript) => self.subscript(subscript, None, &mut Vec::new()),
+            None => whole.clone(),
         };
-        let path = subview.subscripts(call).into_iter().map(&mut step).collect();
-        if let SubviewCut::Slicing(slicing, _) = &subview.cut {
+        let mut path: Vec<_> = subview.subscripts(call).into_iter().map(step).collect();
+        while path.len() > 1 && path.pop_if(|last| *last == whole).is_some() {}
+        if let SubviewCut::Slicing(slicing) = &subview.cut {
             call.args = parse_quote!(#slicing);
         }
         Some(Access {
@@ -74,5 +69,28 @@ impl Resolver<'_> {
             doubt: None,
             written,
         })
+    }
+
+    /// The step for a part of `s![..]`, if it is a subscript or an `a..b` that the plan can follow.
+    /// Its numbers are then checked not to count from the end.
+    fn cut(&mut self, cut: &mut Expr) -> Option<Step> {
+        let step = self.subscript(cut, None, &mut Vec::new());
+        let numbers = match peeled_mut(cut) {
+            Expr::Range(ExprRange { start, end, limits: RangeLimits::HalfOpen(_), .. }) => {
+                vec![start.as_deref_mut()?, end.as_deref_mut()?]
+            }
+            Expr::Range(_) => return None,
+            subscript => vec![subscript],
+        };
+        let is_negated =
+            |it: &Expr| matches!(peeled(it), Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)));
+        if step == Step::UNKNOWN || numbers.iter().any(|it| is_negated(it)) {
+            return None;
+        }
+        for number in numbers {
+            let support = support(number.span());
+            *number = parse_quote_spanned!(number.span()=> #support::from_the_start(#number));
+        }
+        Some(step)
     }
 }

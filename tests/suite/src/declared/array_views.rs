@@ -132,6 +132,13 @@ fn an_iteration_takes_its_own_row_or_column() -> Vec<Vec<f32>> {
                 a[[i, j]] *= a.dim().1 as f32;
             }
         }
+        #[parallel_for(collapse(2))]
+        for i in 0..a.nrows() / 2 {
+            for j in 0..a.ncols() / 3 {
+                let mut tile = a.slice_mut(s![2 * i..2 * i + 2, 3 * j..3 * j + 3]);
+                tile -= tile.sum();
+            }
+        }
         all.push(whole.into_iter().collect());
     }
     all
@@ -224,6 +231,7 @@ fn a_thread_leaves_the_gaps_of_its_view_to_another() {
         }
     });
     assert_eq!(array, Array2::from_shape_fn((9, 50), |(_, j)| [20, 60][j % 2]));
+    assert_eq!(total(array.slice(s![.., 1..;2])), 9 * 25 * 60);
 }
 
 /// It is plain, so it makes its views without bringing the array up to date.
