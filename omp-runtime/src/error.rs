@@ -85,10 +85,9 @@ pub(crate) enum Error {
     #[error("the memory of {device} has no addresses, so it can't be shared with other code")]
     NoAddresses { device: Device },
     #[error(
-        "{at} may have a race: {meeting}. If iterations never meet, add the clause `independent`, \
-         which checks that as the loop runs."
-    )]
-    Race { at: String, meeting: String },
+        "{at} may have a race: {meeting}. {}", if *can_claim { "If iterations never meet, add the clause `independent`, which checks that as the loop runs." } else { "Give each iteration elements of its own, or vouch for the loop with `unsafe(independent)`." }
+)]
+    Race { at: String, meeting: String, can_claim: bool },
     #[error(transparent)]
     Lowering(#[from] omp_lower::Unsupported),
     #[error(transparent)]

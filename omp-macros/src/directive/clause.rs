@@ -54,7 +54,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("copyin", "write `map(to: ..)`"),
     ("copyout", "write `map(from: ..)`"),
     ("present", "write `map(present: ..)`"),
-    ("independent", "put it on the outer loop, or write `unsafe(independent)`"),
+    ("independent", "only a whole loop can check that; write `unsafe(independent)`"),
 ];
 
 impl Clauses {

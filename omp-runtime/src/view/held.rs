@@ -104,6 +104,11 @@ impl<'a, T, const R: bool> Held<'a, T, R> {
         Self { value, is_shared: false, borrow: PhantomData }
     }
 
+    /// Only the copy of a team's inner loop that never runs has this call.
+    pub fn on_host(&mut self, _: &crate::data::Lender) {
+        unreachable!("a `#[parallel]` loop holds no struct")
+    }
+
     /// Starts an iteration.
     #[inline(always)]
     pub fn take_turn(&self) -> Turn {

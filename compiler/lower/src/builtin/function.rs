@@ -62,6 +62,11 @@ impl<'a> Frame<'a> {
             name if self.kernel.request.is_for_lanes() && lists(QUERIES, name) => {
                 return Err(Cause::AsksPlace(name.to_owned()).into());
             }
+            // One verdict serves the host and every device, so it may assume no answer.
+            name if self.kernel.is_race_check && lists(QUERIES, name) => {
+                let unknown = self.kernel.reports.unknown();
+                if name == "is_initial_device" { unknown.differs(0) } else { unknown }.into()
+            }
             "is_initial_device" => code.bool(false).into(),
             // As in OpenMP, a team is one thread until it reaches a parallel loop.
             "thread_num" if code.is_in_unison() => code.usize(0).into(),

@@ -33,6 +33,8 @@ impl<'a> Frame<'a> {
         // Beyond this length, std makes other comparisons.
         let precedes = |a: &Place<'a>, b: &Place<'a>| match slice.fixed_len() {
             Some(..=INSERTED) => compare(a, b),
+            // A mark would count as an effect.
+            _ if self.code.is_marking() => compare(a, b),
             _ => self.only_if_pure(|| compare(a, b))?.ok_or_else(|| {
                 let what =
                     "sort what may be over 20 elements with a closure that changes something";

@@ -5,7 +5,7 @@
 
 use super::{Code, Flow};
 use crate::number::{Scalar, U64};
-use omp_ir::{Address, Atomic, Block, Buffer, Cell, Op, Value, Variable};
+use omp_ir::{Address, Array, Atomic, Block, Buffer, Cell, Op, Value, Variable};
 use omp_plan::AccessKind;
 
 /// The meaning of a mark and of its three operands.
@@ -36,8 +36,9 @@ pub enum MemoryId {
 pub struct Marks {
     buffer: Buffer,
     meanings: Vec<Mark>,
-    /// How many variables there were before the marked code.
+    /// How many variables and arrays there were before the marked code.
     variables: usize,
+    arrays: usize,
 }
 
 impl Marks {
@@ -53,6 +54,10 @@ impl Marks {
     /// Whether `variable` is older than the marked code.
     pub fn predates(&self, variable: Variable) -> bool {
         variable.index() < self.variables
+    }
+
+    pub fn predates_array(&self, array: Array) -> bool {
+        array.index() < self.arrays
     }
 
     /// The mark that `op` is, and its operands.
@@ -93,10 +98,18 @@ impl Code {
     /// make no other atomic exchange on it.
     pub fn marked(&self, buffer: Buffer, fill: impl FnOnce() -> Flow<()>) -> Flow<(Block, Marks)> {
         let variables = self.builder.borrow().kernel.variables.len();
-        self.marks.replace(Some(Marks { buffer, meanings: Vec::new(), variables }));
+        let arrays = self.builder.borrow().kernel.arrays.len();
+        self.marks.replace(Some(Marks { buffer, meanings: Vec::new(), variables, arrays }));
         let block = self.nested(fill);
         let marks = self.marks.take().expect("they were begun above");
         Ok((block?, marks))
+    }
+
+    pub fn is_marking(&self) -> bool {
+        let marks = self.marks.take();
+        let is_marking = marks.is_some();
+        self.marks.set(marks);
+        is_marking
     }
 
     /// Leaves the marks out of what `fill` writes.

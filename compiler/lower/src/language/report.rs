@@ -188,6 +188,12 @@ impl<'a> ReportWriter<'a> {
         result
     }
 
+    /// A `u64` that no pass knows anything of, for code that is only analysed.
+    pub fn unknown(&self) -> Scalar<'a> {
+        let zero = self.code.usize(0);
+        self.code.op(U64, Op::Atomic(Atomic::Or, word_at(self.status, zero), zero.id))
+    }
+
     pub fn is_muted(&self) -> bool {
         self.is_muted.get()
     }

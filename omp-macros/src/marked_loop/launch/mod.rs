@@ -197,8 +197,7 @@ impl LaunchGenerator<'_> {
             }
             if self.resolved.is_written(number) {
                 let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
-                let structs =
-                    (self.function.mode == Mode::Target).then(|| quote!(WritableStruct as _,));
+                let structs = self.function.is_lowered().then(|| quote!(WritableStruct as _,));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
                 let value = quote_spanned!(span=> {
                     use #runtime::{Writable as _, #structs #shared};

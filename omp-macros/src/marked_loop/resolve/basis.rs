@@ -31,7 +31,10 @@ impl Search<'_, '_> {
 impl Visit<'_> for Search<'_, '_> {
     fn visit_expr(&mut self, expr: &Expr) {
         let basis = match (Marker::read(expr), expr) {
-            (Some((Marker::Capture(_), _)), _) => return,
+            (Some((Marker::Capture(capture), _)), _) => {
+                let is_held = self.resolver.resolved.captures[capture as usize].held.is_some();
+                return self.note(if is_held { Basis::Computed } else { Basis::Plain });
+            }
             (Some((Marker::Accumulator(_), _)), _) => return self.note(Basis::Count),
             (Some(_), _) | (_, Expr::Macro(_)) => return self.note(Basis::Data),
             (_, Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), .. })) => {

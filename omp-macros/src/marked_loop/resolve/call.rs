@@ -46,6 +46,7 @@ impl Resolver<'_> {
             {
                 Usage::Rearrange
             }
+            _ if is_atomic_swap(call) => Usage::Read,
             Some(Effect::Updates) => Usage::Rearrange,
             Some(Effect::Overwrites) => Usage::Fill,
             Some(Effect::Reads) if doubt == Doubt::LikelyReads => {
@@ -70,6 +71,7 @@ impl Resolver<'_> {
             self.refuse_sliced(&call.receiver, remedy);
         }
         self.note_sliced_receiver(call);
+        self.note_setter(call);
         self.place(&mut call.receiver, usage);
         self.arguments(call.args.iter_mut(), builtin::closure_parameters(&name).is_some());
     }
@@ -78,15 +80,20 @@ impl Resolver<'_> {
     pub(super) fn spell_out_swap(&mut self, expr: &mut Expr) {
         let Expr::MethodCall(call) = expr else { return };
         let is_captured = |it: FieldPath| {
-            self.is_tracked(&it.root) && !self.cells.held.iter().any(|held| held.overlaps(&it))
+            self.is_tracked(&it.root)
+                && self.function.variables.is_writable(&it.root)
+                && !self.cells.held.iter().any(|held| held.overlaps(&it))
         };
-        let is_swap =
-            call.method == "swap" && call.attrs.is_empty() && self.kind != DirectiveKind::Serial;
+        let is_swap = call.method == "swap"
+            && !is_atomic_swap(call)
+            && call.attrs.is_empty()
+            && self.kind != DirectiveKind::Serial;
         let [i, j] = call.args.iter().collect::<Vec<_>>()[..] else { return };
         if !is_swap || !FieldPath::of(&call.receiver).is_some_and(is_captured) {
             return;
         }
         self.resolved.sliced_calls.push(call.clone());
+        self.last_swap = Some(Expr::MethodCall(call.clone()));
         let (array, span) = (&call.receiver, call.method.span());
         let [first, second] = ["first_swapped", "second_swapped"].map(hidden);
         *expr = syn::parse_quote_spanned!(span=> {
@@ -141,4 +148,13 @@ impl Resolver<'_> {
             }
         }
     }
+}
+
+/// Whether `call` is a `swap` that ends in a memory ordering.
+fn is_atomic_swap(call: &ExprMethodCall) -> bool {
+    let is_ordering = |it: &syn::PathSegment| {
+        builtin::lists("Relaxed Acquire Release AcqRel SeqCst", &it.ident.to_string())
+    };
+    call.method == "swap"
+        && matches!(call.args.last(), Some(Expr::Path(last)) if last.path.segments.last().is_some_and(is_ordering))
 }

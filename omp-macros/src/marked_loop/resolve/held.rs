@@ -8,7 +8,8 @@ use super::{Resolved, Resolver};
 use crate::marker::Marker;
 use crate::place::FieldPath;
 use crate::variables::Holding;
-use syn::Expr;
+use omp_syntax::builtin;
+use syn::{Expr, ExprMethodCall};
 
 /// How the user's code names a held struct.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,14 +21,15 @@ pub enum Held {
 impl Resolved {
     /// The outermost captures that contain a written array, or that are written and contain another
     /// capture. One that is indexed and used as a whole is a plain race, unless a method of the
-    /// user's is called on it.
+    /// user's is called on it. One with a setter is held too.
     pub(super) fn structs_to_hold(&self) -> Vec<FieldPath> {
         let numbered = || self.captures.iter().enumerate().filter(|(_, it)| it.reduction.is_none());
         let contains =
             |a: &FieldPath, b: &FieldPath| a.overlaps(b) && a.fields.len() < b.fields.len();
         let is_held = |&(number, outer): &(usize, &super::Capture)| {
             let calls = |access: &super::Access| access.path.is_empty() && access.doubt.is_some();
-            self.is_written(number) && self.accesses_of(number).any(calls)
+            self.changed.with_setters.contains(&outer.place)
+                || self.is_written(number) && self.accesses_of(number).any(calls)
                 || numbered().any(|(other, inner)| {
                     contains(&outer.place, &inner.place)
                         && (self.is_written(number) || self.is_written(other))
@@ -39,6 +41,21 @@ impl Resolved {
 }
 
 impl Resolver<'_> {
+    /// Notes a call on a captured variable whose name says that it writes, as `grid.set(x, y, 0)`.
+    /// Any other is taken to read, and rustc refuses it if it doesn't.
+    pub(super) fn note_setter(&mut self, call: &ExprMethodCall) {
+        let name = call.method.to_string();
+        let verb = name.split('_').next().unwrap_or_default();
+        let is_setter = (builtin::lists("set put", verb) || name.ends_with("_mut"))
+            && !call.args.is_empty()
+            && builtin::method(&name).is_none();
+        let is_writable = |it: &FieldPath| {
+            self.is_tracked(&it.root) && self.function.variables.is_writable(&it.root)
+        };
+        let place = FieldPath::of(&call.receiver).filter(|it| is_setter && is_writable(it));
+        self.resolved.changed.with_setters.extend(place);
+    }
+
     /// Captures and marks `expr`, which is `place`, if that is held.
     pub(super) fn hold(&mut self, expr: &mut Expr, place: &FieldPath) -> bool {
         let is_held = self.cells.held.contains(place);

@@ -24,7 +24,7 @@ use super::table::{Access, Basis, Doubt, Nodes, Step};
 use super::term::{IndexTerm, TermKind};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{self, Clauses, Reduction};
-use crate::function::{Function, Mode};
+use crate::function::Function;
 use crate::place::FieldPath;
 use crate::variables::{Callable, bindings};
 use omp_plan::AccessKind;
@@ -179,6 +179,8 @@ struct Resolver<'a> {
     is_moving: bool,
     /// Whether the loop has `unsafe(independent)`.
     is_vouched: bool,
+    /// The last `swap` that has been spelled out, for messages.
+    last_swap: Option<Expr>,
     /// The places that the body evidently writes a part of.
     written_places: Vec<FieldPath>,
     resolved: Resolved,
@@ -196,9 +198,10 @@ pub fn resolve(function: &Function, clauses: &Clauses, nest: &mut Nest) -> syn::
     let spellings =
         |place: &FieldPath| resolved.captures.iter().filter(|it| it.place == *place).count();
     let is_respelled = changed.iter().any(|place| spellings(place) > 1);
-    let Changed { scalars, arrays, copies, moved } = std::mem::take(&mut resolved.changed);
-    let may_hold = function.mode == Mode::Target && nest.kind != directive::DirectiveKind::Serial;
+    let may_hold = function.is_lowered() && nest.kind != directive::DirectiveKind::Serial;
     let held = if may_hold { resolved.structs_to_hold() } else { Vec::new() };
+    let Changed { scalars, arrays, copies, moved, .. } = std::mem::take(&mut resolved.changed);
+
     if scalars.is_empty()
         && arrays.is_empty()
         && moved.is_empty()
@@ -243,6 +246,7 @@ fn pass(
         has_own_items: false,
         is_removable: false,
         is_moving: false,
+        last_swap: None,
         is_vouched: clauses.vouching.is_some(),
         written_places: super::subview::written_places(&nest.unresolved),
         resolved: Resolved::default(),

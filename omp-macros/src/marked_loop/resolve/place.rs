@@ -227,6 +227,8 @@ impl Resolver<'_> {
                 let ArrayPart { capture, path, conditional, basis, .. } = part;
                 let is_generated = root_of(written).is_some_and(is_hidden);
                 let source = self.source_of(capture).filter(|_| is_generated);
+                let is_swapped = matches!(written, Expr::Index(it) if root_of(&it.index).is_some_and(|it| is_hidden(it) && it.to_string().ends_with("_swapped")));
+                let written = self.last_swap.as_ref().filter(|_| is_swapped).unwrap_or(written);
                 let written = source.map_or(written, |source| &source.written).clone();
                 *expr = Marker::Access(self.resolved.accesses.len() as u32).wrap(expr);
                 self.resolved.accesses.push(Access {

@@ -26,6 +26,8 @@ pub struct Changed {
     pub copies: Vec<FieldPath>,
     /// Every place that a `move` closure names, changed or not.
     pub moved: Vec<FieldPath>,
+    /// The places on which a method is called that seems to write.
+    pub with_setters: Vec<FieldPath>,
 }
 
 /// What the first pass found, which tells the second how to rewrite each changed place.

@@ -35,7 +35,7 @@ impl Launch<'_> {
         conflict: Option<Conflict>,
         kernel: Option<(&LoopInstance, &mut [Offloadable<'_>])>,
     ) -> Result<bool> {
-        let mut obstacle = None;
+        let (mut obstacle, can_claim) = (None, kernel.as_ref().is_none_or(|it| !it.0.holds_struct));
         // The IR doesn't show what a user's `Deref` or `Index` borrows on the way to a part.
         // That doesn't matter beside a held struct, since the closure then runs in turns.
         let is_seen =
@@ -47,7 +47,7 @@ impl Launch<'_> {
                 Err(refusal) => obstacle = Some(refusal),
             }
         }
-        self.site.report_race(runtime, conflict, obstacle).map(|()| false)
+        self.site.report_race(runtime, conflict, obstacle, can_claim).map(|()| false)
     }
 
     fn passes(

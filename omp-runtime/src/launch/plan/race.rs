@@ -5,7 +5,7 @@ use crate::launch::Site;
 use crate::runtime::Runtime;
 use crate::warning::warn_once;
 use omp_lower::Unsupported;
-use omp_plan::Conflict;
+use omp_plan::{Conflict, Step};
 
 /// The line of a loop inside `#[teams_distribute]`, and some accesses to the arrays that it writes.
 pub type InnerLoopSite = (u32, &'static [&'static str]);
@@ -21,19 +21,25 @@ impl Site {
         runtime: &Runtime,
         conflict: Option<Conflict>,
         obstacle: Option<&Unsupported>,
+        can_claim: bool,
     ) -> Result<()> {
         let describe = |it: usize| {
             format!("`{}` (line {})", self.table.accesses[it].text, self.table.accesses[it].line)
         };
+        let is_unknown = |it: usize| self.table.accesses[it].path.contains(&Step::Unknown);
+        let is_computed = conflict.is_some_and(|it| is_unknown(it.write) || is_unknown(it.other));
         let meeting = match (conflict.map(|it| [it.write, it.other].map(describe)), obstacle) {
+            (_, Some(obstacle)) if conflict.is_none() || is_computed => {
+                format!("its subscripts can't be followed, since {obstacle}")
+            }
             (Some([write, other]), _) if write == other => {
                 format!("several iterations can write the same element as {write}")
             }
             (Some([write, other]), _) => {
                 format!("one iteration's {write} can touch the same element as another's {other}")
             }
-            (None, Some(obstacle)) => format!("it can't be followed, since {obstacle}"),
-            (None, None) => {
+
+            (None, _) => {
                 let written =
                     self.captures.iter().filter(|it| it.written).map(|it| format!("`{}`", it.name));
                 format!(
@@ -42,7 +48,7 @@ impl Site {
                 )
             }
         };
-        let error = Error::Race { at: self.to_string(), meeting };
+        let error = Error::Race { at: self.to_string(), meeting, can_claim };
         if !runtime.may_fall_back() {
             return Err(error);
         }
@@ -64,7 +70,7 @@ impl Site {
         let meeting = format!(
             "an iteration of the inner loop on line {line}{culprit} may touch what another one writes"
         );
-        let error = Error::Race { at: self.to_string(), meeting };
+        let error = Error::Race { at: self.to_string(), meeting, can_claim: false };
         warn_once(("race", self.identity()), format_args!("{error} It runs serially."));
     }
 }

@@ -183,3 +183,42 @@ fn segments_whose_starts_are_on_the_device() -> Vec<usize> {
     }
     values
 }
+
+const WIDTH: usize = 4;
+const SHIFTS: [usize; 2] = [0, 3];
+
+#[case]
+fn constants_in_subscripts() -> Vec<usize> {
+    let mut cells = ramp(40);
+    #[parallel_for(collapse(2))]
+    for y in 0..10 {
+        for x in 0..WIDTH {
+            cells[flat(x, y, WIDTH)] += x;
+        }
+    }
+    cells
+}
+
+#[case(uses_host)]
+fn constants_and_queries_hide_no_race() -> Vec<usize> {
+    let (mut cells, launches) = (ramp(40), || omp::default_device().stats().launches);
+    let before = launches();
+    #[parallel_for]
+    for i in 0..30 {
+        cells[i + WIDTH] = cells[i] + 1;
+    }
+    #[parallel_for]
+    for i in 0..30 {
+        cells[flat(i, SHIFTS[1], 1)] = cells[i] + 1;
+    }
+    #[parallel_for]
+    for i in 0..30 {
+        cells[flat(i, omp::team_num(), 1)] += cells[i];
+    }
+    assert!(omp::default_device().is_host() || launches() == before);
+    #[parallel_for]
+    for cell in &mut cells {
+        *cell += 1;
+    }
+    cells
+}

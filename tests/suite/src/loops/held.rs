@@ -22,6 +22,11 @@ impl Plate {
         self.heat[self.at(x + 1, y)] - self.heat[self.at(x, y)]
     }
 
+    fn set_flux(&mut self, x: usize, y: usize, flux: f32) {
+        let at = self.at(x, y);
+        self.flux[at] = flux;
+    }
+
     fn widen(&mut self) -> usize {
         self.width += 1;
         self.width
@@ -76,6 +81,30 @@ fn a_struct_has_its_own_subscripts() -> Plate {
         plate[y][0] -= plate[y][1];
     }
     plate
+}
+
+#[case]
+fn setters_teams_and_two_structs() -> impl Debug {
+    let (mut plate, mut other) = (plate(), plate());
+    #[parallel_for]
+    for y in 0..5 {
+        plate.set_flux(2, y, y as f32);
+    }
+    #[teams_distribute]
+    for y in 0..5 {
+        #[parallel_for]
+        for x in 0..plate.width {
+            plate[y][x] += 1.0;
+        }
+    }
+    #[parallel_for]
+    for y in 0..5 {
+        for x in 0..plate.width {
+            plate[y][x] *= 2.0;
+            other[y][x] = plate[y][x];
+        }
+    }
+    (plate, other)
 }
 
 #[case]

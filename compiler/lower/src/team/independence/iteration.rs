@@ -4,8 +4,8 @@ use crate::code::{Code, Mark, Marks, MemoryId};
 use crate::number::{Scalar, U32, U64};
 use omp_front::Primitive;
 use omp_ir::{
-    Address, Binary, Block, Buffer, Builder, Compare, Convert, Kernel, Op, Query, Statement, Type,
-    Value, Variable,
+    Address, Atomic, Binary, Block, Buffer, Builder, Compare, Convert, Kernel, Op, Query,
+    Statement, Type, Value, Variable,
 };
 use omp_ir::{passes, visit};
 use omp_plan::AccessKind;
@@ -130,10 +130,13 @@ impl<'m, 'a> MarkedIteration<'m, 'a> {
 fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<Scalar<'a>>) {
     let (mut known, mut outer_values) = (HashSet::new(), Vec::new());
     let (mut read, mut assigned) = (Vec::new(), HashSet::new());
+    let (mut loaded, mut stored) = (Vec::new(), HashSet::new());
     visit(&block, &mut |statement| {
         statement.for_each_operand(|it| outer_values.extend(known.insert(it).then_some(it)));
         match *statement {
-            Statement::Let(_, Op::Get(variable)) if marks.predates(variable) => read.push(variable),
+            Statement::Let(_, Op::Get(variable)) => read.push(variable),
+            Statement::Let(_, Op::Load(Address::Array { array, .. })) => loaded.push(array),
+            Statement::Store(Address::Array { array, .. }, _) => _ = stored.insert(array),
             Statement::Set(variable, _) => _ = assigned.insert(variable),
             _ => {}
         }
@@ -141,8 +144,13 @@ fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<S
             known.insert(value);
         }
     });
+    // A constant is made where it is first used, but gets its value in the kernel's prologue.
+    read.retain(|variable| marks.predates(*variable) || !assigned.contains(variable));
     read.sort_by_key(|variable| variable.index());
     read.dedup();
+    loaded.retain(|array| marks.predates_array(*array) || !stored.contains(array));
+    loaded.sort_by_key(|array| array.index());
+    loaded.dedup();
 
     let (mut builder, mut inputs) = (Builder::resume(code.declarations()), Vec::new());
     let mut input = |builder: &mut Builder, id: Value, ty: Type| {
@@ -150,9 +158,10 @@ fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<S
         let word = builder.argument();
         from_word(builder, word, ty)
     };
+    // An atomic, since the optimizer would take two loads for one number.
     let unknown = |builder: &mut Builder, ty: Type| {
-        let offset = builder.i64(0);
-        let word = builder.op(Op::Load(marks.address(offset)));
+        let zero = builder.i64(0);
+        let word = builder.op(Op::Atomic(Atomic::Or, marks.address(zero), zero));
         from_word(builder, word, ty)
     };
     for value in outer_values {
@@ -169,6 +178,15 @@ fn on_its_own<'a>(code: &'a Code, block: Block, marks: &Marks) -> (Kernel, Vec<S
         };
         let start = builder.op(op);
         builder.set(variable, start);
+    }
+    // A store at an unknown index keeps the optimizer from taking such an array for empty.
+    for array in loaded {
+        let types = [Type::I32, builder.kernel.arrays[array].element];
+        let [index, value] = types.map(|ty| {
+            let op = unknown(&mut builder, ty);
+            builder.op(op)
+        });
+        builder.push(Statement::Store(Address::Array { array, index }, value));
     }
     // Put the iteration in a loop, or the optimizer would drop its assignments of zero.
     let label = builder.label();
