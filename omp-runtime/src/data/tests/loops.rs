@@ -70,6 +70,7 @@ fn a_device_failure_changes_nothing() {
     let error = LoopMapping::new(machine.open(), &mut arrays).err().unwrap();
     assert!(error.is_device_failure());
     assert_mentions(&error.to_string(), &["`input` can't be mapped"]);
+    drop(arrays);
     assert_eq!(machine.read(&a), [5; 4]);
 }
 
@@ -82,6 +83,7 @@ fn a_fault_copies_no_stale_memory_to_the_host() {
     assert!(mapping.writes_present());
     mapping.pointers().for_each(|array| machine.gpu.set(array, 0, 9));
     mapping.finish_in_place();
+    drop(arrays);
     assert_eq!((absent, present.host()), ([5; 4], &[9, 5, 5, 5][..]));
 }
 
@@ -95,6 +97,7 @@ fn a_snapshot_undoes_a_launch() {
     mapping.pointers().for_each(|a| (1..3).for_each(|i| machine.gpu.set(a, i, 9)));
     snapshot.restore().unwrap();
     drop(mapping);
+    drop(arrays);
     assert_eq!((machine.read(a.device()), machine.traffic()), (vec![1, 2, 3, 4], (16, 0)));
 }
 

@@ -65,7 +65,7 @@ fn sums() -> (Vec3, DVec2, Vec4, Mat3) {
         total += *point;
         plane -= point.truncate().as_dvec2();
         plane += 1.0;
-        wide = wide + point.extend(1.0);
+        wide += point.extend(1.0);
         moment += Mat3::from_cols(*point, *point * point.y, Vec3::Z);
     }
     (total, plane, wide, moment)

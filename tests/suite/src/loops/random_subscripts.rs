@@ -72,9 +72,9 @@ fn compare(run: Run, cells: fn(usize, Numbers, &[u32]) -> (usize, usize)) {
         let (mut expected, mut conflicts) = (vec![0; LEN], false);
         for i in trips.clone() {
             let (start, end) = cells(i, numbers, &starts);
-            for at in start..end {
-                conflicts |= expected[at] != 0;
-                expected[at] += i + 1;
+            for cell in expected.iter_mut().take(end).skip(start) {
+                conflicts |= *cell != 0;
+                *cell += i + 1;
             }
         }
         let (mut values, case) = (vec![0; LEN], format!("{trips:?}, {numbers:?}, {starts:?}"));
