@@ -25,6 +25,8 @@ pub(crate) struct DependenceTest<'a> {
     equations: u32,
     /// The last digit that equated an inner loop's variable with an axis.
     crossing: Option<LinearForm>,
+    /// Whether two such digits have been compared, which gives more of them.
+    is_mirrored: bool,
 }
 
 impl<'a> DependenceTest<'a> {
@@ -40,6 +42,7 @@ impl<'a> DependenceTest<'a> {
             pinned: 0,
             equations: EQUATIONS,
             crossing: None,
+            is_mirrored: false,
         };
         for (axis, values) in search.writer.axes.iter().enumerate() {
             search.pinned |= u32::from(same_iterations && values.count == 1) << axis;
@@ -60,7 +63,7 @@ impl<'a> DependenceTest<'a> {
     fn survives(&mut self, compare: impl Fn(&mut Self) -> Evaluated<()>) -> bool {
         while !self.is_one_iteration() {
             let pinned = self.pinned;
-            self.crossing = None;
+            (self.crossing, self.is_mirrored) = (None, false);
             if compare(self) == Err(NoValue::Never) {
                 return false;
             }
@@ -160,13 +163,14 @@ impl<'a> DependenceTest<'a> {
     /// `j = i'`, so `j - i` would have opposite signs in the two iterations.
     fn compare_mirrored(&mut self, digit: &LinearForm) -> Evaluated<()> {
         let is_inner = |term: &LinearTerm| matches!(term.variable, FormVariable::Inner(..));
-        if !matches!(digit.terms(), [a, b] if is_inner(a) != is_inner(b)) {
+        if self.is_mirrored || !matches!(digit.terms(), [a, b] if is_inner(a) != is_inner(b)) {
             return Ok(());
         }
         let Some(first) = self.crossing.take() else {
             self.crossing = Some(digit.clone());
             return Ok(());
         };
+        self.is_mirrored = true;
         let mut both = first.clone();
         both.add(digit, -1)?;
         let part = |side| {

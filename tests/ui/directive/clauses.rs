@@ -6,7 +6,7 @@ fn unknown(a: &[f32], x: f32) {
     for _ in a {}
     #[parallel_for(private(x))]
     for _ in 0..x as u32 {}
-    #[parallel_for(independent)]
+    #[serial(independent)]
     for _ in a {}
     #[parallel_for(unsafe(fast))]
     for _ in a {}

@@ -50,7 +50,7 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
             )] #[allow(dangerous_implicit_autorefs, clippy::undocumented_unsafe_blocks)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             {
-                use ::omp::__private::items::Open as _;
+                use ::omp::__private::{items::Open as _, runtime::traversed::*};
                 let __omp_device: ::core::option::Option<
                     ::omp::__private::runtime::Device,
                 > = ::core::option::Option::None;
@@ -108,7 +108,7 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                             identity: ::core::option::Option::None,
                                             file: ::core::file!(),
                                             module: ::core::module_path!(),
-                                            syntax: b"\x01\0\0\0\0\0\0\0\x01\0\0\0\0\0\x01\0\0\0\0\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\r\0\x06\0\x02\0\x02\0\0\0\x01\0\0\0\0\0\x02\0\0\0\x01\0\0\0\x02\0\x07\0\0\0\n\0\x04\0\x06\0\x02\0\0\0\0\0\x01\0\0\0\0\0\x03\0\0\0\x04\0\0\0\x02\0\x07\0\0\0\x01\x06\0\x02\0\x01\0\0\0\x01\0\0\0\0\0\x05\0\0\0\x06\0\0\0\x02\0\x07\0\0\0\0\x01\x07\0\0\0\0\x07\0\0\0\x10\0\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\x06\0\0\0\0\0",
+                                            syntax: b"\x01\0\0\0\0\0\0\0\x01\0\0\0\0\0\x01\0\0\0\0\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\r\0\x06\0\x02\0\x02\0\0\0\x01\0\0\0\0\0\x02\0\0\0\x01\0\0\0\x02\0\x01\x02\0\0\0\x01\0\0\0\0\0\0\0\0\0\x07\0\0\0\n\0\x04\0\x06\0\x02\0\0\0\0\0\x01\0\0\0\0\0\x03\0\0\0\x04\0\0\0\x02\0\0\x07\0\0\0\x01\x06\0\x02\0\x01\0\0\0\x01\0\0\0\0\0\x05\0\0\0\x06\0\0\0\x02\0\0\x07\0\0\0\0\x01\x07\0\0\0\0\x07\0\0\0\x10\0\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\x06\0\0\0\0\0\0\0\0\0\0\0\0\0",
                                             facts: ::std::vec::Vec::from(
                                                 &[
                                                     __omp_witness::type_fact(__omp_slot_1),
@@ -170,7 +170,9 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                             )
                             .indexed();
                         let mut __omp_view_2 = {
-                            use ::omp::__private::runtime::Writable as _;
+                            use ::omp::__private::runtime::{
+                                Writable as _, WritableStruct as _,
+                            };
                             ::omp::__private::runtime::plainly_indexed(&p);
                             p.array_written_by_a_marked_loop()
                         };
@@ -218,7 +220,8 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                             ],
                                         }
                                     },
-                                    independent: false,
+                                    raced: 3usize,
+                                    is_vouched: false,
                                     unit_steps: &[true],
                                     captures: &[
                                         ::omp::__private::runtime::CaptureSite {
@@ -293,11 +296,13 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                         ::omp::__private::runtime::Probe::new(&__omp_axis_value_0)
                                             .integer(),
                                     );
+                                    let __omp_turn = __omp_view_2.take_turn();
                                     let __omp_view_2 = __omp_view_2
                                         .through(__omp_iteration.windows[0usize]);
                                     use ::core::iter::Iterator as _;
                                     use ::omp::__private::runtime::{
-                                        OwnSubscript as _, route::{OwnNested as _, PlainRecord as _},
+                                        OwnSubscript as _, Unheld as _,
+                                        route::{OwnNested as _, PlainRecord as _},
                                     };
                                     let __omp_elements_0_2 = unsafe {
                                         __omp_view_0.subscripts(__omp_iteration.unconditional)

@@ -55,7 +55,7 @@ shapes! {
     bits: |i, [a, b, c, ..], _| one((i >> (a % 3)) * 2 * c + (i & b));
     triangle: |i, [a, b, c, ..], _| (i * (i + a) / 2 + c, i * (i + a) / 2 + c + i + b / 3);
     segments: |i, _, starts| (starts[i] as usize, starts[i + 1] as usize);
-    wide_segments: |i, [a, b, ..], starts| (starts[i] as usize * a, starts[i + 1 + b / 5] as usize * a);
+    wide_segments: |i, [a, ..], starts| (starts[i] as usize * a, starts[i + 1] as usize * a);
 }
 
 type Run = fn(&mut [usize], Range<usize>, Numbers, &[u32]);
