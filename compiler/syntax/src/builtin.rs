@@ -5,7 +5,7 @@
 /// A set of the kinds of receiver below, as bits.
 pub type Receivers = u8;
 
-/// Integers, floats and `bool`.
+/// Integers, floats, `bool` and `char`.
 pub const NUMBER: Receivers = 1;
 /// Slices, and what dereferences to one.
 pub const SLICE: Receivers = 2;
@@ -85,6 +85,9 @@ const METHODS: &[MethodRow] = &[
     row(NUMBER, Reads, Inherent, "is_ascii is_ascii_digit is_ascii_alphabetic is_ascii_whitespace"),
     row(NUMBER, Reads, Inherent, "is_ascii_alphanumeric is_ascii_lowercase is_ascii_uppercase"),
     row(NUMBER, Reads, Inherent, "to_ascii_lowercase to_ascii_uppercase"),
+    row(NUMBER, Reads, Inherent, "is_ascii_hexdigit is_ascii_punctuation is_ascii_graphic"),
+    row(NUMBER, Reads, Inherent, "is_ascii_control eq_ignore_ascii_case"),
+    row(NUMBER, Reads, Inherent, "is_digit to_digit from_digit from_u32 len_utf8 len_utf16"),
     row(NUMBER, Reads, Inherent, "count_ones count_zeros leading_zeros leading_ones reverse_bits"),
     row(
         NUMBER,

@@ -136,6 +136,10 @@ pub enum Foreign {
     GlamTrigonometry,
     /// half's.
     Half(DoubleRounding),
+    /// An operator of std's `Wrapping`.
+    Wrapping,
+    /// An operator of std's `Saturating`.
+    Saturating,
 }
 
 /// How half rounds an `f64` to 16 bits, which depends on the processor.

@@ -86,6 +86,7 @@ std_owners! {
     [T] std::slice::ChunksExact<'_, T>, [T] std::slice::IterMut<'_, T>,
     [T] std::slice::ChunksExactMut<'_, T>, [T] std::ops::Range<T>, [T] std::ops::RangeFrom<T>,
     [T, const N: usize] std::array::IntoIter<T, N>, [] u128, [] i128, [T, E] Result<T, E>,
+    [] char,
 }
 
 impl<T: StdOwner + ?Sized> StdOwner for &T {

@@ -23,6 +23,7 @@ mod foreign;
 mod freeze;
 pub mod intrinsic;
 pub mod lookup;
+mod overflowing;
 pub mod overload;
 pub mod packed;
 pub mod provided;

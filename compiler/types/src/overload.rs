@@ -38,6 +38,20 @@ operators! {
     Index IndexMut From TryFrom PartialEq PartialOrd Ord Sum Product Clone Default
 }
 
+/// An operator that lowering implements for another crate's types. Comparisons need no callee.
+pub trait Operator {}
+
+macro_rules! lowered {
+    ($($name:ident)*) => {$(impl Operator for $name {})*};
+}
+
+lowered! {
+    Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
+    AddAssign SubAssign MulAssign DivAssign RemAssign
+    BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
+    Index IndexMut From Sum Product
+}
+
 /// An operand of the built-in operators.
 pub trait Plain {}
 
@@ -48,7 +62,7 @@ macro_rules! plain {
     )*};
 }
 
-plain!(() bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+plain!(() bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
 impl<T: Plain> Plain for &T {}
 impl<T: Plain> Plain for &mut T {}
 

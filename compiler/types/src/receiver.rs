@@ -14,7 +14,7 @@ pub trait Receiver {
 /// A kind of receiver, by its bit in `omp_syntax::builtin`.
 pub struct Kind<const BIT: u8>;
 
-/// Integers, floats and `bool`.
+/// Integers, floats, `bool` and `char`.
 pub type NumberKind = Kind<1>;
 /// Iterators and ranges.
 pub type IteratorKind = Kind<8>;
@@ -63,7 +63,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
+numbers!(bool char u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64);
 
 impl Receiver for std::cmp::Ordering {
     type Kind = ComparedKind;
@@ -122,7 +122,7 @@ macro_rules! standard {
 
 standard! {
     1: [] bool, [] u8, [] u16, [] u32, [] u64, [] usize, [] i8, [] i16, [] i32, [] i64, [] isize;
-    1: [] u128, [] i128, [] f32, [] f64;
+    1: [] char, [] u128, [] i128, [] f32, [] f64;
     2: [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Box<[T]>;
     4: [T] Option<T>, [T, E] Result<T, E>;
 }

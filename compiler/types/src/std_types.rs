@@ -1,4 +1,5 @@
-//! `Option`, `Result`, 128-bit integers, `Reverse` and the errors of std's conversions.
+//! `Option`, `Result`, 128-bit integers, `char`, std's wrappers of one value, and the errors of its
+//! conversions.
 
 use crate::variants::{Variant, address, zero};
 use crate::{
@@ -8,7 +9,7 @@ use crate::{
 use std::array::TryFromSliceError;
 use std::cmp::Reverse;
 use std::convert::Infallible;
-use std::num::TryFromIntError;
+use std::num::{Saturating, TryFromIntError, Wrapping};
 
 macro_rules! variant {
     ($name:ident($payload:ty)) => {
@@ -51,14 +52,33 @@ unsafe impl<T: DeviceType, E: DeviceType> DeviceType for Result<T, E> {
     }
 }
 
-// SAFETY: it is only its field.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: DeviceType> DeviceType for Reverse<T> {
-    const IS_PLAIN: bool = T::IS_PLAIN;
+macro_rules! wrappers {
+    ($($name:ident)*) => {$(
+        // SAFETY: it is only its field.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: DeviceType> DeviceType for $name<T> {
+            const IS_PLAIN: bool = T::IS_PLAIN;
+
+            fn device_type() -> Type {
+                let fields = vec![Field::public("0", 0, T::device_type())];
+                Type::record::<Self>(RecordKind::Struct, fields, Traits::STANDARD)
+            }
+        }
+
+        plain_values! {
+            [T: DeviceCopy] $name<T>, visit_struct,
+                |wrapper, words| wrapper.0.to_words(words), Self(T::from_words(words));
+        }
+    )*};
+}
+
+// SAFETY: zero is a valid `char`.
+unsafe impl DeviceType for char {
+    const IS_PLAIN: bool = true;
 
     fn device_type() -> Type {
-        let fields = vec![Field::public("0", 0, T::device_type())];
-        Type::record::<Self>(RecordKind::Struct, fields, Traits::STANDARD)
+        let fields = vec![Field::public("code", 0, u32::device_type())];
+        Type::record::<Self>(RecordKind::Char, fields, Traits::STANDARD)
     }
 }
 
@@ -114,14 +134,18 @@ plain_values! {
             let (ok, err) = (words.read_if(!is_err), words.read_if(is_err));
             ok.ok_or_else(|| err.expect("it is one of the two"))
         };
-    [T: DeviceCopy] Reverse<T>, visit_struct,
-        |reverse, words| reverse.0.to_words(words), Self(T::from_words(words));
+    // The payload of a `None` is read too, and may be any number.
+    [] char, visit_value,
+        |letter, words| words.push(letter.into()),
+        Self::from_u32(u32::from_words(words)).unwrap_or(Self::REPLACEMENT_CHARACTER);
     [] u128, visit_value,
         |wide, words| words.extend([wide as u64, (wide >> 64) as u64]),
         u128::from(words.take()) | u128::from(words.take()) << 64;
     [] i128, visit_value,
         |wide, words| wide.cast_unsigned().to_words(words), u128::from_words(words).cast_signed();
 }
+
+wrappers!(Reverse Wrapping Saturating);
 
 macro_rules! wide_integers {
     ($($ty:ty)*) => {$(

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub enum Type {
     /// A `bool` or a number.
     Primitive(Primitive),
-    /// A tuple, a struct, an enum or a 128-bit integer.
+    /// A tuple, a struct, an enum, a `char` or a 128-bit integer.
     Record(Arc<Record>),
     /// `[T; N]`.
     Array(Arc<Type>, usize),
@@ -135,6 +135,8 @@ pub enum RecordKind {
         /// Whether it is `i128`.
         signed: bool,
     },
+    /// A `char`, whose only field is its code point.
+    Char,
     /// A closure from outside the loop. A marked one has its captures as fields, and a function that
     /// takes a reference to each before the closure's own arguments.
     Closure(Option<Describe>),

@@ -142,6 +142,8 @@ fn niches(ty: &Type, offset: usize) -> Vec<Niche> {
             let valid = values.iter().map(|&value| low_bytes(value.into(), record.bytes));
             exactly(record.bytes, valid.collect())
         }
+        // Of its many valid values, only the one that padding is likely to hold is listed.
+        RecordKind::Char => exactly(record.bytes, vec![0]),
         RecordKind::Variants(None) => Vec::new(),
         RecordKind::Variants(Some(Tag { bytes: 0, .. })) => inside(&record.fields[1..]),
         RecordKind::Variants(Some(tag)) => {

@@ -10,6 +10,7 @@ use quote::quote;
 /// generic ones, and those that only other instances have.
 const OWNERS: &[(&str, &str)] = &[
     ("bool", "then then_some"),
+    ("char", ""),
     ("f32 f64", "to_int_unchecked"),
     ("u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize", ""),
     (

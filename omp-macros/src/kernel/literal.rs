@@ -11,6 +11,10 @@ impl Translator {
     /// Translates a literal. A negated one stays one literal, since `128` alone doesn't fit `i8`.
     /// `cast` is the slot of the type that it is cast to.
     pub fn literal(&mut self, literal: &Lit, negated: bool, cast: Option<Slot>) -> Translated {
+        if let Lit::ByteStr(_) = literal {
+            let (slot, witness) = self.constant(literal.span(), literal);
+            return (tree::Expr::Constant(slot), witness);
+        }
         let Some(value) = self.errors.check(value(literal, negated)) else {
             return super::translator::unit();
         };
@@ -107,13 +111,10 @@ pub fn value(literal: &Lit, negated: bool) -> syn::Result<Literal> {
                 Err(_) => refuse("this integer has more than 128 bits"),
             }
         }
-        Lit::Char(_) => refuse("a kernel can't use `char`; write a byte, such as `b'a'`"),
-        Lit::ByteStr(_) => {
-            refuse("a kernel can't hold a byte string; name it in a `const NAME: &[u8]`")
-        }
+        Lit::Char(letter) => Ok(Literal::Int(letter.value().into())),
         _ => refuse(
             "a kernel can use a string only in `println!`, `panic!` or an assertion; \
-             pass other text as a slice of bytes",
+             write other text as bytes, such as `b\"text\"`",
         ),
     }
 }

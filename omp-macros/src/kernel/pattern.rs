@@ -5,11 +5,11 @@ use super::source;
 use super::translator::Translator;
 use super::{literal, names};
 use crate::place::peeled;
-use omp_syntax::{Bound, FieldPattern, Local, Pattern, Sequence};
+use omp_syntax::{Bound, FieldPattern, Literal, Local, Pattern, Sequence};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Pat, PatIdent, RangeLimits, Token, UnOp, parse_quote_spanned};
+use syn::{Expr, ExprLit, Lit, Pat, PatIdent, RangeLimits, Token, UnOp, parse_quote_spanned};
 
 /// What the parts of one pattern share.
 #[derive(Clone, Copy)]
@@ -39,6 +39,11 @@ impl Translator {
                 self.binding(name, context)
             }
             Pat::Ident(_) | Pat::Path(_) => self.named_value(pattern),
+            Pat::Lit(ExprLit { lit: Lit::ByteStr(text), .. }) => {
+                let byte = |byte: u8| Pattern::Equal(Bound::Literal(Literal::Int(byte.into())));
+                let front = text.value().into_iter().map(byte).collect();
+                Pattern::Slice(Sequence { front, rest: None, back: Vec::new() }.into())
+            }
             Pat::Lit(literal) => {
                 self.bound(&Expr::Lit(literal.clone())).map_or(Pattern::Wild, Pattern::Equal)
             }

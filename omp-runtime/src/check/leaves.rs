@@ -154,7 +154,7 @@ fn collect(ty: &Type, at: usize, leaves: &mut Vec<Leaf>) {
             leaves.push(Leaf { at, size, poison });
         }
         _ if size == 0 => {}
-        Type::Record(record) if matches!(record.kind, RecordKind::Enum(_)) => {
+        Type::Record(record) if matches!(record.kind, RecordKind::Enum(_) | RecordKind::Char) => {
             leaves.push(Leaf { at, size, poison: None });
         }
         // Its bytes mean something else in each variant.

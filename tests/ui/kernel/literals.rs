@@ -5,9 +5,7 @@ fn spells(out: &mut [f32]) {
     #[parallel_for]
     for i in 0..out.len() {
         let name = "text";
-        let letter = 'a';
-        let bytes = b"abc";
-        out[i] = (name.len() + letter as usize + bytes.len()) as f32;
+        out[i] = name.len() as f32;
     }
 }
 

@@ -4,10 +4,12 @@ use super::BuiltInCall;
 use crate::code::Flow;
 use crate::language::{Frame, ORDER, PARTIAL_ORDER};
 use crate::memory::Value;
+use crate::number::character::code_of;
 use crate::number::{Scalar, Wide};
-use omp_front::Type;
+use omp_front::{DeviceCopy, Type, Words};
 use omp_syntax::Operator;
 use omp_syntax::builtin::lists;
+use std::fmt::Debug;
 
 /// Whether [`Frame::comparison_method`] has this method.
 pub fn is_one(method: &str) -> bool {
@@ -17,6 +19,17 @@ pub fn is_one(method: &str) -> bool {
 /// Whether it means something else on a primitive, because of NaN or in its panic.
 pub fn has_own_form(method: &str) -> bool {
     lists("min max clamp", method)
+}
+
+/// What prints the bounds of a failed `clamp`, for the records that are primitives to std.
+fn clamp_message(bound: &Value<'_>) -> Option<fn(&mut Words<'_>) -> String> {
+    fn bounds<T: DeviceCopy + Debug>(words: &mut Words<'_>) -> String {
+        format!("min = {:?}, max = {:?}", T::from_words(words), T::from_words(words))
+    }
+    match Wide::of(bound) {
+        Some(wide) => Some(if wide.is_signed { bounds::<i128> } else { bounds::<u128> }),
+        None => code_of(bound).and(Some(bounds::<char>)),
+    }
 }
 
 impl<'a> Frame<'a> {
@@ -41,8 +54,11 @@ impl<'a> Frame<'a> {
             ("clamp", _) => {
                 let (low, high) = (operand(0)?, operand(1)?);
                 let is_empty = self.precedes(high.clone(), low.clone())?;
-                if let Some((low, high)) = Wide::of(&low).zip(Wide::of(&high)) {
-                    code.when(is_empty, || self.fail_to_clamp(low, high))?;
+                if let Some(explain) = clamp_message(&low) {
+                    let bounds = Value::pair(low.clone(), high.clone());
+                    code.when(is_empty, || {
+                        self.fail_with("min > max. ".into(), Some((bounds, explain)))
+                    })?;
                 }
                 self.fail_if(is_empty, "assertion failed: min <= max", &[])?;
                 let is_high = self.precedes(high.clone(), x.clone())?;

@@ -1,6 +1,7 @@
 //! The methods of integers.
 
 use super::BuiltInCall;
+use super::character::ascii;
 use crate::code::Flow;
 use crate::language::Frame;
 use crate::memory::Value;
@@ -81,7 +82,7 @@ impl<'a> Frame<'a> {
                 y.below(i64::from(x.width())).select(x >> y, x.below(0).select(x.like(-1), 0))
             }
             name if x.ty == U8
-                && let Some(result) = ascii(name, x) =>
+                && let Some(result) = ascii(name, x, y) =>
             {
                 result
             }
@@ -89,7 +90,7 @@ impl<'a> Frame<'a> {
         }))
     }
 
-    fn with_policy(
+    pub(super) fn with_policy(
         &self,
         policy: Policy,
         op: IntegerOp,
@@ -155,21 +156,4 @@ fn carrying_mul<'a>(a: Scalar<'a>, b: Scalar<'a>, addends: &[Scalar<'a>]) -> Val
     };
     let (low, high) = addends.iter().fold((a * b, high), add);
     Value::pair(low, high)
-}
-
-fn ascii<'a>(method: &str, byte: Scalar<'a>) -> Option<Scalar<'a>> {
-    let within = |first: u8, last: u8| (byte - i64::from(first)).at_most(i64::from(last - first));
-    let (lower, upper, digit) = (within(b'a', b'z'), within(b'A', b'Z'), within(b'0', b'9'));
-    Some(match method {
-        "is_ascii" => byte.below(128),
-        "is_ascii_digit" => digit,
-        "is_ascii_lowercase" => lower,
-        "is_ascii_uppercase" => upper,
-        "is_ascii_alphabetic" => lower | upper,
-        "is_ascii_alphanumeric" => lower | upper | digit,
-        "is_ascii_whitespace" => within(b' ', b' ') | within(b'\t', b'\n') | within(0x0C, b'\r'),
-        "to_ascii_lowercase" => upper.select(byte ^ 32, byte),
-        "to_ascii_uppercase" => lower.select(byte ^ 32, byte),
-        _ => return None,
-    })
 }

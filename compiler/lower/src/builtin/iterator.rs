@@ -7,6 +7,7 @@ use crate::code::Register;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
+use crate::number::character::code_of;
 use crate::number::{Scalar, U64};
 use omp_front::Callee;
 use omp_syntax::builtin::lists;
@@ -110,6 +111,14 @@ impl<'a> Frame<'a> {
                 Value::UNIT,
                 value,
             ])),
+            Value::Record(RecordShape::Range { .. }, ref bounds)
+                if code_of(&bounds[0]).is_some() =>
+            {
+                Err(Stop::construct(
+                    "step through a range of `char`",
+                    "use bytes, as in `b'a'..=b'z'`",
+                ))
+            }
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
             Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
             Value::Option(..) => {

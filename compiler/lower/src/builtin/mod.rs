@@ -1,5 +1,6 @@
 //! Lowers the functions and methods of std that `omp_syntax::builtin` lists.
 
+mod character;
 mod comparison;
 mod consumer;
 mod cursor;
@@ -23,6 +24,7 @@ mod wide_range;
 mod zip;
 
 use crate::number::Wide;
+use crate::number::character::code_of;
 pub use function::is_standard;
 pub use iterator::AdapterKind;
 
@@ -121,6 +123,9 @@ impl<'a> Frame<'a> {
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _)
         );
         match receiver {
+            Value::Scalar(number) if character::makes_a_char(&method) => {
+                self.checked_char(number, &method)
+            }
             Value::Scalar(number)
                 if comparison::has_own_form(name) || !comparison::is_one(name) =>
             {
@@ -129,6 +134,7 @@ impl<'a> Frame<'a> {
             _ if comparison::is_one(name) && !is_iterator => {
                 self.comparison_method(receiver, &method)
             }
+            _ if let Some(code) = code_of(&receiver) => self.char_method(code, &method),
             _ if let Some(wide) = Wide::of(&receiver) => self.wide_method(wide, &method),
             Value::Reference(array) if name == "into_iter" && !borrowed => {
                 self.iterator(array.load()?)

@@ -4,14 +4,15 @@ use super::BuiltInCall;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::Value;
+use crate::number::U8;
+use crate::number::character::{char_of, code_of, is_char};
 use crate::number::{IntegerOp, Overflowed, Scalar, Wide};
-use omp_front::{DeviceCopy, Primitive, Type, Words};
+use omp_front::{Primitive, Type};
 use omp_syntax::Operator;
 use omp_syntax::builtin::{Policy, with_policy};
-use std::fmt::Debug;
 
 /// An integer of any width, with its value in 128 bits.
-fn widened(number: Value<'_>) -> Flow<Wide<'_>> {
+pub(super) fn widened(number: Value<'_>) -> Flow<Wide<'_>> {
     let number = number.direct()?;
     Wide::of(&number)
         .map_or_else(|| number.scalar().map(|it| Wide::from_scalar(it, it.is_signed())), Ok)
@@ -20,7 +21,11 @@ fn widened(number: Value<'_>) -> Flow<Wide<'_>> {
 impl<'a> Frame<'a> {
     /// `number as ty`, where each may have any width.
     pub fn cast(&self, number: Value<'a>, ty: &Type) -> Flow<Value<'a>> {
-        let number = number.direct()?;
+        let number = match (number.direct()?, is_char(ty)) {
+            (letter, true) if code_of(&letter).is_some() => return Ok(letter),
+            (Value::Scalar(byte), true) if byte.ty == U8 => return Ok(char_of(byte)),
+            (other, _) => code_of(&other).map_or(other, Value::from),
+        };
         Ok(match (Wide::of(&number), Wide::signedness(ty), ty) {
             (Some(wide), Some(is_signed), _) => Wide { is_signed, ..wide }.into(),
             (None, Some(is_signed), _) => Wide::from_scalar(number.scalar()?, is_signed).into(),
@@ -69,7 +74,7 @@ impl<'a> Frame<'a> {
         .into())
     }
 
-    fn wide_operation(
+    pub(super) fn wide_operation(
         &self,
         policy: Option<Policy>,
         op: IntegerOp,
@@ -86,15 +91,6 @@ impl<'a> Frame<'a> {
             [b.is_zero(), overflows],
             [wrapped, saturated].map(Value::from),
         )
-    }
-
-    /// Panics as `clamp` does on integers, whose message has the bounds.
-    pub(super) fn fail_to_clamp(&self, low: Wide<'a>, high: Wide<'a>) -> Flow<()> {
-        fn bounds<T: DeviceCopy + Debug>(words: &mut Words<'_>) -> String {
-            format!("min = {:?}, max = {:?}", T::from_words(words), T::from_words(words))
-        }
-        let explain = if low.is_signed { bounds::<i128> } else { bounds::<u128> };
-        self.fail_with("min > max. ".into(), Some((Value::pair(low, high), explain)))
     }
 
     pub(super) fn wide_method(&self, x: Wide<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<Value<'a>> {

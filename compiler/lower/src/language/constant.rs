@@ -5,6 +5,7 @@ use crate::Cause;
 use crate::code::{Flow, Stop};
 use crate::memory::{Place, Value};
 use crate::number::Wide;
+use crate::number::character::{char_of, code_of};
 use crate::number::{I32, Scalar};
 use omp_front::{Fact, Primitive, Type};
 use omp_syntax::{Literal, Slot, Typing};
@@ -36,6 +37,7 @@ impl<'a> Frame<'a> {
     pub fn literal_like(&self, literal: &Literal, like: Value<'a>) -> Flow<Value<'a>> {
         match (Wide::of(&like), literal) {
             (Some(like), &Literal::Int(bits)) => Ok(like.like(bits).into()),
+            _ if let Some(code) = code_of(&like) => self.literal_of(literal, code.ty).map(char_of),
             _ => self.literal_of(literal, like.scalar()?.ty).map(Value::from),
         }
     }

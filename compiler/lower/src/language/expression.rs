@@ -6,6 +6,7 @@ use crate::memory::variant_named;
 use crate::memory::{MemoryPlace, Place, RecordShape, Value};
 use crate::number::Scalar;
 use crate::number::Wide;
+use crate::number::character::is_char;
 use omp_front::Fact;
 use omp_front::Type;
 use omp_front::{Record, RecordKind};
@@ -38,7 +39,10 @@ impl<'a> Frame<'a> {
                 self.place_for(target, Intent::Change)?.store(value).map(|()| Value::UNIT)
             }
             Expr::Cast(inner, slot) => match self.ty(*slot) {
-                ty if matches!(ty, Type::Primitive(_)) || Wide::signedness(&ty).is_some() => {
+                ty if matches!(ty, Type::Primitive(_))
+                    || Wide::signedness(&ty).is_some()
+                    || is_char(&ty) =>
+                {
                     self.cast(self.value(inner)?, &ty)
                 }
                 ty => self.coerce(self.value(inner)?, &ty),

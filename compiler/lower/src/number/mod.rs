@@ -2,6 +2,7 @@
 
 mod bits;
 mod cast;
+pub mod character;
 mod combine;
 mod float;
 mod integer;

@@ -10,7 +10,7 @@ pub mod half;
 
 use crate::Callee;
 use crate::callee::CallableInKernels;
-use crate::overload::{self, Plain};
+use crate::overload::Plain;
 use std::marker::PhantomData;
 
 /// One of the other crates' types.
@@ -38,27 +38,13 @@ impl<A, B> Operand for (A, B) {}
 impl<A, B, C> Operand for (A, B, C) {}
 impl<A, B, C, D> Operand for (A, B, C, D) {}
 
-/// An operator that lowering implements for these types. Comparisons need no callee.
-pub trait Operator {}
-
-macro_rules! operators {
-    ($($name:ident)*) => {$(impl Operator for overload::$name {})*};
-}
-
-operators! {
-    Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
-    AddAssign SubAssign MulAssign DivAssign RemAssign
-    BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-    Index IndexMut From Sum Product
-}
-
 /// Implements all that kernels need of a type, given its `fields`. `|value| parts` gives an array
 /// of their values, and `|parts| value` is the reverse.
 macro_rules! foreign_type {
     ($ty:ty: $callee:expr, $fields:expr, |$value:ident| $to:expr, |$parts:ident| $from:expr) => {
         const _: () = {
-            use $crate::foreign::{ForeignType, Operand, Operator};
-            use $crate::overload::{self, Overload, Plain};
+            use $crate::foreign::{ForeignType, Operand};
+            use $crate::overload::{self, Operator, Overload, Plain};
             use $crate::{Callee, Capture, DeviceCopy, DeviceType, RecordKind, Traits, Type};
             use $crate::{Stager, Visitor, Words, dispatch, receiver};
 

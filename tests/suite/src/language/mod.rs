@@ -27,5 +27,7 @@ mod records;
 mod recursion;
 mod references;
 mod simulations;
+mod text;
 mod variants;
 mod wide;
+mod wrappers;

@@ -1,9 +1,11 @@
-//! The functions and operators of `glam` and `half`, by name.
+//! The functions and operators of `glam` and `half`, by name, and the operators of std's `Wrapping`
+//! and `Saturating`.
 //!
 //! Each rounds in the same order as the crate's own code, which the host's closure runs.
 
 mod glam;
 mod half;
+mod overflowing;
 
 pub use glam::default_of;
 
@@ -47,6 +49,7 @@ impl<'a> Frame<'a> {
             match owner {
                 Foreign::Half(rounding) => self.half_function(rounding, &call),
                 Foreign::Glam | Foreign::GlamTrigonometry => self.glam_function(&call),
+                Foreign::Wrapping | Foreign::Saturating => Err(call.unknown()),
             }
         }))
     }
@@ -65,6 +68,9 @@ impl<'a> Frame<'a> {
         let result = match owner {
             Foreign::Half(_) => self.half_operator(operator, &operands)?,
             Foreign::Glam | Foreign::GlamTrigonometry => self.glam_operator(operator, &operands)?,
+            Foreign::Wrapping | Foreign::Saturating => {
+                self.overflowing_operator(owner, operator, &operands)?
+            }
         };
         match target {
             Some(target) => target.store(result).map(|()| Value::UNIT),
@@ -82,6 +88,9 @@ impl<'a> Frame<'a> {
         let operator = if call.name == "sum" { Operator::Add } else { Operator::Mul };
         if let Foreign::Half(rounding) = owner {
             return self.half_total(rounding, operator, items, call);
+        }
+        if let Foreign::Wrapping | Foreign::Saturating = owner {
+            return self.overflowing_total(owner, operator, items, &call.result);
         }
         let start = glam::identity(self.code, operator, &call.result)?;
         self.fold(items, start, |total, item| self.glam_operator(operator, &[total, item]))
