@@ -11,6 +11,7 @@ mod results;
 mod summand;
 mod tally;
 mod tuples;
+mod wrapping;
 
 pub use numbers::{Arithmetic, Bits, Ordered, Overflow};
 pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};

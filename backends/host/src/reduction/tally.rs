@@ -151,7 +151,13 @@ impl<const CHECKS: usize, const IS_PRODUCT: bool, T: Summand> Operator<Tally<CHE
         Overflow::Outside { .. } if CHECKS > 0 => Grouping::Blocks,
         _ => Grouping::Free,
     };
-    const IDENTITY: Tally<CHECKS> = Tally([PartialTotal::still(IS_PRODUCT); CHECKS]);
+    // A total that never overflows may still have integers as terms, which it must get itself.
+    const IDENTITY: Tally<CHECKS> = Tally(
+        [PartialTotal {
+            takes_terms: matches!(T::OVERFLOW, Overflow::Outside { .. }),
+            ..PartialTotal::still(IS_PRODUCT)
+        }; CHECKS],
+    );
 
     #[inline(always)]
     fn combine(mut earlier: Tally<CHECKS>, later: Tally<CHECKS>) -> Tally<CHECKS> {

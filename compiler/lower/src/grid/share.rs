@@ -76,6 +76,7 @@ impl<'a> ThreadShare<'a> {
         let is_checked = matches!(combiner, Combiner::Sum | Combiner::Product)
             && !scanned
             && TotalKind::of(&ty) != TotalKind::Own
+            && !super::totals::wraps(&ty)
             && identity.iter().all(|leaf| !leaf.is_float())
             && (request.body)().overflow_checks
             && !request.is_in_order();

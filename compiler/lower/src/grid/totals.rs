@@ -21,7 +21,7 @@ pub enum TotalKind {
     Wide,
     /// A tuple, whose earlier members decide a comparison.
     Tuple,
-    /// A number of another crate's, with several parts.
+    /// A number of another crate's, which may have several parts.
     Vector,
     /// A type of the program's, which only its own `+=` can add.
     Own,
@@ -36,6 +36,7 @@ impl TotalKind {
             RecordKind::Wide { .. } => Self::Wide,
             RecordKind::Tuple => Self::Tuple,
             _ if CRATES_OF_VECTORS.iter().any(|it| record.name.starts_with(it)) => Self::Vector,
+            _ if wraps(ty) => Self::Vector,
             _ => Self::Own,
         }
     }
@@ -54,6 +55,11 @@ pub struct OwnAddition {
     assigns: bool,
     /// Whether it takes the term by reference.
     borrows: bool,
+}
+
+/// Whether `ty` is std's `Wrapping`, whose sums never overflow.
+pub fn wraps(ty: &Type) -> bool {
+    ty.as_record().is_some_and(|record| record.name.starts_with("core::num::wrapping::Wrapping<"))
 }
 
 /// Whether a part of a sum of this type could overflow, and the whole not, or the reverse.

@@ -29,3 +29,38 @@ operators! {
     saturating_signed: Saturating<i16>, |a, b| [-a];
     saturating_unsigned: Saturating<u64>, |a, b| [[a, b].iter().sum()];
 }
+
+#[omp::target]
+fn checksums(words: &[Wrapping<u32>], running: &mut [Wrapping<u32>]) -> [Wrapping<u32>; 5] {
+    let [mut sum, mut product, mut mixed, mut common, mut so_far] = [Wrapping(!2); 5];
+    #[parallel_for(reduction(+: sum), reduction(*: product), reduction(^: mixed), reduction(&: common))]
+    for &word in words {
+        sum += word;
+        sum -= 7;
+        product *= word | Wrapping(1);
+        mixed ^= word;
+        common &= word | Wrapping(0xff00);
+    }
+    #[parallel_for(scan(+: so_far))]
+    for i in 0..words.len() {
+        so_far += words[i];
+        running[i] = so_far;
+    }
+    [sum, product, mixed, common, so_far]
+}
+
+#[scenario]
+fn wrapping_totals() {
+    let words: Vec<_> = (0..5000u32).map(|it| Wrapping(it) * Wrapping(0x9e37_79b9)).collect();
+    let mut running = vec![Wrapping(0); words.len()];
+    let mut expected = [Wrapping(!2); 5];
+    let found = checksums(&words, &mut running);
+    for (&word, &running) in words.iter().zip(&running) {
+        let [sum, product, mixed, common, so_far] = expected;
+        let (odd, masked) = (word | Wrapping(1), word | Wrapping(0xff00));
+        expected =
+            [sum + word - Wrapping(7), product * odd, mixed ^ word, common & masked, so_far + word];
+        assert_eq!(running, expected[4]);
+    }
+    assert_eq!(found, expected);
+}
