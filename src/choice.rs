@@ -107,7 +107,7 @@ pub fn admits<const GREATEST: bool, const TIES: bool, const UNLESS: bool, K: Key
     !is_unordered(key) && choice.yields_to(key)
 }
 
-/// A candidate that [`admits`] has passed as `tested`. Its `key` differs from that only if
+/// A candidate that `admits` has passed as `tested`. Its `key` differs from that only if
 /// computing it has an effect. The loop then runs in order, and the test stands.
 #[declare_target]
 #[inline(always)]
