@@ -133,9 +133,15 @@ const METHODS: &[MethodRow] = &[
         "as_mut replace insert get_or_insert get_or_insert_with take_if",
     ),
     row(OPTION | ITERATOR, Reads, Trait, "take"),
-    row(ITERATOR, Reads, Inherent, "contains start end remainder"),
+    row(ITERATOR, Reads, Inherent, "contains start end remainder as_slice"),
+    row(ITERATOR, Updates, Inherent, "peek next_if next_if_eq"),
     row(ITERATOR, Reads, Trait, "zip enumerate rev step_by skip chain scan take_while skip_while"),
-    row(ITERATOR, Reads, Trait, "filter_map flat_map flatten map_while inspect fuse"),
+    row(
+        ITERATOR,
+        Reads,
+        Trait,
+        "filter_map flat_map flatten map_while inspect fuse cycle peekable",
+    ),
     row(ITERATOR, Reads, Trait, "rfold is_sorted is_sorted_by is_sorted_by_key"),
     row(ITERATOR, Updates, Trait, "next next_back nth rfind rposition try_fold try_for_each"),
     row(ITERATOR, Reads, Trait, "reduce min_by max_by min_by_key max_by_key find_map"),
@@ -145,7 +151,7 @@ const METHODS: &[MethodRow] = &[
 /// Names that a user's method is as likely to have as std's, with another effect.
 const OFTEN_OWN: &str = "next next_back nth replace insert take_if as_mut and xor ok err start end \
     inspect expect sort sort_by sort_by_key fill_with remainder fuse rfind rposition try_fold \
-    try_for_each get_or_insert get_or_insert_with as_ref unzip then_with";
+    try_for_each get_or_insert get_or_insert_with as_ref unzip then_with cycle peek next_if next_if_eq";
 
 /// Every `wrapping_`, `saturating_`, `checked_`, `overflowing_` and `strict_` method is one of
 /// these operations with a [`Policy`].
@@ -233,7 +239,7 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
         and_then map_or from_fn take_while skip_while filter_map flat_map find_map min_by_key \
         max_by_key map_or_else map_err is_ok_and is_err_and inspect take_if map_while rfind \
         rposition try_for_each partition_point binary_search_by binary_search_by_key sort_by_key \
-        sort_unstable_by_key is_sorted_by_key successors";
+        sort_unstable_by_key is_sorted_by_key successors next_if";
     match name {
         "sort_by" | "sort_unstable_by" | "is_sorted_by" | "rfold" | "try_fold" => Some(2),
         "ok_or_else" | "get_or_insert_with" | "then_with" | "fill_with" => Some(0),

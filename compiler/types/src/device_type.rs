@@ -105,7 +105,7 @@ macro_rules! iterators {
             [T] slice::ChunksExact<'_, T>, [T] slice::ChunksExactMut<'_, T>,
             [T, const N: usize] std::array::IntoIter<T, N>,
             [I] iter::Enumerate<I>, [I] iter::Rev<I>, [I] iter::StepBy<I>, [I] iter::Skip<I>,
-            [I] iter::Take<I>, [I] iter::Copied<I>,
+            [I] iter::Take<I>, [I] iter::Copied<I>, [I] iter::Cycle<I>, [I: Iterator] iter::Peekable<I>,
             [A, B] iter::Zip<A, B>, [I, F] iter::Map<I, F>, [I, F] iter::Filter<I, F>,
             [A, B] iter::Chain<A, B>, [I, S, F] iter::Scan<I, S, F>,
             [I, F] iter::TakeWhile<I, F>, [I, F] iter::SkipWhile<I, F>,

@@ -64,6 +64,7 @@ fn before_borrowing(name: &str, arguments: usize) -> Option<DecoyImpl> {
         "cmp" | "partial_cmp" => (quote!(Referent), NUMBER | SLICE | OPTION),
         "take" if arguments == 0 => (quote!(Referent), OPTION),
         _ if lists("any all find find_map position len is_empty contains start end", name)
+            || lists("as_slice peek next_if next_if_eq", name)
             || lists(
                 "next next_back nth rfind rposition try_fold try_for_each remainder",
                 name,

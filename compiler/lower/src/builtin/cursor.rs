@@ -35,7 +35,7 @@ pub struct Adapted<'a> {
     parts: Vec<Value<'a>>,
     sources: Vec<ItemCursor<'a>>,
     /// For `enumerate`, the next index. For `take`, the items left. For `skip` and `step_by`, how
-    /// many items to discard next.
+    /// many items to discard next. For `cycle`, the next index in its source.
     count: Register<'a>,
     /// Whether std reaches its items by their indices.
     by_index: bool,
@@ -119,7 +119,7 @@ impl<'a> Frame<'a> {
         let sources = parts[..1 + usize::from(is_zip)].iter().map(|it| self.cursor(it, by_index));
         let sources = sources.collect::<Flow<_>>()?;
         let count = match adapter {
-            AdapterKind::Skip | AdapterKind::Take | AdapterKind::Enumerate => {
+            AdapterKind::Skip | AdapterKind::Take | AdapterKind::Enumerate | AdapterKind::Cycle => {
                 parts[1].clone().scalar()?
             }
             _ => zero,
@@ -168,6 +168,11 @@ impl<'a> Frame<'a> {
         match (it.adapter, end) {
             (AdapterKind::Map, _) => self.apply(&it.parts[1], vec![next(end)?]),
             (AdapterKind::Copied | AdapterKind::Cloned, _) => self.copied(it.adapter, next(end)?),
+            (AdapterKind::Cycle, Front) => {
+                let (item, next) = self.cycle_item(&it.parts[0], it.count.get(), exhausted)?;
+                it.count.set(next);
+                Ok(item)
+            }
             (AdapterKind::Rev, _) => next(end.other()),
             (AdapterKind::Enumerate, Front) => Ok(Value::pair(it.count.advance(), next(end)?)),
             (AdapterKind::Enumerate, Back) => {

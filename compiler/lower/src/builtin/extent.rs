@@ -81,7 +81,15 @@ impl<'a> Frame<'a> {
                 let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
                 Ok(Some(ItemCount::exactly(fits.select(count * each, most))))
             }
-            _ if adapter.is_sequential() => Err(unknown_length()),
+            (AdapterKind::Peekable, _) => {
+                let Value::Option(has_peeked, Some(next)) = &parts[1] else { return Ok(inner) };
+                let Value::Option(is_some, _) = **next else { return Err(Stop::mismatch()) };
+                Ok(inner.map(|ItemCount { count, .. }| {
+                    let with_next = is_some.select(count + count.differs(-1).cast(U64), 0);
+                    ItemCount::exactly(has_peeked.select(with_next, count))
+                }))
+            }
+            _ if adapter.is_sequential() || adapter == AdapterKind::Cycle => Err(unknown_length()),
             (AdapterKind::Take, _) => {
                 let most = number()?;
                 Ok(Some(ItemCount::exactly(inner.map_or(most, |inner| inner.count.min(most)))))

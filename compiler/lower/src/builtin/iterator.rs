@@ -48,6 +48,10 @@ pub enum AdapterKind {
     /// The source's items are iterators or options. If they are arrays and a `zip` is being
     /// traversed, the second part is their length.
     Flatten,
+    /// The second part is the next item's index in the source, which stays whole.
+    Cycle,
+    /// The second part is `Some` of the source's `next`, from a `peek` until that is taken.
+    Peekable,
     /// It has no source, like all that follow. The second part is a closure.
     FromFn,
     /// The second part is a closure, and the third the first item, as an option.
@@ -72,6 +76,7 @@ impl AdapterKind {
     pub fn is_sequential(self) -> bool {
         use AdapterKind::*;
         matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | Flatten | MapWhile | Inspect)
+            || self == Peekable
             || self.is_generator()
     }
 
@@ -79,9 +84,10 @@ impl AdapterKind {
         matches!(self, Self::FromFn | Self::Successors | Self::Repeat | Self::WideRange { .. })
     }
 
-    /// Whether its items must be produced in order, since a closure could observe the order.
+    /// Whether its items must be produced in order, since a closure could observe the order,
+    /// or an index could overflow.
     pub fn is_ordered(self) -> bool {
-        self == Self::Map || self.is_sequential()
+        matches!(self, Self::Map | Self::Cycle) || self.is_sequential()
     }
 }
 
@@ -89,7 +95,7 @@ impl AdapterKind {
 pub fn leaves_a_rest(method: &str, borrowed: bool) -> bool {
     lists("any all position find find_map rfind rposition next next_back nth", method)
         || method.starts_with("try_")
-        || borrowed && !lists("contains is_empty len start end remainder", method)
+        || borrowed && !lists("contains is_empty len start end remainder as_slice", method)
 }
 
 /// Whether `is_such` holds for any adapter in an iterator's chain.
@@ -181,16 +187,19 @@ impl<'a> Frame<'a> {
             Value::Record(RecordShape::Range { .. }, bounds) => &bounds[..],
             _ => &[],
         };
-        if !matches!(call.name, "zip" | "take" | "contains") {
+        if let Value::Record(RecordShape::Range { inclusive }, _) = items
+            && lists("contains is_empty", call.name)
+        {
+            return self.range_test(bounds, inclusive, call).map(Value::from);
+        }
+        if !matches!(call.name, "zip" | "take") {
             self.note_if_endless(&items);
         }
         // Only a range of integers is an iterator. On another, these names are a user's.
         let is_integer =
             |it: &Value<'a>| !is_of_user(it) && !it.bound().is_some_and(Scalar::is_float);
         match call.name {
-            name if !bounds.iter().all(is_integer)
-                && !lists("contains is_empty start end", name) =>
-            {
+            name if !bounds.iter().all(is_integer) && !lists("start end", name) => {
                 Err(call.unknown())
             }
             "start" | "end" if let [start, end] = bounds => {
@@ -204,12 +213,21 @@ impl<'a> Frame<'a> {
                 let rest = slice.len()?.divided_by(parts[1].clone().scalar()?).1;
                 Ok(Value::Reference(slice.slice(slice.len()? - rest, rest)))
             }
+            "as_slice"
+                if let Value::Record(RecordShape::Iterator(AdapterKind::Elements), parts) =
+                    &items =>
+            {
+                let slice = parts[0].clone().referent(self.code)?;
+                Ok(Value::Reference(slice.slice(self.code.usize(0), slice.len()?)))
+            }
             "into_iter" | "fuse" => Ok(items),
+            "cycle" => self.cycle(items),
+            "peekable" => Ok(AdapterKind::Peekable.over([items, Value::none(self.code)])),
             "map_while" => with_argument(AdapterKind::MapWhile),
             "inspect" => with_argument(AdapterKind::Inspect),
             "next" | "nth" | "next_back" => {
                 let source = match call.name {
-                    "nth" => with_argument(AdapterKind::Skip)?,
+                    "nth" => self.skipped(items, call.scalar(0)?)?,
                     "next_back" => reversed(items),
                     _ => items,
                 };
@@ -246,7 +264,7 @@ impl<'a> Frame<'a> {
                 self.fail_if(call.scalar(0)?.equals(0), "assertion failed: step != 0", &[])?;
                 with_argument(AdapterKind::StepBy)
             }
-            "skip" => with_argument(AdapterKind::Skip),
+            "skip" => self.skipped(items, call.scalar(0)?),
             "take" => with_argument(AdapterKind::Take),
             "map" => with_argument(AdapterKind::Map),
             "filter" => with_argument(AdapterKind::Filter),
@@ -256,20 +274,6 @@ impl<'a> Frame<'a> {
             "flatten" => Ok(AdapterKind::Flatten.over([items])),
             "filter_map" | "flat_map" => {
                 Ok(AdapterKind::Flatten.over([with_argument(AdapterKind::Map)?]))
-            }
-            "contains" | "is_empty" if bounds.iter().chain(&call.arguments).any(is_of_user) => Err(
-                Stop::construct("order values of this type in a range", "compare them with `<`"),
-            ),
-            "contains" if let Value::Record(RecordShape::Range { inclusive }, bounds) = &items => {
-                Ok(call
-                    .scalar(0)?
-                    .is_within(bounds[0].bound(), bounds[1].bound(), *inclusive)
-                    .into())
-            }
-            // A range of floats has no length.
-            "is_empty" if let Value::Record(RecordShape::Range { inclusive }, bounds) = &items => {
-                let start = bounds[0].clone().scalar()?;
-                Ok((!start.is_within(None, bounds[1].bound(), *inclusive)).into())
             }
             "len" => self.length(&items).map(Value::from),
 

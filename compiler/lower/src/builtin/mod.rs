@@ -3,6 +3,7 @@
 mod comparison;
 mod consumer;
 mod cursor;
+mod cycle;
 mod extent;
 mod float;
 pub mod foreign;
@@ -12,6 +13,8 @@ mod iterator;
 mod math;
 mod number;
 mod option;
+mod peek;
+mod range;
 mod result;
 mod search;
 mod slice;
@@ -137,6 +140,11 @@ impl<'a> Frame<'a> {
             Value::Option(..) => self.option_method((&place, borrowed), receiver, &method),
             Value::Record(ref shape, _) if shape.is_result() => {
                 self.result_method((&place, borrowed), receiver, &method)
+            }
+            Value::Record(RecordShape::Iterator(AdapterKind::Peekable), _)
+                if builtin::lists("peek next_if next_if_eq", name) =>
+            {
+                self.peek_method(&place, &method)
             }
             _ if is_iterator && let Some(item) = self.next_item(&place, &receiver, name) => item,
             _ if is_iterator => {

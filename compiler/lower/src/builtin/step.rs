@@ -18,10 +18,9 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
         _ => return false,
     };
     match (adapter, end) {
-        (Elements, _) | (Chunks | ChunksExact | Windows, Front) => true,
-        (Copied | Cloned | Map | Filter | Computed, _) | (Enumerate | Take | Skip, Front) => {
-            can_step(&parts[0], end)
-        }
+        (Elements, _) | (Chunks | ChunksExact | Windows | Cycle, Front) => true,
+        (Copied | Cloned | Map | Filter | Computed, _)
+        | (Enumerate | Take | Skip | Peekable, Front) => can_step(&parts[0], end),
         (Rev, _) => can_step(&parts[0], end.other()),
         // How far std advances each side shows only to closures.
         (Zip, Front) => {
@@ -100,6 +99,17 @@ impl<'a> Frame<'a> {
             RecordShape::Iterator(adapter @ (Copied | Cloned)) => self.copied(adapter, next()?),
             RecordShape::Iterator(Map | Computed) => self.apply(&closure, vec![next()?]),
             RecordShape::Iterator(Rev) => self.take_item(&source, end.other(), exhausted),
+            RecordShape::Iterator(Cycle) => {
+                let (item, position) = self.cycle_item(&source.load()?, number()?, exhausted)?;
+                second.store(position.into()).map(|()| item)
+            }
+            RecordShape::Iterator(Peekable) => code.join(|found| {
+                self.if_peeked(&second, |peeked| {
+                    stop_if(!peeked.is_some()?)?;
+                    found.leave(peeked.payload().load()?)
+                })?;
+                next()
+            }),
             RecordShape::Iterator(Zip) => {
                 Ok(Value::pair(next()?, self.take_item(&second, end, exhausted)?))
             }

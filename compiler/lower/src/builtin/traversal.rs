@@ -146,6 +146,16 @@ impl<'a> Frame<'a> {
                 let item = parts[2].clone().temporary(code)?;
                 code.repeat(|_| body(item.load()?))
             }
+            AdapterKind::Cycle => {
+                self.note_open_loop();
+                let cursor = self.cursor(iterator, false)?;
+                code.repeat(|done| body(self.pull(&cursor, IteratorEnd::Front, done)?))
+            }
+            AdapterKind::Peekable => code.labelled(|done| {
+                let peeked = parts[1].clone().temporary(code)?;
+                self.if_peeked(&peeked, |next| body(unless_none(next.load()?, done)?))?;
+                each(body)
+            }),
             AdapterKind::Filter => each(&|item| code.when(test(&item)?, || body(item))),
             AdapterKind::TakeWhile => code.labelled(|done| {
                 one_by_one(&|item| {

@@ -44,6 +44,8 @@ impl Specialization {
             MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => {
                 Self::Sequential
             }
+            Cycle => Self::Sequential,
+            Peekable => of(0).min(Self::Counted),
             Owned => Self::RandomInFolds,
             Copied | Cloned | Enumerate | Map => of(0),
             Zip => of(0).min(of(1)),

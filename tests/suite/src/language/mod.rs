@@ -14,6 +14,7 @@ mod compare;
 
 mod buffers;
 mod control;
+mod cycles_and_peeks;
 mod fallible;
 mod floats;
 mod integers;
@@ -23,6 +24,7 @@ mod methods;
 mod nested;
 mod printing;
 mod program;
+mod ranges;
 mod records;
 mod recursion;
 mod references;
