@@ -22,7 +22,7 @@ fn digit(key: u32, shift: u32) -> usize {
 
 /// Moves the keys into the order of one digit. Equal digits keep their order.
 #[target]
-fn pass(keys: &[u32], sorted: &mut [u32], shift: u32) {
+fn pass(keys: &[u32], sorted: &mut [u32], targets: &mut [u32], shift: u32) {
     let blocks = keys.len().div_ceil(BLOCK);
     let mut places = vec![[0u32; DIGITS]; blocks];
     #[parallel_for]
@@ -40,23 +40,30 @@ fn pass(keys: &[u32], sorted: &mut [u32], shift: u32) {
             before += count;
         }
     }
-    #[parallel_for(independent)]
-    for (next, block) in places.iter_mut().zip(keys.chunks(BLOCK)) {
-        for &key in block {
+
+    #[parallel_for]
+    for ((next, block), targets) in
+        places.iter_mut().zip(keys.chunks(BLOCK)).zip(targets.chunks_mut(BLOCK))
+    {
+        for (&key, target) in block.iter().zip(targets) {
             let place = &mut next[digit(key, shift)];
-            sorted[*place as usize] = key;
+            *target = *place;
             *place += 1;
         }
+    }
+    #[parallel_for(independent)]
+    for (&key, &target) in keys.iter().zip(&*targets) {
+        sorted[target as usize] = key;
     }
 }
 
 #[target]
 fn sort(keys: &mut [u32]) {
-    let mut spare = vec![0; keys.len()];
-    #[target_data(map(tofrom: keys), create(spare))]
+    let (mut spare, mut targets) = (vec![0; keys.len()], vec![0; keys.len()]);
+    #[target_data(map(tofrom: keys), create(spare, targets))]
     for shift in [0, 16] {
-        pass(keys, &mut spare, shift);
-        pass(&spare, keys, shift + 8);
+        pass(keys, &mut spare, &mut targets, shift);
+        pass(&spare, keys, &mut targets, shift + 8);
     }
 }
 

@@ -25,6 +25,8 @@ pub enum Marker {
     /// An access to a captured array, with its position among the loop's accesses. It also marks
     /// `*x = ..` where `x` borrows that access. Kernels ignore this marker.
     Access(u32),
+    /// The subscript of `a[start..][rest]`, as the pair `(start, rest)`.
+    Resliced,
     /// For the kernel: the part of a written capture that an access borrows.
     Touch(u32, TouchKind),
 }
@@ -36,6 +38,7 @@ impl Marker {
             Self::Accumulator(number) => format!("__omp_accumulator_{number}"),
             Self::Subscript(planned) => format!("__omp_subscript_{}", planned as u32),
             Self::Access(number) => format!("__omp_access_{number}"),
+            Self::Resliced => "__omp_resliced_0".to_owned(),
             Self::Touch(capture, kind) => format!("__omp_touch{}_{capture}", kind as u32),
         }
     }
@@ -66,6 +69,7 @@ impl Marker {
                 let all = [Planned::No, Planned::Conditional, Planned::Unconditional];
                 Self::Subscript(*all.get(number as usize)?)
             }
+            "resliced" => Self::Resliced,
             "access" => Self::Access(number),
             _ => Self::Touch(
                 number,

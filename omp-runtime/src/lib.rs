@@ -55,7 +55,9 @@ pub mod generated {
     pub use crate::launch::{Accumulators, as_term, can_tally, overflows_alike, term, wrapping};
     pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};
     pub use crate::launch::{ScheduleKind, ShapeClauses, own_sum, positive};
-    pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};
+    pub use crate::view::{
+        ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, Reach, Resliced, route,
+    };
     pub use crate::view::{
         BehindSharedRef, Held, Lend, Probe, Unheld, Writable, WritableStruct, atomic,
         plainly_indexed,

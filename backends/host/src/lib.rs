@@ -26,11 +26,13 @@
 //! | `streaming` | Stores large outputs past the caches. |
 //! | `reduction` | Has the operators, and combines the threads' partial results. |
 //!
-//! `copy` uses the same threads for the host's side of a transfer to or from a device.
+//! `copy` uses the same threads for the host's side of a transfer to or from a device, and
+//! `disjoint` to show that a scatter has no conflict.
 
 mod blocks;
 mod body;
 mod copy;
+mod disjoint;
 mod lanes;
 mod level;
 mod reduction;
@@ -42,6 +44,7 @@ mod vector;
 pub use blocks::{AccumulatorList, BlockLayout, abandon_first_pass, private_copies, run_in_blocks};
 pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
 pub use copy::copy;
+pub use disjoint::are_disjoint;
 pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use level::avoid_avx512;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};

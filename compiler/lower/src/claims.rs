@@ -8,6 +8,9 @@
 //! of an element moves the first one's claim to the spare cell, so that a conflict can name two
 //! iterations even if the second reader goes on to write.
 //!
+//! The host first *scouts* a loop whose subscripts it can compute without running the body. If no
+//! two iterations have the same one, no claim is taken.
+//!
 //! `language::touch` takes claims in a kernel, and the runtime does in the host's closure.
 
 /// The bits below a claim's owner.
@@ -20,6 +23,8 @@ pub const SHARED: u32 = 2;
 pub const WRITTEN: u32 = 3;
 /// The greatest owner, and so the most iterations in a loop with claims.
 pub const MAX_OWNER: u32 = u32::MAX >> STATE_BITS;
+/// The base of an array that needs no claims, and has no other cell.
+pub const SCOUTED: u32 = u32::MAX;
 
 /// The number of cells for an array of `len` elements.
 pub fn cells(len: usize) -> usize {

@@ -109,8 +109,7 @@ impl Captured {
     /// Whether it is a struct of the user's whose arrays the body writes.
     pub fn is_held(&self) -> bool {
         let ty = if let Type::Reference(pointee) = &self.ty { pointee } else { &self.ty };
-        self.writable
-            && matches!(ty, Type::Record(record) if !record.name.starts_with("omp_front::"))
+        self.writable && matches!(ty, Type::Record(record) if !record.stands_for_foreign())
     }
 }
 

@@ -62,6 +62,7 @@ impl IntType {
     }
 
     /// The greatest value.
+    #[inline]
     pub const fn max(self) -> i128 {
         (1 << (self.bits - self.signed as u32)) - 1
     }

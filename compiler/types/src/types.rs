@@ -64,6 +64,13 @@ pub struct Record {
     pub traits: Traits,
 }
 
+impl Record {
+    /// Whether this crate defines it, to describe another crate's array.
+    pub fn stands_for_foreign(&self) -> bool {
+        self.name.starts_with("omp_front::")
+    }
+}
+
 /// A field of a [`Record`].
 #[derive(Clone, Debug)]
 pub struct Field {

@@ -29,7 +29,7 @@ impl Translator {
                 Marker::Capture(number) => (tree::Expr::Capture(number), quote!((#inner))),
                 Marker::Accumulator(number) => (tree::Expr::Accumulator(number), quote!((#inner))),
                 Marker::Subscript(_) | Marker::Touch(..) => self.place(expr, false),
-                Marker::Access(_) => self.expr(inner),
+                Marker::Access(_) | Marker::Resliced => self.expr(inner),
             };
         }
         match expr {

@@ -15,6 +15,7 @@ mod launch;
 mod nest;
 mod prelude;
 mod races;
+mod reslice;
 mod resolve;
 mod same_place;
 mod split;

@@ -42,6 +42,11 @@ impl Axis {
     pub fn has_unit_step(&self) -> bool {
         !self.has_step && !self.is_reversed
     }
+
+    /// The method of the axis's handle that gives its value for a counter.
+    pub fn nth(&self) -> TokenStream {
+        if self.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) }
+    }
 }
 
 impl Nest {

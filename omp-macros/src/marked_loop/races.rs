@@ -221,6 +221,7 @@ impl Races<'_> {
             self.own_prefix(other).is_none()
                 && !other.path.iter().all(|step| self.is_affine(step))
                 && !self.is_left_to_lowering(other)
+                && !other.is_resliced
         };
         let unknown: Vec<_> = accesses.iter().filter(is_unknown).collect();
         for write in accesses

@@ -7,6 +7,7 @@ use omp_plan::{AccessKind, InnerLoop, Node, NodeId, Table};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use syn::{Expr, ExprForLoop, LitInt, parse_quote};
 
 /// The interned index expressions of a loop. Equal expressions share a node.
@@ -42,6 +43,10 @@ pub struct Access {
     pub doubt: Option<Doubt>,
     /// What its subscripts are computed from.
     pub basis: Basis,
+    /// The values of its first subscript, if a scout can compute them.
+    pub reach: Option<Rc<IndexTerm>>,
+    /// Whether its first step is written as `[start..][rest]`.
+    pub is_resliced: bool,
     /// The access as the user wrote it.
     pub written: Expr,
 }
@@ -120,6 +125,7 @@ impl Nodes {
                 let source = position(&mut self.cast_sources, source, same_source)?;
                 Node::Cast { operand: self.intern(operand)?, source }
             }
+            TermKind::Element(..) | TermKind::Bits(..) => return None,
         };
         if let Some(&id) = self.ids.get(&node) {
             return Some(id);

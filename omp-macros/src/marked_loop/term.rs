@@ -11,6 +11,8 @@ pub struct IndexTerm {
     pub kind: TermKind,
     /// Where generated code can find the term's type, if anywhere.
     pub ty: Option<Typing>,
+    /// Whether the access table can hold it. Other terms serve only to scout a scatter.
+    pub is_planned: bool,
     size: usize,
 }
 
@@ -23,6 +25,20 @@ pub enum TermKind {
     Cast(Rc<IndexTerm>),
     /// `usize::from(..)` or its like, with the name of the type.
     From(Rc<IndexTerm>, Ident),
+    /// An element of the capture with this number.
+    Element(usize, Rc<IndexTerm>),
+    /// An operation that the table lacks, with its one or two operands.
+    Bits(BitOperation, Rc<IndexTerm>, Option<Rc<IndexTerm>>),
+}
+
+#[derive(Clone, Copy)]
+pub enum BitOperation {
+    And,
+    Or,
+    Xor,
+    WrappingAdd,
+    WrappingMul,
+    Reverse,
 }
 
 /// A number that is the same in all iterations.
@@ -59,6 +75,7 @@ impl IndexTerm {
     pub fn new(kind: TermKind) -> Option<Rc<Self>> {
         let ty = match &kind {
             TermKind::Literal(_) | TermKind::Cast(_) | TermKind::From(..) => None,
+            TermKind::Element(..) | TermKind::Bits(..) => None,
             TermKind::Parameter(parameter) => Some(Typing::Parameter(parameter.clone())),
             TermKind::Axis(axis) => Some(Typing::Axis(*axis)),
             TermKind::Inner(range) => range.start.ty.clone().or_else(|| range.end.ty.clone()),
@@ -70,14 +87,11 @@ impl IndexTerm {
 
     pub fn typed(kind: TermKind, ty: Option<Typing>) -> Option<Rc<Self>> {
         let size = 1 + kind.operands().map(|operand| operand.size).sum::<usize>();
-        (size <= MAX_SIZE).then(|| Rc::new(Self { kind, ty, size }))
+        let is_planned = kind.is_planned() && kind.operands().all(|operand| operand.is_planned);
+        (size <= MAX_SIZE).then(|| Rc::new(Self { kind, ty, is_planned, size }))
     }
 
     pub fn binary(operator: Operator, left: Rc<Self>, right: Rc<Self>) -> Option<Rc<Self>> {
-        let is_shift = matches!(operator, Operator::Shl | Operator::Shr);
-        if is_shift && !matches!(right.kind, TermKind::Literal(_) | TermKind::Parameter(_)) {
-            return None;
-        }
         Self::new(TermKind::Binary(operator, left, right))
     }
 
@@ -101,12 +115,25 @@ impl IndexTerm {
 }
 
 impl TermKind {
+    fn is_planned(&self) -> bool {
+        match self {
+            Self::Binary(Operator::Shl | Operator::Shr, _, count) => {
+                matches!(count.kind, Self::Literal(_) | Self::Parameter(_))
+            }
+            Self::Element(..) | Self::Bits(..) => false,
+            _ => true,
+        }
+    }
+
     pub fn operands(&self) -> impl Iterator<Item = &Rc<IndexTerm>> {
         let operands = match self {
             Self::Literal(_) | Self::Parameter(_) | Self::Axis(_) => [None; 3],
             Self::Inner(range) => [Some(&range.start), Some(&range.end), range.step.as_ref()],
             Self::Binary(_, left, right) => [Some(left), Some(right), None],
-            Self::Cast(operand) | Self::From(operand, _) => [Some(operand), None, None],
+            Self::Cast(operand) | Self::From(operand, _) | Self::Element(_, operand) => {
+                [Some(operand), None, None]
+            }
+            Self::Bits(_, left, right) => [Some(left), right.as_ref(), None],
         };
         operands.into_iter().flatten()
     }

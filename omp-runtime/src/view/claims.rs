@@ -1,7 +1,9 @@
 //! Takes claims in the host's closure. [`omp_lower::claims`] says how they work.
 
+use super::prediction::misread;
 use omp_backend::Mutex;
-use omp_lower::claims::{self, MAX_OWNER, READ, SHARED, STATE_BITS, WRITTEN};
+use omp_lower::claims::{self, MAX_OWNER, READ, SCOUTED, SHARED, STATE_BITS, WRITTEN};
+use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -27,16 +29,9 @@ impl ClaimLease {
         Some(Self { start: cells.as_mut_ptr(), cells, iterations })
     }
 
-    pub(crate) fn address(&self) -> u64 {
-        self.start.expose_provenance() as u64
-    }
-
-    /// # Safety
-    /// `array` must have the length that the lease is for, and the result must not outlive it.
-    pub(crate) unsafe fn claims<T>(&self, name: &'static str, array: *const [T]) -> Claims<T> {
-        // SAFETY: there is always a first cell, and no iteration has begun.
-        let base = unsafe { *self.start };
-        Claims { name, array, cells: self.start, base, me: 0 }
+    /// The first cell, which is the base. The others may be used as atomics while the lease lives.
+    pub(crate) fn cells(&self) -> *mut u32 {
+        self.start
     }
 }
 
@@ -52,25 +47,33 @@ impl Drop for ClaimLease {
     }
 }
 
-/// The claims on an array, as one iteration takes them.
-pub struct Claims<T> {
+/// The claims on an array in one launch. `S` is the scout, which gives each iteration's elements.
+pub struct Claims<T, S> {
     name: &'static str,
     array: *const [T],
     cells: *mut u32,
     base: u32,
-    me: u32,
+    scout: S,
 }
 
-impl<T> Clone for Claims<T> {
+impl<T, S: Copy> Clone for Claims<T, S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Claims<T> {}
+impl<T, S: Copy> Copy for Claims<T, S> {}
 
 // SAFETY: the cells are only used as atomics, and the array only for its address and length.
-unsafe impl<T> Sync for Claims<T> {}
+unsafe impl<T, S: Sync> Sync for Claims<T, S> {}
+
+/// The claims on an array, as one iteration takes them.
+pub struct IterationClaims<T, const K: usize> {
+    all: Claims<T, ()>,
+    me: u32,
+    /// If the scout has found no conflict, the elements that are this iteration's own.
+    own: Option<[Range<usize>; K]>,
+}
 
 /// An element, or a slice of them.
 pub trait Claimed<T> {
@@ -91,31 +94,62 @@ impl<T> Claimed<T> for [T] {
     }
 }
 
-impl<T> Claims<T> {
-    /// For a loop that a device has run.
-    pub(crate) const UNUSED: Self = Self {
-        name: "",
-        array: ptr::slice_from_raw_parts(ptr::null(), 0),
-        cells: ptr::null_mut(),
-        base: 0,
-        me: 0,
-    };
+impl<T, S> Claims<T, S> {
+    /// The cells of an array that needs no claims.
+    pub(crate) const SCOUTED_CELLS: *mut u32 = ptr::from_ref(&SCOUTED).cast_mut();
 
-    /// The claims for the iteration with this number.
-    #[inline(always)]
-    pub fn of(&self, iteration: u64) -> Self {
-        Self { me: self.base + 1 + iteration as u32, ..*self }
+    /// # Safety
+    /// `cells` must be those of a lease for `array` that outlives the result. Or else they are
+    /// `SCOUTED_CELLS`, and `scout` never gives two iterations the same element.
+    pub(crate) unsafe fn new(
+        name: &'static str,
+        array: *const [T],
+        cells: *mut u32,
+        scout: S,
+    ) -> Self {
+        // SAFETY: there is always a first cell, and no iteration writes it.
+        Self { name, array, cells, base: unsafe { *cells }, scout }
     }
 
+    /// The claims for the iteration with this number and these counters.
+    #[inline(always)]
+    pub fn of<const N: usize, const K: usize>(
+        &self,
+        iteration: u64,
+        counters: [u64; N],
+    ) -> IterationClaims<T, K>
+    where
+        S: Fn([u64; N]) -> Option<[Range<usize>; K]>,
+    {
+        let Self { name, array, cells, base, ref scout } = *self;
+        IterationClaims {
+            all: Claims { name, array, cells, base, scout: () },
+            me: base.wrapping_add(1).wrapping_add(iteration as u32),
+            own: if base == SCOUTED { scout(counters) } else { None },
+        }
+    }
+}
+
+impl<T, const K: usize> IterationClaims<T, K> {
     /// Gives back `part`, a part of the array, once all its elements are claimed.
     #[inline(always)]
     #[track_caller]
     pub fn take<P: Claimed<T> + ?Sized>(&self, part: *mut P, writes: bool) -> *mut P {
         let elements = P::elements(part);
-        if let Some(first) = (elements.addr() - self.array.addr()).checked_div(size_of::<T>()) {
+        let Some(first) = (elements.addr() - self.all.array.addr()).checked_div(size_of::<T>())
+        else {
+            return part;
+        };
+        let end = first + elements.len();
+        if self.all.base == SCOUTED {
+            let holds = |own: &Range<usize>| own.start <= first && end <= own.end;
+            if first < end && !self.own.as_ref().is_some_and(|own| own.iter().any(holds)) {
+                misread();
+            }
+        } else {
             // A locked instruction waits for earlier stores, so their lines must be on the way.
             prefetch(elements.cast());
-            for element in first..first + elements.len() {
+            for element in first..end {
                 self.take_one(element, writes);
             }
         }
@@ -124,15 +158,15 @@ impl<T> Claims<T> {
 
     #[inline(always)]
     fn cell(&self, position: usize) -> &AtomicU32 {
-        assert!(position < claims::cells(self.array.len()));
+        assert!(position < claims::cells(self.all.array.len()));
         // SAFETY: the lease has this cell, and all threads use it as an atomic.
-        unsafe { AtomicU32::from_ptr(self.cells.add(position)) }
+        unsafe { AtomicU32::from_ptr(self.all.cells.add(position)) }
     }
 
     #[inline(always)]
     #[track_caller]
     fn take_one(&self, element: usize, writes: bool) {
-        let (cell, spare) = (self.cell(1 + element), 1 + self.array.len() + element);
+        let (cell, spare) = (self.cell(1 + element), 1 + self.all.array.len() + element);
         let mine = |state| self.me << STATE_BITS | state;
         let replace = |seen, new| {
             cell.compare_exchange(seen, new, Relaxed, Relaxed).map_or_else(|found| found, |_| new)
@@ -141,7 +175,7 @@ impl<T> Claims<T> {
             |seen: u32, state| seen & ((1 << STATE_BITS) - 1) == state && seen != mine(state);
         prefetch(cell.as_ptr().cast());
         let mut seen = cell.load(Relaxed);
-        if seen >> STATE_BITS <= self.base {
+        if seen >> STATE_BITS <= self.all.base {
             seen = replace(seen, mine(if writes { WRITTEN } else { READ }));
         }
         if writes && seen == mine(READ) {
@@ -154,9 +188,9 @@ impl<T> Claims<T> {
             let other =
                 if seen >> STATE_BITS == self.me { self.cell(spare).load(Relaxed) } else { seen };
             conflict(
-                self.name,
+                self.all.name,
                 element,
-                [self.me, other >> STATE_BITS].map(|it| it - self.base - 1),
+                [self.me, other >> STATE_BITS].map(|it| it - self.all.base - 1),
             );
         }
     }

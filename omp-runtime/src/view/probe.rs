@@ -4,8 +4,10 @@
 //! `Deref` to [`AnyType`], whose method of the same name gives the general answer.
 
 use super::approximate::Approximate;
+use super::reach::Reach;
 use super::read::ReadArray;
 use super::value::{Borrowed, Copied};
+use super::written::WrittenArray;
 use crate::Mapped;
 use omp_front::DeviceCopy;
 use omp_plan::IntType;
@@ -80,7 +82,33 @@ impl<T: Integer> Probe<'_, T> {
     }
 }
 
+impl<P: AsSlice<Element: Integer> + ?Sized> Probe<'_, ReadArray<'_, P>> {
+    #[inline(always)]
+    pub fn element(&self, index: Reach) -> Option<Reach> {
+        let element = self.0.0.elements.get(usize::try_from(index.number()?).ok()?)?;
+        Reach::of(Some(element.value()), Some(P::Element::TYPE))
+    }
+}
+
+impl<T> Probe<'_, WrittenArray<'_, T>> {
+    /// Whether a subscript is also the element's position in memory.
+    #[inline(always)]
+    pub fn is_written_slice(&self) -> bool {
+        true
+    }
+}
+
 impl<'a, T: ?Sized> AnyType<'a, T> {
+    #[inline(always)]
+    pub fn element(&self, _: Reach) -> Option<Reach> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn is_written_slice(&self) -> bool {
+        false
+    }
+
     #[inline(always)]
     pub fn is_sync(&self) -> bool {
         false

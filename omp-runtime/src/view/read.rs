@@ -12,7 +12,7 @@ use std::ops::Index;
 /// A slice, a vector or the like. It caches the slice, so that the body needn't load it again.
 pub struct ReadArray<'a, P: AsSlice + ?Sized> {
     whole: Borrowed<'a, P>,
-    elements: &'a [P::Element],
+    pub(super) elements: &'a [P::Element],
 }
 
 impl<P: AsSlice + ?Sized> Clone for ReadArray<'_, P> {

@@ -128,3 +128,33 @@ ranges! {
     RangeToInclusive<usize>, |_range| 0, Some(_range.end.wrapping_add(1));
     RangeFull, |_| 0, None;
 }
+
+/// `[start..][rest]`, which never refers to the elements beyond its part.
+pub struct Resliced<I>(pub usize, pub I);
+
+impl<T, I: SliceSubscript<T>> SliceSubscript<T> for Resliced<I> {
+    type Part = I::Part;
+
+    #[inline(always)]
+    fn span(&self) -> ElementSpan {
+        let moved = |offset: usize| self.0.wrapping_add(offset);
+        match self.1.span() {
+            ElementSpan::Index(index) => ElementSpan::Index(moved(index)),
+            ElementSpan::Range(start, end) => ElementSpan::Range(moved(start), end.map(moved)),
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn locate(self, start: *mut T, held: Range<usize>, _: bool) -> *mut I::Part {
+        let (Self(first, rest), skipped) = (self, held.start);
+        let tail = skipped.saturating_sub(first)..units(held.end)[first..].len();
+        let start = start.wrapping_add(first.saturating_sub(skipped));
+        // SAFETY: `start` and `tail` describe the same memory from element `first` on.
+        unsafe { rest.locate(start, tail, true) }
+    }
+
+    #[inline(always)]
+    fn check(self, len: usize) {
+        self.1.check(units(len)[self.0..].len());
+    }
+}

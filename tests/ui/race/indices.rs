@@ -34,6 +34,10 @@ fn conflicts(a: &mut [f32], places: &[usize], n: usize) {
     for i in 0..n {
         a[i] = a.iter().sum();
     }
+}
+
+#[parallel]
+fn enumerated(a: &mut [f32], n: usize) {
     #[parallel_for]
     for i in 0..n {
         for (k, value) in [1.0, 2.0].into_iter().enumerate() {

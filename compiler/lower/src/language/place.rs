@@ -44,7 +44,7 @@ impl<'a> Frame<'a> {
                 let pointer = self.place_for(pointer, intent)?;
                 match pointer.shape().as_ref().and_then(|(shape, _)| shape.user_type()) {
                     // The stand-ins for other crates' arrays dereference to themselves.
-                    Some(record) if !record.name.starts_with("omp_front::") => {
+                    Some(record) if !record.stands_for_foreign() => {
                         Err(Cause::Deref(record.name).into())
                     }
                     _ => Ok(pointer.dereferenced()),

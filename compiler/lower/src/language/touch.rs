@@ -3,10 +3,10 @@
 
 use super::Frame;
 use crate::BufferRole;
-use crate::claims::{READ, SHARED, STATE_BITS, WRITTEN};
+use crate::claims::{READ, SCOUTED, SHARED, STATE_BITS, WRITTEN};
 use crate::code::{Flow, Mark, MemoryId, Register};
 use crate::lowered::Argument;
-use crate::memory::{MemoryPlace, MemoryRegion, Place};
+use crate::memory::{MemoryRegion, Place};
 use crate::message::MessageSite;
 use crate::number::{Scalar, U32, U64};
 use omp_front::Type;
@@ -36,11 +36,11 @@ impl<'a> Frame<'a> {
                     first.offset.divided_by(first.offset.like(size as i64)).0,
                     touch.kind == TouchKind::ClaimedWrite,
                 );
-                let claim = |element| self.claim(first, captured.name, element, writes);
-                return match len {
-                    _ if self.kernel.reports.is_muted() => Ok(()),
-                    Some(len) => self.code.count(start, start + len, claim),
-                    None => claim(start),
+                return match self.kernel.inputs.array_number(&first.region) {
+                    Some(array) if !self.kernel.reports.is_muted() => {
+                        self.claim_all((array, captured.name), start, len, writes)
+                    }
+                    _ => Ok(()),
                 };
             }
             _ if !self.kernel.is_race_check => return Ok(()),
@@ -60,39 +60,56 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    /// Takes the claim on an element of the array that `place` is in, or panics.
+    /// Takes the claims on `len` elements of an array, or on one, unless the host has scouted them.
+    fn claim_all(
+        &self,
+        (array, name): (usize, &'static str),
+        start: Scalar<'a>,
+        len: Option<Scalar<'a>>,
+        writes: bool,
+    ) -> Flow<()> {
+        let base = self.load_claim(self.claim_cell(array, self.code.usize(0)));
+        let claim = |element| self.claim((array, name), base, element, writes);
+        self.code.when(base.differs(i64::from(SCOUTED)), || match len {
+            Some(len) => self.code.count(start, start + len, claim),
+            None => claim(start),
+        })
+    }
+
+    fn claim_cell(&self, array: usize, position: Scalar<'a>) -> Address {
+        let buffer = self.kernel.inputs.buffer(BufferRole::Claims(array), "claims", true);
+        Address::Buffer { buffer, offset: (position * 4).id, cell: Cell::I32 }
+    }
+
+    /// A device's claims start as zeros, and it may not read them without an atomic.
+    fn load_claim(&self, cell: Address) -> Scalar<'a> {
+        match self.kernel.request.is_for_lanes() {
+            true => self.code.op(U32, Op::Load(cell)),
+            false => self.code.constant(U32, 0),
+        }
+    }
+
+    /// Takes the claim on an element of an array, or panics.
     fn claim(
         &self,
-        place: &MemoryPlace<'a>,
-        name: &'static str,
+        (array, name): (usize, &'static str),
+        base: Scalar<'a>,
         element: Scalar<'a>,
         writes: bool,
     ) -> Flow<()> {
         let (code, kernel) = (self.code, &self.kernel);
-        let Some(array) = kernel.inputs.array_number(&place.region) else { return Ok(()) };
-        let buffer = kernel.inputs.buffer(BufferRole::Claims(array), "claims", true);
-        let cell = |position: Scalar<'a>| Address::Buffer {
-            buffer,
-            offset: (position * 4).id,
-            cell: Cell::I32,
-        };
+        let cell = |position| self.claim_cell(array, position);
         let (address, spare) = (cell(element + 1), || {
             cell(kernel.inputs.argument(Argument::Length(array)) + element + 1)
         });
-        // A device's claims start as zeros, and it may not read them without an atomic.
-        let is_reused = kernel.request.is_for_lanes();
-        let load = |address| {
-            if is_reused { code.op(U32, Op::Load(address)) } else { code.constant(U32, 0) }
-        };
-        let (base, iteration) =
-            (load(cell(code.usize(0))), kernel.reports.iteration.get().cast(U32));
+        let iteration = kernel.reports.iteration.get().cast(U32);
         let (me, bits) = (base + iteration + 1, i64::from(STATE_BITS));
         let (mine, owner) =
             (|state: u32| me << bits | i64::from(state), |claim: Scalar<'a>| claim >> bits);
         let has_state =
             |claim: Scalar<'a>, state: u32| (claim & ((1 << bits) - 1)).equals(i64::from(state));
 
-        let seen = Register::holding(load(address));
+        let seen = Register::holding(self.load_claim(address));
         let replace = |new: Scalar<'a>| {
             let expected = seen.get();
             let found = code.op_once(

@@ -3,6 +3,7 @@
 use super::{claims, is_checked, prediction, verbatim, view};
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
+use crate::marked_loop::reslice;
 use crate::marked_loop::resolve::Resolved;
 use crate::marked_loop::table::{Access, Step};
 use crate::marker::Marker;
@@ -139,7 +140,11 @@ impl<'a> Accesses<'a> {
     /// Rewrites `place`, which is in an array that the loop only reads.
     pub fn read(&mut self, access: &Access, place: &Expr) -> Expr {
         let mut place = place.clone();
-        let first = leading_part(&mut place, access.path.len());
+        let mut first = leading_part(&mut place, access.path.len());
+        if let Some(restored) = reslice::restored(peeled(first)) {
+            *first = restored;
+            first = base(first);
+        }
         let (index, planned) = first_subscript(first).expect("the search has ended");
         if !self.reads.contains(&(access.capture, planned)) {
             self.reads.push((access.capture, planned));

@@ -5,6 +5,7 @@ mod access;
 mod lanes;
 mod output;
 pub mod prediction;
+pub mod scout;
 mod stand_in;
 mod straight;
 mod strided;
@@ -86,8 +87,7 @@ pub fn closure(
     };
     let (counters, values) = (numbered("counter"), numbered("axis_value"));
     let nth = nest.axes.iter().zip(&counters).map(|(axis, counter)| {
-        let nth = if axis.has_unit_step() { quote!(nth_consecutive) } else { quote!(nth) };
-        let handle = &axis.handle;
+        let (handle, nth) = (&axis.handle, axis.nth());
         quote!(#handle.#nth(#counter))
     });
     let variables =
@@ -103,6 +103,7 @@ pub fn closure(
         let handle = &axis.handle;
         quote!((#outer * #handle.len() as ::core::primitive::u64 + #counter))
     });
+    let all_counters = quote!([#(#counters),*]);
     // Only the kernel's types tell whether a written capture is a struct with its own `IndexMut`.
     let (turn, written) = (
         hidden("turn"),
@@ -113,12 +114,12 @@ pub fn closure(
         [#(#output_views.output(#outputs)),*],
         (#(#views,)*),
         #[inline(always)]
-        |[#(#counters),*], (#(#views,)*), #share_pattern, #iteration| {
+        |#all_counters, (#(#views,)*), #share_pattern, #iteration| {
             #(let #values = #nth;)*
             #leaves
             #(let #turn = #written.take_turn();)*
             #(let #held = unsafe { #held.borrow_in_turn() };)*
-            #(let #claimed = #claimed.of(#number);)*
+            #(let #claimed = #claimed.of(#number, #all_counters);)*
             #(let #reduced = unsafe { #reduced.copy(#iteration.copy) };)*
             #(let #output_views = #output_views.through(#iteration.windows[#windows]);)*
             #declarations
@@ -176,6 +177,10 @@ impl ClosureRewriter<'_> {
             (Some((Marker::Accumulator(number), place)), _) => {
                 let share = &self.shares[number as usize];
                 Some(verbatim(place, quote!(*#share)))
+            }
+            (Some((Marker::Resliced, pair)), _) => {
+                let runtime = runtime(pair.span());
+                Some(parse_quote_spanned!(pair.span()=> #runtime::Resliced #pair))
             }
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];

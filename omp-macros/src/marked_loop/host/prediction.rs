@@ -18,7 +18,15 @@ use syn::{Expr, ExprForLoop, Pat, parse_quote, parse_quote_spanned};
 /// The table's parameters, as `Option<i128>` expressions. `method` is the `Probe` method that reads
 /// one.
 pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Item = TokenStream> {
-    resolved.nodes.parameters.iter().map(move |parameter| match parameter {
+    resolved.nodes.parameters.iter().map(move |each| parameter(resolved, each, &method))
+}
+
+pub(super) fn parameter(
+    resolved: &Resolved,
+    parameter: &Parameter,
+    method: &TokenStream,
+) -> TokenStream {
+    match parameter {
         Parameter::AxisLength(capture, axis) => {
             super::strided::axis_length(resolved, *capture, *axis)
         }
@@ -30,7 +38,7 @@ pub fn parameters(resolved: &Resolved, method: TokenStream) -> impl Iterator<Ite
             let probe = probe(other);
             quote!(#probe.#method())
         }
-    })
+    }
 }
 
 /// The operand types of the table's casts, as `Option<IntType>` expressions.
@@ -40,19 +48,27 @@ pub fn cast_sources(nest: &Nest, resolved: &Resolved) -> impl Iterator<Item = To
         let probe = match source {
             CastSource::Unknown => return quote!(::core::option::Option::None),
             CastSource::Literal => quote!(#runtime::Probe::new(&0i64)),
-            CastSource::Like(Typing::Parameter(parameter)) => probe(parameter),
-            CastSource::Like(Typing::Named(ty)) => quote!(#runtime::Probe::new(&(0 as #ty))),
-            CastSource::Like(Typing::Axis(axis)) => {
-                let handle = &nest.axes[*axis].handle;
-                quote!(#runtime::Probe::new(&#handle.nth(0)))
-            }
+            CastSource::Like(typing) => probe_like(nest, typing),
         };
         quote!(#probe.integer_type())
     })
 }
 
+/// The runtime's `Probe` of a value of this type.
+pub(super) fn probe_like(nest: &Nest, typing: &Typing) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    match typing {
+        Typing::Parameter(parameter) => probe(parameter),
+        Typing::Named(ty) => quote!(#runtime::Probe::new(&(0 as #ty))),
+        Typing::Axis(axis) => {
+            let handle = &nest.axes[*axis].handle;
+            quote!(#runtime::Probe::new(&#handle.nth(0)))
+        }
+    }
+}
+
 /// The runtime's `Probe` of a parameter, or of a value of its type.
-fn probe(parameter: &Parameter) -> TokenStream {
+pub(super) fn probe(parameter: &Parameter) -> TokenStream {
     let runtime = runtime(Span::call_site());
     match parameter {
         Parameter::Capture(capture) => {

@@ -5,6 +5,7 @@ use super::{LaunchGenerator, inspection};
 use crate::directive::CombinerSyntax;
 use crate::kernel::describe_loop;
 use crate::marked_loop::host::{self, accumulators};
+use crate::marked_loop::reslice;
 use crate::marked_loop::table::inner_loop_number;
 use crate::marked_loop::team::share_inner_loops;
 use crate::marker::{Marker, rewrite_markers};
@@ -44,6 +45,7 @@ impl LaunchGenerator<'_> {
             (Marker::Access(number), place) => Some(self.touching(number as usize, place.clone())),
             _ => None,
         });
+        rewrite_markers(&mut body, &mut reslice::restored);
         let parameters = self.nest.axes.iter().map(|axis| -> (_, Expr) {
             let handle = &axis.handle;
             (axis.variable.clone(), parse_quote!(#handle.nth(0)))

@@ -159,8 +159,9 @@ impl LaunchGenerator<'_> {
         let claimed = (0..resolved.captures.len()).filter(|&it| resolved.captures[it].is_claimed);
         let claims = claimed.map(|number| {
             let (claims, view) = (host::claims(number), view(number));
-            let call = quote_spanned!(nest.span=> .claims(#number, #view.memory()));
-            quote!(let #claims = unsafe { #placement #call };)
+            let (scout, closure) = (hidden("scout"), host::scout::closure(nest, resolved, number));
+            let call = quote_spanned!(nest.span=> .claims(#number, #view.memory(), #scout));
+            quote!(let #scout = #closure; let #claims = unsafe { #placement #call };)
         });
         // Under `#[parallel]`, even an operator may be a user's slow function.
         let straight = (mode == Mode::Target && host::is_straight(&nest.body))

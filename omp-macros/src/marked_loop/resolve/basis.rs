@@ -4,6 +4,7 @@ use super::{LocalValue, Resolver};
 use crate::marked_loop::table::Basis;
 use crate::marked_loop::term::{IndexTerm, TermKind};
 use crate::marker::Marker;
+use crate::place::peeled;
 use omp_plan::Operator;
 use omp_syntax::builtin;
 use syn::visit::{self, Visit};
@@ -47,17 +48,25 @@ impl Visit<'_> for Search<'_, '_> {
                 });
             }
             // An offset from the count is checked as the loop runs, so it may be anything.
+            // A segment's start plus a position in it is for lowering to follow.
             (_, Expr::Binary(sum)) if matches!(sum.op, BinOp::Add(_)) => {
                 let [left, right] = [&sum.left, &sum.right].map(|it| self.resolver.basis(it));
-                let is_counted = [left, right].contains(&Basis::Count);
-                return self.note(if is_counted { Basis::Count } else { left.max(right) });
+                let is_place_in_segment = |operand: &Expr, basis| {
+                    basis == Basis::Computed && matches!(peeled(operand), Expr::Path(_))
+                };
+                return self.note(match (left, right) {
+                    (Basis::Count, _) | (_, Basis::Count) => Basis::Count,
+                    (Basis::Data, _) if is_place_in_segment(&sum.right, right) => Basis::Computed,
+                    (_, Basis::Data) if is_place_in_segment(&sum.left, left) => Basis::Computed,
+                    _ => left.max(right),
+                });
             }
             (_, Expr::Path(path)) => {
                 match path.path.get_ident().and_then(|name| self.resolver.local(name)) {
                     None => Basis::Plain,
                     Some(LocalValue::Integer(term)) if divides(term) => Basis::Computed,
                     Some(LocalValue::Integer(_)) => Basis::Plain,
-                    Some(&LocalValue::Derived(basis)) => basis,
+                    Some(&LocalValue::Derived(basis, _)) => basis,
                     Some(LocalValue::Unknown | LocalValue::Element(_)) => Basis::Data,
                 }
             }

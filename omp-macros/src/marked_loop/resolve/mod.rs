@@ -141,8 +141,8 @@ impl Resolved {
 enum LocalValue {
     Unknown,
     Integer(Rc<IndexTerm>),
-    /// A value that never changes, and is no term.
-    Derived(Basis),
+    /// A value that never changes and that the access table can't hold, with its term if it has one.
+    Derived(Basis, Option<Rc<IndexTerm>>),
     /// A `&mut` borrow of the access with this number.
     Element(usize),
 }
@@ -276,7 +276,10 @@ impl Resolver<'_> {
                 self.locals.push((name.clone(), value));
             }
             (_, value) => {
-                let derived = value.filter(|it| matches!(it, LocalValue::Derived(_)));
+                let derived = match value {
+                    Some(LocalValue::Derived(basis, _)) => Some(LocalValue::Derived(basis, None)),
+                    _ => None,
+                };
                 self.locals.extend(bindings(pattern).into_iter().map(|binding| {
                     let value = derived.clone().filter(|_| binding.mutability.is_none());
                     (binding.ident.clone(), value.unwrap_or(LocalValue::Unknown))

@@ -1,15 +1,19 @@
 //! Resolves place expressions: which capture each starts from, and which part of it is touched.
 
 use super::{Capture, ElementUse, LocalValue, Resolver};
+use crate::directive::DirectiveKind;
 use crate::function::Mode;
 use crate::generated::is_hidden;
 use crate::marked_loop::prelude::Source;
+use crate::marked_loop::reslice;
 use crate::marked_loop::table::{Access, Basis, Doubt, Step};
+use crate::marked_loop::term::IndexTerm;
 use crate::marker::Marker;
 use crate::place::{FieldPath, is_place, peeled, root_of, spelling};
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use quote::ToTokens;
+use std::rc::Rc;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprIndex, UnOp};
 
@@ -70,11 +74,21 @@ struct ArrayPart {
     inner_loops: Vec<usize>,
     conditional: bool,
     basis: Basis,
+    reach: Option<Rc<IndexTerm>>,
+    is_resliced: bool,
 }
 
 impl ArrayPart {
     fn new(capture: usize, path: Vec<Step>) -> Self {
-        Self { capture, path, inner_loops: Vec::new(), conditional: false, basis: Basis::Plain }
+        Self {
+            capture,
+            path,
+            inner_loops: Vec::new(),
+            conditional: false,
+            basis: Basis::Plain,
+            reach: None,
+            is_resliced: false,
+        }
     }
     fn is_slice(&self) -> bool {
         use omp_plan::Step::{Chunk, Range};
@@ -146,6 +160,7 @@ impl Resolver<'_> {
             }
             Expr::Index(index) => {
                 self.visit_attributes_mut(&mut index.attrs);
+                self.join_subscripts(index);
                 let (part, planned) = self.index(index, usage, written);
                 if planned != Planned::No {
                     *expr = Marker::Subscript(planned).wrap(expr);
@@ -156,6 +171,21 @@ impl Resolver<'_> {
                 self.visit_expr_mut(expr);
                 Followed::Inside
             }
+        }
+    }
+
+    /// Makes one subscript of `a[start..][rest]`, if the loop may write `a`.
+    fn join_subscripts(&self, index: &mut ExprIndex) {
+        let Some((array, start)) = reslice::open_ended(index) else { return };
+        let may_write = FieldPath::of(array).is_some_and(|it| {
+            self.local(&it.root).is_none()
+                && self.function.variables.is_writable(&it.root)
+                && !self.cells.held.iter().any(|held| held.overlaps(&it))
+        });
+        if may_write && self.kind != DirectiveKind::Serial {
+            let rest = &index.index;
+            let pair = syn::parse_quote_spanned!(index.bracket_token.span.join()=> (#start, #rest));
+            (*index.index, *index.expr) = (Marker::Resliced.wrap(&pair), array.clone());
         }
     }
 
@@ -175,19 +205,32 @@ impl Resolver<'_> {
                 None
             }
         };
-        self.visit_expr_mut(&mut index.index);
+        let is_resliced = reslice::parts(&index.index).is_some();
+        match &mut *index.index {
+            Expr::Call(marker) if is_resliced => self.visit_expr_mut(&mut marker.args[0]),
+            subscript => self.visit_expr_mut(subscript),
+        }
         let Some(mut part) = part else { return (None, Planned::No) };
-        let is_first = part.path.is_empty();
-        part.basis = part.basis.max(self.basis(&index.index));
+        let composed =
+            reslice::parts(&index.index).map(|(start, rest)| reslice::composed(start, rest));
+        let (subscript, is_first) =
+            (composed.as_ref().unwrap_or(&index.index), part.path.is_empty());
+        part.basis = part.basis.max(self.basis(subscript));
+        part.is_resliced |= is_resliced;
+        if is_first {
+            part.reach = self.reach(subscript);
+        }
         let chunk = self.source_of(part.capture).and_then(|source| source.chunk.clone());
-        let axes = axes(&index.index).filter(|_| is_first);
-        let steps: Vec<_> = (axes.clone().unwrap_or_else(|| vec![&index.index]).into_iter())
+        let axes = axes(subscript).filter(|_| is_first);
+        let steps: Vec<_> = (axes.clone().unwrap_or_else(|| vec![subscript]).into_iter())
             .map(|subscript| self.subscript(subscript, chunk.clone(), &mut part.inner_loops))
             .collect();
         part.conditional = self.conditional
             || !self.inner_loops.iter().all(|each| part.inner_loops.contains(each));
         let planned = match part.conditional {
-            _ if !is_first || axes.is_some() || steps == [Step::UNKNOWN] => Planned::No,
+            _ if !is_first || is_resliced || axes.is_some() || steps == [Step::UNKNOWN] => {
+                Planned::No
+            }
             true => Planned::Conditional,
             false => Planned::Unconditional,
         };
@@ -224,7 +267,7 @@ impl Resolver<'_> {
                     | Usage::Receiver(_) => AccessKind::Read,
                 };
                 let doubt = if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None };
-                let ArrayPart { capture, path, conditional, basis, .. } = part;
+                let ArrayPart { capture, path, conditional, basis, reach, is_resliced, .. } = part;
                 let is_generated = root_of(written).is_some_and(is_hidden);
                 let source = self.source_of(capture).filter(|_| is_generated);
                 let is_swapped = matches!(written, Expr::Index(it) if root_of(&it.index).is_some_and(|it| is_hidden(it) && it.to_string().ends_with("_swapped")));
@@ -239,6 +282,8 @@ impl Resolver<'_> {
                     may_be_removed: self.is_removable,
                     doubt,
                     basis,
+                    reach,
+                    is_resliced,
                     written,
                 });
             }
@@ -301,6 +346,8 @@ impl Resolver<'_> {
             may_be_removed: self.is_removable,
             doubt: if let Usage::Receiver(doubt) = usage { Some(doubt) } else { None },
             basis: Basis::Plain,
+            reach: None,
+            is_resliced: false,
             written,
         });
     }

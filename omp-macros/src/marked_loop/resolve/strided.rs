@@ -70,6 +70,8 @@ impl Resolver<'_> {
             may_be_removed: self.is_removable,
             doubt: None,
             basis,
+            reach: None,
+            is_resliced: false,
             written,
         })
     }

@@ -5,13 +5,15 @@ use crate::generated::is_hidden;
 use crate::marked_loop::nest::split_adaptors;
 use crate::marked_loop::subview::measured_axis;
 use crate::marked_loop::table::Step;
-use crate::marked_loop::term::{self, IndexTerm, InnerRange, Parameter, TermKind, Typing};
+use crate::marked_loop::term::{
+    self, BitOperation, IndexTerm, InnerRange, Parameter, TermKind, Typing,
+};
 use crate::marker::Marker;
 use crate::place::{peeled, root_of};
 use omp_plan::Operator;
 use proc_macro2::Ident;
 use std::rc::Rc;
-use syn::{Expr, ExprMethodCall, ExprRange, Lit, RangeLimits, Stmt, Type, UnOp};
+use syn::{BinOp, Expr, ExprMethodCall, ExprRange, Lit, RangeLimits, Stmt, Type, UnOp};
 
 const INTEGERS: &[&str] = &["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize"];
 
@@ -79,17 +81,49 @@ impl Resolver<'_> {
                 _ => return None,
             }
         }
-        let (start, end) = (self.term(range.start.as_ref()?)?, self.term(range.end.as_ref()?)?);
-        let range = InnerRange { number, start, end, inclusive: is_inclusive(range), step };
-        Some((IndexTerm::new(TermKind::Inner(range))?, is_whole))
+        Some((self.over(range, number, step)?, is_whole))
     }
 
+    /// The values of a subscript. A range has those of a variable that runs over it.
+    pub(super) fn reach(&self, index: &Expr) -> Option<Rc<IndexTerm>> {
+        let Expr::Range(range) = peeled(index) else { return self.any_term(index) };
+        self.over(range, self.inner_loops_seen, None)
+    }
+
+    fn over(
+        &self,
+        range: &ExprRange,
+        number: usize,
+        step: Option<Rc<IndexTerm>>,
+    ) -> Option<Rc<IndexTerm>> {
+        let [start, end] = [&range.start, &range.end].map(|it| self.any_term(it.as_ref()?));
+        let (start, end, inclusive) = (start?, end?, is_inclusive(range));
+        IndexTerm::new(TermKind::Inner(InnerRange { number, start, end, inclusive, step }))
+    }
+
+    /// The term for `expr`, if the access table can hold it.
     pub(super) fn term(&self, expr: &Expr) -> Option<Rc<IndexTerm>> {
+        self.any_term(expr).filter(|term| term.is_planned)
+    }
+
+    pub(super) fn any_term(&self, expr: &Expr) -> Option<Rc<IndexTerm>> {
         let expr = peeled(expr);
-        if let Some((marker, _)) = Marker::read(expr) {
-            let Marker::Capture(capture) = marker else { return None };
-            self.resolved.captures[capture as usize].held.is_none().then_some(())?;
-            return IndexTerm::new(TermKind::Parameter(Parameter::Capture(capture as usize)));
+        match Marker::read(expr) {
+            Some((Marker::Capture(capture), _)) => {
+                self.resolved.captures[capture as usize].held.is_none().then_some(())?;
+                return IndexTerm::new(TermKind::Parameter(Parameter::Capture(capture as usize)));
+            }
+            Some((Marker::Access(number), place)) => {
+                let access = &self.resolved.accesses[number as usize];
+                // A store through a borrow has the same marker.
+                let is_element = access.path.len() == 1 && !matches!(place, Expr::Unary(_));
+                return IndexTerm::new(TermKind::Element(
+                    access.capture,
+                    access.reach.clone().filter(|_| is_element)?,
+                ));
+            }
+            Some(_) => return None,
+            None => {}
         }
         match expr {
             Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. })
@@ -103,25 +137,38 @@ impl Resolver<'_> {
             }
             Expr::Path(path) => match path.path.get_ident().map(|name| (name, self.local(name))) {
                 Some((_, Some(LocalValue::Integer(term)))) => Some(Rc::clone(term)),
+                Some((_, Some(LocalValue::Derived(_, term)))) => term.clone(),
                 Some((_, Some(_))) => None,
                 Some((name, None)) if name.to_string().starts_with(char::is_lowercase) => None,
                 _ if self.has_own_items => None,
                 _ => IndexTerm::new(TermKind::Parameter(Parameter::Item(Box::new(expr.clone())))),
             },
-            Expr::Unary(unary) => match (unary.op, self.term(&unary.expr)?) {
-                (UnOp::Deref(_), term) if matches!(term.kind, TermKind::Parameter(_)) => Some(term),
+            Expr::Unary(unary) => match (unary.op, self.any_term(&unary.expr)?) {
+                (UnOp::Deref(_), term)
+                    if matches!(term.kind, TermKind::Parameter(_) | TermKind::Element(..)) =>
+                {
+                    Some(term)
+                }
                 (UnOp::Neg(_), term) => {
                     IndexTerm::binary(Operator::Sub, IndexTerm::new(TermKind::Literal(0))?, term)
                 }
                 _ => None,
             },
-            Expr::Binary(binary) => IndexTerm::binary(
-                term::operator(&binary.op)?,
-                self.term(&binary.left)?,
-                self.term(&binary.right)?,
-            ),
+            Expr::Reference(borrow) if borrow.mutability.is_none() => {
+                self.any_term(&borrow.expr).filter(|it| matches!(it.kind, TermKind::Element(..)))
+            }
+            Expr::Binary(binary) => {
+                let (left, right) = (self.any_term(&binary.left)?, self.any_term(&binary.right)?);
+                let bits = match binary.op {
+                    BinOp::BitAnd(_) => BitOperation::And,
+                    BinOp::BitOr(_) => BitOperation::Or,
+                    BinOp::BitXor(_) => BitOperation::Xor,
+                    other => return IndexTerm::binary(term::operator(&other)?, left, right),
+                };
+                IndexTerm::new(TermKind::Bits(bits, left, Some(right)))
+            }
             Expr::Cast(cast) => {
-                IndexTerm::typed(TermKind::Cast(self.term(&cast.expr)?), self.typing(&cast.ty))
+                IndexTerm::typed(TermKind::Cast(self.any_term(&cast.expr)?), self.typing(&cast.ty))
             }
             Expr::Call(call) => {
                 let Expr::Path(function) = &*call.func else { return None };
@@ -132,11 +179,11 @@ impl Resolver<'_> {
                 if name.ident != "from" || !is_integer || call.args.len() != 1 {
                     return None;
                 }
-                let operand = TermKind::From(self.term(&call.args[0])?, ty.ident.clone());
+                let operand = TermKind::From(self.any_term(&call.args[0])?, ty.ident.clone());
                 IndexTerm::typed(operand, Some(self.typing(&syn::parse_quote!(#ty))?))
             }
             Expr::Unsafe(block) if let [Stmt::Expr(value, None)] = &block.block.stmts[..] => {
-                self.term(value)
+                self.any_term(value)
             }
             Expr::MethodCall(call) => self.method_term(call),
             // The form that `items` generates for a range's item, whose dead branch gives the type.
@@ -149,8 +196,8 @@ impl Resolver<'_> {
                     return None;
                 };
                 IndexTerm::typed(
-                    TermKind::Cast(self.term(&cast.expr)?),
-                    self.term(like)?.ty.clone(),
+                    TermKind::Cast(self.any_term(&cast.expr)?),
+                    self.any_term(like)?.ty.clone(),
                 )
             }
             _ => None,
@@ -158,6 +205,11 @@ impl Resolver<'_> {
     }
 
     fn method_term(&self, call: &ExprMethodCall) -> Option<Rc<IndexTerm>> {
+        let bits = |operation| {
+            let argument =
+                call.args.first().map_or(Some(None), |it| self.any_term(it).map(Some))?;
+            IndexTerm::new(TermKind::Bits(operation, self.any_term(&call.receiver)?, argument))
+        };
         let operator = match (call.method.to_string().as_str(), peeled(&call.receiver)) {
             ("len", receiver) if call.args.is_empty() => {
                 let (Marker::Capture(capture), _) = Marker::read(receiver)? else { return None };
@@ -171,23 +223,30 @@ impl Resolver<'_> {
                     axis,
                 )));
             }
+            ("reverse_bits", _) if call.args.is_empty() => return bits(BitOperation::Reverse),
             _ if call.args.len() != 1 => return None,
             // The item is the count plus the receiver's value as a launch parameter. That is zero
             // for a range, and not a number for other items.
             ("sole_item" | "shared_item", receiver) if self.is_generated(receiver) => {
                 return IndexTerm::binary(
                     Operator::Add,
-                    self.term(&call.args[0])?,
-                    self.term(receiver)?,
+                    self.any_term(&call.args[0])?,
+                    self.any_term(receiver)?,
                 );
             }
             ("min", _) => Operator::Min,
             ("max", _) => Operator::Max,
             // The receiver is a primitive, whose inherent method wins over any trait's.
             ("wrapping_add", Expr::Cast(_)) => Operator::Add,
+            ("wrapping_add", _) => return bits(BitOperation::WrappingAdd),
+            ("wrapping_mul", _) => return bits(BitOperation::WrappingMul),
             _ => return None,
         };
-        IndexTerm::binary(operator, self.term(&call.receiver)?, self.term(call.args.first()?)?)
+        IndexTerm::binary(
+            operator,
+            self.any_term(&call.receiver)?,
+            self.any_term(call.args.first()?)?,
+        )
     }
 
     fn is_generated(&self, capture: &Expr) -> bool {

@@ -7,9 +7,12 @@ use crate::directive::{Directive, DirectiveKind};
 use crate::exits::may_leave;
 use crate::marked_loop::intrinsic;
 use crate::marked_loop::table::{Basis, Doubt, number_inner_loop};
+use crate::marked_loop::term::IndexTerm;
 use crate::marker::Marker;
 use crate::place::{is_assigning, is_place, peeled};
 use crate::variables::bindings;
+use omp_syntax::builtin;
+use std::rc::Rc;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, ExprForLoop, Item, Pat, Stmt};
@@ -239,12 +242,20 @@ impl Resolver<'_> {
                     _ => None,
                 }
             }
-            (_, value) => value.map(|value| {
-                self.term(value)
-                    .map_or_else(|| LocalValue::Derived(self.basis(value)), LocalValue::Integer)
-            }),
+            (Pat::Reference(copied), Some(Expr::Reference(borrow))) => {
+                return self.values_of(&copied.pat, Some(&borrow.expr));
+            }
+            (_, value) => value.map(|value| self.known(self.any_term(value), value)),
         };
         vec![(pattern, known)]
+    }
+
+    /// What is known of a variable that holds `term`, and is computed from `source`.
+    fn known(&self, term: Option<Rc<IndexTerm>>, source: &Expr) -> LocalValue {
+        match term {
+            Some(term) if term.is_planned => LocalValue::Integer(term),
+            other => LocalValue::Derived(self.basis(source), other),
+        }
     }
 
     /// Declares the items of `block`, which are in scope throughout it.
@@ -261,9 +272,9 @@ impl Resolver<'_> {
                 | Item::Static(syn::ItemStatic { ident, .. }) => {
                     self.locals.push((ident.clone(), LocalValue::Unknown))
                 }
-                Item::Fn(item) => {
-                    self.locals.push((item.sig.ident.clone(), LocalValue::Derived(Basis::Plain)))
-                }
+                Item::Fn(item) => self
+                    .locals
+                    .push((item.sig.ident.clone(), LocalValue::Derived(Basis::Plain, None))),
                 _ => self.has_own_items = true,
             }
         }
@@ -295,25 +306,33 @@ impl Resolver<'_> {
         self.visit_expr_mut(&mut inner.expr);
         let number = self.inner_loops_seen;
         self.inner_loops_seen += 1;
+        let is_enumerated = is_enumerated(&inner.expr);
         // In `for (k, item) in (0..n).zip(items)`, `k` takes some of the range's values.
         let (counter, counted, item) = match (&*inner.pat, peeled(&inner.expr)) {
             (Pat::Tuple(pair), Expr::MethodCall(call))
-                if call.method == "zip" && pair.elems.len() == 2 =>
+                if (call.method == "zip" || is_enumerated) && pair.elems.len() == 2 =>
             {
                 (&pair.elems[0], &*call.receiver, Some(&pair.elems[1]))
             }
+
             (pattern, items) => (pattern, items, None),
         };
-        let range = self.inner_range(counted, number);
-        let is_term = range.is_some();
-        let is_whole = item.is_none()
+        let range = self.inner_range(counted, number).filter(|_| !is_enumerated);
+        let is_term = range.as_ref().is_some_and(|(term, _)| term.is_planned);
+        let is_whole = is_term
+            && item.is_none()
             && range.as_ref().is_some_and(|&(_, is_whole)| is_whole)
             && !inner.body.stmts.iter_mut().any(may_leave);
-        let derived = LocalValue::Derived(self.basis(counted));
+        let value = match range {
+            // Only lowering knows how far `enumerate` counts.
+            _ if is_enumerated && item.is_some() => LocalValue::Derived(Basis::Computed, None),
+            range => self.known(range.map(|(term, _)| term), counted),
+        };
+        let item_value = is_enumerated.then(|| LocalValue::Derived(self.basis(counted), None));
         self.scoped(|this| {
             this.conditional |= !is_whole;
-            this.bind(counter, Some(range.map_or(derived, |(term, _)| LocalValue::Integer(term))));
-            item.iter().for_each(|item| this.bind(item, None));
+            this.bind(counter, Some(value));
+            item.iter().for_each(|item| this.bind(item, item_value.clone()));
             this.inner_loops.push(number);
             this.visit_block_mut(&mut inner.body);
             this.inner_loops.pop();
@@ -333,6 +352,16 @@ impl Usage {
         let mut all = patterns.into_iter().flat_map(bindings);
         Self::borrow(all.any(|binding| binding.by_ref.is_some() && binding.mutability.is_some()))
     }
+}
+
+/// Whether `items` are some of those of an `enumerate`.
+fn is_enumerated(items: &Expr) -> bool {
+    let Expr::MethodCall(call) = peeled(items) else { return false };
+    let picks = builtin::lists(
+        "rev skip take step_by filter take_while skip_while",
+        &call.method.to_string(),
+    );
+    call.method == "enumerate" || picks && is_enumerated(&call.receiver)
 }
 
 fn is_inert(attribute: &Attribute) -> bool {

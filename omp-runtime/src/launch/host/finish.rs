@@ -6,6 +6,7 @@ use crate::view::{ClaimLease, Claims, Reducible, WrittenArray};
 use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, OutputArray};
 use omp_host::{Grouping, Operator, Reducer, VectorLoop};
 use std::marker::PhantomData;
+use std::ops::Range;
 
 /// A loop that a device has run, or that the host is ready to. `A` and `R` are those of its
 /// [`Accumulators`](crate::launch::Accumulators).
@@ -59,25 +60,43 @@ impl<A, R> PlacedLoop<A, R> {
         }
     }
 
-    /// The claims on `array`, which is the capture with this number.
+    /// The claims on `array`, which is the capture with this number. None are taken if the elements
+    /// that `scout` gives for each iteration are apart.
     ///
     /// # Safety
-    /// The result may be used only in the body that finishes this loop.
+    /// The result may be used only in the body that finishes this loop. `scout` must give the same
+    /// each time that it gets the same counters.
     #[track_caller]
-    pub unsafe fn claims<T>(&mut self, capture: usize, array: *const [T]) -> Claims<T> {
-        let Some(run) = &mut self.host else { return Claims::UNUSED };
-        let (site, iterations) = (run.site, run.iterations());
-        let lease = ClaimLease::new(array.len(), iterations)
-            .ok_or_else(|| Error::TooManyClaims(site.to_string()))
-            .or_panic();
-        // SAFETY: the run keeps the lease until the body is done.
-        let claims = unsafe { lease.claims(site.captures[capture].name, array) };
-        let state = run.slow_path.get_or_insert_default();
-        if let Some(vector) = state.vector.take_if(|it| !it.use_claims(array, lease.address())) {
-            vector.contest().concede(iterations);
+    pub unsafe fn claims<T, S, const N: usize, const K: usize>(
+        &mut self,
+        capture: usize,
+        array: *const [T],
+        scout: S,
+    ) -> Claims<T, S>
+    where
+        S: Fn([u64; N]) -> Option<[Range<usize>; K]> + Copy + Sync,
+    {
+        let (mut name, mut cells) = ("", Claims::<T, S>::SCOUTED_CELLS);
+        if let Some(run) = &mut self.host {
+            let (counts, iterations) = (run.parallel_for().counts, run.iterations());
+            name = run.site.captures[capture].name;
+            if !omp_host::are_disjoint(counts, array.len(), run.threads, scout) {
+                let lease = ClaimLease::new(array.len(), iterations)
+                    .ok_or_else(|| Error::TooManyClaims(run.site.to_string()))
+                    .or_panic();
+                cells = lease.cells();
+                run.slow_path.get_or_insert_default().claims.push(lease);
+            }
+            let address = cells.expose_provenance() as u64;
+            if let Some(state) = &mut run.slow_path
+                && let Some(vector) = state.vector.take_if(|it| !it.use_claims(array, address))
+            {
+                vector.contest().concede(iterations);
+            }
         }
-        state.claims.push(lease);
-        claims
+        // SAFETY: the run keeps the lease until the body is done. Without a lease, the scout's
+        // elements are apart, or a device has run the loop and the body never runs.
+        unsafe { Claims::new(name, array, cells, scout) }
     }
 
     /// Runs the loop if it is left to the host, and gives the accumulators' final values. `body`

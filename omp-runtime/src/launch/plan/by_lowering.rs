@@ -85,7 +85,7 @@ impl Launch<'_> {
             verdict
         });
         drop(recent);
-        for run in verdict.iter().flatten() {
+        for run in verdict.iter().flatten().filter(|run| run.count > 0) {
             let array = arrays[run.array].host.as_shared();
             if !with_current(array, &array.extent().addresses(), |it| Ok(ascends(run, it)))? {
                 return Ok(false);

@@ -136,3 +136,68 @@ fn random_accesses_panic_exactly_if_they_conflict() {
         }
     }
 }
+
+/// Each of these subscripts is one that the host computes before the loop.
+#[case]
+fn subscripts_that_are_scouted() -> impl Debug {
+    let (order, mut values) = (shuffled(64), [const { Vec::new() }; 5]);
+    let (narrow, lens) = (Vec::from_iter(order.iter().map(|&it| it as u8)), [3, 0, 2, 0, 1, 4]);
+    values.fill(vec![0; 256]);
+    let [reversed, mixed, wrapped, rows, segments] = &mut values;
+    #[parallel_for(independent)]
+    for i in 0..64u32 {
+        reversed[(i.reverse_bits() >> 26) as usize] = i;
+        mixed[(order[i as usize] ^ 21) << 1 | 1] = i;
+        let far = narrow[i as usize].wrapping_mul(37).wrapping_add(200);
+        wrapped[usize::from(far)] += i;
+        for column in (1..=3).rev() {
+            rows[order[i as usize] * 4 + column] = i + column as u32;
+        }
+    }
+    #[parallel_for(independent)]
+    for (start, &len) in [7, 7, 2, 0, 0, 10].iter().zip(&lens) {
+        for offset in 0..len {
+            segments[*start + offset] += 1 + offset as u32;
+        }
+    }
+    values
+}
+
+#[target]
+fn fill_parts(values: &mut [u32], starts: &[u16], lens: &[u8]) {
+    #[parallel_for(independent)]
+    for (&start, &len) in starts.iter().zip(lens) {
+        // The subscript wraps, so a scout that computed it in `usize` would miss conflicts.
+        let start = start as u8 as usize;
+        values[start..][..len as usize].fill(1);
+    }
+}
+
+#[scenario]
+fn random_parts_panic_exactly_if_they_overlap() {
+    let mut random = fastrand::Rng::with_seed(17);
+    for _ in 0..60 {
+        let count = random.usize(2..16);
+        let (starts, lens): (Vec<_>, Vec<_>) =
+            (0..count).map(|_| (random.u16(..), random.u8(..6))).unzip();
+        let (mut values, mut expected) = ([0; 262], [0; 262]);
+        for (&start, &len) in starts.iter().zip(&lens) {
+            expected[usize::from(start % 256)..][..len.into()].iter_mut().for_each(|it| *it += 1);
+        }
+        if expected.iter().any(|&it| it > 1) {
+            assert_panics(&["omp: iterations"], || fill_parts(&mut values, &starts, &lens));
+        } else {
+            fill_parts(&mut values, &starts, &lens);
+            assert_eq!(values, expected);
+        }
+    }
+}
+
+#[scenario]
+fn a_conflict_between_two_threads_shares_is_found() {
+    let (len, mut order) = (40_000, shuffled(40_000));
+    order[len - 1] = order[0];
+    assert_panics(&["omp: iterations 0 and 39999", "`values[0]`"], || {
+        pass_on(&mut vec![0; len], &order, &order)
+    });
+}

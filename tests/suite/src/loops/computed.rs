@@ -222,3 +222,63 @@ fn constants_and_queries_hide_no_race() -> Vec<usize> {
     }
     cells
 }
+
+#[case]
+fn rows_by_two_subscripts() -> impl Debug {
+    let (mut cells, mut source, w) = (ramp(20), ramp(9), 4);
+    source[0] = 5;
+    #[parallel_for]
+    for y in 0..5 {
+        cells[y * w..][..w].reverse();
+        cells[y * w..][1..=2].copy_from_slice(&source[y..][..2]);
+        for x in 0..w {
+            cells[y * w..][x] += source[y..][x];
+        }
+    }
+    cells
+}
+
+#[case(panics)]
+fn a_second_subscript_out_of_range() -> Vec<usize> {
+    let (mut cells, w) = (ramp(11), 4);
+    #[parallel_for]
+    for y in 0..3 {
+        cells[y * w..][..w].fill(y);
+    }
+    cells
+}
+
+#[case]
+fn positions_from_enumerate() -> Vec<usize> {
+    let (mut cells, source, w) = (ramp(20), ramp(30), 4);
+    #[parallel_for]
+    for y in 0..5 {
+        for (x, (a, b)) in source[y..y + w].iter().zip(&source[7..]).enumerate().skip(1) {
+            cells[y * w + x] += a * b;
+        }
+        for (x, pair) in source[..2 * w].chunks(2).enumerate() {
+            cells[y * w + x] += pair[1];
+        }
+    }
+    cells
+}
+
+#[case]
+fn positions_in_a_segment() -> Vec<usize> {
+    let (mut cells, source, starts) = (ramp(12), ramp(12), vec![0, 3, 3, 8, 12]);
+    #[parallel_for]
+    for row in 0..4 {
+        let (start, end) = (starts[row], starts[row + 1]);
+        for offset in 0..end - start {
+            cells[start + offset] += offset;
+        }
+    }
+    #[parallel_for]
+    for row in 0..4 {
+        let (start, end) = (starts[row], starts[row + 1]);
+        for (offset, value) in source[start..end].iter().enumerate() {
+            cells[start + offset] *= value + row;
+        }
+    }
+    cells
+}

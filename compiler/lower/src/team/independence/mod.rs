@@ -55,7 +55,8 @@ pub fn are_independent<'a>(
 ) -> Flow<(Scalar<'a>, Vec<OffsetArray<'a>>)> {
     let (iteration, mut arrays) = (MarkedIteration::new(code, block, marks), Vec::new());
     // The verdict if all accesses could be followed, and whether more precision could change it.
-    let mut test = |accesses: &[_], precision| {
+    // If an earlier test has settled the matter, no offsets need to ascend.
+    let mut test = |accesses: &[_], precision, is_settled: Scalar<'a>| {
         let mut forms = Forms::new(&iteration, counts.len(), precision);
         let sweeps = loop {
             let sweeps = sweep::of_accesses(accesses, &mut forms);
@@ -68,7 +69,11 @@ pub fn are_independent<'a>(
         if precision == Precision::Formulas {
             return Ok((numbers.rows_ascend(&sweeps, counts[0])?, false));
         }
-        arrays.extend(numbers.offset_arrays());
+        let unless_settled = |it: OffsetArray<'a>| OffsetArray {
+            count: is_settled.select(it.count.like(0), it.count),
+            ..it
+        };
+        arrays.extend(numbers.offset_arrays().map(unless_settled));
         Flow::Ok((are_apart(&sweeps, &numbers)?, forms.is_coarse))
     };
     let (mut verdict, memories) = (code.bool(true), iteration.accesses_by_memory());
@@ -84,12 +89,13 @@ pub fn are_independent<'a>(
         if is_exempt || is_only(AccessKind::Read) || is_only(AccessKind::Atomic) {
             continue;
         }
-        let (by_rows, is_coarse) = test(accesses, Precision::Rows)?;
-        let by_elements = || Ok(test(accesses, Precision::Elements)?.0);
+        let (by_rows, is_coarse) = test(accesses, Precision::Rows, code.bool(false))?;
+        let by_elements = || Ok(test(accesses, Precision::Elements, by_rows)?.0);
         let mut is_apart = if is_coarse { code.or(by_rows, by_elements)? } else { by_rows };
         if scope == Scope::Loop {
-            is_apart = is_apart | test(accesses, Precision::Segments)?.0;
-            is_apart = code.or(is_apart, || Ok(test(accesses, Precision::Formulas)?.0))?;
+            is_apart = is_apart | test(accesses, Precision::Segments, is_apart)?.0;
+            is_apart =
+                code.or(is_apart, || Ok(test(accesses, Precision::Formulas, is_apart)?.0))?;
         }
         verdict = verdict & is_apart;
     }
