@@ -73,6 +73,13 @@ impl<'a> Frame<'a> {
             RecordShape::Range { inclusive: false } if let Some(end) = parts[1].bound() => {
                 code.count(parts[0].clone().scalar()?, end, |number| body(number.into()))
             }
+            // To the race check the order means nothing, and a range's own bounds say more than its length.
+            RecordShape::Iterator(AdapterKind::Rev)
+                if code.is_marking()
+                    && matches!(parts[0], Value::Record(RecordShape::Range { .. }, _)) =>
+            {
+                self.run_through(&parts[0], steps, body)
+            }
             // Closures must see every item that std shows them, in order.
             RecordShape::Iterator(adapter)
                 if may_overrun || involves(iterator, AdapterKind::is_ordered) =>

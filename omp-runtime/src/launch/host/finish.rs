@@ -80,6 +80,7 @@ impl<A, R> PlacedLoop<A, R> {
         if let Some(run) = &mut self.host {
             let (counts, iterations) = (run.parallel_for().counts, run.iterations());
             name = run.site.captures[capture].name;
+            run.start_timing();
             if !omp_host::are_disjoint(counts, array.len(), run.threads, scout) {
                 let lease = ClaimLease::new(array.len(), iterations)
                     .ok_or_else(|| Error::TooManyClaims(run.site.to_string()))

@@ -27,6 +27,9 @@ impl ObservedRun {
 
     #[cold]
     pub(super) fn begin(&mut self) {
+        if self.running.is_some() {
+            return;
+        }
         self.device.count(|stats| stats.launches += 1);
         let _scope = self.scope();
         observe::emit(self.device, || EventKind::Launching { iterations: self.iterations });

@@ -1,6 +1,7 @@
 //! A host launch in the terms that `omp-host` takes.
 
 use super::HostSetup;
+use super::observed::ObservedRun;
 use super::slow_path::SlowPathState;
 use crate::device::Device;
 use crate::launch::kernel::LoopInstance;
@@ -90,6 +91,14 @@ impl HostRun {
             history: &site.memory.history,
             vector,
         }
+    }
+
+    /// Lets the profile see work that comes before the body.
+    pub(super) fn start_timing(&mut self) {
+        self.slow_path
+            .iter_mut()
+            .filter_map(|it| it.observed.as_mut())
+            .for_each(ObservedRun::begin);
     }
 
     /// Counts the launch, builds the body and calls `run` with it, and then writes back any copies.

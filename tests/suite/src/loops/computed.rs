@@ -282,3 +282,31 @@ fn positions_in_a_segment() -> Vec<usize> {
     }
     cells
 }
+
+#[case]
+fn segments_in_any_order() -> Vec<usize> {
+    let (mut cells, starts) = (ramp(12), vec![0, 3, 3, 8, 9, 12]);
+    #[parallel_for]
+    for row in (0..5).rev() {
+        for at in (starts[row]..starts[row + 1]).rev() {
+            cells[at] += row;
+        }
+    }
+    #[parallel_for]
+    for row in (0..5).step_by(2) {
+        cells[starts[row]..starts[row + 1]].reverse();
+    }
+    cells
+}
+
+#[case]
+fn a_packed_triangle_in_32_bits() -> Vec<u32> {
+    let mut cells = vec![0; 21];
+    #[parallel_for(collapse(2))]
+    for i in 0..6u32 {
+        for j in 0..=i {
+            cells[(i * (i + 1) / 2 + j) as usize] = 10 * i + j;
+        }
+    }
+    cells
+}

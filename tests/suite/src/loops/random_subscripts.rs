@@ -55,6 +55,15 @@ shapes! {
     bits: |i, [a, b, c, ..], _| one((i >> (a % 3)) * 2 * c + (i & b));
     triangle: |i, [a, b, c, ..], _| (i * (i + a) / 2 + c, i * (i + a) / 2 + c + i + b / 3);
     segments: |i, _, starts| (starts[i] as usize, starts[i + 1] as usize);
+    falling_segments: |i, _, starts| (starts[17 - i] as usize, starts[18 - i] as usize);
+    spaced_segments: |i, [a, b, ..], starts| {
+        let row = i * (a % 2);
+        (starts[row] as usize, starts[row + b % 3] as usize)
+    };
+    narrow_triangle: |i, [a, b, c, ..], _| {
+        let start = usize::from(((i * (i + a) / 2) as u8).wrapping_add(40 * c as u8));
+        (start, start + i + b / 3)
+    };
     wide_segments: |i, [a, ..], starts| (starts[i] as usize * a, starts[i + 1] as usize * a);
 }
 

@@ -48,8 +48,9 @@ pub enum Symbol {
 #[derive(Clone, PartialEq)]
 pub enum AxisOrigin {
     Remainder(Division),
-    /// The positions in all the segments that start at this load.
-    Segments(Load),
+    /// The positions in all the segments that start at this load, and end at the integer that lies
+    /// this many bytes further on.
+    Segments(Load, Polynomial),
 }
 
 pub struct Forms<'i, 'a> {

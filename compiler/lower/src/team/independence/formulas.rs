@@ -4,7 +4,7 @@
 //! evaluates it for each trip instead, and requires each trip's cells to lie past the last trip's.
 
 use super::apart::{HUGE, SIGNED};
-use super::form::{Polynomial, SymbolicForm};
+use super::form::{Fit, Polynomial, SymbolicForm};
 use super::forms::{Forms, Precision};
 use super::iteration::MarkedIteration;
 use super::numbers::FormEvaluator;
@@ -69,20 +69,50 @@ impl<'a> FormEvaluator<'_, 'a> {
     /// The cells of a sweep in one trip: whether there are any, where they start and where they
     /// end. It ends past [`HUGE`] if a number is too large.
     fn cells(&self, sweep: &Sweep, trip: Scalar<'a>) -> Option<[Scalar<'a>; 3]> {
-        let mut start = self.value(&sweep.base) + self.value(&sweep.axes[0]) * trip;
-        let (mut has_any, mut length) = (self.code.bool(true), self.constant(sweep.size));
-        for [step, limit] in &sweep.inner {
-            let (limit, step) = (self.in_trip(limit, trip)?, self.value(step));
-            let is_small = limit.cast(U64).at_most(MAX_FACTOR) & step.cast(U64).at_most(MAX_FACTOR);
-            has_any = has_any & limit.differs(0);
-            length = (length + is_small.select((limit - 1) * step, HUGE)).min(length.like(HUGE));
-        }
-        start = start + self.in_trip(&sweep.formulas, trip)?;
+        let start = self.value(&sweep.base)
+            + self.value(&sweep.axes[0]) * trip
+            + self.in_trip(&sweep.formulas, trip)?;
+        let (has_any, length) = self.extent(&sweep.inner, sweep.size, trip)?;
         Some([
             has_any,
             start,
             start.cast(U64).min(start.cast(U64).like(HUGE)).cast(SIGNED) + length,
         ])
+    }
+
+    /// Whether counters with these steps and limits have any value in a trip, and how far they
+    /// move, plus `size`. That is [`HUGE`] if a number is too large.
+    fn extent(
+        &self,
+        inner: &[[Polynomial; 2]],
+        size: i64,
+        trip: Scalar<'a>,
+    ) -> Option<(Scalar<'a>, Scalar<'a>)> {
+        let (mut has_any, mut length) = (self.code.bool(true), self.constant(size));
+        for [step, limit] in inner {
+            let (limit, step) = (self.in_trip(limit, trip)?, self.value(step));
+            let is_small = limit.cast(U64).at_most(MAX_FACTOR) & step.cast(U64).at_most(MAX_FACTOR);
+            has_any = has_any & limit.differs(0);
+            length = (length + is_small.select((limit - 1) * step, HUGE)).min(length.like(HUGE));
+        }
+        Some((has_any, length))
+    }
+
+    /// Whether an assumption holds in one trip, for all values of the inner counters.
+    fn fits_in_trip(&self, Fit { number, range }: &Fit, trip: Scalar<'a>) -> Option<Scalar<'a>> {
+        let (mut outer, mut inner) = (number.clone(), Vec::new());
+        for (counter, step) in number.split().1 {
+            if counter > 0 && self.forms.formulas.iter().all(|it| it.0 != counter) {
+                outer = outer.substituted(counter, &Polynomial::default())?;
+                inner.push([step, self.forms.limits[counter - 1].clone()]);
+            }
+        }
+        let (low, (has_any, length)) = (self.in_trip(&outer, trip)?, self.extent(&inner, 0, trip)?);
+        let is_within = low.at_least(*range.start())
+            & low.at_most(HUGE)
+            & length.below(HUGE)
+            & (low + length).at_most(*range.end());
+        Some(!has_any | is_within)
     }
 
     /// Whether each of `count` trips touches only cells past those of all earlier ones.
@@ -91,12 +121,24 @@ impl<'a> FormEvaluator<'_, 'a> {
         if self.forms.formulas.is_empty() {
             return Ok(code.bool(false));
         }
-        let fits = sweeps.iter().flat_map(|sweep| &sweep.fits);
-        let is_followed = fits.fold(count.at_most(MAX_TRIPS), |all, fit| all & self.fits(fit));
+        let has_formula = |fit: &&Fit| {
+            let counters = fit.number.split().1;
+            self.forms.formulas.iter().any(|it| counters.contains_key(&it.0))
+        };
+        let (by_trip, fits): (Vec<_>, Vec<_>) =
+            sweeps.iter().flat_map(|sweep| &sweep.fits).partition(has_formula);
+        let is_followed =
+            fits.iter().fold(count.at_most(MAX_TRIPS), |all, fit| all & self.fits(fit));
         let (verdict, taken) =
             (Register::holding(is_followed), Register::holding(self.constant(0)));
         code.count(count.like(0), is_followed.select(count, 0), |trip| {
             let earlier = taken.get();
+            for fit in &by_trip {
+                verdict.set(
+                    verdict.get()
+                        & self.fits_in_trip(fit, trip.cast(SIGNED)).unwrap_or(code.bool(false)),
+                );
+            }
             for sweep in sweeps {
                 let Some([has_any, start, end]) = self.cells(sweep, trip.cast(SIGNED)) else {
                     verdict.set(code.bool(false));

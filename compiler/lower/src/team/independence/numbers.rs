@@ -38,7 +38,7 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
         }
         for origin in &forms.origins {
             let last = match origin {
-                AxisOrigin::Segments(load) => numbers.constant(load.most() as i64),
+                AxisOrigin::Segments(load, _) => numbers.constant(load.most() as i64),
                 AxisOrigin::Remainder(division) => numbers.divide_axis(division),
             };
             numbers.lasts.push(last);
@@ -67,13 +67,22 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
 
     pub fn offset_arrays(&self) -> impl Iterator<Item = OffsetArray<'a>> {
         self.forms.origins.iter().filter_map(|origin| {
-            let AxisOrigin::Segments(load) = origin else { return None };
-            let [start, step] = [&load.start, &load.step].map(|it| self.value(it).cast(U64));
-            let count = (self.lasts[load.axis] + 2).cast(U64);
+            let AxisOrigin::Segments(load, bytes) = origin else { return None };
+            let (step, last, gap) =
+                (self.value(&load.step), self.lasts[load.axis], self.divisor(bytes));
+            let Motion { span, is_bounded, .. } =
+                self.motion(&load.step, [self.constant(0), last], true);
+            // The trips may go down, or skip rows. A step of zero fails the test of the integers.
+            let (rows, rest) = step.abs().cast(U64).divided_by(gap);
+            let is_regular = is_bounded
+                & rest.equals(0)
+                & rows.differs(0)
+                & gap.equals(self.value(bytes).cast(U64));
+            let count = is_regular.select(rows * last.cast(U64) + 2, 2);
             Some(OffsetArray {
                 buffer: load.buffer,
-                start,
-                step,
+                start: (self.value(&load.start) + span.low).cast(U64),
+                step: is_regular.select(gap, 0),
                 width: load.width,
                 count,
                 most: load.most(),
@@ -189,7 +198,7 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
         // Where both sweeps move through segments, the position stands for the trip number.
         let mut is_implied = self.is_implied.clone();
         for (position, origin) in (self.forms.trips.len()..).zip(&self.forms.origins) {
-            if let AxisOrigin::Segments(load) = origin {
+            if let AxisOrigin::Segments(load, _) = origin {
                 let is_used = [a, b].iter().all(|it| !it.axes[position].0.is_empty());
                 is_implied[if is_used { load.axis } else { position }] = self.code.bool(true);
             }

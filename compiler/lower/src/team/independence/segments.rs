@@ -1,7 +1,7 @@
 //! Segments, as in `a[starts[i]..starts[i + 1]]`.
 //!
 //! A load from an array that the loop only reads is a counter without a limit. If an offset moves
-//! from one such load up to the next trip's, and the loaded integers ascend, no two trips share a
+//! from one such load up to the integer after it, and the integers ascend, no two trips share a
 //! position. The position then serves as an axis in place of the trip number.
 
 use super::form::{Fit, Polynomial, SymbolicForm};
@@ -64,20 +64,27 @@ impl Forms<'_, '_> {
             else {
                 continue;
             };
-            let (lengths, steps) = (limit.split().1, form.number.split().1);
+            let lengths = limit.split().1;
+            let is_loaded = self.loads.iter().any(|it| lengths.contains_key(&it.0));
+            let step = is_loaded
+                .then(|| reverse_if_falling(&mut form, counter, &limit))
+                .flatten()
+                .unwrap_or(step);
+            let steps = form.number.split().1;
             let pairs = self.loads.iter().flat_map(|a| self.loads.iter().map(move |b| (a, b)));
             let segment = pairs.into_iter().find_map(|((first, load), (next, end))| {
                 // Each position may stand for a block of `scale` elements.
                 let scale = lengths.get(next)?;
                 let length = Polynomial::counter(*next).plus(&Polynomial::counter(*first), -1);
                 let is_segment = limit == length.times(scale)?
-                    && *end
-                        == Load { start: load.start.clone().plus(&load.step, 1), ..load.clone() }
+                    && *end == Load { start: end.start.clone(), ..load.clone() }
                     && *steps.get(first)? == step.times(scale)?;
-                is_segment.then(|| (*first, *next, load.clone(), length, scale.clone()))
+                let origin =
+                    AxisOrigin::Segments(load.clone(), end.start.clone().plus(&load.start, -1));
+                is_segment
+                    .then(|| (*first, *next, origin, load.most() as i64, length, scale.clone()))
             });
-            let Some((first, next, load, length, scale)) = segment else { continue };
-            let (most, origin) = (load.most() as i64, AxisOrigin::Segments(load));
+            let Some((first, next, origin, most, length, scale)) = segment else { continue };
             let Some(position) = self.origins.iter().position(|it| *it == origin) else {
                 self.wanted.get_or_insert(origin);
                 continue;
@@ -104,4 +111,22 @@ impl Forms<'_, '_> {
         }
         form
     }
+}
+
+/// If `form` falls with a counter, lets that count from the other end. Gives its new step.
+fn reverse_if_falling(
+    form: &mut SymbolicForm,
+    counter: usize,
+    limit: &Polynomial,
+) -> Option<Polynomial> {
+    let step = form.number.split().1.remove(&counter)?;
+    step.0.values().all(|&it| it < 0).then_some(())?;
+    let one = Polynomial::term(Vec::new(), 1);
+    let mirrored = limit.clone().plus(&one, -1).plus(&Polynomial::counter(counter), -1);
+    form.number = form.number.substituted(counter, &mirrored)?;
+    for fit in &mut form.fits {
+        fit.number =
+            fit.number.substituted(counter, &mirrored).unwrap_or_else(|| fit.number.clone());
+    }
+    Some(Polynomial::default().plus(&step, -1))
 }
