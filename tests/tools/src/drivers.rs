@@ -18,6 +18,13 @@ pub fn cuda_stand_in(command: &mut Command) -> &mut Command {
     search_first(command, &aliases("omp_cuda_stand_in", &["libcuda.so", "libcuda.so.1"]))
 }
 
+/// Puts a `libcuda.so` that is no driver in front of the process's, as a toolkit's `stubs` folder does.
+pub fn cuda_toolkit_stub(command: &mut Command) -> &mut Command {
+    static BUILT: LazyLock<PathBuf> =
+        LazyLock::new(|| build_library("cuda_stub.c", "cuda_stub/libcuda.so"));
+    search_first(command, BUILT.parent().expect("it is in a folder"))
+}
+
 /// Makes the stand-in that runs LLVM IR on the CPU the process's HIP runtime. It needs clang.
 ///
 /// `OMP_STAND_IN_ARCH` sets its target ID, and `OMP_STAND_IN_HIP` its release.

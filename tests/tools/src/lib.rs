@@ -32,8 +32,8 @@ pub use assertions::{assert_mentions, assert_panics};
 pub use child::{fails, in_child, passes, printed, rerun, with_environment_of};
 #[cfg(target_os = "linux")]
 pub use drivers::{
-    built_library, cuda_stand_in, failed_call, failing_vulkan, hip_stand_in, inject, no_drivers,
-    search_first,
+    built_library, cuda_stand_in, cuda_toolkit_stub, failed_call, failing_vulkan, hip_stand_in,
+    inject, no_drivers, search_first,
 };
 pub use heap::Heap;
 pub use images::{Assembled, assemble_ptx, exported_symbols, validate_spirv};

@@ -1,13 +1,14 @@
 //! Loading the driver and calling it.
 //!
-//! `cudarc` panics if the library or a function is missing. So [`initialize`] looks up every
-//! function first, and `call!` can name only the functions on that list.
+//! `cudarc` gives the functions' signatures, but doesn't load them: it would prefer a toolkit's stub
+//! to the driver, and panic for a missing function. [`initialize`] looks up all [`functions`], and
+//! `call!` can name only those.
 
 mod failure;
 
+use cudarc::driver::sys::CUresult;
 pub use failure::DriverFailure;
 
-use cudarc::driver::sys;
 use libloading::Library;
 use omp_backend::{Error, Result};
 use std::error::Error as _;
@@ -25,6 +26,10 @@ macro_rules! functions {
         pub mod functions {
             pub use cudarc::driver::sys::{$($name),+};
             pub(super) const NAMES: &[&str] = &[$(stringify!($name)),+];
+
+            /// A function's position in `NAMES`.
+            #[expect(non_camel_case_types, reason = "these are the driver's names")]
+            pub enum Position { $($name),+ }
         }
     };
 }
@@ -45,14 +50,49 @@ macro_rules! call {
     (in $context:expr, $($call:tt)+) => {
         $context.with_current(|| $crate::driver::call!($($call)+))
     };
-    ($name:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::DriverFailure::check(
-            stringify!($name),
-            $crate::driver::functions::$name($($argument),*) as u32,
-        )
-    };
+    (@type_of $argument:expr) => { _ };
+    ($name:ident($($argument:expr),* $(,)?)) => {{
+        use $crate::driver::{Declaration, DriverFailure, functions};
+        let declared: unsafe fn($($crate::driver::call!(@type_of $argument)),*) -> _ = functions::$name;
+        let exported = declared.exported(functions::Position::$name);
+        DriverFailure::check(stringify!($name), exported($($argument),*))
+    }};
 }
 pub(crate) use call;
+
+type AnyFunction = unsafe extern "C" fn();
+
+/// The address of each of [`functions`].
+static ADDRESSES: OnceLock<Vec<AnyFunction>> = OnceLock::new();
+
+/// The type of one of `cudarc`'s wrappers.
+pub trait Declaration {
+    /// The driver's own function. Its result is a number, since it may be no valid `CUresult`.
+    type Exported;
+
+    /// # Safety
+    /// `self` must be the wrapper of the function at `position`.
+    unsafe fn exported(self, position: functions::Position) -> Self::Exported;
+}
+
+macro_rules! declarations {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first, $($rest),*> Declaration for unsafe fn($first, $($rest),*) -> CUresult {
+            type Exported = unsafe extern "C" fn($first, $($rest),*) -> u32;
+
+            unsafe fn exported(self, position: functions::Position) -> Self::Exported {
+                let address = ADDRESSES.get().expect("the driver is loaded")[position as usize];
+                // SAFETY: our caller guarantees that the function takes these parameters.
+                unsafe { std::mem::transmute::<AnyFunction, Self::Exported>(address) }
+            }
+        }
+
+        declarations!($($rest)*);
+    };
+}
+
+declarations!(A B C D E F G H I J K);
 
 /// Loads and starts the driver, once.
 pub fn initialize() -> Result<()> {
@@ -63,26 +103,23 @@ pub fn initialize() -> Result<()> {
 fn load() -> Result<()> {
     // SAFETY: loading runs the library's initializers, and those of NVIDIA's driver are sound in
     // any process.
-    let _present = unsafe { Library::new(LIBRARY) }.map_err(|error| {
+    let library = unsafe { Library::new(LIBRARY) }.map_err(|error| {
         let cause = error.source().map_or(error.to_string(), ToString::to_string);
         Error::Unavailable(format!(
             "the NVIDIA driver can't be loaded ({cause}): to use an NVIDIA GPU, install or repair \
              the driver, which provides {LIBRARY}; in a container, pass the GPU in (--gpus all)"
         ))
     })?;
-    // SAFETY: `cudarc` loads the same driver, whose initializers have just run. `LIBRARY` is among
-    // the names that it tries, so it won't panic.
-    let library = unsafe { sys::culib() };
+    let library = &*Box::leak(Box::new(library));
     check_version(library)?;
-    for name in functions::NAMES {
-        symbol::<unsafe extern "C" fn()>(library, name)?;
-    }
-    // SAFETY: the loop above found `cuInit`, and zero is the only valid value of its flags.
+    let addresses =
+        functions::NAMES.iter().map(|name| symbol(library, name)).collect::<Result<_>>()?;
+    ADDRESSES.get_or_init(|| addresses);
+    // SAFETY: the functions have been found, and zero is the only valid value of its flags.
     unsafe { call!(cuInit(0)) }.map_err(DriverFailure::unavailable)
 }
 
-/// Refuses a driver that is too old. This first call bypasses `cudarc`, because a stub library may
-/// return a code that is no valid `CUresult`.
+/// Refuses a driver that is too old, and so lacks some of the functions.
 fn check_version(library: &'static Library) -> Result<()> {
     const NAME: &str = "cuDriverGetVersion";
     let get_version = symbol::<unsafe extern "C" fn(*mut c_int) -> u32>(library, NAME)?;

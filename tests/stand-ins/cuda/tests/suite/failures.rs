@@ -26,6 +26,14 @@ fn no_device() {
 }
 
 #[test]
+fn a_toolkit_stub_does_not_hide_the_driver() {
+    if in_child().is_some() {
+        return assert_eq!(whole_job(), Ok(vec![4033]));
+    }
+    passes(omp_test_tools::cuda_toolkit_stub(&mut child("", "")));
+}
+
+#[test]
 fn out_of_memory_leaves_the_device_usable() {
     if injecting("out-of-memory:3") {
         let queue = open();
