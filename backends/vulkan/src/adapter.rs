@@ -82,8 +82,11 @@ pub fn describe(
     let sizes =
         [survey.properties11.max_memory_allocation_size, survey.maintenance4.max_buffer_size];
     let largest = sizes.into_iter().filter(|&size| size != 0).fold(bytes, u64::min);
-    // Drivers count a launch's threads in 32 bits.
-    let max_teams = u32::MAX / target.capabilities.max_team_size;
+    // Drivers count a launch's threads in 32 bits. A report without 64-bit atomics has less room.
+    let max_teams = match target.capabilities.buffer_atomics64 {
+        true => u32::MAX / target.capabilities.max_team_size,
+        false => u16::MAX.into(),
+    };
     let info = DeviceInfo {
         name: survey.name(),
         vendor: match survey.properties.vendor_id {

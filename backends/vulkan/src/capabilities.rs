@@ -13,6 +13,7 @@ pub fn target(survey: &DriverSurvey) -> Target {
         limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
     let shuffles = vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::SHUFFLE;
     let floats = float_controls(&survey.properties12);
+    let buffer_atomics64 = features12.shader_buffer_int64_atomics != 0;
     let capabilities = Capabilities {
         f64: survey.features.shader_float64 != 0,
         narrow_storage: features12.storage_buffer8_bit_access != 0
@@ -26,7 +27,8 @@ pub fn target(survey: &DriverSurvey) -> Target {
             survey.float_atomics.shader_buffer_float32_atomic_add != 0,
             survey.float_atomics.shader_buffer_float64_atomic_add != 0,
         ],
-        team_atomics64: features12.shader_shared_int64_atomics != 0,
+        buffer_atomics64,
+        team_atomics64: buffer_atomics64 && features12.shader_shared_int64_atomics != 0,
         max_team_size: 1 << threads.max(1).ilog2(),
         team_memory: limits.max_compute_shared_memory_size,
         ..Target::PORTABLE.capabilities

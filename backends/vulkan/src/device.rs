@@ -27,7 +27,7 @@ impl LogicalDevice {
             .buffer_device_address(true)
             .timeline_semaphore(true)
             .vulkan_memory_model(true)
-            .shader_buffer_int64_atomics(true)
+            .shader_buffer_int64_atomics(adapter.target.capabilities.buffer_atomics64)
             .shader_shared_int64_atomics(adapter.target.capabilities.team_atomics64)
             .storage_buffer8_bit_access(can.narrow_storage);
         let mut size_control =

@@ -115,7 +115,6 @@ impl DriverSurvey {
     pub fn check_needs(&self) -> Result<()> {
         let needs = [
             ("shaderInt64", self.features.shader_int64),
-            ("shaderBufferInt64Atomics", self.features12.shader_buffer_int64_atomics),
             ("bufferDeviceAddress", self.features12.buffer_device_address),
             ("vulkanMemoryModel", self.features12.vulkan_memory_model),
             ("timelineSemaphore", self.features12.timeline_semaphore),

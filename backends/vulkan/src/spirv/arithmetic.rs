@@ -89,7 +89,7 @@ impl Emitter<'_> {
     /// Every unsound float optimization relies on a fact about an operand: that it is a constant, a
     /// product, or equal to the other operand. XORing its bits with a zero that is known only at
     /// run time, and a different zero for the next operand, hides all such facts from the driver.
-    fn operands<const N: usize>(&mut self, values: [Value; N]) -> [Word; N] {
+    pub(super) fn operands<const N: usize>(&mut self, values: [Value; N]) -> [Word; N] {
         std::array::from_fn(|position| {
             let (id, ty) = (self.values[&values[position]], self.kernel.type_of(values[position]));
             let (Some(zeros), Type::F32 | Type::F64) = (self.unknown_zeros, ty) else { return id };
@@ -132,12 +132,10 @@ impl Emitter<'_> {
             }
             Unary::ReverseBits => self.module.op(Op::BitReverse, ty, &a),
             Unary::FNeg => self.exact(Op::FNegate, ty, &a),
-            Unary::FAbs => self.module.glsl(Glsl::FAbs, ty, &a),
-            Unary::Floor => self.module.glsl(Glsl::Floor, ty, &a),
-            Unary::Ceil => self.module.glsl(Glsl::Ceil, ty, &a),
-            Unary::Trunc | Unary::RoundEven if ty == Type::F64 => self.round_double(op, a[0]),
-            Unary::Trunc => self.module.glsl(Glsl::Trunc, ty, &a),
-            Unary::RoundEven => self.module.glsl(Glsl::RoundEven, ty, &a),
+            Unary::FAbs => self.absolute(ty, a[0]),
+            Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::RoundEven => {
+                self.rounded(op, ty, a[0])
+            }
             Unary::Sqrt => return Err(lacks(self.kernel, "an exact square root")),
             Unary::ApproxSqrt => self.module.glsl(Glsl::Sqrt, ty, &a),
             Unary::ApproxExp2 => self.module.glsl(Glsl::Exp2, ty, &a),
@@ -145,26 +143,6 @@ impl Emitter<'_> {
             Unary::ApproxSin => self.module.glsl(Glsl::Sin, ty, &a),
             Unary::ApproxCos => self.module.glsl(Glsl::Cos, ty, &a),
         })
-    }
-
-    /// `Trunc` or `RoundEven` of an `f64`, as a choice between the floor and the ceiling. The
-    /// built-ins won't do: without AVX-512, lavapipe 22.3 rounds a double through a 32-bit integer.
-    fn round_double(&mut self, op: Unary, x: Word) -> Word {
-        let [zero, half] = [0.0, 0.5].map(|it: f64| self.module.constant(Type::F64, it.to_bits()));
-        let [floor, ceiling] =
-            [Glsl::Floor, Glsl::Ceil].map(|it| self.module.glsl(it, Type::F64, &[x]));
-        let goes_up = if op == Unary::Trunc {
-            self.module.op(Op::FOrdLessThan, Type::Bool, &[x, zero])
-        } else {
-            let fraction = self.exact(Op::FSub, Type::F64, &[x, floor]);
-            let halved = self.exact(Op::FMul, Type::F64, &[floor, half]);
-            let whole_halves = self.module.glsl(Glsl::Floor, Type::F64, &[halved]);
-            let is_odd = self.module.op(Op::FOrdLessThan, Type::Bool, &[whole_halves, halved]);
-            let [from_half, past_half] = [Op::FOrdLessThanEqual, Op::FOrdLessThan]
-                .map(|test| self.module.op(test, Type::Bool, &[half, fraction]));
-            self.module.op(Op::Select, Type::Bool, &[is_odd, from_half, past_half])
-        };
-        self.module.op(Op::Select, Type::F64, &[goes_up, ceiling, floor])
     }
 
     fn binary(&mut self, op: Binary, ty: Type, a: Value, b: Value) -> Result<Word> {
@@ -191,14 +169,13 @@ impl Emitter<'_> {
             Binary::FMul => return Ok(self.exact(Op::FMul, ty, &operands)),
             Binary::FDiv => return Err(lacks(self.kernel, "exact division")),
             Binary::ApproxDiv => return Ok(self.exact(Op::FDiv, ty, &operands)),
-            Binary::FMin => return Ok(self.module.glsl(Glsl::NMin, ty, &operands)),
-            Binary::FMax => return Ok(self.module.glsl(Glsl::NMax, ty, &operands)),
+            Binary::FMin | Binary::FMax => return Ok(self.extreme(op, ty, [a, b])),
         };
         Ok(self.module.op(opcode, ty, &operands))
     }
 
     /// A float instruction that the driver may not fuse or reassociate.
-    fn exact(&mut self, op: Op, ty: Type, operands: &[Word]) -> Word {
+    pub(super) fn exact(&mut self, op: Op, ty: Type, operands: &[Word]) -> Word {
         let id = self.module.op(op, ty, operands);
         self.module.builder.decorate(id, Decoration::NoContraction, []);
         id

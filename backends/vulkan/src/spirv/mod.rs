@@ -9,6 +9,7 @@ mod arithmetic;
 mod control;
 mod module;
 mod nesting;
+mod special_values;
 mod target;
 mod varying;
 

@@ -84,6 +84,7 @@ impl Target {
             (Capability::Float64, can.f64, "f64"),
             (Capability::StorageBuffer8BitAccess, can.narrow_storage, "8-bit storage"),
             (Capability::StorageBuffer16BitAccess, can.narrow_storage, "16-bit storage"),
+            (Capability::Int64Atomics, can.buffer_atomics64, "64-bit atomics"),
             (Capability::AtomicFloat32AddEXT, can.atomic_fadd[0], "atomic sums of f32"),
             (Capability::AtomicFloat64AddEXT, can.atomic_fadd[1], "atomic sums of f64"),
             (Capability::GroupNonUniform, can.subgroups, "full subgroups"),

@@ -56,3 +56,18 @@ fn spirv_val_accepts_every_module() {
         }
     }
 }
+
+#[test]
+fn no_module_gives_special_values_to_an_instruction_that_may_lose_them() {
+    let mut roundings = 0;
+    for kernel in kernels(&Target::PORTABLE.capabilities) {
+        let bytes = spirv::compile(&kernel, &Target::PORTABLE).unwrap().bytes;
+        let text = rspirv::dr::load_bytes(&bytes).unwrap().disassemble();
+        assert!(
+            ["NMin", "NMax", "FMin", "FMax", "FAbs"].iter().all(|it| !text.contains(it)),
+            "{text}"
+        );
+        roundings += text.matches(" Ceil ").count();
+    }
+    assert!(roundings > 0, "the disassembly names such instructions");
+}

@@ -56,14 +56,22 @@ fn a_device_that_lacks_a_need_is_left_out_with_the_reason() {
         let reason = |alter| altered(adapter, alter).err().unwrap().to_string();
         let no_integers: fn(&mut DriverSurvey) = |survey| {
             survey.features.shader_int64 = vk::FALSE;
-            survey.features12.shader_buffer_int64_atomics = vk::FALSE;
+            survey.features12.timeline_semaphore = vk::FALSE;
         };
         let name = &adapter.info.name;
-        assert_eq!(
-            reason(no_integers),
-            format!("{name} lacks shaderInt64, shaderBufferInt64Atomics")
-        );
+        assert_eq!(reason(no_integers), format!("{name} lacks shaderInt64, timelineSemaphore"));
         assert_eq!(reason(|s| s.version = vk::API_VERSION_1_1), format!("{name} lacks Vulkan 1.2"));
+    });
+}
+
+#[test]
+fn a_device_without_64_bit_atomics_conforms() {
+    on_devices(|adapter| {
+        let narrow =
+            altered(adapter, |it| it.features12.shader_buffer_int64_atomics = vk::FALSE).unwrap();
+        assert!(!narrow.info.capabilities.buffer_atomics64 && narrow.info.max_teams < 1 << 16);
+        let refused = ["atomics_buffer_i64", "atomic_totals", "atomic_extremes"];
+        omp_conformance::check_refusing(&narrow, &refused);
     });
 }
 
