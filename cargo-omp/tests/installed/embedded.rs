@@ -62,6 +62,13 @@ fn on_cuda(fixture: &Fixture) {
     assert_prints(&mut run(), SUMS);
     assert_prints(run().env("OMP_STAND_IN_SM", "80"), PRODUCTS);
     assert_prints(run().env("OMP_TEAMS_THREAD_LIMIT", "64"), PRODUCTS);
+    for (variable, value, cause) in [
+        ("OMP_STAND_IN_SM", "80", "the one for sm_75"),
+        ("OMP_TEAMS_THREAD_LIMIT", "64", "none is of this kernel"),
+    ] {
+        let [_, log] = streams(run().env("OMP_INFO", "1").env(variable, value));
+        tools::assert_mentions(log, &["use no embedded image", cause]);
+    }
 
     let section = read_sections(&mut fs::File::open(built("app")).unwrap()).unwrap();
     let digest = Embedded::decode_all(&section).unwrap()[0].digest;

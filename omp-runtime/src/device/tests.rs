@@ -101,10 +101,10 @@ fn a_gpu_that_a_variable_hides_is_not_reached_through_vulkan() {
     };
     let (cuda, rocr, hip) = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES");
     let cases: [(&[(&str, &str)], &str); 6] = [
-        (&[(cuda, "1")], "N1 A0 A1 A2 I"),
+        (&[(cuda, "1")], "N1 A1 I"),
         (&[(cuda, " 1, 0"), (rocr, "")], "N1 N0 I"),
         (&[(cuda, "0,-1,1"), (rocr, "7,0")], "N0 I"),
-        (&[(cuda, "NoDevFiles"), (rocr, "2,2")], "A2 I"),
+        (&[(cuda, "NoDevFiles"), (rocr, "2,2"), (hip, "0,1")], "A2 I"),
         (&[(cuda, ""), (rocr, "2,0"), (hip, "1")], "A0 I"),
         (&[(cuda, "GPU-"), (hip, "1")], "A1 I"),
     ];

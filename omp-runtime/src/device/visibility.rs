@@ -5,11 +5,12 @@
 use omp_backend::{Adapter, Error, Result, Vendor};
 use std::ffi::OsString;
 
-/// The variables are applied in this order, each to the GPUs that the previous one left visible.
-const VARIABLES: [(&str, Vendor); 3] = [
-    ("CUDA_VISIBLE_DEVICES", Vendor::Nvidia),
-    ("ROCR_VISIBLE_DEVICES", Vendor::Amd),
-    ("HIP_VISIBLE_DEVICES", Vendor::Amd),
+/// These are applied in order, each to the GPUs that the previous one left visible. Of each list of
+/// names, the first that is set counts: HIP obeys CUDA's variable unless its own is set.
+const VARIABLES: [(&[&str], Vendor); 3] = [
+    (&["CUDA_VISIBLE_DEVICES"], Vendor::Nvidia),
+    (&["ROCR_VISIBLE_DEVICES"], Vendor::Amd),
+    (&["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"], Vendor::Amd),
 ];
 
 type Adapters = Vec<Box<dyn Adapter>>;
@@ -20,8 +21,10 @@ pub(crate) struct VisibleDevices(Vec<(&'static str, Vendor, String)>);
 
 impl VisibleDevices {
     pub(crate) fn parse(environment: impl Fn(&str) -> Option<OsString>) -> Self {
-        let read = |&(variable, vendor): &(&'static str, Vendor)| {
-            Some((variable, vendor, environment(variable)?.to_string_lossy().into_owned()))
+        let read = |&(names, vendor): &(&[&'static str], Vendor)| {
+            let (variable, list) =
+                names.iter().find_map(|&name| Some((name, environment(name)?)))?;
+            Some((variable, vendor, list.to_string_lossy().into_owned()))
         };
         Self(VARIABLES.iter().filter_map(read).collect())
     }

@@ -39,6 +39,10 @@ pub(crate) enum EventKind {
         is_embedded: bool,
         time: Option<TimeSpan>,
     },
+    /// The executable has embedded images, but none serves a loop.
+    PassedOverImages {
+        reason: String,
+    },
     Launching {
         iterations: u64,
     },

@@ -23,6 +23,9 @@ pub(super) fn write(Event { cause, device, kind }: &Event) {
             format!("load the embedded image of the {} for {device}", cause.construct)
         }
         EventKind::Compiled { .. } => format!("compile the {} for {device}", cause.construct),
+        EventKind::PassedOverImages { reason } => {
+            format!("use no embedded image on {device}: {reason}")
+        }
         EventKind::Launching { iterations } => {
             format!("launch the {} on {device}: {iterations} iterations", cause.construct)
         }

@@ -128,7 +128,10 @@ fn describe(event: &Event) -> Option<(&'static str, String, Option<TimeSpan>, Tr
             let details = TraceArgs { reason: Some(reason.clone()), ..none() };
             ("fallback", "fall back to the host".into(), None, details)
         }
-        EventKind::Found { .. } | EventKind::Launching { .. } | EventKind::HostCode { .. } => {
+        EventKind::Found { .. }
+        | EventKind::Launching { .. }
+        | EventKind::HostCode { .. }
+        | EventKind::PassedOverImages { .. } => {
             return None;
         }
     })

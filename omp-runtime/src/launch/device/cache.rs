@@ -107,8 +107,14 @@ impl Compiler<'_> {
         crate::exit::expect_handlers();
         let mut programs = Vec::new();
         for stage in &lowered.stages {
-            let Some((kernel, image, program)) = embedded::load(self.open, &stage.kernel) else {
-                return Ok(None);
+            let (kernel, image, program) = match embedded::load(self.open, &stage.kernel) {
+                Ok(loaded) => loaded,
+                Err(cause) => {
+                    observe::emit(self.open.device, || EventKind::PassedOverImages {
+                        reason: cause.to_string(),
+                    });
+                    return Ok(None);
+                }
             };
             keep(self.runtime, &kernel, &image)?;
             programs.push(program);
