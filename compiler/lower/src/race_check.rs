@@ -17,7 +17,7 @@ use omp_ir::{Grid, Kernel, Memory, interpret};
 /// The most offset arrays that a verdict may rest on.
 const MAX_RUNS: usize = 16;
 /// The words in which the kernel gives an [`OffsetRun`].
-const RUN_WORDS: usize = 6;
+const RUN_WORDS: usize = 7;
 
 /// A loop's race check.
 #[derive(Debug)]
@@ -33,13 +33,15 @@ pub struct RaceCheck {
 pub struct OffsetRun {
     /// The array's position, in the order of the captures' `visit`.
     pub array: usize,
-    /// The byte at which the first integer starts.
+    /// The byte at which the first segment's lower bound starts.
     pub start: usize,
-    /// The bytes from each to the next.
+    /// The bytes from each lower bound to the next.
     pub step: usize,
-    /// The bytes of each.
+    /// The bytes from a lower bound to its upper bound.
+    pub gap: isize,
+    /// The bytes of each integer.
     pub width: usize,
-    /// How many there are.
+    /// How many segments there are.
     pub count: usize,
     /// What none may exceed.
     pub most: u64,
@@ -58,10 +60,10 @@ impl RaceCheck {
         interpret(&self.kernel, &Grid::new(1), memories, arguments).ok()?;
         let words: Vec<_> = bytes.as_chunks().0.iter().map(|&it| u64::from_le_bytes(it)).collect();
         let runs = words[2..].as_chunks::<RUN_WORDS>().0.iter().take(words[1] as usize);
-        let run = |&[array, start, step, width, count, most]: &[u64; RUN_WORDS]| {
+        let run = |&[array, start, step, gap, width, count, most]: &[u64; RUN_WORDS]| {
             let [array, start, step, width, count] =
                 [array, start, step, width, count].map(|it| it as usize);
-            OffsetRun { array, start, step, width, count, most }
+            OffsetRun { array, start, step, gap: gap as isize, width, count, most }
         };
         (words[0] != 0).then(|| runs.map(run).collect())
     }
@@ -76,12 +78,13 @@ pub(crate) fn write<'a>(frame: &Frame<'a>, grid_loop: &GridLoop<'a>) -> Flow<Vec
     let (mut verdict, arrays) =
         are_independent(code, iteration, &marks, &grid_loop.counts(), Scope::Loop)?;
     let mut words = Vec::new();
-    for &OffsetArray { buffer, start, step, width, count, most } in &arrays {
+    for &OffsetArray { buffer, start, step, gap, width, count, most } in &arrays {
         match inputs.array_number(&MemoryRegion::Buffer(buffer)) {
             Some(array) if words.len() < MAX_RUNS => words.push([
                 code.usize(array),
                 start,
                 step,
+                gap,
                 code.usize(width),
                 count,
                 code.constant(U64, most),

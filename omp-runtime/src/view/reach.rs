@@ -16,12 +16,14 @@ pub struct Reach {
     is_empty: bool,
     /// `None` for what is computed from literals without a suffix.
     ty: Option<IntType>,
+    /// The greatest result on the way that had no type. It must fit the one that rustc has inferred.
+    peak: u64,
 }
 
 impl Reach {
     #[inline(always)]
     pub fn literal(value: u64) -> Self {
-        Self { low: value, high: value, is_empty: false, ty: None }
+        Self { low: value, high: value, is_empty: false, ty: None, peak: 0 }
     }
 
     /// Takes a [`Probe`](super::Probe)'s answers about a value.
@@ -35,7 +37,8 @@ impl Reach {
     pub fn up_to(self, end: Self, is_inclusive: bool) -> Option<Self> {
         let after = end.high.checked_add(is_inclusive.into())?;
         let range = self.joined(end, self.low, after.saturating_sub(1).max(self.low))?;
-        Some(Self { is_empty: range.is_empty | (after <= self.low), ..range })
+        let peak = self.peak.max(end.peak);
+        Some(Self { is_empty: range.is_empty | (after <= self.low), peak, ..range })
     }
 
     #[inline(always)]
@@ -49,17 +52,23 @@ impl Reach {
             Operator::Min => (low.min(right.low), high.min(right.high)),
             Operator::Max => (low.max(right.low), high.max(right.high)),
             Operator::Rem => return self.exactly(right, u64::checked_rem),
-            Operator::Shl | Operator::Shr => {
-                let count = right.number().filter(|&it| it < self.or_default().bits.into())?;
-                let (low, high) = match operator {
-                    Operator::Shl => (low.checked_mul(1 << count)?, high.checked_mul(1 << count)?),
-                    _ => (low >> count, high >> count),
-                };
-                return Self { low, high, is_empty: self.is_empty | right.is_empty, ..self }
-                    .fitting();
-            }
+            Operator::Shl | Operator::Shr => return self.shifted(operator, right),
         };
         self.joined(right, low, high)
+    }
+
+    #[inline(always)]
+    fn shifted(self, operator: Operator, right: Self) -> Option<Self> {
+        let bits = self.ty.map_or(u64::BITS, |ty| ty.bits);
+        let count = right.on_its_own()?.number().filter(|&count| count < bits.into())?;
+        let (low, high) = match operator {
+            Operator::Shl => {
+                (self.low.checked_mul(1 << count)?, self.high.checked_mul(1 << count)?)
+            }
+            _ => (self.low >> count, self.high >> count),
+        };
+        let peak = if self.ty.is_none() { self.peak.max(high).max(1 << count) } else { 0 };
+        Self { low, high, is_empty: self.is_empty | right.is_empty, peak, ..self }.fitting()
     }
 
     #[inline(always)]
@@ -95,7 +104,7 @@ impl Reach {
     /// `self as ty`, where `ty` is `None` if it is not an integer type.
     #[inline(always)]
     pub fn cast(self, ty: Option<IntType>) -> Option<Self> {
-        let (Self { low, high, .. }, mask) = (self, mask(ty?));
+        let (Self { low, high, .. }, mask) = (self.on_its_own()?, mask(ty?));
         let (low, high) = if low == high { (low & mask, high & mask) } else { (low, high) };
         Self { low, high, ty, ..self }.fitting()
     }
@@ -124,18 +133,19 @@ impl Reach {
     fn joined(self, right: Self, low: u64, high: u64) -> Option<Self> {
         let ty = self.ty.or(right.ty);
         Self { ty, ..self }.fitting().and(Self { ty, ..right }.fitting())?;
-        Self { low, high, is_empty: self.is_empty | right.is_empty, ty }.fitting()
+        let peak = if ty.is_none() { self.peak.max(right.peak).max(high) } else { 0 };
+        Self { low, high, is_empty: self.is_empty | right.is_empty, ty, peak }.fitting()
     }
 
     #[inline(always)]
     fn fitting(self) -> Option<Self> {
-        (i128::from(self.high) <= self.or_default().max()).then_some(self)
+        self.ty.is_none_or(|ty| i128::from(self.high.max(self.peak)) <= ty.max()).then_some(self)
     }
 
-    /// Unless they meet another type, rustc computes with literals in `i32`.
+    /// `self` where nothing tells its type, which may then be the narrowest.
     #[inline(always)]
-    fn or_default(self) -> IntType {
-        self.ty.unwrap_or(IntType { bits: i32::BITS, signed: true })
+    fn on_its_own(self) -> Option<Self> {
+        (self.ty.is_some() || self.peak <= i8::MAX as u64).then_some(self)
     }
 }
 

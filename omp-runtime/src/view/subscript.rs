@@ -130,7 +130,22 @@ ranges! {
 }
 
 /// `[start..][rest]`, which never refers to the elements beyond its part.
-pub struct Resliced<I>(pub usize, pub I);
+pub struct Resliced<I>(usize, I);
+
+impl Resliced<()> {
+    /// Checks `[start..]`, which Rust does before it evaluates the rest.
+    #[inline(always)]
+    #[track_caller]
+    pub fn tail(start: usize, len: usize) -> Self {
+        let _ = &units(len)[start..];
+        Self(start, ())
+    }
+
+    #[inline(always)]
+    pub fn then<I>(self, rest: I) -> Resliced<I> {
+        Resliced(self.0, rest)
+    }
+}
 
 impl<T, I: SliceSubscript<T>> SliceSubscript<T> for Resliced<I> {
     type Part = I::Part;

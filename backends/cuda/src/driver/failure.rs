@@ -1,6 +1,6 @@
 //! The driver's error codes, and what a user can do about them.
 
-use cudarc::driver::sys::{self, CUresult, CUresult::*};
+use cudarc::driver::sys::{CUresult, CUresult::*};
 use omp_backend::Error;
 use std::ffi::{CStr, c_char};
 use std::ptr;
@@ -31,8 +31,7 @@ impl DriverFailure {
     /// The driver's name for the error code. The toolkit's stub library gives none.
     fn name(self) -> Option<String> {
         type GetName = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
-        // SAFETY: a `DriverFailure` comes from a driver call, so the library is already loaded.
-        let get_name = super::symbol::<GetName>(unsafe { sys::culib() }, "cuGetErrorName").ok()?;
+        let get_name = super::symbol::<GetName>(super::LOADED.get()?, "cuGetErrorName").ok()?;
         let mut name = ptr::null();
         // SAFETY: `GetName` is the signature of `cuGetErrorName`. On success it writes a pointer to
         // a static C string, which is checked for null before it is read.

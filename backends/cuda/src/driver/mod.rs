@@ -62,6 +62,7 @@ pub(crate) use call;
 
 type AnyFunction = unsafe extern "C" fn();
 
+static LOADED: OnceLock<Library> = OnceLock::new();
 /// The address of each of [`functions`].
 static ADDRESSES: OnceLock<Vec<AnyFunction>> = OnceLock::new();
 
@@ -110,7 +111,7 @@ fn load() -> Result<()> {
              the driver, which provides {LIBRARY}; in a container, pass the GPU in (--gpus all)"
         ))
     })?;
-    let library = &*Box::leak(Box::new(library));
+    let library = LOADED.get_or_init(|| library);
     check_version(library)?;
     let addresses =
         functions::NAMES.iter().map(|name| symbol(library, name)).collect::<Result<_>>()?;

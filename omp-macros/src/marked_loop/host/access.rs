@@ -268,6 +268,10 @@ impl<'a> Accesses<'a> {
                 let call = quote_spanned!(span=> .take(#address, !#reads));
                 address = quote!(#claims #call);
             }
+            let value = reslice::parts(value).map_or(quote!(#value), |(start, rest)| {
+                let tail = quote_spanned!(span=> ::tail(#start, #view.len()));
+                quote!(#runtime::Resliced #tail.then(#rest))
+            });
             path.pointer = quote!(match (#value,) { (#name,) => #address });
             if let Some(hoisted) = &mut path.hoisted {
                 let first = hidden("first");

@@ -178,10 +178,7 @@ impl ClosureRewriter<'_> {
                 let share = &self.shares[number as usize];
                 Some(verbatim(place, quote!(*#share)))
             }
-            (Some((Marker::Resliced, pair)), _) => {
-                let runtime = runtime(pair.span());
-                Some(parse_quote_spanned!(pair.span()=> #runtime::Resliced #pair))
-            }
+
             (Some((Marker::Access(number), place)), _) => {
                 let access = &self.resolved.accesses[number as usize];
                 Some(match peeled(place) {

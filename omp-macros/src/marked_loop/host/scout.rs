@@ -17,7 +17,7 @@ pub fn closure(nest: &Nest, resolved: &Resolved, capture: usize) -> TokenStream 
     let counters = (0..nest.axes.len()).map(|axis| hidden(format!("counter_{axis}"))).collect();
     let scout = Scout { nest, resolved, counters, runtime: runtime(Span::call_site()) };
     let Scout { counters, runtime, .. } = &scout;
-    let subscripts = scout.subscripts(capture);
+    let subscripts = scout.subscripts(capture).filter(|_| !resolved.may_rebind_locals);
     let (is_scouted, subscripts) = (subscripts.is_some(), subscripts.unwrap_or_default());
     let (view, axes) = (view(capture), counters.len());
     // Stable Rust allows an attribute on a closure here only inside a tuple.

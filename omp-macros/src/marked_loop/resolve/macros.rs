@@ -125,7 +125,7 @@ impl Resolver<'_> {
         Some(parse_quote!({ #(let ref #names = ();)* }))
     }
 
-    fn unknown_macro<'s>(&self, statement: &'s Stmt) -> Option<&'s Macro> {
+    pub(super) fn unknown_macro<'s>(&self, statement: &'s Stmt) -> Option<&'s Macro> {
         let Stmt::Macro(syn::StmtMacro { mac, .. }) = statement else { return None };
         let is_known = StdMacro::parse(mac).is_some() || is_host_macro(mac);
         (self.function.mode == Mode::Parallel && !is_known).then_some(mac)

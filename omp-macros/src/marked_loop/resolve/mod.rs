@@ -47,6 +47,8 @@ pub struct Resolved {
     /// The calls of unknown methods on arrays that the body reaches as slices. `hygiene` has rustc
     /// confirm that the array's own type has no such method.
     pub sliced_calls: Vec<syn::ExprMethodCall>,
+    /// Whether an unknown macro stands where it could declare one of the body's names again.
+    pub may_rebind_locals: bool,
     /// The accesses as they were listed before any struct was held.
     pub before_holding: Option<Box<Self>>,
     changed: Changed,

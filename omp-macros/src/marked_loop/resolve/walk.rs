@@ -131,6 +131,7 @@ impl VisitMut for Resolver<'_> {
                 {
                     statements.push(Stmt::Expr(stand_ins, Some(Default::default())));
                 }
+                this.resolved.may_rebind_locals |= this.unknown_macro(&statement).is_some();
                 (this.conditional, this.is_removable) = outer;
                 this.guard_names(statement, later.as_slice(), &mut statements);
             }

@@ -95,9 +95,9 @@ impl Launch<'_> {
     }
 }
 
-/// Whether the run's integers ascend. Any that lie past the array's end make their iteration panic.
+/// Whether the run's segments ascend. A bound that lies outside the array makes its iteration panic.
 fn ascends(
-    &OffsetRun { start, step, width, count, most, .. }: &OffsetRun,
+    &OffsetRun { start, step, gap, width, count, most, .. }: &OffsetRun,
     array: HostSlice<'_>,
 ) -> bool {
     // A variant's field may hold nothing in the elements of other variants.
@@ -108,21 +108,30 @@ fn ascends(
         _ => return false,
     }
     let bytes = array.all_bytes();
-    let Some(rest) = bytes.get(start..).filter(|_| (width..=isize::MAX as usize).contains(&step))
-    else {
+    if start > bytes.len() || !(width..=isize::MAX as usize).contains(&step) {
         return false;
-    };
-    let integers = rest.chunks(step).take(count).filter(|it| it.len() >= width).map(|it| {
-        let at = it.as_ptr();
-        // SAFETY: each element has a number of this width here, so the bytes are no padding.
-        unsafe {
+    }
+    let integer = |at: usize| {
+        let at = bytes.get(at..at.checked_add(width)?)?.as_ptr();
+        // SAFETY: the loop loads a number of this width from here, so the bytes are no padding.
+        Some(unsafe {
             match width {
                 8 => at.cast::<u64>().read_unaligned(),
                 4 => at.cast::<u32>().read_unaligned().into(),
                 2 => at.cast::<u16>().read_unaligned().into(),
                 _ => at.cast::<u8>().read().into(),
             }
+        })
+    };
+    let mut reached = 0;
+    for at in (start..bytes.len()).step_by(step).take(count) {
+        let (Some(low), Some(high)) = (integer(at), integer(at.wrapping_add_signed(gap))) else {
+            continue;
+        };
+        if low < reached || high < low {
+            return false;
         }
-    });
-    integers.chain([most]).is_sorted()
+        reached = high;
+    }
+    reached <= most
 }

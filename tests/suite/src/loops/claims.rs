@@ -201,3 +201,54 @@ fn a_conflict_between_two_threads_shares_is_found() {
         pass_on(&mut vec![0; len], &order, &order)
     });
 }
+
+#[case]
+fn a_literal_has_the_type_that_rustc_infers() -> Vec<u32> {
+    let mut values = vec![0; 512];
+    #[parallel_for(independent)]
+    for i in 0..8 {
+        let mask: u8 = 3;
+        values[(mask << i) as usize] += 1;
+    }
+    values
+}
+
+#[target]
+fn shift_out(values: &mut [u32], bytes: &[u8]) {
+    #[parallel_for(independent)]
+    for i in 0..bytes.len() {
+        values[(bytes[i] | (0xFF << i) >> 4) as usize] += 1;
+    }
+}
+
+#[scenario]
+fn bits_that_a_literal_loses_hide_no_conflict() {
+    assert_panics(&["omp: iterations", "`values[15]`"], || shift_out(&mut [0; 256], &[0; 4]));
+}
+
+#[case(parallel)]
+fn a_macro_declares_a_subscript_again() -> Vec<usize> {
+    macro_rules! flip {
+        ($name:ident) => {
+            let $name = $name ^ 1;
+        };
+    }
+    let (order, mut values) = (shuffled(10), vec![0; 10]);
+    #[parallel_for(independent)]
+    for i in 0..10 {
+        let place = order[i];
+        flip!(place);
+        values[place] = i;
+    }
+    values
+}
+
+#[case(panics)]
+fn a_tail_is_checked_before_its_subscript_is_computed() -> Vec<u32> {
+    let (starts, lens, mut values) = (vec![0, 9], vec![1], vec![0; 4]);
+    #[parallel_for(independent)]
+    for i in 0..2 {
+        values[starts[i]..][..lens[i]].fill(1);
+    }
+    values
+}

@@ -310,3 +310,24 @@ fn a_packed_triangle_in_32_bits() -> Vec<u32> {
     }
     cells
 }
+
+#[derive(Clone, Copy, DeviceCopy)]
+struct Segment {
+    start: usize,
+    end: usize,
+    weight: u8,
+}
+
+#[case]
+fn segments_with_two_bounds_each() -> Vec<usize> {
+    let segments = [(0, 2, 9), (3, 7, 1), (7, 7, 5), (8, 10, 0)];
+    let segments = segments.map(|(start, end, weight)| Segment { start, end, weight }).to_vec();
+    let mut cells = ramp(10);
+    #[parallel_for]
+    for segment in &segments {
+        for at in segment.start..segment.end {
+            cells[at] += usize::from(segment.weight);
+        }
+    }
+    cells
+}

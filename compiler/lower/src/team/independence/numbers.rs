@@ -67,22 +67,17 @@ impl<'f, 'a> FormEvaluator<'f, 'a> {
 
     pub fn offset_arrays(&self) -> impl Iterator<Item = OffsetArray<'a>> {
         self.forms.origins.iter().filter_map(|origin| {
-            let AxisOrigin::Segments(load, bytes) = origin else { return None };
-            let (step, last, gap) =
-                (self.value(&load.step), self.lasts[load.axis], self.divisor(bytes));
+            let AxisOrigin::Segments(load, gap) = origin else { return None };
+            let last = self.lasts[load.axis];
+            // The trips may go down, but the integers are listed upwards.
             let Motion { span, is_bounded, .. } =
                 self.motion(&load.step, [self.constant(0), last], true);
-            // The trips may go down, or skip rows. A step of zero fails the test of the integers.
-            let (rows, rest) = step.abs().cast(U64).divided_by(gap);
-            let is_regular = is_bounded
-                & rest.equals(0)
-                & rows.differs(0)
-                & gap.equals(self.value(bytes).cast(U64));
-            let count = is_regular.select(rows * last.cast(U64) + 2, 2);
+            let count = (last + 1).cast(U64);
             Some(OffsetArray {
                 buffer: load.buffer,
                 start: (self.value(&load.start) + span.low).cast(U64),
-                step: is_regular.select(gap, 0),
+                step: is_bounded.select(self.value(&load.step).abs(), 0).cast(U64),
+                gap: self.value(gap).cast(U64),
                 width: load.width,
                 count,
                 most: load.most(),

@@ -1,7 +1,7 @@
 //! Segments, as in `a[starts[i]..starts[i + 1]]`.
 //!
 //! A load from an array that the loop only reads is a counter without a limit. If an offset moves
-//! from one such load up to the integer after it, and the integers ascend, no two trips share a
+//! from one such load up to another, and these pairs ascend, no two trips share a
 //! position. The position then serves as an axis in place of the trip number.
 
 use super::form::{Fit, Polynomial, SymbolicForm};
@@ -19,12 +19,13 @@ pub struct Load {
     pub step: Polynomial,
 }
 
-/// The integers of a buffer that must ascend, and be at most `most`.
+/// The bounds of `count` segments in a buffer. They must ascend, and be at most `most`.
 #[derive(Clone, Copy)]
 pub struct OffsetArray<'a> {
     pub buffer: Buffer,
     pub start: Scalar<'a>,
     pub step: Scalar<'a>,
+    pub gap: Scalar<'a>,
     pub width: usize,
     pub count: Scalar<'a>,
     pub most: u64,
