@@ -104,7 +104,25 @@ pub fn admits<const GREATEST: bool, const TIES: bool, const UNLESS: bool, K: Key
     choice: Choice<K, V, GREATEST, TIES, UNLESS>,
     key: K,
 ) -> bool {
-    !is_unordered(key) && choice.yields_to(key)
+    if is_unordered(key) { UNLESS } else { choice.yields_to(key) }
+}
+
+/// Whether a pair with this `first` member beats a thread's choice, whatever its second.
+#[declare_target]
+#[inline(always)]
+pub fn leads<
+    const GREATEST: bool,
+    const TIES: bool,
+    const UNLESS: bool,
+    A: Key,
+    B: Copy,
+    V: Copy,
+>(
+    choice: Choice<(A, B), V, GREATEST, TIES, UNLESS>,
+    first: A,
+) -> bool {
+    let Some(((best, _), _)) = choice.best else { return true };
+    if GREATEST { best < first } else { first < best }
 }
 
 /// A candidate that `admits` has passed as `tested`. Its `key` differs from that only if

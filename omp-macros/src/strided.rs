@@ -8,6 +8,9 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprMethodCall, Macro, Path, Token};
 
+/// The methods that ask for the shape, apart from those that slices have too.
+const MEASURES: &str = "dim nrows ncols len_of shape ndim";
+
 /// The path of the support for `ndarray`, which exists only with that feature.
 pub fn support(span: Span) -> TokenStream {
     quote_spanned!(span=> ::omp::__private::front::strided)
@@ -36,8 +39,23 @@ pub fn is_traversal(call: &ExprMethodCall) -> bool {
 
 /// Whether `call` seems only to ask an array for its shape.
 pub fn is_measuring(call: &ExprMethodCall) -> bool {
-    lists("dim nrows ncols len_of shape ndim", &call.method.to_string())
-        && may_be_of_ndarray(&call.method)
+    lists(MEASURES, &call.method.to_string()) && may_be_of_ndarray(&call.method)
+}
+
+/// Whether kernels have an array's method of this name, and no other decoy guards its call.
+pub fn has_unchecked_companion(method: &Ident) -> bool {
+    let name = method.to_string();
+    lists(MEASURES, &name) || lists("len is_empty get get_mut sum fold fill iter iter_mut", &name)
+}
+
+/// A statement for dead code. It doesn't compile if `reference` leads to an array on which a trait's
+/// `method` would be called, and not `ndarray`'s.
+pub fn refuse_rivals(reference: &TokenStream, method: &Ident) -> TokenStream {
+    let (name, span) = (method.to_string(), method.span());
+    let measures = lists(MEASURES, &name) || lists("len is_empty", &name);
+    let front = quote_spanned!(span=> ::omp::__private::front);
+    let axis = (name == "len_of").then(|| quote_spanned!(span=> #front::witness::any()));
+    quote_spanned!(span=> #front::refuse_rivals_of_ndarray!(#reference, #measures, #method(#axis));)
 }
 
 /// A call of `s!`.

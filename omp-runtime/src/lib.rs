@@ -14,6 +14,7 @@
 //! | `observe` | Logs and times what the others do, under `OMP_INFO` and `OMP_PROFILE`. |
 //! | `check` | Finds mapping mistakes, under `OMP_CHECK`. |
 
+mod before_main;
 mod catch;
 mod check;
 mod data;

@@ -15,8 +15,8 @@ pub enum SerialDependence {
     )]
     ShortCircuit,
     #[error(
-        "the new value of a compare-and-swap has an effect, which only the winner has; if every \
-         iteration should have it, compute it in a `let` first"
+        "the new value of a compare-and-swap or of a reduction's `if` has an effect, which only the \
+         winner has; if every iteration should have it, compute it in a `let` first"
     )]
     Swap,
     #[error(
@@ -25,9 +25,10 @@ pub enum SerialDependence {
     )]
     Operator,
     #[error(
-        "a sum of your own type runs in parallel only in a `reduction` that adds whole values, if \
-         its derived or marked `Default` is all zeros, adding that changes nothing, and no overflow \
-         check covers its fields; otherwise implement `omp::Reduce` and write `combine` for `+`"
+        "a sum of your own type runs in parallel only in a `reduction` that adds whole values with \
+         `+=`, if that only adds or compares each number with its counterpart, no overflow check \
+         covers it, and adding zeros changes nothing; otherwise implement `omp::Reduce` and write \
+         `combine` for `+`"
     )]
     OwnSum,
     #[error(

@@ -51,14 +51,14 @@ mod team;
 pub use assumptions::Assumptions;
 pub use dependence::SerialDependence;
 pub use error::{Cause, Unsupported};
-pub use grid::has_integers;
+
 pub use grid::{Extreme, TalliedTotal};
 pub use lowered::{
     ArrayUse, AxisValues, BufferRole, Lowered, Numbers, REDUCTION_LANES, Stage, TEAM_LANES,
     Workspace,
 };
 pub use message::{Handover, KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
-pub use pipeline::{lower, lower_race_check};
+pub use pipeline::{is_leafwise, lower, lower_race_check};
 pub use race_check::{OffsetRun, RaceCheck};
 pub use remaining::RemainingCheck;
 pub use request::*;

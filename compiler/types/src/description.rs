@@ -140,6 +140,8 @@ pub enum Foreign {
     Wrapping,
     /// An operator of std's `Saturating`.
     Saturating,
+    /// A BLAS library's, to which `ndarray` leaves a product.
+    Blas,
 }
 
 /// How half rounds an `f64` to 16 bits, which depends on the processor.

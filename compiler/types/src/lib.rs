@@ -54,6 +54,14 @@ pub use traits::{Implementation, Traits};
 pub use types::*;
 pub use variants::Tag;
 
+/// Whether glam is in use, and was built with the checks of its feature `glam-assert`.
+pub fn glam_has_assertions() -> bool {
+    #[cfg(feature = "glam")]
+    return foreign::glam::has_assertions();
+    #[cfg(not(feature = "glam"))]
+    false
+}
+
 /// The path that `#[declare_target]` expands to, so that this crate can use the macro itself.
 #[cfg(any(feature = "ndarray", feature = "num-complex"))]
 mod __private {

@@ -5,6 +5,7 @@
 //! receiver makes the call ambiguous, and an inherent method wins it and fails [`is_decoy`]. Both
 //! are compile errors.
 
+use crate::receiver::{ForeignKind, Receiver};
 use crate::witness::{Slot, never};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -97,3 +98,32 @@ impl IsDecoy for Decoy {}
 
 /// Compiles only for the result of a decoy.
 pub fn is_decoy(_: impl IsDecoy) {}
+
+/// Without the feature, no call is of one of `ndarray`'s methods.
+#[cfg(not(feature = "ndarray"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! refuse_rivals_of_ndarray {
+    ($($call:tt)*) => {};
+}
+
+/// Implemented for the slot of a swizzle's arguments. A witness imports glam's swizzles, which take
+/// `self`, so it would pass over a trait's method that borrows the vector.
+pub trait SwizzledVector<V> {
+    /// The receivers on which to call the decoy.
+    fn borrowed_vectors<'a, Idle>(&self) -> (&'a V, &'a mut V) {
+        never()
+    }
+}
+
+impl<V: Receiver<Kind = ForeignKind>> SwizzledVector<V> for &Slot<(V, ())> {}
+
+/// The fallback that method lookup finds when [`SwizzledVector`] doesn't apply.
+pub trait NoSwizzledVector {
+    /// Receivers on which the decoy's call always succeeds.
+    fn borrowed_vectors<Idle>(&self) -> (Idle, Idle) {
+        never()
+    }
+}
+
+impl<Arguments> NoSwizzledVector for Slot<Arguments> {}

@@ -40,6 +40,7 @@ pub mod methods {
     pub use crate::foreign::half::traits::*;
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
+    pub use crate::lookup::{NoSwizzledVector as _, SwizzledVector as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
     pub use crate::provided::NotImplemented as _;

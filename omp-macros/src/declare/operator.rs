@@ -49,7 +49,7 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
     Some(mirrors)
 }
 
-/// Lets `reduction(+: ..)` sum a type that adds its own values with `+=`, if it has a `Default`.
+/// Lets `reduction(+: ..)` sum a type that adds its own values with `+=`.
 fn summand(block: &ItemImpl, path: &Path) -> Option<TokenStream> {
     let (last, ty) = (path.segments.last().filter(|it| it.ident == "AddAssign")?, &block.self_ty);
     if let PathArguments::AngleBracketed(generics) = &last.arguments {
@@ -58,11 +58,12 @@ fn summand(block: &ItemImpl, path: &Path) -> Option<TokenStream> {
     }
     let (mut generics, front, allow) = (block.generics.clone(), front(), quietly());
     // With `for`, a bound that doesn't hold is no error.
-    let bound = parse_quote!(for<'__omp> Self: #front::DeviceCopy + ::core::default::Default);
+    let marked = quote!(#front::overload::Overload<#front::overload::AddAssign, Self>);
+    let bound = parse_quote!(for<'__omp> Self: #front::DeviceCopy + #marked);
     generics.make_where_clause().predicates.push(bound);
     let (parameters, _, clause) = generics.split_for_impl();
     let own_sum = quote!(::omp::__private::runtime::own_sum);
-    let [term, checks] = ["term", "checks"].map(hidden);
+    let [term, is_whole] = ["term", "is_whole"].map(hidden);
     Some(quote! {
         #allow
         impl #parameters #own_sum::Summand for #ty #clause {
@@ -74,8 +75,8 @@ fn summand(block: &ItemImpl, path: &Path) -> Option<TokenStream> {
                 self
             }
 
-            fn adds_in_parts(self, #checks: ::core::primitive::bool) -> ::core::primitive::bool {
-                #own_sum::may_split(self, #checks)
+            fn adds_in_parts(self, #is_whole: ::core::primitive::bool) -> ::core::primitive::bool {
+                #is_whole && #own_sum::may_split(self)
             }
         }
     })

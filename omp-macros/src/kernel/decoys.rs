@@ -115,8 +115,16 @@ impl Decoys {
         });
         let levels = std::iter::repeat_n(quote!(#(#tries)*), LEVELS);
         let next = quote!(let #step = (&&#step).dereferenced(););
+        let swizzle = (values.is_empty() && is_swizzle(&name)).then(|| {
+            quote_spanned!(span=>
+                let #step = (&&#variable).borrowed_vectors::<__omp_lookup::#idle>();
+                __omp_witness::is_decoy(#step.0.#method());
+                __omp_witness::is_decoy(#step.1.#method());
+            )
+        });
         quote_spanned!(span=> {
             use __omp_lookup::#decoy;
+            #swizzle
             let #step = __omp_witness::first_step::<__omp_lookup::#idle, _, _, _>(#receiver, #variable);
             #(#levels #next)*
         })
@@ -183,6 +191,11 @@ impl Decoys {
         };
         (1..).zip(decoys).map(call).collect()
     }
+}
+
+/// Whether `name` only lists the axes of a vector, as `xzy` does.
+fn is_swizzle(name: &str) -> bool {
+    (2..=4).contains(&name.len()) && name.chars().all(|axis| "xyzw".contains(axis))
 }
 
 fn declare(decoy: &Ident, method: &Ident, arguments: usize, shape: DecoyImpl) -> TokenStream {

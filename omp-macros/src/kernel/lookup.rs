@@ -3,6 +3,7 @@
 use super::call::CallArguments;
 use super::decoys::Decoys;
 use super::{names, source};
+use crate::strided;
 use omp_syntax::builtin;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -149,6 +150,9 @@ impl Lookup {
             }
             None => self.decoys.for_marked(method, receiver, arguments),
         };
+        let rivals = strided::has_unchecked_companion(method).then(|| {
+            strided::refuse_rivals(&quote_spanned!(span=> __omp_witness::get(#receiver)), method)
+        });
         let name = names::companion(method);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
         self.methods.insert(name.to_string());
@@ -158,6 +162,7 @@ impl Lookup {
                 .receiver_in_a_kernel())
                 .#name #turbofish(#variable);
             #checks
+            #rivals
             __omp_answer
         });
         Companion { call, receivers }

@@ -78,6 +78,12 @@ impl Prelude<'_> {
         name
     }
 
+    /// Refuses a trait's `method` on `array`, if that is `ndarray`'s. Its own is not called.
+    pub fn refuse_rivals(&mut self, array: &Expr, method: &Ident) {
+        let check = crate::strided::refuse_rivals(&quote!(&(#array)), method);
+        self.evaluate(quote!(if false { ::omp::__private::front::witness::never(); #check }));
+    }
+
     pub fn size(&mut self, call: &ExprMethodCall) -> Ident {
         let argument = &call.args;
         self.evaluate(quote!(::core::convert::identity::<usize>(#argument)))

@@ -1,5 +1,6 @@
 //! The operands with which a loop's body updates its accumulators.
 
+use super::own_sum::TermType;
 use omp_host::Operator;
 
 /// A number, or a reference to one, so that the update is sure to use std's operator. `Passing`
@@ -41,13 +42,16 @@ impl<O: Operator<T>, T: Copy> ReductionTerm<O, ByReference> for &T {
 
 /// The number that `operand` is or points to.
 #[inline(always)]
-pub fn term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E::Number {
+pub fn term<O, E: ReductionTerm<O, Passing>, Passing>(
+    _: TermType<E::Number>,
+    operand: E,
+) -> E::Number {
     operand.number()
 }
 
 /// Returns `operand` unchanged, and compiles only if it is a `ReductionTerm`.
 #[inline(always)]
-pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(operand: E) -> E {
+pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(_: TermType<E::Number>, operand: E) -> E {
     operand
 }
 

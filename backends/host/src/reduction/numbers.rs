@@ -23,7 +23,7 @@ pub enum Overflow {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `+` or `*`",
     label = "not a primitive integer or float",
-    note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`",
+    note = "`+` also sums a type that has `DeviceCopy`, and `#[declare_target]` on its `AddAssign`",
     note = "for another type, implement `omp::Reduce` and write `reduction(combine: ..)`"
 )]
 pub trait Arithmetic: Copy + Send {

@@ -54,7 +54,8 @@ impl<T: Summand, const CHECKED: bool> Operator<T> for Sum<CHECKED> {
 
     #[inline(always)]
     fn splits(original: T) -> bool {
-        original.adds_in_parts(CHECKED)
+        // Lowering looks at a kernel's updates itself.
+        original.adds_in_parts(true)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Arithmetic, Grouping, Overflow};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `+` or `*`",
     label = "not a primitive integer or float",
-    note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`"
+    note = "`+` also sums a type that has `DeviceCopy`, and `#[declare_target]` on its `AddAssign`"
 )]
 pub trait Summand: Copy + Send {
     /// The value from which each part of a sum starts.
@@ -20,9 +20,9 @@ pub trait Summand: Copy + Send {
     /// `self + other`. A number's overflow panics if `is_checked`, and wraps if not.
     fn plus(self, other: Self, is_checked: bool) -> Self;
 
-    /// Whether parts of a sum that starts at `self` may start from [`ZERO`](Self::ZERO), in a build
-    /// that does or doesn't check for overflow.
-    fn adds_in_parts(self, checks_overflow: bool) -> bool;
+    /// Whether parts of a sum that starts at `self` may start from [`ZERO`](Self::ZERO).
+    /// `adds_whole_values` says whether each update is `+=` with a value of this type.
+    fn adds_in_parts(self, adds_whole_values: bool) -> bool;
 
     /// `self as i128`, for a type that overflows [`Outside`](Overflow::Outside) a range.
     fn widened(self) -> Option<i128> {

@@ -1,11 +1,11 @@
 //! The scalar variables of `reduction` and `scan` clauses. Each thread has its own.
 
-use super::{ShareTarget, Shares, ThreadShare, TotalKind, totals};
+use super::{ShareTarget, Shares, ThreadShare, totals};
 use crate::code::{Flow, RegisterList, Scalars, Stop};
 use crate::language::{CodeOrigin, Frame};
 use crate::lowered::Argument;
 use crate::memory::{Inputs, MemoryPlace, MemoryRegion, Place, Value, primitives};
-use crate::number::{Combine, U64};
+use crate::number::U64;
 use crate::{BufferRole, Combiner, Request};
 use omp_front::{Type, Words};
 use omp_ir::Query;
@@ -43,29 +43,12 @@ impl<'a> Accumulators<'a> {
             match (reduction.combiner, &reduction.ty) {
                 (Combiner::User, ty) => {
                     let leaves = ty.leaves().into_iter().zip(words);
-                    Ok(leaves.map(|(ty, &word)| code.constant(ty, word)).collect())
+                    leaves.map(|(ty, &word)| code.constant(ty, word)).collect()
                 }
-                (combiner, ty) if TotalKind::of(ty) != TotalKind::Vector => {
-                    Ok(totals::identity(code, combiner, ty))
-                }
-                (combiner, Type::Record(record)) if record.name.starts_with("glam::") => {
-                    if combiner != Combiner::Sum {
-                        return Err(Stop::construct(
-                            "reduce a vector with `*`",
-                            "reduce each component",
-                        ));
-                    }
-                    let leaves = reduction.ty.leaves().into_iter();
-                    Ok(leaves.map(|ty| combiner.identity(code.constant(ty, 0))).collect())
-                }
-                (combiner, complex) => Ok([combiner, Combiner::Sum]
-                    .into_iter()
-                    .zip(complex.leaves())
-                    .map(|(combiner, ty)| combiner.identity(code.constant(ty, 0)))
-                    .collect()),
+                (combiner, ty) => totals::identity(code, combiner, ty),
             }
         });
-        let identities: Vec<_> = identities.collect::<Flow<_>>()?;
+        let identities: Vec<Scalars<'a>> = identities.collect();
         let places = || -> Flow<_> {
             let pairs = request.reductions.iter().zip(identities.clone());
             pairs.map(|(it, leaves)| Value::from_leaves(&it.ty, leaves)?.temporary(code)).collect()

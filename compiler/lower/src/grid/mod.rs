@@ -6,12 +6,14 @@ mod excursion;
 mod grid_loop;
 pub mod in_order;
 mod lane;
+mod leafwise;
 mod loop_shape;
 mod reduced;
 mod scan;
 mod share;
 mod slice;
 mod speculation;
+mod symbols;
 mod totals;
 mod update;
 
@@ -19,10 +21,11 @@ pub use accumulators::Accumulators;
 pub use excursion::{CheckedTotal, Excursion, WORDS as EXCURSION_WORDS};
 pub use grid_loop::GridLoop;
 pub use lane::{Extreme, TalliedTotal, differ};
+pub use leafwise::is_leafwise;
 pub use loop_shape::LoopShape;
 pub use reduced::ReducedArray;
 pub use share::{ShareTarget, Shares, ThreadShare};
-pub use totals::{TotalKind, has_integers};
+pub use totals::TotalKind;
 
 use crate::code::{Code, Flow};
 use crate::language::{CodeOrigin, Frame, Lowering, ReportWriter};

@@ -2,7 +2,7 @@
 
 use super::Excursion;
 use super::lane::LaneUpdates;
-use super::totals::{OwnAddition, TotalKind};
+use super::totals::TotalKind;
 use crate::code::{Code, Flow, RegisterList, Scalars};
 use crate::memory::Place;
 use crate::{Cause, Combiner, Request, SerialDependence};
@@ -28,7 +28,7 @@ pub struct ThreadShare<'a> {
     pub scanned: bool,
     pub ty: Type,
     /// For a sum of the program's own type, how the body adds to it.
-    pub addition: Cell<Option<OwnAddition>>,
+    pub addition: Cell<Option<omp_front::Describe>>,
     pub identity: Scalars<'a>,
     /// In a scan's first pass, what the current iteration has added so far.
     pub contribution: RegisterList<'a>,

@@ -1,17 +1,14 @@
 //! The built-in operators on each kind of total.
 
-use super::ThreadShare;
 use super::update::{ShareUpdate, UpdateStep};
+use super::{ThreadShare, is_leafwise};
 use crate::code::{Code, Flow, Scalars};
-use crate::language::{CodeOrigin, Frame};
+use crate::language::Frame;
 use crate::memory::Value;
 use crate::number::{Combine, Wide};
 use crate::{Cause, Combiner, SerialDependence};
-use omp_front::{Describe, Primitive, RecordKind, Type};
+use omp_front::{RecordKind, Type};
 use omp_syntax::Operator;
-
-/// The crates whose numbers are added and compared part by part.
-const CRATES_OF_VECTORS: [&str; 2] = ["num_complex::", "glam::"];
 
 /// What an operator other than `combine` means on a total's primitives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +18,9 @@ pub enum TotalKind {
     Wide,
     /// A tuple, whose earlier members decide a comparison.
     Tuple,
-    /// A number of another crate's, which may have several parts.
+    /// A complex number, whose product mixes its parts.
+    Complex,
+    /// One of glam's types or a `Wrapping`, whose parts are combined one by one.
     Vector,
     /// A type of the program's, which only its own `+=` can add.
     Own,
@@ -35,8 +34,8 @@ impl TotalKind {
         match record.kind {
             RecordKind::Wide { .. } => Self::Wide,
             RecordKind::Tuple => Self::Tuple,
-            _ if CRATES_OF_VECTORS.iter().any(|it| record.name.starts_with(it)) => Self::Vector,
-            _ if wraps(ty) => Self::Vector,
+            _ if record.name.starts_with("num_complex::") => Self::Complex,
+            _ if record.name.starts_with("glam::") || wraps(ty) => Self::Vector,
             _ => Self::Own,
         }
     }
@@ -47,31 +46,19 @@ impl TotalKind {
     }
 }
 
-/// The function with which the body adds a value to a total of the same type.
-#[derive(Clone, Copy)]
-pub struct OwnAddition {
-    function: Describe,
-    /// Whether it is `+=`, and not `+`.
-    assigns: bool,
-    /// Whether it takes the term by reference.
-    borrows: bool,
-}
-
 /// Whether `ty` is std's `Wrapping`, whose sums never overflow.
 pub fn wraps(ty: &Type) -> bool {
     ty.as_record().is_some_and(|record| record.name.starts_with("core::num::wrapping::Wrapping<"))
 }
 
-/// Whether a part of a sum of this type could overflow, and the whole not, or the reverse.
-pub fn has_integers(ty: &Type) -> bool {
-    ty.leaves().iter().any(|leaf| matches!(leaf, Primitive::Int { .. }))
-}
-
-/// The value of a `ty` that changes nothing. A vector's is not found here.
+/// The value of a `ty` that changes nothing.
 pub fn identity<'a>(code: &'a Code, combiner: Combiner, ty: &Type) -> Scalars<'a> {
     let zeros = ty.leaves().into_iter().map(|leaf| code.constant(leaf, 0));
     match (TotalKind::of(ty), ty) {
         (TotalKind::Own, _) => zeros.collect(),
+        (TotalKind::Complex, _) => {
+            zeros.zip([combiner, Combiner::Sum]).map(|(zero, it)| it.identity(zero)).collect()
+        }
         (TotalKind::Tuple, Type::Record(tuple)) => {
             tuple.fields.iter().flat_map(|member| identity(code, combiner, &member.ty)).collect()
         }
@@ -111,7 +98,14 @@ impl<'a> Frame<'a> {
         b: Scalars<'a>,
     ) -> Flow<Scalars<'a>> {
         match (TotalKind::of(ty), wide(ty, &a).zip(wide(ty, &b))) {
-            (TotalKind::Primitive | TotalKind::Vector, _) => Ok(combiner.apply_to_leaves(a, b)),
+            (TotalKind::Complex, _)
+                if let (Combiner::Product, &[p, q], &[r, s]) = (combiner, &a[..], &b[..]) =>
+            {
+                Ok(vec![p * r - q * s, p * s + q * r])
+            }
+            (TotalKind::Primitive | TotalKind::Complex | TotalKind::Vector, _) => {
+                Ok(combiner.apply_to_leaves(a, b))
+            }
             (TotalKind::Own, _) => Err(Cause::NeedsOrder(SerialDependence::OwnSum).into()),
             _ if matches!(combiner, Combiner::Min | Combiner::Max) => {
                 let (a, b) = (Value::from_leaves(ty, a)?, Value::from_leaves(ty, b)?);
@@ -123,43 +117,34 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Demands a run in order, unless a sum of the program's type `ty` may be computed in parts.
-    pub fn admit_own_sum(&self, ty: &Type, is_scanned: bool) -> Flow<()> {
-        let default = || self.default_of(ty).and_then(Value::leaves);
-        let is_zero = self.code.block(|| default().is_ok_and(|it| self.are_zeros(&it))).1;
-        let splits = is_zero && !(self.checks_overflow() && has_integers(ty));
-        self.in_order_unless(splits && !is_scanned, SerialDependence::OwnSum)
-    }
-
     /// Whether all bits of `leaves` are evidently zero.
     pub fn are_zeros(&self, leaves: &Scalars<'a>) -> bool {
         leaves.iter().all(|&leaf| self.code.evident_bits(leaf) == Some(0))
     }
 
-    /// Remembers how `update` adds a value of the share's own type, if it does.
+    /// Demands a run in order, unless `update` adds a value of the share's own type by a leafwise
+    /// `+=`. That function is then remembered, to join the parts.
     pub(super) fn note_own_addition(
         &self,
         share: &ThreadShare<'a>,
         update: &ShareUpdate<'_>,
     ) -> Flow<()> {
-        self.admit_own_sum(&share.ty, share.scanned)?;
         let name = |ty: &Type| match ty {
             Type::Reference(referent) => referent.as_record().map(|record| record.name),
             _ => ty.as_record().map(|record| record.name),
         };
-        for &(step, _) in &update.steps {
-            if let UpdateStep::Operation(operation) = step
-                && operation.operator == Operator::Add
-                && let Some(function) = self.declared(self.step_callee(step), "Add")?
-                && let Some(operand) = self.enter(function, self.origin, "Add")?.parameter_type(1)
-                && name(&operand) == name(&share.ty)
-                && (operation.assigns || update.steps.len() == 1)
-            {
-                let (assigns, borrows) = (operation.assigns, matches!(operand, Type::Reference(_)));
-                share.addition.set(Some(OwnAddition { function, assigns, borrows }));
-            }
+        if let [(step @ UpdateStep::Operation(operation), _)] = update.steps[..]
+            && (operation.operator, operation.assigns, share.scanned)
+                == (Operator::Add, true, false)
+            && let Some(function) = self.declared(self.step_callee(step), "Add")?
+            && let Some(operand) = self.enter(function, self.origin, "Add")?.parameter_type(1)
+            && name(&operand) == name(&share.ty)
+            && is_leafwise(function, &share.ty)
+        {
+            share.addition.set(Some(function));
+            return Ok(());
         }
-        Ok(())
+        self.in_order_unless(false, SerialDependence::OwnSum)
     }
 
     /// Joins two parts of a sum of the program's own type, as the body adds a term.
@@ -169,16 +154,7 @@ impl<'a> Frame<'a> {
         a: Scalars<'a>,
         b: Scalars<'a>,
     ) -> Flow<Scalars<'a>> {
-        let OwnAddition { function, assigns, borrows } =
-            share.addition.get().ok_or(Cause::NeedsOrder(SerialDependence::OwnSum))?;
-        let (a, b) = (Value::from_leaves(&share.ty, a)?, Value::from_leaves(&share.ty, b)?);
-        let b = if borrows { b.borrowed(self.code)? } else { b };
-        let add = self.enter(function, CodeOrigin::User, "Add")?;
-        if !assigns {
-            return add.run(vec![a, b])?.leaves();
-        }
-        let total = a.temporary(self.code)?;
-        add.run(vec![Value::Reference(total.clone()), b])?;
-        total.load()?.leaves()
+        let function = share.addition.get().ok_or(Cause::NeedsOrder(SerialDependence::OwnSum))?;
+        self.add_assigned(function, &share.ty, a, b)
     }
 }

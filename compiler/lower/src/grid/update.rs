@@ -90,7 +90,10 @@ impl<'a> Frame<'a> {
             return Some(Err(stop));
         }
         let is_of_std = share.combiner != Combiner::User
-            && !matches!(TotalKind::of(&share.ty), TotalKind::Vector | TotalKind::Own);
+            && !matches!(
+                TotalKind::of(&share.ty),
+                TotalKind::Complex | TotalKind::Vector | TotalKind::Own
+            );
         let skips = update.steps.iter().any(|(step, _)| matches!(step, UpdateStep::ShortCircuit));
         let done = if is_of_std && update.steps.iter().any(is_foreign) {
             Err(Cause::NeedsOrder(SerialDependence::Operator).into())
@@ -206,8 +209,13 @@ impl<'a> Frame<'a> {
                 return Ok(vec![self.step(combiner, (step, operand), total, &mut Vec::new())?]);
             }
             let mut term = self.value(operand)?.direct()?.leaves()?;
-            // A real operand of a complex total has no imaginary part.
-            term.extend(identity.get(term.len()));
+            // A single number goes to each part of a vector, and to the real part of a complex total.
+            let rest = if TotalKind::of(ty) == TotalKind::Vector {
+                term[0]
+            } else {
+                identity[identity.len() - 1]
+            };
+            term.resize(identity.len(), rest);
             if step.subtracts() {
                 term = totals::negated(ty, term);
             }

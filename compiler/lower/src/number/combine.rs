@@ -12,7 +12,7 @@ pub trait Combine {
     /// Combines two numbers. Integers wrap.
     fn apply<'a>(self, a: Scalar<'a>, b: Scalar<'a>) -> Scalar<'a>;
 
-    /// Combines two numbers, real or complex.
+    /// Combines each number with its counterpart.
     fn apply_to_leaves<'a>(self, a: Scalars<'a>, b: Scalars<'a>) -> Scalars<'a>;
 }
 
@@ -44,9 +44,6 @@ impl Combine for Combiner {
     }
 
     fn apply_to_leaves<'a>(self, a: Scalars<'a>, b: Scalars<'a>) -> Scalars<'a> {
-        match (self, &a[..], &b[..]) {
-            (Self::Product, &[p, q], &[r, s]) => vec![p * r - q * s, p * s + q * r],
-            _ => a.into_iter().zip(b).map(|(a, b)| self.apply(a, b)).collect(),
-        }
+        a.into_iter().zip(b).map(|(a, b)| self.apply(a, b)).collect()
     }
 }

@@ -25,6 +25,12 @@ pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
     with_deep_stack(|| parallel_or_in_order(request))
 }
 
+/// Whether a program's `add_assign` on a `ty` only joins each number with its counterpart, by an
+/// operator that gives the same total in any order.
+pub fn is_leafwise(add_assign: omp_front::Describe, ty: &omp_front::Type) -> bool {
+    with_deep_stack(|| grid::is_leafwise(add_assign, ty))
+}
+
 /// A loop's race check. Of the request's variant, nothing is assumed.
 pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
     let variant = Variant {

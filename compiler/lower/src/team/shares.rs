@@ -89,7 +89,7 @@ impl<'a> Frame<'a> {
         let share =
             InnerShare { place, ty, original, identity, combiner, is_scanned, on_host, combine };
         if TotalKind::is_own_sum(combiner, &share.ty) {
-            self.admit_own_sum(&share.ty, is_scanned)?;
+            self.in_order_unless(!is_scanned, crate::SerialDependence::OwnSum)?;
             self.confirm_identity(&share)?;
         }
         self.kernel.team.shares.borrow_mut().push(share);

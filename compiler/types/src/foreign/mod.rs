@@ -151,7 +151,7 @@ macro_rules! companions {
             $(pub use super::$name as _;)*
         }
     };
-    (@trait $name:ident [$($ty:ty),*] $callee:tt $($receiver:tt $function:ident)*) => {
+    (@trait $name:ident [$($ty:ty),* $(,)?] $callee:tt $($receiver:tt $function:ident)*) => {
         /// Companions that `#[declare_target]` would have made.
         #[allow(clippy::wrong_self_convention, reason = "each companion takes `&self`")]
         pub trait $name: $crate::foreign::ForeignType + Sized {

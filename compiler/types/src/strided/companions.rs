@@ -3,11 +3,11 @@
 //!
 //! The first argument type is the receiver at which rustc's lookup finds the method, so that a
 //! witness can check that nothing wins before it. It is `()` for a method that `ArrayBase` has
-//! itself, and for a name that is also built in, which has other checks.
+//! itself, and for a name that is also built in. `rivals` checks those.
 
 use super::subscript::{Rank, Subscript};
 use super::totals::Number;
-use super::{Indices, Parts, items, slicing, totals, updates, views};
+use super::{Indices, Parts, blas, items, slicing, totals, updates, views};
 use crate::witness::{Declared, Slot, any, in_place_of_foreign};
 use crate::{Callee, DeviceType};
 use ndarray::iter::{AxisIter, AxisIterMut};
@@ -122,7 +122,7 @@ companions! {
 companions! {
     LineCompanions [T: DeviceType] [T] for ArrayRef<T, Ix<1>> {
         dot_with_declare_target Shared<'_, T, 1, (&Other,)>
-            where [Other: OfRank<T, 1> + ?Sized,] [T: Number] => run!(totals::dot<T>);
+            where [Other: OfRank<T, 1> + ?Sized,] [T: Number] => blas::unless_replaced::<T>(run!(totals::dot<T>));
         fold_with_declare_target Unchecked<(B, F)>
             where ['a, B: DeviceType, F: FnMut(B, &'a T) -> B,] [T: 'a] => run!(totals::fold<T, B, F>);
         mapv_inplace_with_declare_target Mutable<'_, T, 1, (F,)>

@@ -53,13 +53,17 @@ fn nth_by_address<const N: usize>(
 }
 
 #[declare_target]
-fn in_order<T: Number>(start: T, numbers: std::ops::Range<usize>, term: impl Fn(usize) -> T) -> T {
+pub(super) fn in_order<T: Number>(
+    start: T,
+    numbers: std::ops::Range<usize>,
+    term: impl Fn(usize) -> T,
+) -> T {
     numbers.fold(start, |total, number| total + term(number))
 }
 
 /// Each of eight totals takes every eighth term. They are joined in pairs, before the last terms.
 #[declare_target]
-fn in_eight_totals<T: Number>(len: usize, term: impl Fn(usize) -> T) -> T {
+pub(super) fn in_eight_totals<T: Number>(len: usize, term: impl Fn(usize) -> T) -> T {
     let mut totals = [T::zero(); 8];
     for block in 0..len / 8 {
         let so_far = totals;

@@ -3,9 +3,9 @@
 use super::comparison::{Comparison, members};
 use super::{Choice, support};
 use crate::generated::hidden;
+use crate::marked_loop::atomic::SPECULATIVE;
 use crate::marked_loop::intrinsic::{self, SKIPPABLE};
-use crate::place::{FieldPath, is_assigning, peeled, peeled_mut, same_tokens};
-use omp_syntax::builtin::{self, Effect};
+use crate::place::{FieldPath, peeled, peeled_mut, same_tokens};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, Member, UnOp, parse_quote, parse_quote_spanned};
@@ -13,7 +13,7 @@ use syn::{Expr, Member, UnOp, parse_quote, parse_quote_spanned};
 impl Choice {
     /// The code for `found`, or `None` unless it stores in the key what it has compared.
     pub(super) fn update(&self, found: &Comparison) -> Option<Expr> {
-        let Comparison { rule, before, candidate, key, after, assignments } = found;
+        let Comparison { before, candidate, key, after, assignments, retested, .. } = found;
         let value_of = |target| {
             assignments.iter().find(|(it, _)| same_tokens(it, target)).map(|it| it.1.clone())
         };
@@ -24,8 +24,9 @@ impl Choice {
         let is_tuple = matches!(key, Expr::Tuple(_));
         let compared = if is_tuple { members(candidate) } else { vec![candidate] };
         (compared.len() == members(key).len()).then_some(())?;
-        let (mut stored, mut is_known) = (Vec::new(), true);
-        for (position, (place, compared)) in members(key).into_iter().zip(compared).enumerate() {
+        // The values with `()` for each part that the test has evaluated.
+        let (mut stored, mut untested) = (Vec::new(), values.clone());
+        for (place, compared) in members(key).into_iter().zip(compared) {
             let (not, place, compared) = match (inverted(place), inverted(compared)) {
                 (Some(place), Some(compared)) => (Some(quote!(!)), place, compared),
                 _ => (None, place, compared),
@@ -33,32 +34,37 @@ impl Choice {
             let (target, fields) = self.locate(place)?;
             let (part, rest) = written_part(&mut values[target], &fields);
             is_field_of(compared, part, rest).then_some(())?;
-            if !is_repeatable(compared) {
-                is_known = false;
-            } else if rest.is_empty() && not.is_none() {
-                let member = is_tuple.then(|| syn::Index::from(position)).into_iter();
-                *part = parse_quote!(#tested #(.#member)*);
-            }
+            *written_part(&mut untested[target], &fields).0 = parse_quote!(());
             let target = syn::Index::from(target);
             stored.push(quote!(#not #new.#target #(.#fields)*));
         }
 
         let (span, total) = (key.span(), &self.total);
         let (support, generics) = (support(span), self.generics(span));
-        let update = if is_known && after.is_empty() && values.iter().all(is_free) {
+        let call = |name, value: &Expr| intrinsic::call(name, span, quote!(#value));
+        let mut update = if after.is_empty() && values.iter().all(is_free) {
             quote!(#total = #total.combine(#support::offer #generics(#tested, (#(#values,)*)));)
         } else {
-            // Under `unless`, a thread's partial choice may refuse what the serial loop takes.
-            (!rule.unless).then_some(())?;
-            let skippable = |value| intrinsic::call(SKIPPABLE, span, value);
-            let after = after.iter().map(|test| skippable(quote!(#test)));
-            let values = skippable(quote!((#(#values,)*)));
+            let after = after.iter().map(|test| call(SKIPPABLE, test));
+            // Without effects, what the test has evaluated can't panic the second time.
+            let values = values.iter().zip(&untested).map(|(value, untested)| {
+                let guard = if is_free(untested) { SPECULATIVE } else { SKIPPABLE };
+                if is_free(value) { value.clone() } else { call(guard, value) }
+            });
             let stored = if is_tuple { quote!((#(#stored,)*)) } else { quote!(#(#stored)*) };
             quote!(if #support::admits(#total, #tested) #(&& #after)* {
-                let #new = #values;
+                let #new = (#(#values,)*);
                 #total = #total.combine(#support::accept #generics(#tested, #stored, #new));
             })
         };
+        if let Some(first) = retested {
+            let (again, leads) = (call(SPECULATIVE, first), hidden("leads"));
+            update = quote! {
+                let #leads = #support::leads(#total, #tested.0);
+                let #tested = if #leads { #tested } else { (#again, #tested.1) };
+                if #leads || !#support::leads(#total, #tested.0) { #update }
+            };
+        }
         let block = quote!({ let #tested = #candidate; #update });
         Some(match before.is_empty() {
             true => parse_quote!(#block),
@@ -122,34 +128,11 @@ fn is_field_of(expr: &Expr, base: &Expr, fields: &[Member]) -> bool {
     }
 }
 
-/// Whether evaluating `expr` again gives the same value: it has only places, operators, and methods
-/// that std has for numbers.
-pub fn is_repeatable(expr: &Expr) -> bool {
-    match peeled(expr) {
-        Expr::Path(_) | Expr::Lit(_) => true,
-        Expr::Field(it) => is_repeatable(&it.base),
-        Expr::Unary(it) => is_repeatable(&it.expr),
-        Expr::Cast(it) => is_repeatable(&it.expr),
-        Expr::Index(it) => is_repeatable(&it.expr) && is_repeatable(&it.index),
-        Expr::Tuple(it) => it.elems.iter().all(is_repeatable),
-        Expr::Binary(it) => {
-            !is_assigning(&it.op) && is_repeatable(&it.left) && is_repeatable(&it.right)
-        }
-        Expr::MethodCall(it) => {
-            let reads_a_number = builtin::method(&it.method.to_string()).is_some_and(|method| {
-                method.receivers & builtin::NUMBER != 0 && method.effect == Effect::Reads
-            });
-            reads_a_number && is_repeatable(&it.receiver) && it.args.iter().all(is_repeatable)
-        }
-        _ => false,
-    }
-}
-
 /// Whether `value` only puts variables and constants together, so that any iteration may evaluate it.
 pub fn is_free(value: &Expr) -> bool {
     match peeled(value) {
         Expr::Path(_) | Expr::Lit(_) => true,
-        Expr::Field(it) => same_tokens(&it.base, hidden("tested")),
+
         Expr::Cast(it) => is_free(&it.expr),
         Expr::Tuple(it) => it.elems.iter().all(is_free),
         Expr::Array(it) => it.elems.iter().all(is_free),

@@ -1,6 +1,6 @@
 //! Recognizes an `if` that keeps the least or the greatest candidate.
 
-use super::candidate::{is_free, is_repeatable};
+use super::candidate::is_free;
 use crate::directive::Reduction;
 use crate::marked_loop::split::has_let;
 use crate::place::{FieldPath, peeled, same_tokens};
@@ -28,6 +28,8 @@ pub struct Comparison {
     pub after: Vec<Expr>,
     /// Empty if the statement compares with a clause's variable, but does more than assign.
     pub assignments: Vec<(Expr, Expr)>,
+    /// What a rule for ties evaluates again for its `==`, unless that surely has no effect.
+    pub retested: Option<Expr>,
 }
 
 impl Comparison {
@@ -103,6 +105,7 @@ impl Comparison {
             before: Vec::new(),
             candidate: peeled(candidate).clone(),
             key: peeled(key).clone(),
+            retested: None,
             after: Vec::new(),
             assignments: Vec::new(),
         })
@@ -116,10 +119,9 @@ impl Comparison {
         let [left, right] = operands(equality, |op| matches!(op, BinOp::Eq(_)))?;
         let (first, second) = (Self::of_test(first, is_key)?, Self::of_test(second, is_key)?);
         let are_first = |a, b| same_tokens(a, &first.candidate) && same_tokens(b, &first.key);
-        // The pair evaluates the first candidate once, and the second always.
+        // The pair always evaluates the second candidate.
         let is_pair = !first.rule.ties
             && (are_first(left, right) || are_first(right, left))
-            && is_repeatable(&first.candidate)
             && is_free(&second.candidate);
         let pair = |a: &Expr, b: &Expr| match first.rule.greatest == second.rule.greatest {
             true => parse_quote_spanned!(a.span()=> (#a, #b)),
@@ -129,6 +131,7 @@ impl Comparison {
             rule: Rule { ties: second.rule.ties, ..first.rule },
             candidate: pair(&first.candidate, &second.candidate),
             key: pair(&first.key, &second.key),
+            retested: Some(first.candidate.clone()).filter(|it| !is_free(it)),
             before: Vec::new(),
             after: Vec::new(),
             assignments: Vec::new(),

@@ -3,7 +3,7 @@
 use crate::directive::CombinerSyntax;
 use crate::directive::Reduction;
 use crate::generated::{hidden, runtime};
-use crate::marked_loop::split::{claim, updates::as_term};
+use crate::marked_loop::split::{Terms, claim};
 use crate::marked_loop::team::InnerLoop;
 use crate::marked_loop::update::{Update, UpdateStep};
 use crate::marker::{Marker, rewrite_markers};
@@ -49,14 +49,16 @@ pub fn in_lanes(inner: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
     // The body stays in a loop of one iteration, so that `continue` still ends it.
     let value = parse_quote!(::core::iter::once(#axis.nth_consecutive((#done + #lane) as u64)));
     let mut iteration = ExprForLoop { expr: value, ..marked.clone() };
-    Terms(&spread).visit_block_mut(&mut iteration.body);
+    let mut terms = Terms::new("inner_term_type", &marked.body);
+    TermWrapper(&spread, &mut terms).visit_block_mut(&mut iteration.body);
+    let term_types = terms.declarations();
     let claim = claim();
     let are_std =
         originals.iter().map(|it| quote!(#claim::holds(#claim::Ask::about(&#it).has_std_min())));
-    let checks = crate::profile::overflow_checks();
+
     let are_std = spread.iter().zip(&originals).zip(are_std).map(|((each, original), is_std)| {
         match each.operator {
-            Combiner::Sum => quote!(#runtime::own_sum::adds_in_parts(&#original, #checks)),
+            Combiner::Sum => terms.adds_in_parts(each, quote!(&#original)),
             Combiner::Min | Combiner::Max => is_std,
             _ => quote!(true),
         }
@@ -64,6 +66,7 @@ pub fn in_lanes(inner: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
     Some(parse_quote!({
         let (#axis, mut #done) = (#runtime::Axis::over(#range), 0usize);
         #(let #originals = #variables;)*
+        #term_types
         #(let #lanes = &mut #runtime::InnerLanes::<#operators, _>::storage(#originals);)*
         #(let mut #lanes = #runtime::InnerLanes::<#operators, _>::new(#lanes, #originals, #are_std);)*
         while #done < #axis.len() {
@@ -82,18 +85,18 @@ pub fn in_lanes(inner: &InnerLoop, marked: &ExprForLoop) -> Option<Expr> {
 
 /// Wraps the operands of updates, so that rustc confirms that the operators are std's, which also
 /// join the lanes.
-struct Terms<'a>(&'a [&'a Reduction]);
+struct TermWrapper<'a>(&'a [&'a Reduction], &'a mut Terms);
 
-impl VisitMut for Terms<'_> {
+impl VisitMut for TermWrapper<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         visit_mut::visit_expr_mut(self, expr);
         let Some(Update { target, steps, .. }) = Update::of(expr) else { return };
         let is_target = |each: &&&Reduction| FieldPath::of(target).as_ref() == Some(&each.place);
         let Some(reduction) = self.0.iter().find(is_target) else { return };
-        for (_, operand) in
+        for (step, operand) in
             steps.into_iter().filter(|(step, _)| matches!(step, UpdateStep::Operator(_)))
         {
-            *operand = as_term(reduction, operand);
+            *operand = self.1.as_term(reduction, &step, operand);
         }
     }
 }

@@ -148,6 +148,7 @@ impl IndexedItems {
             false => quote_spanned!(span=> &#source),
         };
         let iterator = quote_spanned!(span=> (*#runtime::traversed::Traversed(#borrow).__omp_receiver()).#method());
+        prelude.refuse_rivals(array, method);
         Self::elements(written, array, &iterator, mutable, prelude)
     }
 

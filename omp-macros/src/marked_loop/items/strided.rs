@@ -32,6 +32,7 @@ impl StridedItems {
             ::omp::__private::front::witness::never();
             #support::is_of_ndarray(#written);
         }));
+        prelude.refuse_rivals(receiver, method);
         let array = quote_spanned!(span=> (#receiver).#own(#args));
         let borrow = if is_mutable {
             quote_spanned!(span=> parts_mut)

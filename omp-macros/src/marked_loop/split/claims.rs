@@ -4,8 +4,10 @@ use super::claim;
 use crate::generated::{hidden, is_hidden};
 use crate::marked_loop::Analysis;
 use crate::marked_loop::resolve::Resolved;
+use crate::marked_loop::subview::{Subview, is_on_an_array};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{FieldPath, peeled};
+use crate::strided;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use std::collections::BTreeSet;
@@ -29,6 +31,8 @@ pub struct Claims {
     pub needs_kernel: bool,
     /// Whether the launch must have proved its planned subscripts in bounds.
     pub needs_bounds: bool,
+    /// The types of the terms of sums.
+    pub terms: super::Terms,
 }
 
 impl Claims {
@@ -86,8 +90,8 @@ pub fn question_of_len(subject: &Expr, access: Option<u32>, method: &Ident) -> T
     quote!(#claim::Ask::about(&#answer).is_len_of_std())
 }
 
-/// Dead code that refuses a trait's `len` or `is_empty` on a capture, since the host closure would
-/// call the view's method in its place.
+/// Dead code that refuses a trait's `len` or `is_empty` on a capture, or its namesake of a method of
+/// `ndarray`, since the host closure would call the view's method in its place.
 pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<TokenStream> {
     /// Repeats the checks in each block that imports or declares a trait, among the same items.
     struct AmongItems<'a>(&'a Resolved, TokenStream);
@@ -114,12 +118,15 @@ pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<Tok
 fn length_checks(mut code: Expr, resolved: &Resolved) -> TokenStream {
     let (mut checks, mut seen, claim) = (TokenStream::new(), BTreeSet::new(), claim());
     rewrite_markers(&mut code, &mut |expr| {
-        let Expr::MethodCall(ExprMethodCall { receiver, method, args, .. }) = expr else {
+        let Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. }) = &*expr else {
             return None;
         };
         let (Marker::Capture(capture), place) = Marker::read(receiver)? else { return None };
         let is_length = (method == "len" || method == "is_empty") && args.is_empty();
         let is_named = !is_hidden(&resolved.captures[capture as usize].place.root);
+        if is_named && resolved.is_written(capture as usize) && is_taken_by_the_view(call) {
+            checks.extend(strided::refuse_rivals(&quote!(&(#place)), method));
+        }
         if is_length && is_named && seen.insert((capture, method.clone())) {
             let array = (!resolved.is_written(capture as usize)).then(|| quote!(.unless_array()));
             let asking = asking(place, None, 2);
@@ -129,6 +136,12 @@ fn length_checks(mut code: Expr, resolved: &Resolved) -> TokenStream {
         None
     });
     checks
+}
+
+/// Whether the view of a written `ndarray` array would answer `call` in the array's place.
+fn is_taken_by_the_view(call: &ExprMethodCall) -> bool {
+    let is_length = call.method == "len" || call.method == "is_empty";
+    is_length || strided::is_measuring(call) || is_on_an_array(call) && Subview::of(call).is_some()
 }
 
 fn try_len(asking: &TokenStream, method: &Ident) -> TokenStream {

@@ -9,7 +9,8 @@
 use super::claim;
 use super::claims::{Claims, question};
 use super::pure::{self, PurityChecker};
-use super::updates::{reduction_at, term};
+use super::terms::term;
+use super::updates::reduction_at;
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::Analysis;

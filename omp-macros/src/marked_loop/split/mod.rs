@@ -8,9 +8,11 @@
 mod claims;
 mod first_pass;
 mod pure;
+mod terms;
 pub(super) mod updates;
 
 pub use pure::has_let;
+pub use terms::Terms;
 
 use super::Analysis;
 use super::host::view;
@@ -78,6 +80,7 @@ impl Split {
         let blank = |needs_kernel| Claims {
             kernel_slots: kernel_slots.clone(),
             needs_kernel,
+            terms: Terms::new("term_type", &analysis.nest.body),
             ..Claims::default()
         };
         let mut claims = blank(false);
@@ -95,7 +98,7 @@ impl Split {
             claims::question(&resolved.captures[capture].place.to_expr(), None, 2, "is_slice")
         };
         let questions = claims.ask(claims.arrays.iter().map(is_slice).collect());
-        let Claims { slots, kernel_slots, ties, needs_kernel, needs_bounds, .. } = claims;
+        let Claims { slots, kernel_slots, ties, needs_kernel, needs_bounds, terms, .. } = claims;
         let (pointers, lengths) =
             (claims::confirm_pointers(analysis), claims::confirm_lengths(analysis));
         let all_slots = slots.iter().chain(kernel_slots.iter().flatten());
@@ -106,6 +109,7 @@ impl Split {
             #pointers
             #lengths
         });
+        setup.extend(terms.declarations());
         if needs_kernel || !slots.is_empty() {
             let bounds = needs_bounds.then(|| quote!(&& #placement.is_within_bounds()));
             let kernel = kernel_slots
@@ -115,10 +119,10 @@ impl Split {
         for (reduction, variable) in accumulators.iter().zip(variables) {
             let runtime = runtime(reduction.variable.span());
             if reduction.operator == Combiner::Sum {
-                let span = reduction.variable.span();
-                conditions.push(
-                    quote_spanned!(span=> #runtime::own_sum::adds_in_parts(&*#variable, #checks)),
-                );
+                conditions.push(terms.adds_in_parts(
+                    reduction,
+                    quote_spanned!(reduction.variable.span()=> &*#variable),
+                ));
             }
             conditions.extend(match reduction.operator {
                 Combiner::Min | Combiner::Max => {

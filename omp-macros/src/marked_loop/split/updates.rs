@@ -2,8 +2,7 @@
 
 use super::claims::Claims;
 use super::pure;
-use crate::directive::CombinerSyntax;
-use crate::directive::Reduction;
+
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
 use crate::marked_loop::atomic::{OPERAND, PRIMITIVE, SPECULATIVE};
@@ -31,23 +30,6 @@ pub fn reduction_at(target: &Expr, analysis: &Analysis) -> Option<usize> {
         }
         _ => None,
     }
-}
-
-/// Wraps `operand` in a call that yields it by value, and has rustc confirm that the reduction's
-/// operator on it is std's.
-pub fn term(reduction: &Reduction, operand: &Expr) -> Expr {
-    claimed("term", reduction, operand)
-}
-
-/// Like [`term`], but a reference stays a reference.
-pub fn as_term(reduction: &Reduction, operand: &Expr) -> Expr {
-    claimed("as_term", reduction, operand)
-}
-
-fn claimed(function: &str, reduction: &Reduction, operand: &Expr) -> Expr {
-    let (span, operator) = (operand.span(), reduction.operator.marker_type(quote!(false)));
-    let (runtime, function) = (runtime(span), syn::Ident::new(function, span));
-    parse_quote_spanned!(span=> #runtime::#function::<#operator, _, _>(#operand))
 }
 
 pub fn rewrite(body: &mut Expr, analysis: &Analysis, tallied: &[usize], claims: &mut Claims) {
@@ -113,7 +95,9 @@ impl VisitMut for UpdateRewriter<'_> {
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let outer = std::mem::replace(&mut self.claims.terms.may_be_removed, true);
         visit_arguments(call, &mut |argument| self.visit_expr_mut(argument));
+        self.claims.terms.may_be_removed = outer;
     }
 }
 
@@ -150,8 +134,10 @@ impl UpdateRewriter<'_> {
                 UpdateStep::Method(_) => continue,
                 _ if step.may_skip() => pure::harmless(operand, self.analysis, self.claims),
                 // A reference operand must stay one, since Rust then evaluates the place first.
-                UpdateStep::Operator(_) if tally.is_none() => as_term(reduction, operand),
-                UpdateStep::Operator(_) => term(reduction, operand),
+                UpdateStep::Operator(_) if tally.is_none() => {
+                    self.claims.terms.as_term(reduction, &step, operand)
+                }
+                UpdateStep::Operator(_) => self.claims.terms.term(reduction, &step, operand),
             };
             let Some(tally) = tally else { continue };
             if is_early {

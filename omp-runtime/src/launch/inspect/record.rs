@@ -1,8 +1,7 @@
 //! How each instantiation of a loop registers itself before `main`, without being run.
-//!
-//! Rust has no generic statics, but assembly in a generic function is emitted for each instance.
 
 use super::RECORDED;
+use crate::before_main::before_main;
 use crate::iteration_space::{Axis, Counter};
 use crate::launch::kernel::{LoopInstance, Signature};
 use crate::launch::{Accumulators, Site};
@@ -114,26 +113,13 @@ where
     V: List<fn() -> Type>,
     X: List<IntType>,
 {
-    #[cfg(all(
-        target_os = "linux",
-        any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")
-    ))]
-    // SAFETY: the assembly has no instructions. It adds two `extern "C"` functions to
-    // `.init_array`, `register` before `answer`, and the section `omp_inspect::HOOK_SECTION`.
+    // SAFETY: both functions are `extern "C"`, and only use the runtime's own statics. The other
+    // lines add the section `omp_inspect::HOOK_SECTION`, and no instruction.
+    #[allow(unused_unsafe, reason = "only some platforms have the assembly")]
     unsafe {
-        std::arch::asm!(
-            ".pushsection .init_array.00200, \"aw\", %init_array",
-            ".balign 8",
-            ".8byte {register}",
-            ".section .init_array.00201, \"aw\", %init_array",
-            ".balign 8",
-            ".8byte {answer}",
-            ".section .omp.hook, \"aR\", %progbits",
-            ".byte 1",
-            ".popsection",
-            register = sym register::<K, F, C, A, R, V, X>,
-            answer = sym super::answer,
-            options(nomem, nostack, preserves_flags),
+        before_main!(
+            "00200" => register::<K, F, C, A, R, V, X>, "00201" => super::answer;
+            ".pushsection .omp.hook, \"aR\", %progbits", ".byte 1", ".popsection"
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use super::parts::Parts;
 use super::registry;
+use crate::before_main::before_main;
 use omp_front::Description;
 use omp_front::witness::never;
 use std::marker::PhantomData;
@@ -67,21 +68,10 @@ impl<F, Environment, D> Marking<F, Environment, D> {
         Environment: Fn() -> (P, HostParts),
         D: Fn() -> Description + Copy,
     {
-        #[cfg(all(
-            target_os = "linux",
-            any(target_arch = "x86_64", target_arch = "aarch64", target_arch = "riscv64")
-        ))]
-        // SAFETY: the assembly has no instructions. It adds an `extern "C"` function to
-        // `.init_array`, whose contract is ours.
+        // SAFETY: the function is `extern "C"`, and its contract is ours.
+        #[allow(unused_unsafe, reason = "only some platforms have the assembly")]
         unsafe {
-            std::arch::asm!(
-                ".pushsection .init_array.00199, \"aw\", %init_array",
-                ".balign 8",
-                ".8byte {register}",
-                ".popsection",
-                register = sym registry::register::<F, Environment, P, HostParts, D>,
-                options(nomem, nostack, preserves_flags),
-            );
+            before_main!("00199" => registry::register::<F, Environment, P, HostParts, D>);
         }
     }
 }

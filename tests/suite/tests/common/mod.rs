@@ -1,9 +1,8 @@
 //! What several tests of the suite's program know about its cases.
 
 /// The files with a loop that no device may run, each with the cause that its case tests.
-const REFUSED: [(&str, &str); 9] = [
+const REFUSED: [(&str, &str); 8] = [
     ("loops/held.rs", "assign a field of a struct that all iterations share"),
-    ("declared/glam_values.rs", "reduce a vector with `*`"),
     ("language/methods.rs", "an unstable sort has met equal elements"),
     ("language/methods.rs", "with a closure that changes something"),
     ("language/recursion.rs", "`bounce` calls itself"),

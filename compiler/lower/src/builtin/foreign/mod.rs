@@ -12,7 +12,7 @@ pub use glam::default_of;
 use super::function::{crate_of, is_named};
 use super::{BuiltInCall, is_standard};
 use crate::Cause;
-use crate::code::Flow;
+use crate::code::{Flow, Stop};
 use crate::language::{Frame, Intent};
 use crate::memory::Value;
 use omp_front::{Callee, Foreign};
@@ -28,6 +28,10 @@ impl<'a> Frame<'a> {
             // These are an iterator's methods, which end in `foreign_total`.
             Callee::Foreign(_) if matches!(call.name.as_str(), "sum" | "product") => {
                 return Some(self.call_built_in(call, identity));
+            }
+            Callee::Foreign(Foreign::Blas) => {
+                let remedy = "write the sum with `zip`, or turn off ndarray's feature `blas`";
+                return Some(Err(Stop::construct("round `dot` as a BLAS library does", remedy)));
             }
             Callee::Foreign(owner) => (owner, call.name.as_str()),
             Callee::BuiltIn if is_constructor_of_glam(&call.name) && is_own(identity?) => {
@@ -49,7 +53,7 @@ impl<'a> Frame<'a> {
             match owner {
                 Foreign::Half(rounding) => self.half_function(rounding, &call),
                 Foreign::Glam | Foreign::GlamTrigonometry => self.glam_function(&call),
-                Foreign::Wrapping | Foreign::Saturating => Err(call.unknown()),
+                Foreign::Wrapping | Foreign::Saturating | Foreign::Blas => Err(call.unknown()),
             }
         }))
     }
@@ -71,6 +75,7 @@ impl<'a> Frame<'a> {
             Foreign::Wrapping | Foreign::Saturating => {
                 self.overflowing_operator(owner, operator, &operands)?
             }
+            Foreign::Blas => return Err(Stop::mismatch()),
         };
         match target {
             Some(target) => target.store(result).map(|()| Value::UNIT),

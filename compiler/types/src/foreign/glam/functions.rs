@@ -16,7 +16,22 @@ impl ForeignType for Trigonometry {
 /// Stands for the owner of a function that kernels lack, so that the error names no companion.
 pub struct Missing;
 
-companions! {
+/// Adds to `$others` a cast to each family of vectors, from all other families of that length.
+macro_rules! with_casts {
+    ([$($done:ident)*] [] $others:tt) => { companions! $others };
+    ([$($done:ident)*] [$to:ident $($rest:ident)*] { $($others:tt)* }) => {
+        pastey::paste! {
+            with_casts! { [$($done)* $to] [$($rest)*] {
+                $($others)*
+                [<To $to 2>] for [$([<$done 2>],)* $([<$rest 2>],)*] { value: [<as_ $to:lower 2>]; }
+                [<To $to 3>] for [$([<$done 3>],)* $([<$rest 3>],)*] { value: [<as_ $to:lower 3>]; }
+                [<To $to 4>] for [$([<$done 4>],)* $([<$rest 4>],)*] { value: [<as_ $to:lower 4>]; }
+            } }
+        }
+    };
+}
+
+with_casts! { [] [Vec DVec IVec I64Vec UVec U8Vec U64Vec USizeVec] {
     Vectors for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2,
         I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U8Vec2, U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4,
         USizeVec2, USizeVec3, USizeVec4] {
@@ -67,45 +82,9 @@ companions! {
         value: angle_between rotate_x rotate_y rotate_z rotate_axis;
     }
     Unaligned for [Vec3] { value: to_vec3a; }
-    Aligned for [Vec3A] { value: to_vec3; }
-    ToFVec2 for [DVec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_vec2; }
-    ToDVec2 for [Vec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_dvec2; }
-    ToIVec2 for [Vec2, DVec2, I64Vec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_ivec2; }
-    ToI64Vec2 for [Vec2, DVec2, IVec2, UVec2, U8Vec2, U64Vec2, USizeVec2] { value: as_i64vec2; }
-    ToUVec2 for [Vec2, DVec2, IVec2, I64Vec2, U8Vec2, U64Vec2, USizeVec2] { value: as_uvec2; }
-    ToU8Vec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U64Vec2, USizeVec2] { value: as_u8vec2; }
-    ToU64Vec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U8Vec2, USizeVec2] { value: as_u64vec2; }
-    ToUSizeVec2 for [Vec2, DVec2, IVec2, I64Vec2, UVec2, U8Vec2, U64Vec2] { value: as_usizevec2; }
-    ToFVec3 for [DVec3, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] { value: as_vec3; }
-    ToDVec3 for [Vec3, Vec3A, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
-        value: as_dvec3;
+    Aligned for [Vec3A] {
+        value: to_vec3 as_dvec3 as_ivec3 as_i64vec3 as_uvec3 as_u8vec3 as_u64vec3 as_usizevec3;
     }
-    ToIVec3 for [Vec3, Vec3A, DVec3, I64Vec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
-        value: as_ivec3;
-    }
-    ToI64Vec3 for [Vec3, Vec3A, DVec3, IVec3, UVec3, U8Vec3, U64Vec3, USizeVec3] {
-        value: as_i64vec3;
-    }
-    ToUVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, U8Vec3, U64Vec3, USizeVec3] {
-        value: as_uvec3;
-    }
-    ToU8Vec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U64Vec3, USizeVec3] {
-        value: as_u8vec3;
-    }
-    ToU64Vec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U8Vec3, USizeVec3] {
-        value: as_u64vec3;
-    }
-    ToUSizeVec3 for [Vec3, Vec3A, DVec3, IVec3, I64Vec3, UVec3, U8Vec3, U64Vec3] {
-        value: as_usizevec3;
-    }
-    ToFVec4 for [DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_vec4; }
-    ToDVec4 for [Vec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_dvec4; }
-    ToIVec4 for [Vec4, DVec4, I64Vec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_ivec4; }
-    ToI64Vec4 for [Vec4, DVec4, IVec4, UVec4, U8Vec4, U64Vec4, USizeVec4] { value: as_i64vec4; }
-    ToUVec4 for [Vec4, DVec4, IVec4, I64Vec4, U8Vec4, U64Vec4, USizeVec4] { value: as_uvec4; }
-    ToU8Vec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U64Vec4, USizeVec4] { value: as_u8vec4; }
-    ToU64Vec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, USizeVec4] { value: as_u64vec4; }
-    ToUSizeVec4 for [Vec4, DVec4, IVec4, I64Vec4, UVec4, U8Vec4, U64Vec4] { value: as_usizevec4; }
     Swizzles2 for [Vec2, Vec3, Vec3A, Vec4, DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, I64Vec2,
         I64Vec3, I64Vec4, UVec2, UVec3, UVec4, U8Vec2, U8Vec3, U8Vec4, U64Vec2, U64Vec3, U64Vec4,
         USizeVec2, USizeVec3, USizeVec4] { value: xx xy yx yy xxx xxy xyx xyy yxx yxy yyx yyy; }
@@ -182,4 +161,4 @@ companions! {
         reference: transform_point3 transform_vector3;
     }
     AlignedTransforms for [Mat4, Affine3A] { reference: transform_point3a transform_vector3a; }
-}
+} }

@@ -1,7 +1,9 @@
 //! Describes the vectors, masks, quaternions, matrices and affine transforms of `glam`.
 
+mod assertions;
 mod functions;
 
+pub use assertions::has_assertions;
 pub use functions::traits;
 
 use super::foreign_type;

@@ -5,6 +5,7 @@
 //! and all types of component. Where glam's SSE2 code rounds otherwise than its scalar code, the
 //! formula asks [`Vector::is_sse2`].
 
+mod assertions;
 mod geometry;
 mod matrix;
 mod number;
@@ -197,6 +198,7 @@ impl<'a> Frame<'a> {
         let is_constructor = call.name.starts_with("from_") || call.name == "select";
         let owner = if is_constructor { result } else { first.or(result) };
         let owner = owner.ok_or_else(|| call.unknown())?;
+        assertions::require_none(call.name, owner.kind)?;
         let numbers = GlamCall { built_in: call, name: call.name, owner, operands }.evaluate();
         formula.finish()?;
         assemble(&call.result, numbers?)
@@ -244,7 +246,10 @@ impl<'a> Frame<'a> {
             {
                 let product = match (left, right) {
                     (Quaternion, Quaternion) => a.vector().compose(b.vector()).into(),
-                    (Quaternion, _) => a.vector().turn(b.vector()).into(),
+                    (Quaternion, _) => {
+                        assertions::require_none("mul_vec3", Quaternion)?;
+                        a.vector().turn(b.vector()).into()
+                    }
                     (_, Vector) => a.matrix().apply(b.vector()).into(),
                     _ => a.matrix().product(&b.matrix()).numbers(),
                 };
