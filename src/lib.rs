@@ -48,7 +48,7 @@ pub mod __private {
 
     /// Reductions that are written as an `if`.
     pub mod choice {
-        pub use crate::choice::{accept, admits, chosen, offer, splits, start};
+        pub use crate::choice::{accept, admits, chosen, leads, offer, splits, start};
     }
 
     /// The operators of reductions.

@@ -53,7 +53,9 @@ pub mod generated {
     pub use crate::iteration_space::{
         SliceMethods, are_of_slices, check_copy, has_the_same_items_in_each_row, is_a_range,
     };
-    pub use crate::launch::{Accumulators, as_term, can_tally, overflows_alike, term, wrapping};
+    pub use crate::launch::{
+        Accumulators, as_term, can_tally, overflows_alike, passed, term, wrapping,
+    };
     pub use crate::launch::{CaptureSite, Launch, Site, SiteMemory, inspect, skip_launch};
     pub use crate::launch::{ScheduleKind, ShapeClauses, own_sum, positive};
     pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};

@@ -2,6 +2,7 @@
 
 mod alike;
 mod allocations;
+mod comparands;
 mod idling;
 mod lanes;
 mod lookups;

@@ -31,7 +31,7 @@ pub use choose::skip_launch;
 pub use host::{can_tally, overflows_alike};
 pub use shape::{ScheduleKind, ShapeClauses, positive};
 pub use site::{CaptureSite, Site, SiteMemory};
-pub use terms::{as_term, term, wrapping};
+pub use terms::{as_term, passed, term, wrapping};
 
 use crate::device::Device;
 use crate::error::{OrPanic, Result};

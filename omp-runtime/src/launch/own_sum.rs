@@ -1,5 +1,6 @@
 //! Sums of a program's own types, whose parts start from all zeros.
 
+use super::terms::ByValue;
 use omp_front::overload::{AddAssign, Overload};
 use omp_front::witness::{identity, slot};
 use omp_front::{Callee, DeviceCopy};
@@ -25,7 +26,8 @@ fn type_id<T>() -> TypeId {
     identity(slot::<T>()).id
 }
 
-/// Carries the type of a term, by inference, from an update to the code before its loop.
+/// Carries a term's type and how it is passed, by inference, from an update to the code before its
+/// loop.
 pub struct TermType<T>(PhantomData<fn() -> T>);
 
 impl<T> Clone for TermType<T> {
@@ -41,7 +43,7 @@ impl<T> TermType<T> {
 
     #[inline(always)]
     pub fn is_that_of<Total>(self, _: &Total) -> bool {
-        type_id::<T>() == type_id::<Total>()
+        type_id::<T>() == type_id::<(Total, ByValue)>()
     }
 }
 

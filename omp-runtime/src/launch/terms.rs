@@ -2,6 +2,7 @@
 
 use super::own_sum::TermType;
 use omp_host::Operator;
+use std::marker::PhantomData;
 
 /// A number, or a reference to one, so that the update is sure to use std's operator. `Passing`
 /// keeps the two implementations from overlapping.
@@ -40,18 +41,61 @@ impl<O: Operator<T>, T: Copy> ReductionTerm<O, ByReference> for &T {
     }
 }
 
-/// The number that `operand` is or points to.
+/// The number that an operand is or points to.
+pub struct Term<T, Passing>(pub T, PhantomData<Passing>);
+
+impl<T, Passing> Term<T, Passing> {
+    #[inline(always)]
+    pub fn map(self, change: impl FnOnce(T) -> T) -> Self {
+        Self(change(self.0), PhantomData)
+    }
+}
+
+/// How the user's operator takes its operand. A type may have another operator for a reference.
+pub trait Pass<'a, T> {
+    type Operand;
+
+    fn pass(number: &'a T) -> Self::Operand;
+}
+
+impl<'a, T: Copy> Pass<'a, T> for ByValue {
+    type Operand = T;
+
+    #[inline(always)]
+    fn pass(number: &'a T) -> T {
+        *number
+    }
+}
+
+impl<'a, T: 'a> Pass<'a, T> for ByReference {
+    type Operand = &'a T;
+
+    #[inline(always)]
+    fn pass(number: &'a T) -> &'a T {
+        number
+    }
+}
+
 #[inline(always)]
 pub fn term<O, E: ReductionTerm<O, Passing>, Passing>(
-    _: TermType<E::Number>,
+    _: TermType<(E::Number, Passing)>,
     operand: E,
-) -> E::Number {
-    operand.number()
+) -> Term<E::Number, Passing> {
+    Term(operand.number(), PhantomData)
+}
+
+/// `term` as an operand of the type that it was made from.
+#[inline(always)]
+pub fn passed<'a, T, Passing: Pass<'a, T>>(term: &'a Term<T, Passing>) -> Passing::Operand {
+    Passing::pass(&term.0)
 }
 
 /// Returns `operand` unchanged, and compiles only if it is a `ReductionTerm`.
 #[inline(always)]
-pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(_: TermType<E::Number>, operand: E) -> E {
+pub fn as_term<O, E: ReductionTerm<O, Passing>, Passing>(
+    _: TermType<(E::Number, Passing)>,
+    operand: E,
+) -> E {
     operand
 }
 

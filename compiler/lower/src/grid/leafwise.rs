@@ -18,7 +18,7 @@ use omp_ir::{self as ir, Capabilities};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// Whether `add_assign`, which adds a `ty` or a reference to one to a `ty`, is leafwise.
+/// Whether `add_assign`, which adds one `ty` to another, is leafwise.
 pub fn is_leafwise(add_assign: Describe, ty: &Type) -> bool {
     let code = Code::new("add_assign", 1);
     let operand = || ty.leaves().into_iter().map(|it| code.argument().reinterpret(it)).collect();
@@ -116,7 +116,7 @@ fn lower_alone(
 }
 
 impl<'a> Frame<'a> {
-    /// The leaves of `total` after a call of `add_assign`, which may take `term` by reference.
+    /// The leaves of `total` after a call of `add_assign`.
     pub(super) fn add_assigned(
         &self,
         add_assign: Describe,
@@ -124,13 +124,9 @@ impl<'a> Frame<'a> {
         total: Scalars<'a>,
         term: Scalars<'a>,
     ) -> Flow<Scalars<'a>> {
-        let add = self.enter(add_assign, CodeOrigin::User, "Add")?;
-        let mut term = Value::from_leaves(ty, term)?;
-        if let Some(Type::Reference(_)) = add.parameter_type(1) {
-            term = term.borrowed(self.code)?;
-        }
         let total = Value::from_leaves(ty, total)?.temporary(self.code)?;
-        add.run(vec![Value::Reference(total.clone()), term])?;
+        let operands = vec![Value::Reference(total.clone()), Value::from_leaves(ty, term)?];
+        self.enter(add_assign, CodeOrigin::User, "Add")?.run(operands)?;
         total.load()?.leaves()
     }
 }

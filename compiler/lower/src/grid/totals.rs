@@ -129,10 +129,7 @@ impl<'a> Frame<'a> {
         share: &ThreadShare<'a>,
         update: &ShareUpdate<'_>,
     ) -> Flow<()> {
-        let name = |ty: &Type| match ty {
-            Type::Reference(referent) => referent.as_record().map(|record| record.name),
-            _ => ty.as_record().map(|record| record.name),
-        };
+        let name = |ty: &Type| ty.as_record().map(|record| record.name);
         if let [(step @ UpdateStep::Operation(operation), _)] = update.steps[..]
             && (operation.operator, operation.assigns, share.scanned)
                 == (Operator::Add, true, false)

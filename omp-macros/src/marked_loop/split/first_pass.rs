@@ -9,7 +9,7 @@
 use super::claim;
 use super::claims::{Claims, question};
 use super::pure::{self, PurityChecker};
-use super::terms::term;
+use super::terms;
 use super::updates::reduction_at;
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
@@ -349,8 +349,11 @@ impl FirstPassSlicer<'_> {
                 Combiner::Sum => quote!(add),
                 _ => continue,
             };
-            let (name, runtime, term) =
-                (hidden(format!("term_{position}")), runtime(span), term(reduction, operand));
+            let (name, runtime, term) = (
+                hidden(format!("term_{position}")),
+                runtime(span),
+                terms::number(reduction, operand),
+            );
             before.extend(quote!(let #name = #term;));
             wrapping.extend(quote!(#runtime::wrapping::#function(&mut #target, #name);));
             *operand = parse_quote!(#name);

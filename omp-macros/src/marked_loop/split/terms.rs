@@ -30,13 +30,13 @@ impl Terms {
         Self { prefix, updates: Vec::new(), may_be_removed }
     }
 
-    /// Wraps `operand` in a call that yields it by value, and has rustc confirm that the reduction's
+    /// Wraps `operand` in a call that yields a `Term`, and has rustc confirm that the reduction's
     /// operator on it is std's.
     pub fn term(&mut self, reduction: &Reduction, step: &UpdateStep, operand: &Expr) -> Expr {
         claimed("term", reduction, self.note(reduction, step), operand)
     }
 
-    /// Like [`Self::term`], but a reference stays a reference.
+    /// Like [`Self::term`], but the call yields `operand` itself.
     pub fn as_term(&mut self, reduction: &Reduction, step: &UpdateStep, operand: &Expr) -> Expr {
         claimed("as_term", reduction, self.note(reduction, step), operand)
     }
@@ -70,9 +70,10 @@ impl Terms {
     }
 }
 
-/// Like [`Terms::term`], for a term whose type nothing asks.
-pub fn term(reduction: &Reduction, operand: &Expr) -> Expr {
-    claimed("term", reduction, None, operand)
+/// The number of [`Terms::term`], for a term whose type nothing asks.
+pub fn number(reduction: &Reduction, operand: &Expr) -> Expr {
+    let term = claimed("term", reduction, None, operand);
+    parse_quote_spanned!(operand.span()=> #term.0)
 }
 
 fn open() -> TokenStream {

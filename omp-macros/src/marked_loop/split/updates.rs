@@ -153,9 +153,10 @@ impl UpdateRewriter<'_> {
             let (method, runtime) = (syn::Ident::new(verb, span), runtime(span));
             let message = format!("attempt to {verb} with overflow");
             let tally = Marker::Accumulator(TALLY + tally as u32).wrap(&reduction.variable);
-            *operand = parse_quote_spanned!(span=>
-                #runtime::Tally::#method(#operand, &mut #tally, || ::core::panic!(#message))
-            );
+            let term = hidden("term");
+            *operand = parse_quote_spanned!(span=> #runtime::passed(&#operand.map(|#term|
+                #runtime::Tally::#method(#term, &mut #tally, || ::core::panic!(#message))
+            )));
         }
         is_early.then(|| parse_quote!({ #early #expr }))
     }

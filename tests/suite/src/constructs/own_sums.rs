@@ -89,6 +89,10 @@ fn parts_are_joined_by_the_operator() -> (Pair<f32>, Load) {
     #[parallel_for(reduction(+: pair, load))]
     for &x in &values {
         pair += Pair { x, y: 1.0 };
+        load += Load { total: x, peak: x };
+    }
+    #[parallel_for(reduction(+: pair, load))]
+    for &x in &values {
         pair -= Pair { x: 1.0, y: x };
         load += &Load { total: x, peak: x };
     }

@@ -81,7 +81,7 @@ fn a_sum_of_integers() -> IVec3 {
     total
 }
 
-#[case(uses_host)]
+#[case]
 fn a_product_is_componentwise() -> Vec2 {
     let (mut factors, mut total) = ([Vec2::ONE; 20], vec2(1.0, 3.0));
     #[parallel_for]
@@ -93,6 +93,28 @@ fn a_product_is_componentwise() -> Vec2 {
         total *= *factor;
     }
     total
+}
+
+#[case]
+fn products_in_a_team_and_a_scan() -> ([Vec2; 2], Vec<Vec2>) {
+    let factor = |i: usize| if i.is_multiple_of(50) { vec2(2.0, -0.5) } else { Vec2::ONE };
+    let (mut rows, mut running, mut seen) = ([vec2(1.0, 3.0); 2], Vec2::ONE, vec![Vec2::ONE; 600]);
+    #[teams_distribute]
+    for row in 0..2 {
+        let mut product = rows[row];
+        #[parallel_for(reduction(*: product))]
+        for i in row..300 {
+            product *= factor(i);
+        }
+        rows[row] = product;
+    }
+    #[parallel_for(scan(*: running))]
+    for i in 0..600 {
+        running *= factor(i);
+        seen[i] = running;
+    }
+    seen.dedup();
+    (rows, seen)
 }
 
 #[declare_target]

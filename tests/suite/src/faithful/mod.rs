@@ -27,6 +27,7 @@ mod items;
 mod kernel;
 mod lookalikes;
 mod order;
+mod own_operators;
 mod present_loops;
 mod renamed;
 mod scans;
