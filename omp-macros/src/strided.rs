@@ -1,15 +1,13 @@
 //! What tokens show of `ndarray`: which calls may be its methods, and the parts of its `s![..]`.
 
 use crate::kernel::source;
+use crate::place::peeled;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprMethodCall, Macro, Path, Token};
-
-/// The methods that ask for the shape, apart from those that slices have too.
-const MEASURES: &str = "dim nrows ncols len_of shape ndim";
 
 /// The path of the support for `ndarray`, which exists only with that feature.
 pub fn support(span: Span) -> TokenStream {
@@ -31,6 +29,8 @@ pub fn may_be_of_ndarray(name: &Ident) -> bool {
 pub fn is_traversal(call: &ExprMethodCall) -> bool {
     match (call.method.to_string().trim_end_matches("_mut"), call.args.len()) {
         ("indexed_iter" | "outer_iter", 0) | ("axis_iter", 1) => true,
+        // A slice's windows have one length.
+        ("windows", 1) => matches!(peeled(&call.args[0]), Expr::Tuple(_) | Expr::Array(_)),
         // Other types have these names too.
         ("rows" | "columns", 0) | ("lanes", 1) => may_be_of_ndarray(&call.method),
         _ => false,
@@ -39,20 +39,19 @@ pub fn is_traversal(call: &ExprMethodCall) -> bool {
 
 /// Whether `call` seems only to ask an array for its shape.
 pub fn is_measuring(call: &ExprMethodCall) -> bool {
-    lists(MEASURES, &call.method.to_string()) && may_be_of_ndarray(&call.method)
+    is_measure(&call.method) && may_be_of_ndarray(&call.method)
 }
 
-/// Whether kernels have an array's method of this name, and no other decoy guards its call.
-pub fn has_unchecked_companion(method: &Ident) -> bool {
-    let name = method.to_string();
-    lists(MEASURES, &name) || lists("len is_empty get get_mut sum fold fill iter iter_mut", &name)
+/// Whether `method` has the name of one that asks an array for its shape, and that slices lack.
+pub fn is_measure(method: &Ident) -> bool {
+    lists("dim nrows ncols len_of shape ndim", &method.to_string())
 }
 
 /// A statement for dead code. It doesn't compile if `reference` leads to an array on which a trait's
 /// `method` would be called, and not `ndarray`'s.
 pub fn refuse_rivals(reference: &TokenStream, method: &Ident) -> TokenStream {
     let (name, span) = (method.to_string(), method.span());
-    let measures = lists(MEASURES, &name) || lists("len is_empty", &name);
+    let measures = is_measure(method) || lists("len is_empty", &name);
     let front = quote_spanned!(span=> ::omp::__private::front);
     let axis = (name == "len_of").then(|| quote_spanned!(span=> #front::witness::any()));
     quote_spanned!(span=> #front::refuse_rivals_of_ndarray!(#reference, #measures, #method(#axis));)
@@ -100,10 +99,7 @@ impl ToTokens for Slicing {
 impl Cut {
     /// Whether its bounds are `..`.
     pub fn is_unbounded(&self) -> bool {
-        matches!(
-            crate::place::peeled(&self.bounds),
-            Expr::Range(syn::ExprRange { start: None, end: None, .. })
-        )
+        matches!(peeled(&self.bounds), Expr::Range(syn::ExprRange { start: None, end: None, .. }))
     }
 }
 

@@ -286,7 +286,7 @@ pub fn is_constructor_of_glam(name: &str) -> bool {
 fn is_intrinsic(name: &str) -> bool {
     const ATOMIC: &str = "load swap add sub and or xor min max update compare_exchange";
     name.strip_prefix("atomic_").is_some_and(|operation| lists(ATOMIC, operation))
-        || lists("team_share team_loop skippable in_order_if", name)
+        || lists("team_share team_loop skippable in_order_if summand", name)
         || lists("speculative operand primitive computed_items", name)
 }
 

@@ -63,6 +63,9 @@ impl<T> HasIntoOfStd for Slot<T> {}
 /// Compiles only if the `into` call that produced the argument resolved to std's.
 pub fn is_into_of_std<T>(_converted: KernelsRunTheIntoOfStdSoRenameYours<T>) {}
 
+/// A companion's receiver type for an inherent method that may lie behind `Deref`.
+pub struct Inherent;
+
 macro_rules! receiver_modes {
     ($($(#[$doc:meta])* $name:ident for [$($generics:tt)*] $slot:ty: $types:ty;)*) => {$(
         $(#[$doc])*
@@ -81,6 +84,8 @@ macro_rules! receiver_modes {
 
 // Autoref specialization: a call on `&&&Slot` picks the first of these that applies.
 receiver_modes! {
+    /// The method is no trait's, so no decoy clashes with it.
+    ByNoTrait for ['r] &&Slot<(Inherent, Others)>: (&'a T, &'a T, &'a T);
     /// The companion takes `&self`.
     ByReference for [R: ?Sized] &&Slot<(&R, Others)>: (&'a T, &'a Nothing, &'a T);
     /// The companion takes `&mut self`.

@@ -74,6 +74,40 @@ pub fn primitive<T>(_operand: T) -> T {
     never()
 }
 
+/// Like [`operand`], for a sum that may be of vectors.
+pub fn summand<T: Operand<Passing>, Passing>(_operand: T) -> T::Value {
+    never()
+}
+
+/// A primitive, or a vector to which an atomic update adds component by component.
+///
+/// # Safety
+/// It must start with an array of `LEN` numbers, and be valid for any that they may have.
+#[diagnostic::on_unimplemented(
+    message = "`#[atomic]` can't apply to a `{Self}`",
+    label = "not a `bool` or a number of up to 64 bits",
+    note = "make a statement atomic for each field"
+)]
+pub unsafe trait Components: Copy {
+    /// The type of each.
+    type Number;
+    /// How many there are.
+    const LEN: usize;
+}
+
+macro_rules! primitives {
+    ($($ty:ty)*) => {$(
+        // SAFETY: it is its own only component.
+        #[diagnostic::do_not_recommend]
+        unsafe impl Components for $ty {
+            type Number = Self;
+            const LEN: usize = 1;
+        }
+    )*};
+}
+
+primitives!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
 /// An iterator of `len` items, which `item` computes from their positions. `item` must have no
 /// effects, since it is called in any order, and only for the items that are used.
 pub fn computed_items<Item>(_len: usize, _item: impl Fn(usize) -> Item) -> ComputedItems<Item> {

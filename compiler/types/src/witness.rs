@@ -26,7 +26,9 @@ pub mod methods {
     pub use crate::coercion::{CoercedToReference as _, NotCoerced as _};
     #[cfg(feature = "num-complex")]
     pub use crate::complex::ComplexCompanions as _;
-    pub use crate::decoy::{ByMutableReference as _, ByReference as _, ByValue as _};
+    pub use crate::decoy::{
+        ByMutableReference as _, ByNoTrait as _, ByReference as _, ByValue as _,
+    };
     pub use crate::decoy::{HasIntoOfStd as _, MayHideInto as _};
     pub use crate::dispatch::{ExactLength as _, InexactLength as _, OtherLength as _};
     pub use crate::dispatch::{GenericReceiver as _, OwnerReceiver as _, StdOwnerReceiver as _};

@@ -150,7 +150,7 @@ impl Lookup {
             }
             None => self.decoys.for_marked(method, receiver, arguments),
         };
-        let rivals = strided::has_unchecked_companion(method).then(|| {
+        let rivals = strided::is_measure(method).then(|| {
             strided::refuse_rivals(&quote_spanned!(span=> __omp_witness::get(#receiver)), method)
         });
         let name = names::companion(method);

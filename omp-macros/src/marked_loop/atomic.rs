@@ -24,6 +24,10 @@ pub const OPERAND: &str = "operand";
 /// Like [`OPERAND`], but refuses a reference, for which Rust would evaluate in another order.
 pub const PRIMITIVE: &str = "primitive";
 
+/// Like [`OPERAND`], but also takes a vector, whose components are updated one by one. Nothing may
+/// read the result, and Rust's other order of evaluation for a vector must not matter.
+pub const SUMMAND: &str = "summand";
+
 /// A desugared `#[atomic]` statement.
 pub struct AtomicStatement {
     pub place: Expr,
@@ -152,6 +156,7 @@ impl<'e> AtomicUpdate<'e> {
             .filter(|&it| is_ordered && is_order_moot && is_named(it))
             .map(|it| (quote!(let #held = &#it;), quote!(let _ = &*#held;)))
             .unzip();
+        let adds = matches!(native, Some("atomic_add" | "atomic_sub"));
         let wrapped = |name| intrinsic::call(name, operand.span(), quote!(#operand));
         let operand = match self.operator {
             None => (*operand).clone(),
@@ -165,6 +170,11 @@ impl<'e> AtomicUpdate<'e> {
                     _ => parse_quote!(!#load && #operand),
                 }
             }
+            Some(_)
+                if adds && is_order_moot && is_inert(operand) && reading == CapturedValue::None =>
+            {
+                wrapped(SUMMAND)
+            }
             Some(_) if is_order_moot || is_borrowed => wrapped(OPERAND),
             Some(_) => wrapped(PRIMITIVE),
         };
@@ -176,8 +186,7 @@ impl<'e> AtomicUpdate<'e> {
             Some(native) => operation(native, place, quote!(#value)),
             None => operation("atomic_update", place, quote!(|#old| #new)),
         };
-        let overflow_check =
-            matches!(native, Some("atomic_add" | "atomic_sub")).then(|| quote!(let _ = #new;));
+        let overflow_check = adds.then(|| quote!(let _ = #new;));
         let result = match reading {
             CapturedValue::None => quote!(),
             CapturedValue::Before => quote!(#old),

@@ -94,8 +94,8 @@ impl Prelude<'_> {
             other if self.is_noncontiguous(other) => Guess::Unknown,
             Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
             Expr::Range(_) => Guess::Range,
-            Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
             Expr::MethodCall(call) if crate::strided::is_traversal(call) => Guess::Strided(call),
+            Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
 
             Expr::Call(call) => zipped(call).unwrap_or(Guess::Unknown),
             Expr::Reference(borrow) if items.is_converted => {

@@ -1,5 +1,6 @@
 //! `#[atomic]` on the host. The functions have the names and meanings of `omp_front::intrinsic`.
 
+use omp_front::intrinsic::Components;
 use omp_host::{Arithmetic, Bits, Ordered};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
@@ -14,7 +15,7 @@ use std::{mem, ptr};
     label = "not a `bool` or a number of up to 64 bits",
     note = "make a statement atomic for each field"
 )]
-pub unsafe trait Primitive: Copy + PartialEq {
+pub unsafe trait Primitive: Components<Number = Self> + PartialEq {
     const IS_FLOAT: bool;
 }
 
@@ -35,7 +36,8 @@ primitives!(true: f32 f64);
 #[diagnostic::on_unimplemented(
     message = "`#[atomic]` can't apply an operator to a `{Self}`",
     label = "not a number or `bool`",
-    note = "write `*` before a reference, or convert it to a number in a statement before"
+    note = "write `*` before a reference, or convert it to a number in a statement before; to add a \
+            vector, compute it in a `let` first"
 )]
 pub trait AtomicOperand<Passing> {
     type Value;
@@ -43,25 +45,31 @@ pub trait AtomicOperand<Passing> {
     fn value(self) -> Self::Value;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Primitive> AtomicOperand<()> for T {
-    type Value = T;
+macro_rules! operands {
+    ($name:ident: $bound:ident) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: $bound> $name<()> for T {
+            type Value = T;
 
-    #[inline(always)]
-    fn value(self) -> T {
-        self
-    }
+            #[inline(always)]
+            fn value(self) -> T {
+                self
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $bound> $name<&()> for &T {
+            type Value = T;
+
+            #[inline(always)]
+            fn value(self) -> T {
+                *self
+            }
+        }
+    };
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Primitive> AtomicOperand<&()> for &T {
-    type Value = T;
-
-    #[inline(always)]
-    fn value(self) -> T {
-        *self
-    }
-}
+operands!(AtomicOperand: Primitive);
 
 #[inline(always)]
 pub fn operand<E: AtomicOperand<Passing>, Passing>(operand: E) -> E::Value {
@@ -73,16 +81,38 @@ pub fn primitive<E: AtomicOperand<()>>(operand: E) -> E::Value {
     operand.value()
 }
 
-/// A primitive that several threads access at once.
+/// Like [`AtomicOperand`], for a sum that may be of vectors.
+#[diagnostic::on_unimplemented(
+    message = "`#[atomic]` can't apply an operator to a `{Self}`",
+    label = "not a number or a vector of glam's",
+    note = "write `*` before a reference, or convert it to a number in a statement before"
+)]
+pub trait AtomicSummand<Passing> {
+    type Value;
+
+    fn value(self) -> Self::Value;
+}
+
+operands!(AtomicSummand: Components);
+
+#[inline(always)]
+pub fn summand<E: AtomicSummand<Passing>, Passing>(operand: E) -> E::Value {
+    operand.value()
+}
+
+/// A primitive or a vector that several threads access at once.
 pub struct AtomicLocation<T>(*mut T);
 
-impl<T: Primitive> AtomicLocation<T> {
+impl<T: Components> AtomicLocation<T> {
     /// # Safety
     /// `place` must stay valid while the result lives, and meanwhile be accessed only atomically.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn new(place: *mut T) -> Self {
-        assert!(place.addr().is_multiple_of(size_of::<T>()), "an atomic access must be aligned");
+        assert!(
+            place.addr().is_multiple_of(size_of::<T::Number>()),
+            "an atomic access must be aligned"
+        );
         Self(place)
     }
 }
@@ -139,11 +169,34 @@ macro_rules! operations {
 
 operations! {
     atomic_swap: , swap;
-    atomic_add: Arithmetic, fetch_add, modular_add;
-    atomic_sub: Arithmetic, fetch_sub, modular_sub;
+    add_number: Arithmetic, fetch_add, modular_add;
+    subtract_number: Arithmetic, fetch_sub, modular_sub;
     atomic_and: Bits, fetch_and;
     atomic_or: Bits, fetch_or;
     atomic_xor: Bits, fetch_xor;
+}
+
+macro_rules! sums {
+    ($($name:ident: $each:ident;)*) => {$(
+        #[inline(always)]
+        pub fn $name<T>(location: AtomicLocation<T>, mut value: T) -> T
+        where
+            T: Components<Number: Primitive + Arithmetic>,
+        {
+            let (shared, own) = (location.0.cast::<T::Number>(), (&raw mut value).cast::<T::Number>());
+            for at in 0..T::LEN {
+                // SAFETY: both start with `LEN` numbers, and each of the location's is as valid and
+                // as aligned as the first. Each term is replaced by the old number.
+                unsafe { *own.add(at) = $each(AtomicLocation(shared.add(at)), *own.add(at)) };
+            }
+            value
+        }
+    )*};
+}
+
+sums! {
+    atomic_add: add_number;
+    atomic_sub: subtract_number;
 }
 
 #[inline(always)]

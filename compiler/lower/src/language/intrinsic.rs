@@ -34,7 +34,18 @@ impl<'a> Frame<'a> {
         let arguments = self.values(&call.arguments)?;
         self.at(call.line);
         if let Some(operation) = call.name.strip_prefix("atomic_") {
-            return self.atomic(operation, &arguments).map(Value::from);
+            return match arguments.get(1) {
+                Some(Value::Record(shape, terms)) if matches!(operation, "add" | "sub") => {
+                    let vector = arguments[0].clone().referent(self.code)?;
+                    let each = |(at, term): (usize, &Value<'a>)| {
+                        let operands = [Value::Reference(vector.field(at)), term.clone()];
+                        self.atomic(operation, &operands).map(Value::from)
+                    };
+                    let old = terms.iter().enumerate().map(each).collect::<Flow<_>>()?;
+                    Ok(Value::Record(shape.clone(), old))
+                }
+                _ => self.atomic(operation, &arguments).map(Value::from),
+            };
         }
         match (call.name.as_str(), &arguments[..]) {
             ("in_order_if", [condition]) => {
@@ -46,6 +57,7 @@ impl<'a> Frame<'a> {
                 let numbers = Value::Record(RecordShape::Range { inclusive: false }, bounds);
                 Ok(AdapterKind::Computed.over([numbers, item.clone()]))
             }
+            ("summand", [operand]) => operand.clone().direct(),
             ("operand" | "primitive", [operand]) => operand.clone().scalar().map(Value::from),
             _ => Err(Stop::mismatch()),
         }

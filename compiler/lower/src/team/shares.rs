@@ -11,6 +11,7 @@ use crate::grid::{Excursion, ShareTarget, ThreadShare, TotalKind, differ, in_ord
 use crate::language::Frame;
 use crate::memory::{Place, Value};
 use crate::{Cause, Combiner};
+use std::cell::Cell;
 
 use crate::number::Scalar;
 use omp_front::Type;
@@ -28,6 +29,8 @@ pub struct InnerShare<'a> {
     pub on_host: Option<HostOrder>,
     /// The closure that calls the user's `combine` or `+=`.
     combine: Value<'a>,
+    /// For a sum of the program's own type, whether the threads may each take a part of it.
+    may_be_joined: Cell<bool>,
 }
 
 /// How the host's closure takes a variable's terms. Its vector code must do the same.
@@ -86,11 +89,19 @@ impl<'a> Frame<'a> {
         self.code.in_unison(false, || self.define(local, start))?;
 
         let (place, combine) = (self.local(local)?, self.value(combine)?);
-        let share =
-            InnerShare { place, ty, original, identity, combiner, is_scanned, on_host, combine };
+        let share = InnerShare {
+            place,
+            ty,
+            original,
+            identity,
+            combiner,
+            is_scanned,
+            on_host,
+            combine,
+            may_be_joined: Cell::new(false),
+        };
         if TotalKind::is_own_sum(combiner, &share.ty) {
             self.in_order_unless(!is_scanned, crate::SerialDependence::OwnSum)?;
-            self.confirm_identity(&share)?;
         }
         self.kernel.team.shares.borrow_mut().push(share);
         Ok(())
@@ -163,6 +174,7 @@ impl<'a> Frame<'a> {
             inner.store(self.only_in_first(&total, &inner.identity))?;
         }
         for (inner, share) in inner.iter().zip(&shares) {
+            inner.may_be_joined.set(share.addition.get().is_some());
             let Some(excursion) = &share.excursion else { continue };
             excursion.note_value(inner.original[0]);
             let words = team.total(excursion.words(), &|a, b| excursion.combine(a, b))?;
@@ -232,6 +244,18 @@ impl<'a> Frame<'a> {
         let (team, fault_flag) = (&self.kernel.team, &self.kernel.team.fault_flag()?);
         let combine = |a, b| self.combine_inner(share, fault_flag, a, b);
         let own = share.place.load()?.leaves()?;
+        if TotalKind::is_own_sum(share.combiner, &share.ty) {
+            match (share.may_be_joined.get(), share.on_host) {
+                (true, _) => self.confirm_identity(share)?,
+                (false, Some(HostOrder::Spread)) => {
+                    return Err(
+                        Cause::NoLanes("an inner loop's sum of your own type in order").into()
+                    );
+                }
+                // The first thread has run the whole loop, and the others' zeros are no identity.
+                (false, _) => return share.store(team.first_threads(&own)?),
+            }
+        }
         let total = match share.on_host {
             None => team.total(own, &combine)?,
             Some(HostOrder::Serial) => team.first_threads(&own)?,

@@ -2,12 +2,13 @@
 //! replacement that kernels run.
 //!
 //! The first argument type is the receiver at which rustc's lookup finds the method, so that a
-//! witness can check that nothing wins before it. It is `()` for a method that `ArrayBase` has
-//! itself, and for a name that is also built in. `rivals` checks those.
+//! witness can check that nothing wins before it. A name that is also built in has other checks, and
+//! `rivals` has those for the methods that ask for the shape.
 
 use super::subscript::{Rank, Subscript};
 use super::totals::Number;
-use super::{Indices, Parts, blas, items, slicing, totals, updates, views};
+use super::{Indices, Parts, blas, items, slicing, totals, updates, views, windows};
+use crate::decoy::Inherent;
 use crate::witness::{Declared, Slot, any, in_place_of_foreign};
 use crate::{Callee, DeviceType};
 use ndarray::iter::{AxisIter, AxisIterMut};
@@ -57,19 +58,20 @@ macro_rules! run {
 
 type Shared<'a, T, const N: usize, Others = ()> = (&'a ArrayRef<T, Ix<N>>, Others);
 type Mutable<'a, T, const N: usize, Others = ()> = (&'a mut ArrayRef<T, Ix<N>>, Others);
+type BuiltInName<Others = ()> = (Inherent, Others);
 type Unchecked<Others = ()> = ((), Others);
 
 companions! {
     ArrayCompanions [T: DeviceType, const N: usize] [T, N] for ArrayRef<T, Ix<N>> {
-        len_with_declare_target Unchecked where [] [] => run!(views::len<T, N>);
-        is_empty_with_declare_target Unchecked where [] [] => run!(views::is_empty<T, N>);
+        len_with_declare_target BuiltInName where [] [] => run!(views::len<T, N>);
+        is_empty_with_declare_target BuiltInName where [] [] => run!(views::is_empty<T, N>);
         ndim_with_declare_target Unchecked where [] [] => run!(views::rank<T, N>);
         shape_with_declare_target Unchecked where [] [] => run!(views::shape<T, N>);
         nrows_with_declare_target Unchecked where [] [] => run!(views::axis_len<T, N, 0>);
         ncols_with_declare_target Unchecked where [] [] => run!(views::axis_len<T, N, 1>);
         len_of_with_declare_target Unchecked<(Axis,)> where [] [] => run!(views::len_of<T, N>);
         dim_with_declare_target Unchecked where [] [Ix<N>: Rank] => Ix::<N>::dim::<T>();
-        get_with_declare_target Unchecked<(I,)>, get_mut_with_declare_target Unchecked<(I,)>
+        get_with_declare_target BuiltInName<(I,)>, get_mut_with_declare_target BuiltInName<(I,)>
             where [I: Subscript<N>,] [] => I::get::<T>();
 
         view_with_declare_target Shared<'_, T, N>, view_mut_with_declare_target Mutable<'_, T, N>
@@ -88,7 +90,7 @@ companions! {
         slice_mut_with_declare_target Mutable<'_, T, N, (Cuts<N, M>,)>
             where [const M: usize,] [Ix<N>: Dimension, Ix<M>: Dimension] => run!(slicing::slice<T, N, M>);
 
-        iter_with_declare_target Unchecked, iter_mut_with_declare_target Unchecked,
+        iter_with_declare_target BuiltInName, iter_mut_with_declare_target BuiltInName,
         into_iter_with_declare_target Unchecked
             where [] [] => run!(items::elements<T, N>);
         indexed_iter_with_declare_target Shared<'_, T, N>,
@@ -109,10 +111,10 @@ companions! {
         axis_iter_mut_with_declare_target Mutable<'_, T, N, (Axis,)>
             where [const M: usize,] [R: OfRank<T, M>] => run!(items::along_axis<T, N, M>);
 
-        sum_with_declare_target Unchecked where [] [T: Number] => run!(totals::sum<T, N>);
+        sum_with_declare_target BuiltInName where [] [T: Number] => run!(totals::sum<T, N>);
         mean_with_declare_target Shared<'_, T, N>
             where [] [T: Number + Float] => run!(totals::mean<T, N>);
-        fill_with_declare_target Unchecked<(T,)> where [] [T: Number] => run!(updates::fill<T, N>);
+        fill_with_declare_target BuiltInName<(T,)> where [] [T: Number] => run!(updates::fill<T, N>);
         assign_with_declare_target Mutable<'_, T, N, (&Other,)>
             where [Other: OfRank<T, M> + ?Sized, const M: usize,] [T: Number]
             => run!(updates::assign<T, N, M>);
@@ -123,7 +125,7 @@ companions! {
     LineCompanions [T: DeviceType] [T] for ArrayRef<T, Ix<1>> {
         dot_with_declare_target Shared<'_, T, 1, (&Other,)>
             where [Other: OfRank<T, 1> + ?Sized,] [T: Number] => blas::unless_replaced::<T>(run!(totals::dot<T>));
-        fold_with_declare_target Unchecked<(B, F)>
+        fold_with_declare_target BuiltInName<(B, F)>
             where ['a, B: DeviceType, F: FnMut(B, &'a T) -> B,] [T: 'a] => run!(totals::fold<T, B, F>);
         mapv_inplace_with_declare_target Mutable<'_, T, 1, (F,)>
             where [F: FnMut(T) -> T,] [T: Number] => run!(updates::mapv_inplace<T, F>);
@@ -135,6 +137,8 @@ companions! {
         __omp_part_with_declare_target Unchecked<(usize,)>,
         __omp_part_mut_with_declare_target Unchecked<(usize,)>
             where [] [] => run!(views::part<T, N, M>);
+        __omp_window_with_declare_target Unchecked<(Indices<N>, usize)>
+            where [] [] => run!(windows::window<T, N>);
         shared_item_with_declare_target Unchecked<(usize,)>
             where [] [] => run!(items::nth_element<T, N>);
     }

@@ -3,7 +3,7 @@
 //! We can't put `#[declare_target]` on another crate's code, so kernels run replacements:
 //! `subscript` for `a[[i, j]]`, `views` and `slicing` for the methods that give a view, `items` for
 //! the iterators, `totals` and `blas` for sums, and `updates` for what changes all elements. `companions` says
-//! which method each replaces. `capture` passes an array to a kernel, and `parts` lets a marked loop
+//! which method each replaces. `capture` passes an array to a kernel, and `parts` and `windows` let a marked loop
 //! run over one. `rivals` refuses a trait's method that would take one of these calls.
 
 mod blas;
@@ -18,6 +18,7 @@ mod subscript;
 mod totals;
 mod updates;
 mod views;
+mod windows;
 
 pub(crate) use items::array_iterators;
 pub use layout::{HostStrides, Layout, nth_position, position};

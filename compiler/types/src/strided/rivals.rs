@@ -16,17 +16,21 @@ use std::sync::Arc;
 #[doc(hidden)]
 #[macro_export]
 macro_rules! refuse_rivals_of_ndarray {
-    ($receiver:expr, $measures:literal, $method:ident $arguments:tt) => {{
+    ($receiver:expr, $measures:literal, $method:ident $arguments:tt) => {
+        $crate::refuse_rivals_of_ndarray!($receiver, $measures, $method $arguments, 0 1 2 3 4 5)
+    };
+    // All steps have one spelling, so that rustc reports a rival once.
+    ($receiver:expr, $measures:literal, $method:ident $arguments:tt, $($step:tt)*) => {{
         let lookup = $crate::strided::rivals::lookup::<$measures, _>($receiver);
-        use $crate::strided::rivals::marked_loops_take_this_from_ndarray_so_rename_yours as _;
-        use $crate::strided::rivals::{OnAnArray as _, OnAnotherType as _};
-        let steps = (&&lookup).earlier_receivers();
-        (*steps.0).$method $arguments;
-        (*steps.1).$method $arguments;
-        (*steps.2).$method $arguments;
-        (*steps.3).$method $arguments;
-        (*steps.4).$method $arguments;
-        (*steps.5).$method $arguments;
+        {
+            use $crate::strided::rivals::marked_loops_take_this_from_ndarray_so_rename_yours as _;
+            use $crate::strided::rivals::{OnAnArray as _, OnAnotherType as _};
+            let steps = (&&lookup).earlier_receivers();
+            $(
+                let receiver = steps.$step;
+                (*receiver).$method $arguments;
+            )*
+        }
     }};
 }
 
@@ -111,9 +115,10 @@ macro_rules! decoys {
 }
 
 decoys! {
-    len is_empty ndim dim shape nrows ncols get get_mut sum fold fill iter iter_mut indexed_iter
+    len is_empty ndim dim shape nrows ncols iter iter_mut indexed_iter
     indexed_iter_mut rows rows_mut columns columns_mut lanes lanes_mut outer_iter outer_iter_mut
     axis_iter axis_iter_mut row row_mut column column_mut index_axis index_axis_mut slice slice_mut
+    windows
 }
 
 impl<T> marked_loops_take_this_from_ndarray_so_rename_yours for T {}

@@ -17,6 +17,8 @@ pub struct StridedItems {
     parts: Ident,
     /// For `indexed_iter`, the variable that holds the shape.
     indices: Option<Ident>,
+    /// For `windows`, the variable that holds their size.
+    window: Option<Ident>,
     is_mutable: bool,
     span: Span,
 }
@@ -33,7 +35,10 @@ impl StridedItems {
             #support::is_of_ndarray(#written);
         }));
         prelude.refuse_rivals(receiver, method);
-        let array = quote_spanned!(span=> (#receiver).#own(#args));
+        let array = match name == "windows" {
+            true => quote_spanned!(span=> (#receiver).__omp_indexed_iter()),
+            false => quote_spanned!(span=> (#receiver).#own(#args)),
+        };
         let borrow = if is_mutable {
             quote_spanned!(span=> parts_mut)
         } else {
@@ -43,7 +48,9 @@ impl StridedItems {
         let indices =
             name.starts_with("indexed").then(|| prelude.evaluate(quote!(#parts.indices())));
         prelude.sources.push(source(&parts, receiver, written, None));
-        Self { parts, indices, is_mutable, span }
+        let window = (name == "windows")
+            .then(|| prelude.evaluate(quote_spanned!(span=> #parts.window_size(#args))));
+        Self { parts, indices, window, is_mutable, span }
     }
 
     pub fn item(&self, number: &Expr) -> Expr {
@@ -51,6 +58,9 @@ impl StridedItems {
         match &self.indices {
             Some(indices) => {
                 parse_quote_spanned!(*span=> (#indices.__omp_pattern(#number), &#mutability #parts[#number]))
+            }
+            None if let Some(size) = &self.window => {
+                parse_quote_spanned!(*span=> #parts.__omp_window(#size, #number))
             }
             None if self.is_mutable => parse_quote_spanned!(*span=> #parts.__omp_part_mut(#number)),
             None => parse_quote_spanned!(*span=> #parts.__omp_part(#number)),
@@ -66,7 +76,11 @@ impl IndexedItems {
     ) -> Self {
         let items = StridedItems::prepare(written, call, prelude);
         let parts = &items.parts;
-        Self::new(prelude, quote!(#parts.len()), ItemsKind::Strided(items))
+        let len = match &items.window {
+            Some(size) => quote!(#parts.window_count(#size)),
+            None => quote!(#parts.len()),
+        };
+        Self::new(prelude, len, ItemsKind::Strided(items))
     }
 }
 
@@ -90,7 +104,7 @@ pub fn indexed_axes(
     {
         return None;
     }
-    let StridedItems { parts, indices, is_mutable, span } =
+    let StridedItems { parts, indices, is_mutable, span, .. } =
         StridedItems::prepare(written, call, prelude);
     let (mutability, runtime) = (is_mutable.then(|| quote!(mut)), runtime(span));
     let array = prelude.evaluate(quote!(&#mutability #parts.0));

@@ -5,7 +5,7 @@ use super::pure;
 
 use crate::exits::may_leave;
 use crate::generated::{hidden, runtime};
-use crate::marked_loop::atomic::{OPERAND, PRIMITIVE, SPECULATIVE};
+use crate::marked_loop::atomic::{OPERAND, PRIMITIVE, SPECULATIVE, SUMMAND};
 use crate::marked_loop::update::{Update, UpdateStep};
 use crate::marked_loop::{Analysis, intrinsic};
 use crate::marker::{Marker, rewrite_markers};
@@ -104,7 +104,7 @@ impl VisitMut for UpdateRewriter<'_> {
 impl UpdateRewriter<'_> {
     fn intrinsic(&mut self, call: &syn::ExprCall) -> Option<Expr> {
         let (name, argument) = (intrinsic::name_of(call)?, call.args.first()?);
-        if name == OPERAND || name == PRIMITIVE {
+        if name == OPERAND || name == PRIMITIVE || name == SUMMAND {
             let runtime = runtime(name.span());
             return Some(parse_quote_spanned!(name.span()=> #runtime::atomic::#name(#argument)));
         }

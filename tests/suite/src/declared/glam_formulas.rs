@@ -262,3 +262,45 @@ fn rotations_are_close() {
         }
     }
 }
+
+/// Each kind of rotation by these angles, and the angles that are found in it again.
+#[declare_target]
+fn euler(order: EulerRot, Vec3 { x, y, z }: Vec3) -> [Mat4; 2] {
+    let (matrix, quaternion) = (Mat4::from_euler(order, x, y, z), Quat::from_euler(order, x, y, z));
+    let doubles = DMat3::from_euler(order, x.into(), y.into(), z.into()).to_euler(order);
+    let found: [Vec3; 3] = [
+        matrix.to_euler(order).into(),
+        quaternion.to_euler(order).into(),
+        DVec3::from(doubles).as_vec3(),
+    ];
+    let [a, b, c] = found.map(|it| it.extend(0.0));
+    [matrix, Mat4::from_cols(a, b, c, Vec4::from_array(quaternion.to_array()))]
+}
+
+macro_rules! in_each_order {
+    ($($name:ident: $($order:ident)*;)*) => {$(
+        #[scenario]
+        fn $name() {
+            // With a zero in the middle, an order that repeats its axis is in gimbal lock.
+            let inputs = [vec3(0.3, 0.7, -1.1), vec3(-2.0, -0.4, 2.5), vec3(0.5, 0.0, 0.25)];
+            let mut results = [[[Mat4::NAN; 2]; 6]; 3];
+            #[parallel_for]
+            for (result, &angles) in results.iter_mut().zip(&inputs) {
+                *result = [$(euler(EulerRot::$order, angles)),*];
+            }
+            for (result, angles) in results.iter().zip(inputs) {
+                let expected = [$(euler(EulerRot::$order, angles)),*];
+                for (actual, &expected) in result.as_flattened().iter().zip(expected.as_flattened()) {
+                    assert!(actual.abs_diff_eq(expected, 1e-5), "{actual} should be {expected}");
+                }
+            }
+        }
+    )*};
+}
+
+in_each_order! {
+    intrinsic_angles_are_close: ZYX ZXY YXZ YZX XYZ XZY;
+    intrinsic_angles_that_repeat_an_axis: ZYZ ZXZ YXY YZY XYX XZX;
+    extrinsic_angles_are_close: ZYXEx ZXYEx YXZEx YZXEx XYZEx XZYEx;
+    extrinsic_angles_that_repeat_an_axis: ZYZEx ZXZEx YXYEx YZYEx XYXEx XZXEx;
+}

@@ -117,6 +117,34 @@ fn products_in_a_team_and_a_scan() -> ([Vec2; 2], Vec<Vec2>) {
     (rows, seen)
 }
 
+#[case]
+fn atomic_sums_of_whole_vectors() -> (Vec<Vec3A>, Vec<(u32, IVec2)>, [Vec2; 2]) {
+    let (mut forces, mut cells) = (vec![Vec3A::ONE; 7], vec![(9, IVec2::ZERO); 3]);
+    #[parallel_for]
+    for i in 0..3000 {
+        let (force, step) = (vec3a(1.0, i as f32, -0.5), ivec2(i as i32, -1));
+        #[atomic]
+        forces[i % 7] += force;
+        #[atomic]
+        forces[i % 5] -= Vec3A::X;
+        #[atomic]
+        cells[i % 3].1 += step;
+    }
+    let mut rows = [Vec2::ZERO; 2];
+    #[teams_distribute]
+    for row in 0..2 {
+        let mut total = Vec2::ONE;
+        #[parallel_for]
+        for i in row..300 {
+            let term = vec2(i as f32, 1.0);
+            #[atomic]
+            total += term;
+        }
+        rows[row] = total;
+    }
+    (forces, cells, rows)
+}
+
 #[declare_target]
 trait Planar {
     /// glam has this name for other vectors.

@@ -1,6 +1,7 @@
 //! The functions and types that programs declare for kernels, and those of other crates.
 
 mod array_views;
+mod array_windows;
 mod arrays;
 mod closure_arguments;
 mod complex;

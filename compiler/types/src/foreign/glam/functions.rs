@@ -13,9 +13,6 @@ impl ForeignType for Trigonometry {
     }
 }
 
-/// Stands for the owner of a function that kernels lack, so that the error names no companion.
-pub struct Missing;
-
 /// Adds to `$others` a cast to each family of vectors, from all other families of that length.
 macro_rules! with_casts {
     ([$($done:ident)*] [] $others:tt) => { companions! $others };
@@ -110,7 +107,7 @@ with_casts! { [] [Vec DVec IVec I64Vec UVec U8Vec U64Vec USizeVec] {
     }
     QuaternionAngles for [Quat, DQuat] as Trigonometry {
         none: from_scaled_axis;
-        value: to_axis_angle to_scaled_axis angle_between slerp;
+        value: to_axis_angle to_scaled_axis to_euler angle_between slerp;
     }
     SingleQuaternion for [Quat] { value: as_dquat mul_vec3a; }
     DoubleQuaternion for [DQuat] { value: as_quat; }
@@ -140,7 +137,10 @@ with_casts! { [] [Vec DVec IVec I64Vec UVec U8Vec U64Vec USizeVec] {
     ToDMat2 for [Mat2] { reference: as_dmat2; }
     ToDMat3 for [Mat3, Mat3A] { reference: as_dmat3; }
     ToDMat4 for [Mat4] { reference: as_dmat4; }
-    EulerAngles for [Quat, DQuat, Mat3, Mat3A, DMat3, Mat4, DMat4] as Missing { none: from_euler; }
+    EulerAngles for [Quat, DQuat, Mat3, Mat3A, DMat3, Mat4, DMat4] as Trigonometry {
+        none: from_euler;
+    }
+    MatrixAngles for [Mat3, Mat3A, DMat3, Mat4, DMat4] as Trigonometry { reference: to_euler; }
     Rotations2 for [Mat2, DMat2, Mat3, Mat3A, DMat3, Affine2, DAffine2] as Trigonometry {
         none: from_angle;
     }

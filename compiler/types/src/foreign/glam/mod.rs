@@ -1,6 +1,7 @@
 //! Describes the vectors, masks, quaternions, matrices and affine transforms of `glam`.
 
 mod assertions;
+mod euler;
 mod functions;
 
 pub use assertions::has_assertions;
@@ -42,6 +43,27 @@ arrays! {
         U64Vec3: u64, USizeVec3: usize, U8Vec3: u8, BVec3: bool;
     ["x", "y", "z", "w"] Vec4: f32, DVec4: f64, IVec4: i32, UVec4: u32, I64Vec4: i64, U64Vec4: u64,
         USizeVec4: usize, U8Vec4: u8, BVec4: bool, Quat: f32, DQuat: f64;
+}
+
+macro_rules! components {
+    ($($number:ty: $($ty:ident)*;)*) => {$($(
+        // SAFETY: glam lays out a vector's components in order, and any numbers make a vector.
+        #[diagnostic::do_not_recommend]
+        unsafe impl crate::intrinsic::Components for $ty {
+            type Number = $number;
+            const LEN: usize = Self::AXES.len();
+        }
+    )*)*};
+}
+
+components! {
+    f32: Vec2 Vec3 Vec3A Vec4;
+    f64: DVec2 DVec3 DVec4;
+    i32: IVec2 IVec3 IVec4;
+    u32: UVec2 UVec3 UVec4;
+    i64: I64Vec2 I64Vec3 I64Vec4;
+    u64: U64Vec2 U64Vec3 U64Vec4;
+    usize: USizeVec2 USizeVec3 USizeVec4;
 }
 
 // Each lane of these masks has all bits set or none.

@@ -24,7 +24,7 @@ fn checked(owner: Kind) -> &'static str {
 /// Refuses a function that would check its arguments on the host, since the formulas don't.
 pub fn require_none(name: &str, owner: Kind) -> Flow<()> {
     let is_checked = checked(owner).split_whitespace().any(|start| name.starts_with(start))
-        || matches!(name, "normalize" | "inverse");
+        || matches!(name, "normalize" | "inverse" | "to_euler");
     match is_checked && omp_front::glam_has_assertions() {
         true => Err(Stop::construct(
             "make the checks of glam's feature `glam-assert`",

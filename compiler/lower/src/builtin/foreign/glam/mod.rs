@@ -1,11 +1,12 @@
 //! glam's functions and operators. This file turns values into operands and results back.
 //!
 //! `number` and `vector` have the arithmetic in which the formulas are written. The formulas are in
-//! `vector_functions`, `geometry`, `quaternion`, `matrix` and `transform`. Each serves all lengths
+//! `vector_functions`, `geometry`, `quaternion`, `matrix`, `transform` and `euler`. Each serves all lengths
 //! and all types of component. Where glam's SSE2 code rounds otherwise than its scalar code, the
 //! formula asks [`Vector::is_sse2`].
 
 mod assertions;
+mod euler;
 mod geometry;
 mod matrix;
 mod number;
@@ -29,6 +30,9 @@ use omp_syntax::builtin::lists;
 use shape::{Instructions, Kind, Shape};
 use vector::Vector;
 
+/// The one type of glam's that is an argument, and has no shape.
+const EULER_ORDER: &str = "glam::euler::EulerRot";
+
 /// The numbers of a result, in the order of its type's description.
 type Numbers<'f, 'a> = Vec<Number<'f, 'a>>;
 
@@ -44,6 +48,11 @@ impl<'f, 'a> Operand<'f, 'a> {
     fn of(formula: &'f Formula<'f, 'a>, value: Value<'a>) -> Flow<Self> {
         let value = value.referent(formula.frame.code)?.load()?;
         let shape = match &value {
+            Value::Record(shape, _)
+                if shape.user_type().is_some_and(|it| it.name == EULER_ORDER) =>
+            {
+                None
+            }
             // Only a user's `Deref` can have made an argument of another type fit.
             Value::Record(shape, _) if let Some(record) = shape.user_type() => {
                 Some(Shape::of(record).ok_or(Cause::Deref(record.name))?)
@@ -112,6 +121,8 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
             (name, _) if name == "from" || name.starts_with("as_") || lists(REGROUPING, name) => {
                 all().collect()
             }
+            ("from_euler", _) => self.rotation_by_euler_angles()?,
+            ("to_euler", _) => self.euler_angles()?,
             ("is_finite", _) => vec![Number::all(test(Number::is_finite))],
             ("is_nan", _) => vec![Number::any(test(Number::is_nan))],
             ("abs_diff_eq", _) => {

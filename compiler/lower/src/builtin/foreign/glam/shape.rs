@@ -31,6 +31,7 @@ pub struct Shape {
 impl Shape {
     pub fn of(record: &Record) -> Option<Self> {
         let (module, name) = record.name.strip_prefix("glam::")?.rsplit_once("::")?;
+        (module != "euler").then_some(())?;
         let first = record.fields.first().and_then(|field| Self::of_type(&field.ty));
         let count = record.fields.len();
         let (kind, rows, columns) = match first {

@@ -47,7 +47,10 @@ impl<'f, 'a> GlamCall<'_, 'f, 'a> {
     }
 }
 
-fn square<'f, 'a>(size: usize, entry: impl Fn(usize, usize) -> Number<'f, 'a>) -> Matrix<'f, 'a> {
+pub fn square<'f, 'a>(
+    size: usize,
+    entry: impl Fn(usize, usize) -> Number<'f, 'a>,
+) -> Matrix<'f, 'a> {
     let column = |column| (0..size).map(|row| entry(column, row)).collect::<Vec<_>>();
     (0..size).map(|at| Vector::new(&column(at), false)).collect()
 }
@@ -89,7 +92,7 @@ fn around_axis<'f, 'a>(axis: Vector<'f, 'a>, angle: Number<'f, 'a>) -> Matrix<'f
     rotation(|at| outer(at, at) + cos, outer, axis * sin)
 }
 
-fn of_quaternion<'f, 'a>(q: Vector<'f, 'a>) -> Matrix<'f, 'a> {
+pub fn of_quaternion<'f, 'a>(q: Vector<'f, 'a>) -> Matrix<'f, 'a> {
     let doubled = q.truncated(3) + q.truncated(3);
     let outer = |i: usize, j: usize| q[i] * doubled[j];
     let squared = |at: usize| outer(at % 3, at % 3);
