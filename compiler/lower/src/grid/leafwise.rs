@@ -47,7 +47,7 @@ fn joins<'a>(total: Scalar<'a>, term: Scalar<'a>) -> Scalars<'a> {
     for (a, b) in [(total, term), (term, total)] {
         forms.extend(combiners.iter().map(|it| it.apply(a, b)));
         if a.ty == Primitive::Bool {
-            forms.extend([a.select(a.code.bool(true), b), a.select(b, a.code.bool(false))]);
+            forms.extend([a.code.or(a, || Ok(b)), a.code.and(a, || Ok(b))].into_iter().flatten());
         } else if !a.is_float() {
             let tests = [a.below(b), a.above(b), a.at_most(b), a.at_least(b)];
             forms.extend(tests.map(|test| test.select(a, b)));

@@ -118,7 +118,7 @@ pub fn confirm_lengths(Analysis { nest, resolved, .. }: &Analysis) -> Option<Tok
 fn length_checks(mut code: Expr, resolved: &Resolved) -> TokenStream {
     let (mut checks, mut seen, claim) = (TokenStream::new(), BTreeSet::new(), claim());
     rewrite_markers(&mut code, &mut |expr| {
-        let Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. }) = &*expr else {
+        let Expr::MethodCall(call @ ExprMethodCall { receiver, method, args, .. }) = expr else {
             return None;
         };
         let (Marker::Capture(capture), place) = Marker::read(receiver)? else { return None };

@@ -1,7 +1,6 @@
 //! Marked loops over the windows of `ndarray`'s arrays.
 
 use ndarray::{Array, Array2, ArrayView2, s};
-use omp::prelude::*;
 use omp_suite_macros::case;
 
 fn image() -> Array2<f32> {

@@ -10,7 +10,7 @@ fn whole_numbers(len: u32) -> Vec<f32> {
 
 /// Declares a pair of floats with this `+=`.
 macro_rules! pairs {
-    ($($(#[$doc:meta])* $name:ident |$total:ident, $term:ident| $body:block)*) => {$(
+    ($($(#[$doc:meta])* $name:ident |$total:ident, $term:ident| { $($body:tt)* })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, DeviceCopy)]
         struct $name(f32, f32);
@@ -19,7 +19,7 @@ macro_rules! pairs {
         impl AddAssign for $name {
             fn add_assign(&mut self, $term: Self) {
                 let $total = self;
-                $body
+                $($body)*
             }
         }
     )*};
@@ -78,6 +78,7 @@ impl Add for Plain {
 macro_rules! sums {
     ($($name:ident: $start:expr, |$total:ident, $x:ident| $update:expr;)*) => {$(
         #[case]
+        #[allow(clippy::assign_op_pattern, reason = "`+` and `+=` differ")]
         fn $name() -> impl std::fmt::Debug {
             let (values, mut $total, mut rows) = (whole_numbers(6000), $start, [$start; 3]);
             #[parallel_for(reduction(+: $total))]
