@@ -2,8 +2,8 @@
 //! replacement that kernels run.
 //!
 //! The first argument type is the receiver at which rustc's lookup finds the method, so that a
-//! witness can check that nothing wins before it. A name that is also built in has other checks, and
-//! `rivals` has those for the methods that ask for the shape.
+//! witness can check that nothing wins before it. A name that is also built in has other checks,
+//! and `rivals` has those for the methods that ask for the shape.
 
 use super::subscript::{Rank, Subscript};
 use super::totals::Number;

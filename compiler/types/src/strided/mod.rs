@@ -2,9 +2,10 @@
 //!
 //! We can't put `#[declare_target]` on another crate's code, so kernels run replacements:
 //! `subscript` for `a[[i, j]]`, `views` and `slicing` for the methods that give a view, `items` for
-//! the iterators, `totals` and `blas` for sums, and `updates` for what changes all elements. `companions` says
-//! which method each replaces. `capture` passes an array to a kernel, and `parts` and `windows` let a marked loop
-//! run over one. `rivals` refuses a trait's method that would take one of these calls.
+//! the iterators, `totals` and `blas` for sums, and `updates` for what changes all elements.
+//! `companions` says which method each replaces. `capture` passes an array to a kernel, and `parts`
+//! and `windows` let a marked loop run over one. `rivals` refuses a trait's method that would take
+//! one of these calls.
 
 mod blas;
 mod capture;

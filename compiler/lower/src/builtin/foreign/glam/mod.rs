@@ -1,9 +1,9 @@
 //! glam's functions and operators. This file turns values into operands and results back.
 //!
 //! `number` and `vector` have the arithmetic in which the formulas are written. The formulas are in
-//! `vector_functions`, `geometry`, `quaternion`, `matrix`, `transform` and `euler`. Each serves all lengths
-//! and all types of component. Where glam's SSE2 code rounds otherwise than its scalar code, the
-//! formula asks [`Vector::is_sse2`].
+//! `vector_functions`, `geometry`, `quaternion`, `matrix`, `transform` and `euler`. Each serves all
+//! lengths and all types of component. Where glam's SSE2 code rounds otherwise than its scalar
+//! code, the formula asks [`Vector::is_sse2`].
 
 mod assertions;
 mod euler;
