@@ -26,7 +26,9 @@ pub mod methods {
     pub use crate::coercion::{CoercedToReference as _, NotCoerced as _};
     #[cfg(feature = "num-complex")]
     pub use crate::complex::ComplexCompanions as _;
-    pub use crate::decoy::{ByMutableReference as _, ByReference as _, ByValue as _};
+    pub use crate::decoy::{
+        ByMutableReference as _, ByNoTrait as _, ByReference as _, ByValue as _,
+    };
     pub use crate::decoy::{HasIntoOfStd as _, MayHideInto as _};
     pub use crate::dispatch::{ExactLength as _, InexactLength as _, OtherLength as _};
     pub use crate::dispatch::{GenericReceiver as _, OwnerReceiver as _, StdOwnerReceiver as _};
@@ -40,6 +42,7 @@ pub mod methods {
     pub use crate::foreign::half::traits::*;
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
+    pub use crate::lookup::{NoSwizzledVector as _, SwizzledVector as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
     pub use crate::provided::NotImplemented as _;

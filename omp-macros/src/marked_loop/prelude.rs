@@ -78,6 +78,12 @@ impl Prelude<'_> {
         name
     }
 
+    /// Refuses a trait's `method` on `array`, if that is `ndarray`'s. Its own is not called.
+    pub fn refuse_rivals(&mut self, array: &Expr, method: &Ident) {
+        let check = crate::strided::refuse_rivals(&quote!(&(#array)), method);
+        self.evaluate(quote!(if false { ::omp::__private::front::witness::never(); #check }));
+    }
+
     pub fn size(&mut self, call: &ExprMethodCall) -> Ident {
         let argument = &call.args;
         self.evaluate(quote!(::core::convert::identity::<usize>(#argument)))
@@ -88,8 +94,8 @@ impl Prelude<'_> {
             other if self.is_noncontiguous(other) => Guess::Unknown,
             Expr::Range(syn::ExprRange { start: Some(start), end: None, .. }) => Guess::Open(start),
             Expr::Range(_) => Guess::Range,
-            Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
             Expr::MethodCall(call) if crate::strided::is_traversal(call) => Guess::Strided(call),
+            Expr::MethodCall(call) if is_iterator_method(&call.method) => Guess::Method(call),
 
             Expr::Call(call) => zipped(call).unwrap_or(Guess::Unknown),
             Expr::Reference(borrow) if items.is_converted => {
