@@ -58,8 +58,7 @@ pub use omp_macros::declare_target;
 /// Makes a `Copy` struct or enum a value and an array element in kernels.
 ///
 /// The layout is Rust's own, so no `repr(C)` is needed. Every field must be `DeviceCopy`. An enum
-/// without fields needs a variant whose value is 0, since device memory starts as zeros. One with
-/// fields can't choose its discriminants.
+/// with fields can't choose its discriminants.
 ///
 /// ```
 /// use omp::prelude::*;
@@ -88,7 +87,8 @@ pub use omp_macros::DeviceCopy;
 /// Derive it also for the type of a kernel's local variable that is not `Copy`, such as a random
 /// number generator. A kernel can read a slice of such structs, which each launch copies.
 ///
-/// `#[omp(skip)]` keeps a field on the host. `map(to: mesh)` maps all the other arrays.
+/// A field whose type kernels can't use stays on the host, and so does one with `#[omp(skip)]`.
+/// `map(to: mesh)` maps all the other arrays.
 ///
 /// ```
 /// use omp::prelude::*;
@@ -97,7 +97,6 @@ pub use omp_macros::DeviceCopy;
 /// struct Graph {
 ///     starts: Vec<usize>,
 ///     edges: Vec<u32>,
-///     #[omp(skip)]
 ///     name: String,
 /// }
 ///

@@ -62,6 +62,8 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
     let bounds = Bounds::of_function(&function.sig);
+    let registrations = (mode == Mode::Target && bounds.has_closures())
+        .then(|| crate::declare::named::of_floats(&function.sig.ident));
     let closures = marked_closure::find(&mut function, mode, &bounds, &mut diagnostics);
     let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
@@ -78,6 +80,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         diagnostics,
     };
     context.visit_block_mut(&mut function.block);
+    function.block.stmts.splice(..0, registrations.map(|it| syn::Stmt::Item(Item::Verbatim(it))));
     let mut tokens = marked_closure::expand(function, &closures, &mut context.diagnostics);
     if let Err(errors) = context.diagnostics.finish(()) {
         tokens.extend(errors.into_compile_error());

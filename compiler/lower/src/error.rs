@@ -95,6 +95,11 @@ pub enum Cause {
          name the field that it leads to, or call a marked method that gives it"
     )]
     Deref(&'static str),
+    #[error(
+        "the field `{0}` of `{1}` stays on the host, because of its type or `#[omp(skip)]`; \
+         kernels see plain values, vectors of them, and `DeviceView` structs"
+    )]
+    HostField(String, &'static str),
     #[error("a kernel can't call `{0}` on this type; write it out, or call it before the loop")]
     Method(String),
     #[error("a kernel can't {what}; {remedy}")]

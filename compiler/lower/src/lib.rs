@@ -59,7 +59,7 @@ pub use lowered::{
 };
 pub use message::{Handover, KernelPanic, MAX_ITERATIONS, Outcome, PRINT_BUFFER_WORDS};
 pub use pipeline::{lower, lower_race_check};
-pub use race_check::{OffsetRun, RaceCheck};
+pub use race_check::{OffsetRun, RaceCheck, Runner};
 pub use remaining::RemainingCheck;
 pub use request::*;
 

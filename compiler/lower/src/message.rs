@@ -97,6 +97,11 @@ pub enum Handover {
         write `sort_by` or `sort_by_key`"
     )]
     UnstableTies,
+    #[error(
+        "only std knows the order in which `select_nth_unstable` leaves over 16 elements; \
+        sort them instead"
+    )]
+    LongSelection,
 }
 
 /// The message sites of one loop's kernels, and the layout of their reports.

@@ -19,6 +19,15 @@ const MAX_RUNS: usize = 16;
 /// The words in which the kernel gives an [`OffsetRun`].
 const RUN_WORDS: usize = 6;
 
+/// What a race check lets run in parallel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    /// The host's closure, which must not even borrow what another thread writes.
+    Closure,
+    /// A device's kernel, which touches only the fields that it uses of a borrowed element.
+    Kernel,
+}
+
 /// A loop's race check.
 #[derive(Debug)]
 pub struct RaceCheck {

@@ -121,6 +121,9 @@ const METHODS: &[MethodRow] = &[
     row(SLICE, Updates, Inherent, "sort sort_by sort_by_key sort_unstable sort_unstable_by"),
     row(SLICE, Updates, Inherent, "sort_unstable_by_key rotate_left rotate_right copy_within"),
     row(SLICE, Updates, Inherent, "swap_with_slice clone_from_slice fill_with"),
+    row(SLICE, Updates, Inherent, "select_nth_unstable select_nth_unstable_by"),
+    row(SLICE, Updates, Inherent, "select_nth_unstable_by_key split_at_mut_checked as_mut_array"),
+    row(SLICE, Reads, Inherent, "split chunk_by strip_prefix strip_suffix as_array"),
     row(SLICE | OPTION | ITERATOR, Reads, Trait, "into_iter"),
     row(SLICE | OPTION | ITERATOR, Reads, Inherent, "map"),
     row(OPTION | ITERATOR, Reads, Inherent, "copied cloned filter"),
@@ -129,6 +132,7 @@ const METHODS: &[MethodRow] = &[
     row(OPTION, Reads, Inherent, "expect map_or_else and xor zip unzip flatten inspect iter"),
     row(OPTION, Reads, Inherent, "ok_or ok_or_else as_ref is_ok is_err is_ok_and is_err_and"),
     row(OPTION, Reads, Inherent, "ok err map_err"),
+    row(OPTION, Reads, Inherent, "is_break is_continue break_value continue_value"),
     row(
         OPTION,
         Updates,
@@ -149,12 +153,15 @@ const METHODS: &[MethodRow] = &[
     row(ITERATOR, Updates, Trait, "next next_back nth rfind rposition try_fold try_for_each"),
     row(ITERATOR, Reads, Trait, "reduce min_by max_by min_by_key max_by_key find_map"),
     row(ITERATOR, Reads, Trait, "sum product fold for_each any all count min max position find"),
+    row(ITERATOR, Reads, Trait, "eq ne cmp partial_cmp"),
+    row(ITERATOR, Updates, Trait, "by_ref"),
 ];
 
 /// Names that a user's method is as likely to have as std's, with another effect.
 const OFTEN_OWN: &str = "next next_back nth replace insert take_if as_mut and xor ok err start end \
     inspect expect sort sort_by sort_by_key fill_with remainder fuse rfind rposition try_fold \
-    try_for_each get_or_insert get_or_insert_with as_ref unzip then_with cycle peek next_if next_if_eq";
+    try_for_each get_or_insert get_or_insert_with as_ref unzip then_with cycle peek next_if next_if_eq \
+    split as_array";
 
 /// Every `wrapping_`, `saturating_`, `checked_`, `overflowing_` and `strict_` method is one of
 /// these operations with a [`Policy`].
@@ -242,9 +249,11 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
         and_then map_or from_fn take_while skip_while filter_map flat_map find_map min_by_key \
         max_by_key map_or_else map_err is_ok_and is_err_and inspect take_if map_while rfind \
         rposition try_for_each partition_point binary_search_by binary_search_by_key sort_by_key \
-        sort_unstable_by_key is_sorted_by_key successors next_if";
+        sort_unstable_by_key is_sorted_by_key successors next_if select_nth_unstable_by_key split";
     match name {
         "sort_by" | "sort_unstable_by" | "is_sorted_by" | "rfold" | "try_fold" => Some(2),
+        "select_nth_unstable_by" | "chunk_by" => Some(2),
+        "repeat_with" | "once_with" => Some(0),
         "ok_or_else" | "get_or_insert_with" | "then_with" | "fill_with" => Some(0),
         "fold" | "reduce" | "min_by" | "max_by" | "scan" => Some(2),
         "team_share" => Some(2),
@@ -252,6 +261,41 @@ pub fn closure_parameters(name: &str) -> Option<usize> {
         "then" | "unwrap_or_else" | "or_else" => Some(0),
         _ => lists(UNARY, name).then_some(1),
     }
+}
+
+/// The trait of std from which a user's type may have the built-in method `name`.
+pub fn inherited_from(name: &str, arguments: usize) -> Option<&'static str> {
+    let is_of_iterator =
+        METHODS.iter().any(|row| row.receivers & ITERATOR != 0 && lists(row.names, name));
+    match name {
+        "min" | "max" | "clamp" if arguments > 0 => Some("Ord"),
+        _ if lists(
+            "clone eq ne cmp partial_cmp len is_empty contains start end remainder",
+            name,
+        ) || lists(
+            "as_slice peek next_if next_if_eq next_back rev rfold rfind rposition",
+            name,
+        ) =>
+        {
+            None
+        }
+        _ => is_of_iterator.then_some("Iterator"),
+    }
+}
+
+/// The number of parameters of a number's built-in method `name`, counting its receiver.
+pub fn number_parameters(name: &str) -> Option<usize> {
+    const BINARY: &str = "add sub mul div rem shl shr pow powi powf log ilog hypot atan2 copysign \
+        min max cmp partial_cmp total_cmp abs_diff abs_sub midpoint div_euclid rem_euclid div_ceil \
+        add_signed sub_signed add_unsigned sub_unsigned next_multiple_of is_multiple_of then \
+        then_some rotate_left rotate_right unbounded_shl unbounded_shr is_digit to_digit from_digit \
+        eq_ignore_ascii_case";
+    method(name).filter(|it| it.receivers & NUMBER != 0)?;
+    Some(match with_policy(name).map_or(name, |(_, operation)| operation) {
+        "carrying_mul_add" => 4,
+        "clamp" | "mul_add" | "carrying_add" | "borrowing_sub" | "carrying_mul" => 3,
+        operation => 1 + usize::from(lists(BINARY, operation)),
+    })
 }
 
 /// Whether the built-in `name` may keep or return an argument that is a reference.
@@ -269,7 +313,7 @@ pub fn is_constant(name: &str) -> bool {
 /// Whether a free function called `name` may be a built-in one.
 pub fn is_function(name: &str) -> bool {
     lists("swap replace take min max min_by max_by min_by_key max_by_key", name)
-        || lists("from_fn zip successors once repeat repeat_n", name)
+        || lists("from_fn zip successors once repeat repeat_n repeat_with once_with empty", name)
         || lists("is_initial_device team_num num_teams thread_num num_threads", name)
         || is_intrinsic(name)
         || is_constructor_of_glam(name)

@@ -63,21 +63,8 @@ pub unsafe trait Capture: DeviceType + Sync {
     }
 }
 
-/// [`Capture`] under another name, so that a `DeviceView` field gets its own error message.
-#[diagnostic::on_unimplemented(
-    message = "a kernel can't see a field of type `{Self}`",
-    label = "not available on a device",
-    note = "write `#[omp(skip)]` on a field that only the host uses",
-    note = "the others hold plain values, or slices, vectors and arrays of them, or `DeviceView` structs",
-    note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`"
-)]
-pub trait ViewField {}
-
 /// A struct with `#[derive(DeviceView)]`.
 pub trait ViewStruct: Capture {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Capture> ViewField for T {}
 
 /// Receives the parts of a [`Capture`].
 pub trait Visitor<'a> {
@@ -114,7 +101,7 @@ pub trait Visitor<'a> {
     /// Receives an array with gaps between its elements.
     fn scattered<T: DeviceCopy>(&mut self, array: Scattered<'a, T>) -> Placement;
 
-    /// Notes an `#[omp(skip)]` field, which kernels don't see and which may change through `&`.
+    /// Notes a field that kernels don't see, and which may change through `&`.
     fn skipped_field(&mut self) {}
 }
 

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 ///
 /// # Safety
 ///
-/// Only the derive implements this. The type must be valid when zeroed and for any valid values of
+/// Only the derive implements this. The type must be valid for any valid values of
 /// its fields, and the hidden methods must describe it truly.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be copied to a device",
@@ -48,6 +48,14 @@ impl Words<'_> {
         *self.0.split_off_first().expect("there is a word for each primitive")
     }
 
+    /// Stands for all of a printed `None` whose payload has no words.
+    pub const BARE_NONE: u64 = 2;
+
+    /// Removes the word that says whether an option is `Some`. Gives `None` if no payload follows.
+    pub fn take_presence(&mut self) -> Option<bool> {
+        Some(self.take()).filter(|&word| word != Self::BARE_NONE).map(|word| word & 1 != 0)
+    }
+
     /// Removes the words of a `T`, and rebuilds it if `is_valid`. Those of an enum's other variants
     /// mean nothing.
     pub fn read_if<T: DeviceCopy>(&mut self, is_valid: bool) -> Option<T> {
@@ -55,7 +63,7 @@ impl Words<'_> {
             return Some(T::from_words(self));
         }
         let mut skipped = Vec::new();
-        crate::variants::zero::<T>().to_words(&mut skipped);
+        crate::variants::blank::<T>().to_words(&mut skipped);
         self.0 = &self.0[skipped.len()..];
         None
     }
@@ -121,8 +129,8 @@ primitives! {
     f64: Primitive::F64, f64::to_bits, f64::from_bits;
 }
 
-// SAFETY: an array is only its `DeviceCopy` elements, so it is valid whenever they are, including
-// when zeroed. `to_words` lists them in order.
+// SAFETY: an array is only its `DeviceCopy` elements, so it is valid whenever they are.
+// `to_words` lists them in order.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {
     fn innermost() -> TypeId {

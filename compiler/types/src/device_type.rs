@@ -9,7 +9,7 @@ use std::{iter, ops, slice};
 ///
 /// # Safety
 ///
-/// If `IS_PLAIN` is true, the type must be valid when zeroed.
+/// If `IS_ZEROABLE` is true, the type must be valid when zeroed.
 #[diagnostic::on_unimplemented(
     message = "a kernel can't use a value of type `{Self}`",
     label = "not available on a device",
@@ -23,6 +23,9 @@ pub unsafe trait DeviceType {
     /// Whether it is `DeviceCopy`.
     #[doc(hidden)]
     const IS_PLAIN: bool = false;
+    /// Whether it is plain, and zeros are a value of it. An enum may have no variant for them.
+    #[doc(hidden)]
+    const IS_ZEROABLE: bool = Self::IS_PLAIN;
     /// Whether it is `&mut`.
     #[doc(hidden)]
     const IS_MUTABLE_REFERENCE: bool = false;
@@ -30,6 +33,15 @@ pub unsafe trait DeviceType {
     /// Its description.
     #[doc(hidden)]
     fn device_type() -> Type;
+
+    /// Some value of a plain type, which must have its own `blank` unless it is zeroable.
+    #[doc(hidden)]
+    fn blank() -> Self
+    where
+        Self: Sized,
+    {
+        crate::variants::zero()
+    }
 
     /// Whether dropping the value runs code. For `Cloned`, whether dropping an item does.
     #[doc(hidden)]
@@ -78,6 +90,11 @@ device_types! {
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const IS_PLAIN: bool = T::IS_PLAIN;
+    const IS_ZEROABLE: bool = T::IS_ZEROABLE;
+
+    fn blank() -> Self {
+        std::array::from_fn(|_| T::blank())
+    }
 
     fn device_type() -> Type {
         Type::Array(of::<T>(), N)
@@ -95,11 +112,11 @@ unsafe impl<T: DeviceType + ?Sized> DeviceType for &mut T {
 }
 
 /// Calls `$then!` with every supported iterator type except `Cloned`, whose items may need
-/// dropping.
+/// dropping, and the ranges that can be captured.
 macro_rules! iterators {
     ($then:ident) => {
         $then! {
-            [T] ops::Range<T>, [T] ops::RangeInclusive<T>, [T] ops::RangeFrom<T>,
+            [T] ops::RangeFrom<T>,
             [T] slice::Iter<'_, T>, [T] slice::IterMut<'_, T>, [T] slice::Windows<'_, T>,
             [T] slice::Chunks<'_, T>, [T] slice::ChunksMut<'_, T>,
             [T] slice::ChunksExact<'_, T>, [T] slice::ChunksExactMut<'_, T>,
@@ -117,7 +134,9 @@ macro_rules! iterators {
             [T] std::result::Iter<'_, T>, [T] std::result::IntoIter<T>,
             [I, F] iter::MapWhile<I, F>, [I, F] iter::Inspect<I, F>, [I] iter::Fuse<I>,
             [T, F] iter::Successors<T, F>, [F] iter::FromFn<F>,
-            [T] iter::Once<T>, [T] iter::Repeat<T>, [T] iter::RepeatN<T>
+            [T] iter::Once<T>, [T] iter::Repeat<T>, [T] iter::RepeatN<T>,
+            [F] iter::RepeatWith<F>, [F] iter::OnceWith<F>, [T] iter::Empty<T>,
+            [T, F: FnMut(&T) -> bool] slice::Split<'_, T, F>, [T, F] slice::ChunkBy<'_, T, F>
         }
     };
 }

@@ -1,8 +1,8 @@
 //! What `?`, `unwrap`, `expect` and `try_from` need to know of their operands' types.
 
 use crate::overload::{self, Operands, Overload};
-use crate::report::Printable;
-use crate::witness::{Slot, conjure};
+use crate::report::{Printable, argument};
+use crate::witness::{Slot, conjure, slot};
 use crate::{Callee, Fact, Words};
 use std::array::TryFromSliceError;
 use std::convert::Infallible;
@@ -65,7 +65,7 @@ pub trait PrintableError<How>: Sized {
 
 impl<How, R: Fallible<Error: Printable<How, Owned: Debug>>> PrintableError<How> for Slot<R> {
     fn error_fact(self) -> Fact {
-        Fact::Text(Some(|words| format!("{:?}", R::Error::read(words))))
+        Fact::Text(Some(|words| format!("{:?}", argument(slot::<R::Error>(), words))))
     }
 }
 
@@ -122,8 +122,8 @@ macro_rules! printable_errors {
         impl Printable<()> for $ty {
             type Owned = Self;
 
-            fn read(_: &mut Words<'_>) -> Self {
-                $value
+            fn read_if(_: &mut Words<'_>, is_valid: bool) -> Option<Self> {
+                is_valid.then(|| $value)
             }
         }
     )*};

@@ -18,15 +18,19 @@ mod device_type;
 pub mod dispatch;
 mod equality;
 pub mod fallible;
+pub mod field;
 #[cfg(any(feature = "glam", feature = "half"))]
 mod foreign;
 mod freeze;
+pub mod inherited;
 pub mod intrinsic;
 pub mod lookup;
+pub mod named;
 mod overflowing;
 pub mod overload;
 pub mod packed;
 pub mod provided;
+mod ranges;
 pub mod receiver;
 pub mod report;
 mod scattered;
@@ -43,7 +47,7 @@ pub mod undescribed;
 pub mod variants;
 pub mod witness;
 
-pub use capture::{Capture, Stager, ViewField, ViewStruct, Visitor, restage_struct, visit_struct};
+pub use capture::{Capture, Stager, ViewStruct, Visitor, restage_struct, visit_struct};
 pub use description::{Callee, Constant, Describe, Description, Fact, Identity, Reporter};
 pub use description::{DoubleRounding, Foreign};
 pub use device_copy::{DeviceCopy, Words, variant_of};

@@ -35,7 +35,7 @@ operators! {
     Neg Not Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr
     AddAssign SubAssign MulAssign DivAssign RemAssign
     BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-    Index IndexMut From TryFrom PartialEq PartialOrd Ord Sum Product Clone Default
+    Index IndexMut From TryFrom PartialEq PartialOrd Ord Sum Product Clone Default Iterator
 }
 
 /// An operator that lowering implements for another crate's types. Comparisons need no callee.

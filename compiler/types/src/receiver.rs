@@ -77,6 +77,10 @@ impl<T, E> Receiver for Result<T, E> {
     type Kind = Kind<4>;
 }
 
+impl<B, C> Receiver for ops::ControlFlow<B, C> {
+    type Kind = Kind<4>;
+}
+
 impl<T> Receiver for [T] {
     type Kind = Kind<2>;
 }
@@ -93,7 +97,7 @@ macro_rules! iterator_receivers {
     )*};
 }
 iterators!(iterator_receivers);
-iterator_receivers!([I] iter::Cloned<I>);
+iterator_receivers!([I] iter::Cloned<I>, [T] ops::Range<T>, [T] ops::RangeInclusive<T>);
 #[cfg(feature = "ndarray")]
 crate::strided::array_iterators!(iterator_receivers);
 
@@ -124,7 +128,7 @@ standard! {
     1: [] bool, [] u8, [] u16, [] u32, [] u64, [] usize, [] i8, [] i16, [] i32, [] i64, [] isize;
     1: [] char, [] u128, [] i128, [] f32, [] f64;
     2: [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] Box<[T]>;
-    4: [T] Option<T>, [T, E] Result<T, E>;
+    4: [T] Option<T>, [T, E] Result<T, E>, [B, C] ops::ControlFlow<B, C>;
 }
 
 impl<T: Standard + ?Sized> Standard for &T {

@@ -16,16 +16,16 @@ pub trait Printable<How> {
     /// The type without its references, which formats the same.
     type Owned;
 
-    /// Rebuilds the value from the words that the kernel reported.
-    fn read(words: &mut Words<'_>) -> Self::Owned;
+    /// Removes the words that the kernel reported, and rebuilds the value if `is_valid`.
+    fn read_if(words: &mut Words<'_>, is_valid: bool) -> Option<Self::Owned>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceCopy> Printable<()> for T {
     type Owned = T;
 
-    fn read(words: &mut Words<'_>) -> T {
-        T::from_words(words)
+    fn read_if(words: &mut Words<'_>, is_valid: bool) -> Option<T> {
+        words.read_if(is_valid)
     }
 }
 
@@ -35,8 +35,8 @@ macro_rules! references {
         impl<How, T: Printable<How>> Printable<$how> for $ty {
             type Owned = T::Owned;
 
-            fn read(words: &mut Words<'_>) -> T::Owned {
-                T::read(words)
+            fn read_if(words: &mut Words<'_>, is_valid: bool) -> Option<T::Owned> {
+                T::read_if(words, is_valid)
             }
         }
     )*};
@@ -57,9 +57,10 @@ macro_rules! options {
         {
             type Owned = Option<<$payload as Printable<How>>::Owned>;
 
-            fn read(words: &mut Words<'_>) -> Self::Owned {
-                let present = bool::from_words(words);
-                Some(<$payload>::read(words)).filter(|_| present)
+            fn read_if(words: &mut Words<'_>, is_valid: bool) -> Option<Self::Owned> {
+                let present = words.take_presence();
+                let payload = present.and_then(|it| <$payload>::read_if(words, is_valid && it));
+                is_valid.then_some(payload)
             }
         }
     )*};
@@ -73,5 +74,5 @@ options! {
 
 /// Reads the next argument, whose type is in the slot.
 pub fn argument<How, T: Printable<How>>(_: Slot<T>, words: &mut Words<'_>) -> T::Owned {
-    T::read(words)
+    T::read_if(words, true).expect("a valid value is rebuilt")
 }

@@ -1,7 +1,7 @@
-//! `Option`, `Result`, 128-bit integers, `char`, std's wrappers of one value, and the errors of its
+//! `Option`, `Result`, `ControlFlow`, 128-bit integers, `char`, std's wrappers of one value, and the errors of its
 //! conversions.
 
-use crate::variants::{Variant, address, zero};
+use crate::variants::{Variant, address, blank};
 use crate::{
     Capture, DeviceCopy, DeviceType, Field, Record, RecordKind, Stager, Traits, Type, Visitor,
     Words, restage_struct, visit_struct,
@@ -10,6 +10,7 @@ use std::array::TryFromSliceError;
 use std::cmp::Reverse;
 use std::convert::Infallible;
 use std::num::{Saturating, TryFromIntError, Wrapping};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 macro_rules! variant {
     ($name:ident($payload:ty)) => {
@@ -17,7 +18,7 @@ macro_rules! variant {
             name: stringify!($name),
             fields: vec![("0", <$payload>::device_type())],
             assign: |value| {
-                *value = $name(zero());
+                *value = $name(blank());
                 let $name(field) = value else { unreachable!() };
                 vec![address(field)]
             },
@@ -29,6 +30,11 @@ macro_rules! variant {
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceType> DeviceType for Option<T> {
     const IS_PLAIN: bool = T::IS_PLAIN;
+    const IS_ZEROABLE: bool = T::IS_ZEROABLE;
+
+    fn blank() -> Self {
+        None
+    }
 
     fn device_type() -> Type {
         let assign = |value: &mut Self| {
@@ -45,9 +51,31 @@ unsafe impl<T: DeviceType> DeviceType for Option<T> {
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceType, E: DeviceType> DeviceType for Result<T, E> {
     const IS_PLAIN: bool = T::IS_PLAIN && E::IS_PLAIN;
+    const IS_ZEROABLE: bool = T::IS_ZEROABLE && E::IS_ZEROABLE;
+
+    fn blank() -> Self {
+        Ok(T::blank())
+    }
 
     fn device_type() -> Type {
         let variants = [variant!(Ok(T)), variant!(Err(E))];
+        Type::Record(Record::of_variants::<Self>(&variants, Traits::STANDARD).into())
+    }
+}
+
+// SAFETY: zeros are either the tag of `Continue`, or the zeroed payload of the variant without one.
+#[diagnostic::do_not_recommend]
+unsafe impl<B: DeviceType, C: DeviceType> DeviceType for ControlFlow<B, C> {
+    const IS_PLAIN: bool = B::IS_PLAIN && C::IS_PLAIN;
+    const IS_ZEROABLE: bool = B::IS_ZEROABLE && C::IS_ZEROABLE;
+
+    fn blank() -> Self {
+        Continue(C::blank())
+    }
+
+    /// The variants are in the order of `Ok` and `Err`, which they act like.
+    fn device_type() -> Type {
+        let variants = [variant!(Continue(C)), variant!(Break(B))];
         Type::Record(Record::of_variants::<Self>(&variants, Traits::STANDARD).into())
     }
 }
@@ -58,6 +86,11 @@ macro_rules! wrappers {
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceType> DeviceType for $name<T> {
             const IS_PLAIN: bool = T::IS_PLAIN;
+            const IS_ZEROABLE: bool = T::IS_ZEROABLE;
+
+            fn blank() -> Self {
+                Self(T::blank())
+            }
 
             fn device_type() -> Type {
                 let fields = vec![Field::public("0", 0, T::device_type())];
@@ -120,20 +153,26 @@ fn visit_value<'a>(value: &'a impl DeviceCopy, visitor: &mut impl Visitor<'a>) {
 
 plain_values! {
     [T: DeviceCopy] Option<T>, visit_value,
-        |option, words| (option.is_some(), option.unwrap_or(zero())).to_words(words),
+        |option, words| (option.is_some(), option.unwrap_or(blank())).to_words(words),
         {
-            let is_some = bool::from_words(words);
+            let is_some = words.take_presence()?;
             words.read_if(is_some)
         };
     [T: DeviceCopy, E: DeviceCopy] Result<T, E>, visit_struct,
         |result, words| {
-            (result.is_err(), result.unwrap_or(zero()), result.err().unwrap_or(zero())).to_words(words)
+            (result.is_err(), result.unwrap_or(blank()), result.err().unwrap_or(blank())).to_words(words)
         },
         {
             let is_err = bool::from_words(words);
             let (ok, err) = (words.read_if(!is_err), words.read_if(is_err));
             ok.ok_or_else(|| err.expect("it is one of the two"))
         };
+    [B: DeviceCopy, C: DeviceCopy] ControlFlow<B, C>, visit_struct,
+        |flow, words| match flow {
+            Continue(value) => Ok::<C, B>(value).to_words(words),
+            Break(value) => Err::<C, B>(value).to_words(words),
+        },
+        Result::from_words(words).map_or_else(Break, Continue);
     // The payload of a `None` is read too, and may be any number.
     [] char, visit_value,
         |letter, words| words.push(letter.into()),

@@ -21,6 +21,10 @@ pub struct Traits {
     pub clone: Implementation,
     /// `Default`.
     pub default: Implementation,
+    /// The position of an enum's `#[default]` variant.
+    pub default_variant: Option<usize>,
+    /// `Iterator`.
+    pub next: Implementation,
     /// Whether it implements `Deref`, so that a reference to it may turn into one to another type.
     pub dereferences: bool,
     /// The function that takes a reference to it and gives its items, if a kernel can loop over it.
@@ -35,6 +39,8 @@ impl Traits {
         order: Implementation::Derived,
         clone: Implementation::Derived,
         default: Implementation::Derived,
+        default_variant: None,
+        next: Implementation::Unknown,
         dereferences: false,
         items: None,
     };
@@ -45,14 +51,14 @@ impl Type {
     pub(crate) fn marked_traits(&self) -> Vec<Callee> {
         match self {
             Self::Record(record) => {
-                let Traits { equality, partial_order, clone, default, .. } = record.traits;
+                let Traits { equality, partial_order, clone, default, next, .. } = record.traits;
                 let own =
-                    [equality, partial_order, clone, default].into_iter().filter_map(
-                        |it| match it {
+                    [equality, partial_order, clone, default, next].into_iter().filter_map(|it| {
+                        match it {
                             Implementation::Declared(callee) => Some(callee),
                             _ => None,
-                        },
-                    );
+                        }
+                    });
                 own.chain(record.fields.iter().flat_map(|field| field.ty.marked_traits())).collect()
             }
             Self::Array(inner, _)
@@ -120,3 +126,24 @@ pub trait DoesNotDereference {
 }
 
 impl<T> DoesNotDereference for Slot<T> {}
+
+/// Implemented for the slot of a shared reference that has an `IntoIterator`. Lowering couldn't tell
+/// a loop over it from one over a `&mut` to an iterator.
+pub trait Iterable: Sized {
+    /// `Unknown`.
+    fn unless_iterable(self, _: Implementation) -> Implementation {
+        Implementation::Unknown
+    }
+}
+
+impl<T: IntoIterator> Iterable for Slot<T> {}
+
+/// The fallback that method lookup finds when [`Iterable`] doesn't apply.
+pub trait NotIterable {
+    /// Returns `next`.
+    fn unless_iterable(&self, next: Implementation) -> Implementation {
+        next
+    }
+}
+
+impl<T> NotIterable for Slot<T> {}

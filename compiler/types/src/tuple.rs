@@ -11,6 +11,12 @@ macro_rules! tuples {
         #[diagnostic::do_not_recommend]
         unsafe impl<$($T: DeviceType),*> DeviceType for ($($T,)*) {
             const IS_PLAIN: bool = true $(&& $T::IS_PLAIN)*;
+            const IS_ZEROABLE: bool = true $(&& $T::IS_ZEROABLE)*;
+
+            #[allow(clippy::unused_unit, reason = "`()` has no fields")]
+            fn blank() -> Self {
+                ($($T::blank(),)*)
+            }
 
             fn device_type() -> Type {
                 let fields = vec![$(

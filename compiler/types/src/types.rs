@@ -195,6 +195,18 @@ impl Type {
         }
     }
 
+    /// Whether zeros are surely a value of it, which they aren't of an enum with no variant 0.
+    pub fn is_zeroable(&self) -> bool {
+        match self {
+            Self::Array(element, _) => element.is_zeroable(),
+            Self::Record(record) | Self::Option(_, record) => match &record.kind {
+                RecordKind::Enum(values) => values.contains(&0),
+                _ => record.fields.iter().all(|field| field.ty.is_zeroable()),
+            },
+            _ => true,
+        }
+    }
+
     /// Its size as an element of an array, which only `DeviceCopy` types can be.
     pub fn bytes(&self) -> usize {
         match self {

@@ -1,6 +1,6 @@
 //! Describes enums with data, and finds out where rustc has put their tags.
 //!
-//! Stable Rust doesn't tell an enum's layout. So each variant is written once, with zeros for its
+//! Stable Rust doesn't tell an enum's layout. So each variant is written once, with blanks for its
 //! fields, and the addresses of those fields and the bytes around them show it.
 
 use crate::{DeviceType, Field, Primitive, Record, RecordKind, Traits, Type, freeze};
@@ -29,7 +29,7 @@ pub struct Variant<T> {
     pub name: &'static str,
     /// The name and the type of each field.
     pub fields: Vec<(&'static str, Type)>,
-    /// Assigns the variant, with [`zero`] in each field, and gives the address of each field.
+    /// Assigns the variant, with [`blank`] in each field, and gives the address of each field.
     pub assign: fn(&mut T) -> Vec<usize>,
 }
 
@@ -47,11 +47,16 @@ struct Niche {
     valid: Vec<u64>,
 }
 
-/// The value of a `DeviceCopy` type whose bytes are all zero.
+/// The value of a zeroable type whose bytes are all zero.
 pub const fn zero<T: DeviceType>() -> T {
-    assert!(T::IS_PLAIN);
-    // SAFETY: a plain type is valid when zeroed.
+    assert!(T::IS_ZEROABLE, "a sum starts from zeros, but this type has an enum with no variant 0");
+    // SAFETY: a zeroable type is valid when zeroed.
     unsafe { std::mem::zeroed() }
+}
+
+/// A value of a `DeviceCopy` type, which is all zeros if it can be.
+pub fn blank<T: DeviceType>() -> T {
+    if T::IS_ZEROABLE { zero() } else { T::blank() }
 }
 
 /// The address of a field.
@@ -165,8 +170,11 @@ impl Sample {
         let (mut bytes, mut offsets) = (Vec::new(), vec![0; variant.fields.len()]);
         if T::IS_PLAIN {
             let mut value = MaybeUninit::<T>::zeroed();
+            if !T::IS_ZEROABLE {
+                value.write(T::blank());
+            }
             clear_stack();
-            // SAFETY: a plain type is valid when zeroed.
+            // SAFETY: the type is valid when zeroed, or else a value has just been written.
             offsets = (variant.assign)(unsafe { value.assume_init_mut() });
             offsets.iter_mut().for_each(|address| *address -= value.as_ptr().addr());
             // SAFETY: these are the bytes of `value`, any of which may be uninitialized.

@@ -14,6 +14,8 @@ pub use crate::decoy::is_into_of_std;
 pub use crate::dispatch::{Receiving, unless_bound_hides, unless_bound_replaces};
 pub use crate::equality::comparison;
 pub use crate::fallible::{message, message_fact};
+pub use crate::field::used_field;
+pub use crate::inherited::inheritance;
 pub use crate::lookup::{first_step, is_decoy};
 pub use crate::overload::{self, left, overload_fact, right};
 pub use crate::provided;
@@ -38,6 +40,7 @@ pub mod methods {
     pub use crate::foreign::glam::traits::*;
     #[cfg(feature = "half")]
     pub use crate::foreign::half::traits::*;
+    pub use crate::inherited::{Inherits as _, InheritsNothing as _};
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
@@ -85,6 +88,11 @@ impl<T: ?Sized> Copy for Slot<T> {}
 #[inline(always)]
 pub const fn slot<T: ?Sized>() -> Slot<T> {
     Slot(PhantomData)
+}
+
+/// The slot of a value's type.
+pub fn slot_of<T>(_: &T) -> Slot<T> {
+    slot()
 }
 
 /// Makes the code after it unreachable, so that it is only type-checked.

@@ -12,8 +12,7 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, ImplItem, ItemImpl, ItemTrait, TraitItem, Visibility};
 
 /// std's traits that can't be marked, and whose methods kernels never call.
-pub(super) const HOST_TRAITS: &str =
-    "Debug Deref DerefMut Display Drop Hash IntoIterator Iterator Ord";
+pub(super) const HOST_TRAITS: &str = "Debug Deref DerefMut Display Drop Hash IntoIterator Ord";
 
 pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
     refuse_rewriting(&block.attrs, "put it above `#[declare_target]`", errors);

@@ -10,6 +10,7 @@ mod implementation;
 mod instances;
 mod iterator;
 mod modules;
+pub mod named;
 mod operator;
 mod shadowing;
 mod signature;
@@ -128,7 +129,7 @@ fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) 
     if in_module {
         return companion;
     }
-    let allow = quietly();
+    let (allow, registration) = (quietly(), named::of_marked(&item.sig));
     let span = proc_macro2::Span::call_site().located_at(name.span());
     quote_spanned! {span=>
         #[doc(hidden)]
@@ -140,5 +141,7 @@ fn function_companion(item: &ItemFn, in_module: bool, errors: &mut Diagnostics) 
         impl #name {
             #companion
         }
+
+        #registration
     }
 }

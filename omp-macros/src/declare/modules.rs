@@ -10,7 +10,7 @@ use quote::ToTokens;
 use syn::{Attribute, Item, ItemMod, parse_quote};
 
 /// More of std's traits whose methods kernels never call.
-const UNMARKED_TRAITS: &str = "AsMut AsRef Borrow Copy Eq Error FromIterator FromStr LowerExp \
+const UNMARKED_TRAITS: &str = "Iterator AsMut AsRef Borrow Copy Eq Error FromIterator FromStr LowerExp \
     LowerHex Send Sync Write";
 
 pub fn mark_contents(module: &mut ItemMod) {

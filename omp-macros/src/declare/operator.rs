@@ -16,7 +16,7 @@ use syn::{
 
 const BINARY: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
 const OTHERS: &str =
-    "Neg Not Index IndexMut From TryFrom PartialEq PartialOrd Sum Product Clone Default";
+    "Neg Not Index IndexMut From TryFrom PartialEq PartialOrd Sum Product Clone Default Iterator";
 /// The provided methods of the comparison traits, which lowering derives from `eq` and
 /// `partial_cmp`.
 const PROVIDED: &str = "ne lt le gt ge";
@@ -36,6 +36,13 @@ pub fn mirror(block: &ItemImpl, path: &Path, errors: &mut Diagnostics) -> Option
             ),
             // No built-in calls `clone_from`, so an override of it is harmless.
             ImplItem::Fn(method) if method.sig.ident == "clone_from" => {}
+            // Nothing that kernels do with an iterator depends on its hint.
+            ImplItem::Fn(method) if method.sig.ident == "size_hint" => {}
+            ImplItem::Fn(method) if name == "Iterator" && method.sig.ident != "next" => errors
+                .error(
+                    &method.sig.ident,
+                    "kernels run an iterator by `next` alone; remove this method",
+                ),
             // There may be several versions of the method, under different `cfg`s.
             ImplItem::Fn(method) => mirrors.extend(mirror_of(method.clone(), block, path, errors)),
             ImplItem::Macro(call) => errors.error(
@@ -74,6 +81,7 @@ fn summand(block: &ItemImpl, path: &Path) -> Option<TokenStream> {
                 self
             }
 
+            #[inline]
             fn adds_in_parts(self, #checks: ::core::primitive::bool) -> ::core::primitive::bool {
                 #own_sum::may_split(self, #checks)
             }
@@ -94,7 +102,7 @@ fn mirror_of(
             let right = &generics.args[0];
             quote!(#right)
         }
-        _ if lists("Neg Not Clone Default", &name) => quote!(()),
+        _ if lists("Neg Not Clone Default Iterator", &name) => quote!(()),
         _ => quote!(Self),
     };
     if let ("Sum" | "Product", Some(FnArg::Typed(items))) = (&*name, method.sig.inputs.first_mut())
@@ -150,6 +158,7 @@ fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
         "PartialEq" | "PartialOrd" => (quote!(cmp), None),
         "Clone" => (quote!(clone), None),
         "Default" => (quote!(default), None),
+        "Iterator" => (quote!(iter), None),
         "Sum" | "Product" => (quote!(iter), Some(quote!(::<::core::iter::Empty<_>>))),
         _ => (quote!(ops), None),
     };
@@ -160,7 +169,7 @@ fn is_of_std(path: &Path, function: &Ident) -> Option<TokenStream> {
     );))
 }
 
-/// Qualifies `Self::Output`, or `Self::Error`, with the operator's trait, since it is ambiguous
+/// Qualifies `Self::Output`, `Self::Error` or `Self::Item` with the operator's trait, since it is ambiguous
 /// outside the original `impl`.
 struct QualifyOutput {
     operator: Path,
@@ -169,8 +178,11 @@ struct QualifyOutput {
 
 impl QualifyOutput {
     fn is_associated(&self, name: &Ident) -> bool {
-        let can_fail = self.operator.segments.last().is_some_and(|last| last.ident == "TryFrom");
-        name == if can_fail { "Error" } else { "Output" }
+        name == match self.operator.segments.last() {
+            Some(last) if last.ident == "TryFrom" => "Error",
+            Some(last) if last.ident == "Iterator" => "Item",
+            _ => "Output",
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub fn inputs(signature: &Signature) -> Vec<(Pat, Type)> {
             let pattern = syn::PatIdent {
                 attrs: Vec::new(),
                 by_ref: None,
-                mutability: None,
+                mutability: receiver.mutability,
                 ident,
                 subpat: None,
             };

@@ -1,6 +1,6 @@
 //! `#[derive(DeviceCopy)]`, for plain values that are copied to a device whole.
 
-use super::{Subject, enclose, enumeration};
+use super::{Sight, Subject, enclose, enumeration};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput, Error, Fields};
@@ -29,7 +29,7 @@ fn structure(input: &DeriveInput, fields: &Fields) -> syn::Result<TokenStream> {
                        write `#[derive(DeviceView)]`";
         return Err(Error::new_spanned(lifetime, message));
     }
-    let subject = Subject::new(input, fields, |_| true);
+    let subject = Subject::new(input, fields, |_| Sight::Required);
     let members = subject.members();
     let to_words = quote!(#(__omp::DeviceCopy::to_words(&self.#members, words);)*);
     let from_words = quote!(Self { #(#members: __omp::DeviceCopy::from_words(words)),* });

@@ -1,8 +1,11 @@
 //! `#[derive(DeviceView)]`, for structs that hold vectors or slices.
 
-use super::{Subject, enclose};
+use super::{Sight, Subject, VisibleField, enclose};
+use crate::kernel::source;
+use crate::place::identifiers;
+use omp_syntax::builtin::lists;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Attribute, Data, DeriveInput, Error, Field};
 
 syn::custom_keyword!(skip);
@@ -21,17 +24,15 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         let expected = |_| Error::new_spanned(option, "expected `#[omp(skip)]`");
         option.parse_args::<skip>().map_err(expected)?;
     }
-    let subject = Subject::new(input, &data.fields, |field| options(field).next().is_none());
-    let (checks, description) =
-        (subject.require(quote!(__omp::ViewField)), subject.describe_struct(false));
+    let subject = Subject::new(input, &data.fields, |field| sight(input, field));
+    let description = subject.describe_struct(false);
     let capture = subject.header(quote!(__omp::Capture), quote!(__omp::Capture), quote!(Sync));
     let marker = subject.header(quote!(__omp::ViewStruct), quote!(__omp::Capture), quote!(Sync));
-    let members = subject.members();
-    let skips = (members.len() < data.fields.len()).then(|| quote!(visitor.skipped_field();));
+    let (members, sees_all) = (subject.members(), subject.sees_all());
+    let probes: Vec<_> = subject.fields.iter().map(VisibleField::probe).collect();
     // The unsafe `impl` is sound because it visits the fields that the description lists, in the
     // same order.
     Ok(quote! {
-        #checks
         #description
         #marker {}
 
@@ -39,8 +40,10 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         unsafe #capture {
             type Plain = ();
             fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
-                #(__omp::Capture::visit(&self.#members, visitor);)*
-                #skips
+                #(#probes::visit(&self.#members, visitor);)*
+                if !#sees_all {
+                    visitor.skipped_field();
+                }
             }
 
             fn visit_mut<'__a>(
@@ -48,14 +51,38 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
                 is_borrowed: bool,
                 visitor: &mut impl __omp::Visitor<'__a>,
             ) {
-                #(__omp::Capture::visit_mut(&mut self.#members, is_borrowed, visitor);)*
+                #(#probes::visit_mut(&mut self.#members, is_borrowed, visitor);)*
             }
 
             unsafe fn restage(&mut self, stager: &mut impl __omp::Stager) {
-                #(unsafe { __omp::Capture::restage(&mut self.#members, stager) };)*
+                #(unsafe { #probes::restage(&mut self.#members, stager) };)*
             }
         }
     })
+}
+
+/// rustc can tell whether kernels may see a field, unless that depends on the struct's parameters
+/// or on the struct itself. Then the field's tokens decide.
+fn sight(input: &DeriveInput, field: &Field) -> Sight {
+    const HOST_ONLY: &str = "dyn fn HashMap HashSet BTreeMap BTreeSet VecDeque BinaryHeap \
+        LinkedList Mutex RwLock OnceLock Sender";
+    let (tokens, mut parameters) = (field.ty.to_token_stream(), input.generics.type_params());
+    let (text, words) = (tokens.to_string(), identifiers(tokens));
+    let is_recursive = words.iter().any(|it| it == "Self" && !text.contains("Self ::"))
+        || words.contains(&input.ident) && !text.contains(&format!(":: {}", input.ident));
+    // A macro may name a parameter too.
+    let is_generic = parameters.any(|it| words.contains(&it.ident) || text.contains('!'));
+    let is_host_only =
+        |it: &syn::Ident| lists(HOST_ONLY, &it.to_string()) && !source::declares_type(it);
+    if options(field).next().is_some() || is_recursive && !text.contains("PhantomData") {
+        Sight::Hidden
+    } else if !is_generic {
+        Sight::Probed
+    } else if words.iter().any(is_host_only) {
+        Sight::Hidden
+    } else {
+        Sight::Required
+    }
 }
 
 fn options(field: &Field) -> impl Iterator<Item = &Attribute> {

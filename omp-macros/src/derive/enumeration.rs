@@ -1,7 +1,7 @@
 //! `#[derive(DeviceCopy)]` on an enum without fields, which a device sees as its discriminant.
 
-use super::Subject;
 use super::device_copy::plain_value;
+use super::{Blank, Subject};
 use crate::place::identifiers;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -20,11 +20,9 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
     }
     let name = &input.ident;
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
-    let no_zero =
-        format!("`{name}` needs a variant whose value is 0, since device memory starts as zeros");
+
     let bad_size = format!("`{name}` needs a size of 1 to 8 bytes; give it `#[repr(u8)]` or wider");
     let checks = quote_spanned!(name.span()=> const _: () = {
-        ::core::assert!(false #(|| #name::#variants as i128 == 0)*, #no_zero);
         ::core::assert!(::core::matches!(::core::mem::size_of::<#name>(), 1..=8), #bad_size);
     };);
     let subject = Subject { input, fields: Vec::new(), is_whole: true };
@@ -32,7 +30,10 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
         &quote!(
             __omp::Type::enumeration::<Self>(&[#(Self::#variants as i128),*], traits)
         ),
-        true,
+        Some(Blank {
+            is_zeroable: quote!(false #(|| Self::#variants as i128 == 0)*),
+            value: quote!([#(Self::#variants),*][0]),
+        }),
     );
     let from_words = quote! {
         let word = words.take();

@@ -17,12 +17,38 @@ use syn::{DeriveInput, Fields, Member, Type, Visibility};
 
 pub use device_copy::device_copy;
 pub use device_view::device_view;
+pub use survey::functions;
 
 /// A field that kernels see.
 struct VisibleField<'a> {
     member: Member,
     ty: &'a Type,
     visibility: &'a Visibility,
+    /// Whether kernels see it only if its type turns out to be `Capture`.
+    is_probed: bool,
+}
+
+impl VisibleField<'_> {
+    /// The type on which `field::HostField`'s items are looked up.
+    fn probe(&self) -> TokenStream {
+        let ty = self.ty;
+        quote!(__omp::field::FieldOf::<#ty>)
+    }
+}
+
+/// Whether kernels see a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sight {
+    Required,
+    /// If its type allows it.
+    Probed,
+    Hidden,
+}
+
+/// The expressions for `DeviceType`'s `IS_ZEROABLE` and `blank`.
+struct Blank {
+    is_zeroable: TokenStream,
+    value: TokenStream,
 }
 
 /// The type that the derive is on.
@@ -34,14 +60,36 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn new(input: &'a DeriveInput, fields: &'a Fields, keep: impl Fn(&syn::Field) -> bool) -> Self {
+    fn new(
+        input: &'a DeriveInput,
+        fields: &'a Fields,
+        sight: impl Fn(&syn::Field) -> Sight,
+    ) -> Self {
+        let keep = |field: &syn::Field| sight(field) != Sight::Hidden;
         let kept = fields.members().zip(fields).filter(|(_, field)| keep(field));
         let kept = kept.map(|(member, field)| VisibleField {
             member,
             ty: &field.ty,
             visibility: &field.vis,
+            is_probed: sight(field) == Sight::Probed,
         });
-        Self { input, fields: kept.collect(), is_whole: fields.iter().all(&keep) }
+        Self { input, fields: kept.collect(), is_whole: fields.iter().all(keep) }
+    }
+
+    /// An expression that says whether kernels see all the fields.
+    fn sees_all(&self) -> TokenStream {
+        let probes = self.fields.iter().filter(|it| it.is_probed).map(VisibleField::probe);
+        let is_whole = self.is_whole;
+        quote!((#is_whole #(&& #probes::IS_SEEN)*))
+    }
+
+    /// The blank that `constructor` makes from its `members`.
+    fn blank(&self, constructor: &TokenStream, members: impl Iterator<Item = Member>) -> Blank {
+        let types = self.fields.iter().map(|field| field.ty);
+        Blank {
+            is_zeroable: quote!(true #(&& <#types as __omp::DeviceType>::IS_ZEROABLE)*),
+            value: quote!(#constructor { #(#members: __omp::variants::blank()),* }),
+        }
     }
 
     fn members(&self) -> Vec<&Member> {
@@ -60,8 +108,8 @@ impl<'a> Subject<'a> {
             (&self.input.ident, self.input.generics.split_for_impl());
         let given = clause.iter().flat_map(|clause| &clause.predicates);
         // With `for<>`, an unsatisfiable bound is no error here. `require` reports it, once.
-        let fields =
-            self.fields.iter().map(|VisibleField { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
+        let required = self.fields.iter().filter(|field| !field.is_probed);
+        let fields = required.map(|VisibleField { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
         quote! {
             impl #parameters #implemented for #name #arguments
             where #(#given,)* #(#fields,)* Self: #own_bound
@@ -82,16 +130,26 @@ impl<'a> Subject<'a> {
     }
 
     /// The `impl` of `DeviceType`, which returns `description`, and those of the traits that method
-    /// calls need. `is_copied` says that the derive is `DeviceCopy`.
-    fn describe(&self, description: &TokenStream, is_copied: bool) -> TokenStream {
+    /// calls need. Only a `DeviceCopy` type has a `blank`.
+    fn describe(&self, description: &TokenStream, blank: Option<Blank>) -> TokenStream {
         let types = self.fields.iter().map(|field| field.ty);
+        let plain = blank.map(|Blank { is_zeroable, value }| {
+            quote! {
+                const IS_PLAIN: bool = true #(&& <#types as __omp::DeviceType>::IS_PLAIN)*;
+                const IS_ZEROABLE: bool = #is_zeroable;
+
+                fn blank() -> Self {
+                    #value
+                }
+            }
+        });
         let device_type =
             self.header(quote!(__omp::DeviceType), quote!(__omp::DeviceType), quote!());
         let receiver = self.header(quote!(__omp::receiver::Receiver), quote!(), quote!());
         let (name, (parameters, arguments, clause)) =
             (&self.input.ident, self.input.generics.split_for_impl());
         let survey = survey::of(name);
-        let traits = traits::describe(self.input, self.is_whole, &survey);
+        let traits = traits::describe(self.input, &self.sees_all(), &survey);
         let (methods, are_all) = (Vec::from_iter(survey.methods).join(" "), survey.is_complete);
         quote! {
             impl #parameters #name #arguments #clause {
@@ -109,7 +167,7 @@ impl<'a> Subject<'a> {
 
             #[diagnostic::do_not_recommend]
             unsafe #device_type {
-                const IS_PLAIN: bool = #is_copied #(&& <#types as __omp::DeviceType>::IS_PLAIN)*;
+                #plain
 
                 fn device_type() -> __omp::Type {
                     let traits = #traits;
@@ -125,19 +183,27 @@ impl<'a> Subject<'a> {
 
     /// [`Self::describe`], for a struct.
     fn describe_struct(&self, is_copied: bool) -> TokenStream {
-        let kind = if is_copied { quote!(Struct) } else { quote!(View) };
-        let fields = self.fields.iter().map(|VisibleField { member, ty, visibility }| {
+        let fields = self.fields.iter().map(|field| {
+            let VisibleField { member, ty, visibility, is_probed } = field;
             let (name, visibility) = (names::field(member), describe_visibility(visibility));
-            quote!(__omp::Field {
-                name: #name,
-                offset: ::core::mem::offset_of!(Self, #member),
-                ty: <#ty as __omp::DeviceType>::device_type(),
-                visibility: #visibility,
-            })
+            let (probe, some) = (field.probe(), quote!(::core::option::Option::Some));
+            let ty = match is_probed {
+                true => quote!(#probe::device_type()),
+                false => quote!(#some(<#ty as __omp::DeviceType>::device_type())),
+            };
+            quote!((#name, ::core::mem::offset_of!(Self, #member), #ty, #visibility))
         });
-        self.describe(&quote!(
-            __omp::Type::record::<Self>(__omp::RecordKind::#kind, ::std::vec![#(#fields),*], traits)
-        ), is_copied)
+        let fields = quote!(__omp::field::seen([#(#fields),*]));
+        let (kind, fields) = match is_copied {
+            true => (quote!(Struct), fields),
+            false => (quote!(View), quote!(__omp::field::unless_recursive::<Self>(|| #fields))),
+        };
+        let blank =
+            is_copied.then(|| self.blank(&quote!(Self), self.members().into_iter().cloned()));
+        self.describe(
+            &quote!(__omp::Type::record::<Self>(__omp::RecordKind::#kind, #fields, traits)),
+            blank,
+        )
     }
 }
 
@@ -160,7 +226,7 @@ fn enclose(items: syn::Result<TokenStream>) -> TokenStream {
     quote! {
         #allow
         const _: () = {
-            use ::omp::__private::front as __omp;
+            use ::omp::__private::front::{self as __omp, field::HostField as _};
             #items
         };
     }

@@ -9,7 +9,7 @@ use quote::quote;
 use syn::{DeriveInput, Path};
 
 /// An expression of type `Traits`. `is_whole` says that kernels see all the fields.
-pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> TokenStream {
+pub fn describe(input: &DeriveInput, is_whole: &TokenStream, survey: &TypeSurvey) -> TokenStream {
     let mut derives = siblings::of(input);
     let is_surely_clone = derives.iter().any(|it| is_of_std(&it.path, "Clone"));
     // A macro may have assembled the derive list from its arguments, which only the survey sees.
@@ -27,7 +27,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
         let operator = syn::Ident::new(name, Span::call_site());
         let listed = || derives.iter().filter(|it| is_of_std(&it.path, name));
         let otherwise = match listed().next() {
-            Some(_) if is_whole => {
+            Some(_) => {
                 let conditions = listed().map(|it| &it.condition);
                 let supertraits = supertraits(name);
                 let check = listed().find_map(|it| it.path.get_ident()).map(|name| {
@@ -40,7 +40,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
                 });
                 quote!({
                     #check
-                    match ::core::cfg!(any(#(#conditions),*)) {
+                    match #is_whole && ::core::cfg!(any(#(#conditions),*)) {
                         true => __omp::Implementation::Derived,
                         false => __omp::Implementation::Unknown,
                     }
@@ -53,6 +53,14 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
     let [equality, partial_order, order] =
         ["PartialEq", "PartialOrd", "Ord"].map(|name| implementation(name, quote!(Self)));
     let [clone, default] = ["Clone", "Default"].map(|name| implementation(name, quote!(())));
+    let next = implementation("Iterator", quote!(()));
+    let is_default = |it: &syn::Variant| it.attrs.iter().any(|it| it.path().is_ident("default"));
+    let default_variant = match &input.data {
+        syn::Data::Enum(data) if let Some(at) = data.variants.iter().position(is_default) => {
+            quote!(::core::option::Option::Some(#at))
+        }
+        _ => quote!(::core::option::Option::None),
+    };
     // An inherent `clone` would win over the derived one in `x.clone()`.
     let clone = match is_surely_clone && input.generics.type_params().next().is_none() {
         _ if survey.methods.contains("clone") => quote!(__omp::Implementation::Unknown),
@@ -67,6 +75,7 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
     };
     quote!({
         use __omp::traits::{Dereferences as _, DoesNotDereference as _, ImplementationOf};
+        use __omp::traits::{Iterable as _, NotIterable as _};
         use __omp::traits::{MarkedImplementation as _, UnmarkedImplementation as _};
         __omp::Traits {
             equality: #equality,
@@ -74,6 +83,8 @@ pub fn describe(input: &DeriveInput, is_whole: bool, survey: &TypeSurvey) -> Tok
             order: #order,
             clone: #clone,
             default: #default,
+            default_variant: #default_variant,
+            next: __omp::witness::slot::<&Self>().unless_iterable(#next),
             dereferences: __omp::witness::slot::<Self>().dereferences(),
             items: ::core::option::Option::None,
         }

@@ -24,15 +24,17 @@ pub fn derive(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
         let variants = [#(#described),*];
         __omp::Type::Record(::std::sync::Arc::new(__omp::Record::of_variants::<Self>(&variants, traits)))
     };
+    let (first, members) = (&variants[0].ident, variants[0].fields.members());
     // Zeros are the tag of the first variant, or the zeroed fields of the one that has no tag.
+    let blank = subject.blank(&quote!(Self::#first), members);
     let (checks, description) =
-        (subject.require(quote!(__omp::DeviceCopy)), subject.describe(&description, true));
+        (subject.require(quote!(__omp::DeviceCopy)), subject.describe(&description, Some(blank)));
     let plain = plain_value(&subject, &to_words(&variants), &from_words(&variants));
     Ok(quote!(#checks #description #plain))
 }
 
 fn visible((member, field): (syn::Member, &syn::Field)) -> VisibleField<'_> {
-    VisibleField { member, ty: &field.ty, visibility: &field.vis }
+    VisibleField { member, ty: &field.ty, visibility: &field.vis, is_probed: false }
 }
 
 /// The variant as a pattern or an expression, and the variables that stand for its fields in that.
@@ -52,7 +54,7 @@ fn describe(variant: &Variant) -> TokenStream {
         name: #name,
         fields: ::std::vec![#((#members, <#types as __omp::DeviceType>::device_type())),*],
         assign: |value| {
-            #(let #variables = __omp::variants::zero();)*
+            #(let #variables = __omp::variants::blank();)*
             *value = #whole;
             let #whole = value else { ::core::unreachable!() };
             ::std::vec![#(__omp::variants::address(#variables)),*]
@@ -60,7 +62,7 @@ fn describe(variant: &Variant) -> TokenStream {
     })
 }
 
-/// The position of the current variant, and then the fields of all, with zeros for the others'.
+/// The position of the current variant, and then the fields of all, with blanks for the others'.
 fn to_words(variants: &[&Variant]) -> TokenStream {
     let (names, positions) = (variants.iter().map(|variant| &variant.ident), 0u64..);
     let fields = variants.iter().map(|variant| {
@@ -68,7 +70,7 @@ fn to_words(variants: &[&Variant]) -> TokenStream {
             (with_variables(variant), variant.fields.iter().map(|field| &field.ty));
         quote!(match self {
             #whole => { #(__omp::DeviceCopy::to_words(#variables, words);)* }
-            _ => { #(__omp::DeviceCopy::to_words(&__omp::variants::zero::<#types>(), words);)* }
+            _ => { #(__omp::DeviceCopy::to_words(&__omp::variants::blank::<#types>(), words);)* }
         })
     });
     let arms = names.zip(positions).map(|(name, position)| quote!(Self::#name { .. } => #position));

@@ -90,6 +90,11 @@ impl Bounds {
         self.0.iter().any(|(_, traits)| !has_any(traits, "Fn FnMut FnOnce Num Float Int"))
     }
 
+    /// Whether any type may be a parameter, other than a closure's.
+    pub fn has_parameters(&self) -> bool {
+        self.0.iter().any(|(name, traits)| name.is_some() || !has_any(traits, "Fn FnMut FnOnce"))
+    }
+
     /// What can be called, if `ty` is such a type or a pointer to one.
     pub fn callable(&self, ty: &Type) -> Option<Callable> {
         let mut own = Self::default();
@@ -114,6 +119,10 @@ impl Bounds {
             false if has_any(traits, "FnOnce") && has_any(traits, "Copy") => Some(Callable::Shared),
             false => has_any(traits, "FnMut FnOnce").then_some(Callable::Exclusive),
         }
+    }
+
+    pub fn has_closures(&self) -> bool {
+        self.0.iter().any(|(_, traits)| has_any(traits, "Fn"))
     }
 
     pub fn copies_closures(&self) -> bool {

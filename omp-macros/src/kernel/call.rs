@@ -190,7 +190,10 @@ impl Translator {
             quote_spanned!(span=> (&&&__omp_witness::Receiving(#types)).dispatch_fact(#fact))
         });
         self.slots.refine(call.callee, |fact| self.bounds.checked(method, &answer, fact));
-        if method == "cmp" || method == "partial_cmp" {
+        if method == "cmp"
+            || method == "partial_cmp"
+            || builtin::inherited_from(&call.name, written.len()).is_some()
+        {
             let name = &call.name;
             self.slots.refine(call.callee, |fact| quote!((&#variable).derived_fact(#name, #fact)));
         }
@@ -230,7 +233,10 @@ impl Translator {
         let positions = usize::from(receiver)..count;
         let values: Vec<_> = positions.map(|position| argument(&variable, position)).collect();
         let label = Lifetime { apostrophe: variable.span(), ident: variable.clone() };
-        let witness = |(witness, value)| quote!(#label: { break #label #witness; #value });
+        // A range's `contains` learns its parameter's type from a bound, which rustc applies before
+        // it coerces an argument, but before a `break` only if there has been a call.
+        let call = (name == "contains").then(|| quote!(__omp_witness::slot::<()>();));
+        let witness = |(witness, value)| quote!(#label: { #call break #label #witness; #value });
         let witnesses = witnesses.iter().zip(&values).map(witness).collect();
         CallArguments { syntax, witnesses, variable, values }
     }
@@ -258,7 +264,13 @@ impl Translator {
         answer: &Ident,
     ) -> (tree::Call, TokenStream) {
         let span = name.span();
-        let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
+        let answer_or_model =
+            match inheritance(name, arguments.len().saturating_sub(1), quote!(#answer)) {
+                Some(question) => quote_spanned!(span=> #question.inherited_callee()),
+                None => quote!(#answer),
+            };
+        let fact =
+            quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer_or_model));
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);
         self.contents.calls_math |= builtin::lists(builtin::ELEMENTARY_FUNCTIONS, &name)
@@ -305,6 +317,13 @@ impl Translator {
         };
         (tree::Expr::Call(call.into()), witness)
     }
+}
+
+/// Asks whether the callee type in `slot` is a method `name` that a user's type has from std.
+pub fn inheritance(name: &Ident, arguments: usize, slot: TokenStream) -> Option<TokenStream> {
+    let span = name.span();
+    let marker = Ident::new(builtin::inherited_from(&names::text(name), arguments)?, span);
+    Some(quote_spanned!(span=> __omp_witness::inheritance(__omp_witness::overload::#marker, #slot)))
 }
 
 fn is_plain_power(name: &str, arguments: &[tree::Expr]) -> bool {

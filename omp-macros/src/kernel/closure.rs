@@ -1,17 +1,19 @@
 //! Translates closures, and functions that are passed in place of a closure.
 
 use super::block::without_type;
-use super::names;
+use super::lookup::Companion;
 use super::translator::{Translated, Translator};
+use super::{names, operator};
+use crate::derive::functions;
 use crate::place::peeled;
 use omp_syntax::{self as tree, Local, builtin};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprClosure, Token, parse_quote};
+use syn::{Expr, ExprClosure, ExprPath, Token, parse_quote};
 
 impl Translator {
     pub fn closure(&mut self, closure: &ExprClosure) -> Translated {
@@ -71,10 +73,35 @@ impl Translator {
             // Elsewhere a variant is more likely the argument of a user's method.
             && (!names::is_capitalized(function) || names::text(name).contains("map") || name == "and_then")
         {
-            let inputs: Vec<_> = (0..count).map(|_| self.temporary(function.span())).collect();
-            let call = quote::quote_spanned!(function.span()=> #path(#(#inputs),*));
-            *last = Cow::Owned(parse_quote!(|#(#inputs),*| #call));
+            *last = Cow::Owned(self.calling(path, count, function.span()));
         }
         arguments
+    }
+
+    /// A closure that passes its `count` parameters on to `function`.
+    pub fn calling(&mut self, function: &ExprPath, count: usize, span: Span) -> Expr {
+        let inputs: Vec<_> = (0..count).map(|_| self.temporary(span)).collect();
+        let call = quote::quote_spanned!(span=> #function(#(#inputs),*));
+        parse_quote!(|#(#inputs),*| #call)
+    }
+}
+
+/// The number of parameters of the item `path`, if it seems to be a function that kernels can call.
+pub fn function_parameters(path: &ExprPath) -> Option<usize> {
+    let mut segments = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let (name, owner) = (segments.next().filter(|it| !names::is_capitalized(it))?, segments.next());
+    let (text, is_associated) = (names::text(name), Companion::is_associated(path));
+    let of_std = || match &*text {
+        "from" => Some(1),
+        _ if operator::named(path).is_some() => Some(2),
+        _ => builtin::number_parameters(&text),
+    };
+    let may_be_of_std = is_associated || owner.is_some_and(|it| it == "cmp");
+    let of_std = || of_std().filter(|_| may_be_of_std);
+    match owner.filter(|_| is_associated) {
+        Some(owner) if names::is_primitive(owner) => {
+            of_std().or_else(|| functions::parameters(Some(owner), name))
+        }
+        owner => functions::parameters(owner, name).or_else(of_std),
     }
 }

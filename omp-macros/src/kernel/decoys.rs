@@ -5,7 +5,7 @@
 //! can win at an earlier step. A decoy is a trait with a method of the same name for one such step.
 //! If the user's trait would win there, the two are ambiguous, and rustc's error shows both names.
 
-use super::call::CallArguments;
+use super::call::{CallArguments, inheritance};
 use super::names;
 use crate::generated::hidden;
 use omp_syntax::builtin::{
@@ -17,6 +17,10 @@ use std::collections::BTreeMap;
 
 /// How many types of a receiver's autoderef chain are tried, as in `&Vec<T>`, `Vec<T>` and `[T]`.
 const LEVELS: usize = 3;
+
+/// The methods of `Iterator` that take `&mut self`.
+const BORROWING_ITERATOR: &str =
+    "any all find find_map position next nth try_fold try_for_each by_ref";
 
 /// The declarations of a witness's decoy traits, by name.
 #[derive(Default)]
@@ -64,7 +68,7 @@ fn before_borrowing(name: &str, arguments: usize) -> Option<DecoyImpl> {
         "cmp" | "partial_cmp" => (quote!(Referent), NUMBER | SLICE | OPTION),
         "take" if arguments == 0 => (quote!(Referent), OPTION),
         _ if lists("any all find find_map position len is_empty contains start end", name)
-            || lists("as_slice peek next_if next_if_eq", name)
+            || lists("as_slice peek next_if next_if_eq by_ref", name)
             || lists(
                 "next next_back nth rfind rposition try_fold try_for_each remainder",
                 name,
@@ -151,17 +155,26 @@ impl Decoys {
             decoys.push((of_mutable, quote_spanned!(span=> __omp_witness::get(#receiver))));
             decoys.extend([quote!(T), quote!(&T), quote!(&mut T)].into_iter().zip(0..).map(
                 |(ty, index)| {
+                    // `Ord` is implemented for references, and an iterator is used through `&mut`.
+                    let may_clash = index == 2 || index == 1 && lists("min max clamp", &name);
                     let index = syn::Index { index, span };
-                    (
-                        DecoyImpl::by_value(bound.clone(), ty),
-                        quote_spanned!(span=> (&&&#variable).decoy_receivers(#receiver).#index),
-                    )
+                    let tried =
+                        quote_spanned!(span=> (&&&#variable).decoy_receivers(#receiver).#index);
+                    let callee = quote_spanned!(span=> __omp_witness::slot_of(&__omp_answer.1));
+                    let tried = match inheritance(method, values.len(), callee)
+                        .filter(|_| may_clash)
+                    {
+                        Some(question) => quote_spanned!(span=> #question.unless_inherited(#tried)),
+                        None => tried,
+                    };
+                    (DecoyImpl::by_value(bound.clone(), ty), tried)
                 },
             ));
         }
         let by_value = match &*name {
             "clone" => Some(quote!(Receiver<Kind: Among<{ #RECORD | #ITERATOR | #COMPARED }>>)),
             "cmp" | "partial_cmp" => Some(quote!(OwnMethods)),
+            _ if lists(BORROWING_ITERATOR, &name) => Some(quote!(Heir<overload::Iterator>)),
             _ => None,
         };
         if let Some(bound) = by_value {

@@ -104,7 +104,8 @@ impl Translator {
         match peeled(expr) {
             Expr::Field(field) => {
                 let ((base, witness), member) = (self.place(&field.base, written), &field.member);
-                (tree::Expr::Field(base.into(), names::field(member)), quote!(#witness.#member))
+                let witness = self.used_field(member, quote!(#witness.#member));
+                (tree::Expr::Field(base.into(), names::field(member)), witness)
             }
             Expr::Index(index) => self.index(index, tree::Planned::No, written),
             marked if let Some((Marker::Touch(capture, kind), inner)) = Marker::read(marked) => {
@@ -129,6 +130,13 @@ impl Translator {
         }
     }
 
+    /// Has rustc refuse a field that stays on the host. A tuple's fields may hold anything.
+    fn used_field(&self, member: &Member, field: TokenStream) -> TokenStream {
+        let Member::Named(name) = member else { return field };
+        let is_generic = self.bounds.has_parameters();
+        quote_spanned!(name.span()=> (*__omp_witness::used_field::<#is_generic, _>(&#field)))
+    }
+
     fn path(&mut self, path: &ExprPath) -> Translated {
         if let Some(name) = names::plain(path)
             && let Some(local) = self.scopes.find(name)
@@ -142,6 +150,10 @@ impl Translator {
             let (ty, variable) = self.slots.type_slot(span);
             let witness = quote_spanned!(span=> __omp_witness::option(#variable, #path));
             return (tree::Expr::None(ty), witness);
+        }
+        if let Some(count) = super::closure::function_parameters(path) {
+            let closure = self.calling(path, count, span);
+            return self.expr(&closure);
         }
         let (slot, witness) = self.constant(span, path);
         (tree::Expr::Constant(slot), witness)

@@ -185,7 +185,9 @@ impl ToTokens for Lookup {
             tokens.extend(quote!(mod __omp_lookup {
                 use ::omp::__private::front::{
                     decoy::{OwnExtremes, OwnMethods},
+                    inherited::Heir,
                     lookup::Decoy,
+                    overload,
                     receiver::{Among, Receiver, Referent, Standard, TakesStandIns},
                     witness::{BuiltIn, Function, Slot, Zero},
                 };

@@ -93,7 +93,7 @@ impl Translator {
         let local = earlier.unwrap_or_else(|| self.scopes.bind(&binding.ident));
         // The pattern of `self` doesn't show a `mut`.
         let is_mutable = binding.mutability.is_some() && binding.by_ref.is_none();
-        self.scopes.mutable.extend((is_mutable || binding.ident == "self").then_some(local));
+        self.scopes.mutable.extend(is_mutable.then_some(local));
         binding.ident = witness_name(&binding.ident);
         let bound = match (binding.by_ref, binding.mutability) {
             (Some(_), mutability) => Pattern::BindRef(local, mutability.is_some()),

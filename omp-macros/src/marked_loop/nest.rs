@@ -63,7 +63,8 @@ impl Nest {
                 None => axes.push(axis(each, &mut prelude, &mut statements)?),
             }
         }
-        let body = iteration(loops[loops.len() - 1], kind)?;
+        let mut body = iteration(loops[loops.len() - 1], kind)?;
+        super::resolve::terminate_calls(&mut body);
         let body: Expr = parse_quote!({ #(#statements)* #body; });
         let (unresolved, span) = (Expr::PLACEHOLDER, marked.for_token.span);
         let mut nest = Self { axes, sources, body, unresolved, kind, span };

@@ -45,7 +45,7 @@ pub struct Resident<T: Capture> {
     /// A copy that points at current values. The first `Deref` after a `&mut` method makes it, if
     /// the value is stale.
     restaged: OnceLock<Option<RestagedValue<T>>>,
-    /// Whether the value has an `#[omp(skip)]` field. That may have interior mutability, so a
+    /// Whether the value has a host-only field. That may have interior mutability, so a
     /// bitwise copy can't replace the value.
     skips_fields: bool,
     /// Whether a destructor made it during a panic, which then says nothing of its results.
@@ -92,8 +92,8 @@ impl<T: Capture> Resident<T> {
     /// The value for a `#[target]` function to read, with no copy.
     ///
     /// Marked loops find the current values by their addresses. A plain function sees the host's
-    /// copies as they are, which may be stale. The exception to "no copy" is a value with an
-    /// `#[omp(skip)]` field, which the first call after `device_mut` brings up to date.
+    /// copies as they are, which may be stale. The exception to "no copy" is a value with a
+    /// field that kernels don't see, which the first call after `device_mut` brings up to date.
     ///
     /// # Panics
     /// If the device fails.

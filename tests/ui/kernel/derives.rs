@@ -26,17 +26,7 @@ enum Source<'a> {
     Table(&'a [f32]),
 }
 
-#[derive(Clone, Copy, DeviceCopy)]
-enum Die {
-    One = 1,
-    Two,
-}
 
-#[derive(DeviceView)]
-struct Mesh {
-    cells: std::collections::VecDeque<u32>,
-    name: String,
-}
 
 #[derive(DeviceView)]
 struct Misspelled {

@@ -3,7 +3,7 @@
 use super::AdapterKind;
 use super::zip::has_open_range;
 use crate::code::{Flow, Stop};
-use crate::language::Frame;
+use crate::language::{Frame, is_stateless};
 use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
 use omp_ir::Label;
@@ -11,9 +11,16 @@ use omp_ir::Label;
 impl<'a> Frame<'a> {
     /// `source.cycle()`.
     pub(super) fn cycle(&self, source: Value<'a>) -> Flow<Value<'a>> {
+        // Each round has a new copy of the closure, which only one with a state could tell.
+        if let Value::Record(RecordShape::Iterator(AdapterKind::Map), parts) = &source
+            && is_stateless(&parts[1])
+        {
+            self.require_plain_clone(&parts[1])?;
+            return Ok(AdapterKind::Map.over([self.cycle(parts[0].clone())?, parts[1].clone()]));
+        }
         if !Self::is_indexable(&source) || has_open_range(&source) {
             return Err(Stop::construct(
-                "`cycle` an iterator that has a closure, a `chain` or no end",
+                "`cycle` an iterator that has a filter, a state, a `chain` or no end",
                 "call `cycle` on the range or the slice's iterator, before the other adaptors",
             ));
         }

@@ -60,7 +60,10 @@ impl<'a> Frame<'a> {
                 let start = bounds[0].clone().scalar()?;
                 return Ok(bounds[1].bound().map(|end| of_range(start, end, *inclusive)));
             }
-            Value::Record(RecordShape::Iterator(AdapterKind::Repeat), _) => return Ok(None),
+            Value::Record(
+                RecordShape::Iterator(AdapterKind::Repeat | AdapterKind::RepeatWith),
+                _,
+            ) => return Ok(None),
             Value::Record(RecordShape::Iterator(adapter), _) if adapter.is_generator() => {
                 return Err(unknown_length());
             }
@@ -75,7 +78,7 @@ impl<'a> Frame<'a> {
             (AdapterKind::Chain, _) => Ok(inner
                 .zip(self.extent(&parts[1])?)
                 .map(|(a, b)| ItemCount::exactly(a.count + b.count.min(!a.count)))),
-            (AdapterKind::Flatten, _) if parts.len() == 2 => {
+            (AdapterKind::Flatten { .. }, _) if parts[1].bound().is_some() => {
                 let (each, most) = (number()?, self.code.usize(usize::MAX));
                 let count = inner.map_or(most, |inner| inner.count);
                 let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
@@ -99,6 +102,7 @@ impl<'a> Frame<'a> {
                 AdapterKind::Chunks | AdapterKind::RChunks => {
                     ItemCount::exactly(count.div_ceil(number()?))
                 }
+                AdapterKind::Owned => ItemCount::exactly(count - number()?),
                 AdapterKind::ChunksExact => ItemCount::exactly(count.divided_by(number()?).0),
                 AdapterKind::Windows => ItemCount::exactly(count - count.min(number()? - 1)),
                 AdapterKind::Skip => {

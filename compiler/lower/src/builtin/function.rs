@@ -43,7 +43,7 @@ pub fn is_free(call: &Call) -> bool {
         (_, 0)
             | ("swap" | "replace" | "min" | "max" | "zip" | "successors" | "repeat_n", 2)
             | ("min_by" | "max_by" | "min_by_key" | "max_by_key", 3)
-            | ("take" | "once" | "repeat", 1)
+            | ("take" | "once" | "repeat" | "repeat_with" | "once_with", 1)
             | ("from_fn" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1)
     )
 }
@@ -106,6 +106,12 @@ impl<'a> Frame<'a> {
                     AdapterKind::Take.over([endless, call.value(1)?])
                 }
             }
+            "repeat_with" => AdapterKind::RepeatWith.over([Value::UNIT, call.value(0)?]),
+            "once_with" => {
+                let endless = AdapterKind::RepeatWith.over([Value::UNIT, call.value(0)?]);
+                AdapterKind::Take.over([endless, code.usize(1).into()])
+            }
+            "empty" => self.iterator(Value::none(code))?,
             "successors" => {
                 AdapterKind::Successors.over([Value::UNIT, call.value(1)?, call.value(0)?])
             }

@@ -1,13 +1,15 @@
 //! Iterators, as descriptions of their items. They have no state, and do nothing until traversed.
 
 use super::BuiltInCall;
+use super::char_range::{is_char_range, numbered_char};
 use super::extent::unknown_length;
+use super::own_iterator;
 use super::wide_range::is_wide_range;
 use crate::code::Register;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{RecordShape, Value};
-use crate::number::character::code_of;
+
 use crate::number::{Scalar, U64};
 use omp_front::Callee;
 use omp_syntax::builtin::lists;
@@ -19,6 +21,7 @@ pub enum AdapterKind {
     /// References to the elements of a slice.
     Elements,
     /// The elements of an array by value. The first part is the array, or a reference to a copy.
+    /// The second is how many have been taken.
     Owned,
     /// The second part is a size, as for `RChunks`, `ChunksExact` and `Windows`.
     Chunks,
@@ -47,8 +50,20 @@ pub enum AdapterKind {
     /// The second part is a closure, and the third its initial state.
     Scan,
     /// The source's items are iterators or options. If they are arrays and a `zip` is being
-    /// traversed, the second part is their length.
-    Flatten,
+    /// traversed, the second part is their length. The third is `Some` of the one that `next` has
+    /// begun.
+    Flatten {
+        is_reversed: bool,
+    },
+    /// The source's items are options.
+    FilterMap,
+    /// The source's items number the `char`s, without the gap of the surrogates.
+    Chars,
+
+    /// The first part is what is left of a slice, and the second a closure. For `Split`, the third
+    /// says whether the last piece is still to come.
+    Split,
+    ChunkBy,
     /// The second part is the next item's index in the source, which stays whole.
     Cycle,
     /// The second part is `Some` of the source's `next`, from a `peek` until that is taken.
@@ -57,6 +72,11 @@ pub enum AdapterKind {
     FromFn,
     /// The second part is a closure, and the third the first item, as an option.
     Successors,
+    /// The second part is a closure that gives each item.
+    RepeatWith,
+    /// The third part is a user's iterator, or a reference to any, which keeps the items that aren't
+    /// taken.
+    Lent,
     /// The third part is the item.
     Repeat,
     /// The third part is a range of 128-bit integers, whose length may not fit a `usize`.
@@ -76,13 +96,14 @@ impl AdapterKind {
     /// Whether its items can be found only by going through those before them.
     pub fn is_sequential(self) -> bool {
         use AdapterKind::*;
-        matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | Flatten | MapWhile | Inspect)
-            || self == Peekable
+        matches!(self, Chain | Filter | TakeWhile | SkipWhile | Scan | MapWhile | Inspect)
+            || matches!(self, Peekable | FilterMap | Flatten { .. })
             || self.is_generator()
     }
 
     pub fn is_generator(self) -> bool {
         matches!(self, Self::FromFn | Self::Successors | Self::Repeat | Self::WideRange { .. })
+            || matches!(self, Self::RepeatWith | Self::Lent | Self::Split | Self::ChunkBy)
     }
 
     /// Whether its items must be produced in order, since a closure could observe the order,
@@ -97,6 +118,11 @@ pub fn leaves_a_rest(method: &str, borrowed: bool) -> bool {
     lists("any all position find find_map rfind rposition next next_back nth", method)
         || method.starts_with("try_")
         || borrowed && !lists("contains is_empty len start end remainder as_slice", method)
+}
+
+/// Whether the `Flatten` with these parts may hold the rest of an inner iterator.
+pub fn has_begun(parts: &[Value<'_>]) -> bool {
+    matches!(parts[2], Value::Option(_, Some(_)))
 }
 
 /// Whether `is_such` holds for any adapter in an iterator's chain.
@@ -117,18 +143,16 @@ impl<'a> Frame<'a> {
                 Value::UNIT,
                 value,
             ])),
-            Value::Record(RecordShape::Range { .. }, ref bounds)
-                if code_of(&bounds[0]).is_some() =>
-            {
-                Err(Stop::construct(
-                    "step through a range of `char`",
-                    "use bytes, as in `b'a'..=b'z'`",
-                ))
+            _ if is_char_range(&value) => self.chars(&value),
+            _ if own_iterator::is_one(&value) => {
+                Ok(AdapterKind::Lent.over([Value::UNIT, Value::UNIT, value]))
             }
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
-            Value::Array(_) | Value::Large(_) => Ok(AdapterKind::Owned.over([value])),
+            Value::Array(_) | Value::Large(_) => {
+                Ok(AdapterKind::Owned.over([value, self.code.usize(0).into()]))
+            }
             Value::Option(..) => {
-                Ok(AdapterKind::Flatten.over([self.iterator(Value::Array(vec![value]))?]))
+                Ok(AdapterKind::FilterMap.over([self.iterator(Value::Array(vec![value]))?]))
             }
             Value::Record(ref shape, _) if shape.is_result() => {
                 let (is_ok, payload) = value.temporary(self.code)?.success()?;
@@ -190,8 +214,18 @@ impl<'a> Frame<'a> {
         if is_wide_range(&items) && !lists("start end", call.name) {
             return self.wide_range_method(items, call);
         }
+        if is_char_range(&items) && !lists("start end contains is_empty", call.name) {
+            return self.iterator_method(self.chars(&items)?, call);
+        }
         let with_argument =
             |adapter: AdapterKind| Flow::Ok(adapter.over([items.clone(), call.value(0)?]));
+        let flattened = |source| {
+            AdapterKind::Flatten { is_reversed: false }.over([
+                source,
+                Value::UNIT,
+                Value::none(self.code),
+            ])
+        };
         let bounds = match &items {
             Value::Record(RecordShape::Range { .. }, bounds) => &bounds[..],
             _ => &[],
@@ -228,6 +262,12 @@ impl<'a> Frame<'a> {
             {
                 let slice = parts[0].clone().referent(self.code)?;
                 Ok(Value::Reference(slice.slice(self.code.usize(0), slice.len()?)))
+            }
+            // These may give an item after a `None`, which would show once they are stepped through.
+            "fuse"
+                if involves(&items, |it| matches!(it, AdapterKind::FromFn | AdapterKind::Lent)) =>
+            {
+                Ok(AdapterKind::Chain.over([items, self.iterator(Value::none(self.code))?]))
             }
             "into_iter" | "fuse" => Ok(items),
             "cycle" => self.cycle(items),
@@ -280,10 +320,10 @@ impl<'a> Frame<'a> {
             "take_while" => with_argument(AdapterKind::TakeWhile),
             "skip_while" => with_argument(AdapterKind::SkipWhile),
             "scan" => Ok(AdapterKind::Scan.over([items, call.value(1)?, call.value(0)?])),
-            "flatten" => Ok(AdapterKind::Flatten.over([items])),
-            "filter_map" | "flat_map" => {
-                Ok(AdapterKind::Flatten.over([with_argument(AdapterKind::Map)?]))
-            }
+            "flatten" => Ok(flattened(items)),
+            "flat_map" => with_argument(AdapterKind::Map).map(flattened),
+            "filter_map" => Ok(AdapterKind::FilterMap.over([with_argument(AdapterKind::Map)?])),
+            "eq" | "ne" | "cmp" | "partial_cmp" => self.compare_items(items, call),
             "len" => self.length(&items).map(Value::from),
 
             _ => self.consume(&items, call),
@@ -309,7 +349,7 @@ impl<'a> Frame<'a> {
         };
         let (source, number) = (&parts[0], || parts[1].clone().scalar());
         if adapter == AdapterKind::Owned {
-            return source.clone().referent(self.code)?.element(index).load();
+            return source.clone().referent(self.code)?.element(index + number()?).load();
         }
         if let Value::Reference(slice) = source {
             return Ok(Value::Reference(match adapter {
@@ -333,6 +373,7 @@ impl<'a> Frame<'a> {
                 self.item(source, extent.last() - index)
             }
             AdapterKind::StepBy => self.item(source, index * number()?),
+            AdapterKind::Chars => Ok(numbered_char(self.item(source, index)?.scalar()?)),
             AdapterKind::Skip => self.item(source, index + number()?),
             AdapterKind::Enumerate => Ok(Value::pair(index + number()?, self.item(source, index)?)),
             AdapterKind::Zip => {
@@ -366,11 +407,13 @@ fn is_of_user(bound: &Value<'_>) -> bool {
 }
 
 /// `iterator.rev()`, moved inside the adapters that take items one by one.
-fn reversed(iterator: Value<'_>) -> Value<'_> {
-    use AdapterKind::{Chain, Cloned, Copied, Filter, Inspect, Map, Rev, WideRange};
+pub(super) fn reversed(iterator: Value<'_>) -> Value<'_> {
+    use AdapterKind::{
+        Chain, Cloned, Copied, Filter, FilterMap, Flatten, Inspect, Map, Rev, WideRange,
+    };
     match iterator {
         Value::Record(
-            shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter | Inspect),
+            shape @ RecordShape::Iterator(Copied | Cloned | Map | Filter | FilterMap | Inspect),
             mut parts,
         ) => {
             parts[0] = reversed(parts[0].clone());
@@ -378,6 +421,12 @@ fn reversed(iterator: Value<'_>) -> Value<'_> {
         }
         Value::Record(shape @ RecordShape::Iterator(Chain), parts) => {
             Value::Record(shape, parts.into_iter().rev().map(reversed).collect())
+        }
+        Value::Record(RecordShape::Iterator(Flatten { is_reversed }), mut parts)
+            if !has_begun(&parts) =>
+        {
+            parts[0] = reversed(parts[0].clone());
+            Value::Record(RecordShape::Iterator(Flatten { is_reversed: !is_reversed }), parts)
         }
         Value::Record(RecordShape::Iterator(WideRange { is_reversed }), parts) => {
             Value::Record(RecordShape::Iterator(WideRange { is_reversed: !is_reversed }), parts)

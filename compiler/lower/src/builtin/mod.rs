@@ -1,5 +1,6 @@
 //! Lowers the functions and methods of std that `omp_syntax::builtin` lists.
 
+mod char_range;
 mod character;
 mod comparison;
 mod consumer;
@@ -11,13 +12,17 @@ pub mod foreign;
 mod function;
 mod integer;
 mod iterator;
+mod lockstep;
 mod math;
 mod number;
 mod option;
+mod own_iterator;
 mod peek;
+mod pieces;
 mod range;
 mod result;
 mod search;
+mod select;
 mod slice;
 mod sort;
 mod step;
@@ -125,7 +130,13 @@ impl<'a> Frame<'a> {
             receiver,
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _)
         );
+        let is_of_iterator =
+            builtin::inherited_from(name, method.arguments.len()) == Some("Iterator");
         match receiver {
+            Value::Record(..) if own_iterator::is_one(&receiver) && is_of_iterator => {
+                let is_lent = borrowed || iterator::leaves_a_rest(name, false) || name == "by_ref";
+                self.own_iterator_method((&place, is_lent), &method)
+            }
             Value::Scalar(number) if character::makes_a_char(&method) => {
                 self.checked_char(number, &method)
             }
@@ -147,12 +158,29 @@ impl<'a> Frame<'a> {
             Value::Record(ref shape, _) if shape.is_result() => {
                 self.result_method((&place, borrowed), receiver, &method)
             }
+            Value::Record(ref shape, _) if shape.is_control_flow() => {
+                let name = result::twin_of_control_flow(name).ok_or_else(|| method.unknown())?;
+                self.result_method((&place, borrowed), receiver, &BuiltInCall { name, ..method })
+            }
             Value::Record(RecordShape::Iterator(AdapterKind::Peekable), _)
                 if builtin::lists("peek next_if next_if_eq", name) =>
             {
                 self.peek_method(&place, &method)
             }
             _ if is_iterator && let Some(item) = self.next_item(&place, &receiver, name) => item,
+            _ if is_iterator && name == "by_ref" => match step::can_resume(&receiver) {
+                true => step::lent(&place).borrowed(self.code),
+                false => Ok(Value::Reference(place)),
+            },
+            // Behind a reference, these may be the methods of a range's `PartialEq`.
+            Value::Record(RecordShape::Range { .. }, _)
+                if borrowed && builtin::lists("eq ne", name) =>
+            {
+                Err(method.unknown())
+            }
+            _ if is_iterator && step::resumes(call, &receiver) => {
+                self.iterator_method(step::lent(&place), &method)
+            }
             _ if is_iterator => {
                 if iterator::leaves_a_rest(name, borrowed) {
                     place.spend();

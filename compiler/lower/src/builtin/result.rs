@@ -12,6 +12,17 @@ use omp_syntax::{Expr, Slot, Try};
 const OK: usize = 0;
 const ERR: usize = 1;
 
+/// The method of `Result` that does what this one of `ControlFlow` does.
+pub fn twin_of_control_flow(method: &str) -> Option<&'static str> {
+    let twins = [
+        ("is_continue", "is_ok"),
+        ("is_break", "is_err"),
+        ("continue_value", "ok"),
+        ("break_value", "err"),
+    ];
+    twins.into_iter().find(|it| it.0 == method).map(|it| it.1)
+}
+
 impl<'a> Place<'a> {
     /// Whether `?` on this `Option` or `Result` goes on, and with what.
     pub(super) fn success(&self) -> Flow<(Scalar<'a>, Self)> {

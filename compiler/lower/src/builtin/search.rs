@@ -36,15 +36,22 @@ impl<'a> Frame<'a> {
                 };
                 Ok(self.bisect(len, side)?.1.into())
             }
-            "starts_with" | "ends_with" => {
+            "starts_with" | "ends_with" | "strip_prefix" | "strip_suffix" => {
                 let other = call.value(0)?.referent(code)?;
                 let count = other.len()?;
-                let part = slice
-                    .slice(if call.name == "ends_with" { len - count } else { len.like(0) }, count);
-                code.and(count.at_most(len), || {
-                    self.equal(Value::Reference(other), Value::Reference(part))
-                })
-                .map(Value::from)
+                let (zero, left) = (len.like(0), len - count);
+                let is_at_end = matches!(call.name, "ends_with" | "strip_suffix");
+                let part =
+                    Value::Reference(slice.slice(if is_at_end { left } else { zero }, count));
+                let other = Value::Reference(other);
+                if !call.name.starts_with("strip") {
+                    return code
+                        .and(count.at_most(len), || self.equal(other, part))
+                        .map(Value::from);
+                }
+                let has_it = code.and(count.at_most(len), || self.equal(part, other))?;
+                let rest = slice.slice(if is_at_end { zero } else { count }, left);
+                Ok(Value::option(has_it, Value::Reference(rest)))
             }
             "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => {
                 self.is_sorted(&self.iterator(Value::Reference(slice.clone()))?, call, &Ok)

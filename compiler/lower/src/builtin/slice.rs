@@ -50,7 +50,7 @@ impl<'a> Frame<'a> {
                 self.fail_if(call.scalar(0)?.above(len), "mid > len", &[])?;
                 halves(call.scalar(0)?)
             }
-            "split_at_checked" => {
+            "split_at_checked" | "split_at_mut_checked" => {
                 Value::option(call.scalar(0)?.at_most(len), halves(call.scalar(0)?))
             }
             "split_first" | "split_first_mut" => split(len.like(0), len.like(1)),
@@ -77,6 +77,14 @@ impl<'a> Frame<'a> {
                 self.array(call.result.clone(), |index| Ok(Value::Reference(slice.element(index))))?
             }
             name if name.starts_with("sort") => self.sort(slice, call).map(|()| Value::UNIT)?,
+            name if name.starts_with("select_nth") => self.select_nth(slice, call)?,
+            "as_array" | "as_mut_array" => {
+                let size = array_len(&call.result).ok_or_else(|| call.unknown())?;
+                let array = Value::Reference(slice.subarray(len.like(0), size));
+                Value::option(len.equals(size as i64), array)
+            }
+            "split" => AdapterKind::Split.over([whole(), call.value(0)?, code.bool(true).into()]),
+            "chunk_by" => AdapterKind::ChunkBy.over([whole(), call.value(0)?]),
             "rotate_left" | "rotate_right" => {
                 let (count, is_left) = (call.scalar(0)?, call.name == "rotate_left");
                 let text = if is_left {

@@ -21,15 +21,7 @@ type Precedes<'f, 'a> = &'f dyn Fn(&Place<'a>, &Place<'a>) -> Flow<Scalar<'a>>;
 
 impl<'a> Frame<'a> {
     pub(super) fn sort(&self, slice: &Place<'a>, call: &BuiltInCall<'_, 'a>) -> Flow<()> {
-        let compare = |a: &Place<'a>, b: &Place<'a>| {
-            let [a, b] = [a, b].map(|it| Value::Reference(it.clone()));
-            let key = |element| self.apply(&call.value(0)?, vec![element]);
-            match call.name.rsplit('_').next() {
-                Some("key") => self.precedes(key(a)?, key(b)?),
-                Some("by") => Ok(self.apply(&call.value(0)?, vec![a, b])?.scalar()?.below(0)),
-                _ => self.precedes(a, b),
-            }
-        };
+        let compare = |a: &Place<'a>, b: &Place<'a>| self.sorts_before(call, 0, [a, b]);
         // Beyond this length, std makes other comparisons.
         let precedes = |a: &Place<'a>, b: &Place<'a>| match slice.fixed_len() {
             Some(..=INSERTED) => compare(a, b),
@@ -62,6 +54,23 @@ impl<'a> Frame<'a> {
             _ => {
                 self.shell_sort(slice, &precedes).and_then(|()| self.refuse_ties(slice, &precedes))
             }
+        }
+    }
+
+    /// Whether the first of two elements belongs before the second, for a `call` that may have a
+    /// closure at `position`.
+    pub(super) fn sorts_before(
+        &self,
+        call: &BuiltInCall<'_, 'a>,
+        position: usize,
+        pair: [&Place<'a>; 2],
+    ) -> Flow<Scalar<'a>> {
+        let [a, b] = pair.map(|it| Value::Reference(it.clone()));
+        let apply = |elements| self.apply(&call.value(position)?, elements);
+        match call.name.rsplit('_').next() {
+            Some("key") => self.precedes(apply(vec![a])?, apply(vec![b])?),
+            Some("by") => Ok(apply(vec![a, b])?.scalar()?.below(0)),
+            _ => self.precedes(a, b),
         }
     }
 
@@ -124,7 +133,7 @@ impl<'a> Frame<'a> {
     }
 
     /// An insertion sort of each set of elements that lie `gap` apart.
-    fn insert_all(
+    pub(super) fn insert_all(
         &self,
         slice: &Place<'a>,
         gap: Scalar<'a>,

@@ -1,6 +1,7 @@
 //! `next` and `next_back` on an iterator that is used again, which takes the item out of its parts.
 
 use super::AdapterKind;
+use super::char_range::numbered_char;
 use super::cursor::IteratorEnd::{self, Back, Front};
 use super::iterator::involves;
 use crate::code::{Flow, Stop};
@@ -8,6 +9,8 @@ use crate::language::Frame;
 use crate::memory::{Place, RecordShape, Value};
 use crate::number::IntegerOp;
 use omp_ir::Label;
+use omp_syntax::builtin::lists;
+use omp_syntax::{Call, Expr};
 
 /// Whether the iterator's parts can hold what is left after a step from `end`.
 fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
@@ -19,8 +22,19 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
     };
     match (adapter, end) {
         (Elements, _) | (Chunks | ChunksExact | Windows | Cycle, Front) => true,
-        (Copied | Cloned | Map | Filter | Computed, _)
+        (Owned | Split | ChunkBy | Lent | FromFn | Successors | Repeat | RepeatWith, Front) => true,
+        (Copied | Cloned | Map | Filter | FilterMap | Computed | Chars, _)
         | (Enumerate | Take | Skip | Peekable, Front) => can_step(&parts[0], end),
+        // An inner iterator with a closure couldn't be kept, and only a closure can make one.
+        (Flatten { is_reversed: false }, Front) => {
+            !involves(&parts[0], |it| it.is_ordered() && !matches!(it, Flatten { .. }))
+                && can_step(&parts[0], end)
+        }
+        // std never goes back to the first side, and these could give an item after a `None`.
+        (Chain, Front) => {
+            !involves(&parts[0], |it| matches!(it, FromFn | Lent))
+                && parts.iter().all(|it| can_step(it, end))
+        }
         (Rev, _) => can_step(&parts[0], end.other()),
         // How far std advances each side shows only to closures.
         (Zip, Front) => {
@@ -30,7 +44,37 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
     }
 }
 
+/// Whether an iterator can give up its first item and keep the rest.
+pub fn can_resume(iterator: &Value<'_>) -> bool {
+    can_step(iterator, Front)
+}
+
+/// Whether `call` searches a variable's `iterator`, whose rest may be used afterwards.
+pub fn resumes(call: &Call, iterator: &Value<'_>) -> bool {
+    lists("any all position find find_map", &call.name)
+        && matches!(call.arguments[0], Expr::Local(_))
+        && can_resume(iterator)
+}
+
+/// An iterator that takes its items out of the one in `place`, which must be able to resume.
+pub fn lent<'a>(place: &Place<'a>) -> Value<'a> {
+    AdapterKind::Lent.over([Value::UNIT, Value::UNIT, Value::Reference(place.clone())])
+}
+
 impl<'a> Frame<'a> {
+    /// The iterator of a `for` loop. With `&mut items`, what the loop doesn't take stays there.
+    pub fn loop_items(&self, items: &Expr) -> Flow<Value<'a>> {
+        let value = self.value(items)?;
+        if let (Expr::BorrowMut(_), Value::Reference(place)) = (items, &value)
+            && let Some((RecordShape::Range { .. } | RecordShape::Iterator(_), _)) =
+                place.peeled().shape()
+            && can_resume(&place.peeled().load()?)
+        {
+            return Ok(lent(&place.peeled()));
+        }
+        self.iterator(value)
+    }
+
     /// Lowers `method` if it takes one item from the iterator in `place`, and can leave it the rest.
     pub(super) fn next_item(
         &self,
@@ -51,7 +95,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Control breaks to `exhausted` if there is no item.
-    fn take_item(
+    pub(super) fn take_item(
         &self,
         iterator: &Place<'a>,
         end: IteratorEnd,
@@ -63,6 +107,10 @@ impl<'a> Frame<'a> {
         let (next, number) =
             (|| self.take_item(&source, end, exhausted), || second.load()?.scalar());
         let closure = Value::Reference(second.clone());
+        let unless_none = |option: Value<'a>| {
+            let option = option.temporary(code)?;
+            stop_if(!option.is_some()?).and_then(|()| option.payload().load())
+        };
         match iterator.shape().ok_or_else(Stop::mismatch)?.0 {
             RecordShape::Range { inclusive } => {
                 let first = source.load()?.scalar()?;
@@ -98,6 +146,56 @@ impl<'a> Frame<'a> {
             }
             RecordShape::Iterator(adapter @ (Copied | Cloned)) => self.copied(adapter, next()?),
             RecordShape::Iterator(Map | Computed) => self.apply(&closure, vec![next()?]),
+            RecordShape::Iterator(Chars) => Ok(numbered_char(next()?.scalar()?)),
+            RecordShape::Described(_) => unless_none(self.own_next(iterator)?),
+            RecordShape::Iterator(Owned) => {
+                let (array, taken) = (source.peeled(), number()?);
+                stop_if(taken.equals(array.len()?))?;
+                second.store((taken + 1).into())?;
+                array.element(taken).load()
+            }
+            RecordShape::Iterator(Flatten { .. }) => code.join(|found| {
+                let begun = iterator.field(2);
+                code.repeat(|_| {
+                    if let Value::Option(has_begun, Some(_)) = begun.load()? {
+                        let from_rest =
+                            |spent| found.leave(self.take_item(&begun.payload(), end, spent)?);
+                        code.when(has_begun, || code.labelled(from_rest))?;
+                    }
+                    match self.iterator(next()?)? {
+                        inner if can_resume(&inner) => begun.store(Value::some(code, inner)),
+                        _ => Err(Stop::construct(
+                            "step through these inner iterators",
+                            "write nested loops",
+                        )),
+                    }
+                })?;
+                Err(Stop::Diverged)
+            }),
+            RecordShape::Iterator(Split) => self.next_split(iterator, exhausted),
+            RecordShape::Iterator(ChunkBy) => self.next_run(iterator, exhausted),
+            RecordShape::Iterator(Lent) => {
+                self.take_item(&iterator.field(2).peeled(), end, exhausted)
+            }
+            RecordShape::Iterator(Repeat) => iterator.field(2).load(),
+            RecordShape::Iterator(RepeatWith) => self.apply(&closure, Vec::new()),
+            RecordShape::Iterator(FromFn) => unless_none(self.apply(&closure, Vec::new())?),
+            RecordShape::Iterator(Successors) => {
+                let item = unless_none(iterator.field(2).load()?)?;
+                let successor = self.apply(&closure, vec![item.clone().borrowed(code)?])?;
+                iterator.field(2).store(successor).map(|()| item)
+            }
+            RecordShape::Iterator(Chain) => code.join(|found| {
+                code.labelled(|spent| found.leave(self.take_item(&source, end, spent)?))?;
+                self.take_item(&second, end, exhausted)
+            }),
+            RecordShape::Iterator(FilterMap) => code.join(|found| {
+                code.repeat(|_| {
+                    let option = next()?.temporary(code)?;
+                    code.when(option.is_some()?, || found.leave(option.payload().load()?))
+                })?;
+                Err(Stop::Diverged)
+            }),
             RecordShape::Iterator(Rev) => self.take_item(&source, end.other(), exhausted),
             RecordShape::Iterator(Cycle) => {
                 let (item, position) = self.cycle_item(&source.load()?, number()?, exhausted)?;

@@ -2,7 +2,7 @@
 
 use super::AdapterKind;
 use super::cursor::{IteratorEnd, skips_back_into_take};
-use super::iterator::involves;
+use super::iterator::{involves, reversed};
 use super::zip::{Specialization, has_open_range};
 use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
@@ -36,7 +36,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Moves an iterator's closures and arrays into temporaries that last for one traversal.
-    fn started(&self, part: Value<'a>) -> Flow<Value<'a>> {
+    pub(super) fn started(&self, part: Value<'a>) -> Flow<Value<'a>> {
         let Value::Record(shape @ RecordShape::Iterator(adapter), mut parts) = part else {
             return self.pinned(part);
         };
@@ -146,6 +146,14 @@ impl<'a> Frame<'a> {
                 let item = parts[2].clone().temporary(code)?;
                 code.repeat(|_| body(item.load()?))
             }
+            AdapterKind::RepeatWith
+            | AdapterKind::Lent
+            | AdapterKind::Split
+            | AdapterKind::ChunkBy => {
+                self.note_open_loop();
+                let rest = iterator.clone().temporary(code)?;
+                code.repeat(|done| body(self.take_item(&rest, IteratorEnd::Front, done)?))
+            }
             AdapterKind::Cycle => {
                 self.note_open_loop();
                 let cursor = self.cursor(iterator, false)?;
@@ -176,12 +184,20 @@ impl<'a> Frame<'a> {
                     body(unless_none(self.apply(&parts[1], vec![state.clone(), item])?, done)?)
                 })
             }),
-            AdapterKind::Flatten => each(&|inner| match inner {
-                Value::Option(present, payload) => {
-                    payload.map_or(Ok(()), |item| code.when(present, || body(*item)))
+            AdapterKind::Flatten { .. } | AdapterKind::FilterMap => {
+                if let Some(Value::Option(has_begun, Some(rest))) = parts.get(2) {
+                    code.when(*has_begun, || self.traverse_as(rest, steps, body))?;
                 }
-                inner => self.traverse_as(&self.iterator(inner)?, steps, body),
-            }),
+                each(&|inner| match inner {
+                    Value::Option(present, payload) => {
+                        payload.map_or(Ok(()), |item| code.when(present, || body(*item)))
+                    }
+                    inner if adapter == (AdapterKind::Flatten { is_reversed: true }) => {
+                        self.traverse_as(&reversed(self.iterator(inner)?), steps, body)
+                    }
+                    inner => self.traverse_as(&self.iterator(inner)?, steps, body),
+                })
+            }
             AdapterKind::Chain => {
                 parts.iter().try_for_each(|part| self.run_through(part, steps, body))
             }

@@ -4,8 +4,8 @@
 //! first side, unless it can trust both lengths.
 
 use super::AdapterKind;
-use super::cursor::IteratorEnd;
-use super::iterator::involves;
+use super::iterator::{has_begun, involves};
+use super::step::can_resume;
 use super::traversal::{IsStepping, ItemHandler};
 use crate::code::{Flow, Register};
 use crate::language::Frame;
@@ -40,7 +40,9 @@ impl Specialization {
         let of = |position: usize| Self::of(&parts[position]);
         match adapter {
             Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
-            Repeat => Self::Counted,
+            Repeat | RepeatWith | Chars => Self::Counted,
+            // std has no specialization for these, nor for a reference to an iterator.
+            Split | ChunkBy | FilterMap | Lent => Self::Sequential,
             MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => {
                 Self::Sequential
             }
@@ -51,10 +53,12 @@ impl Specialization {
             Zip => of(0).min(of(1)),
             Rev | Take => of(0).min(Self::Counted),
             Chain => of(0).min(of(1)).min(Self::Counted),
-            Flatten if parts.len() == 2 => of(0).min(Self::Counted),
+            Flatten { .. } if parts[1].bound().is_some() => of(0).min(Self::Counted),
             Skip if of(0) >= Self::RandomInFolds => of(0),
             StepBy if of(0) == Self::Random => Self::Counted,
-            Skip | StepBy | Filter | TakeWhile | SkipWhile | Scan | Flatten => Self::Sequential,
+            Skip | StepBy | Filter | TakeWhile | SkipWhile | Scan | Flatten { .. } => {
+                Self::Sequential
+            }
         }
     }
 }
@@ -81,7 +85,10 @@ impl<'a> Frame<'a> {
         for part in parts.iter_mut().take(2) {
             *part = self.measured(part.clone())?;
         }
-        if adapter == AdapterKind::Flatten && parts.len() == 1 {
+        if matches!(adapter, AdapterKind::Flatten { .. })
+            && parts[1].bound().is_none()
+            && !has_begun(&parts)
+        {
             // Only lowering an item shows its type, so lower one and discard the code.
             let length = Cell::new(None);
             self.code.nested(|| {
@@ -93,7 +100,7 @@ impl<'a> Frame<'a> {
                     Ok(())
                 })
             })?;
-            parts.extend(length.get().map(|length| self.code.usize(length).into()));
+            parts[1] = length.get().map_or(Value::UNIT, |length| self.code.usize(length).into());
         }
         Ok(Value::Record(shape, parts))
     }
@@ -120,15 +127,16 @@ impl<'a> Frame<'a> {
             };
             stop_if_counted()?;
             // One side runs the loop, and the other is asked for its items.
-            if !involves(second, AdapterKind::is_sequential) {
-                let follower = self.cursor(second, by_index)?;
+            let is_sequential = |side| involves(side, AdapterKind::is_sequential);
+            if !is_sequential(second) || is_sequential(first) && can_resume(second) {
+                let follower = self.follower(second, by_index)?;
                 return self.run_through(first, &always, &|item| {
-                    body(Value::pair(item, self.pull(&follower, IteratorEnd::Front, done)?))?;
+                    body(Value::pair(item, self.follow(&follower, done)?))?;
                     stop_if_counted()
                 });
             }
-            let (follower, waiting) = (self.cursor(first, by_index)?, LocalStorage::new(code));
-            let fetch = || waiting.store(self.pull(&follower, IteratorEnd::Front, done)?);
+            let (follower, waiting) = (self.follower(first, by_index)?, LocalStorage::new(code));
+            let fetch = || waiting.store(self.follow(&follower, done)?);
             fetch()?;
             self.run_through(second, &always, &|item| {
                 body(Value::pair(waiting.load()?, item))?;

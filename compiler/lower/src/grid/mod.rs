@@ -50,7 +50,7 @@ pub enum StageKind {
     /// arrays.
     Merge(usize),
     /// Runs no iteration, but finds whether they are independent.
-    RaceCheck,
+    RaceCheck(crate::Runner),
 }
 
 /// One attempt to write a kernel.
@@ -110,7 +110,7 @@ impl StageKind {
         match self {
             Self::Totals => format!("{name}_totals"),
             Self::Carries => format!("{name}_carries"),
-            Self::Body | Self::RaceCheck => name.to_owned(),
+            Self::Body | Self::RaceCheck(_) => name.to_owned(),
             Self::Merge(position) => format!("{name}_merge{position}"),
         }
     }
@@ -149,7 +149,8 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         callables: RefCell::default(),
         products: RefCell::default(),
         uses_own_math: Cell::new(false),
-        is_race_check: kind == StageKind::RaceCheck,
+        is_race_check: matches!(kind, StageKind::RaceCheck(_)),
+        ignores_borrows: kind == StageKind::RaceCheck(crate::Runner::Kernel),
     });
     let frame = kernel.frame(request.body, CodeOrigin::User, &[]);
 
@@ -168,7 +169,7 @@ pub fn write(code: &Code, attempt: Attempt<'_>) -> Flow<Draft> {
         }
         StageKind::Body if request.is_for_lanes() => tallies = lane::run(&frame, &grid_loop)?,
         StageKind::Body => may_be_long = body(&frame, &grid_loop, &arrays)?,
-        StageKind::RaceCheck => written_arrays = crate::race_check::write(&frame, &grid_loop)?,
+        StageKind::RaceCheck(_) => written_arrays = crate::race_check::write(&frame, &grid_loop)?,
         StageKind::Merge(position) => {
             let array = &arrays[position];
             teams = Teams::PerPrimitive { array: array.number, per_element: array.per_element };

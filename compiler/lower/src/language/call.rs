@@ -58,6 +58,9 @@ impl<'a> Frame<'a> {
                 _ => self.value(argument),
             });
         let arguments = arguments.collect::<Flow<_>>()?;
+        if let Some(restart) = self.restart_by(call) {
+            return self.start_over(restart, arguments);
+        }
         let result = callee.run(arguments);
         if !matches!(result, Err(Stop::Refused(_))) {
             self.at(call.line);
@@ -108,6 +111,9 @@ impl<'a> Frame<'a> {
         let callable = self.callable.clone();
         let function = &callable.function;
         self.at(function.line);
+        if let Some(changing) = self.changing_parameters() {
+            return self.run_as_loop(arguments, &changing);
+        }
         self.run_body(&function.parameters, arguments, &function.body, function.result)
     }
 

@@ -27,6 +27,12 @@ impl Closure<'_> {
     }
 }
 
+/// Whether `closure` holds no `mut` variable of its own, so that a copy does as the original does.
+pub fn is_stateless(closure: &Value<'_>) -> bool {
+    let Value::Record(RecordShape::Closure, fields) = closure else { return true };
+    matches!(&fields[0], Value::Closure(it) if !it.syntax.moved.iter().any(|local| it.syntax.mutable.contains(local)))
+}
+
 impl<'a> Frame<'a> {
     pub fn closure(&self, syntax: &omp_syntax::Closure) -> Flow<Value<'a>> {
         let (mut copied, mut captured) = (syntax.moved.clone(), Vec::new());

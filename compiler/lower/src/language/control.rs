@@ -94,7 +94,7 @@ impl<'a> Frame<'a> {
         if let Some(arguments) = self.intrinsic_arguments(&looped.items, "team_loop") {
             return self.inner_loop(looped, arguments).map(|()| Value::UNIT);
         }
-        let items = self.iterator(self.value(&looped.items)?)?;
+        let items = self.loop_items(&looped.items)?;
         self.note_if_endless(&items);
         self.code.join(|after| {
             self.traverse(&items, &|item| {

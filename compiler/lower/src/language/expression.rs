@@ -167,7 +167,8 @@ impl<'a> Frame<'a> {
         let shape = RecordShape::Described(record.clone());
         let mut fields = vec![None; record.fields.len()];
         for field in &literal.fields {
-            let position = shape.position(&field.name).ok_or_else(Stop::mismatch)?;
+            let hidden = || crate::Cause::HostField(field.name.clone(), record.name);
+            let position = shape.position(&field.name).ok_or_else(hidden)?;
             let ty = &record.fields[position].ty;
             fields[position] = Some(self.coerce(self.value(&field.value)?, ty)?);
         }

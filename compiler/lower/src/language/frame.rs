@@ -32,6 +32,8 @@ pub struct Lowering<'a> {
     pub uses_own_math: Cell<bool>,
     /// Whether the body is only being analysed, for a [`RaceCheck`](crate::RaceCheck).
     pub is_race_check: bool,
+    /// Whether that check is only of what the body loads and stores.
+    pub ignores_borrows: bool,
 }
 
 /// A function that has been decoded.
@@ -74,6 +76,8 @@ pub struct Frame<'a> {
     pub exits: RefCell<HashMap<Label, JumpTargets<'a>>>,
     /// Where `return` goes, and the type that it coerces to.
     pub result: Option<(Join<'a>, Option<Slot>)>,
+    /// Set if the function runs as a loop.
+    pub restart: Option<super::tail_call::Restart<'a>>,
     pub line: Cell<Line>,
 }
 
@@ -102,6 +106,7 @@ impl<'a> Lowering<'a> {
             locals: RefCell::default(),
             exits: RefCell::default(),
             result: None,
+            restart: None,
         }
     }
 }

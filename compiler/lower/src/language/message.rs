@@ -64,11 +64,18 @@ impl<'a> Frame<'a> {
             unreachable!("the slot holds a reporter")
         };
         let mut words = Vec::new();
-        self.values(arguments)?.into_iter().try_for_each(|it| self.flatten(it, &mut words))?;
+        for argument in self.values(arguments)? {
+            match argument.direct()? {
+                Value::Option(_, None) => {
+                    words.push(self.code.constant(crate::number::U64, omp_front::Words::BARE_NONE))
+                }
+                value => self.flatten(value, &mut words)?,
+            }
+        }
         Ok((MessageSite::Macro { reporter, words: words.len() }, words))
     }
 
-    /// Appends the words that `Printable::read` takes.
+    /// Appends the words that `Printable::read_if` takes.
     fn flatten(&self, value: Value<'a>, words: &mut Vec<Scalar<'a>>) -> Flow<()> {
         match value.direct()? {
             Value::Scalar(_) if words.len() >= MAX_PAYLOAD_WORDS => {

@@ -19,10 +19,11 @@ mod pattern;
 mod place;
 mod report;
 mod subscript;
+mod tail_call;
 mod touch;
 mod traits;
 
-pub use closure::Closure;
+pub use closure::{Closure, is_stateless};
 pub use frame::{CodeOrigin, Frame, Lowering};
 pub use place::Intent;
 pub use report::ReportWriter;

@@ -64,6 +64,7 @@ impl<'a> Frame<'a> {
             match position.map(|position| ty.fields[position].visibility.reaches(module)) {
                 Some(false) => return Err(Cause::Deref(ty.name).into()),
                 None if ty.traits.dereferences => return Err(Cause::Deref(ty.name).into()),
+                None => return Err(Cause::HostField(name.to_owned(), ty.name).into()),
                 _ => {}
             }
         }

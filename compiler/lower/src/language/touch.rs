@@ -30,7 +30,7 @@ impl<'a> Frame<'a> {
         let is_claimed = matches!(touch.kind, TouchKind::ClaimedRead | TouchKind::ClaimedWrite);
         let kind = match touch.kind {
             // The closure never runs in parallel on a held struct, so its borrows don't matter.
-            _ if captured.is_held() => return Ok(()),
+            _ if captured.is_held() || self.kernel.ignores_borrows => return Ok(()),
             _ if is_claimed && !self.kernel.is_race_check => {
                 let (start, writes) = (
                     first.offset.divided_by(first.offset.like(size as i64)).0,

@@ -151,10 +151,14 @@ impl<'a> Frame<'a> {
                 if !matches!(record.kind, RecordKind::Enum(_) | RecordKind::Variants(_)) =>
             {
                 let fields = record.fields.iter().map(|field| self.default_of(&field.ty));
-                Ok(Value::Record(
-                    RecordShape::Described(record.clone()),
-                    fields.collect::<Flow<_>>()?,
-                ))
+                Ok(Value::Record(RecordShape::of(record), fields.collect::<Flow<_>>()?))
+            }
+            Type::Record(record) if let Some(position) = record.traits.default_variant => {
+                let RecordKind::Enum(values) = &record.kind else {
+                    return Ok(Value::variant(code, record, position, Vec::new()));
+                };
+                let mut discriminant = || code.constant(crate::number::U64, values[position]);
+                Value::from_words(ty, &mut discriminant).ok_or_else(unknown)
             }
             Type::Array(element, _) => self.array(ty.clone(), |_| self.default_of(element)),
             Type::Option(..) => Ok(Value::zeros(code, ty).unwrap_or_else(|| Value::none(code))),

@@ -106,7 +106,7 @@ impl<'a> Place<'a> {
             }
             Type::Record(record) => {
                 let fields = (0..record.fields.len()).map(|position| self.field(position).load());
-                Value::Record(RecordShape::Described(record.clone()), fields.collect::<Flow<_>>()?)
+                Value::Record(RecordShape::of(record), fields.collect::<Flow<_>>()?)
             }
             ty if MemoryPlace::is_large(ty) => {
                 let copy = MemoryPlace::private(code, ty.clone())?;

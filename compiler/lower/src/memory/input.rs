@@ -137,7 +137,7 @@ impl<'a> Inputs<'a> {
             }
             Type::Record(record) if matches!(ty.row_part(), RowPart::Parts) => {
                 let fields = record.fields.iter().map(|field| self.storage(&field.ty, source));
-                let shape = RecordShape::Described(record.clone());
+                let shape = RecordShape::of(record);
                 Ok(LocalStorage::record(code, shape, fields.collect::<Flow<_>>()?))
             }
             Type::Record(record) if record.bytes > MAX_BY_VALUE_BYTES => whole(ty),

@@ -128,7 +128,7 @@ impl<'a> Place<'a> {
     pub fn shape(&self) -> Option<(RecordShape, usize)> {
         self.inspect(&|place| match (place, place.content()) {
             (Self::Memory(MemoryPlace { ty: Type::Record(record), .. }), _) => {
-                Some((RecordShape::Described(record.clone()), record.fields.len()))
+                Some((RecordShape::of(record), record.fields.len()))
             }
             (_, Some(Content::Record(shape, fields))) => Some((shape, fields.len())),
             _ => None,

@@ -42,6 +42,12 @@ pub enum RecordShape {
 const POSITIONS: [&str; 12] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
 
 impl RecordShape {
+    /// The shape of a value that `record` describes.
+    pub fn of(record: &Arc<Record>) -> Self {
+        let range = record.range_is_inclusive().map(|inclusive| Self::Range { inclusive });
+        range.unwrap_or_else(|| Self::Described(record.clone()))
+    }
+
     pub fn position(&self, name: &str) -> Option<usize> {
         match self {
             Self::Tuple => name.parse().ok(),
@@ -69,6 +75,11 @@ impl RecordShape {
 
     pub fn is_result(&self) -> bool {
         self.user_type().is_some_and(|it| it.name.starts_with("core::result::Result<"))
+    }
+
+    pub fn is_control_flow(&self) -> bool {
+        self.user_type()
+            .is_some_and(|it| it.name.starts_with("core::ops::control_flow::ControlFlow<"))
     }
 
     pub fn is_tuple(&self) -> bool {
@@ -125,7 +136,7 @@ impl<'a> Value<'a> {
             Type::Primitive(primitive) => leaf(*primitive).into(),
             Type::Record(record) => {
                 let fields = record.fields.iter().map(|field| Self::build(&field.ty, leaf));
-                Self::Record(RecordShape::Described(record.clone()), fields.collect::<Option<_>>()?)
+                Self::Record(RecordShape::of(record), fields.collect::<Option<_>>()?)
             }
             Type::Array(element, len) => {
                 Self::Array((0..*len).map(|_| Self::build(element, leaf)).collect::<Option<_>>()?)

@@ -26,7 +26,10 @@ pub fn lower(request: &Request<'_>) -> Result<Lowered, Unsupported> {
 }
 
 /// A loop's race check. Of the request's variant, nothing is assumed.
-pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
+pub fn lower_race_check(
+    request: &Request<'_>,
+    runner: crate::Runner,
+) -> Result<RaceCheck, Unsupported> {
     let variant = Variant {
         checks: Checks::All,
         short: false,
@@ -35,7 +38,7 @@ pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported>
         grid_size: GridSize::InOrder,
         thread_limit: 1,
     };
-    with_deep_stack(|| stage::race_check(&Request { variant, ..*request }))
+    with_deep_stack(|| stage::race_check(&Request { variant, ..*request }, runner))
 }
 
 fn with_deep_stack<T: Send>(run: impl Fn() -> T + Sync) -> T {

@@ -59,9 +59,9 @@ pub fn lower(
     }
 }
 
-pub fn race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
+pub fn race_check(request: &Request<'_>, runner: crate::Runner) -> Result<RaceCheck, Unsupported> {
     let (position, messages) = (&Cell::new(start_of(request)), &Messages::new(request));
-    let (kind, loop_shape) = (StageKind::RaceCheck, LoopShape::Once);
+    let (kind, loop_shape) = (StageKind::RaceCheck(runner), LoopShape::Once);
     let attempt =
         Attempt { request, kind, loop_shape, team_budget: u32::MAX as usize, messages, position };
     let (mut kernel, draft) = write(attempt).map_err(|cause| refusal(cause, position.get()))?;

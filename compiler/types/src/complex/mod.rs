@@ -28,6 +28,11 @@ impl<T: num_traits::Num + DeviceCopy + Plain + Receiver<Kind = NumberKind>> Comp
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceType> DeviceType for Complex<T> {
     const IS_PLAIN: bool = T::IS_PLAIN;
+    const IS_ZEROABLE: bool = T::IS_ZEROABLE;
+
+    fn blank() -> Self {
+        Self { re: T::blank(), im: T::blank() }
+    }
 
     fn device_type() -> Type {
         let parts = [("re", offset_of!(Self, re)), ("im", offset_of!(Self, im))];
@@ -49,7 +54,7 @@ unsafe impl<T: DeviceCopy> Capture for Complex<T> {
     unsafe fn restage(&mut self, _: &mut impl Stager) {}
 }
 
-// SAFETY: `Complex` is just its two public `DeviceCopy` fields, so it is valid when zeroed and for
+// SAFETY: `Complex` is just its two public `DeviceCopy` fields, so it is valid for
 // any values of them. `to_words` lists them in the description's order.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: DeviceCopy> DeviceCopy for Complex<T> {

@@ -57,6 +57,8 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for Strided<'_, T, N> {
             clone: Implementation::Unknown,
             default: Implementation::Unknown,
             dereferences: false,
+            default_variant: None,
+            next: crate::Implementation::Unknown,
             items: Some(in_place_of_foreign(items::elements::with_declare_target::<T, N>)),
         };
         Type::record::<Self>(RecordKind::View, fields, traits)

@@ -7,6 +7,7 @@
 //! metavariable stands for every word that its macro is passed, so the search errs towards finding
 //! more.
 
+pub mod functions;
 mod reader;
 #[cfg(test)]
 mod tests;
@@ -30,17 +31,22 @@ pub struct TypeSurvey {
     pub is_complete: bool,
 }
 
-/// The survey of the type that is declared as `name`.
-pub fn of(name: &Ident) -> TypeSurvey {
+/// The facts of the crate that is being compiled.
+fn whole() -> &'static CrateFacts {
     // Each crate has its own rustc process, whose arguments name the crate's root. An editor's
     // process has no such argument.
     static WHOLE: OnceLock<CrateFacts> = OnceLock::new();
-    let whole = WHOLE.get_or_init(|| {
+    WHOLE.get_or_init(|| {
         let mut arguments = std::env::args_os().map(PathBuf::from);
         CrateFacts::from_root(
             arguments.find(|it| it.extension().is_some_and(|it| it == "rs")).as_deref(),
         )
-    });
+    })
+}
+
+/// The survey of the type that is declared as `name`.
+pub fn of(name: &Ident) -> TypeSurvey {
+    let whole = whole();
     let file = name.span().local_file().and_then(|file| file.canonicalize().ok());
     if file.as_ref().is_some_and(|file| whole.files.contains(file)) {
         return whole.survey(&names::text(name));
@@ -54,6 +60,7 @@ pub fn of(name: &Ident) -> TypeSurvey {
 /// The facts of a whole crate, including those from each call of its macros.
 struct CrateFacts {
     facts: Vec<TypeFact>,
+    functions: functions::Functions,
     files: Vec<PathBuf>,
     has_gaps: bool,
 }
@@ -65,7 +72,7 @@ impl CrateFacts {
         Self::expanded(reader)
     }
 
-    fn expanded(Reader { findings, macros, files, has_gaps }: Reader) -> Self {
+    fn expanded(Reader { findings, macros, functions, files, has_gaps }: Reader) -> Self {
         let (mut facts, mut calls, mut seen) = (findings.facts, findings.calls, HashSet::new());
         while let Some(call) = calls.pop() {
             let given = |words: &WordSet| -> WordSet {
@@ -97,7 +104,7 @@ impl CrateFacts {
                 _ => {}
             }
         }
-        Self { facts, files, has_gaps }
+        Self { facts, functions, files, has_gaps }
     }
 
     fn survey(&self, name: &str) -> TypeSurvey {

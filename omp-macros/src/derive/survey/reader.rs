@@ -59,6 +59,7 @@ pub struct Findings {
 pub struct Reader {
     pub findings: Findings,
     pub macros: HashMap<String, Findings>,
+    pub functions: super::functions::Functions,
     pub files: Vec<PathBuf>,
     /// Whether the crate includes a file that wasn't found.
     pub has_gaps: bool,
@@ -86,13 +87,12 @@ impl Reader {
     pub fn file(&mut self, path: &Path, children: Option<PathBuf>) -> Option<()> {
         let canonical = path.canonicalize().ok()?;
         if !self.files.contains(&canonical) {
-            self.files.push(canonical);
+            self.files.push(canonical.clone());
+            let tokens = tokens::of_file(path)?;
+            self.functions.read(&tokens, &canonical);
             let folder = path.parent()?.to_owned();
             let children = children.unwrap_or_else(|| folder.clone());
-            self.read(
-                &tokens::of_file(path)?,
-                &ReaderContext { folder, children, ..ReaderContext::default() },
-            );
+            self.read(&tokens, &ReaderContext { folder, children, ..ReaderContext::default() });
         }
         Some(())
     }

@@ -57,7 +57,7 @@ impl Resolver<'_> {
                     Usage::Read
                 }
             }
-            _ => Usage::Receiver(doubt),
+            _ => self.receiver_usage(call, doubt),
         };
         if builtin::lists(BY_VALUE, &name) && self.lend_iterator(call) {
             let borrow = &call.receiver;

@@ -10,6 +10,7 @@ mod closure;
 mod held;
 mod macros;
 mod place;
+mod receivers;
 mod shared;
 mod strided;
 mod subscript;
@@ -17,6 +18,7 @@ mod walk;
 
 pub use held::Held;
 pub use macros::is_host_macro;
+pub use receivers::terminate_calls;
 
 use super::nest::Nest;
 use super::prelude::Source;

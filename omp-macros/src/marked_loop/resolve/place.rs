@@ -374,7 +374,8 @@ impl Resolver<'_> {
         // A macro may have declared the variable. On the host, a read needs no marker, since the
         // closure captures the variable itself.
         let is_needed = self.function.mode == Mode::Target || usage.writes();
-        is_declared || is_hidden(name) || !is_constant && is_needed
+        let is_function = || crate::derive::functions::parameters(None, name).is_some();
+        is_declared || is_hidden(name) || !is_constant && is_needed && !is_function()
     }
 }
 

@@ -83,7 +83,10 @@ impl Resolved {
             if let Some(outer) = holders.min_by_key(|each| each.place.fields.len())
                 && outer.place.fields.len() < place.fields.len()
             {
-                *scalar = outer.place.to_expr();
+                let is_reference = outer.place.fields.is_empty()
+                    && variables.get(&place.root) == Some(Holding::MutableReference);
+                let derefs = outer.place.last_derefs().max(usize::from(is_reference));
+                *scalar = outer.place.behind(derefs);
             }
         }
     }

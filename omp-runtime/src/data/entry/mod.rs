@@ -88,6 +88,10 @@ impl PresentEntry {
         if map_type.copies_in() {
             self.storage.upload(Some(self.name), slice, &addresses)?;
             state.behind = newer_elsewhere;
+        } else if !self.innermost.is_zeroable() {
+            // The storage must hold valid values, and only the host's are at hand.
+            self.storage.upload(Some(self.name), slice, &addresses)?;
+            state.behind = addresses.into();
         } else {
             self.storage.zero(&addresses)?;
             (state.behind, state.blank) = (addresses.clone().into(), addresses.into());

@@ -62,7 +62,11 @@ impl HostSetup {
         if !(is_plain && is_host && data::is_idle()) || instance.vector.is_wanted(launch) {
             return None;
         }
-        let plan = Plan { checks: memory.plan.recall(&launch.numbers)?, independent: true };
+        let plan = Plan {
+            checks: memory.plan.recall(&launch.numbers)?,
+            independent: true,
+            suits_devices: true,
+        };
         let (runtime, instance) = (Runtime::get().ok()?, Some(instance));
         Some(Self { runtime, plan, in_order: false, instance, slow_path: None })
     }

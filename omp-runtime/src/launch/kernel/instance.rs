@@ -186,15 +186,14 @@ impl LoopInstance {
         Ok(self.request(name, capabilities, variant, &Assumptions::default(), omp_lower::lower)?)
     }
 
-    pub fn lower_race_check(&self) -> std::result::Result<RaceCheck, Unsupported> {
+    pub fn lower_race_check(
+        &self,
+        runner: omp_lower::Runner,
+    ) -> std::result::Result<RaceCheck, Unsupported> {
         let variant = usual_variant(self.site, ShapeClauses::default(), Checks::All, false);
-        self.request(
-            "races",
-            Capabilities::FULL,
-            variant,
-            &Assumptions::default(),
-            omp_lower::lower_race_check,
-        )
+        self.request("races", Capabilities::FULL, variant, &Assumptions::default(), |request| {
+            omp_lower::lower_race_check(request, runner)
+        })
     }
 
     /// Calls `lower` with the request for a variant.
@@ -204,7 +203,7 @@ impl LoopInstance {
         capabilities: Capabilities,
         variant: Variant,
         assumptions: &Assumptions,
-        lower: fn(&Request<'_>) -> T,
+        lower: impl FnOnce(&Request<'_>) -> T,
     ) -> T {
         let site = self.site;
         let axis = |(&IntType { bits, signed }, &unit_step)| AxisType {

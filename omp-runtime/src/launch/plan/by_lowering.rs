@@ -3,13 +3,14 @@
 use crate::data::{HostArray, HostSlice, with_current};
 use crate::error::Result;
 use crate::launch::Launch;
+use crate::launch::choose::requested_device;
 use crate::launch::kernel::{LoopInstance, axes};
 use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
 use omp_backend::Mutex;
 use omp_backend::fork::get_or_init;
 use omp_front::Type;
-use omp_lower::{Numbers, OffsetRun, RaceCheck, Unsupported};
+use omp_lower::{Numbers, OffsetRun, RaceCheck, Runner, Unsupported};
 use omp_plan::Conflict;
 use std::sync::OnceLock;
 
@@ -18,41 +19,52 @@ const KEPT: usize = 64;
 
 type Verdict = Option<Vec<OffsetRun>>;
 
-/// An instance's race check, and its recent verdicts by their arguments.
+/// An instance's race checks, for each [`Runner`].
 #[derive(Default)]
-pub struct RaceCache {
+pub struct RaceCache([Verdicts; 2]);
+
+/// A race check, and its recent verdicts by their arguments.
+#[derive(Default)]
+struct Verdicts {
     check: OnceLock<std::result::Result<RaceCheck, Unsupported>>,
     recent: Mutex<Vec<(Vec<u64>, Verdict)>>,
 }
 
 impl Launch<'_> {
-    /// Whether iterations are independent, though the table has a `conflict` or the loop holds a
-    /// struct. If they may not be, that is reported.
+    /// For which runner iterations are independent, though the table has a `conflict` or the loop
+    /// holds a struct. If they may not be for the one that is to run them, that is reported.
     #[inline(never)]
     pub(super) fn settle(
         &self,
         runtime: &Runtime,
         conflict: Option<Conflict>,
         kernel: Option<(&LoopInstance, &mut [Offloadable<'_>])>,
-    ) -> Result<bool> {
+    ) -> Result<Option<Runner>> {
         let (mut obstacle, can_claim) = (None, kernel.as_ref().is_none_or(|it| !it.0.holds_struct));
         // The IR doesn't show what a user's `Deref` or `Index` borrows on the way to a part.
         // That doesn't matter beside a held struct, since the closure then runs in turns.
         let is_seen =
             |it: &(&LoopInstance, _)| it.0.holds_struct || !self.numbers.opaque.contains(&true);
         if let Some((instance, views)) = kernel.filter(is_seen) {
-            match get_or_init(&instance.races.check, || instance.lower_race_check()) {
-                Ok(check) if self.passes(check, instance, views)? => return Ok(true),
-                Ok(_) => {}
-                Err(refusal) => obstacle = Some(refusal),
+            let offloads = requested_device(self.device, self.enabled)?.offload().is_some();
+            let for_device = (offloads && !instance.holds_struct).then_some(Runner::Kernel);
+            for runner in [Runner::Closure].into_iter().chain(for_device) {
+                let verdicts = &instance.races.0[runner as usize];
+                match get_or_init(&verdicts.check, || instance.lower_race_check(runner)) {
+                    Ok(check) if self.passes((check, verdicts), instance, views)? => {
+                        return Ok(Some(runner));
+                    }
+                    Ok(_) => {}
+                    Err(refusal) => obstacle = Some(refusal),
+                }
             }
         }
-        self.site.report_race(runtime, conflict, obstacle, can_claim).map(|()| false)
+        self.site.report_race(runtime, conflict, obstacle, can_claim).map(|()| None)
     }
 
     fn passes(
         &self,
-        check: &RaceCheck,
+        (check, verdicts): (&RaceCheck, &Verdicts),
         instance: &LoopInstance,
         views: &mut [Offloadable<'_>],
     ) -> Result<bool> {
@@ -76,7 +88,7 @@ impl Launch<'_> {
             originals: &[],
             teams: 1,
         };
-        let (arguments, mut recent) = (check.arguments(&numbers), instance.races.recent.lock());
+        let (arguments, mut recent) = (check.arguments(&numbers), verdicts.recent.lock());
         let verdict = recent.iter().find(|it| it.0 == arguments).map(|it| it.1.clone());
         let verdict = verdict.unwrap_or_else(|| {
             let verdict = check.run(&arguments);

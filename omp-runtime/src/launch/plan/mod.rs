@@ -4,6 +4,7 @@ mod by_lowering;
 mod race;
 
 pub(super) use by_lowering::RaceCache;
+use omp_lower::Runner;
 pub(super) use race::InnerLoopSite;
 
 use super::kernel::LoopInstance;
@@ -20,6 +21,8 @@ pub(super) struct Plan {
     pub(super) checks: Checks,
     /// Whether iterations may run in any order.
     pub(super) independent: bool,
+    /// Whether they may on a device, where borrows don't matter.
+    pub(super) suits_devices: bool,
 }
 
 impl Launch<'_> {
@@ -36,8 +39,12 @@ impl Launch<'_> {
         let Verdict { conflict, checks } =
             self.site.memory.plan.verdict(table, &self.numbers, self.site.raced);
         let is_settled = conflict.is_none() && kernel.as_ref().is_none_or(|it| !it.0.holds_struct);
-        let independent = is_settled || self.settle(runtime, conflict, kernel)?;
-        Ok((runtime, Plan { checks, independent }))
+        let runner = match is_settled {
+            true => Some(Runner::Closure),
+            false => self.settle(runtime, conflict, kernel)?,
+        };
+        let independent = runner == Some(Runner::Closure);
+        Ok((runtime, Plan { checks, independent, suits_devices: runner.is_some() }))
     }
 
     /// The name and the footprint of each capture.

@@ -3,7 +3,8 @@
 //! A *marked* closure holds nothing but its *environment*: a second closure, which has captured the
 //! user's variables and returns references to them, its *parts*. So a loop that knows only the type
 //! `F` can find the parts, and `registry` gives it the closure's description by that type. Host
-//! threads call the closure itself. Any other closure or function has no parts and no description.
+//! threads call the closure itself. A marked function has a description and no parts, and any other
+//! callee has neither.
 
 mod marking;
 mod parts;

@@ -5,7 +5,7 @@
 use super::parts::{Leaves, Parts};
 use omp_backend::Mutex;
 use omp_front::witness::{erased, identity, slot};
-use omp_front::{Describe, Description, Field, RecordKind, Traits, Type};
+use omp_front::{Describe, Description, Field, RecordKind, Traits, Type, named};
 use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -29,7 +29,8 @@ fn find<F>() -> Option<Entry> {
 
 /// The type that a kernel sees a closure as, marked or not.
 pub(super) fn closure_type<F>() -> Type {
-    find::<F>().map_or_else(|| record::<F>(None, Vec::new()), |entry| (entry.ty)())
+    let known = find::<F>().map(|entry| (entry.ty)()).or_else(named::type_of::<F>);
+    known.unwrap_or_else(|| record::<F>(None, Vec::new()))
 }
 
 fn record<F>(function: Option<Describe>, parts: Vec<Type>) -> Type {
@@ -41,7 +42,7 @@ pub(super) fn collect<F>(closure: &F, leaves: &mut Leaves) {
     match find::<F>() {
         // SAFETY: the entry is that of `F`.
         Some(entry) => unsafe { (entry.collect)(std::ptr::from_ref(closure).cast(), leaves) },
-        None => leaves.has_unmarked = true,
+        None => leaves.has_unmarked |= named::type_of::<F>().is_none(),
     }
 }
 

@@ -6,6 +6,8 @@ mod closure_arguments;
 mod complex;
 mod crates;
 mod enclosing_closures;
+mod everyday_types;
+mod function_names;
 mod functions;
 #[cfg(target_feature = "sse2")]
 mod glam_formulas;

@@ -29,6 +29,8 @@ mod records;
 mod recursion;
 mod references;
 mod simulations;
+mod stepping;
+mod tail_calls;
 mod text;
 mod variants;
 mod wide;

@@ -11,5 +11,6 @@ mod iterators;
 mod panics;
 mod random_subscripts;
 mod ranges;
+mod receivers;
 mod reductions;
 mod rewriting;

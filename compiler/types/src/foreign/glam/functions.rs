@@ -170,6 +170,8 @@ companions! {
     Placements2 for [Mat3, Mat3A, DMat3, Affine2, DAffine2] as Trigonometry {
         none: from_scale_angle_translation;
     }
+    Affines2 for [Affine2, DAffine2] { none: from_mat2 from_mat2_translation; }
+    AffineRotations2 for [Affine2, DAffine2] as Trigonometry { none: from_angle_translation; }
     Transforms2 for [Mat3, Mat3A, DMat3, Affine2, DAffine2] {
         reference: transform_point2 transform_vector2;
     }
