@@ -44,6 +44,7 @@ pub use body::{ClosureBody, EndOfIteration, IterationContext, LoopBody};
 pub use copy::copy;
 pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use level::avoid_avx512;
+pub use reduction::Reducible;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{
     Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Summand, Tally, Tallying,

@@ -107,7 +107,7 @@ fn an_equality_that_only_the_host_has() {
 fn an_iterator_that_is_used_in_steps() {
     #[declare_target]
     fn in_steps(n: u32) -> u32 {
-        let (mut items, mut found) = (0..n, 0);
+        let (mut items, mut found) = ((0..n).step_by(2), 0);
         while items.any(|item| item % 7 == 3) {
             found += 1;
         }

@@ -1,49 +1,8 @@
 //! Arrays in a `reduction` clause. On the host, each block of iterations updates a copy of its own.
 
-use super::atomic::Primitive;
 use omp_host::Operator;
+pub use omp_host::Reducible;
 use std::slice;
-
-/// A primitive, or nested arrays of one, which are reduced element by element.
-#[diagnostic::on_unimplemented(
-    message = "an array of `{Self}` can't be reduced",
-    note = "arrays in a `reduction` clause hold numbers, `bool`, or arrays of them"
-)]
-pub trait Reducible: Copy + 'static {
-    type Leaf: Copy;
-
-    fn splat(leaf: Self::Leaf) -> Self;
-
-    fn absorb<O: Operator<Self::Leaf>>(&mut self, later: &Self);
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Primitive + 'static> Reducible for T {
-    type Leaf = T;
-
-    fn splat(leaf: T) -> T {
-        leaf
-    }
-
-    #[inline]
-    fn absorb<O: Operator<T>>(&mut self, later: &T) {
-        *self = O::combine(*self, *later);
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Reducible, const N: usize> Reducible for [T; N] {
-    type Leaf = T::Leaf;
-
-    fn splat(leaf: T::Leaf) -> Self {
-        [T::splat(leaf); N]
-    }
-
-    #[inline]
-    fn absorb<O: Operator<T::Leaf>>(&mut self, later: &Self) {
-        self.iter_mut().zip(later).for_each(|(element, later)| element.absorb::<O>(later));
-    }
-}
 
 /// The distance between copies of `len` elements. The gap keeps two threads off each other's cache
 /// lines, which processors fetch in pairs.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "num-complex")]
 mod complex;
+mod element;
 #[cfg(feature = "glam")]
 mod glam;
 mod numbers;
@@ -13,6 +14,7 @@ mod tally;
 mod tuples;
 mod wrapping;
 
+pub use element::Reducible;
 pub use numbers::{Arithmetic, Bits, Ordered, Overflow};
 pub use operators::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub(crate) use reducer::block_size;

@@ -1,6 +1,7 @@
 //! How many items an iterator has.
 
 use super::AdapterKind;
+use super::zip::{Specialization, is_of_option};
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{MemoryPlace, RecordShape, Value};
@@ -64,6 +65,12 @@ impl<'a> Frame<'a> {
                 RecordShape::Iterator(AdapterKind::Repeat | AdapterKind::RepeatWith),
                 _,
             ) => return Ok(None),
+            Value::Record(
+                RecordShape::Iterator(AdapterKind::Lent(Some(Specialization::Counted))),
+                parts,
+            ) => {
+                return self.extent(&parts[2].clone().referent(self.code)?.load()?);
+            }
             Value::Record(RecordShape::Iterator(adapter), _) if adapter.is_generator() => {
                 return Err(unknown_length());
             }
@@ -83,6 +90,12 @@ impl<'a> Frame<'a> {
                 let count = inner.map_or(most, |inner| inner.count);
                 let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
                 Ok(Some(ItemCount::exactly(fits.select(count * each, most))))
+            }
+            (AdapterKind::FilterMap, Some(left)) if is_of_option(parts) => {
+                let is_some = self.code.and(left.count.differs(0), || {
+                    self.item(&parts[0], left.count.like(0))?.temporary(self.code)?.is_some()
+                })?;
+                Ok(Some(ItemCount::exactly(is_some.cast(U64))))
             }
             (AdapterKind::Peekable, _) => {
                 let Value::Option(has_peeked, Some(next)) = &parts[1] else { return Ok(inner) };

@@ -5,6 +5,7 @@ use super::char_range::{is_char_range, numbered_char};
 use super::extent::unknown_length;
 use super::own_iterator;
 use super::wide_range::is_wide_range;
+use super::zip::Specialization;
 use crate::code::Register;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
@@ -75,8 +76,8 @@ pub enum AdapterKind {
     /// The second part is a closure that gives each item.
     RepeatWith,
     /// The third part is a user's iterator, or a reference to any, which keeps the items that aren't
-    /// taken.
-    Lent,
+    /// taken. It has the specialization of such a reference, unless that is unknown.
+    Lent(Option<Specialization>),
     /// The third part is the item.
     Repeat,
     /// The third part is a range of 128-bit integers, whose length may not fit a `usize`.
@@ -103,7 +104,7 @@ impl AdapterKind {
 
     pub fn is_generator(self) -> bool {
         matches!(self, Self::FromFn | Self::Successors | Self::Repeat | Self::WideRange { .. })
-            || matches!(self, Self::RepeatWith | Self::Lent | Self::Split | Self::ChunkBy)
+            || matches!(self, Self::RepeatWith | Self::Lent(_) | Self::Split | Self::ChunkBy)
     }
 
     /// Whether its items must be produced in order, since a closure could observe the order,
@@ -145,7 +146,11 @@ impl<'a> Frame<'a> {
             ])),
             _ if is_char_range(&value) => self.chars(&value),
             _ if own_iterator::is_one(&value) => {
-                Ok(AdapterKind::Lent.over([Value::UNIT, Value::UNIT, value]))
+                Ok(AdapterKind::Lent(Some(Specialization::Sequential)).over([
+                    Value::UNIT,
+                    Value::UNIT,
+                    value,
+                ]))
             }
             Value::Record(RecordShape::Range { .. } | RecordShape::Iterator(_), _) => Ok(value),
             Value::Array(_) | Value::Large(_) => {
@@ -265,7 +270,9 @@ impl<'a> Frame<'a> {
             }
             // These may give an item after a `None`, which would show once they are stepped through.
             "fuse"
-                if involves(&items, |it| matches!(it, AdapterKind::FromFn | AdapterKind::Lent)) =>
+                if involves(&items, |it| {
+                    matches!(it, AdapterKind::FromFn | AdapterKind::Lent(_))
+                }) =>
             {
                 Ok(AdapterKind::Chain.over([items, self.iterator(Value::none(self.code))?]))
             }

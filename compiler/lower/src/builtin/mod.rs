@@ -169,7 +169,7 @@ impl<'a> Frame<'a> {
             }
             _ if is_iterator && let Some(item) = self.next_item(&place, &receiver, name) => item,
             _ if is_iterator && name == "by_ref" => match step::can_resume(&receiver) {
-                true => step::lent(&place).borrowed(self.code),
+                true => step::lent(&place, &receiver).borrowed(self.code),
                 false => Ok(Value::Reference(place)),
             },
             // Behind a reference, these may be the methods of a range's `PartialEq`.
@@ -179,7 +179,7 @@ impl<'a> Frame<'a> {
                 Err(method.unknown())
             }
             _ if is_iterator && step::resumes(call, &receiver) => {
-                self.iterator_method(step::lent(&place), &method)
+                self.iterator_method(step::lent(&place, &receiver), &method)
             }
             _ if is_iterator => {
                 if iterator::leaves_a_rest(name, borrowed) {

@@ -1,6 +1,6 @@
 //! A user's type whose `impl Iterator` is marked.
 
-use super::{BuiltInCall, step};
+use super::BuiltInCall;
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, RecordShape, Value};
@@ -43,7 +43,7 @@ impl<'a> Frame<'a> {
         match call.name {
             "by_ref" | "into_iter" => Ok(receiver),
             "next" => self.own_next(place),
-            _ if is_lent => self.iterator_method(step::lent(place), call),
+
             _ => self.iterator_method(self.iterator(receiver)?, call),
         }
     }

@@ -4,7 +4,8 @@ use super::AdapterKind;
 use super::char_range::numbered_char;
 use super::cursor::IteratorEnd::{self, Back, Front};
 use super::iterator::involves;
-use crate::code::{Flow, Stop};
+use super::zip::Specialization;
+use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{Place, RecordShape, Value};
 use crate::number::IntegerOp;
@@ -22,7 +23,9 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
     };
     match (adapter, end) {
         (Elements, _) | (Chunks | ChunksExact | Windows | Cycle, Front) => true,
-        (Owned | Split | ChunkBy | Lent | FromFn | Successors | Repeat | RepeatWith, Front) => true,
+        (Owned | Split | ChunkBy | Lent(_) | FromFn | Successors | Repeat | RepeatWith, Front) => {
+            true
+        }
         (Copied | Cloned | Map | Filter | FilterMap | Computed | Chars, _)
         | (Enumerate | Take | Skip | Peekable, Front) => can_step(&parts[0], end),
         // An inner iterator with a closure couldn't be kept, and only a closure can make one.
@@ -32,7 +35,7 @@ fn can_step(iterator: &Value<'_>, end: IteratorEnd) -> bool {
         }
         // std never goes back to the first side, and these could give an item after a `None`.
         (Chain, Front) => {
-            !involves(&parts[0], |it| matches!(it, FromFn | Lent))
+            !involves(&parts[0], |it| matches!(it, FromFn | Lent(_)))
                 && parts.iter().all(|it| can_step(it, end))
         }
         (Rev, _) => can_step(&parts[0], end.other()),
@@ -56,9 +59,19 @@ pub fn resumes(call: &Call, iterator: &Value<'_>) -> bool {
         && can_resume(iterator)
 }
 
-/// An iterator that takes its items out of the one in `place`, which must be able to resume.
-pub fn lent<'a>(place: &Place<'a>) -> Value<'a> {
-    AdapterKind::Lent.over([Value::UNIT, Value::UNIT, Value::Reference(place.clone())])
+/// An iterator that takes its items out of `place`, which holds `iterator`. That must be able to resume.
+pub fn lent<'a>(place: &Place<'a>, iterator: &Value<'a>) -> Value<'a> {
+    // std trusts a `flatten` of arrays, whose items a place doesn't show.
+    let is_known = !involves(iterator, |it| {
+        matches!(it, AdapterKind::Flatten { .. } | AdapterKind::Lent(None))
+    });
+    let specialization =
+        is_known.then(|| Specialization::of(iterator).min(Specialization::Counted));
+    AdapterKind::Lent(specialization).over([
+        Value::UNIT,
+        Value::UNIT,
+        Value::Reference(place.clone()),
+    ])
 }
 
 impl<'a> Frame<'a> {
@@ -68,9 +81,10 @@ impl<'a> Frame<'a> {
         if let (Expr::BorrowMut(_), Value::Reference(place)) = (items, &value)
             && let Some((RecordShape::Range { .. } | RecordShape::Iterator(_), _)) =
                 place.peeled().shape()
-            && can_resume(&place.peeled().load()?)
+            && let iterator = place.peeled().load()?
+            && can_resume(&iterator)
         {
-            return Ok(lent(&place.peeled()));
+            return Ok(lent(&place.peeled(), &iterator));
         }
         self.iterator(value)
     }
@@ -174,7 +188,7 @@ impl<'a> Frame<'a> {
             }),
             RecordShape::Iterator(Split) => self.next_split(iterator, exhausted),
             RecordShape::Iterator(ChunkBy) => self.next_run(iterator, exhausted),
-            RecordShape::Iterator(Lent) => {
+            RecordShape::Iterator(Lent(_)) => {
                 self.take_item(&iterator.field(2).peeled(), end, exhausted)
             }
             RecordShape::Iterator(Repeat) => iterator.field(2).load(),
@@ -220,16 +234,19 @@ impl<'a> Frame<'a> {
                 second.store((number()? - 1).into()).and_then(|()| next())
             }
             RecordShape::Iterator(adapter @ (Filter | Skip)) => code.join(|found| {
+                // std forgets what is left to skip if the source ends first.
+                let skipped = (adapter == Skip).then(number).transpose()?;
+                skipped.map(|it| second.store(it.like(0).into())).transpose()?;
+                let seen = Register::holding(code.usize(0));
                 code.repeat(|_| {
                     let item = next()?;
-                    if adapter == Filter {
-                        return found.leave_if(
-                            self.apply(&closure, vec![item.clone().borrowed(code)?])?.scalar()?,
-                            item,
-                        );
-                    }
-                    found.leave_if(number()?.equals(0), item)?;
-                    second.store((number()? - 1).into())
+                    let is_it = match skipped {
+                        Some(skipped) => seen.advance().equals(skipped),
+                        None => {
+                            self.apply(&closure, vec![item.clone().borrowed(code)?])?.scalar()?
+                        }
+                    };
+                    found.leave_if(is_it, item)
                 })?;
                 Err(Stop::Diverged)
             }),

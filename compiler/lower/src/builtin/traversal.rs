@@ -147,7 +147,7 @@ impl<'a> Frame<'a> {
                 code.repeat(|_| body(item.load()?))
             }
             AdapterKind::RepeatWith
-            | AdapterKind::Lent
+            | AdapterKind::Lent(_)
             | AdapterKind::Split
             | AdapterKind::ChunkBy => {
                 self.note_open_loop();

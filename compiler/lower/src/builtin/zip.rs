@@ -7,7 +7,7 @@ use super::AdapterKind;
 use super::iterator::{has_begun, involves};
 use super::step::can_resume;
 use super::traversal::{IsStepping, ItemHandler};
-use crate::code::{Flow, Register};
+use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{LocalStorage, RecordShape, Value};
 use omp_front::Type;
@@ -41,8 +41,9 @@ impl Specialization {
         match adapter {
             Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
             Repeat | RepeatWith | Chars => Self::Counted,
-            // std has no specialization for these, nor for a reference to an iterator.
-            Split | ChunkBy | FilterMap | Lent => Self::Sequential,
+            FilterMap if is_of_option(parts) => Self::Counted,
+            Lent(known) => known.unwrap_or(Self::Sequential),
+            Split | ChunkBy | FilterMap => Self::Sequential,
             MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => {
                 Self::Sequential
             }
@@ -61,6 +62,11 @@ impl Specialization {
             }
         }
     }
+}
+
+/// Whether the `FilterMap` with these parts is an `Option`'s own iterator.
+pub fn is_of_option(parts: &[Value<'_>]) -> bool {
+    matches!(parts[0], Value::Record(RecordShape::Iterator(AdapterKind::Owned), _))
 }
 
 fn is_open_range(iterator: &Value<'_>) -> bool {
@@ -85,10 +91,12 @@ impl<'a> Frame<'a> {
         for part in parts.iter_mut().take(2) {
             *part = self.measured(part.clone())?;
         }
-        if matches!(adapter, AdapterKind::Flatten { .. })
-            && parts[1].bound().is_none()
-            && !has_begun(&parts)
-        {
+        let flattens = matches!(adapter, AdapterKind::Flatten { .. });
+        if flattens && has_begun(&parts) || adapter == AdapterKind::Lent(None) {
+            let what = "zip or compare a `flatten` that is borrowed or partly used";
+            return Err(Stop::construct(what, "call `next` in a loop"));
+        }
+        if flattens && parts[1].bound().is_none() {
             // Only lowering an item shows its type, so lower one and discard the code.
             let length = Cell::new(None);
             self.code.nested(|| {

@@ -59,12 +59,22 @@ pub struct ReductionContext<'a> {
     pub capture: usize,
 }
 
-fn innermost(ty: &Type) -> Option<Primitive> {
+/// The primitive that `combiner` works on. Complex numbers are added part by part.
+fn innermost(ty: &Type, combiner: Combiner) -> Option<Primitive> {
     match ty {
-        Type::Array(element, _) => innermost(element),
-        Type::Primitive(primitive) => Some(*primitive),
+        Type::Array(element, _) => innermost(element, combiner),
+        Type::Primitive(primitive) => (combiner != Combiner::User).then_some(*primitive),
+        Type::Record(complex)
+            if combiner == Combiner::Sum && complex.name.starts_with("num_complex::") =>
+        {
+            innermost(&complex.fields[0].ty, combiner)
+        }
         _ => None,
     }
+}
+
+fn has_records(ty: &Type) -> bool {
+    if let Type::Array(element, _) = ty { has_records(element) } else { ty.as_record().is_some() }
 }
 
 impl<'a> ReducedArray<'a> {
@@ -80,8 +90,10 @@ impl<'a> ReducedArray<'a> {
         let (code, array) = (inputs.code, capture.peeled());
         let refusal = || Stop::construct("reduce this array", "reduce an array of numbers");
         let Place::Memory(element) = array.element(code.usize(0)) else { return Err(refusal()) };
-        let ty =
-            innermost(&element.ty).filter(|_| combiner != Combiner::User).ok_or_else(refusal)?;
+        let ty = innermost(&element.ty, combiner).ok_or_else(refusal)?;
+        if context.request.is_for_lanes() && has_records(&element.ty) {
+            return Err(crate::Cause::NoLanes("a reduced array of complex numbers").into());
+        }
         let number = inputs.array_number(&element.region).ok_or_else(refusal)?;
         let (identity, per_element) =
             (combiner.identity(code.constant(ty, 0)), primitives(&element.ty));

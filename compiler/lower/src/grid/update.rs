@@ -82,8 +82,13 @@ impl<'a> Frame<'a> {
         }
         let update = ShareUpdate::of(expr)?;
         let share = self.share_at(update.target).filter(|_| self.runs_in_parts())?;
-        let is_foreign =
-            |&(step, _): &(UpdateStep<'_>, _)| !matches!(self.step_callee(step), Callee::BuiltIn);
+        let is_foreign = |&(step, _): &(UpdateStep<'_>, _)| match self.step_callee(step) {
+            Callee::BuiltIn => false,
+            Callee::Declared(describe) if matches!(share.target, ShareTarget::Array(_)) => {
+                !describe().module.starts_with("omp_front::complex")
+            }
+            _ => true,
+        };
         if share.is_own_sum()
             && let Err(stop) = self.note_own_addition(&share, &update)
         {

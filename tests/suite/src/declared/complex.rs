@@ -130,3 +130,16 @@ fn sums_and_products() -> (Complex64, Complex32, Complex64, Vec<[Complex64; 3]>)
     }
     (sum, product, running, parts)
 }
+
+/// All parts are small integers, so the order doesn't matter.
+#[case]
+fn a_histogram_of_complex_numbers() -> (Vec<Complex64>, [[Complex32; 2]; 3]) {
+    let (mut bins, mut cells) = (vec![Complex::new(1.0, 0.0); 8], [[Complex32::ZERO; 2]; 3]);
+    #[parallel_for(reduction(+: bins, cells))]
+    for i in 0..3000_usize {
+        bins[i % 7] += Complex::new(i as f64, 1.0);
+        bins[i % 3] -= 2.0;
+        cells[i % 3][i % 5 / 3] += Complex::new(1.0, 2.0);
+    }
+    (bins, cells)
+}

@@ -64,6 +64,35 @@ fn the_rest_of_a_borrowed_iterator() {
     });
 }
 
+/// std takes an unpaired item from the first side, unless it folds and trusts both lengths.
+#[scenario]
+fn what_a_zip_leaves_in_a_borrowed_iterator() {
+    each_agrees!(sizes(), |(len, n): (usize, usize)| -> usize {
+        [
+            {
+                let mut items = DATA[..len].iter();
+                items.by_ref().zip(0..n).count() * 10 + items.len()
+            },
+            {
+                let mut items = DATA[..len].iter();
+                items.by_ref().zip(0..n).position(|_| false).unwrap_or(0) + items.len()
+            },
+            {
+                let mut items = DATA[..len].iter().filter(|it| **it > 0);
+                items.by_ref().zip(0..n).count() * 10 + items.count()
+            },
+            {
+                let mut items = 0..len;
+                items.by_ref().zip(n.checked_sub(1)).count() * 10 + items.len()
+            },
+            {
+                let mut items = 0..len;
+                usize::from(items.by_ref().eq(0..n)) * 10 + items.len()
+            },
+        ]
+    });
+}
+
 #[scenario]
 fn side_by_side() {
     each_agrees!(sizes(), |(len, n): (usize, usize)| -> u32 {
@@ -194,10 +223,10 @@ fn a_marked_iterator() {
                 let next = sum_of_two(&mut items) + digest(items.by_ref().take(2));
                 first + next + digest(copy.take(3)) + items.0
             },
-            // It goes on after a `None`, unless it is fused.
+            // It goes on after a `None`.
             {
-                let (mut items, mut fused) = (Collatz(1), Collatz(1).fuse());
-                items.next().or(items.next()).unwrap_or(0) + 10 * fused.next().unwrap_or(0)
+                let mut items = Collatz(1).skip(n);
+                items.next().or(items.next()).unwrap_or(0) + Collatz(1).fuse().count() as u32
             },
         ]
     });

@@ -243,9 +243,9 @@ impl Itself for (&usize, u32) {
 
 refused! {
     an_iterator_that_is_renewed_on_another_path: {
-        let mut rest = 0..3u32;
+        let mut rest = (0..3u32).step_by(2);
         if rest.any(|number| number == 9) {
-            rest = 0..7;
+            rest = (0..7).step_by(2);
         }
         rest.sum::<u32>()
     } => 0;
