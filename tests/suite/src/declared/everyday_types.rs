@@ -172,3 +172,20 @@ fn captured_ranges() -> Vec<u32> {
     }
     out
 }
+
+#[case]
+fn affine_transforms_from_their_parts() -> [[glam::Affine2; 3]; 2] {
+    use glam::{Affine2, Mat2, Vec2};
+    let mut out = [[Affine2::ZERO; 3]; 2];
+    #[parallel_for]
+    for i in 0..out.len() {
+        let offset = Vec2::new(i as f32, 5.0);
+        let linear = Mat2::from_cols(Vec2::new(2.0, 3.0), offset);
+        out[i] = [
+            Affine2::from_mat2(linear),
+            Affine2::from_mat2_translation(linear, offset),
+            Affine2::from_angle_translation(0.0, offset),
+        ];
+    }
+    out
+}

@@ -61,6 +61,7 @@ fn tabulate(out: &mut [f64], f: impl Fn(f64) -> f64) {
 }
 
 #[scenario]
+#[allow(clippy::needless_borrows_for_generic_args, reason = "a reference has a type of its own")]
 fn names_for_a_target_function() {
     let mut out = [[0.0; 5]; 3];
     tabulate(&mut out[0], cubed);

@@ -119,11 +119,11 @@ fn side_by_side() {
             },
             {
                 let mut calls = 0;
-                let counted = DATA[..len].iter().map(|it| {
+                let counted = DATA[..len].iter().map(|&it| {
                     calls += 1;
                     it
                 });
-                u32::from(counted.eq(&DATA[..n])) + 2 * calls
+                u32::from(counted.eq(DATA[..n].iter().copied())) + 2 * calls
             },
         ]
     });
