@@ -47,6 +47,7 @@ pub use copy::copy;
 pub use disjoint::are_disjoint;
 pub use lanes::{INNER_LANES, InnerLanes, LANES};
 pub use level::avoid_avx512;
+pub use reduction::Reducible;
 pub use reduction::{All, Any, BitAnd, BitOr, BitXor, Max, Min, Operator, Product, Sum};
 pub use reduction::{
     Arithmetic, Bits, Grouping, Ordered, Overflow, RaiseOverflow, Reducer, Summand, Tally, Tallying,

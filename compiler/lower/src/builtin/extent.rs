@@ -1,6 +1,7 @@
 //! How many items an iterator has.
 
 use super::AdapterKind;
+use super::zip::{Specialization, is_of_option};
 use crate::code::{Flow, Stop};
 use crate::language::Frame;
 use crate::memory::{MemoryPlace, RecordShape, Value};
@@ -60,7 +61,16 @@ impl<'a> Frame<'a> {
                 let start = bounds[0].clone().scalar()?;
                 return Ok(bounds[1].bound().map(|end| of_range(start, end, *inclusive)));
             }
-            Value::Record(RecordShape::Iterator(AdapterKind::Repeat), _) => return Ok(None),
+            Value::Record(
+                RecordShape::Iterator(AdapterKind::Repeat | AdapterKind::RepeatWith),
+                _,
+            ) => return Ok(None),
+            Value::Record(
+                RecordShape::Iterator(AdapterKind::Lent(Some(Specialization::Counted))),
+                parts,
+            ) => {
+                return self.extent(&parts[2].clone().referent(self.code)?.load()?);
+            }
             Value::Record(RecordShape::Iterator(adapter), _) if adapter.is_generator() => {
                 return Err(unknown_length());
             }
@@ -75,11 +85,17 @@ impl<'a> Frame<'a> {
             (AdapterKind::Chain, _) => Ok(inner
                 .zip(self.extent(&parts[1])?)
                 .map(|(a, b)| ItemCount::exactly(a.count + b.count.min(!a.count)))),
-            (AdapterKind::Flatten, _) if parts.len() == 2 => {
+            (AdapterKind::Flatten { .. }, _) if parts[1].bound().is_some() => {
                 let (each, most) = (number()?, self.code.usize(usize::MAX));
                 let count = inner.map_or(most, |inner| inner.count);
                 let fits = count.at_most(most.divided_by(each.max(each.like(1))).0);
                 Ok(Some(ItemCount::exactly(fits.select(count * each, most))))
+            }
+            (AdapterKind::FilterMap, Some(left)) if is_of_option(parts) => {
+                let is_some = self.code.and(left.count.differs(0), || {
+                    self.item(&parts[0], left.count.like(0))?.temporary(self.code)?.is_some()
+                })?;
+                Ok(Some(ItemCount::exactly(is_some.cast(U64))))
             }
             (AdapterKind::Peekable, _) => {
                 let Value::Option(has_peeked, Some(next)) = &parts[1] else { return Ok(inner) };
@@ -99,6 +115,7 @@ impl<'a> Frame<'a> {
                 AdapterKind::Chunks | AdapterKind::RChunks => {
                     ItemCount::exactly(count.div_ceil(number()?))
                 }
+                AdapterKind::Owned => ItemCount::exactly(count - number()?),
                 AdapterKind::ChunksExact => ItemCount::exactly(count.divided_by(number()?).0),
                 AdapterKind::Windows => ItemCount::exactly(count - count.min(number()? - 1)),
                 AdapterKind::Skip => {

@@ -4,10 +4,10 @@
 //! first side, unless it can trust both lengths.
 
 use super::AdapterKind;
-use super::cursor::IteratorEnd;
-use super::iterator::involves;
+use super::iterator::{has_begun, involves};
+use super::step::can_resume;
 use super::traversal::{IsStepping, ItemHandler};
-use crate::code::{Flow, Register};
+use crate::code::{Flow, Register, Stop};
 use crate::language::Frame;
 use crate::memory::{LocalStorage, RecordShape, Value};
 use omp_front::Type;
@@ -40,7 +40,10 @@ impl Specialization {
         let of = |position: usize| Self::of(&parts[position]);
         match adapter {
             Elements | Chunks | RChunks | ChunksExact | Windows => Self::Random,
-            Repeat => Self::Counted,
+            Repeat | RepeatWith | Chars => Self::Counted,
+            FilterMap if is_of_option(parts) => Self::Counted,
+            Lent(known) => known.unwrap_or(Self::Sequential),
+            Split | ChunkBy | FilterMap => Self::Sequential,
             MapWhile | Inspect | FromFn | Successors | Computed | WideRange { .. } => {
                 Self::Sequential
             }
@@ -51,12 +54,19 @@ impl Specialization {
             Zip => of(0).min(of(1)),
             Rev | Take => of(0).min(Self::Counted),
             Chain => of(0).min(of(1)).min(Self::Counted),
-            Flatten if parts.len() == 2 => of(0).min(Self::Counted),
+            Flatten { .. } if parts[1].bound().is_some() => of(0).min(Self::Counted),
             Skip if of(0) >= Self::RandomInFolds => of(0),
             StepBy if of(0) == Self::Random => Self::Counted,
-            Skip | StepBy | Filter | TakeWhile | SkipWhile | Scan | Flatten => Self::Sequential,
+            Skip | StepBy | Filter | TakeWhile | SkipWhile | Scan | Flatten { .. } => {
+                Self::Sequential
+            }
         }
     }
+}
+
+/// Whether the `FilterMap` with these parts is an `Option`'s own iterator.
+pub fn is_of_option(parts: &[Value<'_>]) -> bool {
+    matches!(parts[0], Value::Record(RecordShape::Iterator(AdapterKind::Owned), _))
 }
 
 fn is_open_range(iterator: &Value<'_>) -> bool {
@@ -81,7 +91,12 @@ impl<'a> Frame<'a> {
         for part in parts.iter_mut().take(2) {
             *part = self.measured(part.clone())?;
         }
-        if adapter == AdapterKind::Flatten && parts.len() == 1 {
+        let flattens = matches!(adapter, AdapterKind::Flatten { .. });
+        if flattens && has_begun(&parts) || adapter == AdapterKind::Lent(None) {
+            let what = "zip or compare a `flatten` that is borrowed or partly used";
+            return Err(Stop::construct(what, "call `next` in a loop"));
+        }
+        if flattens && parts[1].bound().is_none() {
             // Only lowering an item shows its type, so lower one and discard the code.
             let length = Cell::new(None);
             self.code.nested(|| {
@@ -93,7 +108,7 @@ impl<'a> Frame<'a> {
                     Ok(())
                 })
             })?;
-            parts.extend(length.get().map(|length| self.code.usize(length).into()));
+            parts[1] = length.get().map_or(Value::UNIT, |length| self.code.usize(length).into());
         }
         Ok(Value::Record(shape, parts))
     }
@@ -120,15 +135,16 @@ impl<'a> Frame<'a> {
             };
             stop_if_counted()?;
             // One side runs the loop, and the other is asked for its items.
-            if !involves(second, AdapterKind::is_sequential) {
-                let follower = self.cursor(second, by_index)?;
+            let is_sequential = |side| involves(side, AdapterKind::is_sequential);
+            if !is_sequential(second) || is_sequential(first) && can_resume(second) {
+                let follower = self.follower(second, by_index)?;
                 return self.run_through(first, &always, &|item| {
-                    body(Value::pair(item, self.pull(&follower, IteratorEnd::Front, done)?))?;
+                    body(Value::pair(item, self.follow(&follower, done)?))?;
                     stop_if_counted()
                 });
             }
-            let (follower, waiting) = (self.cursor(first, by_index)?, LocalStorage::new(code));
-            let fetch = || waiting.store(self.pull(&follower, IteratorEnd::Front, done)?);
+            let (follower, waiting) = (self.follower(first, by_index)?, LocalStorage::new(code));
+            let fetch = || waiting.store(self.follow(&follower, done)?);
             fetch()?;
             self.run_through(second, &always, &|item| {
                 body(Value::pair(waiting.load()?, item))?;

@@ -32,7 +32,10 @@ pub fn is_leafwise(add_assign: omp_front::Describe, ty: &omp_front::Type) -> boo
 }
 
 /// A loop's race check. Of the request's variant, nothing is assumed.
-pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported> {
+pub fn lower_race_check(
+    request: &Request<'_>,
+    runner: crate::Runner,
+) -> Result<RaceCheck, Unsupported> {
     let variant = Variant {
         checks: Checks::All,
         short: false,
@@ -41,7 +44,7 @@ pub fn lower_race_check(request: &Request<'_>) -> Result<RaceCheck, Unsupported>
         grid_size: GridSize::InOrder,
         thread_limit: 1,
     };
-    with_deep_stack(|| stage::race_check(&Request { variant, ..*request }))
+    with_deep_stack(|| stage::race_check(&Request { variant, ..*request }, runner))
 }
 
 fn with_deep_stack<T: Send>(run: impl Fn() -> T + Sync) -> T {
