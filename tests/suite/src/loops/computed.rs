@@ -89,6 +89,20 @@ fn quotients_and_remainders() -> impl Debug {
 }
 
 #[case]
+fn a_condition_has_a_remainder() -> Vec<usize> {
+    let (mut cells, w, h) = (ramp(35), 7, 5);
+    #[parallel_for(collapse(2))]
+    for y in 0..h {
+        for x in 0..w {
+            if x % 3 == 0 {
+                cells[flat(x, y, w)] += y;
+            }
+        }
+    }
+    cells
+}
+
+#[case]
 fn three_axes_in_one_counter() -> Vec<usize> {
     let (mut cells, n) = (ramp(60), Extent { x: 3, y: 4, z: 5 });
     #[parallel_for]
@@ -142,6 +156,18 @@ fn triangles() -> impl Debug {
         }
     }
     (packed, square)
+}
+
+#[case]
+fn the_columns_of_a_triangle() -> Vec<usize> {
+    let (mut square, n) = (ramp(25), 5);
+    #[parallel_for]
+    for x in 0..n {
+        for y in x..n {
+            square[flat(x, y, n)] += 10 * x + y;
+        }
+    }
+    square
 }
 
 #[case]

@@ -1,6 +1,7 @@
 //! Derives the symbolic form of an iteration's values, in terms of its counters and of numbers that
 //! the team knows before the loop.
 
+use super::apart::HUGE;
 use super::division::Division;
 use super::form::{Factor, Polynomial, SymbolicForm};
 use super::iteration::MarkedIteration;
@@ -23,7 +24,7 @@ type Choices = Option<Vec<SymbolicForm>>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
     /// Coarse. An access inside a row that all the axes have selected counts as an access to the
-    /// whole row, and a masked number as any number that fits the mask.
+    /// whole row, a masked number as any number that fits the mask, and `i..n` as `0..n`.
     Rows,
     Elements,
     /// Like `Elements`, and follows loads from arrays that the loop only reads.
@@ -163,9 +164,7 @@ impl<'i, 'a> Forms<'i, 'a> {
             }
             Some((Mark::Counter, [start, end, _])) => {
                 let (starts, ends) = (self.of(start)?, self.ceilings(end)?);
-                return pairs(&starts, &ends, |start, end| {
-                    start.plus(&self.counter(&end.plus(start, -1)?), 1)
-                });
+                return pairs(&starts, &ends, |start, end| self.counter_between(start, end));
             }
             Some((Mark::Step { stride, is_slice }, operands)) => {
                 return self.step(operands, stride, is_slice);
@@ -281,6 +280,26 @@ impl<'i, 'a> Forms<'i, 'a> {
             fits: limit.fits.clone(),
             ..SymbolicForm::of(Factor::Counter(self.axes + self.limits.len() - 1))
         }
+    }
+
+    /// The variable of a loop over `start..end`.
+    fn counter_between(
+        &mut self,
+        start: &SymbolicForm,
+        end: &SymbolicForm,
+    ) -> Option<SymbolicForm> {
+        let count = end.plus(start, -1)?;
+        // From its true start, a triangle's column `j * n + i` has the steps `n` and `n + 1`, which
+        // the test can't tell apart.
+        if self.precision == Precision::Rows
+            && !start.number.is_invariant()
+            && end.number.is_invariant()
+        {
+            self.is_coarse = true;
+            let sum = start.within(0..=HUGE)?.plus(&count.within(0..=HUGE)?, 1)?;
+            return Some(self.counter(&sum));
+        }
+        start.plus(&self.counter(&count), 1)
     }
 
     /// The forms of the values that `variable` can hold. It may have been assigned in an earlier

@@ -28,8 +28,14 @@ pub struct Sweep {
 
 /// The distinct sweeps of some accesses, or `None` if one of them can be anywhere.
 pub fn of_accesses(accesses: &[MarkedAccess], forms: &mut Forms<'_, '_>) -> Option<Vec<Sweep>> {
-    let mut sweeps = Vec::<Sweep>::new();
+    let mut offsets = Vec::new();
     for access in accesses {
+        let choices = forms.of(access.offset)?;
+        offsets.push(choices.into_iter().map(|form| forms.in_segments(form)).collect::<Vec<_>>());
+    }
+    // Only offsets may ask for an axis. One for the `i % 2` of a condition would add trips in vain.
+    let (wanted, mut sweeps) = (forms.wanted.clone(), Vec::<Sweep>::new());
+    for (access, choices) in accesses.iter().zip(offsets) {
         let guard = |&(condition, truth): &_| match &forms.of(condition)?[..] {
             [only] if only.fits.is_empty() && only.number.is_invariant() => {
                 Some((only.number.clone(), truth))
@@ -37,8 +43,8 @@ pub fn of_accesses(accesses: &[MarkedAccess], forms: &mut Forms<'_, '_>) -> Opti
             _ => None,
         };
         let guards: Vec<_> = access.guards.iter().filter_map(guard).collect();
-        for form in forms.of(access.offset)? {
-            let form = forms.in_segments(form);
+        forms.wanted.clone_from(&wanted);
+        for form in choices {
             let (base, mut steps) = form.number.split();
             let axes =
                 (0..forms.axes).map(|axis| steps.remove(&axis).unwrap_or_default()).collect();
