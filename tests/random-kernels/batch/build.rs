@@ -1,11 +1,10 @@
 //! Writes the kernels of the seeds in `SEEDS`: the even ones for the package with overflow checks,
 //! and the odd ones for the other. Those that `REFUSED_SEEDS` lists are left out.
 
+use omp_kernel_generator::DEFAULT_SEEDS;
 use std::fmt::Write;
 use std::ops::Range;
 use std::{env, fs};
-
-const DEFAULT_SEEDS: Range<u64> = 0..100;
 
 fn seeds(text: &str) -> Option<Range<u64>> {
     let (start, end) = text.split_once("..")?;
@@ -35,10 +34,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             "mod k{seed} {{ include!({marked:?}); pub mod serial {{ include!({serial:?}); }} }}"
         )?;
         let offloads = source.offloads;
-        let functions = format!(
-            "offloads: {offloads}, marked: k{seed}::kernel, serial: k{seed}::serial::kernel"
-        );
-        writeln!(list, "Kernel {{ seed: {seed}, path: {marked:?}, {functions} }},")?;
+        let pair = format!("Pair {{ marked: k{seed}::kernel, serial: k{seed}::serial::kernel }}");
+        let code = match source.check {
+            None => format!("Code::Rows({pair})"),
+            Some(check) => format!("Code::Subscripts({pair}, Check::{check:?})"),
+        };
+        writeln!(
+            list,
+            "Kernel {{ seed: {seed}, path: {marked:?}, offloads: {offloads}, code: {code} }},"
+        )?;
     }
     let constants =
         format!("pub const CHECKED: bool = {checked};\npub static ALL: &[Kernel] = &[\n{list}];");

@@ -5,9 +5,12 @@
 
 #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
 mod kernels {
+    use glam::*;
+    use half::{bf16, f16};
     use omp::prelude::*;
     use omp_random_kernels::*;
     use std::fmt::Write;
+    use std::num::{Saturating, Wrapping};
 
     /// It is here because a generic operator checks overflow as the calling crate does.
     #[declare_target]

@@ -2,7 +2,10 @@
 
 use crate::row::{Padded, Row, Shape, Suit};
 use fastrand::Rng;
+use glam::Vec3A;
+use half::{bf16, f16};
 use std::array;
+use std::num::Wrapping;
 
 const EDGES: [f64; 12] = [
     0.0,
@@ -112,6 +115,10 @@ pub fn row(rng: &mut Rng) -> Row {
         },
         signed: values.wide().cast_signed(),
         unsigned: values.wide(),
+        point: Vec3A::from_array(array::from_fn(|_| values.double() as f32)),
+        halves: (f16::from_f64(values.double()), bf16::from_f64(values.double())),
+        letter: char::from_u32(values.integer(21) as u32 ^ 0x41).unwrap_or('7'),
+        wrapped: Wrapping(values.integer(32) as i32),
         notes: [0; 8],
     }
 }

@@ -2,12 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+mod containers;
 mod host_only;
 mod inputs;
 mod operators;
 mod outcome;
 mod row;
+mod subscripts;
 
+pub use containers::*;
 use fastrand::Rng;
 pub use host_only::*;
 use omp::Device;
@@ -16,6 +19,8 @@ pub use operators::*;
 use outcome::{Arguments, Outcome, Panic};
 pub use row::*;
 use std::array;
+use subscripts::Trial;
+pub use subscripts::{Check, Pattern, Sizes, Subscripted, Traced, start_iteration};
 
 /// How many values of the captured variables each kernel gets.
 const ROUNDS: usize = 3;
@@ -35,10 +40,26 @@ pub struct Kernel {
     pub path: &'static str,
     /// Whether it is for a device, and not only for host threads.
     pub offloads: bool,
+    /// Its functions.
+    pub code: Code,
+}
+
+/// The two sorts of kernel.
+#[derive(Clone, Copy)]
+pub enum Code {
+    /// Each iteration computes a row.
+    Rows(Pair<Function>),
+    /// Iterations write cells at computed subscripts, which conflict for some inputs.
+    Subscripts(Pair<Subscripted>, Check),
+}
+
+/// Two builds of one source.
+#[derive(Clone, Copy)]
+pub struct Pair<F> {
     /// With its directives.
-    pub marked: Function,
+    pub marked: F,
     /// Without them.
-    pub serial: Function,
+    pub serial: F,
 }
 
 /// What has been compared.
@@ -52,6 +73,16 @@ pub struct Tally {
     pub with_results: usize,
     /// Those of them that panicked for some.
     pub with_panics: usize,
+    /// Those of them that are kernels of subscripts. The next four count their runs.
+    pub subscripted: usize,
+    /// The runs that gave the serial loop's answer, and had no conflict.
+    pub without_conflicts: usize,
+    /// The runs with a conflict that the launch had to find.
+    pub races: usize,
+    /// The runs that a device refused although their twisted pattern had no conflict.
+    pub unproven: usize,
+    /// The runs that panicked for a conflict, and named a real one.
+    pub conflicts_named: usize,
     /// The kernels that did not agree.
     pub failed: usize,
     /// The host's runs in which a total overflowed, and a later panic was reported in its place.
@@ -71,7 +102,14 @@ pub fn check_all(kernels: &[Kernel], device: Device) -> Tally {
         // If a driver crashes, this tells on what.
         eprint!("{} ", kernel.seed);
         let vector_launches = device.stats().vector_launches;
-        let outcome = kernel.check(device, &mut tally);
+        let outcome = match kernel.code {
+            Code::Rows(functions) => kernel.check(functions, device, &mut tally),
+            Code::Subscripts(functions, check) => {
+                let trial = Trial { functions, check, device, tally: &mut tally };
+                trial.run(kernel.seed).inspect(|()| tally.subscripted += 1)
+            }
+        };
+        tally.passed += usize::from(outcome.is_ok());
         tally.vectorized += usize::from(device.stats().vector_launches > vector_launches);
         if let Err(difference) = outcome {
             let source = kernel.source();
@@ -90,7 +128,12 @@ fn is_too_long(outcome: &Outcome) -> bool {
 
 impl Kernel {
     /// A panic hides the results, so the rows that don't panic are run on their own.
-    fn check(&self, device: Device, tally: &mut Tally) -> Result<(), String> {
+    fn check(
+        &self,
+        functions: Pair<Function>,
+        device: Device,
+        tally: &mut Tally,
+    ) -> Result<(), String> {
         let mut rng = Rng::with_seed(self.seed);
         let (mut has_results, mut lines) = (false, Vec::new());
         for _ in 0..ROUNDS {
@@ -100,7 +143,7 @@ impl Kernel {
                 (0..ROWS).map(|_| (inputs::row(&mut rng), inputs::row(&mut rng))).collect();
             let (mut sound, mut faulty) = (Vec::new(), Vec::new());
             for &iteration in &all {
-                match with(vec![iteration]).pass_to(self.serial) {
+                match with(vec![iteration]).pass_to(functions.serial) {
                     Ok(_) => sound.push(iteration),
                     Err(panics) if lines.contains(&panics[0].line) => {}
                     Err(panics) => {
@@ -110,10 +153,10 @@ impl Kernel {
                 }
             }
             for iteration in faulty {
-                self.compare(device, &with(vec![iteration]), tally)?;
+                self.compare(functions, device, &with(vec![iteration]), tally)?;
             }
             if sound.len() < ROWS {
-                self.compare(device, &with(all), tally)?;
+                self.compare(functions, device, &with(all), tally)?;
             }
             if !sound.is_empty() {
                 let many = sound.iter().copied().cycle().take(MANY_ROWS);
@@ -121,11 +164,11 @@ impl Kernel {
                 [sound]
                     .into_iter()
                     .chain(many)
-                    .try_for_each(|rows| self.compare(device, &with(rows), tally))?;
+                    .try_for_each(|rows| self.compare(functions, device, &with(rows), tally))?;
                 has_results = true;
             }
         }
-        tally.passed += 1;
+
         tally.with_results += usize::from(has_results);
         tally.with_panics += usize::from(!lines.is_empty());
         Ok(())
@@ -133,13 +176,14 @@ impl Kernel {
 
     fn compare(
         &self,
+        functions: Pair<Function>,
         device: Device,
         arguments: &Arguments,
         tally: &mut Tally,
     ) -> Result<(), String> {
         let launches = device.stats().launches;
-        let marked = device.install(|| arguments.pass_to(self.marked));
-        let serial = arguments.pass_to(self.serial);
+        let marked = device.install(|| arguments.pass_to(functions.marked));
+        let serial = arguments.pass_to(functions.serial);
         match arguments.compare(&marked, &serial) {
             Ok(()) => {}
             Err(_) if device.is_host() && marked.is_err() && self.is_total_overflow(&serial) => {

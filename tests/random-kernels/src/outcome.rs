@@ -35,20 +35,23 @@ fn record_panics() {
     }));
 }
 
-impl Arguments {
-    pub fn pass_to(&self, function: Function) -> Outcome {
-        static HOOK: Once = Once::new();
-        HOOK.call_once(record_panics);
-        let (rows, mut out): (Vec<_>, Vec<_>) = self.iterations.iter().copied().unzip();
-        let mut fixed = self.fixed;
-        let run = AssertUnwindSafe(|| function(&rows, &mut out, &self.table, &mut fixed));
-        let payload = match panic::catch_unwind(run) {
-            Ok(results) => return Ok((out, results)),
-            Err(payload) => payload,
-        };
+/// What `work` gives, or the panics with the message that reached the caller.
+pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Vec<Panic>> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(record_panics);
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let owned = payload.downcast_ref::<String>().map(String::as_str);
         let message = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
-        Err(PANICS.lock().unwrap().drain(..).filter(|it| it.message == message).collect())
+        PANICS.lock().unwrap().drain(..).filter(|it| it.message == message).collect()
+    })
+}
+
+impl Arguments {
+    pub fn pass_to(&self, function: Function) -> Outcome {
+        let (rows, mut out): (Vec<_>, Vec<_>) = self.iterations.iter().copied().unzip();
+        let mut fixed = self.fixed;
+        let results = catch(|| function(&rows, &mut out, &self.table, &mut fixed))?;
+        Ok((out, results))
     }
 
     /// Says how `marked` differs from `serial`. `Debug` prints all NaNs alike, and tells zeros apart.

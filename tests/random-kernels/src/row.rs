@@ -2,8 +2,11 @@
 
 #![expect(missing_docs)]
 
+use glam::Vec3A;
+use half::{bf16, f16};
 use omp::prelude::*;
 use std::mem::take;
+use std::num::Wrapping;
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
 pub enum Suit {
@@ -53,6 +56,10 @@ pub struct Row {
     pub outcome: Result<u16, Shape>,
     pub signed: i128,
     pub unsigned: u128,
+    pub point: Vec3A,
+    pub halves: (f16, bf16),
+    pub letter: char,
+    pub wrapped: Wrapping<i32>,
     /// The last values of the kernel's variables.
     pub notes: [u64; 8],
 }
@@ -63,11 +70,14 @@ impl Row {
         self.take_floats() == other.take_floats() && self == other
     }
 
-    fn take_floats(&mut self) -> [Option<u64>; 6] {
-        let ([a, b], [c, d]) = (take(&mut self.f32s), take(&mut self.f64s));
+    fn take_floats(&mut self) -> Vec<Option<u64>> {
+        let (narrow, brain) = take(&mut self.halves);
+        let others = [take(&mut self.padded.real), narrow.into(), brain.into()];
+        let singles =
+            take(&mut self.f32s).into_iter().chain(take(&mut self.point).to_array()).chain(others);
         let all =
-            [a.into(), b.into(), c, d, take(&mut self.padded.real).into(), take(&mut self.pair.1)];
-        all.map(|float: f64| (!float.is_nan()).then_some(float.to_bits()))
+            singles.map(f64::from).chain(take(&mut self.f64s)).chain([take(&mut self.pair.1)]);
+        all.map(|float| (!float.is_nan()).then_some(float.to_bits())).collect()
     }
 }
 
@@ -112,4 +122,9 @@ pub fn not_nan<T: omp::Float>(x: T) -> T {
 #[declare_target]
 pub fn either<T: omp::DeviceCopy>(first: bool, a: T, b: T) -> T {
     if first { a } else { b }
+}
+
+#[declare_target]
+pub fn applied<A, T>(function: impl Fn(A) -> T, argument: A) -> T {
+    function(argument)
 }

@@ -1,6 +1,9 @@
 //! Writes the function around a loop: its directives, its effects and its body.
 
-use crate::grammar::effects::{self, Effect};
+use crate::grammar::{
+    self,
+    effects::{self, Effect},
+};
 use crate::literal::word;
 use crate::loops::{self, Loop};
 use crate::notes::notes;
@@ -20,6 +23,12 @@ pub enum Kind {
     Target,
     Teams,
     Parallel,
+}
+
+impl Kind {
+    pub fn attribute(self) -> &'static str {
+        if self == Self::Parallel { "#[parallel]" } else { "#[target]" }
+    }
 }
 
 /// An effect, with all that its rules leave open.
@@ -61,16 +70,28 @@ impl Chosen {
 /// The function `kernel`. It gives what its effects leave behind, as text.
 pub fn function(writer: &mut Writer, kind: Kind) -> String {
     use effects::*;
-    let mut text = captures(writer);
+    let (captures, mut text) = (captures(writer), String::new());
+    let mut enclosing = writer.scope.variables.clone();
+    enclosing.push(Variable::new("rows[0]", Type::row(), false));
+    writer.scope.enclosing = Some(enclosing);
     let groups: &[_] = match kind {
-        Kind::Target => &[REDUCTIONS, SCANS, REDUCED_ARRAYS, ATOMICS, LAST_VALUES, OUTPUTS],
-        Kind::Teams => &[REDUCTIONS, ATOMICS],
-        Kind::Parallel => {
-            &[REDUCTIONS, SCANS, REDUCED_ARRAYS, ATOMICS, LAST_VALUES, OUTPUTS, HOST_OUTPUTS]
+        Kind::Target => {
+            &[REDUCTIONS, SCANS, REDUCED_ARRAYS, COMPOUND_REDUCTIONS, ATOMICS, LAST_VALUES, OUTPUTS]
         }
+        Kind::Teams => &[REDUCTIONS, COMPOUND_REDUCTIONS, ATOMICS],
+        Kind::Parallel => &[
+            REDUCTIONS,
+            COMPOUND_REDUCTIONS,
+            SCANS,
+            REDUCED_ARRAYS,
+            ATOMICS,
+            LAST_VALUES,
+            OUTPUTS,
+            HOST_OUTPUTS,
+        ],
     };
     let mut effects = Chosen::some(writer, groups, if kind == Kind::Teams { 1 } else { 3 });
-    let mut results: String = effects.iter().map(|it| format!("{}, ", it.name)).collect();
+    let mut results: String = effects.iter().map(|it| it.named(it.effect.result) + ", ").collect();
     text.extend(effects.iter().map(|it| it.expand(writer, it.effect.start)));
     if kind == Kind::Parallel {
         writer.scope.on_host = true;
@@ -91,11 +112,29 @@ pub fn function(writer: &mut Writer, kind: Kind) -> String {
             marked_loop(writer, over, &effects, shape).replace("NAME", &name)
         }
     };
-    format!(
-        "#[{}]\npub fn kernel(rows: &[Row], out: &mut [Row], table: &[Row], fixed: &mut Row) -> String {{\n\
-         {text}format!(\"{{:?}}\", ({results}{SPARE},))\n}}",
-        if kind == Kind::Parallel { "parallel" } else { "target" }
-    )
+    let body =
+        format!("{captures}{}{text}format!(\"{{:?}}\", ({results}{SPARE},))", writer.preparations);
+    with_signature(writer, kind, &body)
+}
+
+/// If the body calls closures that are passed to it, `kernel` passes them to a second function.
+fn with_signature(writer: &Writer, kind: Kind, body: &str) -> String {
+    let attribute = kind.attribute();
+    let function = |name: &str, more: &str, body: &str| {
+        format!(
+            "{attribute}\npub fn {name}(rows: &[Row], out: &mut [Row], table: &[Row], fixed: &mut Row{more}) -> String {{\n{body}\n}}\n"
+        )
+    };
+    if writer.passed.is_empty() {
+        return function("kernel", "", body);
+    }
+    let (mut parameters, mut call) = (String::new(), "callee(rows, out, table, fixed".to_owned());
+    for passed in &writer.passed {
+        let (parameter, closure) = passed.split_once(" = ").expect("the rule has both");
+        parameters += &format!(", {parameter}");
+        call += &format!(",\n#[declare_target]\n{closure}");
+    }
+    function("callee", &parameters, body) + &function("kernel", "", &(call + ")"))
 }
 
 fn choose_loop(writer: &mut Writer, kind: Kind) -> Loop {
@@ -106,7 +145,7 @@ fn choose_loop(writer: &mut Writer, kind: Kind) -> Loop {
 }
 
 /// A clause that says who runs which iterations, or none.
-fn shape(writer: &mut Writer, kind: Kind) -> &'static str {
+pub fn shape(writer: &mut Writer, kind: Kind) -> &'static str {
     match writer.rng.u8(..4) {
         0 if kind != Kind::Parallel => word(&mut writer.rng, DEVICE_SHAPES),
         1 if kind != Kind::Teams => word(&mut writer.rng, HOST_SHAPES),
@@ -114,10 +153,14 @@ fn shape(writer: &mut Writer, kind: Kind) -> &'static str {
     }
 }
 
-fn directive(name: &str, effects: &[Chosen], others: &[&str]) -> String {
-    let mut clauses: Vec<_> = effects.iter().map(|it| it.named(it.effect.clause)).collect();
-    clauses.extend(others.iter().map(ToString::to_string));
-    clauses.retain(|clause| !clause.is_empty());
+fn directive_for(name: &str, effects: &[Chosen], others: &[&str]) -> String {
+    let own: Vec<_> = effects.iter().map(|it| it.named(it.effect.clause)).collect();
+    directive(name, &[&own.iter().map(String::as_str).collect::<Vec<_>>(), others].concat())
+}
+
+/// Empty clauses are left out.
+pub fn directive(name: &str, clauses: &[&str]) -> String {
+    let clauses: Vec<_> = clauses.iter().copied().filter(|clause| !clause.is_empty()).collect();
     if clauses.is_empty() {
         format!("#[{name}]")
     } else {
@@ -149,7 +192,7 @@ fn captures(writer: &mut Writer) -> String {
 /// A team has a statement and effects of its own, around a loop over its part of the rows.
 fn teams(writer: &mut Writer, mut effects: Vec<Chosen>) -> String {
     use effects::*;
-    let directive = directive("teams_distribute", &effects, &[shape(writer, Kind::Teams)]);
+    let directive = directive_for("teams_distribute", &effects, &[shape(writer, Kind::Teams)]);
     let outer = writer.scope.variables.len();
     writer.scope.variables.push(Variable::new("out[0]", Type::row(), true));
     writer.scope.variables.push(Variable::new("rows[0]", Type::row(), false));
@@ -184,7 +227,7 @@ fn marked_loop(writer: &mut Writer, over: Loop, effects: &[Chosen], shape: &str)
     }
     writer.scope.variables.push(Variable::new(row, Type::row(), false));
     let body = body(writer, effects, is_light).replace("OUT", out).replace("AT", at);
-    let directive = directive("parallel_for", effects, &[clause, shape]);
+    let directive = directive_for("parallel_for", effects, &[clause, shape]);
     format!("{start}\n{directive}\n{head}\n{body}{}", "}\n".repeat(head.matches('{').count()))
 }
 
@@ -195,6 +238,7 @@ fn body(writer: &mut Writer, effects: &[Chosen], is_light: bool) -> String {
     if !is_light {
         writer.fuel = writer.rng.u32(2..8);
         text = writer.expand("let @mut_N = $N;\n", &Type::Suit, 4).expect("it needs nothing");
+        text += &featured(writer);
         steps.extend((0..writer.rng.usize(1..4 - effects.len().min(2))).map(|_| None));
     }
     writer.rng.shuffle(&mut steps);
@@ -211,4 +255,13 @@ fn body(writer: &mut Writer, effects: &[Chosen], is_light: bool) -> String {
         }
     }
     text + &notes(&writer.scope.variables[outer..], &mut writer.rng)
+}
+
+/// Declares a variable with the value of the featured rule whose turn it is.
+fn featured(writer: &mut Writer) -> String {
+    let (ty, name) = (writer.choose_type('N'), writer.fresh("v"));
+    writer.fuel = 1;
+    let value = writer.expand(grammar::featured(writer.turn), &ty, 2).expect("it needs nothing");
+    writer.scope.variables.push(Variable::new(&name, ty, false));
+    format!("let {name} = {value};\n")
 }

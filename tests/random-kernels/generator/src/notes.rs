@@ -17,7 +17,8 @@ pub fn notes(variables: &[Variable], rng: &mut Rng) -> String {
 fn words(place: &str, ty: &Type) -> Vec<String> {
     match ty {
         _ if ty.fits('F') => vec![format!("not_nan({place}).to_bits() as u64")],
-        Type::Primitive(_) | Type::Suit => vec![format!("{place} as u64")],
+        _ if ty.fits('H') => vec![format!("not_nan({place}.to_f32()).to_bits() as u64")],
+        _ if ty.fits('P') || ty.fits('C') || *ty == Type::Suit => vec![format!("{place} as u64")],
         Type::Wide(_) => vec![format!("{place} as u64"), format!("({place} >> 64) as u64")],
         Type::Shape => vec![format!("{place}.code()")],
         Type::Result(payload) => {

@@ -19,8 +19,17 @@ pub struct Expansion<'a> {
     len: usize,
     /// The variables that are declared and not yet visible.
     pending: Vec<Variable>,
-    /// Whether the text so far is that of a function.
-    in_item: bool,
+    /// Where the text so far goes, if that is not where the rule is used.
+    elsewhere: Option<Destination>,
+}
+
+enum Destination {
+    /// A marked function.
+    Item,
+    /// A statement before the loop.
+    Preparation,
+    /// A closure that the caller gives.
+    Argument,
 }
 
 impl<'a> Expansion<'a> {
@@ -30,12 +39,15 @@ impl<'a> Expansion<'a> {
         if let Type::Array(element, _) | Type::Option(element) | Type::Result(element) = result {
             types.insert('E', Type::clone(element));
         }
+        if let Type::Library(library) = result {
+            types.insert('E', library.component());
+        }
         if let Type::Array(_, own) = result {
             len = *own;
         }
         let (outer, text, names, pending) =
             (writer.scope.clone(), String::new(), HashMap::new(), Vec::new());
-        Self { writer, depth, text, outer, types, names, len, pending, in_item: false }
+        Self { writer, depth, text, outer, types, names, len, pending, elsewhere: None }
     }
 
     /// Gives `None` if the rule needs something that the scope lacks.
@@ -90,6 +102,7 @@ impl<'a> Expansion<'a> {
                     narrow.width() < wide.width() && (narrow.fits('U') || !wide.fits('U'));
                 (converts && is_sized(&wide)).then_some(narrow)?
             }
+            Some(("part", inner)) => self.ty(inner)?.parts().pop()?.1,
             Some(("bytes", inner)) => {
                 Type::Primitive("u8").array(self.ty(inner)?.width() as usize / 8)
             }
@@ -99,7 +112,7 @@ impl<'a> Expansion<'a> {
             _ if let Ok(letter) = name.parse() => {
                 self.types.entry(letter).or_insert_with(|| self.writer.choose_type(letter)).clone()
             }
-            _ => Type::primitives().find(|ty| ty.is_among(&[name])).expect(name),
+            _ => Type::named(name),
         })
     }
 
@@ -139,6 +152,12 @@ impl<'a> Expansion<'a> {
                 self.writer.expand(&rule, &ty, depth)?
             }
             ("count", _) => self.writer.choose(grammar::COUNTS, &Type::Suit, depth),
+            ("leaf", ty) => {
+                let (ty, fuel) = (self.ty(ty)?, std::mem::take(&mut self.writer.fuel));
+                let leaf = self.writer.expression(&ty, 0);
+                self.writer.fuel = fuel;
+                leaf
+            }
             (form @ ("place" | "borrow"), ty) => self.mutable_place(ty, form == "borrow")?,
             (form @ ("lit" | "iter" | "slice"), ty) => match (form, self.ty(ty)?) {
                 ("lit", ty) => ty.fits('P').then(|| literal(&mut self.writer.rng, &ty))?,
@@ -191,12 +210,30 @@ impl<'a> Expansion<'a> {
             "moved" => {
                 scope.jumps = vec![("return $T".into(), result)];
                 scope.variables.retain(Variable::is_copied);
+                scope.enclosing = None;
                 scope.variables.iter_mut().for_each(|it| it.mutable |= it.name == SPARE);
             }
             "item" | "inner" => {
                 let jumps = vec![("return $T".into(), result)];
-                self.in_item = hole == "item";
-                *scope = Scope { variables: Vec::new(), jumps, on_host: !self.in_item };
+                self.elsewhere = (hole == "item").then_some(Destination::Item);
+                *scope = Scope { jumps, on_host: hole == "inner", ..Scope::default() };
+            }
+            "enclosing" => {
+                let (enclosing, jumps) =
+                    (scope.enclosing.take(), vec![("return $T".into(), result)]);
+                let variables = enclosing.clone().expect("only then is the rule chosen");
+                self.elsewhere = Some(Destination::Preparation);
+                *scope = Scope { variables, jumps, on_host: false, enclosing };
+            }
+            "passed" => {
+                let variables =
+                    ["rows[0]", "table[1]"].map(|it| Variable::new(it, Type::row(), false)).into();
+                self.elsewhere = Some(Destination::Argument);
+                *scope = Scope {
+                    variables,
+                    jumps: vec![("return $T".into(), result)],
+                    ..Scope::default()
+                };
             }
             "freeze" => {
                 scope.variables.iter_mut().for_each(|variable| variable.mutable = false);
@@ -204,9 +241,17 @@ impl<'a> Expansion<'a> {
             }
             "end" => {
                 *scope = self.outer.clone();
-                if std::mem::take(&mut self.in_item) {
-                    self.writer.items += &format!("#[declare_target]\n{}\n\n", self.text.trim());
-                    self.text.clear();
+                if let Some(destination) = self.elsewhere.take() {
+                    let text = std::mem::take(&mut self.text);
+                    match destination {
+                        Destination::Item => {
+                            self.writer.items += &format!("#[declare_target]\n{}\n\n", text.trim())
+                        }
+                        Destination::Preparation => {
+                            self.writer.preparations += &format!("{text}\n")
+                        }
+                        Destination::Argument => self.writer.passed.push(text),
+                    }
                 }
             }
             _ => return false,

@@ -1,5 +1,6 @@
 //! The types of the generated code.
 
+use crate::library::{LIBRARY_TYPES, LibraryType};
 use fastrand::Rng;
 use std::fmt;
 use std::rc::Rc;
@@ -23,9 +24,15 @@ pub enum Type {
     /// The enum of the same name, like the next.
     Suit,
     Shape,
+    Library(&'static LibraryType),
 }
 
 impl Type {
+    /// A primitive, or a library's type.
+    pub fn named(name: &str) -> Self {
+        let library = LIBRARY_TYPES.iter().find(|ty| ty.name == name).map(Self::Library);
+        library.or_else(|| Self::primitives().find(|ty| ty.is_among(&[name]))).expect(name)
+    }
     pub fn primitives() -> impl Iterator<Item = Self> {
         SIGNED.into_iter().chain(UNSIGNED).chain(FLOATS).chain(["bool"]).map(Self::Primitive)
     }
@@ -53,6 +60,10 @@ impl Type {
             ("outcome".into(), Self::Result(Self::Primitive("u16").into())),
             ("signed".into(), Self::Wide("i128")),
             ("unsigned".into(), Self::Wide("u128")),
+            ("point".into(), Self::named("Vec3A")),
+            ("halves".into(), Self::Tuple(["f16", "bf16"].map(Self::named).into())),
+            ("letter".into(), Self::named("char")),
+            ("wrapped".into(), Self::named("Wrapping::<i32>")),
         ];
         let numbers = Self::primitives().map(|ty| (format!("{ty}s"), ty.array(2)));
         Self::Struct("Row".into(), numbers.chain(others).collect())
@@ -61,15 +72,16 @@ impl Type {
     /// A type that can be in a derived struct.
     pub fn random_plain(rng: &mut Rng, depth: u32) -> Self {
         let part = |rng: &mut Rng| Self::random_plain(rng, depth - 1);
-        match rng.u8(..if depth == 0 { 15 } else { 24 }) {
+        match rng.u8(..if depth == 0 { 18 } else { 27 }) {
             0 => Self::Suit,
             1 => Self::Shape,
             2 | 3 => Self::Wide(WIDE[rng.usize(..2)]),
-            15 => Self::padded(),
-            16 | 17 => Self::Tuple((0..rng.u8(2..4)).map(|_| part(rng)).collect()),
-            18 => Self::Option(part(rng).into()),
-            19 | 20 => Self::Result(part(rng).into()),
-            21.. => part(rng).array(rng.usize(1..5)),
+            4..7 => Self::Library(&LIBRARY_TYPES[rng.usize(..LIBRARY_TYPES.len())]),
+            18 => Self::padded(),
+            19 | 20 => Self::Tuple((0..rng.u8(2..4)).map(|_| part(rng)).collect()),
+            21 => Self::Option(part(rng).into()),
+            22 | 23 => Self::Result(part(rng).into()),
+            24.. => part(rng).array(rng.usize(1..5)),
             _ => rng.choice(Self::primitives().collect::<Vec<_>>()).expect("there are some"),
         }
     }
@@ -89,6 +101,11 @@ impl Type {
             'U' => self.is_among(&UNSIGNED),
             'W' => matches!(self, Self::Wide(_)),
             'F' => self.is_among(&FLOATS),
+            'V' | 'K' | 'Q' | 'M' | 'H' | 'C' | 'R' => {
+                matches!(self, Self::Library(ty) if ty.letter == letter)
+            }
+            'O' => "IWCR".chars().any(|it| self.fits(it)),
+            'X' => "IWKR".chars().any(|it| self.fits(it)) || *self == Self::padded(),
             _ => unreachable!("no type is called {letter}"),
         }
     }
@@ -116,6 +133,7 @@ impl Type {
                 fields.iter().map(|(name, ty)| (format!(".{name}"), ty.clone())).collect()
             }
             Self::Array(element, _) => vec![("[]".into(), Self::clone(element))],
+            Self::Library(ty) => ty.parts(),
             _ => Vec::new(),
         }
     }
@@ -136,6 +154,7 @@ impl fmt::Display for Type {
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),
             Self::Option(payload) => write!(f, "Option<{payload}>"),
             Self::Result(payload) => write!(f, "Result<{payload}, Shape>"),
+            Self::Library(ty) => f.write_str(ty.name),
             Self::Shape => f.write_str("Shape"),
             Self::Struct(name, _) => f.write_str(name),
             Self::Suit => f.write_str("Suit"),

@@ -36,31 +36,42 @@ pub struct Scope {
     pub jumps: Vec<(String, Type)>,
     /// Whether any Rust will do, since no kernel is made of it.
     pub on_host: bool,
+    /// What the function around the loop may name, if code here may use that function's variables.
+    pub enclosing: Option<Vec<Variable>>,
 }
 
 pub struct Writer {
     pub rng: Rng,
+    /// The kernel's number among those of its sort, for what takes turns.
+    pub turn: usize,
     pub scope: Scope,
     /// The functions and types that have been declared.
     pub items: String,
+    /// The statements that the body needs before the loop.
+    pub preparations: String,
+    /// The closures that the function takes, each as `name: Type = closure`.
+    pub passed: Vec<String>,
     /// The kernel's own struct, if it has one.
     pub record: Option<Type>,
     /// How many more rules may be used.
     pub fuel: u32,
     /// Out of 10, how often a rule that may panic is let through.
-    risk: u8,
+    pub risk: u8,
     names: u32,
 }
 
 impl Writer {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, turn: usize) -> Self {
         // Neighbouring seeds would start alike.
         let mut rng = Rng::with_seed(seed).fork();
         let risk = rng.u8(2..=10);
         Self {
             rng,
+            turn,
             scope: Scope::default(),
             items: String::new(),
+            preparations: String::new(),
+            passed: Vec::new(),
             record: None,
             fuel: 0,
             risk,
@@ -117,6 +128,9 @@ impl Writer {
         let own = grammar::expressions(ty);
         match self.rng.u8(..10) {
             0 | 1 if !ty.fits('P') => self.construct(ty, depth - 1),
+            3 if self.scope.enclosing.is_some() && self.rng.bool() => {
+                self.choose(&[grammar::ENCLOSING], ty, depth)
+            }
             3.. if !own.is_empty() => self.choose(&own, ty, depth),
             _ => self.choose(&grammar::any(self.scope.on_host), ty, depth),
         }
@@ -161,6 +175,9 @@ impl Writer {
             },
             Type::Result(_) => self.choose(&[variants::NEW_RESULT], ty, depth + 1),
             Type::Shape => self.choose(&[variants::NEW_SHAPE], ty, depth + 1),
+            Type::Library(library) => {
+                self.expand(library.new, ty, depth + 1).expect("it needs nothing")
+            }
             Type::Wide(_) => wide_literal(&mut self.rng, ty),
             Type::Suit => format!("Suit::{}", word(&mut self.rng, "Clubs Hearts Spades")),
             Type::Primitive(_) => literal(&mut self.rng, ty),

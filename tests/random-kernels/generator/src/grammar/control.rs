@@ -31,6 +31,12 @@ pub const ANY: Rules = &[
     "(*&$T)",
 ];
 
+/// Expressions of any type, whose depth a literal bounds.
+pub const RECURSIONS: Rules = &[
+    "fn #f(level: u32, @A: #A) -> #T {\n$item if level == 0 || $bool {\nreturn $T;\n}\nlet @T = #f(level - 1, $A);\n$bind$T\n}$end#f(${1 2 3}, $A)",
+    "fn #f(level: usize, @mut_T: #T) -> #T {\n$item if level < 2 {\n#x = #f(level + 1, $T);\nif $bool {\n#x = #f(level + 1, #x);\n}\n}\n$T\n}$end#f(${0 1}, $T)",
+];
+
 pub const PADDED: Rules = &[
     "either($bool, $T, $T)",
     "($Padded ^ $Padded)",

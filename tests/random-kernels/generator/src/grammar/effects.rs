@@ -19,6 +19,8 @@ pub struct Effect {
     pub is_unconditional: bool,
     /// Comes after a team's loop, and shows the result in the team's rows.
     pub end: &'static str,
+    /// What the function returns of it.
+    pub result: &'static str,
 }
 
 const REDUCTION: Effect = Effect {
@@ -29,6 +31,7 @@ const REDUCTION: Effect = Effect {
     uses: &[],
     is_unconditional: false,
     end: "out[0].notes[7] ^= NAME as u64;",
+    result: "NAME",
 };
 
 const BITS: Effect = Effect {
@@ -81,6 +84,61 @@ pub const REDUCTIONS: &[Effect] = &[
     DIGEST,
     Effect { letter: 'F', uses: &["NAME = NAME.OP(not_nan($T) + 0.0);"], ..EXTREME },
     Effect { operators: "*", uses: &["?NAME *= $T;", "NAME *= $T & 1;"], ..REDUCTION },
+];
+
+const LEAST: Effect = Effect {
+    letter: 'N',
+    operators: "min",
+    start: "let mut NAME = ($lit_T, 77usize);",
+    uses: &[
+        "let #n = $T;\nif #n ${< <=} NAME.0 {\nNAME = (#n, AT);\n}",
+        "let (#n, #l) = ($T, $bool);\nif #l && NAME.0 > #n {\nNAME = (#n, AT);\n}",
+        "let #n = ($T, $usize);\nif #n < NAME {\nNAME = #n;\n}",
+    ],
+    ..REDUCTION
+};
+
+/// Reductions of other types than numbers, and those that are written as an `if`.
+pub const COMPOUND_REDUCTIONS: &[Effect] = &[
+    LEAST,
+    Effect {
+        letter: 'I',
+        uses: &["NAME = NAME.OP(($T, $usize));", "NAME = NAME.OP(($T, AT));"],
+        operators: "min max",
+        start: "let mut NAME = ($lit_T, 99usize);",
+        ..LEAST
+    },
+    Effect {
+        operators: "max",
+        start: "let (mut NAME, mut NAME_at) = ($lit_T, 77usize);",
+        clause: "reduction(OP: NAME, NAME_at)",
+        uses: &[
+            "let #n = $T;\nif #n ${> >=} NAME {\nNAME = #n;\nNAME_at = AT;\n}",
+            "let (#n, #l) = ($T, $usize);\nif #n > NAME || #n == NAME && #l < NAME_at {\nNAME = #n;\nNAME_at = #l;\n}",
+        ],
+        result: "(NAME, NAME_at)",
+        ..LEAST
+    },
+    Effect {
+        start: "let mut NAME = $lit_T;",
+        uses: &[
+            "let #n = $T;\nif #n ${< <=} NAME {\nNAME = #n;\n}",
+            "let #n = $T;\nNAME = if #n < NAME { #n } else { NAME };",
+        ],
+        ..LEAST
+    },
+    Effect {
+        operators: "+ * ^",
+        start: "let mut NAME = Wrapping($lit_T);",
+        uses: &["NAME OP= Wrapping($T);"],
+        ..REDUCTION
+    },
+    Effect {
+        letter: 'V',
+        start: "let mut NAME = #T::ONE;",
+        uses: &["NAME ${+= -=} #T::splat($u8 as #E).with_y($i8 as #E);"],
+        ..REDUCTION
+    },
 ];
 
 const SCAN: &str = "scan(OP: NAME)";
@@ -211,6 +269,18 @@ const OUTPUT: Effect = Effect {
 
 pub const OUTPUTS: &[Effect] = &[
     OUTPUT,
+    Effect { letter: 'A', start: "let mut NAME = vec![$leaf_T; rows.len()];", ..OUTPUT },
+    // The result shows the view's gaps too.
+    Effect {
+        start: "let mut NAME = vec![$lit_T; 8 * rows.len()];\nlet mut NAME_view = with_columns(&mut NAME, 4).slice_move(s![${..;2 1..;-2}, ${1..3 ..;-2}]);",
+        uses: &[
+            "NAME_view[[AT, $usize % 2]] = $T;",
+            "let #n = $T;\nNAME_view.row_mut(AT).fill(#n);",
+            "let @T = NAME_view[(AT, 0)];\nNAME_view[(AT, 1)] = #x;",
+        ],
+        is_unconditional: false,
+        ..OUTPUT
+    },
     Effect {
         start: "let mut NAME = vec![[$lit_T; 3]; rows.len()];",
         uses: &["SLOT = [$T, $T, $T];"],
