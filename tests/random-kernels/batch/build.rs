@@ -27,6 +27,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let source = omp_kernel_generator::generate(seed);
         let (marked, serial) =
             (format!("{folder}/{seed}.rs"), format!("{folder}/{seed}_serial.rs"));
+        // ndarray's `s!` allows unsafe code for itself, which `forbid` rejects.
+        if !source.marked.contains("s![") {
+            modules += "#[forbid(unsafe_code)]\n";
+        }
         fs::write(&marked, source.marked)?;
         fs::write(&serial, source.serial)?;
         writeln!(

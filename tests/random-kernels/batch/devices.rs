@@ -1,7 +1,7 @@
 //! Runs a batch of random kernels on each device.
 
 #![cfg(target_os = "linux")]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
 mod kernels {

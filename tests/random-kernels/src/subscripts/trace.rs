@@ -109,7 +109,7 @@ fn a_conflict_needs_two_iterations_and_a_write() {
     let mut cells = Traced::from_iter([0; 4]);
     for to in [1, 2] {
         start_iteration();
-        cells[to] = cells[0] + cells[to];
+        cells[to] += cells[0];
     }
     assert!(!TRACE.with_borrow(Trace::has_conflict));
     start_iteration();
