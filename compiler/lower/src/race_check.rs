@@ -24,7 +24,7 @@ const RUN_WORDS: usize = 7;
 pub enum Runner {
     /// The host's closure, which must not even borrow what another thread writes.
     Closure,
-    /// A device's kernel, which touches only the fields that it uses of a borrowed element.
+    /// A device's kernel or the host's vector code, which touches only the fields that it uses of a borrowed element.
     Kernel,
 }
 

@@ -33,7 +33,7 @@ pub(super) fn requested_device(clause: Option<Device>, offloads: bool) -> Result
 /// Where a loop with this plan runs. One whose iterations conflict stays on the host.
 pub(super) fn place(requested: Device, plan: Plan) -> Destination {
     match requested.offload() {
-        _ if !plan.suits_devices => Destination::Host,
+        _ if plan.runner.is_none() => Destination::Host,
         _ if requested.is_checking() => Destination::CheckingDevice(requested),
         Some(offload) => Destination::Device(offload),
         None => Destination::Host,

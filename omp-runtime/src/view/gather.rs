@@ -85,10 +85,6 @@ impl<'v> Gathered<'v> {
         self.push(HostArray::Mutable(array.into()), whole);
     }
 
-    pub(super) fn is_for_host(&self) -> bool {
-        self.is_for_host
-    }
-
     /// Adds a struct, with those of its arrays as written that can be.
     ///
     /// # Safety

@@ -1,7 +1,8 @@
 //! A `DeviceView` struct whose arrays the body writes through the struct's own methods.
 //!
 //! Kernels and vector code reach only the elements that they touch. The closure needs a `&mut` to
-//! the whole struct, so it runs one iteration at a time.
+//! the whole struct, so it runs one iteration at a time: on one thread, or under the vector code's
+//! replay lock.
 
 use super::offloadable::Typed;
 use super::prediction::Prediction;
@@ -9,17 +10,14 @@ use super::windowed::Replaced;
 use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
 use omp_front::{DeviceType, Type, ViewStruct};
 use omp_host::{OutputArray, Window};
-use std::cell::Cell;
+
 use std::marker::PhantomData;
 use std::ops::{Deref, Index, IndexMut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// With `IS_REFERENCE`, the body names the struct through a `&mut`.
 pub struct Held<'a, T, const IS_REFERENCE: bool> {
     value: *mut T,
-    /// Whether the launch has vector code, and so may call the closure on several threads, to
-    /// raise the panics that the code has run into.
-    is_shared: bool,
+
     borrow: PhantomData<&'a mut T>,
 }
 
@@ -64,24 +62,8 @@ impl<T: ViewStruct> WritableStruct for T {}
 )]
 pub trait Claimable {}
 
-/// What makes a held struct's iterations wait for each other.
-pub struct Turn(Option<MutexGuard<'static, ()>>);
-
-thread_local!(static HAS_TURN: Cell<bool> = const { Cell::new(false) });
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        if self.0.is_some() {
-            HAS_TURN.set(false);
-        }
-    }
-}
-
-/// The methods that only a [`Held`] needs, for all other views.
+/// The method that only a [`Held`] needs, for all other views.
 pub trait Unheld {
-    #[inline(always)]
-    fn take_turn(&self) {}
-
     #[inline(always)]
     fn reading(&self) -> &Self {
         self
@@ -101,20 +83,12 @@ impl<'a, T, const R: bool> Held<'a, T, R> {
     where
         T: Holdable,
     {
-        Self { value, is_shared: false, borrow: PhantomData }
+        Self { value, borrow: PhantomData }
     }
 
     /// Only the copy of a team's inner loop that never runs has this call.
     pub fn on_host(&mut self, _: &crate::data::Lender) {
         unreachable!("a `#[parallel]` loop holds no struct")
-    }
-
-    /// Starts an iteration.
-    #[inline(always)]
-    pub fn take_turn(&self) -> Turn {
-        static TURNS: Mutex<()> = Mutex::new(());
-        let must_wait = self.is_shared && !HAS_TURN.replace(true);
-        Turn(must_wait.then(|| TURNS.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 
     /// # Safety
@@ -226,7 +200,6 @@ impl<T: DeviceType, const R: bool> Typed for Held<'_, T, R> {
 
 impl<T: Holdable, const R: bool> View for Held<'_, T, R> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        self.is_shared = gathered.is_for_host();
         // SAFETY: the view holds the mutable borrow, and no iteration is running.
         unsafe { gathered.held(self.value) }
     }

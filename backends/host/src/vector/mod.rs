@@ -14,6 +14,7 @@ mod work;
 pub use contest::Contest;
 pub use executable::Executable;
 pub(crate) use relay::Relay;
+use std::sync::MutexGuard;
 pub(crate) use work::{ClosureWork, VectorWork};
 
 use crate::level::CpuLevel;
@@ -45,6 +46,10 @@ pub trait VectorLoop: Sync {
 
     /// Whether the code is ready and must run all iterations, as when the closure's bits may differ.
     fn is_required(&self) -> bool;
+
+    /// Held while the closure runs iterations that the code has stopped short of. If the code is
+    /// required, the closure may borrow more than an iteration touches, so it must run alone.
+    fn lock_replays(&self) -> MutexGuard<'_, ()>;
 
     /// How many iterations the code runs together, once it is ready.
     fn group(&self) -> Option<u64>;

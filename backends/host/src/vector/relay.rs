@@ -6,6 +6,7 @@ use super::pieces::{NextPiece, Pieces};
 use super::{Call, Totals, VectorLoop};
 use crate::Reducer;
 use std::ops::Range;
+use std::sync::MutexGuard;
 
 /// Runs the vector code's pieces of a block, and hands out the closure's.
 pub(crate) struct Relay<'a> {
@@ -14,6 +15,8 @@ pub(crate) struct Relay<'a> {
     copy: usize,
     /// The piece that the closure is running.
     handed_out: Option<NextPiece>,
+    /// Held while the closure runs what the vector code has stopped short of.
+    replay: Option<MutexGuard<'a, ()>>,
 }
 
 impl<'a> Relay<'a> {
@@ -26,7 +29,7 @@ impl<'a> Relay<'a> {
     ) -> Self {
         let extent = Extent { iterations, threads };
         let pieces = vector.map(|vector| Pieces { vector, extent, block: None, is_first_pass });
-        Self { pieces, rest: 0..0, copy: 0, handed_out: None }
+        Self { pieces, rest: 0..0, copy: 0, handed_out: None, replay: None }
     }
 
     /// Counts a launch that the vector code takes part in.
@@ -38,7 +41,7 @@ impl<'a> Relay<'a> {
     /// The relay for a block of this pass, which updates that copy of the reduced arrays.
     #[inline]
     pub fn of_block(&self, block: Range<u64>, copy: usize) -> Self {
-        Self { pieces: self.pieces, rest: block, copy, handed_out: None }
+        Self { pieces: self.pieces, rest: block, copy, handed_out: None, replay: None }
     }
 
     /// The next iterations for the closure, which must have run the last ones on `totals`.
@@ -59,9 +62,10 @@ impl<'a> Relay<'a> {
     /// As for [`Self::next`], and no other thread may use the totals.
     unsafe fn run_vector_pieces(
         &mut self,
-        pieces: Pieces<'_>,
+        pieces: Pieces<'a>,
         totals: Totals<'_>,
     ) -> Option<Range<u64>> {
+        self.replay = None;
         if let Some(turn) = self.handed_out.take() {
             pieces.finish(turn);
         }
@@ -77,6 +81,7 @@ impl<'a> Relay<'a> {
             // SAFETY: our caller guarantees that the block, the totals and the copy are ours.
             let reached = unsafe { pieces.vector.run(piece.clone(), call) };
             if reached < piece.end {
+                self.replay = Some(pieces.vector.lock_replays());
                 return Some(reached..piece.end);
             }
             pieces.finish(turn);

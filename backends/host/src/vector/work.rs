@@ -57,6 +57,7 @@ impl<'a, A: Copy + Send, R: Reducer<A>> VectorWork<'a, A, R> {
             };
             self.closure.results().add(slot, total);
             if reached < block.end {
+                let _alone = self.pieces.vector.lock_replays();
                 self.closure.run(reached..block.end, slot);
             }
         }

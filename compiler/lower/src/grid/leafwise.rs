@@ -104,6 +104,7 @@ fn lower_alone(
         products: RefCell::default(),
         uses_own_math: Cell::new(false),
         is_race_check: false,
+        ignores_borrows: false,
     });
     let (frame, mut sums) = (kernel.frame(add_assign, CodeOrigin::User, &[]), None);
     let add = || {

@@ -104,11 +104,7 @@ pub fn closure(
         quote!((#outer * #handle.len() as ::core::primitive::u64 + #counter))
     });
     let all_counters = quote!([#(#counters),*]);
-    // Only the kernel's types tell whether a written capture is a struct with its own `IndexMut`.
-    let (turn, written) = (
-        hidden("turn"),
-        captures.clone().filter(|&it| mode == Mode::Target && resolved.is_written(it)).map(view),
-    );
+
     let held = captures.clone().filter(|&it| resolved.captures[it].held.is_some()).map(view);
     let arguments = quote! {
         [#(#output_views.output(#outputs)),*],
@@ -117,7 +113,7 @@ pub fn closure(
         |#all_counters, (#(#views,)*), #share_pattern, #iteration| {
             #(let #values = #nth;)*
             #leaves
-            #(let #turn = #written.take_turn();)*
+
             #(let #held = unsafe { #held.borrow_in_turn() };)*
             #(let #claimed = #claimed.of(#number, #all_counters);)*
             #(let #reduced = unsafe { #reduced.copy(#iteration.copy) };)*

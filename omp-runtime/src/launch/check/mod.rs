@@ -44,7 +44,8 @@ pub(super) fn before(
     if let Ok(lowered) = lowered {
         narrow_footprints(lowered, &mut arrays);
     }
-    if let Some(checking) = device.offload().filter(|_| device.is_checking() && plan.suits_devices)
+    if let Some(checking) =
+        device.offload().filter(|_| device.is_checking() && plan.runner.is_some())
     {
         // Host threads need no copy of an absent array. Map it anyway, to count what a kernel would
         // transfer.

@@ -4,7 +4,7 @@ use super::HostRun;
 use crate::error::{Error, OrPanic};
 use crate::view::{ClaimLease, Claims, Reducible, WrittenArray};
 use omp_host::{AccumulatorList, BlockLayout, EndOfIteration, IterationContext, OutputArray};
-use omp_host::{Grouping, Operator, Reducer, VectorLoop};
+use omp_host::{Grouping, Operator, Reducer};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -89,10 +89,9 @@ impl<A, R> PlacedLoop<A, R> {
                 run.slow_path.get_or_insert_default().claims.push(lease);
             }
             let address = cells.expose_provenance() as u64;
-            if let Some(state) = &mut run.slow_path
-                && let Some(vector) = state.vector.take_if(|it| !it.use_claims(array, address))
-            {
-                vector.contest().concede(iterations);
+            let vector = run.slow_path.as_mut().and_then(|it| it.vector.as_mut());
+            if vector.is_some_and(|it| !it.use_claims(array, address)) {
+                run.drop_vector_code();
             }
         }
         // SAFETY: the run keeps the lease until the body is done. Without a lease, the scout's

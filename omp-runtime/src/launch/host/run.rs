@@ -36,7 +36,7 @@ impl HostRun {
         let mut counts = [1; MAX_AXES];
         counts.iter_mut().zip(launch.numbers.axes).for_each(|(count, axis)| *count = axis.count);
         let mode = match plan.checks {
-            _ if in_order || !plan.independent => RunMode::Serial,
+            _ if in_order || plan.runner.is_none() => RunMode::Serial,
             Checks::All => RunMode::Checked,
             Checks::None | Checks::Conditional => RunMode::Unchecked,
         };
@@ -64,8 +64,16 @@ impl HostRun {
     /// Leaves all iterations to the closure, on one thread.
     pub(super) fn run_in_order(&mut self) {
         self.mode = RunMode::Serial;
+        self.drop_vector_code();
+    }
+
+    /// Leaves all iterations to the closure. If the code was required, the closure may be unfit for threads.
+    pub(super) fn drop_vector_code(&mut self) {
         if let Some(vector) = self.slow_path.as_mut().and_then(|it| it.vector.take()) {
             vector.contest().concede(self.iterations());
+            if vector.is_required() {
+                self.mode = RunMode::Serial;
+            }
         }
     }
 

@@ -13,6 +13,7 @@ use crate::runtime::Runtime;
 use crate::view::{Offloadable, StagedArrays};
 use omp_front::Describe;
 use omp_host::VectorLoop;
+use omp_lower::Runner;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// A planned launch that host threads are to run.
@@ -62,11 +63,8 @@ impl HostSetup {
         if !(is_plain && is_host && data::is_idle()) || instance.vector.is_wanted(launch) {
             return None;
         }
-        let plan = Plan {
-            checks: memory.plan.recall(&launch.numbers)?,
-            independent: true,
-            suits_devices: true,
-        };
+        let plan =
+            Plan { checks: memory.plan.recall(&launch.numbers)?, runner: Some(Runner::Closure) };
         let (runtime, instance) = (Runtime::get().ok()?, Some(instance));
         Some(Self { runtime, plan, in_order: false, instance, slow_path: None })
     }
@@ -87,17 +85,22 @@ impl HostSetup {
         instance: &'static LoopInstance,
         views: &mut [Offloadable<'_>],
     ) -> Result<()> {
+        // The closure may borrow what other iterations write, so only vector code can share them out.
+        let needs_code = self.plan.runner == Some(Runner::Kernel);
+        if needs_code {
+            instance.vector.require();
+        }
         if !self.in_order
-            && self.plan.independent
+            && self.plan.runner.is_some()
             && instance.vector.is_wanted(launch)
             && let Some(vector) =
                 VectorLaunch::lease(self.runtime, launch, instance, self.plan, views)?
         {
             self.slow_path.get_or_insert_default().vector = Some(vector);
         }
-        // The closure borrows a held struct whole, so only vector code can share its iterations out.
+
         let vector = self.slow_path.as_ref().and_then(|it| it.vector.as_ref());
-        if instance.holds_struct && !vector.is_some_and(|it| it.is_required()) {
+        if needs_code && !vector.is_some_and(|it| it.is_required()) {
             self.in_order = true;
             self.slow_path.iter_mut().for_each(|it| it.vector = None);
         }

@@ -3,7 +3,7 @@
 use crate::data::{HostArray, HostSlice, with_current};
 use crate::error::Result;
 use crate::launch::Launch;
-use crate::launch::choose::requested_device;
+
 use crate::launch::kernel::{LoopInstance, axes};
 use crate::runtime::Runtime;
 use crate::view::{Gathered, Offloadable};
@@ -32,7 +32,7 @@ struct Verdicts {
 
 impl Launch<'_> {
     /// For which runner iterations are independent, though the table has a `conflict` or the loop
-    /// holds a struct. If they may not be for the one that is to run them, that is reported.
+    /// holds a struct. If there is none, that is reported.
     #[inline(never)]
     pub(super) fn settle(
         &self,
@@ -42,13 +42,12 @@ impl Launch<'_> {
     ) -> Result<Option<Runner>> {
         let (mut obstacle, can_claim) = (None, kernel.as_ref().is_none_or(|it| !it.0.holds_struct));
         // The IR doesn't show what a user's `Deref` or `Index` borrows on the way to a part.
-        // That doesn't matter beside a held struct, since the closure then runs in turns.
+        // That doesn't matter beside a held struct, since the closure then runs alone.
         let is_seen =
             |it: &(&LoopInstance, _)| it.0.holds_struct || !self.numbers.opaque.contains(&true);
         if let Some((instance, views)) = kernel.filter(is_seen) {
-            let offloads = requested_device(self.device, self.enabled)?.offload().is_some();
-            let for_device = (offloads && !instance.holds_struct).then_some(Runner::Kernel);
-            for runner in [Runner::Closure].into_iter().chain(for_device) {
+            let for_closure = (!instance.holds_struct).then_some(Runner::Closure);
+            for runner in for_closure.into_iter().chain([Runner::Kernel]) {
                 let verdicts = &instance.races.0[runner as usize];
                 match get_or_init(&verdicts.check, || instance.lower_race_check(runner)) {
                     Ok(check) if self.passes((check, verdicts), instance, views)? => {

@@ -19,10 +19,8 @@ use omp_plan::{Checks, Lattice, Step, Verdict};
 pub(super) struct Plan {
     /// The bounds checks that remain.
     pub(super) checks: Checks,
-    /// Whether iterations may run in any order.
-    pub(super) independent: bool,
-    /// Whether they may on a device, where borrows don't matter.
-    pub(super) suits_devices: bool,
+    /// What may run the iterations in any order. Where the closure may, a kernel may too.
+    pub(super) runner: Option<Runner>,
 }
 
 impl Launch<'_> {
@@ -43,8 +41,7 @@ impl Launch<'_> {
             true => Some(Runner::Closure),
             false => self.settle(runtime, conflict, kernel)?,
         };
-        let independent = runner == Some(Runner::Closure);
-        Ok((runtime, Plan { checks, independent, suits_devices: runner.is_some() }))
+        Ok((runtime, Plan { checks, runner }))
     }
 
     /// The name and the footprint of each capture.

@@ -109,3 +109,13 @@ fn pairs_that_read_other_fields_than_they_write() -> Vec<Particle> {
     }
     particles
 }
+
+#[case(panics)]
+fn pairs_whose_iterations_panic() -> Vec<Particle> {
+    let (mut particles, weights) = (particles(), vec![1.0; 25]);
+    #[parallel_for]
+    for i in 0..particles.len() {
+        particles[i].force = particles[39 - i].pull_on(&particles[i]) * weights[i];
+    }
+    particles
+}

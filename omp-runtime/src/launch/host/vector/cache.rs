@@ -23,6 +23,8 @@ pub struct VectorCache {
     pub(super) may_round_otherwise: bool,
     /// Whether a launch may need the code whatever the contest says. The first launch finds out.
     pub(super) may_be_required: AtomicBool,
+    /// Whether some launch could run in parallel only as vector code.
+    pub(super) is_only_way: AtomicBool,
     kernels: Mutex<Vec<&'static LaneKernel>>,
     /// The last launch's code. Its addresses are only compared, until a launch has the same.
     pub(super) last: Mutex<Option<Box<VectorLaunch>>>,
@@ -82,8 +84,17 @@ impl VectorCache {
                 || site.captures.iter().any(|it| it.reduced.is_some()),
             may_round_otherwise,
             may_be_required: true.into(),
+            is_only_way: false.into(),
             kernels: Mutex::default(),
             last: Mutex::default(),
+        }
+    }
+
+    /// Has all later launches compile the code and use it, if the loop can have any.
+    pub fn require(&self) {
+        if !self.is_only_way.swap(true, Relaxed) {
+            self.may_be_required.store(true, Relaxed);
+            *self.last.lock() = None;
         }
     }
 

@@ -19,6 +19,7 @@ use omp_vector::{Assumptions, Ending, InstructionSet, MAX_TEAMS, Program};
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
 const _: () = assert!(omp_lower::REDUCTION_LANES == omp_host::LANES);
 const _: () = assert!(omp_lower::TEAM_LANES as usize == omp_host::INNER_LANES);
@@ -48,6 +49,7 @@ pub struct VectorLaunch {
     claims: Vec<(usize, u64)>,
     bound: OnceLock<Bound>,
     is_required: bool,
+    replay_lock: Mutex<()>,
     has_run: HasRun,
 }
 
@@ -117,11 +119,12 @@ impl VectorLaunch {
             claims: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,
+            replay_lock: Mutex::default(),
             has_run: HasRun::default(),
         });
         if instance.vector.may_be_required.load(Relaxed) {
             vector.is_required = simd.is_always
-                || instance.holds_struct
+                || instance.vector.is_only_way.load(Relaxed)
                 || (instance.vector.may_round_otherwise && vector.rounds_otherwise());
             instance.vector.may_be_required.store(vector.is_required, Relaxed);
         }
@@ -309,6 +312,10 @@ impl VectorLoop for VectorLaunch {
 
     fn is_required(&self) -> bool {
         self.is_required
+    }
+
+    fn lock_replays(&self) -> MutexGuard<'_, ()> {
+        omp_backend::lock(&self.replay_lock)
     }
 
     fn group(&self) -> Option<u64> {
