@@ -89,6 +89,7 @@ macro_rules! gathered {
 
 gathered! {
     [T] vec::IntoIter<T>, vec::Drain<'_, T>;
+    [T] slice::Chunks<'_, T>, slice::ChunksExact<'_, T>, slice::RChunks<'_, T>, slice::Windows<'_, T>;
     [T] vec_deque::IntoIter<T>, vec_deque::Drain<'_, T>;
     [T] vec_deque::Iter<'_, T>, vec_deque::IterMut<'_, T>;
     [T] linked_list::IntoIter<T>, linked_list::Iter<'_, T>, linked_list::IterMut<'_, T>;

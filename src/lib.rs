@@ -15,7 +15,7 @@ mod team;
 pub use declarations::{DeviceCopy, DeviceView, declare_target};
 pub use directives::*;
 pub use num::{Float, Int, Num};
-pub use omp_front::DeviceCopy;
+pub use omp_front::{DeviceCopy, DeviceView};
 pub use omp_runtime::{
     Backend, Device, Error, ErrorKind, Mapped, Resident, Stats, catch, default_device, devices,
     is_initial_device, num_teams, num_threads, taskwait, team_num, thread_num, update_device,

@@ -1,5 +1,6 @@
 //! `#[target]` and `#[parallel]`: finds the directives in a function, and expands each.
 
+use crate::generic::{Captures, Launches};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, DirectiveKind, Floats, MappedArray, StripDirectives};
 use crate::generated::label;
@@ -31,6 +32,7 @@ pub struct Function {
     pub floats: Floats,
     pub variables: Variables,
     pub bounds: Bounds,
+    pub captures: Captures,
     originals: Originals,
     /// How many data regions are around the directive.
     pub regions: usize,
@@ -62,6 +64,10 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
     let bounds = Bounds::of_function(&function.sig);
+    if mode == Mode::Target {
+        crate::declare::mark_in_target(&mut function.block);
+    }
+    let launches = Launches::of(&function, mode == Mode::Target && bounds.may_lack_bounds());
     let closures = marked_closure::find(&mut function, mode, &bounds, &mut diagnostics);
     let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
@@ -69,8 +75,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         mode,
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig, &bounds),
-        bounds,
-        originals,
+        bounds, captures: Captures::default(), originals,
         regions: 0,
         mapped: Vec::new(),
         loops: Vec::new(),
@@ -78,6 +83,9 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         diagnostics,
     };
     context.visit_block_mut(&mut function.block);
+    if let Some(launches) = launches {
+        launches.bound(context.captures, &mut function.sig);
+    }
     let mut tokens = marked_closure::expand(function, &closures, &mut context.diagnostics);
     if let Err(errors) = context.diagnostics.finish(()) {
         tokens.extend(errors.into_compile_error());
@@ -115,7 +123,7 @@ impl Function {
             mode: Mode::Parallel,
             floats: self.floats,
             variables: self.variables.clone(),
-            bounds: self.bounds.clone(),
+            bounds: self.bounds.clone(), captures: Captures::default(),
             originals: Originals::default(),
             regions: 0,
             mapped: Vec::new(),

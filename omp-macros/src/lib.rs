@@ -11,6 +11,7 @@ mod function;
 #[cfg(test)]
 mod fuzz;
 mod generated;
+mod generic;
 mod host_code;
 mod kernel;
 mod kernels;

@@ -20,6 +20,7 @@ use std::{ptr, slice};
     label = "not available on a device",
     note = "kernels capture `bool`, numbers, tuples, `Option`, `Result`, slices, vectors and arrays",
     note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
+    note = "for a type parameter, add the bound `omp::DeviceView`",
     note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`, or copy its numbers into a struct of your own",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]

@@ -5,6 +5,7 @@
 //! closure that describes the function. A method's companion also takes `self`, only so that method
 //! lookup finds it.
 
+use crate::generic::HiddenBounds;
 use super::signature::{argument_types, check, inputs, parameters, result};
 use super::{bounds, iterator, std_rivals};
 use crate::diagnostics::Diagnostics;
@@ -56,7 +57,7 @@ impl DeclaredFunction<'_> {
         owner: &FunctionOwner,
         errors: &mut Diagnostics,
     ) -> TokenStream {
-        self.head(visibility, owner).around(
+        self.head(visibility, owner, self.hidden_bounds(owner)).around(
             &quote!(with_declare_target),
             None,
             &self.callee(owner, errors),
@@ -71,7 +72,8 @@ impl DeclaredFunction<'_> {
     ) -> TokenStream {
         let (conditions, allow) = (conditions(self.attributes), quietly());
         let mark = names::own_method_mark(&self.signature.ident);
-        let companion = self.head(visibility, owner).sibling(&self.callee(owner, errors));
+        let head = self.head(visibility, owner, self.hidden_bounds(owner));
+let companion = head.sibling(&self.callee(owner, errors));
         // rustc refuses a visibility in a trait, where an `impl` could override the method unseen.
         let visibility = match visibility {
             Visibility::Inherited => quote!(pub(self)),
@@ -96,20 +98,26 @@ impl DeclaredFunction<'_> {
                 name: #text, of_std: #of_std, of_implementer: #rival, blanket: #blanket,
             }));
         }
-        self.head(&Visibility::Inherited, owner).sibling(&callee)
+        // An `impl` has the bounds on its own parameters already.
+        let outer = owner.is_marked.as_ref().map(|_| owner.generics.clone()).unwrap_or_default();
+        let hidden = hidden_bounds_of_trait(&outer, self.signature);
+        self.head(&Visibility::Inherited, owner, hidden).sibling(&callee)
+    }
+
+    fn hidden_bounds(&self, owner: &FunctionOwner) -> HiddenBounds {
+        HiddenBounds::of_companion(&owner.generics, self.signature, self.body)
     }
 
     fn head<'a>(
         &'a self,
         visibility: &'a Visibility,
         owner: &'a FunctionOwner,
+        hidden: HiddenBounds,
     ) -> CompanionSignature<'a> {
         CompanionSignature {
             attributes: self.attributes,
             signature: self.signature,
-            visibility,
-            owner,
-        }
+            visibility, owner, hidden }
     }
 
     /// An expression of type `Callee` that describes the function. The slot variable [`arguments`]
@@ -158,6 +166,13 @@ pub struct CompanionSignature<'a> {
     pub signature: &'a Signature,
     pub visibility: &'a Visibility,
     pub owner: &'a FunctionOwner,
+    pub hidden: HiddenBounds,
+}
+
+/// The hidden bounds of a trait's method. They follow from its name, and not from one of its
+/// bodies, so that the trait and its `impl`s agree.
+pub fn hidden_bounds_of_trait(outer: &syn::Generics, signature: &Signature) -> HiddenBounds {
+    HiddenBounds::of_companion(outer, signature, &signature.ident)
 }
 
 impl CompanionSignature<'_> {
@@ -185,8 +200,10 @@ impl CompanionSignature<'_> {
     ) -> TokenStream {
         let Self { signature, visibility, owner, .. } = *self;
         let (mut types, mut result) = (argument_types(signature), result(signature));
+        self.hidden.clone().visit_type_mut(&mut types);
         bounds::AnonymousParameters.visit_type_mut(&mut types);
         let mut generics = signature.generics.clone();
+        self.hidden.add_to(&mut generics);
         let item = iterator::item(signature);
         let used = quote!(#types #result #item);
         let is_used = |name: &Ident| bounds::mentions(&used, &name.to_string());

@@ -1,7 +1,7 @@
 //! `#[declare_target]` on an `impl` or a trait, which gives each method a companion.
 
 use super::companion::{self, CompanionSignature, DeclaredFunction, FunctionOwner};
-use super::{bounds, iterator, operator, refuse_rewriting, shadowing};
+use super::{bounds, iterator, nested, operator, refuse_rewriting, shadowing};
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
 use crate::kernel::{names, source};
@@ -23,6 +23,7 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
         {
             unmark(&mut method.attrs, errors);
             iterator::reveal(&mut method.sig);
+nested::mark_in_kernel(&mut method.block);
         }
     }
     let mut additions = Vec::new();
@@ -50,7 +51,8 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
                 errors.error(path, message);
                 return block.into_token_stream();
             }
-            // A macro in the `impl` could override a provided method unseen.
+            
+// A macro in the `impl` could override a provided method unseen.
             let is_visible = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
             additions.extend([
                 marker(quote!(#is_visible), None),
@@ -59,7 +61,10 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
             FunctionOwner { prefix: Some(quote!(<Self as #path>::)), ..FunctionOwner::unknown() }
         }
     };
-    let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
+    if block.trait_.is_some() {
+crate::generic::bound_impl(&mut block);
+}
+let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
     let name = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
     owner.blanket =
         name.filter(|_| is_blanket).map(|it| names::text(&it.ident).into_token_stream());
@@ -115,7 +120,8 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         let TraitItem::Fn(method) = item else { continue };
         unmark(&mut method.attrs, errors);
         iterator::reveal(&mut method.sig);
-        let (attributes, signature, visibility) =
+        method.default.iter_mut().for_each(nested::mark_in_kernel);
+let (attributes, signature, visibility) =
             (&method.attrs, &method.sig, &Visibility::Inherited);
         additions.push(match &method.default {
             Some(body) => {
@@ -123,7 +129,10 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
                 DeclaredFunction { attributes, signature, body }
                     .trait_sibling(&owner, &rival, errors)
             }
-            None => CompanionSignature { attributes, signature, visibility, owner: &owner }
+            None => CompanionSignature {
+                attributes, signature, visibility, owner: &owner,
+                hidden: companion::hidden_bounds_of_trait(&syn::Generics::default(), signature),
+            }
                 .sibling(&companion::unmarked()),
         });
     }
@@ -158,7 +167,7 @@ fn unmark(attributes: &mut Vec<Attribute>, errors: &mut Diagnostics) {
 }
 
 /// A trait's generics, and `Self` as one more parameter.
-fn with_self(declared: &ItemTrait) -> syn::Generics {
+pub fn with_self(declared: &ItemTrait) -> syn::Generics {
     let (mut generics, name, supertraits) =
         (declared.generics.clone(), &declared.ident, declared.supertraits.iter());
     generics.make_where_clause().predicates.push(syn::parse_quote!(Self: #name #(+ #supertraits)*));

@@ -7,15 +7,20 @@
 mod bounds;
 mod companion;
 mod implementation;
+mod implied;
 mod instances;
 mod iterator;
 mod modules;
+mod nested;
 mod operator;
 mod shadowing;
 mod signature;
 mod std_rivals;
 #[cfg(test)]
 mod tests;
+
+pub use implementation::with_self;
+pub use nested::mark_in_target;
 
 use crate::diagnostics::Diagnostics;
 use crate::generated::quietly;
@@ -47,11 +52,16 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = match parsed {
         Some(Item::Fn(mut function)) => {
             iterator::reveal(&mut function.sig);
+nested::mark_in_kernel(&mut function.block);
             refuse_rewriting(&function.attrs, "put it above `#[declare_target]`", &mut errors);
             let companion = function_companion(&function, in_module, &mut errors);
             quote!(#function #companion)
         }
-        Some(Item::Impl(block)) if !in_module => implementation::of_impl(block, &mut errors),
+        Some(Item::Impl(block)) if !in_module => {
+            let derived = implied::derive(&block);
+            let marked = implementation::of_impl(block, &mut errors);
+            quote!(#marked #derived)
+        }
         Some(Item::Trait(declared)) if !in_module => {
             implementation::of_trait(declared, &mut errors)
         }

@@ -10,13 +10,16 @@ use quote::ToTokens;
 use syn::{Attribute, Item, ItemMod, parse_quote};
 
 /// More of std's traits whose methods kernels never call.
-const UNMARKED_TRAITS: &str = "AsMut AsRef Borrow Copy Eq Error FromIterator FromStr LowerExp \
-    LowerHex Send Sync Write";
+pub(super) const UNMARKED_TRAITS: &str = "AsMut AsRef Borrow Copy Eq Error FromIterator FromStr \
+    LowerExp LowerHex Send Sync Write";
 
 pub fn mark_contents(module: &mut ItemMod) {
+    module.content.iter_mut().flat_map(|(_, items)| items).for_each(mark_item);
+}
+
+pub(super) fn mark_item(item: &mut Item) {
     let library = Ident::new(library::renamed().as_deref().unwrap_or("omp"), Span::call_site());
     let marking: Attribute = parse_quote!(#[::#library::declare_target]);
-    for item in module.content.iter_mut().flat_map(|(_, items)| items) {
         match item {
             Item::Fn(function) if function.sig.ident != "main" => {
                 mark(&mut function.attrs, &marking)
@@ -30,16 +33,24 @@ pub fn mark_contents(module: &mut ItemMod) {
             }
             Item::Trait(declared) => mark(&mut declared.attrs, &marking),
             Item::Mod(inner) if !has_word(&inner.attrs, "cfg", "test") => mark_contents(inner),
-            Item::Struct(syn::ItemStruct { attrs, generics, .. }) => {
-                let is_plain =
-                    has_word(attrs, "derive", "Copy") && generics.lifetimes().count() == 0;
-                derive(attrs, &library, if is_plain { "DeviceCopy" } else { "DeviceView" });
-            }
-            Item::Enum(declared) if has_word(&declared.attrs, "derive", "Copy") => {
-                derive(&mut declared.attrs, &library, "DeviceCopy")
-            }
             _ => {}
+    }
+    if let Some(name) = derive_for(item)
+        && let Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. }) = item
+    {
+        derive(attrs, &library, name);
+    }
+}
+
+/// The derive that suits a type, if one does.
+pub(super) fn derive_for(item: &Item) -> Option<&'static str> {
+    match item {
+        Item::Struct(it) => {
+            let is_plain = has_word(&it.attrs, "derive", "Copy") && it.generics.lifetimes().count() == 0;
+            Some(if is_plain { "DeviceCopy" } else { "DeviceView" })
         }
+        Item::Enum(it) => has_word(&it.attrs, "derive", "Copy").then_some("DeviceCopy"),
+        _ => None,
     }
 }
 
@@ -61,7 +72,7 @@ fn derive(attributes: &mut Vec<Attribute>, library: &Ident, name: &str) {
 }
 
 /// Whether an attribute called `name` has one of `words` in it.
-fn has_word(attributes: &[Attribute], name: &str, words: &str) -> bool {
+pub(super) fn has_word(attributes: &[Attribute], name: &str, words: &str) -> bool {
     let named = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
     let mut found = named.flat_map(|attribute| identifiers(attribute.meta.to_token_stream()));
     found.any(|word| lists(words, &word.to_string()))

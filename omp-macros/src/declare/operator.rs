@@ -123,7 +123,9 @@ fn mirror_of(
         });
     }
     let (arguments, types) = (companion::arguments(), signature::argument_types(&method.sig));
-    let mut generics = block.generics.clone();
+    let mut bounded = block.clone();
+    crate::generic::bound_impl(&mut bounded);
+    let mut generics = bounded.generics;
     bounds::require_device_types(&mut generics, bounds::split_closures(&block.generics).1);
     let (parameters, _, clause) = generics.split_for_impl();
     let check = is_of_std(path, &method.sig.ident);

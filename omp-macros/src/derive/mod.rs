@@ -17,6 +17,7 @@ use syn::{DeriveInput, Fields, Member, Type, Visibility};
 
 pub use device_copy::device_copy;
 pub use device_view::device_view;
+pub use survey::crate_files;
 
 /// A field that kernels see.
 struct VisibleField<'a> {

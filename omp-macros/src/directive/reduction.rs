@@ -66,7 +66,9 @@ impl CombinerSyntax for Combiner {
     fn example(self, variable: &str) -> String {
         let symbol = self.symbol();
         match self {
-            _ if self.is_method() => format!("`{variable} = {variable}.{symbol}(..)`"),
+            _ if self.is_method() => {
+                format!("`{variable} = {}.{symbol}(..)`", variable.trim_start_matches('*'))
+            }
             Self::All | Self::Any => format!("`{variable} = {variable} {symbol} ..`"),
             _ => format!("`{variable} {symbol}= ..`"),
         }

@@ -47,7 +47,7 @@ impl Translator {
                             this.macro_call(&last.mac)
                         }
                         _ => {
-                            let (statement, witness) = this.statement(statement);
+                            let (statement, witness) = this.statement(statement, block);
                             statements.extend(statement);
                             return witness;
                         }
@@ -73,13 +73,13 @@ impl Translator {
         quote!(#variables #constants #witness)
     }
 
-    fn statement(&mut self, statement: &Stmt) -> (Option<Statement>, TokenStream) {
+    fn statement(&mut self, statement: &Stmt, block: &Block) -> (Option<Statement>, TokenStream) {
         let (syntax, witness) = match statement {
             Stmt::Local(local) => {
                 let (statement, witness) = self.local(local);
                 return (Some(statement), witness);
             }
-            Stmt::Item(item) => match refusal::item(item) {
+            Stmt::Item(item) => match refusal::item_of(block, item) {
                 Some(message) => self.refuse(item.to_token_stream().into_iter().next(), message),
                 None => return (None, item.to_token_stream()),
             },

@@ -116,6 +116,15 @@ impl Bounds {
         }
     }
 
+    pub fn has_into(&self) -> bool {
+        self.0.iter().any(|(_, traits)| has_any(traits, "Into") || has_users(traits))
+    }
+
+    /// Whether a kernel may need more of a type parameter than its bounds give.
+    pub fn may_lack_bounds(&self) -> bool {
+        self.0.iter().any(|(_, traits)| !has_any(traits, "Fn FnMut FnOnce"))
+    }
+
     pub fn copies_closures(&self) -> bool {
         let copies = |it: &[String]| has_any(it, "FnOnce") && has_any(it, "Copy");
         self.0.iter().any(|(_, traits)| copies(traits))

@@ -163,8 +163,9 @@ impl Translator {
         let written = self.with_closures(method, &call.args);
         let mut arguments = self.arguments(method, &written, true);
         let (variable, result) = (self.slots.variable(span), self.slots.type_slot(span));
+        let (has_message, is_generic) = (message.is_some(), self.bounds.is_generic());
         let companion =
-            self.lookup.of_method(call, message.is_some(), &variable, &arguments, &result.1);
+            self.lookup.of_method(call, has_message, &variable, &arguments, &result.1, is_generic);
         let message = message.map(|message| {
             let text = self.slots.variable(span);
             arguments

@@ -136,6 +136,7 @@ impl Lookup {
         receiver: &Ident,
         arguments: &CallArguments,
         result: &Ident,
+        is_generic: bool,
     ) -> Companion {
         let (method, span) = (&call.method, call.method.span());
         let row = builtin::method(&names::text(method));
@@ -152,6 +153,8 @@ impl Lookup {
         let name = names::companion(method);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
         self.methods.insert(name.to_string());
+        let parameter = is_generic.then(|| super::parameter::receiver(method, receiver, values));
+        let receiver = parameter.flatten().unwrap_or(receiver.to_token_stream());
         let call = quote_spanned!(span=> {
             use __omp_lookup::StandIn as _;
             let __omp_answer = (*__omp_witness::probe::<#receivers, #built_in, _>(#receiver)

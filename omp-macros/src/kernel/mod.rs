@@ -19,6 +19,7 @@ mod lookup;
 mod message;
 pub mod names;
 mod operator;
+mod parameter;
 mod pattern;
 pub mod refusal;
 mod scopes;

@@ -57,6 +57,8 @@ impl Translator {
         let (variable, name) = (self.slots.shaped_variable(span, &shape), Ident::new(name, span));
         let fact = if name == "PartialEq" || name == "PartialOrd" {
             quote!(__omp_witness::comparison(__omp_witness::overload::#name, #variable).comparison_fact())
+        } else if name == "From" && self.bounds.has_into() {
+            quote_spanned!(span=> ::omp::__private::front::parameter::conversion_fact(#variable))
         } else {
             quote_spanned!(span=> __omp_witness::overload_fact(__omp_witness::overload::#name, #variable))
         };

@@ -12,6 +12,8 @@ pub const ASYNC: &str = "a kernel can't be asynchronous; await before the loop a
 const ALLOCATION: &str = "a kernel can't allocate; use a fixed-size array such as `[0.0; 8]`, \
     or allocate before the loop and give each iteration a part";
 
+const DECLARATION: &str = "a kernel can't declare this; move it out of the function";
+
 const POINTER: &str = "a kernel can't use raw pointers; use a slice and an index";
 
 /// The error for an expression that has no translation.
@@ -37,9 +39,21 @@ pub fn expression(expr: &Expr) -> Error {
 pub fn item(item: &Item) -> Option<&'static str> {
     match item {
         Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_) | Item::Fn(_) => None,
-        Item::Struct(_) | Item::Enum(_) => None,
-        _ => Some("a kernel can't declare this; move it out of the function"),
+        Item::Struct(_) | Item::Enum(_) | Item::Trait(_) | Item::Impl(_) => None,
+        _ => Some(DECLARATION),
     }
+}
+
+/// [`item`], which also refuses an `impl` for a type that isn't repeated with it.
+pub fn item_of(block: &syn::Block, item: &Item) -> Option<&'static str> {
+    let Item::Impl(implementation) = item else { return self::item(item) };
+    let Type::Path(ty) = &*implementation.self_ty else { return Some(DECLARATION) };
+    let is_beside = block.stmts.iter().any(|statement| match statement {
+        syn::Stmt::Item(Item::Struct(it)) => it.ident == ty.path.segments[0].ident,
+        syn::Stmt::Item(Item::Enum(it)) => it.ident == ty.path.segments[0].ident,
+        _ => false,
+    });
+    (!is_beside).then_some(DECLARATION)
 }
 
 pub fn function(path: &Path) -> Option<&'static str> {

@@ -38,7 +38,8 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     // Unreachable, since the body may move a pointer.
     let pointers =
         (!resolved.pointers.is_empty()).then(|| quote!(if false { loop {} #(#pointers)* }));
-    quote!({ #pointers #(#calls)* #skeleton })
+    let extremes = &resolved.extremes;
+quote!({ #pointers #(#calls)* #(#extremes)* #skeleton })
 }
 
 /// A block that compiles only if method lookup passes the array's own type, where a decoy waits.

@@ -15,6 +15,7 @@ mod launch;
 mod nest;
 mod prelude;
 mod races;
+mod reduced_fields;
 mod resolve;
 mod same_place;
 mod split;
@@ -24,6 +25,7 @@ mod team;
 mod term;
 mod update;
 
+use crate::generic::{Captures, Use};
 pub use launch::is_inspected;
 pub use team::{INNER_CLAUSES, Team};
 
@@ -46,11 +48,30 @@ struct Analysis {
     resolved: Resolved,
 }
 
+impl Analysis {
+    fn report_captures(&self, captures: &Captures) {
+        captures.add_body(&self.nest.unresolved);
+        for (number, capture) in self.resolved.captures.iter().enumerate() {
+            let source = self.nest.sources.iter().find(|it| it.slice == capture.place.root);
+            let place = source.map_or_else(|| capture.place.to_expr(), |it| it.written.clone());
+            let is_written = self.resolved.is_written(number)
+                && !self.resolved.is_lent(number)
+                && capture.held.is_none();
+            captures.add_place(place, match is_written {
+                true => Use::Written,
+                false if capture.is_only_measured => Use::Measured,
+                false => Use::Read,
+            });
+        }
+    }
+}
+
 pub fn parallel_for(
     function: &Function,
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
+    let clauses = &reduced_fields::spelled_out(clauses, marked);
     let own = choice::desugar(function, clauses, marked, "choice")?;
     let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
@@ -105,6 +126,7 @@ fn expand(
     choices: Option<&choice::Desugared>,
 ) -> syn::Result<Expr> {
     let launch = launch::generate(function, &analysis, team)?;
+    analysis.report_captures(&function.captures);
 
     // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
     // the borrows that the views hide from it. The allowed lints would advise removing the loop.

@@ -30,17 +30,26 @@ pub struct TypeSurvey {
     pub is_complete: bool,
 }
 
-/// The survey of the type that is declared as `name`.
-pub fn of(name: &Ident) -> TypeSurvey {
+fn whole_crate() -> &'static CrateFacts {
     // Each crate has its own rustc process, whose arguments name the crate's root. An editor's
     // process has no such argument.
     static WHOLE: OnceLock<CrateFacts> = OnceLock::new();
-    let whole = WHOLE.get_or_init(|| {
+    WHOLE.get_or_init(|| {
         let mut arguments = std::env::args_os().map(PathBuf::from);
         CrateFacts::from_root(
             arguments.find(|it| it.extension().is_some_and(|it| it == "rs")).as_deref(),
         )
-    });
+    })
+}
+
+/// The source files of the crate that is being compiled, as far as they can be found.
+pub fn crate_files() -> &'static [PathBuf] {
+    &whole_crate().files
+}
+
+/// The survey of the type that is declared as `name`.
+pub fn of(name: &Ident) -> TypeSurvey {
+    let whole = whole_crate();
     let file = name.span().local_file().and_then(|file| file.canonicalize().ok());
     if file.as_ref().is_some_and(|file| whole.files.contains(file)) {
         return whole.survey(&names::text(name));

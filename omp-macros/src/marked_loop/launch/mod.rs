@@ -211,11 +211,16 @@ impl LaunchGenerator<'_> {
                 return quote!(let mut #view = #value; #sharing #on_host);
             }
             let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
-            let borrow = host_code::launch::read(self.function, &view, &place);
+            let mut borrow = host_code::launch::read(self.function, &view, &place);
             let (on_host, view) = (on_host.filter(|_| capture.is_indexed), located(view, span));
             // A dereferenced place may be unsized, so probe the reference to it.
             let reference = (capture.derefs != [0]).then(|| quote!(&));
-            let value = quote_spanned!(span=> #runtime::Probe::new(#reference #view).#method());
+            let mut probed = quote_spanned!(span=> #reference #view);
+            if capture.is_only_measured && self.function.mode == Mode::Target {
+                borrow.extend(quote_spanned!(span=> let #view = #runtime::Measured::new(#probed).seen();));
+                probed = quote_spanned!(span=> &*#view);
+            }
+            let value = quote_spanned!(span=> #runtime::Probe::new(#probed).#method());
             quote!(#borrow let mut #view = #value; #on_host)
         });
         views.collect()

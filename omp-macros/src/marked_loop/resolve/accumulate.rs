@@ -19,7 +19,8 @@ impl Resolver<'_> {
     pub(super) fn accumulate(&mut self, expr: &mut Expr) -> bool {
         let Some(number) = self.assigned_accumulator(expr) else { return false };
         let (reduction, written) = (&self.reductions[number], expr.clone());
-        let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
+        self.respell_extreme(expr, number);
+let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
         if !self.is_update(number, target, first.as_deref(), &steps) {
             self.misused_accumulator(reduction, written);
             return true;

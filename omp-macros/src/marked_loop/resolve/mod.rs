@@ -7,6 +7,7 @@ mod accumulate;
 mod basis;
 mod call;
 mod closure;
+mod extremes;
 mod held;
 mod macros;
 mod place;
@@ -47,6 +48,8 @@ pub struct Resolved {
     /// The calls of unknown methods on arrays that the body reaches as slices. `hygiene` has rustc
     /// confirm that the array's own type has no such method.
     pub sliced_calls: Vec<syn::ExprMethodCall>,
+    /// The statements that confirm that a `min` or a `max` that is called by its path is std's.
+    pub extremes: Vec<proc_macro2::TokenStream>,
     /// The accesses as they were listed before any struct was held.
     pub before_holding: Option<Box<Self>>,
     changed: Changed,
@@ -63,7 +66,9 @@ pub struct Capture {
     pub written: Expr,
     /// Whether the body indexes it or takes its length.
     pub is_indexed: bool,
-    /// Whether the body may see its address.
+    /// Whether the body takes nothing but its length.
+ pub is_only_measured: bool,
+ /// Whether the body may see its address.
     pub is_borrowed: bool,
     /// Whether its declaration lets it be written.
     pub is_mutable: bool,

@@ -12,8 +12,10 @@ mod glam_formulas;
 #[cfg(target_feature = "sse2")]
 mod glam_values;
 mod halves;
+mod hidden_bounds;
 mod modules;
 mod names;
+mod nested_items;
 mod operators;
 mod traits;
 mod types;

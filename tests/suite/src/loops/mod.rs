@@ -13,3 +13,4 @@ mod random_subscripts;
 mod ranges;
 mod reductions;
 mod rewriting;
+mod spellings;

@@ -1,0 +1,209 @@
+//! Marks the items that a function's body declares, if a kernel uses them.
+
+use super::implementation::HOST_TRAITS;
+use super::modules::{UNMARKED_TRAITS, has_word, mark_item};
+use crate::directive::DirectiveKind;
+use crate::generic::{Words, words};
+use crate::kernel::names;
+use crate::place::identifiers;
+use omp_syntax::builtin::{self, lists};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, Fields, ImplItem, Item, ItemImpl, Stmt};
+
+/// Marks the items in the body of a marked function.
+pub fn mark_in_kernel(body: &mut Block) {
+    mark(body, true);
+}
+
+/// Marks the items in the body of a `#[target]` function that its kernels use.
+pub fn mark_in_target(body: &mut Block) {
+    mark(body, false);
+}
+
+fn mark(body: &mut Block, is_kernel: bool) {
+    let mut survey = Survey { is_kernel, used: Words::new(), items: Vec::new() };
+    survey.visit_block(body);
+    let mut uses = Uses { used: survey.used, types: Words::new() };
+    // A marked item's code is a kernel's too, and may use further items.
+    let mut known = None;
+    while known.replace(uses.len()) != Some(uses.len()) {
+        survey.items.iter().for_each(|item| uses.follow(item));
+    }
+    uses.visit_block_mut(body);
+}
+
+/// Collects the items of a body, and the words of its kernels.
+struct Survey<'a> {
+    is_kernel: bool,
+    used: Words,
+    items: Vec<&'a Item>,
+}
+
+impl<'a> Survey<'a> {
+    fn enter(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
+        let outer = self.is_kernel;
+        let mut directives = attributes.iter().filter_map(DirectiveKind::of);
+        self.is_kernel |= directives.any(|it| it != DirectiveKind::TargetData)
+            || attributes.iter().any(|it| words(it.path()).contains("declare_target"));
+        visit(self);
+        self.is_kernel = outer;
+    }
+}
+
+impl<'a> Visit<'a> for Survey<'a> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            // The host evaluates these.
+            Expr::Const(_) => {}
+            Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
+            Expr::ForLoop(each) => {
+                self.visit_expr(&each.expr);
+                self.enter(&each.attrs, |this| this.visit_block(&each.body));
+            }
+            Expr::Block(syn::ExprBlock { attrs, .. })
+            | Expr::Closure(syn::ExprClosure { attrs, .. }) => {
+                self.enter(attrs, |this| visit::visit_expr(this, expr));
+            }
+            _ => visit::visit_expr(self, expr),
+        }
+    }
+
+    fn visit_ident(&mut self, name: &'a syn::Ident) {
+        self.used.extend(self.is_kernel.then(|| name.to_string()));
+    }
+
+    fn visit_bin_op(&mut self, operator: &'a syn::BinOp) {
+        self.used.extend(self.is_kernel.then(|| words(operator)).into_iter().flatten());
+    }
+
+    fn visit_un_op(&mut self, operator: &'a syn::UnOp) {
+        self.used.extend(self.is_kernel.then(|| words(operator)).into_iter().flatten());
+    }
+
+    fn visit_macro(&mut self, call: &'a syn::Macro) {
+        self.used.extend(self.is_kernel.then(|| words(&call.tokens)).into_iter().flatten());
+    }
+
+    fn visit_type_array(&mut self, array: &'a syn::TypeArray) {
+        self.visit_type(&array.elem);
+    }
+
+    fn visit_item(&mut self, item: &'a Item) {
+        self.items.push(item);
+    }
+}
+
+struct Uses {
+    /// The words of the kernels.
+    used: Words,
+    /// The types that are to get a derive.
+    types: Words,
+}
+
+impl Uses {
+    fn len(&self) -> usize {
+        self.used.len() + self.types.len()
+    }
+
+    fn has(&self, name: &syn::Ident) -> bool {
+        self.used.contains(&name.to_string())
+    }
+
+    fn follow(&mut self, item: &Item) {
+        match item {
+            Item::Fn(function) if self.has(&function.sig.ident) => self.used.extend(words(function)),
+            Item::Struct(it) => self.follow_type(&it.ident, &it.attrs, [&it.fields]),
+            Item::Enum(it)
+                if self.has(&it.ident) || it.variants.iter().all(|it| it.discriminant.is_none()) =>
+            {
+                self.follow_type(&it.ident, &it.attrs, it.variants.iter().map(|it| &it.fields));
+            }
+            Item::Impl(block) => {
+                let called = block.items.iter().filter(|it| self.is_called(block, it));
+                let found: Vec<_> = called.flat_map(words).collect();
+                let implemented = block.trait_.as_ref().filter(|_| !found.is_empty());
+                self.used.extend(implemented.iter().flat_map(|(path, _)| words(path)).chain(found));
+            }
+            _ => {}
+        }
+    }
+
+    /// A type that no kernel names may be a captured array's, so it gets a derive that can't fail.
+    fn follow_type<'f>(
+        &mut self,
+        name: &syn::Ident,
+        attributes: &[Attribute],
+        fields: impl IntoIterator<Item = &'f Fields>,
+    ) {
+        let types = fields.into_iter().flatten().map(|field| field.ty.to_token_stream());
+        let parts: Vec<_> = types.flat_map(identifiers).collect();
+        let is_plain = |part: &syn::Ident| {
+            let text = part.to_string();
+            names::is_primitive(part) && part != "str"
+                || lists("Option Vec", &text)
+                || self.types.contains(&text)
+        };
+        let is_harmless = parts.iter().all(is_plain) && !has_word(attributes, "repr", "packed");
+        if self.has(name) {
+            self.used.extend(parts.iter().map(ToString::to_string));
+        }
+        if self.has(name) || is_harmless {
+            self.types.insert(name.to_string());
+        }
+    }
+
+    /// Whether a kernel may call `member`. A name of std's counts only if it names the type too.
+    fn is_called(&self, block: &ItemImpl, member: &ImplItem) -> bool {
+        let ImplItem::Fn(method) = member else { return false };
+        let (owner, name) = (words(&block.self_ty), &method.sig.ident);
+        let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+        let is_for_host = implemented.map(|it| it.ident.to_string()).is_some_and(|name| {
+            lists(HOST_TRAITS, &name) || lists(UNMARKED_TRAITS, &name)
+        });
+        let is_own = method.sig.receiver().is_some()
+            && implemented.is_none()
+            && builtin::method(&name.to_string()).is_none();
+        let is_named = owner.iter().any(|it| self.types.contains(it) && self.used.contains(it));
+        !is_for_host && self.has(name) && (is_named || is_own && !owner.is_disjoint(&self.types))
+    }
+
+    /// Marks `item`. The methods of an `impl` that only the host calls are returned as a second one.
+    fn mark(&self, item: &mut Item) -> Option<Item> {
+        let mut rest = None;
+        let is_used = match item {
+            Item::Fn(function) => self.has(&function.sig.ident),
+            Item::Trait(declared) => self.has(&declared.ident),
+            Item::Struct(syn::ItemStruct { ident, .. })
+            | Item::Enum(syn::ItemEnum { ident, .. }) => self.types.contains(&ident.to_string()),
+            Item::Impl(block) if !words(quote::quote!(#block)).contains("declare_target") => {
+                let (called, others): (Vec<_>, _) =
+                    block.items.iter().cloned().partition(|it| self.is_called(block, it));
+                let is_used = !called.is_empty();
+                if is_used && block.trait_.is_none() {
+                    rest = Some(Item::Impl(ItemImpl { items: others, ..block.clone() }));
+                    block.items = called;
+                }
+                is_used
+            }
+            _ => false,
+        };
+        if is_used {
+            mark_item(item);
+        }
+        rest
+    }
+}
+
+impl VisitMut for Uses {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        for mut statement in std::mem::take(&mut block.stmts) {
+            match &mut statement {
+                Stmt::Item(item) => block.stmts.extend(self.mark(item).map(Stmt::Item)),
+                other => visit_mut::visit_stmt_mut(self, other),
+            }
+            block.stmts.push(statement);
+        }
+    }
+}

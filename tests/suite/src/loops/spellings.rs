@@ -1,0 +1,96 @@
+//! Other ways to write a loop's items, its reductions and its lengths.
+
+use omp::prelude::*;
+use omp_suite_macros::case;
+use std::cmp::{self, min};
+use std::slice::{Chunks, Windows};
+
+struct Image(Vec<u32>);
+
+impl Image {
+    fn rows(&self) -> Chunks<'_, u32> {
+        self.0.chunks(3)
+    }
+
+    fn pairs(&self) -> Windows<'_, u32> {
+        self.0.windows(2)
+    }
+}
+
+#[case]
+fn a_method_returns_the_pieces() -> (Vec<u32>, u32) {
+    let (image, mut sums, mut rises) = (Image((0..8).map(|i| i * i % 7).collect()), vec![0; 4], 0);
+    #[parallel_for]
+    for (sum, row) in sums.iter_mut().zip(image.rows()) {
+        *sum = row.iter().sum();
+    }
+    #[parallel_for(reduction(+: rises))]
+    for pair in image.pairs() {
+        rises += u32::from(pair[0] < pair[1]);
+    }
+    (sums, rises)
+}
+
+#[case]
+fn pieces_of_a_present_array_are_current() -> Vec<u32> {
+    let (mut image, mut sums) = (Image(vec![0; 8]), vec![0; 3]);
+    #[target_data(map(tofrom: image.0))]
+    {
+        #[parallel_for]
+        for (i, pixel) in image.0.iter_mut().enumerate() {
+            *pixel = i as u32;
+        }
+        #[parallel_for]
+        for (sum, row) in sums.iter_mut().zip(image.rows()) {
+            *sum = row.iter().sum();
+        }
+    }
+    sums
+}
+
+#[case]
+fn extremes_are_called_by_path_or_on_the_operand() -> (f64, f64, u32, (u32, usize), [u32; 2]) {
+    let values = [4u32, 9, 2, 7, 2];
+    let (mut most, mut least, mut largest) = (0.0, 9.0, 0);
+    let (mut first, mut by_parity) = ((u32::MAX, 0), [0; 2]);
+    #[parallel_for(reduction(max: most, largest, by_parity), reduction(min: least, first))]
+    for (i, &value) in values.iter().enumerate() {
+        most = f64::max(most, value.into());
+        least = f64::from(value).min(least);
+        largest = cmp::max(value, largest);
+        first = min(first, (value, i));
+        by_parity[i % 2] = u32::max(by_parity[i % 2], value);
+    }
+    (most, least, largest, first, by_parity)
+}
+
+#[case]
+fn a_struct_in_a_reduction_stands_for_its_fields() -> (u32, f64, [u32; 3]) {
+    struct Tally {
+        odd: u32,
+        weight: f64,
+        total: f64,
+        counts: [u32; 3],
+    }
+    let mut tally = Tally { odd: 1, weight: 0.5, total: 0.0, counts: [0; 3] };
+    #[parallel_for(reduction(+: tally))]
+    for i in 0..20 {
+        match i % 2 {
+            0 => tally.total += tally.weight,
+            _ => tally.odd += 1,
+        }
+        tally.counts[i % 3] += 1;
+    }
+    (tally.odd, tally.total, tally.counts)
+}
+
+#[case]
+fn a_loop_takes_the_length_of_any_array() -> Vec<usize> {
+    let (names, none) = (vec![String::new(); 3], [String::new(); 0]);
+    let (some, mut results) = (&names[1..], vec![0; 4]);
+    #[parallel_for]
+    for (i, result) in results.iter_mut().enumerate() {
+        *result = i * names.len() + (*some).len() + usize::from(none.is_empty());
+    }
+    results
+}
