@@ -28,8 +28,9 @@
 /// - For a trait of your own, mark both the trait and each `impl` that kernels use.
 /// - If a type has an inherent method and a marked trait's method of one name, mark both. A loop
 ///   that calls an unmarked one stays on the host.
-/// - Operators on a type parameter need the bound [`Num`](crate::Num), [`Float`](crate::Float) or
-///   [`Int`](crate::Int).
+/// - The functions and types that a marked function declares in its body are marked with it.
+/// - The methods of numbers on a type parameter need the bound [`Num`](crate::Num),
+///   [`Float`](crate::Float) or [`Int`](crate::Int).
 ///
 /// # A function with the name of a module
 ///

@@ -33,6 +33,7 @@ pub mod prelude {
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::num::ReducedNumber;
     pub use omp_front as front;
 
     /// Iteration over expressions whose kind only their type shows.

@@ -85,6 +85,19 @@ pub trait Int:
 {
 }
 
+/// The hidden bound of a type parameter that a loop reduces. It has none of [`Num`]'s functions,
+/// whose names the parameter's own bounds may have too.
+#[diagnostic::on_unimplemented(
+    message = "a generic loop can't reduce a `{Self}`",
+    label = "not a primitive integer or float",
+    note = "for a type parameter, add the bound `omp::Num`",
+    note = "for another type, implement `omp::Reduce` and write `reduction(combine: ..)`"
+)]
+pub trait ReducedNumber: Plain + Arithmetic + Ordered + DeviceCopy {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Num> ReducedNumber for T {}
+
 macro_rules! numbers {
     ($kind:ident: $($ty:ty)*) => {$(
         impl sealed::Primitive for $ty {}

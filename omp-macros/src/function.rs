@@ -1,9 +1,9 @@
 //! `#[target]` and `#[parallel]`: finds the directives in a function, and expands each.
 
-use crate::generic::{Captures, Launches};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, DirectiveKind, Floats, MappedArray, StripDirectives};
 use crate::generated::label;
+use crate::generic::{Captures, Launches};
 use crate::host_code::Originals;
 use crate::kernel::Bounds;
 use crate::marked_loop::{INNER_CLAUSES, Team};
@@ -75,7 +75,9 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         mode,
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig, &bounds),
-        bounds, captures: Captures::default(), originals,
+        bounds,
+        captures: Captures::default(),
+        originals,
         regions: 0,
         mapped: Vec::new(),
         loops: Vec::new(),
@@ -123,7 +125,8 @@ impl Function {
             mode: Mode::Parallel,
             floats: self.floats,
             variables: self.variables.clone(),
-            bounds: self.bounds.clone(), captures: Captures::default(),
+            bounds: self.bounds.clone(),
+            captures: Captures::default(),
             originals: Originals::default(),
             regions: 0,
             mapped: Vec::new(),

@@ -17,6 +17,17 @@ pub fn mentions(tokens: &TokenStream, name: &str) -> bool {
     })
 }
 
+/// Whether `tokens` have the type `name` itself, and not only an associated type of it.
+pub fn mentions_whole(tokens: &TokenStream, name: &str) -> bool {
+    let tokens = Vec::from_iter(tokens.clone());
+    tokens.iter().enumerate().any(|(position, token)| match (token, tokens.get(position + 1)) {
+        (TokenTree::Group(group), _) => mentions_whole(&group.stream(), name),
+        (_, Some(TokenTree::Punct(next))) if next.as_char() == ':' => false,
+        (TokenTree::Ident(word), _) => word == name,
+        _ => false,
+    })
+}
+
 fn mentions_any(tokens: impl ToTokens, names: &[&str]) -> bool {
     let tokens = tokens.into_token_stream();
     names.iter().any(|name| mentions(&tokens, name))

@@ -5,11 +5,11 @@
 //! closure that describes the function. A method's companion also takes `self`, only so that method
 //! lookup finds it.
 
-use crate::generic::HiddenBounds;
 use super::signature::{argument_types, check, inputs, parameters, result};
 use super::{bounds, iterator, std_rivals};
 use crate::diagnostics::Diagnostics;
 use crate::generated::{front, hidden, quietly};
+use crate::generic::HiddenBounds;
 use crate::kernel::{self, Declaration, Kernel, KernelParameter, Returns, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -73,7 +73,7 @@ impl DeclaredFunction<'_> {
         let (conditions, allow) = (conditions(self.attributes), quietly());
         let mark = names::own_method_mark(&self.signature.ident);
         let head = self.head(visibility, owner, self.hidden_bounds(owner));
-let companion = head.sibling(&self.callee(owner, errors));
+        let companion = head.sibling(&self.callee(owner, errors));
         // rustc refuses a visibility in a trait, where an `impl` could override the method unseen.
         let visibility = match visibility {
             Visibility::Inherited => quote!(pub(self)),
@@ -117,7 +117,10 @@ let companion = head.sibling(&self.callee(owner, errors));
         CompanionSignature {
             attributes: self.attributes,
             signature: self.signature,
-            visibility, owner, hidden }
+            visibility,
+            owner,
+            hidden,
+        }
     }
 
     /// An expression of type `Callee` that describes the function. The slot variable [`arguments`]
@@ -206,8 +209,8 @@ impl CompanionSignature<'_> {
         self.hidden.add_to(&mut generics);
         let item = iterator::item(signature);
         let used = quote!(#types #result #item);
-        let is_used = |name: &Ident| bounds::mentions(&used, &name.to_string());
-        let uses_self = bounds::mentions(&used, "Self");
+        let is_used = |name: &Ident| bounds::mentions_whole(&used, &name.to_string());
+        let uses_self = bounds::mentions_whole(&used, "Self");
         let own = bounds::split_closures(&generics).1.into_iter().filter(is_used);
         let outer = owner.parameters.iter().filter(|name| uses_self || is_used(name)).cloned();
         bounds::require_device_types(&mut generics, own.chain(outer));

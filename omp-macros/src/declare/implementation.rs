@@ -23,7 +23,7 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
         {
             unmark(&mut method.attrs, errors);
             iterator::reveal(&mut method.sig);
-nested::mark_in_kernel(&mut method.block);
+            nested::mark_in_kernel(&mut method.block);
         }
     }
     let mut additions = Vec::new();
@@ -51,8 +51,8 @@ nested::mark_in_kernel(&mut method.block);
                 errors.error(path, message);
                 return block.into_token_stream();
             }
-            
-// A macro in the `impl` could override a provided method unseen.
+
+            // A macro in the `impl` could override a provided method unseen.
             let is_visible = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
             additions.extend([
                 marker(quote!(#is_visible), None),
@@ -62,9 +62,9 @@ nested::mark_in_kernel(&mut method.block);
         }
     };
     if block.trait_.is_some() {
-crate::generic::bound_impl(&mut block);
-}
-let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
+        crate::generic::bound_impl(&mut block);
+    }
+    let is_blanket = block.generics.type_params().any(|it| same_tokens(&it.ident, &block.self_ty));
     let name = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
     owner.blanket =
         name.filter(|_| is_blanket).map(|it| names::text(&it.ident).into_token_stream());
@@ -121,7 +121,7 @@ pub fn of_trait(mut declared: ItemTrait, errors: &mut Diagnostics) -> TokenStrea
         unmark(&mut method.attrs, errors);
         iterator::reveal(&mut method.sig);
         method.default.iter_mut().for_each(nested::mark_in_kernel);
-let (attributes, signature, visibility) =
+        let (attributes, signature, visibility) =
             (&method.attrs, &method.sig, &Visibility::Inherited);
         additions.push(match &method.default {
             Some(body) => {
@@ -130,12 +130,16 @@ let (attributes, signature, visibility) =
                     .trait_sibling(&owner, &rival, errors)
             }
             None => CompanionSignature {
-                attributes, signature, visibility, owner: &owner,
+                attributes,
+                signature,
+                visibility,
+                owner: &owner,
                 hidden: companion::hidden_bounds_of_trait(&syn::Generics::default(), signature),
             }
-                .sibling(&companion::unmarked()),
+            .sibling(&companion::unmarked()),
         });
     }
+    crate::generic::bound_trait(&mut declared);
     declared.items.extend(additions.into_iter().map(TraitItem::Verbatim));
     quote!(#declared #list)
 }

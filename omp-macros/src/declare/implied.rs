@@ -3,9 +3,9 @@
 //! The type is read from the source file. So it must stand in the same module as the `impl`, and
 //! have no attribute that could make the real type differ from its text.
 
-use super::modules::{derive_for, has_word};
+use super::modules::{derive_for, has_word, is_marked};
 use crate::derive;
-use crate::generic::{marked, words};
+use crate::generic::{marked, takes_self, words};
 use crate::kernel::source;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Ident, TokenStream};
@@ -31,13 +31,17 @@ pub fn derive(block: &ItemImpl) -> Option<TokenStream> {
     });
     let (declared, attributes) = items.iter().find_map(|item| match item {
         Item::Struct(syn::ItemStruct { ident, attrs, .. })
-        | Item::Enum(syn::ItemEnum { ident, attrs, .. }) => (ident == name).then_some((item, attrs)),
+        | Item::Enum(syn::ItemEnum { ident, attrs, .. }) => {
+            (ident == name).then_some((item, attrs))
+        }
         _ => None,
     })?;
     let is_inert = |it: &Attribute| lists(INERT, &it.path().to_token_stream().to_string());
     let is_as_written = attributes.iter().all(is_inert)
         && !words(declared).iter().any(|word| word == "cfg" || word == "cfg_attr");
-    if *first? != renamed || !is_as_written || has_word(attributes, "derive", "DeviceCopy DeviceView")
+    if *first? != renamed
+        || !is_as_written
+        || has_word(attributes, "derive", "DeviceCopy DeviceView")
     {
         return None;
     }
@@ -54,26 +58,23 @@ fn type_name(block: &ItemImpl) -> Option<&Ident> {
     }
 }
 
-/// Whether a method for kernels takes or returns `Self`, which kernels must then know.
+/// Whether one of the methods for kernels takes or returns `Self`.
 fn takes_its_type(block: &ItemImpl) -> bool {
     block.items.iter().any(|item| match item {
         ImplItem::Fn(method) if !super::implementation::is_for_the_host(&method.attrs) => {
-            let text = method.sig.to_token_stream().to_string().replace("Self ::", "");
-            method.sig.receiver().is_some() || text.contains("Self")
+            takes_self(&method.sig)
         }
         _ => false,
     })
-}
-
-fn is_marked(attributes: &[Attribute]) -> bool {
-    attributes.iter().any(|it| words(it.path()).contains("declare_target"))
 }
 
 /// The items beside the `impl` for `renamed`. A marked module derives for its types itself.
 fn module_of<'a>(items: &'a [Item], renamed: &str) -> Option<&'a [Item]> {
     items.iter().find_map(|item| match item {
         Item::Impl(block) => type_name(block).filter(|&it| it == renamed).map(|_| items),
-        Item::Mod(inner) if !is_marked(&inner.attrs) => module_of(&inner.content.as_ref()?.1, renamed),
+        Item::Mod(inner) if !is_marked(&inner.attrs) => {
+            module_of(&inner.content.as_ref()?.1, renamed)
+        }
         _ => None,
     })
 }

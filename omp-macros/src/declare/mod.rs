@@ -19,7 +19,9 @@ mod std_rivals;
 #[cfg(test)]
 mod tests;
 
+pub use bounds::mentions_whole;
 pub use implementation::with_self;
+pub use modules::is_marked;
 pub use nested::mark_in_target;
 
 use crate::diagnostics::Diagnostics;
@@ -52,7 +54,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut tokens = match parsed {
         Some(Item::Fn(mut function)) => {
             iterator::reveal(&mut function.sig);
-nested::mark_in_kernel(&mut function.block);
+            nested::mark_in_kernel(&mut function.block);
             refuse_rewriting(&function.attrs, "put it above `#[declare_target]`", &mut errors);
             let companion = function_companion(&function, in_module, &mut errors);
             quote!(#function #companion)

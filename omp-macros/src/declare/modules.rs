@@ -20,23 +20,22 @@ pub fn mark_contents(module: &mut ItemMod) {
 pub(super) fn mark_item(item: &mut Item) {
     let library = Ident::new(library::renamed().as_deref().unwrap_or("omp"), Span::call_site());
     let marking: Attribute = parse_quote!(#[::#library::declare_target]);
-        match item {
-            Item::Fn(function) if function.sig.ident != "main" => {
-                mark(&mut function.attrs, &marking)
+    match item {
+        Item::Fn(function) if function.sig.ident != "main" => mark(&mut function.attrs, &marking),
+        Item::Impl(block) => {
+            let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+            let name = implemented.map(|last| last.ident.to_string()).unwrap_or_default();
+            if !lists(HOST_TRAITS, &name) && !lists(UNMARKED_TRAITS, &name) {
+                mark(&mut block.attrs, &marking);
             }
-            Item::Impl(block) => {
-                let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-                let name = implemented.map(|last| last.ident.to_string()).unwrap_or_default();
-                if !lists(HOST_TRAITS, &name) && !lists(UNMARKED_TRAITS, &name) {
-                    mark(&mut block.attrs, &marking);
-                }
-            }
-            Item::Trait(declared) => mark(&mut declared.attrs, &marking),
-            Item::Mod(inner) if !has_word(&inner.attrs, "cfg", "test") => mark_contents(inner),
-            _ => {}
+        }
+        Item::Trait(declared) => mark(&mut declared.attrs, &marking),
+        Item::Mod(inner) if !has_word(&inner.attrs, "cfg", "test") => mark_contents(inner),
+        _ => {}
     }
     if let Some(name) = derive_for(item)
-        && let Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. }) = item
+        && let Item::Struct(syn::ItemStruct { attrs, .. }) | Item::Enum(syn::ItemEnum { attrs, .. }) =
+            item
     {
         derive(attrs, &library, name);
     }
@@ -46,7 +45,8 @@ pub(super) fn mark_item(item: &mut Item) {
 pub(super) fn derive_for(item: &Item) -> Option<&'static str> {
     match item {
         Item::Struct(it) => {
-            let is_plain = has_word(&it.attrs, "derive", "Copy") && it.generics.lifetimes().count() == 0;
+            let is_plain =
+                has_word(&it.attrs, "derive", "Copy") && it.generics.lifetimes().count() == 0;
             Some(if is_plain { "DeviceCopy" } else { "DeviceView" })
         }
         Item::Enum(it) => has_word(&it.attrs, "derive", "Copy").then_some("DeviceCopy"),
@@ -54,11 +54,14 @@ pub(super) fn derive_for(item: &Item) -> Option<&'static str> {
     }
 }
 
+pub fn is_marked(attributes: &[Attribute]) -> bool {
+    attributes
+        .iter()
+        .any(|it| it.path().segments.last().is_some_and(|last| last.ident == "declare_target"))
+}
+
 fn mark(attributes: &mut Vec<Attribute>, marking: &Attribute) {
-    let is_marked = |it: &Attribute| {
-        it.path().segments.last().is_some_and(|last| last.ident == "declare_target")
-    };
-    if !is_for_the_host(attributes) && !attributes.iter().any(is_marked) {
+    if !is_for_the_host(attributes) && !is_marked(attributes) {
         attributes.push(marking.clone());
     }
 }

@@ -1,7 +1,7 @@
 //! Marks the items that a function's body declares, if a kernel uses them.
 
 use super::implementation::HOST_TRAITS;
-use super::modules::{UNMARKED_TRAITS, has_word, mark_item};
+use super::modules::{UNMARKED_TRAITS, has_word, is_marked, mark_item};
 use crate::directive::DirectiveKind;
 use crate::generic::{Words, words};
 use crate::kernel::names;
@@ -45,8 +45,8 @@ impl<'a> Survey<'a> {
     fn enter(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
         let outer = self.is_kernel;
         let mut directives = attributes.iter().filter_map(DirectiveKind::of);
-        self.is_kernel |= directives.any(|it| it != DirectiveKind::TargetData)
-            || attributes.iter().any(|it| words(it.path()).contains("declare_target"));
+        self.is_kernel |=
+            directives.any(|it| it != DirectiveKind::TargetData) || is_marked(attributes);
         visit(self);
         self.is_kernel = outer;
     }
@@ -113,10 +113,13 @@ impl Uses {
 
     fn follow(&mut self, item: &Item) {
         match item {
-            Item::Fn(function) if self.has(&function.sig.ident) => self.used.extend(words(function)),
+            Item::Fn(function) if self.has(&function.sig.ident) => {
+                self.used.extend(words(function))
+            }
             Item::Struct(it) => self.follow_type(&it.ident, &it.attrs, [&it.fields]),
             Item::Enum(it)
-                if self.has(&it.ident) || it.variants.iter().all(|it| it.discriminant.is_none()) =>
+                if self.has(&it.ident)
+                    || it.variants.iter().all(|it| it.discriminant.is_none()) =>
             {
                 self.follow_type(&it.ident, &it.attrs, it.variants.iter().map(|it| &it.fields));
             }
@@ -159,9 +162,9 @@ impl Uses {
         let ImplItem::Fn(method) = member else { return false };
         let (owner, name) = (words(&block.self_ty), &method.sig.ident);
         let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-        let is_for_host = implemented.map(|it| it.ident.to_string()).is_some_and(|name| {
-            lists(HOST_TRAITS, &name) || lists(UNMARKED_TRAITS, &name)
-        });
+        let is_for_host = implemented
+            .map(|it| it.ident.to_string())
+            .is_some_and(|name| lists(HOST_TRAITS, &name) || lists(UNMARKED_TRAITS, &name));
         let is_own = method.sig.receiver().is_some()
             && implemented.is_none()
             && builtin::method(&name.to_string()).is_none();
@@ -177,7 +180,7 @@ impl Uses {
             Item::Trait(declared) => self.has(&declared.ident),
             Item::Struct(syn::ItemStruct { ident, .. })
             | Item::Enum(syn::ItemEnum { ident, .. }) => self.types.contains(&ident.to_string()),
-            Item::Impl(block) if !words(quote::quote!(#block)).contains("declare_target") => {
+            Item::Impl(block) if !words(&*block).contains("declare_target") => {
                 let (called, others): (Vec<_>, _) =
                     block.items.iter().cloned().partition(|it| self.is_called(block, it));
                 let is_used = !called.is_empty();

@@ -17,7 +17,7 @@ use syn::{DeriveInput, Fields, Member, Type, Visibility};
 
 pub use device_copy::device_copy;
 pub use device_view::device_view;
-pub use survey::crate_files;
+pub use survey::{crate_files, is_crate_known};
 
 /// A field that kernels see.
 struct VisibleField<'a> {

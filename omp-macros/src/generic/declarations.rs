@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 use syn::visit::{self, Visit};
-use syn::{Ident, Item, Signature};
+use syn::{Ident, ImplItem, Item, ItemImpl, Signature};
 
 /// What one file declares. It is kept as text, since tokens don't outlive a macro's call.
 #[derive(Default)]
@@ -17,6 +17,12 @@ struct FileDeclarations {
     items: BTreeMap<String, Vec<String>>,
     /// The words of the generic functions of each name.
     functions: BTreeMap<String, Words>,
+    /// The `impl`s of the traits of each name, without their methods.
+    implementations: BTreeMap<String, Vec<String>>,
+    /// The words of the signatures of `#[target]` functions, and of the `impl`s around them.
+    launching: Words,
+    /// The names that follow `dyn`, that an import renames, that a macro sees, or of supertraits.
+    obscured: Words,
     is_in_generic_item: bool,
 }
 
@@ -47,12 +53,27 @@ impl Declarations {
         syn::parse_str(only).ok()
     }
 
+    fn files(&self) -> impl Iterator<Item = &Arc<FileDeclarations>> {
+        self.others.iter().chain([&self.own])
+    }
+
+    /// All the `impl`s of the trait `name`, if they can be listed and a `#[target]` function has
+    /// the trait as a bound.
+    pub fn implementations(&self, name: &Ident) -> Option<Vec<ItemImpl>> {
+        let name = name.to_string();
+        let is_listed = self.own.items.contains_key(&name)
+            && self.files().any(|file| file.launching.contains(&name))
+            && self.files().all(|file| !file.obscured.contains(&name));
+        is_listed.then_some(())?;
+        let found = self.files().filter_map(|file| file.implementations.get(&name)).flatten();
+        found.map(|text| syn::parse_str(text).ok()).collect()
+    }
+
     /// `words`, and those of the generic functions that they name, directly or not.
     pub fn reach(&self, mut words: Words) -> Words {
         let mut pending = Vec::from_iter(words.iter().cloned());
         while let Some(name) = pending.pop() {
-            let files = self.others.iter().chain([&self.own]);
-            let found = files.filter_map(|file| file.functions.get(&name)).flatten();
+            let found = self.files().filter_map(|file| file.functions.get(&name)).flatten();
             pending.extend(found.filter(|&word| words.insert(word.clone())).cloned());
         }
         words
@@ -86,6 +107,10 @@ impl FileDeclarations {
     }
 }
 
+fn is_target(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|it| words(it.path()).contains("target"))
+}
+
 fn has_types(generics: &syn::Generics) -> bool {
     generics.type_params().next().is_some()
 }
@@ -109,17 +134,52 @@ impl Visit<'_> for FileDeclarations {
         self.is_in_generic_item = outer;
     }
 
+    fn visit_item_impl(&mut self, block: &ItemImpl) {
+        if let Some(name) = block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) {
+            let mut header = block.clone();
+            header.items.retain(|item| matches!(item, ImplItem::Type(_)));
+            let known = self.implementations.entry(name.ident.to_string()).or_default();
+            known.push(header.into_token_stream().to_string());
+        }
+        if block.items.iter().any(|it| matches!(it, ImplItem::Fn(it) if is_target(&it.attrs))) {
+            let generics = &block.generics;
+            self.launching.extend(words(generics).into_iter().chain(words(&generics.where_clause)));
+        }
+        visit::visit_item_impl(self, block);
+    }
+
+    fn visit_type_trait_object(&mut self, object: &syn::TypeTraitObject) {
+        self.obscured.extend(words(object));
+    }
+
+    fn visit_use_rename(&mut self, import: &syn::UseRename) {
+        self.obscured.insert(import.ident.to_string());
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.obscured.extend(words(&call.tokens));
+    }
+
+    /// A subtrait is dyn-compatible only if its supertraits are.
+    fn visit_item_trait(&mut self, declared: &syn::ItemTrait) {
+        self.obscured.extend(words(&declared.supertraits));
+        visit::visit_item_trait(self, declared);
+    }
+
     fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        self.launching.extend(words(is_target(&function.attrs).then_some(&function.sig)));
         self.function(&function.sig, &function.block);
-        self.visit_block(&function.block);
+        visit::visit_item_fn(self, function);
     }
 
     fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
+        self.launching.extend(words(is_target(&method.attrs).then_some(&method.sig)));
         self.function(&method.sig, &method.block);
-        self.visit_block(&method.block);
+        visit::visit_impl_item_fn(self, method);
     }
 
     fn visit_trait_item_fn(&mut self, method: &syn::TraitItemFn) {
         self.function(&method.sig, &method.default);
+        visit::visit_trait_item_fn(self, method);
     }
 }

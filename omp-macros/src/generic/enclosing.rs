@@ -38,7 +38,8 @@ struct Search {
 
 impl Visit<'_> for Search {
     fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
-        if block.items.iter().any(|it| matches!(it, ImplItem::Fn(it) if it.sig.ident == self.name)) {
+        if block.items.iter().any(|it| matches!(it, ImplItem::Fn(it) if it.sig.ident == self.name))
+        {
             self.found = Owner {
                 generics: block.generics.clone(),
                 self_type: Some((*block.self_ty).clone()),
@@ -52,7 +53,8 @@ impl Visit<'_> for Search {
         let is_it = |it: &TraitItem| matches!(it, TraitItem::Fn(it) if it.sig.ident == self.name);
         if declared.items.iter().any(is_it) {
             let generics = crate::declare::with_self(declared);
-            self.found = Owner { generics, self_type: Some(parse_quote!(Self)), ..Owner::default() };
+            self.found =
+                Owner { generics, self_type: Some(parse_quote!(Self)), ..Owner::default() };
         }
         visit::visit_item_trait(self, declared);
     }

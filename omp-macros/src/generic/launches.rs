@@ -5,6 +5,7 @@ use super::needs::HiddenBounds;
 use super::places::PlaceTypes;
 use super::scope::{Scope, last};
 use super::words::{Words, words};
+use crate::place::{identifiers, same_tokens};
 use quote::{ToTokens, quote, quote_spanned};
 use std::cell::RefCell;
 use syn::spanned::Spanned;
@@ -18,6 +19,8 @@ pub enum Use {
     Measured,
     Read,
     Written,
+    /// It is reduced with one of the operators of numbers.
+    Reduced,
 }
 
 /// What the loops that have been expanded so far use.
@@ -29,7 +32,7 @@ pub struct Captures {
 
 impl Captures {
     pub fn add_place(&self, place: Expr, usage: Use) {
-self.places.borrow_mut().push((place, usage));
+        self.places.borrow_mut().push((place, usage));
     }
 
     pub fn add_body(&self, body: impl ToTokens) {
@@ -60,19 +63,27 @@ impl Launches {
         let (mut held, mut writes_unknown) = (Vec::new(), false);
         for (place, usage) in captures.places.into_inner() {
             let ty = types.of_expr(&place).filter(|ty| usage != Use::Measured || !is_array(ty));
-            let is_written = usage == Use::Written;
-            writes_unknown |= is_written && ty.is_none();
+            writes_unknown |= usage == Use::Written && ty.is_none();
             let subjects = ty.iter().flat_map(|ty| scope.held_by(ty));
-            held.extend(subjects.map(|it| (it, is_written, place.span())));
+            let is_record =
+                ty.as_ref().is_some_and(|ty| scope.fields(&scope.element(ty)).is_some());
+            let usage = if usage == Use::Reduced && is_record { Use::Written } else { usage };
+            held.extend(subjects.map(|it| (it, usage, place.span())));
+            let copied = ty.iter().flat_map(|ty| scope.copied_by(ty));
+            held.extend(copied.map(|it| (it, Use::Written, place.span())));
         }
         let code = captures.words.into_inner();
         // A subject that no loop names or captures is the host's own.
         let is_used = |ty: &Type| {
-            let named = words(ty);
-            let is_named = named.len() == 1 && named.is_subset(&code);
-            is_named || held.iter().any(|it| !words(&it.0).is_disjoint(&named))
+            let names = identifiers(ty.to_token_stream());
+            let Some(first) = names.first().map(ToString::to_string) else { return false };
+            let is_held = |it: &Type| match ty {
+                Type::ImplTrait(_) => same_tokens(it, ty),
+                _ => words(it).contains(&first),
+            };
+            code.contains(&first) || held.iter().any(|it| is_held(&it.0))
         };
-        scope.subjects.retain(|it| it.is_associated || is_used(&it.ty));
+        scope.subjects.retain(|it| is_used(&it.ty));
         let mut hidden = HiddenBounds::for_reach(&scope, code);
         for subject in &scope.subjects {
             // Reductions need more of a number than operators do.
@@ -82,16 +93,22 @@ impl Launches {
                 }
             }
         }
-        for (ty, is_written, span) in held {
+        for (ty, usage, span) in held {
             let subject = scope.find(&ty).map(|number| &scope.subjects[number]);
             let has_any = |names| subject.is_some_and(|it| it.has_any(names));
-            let is_copied = is_written || writes_unknown && has_any("Copy") && !has_any("DeviceView");
-            let name = if is_copied { "DeviceCopy" } else { "DeviceView" };
-            let is_bound = has_any("DeviceCopy Num Float Int") || has_any(name);
-            if !is_bound && subject.is_none_or(|it| !it.is_exempt()) {
-                let name = syn::Ident::new(name, span);
-                hidden.push(ty, quote_spanned!(span=> ::omp::#name));
-            }
+            let may_be_written = writes_unknown && has_any("Copy") && !has_any("DeviceView");
+            let bound = match usage {
+                _ if has_any("Num Float Int") || subject.is_some_and(|it| it.is_exempt()) => {
+                    continue;
+                }
+                Use::Reduced => quote_spanned!(span=> ::omp::__private::ReducedNumber),
+                _ if has_any("DeviceCopy") => continue,
+                _ if usage == Use::Written || may_be_written => {
+                    quote_spanned!(span=> ::omp::DeviceCopy)
+                }
+                _ => quote_spanned!(span=> ::omp::DeviceView),
+            };
+            hidden.push(ty, bound);
         }
         hidden.add_to(&mut signature.generics);
         signature.inputs.iter_mut().for_each(|input| hidden.visit_fn_arg_mut(input));

@@ -10,6 +10,7 @@
 
 mod declarations;
 mod enclosing;
+mod implementors;
 mod launches;
 mod needs;
 mod places;
@@ -17,6 +18,7 @@ mod scope;
 mod words;
 
 pub use enclosing::marked;
+pub use implementors::bound_trait;
 pub use launches::{Captures, Launches, Use};
-pub use needs::{HiddenBounds, bound_impl};
+pub use needs::{HiddenBounds, bound_impl, takes_self};
 pub use words::{Words, words};

@@ -3,8 +3,9 @@
 //! A caller has the bounds of its callee and reaches all that the callee does. So it gets the
 //! callee's hidden bounds too.
 
-use super::scope::{Scope, Subject, arguments, last, name_of};
+use super::scope::{Scope, Subject, Substitution, arguments, last, name_of};
 use super::words::{Words, words};
+use crate::declare::{is_marked, mentions_whole};
 use crate::generated::front;
 use crate::kernel::names;
 use crate::place::{identifiers, same_tokens};
@@ -48,10 +49,11 @@ impl HiddenBounds {
                 continue;
             }
             let known = hidden.0.len();
-            for bound in needs(subject, &reach) {
+            for bound in needs(scope, subject, &reach) {
                 hidden.0.push((subject.lifetimes.clone(), subject.ty.clone(), bound));
             }
-            if subject.is_associated || hidden.0.len() > known && name_of(&subject.ty).is_some() {
+            let is_value = hidden.0.len() > known || has_method(subject, &reach);
+            if subject.is_associated || is_value && name_of(&subject.ty).is_some() {
                 hidden.describe(scope, subject.ty.clone());
             }
         }
@@ -126,36 +128,61 @@ fn types(signature: &Signature) -> impl Iterator<Item = &Type> {
     })
 }
 
-fn needs(subject: &Subject, reach: &Words) -> Vec<TokenStream> {
+fn needs(scope: &Scope, subject: &Subject, reach: &Words) -> Vec<TokenStream> {
     let front = front();
-    if subject.has_of_num_traits("Float Real PrimInt") && ARITHMETIC.split(' ').any(|it| reach.contains(it)) {
+    if subject.has_of_num_traits("Float Real PrimInt")
+        && ARITHMETIC.split(' ').any(|it| reach.contains(it))
+    {
         let receiver = quote!(#front::receiver::Receiver<Kind = #front::receiver::NumberKind>);
         return vec![quote!(#front::DeviceCopy), quote!(#front::overload::Plain), receiver];
     }
     let is_number = subject.has_any("Num Float Int");
     let of_bound = |bound| need_of_bound(subject, bound, is_number, reach);
     let mut needs: Vec<_> = subject.foreign.iter().filter_map(of_bound).collect();
-    if !is_number && !subject.has_any("DeviceCopy") && has_constant(subject, reach) {
+    if !is_number && !subject.has_any("DeviceCopy") && has_constant(scope, subject, reach) {
         needs.push(quote!(#front::DeviceView));
     }
     needs
 }
 
+/// Whether a function takes or returns `Self`, which kernels must then know.
+pub fn takes_self(signature: &Signature) -> bool {
+    let is_self = |ty: &Type| mentions_whole(&ty.to_token_stream(), "Self");
+    signature.receiver().is_some() || types(signature).any(is_self)
+}
+
+/// Whether the code may call a marked trait's method that takes or returns the subject.
+fn has_method(subject: &Subject, reach: &Words) -> bool {
+    let marked = subject.declared.iter().filter(|it| is_marked(&it.attrs));
+    marked.flat_map(|it| &it.items).any(|member| {
+        matches!(member, TraitItem::Fn(it) if reach.contains(&it.sig.ident.to_string()) && takes_self(&it.sig))
+    })
+}
+
 /// Whether the code may use a value of the subject that the host computes, such as `T::default()`.
-fn has_constant(subject: &Subject, reach: &Words) -> bool {
+fn has_constant(scope: &Scope, subject: &Subject, reach: &Words) -> bool {
     let of_std = [("Default", "default"), ("Zero", "zero"), ("One", "one")];
-    let is_own = |name: &syn::Ident, ty: &dyn ToTokens| {
-        reach.contains(&name.to_string()) && words(ty).contains("Self")
+    let is_in_member = |owner: &Subject, member: &TraitItem| {
+        let (name, ty) = match member {
+            TraitItem::Const(it) => (&it.ident, &it.ty),
+            TraitItem::Fn(syn::TraitItemFn {
+                sig: Signature { ident, inputs, output, .. },
+                ..
+            }) if inputs.is_empty()
+                && builtin::is_constant(&ident.to_string())
+                && let ReturnType::Type(_, ty) = output =>
+            {
+                (ident, &**ty)
+            }
+            _ => return false,
+        };
+        let mut ty = ty.clone();
+        Substitution::of_self(owner.ty.clone()).visit_type_mut(&mut ty);
+        reach.contains(&name.to_string())
+            && scope.held_by(&ty).iter().any(|it| same_tokens(it, &subject.ty))
     };
     of_std.iter().any(|(name, function)| subject.has_any(name) && reach.contains(*function))
-        || subject.members().any(|member| match member {
-            TraitItem::Const(it) => is_own(&it.ident, &it.ty),
-            TraitItem::Fn(it) => {
-                let Signature { ident, inputs, output, .. } = &it.sig;
-                inputs.is_empty() && builtin::is_constant(&ident.to_string()) && is_own(ident, output)
-            }
-            _ => false,
-        })
+        || scope.subjects.iter().any(|owner| owner.members().any(|it| is_in_member(owner, it)))
 }
 
 /// The bound that tells kernels the function behind one of std's traits.

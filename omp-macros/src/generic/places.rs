@@ -68,7 +68,9 @@ impl<'a> PlaceTypes<'a> {
             (Type::Tuple(tuple), Member::Unnamed(at)) => {
                 tuple.elems.into_iter().nth(at.index as usize)
             }
-            (ty, _) => self.scope.fields(&ty)?.into_iter().find(|it| it.0 == *member).map(|it| it.1),
+            (ty, _) => {
+                self.scope.fields(&ty)?.into_iter().find(|it| it.0 == *member).map(|it| it.1)
+            }
         }
     }
 

@@ -1,20 +1,22 @@
 //! The subjects that some generic code has, with their traits, and those that a type holds.
 
-use crate::kernel::source;
 use super::declarations::Declarations;
+use super::words::words;
+use crate::kernel::source;
 use crate::place::same_tokens;
 use omp_syntax::builtin::lists;
 use proc_macro2::Span;
+use quote::quote;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    BoundLifetimes, Field, GenericArgument, Generics, Ident, Item, ItemTrait, Member, PathArguments,
-    PathSegment, Signature, TraitBound, TraitItem, Type, TypeParamBound, WherePredicate,
-    parse_quote,
+    BoundLifetimes, Field, GenericArgument, Generics, Ident, Item, ItemTrait, Member,
+    PathArguments, PathSegment, Signature, TraitBound, TraitItem, Type, TypeParamBound,
+    WherePredicate, parse_quote,
 };
 
-/// The types of std that a kernel can use only if it can use their arguments.
-const CONTAINERS: &str = "Vec Box Arc Option Result Mapped Complex";
+/// Other crates' types, apart from arrays and pointers, that hold their arguments.
+const CONTAINERS: &str = "Option Result Complex";
 /// How deep supertraits and fields are followed, since they may be circular.
 const MAX_DEPTH: usize = 8;
 
@@ -135,25 +137,38 @@ impl Scope {
     /// The subjects that a kernel must know in order to know `ty`. Where the source doesn't show
     /// that, there are none.
     pub fn held_by(&self, ty: &Type) -> Vec<Type> {
-        self.held_within(ty, MAX_DEPTH)
+        self.held_within(ty, false, MAX_DEPTH).into_iter().map(|(ty, _)| ty).collect()
     }
 
-    fn held_within(&self, ty: &Type, depth: usize) -> Vec<Type> {
+    /// Those that lie in a type that can be captured only if it is `DeviceCopy`.
+    pub fn copied_by(&self, ty: &Type) -> Vec<Type> {
+        let held = self.held_within(ty, false, MAX_DEPTH).into_iter();
+        held.filter_map(|(ty, is_copied)| is_copied.then_some(ty)).collect()
+    }
+
+    fn held_within(&self, ty: &Type, mut is_copied: bool, depth: usize) -> Vec<(Type, bool)> {
         let ty = self.element(ty);
         let parts = match &ty {
             _ if depth == 0 => Vec::new(),
-            _ if self.is_subject(&ty) => return vec![ty],
+            _ if self.is_subject(&ty) => return vec![(ty, is_copied)],
             Type::Tuple(tuple) => tuple.elems.iter().cloned().collect(),
-            Type::Path(path) => match self.fields(&ty) {
-                Some(fields) => fields.into_iter().map(|(_, ty)| ty).collect(),
-                None if lists(CONTAINERS, &last(&path.path).ident.to_string()) => {
-                    arguments(last(&path.path)).cloned().collect()
+            Type::Path(path) => {
+                let segment = last(&path.path);
+                is_copied |= match self.declarations.item(&segment.ident) {
+                    Some(Item::Struct(declared)) => derives_copy(&declared),
+                    _ => true,
+                };
+                match self.fields(&ty) {
+                    Some(fields) => fields.into_iter().map(|(_, ty)| ty).collect(),
+                    None if lists(CONTAINERS, &segment.ident.to_string()) => {
+                        arguments(segment).cloned().collect()
+                    }
+                    None => Vec::new(),
                 }
-                None => Vec::new(),
-            },
+            }
             _ => Vec::new(),
         };
-        parts.iter().flat_map(|part| self.held_within(part, depth - 1)).collect()
+        parts.iter().flat_map(|part| self.held_within(part, is_copied, depth - 1)).collect()
     }
 
     /// Whether `ty` is a type parameter, an `impl Trait`, or any associated type of a parameter.
@@ -222,6 +237,14 @@ impl Scope {
         });
         Some(typed.collect())
     }
+}
+
+fn derives_copy(declared: &syn::ItemStruct) -> bool {
+    let attributes = declared.attrs.iter().filter(|it| it.path().is_ident("derive"));
+    let derives = words(quote!(#(#attributes)*));
+    derives.contains("Copy")
+        && !derives.contains("DeviceView")
+        && declared.generics.lifetimes().count() == 0
 }
 
 pub fn last(path: &syn::Path) -> &PathSegment {

@@ -24,7 +24,8 @@ pub fn receiver(method: &Ident, receiver: &Ident, values: &[TokenStream]) -> Opt
     if is_borrowed {
         question = quote!((&&(&&#question).behind_reference()).behind_reference());
         // A method of another bound that takes `self` would win over std's, and over this decoy.
-        let (decoy, others) = (Ident::new(&name, Span::call_site()), values.iter().map(|_| quote!(())));
+        let (decoy, others) =
+            (Ident::new(&name, Span::call_site()), values.iter().map(|_| quote!(())));
         let parameters = values.iter().map(|_| quote!(_: ()));
         check = Some(quote_spanned!(span=> {
             use ::omp::__private::front::lookup::Decoy;

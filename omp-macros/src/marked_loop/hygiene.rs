@@ -39,7 +39,7 @@ pub fn check(function: &Function, Analysis { clauses, nest, resolved }: &Analysi
     let pointers =
         (!resolved.pointers.is_empty()).then(|| quote!(if false { loop {} #(#pointers)* }));
     let extremes = &resolved.extremes;
-quote!({ #pointers #(#calls)* #(#extremes)* #skeleton })
+    quote!({ #pointers #(#calls)* #(#extremes)* #skeleton })
 }
 
 /// A block that compiles only if method lookup passes the array's own type, where a decoy waits.

@@ -27,6 +27,7 @@ mod update;
 
 use crate::generic::{Captures, Use};
 pub use launch::is_inspected;
+use omp_syntax::Combiner;
 pub use team::{INNER_CLAUSES, Team};
 
 use crate::directive::{Clauses, DirectiveKind, StripDirectives};
@@ -51,17 +52,26 @@ struct Analysis {
 impl Analysis {
     fn report_captures(&self, captures: &Captures) {
         captures.add_body(&self.nest.unresolved);
+        for reduction in &self.clauses.reductions {
+            let is_of_numbers = reduction.operator != Combiner::User;
+            let usage = if is_of_numbers { Use::Reduced } else { Use::Written };
+            captures.add_place(reduction.variable.clone(), usage);
+            reduction.targets.iter().for_each(|it| captures.add_place(it.clone(), Use::Written));
+        }
         for (number, capture) in self.resolved.captures.iter().enumerate() {
             let source = self.nest.sources.iter().find(|it| it.slice == capture.place.root);
             let place = source.map_or_else(|| capture.place.to_expr(), |it| it.written.clone());
             let is_written = self.resolved.is_written(number)
                 && !self.resolved.is_lent(number)
                 && capture.held.is_none();
-            captures.add_place(place, match is_written {
-                true => Use::Written,
-                false if capture.is_only_measured => Use::Measured,
-                false => Use::Read,
-            });
+            captures.add_place(
+                place,
+                match is_written {
+                    true => Use::Written,
+                    false if capture.is_only_measured => Use::Measured,
+                    false => Use::Read,
+                },
+            );
         }
     }
 }

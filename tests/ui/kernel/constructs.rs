@@ -13,7 +13,7 @@ fn waits(out: &mut [f32]) {
 fn declares(out: &mut [f32]) {
     #[parallel_for]
     for i in 0..out.len() {
-        trait Local {}
+        mod local {}
         out[i] = 0.0;
     }
 }

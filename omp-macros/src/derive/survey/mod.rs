@@ -47,6 +47,11 @@ pub fn crate_files() -> &'static [PathBuf] {
     &whole_crate().files
 }
 
+/// Whether [`crate_files`] are all.
+pub fn is_crate_known() -> bool {
+    !whole_crate().has_gaps
+}
+
 /// The survey of the type that is declared as `name`.
 pub fn of(name: &Ident) -> TypeSurvey {
     let whole = whole_crate();

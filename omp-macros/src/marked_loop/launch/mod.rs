@@ -217,7 +217,9 @@ impl LaunchGenerator<'_> {
             let reference = (capture.derefs != [0]).then(|| quote!(&));
             let mut probed = quote_spanned!(span=> #reference #view);
             if capture.is_only_measured && self.function.mode == Mode::Target {
-                borrow.extend(quote_spanned!(span=> let #view = #runtime::Measured::new(#probed).seen();));
+                borrow.extend(
+                    quote_spanned!(span=> let #view = #runtime::Measured::new(#probed).seen();),
+                );
                 probed = quote_spanned!(span=> &*#view);
             }
             let value = quote_spanned!(span=> #runtime::Probe::new(#probed).#method());

@@ -20,7 +20,7 @@ impl Resolver<'_> {
         let Some(number) = self.assigned_accumulator(expr) else { return false };
         let (reduction, written) = (&self.reductions[number], expr.clone());
         self.respell_extreme(expr, number);
-let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
+        let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
         if !self.is_update(number, target, first.as_deref(), &steps) {
             self.misused_accumulator(reduction, written);
             return true;

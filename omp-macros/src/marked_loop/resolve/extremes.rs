@@ -62,7 +62,8 @@ impl Resolver<'_> {
         };
         let (front, is_generic) = (front(), !owner.is_some_and(names::is_primitive));
         let call = is_generic.then(|| quote!((0, 0)));
-        let check = quote_spanned!(name.span()=> #front::witness::same_function(&#path, &#of_std) #call;);
+        let check =
+            quote_spanned!(name.span()=> #front::witness::same_function(&#path, &#of_std) #call;);
         Some((name.clone(), check))
     }
 }

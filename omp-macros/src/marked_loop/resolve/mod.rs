@@ -67,8 +67,8 @@ pub struct Capture {
     /// Whether the body indexes it or takes its length.
     pub is_indexed: bool,
     /// Whether the body takes nothing but its length.
- pub is_only_measured: bool,
- /// Whether the body may see its address.
+    pub is_only_measured: bool,
+    /// Whether the body may see its address.
     pub is_borrowed: bool,
     /// Whether its declaration lets it be written.
     pub is_mutable: bool,

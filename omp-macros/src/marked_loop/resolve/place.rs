@@ -343,7 +343,7 @@ impl Resolver<'_> {
                 name: source.map_or_else(|| spelling(place), |source| source.name.clone()),
                 written: source.map_or(written, |source| &source.written).clone(),
                 is_indexed: false,
-is_only_measured: true,
+                is_only_measured: true,
                 is_borrowed: false,
                 is_mutable: self.function.variables.is_writable(&place.root)
                     || self.cells.scalars.iter().any(|(_, cell)| *cell == place.root),
@@ -356,7 +356,7 @@ is_only_measured: true,
             captures.len() - 1
         });
         captures[number].is_only_measured &= usage == Usage::Length;
-if !captures[number].derefs.contains(&derefs) {
+        if !captures[number].derefs.contains(&derefs) {
             captures[number].derefs.push(derefs);
         }
         Some(number)

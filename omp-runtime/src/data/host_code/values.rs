@@ -332,6 +332,19 @@ impl<'a, T> Items<slice::IterMut<'a, T>> {
     }
 }
 
+macro_rules! pieces {
+    ($($iterator:ident)*) => {$(
+        impl<'a, T> Items<slice::$iterator<'a, T>> {
+            #[track_caller]
+            pub fn on_host(self, _: &Lender) -> std::vec::IntoIter<&'a [T]> {
+                Vec::from_iter(self.0.map(current)).into_iter()
+            }
+        }
+    )*};
+}
+
+pieces!(Chunks ChunksExact RChunks Windows);
+
 pub trait AnyItems<I> {
     fn on_host(self, lender: &Lender) -> I;
 }

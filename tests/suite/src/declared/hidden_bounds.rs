@@ -339,3 +339,97 @@ fn clones_and_comparisons_come_from_the_bounds_of_std() {
     };
     same_on_the_host!(function);
 }
+
+#[target]
+fn dot<T: Copy + Default + AddAssign + Mul<Output = T>>(a: &[T], b: &[T]) -> T {
+    let mut sum = T::default();
+    #[parallel_for(reduction(+: sum))]
+    for i in 0..a.len() {
+        sum += a[i] * b[i];
+    }
+    sum
+}
+
+#[target]
+fn extremes<T: Copy + Ord>(values: &[T]) -> (T, T, usize) {
+    let (mut most, mut least, mut at) = (values[0], values[0], 0);
+    #[parallel_for(reduction(max: most), reduction(min: least))]
+    for (i, &value) in values.iter().enumerate() {
+        most = most.max(value);
+        if value < least {
+            least = value;
+            at = i;
+        }
+    }
+    (most, least, at)
+}
+
+#[scenario]
+fn a_loop_reduces_any_number() {
+    assert_eq!((dot(&[1, 2], &[3, 4]), dot(&[0.5, 2.0], &[3.0, 4.0])), (11, 9.5));
+    assert_eq!(extremes(&[3u8, 9, 1, 1]), (9, 1, 2));
+}
+
+#[declare_target]
+trait Rule {
+    type Cell: Copy;
+    const OUTSIDE: Self::Cell;
+
+    fn next(left: Self::Cell, right: Self::Cell) -> Self::Cell;
+}
+
+/// No kernel has a value of this type.
+struct Parity;
+
+#[declare_target]
+impl Rule for Parity {
+    type Cell = bool;
+    const OUTSIDE: bool = false;
+
+    fn next(left: bool, right: bool) -> bool {
+        left != right
+    }
+}
+
+#[target]
+fn next_row<R: Rule>(row: &[R::Cell]) -> Vec<R::Cell> {
+    let mut next = row.to_vec();
+    #[parallel_for]
+    for i in 0..row.len() {
+        next[i] = R::next(if i == 0 { R::OUTSIDE } else { row[i - 1] }, row[i]);
+    }
+    next
+}
+
+fn after_two_rows<R: Rule>(row: &[R::Cell]) -> Vec<R::Cell> {
+    next_row::<R>(&next_row::<R>(row))
+}
+
+impl<C: Cost, L> Solver<C, L> {
+    fn run(&mut self, steps: usize) {
+        (0..steps).for_each(|_| self.step());
+    }
+}
+
+#[scenario]
+fn a_marked_trait_is_enough_for_an_unmarked_caller() {
+    assert_eq!(after_two_rows::<Parity>(&[true, false, false]), [true, false, true]);
+    let mut solver = Solver { model: (1, Table(vec![1, 2])), log: vec![()], cells: vec![0; 2] };
+    solver.run(2);
+    assert_eq!(solver.cells, [6, 12]);
+}
+
+#[target]
+fn sums<T: Copy + Add<Output = T>>(pairs: &[Pair<T>], skipped: Option<T>) -> Vec<Option<T>> {
+    let mut sums = vec![None; pairs.len()];
+    #[parallel_for]
+    for (sum, pair) in sums.iter_mut().zip(pairs) {
+        *sum = Some((*pair + *pair).0 + pair.1).filter(|_| skipped.is_none());
+    }
+    sums
+}
+
+#[scenario]
+fn a_parameter_inside_a_plain_type_is_copied() {
+    assert_eq!(sums(&[Pair(1, 2), Pair(3, 4)], None), [Some(4), Some(10)]);
+}

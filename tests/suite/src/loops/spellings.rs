@@ -94,3 +94,25 @@ fn a_loop_takes_the_length_of_any_array() -> Vec<usize> {
     }
     results
 }
+
+#[parallel]
+fn sum_rows_on_the_host(image: &Image, sums: &mut [u32]) {
+    #[parallel_for]
+    for (sum, row) in sums.iter_mut().zip(image.rows()) {
+        *sum += row.iter().sum::<u32>();
+    }
+}
+
+#[case(uses_host)]
+fn host_threads_get_current_pieces() -> Vec<u32> {
+    let (mut image, mut sums) = (Image(vec![0; 8]), vec![0; 3]);
+    #[target_data(map(tofrom: image.0))]
+    for round in 0..2 {
+        #[parallel_for]
+        for (i, pixel) in image.0.iter_mut().enumerate() {
+            *pixel += round + i as u32;
+        }
+        sum_rows_on_the_host(&image, &mut sums);
+    }
+    sums
+}
