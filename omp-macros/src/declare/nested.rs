@@ -3,7 +3,7 @@
 use super::implementation::HOST_TRAITS;
 use super::modules::{UNMARKED_TRAITS, has_word, is_marked, mark_item};
 use crate::directive::DirectiveKind;
-use crate::generic::{Words, words};
+use crate::generic::{Declarations, Words, words};
 use crate::kernel::names;
 use crate::place::identifiers;
 use omp_syntax::builtin::{self, lists};
@@ -25,13 +25,27 @@ pub fn mark_in_target(body: &mut Block) {
 fn mark(body: &mut Block, is_kernel: bool) {
     let mut survey = Survey { is_kernel, used: Words::new(), items: Vec::new() };
     survey.visit_block(body);
-    let mut uses = Uses { used: survey.used, types: Words::new() };
+    let mut uses =
+        Uses { used: survey.used, types: Words::new(), shadowing: shadowing(&survey.items) };
     // A marked item's code is a kernel's too, and may use further items.
     let mut known = None;
     while known.replace(uses.len()) != Some(uses.len()) {
         survey.items.iter().for_each(|item| uses.follow(item));
     }
     uses.visit_block_mut(body);
+}
+
+/// The functions among `items` that may shadow another. rustc finds a marked one ambiguous.
+fn shadowing(items: &[&Item]) -> Words {
+    let names = Vec::from_iter(items.iter().filter_map(|item| match item {
+        Item::Fn(function) => Some(&function.sig.ident),
+        _ => None,
+    }));
+    let shadows = |name: &&&syn::Ident| {
+        names.iter().filter(|other| other == name).count() > 1
+            || Declarations::around(name.span()).has_free_function(name)
+    };
+    names.iter().filter(shadows).map(ToString::to_string).collect()
 }
 
 /// Collects the items of a body, and the words of its kernels.
@@ -100,6 +114,7 @@ struct Uses {
     used: Words,
     /// The types that are to get a derive.
     types: Words,
+    shadowing: Words,
 }
 
 impl Uses {
@@ -176,7 +191,9 @@ impl Uses {
     fn mark(&self, item: &mut Item) -> Option<Item> {
         let mut rest = None;
         let is_used = match item {
-            Item::Fn(function) => self.has(&function.sig.ident),
+            Item::Fn(syn::ItemFn { sig, .. }) => {
+                self.has(&sig.ident) && !self.shadowing.contains(&sig.ident.to_string())
+            }
             Item::Trait(declared) => self.has(&declared.ident),
             Item::Struct(syn::ItemStruct { ident, .. })
             | Item::Enum(syn::ItemEnum { ident, .. }) => self.types.contains(&ident.to_string()),

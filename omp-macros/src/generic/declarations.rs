@@ -2,6 +2,7 @@
 
 use super::words::{Words, words};
 use crate::derive::crate_files;
+use omp_syntax::builtin::lists;
 use proc_macro2::Span;
 use quote::ToTokens;
 use std::collections::BTreeMap;
@@ -10,6 +11,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 use syn::visit::{self, Visit};
 use syn::{Ident, ImplItem, Item, ItemImpl, Signature};
+
+/// The names that mean another crate's item, unless the file declares or imports its own.
+const OF_OTHERS: &str = "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr Clone Copy Default \
+    From Into Sum Product Iterator IntoIterator Ord Vec Box Arc Option Result Num Float Int";
 
 /// What one file declares. It is kept as text, since tokens don't outlive a macro's call.
 #[derive(Default)]
@@ -23,6 +28,10 @@ struct FileDeclarations {
     launching: Words,
     /// The names that follow `dyn`, that an import renames, that a macro sees, or of supertraits.
     obscured: Words,
+    /// The functions of its modules, each with whether it is visible outside.
+    free_functions: BTreeMap<String, bool>,
+    /// The names that it imports from its own crate.
+    imported: Words,
     is_in_generic_item: bool,
 }
 
@@ -47,10 +56,22 @@ impl Declarations {
         let name = name.to_string();
         let found: Vec<_> = match self.own.items.get(&name) {
             Some(own) => own.iter().collect(),
+            None if lists(OF_OTHERS, name.trim_end_matches("Assign"))
+                && !self.own.imported.contains(&name) =>
+            {
+                Vec::new()
+            }
             None => self.others.iter().filter_map(|file| file.items.get(&name)).flatten().collect(),
         };
         let [only] = found[..] else { return None };
         syn::parse_str(only).ok()
+    }
+
+    /// Whether a function called `name` may be in scope throughout a module of this file.
+    pub fn has_free_function(&self, name: &Ident) -> bool {
+        let name = name.to_string();
+        self.own.free_functions.contains_key(&name)
+            || self.others.iter().any(|file| file.free_functions.get(&name) == Some(&true))
     }
 
     fn files(&self) -> impl Iterator<Item = &Arc<FileDeclarations>> {
@@ -90,11 +111,31 @@ impl FileDeclarations {
         if cache.get(file).is_none_or(|(read, _)| *read != time) {
             let mut found = Self::default();
             if let Ok(parsed) = syn::parse_file(&std::fs::read_to_string(file).ok()?) {
+                found.module(&parsed.items);
                 found.visit_file(&parsed);
             }
             cache.insert(file.into(), (time, found.into()));
         }
         Some(cache[file].1.clone())
+    }
+
+    fn module(&mut self, items: &[Item]) {
+        for item in items {
+            match item {
+                Item::Fn(function) => {
+                    let is_visible = !matches!(function.vis, syn::Visibility::Inherited);
+                    *self.free_functions.entry(function.sig.ident.to_string()).or_default() |=
+                        is_visible;
+                }
+                Item::Mod(inner) => inner.content.iter().for_each(|(_, items)| self.module(items)),
+                Item::Use(syn::ItemUse { tree: syn::UseTree::Path(path), .. })
+                    if lists("crate super self", &path.ident.to_string()) =>
+                {
+                    self.imported.extend(words(path))
+                }
+                _ => {}
+            }
+        }
     }
 
     fn function(&mut self, signature: &Signature, body: impl ToTokens) {

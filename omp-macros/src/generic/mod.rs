@@ -17,6 +17,7 @@ mod places;
 mod scope;
 mod words;
 
+pub use declarations::Declarations;
 pub use enclosing::marked;
 pub use implementors::bound_trait;
 pub use launches::{Captures, Launches, Use};

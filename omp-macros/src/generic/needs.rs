@@ -82,7 +82,16 @@ impl HiddenBounds {
     /// Adds the bounds on named types. Those on an `impl Trait` are added by visiting its type.
     pub fn add_to(&self, generics: &mut Generics) {
         for (lifetimes, ty, bound) in self.0.iter().filter(|it| !words(&it.1).contains("impl")) {
-            generics.make_where_clause().predicates.push(parse_quote!(#lifetimes #ty: #bound));
+            // clippy warns of a parameter that has bounds in two places.
+            let is_it =
+                |it: &&mut syn::TypeParam| name_of(ty) == Some(&it.ident) && !it.bounds.is_empty();
+            if lifetimes.is_none()
+                && let Some(parameter) = generics.type_params_mut().find(is_it)
+            {
+                parameter.bounds.push(parse_quote!(#bound));
+            } else {
+                generics.make_where_clause().predicates.push(parse_quote!(#lifetimes #ty: #bound));
+            }
         }
     }
 }
