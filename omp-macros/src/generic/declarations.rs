@@ -30,8 +30,10 @@ struct FileDeclarations {
     obscured: Words,
     /// The functions of its modules, each with whether it is visible outside.
     free_functions: BTreeMap<String, bool>,
-    /// The names that it imports from its own crate.
+    /// The names that it imports, but for those of std, of num-traits and of ours.
     imported: Words,
+    /// Whether it has a glob import that is not of std or of ours.
+    has_glob: bool,
     is_in_generic_item: bool,
 }
 
@@ -71,7 +73,8 @@ impl Declarations {
     pub fn has_free_function(&self, name: &Ident) -> bool {
         let name = name.to_string();
         self.own.free_functions.contains_key(&name)
-            || self.others.iter().any(|file| file.free_functions.get(&name) == Some(&true))
+            || (self.own.has_glob || self.own.imported.contains(&name))
+                && self.others.iter().any(|file| file.free_functions.get(&name) == Some(&true))
     }
 
     fn files(&self) -> impl Iterator<Item = &Arc<FileDeclarations>> {
@@ -129,9 +132,10 @@ impl FileDeclarations {
                 }
                 Item::Mod(inner) => inner.content.iter().for_each(|(_, items)| self.module(items)),
                 Item::Use(syn::ItemUse { tree: syn::UseTree::Path(path), .. })
-                    if lists("crate super self", &path.ident.to_string()) =>
+                    if !lists("std core omp num num_traits", &path.ident.to_string()) =>
                 {
-                    self.imported.extend(words(path))
+                    self.has_glob |= path.to_token_stream().to_string().contains('*');
+                    self.imported.extend(words(path));
                 }
                 _ => {}
             }

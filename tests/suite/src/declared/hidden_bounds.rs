@@ -75,7 +75,7 @@ fn costs<C: Cost, L: ToString>(model: &C, other: &impl Cost, label: L) -> (Vec<u
     (results, label.to_string())
 }
 
-fn costs_for_a_caller<C: Cost + DeviceView>(model: &C) -> Vec<u32> {
+fn costs_for_a_caller<C: Cost>(model: &C) -> Vec<u32> {
     costs(model, &0, "").0
 }
 
@@ -432,4 +432,23 @@ fn sums<T: Copy + Add<Output = T>>(pairs: &[Pair<T>], skipped: Option<T>) -> Vec
 #[scenario]
 fn a_parameter_inside_a_plain_type_is_copied() {
     assert_eq!(sums(&[Pair(1, 2), Pair(3, 4)], None), [Some(4), Some(10)]);
+}
+
+#[target]
+fn count<T: PartialEq>(values: &[T], wanted: &T) -> usize {
+    let mut count = 0;
+    #[parallel_for(reduction(+: count))]
+    for value in values {
+        count += usize::from(value == wanted);
+    }
+    count
+}
+
+fn count_first<T: PartialEq + DeviceView>(values: &[T]) -> usize {
+    count(values, &values[0])
+}
+
+#[scenario]
+fn an_unmarked_caller_writes_the_bound() {
+    assert_eq!(count_first(&[(1, true), (1, false), (1, true)]), 2);
 }

@@ -86,7 +86,7 @@ fn a_struct_in_a_reduction_stands_for_its_fields() -> (u32, f64, [u32; 3]) {
 
 #[case]
 fn a_loop_takes_the_length_of_any_array() -> Vec<usize> {
-    let (names, none) = (vec![String::new(); 3], [String::new(); 0]);
+    let (names, none) = (vec![String::new(); 3], <[String; 0]>::default());
     let (some, mut results) = (&names[1..], vec![0; 4]);
     #[parallel_for]
     for (i, result) in results.iter_mut().enumerate() {
