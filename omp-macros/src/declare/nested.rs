@@ -35,10 +35,14 @@ fn mark(body: &mut Block, is_kernel: bool) {
     uses.visit_block_mut(body);
 }
 
-/// The functions among `items` that may shadow another. rustc finds a marked one ambiguous.
+/// The names among `items` that may mean two items. Tokens don't show which one a kernel uses, and
+/// rustc finds a marked function ambiguous if it shadows another.
 fn shadowing(items: &[&Item]) -> Words {
     let names = Vec::from_iter(items.iter().filter_map(|item| match item {
         Item::Fn(function) => Some(&function.sig.ident),
+        Item::Struct(syn::ItemStruct { ident, .. }) | Item::Enum(syn::ItemEnum { ident, .. }) => {
+            Some(ident)
+        }
         _ => None,
     }));
     let shadows = |name: &&&syn::Ident| {
@@ -167,7 +171,7 @@ impl Uses {
         if self.has(name) {
             self.used.extend(parts.iter().map(ToString::to_string));
         }
-        if self.has(name) || is_harmless {
+        if (self.has(name) || is_harmless) && !self.shadowing.contains(&name.to_string()) {
             self.types.insert(name.to_string());
         }
     }
