@@ -86,7 +86,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     };
     context.visit_block_mut(&mut function.block);
     if let Some(launches) = launches {
-        launches.bound(context.captures, &mut function.sig);
+        launches.bound(context.captures, &mut function);
     }
     let mut tokens = marked_closure::expand(function, &closures, &mut context.diagnostics);
     if let Err(errors) = context.diagnostics.finish(()) {

@@ -10,7 +10,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use std::cell::RefCell;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ItemFn, Signature, Type};
+use syn::{Expr, ItemFn, Type};
 
 /// What a loop does with a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Launches {
         (!owner.is_trait_impl).then(|| Self { function: function.clone(), scope })
     }
 
-    pub fn bound(self, captures: Captures, signature: &mut Signature) {
+    pub fn bound(self, captures: Captures, expanded: &mut ItemFn) {
         let Self { function, mut scope } = self;
         let types = PlaceTypes::of(&function, &scope);
         let (mut held, mut writes_unknown) = (Vec::new(), false);
@@ -110,8 +110,12 @@ impl Launches {
             };
             hidden.push(ty, bound);
         }
-        hidden.add_to(&mut signature.generics);
-        signature.inputs.iter_mut().for_each(|input| hidden.visit_fn_arg_mut(input));
+        hidden.add_to(&mut expanded.sig.generics);
+        expanded.sig.inputs.iter_mut().for_each(|input| hidden.visit_fn_arg_mut(input));
+        if !same_tokens(&expanded.sig.inputs, &function.sig.inputs) {
+            // The user's trait may have a hidden bound as its supertrait already.
+            expanded.attrs.push(syn::parse_quote!(#[allow(clippy::implied_bounds_in_impls)]));
+        }
     }
 }
 
