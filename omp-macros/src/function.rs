@@ -3,6 +3,7 @@
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, Directive, DirectiveKind, Floats, MappedArray, StripDirectives};
 use crate::generated::label;
+use crate::generic::{Captures, Launches};
 use crate::host_code::Originals;
 use crate::kernel::Bounds;
 use crate::marked_loop::{INNER_CLAUSES, Team};
@@ -31,6 +32,7 @@ pub struct Function {
     pub floats: Floats,
     pub variables: Variables,
     pub bounds: Bounds,
+    pub captures: Captures,
     originals: Originals,
     /// How many data regions are around the directive.
     pub regions: usize,
@@ -64,6 +66,10 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     let bounds = Bounds::of_function(&function.sig);
     let registrations = (mode == Mode::Target && bounds.has_closures())
         .then(|| crate::declare::named::of_floats(&function.sig.ident));
+    if mode == Mode::Target {
+        crate::declare::mark_in_target(&mut function.block);
+    }
+    let launches = Launches::of(&function, mode == Mode::Target && bounds.may_lack_bounds());
     let closures = marked_closure::find(&mut function, mode, &bounds, &mut diagnostics);
     let originals = crate::host_code::rewrite(&mut function, mode);
     let mut context = Function {
@@ -72,6 +78,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
         floats: options.unwrap_or_default().floats,
         variables: Variables::of_parameters(&function.sig, &bounds),
         bounds,
+        captures: Captures::default(),
         originals,
         regions: 0,
         mapped: Vec::new(),
@@ -81,6 +88,9 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     };
     context.visit_block_mut(&mut function.block);
     function.block.stmts.splice(..0, registrations.map(|it| syn::Stmt::Item(Item::Verbatim(it))));
+    if let Some(launches) = launches {
+        launches.bound(context.captures, &mut function);
+    }
     let mut tokens = marked_closure::expand(function, &closures, &mut context.diagnostics);
     if let Err(errors) = context.diagnostics.finish(()) {
         tokens.extend(errors.into_compile_error());
@@ -119,6 +129,7 @@ impl Function {
             floats: self.floats,
             variables: self.variables.clone(),
             bounds: self.bounds.clone(),
+            captures: Captures::default(),
             originals: Originals::default(),
             regions: 0,
             mapped: Vec::new(),

@@ -15,6 +15,7 @@ mod launch;
 mod nest;
 mod prelude;
 mod races;
+mod reduced_fields;
 mod reslice;
 mod resolve;
 mod same_place;
@@ -25,7 +26,9 @@ mod team;
 mod term;
 mod update;
 
+use crate::generic::{Captures, Use};
 pub use launch::is_inspected;
+use omp_syntax::Combiner;
 pub use team::{INNER_CLAUSES, Team};
 
 use crate::directive::{Clauses, DirectiveKind, StripDirectives};
@@ -47,11 +50,39 @@ struct Analysis {
     resolved: Resolved,
 }
 
+impl Analysis {
+    fn report_captures(&self, captures: &Captures) {
+        captures.add_body(&self.nest.unresolved);
+        for reduction in &self.clauses.reductions {
+            let is_of_numbers = reduction.operator != Combiner::User;
+            let usage = if is_of_numbers { Use::Reduced } else { Use::Written };
+            captures.add_place(reduction.variable.clone(), usage);
+            reduction.targets.iter().for_each(|it| captures.add_place(it.clone(), Use::Written));
+        }
+        for (number, capture) in self.resolved.captures.iter().enumerate() {
+            let source = self.nest.sources.iter().find(|it| it.slice == capture.place.root);
+            let place = source.map_or_else(|| capture.place.to_expr(), |it| it.written.clone());
+            let is_written = self.resolved.is_written(number)
+                && !self.resolved.is_lent(number)
+                && capture.held.is_none();
+            captures.add_place(
+                place,
+                match is_written {
+                    true => Use::Written,
+                    false if capture.is_only_measured => Use::Measured,
+                    false => Use::Read,
+                },
+            );
+        }
+    }
+}
+
 pub fn parallel_for(
     function: &Function,
     clauses: &Clauses,
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
+    let clauses = &reduced_fields::spelled_out(clauses, marked);
     let own = choice::desugar(function, clauses, marked, "choice")?;
     let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
@@ -106,6 +137,7 @@ fn expand(
     choices: Option<&choice::Desugared>,
 ) -> syn::Result<Expr> {
     let launch = launch::generate(function, &analysis, team)?;
+    analysis.report_captures(&function.captures);
 
     // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
     // the borrows that the views hide from it. The allowed lints would advise removing the loop.

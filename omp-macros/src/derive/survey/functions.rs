@@ -4,7 +4,7 @@
 //! compile, or runs on the host.
 
 use super::tokens::{Token, WordSet, header, words};
-use super::{CrateFacts, whole};
+use super::{CrateFacts, whole_crate};
 use crate::kernel::names;
 use omp_syntax::builtin::lists;
 use proc_macro2::{Delimiter, Ident};
@@ -106,10 +106,10 @@ impl Functions {
 fn ask<R>(name: &Ident, question: impl FnOnce(&Functions, Option<&Path>) -> R) -> R {
     let file = name.span().local_file().and_then(|file| file.canonicalize().ok());
     match file.as_deref().filter(|it| it.extension().is_some_and(|it| it == "rs")) {
-        Some(file) if whole().files.is_empty() => {
+        Some(file) if whole_crate().files.is_empty() => {
             question(&CrateFacts::from_root(Some(file)).functions, Some(file))
         }
-        file => question(&whole().functions, file),
+        file => question(&whole_crate().functions, file),
     }
 }
 

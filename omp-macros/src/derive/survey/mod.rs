@@ -31,8 +31,7 @@ pub struct TypeSurvey {
     pub is_complete: bool,
 }
 
-/// The facts of the crate that is being compiled.
-fn whole() -> &'static CrateFacts {
+fn whole_crate() -> &'static CrateFacts {
     // Each crate has its own rustc process, whose arguments name the crate's root. An editor's
     // process has no such argument.
     static WHOLE: OnceLock<CrateFacts> = OnceLock::new();
@@ -44,9 +43,19 @@ fn whole() -> &'static CrateFacts {
     })
 }
 
+/// The source files of the crate that is being compiled, as far as they can be found.
+pub fn crate_files() -> &'static [PathBuf] {
+    &whole_crate().files
+}
+
+/// Whether [`crate_files`] are all.
+pub fn is_crate_known() -> bool {
+    !whole_crate().has_gaps
+}
+
 /// The survey of the type that is declared as `name`.
 pub fn of(name: &Ident) -> TypeSurvey {
-    let whole = whole();
+    let whole = whole_crate();
     let file = name.span().local_file().and_then(|file| file.canonicalize().ok());
     if file.as_ref().is_some_and(|file| whole.files.contains(file)) {
         return whole.survey(&names::text(name));

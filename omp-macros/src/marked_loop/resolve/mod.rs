@@ -7,6 +7,7 @@ mod accumulate;
 mod basis;
 mod call;
 mod closure;
+mod extremes;
 mod held;
 mod macros;
 mod place;
@@ -51,6 +52,8 @@ pub struct Resolved {
     pub sliced_calls: Vec<syn::ExprMethodCall>,
     /// Whether an unknown macro stands where it could declare one of the body's names again.
     pub may_rebind_locals: bool,
+    /// The statements that confirm that a `min` or a `max` that is called by its path is std's.
+    pub extremes: Vec<proc_macro2::TokenStream>,
     /// The accesses as they were listed before any struct was held.
     pub before_holding: Option<Box<Self>>,
     changed: Changed,
@@ -67,6 +70,8 @@ pub struct Capture {
     pub written: Expr,
     /// Whether the body indexes it or takes its length.
     pub is_indexed: bool,
+    /// Whether the body takes nothing but its length.
+    pub is_only_measured: bool,
     /// Whether the body may see its address.
     pub is_borrowed: bool,
     /// Whether its declaration lets it be written.

@@ -14,3 +14,4 @@ mod ranges;
 mod receivers;
 mod reductions;
 mod rewriting;
+mod spellings;
