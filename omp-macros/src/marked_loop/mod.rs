@@ -12,6 +12,7 @@ mod hygiene;
 mod intrinsic;
 mod items;
 mod launch;
+mod lazy_adaptors;
 mod nest;
 mod prelude;
 mod races;
@@ -83,8 +84,8 @@ pub fn parallel_for(
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
     let clauses = &reduced_fields::spelled_out(clauses, marked);
-    let own = choice::desugar(function, clauses, marked, "choice")?;
-    let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
+    let plain = lazy_adaptors::moved_into_body(marked).filter(|_| clauses.collapse.is_none());
+let own = choice::desugar(function, clauses, plain.as_ref().unwrap_or(marked), "choice")?; let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
 }
 

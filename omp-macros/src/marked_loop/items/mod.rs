@@ -131,8 +131,9 @@ impl IndexedItems {
             }
             _ => {
                 let message = format!(
-                    "a marked loop can't run over `.{name}(..)`; it takes ranges, `iter`, `iter_mut`, \
-                     `chunks`, `chunks_mut`, `windows`, `zip` and `enumerate`. Do the rest in the body"
+                    "a marked loop can't run over this `.{name}(..)`; it takes ranges, `iter`, `iter_mut`, \
+                     `chunks`, `windows`, `zip`, `enumerate`, `rev`, `step_by`, `skip` and `take`, and last of \
+                     all a `map` or a `filter` without `move`. Do the rest in the body"
                 );
                 return Err(Error::new(call.method.span(), message));
             }

@@ -11,7 +11,8 @@ use crate::place::{FieldPath, is_assigning, peeled, same_tokens, spelling};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, parse_quote, parse_quote_spanned};
+use omp_syntax::Combiner;
+use syn::{Expr, Lit, parse_quote, parse_quote_spanned};
 
 impl Resolver<'_> {
     /// Resolves `expr` if it assigns an accumulator, and says whether it does. The update keeps the
@@ -20,6 +21,7 @@ impl Resolver<'_> {
         let Some(number) = self.assigned_accumulator(expr) else { return false };
         let (reduction, written) = (&self.reductions[number], expr.clone());
         self.respell_extreme(expr, number);
+respell_flag(expr, reduction.operator);
         let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
         if !self.is_update(number, target, first.as_deref(), &steps) {
             self.misused_accumulator(reduction, written);
@@ -131,4 +133,15 @@ impl Resolver<'_> {
             false => !each.is_array && leads_to(&place, each),
         })
     }
+}
+
+/// Rewrites `found = true` as `found |= true` under an `||` or a `|`, and likewise for `false`.
+fn respell_flag(expr: &mut Expr, operator: Combiner) {
+    let Expr::Assign(syn::ExprAssign { left, right, eq_token, .. }) = expr else { return };
+    let Expr::Lit(syn::ExprLit { lit: Lit::Bool(flag), .. }) = peeled(right) else { return };
+    *expr = match (operator, flag.value) {
+        (Combiner::Any | Combiner::BitOr, true) => parse_quote_spanned!(eq_token.span=> #left |= #right),
+        (Combiner::All | Combiner::BitAnd, false) => parse_quote_spanned!(eq_token.span=> #left &= #right),
+        _ => return,
+    };
 }

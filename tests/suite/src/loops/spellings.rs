@@ -116,3 +116,52 @@ fn host_threads_get_current_pieces() -> Vec<u32> {
     }
     sums
 }
+
+#[declare_target]
+fn is_odd(value: &u64) -> bool {
+    value % 2 == 1
+}
+
+#[case]
+fn lazy_adaptors_in_the_for_line() -> impl std::fmt::Debug {
+    let (source, scale) = (Vec::from_iter((0..300u32).map(|it| it * it % 17)), 3);
+    let (mut sum, mut marks, mut values) = (0, vec![0; 600], source.clone());
+    #[parallel_for(reduction(+: sum))]
+    for value in source.iter().copied().map(u64::from).filter(is_odd).map(|it| it * scale) {
+        sum += value;
+    }
+    #[parallel_for]
+    for (at, &value) in source.iter().enumerate().filter(|&(at, &it)| at % 3 == 0 && it > 2) {
+        marks[at] = value;
+    }
+    #[parallel_for]
+    for at in (0..300).filter(|at| source[*at] == 4).map(|at| 2 * at + 1) {
+        marks[at] += 100;
+    }
+    #[parallel_for]
+    for value in values.iter_mut().filter(|it| **it > 8) {
+        *value -= 8;
+    }
+    #[parallel_for(reduction(+: sum))]
+    for gap in source.windows(2).filter_map(|pair| pair[1].checked_sub(pair[0])) {
+        sum += u64::from(gap);
+    }
+    (sum, marks, values)
+}
+
+#[case]
+fn flags_that_are_assigned() -> impl std::fmt::Debug {
+    let (mut has_seven, mut has_twenty, mut is_small, mut seen) = (false, false, true, [false; 20]);
+    #[parallel_for(reduction(||: has_seven, has_twenty), reduction(&&: is_small), reduction(|: seen))]
+    for at in 0..500 {
+        let value = at * at % 19;
+        seen[value] = true;
+        match value {
+            7 => has_seven = true,
+            20 => has_twenty = true,
+            17.. => is_small = false,
+            _ => {}
+        }
+    }
+    (has_seven, has_twenty, is_small, seen)
+}

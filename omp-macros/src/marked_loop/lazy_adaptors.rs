@@ -1,0 +1,71 @@
+//! Moves a `map`, `filter` or `filter_map` at the end of the `for` line into the body, where it runs
+//! for the same items and in the same order.
+
+use crate::generated::{binding, hidden};
+use crate::place::peeled;
+use omp_syntax::builtin::lists;
+use syn::{Expr, ExprForLoop, ExprMethodCall, Stmt, parse_quote, parse_quote_spanned};
+
+/// Methods whose result rustc later confirms to be one of std's iterators. An array's own `map`
+/// is not lazy, and neither is ndarray's.
+const ITERATORS: &str = "iter iter_mut into_iter chunks chunks_mut chunks_exact chunks_exact_mut \
+    windows zip enumerate copied cloned rev step_by skip take";
+
+/// `marked` without such adaptors, if it has any.
+pub fn moved_into_body(marked: &ExprForLoop) -> Option<ExprForLoop> {
+    let (mut items, mut adaptors) = (peeled(&marked.expr), Vec::new());
+    while let Expr::MethodCall(call) = items
+        && let Some(function) = function_of(call)
+    {
+        adaptors.insert(0, (&call.method, function));
+        items = peeled(&call.receiver);
+    }
+    let is_enumerated = match items {
+        _ if adaptors.is_empty() => return None,
+        Expr::Range(_) => false,
+        Expr::MethodCall(call) if lists(ITERATORS, &call.method.to_string()) => call.method == "enumerate",
+        _ => return None,
+    };
+
+    // The count keeps a name of its own through a `filter`, so that the race check can follow it.
+    let [count, item] = ["count", "unadapted"].map(hidden);
+    let (pattern, mut value): (_, Expr) = match is_enumerated {
+        true => (parse_quote!((#count, #item)), parse_quote!((#count, #item))),
+        false => (parse_quote!(#item), parse_quote!(#item)),
+    };
+    let (mut statements, mut has_count) = (Vec::<Stmt>::new(), is_enumerated);
+    for (number, (method, function)) in adaptors.into_iter().enumerate() {
+        let (next, span) = (hidden(format!("adapted_{number}")), method.span());
+        let some: Expr = parse_quote_spanned!(span=> ::core::option::Option::Some);
+        has_count &= method == "filter";
+        statements.extend::<Vec<Stmt>>(match method.to_string().as_str() {
+            "map" => parse_quote_spanned!(span=> let #next = #some(#value).map(#function).unwrap();),
+            "filter" => parse_quote_spanned!(span=>
+                let #next = #value;
+                if !#some(&#next).is_some_and(#function) { continue; }
+            ),
+            _ => parse_quote_spanned!(span=>
+                let #some(#next) = #some(#value).and_then(#function) else { continue };
+            ),
+        });
+        value = if has_count { parse_quote!((#count, #next.1)) } else { parse_quote!(#next) };
+    }
+    let (binding, body) = (binding(&marked.pat, value), &marked.body);
+    let body = parse_quote!({ #(#statements)* #binding #body });
+    Some(ExprForLoop { pat: Box::new(pattern), expr: items.clone().into(), body, ..marked.clone() })
+}
+
+/// The adaptor's function, as a closure that each iteration may make anew. A `move` closure could
+/// keep a state between items.
+fn function_of(call: &ExprMethodCall) -> Option<Expr> {
+    let is_lazy = lists("map filter filter_map", &call.method.to_string());
+    (is_lazy && call.turbofish.is_none() && call.args.len() == 1).then_some(())?;
+    match peeled(&call.args[0]) {
+        Expr::Closure(closure) if closure.capture.is_none() => Some(call.args[0].clone()),
+        Expr::Path(function) => {
+            let argument = hidden("argument");
+            Some(parse_quote!(|#argument| #function(#argument)))
+        }
+        _ => None,
+    }
+}
