@@ -252,6 +252,8 @@ pub struct Call {
     pub identity: Option<Slot>,
     /// For a call such as `T::zero()`, its value on the host.
     pub constant: Option<Slot>,
+    /// For a method of `Iterator`, whether its receiver is behind a shared reference.
+    pub is_shared: Option<Slot>,
     /// For `unwrap` and `expect`, what formats the error of a `Result`.
     pub error: Option<Slot>,
     /// The message of `expect`.

@@ -96,6 +96,8 @@ pub enum Fact {
     },
     /// Whether both operands of an `op=` are concrete primitive types, not type parameters.
     PrimitiveOperands(bool),
+    /// Whether a method's receiver is behind a shared reference, so that `self` takes a copy of it.
+    SharedReceiver(bool),
     /// A value that might have been coerced is no reference to a type that kernels describe.
     Uncoerced,
     /// The value of a constant or a static.

@@ -182,6 +182,12 @@ pub fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {
     }
 }
 
+/// The fact of a slot that [`is`] filled with a method's receiver. An iterator may have no
+/// description, so the type's name tells.
+pub fn sharing_fact<T: ?Sized>(_: Slot<T>) -> Fact {
+    Fact::SharedReceiver(std::any::type_name::<T>().trim_start_matches("&mut ").starts_with('&'))
+}
+
 /// The fact of a slot that [`is`] filled with a function.
 #[inline(always)]
 pub fn identity_fact<F>(function: Slot<F>) -> Fact {

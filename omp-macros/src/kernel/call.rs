@@ -198,6 +198,9 @@ impl Translator {
             let name = &call.name;
             self.slots.refine(call.callee, |fact| quote!((&#variable).derived_fact(#name, #fact)));
         }
+        if builtin::inherited_from(&call.name, written.len()) == Some("Iterator") {
+            call.is_shared = Some(self.slots.fact(quote!(__omp_witness::sharing_fact(#variable))));
+        }
         if method == "len" {
             self.slots.refine(call.callee, |fact| quote!((&&&#answer).length_fact(#fact)));
         }
@@ -285,6 +288,7 @@ impl Translator {
                 identity: None,
                 constant: None,
                 error: None,
+                is_shared: None,
                 message: None,
                 result,
                 line,
@@ -312,6 +316,7 @@ impl Translator {
             identity,
             constant: None,
             error: None,
+            is_shared: None,
             message: None,
             result,
             line: self.slots.line(name.span()),

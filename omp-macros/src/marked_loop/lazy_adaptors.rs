@@ -23,7 +23,9 @@ pub fn moved_into_body(marked: &ExprForLoop) -> Option<ExprForLoop> {
     let is_enumerated = match items {
         _ if adaptors.is_empty() => return None,
         Expr::Range(_) => false,
-        Expr::MethodCall(call) if lists(ITERATORS, &call.method.to_string()) => call.method == "enumerate",
+        Expr::MethodCall(call) if lists(ITERATORS, &call.method.to_string()) => {
+            call.method == "enumerate"
+        }
         _ => return None,
     };
 
@@ -39,7 +41,9 @@ pub fn moved_into_body(marked: &ExprForLoop) -> Option<ExprForLoop> {
         let some: Expr = parse_quote_spanned!(span=> ::core::option::Option::Some);
         has_count &= method == "filter";
         statements.extend::<Vec<Stmt>>(match method.to_string().as_str() {
-            "map" => parse_quote_spanned!(span=> let #next = #some(#value).map(#function).unwrap();),
+            "map" => {
+                parse_quote_spanned!(span=> let #next = #some(#value).map(#function).unwrap();)
+            }
             "filter" => parse_quote_spanned!(span=>
                 let #next = #value;
                 if !#some(&#next).is_some_and(#function) { continue; }

@@ -85,7 +85,8 @@ pub fn parallel_for(
 ) -> syn::Result<Expr> {
     let clauses = &reduced_fields::spelled_out(clauses, marked);
     let plain = lazy_adaptors::moved_into_body(marked).filter(|_| clauses.collapse.is_none());
-let own = choice::desugar(function, clauses, plain.as_ref().unwrap_or(marked), "choice")?; let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
+    let own = choice::desugar(function, clauses, plain.as_ref().unwrap_or(marked), "choice")?;
+    let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
 }
 

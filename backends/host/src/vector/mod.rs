@@ -14,7 +14,7 @@ mod work;
 pub use contest::Contest;
 pub use executable::Executable;
 pub(crate) use relay::Relay;
-use std::sync::MutexGuard;
+use std::sync::RwLockWriteGuard;
 pub(crate) use work::{ClosureWork, VectorWork};
 
 use crate::level::CpuLevel;
@@ -48,8 +48,8 @@ pub trait VectorLoop: Sync {
     fn is_required(&self) -> bool;
 
     /// Held while the closure runs iterations that the code has stopped short of. If the code is
-    /// required, the closure may borrow more than an iteration touches, so it must run alone.
-    fn lock_replays(&self) -> MutexGuard<'_, ()>;
+    /// required, the closure may borrow more than an iteration touches, so nothing else may run.
+    fn lock_replays(&self) -> RwLockWriteGuard<'_, ()>;
 
     /// How many iterations the code runs together, once it is ready.
     fn group(&self) -> Option<u64>;

@@ -6,7 +6,7 @@ use super::pieces::{NextPiece, Pieces};
 use super::{Call, Totals, VectorLoop};
 use crate::Reducer;
 use std::ops::Range;
-use std::sync::MutexGuard;
+use std::sync::RwLockWriteGuard;
 
 /// Runs the vector code's pieces of a block, and hands out the closure's.
 pub(crate) struct Relay<'a> {
@@ -16,7 +16,7 @@ pub(crate) struct Relay<'a> {
     /// The piece that the closure is running.
     handed_out: Option<NextPiece>,
     /// Held while the closure runs what the vector code has stopped short of.
-    replay: Option<MutexGuard<'a, ()>>,
+    replay: Option<RwLockWriteGuard<'a, ()>>,
 }
 
 impl<'a> Relay<'a> {

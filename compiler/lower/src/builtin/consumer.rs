@@ -80,6 +80,9 @@ impl<'a> Frame<'a> {
                 let index = if call.name == "min" { code.usize(0) } else { extent.last() };
                 Ok(Value::option(extent.count.differs(0), self.item(items, index)?))
             }
+            "last" if let Value::Record(RecordShape::Iterator(AdapterKind::ChunkBy), _) = items => {
+                self.last_run(&items.clone().temporary(code)?)
+            }
             "last" => self.fold(items, Value::none(code), |_, later| Ok(Value::some(code, later))),
             "min_by_key" | "max_by_key" => self.extreme_by_key(items, call),
             "reduce" => self.reduce(items, Ok, |a, b| self.apply(&call.value(0)?, vec![a, b])),

@@ -41,7 +41,7 @@ use crate::code::{Flow, Stop};
 use crate::language::{Frame, Intent};
 use crate::memory::{RecordShape, Value};
 use crate::number::Scalar;
-use omp_front::{Primitive, Type};
+use omp_front::{Fact, Primitive, Type};
 use omp_syntax::builtin;
 use omp_syntax::{Call, Expr};
 
@@ -134,7 +134,12 @@ impl<'a> Frame<'a> {
             builtin::inherited_from(name, method.arguments.len()) == Some("Iterator");
         match receiver {
             Value::Record(..) if own_iterator::is_one(&receiver) && is_of_iterator => {
-                let is_lent = borrowed || iterator::leaves_a_rest(name, false) || name == "by_ref";
+                let is_shared = call
+                    .is_shared
+                    .is_some_and(|it| matches!(self.fact(it), Fact::SharedReceiver(true)));
+                let is_lent = borrowed && !is_shared
+                    || iterator::leaves_a_rest(name, false)
+                    || name == "by_ref";
                 self.own_iterator_method((&place, is_lent), &method)
             }
             Value::Scalar(number) if character::makes_a_char(&method) => {

@@ -37,6 +37,17 @@ impl<'a> Frame<'a> {
         Ok(Value::Reference(slice.slice(len.like(0), end)))
     }
 
+    /// The `last` of a `ChunkBy`, which std finds from the back.
+    pub(super) fn last_run(&self, runs: &Place<'a>) -> Flow<Value<'a>> {
+        let (slice, test) = (runs.field(0).load()?.referent(self.code)?, runs.field(1));
+        let len = slice.len()?;
+        let size = self.first_index(len.like(1), len, |size| {
+            let pair = [len - size - 1, len - size].map(|it| Value::Reference(slice.element(it)));
+            Ok(!self.apply(&Value::Reference(test.clone()), pair.into())?.scalar()?)
+        })?;
+        Ok(Value::option(len.differs(0), Value::Reference(slice.slice(len - size, size))))
+    }
+
     /// The first index in `start..end` that `is_it` accepts, or else `end`.
     fn first_index(
         &self,

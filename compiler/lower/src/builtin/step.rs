@@ -174,7 +174,11 @@ impl<'a> Frame<'a> {
                     if let Value::Option(has_begun, Some(_)) = begun.load()? {
                         let from_rest =
                             |spent| found.leave(self.take_item(&begun.payload(), end, spent)?);
-                        code.when(has_begun, || code.labelled(from_rest))?;
+                        // An iterator that has ended is not asked again.
+                        code.when(has_begun, || {
+                            code.labelled(from_rest)?;
+                            begun.store(Value::none(code))
+                        })?;
                     }
                     match self.iterator(next()?)? {
                         inner if can_resume(&inner) => begun.store(Value::some(code, inner)),

@@ -8,10 +8,10 @@ use crate::marked_loop::same_place::SamePlace;
 use crate::marked_loop::update::{Update, UpdateStep, leads_to};
 use crate::marker::{Marker, rewrite_markers};
 use crate::place::{FieldPath, is_assigning, peeled, same_tokens, spelling};
+use omp_syntax::Combiner;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use omp_syntax::Combiner;
 use syn::{Expr, Lit, parse_quote, parse_quote_spanned};
 
 impl Resolver<'_> {
@@ -21,7 +21,7 @@ impl Resolver<'_> {
         let Some(number) = self.assigned_accumulator(expr) else { return false };
         let (reduction, written) = (&self.reductions[number], expr.clone());
         self.respell_extreme(expr, number);
-respell_flag(expr, reduction.operator);
+        respell_flag(expr, reduction.operator);
         let Update { target, mut first, steps } = Update::of(expr).expect("it is an assignment");
         if !self.is_update(number, target, first.as_deref(), &steps) {
             self.misused_accumulator(reduction, written);
@@ -140,8 +140,12 @@ fn respell_flag(expr: &mut Expr, operator: Combiner) {
     let Expr::Assign(syn::ExprAssign { left, right, eq_token, .. }) = expr else { return };
     let Expr::Lit(syn::ExprLit { lit: Lit::Bool(flag), .. }) = peeled(right) else { return };
     *expr = match (operator, flag.value) {
-        (Combiner::Any | Combiner::BitOr, true) => parse_quote_spanned!(eq_token.span=> #left |= #right),
-        (Combiner::All | Combiner::BitAnd, false) => parse_quote_spanned!(eq_token.span=> #left &= #right),
+        (Combiner::Any | Combiner::BitOr, true) => {
+            parse_quote_spanned!(eq_token.span=> #left |= #right)
+        }
+        (Combiner::All | Combiner::BitAnd, false) => {
+            parse_quote_spanned!(eq_token.span=> #left &= #right)
+        }
         _ => return,
     };
 }

@@ -25,7 +25,10 @@ impl Resolver<'_> {
         match is_own.then(|| functions::changes_receiver(name, count)).flatten() {
             // std's method of that name may be meant, so the guess is only made bolder for a variable.
             Some(true) if built_in.is_none() || is_whole => Usage::Receiver(Doubt::LikelyWrites),
-            Some(false) if built_in.is_none() && !is_whole => Usage::Read,
+            // A statement is there for its effect, perhaps through a method that the source doesn't show.
+            Some(false) if built_in.is_none() && !is_whole && doubt == Doubt::LikelyReads => {
+                Usage::Read
+            }
             _ => Usage::Receiver(doubt),
         }
     }

@@ -247,3 +247,37 @@ fn options_of_references_in_assertions() {
         ]
     });
 }
+
+/// Gives no item at each fifth call, and then goes on.
+#[derive(Clone, Copy, DeviceCopy)]
+struct Stutter(u32);
+
+#[declare_target]
+impl Iterator for Stutter {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        self.0 += 1;
+        (!self.0.is_multiple_of(5)).then_some(self.0)
+    }
+}
+
+#[case]
+fn what_stays_in_an_iterator() -> Vec<[u32; 4]> {
+    let (starts, mut out) = ([0, 1, 4].map(Stutter), vec![[0; 4]; 3]);
+    #[parallel_for]
+    for (start, out) in starts.iter().zip(&mut out) {
+        let mut own = *start;
+        let (shared, lent) = (start.take(2).sum::<u32>(), own.by_ref().take(2).count());
+        let mut flat = [*start].into_iter().flatten();
+        flat.next();
+        let mut calls = 0;
+        let runs = [0; 7].chunk_by(|_, _| {
+            calls += 1;
+            calls % 3 != 0
+        });
+        let last = runs.last().map_or(0, |run| run.len());
+        *out = [shared, own.0 + lent as u32, flat.next().unwrap_or(0), last as u32];
+    }
+    out
+}

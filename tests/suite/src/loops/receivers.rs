@@ -119,3 +119,26 @@ fn pairs_whose_iterations_panic() -> Vec<Particle> {
     }
     particles
 }
+
+macro_rules! unseen_method {
+    ($name:ident) => {
+        #[declare_target]
+        impl Particle {
+            fn $name(&mut self) {
+                self.force += 1.0;
+            }
+        }
+    };
+}
+
+unseen_method!(net_weight);
+
+#[case]
+fn a_reading_namesake_does_not_hide_a_write() -> Vec<Particle> {
+    let mut particles = particles();
+    #[parallel_for]
+    for i in 0..particles.len() {
+        particles[i].net_weight();
+    }
+    particles
+}

@@ -19,7 +19,7 @@ use omp_vector::{Assumptions, Ending, InstructionSet, MAX_TEAMS, Program};
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 const _: () = assert!(omp_lower::REDUCTION_LANES == omp_host::LANES);
 const _: () = assert!(omp_lower::TEAM_LANES as usize == omp_host::INNER_LANES);
@@ -49,7 +49,7 @@ pub struct VectorLaunch {
     claims: Vec<(usize, u64)>,
     bound: OnceLock<Bound>,
     is_required: bool,
-    replay_lock: Mutex<()>,
+    replay_lock: RwLock<()>,
     has_run: HasRun,
 }
 
@@ -119,7 +119,7 @@ impl VectorLaunch {
             claims: Vec::new(),
             bound: OnceLock::new(),
             is_required: false,
-            replay_lock: Mutex::default(),
+            replay_lock: RwLock::default(),
             has_run: HasRun::default(),
         });
         if instance.vector.may_be_required.load(Relaxed) {
@@ -314,8 +314,8 @@ impl VectorLoop for VectorLaunch {
         self.is_required
     }
 
-    fn lock_replays(&self) -> MutexGuard<'_, ()> {
-        omp_backend::lock(&self.replay_lock)
+    fn lock_replays(&self) -> RwLockWriteGuard<'_, ()> {
+        self.replay_lock.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn group(&self) -> Option<u64> {
@@ -336,6 +336,8 @@ impl VectorLoop for VectorLaunch {
     unsafe fn run(&self, iterations: Range<u64>, call: Call<'_>) -> u64 {
         let bound = self.bound.get().expect("the code is ready");
         let executable = &bound.compiled.executable;
+        let _no_replay =
+            self.instance.vector.is_only_way.load(Relaxed).then(|| self.replay_lock.read());
         if !self.has_run.0.load(Relaxed) {
             self.has_run.0.store(true, Relaxed);
         }
