@@ -88,7 +88,8 @@ impl<T> Tie<T> {
 /// A pointer with no operators or methods of its own, so none can hide those of the value that the
 /// loop updates through it.
 #[diagnostic::on_unimplemented(
-    message = "this is a `{Self}`, and not the value that the loop changes; write the `*` before it"
+    message = "this is a `{Self}`, and not the value that the loop changes; write the `*` before it",
+    label = "not a plain reference"
 )]
 pub trait PlainPointer {}
 
@@ -239,6 +240,7 @@ impl<T: ?Sized> Otherwise<T> {
 
 #[diagnostic::on_unimplemented(
     message = "a marked loop takes this array's length from std, but a trait has a method of that name",
+    label = "not std's method",
     note = "call the trait's method before the loop, or rename it"
 )]
 pub trait IsLenOfStd {}
@@ -311,6 +313,7 @@ pub fn owner_of<'a, A: Sliced + ?Sized>(_: &A) -> &'a mut A::Owner {
 
 #[diagnostic::on_unimplemented(
     message = "this block changes the array, and so sees only its elements, not this method",
+    label = "not a slice's method",
     note = "call a method of the slice, as in `a[..].name()`, or call this one outside the block"
 )]
 pub trait PassedOver {}

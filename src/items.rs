@@ -30,8 +30,7 @@ pub trait ItemSource {
     fn open(self) -> (Axis<Self::Counter>, Self::Items);
 }
 
-/// `ItemSource::open` as a method, because rustc reports no follow-on errors after a missing
-/// method.
+/// `ItemSource::open` as a method, so that [`Unopenable`] can take its place.
 pub trait Open: ItemSource + Sized {
     #[inline(always)]
     fn in_a_marked_loop(self) -> (Axis<Self::Counter>, Self::Items) {
@@ -40,6 +39,19 @@ pub trait Open: ItemSource + Sized {
 }
 
 impl<I: ItemSource> Open for I {}
+
+/// The fallback that method lookup finds when [`Open`] doesn't apply.
+pub trait Unopenable {
+    /// Draws the error. The result's type is unknown, so its uses draw no more.
+    fn in_a_marked_loop<Unknown>(&self) -> Unknown
+    where
+        Self: ItemSource,
+    {
+        omp_front::witness::never()
+    }
+}
+
+impl<I> Unopenable for I {}
 
 macro_rules! ranges {
     ($($range:ident)*) => {$(
@@ -105,6 +117,7 @@ gathered! {
 /// Items that can be produced more than once, as kernels and `collapse` need.
 #[diagnostic::on_unimplemented(
     message = "this loop can't take these items, which aren't `Copy`",
+    label = "taken by value",
     note = "write `.iter()` or `.iter_mut()` in the `for`"
 )]
 pub trait Repeatable {
@@ -123,6 +136,7 @@ pub fn repeated_clone<T: RepeatedClone>(item: &T) -> T {
 
 #[diagnostic::on_unimplemented(
     message = "`collapse` would clone this `{Self}` in each iteration of the inner loop",
+    label = "cloned for each iteration",
     note = "remove `.cloned()`, or collapse fewer loops"
 )]
 pub trait RepeatedClone: Clone {}

@@ -37,7 +37,7 @@ pub mod __private {
 
     /// Iteration over expressions whose kind only their type shows.
     pub mod items {
-        pub use crate::items::{Open, Repeatable, repeated_clone};
+        pub use crate::items::{Open, Repeatable, Unopenable, repeated_clone};
     }
 
     /// The questions about types that decide whether the host may split a loop.

@@ -12,6 +12,13 @@ impl Diagnostics {
         self.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Like [`Self::error`], unless an error with this message has been recorded.
+    pub fn error_once(&mut self, tokens: impl ToTokens, message: String) {
+        if self.0.iter().flatten().all(|it| it.to_string() != message) {
+            self.error(tokens, message);
+        }
+    }
+
     pub fn push(&mut self, error: syn::Error) {
         match &mut self.0 {
             Some(errors) => errors.combine(error),

@@ -23,6 +23,7 @@ mod precedence;
 mod profile;
 mod raw_names;
 mod region;
+mod spans;
 mod std_macro;
 mod strided;
 mod variables;

@@ -60,7 +60,7 @@ pub mod generated {
         BehindSharedRef, Held, Lend, Probe, Unheld, Writable, WritableStruct, atomic,
         plainly_indexed,
     };
-    pub use crate::view::{ElementSpan, closure};
+    pub use crate::view::{ElementSpan, Offloaded, closure, offloading};
     pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};
     pub use omp_lower::{Combiner, FloatMode};
 }

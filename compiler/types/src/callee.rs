@@ -4,6 +4,7 @@
 //! argument types, and returns the result type paired with one of the callee types here:
 //! [`Declared`], [`BuiltIn`] or [`Function`].
 
+use crate::gate::Missing;
 use crate::receiver::{Among, Kind, Receiver};
 use crate::witness::{Slot, conjure, never};
 use crate::{Callee, Description, Fact};
@@ -23,6 +24,7 @@ pub fn call<R, C>(_: Slot<R>, _: Slot<C>, result: R, _companion: (R, C)) -> R {
     message = "a kernel can't call this",
     label = "not built in, and not marked `#[declare_target]`",
     note = "put `#[declare_target]` on your function or its `impl`, or call it before the loop",
+    note = "for another crate's function, such as a random generator, write what you need of it in a marked function",
     note = "what kernels can call of std is listed in omp-offload's `docs/kernels.md`",
     note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
 )]
@@ -66,11 +68,36 @@ impl<T: Receiver + ?Sized, const RECEIVERS: u8> CallableInKernels<RECEIVERS> for
 #[diagnostic::do_not_recommend]
 impl<const LISTED: u8> CallableInKernels<LISTED> for Function where Kind<1>: Among<LISTED> {}
 
-/// The fact of the second slot that [`call`] filled.
-#[inline(always)]
-pub fn callee_fact<const RECEIVERS: u8, C: CallableInKernels<RECEIVERS>>(_: Slot<C>) -> Fact {
-    Fact::Callee(C::callee())
+#[diagnostic::do_not_recommend]
+impl<const RECEIVERS: u8> CallableInKernels<RECEIVERS> for Missing {}
+
+/// Implemented by no type. A stand-in with this bound is never found, but gives the error its text.
+/// rustc leaves out the path of a name that is this long.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't call this function of `{Self}`",
+    label = "not built in, and not marked `#[declare_target]`",
+    note = "put `#[declare_target]` on your `impl` and on its trait, or call the function before the loop",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half`, `ndarray` or `num-complex`, or copy its numbers into a struct of your own",
+    note = "to run any Rust on host threads, write `#[parallel]` instead of `#[target]`"
+)]
+pub trait TypeWhoseFunctionIsMarkedForKernels {}
+
+macro_rules! features {
+    ($($name:ident $feature:literal)*) => {$(
+        #[doc = concat!("Implemented by every type without the feature `", $feature, "`.")]
+        #[diagnostic::on_unimplemented(
+            message = "a kernel can't call this function of `{Self}`",
+            label = "not among those that kernels know",
+            note = "they are listed in omp-offload's `docs/kernels.md`; call others before the loop"
+        )]
+        pub trait $name {}
+
+        #[cfg(not(feature = $feature))]
+        impl<T: ?Sized> $name for T {}
+    )*};
 }
+
+features!(WithoutGlam "glam" WithoutHalf "half" WithoutNdarray "ndarray" WithoutComplex "num-complex");
 
 /// The [`Callee`] that a free function's companion describes.
 pub fn callee_of<A, R, F: Fn() -> Callee + Copy>(_: fn(Slot<A>) -> (R, Declared<F>)) -> Callee {

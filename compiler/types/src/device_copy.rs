@@ -17,6 +17,7 @@ use std::marker::PhantomData;
     message = "`{Self}` can't be copied to a device",
     label = "not `DeviceCopy`",
     note = "arrays that a loop writes hold `bool`, numbers, tuples, arrays, `Option`, `Result`, and types with `#[derive(DeviceCopy)]`",
+    note = "a struct that holds vectors takes `#[derive(DeviceView)]` instead, and stays outside such arrays",
     note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`, or copy its numbers into a struct of your own",
     note = "a loop can only read a `Vec<Vec<T>>`, and calls methods on its rows only through `&`, as after `let rows = &rows;`",
     note = "to write rows, use a `Vec<[T; N]>`, or one `Vec<T>` indexed by `row * width + column`",

@@ -21,8 +21,10 @@ pub mod fallible;
 #[cfg(any(feature = "glam", feature = "half"))]
 mod foreign;
 mod freeze;
+pub mod gate;
 pub mod intrinsic;
 pub mod lookup;
+pub mod needs;
 mod overflowing;
 pub mod overload;
 pub mod packed;

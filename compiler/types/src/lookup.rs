@@ -88,6 +88,7 @@ pub struct Decoy;
 /// Implemented only for [`Decoy`], so this bound fails if another method won the call.
 #[diagnostic::on_unimplemented(
     message = "this calls an unmarked method of the type's own, which hides the marked one",
+    label = "not marked `#[declare_target]`",
     note = "put `#[declare_target]` on it, or name the trait in the call, as `Trait::name(x)`"
 )]
 pub trait IsDecoy {}

@@ -104,15 +104,22 @@ pub fn right<L: ?Sized, R: ?Sized>(_: Slot<Operands<L, R>>, operand: &R) -> &R {
     operand
 }
 
-/// The fact of a slot that [`left`] and [`right`] filled.
-#[inline(always)]
-pub fn overload_fact<O, L, R>(_: O, _: Slot<Operands<L, R>>) -> Fact
-where
-    L: Overload<O, R> + ?Sized,
-    R: ?Sized,
-{
-    Fact::Callee(L::callee())
+/// An operator that Rust may have for these operands. Where it hasn't, rustc reports that itself.
+pub trait Applies<Left: ?Sized, Right: ?Sized> {}
+
+macro_rules! applies {
+    (subscripts $($name:ident)*) => {$(
+        impl<L: ops::Index<R> + ?Sized, R> Applies<L, R> for $name {}
+    )*};
+    (binary $($name:ident)*) => {$(impl<L: ops::$name<R>, R> Applies<L, R> for $name {})*};
+    (others $($name:ident)*) => {$(impl<L: ?Sized, R: ?Sized> Applies<L, R> for $name {})*};
 }
+
+applies!(subscripts Index IndexMut);
+applies!(binary Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr);
+applies!(binary AddAssign SubAssign MulAssign DivAssign RemAssign);
+applies!(binary BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign);
+applies!(others Neg Not From TryFrom);
 
 /// An operator that a kernel may turn out not to need, so a missing [`Overload`] is no compile
 /// error. Autoref specialization picks [`MarkedOperator`] if it applies, else [`UnmarkedOperator`].

@@ -6,6 +6,12 @@ use std::marker::PhantomData;
 use std::{iter, ops, slice};
 
 /// A type at which auto-dereferencing stops in the search for a method's companion.
+#[diagnostic::on_unimplemented(
+    message = "a kernel can't index a value of type `{Self}`",
+    label = "not a slice, a vector, an array, or a type that kernels know",
+    note = "for a type of your own, add `#[derive(DeviceCopy)]`, or `#[derive(DeviceView)]` if it holds vectors",
+    note = "for another crate's type, turn on omp-offload's feature `glam` or `ndarray`, or borrow its elements as a slice before the loop"
+)]
 pub trait Receiver {
     /// Its [`Kind`], which decides the built-in methods that it has.
     type Kind;

@@ -14,8 +14,10 @@ pub use crate::decoy::is_into_of_std;
 pub use crate::dispatch::{Receiving, unless_bound_hides, unless_bound_replaces};
 pub use crate::equality::comparison;
 pub use crate::fallible::{message, message_fact};
+pub use crate::gate::{Gate, Missing};
 pub use crate::lookup::{first_step, is_decoy};
-pub use crate::overload::{self, left, overload_fact, right};
+pub use crate::needs::{CalleeOf, ConstantOf, OperatorOf, SignatureType, TypeOf};
+pub use crate::overload::{self, left, right};
 pub use crate::provided;
 pub use crate::report::argument;
 pub use crate::skeleton::*;
@@ -38,8 +40,11 @@ pub mod methods {
     pub use crate::foreign::glam::traits::*;
     #[cfg(feature = "half")]
     pub use crate::foreign::half::traits::*;
+    pub use crate::gate::methods::*;
     pub use crate::lookup::{AfterTheEnd as _, AtTheEnd as _, BeforeTheEnd as _, WithoutSize as _};
     pub use crate::lookup::{NoFurther as _, ThroughPointer as _};
+    pub use crate::needs::{MarkedCallee as _, UsableConstant as _};
+    pub use crate::needs::{UsableOperator as _, UsableType as _};
     pub use crate::overload::{Indexed as _, OtherOperands as _, PrimitiveOperands as _};
     pub use crate::overload::{MarkedOperator as _, UnmarkedOperator as _};
     pub use crate::provided::NotImplemented as _;
@@ -163,7 +168,7 @@ pub fn erased<F: Fn() -> Description + Copy>(_: Slot<F>) -> crate::Describe {
 
 /// The fact of a slot that [`is`] filled.
 #[inline(always)]
-pub fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {
+pub(crate) fn type_fact<T: DeviceType + ?Sized>(_: Slot<T>) -> Fact {
     Fact::Type {
         describe: T::device_type,
         needs_drop: T::needs_drop(),
@@ -184,7 +189,7 @@ pub fn identity<F>(_: Slot<F>) -> Identity {
 
 /// The fact of a slot that [`constant`] filled.
 #[inline(always)]
-pub fn constant_fact<T: Capture, F: Fn(&mut dyn FnMut(&T)) + Copy>(_: Slot<(T, F)>) -> Fact {
+pub(crate) fn constant_fact<T: Capture, F: Fn(&mut dyn FnMut(&T)) + Copy>(_: Slot<(T, F)>) -> Fact {
     Fact::Constant(|| {
         let mut constant = None;
         conjure::<F>()(&mut |value| constant = Some(Constant::of(value)));

@@ -139,6 +139,7 @@ impl DeclaredFunction<'_> {
             span: name.span(),
             declaration: Some(declaration),
             bounds: kernel::Bounds::of(&owner.generics, signature),
+            arrays: Vec::new(),
         }));
         let unmarked = unmarked();
         let Some(describe) = describe.filter(|_| is_accepted) else {

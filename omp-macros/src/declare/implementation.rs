@@ -50,6 +50,13 @@ pub fn of_impl(mut block: ItemImpl, errors: &mut Diagnostics) -> TokenStream {
                 errors.error(path, message);
                 return block.into_token_stream();
             }
+            if let Some(name) = path.get_ident().filter(|name| source::is_unmarked_trait(name)) {
+                errors.error(
+                    path,
+                    format!("kernels can't see `{name}`; put `#[declare_target]` on the trait too"),
+                );
+                return block.into_token_stream();
+            }
             // A macro in the `impl` could override a provided method unseen.
             let is_visible = !block.items.iter().any(|item| matches!(item, ImplItem::Macro(_)));
             additions.extend([

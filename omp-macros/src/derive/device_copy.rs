@@ -48,9 +48,11 @@ pub fn plain_value(
     to_words: &TokenStream,
     from_words: &TokenStream,
 ) -> TokenStream {
+    let (name, is_concrete) = (&subject.input.ident, subject.input.generics.params.is_empty());
+    let is_copy = is_concrete.then(|| quote!(const _: () = __omp::needs::is_copy::<#name>();));
     let header = |implemented| {
-        let own = if subject.input.generics.params.is_empty() {
-            quote!()
+        let own = if is_concrete {
+            quote!(::core::marker::Copy)
         } else {
             quote!(Copy + Send + Sync + 'static)
         };
@@ -59,6 +61,8 @@ pub fn plain_value(
     let (capture, device_copy) =
         (header(quote!(__omp::Capture)), header(quote!(__omp::DeviceCopy)));
     quote! {
+        #is_copy
+
         #[diagnostic::do_not_recommend]
         unsafe #capture {
             type Plain = Self;

@@ -11,12 +11,14 @@ mod variants;
 use crate::generated::quietly;
 use crate::kernel::names;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use std::collections::HashSet;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Fields, Member, Type, Visibility};
 
 pub use device_copy::device_copy;
 pub use device_view::device_view;
+pub use survey::{is_of_a_marked_trait, is_unmarked_function};
 
 /// A field that kernels see.
 struct VisibleField<'a> {
@@ -64,20 +66,27 @@ impl<'a> Subject<'a> {
             self.fields.iter().map(|VisibleField { ty, .. }| quote!(for<'__omp> #ty: #field_bound));
         quote! {
             impl #parameters #implemented for #name #arguments
-            where #(#given,)* #(#fields,)* Self: #own_bound
+            where #(#given,)* #(#fields,)* for<'__omp> Self: #own_bound
         }
     }
 
-    /// An error at each field that lacks `bound`. A generic type's fields are checked where it is
+    /// An error at the first field of each type that lacks `bound`. A generic type's fields are checked where it is
     /// used.
     fn require(&self, bound: TokenStream) -> Option<TokenStream> {
-        let check = |VisibleField { ty, .. }: &VisibleField<'_>| quote_spanned!(ty.span()=> field::<#ty>(););
-        let checks = self.fields.iter().map(check);
+        let (name, mut seen) = (&self.input.ident, HashSet::new());
+        let types = self.fields.iter().map(|field| field.ty);
+        let checks = types
+            .filter(|ty| seen.insert(ty.to_token_stream().to_string()))
+            .map(|ty| quote_spanned!(ty.span()=> field::<#ty>();));
         self.input.generics.params.is_empty().then(|| {
-            quote!(const _: () = {
-                const fn field<T: #bound>() {}
-                #(#checks)*
-            };)
+            quote! {
+                const _: () = {
+                    const fn field<T: #bound>() {}
+                    #(#checks)*
+                };
+                impl __omp::needs::Derived for #name {}
+                impl __omp::needs::HoldsDerived for #name {}
+            }
         })
     }
 

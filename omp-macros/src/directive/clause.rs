@@ -170,6 +170,10 @@ fn unknown(name: &Ident, directive: &str, allowed: &[&str]) -> Error {
         _ => format!("`{clause}`"),
     };
     let advice = match FOREIGN.iter().find(|(foreign, _)| name == foreign) {
+        // Only a team's inner loop takes `unsafe(independent)` and not `independent`.
+        Some(("independent", _)) if !allowed.contains(&"unsafe") => {
+            "only a parallel loop's iterations can race, so remove it".to_owned()
+        }
         Some((_, advice)) => (*advice).to_owned(),
         None if allowed.is_empty() => "it takes none".to_owned(),
         None => format!("it takes {}", allowed.iter().map(spell).collect::<Vec<_>>().join(", ")),

@@ -253,12 +253,16 @@ impl Translator {
         name: &Ident,
         arguments: Vec<tree::Expr>,
         real: &TokenStream,
-        Companion { call, receivers }: &Companion,
+        Companion { call, receivers, name: key, may_be_missing }: &Companion,
         (result, result_variable): (tree::Slot, Ident),
         answer: &Ident,
     ) -> (tree::Call, TokenStream) {
         let span = name.span();
-        let fact = quote_spanned!(span=> __omp_witness::callee_fact::<#receivers, _>(#answer));
+        let need = quote_spanned!(span=> __omp_witness::CalleeOf::<#receivers, _, _>(#result_variable, #answer));
+        if *may_be_missing {
+            self.slots.gates.excuse_if_missing(answer);
+        }
+        let fact = self.slots.gates.of_callee(key.clone(), &need, span);
         let (callee, line) = (self.slots.fact(fact), self.slots.line(span));
         let name = names::text(name);
         self.contents.calls_math |= builtin::lists(builtin::ELEMENTARY_FUNCTIONS, &name)

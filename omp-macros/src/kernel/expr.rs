@@ -6,6 +6,7 @@ use super::translator::{Translated, Translator};
 use crate::generated::{hidden, located};
 use crate::marker::Marker;
 use crate::place::peeled;
+use crate::spans::standing_for;
 use omp_syntax as tree;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -18,6 +19,9 @@ impl Translator {
             Expr::Block(block) if block.label.is_none() => translated,
             Expr::Array(_) | Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Loop(_) => {
                 self.joined(expr, translated)
+            }
+            Expr::Call(_) | Expr::Cast(_) | Expr::MethodCall(_) => {
+                (translated.0, standing_for(expr, translated.1))
             }
             _ => translated,
         }

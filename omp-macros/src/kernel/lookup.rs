@@ -2,6 +2,7 @@
 
 use super::call::CallArguments;
 use super::decoys::Decoys;
+use super::unmarked::UnmarkedCallees;
 use super::{names, source};
 use omp_syntax::builtin;
 use proc_macro2::{Ident, TokenStream};
@@ -22,6 +23,7 @@ pub struct Lookup {
     /// The companions of functions such as `zero`, each with the trait that gives std's types a
     /// stand-in.
     constants: BTreeMap<String, TokenStream>,
+    unmarked: UnmarkedCallees,
     decoys: Decoys,
 }
 
@@ -30,14 +32,24 @@ pub struct Companion {
     pub call: TokenStream,
     /// The receiver kinds for which the name is built in, as bits. Zero if it isn't built in.
     pub receivers: u8,
+    /// The callee's name or path. Calls that agree in it share one error.
+    pub name: String,
+    /// Whether there may be neither a companion nor a stand-in, so that the call itself is an error.
+    pub may_be_missing: bool,
 }
 
 impl Companion {
     /// The stand-in for a function of std. Lowering checks that the function's identity is std's.
-    fn of_std(arguments: &Ident) -> Self {
+    fn of_std(path: &ExprPath, arguments: &Ident) -> Self {
+        Self::new(path, quote!(__omp_witness::Function::with_declare_target(#arguments)), 1)
+    }
+
+    fn new(callee: impl ToTokens, call: TokenStream, receivers: u8) -> Self {
         Self {
-            call: quote!(__omp_witness::Function::with_declare_target(#arguments)),
-            receivers: 1,
+            call,
+            receivers,
+            name: callee.into_token_stream().to_string(),
+            may_be_missing: false,
         }
     }
 
@@ -52,8 +64,8 @@ impl Companion {
 
 impl Lookup {
     /// The companion of the function `path`, for the types in the slot variable `arguments`.
-    pub fn of_function(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
-        let mut path = path.clone();
+    pub fn of_function(&mut self, written: &ExprPath, arguments: &Ident) -> Companion {
+        let mut path = written.clone();
         let associated = Companion::is_associated(&path);
         let mut segments = path.path.segments.iter_mut().rev();
         let last = segments.next().expect("a path has a segment");
@@ -74,44 +86,54 @@ impl Lookup {
                 (!listed || source::declares(&["fn"], &last.ident)).then_some(turbofish);
             // If the function has no companion, the inner `use` imports no type, and the outer
             // stand-in stays visible.
+            let stand_in = match &turbofish {
+                Some(PathArguments::AngleBracketed(given)) => self.unmarked.function(given),
+                _ => quote_spanned!(span=> __omp_witness::Function),
+            };
             let call = quote_spanned!(span=> {
-                use __omp_witness::Function as __omp_function;
+                use #stand_in as __omp_function;
                 {
                     use #path as __omp_function;
                     __omp_function::with_declare_target #turbofish(#arguments)
                 }
             });
-            return Companion { call, receivers: listed.into() };
+            return Companion::new(written, call, listed.into());
+        }
+        let owner = written.path.segments.first().filter(|_| written.path.segments.len() == 2);
+        if written.qself.is_none() && owner.is_some_and(|it| source::is_unmarked_trait(&it.ident)) {
+            return Companion { receivers: 0, ..Companion::of_std(written, arguments) };
         }
         let built_in = builtin::method(&name);
         if built_in.is_some() && of_std {
-            return Companion::of_std(arguments);
+            return Companion::of_std(written, arguments);
         }
+        let Some(built_in) = built_in else {
+            let call = self.unmarked.associated(written, arguments);
+            return Companion { may_be_missing: true, ..Companion::new(written, call, 0) };
+        };
         last.ident = names::companion(&last.ident);
-        let stand_in = built_in.map(|_| {
-            last.arguments = PathArguments::None;
-            self.by_path.insert(last.ident.to_string());
-            quote!(
-                use __omp_lookup::StandInByPath as _;
-            )
+        last.arguments = PathArguments::None;
+        self.by_path.insert(last.ident.to_string());
+        let call = quote_spanned!(span=> {
+            use __omp_lookup::StandInByPath as _;
+            #path(__omp_witness::any(), #arguments)
         });
-        let call = quote_spanned!(span=> { #stand_in #path(__omp_witness::any(), #arguments) });
-        Companion { call, receivers: built_in.map_or(0, |method| method.receivers) }
+        Companion::new(written, call, built_in.receivers)
     }
 
     /// The companion of a function whose namesake in std is a constant, such as `T::zero`.
-    pub fn of_constant(&mut self, path: &ExprPath, arguments: &Ident) -> Companion {
-        if !Companion::is_associated(path) {
-            return self.of_function(path, arguments);
+    pub fn of_constant(&mut self, written: &ExprPath, arguments: &Ident) -> Companion {
+        if !Companion::is_associated(written) {
+            return self.of_function(written, arguments);
         }
-        let mut path = path.clone();
+        let mut path = written.clone();
         let mut segments = path.path.segments.iter_mut().rev();
         let last = segments.next().expect("a path has a segment");
         if segments.next().is_some_and(|owner| {
             builtin::lists(CONSTANT_TRAITS, &names::text(&owner.ident))
                 && !source::declares(&["trait", "struct", "enum"], &owner.ident)
         }) {
-            return Companion::of_std(arguments);
+            return Companion::of_std(written, arguments);
         }
         let provider = match last.ident == "default" {
             true => quote!(::core::default::Default),
@@ -124,7 +146,7 @@ impl Lookup {
             use __omp_lookup::#name as _;
             #path(__omp_witness::any(), #arguments)
         });
-        Companion { call, receivers: 1 }
+        Companion::new(written, call, 1)
     }
 
     /// The companion of a method, for the types in the slot variables `receiver` and `result`. With
@@ -151,16 +173,22 @@ impl Lookup {
         };
         let name = names::companion(method);
         let turbofish = call.turbofish.as_ref().filter(|_| !built_in);
-        self.methods.insert(name.to_string());
+        let stand_in = match turbofish {
+            Some(given) => self.unmarked.method(&name, given),
+            None => {
+                self.methods.insert(name.to_string());
+                quote_spanned!(span=> __omp_lookup::StandIn)
+            }
+        };
         let call = quote_spanned!(span=> {
-            use __omp_lookup::StandIn as _;
+            use #stand_in as _;
             let __omp_answer = (*__omp_witness::probe::<#receivers, #built_in, _>(#receiver)
                 .receiver_in_a_kernel())
                 .#name #turbofish(#variable);
             #checks
             __omp_answer
         });
-        Companion { call, receivers }
+        Companion::new(method, call, receivers)
     }
 }
 
@@ -180,18 +208,23 @@ impl ToTokens for Lookup {
                 impl<T: #provider> #name for T {}
             }
         });
-        let decoys = &self.decoys;
-        if methods.is_some() || by_path.is_some() || !self.constants.is_empty() {
+        let (decoys, unmarked) = (&self.decoys, self.unmarked.to_token_stream());
+        if methods.is_some()
+            || by_path.is_some()
+            || !self.constants.is_empty()
+            || !unmarked.is_empty()
+        {
             tokens.extend(quote!(mod __omp_lookup {
                 use ::omp::__private::front::{
                     decoy::{OwnExtremes, OwnMethods},
                     lookup::Decoy,
                     receiver::{Among, Receiver, Referent, Standard, TakesStandIns},
-                    witness::{BuiltIn, Function, Slot, Zero},
+                    witness::{self, BuiltIn, Function, Slot, Zero},
                 };
                 #methods
                 #by_path
                 #(#constants)*
+                #unmarked
                 #decoys
             }));
         }

@@ -14,6 +14,7 @@ mod coercion;
 mod control;
 mod decoys;
 mod expr;
+pub mod gates;
 mod literal;
 mod lookup;
 mod message;
@@ -27,6 +28,7 @@ mod slicing;
 mod slots;
 pub mod source;
 mod translator;
+mod unmarked;
 
 pub use bounds::Bounds;
 pub use call::argument;
@@ -43,6 +45,8 @@ pub struct Kernel<'a> {
     pub span: Span,
     pub declaration: Option<Declaration>,
     pub bounds: Bounds,
+    /// The captured variables that a loop's body indexes.
+    pub arrays: Vec<Ident>,
 }
 
 pub struct KernelParameter {
@@ -81,6 +85,7 @@ pub enum Returns {
 pub fn describe_loop(
     parameters: &[(Pat, Expr)],
     body: &Expr,
+    arrays: Vec<Ident>,
     bounds: &Bounds,
     span: Span,
 ) -> syn::Result<TokenStream> {
@@ -90,7 +95,7 @@ pub fn describe_loop(
         typed: true,
     };
     let parameters = parameters.iter().map(parameter).collect();
-    describe(&Kernel { parameters, body, span, declaration: None, bounds: bounds.clone() })
+    describe(&Kernel { parameters, body, span, declaration: None, bounds: bounds.clone(), arrays })
 }
 
 /// Translates `kernel`, and returns an expression of type `Describe`.
@@ -101,10 +106,16 @@ pub fn describe(kernel: &Kernel<'_>) -> syn::Result<TokenStream> {
 /// Translates `kernel`, and calls `receiver` with a reference to the closure that describes it.
 pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<TokenStream> {
     let mut translator = Translator::new(kernel.bounds.clone());
+    translator.callers_report_types = kernel.callers_report_types();
     refusal::scan(kernel.body, &mut translator.errors);
     let (mut parameters, mut bindings) = (Vec::new(), TokenStream::new());
+    for array in &kernel.arrays {
+        let value = gates::unless_a_capture_failed(quote!(&#array));
+        bindings.extend(quote!(let #array = *#value;));
+    }
     for KernelParameter { pattern, value, typed } in &kernel.parameters {
-        let (ty, value) = translator.typed_if(*typed, names::span_of(pattern), value.clone());
+        let (ty, value) =
+            translator.typed_in_signature(*typed, names::span_of(pattern), value.clone());
         let (pattern, witness) = translator.pattern(pattern, false);
         parameters.push(omp_syntax::Parameter { pattern, ty });
         bindings.extend(quote!(let #witness = #value;));
@@ -133,9 +144,12 @@ pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<T
     let Translator { mut slots, lookup, errors, contents, pattern_constants, .. } = translator;
     let (own_variables, variables) = (slots.close_group(Vec::new()), slots.declarations());
     let description = slots.description(&function, identity, contents, kernel.span);
+    // A loop's flag depends on its captures, so the launch declares it.
+    let flag = kernel.declaration.is_some().then(gates::declare_type_flag);
     errors.finish(quote!({
         use ::omp::__private::front::witness::{self as __omp_witness, methods::*};
         #lookup
+        #flag
         #variables
         if false {
             __omp_witness::never();
@@ -145,6 +159,16 @@ pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<T
         }
         #receiver(&move || #description)
     }))
+}
+
+impl Kernel<'_> {
+    /// Whether a loop in the same file is likely to call this function, and so to report any type in
+    /// its signature that kernels can't use. A generic function's callers see other types.
+    fn callers_report_types(&self) -> bool {
+        self.declaration.is_some()
+            && !self.bounds.is_generic()
+            && ["#[target", "::target"].iter().any(|it| source::mentions(it, self.span))
+    }
 }
 
 impl Declaration {
@@ -163,11 +187,15 @@ impl Declaration {
             Returns::Like(value) => {
                 let call =
                     quote!((|| { if false { __omp_witness::never(); return #value; } #body })());
-                translator.typed_if(true, names::span_of(value), call)
+                translator.typed_in_signature(true, names::span_of(value), call)
             }
             Returns::Value(ty) | Returns::Closure(ty) => {
                 let typed = matches!(self.result, Returns::Value(_));
-                translator.typed_if(typed, names::span_of(ty), quote!((|| -> #ty #body)()))
+                translator.typed_in_signature(
+                    typed,
+                    names::span_of(ty),
+                    quote!((|| -> #ty #body)()),
+                )
             }
         };
         (slot, quote!(#witness;))

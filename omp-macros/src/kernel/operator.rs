@@ -4,7 +4,8 @@ use super::coercion::is_plain_place;
 use super::names::{self, start};
 use super::translator::{Translated, Translator};
 use crate::marker::Marker;
-use crate::place::peeled;
+use crate::place::{peeled, spelling};
+use crate::spans::standing_for;
 use omp_syntax::{self as tree, Operator, Planned, Slot};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -58,7 +59,8 @@ impl Translator {
         let fact = if name == "PartialEq" || name == "PartialOrd" {
             quote!(__omp_witness::comparison(__omp_witness::overload::#name, #variable).comparison_fact())
         } else {
-            quote_spanned!(span=> __omp_witness::overload_fact(__omp_witness::overload::#name, #variable))
+            let need = quote_spanned!(span=> __omp_witness::OperatorOf(__omp_witness::overload::#name, #variable));
+            self.slots.gates.of_callee(name.to_string(), &need, span)
         };
         OverloadSlot { slot: self.slots.fact(fact), variable, span }
     }
@@ -93,8 +95,8 @@ impl Translator {
             Some((operator, _)) => {
                 let name = trait_name(operator, assigns);
                 let overload = self.overload(&name, false, names::span_of(token));
-                left_witness = overload.left(&left_witness);
-                right_witness = overload.right(&right_witness);
+                left_witness = standing_for(&binary.left, overload.left(&left_witness));
+                right_witness = standing_for(&binary.right, overload.right(&right_witness));
                 let variable = &overload.variable;
                 let primitive_operands = (assigns && !matches!(left, tree::Expr::Local(_)))
                     .then(|| self.slots.fact(quote!(#variable.order_fact())));
@@ -131,8 +133,11 @@ impl Translator {
         let (index, index_witness) = self.expr(&subscript.index);
         let span = subscript.bracket_token.span.join();
         let overload = self.overload(if written { "IndexMut" } else { "Index" }, false, span);
-        let indexed = overload.left(&quote_spanned!(span=> *#base_witness.indexed_in_a_kernel()));
-        let index_witness = overload.right(&index_witness);
+        // If the base can't be indexed, its subscripts draw one error, at the first.
+        let first = *self.first_subscripts.entry(spelling(&subscript.expr)).or_insert(span);
+        let indexed = overload.left(&quote_spanned!(first=> *#base_witness.indexed_in_a_kernel()));
+        let indexed = standing_for(&subscript.expr, indexed);
+        let index_witness = standing_for(&subscript.index, overload.right(&index_witness));
         let line = self.slots.line(start(&subscript.expr));
         // Record both `Index` and `IndexMut`, since only lowering knows whether a method or a
         // pattern borrows the element mutably.

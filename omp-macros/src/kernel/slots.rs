@@ -5,6 +5,7 @@
 //! in a long function each statement declares its own slot variables, and only one variable for
 //! that whole group is unresolved from the start.
 
+use super::gates::Gates;
 use super::translator::Contents;
 use crate::generated::hidden;
 use crate::profile;
@@ -30,6 +31,7 @@ pub struct WitnessSlots {
     facts: Vec<TokenStream>,
     /// A span on each line that a fault can be reported at.
     lines: BTreeMap<Line, Span>,
+    pub gates: Gates,
 }
 
 impl WitnessSlots {
@@ -86,7 +88,9 @@ impl WitnessSlots {
     /// Adds a slot variable, and a slot that describes its type.
     pub fn type_slot(&mut self, span: Span) -> (Slot, Ident) {
         let variable = self.variable(span);
-        (self.fact(quote_spanned!(span=> __omp_witness::type_fact(#variable))), variable)
+        let fact =
+            self.gates.of_type(&quote_spanned!(span=> __omp_witness::TypeOf(#variable)), span);
+        (self.fact(fact), variable)
     }
 
     pub fn line(&mut self, span: Span) -> Line {
@@ -119,7 +123,7 @@ impl WitnessSlots {
         let (facts, overflow_checks) = (&self.facts, profile::overflow_checks());
         let raise = self.raise(span);
         let unpack = &self.groups;
-        quote!({ #(#unpack)* ::omp::__private::front::Description {
+        let description = self.gates.around(&quote!(::omp::__private::front::Description {
             identity: #identity,
             file: #file,
             module: ::core::module_path!(),
@@ -129,7 +133,8 @@ impl WitnessSlots {
             prints: #prints,
             calls_math: #calls_math,
             raise: #raise,
-        }})
+        }));
+        quote!({ #(#unpack)* #description })
     }
 
     /// A closure that panics at a given line. A panic's location can only come from a call's span,

@@ -19,8 +19,12 @@ fn without_comments(text: &str) -> impl Iterator<Item = &str> {
 /// Whether `name` follows one of `keywords` somewhere in its file. This is only a hint, for
 /// choosing between expansions of which the wrong one doesn't compile.
 pub fn declares(keywords: &[&str], name: &Ident) -> bool {
-    let Some((text, _)) = around(name.span()) else { return false };
-    let words = without_comments(&text)
+    around(name.span()).is_some_and(|(text, _)| follows(keywords, name, &text))
+}
+
+/// Whether `name` follows one of `keywords` somewhere in `text`.
+pub fn follows(keywords: &[&str], name: &Ident, text: &str) -> bool {
+    let words = without_comments(text)
         .flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
     let (words, name): (Vec<_>, _) =
         (words.filter(|word| !word.is_empty()).collect(), names::text(name));
@@ -51,6 +55,50 @@ pub fn imports(module: &str, name: &Ident) -> bool {
         words.contains(&module) && (import.contains('*') || words.iter().any(|it| name == it))
     };
     imports.any(is_it) && !declares(&["fn", "let"], name)
+}
+
+/// The name and the body of each trait in the file of `span` that surely isn't marked: it has no
+/// attribute, stands in no module or macro, and is the only trait of its name.
+pub fn unmarked_traits(span: Span) -> Vec<(String, String)> {
+    let Some((text, _)) = around(span) else { return Vec::new() };
+    let code = Vec::from_iter(without_comments(&text)).join("\n");
+    let unmarked = |(start, keyword): (usize, &str)| {
+        let (before, after) = (&code[..start], &code[start + keyword.len()..]);
+        let is_outermost = ["{}", "()"]
+            .iter()
+            .all(|pair| before.matches(&pair[..1]).count() == before.matches(&pair[1..]).count());
+        let own = before.rsplit([';', '}']).next()?;
+        let name = after.split(|it: char| !it.is_alphanumeric() && it != '_').next()?;
+        if !is_outermost
+            || own.contains(['#', '"', '*'])
+            || code.matches(&format!("trait {name}")).count() > 1
+        {
+            return None;
+        }
+        let (_, rest) = after.split_once('{')?;
+        let mut depth = 1;
+        let end = rest.find(|it| {
+            depth += i32::from(it == '{') - i32::from(it == '}');
+            depth == 0
+        })?;
+        Some((name.to_owned(), rest[..end].to_owned()))
+    };
+    code.match_indices("trait ").filter_map(unmarked).collect()
+}
+
+/// Whether `name` is one of the [`unmarked_traits`] of its file.
+pub fn is_unmarked_trait(name: &Ident) -> bool {
+    unmarked_traits(name.span()).iter().any(|(it, _)| name == it)
+}
+
+/// Whether the file of `name` has an import that starts at `library` and names it.
+pub fn imports_by_name(library: &str, name: &Ident) -> bool {
+    let Some((text, _)) = around(name.span()) else { return false };
+    let mut imports = text.split("use ").skip(1).filter_map(|rest| rest.split(';').next());
+    imports.any(|import| {
+        let mut words = import.split(|it: char| !it.is_alphanumeric() && it != '_');
+        words.next() == Some(library) && words.any(|it| name == it)
+    })
 }
 
 /// Whether the file of `name` may import an enum's variants, by a path through a type's name.

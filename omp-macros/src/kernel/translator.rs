@@ -8,6 +8,7 @@ use crate::generated::hidden;
 use omp_syntax::{self as tree, Slot};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 /// An expression's syntax tree and its witness. The witness needs no parentheses to be an operand.
@@ -32,6 +33,10 @@ pub struct Translator {
     pub contents: Contents,
 
     pub bounds: super::bounds::Bounds,
+    /// Whether the types of the signature are left for the function's callers to report.
+    pub callers_report_types: bool,
+    /// The first subscript of each base, by its spelling.
+    pub first_subscripts: BTreeMap<String, Span>,
     temporaries: u32,
 }
 
@@ -71,6 +76,21 @@ impl Translator {
         (Some(slot), value)
     }
 
+    /// Like [`Self::typed_if`], for a parameter or the result of the kernel itself.
+    pub fn typed_in_signature(
+        &mut self,
+        wanted: bool,
+        span: Span,
+        value: TokenStream,
+    ) -> (Option<Slot>, TokenStream) {
+        if !wanted || !self.callers_report_types {
+            return self.typed_if(wanted, span, value);
+        }
+        let (slot, variable) = self.slots.type_slot(span);
+        self.slots.gates.leave_to_callers(&variable);
+        (Some(slot), quote_spanned!(span=> (*__omp_witness::is(#variable, &(#value)))))
+    }
+
     /// Fills a slot with `ty`, to which `value` is coerced.
     pub fn coerced(&mut self, ty: &syn::Type, value: &TokenStream) -> (Slot, TokenStream) {
         let span = super::names::span_of(ty);
@@ -81,7 +101,9 @@ impl Translator {
     /// Fills a slot with the value of `item`, which the host evaluates.
     pub fn constant(&mut self, span: Span, item: impl ToTokens) -> (Slot, TokenStream) {
         let variable = self.slots.variable(span);
-        let slot = self.slots.fact(quote_spanned!(span=> __omp_witness::constant_fact(#variable)));
+        let need = quote_spanned!(span=> __omp_witness::ConstantOf(#variable));
+        let fact = self.slots.gates.of_type(&need, span);
+        let slot = self.slots.fact(fact);
         let show = hidden("show");
         (slot, quote_spanned!(span=> (*__omp_witness::constant(#variable, |#show| #show(&#item)))))
     }

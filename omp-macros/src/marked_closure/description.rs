@@ -45,6 +45,7 @@ pub fn describe(closure: &MarkedClosure, marking: &Ident) -> syn::Result<TokenSt
             span: written.inputs_begin.span(),
             declaration: Some(Declaration { result, path: None }),
             bounds: closure.bounds.clone(),
+            arrays: Vec::new(),
         },
         &quote!(#marking.described_by),
     )?;

@@ -5,6 +5,9 @@ use super::resolve::Resolved;
 use super::table::{Access, Basis, Doubt, Step};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, DirectiveKind};
+use crate::generated::line;
+use crate::kernel::names;
+use crate::strided::is_near_ndarray;
 
 use crate::place::{identifiers, peeled, spelling};
 use omp_plan::{AccessKind, Conflict, Node, Operator};
@@ -187,9 +190,10 @@ impl Races<'_> {
         let (name, used) = (&written.name, spelling(&whole.written));
         let subject =
             if used == *name { "this uses".to_owned() } else { format!("`{used}` can reach") };
+        let part = own_part(name, &write.unwrap_or(whole).written);
         let message = format!(
             "{subject} all of `{name}` while other iterations write to it, which is a race; \
-             pass only this iteration's part, as in `&{name}[start..end]`, or write to a second array"
+             pass only this iteration's part, as in {part}, or write to a second array"
         );
         Err(pointing_at_both(whole, message, write.unwrap_or(whole)))
     }
@@ -287,12 +291,36 @@ fn enumerated(body: &Expr, access: &Expr) -> Option<Ident> {
     identifiers(access.to_token_stream()).into_iter().find(|name| counters.0.contains(name))
 }
 
-fn pointing_at_both(access: &Access, message: String, write: &Access) -> Error {
-    let mut error = Error::new_spanned(&access.written, message);
-    if !std::ptr::eq(access, write) {
-        error.combine(Error::new_spanned(&write.written, "the write that it races with is here"));
+/// An example of a part of the array `name`, for the kind of array that `write` suggests.
+fn own_part(name: &str, write: &Expr) -> String {
+    let of_slice = format!("`&{name}[start..end]`");
+    if !is_near_ndarray(names::start(write)) {
+        return of_slice;
     }
-    error
+    let axes = match peeled(write) {
+        Expr::Index(index) => match peeled(&index.index) {
+            Expr::Array(axes) => axes.elems.len(),
+            Expr::Tuple(axes) => axes.elems.len(),
+            _ => 1,
+        },
+        _ => 2,
+    };
+    match axes {
+        0 | 1 => format!("{of_slice} or ndarray's `{name}.slice(s![start..end])`"),
+        2 => format!("`{name}.row(i)`"),
+        _ => format!("`{name}.slice(s![i{}])`", ", ..".repeat(axes - 1)),
+    }
+}
+
+fn pointing_at_both(access: &Access, message: String, write: &Access) -> Error {
+    if std::ptr::eq(access, write) {
+        return Error::new_spanned(&access.written, message);
+    }
+    let (written, line) = (spelling(&write.written), line(&write.written));
+    Error::new_spanned(
+        &access.written,
+        format!("{message}\nthe write is `{written}`, on line {line}"),
+    )
 }
 
 pub fn are_other_fields(a: &Access, b: &Access) -> bool {

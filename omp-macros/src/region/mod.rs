@@ -4,6 +4,7 @@ mod redirect;
 
 use crate::directive::{Clauses, Map, MapType};
 use crate::function::{Function, Mode};
+use crate::generated::quietly;
 use crate::generated::{hidden, label, literally, runtime};
 use crate::place::{peeled, spelling};
 use proc_macro2::{Span, TokenStream};
@@ -88,19 +89,21 @@ impl Region {
             let array = with_fixed_subscripts(array, &number.to_string(), &mut begin, &mut fields);
             fields.extend(is_field.then(|| array.clone()));
             let how = quote!(#name, #runtime::MapType::#map_type, #always);
-            let shared = quote!(&&#array);
+            let (shared, quietly) = (quote_spanned!(span=> &&#array), quietly());
             let call = |method: &str, arguments: TokenStream| {
                 let method = syn::Ident::new(method, span);
                 quote!(.#method(#arguments);)
             };
             let enter = call("enter_all", quote!(#how, #shared));
-            begin.extend(quote!(#region #enter #(#region.note_field(&#fields, #shared);)*));
+            begin.extend(
+                quote!(#quietly #region #enter #(#quietly #region.note_field(&#fields, #shared);)*),
+            );
             exits.extend(if map.is_mutable() {
                 let exit = call("mutable_array_in_a_map_clause", quote!(&mut #region, #how));
                 quote!({ use #runtime::{Mappable as _, MappableView as _}; #array #exit })
             } else {
                 let exit = call("exit_all", quote!(#how, #shared));
-                quote!(#region #exit)
+                quote!(#quietly #region #exit)
             });
         }
         Self { begin, exits, wait: quote_spanned!(span=> #region.finish();) }

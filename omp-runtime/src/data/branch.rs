@@ -11,6 +11,7 @@ pub fn branch<T: Branch>(value: T) -> Result<T::Output, T::Residual> {
 
 #[diagnostic::on_unimplemented(
     message = "`?` can't be applied to `{Self}` in a data region",
+    label = "not a `Result`, an `Option` or a `ControlFlow`",
     note = "it applies to `Result`, `Option` and `ControlFlow` there"
 )]
 pub trait Branch {

@@ -7,6 +7,7 @@ use std::ops::{Range, RangeInclusive};
 /// The type of a loop variable.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't count in `{Self}`",
+    label = "not an integer of up to 64 bits",
     note = "use an integer type of up to 64 bits"
 )]
 pub trait Counter: Integer + Copy {

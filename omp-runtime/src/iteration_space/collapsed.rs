@@ -8,6 +8,7 @@ pub fn has_the_same_items_in_each_row(_: impl Fn()) {}
 /// Items that can be compared in full after the loop.
 #[diagnostic::on_unimplemented(
     message = "a collapsed loop's items can't depend on what the body changes",
+    label = "not a range or a slice",
     note = "compute them before the loops, or collapse fewer"
 )]
 pub trait ComparedItems {}

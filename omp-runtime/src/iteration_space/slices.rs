@@ -46,6 +46,7 @@ pub fn held_elements<T>(variable: &impl OwnedElements<T>) -> Iter<'_, T> {
 
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't take the items of `{Self}`",
+    label = "not a vector or an array",
     note = "a marked loop runs over ranges, slices, vectors and arrays; collect the items into a `Vec` first"
 )]
 pub trait OwnedElements<T>: AsRef<[T]> {}

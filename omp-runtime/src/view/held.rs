@@ -6,7 +6,7 @@
 use super::offloadable::Typed;
 use super::prediction::Prediction;
 use super::windowed::Replaced;
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use omp_front::{DeviceType, Type, ViewStruct};
 use omp_host::{OutputArray, Window};
 use std::cell::Cell;
@@ -175,14 +175,6 @@ impl<'a, T, const R: bool> Held<'a, T, R> {
     #[inline(always)]
     pub fn through<E>(&self, _: Window) -> Replaced<Self, E> {
         Replaced::new(*self)
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: Holdable,
-    {
-        Offloadable::new(self)
     }
 }
 

@@ -36,6 +36,7 @@ pub(crate) use claims::{ClaimLease, Claims};
 pub(crate) use gather::{CaptureUse, Gathered};
 pub use held::{Held, Unheld, WritableStruct};
 pub(crate) use offloadable::{Offloadable, Typed};
+pub use offloadable::{Offloaded, offloading};
 pub use prediction::{ElementSpan, Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};
 pub use read::OwnSubscript;

@@ -4,12 +4,15 @@
 //! the launch would not find its embedded image.
 
 use super::View;
+use super::held::{Held, Holdable};
 use super::probe::AsSlice;
 use super::read::ReadArray;
 use super::shared_array::SharedArray;
 use super::value::{Borrowed, Copied};
 use super::written::WrittenArray;
-use omp_front::{DeviceCopy, DeviceType, Type};
+use omp_front::gate::{Met, Need, ReportedElsewhere};
+use omp_front::needs::{Derived, HoldsDerived};
+use omp_front::{Capture, DeviceCopy, DeviceType, Type};
 
 /// A view of something that a device can hold.
 pub trait Typed {
@@ -23,18 +26,59 @@ pub struct Offloadable<'v> {
     pub(super) view: &'v mut dyn View,
 }
 
-impl<'v> Offloadable<'v> {
-    #[inline(always)]
-    pub(super) fn new<V: View + Typed>(view: &'v mut V) -> Self {
-        Self { ty: V::TYPE, view }
-    }
-
+impl Offloadable<'_> {
     /// The view's [`Typed::TYPE`].
     #[inline]
     pub(crate) fn ty(&self) -> fn() -> Type {
         self.ty
     }
 }
+
+/// The need for a view as an [`Offloadable`].
+pub struct Offloaded<'v, V>(pub &'v mut V);
+
+impl<'v, V> Need for Offloaded<'v, V> {
+    type Output = Offloadable<'v>;
+}
+
+impl<'v, V: View + Typed> Met for Offloaded<'v, V> {
+    #[inline(always)]
+    fn output(self) -> Offloadable<'v> {
+        Offloadable { ty: V::TYPE, view: self.0 }
+    }
+}
+
+omp_front::reports! {
+    ReadCapture[T] where [T: Capture] {
+        impl['v, 'a, T] [T] for Offloaded<'v, Borrowed<'a, T>>;
+        impl['v, 'a, T] [T] for Offloaded<'v, Copied<'a, T>>;
+        impl['v, 'a, P: AsSlice] [P] for Offloaded<'v, ReadArray<'a, P>>;
+        impl['v, 'a, T] [T] for Offloaded<'v, SharedArray<'a, T>>;
+    }
+    WrittenCapture[T] where [T: DeviceCopy] {
+        impl['v, 'a, T] [T] for Offloaded<'v, WrittenArray<'a, T>>;
+        #[cfg(feature = "ndarray")]
+        impl['v, 'a, T, const D: usize] [T] for Offloaded<'v, super::strided::WrittenStrided<'a, T, D>>;
+        #[cfg(feature = "ndarray")]
+        impl['v, 'a, T, const D: usize, const M: usize] [T]
+            for Offloaded<'v, super::strided_parts::WrittenParts<'a, T, D, M>>;
+    }
+    HeldCapture[T] where [T: Holdable] {
+        impl['v, 'a, T, const IS_REFERENCE: bool] [T] for Offloaded<'v, Held<'a, T, IS_REFERENCE>>;
+    }
+}
+
+/// The traits whose methods check an [`Offloaded`].
+pub mod offloading {
+    pub use super::{HeldCapture as _, ReadCapture as _, WrittenCapture as _};
+    pub use omp_front::gate::methods::*;
+}
+
+impl<T: HoldsDerived> ReportedElsewhere for Offloaded<'_, Borrowed<'_, T>> {}
+impl<T: HoldsDerived> ReportedElsewhere for Offloaded<'_, Copied<'_, T>> {}
+impl<P: AsSlice + HoldsDerived> ReportedElsewhere for Offloaded<'_, ReadArray<'_, P>> {}
+impl<T: Derived> ReportedElsewhere for Offloaded<'_, SharedArray<'_, T>> {}
+impl<T: Derived + Copy> ReportedElsewhere for Offloaded<'_, WrittenArray<'_, T>> {}
 
 macro_rules! views {
     ($([$($generics:tt)*] $view:ty => $captured:ty;)*) => {$(

@@ -4,7 +4,7 @@ use super::prediction::{Agreement, Prediction};
 use super::probe::AsSlice;
 use super::subscript::SliceSubscript;
 use super::value::Borrowed;
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use crate::data::{Lender, current};
 use omp_front::Capture;
 use std::ops::Index;
@@ -64,14 +64,6 @@ impl<'a, P: AsSlice + ?Sized> ReadArray<'a, P> {
     #[inline(always)]
     pub fn shape(&self) -> ArrayLevel<P::Element> {
         ArrayLevel::outermost(self.elements.len())
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        P: Capture + Sized,
-    {
-        Offloadable::new(self)
     }
 }
 

@@ -7,6 +7,7 @@ use std::slice;
 /// A primitive, or nested arrays of one, which are reduced element by element.
 #[diagnostic::on_unimplemented(
     message = "an array of `{Self}` can't be reduced",
+    label = "not a number, a `bool` or an array of them",
     note = "arrays in a `reduction` clause hold numbers, `bool`, or arrays of them"
 )]
 pub trait Reducible: Copy + 'static {

@@ -6,7 +6,7 @@
 use super::prediction::Prediction;
 use super::probe::AsSlice;
 use super::subscript::SliceSubscript;
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use crate::data::{Lender, current};
 use omp_front::Capture;
 use std::sync::Arc;
@@ -85,14 +85,6 @@ impl<T> SharedArray<'_, T> {
         // SAFETY: the view borrows the whole array, and our caller guarantees that an unchecked
         // prediction is in bounds.
         unsafe { index.claim(self.0.as_ptr().cast_mut(), 0..self.0.len(), checked, predicted) }
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: Capture,
-    {
-        Offloadable::new(self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::prediction::{Agreement, ElementSpan, Prediction, misread};
 use super::windowed::Replaced;
-use super::{Gathered, Offloadable, StagedArrays, View, Writable};
+use super::{Gathered, StagedArrays, View, Writable};
 use crate::data::Lender;
 use ndarray::{ArrayRef, ArrayView, ArrayViewMut, Dim, Dimension, IntoDimension, RawArrayView};
 use omp_front::strided::Layout;
@@ -152,14 +152,6 @@ impl<T, const N: usize> WrittenStrided<'_, T, N> {
         Replaced::new(*self)
     }
 
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: DeviceCopy,
-    {
-        Offloadable::new(self)
-    }
-
     /// The elements, if they are contiguous.
     fn elements(&self) -> *mut [T] {
         ptr::slice_from_raw_parts_mut(self.lowest, self.len)
@@ -273,7 +265,8 @@ impl<T: DeviceCopy, const N: usize> View for WrittenStrided<'_, T, N> {
 
 /// What an array of `N` dimensions can be indexed by.
 #[diagnostic::on_unimplemented(
-    message = "index this array with a `usize` for each axis, as in `a[[i, j]]`"
+    message = "index this array with a `usize` for each axis, as in `a[[i, j]]`",
+    label = "not a `usize` for each axis"
 )]
 pub trait Position<const N: usize> {
     fn axes(self) -> [usize; N];

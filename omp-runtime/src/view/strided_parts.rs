@@ -3,7 +3,7 @@
 use super::prediction::Prediction;
 use super::strided::WrittenStrided;
 use super::windowed::Replaced;
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View, Writable};
+use super::{ArrayLevel, Gathered, StagedArrays, View, Writable};
 use crate::data::Lender;
 use ndarray::{ArrayViewMut, Dim, Dimension};
 use omp_front::DeviceCopy;
@@ -69,14 +69,6 @@ impl<T, const N: usize, const M: usize> WrittenParts<'_, T, N, M> {
         assert!(number < self.len, "ndarray: index out of bounds");
         // SAFETY: the part is in the borrowed array, and our caller guarantees that it is its own.
         unsafe { self.array.layout.part(number).view_mut(self.array.lowest).deref_into_view_mut() }
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: DeviceCopy,
-    {
-        Offloadable::new(self)
     }
 }
 

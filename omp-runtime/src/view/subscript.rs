@@ -6,7 +6,10 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 /// What a slice can be indexed by.
-#[diagnostic::on_unimplemented(message = "an array can't be indexed by `{Self}`; use `usize`")]
+#[diagnostic::on_unimplemented(
+    message = "an array can't be indexed by `{Self}`; use `usize`",
+    label = "not a `usize` or a range of them"
+)]
 pub trait SliceSubscript<T>: Sized {
     type Part: ?Sized;
 

@@ -1,6 +1,6 @@
 //! Captured places that the body uses as a whole.
 
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use omp_front::Capture;
 use std::mem::MaybeUninit;
 
@@ -112,25 +112,5 @@ impl<T: Capture + Copy> View for Copied<'_, T> {
         // SAFETY: our caller stops using this view, and so `original`, before it drops `staging`.
         unsafe { self.original.restage(staging) };
         *self = Self::new(self.original.0);
-    }
-}
-
-impl<T> Borrowed<'_, T> {
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: Capture,
-    {
-        Offloadable::new(self)
-    }
-}
-
-impl<T: Copy> Copied<'_, T> {
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: Capture,
-    {
-        Offloadable::new(self)
     }
 }

@@ -4,7 +4,7 @@ use super::prediction::Prediction;
 use super::reduced::{self, Reducible};
 use super::subscript::SliceSubscript;
 use super::windowed::{Replaced, Windowed};
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use crate::data::Lender;
 use omp_front::{DeviceCopy, ViewStruct};
 use omp_host::{Operator, OutputArray, Window};
@@ -174,14 +174,6 @@ impl<T> WrittenArray<'_, T> {
     #[inline(always)]
     pub fn through(&self, window: Window) -> Replaced<Windowed<T>, T> {
         Replaced::new(Windowed::new(window, self.len))
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: DeviceCopy,
-    {
-        Offloadable::new(self)
     }
 }
 

@@ -24,6 +24,7 @@ pub enum Overflow {
     message = "`{Self}` can't be reduced with `+` or `*`",
     label = "not a primitive integer or float",
     note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`",
     note = "for another type, implement `omp::Reduce` and write `reduction(combine: ..)`"
 )]
 pub trait Arithmetic: Copy + Send {

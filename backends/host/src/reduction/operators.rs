@@ -5,6 +5,7 @@ use crate::{Arithmetic, Bits, Grouping, Ordered, Summand};
 /// An associative operation on `T`.
 #[diagnostic::on_unimplemented(
     message = "this reduction operator doesn't apply to `{T}`",
+    label = "not for this type",
     note = "`&&` and `||` reduce a `bool`; `+`, `*`, `min` and `max` reduce numbers"
 )]
 pub trait Operator<T> {

@@ -7,7 +7,8 @@ use crate::{Arithmetic, Grouping, Overflow};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be reduced with `+` or `*`",
     label = "not a primitive integer or float",
-    note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`"
+    note = "`+` also sums a type that has `DeviceCopy`, `Default`, and `#[declare_target]` on its `AddAssign`",
+    note = "for another crate's type, turn on omp-offload's feature `glam`, `half` or `num-complex`"
 )]
 pub trait Summand: Copy + Send {
     /// The value from which each part of a sum starts.

@@ -14,7 +14,7 @@ mod tokens;
 
 use crate::kernel::names;
 use proc_macro2::Ident;
-use reader::{ENCLOSING, MacroCall, Reader, Relation, TypeFact, is_harmless};
+use reader::{ANY_TYPE, ENCLOSING, MacroCall, Reader, Relation, TypeFact, is_harmless};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -30,17 +30,36 @@ pub struct TypeSurvey {
     pub is_complete: bool,
 }
 
-/// The survey of the type that is declared as `name`.
-pub fn of(name: &Ident) -> TypeSurvey {
+/// The facts of the crate that is being compiled.
+fn whole_crate() -> &'static CrateFacts {
     // Each crate has its own rustc process, whose arguments name the crate's root. An editor's
     // process has no such argument.
     static WHOLE: OnceLock<CrateFacts> = OnceLock::new();
-    let whole = WHOLE.get_or_init(|| {
+    WHOLE.get_or_init(|| {
         let mut arguments = std::env::args_os().map(PathBuf::from);
         CrateFacts::from_root(
             arguments.find(|it| it.extension().is_some_and(|it| it == "rs")).as_deref(),
         )
-    });
+    })
+}
+
+/// Whether the crate gives a type called `owner` the unmarked inherent function `name`.
+pub fn is_unmarked_function(owner: &Ident, name: &Ident) -> bool {
+    [Relation::Function, Relation::Method].into_iter().any(|it| has(&names::text(owner), it, name))
+}
+
+/// Whether a marked trait or trait `impl` of the crate may have the function `name`.
+pub fn is_of_a_marked_trait(name: &Ident) -> bool {
+    has(ANY_TYPE, Relation::OfMarkedTrait, name)
+}
+
+fn has(ty: &str, relation: Relation, name: &Ident) -> bool {
+    whole_crate().names(&[ty.into()].into(), relation).contains(&names::text(name))
+}
+
+/// The survey of the type that is declared as `name`.
+pub fn of(name: &Ident) -> TypeSurvey {
+    let whole = whole_crate();
     let file = name.span().local_file().and_then(|file| file.canonicalize().ok());
     if file.as_ref().is_some_and(|file| whole.files.contains(file)) {
         return whole.survey(&names::text(name));

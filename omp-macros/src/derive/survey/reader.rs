@@ -20,10 +20,17 @@ const HARMLESS: &str = "$ std core omp serde bytemuck \
     unreachable vec write writeln \
     if in match return while";
 
+/// Stands for the types of a fact that may be about any.
+pub const ANY_TYPE: &str = "<any>";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
     /// An unmarked inherent method.
     Method,
+    /// An unmarked inherent function that takes no `self`.
+    Function,
+    /// A function of a marked trait, which is noted for [`ANY_TYPE`].
+    OfMarkedTrait,
     /// A trait with a handwritten `impl`.
     Implemented,
     Derived,
@@ -185,9 +192,18 @@ impl Reader {
         });
         let mut enclosing = WordSet::new();
         match (keyword, position(&header, "for")) {
-            ("fn", _) if !is_marked && !context.is_marked && has_receiver(&header) => {
+            ("fn", _) if !is_marked && !context.is_marked => {
                 let names = words(header.first().copied());
-                self.note(context.enclosing.clone(), Relation::Method, names);
+                let relation =
+                    if has_receiver(&header) { Relation::Method } else { Relation::Function };
+                self.note(context.enclosing.clone(), relation, names);
+            }
+            ("fn", _) if context.is_marked && context.enclosing.is_empty() => {
+                self.note(
+                    [ANY_TYPE.into()].into(),
+                    Relation::OfMarkedTrait,
+                    words(header.first().copied()),
+                );
             }
             ("impl", Some(at)) => {
                 let [implemented, ty] = [&header[..at], &header[at..]].map(|it| words(it.to_vec()));

@@ -8,6 +8,7 @@ use crate::marked_loop::table::{Access, Step};
 use crate::marker::Marker;
 use crate::place::identifiers;
 use crate::place::{peeled, peeled_mut};
+use crate::spans::standing_for;
 use omp_plan::AccessKind;
 use omp_syntax::Planned;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -157,9 +158,11 @@ impl<'a> Accesses<'a> {
         let [name, base, rest] = [name, hidden("base"), hidden("subscript")]
             .map(|it| verbatim(&index.expr, quote!(#it)));
         let pair = [hidden("base"), hidden("subscript")];
-        *first = parse_quote_spanned!(span=>
+        let element = quote_spanned!(span=>
             (*match #name.at(#subscript).resolve(#predicted) { (#(#pair),*) => &#base[#rest] })
         );
+        let element = standing_for(first, element);
+        *first = parse_quote!(#element);
         place
     }
 

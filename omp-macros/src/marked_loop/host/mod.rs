@@ -9,6 +9,7 @@ mod stand_in;
 mod straight;
 mod strided;
 
+use crate::spans::standing_for;
 pub use access::leading_part;
 pub use lanes::spread_reductions;
 pub use straight::is_straight;
@@ -109,6 +110,7 @@ pub fn closure(
         captures.clone().filter(|&it| mode == Mode::Target && resolved.is_written(it)).map(view),
     );
     let held = captures.clone().filter(|&it| resolved.captures[it].held.is_some()).map(view);
+
     let arguments = quote! {
         [#(#output_views.output(#outputs)),*],
         (#(#views,)*),
@@ -278,5 +280,5 @@ fn verbatim(place: &Expr, tokens: TokenStream) -> Expr {
         token.set_span(token.span().located_at(place.span()));
         token
     });
-    Expr::Verbatim(quote_spanned!(place.span()=> (#(#located)*)))
+    Expr::Verbatim(standing_for(place, quote_spanned!(place.span()=> (#(#located)*))))
 }

@@ -48,7 +48,20 @@ impl LaunchGenerator<'_> {
             let handle = &axis.handle;
             (axis.variable.clone(), parse_quote!(#handle.nth(0)))
         });
-        describe_loop(&parameters.collect::<Vec<_>>(), &body, &self.function.bounds, self.nest.span)
+        describe_loop(
+            &parameters.collect::<Vec<_>>(),
+            &body,
+            self.arrays(),
+            &self.function.bounds,
+            self.nest.span,
+        )
+    }
+
+    /// The variables that the body indexes.
+    fn arrays(&self) -> Vec<Ident> {
+        let places = self.arrays.iter().map(|&capture| &self.resolved.captures[capture].place);
+        let variables = places.filter(|place| place.fields.is_empty() && place.root != "self");
+        variables.map(|place| place.root.clone()).collect()
     }
 
     /// `place`, the access with this number, with a marker on the part that the race check is about.
@@ -88,7 +101,13 @@ impl LaunchGenerator<'_> {
         let parameter =
             |pattern: TokenStream| (parse_quote!(#pattern), parse_quote!(#values.values()));
         let parameters = [parameter(first), parameter(second)];
-        describe_loop(&parameters, &parse_quote!(#result), &self.function.bounds, self.nest.span)
-            .map(Some)
+        describe_loop(
+            &parameters,
+            &parse_quote!(#result),
+            Vec::new(),
+            &self.function.bounds,
+            self.nest.span,
+        )
+        .map(Some)
     }
 }

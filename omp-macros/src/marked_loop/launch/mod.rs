@@ -8,6 +8,8 @@ mod numbers;
 mod site;
 mod source;
 
+use crate::kernel::gates;
+use crate::spans::at;
 pub use inspection::is_inspected;
 
 use super::host::{self, view};
@@ -84,7 +86,7 @@ pub fn generate(
         clauses.vouching.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     let prologue = host_code::launch::prologue(function);
     Ok(quote! {
-        use ::omp::__private::{items::Open as _, runtime::traversed::*};
+        use ::omp::__private::{items::{Open as _, Unopenable as _}, runtime::traversed::*};
         #prologue
         #vouching
         let #device: ::core::option::Option<#runtime::Device> = #device_clause;
@@ -110,7 +112,7 @@ impl LaunchGenerator<'_> {
         let mut chosen = TokenStream::new();
         for (number, reduction) in clauses.reductions[..count].iter().enumerate().rev() {
             let (variable, place) = (&variables[number], &reduction.variable);
-            let operator = reduction.operator.marker_type(quote!(false));
+            let operator = at(place.span(), reduction.operator.marker_type(quote!(false)));
             originals.extend(match reduction.operator {
                 // The body's call finds an inherent `combine` before the trait's, so partial
                 // results are joined by the same call.
@@ -131,23 +133,31 @@ impl LaunchGenerator<'_> {
             }
         }
 
-        let (kernel, place) = match self.function.mode {
-            Mode::Parallel => (
-                quote!(),
-                quote_spanned!(nest.span=> let mut #placement = #launch.on_host(#accumulators);),
-            ),
+        let record = inspection::is_inspected().then(|| self.record(&accumulators));
+        let place = match self.function.mode {
+            Mode::Parallel => {
+                quote_spanned!(nest.span=> #record let mut #placement = #launch.on_host(#accumulators);)
+            }
             Mode::Target => {
-                let views = resolved.captures.iter().enumerate().map(|(number, capture)| {
-                    let span = capture.written.span();
-                    let view = located(self.offloaded(number), span);
-                    quote_spanned!(span=> #view.offloadable())
-                });
+                let captures = resolved.captures.iter().enumerate();
+                let views = captures
+                    .map(|(number, capture)| (self.offloaded(number), capture.written.span()));
+                let (offload, launch) =
+                    (gates::offload(&erased, views), gates::unless_a_type_failed(&launch));
                 let call =
                     quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
                 let descriptions = self.descriptions(&describe, &accumulators)?;
                 let (parts, sharing) = self.closures(&placement);
-                let place = quote!(#parts let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call }; #sharing);
-                (descriptions, place)
+
+                // The captures come first, since a type's error is clearest where its value enters.
+                quote! {
+                    #parts
+                    #offload
+                    #descriptions
+                    let mut #placement = unsafe { #launch #call };
+                    #sharing
+                    #record
+                }
             }
         };
         let floats = self.function.floats.max(clauses.floats);
@@ -170,10 +180,9 @@ impl LaunchGenerator<'_> {
             true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
             false => quote_spanned!(nest.span=> .finish(#arguments)),
         };
-        let record = inspection::is_inspected().then(|| self.record(&accumulators));
         Ok(quote! {
             let #accumulators = #originals;
-            #kernel #borrows #views #record #numbers #place #straight #setup #copies #(#claims)*
+            #borrows #views #numbers #place #straight #setup #copies #(#claims)*
             let #total_pattern = #placement #finish;
             #store
             #chosen

@@ -289,7 +289,7 @@ impl Resolver<'_> {
                 "all iterations would change `{name}` at once, which is a race; {remedy}, give each \
                  iteration its own element as in `{name}[i]`, or declare a variable inside the loop"
             );
-            return self.diagnostics.error(written, message);
+            return self.diagnostics.error_once(written, message);
         }
         *behind_dereferences(expr) = Marker::Capture(capture as u32).wrap(&place.to_expr());
         let (path, kind, written) = (Vec::new(), AccessKind::Read, written.clone());

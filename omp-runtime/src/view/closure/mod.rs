@@ -12,7 +12,7 @@ mod registry;
 pub use marking::{Marking, detached, within};
 pub use parts::{Code, Data, Parts};
 
-use super::{Gathered, Offloadable, StagedArrays, Typed, View};
+use super::{Gathered, StagedArrays, Typed, View};
 use omp_front::Type;
 use parts::Leaves;
 use std::marker::PhantomData;
@@ -69,10 +69,6 @@ impl<F> ClosureParts<'_, F> {
     /// which threads can share.
     pub fn are_all_known(&self) -> bool {
         !self.leaves.has_unmarked
-    }
-
-    pub fn offloadable(&mut self) -> Offloadable<'_> {
-        Offloadable::new(self)
     }
 }
 
