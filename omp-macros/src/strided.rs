@@ -2,7 +2,7 @@
 
 use crate::kernel::source;
 use omp_syntax::builtin::lists;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -16,6 +16,28 @@ pub fn support(span: Span) -> TokenStream {
 /// Whether the file that holds `span` mentions `ndarray`.
 pub fn is_near_ndarray(span: Span) -> bool {
     source::mentions("ndarray", span)
+}
+
+/// Refuses `generated` code that names [`support`] while that doesn't exist. `span` is in its file.
+pub fn require_feature(generated: &TokenStream, span: Span) -> syn::Result<()> {
+    fn first_use(tokens: TokenStream) -> Option<Span> {
+        let mut is_in_front = false;
+        tokens.into_iter().find_map(|token| match token {
+            TokenTree::Group(group) => first_use(group.stream()),
+            TokenTree::Ident(name) if is_in_front && name == "strided" => Some(name.span()),
+            TokenTree::Punct(colon) if colon.as_char() == ':' => None,
+            other => {
+                is_in_front = matches!(other, TokenTree::Ident(name) if name == "front");
+                None
+            }
+        })
+    }
+    let message = "this needs omp-offload's feature `ndarray`; turn it on in `Cargo.toml`";
+    let is_lacking = !cfg!(feature = "ndarray") && is_near_ndarray(span);
+    match is_lacking.then(|| first_use(generated.clone())).flatten() {
+        Some(used) => Err(syn::Error::new(used, message)),
+        None => Ok(()),
+    }
 }
 
 /// Whether a method or a macro called `name` is likely to be `ndarray`'s, because its file mentions

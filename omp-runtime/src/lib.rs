@@ -57,10 +57,10 @@ pub mod generated {
     pub use crate::launch::{ScheduleKind, ShapeClauses, own_sum, positive};
     pub use crate::view::{ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, route};
     pub use crate::view::{
-        BehindSharedRef, Held, Lend, Probe, Unheld, Writable, WritableStruct, atomic,
-        plainly_indexed,
+        BehindSharedRef, Held, Lend, Probe, Reborrow, Unheld, Writable, WritableStruct,
+        WrittenPlace, atomic,
     };
-    pub use crate::view::{ElementSpan, Offloaded, closure, offloading};
+    pub use crate::view::{ElementSpan, Offloaded, capture_checks, closure};
     pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};
     pub use omp_lower::{Combiner, FloatMode};
 }

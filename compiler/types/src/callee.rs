@@ -10,7 +10,7 @@ use crate::witness::{Slot, conjure, never};
 use crate::{Callee, Description, Fact};
 use std::marker::PhantomData;
 
-pub use crate::receiver::probe;
+pub use crate::receiver::{probe, probe_of};
 
 /// Fills the first slot with the real call's result type, and the second with the callee type that
 /// its companion returns.

@@ -36,19 +36,19 @@ pub struct Raised<const NUMBER: u32>;
 /// The content of a flag whose gates have reported nothing, and now won't.
 pub struct Quiet;
 
-/// The check of `N`. By autoref specialization, `checked` picks the first that applies of [`Pass`],
+/// The check of `N`. By autoref specialization, a call picks the first that applies of [`Pass`],
 /// [`Excuse`], a trait of [`reports!`](crate::reports), and [`Silent`].
 pub struct Gate<const NUMBER: u32, Flag, N>(pub Slot<Flag>, pub N);
 
 /// The case of [`Gate`] for a need that is met.
 pub trait Pass<N: Need> {
     /// See [`Gate`].
-    fn checked(self) -> N::Output;
+    fn checked_for_a_kernel(self) -> N::Output;
 }
 
 impl<const NUMBER: u32, Flag, N: Met> Pass<N> for Gate<NUMBER, Flag, N> {
     #[inline(always)]
-    fn checked(self) -> N::Output {
+    fn checked_for_a_kernel(self) -> N::Output {
         self.1.output()
     }
 }
@@ -56,7 +56,7 @@ impl<const NUMBER: u32, Flag, N: Met> Pass<N> for Gate<NUMBER, Flag, N> {
 /// The case of [`Gate`] that quiets the flag.
 pub trait Excuse<N: Need> {
     /// See [`Gate`].
-    fn checked(&self) -> N::Output {
+    fn checked_for_a_kernel(&self) -> N::Output {
         N::unmet()
     }
 }
@@ -76,7 +76,7 @@ macro_rules! reports {
         #[doc = concat!("The case of a gate that reports `", stringify!($($bound)*), "`.")]
         pub trait $name<N: $crate::gate::Need, $($parameters)*> {
             /// Never runs, since its bound fails.
-            fn checked(&mut self) -> N::Output where $($bound)* {
+            fn checked_for_a_kernel(&mut self) -> N::Output where $($bound)* {
                 $crate::witness::never()
             }
         }
@@ -99,7 +99,7 @@ impl<const NUMBER: u32, Flag, N> Deref for Gate<NUMBER, Flag, N> {
 
 impl<N: Need> Silent<N> {
     /// See [`Gate`].
-    pub fn checked(&self) -> N::Output {
+    pub fn checked_for_a_kernel(&self) -> N::Output {
         N::unmet()
     }
 }
@@ -157,6 +157,9 @@ pub trait AfterAnError: Sized {
     fn unless_raised<T, Unknown>(self, _value: T) -> Unknown {
         never()
     }
+
+    /// Raises another flag too.
+    fn pass_on(self, _other: Self) {}
 }
 
 impl<const NUMBER: u32> AfterAnError for Slot<Raised<NUMBER>> {}
@@ -168,6 +171,10 @@ pub trait WithoutAnError {
     fn unless_raised<T>(&self, value: T) -> T {
         value
     }
+
+    /// Leaves the other flag as it is.
+    #[inline(always)]
+    fn pass_on<Other>(&self, _other: Other) {}
 }
 
 impl<Flag> WithoutAnError for Slot<Flag> {}

@@ -156,6 +156,11 @@ pub fn probe<const RECEIVERS: u8, const BUILT_IN: bool, T: ?Sized>(
     never()
 }
 
+/// The probe for a subscript's base.
+pub fn probe_of<T: ?Sized>(_: &T) -> Probe<T, 0, false> {
+    never()
+}
+
 /// Replaces a std receiver of kind `K`, and has no companions, so that only built-ins are found.
 pub struct StdType<K>(PhantomData<K>);
 

@@ -9,7 +9,7 @@ use crate::callee::{BuiltIn, CallableInKernels};
 use crate::receiver::{Probe, Receiver};
 use crate::witness::never;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// Where method lookup goes on if no case of [`Probe`] applies.
 pub struct Undescribed<T: ?Sized>(PhantomData<T>);
@@ -30,6 +30,20 @@ impl<T: ?Sized, const R: u8, const B: bool> DerefMut for Probe<T, R, B> {
 
 /// Replaces a receiver of type `T`, and has only stand-ins.
 pub struct Unusable<T: ?Sized>(PhantomData<T>);
+
+impl<T: Index<I> + ?Sized, I> Index<I> for Unusable<T> {
+    type Output = T::Output;
+
+    fn index(&self, _: I) -> &T::Output {
+        never()
+    }
+}
+
+impl<T: IndexMut<I> + ?Sized, I> IndexMut<I> for Unusable<T> {
+    fn index_mut(&mut self, _: I) -> &mut T::Output {
+        never()
+    }
+}
 
 /// The kind of an [`Unusable`], on which nothing is built in.
 pub struct UnusableKind;

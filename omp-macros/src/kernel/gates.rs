@@ -21,7 +21,7 @@ impl Gates {
     /// since `T`, `&[T]` and `Option<T>` have one cause.
     pub fn of_type(&mut self, need: &TokenStream, span: Span) -> TokenStream {
         let gate = self.gate(&type_flag(), need, span);
-        quote_spanned!(span=> #gate.checked())
+        quote_spanned!(span=> #gate.checked_for_a_kernel())
     }
 
     /// Checks a `need` that fails if the function or operator `name` isn't marked.
@@ -30,7 +30,7 @@ impl Gates {
         let flag =
             self.flags.entry(name).or_insert_with(|| hidden(format!("flag_{number}"))).clone();
         let gate = self.gate(&flag, need, span);
-        quote_spanned!(span=> #gate.checked())
+        quote_spanned!(span=> #gate.checked_for_a_kernel())
     }
 
     /// Leaves the type in the slot `variable` for the function's callers to report.
@@ -88,18 +88,24 @@ pub fn declare_type_flag() -> TokenStream {
 }
 
 /// Declares `offloaded`, an array with each of a loop's `views` as a launch takes it. Each comes
-/// with the user's token for its error. Also declares the flag of types for the loop's description.
-pub fn offload(offloaded: &Ident, views: impl Iterator<Item = (Ident, Span)>) -> TokenStream {
+/// with the user's token for its error. None is reported if one of the `earlier` flags is raised.
+/// Also declares the flag of types for the loop's description.
+pub fn offload(
+    offloaded: &Ident,
+    views: impl Iterator<Item = (Ident, Span)>,
+    earlier: impl Iterator<Item = Ident>,
+) -> TokenStream {
     let (flag, of_types, front) = (capture_flag(), type_flag(), front());
     // Counting down keeps these numbers apart from the description's.
     let checks = views.zip((0..=u32::MAX).rev()).map(|((view, span), number)| {
         let runtime = runtime(span);
         let need = quote_spanned!(span=> #runtime::Offloaded(&mut #view));
-        quote_spanned!(span=> ::omp::__private::front::gate::Gate::<#number, _, _>(#flag, #need).checked())
+        quote_spanned!(span=> ::omp::__private::front::gate::Gate::<#number, _, _>(#flag, #need).checked_for_a_kernel())
     });
     quote! {
-        use ::omp::__private::runtime::offloading::*;
+
         let #flag = #front::witness::slot();
+        #(#earlier.pass_on(#flag);)*
         let #offloaded = &mut [#(#checks),*];
         let #of_types = #flag.next_flag();
     }

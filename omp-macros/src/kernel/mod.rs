@@ -116,7 +116,11 @@ pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<T
     for KernelParameter { pattern, value, typed } in &kernel.parameters {
         let (ty, value) =
             translator.typed_in_signature(*typed, names::span_of(pattern), value.clone());
+        let first = translator.scopes.next_local();
         let (pattern, witness) = translator.pattern(pattern, false);
+        translator
+            .typed_parameters
+            .extend((first..translator.scopes.next_local()).filter(|_| *typed));
         parameters.push(omp_syntax::Parameter { pattern, ty });
         bindings.extend(quote!(let #witness = #value;));
     }
@@ -141,6 +145,7 @@ pub fn describe_to(kernel: &Kernel<'_>, receiver: &TokenStream) -> syn::Result<T
         witness.extend(declaration.checks(kernel, identity.as_ref()));
     }
 
+    translator.errors.check(crate::strided::require_feature(&witness, kernel.span));
     let Translator { mut slots, lookup, errors, contents, pattern_constants, .. } = translator;
     let (own_variables, variables) = (slots.close_group(Vec::new()), slots.declarations());
     let description = slots.description(&function, identity, contents, kernel.span);

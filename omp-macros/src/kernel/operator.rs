@@ -6,6 +6,7 @@ use super::translator::{Translated, Translator};
 use crate::marker::Marker;
 use crate::place::{peeled, spelling};
 use crate::spans::standing_for;
+
 use omp_syntax::{self as tree, Operator, Planned, Slot};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -135,6 +136,15 @@ impl Translator {
         let overload = self.overload(if written { "IndexMut" } else { "Index" }, false, span);
         // If the base can't be indexed, its subscripts draw one error, at the first.
         let first = *self.first_subscripts.entry(spelling(&subscript.expr)).or_insert(span);
+        // A parameter that kernels can't use has an error of its own, and its subscripts need none.
+        let is_parameter =
+            matches!(base, tree::Expr::Local(it) if self.typed_parameters.contains(&it));
+        let base_witness = match is_parameter {
+            true => {
+                quote_spanned!(span=> __omp_witness::probe_of(&#base_witness).receiver_in_a_kernel())
+            }
+            false => base_witness,
+        };
         let indexed = overload.left(&quote_spanned!(first=> *#base_witness.indexed_in_a_kernel()));
         let indexed = standing_for(&subscript.expr, indexed);
         let index_witness = standing_for(&subscript.index, overload.right(&index_witness));

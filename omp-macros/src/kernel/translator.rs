@@ -37,6 +37,8 @@ pub struct Translator {
     pub callers_report_types: bool,
     /// The first subscript of each base, by its spelling.
     pub first_subscripts: BTreeMap<String, Span>,
+    /// The locals that are parameters whose types have slots.
+    pub typed_parameters: Vec<tree::Local>,
     temporaries: u32,
 }
 

@@ -105,6 +105,7 @@ fn expand(
     choices: Option<&choice::Desugared>,
 ) -> syn::Result<Expr> {
     let launch = launch::generate(function, &analysis, team)?;
+    crate::strided::require_feature(&launch, analysis.nest.span)?;
 
     // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
     // the borrows that the views hide from it. The allowed lints would advise removing the loop.

@@ -36,7 +36,7 @@ pub(crate) use claims::{ClaimLease, Claims};
 pub(crate) use gather::{CaptureUse, Gathered};
 pub use held::{Held, Unheld, WritableStruct};
 pub(crate) use offloadable::{Offloadable, Typed};
-pub use offloadable::{Offloaded, offloading};
+pub use offloadable::{Offloaded, capture_checks};
 pub use prediction::{ElementSpan, Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};
 pub use read::OwnSubscript;
@@ -45,7 +45,7 @@ pub use shared_array::{BehindSharedRef, Lend};
 pub(crate) use staging::StagedArrays;
 pub use stand_in::ArrayStandIn;
 pub(crate) use written::WrittenArray;
-pub use written::{Writable, plainly_indexed};
+pub use written::{Reborrow, Writable, WrittenPlace};
 
 /// What a launch under `#[target]` needs of any view.
 trait View {

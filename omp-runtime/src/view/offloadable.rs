@@ -68,9 +68,10 @@ omp_front::reports! {
     }
 }
 
-/// The traits whose methods check an [`Offloaded`].
-pub mod offloading {
+/// The traits whose methods check a loop's captures.
+pub mod capture_checks {
     pub use super::{HeldCapture as _, ReadCapture as _, WrittenCapture as _};
+    pub use crate::view::written::{IsOtherwiseIndexed as _, IsPlainlyIndexed as _};
     pub use omp_front::gate::methods::*;
 }
 

@@ -6,6 +6,8 @@ use super::subscript::SliceSubscript;
 use super::windowed::{Replaced, Windowed};
 use super::{ArrayLevel, Gathered, StagedArrays, View};
 use crate::data::Lender;
+use omp_front::gate::{Clear, Raised};
+use omp_front::witness::{Slot, slot};
 use omp_front::{DeviceCopy, ViewStruct};
 use omp_host::{Operator, OutputArray, Window};
 use std::marker::PhantomData;
@@ -43,15 +45,49 @@ impl<T: DeviceCopy> Writable for crate::Mapped<T> {
     }
 }
 
-/// Refuses a type that derefs to a slice but may have an `Index` of its own.
-#[inline(always)]
-pub fn plainly_indexed<P: PlainlyIndexed<K> + ?Sized, K>(_: &P) {}
+/// A written place. Its `plainly_indexed` refuses a type that is no array, or that derefs to a slice
+/// but may have an `Index` of its own. The result is a flag of `omp_front::gate`.
+pub struct WrittenPlace<'a, P: ?Sized>(pub &'a P);
+
+/// The case of [`WrittenPlace`] for a type whose elements a loop can write.
+pub trait IsPlainlyIndexed<K>: Sized {
+    #[inline(always)]
+    fn plainly_indexed(self) -> Slot<Clear> {
+        slot()
+    }
+}
+
+impl<P: PlainlyIndexed<K> + ?Sized, K> IsPlainlyIndexed<K> for WrittenPlace<'_, P> {}
+
+/// The fallback that method lookup finds when [`IsPlainlyIndexed`] doesn't apply.
+pub trait IsOtherwiseIndexed<P: ?Sized> {
+    /// Draws the error. No gate has the flag's number.
+    fn plainly_indexed<K>(&self) -> Slot<Raised<0>>
+    where
+        P: PlainlyIndexed<K>,
+    {
+        slot()
+    }
+}
+
+impl<P: ?Sized> IsOtherwiseIndexed<P> for WrittenPlace<'_, P> {}
+
+/// Borrows a place mutably, or reborrows it if it holds a `&mut`.
+pub trait Reborrow {
+    #[inline(always)]
+    fn reborrowed_by_a_marked_loop(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<P: ?Sized> Reborrow for P {}
 
 /// `K` only keeps the implementations from overlapping.
 #[diagnostic::on_unimplemented(
     message = "a marked loop can't write the elements of a `{Self}`",
     label = "not a slice, a vector, an array or a `DeviceView` struct",
-    note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`"
+    note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`",
+    note = "for an array of `ndarray`, turn on omp-offload's feature `ndarray`"
 )]
 pub trait PlainlyIndexed<K> {}
 

@@ -23,7 +23,8 @@ impl Opened {
         let (span, is_shared) = (expr.span(), prelude.repeats_items);
         let iterator = launch::items(prelude.function, expr, is_converted);
         let module = quote_spanned!(span=> ::omp::__private::items);
-        let opened = prelude.evaluate(quote_spanned!(span=> (#iterator).in_a_marked_loop()));
+        // A variable at the user's token puts the error there.
+        let opened = prelude.evaluate(quote_spanned!(span=> match (#iterator) { __omp_items => __omp_items.in_a_marked_loop() }));
         let axis = prelude.evaluate(quote!(#opened.0));
         let items = prelude.evaluate(match is_shared {
             true => quote_spanned!(span=> #module::Repeatable::share(&#opened.1)),

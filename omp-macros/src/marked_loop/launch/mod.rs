@@ -10,6 +10,8 @@ mod source;
 
 use crate::kernel::gates;
 use crate::spans::at;
+use crate::strided::is_near_ndarray;
+use crate::variables::Holding;
 pub use inspection::is_inspected;
 
 use super::host::{self, view};
@@ -86,7 +88,7 @@ pub fn generate(
         clauses.vouching.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     let prologue = host_code::launch::prologue(function);
     Ok(quote! {
-        use ::omp::__private::{items::{Open as _, Unopenable as _}, runtime::traversed::*};
+        use ::omp::__private::{items::{Open as _, Unopenable as _}, runtime::{capture_checks::*, traversed::*}};
         #prologue
         #vouching
         let #device: ::core::option::Option<#runtime::Device> = #device_clause;
@@ -142,8 +144,10 @@ impl LaunchGenerator<'_> {
                 let captures = resolved.captures.iter().enumerate();
                 let views = captures
                     .map(|(number, capture)| (self.offloaded(number), capture.written.span()));
-                let (offload, launch) =
-                    (gates::offload(&erased, views), gates::unless_a_type_failed(&launch));
+                let (offload, launch) = (
+                    gates::offload(&erased, views, self.written_flags()),
+                    gates::unless_a_type_failed(&launch),
+                );
                 let call =
                     quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
                 let descriptions = self.descriptions(&describe, &accumulators)?;
@@ -208,16 +212,22 @@ impl LaunchGenerator<'_> {
                 let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
                 let structs = self.function.is_lowered().then(|| quote!(WritableStruct as _,));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
-                let value = quote_spanned!(span=> {
-                    use #runtime::{Writable as _, #structs #shared};
-                    #(#runtime::plainly_indexed(&#spellings);)*
-                    #place.array_written_by_a_marked_loop()
+let flag = written_flag(number);
+let checks = quote_spanned!(span=> #(let #flag = #runtime::WrittenPlace(&#spellings).plainly_indexed();)*);
+// A place that is no array would draw a second error here.
+let array = match self.is_surely_mutable(number) {
+    true => quote_spanned!(span=> #flag.unless_raised(#place.reborrowed_by_a_marked_loop())),
+    false => quote!(#place),
+};
+let value = quote_spanned!(span=> {
+                    use #runtime::{Reborrow as _, Writable as _, #structs #shared};
+                    #array.array_written_by_a_marked_loop()
                 });
                 let sharing = (!self.resolved.is_exclusive(number)).then(|| {
                     let view = located(view.clone(), span);
                     quote_spanned!(span=> #view.share_elements();)
                 });
-                return quote!(let mut #view = #value; #sharing #on_host);
+                return quote!(#checks let mut #view = #value; #sharing #on_host);
             }
             let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
             let borrow = host_code::launch::read(self.function, &view, &place);
@@ -228,6 +238,24 @@ impl LaunchGenerator<'_> {
             quote!(#borrow let mut #view = #value; #on_host)
         });
         views.collect()
+    }
+
+    /// Whether a written capture can be borrowed mutably as it is spelled, and not only its elements.
+    fn is_surely_mutable(&self, capture: usize) -> bool {
+        let place = &self.resolved.captures[capture].place;
+        let is_reference =
+            matches!(self.function.variables.get(&place.root), Some(Holding::MutableReference));
+        !self.resolved.is_lent(capture) && (is_reference || is_near_ndarray(place.root.span()))
+    }
+
+    /// The flags of the written captures, which [`Self::views`] declares.
+    fn written_flags(&self) -> impl Iterator<Item = proc_macro2::Ident> {
+        let is_plain =
+            |&it: &usize| self.resolved.captures[it].held.is_none() && self.called(it).is_none();
+        (0..self.resolved.captures.len())
+            .filter(is_plain)
+            .filter(|&it| self.resolved.is_written(it))
+            .map(written_flag)
     }
 
     /// Gives each reduced array its private copies, if the host runs the loop.
@@ -250,4 +278,9 @@ impl LaunchGenerator<'_> {
             quote!(let #bytes = #(#views.bytes())+*; #(#copies)*)
         }
     }
+}
+
+/// The variable that says whether a written capture has drawn an error.
+fn written_flag(capture: usize) -> proc_macro2::Ident {
+    hidden(format!("written_flag_{capture}"))
 }
