@@ -10,7 +10,8 @@ fn refused_programs_say_what_to_write_instead() {
 
 /// Parts of the names that only generated code uses.
 const INTERNAL: &[&str] = &[
-    "__",
+    "__omp",
+    "__private",
     "omp_front",
     "omp_host",
     "omp_runtime",

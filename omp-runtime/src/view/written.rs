@@ -62,9 +62,9 @@ impl<P: PlainlyIndexed<K> + ?Sized, K> IsPlainlyIndexed<K> for WrittenPlace<'_, 
 /// The fallback that method lookup finds when [`IsPlainlyIndexed`] doesn't apply.
 pub trait IsOtherwiseIndexed<P: ?Sized> {
     /// Draws the error. No gate has the flag's number.
-    fn plainly_indexed<K>(&self) -> Slot<Raised<0>>
+    fn plainly_indexed(&self) -> Slot<Raised<0>>
     where
-        P: PlainlyIndexed<K>,
+        Self: WritesElementsOf<P>,
     {
         slot()
     }
@@ -82,25 +82,26 @@ pub trait Reborrow {
 
 impl<P: ?Sized> Reborrow for P {}
 
-/// `K` only keeps the implementations from overlapping.
+/// Implemented by no type. It words the error for a `P` that isn't [`PlainlyIndexed`]. As a bound on
+/// `P` itself, it would draw rustc's advice to borrow.
 #[diagnostic::on_unimplemented(
-    message = "a marked loop can't write the elements of a `{Self}`",
+    message = "a marked loop can't write the elements of a `{P}`",
     label = "not a slice, a vector, an array or a `DeviceView` struct",
     note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`",
     note = "for an array of `ndarray`, turn on omp-offload's feature `ndarray`"
 )]
+pub trait WritesElementsOf<P: ?Sized> {}
+
+/// `K` only keeps the implementations from overlapping.
 pub trait PlainlyIndexed<K> {}
 
-#[diagnostic::do_not_recommend]
 impl<T: ViewStruct> PlainlyIndexed<[(); 0]> for T {}
 
 macro_rules! plainly_indexed {
     (behind $($pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<P: PlainlyIndexed<K> + ?Sized, K> PlainlyIndexed<(K,)> for $pointer {}
     )*};
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<$($generics)*> PlainlyIndexed<()> for $ty {}
     )*};
 }
