@@ -63,6 +63,7 @@ pub fn expand(mode: Mode, options: TokenStream, item: TokenStream) -> TokenStrea
     if let Some(constness) = function.sig.constness {
         diagnostics.error(constness, "marked loops can't run at compile time; remove `const`");
     }
+    crate::lazy_adaptors::move_into_bodies(&mut function.block);
     let bounds = Bounds::of_function(&function.sig);
     let registrations = (mode == Mode::Target && bounds.has_closures())
         .then(|| crate::declare::named::of_floats(&function.sig.ident));

@@ -62,10 +62,10 @@ pub mod generated {
         ArrayStandIn, Integer, OwnSubscript, Predicted, Prediction, Reach, Resliced, route,
     };
     pub use crate::view::{
-        BehindSharedRef, Held, Lend, Probe, Unheld, Writable, WritableStruct, atomic,
-        plainly_indexed,
+        BehindSharedRef, Held, Lend, Probe, Reborrow, Unheld, Writable, WritableStruct,
+        WrittenPlace, atomic,
     };
-    pub use crate::view::{ElementSpan, Measured, closure};
+    pub use crate::view::{ElementSpan, Measured, Offloaded, capture_checks, closure};
     pub use omp_host::{EndOfIteration, InnerLanes, Tally, abandon_first_pass};
     pub use omp_lower::{Combiner, FloatMode};
 }

@@ -22,10 +22,12 @@ pub mod field;
 #[cfg(any(feature = "glam", feature = "half"))]
 mod foreign;
 mod freeze;
+pub mod gate;
 pub mod inherited;
 pub mod intrinsic;
 pub mod lookup;
 pub mod named;
+pub mod needs;
 mod overflowing;
 pub mod overload;
 pub mod packed;

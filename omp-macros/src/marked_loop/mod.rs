@@ -12,7 +12,7 @@ mod hygiene;
 mod intrinsic;
 mod items;
 mod launch;
-mod lazy_adaptors;
+
 mod nest;
 mod prelude;
 mod races;
@@ -84,8 +84,8 @@ pub fn parallel_for(
     marked: &ExprForLoop,
 ) -> syn::Result<Expr> {
     let clauses = &reduced_fields::spelled_out(clauses, marked);
-    let plain = lazy_adaptors::moved_into_body(marked).filter(|_| clauses.collapse.is_none());
-    let own = choice::desugar(function, clauses, plain.as_ref().unwrap_or(marked), "choice")?;
+
+    let own = choice::desugar(function, clauses, marked, "choice")?;
     let analysis = analyze(function, DirectiveKind::ParallelFor, &own.clauses, &own.marked)?;
     expand(function, analysis, None, Expr::ForLoop(marked.clone()), Some(&own))
 }
@@ -140,6 +140,7 @@ fn expand(
 ) -> syn::Result<Expr> {
     let launch = launch::generate(function, &analysis, team)?;
     analysis.report_captures(&function.captures);
+    crate::strided::require_feature(&launch, analysis.nest.span)?;
 
     // The serial code never runs. It gets the user's warnings and type errors, and has rustc check
     // the borrows that the views hide from it. The allowed lints would advise removing the loop.

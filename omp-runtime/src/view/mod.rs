@@ -39,6 +39,7 @@ pub(crate) use gather::{CaptureUse, Gathered};
 pub use held::{Held, Unheld, WritableStruct};
 pub use measured::Measured;
 pub(crate) use offloadable::{Offloadable, Typed};
+pub use offloadable::{Offloaded, capture_checks};
 pub use prediction::{ElementSpan, Predicted, Prediction};
 pub use probe::{ArrayLevel, Integer, Probe};
 pub use reach::Reach;
@@ -49,7 +50,7 @@ pub(crate) use staging::StagedArrays;
 pub use stand_in::ArrayStandIn;
 pub use subscript::Resliced;
 pub(crate) use written::WrittenArray;
-pub use written::{Writable, plainly_indexed};
+pub use written::{Reborrow, Writable, WrittenPlace};
 
 /// What a launch under `#[target]` needs of any view.
 trait View {

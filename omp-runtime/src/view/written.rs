@@ -4,8 +4,10 @@ use super::prediction::Prediction;
 use super::reduced::{self, Reducible};
 use super::subscript::SliceSubscript;
 use super::windowed::{Replaced, Windowed};
-use super::{ArrayLevel, Gathered, Offloadable, StagedArrays, View};
+use super::{ArrayLevel, Gathered, StagedArrays, View};
 use crate::data::Lender;
+use omp_front::gate::{Clear, Raised};
+use omp_front::witness::{Slot, slot};
 use omp_front::{DeviceCopy, ViewStruct};
 use omp_host::{Operator, OutputArray, Window};
 use std::marker::PhantomData;
@@ -43,28 +45,63 @@ impl<T: DeviceCopy> Writable for crate::Mapped<T> {
     }
 }
 
-/// Refuses a type that derefs to a slice but may have an `Index` of its own.
-#[inline(always)]
-pub fn plainly_indexed<P: PlainlyIndexed<K> + ?Sized, K>(_: &P) {}
+/// A written place. Its `plainly_indexed` refuses a type that is no array, or that derefs to a slice
+/// but may have an `Index` of its own. The result is a flag of `omp_front::gate`.
+pub struct WrittenPlace<'a, P: ?Sized>(pub &'a P);
+
+/// The case of [`WrittenPlace`] for a type whose elements a loop can write.
+pub trait IsPlainlyIndexed<K>: Sized {
+    #[inline(always)]
+    fn plainly_indexed(self) -> Slot<Clear> {
+        slot()
+    }
+}
+
+impl<P: PlainlyIndexed<K> + ?Sized, K> IsPlainlyIndexed<K> for WrittenPlace<'_, P> {}
+
+/// The fallback that method lookup finds when [`IsPlainlyIndexed`] doesn't apply.
+pub trait IsOtherwiseIndexed<P: ?Sized> {
+    /// Draws the error. No gate has the flag's number.
+    fn plainly_indexed(&self) -> Slot<Raised<0>>
+    where
+        Self: WritesElementsOf<P>,
+    {
+        slot()
+    }
+}
+
+impl<P: ?Sized> IsOtherwiseIndexed<P> for WrittenPlace<'_, P> {}
+
+/// Borrows a place mutably, or reborrows it if it holds a `&mut`.
+pub trait Reborrow {
+    #[inline(always)]
+    fn reborrowed_by_a_marked_loop(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<P: ?Sized> Reborrow for P {}
+
+/// Implemented by no type. It words the error for a `P` that isn't [`PlainlyIndexed`]. As a bound on
+/// `P` itself, it would draw rustc's advice to borrow.
+#[diagnostic::on_unimplemented(
+    message = "a marked loop can't write the elements of a `{P}`",
+    label = "not a slice, a vector, an array or a `DeviceView` struct",
+    note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`",
+    note = "for an array of `ndarray`, turn on omp-offload's feature `ndarray`"
+)]
+pub trait WritesElementsOf<P: ?Sized> {}
 
 /// `K` only keeps the implementations from overlapping.
-#[diagnostic::on_unimplemented(
-    message = "a marked loop can't write the elements of a `{Self}`",
-    label = "not a slice, a vector, an array or a `DeviceView` struct",
-    note = "borrow its elements as a slice before the loop, as in `let cells = grid.as_mut_slice();`"
-)]
 pub trait PlainlyIndexed<K> {}
 
-#[diagnostic::do_not_recommend]
 impl<T: ViewStruct> PlainlyIndexed<[(); 0]> for T {}
 
 macro_rules! plainly_indexed {
     (behind $($pointer:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<P: PlainlyIndexed<K> + ?Sized, K> PlainlyIndexed<(K,)> for $pointer {}
     )*};
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<$($generics)*> PlainlyIndexed<()> for $ty {}
     )*};
 }
@@ -174,14 +211,6 @@ impl<T> WrittenArray<'_, T> {
     #[inline(always)]
     pub fn through(&self, window: Window) -> Replaced<Windowed<T>, T> {
         Replaced::new(Windowed::new(window, self.len))
-    }
-
-    #[inline(always)]
-    pub fn offloadable(&mut self) -> Offloadable<'_>
-    where
-        T: DeviceCopy,
-    {
-        Offloadable::new(self)
     }
 }
 

@@ -16,6 +16,7 @@ numbers!(num_complex::Complex32 num_complex::Complex64);
 /// A number, or nested arrays of one, which are reduced element by element.
 #[diagnostic::on_unimplemented(
     message = "an array of `{Self}` can't be reduced",
+    label = "not a number, a `bool` or an array of them",
     note = "arrays in a `reduction` clause hold numbers, `bool`, or arrays of them"
 )]
 pub trait Reducible: Copy + 'static {

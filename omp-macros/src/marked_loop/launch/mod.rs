@@ -8,6 +8,10 @@ mod numbers;
 mod site;
 mod source;
 
+use crate::kernel::gates;
+use crate::spans::at;
+use crate::strided::is_near_ndarray;
+use crate::variables::Holding;
 pub use inspection::is_inspected;
 
 use super::host::{self, view};
@@ -84,7 +88,7 @@ pub fn generate(
         clauses.vouching.as_ref().map(|keyword| quote_spanned!(keyword.span()=> #keyword {}));
     let prologue = host_code::launch::prologue(function);
     Ok(quote! {
-        use ::omp::__private::{items::Open as _, runtime::traversed::*};
+        use ::omp::__private::{items::{Open as _, Unopenable as _}, runtime::{capture_checks::*, traversed::*}};
         #prologue
         #vouching
         let #device: ::core::option::Option<#runtime::Device> = #device_clause;
@@ -110,7 +114,7 @@ impl LaunchGenerator<'_> {
         let mut chosen = TokenStream::new();
         for (number, reduction) in clauses.reductions[..count].iter().enumerate().rev() {
             let (variable, place) = (&variables[number], &reduction.variable);
-            let operator = reduction.operator.marker_type(quote!(false));
+            let operator = at(place.span(), reduction.operator.marker_type(quote!(false)));
             originals.extend(match reduction.operator {
                 // The body's call finds an inherent `combine` before the trait's, so partial
                 // results are joined by the same call.
@@ -131,23 +135,33 @@ impl LaunchGenerator<'_> {
             }
         }
 
-        let (kernel, place) = match self.function.mode {
-            Mode::Parallel => (
-                quote!(),
-                quote_spanned!(nest.span=> let mut #placement = #launch.on_host(#accumulators);),
-            ),
+        let record = inspection::is_inspected().then(|| self.record(&accumulators));
+        let place = match self.function.mode {
+            Mode::Parallel => {
+                quote_spanned!(nest.span=> #record let mut #placement = #launch.on_host(#accumulators);)
+            }
             Mode::Target => {
-                let views = resolved.captures.iter().enumerate().map(|(number, capture)| {
-                    let span = capture.written.span();
-                    let view = located(self.offloaded(number), span);
-                    quote_spanned!(span=> #view.offloadable())
-                });
+                let captures = resolved.captures.iter().enumerate();
+                let views = captures
+                    .map(|(number, capture)| (self.offloaded(number), capture.written.span()));
+                let (offload, launch) = (
+                    gates::offload(&erased, views, self.written_flags()),
+                    gates::unless_a_type_failed(&launch),
+                );
                 let call =
                     quote_spanned!(nest.span=> .on_target(#accumulators, #describe, #erased));
                 let descriptions = self.descriptions(&describe, &accumulators)?;
                 let (parts, sharing) = self.closures(&placement);
-                let place = quote!(#parts let #erased = &mut [#(#views),*]; let mut #placement = unsafe { #launch #call }; #sharing);
-                (descriptions, place)
+
+                // The captures come first, since a type's error is clearest where its value enters.
+                quote! {
+                    #parts
+                    #offload
+                    #descriptions
+                    let mut #placement = unsafe { #launch #call };
+                    #sharing
+                    #record
+                }
             }
         };
         let floats = self.function.floats.max(clauses.floats);
@@ -171,10 +185,9 @@ impl LaunchGenerator<'_> {
             true => quote_spanned!(nest.span=> .finish_in_blocks(#arguments)),
             false => quote_spanned!(nest.span=> .finish(#arguments)),
         };
-        let record = inspection::is_inspected().then(|| self.record(&accumulators));
         Ok(quote! {
             let #accumulators = #originals;
-            #kernel #borrows #views #record #numbers #place #straight #setup #copies #(#claims)*
+            #borrows #views #numbers #place #straight #setup #copies #(#claims)*
             let #total_pattern = #placement #finish;
             #store
             #chosen
@@ -200,16 +213,22 @@ impl LaunchGenerator<'_> {
                 let shared = self.resolved.is_lent(number).then(|| quote!(BehindSharedRef as _));
                 let structs = self.function.is_lowered().then(|| quote!(WritableStruct as _,));
                 let spellings = capture.derefs.iter().map(|&derefs| capture.place.behind(derefs));
-                let value = quote_spanned!(span=> {
-                    use #runtime::{Writable as _, #structs #shared};
-                    #(#runtime::plainly_indexed(&#spellings);)*
-                    #place.array_written_by_a_marked_loop()
+let flag = written_flag(number);
+let checks = quote_spanned!(span=> #(let #flag = #runtime::WrittenPlace(&#spellings).plainly_indexed();)*);
+// A place that is no array would draw a second error here.
+let array = match self.is_surely_mutable(number) {
+    true => quote_spanned!(span=> #flag.unless_raised(#place.reborrowed_by_a_marked_loop())),
+    false => quote!(#place),
+};
+let value = quote_spanned!(span=> {
+                    use #runtime::{Reborrow as _, Writable as _, #structs #shared};
+                    #array.array_written_by_a_marked_loop()
                 });
                 let sharing = (!self.resolved.is_exclusive(number)).then(|| {
                     let view = located(view.clone(), span);
                     quote_spanned!(span=> #view.share_elements();)
                 });
-                return quote!(let mut #view = #value; #sharing #on_host);
+                return quote!(#checks let mut #view = #value; #sharing #on_host);
             }
             let method = if capture.is_indexed { quote!(indexed) } else { quote!(value) };
             let mut borrow = host_code::launch::read(self.function, &view, &place);
@@ -227,6 +246,24 @@ impl LaunchGenerator<'_> {
             quote!(#borrow let mut #view = #value; #on_host)
         });
         views.collect()
+    }
+
+    /// Whether a written capture can be borrowed mutably as it is spelled, and not only its elements.
+    fn is_surely_mutable(&self, capture: usize) -> bool {
+        let place = &self.resolved.captures[capture].place;
+        let is_reference =
+            matches!(self.function.variables.get(&place.root), Some(Holding::MutableReference));
+        !self.resolved.is_lent(capture) && (is_reference || is_near_ndarray(place.root.span()))
+    }
+
+    /// The flags of the written captures, which [`Self::views`] declares.
+    fn written_flags(&self) -> impl Iterator<Item = proc_macro2::Ident> {
+        let is_plain =
+            |&it: &usize| self.resolved.captures[it].held.is_none() && self.called(it).is_none();
+        (0..self.resolved.captures.len())
+            .filter(is_plain)
+            .filter(|&it| self.resolved.is_written(it))
+            .map(written_flag)
     }
 
     /// Gives each reduced array its private copies, if the host runs the loop.
@@ -249,4 +286,9 @@ impl LaunchGenerator<'_> {
             quote!(let #bytes = #(#views.bytes())+*; #(#copies)*)
         }
     }
+}
+
+/// The variable that says whether a written capture has drawn an error.
+fn written_flag(capture: usize) -> proc_macro2::Ident {
+    hidden(format!("written_flag_{capture}"))
 }
