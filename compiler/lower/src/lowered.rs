@@ -96,9 +96,9 @@ pub(crate) enum Teams {
 pub struct Numbers<'a> {
     /// The collapsed loops, outermost first.
     pub axes: &'a [AxisValues],
-    /// The words that the captures' `visit` gave.
+    /// The words that the captures' `visit_parts` gave.
     pub words: &'a [u64],
-    /// The lengths of the arrays that the captures' `visit` gave.
+    /// The lengths of the arrays that the captures' `visit_parts` gave.
     pub lengths: &'a [usize],
     /// The words of all the accumulators' variables before the loop.
     pub originals: &'a [u64],
@@ -109,7 +109,7 @@ pub struct Numbers<'a> {
 /// What a launch passes for a buffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BufferRole {
-    /// The captured array at this position, in the order of the captures' `visit`.
+    /// The captured array at this position, in the order of the captures' `visit_parts`.
     Array(usize),
     /// A table that never changes.
     Constant(Arc<[u8]>),

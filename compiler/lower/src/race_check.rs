@@ -40,7 +40,7 @@ pub struct RaceCheck {
 /// Integers in a captured array that bound the iterations' segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OffsetRun {
-    /// The array's position, in the order of the captures' `visit`.
+    /// The array's position, in the order of the captures' `visit_parts`.
     pub array: usize,
     /// The byte at which the first segment's lower bound starts.
     pub start: usize,

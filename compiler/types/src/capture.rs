@@ -12,7 +12,7 @@ use std::{ptr, slice};
 ///
 /// # Safety
 ///
-/// `visit` must report exactly the words and arrays that the type's description calls for, in that
+/// `visit_parts` must report exactly the words and arrays that the type's description calls for, in that
 /// order. No part that a kernel can reach may be mutable through `&`. If the type is plain, `Plain`
 /// must have its layout and its valid values.
 #[diagnostic::on_unimplemented(
@@ -30,12 +30,12 @@ pub unsafe trait Capture: DeviceType + Sync {
     type Plain: DeviceCopy;
     /// Reports its words and arrays to `visitor`.
     #[doc(hidden)]
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>);
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>);
 
     /// Reports the arrays that can be written through `self`. `is_borrowed` says whether `self` was
     /// reached through a reference.
     #[doc(hidden)]
-    fn visit_mut<'a>(&'a mut self, _is_borrowed: bool, _visitor: &mut impl Visitor<'a>) {}
+    fn visit_parts_mut<'a>(&'a mut self, _is_borrowed: bool, _visitor: &mut impl Visitor<'a>) {}
 
     /// Repoints its arrays at staged copies, wherever the host's own values are stale.
     ///
@@ -93,10 +93,10 @@ pub trait Visitor<'a> {
     where
         Self: Sized,
     {
-        elements.iter().for_each(|element| element.visit(self));
+        elements.iter().for_each(|element| element.visit_parts(self));
     }
 
-    /// Receives a writable array from `visit_mut`. A borrowed array outlives the visited value.
+    /// Receives a writable array from `visit_parts_mut`. A borrowed array outlives the visited value.
     fn array_mut<T: DeviceCopy>(&mut self, _array: &'a mut [T], _is_borrowed: bool) {}
 
     /// Receives an array with gaps between its elements.
@@ -124,7 +124,7 @@ pub trait Stager {
     fn follows_shared(&self) -> bool;
 }
 
-/// `Capture::visit` for a `DeviceCopy` struct.
+/// `Capture::visit_parts` for a `DeviceCopy` struct.
 pub fn visit_struct<'a, T: DeviceCopy>(value: &'a T, visitor: &mut impl Visitor<'a>) {
     if size_of::<T>() <= MAX_BY_VALUE_BYTES {
         visitor.value(value);
@@ -142,16 +142,16 @@ pub fn restage_struct<T: DeviceCopy>(value: &mut T, stager: &mut impl Stager) {
     }
 }
 
-/// Defines `visit_mut` for an `owned`, mutably `borrowed` or `shared` holder. The `is_shared` form
+/// Defines `visit_parts_mut` for an `owned`, mutably `borrowed` or `shared` holder. The `is_shared` form
 /// expands to whether the holder is shared.
 macro_rules! holding {
     (owned, $visit:expr) => {
-        fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+        fn visit_parts_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
             $visit(self, is_borrowed, visitor);
         }
     };
     (borrowed, $visit:expr) => {
-        fn visit_mut<'a>(&'a mut self, _: bool, visitor: &mut impl Visitor<'a>) {
+        fn visit_parts_mut<'a>(&'a mut self, _: bool, visitor: &mut impl Visitor<'a>) {
             $visit(self, true, visitor);
         }
     };
@@ -167,17 +167,17 @@ macro_rules! holding {
 /// Implements `Capture` for a type that points to a `Capture`.
 macro_rules! pointers {
     ($($ty:ty, $holding:ident, |$copy:ident| $rebuild:expr;)*) => {$(
-        // SAFETY: each of these types is described as a reference to a `T`, and `visit` forwards to
+        // SAFETY: each of these types is described as a reference to a `T`, and `visit_parts` forwards to
         // that `T`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Capture> Capture for $ty {
             type Plain = ();
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                T::visit(self, visitor);
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                T::visit_parts(self, visitor);
             }
 
-            holding!($holding, T::visit_mut);
+            holding!($holding, T::visit_parts_mut);
 
             unsafe fn restage(&mut self, stager: &mut impl Stager) {
                 if holding!(is_shared $holding) && !stager.follows_shared() {
@@ -198,14 +198,14 @@ pointers! {
     Box<T>, owned, |copy| Box::from_raw(copy);
 }
 
-// SAFETY: an `Arc<T>` is described as a reference to a `T`, and `visit` forwards to that `T`. The
+// SAFETY: an `Arc<T>` is described as a reference to a `T`, and `visit_parts` forwards to that `T`. The
 // pointee can't change while this `Arc` is borrowed.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Capture + Send + 'static> Capture for Arc<T> {
     type Plain = ();
 
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-        T::visit(self, visitor);
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        T::visit_parts(self, visitor);
     }
 
     unsafe fn restage(&mut self, stager: &mut impl Stager) {

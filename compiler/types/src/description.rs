@@ -172,7 +172,7 @@ impl Constant {
     pub(crate) fn of<T: Capture>(value: &T) -> Self {
         let mut constant =
             Self { ty: T::device_type(), needs_drop: T::needs_drop(), words: Vec::new() };
-        value.visit(&mut constant);
+        value.visit_parts(&mut constant);
         constant
     }
 }

@@ -87,12 +87,12 @@ macro_rules! primitives {
             }
         }
 
-        // SAFETY: a primitive is described as one word, which is what `visit` reports, and it has
+        // SAFETY: a primitive is described as one word, which is what `visit_parts` reports, and it has
         // no interior mutability.
         unsafe impl Capture for $ty {
             type Plain = Self;
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visitor.value(self);
             }
 
@@ -157,12 +157,12 @@ unsafe impl<T: ?Sized> DeviceType for PhantomData<T> {
     }
 }
 
-// SAFETY: `PhantomData` is described as a struct without fields, so `visit` reports nothing.
+// SAFETY: `PhantomData` is described as a struct without fields, so `visit_parts` reports nothing.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Sync + ?Sized> Capture for PhantomData<T> {
     type Plain = ();
 
-    fn visit<'a>(&'a self, _: &mut impl Visitor<'a>) {}
+    fn visit_parts<'a>(&'a self, _: &mut impl Visitor<'a>) {}
 
     unsafe fn restage(&mut self, _: &mut impl Stager) {}
 }
@@ -189,12 +189,12 @@ macro_rules! std_enums {
             }
         }
 
-        // SAFETY: a fieldless enum is described as its discriminant, which is the word that `visit`
+        // SAFETY: a fieldless enum is described as its discriminant, which is the word that `visit_parts`
         // reports, and it has no interior mutability.
         unsafe impl Capture for $ty {
             type Plain = Self;
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visitor.value(self);
             }
 

@@ -34,9 +34,9 @@ pub unsafe trait DeviceType {
     #[doc(hidden)]
     fn device_type() -> Type;
 
-    /// Some value of a plain type, which must have its own `blank` unless it is zeroable.
+    /// Some value of a plain type, which must have its own unless it is zeroable.
     #[doc(hidden)]
-    fn blank() -> Self
+    fn any_valid_value() -> Self
     where
         Self: Sized,
     {
@@ -92,8 +92,8 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const IS_PLAIN: bool = T::IS_PLAIN;
     const IS_ZEROABLE: bool = T::IS_ZEROABLE;
 
-    fn blank() -> Self {
-        std::array::from_fn(|_| T::blank())
+    fn any_valid_value() -> Self {
+        std::array::from_fn(|_| T::any_valid_value())
     }
 
     fn device_type() -> Type {

@@ -17,14 +17,18 @@ impl<T: Capture> FieldOf<T> {
         Some(T::device_type())
     }
 
-    /// [`Capture::visit`].
-    pub fn visit<'a>(field: &'a T, visitor: &mut impl Visitor<'a>) {
-        field.visit(visitor);
+    /// [`Capture::visit_parts`].
+    pub fn visit_parts<'a>(field: &'a T, visitor: &mut impl Visitor<'a>) {
+        field.visit_parts(visitor);
     }
 
-    /// [`Capture::visit_mut`].
-    pub fn visit_mut<'a>(field: &'a mut T, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
-        field.visit_mut(is_borrowed, visitor);
+    /// [`Capture::visit_parts_mut`].
+    pub fn visit_parts_mut<'a>(
+        field: &'a mut T,
+        is_borrowed: bool,
+        visitor: &mut impl Visitor<'a>,
+    ) {
+        field.visit_parts_mut(is_borrowed, visitor);
     }
 
     /// # Safety
@@ -44,9 +48,9 @@ pub trait HostField<T> {
         None
     }
 
-    fn visit<'a>(_: &'a T, _: &mut impl Visitor<'a>) {}
+    fn visit_parts<'a>(_: &'a T, _: &mut impl Visitor<'a>) {}
 
-    fn visit_mut<'a>(_: &'a mut T, _: bool, _: &mut impl Visitor<'a>) {}
+    fn visit_parts_mut<'a>(_: &'a mut T, _: bool, _: &mut impl Visitor<'a>) {}
 
     /// # Safety
     /// The caller owes nothing. It is `unsafe` to match [`FieldOf::restage`].

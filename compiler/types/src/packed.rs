@@ -1,7 +1,7 @@
 //! Flattens a slice whose elements hold arrays, such as a `Vec<Vec<T>>`, since a kernel has no
 //! pointers to follow.
 //!
-//! Each element becomes a *row*: its parts in the order of `Capture::visit`, each padded to whole
+//! Each element becomes a *row*: its parts in the order of `Capture::visit_parts`, each padded to whole
 //! words. An array's part is a *descriptor*, its byte offset and its length. Rows lie in one buffer,
 //! and the elements of plain arrays in another.
 
@@ -100,7 +100,7 @@ impl<'a, S: PackingSource> Visitor<'a> for Packer<'_, S> {
 
     fn nested<T: Capture>(&mut self, nested: &'a [T]) {
         let outer = std::mem::take(&mut self.open);
-        nested.iter().for_each(|element| element.visit(self));
+        nested.iter().for_each(|element| element.visit_parts(self));
         let rows = std::mem::replace(&mut self.open, outer);
         self.open.extend([self.packed.rows.len() * WORD, nested.len()].map(|it| it as u64));
         self.packed.rows.extend(rows);

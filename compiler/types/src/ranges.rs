@@ -27,14 +27,14 @@ macro_rules! ranges {
 
 ranges!(Range RangeInclusive);
 
-// SAFETY: it is described as its two fields, which `visit` reports in that order.
+// SAFETY: it is described as its two fields, which `visit_parts` reports in that order.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Capture> Capture for Range<T> {
     type Plain = ();
 
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-        self.start.visit(visitor);
-        self.end.visit(visitor);
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+        self.start.visit_parts(visitor);
+        self.end.visit_parts(visitor);
     }
 
     unsafe fn restage(&mut self, stager: &mut impl Stager) {
@@ -47,12 +47,12 @@ unsafe impl<T: Capture> Capture for Range<T> {
 
 macro_rules! inclusive_ranges {
     ($($ty:ty)*) => {$(
-        // SAFETY: it is described as two numbers, which `visit` reports.
+        // SAFETY: it is described as two numbers, which `visit_parts` reports.
         #[diagnostic::do_not_recommend]
         unsafe impl Capture for RangeInclusive<$ty> {
             type Plain = ();
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 // A kernel has no flag for a range that has given its last item.
                 let bounds = match self.end_bound() {
                     Bound::Included(end) => [*self.start(), *end],

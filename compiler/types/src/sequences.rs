@@ -27,7 +27,9 @@ fn visit_slice_mut<'a, T: Capture>(
     visitor: &mut impl Visitor<'a>,
 ) {
     if !T::IS_PLAIN {
-        return elements.iter_mut().for_each(|element| element.visit_mut(is_borrowed, visitor));
+        return elements
+            .iter_mut()
+            .for_each(|element| element.visit_parts_mut(is_borrowed, visitor));
     }
     let (start, len) = (elements.as_mut_ptr().cast::<T::Plain>(), elements.len());
     // SAFETY: a plain type has the layout and the values of its `Plain`.
@@ -66,7 +68,7 @@ fn stage<T: Capture>(elements: &[T], stager: &mut impl Stager) -> Option<*mut [T
 unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
     type Plain = [T::Plain; N];
 
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         match T::IS_PLAIN || N > MAX_LISTED {
             true => visit_slice(self, visitor),
             false => visitor.listed(self),
@@ -89,12 +91,12 @@ unsafe impl<T: Capture, const N: usize> Capture for [T; N] {
 /// Implements `Capture` for a type that points to a slice.
 macro_rules! slices {
     ($($bound:ident, $ty:ty, $holding:ident, |$this:ident, $staged:ident, $stager:pat_param| $restage:expr;)*) => {$(
-        // SAFETY: each of these types is described as a slice, which is what `visit` reports.
+        // SAFETY: each of these types is described as a slice, which is what `visit_parts` reports.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: $bound> Capture for $ty {
             type Plain = ();
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 visit_slice(self, visitor);
             }
 

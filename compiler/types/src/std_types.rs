@@ -32,7 +32,7 @@ unsafe impl<T: DeviceType> DeviceType for Option<T> {
     const IS_PLAIN: bool = T::IS_PLAIN;
     const IS_ZEROABLE: bool = T::IS_ZEROABLE;
 
-    fn blank() -> Self {
+    fn any_valid_value() -> Self {
         None
     }
 
@@ -53,8 +53,8 @@ unsafe impl<T: DeviceType, E: DeviceType> DeviceType for Result<T, E> {
     const IS_PLAIN: bool = T::IS_PLAIN && E::IS_PLAIN;
     const IS_ZEROABLE: bool = T::IS_ZEROABLE && E::IS_ZEROABLE;
 
-    fn blank() -> Self {
-        Ok(T::blank())
+    fn any_valid_value() -> Self {
+        Ok(T::any_valid_value())
     }
 
     fn device_type() -> Type {
@@ -69,8 +69,8 @@ unsafe impl<B: DeviceType, C: DeviceType> DeviceType for ControlFlow<B, C> {
     const IS_PLAIN: bool = B::IS_PLAIN && C::IS_PLAIN;
     const IS_ZEROABLE: bool = B::IS_ZEROABLE && C::IS_ZEROABLE;
 
-    fn blank() -> Self {
-        Continue(C::blank())
+    fn any_valid_value() -> Self {
+        Continue(C::any_valid_value())
     }
 
     /// The variants are in the order of `Ok` and `Err`, which they act like.
@@ -88,8 +88,8 @@ macro_rules! wrappers {
             const IS_PLAIN: bool = T::IS_PLAIN;
             const IS_ZEROABLE: bool = T::IS_ZEROABLE;
 
-            fn blank() -> Self {
-                Self(T::blank())
+            fn any_valid_value() -> Self {
+                Self(T::any_valid_value())
             }
 
             fn device_type() -> Type {
@@ -123,7 +123,7 @@ macro_rules! plain_values {
         unsafe impl<$($generics)*> Capture for $ty {
             type Plain = Self;
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 $visit(self, visitor);
             }
 

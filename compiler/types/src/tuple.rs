@@ -14,8 +14,8 @@ macro_rules! tuples {
             const IS_ZEROABLE: bool = true $(&& $T::IS_ZEROABLE)*;
 
             #[allow(clippy::unused_unit, reason = "`()` has no fields")]
-            fn blank() -> Self {
-                ($($T::blank(),)*)
+            fn any_valid_value() -> Self {
+                ($($T::any_valid_value(),)*)
             }
 
             fn device_type() -> Type {
@@ -26,19 +26,19 @@ macro_rules! tuples {
             }
         }
 
-        // SAFETY: a tuple is described field by field, and `visit` forwards to each field in that
+        // SAFETY: a tuple is described field by field, and `visit_parts` forwards to each field in that
         // order.
         #[diagnostic::do_not_recommend]
         #[allow(unused_variables, reason = "`()` has no fields")]
         unsafe impl<$($T: Capture),*> Capture for ($($T,)*) {
             type Plain = ($($T::Plain,)*);
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                $(self.$index.visit(visitor);)*
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                $(self.$index.visit_parts(visitor);)*
             }
 
-            fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
-                $(self.$index.visit_mut(is_borrowed, visitor);)*
+            fn visit_parts_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+                $(self.$index.visit_parts_mut(is_borrowed, visitor);)*
             }
 
             unsafe fn restage(&mut self, stager: &mut impl Stager) {

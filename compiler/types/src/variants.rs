@@ -56,7 +56,7 @@ pub const fn zero<T: DeviceType>() -> T {
 
 /// A value of a `DeviceCopy` type, which is all zeros if it can be.
 pub fn blank<T: DeviceType>() -> T {
-    if T::IS_ZEROABLE { zero() } else { T::blank() }
+    if T::IS_ZEROABLE { zero() } else { T::any_valid_value() }
 }
 
 /// The address of a field.
@@ -171,7 +171,7 @@ impl Sample {
         if T::IS_PLAIN {
             let mut value = MaybeUninit::<T>::zeroed();
             if !T::IS_ZEROABLE {
-                value.write(T::blank());
+                value.write(T::any_valid_value());
             }
             clear_stack();
             // SAFETY: the type is valid when zeroed, or else a value has just been written.

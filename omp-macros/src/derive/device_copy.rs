@@ -66,7 +66,7 @@ pub fn plain_value(
         #[diagnostic::do_not_recommend]
         unsafe #capture {
             type Plain = Self;
-            fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
+            fn visit_parts<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
                 __omp::visit_struct(self, visitor);
             }
 

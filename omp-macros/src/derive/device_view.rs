@@ -39,19 +39,19 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         #[diagnostic::do_not_recommend]
         unsafe #capture {
             type Plain = ();
-            fn visit<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
-                #(#probes::visit(&self.#members, visitor);)*
+            fn visit_parts<'__a>(&'__a self, visitor: &mut impl __omp::Visitor<'__a>) {
+                #(#probes::visit_parts(&self.#members, visitor);)*
                 if !#sees_all {
                     visitor.skipped_field();
                 }
             }
 
-            fn visit_mut<'__a>(
+            fn visit_parts_mut<'__a>(
                 &'__a mut self,
                 is_borrowed: bool,
                 visitor: &mut impl __omp::Visitor<'__a>,
             ) {
-                #(#probes::visit_mut(&mut self.#members, is_borrowed, visitor);)*
+                #(#probes::visit_parts_mut(&mut self.#members, is_borrowed, visitor);)*
             }
 
             unsafe fn restage(&mut self, stager: &mut impl __omp::Stager) {

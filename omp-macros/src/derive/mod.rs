@@ -47,7 +47,7 @@ enum Sight {
     Hidden,
 }
 
-/// The expressions for `DeviceType`'s `IS_ZEROABLE` and `blank`.
+/// The expressions for `DeviceType`'s `IS_ZEROABLE` and `any_valid_value`.
 struct Blank {
     is_zeroable: TokenStream,
     value: TokenStream,
@@ -147,7 +147,7 @@ impl<'a> Subject<'a> {
                 const IS_PLAIN: bool = true #(&& <#types as __omp::DeviceType>::IS_PLAIN)*;
                 const IS_ZEROABLE: bool = #is_zeroable;
 
-                fn blank() -> Self {
+                fn any_valid_value() -> Self {
                     #value
                 }
             }

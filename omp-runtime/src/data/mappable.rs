@@ -172,14 +172,14 @@ pub(super) struct ValueContents<'a> {
 impl<'a> ValueContents<'a> {
     pub(super) fn of(value: &'a impl Capture) -> Self {
         let mut contents = Self::default();
-        value.visit(&mut contents);
+        value.visit_parts(&mut contents);
         contents
     }
 
     /// The arrays that a `map` clause makes present. Nested data is packed at each launch instead.
     pub(super) fn mapped(value: &'a impl Capture) -> Vec<HostSlice<'a>> {
         let mut contents = Self { skips_nested: true, ..Self::default() };
-        value.visit(&mut contents);
+        value.visit_parts(&mut contents);
         contents.arrays
     }
 
@@ -193,7 +193,7 @@ impl<'a> ValueContents<'a> {
 
     pub(super) fn mutable(value: &'a mut impl Capture) -> Vec<(HostSliceMut<'a>, bool)> {
         let mut contents = Self::default();
-        value.visit_mut(false, &mut contents);
+        value.visit_parts_mut(false, &mut contents);
         contents.mutable
     }
 }

@@ -234,11 +234,11 @@ unsafe impl<T: DeviceCopy> DeviceType for Mapped<T> {
 // array that a `Vec<T>` would.
 unsafe impl<T: DeviceCopy> Capture for Mapped<T> {
     type Plain = ();
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         visitor.array(self.device());
     }
 
-    fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+    fn visit_parts_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
         visitor.array_mut(self.device_mut(), is_borrowed);
     }
 

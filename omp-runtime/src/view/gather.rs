@@ -118,8 +118,8 @@ impl<'v> Gathered<'v> {
         // SAFETY: our caller holds the borrow. Each shared array that the second visit borrows
         // mutably is replaced by that borrow, and never used again.
         unsafe {
-            (*value).visit(self);
-            (*value).visit_mut(false, &mut Writable(&mut self.arrays[first..]));
+            (*value).visit_parts(self);
+            (*value).visit_parts_mut(false, &mut Writable(&mut self.arrays[first..]));
         }
     }
 
@@ -169,7 +169,7 @@ impl<'v> Visitor<'v> for Gathered<'v> {
     fn listed<T: Capture>(&mut self, elements: &'v [T]) {
         // The footprint counts these elements, and not those of their arrays.
         self.footprint = None;
-        elements.iter().for_each(|element| element.visit(self));
+        elements.iter().for_each(|element| element.visit_parts(self));
     }
 
     fn value<T: DeviceCopy>(&mut self, value: &'v T) {

@@ -90,7 +90,7 @@ impl<T> SharedArray<'_, T> {
 
 impl<T: Capture> View for SharedArray<'_, T> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        Capture::visit(&self.0, gathered);
+        Capture::visit_parts(&self.0, gathered);
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {

@@ -95,8 +95,8 @@ impl StagedArrays {
         }
 
         let checking = self.copies.device.take();
-        value.visit_mut(false, &mut InPlace(self));
-        value.visit(&mut InPlace(self));
+        value.visit_parts_mut(false, &mut InPlace(self));
+        value.visit_parts(&mut InPlace(self));
         self.copies.device = checking;
     }
 

@@ -58,7 +58,7 @@ impl<'a, T: ?Sized> Borrowed<'a, T> {
 
 impl<T: Capture> View for Borrowed<'_, T> {
     fn gather<'v>(&'v mut self, gathered: &mut Gathered<'v>) {
-        self.0.visit(gathered);
+        self.0.visit_parts(gathered);
     }
 
     unsafe fn restage(&mut self, staging: &mut StagedArrays) {

@@ -25,7 +25,7 @@ pub struct Inputs<'a> {
     small_tables: RefCell<HashMap<Vec<(Primitive, u64)>, MemoryRegion<'a>>>,
 }
 
-/// Hands out words and arrays in the order of `Capture::visit`.
+/// Hands out words and arrays in the order of `Capture::visit_parts`.
 trait PartSupplier<'a> {
     fn word(&mut self) -> Scalar<'a>;
 

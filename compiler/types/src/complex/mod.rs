@@ -30,8 +30,8 @@ unsafe impl<T: DeviceType> DeviceType for Complex<T> {
     const IS_PLAIN: bool = T::IS_PLAIN;
     const IS_ZEROABLE: bool = T::IS_ZEROABLE;
 
-    fn blank() -> Self {
-        Self { re: T::blank(), im: T::blank() }
+    fn any_valid_value() -> Self {
+        Self { re: T::any_valid_value(), im: T::any_valid_value() }
     }
 
     fn device_type() -> Type {
@@ -47,7 +47,7 @@ unsafe impl<T: DeviceType> DeviceType for Complex<T> {
 unsafe impl<T: DeviceCopy> Capture for Complex<T> {
     type Plain = Self;
 
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         visit_struct(self, visitor);
     }
 

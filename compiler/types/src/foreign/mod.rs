@@ -65,7 +65,7 @@ macro_rules! foreign_type {
             unsafe impl Capture for $ty {
                 type Plain = Self;
 
-                fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                     $crate::visit_struct(self, visitor);
                 }
 

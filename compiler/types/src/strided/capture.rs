@@ -72,7 +72,7 @@ where
 }
 
 /// Reports the fields of the [`Strided`] for `array`.
-fn visit<'a, T: DeviceCopy, const N: usize>(
+fn visit_parts<'a, T: DeviceCopy, const N: usize>(
     array: &'a ArrayRef<T, Dim<[usize; N]>>,
     visitor: &mut impl Visitor<'a>,
 ) where
@@ -144,7 +144,7 @@ const SAME_SIZE: &str = "the staged elements reach as far as the array's";
 macro_rules! captures {
     ($($ty:ty, $is_shared:literal, $(mutable($is_borrowed:literal),)? |$shape:ident, $staged:ident, $stager:pat_param| $rebuild:expr;)*) => {$(
         // SAFETY: each of these types is described as a `Strided` or a reference to one, and
-        // `visit` reports that struct's fields in order.
+        // `visit_parts` reports that struct's fields in order.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, const N: usize> Capture for $ty
         where
@@ -152,11 +152,11 @@ macro_rules! captures {
         {
             type Plain = ();
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-                visit(self, visitor);
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+                visit_parts(self, visitor);
             }
 
-            $(fn visit_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
+            $(fn visit_parts_mut<'a>(&'a mut self, is_borrowed: bool, visitor: &mut impl Visitor<'a>) {
                 if let Some(elements) = self.as_slice_memory_order_mut() {
                     visitor.array_mut(elements, is_borrowed || $is_borrowed);
                 }

@@ -164,9 +164,9 @@ macro_rules! captures {
         {
             type Plain = ();
 
-            fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+            fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
                 // SAFETY: `Parts` is transparent.
-                unsafe { &*ptr::from_ref(self).cast::<$array>() }.visit(visitor);
+                unsafe { &*ptr::from_ref(self).cast::<$array>() }.visit_parts(visitor);
             }
 
             unsafe fn restage(&mut self, stager: &mut impl Stager) {

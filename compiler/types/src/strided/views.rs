@@ -15,12 +15,12 @@ unsafe impl DeviceType for Axis {
     }
 }
 
-// SAFETY: it is described as a struct of one word, which `visit` reports.
+// SAFETY: it is described as a struct of one word, which `visit_parts` reports.
 #[diagnostic::do_not_recommend]
 unsafe impl crate::Capture for Axis {
     type Plain = ();
 
-    fn visit<'a>(&'a self, visitor: &mut impl crate::Visitor<'a>) {
+    fn visit_parts<'a>(&'a self, visitor: &mut impl crate::Visitor<'a>) {
         visitor.copied(self.0);
     }
 

@@ -33,7 +33,7 @@ unsafe impl DeviceType for EulerRot {
 unsafe impl Capture for EulerRot {
     type Plain = Self;
 
-    fn visit<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
+    fn visit_parts<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         crate::visit_struct(self, visitor);
     }
 
