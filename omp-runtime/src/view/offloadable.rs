@@ -34,7 +34,7 @@ impl Offloadable<'_> {
     }
 }
 
-/// The need for a view as an [`Offloadable`].
+/// The need for a view as an `Offloadable`.
 pub struct Offloaded<'v, V>(pub &'v mut V);
 
 impl<'v, V> Need for Offloaded<'v, V> {

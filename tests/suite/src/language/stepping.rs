@@ -1,6 +1,7 @@
 //! Iterators that are used again after some items have been taken, or that run side by side.
 
 use omp::prelude::*;
+use omp_suite_macros::case;
 use omp_suite_macros::scenario;
 use std::iter;
 use std::ops::ControlFlow;

@@ -1,7 +1,7 @@
 //! What several tests of the suite's program know about its cases.
 
 /// The files with a loop that no device may run, each with the cause that its case tests.
-const REFUSED: [(&str, &str); 9] = [
+const REFUSED: &[(&str, &str)] = &[
     ("loops/held.rs", "assign a field of a struct that all iterations share"),
     ("language/methods.rs", "an unstable sort has met equal elements"),
     ("language/methods.rs", "with a closure that changes something"),
