@@ -5,6 +5,7 @@ use super::resolve::Resolved;
 use super::table::{Access, Basis, Doubt, Step};
 use crate::diagnostics::Diagnostics;
 use crate::directive::{Clauses, DirectiveKind};
+use crate::generated::is_hidden;
 use crate::generated::line;
 use crate::kernel::names;
 use crate::strided::is_near_ndarray;
@@ -91,10 +92,18 @@ struct Races<'a> {
 
 impl Races<'_> {
     /// Whether a written array's accesses must claim their elements. They needn't if they all lie
-    /// in one part that is the iteration's own.
+    /// in one part that is the iteration's own, whatever the launch's numbers are.
     fn needs_claims(&self, capture: usize, is_declared: bool) -> bool {
         let accesses = || self.resolved.accesses_of(capture);
-        let own = accesses().next().and_then(|first| self.own_prefix(first));
+        let is_item = is_hidden(&self.resolved.captures[capture].place.root);
+        let is_plain = |step: &Step| match step.planned() {
+            omp_plan::Step::Index(index) => matches!(self.resolved.nodes.get(index), Node::Axis(_)),
+            _ => matches!(step, Step::Field(_)),
+        };
+        let own = accesses()
+            .next()
+            .and_then(|first| self.own_prefix(first))
+            .filter(|own| is_item || !is_declared || own.iter().all(is_plain));
         (is_declared || accesses().any(|access| access.basis == Basis::Count))
             && accesses().next().is_some()
             && !self.resolved.captures[capture].is_unclaimable

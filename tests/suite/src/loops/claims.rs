@@ -252,3 +252,28 @@ fn a_tail_is_checked_before_its_subscript_is_computed() -> Vec<u32> {
     }
     values
 }
+
+#[case]
+fn items_of_a_collapsed_array_in_a_subscript() -> Vec<usize> {
+    let mut values = vec![0; 20];
+    #[parallel_for(collapse(2), independent)]
+    for i in 0..10 {
+        for side in [true, false] {
+            values[2 * i + side as usize] = i;
+        }
+    }
+    values
+}
+
+#[target]
+fn fill_with_stride(values: &mut [usize], stride: usize) {
+    #[parallel_for(independent)]
+    for i in 0..2 {
+        values[i * stride..i * stride + 3].fill(i);
+    }
+}
+
+#[scenario]
+fn an_affine_conflict_is_a_panic_too() {
+    assert_panics(&["omp: iterations 0 and 1", "`values[2]`"], || fill_with_stride(&mut [9; 5], 2));
+}
