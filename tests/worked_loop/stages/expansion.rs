@@ -50,7 +50,10 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
             )] #[allow(dangerous_implicit_autorefs, clippy::undocumented_unsafe_blocks)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             {
-                use ::omp::__private::{items::Open as _, runtime::traversed::*};
+                use ::omp::__private::{
+                    items::{Open as _, Unopenable as _},
+                    runtime::{capture_checks::*, traversed::*},
+                };
                 let __omp_device: ::core::option::Option<
                     ::omp::__private::runtime::Device,
                 > = ::core::option::Option::None;
@@ -64,101 +67,6 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                 match (::omp::__private::runtime::Axis::over(0..p.len())) {
                     __omp_axis_0_0 => {
                         let __omp_accumulators = ::omp::__private::runtime::Accumulators::NONE;
-                        let __omp_describe = (
-                            {
-                                use ::omp::__private::front::witness::{
-                                    self as __omp_witness, methods::*,
-                                };
-                                let __omp_slot_1 = __omp_witness::slot::<_>();
-                                let __omp_slot_2 = __omp_witness::slot::<_>();
-                                let __omp_slot_3 = __omp_witness::slot::<_>();
-                                let __omp_slot_4 = __omp_witness::slot::<_>();
-                                let __omp_slot_5 = __omp_witness::slot::<_>();
-                                if false {
-                                    __omp_witness::never();
-                                    let i = (*__omp_witness::is(
-                                        __omp_slot_1,
-                                        &(__omp_axis_0_0.nth(0)),
-                                    ));
-                                    ({
-                                        ({
-                                            ((*__omp_witness::left(
-                                                __omp_slot_2,
-                                                &*(p).indexed_in_a_kernel(),
-                                            ))[(*__omp_witness::right(__omp_slot_2, &i))] = ((*__omp_witness::left(
-                                                __omp_slot_5,
-                                                &(*__omp_witness::left(
-                                                    __omp_slot_3,
-                                                    &*(v1).indexed_in_a_kernel(),
-                                                ))[(*__omp_witness::right(__omp_slot_3, &i))],
-                                            ))
-                                                * (*__omp_witness::right(
-                                                    __omp_slot_5,
-                                                    &(*__omp_witness::left(
-                                                        __omp_slot_4,
-                                                        &*(v2).indexed_in_a_kernel(),
-                                                    ))[(*__omp_witness::right(__omp_slot_4, &i))],
-                                                ))));
-                                        });
-                                    });
-                                }
-                                __omp_witness::erase(
-                                    &move || {
-                                        ::omp::__private::front::Description {
-                                            identity: ::core::option::Option::None,
-                                            file: ::core::file!(),
-                                            module: ::core::module_path!(),
-                                            syntax: b"\x01\0\0\0\0\0\0\0\x01\0\0\0\0\0\x01\0\0\0\0\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\r\0\x06\0\x02\0\x02\0\0\0\x01\0\0\0\0\0\x02\0\0\0\x01\0\0\0\x02\0\x01\x02\0\0\0\x01\0\0\0\0\0\0\0\0\0\x07\0\0\0\n\0\x04\0\x06\0\x02\0\0\0\0\0\x01\0\0\0\0\0\x03\0\0\0\x04\0\0\0\x02\0\0\x07\0\0\0\x01\x06\0\x02\0\x01\0\0\0\x01\0\0\0\0\0\x05\0\0\0\x06\0\0\0\x02\0\0\x07\0\0\0\0\x01\x07\0\0\0\0\x07\0\0\0\x10\0\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\x06\0\0\0\0\0\0\0\0\0\0\0\0\0",
-                                            facts: ::std::vec::Vec::from(
-                                                &[
-                                                    __omp_witness::type_fact(__omp_slot_1),
-                                                    __omp_witness::overload_fact(
-                                                        __omp_witness::overload::IndexMut,
-                                                        __omp_slot_2,
-                                                    ),
-                                                    __omp_witness::overload::optional(
-                                                            __omp_witness::overload::Index,
-                                                            __omp_slot_2,
-                                                        )
-                                                        .optional_fact(),
-                                                    __omp_witness::overload_fact(
-                                                        __omp_witness::overload::Index,
-                                                        __omp_slot_3,
-                                                    ),
-                                                    __omp_witness::overload::optional(
-                                                            __omp_witness::overload::IndexMut,
-                                                            __omp_slot_3,
-                                                        )
-                                                        .optional_fact(),
-                                                    __omp_witness::overload_fact(
-                                                        __omp_witness::overload::Index,
-                                                        __omp_slot_4,
-                                                    ),
-                                                    __omp_witness::overload::optional(
-                                                            __omp_witness::overload::IndexMut,
-                                                            __omp_slot_4,
-                                                        )
-                                                        .optional_fact(),
-                                                    __omp_witness::overload_fact(
-                                                        __omp_witness::overload::Mul,
-                                                        __omp_slot_5,
-                                                    ),
-                                                ][..],
-                                            ),
-                                            overflow_checks: ::core::cfg!(debug_assertions),
-                                            prints: false,
-                                            calls_math: false,
-                                            raise: |__omp_line, __omp_message| match __omp_line {
-                                                6u32 => __omp_witness::raise(__omp_message),
-                                                7u32 => __omp_witness::raise(__omp_message),
-                                                _ => __omp_witness::raise(__omp_message),
-                                            },
-                                        }
-                                    },
-                                )
-                            },
-                            ::core::option::Option::None,
-                        );
                         let __omp_view_0 = &v1;
                         let mut __omp_view_0 = ::omp::__private::runtime::Probe::new(
                                 __omp_view_0,
@@ -169,12 +77,17 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                 __omp_view_1,
                             )
                             .indexed();
+                        let __omp_written_flag_2 = ::omp::__private::runtime::WrittenPlace(
+                                &p,
+                            )
+                            .plainly_indexed();
                         let mut __omp_view_2 = {
                             use ::omp::__private::runtime::{
-                                Writable as _, WritableStruct as _,
+                                Reborrow as _, Writable as _, WritableStruct as _,
                             };
-                            ::omp::__private::runtime::plainly_indexed(&p);
-                            p.array_written_by_a_marked_loop()
+                            __omp_written_flag_2
+                                .unless_raised(p.reborrowed_by_a_marked_loop())
+                                .array_written_by_a_marked_loop()
                         };
                         let __omp_shape_0 = __omp_view_0.shape();
                         let __omp_shape_1 = __omp_view_1.shape();
@@ -269,13 +182,224 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                             enabled: __omp_enabled,
                             shape: __omp_shape,
                         };
+                        let __omp_capture_flag = ::omp::__private::front::witness::slot();
+                        __omp_written_flag_2.pass_on(__omp_capture_flag);
                         let __omp_erased = &mut [
-                            __omp_view_0.offloadable(),
-                            __omp_view_1.offloadable(),
-                            __omp_view_2.offloadable(),
+                            ::omp::__private::front::gate::Gate::<
+                                4294967295u32,
+                                _,
+                                _,
+                            >(
+                                    __omp_capture_flag,
+                                    ::omp::__private::runtime::Offloaded(&mut __omp_view_0),
+                                )
+                                .checked_for_a_kernel(),
+                            ::omp::__private::front::gate::Gate::<
+                                4294967294u32,
+                                _,
+                                _,
+                            >(
+                                    __omp_capture_flag,
+                                    ::omp::__private::runtime::Offloaded(&mut __omp_view_1),
+                                )
+                                .checked_for_a_kernel(),
+                            ::omp::__private::front::gate::Gate::<
+                                4294967293u32,
+                                _,
+                                _,
+                            >(
+                                    __omp_capture_flag,
+                                    ::omp::__private::runtime::Offloaded(&mut __omp_view_2),
+                                )
+                                .checked_for_a_kernel(),
                         ];
+                        let __omp_flag = __omp_capture_flag.next_flag();
+                        let __omp_describe = (
+                            {
+                                use ::omp::__private::front::witness::{
+                                    self as __omp_witness, methods::*,
+                                };
+                                let __omp_slot_1 = __omp_witness::slot::<_>();
+                                let __omp_slot_2 = __omp_witness::slot::<_>();
+                                let __omp_slot_3 = __omp_witness::slot::<_>();
+                                let __omp_slot_4 = __omp_witness::slot::<_>();
+                                let __omp_slot_5 = __omp_witness::slot::<_>();
+                                if false {
+                                    __omp_witness::never();
+                                    let v1 = *__omp_capture_flag.unless_raised(&v1);
+                                    let v2 = *__omp_capture_flag.unless_raised(&v2);
+                                    let p = *__omp_capture_flag.unless_raised(&p);
+                                    let i = (*__omp_witness::is(
+                                        __omp_slot_1,
+                                        &(__omp_axis_0_0.nth(0)),
+                                    ));
+                                    ({
+                                        ({
+                                            ((*(__omp_witness::left(
+                                                __omp_slot_2,
+                                                &*(p).indexed_in_a_kernel(),
+                                            )))[(*(__omp_witness::right(__omp_slot_2, &i)))] = ((*(__omp_witness::left(
+                                                __omp_slot_5,
+                                                &(*(__omp_witness::left(
+                                                    __omp_slot_3,
+                                                    &*(v1).indexed_in_a_kernel(),
+                                                )))[(*(__omp_witness::right(__omp_slot_3, &i)))],
+                                            )))
+                                                * (*(__omp_witness::right(
+                                                    __omp_slot_5,
+                                                    &(*(__omp_witness::left(
+                                                        __omp_slot_4,
+                                                        &*(v2).indexed_in_a_kernel(),
+                                                    )))[(*(__omp_witness::right(__omp_slot_4, &i)))],
+                                                )))));
+                                        });
+                                    });
+                                }
+                                __omp_witness::erase(
+                                    &move || {
+                                        {
+                                            let __omp_flag_1 = __omp_witness::slot();
+                                            let __omp_flag_0 = __omp_witness::slot();
+                                            let __omp_flag_2 = __omp_witness::slot();
+                                            if false {
+                                                __omp_witness::never();
+                                            }
+                                            let __omp_description = ::omp::__private::front::Description {
+                                                identity: ::core::option::Option::None,
+                                                file: ::core::file!(),
+                                                module: ::core::module_path!(),
+                                                syntax: b"\x01\0\0\0\0\0\0\0\x01\0\0\0\0\0\x01\0\0\0\0\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\x1A\0\0\x01\0\0\0\0\0\0\0\x02\0\r\0\x06\0\x02\0\x02\0\0\0\x01\0\0\0\0\0\x02\0\0\0\x01\0\0\0\x02\0\x01\x02\0\0\0\x01\0\0\0\0\0\0\0\0\0\x07\0\0\0\n\0\x04\0\x06\0\x02\0\0\0\0\0\x01\0\0\0\0\0\x03\0\0\0\x04\0\0\0\x02\0\0\x07\0\0\0\x01\x06\0\x02\0\x01\0\0\0\x01\0\0\0\0\0\x05\0\0\0\x06\0\0\0\x02\0\0\x07\0\0\0\0\x01\x07\0\0\0\0\x07\0\0\0\x10\0\0\0\0\0\0\0\0\0\x10\0\0\0\0\0\0\0\0\0\x06\0\0\0\0\0\0\0\0\0\0\0\0\0",
+                                                facts: ::std::vec::Vec::from(
+                                                    &[
+                                                        __omp_witness::Gate::<
+                                                            1u32,
+                                                            _,
+                                                            _,
+                                                        >(__omp_flag, __omp_witness::TypeOf(__omp_slot_1))
+                                                            .checked_for_a_kernel(),
+                                                        __omp_witness::Gate::<
+                                                            2u32,
+                                                            _,
+                                                            _,
+                                                        >(
+                                                                __omp_flag_0,
+                                                                __omp_witness::OperatorOf(
+                                                                    __omp_witness::overload::IndexMut,
+                                                                    __omp_slot_2,
+                                                                ),
+                                                            )
+                                                            .checked_for_a_kernel(),
+                                                        __omp_witness::overload::optional(
+                                                                __omp_witness::overload::Index,
+                                                                __omp_slot_2,
+                                                            )
+                                                            .optional_fact(),
+                                                        __omp_witness::Gate::<
+                                                            3u32,
+                                                            _,
+                                                            _,
+                                                        >(
+                                                                __omp_flag_1,
+                                                                __omp_witness::OperatorOf(
+                                                                    __omp_witness::overload::Index,
+                                                                    __omp_slot_3,
+                                                                ),
+                                                            )
+                                                            .checked_for_a_kernel(),
+                                                        __omp_witness::overload::optional(
+                                                                __omp_witness::overload::IndexMut,
+                                                                __omp_slot_3,
+                                                            )
+                                                            .optional_fact(),
+                                                        __omp_witness::Gate::<
+                                                            4u32,
+                                                            _,
+                                                            _,
+                                                        >(
+                                                                __omp_flag_1,
+                                                                __omp_witness::OperatorOf(
+                                                                    __omp_witness::overload::Index,
+                                                                    __omp_slot_4,
+                                                                ),
+                                                            )
+                                                            .checked_for_a_kernel(),
+                                                        __omp_witness::overload::optional(
+                                                                __omp_witness::overload::IndexMut,
+                                                                __omp_slot_4,
+                                                            )
+                                                            .optional_fact(),
+                                                        __omp_witness::Gate::<
+                                                            5u32,
+                                                            _,
+                                                            _,
+                                                        >(
+                                                                __omp_flag_2,
+                                                                __omp_witness::OperatorOf(
+                                                                    __omp_witness::overload::Mul,
+                                                                    __omp_slot_5,
+                                                                ),
+                                                            )
+                                                            .checked_for_a_kernel(),
+                                                    ][..],
+                                                ),
+                                                overflow_checks: ::core::cfg!(debug_assertions),
+                                                prints: false,
+                                                calls_math: false,
+                                                raise: |__omp_line, __omp_message| match __omp_line {
+                                                    6u32 => __omp_witness::raise(__omp_message),
+                                                    7u32 => __omp_witness::raise(__omp_message),
+                                                    _ => __omp_witness::raise(__omp_message),
+                                                },
+                                            };
+                                            if false {
+                                                __omp_witness::never();
+                                                __omp_witness::Gate::<
+                                                    0,
+                                                    _,
+                                                    _,
+                                                >(
+                                                        __omp_flag_1,
+                                                        __omp_witness::slot::<__omp_witness::Missing>(),
+                                                    )
+                                                    .quiet_if_empty();
+                                                __omp_witness::Gate::<
+                                                    0,
+                                                    _,
+                                                    _,
+                                                >(
+                                                        __omp_flag_0,
+                                                        __omp_witness::slot::<__omp_witness::Missing>(),
+                                                    )
+                                                    .quiet_if_empty();
+                                                __omp_witness::Gate::<
+                                                    0,
+                                                    _,
+                                                    _,
+                                                >(
+                                                        __omp_flag_2,
+                                                        __omp_witness::slot::<__omp_witness::Missing>(),
+                                                    )
+                                                    .quiet_if_empty();
+                                                __omp_witness::Gate::<
+                                                    0,
+                                                    _,
+                                                    _,
+                                                >(
+                                                        __omp_flag,
+                                                        __omp_witness::slot::<__omp_witness::Missing>(),
+                                                    )
+                                                    .quiet_if_empty();
+                                            }
+                                            __omp_description
+                                        }
+                                    },
+                                )
+                            },
+                            ::core::option::Option::None,
+                        );
                         let mut __omp_placement = unsafe {
-                            __omp_launch
+                            __omp_flag
+                                .unless_raised(__omp_launch)
                                 .on_target(__omp_accumulators, __omp_describe, __omp_erased)
                         };
                         __omp_placement.is_straight();
@@ -296,7 +420,6 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                         ::omp::__private::runtime::Probe::new(&__omp_axis_value_0)
                                             .integer(),
                                     );
-                                    let __omp_turn = __omp_view_2.take_turn();
                                     let __omp_view_2 = __omp_view_2
                                         .through(__omp_iteration.windows[0usize]);
                                     use ::core::iter::Iterator as _;
@@ -315,7 +438,7 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                         {
                                             (match __omp_view_2
                                                 .typed(
-                                                    (*match (__omp_elements_0_2)
+                                                    (*(match (__omp_elements_0_2)
                                                         .at(i)
                                                         .resolve(
                                                             if ::core::cfg!(debug_assertions) {
@@ -330,8 +453,8 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                                         (__omp_base, __omp_subscript) => {
                                                             &(__omp_base)[(__omp_subscript)]
                                                         }
-                                                    })
-                                                        * (*match (__omp_elements_1_2)
+                                                    }))
+                                                        * (*(match (__omp_elements_1_2)
                                                             .at(i)
                                                             .resolve(
                                                                 if ::core::cfg!(debug_assertions) {
@@ -346,7 +469,7 @@ pub fn vec_mult(p: &mut [f32], v1: &[f32], v2: &[f32]) {
                                                             (__omp_base, __omp_subscript) => {
                                                                 &(__omp_base)[(__omp_subscript)]
                                                             }
-                                                        }),
+                                                        })),
                                                 )
                                             {
                                                 __omp_stored => {
