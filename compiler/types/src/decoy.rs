@@ -82,10 +82,11 @@ macro_rules! receiver_modes {
     )*};
 }
 
-// Autoref specialization: a call on `&&&Slot` picks the first of these that applies.
+// Autoref specialization: a call on `&&&&Slot` picks the first of these that applies. No two share
+// a level, or they would be ambiguous where an error has left the slot empty.
 receiver_modes! {
     /// The method is no trait's, so no decoy clashes with it.
-    ByNoTrait for ['r] &&Slot<(Inherent, Others)>: (&'a T, &'a T, &'a T);
+    ByNoTrait for ['r] &&&Slot<(Inherent, Others)>: (&'a T, &'a T, &'a T);
     /// The companion takes `&self`.
     ByReference for [R: ?Sized] &&Slot<(&R, Others)>: (&'a T, &'a Nothing, &'a T);
     /// The companion takes `&mut self`.

@@ -10,6 +10,7 @@ mod implementation;
 mod implied;
 mod instances;
 mod iterator;
+mod mentions;
 mod modules;
 pub mod named;
 mod nested;

@@ -1,6 +1,7 @@
 //! Marks the items that a function's body declares, if a kernel uses them.
 
 use super::implementation::HOST_TRAITS;
+use super::mentions::Mentions;
 use super::modules::{UNMARKED_TRAITS, has_word, is_marked, mark_item};
 use crate::directive::DirectiveKind;
 use crate::generic::{Declarations, Words, words};
@@ -23,7 +24,10 @@ pub fn mark_in_target(body: &mut Block) {
 }
 
 fn mark(body: &mut Block, is_kernel: bool) {
-    let mut survey = Survey { is_kernel, used: Words::new(), items: Vec::new() };
+    let mut survey = Survey { used: Mentions::in_body(body), items: Vec::new() };
+    if is_kernel {
+        survey.used.visit_block(body);
+    }
     survey.visit_block(body);
     let mut uses =
         Uses { used: survey.used, types: Words::new(), shadowing: shadowing(&survey.items) };
@@ -52,60 +56,30 @@ fn shadowing(items: &[&Item]) -> Words {
     names.iter().filter(shadows).map(ToString::to_string).collect()
 }
 
-/// Collects the items of a body, and the words of its kernels.
+/// Collects the items of a body, and what its kernels mention.
 struct Survey<'a> {
-    is_kernel: bool,
-    used: Words,
+    used: Mentions,
     items: Vec<&'a Item>,
 }
 
-impl<'a> Survey<'a> {
-    fn enter(&mut self, attributes: &[Attribute], visit: impl FnOnce(&mut Self)) {
-        let outer = self.is_kernel;
-        let mut directives = attributes.iter().filter_map(DirectiveKind::of);
-        self.is_kernel |=
-            directives.any(|it| it != DirectiveKind::TargetData) || is_marked(attributes);
-        visit(self);
-        self.is_kernel = outer;
-    }
+fn is_kernel(attributes: &[Attribute]) -> bool {
+    let mut directives = attributes.iter().filter_map(DirectiveKind::of);
+    directives.any(|it| it != DirectiveKind::TargetData) || is_marked(attributes)
 }
 
 impl<'a> Visit<'a> for Survey<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
-            // The host evaluates these.
-            Expr::Const(_) => {}
-            Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
-            Expr::ForLoop(each) => {
-                self.visit_expr(&each.expr);
-                self.enter(&each.attrs, |this| this.visit_block(&each.body));
-            }
+            Expr::ForLoop(each) if is_kernel(&each.attrs) => self.used.visit_block(&each.body),
             Expr::Block(syn::ExprBlock { attrs, .. })
-            | Expr::Closure(syn::ExprClosure { attrs, .. }) => {
-                self.enter(attrs, |this| visit::visit_expr(this, expr));
+            | Expr::Closure(syn::ExprClosure { attrs, .. })
+                if is_kernel(attrs) =>
+            {
+                self.used.visit_expr(expr)
             }
-            _ => visit::visit_expr(self, expr),
+            _ => {}
         }
-    }
-
-    fn visit_ident(&mut self, name: &'a syn::Ident) {
-        self.used.extend(self.is_kernel.then(|| name.to_string()));
-    }
-
-    fn visit_bin_op(&mut self, operator: &'a syn::BinOp) {
-        self.used.extend(self.is_kernel.then(|| words(operator)).into_iter().flatten());
-    }
-
-    fn visit_un_op(&mut self, operator: &'a syn::UnOp) {
-        self.used.extend(self.is_kernel.then(|| words(operator)).into_iter().flatten());
-    }
-
-    fn visit_macro(&mut self, call: &'a syn::Macro) {
-        self.used.extend(self.is_kernel.then(|| words(&call.tokens)).into_iter().flatten());
-    }
-
-    fn visit_type_array(&mut self, array: &'a syn::TypeArray) {
-        self.visit_type(&array.elem);
+        visit::visit_expr(self, expr);
     }
 
     fn visit_item(&mut self, item: &'a Item) {
@@ -114,8 +88,7 @@ impl<'a> Visit<'a> for Survey<'a> {
 }
 
 struct Uses {
-    /// The words of the kernels.
-    used: Words,
+    used: Mentions,
     /// The types that are to get a derive.
     types: Words,
     shadowing: Words,
@@ -127,26 +100,28 @@ impl Uses {
     }
 
     fn has(&self, name: &syn::Ident) -> bool {
-        self.used.contains(&name.to_string())
+        self.used.names.contains(&name.to_string())
     }
 
     fn follow(&mut self, item: &Item) {
         match item {
             Item::Fn(function) if self.has(&function.sig.ident) => {
-                self.used.extend(words(function))
+                self.used.visit_item_fn(function)
             }
             Item::Struct(it) => self.follow_type(&it.ident, &it.attrs, [&it.fields]),
             Item::Enum(it)
                 if self.has(&it.ident)
-                    || it.variants.iter().all(|it| it.discriminant.is_none()) =>
+                    || !it.variants.is_empty()
+                        && it.variants.iter().all(|it| it.discriminant.is_none()) =>
             {
                 self.follow_type(&it.ident, &it.attrs, it.variants.iter().map(|it| &it.fields));
             }
             Item::Impl(block) => {
-                let called = block.items.iter().filter(|it| self.is_called(block, it));
-                let found: Vec<_> = called.flat_map(words).collect();
-                let implemented = block.trait_.as_ref().filter(|_| !found.is_empty());
-                self.used.extend(implemented.iter().flat_map(|(path, _)| words(path)).chain(found));
+                let called: Vec<_> =
+                    block.items.iter().filter(|it| self.is_called(block, it)).collect();
+                let implemented = block.trait_.as_ref().filter(|_| !called.is_empty());
+                self.used.names.extend(implemented.iter().flat_map(|(path, _)| words(path)));
+                called.into_iter().for_each(|member| self.used.visit_impl_item(member));
             }
             _ => {}
         }
@@ -167,9 +142,10 @@ impl Uses {
                 || lists("Option Vec", &text)
                 || self.types.contains(&text)
         };
-        let is_harmless = parts.iter().all(is_plain) && !has_word(attributes, "repr", "packed");
+        let is_harmless =
+            parts.iter().all(is_plain) && !has_word(attributes, "repr", "packed align");
         if self.has(name) {
-            self.used.extend(parts.iter().map(ToString::to_string));
+            self.used.names.extend(parts.iter().map(ToString::to_string));
         }
         if (self.has(name) || is_harmless) && !self.shadowing.contains(&name.to_string()) {
             self.types.insert(name.to_string());
@@ -187,8 +163,15 @@ impl Uses {
         let is_own = method.sig.receiver().is_some()
             && implemented.is_none()
             && builtin::method(&name.to_string()).is_none();
-        let is_named = owner.iter().any(|it| self.types.contains(it) && self.used.contains(it));
-        !is_for_host && self.has(name) && (is_named || is_own && !owner.is_disjoint(&self.types))
+        let is_named =
+            owner.iter().any(|it| self.types.contains(it) && self.used.names.contains(it));
+        // A trait's function may be called on the trait, on a parameter, or by one of std's methods.
+        let is_mentioned = self
+            .used
+            .has_path(name, |it| it == "Self" || owner.contains(it) || implemented.is_some())
+            || self.used.has_method(name)
+                && (method.sig.receiver().is_some() || implemented.is_some());
+        !is_for_host && is_mentioned && (is_named || is_own && !owner.is_disjoint(&self.types))
     }
 
     /// Marks `item`. The methods of an `impl` that only the host calls are returned as a second one.

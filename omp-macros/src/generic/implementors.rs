@@ -17,7 +17,8 @@ use syn::{ImplItem, Item, ItemImpl, ItemTrait, TraitItem, Type, Visibility, pars
 /// The words of a type that threads may not be able to share.
 const UNSHARED: &str = "omp dyn Cell RefCell OnceCell Rc Arc";
 /// The hidden members of `DeviceView`, which would make a trait's own ambiguous.
-const TAKEN: &str = "visit visit_mut restage restaged device_type needs_drop Plain";
+const TAKEN: &str =
+    "visit_parts visit_parts_mut any_valid_value restage restaged device_type needs_drop Plain";
 
 /// Adds `DeviceView` to the supertraits, and `DeviceCopy` to the bounds of associated types.
 pub fn bound_trait(declared: &mut ItemTrait) {

@@ -2,7 +2,7 @@
 //!
 //! Only the subjects in a type matter, so a reference, an array and an element are not told apart.
 
-use super::scope::{Scope, Substitution};
+use super::scope::{Scope, Substitution, last};
 use crate::directive::DirectiveKind;
 use crate::place::peeled;
 use crate::variables::bindings;
@@ -12,7 +12,9 @@ use std::collections::BTreeMap;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Ident, ItemFn, Member, Pat, ReturnType, TraitItem, Type};
+use syn::{
+    Expr, GenericArgument, Ident, ItemFn, Member, Pat, PathArguments, ReturnType, TraitItem, Type,
+};
 
 /// The methods of std whose result has the elements of their receiver.
 const KEEP_ELEMENTS: &str = "clone to_vec to_owned as_slice as_mut_slice iter iter_mut into_iter \
@@ -54,13 +56,34 @@ impl<'a> PlaceTypes<'a> {
             Expr::MethodCall(call) => {
                 let receiver = self.of_expr(&call.receiver)?;
                 match lists(KEEP_ELEMENTS, &call.method.to_string()) {
-                    true => Some(receiver),
+                    true if call.method == "clone" => Some(receiver),
+                    true => self.items(receiver),
                     false => self.member(&self.scope.element(&receiver), &call.method),
                 }
             }
             Expr::Call(call) if let Expr::Path(path) = &*call.func => self.associated(path),
             _ => None,
         }
+    }
+
+    /// `ty`, or if it is a subject itself, the `Item` that its bounds give.
+    fn items(&self, ty: Type) -> Option<Type> {
+        let mut bare = &ty;
+        while let Type::Reference(reference) = bare {
+            bare = &reference.elem;
+        }
+        let Some(subject) = self.scope.find(bare) else { return Some(ty) };
+        let bounds = self.scope.subjects[subject].foreign.iter();
+        let listed = bounds.filter_map(|bound| match &last(&bound.path).arguments {
+            PathArguments::AngleBracketed(list) => Some(&list.args),
+            _ => None,
+        });
+        listed.flatten().find_map(|argument| match argument {
+            GenericArgument::AssocType(binding) if binding.ident == "Item" => {
+                Some(binding.ty.clone())
+            }
+            _ => None,
+        })
     }
 
     fn field(&self, ty: &Type, member: &Member) -> Option<Type> {
@@ -161,7 +184,7 @@ impl Visit<'_> for PlaceTypes<'_> {
 
     fn visit_expr_for_loop(&mut self, each: &syn::ExprForLoop) {
         if !is_kernel(&each.attrs) {
-            self.declare(&each.pat, Some(&each.expr));
+            self.bind(&each.pat, self.of_expr(&each.expr).and_then(|ty| self.items(ty)));
             self.visit_block(&each.body);
         }
     }

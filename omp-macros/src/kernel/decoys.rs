@@ -167,7 +167,7 @@ impl Decoys {
                     let may_clash = index == 2 || index == 1 && lists("min max clamp", &name);
                     let index = syn::Index { index, span };
                     let tried =
-                        quote_spanned!(span=> (&&&#variable).decoy_receivers(#receiver).#index);
+                        quote_spanned!(span=> (&&&&#variable).decoy_receivers(#receiver).#index);
                     let callee = quote_spanned!(span=> __omp_witness::slot_of(&__omp_answer.1));
                     let tried = match inheritance(method, values.len(), callee)
                         .filter(|_| may_clash)

@@ -28,9 +28,13 @@ impl Resolver<'_> {
         };
         let is_target = |operand: &Expr| same_tokens(peeled(operand), peeled(&assign.left));
         let (total, operand) = match (is_target(first), is_target(second)) {
-            (true, _) if check.is_some() => (first, second),
+            (true, _) if check.is_some() => (first, second.clone()),
             // Finding an element may panic, so it can't move ahead of the operand.
-            (false, true) if !reduction.is_array => (second, first),
+            (false, true) if !reduction.is_array && check.is_some() => (second, first.clone()),
+            // A receiver may be a reference.
+            (false, true) if !reduction.is_array => {
+                (second, parse_quote_spanned!(name.span()=> (#first).clone()))
+            }
             _ => return,
         };
         if matches!(reduction.operator, Combiner::Min | Combiner::Max)

@@ -452,3 +452,44 @@ fn count_first<T: PartialEq + DeviceView>(values: &[T]) -> usize {
 fn an_unmarked_caller_writes_the_bound() {
     assert_eq!(count_first(&[(1, true), (1, false), (1, true)]), 2);
 }
+
+#[target]
+fn add_each<I: Iterator<Item = u32>>(
+    terms: I,
+    more: impl IntoIterator<Item = u32>,
+    out: &mut [u32],
+) {
+    let more: Vec<_> = more.into_iter().collect();
+    for term in terms {
+        #[parallel_for]
+        for i in 0..out.len() {
+            out[i] += term * more[i];
+        }
+    }
+}
+
+/// Only the host adds, sums and makes a `T`.
+#[target]
+fn shift<T: omp::DeviceCopy + Default + std::ops::Add<Output = T>>(from: &[T], to: &mut [T]) -> T {
+    #[parallel_for]
+    for i in 0..to.len() {
+        let sum = usize::default();
+        to[i] = from[i + sum + 1];
+    }
+    T::default() + from[0]
+}
+
+fn shift_plainly<T: omp::DeviceCopy + Default + std::ops::Add<Output = T>>(
+    from: &[T],
+    to: &mut [T],
+) -> T {
+    shift(from, to)
+}
+
+#[omp_suite_macros::scenario]
+fn what_only_the_host_uses_gets_no_bound() {
+    let mut out = [0; 2];
+    add_each((1..3).map(|it| it * it), std::collections::LinkedList::from([1, 10]), &mut out);
+    assert_eq!(out, [5, 50]);
+    assert_eq!((shift_plainly(&[7, 8, 9], &mut out), out), (7, [8, 9]));
+}

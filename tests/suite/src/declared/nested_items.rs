@@ -112,3 +112,43 @@ fn a_function_marks_the_items_that_its_loops_use() -> Vec<String> {
     }
     points.iter().map(|point| label(point).0).collect()
 }
+
+#[case]
+fn namesakes_of_a_kernels_words_stay_on_the_host() -> (Vec<usize>, String) {
+    fn median(values: &[usize]) -> usize {
+        let mut sorted = values.to_vec();
+        sorted.sort_unstable();
+        sorted[sorted.len() / 2]
+    }
+    fn index(values: &[usize]) -> Vec<usize> {
+        (0..values.len()).collect()
+    }
+    #[derive(Clone, Copy)]
+    struct Gain {
+        scale: usize,
+    }
+    impl Gain {
+        fn new() -> Self {
+            Self { scale: "3".parse().unwrap() }
+        }
+
+        fn scale(&self) -> String {
+            self.scale.to_string()
+        }
+    }
+    #[derive(Clone, Copy)]
+    struct Twice(usize);
+    impl Twice {
+        fn new(value: usize) -> Self {
+            Self([value; 2].iter().sum())
+        }
+    }
+    let (mut values, gain) = (index(&[0; 5]), Gain::new());
+    let median = median(&values);
+    #[parallel_for]
+    for i in 0..values.len() {
+        let Gain { scale } = gain;
+        values[i] = Twice::new(values[i] * scale).0 + median;
+    }
+    (values, gain.scale())
+}

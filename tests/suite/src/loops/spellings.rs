@@ -165,3 +165,13 @@ fn flags_that_are_assigned() -> impl std::fmt::Debug {
     }
     (has_seven, has_twenty, is_small, seen)
 }
+
+#[case]
+fn an_extreme_is_called_on_a_reference() -> f64 {
+    let (values, mut most) = ([1.0f64, 3.0, 2.0], 0.0);
+    #[parallel_for(reduction(max: most))]
+    for value in values.iter() {
+        most = value.max(most);
+    }
+    most
+}
