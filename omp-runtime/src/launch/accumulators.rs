@@ -9,6 +9,14 @@ use std::mem;
 /// ()))`.
 pub struct Accumulators<A, R>(pub(super) A, PhantomData<fn() -> R>);
 
+impl<A: Copy, R> Clone for Accumulators<A, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A: Copy, R> Copy for Accumulators<A, R> {}
+
 impl Accumulators<(), ()> {
     pub const NONE: Self = Self((), PhantomData);
 }

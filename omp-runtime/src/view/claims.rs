@@ -47,29 +47,28 @@ impl Drop for ClaimLease {
     }
 }
 
-/// The claims on an array in one launch. `S` is the scout, which gives each iteration's elements.
-pub struct Claims<T, S> {
+/// The claims on an array in one launch.
+pub struct Claims<T> {
     name: &'static str,
     array: *const [T],
     cells: *mut u32,
     base: u32,
-    scout: S,
 }
 
-impl<T, S: Copy> Clone for Claims<T, S> {
+impl<T> Clone for Claims<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T, S: Copy> Copy for Claims<T, S> {}
+impl<T> Copy for Claims<T> {}
 
 // SAFETY: the cells are only used as atomics, and the array only for its address and length.
-unsafe impl<T, S: Sync> Sync for Claims<T, S> {}
+unsafe impl<T> Sync for Claims<T> {}
 
 /// The claims on an array, as one iteration takes them.
 pub struct IterationClaims<T, const K: usize> {
-    all: Claims<T, ()>,
+    all: Claims<T>,
     me: u32,
     /// If the scout has found no conflict, the elements that are this iteration's own.
     own: Option<[Range<usize>; K]>,
@@ -94,38 +93,34 @@ impl<T> Claimed<T> for [T] {
     }
 }
 
-impl<T, S> Claims<T, S> {
+impl<T> Claims<T> {
     /// The cells of an array that needs no claims.
     pub(crate) const SCOUTED_CELLS: *mut u32 = ptr::from_ref(&SCOUTED).cast_mut();
 
     /// # Safety
     /// `cells` must be those of a lease for `array` that outlives the result. Or else they are
-    /// `SCOUTED_CELLS`, and `scout` never gives two iterations the same element.
-    pub(crate) unsafe fn new(
-        name: &'static str,
-        array: *const [T],
-        cells: *mut u32,
-        scout: S,
-    ) -> Self {
+    /// `SCOUTED_CELLS`, and the array's scout never gives two iterations the same element.
+    pub(crate) unsafe fn new(name: &'static str, array: *const [T], cells: *mut u32) -> Self {
         // SAFETY: there is always a first cell, and no iteration writes it.
-        Self { name, array, cells, base: unsafe { *cells }, scout }
+        Self { name, array, cells, base: unsafe { *cells } }
     }
 
     /// The claims for the iteration with this number and these counters.
+    ///
+    /// # Safety
+    /// `scout` must give what the launch's did. It is made again from the body's own views, so that
+    /// LLVM sees it compute the subscripts that the body does.
     #[inline(always)]
-    pub fn of<const N: usize, const K: usize>(
+    pub unsafe fn of<const N: usize, const K: usize>(
         &self,
         iteration: u64,
         counters: [u64; N],
-    ) -> IterationClaims<T, K>
-    where
-        S: Fn([u64; N]) -> Option<[Range<usize>; K]>,
-    {
-        let Self { name, array, cells, base, ref scout } = *self;
+        scout: impl Fn([u64; N]) -> Option<[Range<usize>; K]>,
+    ) -> IterationClaims<T, K> {
         IterationClaims {
-            all: Claims { name, array, cells, base, scout: () },
-            me: base.wrapping_add(1).wrapping_add(iteration as u32),
-            own: if base == SCOUTED { scout(counters) } else { None },
+            all: *self,
+            me: self.base.wrapping_add(1).wrapping_add(iteration as u32),
+            own: if self.base == SCOUTED { scout(counters) } else { None },
         }
     }
 }

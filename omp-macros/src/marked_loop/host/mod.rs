@@ -76,8 +76,15 @@ pub fn closure(
 
     let (accesses, captures) = (rewriter.accesses, 0..resolved.captures.len());
     let (handles, routes) = (nest.axes.iter().map(|axis| axis.handle.clone()), accesses.routes());
-    let claimed: Vec<_> =
-        captures.clone().filter(|&it| resolved.captures[it].is_claimed).map(claims).collect();
+    let claimed = captures.clone().filter(|&it| resolved.captures[it].is_claimed);
+    // The body has references to the views, and a scout's probes take the views themselves.
+    let scout = |capture| {
+        let (views, closure) =
+            (captures.clone().map(view), scout::closure(nest, resolved, capture));
+        let originals = views.clone();
+        quote!({ #(let #views = *#originals;)* #closure })
+    };
+    let (claimed, scouts): (Vec<_>, Vec<_>) = claimed.map(|it| (claims(it), scout(it))).unzip();
     let views: Vec<_> = handles
         .chain(captures.clone().map(view))
         .chain(routes.clone())
@@ -104,7 +111,7 @@ pub fn closure(
         let handle = &axis.handle;
         quote!((#outer * #handle.len() as ::core::primitive::u64 + #counter))
     });
-    let all_counters = quote!([#(#counters),*]);
+    let (all_counters, scout) = (quote!([#(#counters),*]), hidden("scout"));
 
     let held = captures.clone().filter(|&it| resolved.captures[it].held.is_some()).map(view);
 
@@ -117,7 +124,7 @@ pub fn closure(
             #leaves
 
             #(let #held = unsafe { #held.borrow_in_turn() };)*
-            #(let #claimed = #claimed.of(#number, #all_counters);)*
+            #(let #claimed = match (#scouts) { #scout => unsafe { #claimed.of(#number, #all_counters, #scout) } };)*
             #(let #reduced = unsafe { #reduced.copy(#iteration.copy) };)*
             #(let #output_views = #output_views.through(#iteration.windows[#windows]);)*
             #declarations

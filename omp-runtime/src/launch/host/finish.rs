@@ -72,11 +72,11 @@ impl<A, R> PlacedLoop<A, R> {
         capture: usize,
         array: *const [T],
         scout: S,
-    ) -> Claims<T, S>
+    ) -> Claims<T>
     where
-        S: Fn([u64; N]) -> Option<[Range<usize>; K]> + Copy + Sync,
+        S: Fn([u64; N]) -> Option<[Range<usize>; K]> + Sync,
     {
-        let (mut name, mut cells) = ("", Claims::<T, S>::SCOUTED_CELLS);
+        let (mut name, mut cells) = ("", Claims::<T>::SCOUTED_CELLS);
         if let Some(run) = &mut self.host {
             let (counts, iterations) = (run.parallel_for().counts, run.iterations());
             name = run.site.captures[capture].name;
@@ -96,7 +96,7 @@ impl<A, R> PlacedLoop<A, R> {
         }
         // SAFETY: the run keeps the lease until the body is done. Without a lease, the scout's
         // elements are apart, or a device has run the loop and the body never runs.
-        unsafe { Claims::new(name, array, cells, scout) }
+        unsafe { Claims::new(name, array, cells) }
     }
 
     /// Runs the loop if it is left to the host, and gives the accumulators' final values. `body`
