@@ -162,6 +162,18 @@ pub struct Variant {
     pub thread_limit: u32,
 }
 
+impl Variant {
+    /// One thread, with nothing assumed.
+    pub(crate) const ALONE: Self = Self {
+        checks: Checks::All,
+        short: false,
+        small_axes: false,
+        small_arrays: false,
+        grid_size: GridSize::InOrder,
+        thread_limit: 1,
+    };
+}
+
 /// How many teams a launch can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum GridSize {

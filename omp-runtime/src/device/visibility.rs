@@ -33,14 +33,16 @@ impl VisibleDevices {
     pub(super) fn apply(&self, mut adapters: Adapters) -> Result<Adapters> {
         let mut numbered = Vec::new();
         for (variable, vendor, list) in &self.0 {
+            let place =
+                adapters.iter().position(|adapter| adapter.info().vendor == *vendor).unwrap_or(0);
             let (mut gpus, others): (Adapters, Adapters) =
                 adapters.into_iter().partition(|adapter| adapter.info().vendor == *vendor);
             if !numbered.contains(vendor) {
                 gpus.sort_by_key(|gpu| gpu.location().pci_address);
                 numbered.push(*vendor);
             }
-            adapters = pick(gpus, list);
-            adapters.extend(others);
+            adapters = others;
+            adapters.splice(place..place, pick(gpus, list));
             if adapters.is_empty() {
                 return Err(Error::Unavailable(format!("{variable}={list:?} hides its GPUs")));
             }

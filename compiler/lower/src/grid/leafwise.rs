@@ -12,7 +12,7 @@ use crate::memory::{Inputs, Value};
 use crate::message::Messages;
 use crate::number::{Combine, Scalar, U64};
 use crate::team::Team;
-use crate::{Assumptions, Checks, Combiner, FloatMode, GridSize, Request, Variant};
+use crate::{Assumptions, Combiner, FloatMode, Request, Variant};
 use omp_front::{Describe, Primitive, Type};
 use omp_ir::{self as ir, Capabilities};
 use std::cell::{Cell, RefCell};
@@ -67,14 +67,7 @@ fn lower_alone(
     ty: &Type,
     [total, term]: [&Scalars<'_>; 2],
 ) -> Flow<Vec<ir::Value>> {
-    let variant = Variant {
-        checks: Checks::All,
-        short: false,
-        small_axes: false,
-        small_arrays: false,
-        grid_size: GridSize::InOrder,
-        thread_limit: 1,
-    };
+    let variant = Variant::ALONE;
     let request = Request {
         name: "add_assign",
         body: add_assign,

@@ -12,8 +12,8 @@ mod team_memory;
 use crate::grid::{self, StageKind};
 use crate::message::Messages;
 use crate::{
-    Assumptions, BufferRole, Cause, Checks, Combiner, GridSize, Lowered, RaceCheck, Reduction,
-    Request, Unsupported, Variant,
+    Assumptions, BufferRole, Cause, Combiner, GridSize, Lowered, RaceCheck, Reduction, Request,
+    Unsupported, Variant,
 };
 use std::{panic, thread};
 
@@ -36,14 +36,7 @@ pub fn lower_race_check(
     request: &Request<'_>,
     runner: crate::Runner,
 ) -> Result<RaceCheck, Unsupported> {
-    let variant = Variant {
-        checks: Checks::All,
-        short: false,
-        small_axes: false,
-        small_arrays: false,
-        grid_size: GridSize::InOrder,
-        thread_limit: 1,
-    };
+    let variant = Variant::ALONE;
     with_deep_stack(|| stage::race_check(&Request { variant, ..*request }, runner))
 }
 

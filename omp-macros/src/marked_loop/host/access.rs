@@ -272,8 +272,8 @@ impl<'a> Accesses<'a> {
                 address = quote!(#claims #call);
             }
             let value = reslice::parts(value).map_or(quote!(#value), |(start, rest)| {
-                let tail = quote_spanned!(span=> ::tail(#start, #view.len()));
-                quote!(#runtime::Resliced #tail.then(#rest))
+                let runtime = self::runtime(span);
+                quote_spanned!(span=> #runtime::Resliced::tail(#start, #view.len()).then(#rest))
             });
             path.pointer = quote!(match (#value,) { (#name,) => #address });
             if let Some(hoisted) = &mut path.hoisted {
