@@ -468,22 +468,25 @@ fn add_each<I: Iterator<Item = u32>>(
     }
 }
 
-/// Only the host adds, sums and makes a `T`.
+/// Only the host combines or makes a `T`.
 #[target]
-fn shift<T: omp::DeviceCopy + Default + std::ops::Add<Output = T>>(from: &[T], to: &mut [T]) -> T {
-    #[parallel_for]
-    for i in 0..to.len() {
-        let sum = usize::default();
-        to[i] = from[i + sum + 1];
-    }
-    T::default() + from[0]
-}
-
-fn shift_plainly<T: omp::DeviceCopy + Default + std::ops::Add<Output = T>>(
+fn exchange<T: omp::DeviceCopy + Default + std::ops::BitXor<Output = T>>(
     from: &[T],
     to: &mut [T],
 ) -> T {
-    shift(from, to)
+    #[parallel_for]
+    for i in 0..to.len() {
+        let sum = usize::default();
+        to[i] = from[(i + sum) ^ 1];
+    }
+    T::default() ^ from[0]
+}
+
+fn exchange_plainly<T: omp::DeviceCopy + Default + std::ops::BitXor<Output = T>>(
+    from: &[T],
+    to: &mut [T],
+) -> T {
+    exchange(from, to)
 }
 
 #[omp_suite_macros::scenario]
@@ -491,5 +494,5 @@ fn what_only_the_host_uses_gets_no_bound() {
     let mut out = [0; 2];
     add_each((1..3).map(|it| it * it), std::collections::LinkedList::from([1, 10]), &mut out);
     assert_eq!(out, [5, 50]);
-    assert_eq!((shift_plainly(&[7, 8, 9], &mut out), out), (7, [8, 9]));
+    assert_eq!((exchange_plainly(&[7, 8, 9], &mut out), out), (7, [8, 7]));
 }
